@@ -1,0 +1,268 @@
+//! The command tree. One definition feeds parsing, help and completions.
+
+use std::path::PathBuf;
+
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+use crate::note::NoteType;
+
+/// Review and maintain a coding agent's markdown memory. Without a command, opens the console.
+#[derive(Debug, Parser)]
+#[command(name = "brain", version, disable_help_subcommand = true, max_term_width = 100)]
+pub struct Cli {
+    /// Open this folder of markdown instead of your trunk, with discovery off (or set BRAIN_TRUNK)
+    #[arg(long, global = true, value_name = "DIR", display_order = 900)]
+    pub trunk: Option<PathBuf>,
+    /// Print exactly one JSON object, and never prompt
+    #[arg(long, global = true, display_order = 901)]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+const GROUPS: &[(&str, &[&str])] = &[
+    ("Every day", &["tui", "recall", "remember", "inbox", "changes", "undo"]),
+    ("Notes", &["list", "show", "edit", "mv", "archive", "propose"]),
+    ("History", &["log", "save", "forget"]),
+    ("Set-up", &["init", "demo", "roots", "trust", "config", "completions", "version"]),
+];
+
+/// The command, with its subcommands listed in groups.
+pub fn command() -> clap::Command {
+    let command = Cli::command();
+    let mut listing = String::new();
+    for (group, names) in GROUPS {
+        listing += &format!("{group}:\n");
+        for sub in names.iter().filter_map(|name| command.find_subcommand(name)) {
+            listing += &format!("  {:<13}{}\n", sub.get_name(), sub.get_about().unwrap_or_default());
+        }
+        listing += "\n";
+    }
+    command.help_template(format!("{{about}}\n\nUsage: {{usage}}\n\n{listing}Options:\n{{options}}\n"))
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Open the console
+    Tui,
+    /// Find the notes that best match some words
+    Recall(Recall),
+    /// Write a new note
+    Remember {
+        /// What to remember; `-` reads it from standard input
+        #[arg(required = true)]
+        text: Vec<String>,
+        /// The note's name; by default its first words
+        #[arg(long)]
+        name: Option<String>,
+        /// File it under projects/PROJECT/
+        #[arg(long)]
+        project: Option<String>,
+        /// By default `project` with --project, and otherwise `lesson`
+        #[arg(long = "type", value_name = "TYPE")]
+        kind: Option<NoteType>,
+    },
+    /// List, read and settle the proposals that wait
+    Inbox {
+        #[command(subcommand)]
+        action: Option<Inbox>,
+    },
+    /// See what agents and other programs changed since your last review
+    Changes {
+        #[command(subcommand)]
+        action: Option<Changes>,
+        /// Print each change's diff
+        #[arg(long)]
+        diff: bool,
+    },
+    /// Take back your last operation, or the one named
+    Undo { operation: Option<String> },
+    /// List the notes
+    List(Filter),
+    /// Print a note with its links and backlinks
+    Show {
+        /// A name, a path or ROOT:path
+        note: String,
+    },
+    /// Edit a note in $EDITOR, or replace its text
+    Edit {
+        /// A name, a path or ROOT:path
+        note: String,
+        /// Take the new text from this file; `-` is standard input
+        #[arg(long, value_name = "FILE")]
+        file: Option<PathBuf>,
+        /// Refuse unless the note still has this hash, from `show`
+        #[arg(long, value_name = "HASH")]
+        expect_sha256: Option<String>,
+    },
+    /// Rename or move a note, and rewrite the links to it
+    Mv {
+        /// A name, a path or ROOT:path
+        note: String,
+        /// A new name, a folder, or a path in the same root
+        to: String,
+    },
+    /// Move a note to its root's .archive/
+    Archive {
+        /// A name, a path or ROOT:path
+        note: String,
+    },
+    /// Put a change in the inbox, from JSON
+    Propose {
+        /// The proposal; `-` is standard input
+        file: PathBuf,
+    },
+    /// List operations, or show one with its diff
+    Log {
+        operation: Option<String>,
+        /// How many to list
+        #[arg(short = 'n', long, default_value_t = 100)]
+        limit: usize,
+        /// Include what other programs changed
+        #[arg(long)]
+        all: bool,
+    },
+    /// Commit the trunk to its git history
+    Save,
+    /// Purge a note's old versions from history
+    Forget {
+        /// A name, a path or ROOT:path; the note may have been deleted
+        path: String,
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Create the trunk
+    Init {
+        /// Let brain commit in a git repository that is already there
+        #[arg(long)]
+        adopt: bool,
+    },
+    /// Add a few sample notes to look around with
+    Demo {
+        /// Take them out again, except any that you edited
+        #[arg(long)]
+        remove: bool,
+    },
+    /// List the folders of memory that are open
+    Roots,
+    /// Let a repository's instruction files import from outside it
+    Trust {
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+        /// Stop trusting it
+        #[arg(long)]
+        revoke: bool,
+    },
+    /// Read or change settings
+    Config {
+        #[command(subcommand)]
+        action: Option<Config>,
+    },
+    /// Print a completion script for your shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the version
+    Version,
+}
+
+#[derive(Debug, Args)]
+pub struct Filter {
+    /// Only this project's notes
+    #[arg(long)]
+    pub project: Option<String>,
+    /// Only notes of this type
+    #[arg(long = "type", value_name = "TYPE")]
+    pub kind: Option<NoteType>,
+}
+
+#[derive(Debug, Args)]
+pub struct Recall {
+    /// Any words; put `--` before a query that opens with a dash
+    #[arg(required = true)]
+    pub query: Vec<String>,
+    /// How many results
+    #[arg(short = 'k', value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    pub limit: u32,
+    /// Break each score into its parts
+    #[arg(long)]
+    pub explain: bool,
+    /// Say why this note ranks where it does, or is left out
+    #[arg(long, value_name = "NOTE")]
+    pub why_not: Option<String>,
+    #[command(flatten)]
+    pub filter: Filter,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Inbox {
+    /// Print a proposal's diff and findings
+    Show { id: String },
+    /// Apply a proposal
+    Accept {
+        id: String,
+        /// Approve one of the gate's findings
+        #[arg(long, value_name = "FINDING")]
+        approve: Vec<String>,
+        /// Leave a hunk out; it stays in the inbox
+        #[arg(long, value_name = "HUNK")]
+        skip: Vec<String>,
+    },
+    /// Replace what a proposal would write to one note
+    Edit {
+        id: String,
+        note: String,
+        /// The new text; `-` is standard input
+        #[arg(long, value_name = "FILE")]
+        file: PathBuf,
+    },
+    /// Rebase a proposal onto notes that changed since it was made
+    Refresh {
+        id: String,
+        /// Where both changed the same lines, let the note's version stand
+        #[arg(long)]
+        drop_overlaps: bool,
+    },
+    /// Turn a proposal down
+    Reject { id: String },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Changes {
+    /// Mark changes as reviewed: these, or all
+    Keep {
+        paths: Vec<String>,
+        /// Revert this hunk, and keep the rest
+        #[arg(long, value_name = "HUNK")]
+        skip: Vec<String>,
+    },
+    /// Put notes back as they were at the last review
+    Revert {
+        #[arg(required = true)]
+        paths: Vec<String>,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Config {
+    /// Print one setting
+    Get { key: String },
+    /// Change one setting
+    Set { key: String, value: String },
+    /// Print every setting
+    List,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn help_lists_every_command_once() {
+        let mut grouped: Vec<_> =
+            GROUPS.iter().flat_map(|(_, names)| names.iter().map(|name| name.to_string())).collect();
+        let mut all: Vec<_> = Cli::command().get_subcommands().map(|sub| sub.get_name().to_owned()).collect();
+        grouped.sort();
+        all.sort();
+        assert_eq!(grouped, all);
+    }
+}

@@ -1,0 +1,147 @@
+//! The command line: parse, call one operation, show its report.
+
+mod args;
+mod history;
+mod inbox;
+mod notes;
+mod output;
+mod recall;
+mod setup;
+
+use std::{env, io::IsTerminal, path::Path};
+
+use clap::{FromArgMatches, error::ErrorKind};
+use serde_json::json;
+
+use self::{
+    args::{Cli, Command},
+    output::Output,
+};
+use crate::{
+    clock::Clock,
+    error::{Code, Error, Exit, Result},
+    files,
+    note::Source,
+    notes::remember::Memory,
+    paths::Paths,
+    store::{Setup, Store, history::Actor},
+    tui,
+};
+
+pub fn run() -> Exit {
+    let parsed = args::command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
+    let cli = match parsed {
+        Ok(cli) => cli,
+        Err(error) => return misused(&error),
+    };
+    // The work is mostly system calls, and more threads than this only cost time to start.
+    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
+    drop(rayon::ThreadPoolBuilder::new().num_threads(threads).build_global());
+    let out = Output { json: cli.json };
+    dispatch(cli, out).unwrap_or_else(|error| out.fail(&error))
+}
+
+fn misused(error: &clap::Error) -> Exit {
+    let out = Output { json: env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json") };
+    let text = error.render().to_string();
+    let shown = match error.kind() {
+        ErrorKind::DisplayVersion => setup::version(out),
+        ErrorKind::DisplayHelp => out.show(&json!({ "help": text }), |page| page.verbatim(&text)),
+        _ if out.json => {
+            let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+            Err(Error::new(Code::Usage, crate::display::one_line(cause), "See `brain --help`."))
+        }
+        _ => {
+            output::tell(|page| page.verbatim(&text));
+            Ok(Exit::BadInput)
+        }
+    };
+    shown.unwrap_or_else(|error| out.fail(&error))
+}
+
+fn is_set(variable: &str) -> bool {
+    env::var_os(variable).is_some_and(|value| !value.is_empty())
+}
+
+fn wants_no_colour() -> bool {
+    is_set("NO_COLOR")
+}
+
+fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
+    let is_interactive = !out.json && std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
+    let command = match cli.command {
+        Some(Command::Version) => return setup::version(out),
+        Some(Command::Completions { shell }) => return setup::completions(out, shell),
+        Some(command) => command,
+        None if is_interactive => Command::Tui,
+        None => return Err(Error::new(Code::Usage, "no command was given", "See `brain --help`.")),
+    };
+    let setup = Setup {
+        paths: Paths::from_env()?,
+        clock: env::var("BRAIN_NOW").map_or_else(|_| Clock::default(), |instant| Clock::stopped_at(&instant)),
+        actor: if is_set("CLAUDECODE") { Actor::Agent } else { Actor::Person },
+        trunk: cli.trunk.or_else(|| env::var_os("BRAIN_TRUNK").filter(|dir| !dir.is_empty()).map(Into::into)),
+    };
+    if let Command::Config { action } = command {
+        return setup::config(&setup, out, action);
+    }
+    let store = Store::open(&setup)?;
+    if !matches!(command, Command::Init { .. } | Command::Demo { remove: false }) {
+        store.require_named_trunk()?;
+    }
+    if matches!(command, Command::Tui) {
+        return console(setup, store, is_interactive);
+    }
+    let outcome = perform(&store, out, command);
+    store.take_notices().iter().for_each(|notice| output::warn(notice));
+    outcome
+}
+
+fn console(setup: Setup, store: Store, is_interactive: bool) -> Result<Exit> {
+    if !is_interactive || env::var_os("TERM").is_some_and(|term| term == "dumb") {
+        let hint = "Run it in a terminal, or use the commands in `brain --help`.";
+        return Err(Error::new(Code::Usage, "the console needs an interactive terminal", hint));
+    }
+    tui::run(setup, store, wants_no_colour())?.iter().for_each(|farewell| output::warn(farewell));
+    Ok(Exit::Done)
+}
+
+fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
+    match command {
+        Command::Recall(args) => recall::recall(store, out, args),
+        Command::Remember { text, name, project, kind } => {
+            let text = if text == ["-"] { read_input("-".as_ref())?.into_text() } else { text.join(" ") };
+            notes::remember(store, out, &Memory { text, name, project, kind })
+        }
+        Command::Inbox { action } => inbox::inbox(store, out, action),
+        Command::Propose { file } => inbox::propose(store, out, &file),
+        Command::Changes { action, diff } => history::changes(store, out, action, diff),
+        Command::Undo { operation } => history::undo(store, out, operation.as_deref()),
+        Command::Log { operation: Some(id), .. } => history::operation(store, out, &id),
+        Command::Log { limit, all, .. } => history::log(store, out, limit, all),
+        Command::Save => history::save(store, out),
+        Command::Forget { path, yes } => history::forget(store, out, &path, yes),
+        Command::List(filter) => notes::list(store, out, &filter),
+        Command::Show { note } => notes::show(store, out, &note),
+        Command::Edit { note, file, expect_sha256 } => notes::edit(store, out, &note, file.as_deref(), expect_sha256),
+        Command::Mv { note, to } => notes::rename(store, out, &note, &to),
+        Command::Archive { note } => notes::archive(store, out, &note),
+        Command::Init { adopt } => setup::init(store, out, adopt),
+        Command::Demo { remove } => setup::demo(store, out, remove),
+        Command::Roots => setup::roots(store, out),
+        Command::Trust { dir, revoke } => setup::trust(store, out, &dir, revoke),
+        Command::Tui | Command::Config { .. } | Command::Completions { .. } | Command::Version => {
+            unreachable!("these are handled before a command is given a store")
+        }
+    }
+}
+
+/// Reads a file named on the command line, which may be `-` or a pipe.
+fn read_input(path: &Path) -> Result<Source> {
+    let bytes = if path == Path::new("-") {
+        files::read_stream(std::io::stdin(), 0, files::MAX_INPUT)
+    } else {
+        std::fs::File::open(path).and_then(|file| files::read_stream(file, 0, files::MAX_INPUT))
+    };
+    bytes.map(Source::new).map_err(|cause| Error { code: Code::Invalid, ..Error::io("read", path, &cause) })
+}

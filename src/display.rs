@@ -1,0 +1,99 @@
+//! Wording helpers, and the one place that makes users' text harmless in a terminal.
+
+use std::borrow::Cow;
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+/// Whether a terminal would act on the character, or reorder text because of it.
+pub fn is_active(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+}
+
+/// One line of text with a visible stand-in for every active character.
+pub fn safe(text: &str) -> Cow<'_, str> {
+    if !text.chars().any(is_active) {
+        return text.into();
+    }
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\t' => shown.push_str("    "),
+            '\0'..='\x1f' => shown.extend(char::from_u32(0x2400 + u32::from(c))),
+            '\x7f' => shown.push('␡'),
+            _ if is_active(c) => shown.push_str(&format!("<U+{:04X}>", u32::from(c))),
+            _ => shown.push(c),
+        }
+    }
+    shown.into()
+}
+
+/// Shortens text to `width` terminal cells, ending in `…` if anything was cut.
+pub fn clip(text: &str, width: usize) -> Cow<'_, str> {
+    let (mut used, mut fits) = (0, 0);
+    for (at, grapheme) in text.grapheme_indices(true) {
+        if used < width {
+            fits = at;
+        }
+        used += grapheme.width();
+        if used > width {
+            return if width == 0 { "".into() } else { format!("{}…", &text[..fits]).into() };
+        }
+    }
+    text.into()
+}
+
+/// The text on one line, with runs of white space folded.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// `1234567` as `1,234,567`.
+pub fn grouped(number: usize) -> String {
+    let mut digits = number.to_string();
+    for at in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(at, ',');
+    }
+    digits
+}
+
+/// `1 note`, `1,200 notes`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// Cuts text at the edges of some byte ranges, sorted by start, and says which pieces lie in one.
+pub fn marked<'a>(text: &'a str, ranges: &[std::ops::Range<usize>]) -> Vec<(&'a str, bool)> {
+    let (mut pieces, mut at) = (Vec::new(), 0);
+    for range in ranges {
+        let (start, end) = (range.start.clamp(at, text.len()), range.end.clamp(at, text.len()));
+        pieces.extend([(&text[at..start], false), (&text[start..end], true)]);
+        at = end;
+    }
+    pieces.push((&text[at..], false));
+    pieces.retain(|(piece, _)| !piece.is_empty());
+    pieces
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escape_sequences_become_visible() {
+        assert_eq!(safe("a\x1b[2J\u{9b}\u{202e}\n"), "a␛[2J<U+009B><U+202E>␊");
+    }
+
+    #[test]
+    fn clips_by_cell_and_grapheme() {
+        assert_eq!(clip("日本語です", 6), "日本…");
+        assert_eq!(clip("cafe\u{301}s!", 5), "cafe\u{301}…");
+        assert_eq!(clip("fits", 4), "fits");
+        assert_eq!(clip("abc", 0), "");
+    }
+
+    #[test]
+    fn groups_digits() {
+        assert_eq!([0, 999, 1000, 123_456, 1_234_567].map(grouped), ["0", "999", "1,000", "123,456", "1,234,567"]);
+    }
+}

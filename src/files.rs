@@ -1,0 +1,119 @@
+//! Careful file access: bounded reads that never hang, and private, atomic writes.
+
+use std::{
+    fs::{self, DirBuilder, File},
+    io::{self, Read, Write},
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt},
+    path::Path,
+};
+
+use serde::de::DeserializeOwned;
+
+use crate::{
+    error::{Code, Error, IoContext, Result},
+    note::Source,
+};
+
+/// The largest note that is read.
+pub const MAX_NOTE: u64 = 16 << 20;
+/// The largest other input: a proposal, a bundle, a golden set.
+pub const MAX_INPUT: u64 = 64 << 20;
+
+/// Reads a regular file of at most `limit` bytes. Opening without blocking keeps a named pipe from hanging us.
+pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let file = File::options().read(true).custom_flags(rustix::fs::OFlags::NONBLOCK.bits() as i32).open(path)?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if metadata.len() > limit {
+        return Err(too_large(limit));
+    }
+    read_stream(file, metadata.len() as usize, limit)
+}
+
+pub fn read_stream(stream: impl Read, expected: usize, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(expected + 1);
+    stream.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { Err(too_large(limit)) } else { Ok(bytes) }
+}
+
+fn too_large(limit: u64) -> io::Error {
+    io::Error::other(format!("it is larger than the limit of {} MB", limit >> 20))
+}
+
+/// Turns "no such file" into `None`.
+pub fn optional<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Reads a file that a person writes, in whichever encoding they saved it. `None` if it is missing.
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    Ok(optional(read(path, MAX_NOTE)).during("read", path)?.map(|bytes| Source::new(bytes).into_text()))
+}
+
+/// Reads one of our own JSON records. `None` if it is missing.
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let Some(bytes) = optional(read(path, u64::from(u32::MAX))).during("read", path)? else { return Ok(None) };
+    serde_json::from_slice(&bytes).map(Some).map_err(|cause| {
+        let hint = "Restore it from a backup, or move it aside to go on without it. Your notes are not affected.";
+        Error::new(Code::Damaged, format!("{} is damaged: {cause}", path.display()), hint)
+    })
+}
+
+pub fn to_json(value: &impl serde::Serialize) -> Result<Vec<u8>> {
+    serde_json::to_vec(value)
+        .map_err(|cause| Error::new(Code::Invalid, format!("cannot write JSON: {cause}"), "Use UTF-8 folder names."))
+}
+
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Durability {
+    /// On disk before the call returns.
+    Synced,
+    /// Atomic, but a power cut may lose it: for what is checked when read.
+    Lazy,
+}
+
+/// Replaces a file atomically, readable by its owner alone.
+pub fn write_private(path: &Path, bytes: &[u8], durability: Durability) -> Result<()> {
+    let dir = path.parent().unwrap_or(Path::new("."));
+    let write = || {
+        let create = || tempfile::Builder::new().prefix(".tmp").tempfile_in(dir);
+        let mut file = create().or_else(|_| create_private_dir(dir).and_then(|()| create()))?;
+        file.write_all(bytes)?;
+        if durability == Durability::Synced {
+            file.as_file().sync_all()?;
+        }
+        file.persist(path)?;
+        if durability == Durability::Synced {
+            sync_dir(dir);
+        }
+        Ok(())
+    };
+    write().during("write", path)
+}
+
+pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    write_private(path, &to_json(value)?, Durability::Synced)
+}
+
+/// Makes a rename durable. Some file systems cannot sync a folder, and there is nothing better to do on those.
+pub fn sync_dir(dir: &Path) {
+    let _ = File::open(dir).and_then(|dir| dir.sync_all());
+}
+
+/// The UTF-8 names in a folder, sorted, without hidden ones. A missing folder has none.
+pub fn names_in(dir: &Path) -> Vec<String> {
+    let entries = fs::read_dir(dir).into_iter().flatten().flatten();
+    let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.retain(|name| !name.starts_with('.'));
+    names.sort();
+    names
+}

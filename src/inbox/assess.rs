@@ -1,0 +1,163 @@
+//! What applying a proposal would do, and what stands in its way. Preview and apply both start here.
+
+use serde::Serialize;
+
+use super::{
+    Change, Proposal, ProposalKind,
+    change::{ChangeReport, text_of},
+};
+use crate::{
+    display::count,
+    error::{Code, Error, Result},
+    gate::{self, Finding, Rewrite},
+    note::{NoteId, Source, estimate_tokens},
+    store::Store,
+};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct FileFinding {
+    #[serde(flatten)]
+    pub note: NoteId,
+    #[serde(flatten)]
+    pub finding: Finding,
+    pub approved: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Assessment {
+    /// For each change, the file as applying would leave it.
+    pub results: Vec<Option<Source>>,
+    pub findings: Vec<FileFinding>,
+    /// Files that are no longer what the proposal was made from.
+    pub stale: Vec<NoteId>,
+    pub tokens_before: usize,
+    pub tokens_after: usize,
+}
+
+impl Assessment {
+    pub fn of_changes(changes: &[Change]) -> Result<Self> {
+        let results = changes.iter().map(Change::result).collect::<Result<Vec<_>>>()?;
+        let pairs = changes.iter().zip(&results);
+        let rewrites = pairs.map(|(change, result)| Rewrite {
+            name: change.note.to_string(),
+            before: change.base.as_ref(),
+            after: result.as_ref(),
+        });
+        let mut findings = Vec::new();
+        for (change, verdict) in changes.iter().zip(gate::check(&rewrites.collect::<Vec<_>>())) {
+            findings.extend(verdict.findings.into_iter().map(|finding| FileFinding {
+                note: change.note.clone(),
+                finding,
+                approved: false,
+            }));
+        }
+        Ok(Self {
+            tokens_before: changes.iter().map(|change| estimate_tokens(text_of(&change.base))).sum(),
+            tokens_after: results.iter().map(|result| estimate_tokens(text_of(result))).sum(),
+            results,
+            findings,
+            stale: Vec::new(),
+        })
+    }
+
+    pub fn of(store: &Store, proposal: &Proposal) -> Result<Self> {
+        let mut assessment = Self::of_changes(&proposal.changes)?;
+        assessment.findings.iter_mut().for_each(|found| found.approved = proposal.approved.contains(&found.finding.id));
+        let is_stale = |change: &&Change| {
+            !store.read(&change.note).is_ok_and(|now| now.as_deref() == change.base.as_ref().map(Source::bytes))
+        };
+        assessment.stale = proposal.changes.iter().filter(is_stale).map(|change| change.note.clone()).collect();
+        Ok(assessment)
+    }
+
+    pub fn blocking(&self) -> impl Iterator<Item = &FileFinding> {
+        self.findings.iter().filter(|found| !found.approved)
+    }
+
+    /// Why the proposal cannot be applied as it stands.
+    pub fn obstacle(&self, store: &Store, id: &str) -> Option<Error> {
+        if let Some(note) = self.stale.first() {
+            let message = format!("{} changed since the proposal was made", store.label(note));
+            return Some(Error::new(Code::Stale, message, format!("Rebase it with `brain inbox refresh {id}`.")));
+        }
+        let first = self.blocking().next()?;
+        let ids: Vec<_> = self.blocking().map(|found| found.finding.id.clone()).collect();
+        let message =
+            format!("the gate blocks it with {}, first {}", count(ids.len(), "finding"), first.finding.message);
+        let hint = format!("Read them with `brain inbox show {id}`, and accept with --approve for each that you mean.");
+        Some(Error::new(Code::Blocked, message, hint).with_choices(ids))
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Summary {
+    pub id: String,
+    pub kind: ProposalKind,
+    pub title: String,
+    pub origin: String,
+    pub created: jiff::Timestamp,
+    pub files: usize,
+    pub blocking: usize,
+    pub stale: bool,
+    pub tokens_before: usize,
+    pub tokens_after: usize,
+}
+
+impl Summary {
+    /// What matters most about it, in a few words.
+    pub fn status(&self) -> String {
+        let mut parts = vec![count(self.files, "file")];
+        parts.extend(
+            self.tokens_before
+                .checked_sub(self.tokens_after)
+                .filter(|saved| *saved > 0)
+                .map(|saved| format!("−{}", count(saved, "token"))),
+        );
+        parts.extend((self.blocking > 0).then(|| count(self.blocking, "finding")));
+        parts.extend(self.stale.then(|| "stale".into()));
+        parts.join(", ")
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Shown {
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub changes: Vec<ChangeReport>,
+    pub findings: Vec<FileFinding>,
+    pub conflicts: Vec<()>,
+}
+
+/// A proposal together with what it would do.
+#[derive(Debug, Clone)]
+pub struct Assessed {
+    pub proposal: Proposal,
+    pub assessment: Assessment,
+}
+
+impl Assessed {
+    pub fn new(store: &Store, proposal: Proposal) -> Result<Self> {
+        Ok(Self { assessment: Assessment::of(store, &proposal)?, proposal })
+    }
+
+    pub fn summary(&self) -> Summary {
+        let Self { proposal, assessment } = self;
+        Summary {
+            id: proposal.id.clone(),
+            kind: proposal.kind,
+            title: proposal.title.clone(),
+            origin: proposal.origin.clone(),
+            created: proposal.created,
+            files: proposal.changes.len(),
+            blocking: assessment.blocking().count(),
+            stale: !assessment.stale.is_empty(),
+            tokens_before: assessment.tokens_before,
+            tokens_after: assessment.tokens_after,
+        }
+    }
+
+    pub fn shown(&self) -> Shown {
+        let changes = self.proposal.changes.iter().map(Change::report).collect();
+        Shown { summary: self.summary(), changes, findings: self.assessment.findings.clone(), conflicts: Vec::new() }
+    }
+}

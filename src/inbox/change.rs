@@ -1,0 +1,90 @@
+//! A change to one file, with the hunks that a person chose to skip.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    diff::{self, Hunk},
+    error::Result,
+    hash::Hash,
+    note::{Edit, NoteId, Source},
+    store::history::ChangeKind,
+};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    #[serde(flatten)]
+    pub note: NoteId,
+    /// The bytes that the change was made from; `None` if it creates the file.
+    pub base: Option<Source>,
+    /// `None` deletes.
+    pub content: Option<Source>,
+    #[serde(default)]
+    pub skipped: BTreeSet<String>,
+}
+
+/// A change as commands report it.
+#[derive(Debug, Clone, Serialize)]
+pub struct ChangeReport {
+    #[serde(flatten)]
+    pub note: NoteId,
+    pub kind: ChangeKind,
+    pub diff: String,
+    pub hunks: Vec<HunkReport>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct HunkReport {
+    pub id: String,
+    /// In the file as it was.
+    pub line: usize,
+    pub skipped: bool,
+}
+
+pub fn text_of(source: &Option<Source>) -> &str {
+    source.as_ref().map_or("", Source::text)
+}
+
+impl Change {
+    pub fn new(note: NoteId, base: Option<Vec<u8>>, content: Option<Vec<u8>>) -> Self {
+        Self { note, base: base.map(Source::new), content: content.map(Source::new), skipped: BTreeSet::new() }
+    }
+
+    pub fn kind(&self) -> ChangeKind {
+        ChangeKind::between(&self.base, &self.content)
+    }
+
+    /// Never empty: a change with no differing line, such as one of encoding, is a single hunk.
+    pub fn hunks(&self) -> Vec<Hunk> {
+        let mut hunks = diff::hunks(&diff::lines(text_of(&self.base)), &diff::lines(text_of(&self.content)));
+        if hunks.is_empty() {
+            hunks.push(Hunk { id: String::new(), old: 0..0, new: 0..0 });
+        }
+        // The same lines may change in two files of one proposal.
+        hunks.iter_mut().for_each(|hunk| hunk.id = Hash::of_parts(&[&self.note.to_string(), &hunk.id]).short(8));
+        hunks
+    }
+
+    /// The file as applying would leave it: the content, with skipped hunks as they were.
+    pub fn result(&self) -> Result<Option<Source>> {
+        if self.skipped.is_empty() {
+            return Ok(self.content.clone());
+        }
+        let (skipped, kept): (Vec<_>, Vec<_>) =
+            self.hunks().into_iter().partition(|hunk| self.skipped.contains(&hunk.id));
+        let (Some(base), Some(content), false) = (&self.base, &self.content, kept.is_empty()) else {
+            return Ok(if kept.is_empty() { &self.base } else { &self.content }.clone());
+        };
+        let (old, starts) = (diff::lines(base.text()), diff::offsets(&diff::lines(content.text())));
+        let restore = |hunk: Hunk| Edit::new(starts[hunk.new.start]..starts[hunk.new.end], old[hunk.old].concat());
+        Ok(Some(Source::new(content.splice_verbatim(skipped.into_iter().map(restore).collect())?)))
+    }
+
+    pub fn report(&self) -> ChangeReport {
+        let hunk =
+            |hunk: Hunk| HunkReport { skipped: self.skipped.contains(&hunk.id), line: hunk.old.start + 1, id: hunk.id };
+        let (diff, hunks) = (diff::unified(text_of(&self.base), text_of(&self.content)), self.hunks());
+        ChangeReport { note: self.note.clone(), kind: self.kind(), diff, hunks: hunks.into_iter().map(hunk).collect() }
+    }
+}

@@ -1,0 +1,23 @@
+//! The inbox: whatever `brain` or an agent would change in a note waits here as a proposal.
+
+mod assess;
+mod change;
+mod proposal;
+mod settle;
+mod submit;
+
+pub use self::{
+    assess::{Assessed, Assessment, FileFinding, Shown, Summary},
+    change::{Change, ChangeReport, text_of},
+    proposal::{Proposal, ProposalKind},
+    settle::{Answer, accept, answer, open, refresh, reject},
+    submit::{Submitted, propose},
+};
+use crate::{error::Result, store::Store};
+
+/// The proposals for the open roots, and how many more wait for others.
+pub fn waiting(store: &Store) -> Result<(Vec<Assessed>, usize)> {
+    let (here, elsewhere): (Vec<_>, Vec<_>) =
+        Proposal::all(store).into_iter().partition(|proposal| proposal.is_open(store));
+    Ok((here.into_iter().map(|proposal| Assessed::new(store, proposal)).collect::<Result<_>>()?, elsewhere.len()))
+}

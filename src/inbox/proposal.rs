@@ -1,0 +1,84 @@
+//! A proposal as it is stored: its changes, the bytes that they were made from, and the answers so far.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Change;
+use crate::{
+    error::{Code, Error, Result},
+    files,
+    note::NoteId,
+    store::{Store, state},
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProposalKind {
+    Edit,
+    Wash,
+}
+
+impl ProposalKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Edit => "edit",
+            Self::Wash => "wash",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Proposal {
+    pub id: String,
+    pub kind: ProposalKind,
+    pub title: String,
+    /// Who made it.
+    pub origin: String,
+    pub created: Timestamp,
+    pub changes: Vec<Change>,
+    /// The ids of approved findings.
+    #[serde(default)]
+    pub approved: BTreeSet<String>,
+}
+
+impl Proposal {
+    /// A proposal that is not in the inbox yet, and so has no id.
+    pub fn draft(store: &Store, kind: ProposalKind, title: impl Into<String>, changes: Vec<Change>) -> Self {
+        let (origin, created) = (store.actor.label().to_owned(), store.clock.now());
+        Self { id: String::new(), kind, title: title.into(), origin, created, changes, approved: BTreeSet::new() }
+    }
+
+    /// Its path in the state folder.
+    pub fn record(id: &str) -> String {
+        format!("{}/{id}.json", state::INBOX)
+    }
+
+    pub fn notes(&self) -> Vec<NoteId> {
+        self.changes.iter().map(|change| change.note.clone()).collect()
+    }
+
+    pub fn load(store: &Store, id: &str) -> Result<Self> {
+        let is_id = id.chars().all(|c| c.is_ascii_alphanumeric()) && id.len() <= 64;
+        let found = if is_id { files::read_json(&store.paths.state.join(Self::record(id)))? } else { None };
+        found.ok_or_else(|| Error::new(Code::NotFound, format!("no proposal `{id}` is waiting"), "See `brain inbox`."))
+    }
+
+    pub(super) fn save(&self, store: &Store, _lock: &state::Lock) -> Result<()> {
+        files::write_json(&store.paths.state.join(Self::record(&self.id)), self)
+    }
+
+    /// Every waiting proposal, oldest first. One that cannot be read is a notice, and hides no other.
+    pub fn all(store: &Store) -> Vec<Self> {
+        let names = files::names_in(&store.paths.state.join(state::INBOX));
+        let load = |id| Self::load(store, id).inspect_err(|error| store.notify(error.to_string())).ok();
+        let mut all: Vec<_> = names.iter().filter_map(|name| name.strip_suffix(".json")).filter_map(load).collect();
+        all.sort_by(|a, b| (a.created, &a.id).cmp(&(b.created, &b.id)));
+        all
+    }
+
+    pub fn is_open(&self, store: &Store) -> bool {
+        self.notes().iter().all(|note| store.is_open(note))
+    }
+}

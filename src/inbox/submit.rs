@@ -1,0 +1,122 @@
+//! Puts a proposal in the inbox, after turning away what may not be proposed.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Change, Proposal, ProposalKind};
+use crate::{
+    display::{clip, one_line},
+    error::{Code, Error, Result},
+    files,
+    hash::Hash,
+    note::{NoteId, Source},
+    store::{Store, corpus},
+};
+
+const MAX_CHANGES: usize = 20_000;
+
+#[derive(Debug, Deserialize)]
+struct Request {
+    title: String,
+    changes: Vec<Requested>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Requested {
+    root: Option<String>,
+    path: String,
+    content: Option<String>,
+    #[serde(default)]
+    delete: bool,
+    expect_sha256: Option<Hash>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Refused {
+    #[serde(flatten)]
+    pub note: NoteId,
+    pub reason: String,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Submitted {
+    /// `None` when nothing is left to do.
+    pub proposal: Option<String>,
+    pub refused: Vec<Refused>,
+}
+
+/// Submits a proposal written as JSON.
+pub fn propose(store: &Store, json: &str) -> Result<Submitted> {
+    const SHAPE: &str =
+        r#"Give {"title": "…", "changes": [{"path": "a.md", "content": "…"} or {"path": "b.md", "delete": true}]}."#;
+    let invalid = |cause: String| Error::new(Code::Invalid, format!("the proposal is not valid: {cause}"), SHAPE);
+    let request: Request = serde_json::from_str(json).map_err(|cause| invalid(cause.to_string()))?;
+    if request.changes.len() > MAX_CHANGES {
+        return Err(Error::new(Code::TooLarge, format!("a proposal holds at most {MAX_CHANGES} changes"), "Split it."));
+    }
+    let (mut changes, mut refused, mut targets) = (Vec::new(), Vec::new(), HashSet::new());
+    for Requested { root, path, content, delete, expect_sha256 } in request.changes {
+        if content.is_some() == delete {
+            return Err(invalid(format!("the change to `{path}` needs either `content` or `delete`")));
+        }
+        let root = root.map_or(Ok(store.trunk()), |id| store.root(&id))?;
+        let note = root.note(path.trim_start_matches("./"));
+        let target = store.write_target(&note)?;
+        if !targets.insert(if delete { note.clone() } else { target.clone() }) {
+            return Err(invalid(format!("`{path}` is changed twice")));
+        }
+        let too_large =
+            content.as_ref().filter(|text| text.len() as u64 > files::MAX_NOTE).map(|_| corpus::Exclusion::TooLarge);
+        let excluded =
+            corpus::exclusion(root, &note.path).or(corpus::exclusion(store.root(&target.root)?, &target.path));
+        if let Some(why) = excluded.or(too_large) {
+            refused.push(Refused { note, reason: why.to_string() });
+            continue;
+        }
+        let base = store.read(&note)?;
+        if expect_sha256.is_some_and(|expected| base.as_ref().map(Hash::of) != Some(expected)) {
+            let hint = "Read it again with `brain show`, and propose from what it holds now.";
+            return Err(Error::new(
+                Code::Stale,
+                format!("{} is not the version that `expect_sha256` names", store.label(&note)),
+                hint,
+            ));
+        }
+        if delete && base.is_none() {
+            refused.push(Refused { note, reason: "there is no such file to delete".into() });
+        } else {
+            changes.push(Change::new(note, base, content.map(String::into_bytes)));
+        }
+    }
+    let title = clip(&one_line(&request.title), 200).into_owned();
+    let title = if title.is_empty() { "Untitled".into() } else { title };
+    let mut submitted = submit(store, Proposal::draft(store, ProposalKind::Edit, title, changes))?;
+    submitted.refused.append(&mut refused);
+    Ok(submitted)
+}
+
+/// Stores a draft. Submitting the same changes again names the proposal that already waits.
+pub fn submit(store: &Store, mut draft: Proposal) -> Result<Submitted> {
+    let refused = Vec::new();
+    draft.changes.retain(|change| change.base != change.content);
+    if draft.changes.is_empty() {
+        return Ok(Submitted { proposal: None, refused });
+    }
+    let lock = store.lock()?;
+    let bytes = |source: &Option<Source>| source.as_ref().map(|source| Hash::of(source.bytes()));
+    let essence = |proposal: &Proposal| {
+        let changes = proposal.changes.iter().map(|change| (&change.note, bytes(&change.base), bytes(&change.content)));
+        files::to_json(&(proposal.kind, changes.collect::<Vec<_>>())).map(Hash::of)
+    };
+    let (wanted, mut seed) = (essence(&draft)?, essence(&draft)?);
+    loop {
+        draft.id = seed.short(6);
+        match Proposal::load(store, &draft.id) {
+            Err(error) if error.code == Code::NotFound => break draft.save(store, &lock)?,
+            Ok(waiting) if essence(&waiting)? == wanted => break,
+            _ => seed = Hash::of(seed.to_string()),
+        }
+    }
+    Ok(Submitted { proposal: Some(draft.id), refused })
+}

@@ -1,0 +1,231 @@
+//! Splits a note into facts: the unit that is compared, merged and de-duplicated.
+
+use std::{ops::Range, sync::Arc};
+
+use pulldown_cmark::{Event, Tag, TagEnd};
+use unicode_normalization::UnicodeNormalization;
+
+use super::{
+    Frontmatter,
+    markdown::{self, Lines, whole_lines},
+};
+use crate::hash::Hash;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FactKind {
+    /// A list item with its continuation and children.
+    Item,
+    Paragraph,
+    Row,
+    Code,
+    /// HTML, or a link definition.
+    Other,
+}
+
+#[derive(Debug, Clone)]
+pub struct Fact<'a> {
+    pub kind: FactKind,
+    /// As written, without the last line ending.
+    pub text: &'a str,
+    /// Whole lines, with the last ending.
+    pub span: Range<usize>,
+    pub line: usize,
+    pub headings: Arc<[String]>,
+    /// For a table row, the header and the rule below it.
+    pub table_head: Option<&'a str>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Heading {
+    pub level: usize,
+    pub title: String,
+    pub span: Range<usize>,
+    pub line: usize,
+    /// The headings that it stands under, then its own title.
+    pub path: Arc<[String]>,
+}
+
+#[derive(Debug, Default)]
+pub struct Outline<'a> {
+    pub facts: Vec<Fact<'a>>,
+    pub headings: Vec<Heading>,
+}
+
+impl Fact<'_> {
+    pub fn key(&self) -> Hash {
+        Hash::of(normalise(self.text, self.kind))
+    }
+}
+
+impl<'a> Outline<'a> {
+    pub fn of(text: &'a str) -> Self {
+        let start = Frontmatter::parse(text).end;
+        let lines = Lines::new(text);
+        let mut splitter = Splitter { text, lines, outline: Self::default(), open: Vec::new(), covered: start };
+        let (mut depth, mut title, mut table_head) = (0_usize, None::<String>, None);
+        for (event, span) in markdown::events(text, start) {
+            match event {
+                Event::Start(tag) => {
+                    match (depth, tag) {
+                        (0, Tag::Heading { .. }) => title = Some(String::new()),
+                        (0, Tag::Table(_)) => {
+                            let from = whole_lines(text, span.start..span.start).start;
+                            let head = text[from..].split_inclusive('\n').take(2).map(str::len).sum::<usize>();
+                            splitter.cover(from..from + head);
+                            table_head = Some(text[from..from + head].trim_end());
+                        }
+                        (0, Tag::List(_)) => {}
+                        (0, Tag::CodeBlock(_)) => splitter.add(FactKind::Code, span, None),
+                        (0, Tag::HtmlBlock) => splitter.add(FactKind::Other, span, None),
+                        (0, _) => splitter.add(FactKind::Paragraph, span, None),
+                        (1, Tag::Item) => splitter.add(FactKind::Item, span, None),
+                        (1, Tag::TableRow) => splitter.add(FactKind::Row, span, table_head),
+                        _ => {}
+                    }
+                    depth += 1;
+                }
+                Event::End(tag) => {
+                    depth = depth.saturating_sub(1);
+                    if let TagEnd::Heading(level) = tag
+                        && let Some(title) = title.take()
+                    {
+                        splitter.heading(level as usize, title, span);
+                    }
+                }
+                Event::Text(piece) | Event::Code(piece) => title.iter_mut().for_each(|title| title.push_str(&piece)),
+                Event::SoftBreak => title.iter_mut().for_each(|title| title.push(' ')),
+                Event::Rule if depth == 0 => splitter.cover(whole_lines(text, span)),
+                _ => {}
+            }
+        }
+        splitter.cover(text.len()..text.len());
+        splitter.outline
+    }
+}
+
+struct Splitter<'a> {
+    text: &'a str,
+    lines: Lines,
+    outline: Outline<'a>,
+    /// The headings in force, as positions in the outline.
+    open: Vec<usize>,
+    covered: usize,
+}
+
+impl<'a> Splitter<'a> {
+    /// Moves past `span`. The parser reports nothing for link definitions, so skipped lines become facts here.
+    fn cover(&mut self, span: Range<usize>) {
+        let mut at = self.covered;
+        for line in self.text[at..span.start.max(at)].split_inclusive('\n') {
+            if !line.trim().is_empty() {
+                self.push(FactKind::Other, at..at + line.len(), None);
+            }
+            at += line.len();
+        }
+        self.covered = self.covered.max(span.end);
+    }
+
+    fn add(&mut self, kind: FactKind, span: Range<usize>, table_head: Option<&'a str>) {
+        // After a tab, the parser starts an item on the line before it.
+        let blank = self.text[span.clone()].len() - self.text[span.clone()].trim_start().len();
+        let span = whole_lines(self.text, span.start + blank..span.end);
+        let span = span.start.max(self.covered)..span.end;
+        if span.start < span.end {
+            self.cover(span.clone());
+            self.push(kind, span, table_head);
+        }
+    }
+
+    fn push(&mut self, kind: FactKind, span: Range<usize>, table_head: Option<&'a str>) {
+        let headings = self.open.last().map(|at| self.outline.headings[*at].path.clone()).unwrap_or_default();
+        let (text, line) = (self.text[span.clone()].trim_end_matches(['\r', '\n']), self.lines.number(span.start));
+        self.outline.facts.push(Fact { kind, text, span, line, headings, table_head });
+    }
+
+    fn heading(&mut self, level: usize, title: String, span: Range<usize>) {
+        let span = whole_lines(self.text, span);
+        self.cover(span.clone());
+        let headings = &mut self.outline.headings;
+        self.open.retain(|at| headings[*at].level < level);
+        let path = self.open.iter().map(|at| headings[*at].title.clone()).chain([title.clone()]).collect();
+        self.open.push(headings.len());
+        headings.push(Heading { level, title, line: self.lines.number(span.start), span, path });
+    }
+}
+
+/// The line without its indent and bullet or ordinal.
+pub fn strip_bullet(line: &str) -> &str {
+    let line = line.trim_start();
+    let digits = line.len() - line.trim_start_matches(|c: char| c.is_ascii_digit()).len();
+    let rest = match digits {
+        0 => line.strip_prefix(['-', '*', '+']),
+        1..=9 => line[digits..].strip_prefix(['.', ')']),
+        _ => None,
+    };
+    rest.filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t'])).map_or(line, str::trim_start)
+}
+
+/// A fact's text with case, spacing, bullets and the final full stop evened out. Code and addresses stay as typed.
+pub fn normalise(text: &str, kind: FactKind) -> String {
+    if kind == FactKind::Code {
+        return text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
+    }
+    let composed;
+    let text = if text.is_ascii() {
+        text
+    } else {
+        composed = text.nfc().collect::<String>();
+        &composed
+    };
+    let mut normal = String::with_capacity(text.len());
+    let (mut fence_indent, mut in_span) = (None, false);
+    for (number, line) in text.lines().enumerate() {
+        let bare = if number == 0 || kind == FactKind::Item { strip_bullet(line) } else { line.trim_start() };
+        let is_fence =
+            bare.starts_with("~~~") || (bare.starts_with("```") && !bare.trim_start_matches('`').contains('`'));
+        if is_fence {
+            fence_indent = fence_indent.xor(Some(line.len() - bare.len()));
+        } else if let Some(indent) = fence_indent {
+            let blank = line.len() - line.trim_start_matches([' ', '\t']).len();
+            normal.extend(["\n", line[blank.min(indent)..].trim_end()]);
+            continue;
+        }
+        push_space(&mut normal);
+        for (at, piece) in bare.trim_end().split('`').enumerate() {
+            if at > 0 {
+                // A run of backticks opens or closes a span as one.
+                in_span ^= !normal.ends_with('`') && !is_fence;
+                normal.push('`');
+            }
+            if in_span { normal.push_str(piece) } else { push_prose(&mut normal, piece) }
+        }
+    }
+    if kind == FactKind::Row {
+        normal = normal.split('|').map(str::trim).collect::<Vec<_>>().join("|").trim_matches('|').to_owned();
+    }
+    let end = normal.trim_end();
+    normal.truncate(end.strip_suffix(['.', '。']).filter(|_| fence_indent.is_none()).unwrap_or(end).len());
+    normal
+}
+
+fn push_space(normal: &mut String) {
+    if !normal.is_empty() && !normal.ends_with(' ') {
+        normal.push(' ');
+    }
+}
+
+fn push_prose(normal: &mut String, prose: &str) {
+    for (at, word) in prose.split(char::is_whitespace).enumerate() {
+        if at > 0 {
+            push_space(normal);
+        }
+        // Case tells apart `-v` and `-V`, and two paths or addresses.
+        if word.starts_with(['-', '/', '$']) || word.contains("://") {
+            normal.push_str(word);
+        } else if word.is_ascii() {
+            normal.extend(word.chars().map(|c| c.to_ascii_lowercase()));
+        } else {
+            normal.extend(word.chars().flat_map(char::to_lowercase));
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! The markdown dialect that every part reads, and positions in a text.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Options, Parser};
+
+pub fn parser(text: &str) -> Parser<'_> {
+    Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS)
+}
+
+/// The events of `text[start..]`, with spans counted from the start of `text`.
+pub fn events(text: &str, start: usize) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
+    parser(&text[start..]).into_offset_iter().map(move |(event, span)| (event, span.start + start..span.end + start))
+}
+
+/// Turns byte offsets into line numbers.
+pub struct Lines(Vec<usize>);
+
+impl Lines {
+    pub fn new(text: &str) -> Self {
+        Self(memchr::memchr_iter(b'\n', text.as_bytes()).collect())
+    }
+
+    /// Counted from 1.
+    pub fn number(&self, offset: usize) -> usize {
+        self.0.partition_point(|newline| *newline < offset) + 1
+    }
+}
+
+/// Widens a span to whole lines, leaving out blank lines at its end.
+pub fn whole_lines(text: &str, span: Range<usize>) -> Range<usize> {
+    let start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);
+    let last = span.start + text[span].trim_end().len();
+    start..text[last..].find('\n').map_or(text.len(), |at| last + at + 1)
+}

@@ -1,0 +1,114 @@
+//! Link resolution: which note a name or path means, seen from the note that links.
+
+use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
+
+use super::{LinkKind, NoteId, folder, stem};
+
+/// Resolves links among a fixed list of notes, to positions in that list.
+#[derive(Debug, Default)]
+pub struct Resolver {
+    ids: Vec<NoteId>,
+    by_path: HashMap<String, Vec<usize>>,
+    by_stem: HashMap<String, Vec<usize>>,
+    by_alias: HashMap<String, Vec<usize>>,
+}
+
+/// How names compare: without case, composition or the `.md` ending.
+pub fn fold(name: &str) -> String {
+    let mut folded = if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() };
+    folded.truncate(folded.strip_suffix(".md").unwrap_or(&folded).len());
+    folded
+}
+
+/// `path` seen from `dir`, with `.` and `..` worked out. `None` if it climbs out of the root.
+pub fn join(dir: &str, path: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in dir.split('/').filter(|_| !path.starts_with('/')).chain(path.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+/// The way from `dir` to `path`, both relative to one root.
+pub fn relative(dir: &str, path: &str) -> String {
+    let from: Vec<_> = dir.split('/').filter(|part| !part.is_empty()).collect();
+    let to: Vec<_> = path.split('/').collect();
+    let shared = from.iter().zip(&to[..to.len() - 1]).take_while(|(a, b)| a == b).count();
+    "../".repeat(from.len() - shared) + &to[shared..].join("/")
+}
+
+impl Resolver {
+    /// Takes each note with the names that it declares besides its file name.
+    pub fn new<'a>(notes: impl IntoIterator<Item = (NoteId, &'a [String])>) -> Self {
+        let mut resolver = Self::default();
+        for (at, (id, aliases)) in notes.into_iter().enumerate() {
+            resolver.by_path.entry(fold(&id.path)).or_default().push(at);
+            resolver.by_stem.entry(fold(stem(&id.path))).or_default().push(at);
+            aliases.iter().for_each(|alias| resolver.by_alias.entry(fold(alias)).or_default().push(at));
+            resolver.ids.push(id);
+        }
+        resolver
+    }
+
+    /// A resolver that knows file names only.
+    pub fn of_paths(ids: impl IntoIterator<Item = NoteId>) -> Self {
+        Self::new(ids.into_iter().map(|id| (id, &[][..])))
+    }
+
+    pub fn ids(&self) -> &[NoteId] {
+        &self.ids
+    }
+
+    pub fn position(&self, id: &NoteId) -> Option<usize> {
+        self.by_path.get(&fold(&id.path))?.iter().copied().find(|at| self.ids[*at] == *id)
+    }
+
+    pub fn resolve(&self, from: &NoteId, kind: LinkKind, target: &str) -> Option<usize> {
+        let at_path = |dir: &str| {
+            let path = join(dir, target)?;
+            let found = self.by_path.get(&fold(&path))?.iter().copied().filter(|at| self.ids[*at].root == from.root);
+            found.min_by_key(|at| self.ids[*at].path != path)
+        };
+        let nearest = |candidates: Vec<usize>| {
+            candidates.into_iter().min_by_key(|at| {
+                let id = &self.ids[*at];
+                let shared = from.path.split('/').zip(folder(&id.path).split('/')).take_while(|(a, b)| a == b).count();
+                (id.root != from.root, std::cmp::Reverse(shared), id.path.matches('/').count(), id)
+            })
+        };
+        let beside = || at_path(folder(&from.path));
+        match kind {
+            LinkKind::Import => beside(),
+            // Obsidian writes markdown links by bare file name when that is unique.
+            LinkKind::Path => beside().or_else(|| at_path("")).or_else(|| {
+                let by_name = self.by_stem.get(&fold(target)).filter(|_| super::is_markdown(target))?;
+                nearest(by_name.iter().copied().filter(|at| self.ids[*at].root == from.root).collect())
+            }),
+            _ if target.contains('/') => at_path("").or_else(beside).or_else(|| nearest(self.named(target))),
+            _ => beside().or_else(|| {
+                let own_alias = || {
+                    let found = self.by_alias.get(&fold(target))?.iter().copied();
+                    nearest(found.filter(|at| self.ids[*at].root == from.root).collect())
+                };
+                let found = nearest(self.named(target))?;
+                Some(if self.ids[found].root == from.root { found } else { own_alias().unwrap_or(found) })
+            }),
+        }
+    }
+
+    /// Every note that goes by this name, or whose path ends this way. File names come before aliases.
+    pub fn named(&self, name: &str) -> Vec<usize> {
+        let name = fold(name);
+        let mut found = self.by_stem.get(super::file_name(&name)).cloned().unwrap_or_default();
+        if name.contains('/') {
+            let ending = format!("/{name}");
+            found.retain(|at| format!("/{}", fold(&self.ids[*at].path)).ends_with(&ending));
+        }
+        if found.is_empty() { self.by_alias.get(&name).cloned().unwrap_or_default() } else { found }
+    }
+}

@@ -1,0 +1,75 @@
+//! The words that notes use about themselves: types, relations, and the names of index files.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum NoteType {
+    User,
+    Feedback,
+    Project,
+    Reference,
+    Lesson,
+}
+
+impl NoteType {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::User => "user",
+            Self::Feedback => "feedback",
+            Self::Project => "project",
+            Self::Reference => "reference",
+            Self::Lesson => "lesson",
+        }
+    }
+
+    pub fn parse(word: &str) -> Option<Self> {
+        clap::ValueEnum::from_str(word.trim(), true).ok()
+    }
+
+    /// The nearest type for a `layer` of a repository's `.brain/`.
+    pub fn of_layer(layer: &str) -> Option<Self> {
+        match layer.to_lowercase().trim_end_matches('s') {
+            "correction" => Some(Self::Feedback),
+            "decision" => Some(Self::Project),
+            "lesson" => Some(Self::Lesson),
+            "fact" => Some(Self::Reference),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Relation {
+    BasedOn,
+    Refines,
+    Contradicts,
+    Replaces,
+    RelatedTo,
+}
+
+impl Relation {
+    pub const ALL: [(&'static str, Self); 5] = [
+        ("based_on", Self::BasedOn),
+        ("refines", Self::Refines),
+        ("contradicts", Self::Contradicts),
+        ("replaces", Self::Replaces),
+        ("related_to", Self::RelatedTo),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::ALL[self as usize].0
+    }
+
+    pub fn parse(word: &str) -> Option<Self> {
+        Self::ALL.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, relation)| *relation)
+    }
+}
+
+pub const MAIN_INDEX: &str = "MEMORY.md";
+
+/// Indexes point at other notes. They are browsed and checked, but never ranked.
+pub fn is_index(path: &str) -> bool {
+    matches!(super::file_name(path), MAIN_INDEX | "INDEX.md")
+}

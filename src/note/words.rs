@@ -1,0 +1,199 @@
+//! Turns text into comparable terms: folded, stemmed, with identifiers split and unspaced scripts cut into pairs.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use frostem::{Algorithm, Stemmer};
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+/// A longer word is a blob; its start is enough to find it by.
+const MAX_TERM: usize = 64;
+/// Bounds the memory that a text of endless distinct words can take.
+const MAX_REMEMBERED: usize = 100_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// A word, or one part of an identifier.
+    Word,
+    /// A whole identifier without its separators, so that `load_tile` and `loadTile` meet.
+    Compound,
+    /// Two neighbouring characters of a script without spaces.
+    Pair,
+    /// One such character.
+    Character,
+}
+
+pub struct Term<'a> {
+    pub text: &'a str,
+    pub span: Range<usize>,
+    pub form: Form,
+}
+
+pub struct Analyser {
+    stemmer: Stemmer,
+    stems: HashMap<String, String>,
+    parts: Vec<Range<usize>>,
+    joined: String,
+}
+
+impl Default for Analyser {
+    fn default() -> Self {
+        Self {
+            stemmer: Stemmer::new(Algorithm::English),
+            stems: HashMap::default(),
+            parts: vec![],
+            joined: String::new(),
+        }
+    }
+}
+
+/// Whether the character's script is written without spaces between words. Korean is, in effect, for search.
+pub fn is_unspaced(c: char) -> bool {
+    matches!(u32::from(c),
+        0x0e00..=0x0eff | 0x1000..=0x109f | 0x1100..=0x11ff | 0x1780..=0x17ff | 0x3005..=0x3007 | 0x3041..=0x30fa
+        | 0x30fc..=0x31ff | 0x3400..=0x9fff | 0xac00..=0xd7af | 0xf900..=0xfaff | 0xff66..=0xff9f | 0x2_0000..=0x3_ffff)
+}
+
+fn is_letter(c: char) -> bool {
+    c.is_ascii_alphanumeric() || (!c.is_ascii() && (c.is_alphanumeric() || is_combining_mark(c)) && !is_unspaced(c))
+}
+
+/// English words that say little about a subject.
+pub fn is_common(word: &str) -> bool {
+    const COMMON: &str = "a about am an and any are as at be been being but by can could did do does doing for from had \
+        has have having he her hers him his how i if in into is it its me my of on or our ours she should so some such \
+        than that the their theirs them then there these they this those to us was we were what when where which while \
+        who whom whose why will with would you your yours";
+    static SET: std::sync::LazyLock<foldhash::HashSet<&str>> = std::sync::LazyLock::new(|| COMMON.split(' ').collect());
+    SET.contains(word)
+}
+
+/// Lower case, without accents or apostrophes.
+pub fn fold(word: &str) -> String {
+    let word = ["'s", "’s", "'S"].iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word);
+    if word.is_ascii() {
+        return word.chars().filter(|c| *c != '\'').map(|c| c.to_ascii_lowercase()).collect();
+    }
+    let mut folded = String::with_capacity(word.len());
+    for c in word.nfkd().flat_map(char::to_lowercase) {
+        match c {
+            '\u{300}'..='\u{36f}' | '\u{591}'..='\u{5c7}' | '\u{64b}'..='\u{652}' | '\'' | '’' => {}
+            'ß' => folded.push_str("ss"),
+            'æ' => folded.push_str("ae"),
+            'œ' => folded.push_str("oe"),
+            'ø' => folded.push('o'),
+            'đ' => folded.push('d'),
+            'ł' => folded.push('l'),
+            'ı' => folded.push('i'),
+            'ς' => folded.push('σ'),
+            _ => folded.push(c),
+        }
+    }
+    folded
+}
+
+impl Analyser {
+    pub fn terms(&mut self, text: &str, emit: &mut impl FnMut(Term)) {
+        let mut at = 0;
+        while let Some(c) = text[at..].chars().next() {
+            at = if is_letter(c) {
+                self.identifier(text, at, emit)
+            } else if is_unspaced(c) {
+                unspaced(text, at, emit)
+            } else {
+                at + c.len_utf8()
+            };
+        }
+    }
+
+    /// The term for one word.
+    pub fn stem(&mut self, word: &str) -> String {
+        let folded = fold(&word[..word.floor_char_boundary(MAX_TERM)]);
+        if folded.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            self.stemmer.stem(&folded).into_owned()
+        } else {
+            folded
+        }
+    }
+
+    fn word(&mut self, word: &str, span: Range<usize>, form: Form, emit: &mut impl FnMut(Term)) {
+        let mut send = |text: &str| {
+            if !text.is_empty() {
+                emit(Term { text, span: span.clone(), form });
+            }
+        };
+        if let Some(text) = self.stems.get(word) {
+            return send(text);
+        }
+        let text = self.stem(word).replace(' ', "");
+        send(&text);
+        if self.stems.len() < MAX_REMEMBERED && word.len() <= MAX_TERM {
+            self.stems.insert(word.to_owned(), text);
+        }
+    }
+
+    /// Reads a word or an identifier such as `loadTileCache`, `OPS-7731` or `C++`. Returns where it ends.
+    fn identifier(&mut self, text: &str, start: usize, emit: &mut impl FnMut(Term)) -> usize {
+        let mut parts = std::mem::take(&mut self.parts);
+        parts.clear();
+        let (mut from, mut end, mut previous) = (start, start, ' ');
+        while let Some(c) = text[end..].chars().next() {
+            let rest = &text[end + c.len_utf8()..];
+            if is_letter(c) {
+                // `HTTPServer` breaks before its last capital, but `URLs` does not.
+                let ends_acronym =
+                    || previous.is_uppercase() && rest.chars().take(2).filter(|c| c.is_lowercase()).count() == 2;
+                if c.is_uppercase()
+                    && (previous.is_lowercase()
+                        || ends_acronym()
+                        || previous.is_ascii_digit() && rest.starts_with(char::is_lowercase))
+                {
+                    parts.push(from..end);
+                    from = end;
+                }
+            } else if !rest.starts_with(is_letter) {
+                break;
+            } else if matches!(c, '_' | '-') {
+                parts.push(from..end);
+                from = end + 1;
+            } else if !(matches!(c, '\'' | '’')
+                || c == '.' && previous.is_ascii_digit() && rest.starts_with(|c: char| c.is_ascii_digit()))
+            {
+                break;
+            }
+            (previous, end) = (c, end + c.len_utf8());
+        }
+        if end - from == 1 && previous.is_ascii_alphabetic() {
+            end += ["++", "#"].iter().find(|suffix| text[end..].starts_with(*suffix)).map_or(0, |suffix| suffix.len());
+        }
+        parts.push(from..end);
+        for part in &parts {
+            self.word(&text[part.clone()], part.clone(), Form::Word, emit);
+        }
+        if parts.len() > 1 {
+            let mut joined = std::mem::take(&mut self.joined);
+            joined.clear();
+            joined.extend(parts.iter().map(|part| &text[part.clone()]));
+            self.word(&joined, start..end, Form::Compound, emit);
+            self.joined = joined;
+        }
+        self.parts = parts;
+        end
+    }
+}
+
+fn unspaced(text: &str, start: usize, emit: &mut impl FnMut(Term)) -> usize {
+    use unicode_segmentation::UnicodeSegmentation;
+    let end = text[start..].find(|c| !is_unspaced(c)).map_or(text.len(), |length| start + length);
+    let (mut pair, mut previous) = (String::new(), None);
+    for (offset, grapheme) in text[start..end].grapheme_indices(true) {
+        let (at, first) = (start + offset, pair.len());
+        pair.extend(grapheme.nfkc().take(8));
+        emit(Term { text: &pair[first..], span: at..at + grapheme.len(), form: Form::Character });
+        if let Some(from) = previous.replace(at) {
+            emit(Term { text: &pair, span: from..at + grapheme.len(), form: Form::Pair });
+        }
+        pair.drain(..first);
+    }
+    end
+}

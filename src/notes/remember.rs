@@ -1,0 +1,107 @@
+//! `remember`: a new note in the trunk, and its pointer in the index.
+
+use super::{Written, numbered, require_in_corpus, trunk};
+use crate::{
+    display::{clip, one_line},
+    error::{Code, Error, Result},
+    note::{Edit, MAIN_INDEX, Note, NoteId, NoteType, facts::strip_bullet, frontmatter::quote, links, slug, stem},
+    store::{Store, Transaction, Write, history::OperationKind},
+};
+
+#[derive(Debug, Default)]
+pub struct Memory {
+    pub text: String,
+    pub name: Option<String>,
+    pub project: Option<String>,
+    pub kind: Option<NoteType>,
+}
+
+pub fn remember(store: &Store, memory: &Memory) -> Result<Written> {
+    let text = memory.text.trim().replace("\r\n", "\n");
+    if text.is_empty() || text.contains('\0') {
+        let cause = if text.is_empty() { "there is nothing to remember" } else { "the text holds a NUL byte" };
+        return Err(Error::new(Code::Invalid, cause, "Give some text: brain remember \"Deploys go out on Tuesdays\"."));
+    }
+    let first = text.lines().find(|line| line.contains(char::is_alphanumeric)).unwrap_or(&text);
+    let description = clip(&one_line(strip_bullet(first.trim_start_matches('#'))), 140).into_owned();
+    let name = match &memory.name {
+        Some(name) => checked_name("name", stem_of(name))?,
+        None => Some(slug(&description.split(' ').take(8).collect::<Vec<_>>().join(" ")))
+            .filter(|name| !name.is_empty())
+            .unwrap_or("note".into()),
+    };
+    let kind = memory.kind.unwrap_or(if memory.project.is_some() { NoteType::Project } else { NoteType::Lesson });
+    let folder = match (&memory.project, kind) {
+        (Some(project), _) => checked_name("project", project).map(|_| format!("projects/{}", project.trim()))?,
+        (None, NoteType::User | NoteType::Feedback) => "meta".into(),
+        (None, _) => "lessons".into(),
+    };
+    let wanted = store.trunk().note(format!("{folder}/{name}.md"));
+    require_in_corpus(store, &wanted)?;
+    trunk::ensure(store)?;
+
+    let lock = store.lock()?;
+    let mut note = wanted.clone();
+    for candidate in numbered(&wanted) {
+        note = candidate;
+        match store.read(&note)?.map(Note::parse) {
+            Some(existing) if existing.body().trim() == text => return Ok(Written { operation: None, note }),
+            // A name that was asked for is not changed; the transaction refuses it.
+            Some(_) if memory.name.is_none() => {}
+            _ => break,
+        }
+    }
+    let (name, kind) = (quote(stem(&note.path)), kind.name());
+    let content =
+        format!("---\nname: {name}\ndescription: {}\nmetadata:\n  type: {kind}\n---\n\n{text}\n", quote(&description));
+    let writes = [Write::create(note.clone(), content)].into_iter().chain(pointer(store, &note, &description));
+    let transaction = Transaction::new(OperationKind::Remember, format!("Remember {}", note.path), writes.collect());
+    Ok(Written { operation: store.commit_under(&lock, transaction)?, note })
+}
+
+fn stem_of(name: &str) -> &str {
+    name.strip_suffix(".md").unwrap_or(name)
+}
+
+fn checked_name(what: &str, typed: &str) -> Result<String> {
+    let name = slug(typed);
+    if name.is_empty()
+        || typed.contains(['/', '\\'])
+        || typed.contains(char::is_control)
+        || typed.trim().starts_with('.')
+    {
+        return Err(Error::new(
+            Code::Invalid,
+            format!("`{typed}` cannot be a {what}"),
+            "Use letters, digits and dashes.",
+        ));
+    }
+    Ok(name)
+}
+
+/// Appends a line to the trunk's index, if it has one that may be written. The note matters more than its pointer.
+fn pointer(store: &Store, note: &NoteId, description: &str) -> Option<Write> {
+    let id = store.trunk().note(MAIN_INDEX);
+    store.write_target(&id).ok()?;
+    let index = store.open_note(&id).ok().filter(|index| !index.frontmatter.is_set("pinned"))?;
+    let (text, line) = (index.text(), links::pointer(stem(&note.path), &note.path, description));
+    let gap = match text.lines().last() {
+        _ if text.is_empty() => "",
+        Some(last) if last.is_empty() || strip_bullet(last) != last => {
+            if text.ends_with('\n') {
+                ""
+            } else {
+                "\n"
+            }
+        }
+        _ => {
+            if text.ends_with('\n') {
+                "\n"
+            } else {
+                "\n\n"
+            }
+        }
+    };
+    let content = index.source.splice(vec![Edit::new(text.len()..text.len(), format!("{gap}{line}\n"))]).ok()?;
+    Some(Write::new(id, Some(index.source.bytes()), Some(content)))
+}

@@ -1,0 +1,207 @@
+//! Keeps the segments true to the files. There is no manifest: a document counts only while its file's stamp matches.
+
+use std::{
+    fs,
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::SystemTime,
+};
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::{
+    document::{self, Document},
+    segment::{self, Segment},
+    succession::Succession,
+};
+use crate::{
+    error::{Code, Error, IoContext, Result},
+    files::{self, Durability},
+    hash::Hash,
+    note::{Note, NoteId, is_index},
+    store::{
+        Root, Store,
+        corpus::{self, Listed},
+    },
+};
+
+/// Changes whenever a segment would come out differently for the same notes.
+const FORMAT: &str = concat!("1-", env!("CARGO_PKG_VERSION"));
+/// Notes in a segment. Segments of half this size or more are rebuilt only when mostly dead.
+const SEGMENT_SIZE: usize = 5_000;
+
+/// Told how many of how many notes are indexed.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+#[derive(Clone)]
+pub(super) struct Part {
+    /// The position of its root in the store.
+    pub root: usize,
+    pub file: PathBuf,
+    pub segment: Arc<Segment>,
+    pub live: Vec<bool>,
+    /// The slot of its first document. Slots number the documents of all parts in a row.
+    pub first: usize,
+}
+
+/// The open roots' notes as they were at the last refresh.
+#[derive(Default)]
+pub struct Index {
+    pub(super) parts: Vec<Part>,
+    pub(super) slots: usize,
+    pub(super) notes: usize,
+    /// Each field's mean length, over the notes that have it.
+    pub(super) mean_lengths: [f64; 5],
+    pub(super) succession: Succession,
+}
+
+impl Index {
+    pub fn open(store: &Store, progress: Progress) -> Result<Self> {
+        Self::default().refresh(store, progress)
+    }
+
+    /// The index as the files are now, reusing this one's segments.
+    pub fn refresh(&self, store: &Store, progress: Progress) -> Result<Self> {
+        let counts = Counts { done: AtomicUsize::new(0), total: AtomicUsize::new(0), progress };
+        let by_root = store.roots.par_iter().enumerate().map(|(at, root)| self.refresh_root(store, at, root, &counts));
+        let parts = by_root.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+        let mut index = Self { parts, ..Self::default() };
+        for part in &mut index.parts {
+            part.first = index.slots;
+            index.slots += part.live.len();
+        }
+        let (mut words, mut having, mut notes) = ([0_u64; 5], [0_u32; 5], 0);
+        for (_, _, document) in index.live() {
+            notes += 1;
+            for (field, length) in document.lengths.into_iter().enumerate() {
+                words[field] += u64::from(length);
+                having[field] += u32::from(length > 0);
+            }
+        }
+        index.notes = notes;
+        index.mean_lengths = std::array::from_fn(|field| words[field].max(1) as f64 / f64::from(having[field].max(1)));
+        index.succession = Succession::of(store, &index);
+        Ok(index)
+    }
+
+    fn refresh_root(&self, store: &Store, at: usize, root: &Root, counts: &Counts) -> Result<Vec<Part>> {
+        let dir = cache_dir(store, root).join(FORMAT);
+        let (walk, segments) = rayon::join(|| corpus::walk(root), || self.segments_in(&dir));
+        let mut waiting: HashMap<&str, &Listed> = walk.notes.iter().map(|note| (note.path.as_str(), note)).collect();
+        let mut parts: Vec<(Part, Vec<&Listed>)> = Vec::new();
+        for (file, segment) in segments {
+            let mut held = Vec::new();
+            let claim = |document: &Document| {
+                let is_live =
+                    waiting.get(document.path.as_str()).is_some_and(|note| Some(note.stamp) == document.stamp);
+                held.extend(is_live.then(|| waiting.remove(document.path.as_str())).flatten());
+                is_live
+            };
+            let live = segment.documents.iter().map(claim).collect();
+            parts.push((Part { root: at, file, segment, live, first: 0 }, held));
+        }
+        let mut todo: Vec<&Listed> = waiting.into_values().filter(|note| !is_index(&note.path)).collect();
+
+        // Folding in each segment that is not much larger than what is being built keeps their number logarithmic.
+        parts.sort_by_key(|(_, held)| held.len());
+        let mut obsolete = Vec::new();
+        parts.retain_mut(|(part, held)| {
+            let is_small = held.len() < SEGMENT_SIZE / 2 && held.len() <= todo.len();
+            let is_folded = is_small || held.len() * 2 < part.live.len();
+            if is_folded {
+                todo.append(held);
+                obsolete.push(part.file.clone());
+            }
+            !is_folded
+        });
+        let mut parts: Vec<Part> = parts.into_iter().map(|(part, _)| part).collect();
+        if !todo.is_empty() {
+            counts.total.fetch_add(todo.len(), Ordering::Relaxed);
+            todo.sort_unstable_by_key(|note| &note.path);
+            let size = todo.len().div_ceil(rayon::current_num_threads()).clamp(250, SEGMENT_SIZE);
+            let built = todo.par_chunks(size).map(|notes| build(at, root, &dir, notes, counts));
+            parts.extend(built.collect::<Result<Vec<_>>>()?.into_iter().flatten());
+        }
+        obsolete.retain(|file| parts.iter().all(|part| part.file != *file));
+        obsolete.iter().for_each(|file| drop(fs::remove_file(file)));
+        Ok(parts)
+    }
+
+    /// The usable segments of a cache folder, largest first, so that of two copies of a note the small one dies.
+    fn segments_in(&self, dir: &Path) -> Vec<(PathBuf, Arc<Segment>)> {
+        let held = self.parts.iter().filter(|part| part.file.parent() == Some(dir));
+        let mut segments: Vec<_> = held.map(|part| (part.file.clone(), part.segment.clone())).collect();
+        let mut unread: Vec<_> = files::names_in(dir).into_iter().map(|name| dir.join(name)).collect();
+        unread.retain(|file| segments.iter().all(|(held, _)| held != file));
+        segments.par_extend(unread.into_par_iter().filter_map(|file| {
+            let segment = Segment::open(files::read(&file, u64::from(u32::MAX)).ok()?);
+            if segment.is_none() {
+                drop(fs::remove_file(&file));
+            }
+            Some((file, Arc::new(segment?)))
+        }));
+        segments.sort_by(|a, b| b.1.documents.len().cmp(&a.1.documents.len()).then_with(|| a.0.cmp(&b.0)));
+        segments
+    }
+
+    /// Each note's slot, root and document.
+    pub(super) fn live(&self) -> impl Iterator<Item = (usize, usize, &Document)> {
+        self.parts.iter().flat_map(|part| {
+            let documents = part.segment.documents.iter().enumerate().filter(|(at, _)| part.live[*at]);
+            documents.map(|(at, document)| (part.first + at, part.root, document))
+        })
+    }
+
+    pub(super) fn at(&self, slot: usize) -> (&Part, &Document) {
+        let part = &self.parts[self.parts.partition_point(|part| part.first <= slot) - 1];
+        (part, &part.segment.documents[slot - part.first])
+    }
+
+    pub(super) fn note(&self, store: &Store, slot: usize) -> NoteId {
+        let (part, document) = self.at(slot);
+        store.roots[part.root].note(&document.path)
+    }
+}
+
+struct Counts<'a> {
+    done: AtomicUsize,
+    total: AtomicUsize,
+    progress: Progress<'a>,
+}
+
+fn build(at: usize, root: &Root, dir: &Path, notes: &[&Listed], counts: &Counts) -> Result<Option<Part>> {
+    // Taken before any file is read, and after all were stamped.
+    let read_at = SystemTime::now();
+    let described = notes.iter().filter_map(|listed| {
+        let done = counts.done.fetch_add(1, Ordering::Relaxed) + 1;
+        if done.is_multiple_of(250) {
+            (counts.progress)(done, counts.total.load(Ordering::Relaxed));
+        }
+        let note = Note::parse(files::read(&root.dir.join(&listed.path), files::MAX_NOTE).ok()?);
+        Some(document::describe(&listed.path, &note, listed.stamp.settled(read_at)))
+    });
+    let failed = |cause: String| Error::new(Code::Damaged, format!("cannot index {}: {cause}", root.id), "Try again.");
+    let Some(bytes) = segment::build(described).map_err(|cause| failed(cause.to_string()))? else { return Ok(None) };
+    let file = dir.join(Hash::of(&bytes[bytes.len().saturating_sub(1 << 16)..]).short(16));
+    // A cache that cannot be written only makes the next query slower.
+    drop(files::write_private(&file, &bytes, Durability::Lazy));
+    let segment = Arc::new(Segment::open(bytes).ok_or_else(|| failed("the new segment is unreadable".into()))?);
+    Ok(Some(Part { root: at, file, live: vec![true; segment.documents.len()], segment, first: 0 }))
+}
+
+/// Named by where the root is, so that it stays right even if the registry of ids is lost.
+fn cache_dir(store: &Store, root: &Root) -> PathBuf {
+    let place = Hash::of(root.location().as_os_str().as_bytes()).short(16);
+    store.paths.cache.join("recall").join(if root.kind.holds_instructions() { place + "-rules" } else { place })
+}
+
+/// Deletes a root's cache, where dead documents still hold the words of old versions.
+pub fn clear_cache(store: &Store, root: &Root) -> Result<()> {
+    let dir = cache_dir(store, root);
+    files::optional(fs::remove_dir_all(&dir)).during("delete", &dir).map(drop)
+}

@@ -1,0 +1,77 @@
+//! The fields that recall ranks by, and their weights from `config/ranking.json`.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::{files, store::Store};
+
+pub const FILE: &str = "config/ranking.json";
+/// A new trunk's file is also where the defaults are kept.
+const DEFAULTS: &str = include_str!("../../skeleton/trunk/config/ranking.json");
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Field {
+    Name,
+    Description,
+    Headings,
+    Tags,
+    Body,
+}
+
+/// One value for each field, in the order of [`Field::ALL`].
+pub type PerField<T> = [T; 5];
+
+impl Field {
+    pub const ALL: PerField<Self> = [Self::Name, Self::Description, Self::Headings, Self::Tags, Self::Body];
+
+    pub fn name(self) -> &'static str {
+        ["name", "description", "headings", "tags", "body"][self as usize]
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Ranking {
+    pub k1: f64,
+    pub b: f64,
+    pub fields: PerField<f64>,
+    pub common_word: f64,
+    pub compound: f64,
+    /// What in the file was passed over for the default, and why.
+    pub faults: Vec<String>,
+}
+
+impl Ranking {
+    pub fn load(store: &Store) -> Self {
+        match files::read_text(&store.trunk().dir.join(FILE)) {
+            Ok(text) => Self::parse(text.as_deref().unwrap_or("{}")),
+            Err(error) => Self { faults: vec![error.message], ..Self::parse("{}") },
+        }
+    }
+
+    pub fn parse(text: &str) -> Self {
+        let mut faults = Vec::new();
+        let defaults: Value = serde_json::from_str(DEFAULTS).unwrap_or_default();
+        let given: Value = serde_json::from_str(text).unwrap_or_else(|cause| {
+            faults.push(format!("{FILE} is not valid JSON ({cause}), so the default weights apply"));
+            Value::Null
+        });
+        let mut weight = |section: &str, key: &str, most: f64| {
+            let value = given.get(format!("{section}.{key}")).unwrap_or(&given[section][key]);
+            let usable = value.as_f64().filter(|number| (0.0..=most).contains(number));
+            if usable.is_none() && !value.is_null() {
+                faults
+                    .push(format!("{FILE}: {section}.{key} is not a number from 0 to {most}, so its default applies"));
+            }
+            usable.or(defaults[section][key].as_f64()).unwrap_or_default()
+        };
+        Self {
+            k1: weight("bm25", "k1", 1e3),
+            b: weight("bm25", "b", 1.0),
+            fields: Field::ALL.map(|field| weight("index", &format!("{}_weight", field.name()), 1e6)),
+            common_word: weight("query", "common_word_weight", 1e3),
+            compound: weight("query", "compound_weight", 1e3),
+            faults,
+        }
+    }
+}

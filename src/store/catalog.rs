@@ -1,0 +1,108 @@
+//! Every note of the open roots, with what it says about itself and where its links lead.
+
+use std::{
+    sync::{Arc, OnceLock},
+    time::SystemTime,
+};
+
+use rayon::prelude::*;
+
+use super::{
+    Root, Store,
+    corpus::{self, Exclusion, Listed, Stamp},
+};
+use crate::{
+    error::Result,
+    files,
+    note::{Link, Meta, Note, NoteId, Resolver},
+};
+
+#[derive(Debug)]
+pub struct Entry {
+    pub id: NoteId,
+    pub stamp: Stamp,
+    is_settled: bool,
+    pub meta: Meta,
+    pub links: Vec<Link>,
+}
+
+#[derive(Debug, Default)]
+pub struct Catalog {
+    /// By root, then by path.
+    pub notes: Vec<Arc<Entry>>,
+    pub left_out: Vec<(NoteId, Exclusion)>,
+    pub resolver: Resolver,
+    backlinks: OnceLock<Vec<Vec<(usize, usize)>>>,
+}
+
+impl Catalog {
+    pub fn load(store: &Store) -> Self {
+        Self::default().reload(store)
+    }
+
+    /// The catalog as the files are now, reading only those that changed since this one.
+    pub fn reload(&self, store: &Store) -> Self {
+        let mut catalog = Self::default();
+        for root in &store.roots {
+            let mut walk = corpus::walk(root);
+            walk.notes.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+            let read_at = SystemTime::now();
+            let entries: Vec<_> = walk.notes.into_par_iter().map(|listed| self.entry(root, listed, read_at)).collect();
+            for entry in entries {
+                match entry {
+                    Ok(entry) => catalog.notes.push(entry),
+                    Err(left_out) => catalog.left_out.push(left_out),
+                }
+            }
+            catalog.left_out.extend(walk.left_out.into_iter().map(|(path, why)| (root.note(path), why)));
+        }
+        catalog.left_out.sort_by(|a, b| a.0.cmp(&b.0));
+        catalog.resolver = Resolver::new(catalog.notes.iter().map(|note| (note.id.clone(), &note.meta.aliases[..])));
+        catalog
+    }
+
+    fn entry(&self, root: &Root, listed: Listed, read_at: SystemTime) -> Result<Arc<Entry>, (NoteId, Exclusion)> {
+        let (id, stamp) = (root.note(listed.path), listed.stamp);
+        if let Some(known) = self.get(&id).filter(|known| known.is_settled && known.stamp == stamp) {
+            return Ok(known.clone());
+        }
+        let note = match files::read(&root.dir.join(&id.path), files::MAX_NOTE) {
+            Ok(bytes) => Note::parse(bytes),
+            Err(cause) => return Err((id, Exclusion::Unreadable(cause.to_string()))),
+        };
+        let (meta, links) = (note.meta(&id.path), note.links(root.kind.holds_instructions()));
+        Ok(Arc::new(Entry { id, stamp, is_settled: stamp.settled(read_at).is_some(), meta, links }))
+    }
+
+    pub fn get(&self, id: &NoteId) -> Option<&Arc<Entry>> {
+        self.resolver.position(id).map(|at| &self.notes[at])
+    }
+
+    /// The note that a command's argument names.
+    pub fn find(&self, store: &Store, typed: &str) -> Result<&Arc<Entry>> {
+        Ok(&self.notes[store.select(&self.resolver, typed)?.ok_or_else(|| store.no_such_note(typed))?])
+    }
+
+    pub fn target(&self, from: &NoteId, link: &Link) -> Option<&Arc<Entry>> {
+        self.resolver.resolve(from, link.kind, &link.target).map(|at| &self.notes[at])
+    }
+
+    /// The other notes that link here, each with the line of its first link.
+    pub fn backlinks(&self, id: &NoteId) -> impl Iterator<Item = (&Arc<Entry>, usize)> {
+        let all = self.backlinks.get_or_init(|| {
+            let mut all = vec![Vec::<(usize, usize)>::new(); self.notes.len()];
+            for (from, note) in self.notes.iter().enumerate() {
+                for link in &note.links {
+                    if let Some(to) = self.resolver.resolve(&note.id, link.kind, &link.target)
+                        && to != from
+                        && all[to].last().is_none_or(|(last, _)| *last != from)
+                    {
+                        all[to].push((from, link.line));
+                    }
+                }
+            }
+            all
+        });
+        self.resolver.position(id).into_iter().flat_map(|at| &all[at]).map(|(from, line)| (&self.notes[*from], *line))
+    }
+}

@@ -1,0 +1,145 @@
+//! Finds the memory that a person already has, without writing to any of it.
+
+use std::{
+    collections::{HashSet, VecDeque},
+    path::{Path, PathBuf},
+};
+
+use serde::Serialize;
+
+use super::{Root, RootKind, corpus, project::Project, registry::Registry, root::Scope};
+use crate::{
+    config::Config,
+    files,
+    note::{LinkKind, Note, is_markdown},
+    paths::{Paths, real},
+};
+
+const INSTRUCTION_FILES: [&str; 4] = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md"];
+/// How far Claude Code follows imports.
+const IMPORT_HOPS: usize = 4;
+
+/// An `@import` that leaves a repository which is not trusted: listed, never opened.
+#[derive(Debug, Clone, Serialize)]
+pub struct UnreadImport {
+    pub from: String,
+    pub line: usize,
+    pub target: String,
+    pub repository: String,
+}
+
+/// Adds the configured and discovered roots to `roots`.
+pub fn discover(paths: &Paths, config: &Config, registry: &Registry, roots: &mut Vec<Root>) -> Vec<UnreadImport> {
+    let mut found = Vec::new();
+    if config.discover {
+        found.extend(auto_memory(paths, registry));
+        found.extend(instructions(paths, registry));
+    }
+    for location in config.roots.iter().map(|typed| real(&paths.expand(typed, &paths.home))) {
+        if is_markdown(&location.to_string_lossy()) && !location.is_dir() {
+            found.extend(Root::of_file(RootKind::Configured, &location));
+        } else {
+            found.push(Root::new(RootKind::Configured, location, Scope::Whole));
+        }
+    }
+    for root in found {
+        if !roots.iter().any(|other| other.dir == root.dir && other.scope == root.scope) {
+            roots.push(root);
+        }
+    }
+    follow_imports(paths, roots)
+}
+
+fn auto_memory(paths: &Paths, registry: &Registry) -> Vec<Root> {
+    let projects = paths.claude.join("projects");
+    let mut dirs: Vec<_> = files::names_in(&projects).iter().map(|slug| projects.join(slug).join("memory")).collect();
+    dirs.extend(moved_auto_memory(paths));
+    dirs = dirs.into_iter().filter(|dir| dir.is_dir()).map(|dir| real(&dir)).collect();
+    // One that was there before and is gone now shows as offline.
+    let (projects, known) = (real(&projects), registry.roots.iter().filter(|known| known.auto_memory));
+    dirs.extend(known.map(|known| known.location.clone()).filter(|dir| dir.starts_with(&projects)));
+    dirs.into_iter().map(|dir| Root::new(RootKind::AutoMemory, dir, Scope::Whole)).collect()
+}
+
+fn moved_auto_memory(paths: &Paths) -> Option<PathBuf> {
+    let settings = files::read_text(&paths.claude.join("settings.json")).ok()??;
+    let settings: serde_json::Value = serde_json::from_str(&settings).ok()?;
+    Some(paths.expand(Path::new(settings["autoMemoryDirectory"].as_str()?), &paths.home))
+}
+
+fn instructions(paths: &Paths, registry: &Registry) -> Vec<Root> {
+    let claude = real(&paths.claude);
+    let global = Scope::Listed { files: vec!["CLAUDE.md".into()], folder: Some("rules") };
+    let mut roots = vec![Root::new(RootKind::Global, claude.clone(), global)];
+    roots.retain(|root| root.dir.is_dir());
+
+    let project = Project::of(&paths.cwd);
+    let place = |mut root: Root, dir: &Path| {
+        let inside = dir.starts_with(&project.top);
+        let boundary = if inside { &project.top } else { dir };
+        let is_own = paths.home.starts_with(boundary);
+        root.project = (inside && !is_own).then(|| project.name.clone());
+        root.fence = (!is_own && !registry.trusts(boundary)).then(|| boundary.to_owned());
+        root
+    };
+    for dir in paths.cwd.ancestors().collect::<Vec<_>>().into_iter().rev().filter(|dir| *dir != claude) {
+        let mut files: Vec<String> = INSTRUCTION_FILES.map(String::from).into();
+        let has_own_folder = dir.join(".claude") != paths.claude;
+        files.extend(has_own_folder.then(|| ".claude/CLAUDE.md".into()));
+        let folder = has_own_folder.then_some(".claude/rules");
+        let exists = files.iter().map(String::as_str).chain(folder).any(|name| dir.join(name).exists());
+        let root = Root::new(RootKind::Instructions, dir.to_owned(), Scope::Listed { files, folder });
+        // A folder stays a root after its last file is deleted, so that the deletion can be reviewed.
+        if exists || registry.knows(&root).is_some() {
+            roots.push(place(root, dir));
+        }
+    }
+    let committed = real(&project.top.join(".brain"));
+    let root = place(Root::new(RootKind::Repository, committed, Scope::Whole), &project.top);
+    if root.dir.is_dir() && root.fence.as_ref().is_none_or(|fence| root.dir.starts_with(fence)) {
+        roots.push(root);
+    }
+    roots
+}
+
+fn follow_imports(paths: &Paths, roots: &mut Vec<Root>) -> Vec<UnreadImport> {
+    let mut queue = VecDeque::new();
+    for (at, root) in roots.iter().enumerate().filter(|(_, root)| root.kind.holds_instructions()) {
+        queue.extend(corpus::walk(root).notes.into_iter().map(|note| (at, root.dir.join(note.path), 0)));
+    }
+    let (mut seen, mut unread) = (HashSet::new(), Vec::new());
+    while let Some((owner, file, hops)) = queue.pop_front() {
+        if hops == IMPORT_HOPS || !seen.insert(file.clone()) {
+            continue;
+        }
+        let Ok(bytes) = files::read(&file, files::MAX_NOTE) else { continue };
+        let links = if bytes.contains(&b'@') { Note::parse(bytes).links(true) } else { continue };
+        for link in links.into_iter().filter(|link| link.kind == LinkKind::Import) {
+            let target = real(&paths.expand(Path::new(&link.target), file.parent().unwrap_or(&file)));
+            if let Some(fence) = roots[owner].fence.as_ref().filter(|fence| !target.starts_with(fence)) {
+                let (from, repository) = (paths.tilde(&file), paths.tilde(fence));
+                unread.push(UnreadImport { from, line: link.line, target: link.target, repository });
+            } else if is_markdown(&target.to_string_lossy()) {
+                adopt(roots, owner, &target);
+                queue.push_back((owner, target, hops + 1));
+            }
+        }
+    }
+    unread
+}
+
+/// Makes an imported file a note: of the importing root if it lies in that folder, or else as a root of its own.
+fn adopt(roots: &mut Vec<Root>, owner: usize, file: &Path) {
+    if roots.iter().any(|root| root.note_at(file).is_some()) {
+        return;
+    }
+    let Root { dir, scope, project, fence, .. } = &mut roots[owner];
+    match (file.strip_prefix(dir).ok().and_then(Path::to_str), scope) {
+        (Some(path), Scope::Listed { files, .. }) => files.push(path.to_owned()),
+        _ => {
+            let (project, fence) = (project.clone(), fence.clone());
+            let root = Root::of_file(RootKind::Import, file).filter(|root| root.dir.is_dir());
+            roots.extend(root.map(|root| Root { project, fence, ..root }));
+        }
+    }
+}

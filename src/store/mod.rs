@@ -1,0 +1,153 @@
+//! Everything on disk: roots, the corpus, the transaction, history and git. Only this module writes notes.
+
+mod baseline;
+mod catalog;
+pub mod corpus;
+mod discover;
+mod fault;
+mod git;
+pub mod history;
+mod journal;
+mod locate;
+mod objects;
+mod project;
+mod prune;
+mod registry;
+mod root;
+mod snapshot;
+pub mod state;
+mod transaction;
+mod undo;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
+    time::Duration,
+};
+
+pub use self::{
+    catalog::{Catalog, Entry},
+    discover::UnreadImport,
+    git::GitHistory,
+    root::{Root, RootKind, Scope},
+    transaction::{Transaction, Write},
+};
+use self::{
+    history::{Actor, History},
+    objects::Objects,
+    project::Project,
+    registry::Registry,
+};
+use crate::{
+    clock::Clock,
+    config::Config,
+    error::{Code, Error, IoContext, Result},
+    files,
+    paths::{Paths, real},
+};
+
+/// The trunk's folders. They are made by `init`, since git keeps no empty ones.
+const TRUNK_FOLDERS: [&str; 6] = ["projects", "lessons", "meta", "life", "sessions", "config"];
+
+/// What a front end knows from its arguments and environment.
+#[derive(Debug, Clone)]
+pub struct Setup {
+    pub paths: Paths,
+    pub clock: Clock,
+    pub actor: Actor,
+    /// A folder to open in place of the trunk, with discovery off.
+    pub trunk: Option<PathBuf>,
+}
+
+#[derive(Debug)]
+pub struct Store {
+    pub paths: Paths,
+    pub clock: Clock,
+    pub actor: Actor,
+    pub config: Config,
+    /// The trunk comes first, whether or not it exists yet.
+    pub roots: Vec<Root>,
+    pub unread_imports: Vec<UnreadImport>,
+    /// False under `--trunk`.
+    pub discovers: bool,
+    pub history: History,
+    pub objects: Objects,
+    notices: Mutex<Vec<String>>,
+}
+
+impl Store {
+    pub fn open(setup: &Setup) -> Result<Self> {
+        let paths = setup.paths.clone();
+        state::check_format(&paths)?;
+        let (config, registry) = (Config::load(&paths)?, Registry::load(&paths)?);
+        let trunk = setup.trunk.as_ref().map_or_else(|| paths.trunk(), |typed| paths.expand(typed, &paths.cwd));
+        let mut roots = vec![Root::new(RootKind::Trunk, real(&trunk), Scope::Whole)];
+        let discovers = setup.trunk.is_none();
+        let unread_imports =
+            if discovers { discover::discover(&paths, &config, &registry, &mut roots) } else { vec![] };
+        registry.identify(&paths, &mut roots);
+        let (history, objects, notices) = (History::new(&paths), Objects::new(&paths), Mutex::default());
+        let Setup { clock, actor, .. } = *setup;
+        let store = Self { paths, clock, actor, config, roots, unread_imports, discovers, history, objects, notices };
+        // If the lock is taken, the journal's owner is alive and there is nothing to recover.
+        if store.journal_file().exists()
+            && let Err(error) = store.lock_within(Duration::ZERO)
+            && error.code != Code::Locked
+        {
+            store.notify(error.to_string());
+        }
+        Ok(store)
+    }
+
+    pub fn trunk(&self) -> &Root {
+        &self.roots[0]
+    }
+
+    /// Refuses a `--trunk` that is no folder, which is more likely a slip than a wish for an empty one.
+    pub fn require_named_trunk(&self) -> Result<()> {
+        match std::fs::read_dir(&self.trunk().dir) {
+            Err(cause) if !self.discovers => {
+                let message = format!("cannot open the folder {}: {cause}", self.trunk().dir.display());
+                Err(Error::new(Code::NotFound, message, "Check the path, or create it with `brain --trunk DIR init`."))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn create_trunk_folders(&self) -> Result<()> {
+        let dirs = TRUNK_FOLDERS.map(|name| self.trunk().dir.join(name));
+        dirs.iter().try_for_each(|dir| files::create_private_dir(dir).during("create", dir))
+    }
+
+    /// Removes a folder of the trunk if nothing is left in it.
+    pub fn remove_empty_folder(&self, path: &str) {
+        journal::remove_empty(&[self.trunk().dir.join(path)]);
+    }
+
+    pub fn require_person(&self, to: &str) -> Result<()> {
+        self.actor.require_person(&self.config, to)
+    }
+
+    /// Trusts the repository around `dir`, or stops trusting it. Returns its top folder.
+    pub fn set_trust(&self, dir: &Path, trusted: bool) -> Result<PathBuf> {
+        let dir = self.paths.expand(dir, &self.paths.cwd);
+        let top = Project::of(&dir.canonicalize().during("open", &dir)?).top;
+        if trusted {
+            self.require_person("trust a repository")?;
+        }
+        Registry::update(&self.paths, |registry| {
+            registry.trusted.retain(|known| *known != top);
+            registry.trusted.extend(trusted.then(|| top.clone()));
+        })?;
+        Ok(top)
+    }
+
+    /// Something that the person should hear, although nothing failed.
+    pub fn notify(&self, notice: String) {
+        self.notices.lock().unwrap_or_else(PoisonError::into_inner).push(notice);
+    }
+
+    pub fn take_notices(&self) -> Vec<String> {
+        std::mem::take(&mut self.notices.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}

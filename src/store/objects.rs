@@ -1,0 +1,72 @@
+//! Old versions of files, stored under the hash of their content.
+
+use std::{
+    fs::{self, File},
+    path::PathBuf,
+    time::SystemTime,
+};
+
+use crate::{
+    error::{Code, Error, IoContext, Result},
+    files::{self, Durability},
+    hash::Hash,
+    paths::Paths,
+};
+
+#[derive(Debug, Clone)]
+pub struct Objects {
+    dir: PathBuf,
+}
+
+impl Objects {
+    pub(super) fn new(paths: &Paths) -> Self {
+        Self { dir: paths.state.join("objects") }
+    }
+
+    pub(super) fn file(&self, hash: Hash) -> PathBuf {
+        let hex = hash.to_string();
+        self.dir.join(&hex[..2]).join(&hex[2..])
+    }
+
+    /// Stores the bytes. When synced, they have also been read back.
+    pub(super) fn put(&self, bytes: &[u8], durability: Durability) -> Result<Hash> {
+        let hash = Hash::of(bytes);
+        let path = self.file(hash);
+        if self.get(hash).is_ok() {
+            // A recent time keeps pruning away until the record that names the object is written.
+            let file = File::options().append(true).open(&path).during("open", &path)?;
+            file.set_modified(SystemTime::now()).during("write", &path)?;
+            if durability == Durability::Synced {
+                file.sync_all().during("write", &path)?;
+            }
+        } else {
+            files::write_private(&path, bytes, durability)?;
+            if durability == Durability::Synced {
+                self.get(hash)?;
+            }
+        }
+        Ok(hash)
+    }
+
+    pub fn get(&self, hash: Hash) -> Result<Vec<u8>> {
+        files::read(&self.file(hash), u64::from(u32::MAX)).ok().filter(|bytes| Hash::of(bytes) == hash).ok_or_else(
+            || {
+                let message = format!("the stored version {} is missing or damaged", hash.short(8));
+                Error::new(Code::Damaged, message, "Look for it in the trunk's git history, or in a backup.")
+            },
+        )
+    }
+
+    pub(super) fn remove(&self, hash: Hash) -> Result<bool> {
+        let path = self.file(hash);
+        Ok(files::optional(fs::remove_file(&path)).during("delete", &path)?.is_some())
+    }
+
+    pub(super) fn all(&self) -> impl Iterator<Item = Hash> {
+        files::names_in(&self.dir).into_iter().flat_map(|head| {
+            files::names_in(&self.dir.join(&head))
+                .into_iter()
+                .filter_map(move |rest| (head.clone() + &rest).try_into().ok())
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! Maps a working directory, its repository and Claude Code's slug to one project.
+
+use std::path::{Path, PathBuf};
+
+use crate::{files, paths::real};
+
+#[derive(Debug, Clone)]
+pub struct Project {
+    pub name: String,
+    /// The top of the checkout, or the directory itself outside a repository.
+    pub top: PathBuf,
+}
+
+impl Project {
+    pub fn of(dir: &Path) -> Self {
+        let top = dir.ancestors().find(|dir| dir.join(".git").exists()).unwrap_or(dir);
+        let main = main_checkout(top).unwrap_or_else(|| top.to_owned());
+        Self { name: folder_name(&main), top: top.to_owned() }
+    }
+}
+
+/// A worktree belongs to the project of the repository that it was made from.
+fn main_checkout(top: &Path) -> Option<PathBuf> {
+    let pointer = files::read_text(&top.join(".git")).ok()??;
+    let git_dir = top.join(pointer.strip_prefix("gitdir:")?.trim());
+    let common = files::read_text(&git_dir.join("commondir")).ok()??;
+    real(&git_dir.join(common.trim())).parent().map(Path::to_owned)
+}
+
+pub fn folder_name(dir: &Path) -> String {
+    dir.file_name().map_or_else(|| "root".into(), |name| name.to_string_lossy().into_owned())
+}
+
+fn slug(name: &str) -> String {
+    name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect()
+}
+
+/// The project behind a slug. A slug loses which dashes were slashes, so the file system is asked.
+pub fn name_from_slug(whole: &str, home: &Path) -> String {
+    let (dir, rest) = descend(Path::new("/"), whole);
+    let name = match rest.trim_matches('-') {
+        "" => return folder_name(&dir),
+        rest if dir.starts_with(home) => rest,
+        rest => rest.rsplit('-').next().unwrap_or(rest),
+    };
+    name.to_owned()
+}
+
+/// The deepest existing folder that the slug can stand for, and what is left of the slug.
+fn descend<'a>(dir: &Path, slug_left: &'a str) -> (PathBuf, &'a str) {
+    let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
+    let deeper = entries.filter_map(|entry| {
+        let rest = slug_left.strip_prefix('-')?.strip_prefix(&slug(&entry.file_name().to_string_lossy()))?;
+        ((rest.is_empty() || rest.starts_with('-')) && entry.path().is_dir()).then(|| descend(&entry.path(), rest))
+    });
+    deeper.min_by_key(|(_, rest)| rest.len()).unwrap_or((dir.to_owned(), slug_left))
+}

@@ -1,0 +1,175 @@
+//! Snapshots what other programs changed, and lists what differs from the last review.
+
+use std::{
+    collections::HashSet,
+    fs,
+    os::unix::fs::MetadataExt,
+    time::{Duration, SystemTime},
+};
+
+use jiff::Timestamp;
+use rayon::prelude::*;
+
+use super::{
+    Root, RootKind, Store,
+    baseline::{Baseline, Tracked},
+    corpus::{self, Exclusion, Listed},
+    history::{Actor, Operation, OperationId, OperationKind, Step, same_content},
+};
+use crate::{
+    display::count,
+    error::{Code, IoContext, Result},
+    files::{self, Durability},
+    note::RootId,
+};
+
+/// Its presence says that this machine's memory has been looked at, so a root that appears later is new.
+const DISCOVERED: &str = "discovered";
+
+#[derive(Debug, Default)]
+pub struct Snapshot {
+    /// From the reviewed version to the present one.
+    pub changes: Vec<Step>,
+    pub reviewed_at: Option<Timestamp>,
+    /// Roots whose baseline was set just now.
+    pub baselined: Vec<RootId>,
+}
+
+#[derive(Default)]
+struct Survey {
+    snapshot: Snapshot,
+    /// From the version last seen to the present one.
+    observed: Vec<Step>,
+    unsaved: Vec<(RootId, Baseline)>,
+}
+
+impl Store {
+    /// Stores every note that changed since it was last seen. Files are read outside the lock; if a writer has it,
+    /// the result is still right, and is recorded the next time.
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        let mut attempts = 0;
+        loop {
+            attempts += 1;
+            let through = self.history.latest();
+            let survey = self.survey(through)?;
+            let marker = self.baselines_dir().join(DISCOVERED);
+            let is_first = self.discovers && !marker.exists();
+            if survey.unsaved.is_empty() && !is_first {
+                return Ok(survey.snapshot);
+            }
+            let lock = match self.lock_within(Duration::from_millis(250)) {
+                Err(error) if error.code == Code::Locked => return Ok(survey.snapshot),
+                outcome => outcome?,
+            };
+            if self.history.latest() != through {
+                // One of our own operations ran meanwhile, and must not be taken for an outside change.
+                if attempts < 5 { continue } else { return Ok(survey.snapshot) }
+            }
+            let Survey { snapshot, observed, unsaved } = survey;
+            if !observed.is_empty() {
+                let title = match &observed[..] {
+                    [only] => format!("{} was {}", self.label(&only.note), only.kind().label()),
+                    several => format!("{} changed", count(several.len(), "note")),
+                };
+                let id = self.history.next_id();
+                let mut operation =
+                    Operation::new(id, self.clock.now(), Actor::Outside, OperationKind::Snapshot, title);
+                operation.files = observed;
+                files::write_json(&self.history.file(id), &operation)?;
+            }
+            let through = self.history.latest();
+            for (root, baseline) in unsaved {
+                self.save_baseline(&root, &mut Baseline { through, ..baseline })?;
+            }
+            if is_first {
+                files::write_private(&marker, b"", Durability::Synced)?;
+            }
+            self.prune_daily(&lock);
+            return Ok(snapshot);
+        }
+    }
+
+    fn survey(&self, through: OperationId) -> Result<Survey> {
+        let mut survey = Survey::default();
+        let mut baselines = self.baselines(self.roots.iter().map(|root| &root.id))?;
+        for root in self.roots.iter().filter(|root| root.is_online()) {
+            let known = baselines.remove(&root.id);
+            let is_new = matches!(root.kind, RootKind::AutoMemory | RootKind::Global)
+                && self.baselines_dir().join(DISCOVERED).exists();
+            let is_first = known.is_none() && !is_new;
+            let empty = || Baseline { reviewed_at: self.clock.now(), through, notes: [].into(), is_unsaved: true };
+            let mut baseline = known.unwrap_or_else(empty);
+            let (observed, untracked) = self.look(root, &mut baseline)?;
+            if is_first {
+                self.start_from_now(root, &mut baseline);
+                survey.snapshot.baselined.push(root.id.clone());
+            } else {
+                survey.observed.extend(observed);
+            }
+            let differs = |tracked: &Tracked| !same_content(tracked.reviewed, tracked.seen);
+            let changed =
+                baseline.notes.iter().filter(|(path, tracked)| differs(tracked) && !untracked.contains(*path));
+            survey.snapshot.changes.extend(changed.map(|(path, t)| Step::new(root.note(path), t.reviewed, t.seen)));
+            survey.snapshot.reviewed_at = survey.snapshot.reviewed_at.max(Some(baseline.reviewed_at));
+            if baseline.is_unsaved {
+                survey.unsaved.push((root.id.clone(), baseline));
+            }
+        }
+        Ok(survey)
+    }
+
+    /// Brings `seen` up to date. Returns what changed, and the known paths that are not notes at present.
+    fn look(&self, root: &Root, baseline: &mut Baseline) -> Result<(Vec<Step>, HashSet<String>)> {
+        let mut listed = corpus::walk(root).notes;
+        // A link to another note is reviewed once, at its target.
+        listed.retain(|note| !note.is_link || self.write_target(&root.note(&note.path)).is_err());
+        let read_at = SystemTime::now();
+        let is_stale = |note: &&Listed| baseline.notes.get(&note.path).is_none_or(|t| t.stamp != Some(note.stamp));
+        let read = listed.par_iter().filter(is_stale).filter_map(|note| {
+            let file = root.dir.join(&note.path);
+            let (bytes, mode) = (files::read(&file, files::MAX_NOTE).ok()?, fs::metadata(&file).ok()?.mode() & 0o7777);
+            Some(self.version_of(&bytes, mode).map(|seen| (note.path.clone(), Some(seen), note.stamp.settled(read_at))))
+        });
+        let mut updates = read.collect::<Result<Vec<_>>>()?;
+
+        let present: HashSet<_> = listed.iter().map(|note| &note.path).collect();
+        let mut untracked = HashSet::new();
+        for path in baseline.notes.keys().filter(|path| !present.contains(path)) {
+            let file = root.dir.join(path);
+            let is_gone = matches!(files::optional(fs::symlink_metadata(&file)).during("read", &file), Ok(None));
+            // An instruction file that is no longer imported is still missed when it is deleted.
+            if is_gone && matches!(corpus::exclusion(root, path), None | Some(Exclusion::NotCovered)) {
+                updates.push((path.clone(), None, None));
+            } else {
+                untracked.insert(path.clone());
+            }
+        }
+        let mut observed = Vec::new();
+        updates.sort_by(|a, b| a.0.cmp(&b.0));
+        for (path, seen, stamp) in updates {
+            let tracked = baseline.notes.entry(path.clone()).or_default();
+            if !same_content(tracked.seen, seen) {
+                observed.push(Step::new(root.note(path), tracked.seen, seen));
+            }
+            // A change of mode alone is nothing to review, but a later revert should restore the mode of today.
+            let reviewed = if same_content(tracked.reviewed, seen) { seen } else { tracked.reviewed };
+            let now = Tracked { reviewed, seen, stamp };
+            baseline.is_unsaved |= std::mem::replace(tracked, now) != now;
+        }
+        Ok((observed, untracked))
+    }
+
+    /// Takes every note as reviewed, except for what an agent last did to it through us.
+    fn start_from_now(&self, root: &Root, baseline: &mut Baseline) {
+        baseline.notes.values_mut().for_each(|tracked| tracked.reviewed = tracked.seen);
+        let operations = self.history.newest_first().flatten().map(|(operation, _)| operation);
+        for operation in operations.filter(|op| op.actor == Actor::Agent && op.kind != OperationKind::Init) {
+            for step in operation.files.into_iter().filter(|step| step.note.root == root.id) {
+                let tracked = baseline.notes.entry(step.note.path).or_default();
+                if same_content(tracked.reviewed, step.after) {
+                    tracked.reviewed = step.before;
+                }
+            }
+        }
+    }
+}

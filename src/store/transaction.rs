@@ -1,0 +1,165 @@
+//! The transaction: the only way that notes are written. Checks a planned change, then hands it to the journal.
+
+use std::{collections::HashSet, path::Path};
+
+use super::{
+    Store,
+    history::{Operation, OperationId, OperationKind, RecordStep, Step, Version},
+    journal::inspect,
+    state::{self, Lock},
+};
+use crate::{
+    error::{Code, Error, Result},
+    files::{self, Durability},
+    hash::Hash,
+    note::NoteId,
+};
+
+/// A change to one note.
+#[derive(Debug, Clone)]
+pub struct Write {
+    pub note: NoteId,
+    /// The hash of the bytes that the change was made from; `None` if there must be no such file.
+    pub expect: Option<Hash>,
+    /// `None` deletes.
+    pub content: Option<Vec<u8>>,
+    /// By default a file keeps its mode, and a new one is private.
+    pub mode: Option<u32>,
+    pub moved_from: Option<NoteId>,
+}
+
+impl Write {
+    pub fn new(note: NoteId, from: Option<&[u8]>, content: Option<Vec<u8>>) -> Self {
+        Self { note, expect: from.map(Hash::of), content, mode: None, moved_from: None }
+    }
+
+    pub fn create(note: NoteId, content: impl Into<Vec<u8>>) -> Self {
+        Self::new(note, None, Some(content.into()))
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Transaction {
+    pub kind: OperationKind,
+    pub title: String,
+    pub writes: Vec<Write>,
+    /// Paths in the state folder, with their new content or `None` to delete.
+    pub records: Vec<(String, Option<Vec<u8>>)>,
+    /// Notes that the records are about.
+    pub about: Vec<NoteId>,
+    /// The reviewed version to leave each note with, where that does not follow from the writes.
+    pub reviewed: Vec<(NoteId, Option<Version>)>,
+}
+
+impl Transaction {
+    pub fn new(kind: OperationKind, title: impl Into<String>, writes: Vec<Write>) -> Self {
+        Self { kind, title: title.into(), writes, records: Vec::new(), about: Vec::new(), reviewed: Vec::new() }
+    }
+}
+
+impl Store {
+    /// Takes the writers' lock, after finishing any rollback that a dead process left.
+    pub fn lock(&self) -> Result<Lock> {
+        self.lock_within(state::PATIENCE)
+    }
+
+    pub(super) fn lock_within(&self, patience: std::time::Duration) -> Result<Lock> {
+        let lock = Lock::writer(&self.paths, patience)?;
+        self.recover(&lock)?.into_iter().for_each(|notice| self.notify(notice));
+        Ok(lock)
+    }
+
+    /// Applies all of the transaction or none. Returns `None` if it would change nothing.
+    pub fn commit(&self, transaction: Transaction) -> Result<Option<OperationId>> {
+        self.commit_under(&self.lock()?, transaction)
+    }
+
+    /// As [`Self::commit`], for a caller that read private records under the lock.
+    pub fn commit_under(&self, lock: &Lock, transaction: Transaction) -> Result<Option<OperationId>> {
+        let Transaction { kind, title, writes, records, about, reviewed } = transaction;
+        let mut operation = Operation::new(self.history.next_id(), self.clock.now(), self.actor, kind, title);
+        operation.about = about;
+        let mut touched = HashSet::new();
+        for write in writes {
+            let step = self.plan(write)?;
+            if !touched.insert(self.file(&step.note)?) {
+                let message = format!("{} would be changed twice", step.note);
+                return Err(Error::new(Code::Invalid, message, "Give one change for each file."));
+            }
+            operation.files.extend((step.before != step.after).then_some(step));
+        }
+        for (path, content) in records {
+            let before = self.preserve(&self.paths.state.join(&path))?;
+            let after = content.map(|bytes| self.version_of(&bytes, 0o600)).transpose()?;
+            operation.records.extend((before != after).then_some(RecordStep { path, before, after }));
+        }
+        operation.marks = self.marks(&operation, &reviewed, &[])?;
+        let is_idle = operation.marks.iter().all(|mark| mark.before == mark.after);
+        if is_idle && operation.files.is_empty() && operation.records.is_empty() {
+            return Ok(None);
+        }
+        self.finish(lock, operation).map(Some)
+    }
+
+    /// Works out the folders that an operation needs, and carries it out.
+    pub(super) fn finish(&self, lock: &Lock, mut operation: Operation) -> Result<OperationId> {
+        for step in &operation.files {
+            let (root, file) = (self.root(&step.note.root)?, self.file(&step.note)?);
+            if !root.is_online() {
+                let message = format!("the root {} is offline: {} cannot be reached", root.id, root.dir.display());
+                return Err(Error::new(Code::Offline, message, "Reconnect or create that folder, then try again."));
+            }
+            operation.roots.insert(root.id.clone(), root.dir.clone());
+            operation.created_dirs.extend(file.ancestors().skip(1).take_while(|dir| !dir.exists()).map(Path::to_owned));
+        }
+        operation.created_dirs.sort();
+        operation.created_dirs.dedup();
+        self.carry_out(lock, &operation)?;
+        Ok(operation.id)
+    }
+
+    fn plan(&self, write: Write) -> Result<Step> {
+        // Deleting a symlinked note removes the link; any other write goes to its target.
+        let note = if write.content.is_some() { self.write_target(&write.note)? } else { write.note.clone() };
+        let before = self.preserve(&self.file(&note)?)?;
+        let found = match before {
+            Some(version) if version.link => self.read(&note)?.map(Hash::of),
+            version => version.map(|version| version.sha256),
+        };
+        if found != write.expect {
+            return Err(self.unexpected(&write.note, write.expect.is_some(), found.is_some()));
+        }
+        if write.content.as_ref().is_some_and(|bytes| bytes.len() as u64 > files::MAX_NOTE) {
+            let message = format!("{note} would be larger than the limit of {} MB", files::MAX_NOTE >> 20);
+            return Err(Error::new(Code::TooLarge, message, "Split it into several notes."));
+        }
+        let origin = write.moved_from.as_ref().and_then(|from| self.file(from).ok()?.metadata().ok());
+        let inherited = origin.map(|metadata| std::os::unix::fs::MetadataExt::mode(&metadata) & 0o7777);
+        let mode = write.mode.or(before.map(|version| version.mode)).or(inherited).unwrap_or(0o600);
+        let after = write.content.map(|bytes| self.version_of(&bytes, mode)).transpose()?;
+        Ok(Step { note, before, after, moved_from: write.moved_from })
+    }
+
+    fn unexpected(&self, note: &NoteId, was_expected: bool, exists: bool) -> Error {
+        let (note, hint) = (self.label(note), "Look at it as it is now, then try again.");
+        match (was_expected, exists) {
+            (false, _) => {
+                Error::new(Code::Exists, format!("{note} already exists"), "Choose another name, or edit it.")
+            }
+            (_, false) => Error::new(Code::Stale, format!("{note} was deleted in the meantime"), hint),
+            _ => Error::new(Code::Stale, format!("{note} changed in the meantime"), hint),
+        }
+    }
+
+    /// Stores what is at `path` for good, before it is overwritten.
+    pub(super) fn preserve(&self, path: &Path) -> Result<Option<Version>> {
+        let Some((version, bytes)) = inspect(path)? else { return Ok(None) };
+        self.objects.put(&bytes, Durability::Synced)?;
+        Ok(Some(version))
+    }
+
+    /// Stores content and names it as a version.
+    pub fn version_of(&self, bytes: &[u8], mode: u32) -> Result<Version> {
+        Ok(Version { sha256: self.objects.put(bytes, Durability::Lazy)?, mode, link: false })
+    }
+}

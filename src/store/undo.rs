@@ -1,0 +1,105 @@
+//! Undo: appends the inverse of an operation.
+
+use serde::Serialize;
+
+use super::{
+    Store,
+    history::{Operation, OperationId, OperationKind, RecordStep, Step, Version, same_content},
+    journal::remove_empty,
+};
+use crate::{
+    diff,
+    error::{Code, Error, Result},
+    note::{Source, is_index},
+};
+
+#[derive(Debug, Serialize)]
+pub struct Undone {
+    /// The new operation. Undoing it is a redo.
+    pub operation: OperationId,
+    pub undid: OperationId,
+    pub title: String,
+}
+
+impl Store {
+    /// Undoes the named operation or, without one, the caller's latest that still stands in the open roots.
+    pub fn undo(&self, named: Option<&str>) -> Result<Undone> {
+        let lock = self.lock()?;
+        let target = match named {
+            Some(typed) => self.history.find(typed)?,
+            None => self.latest_own()?,
+        };
+        let refuse = |code, why: &str, hint: &str| {
+            Error::new(code, format!("operation {} ({}) cannot be undone: {why}", target.id, target.title), hint)
+        };
+        if target.forgotten {
+            return Err(refuse(Code::Declined, "its old versions were forgotten", "Look in the trunk's git history."));
+        }
+        if let Some(note) = target.notes().find(|note| !self.is_open(note)) {
+            let why = format!("the root {} is not open", note.root);
+            return Err(refuse(Code::Offline, &why, "Run it in that root's project, or with --trunk DIR."));
+        }
+        let later = self.history.newest_first().flatten().take_while(|(operation, _)| operation.id >= target.id);
+        if later.last().is_some_and(|(_, is_undone)| is_undone) {
+            return Err(refuse(Code::Declined, "it is undone already", "See `brain log`."));
+        }
+
+        let title = format!("Undo: {}", target.title);
+        let mut inverse =
+            Operation::new(self.history.next_id(), self.clock.now(), self.actor, OperationKind::Undo, title);
+        (inverse.undoes, inverse.about) = (Some(target.id), target.about.clone());
+        for step in &target.files {
+            let now = self.preserve(&self.file(&step.note)?)?;
+            if !same_content(now, step.after) {
+                if target.kind == OperationKind::Remember && is_index(&step.note.path) {
+                    inverse.files.extend(self.retract_pointer(step, now)?);
+                    continue;
+                }
+                let why = format!("{} changed afterwards, and that edit would be lost", self.label(&step.note));
+                return Err(refuse(Code::Stale, &why, "Undo or revert the later change first: see `brain changes`."));
+            }
+            let moved_to = target.files.iter().find(|other| other.moved_from.as_ref() == Some(&step.note));
+            let moved_from = moved_to.map(|other| other.note.clone());
+            inverse.files.push(Step { moved_from, ..Step::new(step.note.clone(), now, step.before) });
+        }
+        for record in &target.records {
+            let now = self.preserve(&self.paths.state.join(&record.path))?;
+            // An answer given in the inbox since may be overwritten without harm; a ledger entry may not.
+            if !same_content(now, record.after) && !record.path.starts_with(super::state::INBOX) {
+                return Err(refuse(Code::Stale, "a later operation builds on it", "Undo the later one first."));
+            }
+            let step = RecordStep { path: record.path.clone(), before: now, after: record.before };
+            inverse.records.extend((step.before != step.after).then_some(step));
+        }
+        inverse.marks = self.marks(&inverse, &[], &target.marks)?;
+        let operation = self.finish(&lock, inverse)?;
+        remove_empty(&target.created_dirs);
+        Ok(Undone { operation, undid: target.id, title: target.title })
+    }
+
+    /// Every `remember` adds a line to the same index, so undoing an earlier one takes out just its own line.
+    fn retract_pointer(&self, step: &Step, now: Option<Version>) -> Result<Option<Step>> {
+        let (Some(before), Some(after), Some(now)) = (step.before, step.after, now.filter(|now| !now.link)) else {
+            return Ok(None);
+        };
+        let source = |version: Version| self.objects.get(version.sha256).map(Source::new);
+        let (before, after, current) = (source(before)?, source(after)?, source(now)?);
+        let pointer = after.text().lines().last().filter(|last| before.text().lines().all(|line| line != *last));
+        let kept = diff::lines(current.text()).into_iter().filter(|line| Some(line.trim_end()) != pointer);
+        let retracted = self.version_of(&current.rewrite(&kept.collect::<String>())?, now.mode)?;
+        Ok((retracted != now).then(|| Step::new(step.note.clone(), Some(now), Some(retracted))))
+    }
+
+    fn latest_own(&self) -> Result<Operation> {
+        for entry in self.history.newest_first() {
+            let (operation, is_undone) = entry?;
+            let is_step = !matches!(operation.kind, OperationKind::Undo | OperationKind::Init);
+            let is_here = operation.notes().all(|note| self.is_open(note));
+            if operation.actor == self.actor && is_step && is_here && !is_undone {
+                return Ok(operation);
+            }
+        }
+        let hint = "To take back an agent's or another program's edit, use `brain changes revert PATH`.";
+        Err(Error::new(Code::Declined, "there is nothing of yours left to undo", hint))
+    }
+}

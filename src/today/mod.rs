@@ -1,0 +1,4 @@
+//! The daily review: what others changed, and what was done.
+
+pub mod changes;
+pub mod log;

@@ -1,0 +1,142 @@
+//! Editing a note or a proposal, in place or in `$EDITOR`. Typed text is never dropped without asking.
+
+use crossterm::event::Event as Input;
+use ratatui::{Frame, layout::Rect, style::Style};
+use ratatui_textarea::{CursorMove, TextArea, WrapMode};
+
+use super::{
+    app::{App, Effect},
+    dialog::Dialog,
+    keymap,
+    view::panel,
+    world::World,
+};
+use crate::{
+    display::is_active,
+    editor::Draft,
+    error::Result,
+    inbox::{self, Answer},
+    note::{NoteId, Source, file_name},
+    notes,
+};
+
+/// Past this, the text area is too slow to be pleasant.
+const MAX_IN_PLACE: usize = 1 << 20;
+
+#[derive(Debug, Clone)]
+pub struct Subject {
+    pub note: NoteId,
+    pub base: Source,
+    /// The proposal whose text this is, if it is not the note's own.
+    pub proposal: Option<String>,
+}
+
+impl Subject {
+    pub fn file_name(&self) -> &str {
+        file_name(&self.note.path)
+    }
+
+    fn save(self, world: &World, content: Vec<u8>) -> Result<String> {
+        match self.proposal {
+            Some(_) if content == self.base.bytes() => Ok("No change to the proposal.".into()),
+            Some(id) => inbox::answer(&world.store, &id, vec![Answer::Edit { note: self.note, content }])
+                .map(|_| "Changed the proposal.".into()),
+            None => Ok(notes::edit::save(&world.store, &self.note, &self.base, content)?.sentence(&world.store)),
+        }
+    }
+}
+
+pub struct Editor {
+    subject: Subject,
+    area: TextArea<'static>,
+}
+
+impl Editor {
+    pub const KEYS: &[(&str, &str)] = &[("ctrl-s", "save"), ("esc", "cancel"), ("ctrl-u", "undo"), ("ctrl-r", "redo")];
+
+    fn text(&self) -> String {
+        self.area.lines().join("\n")
+    }
+
+    fn is_changed(&self) -> bool {
+        self.text() != self.subject.base.text().replace("\r\n", "\n")
+    }
+
+    pub fn draw(&self, app: &App, frame: &mut Frame, area: Rect) {
+        let whose = if self.subject.proposal.is_some() { "the proposal for " } else { "" };
+        let title = format!(
+            "Editing {whose}{}{}",
+            app.world.store.label(&self.subject.note),
+            if self.is_changed() { " *" } else { "" }
+        );
+        let inner = panel(frame, &app.theme, area, &title, true);
+        if inner.width > 8 && inner.height > 0 {
+            frame.render_widget(&self.area, inner);
+        }
+    }
+}
+
+impl App {
+    /// Opens the subject at `line`, here or in the person's editor.
+    pub fn edit(&mut self, subject: Subject, line: usize, is_outside: bool) {
+        if let Err(error) = self.world.store.write_target(&subject.note) {
+            return self.complain(error.to_string());
+        }
+        if is_outside {
+            return self.effects.push_back(Effect::Edit(Box::new(subject)));
+        }
+        let text = subject.base.text().replace("\r\n", "\n");
+        if text.len() > MAX_IN_PLACE {
+            return self.complain("This note is over 1 MB. Press E to edit it in your editor.");
+        }
+        if text.contains(|c| is_active(c) && !matches!(c, '\n' | '\t')) {
+            return self
+                .complain("This note has control characters, which would be invisible here. Press E for your editor.");
+        }
+        let mut area = TextArea::new(text.split('\n').map(str::to_owned).collect());
+        area.set_wrap_mode(WrapMode::WordOrGlyph);
+        area.set_line_number_style(self.theme.muted);
+        area.set_cursor_line_style(Style::new());
+        area.set_selection_style(Style::new().reversed());
+        area.set_max_histories(1_000);
+        area.move_cursor(CursorMove::Jump(u16::try_from(line.saturating_sub(1)).unwrap_or(u16::MAX), 0));
+        self.editor = Some(Editor { subject, area });
+    }
+
+    pub fn editor_input(&mut self, input: Input) {
+        let Some(editor) = &mut self.editor else { return };
+        match (input.as_key_event().map(keymap::name).as_deref(), input) {
+            (Some("ctrl-s"), _) => {
+                let (subject, text) = (editor.subject.clone(), editor.text());
+                let save =
+                    move |world: &World| subject.base.rewrite(&text).and_then(|content| subject.save(world, content));
+                // The editor stays open until the text is safe.
+                self.write_then(save, |app, outcome| {
+                    app.editor.take_if(|_| outcome.is_ok());
+                    app.announce(outcome);
+                    if app.is_quitting() {
+                        app.rescue_editor();
+                    }
+                });
+            }
+            (Some("esc" | "ctrl-c"), _) if editor.is_changed() => {
+                self.dialog = Some(Dialog::confirm("Discard your edit?", |app| app.editor = None).on_leaving());
+            }
+            (Some("esc" | "ctrl-c"), _) => self.editor = None,
+            (_, Input::Paste(text)) => _ = editor.area.insert_str(text.replace("\r\n", "\n").replace('\r', "\n")),
+            (_, input) => _ = editor.area.input(input),
+        }
+    }
+
+    pub fn finish_outside_edit(&mut self, subject: Subject, edited: Result<(Vec<u8>, Draft)>) {
+        self.write(move |world| edited.and_then(|(content, draft)| draft.settle(subject.save(world, content))));
+    }
+
+    /// Keeps unsaved text on disk when the console has to end.
+    pub fn rescue_editor(&mut self) {
+        if let Some(editor) = self.editor.take().filter(Editor::is_changed) {
+            let draft = Draft::new(&self.setup.paths, editor.subject.file_name(), editor.text().as_bytes());
+            self.farewells.push(draft.map_or_else(|error| error.to_string(), |draft| draft.whereabouts()));
+        }
+    }
+}

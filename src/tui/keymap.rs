@@ -1,0 +1,188 @@
+//! The one table of keys. It feeds dispatch, the footer, help, the palette and the docs.
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tab {
+    Today,
+    Notes,
+    Recall,
+    Review,
+    History,
+}
+
+impl Tab {
+    pub const ALL: [Self; 5] = [Self::Today, Self::Notes, Self::Recall, Self::Review, Self::History];
+
+    pub fn name(self) -> &'static str {
+        ["Today", "Notes", "Recall", "Review", "History"][self as usize]
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Motion {
+    Up,
+    Down,
+    PageUp,
+    PageDown,
+    Top,
+    Bottom,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Go(Tab),
+    NextTab,
+    PreviousTab,
+    Move(Motion),
+    Left,
+    Right,
+    Open,
+    Back,
+    Search,
+    Help,
+    Palette,
+    Undo,
+    Copy,
+    CopyPath,
+    Remember,
+    Save,
+    Reload,
+    Theme,
+    AddDemo,
+    RemoveDemo,
+    Suspend,
+    Quit,
+    Edit,
+    EditOutside,
+    Follow,
+    Rename,
+    Archive,
+    Forget,
+    WhyNot,
+    NextHunk,
+    PreviousHunk,
+    ToggleHunk,
+    Approve,
+    Apply,
+    Reject,
+    Refresh,
+    KeepAll,
+    UndoSelected,
+}
+
+#[derive(Debug)]
+pub struct Binding {
+    /// `None` for everywhere.
+    pub tab: Option<Tab>,
+    /// Separated by spaces. The first is the one that is shown; with none, only the palette has the action.
+    pub keys: &'static str,
+    pub action: Action,
+    /// Its word in the footer, if it is shown there.
+    pub label: &'static str,
+    pub about: &'static str,
+}
+
+const fn all(keys: &'static str, action: Action, label: &'static str, about: &'static str) -> Binding {
+    Binding { tab: None, keys, action, label, about }
+}
+
+const fn on(tab: Tab, keys: &'static str, action: Action, label: &'static str, about: &'static str) -> Binding {
+    Binding { tab: Some(tab), keys, action, label, about }
+}
+
+#[rustfmt::skip]
+pub const BINDINGS: &[Binding] = {
+    use {Action::*, Motion::*, Tab::*};
+    &[
+        on(Today, "enter", Open, "open", "Open the selected item"),
+        on(Today, "d", AddDemo, "demo", "Add the demo notes"),
+        on(Notes, "/", Search, "find", "Find a note by name"),
+        on(Notes, "enter", Open, "", "Read the note, or fold the folder"),
+        on(Notes, "e", Edit, "edit", "Edit the note here"),
+        on(Notes, "E", EditOutside, "$EDITOR", "Edit the note in your editor"),
+        on(Notes, "f", Follow, "links", "Follow a link or backlink"),
+        on(Notes, "m", Rename, "move", "Rename or move the note, rewriting links to it"),
+        on(Notes, "x", Archive, "archive", "Archive the note"),
+        on(Notes, "y", Copy, "copy", "Copy the note"),
+        on(Notes, "", Forget, "", "Forget the note's old versions"),
+        on(Recall, "/ i", Search, "search", "Type a query"),
+        on(Recall, "enter", Open, "open", "Open the note"),
+        on(Recall, "w", WhyNot, "why not", "Ask why a note ranks where it does"),
+        on(Review, "a", Apply, "apply", "Apply the proposal, or keep the change"),
+        on(Review, "x", Reject, "reject", "Reject the proposal, or revert the change"),
+        on(Review, "r", Refresh, "refresh", "Rebase a stale proposal"),
+        on(Review, "o", Approve, "approve", "Approve the finding, or take that back"),
+        on(Review, "space", ToggleHunk, "skip hunk", "Keep or skip the hunk"),
+        on(Review, "n", NextHunk, "next hunk", "Go to the next hunk"),
+        on(Review, "p", PreviousHunk, "", "Go to the previous hunk"),
+        on(Review, "e", Edit, "edit", "Edit the result here"),
+        on(Review, "E", EditOutside, "", "Edit the result in your editor"),
+        on(Review, "A", KeepAll, "", "Mark every outside change as reviewed"),
+        on(Review, "enter", Open, "", "Move into the diff"),
+        on(History, "enter", Open, "diff", "Move into the diff"),
+        on(History, "x", UndoSelected, "undo this", "Undo the selected operation"),
+        all("up k", Move(Up), "", "Move up"),
+        all("down j", Move(Down), "", "Move down"),
+        all("left h", Left, "", "Go to the pane on the left, or fold"),
+        all("right l", Right, "", "Go to the pane on the right, or unfold"),
+        all("pageup ctrl-u ctrl-b", Move(PageUp), "", "Page up"),
+        all("pagedown ctrl-d ctrl-f", Move(PageDown), "", "Page down"),
+        all("home g", Move(Top), "", "Go to the top"),
+        all("end G", Move(Bottom), "", "Go to the bottom"),
+        all("esc", Back, "", "Go back"),
+        all("tab", NextTab, "", "Go to the next tab"),
+        all("shift-tab", PreviousTab, "", "Go to the previous tab"),
+        all("1", Go(Today), "", "Go to Today"),
+        all("2", Go(Notes), "", "Go to Notes"),
+        all("3", Go(Recall), "", "Go to Recall"),
+        all("4", Go(Review), "", "Go to Review"),
+        all("5", Go(History), "", "Go to History"),
+        all("/", Search, "search", "Search every note"),
+        all("+", Remember, "remember", "Write a new note"),
+        all("u", Undo, "undo", "Undo your last operation"),
+        all("y", Copy, "", "Copy what is selected"),
+        all("Y", CopyPath, "", "Copy the path of the selected note"),
+        all("S", Save, "", "Save the trunk to git"),
+        all("ctrl-r", Reload, "", "Read everything from disk again"),
+        all("", Theme, "", "Choose a theme"),
+        all("", RemoveDemo, "", "Remove the demo notes"),
+        all(":", Palette, "", "Open the command palette"),
+        all("?", Help, "", "Show the keys"),
+        all("ctrl-z", Suspend, "", "Suspend to the shell"),
+        all("q ctrl-c", Quit, "", "Quit"),
+    ]
+};
+
+impl Binding {
+    pub fn key(&self) -> &'static str {
+        self.keys.split(' ').next().unwrap_or_default()
+    }
+}
+
+/// The bindings in force on a tab: its own, then the global ones whose key it has not taken.
+pub fn active(tab: Tab) -> impl Iterator<Item = &'static Binding> {
+    let own = BINDINGS.iter().filter(move |binding| binding.tab == Some(tab));
+    let taken = own.clone();
+    let is_free =
+        move |binding: &&Binding| binding.keys.is_empty() || taken.clone().all(|other| other.key() != binding.key());
+    own.chain(BINDINGS.iter().filter(|binding| binding.tab.is_none()).filter(is_free))
+}
+
+pub fn action(tab: Tab, key: KeyEvent) -> Option<Action> {
+    let name = name(key);
+    active(tab).find(|binding| binding.keys.split_whitespace().any(|bound| bound == name)).map(|binding| binding.action)
+}
+
+/// A key as the table writes it.
+pub fn name(key: KeyEvent) -> String {
+    let base = match key.code {
+        KeyCode::Char(' ') => "space".into(),
+        KeyCode::Char(c) => c.to_string(),
+        KeyCode::BackTab => "shift-tab".into(),
+        other => format!("{other:?}").to_lowercase(),
+    };
+    let held = [(KeyModifiers::CONTROL, "ctrl-"), (KeyModifiers::ALT, "alt-")];
+    held.iter().filter(|(modifier, _)| key.modifiers.contains(*modifier)).map(|(_, prefix)| *prefix).collect::<String>()
+        + &base
+}

@@ -1,0 +1,60 @@
+//! The rows of the note tree.
+
+use std::collections::HashMap;
+
+use crate::{note::NoteId, tui::world::World};
+
+/// In a root with more notes than this, folders start folded.
+const OPEN_UP_TO: usize = 60;
+
+#[derive(Debug, Clone)]
+pub struct Node {
+    /// A root has an empty path.
+    pub id: NoteId,
+    pub depth: usize,
+    pub folder: Option<Folder>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Folder {
+    pub is_open: bool,
+    pub notes: usize,
+}
+
+/// `opened` holds the folders that the person has opened or folded.
+pub fn rows(world: &World, opened: &HashMap<NoteId, bool>) -> Vec<Node> {
+    let mut rows = Vec::new();
+    for notes in world.catalog.notes.chunk_by(|a, b| a.id.root == b.id.root) {
+        let ids: Vec<_> = notes.iter().map(|entry| &entry.id).collect();
+        let builder = Builder { opened, opens_folders: ids.len() <= OPEN_UP_TO };
+        builder.folder(&mut rows, NoteId::new(&ids[0].root, ""), 0, &ids);
+    }
+    rows
+}
+
+struct Builder<'a> {
+    opened: &'a HashMap<NoteId, bool>,
+    opens_folders: bool,
+}
+
+impl Builder<'_> {
+    /// `notes` is sorted by path, so each subfolder's notes are together.
+    fn folder(&self, rows: &mut Vec<Node>, id: NoteId, depth: usize, notes: &[&NoteId]) {
+        let is_open = self.opened.get(&id).copied().unwrap_or(depth == 0 || self.opens_folders);
+        let skip = id.path.len() + usize::from(depth > 0);
+        rows.push(Node { id, depth, folder: Some(Folder { is_open, notes: notes.len() }) });
+        if !is_open {
+            return;
+        }
+        let subfolder = |note: &'_ NoteId| note.path[skip..].find('/').map(|at| skip + at);
+        let together = |a: &&NoteId, b: &&NoteId| subfolder(a).is_some_and(|end| b.path.starts_with(&a.path[..=end]));
+        let mut files = Vec::new();
+        for group in notes.chunk_by(together) {
+            match subfolder(group[0]) {
+                Some(end) => self.folder(rows, NoteId::new(&group[0].root, &group[0].path[..end]), depth + 1, group),
+                None => files.push(Node { id: group[0].clone(), depth: depth + 1, folder: None }),
+            }
+        }
+        rows.append(&mut files);
+    }
+}

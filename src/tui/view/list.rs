@@ -1,0 +1,100 @@
+//! A selection in a list of any length. Only the rows on screen are ever built.
+
+use std::cell::Cell;
+
+use ratatui::{Frame, layout::Rect, text::Line};
+
+use super::{fit, text};
+use crate::tui::{app::Pointer, keymap::Motion, theme::Theme};
+
+#[derive(Debug, Default)]
+pub struct List {
+    len: usize,
+    at: usize,
+    /// As last drawn: the first item shown, the area, and the height of an item.
+    drawn: Cell<(usize, Rect, u16)>,
+}
+
+impl List {
+    pub fn selected(&self) -> Option<usize> {
+        (self.at < self.len).then_some(self.at)
+    }
+
+    pub fn select(&mut self, at: usize) {
+        self.at = at.min(self.len.saturating_sub(1));
+    }
+
+    pub fn resize(&mut self, len: usize) {
+        self.len = len;
+        self.select(self.at);
+    }
+
+    pub fn restart(&mut self, len: usize) {
+        (self.len, self.at) = (len, 0);
+    }
+
+    pub fn go(&mut self, motion: Motion) {
+        let (_, area, height) = self.drawn.get();
+        self.select(motion.from(self.at, usize::from(area.height / height.max(1))));
+    }
+
+    /// Selects by a click or the wheel. If the pointer was on the list, says whether it clicked the selected item.
+    pub fn point(&mut self, pointer: Pointer) -> Option<bool> {
+        let (first, area, height) = self.drawn.get();
+        let clicked = first + usize::from(pointer.at.y.checked_sub(area.y)? / height.max(1));
+        if !area.contains(pointer.at) || (pointer.wheel == 0 && clicked >= self.len) {
+            return None;
+        }
+        let before = self.at;
+        self.select(if pointer.wheel == 0 { clicked } else { before.saturating_add_signed(pointer.wheel.signum()) });
+        Some(pointer.wheel == 0 && clicked == before)
+    }
+
+    /// For a list that is not on screen, so that clicks do not find it.
+    pub fn hide(&self) {
+        self.drawn.set((0, Rect::ZERO, 1));
+    }
+
+    /// Draws items of `height` lines each; `item` is given a position and the width that it may use.
+    pub fn draw(
+        &self,
+        frame: &mut Frame,
+        theme: &Theme,
+        area: Rect,
+        is_active: bool,
+        height: u16,
+        item: impl Fn(usize, usize) -> Vec<Line<'static>>,
+    ) {
+        let room = usize::from(area.height / height).max(1);
+        let first =
+            self.drawn.get().0.clamp((self.at + 1).saturating_sub(room), self.at).min(self.len.saturating_sub(room));
+        self.drawn.set((first, area, height));
+        let width = usize::from(area.width).saturating_sub(2);
+        let lines =
+            (first..self.len.min(first + room)).flat_map(|at| item(at, width).into_iter().map(move |line| (at, line)));
+        for ((at, line), row) in lines.zip(area.rows()) {
+            let is_selected = is_active && at == self.at;
+            let mut line = fit(line, width);
+            line.spans.insert(0, text(if is_selected { "▌" } else { " " }, theme.accent));
+            frame.render_widget(line, row);
+            if is_selected {
+                frame.buffer_mut().set_style(row, theme.selection);
+            }
+        }
+    }
+}
+
+impl Motion {
+    /// Where it leads from `at`, before any upper limit.
+    pub fn from(self, at: usize, page: usize) -> usize {
+        let page = page.saturating_sub(1).max(1);
+        match self {
+            Self::Up => at.saturating_sub(1),
+            Self::Down => at.saturating_add(1),
+            Self::PageUp => at.saturating_sub(page),
+            Self::PageDown => at.saturating_add(page),
+            Self::Top => 0,
+            Self::Bottom => usize::MAX,
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Styled text that wraps and scrolls: notes, diffs and help.
+
+use std::{
+    cell::{Cell, Ref, RefCell},
+    ops::Range,
+};
+
+use ratatui::{
+    Frame,
+    layout::Rect,
+    text::{Line, Span},
+};
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use super::text;
+use crate::tui::{app::Pointer, keymap::Motion, theme::Theme};
+
+/// One line before wrapping.
+#[derive(Debug, Clone, Default)]
+pub struct Row {
+    /// Shown before the first wrapped line.
+    pub lead: Vec<Span<'static>>,
+    /// Shown before the others; by default, space as wide as the lead.
+    pub hang: Option<Vec<Span<'static>>>,
+    pub spans: Vec<Span<'static>>,
+    /// The line of the file that it shows, or 0.
+    pub source: usize,
+}
+
+impl Row {
+    pub fn new(spans: impl IntoIterator<Item = Span<'static>>) -> Self {
+        Self { spans: spans.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn after(mut self, lead: Span<'static>) -> Self {
+        self.lead.push(lead);
+        self
+    }
+
+    fn wrap(&self, width: usize, mut emit: impl FnMut(Line<'static>)) {
+        let indent: usize = self.lead.iter().map(Span::width).sum();
+        let hang = self.hang.clone().unwrap_or_else(|| vec![Span::raw(" ".repeat(indent))]);
+        let room = width.saturating_sub(indent).max(4);
+        let (mut line, mut used) = (self.lead.clone(), 0);
+        let mut put = |piece: &str, span: &Span, needs: usize| {
+            if used > 0 && used + needs > room {
+                emit(Line::from(std::mem::replace(&mut line, hang.clone())));
+                used = 0;
+            }
+            match line.last_mut() {
+                Some(last) if used > 0 && last.style == span.style => last.content.to_mut().push_str(piece),
+                _ => line.push(Span::styled(piece.to_owned(), span.style)),
+            }
+            used += piece.width();
+        };
+        for (at, span) in self.spans.iter().enumerate() {
+            let mut words = span.content.split_inclusive(' ').peekable();
+            while let Some(word) = words.next() {
+                // Punctuation after a link or code span stays with it.
+                let next = self.spans.get(at + 1).filter(|_| words.peek().is_none() && !word.ends_with(' '));
+                let tail = next.and_then(|next| next.content.split(' ').next()).map_or(0, |tail| tail.width()).min(3);
+                match word.trim_end().width() {
+                    0 => put(word, span, 0),
+                    needs if needs <= room => put(word, span, (needs + tail).min(room)),
+                    _ => word.graphemes(true).for_each(|grapheme| put(grapheme, span, grapheme.trim_end().width())),
+                }
+            }
+        }
+        emit(Line::from(line));
+    }
+}
+
+#[derive(Debug, Default)]
+struct Wrapped {
+    width: Option<u16>,
+    /// Each with the row that it comes from.
+    lines: Vec<(usize, Line<'static>)>,
+}
+
+/// Where the text is scrolled to depends on the size of the pane, so it is settled while drawing.
+#[derive(Debug, Default)]
+pub struct Pager {
+    rows: Vec<Row>,
+    wrapped: RefCell<Wrapped>,
+    top: Cell<usize>,
+    wanted: Cell<Option<(usize, usize)>>,
+    area: Cell<Rect>,
+}
+
+impl Pager {
+    pub fn new(rows: Vec<Row>) -> Self {
+        Self { rows, ..Self::default() }
+    }
+
+    /// Shows other text at the same position.
+    pub fn replace(&mut self, rows: Vec<Row>) {
+        (self.rows, self.wrapped) = (rows, RefCell::default());
+    }
+
+    fn wrapped(&self, width: u16) -> Ref<'_, Wrapped> {
+        if self.wrapped.borrow().width != Some(width) {
+            let mut lines = Vec::new();
+            self.rows.iter().enumerate().for_each(|(at, row)| row.wrap(width.into(), |line| lines.push((at, line))));
+            self.wrapped.replace(Wrapped { width: Some(width), lines });
+        }
+        self.wrapped.borrow()
+    }
+
+    pub fn height(&self, width: u16) -> usize {
+        self.wrapped(width).lines.len()
+    }
+
+    pub fn go(&self, motion: Motion) {
+        let page = usize::from(self.area.get().height);
+        self.top.set(motion.from(self.top.get(), page).min(self.wrapped.borrow().lines.len().saturating_sub(page)));
+    }
+
+    /// Scrolls by the wheel. If the pointer was on the text, returns the row under it.
+    pub fn point(&self, pointer: Pointer) -> Option<usize> {
+        let area = Some(self.area.get()).filter(|area| area.contains(pointer.at))?;
+        self.top.set(self.top.get().saturating_add_signed(pointer.wheel));
+        let under =
+            self.wrapped.borrow().lines.get(self.top.get() + usize::from(pointer.at.y - area.y)).map(|(row, _)| *row);
+        Some(under.unwrap_or(self.rows.len()))
+    }
+
+    /// Scrolls as little as brings these rows into view.
+    pub fn reveal(&self, rows: Range<usize>) {
+        self.wanted.set(Some((rows.start, rows.end)));
+    }
+
+    pub fn reveal_source(&self, line: usize) {
+        let row = self.rows.iter().rposition(|row| (1..=line).contains(&row.source)).unwrap_or(0);
+        self.reveal(row..row + 1);
+    }
+
+    /// The line of the file at the top of the pane.
+    pub fn top_source(&self) -> usize {
+        let row = self.wrapped.borrow().lines.get(self.top.get()).map_or(0, |(row, _)| *row);
+        self.rows.iter().skip(row).map(|row| row.source).find(|line| *line > 0).unwrap_or(1)
+    }
+
+    /// The rows that are at least partly on screen.
+    pub fn visible(&self) -> Range<usize> {
+        let (wrapped, top) = (self.wrapped.borrow(), self.top.get());
+        let row = |line: usize| wrapped.lines.get(line).map_or(self.rows.len(), |(row, _)| *row);
+        row(top)..row((top + usize::from(self.area.get().height)).saturating_sub(1)) + 1
+    }
+
+    /// Draws with a margin on each side: the left one marks `marked`, and the right one is the scroll bar.
+    pub fn draw(&self, frame: &mut Frame, theme: &Theme, area: Rect, marked: Range<usize>) {
+        const CONTEXT: usize = 2;
+        let (wrapped, height) = (self.wrapped(area.width.saturating_sub(2)), usize::from(area.height));
+        let (total, mut top) = (wrapped.lines.len(), self.top.get());
+        if let Some((from, to)) = self.wanted.take() {
+            let [start, end] = [from, to].map(|row| wrapped.lines.partition_point(|(other, _)| *other < row));
+            top = top.max((end + CONTEXT).saturating_sub(height)).min(start.saturating_sub(CONTEXT.min(height / 3)));
+        }
+        top = top.min(total.saturating_sub(height));
+        self.top.set(top);
+        self.area.set(area);
+        for ((row, line), place) in wrapped.lines[top..].iter().zip(area.rows()) {
+            let mut line = line.clone();
+            line.spans.insert(0, text(if marked.contains(row) { "▌" } else { " " }, theme.accent));
+            frame.render_widget(line, place);
+        }
+        if total > height && area.width > 0 && height > 1 {
+            let length = (height * height / total).max(1);
+            let start = top * (height - length) / (total - height);
+            for place in area.rows().skip(start).take(length) {
+                frame.buffer_mut().set_string(area.right() - 1, place.y, "┃", theme.border);
+            }
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Everything that the console shows, read from disk as one value.
+
+use std::sync::Arc;
+
+use crate::{
+    error::Result,
+    inbox::{self, Assessed},
+    notes::read::{self, OpenRoot},
+    store::{Catalog, Entry, Setup, Store},
+    today::{
+        changes::Changes,
+        log::{self, Logged},
+    },
+};
+
+const RECENT_NOTES: usize = 30;
+const OPERATIONS: usize = 300;
+
+#[derive(Clone)]
+pub struct World {
+    pub store: Arc<Store>,
+    pub catalog: Arc<Catalog>,
+    pub roots: Vec<OpenRoot>,
+    pub recent: Vec<Arc<Entry>>,
+    pub proposals: Vec<Assessed>,
+    pub changes: Changes,
+    pub operations: Vec<Logged>,
+}
+
+impl World {
+    pub fn empty(store: Store) -> Self {
+        let (store, catalog, changes) = (Arc::new(store), Arc::default(), Changes::default());
+        Self { store, catalog, roots: vec![], recent: vec![], proposals: vec![], changes, operations: vec![] }
+    }
+
+    /// Roots and notes alone, which is enough to start browsing.
+    pub fn browse(setup: &Setup, previous: &Catalog) -> Result<Self> {
+        let mut world = Self::empty(Store::open(setup)?);
+        world.catalog = Arc::new(previous.reload(&world.store));
+        world.roots = read::roots(&world.store, &world.catalog);
+        world.recent = world.catalog.notes.clone();
+        world.recent.sort_by_key(|entry| std::cmp::Reverse(entry.stamp.modified()));
+        world.recent.truncate(RECENT_NOTES);
+        Ok(world)
+    }
+
+    /// If the state folder is unusable, the notes can still be read, so such errors are notices.
+    pub fn load(setup: &Setup, previous: &Catalog) -> Result<Self> {
+        let mut world = Self::browse(setup, previous)?;
+        let store = &world.store;
+        world.changes = Changes::find(store).inspect_err(|error| store.notify(error.to_string())).unwrap_or_default();
+        world.proposals =
+            inbox::waiting(store).inspect_err(|error| store.notify(error.to_string())).unwrap_or_default().0;
+        world.operations = log::recent(store, OPERATIONS, true);
+        Ok(world)
+    }
+
+    pub fn waiting(&self) -> usize {
+        self.proposals.len() + self.changes.changes.len()
+    }
+}
