@@ -87,7 +87,7 @@ fn list(store: &Store, out: Output) -> Result<Exit> {
 }
 
 fn print_summary(page: &mut Page, store: &Store, summary: &Summary) {
-    page.put(Accent, &summary.id).put(Plain, format!("  {:<5} ", summary.kind.label())).put(Strong, &summary.title);
+    page.put(Accent, &summary.id).put(Plain, format!("  {:<9} ", summary.kind.label())).put(Strong, &summary.title);
     page.line(Muted, format!("  {}; from {}, {}", summary.status(), summary.origin, store.clock.ago(summary.created)));
 }
 

@@ -23,7 +23,7 @@ pub enum ProposalKind {
 impl ProposalKind {
     pub fn label(self) -> &'static str {
         match self {
-            Self::Edit => "edit",
+            Self::Edit => "proposal",
             Self::Wash => "wash",
         }
     }

@@ -7,7 +7,7 @@ pub mod markdown;
 pub mod resolve;
 mod source;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod vocabulary;
 pub mod words;
 

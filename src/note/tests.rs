@@ -1,1 +1,137 @@
+use proptest::{prelude::*, test_runner::RngSeed};
 
+use super::{
+    facts::{FactKind, Outline},
+    *,
+};
+
+/// Markdown made of the pieces that parsers trip over.
+pub fn awkward_text() -> impl Strategy<Value = String> {
+    let pieces = [
+        "---\n",
+        "\n",
+        "\n",
+        "\r\n",
+        "\n\n",
+        " ",
+        "  ",
+        "\t",
+        "- ",
+        "1. ",
+        "# ",
+        "> ",
+        "```",
+        "`",
+        "|",
+        "|-|-|\n",
+        "[[",
+        "]]",
+        "[[old]]",
+        "[a](old.md)",
+        "[r]: old.md",
+        "[",
+        "]",
+        "{",
+        "}",
+        "(",
+        ")",
+        ",",
+        ": ",
+        "\"",
+        "'",
+        "name: ",
+        "relations:\n  refines: ",
+        "old",
+        "word ",
+        "é",
+        "日本",
+        "@",
+        "<!--",
+        "-->",
+        "\\",
+        "#",
+        "12",
+        "ms",
+        ".",
+        "never ",
+        "=",
+        "\u{a0}",
+        "\r",
+    ];
+    prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..60).prop_map(|pieces| pieces.concat())
+}
+
+pub fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() }
+}
+
+fn saved_as(text: &str, form: usize) -> Vec<u8> {
+    match form {
+        0 => text.into(),
+        1 => format!("\u{feff}{text}").into(),
+        2 => format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        _ => text.chars().flat_map(|c| if c == 'é' { vec![0xe9] } else { c.to_string().into_bytes() }).collect(),
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(2_000))]
+
+    #[test]
+    fn editing_links_leaves_every_other_byte(text in awkward_text(), form in 0..4_usize) {
+        let (bytes, mut expected) = (saved_as(&text, form), text.clone());
+        let note = Note::parse(bytes.clone());
+        prop_assert_eq!(note.source.rewrite(note.text()).unwrap(), bytes);
+        let mut links = note.links(true);
+        links.retain(|link| &note.text()[link.span.clone()] == "old");
+        links.dedup_by_key(|link| link.span.clone());
+        links.iter().rev().for_each(|link| expected.replace_range(link.span.clone(), "renamed"));
+        let edits = links.into_iter().map(|link| Edit::new(link.span, "renamed")).collect();
+        prop_assert_eq!(note.source.splice(edits).unwrap(), saved_as(&expected, form));
+    }
+
+    #[test]
+    fn rewriting_one_line_leaves_the_bytes_of_the_others(lines in prop::collection::vec(("[a-cé]{1,3}", any::<bool>()), 1..8), at in 0..8_usize, form in 0..4_usize) {
+        let mut lines: Vec<_> = lines.iter().enumerate().map(|(n, (text, crlf))| format!("{n}{text}{}", if *crlf { "\r\n" } else { "\n" })).collect();
+        let (source, at) = (Source::new(saved_as(&lines.concat(), form)), at % lines.len());
+        lines[at] = format!("new{}", if lines[0].ends_with("\r\n") { "\r\n" } else { "\n" });
+        prop_assert_eq!(source.rewrite(&lines.concat().replace('\r', "")).unwrap(), saved_as(&lines.concat(), form));
+    }
+
+    #[test]
+    fn facts_are_disjoint_and_cover_every_word(text in awkward_text()) {
+        let note = Note::parse(text.into());
+        let (text, outline) = (note.text(), Outline::of(note.text()));
+        note.meta("a.md");
+        prop_assert!(outline.facts.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start));
+        for (at, _) in text.match_indices("word").filter(|(at, _)| *at >= note.frontmatter.end) {
+            let spans = outline.facts.iter().map(|fact| &fact.span).chain(outline.headings.iter().map(|heading| &heading.span));
+            prop_assert!(spans.into_iter().any(|span| span.contains(&at)) || text.contains('-'));
+        }
+    }
+}
+
+#[test]
+fn splits_items_paragraphs_rows_and_code_under_their_headings() {
+    let text = "---\na: b\n---\n# Top\nOne\nparagraph.\n## Sub\n- item\n  more\n  - child\n- next\n\n|a|b|\n|-|-|\n|1|2|\n# Other\n```\n- x\n```\n[r]: y\n";
+    let facts: Vec<_> =
+        Outline::of(text).facts.iter().map(|fact| (fact.kind, fact.text, fact.line, fact.headings.join("/"))).collect();
+    let expected = [
+        (FactKind::Paragraph, "One\nparagraph.", 5, "Top"),
+        (FactKind::Item, "- item\n  more\n  - child", 8, "Top/Sub"),
+        (FactKind::Item, "- next", 11, "Top/Sub"),
+        (FactKind::Row, "|1|2|", 15, "Top/Sub"),
+        (FactKind::Code, "```\n- x\n```", 17, "Other"),
+        (FactKind::Other, "[r]: y", 20, "Other"),
+    ];
+    assert_eq!(facts, expected.map(|(kind, text, line, path)| (kind, text, line, path.to_owned())));
+}
+
+#[test]
+fn a_key_ignores_style_but_not_code() {
+    let key = |text| Outline::of(text).facts[0].key();
+    assert_eq!(key("1. Run  `just Setup`\n   at the caf\u{e9}"), key("* run `just Setup` at the cafe\u{301}."));
+    assert_ne!(key("- use `tenantId`"), key("- use `tenantID`"));
+    assert_ne!(key("- pass -v"), key("- pass -V"));
+    assert_ne!(key("- depth > 100"), key("- depth < 100"));
+}

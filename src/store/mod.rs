@@ -151,3 +151,12 @@ impl Store {
         std::mem::take(&mut self.notices.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
+
+#[cfg(test)]
+impl Setup {
+    /// A person in a throwaway home, at a fixed time.
+    pub fn in_home(home: &Path) -> Self {
+        let clock = Clock::stopped_at("2026-03-20T12:00:00Z");
+        Self { paths: Paths::under(home, home), clock, actor: Actor::Person, trunk: None }
+    }
+}

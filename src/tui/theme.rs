@@ -61,7 +61,8 @@ impl Theme {
     pub fn colourless() -> Self {
         let mut theme = Self::standard();
         theme.roles().for_each(|(_, style)| (style.fg, style.bg) = (None, None));
-        (theme.accent, theme.bad) = (Style::new().bold(), Style::new().bold());
+        (theme.accent, theme.bad, theme.found) = (Style::new().bold(), Style::new().bold(), Style::new().underlined());
+        (theme.muted, theme.border) = (Style::new().dim(), Style::new().dim());
         theme
     }
 }

@@ -129,6 +129,7 @@ impl Screen for TodayTab {
                 entry.meta.name.clone()
             };
             let mut line = Line::from(text(name, Style::new()));
+            line.push_span(" ".repeat((width * 2 / 5).min(44).saturating_sub(line.width())));
             let remark =
                 if entry.id.root == world.store.trunk().id { &entry.meta.description } else { &*entry.id.root };
             line.push_span(text(format!("  {remark}"), theme.muted));
@@ -185,7 +186,7 @@ fn waiting_row(app: &App, at: usize, width: usize) -> Line<'static> {
         .map(|since| format!(" since your review {}", app.world.store.clock.ago(since)))
         .unwrap_or_default();
     let left = Line::from(vec![
-        text("changed  ", theme.accent),
+        text("changed   ", theme.accent),
         text(count(changes.changes.len(), "note") + &since, Style::new()),
     ]);
     let losing = changes.changes.iter().filter(|outside| !outside.findings.is_empty()).count();

@@ -14,7 +14,7 @@ use nucleo_matcher::{
 use ratatui::{
     Frame,
     layout::{Constraint, Layout, Rect},
-    style::Style,
+    style::{Color, Style},
     text::{Line, Span},
     widgets::{Block, BorderType},
 };
@@ -34,8 +34,11 @@ pub fn text(content: impl AsRef<str>, style: Style) -> Span<'static> {
 
 /// Draws a titled border and returns the space inside.
 pub fn panel(frame: &mut Frame, theme: &Theme, area: Rect, title: &str, is_focused: bool) -> Rect {
-    let (border, title_style) =
-        if is_focused { (theme.accent, theme.accent.bold()) } else { (theme.border, theme.base.bold().not_dim()) };
+    let (border, title_style) = if is_focused {
+        (theme.accent, theme.accent.bold())
+    } else {
+        (theme.border, Style::new().fg(Color::Reset).patch(theme.base).bold().not_dim())
+    };
     let title = format!(" {} ", clip(&safe(title), usize::from(area.width).saturating_sub(4)));
     let block =
         Block::bordered().border_type(BorderType::Rounded).border_style(border).title(Span::styled(title, title_style));

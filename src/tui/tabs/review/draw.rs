@@ -30,7 +30,7 @@ pub fn item_row(app: &App, at: usize, width: usize) -> Line<'static> {
         }
         None => return Line::default(),
     };
-    spread(Line::from(vec![text(format!("{kind:<9}"), theme.accent), text(title, Style::new())]), status, width)
+    spread(Line::from(vec![text(format!("{kind:<10}"), theme.accent), text(title, Style::new())]), status, width)
 }
 
 pub fn draw(app: &App, frame: &mut Frame, area: Rect) {

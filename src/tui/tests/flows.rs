@@ -1,0 +1,86 @@
+//! What keys do to the screen and to the files.
+
+use super::*;
+
+#[test]
+fn find_see_why_edit_and_undo() {
+    let mut rig = Rig::new(|store| put(store, "pool.md", "The pool size is 8\r\nSecond line\n"));
+    rig.keys("/pool siz")
+        .shows("name 1, body 1")
+        .keys("<enter>e<end>0<ctrl-s>")
+        .shows("Saved pool.md")
+        .shows("size is 80");
+    assert_eq!(rig.read("pool.md"), "The pool size is 80\r\nSecond line\n");
+    rig.keys("y<esc>").shows("Why ").keys("5").shows("+ The pool size is 80").keys("u");
+    assert_eq!(rig.read("pool.md"), "The pool size is 8\r\nSecond line\n");
+    assert_eq!(rig.console.host.copied, ["The pool size is 80\r\nSecond line\n"]);
+}
+
+#[test]
+fn an_edit_in_place_that_races_an_outside_change_loses_neither() {
+    let mut rig = Rig::new(|store| put(store, "a.md", "one\ntwo\n"));
+    rig.keys("2jemine ");
+    fs::write(rig.file("a.md"), "one\ntwo\nthree\n").unwrap();
+    rig.send(Event::Disk).keys("<ctrl-s>").shows("merged");
+    assert_eq!(rig.read("a.md"), "mine one\ntwo\nthree\n");
+    rig.keys("eagain ");
+    fs::write(rig.file("a.md"), "theirs\n").unwrap();
+    rig.keys("<ctrl-s>").shows("Your version is in a-my-edit.md");
+    assert_eq!([rig.read("a.md"), rig.read("a-my-edit.md")], ["theirs\n", "again mine one\ntwo\nthree\n"]);
+}
+
+#[test]
+fn a_proposal_is_applied_by_hunk_and_refreshed_when_stale() {
+    let mut rig = Rig::new(|store| {
+        put(store, "a.md", "b\nc\n");
+        crate::inbox::propose(
+            store,
+            r#"{"title": "Both ends", "changes": [{"path": "a.md", "content": "a\nb\nc\nd\n"}]}"#,
+        )
+        .unwrap();
+    });
+    rig.keys("<enter> a").shows("the rest still waits");
+    assert_eq!(rig.read("a.md"), "b\nc\nd\n");
+    fs::write(rig.file("a.md"), "b\nc\nd\ne\n").unwrap();
+    rig.send(Event::Disk).keys("a").shows("Press r to refresh").keys("reA<ctrl-s>a");
+    assert_eq!(rig.read("a.md"), "Aa\nb\nc\nd\ne\n");
+}
+
+#[test]
+fn an_outside_change_is_kept_by_hunk() {
+    let mut rig = Rig::new(|store| put(store, "a.md", "rule\nmiddle\n"));
+    fs::write(rig.file("a.md"), "middle\nuseful\n").unwrap();
+    rig.send(Event::Disk).keys("4 q").shows("drop the hunks").keys("na").shows("Nothing is waiting");
+    assert_eq!(rig.read("a.md"), "rule\nmiddle\nuseful\n");
+}
+
+#[test]
+fn links_are_followed_by_key_and_mouse_and_esc_leads_back() {
+    let mut rig = Rig::demo();
+    rig.click("Notes").click("  overview").keys("fworkers<enter>").shows("The pool size is 12");
+    rig.keys("<esc>").shows("small tea importer").click("→ payment-rules").shows("integer cents");
+    rig.keys("m<ctrl-u>rules.md<enter>").shows("Moved to rules.md");
+    assert!(rig.read("projects/demo-shop/overview.md").contains("[[rules]]"));
+}
+
+#[test]
+fn code_is_highlighted() {
+    let mut rig = Rig::new(|store| put(store, "a.md", "```rust\nlet x = \"text\";\n```\n"));
+    rig.keys("2j");
+    let (buffer, theme) = (rig.console.terminal.backend().buffer(), rig.console.app.theme);
+    let coloured = buffer.content.iter().filter(|cell| Some(cell.fg) == theme.string.fg).map(|cell| cell.symbol());
+    assert_eq!(coloured.collect::<String>(), "\"text\"");
+}
+
+#[test]
+fn a_first_run_offers_the_demo() {
+    let mut rig = Rig::new(|store| {
+        fs::create_dir_all(&store.paths.claude).unwrap();
+        fs::write(store.paths.claude.join("CLAUDE.md"), "Be brief.\n").unwrap();
+    });
+    rig.shows("Found 1 note in 1 place")
+        .keys("d")
+        .shows("Tighten the payment rules")
+        .keys(":remove the demo<enter>")
+        .shows("Welcome");
+}

@@ -1,0 +1,140 @@
+//! Real keys through the real loop, on a test backend and a temporary trunk.
+
+mod flows;
+mod screens;
+
+use std::{fs, path::PathBuf};
+
+use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::backend::TestBackend;
+
+use super::*;
+
+#[derive(Default)]
+struct Bench {
+    copied: Vec<String>,
+}
+
+impl Host for Bench {
+    fn enter(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn leave(&mut self) {}
+
+    fn suspend(&mut self) {}
+
+    fn read_on(&mut self) {}
+
+    fn copy(&mut self, text: &str) {
+        self.copied.push(text.to_owned());
+    }
+}
+
+struct Rig {
+    console: Console<TestBackend, Bench>,
+    sender: Sender<Event>,
+    setup: Setup,
+    _home: tempfile::TempDir,
+}
+
+impl Rig {
+    /// The trunk's folder is made here, so that nothing starts git, which would read the real environment.
+    fn new(prepare: impl FnOnce(&Store)) -> Self {
+        let home = tempfile::tempdir().unwrap();
+        let setup = Setup::in_home(home.path());
+        fs::create_dir_all(setup.paths.trunk()).unwrap();
+        let store = Store::open(&setup).unwrap();
+        prepare(&store);
+        for entry in crate::store::Catalog::load(&store).notes {
+            let modified =
+                std::time::UNIX_EPOCH + std::time::Duration::from_secs(setup.clock.now().as_second() as u64 - 7_200);
+            fs::File::open(store.file(&entry.id).unwrap()).unwrap().set_modified(modified).unwrap();
+        }
+        let (sender, events) = mpsc::channel();
+        let (terminal, workers) = (Terminal::new(TestBackend::new(120, 40)).unwrap(), Workers::start(&sender));
+        let app = App::new(setup.clone(), store, false);
+        let console =
+            Console { app, terminal, host: Bench::default(), events, workers, watcher: None, owes_reader: false };
+        let mut rig = Self { console, sender, setup, _home: home };
+        rig.send(Event::Disk);
+        rig
+    }
+
+    fn demo() -> Self {
+        Self::new(|store| _ = crate::notes::demo::install(store).unwrap())
+    }
+
+    fn send(&mut self, event: Event) -> &mut Self {
+        self.sender.send(event).unwrap();
+        self.console.step().unwrap();
+        while !self.console.app.is_idle() {
+            self.console.step().unwrap();
+        }
+        self
+    }
+
+    /// Types everything at once, as a fast typist does. `<name>` is a special key.
+    fn keys(&mut self, typed: &str) -> &mut Self {
+        let (mut keys, mut rest) = (Vec::new(), typed);
+        while let Some(c) = rest.chars().next() {
+            let (name, after) =
+                rest.strip_prefix('<').and_then(|rest| rest.split_once('>')).unwrap_or(("", &rest[c.len_utf8()..]));
+            keys.push(Input::Key(match name {
+                "" => KeyCode::Char(c).into(),
+                "enter" => KeyCode::Enter.into(),
+                "esc" => KeyCode::Esc.into(),
+                "down" => KeyCode::Down.into(),
+                "end" => KeyCode::End.into(),
+                other => KeyEvent::new(KeyCode::Char(other.chars().last().unwrap()), KeyModifiers::CONTROL),
+            }));
+            rest = after;
+        }
+        self.send(Event::Input(keys))
+    }
+
+    fn click(&mut self, text: &str) -> &mut Self {
+        let screen = self.screen();
+        let (row, column) = screen
+            .lines()
+            .enumerate()
+            .find_map(|(row, line)| Some((row, line[..line.find(text)?].chars().count())))
+            .unwrap();
+        let click = MouseEvent {
+            kind: MouseEventKind::Down(MouseButton::Left),
+            column: column as u16,
+            row: row as u16,
+            modifiers: KeyModifiers::NONE,
+        };
+        self.send(Event::Input(vec![Input::Mouse(click)]))
+    }
+
+    fn resize(&mut self, width: u16, height: u16) -> &mut Self {
+        self.console.terminal.backend_mut().resize(width, height);
+        self.send(Event::Input(vec![Input::Resize(width, height)]))
+    }
+
+    fn screen(&self) -> String {
+        let buffer = self.console.terminal.backend().buffer();
+        let rows = buffer.content.chunks(buffer.area.width.max(1).into());
+        rows.map(|row| row.iter().map(|cell| cell.symbol()).collect::<String>().trim_end().to_owned() + "\n").collect()
+    }
+
+    #[track_caller]
+    fn shows(&mut self, text: &str) -> &mut Self {
+        assert!(self.screen().contains(text), "no {text:?} in:\n{}", self.screen());
+        self
+    }
+
+    fn file(&self, path: &str) -> PathBuf {
+        self.setup.paths.trunk().join(path)
+    }
+
+    fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.file(path)).unwrap()
+    }
+}
+
+fn put(store: &Store, path: &str, text: &str) {
+    fs::write(store.trunk().dir.join(path), text).unwrap();
+}

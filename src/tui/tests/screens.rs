@@ -1,0 +1,81 @@
+//! Every screen and dialog: a snapshot at two sizes, and no panic at any.
+
+use super::*;
+use crate::tui::keymap::{BINDINGS, Tab};
+
+const SCREENS: &[(&str, &str)] = &[
+    ("today", ""),
+    ("notes-folder", "2j"),
+    ("notes", "2/overview<enter>"),
+    ("find", "2/re"),
+    ("editor", "2/workers<enter>e"),
+    ("discard", "2/workers<enter>ex<esc>"),
+    ("links", "2/checklist<enter>f"),
+    ("move", "2/workers<enter>m"),
+    ("recall", "/stale cache unicorn deplo"),
+    ("why-not", "/stale cache<esc>wchecklist<enter>"),
+    ("review-proposal", "4"),
+    ("review-change", "4G"),
+    ("history", "5"),
+    ("help", "4?"),
+    ("palette", ":und"),
+];
+
+#[test]
+fn every_screen_at_every_size() {
+    let first_run = ("first-run", Rig::new(|_| {}));
+    let screens = SCREENS.iter().map(|(name, keys)| {
+        let mut rig = Rig::demo();
+        rig.keys(keys);
+        (*name, rig)
+    });
+    for (name, mut rig) in screens.chain([first_run]) {
+        let both = rig.screen() + "\n" + &rig.resize(80, 24).screen();
+        insta::with_settings!({ snapshot_path => "../../../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
+            insta::assert_snapshot!(name, both);
+        });
+        for (width, height) in
+            [1, 2, 3, 5, 9, 20, 69, 100].into_iter().flat_map(|width| [1, 2, 3, 4, 6, 13].map(|height| (width, height)))
+        {
+            rig.resize(width, height).keys("<down>");
+        }
+    }
+}
+
+#[test]
+fn every_built_in_theme_loads_and_ascii_means_ascii() {
+    let mut rig = Rig::demo();
+    for name in theme::names(&rig.setup.paths) {
+        check_theme(&rig.setup.paths, &name).unwrap();
+    }
+    fs::create_dir_all(rig.setup.paths.config.join("themes")).unwrap();
+    fs::write(rig.setup.paths.config.join("themes/mine.toml"), "accent = \"bold #010203\"").unwrap();
+    fs::write(rig.setup.paths.config_file(), "ascii = true").unwrap();
+    rig.keys(":theme<enter>mine<enter>");
+    assert_eq!(rig.console.app.theme.accent.fg, Some(ratatui::style::Color::Rgb(1, 2, 3)));
+    for keys in ["1", "2/overview<enter>", "3cache<esc>", "4", "5", "?"] {
+        assert!(rig.keys(keys).screen().is_ascii(), "{}", rig.screen());
+    }
+}
+
+#[test]
+fn the_key_reference_is_current() {
+    let mut text = String::from(
+        "# Keys\n\nGenerated from the console's key table. An action with no key is in the palette (`:`).\n",
+    );
+    for tab in [None].into_iter().chain(Tab::ALL.map(Some)) {
+        text += &format!("\n## {}\n\n| Keys | Action |\n|---|---|\n", tab.map_or("Everywhere", Tab::name));
+        for binding in BINDINGS.iter().filter(|binding| binding.tab == tab) {
+            let keys: Vec<_> = binding.keys.split_whitespace().map(|key| format!("`{key}`")).collect();
+            text += &format!("| {} | {} |\n", keys.join(" "), binding.about);
+        }
+    }
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/keys.md");
+    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+        fs::write(file, &text).unwrap();
+    }
+    assert!(
+        fs::read_to_string(file).unwrap() == text,
+        "docs/keys.md is out of date: run INSTA_UPDATE=always cargo test"
+    );
+}

@@ -1,0 +1,120 @@
+//! The command contract: JSON shapes, exit codes, safe output, and the generated reference.
+
+use crate::run::*;
+
+/// Compares with a file of the repository, or rewrites it when snapshots are being updated.
+pub fn assert_generated(path: &str, text: &str) {
+    let file = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
+    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+        std::fs::write(&file, text).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(file).unwrap() == text,
+        "{path} is out of date: run INSTA_UPDATE=always cargo test"
+    );
+}
+
+/// A value's fields and their types, which is what a program relies on.
+fn shape(value: &Value, path: &str, lines: &mut std::collections::BTreeSet<String>) {
+    let kind = match value {
+        Value::Object(fields) => {
+            return fields.iter().for_each(|(key, field)| shape(field, &format!("{path}.{key}"), lines));
+        }
+        Value::Array(items) if !items.is_empty() => {
+            return items.iter().for_each(|item| shape(item, &format!("{path}[]"), lines));
+        }
+        Value::Array(_) => "list",
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::Number(_) => "number",
+        Value::String(_) => "string",
+    };
+    lines.insert(format!("  {path}: {kind}\n"));
+}
+
+#[test]
+fn every_command_keeps_its_json() {
+    let (home, mut text) = (Home::new(), String::new());
+    let proposal =
+        json!({ "title": "T", "changes": [{ "path": "new.md", "content": "x" }, { "path": "x.txt", "content": "x" }] });
+    home.write(home.dir.join("p.json"), proposal.to_string());
+    let script = include_str!("../fixtures/commands.txt");
+    let mut id = String::new();
+    for line in script.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let typed = line.replace("ID", &id);
+        let ran = home.run(&typed.split(' ').chain(["--json"]).collect::<Vec<_>>());
+        let (value, mut lines) = (ran.json(ran.code.unwrap()), Default::default());
+        id = value["proposal"].as_str().or(value["proposals"][0]["id"].as_str()).unwrap_or(&id).to_owned();
+        shape(&value, "", &mut lines);
+        text += &format!("brain {line} -> {}\n{}", ran.code.unwrap(), String::from_iter(lines));
+    }
+    insta::with_settings!({ snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!("json", text);
+    });
+}
+
+#[test]
+fn escape_sequences_are_shown_and_never_obeyed() {
+    let home = Home::with(&[("a.md", "x\n")]);
+    home.ok(&["changes"]);
+    let (name, text) = ("bad\x1b[2J.md", "# \x1b]0;title\x07 trap\n\u{9b}31m \u{202e} trap\r over\n");
+    home.write(name, text);
+    home.accept(&home.propose(json!([{ "path": name, "content": format!("{text}\x1b[1m\n") }])));
+    for command in [
+        &["list"][..],
+        &["show", name],
+        &["recall", "trap"],
+        &["changes", "--diff"],
+        &["log", "--all"],
+        &["show", "no\x1bsuch"],
+    ] {
+        for flags in [&[][..], &["--json"]] {
+            let ran = home.run(&[command, flags].concat());
+            let printed = ran.stdout + &ran.stderr;
+            assert!(
+                !printed.is_empty() && !printed.contains(['\x1b', '\x07', '\r', '\u{9b}', '\u{202e}']),
+                "{command:?}: {printed:?}"
+            );
+        }
+    }
+    assert!(home.ok(&["show", name])["body"].as_str().unwrap().starts_with(text));
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let (home, (reader, writer)) = (Home::with(&[("a.md", "x\n")]), std::io::pipe().unwrap());
+    drop(reader);
+    let output = home.program(BRAIN).arg("list").stdout(writer).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}
+
+#[test]
+fn the_command_reference_is_current() {
+    fn section(home: &Home, path: &[&str], text: &mut String) {
+        let help = home.run(&[path, &["--help"]].concat()).stdout;
+        let is_global = |line: &&str| {
+            !path.is_empty()
+                && ["--trunk <", "BRAIN_TRUNK", "--json ", "-h, --help"].iter().any(|flag| line.contains(flag))
+        };
+        let own: Vec<_> = help.lines().filter(|line| !is_global(line)).collect();
+        *text += &format!(
+            "\n## {}\n\n```text\n{}\n```\n",
+            [&["brain"], path].concat().join(" "),
+            own.join("\n").trim_end().trim_end_matches("Options:").trim_end()
+        );
+        let listings =
+            help.split("\n\n").skip(2).filter(|block| !block.starts_with("Options") && !block.starts_with("Arguments"));
+        for name in listings
+            .flat_map(|block| block.lines().skip(1))
+            .filter(|line| !line.starts_with("   "))
+            .filter_map(|line| line.split_whitespace().next())
+        {
+            section(home, &[path, &[name]].concat(), text);
+        }
+    }
+    let mut text = String::from(
+        "# Commands\n\nGenerated from the command tree. [Scripting](scripting.md) covers JSON and exit codes.\n",
+    );
+    section(&Home::new(), &[], &mut text);
+    assert_generated("docs/commands.md", &text);
+}

@@ -1,0 +1,18 @@
+//! Every test that runs the real binary, in one test program.
+#![allow(clippy::unwrap_used)]
+
+mod changes;
+mod contract;
+mod git;
+#[path = "../support/home.rs"]
+mod home;
+mod inbox;
+mod layers;
+mod notes;
+#[path = "../support/pty.rs"]
+mod pty;
+mod recall;
+mod roots;
+mod run;
+mod terminal;
+mod transaction;
