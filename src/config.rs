@@ -23,6 +23,7 @@ pub struct Config {
     pub history: History,
     pub agents: Agents,
     pub git: Git,
+    pub model: Model,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -55,7 +56,35 @@ impl Default for Config {
             history: History::default(),
             agents: Agents::default(),
             git: Git::default(),
+            model: Model::default(),
         }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Provider {
+    None,
+    Anthropic,
+    Openai,
+    Claude,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Model {
+    pub provider: Provider,
+    pub name: String,
+    pub base_url: String,
+    pub key_env: String,
+    pub timeout_seconds: u32,
+    pub daily_tokens: u32,
+}
+
+impl Default for Model {
+    fn default() -> Self {
+        let [name, base_url, key_env] = Default::default();
+        Self { provider: Provider::None, name, base_url, key_env, timeout_seconds: 120, daily_tokens: 200_000 }
     }
 }
 
@@ -90,6 +119,12 @@ pub const KEYS: &[Key] = &[
     consent("agents.trusted", "Let agents approve findings, mark changes as reviewed and give consent"),
     consent("git.sessions", "Let `save` commit sessions/"),
     consent("git.denylist", "Let `save` commit config/denylist.txt"),
+    consent("model.provider", "none, anthropic, openai (or any compatible server), or claude (your own `claude -p`)"),
+    consent("model.name", "The model; by default Haiku, for anthropic and claude"),
+    consent("model.base_url", "The server's address, if it is not the provider's own"),
+    consent("model.key_env", "The variable that holds the key, if it is not the provider's usual one"),
+    consent("model.timeout_seconds", "The deadline for one call, retries included"),
+    consent("model.daily_tokens", "The most that all calls of a day may take"),
 ];
 
 impl Key {

@@ -115,6 +115,20 @@ pub fn merge(base: &str, ours: &str, theirs: &str) -> Merged {
     for (from, to) in changed_runs(&base, &theirs) {
         let near = our_runs[our_runs.partition_point(|(other, _)| other.end < from.start)..].iter();
         let mut near = near.take_while(|(other, _)| other.start <= from.end);
+        // Of two insertions at one place, where one holds the other, only the longer is needed.
+        let holds = |long: &[&str], short: &[&str]| {
+            !short.is_empty() && long.windows(short.len()).any(|window| window == short)
+        };
+        let twin = our_runs
+            .binary_search_by_key(&(from.start, from.end), |(other, _)| (other.start, other.end))
+            .ok()
+            .filter(|_| from.is_empty());
+        if let Some(at) =
+            twin.filter(|at| holds(edits[*at].1, &theirs[to.clone()]) || holds(&theirs[to.clone()], edits[*at].1))
+        {
+            edits[at].1 = std::cmp::max_by_key(edits[at].1, &theirs[to], |lines| lines.len());
+            continue;
+        }
         let is_same = |(other, ours_to): &(Range<usize>, Range<usize>)| {
             *other == from && ours[ours_to.clone()] == theirs[to.clone()]
         };
@@ -159,6 +173,7 @@ mod tests {
         assert_eq!(merge("a\nb\nc\n", "A\nb\nc\n", "a\nB\nc\n").text, "A\nB\nc\n");
         assert_eq!(merge("a", "a\nmine", "a\ntheirs").text, "a\nmine\ntheirs");
         assert_eq!(merge("a\nb\n", "a\nX\n", "a\nX\n").text, "a\nX\n");
+        assert_eq!(merge("a\n", "a\nnew\nmore\n", "a\nnew\n").text, "a\nnew\nmore\n");
         let clash = merge("a\nb\nc\nd\n", "a\nmine\nc\nd\n", "a\ntheirs\nc\nD\n");
         assert_eq!((clash.text.as_str(), clash.overlaps), ("a\nmine\nc\nD\n", vec![2]));
     }

@@ -24,6 +24,10 @@ pub enum Code {
     TooNew,
     Git,
     Editor,
+    Model,
+    Network,
+    Timeout,
+    NotInstalled,
     Usage,
     Invalid,
     NotFound,
@@ -40,17 +44,18 @@ pub enum Code {
     Declined,
     Pinned,
     Blocked,
+    Unsettled,
+    Budget,
 }
 
 impl Code {
     pub fn exit(self) -> Exit {
         use Code::*;
         match self {
-            Io | Damaged | TooNew | Git | Editor => Exit::Failed,
+            Io | Damaged | TooNew | Git | Editor | Model | Network | Timeout | NotInstalled => Exit::Failed,
             Usage | Invalid | NotFound | Ambiguous | TooLarge | Config => Exit::BadInput,
-            Stale | Overlap | Exists | OutsideRoot | Offline | Locked | NeedsPerson | Declined | Pinned | Blocked => {
-                Exit::Refused
-            }
+            Stale | Overlap | Exists | OutsideRoot | Offline | Locked | NeedsPerson | Declined | Pinned | Blocked
+            | Unsettled | Budget => Exit::Refused,
         }
     }
 }

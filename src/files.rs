@@ -4,7 +4,7 @@ use std::{
     fs::{self, DirBuilder, File},
     io::{self, Read, Write},
     os::unix::fs::{DirBuilderExt, OpenOptionsExt},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use serde::de::DeserializeOwned;
@@ -116,4 +116,20 @@ pub fn names_in(dir: &Path) -> Vec<String> {
     names.retain(|name| !name.starts_with('.'));
     names.sort();
     names
+}
+
+/// The files in the folders of a folder.
+pub fn grandchildren(dir: &Path) -> Vec<PathBuf> {
+    let folders = names_in(dir).into_iter().map(|name| dir.join(name));
+    folders.flat_map(|folder| names_in(&folder).into_iter().map(move |name| folder.join(name))).collect()
+}
+
+/// Makes everything written so far on this file system durable: cheaper than syncing thousands of files.
+pub fn sync_all(dir: &Path) {
+    #[cfg(target_os = "linux")]
+    if File::open(dir).is_ok_and(|dir| rustix::fs::syncfs(dir).is_ok()) {
+        return;
+    }
+    sync_dir(dir);
+    rustix::fs::sync();
 }

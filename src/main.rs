@@ -11,13 +11,19 @@ mod files;
 mod gate;
 mod hash;
 mod inbox;
+mod meaning;
+mod model;
+mod net;
 mod note;
 mod notes;
 mod paths;
+mod process;
 mod recall;
+mod secrets;
 mod store;
 mod today;
 mod tui;
+mod wash;
 
 fn main() -> std::process::ExitCode {
     std::process::ExitCode::from(cli::run() as u8)

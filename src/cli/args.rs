@@ -23,6 +23,7 @@ pub struct Cli {
 const GROUPS: &[(&str, &[&str])] = &[
     ("Every day", &["tui", "recall", "remember", "inbox", "changes", "undo"]),
     ("Notes", &["list", "show", "edit", "mv", "archive", "propose"]),
+    ("Upkeep", &["wash"]),
     ("History", &["log", "save", "forget"]),
     ("Set-up", &["init", "demo", "roots", "trust", "config", "completions", "version"]),
 ];
@@ -111,6 +112,11 @@ pub enum Command {
     Propose {
         /// The proposal; `-` is standard input
         file: PathBuf,
+    },
+    /// Measure and trim memory, behind a gate that checks for losses
+    Wash {
+        #[command(subcommand)]
+        action: Wash,
     },
     /// List operations, or show one with its diff
     Log {
@@ -240,6 +246,27 @@ pub enum Changes {
         #[arg(required = true)]
         paths: Vec<String>,
     },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Wash {
+    /// Show what memory costs, what is loaded at every start, and how much is fat
+    Gauge,
+    /// Propose a clean-up of these notes or folders, or of all
+    Plan {
+        paths: Vec<String>,
+        /// Have the configured model tighten the prose
+        #[arg(long)]
+        semantic: bool,
+        /// Print exactly what would be sent, and send nothing
+        #[arg(long, requires = "semantic")]
+        dry_run: bool,
+        /// Do not ask before sending
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Compare two texts, and name what the second has lost
+    Gate { before: PathBuf, after: PathBuf },
 }
 
 #[derive(Debug, Subcommand)]

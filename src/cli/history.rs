@@ -60,7 +60,7 @@ fn list_changes(store: &Store, out: Output, found: &Changes, with_diff: bool) ->
                 found.baselined.join(", ")
             ));
         }
-        found.offline.iter().for_each(|root| _ = page.line(Warn, format!("{root} is offline, and was not checked.")));
+        found.offline.iter().for_each(|root| _ = page.line(Warn, format!("{root} is offline, and was not checked. If it was deleted, create its folder again to revert its notes.")));
     })
 }
 

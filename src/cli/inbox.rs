@@ -13,7 +13,7 @@ use crate::{
     display::count,
     error::{Exit, Result},
     gate::Finding,
-    inbox::{self, Answer, Assessed, ChangeReport, Shown, Submitted, Summary},
+    inbox::{self, Answer, Assessed, ChangeReport, QuestionReport, Shown, Submitted, Summary},
     note::Resolver,
     store::Store,
 };
@@ -93,10 +93,28 @@ fn print_summary(page: &mut Page, store: &Store, summary: &Summary) {
 
 fn print_proposal(page: &mut Page, store: &Store, shown: &Shown) {
     print_summary(page, store, &shown.summary);
+    shown.conflicts.iter().for_each(|conflict| print_conflict(page.say(""), store, conflict));
     for change in &shown.changes {
         print_change(page.say(""), store, change);
         for found in shown.findings.iter().filter(|found| found.note == change.note) {
             print_finding(page, &found.finding, found.approved);
+        }
+    }
+}
+
+pub fn print_conflict(page: &mut Page, store: &Store, conflict: &QuestionReport) {
+    let place = [store.label(&conflict.note)]
+        .into_iter()
+        .chain(conflict.headings.iter().cloned())
+        .collect::<Vec<_>>()
+        .join(" › ");
+    page.put(Warn, format!("conflict {}  ", conflict.id)).put(Strong, place);
+    page.line(Good, conflict.answer.map(|answer| format!("  keep {answer}")).unwrap_or_default());
+    for (side, text) in [("base", &conflict.base), ("mine", &conflict.mine), ("theirs", &conflict.theirs)] {
+        if text.is_some() || side != "base" {
+            for (at, line) in text.as_deref().unwrap_or("(deleted)").lines().enumerate() {
+                page.put(Muted, format!("  {:<8}", if at == 0 { side } else { "" })).say(line);
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ mod notes;
 mod output;
 mod recall;
 mod setup;
+mod wash;
 
 use std::{env, io::IsTerminal, path::Path};
 
@@ -72,6 +73,7 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
     let command = match cli.command {
         Some(Command::Version) => return setup::version(out),
         Some(Command::Completions { shell }) => return setup::completions(out, shell),
+        Some(Command::Wash { action: args::Wash::Gate { before, after } }) => return wash::gate(out, &before, &after),
         Some(command) => command,
         None if is_interactive => Command::Tui,
         None => return Err(Error::new(Code::Usage, "no command was given", "See `brain --help`.")),
@@ -119,6 +121,7 @@ fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
         Command::Undo { operation } => history::undo(store, out, operation.as_deref()),
         Command::Log { operation: Some(id), .. } => history::operation(store, out, &id),
         Command::Log { limit, all, .. } => history::log(store, out, limit, all),
+        Command::Wash { action } => wash::wash(store, out, action),
         Command::Save => history::save(store, out),
         Command::Forget { path, yes } => history::forget(store, out, &path, yes),
         Command::List(filter) => notes::list(store, out, &filter),

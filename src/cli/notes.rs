@@ -29,7 +29,7 @@ pub fn list(store: &Store, out: Output, filter: &Filter) -> Result<Exit> {
     let notes = read::list(store, &catalog, filter.project.as_deref(), filter.kind);
     out.show(&Report { notes: &notes }, |page| {
         let labels: Vec<_> = notes.iter().map(|listed| store.label(listed.note)).collect();
-        let width = labels.iter().map(|label| label.width()).max().unwrap_or(0).min(56);
+        let width = labels.iter().map(|label| label.width()).max().unwrap_or(0).min(44);
         for (label, listed) in labels.iter().zip(&notes) {
             let gap = " ".repeat(width.saturating_sub(label.width()) + 2);
             page.put(Plain, label).put(Plain, gap).line(Muted, clip(&listed.meta.description, 80));

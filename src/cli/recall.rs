@@ -33,7 +33,9 @@ pub fn recall(store: &Store, out: Output, args: args::Recall) -> Result<Exit> {
             hit.explain.iter().for_each(|explanation| parts(page, &explanation.parts));
         }
         if recalled.results.is_empty() {
-            page.say(format!("Nothing matches in {}.", crate::display::count(recalled.searched, "note")));
+            let is_filtered = query.project.is_some() || query.kind.is_some();
+            let filters = if is_filtered { " with that --project or --type" } else { "" };
+            page.say(format!("Nothing matches in {}{filters}.", crate::display::count(recalled.searched, "note")));
         } else if args.explain && !recalled.unmatched.is_empty() {
             page.put(Warn, "In no note: ").say(recalled.unmatched.join(", "));
         }

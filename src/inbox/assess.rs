@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{
-    Change, Proposal, ProposalKind,
+    Change, Proposal, ProposalKind, Question, QuestionKind, QuestionReport,
     change::{ChangeReport, text_of},
 };
 use crate::{
@@ -30,38 +30,50 @@ pub struct Assessment {
     pub findings: Vec<FileFinding>,
     /// Files that are no longer what the proposal was made from.
     pub stale: Vec<NoteId>,
+    /// It asks questions, and none is answered.
+    pub is_unsettled: bool,
     pub tokens_before: usize,
     pub tokens_after: usize,
 }
 
 impl Assessment {
-    pub fn of_changes(changes: &[Change]) -> Result<Self> {
+    fn ungated(changes: &[Change]) -> Result<Self> {
         let results = changes.iter().map(Change::result).collect::<Result<Vec<_>>>()?;
-        let pairs = changes.iter().zip(&results);
+        Ok(Self {
+            tokens_before: changes.iter().map(|change| estimate_tokens(text_of(&change.base))).sum(),
+            tokens_after: results.iter().map(|result| estimate_tokens(text_of(result))).sum(),
+            results,
+            ..Self::default()
+        })
+    }
+
+    pub fn of_changes(changes: &[Change]) -> Result<Self> {
+        let mut assessment = Self::ungated(changes)?;
+        let pairs = changes.iter().zip(&assessment.results);
         let rewrites = pairs.map(|(change, result)| Rewrite {
             name: change.note.to_string(),
             before: change.base.as_ref(),
             after: result.as_ref(),
         });
-        let mut findings = Vec::new();
         for (change, verdict) in changes.iter().zip(gate::check(&rewrites.collect::<Vec<_>>())) {
-            findings.extend(verdict.findings.into_iter().map(|finding| FileFinding {
+            assessment.findings.extend(verdict.findings.into_iter().map(|finding| FileFinding {
                 note: change.note.clone(),
                 finding,
                 approved: false,
             }));
         }
-        Ok(Self {
-            tokens_before: changes.iter().map(|change| estimate_tokens(text_of(&change.base))).sum(),
-            tokens_after: results.iter().map(|result| estimate_tokens(text_of(result))).sum(),
-            results,
-            findings,
-            stale: Vec::new(),
-        })
+        Ok(assessment)
     }
 
     pub fn of(store: &Store, proposal: &Proposal) -> Result<Self> {
-        let mut assessment = Self::of_changes(&proposal.changes)?;
+        // Choosing a side of a conflict is the approval of what that loses.
+        let mut assessment = if proposal.questions.is_empty() {
+            Self::of_changes(&proposal.changes)?
+        } else {
+            Self::ungated(&proposal.realised()?)?
+        };
+        assessment.is_unsettled =
+            !proposal.questions.is_empty() && proposal.questions.iter().all(|question| question.answer.is_none());
         assessment.findings.iter_mut().for_each(|found| found.approved = proposal.approved.contains(&found.finding.id));
         let is_stale = |change: &&Change| {
             !store.read(&change.note).is_ok_and(|now| now.as_deref() == change.base.as_ref().map(Source::bytes))
@@ -79,6 +91,10 @@ impl Assessment {
         if let Some(note) = self.stale.first() {
             let message = format!("{} changed since the proposal was made", store.label(note));
             return Some(Error::new(Code::Stale, message, format!("Rebase it with `brain inbox refresh {id}`.")));
+        }
+        if self.is_unsettled {
+            let hint = "Answer them in the console, or with `brain knit resolve CONFLICT --keep mine`, theirs or both.";
+            return Some(Error::new(Code::Unsettled, "none of its conflicts is settled yet", hint));
         }
         let first = self.blocking().next()?;
         let ids: Vec<_> = self.blocking().map(|found| found.finding.id.clone()).collect();
@@ -98,6 +114,8 @@ pub struct Summary {
     pub created: jiff::Timestamp,
     pub files: usize,
     pub blocking: usize,
+    pub open_conflicts: usize,
+    pub new_facts: usize,
     pub stale: bool,
     pub tokens_before: usize,
     pub tokens_after: usize,
@@ -114,6 +132,12 @@ impl Summary {
                 .map(|saved| format!("−{}", count(saved, "token"))),
         );
         parts.extend((self.blocking > 0).then(|| count(self.blocking, "finding")));
+        parts.extend(
+            (self.open_conflicts > 0).then(|| {
+                count(self.open_conflicts, if self.kind == ProposalKind::Wash { "choice" } else { "conflict" })
+            }),
+        );
+        parts.extend((self.new_facts > 0).then(|| format!("{} new", self.new_facts)));
         parts.extend(self.stale.then(|| "stale".into()));
         parts.join(", ")
     }
@@ -125,7 +149,8 @@ pub struct Shown {
     pub summary: Summary,
     pub changes: Vec<ChangeReport>,
     pub findings: Vec<FileFinding>,
-    pub conflicts: Vec<()>,
+    pub conflicts: Vec<QuestionReport>,
+    pub add: Vec<QuestionReport>,
 }
 
 /// A proposal together with what it would do.
@@ -150,6 +175,12 @@ impl Assessed {
             created: proposal.created,
             files: proposal.changes.len(),
             blocking: assessment.blocking().count(),
+            open_conflicts: proposal
+                .questions
+                .iter()
+                .filter(|question| question.kind != QuestionKind::Add && question.answer.is_none())
+                .count(),
+            new_facts: proposal.questions.iter().filter(|question| question.kind == QuestionKind::Add).count(),
             stale: !assessment.stale.is_empty(),
             tokens_before: assessment.tokens_before,
             tokens_after: assessment.tokens_after,
@@ -157,7 +188,14 @@ impl Assessed {
     }
 
     pub fn shown(&self) -> Shown {
-        let changes = self.proposal.changes.iter().map(Change::report).collect();
-        Shown { summary: self.summary(), changes, findings: self.assessment.findings.clone(), conflicts: Vec::new() }
+        let Self { proposal, assessment } = self;
+        let as_answered = |(change, result): (&Change, &Option<Source>)| match proposal.questions.is_empty() {
+            true => Some(change.report()),
+            false => (change.base != *result).then(|| Change { content: result.clone(), ..change.clone() }.report()),
+        };
+        let changes = proposal.changes.iter().zip(&assessment.results).filter_map(as_answered).collect();
+        let (add, conflicts) =
+            proposal.questions.iter().map(Question::report).partition(|report| report.text.is_some());
+        Shown { summary: self.summary(), changes, findings: assessment.findings.clone(), conflicts, add }
     }
 }

@@ -81,6 +81,38 @@ impl Change {
         Ok(Some(Source::new(content.splice_verbatim(skipped.into_iter().map(restore).collect())?)))
     }
 
+    /// For each hunk, marks that name its changed lines wherever they stand and however they are grouped.
+    pub fn fingerprints(&self) -> Vec<(String, Vec<String>)> {
+        let (old, new, note) =
+            (diff::lines(text_of(&self.base)), diff::lines(text_of(&self.content)), self.note.to_string());
+        let marks = |sign: &str, lines: &[&str]| {
+            lines.iter().map(|line| Hash::of_parts(&[&note, sign, line]).short(12)).collect::<Vec<_>>()
+        };
+        self.hunks()
+            .into_iter()
+            .map(|hunk| (hunk.id, [marks("-", &old[hunk.old]), marks("+", &new[hunk.new])].concat()))
+            .collect()
+    }
+
+    fn declined_hunks(&self, declined: &BTreeSet<String>) -> BTreeSet<String> {
+        let hunks = if declined.is_empty() || self.base == self.content { Vec::new() } else { self.fingerprints() };
+        hunks
+            .into_iter()
+            .filter(|(_, marks)| marks.iter().all(|mark| declined.contains(mark)))
+            .map(|(id, _)| id)
+            .collect()
+    }
+
+    pub fn is_declined(&self, declined: &BTreeSet<String>) -> bool {
+        !self.declined_hunks(declined).is_empty()
+    }
+
+    /// The change without the hunks that were rejected before.
+    pub fn without(mut self, declined: &BTreeSet<String>) -> Result<Self> {
+        self.skipped = self.declined_hunks(declined);
+        Ok(Self { content: self.result()?, skipped: BTreeSet::new(), ..self })
+    }
+
     pub fn report(&self) -> ChangeReport {
         let hunk =
             |hunk: Hunk| HunkReport { skipped: self.skipped.contains(&hunk.id), line: hunk.old.start + 1, id: hunk.id };

@@ -2,16 +2,21 @@
 
 mod assess;
 mod change;
+mod ledger;
 mod proposal;
+mod question;
 mod settle;
 mod submit;
+mod weave;
 
 pub use self::{
     assess::{Assessed, Assessment, FileFinding, Shown, Summary},
     change::{Change, ChangeReport, text_of},
+    ledger::{Account, Ledger},
     proposal::{Proposal, ProposalKind},
+    question::{Choice, Question, QuestionKind, QuestionReport},
     settle::{Answer, accept, answer, open, refresh, reject},
-    submit::{Submitted, propose},
+    submit::{Refused, Submitted, propose, submit},
 };
 use crate::{error::Result, store::Store};
 

@@ -1,11 +1,11 @@
 //! A proposal as it is stored: its changes, the bytes that they were made from, and the answers so far.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Change;
+use super::{Account, Change, Question, weave::weave};
 use crate::{
     error::{Code, Error, Result},
     files,
@@ -18,6 +18,7 @@ use crate::{
 pub enum ProposalKind {
     Edit,
     Wash,
+    Knit,
 }
 
 impl ProposalKind {
@@ -25,6 +26,7 @@ impl ProposalKind {
         match self {
             Self::Edit => "proposal",
             Self::Wash => "wash",
+            Self::Knit => "knit",
         }
     }
 }
@@ -41,13 +43,56 @@ pub struct Proposal {
     /// The ids of approved findings.
     #[serde(default)]
     pub approved: BTreeSet<String>,
+    /// If there are any, `changes` only holds the bytes of the notes that they are about.
+    #[serde(default)]
+    pub questions: Vec<Question>,
+    #[serde(default)]
+    pub account: Option<Account>,
 }
 
 impl Proposal {
     /// A proposal that is not in the inbox yet, and so has no id.
     pub fn draft(store: &Store, kind: ProposalKind, title: impl Into<String>, changes: Vec<Change>) -> Self {
         let (origin, created) = (store.actor.label().to_owned(), store.clock.now());
-        Self { id: String::new(), kind, title: title.into(), origin, created, changes, approved: BTreeSet::new() }
+        Self {
+            id: String::new(),
+            kind,
+            title: title.into(),
+            origin,
+            created,
+            changes,
+            approved: BTreeSet::new(),
+            questions: Vec::new(),
+            account: None,
+        }
+    }
+
+    /// A draft that asks about facts, bound to their notes as they are now.
+    pub fn asking(store: &Store, kind: ProposalKind, title: String, questions: Vec<Question>) -> Result<Self> {
+        let notes: BTreeSet<_> = questions.iter().map(|question| &question.note).collect();
+        let changes =
+            notes.into_iter().map(|note| store.read(note).map(|bytes| Change::new(note.clone(), bytes.clone(), bytes)));
+        Ok(Self { questions: questions.clone(), ..Self::draft(store, kind, title, changes.collect::<Result<_>>()?) })
+    }
+
+    /// The changes, with the answers to its questions worked in.
+    pub fn realised(&self) -> Result<Vec<Change>> {
+        if self.questions.is_empty() {
+            return Ok(self.changes.clone());
+        }
+        let mut by_note = HashMap::<_, Vec<_>>::new();
+        self.questions.iter().for_each(|question| by_note.entry(&question.note).or_default().push(question));
+        let realise = |change: &Change| {
+            let content = weave(change.base.as_ref(), by_note.get(&change.note).map_or(&[], Vec::as_slice))?;
+            Ok(Change { content, ..change.clone() })
+        };
+        self.changes.iter().map(realise).collect()
+    }
+
+    /// Drops the changes that have nothing left to do.
+    pub(super) fn prune(&mut self) {
+        let asked: BTreeSet<_> = self.questions.iter().map(|question| &question.note).collect();
+        self.changes.retain(|change| change.base != change.content || asked.contains(&change.note));
     }
 
     /// Its path in the state folder.

@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Assessed, Assessment, Change, Proposal};
+use super::{
+    Assessed, Assessment, Change, Choice, Proposal, Question, QuestionKind, submit::admit_all, text_of, weave::Finder,
+};
 use crate::{
     error::{Code, Error, Result},
     files,
@@ -23,6 +25,11 @@ pub enum Answer {
     Approve {
         finding: String,
         approve: bool,
+    },
+    /// `None` leaves the question for later.
+    Choose {
+        question: String,
+        choice: Option<Choice>,
     },
     /// Replaces what is proposed for one file.
     Edit {
@@ -79,6 +86,17 @@ impl Proposal {
                         return Err(unknown("finding", &finding));
                     }
                     self.approved.insert(finding);
+                }
+                Answer::Choose { question, choice } => {
+                    store.require_person("settle a conflict")?;
+                    self.questions
+                        .iter_mut()
+                        .find(|other| other.id == question)
+                        .ok_or_else(|| unknown("conflict", &question))?
+                        .answer = choice;
+                }
+                Answer::Edit { .. } if !self.questions.is_empty() => {
+                    return Err(unknown("text to edit, only questions:", &id));
                 }
                 Answer::Edit { note, content } => {
                     let change = self.changes.iter_mut().find(|change| change.note == note);
@@ -142,12 +160,14 @@ pub fn accept(store: &Store, id: &str, answers: Vec<Answer>, seen: Option<&Propo
                 ..Write::new(change.note.clone(), change.base.as_ref().map(Source::bytes), content)
             });
         }
-        if result != change.content {
-            remainder.changes.push(Change { base: result, skipped: [].into(), ..change.clone() });
-        }
+        let content = if proposal.questions.is_empty() { change.content.clone() } else { result.clone() };
+        remainder.changes.push(Change { note: change.note.clone(), base: result, content, skipped: [].into() });
     }
+    remainder.questions.retain(|question| question.answer.is_none());
+    remainder.prune();
     let remainder = (!remainder.changes.is_empty()).then_some(remainder);
-    let settlement = proposal.settlement(OperationKind::Accept, proposal.title.clone(), remainder.as_ref())?;
+    let mut settlement = proposal.settlement(OperationKind::Accept, proposal.title.clone(), remainder.as_ref())?;
+    settlement.records.extend(proposal.ledger_record(store, false)?);
     let operation = store.commit_under(&lock, Transaction { writes, ..settlement })?;
     Ok(Settled { operation, remaining: remainder.map(|remainder| remainder.id) })
 }
@@ -155,7 +175,8 @@ pub fn accept(store: &Store, id: &str, answers: Vec<Answer>, seen: Option<&Propo
 pub fn reject(store: &Store, id: &str) -> Result<Settled> {
     let lock = store.lock()?;
     let proposal = Proposal::load(store, id)?;
-    let settlement = proposal.settlement(OperationKind::Reject, format!("Reject: {}", proposal.title), None)?;
+    let mut settlement = proposal.settlement(OperationKind::Reject, format!("Reject: {}", proposal.title), None)?;
+    settlement.records.extend(proposal.ledger_record(store, true)?);
     Ok(Settled { operation: store.commit_under(&lock, settlement)?, remaining: None })
 }
 
@@ -165,14 +186,18 @@ pub fn refresh(store: &Store, id: &str, drop_overlaps: bool) -> Result<Option<As
     let lock = store.lock()?;
     let mut proposal = open(store, id)?;
     let withdrawal = proposal.settlement(OperationKind::Reject, format!("Withdraw: {}", proposal.title), None)?;
+    let is_asking = !proposal.questions.is_empty();
     for change in &mut proposal.changes {
         store.write_target(&change.note)?;
         let now = store.read(&change.note)?.map(Source::new);
         if now == change.base {
             continue;
         }
+        if is_asking {
+            reanchor(&mut proposal.questions, &change.note, text_of(&now));
+        }
         let (content, overlap) = match (&now, &change.base, &change.content) {
-            _ if now == change.content => (now.clone(), None),
+            _ if is_asking || now == change.content => (now.clone(), None),
             (Some(now), Some(base), Some(content)) => {
                 let (merged, overlaps) = now.merge_over(base, content)?;
                 (Some(Source::new(merged)), overlaps.first().map(|line| format!("was edited at line {line} too")))
@@ -187,10 +212,37 @@ pub fn refresh(store: &Store, id: &str, drop_overlaps: bool) -> Result<Option<As
         }
         (change.base, change.content) = (now, content);
     }
-    proposal.changes.retain(|change| change.base != change.content);
+    proposal.prune();
+    for refused in admit_all(store, &mut proposal)? {
+        store.notify(format!("{} is left out now: {}.", store.label(&refused.note), refused.reason));
+    }
     if proposal.changes.is_empty() {
         return store.commit_under(&lock, withdrawal).map(|_| None);
     }
     proposal.save(store, &lock)?;
     Assessed::new(store, proposal).map(Some)
+}
+
+/// Keeps the questions that still apply to a note's new text. One whose fact of mine changed is asked afresh.
+fn reanchor(questions: &mut Vec<Question>, note: &NoteId, text: &str) {
+    let finder = Finder::new(text);
+    questions.retain_mut(|question| {
+        let (has_mine, has_theirs) = (
+            question.mine.as_ref().is_none_or(|mine| finder.find(mine).is_some()),
+            finder.find(&question.theirs).is_some(),
+        );
+        match question.kind {
+            _ if question.note != *note => true,
+            QuestionKind::Duplicate => has_mine && has_theirs,
+            QuestionKind::Deletion => has_mine,
+            _ if has_theirs => false,
+            _ => {
+                let rival = (!has_mine || question.kind == QuestionKind::Add).then(|| finder.rival(&question.theirs));
+                if let Some(rival) = rival.filter(|rival| rival.is_some() || !has_mine) {
+                    (question.kind, question.mine, question.answer) = (QuestionKind::Conflict, rival, None);
+                }
+                true
+            }
+        }
+    });
 }

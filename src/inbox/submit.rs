@@ -9,6 +9,7 @@ use crate::{
     display::{clip, one_line},
     error::{Code, Error, Result},
     files,
+    gate::admission::{Admission, admit},
     hash::Hash,
     note::{NoteId, Source},
     store::{Store, corpus},
@@ -30,6 +31,8 @@ struct Requested {
     #[serde(default)]
     delete: bool,
     expect_sha256: Option<Hash>,
+    #[serde(flatten)]
+    unknown: serde_json::Map<String, serde_json::Value>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -56,7 +59,11 @@ pub fn propose(store: &Store, json: &str) -> Result<Submitted> {
         return Err(Error::new(Code::TooLarge, format!("a proposal holds at most {MAX_CHANGES} changes"), "Split it."));
     }
     let (mut changes, mut refused, mut targets) = (Vec::new(), Vec::new(), HashSet::new());
-    for Requested { root, path, content, delete, expect_sha256 } in request.changes {
+    for Requested { root, path, content, delete, expect_sha256, unknown } in request.changes {
+        // Other fields are harmless, but a misspelt guard would be silently off.
+        if let Some(field) = unknown.keys().find(|field| field.starts_with("expect") || field.contains("sha")) {
+            return Err(invalid(format!("`{field}` is no field; did you mean `expect_sha256`?")));
+        }
         if content.is_some() == delete {
             return Err(invalid(format!("the change to `{path}` needs either `content` or `delete`")));
         }
@@ -98,8 +105,8 @@ pub fn propose(store: &Store, json: &str) -> Result<Submitted> {
 
 /// Stores a draft. Submitting the same changes again names the proposal that already waits.
 pub fn submit(store: &Store, mut draft: Proposal) -> Result<Submitted> {
-    let refused = Vec::new();
-    draft.changes.retain(|change| change.base != change.content);
+    draft.prune();
+    let refused = admit_all(store, &mut draft)?;
     if draft.changes.is_empty() {
         return Ok(Submitted { proposal: None, refused });
     }
@@ -107,7 +114,12 @@ pub fn submit(store: &Store, mut draft: Proposal) -> Result<Submitted> {
     let bytes = |source: &Option<Source>| source.as_ref().map(|source| Hash::of(source.bytes()));
     let essence = |proposal: &Proposal| {
         let changes = proposal.changes.iter().map(|change| (&change.note, bytes(&change.base), bytes(&change.content)));
-        files::to_json(&(proposal.kind, changes.collect::<Vec<_>>())).map(Hash::of)
+        files::to_json(&(
+            proposal.kind,
+            changes.collect::<Vec<_>>(),
+            Vec::from_iter(proposal.questions.iter().map(|question| &question.id)),
+        ))
+        .map(Hash::of)
     };
     let (wanted, mut seed) = (essence(&draft)?, essence(&draft)?);
     loop {
@@ -119,4 +131,23 @@ pub fn submit(store: &Store, mut draft: Proposal) -> Result<Submitted> {
         }
     }
     Ok(Submitted { proposal: Some(draft.id), refused })
+}
+
+/// Takes out the changes to files that may not be rewritten. A pinned one refuses the whole proposal.
+pub(super) fn admit_all(store: &Store, proposal: &mut Proposal) -> Result<Vec<Refused>> {
+    let mut refused = Vec::new();
+    for change in &proposal.changes {
+        match change.base.as_ref().map_or(Admission::Admitted, admit) {
+            Admission::Admitted => {}
+            Admission::Refused(reason) => refused.push(Refused { note: change.note.clone(), reason }),
+            Admission::Pinned => {
+                let hint = "Leave it out of the proposal, or remove `pinned` from its frontmatter yourself.";
+                return Err(Error::new(Code::Pinned, format!("{} is pinned", store.label(&change.note)), hint));
+            }
+        }
+    }
+    let left_out: HashSet<_> = refused.iter().map(|refused| &refused.note).collect();
+    proposal.changes.retain(|change| !left_out.contains(&change.note));
+    proposal.questions.retain(|question| !left_out.contains(&question.note));
+    Ok(refused)
 }

@@ -3,6 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use pulldown_cmark::{Event, Tag, TagEnd};
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
@@ -11,7 +12,8 @@ use super::{
 };
 use crate::hash::Hash;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum FactKind {
     /// A list item with its continuation and children.
     Item,
@@ -33,6 +35,49 @@ pub struct Fact<'a> {
     pub headings: Arc<[String]>,
     /// For a table row, the header and the rule below it.
     pub table_head: Option<&'a str>,
+    /// For an item or row, the paragraph ending in a colon that introduces it.
+    pub lead: Option<&'a str>,
+    /// The position of its heading in the outline.
+    pub section: Option<usize>,
+}
+
+/// A fact with where it stands, apart from the note that it came from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Placed {
+    pub kind: FactKind,
+    pub text: String,
+    pub key: Hash,
+    /// The level and title of each heading above it.
+    pub headings: Vec<(usize, String)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub table_head: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lead: Option<String>,
+}
+
+impl Placed {
+    pub fn titles(&self) -> Vec<String> {
+        self.headings.iter().map(|(_, title)| title.clone()).collect()
+    }
+
+    /// Tells this text in this section from any other.
+    pub fn id(&self) -> String {
+        Hash::of_parts(&[&self.key.to_string(), &self.titles().join("\n").to_lowercase()]).short(24)
+    }
+
+    pub fn as_fact(&self) -> Fact<'_> {
+        let (table_head, lead) = (self.table_head.as_deref(), self.lead.as_deref());
+        Fact {
+            kind: self.kind,
+            text: &self.text,
+            span: 0..0,
+            line: 1,
+            headings: self.titles().into(),
+            table_head,
+            lead,
+            section: None,
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -43,6 +88,7 @@ pub struct Heading {
     pub line: usize,
     /// The headings that it stands under, then its own title.
     pub path: Arc<[String]>,
+    parent: Option<usize>,
 }
 
 #[derive(Debug, Default)]
@@ -55,9 +101,27 @@ impl Fact<'_> {
     pub fn key(&self) -> Hash {
         Hash::of(normalise(self.text, self.kind))
     }
+
+    /// The span to delete to take it out of `text`, with a blank line that would otherwise be left doubled.
+    pub fn removal(&self, text: &str) -> Range<usize> {
+        let blank_before = ["\n\n", "\n\r\n"]
+            .iter()
+            .find(|blank| text[..self.span.start].ends_with(**blank))
+            .map_or(0, |blank| blank.len() - 1);
+        let is_blank_after = text[self.span.end..].lines().next().is_none_or(|line| line.trim().is_empty());
+        self.span.start - if is_blank_after { blank_before } else { 0 }..self.span.end
+    }
 }
 
 impl<'a> Outline<'a> {
+    pub fn place(&self, fact: &Fact) -> Placed {
+        let above = std::iter::successors(fact.section, |at| self.headings[*at].parent);
+        let mut headings: Vec<_> = above.map(|at| (self.headings[at].level, self.headings[at].title.clone())).collect();
+        headings.reverse();
+        let [table_head, lead] = [fact.table_head, fact.lead].map(|text| text.map(|text| text.replace("\r\n", "\n")));
+        Placed { kind: fact.kind, text: fact.text.replace("\r\n", "\n"), key: fact.key(), headings, table_head, lead }
+    }
+
     pub fn of(text: &'a str) -> Self {
         let start = Frontmatter::parse(text).end;
         let lines = Lines::new(text);
@@ -139,7 +203,18 @@ impl<'a> Splitter<'a> {
     fn push(&mut self, kind: FactKind, span: Range<usize>, table_head: Option<&'a str>) {
         let headings = self.open.last().map(|at| self.outline.headings[*at].path.clone()).unwrap_or_default();
         let (text, line) = (self.text[span.clone()].trim_end_matches(['\r', '\n']), self.lines.number(span.start));
-        self.outline.facts.push(Fact { kind, text, span, line, headings, table_head });
+        let section = self.open.last().copied();
+        let lead = self
+            .outline
+            .facts
+            .last()
+            .filter(|last| last.section == section && matches!(kind, FactKind::Item | FactKind::Row))
+            .and_then(|last| {
+                let introduces =
+                    last.kind == FactKind::Paragraph && last.text.trim_end_matches(['*', '_', ' ']).ends_with(':');
+                if introduces { Some(last.text) } else { last.lead }
+            });
+        self.outline.facts.push(Fact { kind, text, span, line, headings, table_head, lead, section });
     }
 
     fn heading(&mut self, level: usize, title: String, span: Range<usize>) {
@@ -148,8 +223,9 @@ impl<'a> Splitter<'a> {
         let headings = &mut self.outline.headings;
         self.open.retain(|at| headings[*at].level < level);
         let path = self.open.iter().map(|at| headings[*at].title.clone()).chain([title.clone()]).collect();
+        let parent = self.open.last().copied();
         self.open.push(headings.len());
-        headings.push(Heading { level, title, line: self.lines.number(span.start), span, path });
+        headings.push(Heading { level, title, line: self.lines.number(span.start), span, path, parent });
     }
 }
 

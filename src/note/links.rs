@@ -7,7 +7,8 @@ use pulldown_cmark::{Event, LinkType, Tag};
 use serde::Serialize;
 
 use super::{
-    Frontmatter, Relation,
+    Edit, Frontmatter, Relation,
+    facts::strip_bullet,
     frontmatter::{Entry, Scalar},
     markdown::{self, Lines},
 };
@@ -41,8 +42,8 @@ pub struct Link {
 pub fn find(text: &str, frontmatter: &Frontmatter, with_imports: bool) -> Vec<Link> {
     let mut found = declared(text, frontmatter);
     let start = frontmatter.end;
-    let in_frontmatter = wikilinks(text, 0..start).map(|(_, link)| link);
-    found.extend(in_frontmatter.filter(|link| found.iter().all(|other| other.span != link.span)).collect::<Vec<_>>());
+    let known: foldhash::HashSet<_> = found.iter().map(|link| link.span.start).collect();
+    found.extend(wikilinks(text, 0..start).map(|(_, link)| link).filter(|link| !known.contains(&link.span.start)));
 
     let body = &text[start..];
     if body.contains("[[") || body.contains("](") || body.contains("]:") || with_imports {
@@ -104,7 +105,8 @@ fn named(text: &str, value: &Scalar, kind: LinkKind) -> Option<Link> {
     if matches!(name, "" | "null" | "~") {
         return None;
     }
-    let start = value.span.start + text[value.span.clone()].find(name)?;
+    let skip = if item.len() < value.text.len() { "target: ".len() } else { 0 };
+    let start = value.span.start + skip + text[value.span.clone()].get(skip..)?.find(name)?;
     Some(Link { kind, target: name.to_owned(), span: start..start + name.len(), line: 0 })
 }
 
@@ -178,4 +180,13 @@ pub fn pointer(name: &str, path: &str, description: &str) -> String {
     // Brackets in the description would read as further links.
     let hook = description.replace(['[', ']', '<', '`'], "");
     if hook.is_empty() { link } else { format!("{link}: {}", crate::display::clip(&hook, 100)) }
+}
+
+/// The edit that adds pointers to the end of an index, if there are any.
+pub fn append_pointers(index: &str, pointers: &[String]) -> Option<Edit> {
+    let ending = if index.is_empty() || index.ends_with('\n') { "" } else { "\n" };
+    let follows_prose =
+        index.lines().last().is_some_and(|last| !last.trim().is_empty() && strip_bullet(last) == last.trim_start());
+    let text = format!("{ending}{}{}\n", if follows_prose { "\n" } else { "" }, pointers.join("\n"));
+    (!pointers.is_empty()).then(|| Edit::new(index.len()..index.len(), text))
 }

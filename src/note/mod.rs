@@ -21,7 +21,7 @@ pub use self::{
     links::{Link, LinkKind},
     resolve::Resolver,
     source::{Edit, Source},
-    vocabulary::{MAIN_INDEX, NoteType, Relation, is_index},
+    vocabulary::{MAIN_INDEX, MOVED_FROM, NoteType, Relation, is_index},
 };
 use crate::display::{clip, one_line};
 
@@ -64,6 +64,12 @@ pub struct Meta {
     pub tags: Vec<String>,
     /// The names that a link can use besides the file name.
     pub aliases: Vec<String>,
+    /// False for `map: excluded`: it need not be in an index.
+    #[serde(skip)]
+    pub wants_pointer: bool,
+    /// It holds what was moved out of an index, so the pointers in it still count.
+    #[serde(skip)]
+    pub continues_index: bool,
 }
 
 impl Note {
@@ -91,6 +97,8 @@ impl Note {
             kind: fields.text("type").and_then(NoteType::parse).or_else(|| NoteType::of_layer(fields.text("layer")?)),
             tags: tags.filter(|tag| !tag.is_empty()).collect(),
             aliases: declared.chain((name != stem(path)).then(|| name.clone())).collect(),
+            wants_pointer: fields.text("map") != Some("excluded") && !fields.is_set("retired"),
+            continues_index: fields.get(MOVED_FROM).is_some(),
             name,
         }
     }

@@ -3,14 +3,14 @@
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{LinkKind, NoteId, folder, stem};
+use super::{LinkKind, NoteId, folder};
 
 /// Resolves links among a fixed list of notes, to positions in that list.
 #[derive(Debug, Default)]
 pub struct Resolver {
     ids: Vec<NoteId>,
-    by_path: HashMap<String, Vec<usize>>,
-    by_stem: HashMap<String, Vec<usize>>,
+    /// By file name, and by each longer ending of the path.
+    by_ending: HashMap<String, Vec<usize>>,
     by_alias: HashMap<String, Vec<usize>>,
 }
 
@@ -47,8 +47,10 @@ impl Resolver {
     pub fn new<'a>(notes: impl IntoIterator<Item = (NoteId, &'a [String])>) -> Self {
         let mut resolver = Self::default();
         for (at, (id, aliases)) in notes.into_iter().enumerate() {
-            resolver.by_path.entry(fold(&id.path)).or_default().push(at);
-            resolver.by_stem.entry(fold(stem(&id.path))).or_default().push(at);
+            let folded = fold(&id.path);
+            for start in folded.match_indices('/').map(|(slash, _)| slash + 1).chain([0]) {
+                resolver.by_ending.entry(folded[start..].to_owned()).or_default().push(at);
+            }
             aliases.iter().for_each(|alias| resolver.by_alias.entry(fold(alias)).or_default().push(at));
             resolver.ids.push(id);
         }
@@ -65,13 +67,15 @@ impl Resolver {
     }
 
     pub fn position(&self, id: &NoteId) -> Option<usize> {
-        self.by_path.get(&fold(&id.path))?.iter().copied().find(|at| self.ids[*at] == *id)
+        self.by_ending.get(&fold(&id.path))?.iter().copied().find(|at| self.ids[*at] == *id)
     }
 
     pub fn resolve(&self, from: &NoteId, kind: LinkKind, target: &str) -> Option<usize> {
         let at_path = |dir: &str| {
             let path = join(dir, target)?;
-            let found = self.by_path.get(&fold(&path))?.iter().copied().filter(|at| self.ids[*at].root == from.root);
+            let is_whole =
+                |id: &NoteId| id.root == from.root && id.path.matches('/').count() == path.matches('/').count();
+            let found = self.by_ending.get(&fold(&path))?.iter().copied().filter(|at| is_whole(&self.ids[*at]));
             found.min_by_key(|at| self.ids[*at].path != path)
         };
         let nearest = |candidates: Vec<usize>| {
@@ -86,7 +90,7 @@ impl Resolver {
             LinkKind::Import => beside(),
             // Obsidian writes markdown links by bare file name when that is unique.
             LinkKind::Path => beside().or_else(|| at_path("")).or_else(|| {
-                let by_name = self.by_stem.get(&fold(target)).filter(|_| super::is_markdown(target))?;
+                let by_name = self.by_ending.get(&fold(target)).filter(|_| super::is_markdown(target))?;
                 nearest(by_name.iter().copied().filter(|at| self.ids[*at].root == from.root).collect())
             }),
             _ if target.contains('/') => at_path("").or_else(beside).or_else(|| nearest(self.named(target))),
@@ -104,11 +108,6 @@ impl Resolver {
     /// Every note that goes by this name, or whose path ends this way. File names come before aliases.
     pub fn named(&self, name: &str) -> Vec<usize> {
         let name = fold(name);
-        let mut found = self.by_stem.get(super::file_name(&name)).cloned().unwrap_or_default();
-        if name.contains('/') {
-            let ending = format!("/{name}");
-            found.retain(|at| format!("/{}", fold(&self.ids[*at].path)).ends_with(&ending));
-        }
-        if found.is_empty() { self.by_alias.get(&name).cloned().unwrap_or_default() } else { found }
+        self.by_ending.get(name.trim_start_matches('/')).or(self.by_alias.get(&name)).cloned().unwrap_or_default()
     }
 }

@@ -68,6 +68,8 @@ impl Relation {
 }
 
 pub const MAIN_INDEX: &str = "MEMORY.md";
+/// The frontmatter key of a note that holds part of an index.
+pub const MOVED_FROM: &str = "moved_from";
 
 /// Indexes point at other notes. They are browsed and checked, but never ranked.
 pub fn is_index(path: &str) -> bool {

@@ -18,6 +18,8 @@ pub enum Outcome {
     Merged,
     /// It changed the same lines, so the note is its version and the edit is in a copy.
     KeptBoth,
+    /// It deleted the note meanwhile.
+    Recreated,
 }
 
 #[derive(Debug, Serialize)]
@@ -37,6 +39,7 @@ impl Edited {
             }
             (Outcome::Unchanged, _) => format!("No change to {note}."),
             (Outcome::Merged, _) => format!("Saved {note}, merged with a change made meanwhile."),
+            (Outcome::Recreated, _) => format!("Saved {note}, which had been deleted meanwhile."),
             _ => format!("Saved {note}."),
         }
     }
@@ -64,6 +67,7 @@ fn attempt(store: &Store, note: &NoteId, base: &Source, edited: &Source) -> Resu
             Some(merged) => (Outcome::Merged, over(merged)),
             None => (Outcome::KeptBoth, vec![Write::create(place_for_copy(store, note)?, edited.bytes())]),
         },
+        None => (Outcome::Recreated, over(edited.bytes().to_vec())),
         _ => (Outcome::Saved, over(edited.bytes().to_vec())),
     };
     let copy = writes.first().map(|write| write.note.clone()).filter(|_| outcome == Outcome::KeptBoth);
@@ -75,8 +79,9 @@ fn attempt(store: &Store, note: &NoteId, base: &Source, edited: &Source) -> Resu
 /// Beside the note, unless only named files count there: a copy of `CLAUDE.md` goes to the trunk.
 fn place_for_copy(store: &Store, note: &NoteId) -> Result<NoteId> {
     let name = format!("{}-my-edit.md", &note.path[..note.path.len() - ".md".len()]);
+    let beside = free_name(store, &NoteId::new(&note.root, &name));
     if store.root(&note.root)?.scope == Scope::Whole {
-        return Ok(free_name(store, &NoteId::new(&note.root, name)));
+        return store.require_as_private(note, &beside).map(|()| beside);
     }
     super::trunk::ensure(store)?;
     Ok(free_name(store, &store.trunk().note(format!("meta/{}-{}", note.root, crate::note::file_name(&name)))))

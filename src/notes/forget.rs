@@ -1,12 +1,15 @@
 //! `forget`: purges a note's old versions, and says where copies remain.
 
+use std::path::PathBuf;
+
 use serde::Serialize;
 
 use crate::{
     display::count,
     error::Result,
+    files,
     inbox::Proposal,
-    note::{NoteId, Resolver},
+    note::{Link, NoteId, Resolver, file_name, is_index, stem},
     recall,
     store::{Catalog, Store},
 };
@@ -20,6 +23,9 @@ pub struct Forgotten {
     pub in_git: bool,
     /// Waiting proposals that hold its text.
     pub in_proposals: Vec<String>,
+    /// Indexes, drafts and rescued copies that may quote it.
+    pub in_files: Vec<String>,
+    pub was_unreviewed: bool,
 }
 
 impl Forgotten {
@@ -33,7 +39,11 @@ impl Forgotten {
             .in_proposals
             .iter()
             .map(|id| format!("Proposal {id} still holds its text: settle it, then forget again."));
-        [purged, git.into()].into_iter().chain(proposals).collect()
+        let files =
+            self.in_files.iter().map(|file| format!("{file} may still quote it: check that, then forget again."));
+        let unreviewed =
+            self.was_unreviewed.then(|| "A change to it was unreviewed, and can no longer be reverted.".into());
+        [purged, git.into()].into_iter().chain(unreviewed).chain(proposals).chain(files).collect()
     }
 }
 
@@ -48,14 +58,27 @@ pub fn find(store: &Store, typed: &str) -> Result<NoteId> {
 pub fn forget(store: &Store, note: &NoteId) -> Result<Forgotten> {
     store.require_person("purge history")?;
     let purged = store.purge(note)?;
-    recall::clear_cache(store, store.root(&note.root)?)?;
+    recall::clear_cache(store)?;
     let holding = Proposal::all(store)
         .into_iter()
         .filter(|proposal| proposal.notes().iter().any(|note| purged.names.contains(note)));
+    let catalog = Catalog::load(store);
+    let points_there = |link: &Link| purged.names.iter().any(|name| stem(&name.path) == stem(&link.target));
+    let indexes = catalog.notes.iter().filter(|entry| is_index(&entry.id.path) && entry.links.iter().any(points_there));
+    let has_its_name = |file: &PathBuf| purged.names.iter().any(|name| file.ends_with(file_name(&name.path)));
+    let copies = ["drafts", "kept"]
+        .into_iter()
+        .flat_map(|folder| files::grandchildren(&store.paths.state.join(folder)))
+        .filter(has_its_name);
     Ok(Forgotten {
         note: note.clone(),
         versions: purged.versions,
-        in_git: purged.names.iter().flat_map(|name| store.file(name)).any(|file| store.git_holds(&file)),
+        was_unreviewed: purged.was_unreviewed,
+        in_git: purged.names.iter().flat_map(|name| store.file(name)).any(|file| store.git_holds(&file, &purged.texts)),
         in_proposals: holding.map(|proposal| proposal.id).collect(),
+        in_files: indexes
+            .map(|entry| store.label(&entry.id))
+            .chain(copies.map(|file| store.paths.tilde(&file)))
+            .collect(),
     })
 }

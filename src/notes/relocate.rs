@@ -32,6 +32,7 @@ pub fn rename(store: &Store, catalog: &Catalog, from: &NoteId, to: &str) -> Resu
         let hint = "Move the link with your shell, or rename the note that it points at.";
         return Err(Error::new(Code::Invalid, format!("{} is a symbolic link", store.label(from)), hint));
     }
+    store.require_as_private(from, &to)?;
     let (old_stem, new_stem) = (stem(&from.path), stem(&to.path));
     let after = Resolver::new(
         catalog
@@ -69,6 +70,8 @@ pub fn rename(store: &Store, catalog: &Catalog, from: &NoteId, to: &str) -> Resu
 pub fn archive(store: &Store, catalog: &Catalog, from: &NoteId) -> Result<Relocated> {
     let note = store.open_note(from)?;
     let to = free_name(store, &NoteId::new(&from.root, format!(".archive/{}", from.path)));
+    store.write_target(from)?;
+    store.require_as_private(from, &to)?;
     let writes = moved(from, &to, &note, note.source.bytes().to_vec()).into();
     let operation =
         store.commit(Transaction::new(OperationKind::Archive, format!("Archive {}", store.label(from)), writes))?;
@@ -102,6 +105,9 @@ fn destination(store: &Store, from: &NoteId, typed: &str) -> Result<NoteId> {
     };
     let to = NoteId::new(&from.root, path.trim_start_matches("./"));
     require_in_corpus(store, &to)?;
+    if store.root(&to.root)?.kind.holds_instructions() && to.path.contains(char::is_whitespace) {
+        return invalid(format!("an @import could not name `{}`", to.path), "Give a name without spaces.");
+    }
     if to == *from {
         return invalid(format!("the note is at {} already", to.path), "Give another name or folder.");
     }

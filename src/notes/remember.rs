@@ -4,7 +4,7 @@ use super::{Written, numbered, require_in_corpus, trunk};
 use crate::{
     display::{clip, one_line},
     error::{Code, Error, Result},
-    note::{Edit, MAIN_INDEX, Note, NoteId, NoteType, facts::strip_bullet, frontmatter::quote, links, slug, stem},
+    note::{MAIN_INDEX, Note, NoteId, NoteType, facts::strip_bullet, frontmatter::quote, links, slug, stem},
     store::{Store, Transaction, Write, history::OperationKind},
 };
 
@@ -84,24 +84,7 @@ fn pointer(store: &Store, note: &NoteId, description: &str) -> Option<Write> {
     let id = store.trunk().note(MAIN_INDEX);
     store.write_target(&id).ok()?;
     let index = store.open_note(&id).ok().filter(|index| !index.frontmatter.is_set("pinned"))?;
-    let (text, line) = (index.text(), links::pointer(stem(&note.path), &note.path, description));
-    let gap = match text.lines().last() {
-        _ if text.is_empty() => "",
-        Some(last) if last.is_empty() || strip_bullet(last) != last => {
-            if text.ends_with('\n') {
-                ""
-            } else {
-                "\n"
-            }
-        }
-        _ => {
-            if text.ends_with('\n') {
-                "\n"
-            } else {
-                "\n\n"
-            }
-        }
-    };
-    let content = index.source.splice(vec![Edit::new(text.len()..text.len(), format!("{gap}{line}\n"))]).ok()?;
+    let addition = links::append_pointers(index.text(), &[links::pointer(stem(&note.path), &note.path, description)])?;
+    let content = index.source.splice(vec![addition]).ok()?;
     Some(Write::new(id, Some(index.source.bytes()), Some(content)))
 }

@@ -200,8 +200,8 @@ fn cache_dir(store: &Store, root: &Root) -> PathBuf {
     store.paths.cache.join("recall").join(if root.kind.holds_instructions() { place + "-rules" } else { place })
 }
 
-/// Deletes a root's cache, where dead documents still hold the words of old versions.
-pub fn clear_cache(store: &Store, root: &Root) -> Result<()> {
-    let dir = cache_dir(store, root);
+/// Deletes the cache, where dead documents still hold the words of old versions.
+pub fn clear_cache(store: &Store) -> Result<()> {
+    let dir = store.paths.cache.join("recall");
     files::optional(fs::remove_dir_all(&dir)).during("delete", &dir).map(drop)
 }

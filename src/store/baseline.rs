@@ -113,6 +113,10 @@ impl Store {
             let by_note: HashMap<_, _> = operation.files.iter().map(|step| (&step.note, step)).collect();
             for step in &operation.files {
                 let origin = step.moved_from.as_ref().and_then(|from| by_note.get(from).copied()).unwrap_or(step);
+                // A new file in the place of an unreviewed deletion leaves the old text waiting.
+                if let Some(deleted) = reviewed(&step.note).flatten().filter(|_| step.before.is_none()) {
+                    wanted.entry(&step.note).or_insert(Some(deleted));
+                }
                 if let Some(current) = reviewed(&origin.note).filter(|_| !wanted.contains_key(&step.note)) {
                     wanted.insert(&step.note, self.carry_over(current, origin.before, step.after)?);
                 }

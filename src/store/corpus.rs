@@ -152,7 +152,10 @@ pub fn exclusion(root: &Root, path: &str) -> Option<Exclusion> {
         Scope::Listed { folder, .. } => folder.map_or(0, |folder| folder.len() + 1),
     };
     let mut folders = path.match_indices('/').filter(|(at, _)| *at >= start).map(|(at, _)| &path[..at]);
-    let is_link = |folder: &str| root.dir.join(folder).is_symlink().then_some(Exclusion::LinkedFolder);
+    let is_link = |folder: &str| match root.dir.join(folder).symlink_metadata().ok()? {
+        found if found.is_symlink() => Some(Exclusion::LinkedFolder),
+        found => (!found.is_dir()).then(|| Exclusion::Unreadable(format!("{folder} is not a folder"))),
+    };
     folders.find_map(|folder| rules.refuse_folder(folder).or_else(|| is_link(folder))).or_else(
         || match files::optional(fs::symlink_metadata(root.dir.join(path))).transpose() {
             Some(metadata) => rules.file(path, metadata).err(),

@@ -18,6 +18,8 @@ use crate::{
 const INSTRUCTION_FILES: [&str; 4] = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md"];
 /// How far Claude Code follows imports.
 const IMPORT_HOPS: usize = 4;
+/// How many of one file's imports are followed.
+const MAX_IMPORTS: usize = 500;
 
 /// An `@import` that leaves a repository which is not trusted: listed, never opened.
 #[derive(Debug, Clone, Serialize)]
@@ -114,7 +116,7 @@ fn follow_imports(paths: &Paths, roots: &mut Vec<Root>) -> Vec<UnreadImport> {
         }
         let Ok(bytes) = files::read(&file, files::MAX_NOTE) else { continue };
         let links = if bytes.contains(&b'@') { Note::parse(bytes).links(true) } else { continue };
-        for link in links.into_iter().filter(|link| link.kind == LinkKind::Import) {
+        for link in links.into_iter().filter(|link| link.kind == LinkKind::Import).take(MAX_IMPORTS) {
             let target = real(&paths.expand(Path::new(&link.target), file.parent().unwrap_or(&file)));
             if let Some(fence) = roots[owner].fence.as_ref().filter(|fence| !target.starts_with(fence)) {
                 let (from, repository) = (paths.tilde(&file), paths.tilde(fence));

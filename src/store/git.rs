@@ -13,7 +13,7 @@ use super::Store;
 use crate::{
     display::{count, safe},
     error::{Code, Error, Result},
-    note::is_markdown,
+    note::{NoteId, is_markdown},
 };
 
 /// The repository setting that says we may commit there.
@@ -191,18 +191,46 @@ impl Store {
         Ok(Some(Commit { zone, id: id.to_string(), files }))
     }
 
-    /// Whether any commit of the repository around `file` holds it.
-    pub fn git_holds(&self, file: &Path) -> bool {
+    /// Whether the repository around `file` has it in a commit, or holds any of these texts under any name.
+    pub fn git_holds(&self, file: &Path, texts: &[Vec<u8>]) -> bool {
         let search = || {
-            let repository = Repository::discover(file.ancestors().find(|dir| dir.is_dir())?).ok()?;
-            let path = file.strip_prefix(repository.workdir()?).ok()?;
+            let (repository, path) = repository_around(file)?;
+            let is_stored = |text: &Vec<u8>| {
+                git2::Oid::hash_object(git2::ObjectType::Blob, text).is_ok_and(|id| repository.find_blob(id).is_ok())
+            };
             let mut commits = repository.revwalk().ok()?;
             commits.push_glob("*").ok()?;
             let tree = |id| repository.find_commit(id).and_then(|commit| commit.tree());
-            Some(commits.flatten().flat_map(tree).any(|tree| tree.get_path(path).is_ok()))
+            Some(
+                texts.iter().any(is_stored)
+                    || commits.flatten().flat_map(tree).any(|tree| tree.get_path(&path).is_ok()),
+            )
         };
         search().unwrap_or(false)
     }
+
+    /// Refuses to copy a note that git ignores to where git would see it.
+    pub fn require_as_private(&self, from: &NoteId, to: &NoteId) -> Result<()> {
+        let is_ignored = |file: PathBuf| {
+            repository_around(&file).is_some_and(|(repository, path)| repository.is_path_ignored(path).unwrap_or(false))
+        };
+        if is_ignored(self.file(from)?) && !is_ignored(self.file(to)?) {
+            let message = format!("git ignores {}, but would see it as {}", self.label(from), to.path);
+            return Err(Error::new(
+                Code::Declined,
+                message,
+                "Add the new place to .gitignore, or take the old one out.",
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// The repository that a file lies in, and its path there.
+fn repository_around(file: &Path) -> Option<(Repository, PathBuf)> {
+    // Looking first keeps libgit2 from starting at all for notes that are in no repository.
+    let top = file.ancestors().find(|dir| dir.join(".git").exists())?;
+    Some((Repository::open(top).ok()?, file.strip_prefix(top).ok()?.to_owned()))
 }
 
 impl Saved {

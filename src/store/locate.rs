@@ -59,14 +59,33 @@ impl Store {
             Some(several) => {
                 let choices: Vec<_> = several.iter().map(|at| among.ids()[*at].to_string()).collect();
                 let message = format!("`{typed}` could be any of {} notes", choices.len());
-                Err(Error::new(
-                    Code::Ambiguous,
-                    message,
-                    format!("Name one in full: {}", choices[..choices.len().min(8)].join(", ")),
-                )
-                .with_choices(choices))
+                Err(Error::new(Code::Ambiguous, message, format!("Name one in full, as in {}.", choices[0]))
+                    .with_choices(choices))
             }
         }
+    }
+
+    /// The notes that each argument names, or that lie in the folder it names. No argument means all of them.
+    pub fn select_all(
+        &self,
+        among: &Resolver,
+        typed: &[String],
+        missing: impl Fn(&str) -> Error,
+    ) -> Result<Vec<usize>> {
+        let (ids, mut picked) = (among.ids(), std::collections::BTreeSet::new());
+        for typed in typed {
+            let (root, path) = self.split_root(typed);
+            let is_inside = |at: &usize| {
+                Path::new(&ids[*at].path).starts_with(path) && root.is_none_or(|root| root.id == ids[*at].root)
+            };
+            let found =
+                self.select(among, typed)?.map_or_else(|| (0..ids.len()).filter(is_inside).collect(), |at| vec![at]);
+            if found.is_empty() || typed.is_empty() {
+                return Err(missing(typed));
+            }
+            picked.extend(found);
+        }
+        Ok((0..ids.len()).filter(|at| typed.is_empty() || picked.contains(at)).collect())
     }
 
     /// The existing file that an argument names, and why it is no note.

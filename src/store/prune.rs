@@ -9,14 +9,15 @@ use std::{
 use super::{
     Store,
     baseline::{Baseline, Tracked},
-    history::Operation,
+    history::{Operation, OperationKind, Step, same_content},
+    registry::Registry,
     state::Lock,
 };
 use crate::{
     error::{IoContext, Result},
     files::{self, Durability},
     hash::Hash,
-    note::{NoteId, RootId},
+    note::{Link, Note, NoteId, RootId, is_index, stem},
 };
 
 /// A snapshot stores objects before it takes the lock, so a young object may be about to be named.
@@ -26,6 +27,10 @@ pub struct Purged {
     pub versions: usize,
     /// The note under every name that it has had.
     pub names: BTreeSet<NoteId>,
+    /// Its versions, for finding out what else still holds them.
+    pub texts: Vec<Vec<u8>>,
+    /// A change to it was waiting for review, and can no longer be reverted.
+    pub was_unreviewed: bool,
 }
 
 impl Store {
@@ -83,44 +88,85 @@ impl Store {
             .collect())
     }
 
-    /// Deletes a note's old versions, under its earlier names too. The file as it is now counts as reviewed.
+    /// The note as every registered root knows it: one folder may also have been opened from above or below.
+    fn aliases(&self, note: &NoteId) -> Result<BTreeSet<NoteId>> {
+        let file = self.file(note)?;
+        let known = Registry::load(&self.paths)?.roots.into_iter();
+        let others =
+            known.filter_map(|root| Some(NoteId::new(&root.id, file.strip_prefix(&root.location).ok()?.to_str()?)));
+        Ok(others.chain([note.clone()]).collect())
+    }
+
+    /// Deletes a note's old versions, from before any move too. The file as it is now counts as reviewed.
     pub fn purge(&self, note: &NoteId) -> Result<Purged> {
         let _lock = self.lock()?;
         let (mut baselines, mut operations) = self.everything()?;
-        let before = needed(&baselines, &operations);
-        let mut names = BTreeSet::from([note.clone()]);
-        let steps = || operations.iter().flat_map(|operation| &operation.files);
-        for step in steps().rev().chain(steps()) {
-            if let Some(from) =
-                step.moved_from.as_ref().filter(|from| names.contains(from) || names.contains(&step.note))
-            {
-                names.extend([from.clone(), step.note.clone()]);
-            }
-        }
+        let (before, own) = (needed(&baselines, &operations), self.aliases(note)?);
+        let (now, mut was_unreviewed, mut versions) = (self.preserve(&self.file(note)?)?, false, BTreeSet::new());
         for (root, baseline) in &mut baselines {
-            for name in names.iter().filter(|name| name.root == *root && self.is_open(name)) {
-                let now = self.preserve(&self.file(name)?)?;
-                baseline.notes.insert(name.path.clone(), Tracked { reviewed: now, seen: now, stamp: None });
+            for name in own.iter().filter(|name| name.root == *root) {
+                let old = baseline.notes.insert(name.path.clone(), Tracked { reviewed: now, seen: now, stamp: None });
+                was_unreviewed |= old.is_some_and(|old| !same_content(old.reviewed, now));
+                versions.extend(
+                    old.into_iter().flat_map(|old| [old.reviewed, old.seen]).flatten().map(|version| version.sha256),
+                );
             }
             self.save_baseline(root, baseline)?;
         }
-        for operation in operations.iter_mut().filter(|operation| operation.notes().any(|note| names.contains(note))) {
-            operation.about = operation.notes().cloned().collect::<BTreeSet<_>>().into_iter().collect();
-            operation.files.retain(|step| !names.contains(&step.note));
-            operation.marks.retain(|step| !names.contains(&step.note));
-            // A proposal holds its notes' text, and a title may quote it.
+        // Going back in time, a name is this note's only from its move away: a later file there is another note.
+        let (mut names, mut earlier) = (own.clone(), BTreeSet::new());
+        for operation in operations.iter_mut().rev() {
+            let is_its = |name: &NoteId| own.contains(name) || earlier.contains(name);
+            let moves: Vec<_> = operation
+                .files
+                .iter()
+                .filter(|step| is_its(&step.note))
+                .filter_map(|step| Some((step.note.clone(), step.moved_from.clone()?)))
+                .collect();
+            earlier.extend(moves.iter().map(|(_, from)| from.clone()));
+            names.extend(earlier.iter().cloned());
+            versions.extend(self.strip(operation, |name| own.contains(name) || earlier.contains(name), &names)?);
+            moves.iter().for_each(|(to, _)| _ = earlier.remove(to));
+        }
+        let texts = versions.iter().filter_map(|hash| self.objects.get(*hash).ok()).collect();
+        let after = needed(&baselines, &operations);
+        // Refused and rolled-back transactions leave objects that nothing names, so all of those go as well.
+        for hash in self.objects.all().filter(|hash| !after.contains(hash)) {
+            self.objects.remove(hash)?;
+        }
+        let versions = before.difference(&after).filter(|hash| versions.contains(hash)).count();
+        Ok(Purged { versions, names, texts, was_unreviewed })
+    }
+
+    /// Takes a note out of an operation, along with versions of an index whose pointer may quote it.
+    fn strip(
+        &self,
+        operation: &mut Operation,
+        is_its: impl Fn(&NoteId) -> bool,
+        names: &BTreeSet<NoteId>,
+    ) -> Result<Vec<Hash>> {
+        let hashes = |step: &Step| [step.before, step.after].into_iter().flatten().map(|version| version.sha256);
+        let quotes_it = |step: &Step| {
+            let mut texts = hashes(step).filter_map(|hash| self.objects.get(hash).ok()).map(Note::parse);
+            let points_there = |link: &Link| names.iter().any(|name| stem(&name.path) == stem(&link.target));
+            is_index(&step.note.path) && texts.any(|index| index.links(false).iter().any(points_there))
+        };
+        let versions =
+            operation.files.iter().chain(&operation.marks).filter(|step| is_its(&step.note)).flat_map(hashes).collect();
+        let (is_about_it, steps) = (operation.notes().any(&is_its), operation.files.len() + operation.marks.len());
+        operation.about = operation.notes().cloned().collect::<BTreeSet<_>>().into_iter().collect();
+        operation.files.retain(|step| !is_its(&step.note) && !quotes_it(step));
+        operation.marks.retain(|step| !is_its(&step.note) && !quotes_it(step));
+        if is_about_it || operation.files.len() + operation.marks.len() < steps {
+            // A proposal holds its notes' text, and a title may quote it. Another `remember` is whole without its pointer.
             operation.records.clear();
-            (operation.title, operation.forgotten) = ("(forgotten)".into(), true);
+            operation.forgotten |= is_about_it || operation.kind != OperationKind::Remember;
+            if is_about_it {
+                operation.title = "Forgotten".into();
+            }
             files::write_json(&self.history.file(operation.id), operation)?;
         }
-        let after = needed(&baselines, &operations);
-        let versions = before.difference(&after).count();
-        // Refused and rolled-back transactions leave objects that nothing names, so all of those go as well.
-        self.objects
-            .all()
-            .filter(|hash| !after.contains(hash))
-            .try_for_each(|hash| self.objects.remove(hash).map(drop))?;
-        Ok(Purged { versions, names })
+        Ok(versions)
     }
 }
 

@@ -14,17 +14,20 @@ use super::{
     Root, RootKind, Store,
     baseline::{Baseline, Tracked},
     corpus::{self, Exclusion, Listed},
-    history::{Actor, Operation, OperationId, OperationKind, Step, same_content},
+    history::{Actor, Operation, OperationId, OperationKind, Step, Version, same_content},
 };
 use crate::{
     display::count,
-    error::{Code, IoContext, Result},
+    error::{Code, Result},
     files::{self, Durability},
     note::RootId,
 };
 
 /// Its presence says that this machine's memory has been looked at, so a root that appears later is new.
 const DISCOVERED: &str = "discovered";
+
+/// More files than this are synced together, not one by one.
+const MAX_SYNCED: usize = 200;
 
 #[derive(Debug, Default)]
 pub struct Snapshot {
@@ -125,20 +128,38 @@ impl Store {
         listed.retain(|note| !note.is_link || self.write_target(&root.note(&note.path)).is_err());
         let read_at = SystemTime::now();
         let is_stale = |note: &&Listed| baseline.notes.get(&note.path).is_none_or(|t| t.stamp != Some(note.stamp));
-        let read = listed.par_iter().filter(is_stale).filter_map(|note| {
+        let stale: Vec<_> = listed.iter().filter(is_stale).collect();
+        // These may become the only copies, and their stamps will keep them from being stored again.
+        let durability = if stale.len() > MAX_SYNCED { Durability::Lazy } else { Durability::Synced };
+        let read = stale.par_iter().filter_map(|note| {
             let file = root.dir.join(&note.path);
             let (bytes, mode) = (files::read(&file, files::MAX_NOTE).ok()?, fs::metadata(&file).ok()?.mode() & 0o7777);
-            Some(self.version_of(&bytes, mode).map(|seen| (note.path.clone(), Some(seen), note.stamp.settled(read_at))))
+            let stored = self.objects.put(&bytes, durability).map(|sha256| Version { sha256, mode, link: false });
+            Some(stored.map(|seen| (note.path.clone(), Some(seen), note.stamp.settled(read_at))))
         });
         let mut updates = read.collect::<Result<Vec<_>>>()?;
+        if durability == Durability::Lazy {
+            files::sync_all(&self.paths.state);
+        }
 
         let present: HashSet<_> = listed.iter().map(|note| &note.path).collect();
         let mut untracked = HashSet::new();
-        for path in baseline.notes.keys().filter(|path| !present.contains(path)) {
-            let file = root.dir.join(path);
-            let is_gone = matches!(files::optional(fs::symlink_metadata(&file)).during("read", &file), Ok(None));
+        for (path, tracked) in baseline.notes.iter().filter(|(path, _)| !present.contains(path)) {
+            // A link or folder in a note's place does not bring its text back.
+            let is_gone = match files::optional(fs::symlink_metadata(root.dir.join(path))) {
+                Ok(found) => {
+                    found.is_none_or(|metadata| !metadata.is_file() && !tracked.seen.is_some_and(|seen| seen.link))
+                }
+                Err(_) => false,
+            };
             // An instruction file that is no longer imported is still missed when it is deleted.
-            if is_gone && matches!(corpus::exclusion(root, path), None | Some(Exclusion::NotCovered)) {
+            let is_left_out = |why| {
+                !matches!(
+                    why,
+                    Exclusion::NotCovered | Exclusion::NotAFile | Exclusion::Unreadable(_) | Exclusion::LinkedFolder
+                )
+            };
+            if is_gone && !corpus::exclusion(root, path).is_some_and(is_left_out) {
                 updates.push((path.clone(), None, None));
             } else {
                 untracked.insert(path.clone());

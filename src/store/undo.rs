@@ -32,6 +32,9 @@ impl Store {
         let refuse = |code, why: &str, hint: &str| {
             Error::new(code, format!("operation {} ({}) cannot be undone: {why}", target.id, target.title), hint)
         };
+        if target.actor != self.actor {
+            self.require_person("undo what others did")?;
+        }
         if target.forgotten {
             return Err(refuse(Code::Declined, "its old versions were forgotten", "Look in the trunk's git history."));
         }
@@ -60,7 +63,10 @@ impl Store {
             }
             let moved_to = target.files.iter().find(|other| other.moved_from.as_ref() == Some(&step.note));
             let moved_from = moved_to.map(|other| other.note.clone());
-            inverse.files.push(Step { moved_from, ..Step::new(step.note.clone(), now, step.before) });
+            // A mode that was set afterwards is a later edit too, and stays.
+            let later_mode = now.filter(|_| now != step.after).map(|now| now.mode);
+            let restored = step.before.map(|version| Version { mode: later_mode.unwrap_or(version.mode), ..version });
+            inverse.files.push(Step { moved_from, ..Step::new(step.note.clone(), now, restored) });
         }
         for record in &target.records {
             let now = self.preserve(&self.paths.state.join(&record.path))?;
@@ -95,7 +101,7 @@ impl Store {
             let (operation, is_undone) = entry?;
             let is_step = !matches!(operation.kind, OperationKind::Undo | OperationKind::Init);
             let is_here = operation.notes().all(|note| self.is_open(note));
-            if operation.actor == self.actor && is_step && is_here && !is_undone {
+            if operation.actor == self.actor && is_step && is_here && !is_undone && !operation.forgotten {
                 return Ok(operation);
             }
         }

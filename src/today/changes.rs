@@ -84,6 +84,9 @@ impl Reviewed {
         match (&self.kept[..], &self.reverted[..]) {
             ([], []) => "There is nothing to review.".into(),
             ([only], _) => format!("Marked {} as reviewed.", store.label(only)),
+            (_, [only]) if store.read(only).is_ok_and(|now| now.is_none()) => {
+                format!("Removed {}, which was new since your last review.", store.label(only))
+            }
             (_, [only]) => format!("Put {} back as it was.", store.label(only)),
             (kept, []) => format!("Marked {} as reviewed.", count(kept.len(), "note")),
             (_, reverted) => format!("Put {} back as they were.", count(reverted.len(), "note")),
@@ -139,16 +142,14 @@ impl Changes {
         }
     }
 
-    /// The changes that these arguments name, or all of them for no argument.
+    /// The changes to the notes or folders that these arguments name, or all of them for no argument.
     pub fn select(self, store: &Store, typed: &[String]) -> Result<Vec<Outside>> {
         let among = Resolver::of_paths(self.changes.iter().map(|outside| outside.step.note.clone()));
-        let pick = |typed: &String| {
-            let missing =
-                || Error::new(Code::NotFound, format!("`{typed}` has no change to review"), "See `brain changes`.");
-            store.select(&among, typed)?.ok_or_else(missing)
+        let missing = |typed: &str| {
+            Error::new(Code::NotFound, format!("`{typed}` has no change to review"), "See `brain changes`.")
         };
-        let picked = typed.iter().map(pick).collect::<Result<Vec<_>>>()?;
-        let wanted = self.changes.into_iter().enumerate().filter(|(at, _)| typed.is_empty() || picked.contains(at));
+        let picked = store.select_all(&among, typed, missing)?;
+        let wanted = self.changes.into_iter().enumerate().filter(|(at, _)| picked.binary_search(at).is_ok());
         Ok(wanted.map(|(_, outside)| outside).collect())
     }
 }
@@ -171,6 +172,8 @@ pub fn keep(store: &Store, changes: &[Outside]) -> Result<Reviewed> {
 
 /// Puts back the reviewed version of each note, with its mode.
 pub fn revert(store: &Store, changes: &[Outside]) -> Result<Reviewed> {
+    // Reverting takes a change off the list as surely as keeping it does.
+    store.require_person("revert changes that wait for review")?;
     let mut transaction = Transaction::new(OperationKind::Revert, title(store, "Revert", changes), Vec::new());
     for Outside { step, .. } in changes {
         let content = step.before.map(|version| store.objects.get(version.sha256)).transpose()?;

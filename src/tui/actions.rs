@@ -3,6 +3,7 @@
 use super::{
     app::{App, Effect},
     dialog::Dialog,
+    jobs::Lane,
     keymap::{Action, Tab},
     theme,
 };
@@ -52,6 +53,7 @@ impl App {
             }
             Action::Remember => self.ask_what_to_remember(String::new()),
             Action::Save => self.write(|world| Ok(world.store.save()?.sentence())),
+            Action::Wash => self.wash(None),
             Action::Reload => self.reload(),
             Action::Theme => self.choose_theme(),
             Action::AddDemo => self.write(|world| {
@@ -66,6 +68,10 @@ impl App {
             Action::Quit if self.review.has_unapplied_choices() => {
                 self.dialog =
                     Some(Dialog::confirm("Quit, and drop the hunks that you marked to skip?", Self::quit).on_leaving());
+            }
+            Action::Quit if self.is_busy(Lane::Network) => {
+                self.dialog =
+                    Some(Dialog::confirm("A request is still under way. Quit all the same?", Self::quit).on_leaving());
             }
             Action::Quit => self.quit(),
             _ => {}

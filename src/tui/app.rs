@@ -23,6 +23,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
+    files,
     store::{Setup, Store},
 };
 
@@ -116,6 +117,12 @@ impl App {
             last_notices: Vec::new(),
             is_quitting: false,
         };
+        if let Some(draft) = files::grandchildren(&app.setup.paths.state.join("drafts")).first() {
+            app.world.store.notify(format!(
+                "An unsaved edit is kept in {}. Delete it when you are done with it.",
+                app.setup.paths.tilde(draft)
+            ));
+        }
         app.read_surroundings();
         let (setup, world) = (app.setup.clone(), app.world.clone());
         app.spawn(Lane::Disk, move |_| World::browse(&setup, &world.catalog), Self::adopt);
@@ -128,7 +135,7 @@ impl App {
             Event::Input(batch) => batch.into_iter().for_each(|input| self.receive(input)),
             Event::Done { lane, ticket, reply } => {
                 self.tickets[lane as usize].answered = ticket;
-                if lane == Lane::Disk || !self.is_busy(lane) {
+                if lane.runs_every_job() || !self.is_busy(lane) {
                     reply(self);
                 }
             }

@@ -17,7 +17,7 @@ use super::{
 type Then<T> = Box<dyn FnOnce(&mut App, T)>;
 
 pub enum Dialog {
-    Confirm { question: String, yes: Then<()>, is_leaving: bool },
+    Confirm { question: String, below: Pager, yes: Then<()>, is_leaving: bool },
     Prompt { title: String, field: Field, submit: Then<String> },
     Picker(Box<Picker>),
     Page { title: String, pager: Pager },
@@ -35,7 +35,12 @@ pub struct Picker {
 
 impl Dialog {
     pub fn confirm(question: impl Into<String>, yes: impl FnOnce(&mut App) + 'static) -> Self {
-        Self::Confirm { question: question.into(), yes: Box::new(|app, ()| yes(app)), is_leaving: false }
+        Self::confirm_after(question.into(), Vec::new(), yes)
+    }
+
+    /// A question with something to read before answering.
+    pub fn confirm_after(question: String, rows: Vec<Row>, yes: impl FnOnce(&mut App) + 'static) -> Self {
+        Self::Confirm { question, below: Pager::new(rows), yes: Box::new(|app, ()| yes(app)), is_leaving: false }
     }
 
     /// Marks a question as standing between the person and the exit, so that Ctrl-C leaves anyway.
@@ -113,10 +118,14 @@ impl Dialog {
         };
         let width = within.width.min(76).saturating_sub(4);
         match self {
-            Self::Confirm { question, .. } => {
-                let pager = Pager::new(vec![Row::new([text(question, theme.base)])]);
-                let inner = window("Are you sure?", pager.height(width));
-                pager.draw(frame, theme, inner, 0..0);
+            Self::Confirm { question, below, .. } => {
+                let question = Pager::new(vec![Row::new([text(question, theme.base.bold())])]);
+                let (asking, reading) = (question.height(width), below.height(width));
+                let inner = window("Are you sure?", asking + reading + usize::from(reading > 0));
+                let [top, rest] =
+                    Layout::vertical([Constraint::Length(asking as u16 + 1), Constraint::Fill(1)]).areas(inner);
+                question.draw(frame, theme, top, 0..0);
+                below.draw(frame, theme, rest, 0..0);
             }
             Self::Prompt { title, field, .. } => {
                 let inner = window(title, 1);
@@ -173,11 +182,10 @@ impl App {
                 }
             }
             (Dialog::Prompt { field, .. }, _) => _ = field.input(input),
-            (Dialog::Page { pager, .. }, _) => {
+            (Dialog::Page { pager, .. } | Dialog::Confirm { below: pager, .. }, _) => {
                 motion.into_iter().for_each(|motion| pager.go(motion));
                 pointer.into_iter().for_each(|pointer| _ = pager.point(pointer));
             }
-            (Dialog::Confirm { .. }, _) => {}
         }
         self.dialog = Some(dialog);
     }

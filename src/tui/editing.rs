@@ -15,7 +15,7 @@ use crate::{
     display::is_active,
     editor::Draft,
     error::Result,
-    inbox::{self, Answer},
+    inbox::{self, Answer, Choice},
     note::{NoteId, Source, file_name},
     notes,
 };
@@ -27,8 +27,15 @@ const MAX_IN_PLACE: usize = 1 << 20;
 pub struct Subject {
     pub note: NoteId,
     pub base: Source,
-    /// The proposal whose text this is, if it is not the note's own.
-    pub proposal: Option<String>,
+    pub target: Target,
+}
+
+/// Whose text is being edited.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Target {
+    Note,
+    Proposal(String),
+    Question { proposal: String, question: String },
 }
 
 impl Subject {
@@ -37,12 +44,17 @@ impl Subject {
     }
 
     fn save(self, world: &World, content: Vec<u8>) -> Result<String> {
-        match self.proposal {
-            Some(_) if content == self.base.bytes() => Ok("No change to the proposal.".into()),
-            Some(id) => inbox::answer(&world.store, &id, vec![Answer::Edit { note: self.note, content }])
-                .map(|_| "Changed the proposal.".into()),
-            None => Ok(notes::edit::save(&world.store, &self.note, &self.base, content)?.sentence(&world.store)),
-        }
+        let (id, answer) = match self.target {
+            Target::Note => {
+                return Ok(notes::edit::save(&world.store, &self.note, &self.base, content)?.sentence(&world.store));
+            }
+            Target::Proposal(_) if content == self.base.bytes() => return Ok("No change to the proposal.".into()),
+            Target::Proposal(id) => (id, Answer::Edit { note: self.note, content }),
+            Target::Question { proposal, question } => {
+                (proposal, Answer::Choose { question, choice: Some(Choice::Edited(Source::new(content).into_text())) })
+            }
+        };
+        inbox::answer(&world.store, &id, vec![answer]).map(|_| "Changed the proposal.".into())
     }
 }
 
@@ -63,7 +75,7 @@ impl Editor {
     }
 
     pub fn draw(&self, app: &App, frame: &mut Frame, area: Rect) {
-        let whose = if self.subject.proposal.is_some() { "the proposal for " } else { "" };
+        let whose = if self.subject.target != Target::Note { "the proposal for " } else { "" };
         let title = format!(
             "Editing {whose}{}{}",
             app.world.store.label(&self.subject.note),

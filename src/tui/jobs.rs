@@ -12,13 +12,21 @@ use super::{Event, app::App};
 pub enum Lane {
     /// Writes and reloads. Every job runs, in order.
     Disk,
+    /// Calls to a model or a server, which may take long. These all run too.
+    Network,
     /// In the other lanes a newer job replaces those that wait, and the answer to an older one is dropped.
     Search,
     Detail,
     Highlight,
 }
 
-pub const LANES: usize = 4;
+pub const LANES: usize = 5;
+
+impl Lane {
+    pub fn runs_every_job(self) -> bool {
+        matches!(self, Self::Disk | Self::Network)
+    }
+}
 
 /// What a finished job does to the console's state.
 pub type Reply = Box<dyn FnOnce(&mut App) + Send>;
@@ -40,7 +48,7 @@ impl Workers {
             thread::spawn(move || {
                 while let Ok(next) = jobs.recv() {
                     let Job { lane, ticket, work } =
-                        if next.lane == Lane::Disk { next } else { jobs.try_iter().last().unwrap_or(next) };
+                        if next.lane.runs_every_job() { next } else { jobs.try_iter().last().unwrap_or(next) };
                     let outcome = catch_unwind(AssertUnwindSafe(|| work(&events)));
                     drop(events.send(outcome.map_or(Event::Terminate, |reply| Event::Done { lane, ticket, reply })));
                 }

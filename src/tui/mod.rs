@@ -12,6 +12,7 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod upkeep;
 mod view;
 mod watch;
 mod world;

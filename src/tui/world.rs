@@ -11,6 +11,7 @@ use crate::{
         changes::Changes,
         log::{self, Logged},
     },
+    wash::gauge::{Gauged, gauge},
 };
 
 const RECENT_NOTES: usize = 30;
@@ -21,6 +22,8 @@ pub struct World {
     pub store: Arc<Store>,
     pub catalog: Arc<Catalog>,
     pub roots: Vec<OpenRoot>,
+    /// What is loaded at every start.
+    pub loaded: Vec<Gauged>,
     pub recent: Vec<Arc<Entry>>,
     pub proposals: Vec<Assessed>,
     pub changes: Changes,
@@ -30,7 +33,16 @@ pub struct World {
 impl World {
     pub fn empty(store: Store) -> Self {
         let (store, catalog, changes) = (Arc::new(store), Arc::default(), Changes::default());
-        Self { store, catalog, roots: vec![], recent: vec![], proposals: vec![], changes, operations: vec![] }
+        Self {
+            store,
+            catalog,
+            roots: vec![],
+            loaded: vec![],
+            recent: vec![],
+            proposals: vec![],
+            changes,
+            operations: vec![],
+        }
     }
 
     /// Roots and notes alone, which is enough to start browsing.
@@ -38,6 +50,7 @@ impl World {
         let mut world = Self::empty(Store::open(setup)?);
         world.catalog = Arc::new(previous.reload(&world.store));
         world.roots = read::roots(&world.store, &world.catalog);
+        world.loaded = gauge(&world.store, &world.catalog, true).files;
         world.recent = world.catalog.notes.clone();
         world.recent.sort_by_key(|entry| std::cmp::Reverse(entry.stamp.modified()));
         world.recent.truncate(RECENT_NOTES);

@@ -123,3 +123,37 @@ fn old_history_is_pruned_but_never_a_baseline() {
     home.ok(&["changes", "revert", "a"]);
     assert_eq!(home.read("a.md"), "reviewed\n");
 }
+
+#[test]
+fn forget_spares_a_later_note_of_the_same_name_and_reaches_old_pointers() {
+    let home = Home::with(&[("a.md", "first\n"), ("MEMORY.md", "")]);
+    listed(&home);
+    home.ok(&["mv", "a", "b"]);
+    let file = home.write("a.md", "another note\n");
+    home.ok(&["changes", "keep"]);
+    fs::remove_file(file).unwrap();
+    home.ok(&["forget", "b"]);
+    home.ok(&["changes", "revert", "a"]);
+    assert_eq!(home.read("a.md"), "another note\n");
+
+    home.ok(&["remember", "it is swordfish", "--name", "token"]);
+    home.run_with(&["--json", "edit", "token", "--file", "-"], &[], "clean\n").json(0);
+    assert_eq!(home.ok(&["forget", "token"])["in_files"], json!(["MEMORY.md"]));
+    home.run_with(&["--json", "edit", "MEMORY", "--file", "-"], &[], "").json(0);
+    home.ok(&["forget", "token"]);
+    assert!(!holds(&home.state(), "swordfish"));
+}
+
+#[test]
+fn nothing_put_in_a_deleted_notes_place_hides_the_loss() {
+    let home = Home::with(&[("lessons/a.md", "one\n"), ("lessons/b.md", "two\n"), ("c.md", "x\n")]);
+    listed(&home);
+    ["a", "b"].iter().for_each(|name| fs::remove_file(home.trunk().join(format!("lessons/{name}.md"))).unwrap());
+    std::os::unix::fs::symlink("../c.md", home.trunk().join("lessons/b.md")).unwrap();
+    home.ok(&["remember", "new", "--name", "a"]);
+    assert_eq!(listed(&home), ["edited lessons/a.md", "deleted lessons/b.md"]);
+    home.as_agent(4, &["changes", "revert", "a"]);
+    fs::remove_file(home.trunk().join("lessons/b.md")).unwrap();
+    home.ok(&["changes", "revert", "lessons"]);
+    assert_eq!([home.read("lessons/a.md"), home.read("lessons/b.md")], ["one\n", "two\n"]);
+}

@@ -33,3 +33,12 @@ fn someone_elses_repository_is_used_only_once_adopted() {
     home.ok(&["save"]);
     assert_eq!(home.git(&["status", "--porcelain"]), "");
 }
+
+#[test]
+fn a_note_that_git_ignores_is_not_moved_into_its_sight() {
+    let home = Home::with(&[("life/secret.md", "x\n"), (".gitignore", "/life/\n")]);
+    home.ok(&["init"]);
+    home.exits(4, &["archive", "secret"]);
+    home.exits(4, &["mv", "secret", "lessons/"]);
+    home.ok(&["mv", "secret", "renamed"]);
+}

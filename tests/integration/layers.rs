@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::run::tree;
 
 const ROWS: [&str; 5] = [
-    "clock config diff display editor error files hash note paths",
+    "clock config diff display editor error files hash meaning net note paths process",
     "store gate secrets",
     "inbox recall model",
     "notes today wash knit doctor",

@@ -3,16 +3,21 @@
 
 mod changes;
 mod contract;
+mod gate;
 mod git;
 #[path = "../support/home.rs"]
 mod home;
 mod inbox;
 mod layers;
+mod model;
 mod notes;
 #[path = "../support/pty.rs"]
 mod pty;
 mod recall;
 mod roots;
 mod run;
+#[path = "../support/server.rs"]
+mod server;
 mod terminal;
 mod transaction;
+mod wash;

@@ -103,6 +103,15 @@ impl Home {
         self.trunk().join(path).symlink_metadata().is_ok()
     }
 
+    /// Puts a shell script first on the PATH.
+    pub fn stand_in(&mut self, name: &str, script: &str) {
+        // Written by another process: a file that one of our threads has open for writing cannot be run.
+        let (draft, bin) =
+            (self.write(self.dir.join("bin/draft"), format!("#!/bin/sh\n{script}\n")), self.dir.join("bin"));
+        assert!(self.program("install").arg(draft).arg(bin.join(name)).status().unwrap().success());
+        self.set("PATH", format!("{}:/usr/bin:/bin", bin.display()));
+    }
+
     pub fn state(&self) -> PathBuf {
         self.dir.join(".local/state/brain")
     }
@@ -152,4 +161,8 @@ pub fn tree(dir: &Path) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
 /// Whether any file below a folder holds the text.
 pub fn holds(dir: &Path, text: &str) -> bool {
     tree(dir).values().any(|(_, bytes)| String::from_utf8_lossy(bytes).contains(text))
+}
+
+pub fn cases(lines: &str) -> impl Iterator<Item = Value> {
+    lines.lines().map(|line| serde_json::from_str(line).unwrap())
 }

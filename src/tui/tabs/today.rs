@@ -9,14 +9,15 @@ use ratatui::{
 
 use super::{Screen, review};
 use crate::{
-    display::count,
+    display::{count, grouped},
     note::NoteId,
     tui::{
         app::{App, Pointer},
         keymap::{Action, Motion},
-        view::{List, Pager, Row, explain, panel, spread, text},
+        view::{List, Pager, Row, bar, explain, panel, spread, text},
         world::World,
     },
+    wash::{gauge::Gauged, load},
 };
 
 /// More outside changes than this are one row.
@@ -195,8 +196,14 @@ fn waiting_row(app: &App, at: usize, width: usize) -> Line<'static> {
 
 fn draw_side(app: &App, frame: &mut Frame, area: Rect) {
     let (theme, world) = (&app.theme, &app.world);
+    let width = usize::from(area.width).saturating_sub(4);
+    let loaded: Vec<_> = world.loaded.iter().take(8).flat_map(|file| gauge_rows(app, file, width)).collect();
+    let height = if loaded.is_empty() { 0 } else { (loaded.len() as u16 + 2).min(area.height * 2 / 3) };
+    let [above, area] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
+    let inner = panel(frame, theme, above, "Loaded at every start", false);
+    Pager::new(loaded).draw(frame, theme, inner, 0..0);
+
     let inner = panel(frame, theme, area, "Memory", false);
-    let width = usize::from(inner.width).saturating_sub(2);
     let mut rows = Vec::new();
     for root in world.roots.iter().filter(|root| root.notes > 0 || !root.online) {
         rows.push(Row::new(spread(text(&root.id, Style::new()).into(), text(root.status(), theme.muted), width).spans));
@@ -206,4 +213,39 @@ fn draw_side(app: &App, frame: &mut Frame, area: Rect) {
         rows.extend([Row::default(), Row::new([text(words, theme.warn)])]);
     }
     Pager::new(rows).draw(frame, theme, inner, 0..0);
+}
+
+/// A file's cost and, for an index, how near it is to the limit.
+fn gauge_rows(app: &App, file: &Gauged, width: usize) -> Vec<Row> {
+    let (theme, cost) = (&app.theme, file.cost);
+    let name = file
+        .project
+        .as_ref()
+        .map_or_else(|| app.world.store.label(&file.note), |project| format!("{project}/{}", file.note.path));
+    let fat = if cost.fat_tokens * 20 > cost.tokens {
+        format!(", {}% fat", cost.fat_tokens * 100 / cost.tokens)
+    } else {
+        String::new()
+    };
+    let mut rows = vec![Row::new(
+        spread(
+            text(name, Style::new()).into(),
+            text(format!("{} tok{fat}", grouped(cost.loaded_tokens)), theme.muted),
+            width,
+        )
+        .spans,
+    )];
+    if let Some(index) = &file.index {
+        let (style, mark) = if index.first_unloaded.is_some() { (theme.bad, " !") } else { (theme.accent, "") };
+        let by_bytes = index.bytes * load::MAX_LINES > index.lines * load::MAX_BYTES && index.fullness() > 0.5;
+        let used = if by_bytes {
+            format!("{}/25 KB{mark}", index.bytes.div_ceil(1_000))
+        } else {
+            format!("{}/{} lines{mark}", index.lines, load::MAX_LINES)
+        };
+        rows.push(Row::new(
+            spread(text(bar(index.fullness(), width.saturating_sub(17)), style).into(), text(used, style), width).spans,
+        ));
+    }
+    rows
 }

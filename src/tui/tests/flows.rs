@@ -58,7 +58,7 @@ fn an_outside_change_is_kept_by_hunk() {
 fn links_are_followed_by_key_and_mouse_and_esc_leads_back() {
     let mut rig = Rig::demo();
     rig.click("Notes").click("  overview").keys("fworkers<enter>").shows("The pool size is 12");
-    rig.keys("<esc>").shows("small tea importer").click("→ payment-rules").shows("integer cents");
+    rig.keys("<esc>").shows("small tea importer").click("→ payment-rules").shows("Refunds over");
     rig.keys("m<ctrl-u>rules.md<enter>").shows("Moved to rules.md");
     assert!(rig.read("projects/demo-shop/overview.md").contains("[[rules]]"));
 }
@@ -83,4 +83,28 @@ fn a_first_run_offers_the_demo() {
         .shows("Tighten the payment rules")
         .keys(":remove the demo<enter>")
         .shows("Welcome");
+}
+
+#[test]
+fn apply_stays_disabled_until_each_finding_is_settled() {
+    let rules = "projects/demo-shop/payment-rules.md";
+    let mut rig = Rig::demo();
+    rig.shows("rule lost").keys("4a").shows("The gate blocks this with 1 finding").keys("ll").shows("hunk 2 of 3");
+    rig.keys(" ").shows("No loss found").keys(" ").shows("1 to settle").keys("o").shows("Approved").keys("a");
+    assert!(rig.read(rules).contains("- Retry a charge"));
+    rig.keys("u").shows("Tighten the payment rules");
+    assert!(rig.read(rules).contains("- Never retry a charge"));
+}
+
+#[test]
+fn a_wash_and_its_choices_run_from_today() {
+    let mut rig = Rig::new(|store| {
+        put(
+            store,
+            "a.md",
+            "- one\n- one\n- Prices are stored as integer cents\n- We store prices in cents as integers\n",
+        )
+    });
+    rig.keys("w").shows("Tidy a.md").keys("a").shows("Second").keys("r").keys("ta");
+    assert_eq!(rig.read("a.md"), "- one\n- We store prices in cents as integers\n");
 }

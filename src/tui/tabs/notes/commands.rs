@@ -4,7 +4,12 @@ use crate::{
     display::count,
     note::NoteId,
     notes::{forget, relocate},
-    tui::{app::App, dialog::Dialog, editing::Subject, keymap::Action},
+    tui::{
+        app::App,
+        dialog::Dialog,
+        editing::{Subject, Target},
+        keymap::Action,
+    },
 };
 
 pub fn perform(app: &mut App, note: NoteId, action: Action) -> bool {
@@ -12,11 +17,13 @@ pub fn perform(app: &mut App, note: NoteId, action: Action) -> bool {
         Action::Edit | Action::EditOutside | Action::Copy => match app.world.store.open_note(&note) {
             Ok(opened) if action == Action::Copy => app.copy("the note", opened.source.into_text()),
             Ok(opened) => {
-                let subject = Subject { note, base: opened.source, proposal: None };
+                let subject = Subject { note, base: opened.source, target: Target::Note };
                 app.edit(subject, app.notes.pager.top_source(), action == Action::EditOutside);
             }
             Err(error) => app.complain(error.to_string()),
         },
+        Action::Wash => app.wash(Some(note)),
+        Action::Tighten => app.tighten(note),
         Action::Follow => {
             let arrow = |line: Option<usize>| if line.is_some() { "←" } else { "→" };
             let links = app.notes.links.clone();

@@ -272,7 +272,9 @@ impl Screen for NotesTab {
     fn obstacle(&self, app: &App, action: Action) -> Option<String> {
         use Action::*;
         match action {
-            Edit | EditOutside | Follow | Rename | Archive | Copy | Forget if self.selected_note(app).is_none() => {
+            Edit | EditOutside | Follow | Rename | Archive | Copy | Forget | Wash | Tighten
+                if self.selected_note(app).is_none() =>
+            {
                 Some("Select a note first.".into())
             }
             Follow if app.notes.links.is_empty() => Some("This note has no links or backlinks.".into()),

@@ -1,13 +1,18 @@
 //! The decisions that Review offers, and why one is not open just now.
 
-use super::{Item, load, selected};
+use super::{Item, load, selected, three_way};
 use crate::{
     display::count,
     error::Code,
     inbox::{self, Answer, Change},
     store::history::ChangeKind,
     today::changes::{self, Outside},
-    tui::{app::App, dialog::Dialog, editing::Subject, keymap::Action},
+    tui::{
+        app::App,
+        dialog::Dialog,
+        editing::{Subject, Target},
+        keymap::Action,
+    },
 };
 
 /// The change and hunk under the cursor, and whether it is skipped.
@@ -23,12 +28,15 @@ pub fn obstacle(app: &App, action: Action) -> Option<String> {
     let result = || assessment.results.get(app.review.placed()?.change)?.as_ref();
     let is_idle =
         || app.review.detail.changes.iter().zip(&assessment.results).all(|(change, result)| change.base == *result);
+    let is_asking = three_way::current(app).is_some();
     let why = match (action, selected(app)) {
         (KeepAll, _) if app.world.changes.changes.is_empty() => "There are no outside changes.",
         (Apply | Reject | Refresh | Approve | ToggleHunk | NextHunk | PreviousHunk | Edit | EditOutside, None) => {
             "Nothing is waiting."
         }
-        (Edit | EditOutside, _) if result().is_none() => "A deleted note has no text to edit.",
+        (KeepMine | KeepTheirs | KeepBoth, _) if !is_asking => "There is no conflict here.",
+        (Apply, _) if assessment.is_unsettled => "Nothing is settled yet. Choose with m, t, b or e.",
+        (Edit | EditOutside, _) if !is_asking && result().is_none() => "A deleted note has no text to edit.",
         (Refresh | Approve, Some(Item::Outside(_))) => {
             "This change is on disk already: keep it with a, or revert it with x."
         }
@@ -43,7 +51,7 @@ pub fn obstacle(app: &App, action: Action) -> Option<String> {
                 "The gate blocks this with {findings}. Approve with o, skip the hunk with space, or edit with e."
             ));
         }
-        (Apply, Some(Item::Proposal(_))) if is_idle() => "Every hunk is skipped. Press x to reject it.",
+        (Apply, Some(Item::Proposal(_))) if !is_asking && is_idle() => "Every hunk is skipped. Press x to reject it.",
         _ => return None,
     };
     Some(why.into())
@@ -51,7 +59,11 @@ pub fn obstacle(app: &App, action: Action) -> Option<String> {
 
 pub fn label(app: &App, action: Action, usual: &'static str) -> Option<&'static str> {
     use Action::*;
+    if let Some((_, question)) = three_way::current(app).filter(|_| action != Refresh) {
+        return three_way::label(question, action, usual);
+    }
     Some(match (action, selected(app)) {
+        (KeepMine | KeepTheirs | KeepBoth, _) => return None,
         (Apply, Some(Item::Outside(_))) => "keep",
         (Reject, Some(Item::Outside(outside))) if outside.step.kind() == ChangeKind::Deleted => "restore",
         (Reject, Some(Item::Outside(_))) => "revert",
@@ -96,14 +108,15 @@ fn with_choices(app: &App, outside: &Outside) -> Outside {
 fn edit(app: &mut App, item: Item, is_outside: bool) {
     let Some(placed) = app.review.placed() else { return };
     let (change, line) = (&app.review.detail.changes[placed.change], placed.hunk.new.start + 1);
-    let (base, proposal) = match item {
-        Item::Proposal(assessed) => {
-            (app.review.detail.assessment.results[placed.change].clone(), Some(assessed.proposal.id.clone()))
-        }
-        Item::Outside(_) => (change.content.clone(), None),
+    let (base, target) = match item {
+        Item::Proposal(assessed) => (
+            app.review.detail.assessment.results[placed.change].clone(),
+            Target::Proposal(assessed.proposal.id.clone()),
+        ),
+        Item::Outside(_) => (change.content.clone(), Target::Note),
     };
     if let Some(base) = base {
-        app.edit(Subject { note: change.note.clone(), base, proposal }, line, is_outside);
+        app.edit(Subject { note: change.note.clone(), base, target }, line, is_outside);
     }
 }
 

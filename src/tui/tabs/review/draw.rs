@@ -7,9 +7,10 @@ use ratatui::{
     text::Line,
 };
 
-use super::{Item, Pane, selected};
+use super::{Item, Pane, selected, three_way};
 use crate::{
     display::{count, grouped},
+    gate,
     tui::{
         app::App,
         view::{Pager, Row, explain, panel, spread, text},
@@ -36,6 +37,7 @@ pub fn item_row(app: &App, at: usize, width: usize) -> Line<'static> {
 pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
     let (theme, review, waiting) = (&app.theme, &app.review, app.world.waiting());
     review.findings.hide();
+    review.questions.hide();
     let Some(item) = selected(app) else {
         let inner = panel(frame, theme, area, "Review", true);
         let next =
@@ -53,6 +55,9 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
     let inner = panel(frame, theme, top, &title, review.pane == Pane::Items);
     review.items.draw(frame, theme, inner, true, 1, |at, width| vec![item_row(app, at, width)]);
 
+    if let Some((proposal, question)) = three_way::current(app) {
+        return three_way::draw(app, frame, below, proposal, question);
+    }
     let assessment = &review.detail.assessment;
     let [diff, gate] = match below.width {
         100.. => Layout::horizontal([Constraint::Fill(1), Constraint::Length((below.width / 3).min(56))]).areas(below),
@@ -103,8 +108,10 @@ fn draw_gate(app: &App, frame: &mut Frame, area: Rect, can_block: bool) {
     if assessment.findings.is_empty() {
         rows.push(Row::new([text("No loss found.", Style::new())]).after(text("✓ ", theme.good)));
     }
-    //TALLY
-    rows.push(Row::new([text("A pass does not prove that the meaning is the same.", theme.muted)]));
+    rows.push(Row::new([text(
+        if is_roomy { gate::LIMITS } else { "A pass does not prove that the meaning is the same." },
+        theme.muted,
+    )]));
     let listed = (assessment.findings.len() as u16).min(if is_roomy {
         inner.height / 2
     } else {

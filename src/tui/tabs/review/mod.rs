@@ -2,6 +2,7 @@
 
 mod decide;
 mod draw;
+mod three_way;
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -74,6 +75,8 @@ pub struct Review {
     pager: Pager,
     hunk: usize,
     findings: List,
+    questions: List,
+    sides: three_way::Sides,
     /// Hunks of outside changes that are marked to be taken back. A proposal stores its own.
     skipped: HashMap<NoteId, BTreeSet<String>>,
 }
@@ -140,14 +143,21 @@ fn selected(app: &App) -> Option<Item<'_>> {
 
 fn load(app: &mut App) {
     let Some(item) = selected(app) else {
-        (app.review.detail, app.review.pane) = (Detail::default(), Pane::Items);
+        (app.review.detail, app.review.findings, app.review.pane) = (Detail::default(), List::default(), Pane::Items);
         return;
     };
     let (world, theme, key, at) = (app.world.clone(), app.theme, item.key(), app.review.items.selected().unwrap_or(0));
+    let asked = if let Item::Proposal(assessed) = item { assessed.proposal.questions.len() } else { 0 };
     let skipped =
         if let Item::Outside(outside) = item { app.review.skipped.get(&outside.step.note).cloned() } else { None };
+    if key == app.review.detail.key {
+        app.review.questions.resize(asked)
+    } else {
+        app.review.questions.restart(asked)
+    }
     let build = move |_: &_| -> Result<_> {
         let (changes, assessment) = match Item::at(&world, at) {
+            Some(Item::Proposal(assessed)) if asked > 0 => (Vec::new(), assessed.assessment.clone()),
             Some(Item::Proposal(assessed)) => (assessed.proposal.changes.clone(), assessed.assessment.clone()),
             Some(Item::Outside(outside)) => outside.assess(skipped.unwrap_or_default())?,
             None => Default::default(),
@@ -199,6 +209,9 @@ impl Screen for ReviewTab {
     }
 
     fn perform(&self, app: &mut App, action: Action) -> bool {
+        if three_way::perform(app, action) {
+            return true;
+        }
         let review = &mut app.review;
         match (action, review.pane) {
             (Action::Move(motion @ (Motion::PageUp | Motion::PageDown)), _) | (Action::Move(motion), Pane::Diff) => {
@@ -231,6 +244,8 @@ impl Screen for ReviewTab {
         if review.items.point(pointer).is_some() {
             review.pane = Pane::Items;
             load(app);
+        } else if review.questions.point(pointer).is_some() {
+            review.pane = Pane::Diff;
         } else if review.findings.point(pointer).is_some() {
             review.pane = Pane::Gate;
             review.go_to_finding();

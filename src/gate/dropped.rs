@@ -1,0 +1,91 @@
+//! Parts of a surviving sentence that are gone with nothing in their place: a condition, or a whole clause.
+
+use super::{
+    Class, Finding,
+    align::{Alignment, tokens},
+    vanished::is_aside,
+};
+use crate::meaning::{Claim, Duty, Kind, Role, Term, Token};
+
+fn is_marker(role: Role) -> bool {
+    matches!(role, Role::Condition | Role::Exception | Role::Order(_) | Role::Only)
+}
+
+/// `heirs` are those of the counterparts that came from this very sentence.
+pub fn condition(alignment: &Alignment, claim: &Claim, theirs: &[&Claim], heirs: &[&Claim]) -> Option<Finding> {
+    let count = |claims: &[&Claim], test: fn(Role) -> bool| tokens(claims).filter(|token| test(token.role)).count();
+    let has_as_many = count(heirs, is_marker) >= count(&[claim], is_marker);
+    let novelty = alignment.novelty(heirs);
+    let is_dropped = |(at, token): &(usize, &Token)| {
+        let is_own = |term: &Term| claim.tokens.iter().all(|other| other.term != *term || other.clause == token.clause);
+        let words: Vec<_> = claim
+            .scope(*at)
+            .filter(is_own)
+            .filter(|term| claim.context.iter().all(|above| above.term != *term))
+            .collect();
+        let restricts = |role| {
+            matches!(role, Role::Only | Role::Exception | Role::Negation(_) | Role::Duty(Duty::Must) | Role::Bound(_))
+        };
+        let is_restricted = count(theirs, restricts) > 0 || theirs.iter().any(|other| other.text.contains("just "));
+        let is_before_number = claim.tokens.get(at + 1).is_some_and(|next| next.kind().is_some_and(Kind::is_numeric));
+        let is_ordered = count(heirs, |role| role == Role::Then) > 0
+            || heirs.iter().any(|other| other.text.to_lowercase().contains("first"));
+        let is_strict = at.checked_sub(1).is_some_and(|before| claim.tokens[before].role == Role::Only);
+        let is_scarcer = |term: &Term| alignment.other.index.count(*term) < alignment.own.index.count(*term);
+        let may_be_gone = at + usize::from(claim.text.contains([',', '.'])) > 0
+            && words.iter().any(is_scarcer)
+            && (!has_as_many || (novelty == 0 && words.len() > 1));
+        match token.role {
+            Role::Condition
+                if is_strict && !has_as_many && words.iter().all(|term| alignment.other.index.count(*term) == 0) =>
+            {
+                !words.is_empty()
+            }
+            Role::Only if !is_restricted => {
+                !is_before_number && novelty == 0 && alignment.coverage(claim.terms.iter().copied(), heirs) > 0.7
+            }
+            Role::Exception if !is_restricted && count(theirs, is_marker) == 0 => true,
+            Role::Order(_) if is_ordered => false,
+            _ => may_be_gone && novelty < words.len() && alignment.coverage(words.iter().copied(), heirs) < 0.25,
+        }
+    };
+    // "in production" limits a rule as much as an "if" does.
+    let is_lost_setting = |token: &&Token| {
+        let is_placed =
+            || ["in ", "on ", "for "].iter().any(|word| claim.text[..token.span.start].to_lowercase().ends_with(word));
+        token.term.is_setting()
+            && !token.is_quoted
+            && is_placed()
+            && !theirs.iter().any(|other| other.knows(token.term))
+    };
+    let dropped = claim.with_role(is_marker).find(is_dropped).map(|(_, token)| token);
+    dropped
+        .or_else(|| claim.tokens.iter().find(is_lost_setting))
+        .map(|token| Finding::at(Class::Condition, "condition dropped", claim, token))
+}
+
+/// A clause none of whose words is left, in a sentence that took no new ones.
+pub fn detail(alignment: &Alignment, claim: &Claim, heirs: &[&Claim]) -> Option<Finding> {
+    const MIN_WORDS: usize = 3;
+    let novelty = alignment.novelty(heirs);
+    claim.tokens.chunk_by(|a, b| a.clause == b.clause).find_map(|clause| {
+        let is_elsewhere =
+            |term: Term| claim.tokens.iter().any(|other| other.term == term && other.clause != clause[0].clause);
+        let words = clause.iter().filter(|token| token.is_content() && !token.is_quoted && !is_elsewhere(token.term));
+        let (kept, gone): (Vec<_>, Vec<_>) = words.partition(|token| heirs.iter().any(|other| other.knows(token.term)));
+        let nowhere = gone
+            .iter()
+            .filter(|token| alignment.other.index.count(token.term) < alignment.own.index.count(token.term))
+            .count();
+        let text = &claim.text[clause[0].span.start..clause.iter().map(|token| token.span.end).max()?];
+        // A lost value is reported as that already.
+        let is_wordy = gone.iter().all(|token| token.kind().is_none());
+        let is_lost = kept.is_empty()
+            && is_wordy
+            && nowhere >= MIN_WORDS + 2 * novelty
+            && !claim.text.trim_end().ends_with(':')
+            && !is_aside(&claim.text);
+        is_lost
+            .then(|| Finding::new(Class::Vanished, "part of a fact lost", text, claim.line_of(&clause[0]), &claim.text))
+    })
+}

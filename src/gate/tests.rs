@@ -1,0 +1,53 @@
+use proptest::prelude::*;
+use serde_json::Value;
+
+use super::*;
+use crate::note::tests::{awkward_text, seeded};
+
+fn findings(before: &str, after: &str) -> Vec<Finding> {
+    let [before, after] = [before, after].map(|text| Source::new(text.into()));
+    check(&[Rewrite { name: "a".into(), before: Some(&before), after: Some(&after) }]).remove(0).findings
+}
+
+/// The cases that the gate gets wrong.
+fn misses(cases: &str) -> Vec<Value> {
+    let is_right = |case: &Value| {
+        findings(case["before"].as_str().unwrap(), case["after"].as_str().unwrap()).is_empty()
+            == (case["expect"] == "pass")
+    };
+    cases.lines().map(|line| serde_json::from_str(line).unwrap()).filter(|case| !is_right(case)).collect()
+}
+
+#[test]
+fn every_short_case_is_right() {
+    assert_eq!(misses(include_str!("../../tests/fixtures/gate.jsonl")), [Value::Null; 0]);
+}
+
+/// Run with `--nocapture` for the figures in the manual.
+#[test]
+fn whole_rewritten_notes_score_no_worse() {
+    let tuned = include_str!("../../tests/fixtures/rewrites-tuned.jsonl");
+    let held_out = include_str!("../../tests/fixtures/rewrites-held-out.jsonl");
+    for (name, cases, most) in [("tuned", tuned, [0, 99, 99]), ("held out", held_out, [0, 99, 99])] {
+        let missed = misses(cases);
+        let of = |class: &str| missed.iter().filter(|case| case["class"] == class).count();
+        let counts = [of("token"), missed.len() - of("token") - of("harmless"), of("harmless")];
+        println!(
+            "{name}, {} cases: [token losses missed, meaning changes missed, harmless blocked] = {counts:?}",
+            cases.lines().count()
+        );
+        assert!(counts.iter().zip(most).all(|(count, most)| *count <= most), "{name}: {counts:?}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(1_500))]
+
+    #[test]
+    fn any_text_passes_against_itself_and_nothing_panics(a in awkward_text(), b in awkward_text(), c in "\\PC{0,60}") {
+        prop_assert!(findings(&a, &a).is_empty());
+        let ids = |before: &str, after: &str| findings(before, after).into_iter().map(|finding| finding.id).collect::<Vec<_>>();
+        let (before, after) = (format!("{a}{c}"), format!("{c}{b}"));
+        prop_assert_eq!(ids(&before, &after), ids(&before, &after));
+    }
+}

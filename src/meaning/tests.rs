@@ -1,0 +1,24 @@
+use super::*;
+use crate::note::facts::Outline;
+
+/// The share of labelled pairs that the matcher gets right.
+fn accuracy(cases: &str) -> f64 {
+    let (mut reader, mut right) = (Reader::default(), 0);
+    for line in cases.lines() {
+        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        let [mine, theirs] = ["mine", "theirs"]
+            .map(|side| Statement::of(&reader.read(&Outline::of(case[side].as_str().unwrap()).facts[0])));
+        match mine.rivalry(&theirs).is_some() == (case["expect"] == "conflict") {
+            true => right += 1,
+            false => println!("{} {}\n    {}", case["class"], case["mine"], case["theirs"]),
+        }
+    }
+    f64::from(right) / cases.lines().count() as f64
+}
+
+#[test]
+fn the_matcher_tells_a_changed_fact_from_a_different_one() {
+    let sets = [include_str!("../../tests/fixtures/pairs-a.jsonl"), include_str!("../../tests/fixtures/pairs-b.jsonl")];
+    let scores = sets.map(accuracy);
+    assert!(scores.iter().all(|score| *score >= 0.9), "{scores:?}");
+}

@@ -1,0 +1,40 @@
+//! The day's token budget, on disk so that it holds across processes and restarts.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    display::grouped,
+    error::{Code, Error, Result},
+    files,
+    store::{Store, state},
+};
+
+#[derive(Default, Serialize, Deserialize)]
+struct Spent {
+    day: String,
+    tokens: usize,
+}
+
+fn update(store: &Store, change: impl FnOnce(usize) -> Result<usize>) -> Result<()> {
+    let _lock = state::Lock::named(&store.paths, "budget.lock", state::PATIENCE)?;
+    let (file, day) = (store.paths.state.join("budget.json"), store.clock.date(store.clock.now()));
+    let so_far = files::read_json::<Spent>(&file)?.filter(|spent| spent.day == day).unwrap_or_default().tokens;
+    files::write_json(&file, &Spent { tokens: change(so_far)?, day })
+}
+
+/// Books the most that a call can cost before it is made, so that a crash or a hang errs towards spending less.
+pub fn reserve(store: &Store, tokens: usize) -> Result<()> {
+    let limit = store.config.model.daily_tokens as usize;
+    update(store, |so_far| {
+        Some(so_far + tokens).filter(|total| *total <= limit).ok_or_else(|| {
+            let left = grouped(limit.saturating_sub(so_far));
+            let message =
+                format!("this call could take {} tokens, and {left} are left of today's budget", grouped(tokens));
+            Error::new(Code::Budget, message, "Wait until tomorrow, or raise `model.daily_tokens`.")
+        })
+    })
+}
+
+pub fn settle(store: &Store, reserved: usize, used: usize) -> Result<()> {
+    update(store, |so_far| Ok(so_far.saturating_sub(reserved).saturating_add(used)))
+}

@@ -1,0 +1,88 @@
+//! HTTP, with a deadline and a size limit on everything.
+
+use std::{sync::Arc, time::Duration};
+
+use serde_json::Value;
+use ureq::tls::TlsConfig;
+
+use crate::error::{Code, Error, Result};
+
+const MAX_REPLY: u64 = 32 << 20;
+
+pub struct Reply {
+    pub status: u16,
+    pub headers: ureq::http::HeaderMap,
+    pub body: String,
+}
+
+impl Reply {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.body).unwrap_or_default()
+    }
+}
+
+pub fn host(url: &str) -> String {
+    url.parse::<ureq::http::Uri>().ok().and_then(|uri| Some(uri.host()?.to_owned())).unwrap_or_default()
+}
+
+pub fn is_loopback(url: &str) -> bool {
+    let host = host(url);
+    host == "localhost"
+        || host.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+}
+
+/// Redirects are not followed, since they could carry a credential elsewhere.
+pub fn request(
+    method: &str,
+    url: &str,
+    headers: &[(&str, String)],
+    body: Option<&Value>,
+    deadline: Duration,
+) -> Result<Reply> {
+    let has_credential = headers.iter().any(|(name, _)| matches!(*name, "authorization" | "x-api-key"));
+    if has_credential && !url.starts_with("https://") && !is_loopback(url) {
+        return Err(Error::new(
+            Code::Config,
+            format!("a key would go to {} unencrypted", host(url)),
+            "Use an https:// address.",
+        ));
+    }
+    #[expect(deprecated, reason = "the other provider adds post-quantum key exchange, and minutes to every install")]
+    let tls = TlsConfig::builder()
+        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .build();
+    let config = ureq::Agent::config_builder()
+        .tls_config(tls)
+        .timeout_global(Some(deadline))
+        .http_status_as_error(false)
+        .max_redirects(0);
+    let config = config.user_agent(concat!("brain/", env!("CARGO_PKG_VERSION")));
+    let agent: ureq::Agent = if is_loopback(url) { config.proxy(None) } else { config }.build().into();
+    let send = || {
+        let request = ureq::http::Request::builder().method(method).uri(url);
+        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
+        let mut response = match body {
+            Some(body) => agent.run(request.header("content-type", "application/json").body(body.to_string())?)?,
+            None => agent.run(request.body(())?)?,
+        };
+        let body =
+            String::from_utf8_lossy(&response.body_mut().with_config().limit(MAX_REPLY).read_to_vec()?).into_owned();
+        Ok(Reply { status: response.status().as_u16(), headers: response.headers().clone(), body })
+    };
+    send().map_err(|cause: ureq::Error| match cause {
+        ureq::Error::Timeout(_) => Error::new(
+            Code::Timeout,
+            format!("{} did not answer within {} s", host(url), deadline.as_secs()),
+            "Try again later.",
+        ),
+        _ => Error::new(
+            Code::Network,
+            format!("the request to {} failed: {cause}", host(url)),
+            "Check the address and your connection.",
+        ),
+    })
+}

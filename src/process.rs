@@ -1,0 +1,68 @@
+//! Runs another program in the background: with a deadline, and no way to prompt.
+
+use std::{
+    io::{Seek, Write},
+    os::unix::process::CommandExt,
+    process::{Command, Stdio},
+    time::{Duration, Instant},
+};
+
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use crate::{
+    error::{Code, Error, Result},
+    files,
+};
+
+pub struct Finished {
+    pub succeeded: bool,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// A program that is not installed is an error with [`Code::NotInstalled`].
+pub fn run(command: &mut Command, input: &str, deadline: Duration) -> Result<Finished> {
+    let name = command.get_program().to_string_lossy().into_owned();
+    // Unnamed files in place of pipes: a grandchild that keeps one open cannot make us wait.
+    let mut attempt = || {
+        let [mut stdin, stdout, stderr] = [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
+        stdin.write_all(input.as_bytes()).and_then(|()| stdin.rewind())?;
+        let mut child = command
+            .stdin(Stdio::from(stdin))
+            .stdout(stdout.try_clone()?)
+            .stderr(stderr.try_clone()?)
+            .process_group(0)
+            .spawn()?;
+        let end = Instant::now() + deadline;
+        let status = loop {
+            match child.try_wait()? {
+                Some(status) => break status,
+                None if Instant::now() < end => std::thread::sleep(Duration::from_millis(5)),
+                None => {
+                    kill_process_group(Pid::from_child(&child), Signal::KILL)?;
+                    return child.wait().map(|_| None);
+                }
+            }
+        };
+        let text = |mut file: std::fs::File| {
+            file.rewind()
+                .and_then(|()| files::read_stream(file, 0, files::MAX_INPUT))
+                .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+        };
+        Ok(Some(Finished { succeeded: status.success(), stdout: text(stdout)?, stderr: text(stderr)? }))
+    };
+    match attempt() {
+        Ok(Some(finished)) => Ok(finished),
+        Ok(None) => Err(Error::new(
+            Code::Timeout,
+            format!("`{name}` did not finish within {} s", deadline.as_secs()),
+            "Try again later.",
+        )),
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Err(Error::new(
+            Code::NotInstalled,
+            format!("`{name}` is not installed"),
+            "Install it, or put it on your PATH.",
+        )),
+        Err(cause) => Err(Error::io("run", name.as_ref(), &cause)),
+    }
+}

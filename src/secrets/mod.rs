@@ -1,0 +1,165 @@
+//! The secret scanner. It finds and masks; it never edits a note.
+
+#[rustfmt::skip]
+mod patterns;
+#[cfg(test)]
+mod tests;
+
+use std::{ops::Range, sync::LazyLock};
+
+use regex::bytes::{Regex, RegexBuilder};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Secret {
+    pub kind: &'static str,
+    pub span: Range<usize>,
+}
+
+/// Whether what stands in a pattern's place is a secret, given its kind, itself and the text before it.
+type Judge = fn(&str, &str, &str) -> bool;
+
+static PATTERNS: LazyLock<Vec<(&str, Regex, Judge)>> = LazyLock::new(|| {
+    let groups: [(_, Judge); 3] = [
+        (patterns::SHAPES, |kind, value, _| kind == "private key" || !value.to_lowercase().contains("xxxxxxxx")),
+        (patterns::SLOTS, |_, value, _| !is_placeholder(value)),
+        (patterns::HINTS, |kind, value, before| !is_placeholder(value) && looks_chosen(kind, value, before)),
+    ];
+    // ASCII classes are quicker, and let a token be found right after a Chinese or Thai letter.
+    let compile = |pattern| {
+        RegexBuilder::new(pattern).unicode(false).multi_line(true).build().expect("a built-in pattern is valid")
+    };
+    groups
+        .into_iter()
+        .flat_map(|(group, judge)| group.iter().map(move |(kind, pattern)| (*kind, compile(pattern), judge)))
+        .collect()
+});
+
+/// Every secret in the text, in order, with overlapping ones joined.
+pub fn scan(text: &str) -> Vec<Secret> {
+    let mut found = Vec::new();
+    for (kind, pattern, judge) in PATTERNS.iter() {
+        for groups in pattern.captures_iter(text.as_bytes()) {
+            let Some(matched) = groups.get(1).or(groups.get(0)) else { continue };
+            let (start, end) = (text.floor_char_boundary(matched.start()), text.ceil_char_boundary(matched.end()));
+            let value = text[start..end].trim_end_matches(['.', ',', ';', '\r', '\n']);
+            if judge(kind, value, &text[..start]) {
+                found.push(Secret { kind, span: start..start + value.len() });
+            }
+        }
+    }
+    found.sort_by_key(|secret| secret.span.start);
+    found.dedup_by(|next, kept| {
+        let overlaps = next.span.start < kept.span.end;
+        kept.span.end = if overlaps { kept.span.end.max(next.span.end) } else { kept.span.end };
+        overlaps
+    });
+    found
+}
+
+fn is_placeholder(value: &str) -> bool {
+    const WORDS: &str = "password passwd pass pwd pw secret token changeme change-me redacted none null nil true false example \
+        placeholder todo string mypassword apikey api_key";
+    let lower = value.to_lowercase();
+    let is_variable = |name: &str| {
+        name.starts_with(['{', '('])
+            || name
+                .trim_end_matches([')', '}'])
+                .bytes()
+                .all(|byte| byte.is_ascii_uppercase() || byte == b'_' || byte.is_ascii_digit())
+            || name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
+    };
+    value.strip_prefix('$').is_some_and(is_variable)
+        || value.starts_with(['<', '{', '[', '('])
+            && (value.ends_with(['>', '}', ']', ')'])
+                || value.len() < 3
+                || !value.contains(|c: char| c.is_ascii_digit()))
+        || value.starts_with("#{")
+        || value.starts_with('%') && (value.ends_with('%') || value.len() == 2)
+        || value.chars().all(|c| "xX*.•…_-".contains(c))
+        || value.contains('_') && value.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+        || value.starts_with(MASK)
+        || WORDS.split_whitespace().any(|word| word == lower)
+        || ["your_", "your-", "xxxx", "...", "_here", "-here"].iter().any(|part| lower.contains(part))
+}
+
+/// Whether a value looks made up to be secret, and not like a word, a name in code, or a place to look.
+fn looks_chosen(kind: &str, value: &str, before: &str) -> bool {
+    let has = |test: fn(char) -> bool| value.contains(test);
+    let (has_digit, has_letter) = (has(|c| c.is_ascii_digit()), has(char::is_alphabetic));
+    let is_name =
+        value.split(['.', ':']).all(|part| part.chars().all(|c| c.is_ascii_alphabetic() || "_?@".contains(c)));
+    let is_code = value.contains("(") && (value.ends_with([')', '(']) || !has_digit)
+        || value.contains("[") && !has_digit
+        || value.contains("://")
+        || value.starts_with(['/', '~', '.', ':', '-']) && !has_digit;
+    let is_term = ["argon2", "pbkdf2", "sha", "md5", "base64", "1password", "oauth2", "utf", "aes", "hs256", "rs256"]
+        .iter()
+        .any(|term| value.to_lowercase().starts_with(term) && value.len() < term.len() + 9);
+    let is_quantity = value.starts_with(|c: char| c.is_ascii_digit())
+        && value
+            .trim_start_matches(|c: char| c.is_ascii_digit() || "-+".contains(c))
+            .bytes()
+            .all(|byte| byte.is_ascii_lowercase())
+        && value.len() < 12
+        && value.contains(['-', '+']);
+    let is_quoted_literal =
+        before.ends_with(['"', '\'']) && before[..before.len() - 1].trim_end().ends_with(['=', ':', '>']);
+    let is_assigned = before.ends_with('=') && kind == "password";
+    let case_changes =
+        value.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()).count();
+    match () {
+        () if is_code || is_term || is_quantity => false,
+        () if has_digit => has_letter || value.len() >= 6 && !value.contains(['-', ':', ',']),
+        () if is_name => case_changes >= 5 || (is_quoted_literal || is_assigned) && !value.contains(['_', '.']),
+        () => {
+            is_quoted_literal
+                || is_assigned
+                || value.trim_end_matches([')', '!', '?', ':']).contains(['!', '#', '$', '%', '^', '&', '+'])
+                || value.matches('-').count() >= 3 && before.trim_end().ends_with([':', '='])
+        }
+    }
+}
+
+const MASK: &str = "MASKED_SECRET";
+
+/// Text with a numbered stand-in for each secret, and the means to put them back.
+#[derive(Debug)]
+pub struct Masked {
+    pub text: String,
+    originals: Vec<(String, String)>,
+}
+
+impl Masked {
+    pub fn new(text: &str) -> Self {
+        let mut prefix = format!("{MASK}_");
+        while text.contains(&prefix) {
+            prefix.push('X');
+        }
+        let (mut masked, mut originals, mut copied) = (String::new(), Vec::<(String, String)>::new(), 0);
+        for Secret { span, .. } in scan(text) {
+            let secret = &text[span.clone()];
+            let at = originals.iter().position(|(_, known)| known == secret).unwrap_or_else(|| {
+                originals.push((format!("{prefix}{}_END", originals.len() + 1), secret.to_owned()));
+                originals.len() - 1
+            });
+            masked.extend([&text[copied..span.start], &originals[at].0]);
+            copied = span.end;
+        }
+        masked.push_str(&text[copied..]);
+        // A password that was recognised once is the same secret where it stands with no hint.
+        let repeated = originals.iter().filter(|(_, secret)| secret.len() >= 6 && !prefix.contains(secret.as_str()));
+        Self { text: repeated.fold(masked, |text, (stand_in, secret)| text.replace(secret, stand_in)), originals }
+    }
+
+    pub fn count(&self) -> usize {
+        self.originals.len()
+    }
+
+    /// A rewrite of the masked text with its secrets back, or `None` if it lost a stand-in.
+    pub fn restore(&self, rewritten: &str) -> Option<String> {
+        let put_back = |text: String, (stand_in, secret): &(String, String)| {
+            text.contains(stand_in).then(|| text.replace(stand_in, secret))
+        };
+        self.originals.iter().try_fold(rewritten.to_owned(), put_back)
+    }
+}

@@ -1,0 +1,187 @@
+//! Questions about single facts: mine, base and theirs side by side, and the answer.
+
+use ratatui::{
+    Frame,
+    layout::{Constraint, Layout, Rect},
+    style::Style,
+    text::Line,
+};
+
+use super::{Item, Pane, selected};
+use crate::{
+    diff,
+    display::{marked, one_line},
+    inbox::{self, Answer, Choice, Proposal, Question, QuestionKind},
+    note::{Source, facts::strip_bullet},
+    tui::{
+        app::App,
+        editing::{Subject, Target},
+        keymap::{Action, Motion},
+        view::{Pager, Row, panel, spread, text},
+    },
+};
+
+/// The selected proposal and question, if it is one that asks.
+pub fn current(app: &App) -> Option<(&Proposal, &Question)> {
+    let Item::Proposal(assessed) = selected(app)? else { return None };
+    Some((&assessed.proposal, assessed.proposal.questions.get(app.review.questions.selected()?)?))
+}
+
+pub fn label(question: &Question, action: Action, usual: &'static str) -> Option<&'static str> {
+    use Action::*;
+    Some(match (action, question.kind) {
+        (ToggleHunk, QuestionKind::Add) if question.answer == Some(Choice::Mine) => "tick",
+        (ToggleHunk, QuestionKind::Add) => "untick",
+        (KeepMine, QuestionKind::Duplicate) => "first",
+        (KeepTheirs, QuestionKind::Duplicate) => "second",
+        (NextHunk, _) => "later",
+        (PreviousHunk, _) => "back",
+        (ToggleHunk | Approve | Search | Remember, _)
+        | (KeepMine | KeepTheirs | KeepBoth, QuestionKind::Add)
+        | (KeepBoth, QuestionKind::Deletion) => return None,
+        _ => usual,
+    })
+}
+
+pub fn perform(app: &mut App, action: Action) -> bool {
+    let Some((proposal, question)) = current(app) else { return false };
+    let (id, question) = (proposal.id.clone(), question.clone());
+    let choice = match action {
+        Action::KeepMine => Some(Choice::Mine),
+        Action::KeepTheirs => Some(Choice::Theirs),
+        Action::KeepBoth => Some(Choice::Both),
+        Action::NextHunk => None,
+        Action::ToggleHunk if question.kind != QuestionKind::Add => return true,
+        Action::ToggleHunk => Some(if question.answer == Some(Choice::Mine) { Choice::Theirs } else { Choice::Mine }),
+        Action::PreviousHunk => {
+            app.review.questions.go(Motion::Up);
+            return true;
+        }
+        Action::Move(motion) if app.review.pane != Pane::Items => {
+            match motion {
+                Motion::PageUp | Motion::PageDown => app.review.sides.iter().for_each(|side| side.borrow().go(motion)),
+                _ => app.review.questions.go(motion),
+            }
+            return true;
+        }
+        Action::Open | Action::Right => {
+            app.review.pane = Pane::Diff;
+            return true;
+        }
+        Action::Edit | Action::EditOutside => {
+            let start = if let Some(Choice::Edited(text)) = &question.answer { text } else { &question.theirs.text };
+            let subject = Subject {
+                base: Source::new(start.clone().into()),
+                note: question.note,
+                target: Target::Question { proposal: id, question: question.id },
+            };
+            app.edit(subject, 1, action == Action::EditOutside);
+            return true;
+        }
+        _ => return false,
+    };
+    let answer = Answer::Choose { question: question.id, choice };
+    app.write_then(
+        move |world| inbox::answer(&world.store, &id, vec![answer]),
+        move |app, outcome| {
+            app.review.pane = Pane::Diff;
+            if outcome.is_ok() && action != Action::ToggleHunk {
+                app.review.questions.go(Motion::Down);
+            }
+            app.announce(outcome.map(|_| String::new()));
+        },
+    );
+    true
+}
+
+pub fn draw(app: &App, frame: &mut Frame, area: Rect, proposal: &Proposal, question: &Question) {
+    let (theme, review) = (&app.theme, &app.review);
+    let rows = proposal.questions.len().min(usize::from(area.height / 4).max(1)) as u16;
+    let [top, place, below] =
+        Layout::vertical([Constraint::Length(rows + 2), Constraint::Length(1), Constraint::Fill(1)]).areas(area);
+    let title = format!(
+        "From {} · {} of {}",
+        proposal.origin,
+        review.questions.selected().map_or(0, |at| at + 1),
+        proposal.questions.len()
+    );
+    let inner = panel(frame, theme, top, &title, review.pane != Pane::Items);
+    review.questions.draw(frame, theme, inner, true, 1, |at, width| vec![row(app, &proposal.questions[at], width)]);
+    let path = [app.world.store.label(&question.note)]
+        .into_iter()
+        .chain(question.mine.as_ref().unwrap_or(&question.theirs).titles());
+    frame.render_widget(text(format!(" {}", path.collect::<Vec<_>>().join(" › ")), theme.heading), place);
+
+    let (mine, base) =
+        (question.mine.as_ref().map(|mine| mine.text.as_str()), question.base.as_ref().map(|base| base.text.as_str()));
+    let (theirs, answer) = (question.their_text(), question.answer.as_ref());
+    let keeps = |side: Choice| answer == Some(&side) || answer == Some(&Choice::Both);
+    let suggested =
+        if question.suggestion().is_some() && answer.is_none() { "Theirs (only they changed it)" } else { "Theirs" };
+    let mut sides = match question.kind {
+        QuestionKind::Add => vec![("New", theirs, None, keeps(Choice::Theirs))],
+        QuestionKind::Duplicate => {
+            vec![("First", mine, theirs, keeps(Choice::Mine)), ("Second", theirs, mine, keeps(Choice::Theirs))]
+        }
+        _ => vec![
+            ("Mine", mine, base.or(theirs), keeps(Choice::Mine)),
+            ("Base", base, mine.filter(|_| mine != base).or(theirs), false),
+            (suggested, theirs, base.or(mine), keeps(Choice::Theirs)),
+        ],
+    };
+    if let Some(Choice::Edited(edited)) = answer {
+        sides.push(("Edited", Some(edited), mine, true));
+    }
+    let shares = vec![Constraint::Fill(1); sides.len()];
+    let areas =
+        if below.width >= 33 * sides.len() as u16 { Layout::horizontal(shares) } else { Layout::vertical(shares) }
+            .split(below);
+    for (((title, own, against, is_kept), area), pager) in sides.into_iter().zip(areas.iter()).zip(&review.sides) {
+        let inner = panel(frame, theme, *area, &format!("{title}{}", if is_kept { " ✓" } else { "" }), is_kept);
+        let absent = if title == "Base" { "No earlier exchange had it." } else { "Deleted." };
+        let style = if title == "Base" { theme.removed_word } else { theme.added_word };
+        pager
+            .borrow_mut()
+            .replace(own.map_or_else(|| vec![Row::new([text(absent, theme.muted)])], |own| words(own, against, style)));
+        pager.borrow().draw(frame, theme, inner, 0..0);
+    }
+}
+
+/// A text with the words marked that `against` lacks.
+fn words(own: &str, against: Option<&str>, style: Style) -> Vec<Row> {
+    let own = &own[..own.floor_char_boundary(20_000)];
+    let [changed, _] = against.map(|against| diff::changed_words(own, against)).unwrap_or_default();
+    let mut rows = vec![Row::default()];
+    for (piece, is_changed) in marked(own, &changed) {
+        for (at, part) in piece.split('\n').enumerate() {
+            rows.extend((at > 0).then(Row::default));
+            rows.last_mut()
+                .into_iter()
+                .for_each(|row| row.spans.push(text(part, if is_changed { style } else { Style::new() })));
+        }
+    }
+    rows
+}
+
+fn row(app: &App, question: &Question, width: usize) -> Line<'static> {
+    let theme = &app.theme;
+    let (state, style) = match (question.kind, &question.answer) {
+        (QuestionKind::Add, Some(Choice::Mine)) => ("[ ] new", theme.muted),
+        (QuestionKind::Add, Some(_)) => ("[x] new", theme.good),
+        (QuestionKind::Add, None) => ("later", theme.muted),
+        (QuestionKind::Duplicate, Some(Choice::Mine)) => ("first", theme.good),
+        (QuestionKind::Duplicate, Some(Choice::Theirs)) => ("second", theme.good),
+        (QuestionKind::Duplicate, None) => ("choose", theme.warn),
+        (_, Some(choice)) => (choice.label(), theme.good),
+        (_, None) => ("conflict", theme.warn),
+    };
+    let fact = &question.theirs.text;
+    let left = Line::from(vec![
+        text(format!("{state:<10}"), style),
+        text(one_line(strip_bullet(&fact[..fact.floor_char_boundary(400)])), Style::new()),
+    ]);
+    spread(left, text(crate::note::stem(&question.note.path), theme.muted), width)
+}
+
+/// One pager for each side, so that a long fact can be scrolled.
+pub type Sides = [std::cell::RefCell<Pager>; 4];

@@ -1,0 +1,247 @@
+//! Keeps an index to one live pointer for each note, and within what an agent loads.
+
+use std::collections::HashSet;
+
+use super::load::Load;
+use crate::{
+    error::Result,
+    note::{
+        self, Edit, Link, LinkKind, MOVED_FROM, Note, NoteId, NoteType, Source,
+        facts::{Fact, FactKind, Outline, strip_bullet},
+        folder,
+        frontmatter::quote,
+        links,
+        resolve::{join, relative},
+    },
+    store::{Catalog, Entry, Store},
+};
+
+/// The link that an item opens with, if it is a pointer and not a fact that happens to have a link.
+fn pointer<'a>(fact: &Fact, links: &'a [Link]) -> Option<&'a Link> {
+    let own = &links[links.partition_point(|link| link.span.start < fact.span.start)
+        ..links.partition_point(|link| link.span.start < fact.span.end)];
+    let opens_with_link = strip_bullet(fact.text).trim_start_matches('*').starts_with('[')
+        && !strip_bullet(fact.text).starts_with("[ ]")
+        && !strip_bullet(fact.text).starts_with("[x] ");
+    let [link] = own else { return None };
+    (fact.kind == FactKind::Item
+        && opens_with_link
+        && !fact.text.contains('\n')
+        && (link.kind == LinkKind::Wiki || note::is_markdown(&link.target)))
+    .then_some(link)
+}
+
+pub struct Indexes<'a> {
+    store: &'a Store,
+    catalog: &'a Catalog,
+    listed: HashSet<&'a NoteId>,
+    all: Vec<&'a NoteId>,
+}
+
+pub struct Repaired {
+    pub source: Source,
+    /// The pointers that were removed on purpose.
+    pub removed: Vec<String>,
+}
+
+impl<'a> Indexes<'a> {
+    pub fn new(store: &'a Store, catalog: &'a Catalog) -> Self {
+        let holders = catalog.notes.iter().filter(|entry| note::is_index(&entry.id.path) || entry.meta.continues_index);
+        let listed =
+            holders.flat_map(|entry| entry.links.iter().filter_map(|link| Some(&catalog.target(&entry.id, link)?.id)));
+        Self {
+            store,
+            catalog,
+            listed: listed.collect(),
+            all: catalog.notes.iter().map(|entry| &entry.id).filter(|id| note::is_index(&id.path)).collect(),
+        }
+    }
+
+    /// The notes that no index lists, and whose nearest index is this one.
+    fn missing(&self, index: &NoteId) -> Vec<&'a Entry> {
+        let is_above = |index: &NoteId, id: &NoteId| {
+            index.root == id.root && std::path::Path::new(&id.path).starts_with(folder(&index.path))
+        };
+        let nearest = |id: &NoteId| {
+            self.all
+                .iter()
+                .filter(|index| is_above(index, id))
+                .max_by_key(|index| (folder(&index.path).len(), *index))
+                .copied()
+        };
+        let is_missing = |entry: &&Entry| {
+            is_above(index, &entry.id)
+                && !self.listed.contains(&entry.id)
+                && !note::is_index(&entry.id.path)
+                && entry.meta.wants_pointer
+        };
+        self.catalog
+            .notes
+            .iter()
+            .map(|entry| &**entry)
+            .filter(is_missing)
+            .filter(|entry| nearest(&entry.id) == Some(index))
+            .collect()
+    }
+
+    /// Removes dead and doubled pointers, and adds those that are missing.
+    pub fn repair(&self, id: &NoteId, source: &Source) -> Result<Repaired> {
+        let (text, root) = (source.text(), self.store.root(&id.root)?);
+        let links = links::find(text, &note::Frontmatter::parse(text), false);
+        let (mut edits, mut removed, mut seen) = (Vec::new(), Vec::new(), std::collections::HashMap::new());
+        for fact in Outline::of(text).facts {
+            let Some(link) = pointer(&fact, &links) else { continue };
+            let anchor = text[link.span.end..].split([']', ')', '|']).next().filter(|rest| rest.starts_with('#'));
+            // A file that exists is not dead just because it is no note, and an attachment is not ours to judge.
+            let exists = || {
+                root.dir.join(folder(&id.path)).join(&link.target).exists()
+                    || link.target.starts_with(['/', '~'])
+                    || (link.kind == LinkKind::Wiki && link.target.contains('.'))
+            };
+            let words = |fact: &Fact| {
+                fact.text
+                    .to_lowercase()
+                    .split(|c: char| !c.is_alphanumeric())
+                    .map(str::to_owned)
+                    .collect::<HashSet<_>>()
+            };
+            let is_intended = match self.catalog.target(id, link) {
+                None if exists() => continue,
+                None => true,
+                Some(target) => match seen.get(&(&target.id, anchor)) {
+                    // A second pointer that says more than the first is left for the gate to ask about.
+                    Some(first) => words(&fact).difference(first).count() <= 2,
+                    None => {
+                        seen.insert((&target.id, anchor), words(&fact));
+                        continue;
+                    }
+                },
+            };
+            removed.extend(is_intended.then(|| fact.text.to_owned()));
+            edits.push(Edit::new(fact.removal(text), ""));
+        }
+        let source = Source::new(source.splice(edits)?);
+        let lines = self.missing(id).into_iter().map(|entry| {
+            links::pointer(&entry.meta.name, &relative(folder(&id.path), &entry.id.path), &entry.meta.description)
+        });
+        let addition = links::append_pointers(source.text(), &lines.collect::<Vec<_>>());
+        Ok(Repaired { source: Source::new(source.splice(Vec::from_iter(addition))?), removed })
+    }
+
+    /// Moves detail out of an overfull index, leaving a pointer, until it fits. Returns it with the new notes.
+    pub fn relieve(&self, id: &NoteId, mut source: Source) -> Result<(Source, Vec<(NoteId, String)>)> {
+        const MAX_TOPICS: usize = 40;
+        let mut created: Vec<(NoteId, String)> = Vec::new();
+        while Load::of(source.text()).first_unloaded.is_some() && created.len() <= MAX_TOPICS {
+            let note = Note::parse(source.bytes().to_vec());
+            let detail = (created.len() < MAX_TOPICS).then(|| detail(&note)).flatten();
+            let Some(Move { title, body, mut edits }) = detail.or_else(|| overflow(&note)) else { break };
+            let name = Some(note::slug(&title))
+                .filter(|name| !name.is_empty() && name != "memory" && name != "index")
+                .unwrap_or("details".into());
+            let is_free = |place: &NoteId| {
+                self.store.file(place).is_ok_and(|file| file.symlink_metadata().is_err())
+                    && created.iter().all(|(taken, _)| taken != place)
+            };
+            let names =
+                (1..1_000).map(|number| if number == 1 { format!("{name}.md") } else { format!("{name}-{number}.md") });
+            let Some(place) =
+                names.filter_map(|file| Some(NoteId::new(&id.root, join(folder(&id.path), &file)?))).find(is_free)
+            else {
+                break;
+            };
+            let (stem, about) = (note::stem(&place.path), format!("More on {title}"));
+            edits[0].text = links::pointer(stem, note::file_name(&place.path), &about) + "\n";
+            let kind = NoteType::Reference.name();
+            let head = format!(
+                "---\nname: {}\ndescription: {}\nmetadata:\n  type: {kind}\n  {MOVED_FROM}: {}\n---\n",
+                quote(stem),
+                quote(&about),
+                note::file_name(&id.path)
+            );
+            created.push((place.clone(), format!("{head}\n{}\n", body.replace("\r\n", "\n").trim_end())));
+            source = Source::new(source.splice(edits)?);
+        }
+        Ok((source, created))
+    }
+}
+
+/// Text that leaves the index. The first edit's place takes the pointer.
+struct Move {
+    title: String,
+    body: String,
+    edits: Vec<Edit>,
+}
+
+/// The facts, other than pointers, of the section where they take the most room.
+fn detail(note: &Note) -> Option<Move> {
+    const WORTH_A_NOTE: usize = 4;
+    let (text, links, outline) = (note.text(), note.links(false), Outline::of(note.text()));
+    // A line costs as much of the limit as this many bytes do.
+    let room =
+        |facts: &[&Fact]| facts.iter().map(|fact| fact.text.lines().count().max(fact.text.len() / 125)).sum::<usize>();
+    let movable: Vec<_> =
+        outline.facts.iter().filter(|fact| fact.kind != FactKind::Other && pointer(fact, &links).is_none()).collect();
+    let facts = movable
+        .chunk_by(|a, b| a.section == b.section)
+        .max_by_key(|facts| room(facts))
+        .filter(|facts| room(facts) >= WORTH_A_NOTE)?;
+    // A section that is most of the index keeps as much of its start as fits.
+    let load = Load::of(text);
+    let is_dominant = room(facts) * 2 > load.lines;
+    let spare = |from: &usize| {
+        room(&facts[*from..]) >= load.excess() + HEADROOM
+            && facts[*from].table_head.is_none()
+            && facts[*from].lead.is_none()
+    };
+    let facts = &facts
+        [(0..facts.len()).rev().step_by(facts.len() / 200 + 1).find(spare).filter(|_| is_dominant).unwrap_or(0)..];
+
+    let (title, mut body, mut edits) =
+        (facts[0].headings.last().cloned().unwrap_or("this project".into()), String::new(), Vec::new());
+    body.extend(
+        outline.place(facts[0]).headings.iter().map(|(level, title)| format!("{} {title}\n\n", "#".repeat(*level))),
+    );
+    for (at, fact) in facts.iter().enumerate() {
+        let previous = at.checked_sub(1).map(|before| facts[before]);
+        let mut span = if at == 0 { fact.span.clone() } else { fact.removal(text) };
+        let opens_table =
+            fact.table_head.filter(|_| previous.is_none_or(|previous| previous.table_head != fact.table_head));
+        if let Some(head) = opens_table {
+            span.start = text[..fact.span.start].rfind(head).unwrap_or(span.start);
+        }
+        let continues = previous.is_none_or(|previous| {
+            previous.kind == fact.kind && matches!(fact.kind, FactKind::Item | FactKind::Row) && opens_table.is_none()
+        });
+        body.extend(
+            [if continues { "" } else { "\n" }]
+                .into_iter()
+                .chain(opens_table.into_iter().flat_map(|head| [head, "\n"]))
+                .chain([fact.text, "\n"]),
+        );
+        edits.push(Edit::new(span, ""));
+    }
+    Some(Move { title, body, edits })
+}
+
+/// Lines left free, so that the next few pointers fit too.
+const HEADROOM: usize = 10;
+
+/// When there is no detail left to move: everything from a little before the limit.
+fn overflow(note: &Note) -> Option<Move> {
+    let (text, outline) = (note.text(), Outline::of(note.text()));
+    let last_line = Load::of(text).first_unloaded?.saturating_sub(HEADROOM);
+    let first = outline
+        .facts
+        .iter()
+        .rfind(|fact| fact.line <= last_line && fact.table_head.is_none())
+        .filter(|fact| fact.line > outline.facts[0].line)?;
+    let headings: String = outline
+        .place(first)
+        .headings
+        .iter()
+        .map(|(level, title)| format!("{} {title}\n\n", "#".repeat(*level)))
+        .collect();
+    let edits = vec![Edit::new(first.span.start..text.len(), "")];
+    Some(Move { title: "the rest of this index".into(), body: headings + &text[first.span.start..], edits })
+}
