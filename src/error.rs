@@ -33,6 +33,7 @@ pub enum Code {
     NotFound,
     Ambiguous,
     TooLarge,
+    Expired,
     Config,
     Stale,
     Overlap,
@@ -53,7 +54,7 @@ impl Code {
         use Code::*;
         match self {
             Io | Damaged | TooNew | Git | Editor | Model | Network | Timeout | NotInstalled => Exit::Failed,
-            Usage | Invalid | NotFound | Ambiguous | TooLarge | Config => Exit::BadInput,
+            Usage | Invalid | NotFound | Ambiguous | TooLarge | Expired | Config => Exit::BadInput,
             Stale | Overlap | Exists | OutsideRoot | Offline | Locked | NeedsPerson | Declined | Pinned | Blocked
             | Unsettled | Budget => Exit::Refused,
         }

@@ -11,6 +11,7 @@ mod files;
 mod gate;
 mod hash;
 mod inbox;
+mod knit;
 mod meaning;
 mod model;
 mod net;

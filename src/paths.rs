@@ -10,6 +10,8 @@ use crate::error::{Code, Error, IoContext, Result};
 #[derive(Debug, Clone)]
 pub struct Paths {
     pub home: PathBuf,
+    /// Before links were resolved, which is how notes spell it.
+    pub home_as_given: PathBuf,
     pub cwd: PathBuf,
     pub data: PathBuf,
     pub state: PathBuf,
@@ -43,8 +45,9 @@ impl Paths {
 
     /// The default layout below `home`.
     pub fn under(home: &Path, cwd: &Path) -> Self {
-        let home = real(home);
+        let (home_as_given, home) = (home.to_owned(), real(home));
         Self {
+            home_as_given,
             cwd: real(cwd),
             data: home.join(".local/share/brain"),
             state: home.join(".local/state/brain"),

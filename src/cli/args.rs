@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use crate::note::NoteType;
+use crate::{knit::share::DEFAULT_DAYS, note::NoteType};
 
 /// Review and maintain a coding agent's markdown memory. Without a command, opens the console.
 #[derive(Debug, Parser)]
@@ -23,7 +23,8 @@ pub struct Cli {
 const GROUPS: &[(&str, &[&str])] = &[
     ("Every day", &["tui", "recall", "remember", "inbox", "changes", "undo"]),
     ("Notes", &["list", "show", "edit", "mv", "archive", "propose"]),
-    ("Upkeep", &["wash"]),
+    ("Upkeep", &["wash", "leakcheck"]),
+    ("Sharing", &["knit", "push", "sync"]),
     ("History", &["log", "save", "forget"]),
     ("Set-up", &["init", "demo", "roots", "trust", "config", "completions", "version"]),
 ];
@@ -117,6 +118,29 @@ pub enum Command {
     Wash {
         #[command(subcommand)]
         action: Wash,
+    },
+    /// Share a project's memory with a teammate, or pull theirs
+    Knit {
+        #[command(subcommand)]
+        action: Knit,
+    },
+    /// Look for secrets in the notes, without printing them
+    Leakcheck {
+        /// Also check every commit of the trunk
+        #[arg(long)]
+        history: bool,
+    },
+    /// Push the trunk to its git remote, after a leak check
+    Push {
+        /// Do not ask before the first push
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Merge the trunk with its git remote, then push
+    Sync {
+        /// Do not ask before the first push
+        #[arg(long, short)]
+        yes: bool,
     },
     /// List operations, or show one with its diff
     Log {
@@ -267,6 +291,69 @@ pub enum Wash {
     },
     /// Compare two texts, and name what the second has lost
     Gate { before: PathBuf, after: PathBuf },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Knit {
+    /// Encrypt one project's shareable facts, and print the code that opens them
+    Share {
+        project: String,
+        /// Write the bundle to this file, and not to a secret gist
+        #[arg(long, value_name = "OUT")]
+        file: Option<PathBuf>,
+        /// Tick a teammate's fact that you edited
+        #[arg(long, value_name = "ID")]
+        include: Vec<String>,
+        /// How long the share can be pulled
+        #[arg(long, default_value_t = DEFAULT_DAYS, value_parser = clap::value_parser!(u32).range(1..=3650))]
+        days: u32,
+        /// Show what would go and what would be stripped, and stop
+        #[arg(long)]
+        dry_run: bool,
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Turn a teammate's share into a proposal
+    Pull {
+        /// `-` reads it from standard input, which keeps it out of your shell's history
+        #[arg(default_value = "-")]
+        code: String,
+        /// Read the bundle from this file
+        #[arg(long, value_name = "IN")]
+        file: Option<PathBuf>,
+        /// Your project to pull into; by default the sender's name for it
+        #[arg(long)]
+        project: Option<String>,
+    },
+    /// Open the console on what waits, or list the conflicts
+    Review,
+    /// Answer a conflict or a new fact; `inbox accept` applies the answers
+    Resolve {
+        conflict: String,
+        /// For a new fact, `mine` unticks it
+        #[arg(long, required_unless_present = "text")]
+        keep: Option<Keep>,
+        /// Keep this text in place of both
+        #[arg(long, conflicts_with = "keep", allow_hyphen_values = true)]
+        text: Option<String>,
+    },
+    /// List your shares
+    List,
+    /// Delete a share's gist
+    Revoke {
+        id: String,
+        #[arg(long, short, hide = true)]
+        yes: bool,
+    },
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub enum Keep {
+    Mine,
+    Theirs,
+    Both,
+    Later,
 }
 
 #[derive(Debug, Subcommand)]

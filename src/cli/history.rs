@@ -97,7 +97,7 @@ pub fn undo(store: &Store, out: Output, operation: Option<&str>) -> Result<Exit>
 }
 
 pub fn save(store: &Store, out: Output) -> Result<Exit> {
-    let saved = store.save()?;
+    let saved = crate::knit::provenance::save(store)?;
     out.show(&saved, |page| _ = page.say(saved.sentence()))
 }
 

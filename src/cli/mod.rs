@@ -3,6 +3,7 @@
 mod args;
 mod history;
 mod inbox;
+mod knit;
 mod notes;
 mod output;
 mod recall;
@@ -91,20 +92,22 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
     if !matches!(command, Command::Init { .. } | Command::Demo { remove: false }) {
         store.require_named_trunk()?;
     }
-    if matches!(command, Command::Tui) {
-        return console(setup, store, is_interactive);
+    let is_review = is_interactive && matches!(command, Command::Knit { action: args::Knit::Review });
+    if is_review || matches!(command, Command::Tui) {
+        let options = tui::Options { is_colourless: wants_no_colour(), opens_on_conflicts: is_review };
+        return console(setup, store, is_interactive, options);
     }
     let outcome = perform(&store, out, command);
     store.take_notices().iter().for_each(|notice| output::warn(notice));
     outcome
 }
 
-fn console(setup: Setup, store: Store, is_interactive: bool) -> Result<Exit> {
+fn console(setup: Setup, store: Store, is_interactive: bool, options: tui::Options) -> Result<Exit> {
     if !is_interactive || env::var_os("TERM").is_some_and(|term| term == "dumb") {
         let hint = "Run it in a terminal, or use the commands in `brain --help`.";
         return Err(Error::new(Code::Usage, "the console needs an interactive terminal", hint));
     }
-    tui::run(setup, store, wants_no_colour())?.iter().for_each(|farewell| output::warn(farewell));
+    tui::run(setup, store, options)?.iter().for_each(|farewell| output::warn(farewell));
     Ok(Exit::Done)
 }
 
@@ -122,6 +125,10 @@ fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
         Command::Log { operation: Some(id), .. } => history::operation(store, out, &id),
         Command::Log { limit, all, .. } => history::log(store, out, limit, all),
         Command::Wash { action } => wash::wash(store, out, action),
+        Command::Knit { action } => knit::knit(store, out, action),
+        Command::Leakcheck { history } => knit::leakcheck(store, out, history),
+        Command::Push { yes } => knit::push(store, out, yes),
+        Command::Sync { yes } => knit::sync(store, out, yes),
         Command::Save => history::save(store, out),
         Command::Forget { path, yes } => history::forget(store, out, &path, yes),
         Command::List(filter) => notes::list(store, out, &filter),

@@ -15,6 +15,7 @@ use crate::{
     editor::{self, Draft},
     error::{Code, Error, Exit, Result},
     hash::Hash,
+    knit::provenance,
     note::file_name,
     notes::{self, read, relocate, remember::Memory},
     store::{Catalog, Store},
@@ -43,11 +44,17 @@ pub fn list(store: &Store, out: Output, filter: &Filter) -> Result<Exit> {
 pub fn show(store: &Store, out: Output, typed: &str) -> Result<Exit> {
     let catalog = Catalog::load(store);
     let shown = read::show(store, &catalog, &catalog.find(store, typed)?.id)?;
-    out.show(&shown, |page| {
+    let (origins, mut report) =
+        (provenance::origins(store, &shown.note, &format!("{}{}", shown.frontmatter, shown.body))?, json!(shown));
+    report["origins"] = json!(origins);
+    out.show(&report, |page| {
         page.line(Accent, store.label(&shown.note)).verbatim(&format!("{}{}", shown.frontmatter, shown.body));
         if !shown.links.is_empty() || !shown.backlinks.is_empty() {
             page.say("");
         }
+        origins
+            .iter()
+            .for_each(|origin| _ = page.line(Muted, format!("line {} is {}", origin.line, origin.describe())));
         for link in &shown.links {
             match &link.path {
                 Some(path) => page.put(Muted, "links to     ").say(path),

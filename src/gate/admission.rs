@@ -41,7 +41,8 @@ fn is_pinned(text: &str) -> bool {
     block.into_iter().any(is_pin) || frontmatter.all("pinned").any(is_set)
 }
 
-fn readable(bytes: &[u8]) -> Result<(), String> {
+/// Why these bytes cannot be read for sure.
+pub fn readable(bytes: &[u8]) -> Result<(), String> {
     let line_at = |offset: usize| memchr::memchr_iter(b'\n', &bytes[..offset]).count() + 1;
     let text = std::str::from_utf8(bytes).map_err(|cause| {
         format!("it is not valid UTF-8 (line {}); save it as UTF-8 first", line_at(cause.valid_up_to()))

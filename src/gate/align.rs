@@ -10,6 +10,8 @@ pub struct Sentences<'a> {
     pub facts: Vec<usize>,
     pub sections: Vec<Term>,
     pub index: Index,
+    /// The first of them is the note's first paragraph.
+    pub opens_with_prose: bool,
 }
 
 impl<'a> Sentences<'a> {
@@ -20,7 +22,13 @@ impl<'a> Sentences<'a> {
             facts.resize(claims.len(), fact);
             sections.resize(claims.len(), piece.section);
         }
-        Self { index: Index::new(claims.iter().map(|claim| &claim.terms[..])), claims, facts, sections }
+        Self {
+            index: Index::new(claims.iter().map(|claim| &claim.terms[..])),
+            claims,
+            facts,
+            sections,
+            opens_with_prose: pieces.first().is_some_and(|piece| piece.is_opening),
+        }
     }
 
     /// A term that many sentences have says little about any one.

@@ -13,6 +13,9 @@ fn is_marker(role: Role) -> bool {
 
 /// `heirs` are those of the counterparts that came from this very sentence.
 pub fn condition(alignment: &Alignment, claim: &Claim, theirs: &[&Claim], heirs: &[&Claim]) -> Option<Finding> {
+    if is_aside(&claim.text) {
+        return None;
+    }
     let count = |claims: &[&Claim], test: fn(Role) -> bool| tokens(claims).filter(|token| test(token.role)).count();
     let has_as_many = count(heirs, is_marker) >= count(&[claim], is_marker);
     let novelty = alignment.novelty(heirs);
@@ -31,9 +34,13 @@ pub fn condition(alignment: &Alignment, claim: &Claim, theirs: &[&Claim], heirs:
         let is_ordered = count(heirs, |role| role == Role::Then) > 0
             || heirs.iter().any(|other| other.text.to_lowercase().contains("first"));
         let is_strict = at.checked_sub(1).is_some_and(|before| claim.tokens[before].role == Role::Only);
+        // "once you've seen it" and "when it is set up" only move the story along.
+        let is_temporal = matches!(claim.written(token).to_lowercase().as_str(), "once" | "while" | "where")
+            || claim.text[token.span.end..].starts_with(" it is");
         let is_scarcer = |term: &Term| alignment.other.index.count(*term) < alignment.own.index.count(*term);
         let may_be_gone = at + usize::from(claim.text.contains([',', '.'])) > 0
             && words.iter().any(is_scarcer)
+            && (words.len() > 1 || !is_temporal)
             && (!has_as_many || (novelty == 0 && words.len() > 1));
         match token.role {
             Role::Condition
@@ -44,7 +51,9 @@ pub fn condition(alignment: &Alignment, claim: &Claim, theirs: &[&Claim], heirs:
             Role::Only if !is_restricted => {
                 !is_before_number && novelty == 0 && alignment.coverage(claim.terms.iter().copied(), heirs) > 0.7
             }
-            Role::Exception if !is_restricted && count(theirs, is_marker) == 0 => true,
+            Role::Exception if !is_restricted && count(theirs, is_marker) == 0 => {
+                !heirs.iter().any(|other| other.text.contains(" to ")) || !claim.written(token).ends_with("til")
+            }
             Role::Order(_) if is_ordered => false,
             _ => may_be_gone && novelty < words.len() && alignment.coverage(words.iter().copied(), heirs) < 0.25,
         }

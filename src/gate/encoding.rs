@@ -8,7 +8,12 @@ use crate::note::Source;
 /// The lines on which each suspect character stands, once for each time.
 pub type Suspects = BTreeMap<(char, &'static str), Vec<usize>>;
 
-pub fn suspects(source: &Source) -> Suspects {
+pub fn has_hidden_characters(text: &str) -> bool {
+    text.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t'))
+        || !text.is_ascii() && !suspects(&Source::new(text.into())).is_empty()
+}
+
+fn suspects(source: &Source) -> Suspects {
     let mut found = Suspects::new();
     found.extend(source.has_bom().then(|| (('\u{feff}', "byte order mark"), vec![1])));
     for (line, number) in source.text().lines().zip(1..).filter(|(line, _)| !line.is_ascii() || line.contains('\0')) {

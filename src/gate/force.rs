@@ -195,7 +195,9 @@ fn bounds(claim: &Claim, theirs: &[&Claim]) -> Option<Finding> {
         if now.iter().all(Option::is_some) && !now.is_empty() && !now.iter().flatten().any(agrees) {
             return Some(Finding::at(Class::Comparison, "comparison changed", claim, marker));
         }
-        if !now.is_empty() && !has_any_bound && claim.written(marker).contains([' ', '<', '>']) {
+        // "Up to 1000 °C" may well be a way there, and "to 1000 °C" says the same.
+        let is_destination = claim.written(marker) == "up to" && theirs[0].text.contains(" to ");
+        if !now.is_empty() && !has_any_bound && !is_destination && claim.written(marker).contains([' ', '<', '>']) {
             return Some(Finding::at(Class::Comparison, "comparison lost", claim, marker));
         }
     }
@@ -205,10 +207,14 @@ fn bounds(claim: &Claim, theirs: &[&Claim]) -> Option<Finding> {
     };
     let (_, marker) = claim.with_role(|role| matches!(role, Role::Bound(_))).next()?;
     let is_flipped = matches!((&signs(claim)[..], &signs(theirs[0])[..]), ([Role::Bound(a)], [Role::Bound(b)]) if a.is_upward() != b.is_upward());
-    let content = |claim: &Claim| {
-        claim.tokens.iter().filter(|token| token.is_content()).map(|token| token.term).collect::<Vec<_>>()
+    // "A is faster than B" may become "B is slower than A", so what follows the sign must be the same thing.
+    let object = |claim: &Claim| {
+        claim.with_role(|role| matches!(role, Role::Bound(_))).next().and_then(|(at, _)| claim.scope(at).next())
     };
-    (is_flipped && content(claim) == content(theirs[0]) && claim.is_negated() == theirs[0].is_negated())
+    let is_same_object = object(claim).is_some()
+        && object(claim) == object(theirs[0])
+        && !claim.tokens.iter().any(|token| token.kind().is_some_and(Kind::is_numeric));
+    (is_flipped && is_same_object && claim.is_negated() == theirs[0].is_negated())
         .then(|| Finding::at(Class::Comparison, "comparison changed", claim, marker))
 }
 

@@ -16,10 +16,13 @@ mod vanished;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-pub use self::finding::{Class, Finding, Side};
 use self::{
     align::{Alignment, Sentences},
     residue::{Piece, Residue},
+};
+pub use self::{
+    encoding::has_hidden_characters,
+    finding::{Class, Finding, Side},
 };
 use crate::{
     hash::Hash,

@@ -20,6 +20,7 @@ pub struct Piece {
     /// Headings and frontmatter may be reworded freely, as long as their tokens survive.
     pub is_statement: bool,
     pub section: Term,
+    pub is_opening: bool,
 }
 
 #[derive(Default)]
@@ -79,12 +80,17 @@ impl<'a> Side<'a> {
             .collect();
         for (at, fact) in facts.iter().enumerate().filter(|(at, _)| !self.is_matched[*at] && seen.insert(identity(*at)))
         {
-            pieces.push(Piece { passage: reader.read(fact), is_statement: true, section: self.keys[at].0 });
+            pieces.push(Piece {
+                passage: reader.read(fact),
+                is_statement: true,
+                section: self.keys[at].0,
+                is_opening: at == 0 && fact.kind == FactKind::Paragraph,
+            });
         }
         let theirs: HashSet<_> = other.labels().into_iter().map(|(label, _)| label).collect();
         for (label, line) in self.labels().into_iter().filter(|(label, _)| !theirs.contains(label)) {
             let passage = Passage { parts: vec![reader.sentences(&label, line)], code: Vec::new() };
-            pieces.push(Piece { passage, is_statement: false, section: Term::of("") });
+            pieces.push(Piece { passage, is_statement: false, section: Term::of(""), is_opening: false });
         }
         pieces
     }
@@ -141,11 +147,28 @@ impl<'a> Residue<'a> {
                 .rev()
                 .filter(|at| !new.is_matched[*at])
                 .for_each(|at| waiting.entry(key(new.keys[at])).or_default().push(at));
+            let mut last_step = None;
             for at in 0..old.keys.len() {
                 if let Some(twin) =
                     waiting.get_mut(&key(old.keys[at])).filter(|_| !old.is_matched[at]).and_then(Vec::pop)
                 {
                     (old.is_matched[at], new.is_matched[twin]) = (true, true);
+                    let (fact, now) = (&old.outline.facts[at], &new.outline.facts[twin]);
+                    let previous =
+                        std::mem::replace(&mut last_step, (is_step(fact) && is_step(now)).then_some((at, twin)));
+                    if last_step.is_some()
+                        && previous.is_some_and(|(above, its_twin)| {
+                            above + 1 == at && its_twin > twin && old.keys[above].0 == old.keys[at].0
+                        })
+                    {
+                        findings.push(Finding::new(
+                            Class::Comparison,
+                            "step moved before the one that it followed",
+                            strip_bullet(fact.text),
+                            fact.line,
+                            "",
+                        ));
+                    }
                     findings.extend(
                         (!is_strict).then(|| moved(&old.outline.facts[at], &new.outline.facts[twin])).flatten(),
                     );
@@ -164,4 +187,8 @@ fn moved(old: &Fact, new: &Fact) -> Option<Finding> {
     crate::meaning::headings_contrast(&old.headings, &new.headings).then(|| {
         Finding::new(Class::Swap, &format!("moved from \"{from}\" to \"{to}\""), strip_bullet(old.text), old.line, "")
     })
+}
+
+fn is_step(fact: &Fact) -> bool {
+    fact.kind == FactKind::Item && fact.text.trim_start().starts_with(|c: char| c.is_ascii_digit())
 }

@@ -53,7 +53,8 @@ fn mention<'a>(claim: &'a Claim, at: usize, names: &Names) -> Mention<'a> {
                 + usize::from(value < place)
                 + 20 * usize::from(claim.tokens[value].clause.abs_diff(word.clause))
         };
-        let is_own = rivals.iter().all(|rival| distance(at) < distance(*rival));
+        let is_row_label = claim.text.starts_with('|') && word.clause == claim.tokens[0].clause;
+        let is_own = is_row_label || rivals.iter().all(|rival| distance(at) < distance(*rival));
         let weight = match (is_own, word.clause == token.clause) {
             (true, true) => 1.0,
             (true, false) => 0.6,

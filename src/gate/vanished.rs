@@ -36,17 +36,27 @@ pub fn check(forward: &Alignment, backward: &Alignment, unchanged: &[Fact], find
             _ if forward.novelty(&theirs) * 2 >= own.len() => MIN_COVERAGE / 2.0,
             _ => MIN_COVERAGE,
         };
+        // A link or code span that lives on in the counterpart is its sentence's point.
+        let is_anchor = |token: &Token| {
+            matches!(token.kind(), Some(Kind::Wikilink | Kind::Link | Kind::Quote)) && own.contains(&token.term)
+        };
+        if claim.tokens.iter().any(|token| is_anchor(token) && theirs.iter().any(|other| other.has(token.term))) {
+            return true;
+        }
         !links.is_empty()
             && if own.is_empty() { !is_other_section } else { forward.coverage(own.into_iter(), &theirs) >= needed }
     };
     let survived: Vec<_> = (0..old.claims.len()).map(has_survived).collect();
+    let is_rewritten = survived.iter().filter(|survived| **survived).count() >= 3;
     let standing = std::cell::LazyCell::new(|| Standing::new(unchanged));
     let (mut vanished, mut start) = (vec![false; survived.len()], 0);
     for fact in old.facts.chunk_by(|a, b| a == b) {
         let is_whole = survived[start..start + fact.len()].iter().all(|survived| !survived);
         for at in (start..start + fact.len()).filter(|at| !survived[*at]) {
             let claim = old.claims[at];
-            vanished[at] = says_something(claim, is_whole) && !standing.says(claim, old.sections[at]);
+            // When a note is rewritten throughout, the sentence that only opened it goes first.
+            let is_opener = at == 0 && is_rewritten && fact.len() == 1 && old.opens_with_prose && is_remark(claim);
+            vanished[at] = !is_opener && says_something(claim, is_whole) && !standing.says(claim, old.sections[at]);
             findings.extend(vanished[at].then(|| {
                 Finding::new(
                     Class::Vanished,
@@ -70,9 +80,7 @@ fn is_rule(claim: &Claim) -> bool {
 
 /// A tightening drops asides and lead-ins, and those are short or only announce what follows.
 fn says_something(claim: &Claim, is_whole_fact: bool) -> bool {
-    let is_plain =
-        !is_rule(claim) && claim.tokens.iter().all(|token| token.kind().is_none_or(|kind| kind == Kind::Spelled));
-    if is_plain && is_aside(&claim.text) {
+    if is_remark(claim) && is_aside(&claim.text) {
         return false;
     }
     let is_lead_in = claim.text.trim_end().trim_end_matches('*').ends_with(':');
@@ -123,4 +131,15 @@ impl Standing {
 pub fn is_aside(text: &str) -> bool {
     let text = text.to_lowercase().replace('’', "'");
     ASIDES.iter().any(|phrase| text.match_indices(phrase).any(|(at, _)| !text[..at].ends_with(char::is_alphabetic)))
+}
+
+/// It has no value, and neither opens with a prohibition nor demands anything.
+fn is_remark(claim: &Claim) -> bool {
+    let is_weighty = |token: &Token| {
+        token.kind().is_some_and(|kind| kind != Kind::Spelled)
+            || matches!(token.role, Role::Duty(Duty::Must | Duty::Should) | Role::Only)
+    };
+    let forbids = claim.tokens.first().is_some_and(|token| matches!(token.role, Role::Negation(_)))
+        || claim.text.to_lowercase().contains("never");
+    !forbids && !claim.tokens.iter().any(is_weighty)
 }

@@ -16,7 +16,8 @@ pub use self::{
     proposal::{Proposal, ProposalKind},
     question::{Choice, Question, QuestionKind, QuestionReport},
     settle::{Answer, accept, answer, open, refresh, reject},
-    submit::{Refused, Submitted, propose, submit},
+    submit::{Refused, Submitted, propose, submit, supersede},
+    weave::weave,
 };
 use crate::{error::Result, store::Store};
 

@@ -13,12 +13,13 @@ use crate::{
     store::{Store, state},
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ProposalKind {
     Edit,
     Wash,
     Knit,
+    Sync,
 }
 
 impl ProposalKind {
@@ -27,6 +28,7 @@ impl ProposalKind {
             Self::Edit => "proposal",
             Self::Wash => "wash",
             Self::Knit => "knit",
+            Self::Sync => "sync",
         }
     }
 }
@@ -119,7 +121,7 @@ impl Proposal {
         let names = files::names_in(&store.paths.state.join(state::INBOX));
         let load = |id| Self::load(store, id).inspect_err(|error| store.notify(error.to_string())).ok();
         let mut all: Vec<_> = names.iter().filter_map(|name| name.strip_suffix(".json")).filter_map(load).collect();
-        all.sort_by(|a, b| (a.created, &a.id).cmp(&(b.created, &b.id)));
+        all.sort_by(|a, b| (a.created, a.kind, &a.id).cmp(&(b.created, b.kind, &b.id)));
         all
     }
 

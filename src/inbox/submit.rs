@@ -1,13 +1,13 @@
 //! Puts a proposal in the inbox, after turning away what may not be proposed.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Change, Proposal, ProposalKind};
 use crate::{
     display::{clip, one_line},
-    error::{Code, Error, Result},
+    error::{Code, Error, IoContext, Result},
     files,
     gate::admission::{Admission, admit},
     hash::Hash,
@@ -116,6 +116,7 @@ pub fn submit(store: &Store, mut draft: Proposal) -> Result<Submitted> {
         let changes = proposal.changes.iter().map(|change| (&change.note, bytes(&change.base), bytes(&change.content)));
         files::to_json(&(
             proposal.kind,
+            &proposal.account,
             changes.collect::<Vec<_>>(),
             Vec::from_iter(proposal.questions.iter().map(|question| &question.id)),
         ))
@@ -131,6 +132,26 @@ pub fn submit(store: &Store, mut draft: Proposal) -> Result<Submitted> {
         }
     }
     Ok(Submitted { proposal: Some(draft.id), refused })
+}
+
+/// Submits a draft in place of those that wait under the same ledger, keeping the answers to unchanged questions.
+pub fn supersede(store: &Store, mut draft: Proposal) -> Result<Submitted> {
+    let ledger = |proposal: &Proposal| proposal.account.as_ref().map(|account| account.ledger.clone());
+    let earlier: Vec<_> = Proposal::all(store).into_iter().filter(|other| ledger(other) == ledger(&draft)).collect();
+    let answers: HashMap<_, _> = earlier
+        .iter()
+        .flat_map(|proposal| &proposal.questions)
+        .map(|question| (&question.id, &question.answer))
+        .collect();
+    for question in &mut draft.questions {
+        answers.get(&question.id).into_iter().for_each(|answer| question.answer.clone_from(answer));
+    }
+    let (submitted, _lock) = (submit(store, draft)?, store.lock()?);
+    for old in earlier.iter().filter(|old| Some(&old.id) != submitted.proposal.as_ref()) {
+        let file = store.paths.state.join(Proposal::record(&old.id));
+        files::optional(std::fs::remove_file(&file)).during("delete", &file)?;
+    }
+    Ok(submitted)
 }
 
 /// Takes out the changes to files that may not be rewritten. A pinned one refuses the whole proposal.

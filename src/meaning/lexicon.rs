@@ -13,18 +13,21 @@ pub const ROLES: &[(Role, &str)] = &[
     (Role::Negation(Negation::Implied), "without avoid avoids avoiding instead_of rather_than instead non unable lacks lack lacking refuse \
         refuses prevent prevents stop stops stopped skip skips skipped ignore ignores ignored alone out_of away off free \
         omit omits exclude excludes excluded reject rejects rejected fail fails failed missing absent zero hardly rarely \
-        seldom impossible useless pointless wrong broken disabled deprecated retired dropped blocked blocks ban bans"),
+        seldom impossible useless pointless wrong broken disabled deprecated retired dropped as_opposed_to hidden \
+        hide hides dislike dislikes hates little few one_way barely unlike shy clear_of blocked blocks ban bans"),
     (Role::Duty(Duty::Must), "must always shall have_to has_to had_to need_to needs_to need needs required require requires \
         mandatory essential make_sure be_sure ensure obligatory compulsory without_exception without_fail no_exceptions \
         non_negotiable not_optional every_time necessary"),
     (Role::Duty(Duty::Should), "should ought supposed_to expected_to meant_to"),
     (Role::Duty(Duty::Hedged), "ideally preferably prefer prefers preferred preference would_rather id_rather wed_rather hed_rather shed_rather \
-        theyd_rather nice welcome not_required would_benefit helpful desirable recommended recommend suggested suggest \
+        theyd_rather really_rather much_rather frowned_upon benefit_from benefits_from where_convenient \
+        where_you_can if_time_allows wise worthwhile nicer nice welcome not_required would_benefit helpful desirable recommended recommend suggested suggest \
         optional optionally consider try_to try_not aim_to \
         if_possible where_possible when_possible whenever_possible if_you_can where_practical when_practical if_convenient \
         when_convenient where_feasible if_you_like if_you_want invited encouraged discouraged advisable advised nice_to_have \
         good_idea best_to best_avoided feel_free might_want may_want"),
-    (Role::Duty(Duty::Usual), "usually usual generally normally typically typical often sometimes occasionally mostly frequent \
+    (Role::Duty(Duty::Usual), "usually usual generally normally typically typical often sometimes occasionally occasional every_so_often now_and_then from_time_to_time \
+        for_the_most_part most_things mainly largely mostly frequent \
         frequently commonly probably perhaps maybe likely tend_to tends_to most_of_the_time more_often_than_not in_general \
         as_a_rule nearly_always almost_always by_default all_the_time all_of_the_time"),
     (Role::Duty(Duty::May), "may can could might allowed permitted able fine ok okay possible"),
@@ -48,7 +51,8 @@ pub const ROLES: &[(Role, &str)] = &[
     (Role::Order(Order::After), "after"),
     (Role::Break, "but because so since whereas although though otherwise which whose therefore however"),
     (Role::And, "and or plus"),
-    (Role::Filler, "when_it_is_all_done when_all_is_done a_while \
+    (Role::Filler, "in_case_anyone in_case_you once_and_for_all trial_and_error not_a_lot a_couple_of \
+        when_it_is_all_done when_all_is_done a_while \
         only_just before_anything_else no_particular to_be_honest these_days at_this_point a_number_of a_few \
         done youve despite from_start_to_finish somewhat fairly truly honestly frankly anyway essentially straight_away not_only no_matter whether_or_not or_not if_you_are_wondering as_well_as in_order_to keep_in_mind \
         keeping_in_mind bear_in_mind at_the_moment right_now at_present for_the_record for_what_its_worth by_the_way \
@@ -83,7 +87,7 @@ pub const SYNONYMS: &str = "delete remove erase purge wipe drop|database db|prod
 /// Within a group, the sides exclude each other. Words on one side, joined by `/`, agree.
 pub const OPPOSITES: &[&str] = &[
     "enable disable", "allow/accept deny/reject/block/refuse", "include exclude", "true false", "synchronous/sync asynchronous/async",
-    "ascending descending", "first last", "public private/internal", "oldest newest/latest", "older newer", "increase/raise decrease/reduce/lower",
+    "ascending descending", "first last", "public private/internal", "oldest newest/latest", "older newer", "greater lesser", "best worst", "cheaper dearer", "increase/raise decrease/reduce/lower",
     "add delete", "open close", "safe unsafe", "lock unlock", "big small", "fast slow", "high/highest low/lowest", "inside outside",
     "manual automatic", "pass/succeed fail", "encrypted unencrypted/plaintext", "mutable immutable", "sensitive insensitive",
     "uppercase lowercase", "upstream downstream", "inbound/incoming outbound/outgoing", "online offline", "local remote",
@@ -126,7 +130,8 @@ pub const ASIDES: &[&str] = &[
     "here is", "here's", "here are", "here it is", "here they are", "down here", "rundown", "a few things", "some things", "some notes",
     "a few notes", "accumulated", "for the record", "for reference", "writing it down", "writing this down", "written down",
     "this note", "these notes", "this file", "as follows", "the following", "i went", "i keep forgetting", "has come up",
-    "comes up", "bitten us", "worth knowing", "to keep in mind",
+    "comes up", "what i know", "what i now know", "i keep having", "future self", "summarise", "summarize", "current state",
+    "wondering", "things that", "rules of thumb", "bitten us", "worth knowing", "to keep in mind",
 ];
 
 /// Verbs and nouns that only tie a subject to its value, so that swapping one for another changes no fact.

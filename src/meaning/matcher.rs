@@ -33,6 +33,10 @@ pub struct Statement {
     /// It has a verb or colon that gives its subject one value.
     is_assignment: bool,
     is_negated: bool,
+    /// It opens with its verb, and so has no subject.
+    is_imperative: bool,
+    /// Its verb takes any number of objects, as "supports" does.
+    is_open_ended: bool,
     duty: Option<Duty>,
     /// Whether its bound points up, if it has one.
     bound: Option<bool>,
@@ -91,8 +95,12 @@ impl Statement {
         }
         if is_first {
             let opens_with_verb =
-                has_word(claim.text.split(' ').next().unwrap_or_default(), "use we always never do don");
+                has_word(claim.text.split(' ').next().unwrap_or_default(), "use we always never do don it there");
             self.is_assignment = verb.is_some();
+            self.is_imperative = self.words.first().is_some_and(|first| first.term.is_linking())
+                && !has_word(&claim.text[..claim.text.floor_char_boundary(4)], "the a our");
+            self.is_open_ended =
+                has_word(&claim.text, "supports accepts requires includes offers provides needs depends");
             self.words
                 .iter_mut()
                 .take(verb.unwrap_or(usize::from(!opens_with_verb)))
@@ -117,9 +125,20 @@ impl Statement {
     /// The words that the other lacks, in runs of neighbours, without those that only link.
     fn differences(&self, other: &Self) -> Vec<Vec<Word>> {
         let runs = self.words.split(|word| other.has(word.term));
-        runs.map(|run| run.iter().copied().filter(|word| !word.term.is_linking()).collect::<Vec<_>>())
-            .filter(|run| !run.is_empty())
-            .collect()
+        runs.map(|run| {
+            run.iter()
+                .copied()
+                .filter(|word| {
+                    !word.term.is_linking()
+                        || Some(word.term) == self.words.first().map(|first| first.term)
+                            && self.is_assignment == other.is_assignment
+                            && word.is_in_subject
+                            && !self.is_imperative
+                })
+                .collect::<Vec<_>>()
+        })
+        .filter(|run| !run.is_empty())
+        .collect()
     }
 
     /// Whether neither has a value or polarity that the other contradicts.
@@ -215,8 +234,12 @@ impl Statement {
             () if is_in_subject || mine[0].is_qualifier && theirs[0].is_qualifier => false,
             () if is_turned => !values_differ && mine.len().min(theirs.len()) == 1 && !is_last,
             () if self.is_prohibition && self.is_negated => false,
+            () if self.is_open_ended && other.is_open_ended && !amounts_differ => false,
             () if values_differ => is_one_value(mine) && is_one_value(theirs),
-            () => is_last && (self.is_assignment || other.is_assignment) && mine.len().min(theirs.len()) == 1,
+            () => {
+                (self.is_assignment || other.is_assignment)
+                    && if is_last { mine.len().min(theirs.len()) == 1 } else { mine.len() + theirs.len() == 2 }
+            }
         }
     }
 }

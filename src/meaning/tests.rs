@@ -18,7 +18,11 @@ fn accuracy(cases: &str) -> f64 {
 
 #[test]
 fn the_matcher_tells_a_changed_fact_from_a_different_one() {
-    let sets = [include_str!("../../tests/fixtures/pairs-a.jsonl"), include_str!("../../tests/fixtures/pairs-b.jsonl")];
+    let sets = [
+        include_str!("../../tests/fixtures/pairs-tuned.jsonl"),
+        include_str!("../../tests/fixtures/pairs-held-out.jsonl"),
+    ];
     let scores = sets.map(accuracy);
+    println!("{scores:?}");
     assert!(scores.iter().all(|score| *score >= 0.9), "{scores:?}");
 }

@@ -88,7 +88,7 @@ pub struct Heading {
     pub line: usize,
     /// The headings that it stands under, then its own title.
     pub path: Arc<[String]>,
-    parent: Option<usize>,
+    pub parent: Option<usize>,
 }
 
 #[derive(Debug, Default)]

@@ -1,4 +1,4 @@
-//! The demo: a few believable notes, an agent's edit to review, and a waiting proposal.
+//! The demo: a few believable notes, an agent's edit to review, a rewrite, and a teammate's facts.
 
 use std::collections::BTreeMap;
 
@@ -10,8 +10,8 @@ use crate::{
     error::Result,
     files,
     hash::Hash,
-    inbox::{Change, Proposal, ProposalKind},
-    note::folder,
+    inbox::{Change, Proposal, ProposalKind, Question, QuestionKind},
+    note::{NoteId, facts::Outline, folder},
     store::{
         Store, Transaction, Write,
         history::{OperationId, OperationKind},
@@ -57,8 +57,9 @@ pub fn install(store: &Store) -> Result<Demo> {
     store.snapshot()?;
     let (trunk, lock) = (store.trunk(), store.lock()?);
     let (record, mut manifest) = manifest(store)?;
-    let [reviewed, proposed] = ["demo/reviewed", "demo/proposed"].map(|folder| BTreeMap::from_iter(embedded(folder)));
-    let (mut demo, mut changes) = (Demo::default(), Vec::new());
+    let folders = ["demo/reviewed", "demo/proposed", "demo/shared", "demo/teammate"];
+    let [reviewed, proposed, shared, teammate] = folders.map(|folder| BTreeMap::from_iter(embedded(folder)));
+    let (mut demo, mut proposals) = (Demo::default(), Vec::new());
     let mut transaction = Transaction::new(OperationKind::Demo, "Add the demo", Vec::new());
     for (path, bytes) in embedded("demo/notes") {
         let note = trunk.note(&path);
@@ -70,7 +71,14 @@ pub fn install(store: &Store) -> Result<Demo> {
         if let Some(earlier) = earlier {
             transaction.reviewed.push((note.clone(), Some(store.version_of(earlier, 0o600)?)));
         }
-        changes.extend(later.map(|later| Change::new(note.clone(), Some(bytes.to_vec()), Some(later.to_vec()))));
+        let change = |content: &[u8]| vec![Change::new(note.clone(), Some(bytes.to_vec()), Some(content.to_vec()))];
+        proposals.extend(
+            later.map(|later| Proposal::draft(store, ProposalKind::Edit, "Tighten the payment rules", change(later))),
+        );
+        if let Some((base, theirs)) = shared.get(&path).zip(teammate.get(&path)) {
+            let draft = Proposal::draft(store, ProposalKind::Knit, "demo-shop, from Sam", change(bytes));
+            proposals.push(Proposal { questions: questions(&note, [base, bytes, theirs]), ..draft });
+        }
         manifest.notes.insert(path.clone(), [&bytes].into_iter().chain(earlier).chain(later).map(Hash::of).collect());
         transaction.writes.push(Write::create(note, bytes));
         demo.added.push(path);
@@ -78,14 +86,28 @@ pub fn install(store: &Store) -> Result<Demo> {
     if demo.added.is_empty() {
         return Ok(demo);
     }
-    if !changes.is_empty() {
-        let draft = Proposal::draft(store, ProposalKind::Edit, "Tighten the payment rules", changes);
-        let proposal = Proposal { id: Hash::of(&record).short(6), origin: "the demo".into(), ..draft };
+    for draft in proposals {
+        let proposal =
+            Proposal { id: Hash::of_parts(&[&record, &draft.title]).short(6), origin: "the demo".into(), ..draft };
         transaction.records.push((Proposal::record(&proposal.id), Some(files::to_json(&proposal)?)));
-        manifest.proposals = vec![proposal.id];
+        manifest.proposals.extend((!manifest.proposals.contains(&proposal.id)).then_some(proposal.id));
     }
     transaction.records.push((record, Some(files::to_json(&manifest)?)));
     Ok(Demo { operation: store.commit_under(&lock, transaction)?, ..demo })
+}
+
+/// The demo's base, mine and theirs list their facts in the same order.
+fn questions(note: &NoteId, sides: [&[u8]; 3]) -> Vec<Question> {
+    let [base, mine, theirs] = sides.map(|bytes| {
+        let text = String::from_utf8_lossy(bytes);
+        let outline = Outline::of(&text);
+        outline.facts.iter().map(|fact| outline.place(fact)).collect::<Vec<_>>()
+    });
+    let ask = |(at, fact)| {
+        let kind = if at < mine.len() { QuestionKind::Conflict } else { QuestionKind::Add };
+        Question { base: base.get(at).cloned(), ..Question::new(kind, note.clone(), mine.get(at).cloned(), fact) }
+    };
+    theirs.into_iter().enumerate().map(ask).collect()
 }
 
 /// Deletes only the notes that still hold exactly what the demo wrote.

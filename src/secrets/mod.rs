@@ -2,6 +2,7 @@
 
 #[rustfmt::skip]
 mod patterns;
+pub mod personal;
 #[cfg(test)]
 mod tests;
 

@@ -49,3 +49,39 @@ fn look_alikes_stay() {
         primary_key: account_id, max_tokens: 4096, password reset is on, password: required, mysql -p shop";
     assert_eq!(scan(harmless).iter().map(|secret| &harmless[secret.span.clone()]).collect::<Vec<_>>(), [""; 0]);
 }
+
+#[test]
+fn contact_details_are_told_from_look_alikes() {
+    let is_personal = |text: &str| personal::has_email(text) || personal::has_phone_number(text);
+    let personal = [
+        "ask jo.e+x@mail.co.uk.",
+        "[Jo](mailto:jo@x.io)",
+        "+1 415-555-0132",
+        "+4915123456789",
+        "415.555.0132",
+        "020 7946 0958",
+        "Phone: 5550132",
+        "06 12 34 56 78",
+    ];
+    let alike = [
+        "git@host.com:a/b",
+        "deploy@prod.example.com",
+        "me@host.com:/srv",
+        "icon@2x.png",
+        "react@18.2.0",
+        "id 1234567890123456",
+        "10.200.100.1000",
+        "2026-03-04 05:06",
+        "call 2026-03-04",
+        "ports 8080 8081 8082",
+        "+1,200 lines",
+    ];
+    assert_eq!(
+        personal
+            .into_iter()
+            .filter(|text| !is_personal(text))
+            .chain(alike.into_iter().filter(|text| is_personal(text)))
+            .collect::<Vec<_>>(),
+        [""; 0]
+    );
+}

@@ -108,6 +108,16 @@ impl Store {
         }
     }
 
+    /// The person's name as git has it, from their own home alone.
+    pub fn git_name(&self) -> Option<String> {
+        let xdg = self.paths.config.with_file_name("git").join("config");
+        let files = [self.trunk().dir.join(".git/config"), self.paths.home.join(".gitconfig"), xdg];
+        files
+            .iter()
+            .filter(|file| file.is_file())
+            .find_map(|file| git2::Config::open(file).ok()?.get_string("user.name").ok())
+    }
+
     /// Gives the trunk a repository if it has none. Someone else's is used only with `adopt`.
     pub fn start_git(&self, adopt: bool) -> Result<()> {
         let dir = &self.trunk().dir;
@@ -186,7 +196,7 @@ impl Store {
         let files: Vec<_> = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
         let listing: String = files.iter().take(50).map(|file| format!("{}\n", safe(file))).collect();
         let message = format!("{}: save {}\n\n{listing}", zone.label(), count(files.len(), "file"));
-        let author = repository.signature().or_else(|_| Signature::now("brain", "brain@localhost"))?;
+        let author = author(repository)?;
         let id = repository.commit(Some("HEAD"), &author, &author, &message, &tree, &Vec::from_iter(&parent))?;
         Ok(Some(Commit { zone, id: id.to_string(), files }))
     }
@@ -246,4 +256,8 @@ impl Saved {
             off => off.explanation().into(),
         }
     }
+}
+
+pub(super) fn author(repository: &Repository) -> Result<Signature<'static>> {
+    Ok(repository.signature().or_else(|_| Signature::now("brain", "brain@localhost"))?)
 }

@@ -61,6 +61,9 @@ pub enum OperationKind {
     Revert,
     Undo,
     Snapshot,
+    Sync,
+    /// Bookkeeping that nobody asked for by name.
+    Upkeep,
     /// Written by a later version.
     #[serde(other)]
     Other,

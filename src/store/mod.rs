@@ -13,6 +13,7 @@ mod objects;
 mod project;
 mod prune;
 mod registry;
+mod remote;
 mod root;
 mod snapshot;
 pub mod state;
@@ -28,7 +29,8 @@ use std::{
 pub use self::{
     catalog::{Catalog, Entry},
     discover::UnreadImport,
-    git::GitHistory,
+    git::{DENYLIST, GitHistory, Saved},
+    remote::{Commits, Remote},
     root::{Root, RootKind, Scope},
     transaction::{Transaction, Write},
 };

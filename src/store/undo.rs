@@ -99,7 +99,7 @@ impl Store {
     fn latest_own(&self) -> Result<Operation> {
         for entry in self.history.newest_first() {
             let (operation, is_undone) = entry?;
-            let is_step = !matches!(operation.kind, OperationKind::Undo | OperationKind::Init);
+            let is_step = !matches!(operation.kind, OperationKind::Undo | OperationKind::Init | OperationKind::Upkeep);
             let is_here = operation.notes().all(|note| self.is_open(note));
             if operation.actor == self.actor && is_step && is_here && !is_undone && !operation.forgotten {
                 return Ok(operation);

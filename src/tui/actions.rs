@@ -52,8 +52,14 @@ impl App {
                 }
             }
             Action::Remember => self.ask_what_to_remember(String::new()),
-            Action::Save => self.write(|world| Ok(world.store.save()?.sentence())),
+            Action::Save => self.write(|world| Ok(crate::knit::provenance::save(&world.store)?.sentence())),
             Action::Wash => self.wash(None),
+            Action::Share => self.choose_share(),
+            Action::Pull => self.ask_for_code(),
+            Action::Revoke => self.choose_revoke(),
+            Action::Leakcheck => self.check_for_leaks(),
+            Action::Push => self.push(String::new()),
+            Action::Sync => self.sync(),
             Action::Reload => self.reload(),
             Action::Theme => self.choose_theme(),
             Action::AddDemo => self.write(|world| {

@@ -10,7 +10,7 @@ use crossterm::event::{Event as Input, KeyEventKind, MouseButton, MouseEvent, Mo
 use ratatui::layout::{Position, Rect};
 
 use super::{
-    Event,
+    Event, Options,
     dialog::Dialog,
     editing::{Editor, Subject},
     jobs::{Job, LANES, Lane},
@@ -64,7 +64,7 @@ pub struct App {
     pub can_browse: bool,
     pub is_loaded: bool,
     pub theme: Theme,
-    is_colourless: bool,
+    options: Options,
     pub tab: Tab,
     pub today: today::Today,
     pub notes: notes::Notes,
@@ -89,15 +89,15 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(setup: Setup, store: Store, is_colourless: bool) -> Self {
+    pub fn new(setup: Setup, store: Store, options: Options) -> Self {
         let mut app = Self {
             setup,
             world: Arc::new(World::empty(store)),
             can_browse: false,
             is_loaded: false,
             theme: Theme::standard(),
-            is_colourless,
-            tab: Tab::Today,
+            options,
+            tab: if options.opens_on_conflicts { Tab::Review } else { Tab::Today },
             today: Default::default(),
             notes: Default::default(),
             recall: Default::default(),
@@ -158,8 +158,14 @@ impl App {
                 Lane::Disk,
                 move |_| World::load(&setup, &world.catalog),
                 |app, world| {
-                    app.is_loaded = true;
+                    let is_first = !std::mem::replace(&mut app.is_loaded, true);
                     app.adopt(world);
+                    let asking =
+                        app.world.proposals.iter().position(|assessed| !assessed.proposal.questions.is_empty());
+                    asking
+                        .filter(|_| is_first && app.options.opens_on_conflicts)
+                        .into_iter()
+                        .for_each(|at| app.open_review(at));
                 },
             );
         }
@@ -301,7 +307,8 @@ impl App {
         let store = &self.world.store;
         let theme =
             Theme::load(&store.paths, &store.config.theme).inspect_err(|error| store.notify(error.message.clone()));
-        self.theme = if self.is_colourless { Theme::colourless() } else { theme.unwrap_or_else(|_| Theme::standard()) };
+        self.theme =
+            if self.options.is_colourless { Theme::colourless() } else { theme.unwrap_or_else(|_| Theme::standard()) };
         let notices = store.take_notices();
         if !notices.is_empty() && notices != self.last_notices {
             self.complain(notices.join(" "));

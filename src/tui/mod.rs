@@ -7,6 +7,7 @@ mod editing;
 mod jobs;
 mod keymap;
 mod screen;
+mod sharing;
 mod tabs;
 mod terminal;
 #[cfg(test)]
@@ -38,6 +39,12 @@ use crate::{
     paths::Paths,
     store::{Setup, Store},
 };
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Options {
+    pub is_colourless: bool,
+    pub opens_on_conflicts: bool,
+}
 
 pub enum Event {
     Input(Vec<crossterm::event::Event>),
@@ -76,7 +83,7 @@ struct Console<B: Backend, H> {
 }
 
 /// Runs until the person quits. Returns what they should be told once the screen is theirs again.
-pub fn run(setup: Setup, store: Store, is_colourless: bool) -> Result<Vec<String>> {
+pub fn run(setup: Setup, store: Store, options: Options) -> Result<Vec<String>> {
     let (sender, events) = mpsc::channel();
     let open = || {
         let host = terminal::Tty::start(&sender, store.config.mouse)?;
@@ -84,7 +91,7 @@ pub fn run(setup: Setup, store: Store, is_colourless: bool) -> Result<Vec<String
     };
     let (host, terminal) = open().during("open", "the terminal".as_ref())?;
     let (workers, watcher) = (Workers::start(&sender), Some(watch::start(sender)));
-    let app = App::new(setup, store, is_colourless);
+    let app = App::new(setup, store, options);
     let mut console = Console { app, terminal, host, events, workers, watcher, owes_reader: false };
     let mut outcome = console.settle();
     while outcome.is_ok() && !console.app.is_finished() {

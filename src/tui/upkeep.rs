@@ -5,7 +5,6 @@ use ratatui::style::Style;
 use super::{
     app::App,
     dialog::Dialog,
-    jobs::Lane,
     view::{Row, text},
     world::World,
 };
@@ -39,15 +38,10 @@ impl App {
                     .map(|line| Row::new([text(line, Style::new())]))
                     .collect();
                 app.dialog = Some(Dialog::confirm_after(shipment.question(), rows, |app| {
-                    let world = app.world.clone();
                     app.say("Asking the model. The proposal will appear in Review.");
-                    app.spawn(
-                        Lane::Network,
-                        move |_| shipment.send(&world.store, &|_, _| {}),
-                        |app, outcome| {
-                            app.reload();
-                            app.announce(outcome.map(|submitted| describe(app, &submitted)));
-                        },
+                    app.in_background(
+                        |store| shipment.send(store, &|_, _| {}),
+                        |app, submitted| app.say(describe(app, &submitted)),
                     );
                 }));
             }

@@ -9,6 +9,7 @@ mod corpus;
 mod home;
 #[path = "../support/pty.rs"]
 mod pty;
+mod upkeep;
 
 use std::{
     fs,
@@ -52,6 +53,7 @@ fn main() {
     println!("{notes} notes of 2 KB, {} cores, medians", std::thread::available_parallelism().unwrap());
     recall(&home, &words);
     console::measure(&home, &words);
+    upkeep::measure(&home);
 }
 
 fn recall(home: &Home, words: &[String]) {

@@ -39,12 +39,13 @@ fn every_command_keeps_its_json() {
         json!({ "title": "T", "changes": [{ "path": "new.md", "content": "x" }, { "path": "x.txt", "content": "x" }] });
     home.write(home.dir.join("p.json"), proposal.to_string());
     let script = include_str!("../fixtures/commands.txt");
-    let mut id = String::new();
+    let (mut id, mut code) = (String::new(), String::new());
     for line in script.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
-        let typed = line.replace("ID", &id);
+        let typed = line.replace("ID", &id).replace("CODE", &code);
         let ran = home.run(&typed.split(' ').chain(["--json"]).collect::<Vec<_>>());
         let (value, mut lines) = (ran.json(ran.code.unwrap()), Default::default());
         id = value["proposal"].as_str().or(value["proposals"][0]["id"].as_str()).unwrap_or(&id).to_owned();
+        code = value["code"].as_str().unwrap_or(&code).to_owned();
         shape(&value, "", &mut lines);
         text += &format!("brain {line} -> {}\n{}", ran.code.unwrap(), String::from_iter(lines));
     }

@@ -11,13 +11,17 @@ mod inbox;
 mod layers;
 mod model;
 mod notes;
+mod pair;
 #[path = "../support/pty.rs"]
 mod pty;
+mod pull;
 mod recall;
 mod roots;
 mod run;
 #[path = "../support/server.rs"]
 mod server;
+mod share;
+mod sync;
 mod terminal;
 mod transaction;
 mod wash;

@@ -108,7 +108,7 @@ impl Home {
         // Written by another process: a file that one of our threads has open for writing cannot be run.
         let (draft, bin) =
             (self.write(self.dir.join("bin/draft"), format!("#!/bin/sh\n{script}\n")), self.dir.join("bin"));
-        assert!(self.program("install").arg(draft).arg(bin.join(name)).status().unwrap().success());
+        assert!(self.program("/usr/bin/install").arg(draft).arg(bin.join(name)).status().unwrap().success());
         self.set("PATH", format!("{}:/usr/bin:/bin", bin.display()));
     }
 

@@ -36,8 +36,13 @@ fn rows_waiting(world: &World) -> usize {
     world.proposals.len() + if world.changes.changes.len() > MAX_CHANGES { 1 } else { world.changes.changes.len() }
 }
 
+fn has_own_notes(world: &World) -> bool {
+    let mut in_trunk = world.catalog.notes.iter().take_while(|entry| entry.id.root == world.store.trunk().id);
+    in_trunk.any(|entry| !crate::note::is_index(&entry.id.path))
+}
+
 fn is_first_run(app: &App) -> bool {
-    app.can_browse && app.world.store.discovers && app.world.roots.first().is_some_and(|trunk| trunk.notes <= 1)
+    app.can_browse && app.world.store.discovers && !has_own_notes(&app.world)
 }
 
 impl Today {
@@ -92,9 +97,7 @@ impl Screen for TodayTab {
     }
 
     fn obstacle(&self, app: &App, action: Action) -> Option<String> {
-        let has_notes = action == Action::AddDemo
-            && !is_first_run(app)
-            && app.world.roots.first().is_some_and(|trunk| trunk.notes > 1);
+        let has_notes = action == Action::AddDemo && has_own_notes(&app.world);
         has_notes.then(|| "This trunk has notes already. To add the demo all the same, run `brain demo`.".into())
     }
 

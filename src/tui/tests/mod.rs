@@ -53,7 +53,7 @@ impl Rig {
         }
         let (sender, events) = mpsc::channel();
         let (terminal, workers) = (Terminal::new(TestBackend::new(120, 40)).unwrap(), Workers::start(&sender));
-        let app = App::new(setup.clone(), store, false);
+        let app = App::new(setup.clone(), store, Options::default());
         let console =
             Console { app, terminal, host: Bench::default(), events, workers, watcher: None, owes_reader: false };
         let mut rig = Self { console, sender, setup, _home: home };

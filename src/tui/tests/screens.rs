@@ -16,6 +16,7 @@ const SCREENS: &[(&str, &str)] = &[
     ("why-not", "/stale cache<esc>wchecklist<enter>"),
     ("review-proposal", "4"),
     ("review-change", "4G"),
+    ("review-conflict", "4jl"),
     ("wash", "w"),
     ("history", "5"),
     ("help", "4?"),

@@ -13,11 +13,13 @@ use self::tree::Node;
 use super::Screen;
 use crate::{
     error::Result,
-    note::{LinkKind, NoteId, is_markdown},
+    knit::provenance,
+    note::{LinkKind, Note, NoteId, is_markdown},
     tui::{
         app::{App, Pointer},
         jobs::Lane,
         keymap::{Action, Motion, Tab},
+        theme::Theme,
         view::{Field, List, Pager, Row, fuzzy, markdown, text},
         world::World,
     },
@@ -92,6 +94,18 @@ fn neighbours(world: &World, id: &NoteId) -> Vec<Neighbour> {
     found
 }
 
+/// The note, with each teammate's fact marked.
+fn render(world: &World, theme: &Theme, id: &NoteId, note: &Note, with_highlights: bool) -> Vec<Row> {
+    let mut rows = markdown::render(theme, note, with_highlights);
+    let origins = provenance::origins(&world.store, id, note.text()).unwrap_or_default();
+    let mut origins = origins.iter().peekable();
+    for row in rows.iter_mut().filter(|row| !row.spans.is_empty()) {
+        let own = std::iter::from_fn(|| origins.next_if(|origin| origin.line <= row.source)).last();
+        row.spans.extend(own.map(|origin| text(format!("  ← {}", origin.describe()), theme.muted)));
+    }
+    rows
+}
+
 impl Notes {
     fn node(&self) -> Option<&Node> {
         self.rows.get(self.list.selected()?)
@@ -134,11 +148,8 @@ impl App {
         let read = move |_: &_| {
             let note = world.store.open_note(&id);
             let failed = |error: &crate::error::Error| vec![Row::new([text(error.to_string(), theme.bad)])];
-            (
-                note.as_ref().map_or_else(failed, |note| markdown::render(&theme, note, false)),
-                neighbours(&world, &id),
-                note,
-            )
+            let rows = note.as_ref().map_or_else(failed, |note| render(&world, &theme, &id, note, false));
+            (rows, neighbours(&world, &id), note)
         };
         self.spawn(Lane::Detail, read, move |app, (rows, links, note): (_, Vec<_>, Result<_>)| {
             let (notes, note) = (&mut app.notes, note.ok().filter(markdown::has_code));
@@ -150,10 +161,11 @@ impl App {
             line.into_iter().for_each(|line| notes.pager.reveal_source(line));
             notes.link_list.restart(links.len());
             notes.links = links;
+            let (world, id) = (app.world.clone(), wanted.clone());
             // An earlier version of this note may still be in the lane, so there is a job even with nothing to colour.
             app.spawn(
                 Lane::Highlight,
-                move |_| note.map(|note| markdown::render(&theme, &note, true)),
+                move |_| note.map(|note| render(&world, &theme, &id, &note, true)),
                 move |app, rows| {
                     rows.filter(|_| app.notes.shown == Some(wanted))
                         .into_iter()

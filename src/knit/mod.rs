@@ -1,0 +1,17 @@
+//! Knit: shares one project's memory with a teammate, and keeps one trunk on several machines.
+
+mod bundle;
+mod gist;
+pub mod leaks;
+mod merge;
+mod project;
+pub mod provenance;
+pub mod pull;
+mod reconcile;
+mod records;
+mod screen;
+mod select;
+pub mod share;
+pub mod sync;
+
+pub use self::project::Project;

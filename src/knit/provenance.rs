@@ -1,0 +1,133 @@
+//! Which facts came from a teammate. This is private, and never written into a note.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use serde::Serialize;
+
+use super::records::{self, Peer};
+use crate::{
+    error::Result,
+    files,
+    hash::Hash,
+    inbox::Ledger,
+    meaning::{Reader, Rivals, Statement},
+    note::{
+        NoteId,
+        facts::{Outline, Placed},
+    },
+    store::{Saved, Store, Transaction, Write, history::OperationKind},
+};
+
+/// In the trunk: for each machine, a file named by its salt, of salted hashes of the facts absorbed there.
+const ABSORBED: &str = "config/absorbed";
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Origin {
+    pub line: usize,
+    /// As the sender claimed it. `None` if the fact was absorbed on another machine.
+    pub from: Option<String>,
+    #[serde(rename = "edited")]
+    pub is_edited: bool,
+}
+
+impl Origin {
+    pub fn describe(&self) -> String {
+        let who = self.from.as_ref().map_or("a teammate".into(), |name| format!("{name} (unverified)"));
+        format!("from {who}{}", if self.is_edited { ", edited by you" } else { "" })
+    }
+}
+
+#[derive(Default)]
+pub struct Provenance {
+    /// By fact key: who sent it, and whether it was edited on the way in.
+    taken: HashMap<Hash, (String, bool)>,
+    /// The same facts, with the note that each went into.
+    filed: Vec<(NoteId, Placed)>,
+    salted: Vec<(String, HashSet<String>)>,
+}
+
+fn salted(salt: &str, key: Hash) -> String {
+    Hash::of_parts(&[salt, &key.to_string()]).short(32)
+}
+
+impl Provenance {
+    pub fn load(store: &Store) -> Result<Self> {
+        let mut all = Self::default();
+        for peer in Peer::all(store)? {
+            for settled in Ledger::load(store, &peer.ledger())?.facts.into_values() {
+                let edited = settled.edited.as_deref().map(Outline::of);
+                let facts = edited.iter().flat_map(|outline| outline.facts.iter().map(|fact| outline.place(fact)));
+                for fact in facts.chain(settled.taken.then(|| settled.fact.clone())) {
+                    all.taken.insert(fact.key, (peer.name.clone(), fact.key != settled.fact.key));
+                    all.filed.push((settled.note.clone(), fact));
+                }
+            }
+        }
+        let (dir, own) = (store.trunk().dir.join(ABSORBED), own_salt(store)?);
+        for salt in files::names_in(&dir).into_iter().filter(|salt| Some(salt) != own.as_ref()) {
+            let hashes =
+                files::read_text(&dir.join(&salt))?.unwrap_or_default().split_whitespace().map(str::to_owned).collect();
+            all.salted.push((salt, hashes));
+        }
+        Ok(all)
+    }
+
+    /// The origin of each fact of a note; `None` for my own.
+    pub fn of(&self, note: &NoteId, outline: &Outline) -> Vec<Option<Origin>> {
+        if self.taken.is_empty() && self.salted.is_empty() {
+            return vec![None; outline.facts.len()];
+        }
+        let keys: Vec<_> = outline.facts.iter().map(|fact| fact.key()).collect();
+        let (present, mut reader): (HashSet<_>, _) = (keys.iter().collect(), Reader::default());
+        // A fact of theirs that is gone, with one of mine on its subject in its place, is one that I edited.
+        let gone: Vec<_> = self
+            .filed
+            .iter()
+            .filter(|(into, fact)| {
+                !present.contains(&fact.key)
+                    && (into == note
+                        || into.root == note.root && crate::note::folder(&into.path) == crate::note::folder(&note.path))
+            })
+            .map(|(_, fact)| fact)
+            .collect();
+        let statements: Vec<_> = gone.iter().map(|fact| Statement::of(&reader.read(&fact.as_fact()))).collect();
+        let rivals = Rivals::new(statements.iter());
+        let origin = |(fact, key): (&crate::note::facts::Fact, &Hash)| {
+            let (from, is_edited) = match self.taken.get(key) {
+                Some((name, is_edited)) => (Some(name.clone()), *is_edited),
+                None if self.salted.iter().any(|(salt, hashes)| hashes.contains(&salted(salt, *key))) => (None, false),
+                None if gone.is_empty() => return None,
+                None => {
+                    let (earlier, _) = rivals.of(&Statement::of(&reader.read(fact)), 0).next()?;
+                    (self.taken.get(&gone[earlier].key).map(|(name, _)| name.clone()), true)
+                }
+            };
+            Some(Origin { line: fact.line, from, is_edited })
+        };
+        outline.facts.iter().zip(&keys).map(origin).collect()
+    }
+}
+
+/// The facts of a note that came from a teammate.
+pub fn origins(store: &Store, note: &NoteId, text: &str) -> Result<Vec<Origin>> {
+    Ok(Provenance::load(store)?.of(note, &Outline::of(text)).into_iter().flatten().collect())
+}
+
+fn own_salt(store: &Store) -> Result<Option<String>> {
+    Ok(records::own_id(store)?.map(|id| Hash::of_parts(&["salt", &id]).short(16)))
+}
+
+/// Commits the trunk, with this machine's list of absorbed facts brought up to date first.
+pub fn save(store: &Store) -> Result<Saved> {
+    if let Some(salt) = own_salt(store)?.filter(|_| store.git_history() == crate::store::GitHistory::On) {
+        let provenance = Provenance::load(store)?;
+        let in_trunk = provenance.filed.iter().filter(|(note, _)| note.root == store.trunk().id);
+        let text: String =
+            in_trunk.map(|(_, fact)| salted(&salt, fact.key) + "\n").collect::<BTreeSet<_>>().into_iter().collect();
+        let list = store.trunk().note(format!("{ABSORBED}/{salt}"));
+        let write =
+            Write::new(list.clone(), store.read(&list)?.as_deref(), (!text.is_empty()).then(|| text.into_bytes()));
+        store.commit(Transaction::new(OperationKind::Upkeep, "Record absorbed facts", vec![write]))?;
+    }
+    store.save()
+}

@@ -1,0 +1,349 @@
+//! Decides, fact by fact, what of a project is shared. The shared text is built up from what passed, not cut down.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    project::{Member, Project},
+    provenance::{Origin, Provenance},
+    screen::{Screen, is_marked_personal, without_home},
+};
+use crate::{
+    display::one_line,
+    error::Result,
+    gate::admission,
+    note::{
+        Link, LinkKind, Note, NoteId, NoteType, Resolver,
+        facts::{Fact, FactKind, Outline, Placed, strip_bullet},
+        folder,
+        frontmatter::quote,
+        is_index,
+        markdown::Lines,
+        resolve::join,
+        stem,
+    },
+    secrets::{self, Masked},
+    store::{Store, corpus},
+};
+
+/// A note as it travels.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Shared {
+    /// Within the project.
+    pub path: String,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Stripped {
+    #[serde(flatten)]
+    pub note: NoteId,
+    pub line: usize,
+    pub reason: String,
+    /// For a fact that is only offered unticked: the id that ticks it, and its text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Selection {
+    pub included: Vec<(NoteId, Shared)>,
+    pub stripped: Vec<Stripped>,
+}
+
+impl Selection {
+    fn strip(&mut self, note: &NoteId, line: usize, reason: impl Into<String>) {
+        let note = NoteId { path: Masked::new(&note.path).text, root: note.root.clone() };
+        self.stripped.push(Stripped { note, line, reason: reason.into(), id: None, text: None });
+    }
+}
+
+/// A note whose facts have been judged on their own text.
+struct Draft<'a> {
+    member: &'a Member,
+    note: &'a Note,
+    outline: Outline<'a>,
+    is_kept: Vec<bool>,
+    /// The text of what was stripped, folded, which a description or pointer may quote.
+    withheld: String,
+}
+
+/// The frontmatter that travels: only what names and describes the note.
+pub fn preface(note: &Note, mut allows: impl FnMut(&str, &str) -> bool) -> String {
+    let fields = &note.frontmatter;
+    let tags = fields.list("tags").collect::<Vec<_>>().join(", ");
+    let values = [
+        ("name", fields.text("name")),
+        ("description", fields.text("description")),
+        ("type", fields.text("type")),
+        ("tags", Some(&*tags)),
+    ];
+    let lines = values
+        .into_iter()
+        .filter_map(|(key, value)| Some((key, one_line(value?))))
+        .filter(|(key, value)| !value.is_empty() && allows(key, value));
+    let block: String = lines.map(|(key, value)| format!("{key}: {}\n", quote(&value))).collect();
+    if block.is_empty() { block } else { format!("---\n{block}---\n") }
+}
+
+fn whole_note_objection(note: &Note, member: &Member, project: &Project, screen: &Screen) -> Option<String> {
+    let (fields, meta) = (&note.frontmatter, note.meta(&member.path));
+    let is_user = fields
+        .all("type")
+        .flat_map(|entry| &entry.values)
+        .any(|value| NoteType::parse(value.text.split(" #").next().unwrap_or_default()) == Some(NoteType::User));
+    let is_tagged = meta
+        .tags
+        .iter()
+        .flat_map(|tag| tag.split([' ', '/', '#']))
+        .any(|tag| ["personal", "private"].iter().any(|word| word.eq_ignore_ascii_case(tag)));
+    let is_elsewhere = fields.text("scope").is_some_and(|scope| {
+        !["project", "team", "shared", "repo"].contains(&scope) && !scope.eq_ignore_ascii_case(&project.name)
+    });
+    Some(match () {
+        () if is_user => "it is about the user (type: user)".into(),
+        () if fields.is_set("private")
+            || fields.is_set("personal")
+            || is_tagged
+            || is_marked_personal(&note.text()[..fields.end]) =>
+        {
+            "it is marked private".into()
+        }
+        () if is_elsewhere => "its `scope` is another".into(),
+        () if fields.is_set("retired") => "it is retired".into(),
+        // Frontmatter that cannot be read could be saying `private: true`.
+        () => admission::readable(note.text().as_bytes())
+            .err()
+            .or_else(|| Some(screen.objection(&member.path)?.replacen("it", "its file name", 1)))?,
+    })
+}
+
+/// The facts that a `<!-- private -->` on a line of its own speaks for: up to its closing mark if it has one, or else
+/// the next section or fact, and the one that it is attached to.
+fn marked_by_comments(text: &str, outline: &Outline) -> HashSet<usize> {
+    let (facts, mut marked) = (&outline.facts, HashSet::new());
+    let is_closer = |fact: &Fact| {
+        ["/private", "endprivate", "end private", "/personal"]
+            .iter()
+            .any(|closer| fact.text.to_lowercase().contains(closer) && fact.text.contains("<!--"))
+    };
+    let closers: Vec<_> = (0..facts.len()).filter(|at| is_closer(&facts[*at])).collect();
+    let is_bare_mark = |fact: &Fact| {
+        is_marked_personal(fact.text)
+            && (fact.kind == FactKind::Other || fact.kind == FactKind::Paragraph && !fact.text.trim().contains(' '))
+    };
+    for (at, mark) in facts.iter().enumerate().filter(|(_, fact)| is_bare_mark(fact)) {
+        let is_attached = at > 0 && facts[at - 1].span.end == mark.span.start;
+        let is_followed = facts.get(at + 1).is_some_and(|next| next.span.start == mark.span.end);
+        let heading = outline.headings.iter().find(|heading| {
+            heading.span.start >= mark.span.end && text[mark.span.end..heading.span.start].trim().is_empty()
+        });
+        let end = match (closers.iter().find(|closer| **closer >= at), heading) {
+            (Some(closer), _) => closer + 1,
+            (None, _) if is_attached && !is_followed => at + 1,
+            // A tag alone, or a mark above everything, is about the whole note.
+            (None, _)
+                if mark.kind == FactKind::Paragraph && !is_followed
+                    || at == 0 && mark.section.is_none() && !is_followed =>
+            {
+                return (0..facts.len()).collect();
+            }
+            (None, Some(heading)) => {
+                at + 1 + facts[at + 1..].iter().take_while(|fact| fact.headings.starts_with(&heading.path)).count()
+            }
+            (None, None) => (at + 2).min(facts.len()),
+        };
+        marked.extend(at - usize::from(is_attached)..end);
+    }
+    marked.extend(closers);
+    marked
+}
+
+/// A row as "header: cell" lines, so that a column called Password tells on its cells.
+fn labelled(fact: &Fact) -> String {
+    let cells = |row| str::split(str::trim(row).trim_matches('|'), '|').map(str::trim);
+    let header = fact.table_head.and_then(|head| head.lines().next()).into_iter().flat_map(cells);
+    header.zip(cells(fact.text)).map(|(label, cell)| format!("{label}: {cell}\n")).collect()
+}
+
+fn judge<'a>(
+    member: &'a Member,
+    note: &'a Note,
+    screen: &Screen,
+    provenance: &Provenance,
+    ticked: &[String],
+    selection: &mut Selection,
+) -> Draft<'a> {
+    let (text, outline) = (note.text(), Outline::of(note.text()));
+    let (secrets, marked) = (secrets::scan(text), marked_by_comments(text, &outline));
+    let mut sections: Vec<Option<String>> = Vec::new();
+    for heading in &outline.headings {
+        let own = || Some(screen.objection(&text[heading.span.clone()])?.replacen("it", "its heading", 1));
+        sections.push(heading.parent.and_then(|parent| sections[parent].clone()).or_else(own));
+    }
+    let (mut is_kept, mut withheld, origins) = (Vec::new(), String::new(), provenance.of(&member.id, &outline));
+    for (at, fact) in outline.facts.iter().enumerate() {
+        let in_secret =
+            secrets.iter().find(|secret| secret.span.start < fact.span.end && fact.span.start < secret.span.end);
+        let objection = (marked.contains(&at).then(|| "it is marked personal".into()))
+            .or_else(|| in_secret.map(|secret| format!("it holds a secret ({})", secret.kind)))
+            .or_else(|| sections.get(fact.section?)?.clone())
+            .or_else(|| screen.objection(fact.text))
+            .or_else(|| Some(screen.objection(fact.lead?)?.replacen("it", "its lead-in", 1)))
+            .or_else(|| screen.objection(fact.table_head?).or_else(|| screen.objection(&labelled(fact))));
+        let (before, id) = (selection.stripped.len(), fact.key().short(8));
+        match (objection, &origins[at]) {
+            (Some(reason), _) => selection.strip(&member.id, fact.line, reason),
+            (None, Some(Origin { is_edited: false, .. })) => {
+                selection.strip(&member.id, fact.line, "it came from a teammate")
+            }
+            (None, Some(_)) if !ticked.contains(&id) => {
+                let reason = format!("it is a teammate's fact that you edited; tick it with --include {id}");
+                selection.stripped.push(Stripped {
+                    note: member.id.clone(),
+                    line: fact.line,
+                    reason,
+                    id: Some(id),
+                    text: Some(fact.text.into()),
+                });
+            }
+            _ => {}
+        }
+        is_kept.push(selection.stripped.len() == before);
+        withheld.extend((selection.stripped.len() > before).then(|| folded(fact.text)));
+    }
+    Draft { member, note, outline, is_kept, withheld }
+}
+
+fn folded(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether a summary repeats the start of something that was stripped, as one that `remember` wrote would.
+fn quotes(summary: &str, withheld: &str) -> bool {
+    let summary = folded(summary);
+    summary.len() >= 12 && withheld.contains(&summary[..summary.floor_char_boundary(40)])
+}
+
+pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Selection> {
+    let (members, provenance) = (project.members(store)?, Provenance::load(store)?);
+    let (mut screen, mut selection, mut opened) = (Screen::new(store, project)?, Selection::default(), Vec::new());
+    for member in &members {
+        match member.barrier {
+            Some(reason) => selection.strip(&member.id, 1, reason),
+            None => opened.push((member, store.open_note(&member.id)?)),
+        }
+    }
+    for (_, note) in &opened {
+        secrets::scan(note.text()).into_iter().for_each(|secret| screen.learn(&note.text()[secret.span]));
+    }
+    let mut drafts = Vec::new();
+    for (member, note) in &opened {
+        let objection = whole_note_objection(note, member, project, &screen);
+        let draft = objection.is_none().then(|| judge(member, note, &screen, &provenance, ticked, &mut selection));
+        match draft {
+            Some(draft)
+                if draft.is_kept.contains(&true)
+                    && quotes(stem(&member.path), &draft.withheld)
+                    && folded(stem(&member.path)).len() >= 20 =>
+            {
+                selection.strip(&member.id, 1, "its file name quotes a fact that was stripped");
+            }
+            Some(draft) => drafts.push(draft),
+            None => selection.strip(&member.id, 1, objection.unwrap_or_default()),
+        }
+    }
+    // Other notes are known by their names only: to see that a link leaves the project, none has to be opened.
+    let outside =
+        store.roots.iter().flat_map(|root| corpus::walk(root).notes.into_iter().map(|listed| root.note(listed.path)));
+    let resolver = Resolver::of_paths(outside);
+    let travelling: HashMap<_, _> = drafts.iter().map(|draft| (&draft.member.id, draft)).collect();
+    let objection = |from: &NoteId, link: &Link, holder: &str| {
+        let leaves = "it links into another scope";
+        let Some(target) = resolver.resolve(from, link.kind, &link.target).map(|at| &resolver.ids()[at]) else {
+            let base = if link.kind == LinkKind::Wiki { "" } else { folder(&from.path) };
+            let is_inside = join(base, &link.target).is_some_and(|path| project.holds(&NoteId::new(&from.root, path)))
+                && !link.target.starts_with(['~', '/']);
+            let is_note = link.kind == LinkKind::Wiki || crate::note::is_markdown(&link.target);
+            return (is_note && link.target.contains('/') && !is_inside).then_some(leaves);
+        };
+        match travelling.get(target) {
+            _ if !project.holds(target) => Some(leaves),
+            Some(draft)
+                if is_index(&from.path)
+                    && (!draft.is_kept.contains(&true)
+                        || quotes(holder.rsplit([')', ']']).next().unwrap_or_default(), &draft.withheld)) =>
+            {
+                Some("it points at what was stripped")
+            }
+            Some(_) => None,
+            None => Some("it links to a note that is not shared"),
+        }
+    };
+    for draft in &drafts {
+        let (id, links) = (&draft.member.id, draft.note.links(false));
+        let link_objection = |span: &std::ops::Range<usize>| {
+            let own = &links[links.partition_point(|link| link.span.start < span.start)
+                ..links.partition_point(|link| link.span.start < span.end)];
+            own.iter().find_map(|link| objection(id, link, &draft.note.text()[span.clone()]))
+        };
+        let mut kept = Vec::new();
+        for (fact, _) in draft.outline.facts.iter().zip(&draft.is_kept).filter(|(_, is_kept)| **is_kept) {
+            let above = std::iter::successors(fact.section, |at| draft.outline.headings[*at].parent)
+                .map(|at| draft.outline.headings[at].span.clone());
+            let context = fact.lead.into_iter().chain(fact.table_head).map(|part| span_in(draft.note.text(), part));
+            match [fact.span.clone()].into_iter().chain(above).chain(context).find_map(|span| link_objection(&span)) {
+                Some(reason) => selection.strip(id, fact.line, reason),
+                None => kept.push(draft.outline.place(fact)),
+            }
+        }
+        if !kept.is_empty() {
+            let (fields, lines) = (&draft.note.frontmatter, Lines::new(draft.note.text()));
+            let head = preface(draft.note, |key, value| {
+                let span = fields.get(key).map(|entry| entry.span.clone()).unwrap_or_default();
+                let quoting = quotes(value, &draft.withheld).then(|| "it quotes a fact that was stripped".into());
+                let reason = screen.objection(value).or(quoting).or_else(|| link_objection(&span).map(String::from));
+                reason
+                    .map(|reason| {
+                        selection.strip(id, lines.number(span.start), reason.replacen("it", &format!("its {key}"), 1))
+                    })
+                    .is_none()
+            });
+            let text = without_home(store, &(head + &compose(&kept)));
+            selection.included.push((id.clone(), Shared { path: draft.member.path.clone(), text }));
+        }
+    }
+    selection.stripped.sort_by(|a, b| (&a.note, a.line).cmp(&(&b.note, b.line)));
+    Ok(selection)
+}
+
+/// Where a slice of `text` lies in it.
+fn span_in(text: &str, part: &str) -> std::ops::Range<usize> {
+    let start = (part.as_ptr() as usize).saturating_sub(text.as_ptr() as usize).min(text.len());
+    start..(start + part.len()).min(text.len())
+}
+
+/// Facts as a note, with just the headings and table headers that they need.
+fn compose(facts: &[Placed]) -> String {
+    let (mut text, mut previous) = (String::new(), None::<&Placed>);
+    for fact in facts {
+        let open = previous
+            .map_or(0, |previous| previous.headings.iter().zip(&fact.headings).take_while(|(a, b)| a == b).count());
+        text.extend(fact.headings[open..].iter().map(|(level, title)| format!("\n{} {title}\n", "#".repeat(*level))));
+        let marker = |fact: &Placed| fact.text.len() - strip_bullet(&fact.text).len();
+        let continues = previous.is_some_and(|previous| {
+            previous.kind == fact.kind && matches!(fact.kind, FactKind::Item | FactKind::Row) && previous.headings == fact.headings && previous.table_head == fact.table_head
+                // An item indented past the one before would become its child.
+                && fact.text.len() - fact.text.trim_start().len() < marker(previous).max(1)
+        });
+        if !continues {
+            text.extend(["\n"].into_iter().chain(fact.table_head.iter().flat_map(|head| [head, "\n"])));
+        }
+        text.extend([&fact.text, "\n"]);
+        previous = Some(fact);
+    }
+    text.trim_start_matches('\n').to_owned()
+}

@@ -1,0 +1,185 @@
+//! `push` and `sync`: one person's trunk on several machines, through its git remote.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::{leaks, merge::merge, provenance};
+use crate::{
+    display::count,
+    error::{Code, Error, Result},
+    files,
+    hash::Hash,
+    inbox::{Change, Proposal, ProposalKind},
+    note::{Source, is_markdown},
+    store::{
+        Commits, Remote, Store, Transaction, Write,
+        history::{OperationId, OperationKind},
+    },
+};
+
+/// A push that has passed the leak check.
+#[derive(Debug, Serialize)]
+pub struct Departure {
+    pub remote: String,
+    /// Nothing has gone to this remote yet, so the person is shown the files and asked.
+    pub first: bool,
+    pub commits: usize,
+    pub files: BTreeSet<String>,
+    #[serde(skip)]
+    target: (Remote, String),
+}
+
+fn unsettled(store: &Store) -> Option<String> {
+    Proposal::all(store)
+        .into_iter()
+        .find(|proposal| proposal.kind == ProposalKind::Sync && proposal.is_open(store))
+        .map(|proposal| proposal.id)
+}
+
+fn require_settled(store: &Store) -> Result<()> {
+    let waits = |id| {
+        Error::new(
+            Code::Unsettled,
+            "conflicts from the last sync still wait",
+            format!("Settle proposal {id} first: `brain knit review`."),
+        )
+    };
+    unsettled(store).map(waits).map_or(Ok(()), Err)
+}
+
+impl Departure {
+    /// Saves the trunk, and checks every commit that would leave.
+    pub fn prepare(store: &Store) -> Result<Self> {
+        store.require_person("push the trunk")?;
+        let remote = store.remote()?;
+        // Until they are settled my side stands in for them, and the other machine would take that as my choice.
+        require_settled(store)?;
+        provenance::save(store)?;
+        let (head, found) = (store.head()?, leaks::in_commits(store, Commits::Unpushed(&remote))?);
+        if !found.is_empty() {
+            let hint = "Take them out of the notes and out of those commits (git reset --soft, then `brain save`). Nothing was pushed.";
+            let error =
+                Error::new(Code::Blocked, format!("the unpushed commits hold {}", count(found.len(), "secret")), hint);
+            return Err(error.with_choices(found.iter().map(|leak| leak.describe(store)).collect()));
+        }
+        let (mut commits, mut files) = (0, BTreeSet::new());
+        store.each_committed(Commits::Unpushed(&remote), |_, path, _| {
+            if path.is_empty() { commits += 1 } else { _ = files.insert(path.to_owned()) }
+        })?;
+        Ok(Self {
+            remote: remote.url.clone(),
+            first: !store.has_pushed(&remote)?,
+            commits,
+            files,
+            target: (remote, head),
+        })
+    }
+
+    pub fn question(&self) -> String {
+        format!(
+            "Push these {}, with their history, to {}? They go unencrypted.",
+            count(self.files.len(), "file"),
+            self.remote
+        )
+    }
+
+    pub fn send(&self, store: &Store) -> Result<String> {
+        if self.commits == 0 {
+            return Ok("The remote has everything already.".into());
+        }
+        store.push(&self.target.0, &self.target.1)?;
+        Ok(format!("Pushed {} to {}.", count(self.commits, "commit"), self.remote))
+    }
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Arrival {
+    pub operation: Option<OperationId>,
+    pub changed: Vec<String>,
+    /// Conflicts that wait in the inbox. Nothing is pushed until they are settled.
+    pub proposal: Option<String>,
+    /// Files where one side had to stand whole. The other is in git history.
+    pub notices: Vec<String>,
+}
+
+impl Arrival {
+    pub fn sentences(&self) -> Vec<String> {
+        let merged = if self.changed.is_empty() {
+            "No note changed here.".into()
+        } else {
+            format!("Merged {} from the remote.", count(self.changed.len(), "file"))
+        };
+        let waits =
+            self.proposal.iter().map(|id| format!("Conflicts wait as proposal {id}. Settle them, then sync again."));
+        [merged].into_iter().chain(self.notices.clone()).chain(waits).collect()
+    }
+}
+
+/// Fetches, merges in memory, applies through the transaction, and records the merge.
+pub fn receive(store: &Store) -> Result<Arrival> {
+    store.require_person("sync the trunk")?;
+    let remote = store.remote()?;
+    require_settled(store)?;
+    store.fetch(&remote)?;
+    provenance::save(store)?;
+    let (lock, mut arrival) = (store.lock()?, Arrival::default());
+    let Some(divergence) = store.divergence(&remote)? else { return Ok(arrival) };
+    let (mut writes, mut merged, mut questions, mut bases) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for file in divergence.files.iter().filter(|file| file.ours != file.theirs) {
+        let (note, path) = (store.trunk().note(&file.path), &file.path);
+        let content = match (&file.ours, &file.theirs) {
+            _ if file.ours == file.base => file.theirs.clone(),
+            (Some(ours), Some(theirs)) => {
+                let [base, ours, theirs] =
+                    [file.base.clone().unwrap_or_default(), ours.clone(), theirs.clone()].map(Source::new);
+                let frontmatter = |source: &Source| {
+                    Source::new(source.text()[..crate::note::Frontmatter::parse(source.text()).end].into())
+                };
+                let (bytes, asked) = match is_markdown(path) {
+                    true if frontmatter(&ours).merge(&frontmatter(&base), &frontmatter(&theirs)).is_none() => {
+                        arrival
+                            .notices
+                            .push(format!("Both machines changed the frontmatter of {path}; this one's stands."));
+                        merge(&note, &base, &ours, &theirs)?
+                    }
+                    true => merge(&note, &base, &ours, &theirs)?,
+                    false => {
+                        let merged = ours.merge(&base, &theirs).filter(|_| !ours.bytes().contains(&0));
+                        arrival.notices.extend(merged.is_none().then(|| {
+                            format!("Both machines changed {path}; this one's stands, and the other is in git history.")
+                        }));
+                        (merged.unwrap_or(ours.bytes().to_vec()), Vec::new())
+                    }
+                };
+                bases.extend(
+                    (!asked.is_empty()).then(|| Change::new(note.clone(), Some(bytes.clone()), Some(bytes.clone()))),
+                );
+                questions.extend(asked);
+                Some(bytes)
+            }
+            (ours, theirs) => {
+                arrival
+                    .notices
+                    .push(format!("{path} was deleted on one machine and edited on the other, so it stays."));
+                ours.clone().or(theirs.clone())
+            }
+        };
+        if content != file.ours {
+            writes.push(Write::new(note, file.ours.as_deref(), content.clone()));
+            merged.push((path.clone(), content));
+        }
+    }
+    let mut transaction = Transaction::new(OperationKind::Sync, format!("Sync with {}", remote.name), writes);
+    if !questions.is_empty() {
+        let id = Hash::of(files::to_json(&questions)?).short(6);
+        let draft = Proposal::draft(store, ProposalKind::Sync, "Changes from another machine", bases);
+        let proposal = Proposal { id: id.clone(), origin: "another machine".into(), questions, ..draft };
+        (transaction.records, transaction.about) =
+            (vec![(Proposal::record(&id), Some(files::to_json(&proposal)?))], proposal.notes());
+        arrival.proposal = Some(id);
+    }
+    arrival.operation = store.commit_under(&lock, transaction)?;
+    store.record_merge(&divergence, &merged)?;
+    Ok(Arrival { changed: merged.into_iter().map(|(path, _)| path).collect(), ..arrival })
+}

@@ -1,0 +1,57 @@
+//! Personal contact details: e-mail addresses and phone numbers, but not what merely looks like them.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a built-in pattern is valid")
+}
+
+pub fn has_email(text: &str) -> bool {
+    const ROLES: &str = "git hg noreply no-reply do-not-reply root admin support security ops oncall alerts help info team dev \
+        billing deploy ubuntu ec2-user user postmaster webmaster";
+    const FILE_ENDINGS: &str = "png jpg jpeg gif svg webp avif ico pdf js mjs ts css json service timer socket tgz";
+    static ADDRESS: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"([\p{Latin}0-9._%+-]{1,64})@((?:[\p{Latin}0-9-]+\.)+([A-Za-z]{2,24}))(:[\w~/])?"));
+    text.contains('@')
+        && ADDRESS.captures_iter(text).any(|found| {
+            let before = &text[..found.get_match().start()];
+            let word = before.rsplit(char::is_whitespace).next().unwrap_or_default();
+            let is_login = found.get(4).is_some()
+                || word.contains("://") && !word.contains(['?', '=']) && word.matches('/').count() == 2
+                || before.ends_with("ssh ");
+            let is_among =
+                |list: &str, part: &str| list.split_whitespace().any(|known| known.eq_ignore_ascii_case(part));
+            !is_login
+                && !is_among(ROLES, &found[1])
+                && !is_among(FILE_ENDINGS, &found[3])
+                && !found[2].ends_with(".gserviceaccount.com")
+        })
+}
+
+pub fn has_phone_number(text: &str) -> bool {
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?:^|[^0-9A-Za-z_./:+#=-]|tel:)(",
+            // International, North American, and national with a leading zero.
+            r"\+[1-9][0-9]{0,2}(?:[ .-]?\(?[0-9]{1,4}\)?){2,6}",
+            r"|(?:1[ .-])?(?:\([2-9][0-9]{2}\) ?|[2-9][0-9]{2}[ .-])[0-9]{3}[ .-][0-9]{4}",
+            r"|\(?0[1-9][0-9]{0,3}\)?(?:[ .-][0-9]{2,8}){1,4}",
+            r")(?:$|[^0-9A-Za-z_:/-])",
+            r"|(?i:\b(?:phone|mobile|cell|tel|whatsapp|call|text)\b)(?: [A-Za-z]+){0,3}[ :.]{1,3}(\(?[0-9][0-9 ().-]{5,18}[0-9])\b",
+        ))
+    });
+    static DATE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^(?:[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{2}[.-][0-9]{2}[.-][0-9]{4}|(?:[0-9]{1,3}\.){3}[0-9]{1,3}$)")
+    });
+    let text = if text.is_ascii() {
+        text.to_owned()
+    } else {
+        text.replace(['\u{a0}', '\u{202f}'], " ").replace(['‑', '–'], "-")
+    };
+    NUMBER.captures_iter(&text).any(|found| {
+        let (number, fewest) = found.get(1).map_or_else(|| (&found[2], 7), |number| (number.as_str(), 9));
+        (fewest..=15).contains(&number.bytes().filter(u8::is_ascii_digit).count()) && !DATE.is_match(number)
+    })
+}

@@ -1,0 +1,278 @@
+//! The trunk's git remote. Talking to it goes through the person's own `git`, which has their credentials.
+
+use std::{
+    collections::{BTreeSet, HashSet},
+    path::Path,
+    process::Command,
+    time::Duration,
+};
+
+use git2::{Index, IndexEntry, IndexTime, ObjectType, Oid, Repository, Sort, Tree, TreeWalkMode, TreeWalkResult};
+
+use super::{GitHistory, Store, git::author};
+use crate::{
+    display::{clip, one_line},
+    error::{Code, Error, Result},
+    process,
+    secrets::Masked,
+};
+
+const DEADLINE: Duration = Duration::from_secs(120);
+
+#[derive(Clone, Copy)]
+pub enum Commits<'a> {
+    All,
+    /// Those of the present branch that this remote lacks.
+    Unpushed(&'a Remote),
+}
+
+#[derive(Debug, Clone)]
+pub struct Remote {
+    pub name: String,
+    pub branch: String,
+    /// With any password masked.
+    pub url: String,
+}
+
+/// A file that the remote changed since the merge base.
+pub struct Incoming {
+    pub path: String,
+    pub base: Option<Vec<u8>>,
+    pub ours: Option<Vec<u8>>,
+    pub theirs: Option<Vec<u8>>,
+}
+
+/// What the remote has that we lack.
+pub struct Divergence {
+    ours: Oid,
+    theirs: Oid,
+    pub files: Vec<Incoming>,
+}
+
+impl Remote {
+    fn tip(&self, repository: &Repository) -> Option<Oid> {
+        repository.refname_to_id(&format!("refs/remotes/{}/{}", self.name, self.branch)).ok()
+    }
+}
+
+impl Store {
+    fn repository(&self) -> Result<Repository> {
+        Ok(Repository::open(&self.trunk().dir)?)
+    }
+
+    pub fn remote(&self) -> Result<Remote> {
+        if self.git_history() != GitHistory::On {
+            return Err(Error::new(
+                Code::Declined,
+                "the trunk has no git history of brain's",
+                self.git_history().explanation(),
+            ));
+        }
+        let repository = self.repository()?;
+        let head = repository.find_reference("HEAD")?;
+        let branch = head
+            .symbolic_target_bytes()
+            .and_then(|target| std::str::from_utf8(target).ok()?.strip_prefix("refs/heads/"));
+        let branch = branch
+            .ok_or_else(|| {
+                Error::new(Code::Declined, "the trunk is on no git branch", "Check one out, then try again.")
+            })?
+            .to_owned();
+        let (config, remotes) = (repository.config()?, repository.remotes()?);
+        let mut names: Vec<_> = remotes.iter_bytes().map(|name| String::from_utf8_lossy(name).into_owned()).collect();
+        names.sort_by_key(|name| name != "origin");
+        let name = config.get_string(&format!("branch.{branch}.remote")).ok().or(names.into_iter().next()).ok_or_else(
+            || {
+                let hint =
+                    format!("Add a private one: git -C {} remote add origin URL", self.paths.tilde(&self.trunk().dir));
+                Error::new(Code::Config, "the trunk has no git remote", hint)
+            },
+        )?;
+        let url = Masked::new(&config.get_string(&format!("remote.{name}.url")).unwrap_or_default()).text;
+        Ok(Remote { name, branch, url })
+    }
+
+    fn run_git(&self, args: &[&str]) -> Result<()> {
+        let mut command = Command::new("git");
+        command.arg("-C").arg(&self.trunk().dir).args(args).env("GIT_TERMINAL_PROMPT", "0").env("LC_ALL", "C");
+        let has_own_ssh = std::env::var_os("GIT_SSH_COMMAND").or(std::env::var_os("GIT_SSH")).is_some()
+            || self.repository()?.config()?.get_string("core.sshCommand").is_ok();
+        command.envs((!has_own_ssh).then_some(("GIT_SSH_COMMAND", "ssh -o BatchMode=yes")));
+        for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+            command.env_remove(inherited);
+        }
+        let finished = process::run(&mut command, "", DEADLINE)?;
+        let said = Masked::new(&clip(&one_line(&finished.stderr), 400)).text;
+        match () {
+            () if finished.succeeded => Ok(()),
+            () if finished.stderr.contains("[rejected]") => {
+                Err(Error::new(Code::Stale, "the remote has commits that this machine lacks", "Run `brain sync`."))
+            }
+            () => Err(Error::new(
+                Code::Git,
+                format!("git {} failed: {said}", args[0]),
+                "Check the remote and your login by running it yourself in the trunk.",
+            )),
+        }
+    }
+
+    pub fn fetch(&self, remote: &Remote) -> Result<()> {
+        self.run_git(&["fetch", "--quiet", "--prune", "--", &remote.name])
+    }
+
+    /// Pushes exactly the commit that was checked, even if the branch has moved on since.
+    pub fn push(&self, remote: &Remote, commit: &str) -> Result<()> {
+        self.run_git(&[
+            "push",
+            "--quiet",
+            "--no-follow-tags",
+            "--",
+            &remote.name,
+            &format!("{commit}:refs/heads/{}", remote.branch),
+        ])
+    }
+
+    pub fn head(&self) -> Result<String> {
+        Ok(self.repository()?.head()?.peel_to_commit()?.id().to_string())
+    }
+
+    pub fn has_pushed(&self, remote: &Remote) -> Result<bool> {
+        Ok(remote.tip(&self.repository()?).is_some())
+    }
+
+    /// Visits each commit's message, and each version of a file that it is the first to have.
+    pub fn each_committed(&self, commits: Commits, mut visit: impl FnMut(&str, &str, &[u8])) -> Result<()> {
+        let repository = self.repository()?;
+        let (mut walk, mut seen) = (repository.revwalk()?, HashSet::new());
+        walk.set_sorting(Sort::TOPOLOGICAL | Sort::REVERSE)?;
+        // A new repository has no commit to start from.
+        drop(walk.push_head());
+        match commits {
+            Commits::All => walk.push_glob("*")?,
+            Commits::Unpushed(remote) => {
+                if let Some(tip) = remote.tip(&repository) {
+                    walk.hide(tip)?;
+                    blobs(&repository.find_commit(tip)?.tree()?, &mut seen)?;
+                }
+            }
+        }
+        for id in walk {
+            let commit = repository.find_commit(id?)?;
+            let name = commit.id().to_string();
+            visit(&name, "", commit.message_bytes());
+            for (path, blob) in blobs(&commit.tree()?, &mut seen)? {
+                visit(&name, &path, repository.find_blob(blob)?.content());
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` if we have all of the remote's commits.
+    pub fn divergence(&self, remote: &Remote) -> Result<Option<Divergence>> {
+        let repository = self.repository()?;
+        let ours = repository.head()?.peel_to_commit()?.id();
+        let Some(theirs) = remote.tip(&repository) else { return Ok(None) };
+        // Two machines that each ran `init` have no common commit, and merge from nothing.
+        let base = repository.merge_base(ours, theirs).ok();
+        if base == Some(theirs) {
+            return Ok(None);
+        }
+        let tree = |id| repository.find_commit(id).and_then(|commit| commit.tree());
+        let (base, our_tree, their_tree) = (base.map(tree).transpose()?, tree(ours)?, tree(theirs)?);
+        let diff = repository.diff_tree_to_tree(base.as_ref(), Some(&their_tree), None)?;
+        let paths: BTreeSet<_> =
+            diff.deltas().filter_map(|delta| delta.new_file().path().map(Path::to_owned)).collect();
+        let mut files = Vec::new();
+        for path in paths {
+            let unusual = || {
+                Error::new(
+                    Code::Declined,
+                    format!("the remote changes {}, which is no ordinary file", path.display()),
+                    "Merge it with git yourself, then sync again.",
+                )
+            };
+            let read = |tree: Option<&Tree>| match tree.and_then(|tree| tree.get_path(&path).ok()) {
+                Some(entry) if entry.filemode() & 0o170_000 == 0o100_000 => {
+                    Ok(Some(repository.find_blob(entry.id())?.content().to_vec()))
+                }
+                Some(_) => Err(unusual()),
+                None => Ok(None),
+            };
+            let name = path
+                .to_str()
+                .filter(|name| name.split('/').all(|part| !part.eq_ignore_ascii_case(".git")))
+                .ok_or_else(unusual)?;
+            files.push(Incoming {
+                path: name.into(),
+                base: read(base.as_ref())?,
+                ours: read(Some(&our_tree))?,
+                theirs: read(Some(&their_tree))?,
+            });
+        }
+        Ok(Some(Divergence { ours, theirs, files }))
+    }
+
+    /// Records that the remote's commits are merged, with these files changed from ours. Touches no note.
+    pub fn record_merge(&self, divergence: &Divergence, merged: &[(String, Option<Vec<u8>>)]) -> Result<()> {
+        let repository = self.repository()?;
+        let (ours, theirs) = (repository.find_commit(divergence.ours)?, repository.find_commit(divergence.theirs)?);
+        let (mut next, mut staged) = (Index::new()?, repository.index()?);
+        next.read_tree(&ours.tree()?)?;
+        for (path, content) in merged {
+            let entry = content.as_ref().map(|bytes| repository.blob(bytes)).transpose()?.map(|id| {
+                let (time, mode) =
+                    (IndexTime::new(0, 0), next.get_path(Path::new(path), 0).map_or(0o100_644, |entry| entry.mode));
+                IndexEntry {
+                    ctime: time,
+                    mtime: time,
+                    dev: 0,
+                    ino: 0,
+                    mode,
+                    uid: 0,
+                    gid: 0,
+                    file_size: 0,
+                    id,
+                    flags: 0,
+                    flags_extended: 0,
+                    path: path.clone().into(),
+                }
+            });
+            for index in [&mut next, &mut staged] {
+                match &entry {
+                    Some(entry) => index.add(entry)?,
+                    None => index.remove_path(Path::new(path))?,
+                }
+            }
+        }
+        let (tree, author) = (repository.find_tree(next.write_tree_to(&repository)?)?, author(&repository)?);
+        if tree.id() == theirs.tree_id() && repository.graph_descendant_of(theirs.id(), ours.id())? {
+            repository.head()?.set_target(theirs.id(), "brain sync")?;
+        } else {
+            repository.commit(
+                Some("HEAD"),
+                &author,
+                &author,
+                "Merge another machine's notes\n",
+                &tree,
+                &[&ours, &theirs],
+            )?;
+        }
+        Ok(staged.write()?)
+    }
+}
+
+/// The files of a tree whose content is not in `seen` yet.
+fn blobs(tree: &Tree, seen: &mut HashSet<Oid>) -> Result<Vec<(String, Oid)>> {
+    let mut found = Vec::new();
+    tree.walk(TreeWalkMode::PreOrder, |folder, entry| {
+        if !seen.insert(entry.id()) {
+            return TreeWalkResult::Skip;
+        }
+        found.extend(
+            (entry.kind() == Some(ObjectType::Blob))
+                .then(|| (format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes())), entry.id())),
+        );
+        TreeWalkResult::Ok
+    })?;
+    Ok(found)
+}

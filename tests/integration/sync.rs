@@ -1,0 +1,82 @@
+//! One trunk on two machines.
+
+use crate::{pair::*, run::*};
+
+/// Two machines that are in step, and the home that holds their remote.
+fn machines(facts: &str) -> (Home, Home, Home) {
+    let (server, laptop, desk) =
+        (Home::with(&[("x", "")]), Home::with(&[(FACTS, facts), ("old.md", "x\n")]), Home::new());
+    server.git(&["init", "-q", "--bare", "remote"]);
+    for home in [&laptop, &desk] {
+        home.ok(&["init"]);
+        home.git(&["remote", "add", "origin", server.trunk().join("remote").to_str().unwrap()]);
+    }
+    assert!(laptop.exits(4, &["push"])["error"]["choices"].as_array().unwrap().contains(&json!(FACTS)));
+    laptop.ok(&["push", "--yes"]);
+    desk.ok(&["sync"]);
+    laptop.ok(&["sync"]);
+    (laptop, desk, server)
+}
+
+#[test]
+fn both_sides_edits_and_deletions_are_merged_by_fact() {
+    let (laptop, desk, _server) = machines("- The pool size is 8\n- Logs are kept for 14 days\n- Old fact\n");
+    laptop.write(FACTS, "- The pool size is 8\n- Logs are kept for 30 days\n- From the laptop\n");
+    std::fs::remove_file(laptop.trunk().join("old.md")).unwrap();
+    desk.write(FACTS, "- The pool size is 12\n- Logs are kept for 14 days.\n- Old fact\n- Desk says hello\n");
+    laptop.ok(&["sync"]);
+    desk.exits(4, &["push"]);
+    assert_eq!(desk.ok(&["sync"])["proposal"], Value::Null);
+    laptop.ok(&["sync"]);
+    assert_eq!(
+        desk.read(FACTS),
+        "- The pool size is 12\n- Logs are kept for 30 days\n- Desk says hello\n- From the laptop\n"
+    );
+    assert!(
+        laptop.read(FACTS) == desk.read(FACTS)
+            && !desk.has("old.md")
+            && desk.git(&["status", "--porcelain"]).is_empty()
+    );
+    assert_eq!(desk.git(&["log", "-1", "--format=%p"]).split_whitespace().count(), 2);
+    desk.ok(&["undo"]);
+    assert!(desk.has("old.md"));
+}
+
+#[test]
+fn true_conflicts_wait_in_the_inbox_and_hold_back_the_push() {
+    let (laptop, desk, _server) = machines("- The pool size is 8\n- Middle\n- The cache holds 100 pages\n");
+    laptop.write(FACTS, "- The pool size is 16\n- Middle\n");
+    desk.write(FACTS, "- The pool size is 12\n- Middle\n- The cache holds 500 pages\n");
+    laptop.ok(&["sync"]);
+    let id = desk.ok(&["sync"])["proposal"].as_str().unwrap().to_owned();
+    let conflicts = &desk.ok(&["inbox", "show", &id])["conflicts"];
+    assert_eq!(column(conflicts, "theirs"), ["- The pool size is 16", "null"]);
+    assert_eq!(desk.exits(4, &["push"])["error"]["code"], "unsettled");
+    column(conflicts, "id").iter().for_each(|conflict| _ = desk.ok(&["knit", "resolve", conflict, "--keep", "theirs"]));
+    desk.ok(&["inbox", "accept", &id]);
+    desk.ok(&["sync"]);
+    laptop.ok(&["sync"]);
+    assert_eq!([laptop.read(FACTS), desk.read(FACTS)], ["- The pool size is 16\n- Middle\n"; 2]);
+}
+
+#[test]
+fn a_secret_in_any_unpushed_commit_stops_the_push() {
+    let (laptop, _desk, server) = machines("- A fact\n");
+    laptop.write("a.md", "DB_PASSWORD=opensesame99\n");
+    laptop.ok(&["save"]);
+    laptop.write("a.md", "clean\n");
+    let error = laptop.exits(4, &["push", "--yes"]).to_string();
+    assert!(error.contains("a.md:1") && !error.contains("opensesame"));
+    assert!(!server.git(&["--git-dir=remote", "log", "-p", "--all"]).contains("a.md"));
+    laptop.as_agent(4, &["sync"]);
+}
+
+#[test]
+fn absorbed_facts_stay_unshareable_on_the_second_machine() {
+    let (laptop, desk, server) = machines("- My own\n");
+    laptop.absorb(&person("Samantha", "- Emails go through Postmark\n").share(), &[]);
+    laptop.ok(&["sync"]);
+    desk.ok(&["sync"]);
+    assert!(desk.read(FACTS).contains("Postmark") && !desk.share().decrypted().contains("Postmark"));
+    assert!(!server.git(&["--git-dir=remote", "log", "-p", "--all"]).contains("Samantha"));
+}
