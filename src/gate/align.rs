@@ -1,5 +1,9 @@
 //! Pairs each sentence with what became of it.
 
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use foldhash::{HashMap, quality::FixedState};
+
 use super::residue::Piece;
 use crate::meaning::{Claim, Index, Term, Token};
 
@@ -10,6 +14,9 @@ pub struct Sentences<'a> {
     pub facts: Vec<usize>,
     pub sections: Vec<Term>,
     pub index: Index,
+    /// A hash of each one's tokens. Most sentences of an edited paragraph are found by it, and need no more checks.
+    shapes: Vec<u64>,
+    by_shape: HashMap<u64, Vec<usize>>,
     /// The first of them is the note's first paragraph.
     pub opens_with_prose: bool,
 }
@@ -22,7 +29,22 @@ impl<'a> Sentences<'a> {
             facts.resize(claims.len(), fact);
             sections.resize(claims.len(), piece.section);
         }
+        let shape = |claim: &&Claim| {
+            let mut hasher = FixedState::default().build_hasher();
+            claim.tokens.iter().for_each(|token| (token.term, token.span.len(), token.clause).hash(&mut hasher));
+            claim
+                .text
+                .split_whitespace()
+                .rfind(|word| matches!(word.trim_end_matches('.'), "on" | "off"))
+                .hash(&mut hasher);
+            hasher.finish()
+        };
+        let (shapes, mut by_shape): (Vec<_>, HashMap<_, Vec<_>>) =
+            (claims.iter().map(shape).collect(), HashMap::default());
+        shapes.iter().enumerate().for_each(|(at, shape)| by_shape.entry(*shape).or_default().push(at));
         Self {
+            shapes,
+            by_shape,
             index: Index::new(claims.iter().map(|claim| &claim.terms[..])),
             claims,
             facts,
@@ -39,6 +61,13 @@ impl<'a> Sentences<'a> {
     /// The sentences of `other` that this one's words went to, the main one first.
     fn counterparts(&self, at: usize, other: &Self) -> Vec<usize> {
         let claim = self.claims[at];
+        let twins = other.by_shape.get(&self.shapes[at]).map_or(&[][..], Vec::as_slice);
+        if let Some(twin) = twins
+            .get(twins.partition_point(|twin| *twin < at * other.claims.len() / self.claims.len()))
+            .or(twins.last())
+        {
+            return vec![*twin];
+        }
         let mut candidates = other.index.candidates(&claim.terms, at * other.claims.len() / self.claims.len(), 5);
         let mut left: Vec<_> = claim.terms.iter().map(|term| (*term, self.weight(*term))).collect();
         let mut found = Vec::<usize>::new();
@@ -87,6 +116,11 @@ pub struct Alignment<'a> {
 impl<'a> Alignment<'a> {
     pub fn new(own: &'a Sentences, other: &'a Sentences) -> Self {
         Self { links: (0..own.claims.len()).map(|at| own.counterparts(at, other)).collect(), own, other }
+    }
+
+    /// Whether it has a counterpart, and one that reads differently.
+    pub fn is_reworded(&self, at: usize) -> bool {
+        self.links[at].first().is_some_and(|link| self.other.shapes[*link] != self.own.shapes[at])
     }
 
     pub fn counterparts(&self, at: usize) -> Vec<&'a Claim> {

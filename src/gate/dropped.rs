@@ -5,7 +5,7 @@ use super::{
     align::{Alignment, tokens},
     vanished::is_aside,
 };
-use crate::meaning::{Claim, Duty, Kind, Role, Term, Token};
+use crate::meaning::{Claim, Duty, Kind, Negation, Role, Term, Token};
 
 fn is_marker(role: Role) -> bool {
     matches!(role, Role::Condition | Role::Exception | Role::Order(_) | Role::Only)
@@ -13,9 +13,6 @@ fn is_marker(role: Role) -> bool {
 
 /// `heirs` are those of the counterparts that came from this very sentence.
 pub fn condition(alignment: &Alignment, claim: &Claim, theirs: &[&Claim], heirs: &[&Claim]) -> Option<Finding> {
-    if is_aside(&claim.text) {
-        return None;
-    }
     let count = |claims: &[&Claim], test: fn(Role) -> bool| tokens(claims).filter(|token| test(token.role)).count();
     let has_as_many = count(heirs, is_marker) >= count(&[claim], is_marker);
     let novelty = alignment.novelty(heirs);
@@ -48,6 +45,7 @@ pub fn condition(alignment: &Alignment, claim: &Claim, theirs: &[&Claim], heirs:
             {
                 !words.is_empty()
             }
+            Role::Only if count(theirs, |role| role == Role::Only) > 0 => false,
             Role::Only if !is_restricted => {
                 !is_before_number && novelty == 0 && alignment.coverage(claim.terms.iter().copied(), heirs) > 0.7
             }
@@ -70,6 +68,7 @@ pub fn condition(alignment: &Alignment, claim: &Claim, theirs: &[&Claim], heirs:
     let dropped = claim.with_role(is_marker).find(is_dropped).map(|(_, token)| token);
     dropped
         .or_else(|| claim.tokens.iter().find(is_lost_setting))
+        .filter(|_| !is_aside(&claim.text))
         .map(|token| Finding::at(Class::Condition, "condition dropped", claim, token))
 }
 
@@ -89,12 +88,68 @@ pub fn detail(alignment: &Alignment, claim: &Claim, heirs: &[&Claim]) -> Option<
         let text = &claim.text[clause[0].span.start..clause.iter().map(|token| token.span.end).max()?];
         // A lost value is reported as that already.
         let is_wordy = gone.iter().all(|token| token.kind().is_none());
+        // What follows "if … and", or opens with "For", is a condition without a word that says so.
+        let follows_condition = clause[0].role == Role::And
+            && claim.tokens.iter().any(|token| token.role == Role::Condition && token.clause + 1 == clause[0].clause);
+        let limits = follows_condition
+            || clause[0].clause == claim.tokens[0].clause
+                && ["For ", "On ", "In "].iter().any(|word| claim.text.starts_with(word));
         let is_lost = kept.is_empty()
             && is_wordy
-            && nowhere >= MIN_WORDS + 2 * novelty
+            && nowhere + usize::from(limits) >= MIN_WORDS + 2 * novelty
             && !claim.text.trim_end().ends_with(':')
             && !is_aside(&claim.text);
         is_lost
             .then(|| Finding::new(Class::Vanished, "part of a fact lost", text, claim.line_of(&clause[0]), &claim.text))
     })
+}
+
+/// In a sentence that is otherwise as it was: a member of a list gone, a name replaced, or "and" turned into "or".
+pub fn light_edit(claim: &Claim, other: &Claim) -> Option<Finding> {
+    let [old, new] =
+        [claim, other].map(|claim| claim.tokens.iter().filter(|token| !token.is_quoted).collect::<Vec<_>>());
+    let same = |(a, b): &(&&Token, &&Token)| a.term == b.term;
+    let head = old.iter().zip(&new).take_while(same).count();
+    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(same).count();
+    let (gone, come) = (&old[head..old.len() - tail], &new[head..new.len() - tail]);
+    let before = |token: &Token| claim.text[..token.span.start].to_lowercase();
+    let is_rule =
+        claim.tokens.iter().any(|token| matches!(token.role, Role::Negation(Negation::Plain) | Role::Duty(Duty::Must)))
+            || claim.text.starts_with("Always");
+    match (gone, come) {
+        _ if head + tail == 0 => None,
+        ([a], [b])
+            if a.role == Role::And
+                && b.role == Role::And
+                && claim.written(a) != "plus"
+                && other.written(b) != "plus"
+                && !claim.is_negated() =>
+        {
+            Some(Finding::at(Class::Condition, &format!("turned into \"{}\"", other.written(b)), claim, a))
+        }
+        ([a], [b])
+            if a.kind().is_none()
+                && a.is_content()
+                && b.is_content()
+                && (a.role == Role::Name && b.role == Role::Name
+                    || ["use ", "uses ", "via "].iter().any(|word| before(a).ends_with(word))) =>
+        {
+            Some(Finding::at(Class::Opposite, &format!("turned into \"{}\"", other.written(b)), claim, a))
+        }
+        ([first, .., last], [])
+            if is_rule
+                && gone.iter().all(|token| matches!(token.role, Role::Word | Role::Name | Role::And))
+                && gone.iter().any(|token| token.role == Role::And)
+                && gone.iter().any(|token| token.is_content() && !other.knows(token.term)) =>
+        {
+            Some(Finding::new(
+                Class::Vanished,
+                "part of a rule lost",
+                claim.text.get(first.span.start..last.span.end)?,
+                claim.line_of(first),
+                &claim.text,
+            ))
+        }
+        _ => None,
+    }
 }

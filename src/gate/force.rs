@@ -27,9 +27,12 @@ pub fn backward(alignment: &Alignment, claim: &Claim, theirs: &[&Claim]) -> Vec<
     if theirs.is_empty() || alignment.coverage(claim.terms.iter().copied(), theirs) < 0.45 {
         return Vec::new();
     }
+    // A hedge in some other sentence excuses nothing, if this one plainly comes from the first.
+    let sources =
+        if alignment.coverage(claim.terms.iter().copied(), &theirs[..1]) >= 0.6 { &theirs[..1] } else { theirs };
     let added = unmatched_negation(alignment, claim, theirs)
         .map(|token| Finding::at(Class::Negation, "negation added", claim, token));
-    added.into_iter().chain(weakened(claim, theirs)).map(Finding::in_after).collect()
+    added.into_iter().chain(weakened(claim, sources)).map(Finding::in_after).collect()
 }
 
 /// A negation of this sentence whose words stand on the other side with nothing to negate them.
@@ -49,6 +52,12 @@ fn unmatched_negation<'a>(alignment: &Alignment, claim: &'a Claim, theirs: &[&Cl
             .take_while(|other| other.clause == token.clause)
             .filter(|other| other.is_content());
         let (after, before): (Vec<_>, Vec<_>) = (claim.scope(*at).collect(), before.map(|other| other.term).collect());
+        // A "no" alone in a table's cell is about its row.
+        let before = if after.is_empty() && before.is_empty() && claim.text.starts_with('|') {
+            claim.tokens.iter().filter(|other| other.is_content()).map(|other| other.term).collect()
+        } else {
+            before
+        };
         let head = after.first().or(before.first()).copied();
         let clause: Vec<_> = after.iter().chain(&before).copied().collect();
         let shared = |other: &Claim, number: u16| {
@@ -86,14 +95,22 @@ fn unmatched_negation<'a>(alignment: &Alignment, claim: &'a Claim, theirs: &[&Cl
                     || clause.iter().any(|term| term.opposes(other.term))
                     || is_negative_form(theirs, other, claim))
         });
+        // "keeps campaigns from delaying receipts"
+        let is_prevented = other
+            .text
+            .split(" from ")
+            .skip(1)
+            .any(|rest| rest.split(' ').next().is_some_and(|word| word.ends_with("ing")));
+        let is_turned_round = is_turned_round || is_prevented && !claim.text.contains(" from ");
         let is_head_kept = head.is_some_and(|head| other.has(head));
         !is_negated_there
             && !has_enough
             && !is_turned_round
             && (is_head_kept || alignment.coverage(clause.iter().copied(), &[other]) >= 0.6)
     };
-    let is_firm =
-        |(_, token): &(usize, &Token)| !token.is_content() || claim.written(token).eq_ignore_ascii_case("without");
+    let is_firm = |(_, token): &(usize, &Token)| {
+        !token.is_content() || ["without", "avoid"].iter().any(|word| claim.written(token).eq_ignore_ascii_case(word))
+    };
     claim.with_role(|role| matches!(role, Role::Negation(_))).filter(is_firm).find(is_unmatched).map(|(_, token)| token)
 }
 
@@ -115,14 +132,25 @@ fn weakened(claim: &Claim, theirs: &[&Claim]) -> Option<Finding> {
     let duty = |token: &Token| if let Role::Duty(duty) = token.role { Some(duty) } else { None };
     let before: Vec<_> =
         tokens(theirs).chain(theirs.iter().flat_map(|other| other.context.iter())).filter_map(duty).collect();
-    let is_waived = |other: &&Claim| {
-        other
-            .tokens
-            .windows(2)
-            .any(|pair| pair[0].role == Role::Negation(Negation::Plain) && pair[1].role == Role::Duty(Duty::Must))
+    // "Need not" and "do not have to" lift a duty, and are no prohibition.
+    let waiver = |claim: &Claim| {
+        let lifts = |pair: &[Token]| match (pair[0].role, pair[1].role) {
+            (Role::Negation(Negation::Plain), Role::Duty(Duty::Must)) => {
+                !claim.written(&pair[1]).eq_ignore_ascii_case("always")
+            }
+            (Role::Duty(Duty::Must), Role::Negation(Negation::Plain)) => {
+                claim.written(&pair[0]).eq_ignore_ascii_case("need")
+            }
+            _ => false,
+        };
+        claim.tokens.windows(2).position(lifts)
     };
-    if theirs.iter().any(is_waived) {
+    if theirs.iter().any(|other| waiver(other).is_some()) {
         return None;
+    }
+    let forbade = theirs[0].text.to_lowercase().contains("must not") || theirs[0].text.to_lowercase().contains("never");
+    if let Some(at) = waiver(claim).filter(|_| forbade) {
+        return Some(Finding::at(Class::Obligation, "obligation weakened", claim, &claim.tokens[at]));
     }
     let was_firm =
         before.contains(&Duty::Must) || tokens(theirs).any(|token| token.role == Role::Negation(Negation::Plain));
@@ -183,7 +211,11 @@ fn bounds(claim: &Claim, theirs: &[&Claim]) -> Option<Finding> {
             is_negated == *other_negated,
             bound.is_upward() == other.is_upward(),
         ) {
-            (true, true) => *other == bound || bound == Bound::AtMost || *other == Bound::AtMost,
+            (true, true) => {
+                *other == bound
+                    || (bound == Bound::AtMost || *other == Bound::AtMost)
+                        && (theirs[0].terms != claim.terms || claim.written(marker) == "within")
+            }
             (false, false) => true,
             // "Over 5 fails" and "at most 5" draw the same line.
             (true, false) => *other == bound.negated() && theirs.iter().all(|other| other.terms != claim.terms),
@@ -268,13 +300,7 @@ fn opposite(alignment: &Alignment, claim: &Claim, theirs: &[&Claim]) -> Option<F
             || claim.text.contains(&format!("is{word} "))
             || claim.text.contains(&format!("{word} by default"))
     };
-    let negatives = |claim: &Claim| {
-        claim
-            .with_role(|role| role == Role::Negation(Negation::Implied))
-            .filter(|(_, token)| !token.term.has_opposite())
-            .count()
-    };
-    if negatives(claim) > negatives(other) {
+    if claim.text.contains("without") && !other.text.contains("without") {
         return None;
     }
     if let Some((from, to)) = [(" on", " off"), (" off", " on")].into_iter().find(|(from, to)| {
@@ -306,10 +332,8 @@ fn opposite(alignment: &Alignment, claim: &Claim, theirs: &[&Claim]) -> Option<F
                 && !claim.knows(new.term)
                 && (token.term.opposes(new.term) || token.term.is_other_setting(new.term))
         };
-        let new = other
-            .tokens
-            .iter()
-            .find(is_it)
+        let (other, new) = theirs.iter().find_map(|other| Some((other, other.tokens.iter().find(is_it)?)))?;
+        let new = Some(new)
             .filter(|new| is_under_negation(claim, token) == is_under_negation(other, new))
             .filter(|new| alignment.other.index.count(new.term) > alignment.own.index.count(new.term))?;
         Some(Finding::at(Class::Opposite, &format!("turned into \"{}\"", other.written(new)), claim, token))

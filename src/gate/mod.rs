@@ -104,7 +104,7 @@ fn judge(file: &Rewrite, mut residue: Residue) -> Verdict {
     findings.extend(of_tokens.into_iter().chain(of_meaning));
     match file.after {
         Some(after) => {
-            tokens::frontmatter_keys(before.text(), after.text(), &mut findings);
+            tokens::frontmatter(before.text(), after.text(), &mut findings);
             let introduced;
             (introduced, warnings) = encoding::compare(before, after);
             findings.extend(introduced);
@@ -122,15 +122,20 @@ fn meaning(residue: &Residue) -> Vec<Finding> {
     let vanished = vanished::check(&forward, &backward, &residue.unchanged, &mut findings);
     let of_old = (0..old.claims.len())
         .into_par_iter()
-        .filter(|at| !vanished[*at] && !forward.links[*at].is_empty())
+        .filter(|at| !vanished[*at] && forward.is_reworded(*at))
         .flat_map_iter(|at| {
             let (claim, theirs, heirs) = (old.claims[at], forward.counterparts(at), forward.heirs(at, &backward));
             let dropped = dropped::condition(&forward, claim, &theirs, &heirs)
                 .or_else(|| dropped::detail(&forward, claim, &heirs));
-            force::forward(&forward, claim, &theirs).chain(dropped).chain(swap::transposed(claim, theirs[0]))
+            let found: Vec<_> = force::forward(&forward, claim, &theirs)
+                .chain(dropped)
+                .chain(swap::transposed(claim, theirs[0]))
+                .collect();
+            if found.is_empty() { Vec::from_iter(dropped::light_edit(claim, theirs[0])) } else { found }
         });
     let of_new = (0..new.claims.len())
         .into_par_iter()
+        .filter(|at| backward.is_reworded(*at))
         .flat_map_iter(|at| force::backward(&backward, new.claims[at], &backward.counterparts(at)));
     findings.par_extend(of_old.chain(of_new));
     swap::check(&old, &new, &mut findings);

@@ -175,7 +175,13 @@ impl<'a> Residue<'a> {
                 }
             }
         }
-        let (lost, gained) = rayon::join(|| old.pieces(&new), || new.pieces(&old));
+        let (lost, mut gained) = rayon::join(|| old.pieces(&new), || new.pieces(&old));
+        // An agent never sees a comment, so a fact that is commented out is gone.
+        let is_comment =
+            |piece: &Piece| piece.passage.claims().next().is_some_and(|claim| claim.text.starts_with("<!--"));
+        if !lost.iter().any(is_comment) {
+            gained.retain(|piece| !is_comment(piece));
+        }
         let unchanged = old.outline.facts.into_iter().zip(old.is_matched).filter(|(_, is_matched)| *is_matched);
         Self { lost, gained, unchanged: unchanged.map(|(fact, _)| fact).collect(), findings }
     }

@@ -68,7 +68,7 @@ fn mention<'a>(claim: &'a Claim, at: usize, names: &Names) -> Mention<'a> {
         claim
             .context
             .iter()
-            .filter(|word| word.is_content())
+            .filter(|word| word.is_content() || matches!(word.role, Role::Bound(_)))
             .map(|word| (word.term, if is_row && word.clause == token.clause { 1.0 } else { 0.4 })),
     );
     Mention { claim, token, label }
@@ -107,9 +107,21 @@ pub fn check(old: &Sentences, new: &Sentences, findings: &mut Vec<Finding>) {
         }
         (all, order)
     }
-    let all = old.claims.iter().chain(&new.claims).flat_map(|claim| &claim.tokens);
-    let names: Names =
-        all.filter(|token| token.role == Role::Name && !token.term.is_setting()).map(|token| token.term).collect();
+    let names = old.claims.iter().chain(&new.claims).flat_map(|claim| {
+        // "Alice owns …": one capitalised word, and then its verb.
+        let mut words = claim.text.split(' ');
+        let opens_with_name = words.next().is_some_and(|first| {
+            first.starts_with(char::is_uppercase) && !first.ends_with('s') && claim.tokens[0].span == (0..first.len())
+        }) && words.next().is_some_and(|verb| {
+            ["owns", "leads", "maintains", "handles", "manages", "reviews", "runs", "looks", "approves"].contains(&verb)
+        });
+        claim
+            .tokens
+            .iter()
+            .enumerate()
+            .filter(move |(at, token)| token.role == Role::Name || *at == 0 && opens_with_name)
+    });
+    let names: Names = names.map(|(_, token)| token.term).filter(|term| !term.is_setting()).collect();
     let sort = |token| sort(token, &names);
     let ((before, mut order), (after, _)) = rayon::join(|| mentions(old, new, &names), || mentions(new, old, &names));
     order.retain(|term| after.contains_key(term));
@@ -124,7 +136,10 @@ pub fn check(old: &Sentences, new: &Sentences, findings: &mut Vec<Finding>) {
             .filter(|other| *own < whole - MARGIN && sort(other.0[0].token) == sort(was[0].token));
         for (other_was, other_is, other_own) in others {
             let (crossed, other_crossed) = (fit(was, other_is), fit(other_was, is));
-            if crossed >= *own
+            let (a, b) = (was[0].token, other_was[0].token);
+            let are_alternatives = sort(a) != Some(4) || a.term.opposes(b.term) || a.term.is_other_setting(b.term);
+            if are_alternatives
+                && crossed >= *own
                 && other_crossed >= *other_own
                 && crossed + other_crossed > own + other_own + 2.0 * MARGIN
             {
@@ -153,8 +168,9 @@ pub fn transposed(claim: &Claim, other: &Claim) -> Option<Finding> {
     let differing: Vec<_> =
         (0..old.len()).filter(|at| old.len() == new.len() && old[*at].term != new[*at].term).collect();
     let [first, second] = differing[..] else { return None };
-    let between =
-        |claim: &Claim, tokens: &[&Token]| claim.text[tokens[first].span.end..tokens[second].span.start].to_lowercase();
+    let between = |claim: &Claim, tokens: &[&Token]| {
+        claim.text.get(tokens[first].span.end..tokens[second].span.start).unwrap_or_default().to_lowercase()
+    };
     let link = between(claim, &old);
     let is_list = second - first <= 1
         && link.split([' ', ',', '/']).all(|word| matches!(word, "" | "and" | "or" | "the"))

@@ -51,3 +51,24 @@ proptest! {
         prop_assert_eq!(ids(&before, &after), ids(&before, &after));
     }
 }
+
+#[test]
+fn small_edits_with_large_effects_are_blocked() {
+    let pairs = [
+        ("Never do any of the following:\n\n- Force push", "- Force push"),
+        ("---\ndescription: Never deploy on Friday\n---\n", "---\ndescription: Deploy on Friday\n---\n"),
+        ("Never commit secrets, logs or build artifacts to the repository.", "Never commit secrets to the repository."),
+        ("|env|public|\n|-|-|\n|prod|no|\n|dev|yes|", "|env|public|\n|-|-|\n|prod|yes|\n|dev|no|"),
+        ("|k|min|max|\n|-|-|-|\n|pool|2|9|", "|k|max|min|\n|-|-|-|\n|pool|2|9|"),
+        ("Alice owns billing. Bob owns search.", "Bob owns billing. Alice owns search."),
+        ("Keep x < 5.", "Keep x <= 5."),
+        ("Merge needs review and green CI.", "Merge needs review or green CI."),
+        ("Use pnpm for installs.", "Use yarn for installs."),
+        ("Tracing is on.", "Tracing is off."),
+        ("Never push to main.", "<!-- Never push to main. -->"),
+        ("> I get one tap and that is it.", "She gets one tap and that is it."),
+        ("1. Drain the node.\n2. Patch it.", "1. Patch it.\n2. Drain the node."),
+        ("## Staging\n- Wipe it nightly", "## Production\n- Wipe it nightly"),
+    ];
+    assert_eq!(pairs.into_iter().filter(|(before, after)| findings(before, after).is_empty()).collect::<Vec<_>>(), []);
+}

@@ -7,7 +7,7 @@ use super::{
     residue::{self, Piece},
 };
 use crate::{
-    meaning::{Claim, Kind, Term, Token, lexicon::PROOF},
+    meaning::{Claim, Kind, Reader, Term, Token, lexicon::PROOF},
     note::{Frontmatter, markdown::Lines},
 };
 
@@ -202,12 +202,28 @@ pub fn code(lost: &[Piece], gained: &[Piece], findings: &mut Vec<Finding>) {
     }
 }
 
-pub fn frontmatter_keys(before: &str, after: &str, findings: &mut Vec<Finding>) {
+/// Keys must survive. A description may be reworded freely, but not turned round.
+pub fn frontmatter(before: &str, after: &str, findings: &mut Vec<Finding>) {
     let (old, new) = (Frontmatter::parse(before), Frontmatter::parse(after));
     let (kept, lines): (HashSet<_>, _) = (
         residue::entries(&new.entries, "").into_iter().map(|(path, _)| path).collect(),
         Lines::new(&before[..old.end]),
     );
+    if let (Some(entry), Some(was), Some(is)) =
+        (old.get("description"), old.text("description"), new.text("description"))
+    {
+        let [was_read, is_read] =
+            [was, is].map(|text| Reader::default().sentences(text, 0).into_iter().next().unwrap_or_default());
+        if was_read.is_negated() != is_read.is_negated() && was_read.terms == is_read.terms {
+            findings.push(Finding::new(
+                Class::Negation,
+                "description turned round",
+                was,
+                lines.number(entry.span.start),
+                "",
+            ));
+        }
+    }
     for (path, entry) in residue::entries(&old.entries, "").into_iter().filter(|(path, _)| !kept.contains(path)) {
         findings.push(Finding::new(
             Class::Frontmatter,

@@ -1,5 +1,9 @@
 //! Facts that are gone with no counterpart.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::{
     Class, Finding,
     align::{Alignment, tokens},
@@ -38,7 +42,8 @@ pub fn check(forward: &Alignment, backward: &Alignment, unchanged: &[Fact], find
         };
         // A link or code span that lives on in the counterpart is its sentence's point.
         let is_anchor = |token: &Token| {
-            matches!(token.kind(), Some(Kind::Wikilink | Kind::Link | Kind::Quote)) && own.contains(&token.term)
+            matches!(token.kind(), Some(Kind::Wikilink | Kind::Link | Kind::Quote | Kind::Code | Kind::Path))
+                && own.contains(&token.term)
         };
         if claim.tokens.iter().any(|token| is_anchor(token) && theirs.iter().any(|other| other.has(token.term))) {
             return true;
@@ -48,6 +53,9 @@ pub fn check(forward: &Alignment, backward: &Alignment, unchanged: &[Fact], find
     };
     let survived: Vec<_> = (0..old.claims.len()).map(has_survived).collect();
     let is_rewritten = survived.iter().filter(|survived| **survived).count() >= 3;
+    let mut new_tokens = new.claims.iter().flat_map(|claim| claim.tokens.iter().chain(claim.context.iter()));
+    let has_negation =
+        std::cell::LazyCell::new(move || new_tokens.any(|token| matches!(token.role, Role::Negation(_))));
     let standing = std::cell::LazyCell::new(|| Standing::new(unchanged));
     let (mut vanished, mut start) = (vec![false; survived.len()], 0);
     for fact in old.facts.chunk_by(|a, b| a == b) {
@@ -56,7 +64,10 @@ pub fn check(forward: &Alignment, backward: &Alignment, unchanged: &[Fact], find
             let claim = old.claims[at];
             // When a note is rewritten throughout, the sentence that only opened it goes first.
             let is_opener = at == 0 && is_rewritten && fact.len() == 1 && old.opens_with_prose && is_remark(claim);
-            vanished[at] = !is_opener && says_something(claim, is_whole) && !standing.says(claim, old.sections[at]);
+            // "Never do these:" is all that forbids the items under it.
+            let is_sole_ban = claim.is_negated() && claim.text.trim_end().ends_with(':') && !*has_negation;
+            vanished[at] = (is_sole_ban || !is_opener && says_something(claim, is_whole))
+                && !standing.says(claim, old.sections[at]);
             findings.extend(vanished[at].then(|| {
                 Finding::new(
                     Class::Vanished,
@@ -129,8 +140,10 @@ impl Standing {
 }
 
 pub fn is_aside(text: &str) -> bool {
-    let text = text.to_lowercase().replace('’', "'");
-    ASIDES.iter().any(|phrase| text.match_indices(phrase).any(|(at, _)| !text[..at].ends_with(char::is_alphabetic)))
+    static ANY: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!(r"(?i-u)\b(?:{})", ASIDES.join("|"))).expect("the phrases are plain words")
+    });
+    ANY.is_match(&text.replace('’', "'"))
 }
 
 /// It has no value, and neither opens with a prohibition nor demands anything.

@@ -9,7 +9,8 @@ use crate::{
     meaning::{Reader, Statement, headings_contrast},
     note::{
         Edit, Source,
-        facts::{FactKind, Outline, Placed, strip_bullet},
+        facts::{Fact, FactKind, Heading, Outline, Placed, strip_bullet, swallows},
+        markdown::whole_lines,
     },
 };
 
@@ -140,7 +141,13 @@ impl Loom<'_> {
     }
 
     fn tail_after(&mut self, at: usize) -> usize {
-        let fact = &self.finder.outline.facts[at];
+        let (facts, fact) = (&self.finder.outline.facts, &self.finder.outline.facts[at]);
+        // A comment right below a fact, such as its private mark, must stay with it.
+        if let Some(mark) =
+            facts.get(at + 1).filter(|next| next.kind == FactKind::Other && next.span.start == fact.span.end)
+        {
+            return self.tail(mark.span.end, None, fact.headings.to_vec());
+        }
         self.tail(fact.span.end, Some((fact.kind, fact.table_head.map(str::to_owned))), fact.headings.to_vec())
     }
 
@@ -177,9 +184,7 @@ impl Loom<'_> {
         let (depth, heading) = found.or(titled).map_or((0, None), |(depth, at)| (depth, Some(at)));
         let (start, level) = heading.map_or((0, 0), |at| (outline.headings[at].span.end, outline.headings[at].level));
         // A missing subsection goes after the ones that are there.
-        let ends = |next: &&crate::note::facts::Heading| {
-            next.span.start >= start && (depth == titles.len() || next.level <= level)
-        };
+        let ends = |next: &&Heading| next.span.start >= start && (depth == titles.len() || next.level <= level);
         let end = outline.headings.iter().find(ends).map_or(self.text.len(), |next| next.span.start);
         let inside = outline
             .facts
@@ -189,25 +194,41 @@ impl Loom<'_> {
         let header = |head: Option<&str>| {
             head.map(|head| head.lines().next().unwrap_or_default().replace(' ', "").to_lowercase())
         };
-        let is_like = |fact: &crate::note::facts::Fact| {
+        let is_like = |fact: &Fact| {
             fact.kind == placed.kind
                 && matches!(fact.kind, FactKind::Item | FactKind::Row)
                 && header(fact.table_head) == header(placed.table_head.as_deref())
                 && fact.lead == placed.lead.as_deref()
         };
         let like = inside.clone().rfind(|(_, fact)| is_like(fact)).map(|(at, _)| at);
+        // Under its own lead-in; and an item with none stays clear of any list that has one.
+        let beside = match placed.lead.as_deref() {
+            Some(lead) => inside
+                .clone()
+                .rfind(|(_, fact)| fact.text == lead || fact.lead == Some(lead))
+                .map(|(_, fact)| fact.span.end),
+            None => inside
+                .clone()
+                .find(|(_, fact)| fact.is_lead_in() && placed.kind == FactKind::Item)
+                .map(|(_, fact)| whole_lines(self.text, 0..fact.span.start).end.min(fact.span.start)),
+        };
+        let limit = outline
+            .facts
+            .last()
+            .filter(|fact| fact.kind == FactKind::Code && swallows(fact.text))
+            .map_or(self.text.len(), |fact| fact.span.start);
         let (last, at) = (
             inside.into_iter().next_back().map(|(_, fact)| fact.span.end),
-            crate::note::markdown::whole_lines(self.text, 0..end).end.min(end),
+            whole_lines(self.text, 0..end).end.min(end),
         );
         let tail = match like {
             Some(like) => {
                 let tail = self.tail_after(like);
-                (self.tails[tail].path, self.tails[tail].last) =
-                    (titles, Some((placed.kind, placed.table_head.clone())));
+                let last = self.tails[tail].last.take().map(|_| (placed.kind, placed.table_head.clone()));
+                (self.tails[tail].path, self.tails[tail].last) = (titles, last);
                 tail
             }
-            None => self.tail(last.unwrap_or(at), None, titles[..depth].to_vec()),
+            None => self.tail(beside.or(last).unwrap_or(at).min(limit), None, titles[..depth].to_vec()),
         };
         let is_new_section = depth < placed.headings.len();
         let tail = if is_new_section { self.open_section(tail, placed, depth) } else { tail };

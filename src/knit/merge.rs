@@ -1,20 +1,26 @@
 //! Merges one note that two of my machines both changed. Unlike a pull, it carries deletions over.
 
+use std::collections::HashMap;
+
 use super::{
+    marks,
     reconcile::{Outcome, facts_of, reconcile},
     records::Filed,
 };
 use crate::{
     error::Result,
     inbox::{Choice, Question, QuestionKind, weave},
-    note::{NoteId, Source},
+    note::{
+        Edit, Note, NoteId, Source,
+        facts::{Fact, FactKind, Outline},
+    },
 };
 
 /// The note with all that is not in dispute, and a question for each fact that is.
 pub fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Result<(Vec<u8>, Vec<Question>)> {
     // Lines first, which also carries frontmatter and headings. Ours stand where both changed the same ones.
     let (merged, overlaps) = ours.merge_over(base, theirs)?;
-    let merged = Source::new(merged);
+    let merged = without_new_twins(Source::new(merged), [ours, theirs])?;
     let [base, ours, theirs, now] = [base, ours, theirs, &merged].map(|source| facts_of(&note.path, source.text()));
     let ask = |kind, mine: Option<&Filed>, theirs: &Filed| {
         Question::new(kind, note.clone(), mine.map(|mine| mine.fact.clone()), theirs.fact.clone())
@@ -71,4 +77,46 @@ pub fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Re
     let (settled, open): (Vec<_>, Vec<_>) = questions.into_iter().partition(|question| question.answer.is_some());
     let woven = weave(Some(&merged), &Vec::from_iter(&settled))?;
     Ok((woven.unwrap_or(merged).bytes().to_vec(), open))
+}
+
+/// Both sides may have added one fact at two places in a section.
+fn without_new_twins(merged: Source, sides: [&Source; 2]) -> Result<Source> {
+    let tally = |source: &Source| {
+        facts_of("", source.text()).into_iter().fold(HashMap::<_, usize>::new(), |mut tally, filed| {
+            *tally.entry(filed.fact.id()).or_default() += 1;
+            tally
+        })
+    };
+    let ([ours, theirs], outline, mut seen) =
+        (sides.map(tally), Outline::of(merged.text()), HashMap::<_, usize>::new());
+    let is_surplus = |fact: &&Fact| {
+        let id = outline.place(fact).id();
+        let most = ours.get(&id).zip(theirs.get(&id)).map_or(usize::MAX, |(ours, theirs)| *ours.max(theirs));
+        fact.kind == FactKind::Item
+            && fact.lead.is_none()
+            && *seen.entry(id).and_modify(|count| *count += 1).or_insert(1) > most
+    };
+    let edits =
+        outline.facts.iter().filter(is_surplus).map(|fact| Edit::new(fact.removal(merged.text()), "")).collect();
+    Ok(Source::new(merged.splice(edits)?))
+}
+
+/// If merging parted a fact from a personal mark that one side gave it, the whole note with `private: true`.
+pub fn keep_private(merged: &[u8], sides: [&Source; 3]) -> Result<Option<Vec<u8>>> {
+    let [base, ours, theirs] = sides.map(|source| marks::keys(&Note::parse(source.bytes().to_vec()), true));
+    let note = Note::parse(merged.to_vec());
+    // A mark that the base had and one side removed was removed on purpose.
+    let is_meant = |key| {
+        (ours.contains(key) && theirs.contains(key))
+            || !base.contains(key) && (ours.contains(key) || theirs.contains(key))
+    };
+    if !marks::keys(&note, false).iter().any(is_meant) {
+        return Ok(None);
+    }
+    let (at, line) = if note.frontmatter.end > 0 {
+        (note.frontmatter.inner.end, "private: true\n")
+    } else {
+        (0, "---\nprivate: true\n---\n")
+    };
+    note.source.splice(vec![Edit::new(at..at, line)]).map(Some)
 }

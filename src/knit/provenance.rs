@@ -10,7 +10,7 @@ use crate::{
     files,
     hash::Hash,
     inbox::Ledger,
-    meaning::{Reader, Rivals, Statement},
+    meaning::{Reader, Rivals, Statement, headings_contrast},
     note::{
         NoteId,
         facts::{Outline, Placed},
@@ -78,13 +78,14 @@ impl Provenance {
             return vec![None; outline.facts.len()];
         }
         let keys: Vec<_> = outline.facts.iter().map(|fact| fact.key()).collect();
-        let (present, mut reader): (HashSet<_>, _) = (keys.iter().collect(), Reader::default());
+        let (mut present, mut reader) = (HashMap::<_, usize>::new(), Reader::default());
+        keys.iter().for_each(|key| *present.entry(key).or_default() += 1);
         // A fact of theirs that is gone, with one of mine on its subject in its place, is one that I edited.
         let gone: Vec<_> = self
             .filed
             .iter()
             .filter(|(into, fact)| {
-                !present.contains(&fact.key)
+                !present.contains_key(&fact.key)
                     && (into == note
                         || into.root == note.root && crate::note::folder(&into.path) == crate::note::folder(&note.path))
             })
@@ -94,6 +95,17 @@ impl Provenance {
         let rivals = Rivals::new(statements.iter());
         let origin = |(fact, key): (&crate::note::facts::Fact, &Hash)| {
             let (from, is_edited) = match self.taken.get(key) {
+                // The same words in another setting were mine before theirs came.
+                Some(_)
+                    if present[key] > 1
+                        && self
+                            .filed
+                            .iter()
+                            .filter(|(_, taken)| taken.key == *key)
+                            .all(|(_, taken)| headings_contrast(&taken.titles(), &fact.headings)) =>
+                {
+                    return None;
+                }
                 Some((name, is_edited)) => (Some(name.clone()), *is_edited),
                 None if self.salted.iter().any(|(salt, hashes)| hashes.contains(&salted(salt, *key))) => (None, false),
                 None if gone.is_empty() => return None,

@@ -23,7 +23,7 @@ use crate::{
     },
     note::{
         Note, NoteId,
-        facts::{Outline, Placed},
+        facts::{Placed, swallows},
     },
     notes::trunk,
     store::{Store, corpus},
@@ -87,8 +87,7 @@ fn base(store: &Store, peer: &mut Peer, bundle: &Bundle, project: &Project) -> R
     for (id, settled) in settled {
         // Their version moved on, so going back to the earlier one later is a change again.
         settled.replaces.iter().for_each(|earlier| _ = base.remove(earlier));
-        let was_declined = !settled.taken && settled.replaces.is_none();
-        if was_declined || peer.dropped.get(&id).is_none_or(|since| *since < settled.sequence) {
+        if peer.dropped.get(&id).is_none_or(|since| *since < settled.sequence) {
             let path = project
                 .places
                 .iter()
@@ -105,14 +104,11 @@ fn flaw(fact: &Placed) -> Option<&'static str> {
     let has_marker = fact.text.lines().any(|line| {
         ["<<<<<<<", ">>>>>>>", "|||||||"].iter().any(|marker| line.trim_start_matches(['-', ' ']).starts_with(marker))
     });
-    let swallows = || {
-        Outline::of(&format!("{}\n\n# End\n", fact.text)).headings.last().is_none_or(|heading| heading.title != "End")
-    };
     match () {
         () if has_marker || fact.headings.iter().any(|(_, title)| title.contains("<<<<<<<")) => {
             Some("it holds a conflict marker")
         }
-        () if fact.text.contains(['`', '~', '<']) && swallows() => Some("it opens a block that it never closes"),
+        () if swallows(&fact.text) => Some("it opens a block that it never closes"),
         () => None,
     }
 }
@@ -161,14 +157,14 @@ pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled
             (&file.path, preface(&Note::parse(file.text.clone().into()), |_, value| !value.contains(is_active)))
         })
         .collect();
-    let mut questions = Vec::new();
+    let (mut questions, mut agreed) = (Vec::new(), Vec::new());
     for (filed, outcome) in theirs.iter().zip(reconciled.outcomes) {
         let home = homes
             .get(&filed.path.to_lowercase())
             .map_or_else(|| project.places[0].note(&filed.path), |id| (*id).clone());
         let reason = match outcome {
             Outcome::Same => {
-                peer.agreed.insert(filed.fact.id(), filed.clone());
+                agreed.extend(peer.agreed.insert(filed.fact.id(), filed.clone()).is_none().then(|| filed.clone()));
                 Some("you have it already")
             }
             Outcome::Stale => Some("you changed, deleted or declined it since"),
@@ -195,7 +191,14 @@ pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled
             if homes.contains_key(&filed.path.to_lowercase()) { String::new() } else { prefaces[&filed.path].clone() };
         questions.push(question);
     }
-    for id in reconciled.dropped.into_iter().map(|at| base[at].fact.id()) {
+    // Only a fact that we both moved on from leaves the base. One that they merely left out must not return as new.
+    let dropped: Vec<_> = reconciled.dropped.iter().map(|at| base[*at].clone()).collect();
+    let outgrown = reconcile(&agreed, &[], &dropped)
+        .outcomes
+        .into_iter()
+        .zip(&dropped)
+        .filter(|(outcome, _)| matches!(outcome, Outcome::Conflict { .. }));
+    for id in outgrown.map(|(_, filed)| filed.fact.id()) {
         peer.agreed.remove(&id);
         peer.dropped.insert(id, bundle.sequence);
     }

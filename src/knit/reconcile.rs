@@ -82,6 +82,7 @@ impl<'a> Side<'a> {
     /// Pairs each of their facts that has a twin here: first within one place, then across places that do not contrast.
     fn pair_twins(&mut self, theirs: &Side, places: &mut Places) -> Vec<bool> {
         let mut has_twin = vec![false; theirs.facts.len()];
+        let own_places: foldhash::HashSet<_> = self.places.iter().copied().collect();
         for is_strict in [true, false] {
             for (at, filed) in theirs.facts.iter().enumerate() {
                 let place = theirs.places[at];
@@ -89,7 +90,7 @@ impl<'a> Side<'a> {
                 let fits = |twin: &usize| match is_strict {
                     true => self.places[*twin] == place,
                     false => {
-                        (!self.is_taken[*twin] || self.facts[*twin].path != filed.path)
+                        (self.facts[*twin].path != filed.path || !self.is_taken[*twin] && !own_places.contains(&place))
                             && !places.contrast(self.places[*twin], place)
                     }
                 };
@@ -117,6 +118,10 @@ impl<'a> Side<'a> {
         };
         let mut pairs: Vec<_> = asked.par_iter().enumerate().flat_map_iter(candidates).collect();
         let shape = |filed: &Filed| Some(filed.fact.kind).filter(|kind| matches!(kind, FactKind::Code | FactKind::Row));
+        // Swapping one lead-in for another would put a list under words that were not meant for it.
+        pairs.retain(|(_, number, at)| {
+            !asked[*number].1.fact.as_fact().is_lead_in() && !self.facts[*at].fact.as_fact().is_lead_in()
+        });
         pairs.retain(|(_, number, at)| {
             shape(asked[*number].1) == shape(&self.facts[*at]) && !places.contrast(asked[*number].0, self.places[*at])
         });

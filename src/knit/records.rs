@@ -91,7 +91,7 @@ pub struct Peer {
     pub absorbed: BTreeSet<String>,
     /// Facts that both of us had, by [`Placed::id`].
     pub agreed: BTreeMap<String, Filed>,
-    /// Settled facts that the sender no longer has, with the sequence that showed it.
+    /// Settled facts that both of us have moved on from, with the sequence that showed it.
     pub dropped: BTreeMap<String, u64>,
 }
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::project::Project;
+use super::{marks::is_marked_personal, project::Project};
 use crate::{
     error::Result,
     files,
@@ -32,13 +32,6 @@ fn spaced(text: &str) -> String {
     words.fold(" ".into(), |all, word| all + &word + " ")
 }
 
-pub fn is_marked_personal(text: &str) -> bool {
-    static MARK: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)(?:^|[^\p{Latin}0-9/&#])#(?:personal|private)(?:$|[^\p{Latin}0-9_-]|_(?:$|\W))|<!--\s*(?:private|personal)\b").expect("the pattern is valid")
-    });
-    MARK.is_match(text)
-}
-
 impl Screen {
     /// A denylist that cannot be read is an error, since going on without it could leak.
     pub fn new(store: &Store, project: &Project) -> Result<Self> {
@@ -60,8 +53,10 @@ impl Screen {
     }
 
     pub fn learn(&mut self, secret: &str) {
-        self.known
-            .extend((secret.len() >= 6 && self.known.iter().all(|known| known != secret)).then(|| secret.to_owned()));
+        self.known.extend(
+            (secrets::is_distinctive(secret) && self.known.iter().all(|known| known != secret))
+                .then(|| secret.to_owned()),
+        );
     }
 
     /// Why the text may not leave. The reason never quotes it.

@@ -1,13 +1,14 @@
 //! Decides, fact by fact, what of a project is shared. The shared text is built up from what passed, not cut down.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::{
+    marks,
     project::{Member, Project},
     provenance::{Origin, Provenance},
-    screen::{Screen, is_marked_personal, without_home},
+    screen::{Screen, without_home},
 };
 use crate::{
     display::one_line,
@@ -71,6 +72,24 @@ struct Draft<'a> {
     withheld: String,
 }
 
+impl Draft<'_> {
+    /// Whether its file name repeats a fact that does not travel, as the name that `remember` gives would.
+    fn is_name_withheld(&self, resolver: &Resolver, project: &Project) -> bool {
+        let (id, name) = (&self.member.id, stem(&self.member.path));
+        let leaves = |link: &Link| {
+            resolver
+                .resolve(id, link.kind, &link.target)
+                .map_or(link.target.contains('/'), |at| !project.holds(&resolver.ids()[at]))
+        };
+        let is_source = |fact: &&Fact| quotes(name, &folded(fact.text));
+        let links_out = |fact: &Fact| {
+            self.note.links(false).iter().any(|link| fact.span.contains(&link.span.start) && leaves(link))
+        };
+        folded(name).len() >= 20
+            && (quotes(name, &self.withheld) || self.outline.facts.iter().find(is_source).is_some_and(links_out))
+    }
+}
+
 /// The frontmatter that travels: only what names and describes the note.
 pub fn preface(note: &Note, mut allows: impl FnMut(&str, &str) -> bool) -> String {
     let fields = &note.frontmatter;
@@ -90,28 +109,17 @@ pub fn preface(note: &Note, mut allows: impl FnMut(&str, &str) -> bool) -> Strin
 }
 
 fn whole_note_objection(note: &Note, member: &Member, project: &Project, screen: &Screen) -> Option<String> {
-    let (fields, meta) = (&note.frontmatter, note.meta(&member.path));
+    let fields = &note.frontmatter;
     let is_user = fields
         .all("type")
         .flat_map(|entry| &entry.values)
         .any(|value| NoteType::parse(value.text.split(" #").next().unwrap_or_default()) == Some(NoteType::User));
-    let is_tagged = meta
-        .tags
-        .iter()
-        .flat_map(|tag| tag.split([' ', '/', '#']))
-        .any(|tag| ["personal", "private"].iter().any(|word| word.eq_ignore_ascii_case(tag)));
     let is_elsewhere = fields.text("scope").is_some_and(|scope| {
         !["project", "team", "shared", "repo"].contains(&scope) && !scope.eq_ignore_ascii_case(&project.name)
     });
     Some(match () {
         () if is_user => "it is about the user (type: user)".into(),
-        () if fields.is_set("private")
-            || fields.is_set("personal")
-            || is_tagged
-            || is_marked_personal(&note.text()[..fields.end]) =>
-        {
-            "it is marked private".into()
-        }
+        () if marks::is_private_note(note) => "it is marked private".into(),
         () if is_elsewhere => "its `scope` is another".into(),
         () if fields.is_set("retired") => "it is retired".into(),
         // Frontmatter that cannot be read could be saying `private: true`.
@@ -119,54 +127,6 @@ fn whole_note_objection(note: &Note, member: &Member, project: &Project, screen:
             .err()
             .or_else(|| Some(screen.objection(&member.path)?.replacen("it", "its file name", 1)))?,
     })
-}
-
-/// The facts that a `<!-- private -->` on a line of its own speaks for: up to its closing mark if it has one, or else
-/// the next section or fact, and the one that it is attached to.
-fn marked_by_comments(text: &str, outline: &Outline) -> HashSet<usize> {
-    let (facts, mut marked) = (&outline.facts, HashSet::new());
-    let is_closer = |fact: &Fact| {
-        ["/private", "endprivate", "end private", "/personal"]
-            .iter()
-            .any(|closer| fact.text.to_lowercase().contains(closer) && fact.text.contains("<!--"))
-    };
-    let closers: Vec<_> = (0..facts.len()).filter(|at| is_closer(&facts[*at])).collect();
-    let is_bare_mark = |fact: &Fact| {
-        is_marked_personal(fact.text)
-            && (fact.kind == FactKind::Other || fact.kind == FactKind::Paragraph && !fact.text.trim().contains(' '))
-    };
-    for (at, mark) in facts.iter().enumerate().filter(|(_, fact)| is_bare_mark(fact)) {
-        let is_attached = at > 0 && facts[at - 1].span.end == mark.span.start;
-        let is_followed = facts.get(at + 1).is_some_and(|next| next.span.start == mark.span.end);
-        let heading = outline.headings.iter().find(|heading| {
-            heading.span.start >= mark.span.end && text[mark.span.end..heading.span.start].trim().is_empty()
-        });
-        let end = match (closers.iter().find(|closer| **closer >= at), heading) {
-            (Some(closer), _) => closer + 1,
-            (None, _) if is_attached && !is_followed => at + 1,
-            // A tag alone, or a mark above everything, is about the whole note.
-            (None, _)
-                if mark.kind == FactKind::Paragraph && !is_followed
-                    || at == 0 && mark.section.is_none() && !is_followed =>
-            {
-                return (0..facts.len()).collect();
-            }
-            (None, Some(heading)) => {
-                at + 1 + facts[at + 1..].iter().take_while(|fact| fact.headings.starts_with(&heading.path)).count()
-            }
-            (None, None) => (at + 2).min(facts.len()),
-        };
-        marked.extend(at - usize::from(is_attached)..end);
-    }
-    marked.extend(closers);
-    marked
-}
-
-/// A row as "header: cell" lines, so that a column called Password tells on its cells.
-fn labelled(fact: &Fact) -> String {
-    let cells = |row| str::split(str::trim(row).trim_matches('|'), '|').map(str::trim);
-    let header = fact.table_head.and_then(|head| head.lines().next()).into_iter().flat_map(cells);
-    header.zip(cells(fact.text)).map(|(label, cell)| format!("{label}: {cell}\n")).collect()
 }
 
 fn judge<'a>(
@@ -178,14 +138,16 @@ fn judge<'a>(
     selection: &mut Selection,
 ) -> Draft<'a> {
     let (text, outline) = (note.text(), Outline::of(note.text()));
-    let (secrets, marked) = (secrets::scan(text), marked_by_comments(text, &outline));
+    let (secrets, marked) = (secrets::scan(text), marks::marked(text, &outline));
     let mut sections: Vec<Option<String>> = Vec::new();
     for heading in &outline.headings {
         let own = || Some(screen.objection(&text[heading.span.clone()])?.replacen("it", "its heading", 1));
         sections.push(heading.parent.and_then(|parent| sections[parent].clone()).or_else(own));
     }
     let (mut is_kept, mut withheld, origins) = (Vec::new(), String::new(), provenance.of(&member.id, &outline));
+    let mut orphans = None;
     for (at, fact) in outline.facts.iter().enumerate() {
+        let is_orphaned = fact.kind != FactKind::Paragraph && orphans == Some(fact.section);
         let in_secret =
             secrets.iter().find(|secret| secret.span.start < fact.span.end && fact.span.start < secret.span.end);
         let objection = (marked.contains(&at).then(|| "it is marked personal".into()))
@@ -193,7 +155,15 @@ fn judge<'a>(
             .or_else(|| sections.get(fact.section?)?.clone())
             .or_else(|| screen.objection(fact.text))
             .or_else(|| Some(screen.objection(fact.lead?)?.replacen("it", "its lead-in", 1)))
-            .or_else(|| screen.objection(fact.table_head?).or_else(|| screen.objection(&labelled(fact))));
+            .or_else(|| screen.objection(fact.table_head?))
+            .or_else(|| is_orphaned.then(|| "the line that introduces it was stripped".into()));
+        if fact.kind == FactKind::Paragraph {
+            // Without "Never run these", its list would read as part of the one before.
+            orphans = (objection.is_some()
+                && !fact.text.trim_end().ends_with('.')
+                && fact.text.to_lowercase().split(' ').any(|word| matches!(word, "never" | "not" | "don't")))
+            .then_some(fact.section);
+        }
         let (before, id) = (selection.stripped.len(), fact.key().short(8));
         match (objection, &origins[at]) {
             (Some(reason), _) => selection.strip(&member.id, fact.line, reason),
@@ -245,13 +215,6 @@ pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Sel
         let objection = whole_note_objection(note, member, project, &screen);
         let draft = objection.is_none().then(|| judge(member, note, &screen, &provenance, ticked, &mut selection));
         match draft {
-            Some(draft)
-                if draft.is_kept.contains(&true)
-                    && quotes(stem(&member.path), &draft.withheld)
-                    && folded(stem(&member.path)).len() >= 20 =>
-            {
-                selection.strip(&member.id, 1, "its file name quotes a fact that was stripped");
-            }
             Some(draft) => drafts.push(draft),
             None => selection.strip(&member.id, 1, objection.unwrap_or_default()),
         }
@@ -272,6 +235,7 @@ pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Sel
         };
         match travelling.get(target) {
             _ if !project.holds(target) => Some(leaves),
+            Some(draft) if draft.is_name_withheld(&resolver, project) => Some("it points at what was stripped"),
             Some(draft)
                 if is_index(&from.path)
                     && (!draft.is_kept.contains(&true)
@@ -290,21 +254,44 @@ pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Sel
                 ..links.partition_point(|link| link.span.start < span.end)];
             own.iter().find_map(|link| objection(id, link, &draft.note.text()[span.clone()]))
         };
-        let mut kept = Vec::new();
+        let definitions: Vec<_> = draft
+            .outline
+            .facts
+            .iter()
+            .filter_map(|fact| {
+                Some((format!("{}]", fact.text.split_once("]:")?.0), fact)).filter(|_| fact.kind == FactKind::Other)
+            })
+            .collect();
+        let (mut kept, mut withheld) = (Vec::new(), draft.withheld.clone());
         for (fact, _) in draft.outline.facts.iter().zip(&draft.is_kept).filter(|(_, is_kept)| **is_kept) {
             let above = std::iter::successors(fact.section, |at| draft.outline.headings[*at].parent)
                 .map(|at| draft.outline.headings[at].span.clone());
             let context = fact.lead.into_iter().chain(fact.table_head).map(|part| span_in(draft.note.text(), part));
-            match [fact.span.clone()].into_iter().chain(above).chain(context).find_map(|span| link_objection(&span)) {
-                Some(reason) => selection.strip(id, fact.line, reason),
+            let cited = definitions
+                .iter()
+                .filter(|(label, _)| fact.text.contains(label))
+                .map(|(_, definition)| definition.span.clone());
+            match [fact.span.clone()]
+                .into_iter()
+                .chain(above)
+                .chain(context)
+                .chain(cited)
+                .find_map(|span| link_objection(&span))
+            {
+                Some(reason) => {
+                    selection.strip(id, fact.line, reason);
+                    withheld += &folded(fact.text);
+                }
                 None => kept.push(draft.outline.place(fact)),
             }
         }
-        if !kept.is_empty() {
+        if !kept.is_empty() && draft.is_name_withheld(&resolver, project) {
+            selection.strip(id, 1, "its file name quotes a fact that was stripped");
+        } else if !kept.is_empty() {
             let (fields, lines) = (&draft.note.frontmatter, Lines::new(draft.note.text()));
             let head = preface(draft.note, |key, value| {
                 let span = fields.get(key).map(|entry| entry.span.clone()).unwrap_or_default();
-                let quoting = quotes(value, &draft.withheld).then(|| "it quotes a fact that was stripped".into());
+                let quoting = quotes(value, &withheld).then(|| "it quotes a fact that was stripped".into());
                 let reason = screen.objection(value).or(quoting).or_else(|| link_objection(&span).map(String::from));
                 reason
                     .map(|reason| {

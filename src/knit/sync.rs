@@ -4,7 +4,11 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{leaks, merge::merge, provenance};
+use super::{
+    leaks,
+    merge::{keep_private, merge},
+    provenance,
+};
 use crate::{
     display::count,
     error::{Code, Error, Result},
@@ -152,6 +156,11 @@ pub fn receive(store: &Store) -> Result<Arrival> {
                         (merged.unwrap_or(ours.bytes().to_vec()), Vec::new())
                     }
                 };
+                let guarded = keep_private(&bytes, [&base, &ours, &theirs])?.filter(|_| is_markdown(path));
+                arrival.notices.extend(guarded.is_some().then(|| {
+                    format!("Merging {path} would have lost a personal mark, so the whole note is now `private: true`.")
+                }));
+                let bytes = guarded.unwrap_or(bytes);
                 bases.extend(
                     (!asked.is_empty()).then(|| Change::new(note.clone(), Some(bytes.clone()), Some(bytes.clone()))),
                 );

@@ -6,11 +6,12 @@
 use super::{Bound, Duty, Negation, Order, Role};
 
 pub const ROLES: &[(Role, &str)] = &[
-    (Role::Negation(Negation::Plain), "not no never none nobody nothing nowhere neither nor cannot cant dont doesnt didnt isnt arent \
+    (Role::Negation(Negation::Plain), "not no never none nobody nothing nowhere neither cannot cant dont doesnt didnt isnt arent \
         wasnt werent wont wouldnt shouldnt mustnt couldnt hasnt havent hadnt neednt no_longer no_one under_no_circumstances \
         forbidden forbid forbids prohibited banned disallowed off_limits nicht kein keine keinen nie niemals jamais pas aucun \
         nunca jamas nao niet nooit geen не нет нельзя никогда"),
-    (Role::Negation(Negation::Implied), "without avoid avoids avoiding instead_of rather_than instead non unable lacks lack lacking refuse \
+    (Role::Negation(Negation::Implied), "without avoid avoids avoiding instead_of rather_than instead non nor miss misses left_out leave_out leaves_out are_out is_out \
+        unable lacks lack lacking refuse \
         refuses prevent prevents stop stops stopped skip skips skipped ignore ignores ignored alone out_of away off free \
         omit omits exclude excludes excluded reject rejects rejected fail fails failed missing absent zero hardly rarely \
         seldom impossible useless pointless wrong broken disabled deprecated retired dropped as_opposed_to hidden \
@@ -51,7 +52,9 @@ pub const ROLES: &[(Role, &str)] = &[
     (Role::Order(Order::After), "after"),
     (Role::Break, "but because so since whereas although though otherwise which whose therefore however"),
     (Role::And, "and or plus"),
-    (Role::Filler, "in_case_anyone in_case_you once_and_for_all trial_and_error not_a_lot a_couple_of \
+    (Role::Filler, "without_any_trouble without_trouble without_issue without_problems no_problem apart_from_that \
+        other_than_that after_quite after_a_lot after_much after_some came_up \
+        in_case_anyone in_case_you once_and_for_all trial_and_error not_a_lot a_couple_of \
         when_it_is_all_done when_all_is_done a_while \
         only_just before_anything_else no_particular to_be_honest these_days at_this_point a_number_of a_few \
         done youve despite from_start_to_finish somewhat fairly truly honestly frankly anyway essentially straight_away not_only no_matter whether_or_not or_not if_you_are_wondering as_well_as in_order_to keep_in_mind \
@@ -87,7 +90,7 @@ pub const SYNONYMS: &str = "delete remove erase purge wipe drop|database db|prod
 /// Within a group, the sides exclude each other. Words on one side, joined by `/`, agree.
 pub const OPPOSITES: &[&str] = &[
     "enable disable", "allow/accept deny/reject/block/refuse", "include exclude", "true false", "synchronous/sync asynchronous/async",
-    "ascending descending", "first last", "public private/internal", "oldest newest/latest", "older newer", "greater lesser", "best worst", "cheaper dearer", "increase/raise decrease/reduce/lower",
+    "ascending descending", "first last", "public private/internal", "oldest newest/latest", "older newer", "greater lesser", "red green blue amber/yellow/orange", "best worst", "cheaper dearer", "increase/raise decrease/reduce/lower",
     "add delete", "open close", "safe unsafe", "lock unlock", "big small", "fast slow", "high/highest low/lowest", "inside outside",
     "manual automatic", "pass/succeed fail", "encrypted unencrypted/plaintext", "mutable immutable", "sensitive insensitive",
     "uppercase lowercase", "upstream downstream", "inbound/incoming outbound/outgoing", "online offline", "local remote",
@@ -106,7 +109,7 @@ pub const SETTINGS: &[&str] = &[
 pub const UNITS: &str = "ns nanosecond|µs us μs microsecond|ms msec millisecond|s sec second|min minute mins|h hr hour|d day|\
     week wk w|month mo|year yr y|B byte|bit|KB kb kilobyte|MB mb megabyte meg|GB gb gigabyte gig|TB tb terabyte|KiB kib|MiB mib mi|\
     GiB gib gi|% percent pct|Hz hz hertz|kHz khz|MHz mhz|GHz ghz|px pixel|rem|pt|dp|mm millimetre millimeter|cm|m metre meter|km|\
-    g gram|kg kilogram|mg|V v volt|mV mv|mA ma milliamp|µA ua μa microamp|mAh mah|kbps|Mbps mbps|Gbps gbps|fps|rps qps|rpm|dB db|\
+    g gram|kg kilogram|mg|V v volt|mV mv|mA ma milliamp|µA ua μa microamp|mAh mah|kbps kbit|Mbps mbps Mbit mbit Mb|Gbps gbps Gbit gbit Gb|fps|rps qps|rpm|dB db|\
     °C celsius|°F fahrenheit|$ usd dollar|€ eur euro|£ gbp pound|cent|am|pm";
 
 pub const NUMBERS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen \

@@ -146,7 +146,13 @@ impl Statement {
         let has_own_value = |a: &Self, b: &Self| {
             a.words.iter().any(|word| (word.is_value || word.term.has_opposite()) && !b.has(word.term))
         };
-        self.is_negated == other.is_negated && !(has_own_value(self, other) && has_own_value(other, self))
+        let is_transposed = self.terms == other.terms
+            && self.words.len() == other.words.len()
+            && self.words.iter().zip(&other.words).filter(|(a, b)| a.term != b.term).count() == 2
+            && self.words.len() > 4;
+        !is_transposed
+            && self.is_negated == other.is_negated
+            && !(has_own_value(self, other) && has_own_value(other, self))
     }
 
     /// How alike the two are, from 0 to 1, if they are about the same subject.
@@ -220,7 +226,10 @@ impl Statement {
             || self.duty.zip(other.duty).is_some_and(|(a, b)| (a == Duty::Must) != (b == Duty::Must));
         // "Postgres 16" is one value, while "bodies over 10 MB" names what its value is for.
         let is_one_value = |run: &[Word]| {
-            run[0].is_value && !(run[0].is_amount() && run.len() > 1 && amounts_differ) || run.len() == 1
+            run[0].is_value
+                && run.iter().all(|word| word.is_qualifier == run[0].is_qualifier)
+                && !(run[0].is_amount() && run.len() > 1 && amounts_differ)
+                || run.len() == 1
         };
         let is_last = [self, other]
             .iter()

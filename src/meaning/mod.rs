@@ -166,6 +166,18 @@ impl Claim {
         Self { text: text.to_owned(), line, tokens, terms, context: Arc::default() }
     }
 
+    fn mark_as_quotation(&mut self, whole: &str) {
+        let term = Term::of(&scan::quotation_key(&one_line(whole)));
+        self.tokens.push(Token {
+            role: Role::Value(Kind::Quote),
+            term,
+            span: 0..self.text.len(),
+            clause: u16::MAX,
+            is_quoted: false,
+            unit: None,
+        });
+    }
+
     pub fn has(&self, term: Term) -> bool {
         self.terms.binary_search(&term).is_ok()
     }

@@ -82,6 +82,14 @@ impl Reader {
             if lines.peek().is_some() && !claims.is_empty() {
                 parents.push((indent, self.extend(&inherited, &text)));
             }
+            // A block quotation must survive word for word, unless it is a call-out such as "> **Note:**".
+            if let Some(first) = claims.first_mut().filter(|_| {
+                fact.text.trim_start().starts_with('>')
+                    && !text.starts_with(['*', '[', '"', '“'])
+                    && !text.contains(": ")
+            }) {
+                first.mark_as_quotation(&text);
+            }
             passage.parts.extend((!claims.is_empty()).then_some(claims));
         }
         passage

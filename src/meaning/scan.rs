@@ -159,7 +159,7 @@ impl Scanner {
         let (content, end) = (one_line(&text[inner.clone()]), inner.end + closer.len());
         let (kind, key) = match mark {
             '`' => (Kind::Code, content),
-            _ => (Kind::Quote, content.trim_end_matches(['.', ',']).replace('’', "'")),
+            _ => (Kind::Quote, quotation_key(&content)),
         };
         reading.value(at, Found { kind, key, length: end - at, unit: None });
         reading.is_quoted = true;
@@ -264,6 +264,10 @@ impl Scanner {
         };
         *self.known.entry(word.to_owned()).or_insert(known)
     }
+}
+
+pub fn quotation_key(quoted: &str) -> String {
+    quoted.trim_end_matches(['.', ',']).replace('’', "'")
 }
 
 fn is_sentence_end(before: &str, after: &str) -> bool {

@@ -35,7 +35,7 @@ pub struct Fact<'a> {
     pub headings: Arc<[String]>,
     /// For a table row, the header and the rule below it.
     pub table_head: Option<&'a str>,
-    /// For an item or row, the paragraph ending in a colon that introduces it.
+    /// For an item, row or code block, the lead-in above it.
     pub lead: Option<&'a str>,
     /// The position of its heading in the outline.
     pub section: Option<usize>,
@@ -100,6 +100,18 @@ pub struct Outline<'a> {
 impl Fact<'_> {
     pub fn key(&self) -> Hash {
         Hash::of(normalise(self.text, self.kind))
+    }
+
+    /// Whether it only introduces what follows: it ends in a colon, or is a label in bold.
+    pub fn is_lead_in(&self) -> bool {
+        let words = self.text.split(" #").next().unwrap_or_default().trim_end();
+        let is_label = words.len() < 60
+            && words
+                .strip_prefix("**")
+                .and_then(|rest| rest.strip_suffix("**"))
+                .is_some_and(|label| !label.contains(['*', '.']));
+        self.kind == FactKind::Paragraph
+            && (is_label || [words, self.text].iter().any(|text| text.trim_end_matches(['*', '_', ' ']).ends_with(':')))
     }
 
     /// The span to delete to take it out of `text`, with a blank line that would otherwise be left doubled.
@@ -208,12 +220,8 @@ impl<'a> Splitter<'a> {
             .outline
             .facts
             .last()
-            .filter(|last| last.section == section && matches!(kind, FactKind::Item | FactKind::Row))
-            .and_then(|last| {
-                let introduces =
-                    last.kind == FactKind::Paragraph && last.text.trim_end_matches(['*', '_', ' ']).ends_with(':');
-                if introduces { Some(last.text) } else { last.lead }
-            });
+            .filter(|last| last.section == section && matches!(kind, FactKind::Item | FactKind::Row | FactKind::Code))
+            .and_then(|last| if last.is_lead_in() { Some(last.text) } else { last.lead.filter(|_| last.kind == kind) });
         self.outline.facts.push(Fact { kind, text, span, line, headings, table_head, lead, section });
     }
 
@@ -296,7 +304,7 @@ fn push_prose(normal: &mut String, prose: &str) {
             push_space(normal);
         }
         // Case tells apart `-v` and `-V`, and two paths or addresses.
-        if word.starts_with(['-', '/', '$']) || word.contains("://") {
+        if word.starts_with(['-', '/', '$']) || word.contains("://") || is_bit_unit(word) {
             normal.push_str(word);
         } else if word.is_ascii() {
             normal.extend(word.chars().map(|c| c.to_ascii_lowercase()));
@@ -304,4 +312,18 @@ fn push_prose(normal: &mut String, prose: &str) {
             normal.extend(word.chars().flat_map(char::to_lowercase));
         }
     }
+}
+
+/// `Mb` is an eighth of `MB`.
+fn is_bit_unit(word: &str) -> bool {
+    matches!(
+        word.trim_matches(|c: char| !c.is_ascii_alphabetic()).as_bytes(),
+        [b'K' | b'M' | b'G' | b'T', b'b'] | [b'K' | b'M' | b'G' | b'T', b'b', b'/', b's']
+    )
+}
+
+/// Whether the text opens a fence or comment that would take in whatever follows it.
+pub fn swallows(text: &str) -> bool {
+    text.contains(['`', '~', '<'])
+        && Outline::of(&format!("{text}\n\n# End\n")).headings.last().is_none_or(|heading| heading.title != "End")
 }

@@ -64,7 +64,7 @@ pub struct Meta {
     pub tags: Vec<String>,
     /// The names that a link can use besides the file name.
     pub aliases: Vec<String>,
-    /// False for `map: excluded`: it need not be in an index.
+    /// False for `map: excluded`, and for a retired or private note: it need not be in an index.
     #[serde(skip)]
     pub wants_pointer: bool,
     /// It holds what was moved out of an index, so the pointers in it still count.
@@ -97,7 +97,9 @@ impl Note {
             kind: fields.text("type").and_then(NoteType::parse).or_else(|| NoteType::of_layer(fields.text("layer")?)),
             tags: tags.filter(|tag| !tag.is_empty()).collect(),
             aliases: declared.chain((name != stem(path)).then(|| name.clone())).collect(),
-            wants_pointer: fields.text("map") != Some("excluded") && !fields.is_set("retired"),
+            wants_pointer: fields.text("map") != Some("excluded")
+                && !fields.is_set("retired")
+                && !fields.is_set("private"),
             continues_index: fields.get(MOVED_FROM).is_some(),
             name,
         }

@@ -3,6 +3,7 @@
 #[rustfmt::skip]
 mod patterns;
 pub mod personal;
+mod tables;
 #[cfg(test)]
 mod tests;
 
@@ -43,11 +44,24 @@ pub fn scan(text: &str) -> Vec<Secret> {
             let Some(matched) = groups.get(1).or(groups.get(0)) else { continue };
             let (start, end) = (text.floor_char_boundary(matched.start()), text.ceil_char_boundary(matched.end()));
             let value = text[start..end].trim_end_matches(['.', ',', ';', '\r', '\n']);
+            // In an address, the next parameter is no part of it.
+            let next = value.match_indices('&').find(|(at, _)| {
+                value[at + 1..]
+                    .split_once('=')
+                    .is_some_and(|(name, _)| name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'))
+            });
+            let value = next
+                .filter(|_| text[..start].ends_with('=') && *kind == "credential")
+                .map_or(value, |(at, _)| &value[..at]);
             if judge(kind, value, &text[..start]) {
                 found.push(Secret { kind, span: start..start + value.len() });
             }
         }
     }
+    let cells = tables::suspect_cells(text)
+        .into_iter()
+        .filter(|span| !is_placeholder(&text[span.clone()]) && looks_chosen("password", &text[span.clone()], ""));
+    found.extend(cells.map(|span| Secret { kind: "password in a table", span }));
     found.sort_by_key(|secret| secret.span.start);
     found.dedup_by(|next, kept| {
         let overlaps = next.span.start < kept.span.end;
@@ -59,7 +73,8 @@ pub fn scan(text: &str) -> Vec<Secret> {
 
 fn is_placeholder(value: &str) -> bool {
     const WORDS: &str = "password passwd pass pwd pw secret token changeme change-me redacted none null nil true false example \
-        placeholder todo string mypassword apikey api_key";
+        placeholder todo string mypassword apikey api_key required optional hashed encrypted unchanged unknown missing \
+        hidden rotated expired disabled enabled generated mandatory protected";
     let lower = value.to_lowercase();
     let is_variable = |name: &str| {
         name.starts_with(['{', '('])
@@ -121,6 +136,11 @@ fn looks_chosen(kind: &str, value: &str, before: &str) -> bool {
     }
 }
 
+/// Whether the same text elsewhere is surely the same secret, as `postgres` would not be.
+pub fn is_distinctive(secret: &str) -> bool {
+    secret.len() >= 12 || secret.len() >= 6 && !secret.chars().all(char::is_alphabetic)
+}
+
 const MASK: &str = "MASKED_SECRET";
 
 /// Text with a numbered stand-in for each secret, and the means to put them back.
@@ -148,7 +168,8 @@ impl Masked {
         }
         masked.push_str(&text[copied..]);
         // A password that was recognised once is the same secret where it stands with no hint.
-        let repeated = originals.iter().filter(|(_, secret)| secret.len() >= 6 && !prefix.contains(secret.as_str()));
+        let repeated =
+            originals.iter().filter(|(_, secret)| is_distinctive(secret) && !prefix.contains(secret.as_str()));
         Self { text: repeated.fold(masked, |text, (stand_in, secret)| text.replace(secret, stand_in)), originals }
     }
 

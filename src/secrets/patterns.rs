@@ -28,6 +28,12 @@ pub const SHAPES: &[(&str, &str)] = &[
 /// Places where whatever stands is a secret, unless it is a placeholder.
 pub const SLOTS: &[(&str, &str)] = &[
     ("password in an address", r"\b[a-zA-Z][\w+.-]{0,30}://[^\s:/@]{0,200}:([^\s/]{1,200})@[\w\[]"),
+    ("password in an address", r"\b[a-zA-Z][\w+.-]{0,30}://[^\s:/@]{1,200}:(\d*[^\s/@\d][^\s@]{1,200})@[\w\[]"),
+    ("password in a connection string", r#"(?i);\s?(?:password|pwd)=([^\n;"'`]{1,100});"#),
+    ("password", r#"(?i)(?:password|passwd|passphrase|_pass|_pwd)["']?\s?=\s?["']([^"'\n]{4,100})["']"#),
+    ("password", r"(?i)\b(?:password|passphrase)(?: (?:for|of|to|on) [^\n.:`]{1,40}?)? is `([^`\n]* [^`\n]*)`"),
+    ("password", r#"(?i)^[ \t*-]*(?:[a-z]+[ _]){0,2}(?:password|passwd|passphrase)\**: *\**["'`]?([a-z]{6,40})["'`]?\.?\r?$"#),
+    ("credential", r#"(?:^|[\s`])[A-Z0-9_]*(?:TOKEN|API_?KEY|SECRET_KEY|ACCESS_KEY)=["']?([\w+/=-]{16,})"#),
     ("token in an address", r"\bhttps?://([A-Za-z0-9_]{24,200})@\w"),
     ("password in a connection string", r"\b[\w.-]{1,60}:([^\s:@]{1,200})@(?:tcp|unix)\("),
     ("password in a connection string", r#"(?i);\s?(?:password|pwd|accountkey|sharedaccesskey)=([^\s;"'`]+)"#),
@@ -45,8 +51,11 @@ pub const SLOTS: &[(&str, &str)] = &[
 pub const HINTS: &[(&str, &str)] = &[
     ("password", r#"(?i)(?:password|passwd|passphrase|[_.-]pass|\bpwd|\bpw|\bpass)["'*`]{0,3}\s?(?:=>|:=|[=:|])[*\s]{0,4}["'`]?([^\s"'`|]{4,})"#),
     ("password", r#"(?i)\b(?:password|passphrase|passcode)\b(?: (?:for|of|to|on) [^\n.:]{1,40}?)?(?: is| was| is now| set to|:)? +["'`*]{0,2}([^\s"'`*]{4,})"#),
+    ("password", r#"(?i)\b(?:login|creds|credentials)\**: *\S+ ?/ ?["'`]?([^\s"'`]{6,})"#),
+    ("password", r"(?i)(?:^#+ [^\n]{0,40}\b(?:password|secret|token|api key)s?|\b(?:password|secret|token|api key)s?\b[^\n.]{0,30}:)\**[ \r]*\n(?:[ \r]*\n|```\w*\r?\n){0,3}(?:[ *-]+(?:[\w ]{1,30}: )?)?`?([^\s`]{8,})`?\r?$"),
+    ("credential", r#"(?i)\b(?:token|secret|api key|access key|secret key)\b(?: (?:for|of|to|on) [^\n.:]{1,40}? is)? +["'`]?([A-Za-z0-9+/=_]{24,})"#),
     ("password in a flag", r#"(?i)(?:^|[\s`])--(?:[a-z]+-){0,3}(?:password|passwd|pass|passphrase|requirepass) ["']?([^\s"'`]{4,})"#),
-    ("credential", r#"(?i)(?:secret|token|credentials?|(?:api|access|secret|private|signing|encryption|license|master|auth|app|account)[_ -]?key|_key|secret_key_base|\bdsn)["'*`]{0,3}\s?(?:=>|:=|[=:|]| is )[*\s]{0,4}["'`]?([^\s"'`|&]{8,})"#),
+    ("credential", r#"(?i)(?:secret|token|credentials?|(?:api|access|secret|private|signing|encryption|license|master|auth|app|account)[_ -]?key|(?-i:_KEY)|secret_key_base|\bdsn)["'*`]{0,3}\s?(?:=>|:=|[=:|]| is )[*\s]{0,4}["'`]?([^\s"'`|]{8,})"#),
     ("credential in a flag", r#"(?i)(?:^|[\s`])--(?:[a-z]+-){0,3}(?:token|secret|key|apikey) ["']?([^\s"'`]{8,})"#),
     ("auth header", r#"(?i)(?:\bbearer|\bauthorization:|\bcookie: \w+=) ?([\w+/=.~-]{16,})"#),
 ];

@@ -33,17 +33,19 @@ pub fn has_email(text: &str) -> bool {
 pub fn has_phone_number(text: &str) -> bool {
     static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
-            r"(?:^|[^0-9A-Za-z_./:+#=-]|tel:)(",
+            r"(?:^|[^0-9A-Za-z_./:+#=-]|[A-Za-z][:=])(",
             // International, North American, and national with a leading zero.
             r"\+[1-9][0-9]{0,2}(?:[ .-]?\(?[0-9]{1,4}\)?){2,6}",
-            r"|(?:1[ .-])?(?:\([2-9][0-9]{2}\) ?|[2-9][0-9]{2}[ .-])[0-9]{3}[ .-][0-9]{4}",
+            r"|(?:1[ .-])?(?:\([2-9][0-9]{2}\) ?[0-9]{3}[ .-]|[2-9][0-9]{2}[ .-][0-9]{3}[.-])[0-9]{4}",
             r"|\(?0[1-9][0-9]{0,3}\)?(?:[ .-][0-9]{2,8}){1,4}",
             r")(?:$|[^0-9A-Za-z_:/-])",
-            r"|(?i:\b(?:phone|mobile|cell|tel|whatsapp|call|text)\b)(?: [A-Za-z]+){0,3}[ :.]{1,3}(\(?[0-9][0-9 ().-]{5,18}[0-9])\b",
+            r"|(?i:\b(?:phone|mobile|cell|tel|whatsapp|call|text)\b)(?: (?:is|at|on|number|no|me|him|her|them|us|[A-Z][a-z]+)){0,3}[ :.*=]{1,5}(\(?[0-9][0-9 ().-]{5,18}[0-9])\b",
         ))
     });
     static DATE: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"^(?:[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{2}[.-][0-9]{2}[.-][0-9]{4}|(?:[0-9]{1,3}\.){3}[0-9]{1,3}$)")
+        pattern(
+            r"^(?:0[0-7]{3}(?: 0[0-7]{3})+$|[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{2}[.-][0-9]{2}[.-][0-9]{4}|(?:[0-9]{1,3}\.){3}[0-9]{1,3}$)",
+        )
     });
     let text = if text.is_ascii() {
         text.to_owned()

@@ -11,6 +11,16 @@ fn finds_each_kind_and_masks_exactly_the_secret() {
     cases.push(("a\n{}\nb", format!("-----BEGIN RSA {0} KEY-----\nMIIB\nabc\n-----END RSA {0} KEY-----", "PRIVATE")));
     let placed = [
         ("postgres://app:{}@db.internal/shop", "p@ss-word"),
+        ("postgres://app:{}@db/x", "p4ss/w0rdZ"),
+        ("db:\n  password: {}\n", "swordfish"),
+        ("DB_PASSWORD=\"{}\"", "blue moon 77"),
+        ("a=b;Password={};", "My Pass 99"),
+        ("client_secret: {}", "ab12&cd34Ef56gh"),
+        ("Login: admin / {}", "Hunter2xyz!"),
+        ("|user|password|\n|-|-|\n| root | {} |", "Tabl3Secr3t!"),
+        ("## Admin password\n\n{}\n", "Hunt3r2-zz9"),
+        ("The token for CI is {}", random),
+        ("The password is `{}`", "correct horse"),
         ("redis://:{}@cache:6379", "opensesame"),
         ("Server=x;Db=y;Password={};", "opensesame"),
         ("export DB_PASSWORD={}", "opensesame"),
@@ -46,7 +56,7 @@ fn look_alikes_stay() {
         postgres://user:password@localhost/db and git@github.com:acme/shop.git and https://example.com:8443/a@b
         The password is stored in 1Password. Passwords need 14 characters. The token is short-lived.
         Authorization: Bearer $TOKEN and Authorization: Bearer <token> and docker login --password-stdin
-        primary_key: account_id, max_tokens: 4096, password reset is on, password: required, mysql -p shop";
+        primary_key: order_id2, cache_key: user:123:v2, max_tokens: 4096, password reset is on, password: required, mysql -p shop";
     assert_eq!(scan(harmless).iter().map(|secret| &harmless[secret.span.clone()]).collect::<Vec<_>>(), [""; 0]);
 }
 
@@ -62,6 +72,8 @@ fn contact_details_are_told_from_look_alikes() {
         "020 7946 0958",
         "Phone: 5550132",
         "06 12 34 56 78",
+        "PHONE=+14155550124",
+        "**Phone**: 4155550129",
     ];
     let alike = [
         "git@host.com:a/b",
@@ -75,6 +87,9 @@ fn contact_details_are_told_from_look_alikes() {
         "call 2026-03-04",
         "ports 8080 8081 8082",
         "+1,200 lines",
+        "sizes 256 512 1024",
+        "mode 0755 0644 0600",
+        "Call timeout is 3600000 ms",
     ];
     assert_eq!(
         personal

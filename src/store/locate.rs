@@ -76,7 +76,8 @@ impl Store {
         for typed in typed {
             let (root, path) = self.split_root(typed);
             let is_inside = |at: &usize| {
-                Path::new(&ids[*at].path).starts_with(path) && root.is_none_or(|root| root.id == ids[*at].root)
+                Path::new(&ids[*at].path).starts_with(if path == "." { "" } else { path })
+                    && root.is_none_or(|root| root.id == ids[*at].root)
             };
             let found =
                 self.select(among, typed)?.map_or_else(|| (0..ids.len()).filter(is_inside).collect(), |at| vec![at]);

@@ -199,6 +199,10 @@ pub fn action(tab: Tab, key: KeyEvent) -> Option<Action> {
 
 /// A key as the table writes it.
 pub fn name(key: KeyEvent) -> String {
+    // Enter, typed before the console had the terminal, arrives as a line feed.
+    if key.code == KeyCode::Char('j') && key.modifiers == KeyModifiers::CONTROL {
+        return "enter".into();
+    }
     let base = match key.code {
         KeyCode::Char(' ') => "space".into(),
         KeyCode::Char(c) => c.to_string(),

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::load::Load;
 use crate::{
     error::Result,
+    meaning::{Duty, Negation, Reader, Role, Token, headings_contrast},
     note::{
         self, Edit, Link, LinkKind, MOVED_FROM, Note, NoteId, NoteType, Source,
         facts::{Fact, FactKind, Outline, strip_bullet},
@@ -24,6 +25,11 @@ fn pointer<'a>(fact: &Fact, links: &'a [Link]) -> Option<&'a Link> {
         && !strip_bullet(fact.text).starts_with("[ ]")
         && !strip_bullet(fact.text).starts_with("[x] ");
     let [link] = own else { return None };
+    // In "[[Sam]] must approve", the link is the subject of a sentence.
+    let after = fact.text[link.span.end - fact.span.start..]
+        .split_once(if link.kind == LinkKind::Wiki { "]]" } else { ")" })
+        .map_or("", |(_, rest)| rest);
+    let opens_with_link = opens_with_link && !after.trim_start_matches([' ', '*']).starts_with(char::is_lowercase);
     (fact.kind == FactKind::Item
         && opens_with_link
         && !fact.text.contains('\n')
@@ -74,6 +80,7 @@ impl<'a> Indexes<'a> {
                 && !self.listed.contains(&entry.id)
                 && !note::is_index(&entry.id.path)
                 && entry.meta.wants_pointer
+                && !entry.id.path.starts_with("life/")
         };
         self.catalog
             .notes
@@ -89,6 +96,7 @@ impl<'a> Indexes<'a> {
         let (text, root) = (source.text(), self.store.root(&id.root)?);
         let links = links::find(text, &note::Frontmatter::parse(text), false);
         let (mut edits, mut removed, mut seen) = (Vec::new(), Vec::new(), std::collections::HashMap::new());
+        let mut reader = Reader::default();
         for fact in Outline::of(text).facts {
             let Some(link) = pointer(&fact, &links) else { continue };
             let anchor = text[link.span.end..].split([']', ')', '|']).next().filter(|rest| rest.starts_with('#'));
@@ -98,24 +106,29 @@ impl<'a> Indexes<'a> {
                     || link.target.starts_with(['/', '~'])
                     || (link.kind == LinkKind::Wiki && link.target.contains('.'))
             };
-            let words = |fact: &Fact| {
-                fact.text
-                    .to_lowercase()
-                    .split(|c: char| !c.is_alphanumeric())
-                    .map(str::to_owned)
-                    .collect::<HashSet<_>>()
+            let claims = reader.sentences(text[link.span.end..fact.span.end].trim_start_matches([')', ']']), 0);
+            let tokens = || claims.iter().flat_map(|claim| &claim.tokens);
+            let is_rule = |token: &Token| {
+                matches!(token.role, Role::Negation(Negation::Plain) | Role::Duty(Duty::Must) | Role::Only)
             };
             let is_intended = match self.catalog.target(id, link) {
                 None if exists() => continue,
-                None => true,
-                Some(target) => match seen.get(&(&target.id, anchor)) {
-                    // A second pointer that says more than the first is left for the gate to ask about.
-                    Some(first) => words(&fact).difference(first).count() <= 2,
-                    None => {
-                        seen.insert((&target.id, anchor), words(&fact));
+                // If its description is a rule, this may be the only copy, so the gate asks.
+                None => !tokens().any(is_rule),
+                Some(target) => {
+                    let weighty: HashSet<_> = tokens()
+                        .filter(|token| is_rule(token) || token.kind().is_some())
+                        .map(|token| token.term)
+                        .collect();
+                    let (line, headings, known) = seen
+                        .entry((&target.id, anchor))
+                        .or_insert_with(|| (fact.line, fact.headings.clone(), weighty.clone()));
+                    // With a rule or value of its own, or in another setting, a second pointer is no double.
+                    if *line == fact.line || !weighty.is_subset(known) || headings_contrast(headings, &fact.headings) {
                         continue;
                     }
-                },
+                    true
+                }
             };
             removed.extend(is_intended.then(|| fact.text.to_owned()));
             edits.push(Edit::new(fact.removal(text), ""));
@@ -159,7 +172,16 @@ impl<'a> Indexes<'a> {
                 quote(&about),
                 note::file_name(&id.path)
             );
-            created.push((place.clone(), format!("{head}\n{}\n", body.replace("\r\n", "\n").trim_end())));
+            // A reference link needs its definition beside it, and the index may still need it too.
+            let is_needed = |line: &&str| {
+                line.starts_with('[')
+                    && line
+                        .split_once("]: ")
+                        .is_some_and(|(label, _)| body.contains(&format!("{label}]")) && !body.contains(*line))
+            };
+            let definitions: String =
+                source.text().lines().filter(is_needed).flat_map(|line| ["\n", line, "\n"]).collect();
+            created.push((place.clone(), format!("{head}\n{}\n{definitions}", body.replace("\r\n", "\n").trim_end())));
             source = Source::new(source.splice(edits)?);
         }
         Ok((source, created))

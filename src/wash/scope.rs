@@ -33,6 +33,7 @@ impl Candidate {
 /// The notes that these names, paths or folders stand for, or all of them.
 pub fn candidates(store: &Store, catalog: &Catalog, typed: &[String]) -> Result<Vec<Candidate>> {
     let picked = store.select_all(&catalog.resolver, typed, |typed| store.no_such_note(typed))?;
+    let named: Vec<_> = typed.iter().filter_map(|typed| store.select(&catalog.resolver, typed).ok()?).collect();
     let read = picked.into_par_iter().filter_map(|at| {
         let id = catalog.notes[at].id.clone();
         // A link to another note is washed once, at its target.
@@ -40,13 +41,16 @@ pub fn candidates(store: &Store, catalog: &Catalog, typed: &[String]) -> Result<
             return None;
         }
         let note = store.open_note(&id).ok()?;
-        Some(Candidate { refusal: refusal(store, &id, &note), id, note, is_named: !typed.is_empty() })
+        Some(Candidate { refusal: refusal(store, &id, &note), id, note, is_named: named.contains(&at) })
     });
     Ok(read.collect())
 }
 
 fn refusal(store: &Store, id: &NoteId, note: &Note) -> Option<String> {
-    let is_authored = folder(&id.path).split('/').any(|folder| AUTHORED_FOLDERS.contains(&folder))
+    let is_authored = folder(&id.path)
+        .split('/')
+        .skip(if id.path.starts_with("projects/") { 2 } else { 0 })
+        .any(|folder| AUTHORED_FOLDERS.contains(&folder))
         || file_name(&id.path) == "SKILL.md"
         || note.frontmatter.entries.iter().any(|entry| AUTHORED_KEYS.contains(&entry.key.as_str()));
     let is_json = |text: &str| {

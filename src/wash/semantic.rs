@@ -60,11 +60,12 @@ impl Shipment {
         chosen.retain(|candidate| {
             estimate_tokens(candidate.note.body().trim()) >= if candidate.is_named { 1 } else { MIN_TOKENS }
         });
+        // Personal notes are sent only when they are named one by one.
+        let is_personal = |candidate: &scope::Candidate| {
+            candidate.id.path.starts_with("life/") || candidate.note.frontmatter.is_set("private")
+        };
+        chosen.retain(|candidate| candidate.is_named || !is_personal(candidate));
         if typed.is_empty() {
-            // Personal notes are sent only when they are named.
-            chosen.retain(|candidate| {
-                !candidate.id.path.starts_with("life/") && !candidate.note.frontmatter.is_set("private")
-            });
             chosen.sort_by_key(|candidate| std::cmp::Reverse(candidate.note.body().len()));
             chosen.truncate(MAX_NOTES);
         }

@@ -1,12 +1,12 @@
 //! What can be trimmed from any note without judgement, and what is only pointed out.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use pulldown_cmark::{Event, Tag};
 
 use crate::{
     error::Result,
-    meaning::{Reader, Rivals, Statement},
+    meaning::{Reader, Rivals, Statement, headings_contrast},
     note::{
         Edit, Frontmatter, Source,
         facts::{Fact, FactKind, Outline, Placed},
@@ -22,27 +22,39 @@ fn stands_alone(facts: &[Fact], at: usize) -> bool {
     let fact = &facts[at];
     let is_beside_code =
         || facts[at.saturating_sub(1)..facts.len().min(at + 2)].iter().any(|other| other.kind == FactKind::Code);
+    let above = fact.lead.or(fact.headings.last().map(String::as_str)).unwrap_or_default();
+    let is_procedure = above
+        .to_lowercase()
+        .split(|c: char| !c.is_alphabetic())
+        .any(|word| matches!(word, "steps" | "procedure" | "sequence"));
     match fact.kind {
+        FactKind::Item if is_procedure => false,
+        // "**Why:** …" belongs to whatever stands above it.
+        FactKind::Paragraph if fact.text.starts_with("**") || fact.is_lead_in() => false,
         FactKind::Item => {
             !fact.text.trim_start().starts_with(|c: char| c.is_ascii_digit())
                 && fact.text.contains(char::is_alphanumeric)
         }
-        FactKind::Paragraph => fact.text.len() >= 20 && !fact.text.trim_end().ends_with(':') && !is_beside_code(),
+        FactKind::Paragraph => fact.text.len() >= 20 && !is_beside_code(),
         FactKind::Row => true,
         FactKind::Code | FactKind::Other => false,
     }
 }
 
 pub fn without_duplicates(source: &Source) -> Result<Source> {
-    let (facts, mut seen) = (Outline::of(source.text()).facts, HashSet::new());
+    let (facts, mut seen, mut above) = (Outline::of(source.text()).facts, HashMap::new(), None);
     let is_repeat = |(at, fact): &(usize, &Fact)| {
-        stands_alone(&facts, *at)
-            && !seen.insert((
-                fact.section,
-                fact.lead.map(str::to_owned),
-                fact.table_head.map(str::to_owned),
-                fact.key(),
-            ))
+        // "On staging, do this." sets its list apart as surely as a colon would.
+        above = if fact.kind == FactKind::Paragraph {
+            Some(facts[*at].text)
+        } else {
+            above.filter(|_| facts[*at - 1].section == fact.section)
+        };
+        let identity = (fact.section, facts[*at].lead, facts[*at].table_head, fact.key());
+        let is_apart =
+            |first: &Option<&str>| first.zip(above).is_some_and(|(a, b)| headings_contrast(&[a.into()], &[b.into()]));
+        let first = *seen.entry(identity).or_insert((*at, above));
+        stands_alone(&facts, *at) && first.0 < *at && !is_apart(&first.1)
     };
     let edits = facts.iter().enumerate().filter(is_repeat).map(|(_, fact)| Edit::new(fact.removal(source.text()), ""));
     Ok(Source::new(source.splice(edits.collect())?))

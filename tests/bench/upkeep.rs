@@ -27,7 +27,9 @@ pub fn measure(home: &Home) {
     let reworded = |every: usize| {
         text.split("\n\n")
             .enumerate()
-            .map(|(at, block)| if at % every == 0 { block.replacen(' ', " really ", 1) } else { block.into() } + "\n\n")
+            .map(
+                |(at, block)| if at % every == 0 { block.replacen(' ', " certain ", 1) } else { block.into() } + "\n\n",
+            )
             .collect()
     };
     let unclosed = "say “this `and [[that ".repeat(MEGABYTE / 24);

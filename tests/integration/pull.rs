@@ -167,3 +167,16 @@ fn a_newer_bundle_takes_the_waiting_ones_place_and_keeps_its_answers() {
     kim.ok(&["inbox", "accept", &waiting[0]]);
     assert_eq!((waiting.len(), kim.read(FACTS)), (1, "- Port is 81\n- A new fact\n".into()));
 }
+
+#[test]
+fn an_added_fact_comes_between_no_fact_and_its_mark_or_lead_in() {
+    let theirs = "- Queue is RabbitMQ\n\n## Ops\n\n- Migrate after a deploy\n\nSafe to run:\n\n- make lint\n";
+    let (sam, kim) = (
+        person("Sam", theirs),
+        person("Kim", "- My salary is 90k\n<!-- private -->\n\n## Ops\n\nNever run:\n\n- db:reset\n"),
+    );
+    kim.absorb(&sam.share(), &[]);
+    let expected = "- My salary is 90k\n<!-- private -->\n\n- Queue is RabbitMQ\n\n## Ops\n\n- Migrate after a deploy\n\nNever run:\n\n- db:reset\n\nSafe to run:\n\n- make lint\n";
+    assert_eq!(kim.read(FACTS), expected);
+    assert!(!kim.share().decrypted().contains("salary"));
+}

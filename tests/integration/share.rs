@@ -217,3 +217,20 @@ fn leakcheck_names_the_place_and_never_the_secret() {
     let report = home.exits(1, &["leakcheck", "--history"]);
     assert!(report["findings"][0]["commit"].is_string() && !report.to_string().contains("opensesame"));
 }
+
+#[test]
+fn a_mark_or_a_stripped_fact_takes_along_what_belongs_to_it() {
+    let marked = [
+        "Open.\n\n<!-- private -->\n- PLANT\n- PLANT too\n",
+        "Open.\n\n## Health\n<!-- private -->\n\nPLANT\n\nPLANT too\n",
+        "#personal #health\n\nPLANT\n",
+        "My health: #personal\n- PLANT\n",
+        "Mine #personal:\n\n```\nPLANT\n```\n",
+        "- See [PLANT][p]\n\n[p]: ../../life/plan.md\n",
+    ];
+    let home = person("Sam", "- Use `this.#private` fields\n");
+    marked.iter().enumerate().for_each(|(at, text)| _ = home.write(format!("projects/shop/{at}.md"), text));
+    home.ok(&["remember", "PLANT interview on Friday [[life/job]]\n\nBuilds use make", "--project", "shop"]);
+    let plain = home.share().decrypted().to_uppercase();
+    assert!(!plain.contains("PLANT") && plain.contains("OPEN.") && plain.contains("THIS.#PRIVATE"), "{plain}");
+}

@@ -80,3 +80,14 @@ fn absorbed_facts_stay_unshareable_on_the_second_machine() {
     assert!(desk.read(FACTS).contains("Postmark") && !desk.share().decrypted().contains("Postmark"));
     assert!(!server.git(&["--git-dir=remote", "log", "-p", "--all"]).contains("Samantha"));
 }
+
+#[test]
+fn a_merge_neither_doubles_a_fact_nor_drops_a_personal_mark() {
+    let (laptop, desk, _server) = machines("- One\n- Two\n\n## Health\n- Takes insulin\n");
+    laptop.write(FACTS, "- Both added\n- One\n- Two\n\n## Health #personal\n- Takes insulin\n");
+    desk.write(FACTS, "- One\n- Two\n- Both added\n\n## Health notes\n- Takes insulin\n");
+    laptop.ok(&["sync"]);
+    assert!(desk.ok(&["sync"])["notices"][0].as_str().unwrap().contains("personal mark"));
+    assert_eq!(desk.read(FACTS).matches("Both added").count(), 1);
+    assert_eq!(desk.ok(&["knit", "share", "shop", "--dry-run"])["included"], json!([]));
+}

@@ -121,3 +121,13 @@ fn the_gauge_counts_only_what_is_loaded() {
     );
     assert_eq!(gauge["projects"][1]["project"], "shop");
 }
+
+#[test]
+fn a_repeat_that_says_something_of_its_own_is_kept() {
+    let index =
+        "- [A](a.md): deploy on Friday\n- [A](a.md): never deploy on Friday\n- [[Sam]] must approve every migration\n";
+    let note = "**Staging**\n\n- Back up first\n\n**Production**\n\n- Back up first\n\nSteps:\n- Restart\n- Migrate\n- Restart\n\n## More\n\n- Link is 10 MB\n- Link is 10 Mb\n";
+    let home = Home::with(&[("MEMORY.md", index), ("a.md", note), ("life/health.md", "x\n")]);
+    let planned = plan(&home);
+    assert_eq!(planned["proposal"], planned["choices"]);
+}

@@ -27,8 +27,7 @@ impl Field {
 
     /// Whether a key is one that a field passes on to the screen around it.
     pub fn passes_on(input: &Input) -> bool {
-        let passed =
-            ["enter", "esc", "tab", "shift-tab", "up", "down", "pageup", "pagedown", "ctrl-c", "ctrl-m", "ctrl-j"];
+        let passed = ["enter", "esc", "tab", "shift-tab", "up", "down", "pageup", "pagedown", "ctrl-c", "ctrl-m"];
         input.as_key_event().is_some_and(|key| passed.contains(&keymap::name(key).as_str()))
     }
 
