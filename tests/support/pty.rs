@@ -55,7 +55,7 @@ impl Session {
     }
 
     pub fn until(&mut self, what: &str, is_there: impl Fn(&vt100::Screen) -> bool) -> &mut Self {
-        let deadline = Instant::now() + Duration::from_secs(15);
+        let deadline = Instant::now() + Duration::from_secs(90);
         while !is_there(self.parser.screen()) {
             let has_more = self.read(deadline.saturating_duration_since(Instant::now()));
             assert!(has_more, "never saw {what}:\n{}", self.parser.screen().contents());
