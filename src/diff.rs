@@ -79,7 +79,7 @@ pub fn changed_words(old: &str, new: &str) -> [Vec<Range<usize>>; 2] {
         }
     }
     let common = old.len() - spans[0].iter().map(Range::len).sum::<usize>();
-    if common * 4 < old.len().min(new.len()) { Default::default() } else { spans }
+    if common == 0 || common * 4 < old.len().min(new.len()) { Default::default() } else { spans }
 }
 
 /// Where each piece starts when they are joined, and where the last ends.
@@ -166,6 +166,7 @@ mod tests {
     fn marks_only_the_changed_words() {
         let [old, new] = changed_words("The pool size is 8", "The pool size is 16");
         assert_eq!((old.first(), new.first()), (Some(&(17..18)), Some(&(17..19))));
+        assert!(changed_words("", "A wholly new line").iter().all(Vec::is_empty));
     }
 
     #[test]

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::{
     display::count,
     error::{Code, Error, Result},
-    gate::Finding,
+    gate::{Class, Finding},
     inbox::{Assessment, Change, ChangeReport},
     note::{NoteId, Resolver, RootId, Source},
     store::{
@@ -41,6 +41,8 @@ impl Outside {
     pub fn loss(&self) -> String {
         match &self.findings[..] {
             [] => String::new(),
+            // The row says "deleted" already.
+            [only] if only.class == Class::Deleted => String::new(),
             [only] => only.message.clone(),
             [first, rest @ ..] => format!("{} (and {} more)", first.message, rest.len()),
         }

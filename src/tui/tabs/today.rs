@@ -132,8 +132,7 @@ impl Screen for TodayTab {
             } else {
                 entry.meta.name.clone()
             };
-            let mut line = Line::from(text(name, Style::new()));
-            line.push_span(" ".repeat((width * 2 / 5).min(44).saturating_sub(line.width())));
+            let mut line = spread(text(name, Style::new()).into(), text("", Style::new()), (width / 2).min(48));
             let remark =
                 if entry.id.root == world.store.trunk().id { &entry.meta.description } else { &*entry.id.root };
             line.push_span(text(format!("  {remark}"), theme.muted));
