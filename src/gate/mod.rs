@@ -6,6 +6,7 @@ mod dropped;
 mod encoding;
 mod finding;
 mod force;
+mod marks;
 mod residue;
 mod swap;
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Class, Finding};
+use super::{Class, Finding, marks};
 use crate::{
     meaning::{Passage, Reader, Term},
     note::{
@@ -59,6 +59,11 @@ impl<'a> Side<'a> {
             keys.push((if continues { keys[at - 1].0 } else { section(fact) }, Term::of(&buffer)));
         }
         Self { text, is_matched: vec![false; keys.len()], outline, keys }
+    }
+
+    fn unmatched(&self) -> Vec<&Fact<'a>> {
+        let facts = self.outline.facts.iter().zip(&self.is_matched);
+        facts.filter(|(_, is_matched)| !**is_matched).map(|(fact, _)| fact).collect()
     }
 
     /// Reads the unmatched facts, once each: a repeat within a section is the same fact.
@@ -175,6 +180,7 @@ impl<'a> Residue<'a> {
                 }
             }
         }
+        findings.extend(marks::compare(&old.unmatched(), &new.unmatched()));
         let (lost, mut gained) = rayon::join(|| old.pieces(&new), || new.pieces(&old));
         // An agent never sees a comment, so a fact that is commented out is gone.
         let is_comment =

@@ -65,10 +65,26 @@ fn small_edits_with_large_effects_are_blocked() {
         ("Merge needs review and green CI.", "Merge needs review or green CI."),
         ("Use pnpm for installs.", "Use yarn for installs."),
         ("Tracing is on.", "Tracing is off."),
+        ("- Never push to main.", "- ~~Never push to main.~~"),
+        ("- You must never push to main.", "- ~~Never push to main.~~"),
+        ("- ~~Deploy from a laptop.~~", "- Deploy from a laptop."),
+        ("- [ ] Rotate the keys", "- [x] Rotate the keys"),
+        ("- [x] Rotate the keys", "- Rotate the keys"),
         ("Never push to main.", "<!-- Never push to main. -->"),
         ("> I get one tap and that is it.", "She gets one tap and that is it."),
         ("1. Drain the node.\n2. Patch it.", "1. Patch it.\n2. Drain the node."),
         ("## Staging\n- Wipe it nightly", "## Production\n- Wipe it nightly"),
     ];
     assert_eq!(pairs.into_iter().filter(|(before, after)| findings(before, after).is_empty()).collect::<Vec<_>>(), []);
+}
+
+#[test]
+fn marks_that_stay_are_no_finding() {
+    let pairs = [
+        ("- [X] Rotate the keys.", "* [x] Rotate the keys"),
+        ("- ~~Deploy from a laptop.~~ It is worth noting that CI deploys.", "- ~~Deploy from a laptop.~~ CI deploys."),
+        ("- Builds take ~5 minutes, and tests take ~2 minutes.", "- Builds take ~5 minutes; tests take ~2 minutes."),
+        ("- Use CI.", "- Use CI.\n- ~~Deploy from a laptop.~~"),
+    ];
+    assert_eq!(pairs.into_iter().filter(|(before, after)| !findings(before, after).is_empty()).collect::<Vec<_>>(), []);
 }
