@@ -118,7 +118,16 @@ fn judge(file: &Rewrite, mut residue: Residue) -> Verdict {
 
 fn meaning(residue: &Residue) -> Vec<Finding> {
     let (old, new) = rayon::join(|| Sentences::of(&residue.lost), || Sentences::of(&residue.gained));
-    let (forward, backward) = rayon::join(|| Alignment::new(&old, &new), || Alignment::new(&new, &old));
+    let mut swapped = Vec::new();
+    let (mut findings, ()) =
+        rayon::join(|| of_sentences(&old, &new, residue), || swap::check(&old, &new, &mut swapped));
+    findings.extend(swapped);
+    findings
+}
+
+/// Compares each sentence with its counterparts.
+fn of_sentences(old: &Sentences, new: &Sentences, residue: &Residue) -> Vec<Finding> {
+    let (forward, backward) = rayon::join(|| Alignment::new(old, new), || Alignment::new(new, old));
     let mut findings = Vec::new();
     let vanished = vanished::check(&forward, &backward, &residue.unchanged, &mut findings);
     let of_old = (0..old.claims.len())
@@ -139,7 +148,6 @@ fn meaning(residue: &Residue) -> Vec<Finding> {
         .filter(|at| backward.is_reworded(*at))
         .flat_map_iter(|at| force::backward(&backward, new.claims[at], &backward.counterparts(at)));
     findings.par_extend(of_old.chain(of_new));
-    swap::check(&old, &new, &mut findings);
     findings
 }
 

@@ -180,8 +180,11 @@ impl<'a> Residue<'a> {
                 }
             }
         }
-        findings.extend(marks::compare(&old.unmatched(), &new.unmatched()));
-        let (lost, mut gained) = rayon::join(|| old.pieces(&new), || new.pieces(&old));
+        let ((lost, mut gained), of_marks) = rayon::join(
+            || rayon::join(|| old.pieces(&new), || new.pieces(&old)),
+            || marks::compare(&old.unmatched(), &new.unmatched()),
+        );
+        findings.extend(of_marks);
         // An agent never sees a comment, so a fact that is commented out is gone.
         let is_comment =
             |piece: &Piece| piece.passage.claims().next().is_some_and(|claim| claim.text.starts_with("<!--"));

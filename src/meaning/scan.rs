@@ -305,11 +305,9 @@ fn destination(reading: &mut Reading, text: &str, opener: usize) -> usize {
 fn comparison(reading: &mut Reading, text: &str, at: usize, sign: char) -> usize {
     let next = at + sign.len_utf8();
     let end = next + usize::from(text[next..].starts_with('='));
-    let is_markup = text[..at].ends_with(['-', '='])
-        || text[..at]
-            .rsplit('\n')
-            .next()
-            .is_some_and(|line| sign == '>' && line.len() < 16 && line.trim_matches([' ', '>']).is_empty());
+    let opens_line =
+        text[..at].bytes().rev().take(16).find(|byte| !b" >".contains(byte)).map_or(at < 16, |byte| byte == b'\n');
+    let is_markup = text[..at].ends_with(['-', '=']) || sign == '>' && opens_line;
     let is_spaced = text[..at].ends_with(' ') && text[end..].starts_with(' ');
     if !is_markup && (is_spaced || text[end..].trim_start().starts_with(|c: char| c.is_ascii_digit() || c == '$')) {
         let bound = match (sign, end > next) {

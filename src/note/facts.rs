@@ -255,7 +255,7 @@ pub fn normalise(text: &str, kind: FactKind) -> String {
         return text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
     }
     let composed;
-    let text = if text.is_ascii() {
+    let text = if text.is_ascii() || unicode_normalization::is_nfc(text) {
         text
     } else {
         composed = text.nfc().collect::<String>();
