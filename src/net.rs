@@ -9,6 +9,11 @@ use crate::error::{Code, Error, Result};
 
 const MAX_REPLY: u64 = 32 << 20;
 
+/// An address or key from the environment. A blank one counts as unset.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
 pub struct Reply {
     pub status: u16,
     pub headers: ureq::http::HeaderMap,

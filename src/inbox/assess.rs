@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{
-    Change, Proposal, ProposalKind, Question, QuestionKind, QuestionReport,
+    Change, Proposal, ProposalKind, QuestionKind, QuestionReport,
     change::{ChangeReport, text_of},
 };
 use crate::{
@@ -194,8 +194,7 @@ impl Assessed {
             false => (change.base != *result).then(|| Change { content: result.clone(), ..change.clone() }.report()),
         };
         let changes = proposal.changes.iter().zip(&assessment.results).filter_map(as_answered).collect();
-        let (add, conflicts) =
-            proposal.questions.iter().map(Question::report).partition(|report| report.text.is_some());
+        let (add, conflicts) = proposal.reports();
         Shown { summary: self.summary(), changes, findings: assessment.findings.clone(), conflicts, add }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Account, Change, Question, weave::weave};
+use super::{Account, Change, Question, QuestionReport, weave::weave};
 use crate::{
     error::{Code, Error, Result},
     files,
@@ -74,7 +74,13 @@ impl Proposal {
         let notes: BTreeSet<_> = questions.iter().map(|question| &question.note).collect();
         let changes =
             notes.into_iter().map(|note| store.read(note).map(|bytes| Change::new(note.clone(), bytes.clone(), bytes)));
-        Ok(Self { questions: questions.clone(), ..Self::draft(store, kind, title, changes.collect::<Result<_>>()?) })
+        let draft = Self::draft(store, kind, title, changes.collect::<Result<_>>()?);
+        Ok(Self { questions, ..draft })
+    }
+
+    /// Its new facts, and its other questions.
+    pub fn reports(&self) -> (Vec<QuestionReport>, Vec<QuestionReport>) {
+        self.questions.iter().map(Question::report).partition(|report| report.text.is_some())
     }
 
     /// The changes, with the answers to its questions worked in.

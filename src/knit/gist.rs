@@ -29,12 +29,10 @@ struct Answer {
 
 impl GitHub {
     pub fn from_env() -> Self {
-        let variable =
-            |name: &str| env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
         Self {
-            api: variable("GITHUB_API_URL")
+            api: net::variable("GITHUB_API_URL")
                 .map_or("https://api.github.com".into(), |api| api.trim_end_matches('/').into()),
-            token: variable("GH_TOKEN").or_else(|| variable("GITHUB_TOKEN")),
+            token: net::variable("GH_TOKEN").or_else(|| net::variable("GITHUB_TOKEN")),
             has_gh: env::var_os("PATH").is_some_and(|path| env::split_paths(&path).any(|dir| dir.join("gh").is_file())),
         }
     }

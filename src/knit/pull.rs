@@ -218,8 +218,7 @@ pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled
     pulled.submitted = inbox::supersede(store, draft)?;
     pulled.submitted.refused.append(&mut refused);
     if let Some(id) = &pulled.submitted.proposal {
-        (pulled.add, pulled.conflicts) =
-            Proposal::load(store, id)?.questions.iter().map(Question::report).partition(|report| report.text.is_some());
+        (pulled.add, pulled.conflicts) = Proposal::load(store, id)?.reports();
     }
     // With facts left out, the same bundle can be pulled again once their notes are writable.
     if pulled.submitted.refused.is_empty() {

@@ -17,6 +17,8 @@ use crate::{
     store::{Store, state::Lock},
 };
 
+const IDENTITY: &str = "knit/identity.json";
+
 /// Held while knit's records are read and written back.
 pub fn lock(store: &Store) -> Result<Lock> {
     Lock::named(&store.paths, "knit.lock", crate::store::state::PATIENCE)
@@ -28,12 +30,12 @@ pub fn random_id(digits: usize) -> Result<String> {
 
 /// This installation's id, if it has ever needed one.
 pub fn own_id(store: &Store) -> Result<Option<String>> {
-    files::read_json(&store.paths.state.join("knit/identity.json"))
+    files::read_json(&store.paths.state.join(IDENTITY))
 }
 
 pub fn sender(store: &Store, _lock: &Lock) -> Result<Sender> {
     let id = own_id(store)?.map_or_else(|| random_id(32), Ok)?;
-    files::write_json(&store.paths.state.join("knit/identity.json"), &id)?;
+    files::write_json(&store.paths.state.join(IDENTITY), &id)?;
     Ok(Sender { id, name: store.git_name().unwrap_or("someone".into()) })
 }
 

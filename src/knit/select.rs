@@ -1,6 +1,6 @@
 //! Decides, fact by fact, what of a project is shared. The shared text is built up from what passed, not cut down.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +19,7 @@ use crate::{
         facts::{Fact, FactKind, Outline, Placed, strip_bullet},
         folder,
         frontmatter::quote,
-        is_index,
+        is_index, links,
         markdown::Lines,
         resolve::join,
         stem,
@@ -224,6 +224,11 @@ pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Sel
         store.roots.iter().flat_map(|root| corpus::walk(root).notes.into_iter().map(|listed| root.note(listed.path)));
     let resolver = Resolver::of_paths(outside);
     let travelling: HashMap<_, _> = drafts.iter().map(|draft| (&draft.member.id, draft)).collect();
+    let withheld_names: HashSet<_> = drafts
+        .iter()
+        .filter(|draft| draft.is_name_withheld(&resolver, project))
+        .map(|draft| &draft.member.id)
+        .collect();
     let objection = |from: &NoteId, link: &Link, holder: &str| {
         let leaves = "it links into another scope";
         let Some(target) = resolver.resolve(from, link.kind, &link.target).map(|at| &resolver.ids()[at]) else {
@@ -235,7 +240,7 @@ pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Sel
         };
         match travelling.get(target) {
             _ if !project.holds(target) => Some(leaves),
-            Some(draft) if draft.is_name_withheld(&resolver, project) => Some("it points at what was stripped"),
+            Some(_) if withheld_names.contains(target) => Some("it points at what was stripped"),
             Some(draft)
                 if is_index(&from.path)
                     && (!draft.is_kept.contains(&true)
@@ -250,9 +255,7 @@ pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Sel
     for draft in &drafts {
         let (id, links) = (&draft.member.id, draft.note.links(false));
         let link_objection = |span: &std::ops::Range<usize>| {
-            let own = &links[links.partition_point(|link| link.span.start < span.start)
-                ..links.partition_point(|link| link.span.start < span.end)];
-            own.iter().find_map(|link| objection(id, link, &draft.note.text()[span.clone()]))
+            links::within(&links, span).iter().find_map(|link| objection(id, link, &draft.note.text()[span.clone()]))
         };
         let definitions: Vec<_> = draft
             .outline
@@ -285,7 +288,7 @@ pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Sel
                 None => kept.push(draft.outline.place(fact)),
             }
         }
-        if !kept.is_empty() && draft.is_name_withheld(&resolver, project) {
+        if !kept.is_empty() && withheld_names.contains(id) {
             selection.strip(id, 1, "its file name quotes a fact that was stripped");
         } else if !kept.is_empty() {
             let (fields, lines) = (&draft.note.frontmatter, Lines::new(draft.note.text()));

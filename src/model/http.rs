@@ -1,9 +1,6 @@
 //! The Anthropic Messages API and OpenAI-compatible servers.
 
-use std::{
-    env,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -32,15 +29,14 @@ impl Endpoint {
         } else {
             ("OPENAI", "https://api.openai.com/v1")
         };
-        let variable =
-            |name: &str| env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
+
         let own_base = Some(config.base_url.clone()).filter(|base| !base.is_empty());
         // A key for OpenAI is not shown to some other server that merely speaks its protocol.
         let key_variable = match config.key_env.as_str() {
             "" if is_anthropic || own_base.is_none() => format!("{prefix}_API_KEY"),
             named => named.to_owned(),
         };
-        let key = Some(&key_variable).filter(|name| !name.is_empty()).and_then(|name| variable(name));
+        let key = Some(&key_variable).filter(|name| !name.is_empty()).and_then(|name| net::variable(name));
         if key.is_none() && !key_variable.is_empty() {
             return Err(Error::new(
                 Code::Config,
@@ -48,7 +44,7 @@ impl Endpoint {
                 "Export your API key in it, then try again.",
             ));
         }
-        let base = own_base.or_else(|| variable(&format!("{prefix}_BASE_URL"))).unwrap_or(usual.into());
+        let base = own_base.or_else(|| net::variable(&format!("{prefix}_BASE_URL"))).unwrap_or(usual.into());
         Ok(Self { is_anthropic, base: base.trim_end_matches('/').to_owned(), key, key_variable })
     }
 

@@ -84,6 +84,12 @@ pub fn find(text: &str, frontmatter: &Frontmatter, with_imports: bool) -> Vec<Li
     found
 }
 
+/// Those of a note's links, in the order of [`find`], that start in a span.
+pub fn within<'a>(links: &'a [Link], span: &Range<usize>) -> &'a [Link] {
+    let before = |offset: usize| links.partition_point(|link| link.span.start < offset);
+    &links[before(span.start)..before(span.end)]
+}
+
 /// The links that frontmatter declares: relations, `supersedes` and `redirectsTo`.
 pub fn declared(text: &str, frontmatter: &Frontmatter) -> Vec<Link> {
     let mut found = Vec::new();

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::load::Load;
+use super::load::{LINE_BYTES, Load};
 use crate::{
     error::Result,
     meaning::{Duty, Negation, Reader, Role, Token, headings_contrast},
@@ -19,12 +19,10 @@ use crate::{
 
 /// The link that an item opens with, if it is a pointer and not a fact that happens to have a link.
 fn pointer<'a>(fact: &Fact, links: &'a [Link]) -> Option<&'a Link> {
-    let own = &links[links.partition_point(|link| link.span.start < fact.span.start)
-        ..links.partition_point(|link| link.span.start < fact.span.end)];
     let opens_with_link = strip_bullet(fact.text).trim_start_matches('*').starts_with('[')
         && !strip_bullet(fact.text).starts_with("[ ]")
         && !strip_bullet(fact.text).starts_with("[x] ");
-    let [link] = own else { return None };
+    let [link] = links::within(links, &fact.span) else { return None };
     // In "[[Sam]] must approve", the link is the subject of a sentence.
     let after = fact.text[link.span.end - fact.span.start..]
         .split_once(if link.kind == LinkKind::Wiki { "]]" } else { ")" })
@@ -195,13 +193,18 @@ struct Move {
     edits: Vec<Edit>,
 }
 
+fn headings_above(outline: &Outline, fact: &Fact) -> String {
+    outline.place(fact).headings.iter().map(|(level, title)| format!("{} {title}\n\n", "#".repeat(*level))).collect()
+}
+
 /// The facts, other than pointers, of the section where they take the most room.
 fn detail(note: &Note) -> Option<Move> {
     const WORTH_A_NOTE: usize = 4;
     let (text, links, outline) = (note.text(), note.links(false), Outline::of(note.text()));
-    // A line costs as much of the limit as this many bytes do.
-    let room =
-        |facts: &[&Fact]| facts.iter().map(|fact| fact.text.lines().count().max(fact.text.len() / 125)).sum::<usize>();
+
+    let room = |facts: &[&Fact]| {
+        facts.iter().map(|fact| fact.text.lines().count().max(fact.text.len() / LINE_BYTES)).sum::<usize>()
+    };
     let movable: Vec<_> =
         outline.facts.iter().filter(|fact| fact.kind != FactKind::Other && pointer(fact, &links).is_none()).collect();
     let facts = movable
@@ -219,10 +222,10 @@ fn detail(note: &Note) -> Option<Move> {
     let facts = &facts
         [(0..facts.len()).rev().step_by(facts.len() / 200 + 1).find(spare).filter(|_| is_dominant).unwrap_or(0)..];
 
-    let (title, mut body, mut edits) =
-        (facts[0].headings.last().cloned().unwrap_or("this project".into()), String::new(), Vec::new());
-    body.extend(
-        outline.place(facts[0]).headings.iter().map(|(level, title)| format!("{} {title}\n\n", "#".repeat(*level))),
+    let (title, mut body, mut edits) = (
+        facts[0].headings.last().cloned().unwrap_or("this project".into()),
+        headings_above(&outline, facts[0]),
+        Vec::new(),
     );
     for (at, fact) in facts.iter().enumerate() {
         let previous = at.checked_sub(1).map(|before| facts[before]);
@@ -258,12 +261,7 @@ fn overflow(note: &Note) -> Option<Move> {
         .iter()
         .rfind(|fact| fact.line <= last_line && fact.table_head.is_none())
         .filter(|fact| fact.line > outline.facts[0].line)?;
-    let headings: String = outline
-        .place(first)
-        .headings
-        .iter()
-        .map(|(level, title)| format!("{} {title}\n\n", "#".repeat(*level)))
-        .collect();
+    let headings = headings_above(&outline, first);
     let edits = vec![Edit::new(first.span.start..text.len(), "")];
     Some(Move { title: "the rest of this index".into(), body: headings + &text[first.span.start..], edits })
 }

@@ -7,6 +7,8 @@ use crate::note::{Frontmatter, estimate_tokens, markdown};
 
 pub const MAX_LINES: usize = 200;
 pub const MAX_BYTES: usize = 25_000;
+/// This many bytes cost as much of the limit as one line does.
+pub const LINE_BYTES: usize = MAX_BYTES / MAX_LINES;
 
 /// Frontmatter and block comments do not count.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -49,7 +51,7 @@ impl Load {
 
     /// How far past the nearer limit it is, in lines' worth.
     pub fn excess(&self) -> usize {
-        self.lines.saturating_sub(MAX_LINES).max(self.bytes.saturating_sub(MAX_BYTES).div_ceil(MAX_BYTES / MAX_LINES))
+        self.lines.saturating_sub(MAX_LINES).max(self.bytes.saturating_sub(MAX_BYTES).div_ceil(LINE_BYTES))
     }
 
     /// The share of the nearer limit that is used.
