@@ -88,3 +88,11 @@ fn marks_that_stay_are_no_finding() {
     ];
     assert_eq!(pairs.into_iter().filter(|(before, after)| !findings(before, after).is_empty()).collect::<Vec<_>>(), []);
 }
+
+#[test]
+fn an_approximate_number_with_a_suffix_is_a_number() {
+    let classes = |before, after| findings(before, after).iter().map(|finding| finding.class).collect::<Vec<_>>();
+    assert_eq!(classes("We have 44,192 rows.", "We have ~44k rows."), [Class::Precision]);
+    assert_eq!(classes("A call takes ~250ms.", "A call takes ~900ms."), [Class::Number]);
+    assert_eq!(classes("We have ~44k rows.", "We have about 44k rows."), []);
+}

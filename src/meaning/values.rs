@@ -207,7 +207,7 @@ pub fn bare(word: &str) -> Option<Kind> {
         }
         _ if !has(u8::is_ascii_alphabetic) => return None,
         _ if is_hex && has(u8::is_ascii_digit) => Kind::Reference,
-        _ if word.starts_with(|c: char| c.is_ascii_digit()) && !has_ending => return None,
+        _ if word.trim_start_matches('~').starts_with(|c: char| c.is_ascii_digit()) && !has_ending => return None,
         _ if starts_word(word.trim_start_matches('-')) && word.starts_with('-') => Kind::Flag,
         _ if is_path || has_ending => Kind::Path,
         _ if word.trim_matches('_').contains('_') || word.strip_prefix('$').is_some_and(starts_word) => Kind::Variable,
