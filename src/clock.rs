@@ -17,6 +17,10 @@ impl Clock {
         self.fixed.unwrap_or_else(|| Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default())
     }
 
+    pub fn in_days(self, days: u32) -> Timestamp {
+        self.now().saturating_add(jiff::SignedDuration::from_hours(24 * i64::from(days))).unwrap_or(Timestamp::MAX)
+    }
+
     pub fn days_since(self, then: Timestamp) -> i64 {
         (self.now().as_second() - then.as_second()) / 86_400
     }
@@ -36,4 +40,12 @@ impl Clock {
         let zone = if self.fixed.is_some() { TimeZone::UTC } else { TimeZone::system() };
         zone.to_datetime(then).date().to_string()
     }
+}
+
+/// The first date like 2026-03-12 in a text, at noon.
+pub fn date_in(text: &str) -> Option<Timestamp> {
+    let date = text
+        .match_indices('-')
+        .find_map(|(at, _)| text.get(at.checked_sub(4)?..at + 6)?.parse::<jiff::civil::Date>().ok())?;
+    TimeZone::UTC.to_timestamp(date.at(12, 0, 0, 0)).ok()
 }

@@ -24,6 +24,19 @@ pub struct Config {
     pub agents: Agents,
     pub git: Git,
     pub model: Model,
+    pub review: Review,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Review {
+    pub stale_days: u32,
+}
+
+impl Default for Review {
+    fn default() -> Self {
+        Self { stale_days: 180 }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -57,6 +70,7 @@ impl Default for Config {
             agents: Agents::default(),
             git: Git::default(),
             model: Model::default(),
+            review: Review::default(),
         }
     }
 }
@@ -113,6 +127,7 @@ pub const KEYS: &[Key] = &[
     taste("theme", "Console colours: default, dark, light, high-contrast, or a theme of your own"),
     taste("ascii", "Draw the console with ASCII symbols only"),
     taste("mouse", "Let the console take clicks and the wheel"),
+    taste("review.stale_days", "How long a note may go unchanged and unconfirmed before the review asks about it"),
     consent("discover", "Open Claude Code's memory and the working directory's instruction files"),
     consent("roots", "More folders or files of memory to open"),
     consent("history.keep_days", "How long operations and old versions are kept"),
@@ -143,6 +158,25 @@ impl Config {
 
     fn parse(text: &str, paths: &Paths) -> Result<Self> {
         toml::from_str(text).map_err(|cause| broken(text, cause.span(), cause.message(), paths))
+    }
+
+    /// The keys in the file that are no setting, each with its line.
+    pub fn unknown_keys(paths: &Paths) -> Vec<(String, usize)> {
+        let text = files::read_text(&paths.config_file()).ok().flatten().unwrap_or_default();
+        let Ok(document) = toml_edit::Document::parse(text.as_str()) else { return Vec::new() };
+        let (mut tables, mut unknown) =
+            (vec![(String::new(), document.as_table() as &dyn toml_edit::TableLike)], Vec::new());
+        while let Some((prefix, table)) = tables.pop() {
+            for (key, item) in table.iter() {
+                let name = format!("{prefix}{key}");
+                match item.as_table_like() {
+                    Some(inner) => tables.push((name + ".", inner)),
+                    None if Key::named(&name).is_err() => unknown.push((name, line_of(&text, item.span()))),
+                    None => {}
+                }
+            }
+        }
+        unknown
     }
 
     pub fn get(&self, key: &Key) -> Value {
@@ -190,8 +224,12 @@ fn value_for(key: &Key, typed: &str) -> Result<toml_edit::Value> {
     })
 }
 
+fn line_of(text: &str, span: Option<std::ops::Range<usize>>) -> usize {
+    span.and_then(|span| text.get(..span.start)).map_or(1, |head| head.matches('\n').count() + 1)
+}
+
 fn broken(text: &str, span: Option<std::ops::Range<usize>>, cause: &str, paths: &Paths) -> Error {
-    let line = span.and_then(|span| text.get(..span.start)).map_or(1, |head| head.matches('\n').count() + 1);
+    let line = line_of(text, span);
     let message = format!("{} line {line}: {}", paths.tilde(&paths.config_file()), cause.trim());
     Error::new(Code::Config, message, "Correct that line, or delete it to use the default.")
 }

@@ -75,6 +75,20 @@ pub fn marked<'a>(text: &'a str, ranges: &[std::ops::Range<usize>]) -> Vec<(&'a 
     pieces
 }
 
+/// The one word that `typed` is most likely a slip for.
+pub fn likeliest<'a>(typed: &str, words: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let distances = words.map(|word| (strsim::osa_distance(&typed, word), word));
+    distances.filter(|(distance, word)| *distance <= (word.len() / 4).clamp(1, 2)).min().map(|(_, word)| word)
+}
+
+/// One bar for each value, from the least of them to the greatest.
+pub fn sparkline(values: &[usize]) -> String {
+    const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    let (least, most) = (values.iter().min().copied().unwrap_or(0), values.iter().max().copied().unwrap_or(0));
+    values.iter().map(|value| BARS[(value - least) * 7 / (most - least).max(1)]).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -19,6 +19,11 @@ impl Hash {
         Self::of(parts.join("\0"))
     }
 
+    /// The first eight bytes, for a key in a table.
+    pub fn number(self) -> u64 {
+        self.0.first_chunk().copied().map_or(0, u64::from_be_bytes)
+    }
+
     /// The first `digits` hex digits, for ids that people type.
     pub fn short(self, digits: usize) -> String {
         let mut hex = String::from(self);

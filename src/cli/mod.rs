@@ -1,6 +1,8 @@
 //! The command line: parse, call one operation, show its report.
 
 mod args;
+mod daily;
+mod doctor;
 mod history;
 mod inbox;
 mod knit;
@@ -88,7 +90,13 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
     if let Command::Config { action } = command {
         return setup::config(&setup, out, action);
     }
-    let store = Store::open(&setup)?;
+    let store = match command {
+        // A broken config is one of the things that doctor is for.
+        Command::Daily(args::Daily::Doctor { .. }) => {
+            Store::open_with(&setup, crate::config::Config::load(&setup.paths).unwrap_or_default())?
+        }
+        _ => Store::open(&setup)?,
+    };
     if !matches!(command, Command::Init { .. } | Command::Demo { remove: false }) {
         store.require_named_trunk()?;
     }
@@ -113,6 +121,7 @@ fn console(setup: Setup, store: Store, is_interactive: bool, options: tui::Optio
 
 fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
     match command {
+        Command::Daily(command) => daily::perform(store, out, command),
         Command::Recall(args) => recall::recall(store, out, args),
         Command::Remember { text, name, project, kind } => {
             let text = if text == ["-"] { read_input("-".as_ref())?.into_text() } else { text.join(" ") };

@@ -151,6 +151,8 @@ pub struct Shown {
     pub findings: Vec<FileFinding>,
     pub conflicts: Vec<QuestionReport>,
     pub add: Vec<QuestionReport>,
+    /// The files that it rewrites although admission refuses them.
+    pub mends: Vec<NoteId>,
 }
 
 /// A proposal together with what it would do.
@@ -195,6 +197,13 @@ impl Assessed {
         };
         let changes = proposal.changes.iter().zip(&assessment.results).filter_map(as_answered).collect();
         let (add, conflicts) = proposal.reports();
-        Shown { summary: self.summary(), changes, findings: assessment.findings.clone(), conflicts, add }
+        Shown {
+            summary: self.summary(),
+            changes,
+            findings: assessment.findings.clone(),
+            conflicts,
+            add,
+            mends: proposal.mends.iter().cloned().collect(),
+        }
     }
 }

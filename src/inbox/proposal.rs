@@ -20,12 +20,17 @@ pub enum ProposalKind {
     Wash,
     Knit,
     Sync,
+    Doctor,
+    /// Written by a later version.
+    #[serde(other)]
+    Other,
 }
 
 impl ProposalKind {
     pub fn label(self) -> &'static str {
         match self {
-            Self::Edit => "proposal",
+            Self::Edit | Self::Other => "proposal",
+            Self::Doctor => "doctor",
             Self::Wash => "wash",
             Self::Knit => "knit",
             Self::Sync => "sync",
@@ -50,6 +55,9 @@ pub struct Proposal {
     pub questions: Vec<Question>,
     #[serde(default)]
     pub account: Option<Account>,
+    /// The files whose encoding or frontmatter it repairs. Admission refuses them to any other proposal.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub mends: BTreeSet<NoteId>,
 }
 
 impl Proposal {
@@ -66,6 +74,7 @@ impl Proposal {
             approved: BTreeSet::new(),
             questions: Vec::new(),
             account: None,
+            mends: BTreeSet::new(),
         }
     }
 

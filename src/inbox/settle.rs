@@ -99,6 +99,9 @@ impl Proposal {
                     return Err(unknown("text to edit, only questions:", &id));
                 }
                 Answer::Edit { note, content } => {
+                    if self.mends.contains(&note) {
+                        store.require_person("rewrite a file that admission refuses")?;
+                    }
                     let change = self.changes.iter_mut().find(|change| change.note == note);
                     let change = change.ok_or_else(|| unknown("change to", &note.to_string()))?;
                     (change.content, change.skipped, known) = (Some(Source::new(content)), [].into(), None);

@@ -160,6 +160,7 @@ pub(super) fn admit_all(store: &Store, proposal: &mut Proposal) -> Result<Vec<Re
     for change in &proposal.changes {
         match change.base.as_ref().map_or(Admission::Admitted, admit) {
             Admission::Admitted => {}
+            Admission::Refused(_) if proposal.mends.contains(&change.note) => {}
             Admission::Refused(reason) => refused.push(Refused { note: change.note.clone(), reason }),
             Admission::Pinned => {
                 let hint = "Leave it out of the proposal, or remove `pinned` from its frontmatter yourself.";

@@ -3,7 +3,7 @@
 mod bundle;
 mod gist;
 pub mod leaks;
-mod marks;
+pub mod marks;
 mod merge;
 mod project;
 pub mod provenance;

@@ -155,6 +155,30 @@ impl Statement {
             && !(has_own_value(self, other) && has_own_value(other, self))
     }
 
+    /// For two statements about one subject: whether they give it other values or polarities, and say little else.
+    pub fn disagrees_with(&self, other: &Self) -> bool {
+        let [mine, theirs] = [self.differences(other).concat(), other.differences(self).concat()];
+        let is_opposed = mine.iter().any(|a| theirs.iter().any(|b| a.term.opposes(b.term)));
+        let is_swapped = self.is_assignment
+            && other.is_assignment
+            && mine.len() == 1
+            && theirs.len() == 1
+            && self.words.last().map(|word| word.term) == Some(mine[0].term)
+            && other.words.last().map(|word| word.term) == Some(theirs[0].term)
+            && mine[0].is_value != theirs[0].is_value;
+        // "Never use tabs" and "Use spaces" differ twice, and so agree.
+        let is_turned = self.is_negated != other.is_negated;
+        let values_differ = mine.iter().any(|word| word.is_value) && theirs.iter().any(|word| word.is_value);
+        let is_close =
+            mine.len().min(theirs.len()) <= if is_turned { 1 } else { 2 } && mine.len().max(theirs.len()) <= 3;
+        let is_sentence = self.is_assignment
+            || other.is_assignment
+            || self.is_prohibition
+            || other.is_prohibition
+            || self.terms.len() >= 3;
+        is_turned != (is_opposed || values_differ || is_swapped) && is_close && is_sentence
+    }
+
     /// How alike the two are, from 0 to 1, if they are about the same subject.
     pub fn rivalry(&self, other: &Self) -> Option<f32> {
         let shared = self.terms.iter().filter(|term| other.has(**term)).count();

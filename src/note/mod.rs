@@ -1,5 +1,6 @@
 //! A note: a markdown file with optional frontmatter. Parsing only; nothing here touches the disk.
 
+mod amend;
 pub mod facts;
 pub mod frontmatter;
 pub mod links;
@@ -13,6 +14,7 @@ pub mod words;
 
 use std::{fmt, sync::Arc};
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
@@ -20,10 +22,13 @@ pub use self::{
     frontmatter::Frontmatter,
     links::{Link, LinkKind},
     resolve::Resolver,
-    source::{Edit, Source},
-    vocabulary::{MAIN_INDEX, MOVED_FROM, NoteType, Relation, is_index},
+    source::{Edit, Encoding, Source},
+    vocabulary::{LAST_VALIDATED, MAIN_INDEX, MOVED_FROM, NoteType, Relation, is_index},
 };
-use crate::display::{clip, one_line};
+use crate::{
+    clock::date_in,
+    display::{clip, one_line},
+};
 
 /// The stable, readable id of a root.
 pub type RootId = Arc<str>;
@@ -70,6 +75,14 @@ pub struct Meta {
     /// It holds what was moved out of an index, so the pointers in it still count.
     #[serde(skip)]
     pub continues_index: bool,
+    /// It is `retired`, and so never recalled.
+    #[serde(skip)]
+    pub is_retired: bool,
+    /// When it was last found to be true, and when it says that it stops being so.
+    #[serde(skip)]
+    pub validated: Option<Timestamp>,
+    #[serde(skip)]
+    pub stale_after: Option<Timestamp>,
 }
 
 impl Note {
@@ -101,6 +114,9 @@ impl Note {
                 && !fields.is_set("retired")
                 && !fields.is_set("private"),
             continues_index: fields.get(MOVED_FROM).is_some(),
+            validated: fields.text(LAST_VALIDATED).and_then(date_in),
+            stale_after: fields.text("stale_after").and_then(date_in),
+            is_retired: fields.is_set("retired") && !matches!(fields.text("retired"), None | Some("null" | "~")),
             name,
         }
     }

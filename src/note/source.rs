@@ -80,6 +80,10 @@ impl Source {
         self.text
     }
 
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
+    }
+
     pub fn has_bom(&self) -> bool {
         self.bom > 0
     }

@@ -23,6 +23,20 @@ impl NoteType {
         }
     }
 
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        <Self as clap::ValueEnum>::value_variants().iter().map(|kind| kind.name())
+    }
+
+    /// The type that a note's place in the trunk suggests.
+    pub fn of_path(path: &str) -> Self {
+        match path.split('/').next() {
+            Some("projects") => Self::Project,
+            Some("lessons") => Self::Lesson,
+            Some("life") => Self::User,
+            _ => Self::Reference,
+        }
+    }
+
     pub fn parse(word: &str) -> Option<Self> {
         clap::ValueEnum::from_str(word.trim(), true).ok()
     }
@@ -75,3 +89,6 @@ pub const MOVED_FROM: &str = "moved_from";
 pub fn is_index(path: &str) -> bool {
     matches!(super::file_name(path), MAIN_INDEX | "INDEX.md")
 }
+
+/// The frontmatter key for the day on which a note was last found to be true.
+pub const LAST_VALIDATED: &str = "last_validated";

@@ -29,7 +29,7 @@ pub fn list<'a>(
     let all = catalog.notes.iter().map(|entry| Listed {
         note: &entry.id,
         meta: &entry.meta,
-        project: store.root(&entry.id.root).ok().and_then(|root| root.project_of(&entry.id.path)),
+        project: store.project_of(&entry.id),
         modified: entry.stamp.modified(),
     });
     let in_project = |listed: &Listed| {

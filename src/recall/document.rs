@@ -41,8 +41,7 @@ pub fn describe(path: &str, note: &Note, stamp: Option<Stamp>) -> (Document, Per
     let folders = note::folder(path).split('/').filter(|folder| !matches!(*folder, "projects" | "lessons"));
     let tags = meta.tags.iter().map(String::as_str).chain(folders).collect::<Vec<_>>().join("\n");
 
-    let mut lineage = Lineage { aliases: meta.aliases, ..Lineage::default() };
-    lineage.retired = fields.is_set("retired") && !matches!(fields.text("retired"), None | Some("null" | "~"));
+    let mut lineage = Lineage { aliases: meta.aliases, retired: meta.is_retired, ..Lineage::default() };
     for link in links::declared(note.text(), fields) {
         match link.kind {
             LinkKind::Relation(Relation::Replaces) => lineage.replaces.push(link.target),

@@ -17,7 +17,7 @@ use serde::Serialize;
 
 pub use self::{
     index::{Index, clear_cache},
-    ranking::Ranking,
+    ranking::{FILE as RANKING_FILE, Ranking},
     score::Part,
     why_not::WhyNot,
 };

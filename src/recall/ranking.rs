@@ -9,6 +9,9 @@ pub const FILE: &str = "config/ranking.json";
 /// A new trunk's file is also where the defaults are kept.
 const DEFAULTS: &str = include_str!("../../skeleton/trunk/config/ranking.json");
 
+/// GreyMatter's keys, which are accepted and have no effect.
+const IGNORED: [&str; 2] = ["index.family_bridge_weight", "utility.alpha"];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Field {
@@ -39,6 +42,8 @@ pub struct Ranking {
     pub compound: f64,
     /// What in the file was passed over for the default, and why.
     pub faults: Vec<String>,
+    /// The keys in the file that are no weight.
+    pub unknown: Vec<String>,
 }
 
 impl Ranking {
@@ -72,6 +77,19 @@ impl Ranking {
             common_word: weight("query", "common_word_weight", 1e3),
             compound: weight("query", "compound_weight", 1e3),
             faults,
+            unknown: keys(&given)
+                .filter(|key| !IGNORED.contains(&key.as_str()) && keys(&defaults).all(|known| known != *key))
+                .collect(),
         }
     }
+}
+
+/// Each `section.key` of a file, without the comments.
+fn keys(file: &Value) -> impl Iterator<Item = String> {
+    let fields =
+        |value: &Value| value.as_object().cloned().into_iter().flatten().filter(|(key, _)| !key.starts_with('_'));
+    fields(file).flat_map(move |(section, inner)| match inner {
+        Value::Object(_) => fields(&inner).map(|(key, _)| format!("{section}.{key}")).collect(),
+        _ => vec![section],
+    })
 }

@@ -7,7 +7,12 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-use std::{ops::Range, sync::LazyLock};
+use std::{
+    ops::Range,
+    sync::{LazyLock, OnceLock},
+};
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use regex::bytes::{Regex, RegexBuilder};
 
@@ -15,32 +20,77 @@ use regex::bytes::{Regex, RegexBuilder};
 pub struct Secret {
     pub kind: &'static str,
     pub span: Range<usize>,
+    /// Its shape gives it away, and not just its place.
+    pub is_certain: bool,
 }
 
 /// Whether what stands in a pattern's place is a secret, given its kind, itself and the text before it.
 type Judge = fn(&str, &str, &str) -> bool;
 
-static PATTERNS: LazyLock<Vec<(&str, Regex, Judge)>> = LazyLock::new(|| {
+struct Rule {
+    pattern: patterns::Pattern,
+    judge: Judge,
+    compiled: OnceLock<Regex>,
+}
+
+impl Rule {
+    fn regex(&self) -> &Regex {
+        // ASCII classes are quicker, and let a token be found right after a Chinese or Thai letter.
+        self.compiled.get_or_init(|| {
+            RegexBuilder::new(self.pattern.2)
+                .unicode(false)
+                .multi_line(true)
+                .build()
+                .expect("a built-in pattern is valid")
+        })
+    }
+}
+
+struct Scanner {
+    rules: Vec<Rule>,
+    cues: AhoCorasick,
+    /// The rule of each cue.
+    owners: Vec<usize>,
+}
+
+static SCANNER: LazyLock<Scanner> = LazyLock::new(|| {
     let groups: [(_, Judge); 3] = [
         (patterns::SHAPES, |kind, value, _| kind == "private key" || !value.to_lowercase().contains("xxxxxxxx")),
         (patterns::SLOTS, |_, value, _| !is_placeholder(value)),
         (patterns::HINTS, |kind, value, before| !is_placeholder(value) && looks_chosen(kind, value, before)),
     ];
-    // ASCII classes are quicker, and let a token be found right after a Chinese or Thai letter.
-    let compile = |pattern| {
-        RegexBuilder::new(pattern).unicode(false).multi_line(true).build().expect("a built-in pattern is valid")
-    };
-    groups
-        .into_iter()
-        .flat_map(|(group, judge)| group.iter().map(move |(kind, pattern)| (*kind, compile(pattern), judge)))
-        .collect()
+    let rules = groups.into_iter().flat_map(|(group, judge)| {
+        group.iter().map(move |&pattern| Rule { pattern, judge, compiled: OnceLock::new() })
+    });
+    let rules: Vec<_> = rules.collect();
+    let cues =
+        rules.iter().enumerate().flat_map(|(at, rule)| rule.pattern.1.split_terminator(',').map(move |cue| (at, cue)));
+    let (owners, cues): (Vec<_>, Vec<_>) = cues.unzip();
+    let cues = AhoCorasick::builder()
+        .ascii_case_insensitive(true)
+        .kind(Some(AhoCorasickKind::DFA))
+        .build(cues)
+        .expect("the cues are few");
+    Scanner { rules, cues, owners }
 });
+
+impl Scanner {
+    fn rules_for(&self, text: &str) -> impl Iterator<Item = &Rule> {
+        let mut is_cued = vec![false; self.rules.len()];
+        self.cues.find_overlapping_iter(text).for_each(|cue| is_cued[self.owners[cue.pattern()]] = true);
+        self.rules
+            .iter()
+            .zip(is_cued)
+            .filter(|(rule, is_cued)| *is_cued || rule.pattern.1.is_empty())
+            .map(|(rule, _)| rule)
+    }
+}
 
 /// Every secret in the text, in order, with overlapping ones joined.
 pub fn scan(text: &str) -> Vec<Secret> {
     let mut found = Vec::new();
-    for (kind, pattern, judge) in PATTERNS.iter() {
-        for groups in pattern.captures_iter(text.as_bytes()) {
+    for rule @ Rule { pattern: (kind, ..), judge, .. } in SCANNER.rules_for(text) {
+        for groups in rule.regex().captures_iter(text.as_bytes()) {
             let Some(matched) = groups.get(1).or(groups.get(0)) else { continue };
             let (start, end) = (text.floor_char_boundary(matched.start()), text.ceil_char_boundary(matched.end()));
             let value = text[start..end].trim_end_matches(['.', ',', ';', '\r', '\n']);
@@ -54,17 +104,22 @@ pub fn scan(text: &str) -> Vec<Secret> {
                 .filter(|_| text[..start].ends_with('=') && *kind == "credential")
                 .map_or(value, |(at, _)| &value[..at]);
             if judge(kind, value, &text[..start]) {
-                found.push(Secret { kind, span: start..start + value.len() });
+                found.push(Secret {
+                    kind,
+                    span: start..start + value.len(),
+                    is_certain: patterns::SHAPES.contains(&rule.pattern),
+                });
             }
         }
     }
     let cells = tables::suspect_cells(text)
         .into_iter()
         .filter(|span| !is_placeholder(&text[span.clone()]) && looks_chosen("password", &text[span.clone()], ""));
-    found.extend(cells.map(|span| Secret { kind: "password in a table", span }));
+    found.extend(cells.map(|span| Secret { kind: "password in a table", span, is_certain: false }));
     found.sort_by_key(|secret| secret.span.start);
     found.dedup_by(|next, kept| {
         let overlaps = next.span.start < kept.span.end;
+        kept.is_certain |= overlaps && next.is_certain;
         kept.span.end = if overlaps { kept.span.end.max(next.span.end) } else { kept.span.end };
         overlaps
     });

@@ -100,3 +100,27 @@ fn contact_details_are_told_from_look_alikes() {
         [""; 0]
     );
 }
+
+#[test]
+fn whatever_a_pattern_matches_holds_one_of_its_cues() {
+    use proptest::{
+        strategy::{Strategy, ValueTree},
+        test_runner::TestRunner,
+    };
+    let (mut runner, anchors) = (TestRunner::deterministic(), regex::Regex::new(r"\\b|\\z|\$|([^\[])\^").unwrap());
+    for rule in &SCANNER.rules {
+        let texts = proptest::string::bytes_regex(&format!(
+            "(?-u){}",
+            anchors.replace_all(rule.pattern.2, "$1").trim_start_matches('^')
+        ))
+        .unwrap();
+        for _ in 0..150 {
+            let text = String::from_utf8_lossy(&texts.new_tree(&mut runner).unwrap().current()).into_owned();
+            assert!(
+                SCANNER.rules_for(&text).any(|cued| cued.pattern == rule.pattern),
+                "{:?} misses {text:?}",
+                rule.pattern
+            );
+        }
+    }
+}

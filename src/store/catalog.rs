@@ -14,7 +14,7 @@ use super::{
 use crate::{
     error::Result,
     files,
-    note::{Link, Meta, Note, NoteId, Resolver},
+    note::{Link, LinkKind, Meta, Note, NoteId, Relation, Resolver, stem},
 };
 
 #[derive(Debug)]
@@ -74,6 +74,11 @@ impl Catalog {
         Ok(Arc::new(Entry { id, stamp, is_settled: stamp.settled(read_at).is_some(), meta, links }))
     }
 
+    /// Whether no note changed between the two.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.notes.len() == other.notes.len() && self.notes.iter().zip(&other.notes).all(|(a, b)| Arc::ptr_eq(a, b))
+    }
+
     pub fn get(&self, id: &NoteId) -> Option<&Arc<Entry>> {
         self.resolver.position(id).map(|at| &self.notes[at])
     }
@@ -85,6 +90,32 @@ impl Catalog {
 
     pub fn target(&self, from: &NoteId, link: &Link) -> Option<&Arc<Entry>> {
         self.resolver.resolve(from, link.kind, &link.target).map(|at| &self.notes[at])
+    }
+
+    /// The notes that are retired, or that yield to a successor which exists.
+    pub fn superseded(&self) -> foldhash::HashSet<&NoteId> {
+        let mut found = foldhash::HashSet::default();
+        for entry in &self.notes {
+            found.extend(entry.meta.is_retired.then_some(&entry.id));
+            for link in &entry.links {
+                let other = || self.target(&entry.id, link).filter(|other| other.id != entry.id);
+                found.extend(match link.kind {
+                    LinkKind::Redirect => other().map(|_| &entry.id),
+                    LinkKind::Relation(Relation::Replaces) => {
+                        other().map(|old| &old.id).filter(|old| old.root == entry.id.root)
+                    }
+                    _ => None,
+                });
+            }
+        }
+        found
+    }
+
+    /// The shortest name by which a link in `from` reaches `to`.
+    pub fn link_name<'a>(&self, from: &NoteId, to: &'a NoteId) -> &'a str {
+        let short = stem(&to.path);
+        let is_enough = self.resolver.resolve(from, LinkKind::Wiki, short) == self.resolver.position(to);
+        if is_enough { short } else { &to.path[..to.path.len() - ".md".len()] }
     }
 
     /// The other notes that link here, each with the line of its first link.

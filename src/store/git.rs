@@ -153,6 +153,11 @@ impl Store {
         Ok(saved)
     }
 
+    /// The trunk's files that differ from its last commit.
+    pub fn unsaved_files(&self) -> Result<Vec<PathBuf>> {
+        self.unsaved(&Repository::open(&self.trunk().dir)?)
+    }
+
     fn unsaved(&self, repository: &Repository) -> Result<Vec<PathBuf>> {
         let git = &self.config.git;
         let mut options = StatusOptions::new();
@@ -219,12 +224,13 @@ impl Store {
         search().unwrap_or(false)
     }
 
+    pub fn git_ignores(&self, file: &Path) -> bool {
+        repository_around(file).is_some_and(|(repository, path)| repository.is_path_ignored(path).unwrap_or(false))
+    }
+
     /// Refuses to copy a note that git ignores to where git would see it.
     pub fn require_as_private(&self, from: &NoteId, to: &NoteId) -> Result<()> {
-        let is_ignored = |file: PathBuf| {
-            repository_around(&file).is_some_and(|(repository, path)| repository.is_path_ignored(path).unwrap_or(false))
-        };
-        if is_ignored(self.file(from)?) && !is_ignored(self.file(to)?) {
+        if self.git_ignores(&self.file(from)?) && !self.git_ignores(&self.file(to)?) {
             let message = format!("git ignores {}, but would see it as {}", self.label(from), to.path);
             return Err(Error::new(
                 Code::Declined,

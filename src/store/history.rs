@@ -62,6 +62,8 @@ pub enum OperationKind {
     Undo,
     Snapshot,
     Sync,
+    /// A pair, stale note or likely link was settled in the daily review.
+    Settle,
     /// Bookkeeping that nobody asked for by name.
     Upkeep,
     /// Written by a later version.

@@ -30,6 +30,7 @@ pub use self::{
     catalog::{Catalog, Entry},
     discover::UnreadImport,
     git::{DENYLIST, GitHistory, Saved},
+    project::Project,
     remote::{Commits, Remote},
     root::{Root, RootKind, Scope},
     transaction::{Transaction, Write},
@@ -37,7 +38,6 @@ pub use self::{
 use self::{
     history::{Actor, History},
     objects::Objects,
-    project::Project,
     registry::Registry,
 };
 use crate::{
@@ -74,14 +74,20 @@ pub struct Store {
     pub discovers: bool,
     pub history: History,
     pub objects: Objects,
+    /// What opening the store found cut short, and rolled back.
+    pub recovered: Option<String>,
     notices: Mutex<Vec<String>>,
 }
 
 impl Store {
     pub fn open(setup: &Setup) -> Result<Self> {
+        Self::open_with(setup, Config::load(&setup.paths)?)
+    }
+
+    pub fn open_with(setup: &Setup, config: Config) -> Result<Self> {
         let paths = setup.paths.clone();
         state::check_format(&paths)?;
-        let (config, registry) = (Config::load(&paths)?, Registry::load(&paths)?);
+        let registry = Registry::load(&paths)?;
         let trunk = setup.trunk.as_ref().map_or_else(|| paths.trunk(), |typed| paths.expand(typed, &paths.cwd));
         let mut roots = vec![Root::new(RootKind::Trunk, real(&trunk), Scope::Whole)];
         let discovers = setup.trunk.is_none();
@@ -90,7 +96,19 @@ impl Store {
         registry.identify(&paths, &mut roots);
         let (history, objects, notices) = (History::new(&paths), Objects::new(&paths), Mutex::default());
         let Setup { clock, actor, .. } = *setup;
-        let store = Self { paths, clock, actor, config, roots, unread_imports, discovers, history, objects, notices };
+        let mut store = Self {
+            paths,
+            clock,
+            actor,
+            config,
+            roots,
+            unread_imports,
+            discovers,
+            history,
+            objects,
+            recovered: None,
+            notices,
+        };
         // If the lock is taken, the journal's owner is alive and there is nothing to recover.
         if store.journal_file().exists()
             && let Err(error) = store.lock_within(Duration::ZERO)
@@ -98,6 +116,7 @@ impl Store {
         {
             store.notify(error.to_string());
         }
+        store.recovered = store.notices.get_mut().ok().and_then(|notices| notices.first().cloned());
         Ok(store)
     }
 
@@ -113,6 +132,19 @@ impl Store {
                 Err(Error::new(Code::NotFound, message, "Check the path, or create it with `brain --trunk DIR init`."))
             }
             _ => Ok(()),
+        }
+    }
+
+    /// Whether a root is laid out as an agent's memory, with typed notes and an index. A vault or a `CLAUDE.md` is not.
+    pub fn has_conventions(&self, root: &Root) -> bool {
+        let has = |path: &str| root.dir.join(path).exists();
+        match root.kind {
+            RootKind::AutoMemory => true,
+            RootKind::Trunk if self.discovers => true,
+            RootKind::Trunk | RootKind::Configured if root.scope == Scope::Whole => {
+                has("config/ranking.json") || has(crate::note::MAIN_INDEX) && !has(".obsidian")
+            }
+            _ => false,
         }
     }
 

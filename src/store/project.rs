@@ -1,8 +1,12 @@
 //! Maps a working directory, its repository and Claude Code's slug to one project.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
-use crate::{files, paths::real};
+use super::{RootKind, Store, registry::Registry};
+use crate::{files, note::NoteId, paths::real};
 
 #[derive(Debug, Clone)]
 pub struct Project {
@@ -54,4 +58,30 @@ fn descend<'a>(dir: &Path, slug_left: &'a str) -> (PathBuf, &'a str) {
         ((rest.is_empty() || rest.starts_with('-')) && entry.path().is_dir()).then(|| descend(&entry.path(), rest))
     });
     deeper.min_by_key(|(_, rest)| rest.len()).unwrap_or((dir.to_owned(), slug_left))
+}
+
+impl Store {
+    /// The checkouts that are known on this machine, by project name in lower case.
+    pub fn checkouts(&self) -> BTreeMap<String, PathBuf> {
+        let of_memory = self.roots.iter().filter(|root| root.kind == RootKind::AutoMemory).filter_map(|root| {
+            let slug = folder_name(root.dir.parent()?);
+            let (dir, rest) = descend(Path::new("/"), &slug);
+            rest.is_empty().then_some(dir)
+        });
+        let registered = Registry::load(&self.paths)
+            .unwrap_or_default()
+            .roots
+            .into_iter()
+            .filter(|known| known.listed)
+            .map(|known| known.location);
+        let projects = registered.chain(of_memory).chain([self.paths.cwd.clone()]).map(|dir| Project::of(&dir));
+        let is_checkout =
+            |project: &Project| project.top.join(".git").exists() && !self.paths.home.starts_with(&project.top);
+        projects.filter(is_checkout).map(|project| (project.name.to_lowercase(), project.top)).collect()
+    }
+
+    /// The project that a note belongs to.
+    pub fn project_of<'a>(&'a self, note: &'a NoteId) -> Option<&'a str> {
+        self.root(&note.root).ok()?.project_of(&note.path)
+    }
 }

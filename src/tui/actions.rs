@@ -20,7 +20,9 @@ impl App {
     /// Why an action cannot be done just now.
     pub fn obstacle(&self, action: Action) -> Option<String> {
         match action {
-            Action::CopyPath if self.screen().selected_note(self).is_none() => Some("No note is selected.".into()),
+            Action::CopyPath | Action::ShowOnMap if self.screen().selected_note(self).is_none() => {
+                Some("No note is selected.".into())
+            }
             _ => self.screen().obstacle(self, action),
         }
     }
@@ -60,7 +62,12 @@ impl App {
             Action::Leakcheck => self.check_for_leaks(),
             Action::Push => self.push(String::new()),
             Action::Sync => self.sync(),
-            Action::Reload => self.reload(),
+            Action::Reload => {
+                self.reload();
+                self.recheck();
+            }
+            Action::Walk => self.walk(),
+            Action::ShowOnMap => self.screen().selected_note(self).into_iter().for_each(|note| self.show_on_map(note)),
             Action::Theme => self.choose_theme(),
             Action::AddDemo => self.write(|world| {
                 Ok(format!("{} The palette (:) can remove them again.", demo::install(&world.store)?.sentence()))

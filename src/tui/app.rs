@@ -11,11 +11,12 @@ use ratatui::layout::{Position, Rect};
 
 use super::{
     Event, Options,
+    agenda::Daily,
     dialog::Dialog,
     editing::{Editor, Subject},
     jobs::{Job, LANES, Lane},
     keymap::{self, Action, Tab},
-    tabs::{history, notes, recall, review, today},
+    tabs::{doctor, history, map, notes, recall, review, today},
     theme::Theme,
     view::Field,
     watch,
@@ -70,7 +71,10 @@ pub struct App {
     pub notes: notes::Notes,
     pub recall: recall::Recall,
     pub review: review::Review,
+    pub doctor: doctor::Doctor,
+    pub map: map::Map,
     pub history: history::History,
+    pub daily: Daily,
     pub editor: Option<Editor>,
     pub dialog: Option<Dialog>,
     pub toast: Option<Toast>,
@@ -102,7 +106,10 @@ impl App {
             notes: Default::default(),
             recall: Default::default(),
             review: Default::default(),
+            doctor: Default::default(),
+            map: Default::default(),
             history: Default::default(),
+            daily: Daily::default(),
             editor: None,
             dialog: None,
             toast: None,
@@ -140,6 +147,7 @@ impl App {
                 }
             }
             Event::Progress(progress) => self.progress = progress,
+            Event::Checked(done, total) => self.daily.progress = (done, total),
             Event::Notice(text) => self.complain(text),
             Event::Disk => self.is_outdated = true,
             Event::Resumed => self.effects.push_back(Effect::Repaint),
@@ -190,19 +198,16 @@ impl App {
         if self.editor.is_some() || self.dialog.is_some() {
             return is_due;
         }
-        let needs_review = !self.is_loaded && matches!(self.tab, Tab::Review | Tab::History);
+        let needs_review = !self.is_loaded && matches!(self.tab, Tab::Review | Tab::History)
+            || self.tab == Tab::Doctor && self.daily.review.is_none();
         let is_pending = needs_review || self.is_busy(Lane::Detail) || self.is_busy(Lane::Search);
         let is_free = match keymap::action(self.tab, *key) {
             _ if self.screen().is_typing(self) => keymap::name(*key) != "enter",
+            Some(Action::Walk) if self.daily.review.is_none() && self.world.waiting() == 0 => return true,
+            Some(Action::Search) => self.tab != Tab::Map,
             Some(Action::Move(_)) => !self.screen().is_in_detail(self),
             Some(
-                Action::Go(_)
-                | Action::NextTab
-                | Action::PreviousTab
-                | Action::Back
-                | Action::Search
-                | Action::Help
-                | Action::Quit,
+                Action::Go(_) | Action::NextTab | Action::PreviousTab | Action::Back | Action::Help | Action::Quit,
             ) => true,
             _ => false,
         };
@@ -299,6 +304,7 @@ impl App {
         }
         self.effects.push_back(Effect::Watch(watch::places(&self.world.store)));
         self.read_surroundings();
+        self.follow_world();
         self.screen().sync(self);
     }
 

@@ -18,6 +18,10 @@ use crate::{
     inbox::{self, Answer, Choice},
     note::{NoteId, Source, file_name},
     notes,
+    today::{
+        coherence::Pair,
+        settle::{Settlement, settle},
+    },
 };
 
 /// Past this, the text area is too slow to be pleasant.
@@ -35,7 +39,12 @@ pub struct Subject {
 pub enum Target {
     Note,
     Proposal(String),
-    Question { proposal: String, question: String },
+    Question {
+        proposal: String,
+        question: String,
+    },
+    /// One fact that is to stand for both of a pair.
+    Pair(Box<Pair>),
 }
 
 impl Subject {
@@ -47,6 +56,10 @@ impl Subject {
         let (id, answer) = match self.target {
             Target::Note => {
                 return Ok(notes::edit::save(&world.store, &self.note, &self.base, content)?.sentence(&world.store));
+            }
+            Target::Pair(pair) => {
+                let settlement = Settlement::Reword(Source::new(content).into_text());
+                return Ok(settle(&world.store, &world.catalog, &pair, &settlement)?.message);
             }
             Target::Proposal(_) if content == self.base.bytes() => return Ok("No change to the proposal.".into()),
             Target::Proposal(id) => (id, Answer::Edit { note: self.note, content }),
@@ -75,7 +88,11 @@ impl Editor {
     }
 
     pub fn draw(&self, app: &App, frame: &mut Frame, area: Rect) {
-        let whose = if self.subject.target != Target::Note { "the proposal for " } else { "" };
+        let whose = match self.subject.target {
+            Target::Note => "",
+            Target::Pair(_) => "the merged fact for ",
+            _ => "the proposal for ",
+        };
         let title = format!(
             "Editing {whose}{}{}",
             app.world.store.label(&self.subject.note),

@@ -18,9 +18,10 @@ pub enum Lane {
     Search,
     Detail,
     Highlight,
+    Check,
 }
 
-pub const LANES: usize = 5;
+pub const LANES: usize = 6;
 
 impl Lane {
     pub fn runs_every_job(self) -> bool {

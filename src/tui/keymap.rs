@@ -8,14 +8,17 @@ pub enum Tab {
     Notes,
     Recall,
     Review,
+    Doctor,
+    Map,
     History,
 }
 
 impl Tab {
-    pub const ALL: [Self; 5] = [Self::Today, Self::Notes, Self::Recall, Self::Review, Self::History];
+    pub const ALL: [Self; 7] =
+        [Self::Today, Self::Notes, Self::Recall, Self::Review, Self::Doctor, Self::Map, Self::History];
 
     pub fn name(self) -> &'static str {
-        ["Today", "Notes", "Recall", "Review", "History"][self as usize]
+        ["Today", "Notes", "Recall", "Review", "Doctor", "Map", "History"][self as usize]
     }
 }
 
@@ -80,6 +83,15 @@ pub enum Action {
     Push,
     Sync,
     UndoSelected,
+    Walk,
+    Snooze,
+    Wake,
+    RepairAll,
+    FirstReplaces,
+    SecondReplaces,
+    Centre,
+    Regroup,
+    ShowOnMap,
 }
 
 #[derive(Debug)]
@@ -107,6 +119,9 @@ pub const BINDINGS: &[Binding] = {
     use {Action::*, Motion::*, Tab::*};
     &[
         on(Today, "enter", Open, "open", "Open the selected item"),
+        on(Today, "n", Walk, "next", "Go to the next thing that waits"),
+        on(Today, "z", Snooze, "snooze", "Hide the item for a week, or until it grows"),
+        on(Today, "Z", Wake, "", "Show the snoozed items again"),
         on(Today, "d", AddDemo, "demo", "Add the demo notes"),
         on(Today, "w", Wash, "wash", "Propose a clean-up of every note"),
         on(Today, "s", Share, "share", "Share a project with a teammate"),
@@ -121,6 +136,7 @@ pub const BINDINGS: &[Binding] = {
         on(Notes, "y", Copy, "copy", "Copy the note"),
         on(Notes, "w", Wash, "wash", "Propose a clean-up of the note"),
         on(Notes, "W", Tighten, "", "Have the model tighten the note"),
+        on(Notes, "M", ShowOnMap, "", "Show the note on the map"),
         on(Notes, "", Forget, "", "Forget the note's old versions"),
         on(Recall, "/ i", Search, "search", "Type a query"),
         on(Recall, "enter", Open, "open", "Open the note"),
@@ -139,6 +155,21 @@ pub const BINDINGS: &[Binding] = {
         on(Review, "E", EditOutside, "", "Edit the result in your editor"),
         on(Review, "A", KeepAll, "", "Mark every outside change as reviewed"),
         on(Review, "enter", Open, "", "Move into the diff"),
+        on(Doctor, "enter", Open, "open", "Go to the line, or look at the pair"),
+        on(Doctor, "a", Apply, "repair", "Preview the repair, confirm a stale note, or add a link"),
+        on(Doctor, "A", RepairAll, "repair all", "Preview every repair"),
+        on(Doctor, "m", KeepMine, "first", "In a pair, keep the first and merge the second into it"),
+        on(Doctor, "t", KeepTheirs, "second", "In a pair, keep the second and merge the first into it"),
+        on(Doctor, "b", KeepBoth, "both", "In a pair, keep both"),
+        on(Doctor, "M", FirstReplaces, "first replaces", "In a pair, mark the second note as replaced by the first"),
+        on(Doctor, "T", SecondReplaces, "", "In a pair, mark the first note as replaced by the second"),
+        on(Doctor, "e", Edit, "edit", "Edit the note, or write one fact for a pair"),
+        on(Doctor, "x", Reject, "archive", "Archive a stale note, or dismiss a link"),
+        on(Doctor, "r", Refresh, "recheck", "Run the checks again"),
+        on(Map, "enter", Open, "open", "Open the note or group"),
+        on(Map, "space", Centre, "centre", "Show the note's neighbourhood"),
+        on(Map, "/", Search, "find", "Find a note on the map"),
+        on(Map, "c", Regroup, "regroup", "Group by project, or by cluster of links"),
         on(History, "enter", Open, "diff", "Move into the diff"),
         on(History, "x", UndoSelected, "undo this", "Undo the selected operation"),
         all("up k", Move(Up), "", "Move up"),
@@ -156,7 +187,10 @@ pub const BINDINGS: &[Binding] = {
         all("2", Go(Notes), "", "Go to Notes"),
         all("3", Go(Recall), "", "Go to Recall"),
         all("4", Go(Review), "", "Go to Review"),
-        all("5", Go(History), "", "Go to History"),
+        all("5", Go(Doctor), "", "Go to Doctor"),
+        all("6", Go(Map), "", "Go to Map"),
+        all("7", Go(History), "", "Go to History"),
+        all(".", Walk, "next", "Go to the next thing that waits"),
         all("/", Search, "search", "Search every note"),
         all("+", Remember, "remember", "Write a new note"),
         all("u", Undo, "undo", "Undo your last operation"),

@@ -1,6 +1,7 @@
 //! The console. State changes only in `App::update`, which returns effects; this loop carries them out and draws.
 
 mod actions;
+mod agenda;
 mod app;
 mod dialog;
 mod editing;
@@ -55,6 +56,8 @@ pub enum Event {
     },
     /// How many of how many notes are indexed; `None` when that is over.
     Progress(Option<(usize, usize)>),
+    /// How many of how many notes doctor has read.
+    Checked(usize, usize),
     Notice(String),
     Disk,
     Resumed,

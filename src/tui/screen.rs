@@ -69,17 +69,24 @@ fn header(app: &App, frame: &mut Frame, area: Rect) {
         None if app.is_idle() => text("● idle ", theme.muted),
         None => text("◐ busy ", theme.muted),
     };
-    if area.width >= 72 {
+    if area.width >= 80 {
         frame.render_widget(Line::from(status).right_aligned(), area);
     }
     let tabs = Tab::ALL.map(|tab| {
         let style = if tab == app.tab { theme.accent.bold().underlined() } else { Default::default() };
-        let waiting = Some(app.world.waiting()).filter(|waiting| tab == Tab::Review && *waiting > 0);
+        let waiting = match tab {
+            Tab::Review => app.world.waiting(),
+            Tab::Doctor => app.daily.review.as_ref().map_or(0, |review| review.doctor.findings().count()),
+            _ => 0,
+        };
+        let waiting = Some(waiting)
+            .filter(|waiting| *waiting > 0)
+            .map(|waiting| if waiting > 99 { "99+".into() } else { waiting.to_string() });
         let badge = waiting.map(|waiting| text(format!(" {waiting}"), theme.accent));
         let spans = [Span::raw(" "), text(tab.name(), style)].into_iter().chain(badge).chain([Span::raw(" ")]);
         (Line::from_iter(spans), Some(Action::Go(tab)))
     });
-    let name = (area.width >= 52).then(|| (Line::from(text(" brain ", theme.accent.bold())), None));
+    let name = (area.width >= 92).then(|| (Line::from(text(" brain ", theme.accent.bold())), None));
     strip(app, frame, area, name.into_iter().chain(tabs));
 }
 
@@ -102,7 +109,13 @@ fn footer(app: &App, frame: &mut Frame, area: Rect) {
         return strip(app, frame, area, fixed.iter().map(|(key, label)| (hint(key, label, true), None)));
     }
     let [left, right] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(16)]).areas(area);
-    let hints = keymap::active(app.tab).filter_map(|binding| {
+    let mut bindings: Vec<_> = keymap::active(app.tab).collect();
+    bindings.sort_by_key(|binding| binding.key() != ".");
+    let hints = bindings.into_iter().filter_map(|binding| {
+        // The walk's key shows only during a walk.
+        if binding.key() == "." && (app.tab == Tab::Today || !app.daily.is_walking()) {
+            return None;
+        }
         let label = app.screen().label(app, binding.action, binding.label).filter(|label| !label.is_empty())?;
         Some((hint(binding.key(), label, app.obstacle(binding.action).is_none()), Some(binding.action)))
     });
@@ -117,7 +130,7 @@ fn footer(app: &App, frame: &mut Frame, area: Rect) {
 
 /// The last guard against a control character reaching the terminal, and the switch to ASCII symbols.
 fn finish(buffer: &mut Buffer, is_ascii: bool) {
-    const PLAIN: [(&str, char); 14] = [
+    const PLAIN: [(&str, char); 15] = [
         ("╭╮╰╯┼", '+'),
         ("─−·", '-'),
         ("│┃", '|'),
@@ -125,8 +138,9 @@ fn finish(buffer: &mut Buffer, is_ascii: bool) {
         ("▾↓", 'v'),
         ("←", '<'),
         ("↑", '^'),
-        ("█▉▊▋", '#'),
-        ("▍▎▏", ':'),
+        ("█▉▊▋▇▆▅", '#'),
+        ("▍▎▏▄▃", ':'),
+        ("▂▁", '_'),
         ("●•◐", '*'),
         ("○", 'o'),
         ("✓", '+'),

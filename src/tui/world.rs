@@ -8,6 +8,7 @@ use crate::{
     notes::read::{self, OpenRoot},
     store::{Catalog, Entry, Setup, Store},
     today::{
+        agenda::{self, Snoozes},
         changes::Changes,
         log::{self, Logged},
     },
@@ -28,6 +29,7 @@ pub struct World {
     pub proposals: Vec<Assessed>,
     pub changes: Changes,
     pub operations: Vec<Logged>,
+    pub snoozes: Snoozes,
 }
 
 impl World {
@@ -42,6 +44,7 @@ impl World {
             proposals: vec![],
             changes,
             operations: vec![],
+            snoozes: Snoozes::new(),
         }
     }
 
@@ -65,6 +68,7 @@ impl World {
         world.proposals =
             inbox::waiting(store).inspect_err(|error| store.notify(error.to_string())).unwrap_or_default().0;
         world.operations = log::recent(store, OPERATIONS, true);
+        world.snoozes = agenda::snoozes(store);
         Ok(world)
     }
 

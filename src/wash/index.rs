@@ -1,6 +1,6 @@
 //! Keeps an index to one live pointer for each note, and within what an agent loads.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::load::{LINE_BYTES, Load};
 use crate::{
@@ -35,11 +35,20 @@ fn pointer<'a>(fact: &Fact, links: &'a [Link]) -> Option<&'a Link> {
     .then_some(link)
 }
 
+pub fn wants_pointer(entry: &Entry) -> bool {
+    entry.meta.wants_pointer && !note::is_index(&entry.id.path) && !entry.id.path.starts_with("life/")
+}
+
+/// An index's line for a note.
+pub fn pointer_to(index: &NoteId, entry: &Entry) -> String {
+    links::pointer(&entry.meta.name, &relative(folder(&index.path), &entry.id.path), &entry.meta.description)
+}
+
 pub struct Indexes<'a> {
     store: &'a Store,
     catalog: &'a Catalog,
-    listed: HashSet<&'a NoteId>,
-    all: Vec<&'a NoteId>,
+    /// The notes that no index lists, under the index that is nearest to them.
+    pub unlisted: BTreeMap<&'a NoteId, Vec<&'a Entry>>,
 }
 
 pub struct Repaired {
@@ -51,42 +60,24 @@ pub struct Repaired {
 impl<'a> Indexes<'a> {
     pub fn new(store: &'a Store, catalog: &'a Catalog) -> Self {
         let holders = catalog.notes.iter().filter(|entry| note::is_index(&entry.id.path) || entry.meta.continues_index);
-        let listed =
-            holders.flat_map(|entry| entry.links.iter().filter_map(|link| Some(&catalog.target(&entry.id, link)?.id)));
-        Self {
-            store,
-            catalog,
-            listed: listed.collect(),
-            all: catalog.notes.iter().map(|entry| &entry.id).filter(|id| note::is_index(&id.path)).collect(),
-        }
-    }
-
-    /// The notes that no index lists, and whose nearest index is this one.
-    fn missing(&self, index: &NoteId) -> Vec<&'a Entry> {
-        let is_above = |index: &NoteId, id: &NoteId| {
-            index.root == id.root && std::path::Path::new(&id.path).starts_with(folder(&index.path))
-        };
-        let nearest = |id: &NoteId| {
-            self.all
-                .iter()
-                .filter(|index| is_above(index, id))
-                .max_by_key(|index| (folder(&index.path).len(), *index))
-                .copied()
-        };
-        let is_missing = |entry: &&Entry| {
-            is_above(index, &entry.id)
-                && !self.listed.contains(&entry.id)
-                && !note::is_index(&entry.id.path)
-                && entry.meta.wants_pointer
-                && !entry.id.path.starts_with("life/")
-        };
-        self.catalog
+        let listed: HashSet<_> = holders
+            .flat_map(|entry| entry.links.iter().filter_map(|link| Some(&catalog.target(&entry.id, link)?.id)))
+            .collect();
+        let indexes = catalog.notes.iter().map(|entry| &entry.id).filter(|id| note::is_index(&id.path));
+        let by_folder: HashMap<_, _> = indexes.map(|id| ((&*id.root, folder(&id.path)), id)).collect();
+        let (superseded, mut unlisted) = (catalog.superseded(), BTreeMap::<_, Vec<_>>::new());
+        for entry in catalog
             .notes
             .iter()
-            .map(|entry| &**entry)
-            .filter(is_missing)
-            .filter(|entry| nearest(&entry.id) == Some(index))
-            .collect()
+            .filter(|entry| wants_pointer(entry) && !listed.contains(&entry.id) && !superseded.contains(&entry.id))
+        {
+            let mut above =
+                std::iter::successors(Some(folder(&entry.id.path)), |dir| (!dir.is_empty()).then(|| folder(dir)));
+            if let Some(index) = above.find_map(|dir| by_folder.get(&(&*entry.id.root, dir))) {
+                unlisted.entry(*index).or_default().push(&**entry);
+            }
+        }
+        Self { store, catalog, unlisted }
     }
 
     /// Removes dead and doubled pointers, and adds those that are missing.
@@ -132,9 +123,7 @@ impl<'a> Indexes<'a> {
             edits.push(Edit::new(fact.removal(text), ""));
         }
         let source = Source::new(source.splice(edits)?);
-        let lines = self.missing(id).into_iter().map(|entry| {
-            links::pointer(&entry.meta.name, &relative(folder(&id.path), &entry.id.path), &entry.meta.description)
-        });
+        let lines = self.unlisted.get(id).into_iter().flatten().map(|entry| pointer_to(id, entry));
         let addition = links::append_pointers(source.text(), &lines.collect::<Vec<_>>());
         Ok(Repaired { source: Source::new(source.splice(Vec::from_iter(addition))?), removed })
     }

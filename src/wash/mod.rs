@@ -1,12 +1,12 @@
 //! Wash: measures memory and proposes to trim it. It never writes a note itself.
 
 pub mod gauge;
-mod index;
+pub mod index;
 pub mod load;
 pub mod plan;
-mod scope;
+pub mod scope;
 pub mod semantic;
-mod tidy;
+pub mod tidy;
 
 use crate::inbox::Account;
 

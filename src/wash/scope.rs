@@ -46,13 +46,17 @@ pub fn candidates(store: &Store, catalog: &Catalog, typed: &[String]) -> Result<
     Ok(read.collect())
 }
 
-fn refusal(store: &Store, id: &NoteId, note: &Note) -> Option<String> {
-    let is_authored = folder(&id.path)
+/// Whether it is a skill, command, agent brief or transcript, and not accreted memory.
+pub fn is_authored(id: &NoteId, note: &Note) -> bool {
+    folder(&id.path)
         .split('/')
         .skip(if id.path.starts_with("projects/") { 2 } else { 0 })
         .any(|folder| AUTHORED_FOLDERS.contains(&folder))
         || file_name(&id.path) == "SKILL.md"
-        || note.frontmatter.entries.iter().any(|entry| AUTHORED_KEYS.contains(&entry.key.as_str()));
+        || note.frontmatter.entries.iter().any(|entry| AUTHORED_KEYS.contains(&entry.key.as_str()))
+}
+
+fn refusal(store: &Store, id: &NoteId, note: &Note) -> Option<String> {
     let is_json = |text: &str| {
         text.trim_start().starts_with(['{', '[']) && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
     };
@@ -65,7 +69,7 @@ fn refusal(store: &Store, id: &NoteId, note: &Note) -> Option<String> {
     Some(match admit(&note.source) {
         Admission::Pinned => "it is pinned".into(),
         Admission::Refused(reason) => reason,
-        _ if is_authored => "it is a skill, command, agent brief or transcript".into(),
+        _ if is_authored(id, note) => "it is a skill, command, agent brief or transcript".into(),
         _ if is_json(note.body()) => "its body is JSON".into(),
         _ if note.frontmatter.is_set("immutable") => "it is marked immutable".into(),
         _ if store.write_target(id).is_err() => "it is a link to something outside every root".into(),

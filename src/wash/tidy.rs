@@ -18,7 +18,7 @@ use crate::{
 const MIN_LIKENESS: f32 = 0.75;
 
 /// Whether a repeat of this fact says nothing new. A step, a command or a lead-in may rightly come twice.
-fn stands_alone(facts: &[Fact], at: usize) -> bool {
+pub fn stands_alone(facts: &[Fact], at: usize) -> bool {
     let fact = &facts[at];
     let is_beside_code =
         || facts[at.saturating_sub(1)..facts.len().min(at + 2)].iter().any(|other| other.kind == FactKind::Code);

@@ -30,15 +30,15 @@ pub fn measure(home: &Home, words: &[String]) {
         let mut session = None;
         (milliseconds(|| _ = session.insert(Session::start(home, &["tui"])).expect(until)), session.unwrap())
     };
-    report("console: first run, with its baseline", format!("{:.0} ms", start("Nothing is waiting").0));
+    report("console: first run, with its baseline", format!("{:.0} ms", start("Checking the notes").0));
     for (what, until) in [
         ("console: first frame", "Today"),
         ("console: notes listed", "note-"),
-        ("console: changes checked", "Nothing is waiting"),
+        ("console: changes checked", "Checking the notes"),
     ] {
         report(what, format!("{:.0} ms", percentile((0..7).map(|_| start(until).0).collect(), 0.5)));
     }
-    let mut session = start("Nothing is waiting").1;
+    let mut session = start("Doctor 99+").1;
     session.send("2jljl").expect("note-1");
     keys(&mut session, "key to frame, moving through notes", std::iter::repeat_n("j", 90), false);
     session.send("/").expect("Find");

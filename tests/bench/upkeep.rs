@@ -44,6 +44,8 @@ pub fn measure(home: &Home) {
         median(home, what, &["wash", "gate", "before", "after"], || {});
     }
     median(home, "wash gauge", &["wash", "gauge"], || {});
+    median(home, "doctor", &["doctor"], || {});
+    median(home, "review", &["review"], || {});
 
     let (sam, kim) = (Home::new(), Home::new());
     let fact = |number: usize, value: usize| format!("- The svc{number} worker keeps {value} jobs in its queue\n");

@@ -7,7 +7,7 @@ use crate::run::tree;
 const ROWS: [&str; 5] = [
     "clock config diff display editor error files hash meaning net note paths process",
     "store gate secrets",
-    "inbox recall model",
+    "inbox recall model graph transcript activity",
     "notes today wash knit doctor",
     "cli tui main",
 ];

@@ -3,6 +3,8 @@
 
 mod changes;
 mod contract;
+mod daily;
+mod doctor;
 mod gate;
 mod git;
 #[path = "../support/home.rs"]

@@ -18,7 +18,7 @@ fn assert_restored(session: &mut Session) {
 fn a_note_deleted_from_outside_shows_at_once_and_can_be_restored() {
     let home = Home::with(&[("a.md", "x\n"), ("git/precious.md", "keep me\n")]);
     let mut session = Session::start(&home, &[]);
-    session.expect("Nothing is waiting");
+    session.expect("Git history");
     std::fs::remove_file(home.trunk().join("git/precious.md")).unwrap();
     session.expect("deleted   git/precious.md").send("\rx").expect("back as it was");
     assert_eq!(home.read("git/precious.md"), "keep me\n");
@@ -31,7 +31,7 @@ fn a_note_deleted_from_outside_shows_at_once_and_can_be_restored() {
 fn it_falls_silent_when_idle() {
     let home = Home::with(&[("a.md", "x\n"), ("b.md", "x\n")]);
     let mut session = Session::start(&home, &["tui"]);
-    session.expect("Nothing is waiting");
+    session.expect("Git history");
     assert!((0..60).any(|_| !session.read(Duration::from_millis(1_500))), "it never stopped drawing");
 }
 

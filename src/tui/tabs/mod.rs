@@ -1,6 +1,8 @@
 //! The tabs. Each is a state, and one implementation of [`Screen`] that changes and draws it.
 
+pub mod doctor;
 pub mod history;
+pub mod map;
 pub mod notes;
 pub mod recall;
 pub mod review;
@@ -59,12 +61,17 @@ impl App {
             Tab::Notes => &notes::NotesTab,
             Tab::Recall => &recall::RecallTab,
             Tab::Review => &review::ReviewTab,
+            Tab::Doctor => &doctor::DoctorTab,
+            Tab::Map => &map::MapTab,
             Tab::History => &history::HistoryTab,
         }
     }
 
     pub fn go(&mut self, tab: Tab) {
         self.tab = tab;
+        if tab == Tab::Doctor {
+            self.recheck();
+        }
         self.recall.is_typing = tab == Tab::Recall && self.recall.is_blank();
         self.screen().sync(self);
     }

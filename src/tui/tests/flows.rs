@@ -11,7 +11,7 @@ fn find_see_why_edit_and_undo() {
         .shows("Saved pool.md")
         .shows("size is 80");
     assert_eq!(rig.read("pool.md"), "The pool size is 80\r\nSecond line\n");
-    rig.keys("y<esc>").shows("Why ").keys("5").shows("+ The pool size is 80").keys("u");
+    rig.keys("y<esc>").shows("Why ").keys("7").shows("+ The pool size is 80").keys("u");
     assert_eq!(rig.read("pool.md"), "The pool size is 8\r\nSecond line\n");
     assert_eq!(rig.console.host.copied, ["The pool size is 80\r\nSecond line\n"]);
 }
@@ -107,4 +107,58 @@ fn a_wash_and_its_choices_run_from_today() {
     });
     rig.keys("w").shows("Tidy a.md").keys("a").shows("Second").keys("r").keys("ta");
     assert_eq!(rig.read("a.md"), "- one\n- We store prices in cents as integers\n");
+}
+
+#[test]
+fn one_key_walks_through_a_repair_and_a_contradiction_to_nothing_left() {
+    let mut rig = Rig::new(|store| {
+        let note = |name: &str, body: &str| {
+            put(store, &format!("{name}.md"), &format!("---\nname: {name}\ndescription: About {name}\n---\n{body}\n"))
+        };
+        note("workers", "- The worker pool size is 12.\n\nSee [[capacty]].");
+        note("capacity", "- The worker pool size is 16.\n\nSee [[workers]].");
+    });
+    rig.shows("Dead links")
+        .keys(".")
+        .shows("likely means capacity.md")
+        .keys("<enter>")
+        .shows("pool size is 12")
+        .keys("<esc>a");
+    rig.shows("+ See [[capacity]]").keys("a").keys(".").shows("These facts disagree").keys("m");
+    assert!(
+        rig.read("workers.md").ends_with("See [[capacity]].\n")
+            && !rig.read("workers.md").contains("12")
+            && rig.read("capacity.md").contains("16")
+    );
+    rig.keys(".")
+        .shows("Git history")
+        .keys(".")
+        .shows("Nothing left but 1 item")
+        .keys("z")
+        .keys("n")
+        .shows("Nothing left.")
+        .shows("1 snoozed");
+}
+
+#[test]
+fn five_hundred_findings_are_a_short_list_and_the_map_shows_groups() {
+    let mut rig = Rig::new(|store| {
+        for number in 0..500 {
+            fs::create_dir_all(store.trunk().dir.join(format!("projects/p{}", number % 5))).unwrap();
+            put(
+                store,
+                &format!("projects/p{}/n{number}.md", number % 5),
+                &format!("[[n{}]] [[missing]]\n", (number + 5) % 500),
+            );
+        }
+    });
+    assert!((1..=4).contains(&rig.console.app.daily.agenda.items.len()));
+    rig.keys("6")
+        .shows("500 notes in 5 groups")
+        .keys("l<enter>")
+        .shows("p1: 100 notes")
+        .keys("/n77.md<enter>")
+        .shows("Around n77")
+        .shows("n82");
+    rig.keys("<enter>").shows("projects/p2/n77.md").keys("<esc><esc><esc>").shows("5 groups");
 }

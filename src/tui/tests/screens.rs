@@ -18,7 +18,10 @@ const SCREENS: &[(&str, &str)] = &[
     ("review-change", "4G"),
     ("review-conflict", "4jl"),
     ("wash", "w"),
-    ("history", "5"),
+    ("doctor", "5"),
+    ("map", "6"),
+    ("map-around", "6/payment<enter>"),
+    ("history", "7"),
     ("help", "4?"),
     ("palette", ":und"),
 ];
@@ -55,7 +58,7 @@ fn every_built_in_theme_loads_and_ascii_means_ascii() {
     fs::write(rig.setup.paths.config_file(), "ascii = true").unwrap();
     rig.keys(":theme<enter>mine<enter>");
     assert_eq!(rig.console.app.theme.accent.fg, Some(ratatui::style::Color::Rgb(1, 2, 3)));
-    for keys in ["1", "2/overview<enter>", "3cache<esc>", "4", "5", "?"] {
+    for keys in ["1", "2/overview<enter>", "3cache<esc>", "4", "5", "6", "7", "?"] {
         assert!(rig.keys(keys).screen().is_ascii(), "{}", rig.screen());
     }
 }

@@ -6,6 +6,7 @@ mod highlight;
 mod list;
 pub mod markdown;
 mod pager;
+mod sides;
 
 use nucleo_matcher::{
     Config, Matcher, Utf32Str,
@@ -23,6 +24,7 @@ pub use self::{
     field::Field,
     list::List,
     pager::{Pager, Row},
+    sides::{Side, Sides},
 };
 use super::theme::Theme;
 use crate::display::{clip, safe};

@@ -17,8 +17,7 @@ use crate::{
     },
 };
 
-/// One waiting item on a line, as Today and Review both list it.
-pub fn item_row(app: &App, at: usize, width: usize) -> Line<'static> {
+fn item_row(app: &App, at: usize, width: usize) -> Line<'static> {
     let theme = &app.theme;
     let (kind, title, status) = match Item::at(&app.world, at) {
         Some(Item::Proposal(assessed)) => {

@@ -8,7 +8,6 @@ use std::collections::{BTreeSet, HashMap};
 
 use ratatui::{Frame, layout::Rect};
 
-pub use self::draw::item_row;
 use super::Screen;
 use crate::{
     error::Result,
@@ -21,7 +20,7 @@ use crate::{
         jobs::Lane,
         keymap::{Action, Motion, Tab},
         view::{
-            List, Pager,
+            List, Pager, Sides,
             diff::{self, Placed},
         },
         world::World,
@@ -76,7 +75,7 @@ pub struct Review {
     hunk: usize,
     findings: List,
     questions: List,
-    sides: three_way::Sides,
+    sides: Sides,
     /// Hunks of outside changes that are marked to be taken back. A proposal stores its own.
     skipped: HashMap<NoteId, BTreeSet<String>>,
 }

@@ -9,15 +9,14 @@ use ratatui::{
 
 use super::{Item, Pane, selected};
 use crate::{
-    diff,
-    display::{marked, one_line},
+    display::one_line,
     inbox::{self, Answer, Choice, Proposal, Question, QuestionKind},
     note::{Source, facts::strip_bullet},
     tui::{
         app::App,
         editing::{Subject, Target},
         keymap::{Action, Motion},
-        view::{Pager, Row, panel, spread, text},
+        view::{Side, panel, spread, text},
     },
 };
 
@@ -59,7 +58,7 @@ pub fn perform(app: &mut App, action: Action) -> bool {
         }
         Action::Move(motion) if app.review.pane != Pane::Items => {
             match motion {
-                Motion::PageUp | Motion::PageDown => app.review.sides.iter().for_each(|side| side.borrow().go(motion)),
+                Motion::PageUp | Motion::PageDown => app.review.sides.go(motion),
                 _ => app.review.questions.go(motion),
             }
             return true;
@@ -132,35 +131,15 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect, proposal: &Proposal, quest
     if let Some(Choice::Edited(edited)) = answer {
         sides.push(("Edited", Some(edited), mine, true));
     }
-    let shares = vec![Constraint::Fill(1); sides.len()];
-    let areas =
-        if below.width >= 33 * sides.len() as u16 { Layout::horizontal(shares) } else { Layout::vertical(shares) }
-            .split(below);
-    for (((title, own, against, is_kept), area), pager) in sides.into_iter().zip(areas.iter()).zip(&review.sides) {
-        let inner = panel(frame, theme, *area, &format!("{title}{}", if is_kept { " ✓" } else { "" }), is_kept);
-        let absent = if title == "Base" { "No earlier exchange had it." } else { "Deleted." };
-        let style = if title == "Base" { theme.removed_word } else { theme.added_word };
-        pager
-            .borrow_mut()
-            .replace(own.map_or_else(|| vec![Row::new([text(absent, theme.muted)])], |own| words(own, against, style)));
-        pager.borrow().draw(frame, theme, inner, 0..0);
-    }
-}
-
-/// A text with the words marked that `against` lacks.
-fn words(own: &str, against: Option<&str>, style: Style) -> Vec<Row> {
-    let own = &own[..own.floor_char_boundary(20_000)];
-    let [changed, _] = against.map(|against| diff::changed_words(own, against)).unwrap_or_default();
-    let mut rows = vec![Row::default()];
-    for (piece, is_changed) in marked(own, &changed) {
-        for (at, part) in piece.split('\n').enumerate() {
-            rows.extend((at > 0).then(Row::default));
-            rows.last_mut()
-                .into_iter()
-                .for_each(|row| row.spans.push(text(part, if is_changed { style } else { Style::new() })));
-        }
-    }
-    rows
+    let side = |(title, own, against, is_kept): (&str, _, _, _)| Side {
+        title: title.into(),
+        own,
+        against,
+        is_kept,
+        is_old: title == "Base",
+        absent: if title == "Base" { "No earlier exchange had it." } else { "Deleted." },
+    };
+    review.sides.draw(frame, theme, below, sides.into_iter().map(side).collect());
 }
 
 fn row(app: &App, question: &Question, width: usize) -> Line<'static> {
@@ -182,6 +161,3 @@ fn row(app: &App, question: &Question, width: usize) -> Line<'static> {
     ]);
     spread(left, text(crate::note::stem(&question.note.path), theme.muted), width)
 }
-
-/// One pager for each side, so that a long fact can be scrolled.
-pub type Sides = [std::cell::RefCell<Pager>; 4];

@@ -1,0 +1,102 @@
+//! The commands of the daily review.
+
+use clap::{Args, Subcommand, ValueEnum};
+
+use crate::{graph::Grouping, today::agenda::SNOOZE_DAYS};
+
+#[derive(Debug, Subcommand)]
+pub enum Daily {
+    /// See what waits for you
+    Status,
+    /// Hide an item of `status` for a while
+    Snooze {
+        id: String,
+        /// For how long; 0 shows it again
+        #[arg(long, default_value_t = SNOOZE_DAYS, value_parser = clap::value_parser!(u32).range(0..=3650))]
+        days: u32,
+    },
+    /// Check the notes and the set-up
+    Doctor {
+        /// Propose the safe repairs: of these checks or findings, or all
+        #[arg(long, num_args = 0.., value_name = "CHECK|FINDING")]
+        fix: Option<Vec<String>>,
+        /// List every finding, and not just the first of each check
+        #[arg(long)]
+        all: bool,
+    },
+    /// Find notes and facts that repeat or contradict each other
+    Coherence {
+        #[command(subcommand)]
+        action: Option<Coherence>,
+    },
+    /// List the points where work can be picked up
+    Next {
+        /// Only this project's
+        #[arg(long)]
+        project: Option<String>,
+    },
+    /// Show notes, links, loaded tokens and findings over time
+    Metrics,
+    /// Report on all memory: findings, pairs, stale notes, islands and missing links
+    Review {
+        #[command(subcommand)]
+        action: Option<Review>,
+    },
+    /// Export the link graph
+    Map(Map),
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Coherence {
+    /// Merge a pair, mark one side as replaced, or keep both
+    Settle {
+        id: String,
+        /// The side that stands. A fact's twin goes; a note takes in its twin's other facts, and replaces it
+        #[arg(long, required_unless_present = "text")]
+        keep: Option<Side>,
+        /// Only mark the other side's note as replaced, and move no text
+        #[arg(long, requires = "keep")]
+        replace: bool,
+        /// Keep this text in place of both facts
+        #[arg(long, conflicts_with = "keep", allow_hyphen_values = true)]
+        text: Option<String>,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Side {
+    First,
+    Second,
+    Both,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Review {
+    /// Say that a stale note is still true
+    Confirm { note: String },
+    /// Add a suggested link
+    Link { id: String },
+    /// Never suggest this link again
+    Dismiss { id: String },
+}
+
+#[derive(Debug, Args)]
+pub struct Map {
+    /// Only the notes around this one
+    pub note: Option<String>,
+    /// How many links away from NOTE
+    #[arg(long, default_value_t = 2)]
+    pub depth: usize,
+    /// Without it, the groups are listed
+    #[arg(long)]
+    pub format: Option<MapFormat>,
+    /// How notes are grouped
+    #[arg(long, default_value = "project")]
+    pub by: Grouping,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum MapFormat {
+    Json,
+    Dot,
+}

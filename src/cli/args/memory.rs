@@ -1,0 +1,178 @@
+//! The arguments of the commands that search, change and share notes.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+
+use crate::{knit::share::DEFAULT_DAYS, note::NoteType};
+
+#[derive(Debug, Args)]
+pub struct Filter {
+    /// Only this project's notes
+    #[arg(long)]
+    pub project: Option<String>,
+    /// Only notes of this type
+    #[arg(long = "type", value_name = "TYPE")]
+    pub kind: Option<NoteType>,
+}
+
+#[derive(Debug, Args)]
+pub struct Recall {
+    /// Any words; put `--` before a query that opens with a dash
+    #[arg(required = true)]
+    pub query: Vec<String>,
+    /// How many results
+    #[arg(short = 'k', value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    pub limit: u32,
+    /// Break each score into its parts
+    #[arg(long)]
+    pub explain: bool,
+    /// Say why this note ranks where it does, or is left out
+    #[arg(long, value_name = "NOTE")]
+    pub why_not: Option<String>,
+    #[command(flatten)]
+    pub filter: Filter,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Inbox {
+    /// Print a proposal's diff and findings
+    Show { id: String },
+    /// Apply a proposal
+    Accept {
+        id: String,
+        /// Approve one of the gate's findings
+        #[arg(long, value_name = "FINDING")]
+        approve: Vec<String>,
+        /// Leave a hunk out; it stays in the inbox
+        #[arg(long, value_name = "HUNK")]
+        skip: Vec<String>,
+    },
+    /// Replace what a proposal would write to one note
+    Edit {
+        id: String,
+        note: String,
+        /// The new text; `-` is standard input
+        #[arg(long, value_name = "FILE")]
+        file: PathBuf,
+    },
+    /// Rebase a proposal onto notes that changed since it was made
+    Refresh {
+        id: String,
+        /// Where both changed the same lines, let the note's version stand
+        #[arg(long)]
+        drop_overlaps: bool,
+    },
+    /// Turn a proposal down
+    Reject { id: String },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Changes {
+    /// Mark changes as reviewed: these, or all
+    Keep {
+        paths: Vec<String>,
+        /// Revert this hunk, and keep the rest
+        #[arg(long, value_name = "HUNK")]
+        skip: Vec<String>,
+    },
+    /// Put notes back as they were at the last review
+    Revert {
+        #[arg(required = true)]
+        paths: Vec<String>,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Wash {
+    /// Show what memory costs, what is loaded at every start, and how much is fat
+    Gauge,
+    /// Propose a clean-up of these notes or folders, or of all
+    Plan {
+        paths: Vec<String>,
+        /// Have the configured model tighten the prose
+        #[arg(long)]
+        semantic: bool,
+        /// Print exactly what would be sent, and send nothing
+        #[arg(long, requires = "semantic")]
+        dry_run: bool,
+        /// Do not ask before sending
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Compare two texts, and name what the second has lost
+    Gate { before: PathBuf, after: PathBuf },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Knit {
+    /// Encrypt one project's shareable facts, and print the code that opens them
+    Share {
+        project: String,
+        /// Write the bundle to this file, and not to a secret gist
+        #[arg(long, value_name = "OUT")]
+        file: Option<PathBuf>,
+        /// Tick a teammate's fact that you edited
+        #[arg(long, value_name = "ID")]
+        include: Vec<String>,
+        /// How long the share can be pulled
+        #[arg(long, default_value_t = DEFAULT_DAYS, value_parser = clap::value_parser!(u32).range(1..=3650))]
+        days: u32,
+        /// Show what would go and what would be stripped, and stop
+        #[arg(long)]
+        dry_run: bool,
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Turn a teammate's share into a proposal
+    Pull {
+        /// `-` reads it from standard input, which keeps it out of your shell's history
+        #[arg(default_value = "-")]
+        code: String,
+        /// Read the bundle from this file
+        #[arg(long, value_name = "IN")]
+        file: Option<PathBuf>,
+        /// Your project to pull into; by default the sender's name for it
+        #[arg(long)]
+        project: Option<String>,
+    },
+    /// Open the console on what waits, or list the conflicts
+    Review,
+    /// Answer a conflict or a new fact; `inbox accept` applies the answers
+    Resolve {
+        conflict: String,
+        /// For a new fact, `mine` unticks it
+        #[arg(long, required_unless_present = "text")]
+        keep: Option<Keep>,
+        /// Keep this text in place of both
+        #[arg(long, conflicts_with = "keep", allow_hyphen_values = true)]
+        text: Option<String>,
+    },
+    /// List your shares
+    List,
+    /// Delete a share's gist
+    Revoke {
+        id: String,
+        #[arg(long, short, hide = true)]
+        yes: bool,
+    },
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub enum Keep {
+    Mine,
+    Theirs,
+    Both,
+    Later,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Config {
+    /// Print one setting
+    Get { key: String },
+    /// Change one setting
+    Set { key: String, value: String },
+    /// Print every setting
+    List,
+}

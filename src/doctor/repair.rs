@@ -1,0 +1,166 @@
+//! Repairs, and the proposal that is made of them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::{Finding, Report};
+use crate::{
+    display::count,
+    error::{Code, Error, Result},
+    gate::admission::{Admission, admit, readable},
+    inbox::{self, Account, Assessment, Change, Proposal, ProposalKind, Refused, Submitted},
+    note::{Edit, Link, MAIN_INDEX, NoteId, Source, file_name, links},
+    store::{Catalog, Store},
+    wash::index::Indexes,
+};
+
+#[derive(Debug, Clone)]
+pub enum Action {
+    Edit(Vec<Edit>),
+    /// Edits that make unreadable frontmatter readable.
+    Mend(Vec<Edit>),
+    /// Saves the text as plain UTF-8.
+    Recode,
+    Relink(Link, String),
+    /// Adds this line to an index.
+    Point(String),
+    /// Moves detail out of an overfull index.
+    Relieve,
+}
+
+/// In JSON, only what it does.
+#[derive(Debug, Clone, Serialize)]
+#[serde(transparent)]
+pub struct Repair {
+    pub about: String,
+    #[serde(skip)]
+    pub file: NoteId,
+    #[serde(skip)]
+    action: Action,
+}
+
+impl Repair {
+    pub(super) fn new(file: &NoteId, about: impl Into<String>, action: Action) -> Self {
+        Self { about: about.into(), file: file.clone(), action }
+    }
+
+    pub(super) fn is_mend(&self) -> bool {
+        matches!(self.action, Action::Mend(_) | Action::Recode)
+    }
+}
+
+/// Why no repair may be proposed for a file.
+pub(super) fn obstacle(store: &Store, file: &NoteId, is_mended: bool) -> Option<String> {
+    let note = match store.write_target(file).and_then(|_| store.open_note(file)) {
+        Ok(note) => note,
+        Err(error) => return Some(error.message),
+    };
+    match admit(&note.source) {
+        Admission::Pinned => Some(format!("{} is pinned", file.path)),
+        _ if note.frontmatter.is_set("immutable") => Some(format!("{} is marked immutable", file.path)),
+        Admission::Refused(reason) if !is_mended => Some(reason),
+        _ => None,
+    }
+}
+
+/// Proposes the repairs of the findings that have these ids, or of the checks that have these names; with none, all.
+/// The report must be fresh, since repairs name places in the files.
+pub fn propose(store: &Store, catalog: &Catalog, report: &Report, only: &[String]) -> Result<Submitted> {
+    let all = || report.checks.iter().flat_map(|check| check.findings.iter().map(|finding| (check.name, finding)));
+    if let Some(typed) = only.iter().find(|typed| {
+        report.checks.iter().all(|check| check.name != *typed) && all().all(|(_, finding)| finding.id != **typed)
+    }) {
+        return Err(Error::new(
+            Code::NotFound,
+            format!("there is no check or finding `{typed}`"),
+            "See `brain doctor`.",
+        ));
+    }
+    let chosen: Vec<&Finding> = all()
+        .filter(|(name, finding)| only.is_empty() || only.iter().any(|typed| typed == name || *typed == finding.id))
+        .map(|(_, finding)| finding)
+        .collect();
+    let mut by_file = BTreeMap::<_, Vec<&Repair>>::new();
+    chosen
+        .iter()
+        .flat_map(|finding| &finding.repair)
+        .for_each(|repair| by_file.entry(&repair.file).or_default().push(repair));
+    let repaired: usize = by_file.values().map(Vec::len).sum();
+    // No other repair can be made to a file before it is mended.
+    for mend in report.findings().flat_map(|finding| &finding.repair).filter(|repair| repair.is_mend()) {
+        by_file
+            .get_mut(&mend.file)
+            .filter(|repairs| !repairs.iter().any(|other| std::ptr::eq(*other, mend)))
+            .into_iter()
+            .for_each(|repairs| repairs.push(mend));
+    }
+    let (indexes, mut changes, mut mends) =
+        (std::cell::LazyCell::new(|| Indexes::new(store, catalog)), Vec::new(), BTreeSet::new());
+    let mut intended = Vec::new();
+    for (file, repairs) in &by_file {
+        let base = store.open_note(file)?.source;
+        let mut content = apply(&base, repairs)?;
+        intended.push(Change {
+            note: (*file).clone(),
+            base: Some(base.clone()),
+            content: Some(content.clone()),
+            skipped: [].into(),
+        });
+        let grows = repairs.iter().any(|repair| matches!(repair.action, Action::Relieve | Action::Point(_)));
+        if grows && file_name(&file.path) == MAIN_INDEX {
+            let topics;
+            (content, topics) = indexes.relieve(file, content)?;
+            changes.extend(topics.into_iter().map(|(note, text)| Change::new(note, None, Some(text.into_bytes()))));
+        }
+        mends.extend(
+            (readable(base.bytes()).is_err() && repairs.iter().any(|repair| repair.is_mend())).then(|| (*file).clone()),
+        );
+        changes.push(Change { note: (*file).clone(), base: Some(base), content: Some(content), skipped: [].into() });
+    }
+    let mut title = match (&chosen[..], by_file.first_key_value()) {
+        ([_], Some((file, repairs))) => format!("{}: {}", store.label(file), repairs[0].about),
+        _ => format!("Repair {}", count(repaired, "finding")),
+    };
+    if !mends.is_empty() {
+        title += &format!(" (rewrites {} that admission refuses)", count(mends.len(), "file"));
+    }
+    // A mechanical repair declares the losses that it intends: the dead target, or the broken syntax.
+    let approved = Assessment::of_changes(&intended)?.findings.into_iter().map(|found| found.finding.id).collect();
+    let account = Some(Account { ledger: "doctor/declined.json".into(), sequence: 0 });
+    let mut submitted = inbox::supersede(
+        store,
+        Proposal { approved, mends, account, ..Proposal::draft(store, ProposalKind::Doctor, title, changes) },
+    )?;
+    let withheld: BTreeMap<_, _> =
+        chosen.iter().filter_map(|finding| finding.note().zip(finding.withheld.clone())).collect();
+    submitted.refused.extend(withheld.into_iter().map(|(note, reason)| Refused { note, reason }));
+    Ok(submitted)
+}
+
+fn apply(base: &Source, repairs: &[&Repair]) -> Result<Source> {
+    let (text, mut edits, mut pointers, mut is_recoded) = (base.text(), Vec::new(), Vec::new(), false);
+    for repair in repairs {
+        match &repair.action {
+            Action::Edit(own) | Action::Mend(own) => edits.extend(own.iter().cloned()),
+            Action::Relink(link, target) => {
+                let written =
+                    text.get(link.span.clone()).and_then(|written| links::local_path(written).or(Some(written.into())));
+                edits.extend(
+                    (written.as_ref() == Some(&link.target) || text.get(link.span.clone()) == Some(&link.target))
+                        .then(|| Edit::new(link.span.clone(), target)),
+                );
+            }
+            Action::Point(line) => pointers.push(line.clone()),
+            Action::Recode => is_recoded = true,
+            Action::Relieve => {}
+        }
+    }
+    edits.extend(links::append_pointers(text, &pointers));
+    // Of two repairs to one place, the second waits for the next round.
+    edits.retain(|edit| text.get(edit.span.clone()).is_some());
+    edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+    edits.dedup_by(|next, kept| next.span.start < kept.span.end);
+    let plain = is_recoded.then(|| Source::new(text.into()));
+    Ok(Source::new(plain.as_ref().unwrap_or(base).splice(edits)?))
+}

@@ -1,0 +1,125 @@
+//! Checks the set-up: roots, settings, git, unsaved work, and the state folder.
+
+use std::{os::unix::fs::MetadataExt, path::Path};
+
+use super::{Finding, Topic, report::Sheet};
+use crate::{
+    config::{Config, KEYS},
+    display::{count, likeliest},
+    files,
+    inbox::Proposal,
+    knit::share::{self, Standing},
+    recall::{RANKING_FILE, Ranking},
+    store::{GitHistory, Store, state},
+};
+
+pub fn check(store: &Store, sheet: &mut Sheet) {
+    let about = |topic, file: &Path, message: String| Finding::of_file(topic, store.paths.tilde(file), message);
+    for root in store.roots[1..].iter().filter(|root| !root.is_online()) {
+        sheet.add(about(Topic::Roots, &root.dir, format!("{} is offline, so its notes were not checked", root.id)));
+    }
+    let file = store.paths.config_file();
+    if let Err(error) = Config::load(&store.paths) {
+        let line =
+            error.message.split(" line ").nth(1).and_then(|rest| rest.split(':').next()?.parse().ok()).unwrap_or(1);
+        sheet.add(Finding { line, ..about(Topic::Config, &file, error.to_string()).failing(true) });
+    }
+    for (key, line) in Config::unknown_keys(&store.paths) {
+        let likely = likeliest(&key, KEYS.iter().map(|key| key.name)).map(|name| format!("; did you mean `{name}`?"));
+        sheet.add(Finding {
+            line,
+            ..about(Topic::Config, &file, format!("`{key}` is no setting{}", likely.unwrap_or_default()))
+        });
+    }
+    let ranking = Ranking::load(store);
+    for fault in ranking.faults.into_iter().chain(ranking.unknown.iter().map(|key| format!("`{key}` is no weight"))) {
+        sheet.add(Finding::warn(Topic::Ranking, &store.trunk().note(RANKING_FILE), 1, fault));
+    }
+    git(store, sheet);
+    for draft in files::grandchildren(&store.paths.state.join("drafts")) {
+        sheet.add(about(
+            Topic::Unsaved,
+            &draft,
+            "an edit was never saved; copy what you want from it, then delete it".into(),
+        ));
+    }
+    if let Some(sentence) = &store.recovered {
+        let journal = store.paths.state.join("journal.json");
+        sheet.add(about(Topic::Transaction, &journal, sentence.clone()).failing(journal.exists()));
+    }
+    for copy in files::grandchildren(&store.paths.state.join("kept")) {
+        sheet.add(about(
+            Topic::Transaction,
+            &copy,
+            "a rollback kept this version; compare it with the note, then delete it".into(),
+        ));
+    }
+    private_state(store, sheet);
+    match share::list(store) {
+        Ok(shares) => {
+            for share in shares.iter().filter(|share| share.status == Standing::Expired && share.gist.is_some()) {
+                let message =
+                    format!("it expired {}; run `brain knit revoke {}`", store.clock.ago(share.expires), share.id);
+                sheet.add(Finding::of_file(Topic::Shares, format!("share of {}", share.project), message));
+            }
+        }
+        Err(error) => sheet.skip(Topic::Shares, error.message),
+    }
+}
+
+fn git(store: &Store, sheet: &mut Sheet) {
+    let (dir, history) = (&store.trunk().dir, store.git_history());
+    if history != GitHistory::On {
+        sheet.skip(Topic::Unsaved, "git history is off");
+        return match (dir.exists(), store.discovers) {
+            (false, _) => sheet.skip(Topic::Git, "there is no trunk yet; `brain init` makes one"),
+            (_, false) => sheet.skip(Topic::Git, history.explanation()),
+            _ => sheet.add(Finding::of_file(Topic::Git, store.paths.tilde(dir), history.explanation())),
+        };
+    }
+    let unsaved = match store.unsaved_files() {
+        Ok(unsaved) => unsaved,
+        Err(error) => {
+            sheet.skip(Topic::Unsaved, "git cannot read the trunk");
+            return sheet.add(Finding::of_file(Topic::Git, store.paths.tilde(dir), error.to_string()).failing(true));
+        }
+    };
+    // A deleted file has no time of its own, but its folder has.
+    let changed = |path: &Path| {
+        dir.join(path).ancestors().find_map(|file| file.symlink_metadata().ok()).map(|metadata| metadata.ctime())
+    };
+    let oldest =
+        unsaved.iter().filter_map(|path| Some((jiff::Timestamp::from_second(changed(path)?).ok()?, path))).min();
+    let files = count(unsaved.len(), "file");
+    match oldest {
+        Some((since, path)) if store.clock.days_since(since) >= 1 => {
+            let message =
+                format!("{files} changed with no commit, the first {}; run `brain save`", store.clock.ago(since));
+            sheet.add(Finding::warn(Topic::Unsaved, &store.trunk().note(path.to_string_lossy()), 1, message));
+        }
+        Some(_) => sheet.remark(Topic::Unsaved, format!("{files} changed in the last day; `brain save` commits them")),
+        None => {}
+    }
+}
+
+fn private_state(store: &Store, sheet: &mut Sheet) {
+    for dir in [&store.paths.state, &store.paths.cache] {
+        let places = [dir.clone()].into_iter().chain(files::names_in(dir).into_iter().map(|name| dir.join(name)));
+        let open = places
+            .filter_map(|place| Some((place.metadata().ok()?.mode() & 0o777, place)))
+            .find(|(mode, _)| mode & 0o077 != 0);
+        if let Some((mode, place)) = open {
+            let message =
+                format!("its mode is {mode:o}, so it is open to others; run `chmod -R go= {}`", store.paths.tilde(dir));
+            sheet.add(Finding::of_file(Topic::State, store.paths.tilde(&place), message));
+        }
+    }
+    let inbox = store.paths.state.join(state::INBOX);
+    for name in files::names_in(&inbox) {
+        if let Some(Err(error)) = name.strip_suffix(".json").map(|id| Proposal::load(store, id)) {
+            sheet.add(
+                Finding::of_file(Topic::State, store.paths.tilde(&inbox.join(name)), error.to_string()).failing(true),
+            );
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! `review`: the state of all memory, computed fresh.
+
+use serde::Serialize;
+
+use super::{
+    coherence::{self, Pair},
+    kinship::{self, Suggestion},
+    metrics::Metrics,
+    next::{self, Point},
+    stale::{self, Stale},
+};
+use crate::{
+    doctor::{self, Progress, Report},
+    graph::Graph,
+    note::NoteId,
+    store::{Catalog, Store},
+};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Island {
+    pub name: String,
+    pub notes: Vec<NoteId>,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Review {
+    pub doctor: Report,
+    pub pairs: Vec<Pair>,
+    pub next: Vec<Point>,
+    pub metrics: Metrics,
+    pub stale: Vec<Stale>,
+    pub islands: Vec<Island>,
+    pub missing_links: Vec<Suggestion>,
+}
+
+impl Review {
+    /// All that can be waiting for a person: everything but islands and missing links.
+    pub fn of_faults(store: &Store, catalog: &Catalog, progress: Progress) -> Self {
+        let doctor = doctor::examine(store, catalog, progress);
+        let (pairs, next) = rayon::join(|| coherence::pairs(store, catalog), || next::points(store, catalog, None));
+        Self {
+            metrics: Metrics::take(store, catalog, &doctor),
+            doctor,
+            pairs,
+            next,
+            stale: stale::find(store, catalog),
+            ..Self::default()
+        }
+    }
+
+    pub fn of(store: &Store, catalog: &Catalog, progress: Progress) -> Self {
+        let (review, graph) = (Self::of_faults(store, catalog, progress), Graph::of(store, catalog));
+        let notes = |nodes: Vec<usize>| nodes.into_iter().map(|at| graph.nodes[at].note.clone()).collect();
+        let islands =
+            graph.islands().into_iter().map(|group| Island { name: group.name, notes: notes(group.nodes) }).collect();
+        let (mut missing_links, superseded) = (kinship::suggestions(store, &graph), catalog.superseded());
+        let twins: foldhash::HashSet<_> = review
+            .pairs
+            .iter()
+            .filter(|pair| pair.extent == coherence::Extent::Note)
+            .map(|pair| (&pair.first.note, &pair.second.note))
+            .collect();
+        missing_links.retain(|Suggestion { from, to, .. }| {
+            !twins.contains(&(from, to))
+                && !twins.contains(&(to, from))
+                && !superseded.contains(from)
+                && !superseded.contains(to)
+        });
+        Self { islands, missing_links, ..review }
+    }
+}

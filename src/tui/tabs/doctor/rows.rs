@@ -1,0 +1,113 @@
+//! The groups that the Doctor tab lists, and the rows in each.
+
+use crate::{
+    doctor::{Check, Finding, Status, Topic},
+    note::NoteId,
+    today::{
+        coherence::{Kind, Pair},
+        kinship::Suggestion,
+        review::{Island, Review},
+        stale::Stale,
+    },
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Group {
+    Check(Topic),
+    Pairs(Kind),
+    Stale,
+    Links,
+    Islands,
+}
+
+#[derive(Clone, Copy)]
+pub enum Entry<'a> {
+    Finding(&'a Finding),
+    Pair(&'a Pair),
+    Stale(&'a Stale),
+    Link(&'a Suggestion),
+    Island(&'a Island),
+}
+
+impl Entry<'_> {
+    /// The note and line that it is about.
+    pub fn place(self) -> Option<(NoteId, usize)> {
+        match self {
+            Self::Finding(finding) => finding.note().zip(Some(finding.line)),
+            Self::Pair(pair) => Some((pair.first.note.clone(), pair.first.line)),
+            Self::Stale(stale) => Some((stale.note.clone(), 1)),
+            Self::Link(link) => Some((link.from.clone(), 1)),
+            Self::Island(island) => Some((island.notes.first()?.clone(), 1)),
+        }
+    }
+}
+
+impl Group {
+    /// Faults, warnings, what the review noticed, and last the checks that found nothing.
+    pub fn all(review: &Review) -> Vec<Self> {
+        let checks = |status| {
+            review
+                .doctor
+                .checks
+                .iter()
+                .filter(move |check| check.status == status)
+                .map(|check| Self::Check(check.topic))
+        };
+        let noticed =
+            [Self::Pairs(Kind::Contradiction), Self::Pairs(Kind::Duplicate), Self::Stale, Self::Links, Self::Islands];
+        let noticed = noticed.into_iter().filter(|group| group.len(review) > 0);
+        checks(Status::Fail)
+            .chain(checks(Status::Warn))
+            .chain(noticed)
+            .chain(checks(Status::Skipped))
+            .chain(checks(Status::Ok))
+            .collect()
+    }
+
+    pub fn check(self, review: &Review) -> Option<&Check> {
+        review.doctor.checks.iter().find(|check| Self::Check(check.topic) == self)
+    }
+
+    fn pairs(kind: Kind, review: &Review) -> &[Pair] {
+        let pairs = &review.pairs;
+        &pairs[pairs.partition_point(|pair| pair.kind < kind)..pairs.partition_point(|pair| pair.kind <= kind)]
+    }
+
+    pub fn len(self, review: &Review) -> usize {
+        match self {
+            Self::Check(_) => self.check(review).map_or(0, |check| check.findings.len()),
+            Self::Pairs(kind) => Self::pairs(kind, review).len(),
+            Self::Stale => review.stale.len(),
+            Self::Links => review.missing_links.len(),
+            Self::Islands => review.islands.len(),
+        }
+    }
+
+    pub fn get(self, review: &Review, at: usize) -> Option<Entry<'_>> {
+        match self {
+            Self::Check(_) => self.check(review)?.findings.get(at).map(Entry::Finding),
+            Self::Pairs(kind) => Self::pairs(kind, review).get(at).map(Entry::Pair),
+            Self::Stale => review.stale.get(at).map(Entry::Stale),
+            Self::Links => review.missing_links.get(at).map(Entry::Link),
+            Self::Islands => review.islands.get(at).map(Entry::Island),
+        }
+    }
+
+    /// Its title, and why it matters.
+    pub fn words(self, review: &Review) -> (&'static str, &'static str) {
+        match self {
+            Self::Check(_) => self.check(review).map_or(("", ""), |check| (check.title, check.why)),
+            Self::Pairs(Kind::Contradiction) => {
+                ("Contradictions", "An agent believes whichever side it happens to recall.")
+            }
+            Self::Pairs(Kind::Duplicate) => {
+                ("Duplicates", "Each copy costs tokens, and one of them will fall out of date.")
+            }
+            Self::Stale => {
+                ("Stale notes", "An agent trusts an old note as much as a new one. Confirm, edit or archive it.")
+            }
+            Self::Links => ("Missing links", "A link lets an agent that found one note find the other."),
+            Self::Islands => ("Islands", "These notes link to each other, and to nothing else."),
+        }
+    }
+}

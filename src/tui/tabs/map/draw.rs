@@ -1,0 +1,157 @@
+//! Draws the map: lines on a canvas, and labels over them.
+
+use ratatui::{
+    Frame,
+    layout::{Constraint, Layout, Position, Rect},
+    style::{Color, Style},
+    text::Line,
+};
+
+use super::scene::{Scene, Spot, Thing};
+use crate::{
+    display::{clip, count, grouped},
+    graph::Grouping,
+    tui::{
+        app::App,
+        view::{Pager, Row, explain, panel, text},
+    },
+};
+
+const CELL: (u16, u16) = (26, 3);
+
+pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
+    let (theme, map) = (&app.theme, &app.map);
+    let [above, below] = Layout::vertical([Constraint::Fill(1), Constraint::Length(4)]).areas(area);
+    map.grid.set((
+        i32::from(above.width.saturating_sub(2) / CELL.0).clamp(1, 7),
+        i32::from(above.height.saturating_sub(2) / CELL.1).clamp(1, 13),
+    ));
+    let scene = map.scene();
+    let by = if map.grouping == Grouping::Cluster { "by cluster" } else { "by project" };
+    let is_grouped = matches!(scene.spots.first(), Some(Spot { thing: Thing::Group(_), .. }));
+    let inner = panel(
+        frame,
+        theme,
+        above,
+        &if is_grouped { format!("{}, {by}", scene.title) } else { scene.title.clone() },
+        true,
+    );
+    if scene.spots.is_empty() {
+        explain(
+            frame,
+            theme,
+            inner,
+            &["There is nothing to draw yet.", "Notes appear here, joined by their [[links]] and relations."],
+        );
+    }
+    let width = f64::from(inner.width) / f64::from(scene.grid.0.max(1));
+    let middle = |spot: &Spot| {
+        (
+            (f64::from(spot.cell.0) + 0.5) * width,
+            ((f64::from(spot.cell.1) + 0.5) * f64::from(inner.height) / f64::from(scene.grid.1)).floor(),
+        )
+    };
+    for is_own in [false, true] {
+        for (a, b) in scene.lines.iter().filter(|(a, b)| is_own == (*a == map.at || *b == map.at)) {
+            trace(
+                frame,
+                inner,
+                [middle(&scene.spots[*a]), middle(&scene.spots[*b])],
+                if is_own { theme.accent.not_dim() } else { theme.border },
+            );
+        }
+    }
+    let mut places = map.places.borrow_mut();
+    places.clear();
+    for (at, spot) in scene.spots.iter().enumerate() {
+        let (mark, size) = match spot.thing {
+            Thing::Note(_) => ("○ ", String::new()),
+            Thing::Group(group) => ("● ", format!("{} ", grouped(map.groups[group].nodes.len()))),
+            Thing::More => ("… ", String::new()),
+        };
+        let is_near = scene.lines.contains(&(at.min(map.at), at.max(map.at)));
+        let style = if at == map.at {
+            theme.accent.reversed()
+        } else if is_near {
+            theme.accent
+        } else {
+            Style::new().fg(Color::Reset).patch(theme.base)
+        }
+        .not_dim();
+        let label = clip(&spot.label, (width as usize).saturating_sub(5 + size.len()));
+        let line = Line::from(vec![
+            text(format!(" {mark}{label} "), style),
+            text(size, if at == map.at { style } else { theme.muted }),
+        ]);
+        let ((x, y), length) = (middle(spot), line.width() as u16);
+        let place = Rect::new(inner.x + (x as u16).saturating_sub(length / 2), inner.y + y as u16, length, 1)
+            .intersection(inner);
+        frame.render_widget(line, place);
+        places.push(place);
+    }
+    let (title, rows) = describe(app, &scene).unwrap_or_default();
+    let inner = panel(frame, theme, below, &title, false);
+    Pager::new(
+        rows.into_iter()
+            .zip([Style::new(), theme.muted])
+            .map(|(words, style)| Row::new([text(clip(&words, usize::from(inner.width).saturating_sub(2)), style)]))
+            .collect(),
+    )
+    .draw(frame, theme, inner, 0..0);
+}
+
+/// Braille would be finer, but many terminal fonts lack it.
+fn trace(frame: &mut Frame, area: Rect, [(x1, y1), (x2, y2)]: [(f64, f64); 2], style: Style) {
+    let (dx, dy) = (x2 - x1, y2 - y1);
+    let (symbol, steps) = match (dx == 0.0, dy == 0.0) {
+        (true, _) => ("│", dy.abs()),
+        (_, true) => ("─", dx.abs().ceil()),
+        _ => ("·", (dx.abs() / 2.0).max(dy.abs()).ceil()),
+    };
+    for share in (0..=steps as u32).map(|step| f64::from(step) / steps.max(1.0)) {
+        let place = Position::new(area.x + (x1 + dx * share) as u16, area.y + (y1 + dy * share).round() as u16);
+        if area.contains(place) {
+            frame.buffer_mut()[place].set_symbol(symbol).set_style(style);
+        }
+    }
+}
+
+fn describe(app: &App, scene: &Scene) -> Option<(String, [String; 2])> {
+    let graph = &app.map.graph;
+    let names = |nodes: &mut dyn Iterator<Item = &usize>| {
+        nodes.take(8).map(|at| &*graph.nodes[*at].name).collect::<Vec<_>>().join(", ")
+    };
+    Some(match scene.spots.get(app.map.at)?.thing {
+        Thing::Note(at) => {
+            let (note, near) = (&graph.nodes[at].note, &graph.neighbours[at]);
+            let (to, from) = (
+                names(&mut near.iter().filter(|other| graph.links(at, **other))),
+                names(&mut near.iter().filter(|other| graph.links(**other, at))),
+            );
+            let links: Vec<_> = [("→", to), ("←", from)]
+                .into_iter()
+                .filter(|(_, names)| !names.is_empty())
+                .map(|(arrow, names)| format!("{arrow} {names}"))
+                .collect();
+            (
+                app.world.store.label(note),
+                [
+                    app.world.catalog.get(note)?.meta.description.clone(),
+                    if links.is_empty() { "No links.".into() } else { links.join("   ") },
+                ],
+            )
+        }
+        Thing::Group(at) => {
+            let group = &app.map.groups[at];
+            let linked = group.nodes.iter().filter(|node| !graph.neighbours[**node].is_empty()).count();
+            (
+                group.name.clone(),
+                [
+                    format!("{}, {} with links", count(group.nodes.len(), "note"), grouped(linked)),
+                    names(&mut group.nodes.iter()),
+                ],
+            )
+        }
+        Thing::More => ("More".into(), ["Press Enter for the next page.".into(), "Or press / to find a note.".into()]),
+    })
+}

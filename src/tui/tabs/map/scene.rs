@@ -1,0 +1,165 @@
+//! What one view of the map shows, and where: labels on a grid, so that none ever covers another.
+
+use std::collections::BTreeMap;
+
+use crate::{
+    display::{count, grouped},
+    graph::{Graph, Group},
+    note::NoteId,
+};
+
+/// The strongest links of each group that are drawn.
+const GROUP_LINKS: usize = 2;
+
+#[derive(Debug, Clone, PartialEq, Default)]
+pub enum View {
+    #[default]
+    Overview,
+    Group(String),
+    Around(NoteId),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Thing {
+    Note(usize),
+    Group(usize),
+    /// What did not fit on this page.
+    More,
+}
+
+#[derive(Debug, Clone)]
+pub struct Spot {
+    pub thing: Thing,
+    pub label: String,
+    pub cell: (i32, i32),
+}
+
+#[derive(Debug, Default)]
+pub struct Scene {
+    pub title: String,
+    pub spots: Vec<Spot>,
+    /// Between positions in `spots`.
+    pub lines: Vec<(usize, usize)>,
+    /// Columns and rows.
+    pub grid: (i32, i32),
+}
+
+impl Scene {
+    pub fn new(graph: &Graph, groups: &[Group], view: &View, page: usize, grid: (i32, i32)) -> Self {
+        let room = ((grid.0 * grid.1) as usize * 3 / 4).clamp(3, 48);
+        let notes = |nodes: &[usize]| nodes.iter().map(|at| Thing::Note(*at)).collect::<Vec<_>>();
+        let (group, centre) = match view {
+            View::Overview => (None, None),
+            View::Group(name) => (groups.iter().find(|group| group.name == *name), None),
+            View::Around(note) => (None, graph.position(note)),
+        };
+        let (title, mut things) = match (group, centre) {
+            (Some(group), _) => (format!("{}: {}", group.name, count(group.nodes.len(), "note")), notes(&group.nodes)),
+            (_, Some(centre)) => {
+                // The second ring only fills what room the first leaves.
+                let mut near = graph.around(centre, 2);
+                near.truncate(room.min(16).max(graph.neighbours[centre].len() + 1));
+                (format!("Around {}", graph.nodes[centre].name), notes(&near))
+            }
+            _ if graph.nodes.len() <= room.min(16) || groups.len() == 1 => {
+                (count(graph.nodes.len(), "note"), groups.iter().flat_map(|group| notes(&group.nodes)).collect())
+            }
+            _ => (
+                format!("{} in {}", count(graph.nodes.len(), "note"), count(groups.len(), "group")),
+                (0..groups.len()).map(Thing::Group).collect(),
+            ),
+        };
+        let mut hidden = 0;
+        if things.len() > room {
+            let fixed = usize::from(centre.is_some());
+            let size = (room - 1 - fixed).max(1);
+            let start = fixed + page % (things.len() - fixed).div_ceil(size) * size;
+            let shown: Vec<_> = things[..fixed].iter().chain(things[start..].iter().take(size)).copied().collect();
+            hidden = things.len() - shown.len();
+            things = shown.into_iter().chain([Thing::More]).collect();
+        }
+        let label = |thing: &Thing| match thing {
+            Thing::Note(at) => graph.nodes[*at].name.clone(),
+            Thing::Group(at) => groups[*at].name.clone(),
+            Thing::More => format!("{} more", grouped(hidden)),
+        };
+        let lines = lines(graph, groups, &things);
+        let spots = things
+            .iter()
+            .zip(arrange(things.len(), &lines, (grid.0, grid.1.max(3))))
+            .map(|(thing, cell)| Spot { thing: *thing, label: label(thing), cell })
+            .collect();
+        Self { title, spots, lines, grid }
+    }
+
+    /// The nearest spot in a direction, preferring one that is straight ahead.
+    pub fn towards(&self, from: usize, (dx, dy): (i32, i32)) -> Option<usize> {
+        let (x, y) = self.spots.get(from)?.cell;
+        let ahead = self.spots.iter().enumerate().filter_map(|(at, spot)| {
+            let (along, across) =
+                ((spot.cell.0 - x) * dx + (spot.cell.1 - y) * dy, (spot.cell.0 - x) * dy + (spot.cell.1 - y) * dx);
+            (along > 0).then(|| (along + 2 * across.abs(), at))
+        });
+        ahead.min().map(|(_, at)| at)
+    }
+}
+
+fn lines(graph: &Graph, groups: &[Group], things: &[Thing]) -> Vec<(usize, usize)> {
+    let mut spot_of = vec![None; graph.nodes.len()];
+    for (spot, thing) in things.iter().enumerate() {
+        match thing {
+            Thing::Note(at) => spot_of[*at] = Some(spot),
+            Thing::Group(at) => groups[*at].nodes.iter().for_each(|node| spot_of[*node] = Some(spot)),
+            Thing::More => {}
+        }
+    }
+    let mut weights = BTreeMap::<_, usize>::new();
+    for (a, b) in graph.edges.iter().filter_map(|edge| spot_of[edge.from].zip(spot_of[edge.to])).filter(|(a, b)| a != b)
+    {
+        *weights.entry((a.min(b), a.max(b))).or_default() += 1;
+    }
+    let (mut lines, mut drawn): (Vec<_>, _) = (weights.into_iter().collect(), vec![0; things.len()]);
+    lines.sort_by_key(|(_, weight)| std::cmp::Reverse(*weight));
+    lines
+        .into_iter()
+        .map(|(line, _)| line)
+        .filter(|&(a, b)| {
+            let is_drawn = !matches!(things[a], Thing::Group(_)) || drawn[a].max(drawn[b]) < GROUP_LINKS;
+            (drawn[a], drawn[b]) = (drawn[a] + usize::from(is_drawn), drawn[b] + usize::from(is_drawn));
+            is_drawn
+        })
+        .collect()
+}
+
+/// Fills the grid from its middle, then swaps cells while that shortens the lines. The first spot stays in the middle.
+fn arrange(spots: usize, lines: &[(usize, usize)], (columns, rows): (i32, i32)) -> Vec<(i32, i32)> {
+    let apart = |a: (i32, i32), b: (i32, i32)| 3 * (a.0 - b.0).pow(2) + (a.1 - b.1).pow(2);
+    let mut cells: Vec<_> = (0..rows).flat_map(|y| (0..columns).map(move |x| (x, y))).collect();
+    if lines.is_empty() && spots > 1 {
+        return cells;
+    }
+    cells.sort_by_key(|cell| apart(*cell, (columns / 2, rows / 2)));
+    // A line along a row or column runs through the labels between its ends, and seems to join them.
+    let length = |a: (i32, i32), b: (i32, i32)| {
+        apart(a, b) + if a.0 == b.0 && (a.1 - b.1).abs() > 1 || a.1 == b.1 && (a.0 - b.0).abs() > 1 { 30 } else { 0 }
+    };
+    let cost = |cells: &[(i32, i32)], moved: [usize; 2]| {
+        lines
+            .iter()
+            .filter(|(a, b)| moved.contains(a) || moved.contains(b))
+            .map(|(a, b)| length(cells[*a], cells[*b]))
+            .sum::<i32>()
+    };
+    for _ in 0..4 {
+        for a in 1..spots.min(cells.len()) {
+            for b in a + 1..cells.len() {
+                let before = cost(&cells, [a, b]);
+                cells.swap(a, b);
+                if cost(&cells, [a, b]) >= before {
+                    cells.swap(a, b);
+                }
+            }
+        }
+    }
+    cells
+}

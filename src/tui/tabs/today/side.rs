@@ -1,0 +1,80 @@
+//! Today's side panels: what is loaded at every start, health over time, and the open roots.
+
+use ratatui::{
+    Frame,
+    layout::{Constraint, Layout, Rect},
+    style::Style,
+};
+
+use crate::{
+    display::{count, grouped},
+    tui::{
+        app::App,
+        view::{Pager, Row, bar, panel, spread, text},
+    },
+    wash::{gauge::Gauged, load},
+};
+
+pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
+    let (theme, world) = (&app.theme, &app.world);
+    let width = usize::from(area.width).saturating_sub(4);
+    let loaded: Vec<_> = world.loaded.iter().take(8).flat_map(|file| gauge_rows(app, file, width)).collect();
+    let height = if loaded.is_empty() { 0 } else { (loaded.len() as u16 + 2).min(area.height * 2 / 3) };
+    let [above, area] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
+    let inner = panel(frame, theme, above, "Loaded at every start", false);
+    Pager::new(loaded).draw(frame, theme, inner, 0..0);
+
+    let inner = panel(frame, theme, area, "Health", false);
+    let mut rows = Vec::new();
+    if let Some(review) = &app.daily.review {
+        for (name, value, line) in review.metrics.series(width.saturating_sub(23)) {
+            let left =
+                ratatui::text::Line::from(vec![text(format!("{name:<14}"), Style::new()), text(line, theme.accent)]);
+            rows.push(Row::new(spread(left, text(grouped(value), theme.muted), width).spans));
+        }
+        rows.push(Row::default());
+    }
+    for root in world.roots.iter().filter(|root| root.notes > 0 || !root.online) {
+        rows.push(Row::new(spread(text(&root.id, Style::new()).into(), text(root.status(), theme.muted), width).spans));
+    }
+    if !world.store.unread_imports.is_empty() {
+        let words = format!("{} left unread: see `brain roots`.", count(world.store.unread_imports.len(), "import"));
+        rows.extend([Row::default(), Row::new([text(words, theme.warn)])]);
+    }
+    Pager::new(rows).draw(frame, theme, inner, 0..0);
+}
+
+/// A file's cost and, for an index, how near it is to the limit.
+fn gauge_rows(app: &App, file: &Gauged, width: usize) -> Vec<Row> {
+    let (theme, cost) = (&app.theme, file.cost);
+    let name = file
+        .project
+        .as_ref()
+        .map_or_else(|| app.world.store.label(&file.note), |project| format!("{project}/{}", file.note.path));
+    let fat = if cost.fat_tokens * 20 > cost.tokens {
+        format!(", {}% fat", cost.fat_tokens * 100 / cost.tokens)
+    } else {
+        String::new()
+    };
+    let mut rows = vec![Row::new(
+        spread(
+            text(name, Style::new()).into(),
+            text(format!("{} tok{fat}", grouped(cost.loaded_tokens)), theme.muted),
+            width,
+        )
+        .spans,
+    )];
+    if let Some(index) = &file.index {
+        let (style, mark) = if index.first_unloaded.is_some() { (theme.bad, " !") } else { (theme.accent, "") };
+        let by_bytes = index.bytes * load::MAX_LINES > index.lines * load::MAX_BYTES && index.fullness() > 0.5;
+        let used = if by_bytes {
+            format!("{}/25 KB{mark}", index.bytes.div_ceil(1_000))
+        } else {
+            format!("{}/{} lines{mark}", index.lines, load::MAX_LINES)
+        };
+        rows.push(Row::new(
+            spread(text(bar(index.fullness(), width.saturating_sub(17)), style).into(), text(used, style), width).spans,
+        ));
+    }
+    rows
+}

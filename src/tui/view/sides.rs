@@ -1,0 +1,76 @@
+//! The three-way view: versions of a text beside each other, with the words marked that set each apart.
+
+use std::cell::RefCell;
+
+use ratatui::{
+    Frame,
+    layout::{Constraint, Layout, Rect},
+    style::Style,
+};
+
+use super::{Pager, Row, panel, text};
+use crate::{
+    diff,
+    display::marked,
+    tui::{keymap::Motion, theme::Theme},
+};
+
+pub struct Side<'a> {
+    pub title: String,
+    pub own: Option<&'a str>,
+    /// The text that it is compared with.
+    pub against: Option<&'a str>,
+    /// What to say if it has no text.
+    pub absent: &'a str,
+    pub is_kept: bool,
+    /// Its own words are marked as gone, and not as new.
+    pub is_old: bool,
+}
+
+/// One pager for each side, so that a long text can be scrolled.
+#[derive(Default)]
+pub struct Sides([RefCell<Pager>; 4]);
+
+impl Sides {
+    pub fn go(&self, motion: Motion) {
+        self.0.iter().for_each(|side| side.borrow().go(motion));
+    }
+
+    pub fn draw(&self, frame: &mut Frame, theme: &Theme, area: Rect, sides: Vec<Side>) {
+        let shares = vec![Constraint::Fill(1); sides.len()];
+        let areas =
+            if area.width >= 33 * sides.len() as u16 { Layout::horizontal(shares) } else { Layout::vertical(shares) }
+                .split(area);
+        for ((side, area), pager) in sides.into_iter().zip(areas.iter()).zip(&self.0) {
+            let inner = panel(
+                frame,
+                theme,
+                *area,
+                &format!("{}{}", side.title, if side.is_kept { " ✓" } else { "" }),
+                side.is_kept,
+            );
+            let style = if side.is_old { theme.removed_word } else { theme.added_word };
+            pager.borrow_mut().replace(side.own.map_or_else(
+                || vec![Row::new([text(side.absent, theme.muted)])],
+                |own| words(own, side.against, style),
+            ));
+            pager.borrow().draw(frame, theme, inner, 0..0);
+        }
+    }
+}
+
+/// A text with the words marked that `against` lacks.
+fn words(own: &str, against: Option<&str>, style: Style) -> Vec<Row> {
+    let own = &own[..own.floor_char_boundary(20_000)];
+    let [changed, _] = against.map(|against| diff::changed_words(own, against)).unwrap_or_default();
+    let mut rows = vec![Row::default()];
+    for (piece, is_changed) in marked(own, &changed) {
+        for (at, part) in piece.split('\n').enumerate() {
+            rows.extend((at > 0).then(Row::default));
+            rows.last_mut().into_iter().for_each(|row| {
+                row.spans.push(text(part.trim_end_matches('\r'), if is_changed { style } else { Style::new() }))
+            });
+        }
+    }
+    rows
+}
