@@ -89,6 +89,11 @@ pub fn sparkline(values: &[usize]) -> String {
     values.iter().map(|value| BARS[(value - least) * 7 / (most - least).max(1)]).collect()
 }
 
+/// The first `limit` characters, ending in `…` if there were more.
+pub fn head(text: &str, limit: usize) -> Cow<'_, str> {
+    text.char_indices().nth(limit).map_or(text.into(), |(at, _)| format!("{}…", &text[..at]).into())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -19,17 +19,10 @@ pub const MAX_NOTE: u64 = 16 << 20;
 /// The largest other input: a proposal, a bundle, a golden set.
 pub const MAX_INPUT: u64 = 64 << 20;
 
-/// Reads a regular file of at most `limit` bytes. Opening without blocking keeps a named pipe from hanging us.
+/// Reads a regular file of at most `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let file = File::options().read(true).custom_flags(rustix::fs::OFlags::NONBLOCK.bits() as i32).open(path)?;
-    let metadata = file.metadata()?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    if metadata.len() > limit {
-        return Err(too_large(limit));
-    }
-    read_stream(file, metadata.len() as usize, limit)
+    let (file, size) = open(path)?;
+    if size > limit { Err(too_large(limit)) } else { read_stream(file, size as usize, limit) }
 }
 
 pub fn read_stream(stream: impl Read, expected: usize, limit: u64) -> io::Result<Vec<u8>> {
@@ -132,4 +125,50 @@ pub fn sync_all(dir: &Path) {
     }
     sync_dir(dir);
     rustix::fs::sync();
+}
+
+/// Adds one record to a private log. A single small write keeps it whole among other writers, with no lock.
+pub fn append_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    let open = || {
+        File::options()
+            .create(true)
+            .append(true)
+            .mode(0o600)
+            .custom_flags(rustix::fs::OFlags::NONBLOCK.bits() as i32)
+            .open(path)
+    };
+    let line = [to_json(value)?, vec![b'\n']].concat();
+    open()
+        .or_else(|_| create_private_dir(path.parent().unwrap_or(path)).and_then(|()| open()))
+        .and_then(|mut file| file.write_all(&line))
+        .during("write", path)
+}
+
+/// The records of a log that can be read.
+pub fn read_log<T: DeserializeOwned>(path: &Path) -> Vec<T> {
+    read(path, MAX_INPUT)
+        .unwrap_or_default()
+        .split(|byte| *byte == b'\n')
+        .filter_map(|line| serde_json::from_slice(line).ok())
+        .collect()
+}
+
+/// Deletes the files and folders in a folder that were last written more than `days` ago.
+pub fn sweep(dir: &Path, days: u64) {
+    for path in names_in(dir).into_iter().map(|name| dir.join(name)) {
+        if age(&path).is_some_and(|age| age.as_secs() > days * 86_400) {
+            drop(fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)));
+        }
+    }
+}
+
+pub fn age(path: &Path) -> Option<std::time::Duration> {
+    Some(path.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
+}
+
+/// Opens a regular file for reading. Opening without blocking keeps a named pipe from hanging us.
+pub fn open(path: &Path) -> io::Result<(File, u64)> {
+    let file = File::options().read(true).custom_flags(rustix::fs::OFlags::NONBLOCK.bits() as i32).open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.is_file() { Ok((file, metadata.len())) } else { Err(io::Error::other("it is not a regular file")) }
 }

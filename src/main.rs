@@ -1,5 +1,6 @@
 //! `brain`: a console for reviewing and maintaining a coding agent's markdown memory.
 
+mod activity;
 mod cli;
 mod clock;
 mod config;
@@ -12,8 +13,10 @@ mod files;
 mod gate;
 mod graph;
 mod hash;
+mod hooks;
 mod inbox;
 mod knit;
+mod mcp;
 mod meaning;
 mod model;
 mod net;
@@ -23,10 +26,14 @@ mod paths;
 mod process;
 mod recall;
 mod secrets;
+mod session;
 mod store;
+mod tend;
 mod today;
+mod transcript;
 mod tui;
 mod wash;
+mod wiring;
 
 fn main() -> std::process::ExitCode {
     std::process::ExitCode::from(cli::run() as u8)

@@ -1,8 +1,10 @@
 //! Runs another program in the background: with a deadline, and no way to prompt.
 
 use std::{
+    ffi::OsStr,
     io::{Seek, Write},
     os::unix::process::CommandExt,
+    path::Path,
     process::{Command, Stdio},
     time::{Duration, Instant},
 };
@@ -10,7 +12,7 @@ use std::{
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::{
-    error::{Code, Error, Result},
+    error::{Code, Error, IoContext, Result},
     files,
 };
 
@@ -65,4 +67,21 @@ pub fn run(command: &mut Command, input: &str, deadline: Duration) -> Result<Fin
         )),
         Err(cause) => Err(Error::io("run", name.as_ref(), &cause)),
     }
+}
+
+/// Starts this program again, with no parent and none of our pipes, so that an editor neither waits for it nor kills it.
+pub fn detach(args: &[&OsStr], dir: &Path) -> Result<()> {
+    let program = std::env::current_exe().during("find", "this program".as_ref())?;
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", r#""$@" &"#, "sh"]).arg(&program).args(args).current_dir(dir).process_group(0);
+    shell.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status().map(drop).during("start", &program)
+}
+
+/// Ends this process after a while, whatever it is doing. Every write is safe against that.
+pub fn exit_after(deadline: Duration, last_words: impl FnOnce() + Send + 'static) {
+    std::thread::spawn(move || {
+        std::thread::sleep(deadline);
+        last_words();
+        std::process::exit(0)
+    });
 }

@@ -44,7 +44,9 @@ pub fn perform(store: &Store, out: Output, command: Daily) -> Result<Exit> {
         }
         Daily::Coherence { action } => coherence(store, &catalog, out, action),
         Daily::Next { project } => {
-            let points = next::points(store, &catalog, project.as_deref());
+            let points = next::points(store, &catalog, &|own| {
+                project.as_ref().is_none_or(|wanted| own.is_some_and(|own| own.eq_ignore_ascii_case(wanted)))
+            });
             out.show(&json!({ "points": points }), |page| {
                 points.iter().for_each(|point| print_point(page, store, point, usize::MAX));
                 if points.is_empty() {

@@ -1,5 +1,6 @@
 //! The command line: parse, call one operation, show its report.
 
+mod agents;
 mod args;
 mod daily;
 mod doctor;
@@ -22,25 +23,28 @@ use self::{
     output::Output,
 };
 use crate::{
-    clock::Clock,
     error::{Code, Error, Exit, Result},
-    files,
+    files, hooks,
     note::Source,
     notes::remember::Memory,
-    paths::Paths,
     store::{Setup, Store, history::Actor},
     tui,
 };
 
 pub fn run() -> Exit {
+    // The work is mostly system calls, and more threads than this only cost time to start.
+    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
+    drop(rayon::ThreadPoolBuilder::new().num_threads(threads).build_global());
+    if let Some(hook) = hooks::Invocation::parse(env::args_os().skip(1)) {
+        hook.run();
+        return Exit::Done;
+    }
     let parsed = args::command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
     let cli = match parsed {
         Ok(cli) => cli,
         Err(error) => return misused(&error),
     };
-    // The work is mostly system calls, and more threads than this only cost time to start.
-    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
-    drop(rayon::ThreadPoolBuilder::new().num_threads(threads).build_global());
+
     let out = Output { json: cli.json };
     dispatch(cli, out).unwrap_or_else(|error| out.fail(&error))
 }
@@ -81,12 +85,13 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
         None if is_interactive => Command::Tui,
         None => return Err(Error::new(Code::Usage, "no command was given", "See `brain --help`.")),
     };
-    let setup = Setup {
-        paths: Paths::from_env()?,
-        clock: env::var("BRAIN_NOW").map_or_else(|_| Clock::default(), |instant| Clock::stopped_at(&instant)),
-        actor: if is_set("CLAUDECODE") { Actor::Agent } else { Actor::Person },
-        trunk: cli.trunk.or_else(|| env::var_os("BRAIN_TRUNK").filter(|dir| !dir.is_empty()).map(Into::into)),
-    };
+    let mut setup = Setup::from_env(cli.trunk)?;
+    match command {
+        Command::Agents(args::Agents::Mcp) => return crate::mcp::serve(setup).map(|()| Exit::Done),
+        Command::Agents(args::Agents::Capsule { format }) => return agents::capsule(&setup.paths, out, format),
+        Command::Agents(args::Agents::Drain) => setup.actor = Actor::Agent,
+        _ => {}
+    }
     if let Command::Config { action } = command {
         return setup::config(&setup, out, action);
     }
@@ -121,6 +126,7 @@ fn console(setup: Setup, store: Store, is_interactive: bool, options: tui::Optio
 
 fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
     match command {
+        Command::Agents(command) => agents::perform(store, out, command),
         Command::Daily(command) => daily::perform(store, out, command),
         Command::Recall(args) => recall::recall(store, out, args),
         Command::Remember { text, name, project, kind } => {

@@ -11,6 +11,7 @@ use super::{
     read_input,
 };
 use crate::{
+    activity::usage::{self, Use},
     display::{clip, count},
     editor::{self, Draft},
     error::{Code, Error, Exit, Result},
@@ -44,6 +45,9 @@ pub fn list(store: &Store, out: Output, filter: &Filter) -> Result<Exit> {
 pub fn show(store: &Store, out: Output, typed: &str) -> Result<Exit> {
     let catalog = Catalog::load(store);
     let shown = read::show(store, &catalog, &catalog.find(store, typed)?.id)?;
+    if store.actor == crate::store::history::Actor::Agent {
+        drop(usage::record(&store.paths, std::slice::from_ref(&shown.note), Use::OPENED));
+    }
     let (origins, mut report) =
         (provenance::origins(store, &shown.note, &format!("{}{}", shown.frontmatter, shown.body))?, json!(shown));
     report["origins"] = json!(origins);

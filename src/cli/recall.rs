@@ -16,7 +16,7 @@ pub fn recall(store: &Store, out: Output, args: args::Recall) -> Result<Exit> {
     if text.trim().is_empty() {
         return Err(Error::new(Code::Usage, "the query is empty", "Give some words to look for."));
     }
-    let query = Query { text, limit, project, kind, explain: args.explain, is_being_typed: false };
+    let query = Query { text, limit, project, kind, explain: args.explain, ..Query::default() };
     let (index, ranking) =
         (output::with_progress("Indexing", |progress| Index::open(store, progress))?, Ranking::load(store));
     let search = Search::run(store, &index, &ranking, &query)?;
@@ -26,7 +26,8 @@ pub fn recall(store: &Store, out: Output, args: args::Recall) -> Result<Exit> {
         recalled.warnings.iter().for_each(|warning| output::warn(warning));
         for hit in &recalled.results {
             page.put(Accent, format!("{:>6.2}  ", hit.score)).put(Strong, store.label(&hit.note));
-            page.line(Muted, hit.kind.map(|kind| format!("  {}", kind.name())).unwrap_or_default());
+            page.put(Muted, hit.kind.map(|kind| format!("  {}", kind.name())).unwrap_or_default())
+                .line(Muted, format!("  {}", hit.usage.words()));
             page.put(Plain, "        ");
             hit.snippet.pieces().for_each(|(text, is_match)| _ = page.put(if is_match { Strong } else { Muted }, text));
             page.say("");

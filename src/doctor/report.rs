@@ -64,7 +64,9 @@ topics! {
         "A write that was cut short is rolled back, so that no change stands half made."
     State "state" "Private state"
         "The state folder holds copies of your notes, so only you should be able to read it."
-    Shares "shares" "Shares"
+        Hooks "hooks" "Hooks"
+        "Hooks fail in silence, and then a conversation starts from nothing or is never archived."
+Shares "shares" "Shares"
         "An expired share still sits in its gist until it is revoked."
 }
 

@@ -4,6 +4,7 @@ use std::{os::unix::fs::MetadataExt, path::Path};
 
 use super::{Finding, Topic, report::Sheet};
 use crate::{
+    activity::firings::Firing,
     config::{Config, KEYS},
     display::{count, likeliest},
     files,
@@ -11,6 +12,7 @@ use crate::{
     knit::share::{self, Standing},
     recall::{RANKING_FILE, Ranking},
     store::{GitHistory, Store, state},
+    wiring::probe,
 };
 
 pub fn check(store: &Store, sheet: &mut Sheet) {
@@ -55,6 +57,7 @@ pub fn check(store: &Store, sheet: &mut Sheet) {
         ));
     }
     private_state(store, sheet);
+    hooks(store, sheet);
     match share::list(store) {
         Ok(shares) => {
             for share in shares.iter().filter(|share| share.status == Standing::Expired && share.gist.is_some()) {
@@ -122,4 +125,33 @@ fn private_state(store: &Store, sheet: &mut Sheet) {
             );
         }
     }
+}
+
+fn hooks(store: &Store, sheet: &mut Sheet) {
+    let about = |message: String| {
+        Finding::of_file(Topic::Hooks, store.paths.tilde(&store.paths.claude.join("settings.json")), message)
+    };
+    let wires = match probe::wires(store) {
+        Ok(wires) if wires.is_empty() => {
+            return sheet.skip(Topic::Hooks, "none is installed; `brain hooks install` adds them");
+        }
+        Ok(wires) => wires,
+        Err(error) => return sheet.add(about(error.message)),
+    };
+    for wire in &wires {
+        match (&wire.fault, wire.last.as_ref().and_then(|last| last.error.as_ref())) {
+            (Some(fault), _) => {
+                sheet.add(about(format!("{}: {fault}; run `brain hooks install`", wire.event)).failing(true))
+            }
+            (_, Some(error)) => sheet.add(about(format!("{} last failed: {error}", wire.event))),
+            _ => {}
+        }
+    }
+    if let Some(error) = Firing::last(&store.paths, "worker").and_then(|last| last.error) {
+        sheet.add(about(format!("the worker last failed: {error}")));
+    }
+    let fired = wires.iter().map(|wire| {
+        format!("{} {}", wire.event, wire.last.as_ref().map_or("never".into(), |last| store.clock.ago(last.at)))
+    });
+    sheet.remark(Topic::Hooks, format!("each was run just now; last fired: {}", fired.collect::<Vec<_>>().join(", ")));
 }

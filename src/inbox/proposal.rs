@@ -21,6 +21,7 @@ pub enum ProposalKind {
     Knit,
     Sync,
     Doctor,
+    Tend,
     /// Written by a later version.
     #[serde(other)]
     Other,
@@ -31,6 +32,7 @@ impl ProposalKind {
         match self {
             Self::Edit | Self::Other => "proposal",
             Self::Doctor => "doctor",
+            Self::Tend => "tend",
             Self::Wash => "wash",
             Self::Knit => "knit",
             Self::Sync => "sync",

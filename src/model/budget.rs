@@ -38,3 +38,8 @@ pub fn reserve(store: &Store, tokens: usize) -> Result<()> {
 pub fn settle(store: &Store, reserved: usize, used: usize) -> Result<()> {
     update(store, |so_far| Ok(so_far.saturating_sub(reserved).saturating_add(used)))
 }
+
+pub fn spent_today(store: &Store) -> usize {
+    let spent = files::read_json::<Spent>(&store.paths.state.join("budget.json")).ok().flatten();
+    spent.filter(|spent| spent.day == store.clock.date(store.clock.now())).unwrap_or_default().tokens
+}

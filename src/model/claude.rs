@@ -27,7 +27,8 @@ pub fn complete(model: &str, request: &Request, deadline: Duration) -> Result<Co
     command
         .args(["--model", model, "--json-schema", &request.schema.to_string()])
         .current_dir(dir.path())
-        .env("BRAIN_MODEL_CALL", "1");
+        .env(super::OWN_CALL, "1")
+        .env_remove("CLAUDECODE");
     let finished = process::run(&mut command, &format!("{}\n\n{}", request.system, request.user), deadline)?;
     let Ok(result @ Value::Object(_)) = serde_json::from_str(&finished.stdout) else {
         return Err(failed("`claude` gave no result", &finished.stderr));

@@ -1,10 +1,13 @@
 //! The one way to ask a language model: off until configured, within a budget and a deadline, with a checked answer.
 
-mod budget;
+pub mod budget;
 mod claude;
 mod http;
 
-use std::time::Duration;
+use std::{
+    cell::Cell,
+    time::{Duration, Instant},
+};
 
 use serde::de::DeserializeOwned;
 
@@ -25,6 +28,21 @@ pub struct Request {
     pub max_tokens: usize,
 }
 
+impl Request {
+    pub fn most_tokens(&self) -> usize {
+        estimate_tokens(&self.system) + estimate_tokens(&self.user) + self.max_tokens
+    }
+}
+
+/// The schema of an object that has exactly these fields.
+pub fn object(fields: serde_json::Value) -> serde_json::Value {
+    let names: Vec<_> = fields.as_object().into_iter().flat_map(|fields| fields.keys()).collect();
+    serde_json::json!({ "type": "object", "required": names, "properties": fields, "additionalProperties": false })
+}
+
+/// Set for a `claude -p` that we start, so that our hooks leave it alone.
+pub const OWN_CALL: &str = "BRAIN_MODEL_CALL";
+
 /// A call that was carried out, and so is paid for, whether or not its answer is any use.
 struct Completion {
     answer: Result<String>,
@@ -41,6 +59,10 @@ pub struct Client<'a> {
     model: &'a str,
     /// `None` for `claude -p`.
     endpoint: Option<http::Endpoint>,
+    /// When every call must have ended.
+    end: Option<Instant>,
+    /// The tokens that the last call took.
+    pub used: Cell<usize>,
 }
 
 impl<'a> Client<'a> {
@@ -62,8 +84,14 @@ impl<'a> Client<'a> {
         Ok(Self {
             store,
             model,
+            end: None,
+            used: Cell::new(0),
             endpoint: (config.provider != Provider::Claude).then(|| http::Endpoint::new(config)).transpose()?,
         })
+    }
+
+    pub fn until(self, end: Option<Instant>) -> Self {
+        Self { end, ..self }
     }
 
     /// Where text goes, in words.
@@ -78,9 +106,14 @@ impl<'a> Client<'a> {
     pub fn ask<T: DeserializeOwned>(&self, request: Request) -> Result<T> {
         // Callers mask what they need to restore. This is the net under them.
         let request = Request { user: Masked::new(&request.user).text, ..request };
-        let most = estimate_tokens(&request.system) + estimate_tokens(&request.user) + request.max_tokens;
+        let (most, deadline) =
+            (request.most_tokens(), Duration::from_secs(self.store.config.model.timeout_seconds.into()));
+        let deadline = self.end.map_or(deadline, |end| end.saturating_duration_since(Instant::now()).min(deadline));
+        self.used.set(0);
+        if deadline.is_zero() {
+            return Err(Error::new(Code::Timeout, "the worker's time was up", "It goes on at the next run."));
+        }
         budget::reserve(self.store, most)?;
-        let deadline = Duration::from_secs(self.store.config.model.timeout_seconds.into());
         let completion = match &self.endpoint {
             Some(endpoint) => endpoint.complete(self.model, &request, deadline),
             None => claude::complete(self.model, &request, deadline),
@@ -91,6 +124,7 @@ impl<'a> Client<'a> {
             Err(error) if error.code == Code::Timeout => most,
             Err(_) => 0,
         };
+        self.used.set(used);
         budget::settle(self.store, most, used)?;
         let answer = completion?.answer?;
         // Small local models like to fence their JSON.

@@ -36,14 +36,14 @@ fn require_in_corpus(store: &Store, note: &NoteId) -> Result<()> {
 }
 
 /// `base.md`, then `base-2.md` and so on.
-fn numbered(base: &NoteId) -> impl Iterator<Item = NoteId> {
+pub fn numbered(base: &NoteId) -> impl Iterator<Item = NoteId> {
     let stem = base.path[..base.path.len() - ".md".len()].to_owned();
     let root = base.root.clone();
     std::iter::once(base.clone()).chain((2..).map(move |number| NoteId::new(&root, format!("{stem}-{number}.md"))))
 }
 
 /// The first of those names that nothing has yet.
-fn free_name(store: &Store, base: &NoteId) -> NoteId {
+pub fn free_name(store: &Store, base: &NoteId) -> NoteId {
     let is_taken = |note: &NoteId| store.file(note).is_ok_and(|file| file.symlink_metadata().is_ok());
     numbered(base).find(|note| !is_taken(note)).unwrap_or_else(|| base.clone())
 }

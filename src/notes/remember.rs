@@ -4,6 +4,7 @@ use super::{Written, numbered, require_in_corpus, trunk};
 use crate::{
     display::{clip, one_line},
     error::{Code, Error, Result},
+    gate::admission::{Admission, admit},
     note::{MAIN_INDEX, Note, NoteId, NoteType, facts::strip_bullet, frontmatter::quote, links, slug, stem},
     store::{Store, Transaction, Write, history::OperationKind},
 };
@@ -51,10 +52,11 @@ pub fn remember(store: &Store, memory: &Memory) -> Result<Written> {
             _ => break,
         }
     }
-    let (name, kind) = (quote(stem(&note.path)), kind.name());
-    let content =
-        format!("---\nname: {name}\ndescription: {}\nmetadata:\n  type: {kind}\n---\n\n{text}\n", quote(&description));
-    let writes = [Write::create(note.clone(), content)].into_iter().chain(pointer(store, &note, &description));
+    let pointer = with_pointers(store, &[links::pointer(stem(&note.path), &note.path, &description)]);
+    let pointer =
+        pointer.map(|(index, content)| Write::new(store.trunk().note(MAIN_INDEX), Some(&index), Some(content)));
+    let writes =
+        [Write::create(note.clone(), compose(&note, &description, kind, "", &text))].into_iter().chain(pointer);
     let transaction = Transaction::new(OperationKind::Remember, format!("Remember {}", note.path), writes.collect());
     Ok(Written { operation: store.commit_under(&lock, transaction)?, note })
 }
@@ -79,12 +81,17 @@ fn checked_name(what: &str, typed: &str) -> Result<String> {
     Ok(name)
 }
 
-/// Appends a line to the trunk's index, if it has one that may be written. The note matters more than its pointer.
-fn pointer(store: &Store, note: &NoteId, description: &str) -> Option<Write> {
+/// A new note's text. `metadata` holds any further lines for that key.
+pub fn compose(note: &NoteId, description: &str, kind: NoteType, metadata: &str, body: &str) -> String {
+    let (name, description, kind) = (quote(stem(&note.path)), quote(description), kind.name());
+    format!("---\nname: {name}\ndescription: {description}\nmetadata:\n  type: {kind}\n{metadata}---\n\n{body}\n")
+}
+
+/// The trunk's index as it is and with these lines added, if it may be written. A note matters more than its pointer.
+pub fn with_pointers(store: &Store, pointers: &[String]) -> Option<(Vec<u8>, Vec<u8>)> {
     let id = store.trunk().note(MAIN_INDEX);
     store.write_target(&id).ok()?;
-    let index = store.open_note(&id).ok().filter(|index| !index.frontmatter.is_set("pinned"))?;
-    let addition = links::append_pointers(index.text(), &[links::pointer(stem(&note.path), &note.path, description)])?;
-    let content = index.source.splice(vec![addition]).ok()?;
-    Some(Write::new(id, Some(index.source.bytes()), Some(content)))
+    let index = store.open_note(&id).ok().filter(|index| admit(&index.source) != Admission::Pinned)?;
+    let content = index.source.splice(vec![links::append_pointers(index.text(), pointers)?]).ok()?;
+    Some((index.source.bytes().to_vec(), content))
 }

@@ -35,6 +35,8 @@ const FORMAT: &str = concat!("1-", env!("CARGO_PKG_VERSION"));
 /// Notes in a segment. Segments of half this size or more are rebuilt only when mostly dead.
 const SEGMENT_SIZE: usize = 5_000;
 
+const QUICK_WORK: usize = 3_000;
+
 /// Told how many of how many notes are indexed.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
@@ -58,11 +60,18 @@ pub struct Index {
     /// Each field's mean length, over the notes that have it.
     pub(super) mean_lengths: [f64; 5],
     pub(super) succession: Succession,
+    /// The most notes that a refresh may read.
+    most_work: Option<usize>,
 }
 
 impl Index {
     pub fn open(store: &Store, progress: Progress) -> Result<Self> {
         Self::default().refresh(store, progress)
+    }
+
+    /// For a hook: the index, if bringing it up to date is little work.
+    pub fn open_quickly(store: &Store) -> Result<Self> {
+        Self { most_work: Some(QUICK_WORK), ..Self::default() }.refresh(store, &|_, _| {})
     }
 
     /// The index as the files are now, reusing this one's segments.
@@ -107,6 +116,9 @@ impl Index {
         }
         let mut todo: Vec<&Listed> = waiting.into_values().filter(|note| !is_index(&note.path)).collect();
 
+        if self.most_work.is_some_and(|most| todo.len() > most) {
+            return Err(Error::new(Code::Timeout, "many notes are not indexed yet", "The worker will index them."));
+        }
         // Folding in each segment that is not much larger than what is being built keeps their number logarithmic.
         parts.sort_by_key(|(_, held)| held.len());
         let mut obsolete = Vec::new();

@@ -1,5 +1,6 @@
 //! Recall: ranks notes for any words, always against the files as they are, and says why.
 
+mod confidence;
 mod document;
 mod index;
 mod ranking;
@@ -23,9 +24,11 @@ pub use self::{
 };
 use self::{score::Scorer, snippet::Snippet, why_not::Standing};
 use crate::{
+    activity::usage::{self, Use},
     error::{Code, Error, Result},
-    note::{NoteId, NoteType, words::Analyser},
-    store::Store,
+    note::{Note, NoteId, NoteType, words::Analyser},
+    secrets::Masked,
+    store::{Reach, Store},
 };
 
 const MAX_QUERY: usize = 100_000;
@@ -39,6 +42,9 @@ pub struct Query {
     pub explain: bool,
     /// The last word may be unfinished.
     pub is_being_typed: bool,
+    /// Only the notes that an agent may see.
+    pub reach: Option<Reach>,
+    pub masks_secrets: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -57,6 +63,7 @@ pub struct Hit {
     #[serde(rename = "type")]
     pub kind: Option<NoteType>,
     pub score: f64,
+    pub usage: Use,
     #[serde(flatten)]
     pub snippet: Snippet,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -130,7 +137,9 @@ impl<'a> Search<'a> {
         let (part, document) = self.index.at(slot);
         let project = || self.store.roots[part.root].project_of(&document.path).unwrap_or_default();
         let other_project = self.query.project.as_ref().is_some_and(|wanted| !wanted.eq_ignore_ascii_case(project()));
-        if self.index.succession.0.contains_key(&slot) {
+        if self.query.reach.as_ref().is_some_and(|reach| !reach.sees(&self.store.roots[part.root], &document.path)) {
+            Some(Standing::Filtered)
+        } else if self.index.succession.0.contains_key(&slot) {
             Some(Standing::Replaced)
         } else if document.lineage.as_ref().is_some_and(|lineage| lineage.retired) {
             Some(Standing::Retired)
@@ -154,14 +163,22 @@ impl<'a> Search<'a> {
         Explanation { parts, unmatched }
     }
 
+    /// The notes that match, each with its score. The first `limit` are the best, in order.
+    pub fn scored(&self) -> impl Iterator<Item = (NoteId, f64)> {
+        self.matching.iter().map(|slot| (self.index.note(self.store, *slot), self.scores[*slot]))
+    }
+
     pub fn report(&self) -> Recalled {
-        let mut analyser = Analyser::default();
+        let (mut analyser, used) = (Analyser::default(), usage::load(&self.store.paths));
         let results = self.matching.iter().take(self.query.limit).filter_map(|slot| {
             let id = self.index.note(self.store, *slot);
             let note = self.store.open_note(&id).ok()?;
+            // A snippet may cut a secret in two, so the whole note is masked first.
+            let note = if self.query.masks_secrets { Note::parse(Masked::new(note.text()).text.into()) } else { note };
             let (meta, snippet) = (note.meta(&id.path), snippet::best(&mut analyser, &note, &self.scorer.terms));
             let (score, explain) = (self.scores[*slot], self.query.explain.then(|| self.explain(*slot)));
             Some(Hit {
+                usage: used.get(&id).copied().unwrap_or_default(),
                 note: id,
                 name: meta.name,
                 description: meta.description,

@@ -72,6 +72,10 @@ pub struct FieldPart {
     pub score: f64,
 }
 
+pub fn rarity(notes: f64, having: f64) -> f64 {
+    (1.0 + (notes - having + 0.5) / (having + 0.5)).ln()
+}
+
 pub struct Scorer<'a> {
     index: &'a Index,
     ranking: &'a Ranking,
@@ -140,7 +144,7 @@ impl<'a> Scorer<'a> {
             }
             let (all, having) = (self.index.notes as f64, touched.len() as f64);
             self.terms[at].notes = touched.len();
-            self.terms[at].rarity = (1.0 + (all - having + 0.5) / (having + 0.5)).ln();
+            self.terms[at].rarity = rarity(all, having);
             for slot in touched.drain(..) {
                 scores[slot] += self.saturate(&self.terms[at], strengths[slot].take().unwrap_or_default());
                 matches[slot] |= !self.terms[at].is_minor;
@@ -148,6 +152,23 @@ impl<'a> Scorer<'a> {
         }
         scores.iter_mut().zip(matches).filter(|(_, matches)| !matches).for_each(|(score, _)| *score = 0.0);
         scores
+    }
+
+    /// The slots that have a term, each with how strongly: 1 for one occurrence in a body of the usual length.
+    pub fn holders(&self, term: &str) -> foldhash::HashMap<usize, f64> {
+        let mut strengths = foldhash::HashMap::<usize, f64>::default();
+        for (part, field) in self.index.parts.iter().flat_map(|part| Field::ALL.map(|field| (part, field))) {
+            part.segment.occurrences(field, term, |document, frequency| {
+                if part.live[document] {
+                    *strengths.entry(part.first + document).or_default() +=
+                        self.strength(field as usize, frequency, &part.segment.documents[document].lengths);
+                }
+            });
+        }
+        strengths
+            .values_mut()
+            .for_each(|strength| *strength *= (self.ranking.k1 + 1.0) / (self.ranking.k1 + *strength));
+        strengths
     }
 
     /// One part for each term that the note has, largest first. A term's fields share it by their strength.

@@ -240,3 +240,11 @@ impl Masked {
         self.originals.iter().try_fold(rewritten.to_owned(), put_back)
     }
 }
+
+/// A rewrite of `original`'s masked text, with whichever secrets it still stands for put back.
+pub fn unmask(original: &str, rewritten: &str) -> String {
+    Masked::new(original)
+        .originals
+        .iter()
+        .fold(rewritten.to_owned(), |text, (stand_in, secret)| text.replace(stand_in, secret))
+}

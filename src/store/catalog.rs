@@ -40,11 +40,22 @@ impl Catalog {
         Self::default().reload(store)
     }
 
+    /// Only the notes that pass a test. The others are not read, and no link leads to them.
+    pub fn of_some(store: &Store, is_wanted: impl Fn(&Root, &str) -> bool) -> Self {
+        Self::default().reload_some(store, &is_wanted)
+    }
+
     /// The catalog as the files are now, reading only those that changed since this one.
     pub fn reload(&self, store: &Store) -> Self {
+        self.reload_some(store, &|_, _| true)
+    }
+
+    fn reload_some(&self, store: &Store, is_wanted: &dyn Fn(&Root, &str) -> bool) -> Self {
         let mut catalog = Self::default();
         for root in &store.roots {
             let mut walk = corpus::walk(root);
+            walk.notes.retain(|note| is_wanted(root, &note.path));
+            walk.left_out.retain(|(path, _)| is_wanted(root, path));
             walk.notes.sort_unstable_by(|a, b| a.path.cmp(&b.path));
             let read_at = SystemTime::now();
             let entries: Vec<_> = walk.notes.into_par_iter().map(|listed| self.entry(root, listed, read_at)).collect();

@@ -12,6 +12,7 @@ mod locate;
 mod objects;
 mod project;
 mod prune;
+mod reach;
 mod registry;
 mod remote;
 mod root;
@@ -31,6 +32,7 @@ pub use self::{
     discover::UnreadImport,
     git::{DENYLIST, GitHistory, Saved},
     project::Project,
+    reach::Reach,
     remote::{Commits, Remote},
     root::{Root, RootKind, Scope},
     transaction::{Transaction, Write},
@@ -59,6 +61,19 @@ pub struct Setup {
     pub actor: Actor,
     /// A folder to open in place of the trunk, with discovery off.
     pub trunk: Option<PathBuf>,
+}
+
+impl Setup {
+    pub fn from_env(trunk: Option<PathBuf>) -> Result<Self> {
+        let given = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+        Ok(Self {
+            paths: Paths::from_env()?,
+            clock: given("BRAIN_NOW")
+                .map_or_else(Clock::default, |instant| Clock::stopped_at(&instant.to_string_lossy())),
+            actor: if given("CLAUDECODE").is_some() { Actor::Agent } else { Actor::Person },
+            trunk: trunk.or_else(|| given("BRAIN_TRUNK").map(Into::into)),
+        })
+    }
 }
 
 #[derive(Debug)]

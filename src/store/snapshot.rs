@@ -33,6 +33,8 @@ const MAX_SYNCED: usize = 200;
 pub struct Snapshot {
     /// From the reviewed version to the present one.
     pub changes: Vec<Step>,
+    /// From the version last seen to the present one.
+    pub observed: Vec<Step>,
     pub reviewed_at: Option<Timestamp>,
     /// Roots whose baseline was set just now.
     pub baselined: Vec<RootId>,
@@ -41,8 +43,6 @@ pub struct Snapshot {
 #[derive(Default)]
 struct Survey {
     snapshot: Snapshot,
-    /// From the version last seen to the present one.
-    observed: Vec<Step>,
     unsaved: Vec<(RootId, Baseline)>,
 }
 
@@ -68,7 +68,8 @@ impl Store {
                 // One of our own operations ran meanwhile, and must not be taken for an outside change.
                 if attempts < 5 { continue } else { return Ok(survey.snapshot) }
             }
-            let Survey { snapshot, observed, unsaved } = survey;
+            let Survey { snapshot, unsaved } = survey;
+            let observed = snapshot.observed.clone();
             if !observed.is_empty() {
                 let title = match &observed[..] {
                     [only] => format!("{} was {}", self.label(&only.note), only.kind().label()),
@@ -107,7 +108,7 @@ impl Store {
                 self.start_from_now(root, &mut baseline);
                 survey.snapshot.baselined.push(root.id.clone());
             } else {
-                survey.observed.extend(observed);
+                survey.snapshot.observed.extend(observed);
             }
             let differs = |tracked: &Tracked| !same_content(tracked.reviewed, tracked.seen);
             let changed =

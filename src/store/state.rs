@@ -43,6 +43,12 @@ impl Lock {
         Self::named(paths, "lock", patience)
     }
 
+    /// Whether some process holds it now. Looking creates nothing.
+    pub fn is_held(paths: &Paths, name: &str) -> bool {
+        files::open(&paths.state.join(name))
+            .is_ok_and(|(file, _)| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
     pub fn named(paths: &Paths, name: &str, patience: Duration) -> Result<Self> {
         let format = paths.state.join("format");
         if !format.exists() {

@@ -63,7 +63,7 @@ impl Store {
         self.lock_within(state::PATIENCE)
     }
 
-    pub(super) fn lock_within(&self, patience: std::time::Duration) -> Result<Lock> {
+    pub fn lock_within(&self, patience: std::time::Duration) -> Result<Lock> {
         let lock = Lock::writer(&self.paths, patience)?;
         self.recover(&lock)?.into_iter().for_each(|notice| self.notify(notice));
         Ok(lock)

@@ -29,14 +29,13 @@ pub struct Point {
     pub at: Timestamp,
 }
 
-/// The newest first.
-pub fn points(store: &Store, catalog: &Catalog, project: Option<&str>) -> Vec<Point> {
+/// The points of the projects that pass a test, the newest first.
+pub fn points(store: &Store, catalog: &Catalog, is_wanted: &(dyn Fn(Option<&str>) -> bool + Sync)) -> Vec<Point> {
     let superseded = catalog.superseded();
     let found = catalog.notes.par_iter().filter(|entry| !superseded.contains(&entry.id)).flat_map_iter(|entry| {
         let own =
             store.project_of(&entry.id).or_else(|| entry.id.path.strip_prefix("projects/").map(crate::note::stem));
-        let is_wanted = project.is_none_or(|wanted| own.is_some_and(|own| own.eq_ignore_ascii_case(wanted)))
-            && (own.is_some() || !store.discovers && !entry.id.path.starts_with("lessons/"));
+        let is_wanted = is_wanted(own) && (own.is_some() || !store.discovers && !entry.id.path.starts_with("lessons/"));
         let note = is_wanted.then(|| store.open_note(&entry.id).ok()).flatten();
         note.iter()
             .flat_map(|note| in_text(note.text()))

@@ -37,7 +37,8 @@ impl Review {
     /// All that can be waiting for a person: everything but islands and missing links.
     pub fn of_faults(store: &Store, catalog: &Catalog, progress: Progress) -> Self {
         let doctor = doctor::examine(store, catalog, progress);
-        let (pairs, next) = rayon::join(|| coherence::pairs(store, catalog), || next::points(store, catalog, None));
+        let (pairs, next) =
+            rayon::join(|| coherence::pairs(store, catalog), || next::points(store, catalog, &|_| true));
         Self {
             metrics: Metrics::take(store, catalog, &doctor),
             doctor,

@@ -11,14 +11,15 @@ pub enum Tab {
     Doctor,
     Map,
     History,
+    System,
 }
 
 impl Tab {
-    pub const ALL: [Self; 7] =
-        [Self::Today, Self::Notes, Self::Recall, Self::Review, Self::Doctor, Self::Map, Self::History];
+    pub const ALL: [Self; 8] =
+        [Self::Today, Self::Notes, Self::Recall, Self::Review, Self::Doctor, Self::Map, Self::History, Self::System];
 
     pub fn name(self) -> &'static str {
-        ["Today", "Notes", "Recall", "Review", "Doctor", "Map", "History"][self as usize]
+        ["Today", "Notes", "Recall", "Review", "Doctor", "Map", "History", "System"][self as usize]
     }
 }
 
@@ -92,6 +93,11 @@ pub enum Action {
     Centre,
     Regroup,
     ShowOnMap,
+    Wire,
+    Unwire,
+    ToggleTend,
+    Tend,
+    Probe,
 }
 
 #[derive(Debug)]
@@ -172,6 +178,11 @@ pub const BINDINGS: &[Binding] = {
         on(Map, "c", Regroup, "regroup", "Group by project, or by cluster of links"),
         on(History, "enter", Open, "diff", "Move into the diff"),
         on(History, "x", UndoSelected, "undo this", "Undo the selected operation"),
+        on(System, "i", Wire, "install hooks", "Install Claude Code's hooks"),
+        on(System, "", Unwire, "", "Remove Claude Code's hooks"),
+        on(System, "e", ToggleTend, "tending", "Turn tending on or off in this workspace"),
+        on(System, "t", Tend, "tend now", "Run the worker's round now"),
+        on(System, "c", Probe, "credit", "Ask the model provider whether it answers"),
         all("up k", Move(Up), "", "Move up"),
         all("down j", Move(Down), "", "Move down"),
         all("left h", Left, "", "Go to the pane on the left, or fold"),
@@ -190,6 +201,7 @@ pub const BINDINGS: &[Binding] = {
         all("5", Go(Doctor), "", "Go to Doctor"),
         all("6", Go(Map), "", "Go to Map"),
         all("7", Go(History), "", "Go to History"),
+        all("8", Go(System), "", "Go to System"),
         all(".", Walk, "next", "Go to the next thing that waits"),
         all("/", Search, "search", "Search every note"),
         all("+", Remember, "remember", "Write a new note"),

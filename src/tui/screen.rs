@@ -66,12 +66,11 @@ fn header(app: &App, frame: &mut Frame, area: Rect) {
         Some((done, total)) => {
             text(format!("indexing {:<10} ", bar(done as f64 / total.max(1) as f64, 10)), theme.accent)
         }
+        None if !app.world.pulse.is_idle() => text(format!("◐ {} ", app.world.pulse.activity), theme.accent),
         None if app.is_idle() => text("● idle ", theme.muted),
         None => text("◐ busy ", theme.muted),
     };
-    if area.width >= 80 {
-        frame.render_widget(Line::from(status).right_aligned(), area);
-    }
+
     let tabs = Tab::ALL.map(|tab| {
         let style = if tab == app.tab { theme.accent.bold().underlined() } else { Default::default() };
         let waiting = match tab {
@@ -87,7 +86,11 @@ fn header(app: &App, frame: &mut Frame, area: Rect) {
         (Line::from_iter(spans), Some(Action::Go(tab)))
     });
     let name = (area.width >= 92).then(|| (Line::from(text(" brain ", theme.accent.bold())), None));
-    strip(app, frame, area, name.into_iter().chain(tabs));
+    let pieces: Vec<_> = name.into_iter().chain(tabs).collect();
+    if pieces.iter().map(|(line, _)| line.width()).sum::<usize>() + status.width() <= area.width.into() {
+        frame.render_widget(Line::from(status).right_aligned(), area);
+    }
+    strip(app, frame, area, pieces);
 }
 
 fn footer(app: &App, frame: &mut Frame, area: Rect) {
@@ -130,7 +133,7 @@ fn footer(app: &App, frame: &mut Frame, area: Rect) {
 
 /// The last guard against a control character reaching the terminal, and the switch to ASCII symbols.
 fn finish(buffer: &mut Buffer, is_ascii: bool) {
-    const PLAIN: [(&str, char); 15] = [
+    const PLAIN: [(&str, char); 16] = [
         ("╭╮╰╯┼", '+'),
         ("─−·", '-'),
         ("│┃", '|'),
@@ -142,6 +145,7 @@ fn finish(buffer: &mut Buffer, is_ascii: bool) {
         ("▍▎▏▄▃", ':'),
         ("▂▁", '_'),
         ("●•◐", '*'),
+        ("×", 'x'),
         ("○", 'o'),
         ("✓", '+'),
         ("✗", 'x'),

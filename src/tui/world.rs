@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::{
+    activity::pulse::Pulse,
     error::Result,
     inbox::{self, Assessed},
     notes::read::{self, OpenRoot},
@@ -30,6 +31,7 @@ pub struct World {
     pub changes: Changes,
     pub operations: Vec<Logged>,
     pub snoozes: Snoozes,
+    pub pulse: Pulse,
 }
 
 impl World {
@@ -45,6 +47,7 @@ impl World {
             changes,
             operations: vec![],
             snoozes: Snoozes::new(),
+            pulse: Pulse::default(),
         }
     }
 
@@ -69,6 +72,7 @@ impl World {
             inbox::waiting(store).inspect_err(|error| store.notify(error.to_string())).unwrap_or_default().0;
         world.operations = log::recent(store, OPERATIONS, true);
         world.snoozes = agenda::snoozes(store);
+        world.pulse = Pulse::read(&store.paths);
         Ok(world)
     }
 

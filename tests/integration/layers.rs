@@ -8,8 +8,8 @@ const ROWS: [&str; 5] = [
     "clock config diff display editor error files hash meaning net note paths process",
     "store gate secrets",
     "inbox recall model graph transcript activity",
-    "notes today wash knit doctor",
-    "cli tui main",
+    "notes today wash knit doctor session tend wiring engine observer",
+    "cli tui hooks mcp main",
 ];
 
 #[test]

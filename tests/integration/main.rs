@@ -2,15 +2,20 @@
 #![allow(clippy::unwrap_used)]
 
 mod changes;
+mod claude;
 mod contract;
 mod daily;
 mod doctor;
+mod editor;
 mod gate;
 mod git;
 #[path = "../support/home.rs"]
 mod home;
+mod hooks;
 mod inbox;
 mod layers;
+mod manual;
+mod mcp;
 mod model;
 mod notes;
 mod pair;
@@ -24,6 +29,7 @@ mod run;
 mod server;
 mod share;
 mod sync;
+mod tend;
 mod terminal;
 mod transaction;
 mod wash;

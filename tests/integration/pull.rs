@@ -21,7 +21,7 @@ fn two_homes_share_edit_share_again_and_settle_by_real_keys() {
     let share = || {
         let mut session = Session::start(&sam, &["tui"]);
         session
-            .expect("Nothing is waiting")
+            .expect("Git history")
             .send("s")
             .expect("which project")
             .send("\r")

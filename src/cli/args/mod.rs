@@ -1,5 +1,6 @@
 //! The command tree. One definition feeds parsing, help and completions.
 
+mod agents;
 mod daily;
 mod memory;
 
@@ -7,7 +8,7 @@ use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-pub use self::{daily::*, memory::*};
+pub use self::{agents::*, daily::*, memory::*};
 use crate::note::NoteType;
 
 /// Review and maintain a coding agent's markdown memory. Without a command, opens the console.
@@ -29,6 +30,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Review", &["doctor", "review", "coherence", "next", "metrics", "map", "snooze"]),
     ("Notes", &["list", "show", "edit", "mv", "archive", "propose"]),
     ("Upkeep", &["wash", "leakcheck"]),
+    ("Agents", &["hooks", "mcp", "tend", "audit", "credit", "utility", "drain", "statusline", "capsule"]),
     ("Sharing", &["knit", "push", "sync"]),
     ("History", &["log", "save", "forget"]),
     ("Set-up", &["init", "demo", "roots", "trust", "config", "completions", "version"]),
@@ -54,6 +56,8 @@ pub enum Command {
     Tui,
     #[command(flatten)]
     Daily(Daily),
+    #[command(flatten)]
+    Agents(Agents),
     /// Find the notes that best match some words
     Recall(Recall),
     /// Write a new note

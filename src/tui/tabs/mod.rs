@@ -6,6 +6,7 @@ pub mod map;
 pub mod notes;
 pub mod recall;
 pub mod review;
+pub mod system;
 pub mod today;
 
 use crossterm::event::Event as Input;
@@ -63,6 +64,7 @@ impl App {
             Tab::Review => &review::ReviewTab,
             Tab::Doctor => &doctor::DoctorTab,
             Tab::Map => &map::MapTab,
+            Tab::System => &system::SystemTab,
             Tab::History => &history::HistoryTab,
         }
     }

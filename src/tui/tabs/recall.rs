@@ -241,7 +241,15 @@ impl Screen for RecallTab {
         }
 
         let hit = recall.hit();
-        let inner = panel(frame, theme, right, &hit.map_or("Why".into(), |hit| format!("Why {:.2}", hit.score)), false);
+        let inner = panel(
+            frame,
+            theme,
+            right,
+            &hit.map_or("Why".into(), |hit| {
+                format!("Why {:.2}  {}", hit.score, hit.usage.words()).trim_end().to_owned()
+            }),
+            false,
+        );
         let mut rows = Vec::new();
         let mut remark = |label: &str, words: Vec<String>, style| {
             rows.extend(

@@ -22,6 +22,7 @@ const SCREENS: &[(&str, &str)] = &[
     ("map", "6"),
     ("map-around", "6/payment<enter>"),
     ("history", "7"),
+    ("system", "8j"),
     ("help", "4?"),
     ("palette", ":und"),
 ];

@@ -1,11 +1,14 @@
 //! `config.toml`: its keys, their defaults, and edits that keep the person's comments.
 
+mod keys;
+
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item};
 
+pub use self::keys::{KEYS, Key};
 use crate::{
     error::{Code, Error, Result},
     files::{self, Durability},
@@ -25,6 +28,8 @@ pub struct Config {
     pub git: Git,
     pub model: Model,
     pub review: Review,
+    pub transcript: Transcript,
+    pub worker: Worker,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -49,6 +54,8 @@ pub struct History {
 #[serde(default)]
 pub struct Agents {
     pub trusted: bool,
+    pub other_projects: bool,
+    pub life: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -71,6 +78,8 @@ impl Default for Config {
             git: Git::default(),
             model: Model::default(),
             review: Review::default(),
+            transcript: Transcript::default(),
+            worker: Worker::default(),
         }
     }
 }
@@ -108,46 +117,44 @@ impl Default for History {
     }
 }
 
-pub struct Key {
-    pub name: &'static str,
-    /// Setting it grants something or gives up a safeguard, so an agent may not.
-    pub is_consent: bool,
-    pub about: &'static str,
+/// How many characters of each part of a conversation are kept.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Transcript {
+    pub text: usize,
+    pub subagent: usize,
+    pub failure: usize,
+    pub command: usize,
+    pub new_text: usize,
+    pub old_text: usize,
+    pub other: usize,
+    pub excerpt: usize,
 }
 
-const fn taste(name: &'static str, about: &'static str) -> Key {
-    Key { name, is_consent: false, about }
+impl Default for Transcript {
+    fn default() -> Self {
+        Self {
+            text: 4_000,
+            subagent: 1_500,
+            failure: 400,
+            command: 400,
+            new_text: 200,
+            old_text: 100,
+            other: 400,
+            excerpt: 8_000,
+        }
+    }
 }
 
-const fn consent(name: &'static str, about: &'static str) -> Key {
-    Key { name, is_consent: true, about }
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Worker {
+    pub deadline_seconds: u32,
 }
 
-pub const KEYS: &[Key] = &[
-    taste("theme", "Console colours: default, dark, light, high-contrast, or a theme of your own"),
-    taste("ascii", "Draw the console with ASCII symbols only"),
-    taste("mouse", "Let the console take clicks and the wheel"),
-    taste("review.stale_days", "How long a note may go unchanged and unconfirmed before the review asks about it"),
-    consent("discover", "Open Claude Code's memory and the working directory's instruction files"),
-    consent("roots", "More folders or files of memory to open"),
-    consent("history.keep_days", "How long operations and old versions are kept"),
-    consent("agents.trusted", "Let agents approve findings, mark changes as reviewed and give consent"),
-    consent("git.sessions", "Let `save` commit sessions/"),
-    consent("git.denylist", "Let `save` commit config/denylist.txt"),
-    consent("model.provider", "none, anthropic, openai (or any compatible server), or claude (your own `claude -p`)"),
-    consent("model.name", "The model; by default Haiku, for anthropic and claude"),
-    consent("model.base_url", "The server's address, if it is not the provider's own"),
-    consent("model.key_env", "The variable that holds the key, if it is not the provider's usual one"),
-    consent("model.timeout_seconds", "The deadline for one call, retries included"),
-    consent("model.daily_tokens", "The most that all calls of a day may take"),
-];
-
-impl Key {
-    pub fn named(name: &str) -> Result<&'static Key> {
-        KEYS.iter().find(|key| key.name == name).ok_or_else(|| {
-            Error::new(Code::NotFound, format!("there is no setting called `{name}`"), "Use one of these keys.")
-                .with_choices(KEYS.iter().map(|key| key.name.to_owned()).collect())
-        })
+impl Default for Worker {
+    fn default() -> Self {
+        Self { deadline_seconds: 300 }
     }
 }
 

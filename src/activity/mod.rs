@@ -1,0 +1,7 @@
+//! The private records of the memory loop: what hooks and workers did, and what the person consented to.
+
+pub mod conversation;
+pub mod firings;
+pub mod pulse;
+pub mod usage;
+pub mod workspace;

@@ -1,0 +1,175 @@
+//! The entry points that editors call. Whatever is wrong, they end quickly, silently and with 0, and leave word for doctor.
+
+mod status;
+
+use std::{
+    ffi::OsString,
+    io::{BufReader, IsTerminal, Read, Write},
+    panic,
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+pub use self::status::{Format, capsule, status_line};
+use crate::{
+    activity::firings::Firing,
+    error::{Code, Error, Result},
+    model::OWN_CALL,
+    net::variable,
+    paths::real,
+    process,
+    session::{archive, briefing, frame::Frame, pointers, tools::Call},
+    store::{Setup, Store, history::Actor, state},
+    tend::worker,
+    wiring::{Hook, PROBE, TIMEOUT},
+};
+
+const MAX_INPUT: u64 = 32 << 20;
+
+/// A hook's command line. It is read leniently, since a parser's complaint would exit with a code that erases the prompt.
+#[derive(Debug, Default)]
+pub struct Invocation {
+    /// `None` for a hook that a later version wired.
+    hook: Option<Hook>,
+    is_status_line: bool,
+    trunk: Option<PathBuf>,
+    is_cursor: bool,
+    wants_json: bool,
+}
+
+impl Invocation {
+    /// `None` if the arguments are some other command's.
+    pub fn parse(mut args: impl Iterator<Item = OsString>) -> Option<Self> {
+        let (mut invocation, mut words) = (Self::default(), Vec::new());
+        while let Some(arg) = args.next() {
+            match &*arg.to_string_lossy() {
+                "--help" | "-h" => return None,
+                "--trunk" => invocation.trunk = args.next().map(PathBuf::from),
+                "--tool" => invocation.is_cursor = args.next().is_some_and(|tool| tool == "cursor"),
+                "--tool=cursor" => invocation.is_cursor = true,
+                "--json" => invocation.wants_json = true,
+                flag if flag.starts_with('-') => {
+                    invocation.trunk = flag.strip_prefix("--trunk=").map(PathBuf::from).or(invocation.trunk)
+                }
+                word => words.push(word.to_owned()),
+            }
+        }
+        invocation.hook = words.iter().find_map(|word| Hook::named(word));
+        match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["statusline", ..] => Some(Self { is_status_line: true, ..invocation }),
+            ["hooks"] | ["hooks", "install" | "uninstall" | "help", ..] => None,
+            ["hooks", ..] => (invocation.hook.is_some() || !std::io::stdin().is_terminal()).then_some(invocation),
+            _ => None,
+        }
+    }
+
+    pub fn run(self) {
+        let (start, Ok(mut setup)) = (Instant::now(), Setup::from_env(self.trunk.clone())) else { return };
+        setup.actor = Actor::Agent;
+        let name = if self.is_status_line { "statusline" } else { self.hook.map_or("unknown", Hook::name) };
+        let (paths, clock) = (setup.paths.clone(), setup.clock);
+        let log = move |error: Option<String>| {
+            Firing { at: clock.now(), milliseconds: start.elapsed().as_millis() as u64, error }.record(&paths, name)
+        };
+        let (on_panic, on_timeout) = (log.clone(), log.clone());
+        panic::set_hook(Box::new(move |info| {
+            on_panic(Some(format!("a fault in brain: {info}")));
+            std::process::exit(0)
+        }));
+        process::exit_after(Duration::from_secs(TIMEOUT - 1), move || on_timeout(Some("it ran out of time".into())));
+        let say = |text: String| drop(writeln!(std::io::stdout(), "{text}"));
+        match self.hook {
+            _ if self.is_status_line => {
+                say(status_line(&setup.paths, &read_input().unwrap_or_default(), self.wants_json))
+            }
+            _ if variable(PROBE).is_some() => {
+                say(format!("{PROBE} {}", open(&setup).err().map(|error| error.message).unwrap_or_default()))
+            }
+            Some(hook) if variable(OWN_CALL).is_none() => {
+                let reply = read_input().and_then(|input| self.answer(hook, setup, &input));
+                reply.iter().flatten().for_each(|reply| say(reply.to_string()));
+                log(reply.err().map(|error| error.message));
+            }
+            _ => {}
+        }
+    }
+
+    fn answer(&self, hook: Hook, mut setup: Setup, input: &Value) -> Result<Option<Value>> {
+        let text = |name: &str| input[name].as_str().unwrap_or_default();
+        let id = input["session_id"].as_str().unwrap_or(text("conversation_id"));
+        let cwd = [text("cwd"), input["workspace_roots"][0].as_str().unwrap_or_default()]
+            .into_iter()
+            .map(Path::new)
+            .find(|dir| dir.is_absolute());
+        setup.trunk = setup.trunk.map(|typed| setup.paths.expand(&typed, &setup.paths.cwd));
+        setup.paths.cwd = cwd.map_or(setup.paths.cwd, real);
+        state::check_format(&setup.paths)?;
+        let frame = match hook {
+            Hook::SessionStart if matches!(text("source"), "resume" | "fork") => Frame::default(),
+            Hook::SessionStart => {
+                let store = open(&setup)?;
+                let frame = briefing::brief(&store, id, !self.is_cursor)?;
+                // It sets the baseline that the agent's edits will be seen against.
+                drop(store.roots.iter().any(|root| root.is_online()).then(|| worker::wake(&store)));
+                frame
+            }
+            Hook::Prompt => {
+                let store = open(&setup)?;
+                match pointers::point(&store, id, text("prompt")) {
+                    Err(error) if error.code == Code::Timeout => worker::wake(&store).map(|()| Frame::default())?,
+                    frame => frame?,
+                }
+            }
+            Hook::PostTool if text("hook_event_name") != "PostToolUseFailure" => {
+                let call =
+                    Call { tool: text("tool_name"), input: &input["tool_input"], response: &input["tool_response"] };
+                call.count_lines(&setup.paths, id)?;
+                if call.concerns_notes() { call.follow(&open(&setup)?, id)? } else { Frame::default() }
+            }
+            Hook::PostTool | Hook::Stop => Frame::default(),
+            Hook::PreCompact | Hook::SessionEnd => {
+                let store = open(&setup)?;
+                if archive::end(
+                    &store,
+                    id,
+                    &store.paths.expand(Path::new(text("transcript_path")), &store.paths.cwd),
+                    &store.paths.cwd,
+                )? {
+                    worker::ask_to_save(&store.paths).and_then(|()| worker::wake(&store))?;
+                }
+                Frame::default()
+            }
+        };
+        let event = hook.events().iter().find(|event| **event == text("hook_event_name")).unwrap_or(&hook.events()[0]);
+        Ok(frame.finish().map(|context| match self.is_cursor {
+            true => json!({ "additional_context": context }),
+            false => json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": context } }),
+        }))
+    }
+}
+
+fn open(setup: &Setup) -> Result<Store> {
+    let store = Store::open(setup)?;
+    store.require_named_trunk().map(|()| store)
+}
+
+/// The first JSON value on standard input, without waiting for the pipe to close.
+fn read_input() -> Result<Value> {
+    if std::io::stdin().is_terminal() {
+        return Ok(json!({}));
+    }
+    let mut stream = serde_json::Deserializer::from_reader(BufReader::with_capacity(
+        1 << 16,
+        std::io::stdin().lock().take(MAX_INPUT),
+    ));
+    Value::deserialize(&mut stream).map_err(|cause| {
+        Error::new(
+            Code::Invalid,
+            format!("its input is not JSON of at most {} MB: {cause}", MAX_INPUT >> 20),
+            "Check the editor's version.",
+        )
+    })
+}

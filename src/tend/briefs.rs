@@ -1,0 +1,123 @@
+//! The missions, the briefs that describe them, and installing those as Claude Code subagents.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use include_dir::{Dir, include_dir};
+use serde::Serialize;
+
+use crate::{
+    error::{IoContext, Result},
+    files::{self, Durability},
+    hash::Hash,
+    note::Frontmatter,
+    paths::Paths,
+};
+
+static BRIEFS: Dir = include_dir!("$CARGO_MANIFEST_DIR/agents");
+const RECORD: &str = "wiring/agents.json";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Mission {
+    #[value(alias = "distill")]
+    Distil,
+    Garden,
+    Challenge,
+    Link,
+    Archive,
+    Repair,
+    Watch,
+    #[value(alias = "synthesize")]
+    Synthesise,
+}
+
+impl Mission {
+    pub fn all() -> &'static [Self] {
+        clap::ValueEnum::value_variants()
+    }
+
+    /// Its name, what the status line says while it runs, and the days that it rests after a run in the background.
+    fn facts(self) -> (&'static str, &'static str, i64) {
+        match self {
+            Self::Distil => ("distil", "distilling", 0),
+            Self::Garden => ("garden", "gardening", 3),
+            Self::Challenge => ("challenge", "challenging", 3),
+            Self::Link => ("link", "linking", 7),
+            Self::Archive => ("archive", "weeding", 14),
+            Self::Repair => ("repair", "repairing", 1),
+            Self::Watch => ("watch", "watching", 7),
+            Self::Synthesise => ("synthesise", "synthesising", 14),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.facts().0
+    }
+
+    pub fn activity(self) -> &'static str {
+        self.facts().1
+    }
+
+    pub fn cooldown_days(self) -> i64 {
+        self.facts().2
+    }
+
+    /// The opening of its brief, and its own section.
+    pub fn prompt(self) -> String {
+        let own = BRIEFS.files().filter_map(|file| file.contents_utf8()).find_map(|text| {
+            let mut sections = text[Frontmatter::parse(text).end..].split("\n## ");
+            Some(format!(
+                "{}\n\n{}",
+                sections.next()?.trim(),
+                sections.find_map(|section| section.strip_prefix(self.name()))?.trim()
+            ))
+        });
+        own.unwrap_or_default()
+    }
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Placed {
+    pub changed: Vec<PathBuf>,
+    /// Files of the same name that are, or have become, the person's own.
+    pub kept: Vec<PathBuf>,
+}
+
+/// Each brief's place, and its text.
+pub fn places(paths: &Paths) -> impl Iterator<Item = (PathBuf, &'static [u8])> {
+    BRIEFS.files().map(|file| (paths.claude.join("agents").join(file.path()), file.contents()))
+}
+
+/// Puts the briefs in place or, with `is_wanted` false, takes them away. Only a file that we wrote is touched.
+pub fn place(paths: &Paths, is_wanted: bool) -> Result<Placed> {
+    let (record, mut placed) = (paths.state.join(RECORD), Placed::default());
+    let mut written: BTreeMap<PathBuf, Hash> = files::read_json(&record)?.unwrap_or_default();
+    for (file, text) in places(paths) {
+        let now = files::optional(files::read(&file, files::MAX_NOTE)).during("read", &file)?.map(Hash::of);
+        if now.is_some_and(|now| now != Hash::of(text) && written.get(&file) != Some(&now)) {
+            placed.kept.push(file);
+        } else if now != is_wanted.then(|| Hash::of(text)) {
+            if is_wanted {
+                files::write_private(&file, text, Durability::Synced)?
+            } else {
+                std::fs::remove_file(&file).during("delete", &file)?
+            }
+            written.insert(file.clone(), Hash::of(text));
+            placed.changed.push(file);
+        }
+    }
+    if !placed.changed.is_empty() {
+        files::write_json(&record, &written)?;
+    }
+    Ok(placed)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_mission_has_a_section_of_its_own() {
+        let prompts: std::collections::BTreeSet<_> =
+            super::Mission::all().iter().map(|mission| mission.prompt()).collect();
+        assert!(prompts.len() == 8 && prompts.iter().all(|prompt| prompt.contains("only propose")));
+    }
+}

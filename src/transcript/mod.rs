@@ -1,0 +1,211 @@
+//! The projection of a conversation: the only way that a transcript is read. It is an allowlist, so whatever it does
+//! not know is dropped, and so are successful tool output, thinking, and what hooks injected.
+
+mod excerpt;
+#[cfg(test)]
+mod tests;
+mod tools;
+
+use std::{
+    collections::BTreeSet,
+    io::{BufRead, BufReader, Read, Seek, SeekFrom},
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub use self::excerpt::Excerpt;
+use crate::{
+    config::Transcript as Caps,
+    display::{head, is_active},
+    error::{IoContext, Result},
+    files,
+    secrets::Masked,
+};
+
+/// A longer line is a tool's output or an image, and is passed over unread.
+const MAX_LINE: u64 = 16 << 20;
+/// Blocks that the editor writes into the person's turn.
+const WRAPPERS: [&str; 13] = [
+    "system-reminder",
+    "bash-stdout",
+    "bash-stderr",
+    "local-command-stdout",
+    "local-command-stderr",
+    "local-command-caveat",
+    "task-notification",
+    "user-prompt-submit-hook",
+    "session-start-hook",
+    "ide_selection",
+    "ide_opened_file",
+    "persisted-output",
+    FRAME,
+];
+/// The tag around everything that we inject.
+pub const FRAME: &str = "brain-memory";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Prompt,
+    Reply,
+    Tool,
+    Failure,
+    Subagent,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub kind: Kind,
+    pub text: String,
+}
+
+impl Kind {
+    pub const ALL: [Self; 5] = [Self::Prompt, Self::Reply, Self::Tool, Self::Failure, Self::Subagent];
+
+    pub fn label(self) -> &'static str {
+        ["User: ", "Agent: ", "Tool: ", "Failed: ", "Subagent: "][self as usize]
+    }
+}
+
+impl std::fmt::Display for Event {
+    /// Later lines are indented, so that no text can pose as another speaker's turn.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        writeln!(f, "{}{}", self.kind.label(), self.text.replace('\n', "\n  "))
+    }
+}
+
+/// How far a transcript has been read. It can be stored, to go on from later.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cursor {
+    pub offset: u64,
+    /// The calls to subagents that have not answered yet.
+    subagents: BTreeSet<String>,
+    /// Where the conversation ran.
+    pub cwd: Option<PathBuf>,
+}
+
+impl Cursor {
+    /// Reads on to the last whole line.
+    pub fn read(&mut self, file: &Path, caps: Caps, mut emit: impl FnMut(Event)) -> Result<()> {
+        let (mut opened, size) = files::open(file).during("read", file)?;
+        if size < self.offset {
+            *self = Self::default();
+        }
+        opened.seek(SeekFrom::Start(self.offset)).during("read", file)?;
+        let (mut reader, mut line) = (BufReader::with_capacity(1 << 16, opened), Vec::new());
+        loop {
+            line.clear();
+            let mut length = reader.by_ref().take(MAX_LINE).read_until(b'\n', &mut line).during("read", file)?;
+            let is_cut = length as u64 == MAX_LINE && !line.ends_with(b"\n");
+            if is_cut {
+                length += reader.skip_until(b'\n').during("read", file)?;
+            }
+            let has_speaker = [&b"\"user\""[..], b"\"assistant\"", b"\"queued_command\""]
+                .iter()
+                .any(|word| memchr::memmem::find(&line, word).is_some());
+            let text = (has_speaker && !is_cut).then(|| String::from_utf8_lossy(&line));
+            let parsed = text.and_then(|text| serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}')).ok());
+            // A line that is still being written is read the next time.
+            if length == 0 || !line.ends_with(b"\n") && !is_cut && parsed.is_none() {
+                return Ok(());
+            }
+            self.offset += length as u64;
+            parsed.into_iter().for_each(|parsed| self.project(&parsed, caps, &mut emit));
+        }
+    }
+
+    fn project(&mut self, line: &Value, caps: Caps, emit: &mut impl FnMut(Event)) {
+        if ["isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage", "isVisibleInTranscriptOnly"]
+            .iter()
+            .any(|flag| line[flag] == true)
+        {
+            return;
+        }
+        let (kind, content) = match line["type"].as_str() {
+            Some("user") => (Kind::Prompt, &line["message"]["content"]),
+            Some("assistant") => (Kind::Reply, &line["message"]["content"]),
+            Some("attachment") if line["attachment"]["type"] == "queued_command" => {
+                (Kind::Prompt, &line["attachment"]["prompt"])
+            }
+            _ => return,
+        };
+        self.cwd = self.cwd.take().or_else(|| line["cwd"].as_str().map(PathBuf::from));
+        let mut send = |kind, text: String| {
+            if !text.trim().is_empty() {
+                emit(Event { kind, text: text.trim().to_owned() })
+            }
+        };
+        let blocks = || content.as_array().into_iter().flatten();
+        // Text beside a tool's result is the editor's, or more of that result.
+        if !blocks().any(|block| block["type"] == "tool_result") {
+            let text = text_of(content);
+            send(kind, keep(&if kind == Kind::Prompt { unwrapped(text) } else { text }, caps.text));
+        }
+        for block in blocks() {
+            match block["type"].as_str() {
+                Some("tool_use") if kind == Kind::Reply => {
+                    let name = block["name"].as_str().unwrap_or("tool");
+                    self.subagents.extend(block["id"].as_str().filter(|_| tools::is_subagent(name)).map(str::to_owned));
+                    send(Kind::Tool, tools::describe(name, &block["input"], caps));
+                }
+                Some("tool_result") => {
+                    let is_subagents = self.subagents.remove(block["tool_use_id"].as_str().unwrap_or_default());
+                    if block["is_error"] == true {
+                        send(Kind::Failure, keep(&unwrapped(text_of(&block["content"])), caps.failure));
+                    } else if is_subagents {
+                        send(Kind::Subagent, keep(&unwrapped(text_of(&block["content"])), caps.subagent));
+                    } else {
+                        tools::edited_line(&line["toolUseResult"])
+                            .into_iter()
+                            .for_each(|place| send(Kind::Tool, place));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn text_of(content: &Value) -> String {
+    let blocks = content
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(|block| block["type"] == "text")
+        .filter_map(|block| block["text"].as_str());
+    content.as_str().into_iter().chain(blocks).collect::<Vec<_>>().join("\n")
+}
+
+/// The text without the editor's blocks. A block may quote its own closing tag, so it runs to the last one, or to the end.
+pub fn unwrapped(mut text: String) -> String {
+    for tag in WRAPPERS {
+        if let Some(start) = text.find(&format!("<{tag}")) {
+            let close = format!("</{tag}>");
+            let is_balanced = text.matches(&format!("<{tag}")).count() == text.matches(&close).count();
+            let pieces: Vec<_> = text
+                .split(&format!("<{tag}"))
+                .skip(1)
+                .map(|piece| piece.split_once(&close).map(|(_, after)| after))
+                .collect();
+            text = match pieces.into_iter().collect::<Option<String>>().filter(|_| is_balanced) {
+                Some(between) => text[..start].to_owned() + &between,
+                None => {
+                    text[..start].to_owned()
+                        + text[start..]
+                            .rsplit_once(&close)
+                            .map_or("", |(_, after)| after.split(&format!("<{tag}")).next().unwrap_or_default())
+                }
+            };
+        }
+    }
+    text
+}
+
+/// Masks before it cuts, since half a secret has no shape to be found by.
+pub fn keep(text: &str, limit: usize) -> String {
+    let within_sight = &text[..text.floor_char_boundary(limit.saturating_mul(4).saturating_add(8_000))];
+    head(&Masked::new(within_sight).text, limit).replace(|c| is_active(c) && !matches!(c, '\n' | '\t'), "")
+}

@@ -1,0 +1,171 @@
+//! System: the wiring, the queue and what it costs, and how notes are used.
+
+mod pages;
+
+use ratatui::{
+    Frame,
+    layout::{Constraint, Layout, Rect},
+    style::Style,
+    text::Line,
+};
+
+use self::pages::{Page, Section};
+use super::Screen;
+use crate::{
+    activity::workspace::Workspace,
+    error::Result,
+    model::Client,
+    tend::{self, credit::Credit, worker},
+    tui::{
+        app::{App, Pointer},
+        dialog::Dialog,
+        jobs::Lane,
+        keymap::Action,
+        view::{List, Pager, Row, panel, text},
+    },
+    wiring::settings::Plan,
+};
+
+#[derive(Default)]
+pub struct System {
+    pages: Vec<Page>,
+    list: List,
+    pager: Pager,
+    is_reading: bool,
+}
+
+impl System {
+    fn page(&self) -> Option<&Page> {
+        self.pages.get(self.list.selected()?)
+    }
+
+    fn turn(&mut self) {
+        self.pager = Pager::new(self.page().map(|page| page.rows.clone()).unwrap_or_default());
+    }
+}
+
+impl App {
+    fn offer_rewiring(&mut self, plan: Result<Plan>) {
+        match plan {
+            Ok(plan) if plan.changed => {
+                let style = |line: &str| match line.chars().next() {
+                    Some('+') => self.theme.added,
+                    Some('-') => self.theme.removed,
+                    _ => self.theme.muted,
+                };
+                let rows = plan.diff.lines().map(|line| Row::new([text(line, style(line))])).collect();
+                let question = format!(
+                    "Make this change to {}? The old version is backed up.",
+                    self.world.store.paths.tilde(&plan.file)
+                );
+                self.dialog = Some(Dialog::confirm_after(question, rows, |app| {
+                    app.write(|world| {
+                        plan.apply(&world.store).map(|_| "Changed. It applies from the next conversation.".into())
+                    })
+                }));
+            }
+            Ok(_) => self.say("The settings need no change."),
+            Err(error) => self.complain(error.to_string()),
+        }
+    }
+
+    fn toggle_tending(&mut self) {
+        let store = &self.world.store;
+        if Workspace::at(&store.paths, &store.paths.cwd).tend {
+            return self.write(|world| tend::set_consent(&world.store, false).map(|_| "Tending is off here.".into()));
+        }
+        match Client::new(store).map(|client| client.destination()) {
+            Ok(destination) => {
+                let question = format!(
+                    "Send excerpts of this workspace's conversations, and its notes, to {destination} in the background?"
+                );
+                self.dialog = Some(Dialog::confirm(question, |app| {
+                    app.write(|world| tend::set_consent(&world.store, true).map(|_| "Tending is on here.".into()))
+                }));
+            }
+            Err(error) => self.complain(error.to_string()),
+        }
+    }
+}
+
+pub struct SystemTab;
+
+impl Screen for SystemTab {
+    fn sync(&self, app: &mut App) {
+        let (world, theme) = (app.world.clone(), app.theme);
+        app.spawn(
+            Lane::Detail,
+            move |_| Section::ALL.map(|section| section.read(&world, &theme)),
+            |app, pages| {
+                let system = &mut app.system;
+                system.pages = pages.into();
+                system.list.resize(system.pages.len());
+                system.pager.replace(system.page().map(|page| page.rows.clone()).unwrap_or_default());
+            },
+        );
+    }
+
+    fn perform(&self, app: &mut App, action: Action) -> bool {
+        let (store, system) = (app.world.store.clone(), &mut app.system);
+        match action {
+            Action::Move(motion) if system.is_reading => system.pager.go(motion),
+            Action::Move(motion) => {
+                system.list.go(motion);
+                system.turn();
+            }
+            Action::Open | Action::Right => system.is_reading = true,
+            Action::Left | Action::Back if system.is_reading => system.is_reading = false,
+            Action::Wire => app.offer_rewiring(Plan::install(&store, true, true)),
+            Action::Unwire => app.offer_rewiring(Plan::uninstall(&store.paths)),
+            Action::ToggleTend => app.toggle_tending(),
+            Action::Tend => app.write(|world| {
+                worker::wake(&world.store)
+                    .map(|()| "The worker has started. What it proposes will appear in Review.".into())
+            }),
+            Action::Probe => app.in_background(
+                |store| Ok(Credit::of(store, true)),
+                |app, credit| {
+                    if credit.reason.is_some() { app.complain(credit.standing()) } else { app.say(credit.standing()) }
+                },
+            ),
+            _ => return false,
+        }
+        true
+    }
+
+    fn point(&self, app: &mut App, pointer: Pointer) {
+        let system = &mut app.system;
+        if system.list.point(pointer).is_some() {
+            system.is_reading = false;
+            system.turn();
+        } else if system.pager.point(pointer).is_some() && pointer.wheel == 0 {
+            system.is_reading = true;
+        }
+    }
+
+    fn label(&self, app: &App, action: Action, usual: &'static str) -> Option<&'static str> {
+        let owner = Section::ALL.into_iter().find(|section| section.actions().contains(&action));
+        owner.is_none_or(|owner| app.system.page().is_some_and(|page| page.section == owner)).then_some(usual)
+    }
+
+    fn is_in_detail(&self, _app: &App) -> bool {
+        true
+    }
+
+    fn draw(&self, app: &App, frame: &mut Frame, area: Rect) {
+        let (theme, system) = (&app.theme, &app.system);
+        let [left, right] =
+            Layout::horizontal([Constraint::Length((area.width / 3).min(32)), Constraint::Fill(1)]).areas(area);
+        let inner = panel(frame, theme, left, "System", !system.is_reading);
+        system.list.draw(frame, theme, inner, true, 2, |at, _| {
+            let page = &system.pages[at];
+            vec![
+                text(page.section.title(), Style::new()).into(),
+                Line::from(text(format!("  {}", page.summary), if page.needs_care { theme.warn } else { theme.muted })),
+            ]
+        });
+        let inner =
+            panel(frame, theme, right, system.page().map_or("", |page| page.section.title()), system.is_reading);
+        system.pager.draw(frame, theme, inner, 0..0);
+    }
+}

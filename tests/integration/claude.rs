@@ -1,0 +1,112 @@
+//! The whole loop with the real Claude Code CLI, against a scripted model. Opt-in: `BRAIN_TEST_CLAUDE` names the program.
+
+use std::process::Stdio;
+
+use crate::{
+    editor::*,
+    run::*,
+    server::{Received, Response, Server},
+};
+
+fn tool(name: &str, input: Value) -> Value {
+    json!({ "type": "tool_use", "name": name, "input": input })
+}
+
+fn text(words: &str) -> Value {
+    json!({ "type": "text", "text": words })
+}
+
+/// The step of the script that follows the assistant's turns so far, as a stream.
+fn play(script: &[Value], request: &Received) -> Response {
+    let body: Value = serde_json::from_str(&request.body).unwrap_or_default();
+    let step =
+        body["messages"].as_array().into_iter().flatten().filter(|message| message["role"] == "assistant").count();
+    let block =
+        script.get(step).filter(|_| request.body.contains("\"name\":\"Bash\"")).cloned().unwrap_or(text("All done."));
+    let (start, delta, stop) = match block["type"].as_str() {
+        Some("text") => (text(""), json!({ "type": "text_delta", "text": block["text"] }), "end_turn"),
+        _ => (
+            json!({ "type": "tool_use", "id": format!("toolu_{step}"), "name": block["name"], "input": {} }),
+            json!({ "type": "input_json_delta", "partial_json": block["input"].to_string() }),
+            "tool_use",
+        ),
+    };
+    let message = json!({ "id": format!("msg_{step}"), "type": "message", "role": "assistant", "model": body["model"], "content": [], "usage": { "input_tokens": 1, "output_tokens": 1 } });
+    let events = [
+        json!({ "type": "message_start", "message": message }),
+        json!({ "type": "content_block_start", "index": 0, "content_block": start }),
+        json!({ "type": "content_block_delta", "index": 0, "delta": delta }),
+        json!({ "type": "content_block_stop", "index": 0 }),
+        json!({ "type": "message_delta", "delta": { "stop_reason": stop }, "usage": { "output_tokens": 1 } }),
+        json!({ "type": "message_stop" }),
+    ];
+    Response::Whole(
+        200,
+        "content-type: text/event-stream\r\n",
+        events.iter().map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap())).collect(),
+    )
+}
+
+/// Runs one conversation, and returns every request that the agent made.
+fn converse(home: &mut Home, prompt: &str, script: Vec<Value>) -> String {
+    let (agent, claude) = (
+        Server::start(move |request, _| play(&script, request)),
+        std::env::var("BRAIN_TEST_CLAUDE").expect("set BRAIN_TEST_CLAUDE"),
+    );
+    for (name, value) in [
+        ("ANTHROPIC_BASE_URL", agent.url.as_str()),
+        ("ANTHROPIC_API_KEY", "test"),
+        ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+        ("DISABLE_AUTOUPDATER", "1"),
+    ] {
+        home.set(name, value);
+    }
+    home.ok(&["hooks", "install", "--yes"]);
+    for args in [
+        &["mcp", "add", "--scope", "user", "brain", "--", BRAIN, "mcp"][..],
+        &["-p", prompt, "--allowedTools", "Bash,Write,mcp__brain__recall"],
+    ] {
+        let output = home.program(&claude).args(args).stdin(Stdio::null()).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
+    agent.received().into_iter().map(|request| request.body).collect()
+}
+
+#[test]
+#[ignore = "needs the Claude Code CLI"]
+fn memory_reaches_the_model_and_the_conversation_reaches_the_inbox() {
+    let fact = json!({ "facts": [{ "kind": "constraint", "name": "no-fridays", "fact": "Never deploy on Fridays.", "quote": "never deploy on Fridays" }] });
+    let (model, mut home) = (Server::start(move |_, _| answer(&fact, 100)), shop());
+    home.with_model(&model, "");
+    home.write("meta/style.md", typed("feedback", "Prefers tiny commits"));
+    home.write("lessons/cdn.md", typed("lesson", "A lesson") + "Purge the zebra edge first.\n");
+    home.ok(&["tend", "enable"]);
+    let script = vec![
+        tool("Bash", json!({ "command": "echo SUCCESS$((40 + 2))" })),
+        tool("Bash", json!({ "command": "echo FAILURE$((40 + 2)) >&2; exit 3" })),
+        tool("Write", json!({ "file_path": home.cwd.join("a.txt"), "content": "one\ntwo\n" })),
+        tool("mcp__brain__recall", json!({ "query": "zebra" })),
+    ];
+    let sent = converse(&mut home, "Please never deploy on Fridays.", script);
+    assert!(["Prefers tiny commits", "Purge the zebra edge", "SUCCESS42"].iter().all(|text| sent.contains(text)));
+    eventually("a proposal", || home.ok(&["audit"])["distilled"] == 1);
+    let conversation = &home.ok(&["audit"])["conversations"][0];
+    assert!(
+        home.ok(&["inbox", "show", conversation["proposal"].as_str().unwrap()])
+            .to_string()
+            .contains("projects/shop/no-fridays.md")
+    );
+    assert!(
+        home.run_with(&["statusline"], &[], &json!({ "session_id": conversation["id"] }).to_string())
+            .stdout
+            .contains("inbox 1 · +2 −0")
+    );
+    home.drain();
+    let distilled = &model.received()[0].body;
+    assert!(
+        distilled.contains("FAILURE42")
+            && ["SUCCESS42", "zebra edge", "brain-memory"].iter().all(|text| !distilled.contains(text)),
+        "{distilled}"
+    );
+    assert!(!holds(&home.dir.join(".local"), "SUCCESS42") && !holds(&home.dir.join(".cache"), "SUCCESS42"));
+}
