@@ -28,6 +28,8 @@ pub enum Code {
     Network,
     Timeout,
     NotInstalled,
+    Update,
+    Untrusted,
     Usage,
     Invalid,
     NotFound,
@@ -53,10 +55,10 @@ impl Code {
     pub fn exit(self) -> Exit {
         use Code::*;
         match self {
-            Io | Damaged | TooNew | Git | Editor | Model | Network | Timeout | NotInstalled => Exit::Failed,
+            Io | Damaged | TooNew | Git | Editor | Model | Network | Timeout | NotInstalled | Update => Exit::Failed,
             Usage | Invalid | NotFound | Ambiguous | TooLarge | Expired | Config => Exit::BadInput,
             Stale | Overlap | Exists | OutsideRoot | Offline | Locked | NeedsPerson | Declined | Pinned | Blocked
-            | Unsettled | Budget => Exit::Refused,
+            | Unsettled | Budget | Untrusted => Exit::Refused,
         }
     }
 }

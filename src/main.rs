@@ -8,6 +8,7 @@ mod diff;
 mod display;
 mod doctor;
 mod editor;
+mod engine;
 mod error;
 mod files;
 mod gate;

@@ -3,7 +3,7 @@
 use std::{
     ffi::OsStr,
     io::{Seek, Write},
-    os::unix::process::CommandExt,
+    os::unix::{fs::FileExt, process::CommandExt},
     path::Path,
     process::{Command, Stdio},
     time::{Duration, Instant},
@@ -24,6 +24,16 @@ pub struct Finished {
 
 /// A program that is not installed is an error with [`Code::NotInstalled`].
 pub fn run(command: &mut Command, input: &str, deadline: Duration) -> Result<Finished> {
+    run_telling(command, input, deadline, &mut |_| {})
+}
+
+/// As [`run`], handing over each line of standard error as it comes.
+pub fn run_telling(
+    command: &mut Command,
+    input: &str,
+    deadline: Duration,
+    tell: &mut dyn FnMut(&str),
+) -> Result<Finished> {
     let name = command.get_program().to_string_lossy().into_owned();
     // Unnamed files in place of pipes: a grandchild that keeps one open cannot make us wait.
     let mut attempt = || {
@@ -36,8 +46,19 @@ pub fn run(command: &mut Command, input: &str, deadline: Duration) -> Result<Fin
             .process_group(0)
             .spawn()?;
         let end = Instant::now() + deadline;
+        let (mut told, mut buffer) = (0, [0; 4096]);
         let status = loop {
-            match child.try_wait()? {
+            let status = child.try_wait()?;
+            while let length = stderr.read_at(&mut buffer, told)?
+                && let Some(end) = buffer[..length]
+                    .iter()
+                    .rposition(|byte| *byte == b'\n')
+                    .or((length == buffer.len()).then(|| length - 1))
+            {
+                String::from_utf8_lossy(&buffer[..end]).lines().for_each(&mut *tell);
+                told += end as u64 + 1;
+            }
+            match status {
                 Some(status) => break status,
                 None if Instant::now() < end => std::thread::sleep(Duration::from_millis(5)),
                 None => {
@@ -84,4 +105,9 @@ pub fn exit_after(deadline: Duration, last_words: impl FnOnce() + Send + 'static
         last_words();
         std::process::exit(0)
     });
+}
+
+/// Where the shell would find a program.
+pub fn find(name: &str) -> Option<std::path::PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH")?).map(|dir| dir.join(name)).find(|file| file.is_file())
 }

@@ -11,6 +11,7 @@ use super::{
 use crate::{
     activity::{pulse::Pulse, usage::Utility, workspace},
     display::count,
+    engine::{Extra, Receipt},
     error::{Code, Error, Exit, Result},
     hooks::{self, Format},
     model::Client,
@@ -20,11 +21,10 @@ use crate::{
     tend::{
         self, Errand, Mission, Outcome,
         audit::{self, Standing},
-        briefs,
         credit::Credit,
         worker,
     },
-    wiring::{print, settings::Plan},
+    wiring::{briefs, owned, print, settings::Plan},
 };
 
 /// Rows of one list that are shown to a person; JSON has them all.
@@ -110,7 +110,7 @@ fn rewire(store: &Store, out: Output, plan: Plan, yes: bool) -> Result<Exit> {
         output::tell(|page| page.diff(&plan.diff));
     }
     out.confirm(yes || !plan.changed, &format!("Make this change to {file}?"))?;
-    let done = plan.apply(store)?;
+    let done = crate::engine::rewire(store, plan)?;
     out.show(&done, |page| {
         page.say(if done.changed {
             format!("Changed {file}. It applies from the next conversation.")
@@ -125,7 +125,13 @@ fn rewire(store: &Store, out: Output, plan: Plan, yes: bool) -> Result<Exit> {
 
 fn set_up(store: &Store, out: Output, action: &Tend) -> Result<Exit> {
     if matches!(action, Tend::Install | Tend::Uninstall) {
-        let placed = briefs::place(&store.paths, matches!(action, Tend::Install))?;
+        let is_wanted = matches!(action, Tend::Install);
+        let placed = owned::place(
+            &store.paths,
+            Extra::Agents.name(),
+            if is_wanted { briefs::subagents(&store.paths) } else { Vec::new() },
+        )?;
+        Receipt::choose(&store.paths, &[Extra::Agents], is_wanted)?;
         return out.show(&placed, |page| {
             page.say(format!(
                 "{} {}.",

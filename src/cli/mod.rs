@@ -4,6 +4,7 @@ mod agents;
 mod args;
 mod daily;
 mod doctor;
+mod engine;
 mod history;
 mod inbox;
 mod knit;
@@ -78,6 +79,7 @@ fn wants_no_colour() -> bool {
 fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
     let is_interactive = !out.json && std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
     let command = match cli.command {
+        Some(Command::Engine(args::Engine::Selftest)) => return engine::selftest(out),
         Some(Command::Version) => return setup::version(out),
         Some(Command::Completions { shell }) => return setup::completions(out, shell),
         Some(Command::Wash { action: args::Wash::Gate { before, after } }) => return wash::gate(out, &before, &after),
@@ -96,14 +98,23 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
         return setup::config(&setup, out, action);
     }
     let store = match command {
-        // A broken config is one of the things that doctor is for.
-        Command::Daily(args::Daily::Doctor { .. }) => {
+        // A broken config must not stand in the way of finding it, or of going back to a version that reads it.
+        Command::Daily(args::Daily::Doctor { .. }) | Command::Engine(_) => {
             Store::open_with(&setup, crate::config::Config::load(&setup.paths).unwrap_or_default())?
         }
         _ => Store::open(&setup)?,
     };
     if !matches!(command, Command::Init { .. } | Command::Demo { remove: false }) {
         store.require_named_trunk()?;
+    }
+    if !matches!(
+        command,
+        Command::Agents(args::Agents::Drain)
+            | Command::Engine(args::Engine::Update(
+                args::Update { check: true, .. } | args::Update { unattended: true, .. }
+            ))
+    ) {
+        crate::engine::news::take_ending(&store.paths).into_iter().for_each(|ending| store.notify(ending));
     }
     let is_review = is_interactive && matches!(command, Command::Knit { action: args::Knit::Review });
     if is_review || matches!(command, Command::Tui) {
@@ -127,6 +138,7 @@ fn console(setup: Setup, store: Store, is_interactive: bool, options: tui::Optio
 fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
     match command {
         Command::Agents(command) => agents::perform(store, out, command),
+        Command::Engine(command) => engine::perform(store, out, command),
         Command::Daily(command) => daily::perform(store, out, command),
         Command::Recall(args) => recall::recall(store, out, args),
         Command::Remember { text, name, project, kind } => {

@@ -118,6 +118,14 @@ impl Output {
         !self.json && io::stdin().is_terminal() && io::stderr().is_terminal()
     }
 
+    /// Asks a question whose usual answer is yes.
+    pub fn offer(self, question: &str) -> Result<bool> {
+        let mut answer = String::new();
+        tell(|page| _ = page.put(Tone::Strong, question).put(Tone::Plain, " [Y/n] "));
+        let length = io::stdin().read_line(&mut answer).during("read", "standard input".as_ref())?;
+        Ok(length > 0 && matches!(answer.trim().to_lowercase().as_str(), "" | "y" | "yes"))
+    }
+
     /// Asks before something that is hard to take back. Without a terminal, only `--yes` can answer.
     pub fn confirm(self, yes: bool, question: &str) -> Result<()> {
         let mut answer = String::new();

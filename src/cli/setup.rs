@@ -97,9 +97,14 @@ pub fn config(setup: &Setup, out: Output, action: Option<args::Config>) -> Resul
     out.show(&json!({ "key": key.name, "value": value }), |page| _ = page.say(plain(&value)))
 }
 
-pub fn completions(out: Output, shell: clap_complete::Shell) -> Result<Exit> {
+pub fn completion_script(shell: clap_complete::Shell) -> Vec<u8> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut args::command(), "brain", &mut script);
+    script
+}
+
+pub fn completions(out: Output, shell: clap_complete::Shell) -> Result<Exit> {
+    let script = completion_script(shell);
     let script = String::from_utf8_lossy(&script);
     out.show(&json!({ "shell": shell.to_string(), "script": script }), |page| page.verbatim(&script))
 }

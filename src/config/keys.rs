@@ -36,6 +36,7 @@ pub const KEYS: &[Key] = &[
     consent("model.key_env", "The variable that holds the key, if it is not the provider's usual one"),
     consent("model.timeout_seconds", "The deadline for one call, retries included"),
     consent("model.daily_tokens", "The most that all calls of a day may take"),
+    consent("update.check", "Look for a release once a day, when a conversation starts"),
     consent("worker.deadline_seconds", "When a background worker is ended, whatever it is doing"),
     consent("transcript.text", "Characters kept of each prompt and reply"),
     consent("transcript.subagent", "Characters kept of a subagent's final message"),

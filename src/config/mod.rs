@@ -30,6 +30,7 @@ pub struct Config {
     pub review: Review,
     pub transcript: Transcript,
     pub worker: Worker,
+    pub update: Update,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -80,6 +81,7 @@ impl Default for Config {
             review: Review::default(),
             transcript: Transcript::default(),
             worker: Worker::default(),
+            update: Update::default(),
         }
     }
 }
@@ -155,6 +157,18 @@ pub struct Worker {
 impl Default for Worker {
     fn default() -> Self {
         Self { deadline_seconds: 300 }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Update {
+    pub check: bool,
+}
+
+impl Default for Update {
+    fn default() -> Self {
+        Self { check: true }
     }
 }
 

@@ -66,6 +66,8 @@ topics! {
         "The state folder holds copies of your notes, so only you should be able to read it."
         Hooks "hooks" "Hooks"
         "Hooks fail in silence, and then a conversation starts from nothing or is never archived."
+    Engine "engine" "Installation"
+        "Hooks, the timer and your shell all start brain through the engine link."
 Shares "shares" "Shares"
         "An expired share still sits in its gist until it is revoked."
 }

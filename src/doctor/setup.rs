@@ -7,6 +7,7 @@ use crate::{
     activity::firings::Firing,
     config::{Config, KEYS},
     display::{count, likeliest},
+    engine::{Receipt, extras},
     files,
     inbox::Proposal,
     knit::share::{self, Standing},
@@ -58,6 +59,13 @@ pub fn check(store: &Store, sheet: &mut Sheet) {
     }
     private_state(store, sheet);
     hooks(store, sheet);
+    match Receipt::load(&store.paths) {
+        Ok(Some(receipt)) => extras::faults(&store.paths, &receipt)
+            .into_iter()
+            .for_each(|(file, message, is_fatal)| sheet.add(about(Topic::Engine, &file, message).failing(is_fatal))),
+        Ok(None) => sheet.skip(Topic::Engine, "install.sh has not been run"),
+        Err(error) => sheet.add(about(Topic::Engine, &store.paths.state, error.to_string()).failing(true)),
+    }
     match share::list(store) {
         Ok(shares) => {
             for share in shares.iter().filter(|share| share.status == Standing::Expired && share.gist.is_some()) {

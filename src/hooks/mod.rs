@@ -16,6 +16,7 @@ use serde_json::{Value, json};
 pub use self::status::{Format, capsule, status_line};
 use crate::{
     activity::firings::Firing,
+    engine::news,
     error::{Code, Error, Result},
     model::OWN_CALL,
     net::variable,
@@ -111,7 +112,8 @@ impl Invocation {
             Hook::SessionStart if matches!(text("source"), "resume" | "fork") => Frame::default(),
             Hook::SessionStart => {
                 let store = open(&setup)?;
-                let frame = briefing::brief(&store, id, !self.is_cursor)?;
+                let mut frame = briefing::brief(&store, id, !self.is_cursor)?;
+                news::at_session_start(&store).into_iter().flatten().for_each(|news| frame.say(&news));
                 // It sets the baseline that the agent's edits will be seen against.
                 drop(store.roots.iter().any(|root| root.is_online()).then(|| worker::wake(&store)));
                 frame

@@ -213,7 +213,7 @@ fn cache_dir(store: &Store, root: &Root) -> PathBuf {
 }
 
 /// Deletes the cache, where dead documents still hold the words of old versions.
-pub fn clear_cache(store: &Store) -> Result<()> {
-    let dir = store.paths.cache.join("recall");
+pub fn clear_cache(paths: &crate::paths::Paths) -> Result<()> {
+    let dir = paths.cache.join("recall");
     files::optional(fs::remove_dir_all(&dir)).during("delete", &dir).map(drop)
 }

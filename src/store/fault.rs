@@ -1,4 +1,4 @@
-//! Lets tests interrupt a debug build at each step of a transaction. A release build has no such switch.
+//! Lets tests interrupt a debug build at each step of a transaction or an update. A release build has no such switch.
 
 /// `BRAIN_FAULT=kill:N`, `stop:N` or `fail:N` kills the process, stops it, or fails the write at the Nth step.
 #[cfg(debug_assertions)]

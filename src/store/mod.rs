@@ -4,7 +4,7 @@ mod baseline;
 mod catalog;
 pub mod corpus;
 mod discover;
-mod fault;
+pub mod fault;
 mod git;
 pub mod history;
 mod journal;

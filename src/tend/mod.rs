@@ -1,7 +1,7 @@
 //! Tending: missions that a model carries out on memory. They only propose.
 
 pub mod audit;
-pub mod briefs;
+
 pub mod credit;
 mod distil;
 mod material;
@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-pub use self::briefs::Mission;
+pub use crate::wiring::briefs::Mission;
 use crate::{
     activity::workspace::{self, Workspace},
     error::{Code, Error, Result},

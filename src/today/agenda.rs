@@ -32,6 +32,7 @@ pub enum Place {
     Check(Topic),
     Pairs(Kind),
     Stale,
+    Update,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -138,6 +139,17 @@ impl Agenda {
             "brain review",
             Place::Stale,
         ));
+        items.extend(review.update.as_ref().and_then(|version| {
+            row(
+                &format!("v{version}"),
+                "update",
+                Urgency::Normal,
+                1,
+                format!("Version {version} is available"),
+                "brain update",
+                Place::Update,
+            )
+        }));
         items.sort_by_key(|item| item.urgency);
         let is_snoozed = |item: &Item| {
             snoozes.get(&item.id).is_some_and(|snooze| {

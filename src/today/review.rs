@@ -31,6 +31,8 @@ pub struct Review {
     pub stale: Vec<Stale>,
     pub islands: Vec<Island>,
     pub missing_links: Vec<Suggestion>,
+    /// The version that waits to be installed.
+    pub update: Option<String>,
 }
 
 impl Review {
@@ -45,6 +47,7 @@ impl Review {
             pairs,
             next,
             stale: stale::find(store, catalog),
+            update: crate::engine::news::waiting(&store.paths).map(|release| release.version.to_string()),
             ..Self::default()
         }
     }

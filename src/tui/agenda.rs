@@ -82,6 +82,7 @@ impl App {
             Place::Review(at) => self.open_review(at),
             Place::Check(topic) => self.open_group(Group::Check(topic)),
             Place::Pairs(kind) => self.open_group(Group::Pairs(kind)),
+            Place::Update => self.open_section(super::tabs::system::Section::Update),
             Place::Stale => self.open_group(Group::Stale),
         }
     }

@@ -150,6 +150,7 @@ impl App {
             }
             Event::Progress(progress) => self.progress = progress,
             Event::Checked(done, total) => self.daily.progress = (done, total),
+            Event::Updating(progress) => self.follow_update(progress),
             Event::Notice(text) => self.complain(text),
             Event::Disk => self.is_outdated = true,
             Event::Resumed => self.effects.push_back(Effect::Repaint),

@@ -98,6 +98,9 @@ pub enum Action {
     ToggleTend,
     Tend,
     Probe,
+    LookForUpdate,
+    Update,
+    RollBack,
 }
 
 #[derive(Debug)]
@@ -183,6 +186,9 @@ pub const BINDINGS: &[Binding] = {
         on(System, "e", ToggleTend, "tending", "Turn tending on or off in this workspace"),
         on(System, "t", Tend, "tend now", "Run the worker's round now"),
         on(System, "c", Probe, "credit", "Ask the model provider whether it answers"),
+        on(System, "r", LookForUpdate, "check", "Look for a new release"),
+        on(System, "U", Update, "update", "Update to the newest release"),
+        on(System, "B", RollBack, "roll back", "Go back to the version before"),
         all("up k", Move(Up), "", "Move up"),
         all("down j", Move(Down), "", "Move down"),
         all("left h", Left, "", "Go to the pane on the left, or fold"),

@@ -58,6 +58,7 @@ pub enum Event {
     Progress(Option<(usize, usize)>),
     /// How many of how many notes doctor has read.
     Checked(usize, usize),
+    Updating(crate::engine::update::Progress),
     Notice(String),
     Disk,
     Resumed,

@@ -32,6 +32,8 @@ pub struct World {
     pub operations: Vec<Logged>,
     pub snoozes: Snoozes,
     pub pulse: Pulse,
+    /// The installer put this program in place, so it can update itself.
+    pub is_installed: bool,
 }
 
 impl World {
@@ -48,6 +50,7 @@ impl World {
             operations: vec![],
             snoozes: Snoozes::new(),
             pulse: Pulse::default(),
+            is_installed: false,
         }
     }
 
@@ -73,6 +76,7 @@ impl World {
         world.operations = log::recent(store, OPERATIONS, true);
         world.snoozes = agenda::snoozes(store);
         world.pulse = Pulse::read(&store.paths);
+        world.is_installed = crate::engine::update::managed(&store.paths).is_ok_and(|receipt| receipt.is_some());
         Ok(world)
     }
 

@@ -1,5 +1,7 @@
 //! Wires `brain` into editors: which hooks there are, what each tool's settings should say, and installing them.
 
+pub mod briefs;
+pub mod owned;
 pub mod print;
 pub mod probe;
 pub mod settings;
@@ -8,10 +10,7 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 
-use crate::{
-    paths::{Paths, real},
-    store::Store,
-};
+use crate::{paths::Paths, store::Store};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Hook {
@@ -54,10 +53,10 @@ pub const TIMEOUT: u64 = 5;
 /// With this set, a hook only checks that it could work, and says so.
 pub const PROBE: &str = "BRAIN_PROBE";
 
-/// This program, by a path that outlives an update. An editor's PATH may lack it, or have another `brain`.
+/// The installed program by a path that outlives an update, or else this one. An editor's PATH may lack it, or have another `brain`.
 pub fn program(paths: &Paths) -> PathBuf {
     let (running, engine) = (std::env::current_exe().unwrap_or("brain".into()), paths.data.join("engine/brain"));
-    if real(&running).starts_with(real(&paths.data.join("versions"))) { engine } else { running }
+    if engine.exists() { engine } else { running }
 }
 
 /// The words that run a subcommand on the memory that is open now.

@@ -39,7 +39,7 @@ pub struct Plan {
     #[serde(skip)]
     after: Option<Source>,
     #[serde(skip)]
-    is_install: bool,
+    pub is_install: bool,
 }
 
 fn receipt_file(paths: &Paths) -> PathBuf {
@@ -184,16 +184,20 @@ impl Plan {
         })
     }
 
-    pub fn uninstall(paths: &Paths) -> Result<Self> {
-        let plan = Self::new(paths, false, |root| {
-            strip(root, |_, _| false);
+    pub fn remove(paths: &Paths, hooks: bool, status_line: bool) -> Result<Self> {
+        Self::new(paths, false, |root| {
+            strip(root, |_, _| !hooks);
             let is_ours = root
                 .object_value("statusLine")
                 .as_ref()
                 .and_then(command_of)
                 .is_some_and(|command| ours(&command).is_some());
-            root.get("statusLine").filter(|_| is_ours).into_iter().for_each(|line| line.remove());
-        })?;
+            root.get("statusLine").filter(|_| is_ours && status_line).into_iter().for_each(|line| line.remove());
+        })
+    }
+
+    pub fn uninstall(paths: &Paths) -> Result<Self> {
+        let plan = Self::remove(paths, true, true)?;
         Ok(match plan.receipt(paths) {
             Some(receipt) => plan.leaving(receipt.before),
             None => plan,

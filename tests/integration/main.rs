@@ -7,6 +7,7 @@ mod contract;
 mod daily;
 mod doctor;
 mod editor;
+mod engine;
 mod gate;
 mod git;
 #[path = "../support/home.rs"]

@@ -34,7 +34,7 @@ fn two_homes_share_edit_share_again_and_settle_by_real_keys() {
     };
     let mut session = Session::start(&kim, &["tui"]);
     session
-        .expect("Nothing is waiting")
+        .expect("Git history")
         .send(&format!("p{}\r", share()))
         .expect("into which project")
         .send("\r")

@@ -118,8 +118,13 @@ impl Home {
 
     #[track_caller]
     pub fn git(&self, args: &[&str]) -> String {
+        self.git_in(&self.trunk(), args)
+    }
+
+    #[track_caller]
+    pub fn git_in(&self, dir: &Path, args: &[&str]) -> String {
         let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "core.quotepath=off"];
-        let output = self.program("git").arg("-C").arg(self.trunk()).args(identity).args(args).output().unwrap();
+        let output = self.program("git").arg("-C").arg(dir).args(identity).args(args).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
     }

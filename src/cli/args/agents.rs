@@ -10,8 +10,8 @@ pub enum Agents {
     Hooks {
         #[command(subcommand)]
         action: Option<Hooks>,
-        /// Whose set-up to print
-        #[arg(long, default_value = "claude")]
+        /// The editor
+        #[arg(long, global = true, default_value = "claude")]
         tool: Tool,
     },
     /// Serve memory to an agent over MCP, on standard input and output

@@ -2,13 +2,14 @@
 
 mod agents;
 mod daily;
+mod engine;
 mod memory;
 
 use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-pub use self::{agents::*, daily::*, memory::*};
+pub use self::{agents::*, daily::*, engine::*, memory::*};
 use crate::note::NoteType;
 
 /// Review and maintain a coding agent's markdown memory. Without a command, opens the console.
@@ -34,6 +35,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Sharing", &["knit", "push", "sync"]),
     ("History", &["log", "save", "forget"]),
     ("Set-up", &["init", "demo", "roots", "trust", "config", "completions", "version"]),
+    ("Installation", &["install", "update", "uninstall", "selftest", "migrate"]),
 ];
 
 /// The command, with its subcommands listed in groups.
@@ -58,6 +60,8 @@ pub enum Command {
     Daily(Daily),
     #[command(flatten)]
     Agents(Agents),
+    #[command(flatten)]
+    Engine(Engine),
     /// Find the notes that best match some words
     Recall(Recall),
     /// Write a new note

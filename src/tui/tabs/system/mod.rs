@@ -1,6 +1,7 @@
 //! System: the wiring, the queue and what it costs, and how notes are used.
 
 mod pages;
+mod updating;
 
 use ratatui::{
     Frame,
@@ -9,7 +10,8 @@ use ratatui::{
     text::Line,
 };
 
-use self::pages::{Page, Section};
+pub use self::pages::Section;
+use self::{pages::Page, updating::Run};
 use super::Screen;
 use crate::{
     activity::workspace::Workspace,
@@ -32,6 +34,8 @@ pub struct System {
     list: List,
     pager: Pager,
     is_reading: bool,
+    /// The update that is under way.
+    run: Option<Run>,
 }
 
 impl System {
@@ -45,6 +49,12 @@ impl System {
 }
 
 impl App {
+    pub fn open_section(&mut self, section: Section) {
+        self.system.list.resize(Section::ALL.len());
+        self.system.list.select(section as usize);
+        self.go(crate::tui::keymap::Tab::System);
+    }
+
     fn offer_rewiring(&mut self, plan: Result<Plan>) {
         match plan {
             Ok(plan) if plan.changed => {
@@ -60,7 +70,8 @@ impl App {
                 );
                 self.dialog = Some(Dialog::confirm_after(question, rows, |app| {
                     app.write(|world| {
-                        plan.apply(&world.store).map(|_| "Changed. It applies from the next conversation.".into())
+                        crate::engine::rewire(&world.store, plan)
+                            .map(|_| "Changed. It applies from the next conversation.".into())
                     })
                 }));
             }
@@ -115,6 +126,9 @@ impl Screen for SystemTab {
             }
             Action::Open | Action::Right => system.is_reading = true,
             Action::Left | Action::Back if system.is_reading => system.is_reading = false,
+            Action::LookForUpdate => app.look_for_update(),
+            Action::Update => app.offer_update(),
+            Action::RollBack => app.offer_rollback(),
             Action::Wire => app.offer_rewiring(Plan::install(&store, true, true)),
             Action::Unwire => app.offer_rewiring(Plan::uninstall(&store.paths)),
             Action::ToggleTend => app.toggle_tending(),
@@ -148,6 +162,10 @@ impl Screen for SystemTab {
         owner.is_none_or(|owner| app.system.page().is_some_and(|page| page.section == owner)).then_some(usual)
     }
 
+    fn obstacle(&self, app: &App, action: Action) -> Option<String> {
+        updating::obstacle(app, action)
+    }
+
     fn is_in_detail(&self, _app: &App) -> bool {
         true
     }
@@ -158,7 +176,7 @@ impl Screen for SystemTab {
             Layout::horizontal([Constraint::Length((area.width / 3).min(32)), Constraint::Fill(1)]).areas(area);
         let inner = panel(frame, theme, left, "System", !system.is_reading);
         system.list.draw(frame, theme, inner, true, 2, |at, _| {
-            let page = &system.pages[at];
+            let Some(page) = system.pages.get(at) else { return Vec::new() };
             vec![
                 text(page.section.title(), Style::new()).into(),
                 Line::from(text(format!("  {}", page.summary), if page.needs_care { theme.warn } else { theme.muted })),
@@ -166,6 +184,9 @@ impl Screen for SystemTab {
         });
         let inner =
             panel(frame, theme, right, system.page().map_or("", |page| page.section.title()), system.is_reading);
-        system.pager.draw(frame, theme, inner, 0..0);
+        match system.run.as_ref().filter(|_| system.page().is_some_and(|page| page.section == Section::Update)) {
+            Some(run) => run.draw(frame, theme, inner),
+            None => system.pager.draw(frame, theme, inner, 0..0),
+        }
     }
 }

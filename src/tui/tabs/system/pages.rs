@@ -29,6 +29,7 @@ pub enum Section {
     Wiring,
     Queue,
     Usage,
+    Update,
 }
 
 pub struct Page {
@@ -36,24 +37,24 @@ pub struct Page {
     pub summary: String,
     pub needs_care: bool,
     pub rows: Vec<Row>,
-    theme: Theme,
+    pub(super) theme: Theme,
 }
 
 impl Page {
-    fn say(&mut self, words: impl AsRef<str>) {
+    pub(super) fn say(&mut self, words: impl AsRef<str>) {
         self.rows.push(Row::new([text(words, Style::new())]));
     }
 
-    fn hint(&mut self, words: &str) {
+    pub(super) fn hint(&mut self, words: &str) {
         self.rows.extend([Row::default(), Row::new([text(words, self.theme.muted)])]);
     }
 
-    fn heading(&mut self, words: impl AsRef<str>) {
+    pub(super) fn heading(&mut self, words: impl AsRef<str>) {
         self.rows.extend((!self.rows.is_empty()).then(Row::default));
         self.rows.push(Row::new([text(words, self.theme.heading)]));
     }
 
-    fn entry(&mut self, label: &str, style: Style, words: impl AsRef<str>, remark: impl AsRef<str>) {
+    pub(super) fn entry(&mut self, label: &str, style: Style, words: impl AsRef<str>, remark: impl AsRef<str>) {
         self.rows.push(
             Row::new([text(words, Style::new()), text(format!("  {}", remark.as_ref()), self.theme.muted)])
                 .after(text(format!("{label} "), style)),
@@ -62,10 +63,10 @@ impl Page {
 }
 
 impl Section {
-    pub const ALL: [Self; 3] = [Self::Wiring, Self::Queue, Self::Usage];
+    pub const ALL: [Self; 4] = [Self::Wiring, Self::Queue, Self::Usage, Self::Update];
 
     pub fn title(self) -> &'static str {
-        ["Wiring", "Queue and spend", "Use of notes"][self as usize]
+        ["Wiring", "Queue and spend", "Use of notes", "Updates"][self as usize]
     }
 
     /// The keys that the footer shows with it.
@@ -74,6 +75,7 @@ impl Section {
             Self::Wiring => &[Action::Wire],
             Self::Queue => &[Action::ToggleTend, Action::Tend, Action::Probe],
             Self::Usage => &[],
+            Self::Update => &[Action::LookForUpdate, Action::Update, Action::RollBack],
         }
     }
 
@@ -84,6 +86,7 @@ impl Section {
             Self::Wiring => wiring(world, &mut page),
             Self::Queue => queue(world, &mut page),
             Self::Usage => usage(world, &mut page),
+            Self::Update => super::updating::describe(world, &mut page),
         };
         page
     }

@@ -1,20 +1,13 @@
-//! The missions, the briefs that describe them, and installing those as Claude Code subagents.
+//! The missions, and the briefs that describe them to a model or a subagent.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::path::PathBuf;
 
 use include_dir::{Dir, include_dir};
 use serde::Serialize;
 
-use crate::{
-    error::{IoContext, Result},
-    files::{self, Durability},
-    hash::Hash,
-    note::Frontmatter,
-    paths::Paths,
-};
+use crate::{note::Frontmatter, paths::Paths};
 
 static BRIEFS: Dir = include_dir!("$CARGO_MANIFEST_DIR/agents");
-const RECORD: &str = "wiring/agents.json";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -76,40 +69,9 @@ impl Mission {
     }
 }
 
-#[derive(Debug, Default, Serialize)]
-pub struct Placed {
-    pub changed: Vec<PathBuf>,
-    /// Files of the same name that are, or have become, the person's own.
-    pub kept: Vec<PathBuf>,
-}
-
-/// Each brief's place, and its text.
-pub fn places(paths: &Paths) -> impl Iterator<Item = (PathBuf, &'static [u8])> {
-    BRIEFS.files().map(|file| (paths.claude.join("agents").join(file.path()), file.contents()))
-}
-
-/// Puts the briefs in place or, with `is_wanted` false, takes them away. Only a file that we wrote is touched.
-pub fn place(paths: &Paths, is_wanted: bool) -> Result<Placed> {
-    let (record, mut placed) = (paths.state.join(RECORD), Placed::default());
-    let mut written: BTreeMap<PathBuf, Hash> = files::read_json(&record)?.unwrap_or_default();
-    for (file, text) in places(paths) {
-        let now = files::optional(files::read(&file, files::MAX_NOTE)).during("read", &file)?.map(Hash::of);
-        if now.is_some_and(|now| now != Hash::of(text) && written.get(&file) != Some(&now)) {
-            placed.kept.push(file);
-        } else if now != is_wanted.then(|| Hash::of(text)) {
-            if is_wanted {
-                files::write_private(&file, text, Durability::Synced)?
-            } else {
-                std::fs::remove_file(&file).during("delete", &file)?
-            }
-            written.insert(file.clone(), Hash::of(text));
-            placed.changed.push(file);
-        }
-    }
-    if !placed.changed.is_empty() {
-        files::write_json(&record, &written)?;
-    }
-    Ok(placed)
+/// Each brief's place as a subagent, and its text.
+pub fn subagents(paths: &Paths) -> Vec<(PathBuf, Vec<u8>)> {
+    BRIEFS.files().map(|file| (paths.claude.join("agents").join(file.path()), file.contents().to_vec())).collect()
 }
 
 #[cfg(test)]

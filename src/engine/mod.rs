@@ -1,0 +1,25 @@
+//! The installation: immutable versions, a link to the one in use, and what the person chose. It never touches a note.
+
+pub mod extras;
+pub mod install;
+mod layout;
+pub mod migrate;
+pub mod news;
+mod receipt;
+pub mod release;
+pub mod selftest;
+mod timer;
+pub mod uninstall;
+pub mod update;
+
+pub use self::{
+    layout::Layout,
+    receipt::{Extra, Receipt},
+};
+use crate::{error::Result, store::Store, wiring::settings::Plan};
+
+/// Changes the editor's settings and records the choice, so that no update takes it back.
+pub fn rewire(store: &Store, plan: Plan) -> Result<Plan> {
+    let done = plan.apply(store)?;
+    Receipt::choose(&store.paths, &[Extra::Hooks, Extra::Statusline], done.is_install).map(|()| done)
+}
