@@ -23,6 +23,7 @@ mod model;
 mod net;
 mod note;
 mod notes;
+mod observer;
 mod paths;
 mod process;
 mod recall;

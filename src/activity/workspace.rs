@@ -24,11 +24,32 @@ const FILE: &str = "workspaces.json";
 pub struct Workspace {
     /// Its conversations and notes may go to the model in the background.
     pub tend: bool,
+    /// Its running conversations are read, and may go to the model.
+    pub observe: bool,
+    /// The observer's settings that differ here.
+    pub observer: serde_json::Map<String, serde_json::Value>,
+    /// By detector.
+    pub grants: BTreeMap<String, Grant>,
     /// No background call is made for it, whatever else is on.
     pub muted: bool,
     /// What a later version stores here survives a rollback.
     #[serde(flatten)]
     pub others: BTreeMap<String, serde_json::Value>,
+}
+
+/// The files that a detector may read, and the commands that it may run, word for word.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Grant {
+    pub reads: Vec<String>,
+    pub runs: Vec<String>,
+}
+
+impl Grant {
+    pub fn covers(&self, other: &Self) -> bool {
+        other.reads.iter().all(|path| self.reads.contains(path))
+            && other.runs.iter().all(|line| self.runs.contains(line))
+    }
 }
 
 /// The top of the checkout around a folder or, outside one, the folder itself.

@@ -61,6 +61,7 @@ pub fn perform(store: &Store, out: Output, command: Agents) -> Result<Exit> {
                 page.say(if drained.ran { "The round is done." } else { "A worker is running already." });
             })
         }
+        Agents::Observe { action } => super::observe::observe(store, out, action),
         Agents::Audit { recover } => show_audit(store, out, recover),
         Agents::Credit => {
             let credit = Credit::of(store, true);

@@ -9,6 +9,7 @@ mod history;
 mod inbox;
 mod knit;
 mod notes;
+mod observe;
 mod output;
 mod recall;
 mod setup;
@@ -109,7 +110,7 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
     }
     if !matches!(
         command,
-        Command::Agents(args::Agents::Drain)
+        Command::Agents(args::Agents::Drain | args::Agents::Observe { action: Some(args::Observe::Work { .. }) })
             | Command::Engine(args::Engine::Update(
                 args::Update { check: true, .. } | args::Update { unattended: true, .. }
             ))

@@ -31,6 +31,7 @@ pub struct Config {
     pub transcript: Transcript,
     pub worker: Worker,
     pub update: Update,
+    pub observer: Observer,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -82,6 +83,7 @@ impl Default for Config {
             transcript: Transcript::default(),
             worker: Worker::default(),
             update: Update::default(),
+            observer: Observer::default(),
         }
     }
 }
@@ -172,6 +174,34 @@ impl Default for Update {
     }
 }
 
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Observer {
+    pub pass_characters: usize,
+    pub pass_seconds: u32,
+    pub task_tokens: usize,
+    pub hour_tokens: usize,
+    pub deadline_seconds: u32,
+    pub finish_gate: bool,
+    pub debug: bool,
+    pub off: Vec<String>,
+}
+
+impl Default for Observer {
+    fn default() -> Self {
+        Self {
+            pass_characters: 6_000,
+            pass_seconds: 90,
+            task_tokens: 100_000,
+            hour_tokens: 60_000,
+            deadline_seconds: 60,
+            finish_gate: true,
+            debug: false,
+            off: Vec::new(),
+        }
+    }
+}
+
 impl Config {
     pub fn load(paths: &Paths) -> Result<Self> {
         Self::parse(&files::read_text(&paths.config_file())?.unwrap_or_default(), paths)
@@ -203,6 +233,11 @@ impl Config {
     pub fn get(&self, key: &Key) -> Value {
         let all = serde_json::to_value(self).unwrap_or_default();
         key.name.split('.').fold(&all, |table, part| &table[part]).clone()
+    }
+
+    /// What `typed` would be as the value of `key`.
+    pub fn value(paths: &Paths, key: &Key, typed: &str) -> Result<Value> {
+        Ok(Self::parse(&format!("{} = {}", key.name, value_for(key, typed)?), paths)?.get(key))
     }
 
     /// Stores `typed` under `key`, read as the type of that key's default.

@@ -20,6 +20,7 @@ use crate::{
     error::{Code, Error, Result},
     model::OWN_CALL,
     net::variable,
+    observer::{self, hook::Delivery},
     paths::real,
     process,
     session::{archive, briefing, frame::Frame, pointers, tools::Call},
@@ -90,15 +91,17 @@ impl Invocation {
                 say(format!("{PROBE} {}", open(&setup).err().map(|error| error.message).unwrap_or_default()))
             }
             Some(hook) if variable(OWN_CALL).is_none() => {
-                let reply = read_input().and_then(|input| self.answer(hook, setup, &input));
+                let mut faults = Vec::new();
+                let reply = read_input().and_then(|input| self.answer(hook, setup, &input, &mut faults));
                 reply.iter().flatten().for_each(|reply| say(reply.to_string()));
-                log(reply.err().map(|error| error.message));
+                log(reply.err().or(faults.pop()).map(|error| error.message));
             }
             _ => {}
         }
     }
 
-    fn answer(&self, hook: Hook, mut setup: Setup, input: &Value) -> Result<Option<Value>> {
+    /// Memory and the observer each have their say, even if the other fails.
+    fn answer(&self, hook: Hook, mut setup: Setup, input: &Value, faults: &mut Vec<Error>) -> Result<Option<Value>> {
         let text = |name: &str| input[name].as_str().unwrap_or_default();
         let id = input["session_id"].as_str().unwrap_or(text("conversation_id"));
         let cwd = [text("cwd"), input["workspace_roots"][0].as_str().unwrap_or_default()]
@@ -108,10 +111,48 @@ impl Invocation {
         setup.trunk = setup.trunk.map(|typed| setup.paths.expand(&typed, &setup.paths.cwd));
         setup.paths.cwd = cwd.map_or(setup.paths.cwd, real);
         state::check_format(&setup.paths)?;
-        let frame = match hook {
+        let transcript = setup.paths.expand(Path::new(text("transcript_path")), &setup.paths.cwd);
+        let call = Call { tool: text("tool_name"), input: &input["tool_input"], response: &input["tool_response"] };
+        let has_failed = text("hook_event_name") == "PostToolUseFailure";
+        let firing = observer::hook::Firing {
+            hook,
+            conversation: id,
+            transcript: &transcript,
+            edited: call.path().filter(|_| call.is_edit() && !has_failed),
+            last_reply: text("last_assistant_message"),
+            is_continued: input["stop_hook_active"] == true,
+            is_subagent: input["agent_id"].is_string(),
+        };
+        let memory = self.recollect(&setup, &firing, input, (!has_failed).then_some(&call));
+        let memory = memory.map_err(|error| faults.push(error)).unwrap_or_default().finish();
+        let advice = (!self.is_cursor)
+            .then(|| observer::hook::observe(&setup, &firing).map_err(|error| faults.push(error)).ok());
+        let Delivery { for_agent, for_person } = advice.flatten().unwrap_or_default();
+
+        let event = hook.events().iter().find(|event| **event == text("hook_event_name")).unwrap_or(&hook.events()[0]);
+        let mut reply = match memory.into_iter().chain(for_agent).collect::<Vec<_>>().join("\n") {
+            context if context.is_empty() => json!({}),
+            context if self.is_cursor => json!({ "additional_context": context }),
+            context if hook == Hook::Stop => json!({ "decision": "block", "reason": context }),
+            context => json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": context } }),
+        };
+        for_person.into_iter().for_each(|message| reply["systemMessage"] = message.into());
+        Ok((reply != json!({})).then_some(reply))
+    }
+
+    /// What memory does at this hook, and has to say.
+    fn recollect(
+        &self,
+        setup: &Setup,
+        firing: &observer::hook::Firing,
+        input: &Value,
+        call: Option<&Call>,
+    ) -> Result<Frame> {
+        let (id, text) = (firing.conversation, |name: &str| input[name].as_str().unwrap_or_default());
+        Ok(match firing.hook {
             Hook::SessionStart if matches!(text("source"), "resume" | "fork") => Frame::default(),
             Hook::SessionStart => {
-                let store = open(&setup)?;
+                let store = open(setup)?;
                 let mut frame = briefing::brief(&store, id, !self.is_cursor)?;
                 news::at_session_start(&store).into_iter().flatten().for_each(|news| frame.say(&news));
                 // It sets the baseline that the agent's edits will be seen against.
@@ -119,37 +160,25 @@ impl Invocation {
                 frame
             }
             Hook::Prompt => {
-                let store = open(&setup)?;
+                let store = open(setup)?;
                 match pointers::point(&store, id, text("prompt")) {
                     Err(error) if error.code == Code::Timeout => worker::wake(&store).map(|()| Frame::default())?,
                     frame => frame?,
                 }
             }
-            Hook::PostTool if text("hook_event_name") != "PostToolUseFailure" => {
-                let call =
-                    Call { tool: text("tool_name"), input: &input["tool_input"], response: &input["tool_response"] };
+            Hook::PostTool if let Some(call) = call => {
                 call.count_lines(&setup.paths, id)?;
-                if call.concerns_notes() { call.follow(&open(&setup)?, id)? } else { Frame::default() }
+                if call.concerns_notes() { call.follow(&open(setup)?, id)? } else { Frame::default() }
             }
             Hook::PostTool | Hook::Stop => Frame::default(),
             Hook::PreCompact | Hook::SessionEnd => {
-                let store = open(&setup)?;
-                if archive::end(
-                    &store,
-                    id,
-                    &store.paths.expand(Path::new(text("transcript_path")), &store.paths.cwd),
-                    &store.paths.cwd,
-                )? {
+                let store = open(setup)?;
+                if archive::end(&store, id, firing.transcript, &store.paths.cwd)? {
                     worker::ask_to_save(&store.paths).and_then(|()| worker::wake(&store))?;
                 }
                 Frame::default()
             }
-        };
-        let event = hook.events().iter().find(|event| **event == text("hook_event_name")).unwrap_or(&hook.events()[0]);
-        Ok(frame.finish().map(|context| match self.is_cursor {
-            true => json!({ "additional_context": context }),
-            false => json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": context } }),
-        }))
+        })
     }
 }
 

@@ -199,3 +199,11 @@ impl<'a> Search<'a> {
         }
     }
 }
+
+/// The notes in an agent's reach that are most like a text, the best first.
+pub fn related(store: &Store, text: &str, limit: usize) -> Result<Vec<NoteId>> {
+    let text = text[..text.floor_char_boundary(30_000)].into();
+    let query = Query { text, limit, reach: Some(Reach::of(store)), ..Query::default() };
+    let (index, ranking) = (Index::open(store, &|_, _| {})?, Ranking::load(store));
+    Ok(Search::run(store, &index, &ranking, &query)?.scored().take(limit).map(|(note, _)| note).collect())
+}

@@ -27,8 +27,7 @@ pub fn end(store: &Store, id: &str, transcript: &Path, workspace: &Path) -> Resu
     };
     let record = Record::update(&store.paths, id, |record| {
         if record.archive.is_none() {
-            (record.workspace, record.trunk) =
-                (workspace::top(workspace), (!store.discovers).then(|| store.trunk().dir.clone()));
+            (record.workspace, record.trunk) = (workspace::top(workspace), store.named_trunk());
         }
         (record.transcript, record.ended, record.is_behind) = (transcript.to_owned(), store.clock.now(), true);
     })?;

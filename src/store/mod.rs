@@ -139,6 +139,17 @@ impl Store {
         &self.roots[0]
     }
 
+    /// The folder that is open in place of the trunk.
+    pub fn named_trunk(&self) -> Option<PathBuf> {
+        (!self.discovers).then(|| self.trunk().dir.clone())
+    }
+
+    /// The store as an agent in a workspace would open it.
+    pub fn in_workspace(&self, workspace: &Path, trunk: Option<PathBuf>) -> Result<Self> {
+        let paths = Paths { cwd: workspace.to_owned(), ..self.paths.clone() };
+        Self::open(&Setup { paths, clock: self.clock, actor: Actor::Agent, trunk })
+    }
+
     /// Refuses a `--trunk` that is no folder, which is more likely a slip than a wish for an empty one.
     pub fn require_named_trunk(&self) -> Result<()> {
         match std::fs::read_dir(&self.trunk().dir) {

@@ -80,6 +80,13 @@ impl Store {
         projects.filter(is_checkout).map(|project| (project.name.to_lowercase(), project.top)).collect()
     }
 
+    /// The transcript of the conversation that was last active in the working directory.
+    pub fn latest_transcript(&self) -> Option<PathBuf> {
+        let dir = self.paths.claude.join("projects").join(slug(&self.paths.cwd.to_string_lossy()));
+        let transcripts = files::names_in(&dir).into_iter().filter(|name| name.ends_with(".jsonl"));
+        transcripts.map(|name| dir.join(name)).min_by_key(|file| files::age(file))
+    }
+
     /// The project that a note belongs to.
     pub fn project_of<'a>(&'a self, note: &'a NoteId) -> Option<&'a str> {
         self.root(&note.root).ok()?.project_of(&note.path)

@@ -22,7 +22,7 @@ use crate::{
         is_index, links, slug, stem,
     },
     notes::remember,
-    recall::{Index, Query, Ranking, Search},
+    recall::related,
     secrets::Masked,
     session::{archive, queue::Record},
     store::{Catalog, Reach, Store},
@@ -62,17 +62,6 @@ enum FactSort {
 pub struct Job {
     record: Record,
     turns: Vec<Event>,
-}
-
-fn related(store: &Store, text: &str, limit: usize) -> Result<Vec<NoteId>> {
-    let query = Query {
-        text: text[..text.floor_char_boundary(20_000)].into(),
-        limit,
-        reach: Some(Reach::of(store)),
-        ..Query::default()
-    };
-    let (index, ranking) = (Index::open(store, &|_, _| {})?, Ranking::load(store));
-    Ok(Search::run(store, &index, &ranking, &query)?.scored().take(limit).map(|(note, _)| note).collect())
 }
 
 pub fn prepare(store: &Store, catalog: &Catalog, record: Record) -> Result<Errand> {

@@ -25,13 +25,13 @@ use crate::{
     hash::Hash,
     inbox::{self, ProposalKind},
     knit::provenance,
+    observer,
     paths::Paths,
     process,
     recall::Index,
     session::{archive, queue::Record},
     store::{
-        Setup, Store,
-        history::Actor,
+        Store,
         state::{self, Lock},
     },
 };
@@ -86,18 +86,8 @@ pub fn drain(store: &Store) -> Result<Drained> {
     Ok(drained)
 }
 
-/// The store as an agent in a workspace would open it.
-fn open_in(store: &Store, workspace: &std::path::Path, trunk: Option<PathBuf>) -> Result<Store> {
-    Store::open(&Setup {
-        paths: Paths { cwd: workspace.to_owned(), ..store.paths.clone() },
-        clock: store.clock,
-        actor: Actor::Agent,
-        trunk,
-    })
-}
-
 fn round(store: &Store, end: Instant, drained: &mut Drained) {
-    let (paths, own_trunk) = (&store.paths, (!store.discovers).then(|| store.trunk().dir.clone()));
+    let (paths, own_trunk) = (&store.paths, store.named_trunk());
     let mut note = |outcome: Result<()>| drained.errors.extend(outcome.err().map(|error| error.message));
     Pulse::announce(paths, "archiving");
     note(store.snapshot().map(drop));
@@ -105,7 +95,8 @@ fn round(store: &Store, end: Instant, drained: &mut Drained) {
     for record in Record::all(paths) {
         if record.is_behind && record.transcript.exists() {
             note(
-                open_in(store, &record.workspace, record.trunk.clone())
+                store
+                    .in_workspace(&record.workspace, record.trunk.clone())
                     .and_then(|store| archive::write(&store, &record, state::PATIENCE)),
             );
         } else if !record.is_queued() && store.clock.days_since(record.ended) > store.config.history.keep_days.into() {
@@ -118,6 +109,7 @@ fn round(store: &Store, end: Instant, drained: &mut Drained) {
     Pulse::announce(paths, "indexing");
     note(Index::open(store, &|_, _| {}).map(drop).and_then(|()| usage::fold(paths)));
     Conversation::sweep(paths);
+    note(observer::sweep(paths, store.clock));
     if store.config.model.provider == Provider::None {
         return;
     }
@@ -127,7 +119,8 @@ fn round(store: &Store, end: Instant, drained: &mut Drained) {
     for (workspace, trunk) in
         queued.chain(here).filter(|(top, _)| Workspace::at(paths, top).may_tend()).collect::<BTreeSet<_>>()
     {
-        if let Err(error) = open_in(store, &workspace, trunk).and_then(|store| tend(&store, end, &mut drained.outcomes))
+        if let Err(error) =
+            store.in_workspace(&workspace, trunk).and_then(|store| tend(&store, end, &mut drained.outcomes))
         {
             // What failed here, such as credit or time, would fail in the next workspace too.
             return drained.errors.push(error.message);

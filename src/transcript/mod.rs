@@ -89,7 +89,18 @@ pub struct Cursor {
 
 impl Cursor {
     /// Reads on to the last whole line.
-    pub fn read(&mut self, file: &Path, caps: Caps, mut emit: impl FnMut(Event)) -> Result<()> {
+    pub fn read(&mut self, file: &Path, caps: Caps, emit: impl FnMut(Event)) -> Result<()> {
+        self.read_where(file, caps, |_| true, emit)
+    }
+
+    /// As [`Self::read`], without the lines whose working directory fails a test.
+    pub fn read_where(
+        &mut self,
+        file: &Path,
+        caps: Caps,
+        mut is_wanted: impl FnMut(&Path) -> bool,
+        mut emit: impl FnMut(Event),
+    ) -> Result<()> {
         let (mut opened, size) = files::open(file).during("read", file)?;
         if size < self.offset {
             *self = Self::default();
@@ -113,6 +124,7 @@ impl Cursor {
                 return Ok(());
             }
             self.offset += length as u64;
+            let parsed = parsed.filter(|line| line["cwd"].as_str().is_none_or(|dir| is_wanted(dir.as_ref())));
             parsed.into_iter().for_each(|parsed| self.project(&parsed, caps, &mut emit));
         }
     }

@@ -33,6 +33,7 @@ pub fn places(store: &Store) -> Places {
         (paths.config.clone(), true),
         (paths.state.join(state::INBOX), false),
         (paths.state.join("history"), false),
+        (paths.state.join(crate::observer::TASKS), false),
         (paths.state.join(crate::activity::pulse::FOLDER), false),
     ];
     for root in &store.roots {
@@ -63,9 +64,9 @@ fn matters(path: &Path, places: &Places) -> bool {
     let is_hidden = within.split('/').rev().skip(1).any(|folder| folder.starts_with('.')) || within == ".git";
     let is_ours = [".md", ".MD", "ranking.json", ".toml", ".brainignore"].iter().any(|ending| within.ends_with(ending));
     let is_record = within.ends_with(".json")
-        && (base.ends_with(state::INBOX)
-            || base.ends_with("history")
-            || base.ends_with(crate::activity::pulse::FOLDER));
+        && [state::INBOX, "history", crate::activity::pulse::FOLDER, crate::observer::TASKS]
+            .iter()
+            .any(|folder| base.ends_with(folder));
     // A folder that was moved away can no longer be told from a file.
     let is_folder = path.is_dir() || (places[base] && !path.exists() && !within.contains(".tmp"));
     !is_hidden && (is_ours || is_record || is_folder)

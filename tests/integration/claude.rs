@@ -110,3 +110,19 @@ fn memory_reaches_the_model_and_the_conversation_reaches_the_inbox() {
     );
     assert!(!holds(&home.dir.join(".local"), "SUCCESS42") && !holds(&home.dir.join(".cache"), "SUCCESS42"));
 }
+
+#[test]
+#[ignore = "needs the Claude Code CLI"]
+fn the_observers_advice_reaches_the_agent() {
+    let advice = crate::observer::advice("drift", "Only touch the docs", "The user asked for docs only.", 0.9);
+    let (model, mut home) = (Server::start(move |_, _| answer(&json!({ "advice": [advice] }), 100)), shop());
+    home.with_model(&model, "[observer]\npass_characters = 10\n");
+    home.ok(&["observe", "enable"]);
+    let wait = format!("until '{BRAIN}' observe why | grep -q 'docs only'; do sleep 0.1; done");
+    let script =
+        ["echo SUCCESS$((40 + 2))", "sleep 1", &wait].map(|command| tool("Bash", json!({ "command": command })));
+    let sent = converse(&mut home, "Only touch the docs.", script.into());
+    assert!(sent.contains("second opinion") && sent.contains("The user asked for docs only."));
+    assert!(model.received().iter().all(|request| !request.body.contains("SUCCESS42")));
+    assert_eq!(home.ok(&["observe", "stats"])["advice"]["delivered"], 1);
+}

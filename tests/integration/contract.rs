@@ -38,6 +38,9 @@ fn every_command_keeps_its_json() {
     let proposal =
         json!({ "title": "T", "changes": [{ "path": "new.md", "content": "x" }, { "path": "x.txt", "content": "x" }] });
     home.write(home.dir.join("p.json"), proposal.to_string());
+    let failure =
+        crate::editor::said("user", json!([{ "type": "tool_result", "is_error": true, "content": "it broke down" }]));
+    home.write(home.dir.join("t.jsonl"), format!("{failure}\n").repeat(3));
     let script = include_str!("../fixtures/commands.txt");
     let (mut id, mut code) = (String::new(), String::new());
     for line in script.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {

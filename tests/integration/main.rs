@@ -19,6 +19,7 @@ mod manual;
 mod mcp;
 mod model;
 mod notes;
+mod observer;
 mod pair;
 #[path = "../support/pty.rs"]
 mod pty;

@@ -30,6 +30,11 @@ pub enum Agents {
         #[arg(long, short)]
         yes: bool,
     },
+    /// Get a second opinion on running conversations; off until you enable it
+    Observe {
+        #[command(subcommand)]
+        action: Option<super::Observe>,
+    },
     /// Do the worker's round now: archive, save, index, and tend where that is enabled
     Drain,
     /// Show what became of each conversation

@@ -4,12 +4,13 @@ mod agents;
 mod daily;
 mod engine;
 mod memory;
+mod observe;
 
 use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-pub use self::{agents::*, daily::*, engine::*, memory::*};
+pub use self::{agents::*, daily::*, engine::*, memory::*, observe::*};
 use crate::note::NoteType;
 
 /// Review and maintain a coding agent's markdown memory. Without a command, opens the console.
@@ -31,7 +32,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Review", &["doctor", "review", "coherence", "next", "metrics", "map", "snooze"]),
     ("Notes", &["list", "show", "edit", "mv", "archive", "propose"]),
     ("Upkeep", &["wash", "leakcheck"]),
-    ("Agents", &["hooks", "mcp", "tend", "audit", "credit", "utility", "drain", "statusline", "capsule"]),
+    ("Agents", &["hooks", "mcp", "tend", "observe", "audit", "credit", "utility", "drain", "statusline", "capsule"]),
     ("Sharing", &["knit", "push", "sync"]),
     ("History", &["log", "save", "forget"]),
     ("Set-up", &["init", "demo", "roots", "trust", "config", "completions", "version"]),

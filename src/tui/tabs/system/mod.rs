@@ -1,5 +1,6 @@
-//! System: the wiring, the queue and what it costs, and how notes are used.
+//! System: the wiring, the queue and what it costs, the observer, how notes are used, and updates.
 
+mod observing;
 mod pages;
 mod updating;
 
@@ -132,6 +133,10 @@ impl Screen for SystemTab {
             Action::Wire => app.offer_rewiring(Plan::install(&store, true, true)),
             Action::Unwire => app.offer_rewiring(Plan::uninstall(&store.paths)),
             Action::ToggleTend => app.toggle_tending(),
+            Action::ToggleObserve => app.toggle_observing(),
+            Action::Mute => app.toggle_mute(),
+            Action::KeepAdvice => app.keep_advice(),
+            Action::ObserveNow => app.observe_now(),
             Action::Tend => app.write(|world| {
                 worker::wake(&world.store)
                     .map(|()| "The worker has started. What it proposes will appear in Review.".into())

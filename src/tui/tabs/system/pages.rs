@@ -28,6 +28,7 @@ const MAX_LISTED: usize = 20;
 pub enum Section {
     Wiring,
     Queue,
+    Observer,
     Usage,
     Update,
 }
@@ -63,10 +64,10 @@ impl Page {
 }
 
 impl Section {
-    pub const ALL: [Self; 4] = [Self::Wiring, Self::Queue, Self::Usage, Self::Update];
+    pub const ALL: [Self; 5] = [Self::Wiring, Self::Queue, Self::Observer, Self::Usage, Self::Update];
 
     pub fn title(self) -> &'static str {
-        ["Wiring", "Queue and spend", "Use of notes", "Updates"][self as usize]
+        ["Wiring", "Queue and spend", "Observer", "Use of notes", "Updates"][self as usize]
     }
 
     /// The keys that the footer shows with it.
@@ -74,6 +75,7 @@ impl Section {
         match self {
             Self::Wiring => &[Action::Wire],
             Self::Queue => &[Action::ToggleTend, Action::Tend, Action::Probe],
+            Self::Observer => &[Action::ToggleObserve, Action::Mute, Action::KeepAdvice, Action::ObserveNow],
             Self::Usage => &[],
             Self::Update => &[Action::LookForUpdate, Action::Update, Action::RollBack],
         }
@@ -85,6 +87,7 @@ impl Section {
         page.summary = match self {
             Self::Wiring => wiring(world, &mut page),
             Self::Queue => queue(world, &mut page),
+            Self::Observer => super::observing::describe(world, &mut page),
             Self::Usage => usage(world, &mut page),
             Self::Update => super::updating::describe(world, &mut page),
         };

@@ -1,0 +1,44 @@
+//! What the model is shown of memory: the facts that bear on the new turns, and nothing marked as private.
+
+use std::collections::HashSet;
+
+use crate::{
+    display::one_line,
+    error::Result,
+    knit::marks::{is_private_note, marked},
+    note::{
+        Note,
+        facts::Outline,
+        words::{Analyser, is_common},
+    },
+    recall::related,
+    store::Store,
+    transcript::keep,
+};
+
+const NOTES: usize = 4;
+const CHARACTERS: usize = 600;
+
+/// Each note as `ROOT:path`, and its text.
+pub fn bearing_on(store: &Store, turns: &str) -> Result<Vec<(String, String)>> {
+    let (mut analyser, mut wanted) = (Analyser::default(), HashSet::new());
+    analyser.terms(turns, &mut |term| wanted.extend((!is_common(term.text)).then(|| term.text.to_owned())));
+    let notes = related(store, turns, 2 * NOTES)?.into_iter().filter_map(|id| Some((store.open_note(&id).ok()?, id)));
+    let shown = notes.filter(|(note, _)| !is_private_note(note));
+    let shown = shown.map(|(note, id)| (format!("{}:{}", id.root, id.path), gist(&mut analyser, &note, &wanted)));
+    Ok(shown.filter(|(_, text)| !text.is_empty()).take(NOTES).collect())
+}
+
+fn gist(analyser: &mut Analyser, note: &Note, wanted: &HashSet<String>) -> String {
+    let outline = Outline::of(note.text());
+    let personal = marked(note.text(), &outline);
+    let open = outline.facts.iter().enumerate().filter(|(at, _)| !personal.contains(at));
+    let mut facts: Vec<_> = open.map(|(_, fact)| fact.text).collect();
+    facts.sort_by_cached_key(|text| {
+        let mut shared = HashSet::new();
+        analyser.terms(text, &mut |term| shared.extend(wanted.get(term.text)));
+        std::cmp::Reverse(shared.len())
+    });
+    let description = note.frontmatter.text("description").filter(|text| !facts.contains(text));
+    one_line(&keep(&description.into_iter().chain(facts).collect::<Vec<_>>().join("\n"), CHARACTERS))
+}

@@ -1,0 +1,38 @@
+//! The observer: a second opinion on a running conversation, in the workspaces where a person asked for one.
+//!
+//! Hooks spool the transcript's projection and deliver advice. A short-lived worker runs the detectors over the spool,
+//! and the gate decides who hears what they found.
+
+mod advice;
+mod budget;
+pub mod consent;
+pub mod detector;
+pub mod hook;
+mod memory;
+pub mod pass;
+pub mod report;
+mod request;
+mod rules;
+mod sources;
+mod spool;
+mod task;
+mod touched;
+
+use std::path::PathBuf;
+
+pub use self::{
+    advice::{Advice, Audience, Status},
+    task::{Task, sweep},
+};
+use crate::paths::Paths;
+
+/// The ledgers' folder, within the state.
+pub const TASKS: &str = "observer/tasks";
+
+fn folder(paths: &Paths) -> PathBuf {
+    paths.state.join("observer")
+}
+
+fn seconds_between(earlier: jiff::Timestamp, later: jiff::Timestamp) -> i64 {
+    later.as_second() - earlier.as_second()
+}
