@@ -8,17 +8,13 @@ fail() {
 }
 
 here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
-features=
 for arg in "$@"; do
-  shift
   case $arg in
-    --embeddings) features=embeddings ;;
     -h | --help)
-      echo "usage: ./install.sh [--yes] [--embeddings] [--with OFFER] [--without OFFER] [--source URL] [--signers FILE] [--bin DIR]"
+      echo "usage: ./install.sh [--yes] [--with OFFER] [--without OFFER] [--source URL] [--signers FILE] [--bin DIR]"
       echo "OFFER is one of: hooks agents mcp statusline completions man timer"
       exit 0
       ;;
-    *) set -- "$@" "$arg" ;;
   esac
 done
 
@@ -30,5 +26,5 @@ found=$(cargo --version | sed 's/^cargo 1\.\([0-9]*\).*/\1/')
 [ "$found" -ge "$needed" ] || fail "Rust 1.$needed or later is needed, and this is 1.$found. Run rustup update."
 
 target=${CARGO_TARGET_DIR:-$here/target}
-cargo build --release --locked --manifest-path "$here/Cargo.toml" --target-dir "$target" --features "$features"
+cargo build --release --locked --manifest-path "$here/Cargo.toml" --target-dir "$target"
 exec "$target/release/brain" install --from "$here" "$@"

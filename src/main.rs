@@ -37,6 +37,10 @@ mod tui;
 mod wash;
 mod wiring;
 
+/// Reading thousands of notes is mostly small allocations, for which the system's allocator is slow.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     std::process::ExitCode::from(cli::run() as u8)
 }

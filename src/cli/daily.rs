@@ -57,10 +57,11 @@ pub fn perform(store: &Store, out: Output, command: Daily) -> Result<Exit> {
             })
         }
         Daily::Metrics => {
-            let metrics = Metrics::take(store, &catalog, &crate::doctor::examine(store, &catalog, &|_, _| {}));
+            let (catalog, report) = crate::doctor::examine_afresh(store, &|_, _| {});
+            let metrics = Metrics::take(store, &catalog, &report);
             out.show(&metrics, |page| print_metrics(page, &metrics))
         }
-        Daily::Review { action: None } => review(store, &catalog, out),
+        Daily::Review { action: None } => review(store, out),
         Daily::Review { action: Some(action) } => {
             let suggestion = |id: &str| {
                 kinship::suggestions(store, &Graph::of(store, &catalog))
@@ -167,8 +168,10 @@ fn section<T>(page: &mut Page, title: &str, hint: &str, rows: &[T], mut print: i
     }
 }
 
-fn review(store: &Store, catalog: &Catalog, out: Output) -> Result<Exit> {
-    let review = output::with_progress("Checking", |progress| Review::of(store, catalog, progress));
+fn review(store: &Store, out: Output) -> Result<Exit> {
+    let (catalog, report) =
+        output::with_progress("Checking", |progress| crate::doctor::examine_afresh(store, progress));
+    let review = Review::of(store, &catalog, report);
     out.show(&review, |page| {
         doctor::print_findings(page, store, &review.doctor, 3);
         section(page, "Pairs", "`brain coherence` lists them all", &review.pairs, |page, pair| {

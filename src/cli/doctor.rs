@@ -12,7 +12,7 @@ use crate::{
     doctor::{self, Report, Status},
     error::{Exit, Result},
     inbox::Submitted,
-    store::{Catalog, Store},
+    store::Store,
 };
 
 /// Findings of one check that are listed for a person; JSON has them all.
@@ -26,8 +26,7 @@ pub fn doctor(store: &Store, out: Output, fix: Option<Vec<String>>, lists_all: b
         #[serde(flatten)]
         submitted: &'a Submitted,
     }
-    let catalog = Catalog::load(store);
-    let report = output::with_progress("Checking", |progress| doctor::examine(store, &catalog, progress));
+    let (catalog, report) = output::with_progress("Checking", |progress| doctor::examine_afresh(store, progress));
     let submitted = fix.map(|only| doctor::propose(store, &catalog, &report, &only)).transpose()?;
     out.show(&Examined { report: &report, submitted: submitted.as_ref().unwrap_or(&Submitted::default()) }, |page| {
         print_findings(page, store, &report, if lists_all { usize::MAX } else { MAX_LISTED });

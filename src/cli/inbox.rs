@@ -37,7 +37,7 @@ pub fn print_submitted(page: &mut Page, store: &Store, submitted: &Submitted) {
 
 pub fn inbox(store: &Store, out: Output, action: Option<Inbox>) -> Result<Exit> {
     let show = |assessed: Assessed| {
-        let shown = assessed.shown();
+        let shown = assessed.shown(store);
         out.show(&shown, |page| print_proposal(page, store, &shown))
     };
     match action {
@@ -55,7 +55,7 @@ pub fn inbox(store: &Store, out: Output, action: Option<Inbox>) -> Result<Exit> 
             show(inbox::answer(store, &id, vec![Answer::Edit { note, content: read_input(&file)?.bytes().to_vec() }])?)
         }
         Some(Inbox::Refresh { id, drop_overlaps }) => {
-            match inbox::refresh(store, &id, drop_overlaps)?.map(|now| now.shown()) {
+            match inbox::refresh(store, &id, drop_overlaps)?.map(|now| now.shown(store)) {
                 Some(shown) => {
                     let mut report = json!(shown);
                     report["proposal"] = json!(id);
@@ -100,6 +100,7 @@ fn print_proposal(page: &mut Page, store: &Store, shown: &Shown) {
             print_finding(page, &found.finding, found.approved);
         }
     }
+    shown.recall_warnings.iter().for_each(|warning| _ = page.put(Warn, "  recall  ").say(&warning.message));
 }
 
 pub fn print_conflict(page: &mut Page, store: &Store, conflict: &QuestionReport) {

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     display::count,
     error::{Code, Error, Exit, Result},
-    inbox::{self, Assessed, Choice},
+    inbox::{self, Choice},
     knit::{
         leaks, pull,
         share::{self, Outgoing},
@@ -59,7 +59,7 @@ pub fn knit(store: &Store, out: Output, action: Knit) -> Result<Exit> {
         Knit::Review => {
             let asking =
                 inbox::waiting(store)?.0.into_iter().filter(|assessed| !assessed.proposal.questions.is_empty());
-            let proposals: Vec<_> = asking.collect::<Vec<_>>().iter().map(Assessed::shown).collect();
+            let proposals: Vec<_> = asking.map(|assessed| assessed.shown(store)).collect();
             let conflicts: Vec<_> = proposals.iter().flat_map(|shown| &shown.conflicts).collect();
             out.show(&json!({ "proposals": proposals, "conflicts": conflicts }), |page| {
                 conflicts.iter().for_each(|conflict| print_conflict(page, store, conflict));

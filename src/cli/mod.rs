@@ -5,6 +5,7 @@ mod args;
 mod daily;
 mod doctor;
 mod engine;
+mod eval;
 mod history;
 mod inbox;
 mod knit;
@@ -142,6 +143,8 @@ fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
         Command::Engine(command) => engine::perform(store, out, command),
         Command::Daily(command) => daily::perform(store, out, command),
         Command::Recall(args) => recall::recall(store, out, args),
+        Command::Eval(args) => eval::eval(store, out, &args),
+        Command::Embed { model, .. } => recall::embed(store, out, model.as_deref()),
         Command::Remember { text, name, project, kind } => {
             let text = if text == ["-"] { read_input("-".as_ref())?.into_text() } else { text.join(" ") };
             notes::remember(store, out, &Memory { text, name, project, kind })

@@ -78,12 +78,12 @@ fn cited(note: &Note) -> impl Iterator<Item = (usize, &str)> {
     let (mut is_fenced, first) = (false, note.text()[..note.frontmatter.end].lines().count() + 1);
     let prose = note.body().lines().zip(first..).filter(move |(line, _)| {
         is_fenced ^= line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
-        !is_fenced && line.contains('/') && !tells_of_absence(line)
+        !is_fenced && line.contains('/')
     });
     prose.flat_map(|(line, number)| {
         let words =
             line.split_whitespace().filter(|word| word.contains('/') && !word.contains("](") && !word.contains("[["));
-        words.filter_map(move |word| Some((number, as_path(word)?)))
+        words.filter_map(move |word| Some((number, as_path(word)?))).filter(move |_| !tells_of_absence(line))
     })
 }
 

@@ -12,7 +12,10 @@ mod setup;
 
 use std::{
     collections::BTreeMap,
-    sync::atomic::{AtomicUsize, Ordering},
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicUsize, Ordering},
+    },
 };
 
 use rayon::prelude::*;
@@ -23,53 +26,97 @@ pub use self::{
     report::{Check, Finding, Report, Status, Topic},
 };
 use crate::{
-    note::NoteId,
-    store::{Catalog, Store},
+    note::{Note, NoteId, RootId},
+    store::{Catalog, Entry, Store},
 };
 
 /// Told how many of how many notes are checked.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
+/// One run of the checks, which several threads write to.
+struct Examination<'a> {
+    store: &'a Store,
+    conventional: Vec<&'a RootId>,
+    checkouts: citations::Checkouts,
+    done: AtomicUsize,
+    progress: Progress<'a>,
+    sheet: Mutex<Sheet>,
+}
+
 pub fn examine(store: &Store, catalog: &Catalog, progress: Progress) -> Report {
-    let conventional: Vec<_> =
-        store.roots.iter().filter(|root| store.has_conventions(root)).map(|root| &root.id).collect();
-    let is_conventional = |id: &NoteId| conventional.contains(&&id.root);
-    let (done, checkouts) = (AtomicUsize::new(0), citations::Checkouts::new(store));
-    let read = |mut sheet: Sheet, entry: &std::sync::Arc<crate::store::Entry>| {
-        let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-        if done.is_multiple_of(250) {
-            progress(done, catalog.notes.len());
-        }
-        match store.open_note(&entry.id) {
-            Ok(note) => {
-                files::check(&entry.id, &note, &mut sheet);
-                header::check(entry, &note, is_conventional(&entry.id), &mut sheet);
-                checkouts.check(store, &entry.id, &note, &mut sheet);
-                indexes::load_limit(&entry.id, &note, &mut sheet);
-            }
-            Err(error) => sheet.add(Finding::fail(Topic::Corpus, &entry.id, 1, error.message)),
-        }
-        sheet
-    };
-    let of_texts = || catalog.notes.par_iter().fold(Sheet::default, read).reduce(Sheet::default, Sheet::join);
-    let of_the_rest = || {
-        let mut sheet = Sheet::default();
-        setup::check(store, &mut sheet);
-        files::left_out(store, catalog, &mut sheet);
-        links::check(store, catalog, &mut sheet);
-        indexes::check(store, catalog, &is_conventional, &mut sheet);
-        sheet
-    };
-    let (rest, texts) = rayon::join(of_the_rest, of_texts);
-    let mut sheet = texts.join(rest);
-    if conventional.is_empty() {
-        for topic in [Topic::Orphans, Topic::Types, Topic::Index] {
-            sheet.skip(topic, "no open root is laid out as an agent's memory");
+    let examination = Examination::new(store, progress);
+    catalog.notes.par_iter().for_each(|entry| match store.open_note(&entry.id) {
+        Ok(note) => examination.read(entry, &note, catalog.notes.len()),
+        Err(error) => examination.write(|sheet| sheet.add(Finding::fail(Topic::Corpus, &entry.id, 1, error.message))),
+    });
+    examination.finish(catalog)
+}
+
+/// Loads the catalog too, reading each note once for both.
+pub fn examine_afresh(store: &Store, progress: Progress) -> (Catalog, Report) {
+    let examination = Examination::new(store, progress);
+    let catalog = Catalog::load_visiting(store, &|entry, note, total| examination.read(entry, note, total));
+    let report = examination.finish(&catalog);
+    (catalog, report)
+}
+
+impl<'a> Examination<'a> {
+    fn new(store: &'a Store, progress: Progress<'a>) -> Self {
+        let conventional = store.roots.iter().filter(|root| store.has_conventions(root)).map(|root| &root.id).collect();
+        Self {
+            store,
+            conventional,
+            checkouts: citations::Checkouts::new(store),
+            done: AtomicUsize::new(0),
+            progress,
+            sheet: Mutex::default(),
         }
     }
-    let mut report = sheet.into_report(catalog.notes.len());
-    withhold_unsafe_repairs(store, &mut report);
-    report
+
+    fn is_conventional(&self, id: &NoteId) -> bool {
+        self.conventional.contains(&&id.root)
+    }
+
+    /// The lock is taken only once the checks are done.
+    fn write(&self, check: impl FnOnce(&mut Sheet)) {
+        let mut own = Sheet::default();
+        check(&mut own);
+        self.sheet.lock().unwrap_or_else(PoisonError::into_inner).join(own);
+    }
+
+    fn read(&self, entry: &Entry, note: &Note, total: usize) {
+        let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
+        if done.is_multiple_of(250) {
+            (self.progress)(done, total);
+        }
+        self.write(|sheet| {
+            files::check(&entry.id, note, sheet);
+            header::check(entry, note, self.is_conventional(&entry.id), sheet);
+            self.checkouts.check(self.store, &entry.id, note, sheet);
+            indexes::load_limit(&entry.id, note, sheet);
+        });
+    }
+
+    fn finish(self, catalog: &Catalog) -> Report {
+        let store = self.store;
+        rayon::scope(|scope| {
+            scope.spawn(|_| self.write(|sheet| links::check(store, catalog, sheet)));
+            self.write(|sheet| {
+                setup::check(store, sheet);
+                files::left_out(store, catalog, sheet);
+                indexes::check(store, catalog, &|id| self.is_conventional(id), sheet);
+            });
+        });
+        let mut sheet = self.sheet.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if self.conventional.is_empty() {
+            for topic in [Topic::Orphans, Topic::Types, Topic::Index] {
+                sheet.skip(topic, "no open root is laid out as an agent's memory");
+            }
+        }
+        let mut report = sheet.into_report(catalog.notes.len());
+        withhold_unsafe_repairs(store, &mut report);
+        report
+    }
 }
 
 /// A repair is offered only where a proposal could make it.

@@ -207,10 +207,13 @@ impl Sheet {
         self.remarks.insert(topic, (Status::Ok, detail.into()));
     }
 
-    pub fn join(mut self, mut other: Self) -> Self {
+    /// Of two remarks on a topic, the one that stays does not depend on which came first.
+    pub fn join(&mut self, mut other: Self) {
         self.findings.append(&mut other.findings);
-        self.remarks.append(&mut other.remarks);
-        self
+        for (topic, remark) in other.remarks {
+            let kept = self.remarks.remove(&topic).into_iter().fold(remark, Ord::min);
+            self.remarks.insert(topic, kept);
+        }
     }
 
     pub fn into_report(mut self, notes: usize) -> Report {
@@ -219,7 +222,9 @@ impl Sheet {
             Check { topic, name, title, why, status: status.unwrap_or(Status::Ok), detail, findings: Vec::new() }
         };
         let mut checks: Vec<_> = TOPICS.iter().map(empty).collect();
-        self.findings.sort_by(|a, b| (a.status, &a.root, &a.path, a.line).cmp(&(b.status, &b.root, &b.path, b.line)));
+        self.findings.sort_by(|a, b| {
+            (a.status, &a.root, &a.path, a.line, a.topic).cmp(&(b.status, &b.root, &b.path, b.line, b.topic))
+        });
         for mut finding in self.findings {
             let (check, root) = (&mut checks[finding.topic as usize], finding.root.as_deref().unwrap_or_default());
             finding.id = Hash::of_parts(&[root, &finding.path, &finding.line.to_string(), &finding.message]).short(8);

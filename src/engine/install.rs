@@ -80,9 +80,7 @@ pub fn install(store: &Store, options: Options, manuals: &Manuals) -> Result<Ins
         (receipt.source, receipt.signers, receipt.link) = (source, signers, Some(link.clone()));
         receipt.choices.extend(options.choices.iter().map(|(extra, is_wanted)| (extra.name().to_owned(), *is_wanted)));
         receipt.came_from.extend(old.clone().filter(|old| *old != name).map(|old| (name.clone(), old)));
-        if !is_behind {
-            receipt.features = Vec::from_iter(cfg!(feature = "embeddings").then(|| "embeddings".into()));
-        }
+        if !is_behind {}
     })?;
     if old.as_ref() != Some(&name) {
         layout.switch(&name)?;

@@ -54,8 +54,6 @@ pub struct Receipt {
     pub signers: Option<String>,
     /// Our link on the PATH.
     pub link: Option<PathBuf>,
-    /// The cargo features that it was built with.
-    pub features: Vec<String>,
     pub choices: BTreeMap<String, bool>,
     pub auto: bool,
     /// For each version's folder, the one that was in use before it.

@@ -173,8 +173,7 @@ impl Release {
     }
 
     fn carry_out(&self, paths: &Paths, tell: &mut dyn FnMut(Progress)) -> Result<()> {
-        let (layout, receipt, work) =
-            (Layout::of(paths), Receipt::load(paths)?.unwrap_or_default(), paths.cache.join("update"));
+        let (layout, work) = (Layout::of(paths), paths.cache.join("update"));
         let begin = |step: Step, tell: &mut dyn FnMut(Progress)| {
             files::write_json(&Attempt::file(paths), &Attempt { to: self.version.to_string(), step, ending: None })?;
             tell(Progress::Step(step));
@@ -193,9 +192,7 @@ impl Release {
             .args(["build", "--release", "--locked", "--color=never", "--target-dir"])
             .arg(work.join("target"))
             .current_dir(work.join("source"));
-        cargo
-            .args(receipt.features.iter().flat_map(|feature| ["--features", feature]))
-            .env_remove("CARGO_BUILD_TARGET");
+        cargo.env_remove("CARGO_BUILD_TARGET");
         drop(std::fs::remove_file(&built));
         let finished =
             process::run_telling(&mut cargo, "", BUILD_DEADLINE, &mut |line| tell(Progress::Log(line.into())))?;

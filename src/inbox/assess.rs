@@ -11,6 +11,7 @@ use crate::{
     error::{Code, Error, Result},
     gate::{self, Finding, Rewrite},
     note::{NoteId, Source, estimate_tokens},
+    recall::{Displaced, foresee},
     store::Store,
 };
 
@@ -153,6 +154,8 @@ pub struct Shown {
     pub add: Vec<QuestionReport>,
     /// The files that it rewrites although admission refuses them.
     pub mends: Vec<NoteId>,
+    /// The notes that it would push out of recall's top five. They block nothing.
+    pub recall_warnings: Vec<Displaced>,
 }
 
 /// A proposal together with what it would do.
@@ -189,7 +192,19 @@ impl Assessed {
         }
     }
 
-    pub fn shown(&self) -> Shown {
+    /// It is only a warning, so if recall cannot say, that is a notice.
+    pub fn displaced(&self, store: &Store) -> Vec<Displaced> {
+        let results = self
+            .proposal
+            .changes
+            .iter()
+            .zip(&self.assessment.results)
+            .filter(|(change, result)| change.base != **result);
+        let displaced = foresee(store, results.map(|(change, result)| (&change.note, result.as_ref())));
+        displaced.inspect_err(|error| store.notify(error.to_string())).unwrap_or_default()
+    }
+
+    pub fn shown(&self, store: &Store) -> Shown {
         let Self { proposal, assessment } = self;
         let as_answered = |(change, result): (&Change, &Option<Source>)| match proposal.questions.is_empty() {
             true => Some(change.report()),
@@ -204,6 +219,7 @@ impl Assessed {
             conflicts,
             add,
             mends: proposal.mends.iter().cloned().collect(),
+            recall_warnings: self.displaced(store),
         }
     }
 }

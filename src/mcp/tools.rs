@@ -16,7 +16,7 @@ use crate::{
         read,
         remember::{Memory, remember},
     },
-    recall::{Index, Query, Ranking, Search},
+    recall::{DEFAULT_BUDGET, Index, Query, Ranking, Search},
     secrets::{Masked, unmask},
     store::{Catalog, Reach, Store},
     today::{changes::Changes, next},
@@ -52,8 +52,9 @@ pub const ALL: [Spec; 6] = [
         writes: false,
         run: recall,
         schema: || {
+            let lines = json!({ "type": "boolean", "description": "Also return the best passages, with line numbers" });
             object(
-                json!({ "query": text("Words or a question"), "limit": { "type": "integer", "minimum": 1, "maximum": 25 }, "type": kinds() }),
+                json!({ "query": text("Words or a question"), "limit": { "type": "integer", "minimum": 1, "maximum": 25 }, "type": kinds(), "lines": lines }),
                 &["query"],
             )
         },
@@ -143,14 +144,17 @@ fn recall(store: &Store, arguments: Value) -> Result<Value> {
         limit: Option<usize>,
         #[serde(rename = "type")]
         kind: Option<NoteType>,
+        #[serde(default)]
+        lines: bool,
     }
-    let Arguments { query, limit, kind } = parse(arguments)?;
+    let Arguments { query, limit, kind, lines } = parse(arguments)?;
     let query = Query {
         text: query,
         limit: limit.unwrap_or(5).clamp(1, 25),
         kind,
         reach: Some(Reach::of(store)),
         masks_secrets: true,
+        lines: lines.then_some(DEFAULT_BUDGET as usize),
         ..Query::default()
     };
     let (index, ranking) = (Index::open(store, &|_, _| {})?, Ranking::load(store));

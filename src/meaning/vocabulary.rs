@@ -21,7 +21,7 @@ pub struct Vocabulary {
 }
 
 pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
-    let (mut all, mut analyser) = (Vocabulary::default(), Analyser::default());
+    let (mut all, analyser) = (Vocabulary::default(), Analyser::default());
     for (role, entries) in lexicon::ROLES {
         for mut words in entries.split_whitespace().map(|entry| entry.split('_')) {
             all.phrases.entry(words.next().unwrap_or_default()).or_default().push((words.collect(), *role));
@@ -32,7 +32,7 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
         let terms: Vec<_> = group.split_whitespace().map(|word| Term::of(&analyser.stem(word))).collect();
         all.synonyms.extend(terms.iter().map(|term| (*term, terms[0])));
     }
-    let mut sides = |groups: &[&str]| {
+    let sides = |groups: &[&str]| {
         let mut table = HashMap::default();
         for (group, sides) in groups.iter().enumerate() {
             for (side, words) in sides.split(' ').enumerate() {

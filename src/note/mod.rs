@@ -3,6 +3,7 @@
 mod amend;
 pub mod facts;
 pub mod frontmatter;
+pub mod language;
 pub mod links;
 pub mod markdown;
 pub mod resolve;

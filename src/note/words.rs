@@ -6,6 +6,8 @@ use foldhash::HashMap;
 use frostem::{Algorithm, Stemmer};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
+use super::language::Language;
+
 /// A longer word is a blob; its start is enough to find it by.
 const MAX_TERM: usize = 64;
 /// Bounds the memory that a text of endless distinct words can take.
@@ -29,21 +31,24 @@ pub struct Term<'a> {
     pub form: Form,
 }
 
+/// By default it stems English words, and leaves the others as they are.
+#[derive(Default)]
 pub struct Analyser {
-    stemmer: Stemmer,
+    language: Option<Language>,
     stems: HashMap<String, String>,
     parts: Vec<Range<usize>>,
     joined: String,
 }
 
-impl Default for Analyser {
-    fn default() -> Self {
-        Self {
-            stemmer: Stemmer::new(Algorithm::English),
-            stems: HashMap::default(),
-            parts: vec![],
-            joined: String::new(),
-        }
+/// An analyser for each language. These also stem Arabic, Greek, Hindi and Russian words wherever they stand.
+#[derive(Default)]
+pub struct Analysers([Analyser; Language::COUNT]);
+
+impl Analysers {
+    pub fn of(&mut self, language: Language) -> &mut Analyser {
+        let analyser = &mut self.0[language.number()];
+        analyser.language = Some(language);
+        analyser
     }
 }
 
@@ -107,28 +112,46 @@ impl Analyser {
     }
 
     /// The term for one word.
-    pub fn stem(&mut self, word: &str) -> String {
-        let folded = fold(&word[..word.floor_char_boundary(MAX_TERM)]);
-        if folded.bytes().all(|byte| byte.is_ascii_lowercase()) {
-            self.stemmer.stem(&folded).into_owned()
-        } else {
-            folded
+    pub fn stem(&self, word: &str) -> String {
+        let word = &word[..word.floor_char_boundary(MAX_TERM)];
+        let algorithm = self.language.map_or(Algorithm::English, |language| language.algorithm(word));
+        let stemmer = Stemmer::new(algorithm);
+        if algorithm == Algorithm::English {
+            let folded = fold(word);
+            return if folded.bytes().all(|byte| byte.is_ascii_lowercase()) {
+                stemmer.stem(&folded).into_owned()
+            } else {
+                folded
+            };
         }
+        // These stemmers go by accents, so folding comes last.
+        let lower: String = word.nfc().flat_map(char::to_lowercase).collect();
+        let elides = matches!(algorithm, Algorithm::French | Algorithm::Italian);
+        let elided =
+            lower.split_once(['\'', '’']).filter(|(article, rest)| elides && article.len() <= 6 && rest.len() > 2);
+        fold(&stemmer.stem(elided.map_or(&lower, |(_, rest)| rest)))
     }
 
     fn word(&mut self, word: &str, span: Range<usize>, form: Form, emit: &mut impl FnMut(Term)) {
-        let mut send = |text: &str| {
-            if !text.is_empty() {
+        let mut send = |stems: &str| {
+            let (own, plain) = if word.is_ascii() { (stems, "") } else { stems.split_once(' ').unwrap_or((stems, "")) };
+            for (text, form) in [(own, form), (plain, Form::Compound)].into_iter().filter(|(text, _)| !text.is_empty())
+            {
                 emit(Term { text, span: span.clone(), form });
             }
         };
-        if let Some(text) = self.stems.get(word) {
-            return send(text);
+        if let Some(stems) = self.stems.get(word) {
+            return send(stems);
         }
-        let text = self.stem(word).replace(' ', "");
-        send(&text);
+        let mut stems = self.stem(word).replace(' ', "");
+        // Typed without its accents, a word may have another stem, by which it must be found too.
+        if !word.is_ascii() && self.language.is_some_and(|language| language != Language::ENGLISH) {
+            let plain = self.stem(&fold(word)).replace(' ', "");
+            stems.extend((plain != stems).then(|| format!(" {plain}")));
+        }
+        send(&stems);
         if self.stems.len() < MAX_REMEMBERED && word.len() <= MAX_TERM {
-            self.stems.insert(word.to_owned(), text);
+            self.stems.insert(word.to_owned(), stems);
         }
     }
 

@@ -8,7 +8,8 @@ use foldhash::{HashMap, HashSet};
 use super::{Search, score::rarity};
 use crate::note::{
     NoteId,
-    words::{Analyser, Form, fold, is_common},
+    language::Language,
+    words::{Analysers, Form, fold, is_common},
 };
 
 /// What people say to an agent, whatever the subject.
@@ -31,7 +32,7 @@ const CROWD: usize = 10;
 fn clauses(prompt: &str) -> Vec<Vec<String>> {
     let (mut clauses, mut end) = (vec![(Vec::new(), true)], 0);
     let is_in = |list: &str, word: &str| list.split_whitespace().any(|listed| listed == word);
-    Analyser::default().terms(prompt, &mut |term| {
+    Analysers::default().of(Language::ENGLISH).terms(prompt, &mut |term| {
         let (gap, word) = (prompt.get(end..term.span.start).unwrap_or_default(), fold(&prompt[term.span.clone()]));
         if gap.contains('\n') || gap.contains(' ') && gap.contains(['.', '?', '!', ';', ':', ',', '—']) {
             clauses.push((Vec::new(), true));
@@ -70,8 +71,11 @@ impl Search<'_> {
         let notes = self.index.notes.max(2) as f64;
         let (most, least) = (rarity(notes, 1.0), SURE * (0.6 + 0.4 * notes.ln() / 2_000_f64.ln()));
         let mut sure = HashMap::<usize, f64>::default();
+        let by_stem: HashMap<_, _> =
+            self.scorer.terms.iter().map(|term| (term.stem(Language::ENGLISH), term)).collect();
         for clause in clauses(&self.query.text) {
-            let holders = clause.iter().map(|term| self.scorer.holders(term));
+            let holders = clause.iter().filter_map(|stem| by_stem.get(stem.as_str())).filter(|term| !term.is_minor);
+            let holders = holders.map(|term| self.scorer.holders(term).into_iter().collect::<HashMap<_, _>>());
             let terms: Vec<Holders> = holders
                 .map(|holders| {
                     let worth = (rarity(notes, holders.len() as f64) / most).min(1.0).sqrt();

@@ -16,14 +16,15 @@ use rayon::prelude::*;
 
 use super::{
     document::{self, Document},
-    segment::{self, Segment},
+    ranking::PerField,
+    segment::{Builder, Segment},
     succession::Succession,
 };
 use crate::{
     error::{Code, Error, IoContext, Result},
     files::{self, Durability},
     hash::Hash,
-    note::{Note, NoteId, is_index},
+    note::{Note, NoteId, is_index, language::Language},
     store::{
         Root, Store,
         corpus::{self, Listed},
@@ -31,10 +32,12 @@ use crate::{
 };
 
 /// Changes whenever a segment would come out differently for the same notes.
-const FORMAT: &str = concat!("1-", env!("CARGO_PKG_VERSION"));
+const FORMAT: &str = concat!("2-", env!("CARGO_PKG_VERSION"));
 /// Notes in a segment. Segments of half this size or more are rebuilt only when mostly dead.
 const SEGMENT_SIZE: usize = 5_000;
 
+/// The folder of embeddings, beside that of the segments.
+pub(super) const VECTORS: &str = "vectors";
 const QUICK_WORK: usize = 3_000;
 
 /// Told how many of how many notes are indexed.
@@ -51,6 +54,12 @@ pub(super) struct Part {
     pub first: usize,
 }
 
+impl Part {
+    fn whole(root: usize, file: PathBuf, segment: Segment) -> Self {
+        Self { root, file, live: vec![true; segment.documents.len()], segment: Arc::new(segment), first: 0 }
+    }
+}
+
 /// The open roots' notes as they were at the last refresh.
 #[derive(Default)]
 pub struct Index {
@@ -58,7 +67,11 @@ pub struct Index {
     pub(super) slots: usize,
     pub(super) notes: usize,
     /// Each field's mean length, over the notes that have it.
-    pub(super) mean_lengths: [f64; 5],
+    pub(super) mean_lengths: PerField<f64>,
+    /// How many notes are in each language.
+    pub(super) speakers: [usize; Language::COUNT],
+    /// The notes that stand in for their files.
+    drafts: HashMap<NoteId, Note>,
     pub(super) succession: Succession,
     /// The most notes that a refresh may read.
     most_work: Option<usize>,
@@ -79,28 +92,65 @@ impl Index {
         let counts = Counts { done: AtomicUsize::new(0), total: AtomicUsize::new(0), progress };
         let by_root = store.roots.par_iter().enumerate().map(|(at, root)| self.refresh_root(store, at, root, &counts));
         let parts = by_root.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+        Ok(Self::of_parts(store, parts))
+    }
+
+    /// The index as it would be with these notes written, or deleted. Nothing is stored.
+    pub(super) fn supposing(&self, store: &Store, drafts: HashMap<NoteId, Option<Note>>) -> Self {
+        let mut parts = self.parts.clone();
+        for (at, root) in store.roots.iter().enumerate() {
+            let own: HashMap<_, _> =
+                drafts.iter().filter(|(id, _)| id.root == root.id).map(|(id, note)| (id.path.as_str(), note)).collect();
+            for part in parts.iter_mut().filter(|part| part.root == at) {
+                part.live
+                    .iter_mut()
+                    .zip(&part.segment.documents)
+                    .for_each(|(live, document)| *live &= !own.contains_key(&*document.path));
+            }
+            let mut builder = Builder::default();
+            for (path, note) in
+                own.into_iter().filter(|(path, _)| !is_index(path) && corpus::exclusion(root, path).is_none())
+            {
+                note.iter().for_each(|note| builder.add(document::describe(path, note, None)));
+            }
+            parts.extend(builder.finish().map(|segment| Part::whole(at, PathBuf::new(), segment)));
+        }
+        Self {
+            drafts: drafts.into_iter().filter_map(|(id, note)| Some((id, note?))).collect(),
+            ..Self::of_parts(store, parts)
+        }
+    }
+
+    fn of_parts(store: &Store, parts: Vec<Part>) -> Self {
         let mut index = Self { parts, ..Self::default() };
         for part in &mut index.parts {
             part.first = index.slots;
             index.slots += part.live.len();
         }
-        let (mut words, mut having, mut notes) = ([0_u64; 5], [0_u32; 5], 0);
+        let (mut words, mut having, mut speakers) =
+            (PerField::<u64>::default(), PerField::<u32>::default(), [0; Language::COUNT]);
         for (_, _, document) in index.live() {
-            notes += 1;
+            speakers[document.language.number()] += 1;
             for (field, length) in document.lengths.into_iter().enumerate() {
                 words[field] += u64::from(length);
                 having[field] += u32::from(length > 0);
             }
         }
-        index.notes = notes;
+        (index.notes, index.speakers) = (speakers.iter().sum(), speakers);
         index.mean_lengths = std::array::from_fn(|field| words[field].max(1) as f64 / f64::from(having[field].max(1)));
         index.succession = Succession::of(store, &index);
-        Ok(index)
+        index
     }
 
     fn refresh_root(&self, store: &Store, at: usize, root: &Root, counts: &Counts) -> Result<Vec<Part>> {
         let dir = cache_dir(store, root).join(FORMAT);
         let (walk, segments) = rayon::join(|| corpus::walk(root), || self.segments_in(&dir));
+        if segments.is_empty() {
+            // Another version's index would keep the words of old notes for ever.
+            let others =
+                files::names_in(&cache_dir(store, root)).into_iter().filter(|name| name != FORMAT && name != VECTORS);
+            others.for_each(|name| drop(fs::remove_dir_all(dir.with_file_name(name))));
+        }
         let mut waiting: HashMap<&str, &Listed> = walk.notes.iter().map(|note| (note.path.as_str(), note)).collect();
         let mut parts: Vec<(Part, Vec<&Listed>)> = Vec::new();
         for (file, segment) in segments {
@@ -137,7 +187,7 @@ impl Index {
             todo.sort_unstable_by_key(|note| &note.path);
             let size = todo.len().div_ceil(rayon::current_num_threads()).clamp(250, SEGMENT_SIZE);
             let built = todo.par_chunks(size).map(|notes| build(at, root, &dir, notes, counts));
-            parts.extend(built.collect::<Result<Vec<_>>>()?.into_iter().flatten());
+            parts.par_extend(built.flatten());
         }
         obsolete.retain(|file| parts.iter().all(|part| part.file != *file));
         obsolete.iter().for_each(|file| drop(fs::remove_file(file)));
@@ -169,6 +219,22 @@ impl Index {
         })
     }
 
+    /// The slot of each note that has a term, with its document, and the frequency in each field.
+    pub(super) fn postings<'a>(&'a self, term: &'a str) -> impl Iterator<Item = (usize, &'a Document, PerField<u32>)> {
+        self.parts.iter().flat_map(move |part| {
+            let live = part.segment.postings(term).filter(|(at, _)| part.live[*at]);
+            live.map(|(at, frequencies)| (part.first + at, &part.segment.documents[at], frequencies))
+        })
+    }
+
+    /// The note's text, if it can still be read.
+    pub(super) fn read(&self, store: &Store, slot: usize) -> Option<Note> {
+        let (part, document) = self.at(slot);
+        let on_disk =
+            || files::read(&store.roots[part.root].dir.join(&document.path), files::MAX_NOTE).ok().map(Note::parse);
+        self.drafts.get(&self.note(store, slot)).cloned().or_else(on_disk)
+    }
+
     pub(super) fn at(&self, slot: usize) -> (&Part, &Document) {
         let part = &self.parts[self.parts.partition_point(|part| part.first <= slot) - 1];
         (part, &part.segment.documents[slot - part.first])
@@ -186,28 +252,28 @@ struct Counts<'a> {
     progress: Progress<'a>,
 }
 
-fn build(at: usize, root: &Root, dir: &Path, notes: &[&Listed], counts: &Counts) -> Result<Option<Part>> {
+fn build(at: usize, root: &Root, dir: &Path, notes: &[&Listed], counts: &Counts) -> Option<Part> {
     // Taken before any file is read, and after all were stamped.
-    let read_at = SystemTime::now();
-    let described = notes.iter().filter_map(|listed| {
+    let (read_at, mut builder) = (SystemTime::now(), Builder::default());
+    for listed in notes {
         let done = counts.done.fetch_add(1, Ordering::Relaxed) + 1;
         if done.is_multiple_of(250) {
             (counts.progress)(done, counts.total.load(Ordering::Relaxed));
         }
-        let note = Note::parse(files::read(&root.dir.join(&listed.path), files::MAX_NOTE).ok()?);
-        Some(document::describe(&listed.path, &note, listed.stamp.settled(read_at)))
-    });
-    let failed = |cause: String| Error::new(Code::Damaged, format!("cannot index {}: {cause}", root.id), "Try again.");
-    let Some(bytes) = segment::build(described).map_err(|cause| failed(cause.to_string()))? else { return Ok(None) };
+        if let Ok(note) = files::read(&root.dir.join(&listed.path), files::MAX_NOTE).map(Note::parse) {
+            builder.add(document::describe(&listed.path, &note, listed.stamp.settled(read_at)));
+        }
+    }
+    let segment = builder.finish()?;
+    let bytes = segment.bytes();
     let file = dir.join(Hash::of(&bytes[bytes.len().saturating_sub(1 << 16)..]).short(16));
     // A cache that cannot be written only makes the next query slower.
-    drop(files::write_private(&file, &bytes, Durability::Lazy));
-    let segment = Arc::new(Segment::open(bytes).ok_or_else(|| failed("the new segment is unreadable".into()))?);
-    Ok(Some(Part { root: at, file, live: vec![true; segment.documents.len()], segment, first: 0 }))
+    drop(files::write_private(&file, bytes, Durability::Lazy));
+    Some(Part::whole(at, file, segment))
 }
 
 /// Named by where the root is, so that it stays right even if the registry of ids is lost.
-fn cache_dir(store: &Store, root: &Root) -> PathBuf {
+pub(super) fn cache_dir(store: &Store, root: &Root) -> PathBuf {
     let place = Hash::of(root.location().as_os_str().as_bytes()).short(16);
     store.paths.cache.join("recall").join(if root.kind.holds_instructions() { place + "-rules" } else { place })
 }

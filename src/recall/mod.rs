@@ -1,39 +1,50 @@
 //! Recall: ranks notes for any words, always against the files as they are, and says why.
 
 mod confidence;
+mod dates;
 mod document;
+pub mod eval;
+mod foresight;
 mod index;
+mod passages;
 mod ranking;
+mod reading;
 mod score;
+mod search;
 mod segment;
+pub mod semantic;
 mod snippet;
 mod succession;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod why_not;
 
-use std::{cmp::Ordering, collections::HashMap};
+use std::sync::Arc;
 
 use serde::Serialize;
 
 pub use self::{
+    foresight::{Displaced, foresee},
     index::{Index, clear_cache},
+    passages::Passage,
     ranking::{FILE as RANKING_FILE, Ranking},
     score::Part,
+    search::Search,
     why_not::WhyNot,
 };
-use self::{score::Scorer, snippet::Snippet, why_not::Standing};
+use self::{semantic::Semantic, snippet::Snippet};
 use crate::{
-    activity::usage::{self, Use},
-    error::{Code, Error, Result},
-    note::{Note, NoteId, NoteType, words::Analyser},
-    secrets::Masked,
+    activity::usage::Use,
+    error::Result,
+    note::{NoteId, NoteType},
     store::{Reach, Store},
 };
 
-const MAX_QUERY: usize = 100_000;
+/// Tokens of passages, unless another budget is named.
+pub const DEFAULT_BUDGET: u32 = 1_000;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub struct Query {
     pub text: String,
     pub limit: usize,
@@ -45,6 +56,11 @@ pub struct Query {
     /// Only the notes that an agent may see.
     pub reach: Option<Reach>,
     pub masks_secrets: bool,
+    /// For hooks: the words as they are, scored from the index alone.
+    pub is_rough: bool,
+    /// Also return the best passages, within so many tokens.
+    pub lines: Option<usize>,
+    pub semantic: Option<Arc<Semantic>>,
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -68,6 +84,8 @@ pub struct Hit {
     pub snippet: Snippet,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explain: Option<Explanation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passages: Option<Vec<Passage>>,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -78,126 +96,15 @@ pub struct Recalled {
     pub searched: usize,
     /// The query's words that no note has.
     pub unmatched: Vec<String>,
+    /// Those of them that were taken for another, as `typed ≈ found`.
+    pub guessed: Vec<String>,
+    /// What the passages cost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tokens: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub why_not: Option<WhyNot>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
-}
-
-/// One query, scored against every note.
-pub struct Search<'a> {
-    store: &'a Store,
-    index: &'a Index,
-    ranking: &'a Ranking,
-    query: &'a Query,
-    scorer: Scorer<'a>,
-    scores: Vec<f64>,
-    /// For a successor that ranks by the note it replaced: that note's slot, and what it adds.
-    inherited: HashMap<usize, (usize, f64)>,
-    /// The slots that may be shown, the best `limit` of them first and in order.
-    matching: Vec<usize>,
-}
-
-impl<'a> Search<'a> {
-    pub fn run(store: &'a Store, index: &'a Index, ranking: &'a Ranking, query: &'a Query) -> Result<Self> {
-        if query.text.len() > MAX_QUERY {
-            return Err(Error::new(Code::TooLarge, "the query is longer than 100 KB", "Search for a part of it."));
-        }
-        let mut scorer = Scorer::new(index, ranking, &query.text, query.is_being_typed);
-        let own = scorer.score_all();
-        let (mut scores, mut inherited) = (own.clone(), HashMap::new());
-        for (&old, &new) in &index.succession.0 {
-            if own[old] > scores[new] {
-                scores[new] = own[old];
-                inherited.insert(new, (old, own[old] - own[new]));
-            }
-        }
-        let mut search = Self { store, index, ranking, query, scorer, scores, inherited, matching: Vec::new() };
-        let is_shown = |slot: &usize| search.scores[*slot] > 0.0 && search.barrier(*slot).is_none();
-        let mut matching: Vec<_> = (0..index.slots).filter(is_shown).collect();
-        let top = query.limit.min(matching.len());
-        if top < matching.len() {
-            matching.select_nth_unstable_by(top, |a, b| search.order(*a, *b));
-        }
-        matching[..top].sort_by(|a, b| search.order(*a, *b));
-        search.matching = matching;
-        Ok(search)
-    }
-
-    fn order(&self, a: usize, b: usize) -> Ordering {
-        let place = |slot| {
-            let (part, document) = self.index.at(slot);
-            (part.root, &document.path)
-        };
-        self.scores[b].total_cmp(&self.scores[a]).then_with(|| place(a).cmp(&place(b)))
-    }
-
-    /// What keeps a note out of the results, however well it scores.
-    fn barrier(&self, slot: usize) -> Option<Standing> {
-        let (part, document) = self.index.at(slot);
-        let project = || self.store.roots[part.root].project_of(&document.path).unwrap_or_default();
-        let other_project = self.query.project.as_ref().is_some_and(|wanted| !wanted.eq_ignore_ascii_case(project()));
-        if self.query.reach.as_ref().is_some_and(|reach| !reach.sees(&self.store.roots[part.root], &document.path)) {
-            Some(Standing::Filtered)
-        } else if self.index.succession.0.contains_key(&slot) {
-            Some(Standing::Replaced)
-        } else if document.lineage.as_ref().is_some_and(|lineage| lineage.retired) {
-            Some(Standing::Retired)
-        } else {
-            (other_project || self.query.kind.is_some_and(|kind| Some(kind) != document.kind))
-                .then_some(Standing::Filtered)
-        }
-    }
-
-    fn explain(&self, slot: usize) -> Explanation {
-        let mut parts = self.scorer.explain(slot);
-        let has = |term: &str| parts.iter().filter_map(|part| part.term.as_ref()).any(|part| part.term == term);
-        let lacking = self.scorer.terms.iter().filter(|term| term.is_typed() && !term.is_minor && !has(&term.term));
-        let unmatched = lacking.map(|term| term.label.clone()).collect();
-        if let Some(&(old, score)) = self.inherited.get(&slot) {
-            // A note with only common words scored nothing of its own.
-            parts.retain(|_| score < self.scores[slot]);
-            let label = format!("replaces {}", crate::note::stem(&self.index.at(old).1.path));
-            parts.push(Part { label, score, term: None });
-        }
-        Explanation { parts, unmatched }
-    }
-
-    /// The notes that match, each with its score. The first `limit` are the best, in order.
-    pub fn scored(&self) -> impl Iterator<Item = (NoteId, f64)> {
-        self.matching.iter().map(|slot| (self.index.note(self.store, *slot), self.scores[*slot]))
-    }
-
-    pub fn report(&self) -> Recalled {
-        let (mut analyser, used) = (Analyser::default(), usage::load(&self.store.paths));
-        let results = self.matching.iter().take(self.query.limit).filter_map(|slot| {
-            let id = self.index.note(self.store, *slot);
-            let note = self.store.open_note(&id).ok()?;
-            // A snippet may cut a secret in two, so the whole note is masked first.
-            let note = if self.query.masks_secrets { Note::parse(Masked::new(note.text()).text.into()) } else { note };
-            let (meta, snippet) = (note.meta(&id.path), snippet::best(&mut analyser, &note, &self.scorer.terms));
-            let (score, explain) = (self.scores[*slot], self.query.explain.then(|| self.explain(*slot)));
-            Some(Hit {
-                usage: used.get(&id).copied().unwrap_or_default(),
-                note: id,
-                name: meta.name,
-                description: meta.description,
-                kind: meta.kind,
-                score,
-                snippet,
-                explain,
-            })
-        });
-        let unmatched = self.scorer.terms.iter().filter(|term| term.is_typed() && term.notes == 0);
-        Recalled {
-            results: results.collect(),
-            matched: self.matching.len(),
-            searched: self.index.notes,
-            unmatched: unmatched.map(|term| term.label.clone()).collect(),
-            why_not: None,
-            warnings: self.ranking.faults.clone(),
-        }
-    }
 }
 
 /// The notes in an agent's reach that are most like a text, the best first.

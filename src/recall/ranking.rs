@@ -1,4 +1,4 @@
-//! The fields that recall ranks by, and their weights from `config/ranking.json`.
+//! The fields and signals that recall ranks by, and their weights from `config/ranking.json`.
 
 use serde::Serialize;
 use serde_json::Value;
@@ -20,16 +20,58 @@ pub enum Field {
     Headings,
     Tags,
     Body,
+    Code,
 }
 
 /// One value for each field, in the order of [`Field::ALL`].
-pub type PerField<T> = [T; 5];
+pub type PerField<T> = [T; 6];
 
 impl Field {
-    pub const ALL: PerField<Self> = [Self::Name, Self::Description, Self::Headings, Self::Tags, Self::Body];
+    pub const ALL: PerField<Self> = [Self::Name, Self::Description, Self::Headings, Self::Tags, Self::Body, Self::Code];
 
     pub fn name(self) -> &'static str {
-        ["name", "description", "headings", "tags", "body"][self as usize]
+        ["name", "description", "headings", "tags", "body", "code"][self as usize]
+    }
+}
+
+/// A part of a score that is no single word's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Signal {
+    Passage,
+    Proximity,
+    ExactForm,
+    Opening,
+    RelatedForm,
+    Date,
+    Meaning,
+}
+
+/// One value for each signal, in the order of [`Signal::ALL`].
+pub type PerSignal<T> = [T; 7];
+
+impl Signal {
+    pub const ALL: PerSignal<Self> =
+        [Self::Passage, Self::Proximity, Self::ExactForm, Self::Opening, Self::RelatedForm, Self::Date, Self::Meaning];
+
+    pub fn label(self) -> &'static str {
+        ["best passage", "proximity", "exact form", "opening", "related form", "date", "semantic"][self as usize]
+    }
+
+    fn key(self) -> &'static str {
+        ["passage", "proximity", "exact_form", "opening", "related_form", "date", "semantic"][self as usize]
+    }
+
+    pub fn about(self) -> &'static str {
+        match self {
+            Self::Passage => "how much of the query one passage has",
+            Self::Proximity => "the words stand close together",
+            Self::ExactForm => "written as in the query",
+            Self::Opening => "the words come early",
+            Self::RelatedForm => "a longer or shorter word for one it lacks",
+            Self::Date => "dated at or near the query's date",
+            Self::Meaning => "alike in meaning, by the model",
+        }
     }
 }
 
@@ -40,6 +82,16 @@ pub struct Ranking {
     pub fields: PerField<f64>,
     pub common_word: f64,
     pub compound: f64,
+    pub guess: f64,
+    pub rarity_power: f64,
+    pub signals: PerSignal<f64>,
+    /// How many of the best matches are read for their signals.
+    pub pool: usize,
+    pub passage_words: usize,
+    pub proximity_words: usize,
+    /// The cosine from which a likeness counts, and how much of it is the whole note's and not its best passage's.
+    pub least_likeness: f64,
+    pub whole_note: f64,
     /// What in the file was passed over for the default, and why.
     pub faults: Vec<String>,
     /// The keys in the file that are no weight.
@@ -76,6 +128,14 @@ impl Ranking {
             fields: Field::ALL.map(|field| weight("index", &format!("{}_weight", field.name()), 1e6)),
             common_word: weight("query", "common_word_weight", 1e3),
             compound: weight("query", "compound_weight", 1e3),
+            guess: weight("query", "guess_weight", 1e3),
+            rarity_power: weight("bm25", "rarity_power", 4.0),
+            signals: Signal::ALL.map(|signal| weight("signals", &format!("{}_weight", signal.key()), 1e6)),
+            pool: weight("signals", "pool", 1e3) as usize,
+            passage_words: weight("signals", "passage_words", 1e4) as usize,
+            proximity_words: weight("signals", "proximity_words", 100.0) as usize,
+            least_likeness: weight("semantic", "floor", 1.0),
+            whole_note: weight("semantic", "whole_note_share", 1.0),
             faults,
             unknown: keys(&given)
                 .filter(|key| !IGNORED.contains(&key.as_str()) && keys(&defaults).all(|known| known != *key))

@@ -1,181 +1,183 @@
 //! A segment: one immutable, checksummed cache file with the postings of some notes.
 //!
-//! It is a whole tantivy index packed together with our own table of documents. Since it never changes, processes
-//! share the cache without locks or syncs, and damage costs one rebuilt file.
+//! Since it never changes, processes share the cache without locks or syncs, and damage costs one rebuilt file.
+//! It holds the table of documents, then a row for each term in order, then the terms and their postings.
 
-use std::{
-    collections::HashMap,
-    io,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
-
-use serde::{Deserialize, Serialize};
-use tantivy::{
-    DocSet, Index, IndexSettings, InvertedIndexReader, SegmentReader, TERMINATED, TantivyDocument, Term,
-    directory::{
-        Directory, FileHandle, OwnedBytes, RamDirectory, WatchCallback, WatchHandle, WritePtr,
-        error::{DeleteError, OpenReadError, OpenWriteError},
-    },
-    postings::Postings,
-    schema::{self, IndexRecordOption, Schema, TextFieldIndexing, TextOptions},
-};
+use foldhash::HashMap;
 
 use super::{
-    document::Document,
+    document::{Described, Document},
     ranking::{Field, PerField},
 };
-use crate::note::words::{Analyser, Form};
+use crate::note::words::{Analysers, Form};
 
-#[derive(Serialize, Deserialize)]
-struct Header {
-    documents: Vec<Document>,
-    files: Vec<(PathBuf, usize)>,
-}
+/// A term's row says where its text and its postings start. One more row closes the last.
+const ROW: usize = 8;
 
 pub struct Segment {
-    /// In the order of tantivy's document ids.
     pub documents: Vec<Document>,
-    fields: Vec<Arc<InvertedIndexReader>>,
+    bytes: Vec<u8>,
+    /// Where the rows start, and how many terms there are.
+    rows: usize,
+    terms: usize,
 }
 
-fn schema_field(field: Field) -> schema::Field {
-    schema::Field::from_field_id(field as u32)
+/// For each document: its distance from the one before, a bit for each field that has the term, and those frequencies.
+#[derive(Default)]
+struct Postings {
+    bytes: Vec<u8>,
+    written: u32,
+    document: u32,
+    frequencies: PerField<u32>,
 }
 
-/// Indexes the notes and returns the segment's bytes, or `None` if there were no notes.
-pub fn build(notes: impl Iterator<Item = (Document, PerField<String>)>) -> tantivy::Result<Option<Vec<u8>>> {
-    // Terms arrive analysed, and lengths are ours, so tantivy only splits at spaces and counts.
-    let indexing = TextFieldIndexing::default().set_tokenizer("whitespace").set_fieldnorms(false);
-    let options = TextOptions::default().set_indexing_options(indexing.set_index_option(IndexRecordOption::WithFreqs));
-    let mut schema = Schema::builder();
-    for field in Field::ALL {
-        schema.add_text_field(field.name(), options.clone());
+fn put(bytes: &mut Vec<u8>, mut number: u32) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
     }
-    let settings = IndexSettings { docstore_compress_dedicated_thread: false, ..IndexSettings::default() };
-    let directory = RamDirectory::create();
-    let builder = Index::builder().schema(schema.build()).settings(settings);
-    let mut writer = builder.single_segment_index_writer(directory.clone(), 3_000_000)?;
+    bytes.push(number as u8);
+}
 
-    let (mut analyser, mut terms, mut documents) = (Analyser::default(), String::new(), Vec::new());
-    for (mut document, texts) in notes {
-        let mut indexed = TantivyDocument::new();
-        for (field, text) in Field::ALL.into_iter().zip(texts) {
-            terms.clear();
-            analyser.terms(&text, &mut |term| {
-                document.lengths[field as usize] += u32::from(matches!(term.form, Form::Word | Form::Character));
-                terms.extend([term.text, " "]);
-            });
-            indexed.add_text(schema_field(field), &terms);
+fn take(bytes: &mut std::slice::Iter<u8>) -> Option<u32> {
+    let mut number = 0;
+    for shift in [0, 7, 14, 21, 28] {
+        let byte = *bytes.next()?;
+        number |= u32::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            break;
         }
-        writer.add_document(indexed)?;
-        documents.push(document);
     }
-    if documents.is_empty() {
-        return Ok(None);
+    Some(number)
+}
+
+impl Postings {
+    fn count(&mut self, document: u32, field: Field) {
+        if document != self.document {
+            self.flush();
+            self.document = document;
+        }
+        self.frequencies[field as usize] += 1;
     }
-    let names = writer.finalize()?.directory().list_managed_files();
-    let contents: Vec<_> =
-        names.into_iter().filter_map(|name| Some((directory.atomic_read(&name).ok()?, name))).collect();
-    let files = contents.iter().map(|(bytes, name)| (name.clone(), bytes.len())).collect();
-    let mut packed = postcard::to_stdvec(&Header { documents, files }).map_err(io::Error::other)?;
-    contents.iter().for_each(|(bytes, _)| packed.extend(bytes));
-    packed.extend(crc32fast::hash(&packed).to_le_bytes());
-    Ok(Some(packed))
+
+    fn flush(&mut self) {
+        let frequencies = std::mem::take(&mut self.frequencies);
+        let fields = frequencies.iter().rev().fold(0, |bits, frequency| bits << 1 | u8::from(*frequency > 0));
+        if fields != 0 {
+            put(&mut self.bytes, self.document - std::mem::replace(&mut self.written, self.document));
+            self.bytes.push(fields);
+            frequencies
+                .into_iter()
+                .filter(|frequency| *frequency > 0)
+                .for_each(|frequency| put(&mut self.bytes, frequency));
+        }
+    }
+}
+
+/// Appends a checksum.
+pub fn seal(mut bytes: Vec<u8>) -> Vec<u8> {
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+/// The bytes that were sealed, or `None` if they are damaged.
+pub fn unseal(bytes: &[u8]) -> Option<&[u8]> {
+    bytes
+        .split_last_chunk()
+        .filter(|(body, sum)| crc32fast::hash(body) == u32::from_le_bytes(**sum))
+        .map(|(body, _)| body)
+}
+
+#[derive(Default)]
+pub struct Builder {
+    analysers: Analysers,
+    documents: Vec<Document>,
+    postings: HashMap<Box<str>, Postings>,
+}
+
+impl Builder {
+    pub fn add(&mut self, Described { mut document, pieces, dates }: Described) {
+        let number = self.documents.len() as u32;
+        let mut count = |term: &str, field| match self.postings.get_mut(term) {
+            Some(postings) => postings.count(number, field),
+            None => self.postings.entry(term.into()).or_default().count(number, field),
+        };
+        for (field, text) in pieces {
+            self.analysers.of(document.language).terms(&text, &mut |term| {
+                document.lengths[field as usize] += u32::from(matches!(term.form, Form::Word | Form::Character));
+                count(term.text, field);
+            });
+        }
+        dates.iter().for_each(|date| count(&date.term(), Field::Body));
+        self.documents.push(document);
+    }
+
+    /// `None` if there were no notes, or more text than a segment can address.
+    pub fn finish(self) -> Option<Segment> {
+        let mut terms: Vec<_> = self.postings.into_iter().collect();
+        terms.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        terms.iter_mut().for_each(|(_, postings)| postings.flush());
+        let mut bytes = postcard::to_stdvec(&(&self.documents, terms.len())).ok()?;
+        let (rows, mut text) = (bytes.len(), bytes.len() + ROW * (terms.len() + 1));
+        let mut postings = text + terms.iter().map(|(term, _)| term.len()).sum::<usize>();
+        for (term, own) in terms.iter().map(|(term, own)| (term.len(), own.bytes.len())).chain([(0, 0)]) {
+            bytes.extend(
+                [u32::try_from(text).ok()?, u32::try_from(postings).ok()?].map(u32::to_le_bytes).as_flattened(),
+            );
+            (text, postings) = (text + term, postings + own);
+        }
+        terms.iter().for_each(|(term, _)| bytes.extend(term.as_bytes()));
+        terms.iter().for_each(|(_, postings)| bytes.extend(&postings.bytes));
+        let segment = Segment { documents: self.documents, bytes: seal(bytes), rows, terms: terms.len() };
+        (!segment.documents.is_empty()).then_some(segment)
+    }
 }
 
 impl Segment {
     /// `None` if the bytes are damaged.
     pub fn open(bytes: Vec<u8>) -> Option<Self> {
-        let (packed, checksum) = bytes.split_last_chunk()?;
-        if crc32fast::hash(packed) != u32::from_le_bytes(*checksum) {
-            return None;
+        let body = unseal(&bytes)?;
+        let ((documents, terms), rest) = postcard::take_from_bytes::<(Vec<Document>, usize)>(body).ok()?;
+        (terms < rest.len() / ROW).then_some(body.len() - rest.len()).map(|rows| Self { documents, bytes, rows, terms })
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The text (column 0) or the postings (column 1) of the term in a row.
+    fn cell(&self, row: usize, column: usize) -> &[u8] {
+        let offset = |row: usize| {
+            let number = self.bytes.get(self.rows + row * ROW + column * 4..).and_then(<[u8]>::first_chunk);
+            number.map_or(0, |number| u32::from_le_bytes(*number) as usize)
+        };
+        self.bytes.get(offset(row)..offset(row + 1)).unwrap_or_default()
+    }
+
+    /// The rows from the first whose term is not less than this one.
+    fn rows_from(&self, term: &str) -> std::ops::Range<usize> {
+        let (mut low, mut high) = (0, self.terms);
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.cell(middle, 0) < term.as_bytes() { low = middle + 1 } else { high = middle }
         }
-        let (header, rest) = postcard::take_from_bytes::<Header>(packed).ok()?;
-        let (mut at, end) = (packed.len() - rest.len(), packed.len());
-        let (bytes, mut files) = (OwnedBytes::new(bytes), HashMap::new());
-        for (name, length) in header.files {
-            let next = at.checked_add(length).filter(|next| *next <= end)?;
-            files.insert(name, bytes.slice(at..next));
-            at = next;
-        }
-        let index = Index::open(Packed(Arc::new(files))).ok()?;
-        let reader = SegmentReader::open(index.searchable_segments().ok()?.first()?).ok()?;
-        let fields =
-            Field::ALL.iter().map(|field| reader.inverted_index(schema_field(*field)).ok()).collect::<Option<_>>()?;
-        (reader.max_doc() as usize == header.documents.len()).then_some(Self { documents: header.documents, fields })
+        low..self.terms
     }
 
-    fn postings(&self, field: Field, term: &str) -> Option<impl Postings> {
-        let term = Term::from_field_text(schema_field(field), term);
-        self.fields[field as usize].read_postings(&term, IndexRecordOption::WithFreqs).ok()?
+    /// Each document that has the term, in order, and how often in each field.
+    pub fn postings(&self, term: &str) -> impl Iterator<Item = (usize, PerField<u32>)> + use<'_> {
+        let row = self.rows_from(term).next().filter(|row| self.cell(*row, 0) == term.as_bytes());
+        let (mut bytes, mut document) = (row.map_or(&[][..], |row| self.cell(row, 1)).iter(), 0);
+        std::iter::from_fn(move || {
+            document += take(&mut bytes)? as usize;
+            let fields = *bytes.next()?;
+            let frequency = |field: usize| if fields >> field & 1 == 1 { take(&mut bytes).unwrap_or(0) } else { 0 };
+            (document < self.documents.len()).then_some((document, std::array::from_fn(frequency)))
+        })
     }
 
-    /// Calls `visit` with each document that has the term in this field, and how often.
-    pub fn occurrences(&self, field: Field, term: &str, mut visit: impl FnMut(usize, u32)) {
-        let Some(mut postings) = self.postings(field, term) else { return };
-        while postings.doc() != TERMINATED {
-            visit(postings.doc() as usize, postings.term_freq());
-            postings.advance();
-        }
-    }
-
-    pub fn frequency(&self, field: Field, term: &str, document: usize) -> u32 {
-        let (Some(mut postings), document) = (self.postings(field, term), document as u32) else { return 0 };
-        if postings.doc() <= document && postings.seek(document) == document { postings.term_freq() } else { 0 }
-    }
-
-    /// Calls `visit` with the terms that start with `prefix`, and the number of documents for each.
-    pub fn completions(&self, prefix: &str, mut visit: impl FnMut(&str, u32)) {
-        for field in &self.fields {
-            let Ok(mut terms) = field.terms().range().ge(prefix).into_stream() else { continue };
-            while let Some((term, info)) = terms.next().filter(|(term, _)| term.starts_with(prefix.as_bytes())) {
-                visit(&String::from_utf8_lossy(term), info.doc_freq);
-            }
-        }
-    }
-}
-
-/// A segment's files as a read-only tantivy directory, without copying them.
-#[derive(Debug, Clone)]
-struct Packed(Arc<HashMap<PathBuf, OwnedBytes>>);
-
-impl Packed {
-    fn file(&self, path: &Path) -> Result<&OwnedBytes, OpenReadError> {
-        self.0.get(path).ok_or_else(|| OpenReadError::FileDoesNotExist(path.to_owned()))
-    }
-}
-
-impl Directory for Packed {
-    fn get_file_handle(&self, path: &Path) -> Result<Arc<dyn FileHandle>, OpenReadError> {
-        Ok(Arc::new(self.file(path)?.clone()))
-    }
-
-    fn atomic_read(&self, path: &Path) -> Result<Vec<u8>, OpenReadError> {
-        Ok(self.file(path)?.to_vec())
-    }
-
-    fn exists(&self, path: &Path) -> Result<bool, OpenReadError> {
-        Ok(self.0.contains_key(path))
-    }
-
-    fn delete(&self, path: &Path) -> Result<(), DeleteError> {
-        Err(DeleteError::FileDoesNotExist(path.to_owned()))
-    }
-
-    fn open_write(&self, path: &Path) -> Result<WritePtr, OpenWriteError> {
-        Err(OpenWriteError::wrap_io_error(io::ErrorKind::ReadOnlyFilesystem.into(), path.to_owned()))
-    }
-
-    fn atomic_write(&self, _: &Path, _: &[u8]) -> io::Result<()> {
-        Err(io::ErrorKind::ReadOnlyFilesystem.into())
-    }
-
-    fn sync_directory(&self) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn watch(&self, _: WatchCallback) -> tantivy::Result<WatchHandle> {
-        Ok(WatchHandle::empty())
+    pub fn terms_starting<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+        let terms = self.rows_from(prefix).map(|row| self.cell(row, 0));
+        terms.take_while(|term| term.starts_with(prefix.as_bytes())).filter_map(|term| str::from_utf8(term).ok())
     }
 }

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::score::QueryTerm;
+use super::terms::QueryTerm;
 use crate::{
     display::{marked, one_line},
-    note::{Note, words::Analyser},
+    note::{Note, language::Language, words::Analyser},
 };
 
 const WIDTH: usize = 200;
@@ -34,17 +34,26 @@ impl Snippet {
     }
 }
 
-/// Each match in the text, with the position of its term.
-fn matches(analyser: &mut Analyser, text: &str, terms: &[QueryTerm]) -> Vec<(Range<usize>, usize)> {
-    let mut found = Vec::new();
-    analyser.terms(text, &mut |word| {
-        found.extend(terms.iter().position(|term| !term.is_minor && term.term == word.text).map(|at| (word.span, at)));
-    });
-    found.sort_by_key(|(span, _)| span.start);
-    found
+/// Finds a query's telling terms in the text of one note.
+pub struct Finder<'a> {
+    pub analyser: &'a mut Analyser,
+    pub language: Language,
+    pub terms: &'a [QueryTerm],
 }
 
-pub fn best(analyser: &mut Analyser, note: &Note, terms: &[QueryTerm]) -> Snippet {
+impl Finder<'_> {
+    /// Each match in the text, with the position of its term.
+    pub fn matches(&mut self, text: &str) -> Vec<(Range<usize>, usize)> {
+        let telling = self.terms.iter().enumerate().rev().filter(|(_, term)| !term.is_minor);
+        let (stems, mut found) =
+            (telling.map(|(at, term)| (term.stem(self.language), at)).collect::<foldhash::HashMap<_, _>>(), Vec::new());
+        self.analyser.terms(text, &mut |word| found.extend(stems.get(word.text).map(|at| (word.span, *at))));
+        found.sort_by_key(|(span, _)| span.start);
+        found
+    }
+}
+
+pub fn best(finder: &mut Finder, note: &Note) -> Snippet {
     // The title is shown beside the snippet anyway.
     let body = note.body().trim_start();
     let below_title = body.strip_prefix("# ").and_then(|rest| rest.split_once('\n')).map(|(_, rest)| rest.trim_start());
@@ -52,13 +61,13 @@ pub fn best(analyser: &mut Analyser, note: &Note, terms: &[QueryTerm]) -> Snippe
     let offset = note.text().len() - body.len();
     let text = if body.is_empty() { &note.frontmatter.loose } else { &body[..body.floor_char_boundary(REACH)] };
 
-    let found = matches(analyser, text, terms);
+    let found = finder.matches(text);
     let worth = |from: usize| {
         let window = found[from..].iter().take_while(|(span, _)| span.end <= found[from].0.start + WIDTH - LEAD);
         let mut present: Vec<_> = window.map(|(_, term)| *term).collect();
         present.sort_unstable();
         present.dedup();
-        present.into_iter().map(|term| terms[term].rarity).sum::<f64>()
+        present.into_iter().map(|term| finder.terms[term].rarity).sum::<f64>()
     };
     let best = (0..found.len()).rev().map(|from| (worth(from), found[from].0.start)).max_by(|a, b| a.0.total_cmp(&b.0));
     let anchor = best.map_or(0, |(_, start)| start);
@@ -77,6 +86,6 @@ pub fn best(analyser: &mut Analyser, note: &Note, terms: &[QueryTerm]) -> Snippe
     let ellipsis = |is_cut| if is_cut { "…" } else { "" };
     let shown = format!("{}{}{}", ellipsis(is_cut), one_line(&text[start..end]), ellipsis(end < text.trim_end().len()));
     let before = note.text().get(..offset + anchor).unwrap_or_default();
-    let highlights = matches(analyser, &shown, terms).into_iter().map(|(span, _)| span).collect();
+    let highlights = finder.matches(&shown).into_iter().map(|(span, _)| span).collect();
     Snippet { text: shown, line: before.matches('\n').count() + 1, highlights }
 }

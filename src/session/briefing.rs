@@ -113,8 +113,13 @@ fn relevance(store: &Store, reach: &Reach, point: Option<&Point>) -> Result<Hash
         .chain(branch)
         .chain(files)
         .chain(point.into_iter().flat_map(|point| point.steps.clone()));
-    let query =
-        Query { text: words.collect::<Vec<_>>().join(" "), limit: 1, reach: Some(reach.clone()), ..Query::default() };
+    let query = Query {
+        text: words.collect::<Vec<_>>().join(" "),
+        limit: 1,
+        is_rough: true,
+        reach: Some(reach.clone()),
+        ..Query::default()
+    };
     let (index, ranking) = (Index::open_quickly(store)?, Ranking::load(store));
     let scores: Vec<_> = Search::run(store, &index, &ranking, &query)?.scored().collect();
     let best = scores.first().map_or(0.0, |(_, score)| *score).max(2.0);

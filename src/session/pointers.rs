@@ -27,7 +27,7 @@ pub fn point(store: &Store, conversation: &str, prompt: &str) -> Result<Frame> {
     if !text.contains(char::is_alphanumeric) {
         return Ok(frame);
     }
-    let query = Query { text, limit: 30, reach: Some(Reach::of(store)), ..Query::default() };
+    let query = Query { text, limit: 30, is_rough: !is_forced, reach: Some(Reach::of(store)), ..Query::default() };
     let (index, ranking, shown) =
         (Index::open_quickly(store)?, Ranking::load(store), Conversation::load(&store.paths, conversation).shown);
     let search = Search::run(store, &index, &ranking, &query)?;

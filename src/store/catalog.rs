@@ -26,6 +26,9 @@ pub struct Entry {
     pub links: Vec<Link>,
 }
 
+/// Told each note that is read, and how many there are so far.
+type Visit<'a> = &'a (dyn Fn(&Entry, &Note, usize) + Sync);
+
 #[derive(Debug, Default)]
 pub struct Catalog {
     /// By root, then by path.
@@ -42,15 +45,20 @@ impl Catalog {
 
     /// Only the notes that pass a test. The others are not read, and no link leads to them.
     pub fn of_some(store: &Store, is_wanted: impl Fn(&Root, &str) -> bool) -> Self {
-        Self::default().reload_some(store, &is_wanted)
+        Self::default().reload_some(store, &is_wanted, &|_, _, _| {})
     }
 
     /// The catalog as the files are now, reading only those that changed since this one.
     pub fn reload(&self, store: &Store) -> Self {
-        self.reload_some(store, &|_, _| true)
+        self.reload_some(store, &|_, _| true, &|_, _, _| {})
     }
 
-    fn reload_some(&self, store: &Store, is_wanted: &dyn Fn(&Root, &str) -> bool) -> Self {
+    /// Loads it, and shows each note's text to a visitor on the way, which spares reading it again.
+    pub fn load_visiting(store: &Store, visit: Visit) -> Self {
+        Self::default().reload_some(store, &|_, _| true, visit)
+    }
+
+    fn reload_some(&self, store: &Store, is_wanted: &dyn Fn(&Root, &str) -> bool, visit: Visit) -> Self {
         let mut catalog = Self::default();
         for root in &store.roots {
             let mut walk = corpus::walk(root);
@@ -58,7 +66,9 @@ impl Catalog {
             walk.left_out.retain(|(path, _)| is_wanted(root, path));
             walk.notes.sort_unstable_by(|a, b| a.path.cmp(&b.path));
             let read_at = SystemTime::now();
-            let entries: Vec<_> = walk.notes.into_par_iter().map(|listed| self.entry(root, listed, read_at)).collect();
+            let total = catalog.notes.len() + walk.notes.len();
+            let entry = |listed| self.entry(root, listed, read_at, &|entry, note| visit(entry, note, total));
+            let entries: Vec<_> = walk.notes.into_par_iter().map(entry).collect();
             for entry in entries {
                 match entry {
                     Ok(entry) => catalog.notes.push(entry),
@@ -72,7 +82,13 @@ impl Catalog {
         catalog
     }
 
-    fn entry(&self, root: &Root, listed: Listed, read_at: SystemTime) -> Result<Arc<Entry>, (NoteId, Exclusion)> {
+    fn entry(
+        &self,
+        root: &Root,
+        listed: Listed,
+        read_at: SystemTime,
+        visit: &dyn Fn(&Entry, &Note),
+    ) -> Result<Arc<Entry>, (NoteId, Exclusion)> {
         let (id, stamp) = (root.note(listed.path), listed.stamp);
         if let Some(known) = self.get(&id).filter(|known| known.is_settled && known.stamp == stamp) {
             return Ok(known.clone());
@@ -82,7 +98,9 @@ impl Catalog {
             Err(cause) => return Err((id, Exclusion::Unreadable(cause.to_string()))),
         };
         let (meta, links) = (note.meta(&id.path), note.links(root.kind.holds_instructions()));
-        Ok(Arc::new(Entry { id, stamp, is_settled: stamp.settled(read_at).is_some(), meta, links }))
+        let entry = Entry { id, stamp, is_settled: stamp.settled(read_at).is_some(), meta, links };
+        visit(&entry, &note);
+        Ok(Arc::new(entry))
     }
 
     /// Whether no note changed between the two.

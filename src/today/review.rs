@@ -38,7 +38,10 @@ pub struct Review {
 impl Review {
     /// All that can be waiting for a person: everything but islands and missing links.
     pub fn of_faults(store: &Store, catalog: &Catalog, progress: Progress) -> Self {
-        let doctor = doctor::examine(store, catalog, progress);
+        Self::around(store, catalog, doctor::examine(store, catalog, progress))
+    }
+
+    fn around(store: &Store, catalog: &Catalog, doctor: Report) -> Self {
         let (pairs, next) =
             rayon::join(|| coherence::pairs(store, catalog), || next::points(store, catalog, &|_| true));
         Self {
@@ -52,12 +55,19 @@ impl Review {
         }
     }
 
-    pub fn of(store: &Store, catalog: &Catalog, progress: Progress) -> Self {
-        let (review, graph) = (Self::of_faults(store, catalog, progress), Graph::of(store, catalog));
+    /// All of it, given what doctor found.
+    pub fn of(store: &Store, catalog: &Catalog, doctor: Report) -> Self {
+        let (review, (mut missing_links, graph)) = rayon::join(
+            || Self::around(store, catalog, doctor),
+            || {
+                let graph = Graph::of(store, catalog);
+                (kinship::suggestions(store, &graph), graph)
+            },
+        );
         let notes = |nodes: Vec<usize>| nodes.into_iter().map(|at| graph.nodes[at].note.clone()).collect();
         let islands =
             graph.islands().into_iter().map(|group| Island { name: group.name, notes: notes(group.nodes) }).collect();
-        let (mut missing_links, superseded) = (kinship::suggestions(store, &graph), catalog.superseded());
+        let superseded = catalog.superseded();
         let twins: foldhash::HashSet<_> = review
             .pairs
             .iter()

@@ -64,7 +64,12 @@ impl App {
         self.daily.progress = (0, world.catalog.notes.len());
         let work = move |events: &std::sync::mpsc::Sender<Event>| {
             let review = || {
-                Review::of(&world.store, &world.catalog, &|done, total| drop(events.send(Event::Checked(done, total))))
+                let progress = |done, total| drop(events.send(Event::Checked(done, total)));
+                Review::of(
+                    &world.store,
+                    &world.catalog,
+                    crate::doctor::examine(&world.store, &world.catalog, &progress),
+                )
             };
             POOL.as_ref().map_or_else(review, |pool| pool.install(review))
         };

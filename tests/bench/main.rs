@@ -1,5 +1,6 @@
-//! Measures the release binary on generated notes: `cargo bench -- [NOTES] [FOLDER]`.
+//! Measures the release binary on generated notes: `cargo bench -- [SUITE]... [NOTES]... [FOLDER]`.
 //!
+//! The suites are recall, hooks, console, review and upkeep; by default all of them, at 1,000, 10,000 and 100,000 notes.
 //! FOLDER holds real markdown to draw the text from. Without it, words are made up with a Zipf distribution.
 #![allow(clippy::unwrap_used)]
 
@@ -9,17 +10,25 @@ mod corpus;
 mod home;
 #[path = "../support/pty.rs"]
 mod pty;
+mod recall;
 mod upkeep;
 
 use std::{
-    fs,
     process::{Command, Stdio},
     time::Instant,
 };
 
-use home::{BRAIN, Home};
+use home::Home;
 
-const ROUNDS: usize = 31;
+type Suite = fn(&Home, &[String]);
+
+const SUITES: [(&str, Suite); 5] = [
+    ("recall", recall::measure),
+    ("hooks", recall::hooks),
+    ("review", upkeep::review),
+    ("console", console::measure),
+    ("upkeep", upkeep::measure),
+];
 
 fn milliseconds(work: impl FnOnce()) -> f64 {
     let start = Instant::now();
@@ -46,43 +55,15 @@ fn report(what: &str, value: String) {
 
 fn main() {
     let args: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with("--")).collect();
-    let notes = args.first().map_or(10_000, |count| count.parse().unwrap());
-    let mut home = Home::new();
-    home.env.extend(std::env::var_os("PATH").map(|path| ("PATH".into(), path)));
-    let words = corpus::generate(&home, notes, args.get(1));
-    println!("{notes} notes of 2 KB, {} cores, medians", std::thread::available_parallelism().unwrap());
-    recall(&home, &words);
-    console::measure(&home, &words);
-    upkeep::measure(&home);
-}
-
-fn recall(home: &Home, words: &[String]) {
-    let query = || time(home.program(BRAIN).args(["--json", "recall"]).args(words)).unwrap();
-    let cold = (0..3).map(|_| {
-        drop(fs::remove_dir_all(home.dir.join(".cache")));
-        query()
-    });
-    report("cold indexing and first recall", format!("{:.0} ms", percentile(cold.collect(), 0.5)));
-
-    // Taking turns spreads any drift of the machine evenly.
-    let mut samples: [Vec<f64>; 4] = Default::default();
-    for round in 0..ROUNDS {
-        samples[0].push(query());
-        samples[1].extend(time(home.program("rg").args(["-l", &words[0]]).arg(home.trunk())));
-        samples[2].extend(time(home.program("find").arg(home.trunk()).args(["-name", "*.md", "-size", "+0"])));
-        home.write(corpus::path(round), format!("edited {}\n", words[0]));
-        std::thread::sleep(std::time::Duration::from_millis(20));
-        samples[3].push(query());
-    }
-    let recall = percentile(samples[0].clone(), 0.5);
-    report("recall, whole process", format!("{recall:.1} ms"));
-    for (what, samples) in
-        ["rg -l", "find with stat", "recall after one edit"].into_iter().zip(samples.into_iter().skip(1))
-    {
-        let taken = (!samples.is_empty()).then(|| percentile(samples, 0.5));
-        report(
-            what,
-            taken.map_or("not installed".into(), |taken| format!("{taken:.1} ms ({:.2} times recall)", taken / recall)),
-        );
+    let is_suite = |arg: &String| SUITES.iter().any(|(name, _)| name == arg);
+    let sizes: Vec<usize> = args.iter().filter_map(|arg| arg.parse().ok()).collect();
+    let folder = args.iter().find(|arg| !is_suite(arg) && arg.parse::<usize>().is_err());
+    for notes in if sizes.is_empty() { vec![1_000, 10_000, 100_000] } else { sizes } {
+        let mut home = Home::new();
+        home.env.extend(std::env::var_os("PATH").map(|path| ("PATH".into(), path)));
+        let words = corpus::generate(&home, notes, folder);
+        println!("\n{notes} notes of 2 KB, {} cores, medians", std::thread::available_parallelism().unwrap());
+        let wanted = SUITES.iter().filter(|(name, _)| !args.iter().any(is_suite) || args.iter().any(|arg| arg == name));
+        wanted.for_each(|(_, measure)| measure(&home, &words));
     }
 }

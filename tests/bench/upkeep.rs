@@ -1,4 +1,4 @@
-//! Measures the gate, the wash and knit, as whole processes.
+//! Measures doctor, the review, the gate, the wash and knit, as whole processes.
 
 use std::fs;
 
@@ -19,7 +19,11 @@ fn median(home: &Home, what: &str, args: &[&str], mut before_each: impl FnMut())
     report(what, format!("{:.0} ms", percentile((0..5).map(run).collect(), 0.5)));
 }
 
-pub fn measure(home: &Home) {
+pub fn review(home: &Home, _: &[String]) {
+    ["doctor", "review"].into_iter().for_each(|command| median(home, command, &[command], || {}));
+}
+
+pub fn measure(home: &Home, _: &[String]) {
     let notes = (100..).map(|number| fs::read_to_string(home.trunk().join(corpus::path(number)))).map_while(Result::ok);
     // Each note is cut short, perhaps within a code fence.
     let close = |note: String| if note.matches("```").count() % 2 == 1 { note + "\n```\n\n" } else { note + "\n\n" };
@@ -44,8 +48,6 @@ pub fn measure(home: &Home) {
         median(home, what, &["wash", "gate", "before", "after"], || {});
     }
     median(home, "wash gauge", &["wash", "gauge"], || {});
-    median(home, "doctor", &["doctor"], || {});
-    median(home, "review", &["review"], || {});
 
     let (sam, kim) = (Home::new(), Home::new());
     let fact = |number: usize, value: usize| format!("- The svc{number} worker keeps {value} jobs in its queue\n");

@@ -41,6 +41,8 @@ fn every_command_keeps_its_json() {
     let failure =
         crate::editor::said("user", json!([{ "type": "tool_result", "is_error": true, "content": "it broke down" }]));
     home.write(home.dir.join("t.jsonl"), format!("{failure}\n").repeat(3));
+    home.write(home.dir.join("g.jsonl"), json!({ "query": "cache", "relevant": ["workers"] }).to_string());
+    home.write(home.dir.join("r.json"), "{}");
     let script = include_str!("../fixtures/commands.txt");
     let (mut id, mut code) = (String::new(), String::new());
     for line in script.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {

@@ -24,9 +24,11 @@ mod pair;
 #[path = "../support/pty.rs"]
 mod pty;
 mod pull;
+mod ranking;
 mod recall;
 mod roots;
 mod run;
+mod semantic;
 #[path = "../support/server.rs"]
 mod server;
 mod share;

@@ -100,7 +100,7 @@ fn the_parts_sum_to_the_score_and_weights_apply_at_once() {
     let sum = |parts: &Value| parts.as_array().unwrap().iter().map(|part| part["score"].as_f64().unwrap()).sum::<f64>();
     for result in report["results"].as_array().unwrap() {
         assert!((sum(&result["explain"]["parts"]) - result["score"].as_f64().unwrap()).abs() < 1e-9);
-        for part in result["explain"]["parts"].as_array().unwrap() {
+        for part in result["explain"]["parts"].as_array().unwrap().iter().filter(|part| part["signal"].is_null()) {
             assert!((sum(&part["fields"]) - part["score"].as_f64().unwrap()).abs() < 1e-9);
         }
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use crate::{knit::share::DEFAULT_DAYS, note::NoteType};
+use crate::{knit::share::DEFAULT_DAYS, note::NoteType, recall::DEFAULT_BUDGET};
 
 #[derive(Debug, Args)]
 pub struct Filter {
@@ -30,8 +30,44 @@ pub struct Recall {
     /// Say why this note ranks where it does, or is left out
     #[arg(long, value_name = "NOTE")]
     pub why_not: Option<String>,
+    /// Return the best passages, with their line numbers
+    #[arg(long)]
+    pub lines: bool,
+    /// The most that those passages may cost
+    #[arg(long, value_name = "TOKENS", requires = "lines", default_value_t = DEFAULT_BUDGET, value_parser = clap::value_parser!(u32).range(1..))]
+    pub budget: u32,
+    /// Also rank by meaning; `embed` sets that up
+    #[arg(long)]
+    pub semantic: bool,
     #[command(flatten)]
     pub filter: Filter,
+}
+
+#[derive(Debug, Args)]
+pub struct Eval {
+    /// JSON lines of `query` and `relevant`; by default the trunk's config/golden.jsonl
+    pub queries: Option<PathBuf>,
+    /// Use these weights in place of the trunk's
+    #[arg(long, value_name = "FILE")]
+    pub ranking: Option<PathBuf>,
+    /// Compare with this ranking file or, given two, the first with the second
+    #[arg(long, value_name = "FILE", num_args = 1..=2)]
+    pub compare: Vec<PathBuf>,
+    /// Only every other query: tune on one half, and check on the other
+    #[arg(long)]
+    pub half: Option<Half>,
+    /// How many of the worst queries to list
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    pub worst: usize,
+    /// Also rank by meaning
+    #[arg(long)]
+    pub semantic: bool,
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub enum Half {
+    Tune,
+    Check,
 }
 
 #[derive(Debug, Subcommand)]

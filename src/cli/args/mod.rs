@@ -31,7 +31,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Every day", &["tui", "status", "recall", "remember", "inbox", "changes", "undo"]),
     ("Review", &["doctor", "review", "coherence", "next", "metrics", "map", "snooze"]),
     ("Notes", &["list", "show", "edit", "mv", "archive", "propose"]),
-    ("Upkeep", &["wash", "leakcheck"]),
+    ("Upkeep", &["wash", "leakcheck", "eval", "embed"]),
     ("Agents", &["hooks", "mcp", "tend", "observe", "audit", "credit", "utility", "drain", "statusline", "capsule"]),
     ("Sharing", &["knit", "push", "sync"]),
     ("History", &["log", "save", "forget"]),
@@ -65,6 +65,16 @@ pub enum Command {
     Engine(Engine),
     /// Find the notes that best match some words
     Recall(Recall),
+    /// Score recall against queries with known answers
+    Eval(Eval),
+    /// Embed the notes for `recall --semantic`, fetching the model the first time
+    Embed {
+        /// Take the model from this folder, and download nothing
+        #[arg(long, value_name = "DIR")]
+        model: Option<PathBuf>,
+        #[arg(long, short, hide = true)]
+        yes: bool,
+    },
     /// Write a new note
     Remember {
         /// What to remember; `-` reads it from standard input

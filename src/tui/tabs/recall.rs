@@ -15,7 +15,10 @@ use crate::{
     display::{clip, count, grouped},
     error::Result,
     note::{NoteId, folder},
-    recall::{Explanation, Hit, Index, Query, Ranking, Recalled, Search},
+    recall::{
+        Explanation, Hit, Index, Query, Ranking, Recalled, Search,
+        semantic::{Semantic, model},
+    },
     tui::{
         Event,
         app::{App, Pointer},
@@ -34,6 +37,7 @@ const RESULTS: usize = 30;
 pub struct Recall {
     field: Field,
     pub is_typing: bool,
+    is_semantic: bool,
     recalled: Recalled,
     list: List,
     /// Shared by the jobs, so that one whose answer is dropped has still done its indexing.
@@ -43,6 +47,8 @@ pub struct Recall {
 #[derive(Default)]
 struct Engine {
     index: Index,
+    /// Kept while the toggle is on.
+    semantic: Option<Arc<Semantic>>,
     /// What the index was last refreshed for.
     world: std::sync::Weak<World>,
 }
@@ -65,6 +71,7 @@ impl App {
     ) {
         let (world, engine, text) =
             (self.world.clone(), self.recall.engine.clone(), self.recall.field.text().to_owned());
+        let is_semantic = self.recall.is_semantic;
         let work = move |events: &std::sync::mpsc::Sender<Event>| {
             let mut engine = engine.lock().unwrap_or_else(PoisonError::into_inner);
             if !engine.world.ptr_eq(&Arc::downgrade(&world)) {
@@ -72,9 +79,14 @@ impl App {
                     .index
                     .refresh(&world.store, &|done, total| drop(events.send(Event::Progress(Some((done, total))))));
                 drop(events.send(Event::Progress(None)));
-                *engine = Engine { index: index?, world: Arc::downgrade(&world) };
+                (engine.index, engine.world) = (index?, Arc::downgrade(&world));
             }
-            let query = Query { text, limit: RESULTS, explain: true, is_being_typed: true, ..Query::default() };
+            if engine.semantic.is_some() != is_semantic {
+                engine.semantic = is_semantic.then(|| Semantic::open(&world.store).map(Arc::new)).transpose()?;
+            }
+            let semantic = engine.semantic.clone();
+            let query =
+                Query { text, semantic, limit: RESULTS, explain: true, is_being_typed: true, ..Query::default() };
             read(&world, &Search::run(&world.store, &engine.index, &Ranking::load(&world.store), &query)?)
         };
         self.spawn(Lane::Search, work, |app, outcome| match outcome {
@@ -122,7 +134,8 @@ fn bars(theme: &Theme, explanation: &Explanation, full: f64, width: usize) -> Ve
         explanation.parts.iter().map(|part| text(&part.label, Style::new()).width()).max().unwrap_or(0).min(width / 2);
     let mut rows = Vec::new();
     for part in &explanation.parts {
-        let label = text(clip(&part.label, label_width), Style::new().bold());
+        let label =
+            text(clip(&part.label, label_width), if part.term.is_some() { Style::new().bold() } else { Style::new() });
         let score = text(
             format!("{:1$} {2:>5.2} ", "", label_width - label.width().min(label_width), part.score),
             Style::new(),
@@ -132,7 +145,7 @@ fn bars(theme: &Theme, explanation: &Explanation, full: f64, width: usize) -> Ve
             score,
             text(bar(part.score / full, width.saturating_sub(label_width + 7)), theme.accent),
         ]));
-        let details = part.term.iter().flat_map(|term| [term.places(), term.spread()]);
+        let details = part.details().into_iter().filter(|_| part.term.is_some());
         rows.extend(details.map(|detail| Row::new([text(detail, theme.muted)]).after(text("  ", theme.muted))));
     }
     rows
@@ -152,6 +165,10 @@ impl Screen for RecallTab {
             (Action::Move(motion), _) => app.recall.list.go(motion),
             (Action::Open | Action::Right, Some(hit)) => app.open_note(hit.note, Some(hit.snippet.line)),
             (Action::WhyNot, _) => app.ask_why_not(),
+            (Action::ToggleSemantic, _) => {
+                app.recall.is_semantic ^= true;
+                app.recall(false);
+            }
             _ => return false,
         }
         true
@@ -166,7 +183,13 @@ impl Screen for RecallTab {
     }
 
     fn obstacle(&self, app: &App, action: Action) -> Option<String> {
-        (action == Action::WhyNot && app.recall.is_blank()).then(|| "Type a query first.".into())
+        match action {
+            Action::WhyNot if app.recall.is_blank() => Some("Type a query first.".into()),
+            Action::ToggleSemantic if !app.recall.is_semantic => {
+                model::installed(&app.world.store.paths).err().map(|error| error.to_string())
+            }
+            _ => None,
+        }
     }
 
     fn selected_note(&self, app: &App) -> Option<NoteId> {
@@ -186,7 +209,13 @@ impl Screen for RecallTab {
     fn draw(&self, app: &App, frame: &mut Frame, area: Rect) {
         let (theme, recall, recalled) = (&app.theme, &app.recall, &app.recall.recalled);
         let [top, below] = Layout::vertical([Constraint::Length(3), Constraint::Fill(1)]).areas(area);
-        let inner = panel(frame, theme, top, "Recall", recall.is_typing);
+        let inner = panel(
+            frame,
+            theme,
+            top,
+            if recall.is_semantic { "Recall, by words and meaning" } else { "Recall" },
+            recall.is_typing,
+        );
         recall.field.draw(
             frame,
             theme,
@@ -261,7 +290,7 @@ impl Screen for RecallTab {
             explanation.iter().flat_map(|why| &why.unmatched).filter(|word| !recalled.unmatched.contains(word));
         remark("Not in this note: ", lacking.cloned().collect(), theme.muted);
         remark("In no note: ", recalled.unmatched.clone(), theme.warn);
-        remark("Weights: ", recalled.warnings.clone(), theme.warn);
+        remark("! ", recalled.warnings.clone(), theme.warn);
         if let Some((hit, explanation)) = hit.zip(explanation) {
             // One scale for every result, so that moving down the list shows the bars shrink.
             let largest =

@@ -62,7 +62,9 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
         100.. => Layout::horizontal([Constraint::Fill(1), Constraint::Length((below.width / 3).min(56))]).areas(below),
         _ => Layout::vertical([
             Constraint::Fill(1),
-            Constraint::Length(assessment.findings.len().clamp(1, 3) as u16 + 3),
+            Constraint::Length(
+                (assessment.findings.len().clamp(1, 3) + review.detail.displaced.len().min(2)) as u16 + 3,
+            ),
         ])
         .areas(below),
     };
@@ -94,6 +96,8 @@ fn draw_gate(app: &App, frame: &mut Frame, area: Rect, can_block: bool) {
         let words = format!("{} changed since. Press r to refresh.", app.world.store.label(note));
         rows.push(Row::new([text(words, theme.warn)]).after(text("! ", theme.warn)));
     }
+    let displaced = review.detail.displaced.iter().take(if is_roomy { 5 } else { 2 });
+    rows.extend(displaced.map(|warning| Row::new([text(&warning.message, theme.warn)]).after(text("! ", theme.warn))));
     if let Some(found) = review.finding().filter(|_| is_roomy) {
         rows.extend([Row::default(), Row::new([text(&found.finding.message, Style::new())])]);
         rows.extend([

@@ -64,6 +64,7 @@ struct Detail {
     changes: Vec<Change>,
     assessment: Assessment,
     hunks: Vec<Placed>,
+    displaced: Vec<crate::recall::Displaced>,
 }
 
 #[derive(Default)]
@@ -162,7 +163,7 @@ fn load(app: &mut App) {
             None => Default::default(),
         };
         let (rows, hunks) = diff::render(&theme, &world.store, &changes, at < world.proposals.len());
-        Ok((Detail { key, changes, assessment, hunks }, rows))
+        Ok((Detail { key, changes, assessment, hunks, displaced: Vec::new() }, rows))
     };
     app.spawn(Lane::Detail, build, |app, built| {
         let (detail, rows) = match built {
@@ -182,7 +183,23 @@ fn load(app: &mut App) {
             review.pane = Pane::Diff;
         }
         review.detail = detail;
+        foresee(app);
     });
+}
+
+/// This may have to index, so the diff does not wait for it.
+fn foresee(app: &mut App) {
+    let Some(Item::Proposal(assessed)) = selected(app) else { return };
+    let (assessed, store, key) = (assessed.clone(), app.world.store.clone(), app.review.detail.key.clone());
+    app.spawn(
+        Lane::Search,
+        move |_| assessed.displaced(&store),
+        move |app, displaced| {
+            if app.review.detail.key == key {
+                app.review.detail.displaced = displaced;
+            }
+        },
+    );
 }
 
 impl App {
