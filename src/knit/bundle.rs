@@ -169,7 +169,10 @@ impl Bundle {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::note::tests::seeded;
 
     fn bundle(project: &str, path: &str) -> Bundle {
         let (sender, files) =
@@ -183,6 +186,23 @@ mod tests {
             expires: Timestamp::MAX,
             absorbed: vec![],
             files,
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn a_mangled_bundle_or_code_opens_unchanged_or_not_at_all(path in "(\\.|/|\\\\|a|é|\\.md| |~){1,7}", at in 0..400_usize, cut in 0..3_usize, typed in "\\PC{0,3}") {
+            let code = ShareCode::fresh().unwrap();
+            let mangle = |text: &str| [&text[..at % text.len()], &typed, text.get(at % text.len() + cut..).unwrap_or("")].concat();
+            let sealed = bundle("shop", &path).seal(&code).unwrap();
+            let open = |text: &str, code: &str| Bundle::open(text, &ShareCode::parse(code)?, Timestamp::UNIX_EPOCH);
+            let (whole, code) = (&sealed, &code.to_string());
+            for opened in [open(whole, code), open(&mangle(whole), code), open(whole, &mangle(code))].into_iter().flatten() {
+                let is_below = |part| matches!(part, std::path::Component::Normal(_));
+                prop_assert!(opened.files[0].path == path && std::path::Path::new(&path).components().all(is_below));
+            }
         }
     }
 

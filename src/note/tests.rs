@@ -61,8 +61,16 @@ pub fn awkward_text() -> impl Strategy<Value = String> {
     prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..60).prop_map(|pieces| pieces.concat())
 }
 
+/// With `BRAIN_FUZZ=N`, the cases are new ones, and N times as many.
 pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() }
+    let times = std::env::var("BRAIN_FUZZ").ok().map(|times| times.parse::<u32>().unwrap());
+    let rng_seed = if times.is_some() { RngSeed::Random } else { RngSeed::Fixed(7) };
+    ProptestConfig {
+        cases: cases * times.unwrap_or(1),
+        rng_seed,
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 fn saved_as(text: &str, form: usize) -> Vec<u8> {
@@ -76,6 +84,20 @@ fn saved_as(text: &str, form: usize) -> Vec<u8> {
 
 proptest! {
     #![proptest_config(seeded(2_000))]
+
+    #[test]
+    fn any_frontmatter_is_read_and_a_field_set_in_it_reads_back(lines in prop::collection::vec(("( |\t|- ){0,2}(name|type|tags|relations|metadata|é|)(:|: |)", "[\\[\\]{}\"'|>#,:\\\\ a語-]{0,8}"), 0..8), body in awkward_text(), bytes in prop::collection::vec(any::<u8>(), 0..20)) {
+        let block: String = lines.into_iter().map(|(key, value)| format!("{key}{value}\n")).collect();
+        let note = Note::parse(format!("---\n{block}---\n{body}").into());
+        for note in [&note, &Note::parse([&bytes, note.source.bytes(), &bytes].concat())] {
+            drop(note.meta("a.md"));
+            prop_assert!(note.links(true).iter().all(|link| note.text().get(link.span.clone()).is_some()));
+        }
+        if !note.frontmatter.entries.is_empty() {
+            let after = Note::parse(note.source.splice(vec![note.set_field(LAST_VALIDATED, "2026-03-20")]).unwrap());
+            prop_assert_eq!((after.frontmatter.text(LAST_VALIDATED), after.body()), (Some("2026-03-20"), note.body()));
+        }
+    }
 
     #[test]
     fn editing_links_leaves_every_other_byte(text in awkward_text(), form in 0..4_usize) {

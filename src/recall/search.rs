@@ -112,16 +112,12 @@ impl<'a> Search<'a> {
         let scale: f64 = self.scorer.terms.iter().map(|term| term.worth).sum();
         let Some(semantic) = self.query.semantic.as_ref().filter(|_| scale > 0.0) else { return Ok(()) };
         let likeness = semantic.likeness(self.index, &self.query.text, self.ranking.whole_note)?;
-        // A note that is not embedded yet is taken to be as alike as those whose words score as well.
-        let known: Vec<_> = (0..self.index.slots)
-            .filter(|slot| self.by_words[*slot] > 0.0)
-            .filter_map(|slot| Some((self.by_words[slot], likeness[slot]?)))
-            .collect();
-        let (most_words, most_alike) =
-            known.iter().fold((0.0_f64, 0.0_f64), |most, (words, cosine)| (most.0.max(*words), most.1.max(*cosine)));
+        // A note that is not embedded yet is taken to be as near the best in meaning as it is in words.
+        let most_words = self.by_words.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+        let most_alike = likeness.iter().flatten().copied().fold(0.0, f64::max);
         for (slot, cosine) in likeness.into_iter().enumerate() {
             let words = self.by_words[slot];
-            let cosine = cosine.unwrap_or(most_alike * (words / most_words.max(f64::MIN_POSITIVE)).min(1.0));
+            let cosine = cosine.unwrap_or(most_alike * words / most_words);
             if cosine > self.ranking.least_likeness && (cosine >= ALIKE || words > 0.0) {
                 self.raise(slot, Signal::Meaning, scale * (cosine - self.ranking.least_likeness));
             }

@@ -134,12 +134,13 @@ fn nearest(index: &Index, term: &QueryTerm, is_unfinished: bool) -> Option<Strin
     let slips = [(9, 2), (5, 1)].into_iter().find(|(least, _)| length >= *least).map_or(0, |(_, slips)| slips);
     let forms: BTreeSet<_> = term.stems.iter().map(|(_, stem)| stem.as_str()).chain([word]).collect();
     // A slip early in a word can keep its ending from being taken off, so the word is also tried with its start put right.
-let is_mended_by = |other: &str| {
-    let splits = (other.len() - 1..=other.len() + 1).filter_map(|at| word.split_at_checked(at));
-    let mut near = splits.filter(|(start, ending)| (1..=6).contains(&ending.len()) && strsim::osa_distance(start, other) == 1);
-    near.any(|(_, ending)| Analyser::default().stem(&[other, ending].concat()) == other)
-};
-let distance = |other: &str| {
+    let is_mended_by = |other: &str| {
+        let splits = (other.len() - 1..=other.len() + 1).filter_map(|at| word.split_at_checked(at));
+        let mut near =
+            splits.filter(|(start, ending)| (1..=6).contains(&ending.len()) && strsim::osa_distance(start, other) == 1);
+        near.any(|(_, ending)| Analyser::default().stem(&[other, ending].concat()) == other)
+    };
+    let distance = |other: &str| {
         let near =
             forms.iter().filter(|form| other.len() >= 4 && form.len().abs_diff(other.len()) <= 2 * slips && slips > 0);
         match () {
@@ -153,7 +154,7 @@ let distance = |other: &str| {
             }
             () if !other.chars().all(char::is_alphabetic) => None,
             () if other.len() >= 5 && is_mended_by(other) => Some(1),
-() => near
+            () => near
                 .map(|form| (strsim::osa_distance(form, other), form))
                 .filter(|(apart, form)| *apart <= slips.min(form.chars().count() / 4))
                 .map(|(apart, _)| apart)

@@ -3,7 +3,15 @@ use std::fs;
 use proptest::prelude::*;
 
 use super::*;
-use crate::{note::tests::seeded, store::Setup};
+use crate::{
+    note::{
+        Note,
+        language::Language,
+        tests::{awkward_text, seeded},
+        words::Analysers,
+    },
+    store::Setup,
+};
 
 fn scores(store: &Store, index: &Index) -> Vec<(String, f64)> {
     let query = Query { text: "apple berry the cherry n1".into(), limit: 99, ..Query::default() };
@@ -35,5 +43,19 @@ proptest! {
             held = held.refresh(&store, &|_, _| {}).unwrap();
             prop_assert_eq!(&scores(&store, &held), &expected);
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[test]
+    fn passages_hold_every_word_once_and_any_text_can_be_indexed(text in awkward_text(), other in "(\\PC|[0-9]{1,4}|[-./ ]|May|d'é){0,40}", times in 1..40_usize) {
+        let note = Note::parse([text, other.clone()].concat().repeat(times).into());
+        let solid = |text: &str| text.split_whitespace().collect::<String>();
+        let joined: String = passages::split(&note).into_iter().map(|span| solid(&note.text()[span])).collect();
+        prop_assert_eq!(joined, solid(note.body()));
+        segment::Builder::default().add(document::describe("a.md", &note, None));
+        Language::all().for_each(|language| Analysers::default().of(language).terms(&other, &mut |term| _ = &other[term.span]));
     }
 }

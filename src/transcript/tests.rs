@@ -1,6 +1,8 @@
+use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
+use crate::note::tests::{awkward_text, seeded};
 
 fn project(lines: &[Value], tail: &str) -> (String, Cursor) {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -83,4 +85,42 @@ fn an_excerpt_of_any_length_keeps_what_the_person_said_and_nobody_can_pose_as_th
     let text = excerpt.text();
     assert!((7_000..=8_000).contains(&text.chars().count()) && text.contains("Agent: 8999"));
     assert_eq!(Excerpt::parse(&text).iter().filter(|event| event.kind == Kind::Prompt).count(), 9);
+}
+
+/// JSON of any shape, made of the keys and words that transcripts use.
+fn any_value() -> impl Strategy<Value = Value> {
+    let words = [
+        "text",
+        "tool_use",
+        "Bash",
+        "Edit",
+        "Write",
+        "Agent",
+        "<system-reminder>",
+        "</system-reminder",
+        "cat <<'E",
+        "\"é",
+    ];
+    let keys =
+        ["type", "text", "name", "input", "id", "content", "command", "file_path", "edits", "new_string", "is_error"];
+    let words =
+        prop::collection::vec(prop::sample::select(words.to_vec()), 0..3).prop_map(|words| json!(words.concat()));
+    let leaf = prop_oneof![4 => words, 1 => awkward_text().prop_map(Value::from), 1 => any::<Option<bool>>().prop_map(Value::from)];
+    leaf.prop_recursive(4, 40, 6, move |inner| {
+        let fields = prop::collection::vec((prop::sample::select(keys.to_vec()), inner.clone()), 0..6);
+        prop_oneof![prop::collection::vec(inner, 0..4).prop_map(Value::from), fields.prop_map(Value::from_iter)]
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn whatever_stands_around_it_output_and_thinking_are_never_kept(a in any_value(), b in any_value(), name in "Bash|Edit|MultiEdit|Write|Read|x", tail in "\\PC{0,20}") {
+        let result = json!({ "type": "tool_result", "tool_use_id": name, "content": [a, { "type": "text", "text": "LEAK" }] });
+        let thinking = json!({ "type": "thinking", "thinking": "LEAK", "text": "LEAK" });
+        let lines = [said("user", a.clone()), call(&name, b.clone()), said("user", json!([b, result])), said("assistant", json!([a, thinking]))];
+        let (text, _) = project(&lines, &tail);
+        prop_assert!(!text.contains("LEAK") && !text.contains(|c| is_active(c) && !matches!(c, '\n' | '\t')));
+    }
 }

@@ -3,11 +3,13 @@
 
 mod changes;
 mod claude;
+mod compatibility;
 mod contract;
 mod daily;
 mod doctor;
 mod editor;
 mod engine;
+mod faults;
 mod gate;
 mod git;
 #[path = "../support/home.rs"]
