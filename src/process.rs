@@ -24,10 +24,10 @@ pub struct Finished {
 
 /// A program that is not installed is an error with [`Code::NotInstalled`].
 pub fn run(command: &mut Command, input: &str, deadline: Duration) -> Result<Finished> {
-    run_telling(command, input, deadline, &mut |_| {})
+    run_telling(command.process_group(0), input, deadline, &mut |_| {})
 }
 
-/// As [`run`], handing over each line of standard error as it comes.
+/// As [`run`], handing over each line of standard error as it comes. Ctrl-C reaches the program too.
 pub fn run_telling(
     command: &mut Command,
     input: &str,
@@ -39,12 +39,8 @@ pub fn run_telling(
     let mut attempt = || {
         let [mut stdin, stdout, stderr] = [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
         stdin.write_all(input.as_bytes()).and_then(|()| stdin.rewind())?;
-        let mut child = command
-            .stdin(Stdio::from(stdin))
-            .stdout(stdout.try_clone()?)
-            .stderr(stderr.try_clone()?)
-            .process_group(0)
-            .spawn()?;
+        let mut child =
+            command.stdin(Stdio::from(stdin)).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
         let end = Instant::now() + deadline;
         let (mut told, mut buffer) = (0, [0; 4096]);
         let status = loop {
@@ -62,7 +58,7 @@ pub fn run_telling(
                 Some(status) => break status,
                 None if Instant::now() < end => std::thread::sleep(Duration::from_millis(5)),
                 None => {
-                    kill_process_group(Pid::from_child(&child), Signal::KILL)?;
+                    kill_process_group(Pid::from_child(&child), Signal::KILL).or_else(|_| child.kill())?;
                     return child.wait().map(|_| None);
                 }
             }

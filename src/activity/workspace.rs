@@ -26,6 +26,8 @@ pub struct Workspace {
     pub tend: bool,
     /// Its running conversations are read, and may go to the model.
     pub observe: bool,
+    /// When observing was last turned off and, after that, on again. What was said before then is not read.
+    pub unread_until: Option<jiff::Timestamp>,
     /// The observer's settings that differ here.
     pub observer: serde_json::Map<String, serde_json::Value>,
     /// By detector.

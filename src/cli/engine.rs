@@ -33,7 +33,7 @@ pub fn perform(store: &Store, out: Output, command: Engine) -> Result<Exit> {
             out.show(&gone, |page| {
                 print_extras(page, &gone.extras);
                 gone.removed.iter().for_each(|place| _ = page.put(Good, "removed   ").say(store.paths.tilde(place)));
-                page.say(format!("Your notes stay in {}, and their history in {}.", store.paths.tilde(&gone.trunk), store.paths.tilde(&gone.history)));
+                page.say(format!("Your notes stay in {}, their history in {}, and any settings in {}.", store.paths.tilde(&gone.trunk), store.paths.tilde(&gone.history), store.paths.tilde(&store.paths.config)));
                 if std::env::current_exe().is_ok_and(|running| running.exists()) {
                     page.say("This copy of the program was not the installer's. If cargo put it there, run `cargo uninstall brain-console`.");
                 }
@@ -125,9 +125,13 @@ fn install(store: &Store, out: Output, args: args::Install) -> Result<Exit> {
 fn update(store: &Store, out: Output, args: &args::Update) -> Result<Exit> {
     let say = |report, sentence: &str| out.show(&report, |page| page.verbatim(sentence));
     let Some(receipt) = update::managed(&store.paths)? else {
+        let installed = Some(Layout::of(&store.paths).program()).filter(|program| program.exists());
+        let message = installed.map_or(update::UNMANAGED.into(), |program| {
+            format!("This is not the installed copy, so nothing was done. Run {} instead.", store.paths.tilde(&program))
+        });
         return say(
-            json!({ "managed": false, "updated": false, "current": env!("CARGO_PKG_VERSION"), "message": update::UNMANAGED }),
-            update::UNMANAGED,
+            json!({ "managed": false, "updated": false, "current": env!("CARGO_PKG_VERSION"), "message": message }),
+            &message,
         );
     };
     if args.auto_on || args.auto_off {

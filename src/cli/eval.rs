@@ -39,7 +39,7 @@ fn ranking(store: &Store, file: Option<&PathBuf>) -> Result<(String, Ranking)> {
 pub fn eval(store: &Store, out: Output, args: &args::Eval) -> Result<Exit> {
     let own = store.trunk().dir.join(GOLDEN_FILE);
     let text = read_input(args.queries.as_ref().unwrap_or(&own)).map_err(|error| match args.queries {
-        None => Error { hint: "Write a golden set there, or name another file.".into(), ..error },
+        None => Error { hint: format!("Name a golden set, or make one there. {}", eval::FORMAT_HINT), ..error },
         Some(_) => error,
     })?;
     let first = ranking(store, args.compare.first().filter(|_| args.compare.len() > 1).or(args.ranking.as_ref()))?;

@@ -64,7 +64,7 @@ pub fn recall(store: &Store, out: Output, args: args::Recall) -> Result<Exit> {
             let is_filtered = query.project.is_some() || query.kind.is_some();
             let filters = if is_filtered { " with that --project or --type" } else { "" };
             page.say(format!("Nothing matches in {}{filters}.", count(recalled.searched, "note")));
-        } else if args.explain && !recalled.unmatched.is_empty() {
+        } else if args.explain && recalled.unmatched.len() > recalled.guessed.len() {
             page.put(Warn, "In no note: ").say(recalled.unmatched.join(", "));
         }
         if let Some(why_not) = &recalled.why_not {

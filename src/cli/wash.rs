@@ -77,7 +77,7 @@ fn gauge(store: &Store, out: Output) -> Result<Exit> {
 }
 
 fn tighten(store: &Store, out: Output, paths: &[String], dry_run: bool, yes: bool) -> Result<Exit> {
-    let shipment = Shipment::prepare(store, &Catalog::load(store), paths)?;
+    let shipment = Shipment::prepare(store, &Catalog::load(store), paths, dry_run)?;
     let preview = |page: &mut Page| {
         shipment.files.iter().for_each(|file| page.line(Accent, store.label(&file.id)).verbatim(&file.text))
     };

@@ -139,7 +139,8 @@ fn dead(catalog: &Catalog, near: &Near, files: Option<&Files>, entry: &Entry, li
         }
         None if is_attachment => finding("is no file"),
         None if link.kind == LinkKind::Wiki => finding("is not written yet"),
-        None => finding("leads nowhere").failing(link.kind != LinkKind::Path || is_index(&id.path)),
+        None if is_index(&id.path) => finding("leads nowhere; `brain wash plan` takes dead pointers out").failing(true),
+        None => finding("leads nowhere").failing(link.kind != LinkKind::Path),
     })
 }
 

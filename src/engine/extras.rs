@@ -113,10 +113,11 @@ fn apply(store: &Store, extra: Extra, is_wanted: bool, manuals: &Manuals) -> Res
             let has_changed = place(timer::files(paths))?;
             let is_running = !has_changed && timer::is_running() || timer::set_running(paths, true);
             if is_running {
-                Ok(has_changed)
-            } else {
-                Err(left(format!("`{}` would not start it", timer::manager()), unneeded))
+                return Ok(has_changed);
             }
+            // A unit that was never started would be a standing warning in doctor.
+            has_changed.then(|| place(Vec::new())).transpose()?;
+            Err(left(format!("`{}` would not start it", timer::manager()), unneeded))
         }
     }
 }
@@ -177,7 +178,7 @@ pub fn faults(paths: &Paths, receipt: &Receipt) -> Vec<(PathBuf, String, bool)> 
     faults.extend(
         missing.map(|(file, _)| (file, "this subagent is gone; `brain tend install` puts it back".into(), false)),
     );
-    if receipt.choice(Extra::Timer) == Some(true) && process::find(timer::manager()).is_some() && !timer::is_running() {
+    if receipt.choice(Extra::Timer) == Some(true) && timer::files(paths)[0].0.exists() && !timer::is_running() {
         faults.push((
             timer::files(paths).remove(0).0,
             "the timer is not running; `brain install --yes` starts it, and --without timer drops it".into(),

@@ -80,10 +80,15 @@ pub fn install(store: &Store, options: Options, manuals: &Manuals) -> Result<Ins
         (receipt.source, receipt.signers, receipt.link) = (source, signers, Some(link.clone()));
         receipt.choices.extend(options.choices.iter().map(|(extra, is_wanted)| (extra.name().to_owned(), *is_wanted)));
         receipt.came_from.extend(old.clone().filter(|old| *old != name).map(|old| (name.clone(), old)));
-        if !is_behind {}
     })?;
     if old.as_ref() != Some(&name) {
         layout.switch(&name)?;
+    }
+    if let Some(earlier) = before
+        .link
+        .filter(|earlier| *earlier != link && fs::read_link(earlier).is_ok_and(|target| target == layout.program()))
+    {
+        fs::remove_file(&earlier).during("delete", &earlier)?;
     }
     remarks.extend(put_on_path(store, &layout, &link)?);
     if !store.trunk().dir.exists() {
@@ -95,7 +100,7 @@ pub fn install(store: &Store, options: Options, manuals: &Manuals) -> Result<Ins
         .collect();
     remarks.extend(match (&receipt.source, &receipt.signers) {
         (None, _) => {
-            Some("No git source is known, so `brain update` has nothing to follow; give one with --source.".into())
+            Some("No git source is known, so `brain update` has nothing to follow; name one with `brain install --source URL`.".into())
         }
         (_, None) => {
             Some("No signer is pinned, so `brain update` cannot verify a release, and will always ask.".into())

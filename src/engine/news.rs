@@ -29,8 +29,7 @@ pub fn take_ending(paths: &Paths) -> Option<String> {
 /// A release that could be installed, and that the person has not gone back from.
 pub fn waiting(paths: &Paths) -> Option<Release> {
     let (release, receipt) = (Sighting::load(paths)?.release?, Receipt::load(paths).ok()??);
-    (!matches!(release.signature, Signature::Refused(_)) && receipt.shunned != Some(release.version.to_string()))
-        .then_some(release)
+    (!matches!(release.signature, Signature::Refused(_)) && !receipt.shuns(&release.version)).then_some(release)
 }
 
 /// For the session-start hook: launches the day's check, and returns what the agent should pass on.
@@ -47,14 +46,17 @@ pub fn at_session_start(store: &Store) -> Result<Option<String>> {
         Sighting { at: store.clock.now(), ..sighting }.save(paths)?;
         process::detach(&["update", if is_silent { "--unattended" } else { "--check" }].map(OsStr::new), &paths.home)?;
     }
-    let Some(release) = release.filter(|_| !is_silent) else { return Ok(None) };
+    let Some(release) = release.filter(|release| !super::update::may_be_silent(&receipt, release)) else {
+        return Ok(None);
+    };
     let (file, told) = (Layout::of(paths).records.join("told"), format!("{} {today}", release.version));
     if files::read_text(&file)?.as_ref() == Some(&told) {
         return Ok(None);
     }
     files::write_private(&file, told.as_bytes(), Durability::Lazy)?;
     Ok(Some(format!(
-        "Version {} of brain, the user's memory tool, is available. The user has not been asked yet; if they agree, `brain update --yes` installs it.",
-        release.version
+        "Version {} of brain, the user's memory tool, is available. {} The user has not been asked yet; if they agree, `brain update --yes` installs it.",
+        release.version,
+        release.signature.words()
     )))
 }

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
+use semver::Version;
 use serde::{Deserialize, Serialize};
 
 use super::Layout;
@@ -58,8 +59,10 @@ pub struct Receipt {
     pub auto: bool,
     /// For each version's folder, the one that was in use before it.
     pub came_from: BTreeMap<String, String>,
-    /// A version that was rolled back or failed, and so is never installed unasked.
-    pub shunned: Option<String>,
+    /// The highest version that was rolled back. Up to it, none is announced or installed unasked.
+    pub shunned: Option<Version>,
+    /// A version that failed to install. It is announced, but not tried again unasked.
+    pub failed: Option<Version>,
     /// What a later version stores here survives a rollback.
     #[serde(flatten)]
     others: BTreeMap<String, serde_json::Value>,
@@ -84,6 +87,10 @@ impl Receipt {
             files::write_json(&file(paths), &receipt)?;
         }
         Ok(receipt)
+    }
+
+    pub fn shuns(&self, version: &Version) -> bool {
+        self.shunned.as_ref() >= Some(version)
     }
 
     pub fn choice(&self, extra: Extra) -> Option<bool> {

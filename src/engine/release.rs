@@ -87,7 +87,7 @@ pub fn git(repository: &Path, args: &[&str], deadline: Duration) -> Result<Strin
         .args(["-c", "core.hooksPath=/dev/null", "-c", "gc.autoDetach=false"])
         .args(args)
         .env("GIT_TERMINAL_PROMPT", "0")
-        .env("LC_ALL", "C");
+        .envs([("SSH_ASKPASS_REQUIRE", "force"), ("SSH_ASKPASS", "false"), ("LC_ALL", "C")]);
     ["GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"]
         .into_iter()
         .for_each(|name| _ = command.env_remove(name));

@@ -112,6 +112,8 @@ impl Scratch<'_> {
     fn hooks(&self) -> Outcome {
         // Held, so that no worker starts and outlives the scratch home.
         let _lock = Lock::named(&self.paths, WORKER_LOCK, Duration::ZERO).map_err(|error| error.message)?;
+        // Its own checkout, since the temporary folder may lie in someone else's.
+        fs::create_dir_all(self.paths.home.join("shop/.git")).map_err(|cause| cause.to_string())?;
         let input = json!({ "session_id": "selftest", "cwd": self.paths.home.join("shop"), "prompt": "?brain retry" })
             .to_string();
         ["session-start", "prompt"].into_iter().try_for_each(|hook| {

@@ -12,6 +12,8 @@ use super::{
 use crate::{
     error::{IoContext, Result},
     files,
+    paths::real,
+    recall::semantic::model,
     store::Store,
     wiring::settings::Plan,
 };
@@ -33,6 +35,15 @@ pub fn uninstall(store: &Store) -> Result<Uninstalled> {
         .filter(|link| fs::read_link(link).is_ok_and(|target| target == layout.program()));
     // Taken out together, the settings get their very bytes back. If that fails, the next step says why.
     let was_wired = Plan::uninstall(paths).and_then(|plan| plan.apply(store)).is_ok_and(|done| done.changed);
+    let settings = paths.claude.join("settings.json");
+    if files::read_text(&settings)
+        .ok()
+        .flatten()
+        .is_some_and(|text| text.contains(&*layout.program().to_string_lossy()))
+    {
+        // Hooks that named a program which is gone would fail at every prompt, with nothing left to remove them.
+        Plan::uninstall(paths).and_then(|plan| plan.apply(store))?;
+    }
     let mut extras: Vec<_> =
         Extra::ALL.into_iter().map(|extra| extras::settle(store, extra, false, &Manuals::default())).collect();
     if was_wired {
@@ -40,12 +51,17 @@ pub fn uninstall(store: &Store) -> Result<Uninstalled> {
     }
     extras.retain(|settled| settled.status != Standing::Declined);
     let mut removed = Vec::new();
-    // With unusual XDG settings one folder can lie in another, so what must stay is checked for.
+    // With links or unusual XDG settings one folder can lie in another, so what must stay is checked for.
     let is_safe = |place: &PathBuf| {
-        [&paths.trunk(), &store.trunk().dir, &paths.state, &paths.config].iter().all(|kept| !kept.starts_with(place))
+        [paths.trunk(), paths.state.clone(), paths.config.clone()]
+            .into_iter()
+            .chain(store.roots.iter().map(|root| root.dir.clone()))
+            .all(|kept| !kept.starts_with(place) && (place.is_symlink() || !real(&kept).starts_with(real(place))))
     };
-    for place in
-        link.into_iter().chain([layout.engine, layout.versions, layout.records, paths.cache.clone()]).filter(is_safe)
+    for place in link
+        .into_iter()
+        .chain([layout.engine, layout.versions, layout.records, paths.cache.clone(), model::folder(paths)])
+        .filter(is_safe)
     {
         let outcome = if place.is_symlink() { fs::remove_file(&place) } else { fs::remove_dir_all(&place) };
         removed.extend(files::optional(outcome).during("delete", &place)?.map(|()| place));

@@ -107,7 +107,8 @@ pub fn set_auto(store: &Store, receipt: &Receipt, is_on: bool) -> Result<()> {
 pub fn may_be_silent(receipt: &Receipt, release: &Release) -> bool {
     receipt.auto
         && matches!(release.signature, Signature::Verified(_))
-        && receipt.shunned != Some(release.version.to_string())
+        && !receipt.shuns(&release.version)
+        && receipt.failed.as_ref() != Some(&release.version)
 }
 
 /// Asks another version of this program, through its command line.
@@ -157,7 +158,7 @@ impl Release {
             hint: format!("Version {from} is still in use. {}", error.hint).trim().into(),
             ..error
         });
-        Receipt::update(paths, |receipt| receipt.shunned = outcome.is_err().then(|| to.clone()))?;
+        Receipt::update(paths, |receipt| receipt.failed = outcome.is_err().then(|| self.version.clone()))?;
         let ending = outcome.as_ref().map_or_else(
             |error| format!("The update to {to} failed: {error}"),
             |()| format!("brain was updated from {from} to {to}. `brain update --rollback` goes back."),
@@ -250,7 +251,7 @@ pub fn roll_back(store: &Store, _lock: &Lock) -> Result<Switched> {
     // The earlier version must start, and be able to read today's state.
     ask(&layout.versions.join(previous).join("brain"), &["migrate"])
         .map_err(|error| Error { hint: format!("Version {from} is still in use."), ..error })?;
-    Receipt::update(paths, |receipt| receipt.shunned = Some(from.clone()))?;
+    Receipt::update(paths, |receipt| receipt.shunned = receipt.shunned.take().max(layout.version()))?;
     layout.switch(previous)?;
     ask(&layout.program(), &["install", "--replay"]).map_err(|error| Error {
         hint: format!("Version {to} is in use; finish with `brain install --yes`."),

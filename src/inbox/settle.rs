@@ -178,6 +178,10 @@ pub fn accept(store: &Store, id: &str, answers: Vec<Answer>, seen: Option<&Propo
 pub fn reject(store: &Store, id: &str) -> Result<Settled> {
     let lock = store.lock()?;
     let proposal = Proposal::load(store, id)?;
+    if !proposal.questions.is_empty() {
+        // That would answer every one of them.
+        store.require_person("reject a proposal that asks the user to choose")?;
+    }
     let mut settlement = proposal.settlement(OperationKind::Reject, format!("Reject: {}", proposal.title), None)?;
     settlement.records.extend(proposal.ledger_record(store, true)?);
     Ok(Settled { operation: store.commit_under(&lock, settlement)?, remaining: None })

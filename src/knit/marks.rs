@@ -28,6 +28,11 @@ pub fn is_private_note(note: &Note) -> bool {
     is_tagged || fields.is_set("private") || fields.is_set("personal") || is_marked_personal(&note.text()[..fields.end])
 }
 
+/// Whether the note is private, or any fact of it. Its name and description may have been made from that fact.
+pub fn has_private_parts(note: &Note) -> bool {
+    is_private_note(note) || !marked(note.text(), &Outline::of(note.text())).is_empty()
+}
+
 /// A mark on a line of its own: a comment, or nothing but tags.
 fn is_bare_mark(fact: &Fact) -> bool {
     let is_only_tags =

@@ -22,8 +22,10 @@ use crate::{
         QuestionReport, Refused, Submitted,
     },
     note::{
-        Note, NoteId,
+        Frontmatter, Note, NoteId,
         facts::{Placed, swallows},
+        folder, is_index, is_markdown, links,
+        resolve::join,
     },
     notes::trunk,
     store::{Store, corpus},
@@ -204,6 +206,7 @@ pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled
     }
 
     let mut refused = refuse_unwritable(store, &mut questions)?;
+    untick_idle_pointers(store, &mut questions);
     questions.sort_by_key(|question| question.kind == QuestionKind::Add);
     if !questions.is_empty() && project.places[0].root == store.trunk().id {
         trunk::ensure(store)?;
@@ -228,6 +231,30 @@ pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled
     peer.name = sender;
     peer.save(store)?;
     Ok(pulled)
+}
+
+/// A new line of an index starts unticked if the index has its note already, or that note would not exist.
+fn untick_idle_pointers(store: &Store, questions: &mut [Question]) {
+    let written: HashSet<_> = questions.iter().map(|question| question.note.clone()).collect();
+    let mut listed = HashMap::new();
+    for question in
+        questions.iter_mut().filter(|question| question.kind == QuestionKind::Add && is_index(&question.note.path))
+    {
+        let (index, line) = (&question.note, &question.theirs.text);
+        let [link] = &links::find(line, &Frontmatter::default(), false)[..] else { continue };
+        let Some(target) =
+            join(folder(&index.path), &link.target).filter(|path| is_markdown(path) && links::is_pointer(line))
+        else {
+            continue;
+        };
+        let (target, own) = (NoteId::new(&index.root, target), || {
+            store.open_note(index).map(|note| note.links(false)).unwrap_or_default()
+        });
+        let is_listed = listed.entry(index.clone()).or_insert_with(own).iter().any(|own| own.target == link.target);
+        if is_listed || !written.contains(&target) && !store.file(&target).is_ok_and(|file| file.exists()) {
+            question.answer = Some(Choice::Mine);
+        }
+    }
 }
 
 /// Takes out the questions about notes that are pinned, or that a pull may not write.

@@ -125,6 +125,8 @@ impl<'a> Side<'a> {
         pairs.retain(|(_, number, at)| {
             shape(asked[*number].1) == shape(&self.facts[*at]) && !places.contrast(asked[*number].0, self.places[*at])
         });
+        // Facts in two different notes need more in common than facts in one.
+        pairs.retain(|(likeness, number, at)| *likeness >= 0.45 || asked[*number].1.path == self.facts[*at].path);
         pairs
             .iter_mut()
             .filter(|(_, number, at)| asked[*number].0 == self.places[*at])

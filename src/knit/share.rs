@@ -208,7 +208,11 @@ impl Listed {
         let place = if self.gist.is_some() { "gist" } else { "file" };
         match self.status {
             Standing::Open => format!("{place}, open until {}", store.clock.date(self.expires)),
+            Standing::Expired if self.gist.is_none() => "file, expired".into(),
             Standing::Expired => format!("{place}, expired and due for revoking"),
+            Standing::Revoked if self.gist.is_none() => {
+                format!("file, revoked; a copy opens until {}", store.clock.date(self.expires))
+            }
             Standing::Revoked => format!("{place}, revoked"),
         }
     }

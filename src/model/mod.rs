@@ -119,7 +119,7 @@ impl<'a> Client<'a> {
             None => claude::complete(self.model, &request, deadline),
         };
         let used = match &completion {
-            Ok(completion) => completion.tokens.unwrap_or(most),
+            Ok(completion) => completion.tokens.filter(|tokens| *tokens > 0).unwrap_or(most),
             // The server may have gone on working after we gave up.
             Err(error) if error.code == Code::Timeout => most,
             Err(_) => 0,

@@ -102,6 +102,16 @@ impl Fact<'_> {
         Hash::of(normalise(self.text, self.kind))
     }
 
+    /// In Title Case, like "Delete Every Other Line". It claims nothing, and its capitals mark no names.
+    pub fn is_title(&self) -> bool {
+        let long: Vec<_> = strip_bullet(self.text).split_whitespace().filter(|word| word.len() > 3).collect();
+        let lower = long.iter().filter(|word| !word.starts_with(char::is_uppercase)).count();
+        long.len() >= 3 + lower
+            && lower <= 1
+            && long.iter().all(|word| word.contains(char::is_lowercase))
+            && !self.text.ends_with('.')
+    }
+
     /// Whether it only introduces what follows: it ends in a colon, or is a label in bold.
     pub fn is_lead_in(&self) -> bool {
         let words = self.text.split(" #").next().unwrap_or_default().trim_end();

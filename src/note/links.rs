@@ -188,8 +188,24 @@ pub fn pointer(name: &str, path: &str, description: &str) -> String {
     if hook.is_empty() { link } else { format!("{link}: {}", crate::display::clip(&hook, 100)) }
 }
 
-/// The edit that adds pointers to the end of an index, if there are any.
+/// Whether a line is an item that opens with a link to a note.
+pub fn is_pointer(line: &str) -> bool {
+    let item = line.strip_prefix("- [").or_else(|| line.strip_prefix("* ["));
+    item.and_then(|item| item.split_once(']')).is_some_and(|(_, rest)| rest.starts_with('(') && rest.contains(".md"))
+}
+
+/// The edit that adds pointers to an index, if there are any: after its last pointer, or else at its end.
 pub fn append_pointers(index: &str, pointers: &[String]) -> Option<Edit> {
+    let last = index
+        .split_inclusive('\n')
+        .scan(0, |end, line| {
+            *end += line.len();
+            Some((*end, line))
+        })
+        .filter(|(_, line)| is_pointer(line))
+        .last();
+    let is_open = |end: &usize| !super::facts::swallows(&index[..*end]) && !index[*end..].starts_with([' ', '\t']);
+    let index = &index[..last.map(|(end, _)| end).filter(is_open).unwrap_or(index.len())];
     let ending = if index.is_empty() || index.ends_with('\n') { "" } else { "\n" };
     let follows_prose =
         index.lines().last().is_some_and(|last| !last.trim().is_empty() && strip_bullet(last) == last.trim_start());

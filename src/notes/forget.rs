@@ -58,7 +58,7 @@ pub fn find(store: &Store, typed: &str) -> Result<NoteId> {
 pub fn forget(store: &Store, note: &NoteId) -> Result<Forgotten> {
     store.require_person("purge history")?;
     let purged = store.purge(note)?;
-    recall::clear_cache(&store.paths)?;
+    recall::forget(store, &Vec::from_iter(purged.names.iter().cloned()))?;
     let holding = Proposal::all(store)
         .into_iter()
         .filter(|proposal| proposal.notes().iter().any(|note| purged.names.contains(note)));

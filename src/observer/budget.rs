@@ -27,6 +27,8 @@ struct Account {
     tokens: usize,
     at: Timestamp,
     continuations: Vec<Timestamp>,
+    /// How far the transcript had been read when its ledger was deleted, so that nothing is sent twice.
+    offset: u64,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -53,6 +55,25 @@ impl Budget {
         self.tasks.get(task).map_or(0, |account| account.tokens)
     }
 
+    pub fn offset(&self, task: &str) -> u64 {
+        self.tasks.get(task).map_or(0, |account| account.offset)
+    }
+
+    pub fn allows(&self, settings: &Settings, task: &str, now: Timestamp, tokens: usize) -> Result<()> {
+        let limits =
+            [("task", self.of_task(task), settings.task_tokens), ("hour", self.of_hour(now), settings.hour_tokens)];
+        let Some((span, spent, limit)) =
+            limits.into_iter().find(|(_, spent, limit)| spent.saturating_add(tokens) > *limit)
+        else {
+            return Ok(());
+        };
+        let message = format!(
+            "the {} tokens that are left of the {span}'s budget are too few",
+            grouped(limit.saturating_sub(spent))
+        );
+        Err(Error::new(Code::Budget, message, format!("Raise `observer.{span}_tokens`.")))
+    }
+
     pub fn of_hour(&self, now: Timestamp) -> usize {
         let recent = self.calls.iter().filter(|(at, ..)| seconds_between(*at, now) < HOUR);
         recent.fold(0, |sum, (.., tokens)| sum.saturating_add(*tokens))
@@ -62,15 +83,7 @@ impl Budget {
 /// Books the most that a call can take.
 pub fn reserve(paths: &Paths, settings: &Settings, task: &str, now: Timestamp, tokens: usize) -> Result<()> {
     Budget::update(paths, &task::lock(paths)?, |budget| {
-        let limits =
-            [("task", budget.of_task(task), settings.task_tokens), ("hour", budget.of_hour(now), settings.hour_tokens)];
-        if let Some((span, spent, limit)) =
-            limits.into_iter().find(|(_, spent, limit)| spent.saturating_add(tokens) > *limit)
-        {
-            let [tokens, left] = [tokens, limit.saturating_sub(spent)].map(grouped);
-            let message = format!("the call could take {tokens} tokens, and {left} are left of the {span}'s budget");
-            return Err(Error::new(Code::Budget, message, format!("Raise `observer.{span}_tokens`.")));
-        }
+        budget.allows(settings, task, now, tokens)?;
         let account = budget.tasks.entry(task.into()).or_default();
         (account.tokens, account.at) = (account.tokens + tokens, now);
         budget.calls.retain(|(at, ..)| seconds_between(*at, now) < HOUR);
@@ -105,6 +118,14 @@ pub fn continue_turn(paths: &Paths, lock: &Lock, task: &str, now: Timestamp) -> 
                 Ok(())
             }
         }
+    })
+}
+
+pub fn bookmark(paths: &Paths, lock: &Lock, task: &str, at: Timestamp, offset: u64) -> Result<()> {
+    Budget::update(paths, lock, |budget| {
+        let account = budget.tasks.entry(task.into()).or_default();
+        (account.at, account.offset) = (account.at.max(at), offset);
+        Ok(())
     })
 }
 

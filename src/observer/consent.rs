@@ -44,7 +44,12 @@ pub fn enable(store: &Store, is_on: bool) -> Result<Workspace> {
     if is_on && !Workspace::at(paths, &top).observe {
         reset()?;
     }
-    let workspace = change(store, |workspace| workspace.observe = is_on)?;
+    let workspace = change(store, |workspace| {
+        if workspace.observe != is_on && (workspace.observe || workspace.unread_until.is_some()) {
+            workspace.unread_until = Some(store.clock.now());
+        }
+        workspace.observe = is_on;
+    })?;
     if is_on { Ok(workspace) } else { reset().map(|()| workspace) }
 }
 

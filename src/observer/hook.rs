@@ -66,14 +66,11 @@ pub fn observe(setup: &Setup, firing: &Firing) -> Result<Delivery> {
     }
 
     let lock = task::lock(paths)?;
-    let mut task = Task::load(paths, &key).unwrap_or(Task { key: key.clone(), started: now, ..Task::default() });
-    if task.workspace != top {
-        // What was read under one workspace's consent is not sent under another's.
-        task.drop_spool();
-    }
-    (task.workspace, task.trunk, task.transcript) = (top, setup.trunk.clone(), firing.transcript.to_owned());
+    let mut task = Task::load_or_begin(paths, &key, now);
+    task.enter(&top);
+    (task.trunk, task.transcript) = (setup.trunk.clone(), firing.transcript.to_owned());
     (task.seen, task.has_ended) = (now, false);
-    task.spool.catch_up(&task.transcript, &task.workspace, config.transcript)?;
+    task.spool.catch_up(&task.transcript, &top, workspace.unread_until, config.transcript)?;
     let path = edited.map(|path| keep(&path.to_string_lossy(), 4_000));
     if let Some(path) = path.filter(|path| task.spool.after(0).all(|event| !event.text.contains(path))) {
         task.spool.push(Event { kind: Kind::Tool, text: format!("Edited {path}") });

@@ -7,7 +7,7 @@ use crate::{
     error::Result,
     knit::marks::{is_private_note, marked},
     note::{
-        Note,
+        Note, NoteId,
         facts::Outline,
         words::{Analyser, is_common},
     },
@@ -19,17 +19,23 @@ use crate::{
 const NOTES: usize = 4;
 const CHARACTERS: usize = 600;
 
-/// Each note as `ROOT:path`, and its text.
-pub fn bearing_on(store: &Store, turns: &str) -> Result<Vec<(String, String)>> {
+pub struct Shown {
+    pub id: NoteId,
+    /// What the model knows it by.
+    pub label: String,
+    pub text: String,
+}
+
+pub fn bearing_on(store: &Store, turns: &str) -> Result<Vec<Shown>> {
     let (mut analyser, mut wanted) = (Analyser::default(), HashSet::new());
     analyser.terms(turns, &mut |term| wanted.extend((!is_common(term.text)).then(|| term.text.to_owned())));
     let notes = related(store, turns, 2 * NOTES)?.into_iter().filter_map(|id| Some((store.open_note(&id).ok()?, id)));
     let shown = notes.filter(|(note, _)| !is_private_note(note));
-    let shown = shown.map(|(note, id)| (format!("{}:{}", id.root, id.path), gist(&mut analyser, &note, &wanted)));
-    Ok(shown.filter(|(_, text)| !text.is_empty()).take(NOTES).collect())
+    let shown = shown.zip(1..).filter_map(|((note, id), number)| show(&mut analyser, id, &note, number, &wanted));
+    Ok(shown.take(NOTES).collect())
 }
 
-fn gist(analyser: &mut Analyser, note: &Note, wanted: &HashSet<String>) -> String {
+fn show(analyser: &mut Analyser, id: NoteId, note: &Note, number: usize, wanted: &HashSet<String>) -> Option<Shown> {
     let outline = Outline::of(note.text());
     let personal = marked(note.text(), &outline);
     let open = outline.facts.iter().enumerate().filter(|(at, _)| !personal.contains(at));
@@ -39,6 +45,9 @@ fn gist(analyser: &mut Analyser, note: &Note, wanted: &HashSet<String>) -> Strin
         analyser.terms(text, &mut |term| shared.extend(wanted.get(term.text)));
         std::cmp::Reverse(shared.len())
     });
-    let description = note.frontmatter.text("description").filter(|text| !facts.contains(text));
-    one_line(&keep(&description.into_iter().chain(facts).collect::<Vec<_>>().join("\n"), CHARACTERS))
+    // A name or description may have been made from a private fact, and carries no mark.
+    let description = note.frontmatter.text("description").filter(|text| personal.is_empty() && !facts.contains(text));
+    let label = if personal.is_empty() { id.to_string() } else { format!("note-{number}") };
+    let text = one_line(&keep(&description.into_iter().chain(facts).collect::<Vec<_>>().join("\n"), CHARACTERS));
+    (!text.is_empty()).then_some(Shown { id, label, text })
 }

@@ -107,7 +107,13 @@ pub fn preview(store: &Store, transcript: Option<&Path>) -> Result<Option<Reques
     let top = workspace::top(&cursor.cwd.filter(|dir| dir.is_dir()).unwrap_or(store.paths.cwd.clone()));
     let (task, workspace) = (caught_up(store, transcript, &top)?, Workspace::at(&store.paths, &top));
     let detectors = task.detectors(store, &consent::settings(&store.config, &workspace), Trigger::Run);
-    let prepared = request::prepare(&store.in_workspace(&top, task.trunk.clone())?, &workspace, &task, &detectors)?;
+    let prepared = request::prepare(
+        &store.in_workspace(&top, task.trunk.clone())?,
+        &workspace,
+        &task,
+        &detectors,
+        Instant::now() + deadline(store),
+    )?;
     Ok(prepared.map(|prepared| prepared.request))
 }
 
@@ -122,10 +128,9 @@ fn caught_up(store: &Store, transcript: Option<&Path>, top: &Path) -> Result<Tas
             files::open(&transcript)
                 .map_err(|cause| Error { code: Code::NotFound, ..Error::io("read", &transcript, &cause) })?;
             let key = Task::key_of(&transcript.file_stem().unwrap_or_default().to_string_lossy());
-            let mut task =
-                Task::load(paths, &key).unwrap_or(Task { key, started: store.clock.now(), ..Task::default() });
-            task.drop_spool();
-            Task { transcript, workspace: top.to_owned(), trunk: store.named_trunk(), has_ended: false, ..task }
+            let mut task = Task::load_or_begin(paths, &key, store.clock.now());
+            task.enter(top);
+            Task { transcript, trunk: store.named_trunk(), has_ended: false, ..task }
         }
         (None, None) => {
             let hint = "Start one, or name a transcript.";
@@ -133,7 +138,9 @@ fn caught_up(store: &Store, transcript: Option<&Path>, top: &Path) -> Result<Tas
         }
     };
     task.seen = store.clock.now();
-    task.spool.catch_up(&task.transcript, top, store.config.transcript).map(|()| task)
+    task.spool
+        .catch_up(&task.transcript, top, Workspace::at(paths, top).unread_until, store.config.transcript)
+        .map(|()| task)
 }
 
 /// Returns false if the task is gone, or no longer observed.
@@ -186,7 +193,9 @@ fn consult(
         workspace.ok_or_else(|| Error::new(Code::Declined, "the workspace is muted", "Run `brain observe unmute`."))
     };
     let (workspace, client) = (allowed()?, Client::new(store)?.until(Some(end)));
-    let Some(prepared) = request::prepare(store, &workspace, task, detectors)? else { return Ok(Vec::new()) };
+    // With the budget spent, no granted command is run for nothing.
+    budget::Budget::load(paths)?.allows(settings, &task.key, store.clock.now(), request::MAX_ANSWER)?;
+    let Some(prepared) = request::prepare(store, &workspace, task, detectors, end)? else { return Ok(Vec::new()) };
     let request = prepared.request.clone();
     // Preparing takes a while, in which consent may have been withdrawn.
     allowed()?;

@@ -184,5 +184,5 @@ pub fn keep(store: &Store, id: &str) -> Result<Written> {
     let there = store.in_workspace(&ledger.workspace, store.named_trunk())?;
     let project = crate::store::Reach::of(&there).folder(store).strip_prefix("projects/").map(String::from);
     let text = format!("{}\n\n> {}", finding.message, finding.evidence);
-    remember(store, &Memory { text, project, ..Memory::default() })
+    remember(store, &Memory { text, project, kind: Some(crate::note::NoteType::Reference), ..Memory::default() })
 }

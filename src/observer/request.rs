@@ -1,5 +1,7 @@
 //! The one request of a pass. The preview and the worker both build it here, so they cannot differ.
 
+use std::time::Instant;
+
 use serde::Deserialize;
 use serde_json::json;
 
@@ -16,6 +18,7 @@ use crate::{
 /// Characters of the turns that the model has seen before, and of the new ones. More are condensed to fit.
 const EARLIER: usize = 2_500;
 const NEW: usize = 24_000;
+pub const MAX_ANSWER: usize = 500;
 const MAX_FINDINGS: usize = 3;
 
 const BRIEF: &str = "You watch a coding agent's conversation, and speak up rarely. Judge the new turns by the checks below. \
@@ -31,7 +34,7 @@ pub struct Answer {
 pub struct Prepared {
     pub request: Request,
     asked: Vec<Detector>,
-    notes: Vec<String>,
+    notes: Vec<memory::Shown>,
 }
 
 fn excerpt<'a>(events: impl Iterator<Item = &'a Event>, limit: usize) -> String {
@@ -41,7 +44,13 @@ fn excerpt<'a>(events: impl Iterator<Item = &'a Event>, limit: usize) -> String 
 }
 
 /// `None` if there is nothing new, or nothing to ask about it.
-pub fn prepare(store: &Store, workspace: &Workspace, task: &Task, detectors: &[Detector]) -> Result<Option<Prepared>> {
+pub fn prepare(
+    store: &Store,
+    workspace: &Workspace,
+    task: &Task,
+    detectors: &[Detector],
+    end: Instant,
+) -> Result<Option<Prepared>> {
     let (spool, mut user) = (&task.spool, String::new());
     let new = excerpt(spool.after(spool.sent), NEW);
     let mut asked: Vec<_> = detectors.iter().filter(|detector| detector.question.is_some()).cloned().collect();
@@ -54,10 +63,10 @@ pub fn prepare(store: &Store, workspace: &Workspace, task: &Task, detectors: &[D
     let mut section = |heading: &str, text: &str| {
         user.extend((!text.trim().is_empty()).then(|| format!("# {heading}\n{}\n\n", text.trim_end())));
     };
-    section("Notes", &notes.iter().map(|(id, text)| format!("- {id}: {text}\n")).collect::<String>());
+    section("Notes", &notes.iter().map(|note| format!("- {}: {}\n", note.label, note.text)).collect::<String>());
     for (detector, grant) in asked.iter().filter_map(|detector| Some((detector, workspace.grants.get(&detector.name)?)))
     {
-        for (heading, text) in sources::gather(detector, grant, &task.workspace) {
+        for (heading, text) in sources::gather(detector, grant, &task.workspace, end) {
             section(&heading, &text.lines().flat_map(|line| ["  ", line, "\n"]).collect::<String>());
         }
     }
@@ -82,17 +91,17 @@ pub fn prepare(store: &Store, workspace: &Workspace, task: &Task, detectors: &[D
         system: Masked::new(&format!("{BRIEF}\n\nChecks:{}", checks.collect::<String>())).text,
         user: Masked::new(user.trim_end()).text,
         schema: object(json!({ "advice": { "type": "array", "items": advice } })),
-        max_tokens: 500,
+        max_tokens: MAX_ANSWER,
     };
-    Ok(Some(Prepared { request, asked, notes: notes.into_iter().map(|(id, _)| id).collect() }))
+    Ok(Some(Prepared { request, asked, notes }))
 }
 
 impl Prepared {
     pub fn findings(&self, answer: Answer) -> Vec<Finding> {
         let check = |mut finding: Finding| {
             let cited = finding.note.take().filter(|cited| !cited.is_empty()).unwrap_or("\0".into());
-            let is_cited = |id: &&String| **id == cited || id.split_once(':').is_some_and(|(_, path)| path == cited);
-            finding.note = self.notes.iter().find(is_cited).cloned();
+            let is_cited = |note: &&memory::Shown| note.label == cited || note.id.path == cited;
+            finding.note = self.notes.iter().find(is_cited).map(|note| note.id.to_string());
             finding.fault = match self.asked.iter().find(|detector| detector.name == finding.detector) {
                 Some(detector) => {
                     (detector.memory && finding.note.is_none()).then_some("it cites no note that recall found")

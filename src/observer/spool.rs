@@ -1,10 +1,12 @@
 //! What has been read of a running conversation, and how much of it the detectors have seen.
 
 use std::{
+    cell::Cell,
     collections::HashMap,
     path::{Path, PathBuf},
 };
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -12,6 +14,7 @@ use crate::{
     config::Transcript as Caps,
     error::Result,
     files,
+    paths::real,
     transcript::{Cursor, Event, Kind, keep},
 };
 
@@ -32,18 +35,40 @@ pub struct Spool {
     pub sent: usize,
     /// A reply that a hook handed over before the transcript had it.
     early: Option<String>,
+    names_folders: bool,
 }
 
 impl Spool {
-    /// Reads on, without the turns that took place in another workspace.
-    pub fn catch_up(&mut self, transcript: &Path, top: &Path, caps: Caps) -> Result<()> {
+    pub fn from_offset(offset: u64) -> Self {
+        let mut spool = Self::default();
+        spool.cursor.offset = offset;
+        spool
+    }
+
+    pub fn offset(&self) -> u64 {
+        self.cursor.offset
+    }
+
+    /// Reads on, without the turns that took place in another workspace, or while the observer was off.
+    pub fn catch_up(&mut self, transcript: &Path, top: &Path, since: Option<Timestamp>, caps: Caps) -> Result<()> {
         let Ok((_, size)) = files::open(transcript) else { return Ok(()) };
         self.cursor.offset = self.cursor.offset.max(size.saturating_sub(MAX_READ));
-        let (mut fresh, mut verdicts) = (Vec::new(), HashMap::<PathBuf, bool>::new());
-        let is_here =
-            |dir: &Path| *verdicts.entry(dir.to_owned()).or_insert_with(|| !dir.is_dir() || workspace::top(dir) == top);
-        self.cursor.read_where(transcript, caps, is_here, |event| fresh.push(event))?;
-        for event in fresh {
+        // `None` for a folder that is gone, and was not within this workspace.
+        let judge = |dir: &Path| {
+            if dir.is_dir() { Some(workspace::top(dir) == top) } else { real(dir).starts_with(top).then_some(true) }
+        };
+        let (mut fresh, mut verdicts, is_placed) =
+            (Vec::new(), HashMap::<PathBuf, Option<bool>>::new(), Cell::new(true));
+        let is_wanted = |dir: Option<&Path>, at: Option<Timestamp>| {
+            let verdict = dir.map_or(Some(true), |dir| *verdicts.entry(dir.to_owned()).or_insert_with(|| judge(dir)));
+            is_placed.set(verdict.is_some());
+            verdict != Some(false) && at.zip(since).is_none_or(|(at, since)| at >= since)
+        };
+        self.cursor.read_where(transcript, caps, is_wanted, |event| fresh.push((event, is_placed.get())))?;
+        // A transcript that names no folder of this machine was written in a container, and is all of one place.
+        self.names_folders |= verdicts.len() > 1 || verdicts.values().any(Option::is_some);
+        fresh.retain(|(_, is_placed)| *is_placed || !self.names_folders);
+        for (event, _) in fresh {
             if self.early.take_if(|early| event.kind == Kind::Reply && *early == event.text).is_none() {
                 self.push(event);
             }

@@ -88,6 +88,21 @@ impl Task {
         files::read_json(&file(paths, key)).ok().flatten()
     }
 
+    pub(super) fn load_or_begin(paths: &Paths, key: &str, now: Timestamp) -> Self {
+        Self::load(paths, key).unwrap_or_else(|| {
+            let spool = Spool::from_offset(budget::Budget::load(paths).unwrap_or_default().offset(key));
+            Self { key: key.into(), started: now, spool, ..Self::default() }
+        })
+    }
+
+    /// What was read under one workspace's consent is neither sent nor delivered under another's.
+    pub(super) fn enter(&mut self, top: &Path) {
+        if self.workspace != top {
+            self.drop_spool();
+            (self.workspace, self.advice) = (top.to_owned(), Vec::new());
+        }
+    }
+
     /// The latest first.
     pub fn all(paths: &Paths) -> Vec<Self> {
         let names = files::names_in(&paths.state.join(TASKS));
@@ -125,7 +140,9 @@ impl Task {
     }
 
     pub(super) fn remove(&self, paths: &Paths) -> Result<()> {
-        let (_lock, ledger, dumps) = (lock(paths)?, file(paths, &self.key), Self::dumps(paths, &self.key));
+        let (lock, ledger, dumps) = (lock(paths)?, file(paths, &self.key), Self::dumps(paths, &self.key));
+        // With a damaged budget nothing is sent anyway.
+        drop(budget::bookmark(paths, &lock, &self.key, self.seen, self.spool.offset()));
         files::optional(fs::remove_dir_all(&dumps)).during("delete", &dumps)?;
         files::optional(fs::remove_file(&ledger)).during("delete", &ledger).map(drop)
     }

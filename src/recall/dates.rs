@@ -52,9 +52,6 @@ fn tokens(text: &str) -> Vec<Range<usize>> {
 }
 
 pub fn find(text: &str) -> Vec<Date> {
-    if !text.contains(|c: char| c.is_ascii_digit()) && !text.contains("in ") {
-        return Vec::new();
-    }
     let spans = tokens(text);
     let word = |at: usize| spans.get(at).map_or("", |span| &text[span.clone()]);
     let number = |at, digits: Range<usize>, values: Range<i32>| {
@@ -79,7 +76,9 @@ pub fn find(text: &str) -> Vec<Date> {
                 () => None,
             };
         }
-        let is_placed = day(before).or(day(at + 1)).or(year(at + 1)).is_some() || word(before) == "in";
+        let is_placed = day(before).or(day(at + 1)).or(year(at + 1)).is_some()
+            || ["in", "im", "en", "em", "nel"].iter().any(|own| own.eq_ignore_ascii_case(word(before)))
+            || word(at).len() > 3 && word(at).starts_with(char::is_uppercase);
         let month = is_placed.then(|| month(word(at))).flatten()?;
         Some(match day(at + 1).filter(|_| day(before).is_none() || year(at + 2).is_some()) {
             Some(day) => Date { year: year(at + 2), month, day: Some(day) },
@@ -129,6 +128,7 @@ mod tests {
             assert_eq!(terms(text), ["20260503"], "{text}");
         }
         assert_eq!(terms("in June, or March 2025"), ["00000600", "20250300"]);
+        assert_eq!(terms("March standup"), terms("Standup im März"));
         assert!(terms("it may fail 3 times on 1.2.3").is_empty());
     }
 }

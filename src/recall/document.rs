@@ -62,7 +62,12 @@ pub fn describe<'a>(path: &'a str, note: &'a Note, stamp: Option<Stamp>) -> Desc
     let declared = ["date", "created"].into_iter().filter_map(|key| note.frontmatter.text(key));
     let dated = [&note.body()[..note.body().floor_char_boundary(DATELINE)]].into_iter().chain(declared);
     let dated = dated.chain(in_fields(&[Field::Name, Field::Description, Field::Headings]));
-    let dates = dated.flat_map(dates::find).filter(Date::is_whole).take(MAX_DATES).collect();
+    let dates = dated
+        .filter(|text| text.bytes().filter(u8::is_ascii_digit).count() > 4)
+        .flat_map(dates::find)
+        .filter(Date::is_whole)
+        .take(MAX_DATES)
+        .collect();
     let document =
         Document { path: path.to_owned(), stamp, lengths: PerField::default(), kind: meta.kind, language, lineage };
     Described { document, pieces, dates }

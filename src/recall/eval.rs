@@ -15,6 +15,8 @@ use crate::{
 
 /// In the trunk. Review checks proposals against it.
 pub const GOLDEN_FILE: &str = "config/golden.jsonl";
+pub const FORMAT_HINT: &str =
+    r#"Write one object a line, like {"query": "stale cache", "relevant": ["lessons/cdn.md"]}."#;
 const MAX_QUERIES: usize = 100_000;
 /// A note further down than this counts as not found.
 const DEPTH: usize = 100;
@@ -42,7 +44,7 @@ pub fn cases(store: &Store, index: &Index, text: &str) -> Result<Vec<Case>> {
         let (name, all) = (name.trim_start_matches("./"), known.get(&fold(name.trim_start_matches("./")))?);
         all.iter().find(|id| id.path == name || all.len() == 1).cloned()
     };
-    let hint = r#"Write one object a line, like {"query": "stale cache", "relevant": ["lessons/cdn.md"]}."#;
+    let hint = FORMAT_HINT;
     let case = |(written, line): (&str, usize)| {
         let invalid = |cause: String| Error::new(Code::Invalid, format!("line {line} of the golden set {cause}"), hint);
         let value: Value = serde_json::from_str(written)

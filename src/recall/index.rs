@@ -278,6 +278,14 @@ pub(super) fn cache_dir(store: &Store, root: &Root) -> PathBuf {
     store.paths.cache.join("recall").join(if root.kind.holds_instructions() { place + "-rules" } else { place })
 }
 
+/// Deletes every index, and the vectors of these notes. The other vectors took long to make, and stay.
+pub fn forget(store: &Store, notes: &[NoteId]) -> Result<()> {
+    for dir in files::grandchildren(&store.paths.cache.join("recall")).iter().filter(|dir| !dir.ends_with(VECTORS)) {
+        files::optional(fs::remove_dir_all(dir)).during("delete", dir)?;
+    }
+    super::semantic::forget(store, notes)
+}
+
 /// Deletes the cache, where dead documents still hold the words of old versions.
 pub fn clear_cache(paths: &crate::paths::Paths) -> Result<()> {
     let dir = paths.cache.join("recall");

@@ -26,7 +26,7 @@ use serde::Serialize;
 
 pub use self::{
     foresight::{Displaced, foresee},
-    index::{Index, clear_cache},
+    index::{Index, clear_cache, forget},
     passages::Passage,
     ranking::{FILE as RANKING_FILE, Ranking},
     score::Part,

@@ -3,10 +3,9 @@
 use serde::Serialize;
 
 use super::{
-    Query,
     index::Index,
     ranking::{Field, PerField, Ranking, Signal},
-    terms::{self, QueryTerm},
+    terms::QueryTerm,
 };
 
 /// One named share of a score.
@@ -73,8 +72,8 @@ pub struct Scorer<'a> {
 }
 
 impl<'a> Scorer<'a> {
-    pub fn new(index: &'a Index, ranking: &'a Ranking, query: &Query) -> Self {
-        Self { index, ranking, terms: terms::of(index, ranking, query) }
+    pub fn new(index: &'a Index, ranking: &'a Ranking, terms: Vec<QueryTerm>) -> Self {
+        Self { index, ranking, terms }
     }
 
     /// What the occurrences in one field count for, given its weight and length.

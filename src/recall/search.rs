@@ -10,13 +10,13 @@ use super::{
     ranking::{PerSignal, Signal},
     reading,
     score::Scorer,
-    snippet,
+    snippet, terms,
     why_not::Standing,
 };
 use crate::{
     activity::usage,
     error::{Code, Error, Result},
-    note::{Note, NoteId, words::Analysers},
+    note::{MAIN_INDEX, Note, NoteId, language::Language, words::Analysers},
     secrets::Masked,
     store::Store,
 };
@@ -47,7 +47,7 @@ impl<'a> Search<'a> {
         if query.text.len() > MAX_QUERY {
             return Err(Error::new(Code::TooLarge, "the query is longer than 100 KB", "Search for a part of it."));
         }
-        let mut scorer = Scorer::new(index, ranking, query);
+        let mut scorer = Scorer::new(index, ranking, terms::of(store, index, ranking, query));
         let (by_words, (signals, scores, inherited, matching)) = (scorer.score_all(), Default::default());
         let mut search = Self { store, index, ranking, query, scorer, by_words, signals, scores, inherited, matching };
         if !query.is_rough {
@@ -209,6 +209,29 @@ impl<'a> Search<'a> {
         self.matching.iter().map(|slot| (self.index.note(self.store, *slot), self.scores[*slot]))
     }
 
+    /// An overfull index may hold the only copy of a fact, so a search that found nothing says where.
+    fn in_indexes(&self) -> Vec<String> {
+        let (mut analysers, terms) = (Analysers::default(), &self.scorer.terms);
+        let wanted: Vec<_> = (0..terms.len()).filter(|at| terms[*at].is_typed() && !terms[*at].is_minor).collect();
+        let mut finder =
+            snippet::Finder { analyser: analysers.of(Language::ENGLISH), language: Language::ENGLISH, terms };
+        let indexes = self
+            .store
+            .roots
+            .iter()
+            .filter(|root| root.covers(MAIN_INDEX) && !wanted.is_empty())
+            .map(|root| root.note(MAIN_INDEX));
+        let place = |id: NoteId| {
+            let has_all = |line: &str| {
+                let found = finder.matches(line);
+                wanted.iter().all(|term| found.iter().any(|(_, own)| own == term))
+            };
+            let line = self.store.open_note(&id).ok()?.text().lines().position(has_all)? + 1;
+            Some(format!("Indexes are not ranked, but line {line} of {} has these words.", self.store.label(&id)))
+        };
+        indexes.filter_map(place).take(3).collect()
+    }
+
     pub fn report(&self) -> Recalled {
         let (mut analysers, used, terms) = (Analysers::default(), usage::load(&self.store.paths), &self.scorer.terms);
         let mut offers = Vec::new();
@@ -216,7 +239,11 @@ impl<'a> Search<'a> {
             let (id, language) = (self.index.note(self.store, *slot), self.index.at(*slot).1.language);
             let note = self.index.read(self.store, *slot)?;
             // A snippet may cut a secret in two, so the whole note is masked first.
-            let note = if self.query.masks_secrets { Note::parse(Masked::new(note.text()).text.into()) } else { note };
+            let note = if self.query.masks_secrets {
+                Note::parse(Masked::new(note.text()).on_the_same_lines().into())
+            } else {
+                note
+            };
             let mut finder = snippet::Finder { analyser: analysers.of(language), language, terms };
             offers.extend(self.query.lines.map(|_| passages::offer(&mut finder, &note, self.scores[*slot])));
             let (meta, snippet) = (note.meta(&id.path), snippet::best(&mut finder, &note));
@@ -239,6 +266,7 @@ impl<'a> Search<'a> {
             tokens
         });
         let unmatched = terms.iter().filter(|term| term.is_typed() && (term.notes == 0 || term.is_guess));
+        let in_indexes = if results.is_empty() && self.query.reach.is_none() { self.in_indexes() } else { Vec::new() };
         Recalled {
             results,
             matched: self.matching.len(),
@@ -253,6 +281,7 @@ impl<'a> Search<'a> {
                 .iter()
                 .cloned()
                 .chain(self.query.semantic.as_ref().and_then(|semantic| semantic.gap(self.index)))
+                .chain(in_indexes)
                 .collect(),
         }
     }

@@ -46,10 +46,17 @@ impl Succession {
             next.extend(replaced.chain(redirected).filter(|(old, new)| old != new));
         }
         // Notes that replace each other in a circle have no last successor, and all stay.
-        let last = |old: &usize| {
-            let mut chain = std::iter::successors(Some(old), |slot| next.get(slot)).take(next.len() + 1);
-            Some((*old, *chain.find(|slot| !next.contains_key(slot))?))
-        };
-        Self(next.keys().filter_map(last).collect())
+        let mut ends = BTreeMap::<usize, Option<usize>>::new();
+        for &old in next.keys() {
+            let (mut chain, mut at) = (Vec::new(), old);
+            while let Some(&new) = next.get(&at).filter(|_| !ends.contains_key(&at)) {
+                // Until its end is known it has none, which is also what a circle comes back to.
+                ends.insert(at, None);
+                chain.push(std::mem::replace(&mut at, new));
+            }
+            let end = ends.get(&at).copied().unwrap_or(Some(at));
+            ends.extend(chain.into_iter().map(|slot| (slot, end)));
+        }
+        Self(ends.into_iter().filter_map(|(old, end)| Some((old, end?))).collect())
     }
 }

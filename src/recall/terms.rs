@@ -7,9 +7,12 @@ use super::{
     index::Index,
     ranking::{PerField, Ranking},
 };
-use crate::note::{
-    language::Language,
-    words::{self, Analyser, Analysers, Form, fold},
+use crate::{
+    note::{
+        language::Language,
+        words::{self, Analyser, Analysers, Form, fold},
+    },
+    store::Store,
 };
 
 /// Words of one query that get a stand-in.
@@ -62,7 +65,7 @@ impl QueryTerm {
     }
 }
 
-pub fn of(index: &Index, ranking: &Ranking, query: &Query) -> Vec<QueryTerm> {
+pub fn of(store: &Store, index: &Index, ranking: &Ranking, query: &Query) -> Vec<QueryTerm> {
     let (text, mut analysers, mut stemmers) = (&query.text, Analysers::default(), Analysers::default());
     let others: Vec<_> = Language::all().skip(1).filter(|language| index.speakers[language.number()] > 0).collect();
     let is_widely_spoken = |language: &&Language| index.speakers[language.number()] * 5 >= index.notes;
@@ -110,7 +113,8 @@ pub fn of(index: &Index, ranking: &Ranking, query: &Query) -> Vec<QueryTerm> {
             if let Some(nearest) = nearest(index, &term, is_unfinished) {
                 let is_completed =
                     is_unfinished && (nearest.starts_with(&term.word) || term.word.starts_with(&nearest));
-                term.label += &if is_completed { "…".into() } else { format!(" ≈ {nearest}") };
+                term.label +=
+                    &if is_completed { "…".into() } else { format!(" ≈ {}", spelled(store, index, &nearest)) };
                 (term.is_guess, term.weight) = (!is_completed, if is_completed { 1.0 } else { ranking.guess });
                 term.stems.iter_mut().for_each(|(_, stem)| stem.clone_from(&nearest));
             }
@@ -123,6 +127,20 @@ pub fn of(index: &Index, ranking: &Ranking, query: &Query) -> Vec<QueryTerm> {
         term.weight *= if has_subject { ranking.common_word } else { 1.0 };
     }
     terms
+}
+
+/// A stem as the first note that has it writes it.
+fn spelled(store: &Store, index: &Index, stem: &str) -> String {
+    let (mut words, first) = (BTreeSet::new(), index.postings(stem).min_by_key(|(_, document, _)| &document.path));
+    if let Some((note, language)) =
+        first.and_then(|(slot, document, _)| Some((index.read(store, slot)?, document.language)))
+    {
+        let text = &note.text()[..note.text().floor_char_boundary(1 << 16)];
+        Analysers::default()
+            .of(language)
+            .terms(text, &mut |term| words.extend((term.text == stem).then(|| text[term.span].to_lowercase())));
+    }
+    words.pop_first().unwrap_or(stem.into())
 }
 
 /// The term that a word is most likely the start of, or a slip for. Words with digits are ids, and never guessed at.
@@ -166,8 +184,13 @@ fn nearest(index: &Index, term: &QueryTerm, is_unfinished: bool) -> Option<Strin
         index.parts.iter().flat_map(|part| part.segment.terms_starting(initial)).collect();
     let candidates =
         known.into_iter().filter_map(|other| Some((distance(other)?, index.postings(other).count(), other)));
-    let best = candidates
-        .filter(|(_, notes, _)| *notes > 0)
-        .min_by_key(|(apart, notes, other)| (*apart, std::cmp::Reverse(*notes), *other));
+    let best = candidates.filter(|(_, notes, _)| *notes > 0).min_by_key(|(apart, notes, other)| {
+        (
+            *apart,
+            !is_unfinished && strsim::osa_distance(word, other) > *apart && !other.starts_with(word),
+            std::cmp::Reverse(*notes),
+            *other,
+        )
+    });
     best.map(|(.., other)| other.to_owned())
 }

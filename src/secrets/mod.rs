@@ -228,6 +228,14 @@ impl Masked {
         Self { text: repeated.fold(masked, |text, (stand_in, secret)| text.replace(secret, stand_in)), originals }
     }
 
+    /// The text with every line where it was, although a secret took several.
+    pub fn on_the_same_lines(self) -> String {
+        let padded = |text: String, (stand_in, secret): &(String, String)| {
+            text.replace(stand_in, &(stand_in.clone() + &"\n".repeat(secret.matches('\n').count())))
+        };
+        self.originals.iter().filter(|(_, secret)| secret.contains('\n')).fold(self.text, padded)
+    }
+
     pub fn count(&self) -> usize {
         self.originals.len()
     }

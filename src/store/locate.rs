@@ -109,7 +109,11 @@ impl Store {
             Some((note, why)) => format!("{note} is not a note, because {why}"),
             None => format!("there is no note called `{typed}`"),
         };
-        Error::new(Code::NotFound, message, "Find it with `brain recall WORDS` or `brain list`.")
+        Error::new(
+            Code::NotFound,
+            message,
+            "Find it with `brain recall WORDS` or `brain list`. If it was deleted, see `brain changes`.",
+        )
     }
 
     /// The file of a note, refusing any path that could lead out of its root.

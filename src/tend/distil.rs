@@ -12,7 +12,7 @@ use crate::{
     files,
     hash::Hash,
     inbox::{self, Change, Proposal, ProposalKind, text_of},
-    knit::marks::is_private_note,
+    knit::marks::has_private_parts,
     meaning::{Reader, Rivals, Statement},
     model::{Client, Request, object},
     note::{
@@ -69,7 +69,7 @@ pub fn prepare(store: &Store, catalog: &Catalog, record: Record) -> Result<Erran
         &record.archive.as_ref().map(|note| archive::excerpt(store, note)).transpose()?.unwrap_or_default(),
     )
     .text;
-    let is_sendable = |note: &NoteId| store.open_note(note).is_ok_and(|note| !is_private_note(&note));
+    let is_sendable = |note: &NoteId| store.open_note(note).is_ok_and(|note| !has_private_parts(&note));
     let known: String = related(store, &excerpt, KNOWN)?
         .iter()
         .filter(|note| is_sendable(note))

@@ -14,7 +14,7 @@ use crate::{
     inbox::{self, Change, Proposal, ProposalKind},
     knit::marks,
     model::{Client, Request, object},
-    note::{Note, NoteId, estimate_tokens, facts::Outline, is_index},
+    note::{Note, NoteId, estimate_tokens, is_index},
     notes::free_name,
     secrets::{Masked, unmask},
     store::{Catalog, Project, Reach, Store, corpus},
@@ -63,8 +63,7 @@ pub fn prepare(store: &Store, reach: &Reach, mission: Mission) -> Result<Option<
     let busy: Vec<_> = Proposal::all(store).iter().flat_map(Proposal::notes).collect();
     let sendable = |id: &NoteId| {
         let note = catalog.get(id).filter(|_| !busy.contains(id)).and_then(|_| store.open_note(id).ok())?;
-        let is_private =
-            marks::is_private_note(&note) || !marks::marked(note.text(), &Outline::of(note.text())).is_empty();
+        let is_private = marks::has_private_parts(&note);
         (!is_private && admit(&note.source) == Admission::Admitted && !note.frontmatter.is_set("immutable"))
             .then(|| (id.clone(), note))
     };

@@ -114,7 +114,7 @@ impl Agenda {
         let (stale, days) = (review.stale.len(), store.config.review.stale_days);
         items.extend(row(
             "contradictions",
-            "clash",
+            "pair",
             Urgency::Normal,
             clashes,
             format!("{} that cannot both be true", count(clashes, "pair")),
@@ -123,7 +123,7 @@ impl Agenda {
         ));
         items.extend(row(
             "duplicates",
-            "twins",
+            "pair",
             Urgency::Low,
             twins,
             format!("{} that say the same", count(twins, "pair")).replace("pair that say", "pair that says"),
@@ -150,7 +150,8 @@ impl Agenda {
                 Place::Update,
             )
         }));
-        items.sort_by_key(|item| item.urgency);
+        // A loss comes before the dead links that it caused.
+        items.sort_by_key(|item| (item.urgency, matches!(item.place, Place::Check(_))));
         let is_snoozed = |item: &Item| {
             snoozes.get(&item.id).is_some_and(|snooze| {
                 snooze.until > store.clock.now()

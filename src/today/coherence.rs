@@ -134,6 +134,7 @@ fn is_claim(facts: &[Fact], at: usize) -> bool {
         && text.len() <= MAX_FACT
         && !is_aside
         && !is_dated
+        && !fact.is_title()
         && !text.starts_with(['[', '!', '~', '>'])
         && !text.contains("://")
         && !text.contains("```")

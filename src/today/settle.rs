@@ -153,8 +153,7 @@ fn replace(store: &Store, catalog: &Catalog, kept: &Side, other: &Side, takes_fa
     }
     let mut merged = keeper.source.clone();
     if takes_facts {
-        let has_private_facts =
-            marks::is_private_note(&loser) || !marks::marked(loser.text(), &Outline::of(loser.text())).is_empty();
+        let has_private_facts = marks::has_private_parts(&loser);
         if has_private_facts && !marks::is_private_note(&keeper) {
             let message = format!("{} is marked private, in whole or in part", store.label(&other.note));
             return Err(Error::new(Code::Declined, message, "Merge the other way, or only mark it as replaced."));

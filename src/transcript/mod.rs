@@ -12,6 +12,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -90,15 +91,15 @@ pub struct Cursor {
 impl Cursor {
     /// Reads on to the last whole line.
     pub fn read(&mut self, file: &Path, caps: Caps, emit: impl FnMut(Event)) -> Result<()> {
-        self.read_where(file, caps, |_| true, emit)
+        self.read_where(file, caps, |_, _| true, emit)
     }
 
-    /// As [`Self::read`], without the lines whose working directory fails a test.
+    /// As [`Self::read`], without the lines whose working directory and time fail a test.
     pub fn read_where(
         &mut self,
         file: &Path,
         caps: Caps,
-        mut is_wanted: impl FnMut(&Path) -> bool,
+        mut is_wanted: impl FnMut(Option<&Path>, Option<Timestamp>) -> bool,
         mut emit: impl FnMut(Event),
     ) -> Result<()> {
         let (mut opened, size) = files::open(file).during("read", file)?;
@@ -124,7 +125,12 @@ impl Cursor {
                 return Ok(());
             }
             self.offset += length as u64;
-            let parsed = parsed.filter(|line| line["cwd"].as_str().is_none_or(|dir| is_wanted(dir.as_ref())));
+            let parsed = parsed.filter(|line| {
+                is_wanted(
+                    line["cwd"].as_str().map(Path::new),
+                    line["timestamp"].as_str().and_then(|at| at.parse().ok()),
+                )
+            });
             parsed.into_iter().for_each(|parsed| self.project(&parsed, caps, &mut emit));
         }
     }

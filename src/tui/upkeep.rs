@@ -25,7 +25,7 @@ impl App {
 
     /// Shows what would go to the model, and sends it on a yes.
     pub fn tighten(&mut self, note: NoteId) {
-        let prepare = move |world: &World| Shipment::prepare(&world.store, &world.catalog, &[note.to_string()]);
+        let prepare = move |world: &World| Shipment::prepare(&world.store, &world.catalog, &[note.to_string()], false);
         self.write_then(prepare, |app, shipment| match shipment {
             Ok(shipment) if shipment.files.is_empty() => {
                 app.present(Ok(Submitted { proposal: None, refused: shipment.refused }))

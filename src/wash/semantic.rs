@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::{LEDGER, scope};
 use crate::{
+    config::Provider,
     display::count,
     error::{Error, Result},
     gate::{self, Rewrite},
@@ -52,9 +53,14 @@ struct Answer {
 }
 
 impl Shipment {
-    /// Sends nothing yet.
-    pub fn prepare(store: &Store, catalog: &Catalog, typed: &[String]) -> Result<Self> {
-        let destination = Client::new(store)?.destination();
+    /// Sends nothing yet. A mere preview needs no key.
+    pub fn prepare(store: &Store, catalog: &Catalog, typed: &[String], is_preview: bool) -> Result<Self> {
+        let destination = match Client::new(store) {
+            Err(_) if is_preview && store.config.model.provider != Provider::None => {
+                "the model, once it is set up".into()
+            }
+            client => client?.destination(),
+        };
         let (mut chosen, refused): (Vec<_>, Vec<_>) =
             scope::candidates(store, catalog, typed)?.into_iter().partition(|candidate| candidate.refusal.is_none());
         chosen.retain(|candidate| {

@@ -98,7 +98,7 @@ pub fn near_duplicates(text: &str) -> Vec<(Placed, Placed)> {
         .facts
         .iter()
         .enumerate()
-        .filter(|(at, fact)| stands_alone(&outline.facts, *at) && fact.kind != FactKind::Row)
+        .filter(|(at, fact)| stands_alone(&outline.facts, *at) && fact.kind != FactKind::Row && !fact.is_title())
     {
         sections.entry((fact.section, fact.lead)).or_default().push(fact);
     }

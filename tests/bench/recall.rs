@@ -17,6 +17,9 @@ const ROUNDS: usize = 31;
 const PROMPT: &str = "I was trying to clean up the history on my feature branch before the review, but the rebase left a \
 conflict in the lock file, so how do I recover";
 
+/// Given the round, it returns the time taken, or `None` if its program is not installed.
+type Run<'a> = &'a dyn Fn(usize) -> Option<f64>;
+
 fn median(rounds: usize, run: impl FnMut(usize) -> Option<f64>) -> Option<f64> {
     Some(percentile((0..rounds).map(run).collect::<Option<_>>()?, 0.5))
 }
@@ -57,7 +60,7 @@ pub fn measure(home: &Home, words: &[String]) {
     report("peak memory, cold", peak_memory(home, words));
     report("peak memory, warm", peak_memory(home, words));
 
-    let runs: [(&str, &dyn Fn(usize) -> Option<f64>); 6] = [
+    let runs: [(&str, Run); 6] = [
         ("find with stat: the floor", &|_| {
             time(home.program("find").arg(home.trunk()).args(["-name", "*.md", "-size", "+0"]))
         }),

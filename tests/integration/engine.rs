@@ -282,3 +282,17 @@ fn it_asks_through_the_agent_once_a_day_and_is_silent_only_with_a_pinned_signer(
     site.update(0, "--rollback");
     assert_eq!(site.update(0, "--unattended")["updated"], false);
 }
+
+#[test]
+fn uninstall_spares_notes_behind_a_linked_cache_and_stops_at_settings_it_cannot_mend() {
+    let home = Home::with(&[("a.md", "mine\n")]);
+    std::os::unix::fs::symlink(home.dir.join(".local/share"), home.dir.join(".cache")).unwrap();
+    home.ok(&["install", "--yes", "--without", "timer,mcp"]);
+    let (file, program) = (home.dir.join(".claude/settings.json"), home.dir.join(".local/share/brain/engine/brain"));
+    let settings = home.read(&file);
+    home.write(&file, format!("{settings},"));
+    assert!(home.run(&["uninstall", "--yes"]).code != Some(0) && program.exists());
+    home.write(&file, settings);
+    home.ok(&["uninstall", "--yes"]);
+    assert!(home.read("a.md") == "mine\n" && !program.exists());
+}

@@ -60,10 +60,13 @@ fn only_the_projection_of_a_consenting_workspace_is_sent_and_the_preview_is_exac
     std::fs::create_dir_all(other.join(".git")).unwrap();
     home.write("lessons/cache.md", "- Purge the cache first.\n- The cache vendor is PLANTED #private\n");
     home.write("lessons/mine.md", "---\nprivate: true\n---\nPLANTED cache\n");
+    home.ok(&["remember", "The PLANTED cache vendor leaves.\n#private"]);
     home.write("projects/other/cache.md", "PLANTED cache\n");
     let mut elsewhere = said("user", "PLANTED in a workspace that did not opt in");
     elsewhere["cwd"] = json!(other);
-    home.converse("one", &[elsewhere.clone(), said("user", format!("Fix the cache with {key}"))]);
+    let [mut here, mut gone] = [said("user", "Hello"), said("user", "PLANTED in a clone that is gone")];
+    (here["cwd"], gone["cwd"]) = (json!(home.cwd), json!(home.dir.join("gone")));
+    home.converse("one", &[gone, here, elsewhere.clone(), said("user", format!("Fix the cache with {key}"))]);
     home.converse("one", &[said("assistant", json!([{ "type": "thinking", "thinking": "PLANTED" }]))]);
     home.converse("one", &used("Bash", json!({ "command": "ls" }), "PLANTED", false));
     home.converse(
@@ -82,7 +85,7 @@ fn only_the_projection_of_a_consenting_workspace_is_sent_and_the_preview_is_exac
     let sent: Value = serde_json::from_str(&server.received()[0].body).unwrap();
     assert_eq!((&sent["system"], &sent["messages"][0]["content"]), (&preview["system"], &preview["text"]));
     assert!(["Fix the cache", "Purge the cache first"].iter().all(|text| sent.to_string().contains(text)));
-    for marker in ["PLANTED", &key] {
+    for marker in ["PLANTED", "planted", &key] {
         assert!(!sent.to_string().contains(marker) && !holds(&home.state().join("observer"), marker), "{sent}");
     }
     assert!(tree(&home.state().join("observer")).values().all(|(mode, _)| matches!(mode, 0 | 0o600)));
@@ -108,10 +111,20 @@ fn only_a_person_turns_it_on_and_what_was_said_while_it_was_off_stays_unread() {
     home.as_agent(0, &["observe", "disable"]);
     assert!(!holds(&home.state().join("observer"), "Hello there"));
     home.converse("one", &[said("user", "PLANTED")]);
+    home.converse(
+        "two",
+        &[json!({ "type": "user", "timestamp": "2020-01-01T00:00:00.000Z", "message": { "content": "PLANTED" } })],
+    );
     home.ok(&["observe", "enable"]);
-    home.pass("one", &[said("user", "Back again")]);
+    for id in ["one", "two", "one"] {
+        home.pass(id, &[said("user", "Back again")]);
+        home.ok(&["observe", "forget"]);
+    }
     let sent = server.received();
-    assert!(sent.len() == 1 && sent[0].body.contains("Back again") && !sent[0].body.contains("PLANTED"));
+    assert!(
+        sent.len() == 3
+            && sent.iter().all(|sent| sent.body.matches("Back again").count() == 1 && !sent.body.contains("PLANTED"))
+    );
 }
 
 #[test]

@@ -180,3 +180,17 @@ fn an_added_fact_comes_between_no_fact_and_its_mark_or_lead_in() {
     assert_eq!(kim.read(FACTS), expected);
     assert!(!kim.share().decrypted().contains("salary"));
 }
+
+#[test]
+fn a_pull_adds_no_dead_or_doubled_pointer_and_an_agent_cannot_reject_it() {
+    let (sam, kim) = (person("Sam", "- Add React With Webpacker To A New Rails App\n"), person("Kim", "- Other\n"));
+    sam.write("projects/shop/MEMORY.md", "- [Facts](facts.md)\n- [Gone](gone.md)\n- Ship on Tuesdays\n");
+    kim.write("projects/shop/MEMORY.md", "- [All we know](facts.md) — read first\n");
+    kim.write("projects/shop/me.md", "Senior backend engineer, new to React.\n");
+    let pulled = kim.pull(&sam.share());
+    let id = pulled["proposal"].as_str().unwrap();
+    kim.as_agent(4, &["inbox", "reject", id]);
+    kim.ok(&["inbox", "accept", id]);
+    assert_eq!(kim.read("projects/shop/MEMORY.md"), "- [All we know](facts.md) — read first\n- Ship on Tuesdays\n");
+    assert!(kim.read(FACTS).contains("Webpacker"));
+}

@@ -51,7 +51,7 @@ fn repairs_an_index_without_nagging() {
     wash(&home);
     assert_eq!(
         home.read("MEMORY.md"),
-        "- [A](a.md): first\n- Never deploy on Fridays, see [[later]]\n- [b c](b%20c.md): About b\n"
+        "- [A](a.md): first\n- [b c](b%20c.md): About b\n- Never deploy on Fridays, see [[later]]\n"
     );
 }
 

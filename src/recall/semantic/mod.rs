@@ -19,7 +19,7 @@ use crate::{
     display::count,
     error::{Code, Error, Result},
     hash::Hash,
-    note::Note,
+    note::{Note, NoteId},
     store::{Store, state::Lock},
 };
 
@@ -149,4 +149,10 @@ pub fn embed(store: &Store, progress: Progress) -> Result<Embedding> {
         shelf.compact(|path| live.contains(path))?;
     }
     Ok(report)
+}
+
+pub(super) fn forget(store: &Store, notes: &[NoteId]) -> Result<()> {
+    let model = model::installed(&store.paths).unwrap_or_default();
+    let mut roots = store.roots.iter().filter(|root| notes.iter().any(|note| note.root == root.id));
+    roots.try_for_each(|root| Shelf::load(store, root, &model).compact(|path| !notes.contains(&root.note(path))))
 }

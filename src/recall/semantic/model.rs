@@ -22,7 +22,7 @@ const FILES: [(&str, &str); 2] = [
 const STORED: [&str; 2] = ["model.onnx", "tokenizer.json"];
 const MAX_FILE: u64 = 1 << 30;
 
-fn folder(paths: &Paths) -> PathBuf {
+pub fn folder(paths: &Paths) -> PathBuf {
     paths.data.join("model")
 }
 

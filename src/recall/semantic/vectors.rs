@@ -93,15 +93,8 @@ impl Shelf {
         files::write_private(&self.dir.join(format!("{:012}", last.saturating_add(1))), &seal(bytes), Durability::Lazy)
     }
 
-    /// Rewrites the files without old versions and the notes that are gone, if there can be any.
+    /// Rewrites the files without other models' vectors, old versions, and the notes that are gone, if there can be any.
     pub fn compact(&mut self, is_live: impl Fn(&str) -> bool) -> Result<()> {
-        let (before, old) = (self.notes.len(), files::names_in(&self.dir));
-        self.notes.retain(|path, _| is_live(path));
-        if before == self.notes.len() && old == self.files && old.len() <= before.div_ceil(NOTES_A_FILE) {
-            return Ok(());
-        }
-        self.notes.values().collect::<Vec<_>>().chunks(NOTES_A_FILE).try_for_each(|notes| self.add(notes))?;
-        old.iter().for_each(|name| drop(fs::remove_file(self.dir.join(name))));
         let models = self
             .dir
             .parent()
@@ -110,6 +103,13 @@ impl Shelf {
             .into_iter()
             .map(|name| self.dir.with_file_name(name));
         models.filter(|other| *other != self.dir).for_each(|other| drop(fs::remove_dir_all(other)));
+        let (before, old) = (self.notes.len(), files::names_in(&self.dir));
+        self.notes.retain(|path, _| is_live(path));
+        if before == self.notes.len() && old == self.files && old.len() <= before.div_ceil(NOTES_A_FILE) {
+            return Ok(());
+        }
+        self.notes.values().collect::<Vec<_>>().chunks(NOTES_A_FILE).try_for_each(|notes| self.add(notes))?;
+        old.iter().for_each(|name| drop(fs::remove_file(self.dir.join(name))));
         Ok(())
     }
 }

@@ -95,7 +95,9 @@ fn group_row(app: &App, review: &Review, group: Group, width: usize) -> Line<'st
         Some(Status::Ok) => ("✓ ", theme.good, String::new()),
         None => ("• ", theme.accent, grouped(rows)),
     };
-    let title = text(group.words(review).0, if rows > 0 { Style::new() } else { theme.muted });
+    // A check's title names the fault, which would read oddly beside a tick.
+    let passed = group.check(review).filter(|_| rows == 0).map(|check| text(check.name.replace('-', " "), theme.muted));
+    let title = passed.unwrap_or_else(|| text(group.words(review).0, Style::new()));
     spread(Line::from(vec![text(mark, style), title]), text(remark, theme.muted), width)
 }
 
@@ -103,7 +105,8 @@ fn row(app: &App, entry: Entry, width: usize) -> Line<'static> {
     let (theme, store) = (&app.theme, &app.world.store);
     let (words, remark) = match entry {
         Entry::Finding(finding) => {
-            (finding.message.clone(), format!("{}:{}", crate::note::file_name(&finding.path), finding.line))
+            let line = if finding.line > 1 { format!(":{}", finding.line) } else { String::new() };
+            (finding.message.clone(), format!("{}{line}", crate::note::file_name(&finding.path)))
         }
         Entry::Pair(pair) => (
             one_line(strip_bullet(&pair.first.text)),

@@ -23,6 +23,7 @@ use crate::{
     },
     tui::{
         app::{App, Pointer},
+        dialog::Dialog,
         editing::{Subject, Target},
         jobs::Lane,
         keymap::{Action, Motion, Tab},
@@ -127,7 +128,19 @@ fn decide(app: &mut App, entry: Entry, action: Action) -> bool {
             app.settle_pair(pair.clone(), Settlement::Merge { keeps_first: action == KeepMine })
         }
         (FirstReplaces | SecondReplaces, Entry::Pair(pair)) => {
-            app.settle_pair(pair.clone(), Settlement::Replace { keeps_first: action == FirstReplaces })
+            let (pair, keeps_first) = (pair.clone(), action == FirstReplaces);
+            let hidden = app.world.store.label(if keeps_first { &pair.second.note } else { &pair.first.note });
+            let is_of_facts = pair.extent == Extent::Fact;
+            let replace = move |app: &mut App| app.settle_pair(pair, Settlement::Replace { keeps_first });
+            match is_of_facts {
+                true => {
+                    app.dialog = Some(Dialog::confirm(
+                        format!("All of {hidden} leaves recall, and not just this fact. Mark it as replaced?"),
+                        replace,
+                    ))
+                }
+                false => replace(app),
+            }
         }
         (KeepBoth, Entry::Pair(pair)) => app.settle_pair(pair.clone(), Settlement::KeepBoth),
         (Edit, Entry::Pair(pair)) if pair.extent == Extent::Fact => {
@@ -262,6 +275,8 @@ impl Screen for DoctorTab {
             (Action::Apply, Some(Entry::Stale(_))) => "confirm",
             (Action::Apply, Some(Entry::Link(_))) => "link",
             (Action::Reject, Some(Entry::Link(_))) => "dismiss",
+            (Action::FirstReplaces, Some(Entry::Pair(pair))) if pair.extent == Extent::Fact => return None,
+            (Action::Edit, Some(Entry::Finding(finding))) if finding.root.is_none() => return None,
             (Action::RepairAll | Action::Open, Some(Entry::Pair(_))) | (Action::Search | Action::Remember, _) => {
                 return None;
             }

@@ -68,8 +68,7 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
         let name =
             if crate::note::is_index(&entry.id.path) { world.store.label(&entry.id) } else { entry.meta.name.clone() };
         let mut line = spread(text(name, Style::new()).into(), text("", Style::new()), (width / 2).min(48));
-        let remark = if entry.id.root == world.store.trunk().id { &entry.meta.description } else { &*entry.id.root };
-        line.push_span(text(format!("  {remark}"), theme.muted));
+        line.push_span(text(format!("  {}", entry.meta.description), theme.muted));
         vec![spread(line, text(world.store.clock.ago(entry.stamp.modified()), theme.muted), width)]
     });
     if world.recent.is_empty() && app.can_browse {

@@ -28,8 +28,10 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
     let mut rows = Vec::new();
     if let Some(review) = &app.daily.review {
         for (name, value, line) in review.metrics.series(width.saturating_sub(23)) {
-            let left =
-                ratatui::text::Line::from(vec![text(format!("{name:<14}"), Style::new()), text(line, theme.accent)]);
+            let left = ratatui::text::Line::from(vec![
+                text(format!("{name:<14}"), Style::new()),
+                text(if line.chars().count() > 1 { &line } else { "" }, theme.accent),
+            ]);
             rows.push(Row::new(spread(left, text(grouped(value), theme.muted), width).spans));
         }
         rows.push(Row::default());
@@ -47,10 +49,7 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
 /// A file's cost and, for an index, how near it is to the limit.
 fn gauge_rows(app: &App, file: &Gauged, width: usize) -> Vec<Row> {
     let (theme, cost) = (&app.theme, file.cost);
-    let name = file
-        .project
-        .as_ref()
-        .map_or_else(|| app.world.store.label(&file.note), |project| format!("{project}/{}", file.note.path));
+    let name = app.world.store.label(&file.note);
     let fat = if cost.fat_tokens * 20 > cost.tokens {
         format!(", {}% fat", cost.fat_tokens * 100 / cost.tokens)
     } else {
