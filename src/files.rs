@@ -57,6 +57,22 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     })
 }
 
+/// Parses JSON as people write it: perhaps with comments, a trailing comma, or the code fence that it was pasted in.
+pub fn parse_typed_json(text: &str) -> serde_json::Result<serde_json::Value> {
+    serde_json::from_str(text).or_else(|cause| {
+        let bare: Vec<_> = text.lines().filter(|line| !line.starts_with("```")).collect();
+        let options = jsonc_parser::ParseOptions {
+            allow_missing_commas: false,
+            allow_non_finite_numbers: false,
+            ..Default::default()
+        };
+        let bare = bare.join("\n");
+        let tree =
+            jsonc_parser::parse_to_ast(&bare, &Default::default(), &options).map(|parsed| parsed.value.map(Into::into));
+        tree.ok().flatten().ok_or(cause)
+    })
+}
+
 pub fn to_json(value: &impl serde::Serialize) -> Result<Vec<u8>> {
     serde_json::to_vec(value)
         .map_err(|cause| Error::new(Code::Invalid, format!("cannot write JSON: {cause}"), "Use UTF-8 folder names."))

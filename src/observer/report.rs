@@ -123,7 +123,8 @@ impl Pass {
             Trigger::Run => "on request",
         };
         let outcome = match &self.silence {
-            Some(why) => format!("no answer from a model: {why}"),
+            Some(why) if self.called => format!("no answer: {why}"),
+            Some(why) => format!("local checks only, since {why}"),
             None if self.called => count(self.tokens, "token"),
             None => "nothing to ask the model".into(),
         };

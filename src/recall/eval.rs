@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::{Index, Query, Ranking, Search, semantic::Semantic};
 use crate::{
     error::{Code, Error, Result},
+    files,
     note::{NoteId, resolve::fold, stem},
     store::Store,
 };
@@ -47,7 +48,7 @@ pub fn cases(store: &Store, index: &Index, text: &str) -> Result<Vec<Case>> {
     let hint = FORMAT_HINT;
     let case = |(written, line): (&str, usize)| {
         let invalid = |cause: String| Error::new(Code::Invalid, format!("line {line} of the golden set {cause}"), hint);
-        let value: Value = serde_json::from_str(written)
+        let value = files::parse_typed_json(written.trim_end_matches(','))
             .map_err(|cause| invalid(format!("is not JSON, at column {}", cause.column())))?;
         let query = value["query"]
             .as_str()
@@ -59,10 +60,22 @@ pub fn cases(store: &Store, index: &Index, text: &str) -> Result<Vec<Case>> {
         let missing = names.iter().filter(|name| find(name).is_none()).map(|name| (*name).to_owned()).collect();
         Ok(Case { line, query: query.into(), relevant: names.into_iter().filter_map(find).collect(), missing })
     };
-    let lines =
-        text.lines().map(|line| line.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}')));
-    let lines: Vec<_> =
-        lines.zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#')).take(MAX_QUERIES + 1).collect();
+    // A list is read as if its items were the lines.
+    let listed = text.trim_start().starts_with('[').then(|| files::parse_typed_json(text).ok()).flatten();
+    let listed = listed
+        .as_ref()
+        .and_then(Value::as_array)
+        .map(|items| items.iter().map(|item| format!("{item}\n")).collect::<String>());
+    let lines = listed
+        .as_deref()
+        .unwrap_or(text)
+        .lines()
+        .map(|line| line.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}')));
+    let lines: Vec<_> = lines
+        .zip(1..)
+        .filter(|(line, _)| !line.is_empty() && !["#", "//", "```"].iter().any(|mark| line.starts_with(mark)))
+        .take(MAX_QUERIES + 1)
+        .collect();
     match lines.len() {
         0 => Err(Error::new(Code::Invalid, "the golden set has no queries", hint)),
         1..=MAX_QUERIES => lines.into_iter().map(case).collect(),

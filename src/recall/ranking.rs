@@ -109,7 +109,7 @@ impl Ranking {
     pub fn parse(text: &str) -> Self {
         let mut faults = Vec::new();
         let defaults: Value = serde_json::from_str(DEFAULTS).unwrap_or_default();
-        let given: Value = serde_json::from_str(text).unwrap_or_else(|cause| {
+        let given = files::parse_typed_json(text).unwrap_or_else(|cause| {
             faults.push(format!("{FILE} is not valid JSON ({cause}), so the default weights apply"));
             Value::Null
         });

@@ -127,6 +127,10 @@ fn eval_scores_lists_the_worst_and_compares() {
         (&json!(["gone.md"]), &json!(1), &json!(0))
     );
     assert_eq!(home.ok(&["eval", "--half", "check"])["mrr"], 0.5);
+    home.write(home.dir.join("list"), format!("[\n// mine\n{},\n]", golden.join(",\n")));
+    assert_eq!(home.ok(&["eval", "list"])["mrr"], 0.5);
+    home.write(home.dir.join("deep"), format!("{{/**/\"a\": {}", "[".repeat(100_000)));
+    home.exits(3, &["eval", "deep"]);
     home.write(home.dir.join("bad"), format!("{}\n{{\"query\": \"x\"}}\n", golden[0]));
     assert!(home.exits(3, &["eval", "bad"])["error"]["message"].as_str().unwrap().contains("line 2"));
     home.exits(3, &["eval", "--ranking", "bad"]);

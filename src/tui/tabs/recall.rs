@@ -120,7 +120,7 @@ impl App {
                 move |world, search| search.why_not(&world.catalog, &note),
                 |app, why_not| {
                     let mut rows = vec![Row::new([text(&why_not.reason, Style::new())]), Row::default()];
-                    rows.extend(bars(&app.theme, &why_not.explain, why_not.score, 60));
+                    rows.extend(bars(&app.theme, &why_not.explain, why_not.score, 60, usize::MAX));
                     app.dialog = Some(Dialog::page(app.world.store.label(&why_not.note), rows));
                 },
             );
@@ -128,8 +128,10 @@ impl App {
     }
 }
 
-/// Each part as a bar, drawn to the scale where `full` fills the width.
-fn bars(theme: &Theme, explanation: &Explanation, full: f64, width: usize) -> Vec<Row> {
+/// Each part as a bar, drawn to the scale where `full` fills the width. Details go as far as `height` has room.
+fn bars(theme: &Theme, explanation: &Explanation, full: f64, width: usize, height: usize) -> Vec<Row> {
+    let words = explanation.parts.iter().filter(|part| part.term.is_some()).count();
+    let room = height.saturating_sub(explanation.parts.len()) / words.max(1);
     let label_width =
         explanation.parts.iter().map(|part| text(&part.label, Style::new()).width()).max().unwrap_or(0).min(width / 2);
     let mut rows = Vec::new();
@@ -145,7 +147,7 @@ fn bars(theme: &Theme, explanation: &Explanation, full: f64, width: usize) -> Ve
             score,
             text(bar(part.score / full, width.saturating_sub(label_width + 7)), theme.accent),
         ]));
-        let details = part.details().into_iter().filter(|_| part.term.is_some());
+        let details = part.details().into_iter().filter(|_| part.term.is_some()).take(room);
         rows.extend(details.map(|detail| Row::new([text(detail, theme.muted)]).after(text("  ", theme.muted))));
     }
     rows
@@ -289,7 +291,12 @@ impl Screen for RecallTab {
         let lacking =
             explanation.iter().flat_map(|why| &why.unmatched).filter(|word| !recalled.unmatched.contains(word));
         remark("Not in this note: ", lacking.cloned().collect(), theme.muted);
-        remark("In no note: ", recalled.unmatched.clone(), theme.warn);
+        let is_guessed = |word: &&String| recalled.guessed.iter().any(|guess| guess.split(' ').next() == Some(word));
+        remark(
+            "In no note: ",
+            recalled.unmatched.iter().filter(|word| !is_guessed(word)).cloned().collect(),
+            theme.warn,
+        );
         remark("! ", recalled.warnings.clone(), theme.warn);
         if let Some((hit, explanation)) = hit.zip(explanation) {
             // One scale for every result, so that moving down the list shows the bars shrink.
@@ -301,6 +308,7 @@ impl Screen for RecallTab {
                 explanation,
                 largest.fold(0.0, f64::max),
                 usize::from(inner.width).saturating_sub(2),
+                usize::from(inner.height).saturating_sub(rows.len() + 4),
             ));
             rows.splice(0..0, above.into_iter().chain([Row::default()]));
         }
