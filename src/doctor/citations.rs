@@ -1,6 +1,10 @@
 //! Checks the paths that a project's notes cite against the project's checkout.
 
-use std::{collections::BTreeMap, path::PathBuf, sync::OnceLock};
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    sync::{Mutex, OnceLock, PoisonError},
+};
 
 use foldhash::HashMap;
 
@@ -42,19 +46,25 @@ impl Checkout {
     }
 }
 
-pub struct Checkouts(BTreeMap<String, Checkout>);
+pub struct Checkouts {
+    known: BTreeMap<String, Checkout>,
+    /// Of the projects that cite paths and have no known checkout, the first by name. Only that one is told.
+    unknown: Mutex<Option<String>>,
+}
 
 impl Checkouts {
     pub fn new(store: &Store) -> Self {
-        Self(
-            store.checkouts().into_iter().map(|(name, top)| (name, Checkout { top, files: OnceLock::new() })).collect(),
-        )
+        let known = store.checkouts().into_iter().map(|(name, top)| (name, Checkout { top, files: OnceLock::new() }));
+        Self { known: known.collect(), unknown: Mutex::default() }
     }
 
     pub fn check(&self, store: &Store, id: &NoteId, note: &Note, sheet: &mut Sheet) {
         let Some(project) = store.project_of(id) else { return };
-        let Some(checkout) = self.0.get(&project.to_lowercase()) else {
-            if cited(note).next().is_some() {
+        let Some(checkout) = self.known.get(&project.to_lowercase()) else {
+            let unknown = || self.unknown.lock().unwrap_or_else(PoisonError::into_inner);
+            let is_first = unknown().as_deref().is_none_or(|first| project < first);
+            if is_first && cited(note).next().is_some() {
+                *unknown() = Some(project.into());
                 sheet.skip(
                     Topic::Citations,
                     format!("the checkout of {project} is not known; run `brain doctor` in it"),

@@ -76,12 +76,18 @@ static SCANNER: LazyLock<Scanner> = LazyLock::new(|| {
 
 impl Scanner {
     fn rules_for(&self, text: &str) -> impl Iterator<Item = &Rule> {
+        let is_long = |dot: usize| {
+            text.as_bytes()[..dot]
+                .last_chunk::<24>()
+                .is_some_and(|word| word.iter().rev().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte)))
+        };
+        let has_long_word = memchr::memchr_iter(b'.', text.as_bytes()).any(is_long);
         let mut is_cued = vec![false; self.rules.len()];
         self.cues.find_overlapping_iter(text).for_each(|cue| is_cued[self.owners[cue.pattern()]] = true);
         self.rules
             .iter()
             .zip(is_cued)
-            .filter(|(rule, is_cued)| *is_cued || rule.pattern.1.is_empty())
+            .filter(move |(rule, is_cued)| *is_cued || has_long_word && rule.pattern.1.is_empty())
             .map(|(rule, _)| rule)
     }
 }

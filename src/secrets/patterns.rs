@@ -1,7 +1,7 @@
 //! What secrets look like. A pattern's first group, if it has one, is the secret itself.
 
 /// A kind, its cues, and its expression. Every match holds one of the cues, which are separated by commas and compared
-/// without case, so a text with none of them is spared that expression. With no cues it always runs.
+/// without case, so a text with none of them is spared that expression. With no cues, it runs where a dot follows 24 word characters.
 pub type Pattern = (&'static str, &'static str, &'static str);
 
 /// Tokens that their shape alone gives away.

@@ -7,7 +7,10 @@ const HEADERS: [&str; 7] = ["password", "passwd", "passphrase", "secret", "token
 /// The cells under a header that names a secret.
 pub fn suspect_cells(text: &str) -> Vec<Range<usize>> {
     let (mut found, mut columns, mut at) = (Vec::new(), None::<Vec<bool>>, 0);
-    for line in text.split_inclusive('\n') {
+    // Only lines with a bar matter, so the text is read up to the last of them.
+    let end = memchr::memrchr(b'|', text.as_bytes())
+        .map_or(0, |bar| text[bar..].find('\n').map_or(text.len(), |end| bar + end));
+    for line in text[..end].split_inclusive('\n') {
         let cells = || line.split('|');
         match &columns {
             _ if !line.contains('|') => columns = None,
