@@ -42,8 +42,16 @@ pub struct Suggestion {
 struct Words {
     name: Vec<Term>,
     /// In order.
-    text: Vec<Term>,
-    counts: Vec<(Term, usize)>,
+    text: Box<[Term]>,
+}
+
+impl Words {
+    /// Counted when needed, since keeping this for every note would double the memory.
+    fn counts(&self) -> Vec<(Term, usize)> {
+        let mut sorted = [&self.name[..], &self.name, &self.text].concat();
+        sorted.sort_unstable();
+        sorted.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).collect()
+    }
 }
 
 fn words(analyser: &mut Analyser, text: &str) -> Vec<Term> {
@@ -66,24 +74,25 @@ pub fn suggestions(store: &Store, graph: &Graph) -> Vec<Suggestion> {
         let note = store.open_note(&node.note).ok();
         let body = note.as_ref().map_or("", |note| note.body());
         let (name, text) = (words(analyser, &node.name), words(analyser, &body[..body.floor_char_boundary(REACH)]));
-        let mut sorted = [&name[..], &name, &text].concat();
-        sorted.sort_unstable();
-        Words { name, text, counts: sorted.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).collect() }
+        Words { name, text: text.into() }
     };
     let notes: Vec<_> = graph.nodes.par_iter().map_init(Analyser::default, read).collect();
     let mut spread = HashMap::<Term, u32>::default();
-    notes.iter().flat_map(|note| &note.counts).for_each(|(term, _)| *spread.entry(*term).or_default() += 1);
+    for some in notes.chunks(1_000) {
+        let counts: Vec<_> = some.par_iter().map(Words::counts).collect();
+        counts.iter().flatten().for_each(|(term, _)| *spread.entry(*term).or_default() += 1);
+    }
     let keywords: Vec<_> = notes
         .par_iter()
         .map(|note| {
             let weight = |(term, count): &(Term, usize)| {
                 (*term, (1.0 + (*count as f32).ln()) * (1.0 + notes.len() as f32 / spread[term] as f32).ln())
             };
-            let mut best: Vec<_> = note.counts.iter().map(weight).collect();
+            let mut best: Vec<_> = note.counts().iter().map(weight).collect();
             best.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
             best.truncate(KEYWORDS);
             let length = best.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
-            best.into_iter().map(|(term, weight)| (term, weight / length)).collect::<Vec<_>>()
+            best.iter().map(|(term, weight)| (*term, weight / length)).collect::<Vec<_>>()
         })
         .collect();
     let (mut holders, mut by_name) =

@@ -57,17 +57,11 @@ impl Review {
 
     /// All of it, given what doctor found.
     pub fn of(store: &Store, catalog: &Catalog, doctor: Report) -> Self {
-        let (review, (mut missing_links, graph)) = rayon::join(
-            || Self::around(store, catalog, doctor),
-            || {
-                let graph = Graph::of(store, catalog);
-                (kinship::suggestions(store, &graph), graph)
-            },
-        );
+        let (review, graph) = (Self::around(store, catalog, doctor), Graph::of(store, catalog));
         let notes = |nodes: Vec<usize>| nodes.into_iter().map(|at| graph.nodes[at].note.clone()).collect();
         let islands =
             graph.islands().into_iter().map(|group| Island { name: group.name, notes: notes(group.nodes) }).collect();
-        let superseded = catalog.superseded();
+        let (mut missing_links, superseded) = (kinship::suggestions(store, &graph), catalog.superseded());
         let twins: foldhash::HashSet<_> = review
             .pairs
             .iter()

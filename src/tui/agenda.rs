@@ -1,9 +1,6 @@
 //! Keeps the daily review current in the background, and walks through what it finds.
 
-use std::{
-    collections::HashSet,
-    sync::{Arc, LazyLock},
-};
+use std::{collections::HashSet, sync::Arc};
 
 use super::{Event, app::App, jobs::Lane, keymap::Tab, tabs::doctor::Group};
 use crate::{
@@ -14,10 +11,6 @@ use crate::{
         review::Review,
     },
 };
-
-/// Threads of its own, so that a search never queues behind a review of a large trunk.
-static POOL: LazyLock<Option<rayon::ThreadPool>> =
-    LazyLock::new(|| rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build().ok());
 
 #[derive(Default)]
 pub struct Daily {
@@ -71,7 +64,9 @@ impl App {
                     crate::doctor::examine(&world.store, &world.catalog, &progress),
                 )
             };
-            POOL.as_ref().map_or_else(review, |pool| pool.install(review))
+            // Threads of its own, so that a search never queues behind it. They end with it, which gives their memory back.
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
+            pool.map_or_else(|_| review(), |pool| pool.install(review))
         };
         self.spawn(Lane::Check, work, |app, review| {
             app.daily.review = Some(Arc::new(review));
