@@ -95,7 +95,10 @@ pub fn perform(app: &mut App, action: Action) -> bool {
 
 pub fn draw(app: &App, frame: &mut Frame, area: Rect, proposal: &Proposal, question: &Question) {
     let (theme, review) = (&app.theme, &app.review);
-    let rows = proposal.questions.len().min(usize::from(area.height * 2 / 5).max(1)) as u16;
+    // Three sides, one above the other, need most of a small screen. A new fact has only one.
+    let has_sides = proposal.questions.iter().any(|question| question.kind != QuestionKind::Add);
+    let most = if has_sides { (area.height / 4).max(area.height.saturating_sub(18) * 2 / 3) } else { area.height / 2 };
+    let rows = proposal.questions.len().min(usize::from(most).max(1)) as u16;
     let [top, place, below] =
         Layout::vertical([Constraint::Length(rows + 2), Constraint::Length(1), Constraint::Fill(1)]).areas(area);
     let title = format!(
