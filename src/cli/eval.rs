@@ -49,6 +49,13 @@ pub fn eval(store: &Store, out: Output, args: &args::Eval) -> Result<Exit> {
     let cases = eval::cases(store, &index, text.text())?.into_iter();
     let cases: Vec<_> =
         cases.skip(args.half.map_or(0, |half| half as usize)).step_by(1 + usize::from(args.half.is_some())).collect();
+    if cases.is_empty() {
+        return Err(Error::new(
+            Code::Invalid,
+            "that half of the golden set has no query",
+            "Add queries, or leave out --half.",
+        ));
+    }
     let run = |ranking| eval::run(store, &index, ranking, semantic.as_ref(), &cases);
     let report =
         Report::of(&cases, run(&first.1)?, second.as_ref().map(|(_, ranking)| run(ranking)).transpose()?, args.worst);

@@ -44,15 +44,19 @@ fn every_command_keeps_its_json() {
     home.write(home.dir.join("g.jsonl"), json!({ "query": "cache", "relevant": ["workers"] }).to_string());
     home.write(home.dir.join("r.json"), "{}");
     let script = include_str!("../fixtures/commands.txt");
-    let (mut id, mut code) = (String::new(), String::new());
+    let (mut id, mut code, mut last) = (String::new(), String::new(), Value::Null);
     for line in script.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let typed = line.replace("ID", &id).replace("CODE", &code);
-        let ran = home.run(&typed.split(' ').chain(["--json"]).collect::<Vec<_>>());
+        let words = typed
+            .split(' ')
+            .map(|word| word.strip_prefix('@').map_or(word, |at| last.pointer(at).expect(line).as_str().unwrap()));
+        let ran = home.run(&words.chain(["--json"]).collect::<Vec<_>>());
         let (value, mut lines) = (ran.json(ran.code.unwrap()), Default::default());
         id = value["proposal"].as_str().or(value["proposals"][0]["id"].as_str()).unwrap_or(&id).to_owned();
         code = value["code"].as_str().unwrap_or(&code).to_owned();
         shape(&value, "", &mut lines);
         text += &format!("brain {line} -> {}\n{}", ran.code.unwrap(), String::from_iter(lines));
+        last = value;
     }
     insta::with_settings!({ snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
         insta::assert_snapshot!("json", text);
