@@ -84,10 +84,7 @@ pub fn install(store: &Store, options: Options, manuals: &Manuals) -> Result<Ins
     if old.as_ref() != Some(&name) {
         layout.switch(&name)?;
     }
-    if let Some(earlier) = before
-        .link
-        .filter(|earlier| *earlier != link && fs::read_link(earlier).is_ok_and(|target| target == layout.program()))
-    {
+    if let Some(earlier) = before.link.filter(|earlier| *earlier != link && layout.is_link_to_program(earlier)) {
         fs::remove_file(&earlier).during("delete", &earlier)?;
     }
     remarks.extend(put_on_path(store, &layout, &link)?);

@@ -41,6 +41,10 @@ impl Layout {
         self.engine.join("brain")
     }
 
+    pub fn is_link_to_program(&self, link: &std::path::Path) -> bool {
+        std::fs::read_link(link).is_ok_and(|target| target == self.program())
+    }
+
     /// The name of the folder that the engine link points at.
     pub fn current(&self) -> Option<String> {
         Some(fs::read_link(&self.engine).ok()?.file_name()?.to_str()?.to_owned())

@@ -32,7 +32,7 @@ pub fn uninstall(store: &Store) -> Result<Uninstalled> {
         .ok()
         .flatten()
         .and_then(|receipt| receipt.link)
-        .filter(|link| fs::read_link(link).is_ok_and(|target| target == layout.program()));
+        .filter(|link| layout.is_link_to_program(link));
     // Taken out together, the settings get their very bytes back. If that fails, the next step says why.
     let was_wired = Plan::uninstall(paths).and_then(|plan| plan.apply(store)).is_ok_and(|done| done.changed);
     let settings = paths.claude.join("settings.json");

@@ -84,7 +84,7 @@ impl Advice {
     }
 }
 
-fn telling_words(text: &str) -> HashSet<String> {
+pub(super) fn telling_words(text: &str) -> HashSet<String> {
     let mut words = HashSet::new();
     Analyser::default().terms(text, &mut |term| words.extend((!is_common(term.text)).then(|| term.text.to_owned())));
     words

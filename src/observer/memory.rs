@@ -2,15 +2,12 @@
 
 use std::collections::HashSet;
 
+use super::advice::telling_words;
 use crate::{
     display::one_line,
     error::Result,
     knit::marks::{is_private_note, marked},
-    note::{
-        Note, NoteId,
-        facts::Outline,
-        words::{Analyser, is_common},
-    },
+    note::{Note, NoteId, facts::Outline, words::Analyser},
     recall::related,
     store::Store,
     transcript::keep,
@@ -27,8 +24,7 @@ pub struct Shown {
 }
 
 pub fn bearing_on(store: &Store, turns: &str) -> Result<Vec<Shown>> {
-    let (mut analyser, mut wanted) = (Analyser::default(), HashSet::new());
-    analyser.terms(turns, &mut |term| wanted.extend((!is_common(term.text)).then(|| term.text.to_owned())));
+    let (mut analyser, wanted) = (Analyser::default(), telling_words(turns));
     let notes = related(store, turns, 2 * NOTES)?.into_iter().filter_map(|id| Some((store.open_note(&id).ok()?, id)));
     let shown = notes.filter(|(note, _)| !is_private_note(note));
     let shown = shown.zip(1..).filter_map(|((note, id), number)| show(&mut analyser, id, &note, number, &wanted));
