@@ -1,14 +1,12 @@
 //! HTTP, with a deadline and a size limit on everything.
 
-use std::{io::Read, sync::Arc, time::Duration};
+use std::{io::Read, net::IpAddr, sync::Arc, time::Duration};
 
+use ipnet::IpNet;
 use serde_json::Value;
-use ureq::tls::{PemItem, RootCerts, TlsConfig};
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
-use crate::{
-    error::{Code, Error, Result},
-    files,
-};
+use crate::error::{Code, Error, Result};
 
 const MAX_REPLY: u64 = 32 << 20;
 
@@ -39,8 +37,7 @@ pub fn host(url: &str) -> String {
 
 pub fn is_loopback(url: &str) -> bool {
     let host = host(url);
-    host == "localhost"
-        || host.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+    host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
 /// Redirects are not followed, since they could carry a credential elsewhere.
@@ -59,7 +56,7 @@ pub fn request(
             "Use an https:// address.",
         ));
     }
-    let agent = agent(url, deadline, 0);
+    let agent = agent(url, deadline, 0)?;
     let send = || {
         let request = ureq::http::Request::builder().method(method).uri(url);
         let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
@@ -77,8 +74,9 @@ pub fn request(
 /// A public file. `progress` is told how many of how many kilobytes have come.
 pub fn download(url: &str, limit: u64, progress: &dyn Fn(usize, usize)) -> Result<Vec<u8>> {
     let (deadline, mut bytes) = (Duration::from_secs(1_800), Vec::new());
+    let agent = agent(url, deadline, 5)?;
     let mut fetch = || {
-        let response = agent(url, deadline, 5).get(url).call()?;
+        let response = agent.get(url).call()?;
         if !response.status().is_success() {
             return Err(ureq::Error::StatusCode(response.status().as_u16()));
         }
@@ -92,17 +90,50 @@ pub fn download(url: &str, limit: u64, progress: &dyn Fn(usize, usize)) -> Resul
     fetch().map_err(|cause| failure(url, deadline, &cause)).map(|()| bytes)
 }
 
-/// The system's certificates where it keeps them in one file, since a company's proxy is trusted only there.
+/// The system's certificates, since a company's proxy is trusted only there. A bare system gets the public ones.
 fn roots(url: &str) -> RootCerts {
-    let bundles = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"].map(String::from);
-    let mut bundles = variable("SSL_CERT_FILE").into_iter().chain(bundles).filter(|_| !is_loopback(url));
-    let pem = bundles.find_map(|file| files::read(file.as_ref(), files::MAX_NOTE).ok()).unwrap_or_default();
-    let certificate = |item| if let Ok(PemItem::Certificate(certificate)) = item { Some(certificate) } else { None };
-    let certificates: Vec<_> = ureq::tls::parse_pem(&pem).filter_map(certificate).collect();
+    let system = if url.starts_with("https:") { rustls_native_certs::load_native_certs().certs } else { Vec::new() };
+    let certificates: Vec<_> = system.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
     if certificates.is_empty() { RootCerts::WebPki } else { RootCerts::Specific(Arc::new(certificates)) }
 }
 
-fn agent(url: &str, deadline: Duration, redirects: u32) -> ureq::Agent {
+/// The proxy for an address, chosen as curl does. One that cannot be used is an error, and never a direct connection.
+fn proxy(url: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Option<ureq::Proxy>> {
+    let either_case = |name: &'static str| Some((name, variable(&name.to_lowercase()).or_else(|| variable(name))?));
+    let is_exempt = either_case("NO_PROXY").is_some_and(|(_, list)| is_listed(&host(url), &list));
+    let names = if url.starts_with("https:") {
+        ["HTTPS_PROXY", "ALL_PROXY", "HTTP_PROXY"]
+    } else {
+        ["HTTP_PROXY", "ALL_PROXY", "HTTPS_PROXY"]
+    };
+    let chosen = names.into_iter().find_map(either_case).filter(|_| !is_exempt && !is_loopback(url));
+    let Some((name, address)) = chosen else { return Ok(None) };
+    // The address may hold a password, so the error does not quote it.
+    ureq::Proxy::new(&address).map(Some).map_err(|_| {
+        let hint = "Give an http://, https:// or socks5:// address, or unset it. Nothing was sent.";
+        Error::new(Code::Config, format!("{name} is no proxy that can be used"), hint)
+    })
+}
+
+/// Whether a `NO_PROXY` list names a host, a domain above it, or a range that holds it.
+fn is_listed(host: &str, list: &str) -> bool {
+    let host = host.trim_matches(['[', ']']).to_lowercase();
+    list.split([',', ' ']).filter(|entry| !entry.is_empty()).any(|entry| {
+        match (host.parse::<IpAddr>(), entry.parse::<IpNet>()) {
+            (Ok(address), Ok(range)) => range.contains(&address),
+            _ => {
+                let name = entry.trim_start_matches(['*', '.']).trim_matches(['[', ']']).to_lowercase();
+                let name = name
+                    .split_once(':')
+                    .filter(|(_, port)| port.parse::<u16>().is_ok())
+                    .map_or(&*name, |(name, _)| name);
+                entry == "*" || host == name || host.ends_with(&format!(".{name}"))
+            }
+        }
+    })
+}
+
+fn agent(url: &str, deadline: Duration, redirects: u32) -> Result<ureq::Agent> {
     #[expect(deprecated, reason = "the other provider adds post-quantum key exchange, and minutes to every install")]
     let tls = TlsConfig::builder()
         .root_certs(roots(url))
@@ -115,7 +146,7 @@ fn agent(url: &str, deadline: Duration, redirects: u32) -> ureq::Agent {
         .http_status_as_error(false)
         .max_redirects(redirects);
     let config = config.user_agent(concat!("brain/", env!("CARGO_PKG_VERSION")));
-    if is_loopback(url) { config.proxy(None) } else { config }.build().into()
+    Ok(config.proxy(proxy(url, variable)?).build().into())
 }
 
 fn failure(url: &str, deadline: Duration, cause: &ureq::Error) -> Error {
@@ -130,5 +161,34 @@ fn failure(url: &str, deadline: Duration, cause: &ureq::Error) -> Error {
             format!("the request to {} failed: {cause}", host(url)),
             "Check the address and your connection.",
         ),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn port_of_proxy(url: &str, variables: &[(&str, &str)]) -> Result<Option<u16>> {
+        let variable =
+            |name: &str| variables.iter().find(|(own, _)| *own == name).map(|(_, value)| (*value).to_owned());
+        proxy(url, variable).map(|proxy| proxy.map(|proxy| proxy.port()))
+    }
+
+    #[test]
+    fn a_proxy_is_used_or_the_request_is_refused() {
+        let socks = ("ALL_PROXY", "socks5h://127.0.0.1:1080");
+        let http = ("https_proxy", "http://127.0.0.1:3128");
+        assert_eq!(port_of_proxy("https://api.example.test", &[socks, http]).unwrap(), Some(3128));
+        assert_eq!(port_of_proxy("https://api.example.test", &[socks]).unwrap(), Some(1080));
+        assert_eq!(port_of_proxy("http://localhost:9", &[socks, http]).unwrap(), None);
+        assert!(port_of_proxy("https://api.example.test", &[("ALL_PROXY", "gopher://127.0.0.1:70")]).is_err());
+    }
+
+    #[test]
+    fn no_proxy_takes_domains_and_ranges() {
+        let list = "corp.test, .lab.test,10.0.0.0/8,fd00::/8,llm.test:8080";
+        let listed = ["corp.test", "llm.corp.test", "a.lab.test", "10.2.3.4", "[fd00::1]", "llm.test"];
+        assert_eq!(listed.map(|host| is_listed(host, list)), [true; 6]);
+        assert_eq!(["notcorp.test", "11.0.0.1"].map(|host| is_listed(host, list)), [false; 2]);
     }
 }

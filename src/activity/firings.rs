@@ -7,7 +7,7 @@ use crate::{
     display::head,
     files::{self, Durability},
     paths::Paths,
-    secrets::Masked,
+    secrets::mask,
     store::state,
 };
 
@@ -29,7 +29,7 @@ impl Firing {
 
     /// If this fails too, there is nobody left to tell.
     pub fn record(mut self, paths: &Paths, name: &str) {
-        self.error = self.error.map(|error| head(&Masked::new(&error).text, 400).into_owned());
+        self.error = self.error.map(|error| head(&mask(&error), 400).into_owned());
         drop(
             state::check_format(paths)
                 .and_then(|()| files::to_json(&self))

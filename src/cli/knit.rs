@@ -119,7 +119,7 @@ pub fn leakcheck(store: &Store, out: Output, with_history: bool) -> Result<Exit>
     let mut findings = leaks::in_notes(store);
     let has_history = matches!(store.git_history(), GitHistory::On | GitHistory::NotAdopted);
     if with_history && has_history {
-        findings.extend(leaks::in_commits(store, Commits::All)?);
+        findings.extend(leaks::in_commits(store, Commits::All)?.into_found());
     } else if with_history {
         store.notify("The trunk has no git history of its own, so only the notes were checked.".into());
     }

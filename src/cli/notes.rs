@@ -72,9 +72,14 @@ pub fn show(store: &Store, out: Output, typed: &str) -> Result<Exit> {
 }
 
 pub fn remember(store: &Store, out: Output, memory: &Memory) -> Result<Exit> {
-    let written = notes::remember::remember(store, memory)?;
-    let verb = if written.operation.is_some() { "Remembered in" } else { "That is already in" };
-    out.show(&written, |page| _ = page.say(format!("{verb} {}.", written.note.path)))
+    let remembered = notes::remember::remember(store, memory)?;
+    let verb = if remembered.written.operation.is_some() { "Remembered in" } else { "That is already in" };
+    out.show(&remembered, |page| {
+        page.say(format!("{verb} {}.", remembered.written.note.path));
+        for warning in &remembered.warnings {
+            page.line(Warn, warning);
+        }
+    })
 }
 
 pub fn edit(store: &Store, out: Output, typed: &str, file: Option<&Path>, expected: Option<String>) -> Result<Exit> {

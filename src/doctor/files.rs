@@ -1,4 +1,4 @@
-//! Checks of a file as such: its encoding, conflict markers and secrets, and whether it is a note at all.
+//! Checks of a file as such: its encoding and conflict markers, and whether it is a note at all.
 
 use super::{
     Finding, Topic,
@@ -11,21 +11,12 @@ use crate::{
         Edit, Encoding, Note, NoteId, is_markdown,
         markdown::{self, Lines},
     },
-    secrets,
     store::{Catalog, Store, corpus::Exclusion},
 };
 
 pub fn check(id: &NoteId, note: &Note, sheet: &mut Sheet) {
     let (text, lines) = (note.text(), std::cell::LazyCell::new(|| Lines::new(note.text())));
     encoding(id, note, sheet);
-    for secret in secrets::scan(text) {
-        // Only a token's own shape is proof. A password after "password:" may be a tutorial's.
-        let message =
-            if secret.is_certain { secret.kind.into() } else { format!("what looks like a secret: {}", secret.kind) };
-        sheet.add(
-            Finding::warn(Topic::Secrets, id, lines.number(secret.span.start), message).failing(secret.is_certain),
-        );
-    }
     for at in conflicts(text) {
         sheet.add(Finding::fail(Topic::Conflicts, id, lines.number(at), "an unfinished merge starts here"));
     }

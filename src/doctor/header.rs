@@ -5,6 +5,7 @@ use super::{
     repair::{Action, Repair},
     report::Sheet,
 };
+use crate::secrets::Masker;
 use crate::{
     display::{clip, likeliest},
     gate::admission::readable,
@@ -17,7 +18,7 @@ use crate::{
     wash::scope::is_authored,
 };
 
-pub fn check(entry: &Entry, note: &Note, is_conventional: bool, sheet: &mut Sheet) {
+pub fn check(entry: &Entry, note: &Note, is_conventional: bool, masker: &Masker, sheet: &mut Sheet) {
     let id = &entry.id;
     if let Some(finding) = fences(id, note).or_else(|| syntax(id, note)) {
         return sheet.add(finding);
@@ -29,7 +30,7 @@ pub fn check(entry: &Entry, note: &Note, is_conventional: bool, sheet: &mut Shee
         && !is_authored(id, note)
         && note.frontmatter.loose.is_empty()
     {
-        fields(entry, note).into_iter().chain(vocabulary(id, note)).for_each(|finding| sheet.add(finding));
+        fields(entry, note, masker).into_iter().chain(vocabulary(id, note)).for_each(|finding| sheet.add(finding));
     }
 }
 
@@ -126,13 +127,16 @@ fn syntax(id: &NoteId, note: &Note) -> Option<Finding> {
     )))
 }
 
-fn fields(entry: &Entry, note: &Note) -> Option<Finding> {
+fn fields(entry: &Entry, note: &Note, masker: &Masker) -> Option<Finding> {
     let (id, fields) = (&entry.id, &note.frontmatter);
     let kind = NoteType::of_path(&id.path).name();
-    let wanted = [("name", quote(stem(&id.path))), ("description", quote(&clip(&entry.meta.description, 140)))];
+    if fields.text("name").is_some() && fields.text("description").is_some() {
+        return None;
+    }
+    let (name, description) = (masker.describe_name(stem(&id.path)), masker.describe(&entry.meta.description));
+    let wanted = [("name", quote(&name)), ("description", quote(&clip(&description, 140)))];
     let missing: Vec<_> = wanted.iter().filter(|(key, _)| fields.text(key).is_none()).collect();
     let message = match &missing[..] {
-        [] => return None,
         _ if fields.get("layer").is_some() || fields.get("scope").is_some() && fields.get("updated").is_some() => {
             return None;
         }

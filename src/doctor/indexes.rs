@@ -10,7 +10,7 @@ use crate::{
     note::{MAIN_INDEX, Note, NoteId, file_name},
     store::{Catalog, Store},
     wash::{
-        index::{Indexes, pointer_to, wants_pointer},
+        index::{Indexes, wants_pointer},
         load::Load,
     },
 };
@@ -33,8 +33,7 @@ pub fn check(store: &Store, catalog: &Catalog, is_conventional: &dyn Fn(&NoteId)
         |id: &NoteId| is_conventional(id) && !matches!(file_name(&id.path), "README.md" | "CLAUDE.md" | "AGENTS.md");
     for (index, unlisted) in Indexes::new(store, catalog).unlisted {
         for entry in unlisted.into_iter().filter(|entry| is_memory(&entry.id)) {
-            let repair =
-                Repair::new(index, format!("add its line to {}", index.path), Action::Point(pointer_to(index, entry)));
+            let repair = Repair::new(index, format!("add its line to {}", index.path), Action::Point(entry.id.clone()));
             sheet.add(
                 Finding::warn(Topic::Index, &entry.id, 1, format!("{} has no line for it", index.path)).with(repair),
             );

@@ -6,8 +6,10 @@ mod header;
 mod indexes;
 mod links;
 mod near;
+mod rename;
 mod repair;
 mod report;
+mod secrets;
 mod setup;
 
 use std::{
@@ -90,8 +92,9 @@ impl<'a> Examination<'a> {
             (self.progress)(done, total);
         }
         self.write(|sheet| {
+            let masker = secrets::check(&entry.id, note, sheet);
             files::check(&entry.id, note, sheet);
-            header::check(entry, note, self.is_conventional(&entry.id), sheet);
+            header::check(entry, note, self.is_conventional(&entry.id), &masker, sheet);
             self.checkouts.check(self.store, &entry.id, note, sheet);
             indexes::load_limit(&entry.id, note, sheet);
         });

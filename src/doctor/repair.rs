@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::{Finding, Report};
+use super::{Finding, Report, rename};
 use crate::{
     display::count,
     error::{Code, Error, Result},
@@ -12,7 +12,7 @@ use crate::{
     inbox::{self, Account, Assessment, Change, Proposal, ProposalKind, Refused, Submitted},
     note::{Edit, Link, MAIN_INDEX, NoteId, Source, file_name, links},
     store::{Catalog, Store},
-    wash::index::Indexes,
+    wash::index::{Indexes, pointer_to},
 };
 
 #[derive(Debug, Clone)]
@@ -23,8 +23,10 @@ pub enum Action {
     /// Saves the text as plain UTF-8.
     Recode,
     Relink(Link, String),
-    /// Adds this line to an index.
-    Point(String),
+    /// Adds a line for this note to an index.
+    Point(NoteId),
+    /// Takes a secret out of the file's name.
+    Rename,
     /// Moves detail out of an overfull index.
     Relieve,
 }
@@ -100,7 +102,7 @@ pub fn propose(store: &Store, catalog: &Catalog, report: &Report, only: &[String
     let mut intended = Vec::new();
     for (file, repairs) in &by_file {
         let base = store.open_note(file)?.source;
-        let mut content = apply(&base, repairs)?;
+        let mut content = apply(store, catalog, &base, repairs)?;
         intended.push(Change {
             note: (*file).clone(),
             base: Some(base.clone()),
@@ -118,7 +120,16 @@ pub fn propose(store: &Store, catalog: &Catalog, report: &Report, only: &[String
         );
         changes.push(Change { note: (*file).clone(), base: Some(base), content: Some(content), skipped: [].into() });
     }
+    let is_renamed = |repairs: &[&Repair]| repairs.iter().any(|repair| matches!(repair.action, Action::Rename));
+    let renamed: Vec<_> = by_file.iter().filter(|(_, repairs)| is_renamed(repairs)).map(|(file, _)| *file).collect();
+    if !renamed.is_empty() {
+        changes = rename::without_secrets(store, catalog, &renamed, changes)?;
+        intended.clone_from(&changes);
+    }
     let mut title = match (&chosen[..], by_file.first_key_value()) {
+        _ if !renamed.is_empty() && renamed.len() == repaired => {
+            format!("Take the secret out of the name of {}", count(repaired, "note"))
+        }
         ([_], Some((file, repairs))) => format!("{}: {}", store.label(file), repairs[0].about),
         _ => format!("Repair {}", count(repaired, "finding")),
     };
@@ -138,7 +149,7 @@ pub fn propose(store: &Store, catalog: &Catalog, report: &Report, only: &[String
     Ok(submitted)
 }
 
-fn apply(base: &Source, repairs: &[&Repair]) -> Result<Source> {
+fn apply(store: &Store, catalog: &Catalog, base: &Source, repairs: &[&Repair]) -> Result<Source> {
     let (text, mut edits, mut pointers, mut is_recoded) = (base.text(), Vec::new(), Vec::new(), false);
     for repair in repairs {
         match &repair.action {
@@ -151,9 +162,11 @@ fn apply(base: &Source, repairs: &[&Repair]) -> Result<Source> {
                         .then(|| Edit::new(link.span.clone(), target)),
                 );
             }
-            Action::Point(line) => pointers.push(line.clone()),
+            Action::Point(note) => {
+                pointers.extend(catalog.get(note).and_then(|entry| pointer_to(store, &repair.file, entry)));
+            }
             Action::Recode => is_recoded = true,
-            Action::Relieve => {}
+            Action::Relieve | Action::Rename => {}
         }
     }
     edits.extend(links::append_pointers(text, &pointers));

@@ -2,6 +2,7 @@
 
 mod status;
 
+use crate::secrets::Outgoing;
 use std::{
     ffi::OsString,
     io::{BufReader, IsTerminal, Read, Write},
@@ -93,7 +94,9 @@ impl Invocation {
             Some(hook) if variable(OWN_CALL).is_none() => {
                 let mut faults = Vec::new();
                 let reply = read_input().and_then(|input| self.answer(hook, setup, &input, &mut faults));
-                reply.iter().flatten().for_each(|reply| say(reply.to_string()));
+                if let Ok(Some(reply)) = &reply {
+                    send(reply);
+                }
                 log(reply.err().or(faults.pop()).map(|error| error.message));
             }
             _ => {}
@@ -101,7 +104,13 @@ impl Invocation {
     }
 
     /// Memory and the observer each have their say, even if the other fails.
-    fn answer(&self, hook: Hook, mut setup: Setup, input: &Value, faults: &mut Vec<Error>) -> Result<Option<Value>> {
+    fn answer(
+        &self,
+        hook: Hook,
+        mut setup: Setup,
+        input: &Value,
+        faults: &mut Vec<Error>,
+    ) -> Result<Option<Outgoing<Value>>> {
         let text = |name: &str| input[name].as_str().unwrap_or_default();
         let id = input["session_id"].as_str().unwrap_or(text("conversation_id"));
         let cwd = [text("cwd"), input["workspace_roots"][0].as_str().unwrap_or_default()]
@@ -124,20 +133,20 @@ impl Invocation {
             is_subagent: input["agent_id"].is_string(),
         };
         let memory = self.recollect(&setup, &firing, input, (!has_failed).then_some(&call));
-        let memory = memory.map_err(|error| faults.push(error)).unwrap_or_default().finish();
+        let memory = memory.map_err(|error| faults.push(error)).unwrap_or_default();
         let advice = (!self.is_cursor)
             .then(|| observer::hook::observe(&setup, &firing).map_err(|error| faults.push(error)).ok());
         let Delivery { for_agent, for_person } = advice.flatten().unwrap_or_default();
 
         let event = hook.events().iter().find(|event| **event == text("hook_event_name")).unwrap_or(&hook.events()[0]);
-        let mut reply = match memory.into_iter().chain(for_agent).collect::<Vec<_>>().join("\n") {
+        let mut reply = match memory.framed().into_iter().chain(for_agent).collect::<Vec<_>>().join("\n") {
             context if context.is_empty() => json!({}),
             context if self.is_cursor => json!({ "additional_context": context }),
             context if hook == Hook::Stop => json!({ "decision": "block", "reason": context }),
             context => json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": context } }),
         };
         for_person.into_iter().for_each(|message| reply["systemMessage"] = message.into());
-        Ok((reply != json!({})).then_some(reply))
+        Ok((reply != json!({})).then(|| memory.masker.release_json(reply, usize::MAX)))
     }
 
     /// What memory does at this hook, and has to say.
@@ -180,6 +189,11 @@ impl Invocation {
             }
         })
     }
+}
+
+fn send(reply: &Outgoing<Value>) {
+    // If the editor has stopped listening, there is nobody left to tell.
+    drop(writeln!(std::io::stdout(), "{}", **reply));
 }
 
 fn open(setup: &Setup) -> Result<Store> {

@@ -1,5 +1,6 @@
 //! The bundle, its sealed form, and the code that opens it.
 
+use crate::secrets::Outgoing;
 use std::fmt;
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
@@ -110,11 +111,11 @@ pub fn too_large() -> Error {
 }
 
 impl Bundle {
-    pub fn seal(&self, code: &ShareCode) -> Result<String> {
+    pub fn seal(bundle: &Outgoing<Self>, code: &ShareCode) -> Result<String> {
         let (header, nonce) = (format!("{MAGIC} {FORMAT}"), random::<24>()?);
         let sealed = code
             .cipher()
-            .encrypt(&nonce.into(), Payload { msg: &files::to_json(self)?, aad: header.as_bytes() })
+            .encrypt(&nonce.into(), Payload { msg: &files::to_json(bundle)?, aad: header.as_bytes() })
             .map_err(|_| too_large())?;
         let all = [&nonce[..], &sealed].concat();
         let text = all.chunks(57).fold(header + "\n", |text, chunk| text + &BASE64_STANDARD.encode(chunk) + "\n");
@@ -174,10 +175,10 @@ mod tests {
     use super::*;
     use crate::note::tests::seeded;
 
-    fn bundle(project: &str, path: &str) -> Bundle {
+    fn sealed(project: &str, path: &str, code: &ShareCode) -> String {
         let (sender, files) =
             (Sender { id: "s".into(), name: "Sam".into() }, vec![Shared { path: path.into(), text: "- x\n".into() }]);
-        Bundle {
+        let bundle = Bundle {
             id: "b".into(),
             sender,
             project: project.into(),
@@ -186,7 +187,8 @@ mod tests {
             expires: Timestamp::MAX,
             absorbed: vec![],
             files,
-        }
+        };
+        Bundle::seal(&crate::secrets::Masker::default().release(bundle).unwrap(), code).unwrap()
     }
 
     proptest! {
@@ -196,7 +198,7 @@ mod tests {
         fn a_mangled_bundle_or_code_opens_unchanged_or_not_at_all(path in "(\\.|/|\\\\|a|é|\\.md| |~){1,7}", at in 0..400_usize, cut in 0..3_usize, typed in "\\PC{0,3}") {
             let code = ShareCode::fresh().unwrap();
             let mangle = |text: &str| [&text[..at % text.len()], &typed, text.get(at % text.len() + cut..).unwrap_or("")].concat();
-            let sealed = bundle("shop", &path).seal(&code).unwrap();
+            let sealed = sealed("shop", &path, &code);
             let open = |text: &str, code: &str| Bundle::open(text, &ShareCode::parse(code)?, Timestamp::UNIX_EPOCH);
             let (whole, code) = (&sealed, &code.to_string());
             for opened in [open(whole, code), open(&mangle(whole), code), open(whole, &mangle(code))].into_iter().flatten() {
@@ -210,9 +212,7 @@ mod tests {
     fn a_bundle_can_name_only_markdown_inside_its_project() {
         let code = ShareCode::fresh().unwrap();
         let open = |project, path| {
-            Bundle::open(&bundle(project, path).seal(&code).unwrap(), &code, Timestamp::UNIX_EPOCH)
-                .map_err(|error| error.code)
-                .err()
+            Bundle::open(&sealed(project, path, &code), &code, Timestamp::UNIX_EPOCH).map_err(|error| error.code).err()
         };
         assert_eq!(open("shop", "deep/facts.md"), None);
         for path in

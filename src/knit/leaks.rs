@@ -6,9 +6,11 @@ use serde::Serialize;
 use crate::{
     error::Result,
     note::{NoteId, Source, markdown::Lines},
-    secrets::{self, Masked},
-    store::{Commits, Store, corpus},
+    secrets::{Inspection, Secret},
+    store::{Commits, Root, Store, corpus},
 };
+
+const IN_NAME: &str = "secret in the file name";
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Leak {
@@ -31,42 +33,50 @@ impl Leak {
     }
 }
 
-fn leaks(note: &NoteId, bytes: Vec<u8>, commit: Option<&str>) -> Vec<Leak> {
-    let (source, name) = (Source::new(bytes), Masked::new(&note.path));
-    let (found, lines) = (secrets::scan(source.text()), std::cell::LazyCell::new(|| Lines::new(source.text())));
-    let places = found
-        .into_iter()
-        .map(|secret| (lines.number(secret.span.start), secret.kind))
-        .chain((name.count() > 0).then_some((0, "secret in the file name")));
-    places
-        .map(|(line, kind)| Leak {
-            note: NoteId::new(&note.root, &name.text),
-            line,
-            kind,
-            commit: commit.map(str::to_owned),
-        })
-        .collect()
+/// Scans one version of a file, and its name.
+fn inspect(inspection: &mut Inspection<Leak>, note: &NoteId, bytes: Vec<u8>, commit: Option<&str>) {
+    let source = Source::new(bytes);
+    let lines = std::cell::LazyCell::new(|| Lines::new(source.text()));
+    inspection.file(&note.path, source.text(), |path, secret: Option<&Secret>| Leak {
+        note: NoteId::new(&note.root, path),
+        line: secret.map_or(0, |secret| lines.number(secret.span.start)),
+        kind: secret.map_or(IN_NAME, |secret| secret.kind),
+        commit: commit.map(str::to_owned),
+    });
+}
+
+fn in_note(store: &Store, note: &NoteId) -> Vec<Leak> {
+    let mut inspection = Inspection::default();
+    inspect(&mut inspection, note, store.read(note).ok().flatten().unwrap_or_default(), None);
+    inspection.into_found()
 }
 
 pub fn in_notes(store: &Store) -> Vec<Leak> {
-    let notes: Vec<_> = store
-        .roots
+    in_roots(store, &store.roots)
+}
+
+fn in_roots(store: &Store, roots: &[Root]) -> Vec<Leak> {
+    let notes: Vec<_> = roots
         .iter()
         .flat_map(|root| corpus::walk(root).notes.into_iter().map(|listed| root.note(listed.path)))
         .collect();
-    let mut found: Vec<_> = notes
-        .par_iter()
-        .flat_map_iter(|note| leaks(note, store.read(note).ok().flatten().unwrap_or_default(), None))
-        .collect();
+    let mut found: Vec<_> = notes.par_iter().flat_map_iter(|note| in_note(store, note)).collect();
     found.sort();
     found
 }
 
-/// Checks every version of every file in these commits of the trunk, and their messages.
-pub fn in_commits(store: &Store, commits: Commits) -> Result<Vec<Leak>> {
-    let mut found = Vec::new();
+/// The trunk's notes that git would carry, and that have a secret in their name.
+pub fn in_names(store: &Store) -> Vec<Leak> {
+    let mut found = in_roots(store, &store.roots[..1]);
+    found.retain(|leak| leak.kind == IN_NAME && !store.git_ignores(&store.trunk().dir.join(&leak.note.path)));
+    found
+}
+
+/// Scans every version of every file in these commits of the trunk, and their messages.
+pub fn in_commits(store: &Store, commits: Commits) -> Result<Inspection<Leak>> {
+    let mut inspection = Inspection::default();
     store.each_committed(commits, |commit, path, bytes| {
-        found.extend(leaks(&store.trunk().note(path), bytes.to_vec(), Some(commit)))
+        inspect(&mut inspection, &store.trunk().note(path), bytes.to_vec(), Some(commit));
     })?;
-    Ok(found)
+    Ok(inspection)
 }

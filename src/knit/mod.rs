@@ -1,6 +1,7 @@
 //! Knit: shares one project's memory with a teammate, and keeps one trunk on several machines.
 
 mod bundle;
+mod denylist;
 mod gist;
 pub mod leaks;
 pub mod marks;

@@ -4,12 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{marks::is_marked_personal, project::Project};
+use super::{denylist, marks::is_marked_personal, project::Project};
 use crate::{
     error::Result,
-    files,
     note::words::{fold, is_unspaced},
-    secrets::{self, personal},
+    secrets::{Masker, personal},
     store::{DENYLIST, Store},
 };
 
@@ -17,7 +16,7 @@ pub struct Screen {
     /// Each entry as its folded words, with a space on either side.
     denied: Vec<String>,
     /// Secrets found anywhere in the project: one may stand again elsewhere with no hint beside it.
-    known: Vec<String>,
+    pub masker: Masker,
     project: String,
 }
 
@@ -41,22 +40,10 @@ impl Screen {
         );
         let mut denied = Vec::new();
         for list in lists {
-            let text = files::read_text(&list)?.unwrap_or_default();
-            let entries = text
-                .lines()
-                .map(|line| line.split(" #").next().unwrap_or(line))
-                .filter(|line| !line.trim_start().starts_with('#'));
-            denied
-                .extend(entries.flat_map(|line| line.split([',', ';', '\t'])).map(spaced).filter(|entry| entry != " "));
+            denied.extend(denylist::read(&store.paths, &list)?.iter().map(|entry| spaced(entry)));
         }
-        Ok(Self { denied, known: Vec::new(), project: project.name.clone() })
-    }
-
-    pub fn learn(&mut self, secret: &str) {
-        self.known.extend(
-            (secrets::is_distinctive(secret) && self.known.iter().all(|known| known != secret))
-                .then(|| secret.to_owned()),
-        );
+        denied.retain(|entry| entry != " ");
+        Ok(Self { denied, masker: Masker::default(), project: project.name.clone() })
     }
 
     /// Why the text may not leave. The reason never quotes it.
@@ -65,12 +52,16 @@ impl Screen {
         Some(match () {
             () if is_marked_personal(text) => "it is marked personal".into(),
             () if self.denied.iter().any(|entry| words.contains(entry)) => "it matches your denylist".into(),
-            () if self.known.iter().any(|secret| text.contains(secret)) => "it holds a secret".into(),
+
             () if personal::has_email(text) => "it holds a personal e-mail address".into(),
             () if personal::has_phone_number(text) => "it holds a phone number".into(),
             () if self.names_other_scope(text) => "it links into another scope".into(),
-            () => format!("it holds a secret ({})", secrets::scan(text).first()?.kind),
+            () => format!("it holds a secret ({})", self.masker.find(text).first()?.kind),
         })
+    }
+
+    pub fn objection_to_name(&self, path: &str) -> Option<String> {
+        self.objection(path).or_else(|| self.masker.find_in_name(path).first().map(|_| "it holds a secret".into()))
     }
 
     /// A note of another scope, cited by its bare path.

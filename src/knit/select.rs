@@ -24,7 +24,7 @@ use crate::{
         resolve::join,
         stem,
     },
-    secrets::{self, Masked},
+    secrets::Masker,
     store::{Store, corpus},
 };
 
@@ -51,14 +51,17 @@ pub struct Stripped {
 
 #[derive(Debug, Default)]
 pub struct Selection {
+    /// The name travels too, so it is a neutral one if the project's own may not.
+    pub project: String,
     pub included: Vec<(NoteId, Shared)>,
     pub stripped: Vec<Stripped>,
+    /// It knows the secrets of the whole project.
+    pub masker: Masker,
 }
 
 impl Selection {
     fn strip(&mut self, note: &NoteId, line: usize, reason: impl Into<String>) {
-        let note = NoteId { path: Masked::new(&note.path).text, root: note.root.clone() };
-        self.stripped.push(Stripped { note, line, reason: reason.into(), id: None, text: None });
+        self.stripped.push(Stripped { note: note.clone(), line, reason: reason.into(), id: None, text: None });
     }
 }
 
@@ -125,7 +128,7 @@ fn whole_note_objection(note: &Note, member: &Member, project: &Project, screen:
         // Frontmatter that cannot be read could be saying `private: true`.
         () => admission::readable(note.text().as_bytes())
             .err()
-            .or_else(|| Some(screen.objection(&member.path)?.replacen("it", "its file name", 1)))?,
+            .or_else(|| Some(screen.objection_to_name(&member.path)?.replacen("it", "its file name", 1)))?,
     })
 }
 
@@ -138,7 +141,7 @@ fn judge<'a>(
     selection: &mut Selection,
 ) -> Draft<'a> {
     let (text, outline) = (note.text(), Outline::of(note.text()));
-    let (secrets, marked) = (secrets::scan(text), marks::marked(text, &outline));
+    let (secrets, marked) = (screen.masker.find(text), marks::marked(text, &outline));
     let mut sections: Vec<Option<String>> = Vec::new();
     for heading in &outline.headings {
         let own = || Some(screen.objection(&text[heading.span.clone()])?.replacen("it", "its heading", 1));
@@ -148,8 +151,8 @@ fn judge<'a>(
     let mut orphans = None;
     for (at, fact) in outline.facts.iter().enumerate() {
         let is_orphaned = fact.kind != FactKind::Paragraph && orphans == Some(fact.section);
-        let in_secret =
-            secrets.iter().find(|secret| secret.span.start < fact.span.end && fact.span.start < secret.span.end);
+        let in_secret = secrets.get(secrets.partition_point(|secret| secret.span.end <= fact.span.start));
+        let in_secret = in_secret.filter(|secret| secret.span.start < fact.span.end);
         let objection = (marked.contains(&at).then(|| "it is marked personal".into()))
             .or_else(|| in_secret.map(|secret| format!("it holds a secret ({})", secret.kind)))
             .or_else(|| sections.get(fact.section?)?.clone())
@@ -208,7 +211,7 @@ pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Sel
         }
     }
     for (_, note) in &opened {
-        secrets::scan(note.text()).into_iter().for_each(|secret| screen.learn(&note.text()[secret.span]));
+        screen.masker.learn(note.text());
     }
     let mut drafts = Vec::new();
     for (member, note) in &opened {
@@ -257,23 +260,13 @@ pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Sel
         let link_objection = |span: &std::ops::Range<usize>| {
             links::within(&links, span).iter().find_map(|link| objection(id, link, &draft.note.text()[span.clone()]))
         };
-        let definitions: Vec<_> = draft
-            .outline
-            .facts
-            .iter()
-            .filter_map(|fact| {
-                Some((format!("{}]", fact.text.split_once("]:")?.0), fact)).filter(|_| fact.kind == FactKind::Other)
-            })
-            .collect();
+        let definitions = definitions(&draft.outline);
         let (mut kept, mut withheld) = (Vec::new(), draft.withheld.clone());
         for (fact, _) in draft.outline.facts.iter().zip(&draft.is_kept).filter(|(_, is_kept)| **is_kept) {
             let above = std::iter::successors(fact.section, |at| draft.outline.headings[*at].parent)
                 .map(|at| draft.outline.headings[at].span.clone());
             let context = fact.lead.into_iter().chain(fact.table_head).map(|part| span_in(draft.note.text(), part));
-            let cited = definitions
-                .iter()
-                .filter(|(label, _)| fact.text.contains(label))
-                .map(|(_, definition)| definition.span.clone());
+            let cited = labels(fact.text).filter_map(|label| definitions.get(&label).cloned());
             match [fact.span.clone()]
                 .into_iter()
                 .chain(above)
@@ -302,12 +295,37 @@ pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Sel
                     })
                     .is_none()
             });
-            let text = without_home(store, &(head + &compose(&kept)));
+            // Leaving facts out brings others together, which may give a secret away that nothing did before.
+            let text = screen.masker.mask(&without_home(store, &(head + &compose(&kept))));
             selection.included.push((id.clone(), Shared { path: draft.member.path.clone(), text }));
         }
     }
+    for stripped in &mut selection.stripped {
+        stripped.note.path = screen.masker.describe_name(&stripped.note.path);
+    }
     selection.stripped.sort_by(|a, b| (&a.note, a.line).cmp(&(&b.note, b.line)));
-    Ok(selection)
+    let project = if screen.objection_to_name(&project.name).is_some() { "project" } else { &project.name };
+    Ok(Selection { project: project.to_owned(), masker: screen.masker, ..selection })
+}
+
+/// Where each reference link of a note is defined, by its label.
+fn definitions(outline: &Outline) -> HashMap<String, std::ops::Range<usize>> {
+    let mut definitions = HashMap::new();
+    for fact in outline.facts.iter().filter(|fact| fact.kind == FactKind::Other) {
+        let mut start = fact.span.start;
+        for line in fact.text.split_inclusive('\n') {
+            if let Some(label) = labels(line).next().filter(|_| line.contains("]:")) {
+                definitions.entry(label).or_insert(start..(start + line.len()).min(fact.span.end));
+            }
+            start += line.len();
+        }
+    }
+    definitions
+}
+
+/// Whatever stands in square brackets, as a reference link would be compared.
+fn labels(text: &str) -> impl Iterator<Item = String> {
+    text.split('[').skip(1).filter_map(|rest| Some(one_line(rest.split_once(']')?.0).to_lowercase()))
 }
 
 /// Where a slice of `text` lies in it.

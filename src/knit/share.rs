@@ -1,5 +1,6 @@
 //! `knit share`, `knit list` and `knit revoke`.
 
+use crate::secrets::Masker;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -10,7 +11,6 @@ use super::{
     gist::GitHub,
     project::Project,
     records::{self, Peer, Share},
-    screen::Screen,
     select::{Shared, Stripped, select},
 };
 use crate::{
@@ -44,6 +44,8 @@ pub struct Outgoing {
     pub file: Option<String>,
     pub included: Vec<Included>,
     pub stripped: Vec<Stripped>,
+    #[serde(skip)]
+    masker: Masker,
 }
 
 impl Outgoing {
@@ -61,14 +63,8 @@ impl Outgoing {
             text,
             path_in_project: path,
         });
-        // The name travels too, and the receiver can choose their own.
-        let name = if Screen::new(store, &project)?.objection(&project.name).is_some() {
-            "project".into()
-        } else {
-            project.name
-        };
         Ok(Self {
-            project: name,
+            project: selection.project,
             code: None,
             id: None,
             expires: None,
@@ -76,6 +72,7 @@ impl Outgoing {
             file: None,
             included: included.collect(),
             stripped: selection.stripped,
+            masker: selection.masker,
         })
     }
 
@@ -126,7 +123,7 @@ impl Outgoing {
         let sequence = Share::all(store)?.last().map_or(1, |last| last.sequence + 1);
         let (sender, project, absorbed) =
             (records::sender(store, &lock)?, self.project.clone(), absorbed(store, &self.project)?);
-        let sealed = Bundle {
+        let bundle = Bundle {
             id: id.clone(),
             sender,
             project: project.clone(),
@@ -135,8 +132,8 @@ impl Outgoing {
             expires,
             absorbed,
             files: shared.clone(),
-        }
-        .seal(&code)?;
+        };
+        let sealed = Bundle::seal(&self.masker.clone().release(bundle)?, &code)?;
         let mut share =
             Share { id, project, sequence, created, expires, gist: None, file: None, revoked: false, files: shared };
         share.save(store)?;

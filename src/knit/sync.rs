@@ -1,11 +1,12 @@
 //! `push` and `sync`: one person's trunk on several machines, through its git remote.
 
+use crate::secrets::Outgoing;
 use std::collections::BTreeSet;
 
 use serde::Serialize;
 
 use super::{
-    leaks,
+    leaks::{self, Leak},
     merge::{keep_private, merge},
     provenance,
 };
@@ -31,7 +32,7 @@ pub struct Departure {
     pub commits: usize,
     pub files: BTreeSet<String>,
     #[serde(skip)]
-    target: (Remote, String),
+    target: (Remote, Outgoing<String>),
 }
 
 fn unsettled(store: &Store) -> Option<String> {
@@ -59,14 +60,25 @@ impl Departure {
         let remote = store.remote()?;
         // Until they are settled my side stands in for them, and the other machine would take that as my choice.
         require_settled(store)?;
-        provenance::save(store)?;
-        let (head, found) = (store.head()?, leaks::in_commits(store, Commits::Unpushed(&remote))?);
-        if !found.is_empty() {
-            let hint = "Take them out of the notes and out of those commits (git reset --soft, then `brain save`). Nothing was pushed.";
-            let error =
-                Error::new(Code::Blocked, format!("the unpushed commits hold {}", count(found.len(), "secret")), hint);
-            return Err(error.with_choices(found.iter().map(|leak| leak.describe(store)).collect()));
+        let blocked = |message: String, hint: &str, found: &[Leak]| {
+            Error::new(Code::Blocked, message, hint)
+                .with_choices(found.iter().map(|leak| leak.describe(store)).collect())
+        };
+        let named = leaks::in_names(store);
+        if !named.is_empty() {
+            let message = format!("a secret stands in the name of {}", count(named.len(), "note"));
+            return Err(blocked(
+                message,
+                "`brain doctor --fix secrets` proposes new names. Nothing was pushed.",
+                &named,
+            ));
         }
+        provenance::save(store)?;
+        let head = store.head()?;
+        let head = leaks::in_commits(store, Commits::Unpushed(&remote))?.release(head).map_err(|found| {
+            let hint = "Take them out of the notes and out of those commits (git reset --soft, then `brain save`). Nothing was pushed.";
+            blocked(format!("the unpushed commits hold {}", count(found.len(), "secret")), hint, &found)
+        })?;
         let (mut commits, mut files) = (0, BTreeSet::new());
         store.each_committed(Commits::Unpushed(&remote), |_, path, _| {
             if path.is_empty() { commits += 1 } else { _ = files.insert(path.to_owned()) }

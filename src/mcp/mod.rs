@@ -2,6 +2,7 @@
 
 mod tools;
 
+use crate::{note::NoteId, secrets::Outgoing};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -10,12 +11,42 @@ use rmcp::{
     },
     service::RequestContext,
 };
+use serde::Deserialize;
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
 use crate::{
     error::{Code, Error, Result},
     store::{Setup, Store, history::Actor},
 };
+
+/// A client cuts a tool's output at 25,000 tokens.
+const MAX_TEXT: usize = 60_000;
+
+fn content(result: &Outgoing<Value>) -> ContentBlock {
+    ContentBlock::text(result.to_string())
+}
+
+/// The notes that a result names, as `root` and `path` or as `ROOT:path`.
+fn notes_named(store: &Store, result: &Value) -> BTreeSet<NoteId> {
+    let mut notes = BTreeSet::new();
+    let mut pending = vec![result];
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::Array(items) => pending.extend(items),
+            Value::Object(fields) => {
+                notes.extend(NoteId::deserialize(value).ok());
+                pending.extend(fields.values());
+            }
+            Value::String(text) => {
+                let (root, path) = store.split_root(text);
+                notes.extend(root.map(|root| root.note(path)));
+            }
+            _ => {}
+        }
+    }
+    notes
+}
 
 struct Server(Setup);
 
@@ -50,11 +81,13 @@ impl ServerHandler for Server {
             .ok_or_else(|| ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None))?;
         let arguments = Value::Object(request.arguments.unwrap_or_default());
         // Opened for each call, so that it sees the roots and settings of the moment.
-        Ok(match Store::open(&self.0).and_then(|store| (tool.run)(&store, arguments)) {
-            Ok(report) => CallToolResult::success(vec![ContentBlock::text(report.to_string())]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(json!({ "error": error }).to_string())]),
-        }
-        .into())
+        let store = Store::open(&self.0);
+        let outcome = store.as_ref().map_err(Clone::clone).and_then(|store| (tool.run)(store, arguments));
+        let is_error = outcome.is_err();
+        let result = outcome.unwrap_or_else(|error| json!({ "error": error }));
+        let masker = store.map(|store| store.secrets_of(&notes_named(&store, &result))).unwrap_or_default();
+        let content = vec![content(&masker.release_json(result, MAX_TEXT))];
+        Ok(if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
     }
 }
 

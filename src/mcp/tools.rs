@@ -1,5 +1,6 @@
-//! The tools. Each sees only the notes in reach, and masks the secrets in what it returns.
+//! The tools. Each sees only the notes in reach.
 
+use crate::note::Source;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
@@ -8,7 +9,6 @@ use crate::{
         pulse::Pulse,
         usage::{self, Use},
     },
-    display::head,
     error::{Code, Error, Result},
     inbox,
     note::NoteType,
@@ -17,13 +17,10 @@ use crate::{
         remember::{Memory, remember},
     },
     recall::{DEFAULT_BUDGET, Index, Query, Ranking, Search},
-    secrets::{Masked, unmask},
+    secrets::Masked,
     store::{Catalog, Reach, Store},
     today::{changes::Changes, next},
 };
-
-/// A client cuts a tool's output at 25,000 tokens.
-const MAX_TEXT: usize = 60_000;
 
 pub struct Spec {
     pub name: &'static str,
@@ -113,16 +110,6 @@ fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
     })
 }
 
-fn masked(mut value: Value) -> Value {
-    match &mut value {
-        Value::String(text) => *text = head(&Masked::new(text).text, MAX_TEXT).into_owned(),
-        Value::Array(items) => items.iter_mut().for_each(|item| *item = masked(item.take())),
-        Value::Object(fields) => fields.values_mut().for_each(|field| *field = masked(field.take())),
-        _ => {}
-    }
-    value
-}
-
 fn in_reach(store: &Store) -> Catalog {
     let reach = Reach::of(store);
     Catalog::of_some(store, |root, path| reach.sees(root, path))
@@ -180,7 +167,7 @@ fn show(store: &Store, arguments: Value) -> Result<Value> {
     let whole = Masked::new(&(shown.frontmatter + &shown.body)).text;
     let (frontmatter, body) = whole.split_at(crate::note::Frontmatter::parse(&whole).end);
     (shown.frontmatter, shown.body) = (frontmatter.to_owned(), body.to_owned());
-    Ok(masked(json!(shown)))
+    Ok(json!(shown))
 }
 
 fn save(store: &Store, arguments: Value) -> Result<Value> {
@@ -211,8 +198,9 @@ fn propose(store: &Store, mut arguments: Value) -> Result<Value> {
         if !reach.sees_note(store, &note) || !reach.sees_note(store, &store.write_target(&note)?) {
             return Err(out_of_reach(&note.path));
         }
-        if let (Ok(old), Some(content)) = (store.open_note(&note), change["content"].as_str()) {
-            change["content"] = json!(unmask(old.text(), content));
+        if let Some(content) = change["content"].as_str() {
+            let old = store.read(&note)?.map(Source::new);
+            change["content"] = json!(Masked::new(old.as_ref().map_or("", Source::text)).unmask(content)?);
         }
     }
     Ok(json!(inbox::propose(store, &arguments.to_string())?))
@@ -221,7 +209,7 @@ fn propose(store: &Store, mut arguments: Value) -> Result<Value> {
 fn resume_points(store: &Store, _: Value) -> Result<Value> {
     let mut points = next::points(store, &in_reach(store), &|_| true);
     points.truncate(10);
-    Ok(masked(json!({ "points": points })))
+    Ok(json!({ "points": points }))
 }
 
 fn status(store: &Store, _: Value) -> Result<Value> {

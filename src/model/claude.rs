@@ -1,5 +1,6 @@
 //! The person's own `claude -p`, with no tools, hooks, servers or saved session.
 
+use crate::secrets::Outgoing;
 use std::{process::Command, time::Duration};
 
 use serde_json::Value;
@@ -10,7 +11,7 @@ use crate::{
     process,
 };
 
-pub fn complete(model: &str, request: &Request, deadline: Duration) -> Result<Completion> {
+pub fn complete(model: &str, request: &Outgoing<Request>, deadline: Duration) -> Result<Completion> {
     // An empty folder has no instructions or settings for it to pick up.
     let dir = tempfile::tempdir().during("create", "a temporary folder".as_ref())?;
     let mut command = Command::new("claude");

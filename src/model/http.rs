@@ -1,5 +1,6 @@
 //! The Anthropic Messages API and OpenAI-compatible servers.
 
+use crate::secrets::Outgoing;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -49,8 +50,8 @@ impl Endpoint {
     }
 
     /// `is_older` asks in the forms that some compatible servers still insist on.
-    fn send(&self, model: &str, request: &Request, is_older: bool, deadline: Duration) -> Result<Reply> {
-        let Request { system, user, schema, max_tokens } = request;
+    fn send(&self, model: &str, request: &Outgoing<Request>, is_older: bool, deadline: Duration) -> Result<Reply> {
+        let Request { system, user, schema, max_tokens } = &**request;
         let key = self.key.clone();
         if self.is_anthropic {
             let body = json!({
@@ -74,7 +75,7 @@ impl Endpoint {
     }
 
     /// All attempts share the one deadline.
-    pub fn complete(&self, model: &str, request: &Request, deadline: Duration) -> Result<Completion> {
+    pub fn complete(&self, model: &str, request: &Outgoing<Request>, deadline: Duration) -> Result<Completion> {
         let (end, mut retries, mut is_older) = (Instant::now() + deadline, 0, false);
         loop {
             let left = end.saturating_duration_since(Instant::now()) + Duration::from_millis(500);

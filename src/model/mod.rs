@@ -9,18 +9,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
     config::Provider,
     display::{clip, one_line},
     error::{Code, Error, Result},
     note::estimate_tokens,
-    secrets::Masked,
+    secrets::{Outgoing, mask},
     store::Store,
 };
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Request {
     pub system: String,
     pub user: String,
@@ -50,7 +50,8 @@ struct Completion {
 }
 
 fn failed(what: &str, detail: &str) -> Error {
-    let detail = if detail.trim().is_empty() { String::new() } else { format!(": {}", clip(&one_line(detail), 200)) };
+    let detail =
+        if detail.trim().is_empty() { String::new() } else { format!(": {}", clip(&one_line(&mask(detail)), 200)) };
     Error::new(Code::Model, format!("{what}{detail}"), "Try again, or choose another model with `model.name`.")
 }
 
@@ -103,9 +104,7 @@ impl<'a> Client<'a> {
         format!("{} {place}", self.model)
     }
 
-    pub fn ask<T: DeserializeOwned>(&self, request: Request) -> Result<T> {
-        // Callers mask what they need to restore. This is the net under them.
-        let request = Request { user: Masked::new(&request.user).text, ..request };
+    pub fn ask<T: DeserializeOwned>(&self, request: &Outgoing<Request>) -> Result<T> {
         let (most, deadline) =
             (request.most_tokens(), Duration::from_secs(self.store.config.model.timeout_seconds.into()));
         let deadline = self.end.map_or(deadline, |end| end.saturating_duration_since(Instant::now()).min(deadline));
@@ -115,8 +114,8 @@ impl<'a> Client<'a> {
         }
         budget::reserve(self.store, most)?;
         let completion = match &self.endpoint {
-            Some(endpoint) => endpoint.complete(self.model, &request, deadline),
-            None => claude::complete(self.model, &request, deadline),
+            Some(endpoint) => endpoint.complete(self.model, request, deadline),
+            None => claude::complete(self.model, request, deadline),
         };
         let used = match &completion {
             Ok(completion) => completion.tokens.filter(|tokens| *tokens > 0).unwrap_or(most),

@@ -1,6 +1,7 @@
 //! Moves a note, keeping every link pointing where it did; or archives it.
 
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 use super::{Written, free_name, require_in_corpus};
 use crate::{
@@ -33,32 +34,21 @@ pub fn rename(store: &Store, catalog: &Catalog, from: &NoteId, to: &str) -> Resu
         return Err(Error::new(Code::Invalid, format!("{} is a symbolic link", store.label(from)), hint));
     }
     store.require_as_private(from, &to)?;
-    let (old_stem, new_stem) = (stem(&from.path), stem(&to.path));
-    let after = Resolver::new(
-        catalog
-            .notes
-            .iter()
-            .map(|entry| (if entry.id == *from { to.clone() } else { entry.id.clone() }, &entry.meta.aliases[..])),
-    );
-    let relinker = Relinker { store, before: &catalog.resolver, after, from, to: &to };
-
-    let (mut writes, mut linked_from) = (Vec::new(), Vec::new());
-    let is_affected = |entry: &Entry| entry.links.iter().any(|link| relinker.retarget(&entry.id, link).is_some());
-    for entry in catalog.notes.iter().filter(|entry| entry.id == *from || is_affected(entry)) {
-        let note = store.open_note(&entry.id)?;
-        let links = note.links(store.root(&entry.id.root)?.kind.holds_instructions());
-        let mut edits: Vec<_> = links
-            .iter()
-            .filter_map(|link| Some(Edit::new(link.span.clone(), relinker.retarget(&entry.id, link)?)))
-            .collect();
-        if entry.id == *from {
-            let name = note.frontmatter.get("name").and_then(|name| name.values.first());
-            let name = name.filter(|name| fold(&name.text) == fold(old_stem) && old_stem != new_stem);
-            edits.extend(name.map(|name| Edit::new(name.span.clone(), quote(new_stem))));
-            writes.extend(moved(from, &to, &note, note.source.splice(edits)?));
-        } else if !store.file(&entry.id)?.is_symlink() {
-            writes.push(Write::new(entry.id.clone(), Some(note.source.bytes()), Some(note.source.splice(edits)?)));
-            linked_from.push(entry.id.clone());
+    if !store.secrets_of([from]).find_in_name(&to.path).is_empty() {
+        return Err(Error::new(Code::Invalid, "the new name holds a secret", "Give a name without it."));
+    }
+    let moves = BTreeMap::from([(from.clone(), to.clone())]);
+    let renaming = Renaming::new(store, catalog, &moves);
+    let mut writes = Vec::new();
+    let mut linked_from = Vec::new();
+    for id in renaming.affected() {
+        let note = store.open_note(id)?;
+        let content = renaming.rewrite(id, &note)?;
+        if id == from {
+            writes.extend(moved(from, &to, &note, content));
+        } else {
+            writes.push(Write::new(id.clone(), Some(note.source.bytes()), Some(content)));
+            linked_from.push(id.clone());
         }
     }
     let title = format!("Move {} to {}", store.label(from), to.path);
@@ -114,25 +104,58 @@ fn destination(store: &Store, from: &NoteId, typed: &str) -> Result<NoteId> {
     Ok(to)
 }
 
-/// Both resolvers list the notes in the same order, so a position means the same note before and after.
-struct Relinker<'a> {
+/// What moving some notes does to their own text, and to the links that lead to them.
+pub struct Renaming<'a> {
     store: &'a Store,
-    before: &'a Resolver,
+    catalog: &'a Catalog,
+    /// It lists the notes in the catalog's order, so a position means the same note before and after.
     after: Resolver,
-    from: &'a NoteId,
-    to: &'a NoteId,
+    moves: &'a BTreeMap<NoteId, NoteId>,
 }
 
-impl Relinker<'_> {
+impl<'a> Renaming<'a> {
+    pub fn new(store: &'a Store, catalog: &'a Catalog, moves: &'a BTreeMap<NoteId, NoteId>) -> Self {
+        let notes = catalog
+            .notes
+            .iter()
+            .map(|entry| (moves.get(&entry.id).unwrap_or(&entry.id).clone(), &entry.meta.aliases[..]));
+        Self { store, catalog, after: Resolver::new(notes), moves }
+    }
+
+    /// The notes that move, and those with a link that must change. A symlinked note is rewritten at its target.
+    pub fn affected(&self) -> impl Iterator<Item = &'a NoteId> {
+        let is_relinked = |entry: &Entry| {
+            entry.links.iter().any(|link| self.retarget(&entry.id, link).is_some())
+                && !self.store.file(&entry.id).is_ok_and(|file| file.is_symlink())
+        };
+        let affected =
+            self.catalog.notes.iter().filter(move |entry| self.moves.contains_key(&entry.id) || is_relinked(entry));
+        affected.map(|entry| &entry.id)
+    }
+
+    /// A note's bytes after the move.
+    pub fn rewrite(&self, id: &NoteId, note: &Note) -> Result<Vec<u8>> {
+        let links = note.links(self.store.root(&id.root)?.kind.holds_instructions());
+        let mut edits: Vec<_> =
+            links.iter().filter_map(|link| Some(Edit::new(link.span.clone(), self.retarget(id, link)?))).collect();
+        if let Some(to) = self.moves.get(id) {
+            let (old_stem, new_stem) = (stem(&id.path), stem(&to.path));
+            let name = note.frontmatter.get("name").and_then(|name| name.values.first());
+            let name = name.filter(|name| fold(&name.text) == fold(old_stem) && old_stem != new_stem);
+            edits.extend(name.map(|name| Edit::new(name.span.clone(), quote(new_stem))));
+        }
+        note.source.splice(edits)
+    }
+
     /// What a link must say after the move, if what it says now would lead elsewhere.
     fn retarget(&self, holder: &NoteId, link: &Link) -> Option<String> {
-        let new_holder = if holder == self.from { self.to } else { holder };
+        let new_holder = self.moves.get(holder).unwrap_or(holder);
         let by_path = |path: &str| {
             let way = relative(folder(&new_holder.path), path);
             if link.kind == LinkKind::Import { way } else { encode_path(&way) }
         };
         let is_path = matches!(link.kind, LinkKind::Path | LinkKind::Import);
-        let Some(at) = self.before.resolve(holder, link.kind, &link.target) else {
+        let Some(at) = self.catalog.resolver.resolve(holder, link.kind, &link.target) else {
             // An attachment, seen from the note's new folder.
             let has_moved =
                 is_path && folder(&holder.path) != folder(&new_holder.path) && !link.target.starts_with('/');
@@ -142,7 +165,9 @@ impl Relinker<'_> {
         let target = &self.after.ids()[at];
         let leads_there = |text: &str| self.after.resolve(new_holder, link.kind, text) == Some(at);
         if is_path {
-            let is_involved = target == self.to || holder == self.from || !leads_there(&link.target);
+            let is_involved = self.moves.contains_key(&self.catalog.notes[at].id)
+                || new_holder != holder
+                || !leads_there(&link.target);
             let is_exact = join(folder(&new_holder.path), &link.target).as_ref() == Some(&target.path);
             return (is_involved && !is_exact).then(|| by_path(&target.path));
         }

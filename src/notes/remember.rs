@@ -1,6 +1,7 @@
 //! `remember`: a new note in the trunk, and its pointer in the index.
 
 use super::{Written, numbered, require_in_corpus, trunk};
+use crate::secrets::Masker;
 use crate::{
     display::{clip, one_line},
     error::{Code, Error, Result},
@@ -8,6 +9,7 @@ use crate::{
     note::{MAIN_INDEX, Note, NoteId, NoteType, facts::strip_bullet, frontmatter::quote, links, slug, stem},
     store::{Store, Transaction, Write, history::OperationKind},
 };
+use serde::Serialize;
 
 #[derive(Debug, Default)]
 pub struct Memory {
@@ -17,20 +19,41 @@ pub struct Memory {
     pub kind: Option<NoteType>,
 }
 
-pub fn remember(store: &Store, memory: &Memory) -> Result<Written> {
+#[derive(Debug, Serialize)]
+pub struct Remembered {
+    #[serde(flatten)]
+    pub written: Written,
+    pub warnings: Vec<String>,
+}
+
+pub fn remember(store: &Store, memory: &Memory) -> Result<Remembered> {
     let text = memory.text.trim().replace("\r\n", "\n");
     if text.is_empty() || text.contains('\0') {
         let cause = if text.is_empty() { "there is nothing to remember" } else { "the text holds a NUL byte" };
         return Err(Error::new(Code::Invalid, cause, "Give some text: brain remember \"Deploys go out on Tuesdays\"."));
     }
-    let first = text.lines().find(|line| line.contains(char::is_alphanumeric)).unwrap_or(&text);
-    let description = clip(&one_line(strip_bullet(first.trim_start_matches('#'))), 140).into_owned();
+    let mut masker = Masker::default();
+    let mut warnings = Vec::from_iter(masker.learn(&text).first().map(|secret| {
+        format!(
+            "The text seems to hold a secret ({}). It is saved in the note's body only, is masked for agents, and blocks a push. Better keep it in a password manager.",
+            secret.kind
+        )
+    }));
+    let description = clip(&first_line(&masker.describe(&text)), 140).into_owned();
     let name = match &memory.name {
-        Some(name) => checked_name("name", stem_of(name))?,
-        None => Some(slug(&description.split(' ').take(8).collect::<Vec<_>>().join(" ")))
-            .filter(|name| !name.is_empty())
-            .unwrap_or("note".into()),
+        Some(typed) => {
+            checked_name("name", stem_of(typed))?;
+            if !masker.find_in_name(typed).is_empty() {
+                warnings.push("The name held a secret, which is left out of it.".into());
+            }
+            slug(&masker.strip(stem_of(typed)))
+        }
+        None => slug(&first_line(&masker.strip(&text)).split(' ').take(8).collect::<Vec<_>>().join(" ")),
     };
+    let name = if name.is_empty() { "note".into() } else { name };
+    if memory.project.as_ref().is_some_and(|project| !masker.find_in_name(project).is_empty()) {
+        return Err(Error::new(Code::Invalid, "the project's name holds a secret", "Give the project's own name."));
+    }
     let kind = memory.kind.unwrap_or(if memory.project.is_some() { NoteType::Project } else { NoteType::Lesson });
     let folder = match (&memory.project, kind) {
         (Some(project), _) => checked_name("project", project).map(|_| format!("projects/{}", project.trim()))?,
@@ -46,7 +69,9 @@ pub fn remember(store: &Store, memory: &Memory) -> Result<Written> {
     for candidate in numbered(&wanted) {
         note = candidate;
         match store.read(&note)?.map(Note::parse) {
-            Some(existing) if existing.body().trim() == text => return Ok(Written { operation: None, note }),
+            Some(existing) if existing.body().trim() == text => {
+                return Ok(Remembered { written: Written { operation: None, note }, warnings });
+            }
             // A name that was asked for is not changed; the transaction refuses it.
             Some(_) if memory.name.is_none() => {}
             _ => break,
@@ -58,7 +83,13 @@ pub fn remember(store: &Store, memory: &Memory) -> Result<Written> {
     let writes =
         [Write::create(note.clone(), compose(&note, &description, kind, "", &text))].into_iter().chain(pointer);
     let transaction = Transaction::new(OperationKind::Remember, format!("Remember {}", note.path), writes.collect());
-    Ok(Written { operation: store.commit_under(&lock, transaction)?, note })
+    let operation = store.commit_under(&lock, transaction)?;
+    Ok(Remembered { written: Written { operation, note }, warnings })
+}
+
+fn first_line(text: &str) -> String {
+    let first = text.lines().find(|line| line.contains(char::is_alphanumeric)).unwrap_or(text);
+    one_line(strip_bullet(first.trim_start_matches('#')))
 }
 
 fn stem_of(name: &str) -> &str {

@@ -9,7 +9,7 @@ use super::{Task, budget::HOUR, seconds_between};
 use crate::{
     display::{head, one_line},
     note::words::{Analyser, is_common},
-    secrets::Masked,
+    secrets::mask,
     transcript::Event,
 };
 
@@ -110,8 +110,8 @@ impl Task {
             let quoted = one_line(&finding.evidence);
             let is_borne_out =
                 quoted.chars().count() >= MIN_EVIDENCE && turns.iter().any(|turn| turn.contains(&quoted));
-            finding.message = tidy(&Masked::new(&finding.message).text, 400);
-            finding.evidence = tidy(&Masked::new(&quoted).text, 300);
+            finding.message = tidy(&mask(&finding.message), 400);
+            finding.evidence = tidy(&mask(&quoted), 300);
             let (audience, why) = self.audience(&finding, is_borne_out, now);
             let status = if audience == Audience::Nobody { Status::Dropped } else { Status::Waiting };
             self.raised += 1;

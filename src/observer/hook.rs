@@ -1,5 +1,6 @@
 //! The observer's part in each hook: spool, start a worker if a pass is due, and deliver what waits.
 
+use crate::secrets::Masker;
 use std::{ffi::OsStr, path::Path};
 
 use jiff::Timestamp;
@@ -71,7 +72,7 @@ pub fn observe(setup: &Setup, firing: &Firing) -> Result<Delivery> {
     (task.trunk, task.transcript) = (setup.trunk.clone(), firing.transcript.to_owned());
     (task.seen, task.has_ended) = (now, false);
     task.spool.catch_up(&task.transcript, &top, workspace.unread_until, config.transcript)?;
-    let path = edited.map(|path| keep(&path.to_string_lossy(), 4_000));
+    let path = edited.map(|path| keep(&mut Masker::default(), &path.to_string_lossy(), 4_000));
     if let Some(path) = path.filter(|path| task.spool.after(0).all(|event| !event.text.contains(path))) {
         task.spool.push(Event { kind: Kind::Tool, text: format!("Edited {path}") });
     }
@@ -126,7 +127,7 @@ impl Task {
         let (mut to_agent, mut to_person) = (Vec::new(), Vec::new());
         for advice in self.waiting().filter(|advice| is_wanted(advice)).take(5) {
             let source = advice.finding.note.as_ref().map(|note| format!(" (see {note})")).unwrap_or_default();
-            let line = inert(&format!("{}{source}", advice.finding.message), 700);
+            let line = inert(&mut Masker::default(), &format!("{}{source}", advice.finding.message), 700);
             let (to, why) = match (advice.audience, hook) {
                 (Audience::Both, Hook::Stop) => {
                     ("told the agent", "Delivered by the finish gate, which continued the turn.".into())

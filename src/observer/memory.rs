@@ -1,5 +1,6 @@
 //! What the model is shown of memory: the facts that bear on the new turns, and nothing marked as private.
 
+use crate::secrets::Masker;
 use std::collections::HashSet;
 
 use super::advice::telling_words;
@@ -20,6 +21,8 @@ pub struct Shown {
     pub id: NoteId,
     /// What the model knows it by.
     pub label: String,
+    /// Its id, without any secret in it.
+    pub name: String,
     pub text: String,
 }
 
@@ -43,7 +46,10 @@ fn show(analyser: &mut Analyser, id: NoteId, note: &Note, number: usize, wanted:
     });
     // A name or description may have been made from a private fact, and carries no mark.
     let description = note.frontmatter.text("description").filter(|text| personal.is_empty() && !facts.contains(text));
-    let label = if personal.is_empty() { id.to_string() } else { format!("note-{number}") };
-    let text = one_line(&keep(&description.into_iter().chain(facts).collect::<Vec<_>>().join("\n"), CHARACTERS));
-    (!text.is_empty()).then_some(Shown { id, label, text })
+    let mut masker = Masker::knowing(note.text());
+    let name = masker.describe_name(&id.to_string());
+    let label = if personal.is_empty() { name.clone() } else { format!("note-{number}") };
+    let text = description.into_iter().chain(facts).collect::<Vec<_>>().join("\n");
+    let text = one_line(&keep(&mut masker, &text, CHARACTERS));
+    (!text.is_empty()).then_some(Shown { id, label, name, text })
 }

@@ -1,5 +1,6 @@
 //! A pass: the detectors over what is new, with at most one call to the model. And the worker that runs passes.
 
+use crate::secrets::Outgoing;
 use std::{
     path::Path,
     time::{Duration, Instant},
@@ -101,7 +102,7 @@ pub fn run(store: &Store, transcript: Option<&Path>) -> Result<Task> {
 }
 
 /// The request that a pass would send now. Nothing is stored.
-pub fn preview(store: &Store, transcript: Option<&Path>) -> Result<Option<Request>> {
+pub fn preview(store: &Store, transcript: Option<&Path>) -> Result<Option<Outgoing<Request>>> {
     let mut cursor = Cursor::default();
     transcript.map(|file| cursor.read(file, store.config.transcript, drop)).transpose()?;
     let top = workspace::top(&cursor.cwd.filter(|dir| dir.is_dir()).unwrap_or(store.paths.cwd.clone()));
@@ -196,7 +197,7 @@ fn consult(
     // With the budget spent, no granted command is run for nothing.
     budget::Budget::load(paths)?.allows(settings, &task.key, store.clock.now(), request::MAX_ANSWER)?;
     let Some(prepared) = request::prepare(store, &workspace, task, detectors, end)? else { return Ok(Vec::new()) };
-    let request = prepared.request.clone();
+    let request = &prepared.request;
     // Preparing takes a while, in which consent may have been withdrawn.
     allowed()?;
     budget::reserve(paths, settings, &task.key, store.clock.now(), request.most_tokens())?;
@@ -206,7 +207,7 @@ fn consult(
     entry.tokens = client.used.get();
     budget::settle(paths, &task.key, entry.tokens)?;
     if settings.debug {
-        let Request { system, user, .. } = &prepared.request;
+        let Request { system, user, .. } = &**request;
         let dump = json!({ "system": system, "text": user, "answer": answer.as_ref().ok() });
         files::write_json(&Task::dumps(paths, &task.key).join(format!("{}.json", task.spool.latest)), &dump)?;
     }

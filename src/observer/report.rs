@@ -186,4 +186,5 @@ pub fn keep(store: &Store, id: &str) -> Result<Written> {
     let project = crate::store::Reach::of(&there).folder(store).strip_prefix("projects/").map(String::from);
     let text = format!("{}\n\n> {}", finding.message, finding.evidence);
     remember(store, &Memory { text, project, kind: Some(crate::note::NoteType::Reference), ..Memory::default() })
+        .map(|remembered| remembered.written)
 }

@@ -10,9 +10,9 @@ use crate::{
     activity::workspace::Workspace,
     error::Result,
     model::{Request, object},
-    secrets::Masked,
+    secrets::{Masker, Outgoing},
     store::Store,
-    transcript::{Event, Excerpt},
+    transcript::{self, Event, Excerpt},
 };
 
 /// Characters of the turns that the model has seen before, and of the new ones. More are condensed to fit.
@@ -32,7 +32,7 @@ pub struct Answer {
 }
 
 pub struct Prepared {
-    pub request: Request,
+    pub request: Outgoing<Request>,
     asked: Vec<Detector>,
     notes: Vec<memory::Shown>,
 }
@@ -88,12 +88,15 @@ pub fn prepare(
         "confidence": { "type": "number" },
     }));
     let request = Request {
-        system: Masked::new(&format!("{BRIEF}\n\nChecks:{}", checks.collect::<String>())).text,
-        user: Masked::new(user.trim_end()).text,
+        system: format!("{BRIEF}\n\nChecks:{}", checks.collect::<String>()),
+        user: user.trim_end().to_owned(),
         schema: object(json!({ "advice": { "type": "array", "items": advice } })),
         max_tokens: MAX_ANSWER,
     };
-    Ok(Some(Prepared { request, asked, notes }))
+    // A password may stand bare in these turns, and with its hint only in a note or in a turn that is long past.
+    let mut masker: Masker = transcript::secrets_in(&task.transcript, store.config.transcript);
+    store.teach(&mut masker, notes.iter().map(|note| &note.id));
+    Ok(Some(Prepared { request: masker.release(request)?, asked, notes }))
 }
 
 impl Prepared {
@@ -101,7 +104,7 @@ impl Prepared {
         let check = |mut finding: Finding| {
             let cited = finding.note.take().filter(|cited| !cited.is_empty()).unwrap_or("\0".into());
             let is_cited = |note: &&memory::Shown| note.label == cited || note.id.path == cited;
-            finding.note = self.notes.iter().find(is_cited).map(|note| note.id.to_string());
+            finding.note = self.notes.iter().find(is_cited).map(|note| note.name.clone());
             finding.fault = match self.asked.iter().find(|detector| detector.name == finding.detector) {
                 Some(detector) => {
                     (detector.memory && finding.note.is_none()).then_some("it cites no note that recall found")

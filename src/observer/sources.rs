@@ -1,5 +1,6 @@
 //! The files and commands that a detector was granted.
 
+use crate::secrets::Masker;
 use std::{
     path::Path,
     process::Command,
@@ -18,7 +19,7 @@ pub fn gather(detector: &Detector, grant: &Grant, top: &Path, end: Instant) -> V
     let runs = detector.runs.iter().filter(|line| grant.runs.contains(line));
     let reads = reads.map(|path| (format!("The file {path}"), read(path, top)));
     let all = reads.chain(runs.map(|line| (format!("The output of {line}"), run(line, top, end))));
-    all.map(|(heading, text)| (heading, keep(&text, MAX_OUTPUT - 1))).collect()
+    all.map(|(heading, text)| (heading, keep(&mut Masker::default(), &text, MAX_OUTPUT - 1))).collect()
 }
 
 fn read(path: &str, top: &Path) -> String {

@@ -1,5 +1,6 @@
 //! What has been read of a running conversation, and how much of it the detectors have seen.
 
+use crate::secrets::Masker;
 use std::{
     cell::Cell,
     collections::HashMap,
@@ -89,7 +90,7 @@ impl Spool {
 
     /// The transcript lags behind the hook that ends a turn.
     pub fn close_turn(&mut self, reply: &str, caps: Caps) {
-        let text = keep(reply, caps.text).trim().to_owned();
+        let text = keep(&mut Masker::default(), reply, caps.text).trim().to_owned();
         if !text.is_empty() && self.events.last().is_none_or(|(_, last)| last.text != text) {
             self.early = Some(text.clone());
             self.push(Event { kind: Kind::Reply, text });

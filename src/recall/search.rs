@@ -17,7 +17,7 @@ use crate::{
     activity::usage,
     error::{Code, Error, Result},
     note::{MAIN_INDEX, Note, NoteId, language::Language, words::Analysers},
-    secrets::Masked,
+    secrets::Masker,
     store::Store,
 };
 
@@ -240,7 +240,7 @@ impl<'a> Search<'a> {
             let note = self.index.read(self.store, *slot)?;
             // A snippet may cut a secret in two, so the whole note is masked first.
             let note = if self.query.masks_secrets {
-                Note::parse(Masked::new(note.text()).on_the_same_lines().into())
+                Note::parse(Masker::default().mask_keeping_lines(note.text()).into())
             } else {
                 note
             };

@@ -1,3 +1,5 @@
+use proptest::prelude::*;
+
 use super::*;
 
 #[test]
@@ -41,8 +43,8 @@ fn finds_each_kind_and_masks_exactly_the_secret() {
         let masked = Masked::new(&text);
         assert_eq!(masked.text, template.replace("{}", "MASKED_SECRET_1_END"));
         assert_eq!(
-            (masked.restore(&masked.text), masked.restore("lost"), scan(&masked.text)),
-            (Some(text), None, vec![])
+            (masked.unmask(&masked.text).unwrap(), masked.is_whole_in("lost"), scan(&masked.text)),
+            (text, false, vec![])
         );
     }
 }
@@ -101,26 +103,133 @@ fn contact_details_are_told_from_look_alikes() {
     );
 }
 
+/// The cases in which anything but exactly `{}` is found.
+fn misses<'a>(templates: &[&'a str], secret: &str) -> Vec<(&'a str, String)> {
+    let masked = templates.iter().map(|template| (*template, mask(&template.replace("{}", secret))));
+    masked.filter(|(template, masked)| *masked != template.replace("{}", "MASKED_SECRET_1_END")).collect()
+}
+
 #[test]
-fn whatever_a_pattern_matches_holds_one_of_its_cues() {
-    use proptest::{
-        strategy::{Strategy, ValueTree},
-        test_runner::TestRunner,
-    };
-    let (mut runner, anchors) = (TestRunner::deterministic(), regex::Regex::new(r"\\b|\\z|\$|([^\[])\^").unwrap());
-    for rule in &SCANNER.rules {
-        let texts = proptest::string::bytes_regex(&format!(
-            "(?-u){}",
-            anchors.replace_all(rule.pattern.2, "$1").trim_start_matches('^')
-        ))
-        .unwrap();
-        for _ in 0..150 {
-            let text = String::from_utf8_lossy(&texts.new_tree(&mut runner).unwrap().current()).into_owned();
-            assert!(
-                SCANNER.rules_for(&text).any(|cued| cued.pattern == rule.pattern),
-                "{:?} misses {text:?}",
-                rule.pattern
-            );
-        }
+fn a_password_is_found_anywhere_in_its_clause_row_or_block() {
+    let templates = [
+        "Password (staging): {}",
+        "password is: {}",
+        "the password for db.example.test is {}",
+        "I changed the password to {} on Monday.",
+        "Use {} as the admin password.",
+        "The password that ops gave us for the old\nstaging database is {}.",
+        "db_password   = \"{}\"",
+        "DB_PASSWORD_STAGING: {}",
+        "| user   | password     |\n|--------|--------------|\n| root   |   {}   |",
+        "| Host | **Password** | Notes |\n|:-|:-|:-|\n| db | `{}` | none |",
+        "| Staging password   | {} |",
+        "user,password\nroot,{}\n",
+        "- name: DB_PASSWORD\n  value: \"{}\"\n",
+        "<password>{}</password>",
+        "<key>Password</key>\n<string>{}</string>",
+        "define('DB_PASSWORD', '{}');",
+        "db.internal:5432:shop:app:{}",
+        "sqlcmd -S db -U sa -P {} -Q x",
+        "id/pw: admin/{}",
+        "Passwords:\n\n- staging: {}\n- local: none\n",
+        "Root password:\n```\n{}\n```",
+        "_The password is {}_",
+    ];
+    for secret in ["hunter2xyz9", "Rq9xWv77aa", "Tr0ub4dor&3", "Summer2024!"] {
+        assert_eq!(misses(&templates, secret), [], "{secret}");
+    }
+}
+
+#[test]
+fn keywords_of_other_languages_count() {
+    let templates = [
+        "Passwort: {}",
+        "Das Datenbankpasswort lautet {}.",
+        "Пароль: {}",
+        "Вход с паролем {}",
+        "密码：{}",
+        "数据库的密码是{}，不要泄露。",
+        "パスワードは{}です",
+        "비밀번호는 {}입니다",
+        "Mot de passe : {}",
+        "Contraseña: {}",
+        "A senha do banco é {}",
+        "Wachtwoord: {}",
+        "Hasło: {}",
+        "Şifre: {}",
+        "Lösenordet är {}",
+        "Mật khẩu: {}",
+        "كلمة المرور: {}",
+        "סיסמה: {}",
+        "पासवर्ड: {}",
+        "รหัสผ่าน: {}",
+        "API-Schlüssel: {}",
+        "Токен: {}",
+    ];
+    assert_eq!(misses(&templates, "Rq9xWv77aa"), []);
+}
+
+#[test]
+fn a_key_is_found_by_its_context_or_by_any_short_prefix() {
+    let tail = "q7ZpK2mVx9LwT4bRn8YcD3hJf6GsA1eU";
+    let announced = ["API key for staging: {}", "the deploy token we use in CI, {}, expires soon", "key = {}"];
+    assert_eq!(misses(&announced, tail), []);
+    assert_eq!(misses(&announced[..1], "9f86d081884c7d659a2feaa0c55ad015"), []);
+    for prefix in ["lsv2_pt_", "pcsk_", "nvapi-", "tvly-", "tvly-dev-", "glc_", "zq9_", "ghp_"] {
+        assert_eq!(misses(&["Try {} first.", "_{}_", "**{}**"], &format!("{prefix}{tail}")), [], "{prefix}");
+    }
+    assert_eq!(misses(&["{}"], &format!("lsv2_pt_{}_0a1b2c3d4e", "9f86d081884c7d659a2feaa0c55ad015")), []);
+}
+
+#[test]
+fn notes_about_secrets_are_no_secrets() {
+    let harmless = [
+        "| Model | Input / 1M tokens |\n|-|-|\n| small | $0.25 |\n| large | 12.50USD |",
+        "Second pass: v2.1 went fine",
+        "Token: `~/keys/token_shop42name.json`",
+        "Passwords are hashed with argon2id, and tokens are signed with ES256 or Ed25519.",
+        "The token refresh was fixed in 3f786850e387550fdab836ed7e6dc881de23001b and a1b2c3d.",
+        "The password reset lives in OAuth2Client and getS3Client, see src/auth/reset2.ts",
+        "password_file: secrets2024/db, token_count: 12345678, secretName: shop-tls-2024",
+        "Password expiry: 90days. The password policy changed on 2026-03-01.",
+        "integrity sha512-q7ZpK2mVx9LwT4bRn8YcD3hJf6GsA1eU and session_01q7ZpK2mVx9LwT4bRn8YcD3",
+        "run-123e4567-e89b-12d3-a456-426614174000, feature-add-oauth2-login-to-the-admin-v2",
+        "Authorization: Bearer alice-token",
+        "密码轮换见 `docs/rotate2.md`，令牌上限是 128k。",
+    ];
+    assert_eq!(harmless.map(mask), harmless);
+}
+
+#[test]
+fn a_learnt_secret_is_found_bare_clipped_or_in_a_name() {
+    let mut masker =
+        Masker::knowing("The password is Tr0ub4dor&3! Use postgres://app:opensesame@db, or DB_PASS=postgres");
+    assert_eq!(masker.mask("type Tr0ub4dor&3! there"), "type MASKED_SECRET_1_END there");
+    assert_eq!(masker.describe("It was Tr0ub4…"), "It was (secret)…");
+    assert_eq!(masker.describe_name("lessons/use-tr0ub4dor-3.md"), "lessons/use-(secret).md");
+    assert_eq!(masker.describe_name("use-postgres-app-opensesame-db.md"), "use-postgres-app-(secret)-db.md");
+    assert_eq!(masker.describe("We run postgres."), "We run postgres.");
+    assert_eq!(Masker::default().describe_name("a/the-password-is-hunter2xyz9.md"), "a/the-password-is-(secret).md");
+}
+
+#[test]
+fn a_stand_in_from_elsewhere_is_never_written_back() {
+    let masked = Masked::new("MASKED_SECRET_4_END is how they look. DB_PASSWORD=Rq9xWv77aa");
+    assert_eq!(masked.text, "MASKED_SECRET_4_END is how they look. DB_PASSWORD=MASKED_SECRET_5_END");
+    assert_eq!(masked.unmask("MASKED_SECRET_5_END MASKED_SECRET_4_END").unwrap(), "Rq9xWv77aa MASKED_SECRET_4_END");
+    assert!(masked.unmask("MASKED_SECRET_6_END").is_err());
+}
+
+proptest! {
+    #![proptest_config(crate::note::tests::seeded(1_500))]
+
+    #[test]
+    fn any_text_is_masked_and_restored_without_a_panic(
+        pieces in prop::collection::vec("password|密码|Пароль|token| is |[:=|,/\n\"'`*_<>(){}…é。 -]|Rq9x|77aa|\\PC{0,3}", 0..40)
+    ) {
+        let text = pieces.concat();
+        let masked = Masked::new(&text);
+        prop_assert_eq!(masked.unmask(&masked.text).unwrap(), text.clone());
+        Masker::knowing(&text).strip(&text);
     }
 }

@@ -41,12 +41,13 @@ pub fn end(store: &Store, id: &str, transcript: &Path, workspace: &Path) -> Resu
 pub fn write(store: &Store, record: &Record, patience: Duration) -> Result<()> {
     let (caps, size) = (store.config.transcript, || record.transcript.metadata().ok().map(|metadata| metadata.len()));
     let (mut excerpt, read_at) = (Excerpt::new(caps.excerpt), size());
-    Cursor::default().read(&record.transcript, caps, |event| excerpt.add(event))?;
+    let mut masker = Cursor::default().read(&record.transcript, caps, |event| excerpt.add(event))?;
     if excerpt.prompts == 0 && record.archive.is_none() {
         record.remove(&store.paths);
         return Ok(());
     }
-    let (opening, text) = (head(&one_line(excerpt.opening()), 120).into_owned(), excerpt.text());
+    let opening = head(&one_line(&masker.mask(excerpt.opening())), 120).into_owned();
+    let text = masker.mask(&excerpt.text());
     trunk::ensure(store)?;
     let lock = store.lock_within(patience)?;
     let project = Project::of(&record.workspace).name;

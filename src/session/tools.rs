@@ -1,5 +1,7 @@
 //! After a tool ran: counts changed lines, notes what was opened, and checks an edit of memory with the gate.
 
+use crate::note::Source;
+use crate::secrets::Masker;
 use std::path::Path;
 
 use serde_json::Value;
@@ -118,13 +120,33 @@ impl Call<'_> {
                 own.take(50).map(|step| changes::load(store, step)).collect::<Result<_>>()?
             }
         };
-        let (findings, mut frame) = (Assessment::of_changes(&changed)?.findings, Frame::default());
+        let mut frame = Frame::default();
+        let findings = Assessment::of_changes(&masked(&changed, &mut frame.masker))?.findings;
         if !findings.is_empty() {
             frame.say("That change to memory lost the following. The user will see it in their review; if it was not meant, it can still be put back.");
-            findings.iter().take(MAX_FINDINGS).for_each(|found| {
-                frame.item(&format!("{}:{}: {}", found.note.path, found.finding.line, found.finding.message))
-            });
+            for found in findings.iter().take(MAX_FINDINGS) {
+                let path = frame.masker.describe_name(&found.note.path);
+                frame.item(&format!("{path}:{}: {}", found.finding.line, found.finding.message));
+            }
         }
         Ok(frame)
     }
+}
+
+/// The changes with their secrets masked. A finding quotes a few words, which may be half of a secret and no hint.
+fn masked(changes: &[Change], masker: &mut Masker) -> Vec<Change> {
+    for source in changes.iter().flat_map(|change| [&change.base, &change.content]).flatten() {
+        masker.learn(source.text());
+    }
+    let mut mask = |source: &Option<Source>| {
+        let source = source.as_ref()?;
+        let text = masker.mask_keeping_lines(source.text());
+        // Its own bytes keep its encoding, which the gate checks too.
+        Some(if text == source.text() {
+            source.bytes().to_vec()
+        } else {
+            source.rewrite(&text).unwrap_or(text.into_bytes())
+        })
+    };
+    changes.iter().map(|change| Change::new(change.note.clone(), mask(&change.base), mask(&change.content))).collect()
 }

@@ -199,7 +199,12 @@ impl Store {
             return Ok(None);
         }
         let files: Vec<_> = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
-        let listing: String = files.iter().take(50).map(|file| format!("{}\n", safe(file))).collect();
+        // A message stays in history after its note is renamed.
+        let listed = |file: &String| {
+            let masker = self.secrets_of([&self.trunk().note(file)]);
+            format!("{}\n", safe(&masker.describe_name(file)))
+        };
+        let listing: String = files.iter().take(50).map(listed).collect();
         let message = format!("{}: save {}\n\n{listing}", zone.label(), count(files.len(), "file"));
         let author = author(repository)?;
         let id = repository.commit(Some("HEAD"), &author, &author, &message, &tree, &Vec::from_iter(&parent))?;

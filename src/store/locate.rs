@@ -1,5 +1,6 @@
 //! From what a person types to a note, and from a note to a file that is safe to touch.
 
+use crate::secrets::Masker;
 use std::path::{Path, PathBuf};
 
 use super::{Root, Store, corpus, registry::TRUNK_ID};
@@ -149,6 +150,20 @@ impl Store {
 
     pub fn open_note(&self, note: &NoteId) -> Result<Note> {
         self.read(note)?.map(Note::parse).ok_or_else(|| self.no_such_note(&note.to_string()))
+    }
+
+    /// A masker that knows the secrets of these notes, which their names and descriptions may repeat with no hint.
+    pub fn secrets_of<'a>(&self, notes: impl IntoIterator<Item = &'a NoteId>) -> Masker {
+        let mut masker = Masker::default();
+        self.teach(&mut masker, notes);
+        masker
+    }
+
+    /// As [`Self::secrets_of`], for a masker that exists. A note that cannot be read has nothing to teach.
+    pub fn teach<'a>(&self, masker: &mut Masker, notes: impl IntoIterator<Item = &'a NoteId>) {
+        for note in notes.into_iter().filter_map(|note| self.open_note(note).ok()) {
+            masker.learn(note.text());
+        }
     }
 
     /// How a note is named to a person: with its root only if that is not the trunk.

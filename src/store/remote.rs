@@ -14,7 +14,7 @@ use crate::{
     display::{clip, one_line},
     error::{Code, Error, Result},
     process,
-    secrets::Masked,
+    secrets::{Outgoing, mask},
 };
 
 const DEADLINE: Duration = Duration::from_secs(120);
@@ -88,7 +88,7 @@ impl Store {
                 Error::new(Code::Config, "the trunk has no git remote", hint)
             },
         )?;
-        let url = Masked::new(&config.get_string(&format!("remote.{name}.url")).unwrap_or_default()).text;
+        let url = mask(&config.get_string(&format!("remote.{name}.url")).unwrap_or_default());
         Ok(Remote { name, branch, url })
     }
 
@@ -102,7 +102,7 @@ impl Store {
             command.env_remove(inherited);
         }
         let finished = process::run(&mut command, "", DEADLINE)?;
-        let said = Masked::new(&clip(&one_line(&finished.stderr), 400)).text;
+        let said = clip(&one_line(&mask(&finished.stderr)), 400).into_owned();
         match () {
             () if finished.succeeded => Ok(()),
             () if finished.stderr.contains("[rejected]") => {
@@ -121,14 +121,14 @@ impl Store {
     }
 
     /// Pushes exactly the commit that was checked, even if the branch has moved on since.
-    pub fn push(&self, remote: &Remote, commit: &str) -> Result<()> {
+    pub fn push(&self, remote: &Remote, commit: &Outgoing<String>) -> Result<()> {
         self.run_git(&[
             "push",
             "--quiet",
             "--no-follow-tags",
             "--",
             &remote.name,
-            &format!("{commit}:refs/heads/{}", remote.branch),
+            &format!("{}:refs/heads/{}", **commit, remote.branch),
         ])
     }
 
@@ -140,7 +140,7 @@ impl Store {
         Ok(remote.tip(&self.repository()?).is_some())
     }
 
-    /// Visits each commit's message, and each version of a file that it is the first to have.
+    /// Visits each commit's message and authors, with no path, and each file that it is the first to have by that name.
     pub fn each_committed(&self, commits: Commits, mut visit: impl FnMut(&str, &str, &[u8])) -> Result<()> {
         let repository = self.repository()?;
         let (mut walk, mut seen) = (repository.revwalk()?, HashSet::new());
@@ -159,7 +159,8 @@ impl Store {
         for id in walk {
             let commit = repository.find_commit(id?)?;
             let name = commit.id().to_string();
-            visit(&name, "", commit.message_bytes());
+            let people = format!("\n{}\n{}", commit.author(), commit.committer());
+            visit(&name, "", &[commit.message_bytes(), people.as_bytes()].concat());
             for (path, blob) in blobs(&commit.tree()?, &mut seen)? {
                 visit(&name, &path, repository.find_blob(blob)?.content());
             }
@@ -261,17 +262,17 @@ impl Store {
     }
 }
 
-/// The files of a tree whose content is not in `seen` yet.
-fn blobs(tree: &Tree, seen: &mut HashSet<Oid>) -> Result<Vec<(String, Oid)>> {
+/// The files of a tree that are not in `seen` yet. A file that was only renamed is new, since its name travels too.
+fn blobs(tree: &Tree, seen: &mut HashSet<(String, Oid)>) -> Result<Vec<(String, Oid)>> {
     let mut found = Vec::new();
     tree.walk(TreeWalkMode::PreOrder, |folder, entry| {
-        if !seen.insert(entry.id()) {
+        let file = (format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes())), entry.id());
+        if !seen.insert(file.clone()) {
             return TreeWalkResult::Skip;
         }
-        found.extend(
-            (entry.kind() == Some(ObjectType::Blob))
-                .then(|| (format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes())), entry.id())),
-        );
+        if entry.kind() == Some(ObjectType::Blob) {
+            found.push(file);
+        }
         TreeWalkResult::Ok
     })?;
     Ok(found)

@@ -1,5 +1,6 @@
 //! `credit`: the day's budget, and whether the provider answers.
 
+use crate::secrets::Masker;
 use serde::Serialize;
 use serde_json::json;
 
@@ -36,7 +37,7 @@ impl Credit {
         let outcome = match &client {
             // An answer that was paid for proves the credit, whatever it says.
             Ok(client) => probes.then(|| {
-                client.ask::<serde_json::Value>(request).map(drop).or_else(|error| {
+                client.ask::<serde_json::Value>(&Masker::default().release(request)?).map(drop).or_else(|error| {
                     if error.code == crate::error::Code::Model && client.used.get() > 0 { Ok(()) } else { Err(error) }
                 })
             }),

@@ -23,7 +23,7 @@ use crate::{
     },
     notes::remember,
     recall::related,
-    secrets::Masked,
+    secrets::{Masker, Outgoing},
     session::{archive, queue::Record},
     store::{Catalog, Reach, Store},
     transcript::{Event, Excerpt, Kind},
@@ -65,14 +65,14 @@ pub struct Job {
 }
 
 pub fn prepare(store: &Store, catalog: &Catalog, record: Record) -> Result<Errand> {
-    let excerpt = Masked::new(
-        &record.archive.as_ref().map(|note| archive::excerpt(store, note)).transpose()?.unwrap_or_default(),
-    )
-    .text;
+    let excerpt = record.archive.as_ref().map(|note| archive::excerpt(store, note)).transpose()?.unwrap_or_default();
     let is_sendable = |note: &NoteId| store.open_note(note).is_ok_and(|note| !has_private_parts(&note));
-    let known: String = related(store, &excerpt, KNOWN)?
+    let mut related = related(store, &excerpt, KNOWN)?;
+    related.retain(is_sendable);
+    let mut masker = store.secrets_of(&related);
+    let excerpt = masker.mask(&excerpt);
+    let known: String = related
         .iter()
-        .filter(|note| is_sendable(note))
         .filter_map(|note| catalog.get(note))
         .map(|entry| format!("- {}\n", entry.meta.description))
         .collect();
@@ -83,7 +83,7 @@ pub fn prepare(store: &Store, catalog: &Catalog, record: Record) -> Result<Erran
         "fact": text("One or two sentences that stand alone"),
         "quote": text("Words copied exactly from one turn"),
     }));
-    let user = Masked::new(&format!("Known notes:\n{known}\nConversation:\n{excerpt}")).text;
+    let user = format!("Known notes:\n{known}\nConversation:\n{excerpt}");
     let request = Request {
         system: Mission::Distil.prompt(),
         user,
@@ -92,7 +92,7 @@ pub fn prepare(store: &Store, catalog: &Catalog, record: Record) -> Result<Erran
     };
     Ok(Errand {
         mission: Mission::Distil,
-        request,
+        request: masker.release(request)?,
         work: Work::Distil(Box::new(Job { record, turns: Excerpt::parse(&excerpt) })),
     })
 }
@@ -128,7 +128,7 @@ impl Job {
     }
 
     /// It is marked as done only once its proposal is stored.
-    pub fn run(self, store: &Store, client: &Client, request: Request) -> Result<Outcome> {
+    pub fn run(self, store: &Store, client: &Client, request: &Outgoing<Request>) -> Result<Outcome> {
         let outcome = client.ask(request).and_then(|answer| self.propose(store, answer));
         Record::update(&store.paths, &self.record.id, |record| match &outcome {
             Ok(outcome) => {
@@ -156,7 +156,8 @@ impl Job {
         let mut pending: Vec<_> = waiting.iter().map(|change| text_of(&change.content).to_owned()).collect();
         let (mut changes, mut pointers, mut dropped) = (Vec::<Change>::new(), Vec::new(), Vec::new());
         for Fact { kind, name, fact, quote: quotation } in answer.facts.into_iter().take(MAX_FACTS) {
-            let (text, quotation) = (one_line(&Masked::new(&fact).text), one_line(&quotation));
+            let mut masker = Masker::default();
+            let (text, quotation) = (one_line(&masker.mask(&fact)), one_line(&quotation));
             let speakers: Vec<_> = self
                 .turns
                 .iter()
@@ -185,7 +186,7 @@ impl Job {
                 FactSort::Preference => (NoteType::Feedback, "meta".into()),
                 FactSort::Lesson => (NoteType::Lesson, "lessons".into()),
             };
-            let name = [slug(&Masked::new(&name).text), slug(&text)]
+            let name = [slug(&masker.strip(&name)), slug(&text)]
                 .into_iter()
                 .find(|name| !name.is_empty())
                 .unwrap_or("fact".into());

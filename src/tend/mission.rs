@@ -16,7 +16,7 @@ use crate::{
     model::{Client, Request, object},
     note::{Note, NoteId, estimate_tokens, is_index},
     notes::free_name,
-    secrets::{Masked, unmask},
+    secrets::{Masked, Masker, Outgoing},
     store::{Catalog, Project, Reach, Store, corpus},
 };
 
@@ -74,7 +74,7 @@ pub fn prepare(store: &Store, reach: &Reach, mission: Mission) -> Result<Option<
             <= MAX_MATERIAL
         {
             notes.extend(own);
-            reasons.push(format!("- {}\n", Masked::new(&one_line(&cause.reason)).text));
+            reasons.push(format!("- {}\n", one_line(&cause.reason)));
         }
         if reasons.len() == MAX_CAUSES {
             break;
@@ -96,11 +96,18 @@ pub fn prepare(store: &Store, reach: &Reach, mission: Mission) -> Result<Option<
         schema,
         max_tokens: estimate_tokens(&texts) * 5 / 4 + 800,
     };
-    Ok((!notes.is_empty()).then(|| Errand { mission, request, work: Work::Other(Job { notes }) }))
+    if notes.is_empty() {
+        return Ok(None);
+    }
+    let mut masker = Masker::default();
+    for note in notes.values() {
+        masker.learn(note.text());
+    }
+    Ok(Some(Errand { mission, request: masker.release(request)?, work: Work::Other(Job { notes }) }))
 }
 
 impl Job {
-    pub fn run(self, store: &Store, client: &Client, request: Request, mission: Mission) -> Result<Outcome> {
+    pub fn run(self, store: &Store, client: &Client, request: &Outgoing<Request>, mission: Mission) -> Result<Outcome> {
         let (answer, mut changes, mut dropped): (Answer, Vec<Change>, _) =
             (client.ask(request)?, Vec::new(), Vec::new());
         for Proposed { note: typed, action, content } in answer.changes.into_iter().take(2 * MAX_CAUSES) {
@@ -127,11 +134,13 @@ impl Job {
                     changes.extend([Change::new(place, None, Some(bytes.clone())), Change::new(id, Some(bytes), None)]);
                 }
                 (Some(note), Action::Write) if mission != Mission::Synthesise => {
-                    changes.push(Change::new(
-                        id,
-                        Some(note.source.bytes().to_vec()),
-                        Some(note.source.rewrite(&unmask(note.text(), &content))?),
-                    ));
+                    match Masked::new(note.text()).unmask(&content) {
+                        Ok(content) => {
+                            let (base, content) = (note.source.bytes().to_vec(), note.source.rewrite(&content)?);
+                            changes.push(Change::new(id, Some(base), Some(content)));
+                        }
+                        Err(error) => dropped.push(format!("{}: {}", clip(&typed, 80), error.message)),
+                    }
                 }
                 (None, Action::Write) if mission == Mission::Synthesise && is_new_lesson() => {
                     changes.push(Change::new(id, None, Some(content.into())))

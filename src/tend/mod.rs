@@ -8,6 +8,7 @@ mod material;
 mod mission;
 pub mod worker;
 
+use crate::secrets::Outgoing;
 use std::time::Instant;
 
 use serde::Serialize;
@@ -39,7 +40,7 @@ enum Work {
 /// One call to the model, ready to be shown and sent.
 pub struct Errand {
     pub mission: Mission,
-    pub request: Request,
+    pub request: Outgoing<Request>,
     work: Work,
 }
 
@@ -71,8 +72,8 @@ impl Errand {
     pub fn run(self, store: &Store, end: Option<Instant>) -> Result<Outcome> {
         let client = Client::new(store)?.until(end);
         match self.work {
-            Work::Distil(job) => job.run(store, &client, self.request),
-            Work::Other(job) => job.run(store, &client, self.request, self.mission),
+            Work::Distil(job) => job.run(store, &client, &self.request),
+            Work::Other(job) => job.run(store, &client, &self.request, self.mission),
         }
     }
 }

@@ -22,7 +22,7 @@ use crate::{
     display::{head, is_active},
     error::{IoContext, Result},
     files,
-    secrets::Masked,
+    secrets::Masker,
 };
 
 /// A longer line is a tool's output or an image, and is passed over unread.
@@ -82,15 +82,15 @@ impl std::fmt::Display for Event {
 #[serde(default)]
 pub struct Cursor {
     pub offset: u64,
-    /// The calls to subagents that have not answered yet.
+    /// The calls to subagents. One that runs in the background answers many lines later, and may answer again.
     subagents: BTreeSet<String>,
     /// Where the conversation ran.
     pub cwd: Option<PathBuf>,
 }
 
 impl Cursor {
-    /// Reads on to the last whole line.
-    pub fn read(&mut self, file: &Path, caps: Caps, emit: impl FnMut(Event)) -> Result<()> {
+    /// Reads on to the last whole line. Returns the secrets that it met: an earlier event may hold one with no hint.
+    pub fn read(&mut self, file: &Path, caps: Caps, emit: impl FnMut(Event)) -> Result<Masker> {
         self.read_where(file, caps, |_, _| true, emit)
     }
 
@@ -101,7 +101,8 @@ impl Cursor {
         caps: Caps,
         mut is_wanted: impl FnMut(Option<&Path>, Option<Timestamp>) -> bool,
         mut emit: impl FnMut(Event),
-    ) -> Result<()> {
+    ) -> Result<Masker> {
+        let mut masker = Masker::default();
         let (mut opened, size) = files::open(file).during("read", file)?;
         if size < self.offset {
             *self = Self::default();
@@ -122,7 +123,7 @@ impl Cursor {
             let parsed = text.and_then(|text| serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}')).ok());
             // A line that is still being written is read the next time.
             if length == 0 || !line.ends_with(b"\n") && !is_cut && parsed.is_none() {
-                return Ok(());
+                return Ok(masker);
             }
             self.offset += length as u64;
             let parsed = parsed.filter(|line| {
@@ -131,15 +132,14 @@ impl Cursor {
                     line["timestamp"].as_str().and_then(|at| at.parse().ok()),
                 )
             });
-            parsed.into_iter().for_each(|parsed| self.project(&parsed, caps, &mut emit));
+            if let Some(parsed) = parsed {
+                self.project(&parsed, caps, &mut masker, &mut emit);
+            }
         }
     }
 
-    fn project(&mut self, line: &Value, caps: Caps, emit: &mut impl FnMut(Event)) {
-        if ["isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage", "isVisibleInTranscriptOnly"]
-            .iter()
-            .any(|flag| line[flag] == true)
-        {
+    fn project(&mut self, line: &Value, caps: Caps, masker: &mut Masker, emit: &mut impl FnMut(Event)) {
+        if ["isSidechain", "isCompactSummary", "isApiErrorMessage"].iter().any(|flag| line[flag] == true) {
             return;
         }
         let (kind, content) = match line["type"].as_str() {
@@ -150,41 +150,76 @@ impl Cursor {
             }
             _ => return,
         };
-        self.cwd = self.cwd.take().or_else(|| line["cwd"].as_str().map(PathBuf::from));
         let mut send = |kind, text: String| {
             if !text.trim().is_empty() {
                 emit(Event { kind, text: text.trim().to_owned() })
             }
         };
+        let is_notification = line["origin"]["kind"] == "task-notification" || line["type"] == "attachment";
+        if is_notification {
+            for answer in self.background_answers(&text_of(content)) {
+                send(Kind::Subagent, keep(masker, &unwrapped(answer.to_owned()), caps.subagent));
+            }
+        }
+        if line["origin"]["kind"] == "task-notification"
+            || line["isMeta"] == true
+            || line["isVisibleInTranscriptOnly"] == true
+        {
+            return;
+        }
+        self.cwd = self.cwd.take().or_else(|| line["cwd"].as_str().map(PathBuf::from));
         let blocks = || content.as_array().into_iter().flatten();
         // Text beside a tool's result is the editor's, or more of that result.
         if !blocks().any(|block| block["type"] == "tool_result") {
             let text = text_of(content);
-            send(kind, keep(&if kind == Kind::Prompt { unwrapped(text) } else { text }, caps.text));
+            send(kind, keep(masker, &if kind == Kind::Prompt { unwrapped(text) } else { text }, caps.text));
         }
         for block in blocks() {
             match block["type"].as_str() {
                 Some("tool_use") if kind == Kind::Reply => {
                     let name = block["name"].as_str().unwrap_or("tool");
                     self.subagents.extend(block["id"].as_str().filter(|_| tools::is_subagent(name)).map(str::to_owned));
-                    send(Kind::Tool, tools::describe(name, &block["input"], caps));
+                    send(Kind::Tool, tools::describe(name, &block["input"], caps, masker));
                 }
                 Some("tool_result") => {
-                    let is_subagents = self.subagents.remove(block["tool_use_id"].as_str().unwrap_or_default());
+                    let is_subagents = self.subagents.contains(block["tool_use_id"].as_str().unwrap_or_default());
                     if block["is_error"] == true {
-                        send(Kind::Failure, keep(&unwrapped(text_of(&block["content"])), caps.failure));
+                        send(Kind::Failure, keep(masker, &unwrapped(text_of(&block["content"])), caps.failure));
                     } else if is_subagents {
-                        send(Kind::Subagent, keep(&unwrapped(text_of(&block["content"])), caps.subagent));
-                    } else {
-                        tools::edited_line(&line["toolUseResult"])
-                            .into_iter()
-                            .for_each(|place| send(Kind::Tool, place));
+                        let answer = text_of(&block["content"]);
+                        if !is_launch_notice(&line["toolUseResult"], &answer) {
+                            send(Kind::Subagent, keep(masker, &unwrapped(answer), caps.subagent));
+                        }
+                    } else if let Some(place) = tools::edited_line(&line["toolUseResult"]) {
+                        send(Kind::Tool, masker.mask(&place));
                     }
                 }
                 _ => {}
             }
         }
     }
+
+    /// What subagents answered in the editor's notifications. One about any other task holds a tool's output.
+    fn background_answers<'a>(&self, text: &'a str) -> Vec<&'a str> {
+        let answer = |notification: &'a str| {
+            let (head, rest) = notification.split_once("<result>")?;
+            let (call, _) = head.split_once("<tool-use-id>")?.1.split_once("</tool-use-id>")?;
+            self.subagents.contains(call.trim()).then_some(rest.rsplit_once("</result>")?.0)
+        };
+        text.split("<task-notification>").skip(1).filter_map(answer).collect()
+    }
+}
+
+/// Whether a subagent's result says only that it has started in the background.
+fn is_launch_notice(result: &Value, text: &str) -> bool {
+    result["isAsync"] == true
+        || result["status"] == "async_launched"
+        || text.trim_start().starts_with("Async agent launched")
+}
+
+/// The secrets in what is kept of a whole transcript. One that cannot be read has none to give away.
+pub fn secrets_in(file: &Path, caps: Caps) -> Masker {
+    Cursor::default().read(file, caps, drop).unwrap_or_default()
 }
 
 fn text_of(content: &Value) -> String {
@@ -223,7 +258,7 @@ pub fn unwrapped(mut text: String) -> String {
 }
 
 /// Masks before it cuts, since half a secret has no shape to be found by.
-pub fn keep(text: &str, limit: usize) -> String {
+pub fn keep(masker: &mut Masker, text: &str, limit: usize) -> String {
     let within_sight = &text[..text.floor_char_boundary(limit.saturating_mul(4).saturating_add(8_000))];
-    head(&Masked::new(within_sight).text, limit).replace(|c| is_active(c) && !matches!(c, '\n' | '\t'), "")
+    head(&masker.mask(within_sight), limit).replace(|c| is_active(c) && !matches!(c, '\n' | '\t'), "")
 }

@@ -65,6 +65,24 @@ fn only_what_is_allowed_is_kept() {
 }
 
 #[test]
+fn a_background_subagent_is_heard_when_it_answers_and_no_other_task_is() {
+    let launch = json!({ "type": "user", "toolUseResult": { "status": "async_launched" },
+        "message": { "content": [{ "type": "tool_result", "tool_use_id": "Agent", "content": "Launched. LEAK" }] } });
+    let notification = |id: &str, result: &str| {
+        let text =
+            format!("<task-notification><tool-use-id>{id}</tool-use-id><result>{result}</result></task-notification>");
+        json!({ "type": "user", "origin": { "kind": "task-notification" }, "message": { "content": text } })
+    };
+    let lines = [
+        call("Agent", json!({ "subagent_type": "scout", "prompt": "Look" })),
+        launch,
+        notification("Bash", "LEAK"),
+        notification("Agent", "The queue is in jobs.rs"),
+    ];
+    assert_eq!(project(&lines, "").0, "Tool: Agent scout: Look\nSubagent: The queue is in jobs.rs\n");
+}
+
+#[test]
 fn a_half_written_line_waits_for_the_next_read() {
     let line = said("user", json!("hello"));
     let (text, cursor) = project(&[json!(7), line.clone()], r#"{"type": "user", "message": {"con"#);

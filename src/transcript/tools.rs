@@ -6,7 +6,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::keep;
-use crate::{config::Transcript as Caps, secrets::Masked};
+use crate::{config::Transcript as Caps, secrets::Masker};
 
 /// A quoted string longer than this is content, and not an argument.
 const MAX_LITERAL: usize = 120;
@@ -17,20 +17,22 @@ pub fn is_subagent(tool: &str) -> bool {
     matches!(tool, "Agent" | "Task")
 }
 
-pub fn describe(tool: &str, input: &Value, caps: Caps) -> String {
+pub fn describe(tool: &str, input: &Value, caps: Caps, masker: &mut Masker) -> String {
+    let mut keep = |text: &str, limit| keep(masker, text, limit);
     let field = |name: &str| input[name].as_str().unwrap_or_default();
-    let path = keep(
-        ["file_path", "notebook_path"].into_iter().map(field).find(|path| !path.is_empty()).unwrap_or_default(),
-        WHOLE,
-    );
-    let edit = |edit: &Value| {
-        let side = |name: &str, limit| keep(edit[name].as_str().unwrap_or_default(), limit);
-        format!("\nold: {}\nnew: {}", side("old_string", caps.old_text), side("new_string", caps.new_text))
+    let path = ["file_path", "notebook_path"].into_iter().map(field).find(|path| !path.is_empty());
+    let path = keep(path.unwrap_or_default(), WHOLE);
+    let mut edit = |edit: &Value| {
+        let old = keep(edit["old_string"].as_str().unwrap_or_default(), caps.old_text);
+        format!("\nold: {old}\nnew: {}", keep(edit["new_string"].as_str().unwrap_or_default(), caps.new_text))
     };
     let detail = match tool {
-        "Bash" => keep(&without_content(&keep(field("command"), 1 << 18)), caps.command),
         "Edit" => path + &edit(input),
         "MultiEdit" => path + &input["edits"].as_array().into_iter().flatten().take(3).map(edit).collect::<String>(),
+        "Bash" => {
+            let command = keep(field("command"), 1 << 18);
+            keep(&without_content(&command), caps.command)
+        }
         "Write" => format!("{path} ({} bytes)\n{}", field("content").len(), keep(field("content"), caps.new_text)),
         "NotebookEdit" => format!("{path}\n{}", keep(field("new_source"), caps.new_text)),
         "Read" | "Grep" | "Glob" => keep(&fields(input), WHOLE),
@@ -66,7 +68,7 @@ pub fn edited_line(result: &Value) -> Option<String> {
         .iter()
         .take_while(|line| line.as_str().is_some_and(|line| line.starts_with(' ')))
         .count();
-    Some(format!("Edited {}:{}", Masked::new(path).text, hunk["newStart"].as_u64()?.saturating_add(context as u64)))
+    Some(format!("Edited {}:{}", path, hunk["newStart"].as_u64()?.saturating_add(context as u64)))
 }
 
 /// A command with markers in place of its here-documents and long strings.

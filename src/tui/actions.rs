@@ -12,7 +12,7 @@ use crate::{
     display::count,
     notes::{
         demo,
-        remember::{Memory, remember},
+        remember::{Memory, Remembered, remember},
     },
 };
 
@@ -102,9 +102,14 @@ impl App {
             app.write_then(
                 move |world| remember(&world.store, &memory),
                 |app, outcome| match outcome {
-                    Ok(written) => {
+                    Ok(Remembered { written, warnings }) => {
                         app.open_note(written.note.clone(), None);
-                        app.say(format!("Remembered in {}.", written.note.path));
+                        let said = format!("Remembered in {}.", written.note.path);
+                        if warnings.is_empty() {
+                            app.say(said)
+                        } else {
+                            app.complain(format!("{said} {}", warnings.join(" ")))
+                        }
                     }
                     Err(error) => {
                         app.ask_what_to_remember(text);

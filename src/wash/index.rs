@@ -1,5 +1,6 @@
 //! Keeps an index to one live pointer for each note, and within what an agent loads.
 
+use crate::secrets::Masker;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::load::{LINE_BYTES, Load};
@@ -39,9 +40,12 @@ pub fn wants_pointer(entry: &Entry) -> bool {
     entry.meta.wants_pointer && !note::is_index(&entry.id.path) && !entry.id.path.starts_with("life/")
 }
 
-/// An index's line for a note.
-pub fn pointer_to(index: &NoteId, entry: &Entry) -> String {
-    links::pointer(&entry.meta.name, &relative(folder(&index.path), &entry.id.path), &entry.meta.description)
+/// An index's line for a note. One with a secret in its file name gets none until it is renamed.
+pub fn pointer_to(store: &Store, index: &NoteId, entry: &Entry) -> Option<String> {
+    let masker = store.secrets_of([&entry.id]);
+    let path = relative(folder(&index.path), &entry.id.path);
+    let (name, description) = (masker.describe_name(&entry.meta.name), masker.describe(&entry.meta.description));
+    masker.find_in_name(&path).is_empty().then(|| links::pointer(&name, &path, &description))
 }
 
 pub struct Indexes<'a> {
@@ -123,7 +127,7 @@ impl<'a> Indexes<'a> {
             edits.push(Edit::new(fact.removal(text), ""));
         }
         let source = Source::new(source.splice(edits)?);
-        let lines = self.unlisted.get(id).into_iter().flatten().map(|entry| pointer_to(id, entry));
+        let lines = self.unlisted.get(id).into_iter().flatten().filter_map(|entry| pointer_to(self.store, id, entry));
         let addition = links::append_pointers(source.text(), &lines.collect::<Vec<_>>());
         Ok(Repaired { source: Source::new(source.splice(Vec::from_iter(addition))?), removed })
     }
@@ -136,7 +140,8 @@ impl<'a> Indexes<'a> {
             let note = Note::parse(source.bytes().to_vec());
             let detail = (created.len() < MAX_TOPICS).then(|| detail(&note)).flatten();
             let Some(Move { title, body, mut edits }) = detail.or_else(|| overflow(&note)) else { break };
-            let name = Some(note::slug(&title))
+            let masker = Masker::knowing(note.text());
+            let name = Some(note::slug(&masker.strip(&title)))
                 .filter(|name| !name.is_empty() && name != "memory" && name != "index")
                 .unwrap_or("details".into());
             let is_free = |place: &NoteId| {
@@ -150,7 +155,7 @@ impl<'a> Indexes<'a> {
             else {
                 break;
             };
-            let (stem, about) = (note::stem(&place.path), format!("More on {title}"));
+            let (stem, about) = (note::stem(&place.path), format!("More on {}", masker.describe(&title)));
             edits[0].text = links::pointer(stem, note::file_name(&place.path), &about) + "\n";
             let kind = NoteType::Reference.name();
             let head = format!(

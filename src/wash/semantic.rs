@@ -12,7 +12,7 @@ use crate::{
     inbox::{self, Change, Ledger, Proposal, ProposalKind, Refused, Submitted},
     model::{Client, Request},
     note::{Note, NoteId, Source, estimate_tokens, facts::Outline},
-    secrets::Masked,
+    secrets::{Masked, Masker},
     store::{Catalog, Store},
 };
 
@@ -76,7 +76,8 @@ impl Shipment {
             chosen.truncate(MAX_NOTES);
         }
         let outgoing = chosen.into_iter().map(|candidate| {
-            let masked = Masked::new(&candidate.note.body().replace("\r\n", "\n"));
+            let header = &candidate.note.text()[..candidate.note.frontmatter.end];
+            let masked = Masked::by(Masker::knowing(header), &candidate.note.body().replace("\r\n", "\n"));
             Outgoing {
                 id: candidate.id,
                 text: masked.text.clone(),
@@ -114,7 +115,7 @@ impl Shipment {
             let (note, masked) = &file.source;
             let body =
                 match parts(&file.text).into_iter().map(|part| tighten(&client, part)).collect::<Result<String>>() {
-                    Ok(body) => masked.restore(&body),
+                    Ok(body) => masked.unmask(&body).ok().filter(|_| masked.is_whole_in(&body)),
                     Err(error) => {
                         failure = Some(error);
                         break;
@@ -173,8 +174,8 @@ fn parts(text: &str) -> Vec<&str> {
 fn tighten(client: &Client, part: &str) -> Result<String> {
     let ask = |user: String| {
         let schema = json!({ "type": "object", "properties": { "text": { "type": "string" } }, "required": ["text"], "additionalProperties": false });
-        let answer: Answer =
-            client.ask(Request { system: BRIEF.into(), user, schema, max_tokens: estimate_tokens(part) * 2 + 256 })?;
+        let request = Request { system: BRIEF.into(), user, schema, max_tokens: estimate_tokens(part) * 2 + 256 };
+        let answer: Answer = client.ask(&Masker::default().release(request)?)?;
         let margin = &part[..part.len() - part.trim_start_matches('\n').len()];
         Ok::<_, Error>(format!(
             "{margin}{}{}",

@@ -1,7 +1,9 @@
 //! What an editor does, for the tests of hooks and workers.
 
 use std::{
+    io::{BufRead, BufReader, Write},
     path::PathBuf,
+    process::Stdio,
     time::{Duration, Instant},
 };
 
@@ -75,6 +77,28 @@ impl Home {
     #[track_caller]
     pub fn hook(&self, name: &str, id: &str, input: Value) -> String {
         self.fire(name, id, input)["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned()
+    }
+
+    /// Calls MCP tools in one session, and returns each one's result.
+    pub fn mcp(&self, calls: &[(&str, Value)]) -> Vec<Value> {
+        let client = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "t", "version": "1" } });
+        let mut child = self.program(BRAIN).arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut input = child.stdin.take().unwrap();
+        let mut replies = BufReader::new(child.stdout.take().unwrap()).lines();
+        writeln!(input, "{}", json!({ "jsonrpc": "2.0", "id": 0, "method": "initialize", "params": client })).unwrap();
+        replies.next();
+        writeln!(input, "{}", json!({ "jsonrpc": "2.0", "method": "notifications/initialized" })).unwrap();
+        let mut results = Vec::new();
+        for (name, arguments) in calls {
+            let params = json!({ "name": name, "arguments": arguments });
+            writeln!(input, "{}", json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params }))
+                .unwrap();
+            let reply: Value = serde_json::from_str(&replies.next().unwrap().unwrap()).unwrap();
+            results.push(serde_json::from_str(reply["result"]["content"][0]["text"].as_str().unwrap()).unwrap());
+        }
+        drop(input);
+        assert!(child.wait().unwrap().success());
+        results
     }
 
     /// Returns once a whole round has run that began after this call.

@@ -30,6 +30,7 @@ mod ranking;
 mod recall;
 mod roots;
 mod run;
+mod secrets;
 mod semantic;
 #[path = "../support/server.rs"]
 mod server;

@@ -67,7 +67,7 @@ pub fn describe(world: &World, page: &mut Page) -> String {
     page.entry(
         "Source ",
         theme.muted,
-        crate::secrets::Masked::new(receipt.source.as_deref().unwrap_or("none")).text,
+        crate::secrets::mask(receipt.source.as_deref().unwrap_or("none")),
         if receipt.signers.is_some() { "with a pinned signer" } else { "with no signer pinned" },
     );
     page.entry(

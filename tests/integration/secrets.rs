@@ -1,0 +1,197 @@
+//! No secret leaves: not in a hook's reply, an MCP result, a model request, a bundle or a push.
+
+use proptest::{prelude::*, test_runner::RngSeed};
+
+use crate::{editor::*, pair::*, run::*, server::Server};
+
+/// Ways to write a secret down. `{}` is the secret.
+const FORMS: [&str; 8] = [
+    "The staging database password is {}",
+    "For the staging database use postgres://app:{}@db.internal/shop",
+    "Staging database: export DB_PASSWORD={}",
+    "Staging database Пароль: {}",
+    "The staging database API key for the nightly job: {}",
+    "Staging database 密码：{}",
+    "Reach the staging database with sqlcmd -U sa -P {}",
+    "Staging database token zq_{}{}{}",
+];
+
+/// A note as the first release's `remember` wrote it: named and described by its first words, whatever they held.
+fn plant_note(home: &Home, sentence: &str, padding: usize) -> String {
+    let words = sentence.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let name: String = words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(90).collect();
+    let body = format!("{}{sentence}", "Mind this. ".repeat(padding));
+    let description = body.chars().take(139).collect::<String>() + if body.chars().count() > 139 { "…" } else { "" };
+    let path = format!("projects/shop/{name}.md");
+    home.write(
+        &path,
+        format!(
+            "---\nname: {name}\ndescription: {}\ntype: feedback\n---\n{body}\n\nNext: rotate it\n",
+            json!(description)
+        ),
+    );
+    home.write(
+        "projects/shop/MEMORY.md",
+        format!("- [{name}]({name}.md): {description}\n- Deploys go out on Tuesdays\n"),
+    );
+    path
+}
+
+/// Everything that leaves the home, by every way that there is.
+fn outgoing(home: &Home, server: &Server, path: &str) -> Vec<(&'static str, String)> {
+    let mut sent = vec![
+        ("briefing", home.fire("session-start", "s", json!({})).to_string()),
+        ("pointers", home.fire("prompt", "s", json!({ "prompt": "?brain staging database" })).to_string()),
+    ];
+    let calls = [
+        ("recall", json!({ "query": "staging database", "lines": true })),
+        ("show", json!({ "note": path })),
+        ("show", json!({ "note": "projects/shop/MEMORY.md" })),
+        ("next", json!({})),
+    ];
+    sent.extend(home.mcp(&calls).iter().map(|result| ("MCP", result.to_string())));
+    sent.push(("bundle", home.share().decrypted()));
+    home.ok(&["observe", "enable"]);
+    home.ok(&["observe", "run", home.transcript("s").to_str().unwrap()]);
+    home.fire("session-end", "s", json!({}));
+    home.drain();
+    home.run(&["tend", "distil", "--yes"]);
+    home.run(&["wash", "plan", "--semantic", "--yes", path]);
+    sent.extend(server.received().into_iter().map(|request| ("model", request.body)));
+
+    let original = home.read(path);
+    let file = home.write(path, "Gone.\n");
+    let edit = json!({ "tool_name": "Edit", "tool_input": { "file_path": file }, "tool_response": { "originalFile": original } });
+    sent.push(("loss warning", home.fire("post-tool", "s", edit).to_string()));
+    sent
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 10, rng_seed: RngSeed::Fixed(1), max_shrink_iters: 0, failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_planted_secret_is_in_no_outgoing_byte(
+        secret in "[B-DF-HJ-NP-TV-XZ][b-df-hj-np-tv-xz][2-9][b-df-hj-np-tv-xz][B-DF-HJ-NP-TV-XZ][2-9]{2}[b-df-hj-np-tv-xz]{3}[2-9]",
+        form in prop::sample::select(&FORMS[..]),
+        padding in prop_oneof![Just(0), 7..11_usize],
+    ) {
+        let server = Server::start(|_, _| answer(&json!({ "advice": [], "facts": [], "text": "x" }), 10));
+        let mut home = shop();
+        home.with_model(&server, "");
+        let sentence = form.replace("{}", &secret);
+        let path = plant_note(&home, &sentence, padding);
+        // The conversation has a secret of its own, which stands bare before it stands with a hint.
+        let spoken: String = secret.chars().rev().collect();
+        let command = json!({ "command": format!("PGPASSWORD={spoken} psql") });
+        home.converse("s", &[
+            said("user", format!("Try {spoken} on the staging database.")),
+            said("assistant", json!([{ "type": "tool_use", "id": "t", "name": "Bash", "input": command }])),
+            said("assistant", format!("{spoken} works on the staging database.")),
+        ]);
+
+        let sent = outgoing(&home, &server, &path);
+        prop_assert!(sent.iter().filter(|(way, _)| *way == "model").count() >= 3);
+        for (way, text) in sent {
+            prop_assert!(text.len() > 60, "{way} said nothing: {text}");
+            for planted in [&secret, &spoken] {
+                prop_assert!(!text.to_lowercase().contains(&planted[..6].to_lowercase()), "{way} holds {planted}: {text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn remember_keeps_a_secret_in_the_body_alone_and_says_so() {
+    let home = shop();
+    let remembered = home.ok(&["remember", "The staging password is hunter2xyz9"]);
+    assert_eq!(remembered["path"], "lessons/the-staging-password-is.md");
+    assert!(remembered["warnings"][0].as_str().unwrap().contains("secret"));
+    assert_eq!(home.read("lessons/the-staging-password-is.md").matches("hunter2xyz9").count(), 1);
+
+    let long = format!("{} postgres://app:opens3same@db/shop", "word ".repeat(22));
+    let named = &home.mcp(&[("remember", json!({ "text": long, "name": "app-opens3same" }))])[0];
+    assert_eq!(home.read(named["path"].as_str().unwrap()).matches("opens3").count(), 1, "{named}");
+    assert!(!home.read("MEMORY.md").contains("hunter2") && !home.read("MEMORY.md").contains("opens3"));
+    assert_eq!(home.ok(&["remember", "Deploys go out on Tuesdays"])["warnings"], json!([]));
+}
+
+#[test]
+fn a_secret_in_a_name_blocks_a_push_until_doctor_renames_the_note() {
+    let (home, remote) = (shop(), Home::with(&[("x", "")]));
+    remote.git(&["init", "-q", "--bare", "remote"]);
+    home.git(&["remote", "add", "origin", remote.trunk().join("remote").to_str().unwrap()]);
+    let path = plant_note(&home, "The staging password is hunter2xyz9", 0);
+    home.write(&path, home.read(&path).replace("password is hunter2xyz9", "password is in the vault"));
+    home.write("lessons/other.md", "See [[the-staging-password-is-hunter2xyz9]].\n");
+
+    for refused in [home.exits(1, &["leakcheck"]), home.exits(4, &["push", "--yes"])] {
+        assert!(refused.to_string().contains("secret in the file name"), "{refused}");
+        assert!(!refused.to_string().contains("hunter2"), "{refused}");
+    }
+    let proposal = home.exits(1, &["doctor", "--fix", "secrets"])["proposal"].as_str().unwrap().to_owned();
+    home.ok(&["inbox", "accept", &proposal]);
+    assert_eq!(home.read("lessons/other.md"), "See [[the-staging-password-is]].\n");
+    assert!(home.has("projects/shop/the-staging-password-is.md"));
+    assert!(!holds(&home.trunk(), "hunter2"));
+    home.ok(&["push", "--yes"]);
+}
+
+#[test]
+fn a_rename_in_history_is_scanned_like_new_text() {
+    let home = shop();
+    home.write("lessons/a.md", "Plain.\n");
+    home.ok(&["save"]);
+    home.git(&["mv", "lessons/a.md", "lessons/password-is-hunter2xyz9.md"]);
+    home.git(&["commit", "-qm", "Rename"]);
+    home.git(&["mv", "lessons/password-is-hunter2xyz9.md", "lessons/a.md"]);
+    home.git(&["commit", "-qm", "Back"]);
+    assert_eq!(column(&home.exits(1, &["leakcheck", "--history"])["findings"], "kind"), ["secret in the file name"]);
+}
+
+#[test]
+fn a_proposal_cannot_write_a_stand_in_over_a_secret() {
+    let home = shop();
+    let change = json!({ "path": "lessons/new.md", "content": "Use MASKED_SECRET_3_END\n" });
+    assert_eq!(home.mcp(&[("propose", json!({ "title": "T", "changes": [change] }))])[0]["error"]["code"], "invalid");
+}
+
+#[test]
+fn a_denylist_matches_as_people_write_it_or_stops_the_share() {
+    let home =
+        person("Sam", "- Acme Corp pays late\n- Globex wants invoices\n- Initech is new\n- The client is happy\n");
+    home.write("config/denylist.txt", "1. Acme Corp\nGlobex (client, since May)\n- [x] Initech - under NDA\n");
+    let shared = home.ok(&["knit", "share", "shop", "--dry-run"]);
+    assert_eq!(column(&shared["included"], "text"), ["- The client is happy\n"]);
+
+    // "Ромашка" in CP1251.
+    home.write("config/denylist.txt", b"Acme\n\xd0\xee\xec\xe0\xf8\xea\xe0\n");
+    let error = &home.exits(3, &["knit", "share", "shop", "--dry-run"])["error"];
+    assert!(error["message"].as_str().unwrap().contains("denylist.txt line 2"), "{error}");
+}
+
+#[test]
+fn every_agents_shell_is_refused_what_only_a_person_may_do() {
+    let home = shop();
+    for variable in ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI", "COPILOT_CLI", "OPENCODE", "CURSOR_AGENT"] {
+        let ran = home.run_with(&["config", "set", "agents.trusted", "true"], &[(variable, "1")], "");
+        assert_eq!(ran.code, Some(4), "{variable}");
+    }
+}
+
+#[test]
+fn a_request_goes_to_the_socks_proxy_and_never_around_it() {
+    let proxy = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut home = shop();
+    let config =
+        "[model]\nprovider = \"openai\"\nname = \"m\"\nbase_url = \"http://model.invalid\"\ntimeout_seconds = 5\n";
+    home.write(home.dir.join(".config/brain/config.toml"), config);
+    home.set("ALL_PROXY", format!("socks5h://{}", proxy.local_addr().unwrap()));
+    let greeting = std::thread::spawn(move || {
+        let mut version = [0];
+        std::io::Read::read_exact(&mut proxy.accept().unwrap().0, &mut version).unwrap();
+        version
+    });
+    home.run(&["credit"]);
+    eventually("a connection to the proxy", || greeting.is_finished());
+    assert_eq!(greeting.join().unwrap(), [5]);
+}
