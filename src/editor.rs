@@ -9,8 +9,10 @@ use std::{
 
 use crate::{
     error::{Code, Error, IoContext, Result},
-    files::{self, Durability},
+    files,
+    files::Durability,
     paths::Paths,
+    state::Kind,
 };
 
 /// A copy being edited. It stays on disk until [`Draft::discard`], so that a failed save loses nothing.
@@ -26,7 +28,7 @@ pub fn configured() -> Option<OsString> {
 
 impl Draft {
     pub fn new(paths: &Paths, name: &str, bytes: &[u8]) -> Result<Self> {
-        let drafts = paths.state.join("drafts");
+        let drafts = Kind::Draft.folder(paths);
         let dir =
             files::create_private_dir(&drafts).and_then(|()| tempfile::Builder::new().prefix("").tempdir_in(&drafts));
         let dir = dir.during("create a folder in", &drafts)?.keep();
@@ -34,6 +36,11 @@ impl Draft {
         let file = dir.join(name);
         files::write_private(&file, bytes, Durability::Synced)?;
         Ok(Self { file })
+    }
+
+    /// The files of all drafts that were never saved.
+    pub fn all(paths: &Paths) -> Vec<PathBuf> {
+        files::grandchildren(&Kind::Draft.folder(paths))
     }
 
     /// Runs the editor and returns what it left. As in git, the command goes through the shell and the file does not.

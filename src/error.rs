@@ -20,6 +20,7 @@ pub enum Exit {
 #[serde(rename_all = "snake_case")]
 pub enum Code {
     Io,
+    Bug,
     Damaged,
     TooNew,
     Git,
@@ -55,7 +56,9 @@ impl Code {
     pub fn exit(self) -> Exit {
         use Code::*;
         match self {
-            Io | Damaged | TooNew | Git | Editor | Model | Network | Timeout | NotInstalled | Update => Exit::Failed,
+            Io | Bug | Damaged | TooNew | Git | Editor | Model | Network | Timeout | NotInstalled | Update => {
+                Exit::Failed
+            }
             Usage | Invalid | NotFound | Ambiguous | TooLarge | Expired | Config => Exit::BadInput,
             Stale | Overlap | Exists | OutsideRoot | Offline | Locked | NeedsPerson | Declined | Pinned | Blocked
             | Unsettled | Budget | Untrusted => Exit::Refused,

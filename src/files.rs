@@ -7,8 +7,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde::de::DeserializeOwned;
-
 use crate::{
     error::{Code, Error, IoContext, Result},
     note::Source,
@@ -18,6 +16,9 @@ use crate::{
 pub const MAX_NOTE: u64 = 16 << 20;
 /// The largest other input: a proposal, a bundle, a golden set.
 pub const MAX_INPUT: u64 = 64 << 20;
+
+/// The largest file of any kind that a transaction can replace, since it keeps the old version.
+pub const MAX_FILE: u64 = 256 << 20;
 
 /// Reads a regular file of at most `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
@@ -46,15 +47,6 @@ pub fn optional<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 /// Reads a file that a person writes, in whichever encoding they saved it. `None` if it is missing.
 pub fn read_text(path: &Path) -> Result<Option<String>> {
     Ok(optional(read(path, MAX_NOTE)).during("read", path)?.map(|bytes| Source::new(bytes).into_text()))
-}
-
-/// Reads one of our own JSON records. `None` if it is missing.
-pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let Some(bytes) = optional(read(path, u64::from(u32::MAX))).during("read", path)? else { return Ok(None) };
-    serde_json::from_slice(&bytes).map(Some).map_err(|cause| {
-        let hint = "Restore it from a backup, or move it aside to go on without it. Your notes are not affected.";
-        Error::new(Code::Damaged, format!("{} is damaged: {cause}", path.display()), hint)
-    })
 }
 
 /// Parses JSON as people write it: perhaps with comments, a trailing comma, or the code fence that it was pasted in.
@@ -109,20 +101,19 @@ pub fn write_private(path: &Path, bytes: &[u8], durability: Durability) -> Resul
     write().during("write", path)
 }
 
-pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
-    write_private(path, &to_json(value)?, Durability::Synced)
-}
-
 /// Makes a rename durable. Some file systems cannot sync a folder, and there is nothing better to do on those.
 pub fn sync_dir(dir: &Path) {
     let _ = File::open(dir).and_then(|dir| dir.sync_all());
 }
 
-/// The UTF-8 names in a folder, sorted, without hidden ones. A missing folder has none.
+/// The UTF-8 names in a folder, in no order. A missing folder has none.
+pub fn all_names_in(dir: &Path) -> impl Iterator<Item = String> + use<> {
+    fs::read_dir(dir).into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok())
+}
+
+/// As [`all_names_in`], sorted, and without hidden ones.
 pub fn names_in(dir: &Path) -> Vec<String> {
-    let entries = fs::read_dir(dir).into_iter().flatten().flatten();
-    let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
-    names.retain(|name| !name.starts_with('.'));
+    let mut names: Vec<_> = all_names_in(dir).filter(|name| !name.starts_with('.')).collect();
     names.sort();
     names
 }
@@ -141,32 +132,6 @@ pub fn sync_all(dir: &Path) {
     }
     sync_dir(dir);
     rustix::fs::sync();
-}
-
-/// Adds one record to a private log. A single small write keeps it whole among other writers, with no lock.
-pub fn append_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
-    let open = || {
-        File::options()
-            .create(true)
-            .append(true)
-            .mode(0o600)
-            .custom_flags(rustix::fs::OFlags::NONBLOCK.bits() as i32)
-            .open(path)
-    };
-    let line = [to_json(value)?, vec![b'\n']].concat();
-    open()
-        .or_else(|_| create_private_dir(path.parent().unwrap_or(path)).and_then(|()| open()))
-        .and_then(|mut file| file.write_all(&line))
-        .during("write", path)
-}
-
-/// The records of a log that can be read.
-pub fn read_log<T: DeserializeOwned>(path: &Path) -> Vec<T> {
-    read(path, MAX_INPUT)
-        .unwrap_or_default()
-        .split(|byte| *byte == b'\n')
-        .filter_map(|line| serde_json::from_slice(line).ok())
-        .collect()
 }
 
 /// Deletes the files and folders in a folder that were last written more than `days` ago.

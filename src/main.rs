@@ -1,6 +1,7 @@
 //! `brain`: a console for reviewing and maintaining a coding agent's markdown memory.
 
 mod activity;
+mod changes;
 mod cli;
 mod clock;
 mod config;
@@ -21,14 +22,17 @@ mod mcp;
 mod meaning;
 mod model;
 mod net;
+mod next;
 mod note;
 mod notes;
 mod observer;
+mod panics;
 mod paths;
 mod process;
 mod recall;
 mod secrets;
 mod session;
+mod state;
 mod store;
 mod tend;
 mod today;

@@ -1,12 +1,17 @@
 //! What is remembered about one running conversation. Hooks run side by side, so it is a log that they append to.
 
-use std::path::PathBuf;
-
 use serde::{Deserialize, Serialize};
 
-use crate::{error::Result, files, hash::Hash, note::NoteId, paths::Paths};
+use crate::{
+    error::Result,
+    files,
+    hash::Hash,
+    note::NoteId,
+    paths::Paths,
+    state::{Kind, StateLog},
+};
 
-const FOLDER: &str = "conversations";
+const LOG: StateLog<Entry> = StateLog::new(Kind::Conversation);
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -31,14 +36,10 @@ pub fn key(id: &str) -> String {
     Hash::of(id).short(16)
 }
 
-fn file(paths: &Paths, id: &str) -> PathBuf {
-    paths.state.join(FOLDER).join(key(id))
-}
-
 impl Conversation {
     pub fn load(paths: &Paths, id: &str) -> Self {
         let mut conversation = Self::default();
-        for entry in files::read_log(&file(paths, id)) {
+        for entry in LOG.read(paths, &key(id)) {
             match entry {
                 Entry::Shown(notes) => conversation.shown.extend(notes),
                 Entry::Lines { added, removed } => {
@@ -50,16 +51,16 @@ impl Conversation {
         conversation
     }
 
-    pub fn record(paths: &Paths, id: &str, entry: &Entry) -> Result<()> {
-        if id.is_empty() { Ok(()) } else { files::append_json(&file(paths, id), entry) }
+    pub fn record(paths: &Paths, id: &str, entry: Entry) -> Result<()> {
+        if id.is_empty() { Ok(()) } else { LOG.append(paths, &key(id), &[entry]) }
     }
 
     pub fn forget(paths: &Paths, id: &str) {
-        drop(std::fs::remove_file(file(paths, id)));
+        drop(std::fs::remove_file(LOG.kind.path(paths, &key(id))));
     }
 
     /// A conversation can be resumed, so its log outlives its end for a while.
     pub fn sweep(paths: &Paths) {
-        files::sweep(&paths.state.join(FOLDER), 7);
+        files::sweep(&LOG.kind.folder(paths), 7);
     }
 }

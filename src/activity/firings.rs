@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     display::head,
-    files::{self, Durability},
     paths::Paths,
     secrets::mask,
-    store::state,
+    state,
+    state::{Kind, Stored},
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -18,22 +18,16 @@ pub struct Firing {
     pub error: Option<String>,
 }
 
-fn file(paths: &Paths, name: &str) -> std::path::PathBuf {
-    paths.state.join(format!("hooks/{name}.json"))
-}
+const LAST: Stored<Firing> = Stored::new(Kind::HookRun);
 
 impl Firing {
     pub fn last(paths: &Paths, name: &str) -> Option<Self> {
-        files::read_json(&file(paths, name)).ok().flatten()
+        LAST.named(paths, name).peek()
     }
 
     /// If this fails too, there is nobody left to tell.
     pub fn record(mut self, paths: &Paths, name: &str) {
         self.error = self.error.map(|error| head(&mask(&error), 400).into_owned());
-        drop(
-            state::check_format(paths)
-                .and_then(|()| files::to_json(&self))
-                .and_then(|json| files::write_private(&file(paths, name), &json, Durability::Lazy)),
-        );
+        drop(state::check_format(paths).and_then(|()| LAST.named(paths, name).save_lazily(&self)));
     }
 }

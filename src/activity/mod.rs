@@ -2,6 +2,10 @@
 
 pub mod conversation;
 pub mod firings;
+pub mod missions;
 pub mod pulse;
+pub mod samples;
+pub mod snoozes;
 pub mod usage;
+pub mod verdicts;
 pub mod workspace;

@@ -3,13 +3,12 @@
 use serde::Serialize;
 
 use crate::{
-    files::{self, Durability},
     paths::Paths,
-    store::state::{self, Lock},
+    state::{Kind, Lock, Stored},
 };
 
 pub const WORKER_LOCK: &str = "worker.lock";
-pub const FOLDER: &str = "worker";
+const ACTIVITY: Stored<String> = Stored::new(Kind::WorkerActivity);
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Pulse {
@@ -21,13 +20,11 @@ pub struct Pulse {
 impl Pulse {
     /// The system frees a dead worker's lock, so whatever it last said then reads as idle.
     pub fn read(paths: &Paths) -> Self {
-        let said = Lock::is_held(paths, WORKER_LOCK)
-            .then(|| files::read_json::<String>(&paths.state.join(FOLDER).join("activity.json")).ok().flatten())
-            .flatten();
+        let said = Lock::is_held(paths, WORKER_LOCK).then(|| ACTIVITY.file(paths).peek()).flatten();
         let activity = said
             .filter(|word| word.len() < 20 && word.bytes().all(|byte| byte.is_ascii_lowercase()))
             .unwrap_or("idle".into());
-        Self { activity, inbox: files::names_in(&paths.state.join(state::INBOX)).len() }
+        Self { activity, inbox: Kind::Proposal.keys(paths).len() }
     }
 
     pub fn is_idle(&self) -> bool {
@@ -36,11 +33,7 @@ impl Pulse {
 
     /// For the worker, while it holds the lock.
     pub fn announce(paths: &Paths, activity: &str) {
-        drop(files::write_private(
-            &paths.state.join(FOLDER).join("activity.json"),
-            format!("\"{activity}\"").as_bytes(),
-            Durability::Lazy,
-        ));
+        drop(ACTIVITY.file(paths).save_lazily(&activity.to_owned()));
     }
 
     /// `● idle · inbox 2`

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     error::Result,
-    files::{self, Durability},
     note::{NoteId, is_index},
     paths::Paths,
+    state::{Kind, StateLog},
     store::Catalog,
 };
 
-const FILE: &str = "usage.jsonl";
+pub const LOG: StateLog<(NoteId, Use)> = StateLog::new(Kind::Usage);
 /// Past this size the log is folded into one line a note.
 const FOLD_AT: u64 = 64 << 10;
 
@@ -37,12 +37,12 @@ impl Use {
 }
 
 pub fn record(paths: &Paths, notes: &[NoteId], what: Use) -> Result<()> {
-    notes.iter().try_for_each(|note| files::append_json(&paths.state.join(FILE), &(note, what)))
+    LOG.append(paths, "", &notes.iter().map(|note| (note.clone(), what)).collect::<Vec<_>>())
 }
 
 pub fn load(paths: &Paths) -> BTreeMap<NoteId, Use> {
     let mut all = BTreeMap::<_, Use>::new();
-    for (note, more) in files::read_log::<(NoteId, Use)>(&paths.state.join(FILE)) {
+    for (note, more) in LOG.read(paths, "") {
         let sum = all.entry(note).or_default();
         *sum = Use {
             suggested: sum.suggested.saturating_add(more.suggested),
@@ -54,13 +54,9 @@ pub fn load(paths: &Paths) -> BTreeMap<NoteId, Use> {
 
 /// A count that a hook appends in the same instant may be lost, which is cheaper than a lock in every hook.
 pub fn fold(paths: &Paths) -> Result<()> {
-    let file = paths.state.join(FILE);
+    let file = LOG.kind.path(paths, "");
     if file.metadata().is_ok_and(|metadata| metadata.len() > FOLD_AT) {
-        let lines = load(paths)
-            .iter()
-            .map(|entry| Ok([files::to_json(&entry)?, vec![b'\n']].concat()))
-            .collect::<Result<Vec<_>>>()?;
-        files::write_private(&file, &lines.concat(), Durability::Lazy)?;
+        LOG.replace(paths, "", &Vec::from_iter(load(paths)))?;
     }
     Ok(())
 }

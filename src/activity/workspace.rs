@@ -9,15 +9,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     error::Result,
-    files,
     paths::{Paths, real},
-    store::{
-        Project,
-        state::{self, Lock},
-    },
+    state,
+    state::{Kind, Lock, Stored},
+    store::Project,
 };
 
-const FILE: &str = "workspaces.json";
+pub const WORKSPACES: Stored<BTreeMap<PathBuf, Workspace>> = Stored::new(Kind::Workspaces);
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -62,7 +60,7 @@ pub fn top(dir: &Path) -> PathBuf {
 impl Workspace {
     /// If the record cannot be read, nothing is allowed.
     pub fn all(paths: &Paths) -> BTreeMap<PathBuf, Self> {
-        files::read_json(&paths.state.join(FILE)).ok().flatten().unwrap_or_default()
+        WORKSPACES.file(paths).peek().unwrap_or_default()
     }
 
     pub fn at(paths: &Paths, dir: &Path) -> Self {
@@ -70,12 +68,12 @@ impl Workspace {
     }
 
     pub fn update(paths: &Paths, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<Self> {
-        let _lock = Lock::named(paths, "workspaces.lock", state::PATIENCE)?;
-        let mut all: BTreeMap<PathBuf, Self> = files::read_json(&paths.state.join(FILE))?.unwrap_or_default();
+        let _lock = Lock::named(paths, "workspaces.lock", state::LOCK_TIMEOUT)?;
+        let mut all = WORKSPACES.file(paths).load()?.unwrap_or_default();
         let own = all.entry(top(&paths.cwd)).or_default();
         change(own)?;
         let changed = own.clone();
-        files::write_json(&paths.state.join(FILE), &all).map(|()| changed)
+        WORKSPACES.file(paths).save(&all).map(|()| changed)
     }
 
     pub fn may_tend(&self) -> bool {

@@ -6,24 +6,22 @@ use serde_json::json;
 
 use super::{
     args::{Agents, Hooks, Tend},
-    output::{self, Output, Page, Tone::*},
+    output,
+    output::{Output, Page, Tone::*},
 };
 use crate::{
     activity::{pulse::Pulse, usage::Utility, workspace},
     display::count,
     engine::{Extra, Receipt},
     error::{Code, Error, Exit, Result},
-    hooks::{self, Format},
+    hooks,
+    hooks::Format,
     model::Client,
     paths::Paths,
     process,
     store::{Catalog, Store},
-    tend::{
-        self, Errand, Mission, Outcome,
-        audit::{self, Standing},
-        credit::Credit,
-        worker,
-    },
+    tend,
+    tend::{Errand, Mission, Outcome, audit, audit::Standing, credit::Credit, worker},
     wiring::{briefs, owned, print, settings::Plan},
 };
 

@@ -3,22 +3,26 @@
 use serde_json::json;
 
 use super::{
-    args::{self, Daily, MapFormat, Side},
-    doctor,
-    output::{self, Output, Page, Tone::*},
+    args,
+    args::{Daily, MapFormat, Side},
+    doctor, output,
+    output::{Output, Page, Tone::*},
 };
 use crate::{
     display::{clip, count, grouped, one_line},
     error::{Code, Error, Exit, Result},
     graph::Graph,
+    next,
+    next::Point,
     note::facts::strip_bullet,
     store::{Catalog, Store},
     today::{
-        agenda::{self, Overview, Urgency},
-        coherence::{self, Pair},
+        agenda,
+        agenda::{Overview, Urgency},
+        coherence,
+        coherence::Pair,
         kinship,
         metrics::Metrics,
-        next::{self, Point},
         review::Review,
         settle::{Settlement, settle},
         stale,

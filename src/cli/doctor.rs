@@ -2,16 +2,14 @@
 
 use super::{
     inbox::print_submitted,
-    output::{
-        self, Output, Page,
-        Tone::{self, *},
-    },
+    output,
+    output::{Output, Page, Tone, Tone::*},
 };
 use crate::{
     display::count,
-    doctor::{self, Report, Status},
+    doctor,
+    doctor::{Fixed, Report, Status},
     error::{Exit, Result},
-    inbox::Submitted,
     store::Store,
 };
 
@@ -24,11 +22,15 @@ pub fn doctor(store: &Store, out: Output, fix: Option<Vec<String>>, lists_all: b
         #[serde(flatten)]
         report: &'a Report,
         #[serde(flatten)]
-        submitted: &'a Submitted,
+        fixed: &'a Fixed,
     }
-    let (catalog, report) = output::with_progress("Checking", |progress| doctor::examine_afresh(store, progress));
-    let submitted = fix.map(|only| doctor::propose(store, &catalog, &report, &only)).transpose()?;
-    out.show(&Examined { report: &report, submitted: submitted.as_ref().unwrap_or(&Submitted::default()) }, |page| {
+    let examine = || output::with_progress("Checking", |progress| doctor::examine_afresh(store, progress));
+    let (catalog, mut report) = examine();
+    let fixed = fix.map(|only| doctor::fix(store, &catalog, &report, &only)).transpose()?;
+    if fixed.as_ref().is_some_and(|fixed| !fixed.repaired.is_empty()) {
+        report = examine().1;
+    }
+    out.show(&Examined { report: &report, fixed: fixed.as_ref().unwrap_or(&Fixed::default()) }, |page| {
         print_findings(page, store, &report, if lists_all { usize::MAX } else { MAX_LISTED });
         for check in report.checks.iter().filter(|check| check.findings.is_empty() && check.detail.is_some()) {
             page.put(tone(check.status), format!("{:<8}", check.status.label()))
@@ -43,10 +45,17 @@ pub fn doctor(store: &Store, out: Output, fix: Option<Vec<String>>, lists_all: b
             .collect();
         page.put(Good, "ok      ").line(Muted, passed.join(", "));
         page.say("").line(Strong, format!("{} checked: {}.", count(report.notes, "note"), report.summary()));
-        match &submitted {
-            Some(submitted) => print_submitted(page, store, submitted),
+        match &fixed {
+            Some(Fixed { submitted, repaired }) => {
+                for sentence in repaired {
+                    page.line(Good, sentence);
+                }
+                if repaired.is_empty() || submitted.proposal.is_some() {
+                    print_submitted(page, store, submitted);
+                }
+            }
             None if report.repairable() > 0 => {
-                _ = page.say(format!("`brain doctor --fix` proposes {}.", count(report.repairable(), "repair")))
+                _ = page.say(format!("`brain doctor --fix` offers {}.", count(report.repairable(), "repair")))
             }
             None => {}
         }

@@ -4,16 +4,19 @@ use clap_complete::Shell;
 use serde_json::json;
 
 use super::{
-    args::{self, Engine},
-    output::{self, Output, Page, Tone::*},
+    args,
+    args::Engine,
+    output,
+    output::{Output, Page, Tone::*},
 };
 use crate::{
     engine::{
         Extra, Layout, Receipt,
         extras::{Manuals, Settled, Standing},
-        install::{self, Options},
-        migrate, release, selftest, uninstall,
-        update::{self, Progress},
+        install,
+        install::Options,
+        migrate, release, selftest, uninstall, update,
+        update::Progress,
     },
     error::{Exit, IoContext, Result},
     store::Store,

@@ -3,16 +3,16 @@
 use std::{path::PathBuf, sync::Arc};
 
 use super::{
-    args,
-    output::{self, Output, Page, Tone::*},
+    args, output,
+    output::{Output, Page, Tone::*},
     read_input,
 };
 use crate::{
     display::{clip, count, grouped, one_line},
     error::{Code, Error, Exit, Result},
     recall::{
-        Index, RANKING_FILE, Ranking,
-        eval::{self, GOLDEN_FILE, Report, Scores},
+        Index, RANKING_FILE, Ranking, eval,
+        eval::{GOLDEN_FILE, Report, Scores},
         semantic::Semantic,
     },
     store::Store,

@@ -8,14 +8,12 @@ use super::{
     output::{Output, Tone::*},
 };
 use crate::{
+    changes,
+    changes::{Changes, log},
     error::{Code, Error, Exit, Result},
     inbox::Change,
     notes::forget,
     store::Store,
-    today::{
-        changes::{self, Changes},
-        log,
-    },
 };
 
 pub fn changes(store: &Store, out: Output, action: Option<args::Changes>, with_diff: bool) -> Result<Exit> {

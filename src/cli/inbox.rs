@@ -13,7 +13,8 @@ use crate::{
     display::count,
     error::{Exit, Result},
     gate::Finding,
-    inbox::{self, Answer, Assessed, ChangeReport, QuestionReport, Shown, Submitted, Summary},
+    inbox,
+    inbox::{Answer, Assessed, ChangeReport, QuestionReport, Shown, Submitted, Summary},
     note::Resolver,
     store::Store,
 };

@@ -7,18 +7,16 @@ use serde_json::json;
 use super::{
     args::{Keep, Knit},
     inbox::{print_conflict, print_submitted},
-    output::{self, Output, Page, Tone::*},
+    output,
+    output::{Output, Page, Tone::*},
     read_input,
 };
 use crate::{
     display::count,
     error::{Code, Error, Exit, Result},
-    inbox::{self, Choice},
-    knit::{
-        leaks, pull,
-        share::{self, Outgoing},
-        sync::{self, Departure},
-    },
+    inbox,
+    inbox::Choice,
+    knit::{leaks, pull, share, share::Outgoing, sync, sync::Departure},
     store::{Commits, GitHistory, Store},
 };
 
@@ -67,7 +65,7 @@ pub fn knit(store: &Store, out: Output, action: Knit) -> Result<Exit> {
             })
         }
         Knit::List => {
-            let shares = share::list(store)?;
+            let shares = share::list(store);
             out.show(&json!({ "shares": shares }), |page| {
                 shares.iter().for_each(|share| {
                     _ = page

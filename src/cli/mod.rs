@@ -30,11 +30,13 @@ use crate::{
     files, hooks,
     note::Source,
     notes::remember::Memory,
+    panics,
     store::{Setup, Store, history::Actor},
     tui,
 };
 
 pub fn run() -> Exit {
+    panics::install_hook();
     // The work is mostly system calls, and more threads than this only cost time to start.
     let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
     drop(rayon::ThreadPoolBuilder::new().num_threads(threads).build_global());
@@ -49,7 +51,7 @@ pub fn run() -> Exit {
     };
 
     let out = Output { json: cli.json };
-    dispatch(cli, out).unwrap_or_else(|error| out.fail(&error))
+    panics::contain(|| dispatch(cli, out)).flatten().unwrap_or_else(|error| out.fail(&error))
 }
 
 fn misused(error: &clap::Error) -> Exit {

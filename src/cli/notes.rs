@@ -11,14 +11,16 @@ use super::{
     read_input,
 };
 use crate::{
-    activity::usage::{self, Use},
+    activity::{usage, usage::Use},
     display::{clip, count},
-    editor::{self, Draft},
+    editor,
+    editor::Draft,
     error::{Code, Error, Exit, Result},
     hash::Hash,
     knit::provenance,
     note::file_name,
-    notes::{self, read, relocate, remember::Memory},
+    notes,
+    notes::{read, relocate, remember::Memory},
     store::{Catalog, Store},
 };
 
@@ -49,7 +51,7 @@ pub fn show(store: &Store, out: Output, typed: &str) -> Result<Exit> {
         drop(usage::record(&store.paths, std::slice::from_ref(&shown.note), Use::OPENED));
     }
     let (origins, mut report) =
-        (provenance::origins(store, &shown.note, &format!("{}{}", shown.frontmatter, shown.body))?, json!(shown));
+        (provenance::origins(store, &shown.note, &format!("{}{}", shown.frontmatter, shown.body)), json!(shown));
     report["origins"] = json!(origins);
     out.show(&report, |page| {
         page.line(Accent, store.label(&shown.note)).verbatim(&format!("{}{}", shown.frontmatter, shown.body));

@@ -6,15 +6,17 @@ use serde_json::json;
 
 use super::{
     args::Observe,
-    output::{self, Output, Page, Tone::*},
+    output,
+    output::{Output, Page, Tone::*},
 };
 use crate::{
     activity::workspace::Grant,
     display::count,
     error::{Exit, Result},
+    observer,
     observer::{
-        self, Advice, Status, consent, pass,
-        report::{self, Ledger, Standing, Stats},
+        Advice, Status, consent, pass, report,
+        report::{Ledger, Standing, Stats},
     },
     process,
     store::Store,

@@ -3,15 +3,15 @@
 use std::{path::Path, sync::Arc};
 
 use super::{
-    args,
-    output::{self, Output, Page, Tone::*},
+    args, output,
+    output::{Output, Page, Tone::*},
 };
 use crate::{
     display::count,
     error::{Code, Error, Exit, Result},
     recall::{
-        Index, Part, Query, Ranking, Search,
-        semantic::{self, Semantic, model},
+        Index, Part, Query, Ranking, Search, semantic,
+        semantic::{Semantic, model},
     },
     store::{Catalog, Store},
 };

@@ -13,7 +13,8 @@ use crate::{
     display::count,
     error::{Exit, Result},
     notes::{demo, read, trunk},
-    store::{Catalog, Setup, Store, state},
+    state,
+    store::{Catalog, Setup, Store},
 };
 
 pub fn init(store: &Store, out: Output, adopt: bool) -> Result<Exit> {

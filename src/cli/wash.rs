@@ -5,20 +5,17 @@ use std::path::Path;
 use super::{
     args::Wash,
     inbox::{print_finding, print_submitted},
-    output::{self, Output, Page, Tone::*},
+    output,
+    output::{Output, Page, Tone::*},
     read_input,
 };
 use crate::{
     display::{count, grouped},
     error::{Code, Error, Exit, Result},
-    files,
-    gate::{self, Rewrite, Verdict},
+    files, gate,
+    gate::{Rewrite, Verdict},
     store::{Catalog, Store},
-    wash::{
-        gauge::{self, Cost},
-        plan,
-        semantic::Shipment,
-    },
+    wash::{gauge, gauge::Cost, plan, semantic::Shipment},
 };
 
 /// Files listed for a person; JSON has them all.

@@ -11,7 +11,8 @@ use toml_edit::{DocumentMut, Item};
 pub use self::keys::{KEYS, Key};
 use crate::{
     error::{Code, Error, Result},
-    files::{self, Durability},
+    files,
+    files::Durability,
     paths::{Paths, real},
 };
 

@@ -7,10 +7,7 @@ use super::{
 };
 use crate::{
     display::count,
-    note::{
-        Edit, Encoding, Note, NoteId, is_markdown,
-        markdown::{self, Lines},
-    },
+    note::{Edit, Encoding, Note, NoteId, is_markdown, markdown, markdown::Lines},
     store::{Catalog, Store, corpus::Exclusion},
 };
 

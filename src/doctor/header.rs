@@ -5,7 +5,6 @@ use super::{
     repair::{Action, Repair},
     report::Sheet,
 };
-use crate::secrets::Masker;
 use crate::{
     display::{clip, likeliest},
     gate::admission::readable,
@@ -14,6 +13,7 @@ use crate::{
         frontmatter::{Entry as Field, quote, split_key},
         is_index, stem,
     },
+    secrets::Masker,
     store::Entry,
     wash::scope::is_authored,
 };

@@ -11,6 +11,7 @@ mod repair;
 mod report;
 mod secrets;
 mod setup;
+mod state;
 
 use std::{
     collections::BTreeMap,
@@ -24,11 +25,12 @@ use rayon::prelude::*;
 
 use self::report::Sheet;
 pub use self::{
-    repair::propose,
+    repair::{Fixed, fix},
     report::{Check, Finding, Report, Status, Topic},
 };
 use crate::{
     note::{Note, NoteId, RootId},
+    panics,
     store::{Catalog, Entry, Store},
 };
 
@@ -91,12 +93,18 @@ impl<'a> Examination<'a> {
         if done.is_multiple_of(250) {
             (self.progress)(done, total);
         }
-        self.write(|sheet| {
+        let check = |sheet: &mut Sheet| {
             let masker = secrets::check(&entry.id, note, sheet);
             files::check(&entry.id, note, sheet);
             header::check(entry, note, self.is_conventional(&entry.id), &masker, sheet);
             self.checkouts.check(self.store, &entry.id, note, sheet);
             indexes::load_limit(&entry.id, note, sheet);
+            panics::on_request(note.text());
+        };
+        self.write(|sheet| {
+            if let Err(error) = panics::contain(|| check(sheet)) {
+                sheet.add(Finding::warn(Topic::Corpus, &entry.id, 1, format!("it was not checked: {}", error.message)));
+            }
         });
     }
 
@@ -106,6 +114,7 @@ impl<'a> Examination<'a> {
             scope.spawn(|_| self.write(|sheet| links::check(store, catalog, sheet)));
             self.write(|sheet| {
                 setup::check(store, sheet);
+                state::check(store, sheet);
                 files::left_out(store, catalog, sheet);
                 indexes::check(store, catalog, &|id| self.is_conventional(id), sheet);
             });
@@ -126,12 +135,16 @@ impl<'a> Examination<'a> {
 fn withhold_unsafe_repairs(store: &Store, report: &mut Report) {
     let mut by_file = BTreeMap::<NoteId, Vec<&mut Finding>>::new();
     for finding in report.checks.iter_mut().flat_map(|check| &mut check.findings) {
-        if let Some(file) = finding.repair.as_ref().map(|repair| repair.file.clone()) {
+        if let Some(file) =
+            finding.repair.as_ref().and_then(|repair| repair.of_note()).map(|repair| repair.file.clone())
+        {
             by_file.entry(file).or_default().push(finding);
         }
     }
     by_file.into_par_iter().for_each(|(file, mut findings)| {
-        let is_mended = findings.iter().any(|finding| finding.repair.as_ref().is_some_and(repair::Repair::is_mend));
+        let is_mended = findings.iter().any(|finding| {
+            finding.repair.as_ref().and_then(|repair| repair.of_note()).is_some_and(repair::NoteRepair::is_mend)
+        });
         if let Some(why) = repair::obstacle(store, &file, is_mended) {
             findings.iter_mut().for_each(|finding| (finding.repair, finding.withheld) = (None, Some(why.clone())));
         }

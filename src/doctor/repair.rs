@@ -4,12 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::{Finding, Report, rename};
+use super::{
+    Finding, Report, Topic, rename,
+    state::{DECLINED, StateRepair},
+};
 use crate::{
     display::count,
     error::{Code, Error, Result},
     gate::admission::{Admission, admit, readable},
-    inbox::{self, Account, Assessment, Change, Proposal, ProposalKind, Refused, Submitted},
+    inbox,
+    inbox::{Account, Assessment, Change, Proposal, ProposalKind, Refused, Submitted},
     note::{Edit, Link, MAIN_INDEX, NoteId, Source, file_name, links},
     store::{Catalog, Store},
     wash::index::{Indexes, pointer_to},
@@ -37,19 +41,48 @@ pub enum Action {
 pub struct Repair {
     pub about: String,
     #[serde(skip)]
+    target: Target,
+}
+
+#[derive(Debug, Clone)]
+enum Target {
+    Note(NoteRepair),
+    State(StateRepair),
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct NoteRepair {
     pub file: NoteId,
-    #[serde(skip)]
     action: Action,
 }
 
 impl Repair {
     pub(super) fn new(file: &NoteId, about: impl Into<String>, action: Action) -> Self {
-        Self { about: about.into(), file: file.clone(), action }
+        Self { about: about.into(), target: Target::Note(NoteRepair { file: file.clone(), action }) }
     }
 
+    pub(super) fn of_state(about: &str, repair: StateRepair) -> Self {
+        Self { about: about.into(), target: Target::State(repair) }
+    }
+
+    pub(super) fn of_note(&self) -> Option<&NoteRepair> {
+        if let Target::Note(repair) = &self.target { Some(repair) } else { None }
+    }
+}
+
+impl NoteRepair {
     pub(super) fn is_mend(&self) -> bool {
         matches!(self.action, Action::Mend(_) | Action::Recode)
     }
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Fixed {
+    /// The repairs of notes, which wait as a proposal.
+    #[serde(flatten)]
+    pub submitted: Submitted,
+    /// The repairs of the state, which are made already.
+    pub repaired: Vec<String>,
 }
 
 /// Why no repair may be proposed for a file.
@@ -66,9 +99,9 @@ pub(super) fn obstacle(store: &Store, file: &NoteId, is_mended: bool) -> Option<
     }
 }
 
-/// Proposes the repairs of the findings that have these ids, or of the checks that have these names; with none, all.
+/// Repairs the findings that have these ids, or of the checks that have these names; with none, all.
 /// The report must be fresh, since repairs name places in the files.
-pub fn propose(store: &Store, catalog: &Catalog, report: &Report, only: &[String]) -> Result<Submitted> {
+pub fn fix(store: &Store, catalog: &Catalog, report: &Report, only: &[String]) -> Result<Fixed> {
     let all = || report.checks.iter().flat_map(|check| check.findings.iter().map(|finding| (check.name, finding)));
     if let Some(typed) = only.iter().find(|typed| {
         report.checks.iter().all(|check| check.name != *typed) && all().all(|(_, finding)| finding.id != **typed)
@@ -83,14 +116,38 @@ pub fn propose(store: &Store, catalog: &Catalog, report: &Report, only: &[String
         .filter(|(name, finding)| only.is_empty() || only.iter().any(|typed| typed == name || *typed == finding.id))
         .map(|(_, finding)| finding)
         .collect();
-    let mut by_file = BTreeMap::<_, Vec<&Repair>>::new();
-    chosen
-        .iter()
-        .flat_map(|finding| &finding.repair)
-        .for_each(|repair| by_file.entry(&repair.file).or_default().push(repair));
+    let mut repaired = Vec::new();
+    for finding in &chosen {
+        let Some(Target::State(repair)) = finding.repair.as_ref().map(|repair| &repair.target) else { continue };
+        match store.require_person("repair the state") {
+            Ok(()) if repair.is_last_resort() && !only.contains(&finding.id) => {
+                store.notify(format!(
+                    "{} has no copy to be restored from. To go on without it: brain doctor --fix {}",
+                    finding.path, finding.id
+                ));
+            }
+            Ok(()) => repaired.push(repair.apply(store)?),
+            Err(error) if only.is_empty() => store.notify(error.to_string()),
+            Err(error) => return Err(error),
+        }
+    }
+    // With nothing to propose, an earlier proposal of repairs is not superseded.
+    if !chosen.is_empty() && chosen.iter().all(|finding| finding.topic == Topic::State) {
+        return Ok(Fixed { repaired, ..Fixed::default() });
+    }
+    Ok(Fixed { submitted: propose(store, catalog, report, &chosen)?, repaired })
+}
+
+fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding]) -> Result<Submitted> {
+    let mut by_file = BTreeMap::<_, Vec<&NoteRepair>>::new();
+    for repair in chosen.iter().filter_map(|finding| finding.repair.as_ref()?.of_note()) {
+        by_file.entry(&repair.file).or_default().push(repair);
+    }
     let repaired: usize = by_file.values().map(Vec::len).sum();
     // No other repair can be made to a file before it is mended.
-    for mend in report.findings().flat_map(|finding| &finding.repair).filter(|repair| repair.is_mend()) {
+    for mend in
+        report.findings().filter_map(|finding| finding.repair.as_ref()?.of_note()).filter(|repair| repair.is_mend())
+    {
         by_file
             .get_mut(&mend.file)
             .filter(|repairs| !repairs.iter().any(|other| std::ptr::eq(*other, mend)))
@@ -120,17 +177,17 @@ pub fn propose(store: &Store, catalog: &Catalog, report: &Report, only: &[String
         );
         changes.push(Change { note: (*file).clone(), base: Some(base), content: Some(content), skipped: [].into() });
     }
-    let is_renamed = |repairs: &[&Repair]| repairs.iter().any(|repair| matches!(repair.action, Action::Rename));
+    let is_renamed = |repairs: &[&NoteRepair]| repairs.iter().any(|repair| matches!(repair.action, Action::Rename));
     let renamed: Vec<_> = by_file.iter().filter(|(_, repairs)| is_renamed(repairs)).map(|(file, _)| *file).collect();
     if !renamed.is_empty() {
         changes = rename::without_secrets(store, catalog, &renamed, changes)?;
         intended.clone_from(&changes);
     }
-    let mut title = match (&chosen[..], by_file.first_key_value()) {
+    let mut title = match (chosen, by_file.keys().next()) {
         _ if !renamed.is_empty() && renamed.len() == repaired => {
             format!("Take the secret out of the name of {}", count(repaired, "note"))
         }
-        ([_], Some((file, repairs))) => format!("{}: {}", store.label(file), repairs[0].about),
+        ([Finding { repair: Some(repair), .. }], Some(file)) => format!("{}: {}", store.label(file), repair.about),
         _ => format!("Repair {}", count(repaired, "finding")),
     };
     if !mends.is_empty() {
@@ -138,7 +195,7 @@ pub fn propose(store: &Store, catalog: &Catalog, report: &Report, only: &[String
     }
     // A mechanical repair declares the losses that it intends: the dead target, or the broken syntax.
     let approved = Assessment::of_changes(&intended)?.findings.into_iter().map(|found| found.finding.id).collect();
-    let account = Some(Account { ledger: "doctor/declined.json".into(), sequence: 0 });
+    let account = Some(Account { ledger: DECLINED.kind.name(""), sequence: 0 });
     let mut submitted = inbox::supersede(
         store,
         Proposal { approved, mends, account, ..Proposal::draft(store, ProposalKind::Doctor, title, changes) },
@@ -149,7 +206,7 @@ pub fn propose(store: &Store, catalog: &Catalog, report: &Report, only: &[String
     Ok(submitted)
 }
 
-fn apply(store: &Store, catalog: &Catalog, base: &Source, repairs: &[&Repair]) -> Result<Source> {
+fn apply(store: &Store, catalog: &Catalog, base: &Source, repairs: &[&NoteRepair]) -> Result<Source> {
     let (text, mut edits, mut pointers, mut is_recoded) = (base.text(), Vec::new(), Vec::new(), false);
     for repair in repairs {
         match &repair.action {

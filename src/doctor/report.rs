@@ -63,12 +63,12 @@ topics! {
     Transaction "transaction" "Interrupted writes"
         "A write that was cut short is rolled back, so that no change stands half made."
     State "state" "Private state"
-        "The state folder holds copies of your notes, so only you should be able to read it."
-        Hooks "hooks" "Hooks"
+        "The state holds your history and copies of your notes. It should be whole, and readable by you alone."
+    Hooks "hooks" "Hooks"
         "Hooks fail in silence, and then a conversation starts from nothing or is never archived."
     Engine "engine" "Installation"
         "Hooks, the timer and your shell all start brain through the engine link."
-Shares "shares" "Shares"
+    Shares "shares" "Shares"
         "An expired share still sits in its gist until it is revoked."
 }
 

@@ -1,4 +1,4 @@
-//! Checks the set-up: roots, settings, git, unsaved work, and the state folder.
+//! Checks the set-up: roots, settings, git, unsaved work, and the installation.
 
 use std::{os::unix::fs::MetadataExt, path::Path};
 
@@ -7,12 +7,13 @@ use crate::{
     activity::firings::Firing,
     config::{Config, KEYS},
     display::{count, likeliest},
+    editor::Draft,
     engine::{Receipt, extras},
     files,
-    inbox::Proposal,
-    knit::share::{self, Standing},
+    knit::{share, share::Standing},
     recall::{RANKING_FILE, Ranking},
-    store::{GitHistory, Store, state},
+    state::Kind,
+    store::{GitHistory, Store},
     wiring::probe,
 };
 
@@ -39,7 +40,7 @@ pub fn check(store: &Store, sheet: &mut Sheet) {
         sheet.add(Finding::warn(Topic::Ranking, &store.trunk().note(RANKING_FILE), 1, fault));
     }
     git(store, sheet);
-    for draft in files::grandchildren(&store.paths.state.join("drafts")) {
+    for draft in Draft::all(&store.paths) {
         sheet.add(about(
             Topic::Unsaved,
             &draft,
@@ -47,34 +48,27 @@ pub fn check(store: &Store, sheet: &mut Sheet) {
         ));
     }
     if let Some(sentence) = &store.recovered {
-        let journal = store.paths.state.join("journal.json");
+        let journal = Kind::Journal.path(&store.paths, "");
         sheet.add(about(Topic::Transaction, &journal, sentence.clone()).failing(journal.exists()));
     }
-    for copy in files::grandchildren(&store.paths.state.join("kept")) {
+    for copy in files::grandchildren(&Kind::Rescued.folder(&store.paths)) {
         sheet.add(about(
             Topic::Transaction,
             &copy,
-            "a rollback kept this version; compare it with the note, then delete it".into(),
+            "an interrupted write left this version; compare it with the note, then delete it".into(),
         ));
     }
-    private_state(store, sheet);
     hooks(store, sheet);
     match Receipt::load(&store.paths) {
         Ok(Some(receipt)) => extras::faults(&store.paths, &receipt)
             .into_iter()
             .for_each(|(file, message, is_fatal)| sheet.add(about(Topic::Engine, &file, message).failing(is_fatal))),
         Ok(None) => sheet.skip(Topic::Engine, "install.sh has not been run"),
-        Err(error) => sheet.add(about(Topic::Engine, &store.paths.state, error.to_string()).failing(true)),
+        Err(_) => sheet.skip(Topic::Engine, "its receipt is damaged"),
     }
-    match share::list(store) {
-        Ok(shares) => {
-            for share in shares.iter().filter(|share| share.status == Standing::Expired && share.gist.is_some()) {
-                let message =
-                    format!("it expired {}; run `brain knit revoke {}`", store.clock.ago(share.expires), share.id);
-                sheet.add(Finding::of_file(Topic::Shares, format!("share of {}", share.project), message));
-            }
-        }
-        Err(error) => sheet.skip(Topic::Shares, error.message),
+    for share in share::list(store).iter().filter(|share| share.status == Standing::Expired && share.gist.is_some()) {
+        let message = format!("it expired {}; run `brain knit revoke {}`", store.clock.ago(share.expires), share.id);
+        sheet.add(Finding::of_file(Topic::Shares, format!("share of {}", share.project), message));
     }
 }
 
@@ -87,6 +81,10 @@ fn git(store: &Store, sheet: &mut Sheet) {
             (_, false) => sheet.skip(Topic::Git, history.explanation()),
             _ => sheet.add(Finding::of_file(Topic::Git, store.paths.tilde(dir), history.explanation())),
         };
+    }
+    for lock in store.git_locks() {
+        let message = "a commit is under way, or was interrupted; `brain save` removes this lock if its owner is gone";
+        sheet.add(Finding::of_file(Topic::Git, store.paths.tilde(&lock), message));
     }
     let unsaved = match store.unsaved_files() {
         Ok(unsaved) => unsaved,
@@ -110,28 +108,6 @@ fn git(store: &Store, sheet: &mut Sheet) {
         }
         Some(_) => sheet.remark(Topic::Unsaved, format!("{files} changed in the last day; `brain save` commits them")),
         None => {}
-    }
-}
-
-fn private_state(store: &Store, sheet: &mut Sheet) {
-    for dir in [&store.paths.state, &store.paths.cache] {
-        let places = [dir.clone()].into_iter().chain(files::names_in(dir).into_iter().map(|name| dir.join(name)));
-        let open = places
-            .filter_map(|place| Some((place.metadata().ok()?.mode() & 0o777, place)))
-            .find(|(mode, _)| mode & 0o077 != 0);
-        if let Some((mode, place)) = open {
-            let message =
-                format!("its mode is {mode:o}, so it is open to others; run `chmod -R go= {}`", store.paths.tilde(dir));
-            sheet.add(Finding::of_file(Topic::State, store.paths.tilde(&place), message));
-        }
-    }
-    let inbox = store.paths.state.join(state::INBOX);
-    for name in files::names_in(&inbox) {
-        if let Some(Err(error)) = name.strip_suffix(".json").map(|id| Proposal::load(store, id)) {
-            sheet.add(
-                Finding::of_file(Topic::State, store.paths.tilde(&inbox.join(name)), error.to_string()).failing(true),
-            );
-        }
     }
 }
 

@@ -12,10 +12,8 @@ use crate::{
     paths::{Paths, real},
     process,
     store::Store,
-    wiring::{
-        self, briefs, owned,
-        settings::{self, Plan},
-    },
+    wiring,
+    wiring::{briefs, owned, settings, settings::Plan},
 };
 
 /// What only the command line can generate.
@@ -127,7 +125,8 @@ fn mcp(store: &Store, is_wanted: bool) -> Result<bool> {
     let (paths, words) = (&store.paths, wiring::words(store, "mcp"));
     let file =
         if paths.claude == paths.home.join(".claude") { &paths.home } else { &paths.claude }.join(".claude.json");
-    let servers = files::read_json::<serde_json::Value>(&file).ok().flatten().unwrap_or_default();
+    let servers = files::read_text(&file).ok().flatten().unwrap_or_default();
+    let servers: serde_json::Value = serde_json::from_str(&servers).unwrap_or_default();
     let args: Vec<_> =
         match (servers["mcpServers"]["brain"]["command"].as_str().map(|command| command == words[0]), is_wanted) {
             (Some(true), true) | (None | Some(false), false) => return Ok(false),

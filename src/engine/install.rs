@@ -10,8 +10,8 @@ use semver::Version;
 use serde::Serialize;
 
 use super::{
-    Extra, Layout, Receipt,
-    extras::{self, Manuals, Settled},
+    Extra, Layout, Receipt, extras,
+    extras::{Manuals, Settled},
     migrate,
     release::git,
     selftest, update,

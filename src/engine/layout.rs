@@ -13,6 +13,7 @@ use crate::{
     files,
     hash::Hash,
     paths::{Paths, real},
+    state::Kind,
 };
 
 #[derive(Debug, Clone)]
@@ -33,7 +34,7 @@ impl Layout {
         Self {
             versions: paths.data.join("versions"),
             engine: paths.data.join("engine"),
-            records: paths.state.join("engine"),
+            records: Kind::InstallReceipt.folder(paths),
         }
     }
 

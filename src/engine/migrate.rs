@@ -2,10 +2,11 @@
 
 use crate::{
     error::Result,
-    files::{self, Durability},
+    files,
+    files::Durability,
     paths::Paths,
-    recall,
-    store::state::{self, Lock},
+    recall, state,
+    state::{Kind, Lock},
 };
 
 /// They get paths and no store, so none can reach a note. Add at the end, and never renumber.
@@ -17,9 +18,9 @@ const MIGRATIONS: &[fn(&Paths) -> Result<()>] = &[
 /// Returns the numbers of those that ran.
 pub fn run(paths: &Paths) -> Result<Vec<usize>> {
     state::check_format(paths)?;
-    let (_lock, mut applied) = (Lock::named(paths, "migrations.lock", state::PATIENCE)?, Vec::new());
+    let (_lock, mut applied) = (Lock::named(paths, "migrations.lock", state::LOCK_TIMEOUT)?, Vec::new());
     for (migration, number) in MIGRATIONS.iter().zip(1..) {
-        let marker = paths.state.join(format!("migrations/{number}"));
+        let marker = Kind::Migration.path(paths, &number.to_string());
         if !marker.exists() {
             migration(paths)?;
             files::write_private(&marker, b"", Durability::Synced)?;

@@ -14,7 +14,7 @@ pub mod update;
 
 pub use self::{
     layout::Layout,
-    receipt::{Extra, Receipt},
+    receipt::{Extra, RECEIPT, Receipt},
 };
 use crate::{error::Result, store::Store, wiring::settings::Plan};
 

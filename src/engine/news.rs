@@ -5,20 +5,22 @@ use std::ffi::OsStr;
 use super::{
     Layout, Receipt,
     release::{Release, Sighting, Signature},
-    update::{Attempt, LOCK, Step},
+    update::{ATTEMPT, LOCK, Step},
 };
 use crate::{
     error::Result,
-    files::{self, Durability},
+    files,
+    files::Durability,
     paths::Paths,
     process,
-    store::{Store, state::Lock},
+    state::{Kind, Lock},
+    store::Store,
 };
 
 /// How an update ended that nobody saw end. It is told once.
 pub fn take_ending(paths: &Paths) -> Option<String> {
-    let attempt = files::read_json::<Attempt>(&Attempt::file(paths)).ok()?.filter(|_| !Lock::is_held(paths, LOCK))?;
-    std::fs::remove_file(Attempt::file(paths)).ok()?;
+    let attempt = ATTEMPT.file(paths).load().ok()?.filter(|_| !Lock::is_held(paths, LOCK))?;
+    ATTEMPT.file(paths).remove().ok()?;
     let (now, to, step) = (Layout::of(paths).version()?, attempt.to, attempt.step);
     attempt.ending.or(Some(match step {
         Step::Switch | Step::Replay if now.to_string() == to => format!("The update to {to} was interrupted after the switch. Finish it with `brain install --yes`, or go back with `brain update --rollback`."),
@@ -49,8 +51,8 @@ pub fn at_session_start(store: &Store) -> Result<Option<String>> {
     let Some(release) = release.filter(|release| !super::update::may_be_silent(&receipt, release)) else {
         return Ok(None);
     };
-    let (file, told) = (Layout::of(paths).records.join("told"), format!("{} {today}", release.version));
-    if files::read_text(&file)?.as_ref() == Some(&told) {
+    let (file, told) = (Kind::UpdateTold.path(paths, ""), format!("{} {today}", release.version));
+    if files::read_text(&file).ok().flatten().as_ref() == Some(&told) {
         return Ok(None);
     }
     files::write_private(&file, told.as_bytes(), Durability::Lazy)?;

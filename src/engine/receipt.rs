@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::Layout;
 use crate::{
     error::Result,
-    files,
     paths::Paths,
-    store::state::{self, Lock},
+    state,
+    state::{Kind, Lock, Stored},
 };
 
 /// What the installer offers.
@@ -68,23 +68,21 @@ pub struct Receipt {
     others: BTreeMap<String, serde_json::Value>,
 }
 
-fn file(paths: &Paths) -> PathBuf {
-    Layout::of(paths).records.join("receipt.json")
-}
+pub const RECEIPT: Stored<Receipt> = Stored::new(Kind::InstallReceipt);
 
 impl Receipt {
     /// `None` if the installer has not run.
     pub fn load(paths: &Paths) -> Result<Option<Self>> {
-        files::read_json(&file(paths))
+        RECEIPT.file(paths).load()
     }
 
     pub fn update(paths: &Paths, change: impl FnOnce(&mut Self)) -> Result<Self> {
-        let _lock = Lock::named(paths, "receipt.lock", state::PATIENCE)?;
+        let _lock = Lock::named(paths, "receipt.lock", state::LOCK_TIMEOUT)?;
         let before = Self::load(paths)?;
         let mut receipt = before.clone().unwrap_or_default();
         change(&mut receipt);
         if before.as_ref() != Some(&receipt) {
-            files::write_json(&file(paths), &receipt)?;
+            RECEIPT.file(paths).save(&receipt)?;
         }
         Ok(receipt)
     }
@@ -99,7 +97,7 @@ impl Receipt {
 
     /// Records a choice that was made after the install, if there was one.
     pub fn choose(paths: &Paths, extras: &[Extra], is_wanted: bool) -> Result<()> {
-        if !file(paths).exists() {
+        if !RECEIPT.file(paths).path().exists() {
             return Ok(());
         }
         Self::update(paths, |receipt| {

@@ -14,9 +14,11 @@ use super::{Layout, Receipt};
 use crate::{
     display::{clip, head, one_line},
     error::{Code, Error, IoContext, Result},
-    files::{self, Durability},
+    files,
+    files::Durability,
     paths::Paths,
     process,
+    state::{Kind, Stored},
     store::Store,
 };
 
@@ -60,21 +62,18 @@ pub struct Sighting {
     pub error: Option<String>,
 }
 
-impl Sighting {
-    fn file(paths: &Paths) -> PathBuf {
-        Layout::of(paths).records.join("sighting.json")
-    }
+const LAST_CHECK: Stored<Sighting> = Stored::new(Kind::UpdateCheck);
 
+impl Sighting {
     /// Without a release that is no newer than what is installed now.
     pub fn load(paths: &Paths) -> Option<Self> {
-        let (mut sighting, installed) =
-            (files::read_json::<Self>(&Self::file(paths)).ok()??, Layout::of(paths).version()?);
+        let (mut sighting, installed) = (LAST_CHECK.file(paths).peek()?, Layout::of(paths).version()?);
         sighting.release.take_if(|release| release.version <= installed);
         Some(sighting)
     }
 
     pub fn save(&self, paths: &Paths) -> Result<()> {
-        files::write_private(&Self::file(paths), &files::to_json(self)?, Durability::Lazy)
+        LAST_CHECK.file(paths).save_lazily(self)
     }
 }
 
@@ -107,7 +106,7 @@ pub fn git(repository: &Path, args: &[&str], deadline: Duration) -> Result<Strin
 }
 
 fn mirror(paths: &Paths) -> PathBuf {
-    Layout::of(paths).records.join("mirror.git")
+    Kind::UpdateMirror.path(paths, "")
 }
 
 /// Fetches the tags, and returns the newest release that is newer than the installed one.
@@ -160,7 +159,7 @@ fn verify(paths: &Paths, signers: &str, object: &str) -> Result<Signature> {
     process::find("ssh-keygen").ok_or_else(|| {
         Error::new(Code::NotInstalled, "`ssh-keygen`, which checks signatures, is not installed", "Install OpenSSH.")
     })?;
-    let file = Layout::of(paths).records.join("allowed_signers");
+    let file = Kind::UpdateSigners.path(paths, "");
     files::write_private(&file, signers.as_bytes(), Durability::Lazy)?;
     // The person's own keyrings and programs have no say: only the pinned keys do.
     let allowed = format!("gpg.ssh.allowedSignersFile={}", file.display());

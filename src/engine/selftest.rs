@@ -16,7 +16,7 @@ use crate::{
     error::{Code, Error, IoContext, Result},
     paths::Paths,
     process,
-    store::state::Lock,
+    state::Lock,
 };
 
 #[derive(Debug, Clone, Serialize)]

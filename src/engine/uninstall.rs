@@ -5,8 +5,8 @@ use std::{fs, path::PathBuf};
 use serde::Serialize;
 
 use super::{
-    Extra, Layout, Receipt,
-    extras::{self, Manuals, Settled, Standing},
+    Extra, Layout, Receipt, extras,
+    extras::{Manuals, Settled, Standing},
     update,
 };
 use crate::{

@@ -1,10 +1,6 @@
 //! Updates and rolls back. Until the link is switched, nothing that runs has changed.
 
-use std::{
-    path::{Path, PathBuf},
-    process::Command,
-    time::Duration,
-};
+use std::{path::Path, process::Command, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -20,7 +16,8 @@ use crate::{
     files,
     paths::Paths,
     process,
-    store::{Store, fault, state::Lock},
+    state::{Kind, Lock, Stored},
+    store::{Store, fault},
 };
 
 pub(super) const LOCK: &str = "update.lock";
@@ -55,18 +52,14 @@ pub enum Progress {
 
 /// An update that is under way or, if nobody holds the lock, one that the person has not heard the end of.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Attempt {
+pub struct Attempt {
     pub to: String,
     pub step: Step,
     /// How it ended, if it did.
     pub ending: Option<String>,
 }
 
-impl Attempt {
-    pub fn file(paths: &Paths) -> PathBuf {
-        Layout::of(paths).records.join("attempt.json")
-    }
-}
+pub const ATTEMPT: Stored<Attempt> = Stored::new(Kind::UpdateAttempt);
 
 #[derive(Debug, Serialize)]
 pub struct Switched {
@@ -164,11 +157,8 @@ impl Release {
             |()| format!("brain was updated from {from} to {to}. `brain update --rollback` goes back."),
         );
         match is_silent {
-            true => files::write_json(
-                &Attempt::file(paths),
-                &Attempt { to: to.clone(), step: Step::Replay, ending: Some(ending) },
-            )?,
-            false => drop(std::fs::remove_file(Attempt::file(paths))),
+            true => ATTEMPT.file(paths).save(&Attempt { to: to.clone(), step: Step::Replay, ending: Some(ending) })?,
+            false => ATTEMPT.file(paths).remove()?,
         }
         outcome.map(|()| Switched { from, to })
     }
@@ -176,7 +166,7 @@ impl Release {
     fn carry_out(&self, paths: &Paths, tell: &mut dyn FnMut(Progress)) -> Result<()> {
         let (layout, work) = (Layout::of(paths), paths.cache.join("update"));
         let begin = |step: Step, tell: &mut dyn FnMut(Progress)| {
-            files::write_json(&Attempt::file(paths), &Attempt { to: self.version.to_string(), step, ending: None })?;
+            ATTEMPT.file(paths).save(&Attempt { to: self.version.to_string(), step, ending: None })?;
             tell(Progress::Step(step));
             fault::step().during("go on with", step.label().as_ref())
         };

@@ -11,6 +11,8 @@ use crate::{
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Class {
+    /// The gate failed on this file, so nothing is known of it.
+    Unchecked,
     Deleted,
     Vanished,
     Negation,

@@ -29,6 +29,7 @@ use crate::{
     hash::Hash,
     meaning::{Index, Term},
     note::Source,
+    panics,
 };
 
 pub const LIMITS: &str = "A pass means that no tracked loss was found. It does not prove that the meaning is the same.";
@@ -48,6 +49,21 @@ pub struct Verdict {
 
 /// Checks files that change together, so that text which moves between them is no loss.
 pub fn check(files: &[Rewrite]) -> Vec<Verdict> {
+    match (panics::contain(|| check_together(files)), files) {
+        (Ok(verdicts), _) => verdicts,
+        // A check that could not run must not read as a pass.
+        (Err(error), [file]) => {
+            let finding = Finding::new(Class::Unchecked, "not checked", &error.message, 1, "");
+            vec![Verdict { findings: named(&file.name, vec![finding]), warnings: Vec::new() }]
+        }
+        (Err(_), _) => {
+            let (first, second) = files.split_at(files.len() / 2);
+            [check(first), check(second)].concat()
+        }
+    }
+}
+
+fn check_together(files: &[Rewrite]) -> Vec<Verdict> {
     let text = |source| Option::map_or(source, "", Source::text);
     if files.iter().all(|file| file.before.is_none()) {
         return vec![Verdict::default(); files.len()];
@@ -91,6 +107,7 @@ fn follow_moves(residues: &mut [Residue]) {
 
 fn judge(file: &Rewrite, mut residue: Residue) -> Verdict {
     let Some(before) = file.before else { return Verdict::default() };
+    panics::on_request(before.text());
     let (mut findings, mut warnings) = (std::mem::take(&mut residue.findings), Vec::new());
     if file.after.is_none() {
         residue.lost.retain(|piece| piece.is_statement);

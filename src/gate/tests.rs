@@ -2,11 +2,12 @@ use proptest::prelude::*;
 use serde_json::Value;
 
 use super::*;
-use crate::note::tests::{awkward_text, seeded};
+use crate::note::tests::{awkward_text, seeded, unspaced_text};
 
 fn findings(before: &str, after: &str) -> Vec<Finding> {
     let [before, after] = [before, after].map(|text| Source::new(text.into()));
-    check(&[Rewrite { name: "a".into(), before: Some(&before), after: Some(&after) }]).remove(0).findings
+    // Not `check`, which would turn a panic into a finding.
+    check_together(&[Rewrite { name: "a".into(), before: Some(&before), after: Some(&after) }]).remove(0).findings
 }
 
 /// The cases that the gate gets wrong.
@@ -50,6 +51,25 @@ proptest! {
         let (before, after) = (format!("{a}{c}"), format!("{c}{b}"));
         prop_assert_eq!(ids(&before, &after), ids(&before, &after));
     }
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn long_unspaced_and_mixed_text_is_judged_without_a_panic(a in unspaced_text(), b in unspaced_text(), c in unspaced_text()) {
+        prop_assert!(findings(&a, &a).is_empty());
+        findings(&format!("- {a}"), &format!("- {b}{a}{c}"));
+        findings(&format!("- {b}{a}{c}"), &format!("- {a}{b}"));
+    }
+}
+
+#[test]
+fn a_sentence_that_is_cut_inside_a_pair_of_characters_is_judged() {
+    let filler = "我们每天早上检查服务器日志然后备份数据库再通知团队成员";
+    let long = format!("- {filler}{filler}我们不要删除缓存{}", filler.chars().take(20).collect::<String>());
+    assert!(findings("- 不要删除缓存", &long).iter().all(|finding| finding.class != Class::Negation));
+    assert!(!findings(&long, "- 不要删除缓存").is_empty());
 }
 
 #[test]

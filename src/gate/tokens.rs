@@ -2,10 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{
-    Class, Finding,
-    residue::{self, Piece},
-};
+use super::{Class, Finding, residue, residue::Piece};
 use crate::{
     meaning::{Claim, Kind, Reader, Term, Token, lexicon::PROOF},
     note::{Frontmatter, markdown::Lines},

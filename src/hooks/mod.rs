@@ -2,11 +2,9 @@
 
 mod status;
 
-use crate::secrets::Outgoing;
 use std::{
     ffi::OsString,
     io::{BufReader, IsTerminal, Read, Write},
-    panic,
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
@@ -21,11 +19,15 @@ use crate::{
     error::{Code, Error, Result},
     model::OWN_CALL,
     net::variable,
-    observer::{self, hook::Delivery},
+    observer,
+    observer::hook::Delivery,
+    panics,
     paths::real,
     process,
+    secrets::Outgoing,
     session::{archive, briefing, frame::Frame, pointers, tools::Call},
-    store::{Setup, Store, history::Actor, state},
+    state,
+    store::{Setup, Store, history::Actor},
     tend::worker,
     wiring::{Hook, PROBE, TIMEOUT},
 };
@@ -77,12 +79,15 @@ impl Invocation {
         let log = move |error: Option<String>| {
             Firing { at: clock.now(), milliseconds: start.elapsed().as_millis() as u64, error }.record(&paths, name)
         };
-        let (on_panic, on_timeout) = (log.clone(), log.clone());
-        panic::set_hook(Box::new(move |info| {
-            on_panic(Some(format!("a fault in brain: {info}")));
-            std::process::exit(0)
-        }));
+        let on_timeout = log.clone();
         process::exit_after(Duration::from_secs(TIMEOUT - 1), move || on_timeout(Some("it ran out of time".into())));
+        if let Err(error) = panics::contain(|| self.perform(setup, &log)) {
+            log(Some(error.message));
+        }
+    }
+
+    /// `log` is told how a hook ended.
+    fn perform(&self, setup: Setup, log: &dyn Fn(Option<String>)) {
         let say = |text: String| drop(writeln!(std::io::stdout(), "{text}"));
         match self.hook {
             _ if self.is_status_line => {

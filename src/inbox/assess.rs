@@ -9,7 +9,8 @@ use super::{
 use crate::{
     display::count,
     error::{Code, Error, Result},
-    gate::{self, Finding, Rewrite},
+    gate,
+    gate::{Finding, Rewrite},
     note::{NoteId, Source, estimate_tokens},
     recall::{Displaced, foresee},
     store::Store,

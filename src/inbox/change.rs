@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    diff::{self, Hunk},
+    diff,
+    diff::Hunk,
     error::Result,
     hash::Hash,
     note::{Edit, NoteId, Source},

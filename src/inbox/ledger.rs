@@ -9,9 +9,10 @@ use super::{
     question::{Choice, Question, QuestionKind},
 };
 use crate::{
-    error::Result,
+    error::{Code, Error, Result},
     files,
     note::{NoteId, facts::Placed},
+    state::{Kind, Stored},
     store::Store,
 };
 
@@ -48,7 +49,10 @@ pub struct Account {
 
 impl Ledger {
     pub fn load(store: &Store, record: &str) -> Result<Self> {
-        Ok(files::read_json(&store.paths.state.join(record))?.unwrap_or_default())
+        let (kind, key) = Kind::of(record).ok_or_else(|| {
+            Error::new(Code::TooNew, format!("this version has no ledger `{record}`"), "Install a newer brain.")
+        })?;
+        Ok(Stored::new(kind).named(&store.paths, key).load()?.unwrap_or_default())
     }
 
     fn enter(&mut self, question: &Question, choice: &Choice, sequence: u64) {

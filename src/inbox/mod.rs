@@ -13,7 +13,7 @@ pub use self::{
     assess::{Assessed, Assessment, FileFinding, Shown, Summary},
     change::{Change, ChangeReport, text_of},
     ledger::{Account, Ledger},
-    proposal::{Proposal, ProposalKind},
+    proposal::{PROPOSALS, Proposal, ProposalKind},
     question::{Choice, Question, QuestionKind, QuestionReport},
     settle::{Answer, accept, answer, open, refresh, reject},
     submit::{Refused, Submitted, propose, submit, supersede},

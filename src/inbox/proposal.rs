@@ -8,10 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::{Account, Change, Question, QuestionReport, weave::weave};
 use crate::{
     error::{Code, Error, Result},
-    files,
     note::NoteId,
-    store::{Store, state},
+    state,
+    state::{Kind, Stored},
+    store::Store,
 };
+
+pub const PROPOSALS: Stored<Proposal> = Stored::new(Kind::Proposal);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -116,7 +119,7 @@ impl Proposal {
 
     /// Its path in the state folder.
     pub fn record(id: &str) -> String {
-        format!("{}/{id}.json", state::INBOX)
+        Kind::Proposal.name(id)
     }
 
     pub fn notes(&self) -> Vec<NoteId> {
@@ -125,19 +128,19 @@ impl Proposal {
 
     pub fn load(store: &Store, id: &str) -> Result<Self> {
         let is_id = id.chars().all(|c| c.is_ascii_alphanumeric()) && id.len() <= 64;
-        let found = if is_id { files::read_json(&store.paths.state.join(Self::record(id)))? } else { None };
+        let found = if is_id { PROPOSALS.named(&store.paths, id).load_whole()? } else { None };
         found.ok_or_else(|| Error::new(Code::NotFound, format!("no proposal `{id}` is waiting"), "See `brain inbox`."))
     }
 
     pub(super) fn save(&self, store: &Store, _lock: &state::Lock) -> Result<()> {
-        files::write_json(&store.paths.state.join(Self::record(&self.id)), self)
+        PROPOSALS.named(&store.paths, &self.id).save(self)
     }
 
     /// Every waiting proposal, oldest first. One that cannot be read is a notice, and hides no other.
     pub fn all(store: &Store) -> Vec<Self> {
-        let names = files::names_in(&store.paths.state.join(state::INBOX));
+        let ids = Kind::Proposal.keys(&store.paths);
         let load = |id| Self::load(store, id).inspect_err(|error| store.notify(error.to_string())).ok();
-        let mut all: Vec<_> = names.iter().filter_map(|name| name.strip_suffix(".json")).filter_map(load).collect();
+        let mut all: Vec<_> = ids.iter().map(String::as_str).filter_map(load).collect();
         all.sort_by(|a, b| (a.created, a.kind, &a.id).cmp(&(b.created, b.kind, &b.id)));
         all
     }

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Proposal, ProposalKind};
+use super::{Change, PROPOSALS, Proposal, ProposalKind};
 use crate::{
     display::{clip, one_line},
-    error::{Code, Error, IoContext, Result},
+    error::{Code, Error, Result},
     files,
     gate::admission::{Admission, admit},
     hash::Hash,
@@ -148,8 +148,7 @@ pub fn supersede(store: &Store, mut draft: Proposal) -> Result<Submitted> {
     }
     let (submitted, _lock) = (submit(store, draft)?, store.lock()?);
     for old in earlier.iter().filter(|old| Some(&old.id) != submitted.proposal.as_ref()) {
-        let file = store.paths.state.join(Proposal::record(&old.id));
-        files::optional(std::fs::remove_file(&file)).during("delete", &file)?;
+        PROPOSALS.named(&store.paths, &old.id).remove()?;
     }
     Ok(submitted)
 }

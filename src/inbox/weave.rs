@@ -4,6 +4,7 @@ use std::{cell::OnceCell, collections::HashMap, ops::Range};
 
 use super::question::{Choice, Question, QuestionKind};
 use crate::{
+    display::one_line,
     error::Result,
     hash::Hash,
     meaning::{Reader, Statement, headings_contrast},
@@ -41,6 +42,12 @@ impl<'a> Finder<'a> {
             .filter(|(_, fact)| !headings_contrast(&fact.headings, &titles))
             .max_by(|a, b| a.0.total_cmp(&b.0))?;
         Some(self.outline.place(best.1))
+    }
+
+    pub fn find_heading(&self, placed: &Placed) -> Option<&Heading> {
+        let mut same =
+            self.outline.headings.iter().filter(|heading| self.outline.place_heading(heading).key == placed.key);
+        same.clone().find(|heading| self.outline.place_heading(heading) == *placed).or(same.next())
     }
 
     /// Under its own heading or, if that was reworded, under one that does not contrast with it.
@@ -93,7 +100,23 @@ struct Loom<'a> {
 }
 
 impl Loom<'_> {
+    /// Renames a heading. "Both" gives it both titles.
+    fn answer_about_heading(&mut self, question: &Question) {
+        let Some(heading) = question.mine.as_ref().and_then(|mine| self.finder.find_heading(mine)) else { return };
+        let title_of = |text: &str| one_line(text.trim_start_matches('#'));
+        let title = match &question.answer {
+            Some(Choice::Theirs) => title_of(&question.theirs.text),
+            Some(Choice::Both) => format!("{} / {}", heading.title, title_of(&question.theirs.text)),
+            Some(Choice::Edited(text)) => title_of(text),
+            Some(Choice::Mine) | None => return,
+        };
+        self.edits.push(Edit::new(heading.span.clone(), format!("{} {title}\n", "#".repeat(heading.level))));
+    }
+
     fn answer(&mut self, question: &Question) {
+        if question.theirs.kind == FactKind::Heading {
+            return self.answer_about_heading(question);
+        }
         let (mine, theirs) = (question.mine.as_ref().and_then(|mine| self.finder.find(mine)), &question.theirs);
         let replacement = match &question.answer {
             Some(Choice::Edited(text)) => text.trim_end(),

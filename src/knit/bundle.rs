@@ -1,6 +1,5 @@
 //! The bundle, its sealed form, and the code that opens it.
 
-use crate::secrets::Outgoing;
 use std::fmt;
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
@@ -18,6 +17,7 @@ use super::{
 use crate::{
     error::{Code, Error, Result},
     files,
+    secrets::Outgoing,
 };
 
 const MAGIC: &str = "brain-knit";

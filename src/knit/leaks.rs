@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::{
     error::Result,
+    files::MAX_NOTE,
     note::{NoteId, Source, markdown::Lines},
     secrets::{Inspection, Secret},
     store::{Commits, Root, Store, corpus},
@@ -35,7 +36,9 @@ impl Leak {
 
 /// Scans one version of a file, and its name.
 fn inspect(inspection: &mut Inspection<Leak>, note: &NoteId, bytes: Vec<u8>, commit: Option<&str>) {
-    let source = Source::new(bytes);
+    // Only a note can be in an old encoding, and decoding a large attachment as one would take long.
+    let is_large = bytes.len() as u64 > MAX_NOTE;
+    let source = Source::new(if is_large { String::from_utf8_lossy(&bytes).into_owned().into() } else { bytes });
     let lines = std::cell::LazyCell::new(|| Lines::new(source.text()));
     inspection.file(&note.path, source.text(), |path, secret: Option<&Secret>| Leak {
         note: NoteId::new(&note.root, path),

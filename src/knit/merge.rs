@@ -1,14 +1,15 @@
 //! Merges one note that two of my machines both changed. Unlike a pull, it carries deletions over.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{
-    marks,
+    headings, marks,
     reconcile::{Outcome, facts_of, reconcile},
     records::Filed,
 };
 use crate::{
     error::Result,
+    hash::Hash,
     inbox::{Choice, Question, QuestionKind, weave},
     note::{
         Edit, Note, NoteId, Source,
@@ -18,6 +19,8 @@ use crate::{
 
 /// The note with all that is not in dispute, and a question for each fact that is.
 pub fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Result<(Vec<u8>, Vec<Question>)> {
+    let ([base, theirs], mut questions) = headings::reconcile(note, base, ours, theirs)?;
+    let (base, theirs) = (&base, &theirs);
     // Lines first, which also carries frontmatter and headings. Ours stand where both changed the same ones.
     let (merged, overlaps) = ours.merge_over(base, theirs)?;
     let merged = without_new_twins(Source::new(merged), [ours, theirs])?;
@@ -25,19 +28,16 @@ pub fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Re
     let ask = |kind, mine: Option<&Filed>, theirs: &Filed| {
         Question::new(kind, note.clone(), mine.map(|mine| mine.fact.clone()), theirs.fact.clone())
     };
-    let has = |facts: &[Filed], filed: &Filed| {
-        facts
-            .iter()
-            .any(|other| other.fact.key == filed.fact.key && other.fact.headings.last() == filed.fact.headings.last())
-    };
+    let [in_base, in_theirs, in_now] =
+        [&base, &theirs, &now].map(|facts| facts.iter().map(identity).collect::<HashSet<_>>());
+    let has = |facts: &HashSet<_>, filed: &Filed| facts.contains(&identity(filed));
 
-    let mut questions = Vec::new();
     // Both sides may have added the same subject on different lines, and then both versions stand.
     for (filed, outcome) in theirs.iter().zip(reconcile(&ours, &base, &theirs).outcomes) {
         if let Outcome::Conflict { mine: Some(at), base: None } = outcome
-            && !has(&base, &ours[at])
-            && has(&now, filed)
-            && has(&now, &ours[at])
+            && !has(&in_base, &ours[at])
+            && has(&in_now, filed)
+            && has(&in_now, &ours[at])
         {
             questions.push(ask(QuestionKind::Duplicate, Some(&ours[at]), filed));
         }
@@ -61,13 +61,13 @@ pub fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Re
     }
     // What they deleted goes, unless I changed it meanwhile.
     let deleted: Vec<_> = reconciled.dropped.into_iter().map(|at| base[at].clone()).collect();
-    let mine_only: Vec<_> = now.into_iter().filter(|filed| !has(&theirs, filed)).collect();
+    let mine_only: Vec<_> = now.into_iter().filter(|filed| !has(&in_theirs, filed)).collect();
     for (filed, outcome) in deleted.iter().zip(reconcile(&mine_only, &[], &deleted).outcomes) {
         questions.extend(match outcome {
             Outcome::Same => {
                 Some(Question { answer: Some(Choice::Theirs), ..ask(QuestionKind::Deletion, Some(filed), filed) })
             }
-            Outcome::Conflict { mine: Some(at), .. } if !has(&base, &mine_only[at]) => Some(Question {
+            Outcome::Conflict { mine: Some(at), .. } if !has(&in_base, &mine_only[at]) => Some(Question {
                 base: Some(filed.fact.clone()),
                 ..ask(QuestionKind::Deletion, Some(&mine_only[at]), filed)
             }),
@@ -77,6 +77,11 @@ pub fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Re
     let (settled, open): (Vec<_>, Vec<_>) = questions.into_iter().partition(|question| question.answer.is_some());
     let woven = weave(Some(&merged), &Vec::from_iter(&settled))?;
     Ok((woven.unwrap_or(merged).bytes().to_vec(), open))
+}
+
+/// A fact is the same if it has the same words under the same nearest heading.
+fn identity(filed: &Filed) -> (Hash, Option<(usize, String)>) {
+    (filed.fact.key, filed.fact.headings.last().cloned())
 }
 
 /// Both sides may have added one fact at two places in a section.

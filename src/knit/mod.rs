@@ -3,6 +3,7 @@
 mod bundle;
 mod denylist;
 mod gist;
+mod headings;
 pub mod leaks;
 pub mod marks;
 mod merge;
@@ -10,7 +11,7 @@ mod project;
 pub mod provenance;
 pub mod pull;
 mod reconcile;
-mod records;
+pub mod records;
 mod screen;
 mod select;
 pub mod share;

@@ -4,12 +4,11 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::records::{self, Peer};
+use super::{records, records::Peer};
 use crate::{
-    error::Result,
+    error::{Code, Result},
     files,
     hash::Hash,
-    inbox::Ledger,
     meaning::{Reader, Rivals, Statement, headings_contrast},
     note::{
         NoteId,
@@ -51,14 +50,21 @@ fn salted(salt: &str, key: Hash) -> String {
 }
 
 impl Provenance {
+    /// An error if any of it cannot be read, since a fact of unknown origin would pass for my own.
     pub fn load(store: &Store) -> Result<Self> {
+        if let Some(damage) = records::missing_ledgers(store).first() {
+            return Err(damage.error(&store.paths));
+        }
         let mut all = Self::default();
-        for peer in Peer::all(store)? {
-            for settled in Ledger::load(store, &peer.ledger())?.facts.into_values() {
+        let peers = Peer::all(store)?;
+        for ledger in records::LEDGERS.all(&store.paths) {
+            let peer = peers.iter().find(|peer| peer.ledger() == ledger.name);
+            let name = peer.map_or("a teammate", |peer| &peer.name);
+            for settled in ledger.load()?.unwrap_or_default().facts.into_values() {
                 let edited = settled.edited.as_deref().map(Outline::of);
                 let facts = edited.iter().flat_map(|outline| outline.facts.iter().map(|fact| outline.place(fact)));
                 for fact in facts.chain(settled.taken.then(|| settled.fact.clone())) {
-                    all.taken.insert(fact.key, (peer.name.clone(), fact.key != settled.fact.key));
+                    all.taken.insert(fact.key, (name.to_owned(), fact.key != settled.fact.key));
                     all.filed.push((settled.note.clone(), fact));
                 }
             }
@@ -120,17 +126,27 @@ impl Provenance {
     }
 }
 
-/// The facts of a note that came from a teammate.
-pub fn origins(store: &Store, note: &NoteId, text: &str) -> Result<Vec<Origin>> {
-    Ok(Provenance::load(store)?.of(note, &Outline::of(text)).into_iter().flatten().collect())
+/// The facts of a note that came from a teammate. If that cannot be told, it is a notice.
+pub fn origins(store: &Store, note: &NoteId, text: &str) -> Vec<Origin> {
+    let provenance = Provenance::load(store).inspect_err(|error| store.notify(error.to_string())).unwrap_or_default();
+    provenance.of(note, &Outline::of(text)).into_iter().flatten().collect()
 }
 
 fn own_salt(store: &Store) -> Result<Option<String>> {
     Ok(records::own_id(store)?.map(|id| Hash::of_parts(&["salt", &id]).short(16)))
 }
 
-/// Commits the trunk, with this machine's list of absorbed facts brought up to date first.
+/// Commits the trunk. With knit's records damaged, the list of absorbed facts stays as it is, and that is a notice.
 pub fn save(store: &Store) -> Result<Saved> {
+    match record_absorbed(store) {
+        Err(error) if error.code == Code::Damaged => store.notify(error.to_string()),
+        outcome => outcome?,
+    }
+    store.save()
+}
+
+/// Brings this machine's list of absorbed facts up to date. Nothing may be pushed without it.
+pub fn record_absorbed(store: &Store) -> Result<()> {
     if let Some(salt) = own_salt(store)?.filter(|_| store.git_history() == crate::store::GitHistory::On) {
         let provenance = Provenance::load(store)?;
         let in_trunk = provenance.filed.iter().filter(|(note, _)| note.root == store.trunk().id);
@@ -141,5 +157,5 @@ pub fn save(store: &Store) -> Result<Saved> {
             Write::new(list.clone(), store.read(&list)?.as_deref(), (!text.is_empty()).then(|| text.into_bytes()));
         store.commit(Transaction::new(OperationKind::Upkeep, "Record absorbed facts", vec![write]))?;
     }
-    store.save()
+    Ok(())
 }

@@ -9,17 +9,18 @@ use super::{
     gist::GitHub,
     project::Project,
     reconcile::{Outcome, facts_of, reconcile},
-    records::{self, Filed, Peer, Share},
+    records,
+    records::{Filed, Peer, Share},
     screen::without_home,
     select::preface,
 };
 use crate::{
     display::{clip, count, is_active, one_line},
     error::{Code, Error, Result},
-    gate,
+    gate, inbox,
     inbox::{
-        self, Account, Answer, Assessed, Choice, Ledger, Proposal, ProposalKind, Question, QuestionKind,
-        QuestionReport, Refused, Submitted,
+        Account, Answer, Assessed, Choice, Ledger, Proposal, ProposalKind, Question, QuestionKind, QuestionReport,
+        Refused, Submitted,
     },
     note::{
         Frontmatter, Note, NoteId,

@@ -11,17 +11,21 @@ use super::{
 };
 use crate::{
     error::Result,
-    files,
     hash::Hash,
+    inbox::Ledger,
     note::facts::Placed,
-    store::{Store, state::Lock},
+    state::{Damage, Kind, LOCK_TIMEOUT, Lock, Stored},
+    store::Store,
 };
 
-const IDENTITY: &str = "knit/identity.json";
+pub const IDENTITY: Stored<String> = Stored::new(Kind::KnitIdentity);
+pub const SHARES: Stored<Share> = Stored::new(Kind::KnitShare);
+pub const PEERS: Stored<Peer> = Stored::new(Kind::KnitPeer);
+pub const LEDGERS: Stored<Ledger> = Stored::new(Kind::KnitLedger);
 
 /// Held while knit's records are read and written back.
 pub fn lock(store: &Store) -> Result<Lock> {
-    Lock::named(&store.paths, "knit.lock", crate::store::state::PATIENCE)
+    Lock::named(&store.paths, "knit.lock", LOCK_TIMEOUT)
 }
 
 pub fn random_id(digits: usize) -> Result<String> {
@@ -30,18 +34,17 @@ pub fn random_id(digits: usize) -> Result<String> {
 
 /// This installation's id, if it has ever needed one.
 pub fn own_id(store: &Store) -> Result<Option<String>> {
-    files::read_json(&store.paths.state.join(IDENTITY))
+    IDENTITY.file(&store.paths).load()
 }
 
 pub fn sender(store: &Store, _lock: &Lock) -> Result<Sender> {
     let id = own_id(store)?.map_or_else(|| random_id(32), Ok)?;
-    files::write_json(&store.paths.state.join(IDENTITY), &id)?;
+    IDENTITY.file(&store.paths).save(&id)?;
     Ok(Sender { id, name: store.git_name().unwrap_or("someone".into()) })
 }
 
-fn all<T: DeserializeOwned>(store: &Store, folder: &str) -> Result<Vec<T>> {
-    let dir = store.paths.state.join("knit").join(folder);
-    files::names_in(&dir).into_iter().filter_map(|name| files::read_json(&dir.join(name)).transpose()).collect()
+fn all<T: Serialize + DeserializeOwned>(store: &Store, stored: &Stored<T>) -> Result<Vec<T>> {
+    stored.all(&store.paths).iter().filter_map(|file| file.load().transpose()).collect()
 }
 
 /// One of my shares. Its key is not kept.
@@ -62,13 +65,13 @@ pub struct Share {
 impl Share {
     /// Oldest first.
     pub fn all(store: &Store) -> Result<Vec<Self>> {
-        let mut shares: Vec<Self> = all(store, "shares")?;
+        let mut shares: Vec<Self> = all(store, &SHARES)?;
         shares.sort_by_key(|share| share.sequence);
         Ok(shares)
     }
 
     pub fn save(&self, store: &Store) -> Result<()> {
-        files::write_json(&store.paths.state.join(format!("knit/shares/{}.json", self.id)), self)
+        SHARES.named(&store.paths, &self.id).save(self)
     }
 }
 
@@ -100,19 +103,31 @@ pub struct Peer {
 impl Peer {
     pub fn load(store: &Store, sender: &str, their_project: &str, project: &str) -> Result<Self> {
         let id = Hash::of_parts(&[sender, their_project, project, &store.trunk().id]).short(24);
-        let known = files::read_json(&store.paths.state.join(format!("knit/peers/{id}.json")))?;
+        let known = PEERS.named(&store.paths, &id).load()?;
         Ok(known.unwrap_or(Self { id, project: project.to_owned(), ..Self::default() }))
     }
 
     pub fn all(store: &Store) -> Result<Vec<Self>> {
-        all(store, "peers")
+        all(store, &PEERS)
     }
 
     pub fn save(&self, store: &Store) -> Result<()> {
-        files::write_json(&store.paths.state.join(format!("knit/peers/{}.json", self.id)), self)
+        PEERS.named(&store.paths, &self.id).save(self)
     }
 
     pub fn ledger(&self) -> String {
-        format!("knit/ledgers/{}.json", self.id)
+        Kind::KnitLedger.name(&self.id)
     }
+}
+
+/// The ledgers that history says were written, and that are gone with no spare to tell of it.
+pub fn missing_ledgers(store: &Store) -> Vec<Damage> {
+    let present = Kind::KnitLedger.keys(&store.paths);
+    let absent = Kind::KnitPeer.keys(&store.paths).into_iter().filter(|id| !present.contains(id));
+    let damage = |id: String| {
+        let name = Kind::KnitLedger.name(&id);
+        let last = store.history.last_recorded(&name)?;
+        Some(Damage::new(&store.paths, Kind::KnitLedger, name, "it is missing".into(), store.objects.get(last).ok()))
+    };
+    absent.filter_map(damage).collect()
 }

@@ -1,24 +1,27 @@
 //! `knit share`, `knit list` and `knit revoke`.
 
-use crate::secrets::Masker;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{
-    bundle::{self, Bundle, ShareCode},
+    bundle,
+    bundle::{Bundle, ShareCode},
     gist::GitHub,
     project::Project,
-    records::{self, Peer, Share},
+    records,
+    records::{Peer, Share},
     select::{Shared, Stripped, select},
 };
 use crate::{
     display::count,
     error::{Code, Error, Result},
-    files::{self, Durability},
+    files,
+    files::Durability,
     inbox::Proposal,
     note::{NoteId, facts::Outline, slug},
+    secrets::Masker,
     store::Store,
 };
 
@@ -216,7 +219,7 @@ impl Listed {
 }
 
 /// The shares that left, newest first.
-pub fn list(store: &Store) -> Result<Vec<Listed>> {
+pub fn list(store: &Store) -> Vec<Listed> {
     let listed = |Share { id, project, created, expires, gist, file, revoked, files, .. }| {
         let status = if revoked {
             Standing::Revoked
@@ -227,12 +230,9 @@ pub fn list(store: &Store) -> Result<Vec<Listed>> {
         };
         Listed { id, project, created, expires, status, gist, file, notes: files.len() }
     };
-    Ok(Share::all(store)?
-        .into_iter()
-        .rev()
-        .filter(|share| share.gist.is_some() || share.file.is_some())
-        .map(listed)
-        .collect())
+    let mut shares: Vec<_> = records::SHARES.all(&store.paths).iter().filter_map(|file| file.peek()).collect();
+    shares.sort_by_key(|share| std::cmp::Reverse(share.sequence));
+    shares.into_iter().filter(|share| share.gist.is_some() || share.file.is_some()).map(listed).collect()
 }
 
 #[derive(Debug, Serialize)]

@@ -1,12 +1,12 @@
 //! `push` and `sync`: one person's trunk on several machines, through its git remote.
 
-use crate::secrets::Outgoing;
 use std::collections::BTreeSet;
 
 use serde::Serialize;
 
 use super::{
-    leaks::{self, Leak},
+    leaks,
+    leaks::Leak,
     merge::{keep_private, merge},
     provenance,
 };
@@ -16,7 +16,8 @@ use crate::{
     files,
     hash::Hash,
     inbox::{Change, Proposal, ProposalKind},
-    note::{Source, is_markdown},
+    note::{NoteId, Source, is_markdown},
+    secrets::Outgoing,
     store::{
         Commits, Remote, Store, Transaction, Write,
         history::{OperationId, OperationKind},
@@ -60,6 +61,11 @@ impl Departure {
         let remote = store.remote()?;
         // Until they are settled my side stands in for them, and the other machine would take that as my choice.
         require_settled(store)?;
+        if store.undone_sync().load()?.is_some() {
+            let message = "a sync was undone, and pushing would take its changes from the other machine too";
+            let hint = "Run `brain sync`, and revert what you do not want with `brain changes revert`.";
+            return Err(Error::new(Code::Unsettled, message, hint));
+        }
         let blocked = |message: String, hint: &str, found: &[Leak]| {
             Error::new(Code::Blocked, message, hint)
                 .with_choices(found.iter().map(|leak| leak.describe(store)).collect())
@@ -73,7 +79,8 @@ impl Departure {
                 &named,
             ));
         }
-        provenance::save(store)?;
+        provenance::record_absorbed(store)?;
+        store.save()?;
         let head = store.head()?;
         let head = leaks::in_commits(store, Commits::Unpushed(&remote))?.release(head).map_err(|found| {
             let hint = "Take them out of the notes and out of those commits (git reset --soft, then `brain save`). Nothing was pushed.";
@@ -124,7 +131,10 @@ impl Arrival {
         let merged = if self.changed.is_empty() {
             "No note changed here.".into()
         } else {
-            format!("Merged {} from the remote.", count(self.changed.len(), "file"))
+            format!(
+                "Merged {} from the remote; `brain changes` shows the notes among them.",
+                count(self.changed.len(), "file")
+            )
         };
         let waits =
             self.proposal.iter().map(|id| format!("Conflicts wait as proposal {id}. Settle them, then sync again."));
@@ -138,7 +148,10 @@ pub fn receive(store: &Store) -> Result<Arrival> {
     let remote = store.remote()?;
     require_settled(store)?;
     store.fetch(&remote)?;
-    provenance::save(store)?;
+    provenance::record_absorbed(store)?;
+    store.save()?;
+    // What the sync changes is reviewed against this.
+    store.snapshot()?;
     let (lock, mut arrival) = (store.lock()?, Arrival::default());
     let Some(divergence) = store.divergence(&remote)? else { return Ok(arrival) };
     let (mut writes, mut merged, mut questions, mut bases) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -173,9 +186,10 @@ pub fn receive(store: &Store) -> Result<Arrival> {
                     format!("Merging {path} would have lost a personal mark, so the whole note is now `private: true`.")
                 }));
                 let bytes = guarded.unwrap_or(bytes);
-                bases.extend(
-                    (!asked.is_empty()).then(|| Change::new(note.clone(), Some(bytes.clone()), Some(bytes.clone()))),
-                );
+                if !asked.is_empty() {
+                    let on_disk = write(store, note.clone(), file.ours.as_deref(), Some(&bytes))?.content;
+                    bases.push(Change::new(note.clone(), on_disk.clone(), on_disk));
+                }
                 questions.extend(asked);
                 Some(bytes)
             }
@@ -187,20 +201,35 @@ pub fn receive(store: &Store) -> Result<Arrival> {
             }
         };
         if content != file.ours {
-            writes.push(Write::new(note, file.ours.as_deref(), content.clone()));
+            writes.push(write(store, note, file.ours.as_deref(), content.as_deref())?);
             merged.push((path.clone(), content));
         }
     }
     let mut transaction = Transaction::new(OperationKind::Sync, format!("Sync with {}", remote.name), writes);
+    transaction.merge_base = divergence.base.map(|base| base.to_string());
+    transaction.records.push(store.undone_sync().record(None)?);
     if !questions.is_empty() {
         let id = Hash::of(files::to_json(&questions)?).short(6);
         let draft = Proposal::draft(store, ProposalKind::Sync, "Changes from another machine", bases);
         let proposal = Proposal { id: id.clone(), origin: "another machine".into(), questions, ..draft };
-        (transaction.records, transaction.about) =
-            (vec![(Proposal::record(&id), Some(files::to_json(&proposal)?))], proposal.notes());
+        transaction.records.push((Proposal::record(&id), Some(files::to_json(&proposal)?)));
+        transaction.about = proposal.notes();
         arrival.proposal = Some(id);
     }
     arrival.operation = store.commit_under(&lock, transaction)?;
-    store.record_merge(&divergence, &merged)?;
+    store.record_merge(&lock, &divergence, &merged)?;
     Ok(Arrival { changed: merged.into_iter().map(|(path, _)| path).collect(), ..arrival })
+}
+
+/// A write from a file's committed version to a new one. Git may hold other line endings than the file has, which stay.
+fn write(store: &Store, note: NoteId, committed: Option<&[u8]>, content: Option<&[u8]>) -> Result<Write> {
+    let without_returns = |source: &Source| source.text().replace("\r\n", "\n");
+    let on_disk = store.read(&note).ok().flatten().filter(|bytes| Some(&bytes[..]) != committed).map(Source::new);
+    let Some(on_disk) = on_disk.filter(|on_disk| {
+        committed.is_some_and(|committed| without_returns(on_disk) == without_returns(&Source::new(committed.into())))
+    }) else {
+        return Ok(Write::new(note, committed, content.map(Vec::from)));
+    };
+    let content = content.map(|content| on_disk.rewrite(Source::new(content.into()).text())).transpose()?;
+    Ok(Write::new(note, Some(on_disk.bytes()), content))
 }

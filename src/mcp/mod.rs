@@ -2,7 +2,8 @@
 
 mod tools;
 
-use crate::{note::NoteId, secrets::Outgoing};
+use std::collections::BTreeSet;
+
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -13,10 +14,11 @@ use rmcp::{
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::collections::BTreeSet;
 
 use crate::{
     error::{Code, Error, Result},
+    note::NoteId,
+    secrets::Outgoing,
     store::{Setup, Store, history::Actor},
 };
 

@@ -1,17 +1,14 @@
 //! The tools. Each sees only the notes in reach.
 
-use crate::note::Source;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
-    activity::{
-        pulse::Pulse,
-        usage::{self, Use},
-    },
+    activity::{pulse::Pulse, usage, usage::Use},
+    changes::Changes,
     error::{Code, Error, Result},
-    inbox,
-    note::NoteType,
+    inbox, next,
+    note::{NoteType, Source},
     notes::{
         read,
         remember::{Memory, remember},
@@ -19,7 +16,6 @@ use crate::{
     recall::{DEFAULT_BUDGET, Index, Query, Ranking, Search},
     secrets::Masked,
     store::{Catalog, Reach, Store},
-    today::{changes::Changes, next},
 };
 
 pub struct Spec {

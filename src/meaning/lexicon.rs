@@ -3,7 +3,11 @@
 //! Entries are separated by spaces, and `_` joins the words of a phrase. English is covered in depth; for some other
 //! languages, only negation is.
 
-use super::{Bound, Duty, Negation, Order, Role};
+use super::Bound;
+use super::Duty;
+use super::Negation;
+use super::Order;
+use super::Role;
 
 pub const ROLES: &[(Role, &str)] = &[
     (Role::Negation(Negation::Plain), "not no never none nobody nothing nowhere neither cannot cant dont doesnt didnt isnt arent \

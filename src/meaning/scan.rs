@@ -6,14 +6,12 @@ use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
-    Bound, Claim, Kind, Negation, Role, Term, Token,
-    lexicon::UNSPACED_NEGATIONS,
-    values::{self, Found},
+    Bound, Claim, Kind, Negation, Role, Term, Token, lexicon::UNSPACED_NEGATIONS, values, values::Found,
     vocabulary::VOCABULARY,
 };
 use crate::{
     display::one_line,
-    note::words::{self, Analyser},
+    note::{words, words::Analyser},
 };
 
 /// How far a closing mark is looked for.
@@ -87,7 +85,9 @@ impl Scanner {
             let length = self.read(&mut reading, 0..text.len() - start);
             let sentence = &text[start..start + length];
             if !reading.tokens.is_empty() {
-                claims.push(Claim::new(sentence, line, reading.tokens));
+                // In unspaced text each token is two characters and overlaps the next, so a cut may fall inside the last.
+                let end = reading.tokens.iter().map(|token| token.span.end).fold(length, usize::max);
+                claims.push(Claim::new(&text[start..start + end], line, reading.tokens));
             }
             (start, line) = (start + length, line + sentence.matches('\n').count());
         }

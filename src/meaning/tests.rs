@@ -1,5 +1,10 @@
+use proptest::prelude::*;
+
 use super::*;
-use crate::note::facts::Outline;
+use crate::note::{
+    facts::Outline,
+    tests::{seeded, unspaced_text},
+};
 
 /// The share of labelled pairs that the matcher gets right.
 fn accuracy(cases: &str) -> f64 {
@@ -25,4 +30,22 @@ fn the_matcher_tells_a_changed_fact_from_a_different_one() {
     let scores = sets.map(accuracy);
     println!("{scores:?}");
     assert!(scores.iter().all(|score| *score >= 0.9), "{scores:?}");
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn long_unspaced_and_mixed_text_is_matched_without_a_panic(a in unspaced_text(), b in unspaced_text()) {
+        let mut reader = Reader::default();
+        let text = format!("- {a}\n- {a}{b}\n- {b}");
+        let statements: Vec<_> = Outline::of(&text).facts.iter().map(|fact| Statement::of(&reader.read(fact))).collect();
+        let rivals = Rivals::new(statements.iter());
+        for statement in &statements {
+            prop_assert!(rivals.of(statement, 0).all(|(_, likeness)| likeness.is_finite()));
+        }
+        for claim in reader.sentences(&a, 1) {
+            prop_assert!(claim.tokens.iter().all(|token| claim.text.get(token.span.clone()).is_some()));
+        }
+    }
 }

@@ -5,21 +5,24 @@ use serde::{Deserialize, Serialize};
 use crate::{
     display::grouped,
     error::{Code, Error, Result},
-    files,
-    store::{Store, state},
+    state,
+    state::{Kind, Stored},
+    store::Store,
 };
 
+pub const SPENT: Stored<Spent> = Stored::new(Kind::Budget);
+
 #[derive(Default, Serialize, Deserialize)]
-struct Spent {
+pub struct Spent {
     day: String,
     tokens: usize,
 }
 
 fn update(store: &Store, change: impl FnOnce(usize) -> Result<usize>) -> Result<()> {
-    let _lock = state::Lock::named(&store.paths, "budget.lock", state::PATIENCE)?;
-    let (file, day) = (store.paths.state.join("budget.json"), store.clock.date(store.clock.now()));
-    let so_far = files::read_json::<Spent>(&file)?.filter(|spent| spent.day == day).unwrap_or_default().tokens;
-    files::write_json(&file, &Spent { tokens: change(so_far)?, day })
+    let _lock = state::Lock::named(&store.paths, "budget.lock", state::LOCK_TIMEOUT)?;
+    let (file, day) = (SPENT.file(&store.paths), store.clock.date(store.clock.now()));
+    let so_far = file.load()?.filter(|spent| spent.day == day).unwrap_or_default().tokens;
+    file.save(&Spent { tokens: change(so_far)?, day })
 }
 
 /// Books the most that a call can cost before it is made, so that a crash or a hang errs towards spending less.
@@ -40,6 +43,6 @@ pub fn settle(store: &Store, reserved: usize, used: usize) -> Result<()> {
 }
 
 pub fn spent_today(store: &Store) -> usize {
-    let spent = files::read_json::<Spent>(&store.paths.state.join("budget.json")).ok().flatten();
+    let spent = SPENT.file(&store.paths).peek();
     spent.filter(|spent| spent.day == store.clock.date(store.clock.now())).unwrap_or_default().tokens
 }

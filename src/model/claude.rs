@@ -1,6 +1,5 @@
 //! The person's own `claude -p`, with no tools, hooks, servers or saved session.
 
-use crate::secrets::Outgoing;
 use std::{process::Command, time::Duration};
 
 use serde_json::Value;
@@ -9,6 +8,7 @@ use super::{Completion, Request, failed};
 use crate::{
     error::{IoContext, Result},
     process,
+    secrets::Outgoing,
 };
 
 pub fn complete(model: &str, request: &Outgoing<Request>, deadline: Duration) -> Result<Completion> {

@@ -1,6 +1,5 @@
 //! The Anthropic Messages API and OpenAI-compatible servers.
 
-use crate::secrets::Outgoing;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -9,7 +8,9 @@ use super::{Completion, Request, failed};
 use crate::{
     config::{Model, Provider},
     error::{Code, Error, Result},
-    net::{self, Reply},
+    net,
+    net::Reply,
+    secrets::Outgoing,
 };
 
 const RETRIES: u32 = 2;

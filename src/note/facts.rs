@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
-    Frontmatter,
-    markdown::{self, Lines, whole_lines},
+    Frontmatter, markdown,
+    markdown::{Lines, whole_lines},
 };
 use crate::hash::Hash;
 
@@ -22,6 +22,8 @@ pub enum FactKind {
     Code,
     /// HTML, or a link definition.
     Other,
+    /// No fact of an outline, but a question can be about one.
+    Heading,
 }
 
 #[derive(Debug, Clone)]
@@ -142,6 +144,15 @@ impl<'a> Outline<'a> {
         headings.reverse();
         let [table_head, lead] = [fact.table_head, fact.lead].map(|text| text.map(|text| text.replace("\r\n", "\n")));
         Placed { kind: fact.kind, text: fact.text.replace("\r\n", "\n"), key: fact.key(), headings, table_head, lead }
+    }
+
+    /// A heading as a question names it.
+    pub fn place_heading(&self, heading: &Heading) -> Placed {
+        let above = std::iter::successors(heading.parent, |at| self.headings[*at].parent);
+        let mut headings: Vec<_> = above.map(|at| (self.headings[at].level, self.headings[at].title.clone())).collect();
+        headings.reverse();
+        let text = format!("{} {}", "#".repeat(heading.level), heading.title);
+        Placed { kind: FactKind::Heading, key: Hash::of(&text), text, headings, table_head: None, lead: None }
     }
 
     pub fn of(text: &'a str) -> Self {

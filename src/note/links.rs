@@ -10,7 +10,8 @@ use super::{
     Edit, Frontmatter, Relation,
     facts::strip_bullet,
     frontmatter::{Entry, Scalar},
-    markdown::{self, Lines},
+    markdown,
+    markdown::Lines,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

@@ -61,6 +61,40 @@ pub fn awkward_text() -> impl Strategy<Value = String> {
     prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..60).prop_map(|pieces| pieces.concat())
 }
 
+/// Long sentences with few spaces or none, in several scripts at once.
+pub fn unspaced_text() -> impl Strategy<Value = String> {
+    let pieces = [
+        "我们每天早上检查服务器日志",
+        "不要",
+        "删除缓存",
+        "毎朝ログを確認しない",
+        "ｶﾞｷﾞ",
+        "ห้ามลบแคช",
+        "캐시를삭제",
+        "𠮷",
+        "㍿",
+        "не удалять",
+        "İß",
+        "ﬁ",
+        "لا",
+        "👩‍💻",
+        "e\u{301}",
+        "never",
+        "8GB",
+        "v1.2",
+        "`",
+        "「",
+        "」",
+        "，",
+        "。",
+        " ",
+        "\n- ",
+    ];
+    let piece = (prop::sample::select(pieces.to_vec()), prop_oneof![4 => Just(1), 1 => 2..9_usize]);
+    prop::collection::vec(piece, 0..30)
+        .prop_map(|pieces| pieces.iter().map(|(piece, times)| piece.repeat(*times)).collect())
+}
+
 /// With `BRAIN_FUZZ=N`, the cases are new ones, and N times as many.
 pub fn seeded(cases: u32) -> ProptestConfig {
     let times = std::env::var("BRAIN_FUZZ").ok().map(|times| times.parse::<u32>().unwrap());

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::trunk::{self, embedded};
+use super::{trunk, trunk::embedded};
 use crate::{
     display::count,
     error::Result,
@@ -12,15 +12,18 @@ use crate::{
     hash::Hash,
     inbox::{Change, Proposal, ProposalKind, Question, QuestionKind},
     note::{NoteId, facts::Outline, folder},
+    state::{Kind, Stored},
     store::{
         Store, Transaction, Write,
         history::{OperationId, OperationKind},
     },
 };
 
+pub const MANIFEST: Stored<Manifest> = Stored::new(Kind::Demo);
+
 /// What the demo put there, so that removing it is safe even after the shipped demo has changed.
 #[derive(Debug, Default, Serialize, Deserialize)]
-struct Manifest {
+pub struct Manifest {
     /// Every version of each note that the demo itself can leave behind.
     notes: BTreeMap<String, Vec<Hash>>,
     proposals: Vec<String>,
@@ -46,9 +49,8 @@ impl Demo {
 }
 
 fn manifest(store: &Store) -> Result<(String, Manifest)> {
-    let record = format!("demo/{}.json", store.trunk().id);
-    let manifest = files::read_json(&store.paths.state.join(&record))?.unwrap_or_default();
-    Ok((record, manifest))
+    let file = MANIFEST.named(&store.paths, &store.trunk().id);
+    Ok((file.name.clone(), file.load()?.unwrap_or_default()))
 }
 
 pub fn install(store: &Store) -> Result<Demo> {

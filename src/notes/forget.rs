@@ -11,6 +11,7 @@ use crate::{
     inbox::Proposal,
     note::{Link, NoteId, Resolver, file_name, is_index, stem},
     recall,
+    state::{KeptCopy, Kind},
     store::{Catalog, Store},
 };
 
@@ -66,10 +67,14 @@ pub fn forget(store: &Store, note: &NoteId) -> Result<Forgotten> {
     let points_there = |link: &Link| purged.names.iter().any(|name| stem(&name.path) == stem(&link.target));
     let indexes = catalog.notes.iter().filter(|entry| is_index(&entry.id.path) && entry.links.iter().any(points_there));
     let has_its_name = |file: &PathBuf| purged.names.iter().any(|name| file.ends_with(file_name(&name.path)));
-    let copies = ["drafts", "kept"]
-        .into_iter()
-        .flat_map(|folder| files::grandchildren(&store.paths.state.join(folder)))
-        .filter(has_its_name);
+    let copies =
+        [Kind::Draft, Kind::Rescued].into_iter().flat_map(|kind| files::grandchildren(&kind.folder(&store.paths)));
+    let names_it = |file: &PathBuf| {
+        let text = files::read_text(file).ok().flatten().unwrap_or_default();
+        purged.names.iter().any(|name| text.contains(&name.path))
+    };
+    let damaged = KeptCopy::all(&store.paths).into_iter().map(|copy| copy.file).filter(names_it);
+    let copies = copies.filter(has_its_name).chain(damaged);
     Ok(Forgotten {
         note: note.clone(),
         versions: purged.versions,

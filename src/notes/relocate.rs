@@ -1,7 +1,8 @@
 //! Moves a note, keeping every link pointing where it did; or archives it.
 
-use serde::Serialize;
 use std::collections::BTreeMap;
+
+use serde::Serialize;
 
 use super::{Written, free_name, require_in_corpus};
 use crate::{

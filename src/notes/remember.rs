@@ -1,15 +1,16 @@
 //! `remember`: a new note in the trunk, and its pointer in the index.
 
+use serde::Serialize;
+
 use super::{Written, numbered, require_in_corpus, trunk};
-use crate::secrets::Masker;
 use crate::{
     display::{clip, one_line},
     error::{Code, Error, Result},
     gate::admission::{Admission, admit},
     note::{MAIN_INDEX, Note, NoteId, NoteType, facts::strip_bullet, frontmatter::quote, links, slug, stem},
+    secrets::Masker,
     store::{Store, Transaction, Write, history::OperationKind},
 };
-use serde::Serialize;
 
 #[derive(Debug, Default)]
 pub struct Memory {

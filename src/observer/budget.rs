@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{folder, seconds_between, task};
+use super::{seconds_between, task};
 use crate::{
     config::Observer as Settings,
     display::grouped,
     error::{Code, Error, Result},
-    files,
     paths::Paths,
-    store::state::Lock,
+    state::{Kind, Lock, Stored},
 };
 
+pub const BUDGET: Stored<Budget> = Stored::new(Kind::ObserverBudget);
 pub const HOUR: i64 = 3_600;
 /// How often a task's stopped turn may be continued.
 const MAX_CONTINUATIONS: usize = 3;
@@ -42,13 +42,13 @@ pub struct Budget {
 impl Budget {
     /// A damaged file is an error, and so silence.
     pub fn load(paths: &Paths) -> Result<Self> {
-        Ok(files::read_json(&folder(paths).join("budget.json"))?.unwrap_or_default())
+        Ok(BUDGET.file(paths).load()?.unwrap_or_default())
     }
 
     fn update<T>(paths: &Paths, _: &Lock, change: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let mut budget = Self::load(paths)?;
         let outcome = change(&mut budget)?;
-        files::write_json(&folder(paths).join("budget.json"), &budget).map(|()| outcome)
+        BUDGET.file(paths).save(&budget).map(|()| outcome)
     }
 
     pub fn of_task(&self, task: &str) -> usize {

@@ -4,7 +4,10 @@ use serde_json::Value;
 
 use super::{Status, Task, detector::Detectors, task};
 use crate::{
-    activity::workspace::{self, Grant, Workspace},
+    activity::{
+        workspace,
+        workspace::{Grant, Workspace},
+    },
     config::{Config, Key, Observer as Settings},
     error::{Code, Error, Result},
     store::Store,

@@ -1,23 +1,22 @@
 //! The observer's part in each hook: spool, start a worker if a pass is due, and deliver what waits.
 
-use crate::secrets::Masker;
 use std::{ffi::OsStr, path::Path};
 
 use jiff::Timestamp;
 
 use super::{
-    Advice, Audience, Status, Task,
-    advice::WORTH_CONTINUING,
-    budget, consent, folder, seconds_between, task,
-    touched::{self, Touch},
+    Advice, Audience, Status, Task, advice::WORTH_CONTINUING, budget, consent, folder, seconds_between, task, touched,
+    touched::Touch,
 };
 use crate::{
-    activity::workspace::{self, Workspace},
+    activity::{workspace, workspace::Workspace},
     config::Config,
     error::Result,
     process,
+    secrets::Masker,
     session::frame::{advisory, inert},
-    store::{Setup, state::Lock},
+    state::Lock,
+    store::Setup,
     transcript::{Event, Kind, keep},
     wiring::Hook,
 };

@@ -1,6 +1,5 @@
 //! What the model is shown of memory: the facts that bear on the new turns, and nothing marked as private.
 
-use crate::secrets::Masker;
 use std::collections::HashSet;
 
 use super::advice::telling_words;
@@ -10,6 +9,7 @@ use crate::{
     knit::marks::{is_private_note, marked},
     note::{Note, NoteId, facts::Outline, words::Analyser},
     recall::related,
+    secrets::Masker,
     store::Store,
     transcript::keep,
 };

@@ -22,15 +22,13 @@ use std::path::PathBuf;
 
 pub use self::{
     advice::{Advice, Audience, Status},
-    task::{Task, sweep},
+    budget::BUDGET,
+    task::{TASKS, Task, sweep},
 };
-use crate::paths::Paths;
-
-/// The ledgers' folder, within the state.
-pub const TASKS: &str = "observer/tasks";
+use crate::{paths::Paths, state::Kind};
 
 fn folder(paths: &Paths) -> PathBuf {
-    paths.state.join("observer")
+    Kind::ObserverBudget.folder(paths)
 }
 
 fn seconds_between(earlier: jiff::Timestamp, later: jiff::Timestamp) -> i64 {

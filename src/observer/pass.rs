@@ -1,6 +1,5 @@
 //! A pass: the detectors over what is new, with at most one call to the model. And the worker that runs passes.
 
-use crate::secrets::Outgoing;
 use std::{
     path::Path,
     time::{Duration, Instant},
@@ -14,16 +13,19 @@ use super::{
     advice::Finding,
     budget, consent,
     detector::{Detector, Detectors},
-    folder, request, rules, seconds_between,
-    task::{self, Pass, Trigger},
+    request, rules, seconds_between, task,
+    task::{Pass, Trigger},
 };
 use crate::{
-    activity::workspace::{self, Workspace},
+    activity::{workspace, workspace::Workspace},
     config::Observer as Settings,
     error::{Code, Error, IoContext, Result},
     files,
     model::{Client, Request},
-    store::{Store, state::Lock},
+    secrets::Outgoing,
+    state,
+    state::Lock,
+    store::Store,
     transcript::{Cursor, Kind},
 };
 
@@ -54,7 +56,7 @@ pub fn deadline(store: &Store) -> Duration {
 }
 
 fn worker_lock(store: &Store, key: &str, patience: Duration) -> Result<Lock> {
-    let locks = folder(&store.paths).join("locks");
+    let locks = state::Kind::ObserverLock.folder(&store.paths);
     files::create_private_dir(&locks).during("create", &locks)?;
     Lock::named(&store.paths, &Task::worker_lock(key), patience)
 }
@@ -209,7 +211,8 @@ fn consult(
     if settings.debug {
         let Request { system, user, .. } = &**request;
         let dump = json!({ "system": system, "text": user, "answer": answer.as_ref().ok() });
-        files::write_json(&Task::dumps(paths, &task.key).join(format!("{}.json", task.spool.latest)), &dump)?;
+        let file = Task::dumps(paths, &task.key).join(format!("{}.json", task.spool.latest));
+        files::write_private(&file, &files::to_json(&dump)?, files::Durability::Lazy)?;
     }
     let malformed =
         |_| Error::new(Code::Model, "the model's answer is not the JSON that was asked for", "Try another model.");

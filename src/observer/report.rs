@@ -13,7 +13,7 @@ use super::{
     task::{Pass, Trigger},
 };
 use crate::{
-    activity::workspace::{self, Workspace},
+    activity::{workspace, workspace::Workspace},
     config::Observer as Settings,
     display::{count, grouped},
     error::{Code, Error, Result},

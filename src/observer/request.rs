@@ -12,7 +12,8 @@ use crate::{
     model::{Request, object},
     secrets::{Masker, Outgoing},
     store::Store,
-    transcript::{self, Event, Excerpt},
+    transcript,
+    transcript::{Event, Excerpt},
 };
 
 /// Characters of the turns that the model has seen before, and of the new ones. More are condensed to fit.

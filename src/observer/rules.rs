@@ -8,7 +8,8 @@ use super::{
     Task,
     advice::Finding,
     detector::{Detector, Rule},
-    touched::{self, Touch},
+    touched,
+    touched::Touch,
 };
 use crate::{
     display::one_line,

@@ -1,6 +1,5 @@
 //! The files and commands that a detector was granted.
 
-use crate::secrets::Masker;
 use std::{
     path::Path,
     process::Command,
@@ -8,7 +7,7 @@ use std::{
 };
 
 use super::detector::Detector;
-use crate::{activity::workspace::Grant, files, paths::real, process, transcript::keep};
+use crate::{activity::workspace::Grant, files, paths::real, process, secrets::Masker, transcript::keep};
 
 const MAX_OUTPUT: usize = 4_000;
 const DEADLINE: Duration = Duration::from_secs(10);

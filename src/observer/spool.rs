@@ -1,6 +1,5 @@
 //! What has been read of a running conversation, and how much of it the detectors have seen.
 
-use crate::secrets::Masker;
 use std::{
     cell::Cell,
     collections::HashMap,
@@ -16,6 +15,7 @@ use crate::{
     error::Result,
     files,
     paths::real,
+    secrets::Masker,
     transcript::{Cursor, Event, Kind, keep},
 };
 

@@ -9,16 +9,17 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Advice, TASKS, budget, folder, spool::Spool, touched};
+use super::{Advice, budget, folder, spool::Spool, touched};
 use crate::{
     activity::conversation::key,
     clock::Clock,
     error::{IoContext, Result},
-    files::{self, Durability},
+    files,
     paths::Paths,
-    store::state::Lock,
+    state::{KeptCopy, Kind, Lock, Stored},
 };
 
+pub const TASKS: Stored<Task> = Stored::new(Kind::ObserverTask);
 pub const KEEP_DAYS: i64 = 7;
 /// A hook waits for the lock, so this is well within its time.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -74,10 +75,6 @@ pub(super) fn lock(paths: &Paths) -> Result<Lock> {
     Lock::named(paths, "observer.lock", PATIENCE)
 }
 
-fn file(paths: &Paths, key: &str) -> PathBuf {
-    paths.state.join(TASKS).join(format!("{key}.json"))
-}
-
 impl Task {
     pub(super) fn key_of(conversation: &str) -> String {
         key(conversation)[..8].to_owned()
@@ -85,7 +82,7 @@ impl Task {
 
     /// A damaged ledger reads as none. Budgets are kept apart, so that costs nothing.
     pub(super) fn load(paths: &Paths, key: &str) -> Option<Self> {
-        files::read_json(&file(paths, key)).ok().flatten()
+        TASKS.named(paths, key).load().ok().flatten()
     }
 
     pub(super) fn load_or_begin(paths: &Paths, key: &str, now: Timestamp) -> Self {
@@ -105,8 +102,7 @@ impl Task {
 
     /// The latest first.
     pub fn all(paths: &Paths) -> Vec<Self> {
-        let names = files::names_in(&paths.state.join(TASKS));
-        let mut all: Vec<_> = names.iter().filter_map(|name| Self::load(paths, name.strip_suffix(".json")?)).collect();
+        let mut all: Vec<_> = TASKS.all(paths).iter().filter_map(|file| file.peek()).collect();
         all.sort_by_key(|task| std::cmp::Reverse(task.seen));
         all
     }
@@ -114,7 +110,7 @@ impl Task {
     pub(super) fn save(&mut self, paths: &Paths, _: &Lock) -> Result<()> {
         self.passes.drain(..self.passes.len().saturating_sub(MAX_ENTRIES));
         self.advice.drain(..self.advice.len().saturating_sub(MAX_ENTRIES));
-        files::write_private(&file(paths, &self.key), &files::to_json(self)?, Durability::Lazy)
+        TASKS.named(paths, &self.key).save_lazily(self)
     }
 
     /// Changes a task, unless it has been forgotten meanwhile.
@@ -132,19 +128,19 @@ impl Task {
 
     /// The name of the lock that its worker holds.
     pub(super) fn worker_lock(key: &str) -> String {
-        format!("observer/locks/{key}")
+        Kind::ObserverLock.name(key)
     }
 
     pub(super) fn dumps(paths: &Paths, key: &str) -> PathBuf {
-        folder(paths).join("debug").join(key)
+        Kind::ObserverDebug.path(paths, key)
     }
 
     pub(super) fn remove(&self, paths: &Paths) -> Result<()> {
-        let (lock, ledger, dumps) = (lock(paths)?, file(paths, &self.key), Self::dumps(paths, &self.key));
+        let (lock, dumps) = (lock(paths)?, Self::dumps(paths, &self.key));
         // With a damaged budget nothing is sent anyway.
         drop(budget::bookmark(paths, &lock, &self.key, self.seen, self.spool.offset()));
         files::optional(fs::remove_dir_all(&dumps)).during("delete", &dumps)?;
-        files::optional(fs::remove_file(&ledger)).during("delete", &ledger).map(drop)
+        TASKS.named(paths, &self.key).remove()
     }
 }
 
@@ -156,8 +152,11 @@ pub(super) fn forget(paths: &Paths, top: Option<&Path>) -> Result<usize> {
         task.remove(paths).and_then(|()| touched::leave(paths, &task.key))?;
     }
     // This also takes what could not be read.
-    for dir in [paths.state.join(TASKS), folder(paths).join("debug")].iter().filter(|_| top.is_none()) {
-        files::optional(fs::remove_dir_all(dir)).during("delete", dir)?;
+    if top.is_none() {
+        for dir in [Kind::ObserverTask, Kind::ObserverDebug].map(|kind| kind.folder(paths)) {
+            files::optional(fs::remove_dir_all(&dir)).during("delete", &dir)?;
+        }
+        delete_damaged_copies(paths, Duration::ZERO)?;
     }
     Ok(doomed.len())
 }
@@ -177,8 +176,19 @@ pub fn sweep(paths: &Paths, clock: Clock) -> Result<()> {
             _ => {}
         }
     }
-    for dir in [paths.state.join(TASKS), folder(paths).join("debug"), folder(paths).join("locks")] {
+    for dir in [Kind::ObserverTask, Kind::ObserverDebug, Kind::ObserverLock].map(|kind| kind.folder(paths)) {
         files::sweep(&dir, KEEP_DAYS.unsigned_abs());
     }
+    delete_damaged_copies(paths, Duration::from_hours(24 * KEEP_DAYS.unsigned_abs()))?;
     touched::prune(paths, clock.now()).and_then(|()| budget::prune(paths, clock.now()))
+}
+
+/// A damaged ledger holds a conversation too, so its copy is kept no longer than a whole one.
+fn delete_damaged_copies(paths: &Paths, older_than: Duration) -> Result<()> {
+    for copy in KeptCopy::all(paths).iter().filter(|copy| copy.kind() == Some(Kind::ObserverTask)) {
+        if files::age(&copy.file).is_some_and(|age| age >= older_than) {
+            fs::remove_file(&copy.file).during("delete", &copy.file)?;
+        }
+    }
+    Ok(())
 }

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{folder, seconds_between, task};
+use super::{seconds_between, task};
 use crate::{
     error::Result,
-    files::{self, Durability},
     paths::Paths,
+    state::{Kind, Stored},
 };
 
+const TOUCHED: Stored<Vec<Touch>> = Stored::new(Kind::ObserverTouched);
 const LIFE_SECONDS: i64 = 15 * 60;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -22,7 +23,7 @@ pub struct Touch {
 }
 
 fn read(paths: &Paths) -> Vec<Touch> {
-    files::read_json(&folder(paths).join("touched.json")).ok().flatten().unwrap_or_default()
+    TOUCHED.file(paths).peek().unwrap_or_default()
 }
 
 fn update(paths: &Paths, change: impl FnOnce(&mut Vec<Touch>)) -> Result<()> {
@@ -32,7 +33,7 @@ fn update(paths: &Paths, change: impl FnOnce(&mut Vec<Touch>)) -> Result<()> {
     if all == before {
         return Ok(());
     }
-    files::write_private(&folder(paths).join("touched.json"), &files::to_json(&all)?, Durability::Lazy)
+    TOUCHED.file(paths).save_lazily(&all)
 }
 
 impl Touch {

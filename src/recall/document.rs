@@ -6,11 +6,13 @@ use pulldown_cmark::{Event, Tag};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    dates::{self, Date},
+    dates,
+    dates::Date,
     ranking::{Field, PerField},
 };
 use crate::{
-    note::{self, LinkKind, Note, NoteType, Relation, language::Language, links, markdown},
+    note,
+    note::{LinkKind, Note, NoteType, Relation, language::Language, links, markdown},
     store::corpus::Stamp,
 };
 

@@ -5,10 +5,7 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{
-    Index, Query, Ranking, Search,
-    eval::{self, GOLDEN_FILE},
-};
+use super::{Index, Query, Ranking, Search, eval, eval::GOLDEN_FILE};
 use crate::{
     display::clip,
     error::Result,

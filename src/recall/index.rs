@@ -15,20 +15,19 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{
-    document::{self, Document},
+    document,
+    document::Document,
     ranking::PerField,
     segment::{Builder, Segment},
     succession::Succession,
 };
 use crate::{
     error::{Code, Error, IoContext, Result},
-    files::{self, Durability},
+    files,
+    files::Durability,
     hash::Hash,
     note::{Note, NoteId, is_index, language::Language},
-    store::{
-        Root, Store,
-        corpus::{self, Listed},
-    },
+    store::{Root, Store, corpus, corpus::Listed},
 };
 
 /// Changes whenever a segment would come out differently for the same notes.

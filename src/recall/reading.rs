@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 
 use super::{
-    document::{self, Document},
+    document,
+    document::Document,
     ranking::{PerSignal, Ranking, Signal},
     score::Scorer,
     terms::QueryTerm,

@@ -10,7 +10,8 @@ use super::{
 use crate::{
     note::{
         language::Language,
-        words::{self, Analyser, Analysers, Form, fold},
+        words,
+        words::{Analyser, Analysers, Form, fold},
     },
     store::Store,
 };

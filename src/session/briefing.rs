@@ -4,14 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use super::frame::Frame;
 use crate::{
-    activity::{
-        conversation::{self, Conversation},
-        pulse::Pulse,
-        usage::{self, Use},
-    },
+    activity::{conversation, conversation::Conversation, pulse::Pulse, usage, usage::Use},
     display::count,
     error::Result,
-    files,
+    files, next,
+    next::Point,
     note::{
         LinkKind, MAIN_INDEX, NoteId, NoteType,
         facts::{FactKind, normalise},
@@ -19,7 +16,6 @@ use crate::{
     },
     recall::{Index, Query, Ranking, Search},
     store::{Catalog, Entry, Reach, RootKind, Store},
-    today::next::{self, Point},
     wash::{gauge::gauge, load::Load},
 };
 
@@ -189,7 +185,7 @@ pub fn brief(store: &Store, conversation: &str, is_claude: bool) -> Result<Frame
         // The briefing matters more than the record of it.
         drop(
             usage::record(&store.paths, &shown, Use::SUGGESTED)
-                .and_then(|()| Conversation::record(&store.paths, conversation, &conversation::Entry::Shown(shown))),
+                .and_then(|()| Conversation::record(&store.paths, conversation, conversation::Entry::Shown(shown))),
         );
     }
     Ok(frame)

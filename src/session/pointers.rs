@@ -4,7 +4,8 @@ use super::frame::Frame;
 use crate::{
     activity::{
         conversation::{Conversation, Entry},
-        usage::{self, Use},
+        usage,
+        usage::Use,
     },
     error::Result,
     note::NoteId,
@@ -47,7 +48,7 @@ pub fn point(store: &Store, conversation: &str, prompt: &str) -> Result<Frame> {
             }
             drop(
                 usage::record(&store.paths, &notes, Use::SUGGESTED)
-                    .and_then(|()| Conversation::record(&store.paths, conversation, &Entry::Shown(notes))),
+                    .and_then(|()| Conversation::record(&store.paths, conversation, Entry::Shown(notes))),
             );
         }
     }

@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 use crate::{
     activity::conversation::key,
     error::Result,
-    files,
     hash::Hash,
     note::NoteId,
     paths::Paths,
-    store::state::{self, Lock},
+    state,
+    state::{Kind, Lock, Stored},
 };
 
-const FOLDER: &str = "queue";
+pub const QUEUE: Stored<Record> = Stored::new(Kind::Queue);
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -38,30 +38,24 @@ pub struct Record {
     pub failures: u32,
 }
 
-fn file(paths: &Paths, id: &str) -> PathBuf {
-    paths.state.join(format!("{FOLDER}/{}.json", key(id)))
-}
-
 impl Record {
     /// Oldest first.
     pub fn all(paths: &Paths) -> Vec<Self> {
-        let dir = paths.state.join(FOLDER);
-        let mut all: Vec<Self> =
-            files::names_in(&dir).into_iter().filter_map(|name| files::read_json(&dir.join(name)).ok()?).collect();
+        let mut all: Vec<Self> = QUEUE.all(paths).iter().filter_map(|file| file.peek()).collect();
         all.sort_by_key(|record| record.ended);
         all
     }
 
     pub fn update(paths: &Paths, id: &str, change: impl FnOnce(&mut Self)) -> Result<Self> {
-        let _lock = Lock::named(paths, "queue.lock", state::PATIENCE)?;
-        let mut record =
-            files::read_json(&file(paths, id)).ok().flatten().unwrap_or(Self { id: id.into(), ..Self::default() });
+        let _lock = Lock::named(paths, "queue.lock", state::LOCK_TIMEOUT)?;
+        let file = QUEUE.named(paths, &key(id));
+        let mut record = file.load()?.unwrap_or(Self { id: id.into(), ..Self::default() });
         change(&mut record);
-        files::write_json(&file(paths, id), &record).map(|()| record)
+        file.save(&record).map(|()| record)
     }
 
     pub fn remove(&self, paths: &Paths) {
-        drop(std::fs::remove_file(file(paths, &self.id)));
+        drop(QUEUE.named(paths, &key(&self.id)).remove());
     }
 
     pub fn is_queued(&self) -> bool {

@@ -1,7 +1,5 @@
 //! After a tool ran: counts changed lines, notes what was opened, and checks an edit of memory with the gate.
 
-use crate::note::Source;
-use crate::secrets::Masker;
 use std::path::Path;
 
 use serde_json::Value;
@@ -10,15 +8,16 @@ use super::frame::Frame;
 use crate::{
     activity::{
         conversation::{Conversation, Entry},
-        usage::{self, Use},
+        usage,
+        usage::Use,
     },
-    diff,
+    changes, diff,
     error::Result,
     inbox::{Assessment, Change},
-    note::{NoteId, is_markdown},
+    note::{NoteId, Source, is_markdown},
     paths::{Paths, real},
+    secrets::Masker,
     store::{Reach, Store, Transaction, corpus, history::OperationKind},
-    today::changes,
 };
 
 const MAX_FINDINGS: usize = 8;
@@ -68,7 +67,7 @@ impl Call<'_> {
         if added + removed == 0 {
             Ok(())
         } else {
-            Conversation::record(paths, conversation, &Entry::Lines { added, removed })
+            Conversation::record(paths, conversation, Entry::Lines { added, removed })
         }
     }
 
@@ -86,7 +85,7 @@ impl Call<'_> {
         };
         if !opened.is_empty() {
             usage::record(&store.paths, &opened, Use::OPENED)?;
-            Conversation::record(&store.paths, conversation, &Entry::Shown(opened))?;
+            Conversation::record(&store.paths, conversation, Entry::Shown(opened))?;
         }
         if self.tool == "Bash" || self.is_edit() && note.is_some() {
             self.losses(store, note)

@@ -3,10 +3,7 @@
 //! A transaction never writes this file. It records how the baseline moves, and loading replays that, so the two
 //! cannot disagree after a crash.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    path::PathBuf,
-};
+use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -18,9 +15,11 @@ use super::{
 };
 use crate::{
     error::Result,
-    files,
     note::{NoteId, RootId, Source},
+    state::{Kind, Stored},
 };
+
+pub const BASELINES: Stored<Baseline> = Stored::new(Kind::Baseline);
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tracked {
@@ -59,10 +58,6 @@ impl Baseline {
 }
 
 impl Store {
-    pub(super) fn baselines_dir(&self) -> PathBuf {
-        self.paths.state.join("baselines")
-    }
-
     /// The baselines of those roots that have one, up to date with the history.
     pub(super) fn baselines<'a>(
         &self,
@@ -71,8 +66,7 @@ impl Store {
         let mut all = HashMap::new();
         for root in roots {
             if !all.contains_key(root)
-                && let Some(baseline) =
-                    files::read_json::<Baseline>(&self.baselines_dir().join(format!("{root}.json")))?
+                && let Some(baseline) = BASELINES.named(&self.paths, root).load()?
             {
                 all.insert(root.clone(), baseline);
             }
@@ -89,11 +83,11 @@ impl Store {
     pub(super) fn save_baseline(&self, root: &RootId, baseline: &mut Baseline) -> Result<()> {
         baseline.notes.retain(|_, tracked| tracked.reviewed.is_some() || tracked.seen.is_some());
         baseline.is_unsaved = false;
-        files::write_json(&self.baselines_dir().join(format!("{root}.json")), baseline)
+        BASELINES.named(&self.paths, root).save(baseline)
     }
 
-    /// How an operation moves the reviewed versions. What a person does needs no review, and what an agent does always
-    /// does; a person's edit on top of an unreviewed change leaves that change waiting.
+    /// How an operation moves the reviewed versions. What a person does needs no review, and what an agent or another
+    /// machine does always does; a person's edit on top of an unreviewed change leaves that change waiting.
     pub(super) fn marks(
         &self,
         operation: &Operation,
@@ -102,12 +96,12 @@ impl Store {
     ) -> Result<Vec<Step>> {
         let notes =
             operation.files.iter().chain(undone).map(|step| &step.note).chain(stated.iter().map(|(note, _)| note));
-        // A damaged baseline is reported by `changes`, and must not keep anyone from writing.
+        // A damaged baseline is reported by doctor, and must not keep anyone from writing.
         let baselines = self.baselines(notes.map(|note| &note.root)).unwrap_or_default();
         let reviewed = |note: &NoteId| Some(baselines.get(&note.root)?.notes.get(&note.path).and_then(|t| t.reviewed));
 
         let mut wanted: BTreeMap<&NoteId, Option<Version>> = stated.iter().map(|(note, to)| (note, *to)).collect();
-        if operation.actor == Actor::Person {
+        if operation.actor == Actor::Person && operation.kind != OperationKind::Sync {
             let unmoved = undone.iter().filter(|mark| reviewed(&mark.note) == Some(mark.after));
             wanted.extend(unmoved.map(|mark| (&mark.note, mark.before)));
             let by_note: HashMap<_, _> = operation.files.iter().map(|step| (&step.note, step)).collect();

@@ -8,13 +8,14 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    Root, Store,
-    corpus::{self, Exclusion, Listed, Stamp},
+    Root, Store, corpus,
+    corpus::{Exclusion, Listed, Stamp},
 };
 use crate::{
     error::Result,
     files,
     note::{Link, LinkKind, Meta, Note, NoteId, Relation, Resolver, stem},
+    panics,
 };
 
 #[derive(Debug)]
@@ -97,7 +98,11 @@ impl Catalog {
             Ok(bytes) => Note::parse(bytes),
             Err(cause) => return Err((id, Exclusion::Unreadable(cause.to_string()))),
         };
-        let (meta, links) = (note.meta(&id.path), note.links(root.kind.holds_instructions()));
+        let (meta, links) = match panics::contain(|| (note.meta(&id.path), note.links(root.kind.holds_instructions())))
+        {
+            Ok(parsed) => parsed,
+            Err(error) => return Err((id, Exclusion::Unreadable(error.message))),
+        };
         let entry = Entry { id, stamp, is_settled: stamp.settled(read_at).is_some(), meta, links };
         visit(&entry, &note);
         Ok(Arc::new(entry))

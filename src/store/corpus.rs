@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Root, root::Scope};
 use crate::{
-    files::{self, MAX_NOTE},
+    files,
+    files::MAX_NOTE,
     note::{file_name, is_markdown},
     paths::real,
 };
@@ -32,7 +33,7 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    fn of(metadata: &Metadata) -> Self {
+    pub(super) fn of(metadata: &Metadata) -> Self {
         let nanos = |seconds: i64, nanos| seconds.saturating_mul(1_000_000_000).saturating_add(nanos);
         Self {
             size: metadata.len(),

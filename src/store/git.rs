@@ -137,7 +137,7 @@ impl Store {
         if saved.history != GitHistory::On {
             return Ok(saved);
         }
-        let _lock = self.lock()?;
+        let lock = self.lock()?;
         let repository = Repository::open(&self.trunk().dir)?;
         if repository.state() != RepositoryState::Clean || repository.index()?.has_conflicts() {
             let hint = "Finish or abort it with git, then save again.";
@@ -147,7 +147,7 @@ impl Store {
         for zone in [Zone::Knowledge, Zone::Configuration, Zone::Other] {
             let paths: Vec<_> = unsaved.iter().filter(|path| Zone::of(path) == zone).collect();
             if !paths.is_empty() {
-                saved.commits.extend(self.commit_zone(&repository, zone, &paths)?);
+                saved.commits.extend(self.write_git(&lock, || self.commit_zone(&repository, zone, &paths))?);
             }
         }
         Ok(saved)

@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 use crate::{
     config::Config,
     error::{Code, Error, Result},
-    files,
     hash::Hash,
     note::{NoteId, RootId},
     paths::Paths,
+    state::{Kind, StateFile, Stored},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -185,6 +185,9 @@ pub struct Operation {
     pub created_dirs: Vec<PathBuf>,
     /// Some of its versions were purged, so it cannot be undone.
     pub forgotten: bool,
+    /// For a sync, the commit that both machines' changes were taken from; `None` if they had none in common.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub merge_base: Option<String>,
 }
 
 impl Operation {
@@ -203,6 +206,7 @@ impl Operation {
             roots: BTreeMap::new(),
             created_dirs: Vec::new(),
             forgotten: false,
+            merge_base: None,
         }
     }
 
@@ -222,24 +226,31 @@ impl Operation {
     }
 }
 
+pub const OPERATIONS: Stored<Operation> = Stored::new(Kind::Operation);
+
 #[derive(Debug, Clone)]
 pub struct History {
-    dir: PathBuf,
+    paths: Paths,
 }
 
 impl History {
     pub(super) fn new(paths: &Paths) -> Self {
-        Self { dir: paths.state.join("history") }
+        Self { paths: paths.clone() }
     }
 
-    pub(super) fn file(&self, id: OperationId) -> PathBuf {
-        self.dir.join(format!("{:08}.json", id.0))
+    pub(super) fn file(&self, id: OperationId) -> StateFile<'_, Operation> {
+        OPERATIONS.named(&self.paths, &format!("{:08}", id.0))
     }
 
     /// Oldest first.
     pub(super) fn ids(&self) -> Vec<OperationId> {
-        let names = files::names_in(&self.dir);
-        names.iter().filter_map(|name| name.strip_suffix(".json")?.parse().ok().map(OperationId)).collect()
+        Kind::Operation.keys(&self.paths).iter().filter_map(|key| key.parse().ok().map(OperationId)).collect()
+    }
+
+    /// The content that an operation last gave a state file, unless that was to delete it.
+    pub fn last_recorded(&self, name: &str) -> Option<Hash> {
+        let mut records = self.newest_first().flatten().flat_map(|(operation, _)| operation.records);
+        Some(records.find(|record| record.path == name)?.after?.sha256)
     }
 
     pub(super) fn latest(&self) -> OperationId {
@@ -251,7 +262,7 @@ impl History {
     }
 
     pub fn get(&self, id: OperationId) -> Result<Operation> {
-        files::read_json(&self.file(id))?.ok_or_else(|| no_such_operation(&id.to_string()))
+        self.file(id).load_whole()?.ok_or_else(|| no_such_operation(&id.to_string()))
     }
 
     pub fn find(&self, typed: &str) -> Result<Operation> {

@@ -2,90 +2,28 @@
 //!
 //! The journal is the operation's own record. Renaming it into the history is the commit.
 
-use std::{
-    collections::BTreeSet,
-    ffi::OsStr,
-    fs::{self, File, Permissions},
-    io::{self, Write},
-    os::unix::{
-        ffi::{OsStrExt, OsStringExt},
-        fs::{MetadataExt, OpenOptionsExt, PermissionsExt},
-    },
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeSet, fs, path::PathBuf, time::Duration};
 
 use super::{
     Store, fault,
-    history::{Operation, Version, same_content},
-    state::Lock,
+    history::{Operation, Version},
+    swap::{Outcome, Swap},
 };
 use crate::{
     error::{Code, Error, IoContext, Result},
-    files::{self, Durability},
+    files,
+    files::Durability,
     hash::Hash,
+    state,
+    state::{Checked, Kind, Lock, Stored},
 };
 
-/// What is at a path now, without following a link.
-pub fn inspect(path: &Path) -> Result<Option<(Version, Vec<u8>)>> {
-    let read = || {
-        let metadata = fs::symlink_metadata(path)?;
-        let link = metadata.is_symlink();
-        let bytes = if link {
-            fs::read_link(path)?.into_os_string().into_vec()
-        } else {
-            files::read(path, 4 * files::MAX_INPUT)?
-        };
-        Ok((Version { sha256: Hash::of(&bytes), mode: metadata.mode() & 0o7777, link }, bytes))
-    };
-    files::optional(read()).during("read", path)
-}
+pub const JOURNAL: Stored<Operation> = Stored::new(Kind::Journal);
 
-struct Swap {
-    path: PathBuf,
-    /// Beside `path`, so that the rename stays on one file system.
-    staged: PathBuf,
-    before: Option<Version>,
-    after: Option<Version>,
-}
-
-impl Swap {
-    fn holds(&self, version: Option<Version>) -> Result<bool> {
-        Ok(same_content(inspect(&self.path)?.map(|(found, _)| found), version))
-    }
-
-    fn stage(&self, store: &Store, version: Version) -> Result<()> {
-        let bytes = store.objects.get(version.sha256)?;
-        let write = || {
-            files::optional(fs::remove_file(&self.staged))?;
-            if version.link {
-                return std::os::unix::fs::symlink(OsStr::from_bytes(&bytes), &self.staged);
-            }
-            let mut file = File::options().write(true).create_new(true).mode(0o600).open(&self.staged)?;
-            file.write_all(&bytes)?;
-            if let Ok(old) = fs::metadata(&self.path) {
-                // Only a privileged process can give a file away, and only it would otherwise take one over.
-                let _ = std::os::unix::fs::fchown(&file, Some(old.uid()), Some(old.gid()));
-            }
-            file.set_permissions(Permissions::from_mode(version.mode))?;
-            file.sync_all()
-        };
-        write().during("write", &self.path)
-    }
-
-    /// Moves from one state to the other in a single system call.
-    fn switch(&self, from: Option<Version>, to: Option<Version>) -> io::Result<()> {
-        use rustix::fs::{CWD, RenameFlags, renameat_with};
-        match (from, to) {
-            (_, None) => fs::remove_file(&self.path),
-            (None, _) => match renameat_with(CWD, &self.staged, CWD, &self.path, RenameFlags::NOREPLACE) {
-                // Not every file system has the exclusive rename.
-                Err(cause) if cause != rustix::io::Errno::EXIST => fs::rename(&self.staged, &self.path),
-                outcome => Ok(outcome?),
-            },
-            _ => fs::rename(&self.staged, &self.path),
-        }
-    }
-}
+/// A file that was written this recently may have a writer who has opened it, and not yet written.
+const RECENT: Duration = Duration::from_millis(250);
+/// How long such a writer is waited for.
+const GRACE: Duration = Duration::from_millis(25);
 
 fn swaps(store: &Store, operation: &Operation) -> Vec<Swap> {
     let notes = operation.files.iter().filter_map(|step| {
@@ -115,17 +53,16 @@ pub fn remove_empty(dirs: &[PathBuf]) {
 }
 
 impl Store {
-    pub(super) fn journal_file(&self) -> PathBuf {
-        self.paths.state.join("journal.json")
-    }
-
     /// Every version that the operation names must already be stored.
     pub(super) fn carry_out(&self, _lock: &Lock, operation: &Operation) -> Result<()> {
-        let (journal, swaps) = (self.journal_file(), swaps(self, operation));
-        fault::step().during("write", &journal)?;
-        files::write_json(&journal, operation)?;
+        let (journal, swaps) = (JOURNAL.file(&self.paths), swaps(self, operation));
+        fault::step().during("write", &journal.path())?;
+        journal.save(operation)?;
         let mut reached = 0;
-        let Err(mut error) = self.advance(operation, &swaps, &mut reached) else { return Ok(()) };
+        let Err(mut error) = self.advance(operation, &swaps, &mut reached) else {
+            self.refresh_spares(operation);
+            return Ok(());
+        };
         match self.roll_back(operation, &swaps, reached) {
             Ok(kept) if kept.is_empty() => error.message += "; nothing was changed",
             Ok(kept) => error.message += &format!("; {}", kept.join("; ")),
@@ -139,71 +76,128 @@ impl Store {
             fault::step().and_then(|()| fs::create_dir_all(dir)).during("create", dir)?;
         }
         // Everything that needs disk space happens before any note changes.
-        let record = self.history.file(operation.id);
+        let record = self.history.file(operation.id).path();
         for path in operation.records.iter().map(|step| self.paths.state.join(&step.path)).chain([record.clone()]) {
             path.parent().map(files::create_private_dir).transpose().during("create", &path)?;
         }
         for swap in swaps {
             fault::step().during("write", &swap.path)?;
-            swap.after.map(|version| swap.stage(self, version)).transpose()?;
+            swap.after.map(|version| swap.stage(&self.objects, version)).transpose()?;
         }
         let meddled = |swap: &Swap| {
             let message = format!("another program changed {} just now", self.paths.tilde(&swap.path));
             Error::new(Code::Stale, message, "Look at its change, then try again.")
         };
+        let is_busy =
+            operation.files.iter().filter_map(|step| files::age(&self.file(&step.note).ok()?)).any(|age| age < RECENT);
         for swap in swaps {
             fault::step().during("write", &swap.path)?;
-            // Other programs ignore our lock, so look again at the last moment.
-            if !swap.holds(swap.before)? {
+            // Other programs ignore our lock, so look at the last moment, and again at what was swapped out.
+            if !swap.holds(swap.before)? || swap.switch(&self.objects, swap.before, swap.after)? == Outcome::Refused {
                 return Err(meddled(swap));
             }
-            swap.switch(swap.before, swap.after).during("write", &swap.path)?;
             *reached += 1;
             fault::step().during("read back", &swap.path)?;
-            if !swap.holds(swap.after)? {
+            if swap.after.is_some() && !swap.extends(&self.objects, swap.after)? {
                 return Err(meddled(swap));
             }
         }
         sync_folders(swaps, operation);
-        fault::step().and_then(|()| fs::rename(self.journal_file(), &record)).during("write", &record)?;
+        if is_busy {
+            std::thread::sleep(GRACE);
+        }
+        for swap in swaps {
+            if let Some(sentence) = self.clear_away(swap)? {
+                self.notify(sentence);
+            }
+        }
+        fault::step().and_then(|()| fs::rename(JOURNAL.file(&self.paths).path(), &record)).during("write", &record)?;
         record.parent().into_iter().chain([&*self.paths.state]).for_each(files::sync_dir);
         // Past the commit there is nothing left to fail, but a test may still kill us here.
         drop(fault::step());
         Ok(())
     }
 
+    /// Deletes what was swapped out, after saving anything that another program wrote to it. Says if a copy was needed.
+    fn clear_away(&self, swap: &Swap) -> Result<Option<String>> {
+        let copy = swap.rescue(&self.objects)?.map(|bytes| self.keep_copy(swap, &bytes)).transpose()?;
+        files::optional(fs::remove_file(&swap.staged)).during("delete", &swap.staged)?;
+        Ok(copy.map(|copy| {
+            format!(
+                "another program wrote {} at the same moment; its version is in {copy}",
+                self.paths.tilde(&swap.path)
+            )
+        }))
+    }
+
+    fn keep_copy(&self, swap: &Swap, bytes: &[u8]) -> Result<String> {
+        let folder = Kind::Rescued.path(&self.paths, &Hash::of(bytes).short(8));
+        let copy = folder.join(swap.path.file_name().unwrap_or_default());
+        files::write_private(&copy, bytes, Durability::Synced)?;
+        Ok(self.paths.tilde(&copy))
+    }
+
+    fn refresh_spares(&self, operation: &Operation) {
+        for record in &operation.records {
+            // The operation stands without it, and the next read of the file makes the spare again.
+            drop(state::refresh_spare(&self.paths, &record.path));
+        }
+    }
+
     /// Restores the first `reached` files. Returns a sentence for each that someone else has written since.
     fn roll_back(&self, operation: &Operation, swaps: &[Swap], reached: usize) -> Result<Vec<String>> {
-        swaps.iter().for_each(|swap| drop(fs::remove_file(&swap.staged)));
         let mut kept = Vec::new();
-        for (number, swap) in swaps[..reached].iter().enumerate().rev() {
+        for swap in swaps {
+            kept.extend(self.clear_away(swap)?);
+        }
+        for swap in swaps[..reached].iter().rev() {
             fault::step().during("restore", &swap.path)?;
-            if swap.holds(swap.after)? {
-                swap.before.map(|version| swap.stage(self, version)).transpose()?;
-                swap.switch(swap.after, swap.before).during("restore", &swap.path)?;
-            } else if !swap.holds(swap.before)? {
+            if !self.restore(swap)? {
                 let mut sentence =
                     format!("{} holds another program's edit and was left", self.paths.tilde(&swap.path));
                 if let Some(old) = swap.before {
-                    let name = swap.path.file_name().unwrap_or_default();
-                    let copy = self.paths.state.join(format!("kept/{}-{number}", old.sha256.short(8))).join(name);
-                    files::write_private(&copy, &self.objects.get(old.sha256)?, Durability::Synced)?;
-                    sentence += &format!(", with the version from before in {}", self.paths.tilde(&copy));
+                    let copy = self.keep_copy(swap, &self.objects.get(old.sha256)?)?;
+                    sentence += &format!(", with the version from before in {copy}");
                 }
                 kept.push(sentence);
             }
+            kept.extend(self.clear_away(swap)?);
         }
         remove_empty(&operation.created_dirs);
         sync_folders(swaps, operation);
-        let journal = self.journal_file();
-        fs::remove_file(&journal).during("delete", &journal)?;
+        JOURNAL.file(&self.paths).remove()?;
         files::sync_dir(&self.paths.state);
+        self.refresh_spares(operation);
         Ok(kept)
+    }
+
+    /// Puts one file back, with any lines that were appended to it since. False if it was changed in another way.
+    fn restore(&self, swap: &Swap) -> Result<bool> {
+        let is_restored = |version: Option<Version>| swap.extends(&self.objects, version);
+        // One version may begin with the other, and then the file is at the longer one.
+        if swap.holds(swap.before)?
+            || !is_restored(swap.after)?
+            || swap.is_nearer(&self.objects, swap.before, swap.after)?
+        {
+            return is_restored(swap.before);
+        }
+        swap.before.map(|version| swap.stage(&self.objects, version)).transpose()?;
+        Ok(swap.switch(&self.objects, swap.after, swap.before)? == Outcome::Done)
     }
 
     /// Rolls back the operation of a process that died, and says so.
     pub(super) fn recover(&self, _lock: &Lock) -> Result<Option<String>> {
-        let Some(operation) = files::read_json::<Operation>(&self.journal_file())? else { return Ok(None) };
+        let journal = JOURNAL.file(&self.paths);
+        let Some(operation) = journal.load()? else {
+            if JOURNAL.damage(&self.paths).is_empty() {
+                return Ok(None);
+            }
+            // Loading kept a copy. Whatever the operation had written differs from the baseline, and so shows in Review.
+            journal.remove()?;
+            return Ok(Some(
+                "a write was interrupted, and its journal is damaged; see what it left with `brain changes`".into(),
+            ));
+        };
         // Its files would look deleted, and dropping the journal would leave them half changed for good.
         if let Some(dir) = operation.roots.values().find(|dir| !dir.is_dir()) {
             let message = format!("an interrupted operation cannot be rolled back while {} is offline", dir.display());

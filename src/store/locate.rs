@@ -1,6 +1,5 @@
 //! From what a person types to a note, and from a note to a file that is safe to touch.
 
-use crate::secrets::Masker;
 use std::path::{Path, PathBuf};
 
 use super::{Root, Store, corpus, registry::TRUNK_ID};
@@ -8,7 +7,9 @@ use crate::{
     error::{Code, Error, IoContext, Result},
     files,
     note::{Note, NoteId, Resolver, is_markdown, resolve::fold},
+    panics,
     paths::real,
+    secrets::Masker,
 };
 
 impl Store {
@@ -150,6 +151,12 @@ impl Store {
 
     pub fn open_note(&self, note: &NoteId) -> Result<Note> {
         self.read(note)?.map(Note::parse).ok_or_else(|| self.no_such_note(&note.to_string()))
+    }
+
+    /// Does some work on one note. A panic in it becomes a notice about that note, and the others go on.
+    pub fn isolate<T>(&self, note: &NoteId, work: impl FnOnce() -> T) -> Option<T> {
+        let outcome = panics::contain(work);
+        outcome.inspect_err(|error| self.notify(format!("{} was passed over: {error}", self.label(note)))).ok()
     }
 
     /// A masker that knows the secrets of these notes, which their names and descriptions may repeat with no hint.

@@ -6,6 +6,7 @@ pub mod corpus;
 mod discover;
 pub mod fault;
 mod git;
+mod git_lock;
 pub mod history;
 mod journal;
 mod locate;
@@ -13,11 +14,12 @@ mod objects;
 mod project;
 mod prune;
 mod reach;
+mod recovery;
 mod registry;
 mod remote;
 mod root;
 mod snapshot;
-pub mod state;
+mod swap;
 mod transaction;
 mod undo;
 
@@ -28,12 +30,15 @@ use std::{
 };
 
 pub use self::{
+    baseline::BASELINES,
     catalog::{Catalog, Entry},
     discover::UnreadImport,
     git::{DENYLIST, GitHistory, Saved},
+    journal::JOURNAL,
     project::Project,
     reach::Reach,
-    remote::{Commits, Remote},
+    registry::REGISTRY,
+    remote::{Commits, Remote, UNDONE_SYNCS},
     root::{Root, RootKind, Scope},
     transaction::{Transaction, Write},
 };
@@ -48,6 +53,7 @@ use crate::{
     error::{Code, Error, IoContext, Result},
     files,
     paths::{Paths, real},
+    state,
 };
 
 /// The trunk's folders. They are made by `init`, since git keeps no empty ones.
@@ -121,7 +127,7 @@ impl Store {
     pub fn open_with(setup: &Setup, config: Config) -> Result<Self> {
         let paths = setup.paths.clone();
         state::check_format(&paths)?;
-        let registry = Registry::load(&paths)?;
+        let registry = Registry::load(&paths);
         let trunk = setup.trunk.as_ref().map_or_else(|| paths.trunk(), |typed| paths.expand(typed, &paths.cwd));
         let mut roots = vec![Root::new(RootKind::Trunk, real(&trunk), Scope::Whole)];
         let discovers = setup.trunk.is_none();
@@ -144,7 +150,7 @@ impl Store {
             notices,
         };
         // If the lock is taken, the journal's owner is alive and there is nothing to recover.
-        if store.journal_file().exists()
+        if journal::JOURNAL.file(&store.paths).path().exists()
             && let Err(error) = store.lock_within(Duration::ZERO)
             && error.code != Code::Locked
         {

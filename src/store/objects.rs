@@ -8,24 +8,32 @@ use std::{
 
 use crate::{
     error::{Code, Error, IoContext, Result},
-    files::{self, Durability},
+    files,
+    files::Durability,
     hash::Hash,
     paths::Paths,
+    state::Kind,
 };
 
 #[derive(Debug, Clone)]
 pub struct Objects {
+    state: PathBuf,
     dir: PathBuf,
 }
 
 impl Objects {
     pub(super) fn new(paths: &Paths) -> Self {
-        Self { dir: paths.state.join("objects") }
+        Self { state: paths.state.clone(), dir: Kind::Object.folder(paths) }
+    }
+
+    /// Its path within the state folder.
+    pub(super) fn name(hash: Hash) -> String {
+        let hex = hash.to_string();
+        Kind::Object.name(&format!("{}/{}", &hex[..2], &hex[2..]))
     }
 
     pub(super) fn file(&self, hash: Hash) -> PathBuf {
-        let hex = hash.to_string();
-        self.dir.join(&hex[..2]).join(&hex[2..])
+        self.state.join(Self::name(hash))
     }
 
     /// Stores the bytes. When synced, they have also been read back.

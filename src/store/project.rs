@@ -68,12 +68,8 @@ impl Store {
             let (dir, rest) = descend(Path::new("/"), &slug);
             rest.is_empty().then_some(dir)
         });
-        let registered = Registry::load(&self.paths)
-            .unwrap_or_default()
-            .roots
-            .into_iter()
-            .filter(|known| known.listed)
-            .map(|known| known.location);
+        let registered =
+            Registry::load(&self.paths).roots.into_iter().filter(|known| known.listed).map(|known| known.location);
         let projects = registered.chain(of_memory).chain([self.paths.cwd.clone()]).map(|dir| Project::of(&dir));
         let is_checkout =
             |project: &Project| project.top.join(".git").exists() && !self.paths.home.starts_with(&project.top);

@@ -8,16 +8,17 @@ use std::{
 
 use super::{
     Store,
-    baseline::{Baseline, Tracked},
+    baseline::{BASELINES, Baseline, Tracked},
     history::{Operation, OperationKind, Step, same_content},
     registry::Registry,
-    state::Lock,
 };
 use crate::{
-    error::{IoContext, Result},
-    files::{self, Durability},
+    error::Result,
+    files,
+    files::Durability,
     hash::Hash,
     note::{Link, Note, NoteId, RootId, is_index, stem},
+    state::{Kind, Lock},
 };
 
 /// A snapshot stores objects before it takes the lock, so a young object may be about to be named.
@@ -36,7 +37,7 @@ pub struct Purged {
 impl Store {
     /// Failing to prune costs only disk space, so it is a notice and not an error.
     pub(super) fn prune_daily(&self, lock: &Lock) {
-        let (marker, today) = (self.paths.state.join("pruned"), self.clock.date(self.clock.now()));
+        let (marker, today) = (Kind::Pruned.path(&self.paths, ""), self.clock.date(self.clock.now()));
         if files::read_text(&marker).ok().flatten().as_ref() != Some(&today) {
             let outcome =
                 files::write_private(&marker, today.as_bytes(), Durability::Lazy).and_then(|()| self.prune(lock));
@@ -56,8 +57,7 @@ impl Store {
         // The newest stays whatever its age, so that numbers are never used twice.
         let expired = operations[..operations.len().saturating_sub(1)].iter().take_while(|op| is_old(op)).count();
         for operation in operations.drain(..expired) {
-            let file = self.history.file(operation.id);
-            fs::remove_file(&file).during("delete", &file)?;
+            self.history.file(operation.id).remove()?;
         }
         let needed = needed(&baselines, &operations);
         for hash in self.objects.all().filter(|hash| !needed.contains(hash)) {
@@ -71,8 +71,10 @@ impl Store {
 
     /// Every baseline and operation, of closed roots too. One that is unreadable stops any deletion.
     fn everything(&self) -> Result<(HashMap<RootId, Baseline>, Vec<Operation>)> {
-        let names = files::names_in(&self.baselines_dir());
-        let roots: Vec<RootId> = names.iter().filter_map(|name| Some(name.strip_suffix(".json")?.into())).collect();
+        let roots: Vec<RootId> = Kind::Baseline.keys(&self.paths).into_iter().map(RootId::from).collect();
+        for root in &roots {
+            BASELINES.named(&self.paths, root).load_whole()?;
+        }
         let operations = self.history.ids().into_iter().map(|id| self.history.get(id)).collect::<Result<_>>()?;
         Ok((self.baselines(&roots)?, operations))
     }
@@ -91,7 +93,7 @@ impl Store {
     /// The note as every registered root knows it: one folder may also have been opened from above or below.
     fn aliases(&self, note: &NoteId) -> Result<BTreeSet<NoteId>> {
         let file = self.file(note)?;
-        let known = Registry::load(&self.paths)?.roots.into_iter();
+        let known = Registry::load(&self.paths).roots.into_iter();
         let others =
             known.filter_map(|root| Some(NoteId::new(&root.id, file.strip_prefix(&root.location).ok()?.to_str()?)));
         Ok(others.chain([note.clone()]).collect())
@@ -164,7 +166,7 @@ impl Store {
             if is_about_it {
                 operation.title = "Forgotten".into();
             }
-            files::write_json(&self.history.file(operation.id), operation)?;
+            self.history.file(operation.id).save(operation)?;
         }
         Ok(versions)
     }

@@ -7,15 +7,17 @@ use serde::{Deserialize, Serialize};
 use super::{
     Root, RootKind,
     project::{folder_name, name_from_slug},
-    state::{self, Lock},
+    recovery::Unclaimed,
 };
 use crate::{
     error::Result,
-    files,
     note::{RootId, slug, stem},
     paths::Paths,
+    state,
+    state::{Kind, Lock, Stored},
 };
 
+pub const REGISTRY: Stored<Registry> = Stored::new(Kind::Roots);
 pub const TRUNK_ID: &str = "trunk";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -23,6 +25,9 @@ pub const TRUNK_ID: &str = "trunk";
 pub struct Registry {
     pub roots: Vec<Registered>,
     pub trusted: Vec<PathBuf>,
+    /// The ids that the rest of the state still uses, from a registry that was lost.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unclaimed: Vec<Unclaimed>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -36,17 +41,19 @@ pub struct Registered {
 }
 
 impl Registry {
-    pub fn load(paths: &Paths) -> Result<Self> {
-        // State that cannot be reached must not stop anyone from reading their notes.
-        let file = paths.state.join("roots.json");
-        if file.exists() { Ok(files::read_json(&file)?.unwrap_or_default()) } else { Ok(Self::default()) }
+    pub fn load(paths: &Paths) -> Self {
+        Self::or_recovered(REGISTRY.file(paths).peek(), paths)
+    }
+
+    fn or_recovered(stored: Option<Self>, paths: &Paths) -> Self {
+        stored.unwrap_or_else(|| Self { unclaimed: Unclaimed::all(paths), ..Self::default() })
     }
 
     pub fn update(paths: &Paths, change: impl FnOnce(&mut Self)) -> Result<()> {
-        let _lock = Lock::named(paths, "roots.lock", state::PATIENCE)?;
-        let mut registry = Self::load(paths)?;
+        let _lock = Lock::named(paths, "roots.lock", state::LOCK_TIMEOUT)?;
+        let mut registry = Self::or_recovered(REGISTRY.file(paths).load()?, paths);
         change(&mut registry);
-        files::write_json(&paths.state.join("roots.json"), &registry)
+        REGISTRY.file(paths).save(&registry)
     }
 
     pub fn knows(&self, root: &Root) -> Option<&Registered> {
@@ -100,10 +107,16 @@ impl Registry {
             RootKind::Trunk | RootKind::Configured => stem(&own).into(),
         });
         let wanted = if wanted.is_empty() { "notes".into() } else { wanted };
-        let is_free =
-            |id: &String| (is_own_trunk || id != TRUNK_ID) && self.roots.iter().all(|known| *known.id != **id);
+        let is_free = |id: &String| {
+            let mut taken = self.roots.iter().map(|known| &known.id).chain(self.unclaimed.iter().map(|lost| &lost.id));
+            is_own_trunk || id != TRUNK_ID && taken.all(|taken| **taken != **id)
+        };
         let numbered = (2..).map(|number| format!("{wanted}-{number}"));
-        let id = std::iter::once(wanted.clone()).chain(numbered).find(is_free).unwrap_or_default().into();
+        let reclaimed =
+            self.unclaimed.iter().find(|lost| lost.belongs_to(paths, root, &wanted)).map(|lost| lost.id.clone());
+        let id = reclaimed
+            .unwrap_or_else(|| [wanted.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default().into());
+        self.unclaimed.retain(|lost| lost.id != id);
         let (listed, auto_memory) = (root.kind.holds_instructions(), root.kind == RootKind::AutoMemory);
         self.roots.push(Registered { id, location, listed, project, auto_memory });
     }

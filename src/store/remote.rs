@@ -8,13 +8,19 @@ use std::{
 };
 
 use git2::{Index, IndexEntry, IndexTime, ObjectType, Oid, Repository, Sort, Tree, TreeWalkMode, TreeWalkResult};
+use serde::{Deserialize, Serialize};
 
-use super::{GitHistory, Store, git::author};
+use super::{
+    GitHistory, Store,
+    git::author,
+    history::{Operation, OperationId, OperationKind, RecordStep},
+};
 use crate::{
     display::{clip, one_line},
     error::{Code, Error, Result},
     process,
     secrets::{Outgoing, mask},
+    state::{Kind, Lock, StateFile, Stored},
 };
 
 const DEADLINE: Duration = Duration::from_secs(120);
@@ -42,8 +48,19 @@ pub struct Incoming {
     pub theirs: Option<Vec<u8>>,
 }
 
+/// A sync that was undone here. Git takes its changes for merged, and would push their absence as this machine's edit.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct UndoneSync {
+    operation: OperationId,
+    merge_base: Option<String>,
+}
+
+/// By trunk: the oldest sync that is undone. The next one merges from its base again, and deletes this.
+pub const UNDONE_SYNCS: Stored<UndoneSync> = Stored::new(Kind::UndoneSync);
+
 /// What the remote has that we lack.
 pub struct Divergence {
+    pub base: Option<Oid>,
     ours: Oid,
     theirs: Oid,
     pub files: Vec<Incoming>,
@@ -168,18 +185,43 @@ impl Store {
         Ok(())
     }
 
-    /// `None` if we have all of the remote's commits.
+    pub fn undone_sync(&self) -> StateFile<'_, UndoneSync> {
+        UNDONE_SYNCS.named(&self.paths, &self.trunk().id)
+    }
+
+    /// Makes the undo of a sync leave word for the next one.
+    pub(super) fn note_undone_sync(&self, target: &Operation, inverse: &mut Operation) -> Result<()> {
+        let file = self.undone_sync();
+        // A sync that redid an undone one gets the older record back by being undone itself.
+        if target.kind != OperationKind::Sync || inverse.records.iter().any(|record| record.path == file.name) {
+            return Ok(());
+        }
+        if file.load()?.is_none_or(|undone| undone.operation > target.id) {
+            let undone = UndoneSync { operation: target.id, merge_base: target.merge_base.clone() };
+            let after = Some(self.version_of(&crate::files::to_json(&undone)?, 0o600)?);
+            inverse.records.push(RecordStep { before: self.preserve(&file.path())?, after, path: file.name });
+        }
+        Ok(())
+    }
+
+    /// `None` if we have all of the remote's changes.
     pub fn divergence(&self, remote: &Remote) -> Result<Option<Divergence>> {
         let repository = self.repository()?;
         let ours = repository.head()?.peel_to_commit()?.id();
-        let Some(theirs) = remote.tip(&repository) else { return Ok(None) };
+        let undone = self.undone_sync().load()?;
+        let Some(theirs) = remote.tip(&repository).or(undone.as_ref().map(|_| ours)) else { return Ok(None) };
         // Two machines that each ran `init` have no common commit, and merge from nothing.
-        let base = repository.merge_base(ours, theirs).ok();
-        if base == Some(theirs) {
+        let base_id = match &undone {
+            Some(undone) => {
+                undone.merge_base.as_ref().and_then(|id| repository.revparse_single(id).ok()).map(|base| base.id())
+            }
+            None => repository.merge_base(ours, theirs).ok(),
+        };
+        if base_id == Some(theirs) && undone.is_none() {
             return Ok(None);
         }
         let tree = |id| repository.find_commit(id).and_then(|commit| commit.tree());
-        let (base, our_tree, their_tree) = (base.map(tree).transpose()?, tree(ours)?, tree(theirs)?);
+        let (base, our_tree, their_tree) = (base_id.map(tree).transpose()?, tree(ours)?, tree(theirs)?);
         let diff = repository.diff_tree_to_tree(base.as_ref(), Some(&their_tree), None)?;
         let paths: BTreeSet<_> =
             diff.deltas().filter_map(|delta| delta.new_file().path().map(Path::to_owned)).collect();
@@ -210,11 +252,20 @@ impl Store {
                 theirs: read(Some(&their_tree))?,
             });
         }
-        Ok(Some(Divergence { ours, theirs, files }))
+        Ok(Some(Divergence { base: base_id, ours, theirs, files }))
     }
 
     /// Records that the remote's commits are merged, with these files changed from ours. Touches no note.
-    pub fn record_merge(&self, divergence: &Divergence, merged: &[(String, Option<Vec<u8>>)]) -> Result<()> {
+    pub fn record_merge(
+        &self,
+        lock: &Lock,
+        divergence: &Divergence,
+        merged: &[(String, Option<Vec<u8>>)],
+    ) -> Result<()> {
+        self.write_git(lock, || self.commit_merge(divergence, merged))
+    }
+
+    fn commit_merge(&self, divergence: &Divergence, merged: &[(String, Option<Vec<u8>>)]) -> Result<()> {
         let repository = self.repository()?;
         let (ours, theirs) = (repository.find_commit(divergence.ours)?, repository.find_commit(divergence.theirs)?);
         let (mut next, mut staged) = (Index::new()?, repository.index()?);
@@ -249,14 +300,9 @@ impl Store {
         if tree.id() == theirs.tree_id() && repository.graph_descendant_of(theirs.id(), ours.id())? {
             repository.head()?.set_target(theirs.id(), "brain sync")?;
         } else {
-            repository.commit(
-                Some("HEAD"),
-                &author,
-                &author,
-                "Merge another machine's notes\n",
-                &tree,
-                &[&ours, &theirs],
-            )?;
+            let is_merged = ours.id() == theirs.id() || repository.graph_descendant_of(ours.id(), theirs.id())?;
+            let parents = if is_merged { vec![&ours] } else { vec![&ours, &theirs] };
+            repository.commit(Some("HEAD"), &author, &author, "Merge another machine's notes\n", &tree, &parents)?;
         }
         Ok(staged.write()?)
     }

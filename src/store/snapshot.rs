@@ -13,18 +13,18 @@ use rayon::prelude::*;
 use super::{
     Root, RootKind, Store,
     baseline::{Baseline, Tracked},
-    corpus::{self, Exclusion, Listed},
+    corpus,
+    corpus::{Exclusion, Listed, Stamp},
     history::{Actor, Operation, OperationId, OperationKind, Step, Version, same_content},
 };
 use crate::{
     display::count,
     error::{Code, Result},
-    files::{self, Durability},
+    files,
+    files::Durability,
     note::RootId,
+    state::{KeptCopy, Kind},
 };
-
-/// Its presence says that this machine's memory has been looked at, so a root that appears later is new.
-const DISCOVERED: &str = "discovered";
 
 /// More files than this are synced together, not one by one.
 const MAX_SYNCED: usize = 200;
@@ -55,7 +55,7 @@ impl Store {
             attempts += 1;
             let through = self.history.latest();
             let survey = self.survey(through)?;
-            let marker = self.baselines_dir().join(DISCOVERED);
+            let marker = Kind::Discovered.path(&self.paths, "");
             let is_first = self.discovers && !marker.exists();
             if survey.unsaved.is_empty() && !is_first {
                 return Ok(survey.snapshot);
@@ -79,7 +79,7 @@ impl Store {
                 let mut operation =
                     Operation::new(id, self.clock.now(), Actor::Outside, OperationKind::Snapshot, title);
                 operation.files = observed;
-                files::write_json(&self.history.file(id), &operation)?;
+                self.history.file(id).save(&operation)?;
             }
             let through = self.history.latest();
             for (root, baseline) in unsaved {
@@ -98,13 +98,19 @@ impl Store {
         let mut baselines = self.baselines(self.roots.iter().map(|root| &root.id))?;
         for root in self.roots.iter().filter(|root| root.is_online()) {
             let known = baselines.remove(&root.id);
+            // Once this machine's memory has been looked at, a root that appears is new.
             let is_new = matches!(root.kind, RootKind::AutoMemory | RootKind::Global)
-                && self.baselines_dir().join(DISCOVERED).exists();
+                && Kind::Discovered.path(&self.paths, "").exists();
+            let is_lost = known.is_none() && self.had_baseline(root);
             let is_first = known.is_none() && !is_new;
             let empty = || Baseline { reviewed_at: self.clock.now(), through, notes: [].into(), is_unsaved: true };
             let mut baseline = known.unwrap_or_else(empty);
             let (observed, untracked) = self.look(root, &mut baseline)?;
-            if is_first {
+            if is_lost {
+                self.start_from_now(root, &mut baseline);
+                self.restore_waiting(root, &mut baseline);
+                self.notify(format!("The baseline of {} was damaged, and is rebuilt from history. An edit that brain had not seen yet counts as reviewed.", root.id));
+            } else if is_first {
                 self.start_from_now(root, &mut baseline);
                 survey.snapshot.baselined.push(root.id.clone());
             } else {
@@ -122,9 +128,35 @@ impl Store {
         Ok(survey)
     }
 
+    fn had_baseline(&self, root: &Root) -> bool {
+        let name = Kind::Baseline.name(&root.id);
+        KeptCopy::all(&self.paths).iter().any(|copy| copy.original == name)
+    }
+
+    /// A known note that has grown past the limit is no note any more, but what it held must not be lost from sight.
+    fn overgrown(&self, root: &Root, left_out: &[(String, Exclusion)], baseline: &Baseline) -> Vec<Listed> {
+        let known =
+            left_out.iter().filter(|(path, why)| *why == Exclusion::TooLarge && baseline.notes.contains_key(path));
+        let mut listed = Vec::new();
+        for (path, _) in known {
+            let Ok(stamp) = fs::metadata(root.dir.join(path)).map(|metadata| Stamp::of(&metadata)) else { continue };
+            if stamp.size <= files::MAX_FILE {
+                listed.push(Listed { path: path.clone(), stamp, is_link: false });
+            } else {
+                let (note, limit) = (self.label(&root.note(path)), files::MAX_FILE >> 20);
+                self.notify(format!(
+                    "{note} is now over {limit} MB. Move it away, and `brain changes` can bring the note back."
+                ));
+            }
+        }
+        listed
+    }
+
     /// Brings `seen` up to date. Returns what changed, and the known paths that are not notes at present.
     fn look(&self, root: &Root, baseline: &mut Baseline) -> Result<(Vec<Step>, HashSet<String>)> {
-        let mut listed = corpus::walk(root).notes;
+        let walk = corpus::walk(root);
+        let mut listed = walk.notes;
+        listed.extend(self.overgrown(root, &walk.left_out, baseline));
         // A link to another note is reviewed once, at its target.
         listed.retain(|note| !note.is_link || self.write_target(&root.note(&note.path)).is_err());
         let read_at = SystemTime::now();
@@ -134,7 +166,7 @@ impl Store {
         let durability = if stale.len() > MAX_SYNCED { Durability::Lazy } else { Durability::Synced };
         let read = stale.par_iter().filter_map(|note| {
             let file = root.dir.join(&note.path);
-            let (bytes, mode) = (files::read(&file, files::MAX_NOTE).ok()?, fs::metadata(&file).ok()?.mode() & 0o7777);
+            let (bytes, mode) = (files::read(&file, files::MAX_FILE).ok()?, fs::metadata(&file).ok()?.mode() & 0o7777);
             let stored = self.objects.put(&bytes, durability).map(|sha256| Version { sha256, mode, link: false });
             Some(stored.map(|seen| (note.path.clone(), Some(seen), note.stamp.settled(read_at))))
         });

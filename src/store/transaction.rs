@@ -5,14 +5,16 @@ use std::{collections::HashSet, path::Path};
 use super::{
     Store,
     history::{Operation, OperationId, OperationKind, RecordStep, Step, Version},
-    journal::inspect,
-    state::{self, Lock},
+    swap::inspect,
 };
 use crate::{
     error::{Code, Error, Result},
-    files::{self, Durability},
+    files,
+    files::Durability,
     hash::Hash,
     note::NoteId,
+    state,
+    state::Lock,
 };
 
 /// A change to one note.
@@ -49,18 +51,28 @@ pub struct Transaction {
     pub about: Vec<NoteId>,
     /// The reviewed version to leave each note with, where that does not follow from the writes.
     pub reviewed: Vec<(NoteId, Option<Version>)>,
+    /// For a sync, the commit that it merged from.
+    pub merge_base: Option<String>,
 }
 
 impl Transaction {
     pub fn new(kind: OperationKind, title: impl Into<String>, writes: Vec<Write>) -> Self {
-        Self { kind, title: title.into(), writes, records: Vec::new(), about: Vec::new(), reviewed: Vec::new() }
+        Self {
+            kind,
+            title: title.into(),
+            writes,
+            records: Vec::new(),
+            about: Vec::new(),
+            reviewed: Vec::new(),
+            merge_base: None,
+        }
     }
 }
 
 impl Store {
     /// Takes the writers' lock, after finishing any rollback that a dead process left.
     pub fn lock(&self) -> Result<Lock> {
-        self.lock_within(state::PATIENCE)
+        self.lock_within(state::LOCK_TIMEOUT)
     }
 
     pub fn lock_within(&self, patience: std::time::Duration) -> Result<Lock> {
@@ -76,12 +88,15 @@ impl Store {
 
     /// As [`Self::commit`], for a caller that read private records under the lock.
     pub fn commit_under(&self, lock: &Lock, transaction: Transaction) -> Result<Option<OperationId>> {
-        let Transaction { kind, title, writes, records, about, reviewed } = transaction;
+        let Transaction { kind, title, writes, records, about, reviewed, merge_base } = transaction;
         let mut operation = Operation::new(self.history.next_id(), self.clock.now(), self.actor, kind, title);
         operation.about = about;
+        operation.merge_base = merge_base;
         let mut touched = HashSet::new();
         for write in writes {
-            let step = self.plan(write)?;
+            // These two only put a file back, or bring one that another machine has.
+            let is_copy = matches!(kind, OperationKind::Sync | OperationKind::Revert);
+            let step = self.plan(write, if is_copy { files::MAX_FILE } else { files::MAX_NOTE })?;
             if !touched.insert(self.file(&step.note)?) {
                 let message = format!("{} would be changed twice", step.note);
                 return Err(Error::new(Code::Invalid, message, "Give one change for each file."));
@@ -118,7 +133,7 @@ impl Store {
         Ok(operation.id)
     }
 
-    fn plan(&self, write: Write) -> Result<Step> {
+    fn plan(&self, write: Write, max_bytes: u64) -> Result<Step> {
         // Deleting a symlinked note removes the link; any other write goes to its target.
         let note = if write.content.is_some() { self.write_target(&write.note)? } else { write.note.clone() };
         let before = self.preserve(&self.file(&note)?)?;
@@ -129,8 +144,8 @@ impl Store {
         if found != write.expect {
             return Err(self.unexpected(&write.note, write.expect.is_some(), found.is_some()));
         }
-        if write.content.as_ref().is_some_and(|bytes| bytes.len() as u64 > files::MAX_NOTE) {
-            let message = format!("{note} would be larger than the limit of {} MB", files::MAX_NOTE >> 20);
+        if write.content.as_ref().is_some_and(|bytes| bytes.len() as u64 > max_bytes) {
+            let message = format!("{note} would be larger than the limit of {} MB", max_bytes >> 20);
             return Err(Error::new(Code::TooLarge, message, "Split it into several notes."));
         }
         let origin = write.moved_from.as_ref().and_then(|from| self.file(from).ok()?.metadata().ok());

@@ -11,6 +11,7 @@ use crate::{
     diff,
     error::{Code, Error, Result},
     note::{Source, is_index},
+    state::Kind,
 };
 
 #[derive(Debug, Serialize)]
@@ -71,12 +72,13 @@ impl Store {
         for record in &target.records {
             let now = self.preserve(&self.paths.state.join(&record.path))?;
             // An answer given in the inbox since may be overwritten without harm; a ledger entry may not.
-            if !same_content(now, record.after) && !record.path.starts_with(super::state::INBOX) {
+            if !same_content(now, record.after) && !matches!(Kind::of(&record.path), Some((Kind::Proposal, _))) {
                 return Err(refuse(Code::Stale, "a later operation builds on it", "Undo the later one first."));
             }
             let step = RecordStep { path: record.path.clone(), before: now, after: record.before };
             inverse.records.extend((step.before != step.after).then_some(step));
         }
+        self.note_undone_sync(&target, &mut inverse)?;
         inverse.marks = self.marks(&inverse, &[], &target.marks)?;
         let operation = self.finish(&lock, inverse)?;
         remove_empty(&target.created_dirs);
@@ -98,7 +100,11 @@ impl Store {
 
     fn latest_own(&self) -> Result<Operation> {
         for entry in self.history.newest_first() {
-            let (operation, is_undone) = entry?;
+            // Passing over it would undo something older than the person means.
+            let (operation, is_undone) = entry.map_err(|error| Error {
+                hint: format!("Name the operation, as `brain log` lists it. {}", error.hint),
+                ..error
+            })?;
             let is_step = !matches!(operation.kind, OperationKind::Undo | OperationKind::Init | OperationKind::Upkeep);
             let is_here = operation.notes().all(|note| self.is_open(note));
             if operation.actor == self.actor && is_step && is_here && !is_undone && !operation.forgotten {

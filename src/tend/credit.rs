@@ -1,12 +1,12 @@
 //! `credit`: the day's budget, and whether the provider answers.
 
-use crate::secrets::Masker;
 use serde::Serialize;
 use serde_json::json;
 
 use crate::{
     display::grouped,
     model::{Client, Request, budget, object},
+    secrets::Masker,
     session::queue::Record,
     store::Store,
 };

@@ -1,17 +1,16 @@
 //! Distils an archived conversation into notes: one fact each, backed by a quotation that we check.
 
-use std::collections::BTreeSet;
-
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Errand, Mission, Outcome, Work};
 use crate::{
+    activity::missions::PROPOSED,
     display::{clip, one_line},
     error::{Code, Result},
-    files,
     hash::Hash,
-    inbox::{self, Change, Proposal, ProposalKind, text_of},
+    inbox,
+    inbox::{Change, Proposal, ProposalKind, text_of},
     knit::marks::has_private_parts,
     meaning::{Reader, Rivals, Statement},
     model::{Client, Request, object},
@@ -33,8 +32,6 @@ const MAX_FACTS: usize = 8;
 const MIN_QUOTE: usize = 12;
 /// The titles of related notes that the model is shown.
 const KNOWN: usize = 20;
-/// The keys of the facts that were proposed, so that one that was rejected does not come back.
-const PROPOSED: &str = "tend/proposed.json";
 
 #[derive(Deserialize)]
 struct Answer {
@@ -146,8 +143,8 @@ impl Job {
     }
 
     fn propose(&self, store: &Store, answer: Answer) -> Result<Outcome> {
-        let (reach, ledger) = (Reach::of(store), store.paths.state.join(PROPOSED));
-        let mut proposed: BTreeSet<String> = files::read_json(&ledger)?.unwrap_or_default();
+        let (reach, ledger) = (Reach::of(store), PROPOSED.file(&store.paths));
+        let mut proposed = ledger.load()?.unwrap_or_default();
         let waiting: Vec<_> = Proposal::all(store)
             .into_iter()
             .flat_map(|proposal| proposal.changes)
@@ -229,7 +226,7 @@ impl Job {
                 ..Proposal::draft(store, ProposalKind::Tend, title, changes)
             },
         )?;
-        files::write_json(&ledger, &proposed)?;
+        ledger.save(&proposed)?;
         Ok(Outcome { mission: Mission::Distil, proposal: submitted.proposal, dropped, refused: submitted.refused })
     }
 }

@@ -2,14 +2,12 @@
 
 use super::Mission;
 use crate::{
-    doctor::{self, Topic},
+    doctor,
+    doctor::Topic,
     graph::Graph,
     note::{NoteId, is_index},
     store::{Catalog, Store},
-    today::{
-        coherence::{self, Kind},
-        kinship, stale,
-    },
+    today::{coherence, coherence::Kind, kinship, stale},
     wash::gauge::gauge,
 };
 

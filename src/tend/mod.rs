@@ -8,17 +8,17 @@ mod material;
 mod mission;
 pub mod worker;
 
-use crate::secrets::Outgoing;
 use std::time::Instant;
 
 use serde::Serialize;
 
 pub use crate::wiring::briefs::Mission;
 use crate::{
-    activity::workspace::{self, Workspace},
+    activity::{workspace, workspace::Workspace},
     error::{Code, Error, Result},
     inbox::Refused,
     model::{Client, Request},
+    secrets::Outgoing,
     session::queue::Record,
     store::{Catalog, Reach, Store},
 };

@@ -1,13 +1,12 @@
 //! The one background worker. It archives, snapshots, saves and indexes and, where it may, runs missions.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeSet,
     ffi::OsStr,
     path::PathBuf,
     time::{Duration, Instant},
 };
 
-use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{Errand, Mission, Outcome, Work};
@@ -15,30 +14,31 @@ use crate::{
     activity::{
         conversation::Conversation,
         firings::Firing,
-        pulse::{self, Pulse, WORKER_LOCK},
+        missions::RUNS,
+        pulse::{Pulse, WORKER_LOCK},
         usage,
         workspace::Workspace,
     },
     config::Provider,
     error::{Code, Result},
-    files::{self, Durability},
+    files,
+    files::Durability,
     hash::Hash,
-    inbox::{self, ProposalKind},
+    inbox,
+    inbox::ProposalKind,
     knit::provenance,
     observer,
     paths::Paths,
     process,
     recall::Index,
     session::{archive, queue::Record},
-    store::{
-        Store,
-        state::{self, Lock},
-    },
+    state,
+    state::{Kind, Lock},
+    store::Store,
 };
 
 /// A conversation that the model failed on this often is left for `brain tend`.
 const MAX_FAILURES: u32 = 3;
-const RUNS: &str = "tend/runs.json";
 
 #[derive(Debug, Default, Serialize)]
 pub struct Drained {
@@ -50,7 +50,7 @@ pub struct Drained {
 
 /// Its presence asks a running worker to go round once more.
 fn bell(paths: &Paths) -> PathBuf {
-    paths.state.join(pulse::FOLDER).join("bell")
+    Kind::WorkerRerun.path(paths, "")
 }
 
 /// Starts the worker, unless one is running.
@@ -91,13 +91,13 @@ fn round(store: &Store, end: Instant, drained: &mut Drained) {
     let mut note = |outcome: Result<()>| drained.errors.extend(outcome.err().map(|error| error.message));
     Pulse::announce(paths, "archiving");
     note(store.snapshot().map(drop));
-    let unsaved = paths.state.join(pulse::FOLDER).join("unsaved");
+    let unsaved = Kind::WorkerSave.path(paths, "");
     for record in Record::all(paths) {
         if record.is_behind && record.transcript.exists() {
             note(
                 store
                     .in_workspace(&record.workspace, record.trunk.clone())
-                    .and_then(|store| archive::write(&store, &record, state::PATIENCE)),
+                    .and_then(|store| archive::write(&store, &record, state::LOCK_TIMEOUT)),
             );
         } else if !record.is_queued() && store.clock.days_since(record.ended) > store.config.history.keep_days.into() {
             record.remove(paths);
@@ -130,14 +130,12 @@ fn round(store: &Store, end: Instant, drained: &mut Drained) {
 
 /// Asks the next round to commit the trunk.
 pub fn ask_to_save(paths: &Paths) -> Result<()> {
-    files::write_private(&paths.state.join(pulse::FOLDER).join("unsaved"), b"", Durability::Lazy)
+    files::write_private(&Kind::WorkerSave.path(paths, ""), b"", Durability::Lazy)
 }
 
 fn tend(store: &Store, end: Instant, outcomes: &mut Vec<Outcome>) -> Result<()> {
-    let (paths, file) = (&store.paths, store.paths.state.join(RUNS));
-    // When each mission last looked in each workspace, and what it sent.
-    let mut runs: BTreeMap<String, (Timestamp, Option<Hash>)> =
-        files::read_json(&file).ok().flatten().unwrap_or_default();
+    let (paths, file) = (&store.paths, RUNS.file(&store.paths));
+    let mut runs = file.load()?.unwrap_or_default();
     for waiting in inbox::waiting(store)?
         .0
         .iter()
@@ -166,7 +164,7 @@ fn tend(store: &Store, end: Instant, outcomes: &mut Vec<Outcome>) -> Result<()> 
             let outcome = errand.run(store, Some(end));
             if *mission != Mission::Distil {
                 runs.insert(key.clone(), (store.clock.now(), sent.filter(|_| outcome.is_ok())));
-                files::write_json(&file, &runs)?;
+                file.save(&runs)?;
             }
             outcomes.push(outcome?);
         }

@@ -1,21 +1,19 @@
 //! What waits, ranked by what matters, in a few rows however much is wrong. A row can be snoozed.
 
-use std::collections::BTreeMap;
-
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{changes::Changes, coherence::Kind, review::Review};
+use super::{coherence::Kind, review::Review};
 use crate::{
+    activity::snoozes::{SNOOZES, Snooze, Snoozes},
+    changes::Changes,
     display::count,
     doctor::{Check, Status, Topic},
     error::{Code, Error, Result},
-    files,
     inbox::Assessed,
-    store::{
-        Store,
-        state::{self, Lock},
-    },
+    state,
+    state::Lock,
+    store::Store,
 };
 
 /// More proposals or outside changes than this are one row.
@@ -65,32 +63,20 @@ pub struct Agenda {
     pub snoozed: Vec<Item>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Snooze {
-    pub until: Timestamp,
-    /// An item wakes early if it grows, or becomes urgent.
-    count: usize,
-    is_urgent: bool,
-}
-
-pub type Snoozes = BTreeMap<String, Snooze>;
-
-fn snooze_file(store: &Store) -> std::path::PathBuf {
-    store.paths.state.join(format!("review/snoozed-{}.json", store.trunk().id))
-}
-
 pub fn snoozes(store: &Store) -> Snoozes {
-    files::read_json(&snooze_file(store)).ok().flatten().unwrap_or_default()
+    SNOOZES.named(&store.paths, &store.trunk().id).peek().unwrap_or_default()
 }
 
 /// Hides an item for some days; for 0, shows it again.
 pub fn snooze(store: &Store, item: &Item, days: u32) -> Result<Timestamp> {
     store.require_person("snooze what waits")?;
-    let _lock = Lock::named(&store.paths, "review.lock", state::PATIENCE)?;
-    let (mut all, until) = (snoozes(store), store.clock.in_days(days));
+    let _lock = Lock::named(&store.paths, "review.lock", state::LOCK_TIMEOUT)?;
+    let file = SNOOZES.named(&store.paths, &store.trunk().id);
+    let mut all = file.load()?.unwrap_or_default();
+    let until = store.clock.in_days(days);
     all.insert(item.id.clone(), Snooze { until, count: item.count, is_urgent: item.urgency == Urgency::High });
     all.retain(|_, snooze| snooze.until > store.clock.now());
-    files::write_json(&snooze_file(store), &all).map(|()| until)
+    file.save(&all).map(|()| until)
 }
 
 impl Agenda {
@@ -266,7 +252,7 @@ fn of_changes(store: &Store, changes: &Changes, first: usize) -> Vec<Item> {
             place,
         }];
     }
-    let single = |(at, outside): (usize, &super::changes::Outside)| {
+    let single = |(at, outside): (usize, &crate::changes::Outside)| {
         let (title, version) = (
             store.label(&outside.step.note),
             outside.step.after.map(|version| version.sha256.to_string()).unwrap_or_default(),
@@ -297,7 +283,7 @@ pub struct Overview {
     #[serde(flatten)]
     pub agenda: Agenda,
     /// The newest resume point.
-    pub next: Option<super::next::Point>,
+    pub next: Option<crate::next::Point>,
 }
 
 impl Overview {

@@ -6,8 +6,8 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::verdicts::Verdicts;
 use crate::{
+    activity::verdicts::Verdicts,
     hash::Hash,
     meaning::{Reader, Rivals, Statement, Term, headings_contrast},
     note::{
@@ -145,6 +145,7 @@ fn is_claim(facts: &[Fact], at: usize) -> bool {
 
 fn read<'a>(store: &'a Store, entry: &'a Entry, reader: &mut Reader) -> Option<Read<'a>> {
     let note = store.open_note(&entry.id).ok().filter(|note| !is_authored(&entry.id, note))?;
+    crate::panics::on_request(note.text());
     let facts = Outline::of(note.text()).facts;
     let number = |text: &str| Hash::of(text).number();
     let block = |(at, fact): (usize, &Fact)| {
@@ -181,7 +182,7 @@ pub fn pairs(store: &Store, catalog: &Catalog) -> Vec<Pair> {
         .notes
         .par_iter()
         .filter(is_live)
-        .map_init(Reader::default, |reader, entry| read(store, entry, reader))
+        .map_init(Reader::default, |reader, entry| store.isolate(&entry.id, || read(store, entry, reader))?)
         .flatten()
         .collect();
     let mut holders = HashMap::<u64, Vec<(usize, &Block)>>::default();

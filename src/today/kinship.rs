@@ -4,11 +4,9 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{
-    settle::{Settled, open_for_rewrite, rewrite},
-    verdicts::Verdicts,
-};
+use super::settle::{Settled, open_for_rewrite, rewrite};
 use crate::{
+    activity::verdicts::Verdicts,
     error::Result,
     graph::Graph,
     hash::Hash,

@@ -1,27 +1,16 @@
 //! `metrics`: the size and health of memory, one sample for each day on which it was looked at.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{
+    activity::samples::{SAMPLES, Sample},
     display::sparkline,
     doctor::Report,
-    files::{self, Durability},
     store::{Catalog, Store},
     wash::gauge::gauge,
 };
 
 const MAX_SAMPLES: usize = 730;
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Sample {
-    pub day: String,
-    pub notes: usize,
-    pub links: usize,
-    pub loaded_tokens: usize,
-    /// Doctor's findings, warnings included.
-    pub faults: usize,
-}
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Metrics {
@@ -45,14 +34,15 @@ impl Metrics {
             loaded_tokens: gauge(store, catalog, true).files.iter().map(|file| file.cost.loaded_tokens).sum(),
             faults: report.findings().count(),
         };
-        let file = store.paths.state.join(format!("metrics/{}.json", store.trunk().id));
-        let mut history: Vec<Sample> = files::read_json(&file).ok().flatten().unwrap_or_default();
+        let file = SAMPLES.named(&store.paths, &store.trunk().id);
+        let Ok(history) = file.load() else { return Self { history: vec![today.clone()], today } };
+        let mut history = history.unwrap_or_default();
         if history.last() != Some(&today) {
             history.retain(|sample| sample.day != today.day);
             history.push(today.clone());
             history.sort_by(|a, b| a.day.cmp(&b.day));
             history.drain(..history.len().saturating_sub(MAX_SAMPLES));
-            drop(files::to_json(&history).and_then(|json| files::write_private(&file, &json, Durability::Lazy)));
+            drop(file.save_lazily(&history));
         }
         Self { today, history }
     }

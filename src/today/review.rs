@@ -2,16 +2,13 @@
 
 use serde::Serialize;
 
-use super::{
-    coherence::{self, Pair},
-    kinship::{self, Suggestion},
-    metrics::Metrics,
-    next::{self, Point},
-    stale::{self, Stale},
-};
+use super::{coherence, coherence::Pair, kinship, kinship::Suggestion, metrics::Metrics, stale, stale::Stale};
 use crate::{
-    doctor::{self, Progress, Report},
+    doctor,
+    doctor::{Progress, Report},
     graph::Graph,
+    next,
+    next::Point,
     note::NoteId,
     store::{Catalog, Store},
 };

@@ -2,11 +2,9 @@
 
 use serde::Serialize;
 
-use super::{
-    coherence::{Extent, Pair, Side},
-    verdicts::Verdicts,
-};
+use super::coherence::{Extent, Pair, Side};
 use crate::{
+    activity::verdicts::Verdicts,
     error::{Code, Error, Result},
     gate::admission::{Admission, admit},
     inbox::{Choice, Question, QuestionKind, weave},

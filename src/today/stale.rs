@@ -3,11 +3,9 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{
-    settle::{Settled, open_for_rewrite, rewrite},
-    verdicts::Verdicts,
-};
+use super::settle::{Settled, open_for_rewrite, rewrite};
 use crate::{
+    activity::verdicts::Verdicts,
     error::Result,
     note::{LAST_VALIDATED, NoteId, is_index},
     store::{Catalog, Store, Transaction, history::OperationKind},

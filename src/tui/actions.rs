@@ -97,27 +97,30 @@ impl App {
     }
 
     fn ask_what_to_remember(&mut self, typed: String) {
-        self.dialog = Some(Dialog::prompt("Remember", &typed, |app, text| {
-            let memory = Memory { text: text.clone(), ..Memory::default() };
-            app.write_then(
-                move |world| remember(&world.store, &memory),
-                |app, outcome| match outcome {
-                    Ok(Remembered { written, warnings }) => {
-                        app.open_note(written.note.clone(), None);
-                        let said = format!("Remembered in {}.", written.note.path);
-                        if warnings.is_empty() {
-                            app.say(said)
-                        } else {
-                            app.complain(format!("{said} {}", warnings.join(" ")))
+        self.dialog = Some(
+            Dialog::prompt("Remember", &typed, |app, text| {
+                let memory = Memory { text: text.clone(), ..Memory::default() };
+                app.write_then(
+                    move |world| remember(&world.store, &memory),
+                    |app, outcome| match outcome {
+                        Ok(Remembered { written, warnings }) => {
+                            app.open_note(written.note.clone(), None);
+                            let said = format!("Remembered in {}.", written.note.path);
+                            if warnings.is_empty() {
+                                app.say(said)
+                            } else {
+                                app.complain(format!("{said} {}", warnings.join(" ")))
+                            }
                         }
-                    }
-                    Err(error) => {
-                        app.ask_what_to_remember(text);
-                        app.complain(error.to_string());
-                    }
-                },
-            );
-        }));
+                        Err(error) => {
+                            app.ask_what_to_remember(text);
+                            app.complain(error.to_string());
+                        }
+                    },
+                );
+            })
+            .kept_as_draft(),
+        );
     }
 
     fn choose_theme(&mut self) {

@@ -15,7 +15,8 @@ use super::{
     dialog::Dialog,
     editing::{Editor, Subject},
     jobs::{Job, LANES, Lane},
-    keymap::{self, Action, Tab},
+    keymap,
+    keymap::{Action, Tab},
     tabs::{doctor, history, map, notes, recall, review, system, today},
     theme::Theme,
     view::Field,
@@ -23,8 +24,9 @@ use super::{
     world::World,
 };
 use crate::{
-    error::{Error, Result},
-    files,
+    editor::Draft,
+    error::Result,
+    panics,
     store::{Setup, Store},
 };
 
@@ -126,7 +128,7 @@ impl App {
             last_notices: Vec::new(),
             is_quitting: false,
         };
-        if let Some(draft) = files::grandchildren(&app.setup.paths.state.join("drafts")).first() {
+        if let Some(draft) = Draft::all(&app.setup.paths).first() {
             app.world.store.notify(format!(
                 "An unsaved edit is kept in {}. Delete it when you are done with it.",
                 app.setup.paths.tilde(draft)
@@ -279,11 +281,9 @@ impl App {
         self.writes += 1;
         let (setup, world) = (self.setup.clone(), self.world.clone());
         // A panic here would otherwise leave the console waiting for this write for ever.
-        let crashed =
-            || Error::new(crate::error::Code::Damaged, "that stopped on a fault in brain", "Quit and start again.");
         let work = move |_: &Sender<Event>| {
-            let attempt = std::panic::AssertUnwindSafe(|| (work(&world), World::load(&setup, &world.catalog)));
-            std::panic::catch_unwind(attempt).unwrap_or_else(|_| (Err(crashed()), Err(crashed())))
+            let outcome = panics::contain(|| work(&world)).flatten();
+            (outcome, panics::contain(|| World::load(&setup, &world.catalog)).flatten())
         };
         self.spawn(Lane::Disk, work, |app, (outcome, world)| {
             app.writes -= 1;

@@ -10,7 +10,8 @@ use ratatui::{
 
 use super::{
     app::{App, Pointer},
-    keymap::{self, Action, Motion},
+    keymap,
+    keymap::{Action, Motion},
     view::{Field, List, Pager, Row, fuzzy, panel, spread, text},
 };
 
@@ -18,7 +19,7 @@ type Then<T> = Box<dyn FnOnce(&mut App, T)>;
 
 pub enum Dialog {
     Confirm { question: String, below: Pager, yes: Then<()>, is_leaving: bool },
-    Prompt { title: String, field: Field, submit: Then<String> },
+    Prompt { title: String, field: Field, submit: Then<String>, is_kept: bool },
     Picker(Box<Picker>),
     Page { title: String, pager: Pager },
 }
@@ -52,7 +53,15 @@ impl Dialog {
     }
 
     pub fn prompt(title: &str, typed: &str, submit: impl FnOnce(&mut App, String) + 'static) -> Self {
-        Self::Prompt { title: title.into(), field: Field::new(typed), submit: Box::new(submit) }
+        Self::Prompt { title: title.into(), field: Field::new(typed), submit: Box::new(submit), is_kept: false }
+    }
+
+    /// Marks what is typed as the person's own writing, to be kept as a draft if the console has to end.
+    pub fn kept_as_draft(mut self) -> Self {
+        if let Self::Prompt { is_kept, .. } = &mut self {
+            *is_kept = true;
+        }
+        self
     }
 
     pub fn picker(title: &str, choices: Vec<(String, String)>, pick: impl FnOnce(&mut App, usize) + 'static) -> Self {

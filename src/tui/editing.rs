@@ -15,7 +15,8 @@ use crate::{
     display::is_active,
     editor::Draft,
     error::Result,
-    inbox::{self, Answer, Choice},
+    inbox,
+    inbox::{Answer, Choice},
     note::{NoteId, Source, file_name},
     notes,
     today::{
@@ -163,6 +164,12 @@ impl App {
 
     /// Keeps unsaved text on disk when the console has to end.
     pub fn rescue_editor(&mut self) {
+        if let Some(Dialog::Prompt { field, is_kept: true, .. }) = self.dialog.take()
+            && !field.text().trim().is_empty()
+        {
+            let draft = Draft::new(&self.setup.paths, "remember.md", field.text().as_bytes());
+            self.farewells.push(draft.map_or_else(|error| error.to_string(), |draft| draft.whereabouts()));
+        }
         if let Some(editor) = self.editor.take().filter(Editor::is_changed) {
             let draft = Draft::new(&self.setup.paths, editor.subject.file_name(), editor.text().as_bytes());
             self.farewells.push(draft.map_or_else(|error| error.to_string(), |draft| draft.whereabouts()));

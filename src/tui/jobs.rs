@@ -1,12 +1,12 @@
 //! Slow work, off the thread that draws. Each lane is one worker.
 
 use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
     sync::mpsc::{self, Sender},
     thread,
 };
 
 use super::{Event, app::App};
+use crate::panics;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Lane {
@@ -50,8 +50,9 @@ impl Workers {
                 while let Ok(next) = jobs.recv() {
                     let Job { lane, ticket, work } =
                         if next.lane.runs_every_job() { next } else { jobs.try_iter().last().unwrap_or(next) };
-                    let outcome = catch_unwind(AssertUnwindSafe(|| work(&events)));
-                    drop(events.send(outcome.map_or(Event::Terminate, |reply| Event::Done { lane, ticket, reply })));
+                    let reply = panics::contain(|| work(&events))
+                        .unwrap_or_else(|error| Box::new(move |app: &mut App| app.complain(error.to_string())));
+                    drop(events.send(Event::Done { lane, ticket, reply }));
                 }
             });
             sender

@@ -10,7 +10,8 @@ use ratatui::{
 use super::{
     app::App,
     editing::Editor,
-    keymap::{self, Action, Tab},
+    keymap,
+    keymap::{Action, Tab},
     view::{Pager, Row, bar, text},
 };
 use crate::display::is_active;

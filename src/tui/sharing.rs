@@ -12,9 +12,10 @@ use crate::{
     display::{count, one_line},
     error::Result,
     knit::{
-        Project, leaks, pull,
-        share::{self, DEFAULT_DAYS, Outgoing, Standing},
-        sync::{self, Departure},
+        Project, leaks, pull, share,
+        share::{DEFAULT_DAYS, Outgoing, Standing},
+        sync,
+        sync::Departure,
     },
     note::Source,
     store::Store,
@@ -162,10 +163,7 @@ impl App {
 
     pub fn choose_revoke(&mut self) {
         let store = &self.world.store;
-        let mut shares = match share::list(store) {
-            Ok(shares) => shares,
-            Err(error) => return self.complain(error.to_string()),
-        };
+        let mut shares = share::list(store);
         shares.retain(|share| share.status != Standing::Revoked);
         if shares.is_empty() {
             return self.complain("Nothing is shared.");

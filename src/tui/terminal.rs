@@ -37,11 +37,6 @@ fn restore() {
 
 impl Tty {
     pub fn start(events: &Sender<Event>, mouse: bool) -> io::Result<Self> {
-        let report = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| {
-            restore();
-            report(panic);
-        }));
         let (mut signals, sender) =
             (signal_hook::iterator::Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGCONT])?, events.clone());
         thread::spawn(move || {

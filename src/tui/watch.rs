@@ -13,7 +13,8 @@ use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use super::Event;
 use crate::{
     files,
-    store::{Scope, Store, state},
+    state::Kind,
+    store::{Scope, Store},
 };
 
 /// An editor's save is several events; they are gathered for this long.
@@ -29,13 +30,8 @@ pub enum Message {
 
 pub fn places(store: &Store) -> Places {
     let paths = &store.paths;
-    let mut wanted = vec![
-        (paths.config.clone(), true),
-        (paths.state.join(state::INBOX), false),
-        (paths.state.join("history"), false),
-        (paths.state.join(crate::observer::TASKS), false),
-        (paths.state.join(crate::activity::pulse::FOLDER), false),
-    ];
+    let mut wanted = vec![(paths.config.clone(), true)];
+    wanted.extend(WATCHED.map(|kind| (kind.folder(paths), false)));
     for root in &store.roots {
         wanted.push((root.dir.clone(), root.scope == Scope::Whole));
         if let Scope::Listed { files, folder } = &root.scope {
@@ -58,15 +54,16 @@ pub fn places(store: &Store) -> Places {
     places
 }
 
+/// The state that the console shows.
+const WATCHED: [Kind; 4] = [Kind::Proposal, Kind::Operation, Kind::ObserverTask, Kind::WorkerActivity];
+
 fn matters(path: &Path, places: &Places) -> bool {
     let Some(base) = path.ancestors().find(|above| places.contains_key(*above)) else { return true };
     let within = path.strip_prefix(base).unwrap_or(path).to_string_lossy();
     let is_hidden = within.split('/').rev().skip(1).any(|folder| folder.starts_with('.')) || within == ".git";
     let is_ours = [".md", ".MD", "ranking.json", ".toml", ".brainignore"].iter().any(|ending| within.ends_with(ending));
-    let is_record = within.ends_with(".json")
-        && [state::INBOX, "history", crate::activity::pulse::FOLDER, crate::observer::TASKS]
-            .iter()
-            .any(|folder| base.ends_with(folder));
+    let is_in = |kind: &Kind| Path::new(&kind.name("")).parent().is_some_and(|folder| base.ends_with(folder));
+    let is_record = within.ends_with(".json") && WATCHED.iter().any(is_in);
     // A folder that was moved away can no longer be told from a file.
     let is_folder = path.is_dir() || (places[base] && !path.exists() && !within.contains(".tmp"));
     !is_hidden && (is_ours || is_record || is_folder)

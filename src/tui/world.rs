@@ -3,16 +3,14 @@
 use std::sync::Arc;
 
 use crate::{
-    activity::pulse::Pulse,
+    activity::{pulse::Pulse, snoozes::Snoozes},
+    changes::{Changes, log, log::Logged},
     error::Result,
-    inbox::{self, Assessed},
-    notes::read::{self, OpenRoot},
+    inbox,
+    inbox::Assessed,
+    notes::{read, read::OpenRoot},
     store::{Catalog, Entry, Setup, Store},
-    today::{
-        agenda::{self, Snoozes},
-        changes::Changes,
-        log::{self, Logged},
-    },
+    today::agenda,
     wash::gauge::{Gauged, gauge},
 };
 

@@ -1,20 +1,21 @@
 //! Keeps an index to one live pointer for each note, and within what an agent loads.
 
-use crate::secrets::Masker;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::load::{LINE_BYTES, Load};
 use crate::{
     error::Result,
     meaning::{Duty, Negation, Reader, Role, Token, headings_contrast},
+    note,
     note::{
-        self, Edit, Link, LinkKind, MOVED_FROM, Note, NoteId, NoteType, Source,
+        Edit, Link, LinkKind, MOVED_FROM, Note, NoteId, NoteType, Source,
         facts::{Fact, FactKind, Outline, strip_bullet},
         folder,
         frontmatter::quote,
         links,
         resolve::{join, relative},
     },
+    secrets::Masker,
     store::{Catalog, Entry, Store},
 };
 

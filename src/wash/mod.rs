@@ -8,11 +8,14 @@ pub mod scope;
 pub mod semantic;
 pub mod tidy;
 
-use crate::inbox::Account;
+use crate::{
+    inbox::{Account, Ledger},
+    state::{Kind, Stored},
+};
 
 /// Where rejected hunks are recorded, so that they are not offered again.
-const LEDGER: &str = "wash/declined.json";
+pub const DECLINED: Stored<Ledger> = Stored::new(Kind::WashDeclined);
 
 fn account() -> Option<Account> {
-    Some(Account { ledger: LEDGER.into(), sequence: 0 })
+    Some(Account { ledger: DECLINED.kind.name(""), sequence: 0 })
 }

@@ -5,17 +5,13 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{
-    LEDGER,
-    index::Indexes,
-    scope::{self, Candidate},
-    tidy,
-};
+use super::{DECLINED, index::Indexes, scope, scope::Candidate, tidy};
 use crate::{
     display::count,
     error::Result,
     gate::Side,
-    inbox::{self, Assessment, Change, Ledger, Proposal, ProposalKind, Question, QuestionKind, Submitted},
+    inbox,
+    inbox::{Assessment, Change, Proposal, ProposalKind, Question, QuestionKind, Submitted},
     note::{MAIN_INDEX, NoteId, file_name, is_index},
     store::{Catalog, Store},
 };
@@ -82,10 +78,15 @@ fn wash(candidate: &Candidate, indexes: &Indexes, declined: &BTreeSet<String>) -
 
 pub fn plan(store: &Store, catalog: &Catalog, typed: &[String]) -> Result<Planned> {
     let (candidates, indexes) = (scope::candidates(store, catalog, typed)?, Indexes::new(store, catalog));
-    let mut declined = Ledger::load(store, LEDGER)?.declined;
+    let mut declined = DECLINED.file(&store.paths).load()?.unwrap_or_default().declined;
     declined
         .extend(Proposal::all(store).into_iter().flat_map(|proposal| proposal.questions).map(|question| question.id));
-    let results: Vec<_> = candidates.par_iter().map(|candidate| wash(candidate, &indexes, &declined)).collect();
+    let results: Vec<_> = candidates
+        .par_iter()
+        .map(|candidate| {
+            store.isolate(&candidate.id, || wash(candidate, &indexes, &declined)).unwrap_or(Ok(Washed::default()))
+        })
+        .collect();
 
     let (mut planned, mut all) = (Planned::default(), Washed::default());
     for (candidate, washed) in candidates.iter().zip(results) {

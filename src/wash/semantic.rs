@@ -3,13 +3,15 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{LEDGER, scope};
+use super::{DECLINED, scope};
 use crate::{
     config::Provider,
     display::count,
     error::{Error, Result},
-    gate::{self, Rewrite},
-    inbox::{self, Change, Ledger, Proposal, ProposalKind, Refused, Submitted},
+    gate,
+    gate::Rewrite,
+    inbox,
+    inbox::{Change, Proposal, ProposalKind, Refused, Submitted},
     model::{Client, Request},
     note::{Note, NoteId, Source, estimate_tokens, facts::Outline},
     secrets::{Masked, Masker},
@@ -108,7 +110,8 @@ impl Shipment {
     /// If a call fails, the notes already done are still proposed, since they are paid for, and the error says so.
     pub fn send(self, store: &Store, progress: &dyn Fn(usize, usize)) -> Result<Submitted> {
         store.require_person("send notes to a model")?;
-        let (client, declined) = (Client::new(store)?, Ledger::load(store, LEDGER)?.declined);
+        let (client, declined) =
+            (Client::new(store)?, DECLINED.file(&store.paths).load()?.unwrap_or_default().declined);
         let (mut changes, mut refused, mut failure) = (Vec::new(), self.refused, None);
         for (done, file) in self.files.iter().enumerate() {
             progress(done, self.files.len());

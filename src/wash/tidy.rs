@@ -10,7 +10,8 @@ use crate::{
     note::{
         Edit, Frontmatter, Source,
         facts::{Fact, FactKind, Outline, Placed},
-        markdown::{self, Lines},
+        markdown,
+        markdown::Lines,
     },
 };
 
@@ -28,6 +29,7 @@ pub fn stands_alone(facts: &[Fact], at: usize) -> bool {
         .split(|c: char| !c.is_alphabetic())
         .any(|word| matches!(word, "steps" | "procedure" | "sequence"));
     match fact.kind {
+        FactKind::Heading => false,
         FactKind::Item if is_procedure => false,
         // "**Why:** …" belongs to whatever stands above it.
         FactKind::Paragraph if fact.text.starts_with("**") || fact.is_lead_in() => false,

@@ -6,10 +6,15 @@ use serde::Serialize;
 
 use crate::{
     error::{IoContext, Result},
-    files::{self, Durability},
+    files,
+    files::Durability,
     hash::Hash,
     paths::Paths,
+    state::{Kind, Stored},
 };
+
+/// What we wrote to each file of a set.
+pub const WRITTEN: Stored<BTreeMap<PathBuf, Hash>> = Stored::new(Kind::PlacedFiles);
 
 #[derive(Debug, Default, Serialize)]
 pub struct Placed {
@@ -20,8 +25,8 @@ pub struct Placed {
 
 /// Makes a named set of files be just these. With none, it removes the set.
 pub fn place(paths: &Paths, set: &str, wanted: Vec<(PathBuf, Vec<u8>)>) -> Result<Placed> {
-    let (record, mut placed) = (paths.state.join(format!("wiring/{set}.json")), Placed::default());
-    let mut written: BTreeMap<PathBuf, Hash> = files::read_json(&record)?.unwrap_or_default();
+    let (record, mut placed) = (WRITTEN.named(paths, set), Placed::default());
+    let mut written = record.load()?.unwrap_or_default();
     let mut all: BTreeMap<_, _> = written.keys().map(|file| (file.clone(), None)).collect();
     all.extend(wanted.into_iter().map(|(file, text)| (file, Some(text))));
     for (file, text) in all {
@@ -37,7 +42,7 @@ pub fn place(paths: &Paths, set: &str, wanted: Vec<(PathBuf, Vec<u8>)>) -> Resul
                     .map(|()| written.insert(file.clone(), hash))?,
                 None => std::fs::remove_file(&file).during("delete", &file).map(|()| written.remove(&file))?,
             };
-            files::write_json(&record, &written)?;
+            record.save(&written)?;
             placed.changed.push(file);
         }
     }

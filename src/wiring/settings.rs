@@ -13,16 +13,18 @@ use super::{block, ours};
 use crate::{
     diff,
     error::{Code, Error, IoContext, Result},
-    files::{self, Durability},
+    files,
+    files::Durability,
     hash::Hash,
     note::Source,
     paths::{Paths, real},
+    state::{Kind, StateFile, Stored},
     store::Store,
 };
 
 /// What an install found and left, so that an uninstall can restore the very bytes.
 #[derive(Debug, Serialize, Deserialize)]
-struct Receipt {
+pub struct Receipt {
     before: Option<Source>,
     after: Hash,
 }
@@ -42,8 +44,10 @@ pub struct Plan {
     pub is_install: bool,
 }
 
-fn receipt_file(paths: &Paths) -> PathBuf {
-    paths.state.join(format!("wiring/{}.json", Hash::of(paths.claude.as_os_str().as_encoded_bytes()).short(12)))
+pub const RECEIPT: Stored<Receipt> = Stored::new(Kind::SettingsReceipt);
+
+fn receipt_file(paths: &Paths) -> StateFile<'_, Receipt> {
+    RECEIPT.named(paths, &Hash::of(paths.claude.as_os_str().as_encoded_bytes()).short(12))
 }
 
 /// The file, its bytes if it exists, and what it says.
@@ -206,7 +210,8 @@ impl Plan {
 
     /// The last install's, if the file is still as that left it.
     fn receipt(&self, paths: &Paths) -> Option<Receipt> {
-        files::read_json::<Receipt>(&receipt_file(paths))
+        receipt_file(paths)
+            .load()
             .ok()?
             .filter(|receipt| self.before.as_ref().is_some_and(|now| Hash::of(now.bytes()) == receipt.after))
     }
@@ -217,11 +222,8 @@ impl Plan {
             return Ok(self);
         }
         if let Some(before) = &self.before {
-            let backup = paths.state.join(format!(
-                "wiring/settings-{}-{}.json",
-                store.clock.date(store.clock.now()),
-                Hash::of(before.bytes()).short(6)
-            ));
+            let backup = Kind::SettingsBackup
+                .path(paths, &format!("{}-{}", store.clock.date(store.clock.now()), Hash::of(before.bytes()).short(6)));
             files::write_private(&backup, before.bytes(), Durability::Synced)?;
             self.backup = Some(backup);
         }
@@ -251,10 +253,8 @@ impl Plan {
         };
         IoContext::<()>::during(replace(), "write", &file)?;
         match original.filter(|_| self.is_install) {
-            Some(before) => {
-                files::write_json(&receipt_file(paths), &Receipt { before, after: Hash::of(after.bytes()) })?
-            }
-            None => drop(fs::remove_file(receipt_file(paths))),
+            Some(before) => receipt_file(paths).save(&Receipt { before, after: Hash::of(after.bytes()) })?,
+            None => receipt_file(paths).remove()?,
         }
         Ok(self)
     }

@@ -1,11 +1,12 @@
 //! Measures the release binary on generated notes: `cargo bench -- [SUITE]... [NOTES]... [FOLDER]`.
 //!
-//! The suites are recall, hooks, console, review and upkeep; by default all of them, at 1,000, 10,000 and 100,000 notes.
+//! The suites are recall, hooks, console, review, upkeep and growth; by default all of them, at 1,000, 10,000 and 100,000 notes.
 //! FOLDER holds real markdown to draw the text from. Without it, words are made up with a Zipf distribution.
 #![allow(clippy::unwrap_used)]
 
 mod console;
 mod corpus;
+mod growth;
 #[path = "../support/home.rs"]
 mod home;
 #[path = "../support/pty.rs"]
@@ -22,12 +23,13 @@ use home::Home;
 
 type Suite = fn(&Home, &[String]);
 
-const SUITES: [(&str, Suite); 5] = [
+const SUITES: [(&str, Suite); 6] = [
     ("recall", recall::measure),
     ("hooks", recall::hooks),
     ("review", upkeep::review),
     ("console", console::measure),
     ("upkeep", upkeep::measure),
+    ("growth", growth::measure),
 ];
 
 fn milliseconds(work: impl FnOnce()) -> f64 {

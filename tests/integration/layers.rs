@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::run::tree;
 
 const ROWS: [&str; 5] = [
-    "clock config diff display editor error files hash meaning net note paths process",
+    "clock config diff display editor error files hash meaning net note panics paths process state",
     "store gate secrets",
     "inbox recall model graph transcript activity",
-    "notes today wash knit doctor session tend wiring engine observer",
+    "notes changes next today wash knit doctor session tend wiring engine observer",
     "cli tui hooks mcp main",
 ];
 

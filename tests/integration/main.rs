@@ -6,6 +6,7 @@ mod claude;
 mod compatibility;
 mod contract;
 mod daily;
+mod damage;
 mod doctor;
 mod editor;
 mod engine;

@@ -91,3 +91,78 @@ fn a_merge_neither_doubles_a_fact_nor_drops_a_personal_mark() {
     assert_eq!(desk.read(FACTS).matches("Both added").count(), 1);
     assert_eq!(desk.ok(&["knit", "share", "shop", "--dry-run"])["included"], json!([]));
 }
+
+#[test]
+fn what_a_sync_changed_waits_in_review_and_undoing_it_takes_nothing_from_the_other_machine() {
+    let (laptop, desk, _server) = machines("- One\n");
+    desk.ok(&["changes", "keep"]);
+    let path = laptop.ok(&["remember", "Ship on Tuesdays"])["path"].as_str().unwrap().to_owned();
+    laptop.write(FACTS, "- One\n- From the laptop\n");
+    laptop.ok(&["sync"]);
+    desk.ok(&["sync"]);
+    assert_eq!(column(&desk.ok(&["changes"])["changes"], "path"), ["MEMORY.md", &path, FACTS]);
+
+    desk.ok(&["undo"]);
+    assert_eq!(desk.ok(&["changes"])["changes"], json!([]));
+    desk.write(FACTS, "- From the desk\n- One\n");
+    desk.ok(&["save"]);
+    assert_eq!(desk.exits(4, &["push"])["error"]["code"], "unsettled");
+    desk.ok(&["sync"]);
+    // The sync that brought them back can be undone in turn.
+    desk.ok(&["undo"]);
+    desk.ok(&["sync"]);
+    laptop.ok(&["sync"]);
+    for home in [&laptop, &desk] {
+        assert!(home.has(&path));
+        assert_eq!(home.read(FACTS), "- From the desk\n- One\n- From the laptop\n");
+    }
+    desk.ok(&["push"]);
+}
+
+#[test]
+fn undoing_a_sync_answers_none_of_its_questions() {
+    let (laptop, desk, _server) = machines("- The pool size is 8\n");
+    laptop.write(FACTS, "- The pool size is 16\n");
+    desk.write(FACTS, "- The pool size is 12\n");
+    laptop.ok(&["sync"]);
+    desk.ok(&["sync"]);
+    desk.ok(&["undo"]);
+    assert!(desk.ok(&["sync"])["proposal"].is_string());
+    laptop.ok(&["sync"]);
+    assert_eq!(laptop.read(FACTS), "- The pool size is 16\n");
+}
+
+#[test]
+fn a_heading_that_both_machines_renamed_is_one_question() {
+    let (laptop, desk, _server) = machines("## Staging\n- Wiped nightly\n\n## Production\n- Backed up\n");
+    laptop.write(FACTS, "## Local only\n- Wiped nightly\n- Has fake cards\n\n## Production\n- Backed up\n");
+    desk.write(FACTS, "## Staging and QA\n- Wiped nightly\n\n## Production\n- Backed up\n");
+    laptop.ok(&["sync"]);
+    let id = desk.ok(&["sync"])["proposal"].as_str().unwrap().to_owned();
+    let conflicts = &desk.ok(&["inbox", "show", &id])["conflicts"];
+    assert_eq!(column(conflicts, "theirs"), ["## Local only"]);
+    assert_eq!(
+        desk.read(FACTS),
+        "## Staging and QA\n- Wiped nightly\n- Has fake cards\n\n## Production\n- Backed up\n"
+    );
+    desk.ok(&["knit", "resolve", &column(conflicts, "id")[0], "--keep", "theirs"]);
+    desk.ok(&["inbox", "accept", &id]);
+    assert_eq!(desk.read(FACTS), laptop.read(FACTS));
+}
+
+#[test]
+fn converted_line_endings_and_a_large_attachment_do_not_stop_a_sync() {
+    let (laptop, desk, _server) = machines("- One\n");
+    desk.git(&["config", "core.autocrlf", "input"]);
+    desk.write("windows.md", "- A\r\n- B\r\n");
+    desk.ok(&["sync"]);
+    laptop.ok(&["sync"]);
+    laptop.write("windows.md", "- A\n- B\n- C\n");
+    laptop.write("manual.pdf", [&b"%PDF-1.7\n"[..], &vec![0; 17 << 20]].concat());
+    laptop.git(&["add", "-A"]);
+    laptop.git(&["commit", "-qm", "More"]);
+    laptop.git(&["push", "-q", "origin", "main"]);
+    desk.ok(&["sync"]);
+    assert_eq!(desk.read("windows.md"), "- A\r\n- B\r\n- C\r\n");
+    assert!(desk.has("manual.pdf"));
+}

@@ -48,6 +48,16 @@ fn a_signal_restores_the_terminal_and_keeps_unsaved_text() {
 }
 
 #[test]
+fn a_hang_up_keeps_what_was_being_remembered() {
+    let home = Home::with(&[("a.md", "x\n")]);
+    let mut session = Session::start(&home, &["tui"]);
+    session.expect("Today").send("+half a thought").expect("half a thought");
+    kill_process(Pid::from_child(&session.child), Signal::HUP).unwrap();
+    assert_restored(&mut session);
+    assert!(holds(&home.state().join("drafts"), "half a thought"));
+}
+
+#[test]
 fn the_editor_gets_the_keyboard_and_the_screen_comes_back() {
     let mut home = Home::with(&[("a.md", "x\n")]);
     home.set("EDITOR", r#"f() { echo in the editor; read -r line; echo "$line" >> "$1"; }; f"#);

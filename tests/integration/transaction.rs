@@ -193,3 +193,33 @@ fn state_is_private_and_a_newer_format_is_left_alone() {
     assert_eq!(home.exits(1, &["undo"])["error"]["code"], "too_new");
     assert_eq!(tree(&home.state()), before);
 }
+
+#[test]
+fn a_line_that_is_appended_at_any_step_of_a_move_is_kept() {
+    use std::io::Write;
+
+    for step in 0.. {
+        let home = Home::with(&[("a.md", "x\n"), ("log.md", "See [[a]]\n")]);
+        // The writer opens the file before the move, and writes in the middle of it.
+        let mut writer = fs::File::options().append(true).open(home.trunk().join("log.md")).unwrap();
+        let mut command = home.program(BRAIN);
+        command
+            .args(["mv", "a", "b"])
+            .env("BRAIN_FAULT", format!("stop:{step}"))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        let mut child = command.spawn().unwrap();
+        let (_, status) = waitpid(Some(Pid::from_child(&child)), WaitOptions::UNTRACED).unwrap().unwrap();
+        let is_over = !status.stopped() || std::os::unix::fs::MetadataExt::nlink(&writer.metadata().unwrap()) == 0;
+        writeln!(writer, "appended").unwrap();
+        _ = kill_process(Pid::from_child(&child), Signal::CONT);
+        drop(child.wait());
+        if is_over {
+            assert!(step > 8, "only {step} steps");
+            break;
+        }
+        let name = if home.has("b.md") { "b" } else { "a" };
+        assert_eq!(home.read("log.md"), format!("See [[{name}]]\nappended\n"), "at step {step}");
+        assert_eq!(tree(&home.trunk()).len(), 2, "at step {step}");
+    }
+}

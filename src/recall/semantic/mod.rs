@@ -20,7 +20,8 @@ use crate::{
     error::{Code, Error, Result},
     hash::Hash,
     note::{Note, NoteId},
-    store::{Store, state::Lock},
+    state::Lock,
+    store::Store,
 };
 
 /// Notes between two saves, which is the most that a kill can cost.

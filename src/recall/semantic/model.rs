@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 pub(super) use super::runtime::Model;
 use crate::{
     error::{Code, Error, IoContext, Result},
-    files::{self, Durability},
+    files,
+    files::Durability,
     hash::Hash,
     net,
     note::Source,

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     error::{Code, Error, Result},
-    files::{self, Durability},
+    files,
+    files::Durability,
     recall::{
         index::{VECTORS, cache_dir},
         segment::{seal, unseal},

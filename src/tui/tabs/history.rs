@@ -4,11 +4,11 @@ use ratatui::{Frame, layout::Rect, style::Style, text::Line};
 
 use super::Screen;
 use crate::{
+    changes::{log, log::Logged},
     display::count,
     error::Result,
     note::NoteId,
     store::history::{Actor, OperationId},
-    today::log::{self, Logged},
     tui::{
         app::{App, Pointer},
         jobs::Lane,

@@ -162,3 +162,22 @@ fn five_hundred_findings_are_a_short_list_and_the_map_shows_groups() {
         .shows("n82");
     rig.keys("<enter>").shows("projects/p2/n77.md").keys("<esc><esc><esc>").shows("5 groups");
 }
+
+#[test]
+fn a_move_to_another_root_is_refused_as_the_command_refuses_it() {
+    let mut rig = Rig::new(|store| {
+        put(store, "a.md", "x\n");
+        fs::create_dir_all(&store.paths.claude).unwrap();
+    });
+    rig.keys("2jm<ctrl-u>claude:rules/x.md<enter>").shows("can only move within its root");
+    assert!(rig.file("a.md").exists());
+    assert!(!rig.file("claude:rules").exists());
+}
+
+#[test]
+fn a_job_that_panics_is_a_message_and_the_console_goes_on() {
+    let mut rig = Rig::new(|store| put(store, "a.md", "still here\n"));
+    rig.console.app.spawn(Lane::Detail, |_| panic!("on purpose"), |_, ()| {});
+    rig.send(Event::Resumed).shows("has a bug");
+    rig.keys("2j").shows("still here");
+}

@@ -6,7 +6,8 @@ use ratatui::style::Style;
 
 use super::{Row, text};
 use crate::{
-    diff::{self, Hunk},
+    diff,
+    diff::Hunk,
     display::{count, marked},
     inbox::{Change, text_of},
     store::Store,

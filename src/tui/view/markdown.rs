@@ -5,10 +5,7 @@ use ratatui::{style::Style, text::Span};
 
 use super::{Row, highlight, text};
 use crate::{
-    note::{
-        Note, links,
-        markdown::{self, Lines},
-    },
+    note::{Note, links, markdown, markdown::Lines},
     tui::theme::Theme,
 };
 

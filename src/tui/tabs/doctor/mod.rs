@@ -91,9 +91,14 @@ impl App {
     fn preview_repairs(&mut self, only: Vec<String>) {
         let propose = move |World { store, catalog, .. }: &World| {
             let catalog = catalog.reload(store);
-            doctor::propose(store, &catalog, &doctor::examine(store, &catalog, &|_, _| {}), &only)
+            doctor::fix(store, &catalog, &doctor::examine(store, &catalog, &|_, _| {}), &only)
         };
-        self.write_then(propose, Self::present);
+        self.write_then(propose, |app, outcome| match outcome {
+            Ok(fixed) if fixed.submitted.proposal.is_none() && !fixed.repaired.is_empty() => {
+                app.say(fixed.repaired.join(" "))
+            }
+            outcome => app.present(outcome.map(|fixed| fixed.submitted)),
+        });
     }
 
     /// Settles the selected row, and takes it off the list without waiting for the checks to run again.

@@ -54,7 +54,7 @@ pub fn perform(app: &mut App, note: NoteId, action: Action) -> bool {
 
 fn rename(app: &mut App, note: NoteId, to: String) {
     // The prompt showed the whole path, so what is typed is one too.
-    let to = format!("{}:{to}", note.root);
+    let to = if app.world.store.split_root(to.trim()).0.is_some() { to } else { format!("{}:{to}", note.root) };
     app.write_then(
         move |world| relocate::rename(&world.store, &world.catalog.reload(&world.store), &note, &to),
         |app, outcome| {

@@ -97,7 +97,7 @@ fn neighbours(world: &World, id: &NoteId) -> Vec<Neighbour> {
 /// The note, with each teammate's fact marked.
 fn render(world: &World, theme: &Theme, id: &NoteId, note: &Note, with_highlights: bool) -> Vec<Row> {
     let mut rows = markdown::render(theme, note, with_highlights);
-    let origins = provenance::origins(&world.store, id, note.text()).unwrap_or_default();
+    let origins = provenance::origins(&world.store, id, note.text());
     let mut origins = origins.iter().peekable();
     for row in rows.iter_mut().filter(|row| !row.spans.is_empty()) {
         let own = std::iter::from_fn(|| origins.next_if(|origin| origin.line <= row.source)).last();

@@ -2,11 +2,13 @@
 
 use super::{Item, load, selected, three_way};
 use crate::{
+    changes,
+    changes::Outside,
     display::count,
     error::Code,
-    inbox::{self, Answer, Change},
+    inbox,
+    inbox::{Answer, Change},
     store::history::ChangeKind,
-    today::changes::{self, Outside},
     tui::{
         app::App,
         dialog::Dialog,

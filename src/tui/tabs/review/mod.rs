@@ -10,19 +10,16 @@ use ratatui::{Frame, layout::Rect};
 
 use super::Screen;
 use crate::{
+    changes::Outside,
     error::Result,
     gate::Side,
     inbox::{Assessed, Assessment, Change, FileFinding},
     note::NoteId,
-    today::changes::Outside,
     tui::{
         app::{App, Pointer},
         jobs::Lane,
         keymap::{Action, Motion, Tab},
-        view::{
-            List, Pager, Sides,
-            diff::{self, Placed},
-        },
+        view::{List, Pager, Sides, diff, diff::Placed},
         world::World,
     },
 };

@@ -10,7 +10,8 @@ use ratatui::{
 use super::{Item, Pane, selected};
 use crate::{
     display::one_line,
-    inbox::{self, Answer, Choice, Proposal, Question, QuestionKind},
+    inbox,
+    inbox::{Answer, Choice, Proposal, Question, QuestionKind},
     note::{Source, facts::strip_bullet},
     tui::{
         app::App,

@@ -18,7 +18,8 @@ use crate::{
     activity::workspace::Workspace,
     error::Result,
     model::Client,
-    tend::{self, credit::Credit, worker},
+    tend,
+    tend::{credit::Credit, worker},
     tui::{
         app::{App, Pointer},
         dialog::Dialog,

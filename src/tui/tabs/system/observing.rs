@@ -4,8 +4,8 @@ use super::pages::Page;
 use crate::{
     display::count,
     observer::{
-        Advice, Status, consent, pass,
-        report::{self, Ledger, Standing, Stats},
+        Advice, Status, consent, pass, report,
+        report::{Ledger, Standing, Stats},
     },
     tui::{
         app::App,

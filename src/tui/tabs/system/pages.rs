@@ -3,15 +3,9 @@
 use ratatui::style::Style;
 
 use crate::{
-    activity::{
-        usage::Utility,
-        workspace::{self, Workspace},
-    },
+    activity::{usage::Utility, workspace, workspace::Workspace},
     display::count,
-    tend::{
-        audit::{self, Standing},
-        credit::Credit,
-    },
+    tend::{audit, audit::Standing, credit::Credit},
     tui::{
         keymap::Action,
         theme::Theme,

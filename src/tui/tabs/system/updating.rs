@@ -8,9 +8,10 @@ use super::{Section, pages::Page};
 use crate::{
     display::clip,
     engine::{
-        Layout,
-        release::{self, Sighting, Signature},
-        update::{self, Progress, Step},
+        Layout, release,
+        release::{Sighting, Signature},
+        update,
+        update::{Progress, Step},
     },
     tui::{
         Event,

@@ -8,10 +8,11 @@ use ratatui::{Frame, layout::Rect};
 use super::Screen;
 use crate::{
     display::count,
+    next::Point,
     note::NoteId,
     today::{
-        agenda::{self, Item, SNOOZE_DAYS},
-        next::Point,
+        agenda,
+        agenda::{Item, SNOOZE_DAYS},
     },
     tui::{
         app::{App, Pointer},

@@ -7,15 +7,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     error::Result,
-    files,
     note::NoteId,
+    state::{Kind, Stored},
     store::{
         Store, Transaction,
         history::{OperationId, OperationKind},
     },
 };
 
-const RECORD: &str = "review/verdicts.json";
+pub const VERDICTS: Stored<Verdicts> = Stored::new(Kind::Verdicts);
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -29,11 +29,7 @@ pub struct Verdicts {
 impl Verdicts {
     /// If the record is damaged, the review only asks again.
     pub fn load(store: &Store) -> Self {
-        files::read_json(&store.paths.state.join(RECORD))
-            .inspect_err(|error| store.notify(error.to_string()))
-            .ok()
-            .flatten()
-            .unwrap_or_default()
+        VERDICTS.file(&store.paths).peek().unwrap_or_default()
     }
 
     pub fn record(
@@ -43,9 +39,9 @@ impl Verdicts {
         change: impl FnOnce(&mut Self),
     ) -> Result<Option<OperationId>> {
         let lock = store.lock()?;
-        let mut verdicts = files::read_json(&store.paths.state.join(RECORD))?.unwrap_or_default();
+        let mut verdicts = VERDICTS.file(&store.paths).load()?.unwrap_or_default();
         change(&mut verdicts);
-        let records = vec![(RECORD.to_owned(), Some(files::to_json(&verdicts)?))];
+        let records = vec![VERDICTS.file(&store.paths).record(Some(&verdicts))?];
         store.commit_under(
             &lock,
             Transaction { records, about, ..Transaction::new(OperationKind::Settle, title, Vec::new()) },

@@ -1,5 +1,7 @@
 //! What agents and other programs changed since the last review: list it, keep it, or revert it.
 
+pub mod log;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
@@ -8,6 +10,7 @@ use serde::Serialize;
 use crate::{
     display::count,
     error::{Code, Error, Result},
+    files::MAX_NOTE,
     gate::{Class, Finding},
     inbox::{Assessment, Change, ChangeReport},
     note::{NoteId, Resolver, RootId, Source},
@@ -98,7 +101,12 @@ impl Reviewed {
 
 /// The change between two stored versions.
 pub fn load(store: &Store, step: &Step) -> Result<Change> {
-    let bytes = |version: Option<Version>| version.map(|version| store.objects.get(version.sha256)).transpose();
+    let text = |version: Version| {
+        let bytes = store.objects.get(version.sha256)?;
+        let summary = format!("({} MB, which is too large to be a note or to be shown)\n", bytes.len() >> 20);
+        Ok::<_, Error>(if bytes.len() as u64 > MAX_NOTE { summary.into_bytes() } else { bytes })
+    };
+    let bytes = |version: Option<Version>| version.map(text).transpose();
     Ok(Change::new(step.note.clone(), bytes(step.before)?, bytes(step.after)?))
 }
 

@@ -1,4 +1,4 @@
-//! The private state folder: its format version, and the lock that writers queue for.
+//! The state's format version, and the locks that writers queue for.
 
 use std::{
     fs::{File, TryLockError},
@@ -6,21 +6,21 @@ use std::{
     time::{Duration, Instant},
 };
 
+use super::Kind;
 use crate::{
     error::{Code, Error, IoContext, Result},
-    files::{self, Durability},
+    files,
+    files::Durability,
     paths::Paths,
 };
 
 pub const FORMAT: u32 = 1;
-/// The folder of waiting proposals.
-pub const INBOX: &str = "inbox";
 /// How long a writer waits for its turn.
-pub const PATIENCE: Duration = Duration::from_secs(10);
+pub const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Refuses state from a later version, which this one could misread or damage.
 pub fn check_format(paths: &Paths) -> Result<()> {
-    let stored = files::read_text(&paths.state.join("format")).ok().flatten();
+    let stored = files::read_text(&Kind::Format.path(paths, "")).ok().flatten();
     match stored.and_then(|text| text.trim().parse::<u32>().ok()) {
         Some(found) if found > FORMAT => Err(Error::new(
             Code::TooNew,
@@ -39,8 +39,8 @@ pub struct Lock {
 
 impl Lock {
     /// The lock on notes, history and the inbox.
-    pub(super) fn writer(paths: &Paths, patience: Duration) -> Result<Self> {
-        Self::named(paths, "lock", patience)
+    pub fn writer(paths: &Paths, timeout: Duration) -> Result<Self> {
+        Self::named(paths, "lock", timeout)
     }
 
     /// Whether some process holds it now. Looking creates nothing.
@@ -49,14 +49,14 @@ impl Lock {
             .is_ok_and(|(file, _)| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
-    pub fn named(paths: &Paths, name: &str, patience: Duration) -> Result<Self> {
-        let format = paths.state.join("format");
+    pub fn named(paths: &Paths, name: &str, timeout: Duration) -> Result<Self> {
+        let format = Kind::Format.path(paths, "");
         if !format.exists() {
             files::write_private(&format, format!("{FORMAT}\n").as_bytes(), Durability::Synced)?;
         }
         let path = paths.state.join(name);
         let file = File::options().create(true).append(true).mode(0o600).open(&path).during("open", &path)?;
-        let deadline = Instant::now() + patience;
+        let deadline = Instant::now() + timeout;
         loop {
             match file.try_lock() {
                 Ok(()) => return Ok(Self { _file: file }),

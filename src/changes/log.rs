@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::changes;
 use crate::{
+    changes,
     error::Result,
     inbox::Change,
     note::NoteId,
