@@ -1,45 +1,17 @@
 //! `brain`: a console for reviewing and maintaining a coding agent's markdown memory.
 
-mod activity;
-mod changes;
+mod agents;
+mod checks;
 mod cli;
-mod clock;
-mod config;
-mod diff;
-mod display;
-mod doctor;
-mod editor;
-mod engine;
-mod error;
-mod files;
-mod gate;
-mod graph;
-mod hash;
 mod hooks;
-mod inbox;
-mod knit;
+mod llm;
 mod mcp;
-mod meaning;
-mod model;
-mod net;
-mod next;
-mod note;
-mod notes;
-mod observer;
-mod panics;
-mod paths;
-mod process;
-mod recall;
-mod secrets;
-mod session;
-mod state;
+mod ops;
+mod search;
 mod store;
-mod tend;
-mod today;
-mod transcript;
+mod sys;
+mod text;
 mod tui;
-mod wash;
-mod wiring;
 
 /// Reading thousands of notes is mostly small allocations, for which the system's allocator is slow.
 #[global_allocator]

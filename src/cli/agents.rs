@@ -10,19 +10,25 @@ use super::{
     output::{Output, Page, Tone::*},
 };
 use crate::{
-    activity::{pulse::Pulse, usage::Utility, workspace},
-    display::count,
-    engine::{Extra, Receipt},
-    error::{Code, Error, Exit, Result},
     hooks,
     hooks::Format,
-    model::Client,
-    paths::Paths,
-    process,
-    store::{Catalog, Store},
-    tend,
-    tend::{Errand, Mission, Outcome, audit, audit::Standing, credit::Credit, worker},
-    wiring::{briefs, owned, print, settings::Plan},
+    llm::Client,
+    ops::{
+        connect::{briefs, owned, print, settings::Plan},
+        install::{Extra, Receipt},
+        tend,
+        tend::{Mission, MissionRequest, Outcome, audit, audit::Standing, credit::Credit, worker},
+    },
+    store::{
+        Catalog, Store,
+        activity::{usage::Utility, worker_status::WorkerStatus, workspace},
+    },
+    sys::{
+        display::count,
+        error::{Code, Error, Exit, Result},
+        paths::Paths,
+        process,
+    },
 };
 
 /// Rows of one list that are shown to a person; JSON has them all.
@@ -98,7 +104,7 @@ pub fn perform(store: &Store, out: Output, command: Agents) -> Result<Exit> {
 }
 
 pub fn capsule(paths: &Paths, out: Output, format: Format) -> Result<Exit> {
-    let pulse = Pulse::read(paths);
+    let pulse = WorkerStatus::read(paths);
     let text = hooks::capsule(&pulse, format);
     out.show(&json!({ "activity": pulse.activity, "inbox": pulse.inbox, "text": text }), |page| page.verbatim(&text))
 }
@@ -109,7 +115,7 @@ fn rewire(store: &Store, out: Output, plan: Plan, yes: bool) -> Result<Exit> {
         output::tell(|page| page.diff(&plan.diff));
     }
     out.confirm(yes || !plan.changed, &format!("Make this change to {file}?"))?;
-    let done = crate::engine::rewire(store, plan)?;
+    let done = crate::ops::install::rewire(store, plan)?;
     out.show(&done, |page| {
         page.say(if done.changed {
             format!("Changed {file}. It applies from the next conversation.")
@@ -160,7 +166,7 @@ fn set_up(store: &Store, out: Output, action: &Tend) -> Result<Exit> {
 fn run_missions(store: &Store, out: Output, mission: Option<Mission>, dry_run: bool, yes: bool) -> Result<Exit> {
     let mut errands = Vec::new();
     for mission in Mission::all().iter().filter(|own| mission.is_none_or(|wanted| wanted == **own)) {
-        errands.extend(Errand::prepare(store, *mission)?);
+        errands.extend(MissionRequest::prepare(store, *mission)?);
     }
     let preview = |page: &mut Page| {
         errands.iter().for_each(|errand| page.line(Accent, errand.mission.name()).verbatim(&errand.request.user))

@@ -9,24 +9,30 @@ use super::{
     output::{Output, Page, Tone::*},
 };
 use crate::{
-    display::{clip, count, grouped, one_line},
-    error::{Code, Error, Exit, Result},
-    graph::Graph,
-    next,
-    next::Point,
-    note::facts::strip_bullet,
-    store::{Catalog, Store},
-    today::{
-        agenda,
-        agenda::{Overview, Urgency},
+    ops::{
         coherence,
-        coherence::Pair,
-        kinship,
-        metrics::Metrics,
-        review::Review,
-        settle::{Settlement, settle},
-        stale,
+        coherence::{
+            Pair,
+            settle::{Settlement, settle},
+        },
+        next,
+        next::Point,
+        today::{
+            agenda,
+            agenda::{Overview, Urgency},
+            link_suggestions,
+            metrics::Metrics,
+            review::Review,
+            stale,
+        },
     },
+    search::graph::Graph,
+    store::{Catalog, Store},
+    sys::{
+        display::{clip, count, grouped, one_line},
+        error::{Code, Error, Exit, Result},
+    },
+    text::note::facts::strip_bullet,
 };
 
 /// Rows of one section that are listed for a person; JSON has them all.
@@ -61,14 +67,14 @@ pub fn perform(store: &Store, out: Output, command: Daily) -> Result<Exit> {
             })
         }
         Daily::Metrics => {
-            let (catalog, report) = crate::doctor::examine_afresh(store, &|_, _| {});
+            let (catalog, report) = crate::ops::doctor::examine_afresh(store, &|_, _| {});
             let metrics = Metrics::take(store, &catalog, &report);
             out.show(&metrics, |page| print_metrics(page, &metrics))
         }
         Daily::Review { action: None } => review(store, out),
         Daily::Review { action: Some(action) } => {
             let suggestion = |id: &str| {
-                kinship::suggestions(store, &Graph::of(store, &catalog))
+                link_suggestions::suggestions(store, &Graph::of(store, &catalog))
                     .into_iter()
                     .find(|found| found.id == id)
                     .ok_or_else(|| {
@@ -174,7 +180,7 @@ fn section<T>(page: &mut Page, title: &str, hint: &str, rows: &[T], mut print: i
 
 fn review(store: &Store, out: Output) -> Result<Exit> {
     let (catalog, report) =
-        output::with_progress("Checking", |progress| crate::doctor::examine_afresh(store, progress));
+        output::with_progress("Checking", |progress| crate::ops::doctor::examine_afresh(store, progress));
     let review = Review::of(store, &catalog, report);
     out.show(&review, |page| {
         doctor::print_findings(page, store, &review.doctor, 3);

@@ -6,11 +6,15 @@ use super::{
     output::{Output, Page, Tone, Tone::*},
 };
 use crate::{
-    display::count,
-    doctor,
-    doctor::{Fixed, Report, Status},
-    error::{Exit, Result},
+    ops::{
+        doctor,
+        doctor::{Fixed, Report, Status},
+    },
     store::Store,
+    sys::{
+        display::count,
+        error::{Exit, Result},
+    },
 };
 
 /// Findings of one check that are listed for a person; JSON has them all.

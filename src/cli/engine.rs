@@ -10,22 +10,22 @@ use super::{
     output::{Output, Page, Tone::*},
 };
 use crate::{
-    engine::{
+    ops::install::{
         Extra, Layout, Receipt,
         extras::{Manuals, Settled, Standing},
-        install,
-        install::Options,
-        migrate, release, selftest, uninstall, update,
+        migrate, release, selftest, steps,
+        steps::Options,
+        uninstall, update,
         update::Progress,
     },
-    error::{Exit, IoContext, Result},
     store::Store,
+    sys::error::{Exit, IoContext, Result},
 };
 
 pub fn perform(store: &Store, out: Output, command: Engine) -> Result<Exit> {
     match command {
         Engine::Install(args) if args.replay => {
-            let extras = install::replay(store, &manuals())?;
+            let extras = steps::replay(store, &manuals())?;
             out.show(&json!({ "extras": extras }), |page| print_extras(page, &extras))
         }
         Engine::Install(args) => install(store, out, args),
@@ -46,7 +46,7 @@ pub fn perform(store: &Store, out: Output, command: Engine) -> Result<Exit> {
         Engine::Migrate => {
             let applied = migrate::run(&store.paths)?;
             out.show(&json!({ "applied": applied }), |page| {
-                _ = page.say(format!("Ran {}.", crate::display::count(applied.len(), "migration")))
+                _ = page.say(format!("Ran {}.", crate::sys::display::count(applied.len(), "migration")))
             })
         }
     }
@@ -98,7 +98,7 @@ fn install(store: &Store, out: Output, args: args::Install) -> Result<Exit> {
             },
         ));
     }
-    let installed = install::install(
+    let installed = steps::install(
         store,
         Options { from: args.from, source: args.source, signers: args.signers, bin: args.bin, choices },
         &manuals(),

@@ -8,14 +8,16 @@ use super::{
     read_input,
 };
 use crate::{
-    display::{clip, count, grouped, one_line},
-    error::{Code, Error, Exit, Result},
-    recall::{
+    search::{
         Index, RANKING_FILE, Ranking, eval,
         eval::{GOLDEN_FILE, Report, Scores},
         semantic::Semantic,
     },
     store::Store,
+    sys::{
+        display::{clip, count, grouped, one_line},
+        error::{Code, Error, Exit, Result},
+    },
 };
 
 /// A file that is being measured must say what it seems to, so any fault in it is an error.

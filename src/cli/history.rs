@@ -8,12 +8,14 @@ use super::{
     output::{Output, Tone::*},
 };
 use crate::{
-    changes,
-    changes::{Changes, log},
-    error::{Code, Error, Exit, Result},
-    inbox::Change,
-    notes::forget,
+    ops::{
+        changes,
+        changes::{Changes, log},
+        inbox::Change,
+        notes::forget,
+    },
     store::Store,
+    sys::error::{Code, Error, Exit, Result},
 };
 
 pub fn changes(store: &Store, out: Output, action: Option<args::Changes>, with_diff: bool) -> Result<Exit> {
@@ -95,7 +97,7 @@ pub fn undo(store: &Store, out: Output, operation: Option<&str>) -> Result<Exit>
 }
 
 pub fn save(store: &Store, out: Output) -> Result<Exit> {
-    let saved = crate::knit::provenance::save(store)?;
+    let saved = crate::ops::knit::provenance::save(store)?;
     out.show(&saved, |page| _ = page.say(saved.sentence()))
 }
 

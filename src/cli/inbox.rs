@@ -10,13 +10,17 @@ use super::{
     read_input,
 };
 use crate::{
-    display::count,
-    error::{Exit, Result},
-    gate::Finding,
-    inbox,
-    inbox::{Answer, Assessed, ChangeReport, QuestionReport, Shown, Submitted, Summary},
-    note::Resolver,
+    checks::gate::Finding,
+    ops::{
+        inbox,
+        inbox::{Answer, Assessed, ChangeReport, QuestionReport, Shown, Submitted, Summary},
+    },
     store::Store,
+    sys::{
+        display::count,
+        error::{Exit, Result},
+    },
+    text::note::Resolver,
 };
 
 pub fn propose(store: &Store, out: Output, file: &Path) -> Result<Exit> {

@@ -12,12 +12,18 @@ use super::{
     read_input,
 };
 use crate::{
-    display::count,
-    error::{Code, Error, Exit, Result},
-    inbox,
-    inbox::Choice,
-    knit::{leaks, pull, share, share::Outgoing, sync, sync::Departure},
+    ops::{
+        inbox,
+        inbox::Choice,
+        knit::{pull, share, share::Outgoing},
+        sync,
+        sync::{PushPlan, leaks},
+    },
     store::{Commits, GitHistory, Store},
+    sys::{
+        display::count,
+        error::{Code, Error, Exit, Result},
+    },
 };
 
 pub fn knit(store: &Store, out: Output, action: Knit) -> Result<Exit> {
@@ -132,8 +138,8 @@ pub fn leakcheck(store: &Store, out: Output, with_history: bool) -> Result<Exit>
     Ok(if findings.is_empty() { Exit::Done } else { Exit::Failed })
 }
 
-fn depart(store: &Store, out: Output, yes: bool) -> Result<(Departure, String)> {
-    let departure = Departure::prepare(store)?;
+fn depart(store: &Store, out: Output, yes: bool) -> Result<(PushPlan, String)> {
+    let departure = PushPlan::prepare(store)?;
     if departure.first && !out.json {
         output::tell(|page| departure.files.iter().for_each(|file| _ = page.say(format!("  {file}"))));
     }

@@ -26,12 +26,18 @@ use self::{
     output::Output,
 };
 use crate::{
-    error::{Code, Error, Exit, Result},
-    files, hooks,
-    note::Source,
-    notes::remember::Memory,
-    panics,
+    hooks,
+    ops::notes::remember::Memory,
     store::{Setup, Store, history::Actor},
+    sys::{
+        error::{Code, Error, Exit, Result},
+        files,
+        log::{self, Destination, Loggable},
+        panics,
+        paths::Paths,
+        state::Kind,
+    },
+    text::note::Source,
     tui,
 };
 
@@ -39,8 +45,10 @@ pub fn run() -> Exit {
     panics::install_hook();
     // The work is mostly system calls, and more threads than this only cost time to start.
     let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
-    drop(rayon::ThreadPoolBuilder::new().num_threads(threads).build_global());
+    // If the pool cannot be built, rayon tries its default at first use.
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().ok();
     if let Some(hook) = hooks::Invocation::parse(env::args_os().skip(1)) {
+        log::start(log_file());
         hook.run();
         return Exit::Done;
     }
@@ -50,8 +58,31 @@ pub fn run() -> Exit {
         Err(error) => return misused(&error),
     };
 
+    log::start(log_destination(cli.command.as_ref()));
+    let started = std::time::Instant::now();
     let out = Output { json: cli.json };
-    panics::contain(|| dispatch(cli, out)).flatten().unwrap_or_else(|error| out.fail(&error))
+    let outcome = panics::contain(|| dispatch(cli, out)).flatten();
+    let exit = outcome.unwrap_or_else(|error| {
+        tracing::error!(error = error.kind_for_log(), "the command failed");
+        out.fail(&error)
+    });
+    tracing::info!(?exit, elapsed = ?started.elapsed(), "finished");
+    exit
+}
+
+fn log_file() -> Destination {
+    Paths::from_env().map_or(Destination::Stderr, |paths| Destination::File(Kind::Log.path(&paths, "")))
+}
+
+fn log_destination(command: Option<&Command>) -> Destination {
+    match command {
+        None
+        | Some(
+            Command::Tui
+            | Command::Agents(args::Agents::Drain | args::Agents::Observe { action: Some(args::Observe::Work { .. }) }),
+        ) => log_file(),
+        Some(_) => Destination::Stderr,
+    }
 }
 
 fn misused(error: &clap::Error) -> Exit {
@@ -62,7 +93,7 @@ fn misused(error: &clap::Error) -> Exit {
         ErrorKind::DisplayHelp => out.show(&json!({ "help": text }), |page| page.verbatim(&text)),
         _ if out.json => {
             let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-            Err(Error::new(Code::Usage, crate::display::one_line(cause), "See `brain --help`."))
+            Err(Error::new(Code::Usage, crate::sys::display::one_line(cause), "See `brain --help`."))
         }
         _ => {
             output::tell(|page| page.verbatim(&text));
@@ -104,7 +135,7 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
     let store = match command {
         // A broken config must not stand in the way of finding it, or of going back to a version that reads it.
         Command::Daily(args::Daily::Doctor { .. }) | Command::Engine(_) => {
-            Store::open_with(&setup, crate::config::Config::load(&setup.paths).unwrap_or_default())?
+            Store::open_with(&setup, crate::sys::config::Config::load(&setup.paths).unwrap_or_default())?
         }
         _ => Store::open(&setup)?,
     };
@@ -118,7 +149,7 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
                 args::Update { check: true, .. } | args::Update { unattended: true, .. }
             ))
     ) {
-        crate::engine::news::take_ending(&store.paths).into_iter().for_each(|ending| store.notify(ending));
+        crate::ops::install::news::take_ending(&store.paths).into_iter().for_each(|ending| store.notify(ending));
     }
     let is_review = is_interactive && matches!(command, Command::Knit { action: args::Knit::Review });
     if is_review || matches!(command, Command::Tui) {
@@ -186,5 +217,5 @@ fn read_input(path: &Path) -> Result<Source> {
     } else {
         std::fs::File::open(path).and_then(|file| files::read_stream(file, 0, files::MAX_INPUT))
     };
-    bytes.map(Source::new).map_err(|cause| Error { code: Code::Invalid, ..Error::io("read", path, &cause) })
+    bytes.map(Source::new).map_err(|cause| Error { code: Code::Invalid, ..Error::io("read", path, cause) })
 }

@@ -11,17 +11,23 @@ use super::{
     read_input,
 };
 use crate::{
-    activity::{usage, usage::Use},
-    display::{clip, count},
-    editor,
-    editor::Draft,
-    error::{Code, Error, Exit, Result},
-    hash::Hash,
-    knit::provenance,
-    note::file_name,
-    notes,
-    notes::{read, relocate, remember::Memory},
-    store::{Catalog, Store},
+    ops::{
+        knit::provenance,
+        notes,
+        notes::{read, relocate, remember::Memory},
+    },
+    store::{
+        Catalog, Store,
+        activity::{usage, usage::Use},
+    },
+    sys::{
+        display::{clip, count},
+        editor,
+        editor::Draft,
+        error::{Code, Error, Exit, Result},
+        hash::Hash,
+    },
+    text::note::file_name,
 };
 
 pub fn list(store: &Store, out: Output, filter: &Filter) -> Result<Exit> {

@@ -10,16 +10,19 @@ use super::{
     output::{Output, Page, Tone::*},
 };
 use crate::{
-    activity::workspace::Grant,
-    display::count,
-    error::{Exit, Result},
-    observer,
-    observer::{
-        Advice, Status, consent, pass, report,
-        report::{Ledger, Standing, Stats},
+    ops::{
+        observe,
+        observe::{
+            Advice, Status, consent, pass, report,
+            report::{Ledger, Standing, Stats},
+        },
     },
-    process,
-    store::Store,
+    store::{Store, activity::workspace::Grant},
+    sys::{
+        display::count,
+        error::{Exit, Result},
+        process,
+    },
 };
 
 /// Passes of one conversation that are shown to a person; JSON has them all.
@@ -28,7 +31,7 @@ const MAX_PASSES: usize = 10;
 pub fn observe(store: &Store, out: Output, action: Option<Observe>) -> Result<Exit> {
     let Some(action) = action else { return standing(store, out, true) };
     if matches!(action, Observe::Why | Observe::Stats) {
-        observer::sweep(&store.paths, store.clock)?;
+        observe::sweep(&store.paths, store.clock)?;
     }
     match action {
         Observe::Enable { .. } => consent::enable(store, true).and_then(|_| standing(store, out, false)),

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 
 use serde::Serialize;
 
-use crate::{
+use crate::sys::{
     display::{grouped, is_active, safe},
     error::{Code, Error, Exit, IoContext, Result},
     files,

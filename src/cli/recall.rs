@@ -7,13 +7,15 @@ use super::{
     output::{Output, Page, Tone::*},
 };
 use crate::{
-    display::count,
-    error::{Code, Error, Exit, Result},
-    recall::{
+    search::{
         Index, Part, Query, Ranking, Search, semantic,
         semantic::{Semantic, model},
     },
     store::{Catalog, Store},
+    sys::{
+        display::count,
+        error::{Code, Error, Exit, Result},
+    },
 };
 
 pub fn recall(store: &Store, out: Output, args: args::Recall) -> Result<Exit> {

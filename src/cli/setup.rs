@@ -9,12 +9,14 @@ use super::{
     output::{Output, Tone::*},
 };
 use crate::{
-    config::{Config, KEYS, Key},
-    display::count,
-    error::{Exit, Result},
-    notes::{demo, read, trunk},
-    state,
+    ops::notes::{demo, read, trunk},
     store::{Catalog, Setup, Store},
+    sys::{
+        config::{Config, KEYS, Key},
+        display::count,
+        error::{Exit, Result},
+        state,
+    },
 };
 
 pub fn init(store: &Store, out: Output, adopt: bool) -> Result<Exit> {

@@ -10,12 +10,17 @@ use super::{
     read_input,
 };
 use crate::{
-    display::{count, grouped},
-    error::{Code, Error, Exit, Result},
-    files, gate,
-    gate::{Rewrite, Verdict},
+    checks::{
+        gate,
+        gate::{Rewrite, Verdict},
+    },
+    ops::wash::{gauge, gauge::Cost, plan, semantic::RewriteRequest},
     store::{Catalog, Store},
-    wash::{gauge, gauge::Cost, plan, semantic::Shipment},
+    sys::{
+        display::{count, grouped},
+        error::{Code, Error, Exit, Result},
+        files,
+    },
 };
 
 /// Files listed for a person; JSON has them all.
@@ -74,7 +79,7 @@ fn gauge(store: &Store, out: Output) -> Result<Exit> {
 }
 
 fn tighten(store: &Store, out: Output, paths: &[String], dry_run: bool, yes: bool) -> Result<Exit> {
-    let shipment = Shipment::prepare(store, &Catalog::load(store), paths, dry_run)?;
+    let shipment = RewriteRequest::prepare(store, &Catalog::load(store), paths, dry_run)?;
     let preview = |page: &mut Page| {
         shipment.files.iter().for_each(|file| page.line(Accent, store.label(&file.id)).verbatim(&file.text))
     };

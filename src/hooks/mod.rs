@@ -14,22 +14,24 @@ use serde_json::{Value, json};
 
 pub use self::status::{Format, capsule, status_line};
 use crate::{
-    activity::firings::Firing,
-    engine::news,
-    error::{Code, Error, Result},
-    model::OWN_CALL,
-    net::variable,
-    observer,
-    observer::hook::Delivery,
-    panics,
-    paths::real,
-    process,
-    secrets::Outgoing,
-    session::{archive, briefing, frame::Frame, pointers, tools::Call},
-    state,
-    store::{Setup, Store, history::Actor},
-    tend::worker,
-    wiring::{Hook, PROBE, TIMEOUT},
+    checks::secrets::Outgoing,
+    llm::OWN_CALL,
+    ops::{
+        connect::{Hook, PROBE, TIMEOUT},
+        conversation::{archive, briefing, frame::Frame, pointers, tools::Call},
+        install::news,
+        observe,
+        observe::hook::Delivery,
+        tend::worker,
+    },
+    store::{Setup, Store, activity::hook_runs::HookRun, history::Actor},
+    sys::{
+        error::{Code, Error, Result},
+        net::variable,
+        panics,
+        paths::real,
+        process, state,
+    },
 };
 
 const MAX_INPUT: u64 = 32 << 20;
@@ -77,7 +79,7 @@ impl Invocation {
         let name = if self.is_status_line { "statusline" } else { self.hook.map_or("unknown", Hook::name) };
         let (paths, clock) = (setup.paths.clone(), setup.clock);
         let log = move |error: Option<String>| {
-            Firing { at: clock.now(), milliseconds: start.elapsed().as_millis() as u64, error }.record(&paths, name)
+            HookRun { at: clock.now(), milliseconds: start.elapsed().as_millis() as u64, error }.record(&paths, name)
         };
         let on_timeout = log.clone();
         process::exit_after(Duration::from_secs(TIMEOUT - 1), move || on_timeout(Some("it ran out of time".into())));
@@ -128,7 +130,7 @@ impl Invocation {
         let transcript = setup.paths.expand(Path::new(text("transcript_path")), &setup.paths.cwd);
         let call = Call { tool: text("tool_name"), input: &input["tool_input"], response: &input["tool_response"] };
         let has_failed = text("hook_event_name") == "PostToolUseFailure";
-        let firing = observer::hook::Firing {
+        let firing = observe::hook::HookEvent {
             hook,
             conversation: id,
             transcript: &transcript,
@@ -139,8 +141,8 @@ impl Invocation {
         };
         let memory = self.recollect(&setup, &firing, input, (!has_failed).then_some(&call));
         let memory = memory.map_err(|error| faults.push(error)).unwrap_or_default();
-        let advice = (!self.is_cursor)
-            .then(|| observer::hook::observe(&setup, &firing).map_err(|error| faults.push(error)).ok());
+        let advice =
+            (!self.is_cursor).then(|| observe::hook::observe(&setup, &firing).map_err(|error| faults.push(error)).ok());
         let Delivery { for_agent, for_person } = advice.flatten().unwrap_or_default();
 
         let event = hook.events().iter().find(|event| **event == text("hook_event_name")).unwrap_or(&hook.events()[0]);
@@ -158,7 +160,7 @@ impl Invocation {
     fn recollect(
         &self,
         setup: &Setup,
-        firing: &observer::hook::Firing,
+        firing: &observe::hook::HookEvent,
         input: &Value,
         call: Option<&Call>,
     ) -> Result<Frame> {

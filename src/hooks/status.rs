@@ -3,9 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::{
-    activity::{conversation::Conversation, pulse::Pulse},
-    display::count,
-    paths::Paths,
+    store::activity::{conversation::Conversation, worker_status::WorkerStatus},
+    sys::{display::count, paths::Paths},
 };
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
@@ -18,7 +17,7 @@ pub enum Format {
 
 pub fn status_line(paths: &Paths, input: &Value, wants_json: bool) -> String {
     let (pulse, Conversation { added, removed, .. }) =
-        (Pulse::read(paths), Conversation::load(paths, input["session_id"].as_str().unwrap_or_default()));
+        (WorkerStatus::read(paths), Conversation::load(paths, input["session_id"].as_str().unwrap_or_default()));
     let line = format!(
         "brain {}{}",
         pulse.line(),
@@ -32,7 +31,7 @@ pub fn status_line(paths: &Paths, input: &Value, wants_json: bool) -> String {
     }
 }
 
-pub fn capsule(pulse: &Pulse, format: Format) -> String {
+pub fn capsule(pulse: &WorkerStatus, format: Format) -> String {
     let (text, waiting) =
         (format!("brain {}", pulse.line()), format!("{} in the inbox", count(pulse.inbox, "proposal")));
     let (class, colour) = match (pulse.is_idle(), pulse.inbox) {

@@ -16,10 +16,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{
-    error::{Code, Error, Result},
-    note::NoteId,
-    secrets::Outgoing,
+    checks::secrets::Outgoing,
     store::{Setup, Store, history::Actor},
+    sys::error::{Code, Error, Result},
+    text::note::NoteId,
 };
 
 /// A client cuts a tool's output at 25,000 tokens.

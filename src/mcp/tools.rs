@@ -4,18 +4,22 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
-    activity::{pulse::Pulse, usage, usage::Use},
-    changes::Changes,
-    error::{Code, Error, Result},
-    inbox, next,
-    note::{NoteType, Source},
-    notes::{
-        read,
-        remember::{Memory, remember},
+    checks::secrets::Masked,
+    ops::{
+        changes::Changes,
+        inbox, next,
+        notes::{
+            read,
+            remember::{Memory, remember},
+        },
     },
-    recall::{DEFAULT_BUDGET, Index, Query, Ranking, Search},
-    secrets::Masked,
-    store::{Catalog, Reach, Store},
+    search::{DEFAULT_BUDGET, Index, Query, Ranking, Search},
+    store::{
+        AgentScope, Catalog, Store,
+        activity::{usage, usage::Use, worker_status::WorkerStatus},
+    },
+    sys::error::{Code, Error, Result},
+    text::note::{NoteType, Source},
 };
 
 pub struct Spec {
@@ -107,7 +111,7 @@ fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
 }
 
 fn in_reach(store: &Store) -> Catalog {
-    let reach = Reach::of(store);
+    let reach = AgentScope::of(store);
     Catalog::of_some(store, |root, path| reach.sees(root, path))
 }
 
@@ -135,7 +139,7 @@ fn recall(store: &Store, arguments: Value) -> Result<Value> {
         text: query,
         limit: limit.unwrap_or(5).clamp(1, 25),
         kind,
-        reach: Some(Reach::of(store)),
+        reach: Some(AgentScope::of(store)),
         masks_secrets: true,
         lines: lines.then_some(DEFAULT_BUDGET as usize),
         ..Query::default()
@@ -161,7 +165,7 @@ fn show(store: &Store, arguments: Value) -> Result<Value> {
     drop(usage::record(&store.paths, std::slice::from_ref(&shown.note), Use::OPENED));
     // Masked as one text, so that `propose` can put the secrets back by their numbers.
     let whole = Masked::new(&(shown.frontmatter + &shown.body)).text;
-    let (frontmatter, body) = whole.split_at(crate::note::Frontmatter::parse(&whole).end);
+    let (frontmatter, body) = whole.split_at(crate::text::note::Frontmatter::parse(&whole).end);
     (shown.frontmatter, shown.body) = (frontmatter.to_owned(), body.to_owned());
     Ok(json!(shown))
 }
@@ -175,19 +179,19 @@ fn save(store: &Store, arguments: Value) -> Result<Value> {
         #[serde(rename = "type")]
         kind: Option<NoteType>,
     }
-    let (Arguments { text, name, project, kind }, reach) = (parse(arguments)?, Reach::of(store));
+    let (Arguments { text, name, project, kind }, reach) = (parse(arguments)?, AgentScope::of(store));
     let project = match project {
         Some(other) if !reach.is_own(&other) => {
             Some(store.config.agents.other_projects.then_some(other).ok_or_else(|| out_of_reach("that project"))?)
         }
         own => (own.is_some() || kind == Some(NoteType::Project))
-            .then(|| crate::note::file_name(&reach.folder(store)).to_owned()),
+            .then(|| crate::text::note::file_name(&reach.folder(store)).to_owned()),
     };
     Ok(json!(remember(store, &Memory { text, name, project, kind })?))
 }
 
 fn propose(store: &Store, mut arguments: Value) -> Result<Value> {
-    let reach = Reach::of(store);
+    let reach = AgentScope::of(store);
     for change in arguments["changes"].as_array_mut().into_iter().flatten() {
         let root = change["root"].as_str().map_or(Ok(store.trunk()), |id| store.root(id))?;
         let Some(note) = change["path"].as_str().map(|path| root.note(path.trim_start_matches("./"))) else { continue };
@@ -209,8 +213,8 @@ fn resume_points(store: &Store, _: Value) -> Result<Value> {
 }
 
 fn status(store: &Store, _: Value) -> Result<Value> {
-    let (pulse, changes) = (Pulse::read(&store.paths), Changes::find(store)?.changes.len());
+    let (pulse, changes) = (WorkerStatus::read(&store.paths), Changes::find(store)?.changes.len());
     Ok(
-        json!({ "project": Reach::of(store).project.name, "notes": in_reach(store).notes.len(), "proposals": pulse.inbox, "changes": changes, "activity": pulse.activity }),
+        json!({ "project": AgentScope::of(store).project.name, "notes": in_reach(store).notes.len(), "proposals": pulse.inbox, "changes": changes, "activity": pulse.activity }),
     )
 }

@@ -14,9 +14,11 @@ use super::{
     history::{Actor, Operation, OperationId, OperationKind, Step, Version, same_content},
 };
 use crate::{
-    error::Result,
-    note::{NoteId, RootId, Source},
-    state::{Kind, Stored},
+    sys::{
+        error::Result,
+        state::{Kind, Stored},
+    },
+    text::note::{NoteId, RootId, Source},
 };
 
 pub const BASELINES: Stored<Baseline> = Stored::new(Kind::Baseline);

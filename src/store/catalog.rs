@@ -12,10 +12,8 @@ use super::{
     corpus::{Exclusion, Listed, Stamp},
 };
 use crate::{
-    error::Result,
-    files,
-    note::{Link, LinkKind, Meta, Note, NoteId, Relation, Resolver, stem},
-    panics,
+    sys::{error::Result, files, panics},
+    text::note::{Link, LinkKind, Meta, Note, NoteId, Relation, Resolver, stem},
 };
 
 #[derive(Debug)]

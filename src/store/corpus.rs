@@ -13,10 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Root, root::Scope};
 use crate::{
-    files,
-    files::MAX_NOTE,
-    note::{file_name, is_markdown},
-    paths::real,
+    sys::{files, files::MAX_NOTE, paths::real},
+    text::note::{file_name, is_markdown},
 };
 
 /// Top-level folders that hold something other than notes.

@@ -9,10 +9,12 @@ use serde::Serialize;
 
 use super::{Root, RootKind, corpus, project::Project, registry::Registry, root::Scope};
 use crate::{
-    config::Config,
-    files,
-    note::{LinkKind, Note, is_markdown},
-    paths::{Paths, real},
+    sys::{
+        config::Config,
+        files,
+        paths::{Paths, real},
+    },
+    text::note::{LinkKind, Note, is_markdown},
 };
 
 const INSTRUCTION_FILES: [&str; 4] = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md"];

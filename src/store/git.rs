@@ -11,9 +11,11 @@ use serde::Serialize;
 
 use super::Store;
 use crate::{
-    display::{count, safe},
-    error::{Code, Error, Result},
-    note::{NoteId, is_markdown},
+    sys::{
+        display::{count, safe},
+        error::{Code, Error, Result},
+    },
+    text::note::{NoteId, is_markdown},
 };
 
 /// The repository setting that says we may commit there.
@@ -98,7 +100,7 @@ impl Store {
         let is_managed =
             |repository: &Repository| repository.config()?.open_level(git2::ConfigLevel::Local)?.get_bool(MANAGED);
         // A home folder kept in git for its dotfiles has no claim on our own data folder.
-        let is_own = *dir == crate::paths::real(&self.paths.trunk());
+        let is_own = *dir == crate::sys::paths::real(&self.paths.trunk());
         match Repository::open(dir) {
             Ok(repository) if is_managed(&repository).unwrap_or(false) => GitHistory::On,
             Ok(_) => GitHistory::NotAdopted,

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::Store;
-use crate::{
+use crate::sys::{
     error::{IoContext, Result},
     files,
     files::Durability,

@@ -9,12 +9,14 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    config::Config,
-    error::{Code, Error, Result},
-    hash::Hash,
-    note::{NoteId, RootId},
-    paths::Paths,
-    state::{Kind, StateFile, Stored},
+    sys::{
+        config::Config,
+        error::{Code, Error, Result},
+        hash::Hash,
+        paths::Paths,
+        state::{Kind, StateFile, Stored},
+    },
+    text::note::{NoteId, RootId},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use super::{
     history::{Operation, Version},
     swap::{Outcome, Swap},
 };
-use crate::{
+use crate::sys::{
     error::{Code, Error, IoContext, Result},
     files,
     files::Durability,

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::{Root, Store, corpus, registry::TRUNK_ID};
 use crate::{
-    error::{Code, Error, IoContext, Result},
-    files,
-    note::{Note, NoteId, Resolver, is_markdown, resolve::fold},
-    panics,
-    paths::real,
-    secrets::Masker,
+    checks::secrets::Masker,
+    sys::{
+        error::{Code, Error, IoContext, Result},
+        files, panics,
+        paths::real,
+    },
+    text::note::{Note, NoteId, Resolver, is_markdown, resolve::fold},
 };
 
 impl Store {

@@ -1,5 +1,7 @@
 //! Everything on disk: roots, the corpus, the transaction, history and git. Only this module writes notes.
 
+pub mod activity;
+pub mod agent_scope;
 mod baseline;
 mod catalog;
 pub mod corpus;
@@ -13,7 +15,6 @@ mod locate;
 mod objects;
 mod project;
 mod prune;
-mod reach;
 mod recovery;
 mod registry;
 mod remote;
@@ -30,13 +31,13 @@ use std::{
 };
 
 pub use self::{
+    agent_scope::AgentScope,
     baseline::BASELINES,
     catalog::{Catalog, Entry},
     discover::UnreadImport,
     git::{DENYLIST, GitHistory, Saved},
     journal::JOURNAL,
     project::Project,
-    reach::Reach,
     registry::REGISTRY,
     remote::{Commits, Remote, UNDONE_SYNCS},
     root::{Root, RootKind, Scope},
@@ -47,7 +48,7 @@ use self::{
     objects::Objects,
     registry::Registry,
 };
-use crate::{
+use crate::sys::{
     clock::Clock,
     config::Config,
     error::{Code, Error, IoContext, Result},
@@ -193,7 +194,7 @@ impl Store {
             RootKind::AutoMemory => true,
             RootKind::Trunk if self.discovers => true,
             RootKind::Trunk | RootKind::Configured if root.scope == Scope::Whole => {
-                has("config/ranking.json") || has(crate::note::MAIN_INDEX) && !has(".obsidian")
+                has("config/ranking.json") || has(crate::text::note::MAIN_INDEX) && !has(".obsidian")
             }
             _ => false,
         }

@@ -6,7 +6,7 @@ use std::{
     time::SystemTime,
 };
 
-use crate::{
+use crate::sys::{
     error::{Code, Error, IoContext, Result},
     files,
     files::Durability,

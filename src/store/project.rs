@@ -6,7 +6,10 @@ use std::{
 };
 
 use super::{RootKind, Store, registry::Registry};
-use crate::{files, note::NoteId, paths::real};
+use crate::{
+    sys::{files, paths::real},
+    text::note::NoteId,
+};
 
 #[derive(Debug, Clone)]
 pub struct Project {

@@ -13,12 +13,14 @@ use super::{
     registry::Registry,
 };
 use crate::{
-    error::Result,
-    files,
-    files::Durability,
-    hash::Hash,
-    note::{Link, Note, NoteId, RootId, is_index, stem},
-    state::{Kind, Lock},
+    sys::{
+        error::Result,
+        files,
+        files::Durability,
+        hash::Hash,
+        state::{Kind, Lock},
+    },
+    text::note::{Link, Note, NoteId, RootId, is_index, stem},
 };
 
 /// A snapshot stores objects before it takes the lock, so a young object may be about to be named.

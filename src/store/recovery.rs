@@ -15,11 +15,13 @@ use super::{
     history::{Actor, History, OPERATIONS, Operation, OperationKind},
 };
 use crate::{
-    files,
-    hash::Hash,
-    note::RootId,
-    paths::Paths,
-    state::{Checked, Damage, Kind},
+    sys::{
+        files,
+        hash::Hash,
+        paths::Paths,
+        state::{Checked, Damage, Kind},
+    },
+    text::note::RootId,
 };
 
 /// An id that baselines or history use, and whose folder is no longer on record. No other folder may be given it.
@@ -104,7 +106,7 @@ impl Store {
         let mut holders = HashMap::new();
         for (root, baseline) in self.baselines(self.roots.iter().map(|root| &root.id)).unwrap_or_default() {
             for (path, tracked) in baseline.notes {
-                holders.extend(tracked.seen.map(|seen| (seen.sha256, crate::note::NoteId::new(&root, path))));
+                holders.extend(tracked.seen.map(|seen| (seen.sha256, crate::text::note::NoteId::new(&root, path))));
             }
         }
         let damage = |hash: Hash| {

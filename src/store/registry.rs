@@ -10,11 +10,13 @@ use super::{
     recovery::Unclaimed,
 };
 use crate::{
-    error::Result,
-    note::{RootId, slug, stem},
-    paths::Paths,
-    state,
-    state::{Kind, Lock, Stored},
+    sys::{
+        error::Result,
+        paths::Paths,
+        state,
+        state::{Kind, Lock, Stored},
+    },
+    text::note::{RootId, slug, stem},
 };
 
 pub const REGISTRY: Stored<Registry> = Stored::new(Kind::Roots);
@@ -94,7 +96,7 @@ impl Registry {
             RootKind::AutoMemory => Some(parent.clone()),
             _ => None,
         };
-        let is_own_trunk = location == crate::paths::real(&paths.trunk());
+        let is_own_trunk = location == crate::sys::paths::real(&paths.trunk());
         let wanted = slug(&match root.kind {
             _ if is_own_trunk => TRUNK_ID.into(),
             RootKind::Global => "claude".into(),

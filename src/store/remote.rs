@@ -16,11 +16,13 @@ use super::{
     history::{Operation, OperationId, OperationKind, RecordStep},
 };
 use crate::{
-    display::{clip, one_line},
-    error::{Code, Error, Result},
-    process,
-    secrets::{Outgoing, mask},
-    state::{Kind, Lock, StateFile, Stored},
+    checks::secrets::{Outgoing, mask},
+    sys::{
+        display::{clip, one_line},
+        error::{Code, Error, Result},
+        process,
+        state::{Kind, Lock, StateFile, Stored},
+    },
 };
 
 const DEADLINE: Duration = Duration::from_secs(120);
@@ -198,7 +200,7 @@ impl Store {
         }
         if file.load()?.is_none_or(|undone| undone.operation > target.id) {
             let undone = UndoneSync { operation: target.id, merge_base: target.merge_base.clone() };
-            let after = Some(self.version_of(&crate::files::to_json(&undone)?, 0o600)?);
+            let after = Some(self.version_of(&crate::sys::files::to_json(&undone)?, 0o600)?);
             inverse.records.push(RecordStep { before: self.preserve(&file.path())?, after, path: file.name });
         }
         Ok(())

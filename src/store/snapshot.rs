@@ -18,12 +18,14 @@ use super::{
     history::{Actor, Operation, OperationId, OperationKind, Step, Version, same_content},
 };
 use crate::{
-    display::count,
-    error::{Code, Result},
-    files,
-    files::Durability,
-    note::RootId,
-    state::{KeptCopy, Kind},
+    sys::{
+        display::count,
+        error::{Code, Result},
+        files,
+        files::Durability,
+        state::{KeptCopy, Kind},
+    },
+    text::note::RootId,
 };
 
 /// More files than this are synced together, not one by one.

@@ -23,7 +23,7 @@ use super::{
     history::{Version, same_content},
     objects::Objects,
 };
-use crate::{
+use crate::sys::{
     error::{IoContext, Result},
     files,
     hash::Hash,

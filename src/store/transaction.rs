@@ -8,13 +8,15 @@ use super::{
     swap::inspect,
 };
 use crate::{
-    error::{Code, Error, Result},
-    files,
-    files::Durability,
-    hash::Hash,
-    note::NoteId,
-    state,
-    state::Lock,
+    sys::{
+        error::{Code, Error, Result},
+        files,
+        files::Durability,
+        hash::Hash,
+        state,
+        state::Lock,
+    },
+    text::note::NoteId,
 };
 
 /// A change to one note.

@@ -8,10 +8,14 @@ use super::{
     journal::remove_empty,
 };
 use crate::{
-    diff,
-    error::{Code, Error, Result},
-    note::{Source, is_index},
-    state::Kind,
+    sys::{
+        error::{Code, Error, Result},
+        state::Kind,
+    },
+    text::{
+        diff,
+        note::{Source, is_index},
+    },
 };
 
 #[derive(Debug, Serialize)]

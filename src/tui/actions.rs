@@ -8,28 +8,30 @@ use super::{
     theme,
 };
 use crate::{
-    config::{Config, Key},
-    display::count,
-    notes::{
+    ops::notes::{
         demo,
         remember::{Memory, Remembered, remember},
+    },
+    sys::{
+        config::{Config, Key},
+        display::count,
     },
 };
 
 impl App {
     /// Why an action cannot be done just now.
-    pub fn obstacle(&self, action: Action) -> Option<String> {
+    pub fn disabled_reason(&self, action: Action) -> Option<String> {
         match action {
             Action::CopyPath | Action::ShowOnMap if self.screen().selected_note(self).is_none() => {
                 Some("No note is selected.".into())
             }
-            _ => self.screen().obstacle(self, action),
+            _ => self.screen().disabled_reason(self, action),
         }
     }
 
     pub fn perform(&mut self, action: Action) {
-        if let Some(why) = self.obstacle(action) {
-            return self.complain(why);
+        if let Some(why) = self.disabled_reason(action) {
+            return self.show_error(why);
         }
         if self.screen().perform(self, action) {
             return;
@@ -50,11 +52,11 @@ impl App {
             Action::Copy | Action::CopyPath => {
                 match self.screen().selected_note(self).map(|note| self.world.store.file(&note)) {
                     Some(Ok(file)) => self.copy("the path", file.to_string_lossy().into_owned()),
-                    _ => self.complain("There is nothing to copy here."),
+                    _ => self.show_error("There is nothing to copy here."),
                 }
             }
             Action::Remember => self.ask_what_to_remember(String::new()),
-            Action::Save => self.write(|world| Ok(crate::knit::provenance::save(&world.store)?.sentence())),
+            Action::Save => self.write(|world| Ok(crate::ops::knit::provenance::save(&world.store)?.sentence())),
             Action::Wash => self.wash(None),
             Action::Share => self.choose_share(),
             Action::Pull => self.ask_for_code(),
@@ -109,12 +111,12 @@ impl App {
                             if warnings.is_empty() {
                                 app.say(said)
                             } else {
-                                app.complain(format!("{said} {}", warnings.join(" ")))
+                                app.show_error(format!("{said} {}", warnings.join(" ")))
                             }
                         }
                         Err(error) => {
                             app.ask_what_to_remember(text);
-                            app.complain(error.to_string());
+                            app.show_error(error.to_string());
                         }
                     },
                 );

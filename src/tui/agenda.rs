@@ -4,12 +4,12 @@ use std::{collections::HashSet, sync::Arc};
 
 use super::{Event, app::App, jobs::Lane, keymap::Tab, tabs::doctor::Group};
 use crate::{
-    display::count,
-    store::{Catalog, history::OperationId},
-    today::{
+    ops::today::{
         agenda::{Agenda, Item, Place},
         review::Review,
     },
+    store::{Catalog, history::OperationId},
+    sys::display::count,
 };
 
 #[derive(Default)]
@@ -61,7 +61,7 @@ impl App {
                 Review::of(
                     &world.store,
                     &world.catalog,
-                    crate::doctor::examine(&world.store, &world.catalog, &progress),
+                    crate::ops::doctor::examine(&world.store, &world.catalog, &progress),
                 )
             };
             // Threads of its own, so that a search never queues behind it. They end with it, which gives their memory back.

@@ -24,10 +24,8 @@ use super::{
     world::World,
 };
 use crate::{
-    editor::Draft,
-    error::Result,
-    panics,
     store::{Setup, Store},
+    sys::{editor::Draft, error::Result, panics},
 };
 
 /// What only the loop can do.
@@ -85,7 +83,7 @@ pub struct App {
     /// What a click means at each place of the header and footer, as last drawn.
     pub buttons: RefCell<Vec<(Rect, Action)>>,
     pub effects: VecDeque<Effect>,
-    pub farewells: Vec<String>,
+    pub exit_messages: Vec<String>,
     /// Input that waits for the screen that it was typed for.
     held: VecDeque<Input>,
     tickets: [Tickets; LANES],
@@ -120,7 +118,7 @@ impl App {
             progress: None,
             buttons: RefCell::default(),
             effects: VecDeque::new(),
-            farewells: Vec::new(),
+            exit_messages: Vec::new(),
             held: VecDeque::new(),
             tickets: Default::default(),
             writes: 0,
@@ -153,7 +151,7 @@ impl App {
             Event::Progress(progress) => self.progress = progress,
             Event::Checked(done, total) => self.daily.progress = (done, total),
             Event::Updating(progress) => self.follow_update(progress),
-            Event::Notice(text) => self.complain(text),
+            Event::Notice(text) => self.show_error(text),
             Event::Disk => self.is_outdated = true,
             Event::Resumed => self.effects.push_back(Effect::Repaint),
             Event::Terminate => {
@@ -290,7 +288,7 @@ impl App {
             let notices = app.world.store.take_notices();
             app.adopt(world);
             then(app, outcome);
-            notices.into_iter().for_each(|notice| app.complain(notice));
+            notices.into_iter().for_each(|notice| app.show_error(notice));
         });
     }
 
@@ -303,7 +301,7 @@ impl App {
         self.can_browse = true;
         match world {
             Ok(world) => self.world = Arc::new(world),
-            Err(error) => return self.complain(error.to_string()),
+            Err(error) => return self.show_error(error.to_string()),
         }
         self.effects.push_back(Effect::Watch(watch::places(&self.world.store)));
         self.read_surroundings();
@@ -320,7 +318,7 @@ impl App {
             if self.options.is_colourless { Theme::colourless() } else { theme.unwrap_or_else(|_| Theme::standard()) };
         let notices = store.take_notices();
         if !notices.is_empty() && notices != self.last_notices {
-            self.complain(notices.join(" "));
+            self.show_error(notices.join(" "));
             self.last_notices = notices;
         }
     }
@@ -340,7 +338,7 @@ impl App {
     pub fn announce(&mut self, outcome: Result<String>) {
         match outcome {
             Ok(text) => self.say(text),
-            Err(error) => self.complain(error.to_string()),
+            Err(error) => self.show_error(error.to_string()),
         }
     }
 
@@ -348,7 +346,7 @@ impl App {
         self.toast = Some(Toast { text: text.into(), is_fault: false }).filter(|toast| !toast.text.is_empty());
     }
 
-    pub fn complain(&mut self, text: impl Into<String>) {
+    pub fn show_error(&mut self, text: impl Into<String>) {
         self.toast = Some(Toast { text: text.into(), is_fault: true });
     }
 

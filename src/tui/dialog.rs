@@ -89,7 +89,7 @@ impl Dialog {
                 rows.push(Row::new([text(binding.tab.map_or("Everywhere", |tab| tab.name()), theme.heading)]));
             }
             let keys = binding.keys.split(' ').take(2).collect::<Vec<_>>().join(", ");
-            let why = app.obstacle(binding.action).map(|why| text(format!("  {why}"), theme.muted));
+            let why = app.disabled_reason(binding.action).map(|why| text(format!("  {why}"), theme.muted));
             rows.push(
                 Row::new([Span::raw(binding.about)].into_iter().chain(why))
                     .after(text(format!("{keys:<17}"), theme.accent)),

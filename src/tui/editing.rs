@@ -12,17 +12,17 @@ use super::{
     world::World,
 };
 use crate::{
-    display::is_active,
-    editor::Draft,
-    error::Result,
-    inbox,
-    inbox::{Answer, Choice},
-    note::{NoteId, Source, file_name},
-    notes,
-    today::{
-        coherence::Pair,
-        settle::{Settlement, settle},
+    ops::{
+        coherence::{
+            Pair,
+            settle::{Settlement, settle},
+        },
+        inbox,
+        inbox::{Answer, Choice},
+        notes,
     },
+    sys::{display::is_active, editor::Draft, error::Result},
+    text::note::{NoteId, Source, file_name},
 };
 
 /// Past this, the text area is too slow to be pleasant.
@@ -110,18 +110,19 @@ impl App {
     /// Opens the subject at `line`, here or in the person's editor.
     pub fn edit(&mut self, subject: Subject, line: usize, is_outside: bool) {
         if let Err(error) = self.world.store.write_target(&subject.note) {
-            return self.complain(error.to_string());
+            return self.show_error(error.to_string());
         }
         if is_outside {
             return self.effects.push_back(Effect::Edit(Box::new(subject)));
         }
         let text = subject.base.text().replace("\r\n", "\n");
         if text.len() > MAX_IN_PLACE {
-            return self.complain("This note is over 1 MB. Press E to edit it in your editor.");
+            return self.show_error("This note is over 1 MB. Press E to edit it in your editor.");
         }
         if text.contains(|c| is_active(c) && !matches!(c, '\n' | '\t')) {
-            return self
-                .complain("This note has control characters, which would be invisible here. Press E for your editor.");
+            return self.show_error(
+                "This note has control characters, which would be invisible here. Press E for your editor.",
+            );
         }
         let mut area = TextArea::new(text.split('\n').map(str::to_owned).collect());
         area.set_wrap_mode(WrapMode::WordOrGlyph);
@@ -168,11 +169,11 @@ impl App {
             && !field.text().trim().is_empty()
         {
             let draft = Draft::new(&self.setup.paths, "remember.md", field.text().as_bytes());
-            self.farewells.push(draft.map_or_else(|error| error.to_string(), |draft| draft.whereabouts()));
+            self.exit_messages.push(draft.map_or_else(|error| error.to_string(), |draft| draft.whereabouts()));
         }
         if let Some(editor) = self.editor.take().filter(Editor::is_changed) {
             let draft = Draft::new(&self.setup.paths, editor.subject.file_name(), editor.text().as_bytes());
-            self.farewells.push(draft.map_or_else(|error| error.to_string(), |draft| draft.whereabouts()));
+            self.exit_messages.push(draft.map_or_else(|error| error.to_string(), |draft| draft.whereabouts()));
         }
     }
 }

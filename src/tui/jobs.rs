@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{Event, app::App};
-use crate::panics;
+use crate::sys::panics;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Lane {
@@ -51,7 +51,7 @@ impl Workers {
                     let Job { lane, ticket, work } =
                         if next.lane.runs_every_job() { next } else { jobs.try_iter().last().unwrap_or(next) };
                     let reply = panics::contain(|| work(&events))
-                        .unwrap_or_else(|error| Box::new(move |app: &mut App| app.complain(error.to_string())));
+                        .unwrap_or_else(|error| Box::new(move |app: &mut App| app.show_error(error.to_string())));
                     drop(events.send(Event::Done { lane, ticket, reply }));
                 }
             });

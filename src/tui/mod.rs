@@ -35,10 +35,12 @@ use self::{
     jobs::{Lane, Reply, Workers},
 };
 use crate::{
-    editor::Draft,
-    error::{IoContext, Result},
-    paths::Paths,
     store::{Setup, Store},
+    sys::{
+        editor::Draft,
+        error::{IoContext, Result},
+        paths::Paths,
+    },
 };
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -58,7 +60,7 @@ pub enum Event {
     Progress(Option<(usize, usize)>),
     /// How many of how many notes doctor has read.
     Checked(usize, usize),
-    Updating(crate::engine::update::Progress),
+    Updating(crate::ops::install::update::Progress),
     Notice(String),
     Disk,
     Resumed,
@@ -109,10 +111,10 @@ pub fn run(setup: Setup, store: Store, options: Options) -> Result<Vec<String>> 
     let Console { app, terminal, .. } = console;
     // Its destructor prints a complaint, and panics doing so, when the terminal has hung up.
     std::mem::forget(terminal);
-    if app.farewells.is_empty() {
+    if app.exit_messages.is_empty() {
         outcome.during("draw on", "the terminal".as_ref())?;
     }
-    Ok(app.farewells)
+    Ok(app.exit_messages)
 }
 
 pub fn check_theme(paths: &Paths, name: &str) -> Result<()> {

@@ -14,7 +14,7 @@ use super::{
     keymap::{Action, Tab},
     view::{Pager, Row, bar, text},
 };
-use crate::display::is_active;
+use crate::sys::display::is_active;
 
 pub fn draw(app: &App, frame: &mut Frame) {
     let (theme, area) = (&app.theme, frame.area());
@@ -121,7 +121,7 @@ fn footer(app: &App, frame: &mut Frame, area: Rect) {
             return None;
         }
         let label = app.screen().label(app, binding.action, binding.label).filter(|label| !label.is_empty())?;
-        Some((hint(binding.key(), label, app.obstacle(binding.action).is_none()), Some(binding.action)))
+        Some((hint(binding.key(), label, app.disabled_reason(binding.action).is_none()), Some(binding.action)))
     });
     strip(app, frame, left, hints);
     strip(

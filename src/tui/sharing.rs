@@ -9,16 +9,20 @@ use super::{
     view::{Row, text},
 };
 use crate::{
-    display::{count, one_line},
-    error::Result,
-    knit::{
-        Project, leaks, pull, share,
-        share::{DEFAULT_DAYS, Outgoing, Standing},
+    ops::{
+        knit::{
+            Project, pull, share,
+            share::{DEFAULT_DAYS, Outgoing, Standing},
+        },
         sync,
-        sync::Departure,
+        sync::{PushPlan, leaks},
     },
-    note::Source,
     store::Store,
+    sys::{
+        display::{count, one_line},
+        error::Result,
+    },
+    text::note::Source,
 };
 
 impl App {
@@ -36,7 +40,7 @@ impl App {
                 app.reload();
                 match outcome {
                     Ok(made) => then(app, made),
-                    Err(error) => app.complain(
+                    Err(error) => app.show_error(
                         [error.to_string()]
                             .into_iter()
                             .chain(error.choices.into_iter().take(3))
@@ -51,7 +55,7 @@ impl App {
     pub fn choose_share(&mut self) {
         let names = Project::names(&self.world.store);
         if names.is_empty() {
-            return self.complain("There is no project to share. Notes in the trunk's projects/NAME/ make one.");
+            return self.show_error("There is no project to share. Notes in the trunk's projects/NAME/ make one.");
         }
         let choices = names.iter().map(|name| (name.clone(), String::new())).collect();
         self.dialog = Some(Dialog::picker("Share which project?", choices, move |app, at| {
@@ -69,7 +73,7 @@ impl App {
                     app.offer_unticked(project, ticked, &outgoing)
                 }
                 Ok(outgoing) => app.confirm_share(outgoing),
-                Err(error) => app.complain(error.to_string()),
+                Err(error) => app.show_error(error.to_string()),
             },
         );
     }
@@ -138,8 +142,8 @@ impl App {
             let file =
                 file.map(|typed| store.paths.expand(typed.trim().trim_matches(['\'', '"']).as_ref(), &store.paths.cwd));
             let read = |file: std::path::PathBuf| {
-                crate::files::read(&file, crate::files::MAX_INPUT)
-                    .map_err(|cause| crate::error::Error::io("read", &file, &cause))
+                crate::sys::files::read(&file, crate::sys::files::MAX_INPUT)
+                    .map_err(|cause| crate::sys::error::Error::io("read", &file, cause))
             };
             pull::fetch(store, &code, file.map(read).transpose()?.map(|bytes| Source::new(bytes).into_text()))
         };
@@ -166,7 +170,7 @@ impl App {
         let mut shares = share::list(store);
         shares.retain(|share| share.status != Standing::Revoked);
         if shares.is_empty() {
-            return self.complain("Nothing is shared.");
+            return self.show_error("Nothing is shared.");
         }
         let choices = shares
             .iter()
@@ -203,14 +207,14 @@ impl App {
     pub fn sync(&mut self) {
         self.say("Syncing…");
         self.in_background(sync::receive, |app, arrival| match arrival.proposal {
-            Some(_) => app.complain(arrival.sentences().join(" ")),
+            Some(_) => app.show_error(arrival.sentences().join(" ")),
             None => app.push(arrival.sentences().join(" ") + " "),
         });
     }
 
     /// `so_far` is said before the outcome.
     pub fn push(&mut self, so_far: String) {
-        self.in_background(Departure::prepare, |app, departure| {
+        self.in_background(PushPlan::prepare, |app, departure| {
             let (is_first, question) = (departure.first, departure.question());
             let rows = departure.files.iter().map(|file| Row::new([text(file, Style::new())])).collect();
             let send = |app: &mut App| {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use include_dir::{Dir, include_dir};
 use ratatui::style::{Color, Modifier, Style};
 
-use crate::{
+use crate::sys::{
     error::{Code, Error, Result},
     files,
     paths::Paths,

@@ -9,11 +9,12 @@ use super::{
     world::World,
 };
 use crate::{
-    display::count,
-    error::Result,
-    inbox::Submitted,
-    note::NoteId,
-    wash::{plan, semantic::Shipment},
+    ops::{
+        inbox::Submitted,
+        wash::{plan, semantic::RewriteRequest},
+    },
+    sys::{display::count, error::Result},
+    text::note::NoteId,
 };
 
 impl App {
@@ -25,7 +26,8 @@ impl App {
 
     /// Shows what would go to the model, and sends it on a yes.
     pub fn tighten(&mut self, note: NoteId) {
-        let prepare = move |world: &World| Shipment::prepare(&world.store, &world.catalog, &[note.to_string()], false);
+        let prepare =
+            move |world: &World| RewriteRequest::prepare(&world.store, &world.catalog, &[note.to_string()], false);
         self.write_then(prepare, |app, shipment| match shipment {
             Ok(shipment) if shipment.files.is_empty() => {
                 app.present(Ok(Submitted { proposal: None, refused: shipment.refused }))
@@ -45,7 +47,7 @@ impl App {
                     );
                 }));
             }
-            Err(error) => app.complain(error.to_string()),
+            Err(error) => app.show_error(error.to_string()),
         });
     }
 

@@ -12,9 +12,8 @@ use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::Event;
 use crate::{
-    files,
-    state::Kind,
     store::{Scope, Store},
+    sys::{files, state::Kind},
 };
 
 /// An editor's save is several events; they are gathered for this long.
@@ -106,13 +105,17 @@ fn arm(places: &Places, touched: Sender<Message>, events: &Sender<Event>) -> Opt
         drop(touched.send(Message::Touched(event.map(|event| event.paths).unwrap_or_default())))
     };
     let config = notify::Config::default().with_follow_symlinks(false).with_event_kinds(EventKindMask::CORE);
-    let complain = |cause: &notify::Error| {
+    let show_error = |cause: &notify::Error| {
         drop(events.send(Event::Notice(format!("Changes on disk may be missed ({cause}). Press ctrl-r to reload."))))
     };
-    let mut watcher = RecommendedWatcher::new(handler, config).inspect_err(complain).ok()?;
+    let mut watcher = RecommendedWatcher::new(handler, config).inspect_err(show_error).ok()?;
     for (dir, is_deep) in places {
         let outcome = watcher.watch(dir, if *is_deep { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive });
-        outcome.err().filter(|cause| matches!(cause.kind, notify::ErrorKind::MaxFilesWatch)).iter().for_each(complain);
+        outcome
+            .err()
+            .filter(|cause| matches!(cause.kind, notify::ErrorKind::MaxFilesWatch))
+            .iter()
+            .for_each(show_error);
     }
     Some(watcher)
 }

@@ -3,15 +3,19 @@
 use std::sync::Arc;
 
 use crate::{
-    activity::{pulse::Pulse, snoozes::Snoozes},
-    changes::{Changes, log, log::Logged},
-    error::Result,
-    inbox,
-    inbox::Assessed,
-    notes::{read, read::OpenRoot},
-    store::{Catalog, Entry, Setup, Store},
-    today::agenda,
-    wash::gauge::{Gauged, gauge},
+    ops::{
+        changes::{Changes, log, log::Logged},
+        inbox,
+        inbox::Assessed,
+        notes::{read, read::OpenRoot},
+        today::agenda,
+        wash::gauge::{Gauged, gauge},
+    },
+    store::{
+        Catalog, Entry, Setup, Store,
+        activity::{snoozes::Snoozes, worker_status::WorkerStatus},
+    },
+    sys::error::Result,
 };
 
 const RECENT_NOTES: usize = 30;
@@ -29,7 +33,7 @@ pub struct World {
     pub changes: Changes,
     pub operations: Vec<Logged>,
     pub snoozes: Snoozes,
-    pub pulse: Pulse,
+    pub pulse: WorkerStatus,
     /// The installer put this program in place, so it can update itself.
     pub is_installed: bool,
 }
@@ -47,7 +51,7 @@ impl World {
             changes,
             operations: vec![],
             snoozes: Snoozes::new(),
-            pulse: Pulse::default(),
+            pulse: WorkerStatus::default(),
             is_installed: false,
         }
     }
@@ -73,8 +77,8 @@ impl World {
             inbox::waiting(store).inspect_err(|error| store.notify(error.to_string())).unwrap_or_default().0;
         world.operations = log::recent(store, OPERATIONS, true);
         world.snoozes = agenda::snoozes(store);
-        world.pulse = Pulse::read(&store.paths);
-        world.is_installed = crate::engine::update::managed(&store.paths).is_ok_and(|receipt| receipt.is_some());
+        world.pulse = WorkerStatus::read(&store.paths);
+        world.is_installed = crate::ops::install::update::managed(&store.paths).is_ok_and(|receipt| receipt.is_some());
         Ok(world)
     }
 

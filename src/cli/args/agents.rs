@@ -2,7 +2,10 @@
 
 use clap::Subcommand;
 
-use crate::{hooks::Format, tend::Mission, wiring::print::Tool};
+use crate::{
+    hooks::Format,
+    ops::{connect::print::Tool, tend::Mission},
+};
 
 #[derive(Debug, Subcommand)]
 pub enum Agents {

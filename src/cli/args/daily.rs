@@ -2,7 +2,7 @@
 
 use clap::{Args, Subcommand, ValueEnum};
 
-use crate::{graph::Grouping, today::agenda::SNOOZE_DAYS};
+use crate::{ops::today::agenda::SNOOZE_DAYS, search::graph::Grouping};
 
 #[derive(Debug, Subcommand)]
 pub enum Daily {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use crate::engine::Extra;
+use crate::ops::install::Extra;
 
 #[derive(Debug, Subcommand)]
 pub enum Engine {

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser, Subcommand};
 
 pub use self::{agents::*, daily::*, engine::*, memory::*, observe::*};
-use crate::note::NoteType;
+use crate::text::note::NoteType;
 
 /// Review and maintain a coding agent's markdown memory. Without a command, opens the console.
 #[derive(Debug, Parser)]

@@ -4,11 +4,10 @@ use ratatui::{Frame, layout::Rect, style::Style, text::Line};
 
 use super::Screen;
 use crate::{
-    changes::{log, log::Logged},
-    display::count,
-    error::Result,
-    note::NoteId,
+    ops::changes::{log, log::Logged},
     store::history::{Actor, OperationId},
+    sys::{display::count, error::Result},
+    text::note::NoteId,
     tui::{
         app::{App, Pointer},
         jobs::Lane,
@@ -101,7 +100,7 @@ impl Screen for HistoryTab {
         }
     }
 
-    fn obstacle(&self, app: &App, action: Action) -> Option<String> {
+    fn disabled_reason(&self, app: &App, action: Action) -> Option<String> {
         match (action, selected(app)) {
             (Action::UndoSelected, None) => Some("There is no operation to undo.".into()),
             (Action::UndoSelected, Some(operation)) if operation.undone => {

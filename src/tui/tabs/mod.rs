@@ -16,7 +16,7 @@ use super::{
     app::{App, Pointer},
     keymap::{Action, Tab},
 };
-use crate::note::NoteId;
+use crate::text::note::NoteId;
 
 pub trait Screen {
     /// Brings the tab up to date with the world. Called when it is entered, and after each reload while it shows.
@@ -30,7 +30,7 @@ pub trait Screen {
     fn draw(&self, app: &App, frame: &mut Frame, area: Rect);
 
     /// Why an action cannot be done just now.
-    fn obstacle(&self, _app: &App, _action: Action) -> Option<String> {
+    fn disabled_reason(&self, _app: &App, _action: Action) -> Option<String> {
         None
     }
 

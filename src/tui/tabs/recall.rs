@@ -12,13 +12,15 @@ use ratatui::{
 
 use super::Screen;
 use crate::{
-    display::{clip, count, grouped},
-    error::Result,
-    note::{NoteId, folder},
-    recall::{
+    search::{
         Explanation, Hit, Index, Query, Ranking, Recalled, Search,
         semantic::{Semantic, model},
     },
+    sys::{
+        display::{clip, count, grouped},
+        error::Result,
+    },
+    text::note::{NoteId, folder},
     tui::{
         Event,
         app::{App, Pointer},
@@ -91,7 +93,7 @@ impl App {
         };
         self.spawn(Lane::Search, work, |app, outcome| match outcome {
             Ok(found) => then(app, found),
-            Err(error) => app.complain(error.to_string()),
+            Err(error) => app.show_error(error.to_string()),
         });
     }
 
@@ -184,7 +186,7 @@ impl Screen for RecallTab {
         }
     }
 
-    fn obstacle(&self, app: &App, action: Action) -> Option<String> {
+    fn disabled_reason(&self, app: &App, action: Action) -> Option<String> {
         match action {
             Action::WhyNot if app.recall.is_blank() => Some("Type a query first.".into()),
             Action::ToggleSemantic if !app.recall.is_semantic => {

@@ -33,7 +33,7 @@ fn an_edit_in_place_that_races_an_outside_change_loses_neither() {
 fn a_proposal_is_applied_by_hunk_and_refreshed_when_stale() {
     let mut rig = Rig::new(|store| {
         put(store, "a.md", "b\nc\n");
-        crate::inbox::propose(
+        crate::ops::inbox::propose(
             store,
             r#"{"title": "Both ends", "changes": [{"path": "a.md", "content": "a\nb\nc\nd\n"}]}"#,
         )

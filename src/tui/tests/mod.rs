@@ -62,7 +62,7 @@ impl Rig {
     }
 
     fn demo() -> Self {
-        Self::new(|store| _ = crate::notes::demo::install(store).unwrap())
+        Self::new(|store| _ = crate::ops::notes::demo::install(store).unwrap())
     }
 
     fn send(&mut self, event: Event) -> &mut Self {

@@ -6,11 +6,10 @@ use ratatui::style::Style;
 
 use super::{Row, text};
 use crate::{
-    diff,
-    diff::Hunk,
-    display::{count, marked},
-    inbox::{Change, text_of},
+    ops::inbox::{Change, text_of},
     store::Store,
+    sys::display::{count, marked},
+    text::{diff, diff::Hunk},
     tui::theme::Theme,
 };
 

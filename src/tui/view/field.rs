@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::text;
 use crate::{
-    display::{one_line, safe},
+    sys::display::{one_line, safe},
     tui::{keymap, theme::Theme},
 };
 

@@ -5,7 +5,7 @@ use ratatui::{style::Style, text::Span};
 
 use super::{Row, highlight, text};
 use crate::{
-    note::{Note, links, markdown, markdown::Lines},
+    text::note::{Note, links, markdown, markdown::Lines},
     tui::theme::Theme,
 };
 
@@ -128,7 +128,7 @@ impl<'a> Page<'a> {
                 self.push(line, theme.muted);
                 self.flush();
             }),
-            Event::InlineHtml(content) => self.push(&crate::display::one_line(&content), theme.muted),
+            Event::InlineHtml(content) => self.push(&crate::sys::display::one_line(&content), theme.muted),
             Event::SoftBreak => self.push(" ", Style::new()),
             Event::HardBreak => self.flush(),
             Event::Rule => {

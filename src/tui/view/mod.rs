@@ -27,7 +27,7 @@ pub use self::{
     sides::{Side, Sides},
 };
 use super::theme::Theme;
-use crate::display::{clip, safe};
+use crate::sys::display::{clip, safe};
 
 /// Any text, made safe to show.
 pub fn text(content: impl AsRef<str>, style: Style) -> Span<'static> {

@@ -10,8 +10,8 @@ use ratatui::{
 
 use super::{Pager, Row, panel, text};
 use crate::{
-    diff,
-    display::marked,
+    sys::display::marked,
+    text::diff,
     tui::{keymap::Motion, theme::Theme},
 };
 

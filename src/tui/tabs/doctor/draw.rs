@@ -9,13 +9,13 @@ use ratatui::{
 
 use super::{Entry, Group, entry};
 use crate::{
-    display::{count, grouped, one_line},
-    doctor::Status,
-    note::{facts::strip_bullet, stem},
-    today::{
+    ops::{
         coherence::{Extent, Pair},
-        review::Review,
+        doctor::Status,
+        today::review::Review,
     },
+    sys::display::{count, grouped, one_line},
+    text::note::{facts::strip_bullet, stem},
     tui::{
         app::App,
         jobs::Lane,
@@ -106,7 +106,7 @@ fn row(app: &App, entry: Entry, width: usize) -> Line<'static> {
     let (words, remark) = match entry {
         Entry::Finding(finding) => {
             let line = if finding.line > 1 { format!(":{}", finding.line) } else { String::new() };
-            (finding.message.clone(), format!("{}{line}", crate::note::file_name(&finding.path)))
+            (finding.message.clone(), format!("{}{line}", crate::text::note::file_name(&finding.path)))
         }
         Entry::Pair(pair) => (
             one_line(strip_bullet(&pair.first.text)),
@@ -153,7 +153,7 @@ fn draw_pair(app: &App, frame: &mut Frame, area: Rect, pair: &Pair) {
         above,
     );
     let texts = if *id == pair.id { [&bodies[0], &bodies[1]] } else { [&pair.first.text, &pair.second.text] };
-    let side = |at: usize, name: &str, side: &crate::today::coherence::Side| Side {
+    let side = |at: usize, name: &str, side: &crate::ops::coherence::Side| Side {
         title: format!("{name}: {}:{}, {}", stem(&side.note.path), side.line, store.clock.ago(side.modified)),
         own: Some(texts[at]),
         against: Some(texts[1 - at]),

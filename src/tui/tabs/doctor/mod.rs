@@ -11,16 +11,17 @@ use self::rows::Entry;
 pub use self::rows::Group;
 use super::Screen;
 use crate::{
-    doctor,
-    error::Result,
-    note::{NoteId, Source},
-    notes::relocate,
-    today::{
-        coherence::{Extent, Pair},
-        review::Review,
-        settle::{Settlement, settle},
-        stale,
+    ops::{
+        coherence::{
+            Extent, Pair,
+            settle::{Settlement, settle},
+        },
+        doctor,
+        notes::relocate,
+        today::{review::Review, stale},
     },
+    sys::error::Result,
+    text::note::{NoteId, Source},
     tui::{
         app::{App, Pointer},
         dialog::Dialog,
@@ -178,9 +179,9 @@ fn decide(app: &mut App, entry: Entry, action: Action) -> bool {
             Some((note, line)) if action == Open => app.open_note(note, Some(line)),
             Some((note, line)) => match app.world.store.open_note(&note) {
                 Ok(opened) => app.edit(Subject { note, base: opened.source, target: Target::Note }, line, false),
-                Err(error) => app.complain(error.to_string()),
+                Err(error) => app.show_error(error.to_string()),
             },
-            None => app.complain("That is no note, so it cannot be opened here. Press y to copy the finding."),
+            None => app.show_error("That is no note, so it cannot be opened here. Press y to copy the finding."),
         },
         (Copy, Entry::Finding(finding)) => {
             app.copy("the finding", format!("{}: {}", finding.place(&app.world.store), finding.message))
@@ -252,7 +253,7 @@ impl Screen for DoctorTab {
         load(app);
     }
 
-    fn obstacle(&self, app: &App, action: Action) -> Option<String> {
+    fn disabled_reason(&self, app: &App, action: Action) -> Option<String> {
         use Action::*;
         Some(match (action, entry(app)) {
             (KeepMine | KeepTheirs | KeepBoth | FirstReplaces | SecondReplaces, _) if pair(app).is_none() => {
@@ -285,7 +286,7 @@ impl Screen for DoctorTab {
             (Action::RepairAll | Action::Open, Some(Entry::Pair(_))) | (Action::Search | Action::Remember, _) => {
                 return None;
             }
-            _ if self.obstacle(app, action).is_some() => return None,
+            _ if self.disabled_reason(app, action).is_some() => return None,
             _ => usual,
         })
     }

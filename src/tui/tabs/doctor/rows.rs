@@ -1,14 +1,16 @@
 //! The groups that the Doctor tab lists, and the rows in each.
 
 use crate::{
-    doctor::{Check, Finding, Status, Topic},
-    note::NoteId,
-    today::{
+    ops::{
         coherence::{Kind, Pair},
-        kinship::Suggestion,
-        review::{Island, Review},
-        stale::Stale,
+        doctor::{Check, Finding, Status, Topic},
+        today::{
+            link_suggestions::Suggestion,
+            review::{Island, Review},
+            stale::Stale,
+        },
     },
+    text::note::NoteId,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -9,8 +9,8 @@ use ratatui::{
 
 use super::scene::{Scene, Spot, Thing};
 use crate::{
-    display::{clip, count, grouped},
-    graph::Grouping,
+    search::graph::Grouping,
+    sys::display::{clip, count, grouped},
     tui::{
         app::App,
         view::{Pager, Row, explain, panel, text},

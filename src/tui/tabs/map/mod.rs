@@ -13,8 +13,8 @@ use ratatui::{Frame, layout::Rect};
 use self::scene::{Scene, Thing, View};
 use super::Screen;
 use crate::{
-    graph::{Graph, Group, Grouping},
-    note::NoteId,
+    search::graph::{Graph, Group, Grouping},
+    text::note::NoteId,
     tui::{
         app::{App, Pointer},
         dialog::Dialog,

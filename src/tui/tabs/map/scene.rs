@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    display::{count, grouped},
-    graph::{Graph, Group},
-    note::NoteId,
+    search::graph::{Graph, Group},
+    sys::display::{count, grouped},
+    text::note::NoteId,
 };
 
 /// The strongest links of each group that are drawn.

@@ -1,9 +1,9 @@
 //! What can be done to the selected note.
 
 use crate::{
-    display::count,
-    note::NoteId,
-    notes::{forget, relocate},
+    ops::notes::{forget, relocate},
+    sys::display::count,
+    text::note::NoteId,
     tui::{
         app::App,
         dialog::Dialog,
@@ -20,7 +20,7 @@ pub fn perform(app: &mut App, note: NoteId, action: Action) -> bool {
                 let subject = Subject { note, base: opened.source, target: Target::Note };
                 app.edit(subject, app.notes.pager.top_source(), action == Action::EditOutside);
             }
-            Err(error) => app.complain(error.to_string()),
+            Err(error) => app.show_error(error.to_string()),
         },
         Action::Wash => app.wash(Some(note)),
         Action::Tighten => app.tighten(note),

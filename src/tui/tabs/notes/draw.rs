@@ -9,8 +9,8 @@ use ratatui::{
 
 use super::tree::Node;
 use crate::{
-    display::{count, grouped},
-    note::{file_name, folder, stem},
+    sys::display::{count, grouped},
+    text::note::{file_name, folder, stem},
     tui::{
         app::App,
         view::{explain, panel, split, spread, text},
@@ -73,7 +73,7 @@ fn row(app: &App, node: &Node, width: usize) -> Line<'static> {
             let place = if is_in_trunk { folder(&node.id.path) } else { &node.id.root };
             spread(
                 text(stem(&node.id.path), Style::new()).into(),
-                text(crate::display::clip(place, width / 3), theme.muted),
+                text(crate::sys::display::clip(place, width / 3), theme.muted),
                 width,
             )
         }

@@ -12,9 +12,9 @@ use ratatui::{Frame, layout::Rect};
 use self::tree::Node;
 use super::Screen;
 use crate::{
-    error::Result,
-    knit::provenance,
-    note::{LinkKind, Note, NoteId, is_markdown},
+    ops::knit::provenance,
+    sys::error::Result,
+    text::note::{LinkKind, Note, NoteId, is_markdown},
     tui::{
         app::{App, Pointer},
         jobs::Lane,
@@ -56,7 +56,7 @@ impl Neighbour {
     fn follow(&self, app: &mut App) {
         match &self.note {
             Some(note) => app.open_note(note.clone(), self.line),
-            None => app.complain(format!("There is no note called `{}` yet.", self.name)),
+            None => app.show_error(format!("There is no note called `{}` yet.", self.name)),
         }
     }
 }
@@ -147,7 +147,7 @@ impl App {
         let (world, theme, wanted) = (self.world.clone(), self.theme, id.clone());
         let read = move |_: &_| {
             let note = world.store.open_note(&id);
-            let failed = |error: &crate::error::Error| vec![Row::new([text(error.to_string(), theme.bad)])];
+            let failed = |error: &crate::sys::error::Error| vec![Row::new([text(error.to_string(), theme.bad)])];
             let rows = note.as_ref().map_or_else(failed, |note| render(&world, &theme, &id, note, false));
             (rows, neighbours(&world, &id), note)
         };
@@ -281,7 +281,7 @@ impl Screen for NotesTab {
         }
     }
 
-    fn obstacle(&self, app: &App, action: Action) -> Option<String> {
+    fn disabled_reason(&self, app: &App, action: Action) -> Option<String> {
         use Action::*;
         match action {
             Edit | EditOutside | Follow | Rename | Archive | Copy | Forget | Wash | Tighten

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{note::NoteId, tui::world::World};
+use crate::{text::note::NoteId, tui::world::World};
 
 /// In a root with more notes than this, folders start folded.
 const OPEN_UP_TO: usize = 60;

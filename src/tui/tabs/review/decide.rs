@@ -2,13 +2,14 @@
 
 use super::{Item, load, selected, three_way};
 use crate::{
-    changes,
-    changes::Outside,
-    display::count,
-    error::Code,
-    inbox,
-    inbox::{Answer, Change},
+    ops::{
+        changes,
+        changes::Outside,
+        inbox,
+        inbox::{Answer, Change},
+    },
     store::history::ChangeKind,
+    sys::{display::count, error::Code},
     tui::{
         app::App,
         dialog::Dialog,
@@ -24,7 +25,7 @@ fn cursor(app: &App) -> Option<(&Change, &str, bool)> {
     Some((change, &placed.hunk.id, change.skipped.contains(&placed.hunk.id)))
 }
 
-pub fn obstacle(app: &App, action: Action) -> Option<String> {
+pub fn disabled_reason(app: &App, action: Action) -> Option<String> {
     use Action::*;
     let assessment = &app.review.detail.assessment;
     let result = || assessment.results.get(app.review.placed()?.change)?.as_ref();
@@ -72,7 +73,7 @@ pub fn label(app: &App, action: Action, usual: &'static str) -> Option<&'static 
         (ToggleHunk, Some(_)) if cursor(app).is_some_and(|(.., is_skipped)| is_skipped) => "keep hunk",
         (Approve, Some(_)) if app.review.finding().is_some_and(|found| found.approved) => "unapprove",
         (NextHunk, _) if app.review.detail.hunks.len() < 2 => return None,
-        (Refresh | Approve | Edit, _) if obstacle(app, action).is_some() => return None,
+        (Refresh | Approve | Edit, _) if disabled_reason(app, action).is_some() => return None,
         (Apply | Reject | ToggleHunk, None) | (Search | Remember, Some(_)) => return None,
         _ => usual,
     })

@@ -9,8 +9,8 @@ use ratatui::{
 
 use super::{Item, Pane, selected, three_way};
 use crate::{
-    display::{count, grouped},
-    gate,
+    checks::gate,
+    sys::display::{count, grouped},
     tui::{
         app::App,
         view::{Pager, Row, explain, panel, spread, text},

@@ -10,11 +10,13 @@ use ratatui::{Frame, layout::Rect};
 
 use super::Screen;
 use crate::{
-    changes::Outside,
-    error::Result,
-    gate::Side,
-    inbox::{Assessed, Assessment, Change, FileFinding},
-    note::NoteId,
+    checks::gate::Side,
+    ops::{
+        changes::Outside,
+        inbox::{Assessed, Assessment, Change, FileFinding},
+    },
+    sys::error::Result,
+    text::note::NoteId,
     tui::{
         app::{App, Pointer},
         jobs::Lane,
@@ -61,7 +63,7 @@ struct Detail {
     changes: Vec<Change>,
     assessment: Assessment,
     hunks: Vec<Placed>,
-    displaced: Vec<crate::recall::Displaced>,
+    displaced: Vec<crate::search::Displaced>,
 }
 
 #[derive(Default)]
@@ -165,7 +167,7 @@ fn load(app: &mut App) {
     app.spawn(Lane::Detail, build, |app, built| {
         let (detail, rows) = match built {
             Ok(built) => built,
-            Err(error) => return app.complain(error.to_string()),
+            Err(error) => return app.show_error(error.to_string()),
         };
         let review = &mut app.review;
         if detail.key == review.detail.key {
@@ -180,12 +182,12 @@ fn load(app: &mut App) {
             review.pane = Pane::Diff;
         }
         review.detail = detail;
-        foresee(app);
+        ranking_impact(app);
     });
 }
 
 /// This may have to index, so the diff does not wait for it.
-fn foresee(app: &mut App) {
+fn ranking_impact(app: &mut App) {
     let Some(Item::Proposal(assessed)) = selected(app) else { return };
     let (assessed, store, key) = (assessed.clone(), app.world.store.clone(), app.review.detail.key.clone());
     app.spawn(
@@ -269,8 +271,8 @@ impl Screen for ReviewTab {
         }
     }
 
-    fn obstacle(&self, app: &App, action: Action) -> Option<String> {
-        decide::obstacle(app, action)
+    fn disabled_reason(&self, app: &App, action: Action) -> Option<String> {
+        decide::disabled_reason(app, action)
     }
 
     fn label(&self, app: &App, action: Action, usual: &'static str) -> Option<&'static str> {

@@ -9,10 +9,12 @@ use ratatui::{
 
 use super::{Item, Pane, selected};
 use crate::{
-    display::one_line,
-    inbox,
-    inbox::{Answer, Choice, Proposal, Question, QuestionKind},
-    note::{Source, facts::strip_bullet},
+    ops::{
+        inbox,
+        inbox::{Answer, Choice, Proposal, Question, QuestionKind},
+    },
+    sys::display::one_line,
+    text::note::{Source, facts::strip_bullet},
     tui::{
         app::App,
         editing::{Subject, Target},
@@ -163,5 +165,5 @@ fn row(app: &App, question: &Question, width: usize) -> Line<'static> {
         text(format!("{state:<10}"), style),
         text(one_line(strip_bullet(&fact[..fact.floor_char_boundary(400)])), Style::new()),
     ]);
-    spread(left, text(crate::note::stem(&question.note.path), theme.muted), width)
+    spread(left, text(crate::text::note::stem(&question.note.path), theme.muted), width)
 }

@@ -15,11 +15,14 @@ pub use self::pages::Section;
 use self::{pages::Page, updating::Run};
 use super::Screen;
 use crate::{
-    activity::workspace::Workspace,
-    error::Result,
-    model::Client,
-    tend,
-    tend::{credit::Credit, worker},
+    llm::Client,
+    ops::{
+        connect::settings::Plan,
+        tend,
+        tend::{credit::Credit, worker},
+    },
+    store::activity::workspace::Workspace,
+    sys::error::Result,
     tui::{
         app::{App, Pointer},
         dialog::Dialog,
@@ -27,7 +30,6 @@ use crate::{
         keymap::Action,
         view::{List, Pager, Row, panel, text},
     },
-    wiring::settings::Plan,
 };
 
 #[derive(Default)]
@@ -72,13 +74,13 @@ impl App {
                 );
                 self.dialog = Some(Dialog::confirm_after(question, rows, |app| {
                     app.write(|world| {
-                        crate::engine::rewire(&world.store, plan)
+                        crate::ops::install::rewire(&world.store, plan)
                             .map(|_| "Changed. It applies from the next conversation.".into())
                     })
                 }));
             }
             Ok(_) => self.say("The settings need no change."),
-            Err(error) => self.complain(error.to_string()),
+            Err(error) => self.show_error(error.to_string()),
         }
     }
 
@@ -96,7 +98,7 @@ impl App {
                     app.write(|world| tend::set_consent(&world.store, true).map(|_| "Tending is on here.".into()))
                 }));
             }
-            Err(error) => self.complain(error.to_string()),
+            Err(error) => self.show_error(error.to_string()),
         }
     }
 }
@@ -145,7 +147,7 @@ impl Screen for SystemTab {
             Action::Probe => app.in_background(
                 |store| Ok(Credit::of(store, true)),
                 |app, credit| {
-                    if credit.reason.is_some() { app.complain(credit.standing()) } else { app.say(credit.standing()) }
+                    if credit.reason.is_some() { app.show_error(credit.standing()) } else { app.say(credit.standing()) }
                 },
             ),
             _ => return false,
@@ -168,8 +170,8 @@ impl Screen for SystemTab {
         owner.is_none_or(|owner| app.system.page().is_some_and(|page| page.section == owner)).then_some(usual)
     }
 
-    fn obstacle(&self, app: &App, action: Action) -> Option<String> {
-        updating::obstacle(app, action)
+    fn disabled_reason(&self, app: &App, action: Action) -> Option<String> {
+        updating::disabled_reason(app, action)
     }
 
     fn is_in_detail(&self, _app: &App) -> bool {

@@ -2,11 +2,11 @@
 
 use super::pages::Page;
 use crate::{
-    display::count,
-    observer::{
+    ops::observe::{
         Advice, Status, consent, pass, report,
         report::{Ledger, Standing, Stats},
     },
+    sys::display::count,
     tui::{
         app::App,
         dialog::Dialog,

@@ -3,16 +3,18 @@
 use ratatui::style::Style;
 
 use crate::{
-    activity::{usage::Utility, workspace, workspace::Workspace},
-    display::count,
-    tend::{audit, audit::Standing, credit::Credit},
+    ops::{
+        connect::probe,
+        tend::{audit, audit::Standing, credit::Credit},
+    },
+    store::activity::{usage::Utility, workspace, workspace::Workspace},
+    sys::display::count,
     tui::{
         keymap::Action,
         theme::Theme,
         view::{Row, bar, text},
         world::World,
     },
-    wiring::probe,
 };
 
 /// Rows of one list.

@@ -6,13 +6,13 @@ use ratatui::{Frame, layout::Rect, style::Style};
 
 use super::{Section, pages::Page};
 use crate::{
-    display::clip,
-    engine::{
+    ops::install::{
         Layout, release,
-        release::{Sighting, Signature},
+        release::{Signature, UpdateCheck},
         update,
         update::{Progress, Step},
     },
+    sys::display::clip,
     tui::{
         Event,
         app::App,
@@ -58,7 +58,7 @@ pub fn describe(world: &World, page: &mut Page) -> String {
         page.say(update::UNMANAGED);
         return format!("version {}", env!("CARGO_PKG_VERSION"));
     };
-    let sighting = Sighting::load(&store.paths);
+    let sighting = UpdateCheck::load(&store.paths);
     page.entry(
         "Version",
         theme.muted,
@@ -68,7 +68,7 @@ pub fn describe(world: &World, page: &mut Page) -> String {
     page.entry(
         "Source ",
         theme.muted,
-        crate::secrets::mask(receipt.source.as_deref().unwrap_or("none")),
+        crate::checks::secrets::mask(receipt.source.as_deref().unwrap_or("none")),
         if receipt.signers.is_some() { "with a pinned signer" } else { "with no signer pinned" },
     );
     page.entry(
@@ -91,7 +91,7 @@ pub fn describe(world: &World, page: &mut Page) -> String {
     format!("{} is available", release.version)
 }
 
-pub fn obstacle(app: &App, action: Action) -> Option<String> {
+pub fn disabled_reason(app: &App, action: Action) -> Option<String> {
     match action {
         _ if !Section::Update.actions().contains(&action) => None,
         _ if app.system.run.is_some() => Some("An update is running.".into()),
@@ -133,7 +133,7 @@ impl App {
     pub fn offer_update(&mut self) {
         self.look_then(|app, release| {
             if let Err(error) = release.require_trusted() {
-                return app.complain(error.to_string());
+                return app.show_error(error.to_string());
             }
             app.dialog =
                 Some(Dialog::confirm(

@@ -9,8 +9,8 @@ use ratatui::{
 
 use super::{POINTS, RECENT, WAITING, is_first_run, points, side};
 use crate::{
-    display::count,
-    today::agenda::{Item, Urgency},
+    ops::today::agenda::{Item, Urgency},
+    sys::display::count,
     tui::{
         app::App,
         view::{Pager, Row, explain, panel, spread, text},
@@ -52,7 +52,7 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
         let point = &points[at];
         let name = Line::from(vec![
             text(point.project.as_deref().unwrap_or("notes"), Style::new()),
-            text(format!("  {}", crate::note::stem(&point.note.path)), theme.muted),
+            text(format!("  {}", crate::text::note::stem(&point.note.path)), theme.muted),
         ]);
         let more = if point.steps.len() > 1 { format!("+{}", point.steps.len() - 1) } else { String::new() };
         let step = Line::from(vec![text("  → ", theme.accent), text(&point.steps[0], Style::new())]);
@@ -65,8 +65,11 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
     let inner = panel(frame, theme, left, "Recent notes", focus == RECENT && !world.recent.is_empty());
     lists[RECENT].draw(frame, theme, inner, focus == RECENT, 1, |at, width| {
         let entry = &world.recent[at];
-        let name =
-            if crate::note::is_index(&entry.id.path) { world.store.label(&entry.id) } else { entry.meta.name.clone() };
+        let name = if crate::text::note::is_index(&entry.id.path) {
+            world.store.label(&entry.id)
+        } else {
+            entry.meta.name.clone()
+        };
         let mut line = spread(text(name, Style::new()).into(), text("", Style::new()), (width / 2).min(48));
         line.push_span(text(format!("  {}", entry.meta.description), theme.muted));
         vec![spread(line, text(world.store.clock.ago(entry.stamp.modified()), theme.muted), width)]

@@ -7,13 +7,15 @@ use ratatui::{Frame, layout::Rect};
 
 use super::Screen;
 use crate::{
-    display::count,
-    next::Point,
-    note::NoteId,
-    today::{
-        agenda,
-        agenda::{Item, SNOOZE_DAYS},
+    ops::{
+        next::Point,
+        today::{
+            agenda,
+            agenda::{Item, SNOOZE_DAYS},
+        },
     },
+    sys::display::count,
+    text::note::NoteId,
     tui::{
         app::{App, Pointer},
         keymap::{Action, Motion},
@@ -39,7 +41,7 @@ pub struct TodayTab;
 
 fn has_own_notes(world: &World) -> bool {
     let mut in_trunk = world.catalog.notes.iter().take_while(|entry| entry.id.root == world.store.trunk().id);
-    in_trunk.any(|entry| !crate::note::is_index(&entry.id.path))
+    in_trunk.any(|entry| !crate::text::note::is_index(&entry.id.path))
 }
 
 fn is_first_run(app: &App) -> bool {
@@ -128,7 +130,7 @@ impl Screen for TodayTab {
         is_shown.then_some(usual)
     }
 
-    fn obstacle(&self, app: &App, action: Action) -> Option<String> {
+    fn disabled_reason(&self, app: &App, action: Action) -> Option<String> {
         Some(
             match action {
                 Action::AddDemo if has_own_notes(&app.world) => {

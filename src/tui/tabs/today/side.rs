@@ -7,12 +7,13 @@ use ratatui::{
 };
 
 use crate::{
-    display::{count, grouped},
+    agents::claude::load,
+    ops::wash::gauge::Gauged,
+    sys::display::{count, grouped},
     tui::{
         app::App,
         view::{Pager, Row, bar, panel, spread, text},
     },
-    wash::{gauge::Gauged, load},
 };
 
 pub fn draw(app: &App, frame: &mut Frame, area: Rect) {

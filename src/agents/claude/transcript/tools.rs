@@ -1,0 +1,100 @@
+//! What is kept of a tool's input.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+
+use super::keep;
+use crate::{checks::secrets::Masker, sys::config::Transcript as Caps};
+
+/// A quoted string longer than this is content, and not an argument.
+const MAX_LITERAL: usize = 120;
+/// What "whole" means.
+const WHOLE: usize = 8_000;
+
+pub fn is_subagent(tool: &str) -> bool {
+    matches!(tool, "Agent" | "Task")
+}
+
+pub fn describe(tool: &str, input: &Value, caps: Caps, masker: &mut Masker) -> String {
+    let mut keep = |text: &str, limit| keep(masker, text, limit);
+    let field = |name: &str| input[name].as_str().unwrap_or_default();
+    let path = ["file_path", "notebook_path"].into_iter().map(field).find(|path| !path.is_empty());
+    let path = keep(path.unwrap_or_default(), WHOLE);
+    let mut edit = |edit: &Value| {
+        let old = keep(edit["old_string"].as_str().unwrap_or_default(), caps.old_text);
+        format!("\nold: {old}\nnew: {}", keep(edit["new_string"].as_str().unwrap_or_default(), caps.new_text))
+    };
+    let detail = match tool {
+        "Edit" => path + &edit(input),
+        "MultiEdit" => path + &input["edits"].as_array().into_iter().flatten().take(3).map(edit).collect::<String>(),
+        "Bash" => {
+            let command = keep(field("command"), 1 << 18);
+            keep(&without_content(&command), caps.command)
+        }
+        "Write" => format!("{path} ({} bytes)\n{}", field("content").len(), keep(field("content"), caps.new_text)),
+        "NotebookEdit" => format!("{path}\n{}", keep(field("new_source"), caps.new_text)),
+        "Read" | "Grep" | "Glob" => keep(&fields(input), WHOLE),
+        _ if is_subagent(tool) => {
+            format!("{}: {}", keep(field("subagent_type"), 100), keep(field("prompt"), caps.other))
+        }
+        _ => keep(&fields(input), caps.other),
+    };
+    format!("{} {detail}", keep(tool, 100))
+}
+
+/// As `name=value`, paths first. Text is not escaped, which would hide a secret's shape.
+fn fields(input: &Value) -> String {
+    let Value::Object(fields) = input else {
+        return input.as_str().map_or_else(
+            || input.as_array().into_iter().flatten().map(fields).collect::<Vec<_>>().join(", "),
+            str::to_owned,
+        );
+    };
+    let mut all: Vec<_> = fields.iter().collect();
+    all.sort_by_key(|(name, _)| !name.contains("path"));
+    let value =
+        |value: &Value| if value.is_number() || value.is_boolean() { value.to_string() } else { self::fields(value) };
+    all.into_iter().map(|(name, inner)| format!("{name}={}", value(inner))).collect::<Vec<_>>().join(" ")
+}
+
+/// Where an edit landed, which only its result says. Nothing else of the result is read.
+pub fn edited_line(result: &Value) -> Option<String> {
+    let (hunk, path) =
+        (&result["structuredPatch"][0], result["filePath"].as_str().filter(|_| result["oldString"].is_string())?);
+    let context = hunk["lines"]
+        .as_array()?
+        .iter()
+        .take_while(|line| line.as_str().is_some_and(|line| line.starts_with(' ')))
+        .count();
+    Some(format!("Edited {}:{}", path, hunk["newStart"].as_u64()?.saturating_add(context as u64)))
+}
+
+/// A command with markers in place of its here-documents and long strings.
+fn without_content(command: &str) -> String {
+    static HEREDOC: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?:^|[^<])<<-? *\\?['"]?([A-Za-z_][A-Za-z0-9_-]*)"#).expect("it is valid"));
+    static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?s)'[^']*(?:'|$)|"(?:[^"\\]|\\.)*(?:"|$)|[A-Za-z0-9+=]{121,}"#).expect("it is valid")
+    });
+    let (mut kept, mut lines) = (String::new(), command.lines());
+    while let Some(line) = lines.next() {
+        kept.push_str(line);
+        for end in HEREDOC.captures_iter(line).filter_map(|groups| groups.get(1)) {
+            kept +=
+                &format!(" [heredoc, {} lines]", lines.by_ref().take_while(|line| line.trim() != end.as_str()).count());
+        }
+        kept.push('\n');
+    }
+    let marker = |groups: &regex::Captures| {
+        let (literal, inner) = (&groups[0], groups[0].trim_matches(['"', '\'']));
+        let is_path = inner.starts_with(['/', '.', '~']) && !inner.contains('\n') && inner.matches(' ').count() < 4;
+        if literal.chars().count() > MAX_LITERAL && !is_path {
+            format!("[literal, {} characters]", inner.chars().count())
+        } else {
+            literal.to_owned()
+        }
+    };
+    LITERAL.replace_all(&kept, marker).into_owned()
+}

@@ -1,0 +1,209 @@
+//! Sets aside the facts that stand unchanged, and reads what is left on each side.
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Class, Finding, marks};
+use crate::text::{
+    claims::{Passage, Reader, Term},
+    note::{
+        Frontmatter,
+        facts::{Fact, FactKind, Outline, normalise, strip_bullet},
+        frontmatter::Entry,
+        markdown::Lines,
+    },
+};
+
+/// A fact, heading or frontmatter value that is not in the other text.
+#[derive(Debug, Clone)]
+pub struct Piece {
+    pub passage: Passage,
+    /// Headings and frontmatter may be reworded freely, as long as their tokens survive.
+    pub is_statement: bool,
+    pub section: Term,
+    pub is_opening: bool,
+}
+
+#[derive(Default)]
+pub struct ChangedFacts<'a> {
+    pub lost: Vec<Piece>,
+    pub gained: Vec<Piece>,
+    pub unchanged: Vec<Fact<'a>>,
+    pub findings: Vec<Finding>,
+}
+
+struct Side<'a> {
+    text: &'a str,
+    outline: Outline<'a>,
+    /// For each fact: its section, and its text with only the spacing and bullet evened out.
+    keys: Vec<(Term, Term)>,
+    is_matched: Vec<bool>,
+}
+
+pub fn section(fact: &Fact) -> Term {
+    Term::of(&fact.headings.join("\n").to_lowercase())
+}
+
+impl<'a> Side<'a> {
+    fn new(text: &'a str) -> Self {
+        let (outline, mut buffer) = (Outline::of(text), String::new());
+        let mut keys: Vec<(Term, Term)> = Vec::with_capacity(outline.facts.len());
+        for (at, fact) in outline.facts.iter().enumerate() {
+            buffer.clear();
+            buffer.push_str(fact.table_head.and_then(|head| head.lines().next()).unwrap_or_default());
+            if fact.kind == FactKind::Code || fact.text.contains('\n') {
+                buffer.extend(fact.text.lines().flat_map(|line| [line.trim_end(), "\n"]));
+            } else {
+                buffer.push_str(strip_bullet(fact.text).trim_end());
+            }
+            let continues = at > 0 && std::sync::Arc::ptr_eq(&outline.facts[at - 1].headings, &fact.headings);
+            keys.push((if continues { keys[at - 1].0 } else { section(fact) }, Term::of(&buffer)));
+        }
+        Self { text, is_matched: vec![false; keys.len()], outline, keys }
+    }
+
+    fn unmatched(&self) -> Vec<&Fact<'a>> {
+        let facts = self.outline.facts.iter().zip(&self.is_matched);
+        facts.filter(|(_, is_matched)| !**is_matched).map(|(fact, _)| fact).collect()
+    }
+
+    /// Reads the unmatched facts, once each: a repeat within a section is the same fact.
+    fn pieces(&self, other: &Self) -> Vec<Piece> {
+        let (facts, mut reader, mut pieces) = (&self.outline.facts, Reader::default(), Vec::new());
+        let identity = |at: usize| {
+            (
+                self.keys[at].0,
+                facts[at].lead,
+                facts[at].table_head,
+                Term::of(&normalise(facts[at].text, facts[at].kind)),
+            )
+        };
+        let affected: HashSet<_> =
+            (0..facts.len()).filter(|at| !self.is_matched[*at]).map(|at| self.keys[at].0).collect();
+        let mut seen: HashSet<_> = (0..facts.len())
+            .filter(|at| self.is_matched[*at] && affected.contains(&self.keys[*at].0))
+            .map(identity)
+            .collect();
+        for (at, fact) in facts.iter().enumerate().filter(|(at, _)| !self.is_matched[*at] && seen.insert(identity(*at)))
+        {
+            pieces.push(Piece {
+                passage: reader.read(fact),
+                is_statement: true,
+                section: self.keys[at].0,
+                is_opening: at == 0 && fact.kind == FactKind::Paragraph,
+            });
+        }
+        let theirs: HashSet<_> = other.labels().into_iter().map(|(label, _)| label).collect();
+        for (label, line) in self.labels().into_iter().filter(|(label, _)| !theirs.contains(label)) {
+            let passage = Passage { parts: vec![reader.sentences(&label, line)], code: Vec::new() };
+            pieces.push(Piece { passage, is_statement: false, section: Term::of(""), is_opening: false });
+        }
+        pieces
+    }
+
+    /// Headings, table headers and frontmatter values, each with its line.
+    fn labels(&self) -> Vec<(String, usize)> {
+        let (frontmatter, mut labels) = (Frontmatter::parse(self.text), Vec::new());
+        let lines = Lines::new(&self.text[..frontmatter.end]);
+        for (path, entry) in entries(&frontmatter.entries, "") {
+            // A time of last change is meant to be replaced.
+            let is_stamp =
+                ["modified", "updated", "last_validated"].contains(&path.rsplit('.').next().unwrap_or_default());
+            let label = |text: &str| {
+                if is_stamp && text.starts_with(|c: char| c.is_ascii_digit()) {
+                    "2000-01-01".into()
+                } else {
+                    text.to_owned()
+                }
+            };
+            labels.extend(entry.values.iter().map(|value| (label(&value.text), lines.number(value.span.start))));
+        }
+        labels.push((frontmatter.loose, 2));
+        labels.extend(self.outline.headings.iter().map(|heading| {
+            (self.text[heading.span.clone()].trim_matches(['#', ' ', '\r', '\n', '=']).into(), heading.line)
+        }));
+        let tables = self.outline.facts.chunk_by(|a, b| a.table_head == b.table_head);
+        labels.extend(
+            tables
+                .filter_map(|rows| Some((rows[0].table_head?.lines().next()?.into(), rows[0].line.saturating_sub(2)))),
+        );
+        labels
+    }
+}
+
+/// Every entry with its dotted path.
+pub fn entries<'a>(level: &'a [Entry], prefix: &str) -> Vec<(String, &'a Entry)> {
+    let with_children = |entry: &'a Entry| {
+        let path = format!("{prefix}{}", entry.key);
+        let children = entries(&entry.children, &format!("{path}."));
+        [(path, entry)].into_iter().chain(children)
+    };
+    level.iter().flat_map(with_children).collect()
+}
+
+impl<'a> ChangedFacts<'a> {
+    pub fn of(before: &'a str, after: &'a str) -> Self {
+        let (mut old, mut new) = rayon::join(|| Side::new(before), || Side::new(after));
+        let mut findings = Vec::new();
+        // First within the same section; then anywhere, since a heading may be reworded.
+        for is_strict in [true, false] {
+            let key = |(section, text): (Term, Term)| (is_strict.then_some(section), text);
+            let mut waiting = HashMap::<_, Vec<usize>>::default();
+            (0..new.keys.len())
+                .rev()
+                .filter(|at| !new.is_matched[*at])
+                .for_each(|at| waiting.entry(key(new.keys[at])).or_default().push(at));
+            let mut last_step = None;
+            for at in 0..old.keys.len() {
+                if let Some(twin) =
+                    waiting.get_mut(&key(old.keys[at])).filter(|_| !old.is_matched[at]).and_then(Vec::pop)
+                {
+                    (old.is_matched[at], new.is_matched[twin]) = (true, true);
+                    let (fact, now) = (&old.outline.facts[at], &new.outline.facts[twin]);
+                    let previous =
+                        std::mem::replace(&mut last_step, (is_step(fact) && is_step(now)).then_some((at, twin)));
+                    if last_step.is_some()
+                        && previous.is_some_and(|(above, its_twin)| {
+                            above + 1 == at && its_twin > twin && old.keys[above].0 == old.keys[at].0
+                        })
+                    {
+                        findings.push(Finding::new(
+                            Class::Comparison,
+                            "step moved before the one that it followed",
+                            strip_bullet(fact.text),
+                            fact.line,
+                            "",
+                        ));
+                    }
+                    findings.extend(
+                        (!is_strict).then(|| moved(&old.outline.facts[at], &new.outline.facts[twin])).flatten(),
+                    );
+                }
+            }
+        }
+        let ((lost, mut gained), of_marks) = rayon::join(
+            || rayon::join(|| old.pieces(&new), || new.pieces(&old)),
+            || marks::compare(&old.unmatched(), &new.unmatched()),
+        );
+        findings.extend(of_marks);
+        // An agent never sees a comment, so a fact that is commented out is gone.
+        let is_comment =
+            |piece: &Piece| piece.passage.claims().next().is_some_and(|claim| claim.text.starts_with("<!--"));
+        if !lost.iter().any(is_comment) {
+            gained.retain(|piece| !is_comment(piece));
+        }
+        let unchanged = old.outline.facts.into_iter().zip(old.is_matched).filter(|(_, is_matched)| *is_matched);
+        Self { lost, gained, unchanged: unchanged.map(|(fact, _)| fact).collect(), findings }
+    }
+}
+
+/// The same words under a contrasting heading are another fact.
+fn moved(old: &Fact, new: &Fact) -> Option<Finding> {
+    let (from, to) = (old.headings.last()?, new.headings.last()?);
+    crate::text::claims::headings_contrast(&old.headings, &new.headings).then(|| {
+        Finding::new(Class::Swap, &format!("moved from \"{from}\" to \"{to}\""), strip_bullet(old.text), old.line, "")
+    })
+}
+
+fn is_step(fact: &Fact) -> bool {
+    fact.kind == FactKind::Item && fact.text.trim_start().starts_with(|c: char| c.is_ascii_digit())
+}

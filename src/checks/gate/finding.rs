@@ -1,0 +1,78 @@
+//! What the gate reports.
+
+use serde::Serialize;
+
+use crate::{
+    sys::{
+        display::{clip, one_line},
+        hash::Hash,
+    },
+    text::claims::{Claim, Token},
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Class {
+    /// The gate failed on this file, so nothing is known of it.
+    Unchecked,
+    Deleted,
+    Vanished,
+    Negation,
+    Obligation,
+    Condition,
+    Comparison,
+    Opposite,
+    Swap,
+    Unit,
+    Precision,
+    Evidence,
+    Number,
+    Date,
+    Version,
+    Wikilink,
+    Link,
+    Codespan,
+    Fence,
+    Quote,
+    Bare,
+    Frontmatter,
+    Encoding,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    Before,
+    After,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Finding {
+    /// Names this loss in this file, wherever its line moves to.
+    pub id: String,
+    pub class: Class,
+    pub value: String,
+    pub line: usize,
+    /// Which text the line counts in.
+    pub side: Side,
+    pub message: String,
+}
+
+impl Finding {
+    /// `within` is the text that the value stands in, which tells apart two losses of one value.
+    pub(super) fn new(class: Class, what: &str, value: &str, line: usize, within: &str) -> Self {
+        let id = Hash::of_parts(&[what, value, within.trim()]).short(16);
+        let value = one_line(&value[..value.floor_char_boundary(2_000)]);
+        Self { id, class, message: format!("{what}: {}", clip(&value, 90)), value, line, side: Side::Before }
+    }
+
+    /// A finding about one word of a sentence.
+    pub(super) fn at(class: Class, what: &str, claim: &Claim, token: &Token) -> Self {
+        let finding = Self::new(class, what, claim.written(token), claim.line_of(token), &claim.text);
+        Self { message: format!("{what}: \"{}\" in \"{}\"", finding.value, claim.excerpt()), ..finding }
+    }
+
+    pub(super) fn in_after(self) -> Self {
+        Self { side: Side::After, ..self }
+    }
+}

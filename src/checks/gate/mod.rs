@@ -1,0 +1,183 @@
+//! The fidelity gate: compares text before and after, and names what would be lost. Deterministic, and linear in time.
+
+pub mod admission;
+mod align;
+pub mod changed_facts;
+mod dropped;
+mod encoding;
+mod finding;
+mod force;
+mod marks;
+mod swap;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod vanished;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use self::{
+    align::{Alignment, Sentences},
+    changed_facts::{ChangedFacts, Piece},
+};
+pub use self::{
+    encoding::has_hidden_characters,
+    finding::{Class, Finding, Side},
+};
+use crate::{
+    sys::{hash::Hash, panics},
+    text::{
+        claims::{Index, Term},
+        note::Source,
+    },
+};
+
+pub const LIMITS: &str = "A pass means that no tracked loss was found. It does not prove that the meaning is the same.";
+
+/// One file's change. `None` is a file that is not there.
+pub struct Rewrite<'a> {
+    pub name: String,
+    pub before: Option<&'a Source>,
+    pub after: Option<&'a Source>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Verdict {
+    pub findings: Vec<Finding>,
+    pub warnings: Vec<Finding>,
+}
+
+/// Checks files that change together, so that text which moves between them is no loss.
+pub fn check(files: &[Rewrite]) -> Vec<Verdict> {
+    match (panics::contain(|| check_together(files)), files) {
+        (Ok(verdicts), _) => verdicts,
+        // A check that could not run must not read as a pass.
+        (Err(error), [file]) => {
+            let finding = Finding::new(Class::Unchecked, "not checked", &error.message, 1, "");
+            vec![Verdict { findings: named(&file.name, vec![finding]), warnings: Vec::new() }]
+        }
+        (Err(_), _) => {
+            let (first, second) = files.split_at(files.len() / 2);
+            [check(first), check(second)].concat()
+        }
+    }
+}
+
+fn check_together(files: &[Rewrite]) -> Vec<Verdict> {
+    let text = |source| Option::map_or(source, "", Source::text);
+    if files.iter().all(|file| file.before.is_none()) {
+        return vec![Verdict::default(); files.len()];
+    }
+    let mut residues: Vec<_> =
+        files.par_iter().map(|file| ChangedFacts::of(text(file.before), text(file.after))).collect();
+    if files.len() > 1 {
+        follow_moves(&mut residues);
+    }
+    files.par_iter().zip(residues).map(|(file, residue)| judge(file, residue)).collect()
+}
+
+/// Lends each file the new facts of other files that its own lost facts became.
+fn follow_moves(residues: &mut [ChangedFacts]) {
+    let terms = |piece: &Piece| {
+        let code = piece.passage.code.iter().flat_map(|block| &block.lines).map(|(line, _)| Term::of(line));
+        let mut terms: Vec<_> =
+            piece.passage.claims().flat_map(|claim| claim.terms.iter().copied()).chain(code).collect();
+        terms.sort_unstable();
+        terms.dedup();
+        terms
+    };
+    let all =
+        residues.iter().enumerate().flat_map(|(file, residue)| residue.gained.iter().map(move |piece| (file, piece)));
+    let gained: Vec<_> = all.map(|(file, piece)| (file, piece, terms(piece))).collect();
+    let index = Index::new(gained.iter().map(|(.., terms)| &terms[..]));
+    let borrow = |(file, residue): (usize, &ChangedFacts)| {
+        let mut taken = std::collections::BTreeSet::new();
+        for own in residue.lost.iter().map(terms) {
+            let is_its = |at: &usize| {
+                let (owner, _, theirs) = &gained[*at];
+                let shared = own.iter().filter(|term| theirs.binary_search(term).is_ok()).count();
+                *owner != file && (shared * 3 >= own.len() * 2 || shared >= 3 && shared * 3 >= theirs.len() * 2)
+            };
+            taken.extend(index.candidates(&own, taken.last().copied().unwrap_or(0), 4).into_iter().filter(is_its));
+        }
+        taken.into_iter().map(|at| gained[at].1.clone()).collect::<Vec<_>>()
+    };
+    let borrowed: Vec<_> = residues.iter().enumerate().map(borrow).collect();
+    residues.iter_mut().zip(borrowed).for_each(|(residue, pieces)| residue.gained.extend(pieces));
+}
+
+fn judge(file: &Rewrite, mut residue: ChangedFacts) -> Verdict {
+    let Some(before) = file.before else { return Verdict::default() };
+    panics::on_request(before.text());
+    let (mut findings, mut warnings) = (std::mem::take(&mut residue.findings), Vec::new());
+    if file.after.is_none() {
+        residue.lost.retain(|piece| piece.is_statement);
+    }
+    let of_tokens = || {
+        let mut found = Vec::new();
+        tokens::values(&residue.lost, &residue.gained, file.after.map_or("", Source::text), &mut found);
+        tokens::code(&residue.lost, &residue.gained, &mut found);
+        found
+    };
+    let (of_tokens, of_meaning) = rayon::join(of_tokens, || meaning(&residue));
+    findings.extend(of_tokens.into_iter().chain(of_meaning));
+    match file.after {
+        Some(after) => {
+            tokens::frontmatter(before.text(), after.text(), &mut findings);
+            let introduced;
+            (introduced, warnings) = encoding::compare(before, after);
+            findings.extend(introduced);
+        }
+        None if findings.is_empty() && !residue.gained.is_empty() => {}
+        None => findings = vec![Finding::new(Class::Deleted, "note deleted", &file.name, 1, before.text())],
+    }
+    Verdict { findings: named(&file.name, findings), warnings: named(&file.name, warnings) }
+}
+
+fn meaning(residue: &ChangedFacts) -> Vec<Finding> {
+    let (old, new) = rayon::join(|| Sentences::of(&residue.lost), || Sentences::of(&residue.gained));
+    let mut swapped = Vec::new();
+    let (mut findings, ()) =
+        rayon::join(|| of_sentences(&old, &new, residue), || swap::check(&old, &new, &mut swapped));
+    findings.extend(swapped);
+    findings
+}
+
+/// Compares each sentence with its counterparts.
+fn of_sentences(old: &Sentences, new: &Sentences, residue: &ChangedFacts) -> Vec<Finding> {
+    let (forward, backward) = rayon::join(|| Alignment::new(old, new), || Alignment::new(new, old));
+    let mut findings = Vec::new();
+    let vanished = vanished::check(&forward, &backward, &residue.unchanged, &mut findings);
+    let of_old = (0..old.claims.len())
+        .into_par_iter()
+        .filter(|at| !vanished[*at] && forward.is_reworded(*at))
+        .flat_map_iter(|at| {
+            let (claim, theirs, heirs) = (old.claims[at], forward.counterparts(at), forward.heirs(at, &backward));
+            let dropped = dropped::condition(&forward, claim, &theirs, &heirs)
+                .or_else(|| dropped::detail(&forward, claim, &heirs));
+            let found: Vec<_> = force::forward(&forward, claim, &theirs)
+                .chain(dropped)
+                .chain(swap::transposed(claim, theirs[0]))
+                .collect();
+            if found.is_empty() { Vec::from_iter(dropped::light_edit(claim, theirs[0])) } else { found }
+        });
+    let of_new = (0..new.claims.len())
+        .into_par_iter()
+        .filter(|at| backward.is_reworded(*at))
+        .flat_map_iter(|at| force::backward(&backward, new.claims[at], &backward.counterparts(at)));
+    findings.par_extend(of_old.chain(of_new));
+    findings
+}
+
+/// Sorts findings, and gives each an id that belongs to this file alone.
+fn named(file: &str, mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort_by(|a, b| (a.line, a.class, &a.value, &a.id).cmp(&(b.line, b.class, &b.value, &b.id)));
+    findings.dedup_by(|a, b| a.id == b.id && a.line == b.line);
+    let mut repeats = HashMap::<String, usize>::default();
+    for finding in &mut findings {
+        let repeat = repeats.entry(finding.id.clone()).and_modify(|seen| *seen += 1).or_default();
+        finding.id = Hash::of_parts(&[file, &finding.id, &repeat.to_string()]).short(10);
+    }
+    findings
+}

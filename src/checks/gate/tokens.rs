@@ -1,0 +1,233 @@
+//! Tokens that must survive: links, dates, versions, numbers, code, quotations, paths and frontmatter keys.
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Class, Finding, changed_facts, changed_facts::Piece};
+use crate::text::{
+    claims::{Claim, Kind, Reader, Term, Token, lexicon::PROOF},
+    note::{Frontmatter, markdown::Lines},
+};
+
+/// How widely one value stands.
+#[derive(Default)]
+struct Spread<'a> {
+    facts: usize,
+    /// Counting the items within a fact apart.
+    parts: usize,
+    mentions: Vec<(&'a Claim, &'a Token)>,
+    last: Option<(usize, usize)>,
+}
+
+/// Code and quotations are told from the same words in the open, which are a weaker thing.
+fn key(token: &Token) -> (Term, bool) {
+    (token.term, matches!(token.kind(), Some(Kind::Code | Kind::Quote)))
+}
+
+fn spreads(pieces: &[Piece], with_quoted: bool) -> HashMap<(Term, bool), Spread<'_>> {
+    let mut all = HashMap::<_, Spread>::default();
+    for (fact, piece) in pieces.iter().enumerate() {
+        let mut count = |key, part, mention| {
+            let spread = all.entry(key).or_default();
+            spread.facts += usize::from(spread.last.is_none_or(|(last, _)| last != fact));
+            spread.parts += usize::from(spread.last.replace((fact, part)) != Some((fact, part)));
+            spread.mentions.extend::<Option<_>>(mention);
+        };
+        for (part, claims) in piece.passage.parts.iter().enumerate() {
+            for claim in claims {
+                let values =
+                    claim.tokens.iter().filter(|token| token.kind().is_some() && (with_quoted || !token.is_quoted));
+                values.for_each(|token| count(key(token), part, Some((claim, token))));
+            }
+        }
+        for block in piece.passage.code.iter().filter(|_| with_quoted) {
+            block
+                .tokens
+                .iter()
+                .filter(|token| token.kind().is_some())
+                .for_each(|token| count(key(token), usize::MAX, None));
+            block.lines.iter().for_each(|(line, _)| count((Term::of(line.trim()), true), usize::MAX, None));
+        }
+    }
+    all
+}
+
+pub fn values(lost: &[Piece], gained: &[Piece], after: &str, findings: &mut Vec<Finding>) {
+    let (old, new) = rayon::join(|| spreads(lost, false), || spreads(gained, true));
+    let claims_proof = std::cell::LazyCell::new(|| {
+        let lower = after.to_lowercase();
+        PROOF.iter().any(|word| lower.contains(word))
+    });
+    let mut fresh: Vec<_> = new
+        .iter()
+        .filter(|(key, _)| !old.contains_key(key))
+        .filter_map(|(_, spread)| spread.mentions.first())
+        .filter_map(|(claim, token)| amount(claim, token))
+        .collect();
+    fresh.sort_by(f64::total_cmp);
+    let nothing = Spread::default();
+    for (key, before) in &old {
+        let now = new.get(key).unwrap_or(&nothing);
+        let (claim, token) = least_kept(&before.mentions, &now.mentions);
+        let is_thinner =
+            now.parts < before.parts && (now.facts < before.facts || now.mentions.len() < before.mentions.len());
+        let is_gone = now.parts == 0;
+        let (class, what) = match token.kind() {
+            Some(Kind::Number) if is_gone && amount(claim, token).is_some_and(|exact| is_rounded_to(exact, &fresh)) => {
+                (Class::Precision, "precision lost")
+            }
+            Some(Kind::Number) if is_thinner && (!is_gone || !is_said_in_words(claim, token, after)) => {
+                (Class::Number, "number lost")
+            }
+            Some(Kind::Spelled) if is_gone && token.unit.is_some() && !is_said_in_words(claim, token, after) => {
+                (Class::Number, "number lost")
+            }
+            Some(Kind::Date) if is_thinner => (Class::Date, "date lost"),
+            Some(Kind::Version) if is_thinner => (Class::Version, "version lost"),
+            Some(Kind::Wikilink) if is_thinner => (Class::Wikilink, "link lost"),
+            Some(Kind::Link) if is_thinner => (Class::Link, "link lost"),
+            Some(Kind::Code) if is_thinner => (Class::Codespan, "code lost"),
+            Some(Kind::Quote) if is_thinner => (Class::Quote, "quotation lost"),
+            Some(Kind::Reference | Kind::Path) if is_gone && *claims_proof => (Class::Evidence, "evidence lost"),
+            Some(Kind::Reference) if is_gone => (Class::Bare, "reference lost"),
+            Some(Kind::Path) if is_gone => (Class::Bare, "path lost"),
+            Some(Kind::Flag) if is_gone => (Class::Bare, "flag lost"),
+            Some(Kind::Variable) if is_gone => (Class::Bare, "variable lost"),
+            Some(Kind::Identifier) if is_gone => (Class::Bare, "name lost"),
+            _ => {
+                findings.extend(unit(before, now));
+                continue;
+            }
+        };
+        let what = if is_gone { what.to_owned() } else { format!("{what} from one of its facts") };
+        findings.push(Finding::new(class, &what, claim.written(token), claim.line_of(token), &claim.text));
+    }
+}
+
+/// Of a value's mentions, the one whose sentence has least in common with those that remain.
+fn least_kept<'a>(before: &[(&'a Claim, &'a Token)], now: &[(&Claim, &Token)]) -> (&'a Claim, &'a Token) {
+    if before.len() == 1 || now.len() >= before.len() {
+        return before[0];
+    }
+    let remaining: HashSet<_> = now.iter().flat_map(|(claim, _)| &claim.terms).collect();
+    let kept = |claim: &Claim| {
+        claim.terms.iter().filter(|term| remaining.contains(term)).count() * 100 / claim.terms.len().max(1)
+    };
+    before
+        .iter()
+        .copied()
+        .min_by_key(|(claim, token)| (token.kind() == Some(Kind::Spelled), kept(claim)))
+        .unwrap_or(before[0])
+}
+
+/// "1" may fairly become "one", "once" or "hourly".
+fn is_said_in_words(claim: &Claim, token: &Token, after: &str) -> bool {
+    let is_one = token.term == Term::of("1") && claim.text.len() < 2_000 && after.len() < 100_000;
+    is_one
+        && after
+            .to_lowercase()
+            .split(|c: char| !c.is_alphabetic())
+            .any(|word| matches!(word, "one" | "once" | "single" | "hourly" | "daily" | "weekly"))
+}
+
+fn amount(claim: &Claim, token: &Token) -> Option<f64> {
+    let written = claim.written(token).replace(',', "");
+    let digits = written.trim_start_matches(['$', '€', '£']);
+    let (number, suffix) =
+        digits.split_at(digits.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(digits.len()));
+    let scale = [("k", 1e3), ("K", 1e3), ("M", 1e6), ("million", 1e6)]
+        .iter()
+        .find(|(name, _)| *name == suffix.trim())
+        .map_or(1.0, |(_, scale)| *scale);
+    number.parse::<f64>().ok().filter(|_| token.kind() == Some(Kind::Number)).map(|number| number * scale)
+}
+
+fn is_rounded_to(exact: f64, sorted: &[f64]) -> bool {
+    let is_there = |value: f64| {
+        sorted
+            .get(sorted.partition_point(|other| *other < value - 1e-9))
+            .is_some_and(|other| (other - value).abs() < 1e-9)
+    };
+    let steps = (-4..10).map(|power| 10_f64.powi(power)).filter(|step| *step <= exact);
+    steps.flat_map(|step| [(exact / step).round() * step, (exact / step).floor() * step]).any(is_there)
+}
+
+fn unit(before: &Spread, now: &Spread) -> Option<Finding> {
+    let units = |spread: &Spread| spread.mentions.iter().map(|(_, token)| token.unit).collect::<HashSet<_>>();
+    before.mentions.iter().find(|(_, token)| token.unit.is_some())?;
+    let (old, new) = (units(before), units(now));
+    let (claim, token) =
+        before.mentions.iter().find(|(_, token)| token.unit.is_some() && !new.contains(&token.unit))?;
+    let what = match now.mentions.iter().find(|(_, token)| token.unit.is_some() && !old.contains(&token.unit)) {
+        Some((claim, token)) => format!("unit changed to {}", claim.written(token)),
+        // The unit may have moved to the end of a range, or to a table's header.
+        None if now.mentions.iter().take(8).any(|(claim, _)| {
+            !claim.context.is_empty() && claim.text.contains('|')
+                || claim.tokens.iter().any(|other| other.unit == token.unit)
+        }) =>
+        {
+            return None;
+        }
+        None if now.mentions.is_empty() => return None,
+        None => "unit lost".into(),
+    };
+    Some(Finding::new(Class::Unit, &what, claim.written(token), claim.line_of(token), &claim.text))
+}
+
+/// Every line of a code block must survive, in order.
+pub fn code(lost: &[Piece], gained: &[Piece], findings: &mut Vec<Finding>) {
+    let blocks = |pieces| <[Piece]>::iter(pieces).flat_map(|piece| &piece.passage.code);
+    let mut places = HashMap::<&str, std::collections::VecDeque<usize>>::default();
+    blocks(gained)
+        .flat_map(|block| &block.lines)
+        .enumerate()
+        .for_each(|(at, (line, _))| places.entry(line).or_default().push_back(at));
+    let spans = gained.iter().flat_map(|piece| piece.passage.claims()).flat_map(|claim| &claim.tokens);
+    let spans: HashSet<_> = spans.filter(|token| token.kind() == Some(Kind::Code)).map(|token| token.term).collect();
+    for block in blocks(lost) {
+        let mut previous = None;
+        for (line, number) in &block.lines {
+            let left = places.get_mut(line.as_str()).filter(|left| !left.is_empty());
+            match left.map(|left| {
+                left.remove(left.partition_point(|at| Some(*at) < previous)).ok_or_else(|| left.pop_front())
+            }) {
+                Some(Ok(at)) => previous = Some(at),
+                Some(Err(_)) => findings.push(Finding::new(Class::Fence, "code line out of order", line, *number, "")),
+                None if block.lines.len() == 1 && spans.contains(&Term::of(line)) => {}
+                None => findings.push(Finding::new(Class::Fence, "code line lost", line, *number, "")),
+            }
+        }
+    }
+}
+
+/// Keys must survive. A description may be reworded freely, but not turned round.
+pub fn frontmatter(before: &str, after: &str, findings: &mut Vec<Finding>) {
+    let (old, new) = (Frontmatter::parse(before), Frontmatter::parse(after));
+    let (kept, lines): (HashSet<_>, _) = (
+        changed_facts::entries(&new.entries, "").into_iter().map(|(path, _)| path).collect(),
+        Lines::new(&before[..old.end]),
+    );
+    if let (Some(entry), Some(was), Some(is)) =
+        (old.get("description"), old.text("description"), new.text("description"))
+    {
+        let [was_read, is_read] =
+            [was, is].map(|text| Reader::default().sentences(text, 0).into_iter().next().unwrap_or_default());
+        if was_read.is_negated() != is_read.is_negated() && was_read.terms == is_read.terms {
+            findings.push(Finding::new(
+                Class::Negation,
+                "description turned round",
+                was,
+                lines.number(entry.span.start),
+                "",
+            ));
+        }
+    }
+    for (path, entry) in changed_facts::entries(&old.entries, "").into_iter().filter(|(path, _)| !kept.contains(path)) {
+        findings.push(Finding::new(
+            Class::Frontmatter,
+            "frontmatter key lost",
+            &path,
+            lines.number(entry.span.start),
+            "",
+        ));
+    }
+}

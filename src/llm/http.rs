@@ -1,0 +1,159 @@
+//! The Anthropic Messages API and OpenAI-compatible servers.
+
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use super::{Completion, Request, failed};
+use crate::{
+    checks::secrets::Outgoing,
+    sys::{
+        config::{Model, Provider},
+        error::{Code, Error, Result},
+        net,
+        net::Reply,
+    },
+};
+
+const RETRIES: u32 = 2;
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+
+pub struct Endpoint {
+    is_anthropic: bool,
+    pub base: String,
+    key: Option<String>,
+    key_variable: String,
+}
+
+impl Endpoint {
+    pub fn new(config: &Model) -> Result<Self> {
+        let is_anthropic = config.provider == Provider::Anthropic;
+        let (prefix, usual) = if is_anthropic {
+            ("ANTHROPIC", "https://api.anthropic.com")
+        } else {
+            ("OPENAI", "https://api.openai.com/v1")
+        };
+
+        let own_base = Some(config.base_url.clone()).filter(|base| !base.is_empty());
+        // A key for OpenAI is not shown to some other server that merely speaks its protocol.
+        let key_variable = match config.key_env.as_str() {
+            "" if is_anthropic || own_base.is_none() => format!("{prefix}_API_KEY"),
+            named => named.to_owned(),
+        };
+        let key = Some(&key_variable).filter(|name| !name.is_empty()).and_then(|name| net::variable(name));
+        if key.is_none() && !key_variable.is_empty() {
+            return Err(Error::new(
+                Code::Config,
+                format!("{key_variable} is not set"),
+                "Export your API key in it, then try again.",
+            ));
+        }
+        let base = own_base.or_else(|| net::variable(&format!("{prefix}_BASE_URL"))).unwrap_or(usual.into());
+        Ok(Self { is_anthropic, base: base.trim_end_matches('/').to_owned(), key, key_variable })
+    }
+
+    /// `is_older` asks in the forms that some compatible servers still insist on.
+    fn send(&self, model: &str, request: &Outgoing<Request>, is_older: bool, deadline: Duration) -> Result<Reply> {
+        let Request { system, user, schema, max_tokens } = &**request;
+        let key = self.key.clone();
+        if self.is_anthropic {
+            let body = json!({
+                "model": model, "max_tokens": max_tokens, "system": system, "messages": [{ "role": "user", "content": user }],
+                "output_config": { "format": { "type": "json_schema", "schema": schema } },
+            });
+            let headers = [("x-api-key", key.unwrap_or_default()), ("anthropic-version", "2023-06-01".into())];
+            return net::request("POST", &format!("{}/v1/messages", self.base), &headers, Some(&body), deadline);
+        }
+        let system = format!("{system}\n\nAnswer with one JSON object of this schema: {schema}");
+        let mut body = json!({ "model": model, "messages": [{ "role": "system", "content": system }, { "role": "user", "content": user }] });
+        body[if is_older { "max_tokens" } else { "max_completion_tokens" }] = json!(max_tokens);
+        body["response_format"] = match is_older {
+            true => json!({ "type": "json_object" }),
+            false => {
+                json!({ "type": "json_schema", "json_schema": { "name": "answer", "strict": true, "schema": schema } })
+            }
+        };
+        let headers = Vec::from_iter(key.map(|key| ("authorization", format!("Bearer {key}"))));
+        net::request("POST", &format!("{}/chat/completions", self.base), &headers, Some(&body), deadline)
+    }
+
+    /// All attempts share the one deadline.
+    pub fn complete(&self, model: &str, request: &Outgoing<Request>, deadline: Duration) -> Result<Completion> {
+        let (end, mut retries, mut is_older) = (Instant::now() + deadline, 0, false);
+        loop {
+            let left = end.saturating_duration_since(Instant::now()) + Duration::from_millis(500);
+            let reply = self.send(model, request, is_older, left)?;
+            let error = &reply.json()["error"];
+            let is_spent = error["details"]["error_code"] == "enforced_spend_limit_reached"
+                || error["code"] == "insufficient_quota"
+                || error["type"] == "insufficient_quota";
+            let wait =
+                reply.header("retry-after").and_then(retry_after).unwrap_or(Duration::from_millis(500 << retries));
+            match reply.status {
+                200 => return Ok(self.read(&reply.json())),
+                400 | 422 if !self.is_anthropic && !is_older => is_older = true,
+                408 | 409 | 429 | 500..
+                    if !is_spent && retries < RETRIES && wait <= LONGEST_WAIT && Instant::now() + wait < end =>
+                {
+                    retries += 1;
+                    std::thread::sleep(wait);
+                }
+                status => return Err(self.refusal(status, error["message"].as_str().unwrap_or_default(), is_spent)),
+            }
+        }
+    }
+
+    fn refusal(&self, status: u16, detail: &str, is_spent: bool) -> Error {
+        let (what, hint) = match status {
+            _ if is_spent => ("is out of credit", "Add credit, or raise the spending limit.".into()),
+            401 | 403 if self.key.is_none() => {
+                ("wants a key", "Name the variable that holds it in `model.key_env`.".into())
+            }
+            401 | 403 => ("refused the key", format!("Check {}.", self.key_variable)),
+            429 => ("is rate limiting", "Try again in a few minutes.".into()),
+            500.. => ("is overloaded or down", "Try again in a few minutes.".into()),
+            _ => ("refused the request", "Check `model.name` and `model.base_url`.".into()),
+        };
+        let detail = self.key.as_ref().map_or(detail.to_owned(), |key| detail.replace(key, "(the key)"));
+        Error { hint, ..failed(&format!("{} {what} (HTTP {status})", net::host(&self.base)), &detail) }
+    }
+
+    fn read(&self, reply: &Value) -> Completion {
+        let sum = |fields: &[&str]| {
+            fields
+                .iter()
+                .filter_map(|field| reply["usage"][field].as_u64())
+                .reduce(u64::saturating_add)
+                .map(|sum| sum as usize)
+        };
+        let (text, stop, tokens) = if self.is_anthropic {
+            let blocks = reply["content"].as_array().into_iter().flatten().filter(|block| block["type"] == "text");
+            let usage = ["input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
+            (blocks.filter_map(|block| block["text"].as_str()).collect(), &reply["stop_reason"], sum(&usage))
+        } else {
+            let choice = &reply["choices"][0];
+            (
+                choice["message"]["content"].as_str().unwrap_or_default().to_owned(),
+                &choice["finish_reason"],
+                sum(&["prompt_tokens", "completion_tokens"]),
+            )
+        };
+        let answer = match stop.as_str() {
+            Some("end_turn" | "stop") => Ok(text),
+            Some("max_tokens" | "length") => Err(failed("the model's answer was truncated", "")),
+            Some(other) => Err(failed("the model did not answer", other)),
+            None => Err(failed("the server's reply is malformed", "")),
+        };
+        Completion { answer, tokens }
+    }
+}
+
+/// Seconds, or a date.
+fn retry_after(header: &str) -> Option<Duration> {
+    let until = || {
+        jiff::fmt::rfc2822::parse(header)
+            .ok()
+            .map(|date| date.timestamp().as_second() - jiff::Timestamp::now().as_second())
+    };
+    Duration::try_from_secs_f64(header.trim().parse().ok().or_else(|| Some(until()?.max(0) as f64))?).ok()
+}

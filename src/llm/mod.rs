@@ -1,0 +1,136 @@
+//! The one way to ask a language model: off until configured, within a budget and a deadline, with a checked answer.
+
+pub mod budget;
+mod claude;
+mod http;
+
+use std::{
+    cell::Cell,
+    time::{Duration, Instant},
+};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{
+    checks::secrets::{Outgoing, mask},
+    store::Store,
+    sys::{
+        config::Provider,
+        display::{clip, one_line},
+        error::{Code, Error, Result},
+    },
+    text::note::estimate_tokens,
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Request {
+    pub system: String,
+    pub user: String,
+    pub schema: serde_json::Value,
+    pub max_tokens: usize,
+}
+
+impl Request {
+    pub fn most_tokens(&self) -> usize {
+        estimate_tokens(&self.system) + estimate_tokens(&self.user) + self.max_tokens
+    }
+}
+
+/// The schema of an object that has exactly these fields.
+pub fn object(fields: serde_json::Value) -> serde_json::Value {
+    let names: Vec<_> = fields.as_object().into_iter().flat_map(|fields| fields.keys()).collect();
+    serde_json::json!({ "type": "object", "required": names, "properties": fields, "additionalProperties": false })
+}
+
+/// Set for a `claude -p` that we start, so that our hooks leave it alone.
+pub const OWN_CALL: &str = "BRAIN_MODEL_CALL";
+
+/// A call that was carried out, and so is paid for, whether or not its answer is any use.
+struct Completion {
+    answer: Result<String>,
+    tokens: Option<usize>,
+}
+
+fn failed(what: &str, detail: &str) -> Error {
+    let detail =
+        if detail.trim().is_empty() { String::new() } else { format!(": {}", clip(&one_line(&mask(detail)), 200)) };
+    Error::new(Code::Model, format!("{what}{detail}"), "Try again, or choose another model with `model.name`.")
+}
+
+pub struct Client<'a> {
+    store: &'a Store,
+    model: &'a str,
+    /// `None` for `claude -p`.
+    endpoint: Option<http::Endpoint>,
+    /// When every call must have ended.
+    end: Option<Instant>,
+    /// The tokens that the last call took.
+    pub used: Cell<usize>,
+}
+
+impl<'a> Client<'a> {
+    pub fn new(store: &'a Store) -> Result<Self> {
+        let config = &store.config.model;
+        let unset = |what: &str, hint: &str| Err(Error::new(Code::Config, format!("no {what} is configured"), hint));
+        let model = match (config.provider, config.name.as_str()) {
+            (Provider::None, _) => {
+                return unset(
+                    "model provider",
+                    "Run `brain config set model.provider anthropic`, or openai, or claude.",
+                );
+            }
+            (Provider::Openai, "") => return unset("model name", "Run `brain config set model.name NAME`."),
+            (Provider::Anthropic, "") => "claude-haiku-4-5",
+            (Provider::Claude, "") => "haiku",
+            (_, name) => name,
+        };
+        Ok(Self {
+            store,
+            model,
+            end: None,
+            used: Cell::new(0),
+            endpoint: (config.provider != Provider::Claude).then(|| http::Endpoint::new(config)).transpose()?,
+        })
+    }
+
+    pub fn until(self, end: Option<Instant>) -> Self {
+        Self { end, ..self }
+    }
+
+    /// Where text goes, in words.
+    pub fn destination(&self) -> String {
+        let place = self
+            .endpoint
+            .as_ref()
+            .map_or("through your `claude`".into(), |endpoint| format!("at {}", crate::sys::net::host(&endpoint.base)));
+        format!("{} {place}", self.model)
+    }
+
+    pub fn ask<T: DeserializeOwned>(&self, request: &Outgoing<Request>) -> Result<T> {
+        let (most, deadline) =
+            (request.most_tokens(), Duration::from_secs(self.store.config.model.timeout_seconds.into()));
+        let deadline = self.end.map_or(deadline, |end| end.saturating_duration_since(Instant::now()).min(deadline));
+        self.used.set(0);
+        if deadline.is_zero() {
+            return Err(Error::new(Code::Timeout, "the worker's time was up", "It goes on at the next run."));
+        }
+        budget::reserve(self.store, most)?;
+        let completion = match &self.endpoint {
+            Some(endpoint) => endpoint.complete(self.model, request, deadline),
+            None => claude::complete(self.model, request, deadline),
+        };
+        let used = match &completion {
+            Ok(completion) => completion.tokens.filter(|tokens| *tokens > 0).unwrap_or(most),
+            // The server may have gone on working after we gave up.
+            Err(error) if error.code == Code::Timeout => most,
+            Err(_) => 0,
+        };
+        self.used.set(used);
+        budget::settle(self.store, most, used)?;
+        let answer = completion?.answer?;
+        // Small local models like to fence their JSON.
+        let json = answer.trim().trim_start_matches("```json").trim_matches('`');
+        serde_json::from_str(json)
+            .map_err(|_| failed("the model's answer is malformed: it is not the JSON that was asked for", ""))
+    }
+}

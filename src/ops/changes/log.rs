@@ -1,0 +1,55 @@
+//! The history, as it is shown.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::{
+    ops::{changes, inbox::Change},
+    store::{
+        Store,
+        history::{Actor, ChangeKind, Operation, OperationId, OperationKind},
+    },
+    sys::error::Result,
+    text::note::NoteId,
+};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Logged {
+    pub id: OperationId,
+    pub at: Timestamp,
+    pub actor: Actor,
+    pub kind: OperationKind,
+    pub title: String,
+    pub undoes: Option<OperationId>,
+    pub undone: bool,
+    pub files: Vec<Touched>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Touched {
+    #[serde(flatten)]
+    pub note: NoteId,
+    pub kind: ChangeKind,
+}
+
+/// The latest operations in the open roots, newest first; snapshots of outside edits only on request.
+pub fn recent(store: &Store, limit: usize, with_outside: bool) -> Vec<Logged> {
+    let readable = store
+        .history
+        .newest_first()
+        .filter_map(|entry| entry.inspect_err(|error| store.notify(error.to_string())).ok());
+    let is_wanted = |(operation, _): &(Operation, bool)| {
+        (with_outside || operation.actor != Actor::Outside) && operation.notes().any(|note| store.is_open(note))
+    };
+    let logged = |(operation, undone): (Operation, bool)| {
+        let files = operation.files.iter().map(|step| Touched { note: step.note.clone(), kind: step.kind() }).collect();
+        let Operation { id, at, actor, kind, title, undoes, .. } = operation;
+        Logged { id, at, actor, kind, title, undoes, undone, files }
+    };
+    readable.filter(is_wanted).take(limit).map(logged).collect()
+}
+
+/// What an operation did to each of its first `limit` notes.
+pub fn changes_of(store: &Store, operation: &Operation, limit: usize) -> Result<Vec<Change>> {
+    operation.steps().iter().take(limit).map(|step| changes::load(store, step)).collect()
+}

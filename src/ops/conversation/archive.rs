@@ -1,0 +1,107 @@
+//! Archives a conversation as a note in `sessions/`, which is never recalled and by default never committed.
+
+use std::{path::Path, time::Duration};
+
+use super::queue::Record;
+use crate::{
+    agents::claude::transcript::{Cursor, Excerpt},
+    ops::notes::trunk,
+    store::{
+        Project, Store, Transaction, Write,
+        activity::{conversation::Conversation, workspace},
+        history::OperationKind,
+    },
+    sys::{
+        display::{head, one_line},
+        error::Result,
+        files,
+        hash::Hash,
+    },
+    text::note::{Note, NoteId, NoteType, frontmatter::quote, slug, stem},
+};
+
+/// A larger transcript is left to the worker.
+const QUICK_BYTES: u64 = 4 << 20;
+const FENCE: &str = "~~~~~~~~";
+
+/// Queues a conversation, and archives it at once if that is quick. Returns whether there was anything to queue.
+pub fn end(store: &Store, id: &str, transcript: &Path, workspace: &Path) -> Result<bool> {
+    let Some((_, size)) = files::open(transcript).ok().filter(|(_, size)| *size > 0 && !id.is_empty()) else {
+        Conversation::forget(&store.paths, id);
+        return Ok(false);
+    };
+    let record = Record::update(&store.paths, id, |record| {
+        if record.archive.is_none() {
+            (record.workspace, record.trunk) = (workspace::top(workspace), store.named_trunk());
+        }
+        (record.transcript, record.ended, record.is_behind) = (transcript.to_owned(), store.clock.now(), true);
+    })?;
+    if size <= QUICK_BYTES {
+        // The record says that it is behind, so the worker tries again.
+        drop(write(store, &record, Duration::from_millis(200)));
+    }
+    Ok(true)
+}
+
+pub fn write(store: &Store, record: &Record, patience: Duration) -> Result<()> {
+    let (caps, size) = (store.config.transcript, || record.transcript.metadata().ok().map(|metadata| metadata.len()));
+    let (mut excerpt, read_at) = (Excerpt::new(caps.excerpt), size());
+    let mut masker = Cursor::default().read(&record.transcript, caps, |event| excerpt.add(event))?;
+    if excerpt.prompts == 0 && record.archive.is_none() {
+        record.remove(&store.paths);
+        return Ok(());
+    }
+    let opening = head(&one_line(&masker.mask(excerpt.opening())), 120).into_owned();
+    let text = masker.mask(&excerpt.text());
+    trunk::ensure(store)?;
+    let lock = store.lock_within(patience)?;
+    let project = Project::of(&record.workspace).name;
+    let note = record.archive.clone().map_or_else(|| place(store, record, &project), Ok)?;
+    let fields =
+        [("name", stem(&note.path)), ("description", &opening), ("project", &project), ("session", &record.id)]
+            .map(|(key, value)| format!("{key}: {}\n", quote(value)));
+    let content = format!(
+        "---\n{}metadata:\n  type: {}\n---\n\n{FENCE}text\n{text}{FENCE}\n",
+        fields.concat(),
+        NoteType::Reference.name()
+    );
+    let mut writes = vec![Write::new(note.clone(), store.read(&note)?.as_deref(), Some(content.into()))];
+    let (guard, file) = (store.trunk().note("sessions/.gitignore"), store.file(&note)?);
+    if file.ancestors().any(|dir| dir.join(".git").exists())
+        && !store.git_ignores(&file)
+        && store.read(&guard)?.is_none()
+    {
+        writes.push(Write::create(guard, "*\n"));
+    }
+    store.commit_under(
+        &lock,
+        Transaction::new(OperationKind::Upkeep, format!("Archive a conversation in {project}"), writes),
+    )?;
+    Record::update(&store.paths, &record.id, |record| {
+        (record.archive, record.excerpt, record.is_behind) = (Some(note), Some(Hash::of(text)), size() != read_at)
+    })
+    .map(drop)
+}
+
+/// `sessions/archive/<date>_<project>_<id>.md`, with more of the id if another conversation has that name.
+fn place(store: &Store, record: &Record, project: &str) -> Result<NoteId> {
+    let id: String = record.id.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(8).collect();
+    let named = |id: &str| {
+        store.trunk().note(format!("sessions/archive/{}_{}_{id}.md", store.clock.date(record.ended), slug(project)))
+    };
+    let is_taken = store
+        .read(&named(&id))?
+        .is_some_and(|bytes| Note::parse(bytes).frontmatter.text("session") != Some(&record.id));
+    Ok(if is_taken { named(&format!("{id}-{}", Hash::of(&record.id).short(6))) } else { named(&id) })
+}
+
+/// The excerpt in an archived note as it is now, so that what the person cut from it is never sent.
+pub fn excerpt(store: &Store, note: &NoteId) -> Result<String> {
+    Ok(store
+        .open_note(note)?
+        .body()
+        .lines()
+        .filter(|line| !line.starts_with(FENCE))
+        .flat_map(|line| [line, "\n"])
+        .collect())
+}

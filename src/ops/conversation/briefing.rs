@@ -1,0 +1,192 @@
+//! What a conversation starts with: the project's most authoritative memories, its resume point, and what waits.
+
+use std::collections::{HashMap, HashSet};
+
+use super::frame::Frame;
+use crate::{
+    agents::claude::load::Load,
+    ops::{next, next::Point, wash::gauge::gauge},
+    search::{Index, Query, Ranking, Search},
+    store::{
+        AgentScope, Catalog, Entry, RootKind, Store,
+        activity::{conversation, conversation::Conversation, usage, usage::Use, worker_status::WorkerStatus},
+    },
+    sys::{display::count, error::Result, files},
+    text::note::{
+        LinkKind, MAIN_INDEX, NoteId, NoteType,
+        facts::{FactKind, normalise},
+        is_index,
+    },
+};
+
+const MEMORIES: usize = 5;
+const STEPS: usize = 5;
+/// One rank of authority is worth 1, so a note that fits the work can pass the rank above it.
+const RELEVANCE: f64 = 1.5;
+const OWN_PROJECT: f64 = 0.5;
+/// What a note loses each time that it is shown and neither fits the work nor is opened, and the most that it can.
+const FATIGUE: (f64, f64) = (0.2, 3.0);
+
+/// Its rank, and the word for it.
+fn authority(entry: &Entry) -> (u8, &'static str) {
+    let layer = entry
+        .id
+        .path
+        .split('/')
+        .rev()
+        .skip(1)
+        .find_map(|folder| NoteType::of_layer(folder).filter(|_| folder.ends_with('s')));
+    match entry.meta.kind.or(layer) {
+        Some(NoteType::Feedback) => (4, "feedback"),
+        Some(NoteType::User) => (3, "user"),
+        Some(NoteType::Project) => (3, "decision"),
+        Some(NoteType::Lesson) => (2, "lesson"),
+        None if entry.id.path.starts_with("effectiveness/") => (0, "note"),
+        Some(NoteType::Reference) | None => (1, "fact"),
+    }
+}
+
+/// What the editor puts in the context by itself.
+#[derive(Default)]
+struct Loaded {
+    text: String,
+    notes: HashSet<NoteId>,
+}
+
+impl Loaded {
+    fn by_claude(store: &Store, catalog: &Catalog, reach: &AgentScope) -> Self {
+        let mut loaded = Self::default();
+        for file in gauge(store, catalog, true).files {
+            let (Ok(root), Ok(note)) = (store.root(&file.note.root), store.open_note(&file.note)) else { continue };
+            let is_own_memory = root.kind == RootKind::AutoMemory
+                && root.project.as_deref().is_some_and(|project| reach.is_own(project));
+            if !root.kind.holds_instructions() && !is_own_memory {
+                continue;
+            }
+            let end =
+                Load::of(note.text()).first_unloaded.filter(|_| file.note.path == MAIN_INDEX).unwrap_or(usize::MAX);
+            loaded
+                .text
+                .extend(note.text().lines().take(end - 1).map(|line| normalise(line, FactKind::Paragraph) + " "));
+            for link in note.links(true).iter().filter(|link| link.line < end) {
+                let imported = || {
+                    store.note_at(&crate::sys::paths::real(
+                        &store.paths.expand(link.target.as_ref(), store.file(&file.note).ok()?.parent()?),
+                    ))
+                };
+                loaded.notes.extend(if link.kind == LinkKind::Import {
+                    imported()
+                } else {
+                    catalog.target(&file.note, link).map(|entry| entry.id.clone())
+                });
+            }
+        }
+        loaded
+    }
+
+    fn holds(&self, entry: &Entry) -> bool {
+        let title = || normalise(entry.meta.description.trim_end_matches('…'), FactKind::Paragraph);
+        self.notes.contains(&entry.id)
+            || !self.text.is_empty() && entry.meta.description.len() >= 12 && self.text.contains(&title())
+    }
+}
+
+/// How well each note fits the work at hand, from 0 to 1: the project, its branch, its top files and its open steps.
+fn relevance(store: &Store, reach: &AgentScope, point: Option<&Point>) -> Result<HashMap<NoteId, f64>> {
+    let top = &reach.project.top;
+    let branch = files::read_text(&top.join(".git/HEAD"))
+        .ok()
+        .flatten()
+        .and_then(|head| Some(head.strip_prefix("ref: refs/heads/")?.trim().to_owned()));
+    let branch = branch.filter(|branch| !matches!(branch.as_str(), "main" | "master"));
+    let files = files::names_in(top)
+        .into_iter()
+        .filter(|_| *top != store.paths.home)
+        .take(40)
+        .map(|name| crate::text::note::stem(&name).to_owned());
+    let words = [reach.project.name.clone()]
+        .into_iter()
+        .chain(branch)
+        .chain(files)
+        .chain(point.into_iter().flat_map(|point| point.steps.clone()));
+    let query = Query {
+        text: words.collect::<Vec<_>>().join(" "),
+        limit: 1,
+        is_rough: true,
+        reach: Some(reach.clone()),
+        ..Query::default()
+    };
+    let (index, ranking) = (Index::open_quickly(store)?, Ranking::load(store));
+    let scores: Vec<_> = Search::run(store, &index, &ranking, &query)?.scored().collect();
+    let best = scores.first().map_or(0.0, |(_, score)| *score).max(2.0);
+    Ok(scores.into_iter().map(|(note, score)| (note, score / best)).collect())
+}
+
+/// `is_claude`: the editor loads `CLAUDE.md` and its own auto memory.
+pub fn brief(store: &Store, conversation: &str, is_claude: bool) -> Result<Frame> {
+    let reach = AgentScope::of(store);
+    let catalog = Catalog::of_some(store, |root, path| reach.sees(root, path));
+    let loaded = if is_claude { Loaded::by_claude(store, &catalog, &reach) } else { Loaded::default() };
+    let is_instruction = |note: &NoteId| store.root(&note.root).is_ok_and(|root| root.kind.holds_instructions());
+    let is_repeat = |point: &Point| {
+        is_instruction(&point.note) || loaded.text.contains(&normalise(&point.steps[0], FactKind::Paragraph))
+    };
+    let point = next::points(store, &catalog, &|project| project.is_some_and(|project| reach.is_own(project)))
+        .into_iter()
+        .find(|point| !is_repeat(point));
+    let (fit, used, superseded) =
+        (relevance(store, &reach, point.as_ref()).unwrap_or_default(), usage::load(&store.paths), catalog.superseded());
+    let score = |entry: &Entry| {
+        let (fit, used) =
+            (fit.get(&entry.id).copied().unwrap_or(0.0), used.get(&entry.id).copied().unwrap_or_default());
+        let unheeded = f64::from(used.suggested.saturating_sub(used.opened.saturating_mul(10)));
+        let own =
+            store.project_of(&entry.id).map_or(0.0, |project| if reach.is_own(project) { OWN_PROJECT } else { -2.0 });
+        f64::from(authority(entry).0) + RELEVANCE * fit + own - (FATIGUE.0 * unheeded).min(FATIGUE.1) * (1.0 - fit)
+    };
+    let is_memory = |entry: &Entry| {
+        !is_index(&entry.id.path)
+            && !is_instruction(&entry.id)
+            && !superseded.contains(&entry.id)
+            && !entry.meta.description.is_empty()
+    };
+    let mut ranked: Vec<_> =
+        catalog.notes.iter().filter(|entry| is_memory(entry)).map(|entry| (score(entry), entry)).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.stamp.mtime.cmp(&a.1.stamp.mtime)));
+    let mut titles = HashSet::new();
+    let mut chosen: Vec<_> = ranked
+        .into_iter()
+        .map(|(_, entry)| entry)
+        .filter(|entry| !loaded.holds(entry) && titles.insert(&entry.meta.description))
+        .take(MEMORIES)
+        .collect();
+    chosen.sort_by_key(|entry| std::cmp::Reverse(authority(entry).0));
+
+    let mut frame = Frame::default();
+    if !chosen.is_empty() {
+        frame.say("What this user's memory holds for this project, the most authoritative first:");
+    }
+    chosen.iter().for_each(|entry| {
+        frame.pointer(store, &entry.id, &format!("[{}] ", authority(entry).1), &entry.meta.description)
+    });
+    if let Some(point) = point {
+        frame.say(&format!("Work was left at this point, {}:", store.clock.ago(point.at)));
+        frame.pointer(store, &point.note, "", &point.marker);
+        point.steps.iter().take(STEPS).for_each(|step| frame.item(step));
+    }
+    if let waiting @ 1.. = WorkerStatus::read(&store.paths).inbox {
+        frame.say(&format!(
+            "The memory inbox holds {} for the user to review, with `brain tui`.",
+            count(waiting, "proposal")
+        ));
+    }
+    let shown: Vec<_> = chosen.iter().map(|entry| entry.id.clone()).collect();
+    if !shown.is_empty() {
+        // The briefing matters more than the record of it.
+        drop(
+            usage::record(&store.paths, &shown, Use::SUGGESTED)
+                .and_then(|()| Conversation::record(&store.paths, conversation, conversation::Entry::Shown(shown))),
+        );
+    }
+    Ok(frame)
+}

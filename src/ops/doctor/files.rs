@@ -1,0 +1,135 @@
+//! Checks of a file as such: its encoding and conflict markers, and whether it is a note at all.
+
+use super::{
+    Finding, Topic,
+    repair::{Action, Repair},
+    report::Sheet,
+};
+use crate::{
+    store::{Catalog, Store, corpus::Exclusion},
+    sys::{display::count, encoding::Encoding},
+    text::note::{Edit, Note, NoteId, is_markdown, markdown, markdown::Lines},
+};
+
+pub fn check(id: &NoteId, note: &Note, sheet: &mut Sheet) {
+    let (text, lines) = (note.text(), std::cell::LazyCell::new(|| Lines::new(note.text())));
+    encoding(id, note, sheet);
+    for at in conflicts(text) {
+        sheet.add(Finding::fail(Topic::Conflicts, id, lines.number(at), "an unfinished merge starts here"));
+    }
+}
+
+/// Where each conflict starts. One that a code block holds whole is an example.
+fn conflicts(text: &str) -> Vec<usize> {
+    let marks = |mark: &'static str| {
+        memchr::memmem::find_iter(text.as_bytes(), mark).filter(|at| *at == 0 || text.as_bytes()[at - 1] == b'\n')
+    };
+    let mut starts: Vec<_> = marks("<<<<<<< ").take(1_000).collect();
+    if !starts.is_empty() {
+        let is_code =
+            |(event, _): &(_, _)| matches!(event, pulldown_cmark::Event::Start(pulldown_cmark::Tag::CodeBlock(_)));
+        let (blocks, ends): (Vec<_>, Vec<_>) =
+            (markdown::events(text, 0).filter(is_code).collect(), marks(">>>>>>> ").collect());
+        starts.retain(|start| {
+            let end = ends.get(ends.partition_point(|end| end < start)).unwrap_or(start);
+            !blocks.iter().any(|(_, block)| block.contains(start) && block.contains(end))
+        });
+    }
+    starts
+}
+
+fn encoding(id: &NoteId, note: &Note, sheet: &mut Sheet) {
+    let (source, text) = (&note.source, note.text());
+    let line_of = |at: usize| text[..at].matches('\n').count() + 1;
+    let first_bad = || {
+        std::str::from_utf8(source.bytes())
+            .err()
+            .map_or(1, |cause| memchr::memchr_iter(b'\n', &source.bytes()[..cause.valid_up_to()]).count() + 1)
+    };
+    let recode = |about: &str| Repair::new(id, about, Action::Recode);
+    // Western text has an accent here and there. Runs of them are Cyrillic or Japanese in some other code page.
+    let is_western = || {
+        source
+            .bytes()
+            .utf8_chunks()
+            .map(|chunk| chunk.valid().is_empty())
+            .collect::<Vec<_>>()
+            .windows(2)
+            .all(|run| run != [true; 2])
+    };
+    let finding = match source.encoding() {
+        Encoding::Utf16 { .. } => Finding::warn(Topic::Encodings, id, 1, "it is saved as UTF-16")
+            .with((!text.contains(['\u{fffd}', '\0'])).then(|| recode("save it as UTF-8"))),
+        Encoding::Latin1 | Encoding::Mixed if is_western() => {
+            Finding::warn(Topic::Encodings, id, first_bad(), "it is not UTF-8, and reads as Latin-1")
+                .with(recode("save it as UTF-8, read as Latin-1"))
+        }
+        Encoding::Latin1 | Encoding::Mixed => Finding::warn(
+            Topic::Encodings,
+            id,
+            first_bad(),
+            "it is not UTF-8; convert it from its code page with iconv",
+        ),
+        Encoding::Utf8 if text.starts_with('\u{feff}') => {
+            let marks = text.len() - text.trim_start_matches('\u{feff}').len();
+            Finding::warn(Topic::Encodings, id, 1, "it has a second byte order mark").with(Repair::new(
+                id,
+                "take the extra mark out",
+                Action::Mend(vec![Edit::new(0..marks, "")]),
+            ))
+        }
+        Encoding::Utf8 if source.bytes().contains(&b'\r') && !source.bytes().contains(&b'\n') => {
+            Finding::warn(Topic::Encodings, id, 1, "its lines end in a bare carriage return")
+                .with(recode("end them in line feeds"))
+        }
+        Encoding::Utf8 => {
+            let is_suspect = |c: char| matches!(c, '\0' | '\u{fffd}' | '\u{202d}' | '\u{202e}' | '\u{e0001}');
+            let Some(at) = (!text.is_ascii() || text.contains('\0')).then(|| text.find(is_suspect)).flatten() else {
+                return;
+            };
+            let what = match text[at..].chars().next() {
+                Some('\0') => "a NUL byte, so it may be no text at all",
+                Some('\u{fffd}') => "U+FFFD, the mark of a wrong decoding",
+                _ => "an invisible character that changes how the text reads",
+            };
+            Finding::warn(Topic::Encodings, id, line_of(at), format!("it holds {what}"))
+        }
+    };
+    sheet.add(finding);
+}
+
+/// What is left out by accident is a finding. What is left out by design is only named.
+pub fn left_out(store: &Store, catalog: &Catalog, sheet: &mut Sheet) {
+    let mut by_design = Vec::new();
+    for (id, why) in &catalog.left_out {
+        match why {
+            Exclusion::HiddenFolder | Exclusion::Reserved
+                if !is_markdown(&id.path) && [".git", "config", "sessions"].contains(&id.path.as_str()) => {}
+            Exclusion::NotMarkdown
+            | Exclusion::NotCovered
+            | Exclusion::HiddenFolder
+            | Exclusion::Dependencies
+            | Exclusion::Reserved
+            | Exclusion::Ignored
+            | Exclusion::LinkedFolder => {
+                by_design.push(format!("{} ({why})", store.label(id)));
+            }
+            _ => sheet.add(Finding::warn(Topic::Corpus, id, 1, why.to_string())),
+        }
+    }
+    if !by_design.is_empty() {
+        let more = by_design
+            .len()
+            .checked_sub(8)
+            .filter(|more| *more > 0)
+            .map(|more| format!("; and {}", count(more, "other")));
+        sheet.remark(
+            Topic::Corpus,
+            format!(
+                "left out by design: {}{}",
+                by_design[..by_design.len().min(8)].join("; "),
+                more.unwrap_or_default()
+            ),
+        );
+    }
+}

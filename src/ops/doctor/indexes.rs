@@ -1,0 +1,50 @@
+//! Checks that each note can be reached: from an index, within what is loaded of it, or by any link.
+
+use super::{
+    Finding, Topic,
+    repair::{Action, Repair},
+    report::Sheet,
+};
+use crate::{
+    agents::claude::load::Load,
+    ops::wash::index::{Indexes, wants_pointer},
+    store::{Catalog, Store},
+    sys::display::count,
+    text::note::{MAIN_INDEX, Note, NoteId, file_name},
+};
+
+pub fn load_limit(id: &NoteId, note: &Note, sheet: &mut Sheet) {
+    if file_name(&id.path) == MAIN_INDEX
+        && let Load { first_unloaded: Some(line), unloaded_lines, .. } = Load::of(note.text())
+    {
+        let message = format!("nothing from here on is loaded: {}", count(unloaded_lines, "line"));
+        sheet.add(Finding::warn(Topic::LoadLimit, id, line, message).with(Repair::new(
+            id,
+            "move detail into notes of its own",
+            Action::Relieve,
+        )));
+    }
+}
+
+pub fn check(store: &Store, catalog: &Catalog, is_conventional: &dyn Fn(&NoteId) -> bool, sheet: &mut Sheet) {
+    let is_memory =
+        |id: &NoteId| is_conventional(id) && !matches!(file_name(&id.path), "README.md" | "CLAUDE.md" | "AGENTS.md");
+    for (index, unlisted) in Indexes::new(store, catalog).unlisted {
+        for entry in unlisted.into_iter().filter(|entry| is_memory(&entry.id)) {
+            let repair = Repair::new(index, format!("add its line to {}", index.path), Action::Point(entry.id.clone()));
+            sheet.add(
+                Finding::warn(Topic::Index, &entry.id, 1, format!("{} has no line for it", index.path)).with(repair),
+            );
+        }
+    }
+    let superseded = catalog.superseded();
+    for entry in catalog
+        .notes
+        .iter()
+        .filter(|entry| is_memory(&entry.id) && wants_pointer(entry) && !superseded.contains(&entry.id))
+    {
+        if catalog.backlinks(&entry.id).next().is_none() {
+            sheet.add(Finding::warn(Topic::Orphans, &entry.id, 1, "nothing links to it"));
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Checks links, relations and imports, and names that a link could mistake.
+
+use std::{cell::OnceCell, collections::BTreeMap, path::Path};
+
+use foldhash::HashSet;
+
+use super::{
+    Finding, Topic,
+    near::Near,
+    repair::{Action, Repair},
+    report::Sheet,
+};
+use crate::{
+    store::{Catalog, Entry, Root, Store},
+    sys::display::clip,
+    text::note::{
+        Link, LinkKind, file_name, folder, is_index, is_markdown,
+        links::encode_path,
+        resolve::{fold, relative},
+    },
+};
+
+/// Files of a root that are looked through for attachments.
+const MAX_FILES: usize = 500_000;
+
+/// The names of every file of a root, notes or not, and of those that are archived.
+#[derive(Default)]
+struct Files {
+    present: HashSet<String>,
+    archived: HashSet<String>,
+}
+
+impl Files {
+    fn of(root: &Root) -> Self {
+        let mut walk = ignore::WalkBuilder::new(&root.dir);
+        walk.standard_filters(false)
+            .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules");
+        let mut files = Self::default();
+        for entry in
+            walk.build().flatten().take(MAX_FILES).filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()))
+        {
+            let is_archived = entry.path().starts_with(root.dir.join(".archive"));
+            if is_archived { &mut files.archived } else { &mut files.present }
+                .insert(fold(&entry.file_name().to_string_lossy()));
+        }
+        files
+    }
+}
+
+pub fn check(store: &Store, catalog: &Catalog, sheet: &mut Sheet) {
+    let near = OnceCell::new();
+    for entries in catalog.notes.chunk_by(|a, b| a.id.root == b.id.root) {
+        let Ok(root) = store.root(&entries[0].id.root) else { continue };
+        let (files, mut by_name) = (OnceCell::new(), HashSet::default());
+        for (entry, link) in entries.iter().flat_map(|entry| entry.links.iter().map(move |link| (entry, link))) {
+            if link.kind == LinkKind::Import {
+                import(store, root, entry, link).into_iter().for_each(|finding| sheet.add(finding));
+            } else if let Some(target) = catalog.target(&entry.id, link) {
+                let is_far = link.kind != LinkKind::Path
+                    && !link.target.contains('/')
+                    && folder(&target.id.path) != folder(&entry.id.path);
+                let is_elsewhere = root
+                    .project_of(&target.id.path)
+                    .is_none_or(|project| root.project_of(&entry.id.path) != Some(project));
+                by_name.extend((is_far && is_elsewhere).then(|| fold(&link.target)));
+            } else if !is_other_thing(store, root, entry, link) {
+                let files = (!root.kind.holds_instructions()).then(|| files.get_or_init(|| Files::of(root)));
+                dead(catalog, near.get_or_init(|| Near::new(catalog)), files, entry, link)
+                    .into_iter()
+                    .for_each(|finding| sheet.add(finding));
+            }
+        }
+        duplicates(store, root, entries, &by_name, sheet);
+    }
+    for import in &store.unread_imports.iter().filter(|import| looks_like_a_file(&import.target)).collect::<Vec<_>>() {
+        let message = format!(
+            "@{} leaves {}, which is not trusted, so it was not read; see `brain trust`",
+            import.target, import.repository
+        );
+        sheet.add(Finding { line: import.line, ..Finding::of_file(Topic::Imports, import.from.clone(), message) });
+    }
+}
+
+/// Whether a link that reaches no note reaches a file, or was never meant to reach one.
+fn is_other_thing(store: &Store, root: &Root, entry: &Entry, link: &Link) -> bool {
+    let target = &link.target;
+    if link.kind != LinkKind::Path {
+        // `[[ -f x ]]`, `[[1, 2]]` and `[[:alpha:]]` are code that was left unfenced.
+        return target.contains(['$', '{', '<', '"', '='])
+            || target.starts_with(['-', ':'])
+            || !target.contains(char::is_alphabetic)
+            || root.kind.holds_instructions();
+    }
+    let is_on_a_site = target.starts_with('/') && !is_markdown(target)
+        || target.starts_with("www.")
+        || target.contains(['{', '$', '<']);
+    let bases = [root.dir.join(folder(&entry.id.path)), root.dir.clone()];
+    is_on_a_site
+        || bases.iter().any(|base| {
+            store.paths.expand(Path::new(target), base).exists() || base.join(target.trim_start_matches('/')).exists()
+        })
+}
+
+fn dead(catalog: &Catalog, near: &Near, files: Option<&Files>, entry: &Entry, link: &Link) -> Option<Finding> {
+    let (id, name, target) = (&entry.id, fold(file_name(&link.target)), clip(&link.target, 70));
+    let is_by_name = link.kind != LinkKind::Path || !link.target.contains('/');
+    let is_note = catalog.resolver.named(&name).iter().any(|at| catalog.notes[*at].id.root == id.root);
+    if is_by_name && !is_note && files.is_some_and(|files| files.present.contains(&name)) {
+        return None;
+    }
+    let written = match link.kind {
+        LinkKind::Wiki => format!("[[{target}]]"),
+        LinkKind::Relation(relation) => format!("{}: {target}", relation.name()),
+        LinkKind::Redirect => format!("redirectsTo: {target}"),
+        _ => target.into_owned(),
+    };
+    let finding = |what: &str| Finding::warn(Topic::Links, id, link.line, format!("{written} {what}"));
+    if link.kind == LinkKind::Path
+        && link.target.split_once('/').is_some_and(|(host, _)| host.trim_start_matches('.').contains('.'))
+        && !is_markdown(&link.target)
+    {
+        return Some(finding("is read as a file; a web address needs https://"));
+    }
+    let is_attachment =
+        !is_markdown(&link.target) && link.kind == LinkKind::Path && file_name(&link.target).contains('.');
+    if files.is_some_and(|files| files.archived.contains(&name)) && !is_note {
+        // Replacing a note and then archiving it is the normal course.
+        return (link.kind != LinkKind::Relation(crate::text::note::Relation::Replaces))
+            .then(|| finding("was archived"));
+    }
+    Some(match near.likely(id, &link.target).filter(|_| !is_attachment) {
+        Some(likely) => {
+            let text = if link.kind == LinkKind::Path {
+                encode_path(&relative(folder(&id.path), &likely.path))
+            } else {
+                catalog.link_name(id, likely).to_owned()
+            };
+            let repair = Repair::new(id, format!("link to {}", likely.path), Action::Relink(link.clone(), text));
+            finding(&format!("leads nowhere; it likely means {}", likely.path)).failing(true).with(repair)
+        }
+        None if is_attachment => finding("is no file"),
+        None if link.kind == LinkKind::Wiki => finding("is not written yet"),
+        None if is_index(&id.path) => finding("leads nowhere; `brain wash plan` takes dead pointers out").failing(true),
+        None => finding("leads nowhere").failing(link.kind != LinkKind::Path),
+    })
+}
+
+/// `@types/node` and `@sam` are no imports.
+fn looks_like_a_file(target: &str) -> bool {
+    let ending = file_name(target).rsplit_once('.').map(|(_, ending)| ending.to_lowercase());
+    ["./", "../", "~/"].iter().any(|start| target.starts_with(start))
+        || ending.is_some_and(|ending| ["md", "mdc", "txt", "json", "toml", "yaml", "yml"].contains(&ending.as_str()))
+}
+
+fn import(store: &Store, root: &Root, entry: &Entry, link: &Link) -> Option<Finding> {
+    let file = store.paths.expand(Path::new(&link.target), &root.dir.join(folder(&entry.id.path)));
+    let is_fenced_off = root.fence.as_ref().is_some_and(|fence| !crate::sys::paths::real(&file).starts_with(fence));
+    (looks_like_a_file(&link.target) && !is_fenced_off && !file.exists())
+        .then(|| Finding::fail(Topic::Imports, &entry.id, link.line, format!("@{} is no file", clip(&link.target, 70))))
+}
+
+/// `by_name` holds the names that links use from afar, where a twin can be mistaken for the note.
+fn duplicates(
+    store: &Store,
+    root: &Root,
+    entries: &[std::sync::Arc<Entry>],
+    by_name: &HashSet<String>,
+    sheet: &mut Sheet,
+) {
+    let (is_conventional, mut named) = (store.has_conventions(root), BTreeMap::<_, Vec<&Entry>>::new());
+    for entry in entries.iter().filter(|entry| !is_index(&entry.id.path) && file_name(&entry.id.path) != "README.md") {
+        let (own, declared) = (fold(file_name(&entry.id.path)), fold(&entry.meta.name));
+        [(own != declared).then_some(declared), Some(own)]
+            .into_iter()
+            .flatten()
+            .for_each(|name| named.entry(name).or_default().push(entry));
+    }
+    for (name, twins) in named.iter().filter(|(_, twins)| twins.len() > 1) {
+        // Each project may have its own `overview`.
+        let place = |entry: &Entry| root.project_of(&entry.id.path).map(str::to_owned);
+        let is_per_project = twins.iter().all(|twin| place(twin).is_some());
+        let mut first = BTreeMap::new();
+        for twin in twins {
+            let scope = match () {
+                () if by_name.contains(name) => None,
+                () if !is_conventional => Some(fold(&twin.id.path)),
+                () => place(twin).filter(|_| is_per_project),
+            };
+            let other = *first.entry(scope).or_insert(twin);
+            if other.id != twin.id {
+                sheet.add(Finding::warn(
+                    Topic::Names,
+                    &twin.id,
+                    1,
+                    format!("{} is called `{name}` too", other.id.path),
+                ));
+            }
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Doctor: checks every root and the installation. It borrows every vocabulary, and repairs only by proposing.
+
+mod citations;
+mod files;
+mod header;
+mod indexes;
+mod links;
+mod near;
+mod rename;
+mod repair;
+mod report;
+mod secrets;
+mod setup;
+mod state;
+
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
+
+use rayon::prelude::*;
+
+use self::report::Sheet;
+pub use self::{
+    repair::{Fixed, fix},
+    report::{Check, Finding, Report, Status, Topic},
+};
+use crate::{
+    store::{Catalog, Entry, Store},
+    sys::panics,
+    text::note::{Note, NoteId, RootId},
+};
+
+/// Told how many of how many notes are checked.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+/// One run of the checks, which several threads write to.
+struct Examination<'a> {
+    store: &'a Store,
+    conventional: Vec<&'a RootId>,
+    checkouts: citations::Checkouts,
+    done: AtomicUsize,
+    progress: Progress<'a>,
+    sheet: Mutex<Sheet>,
+}
+
+pub fn examine(store: &Store, catalog: &Catalog, progress: Progress) -> Report {
+    let examination = Examination::new(store, progress);
+    catalog.notes.par_iter().for_each(|entry| match store.open_note(&entry.id) {
+        Ok(note) => examination.read(entry, &note, catalog.notes.len()),
+        Err(error) => examination.write(|sheet| sheet.add(Finding::fail(Topic::Corpus, &entry.id, 1, error.message))),
+    });
+    examination.finish(catalog)
+}
+
+/// Loads the catalog too, reading each note once for both.
+pub fn examine_afresh(store: &Store, progress: Progress) -> (Catalog, Report) {
+    let examination = Examination::new(store, progress);
+    let catalog = Catalog::load_visiting(store, &|entry, note, total| examination.read(entry, note, total));
+    let report = examination.finish(&catalog);
+    (catalog, report)
+}
+
+impl<'a> Examination<'a> {
+    fn new(store: &'a Store, progress: Progress<'a>) -> Self {
+        let conventional = store.roots.iter().filter(|root| store.has_conventions(root)).map(|root| &root.id).collect();
+        Self {
+            store,
+            conventional,
+            checkouts: citations::Checkouts::new(store),
+            done: AtomicUsize::new(0),
+            progress,
+            sheet: Mutex::default(),
+        }
+    }
+
+    fn is_conventional(&self, id: &NoteId) -> bool {
+        self.conventional.contains(&&id.root)
+    }
+
+    /// The lock is taken only once the checks are done.
+    fn write(&self, check: impl FnOnce(&mut Sheet)) {
+        let mut own = Sheet::default();
+        check(&mut own);
+        self.sheet.lock().unwrap_or_else(PoisonError::into_inner).join(own);
+    }
+
+    fn read(&self, entry: &Entry, note: &Note, total: usize) {
+        let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
+        if done.is_multiple_of(250) {
+            (self.progress)(done, total);
+        }
+        let check = |sheet: &mut Sheet| {
+            let masker = secrets::check(&entry.id, note, sheet);
+            files::check(&entry.id, note, sheet);
+            header::check(entry, note, self.is_conventional(&entry.id), &masker, sheet);
+            self.checkouts.check(self.store, &entry.id, note, sheet);
+            indexes::load_limit(&entry.id, note, sheet);
+            panics::on_request(note.text());
+        };
+        self.write(|sheet| {
+            if let Err(error) = panics::contain(|| check(sheet)) {
+                sheet.add(Finding::warn(Topic::Corpus, &entry.id, 1, format!("it was not checked: {}", error.message)));
+            }
+        });
+    }
+
+    fn finish(self, catalog: &Catalog) -> Report {
+        let store = self.store;
+        rayon::scope(|scope| {
+            scope.spawn(|_| self.write(|sheet| links::check(store, catalog, sheet)));
+            self.write(|sheet| {
+                setup::check(store, sheet);
+                state::check(store, sheet);
+                files::left_out(store, catalog, sheet);
+                indexes::check(store, catalog, &|id| self.is_conventional(id), sheet);
+            });
+        });
+        let mut sheet = self.sheet.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if self.conventional.is_empty() {
+            for topic in [Topic::Orphans, Topic::Types, Topic::Index] {
+                sheet.skip(topic, "no open root is laid out as an agent's memory");
+            }
+        }
+        let mut report = sheet.into_report(catalog.notes.len());
+        withhold_unsafe_repairs(store, &mut report);
+        report
+    }
+}
+
+/// A repair is offered only where a proposal could make it.
+fn withhold_unsafe_repairs(store: &Store, report: &mut Report) {
+    let mut by_file = BTreeMap::<NoteId, Vec<&mut Finding>>::new();
+    for finding in report.checks.iter_mut().flat_map(|check| &mut check.findings) {
+        if let Some(file) =
+            finding.repair.as_ref().and_then(|repair| repair.of_note()).map(|repair| repair.file.clone())
+        {
+            by_file.entry(file).or_default().push(finding);
+        }
+    }
+    by_file.into_par_iter().for_each(|(file, mut findings)| {
+        let is_mended = findings.iter().any(|finding| {
+            finding.repair.as_ref().and_then(|repair| repair.of_note()).is_some_and(repair::NoteRepair::is_mend)
+        });
+        if let Some(why) = repair::disabled_reason(store, &file, is_mended) {
+            findings.iter_mut().for_each(|finding| (finding.repair, finding.withheld) = (None, Some(why.clone())));
+        }
+    });
+}

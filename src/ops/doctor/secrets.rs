@@ -1,0 +1,29 @@
+//! Checks a note's text and its name for secrets.
+
+use super::{
+    Finding, Topic,
+    repair::{Action, Repair},
+    report::Sheet,
+};
+use crate::{
+    checks::secrets::Masker,
+    text::note::{Note, NoteId, markdown::Lines},
+};
+
+/// Returns what was found, for the checks whose repairs copy text out of the note.
+pub fn check(id: &NoteId, note: &Note, sheet: &mut Sheet) -> Masker {
+    let mut masker = Masker::default();
+    let lines = std::cell::LazyCell::new(|| Lines::new(note.text()));
+    for secret in masker.learn(note.text()) {
+        // Only a token's own shape is proof. A password after "password:" may be a tutorial's.
+        let message =
+            if secret.is_certain { secret.kind.into() } else { format!("what looks like a secret: {}", secret.kind) };
+        let line = lines.number(secret.span.start);
+        sheet.add(Finding::warn(Topic::Secrets, id, line, message).failing(secret.is_certain));
+    }
+    if !masker.find_in_name(&id.path).is_empty() {
+        let repair = Repair::new(id, "rename it, and mend its links", Action::Rename);
+        sheet.add(Finding::fail(Topic::Secrets, id, 1, "its name holds a secret, which blocks a push").with(repair));
+    }
+    masker
+}

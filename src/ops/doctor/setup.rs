@@ -1,0 +1,144 @@
+//! Checks the set-up: roots, settings, git, unsaved work, and the installation.
+
+use std::{os::unix::fs::MetadataExt, path::Path};
+
+use super::{Finding, Topic, report::Sheet};
+use crate::{
+    ops::{
+        connect::probe,
+        install::{Receipt, extras},
+        knit::{share, share::Standing},
+    },
+    search::{RANKING_FILE, Ranking},
+    store::{GitHistory, Store, activity::hook_runs::HookRun},
+    sys::{
+        config::{Config, KEYS},
+        display::{count, likeliest},
+        editor::Draft,
+        files,
+        state::Kind,
+    },
+};
+
+pub fn check(store: &Store, sheet: &mut Sheet) {
+    let about = |topic, file: &Path, message: String| Finding::of_file(topic, store.paths.tilde(file), message);
+    for root in store.roots[1..].iter().filter(|root| !root.is_online()) {
+        sheet.add(about(Topic::Roots, &root.dir, format!("{} is offline, so its notes were not checked", root.id)));
+    }
+    let file = store.paths.config_file();
+    if let Err(error) = Config::load(&store.paths) {
+        let line =
+            error.message.split(" line ").nth(1).and_then(|rest| rest.split(':').next()?.parse().ok()).unwrap_or(1);
+        sheet.add(Finding { line, ..about(Topic::Config, &file, error.to_string()).failing(true) });
+    }
+    for (key, line) in Config::unknown_keys(&store.paths) {
+        let likely = likeliest(&key, KEYS.iter().map(|key| key.name)).map(|name| format!("; did you mean `{name}`?"));
+        sheet.add(Finding {
+            line,
+            ..about(Topic::Config, &file, format!("`{key}` is no setting{}", likely.unwrap_or_default()))
+        });
+    }
+    let ranking = Ranking::load(store);
+    for fault in ranking.faults.into_iter().chain(ranking.unknown.iter().map(|key| format!("`{key}` is no weight"))) {
+        sheet.add(Finding::warn(Topic::Ranking, &store.trunk().note(RANKING_FILE), 1, fault));
+    }
+    git(store, sheet);
+    for draft in Draft::all(&store.paths) {
+        sheet.add(about(
+            Topic::Unsaved,
+            &draft,
+            "an edit was never saved; copy what you want from it, then delete it".into(),
+        ));
+    }
+    if let Some(sentence) = &store.recovered {
+        let journal = Kind::Journal.path(&store.paths, "");
+        sheet.add(about(Topic::Transaction, &journal, sentence.clone()).failing(journal.exists()));
+    }
+    for copy in files::grandchildren(&Kind::Rescued.folder(&store.paths)) {
+        sheet.add(about(
+            Topic::Transaction,
+            &copy,
+            "an interrupted write left this version; compare it with the note, then delete it".into(),
+        ));
+    }
+    hooks(store, sheet);
+    match Receipt::load(&store.paths) {
+        Ok(Some(receipt)) => extras::faults(&store.paths, &receipt)
+            .into_iter()
+            .for_each(|(file, message, is_fatal)| sheet.add(about(Topic::Engine, &file, message).failing(is_fatal))),
+        Ok(None) => sheet.skip(Topic::Engine, "install.sh has not been run"),
+        Err(_) => sheet.skip(Topic::Engine, "its receipt is damaged"),
+    }
+    for share in share::list(store).iter().filter(|share| share.status == Standing::Expired && share.gist.is_some()) {
+        let message = format!("it expired {}; run `brain knit revoke {}`", store.clock.ago(share.expires), share.id);
+        sheet.add(Finding::of_file(Topic::Shares, format!("share of {}", share.project), message));
+    }
+}
+
+fn git(store: &Store, sheet: &mut Sheet) {
+    let (dir, history) = (&store.trunk().dir, store.git_history());
+    if history != GitHistory::On {
+        sheet.skip(Topic::Unsaved, "git history is off");
+        return match (dir.exists(), store.discovers) {
+            (false, _) => sheet.skip(Topic::Git, "there is no trunk yet; `brain init` makes one"),
+            (_, false) => sheet.skip(Topic::Git, history.explanation()),
+            _ => sheet.add(Finding::of_file(Topic::Git, store.paths.tilde(dir), history.explanation())),
+        };
+    }
+    for lock in store.git_locks() {
+        let message = "a commit is under way, or was interrupted; `brain save` removes this lock if its owner is gone";
+        sheet.add(Finding::of_file(Topic::Git, store.paths.tilde(&lock), message));
+    }
+    let unsaved = match store.unsaved_files() {
+        Ok(unsaved) => unsaved,
+        Err(error) => {
+            sheet.skip(Topic::Unsaved, "git cannot read the trunk");
+            return sheet.add(Finding::of_file(Topic::Git, store.paths.tilde(dir), error.to_string()).failing(true));
+        }
+    };
+    // A deleted file has no time of its own, but its folder has.
+    let changed = |path: &Path| {
+        dir.join(path).ancestors().find_map(|file| file.symlink_metadata().ok()).map(|metadata| metadata.ctime())
+    };
+    let oldest =
+        unsaved.iter().filter_map(|path| Some((jiff::Timestamp::from_second(changed(path)?).ok()?, path))).min();
+    let files = count(unsaved.len(), "file");
+    match oldest {
+        Some((since, path)) if store.clock.days_since(since) >= 1 => {
+            let message =
+                format!("{files} changed with no commit, the first {}; run `brain save`", store.clock.ago(since));
+            sheet.add(Finding::warn(Topic::Unsaved, &store.trunk().note(path.to_string_lossy()), 1, message));
+        }
+        Some(_) => sheet.remark(Topic::Unsaved, format!("{files} changed in the last day; `brain save` commits them")),
+        None => {}
+    }
+}
+
+fn hooks(store: &Store, sheet: &mut Sheet) {
+    let about = |message: String| {
+        Finding::of_file(Topic::Hooks, store.paths.tilde(&store.paths.claude.join("settings.json")), message)
+    };
+    let wires = match probe::wires(store) {
+        Ok(wires) if wires.is_empty() => {
+            return sheet.skip(Topic::Hooks, "none is installed; `brain hooks install` adds them");
+        }
+        Ok(wires) => wires,
+        Err(error) => return sheet.add(about(error.message)),
+    };
+    for wire in &wires {
+        match (&wire.fault, wire.last.as_ref().and_then(|last| last.error.as_ref())) {
+            (Some(fault), _) => {
+                sheet.add(about(format!("{}: {fault}; run `brain hooks install`", wire.event)).failing(true))
+            }
+            (_, Some(error)) => sheet.add(about(format!("{} last failed: {error}", wire.event))),
+            _ => {}
+        }
+    }
+    if let Some(error) = HookRun::last(&store.paths, "worker").and_then(|last| last.error) {
+        sheet.add(about(format!("the worker last failed: {error}")));
+    }
+    let fired = wires.iter().map(|wire| {
+        format!("{} {}", wire.event, wire.last.as_ref().map_or("never".into(), |last| store.clock.ago(last.at)))
+    });
+    sheet.remark(Topic::Hooks, format!("each was run just now; last fired: {}", fired.collect::<Vec<_>>().join(", ")));
+}

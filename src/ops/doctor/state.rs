@@ -1,0 +1,158 @@
+//! Looks for damage in every state file that cannot simply be made again, and repairs it at a person's request.
+
+use std::{os::unix::fs::MetadataExt, path::Path};
+
+use super::{Finding, Topic, repair::Repair, report::Sheet};
+use crate::{
+    llm::budget,
+    ops::{
+        connect::{owned, settings},
+        conversation::queue,
+        inbox,
+        inbox::Ledger,
+        install,
+        install::update,
+        knit::records,
+        notes::demo,
+        observe, wash,
+    },
+    store,
+    store::{
+        Store,
+        activity::{missions, samples, snoozes, usage, verdicts, workspace},
+    },
+    sys::{
+        error::Result,
+        files,
+        state::{Checked, Damage, KeptCopy, Kind, Policy, Stored},
+    },
+};
+
+pub const DECLINED: Stored<Ledger> = Stored::new(Kind::DoctorDeclined);
+
+/// Operations and old versions are the store's to check, since it knows what to put in their place.
+const CHECKED: [&dyn Checked; 27] = [
+    &store::REGISTRY,
+    &store::JOURNAL,
+    &store::BASELINES,
+    &store::UNDONE_SYNCS,
+    &inbox::PROPOSALS,
+    &wash::DECLINED,
+    &DECLINED,
+    &records::IDENTITY,
+    &records::SHARES,
+    &records::PEERS,
+    &records::LEDGERS,
+    &demo::MANIFEST,
+    &snoozes::SNOOZES,
+    &verdicts::VERDICTS,
+    &samples::SAMPLES,
+    &workspace::WORKSPACES,
+    &budget::SPENT,
+    &queue::QUEUE,
+    &missions::RUNS,
+    &missions::PROPOSED,
+    &usage::LOG,
+    &observe::TASKS,
+    &observe::BUDGET,
+    &install::RECEIPT,
+    &update::ATTEMPT,
+    &settings::RECEIPT,
+    &owned::WRITTEN,
+];
+
+/// A repair of the state. It changes no note and deletes nothing, so it is made at once and not proposed.
+#[derive(Debug, Clone)]
+pub enum StateRepair {
+    Replace(Damage),
+    Acknowledge(KeptCopy),
+}
+
+impl StateRepair {
+    /// Whether it gives up a safeguard, and so is made only when its finding is named.
+    pub fn is_last_resort(&self) -> bool {
+        matches!(self, Self::Replace(damage) if damage.kind == Kind::KnitLedger && damage.replacement.is_none())
+    }
+
+    pub fn apply(&self, store: &Store) -> Result<String> {
+        let _lock = store.lock()?;
+        match self {
+            Self::Replace(damage) => damage.repair(&store.paths),
+            Self::Acknowledge(copy) => {
+                Ok(format!("The damaged file is now {}.", store.paths.tilde(&copy.mark_as_seen(&store.paths)?)))
+            }
+        }
+    }
+}
+
+fn about(store: &Store, file: &Path, message: String) -> Finding {
+    Finding::of_file(Topic::State, store.paths.tilde(file), message)
+}
+
+pub fn check(store: &Store, sheet: &mut Sheet) {
+    let mut damaged: Vec<_> = CHECKED.iter().flat_map(|kind| kind.damage(&store.paths)).collect();
+    damaged.extend([store.damaged_operations(), store.damaged_objects(), records::missing_ledgers(store)].concat());
+    for copy in KeptCopy::unseen(&store.paths) {
+        if damaged.iter().all(|damage| damage.name != copy.original) {
+            let holds = copy.kind().map_or("state", Kind::holds);
+            let message =
+                format!("{}, which held {holds}, was damaged and has been replaced; this is its copy", copy.original);
+            let finding = about(store, &copy.file, message);
+            sheet.add(
+                finding.with(Repair::of_state("keep the copy, and stop reporting it", StateRepair::Acknowledge(copy))),
+            );
+        }
+    }
+    for damage in damaged {
+        sheet.add(finding(store, damage));
+    }
+    check_modes(store, sheet);
+}
+
+fn finding(store: &Store, mut damage: Damage) -> Finding {
+    if damage.replacement.is_none() {
+        damage.replacement = store.history.last_recorded(&damage.name).and_then(|hash| store.objects.get(hash).ok());
+    }
+    let is_closed = damage.kind.policy() == Policy::FailClosed;
+    let consequence = if is_closed { "; what depends on it is refused" } else { "" };
+    let message = format!("it holds {}, and {}{consequence}", damage.kind.holds(), damage.cause);
+    let is_failure = is_closed || matches!(damage.kind, Kind::Operation | Kind::Proposal);
+    let finding = about(store, &store.paths.state.join(&damage.name), message).failing(is_failure);
+    let what = match (damage.kind, &damage.replacement) {
+        (Kind::Operation, _) => "keep it aside; that operation can no longer be undone",
+        (_, Some(_)) => "restore it, and keep the damaged file aside",
+        (Kind::KnitLedger, None) => {
+            "restore it from a backup, or name this finding's id to go on without it; that teammate's facts could then be shared"
+        }
+        (_, None) => "keep it aside, and go on without it",
+    };
+    finding.with(Repair::of_state(what, StateRepair::Replace(damage)))
+}
+
+fn check_modes(store: &Store, sheet: &mut Sheet) {
+    for dir in [&store.paths.state, &store.paths.cache] {
+        let places = [dir.clone()].into_iter().chain(files::names_in(dir).into_iter().map(|name| dir.join(name)));
+        let mut modes = places.filter_map(|place| Some((place.metadata().ok()?.mode() & 0o777, place)));
+        if let Some((mode, place)) = modes.find(|(mode, _)| mode & 0o077 != 0) {
+            let message =
+                format!("its mode is {mode:o}, so it is open to others; run `chmod -R go= {}`", store.paths.tilde(dir));
+            sheet.add(about(store, &place, message));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_that_is_not_rebuilt_is_checked() {
+        let is_checked = |kind: &&Kind| {
+            matches!(kind, Kind::Operation | Kind::Object) || CHECKED.iter().any(|checked| checked.kind() == **kind)
+        };
+        let unchecked = Kind::ALL
+            .iter()
+            .filter(|kind| !matches!(kind.policy(), Policy::Rebuild | Policy::Untouched) && !is_checked(kind));
+        assert_eq!(unchecked.collect::<Vec<_>>(), [&Kind::Format; 0]);
+    }
+}

@@ -1,0 +1,230 @@
+//! What applying a proposal would do, and what stands in its way. Preview and apply both start here.
+
+use serde::Serialize;
+
+use super::{
+    Change, Proposal, ProposalKind, QuestionKind, QuestionReport,
+    change::{ChangeReport, text_of},
+};
+use crate::{
+    checks::{
+        gate,
+        gate::{Finding, Rewrite},
+    },
+    search::{Displaced, ranking_impact},
+    store::Store,
+    sys::{
+        display::count,
+        error::{Code, Error, Result},
+    },
+    text::note::{NoteId, Source, estimate_tokens},
+};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct FileFinding {
+    #[serde(flatten)]
+    pub note: NoteId,
+    #[serde(flatten)]
+    pub finding: Finding,
+    pub approved: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Assessment {
+    /// For each change, the file as applying would leave it.
+    pub results: Vec<Option<Source>>,
+    pub findings: Vec<FileFinding>,
+    /// Files that are no longer what the proposal was made from.
+    pub stale: Vec<NoteId>,
+    /// It asks questions, and none is answered.
+    pub is_unsettled: bool,
+    pub tokens_before: usize,
+    pub tokens_after: usize,
+}
+
+impl Assessment {
+    fn ungated(changes: &[Change]) -> Result<Self> {
+        let results = changes.iter().map(Change::result).collect::<Result<Vec<_>>>()?;
+        Ok(Self {
+            tokens_before: changes.iter().map(|change| estimate_tokens(text_of(&change.base))).sum(),
+            tokens_after: results.iter().map(|result| estimate_tokens(text_of(result))).sum(),
+            results,
+            ..Self::default()
+        })
+    }
+
+    pub fn of_changes(changes: &[Change]) -> Result<Self> {
+        let mut assessment = Self::ungated(changes)?;
+        let pairs = changes.iter().zip(&assessment.results);
+        let rewrites = pairs.map(|(change, result)| Rewrite {
+            name: change.note.to_string(),
+            before: change.base.as_ref(),
+            after: result.as_ref(),
+        });
+        for (change, verdict) in changes.iter().zip(gate::check(&rewrites.collect::<Vec<_>>())) {
+            assessment.findings.extend(verdict.findings.into_iter().map(|finding| FileFinding {
+                note: change.note.clone(),
+                finding,
+                approved: false,
+            }));
+        }
+        Ok(assessment)
+    }
+
+    pub fn of(store: &Store, proposal: &Proposal) -> Result<Self> {
+        // Choosing a side of a conflict is the approval of what that loses.
+        let mut assessment = if proposal.questions.is_empty() {
+            Self::of_changes(&proposal.changes)?
+        } else {
+            Self::ungated(&proposal.realised()?)?
+        };
+        assessment.is_unsettled =
+            !proposal.questions.is_empty() && proposal.questions.iter().all(|question| question.answer.is_none());
+        assessment.findings.iter_mut().for_each(|found| found.approved = proposal.approved.contains(&found.finding.id));
+        let is_stale = |change: &&Change| {
+            !store.read(&change.note).is_ok_and(|now| now.as_deref() == change.base.as_ref().map(Source::bytes))
+        };
+        assessment.stale = proposal.changes.iter().filter(is_stale).map(|change| change.note.clone()).collect();
+        Ok(assessment)
+    }
+
+    pub fn blocking(&self) -> impl Iterator<Item = &FileFinding> {
+        self.findings.iter().filter(|found| !found.approved)
+    }
+
+    /// Why the proposal cannot be applied as it stands.
+    pub fn disabled_reason(&self, store: &Store, id: &str) -> Option<Error> {
+        if let Some(note) = self.stale.first() {
+            let message = format!("{} changed since the proposal was made", store.label(note));
+            return Some(Error::new(Code::Stale, message, format!("Rebase it with `brain inbox refresh {id}`.")));
+        }
+        if self.is_unsettled {
+            let hint = "Answer them in the console, or with `brain knit resolve CONFLICT --keep mine`, theirs or both.";
+            return Some(Error::new(Code::Unsettled, "none of its conflicts is settled yet", hint));
+        }
+        let first = self.blocking().next()?;
+        let ids: Vec<_> = self.blocking().map(|found| found.finding.id.clone()).collect();
+        let message =
+            format!("the gate blocks it with {}, first {}", count(ids.len(), "finding"), first.finding.message);
+        let hint = format!("Read them with `brain inbox show {id}`, and accept with --approve for each that you mean.");
+        Some(Error::new(Code::Blocked, message, hint).with_choices(ids))
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Summary {
+    pub id: String,
+    pub kind: ProposalKind,
+    pub title: String,
+    pub origin: String,
+    pub created: jiff::Timestamp,
+    pub files: usize,
+    pub blocking: usize,
+    pub open_conflicts: usize,
+    pub new_facts: usize,
+    pub stale: bool,
+    pub tokens_before: usize,
+    pub tokens_after: usize,
+}
+
+impl Summary {
+    /// What matters most about it, in a few words.
+    pub fn status(&self) -> String {
+        let mut parts = vec![count(self.files, "file")];
+        parts.extend(
+            self.tokens_before
+                .checked_sub(self.tokens_after)
+                .filter(|saved| *saved > 0)
+                .map(|saved| format!("−{}", count(saved, "token"))),
+        );
+        parts.extend((self.blocking > 0).then(|| count(self.blocking, "finding")));
+        parts.extend(
+            (self.open_conflicts > 0).then(|| {
+                count(self.open_conflicts, if self.kind == ProposalKind::Wash { "choice" } else { "conflict" })
+            }),
+        );
+        parts.extend((self.new_facts > 0).then(|| format!("{} new", self.new_facts)));
+        parts.extend(self.stale.then(|| "stale".into()));
+        parts.join(", ")
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Shown {
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub changes: Vec<ChangeReport>,
+    pub findings: Vec<FileFinding>,
+    pub conflicts: Vec<QuestionReport>,
+    pub add: Vec<QuestionReport>,
+    /// The files that it rewrites although admission refuses them.
+    pub mends: Vec<NoteId>,
+    /// The notes that it would push out of recall's top five. They block nothing.
+    pub recall_warnings: Vec<Displaced>,
+}
+
+/// A proposal together with what it would do.
+#[derive(Debug, Clone)]
+pub struct Assessed {
+    pub proposal: Proposal,
+    pub assessment: Assessment,
+}
+
+impl Assessed {
+    pub fn new(store: &Store, proposal: Proposal) -> Result<Self> {
+        Ok(Self { assessment: Assessment::of(store, &proposal)?, proposal })
+    }
+
+    pub fn summary(&self) -> Summary {
+        let Self { proposal, assessment } = self;
+        Summary {
+            id: proposal.id.clone(),
+            kind: proposal.kind,
+            title: proposal.title.clone(),
+            origin: proposal.origin.clone(),
+            created: proposal.created,
+            files: proposal.changes.len(),
+            blocking: assessment.blocking().count(),
+            open_conflicts: proposal
+                .questions
+                .iter()
+                .filter(|question| question.kind != QuestionKind::Add && question.answer.is_none())
+                .count(),
+            new_facts: proposal.questions.iter().filter(|question| question.kind == QuestionKind::Add).count(),
+            stale: !assessment.stale.is_empty(),
+            tokens_before: assessment.tokens_before,
+            tokens_after: assessment.tokens_after,
+        }
+    }
+
+    /// It is only a warning, so if recall cannot say, that is a notice.
+    pub fn displaced(&self, store: &Store) -> Vec<Displaced> {
+        let results = self
+            .proposal
+            .changes
+            .iter()
+            .zip(&self.assessment.results)
+            .filter(|(change, result)| change.base != **result);
+        let displaced = ranking_impact(store, results.map(|(change, result)| (&change.note, result.as_ref())));
+        displaced.inspect_err(|error| store.notify(error.to_string())).unwrap_or_default()
+    }
+
+    pub fn shown(&self, store: &Store) -> Shown {
+        let Self { proposal, assessment } = self;
+        let as_answered = |(change, result): (&Change, &Option<Source>)| match proposal.questions.is_empty() {
+            true => Some(change.report()),
+            false => (change.base != *result).then(|| Change { content: result.clone(), ..change.clone() }.report()),
+        };
+        let changes = proposal.changes.iter().zip(&assessment.results).filter_map(as_answered).collect();
+        let (add, conflicts) = proposal.reports();
+        Shown {
+            summary: self.summary(),
+            changes,
+            findings: assessment.findings.clone(),
+            conflicts,
+            add,
+            mends: proposal.mends.iter().cloned().collect(),
+            recall_warnings: self.displaced(store),
+        }
+    }
+}

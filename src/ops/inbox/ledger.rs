@@ -1,0 +1,91 @@
+//! A private record of what was settled, so that it is not asked again. It changes with the notes, and is undone with them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Proposal,
+    question::{Choice, Question, QuestionKind},
+};
+use crate::{
+    store::Store,
+    sys::{
+        error::{Code, Error, Result},
+        files,
+        state::{Kind, Stored},
+    },
+    text::note::{NoteId, facts::Placed},
+};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ledger {
+    /// The ids of hunks that were rejected, and of pairs that were both kept.
+    pub declined: BTreeSet<String>,
+    /// Another person's facts, by [`Placed::id`].
+    pub facts: BTreeMap<String, SettledFact>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SettledFact {
+    pub note: NoteId,
+    pub fact: Placed,
+    /// Whether it entered the notes as they wrote it.
+    pub taken: bool,
+    /// What entered instead, if it was edited first.
+    pub edited: Option<String>,
+    /// The id of their earlier version of it.
+    pub replaces: Option<String>,
+    pub sequence: u64,
+}
+
+/// Where a proposal's answers are recorded.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Account {
+    /// A path in the state folder.
+    pub ledger: String,
+    /// Orders the proposals of one sender.
+    pub sequence: u64,
+}
+
+impl Ledger {
+    pub fn load(store: &Store, record: &str) -> Result<Self> {
+        let (kind, key) = Kind::of(record).ok_or_else(|| {
+            Error::new(Code::TooNew, format!("this version has no ledger `{record}`"), "Install a newer brain.")
+        })?;
+        Ok(Stored::new(kind).named(&store.paths, key).load()?.unwrap_or_default())
+    }
+
+    fn enter(&mut self, question: &Question, choice: &Choice, sequence: u64) {
+        if question.kind == QuestionKind::Duplicate {
+            return self.declined.extend((*choice == Choice::Both).then(|| question.id.clone()));
+        }
+        let edited = if let Choice::Edited(text) = choice { Some(text.clone()) } else { None };
+        let (note, fact, replaces) =
+            (question.note.clone(), question.theirs.clone(), question.base.as_ref().map(Placed::id));
+        let taken = matches!(choice, Choice::Theirs | Choice::Both);
+        self.facts.insert(fact.id(), SettledFact { note, fact, taken, edited, replaces, sequence });
+    }
+}
+
+impl Proposal {
+    /// The ledger with this proposal's answers entered or, if it is rejected, with all of it declined.
+    pub(super) fn ledger_record(&self, store: &Store, is_rejected: bool) -> Result<Option<(String, Option<Vec<u8>>)>> {
+        let Some(account) = self.account.as_ref().filter(|_| is_rejected || !self.questions.is_empty()) else {
+            return Ok(None);
+        };
+        let mut ledger = Ledger::load(store, &account.ledger)?;
+        for question in &self.questions {
+            let as_it_was = if question.kind == QuestionKind::Duplicate { Choice::Both } else { Choice::Mine };
+            let choice = if is_rejected { Some(&as_it_was) } else { question.answer.as_ref() };
+            choice.into_iter().for_each(|choice| ledger.enter(question, choice, account.sequence));
+        }
+        if self.questions.is_empty() {
+            ledger
+                .declined
+                .extend(self.changes.iter().flat_map(|change| change.fingerprints()).flat_map(|(_, marks)| marks));
+        }
+        Ok(Some((account.ledger.clone(), Some(files::to_json(&ledger)?))))
+    }
+}

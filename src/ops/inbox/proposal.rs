@@ -1,0 +1,153 @@
+//! A proposal as it is stored: its changes, the bytes that they were made from, and the answers so far.
+
+use std::collections::{BTreeSet, HashMap};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Account, Change, Question, QuestionReport, apply_answers::apply_answers};
+use crate::{
+    store::Store,
+    sys::{
+        error::{Code, Error, Result},
+        state,
+        state::{Kind, Stored},
+    },
+    text::note::NoteId,
+};
+
+pub const PROPOSALS: Stored<Proposal> = Stored::new(Kind::Proposal);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProposalKind {
+    Edit,
+    Wash,
+    Knit,
+    Sync,
+    Doctor,
+    Tend,
+    /// Written by a later version.
+    #[serde(other)]
+    Other,
+}
+
+impl ProposalKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Edit | Self::Other => "proposal",
+            Self::Doctor => "doctor",
+            Self::Tend => "tend",
+            Self::Wash => "wash",
+            Self::Knit => "knit",
+            Self::Sync => "sync",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Proposal {
+    pub id: String,
+    pub kind: ProposalKind,
+    pub title: String,
+    /// Who made it.
+    pub origin: String,
+    pub created: Timestamp,
+    pub changes: Vec<Change>,
+    /// The ids of approved findings.
+    #[serde(default)]
+    pub approved: BTreeSet<String>,
+    /// If there are any, `changes` only holds the bytes of the notes that they are about.
+    #[serde(default)]
+    pub questions: Vec<Question>,
+    #[serde(default)]
+    pub account: Option<Account>,
+    /// The files whose encoding or frontmatter it repairs. Admission refuses them to any other proposal.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub mends: BTreeSet<NoteId>,
+}
+
+impl Proposal {
+    /// A proposal that is not in the inbox yet, and so has no id.
+    pub fn draft(store: &Store, kind: ProposalKind, title: impl Into<String>, changes: Vec<Change>) -> Self {
+        let (origin, created) = (store.actor.label().to_owned(), store.clock.now());
+        Self {
+            id: String::new(),
+            kind,
+            title: title.into(),
+            origin,
+            created,
+            changes,
+            approved: BTreeSet::new(),
+            questions: Vec::new(),
+            account: None,
+            mends: BTreeSet::new(),
+        }
+    }
+
+    /// A draft that asks about facts, bound to their notes as they are now.
+    pub fn asking(store: &Store, kind: ProposalKind, title: String, questions: Vec<Question>) -> Result<Self> {
+        let notes: BTreeSet<_> = questions.iter().map(|question| &question.note).collect();
+        let changes =
+            notes.into_iter().map(|note| store.read(note).map(|bytes| Change::new(note.clone(), bytes.clone(), bytes)));
+        let draft = Self::draft(store, kind, title, changes.collect::<Result<_>>()?);
+        Ok(Self { questions, ..draft })
+    }
+
+    /// Its new facts, and its other questions.
+    pub fn reports(&self) -> (Vec<QuestionReport>, Vec<QuestionReport>) {
+        self.questions.iter().map(Question::report).partition(|report| report.text.is_some())
+    }
+
+    /// The changes, with the answers to its questions worked in.
+    pub fn realised(&self) -> Result<Vec<Change>> {
+        if self.questions.is_empty() {
+            return Ok(self.changes.clone());
+        }
+        let mut by_note = HashMap::<_, Vec<_>>::new();
+        self.questions.iter().for_each(|question| by_note.entry(&question.note).or_default().push(question));
+        let realise = |change: &Change| {
+            let content = apply_answers(change.base.as_ref(), by_note.get(&change.note).map_or(&[], Vec::as_slice))?;
+            Ok(Change { content, ..change.clone() })
+        };
+        self.changes.iter().map(realise).collect()
+    }
+
+    /// Drops the changes that have nothing left to do.
+    pub(super) fn prune(&mut self) {
+        let asked: BTreeSet<_> = self.questions.iter().map(|question| &question.note).collect();
+        self.changes.retain(|change| change.base != change.content || asked.contains(&change.note));
+    }
+
+    /// Its path in the state folder.
+    pub fn record(id: &str) -> String {
+        Kind::Proposal.name(id)
+    }
+
+    pub fn notes(&self) -> Vec<NoteId> {
+        self.changes.iter().map(|change| change.note.clone()).collect()
+    }
+
+    pub fn load(store: &Store, id: &str) -> Result<Self> {
+        let is_id = id.chars().all(|c| c.is_ascii_alphanumeric()) && id.len() <= 64;
+        let found = if is_id { PROPOSALS.named(&store.paths, id).load_whole()? } else { None };
+        found.ok_or_else(|| Error::new(Code::NotFound, format!("no proposal `{id}` is waiting"), "See `brain inbox`."))
+    }
+
+    pub(super) fn save(&self, store: &Store, _lock: &state::Lock) -> Result<()> {
+        PROPOSALS.named(&store.paths, &self.id).save(self)
+    }
+
+    /// Every waiting proposal, oldest first. One that cannot be read is a notice, and hides no other.
+    pub fn all(store: &Store) -> Vec<Self> {
+        let ids = Kind::Proposal.keys(&store.paths);
+        let load = |id| Self::load(store, id).inspect_err(|error| store.notify(error.to_string())).ok();
+        let mut all: Vec<_> = ids.iter().map(String::as_str).filter_map(load).collect();
+        all.sort_by(|a, b| (a.created, a.kind, &a.id).cmp(&(b.created, b.kind, &b.id)));
+        all
+    }
+
+    pub fn is_open(&self, store: &Store) -> bool {
+        self.notes().iter().all(|note| store.is_open(note))
+    }
+}

@@ -1,0 +1,258 @@
+//! Answers, refreshes, applies or rejects a waiting proposal.
+
+use serde::Serialize;
+
+use super::{
+    Assessed, Assessment, Change, Choice, Proposal, Question, QuestionKind, apply_answers::Finder, submit::admit_all,
+    text_of,
+};
+use crate::{
+    store::{
+        Store, Transaction, Write,
+        history::{OperationId, OperationKind},
+    },
+    sys::{
+        error::{Code, Error, Result},
+        files,
+    },
+    text::note::{NoteId, Source},
+};
+
+/// One answer to a proposal's open questions.
+#[derive(Debug, Clone)]
+pub enum Answer {
+    Skip {
+        hunk: String,
+        skip: bool,
+    },
+    Approve {
+        finding: String,
+        approve: bool,
+    },
+    /// `None` leaves the question for later.
+    Choose {
+        question: String,
+        choice: Option<Choice>,
+    },
+    /// Replaces what is proposed for one file.
+    Edit {
+        note: NoteId,
+        content: Vec<u8>,
+    },
+}
+
+#[derive(Debug, Serialize)]
+pub struct Settled {
+    /// `None` if there was nothing to change.
+    pub operation: Option<OperationId>,
+    /// The proposal's id, if part of it still waits.
+    pub remaining: Option<String>,
+}
+
+impl Settled {
+    pub fn sentence(&self) -> &'static str {
+        match (self.operation, &self.remaining) {
+            (None, _) => "Nothing was applied, since nothing is kept.",
+            (_, Some(_)) => "Applied in part; the rest still waits.",
+            _ => "Applied.",
+        }
+    }
+}
+
+impl Proposal {
+    pub fn answer(&mut self, store: &Store, answers: Vec<Answer>) -> Result<()> {
+        let id = self.id.clone();
+        let unknown = |what: &str, typed: &str| {
+            Error::new(
+                Code::NotFound,
+                format!("the proposal has no {what} `{typed}`"),
+                format!("See `brain inbox show {id}`."),
+            )
+        };
+        let mut known = None;
+        for answer in answers {
+            match answer {
+                Answer::Skip { hunk, skip } => {
+                    let has_it = |change: &&mut Change| change.hunks().iter().any(|other| other.id == hunk);
+                    let change = self.changes.iter_mut().find(has_it).ok_or_else(|| unknown("hunk", &hunk))?;
+                    _ = if skip { change.skipped.insert(hunk) } else { change.skipped.remove(&hunk) };
+                    known = None;
+                }
+                Answer::Approve { finding, approve: false } => _ = self.approved.remove(&finding),
+                Answer::Approve { finding, approve: true } => {
+                    store.require_person("approve a finding")?;
+                    let findings = match &mut known {
+                        Some(findings) => findings,
+                        none => none.insert(Assessment::of(store, self)?.findings),
+                    };
+                    if findings.iter().all(|found| found.finding.id != finding) {
+                        return Err(unknown("finding", &finding));
+                    }
+                    self.approved.insert(finding);
+                }
+                Answer::Choose { question, choice } => {
+                    store.require_person("settle a conflict")?;
+                    self.questions
+                        .iter_mut()
+                        .find(|other| other.id == question)
+                        .ok_or_else(|| unknown("conflict", &question))?
+                        .answer = choice;
+                }
+                Answer::Edit { .. } if !self.questions.is_empty() => {
+                    return Err(unknown("text to edit, only questions:", &id));
+                }
+                Answer::Edit { note, content } => {
+                    if self.mends.contains(&note) {
+                        store.require_person("rewrite a file that admission refuses")?;
+                    }
+                    let change = self.changes.iter_mut().find(|change| change.note == note);
+                    let change = change.ok_or_else(|| unknown("change to", &note.to_string()))?;
+                    (change.content, change.skipped, known) = (Some(Source::new(content)), [].into(), None);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The transaction that takes it out of the inbox, or leaves `remainder` in its place.
+    fn settlement(&self, kind: OperationKind, title: String, remainder: Option<&Proposal>) -> Result<Transaction> {
+        let records = vec![(Self::record(&self.id), remainder.map(files::to_json).transpose()?)];
+        Ok(Transaction { records, about: self.notes(), ..Transaction::new(kind, title, Vec::new()) })
+    }
+}
+
+/// Loads a proposal whose roots are all open.
+pub fn open(store: &Store, id: &str) -> Result<Proposal> {
+    let proposal = Proposal::load(store, id)?;
+    match proposal.notes().iter().find(|note| !store.is_open(note)) {
+        Some(note) => {
+            let message = format!("the proposal changes the root {}, which is not open", note.root);
+            Err(Error::new(Code::Offline, message, "Run this in that root's project, or with --trunk DIR."))
+        }
+        None => Ok(proposal),
+    }
+}
+
+/// Records answers, which survive a restart.
+pub fn answer(store: &Store, id: &str, answers: Vec<Answer>) -> Result<Assessed> {
+    let lock = store.lock()?;
+    let mut proposal = open(store, id)?;
+    proposal.answer(store, answers)?;
+    proposal.save(store, &lock)?;
+    Assessed::new(store, proposal)
+}
+
+/// Applies what is kept. Skipped hunks stay in the inbox. If `seen` is given, the proposal must still be that.
+pub fn accept(store: &Store, id: &str, answers: Vec<Answer>, seen: Option<&Proposal>) -> Result<Settled> {
+    let lock = store.lock()?;
+    let mut proposal = open(store, id)?;
+    if seen.is_some_and(|seen| *seen != proposal) {
+        return Err(Error::new(Code::Stale, "the proposal changed while you were reading it", "Look at it again."));
+    }
+    proposal.changes.iter().try_for_each(|change| store.write_target(&change.note).map(drop))?;
+    proposal.answer(store, answers)?;
+    let assessment = Assessment::of(store, &proposal)?;
+    if let Some(disabled_reason) = assessment.disabled_reason(store, id) {
+        return Err(disabled_reason);
+    }
+    let (mut writes, mut remainder) = (Vec::new(), Proposal { changes: Vec::new(), ..proposal.clone() });
+    for (change, result) in proposal.changes.iter().zip(assessment.results) {
+        if result != change.base {
+            let content = result.as_ref().map(|result| result.bytes().to_vec());
+            let is_origin = |other: &&Change| change.base.is_none() && other.content.is_none() && other.base == result;
+            let moved_from = proposal.changes.iter().find(is_origin).map(|other| other.note.clone());
+            writes.push(Write {
+                moved_from,
+                ..Write::new(change.note.clone(), change.base.as_ref().map(Source::bytes), content)
+            });
+        }
+        let content = if proposal.questions.is_empty() { change.content.clone() } else { result.clone() };
+        remainder.changes.push(Change { note: change.note.clone(), base: result, content, skipped: [].into() });
+    }
+    remainder.questions.retain(|question| question.answer.is_none());
+    remainder.prune();
+    let remainder = (!remainder.changes.is_empty()).then_some(remainder);
+    let mut settlement = proposal.settlement(OperationKind::Accept, proposal.title.clone(), remainder.as_ref())?;
+    settlement.records.extend(proposal.ledger_record(store, false)?);
+    let operation = store.commit_under(&lock, Transaction { writes, ..settlement })?;
+    Ok(Settled { operation, remaining: remainder.map(|remainder| remainder.id) })
+}
+
+pub fn reject(store: &Store, id: &str) -> Result<Settled> {
+    let lock = store.lock()?;
+    let proposal = Proposal::load(store, id)?;
+    if !proposal.questions.is_empty() {
+        // That would answer every one of them.
+        store.require_person("reject a proposal that asks the user to choose")?;
+    }
+    let mut settlement = proposal.settlement(OperationKind::Reject, format!("Reject: {}", proposal.title), None)?;
+    settlement.records.extend(proposal.ledger_record(store, true)?);
+    Ok(Settled { operation: store.commit_under(&lock, settlement)?, remaining: None })
+}
+
+/// Rebases a proposal onto the files as they are. Where it overlaps a later edit it is refused, unless
+/// `drop_overlaps` lets the later edit stand. Returns `None` if nothing of it is left to do.
+pub fn refresh(store: &Store, id: &str, drop_overlaps: bool) -> Result<Option<Assessed>> {
+    let lock = store.lock()?;
+    let mut proposal = open(store, id)?;
+    let withdrawal = proposal.settlement(OperationKind::Reject, format!("Withdraw: {}", proposal.title), None)?;
+    let is_asking = !proposal.questions.is_empty();
+    for change in &mut proposal.changes {
+        store.write_target(&change.note)?;
+        let now = store.read(&change.note)?.map(Source::new);
+        if now == change.base {
+            continue;
+        }
+        if is_asking {
+            reanchor(&mut proposal.questions, &change.note, text_of(&now));
+        }
+        let (content, overlap) = match (&now, &change.base, &change.content) {
+            _ if is_asking || now == change.content => (now.clone(), None),
+            (Some(now), Some(base), Some(content)) => {
+                let (merged, overlaps) = now.merge_over(base, content)?;
+                (Some(Source::new(merged)), overlaps.first().map(|line| format!("was edited at line {line} too")))
+            }
+            (None, ..) => (None, Some("was deleted".into())),
+            (_, None, _) => (now.clone(), Some("was created by someone else".into())),
+            (.., None) => (now.clone(), Some("was edited after its deletion was proposed".into())),
+        };
+        if let Some(overlap) = overlap.filter(|_| !drop_overlaps) {
+            let hint = format!("Leave those parts out with `brain inbox refresh {id} --drop-overlaps`, or reject it.");
+            return Err(Error::new(Code::Overlap, format!("{} {overlap}", store.label(&change.note)), hint));
+        }
+        (change.base, change.content) = (now, content);
+    }
+    proposal.prune();
+    for refused in admit_all(store, &mut proposal)? {
+        store.notify(format!("{} is left out now: {}.", store.label(&refused.note), refused.reason));
+    }
+    if proposal.changes.is_empty() {
+        return store.commit_under(&lock, withdrawal).map(|_| None);
+    }
+    proposal.save(store, &lock)?;
+    Assessed::new(store, proposal).map(Some)
+}
+
+/// Keeps the questions that still apply to a note's new text. One whose fact of mine changed is asked afresh.
+fn reanchor(questions: &mut Vec<Question>, note: &NoteId, text: &str) {
+    let finder = Finder::new(text);
+    questions.retain_mut(|question| {
+        let (has_mine, has_theirs) = (
+            question.mine.as_ref().is_none_or(|mine| finder.find(mine).is_some()),
+            finder.find(&question.theirs).is_some(),
+        );
+        match question.kind {
+            _ if question.note != *note => true,
+            QuestionKind::Duplicate => has_mine && has_theirs,
+            QuestionKind::Deletion => has_mine,
+            _ if has_theirs => false,
+            _ => {
+                let rival = (!has_mine || question.kind == QuestionKind::Add).then(|| finder.rival(&question.theirs));
+                if let Some(rival) = rival.filter(|rival| rival.is_some() || !has_mine) {
+                    (question.kind, question.mine, question.answer) = (QuestionKind::Conflict, rival, None);
+                }
+                true
+            }
+        }
+    });
+}

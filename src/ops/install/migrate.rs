@@ -1,0 +1,34 @@
+//! Numbered migrations of our own files. Each runs once, is safe to repeat, and leaves what the version before needs.
+
+use crate::{
+    search,
+    sys::{
+        error::Result,
+        files,
+        files::Durability,
+        paths::Paths,
+        state,
+        state::{Kind, Lock},
+    },
+};
+
+/// They get paths and no store, so none can reach a note. Add at the end, and never renumber.
+const MIGRATIONS: &[fn(&Paths) -> Result<()>] = &[
+    // The first index format is no longer read, and would keep the words of old notes for ever.
+    search::clear_cache,
+];
+
+/// Returns the numbers of those that ran.
+pub fn run(paths: &Paths) -> Result<Vec<usize>> {
+    state::check_format(paths)?;
+    let (_lock, mut applied) = (Lock::named(paths, "migrations.lock", state::LOCK_TIMEOUT)?, Vec::new());
+    for (migration, number) in MIGRATIONS.iter().zip(1..) {
+        let marker = Kind::Migration.path(paths, &number.to_string());
+        if !marker.exists() {
+            migration(paths)?;
+            files::write_private(&marker, b"", Durability::Synced)?;
+            applied.push(number);
+        }
+    }
+    Ok(applied)
+}

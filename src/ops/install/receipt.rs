@@ -1,0 +1,113 @@
+//! The receipt of an installation: where releases come from, who may sign them, and what was accepted or declined.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use semver::Version;
+use serde::{Deserialize, Serialize};
+
+use super::Layout;
+use crate::sys::{
+    error::Result,
+    paths::Paths,
+    state,
+    state::{Kind, Lock, Stored},
+};
+
+/// What the installer offers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Extra {
+    Hooks,
+    Agents,
+    Mcp,
+    Statusline,
+    Completions,
+    Man,
+    Timer,
+}
+
+impl Extra {
+    pub const ALL: [Self; 7] =
+        [Self::Hooks, Self::Agents, Self::Mcp, Self::Statusline, Self::Completions, Self::Man, Self::Timer];
+
+    pub fn name(self) -> &'static str {
+        ["hooks", "agents", "mcp", "statusline", "completions", "man", "timer"][self as usize]
+    }
+
+    pub fn question(self) -> &'static str {
+        match self {
+            Self::Hooks => "Add hooks to Claude Code, which brief and archive each conversation?",
+            Self::Agents => "Add four subagents to Claude Code, which propose clean-ups?",
+            Self::Mcp => "Give Claude Code the memory tools, over MCP?",
+            Self::Statusline => "Set Claude Code's status line, if you have none?",
+            Self::Completions => "Add completions for bash, zsh and fish?",
+            Self::Man => "Add a man page?",
+            Self::Timer => "Add an hourly timer that works through the queue?",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Receipt {
+    /// A git address or folder.
+    pub source: Option<String>,
+    /// In ssh-keygen's format for allowed signers.
+    pub signers: Option<String>,
+    /// Our link on the PATH.
+    pub link: Option<PathBuf>,
+    pub choices: BTreeMap<String, bool>,
+    pub auto: bool,
+    /// For each version's folder, the one that was in use before it.
+    pub came_from: BTreeMap<String, String>,
+    /// The highest version that was rolled back. Up to it, none is announced or installed unasked.
+    pub shunned: Option<Version>,
+    /// A version that failed to install. It is announced, but not tried again unasked.
+    pub failed: Option<Version>,
+    /// What a later version stores here survives a rollback.
+    #[serde(flatten)]
+    others: BTreeMap<String, serde_json::Value>,
+}
+
+pub const RECEIPT: Stored<Receipt> = Stored::new(Kind::InstallReceipt);
+
+impl Receipt {
+    /// `None` if the installer has not run.
+    pub fn load(paths: &Paths) -> Result<Option<Self>> {
+        RECEIPT.file(paths).load()
+    }
+
+    pub fn update(paths: &Paths, change: impl FnOnce(&mut Self)) -> Result<Self> {
+        let _lock = Lock::named(paths, "receipt.lock", state::LOCK_TIMEOUT)?;
+        let before = Self::load(paths)?;
+        let mut receipt = before.clone().unwrap_or_default();
+        change(&mut receipt);
+        if before.as_ref() != Some(&receipt) {
+            RECEIPT.file(paths).save(&receipt)?;
+        }
+        Ok(receipt)
+    }
+
+    pub fn shuns(&self, version: &Version) -> bool {
+        self.shunned.as_ref() >= Some(version)
+    }
+
+    pub fn choice(&self, extra: Extra) -> Option<bool> {
+        self.choices.get(extra.name()).copied()
+    }
+
+    /// Records a choice that was made after the install, if there was one.
+    pub fn choose(paths: &Paths, extras: &[Extra], is_wanted: bool) -> Result<()> {
+        if !RECEIPT.file(paths).path().exists() {
+            return Ok(());
+        }
+        Self::update(paths, |receipt| {
+            receipt.choices.extend(extras.iter().map(|extra| (extra.name().to_owned(), is_wanted)))
+        })
+        .map(drop)
+    }
+
+    /// The folder that a rollback would go to.
+    pub fn previous(&self, layout: &Layout) -> Option<&String> {
+        self.came_from.get(&layout.current()?).filter(|name| layout.versions.join(name).join("brain").is_file())
+    }
+}

@@ -1,0 +1,196 @@
+//! Finds the newest `vX.Y.Z` tag of the source, in our own mirror, and checks its signature.
+
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+    time::Duration,
+};
+
+use jiff::Timestamp;
+use semver::Version;
+use serde::{Deserialize, Serialize};
+
+use super::{Layout, Receipt};
+use crate::{
+    store::Store,
+    sys::{
+        display::{clip, head, one_line},
+        error::{Code, Error, IoContext, Result},
+        files,
+        files::Durability,
+        paths::Paths,
+        process,
+        state::{Kind, Stored},
+    },
+};
+
+const LOCAL: Duration = Duration::from_secs(60);
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", tag = "signature", content = "signer")]
+pub enum Signature {
+    Verified(String),
+    /// No signer is pinned, so it could be anyone's.
+    Unpinned,
+    Refused(String),
+}
+
+impl Signature {
+    pub fn words(&self) -> String {
+        match self {
+            Self::Verified(signer) => format!("It is signed by {signer}, whom you pinned."),
+            Self::Unpinned => "No signer is pinned, so nothing shows who made it.".into(),
+            Self::Refused(why) => format!("It is refused: {why}."),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Release {
+    pub version: Version,
+    /// The tag's own object, so that what is built is what was verified.
+    pub object: String,
+    pub notes: String,
+    #[serde(flatten)]
+    pub signature: Signature,
+}
+
+/// The outcome of the last look.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct UpdateCheck {
+    pub at: Timestamp,
+    pub release: Option<Release>,
+    pub error: Option<String>,
+}
+
+const LAST_CHECK: Stored<UpdateCheck> = Stored::new(Kind::UpdateCheck);
+
+impl UpdateCheck {
+    /// Without a release that is no newer than what is installed now.
+    pub fn load(paths: &Paths) -> Option<Self> {
+        let (mut sighting, installed) = (LAST_CHECK.file(paths).peek()?, Layout::of(paths).version()?);
+        sighting.release.take_if(|release| release.version <= installed);
+        Some(sighting)
+    }
+
+    pub fn save(&self, paths: &Paths) -> Result<()> {
+        LAST_CHECK.file(paths).save_lazily(self)
+    }
+}
+
+/// The person's own git, which has their credentials, with no way to prompt.
+pub fn git(repository: &Path, args: &[&str], deadline: Duration) -> Result<String> {
+    let mut command = Command::new("git");
+    command
+        .arg("--git-dir")
+        .arg(repository)
+        .args(["-c", "core.hooksPath=/dev/null", "-c", "gc.autoDetach=false"])
+        .args(args)
+        .env("GIT_TERMINAL_PROMPT", "0")
+        .envs([("SSH_ASKPASS_REQUIRE", "force"), ("SSH_ASKPASS", "false"), ("LC_ALL", "C")]);
+    ["GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"]
+        .into_iter()
+        .for_each(|name| _ = command.env_remove(name));
+    let finished = process::run(&mut command, "", deadline)?;
+    let failed = || {
+        Error::new(
+            Code::Git,
+            format!("git: {}", clip(&one_line(&finished.stderr), 200)),
+            "Check the source and your connection.",
+        )
+    };
+    if finished.succeeded {
+        Ok(finished.stdout.clone() + if args.contains(&"verify-tag") { &finished.stderr } else { "" })
+    } else {
+        Err(failed())
+    }
+}
+
+fn mirror(paths: &Paths) -> PathBuf {
+    Kind::UpdateMirror.path(paths, "")
+}
+
+/// Fetches the tags, and returns the newest release that is newer than the installed one.
+pub fn look(store: &Store, receipt: &Receipt) -> Result<Option<Release>> {
+    let found = newest(&store.paths, receipt);
+    let (release, error) =
+        (found.as_ref().ok().cloned().flatten(), found.as_ref().err().map(|error| error.message.clone()));
+    UpdateCheck { at: store.clock.now(), release, error }.save(&store.paths)?;
+    found
+}
+
+fn newest(paths: &Paths, receipt: &Receipt) -> Result<Option<Release>> {
+    let source = receipt.source.as_ref().ok_or_else(|| {
+        Error::new(Code::Config, "no source was recorded at install", "Record one with `brain install --source URL`.")
+    })?;
+    let (mirror, installed) = (mirror(paths), Layout::of(paths).version());
+    git(&mirror, &["init", "--bare", "--quiet", "--template="], LOCAL)?;
+    git(
+        &mirror,
+        &["fetch", "--quiet", "--prune", "--no-tags", "--", source, "+refs/tags/v*:refs/tags/v*"],
+        Duration::from_secs(300),
+    )?;
+    let listing = git(&mirror, &["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/tags"], LOCAL)?;
+    let tags = listing
+        .lines()
+        .filter_map(|line| line.strip_prefix('v')?.split_once(' '))
+        .filter_map(|(name, object)| Some((Version::parse(name).ok()?, object)));
+    let newest = tags
+        .filter(|(version, _)| version.pre.is_empty() && version.build.is_empty() && Some(version) > installed.as_ref())
+        .max();
+    let Some((version, object)) = newest else { return Ok(None) };
+    // A lightweight tag has no object of its own, and so no text.
+    let tag = git(&mirror, &["cat-file", "tag", object], LOCAL).unwrap_or_default();
+    let (header, message) = tag.split_once("\n\n").unwrap_or_default();
+    let signature = match &receipt.signers {
+        None => Signature::Unpinned,
+        Some(_) if !message.contains("-----BEGIN SSH SIGNATURE-----") => {
+            Signature::Refused("its tag has no SSH signature".into())
+        }
+        Some(_) if !header.lines().any(|line| line == format!("tag v{version}")) => {
+            Signature::Refused("its signature is for another version".into())
+        }
+        Some(signers) => verify(paths, signers, object)?,
+    };
+    let notes = head(message.split("-----BEGIN ").next().unwrap_or_default().trim(), 8_000).into_owned();
+    Ok(Some(Release { version, object: object.to_owned(), notes, signature }))
+}
+
+fn verify(paths: &Paths, signers: &str, object: &str) -> Result<Signature> {
+    process::find("ssh-keygen").ok_or_else(|| {
+        Error::new(Code::NotInstalled, "`ssh-keygen`, which checks signatures, is not installed", "Install OpenSSH.")
+    })?;
+    let file = Kind::UpdateSigners.path(paths, "");
+    files::write_private(&file, signers.as_bytes(), Durability::Lazy)?;
+    // The person's own keyrings and programs have no say: only the pinned keys do.
+    let allowed = format!("gpg.ssh.allowedSignersFile={}", file.display());
+    let settings = [
+        &allowed,
+        "gpg.ssh.program=ssh-keygen",
+        "gpg.program=false",
+        "gpg.openpgp.program=false",
+        "gpg.x509.program=false",
+        "gpg.minTrustLevel=fully",
+    ];
+    let args: Vec<_> = settings.into_iter().flat_map(|setting| ["-c", setting]).chain(["verify-tag", object]).collect();
+    let said = git(&mirror(paths), &args, LOCAL).unwrap_or_default();
+    Ok(match said.split_once("Good \"git\" signature for ").and_then(|(_, rest)| rest.split(" with ").next()) {
+        Some(signer) => Signature::Verified(signer.to_owned()),
+        None => Signature::Refused("its tag is not signed by a pinned signer".into()),
+    })
+}
+
+impl Release {
+    /// Writes its files into an emptied folder.
+    pub fn export(&self, paths: &Paths, dir: &Path) -> Result<()> {
+        files::optional(std::fs::remove_dir_all(dir))
+            .and_then(|_| files::create_private_dir(dir))
+            .during("create", dir)?;
+        // What a killed update left. Only the holder of the update lock comes here.
+        ["index", "index.lock"].into_iter().for_each(|name| drop(std::fs::remove_file(mirror(paths).join(name))));
+        let tree = format!("{}^{{tree}}", self.object);
+        git(&mirror(paths), &["--work-tree", &dir.to_string_lossy(), "read-tree", "--reset", "-u", &tree], LOCAL)
+            .map(drop)
+    }
+}

@@ -1,0 +1,147 @@
+//! Runs a binary through its paces in a scratch home, with an empty environment: it judges the code, and not the machine.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+    time::Duration,
+};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::{
+    store::activity::worker_status::WORKER_LOCK,
+    sys::{
+        display::clip,
+        error::{Code, Error, IoContext, Result},
+        paths::Paths,
+        process,
+        state::Lock,
+    },
+};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Check {
+    pub name: &'static str,
+    pub pass: bool,
+    pub detail: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Report {
+    pub pass: bool,
+    pub checks: Vec<Check>,
+}
+
+impl Report {
+    pub fn require_green(&self) -> Result<()> {
+        self.checks.iter().find(|check| !check.pass).map_or(Ok(()), |check| {
+            Err(Error::new(
+                Code::Update,
+                format!("the selftest failed at {}: {}", check.name, check.detail.clone().unwrap_or_default()),
+                "Nothing was installed. Please report this.",
+            ))
+        })
+    }
+}
+
+struct Scratch<'a> {
+    program: &'a Path,
+    paths: Paths,
+}
+
+type Outcome<T = ()> = Result<T, String>;
+
+const RULE: &str = "Never retry a charge more than 3 times";
+
+fn expect(is_so: bool, what: &str) -> Outcome {
+    if is_so { Ok(()) } else { Err(format!("expected {what}")) }
+}
+
+impl Scratch<'_> {
+    fn run(&self, args: &[&str], input: &str) -> Outcome<Value> {
+        let mut command = Command::new(self.program);
+        command.env_clear().env("HOME", &self.paths.home).current_dir(&self.paths.home).arg("--json").args(args);
+        let finished = process::run(&mut command, input, Duration::from_secs(120)).map_err(|error| error.message)?;
+        let report: Value = serde_json::from_str(&finished.stdout)
+            .map_err(|_| format!("`{}` printed no JSON: {}", args[0], clip(&finished.stderr, 200)))?;
+        report["error"]["message"]
+            .as_str()
+            .map(|message| Err(format!("`{}`: {message}", args[0])))
+            .unwrap_or(Ok(report))
+    }
+
+    fn note(&self) -> PathBuf {
+        self.paths.trunk().join("projects/shop/retries.md")
+    }
+
+    fn recall(&self) -> Outcome {
+        self.run(&["remember", RULE, "--project", "shop", "--name", "retries"], "")?;
+        expect(
+            self.run(&["recall", "retrying charges"], "")?["results"][0]["name"] == "retries",
+            "the note to be found",
+        )
+    }
+
+    fn gate(&self) -> Outcome {
+        let note = self.note().to_string_lossy().into_owned();
+        let lossy = fs::read_to_string(&note).unwrap_or_default().replace("Never retry", "Retry");
+        expect(self.run(&["wash", "gate", &note, &note], "")?["pass"] == true, "an unchanged note to pass")?;
+        expect(self.run(&["wash", "gate", &note, "-"], &lossy)?["pass"] == false, "a lost negation to be blocked")
+    }
+
+    fn transaction(&self) -> Outcome {
+        let before = fs::read(self.note()).ok();
+        self.run(&["edit", "retries", "--file", "-"], "changed\n")?;
+        expect(fs::read(self.note()).ok() != before, "the edit to be written")?;
+        self.run(&["undo"], "")?;
+        expect(fs::read(self.note()).ok() == before, "undo to restore every byte")
+    }
+
+    fn knit(&self, teammate: &Self) -> Outcome {
+        let bundle = self.paths.home.join("bundle").to_string_lossy().into_owned();
+        let shared = self.run(&["knit", "share", "shop", "--yes", "--file", &bundle], "")?;
+        let pulled =
+            teammate.run(&["knit", "pull", shared["code"].as_str().unwrap_or_default(), "--file", &bundle], "")?;
+        teammate.run(&["inbox", "accept", pulled["proposal"].as_str().unwrap_or_default()], "")?;
+        expect(
+            fs::read_to_string(teammate.note()).is_ok_and(|text| text.contains(RULE)),
+            "the fact to reach the teammate",
+        )
+    }
+
+    fn hooks(&self) -> Outcome {
+        // Held, so that no worker starts and outlives the scratch home.
+        let _lock = Lock::named(&self.paths, WORKER_LOCK, Duration::ZERO).map_err(|error| error.message)?;
+        // Its own checkout, since the temporary folder may lie in someone else's.
+        fs::create_dir_all(self.paths.home.join("shop/.git")).map_err(|cause| cause.to_string())?;
+        let input = json!({ "session_id": "selftest", "cwd": self.paths.home.join("shop"), "prompt": "?brain retry" })
+            .to_string();
+        ["session-start", "prompt"].into_iter().try_for_each(|hook| {
+            expect(
+                self.run(&["hooks", hook], &input)?.to_string().contains(RULE),
+                &format!("the {hook} hook to name the note"),
+            )
+        })
+    }
+}
+
+pub fn run(program: &Path) -> Result<Report> {
+    let [own, other] = [(); 2].map(|()| tempfile::tempdir().during("create", "a temporary folder".as_ref()));
+    let homes = [own?, other?];
+    let [own, teammate] =
+        homes.each_ref().map(|home| Scratch { program, paths: Paths::under(home.path(), home.path()) });
+    let outcomes = [
+        ("recall", own.recall()),
+        ("gate", own.gate()),
+        ("transaction and undo", own.transaction()),
+        ("knit", own.knit(&teammate)),
+        ("hooks", own.hooks()),
+    ];
+    let checks: Vec<_> = outcomes
+        .into_iter()
+        .map(|(name, outcome)| Check { name, pass: outcome.is_ok(), detail: outcome.err() })
+        .collect();
+    Ok(Report { pass: checks.iter().all(|check| check.pass), checks })
+}

@@ -1,0 +1,73 @@
+//! The hourly timer that drains the queue: a systemd user unit, or a launchd agent.
+
+use std::{path::PathBuf, process::Command, time::Duration};
+
+use super::Layout;
+use crate::sys::{paths::Paths, process};
+
+const LABEL: &str = "brain.drain";
+const UNIT: &str = "brain-drain";
+/// A timer starts with a bare environment, so those of these that are set are written into it.
+const PASSED: [&str; 5] = ["XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR"];
+
+pub fn manager() -> &'static str {
+    if cfg!(target_os = "macos") { "launchctl" } else { "systemctl" }
+}
+
+pub fn files(paths: &Paths) -> Vec<(PathBuf, Vec<u8>)> {
+    let program = Layout::of(paths).program().to_string_lossy().into_owned();
+    let variables = PASSED.into_iter().filter_map(|name| Some((name, std::env::var(name).ok()?)));
+    if cfg!(target_os = "macos") {
+        let xml = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;");
+        let variables: String =
+            variables.map(|(name, value)| format!("<key>{name}</key><string>{}</string>", xml(&value))).collect();
+        let fields = format!(
+            "<key>Label</key><string>{LABEL}</string>\n<key>ProgramArguments</key><array><string>{}</string><string>drain</string></array>\n\
+             <key>StartInterval</key><integer>3600</integer>\n<key>EnvironmentVariables</key><dict>{variables}</dict>",
+            xml(&program)
+        );
+        let plist = format!(
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<plist version=\"1.0\"><dict>\n{fields}\n</dict></plist>\n"
+        );
+        return vec![(paths.home.join(format!("Library/LaunchAgents/{LABEL}.plist")), plist.into())];
+    }
+    let quoted = |text: &str| {
+        format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('%', "%%").replace('\n', "\\n"))
+    };
+    let variables: String =
+        variables.map(|(name, value)| format!("Environment={}\n", quoted(&format!("{name}={value}")))).collect();
+    let (dir, head) =
+        (paths.config.with_file_name("systemd/user"), "[Unit]\nDescription=Work through the queue of brain\n\n");
+    vec![
+        (
+            dir.join(format!("{UNIT}.service")),
+            format!("{head}[Service]\nType=oneshot\n{variables}ExecStart={} drain\n", quoted(&program)).into(),
+        ),
+        (
+            dir.join(format!("{UNIT}.timer")),
+            format!("{head}[Timer]\nOnCalendar=hourly\nPersistent=true\n\n[Install]\nWantedBy=timers.target\n").into(),
+        ),
+    ]
+}
+
+fn ask(args: &[&str]) -> bool {
+    process::run(Command::new(manager()).args(args), "", Duration::from_secs(10))
+        .is_ok_and(|finished| finished.succeeded)
+}
+
+pub fn is_running() -> bool {
+    if cfg!(target_os = "macos") {
+        ask(&["list", LABEL])
+    } else {
+        ask(&["--user", "is-active", &format!("{UNIT}.timer")])
+    }
+}
+
+/// Returns whether the service manager did it.
+pub fn set_running(paths: &Paths, is_wanted: bool) -> bool {
+    if cfg!(target_os = "macos") {
+        return ask(&[if is_wanted { "load" } else { "unload" }, &files(paths)[0].0.to_string_lossy()]);
+    }
+    ask(&["--user", "daemon-reload"])
+        && ask(&["--user", if is_wanted { "enable" } else { "disable" }, "--now", &format!("{UNIT}.timer")])
+}

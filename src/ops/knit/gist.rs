@@ -1,0 +1,161 @@
+//! Secret gists, through a token or the `gh` program. Only sealed text ever goes there.
+
+use std::{env, process::Command, time::Duration};
+
+use serde_json::{Value, json};
+
+use super::bundle::{MAX_SEALED, too_large};
+use crate::sys::{
+    display::{clip, one_line},
+    error::{Code, Error, Result},
+    net, process,
+};
+
+const FILE: &str = "knit.txt";
+const DEADLINE: Duration = Duration::from_secs(60);
+
+pub struct GitHub {
+    api: String,
+    token: Option<String>,
+    has_gh: bool,
+}
+
+/// A reply's status and body, and whether it says that the rate limit is spent.
+struct Answer {
+    status: u16,
+    body: Value,
+    is_limited: bool,
+}
+
+impl GitHub {
+    pub fn from_env() -> Self {
+        Self {
+            api: net::variable("GITHUB_API_URL")
+                .map_or("https://api.github.com".into(), |api| api.trim_end_matches('/').into()),
+            token: net::variable("GH_TOKEN").or_else(|| net::variable("GITHUB_TOKEN")),
+            has_gh: env::var_os("PATH").is_some_and(|path| env::split_paths(&path).any(|dir| dir.join("gh").is_file())),
+        }
+    }
+
+    pub fn can_write(&self) -> bool {
+        self.token.is_some() || self.has_gh
+    }
+
+    fn call(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Answer> {
+        if self.token.is_none() && self.has_gh {
+            let mut command = Command::new("gh");
+            command
+                .arg("api")
+                .args(["-X", method].iter().filter(|_| method == "DELETE"))
+                .arg(path)
+                .args(body.map(|_| ["--input", "-"]).into_iter().flatten());
+            let finished = process::run(
+                command.env("GH_PROMPT_DISABLED", "1"),
+                &body.map(Value::to_string).unwrap_or_default(),
+                DEADLINE,
+            )?;
+            let status = finished.stderr.split("HTTP ").nth(1).and_then(|rest| rest.get(..3)?.parse().ok());
+            match status.or(finished.succeeded.then_some(200)) {
+                Some(status) => {
+                    return Ok(Answer {
+                        status,
+                        body: serde_json::from_str(&finished.stdout).unwrap_or_default(),
+                        is_limited: finished.stderr.contains("rate limit"),
+                    });
+                }
+                // A `gh` that is not logged in cannot read what anyone may.
+                None if method == "GET" => {}
+                None => {
+                    return Err(Error::new(
+                        Code::Network,
+                        format!("`gh` failed: {}", clip(&one_line(&finished.stderr), 200)),
+                        "Run `gh auth login`, or use --file.",
+                    ));
+                }
+            }
+        }
+        let mut headers =
+            vec![("accept", "application/vnd.github+json".to_owned()), ("x-github-api-version", "2022-11-28".into())];
+        headers.extend(self.token.iter().map(|token| ("authorization", format!("Bearer {token}"))));
+        let reply = net::request(method, &format!("{}/{path}", self.api), &headers, body, DEADLINE)?;
+        let is_limited = reply.status == 429
+            || reply.status == 403
+                && (reply.header("x-ratelimit-remaining") == Some("0") || reply.header("retry-after").is_some());
+        Ok(Answer { status: reply.status, body: reply.json(), is_limited })
+    }
+
+    fn refusal(&self, answer: &Answer, is_reading: bool) -> Error {
+        let (what, hint) = match answer.status {
+            _ if answer.is_limited && self.can_write() => {
+                ("its rate limit is spent", "Try again within the hour, or use --file.")
+            }
+            _ if answer.is_limited => {
+                ("its rate limit for anonymous use is spent", "Set GH_TOKEN, or run `gh auth login`.")
+            }
+            401 if self.can_write() => ("the token is not valid", "Check GH_TOKEN, or run `gh auth login`."),
+            401 => ("it wants a login", "Set GH_TOKEN, or run `gh auth login`."),
+            404 if is_reading => (
+                "there is no such share; it may have been revoked",
+                "Check the code, or ask the sender to share again.",
+            ),
+            403 | 404 => (
+                "the token may lack the `gist` scope, or the account may not use gists",
+                "Run `gh auth refresh -s gist`, or use --file.",
+            ),
+            422 => ("it did not accept the bundle", "Use --file."),
+            _ => ("it gave an unexpected answer", "Try again later, or use --file."),
+        };
+        Error::new(Code::Network, format!("GitHub refused (HTTP {}): {what}", answer.status), hint)
+    }
+
+    /// Returns the gist's id.
+    pub fn create(&self, sealed: &str) -> Result<String> {
+        let body = json!({ "public": false, "description": "An encrypted brain knit share", "files": { FILE: { "content": sealed } } });
+        let answer = self.call("POST", "gists", Some(&body))?;
+        let id = answer.body["id"]
+            .as_str()
+            .filter(|id| answer.status < 300 && !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric()));
+        id.map(str::to_owned).ok_or_else(|| self.refusal(&answer, false))
+    }
+
+    pub fn fetch(&self, id: &str) -> Result<String> {
+        let answer = self.call("GET", &format!("gists/{id}"), None)?;
+        if answer.status != 200 {
+            return Err(self.refusal(&answer, true));
+        }
+        let file = &answer.body["files"][FILE];
+        if file["size"].as_u64().is_some_and(|size| size > MAX_SEALED as u64) {
+            return Err(too_large());
+        }
+        // The reply names the address, so it is followed only to GitHub, and without the token.
+        let is_githubs = |url: &&str| {
+            url.starts_with("https://gist.githubusercontent.com/") || url.starts_with(&format!("{}/", self.api))
+        };
+        match (file["truncated"] == true, file["content"].as_str(), file["raw_url"].as_str().filter(is_githubs)) {
+            (false, Some(content), _) => Ok(content.to_owned()),
+            (true, _, Some(url)) => match net::request("GET", url, &[], None, DEADLINE)? {
+                reply if reply.status == 200 => Ok(reply.body),
+                reply => Err(self.refusal(
+                    &Answer { status: reply.status, body: Value::Null, is_limited: reply.status == 429 },
+                    true,
+                )),
+            },
+            _ => Err(Error::new(Code::Invalid, "that gist holds no knit bundle", "Check the code with its sender.")),
+        }
+    }
+
+    pub fn delete(&self, id: &str) -> Result<()> {
+        if !self.can_write() {
+            return Err(Error::new(
+                Code::Config,
+                "deleting a gist needs a GitHub login",
+                "Set GH_TOKEN, or install `gh` and run `gh auth login`.",
+            ));
+        }
+        let answer = self.call("DELETE", &format!("gists/{id}"), None)?;
+        // A missing scope looks like a missing gist, so it counts as gone only if it cannot be read either.
+        let is_gone = answer.status < 300
+            || answer.status == 404 && self.call("GET", &format!("gists/{id}"), None)?.status == 404;
+        if is_gone { Ok(()) } else { Err(self.refusal(&answer, false)) }
+    }
+}

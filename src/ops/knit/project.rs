@@ -1,0 +1,165 @@
+//! Where one project's notes are. Sharing reads nothing else, and a pull writes nowhere else.
+
+use std::path::Path;
+
+use crate::{
+    store::{Root, RootKind, Store, corpus},
+    sys::{
+        error::{Code, Error, Result},
+        paths::real,
+    },
+    text::note::{NoteId, RootId, is_markdown},
+};
+
+/// Folders of a project that hold conversations or diaries, and not its memory.
+const PRIVATE_FOLDERS: [&str; 8] = ["log", "logs", "sessions", "archive", "transcripts", "personal", "private", "life"];
+/// Top-level folders of a grandma home or trunk that are no project.
+const NO_PROJECTS: [&str; 7] = ["global", "life", "meta", "lessons", "sessions", "config", "projects"];
+
+/// A folder of a root.
+#[derive(Debug, Clone)]
+pub struct Place {
+    pub root: RootId,
+    /// Empty, or ending in a slash.
+    pub prefix: String,
+}
+
+impl Place {
+    pub fn note(&self, path: &str) -> NoteId {
+        NoteId::new(&self.root, format!("{}{path}", self.prefix))
+    }
+}
+
+/// A note of the project, with its path within it.
+#[derive(Debug, Clone)]
+pub struct Member {
+    pub id: NoteId,
+    pub path: String,
+    /// Why it is passed over without being opened.
+    pub barrier: Option<&'static str>,
+}
+
+#[derive(Debug)]
+pub struct Project {
+    pub name: String,
+    /// Never empty. New notes go to the first.
+    pub places: Vec<Place>,
+    pub exists: bool,
+}
+
+pub fn is_plain_name(name: &str) -> bool {
+    !name.is_empty()
+        && name.len() <= 200
+        && !name.starts_with('.')
+        && !name.contains(['/', '\\'])
+        && !name.contains(char::is_control)
+}
+
+/// Whether a path within a project may travel in a bundle.
+pub fn may_travel(path: &str) -> bool {
+    let is_private = |folder: &str| PRIVATE_FOLDERS.iter().any(|private| private.eq_ignore_ascii_case(folder));
+    is_markdown(path)
+        && path.len() <= 1_000
+        && path.split('/').all(is_plain_name)
+        && !crate::text::note::folder(path).split('/').any(is_private)
+        && !path.ends_with(".local.md")
+}
+
+fn is_grandma_home(root: &Root) -> bool {
+    matches!(root.kind, RootKind::Trunk | RootKind::Configured)
+        && (root.dir.join("global").is_dir() || root.dir.join("denylist.txt").is_file())
+}
+
+impl Project {
+    /// Takes a project's name, or the id of its Claude Code memory.
+    pub fn find(store: &Store, typed: &str) -> Result<Self> {
+        let (name, trunk) = (typed.trim_end_matches('/'), store.trunk());
+        if !is_plain_name(name) {
+            return Err(Error::new(
+                Code::Invalid,
+                format!("`{typed}` cannot be a project"),
+                "Give one project's name, as in projects/NAME/.",
+            ));
+        }
+        let memories = || store.roots.iter().filter(|root| root.kind == RootKind::AutoMemory && root.is_online());
+        let by_id = memories().find(|root| *root.id == *name);
+        let name = by_id.and_then(|root| root.project.as_deref()).unwrap_or(name);
+        let memory: Vec<_> = by_id.map_or_else(
+            || memories().filter(|root| root.project.as_deref() == Some(name)).collect(),
+            |root| vec![root],
+        );
+        if memory.len() > 1 {
+            let error = Error::new(
+                Code::Ambiguous,
+                format!("several projects are called {name}"),
+                "Name one by its root; `brain roots` says where each is.",
+            );
+            return Err(error.with_choices(memory.iter().map(|root| root.id.to_string()).collect()));
+        }
+        let place = |root: &Root, prefix: String| Place { root: root.id.clone(), prefix };
+        let is_scope = |root: &&Root| {
+            !NO_PROJECTS.contains(&name.to_lowercase().as_str())
+                && (is_grandma_home(root)
+                    || root.kind == RootKind::Trunk && root.dir.join(name).join("facts.md").is_file())
+        };
+        let mut places = vec![place(trunk, format!("projects/{name}/"))];
+        places.extend(memory.into_iter().map(|root| place(root, String::new())));
+        places.extend(store.roots.iter().filter(is_scope).map(|root| place(root, format!("{name}/"))));
+        let fallback = if is_scope(&trunk) { place(trunk, format!("{name}/")) } else { places[0].clone() };
+        places.retain(|place| store.root(&place.root).is_ok_and(|root| root.dir.join(&place.prefix).is_dir()));
+        Ok(Self {
+            name: name.to_owned(),
+            exists: !places.is_empty(),
+            places: if places.is_empty() { vec![fallback] } else { places },
+        })
+    }
+
+    /// The names of the projects that can be shared.
+    pub fn names(store: &Store) -> Vec<String> {
+        let scopes = store
+            .roots
+            .iter()
+            .filter(|root| is_grandma_home(root))
+            .flat_map(|root| crate::sys::files::names_in(&root.dir));
+        let memories =
+            store.roots.iter().filter(|root| root.kind == RootKind::AutoMemory).filter_map(|root| root.project.clone());
+        let names: std::collections::BTreeSet<_> = crate::sys::files::names_in(&store.trunk().dir.join("projects"))
+            .into_iter()
+            .chain(memories)
+            .chain(scopes)
+            .collect();
+        names.into_iter().filter(|name| Self::find(store, name).is_ok_and(|project| project.exists)).collect()
+    }
+
+    /// Its notes, from their names alone.
+    pub fn members(&self, store: &Store) -> Result<Vec<Member>> {
+        let mut members = Vec::new();
+        for place in &self.places {
+            let root = store.root(&place.root)?;
+            let mut notes = corpus::walk(root).notes;
+            notes.sort_by(|a, b| a.path.cmp(&b.path));
+            for listed in notes {
+                let Some(path) = listed.path.strip_prefix(&place.prefix) else { continue };
+                let target = || real(&root.dir.join(&listed.path));
+                let stays_inside = || {
+                    target()
+                        .strip_prefix(root.dir.join(&place.prefix))
+                        .ok()
+                        .and_then(Path::to_str)
+                        .is_some_and(may_travel)
+                };
+                let barrier = match () {
+                    () if !may_travel(path) => Some("it is in a log, archive or personal folder"),
+                    () if listed.is_link && !stays_inside() => Some("it is a link that leaves the project"),
+                    () => None,
+                };
+                members.push(Member { id: root.note(&listed.path), path: path.to_owned(), barrier });
+            }
+        }
+        Ok(members)
+    }
+
+    pub fn holds(&self, id: &NoteId) -> bool {
+        self.places.iter().any(|place| place.root == id.root && id.path.starts_with(&place.prefix))
+    }
+}

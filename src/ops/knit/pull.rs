@@ -1,0 +1,297 @@
+//! `knit pull`: a teammate's bundle becomes one proposal. Nothing reaches a note before that is accepted.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use serde::Serialize;
+
+use super::{
+    bundle::{Bundle, ShareCode},
+    gist::GitHub,
+    project::Project,
+    reconcile::{Outcome, facts_of, reconcile},
+    records,
+    records::{Filed, Peer, Share},
+    screen::without_home,
+    select::preface,
+};
+use crate::{
+    checks::gate,
+    ops::{
+        inbox,
+        inbox::{
+            Account, Answer, Assessed, Choice, Ledger, Proposal, ProposalKind, Question, QuestionKind, QuestionReport,
+            Refused, Submitted,
+        },
+        notes::trunk,
+    },
+    store::{Store, corpus},
+    sys::{
+        display::{clip, count, is_active, one_line},
+        error::{Code, Error, Result},
+    },
+    text::note::{
+        Frontmatter, Note, NoteId,
+        facts::{Placed, swallows},
+        folder, is_index, is_markdown, links,
+        resolve::join,
+    },
+};
+
+#[derive(Debug, Serialize)]
+pub struct Skipped {
+    pub path: String,
+    pub text: String,
+    pub reason: &'static str,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Pulled {
+    #[serde(flatten)]
+    pub submitted: Submitted,
+    /// As claimed, not verified.
+    pub sender: String,
+    pub project: String,
+    /// It is a bundle that was pulled before, or older than one that was.
+    pub repeated: bool,
+    pub add: Vec<QuestionReport>,
+    pub skip: Vec<Skipped>,
+    pub conflicts: Vec<QuestionReport>,
+}
+
+impl Pulled {
+    pub fn sentence(&self) -> String {
+        let found =
+            format!("{} new, {}, {} skipped", self.add.len(), count(self.conflicts.len(), "conflict"), self.skip.len());
+        let found = if self.repeated { "this bundle, or a later one, was pulled before" } else { &found };
+        format!("From {} (unverified) into {}: {found}.", self.sender, self.project)
+    }
+}
+
+/// Gets the bundle, from the given text or else its gist.
+pub fn fetch(store: &Store, code: &str, sealed: Option<String>) -> Result<Bundle> {
+    let code = ShareCode::parse(code)?;
+    let sealed = match (sealed, &code.gist) {
+        (Some(sealed), _) => sealed,
+        (None, Some(gist)) => GitHub::from_env().fetch(gist)?,
+        (None, None) => {
+            return Err(Error::new(Code::Usage, "this share travels as a file", "Name the file with --file."));
+        }
+    };
+    Bundle::open(&sealed, &code, store.clock.now())
+}
+
+/// What both of us had after our last exchange: their settled facts, and my shares that they have absorbed.
+fn base(store: &Store, peer: &mut Peer, bundle: &Bundle, project: &Project) -> Result<Vec<Filed>> {
+    for share in Share::all(store)?
+        .into_iter()
+        .filter(|share| bundle.absorbed.contains(&share.id) && peer.absorbed.insert(share.id.clone()))
+    {
+        let facts = share.files.iter().flat_map(|file| facts_of(&file.path, &file.text));
+        peer.agreed.extend(facts.map(|filed| (filed.fact.id(), filed)));
+    }
+    let (mut base, mut settled): (BTreeMap<_, _>, Vec<_>) =
+        (peer.agreed.clone(), Ledger::load(store, &peer.ledger())?.facts.into_iter().collect());
+    settled.sort_by_key(|(_, settled)| settled.sequence);
+    for (id, settled) in settled {
+        // Their version moved on, so going back to the earlier one later is a change again.
+        settled.replaces.iter().for_each(|earlier| _ = base.remove(earlier));
+        if peer.dropped.get(&id).is_none_or(|since| *since < settled.sequence) {
+            let path = project
+                .places
+                .iter()
+                .find_map(|place| settled.note.path.strip_prefix(&place.prefix))
+                .unwrap_or(&settled.note.path);
+            base.insert(id, Filed { path: path.to_owned(), fact: settled.fact });
+        }
+    }
+    Ok(base.into_values().collect())
+}
+
+/// Why a fact cannot go into a note as it is.
+fn flaw(fact: &Placed) -> Option<&'static str> {
+    let has_marker = fact.text.lines().any(|line| {
+        ["<<<<<<<", ">>>>>>>", "|||||||"].iter().any(|marker| line.trim_start_matches(['-', ' ']).starts_with(marker))
+    });
+    match () {
+        () if has_marker || fact.headings.iter().any(|(_, title)| title.contains("<<<<<<<")) => {
+            Some("it holds a conflict marker")
+        }
+        () if swallows(&fact.text) => Some("it opens a block that it never closes"),
+        () => None,
+    }
+}
+
+pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled> {
+    let (project, lock) = (Project::find(store, into.unwrap_or(&bundle.project))?, records::lock(store)?);
+    // Having an id is what lets this machine keep its list of absorbed facts.
+    records::sender(store, &lock)?;
+    let sender = clip(&one_line(&bundle.sender.name), 60).into_owned();
+    let mut peer = Peer::load(store, &bundle.sender.id, &bundle.project, &project.name)?;
+    let mut pulled = Pulled {
+        sender: sender.clone(),
+        project: project.name.clone(),
+        repeated: bundle.sequence <= peer.sequence,
+        ..Pulled::default()
+    };
+    let theirs: Vec<_> = bundle.files.iter().flat_map(|file| facts_of(&file.path, &file.text)).collect();
+    let skipped = |filed: &Filed, reason| Skipped { path: filed.path.clone(), text: filed.fact.text.clone(), reason };
+    if pulled.repeated {
+        pulled.skip =
+            theirs.iter().map(|filed| skipped(filed, "this bundle, or a later one, was pulled before")).collect();
+        return Ok(pulled);
+    }
+
+    let members: Vec<_> = project.members(store)?.into_iter().filter(|member| member.barrier.is_none()).collect();
+    let (mut mine, mut as_written) = (Vec::new(), Vec::new());
+    for member in &members {
+        let note = store.open_note(&member.id)?;
+        let (own, portable) = (facts_of(&member.path, note.text()), without_home(store, note.text()));
+        // My facts left with `~` for my home folder, and come back that way.
+        let compared = Some(portable)
+            .filter(|text| text != note.text())
+            .map(|text| facts_of(&member.path, &text))
+            .filter(|facts| facts.len() == own.len());
+        mine.extend(compared.unwrap_or_else(|| own.clone()));
+        as_written.extend(own.into_iter().map(|filed| (&member.id, filed.fact)));
+    }
+    let base = base(store, &mut peer, bundle, &project)?;
+    let reconciled = reconcile(&mine, &base, &theirs);
+
+    let homes: HashMap<_, _> = members.iter().rev().map(|member| (member.path.to_lowercase(), &member.id)).collect();
+    let prefaces: HashMap<_, _> = bundle
+        .files
+        .iter()
+        .map(|file| {
+            (&file.path, preface(&Note::parse(file.text.clone().into()), |_, value| !value.contains(is_active)))
+        })
+        .collect();
+    let (mut questions, mut agreed) = (Vec::new(), Vec::new());
+    for (filed, outcome) in theirs.iter().zip(reconciled.outcomes) {
+        let home = homes
+            .get(&filed.path.to_lowercase())
+            .map_or_else(|| project.places[0].note(&filed.path), |id| (*id).clone());
+        let reason = match outcome {
+            Outcome::Same => {
+                agreed.extend(peer.agreed.insert(filed.fact.id(), filed.clone()).is_none().then(|| filed.clone()));
+                Some("you have it already")
+            }
+            Outcome::Stale => Some("you changed, deleted or declined it since"),
+            Outcome::Repeated => Some("it stands twice in the bundle"),
+            _ => flaw(&filed.fact),
+        };
+        if let Some(reason) = reason {
+            pulled.skip.push(skipped(filed, reason));
+            continue;
+        }
+        let mut question = match outcome {
+            Outcome::Conflict { mine, base: earlier } => {
+                let (note, mine) = mine.map(|at| (as_written[at].0.clone(), as_written[at].1.clone())).unzip();
+                Question {
+                    base: earlier.map(|at| base[at].fact.clone()),
+                    ..Question::new(QuestionKind::Conflict, note.unwrap_or(home), mine, filed.fact.clone())
+                }
+            }
+            _ => Question::new(QuestionKind::Add, home, None, filed.fact.clone()),
+        };
+        // Text with something hidden in it waits for a look.
+        question.answer.take_if(|_| gate::has_hidden_characters(&filed.fact.text));
+        question.preface =
+            if homes.contains_key(&filed.path.to_lowercase()) { String::new() } else { prefaces[&filed.path].clone() };
+        questions.push(question);
+    }
+    // Only a fact that we both moved on from leaves the base. One that they merely left out must not return as new.
+    let dropped: Vec<_> = reconciled.dropped.iter().map(|at| base[*at].clone()).collect();
+    let outgrown = reconcile(&agreed, &[], &dropped)
+        .outcomes
+        .into_iter()
+        .zip(&dropped)
+        .filter(|(outcome, _)| matches!(outcome, Outcome::Conflict { .. }));
+    for id in outgrown.map(|(_, filed)| filed.fact.id()) {
+        peer.agreed.remove(&id);
+        peer.dropped.insert(id, bundle.sequence);
+    }
+
+    let mut refused = refuse_unwritable(store, &mut questions)?;
+    untick_idle_pointers(store, &mut questions);
+    questions.sort_by_key(|question| question.kind == QuestionKind::Add);
+    if !questions.is_empty() && project.places[0].root == store.trunk().id {
+        trunk::ensure(store)?;
+    }
+    let account = Some(Account { ledger: peer.ledger(), sequence: bundle.sequence });
+    let title = format!("{}, from {sender}", project.name);
+    let draft = Proposal {
+        origin: format!("{sender} (unverified)"),
+        account,
+        ..Proposal::asking(store, ProposalKind::Knit, title, questions)?
+    };
+    pulled.submitted = inbox::supersede(store, draft)?;
+    pulled.submitted.refused.append(&mut refused);
+    if let Some(id) = &pulled.submitted.proposal {
+        (pulled.add, pulled.conflicts) = Proposal::load(store, id)?.reports();
+    }
+    // With facts left out, the same bundle can be pulled again once their notes are writable.
+    if pulled.submitted.refused.is_empty() {
+        peer.sequence = bundle.sequence;
+        peer.bundles.push(bundle.id.clone());
+    }
+    peer.name = sender;
+    peer.save(store)?;
+    Ok(pulled)
+}
+
+/// A new line of an index starts unticked if the index has its note already, or that note would not exist.
+fn untick_idle_pointers(store: &Store, questions: &mut [Question]) {
+    let written: HashSet<_> = questions.iter().map(|question| question.note.clone()).collect();
+    let mut listed = HashMap::new();
+    for question in
+        questions.iter_mut().filter(|question| question.kind == QuestionKind::Add && is_index(&question.note.path))
+    {
+        let (index, line) = (&question.note, &question.theirs.text);
+        let [link] = &links::find(line, &Frontmatter::default(), false)[..] else { continue };
+        let Some(target) =
+            join(folder(&index.path), &link.target).filter(|path| is_markdown(path) && links::is_pointer(line))
+        else {
+            continue;
+        };
+        let (target, own) = (NoteId::new(&index.root, target), || {
+            store.open_note(index).map(|note| note.links(false)).unwrap_or_default()
+        });
+        let is_listed = listed.entry(index.clone()).or_insert_with(own).iter().any(|own| own.target == link.target);
+        if is_listed || !written.contains(&target) && !store.file(&target).is_ok_and(|file| file.exists()) {
+            question.answer = Some(Choice::Mine);
+        }
+    }
+}
+
+/// Takes out the questions about notes that are pinned, or that a pull may not write.
+fn refuse_unwritable(store: &Store, questions: &mut Vec<Question>) -> Result<Vec<Refused>> {
+    let mut refused = Vec::new();
+    for note in questions.iter().map(|question| &question.note).collect::<std::collections::BTreeSet<&NoteId>>() {
+        let is_pinned = || {
+            store
+                .open_note(note)
+                .is_ok_and(|note| gate::admission::admit(&note.source) == gate::admission::Admission::Pinned)
+        };
+        let reason = match corpus::exclusion(store.root(&note.root)?, &note.path) {
+            Some(why) => why.to_string(),
+            None if store.write_target(note).ok().as_ref() != Some(note) => "it is a link".into(),
+            None if is_pinned() => "it is pinned".into(),
+            None => continue,
+        };
+        refused.push(Refused { note: note.clone(), reason });
+    }
+    let left_out: HashSet<_> = refused.iter().map(|refused| &refused.note).collect();
+    questions.retain(|question| !left_out.contains(&question.note));
+    Ok(refused)
+}
+
+/// Records the answer to one conflict or new fact, in whichever proposal asks it.
+pub fn resolve(store: &Store, question: &str, choice: Option<Choice>) -> Result<Assessed> {
+    let asks =
+        |proposal: &Proposal| proposal.is_open(store) && proposal.questions.iter().any(|other| other.id == question);
+    let missing = || {
+        Error::new(Code::NotFound, format!("no conflict `{question}` is waiting"), "See `brain knit review --json`.")
+    };
+    let proposal = Proposal::all(store).into_iter().find(asks).ok_or_else(missing)?;
+    inbox::answer(store, &proposal.id, vec![Answer::Choose { question: question.into(), choice }])
+}

@@ -1,0 +1,95 @@
+//! The tests that any text must pass before it leaves.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{denylist, marks::is_marked_personal, project::Project};
+use crate::{
+    checks::secrets::{Masker, personal},
+    store::{DENYLIST, Store},
+    sys::error::Result,
+    text::note::words::{fold, is_unspaced},
+};
+
+pub struct Screen {
+    /// Each entry as its folded words, with a space on either side.
+    denied: Vec<String>,
+    /// Secrets found anywhere in the project: one may stand again elsewhere with no hint beside it.
+    pub masker: Masker,
+    project: String,
+}
+
+/// Text as folded words between spaces, so that a whole word or phrase is found by plain search.
+fn spaced(text: &str) -> String {
+    let visible: String = unicode_normalization::UnicodeNormalization::nfkc(text)
+        .filter(|c| !matches!(c, '\u{200b}'..='\u{200f}' | '\u{feff}' | '\u{ad}'))
+        .collect();
+    let apart: String =
+        visible.chars().flat_map(|c| if is_unspaced(c) { vec![' ', c, ' '] } else { vec![c] }).collect();
+    let words = apart.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(fold);
+    words.fold(" ".into(), |all, word| all + &word + " ")
+}
+
+impl Screen {
+    /// A denylist that cannot be read is an error, since going on without it could leak.
+    pub fn new(store: &Store, project: &Project) -> Result<Self> {
+        let mut lists = vec![store.paths.trunk().join(DENYLIST), store.trunk().dir.join(DENYLIST)];
+        lists.extend(
+            project.places.iter().flat_map(|place| store.root(&place.root)).map(|root| root.dir.join("denylist.txt")),
+        );
+        let mut denied = Vec::new();
+        for list in lists {
+            denied.extend(denylist::read(&store.paths, &list)?.iter().map(|entry| spaced(entry)));
+        }
+        denied.retain(|entry| entry != " ");
+        Ok(Self { denied, masker: Masker::default(), project: project.name.clone() })
+    }
+
+    /// Why the text may not leave. The reason never quotes it.
+    pub fn objection(&self, text: &str) -> Option<String> {
+        let words = if self.denied.is_empty() { String::new() } else { spaced(text) };
+        Some(match () {
+            () if is_marked_personal(text) => "it is marked personal".into(),
+            () if self.denied.iter().any(|entry| words.contains(entry)) => "it matches your denylist".into(),
+
+            () if personal::has_email(text) => "it holds a personal e-mail address".into(),
+            () if personal::has_phone_number(text) => "it holds a phone number".into(),
+            () if self.names_other_scope(text) => "it links into another scope".into(),
+            () => format!("it holds a secret ({})", self.masker.find(text).first()?.kind),
+        })
+    }
+
+    pub fn objection_to_name(&self, path: &str) -> Option<String> {
+        self.objection(path).or_else(|| self.masker.find_in_name(path).first().map(|_| "it holds a secret".into()))
+    }
+
+    /// A note of another scope, cited by its bare path.
+    fn names_other_scope(&self, text: &str) -> bool {
+        static PATH: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?:^|[\s(`@]|trunk/|\.grandma/|\.\./)(?:projects/([^/\s]+)|life|global)/[^\s)`]*\.md\b")
+                .expect("the pattern is valid")
+        });
+        text.contains(".md")
+            && PATH.captures_iter(text).any(|found| found.get(1).is_none_or(|name| name.as_str() != self.project))
+    }
+}
+
+/// The text with the home folder written as `~`.
+pub fn without_home(store: &Store, text: &str) -> String {
+    let homes = [store.paths.home.to_str(), store.paths.home_as_given.to_str()]
+        .into_iter()
+        .flatten()
+        .map(|home| home.trim_end_matches('/'));
+    homes.filter(|home| home.len() > 1).fold(text.to_owned(), |text, home| {
+        let (mut result, mut copied) = (String::new(), 0);
+        for (at, _) in text.match_indices(home) {
+            let is_part = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
+            if !text[..at].ends_with(is_part) && !text[at + home.len()..].starts_with(is_part) {
+                result.extend([&text[copied..at], "~"]);
+                copied = at + home.len();
+            }
+        }
+        result + &text[copied..]
+    })
+}

@@ -1,0 +1,355 @@
+//! Decides, fact by fact, what of a project is shared. The shared text is built up from what passed, not cut down.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    marks,
+    project::{Member, Project},
+    provenance::{Origin, Provenance},
+    screen::{Screen, without_home},
+};
+use crate::{
+    checks::{gate::admission, secrets::Masker},
+    store::{Store, corpus},
+    sys::{display::one_line, error::Result},
+    text::note::{
+        Link, LinkKind, Note, NoteId, NoteType, Resolver,
+        facts::{Fact, FactKind, Outline, Placed, strip_bullet},
+        folder,
+        frontmatter::quote,
+        is_index, links,
+        markdown::Lines,
+        resolve::join,
+        stem,
+    },
+};
+
+/// A note as it travels.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Shared {
+    /// Within the project.
+    pub path: String,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Stripped {
+    #[serde(flatten)]
+    pub note: NoteId,
+    pub line: usize,
+    pub reason: String,
+    /// For a fact that is only offered unticked: the id that ticks it, and its text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Selection {
+    /// The name travels too, so it is a neutral one if the project's own may not.
+    pub project: String,
+    pub included: Vec<(NoteId, Shared)>,
+    pub stripped: Vec<Stripped>,
+    /// It knows the secrets of the whole project.
+    pub masker: Masker,
+}
+
+impl Selection {
+    fn strip(&mut self, note: &NoteId, line: usize, reason: impl Into<String>) {
+        self.stripped.push(Stripped { note: note.clone(), line, reason: reason.into(), id: None, text: None });
+    }
+}
+
+/// A note whose facts have been judged on their own text.
+struct Draft<'a> {
+    member: &'a Member,
+    note: &'a Note,
+    outline: Outline<'a>,
+    is_kept: Vec<bool>,
+    /// The text of what was stripped, folded, which a description or pointer may quote.
+    withheld: String,
+}
+
+impl Draft<'_> {
+    /// Whether its file name repeats a fact that does not travel, as the name that `remember` gives would.
+    fn is_name_withheld(&self, resolver: &Resolver, project: &Project) -> bool {
+        let (id, name) = (&self.member.id, stem(&self.member.path));
+        let leaves = |link: &Link| {
+            resolver
+                .resolve(id, link.kind, &link.target)
+                .map_or(link.target.contains('/'), |at| !project.holds(&resolver.ids()[at]))
+        };
+        let is_source = |fact: &&Fact| quotes(name, &folded(fact.text));
+        let links_out = |fact: &Fact| {
+            self.note.links(false).iter().any(|link| fact.span.contains(&link.span.start) && leaves(link))
+        };
+        folded(name).len() >= 20
+            && (quotes(name, &self.withheld) || self.outline.facts.iter().find(is_source).is_some_and(links_out))
+    }
+}
+
+/// The frontmatter that travels: only what names and describes the note.
+pub fn preface(note: &Note, mut allows: impl FnMut(&str, &str) -> bool) -> String {
+    let fields = &note.frontmatter;
+    let tags = fields.list("tags").collect::<Vec<_>>().join(", ");
+    let values = [
+        ("name", fields.text("name")),
+        ("description", fields.text("description")),
+        ("type", fields.text("type")),
+        ("tags", Some(&*tags)),
+    ];
+    let lines = values
+        .into_iter()
+        .filter_map(|(key, value)| Some((key, one_line(value?))))
+        .filter(|(key, value)| !value.is_empty() && allows(key, value));
+    let block: String = lines.map(|(key, value)| format!("{key}: {}\n", quote(&value))).collect();
+    if block.is_empty() { block } else { format!("---\n{block}---\n") }
+}
+
+fn whole_note_objection(note: &Note, member: &Member, project: &Project, screen: &Screen) -> Option<String> {
+    let fields = &note.frontmatter;
+    let is_user = fields
+        .all("type")
+        .flat_map(|entry| &entry.values)
+        .any(|value| NoteType::parse(value.text.split(" #").next().unwrap_or_default()) == Some(NoteType::User));
+    let is_elsewhere = fields.text("scope").is_some_and(|scope| {
+        !["project", "team", "shared", "repo"].contains(&scope) && !scope.eq_ignore_ascii_case(&project.name)
+    });
+    Some(match () {
+        () if is_user => "it is about the user (type: user)".into(),
+        () if marks::is_private_note(note) => "it is marked private".into(),
+        () if is_elsewhere => "its `scope` is another".into(),
+        () if fields.is_set("retired") => "it is retired".into(),
+        // Frontmatter that cannot be read could be saying `private: true`.
+        () => admission::readable(note.text().as_bytes())
+            .err()
+            .or_else(|| Some(screen.objection_to_name(&member.path)?.replacen("it", "its file name", 1)))?,
+    })
+}
+
+fn judge<'a>(
+    member: &'a Member,
+    note: &'a Note,
+    screen: &Screen,
+    provenance: &Provenance,
+    ticked: &[String],
+    selection: &mut Selection,
+) -> Draft<'a> {
+    let (text, outline) = (note.text(), Outline::of(note.text()));
+    let (secrets, marked) = (screen.masker.find(text), marks::marked(text, &outline));
+    let mut sections: Vec<Option<String>> = Vec::new();
+    for heading in &outline.headings {
+        let own = || Some(screen.objection(&text[heading.span.clone()])?.replacen("it", "its heading", 1));
+        sections.push(heading.parent.and_then(|parent| sections[parent].clone()).or_else(own));
+    }
+    let (mut is_kept, mut withheld, origins) = (Vec::new(), String::new(), provenance.of(&member.id, &outline));
+    let mut orphans = None;
+    for (at, fact) in outline.facts.iter().enumerate() {
+        let is_orphaned = fact.kind != FactKind::Paragraph && orphans == Some(fact.section);
+        let in_secret = secrets.get(secrets.partition_point(|secret| secret.span.end <= fact.span.start));
+        let in_secret = in_secret.filter(|secret| secret.span.start < fact.span.end);
+        let objection = (marked.contains(&at).then(|| "it is marked personal".into()))
+            .or_else(|| in_secret.map(|secret| format!("it holds a secret ({})", secret.kind)))
+            .or_else(|| sections.get(fact.section?)?.clone())
+            .or_else(|| screen.objection(fact.text))
+            .or_else(|| Some(screen.objection(fact.lead?)?.replacen("it", "its lead-in", 1)))
+            .or_else(|| screen.objection(fact.table_head?))
+            .or_else(|| is_orphaned.then(|| "the line that introduces it was stripped".into()));
+        if fact.kind == FactKind::Paragraph {
+            // Without "Never run these", its list would read as part of the one before.
+            orphans = (objection.is_some()
+                && !fact.text.trim_end().ends_with('.')
+                && fact.text.to_lowercase().split(' ').any(|word| matches!(word, "never" | "not" | "don't")))
+            .then_some(fact.section);
+        }
+        let (before, id) = (selection.stripped.len(), fact.key().short(8));
+        match (objection, &origins[at]) {
+            (Some(reason), _) => selection.strip(&member.id, fact.line, reason),
+            (None, Some(Origin { is_edited: false, .. })) => {
+                selection.strip(&member.id, fact.line, "it came from a teammate")
+            }
+            (None, Some(_)) if !ticked.contains(&id) => {
+                let reason = format!("it is a teammate's fact that you edited; tick it with --include {id}");
+                selection.stripped.push(Stripped {
+                    note: member.id.clone(),
+                    line: fact.line,
+                    reason,
+                    id: Some(id),
+                    text: Some(fact.text.into()),
+                });
+            }
+            _ => {}
+        }
+        is_kept.push(selection.stripped.len() == before);
+        withheld.extend((selection.stripped.len() > before).then(|| folded(fact.text)));
+    }
+    Draft { member, note, outline, is_kept, withheld }
+}
+
+fn folded(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether a summary repeats the start of something that was stripped, as one that `remember` wrote would.
+fn quotes(summary: &str, withheld: &str) -> bool {
+    let summary = folded(summary);
+    summary.len() >= 12 && withheld.contains(&summary[..summary.floor_char_boundary(40)])
+}
+
+pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Selection> {
+    let (members, provenance) = (project.members(store)?, Provenance::load(store)?);
+    let (mut screen, mut selection, mut opened) = (Screen::new(store, project)?, Selection::default(), Vec::new());
+    for member in &members {
+        match member.barrier {
+            Some(reason) => selection.strip(&member.id, 1, reason),
+            None => opened.push((member, store.open_note(&member.id)?)),
+        }
+    }
+    for (_, note) in &opened {
+        screen.masker.learn(note.text());
+    }
+    let mut drafts = Vec::new();
+    for (member, note) in &opened {
+        let objection = whole_note_objection(note, member, project, &screen);
+        let draft = objection.is_none().then(|| judge(member, note, &screen, &provenance, ticked, &mut selection));
+        match draft {
+            Some(draft) => drafts.push(draft),
+            None => selection.strip(&member.id, 1, objection.unwrap_or_default()),
+        }
+    }
+    // Other notes are known by their names only: to see that a link leaves the project, none has to be opened.
+    let outside =
+        store.roots.iter().flat_map(|root| corpus::walk(root).notes.into_iter().map(|listed| root.note(listed.path)));
+    let resolver = Resolver::of_paths(outside);
+    let travelling: HashMap<_, _> = drafts.iter().map(|draft| (&draft.member.id, draft)).collect();
+    let withheld_names: HashSet<_> = drafts
+        .iter()
+        .filter(|draft| draft.is_name_withheld(&resolver, project))
+        .map(|draft| &draft.member.id)
+        .collect();
+    let objection = |from: &NoteId, link: &Link, holder: &str| {
+        let leaves = "it links into another scope";
+        let Some(target) = resolver.resolve(from, link.kind, &link.target).map(|at| &resolver.ids()[at]) else {
+            let base = if link.kind == LinkKind::Wiki { "" } else { folder(&from.path) };
+            let is_inside = join(base, &link.target).is_some_and(|path| project.holds(&NoteId::new(&from.root, path)))
+                && !link.target.starts_with(['~', '/']);
+            let is_note = link.kind == LinkKind::Wiki || crate::text::note::is_markdown(&link.target);
+            return (is_note && link.target.contains('/') && !is_inside).then_some(leaves);
+        };
+        match travelling.get(target) {
+            _ if !project.holds(target) => Some(leaves),
+            Some(_) if withheld_names.contains(target) => Some("it points at what was stripped"),
+            Some(draft)
+                if is_index(&from.path)
+                    && (!draft.is_kept.contains(&true)
+                        || quotes(holder.rsplit([')', ']']).next().unwrap_or_default(), &draft.withheld)) =>
+            {
+                Some("it points at what was stripped")
+            }
+            Some(_) => None,
+            None => Some("it links to a note that is not shared"),
+        }
+    };
+    for draft in &drafts {
+        let (id, links) = (&draft.member.id, draft.note.links(false));
+        let link_objection = |span: &std::ops::Range<usize>| {
+            links::within(&links, span).iter().find_map(|link| objection(id, link, &draft.note.text()[span.clone()]))
+        };
+        let definitions = definitions(&draft.outline);
+        let (mut kept, mut withheld) = (Vec::new(), draft.withheld.clone());
+        for (fact, _) in draft.outline.facts.iter().zip(&draft.is_kept).filter(|(_, is_kept)| **is_kept) {
+            let above = std::iter::successors(fact.section, |at| draft.outline.headings[*at].parent)
+                .map(|at| draft.outline.headings[at].span.clone());
+            let context = fact.lead.into_iter().chain(fact.table_head).map(|part| span_in(draft.note.text(), part));
+            let cited = labels(fact.text).filter_map(|label| definitions.get(&label).cloned());
+            match [fact.span.clone()]
+                .into_iter()
+                .chain(above)
+                .chain(context)
+                .chain(cited)
+                .find_map(|span| link_objection(&span))
+            {
+                Some(reason) => {
+                    selection.strip(id, fact.line, reason);
+                    withheld += &folded(fact.text);
+                }
+                None => kept.push(draft.outline.place(fact)),
+            }
+        }
+        if !kept.is_empty() && withheld_names.contains(id) {
+            selection.strip(id, 1, "its file name quotes a fact that was stripped");
+        } else if !kept.is_empty() {
+            let (fields, lines) = (&draft.note.frontmatter, Lines::new(draft.note.text()));
+            let head = preface(draft.note, |key, value| {
+                let span = fields.get(key).map(|entry| entry.span.clone()).unwrap_or_default();
+                let quoting = quotes(value, &withheld).then(|| "it quotes a fact that was stripped".into());
+                let reason = screen.objection(value).or(quoting).or_else(|| link_objection(&span).map(String::from));
+                reason
+                    .map(|reason| {
+                        selection.strip(id, lines.number(span.start), reason.replacen("it", &format!("its {key}"), 1))
+                    })
+                    .is_none()
+            });
+            // Leaving facts out brings others together, which may give a secret away that nothing did before.
+            let text = screen.masker.mask(&without_home(store, &(head + &compose(&kept))));
+            selection.included.push((id.clone(), Shared { path: draft.member.path.clone(), text }));
+        }
+    }
+    for stripped in &mut selection.stripped {
+        stripped.note.path = screen.masker.describe_name(&stripped.note.path);
+    }
+    selection.stripped.sort_by(|a, b| (&a.note, a.line).cmp(&(&b.note, b.line)));
+    let project = if screen.objection_to_name(&project.name).is_some() { "project" } else { &project.name };
+    Ok(Selection { project: project.to_owned(), masker: screen.masker, ..selection })
+}
+
+/// Where each reference link of a note is defined, by its label.
+fn definitions(outline: &Outline) -> HashMap<String, std::ops::Range<usize>> {
+    let mut definitions = HashMap::new();
+    for fact in outline.facts.iter().filter(|fact| fact.kind == FactKind::Other) {
+        let mut start = fact.span.start;
+        for line in fact.text.split_inclusive('\n') {
+            if let Some(label) = labels(line).next().filter(|_| line.contains("]:")) {
+                definitions.entry(label).or_insert(start..(start + line.len()).min(fact.span.end));
+            }
+            start += line.len();
+        }
+    }
+    definitions
+}
+
+/// Whatever stands in square brackets, as a reference link would be compared.
+fn labels(text: &str) -> impl Iterator<Item = String> {
+    text.split('[').skip(1).filter_map(|rest| Some(one_line(rest.split_once(']')?.0).to_lowercase()))
+}
+
+/// Where a slice of `text` lies in it.
+fn span_in(text: &str, part: &str) -> std::ops::Range<usize> {
+    let start = (part.as_ptr() as usize).saturating_sub(text.as_ptr() as usize).min(text.len());
+    start..(start + part.len()).min(text.len())
+}
+
+/// Facts as a note, with just the headings and table headers that they need.
+fn compose(facts: &[Placed]) -> String {
+    let (mut text, mut previous) = (String::new(), None::<&Placed>);
+    for fact in facts {
+        let open = previous
+            .map_or(0, |previous| previous.headings.iter().zip(&fact.headings).take_while(|(a, b)| a == b).count());
+        text.extend(fact.headings[open..].iter().map(|(level, title)| format!("\n{} {title}\n", "#".repeat(*level))));
+        let marker = |fact: &Placed| fact.text.len() - strip_bullet(&fact.text).len();
+        let continues = previous.is_some_and(|previous| {
+            previous.kind == fact.kind && matches!(fact.kind, FactKind::Item | FactKind::Row) && previous.headings == fact.headings && previous.table_head == fact.table_head
+                // An item indented past the one before would become its child.
+                && fact.text.len() - fact.text.trim_start().len() < marker(previous).max(1)
+        });
+        if !continues {
+            text.extend(["\n"].into_iter().chain(fact.table_head.iter().flat_map(|head| [head, "\n"])));
+        }
+        text.extend([&fact.text, "\n"]);
+        previous = Some(fact);
+    }
+    text.trim_start_matches('\n').to_owned()
+}

@@ -1,0 +1,257 @@
+//! `knit share`, `knit list` and `knit revoke`.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{
+    bundle,
+    bundle::{Bundle, ShareCode},
+    gist::GitHub,
+    project::Project,
+    records,
+    records::{Peer, Share},
+    select::{Shared, Stripped, select},
+};
+use crate::{
+    checks::secrets::Masker,
+    ops::inbox::Proposal,
+    store::Store,
+    sys::{
+        display::count,
+        error::{Code, Error, Result},
+        files,
+        files::Durability,
+    },
+    text::note::{NoteId, facts::Outline, slug},
+};
+
+pub const DEFAULT_DAYS: u32 = 14;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Included {
+    #[serde(flatten)]
+    pub note: NoteId,
+    pub text: String,
+    #[serde(skip)]
+    path_in_project: String,
+}
+
+/// What would leave, and after [`Outgoing::send`], what did.
+#[derive(Debug, Clone, Serialize)]
+pub struct Outgoing {
+    pub project: String,
+    pub code: Option<String>,
+    pub id: Option<String>,
+    pub expires: Option<Timestamp>,
+    pub gist: Option<String>,
+    pub file: Option<String>,
+    pub included: Vec<Included>,
+    pub stripped: Vec<Stripped>,
+    #[serde(skip)]
+    masker: Masker,
+}
+
+impl Outgoing {
+    /// Reads and filters the project. Nothing leaves, and nothing is written.
+    pub fn prepare(store: &Store, typed: &str, ticked: &[String]) -> Result<Self> {
+        let project = Project::find(store, typed)?;
+        if !project.exists {
+            let hint = "A project is a folder in the trunk's projects/, a project's Claude Code memory, or a scope of a grandma home.";
+            return Err(Error::new(Code::NotFound, format!("there is no project called `{typed}`"), hint)
+                .with_choices(Project::names(store)));
+        }
+        let selection = select(store, &project, ticked)?;
+        let included = selection.included.into_iter().map(|(note, Shared { path, text })| Included {
+            note,
+            text,
+            path_in_project: path,
+        });
+        Ok(Self {
+            project: selection.project,
+            code: None,
+            id: None,
+            expires: None,
+            gist: None,
+            file: None,
+            included: included.collect(),
+            stripped: selection.stripped,
+            masker: selection.masker,
+        })
+    }
+
+    pub fn question(&self, file: Option<&Path>) -> String {
+        let facts = self.included.iter().map(|included| Outline::of(&included.text).facts.len()).sum();
+        let place = if file.is_none() && GitHub::from_env().can_write() { "a secret gist" } else { "a file" };
+        format!(
+            "Share {} in {} of {}, encrypted, as {place}? {} stripped.",
+            count(facts, "fact"),
+            count(self.included.len(), "note"),
+            self.project,
+            self.stripped.len()
+        )
+    }
+
+    pub fn send(self, store: &Store, file: Option<&Path>, days: u32) -> Result<Self> {
+        store.require_person("share memory")?;
+        if self.included.is_empty() {
+            return Err(Error::new(
+                Code::Declined,
+                format!("nothing of {} may be shared", self.project),
+                "See why with --dry-run.",
+            ));
+        }
+        let (github, mut code, id) = (GitHub::from_env(), ShareCode::fresh()?, records::random_id(10)?);
+        let fallback = (!github.can_write()).then(|| PathBuf::from(format!("knit-{}-{id}.txt", slug(&self.project))));
+        let file = file.map(Path::to_owned).or(fallback).map(|file| store.paths.expand(&file, &store.paths.cwd));
+        if let Some(file) = file.as_ref().filter(|file| {
+            !files::read_text(file)
+                .is_ok_and(|text| text.is_none_or(|text| text.is_empty() || bundle::is_sealed(&text)))
+        }) {
+            return Err(Error::new(
+                Code::Exists,
+                format!("{} exists, and is no bundle", file.display()),
+                "Choose another name for --file.",
+            ));
+        }
+        let created = store.clock.now();
+        let expires = Timestamp::from_second(created.as_second() + i64::from(days) * 86_400).unwrap_or(Timestamp::MAX);
+        let shared: Vec<_> = self
+            .included
+            .iter()
+            .map(|included| Shared { path: included.path_in_project.clone(), text: included.text.clone() })
+            .collect();
+
+        // The share is recorded before it leaves, so that its number is never used twice.
+        let lock = records::lock(store)?;
+        let sequence = Share::all(store)?.last().map_or(1, |last| last.sequence + 1);
+        let (sender, project, absorbed) =
+            (records::sender(store, &lock)?, self.project.clone(), absorbed(store, &self.project)?);
+        let bundle = Bundle {
+            id: id.clone(),
+            sender,
+            project: project.clone(),
+            sequence,
+            created,
+            expires,
+            absorbed,
+            files: shared.clone(),
+        };
+        let sealed = Bundle::seal(&self.masker.clone().release(bundle)?, &code)?;
+        let mut share =
+            Share { id, project, sequence, created, expires, gist: None, file: None, revoked: false, files: shared };
+        share.save(store)?;
+        drop(lock);
+        match &file {
+            Some(file) => files::write_private(file, sealed.as_bytes(), Durability::Synced)?,
+            None => code.gist = Some(github.create(&sealed)?),
+        }
+        (share.gist, share.file) = (code.gist.clone(), file.map(|file| file.to_string_lossy().into_owned()));
+        share.save(store)?;
+        Ok(Self {
+            code: Some(code.to_string()),
+            id: Some(share.id),
+            expires: Some(expires),
+            gist: share.gist,
+            file: share.file,
+            ..self
+        })
+    }
+
+    /// What to tell the teammate.
+    pub fn instructions(&self) -> String {
+        let (code, with_file) =
+            (self.code.as_deref().unwrap_or_default(), if self.file.is_some() { " --file FILE" } else { "" });
+        let place =
+            self.file.as_ref().map_or("The bundle is in a secret gist.".into(), |file| format!("Send them {file}."));
+        format!(
+            "{place} Anyone with the code can read it, so send that privately. They run:\nbrain knit pull {code}{with_file}"
+        )
+    }
+}
+
+/// The bundles that I pulled into this project, but for any whose proposal still waits.
+fn absorbed(store: &Store, project: &str) -> Result<Vec<String>> {
+    let waiting: Vec<_> = Proposal::all(store)
+        .into_iter()
+        .filter_map(|proposal| proposal.account)
+        .map(|account| account.ledger)
+        .collect();
+    let settled = |mut peer: Peer| {
+        peer.bundles.truncate(peer.bundles.len().saturating_sub(usize::from(waiting.contains(&peer.ledger()))));
+        peer.bundles
+    };
+    Ok(Peer::all(store)?.into_iter().filter(|peer| peer.project == project).flat_map(settled).collect())
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    Open,
+    Expired,
+    Revoked,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Listed {
+    pub id: String,
+    pub project: String,
+    pub created: Timestamp,
+    pub expires: Timestamp,
+    pub status: Standing,
+    pub gist: Option<String>,
+    pub file: Option<String>,
+    pub notes: usize,
+}
+
+impl Listed {
+    pub fn describe(&self, store: &Store) -> String {
+        let place = if self.gist.is_some() { "gist" } else { "file" };
+        match self.status {
+            Standing::Open => format!("{place}, open until {}", store.clock.date(self.expires)),
+            Standing::Expired if self.gist.is_none() => "file, expired".into(),
+            Standing::Expired => format!("{place}, expired and due for revoking"),
+            Standing::Revoked if self.gist.is_none() => {
+                format!("file, revoked; a copy opens until {}", store.clock.date(self.expires))
+            }
+            Standing::Revoked => format!("{place}, revoked"),
+        }
+    }
+}
+
+/// The shares that left, newest first.
+pub fn list(store: &Store) -> Vec<Listed> {
+    let listed = |Share { id, project, created, expires, gist, file, revoked, files, .. }| {
+        let status = if revoked {
+            Standing::Revoked
+        } else if expires < store.clock.now() {
+            Standing::Expired
+        } else {
+            Standing::Open
+        };
+        Listed { id, project, created, expires, status, gist, file, notes: files.len() }
+    };
+    let mut shares: Vec<_> = records::SHARES.all(&store.paths).iter().filter_map(|file| file.peek()).collect();
+    shares.sort_by_key(|share| std::cmp::Reverse(share.sequence));
+    shares.into_iter().filter(|share| share.gist.is_some() || share.file.is_some()).map(listed).collect()
+}
+
+#[derive(Debug, Serialize)]
+pub struct Revoked {
+    pub id: String,
+    pub message: String,
+}
+
+pub fn revoke(store: &Store, typed: &str) -> Result<Revoked> {
+    let found = Share::all(store)?.into_iter().find(|share| share.id == typed || share.gist.as_deref() == Some(typed));
+    let mut share =
+        found.ok_or_else(|| Error::new(Code::NotFound, "there is no share with that id", "See `brain knit list`."))?;
+    share.gist.as_deref().filter(|_| !share.revoked).map(|gist| GitHub::from_env().delete(gist)).transpose()?;
+    share.revoked = true;
+    share.save(store)?;
+    let done = share.file.map_or("The gist is deleted.".into(), |file| {
+        format!("It went as a file, which cannot be called back: delete {file} and its copies.")
+    });
+    Ok(Revoked { id: share.id, message: format!("{done} What was already pulled stays pulled.") })
+}

@@ -1,0 +1,21 @@
+//! One folder for each thing that a user does, named as its command.
+//!
+//! An operation is a function from a typed request to a typed report, and prints nothing. The command line, the
+//! console, MCP and hooks all call the same one, and `--json` is its report, serialised. An operation that asks first
+//! is a plan and its commit. Whatever would change a note on `brain`'s own account goes through [`inbox`].
+
+pub mod changes;
+pub mod coherence;
+pub mod connect;
+pub mod conversation;
+pub mod doctor;
+pub mod inbox;
+pub mod install;
+pub mod knit;
+pub mod next;
+pub mod notes;
+pub mod observe;
+pub mod sync;
+pub mod tend;
+pub mod today;
+pub mod wash;

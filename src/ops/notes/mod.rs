@@ -1,0 +1,49 @@
+//! What a person does to notes directly. Each is applied at once, through the transaction, and can be undone.
+
+pub mod demo;
+pub mod edit;
+pub mod forget;
+pub mod read;
+pub mod relocate;
+pub mod remember;
+pub mod trunk;
+
+use serde::Serialize;
+
+use crate::{
+    store::{Store, corpus, history::OperationId},
+    sys::error::{Code, Error, Result},
+    text::note::NoteId,
+};
+
+#[derive(Debug, Serialize)]
+pub struct Written {
+    /// `None` if there was nothing to change.
+    pub operation: Option<OperationId>,
+    #[serde(flatten)]
+    pub note: NoteId,
+}
+
+/// Refuses a place where a file would not count as a note.
+fn require_in_corpus(store: &Store, note: &NoteId) -> Result<()> {
+    store.file(note)?;
+    match corpus::exclusion(store.root(&note.root)?, &note.path) {
+        Some(why) => {
+            Err(Error::new(Code::Invalid, format!("{} would be no note: {why}", note.path), "Choose another place."))
+        }
+        None => Ok(()),
+    }
+}
+
+/// `base.md`, then `base-2.md` and so on.
+pub fn numbered(base: &NoteId) -> impl Iterator<Item = NoteId> {
+    let stem = base.path[..base.path.len() - ".md".len()].to_owned();
+    let root = base.root.clone();
+    std::iter::once(base.clone()).chain((2..).map(move |number| NoteId::new(&root, format!("{stem}-{number}.md"))))
+}
+
+/// The first of those names that nothing has yet.
+pub fn free_name(store: &Store, base: &NoteId) -> NoteId {
+    let is_taken = |note: &NoteId| store.file(note).is_ok_and(|file| file.symlink_metadata().is_ok());
+    numbered(base).find(|note| !is_taken(note)).unwrap_or_else(|| base.clone())
+}

@@ -1,0 +1,224 @@
+//! A pass: the detectors over what is new, with at most one call to the model. And the worker that runs passes.
+
+use std::{
+    path::Path,
+    time::{Duration, Instant},
+};
+
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::{
+    Task,
+    advice::Finding,
+    budget, consent,
+    detector::{Detector, Detectors},
+    request, rules, seconds_between, task,
+    task::{Pass, Trigger},
+};
+use crate::{
+    agents::claude::transcript::{Cursor, Kind},
+    checks::secrets::Outgoing,
+    llm::{Client, Request},
+    store::{
+        Store,
+        activity::{workspace, workspace::Workspace},
+    },
+    sys::{
+        config::Observer as Settings,
+        error::{Code, Error, IoContext, Result},
+        files, state,
+        state::Lock,
+    },
+};
+
+impl Task {
+    /// Why a pass should run now, if one should.
+    pub(super) fn due(&self, settings: &Settings, now: Timestamp) -> Option<Trigger> {
+        let last = self.passes.last();
+        let has_rested = last.is_none_or(|last| seconds_between(last.at, now) >= settings.pass_seconds.into());
+        // After a call that failed, even a turn's end waits.
+        let has_failed = last.is_some_and(|last| last.called && last.silence.is_some());
+        if self.is_turn_over && self.spool.latest > self.spool.sent && (has_rested || !has_failed) {
+            return Some(Trigger::TurnEnd);
+        }
+        let new = self.spool.characters_after(self.spool.checked);
+        (has_rested && new >= settings.pass_characters.max(1)).then_some(Trigger::Size)
+    }
+
+    fn detectors(&self, store: &Store, settings: &Settings, trigger: Trigger) -> Vec<Detector> {
+        let has_replied = self.spool.after(0).next_back().is_some_and(|last| last.kind == Kind::Reply);
+        Detectors::in_force(&store.paths, settings, has_replied && trigger != Trigger::Size)
+    }
+}
+
+/// When whatever runs passes must have ended.
+pub fn deadline(store: &Store) -> Duration {
+    let workspace = Workspace::at(&store.paths, &store.paths.cwd);
+    Duration::from_secs(consent::settings(&store.config, &workspace).deadline_seconds.into())
+}
+
+fn worker_lock(store: &Store, key: &str, patience: Duration) -> Result<Lock> {
+    let locks = state::Kind::ObserverLock.folder(&store.paths);
+    files::create_private_dir(&locks).during("create", &locks)?;
+    Lock::named(&store.paths, &Task::worker_lock(key), patience)
+}
+
+/// The worker that a hook starts. It runs the passes that are due, and ends.
+pub fn work(store: &Store, key: &str) -> Result<()> {
+    let (paths, start, span) = (&store.paths, Instant::now(), deadline(store));
+    if !key.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return Err(Error::new(Code::Invalid, "that is no task", "Use `brain observe run`."));
+    }
+    loop {
+        // A hook that looks at the lock holds it for an instant.
+        let lock = worker_lock(store, key, Duration::from_millis(200))?;
+        // Deciding to leave and letting go are one step, so that a hook never counts on a worker that is leaving.
+        let mut held = Some(lock);
+        let next = Task::update(paths, key, |task| {
+            let settings = consent::settings(&store.config, &Workspace::at(paths, &task.workspace));
+            let trigger = task.due(&settings, store.clock.now()).filter(|_| start.elapsed() < span / 2);
+            task.launched = None;
+            held.take_if(|_| trigger.is_none());
+            trigger
+        })?;
+        match next.flatten() {
+            Some(trigger) if pass(store, key, trigger, start + span)? => {}
+            _ => return Ok(()),
+        }
+    }
+}
+
+/// Runs a pass now, on the transcript's conversation or else the latest one here. Returns its task.
+pub fn run(store: &Store, transcript: Option<&Path>) -> Result<Task> {
+    let (paths, end) = (&store.paths, Instant::now() + deadline(store));
+    if !Workspace::at(paths, &paths.cwd).observe {
+        let hint = "Run `brain observe enable`. `brain observe preview` shows what would be sent.";
+        return Err(Error::new(Code::Declined, "the observer is off in this workspace", hint));
+    }
+    let key = {
+        let lock = task::lock(paths)?;
+        let mut task = caught_up(store, transcript, &workspace::top(&paths.cwd))?;
+        task.save(paths, &lock).map(|()| task.key)?
+    };
+    let _lock = worker_lock(store, &key, deadline(store) / 2)?;
+    pass(store, &key, Trigger::Run, end)?;
+    Ok(Task::load(paths, &key).unwrap_or_default())
+}
+
+/// The request that a pass would send now. Nothing is stored.
+pub fn preview(store: &Store, transcript: Option<&Path>) -> Result<Option<Outgoing<Request>>> {
+    let mut cursor = Cursor::default();
+    transcript.map(|file| cursor.read(file, store.config.transcript, drop)).transpose()?;
+    let top = workspace::top(&cursor.cwd.filter(|dir| dir.is_dir()).unwrap_or(store.paths.cwd.clone()));
+    let (task, workspace) = (caught_up(store, transcript, &top)?, Workspace::at(&store.paths, &top));
+    let detectors = task.detectors(store, &consent::settings(&store.config, &workspace), Trigger::Run);
+    let prepared = request::prepare(
+        &store.in_workspace(&top, task.trunk.clone())?,
+        &workspace,
+        &task,
+        &detectors,
+        Instant::now() + deadline(store),
+    )?;
+    Ok(prepared.map(|prepared| prepared.request))
+}
+
+fn caught_up(store: &Store, transcript: Option<&Path>, top: &Path) -> Result<Task> {
+    let paths = &store.paths;
+    let named = transcript.map(|typed| crate::sys::paths::real(&paths.expand(typed, &paths.cwd)));
+    let mut known = Task::all(paths).into_iter().filter(|task| task.workspace == top && !task.has_ended);
+    let live =
+        known.find(|task| named.as_ref().is_none_or(|named| crate::sys::paths::real(&task.transcript) == *named));
+    let mut task = match (live, named.or_else(|| store.latest_transcript())) {
+        (Some(task), _) => task,
+        (None, Some(transcript)) => {
+            files::open(&transcript)
+                .map_err(|cause| Error { code: Code::NotFound, ..Error::io("read", &transcript, cause) })?;
+            let key = Task::key_of(&transcript.file_stem().unwrap_or_default().to_string_lossy());
+            let mut task = Task::load_or_begin(paths, &key, store.clock.now());
+            task.enter(top);
+            Task { transcript, trunk: store.named_trunk(), has_ended: false, ..task }
+        }
+        (None, None) => {
+            let hint = "Start one, or name a transcript.";
+            return Err(Error::new(Code::NotFound, "there is no conversation in this workspace", hint));
+        }
+    };
+    task.seen = store.clock.now();
+    task.spool
+        .catch_up(&task.transcript, top, Workspace::at(paths, top).unread_until, store.config.transcript)
+        .map(|()| task)
+}
+
+/// Returns false if the task is gone, or no longer observed.
+fn pass(store: &Store, key: &str, trigger: Trigger, end: Instant) -> Result<bool> {
+    let paths = &store.paths;
+    let taken = Task::update(paths, key, |task| {
+        task.is_turn_over = false;
+        task.clone()
+    });
+    let Some(task) = taken?.filter(|task| Workspace::at(paths, &task.workspace).observe) else { return Ok(false) };
+    let store = &store.in_workspace(&task.workspace, task.trunk.clone())?;
+    let settings = consent::settings(&store.config, &Workspace::at(paths, &task.workspace));
+    let (detectors, events) = (task.detectors(store, &settings, trigger), task.spool.numbered());
+    let characters = task.spool.characters_after(task.spool.checked);
+    let cut_short = Some("none has come".into());
+    let mut entry = Pass { at: store.clock.now(), trigger, characters, called: false, tokens: 0, silence: cut_short };
+
+    // What needs no model does not wait for one.
+    let found = detectors.iter().flat_map(|detector| rules::apply(store, &task, detector)).collect();
+    Task::update(paths, key, |stored| {
+        stored.spool.checked = stored.spool.checked.max(task.spool.latest);
+        stored.passes.push(Pass { called: true, ..entry.clone() });
+        stored.weigh(found, events, entry.at);
+    })?;
+    let answered = consult(store, &settings, &task, &detectors, end, &mut entry);
+    entry.silence = answered.as_ref().err().map(|error| error.message.clone());
+    let stored = Task::update(paths, key, |stored| {
+        stored.passes.pop();
+        stored.passes.push(entry);
+        if let Ok(found) = answered {
+            stored.spool.sent = stored.spool.sent.max(task.spool.latest);
+            stored.weigh(found, events, store.clock.now());
+        }
+    });
+    Ok(stored?.is_some())
+}
+
+fn consult(
+    store: &Store,
+    settings: &Settings,
+    task: &Task,
+    detectors: &[Detector],
+    end: Instant,
+    entry: &mut Pass,
+) -> Result<Vec<Finding>> {
+    let paths = &store.paths;
+    let allowed = || {
+        let workspace =
+            Some(Workspace::at(paths, &task.workspace)).filter(|workspace| workspace.observe && !workspace.muted);
+        workspace.ok_or_else(|| Error::new(Code::Declined, "the workspace is muted", "Run `brain observe unmute`."))
+    };
+    let (workspace, client) = (allowed()?, Client::new(store)?.until(Some(end)));
+    // With the budget spent, no granted command is run for nothing.
+    budget::Budget::load(paths)?.allows(settings, &task.key, store.clock.now(), request::MAX_ANSWER)?;
+    let Some(prepared) = request::prepare(store, &workspace, task, detectors, end)? else { return Ok(Vec::new()) };
+    let request = &prepared.request;
+    // Preparing takes a while, in which consent may have been withdrawn.
+    allowed()?;
+    budget::reserve(paths, settings, &task.key, store.clock.now(), request.most_tokens())?;
+    Task::update(paths, &task.key, |task| task.last_sent = (!task.has_ended).then(|| request.user.clone()))?;
+    let answer = client.ask::<serde_json::Value>(request);
+    entry.called = !answer.as_ref().is_err_and(|error| error.code == Code::Budget);
+    entry.tokens = client.used.get();
+    budget::settle(paths, &task.key, entry.tokens)?;
+    if settings.debug {
+        let Request { system, user, .. } = &**request;
+        let dump = json!({ "system": system, "text": user, "answer": answer.as_ref().ok() });
+        let file = Task::dumps(paths, &task.key).join(format!("{}.json", task.spool.latest));
+        files::write_private(&file, &files::to_json(&dump)?, files::Durability::Lazy)?;
+    }
+    let malformed =
+        |_| Error::new(Code::Model, "the model's answer is not the JSON that was asked for", "Try another model.");
+    Ok(prepared.findings(serde_json::from_value(answer?).map_err(malformed)?))
+}

@@ -1,0 +1,194 @@
+//! What the observer has done, for its commands and the console.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{
+    Advice, Status, Task,
+    budget::Budget,
+    consent,
+    detector::{Detector, Detectors},
+    task::{Pass, Trigger},
+};
+use crate::{
+    llm::Client,
+    ops::notes::{
+        Written,
+        remember::{Memory, remember},
+    },
+    store::{
+        Project, Store,
+        activity::{workspace, workspace::Workspace},
+    },
+    sys::{
+        config::Observer as Settings,
+        display::{count, grouped},
+        error::{Code, Error, Result},
+    },
+};
+
+#[derive(Debug, Serialize)]
+pub struct Listed {
+    #[serde(flatten)]
+    pub detector: Detector,
+    pub on: bool,
+    /// False while it asks for something that it has not been granted here.
+    pub granted: bool,
+}
+
+/// How the observer is set up in this workspace.
+#[derive(Debug, Serialize)]
+pub struct Standing {
+    pub workspace: PathBuf,
+    pub enabled: bool,
+    pub muted: bool,
+    /// Where requests go, if a model is configured.
+    pub model: Option<String>,
+    pub settings: Settings,
+    pub detectors: Vec<Listed>,
+    pub warnings: Vec<String>,
+}
+
+impl Standing {
+    pub fn of(store: &Store) -> Self {
+        let (here, detectors) = (Workspace::at(&store.paths, &store.paths.cwd), Detectors::load(&store.paths));
+        let settings = consent::settings(&store.config, &here);
+        let list = |detector: Detector| Listed {
+            on: !settings.off.contains(&detector.name),
+            granted: here.grants.get(&detector.name).cloned().unwrap_or_default().covers(&detector.asks_for()),
+            detector,
+        };
+        Self {
+            workspace: workspace::top(&store.paths.cwd),
+            enabled: here.observe,
+            muted: here.muted,
+            model: Client::new(store).ok().map(|client| client.destination()),
+            detectors: detectors.all.into_iter().map(list).collect(),
+            settings,
+            warnings: detectors.faults,
+        }
+    }
+
+    pub fn word(&self) -> &'static str {
+        match (self.enabled, self.muted) {
+            (false, _) => "off",
+            (true, true) => "muted",
+            (true, false) => "on",
+        }
+    }
+
+    /// What that means for the person's conversations.
+    pub fn consequence(&self) -> String {
+        match (self.enabled, self.muted, &self.model) {
+            (_, true, _) => {
+                "No background model call is made here, for distilling either, and no advice is delivered.".into()
+            }
+            (false, ..) => "It reads no conversation here.".into(),
+            (_, _, Some(model)) => format!("The projection of its conversations, and related notes, go to {model}."),
+            (_, _, None) => "No model is set up, so nothing is sent and only the detectors that need none run.".into(),
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Ledger {
+    pub id: String,
+    pub project: String,
+    pub workspace: PathBuf,
+    pub seen: Timestamp,
+    pub live: bool,
+    pub tokens: usize,
+    pub passes: Vec<Pass>,
+    pub advice: Vec<Advice>,
+    pub last_sent: Option<String>,
+}
+
+impl Ledger {
+    /// The latest first.
+    pub fn all(store: &Store) -> Vec<Self> {
+        let budget = Budget::load(&store.paths).unwrap_or_default();
+        let ledger = |mut task: Task| {
+            task.expire(store.clock.now());
+            let Task { key, workspace, seen, has_ended, passes, advice, last_sent, .. } = task;
+            let (tokens, project) = (budget.of_task(&key), Project::of(&workspace).name);
+            Self { id: key, project, workspace, seen, live: !has_ended, tokens, passes, advice, last_sent }
+        };
+        Task::all(&store.paths).into_iter().map(ledger).collect()
+    }
+}
+
+impl Pass {
+    pub fn words(&self) -> String {
+        let cause = match self.trigger {
+            Trigger::Size => "as the conversation grew",
+            Trigger::TurnEnd => "at a turn's end",
+            Trigger::Run => "on request",
+        };
+        let outcome = match &self.silence {
+            Some(why) if self.called => format!("no answer: {why}"),
+            Some(why) => format!("local checks only, since {why}"),
+            None if self.called => count(self.tokens, "token"),
+            None => "nothing to ask the model".into(),
+        };
+        format!("Pass {cause}, over {} new characters; {outcome}", grouped(self.characters))
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Stats {
+    pub tasks: usize,
+    pub passes: usize,
+    pub calls: usize,
+    pub tokens: usize,
+    pub tokens_this_hour: usize,
+    /// How many pieces have each status.
+    pub advice: BTreeMap<&'static str, usize>,
+}
+
+impl Stats {
+    pub fn of(store: &Store, ledgers: &[Ledger]) -> Self {
+        let passes = || ledgers.iter().flat_map(|ledger| &ledger.passes);
+        let with =
+            |status| ledgers.iter().flat_map(|ledger| &ledger.advice).filter(|advice| advice.status == status).count();
+        Self {
+            tasks: ledgers.len(),
+            passes: passes().count(),
+            calls: passes().filter(|pass| pass.called).count(),
+            tokens: ledgers.iter().fold(0, |sum, ledger| sum.saturating_add(ledger.tokens)),
+            tokens_this_hour: Budget::load(&store.paths).unwrap_or_default().of_hour(store.clock.now()),
+            advice: Status::ALL.into_iter().map(|status| (status.label(), with(status))).collect(),
+        }
+    }
+
+    pub fn work(&self) -> String {
+        let passes = format!("{} {}", grouped(self.passes), if self.passes == 1 { "pass" } else { "passes" });
+        format!("{passes} and {} in {}", count(self.calls, "call"), count(self.tasks, "conversation"))
+    }
+
+    pub fn spend(&self, settings: &Settings) -> String {
+        let [hour, limit] = [self.tokens_this_hour, settings.hour_tokens].map(grouped);
+        format!("{}; {hour} of {limit} this hour", count(self.tokens, "token"))
+    }
+
+    pub fn outcomes(&self) -> String {
+        Status::ALL
+            .map(|status| format!("{} {}", self.advice.get(status.label()).unwrap_or(&0), status.label()))
+            .join(", ")
+    }
+}
+
+/// Writes a piece of advice as a note of its project.
+pub fn keep(store: &Store, id: &str) -> Result<Written> {
+    let ledgers = Ledger::all(store);
+    let found = ledgers.iter().find_map(|ledger| Some((ledger, ledger.advice.iter().find(|advice| advice.id == id)?)));
+    let (ledger, Advice { finding, .. }) = found.ok_or_else(|| {
+        Error::new(Code::NotFound, format!("there is no advice `{id}`"), "`brain observe why` lists the ids.")
+    })?;
+    let there = store.in_workspace(&ledger.workspace, store.named_trunk())?;
+    let project = crate::store::AgentScope::of(&there).folder(store).strip_prefix("projects/").map(String::from);
+    let text = format!("{}\n\n> {}", finding.message, finding.evidence);
+    remember(store, &Memory { text, project, kind: Some(crate::text::note::NoteType::Reference), ..Memory::default() })
+        .map(|remembered| remembered.written)
+}

@@ -1,0 +1,196 @@
+//! One observed conversation: its spool while it runs, and its ledger of passes and advice for a week.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Advice, budget, folder, spool::Spool, touched};
+use crate::{
+    store::activity::conversation::key,
+    sys::{
+        clock::Clock,
+        error::{IoContext, Result},
+        files,
+        paths::Paths,
+        state::{KeptCopy, Kind, Lock, Stored},
+    },
+};
+
+pub const TASKS: Stored<Task> = Stored::new(Kind::ObserverTask);
+pub const KEEP_DAYS: i64 = 7;
+/// A hook waits for the lock, so this is well within its time.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(3);
+/// Passes, and pieces of advice, in one ledger.
+const MAX_ENTRIES: usize = 300;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Trigger {
+    Size,
+    TurnEnd,
+    Run,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Pass {
+    pub at: Timestamp,
+    pub trigger: Trigger,
+    /// Of the projection, new since the pass before.
+    pub characters: usize,
+    pub called: bool,
+    pub tokens: usize,
+    /// Why the model was not asked, or gave no answer.
+    pub silence: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Task {
+    pub key: String,
+    pub workspace: PathBuf,
+    /// The folder that was open in place of the trunk.
+    pub trunk: Option<PathBuf>,
+    pub transcript: PathBuf,
+    pub started: Timestamp,
+    pub seen: Timestamp,
+    pub has_ended: bool,
+    /// A turn has ended since the last pass.
+    pub(super) is_turn_over: bool,
+    /// When a worker was started that has not reported yet, by the real clock.
+    pub(super) launched: Option<Timestamp>,
+    pub(super) spool: Spool,
+    /// The text of the latest request. It ends with the spool.
+    pub last_sent: Option<String>,
+    pub passes: Vec<Pass>,
+    pub advice: Vec<Advice>,
+    /// How many pieces of advice there have been, which numbers the next.
+    pub(super) raised: usize,
+}
+
+/// Guards every small record of the observer. It is never held across a call.
+pub(super) fn lock(paths: &Paths) -> Result<Lock> {
+    Lock::named(paths, "observer.lock", LOCK_TIMEOUT)
+}
+
+impl Task {
+    pub(super) fn key_of(conversation: &str) -> String {
+        key(conversation)[..8].to_owned()
+    }
+
+    /// A damaged ledger reads as none. Budgets are kept apart, so that costs nothing.
+    pub(super) fn load(paths: &Paths, key: &str) -> Option<Self> {
+        TASKS.named(paths, key).load().ok().flatten()
+    }
+
+    pub(super) fn load_or_begin(paths: &Paths, key: &str, now: Timestamp) -> Self {
+        Self::load(paths, key).unwrap_or_else(|| {
+            let spool = Spool::from_offset(budget::Budget::load(paths).unwrap_or_default().offset(key));
+            Self { key: key.into(), started: now, spool, ..Self::default() }
+        })
+    }
+
+    /// What was read under one workspace's consent is neither sent nor delivered under another's.
+    pub(super) fn enter(&mut self, top: &Path) {
+        if self.workspace != top {
+            self.drop_spool();
+            (self.workspace, self.advice) = (top.to_owned(), Vec::new());
+        }
+    }
+
+    /// The latest first.
+    pub fn all(paths: &Paths) -> Vec<Self> {
+        let mut all: Vec<_> = TASKS.all(paths).iter().filter_map(|file| file.peek()).collect();
+        all.sort_by_key(|task| std::cmp::Reverse(task.seen));
+        all
+    }
+
+    pub(super) fn save(&mut self, paths: &Paths, _: &Lock) -> Result<()> {
+        self.passes.drain(..self.passes.len().saturating_sub(MAX_ENTRIES));
+        self.advice.drain(..self.advice.len().saturating_sub(MAX_ENTRIES));
+        TASKS.named(paths, &self.key).save_lazily(self)
+    }
+
+    /// Changes a task, unless it has been forgotten meanwhile.
+    pub(super) fn update<T>(paths: &Paths, key: &str, change: impl FnOnce(&mut Self) -> T) -> Result<Option<T>> {
+        let lock = lock(paths)?;
+        let Some(mut task) = Self::load(paths, key) else { return Ok(None) };
+        let outcome = change(&mut task);
+        task.save(paths, &lock).map(|()| Some(outcome))
+    }
+
+    pub(super) fn drop_spool(&mut self) {
+        self.spool.clear();
+        (self.last_sent, self.is_turn_over) = (None, false);
+    }
+
+    /// The name of the lock that its worker holds.
+    pub(super) fn worker_lock(key: &str) -> String {
+        Kind::ObserverLock.name(key)
+    }
+
+    pub(super) fn dumps(paths: &Paths, key: &str) -> PathBuf {
+        Kind::ObserverDebug.path(paths, key)
+    }
+
+    pub(super) fn remove(&self, paths: &Paths) -> Result<()> {
+        let (lock, dumps) = (lock(paths)?, Self::dumps(paths, &self.key));
+        // With a damaged budget nothing is sent anyway.
+        drop(budget::bookmark(paths, &lock, &self.key, self.seen, self.spool.offset()));
+        files::optional(fs::remove_dir_all(&dumps)).during("delete", &dumps)?;
+        TASKS.named(paths, &self.key).remove()
+    }
+}
+
+/// Deletes the ledgers of one workspace, or of all, and says how many there were. What was spent stays counted.
+pub(super) fn forget(paths: &Paths, top: Option<&Path>) -> Result<usize> {
+    let doomed: Vec<_> =
+        Task::all(paths).into_iter().filter(|task| top.is_none_or(|top| task.workspace == top)).collect();
+    for task in &doomed {
+        task.remove(paths).and_then(|()| touched::leave(paths, &task.key))?;
+    }
+    // This also takes what could not be read.
+    if top.is_none() {
+        for dir in [Kind::ObserverTask, Kind::ObserverDebug].map(|kind| kind.folder(paths)) {
+            files::optional(fs::remove_dir_all(&dir)).during("delete", &dir)?;
+        }
+        delete_damaged_copies(paths, Duration::ZERO)?;
+    }
+    Ok(doomed.len())
+}
+
+/// Deletes what has had its time. A conversation whose end no hook saw loses its spool after a quiet day.
+pub fn sweep(paths: &Paths, clock: Clock) -> Result<()> {
+    if !folder(paths).exists() {
+        return Ok(());
+    }
+    for task in Task::all(paths) {
+        match clock.days_since(task.seen) {
+            KEEP_DAYS.. => task.remove(paths)?,
+            1.. if !task.has_ended => drop(Task::update(paths, &task.key, |task| {
+                task.drop_spool();
+                task.has_ended = true;
+            })?),
+            _ => {}
+        }
+    }
+    for dir in [Kind::ObserverTask, Kind::ObserverDebug, Kind::ObserverLock].map(|kind| kind.folder(paths)) {
+        files::sweep(&dir, KEEP_DAYS.unsigned_abs());
+    }
+    delete_damaged_copies(paths, Duration::from_hours(24 * KEEP_DAYS.unsigned_abs()))?;
+    touched::prune(paths, clock.now()).and_then(|()| budget::prune(paths, clock.now()))
+}
+
+/// A damaged ledger holds a conversation too, so its copy is kept no longer than a whole one.
+fn delete_damaged_copies(paths: &Paths, older_than: Duration) -> Result<()> {
+    for copy in KeptCopy::all(paths).iter().filter(|copy| copy.kind() == Some(Kind::ObserverTask)) {
+        if files::age(&copy.file).is_some_and(|age| age >= older_than) {
+            fs::remove_file(&copy.file).during("delete", &copy.file)?;
+        }
+    }
+    Ok(())
+}

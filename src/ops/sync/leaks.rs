@@ -1,0 +1,84 @@
+//! `leakcheck`: where secrets stand, in notes and in git history. It never shows one.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::{
+    checks::secrets::{Inspection, Secret},
+    store::{Commits, Root, Store, corpus},
+    sys::{error::Result, files::MAX_NOTE},
+    text::note::{NoteId, Source, markdown::Lines},
+};
+
+const IN_NAME: &str = "secret in the file name";
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Leak {
+    #[serde(flatten)]
+    pub note: NoteId,
+    pub line: usize,
+    pub kind: &'static str,
+    /// The first commit that has it; `None` for a file as it is now.
+    pub commit: Option<String>,
+}
+
+impl Leak {
+    pub fn describe(&self, store: &Store) -> String {
+        let commit = self
+            .commit
+            .as_ref()
+            .map(|commit| format!(" in commit {}", &commit[..commit.len().min(10)]))
+            .unwrap_or_default();
+        format!("{}:{}: {}{commit}", store.label(&self.note), self.line, self.kind)
+    }
+}
+
+/// Scans one version of a file, and its name.
+fn inspect(inspection: &mut Inspection<Leak>, note: &NoteId, bytes: Vec<u8>, commit: Option<&str>) {
+    // Only a note can be in an old encoding, and decoding a large attachment as one would take long.
+    let is_large = bytes.len() as u64 > MAX_NOTE;
+    let source = Source::new(if is_large { String::from_utf8_lossy(&bytes).into_owned().into() } else { bytes });
+    let lines = std::cell::LazyCell::new(|| Lines::new(source.text()));
+    inspection.file(&note.path, source.text(), |path, secret: Option<&Secret>| Leak {
+        note: NoteId::new(&note.root, path),
+        line: secret.map_or(0, |secret| lines.number(secret.span.start)),
+        kind: secret.map_or(IN_NAME, |secret| secret.kind),
+        commit: commit.map(str::to_owned),
+    });
+}
+
+fn in_note(store: &Store, note: &NoteId) -> Vec<Leak> {
+    let mut inspection = Inspection::default();
+    inspect(&mut inspection, note, store.read(note).ok().flatten().unwrap_or_default(), None);
+    inspection.into_found()
+}
+
+pub fn in_notes(store: &Store) -> Vec<Leak> {
+    in_roots(store, &store.roots)
+}
+
+fn in_roots(store: &Store, roots: &[Root]) -> Vec<Leak> {
+    let notes: Vec<_> = roots
+        .iter()
+        .flat_map(|root| corpus::walk(root).notes.into_iter().map(|listed| root.note(listed.path)))
+        .collect();
+    let mut found: Vec<_> = notes.par_iter().flat_map_iter(|note| in_note(store, note)).collect();
+    found.sort();
+    found
+}
+
+/// The trunk's notes that git would carry, and that have a secret in their name.
+pub fn in_names(store: &Store) -> Vec<Leak> {
+    let mut found = in_roots(store, &store.roots[..1]);
+    found.retain(|leak| leak.kind == IN_NAME && !store.git_ignores(&store.trunk().dir.join(&leak.note.path)));
+    found
+}
+
+/// Scans every version of every file in these commits of the trunk, and their messages.
+pub fn in_commits(store: &Store, commits: Commits) -> Result<Inspection<Leak>> {
+    let mut inspection = Inspection::default();
+    store.each_committed(commits, |commit, path, bytes| {
+        inspect(&mut inspection, &store.trunk().note(path), bytes.to_vec(), Some(commit));
+    })?;
+    Ok(inspection)
+}

@@ -1,0 +1,129 @@
+//! Merges one note that two of my machines both changed. Unlike a pull, it carries deletions over.
+
+use std::collections::{HashMap, HashSet};
+
+use super::headings;
+use crate::{
+    ops::{
+        inbox::{Choice, Question, QuestionKind, apply_answers},
+        knit::{
+            marks,
+            reconcile::{Outcome, facts_of, reconcile},
+            records::Filed,
+        },
+    },
+    sys::{error::Result, hash::Hash},
+    text::note::{
+        Edit, Note, NoteId, Source,
+        facts::{Fact, FactKind, Outline},
+    },
+};
+
+/// The note with all that is not in dispute, and a question for each fact that is.
+pub fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Result<(Vec<u8>, Vec<Question>)> {
+    let ([base, theirs], mut questions) = headings::reconcile(note, base, ours, theirs)?;
+    let (base, theirs) = (&base, &theirs);
+    // Lines first, which also carries frontmatter and headings. Ours stand where both changed the same ones.
+    let (merged, overlaps) = ours.merge_over(base, theirs)?;
+    let merged = without_new_twins(Source::new(merged), [ours, theirs])?;
+    let [base, ours, theirs, now] = [base, ours, theirs, &merged].map(|source| facts_of(&note.path, source.text()));
+    let ask = |kind, mine: Option<&Filed>, theirs: &Filed| {
+        Question::new(kind, note.clone(), mine.map(|mine| mine.fact.clone()), theirs.fact.clone())
+    };
+    let [in_base, in_theirs, in_now] =
+        [&base, &theirs, &now].map(|facts| facts.iter().map(identity).collect::<HashSet<_>>());
+    let has = |facts: &HashSet<_>, filed: &Filed| facts.contains(&identity(filed));
+
+    // Both sides may have added the same subject on different lines, and then both versions stand.
+    for (filed, outcome) in theirs.iter().zip(reconcile(&ours, &base, &theirs).outcomes) {
+        if let Outcome::Conflict { mine: Some(at), base: None } = outcome
+            && !has(&in_base, &ours[at])
+            && has(&in_now, filed)
+            && has(&in_now, &ours[at])
+        {
+            questions.push(ask(QuestionKind::Duplicate, Some(&ours[at]), filed));
+        }
+    }
+    if overlaps.is_empty() {
+        return Ok((merged.bytes().to_vec(), questions));
+    }
+    let reconciled = reconcile(&now, &base, &theirs);
+    for (filed, outcome) in theirs.iter().zip(reconciled.outcomes) {
+        questions.extend(match outcome {
+            Outcome::Add => Some(ask(QuestionKind::Add, None, filed)),
+            Outcome::Conflict { mine, base: earlier } => {
+                let question = Question {
+                    base: earlier.map(|at| base[at].fact.clone()),
+                    ..ask(QuestionKind::Conflict, mine.map(|at| &now[at]), filed)
+                };
+                Some(Question { answer: question.suggestion(), ..question })
+            }
+            _ => None,
+        });
+    }
+    // What they deleted goes, unless I changed it meanwhile.
+    let deleted: Vec<_> = reconciled.dropped.into_iter().map(|at| base[at].clone()).collect();
+    let mine_only: Vec<_> = now.into_iter().filter(|filed| !has(&in_theirs, filed)).collect();
+    for (filed, outcome) in deleted.iter().zip(reconcile(&mine_only, &[], &deleted).outcomes) {
+        questions.extend(match outcome {
+            Outcome::Same => {
+                Some(Question { answer: Some(Choice::Theirs), ..ask(QuestionKind::Deletion, Some(filed), filed) })
+            }
+            Outcome::Conflict { mine: Some(at), .. } if !has(&in_base, &mine_only[at]) => Some(Question {
+                base: Some(filed.fact.clone()),
+                ..ask(QuestionKind::Deletion, Some(&mine_only[at]), filed)
+            }),
+            _ => None,
+        });
+    }
+    let (settled, open): (Vec<_>, Vec<_>) = questions.into_iter().partition(|question| question.answer.is_some());
+    let woven = apply_answers(Some(&merged), &Vec::from_iter(&settled))?;
+    Ok((woven.unwrap_or(merged).bytes().to_vec(), open))
+}
+
+/// A fact is the same if it has the same words under the same nearest heading.
+fn identity(filed: &Filed) -> (Hash, Option<(usize, String)>) {
+    (filed.fact.key, filed.fact.headings.last().cloned())
+}
+
+/// Both sides may have added one fact at two places in a section.
+fn without_new_twins(merged: Source, sides: [&Source; 2]) -> Result<Source> {
+    let tally = |source: &Source| {
+        facts_of("", source.text()).into_iter().fold(HashMap::<_, usize>::new(), |mut tally, filed| {
+            *tally.entry(filed.fact.id()).or_default() += 1;
+            tally
+        })
+    };
+    let ([ours, theirs], outline, mut seen) =
+        (sides.map(tally), Outline::of(merged.text()), HashMap::<_, usize>::new());
+    let is_surplus = |fact: &&Fact| {
+        let id = outline.place(fact).id();
+        let most = ours.get(&id).zip(theirs.get(&id)).map_or(usize::MAX, |(ours, theirs)| *ours.max(theirs));
+        fact.kind == FactKind::Item
+            && fact.lead.is_none()
+            && *seen.entry(id).and_modify(|count| *count += 1).or_insert(1) > most
+    };
+    let edits =
+        outline.facts.iter().filter(is_surplus).map(|fact| Edit::new(fact.removal(merged.text()), "")).collect();
+    Ok(Source::new(merged.splice(edits)?))
+}
+
+/// If merging parted a fact from a personal mark that one side gave it, the whole note with `private: true`.
+pub fn keep_private(merged: &[u8], sides: [&Source; 3]) -> Result<Option<Vec<u8>>> {
+    let [base, ours, theirs] = sides.map(|source| marks::keys(&Note::parse(source.bytes().to_vec()), true));
+    let note = Note::parse(merged.to_vec());
+    // A mark that the base had and one side removed was removed on purpose.
+    let is_meant = |key| {
+        (ours.contains(key) && theirs.contains(key))
+            || !base.contains(key) && (ours.contains(key) || theirs.contains(key))
+    };
+    if !marks::keys(&note, false).iter().any(is_meant) {
+        return Ok(None);
+    }
+    let (at, line) = if note.frontmatter.end > 0 {
+        (note.frontmatter.inner.end, "private: true\n")
+    } else {
+        (0, "---\nprivate: true\n---\n")
+    };
+    note.source.splice(vec![Edit::new(at..at, line)]).map(Some)
+}

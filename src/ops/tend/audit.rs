@@ -1,0 +1,134 @@
+//! `audit`: what became of each conversation.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::{
+    agents::claude::transcript::Cursor,
+    ops::conversation::{archive, queue::Record},
+    store::{Project, Store, activity::workspace::Workspace},
+    sys::{error::Result, files},
+};
+
+/// A transcript that was written to within this many seconds may belong to a running conversation.
+const RUNNING: u64 = 3_600;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    Archived,
+    Queued,
+    Distilled,
+    Missed,
+    Open,
+}
+
+impl Standing {
+    pub const ALL: [Self; 5] = [Self::Archived, Self::Queued, Self::Distilled, Self::Missed, Self::Open];
+
+    pub fn label(self) -> &'static str {
+        ["archived", "queued", "distilled", "missed", "open"][self as usize]
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Audited {
+    pub id: String,
+    pub status: Standing,
+    pub project: String,
+    pub at: Timestamp,
+    /// Its note in the trunk.
+    pub path: Option<String>,
+    pub proposal: Option<String>,
+    pub reason: Option<String>,
+    #[serde(skip)]
+    transcript: PathBuf,
+}
+
+/// The newest first. Transcripts that no hook saw end are listed by name, and not read.
+pub fn conversations(store: &Store) -> Vec<Audited> {
+    let of_record = |record: Record| {
+        let is_held = !Workspace::at(&store.paths, &record.workspace).may_tend();
+        let (status, reason) = match (record.is_queued(), &record.archive) {
+            (_, None) if !record.transcript.exists() => {
+                (Standing::Missed, Some("its transcript was gone before it could be archived".into()))
+            }
+            (_, None) => (Standing::Queued, Some("it waits for the worker".into())),
+            (_, Some(note)) if store.file(note).is_ok_and(|file| !file.exists()) && record.is_queued() => {
+                (Standing::Missed, Some("its archive was deleted".into()))
+            }
+            (true, _) => (
+                Standing::Queued,
+                if is_held { Some("tending is off or muted in its workspace".into()) } else { record.error },
+            ),
+            (false, _) => (Standing::Distilled, None),
+        };
+        let (project, path) = (Project::of(&record.workspace).name, record.archive.map(|note| note.path));
+        Audited {
+            id: record.id,
+            status,
+            project,
+            at: record.ended,
+            path,
+            proposal: record.proposal,
+            reason,
+            transcript: record.transcript,
+        }
+    };
+    let mut all: Vec<_> = Record::all(&store.paths).into_iter().map(of_record).collect();
+    let known: foldhash::HashSet<_> = all.iter().map(|audited| audited.id.clone()).collect();
+    for transcript in files::grandchildren(&store.paths.claude.join("projects"))
+        .into_iter()
+        .filter(|file| file.extension().is_some_and(|ending| ending == "jsonl"))
+    {
+        let name = |path: Option<&std::ffi::OsStr>| path.unwrap_or_default().to_string_lossy().into_owned();
+        let (id, age) = (name(transcript.file_stem()), files::age(&transcript).unwrap_or_default());
+        let (status, reason) = if age.as_secs() < RUNNING {
+            (Standing::Open, None)
+        } else {
+            (Standing::Missed, Some("no hook saw it end".into()))
+        };
+        let (project, at) = (
+            name(transcript.parent().and_then(|dir| dir.file_name())),
+            Timestamp::now().saturating_sub(age).unwrap_or_default(),
+        );
+        all.extend((!known.contains(&id)).then_some(Audited {
+            id,
+            status,
+            project,
+            at,
+            path: None,
+            proposal: None,
+            reason,
+            transcript,
+        }));
+    }
+    all.sort_by_key(|audited| std::cmp::Reverse(audited.at));
+    all
+}
+
+/// How many have this standing. Every conversation with a note counts as archived, whatever came after.
+pub fn count(all: &[Audited], standing: Standing) -> usize {
+    all.iter()
+        .filter(|audited| audited.status == standing || standing == Standing::Archived && audited.path.is_some())
+        .count()
+}
+
+/// Archives and queues the conversations that no hook saw end.
+pub fn recover(store: &Store) -> Result<usize> {
+    store.require_person("archive past conversations")?;
+    let mut recovered = 0;
+    for missed in
+        conversations(store).into_iter().filter(|audited| audited.status == Standing::Missed && audited.path.is_none())
+    {
+        let mut cursor = Cursor::default();
+        if cursor.read(&missed.transcript, store.config.transcript, |_| {}).is_ok()
+            && let Some(cwd) = cursor.cwd
+        {
+            recovered += usize::from(archive::end(store, &missed.id, &missed.transcript, &cwd)?);
+        }
+    }
+    Ok(recovered)
+}

@@ -1,0 +1,166 @@
+//! Any mission but distilling: shows the model a cause and its notes, and turns the answer into a proposal.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Mission, MissionRequest, Outcome, Work, material};
+use crate::{
+    checks::{
+        gate::admission::{Admission, admit},
+        secrets::{Masked, Masker, Outgoing},
+    },
+    llm::{Client, Request, object},
+    ops::{
+        inbox,
+        inbox::{Change, Proposal, ProposalKind},
+        knit::marks,
+        notes::free_name,
+    },
+    store::{AgentScope, Catalog, Project, Store, activity::workspace::Workspace, corpus},
+    sys::{
+        display::{clip, one_line},
+        error::Result,
+    },
+    text::note::{Note, NoteId, estimate_tokens, is_index},
+};
+
+/// The most note text that one call carries, in bytes.
+const MAX_MATERIAL: usize = 28_000;
+const MAX_CAUSES: usize = 6;
+
+#[derive(Deserialize)]
+struct Answer {
+    title: String,
+    changes: Vec<Proposed>,
+}
+
+#[derive(Deserialize)]
+struct Proposed {
+    note: String,
+    action: Action,
+    content: String,
+}
+
+#[derive(Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+enum Action {
+    Write,
+    Archive,
+}
+
+pub struct Job {
+    notes: BTreeMap<NoteId, Note>,
+}
+
+pub fn prepare(store: &Store, reach: &AgentScope, mission: Mission) -> Result<Option<MissionRequest>> {
+    let tended = Workspace::all(&store.paths)
+        .into_iter()
+        .filter(|(_, workspace)| mission == Mission::Synthesise && workspace.may_tend());
+    let tended: Vec<_> = tended.map(|(top, _)| Project::of(&top).name).collect();
+    let catalog = Catalog::of_some(store, |root, path| {
+        reach.sees(root, path)
+            || root.fence.is_none()
+                && root
+                    .project_of(path)
+                    .is_some_and(|project| tended.iter().any(|name| name.eq_ignore_ascii_case(project)))
+    });
+    let busy: Vec<_> = Proposal::all(store).iter().flat_map(Proposal::notes).collect();
+    let sendable = |id: &NoteId| {
+        let note = catalog.get(id).filter(|_| !busy.contains(id)).and_then(|_| store.open_note(id).ok())?;
+        let is_private = marks::has_private_parts(&note);
+        (!is_private && admit(&note.source) == Admission::Admitted && !note.frontmatter.is_set("immutable"))
+            .then(|| (id.clone(), note))
+    };
+    let (mut notes, mut reasons) = (BTreeMap::<NoteId, Note>::new(), Vec::new());
+    for cause in material::causes(store, &catalog, mission) {
+        let Some(own) = cause.notes.iter().map(sendable).collect::<Option<Vec<_>>>() else { continue };
+        if notes.values().chain(own.iter().map(|(_, note)| note)).map(|note| note.text().len()).sum::<usize>()
+            <= MAX_MATERIAL
+        {
+            notes.extend(own);
+            reasons.push(format!("- {}\n", one_line(&cause.reason)));
+        }
+        if reasons.len() == MAX_CAUSES {
+            break;
+        }
+    }
+    let texts: String = notes
+        .iter()
+        .map(|(id, note)| format!("\n<note id=\"{id}\">\n{}\n</note>\n", Masked::new(note.text()).text.trim_end()))
+        .collect();
+    let change = object(json!({
+        "note": { "type": "string", "description": "A note's id as given, or trunk:lessons/NAME.md for a new one" },
+        "action": { "type": "string", "enum": ["write", "archive"] },
+        "content": { "type": "string", "description": "The note's whole new text; empty to archive" },
+    }));
+    let schema = object(json!({ "title": { "type": "string" }, "changes": { "type": "array", "items": change } }));
+    let request = Request {
+        system: mission.prompt(),
+        user: format!("Cause:\n{}{texts}", reasons.concat()),
+        schema,
+        max_tokens: estimate_tokens(&texts) * 5 / 4 + 800,
+    };
+    if notes.is_empty() {
+        return Ok(None);
+    }
+    let mut masker = Masker::default();
+    for note in notes.values() {
+        masker.learn(note.text());
+    }
+    Ok(Some(MissionRequest { mission, request: masker.release(request)?, work: Work::Other(Job { notes }) }))
+}
+
+impl Job {
+    pub fn run(self, store: &Store, client: &Client, request: &Outgoing<Request>, mission: Mission) -> Result<Outcome> {
+        let (answer, mut changes, mut dropped): (Answer, Vec<Change>, _) =
+            (client.ask(request)?, Vec::new(), Vec::new());
+        for Proposed { note: typed, action, content } in answer.changes.into_iter().take(2 * MAX_CAUSES) {
+            let (root, path) = store.split_root(&typed);
+            let id = root.unwrap_or(store.trunk()).note(path);
+            let is_new_lesson = || {
+                id.root == store.trunk().id
+                    && id.path.starts_with("lessons/")
+                    && !is_index(&id.path)
+                    && store.read(&id).is_ok_and(|bytes| bytes.is_none())
+                    && corpus::exclusion(store.trunk(), &id.path).is_none()
+            };
+            let content = content.trim_end().to_owned() + "\n";
+            match (self.notes.get(&id), action) {
+                _ if changes.iter().any(|change| change.note == id) => {
+                    dropped.push(format!("{}: changed twice", clip(&typed, 80)))
+                }
+                (Some(note), Action::Archive) if mission == Mission::Archive => {
+                    let (place, bytes) = (
+                        free_name(store, &NoteId::new(&id.root, format!(".archive/{}", id.path))),
+                        note.source.bytes().to_vec(),
+                    );
+                    store.require_as_private(&id, &place)?;
+                    changes.extend([Change::new(place, None, Some(bytes.clone())), Change::new(id, Some(bytes), None)]);
+                }
+                (Some(note), Action::Write) if mission != Mission::Synthesise => {
+                    match Masked::new(note.text()).unmask(&content) {
+                        Ok(content) => {
+                            let (base, content) = (note.source.bytes().to_vec(), note.source.rewrite(&content)?);
+                            changes.push(Change::new(id, Some(base), Some(content)));
+                        }
+                        Err(error) => dropped.push(format!("{}: {}", clip(&typed, 80), error.message)),
+                    }
+                }
+                (None, Action::Write) if mission == Mission::Synthesise && is_new_lesson() => {
+                    changes.push(Change::new(id, None, Some(content.into())))
+                }
+                _ => dropped.push(format!("{}: that is outside the mission", clip(&typed, 80))),
+            }
+        }
+        let title = Some(clip(&one_line(&answer.title), 120).into_owned())
+            .filter(|title| !title.is_empty())
+            .unwrap_or(mission.name().into());
+        let submitted = inbox::submit(
+            store,
+            Proposal { origin: mission.name().into(), ..Proposal::draft(store, ProposalKind::Tend, title, changes) },
+        )?;
+        Ok(Outcome { mission, proposal: submitted.proposal, dropped, refused: submitted.refused })
+    }
+}

@@ -1,0 +1,313 @@
+//! What waits, ranked by what matters, in a few rows however much is wrong. A row can be snoozed.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::review::Review;
+use crate::{
+    ops::{
+        changes::Changes,
+        coherence::Kind,
+        doctor::{Check, Status, Topic},
+        inbox::Assessed,
+    },
+    store::{
+        Store,
+        activity::snoozes::{SNOOZES, Snooze, Snoozes},
+    },
+    sys::{
+        display::count,
+        error::{Code, Error, Result},
+        state,
+        state::Lock,
+    },
+};
+
+/// More proposals or outside changes than this are one row.
+const MAX_SINGLE: usize = 4;
+/// More checks with warnings than this are one row.
+const MAX_CHECKS: usize = 3;
+pub const SNOOZE_DAYS: u32 = 7;
+
+/// Where an item is dealt with.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// A position among the proposals, which the outside changes follow.
+    Review(usize),
+    Check(Topic),
+    Pairs(Kind),
+    Stale,
+    Update,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Urgency {
+    /// Something is lost, leaking or broken.
+    High,
+    /// Someone waits for a decision.
+    Normal,
+    Low,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Item {
+    pub id: String,
+    pub kind: &'static str,
+    pub urgency: Urgency,
+    pub title: String,
+    pub detail: String,
+    pub count: usize,
+    /// What shows it.
+    pub command: String,
+    #[serde(skip)]
+    pub place: Place,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Agenda {
+    pub items: Vec<Item>,
+    pub snoozed: Vec<Item>,
+}
+
+pub fn snoozes(store: &Store) -> Snoozes {
+    SNOOZES.named(&store.paths, &store.trunk().id).peek().unwrap_or_default()
+}
+
+/// Hides an item for some days; for 0, shows it again.
+pub fn snooze(store: &Store, item: &Item, days: u32) -> Result<Timestamp> {
+    store.require_person("snooze what waits")?;
+    let _lock = Lock::named(&store.paths, "review.lock", state::LOCK_TIMEOUT)?;
+    let file = SNOOZES.named(&store.paths, &store.trunk().id);
+    let mut all = file.load()?.unwrap_or_default();
+    let until = store.clock.in_days(days);
+    all.insert(item.id.clone(), Snooze { until, count: item.count, is_urgent: item.urgency == Urgency::High });
+    all.retain(|_, snooze| snooze.until > store.clock.now());
+    file.save(&all).map(|()| until)
+}
+
+impl Agenda {
+    pub fn new(store: &Store, proposals: &[Assessed], changes: &Changes, review: &Review, snoozes: &Snoozes) -> Self {
+        let mut items = of_checks(store, &review.doctor.checks);
+        items.extend(of_proposals(proposals).into_iter().chain(of_changes(store, changes, proposals.len())));
+        let row = |id: &str, kind, urgency, number: usize, title: String, command: &str, place| {
+            (number > 0).then(|| Item {
+                id: id.into(),
+                kind,
+                urgency,
+                title,
+                detail: String::new(),
+                count: number,
+                command: command.into(),
+                place,
+            })
+        };
+        let [clashes, twins] = [Kind::Contradiction, Kind::Duplicate]
+            .map(|kind| review.pairs.iter().filter(|pair| pair.kind == kind).count());
+        let (stale, days) = (review.stale.len(), store.config.review.stale_days);
+        items.extend(row(
+            "contradictions",
+            "pair",
+            Urgency::Normal,
+            clashes,
+            format!("{} that cannot both be true", count(clashes, "pair")),
+            "brain coherence",
+            Place::Pairs(Kind::Contradiction),
+        ));
+        items.extend(row(
+            "duplicates",
+            "pair",
+            Urgency::Low,
+            twins,
+            format!("{} that say the same", count(twins, "pair")).replace("pair that say", "pair that says"),
+            "brain coherence",
+            Place::Pairs(Kind::Duplicate),
+        ));
+        items.extend(row(
+            "stale",
+            "stale",
+            Urgency::Low,
+            stale,
+            format!("{} not confirmed in {days} days", count(stale, "note")),
+            "brain review",
+            Place::Stale,
+        ));
+        items.extend(review.update.as_ref().and_then(|version| {
+            row(
+                &format!("v{version}"),
+                "update",
+                Urgency::Normal,
+                1,
+                format!("Version {version} is available"),
+                "brain update",
+                Place::Update,
+            )
+        }));
+        // A loss comes before the dead links that it caused.
+        items.sort_by_key(|item| (item.urgency, matches!(item.place, Place::Check(_))));
+        let is_snoozed = |item: &Item| {
+            snoozes.get(&item.id).is_some_and(|snooze| {
+                snooze.until > store.clock.now()
+                    && item.count <= snooze.count
+                    && (snooze.is_urgent || item.urgency != Urgency::High)
+            })
+        };
+        let (snoozed, items) = items.into_iter().partition(is_snoozed);
+        Self { items, snoozed }
+    }
+
+    pub fn find(&self, id: &str) -> Result<&Item> {
+        let all = || self.items.iter().chain(&self.snoozed);
+        all().find(|item| item.id == id).ok_or_else(|| {
+            Error::new(Code::NotFound, format!("nothing called `{id}` is waiting"), "See `brain status`.")
+                .with_choices(all().map(|item| item.id.clone()).collect())
+        })
+    }
+}
+
+fn of_checks(store: &Store, checks: &[Check]) -> Vec<Item> {
+    let row = |id: &str, title: String, checks: &[&Check]| {
+        let findings = || checks.iter().flat_map(|check| &check.findings);
+        let (number, repairable, first) =
+            (findings().count(), findings().filter(|finding| finding.repair.is_some()).count(), &checks[0].findings[0]);
+        let is_failing = first.status == Status::Fail;
+        let detail = match (number, repairable) {
+            (1, 0) => first.place(store),
+            (1, _) => format!("{}, with a repair", first.place(store)),
+            (_, 0) => count(number, "finding"),
+            _ => format!("{}, {repairable} with a repair", count(number, "finding")),
+        };
+        let (kind, urgency) = if is_failing { ("fault", Urgency::High) } else { ("warning", Urgency::Low) };
+        Item {
+            id: id.into(),
+            kind,
+            urgency,
+            title,
+            detail,
+            count: number,
+            command: "brain doctor".into(),
+            place: Place::Check(checks[0].topic),
+        }
+    };
+    let single = |check: &&Check| row(check.name, check.title.into(), &[check]);
+    let [failing, warning] = [Status::Fail, Status::Warn]
+        .map(|status| checks.iter().filter(|check| check.status == status).collect::<Vec<_>>());
+    let mut items: Vec<_> = failing.iter().map(single).collect();
+    if warning.len() > MAX_CHECKS {
+        items.push(row(
+            "warnings",
+            format!("{} and {}", warning[0].title, count(warning.len() - 1, "other check")),
+            &warning,
+        ));
+    } else {
+        items.extend(warning.iter().map(single));
+    }
+    items
+}
+
+fn of_proposals(proposals: &[Assessed]) -> Vec<Item> {
+    let single = |(at, assessed): (usize, &Assessed)| {
+        let summary = assessed.summary();
+        let (detail, command) = (summary.status(), format!("brain inbox show {}", summary.id));
+        Item {
+            id: summary.id,
+            kind: summary.kind.label(),
+            urgency: Urgency::Normal,
+            title: summary.title,
+            detail,
+            count: 1,
+            command,
+            place: Place::Review(at),
+        }
+    };
+    let mut items: Vec<_> = proposals.iter().enumerate().take(MAX_SINGLE).map(single).collect();
+    if let [first, ..] = &mut items[..]
+        && proposals.len() > MAX_SINGLE
+    {
+        let (title, detail) =
+            (format!("{} in the inbox", count(proposals.len(), "proposal")), format!("first: {}", first.title));
+        return vec![Item {
+            id: "inbox".into(),
+            kind: "inbox",
+            title,
+            detail,
+            count: proposals.len(),
+            command: "brain inbox".into(),
+            ..first.clone()
+        }];
+    }
+    items
+}
+
+fn of_changes(store: &Store, changes: &Changes, first: usize) -> Vec<Item> {
+    let (all, command) = (&changes.changes, || String::from("brain changes"));
+    let urgency = |has_lost| if has_lost { Urgency::High } else { Urgency::Normal };
+    if all.len() > MAX_SINGLE {
+        let losing: Vec<_> = (0..all.len()).filter(|at| !all[*at].findings.is_empty()).collect();
+        let since =
+            changes.since.map(|since| format!(" since your review {}", store.clock.ago(since))).unwrap_or_default();
+        let detail = if losing.is_empty() { String::new() } else { format!("{} lost something", losing.len()) };
+        let (title, place) = (count(all.len(), "note") + &since, Place::Review(first + losing.first().unwrap_or(&0)));
+        return vec![Item {
+            id: "changes".into(),
+            kind: "changed",
+            urgency: urgency(!losing.is_empty()),
+            title,
+            detail,
+            count: all.len(),
+            command: command(),
+            place,
+        }];
+    }
+    let single = |(at, outside): (usize, &crate::ops::changes::Outside)| {
+        let (title, version) = (
+            store.label(&outside.step.note),
+            outside.step.after.map(|version| version.sha256.to_string()).unwrap_or_default(),
+        );
+        let id = crate::sys::hash::Hash::of_parts(&[&title, &version]).short(6);
+        Item {
+            id,
+            kind: outside.step.kind().label(),
+            urgency: urgency(!outside.findings.is_empty()),
+            title,
+            detail: outside.loss(),
+            count: 1,
+            command: command(),
+            place: Place::Review(first + at),
+        }
+    };
+    all.iter().enumerate().map(single).collect()
+}
+
+/// `status`: one screenful of what waits.
+#[derive(Debug, Serialize)]
+pub struct Overview {
+    pub notes: usize,
+    pub proposals: usize,
+    pub changes: usize,
+    pub faults: usize,
+    pub warnings: usize,
+    #[serde(flatten)]
+    pub agenda: Agenda,
+    /// The newest resume point.
+    pub next: Option<crate::ops::next::Point>,
+}
+
+impl Overview {
+    pub fn of(store: &Store, catalog: &crate::store::Catalog) -> Result<Self> {
+        let (changes, proposals, review) = (
+            Changes::find(store)?,
+            crate::ops::inbox::waiting(store)?.0,
+            Review::of_faults(store, catalog, &|_, _| {}),
+        );
+        Ok(Self {
+            notes: catalog.notes.len(),
+            proposals: proposals.len(),
+            changes: changes.changes.len(),
+            faults: review.doctor.count(Status::Fail),
+            warnings: review.doctor.count(Status::Warn),
+            agenda: Agenda::new(store, &proposals, &changes, &review, &snoozes(store)),
+            next: review.next.into_iter().next(),
+        })
+    }
+}

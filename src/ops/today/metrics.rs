@@ -1,0 +1,64 @@
+//! `metrics`: the size and health of memory, one sample for each day on which it was looked at.
+
+use serde::Serialize;
+
+use crate::{
+    ops::{doctor::Report, wash::gauge::gauge},
+    store::{
+        Catalog, Store,
+        activity::samples::{SAMPLES, Sample},
+    },
+    sys::display::sparkline,
+};
+
+const MAX_SAMPLES: usize = 730;
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Metrics {
+    #[serde(flatten)]
+    pub today: Sample,
+    /// The oldest first, ending with today's.
+    pub history: Vec<Sample>,
+}
+
+impl Metrics {
+    /// Takes today's sample, in place of an earlier one. If it cannot be stored, it is still reported.
+    pub fn take(store: &Store, catalog: &Catalog, report: &Report) -> Self {
+        let links = catalog
+            .notes
+            .iter()
+            .map(|entry| entry.links.iter().filter(|link| catalog.target(&entry.id, link).is_some()).count());
+        let today = Sample {
+            day: store.clock.date(store.clock.now()),
+            notes: catalog.notes.len(),
+            links: links.sum(),
+            loaded_tokens: gauge(store, catalog, true).files.iter().map(|file| file.cost.loaded_tokens).sum(),
+            faults: report.findings().count(),
+        };
+        let file = SAMPLES.named(&store.paths, &store.trunk().id);
+        let Ok(history) = file.load() else { return Self { history: vec![today.clone()], today } };
+        let mut history = history.unwrap_or_default();
+        if history.last() != Some(&today) {
+            history.retain(|sample| sample.day != today.day);
+            history.push(today.clone());
+            history.sort_by(|a, b| a.day.cmp(&b.day));
+            history.drain(..history.len().saturating_sub(MAX_SAMPLES));
+            drop(file.save_lazily(&history));
+        }
+        Self { today, history }
+    }
+
+    /// Each measure's name, its value today, and a sparkline of its last `width` samples.
+    pub fn series(&self, width: usize) -> [(&'static str, usize, String); 4] {
+        let recent = &self.history[self.history.len().saturating_sub(width)..];
+        let of = |name, value: fn(&Sample) -> usize| {
+            (name, value(&self.today), sparkline(&recent.iter().map(value).collect::<Vec<_>>()))
+        };
+        [
+            of("notes", |s| s.notes),
+            of("links", |s| s.links),
+            of("loaded tokens", |s| s.loaded_tokens),
+            of("findings", |s| s.faults),
+        ]
+    }
+}

@@ -1,0 +1,264 @@
+//! Keeps an index to one live pointer for each note, and within what an agent loads.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use crate::{
+    agents::claude::load::{LINE_BYTES, Load},
+    checks::secrets::Masker,
+    store::{Catalog, Entry, Store},
+    sys::error::Result,
+    text::{
+        claims::{Duty, Negation, Reader, Role, Token, headings_contrast},
+        note,
+        note::{
+            Edit, Link, LinkKind, MOVED_FROM, Note, NoteId, NoteType, Source,
+            facts::{Fact, FactKind, Outline, strip_bullet},
+            folder,
+            frontmatter::quote,
+            links,
+            resolve::{join, relative},
+        },
+    },
+};
+
+/// The link that an item opens with, if it is a pointer and not a fact that happens to have a link.
+fn pointer<'a>(fact: &Fact, links: &'a [Link]) -> Option<&'a Link> {
+    let opens_with_link = strip_bullet(fact.text).trim_start_matches('*').starts_with('[')
+        && !strip_bullet(fact.text).starts_with("[ ]")
+        && !strip_bullet(fact.text).starts_with("[x] ");
+    let [link] = links::within(links, &fact.span) else { return None };
+    // In "[[Sam]] must approve", the link is the subject of a sentence.
+    let after = fact.text[link.span.end - fact.span.start..]
+        .split_once(if link.kind == LinkKind::Wiki { "]]" } else { ")" })
+        .map_or("", |(_, rest)| rest);
+    let opens_with_link = opens_with_link && !after.trim_start_matches([' ', '*']).starts_with(char::is_lowercase);
+    (fact.kind == FactKind::Item
+        && opens_with_link
+        && !fact.text.contains('\n')
+        && (link.kind == LinkKind::Wiki || note::is_markdown(&link.target)))
+    .then_some(link)
+}
+
+pub fn wants_pointer(entry: &Entry) -> bool {
+    entry.meta.wants_pointer && !note::is_index(&entry.id.path) && !entry.id.path.starts_with("life/")
+}
+
+/// An index's line for a note. One with a secret in its file name gets none until it is renamed.
+pub fn pointer_to(store: &Store, index: &NoteId, entry: &Entry) -> Option<String> {
+    let masker = store.secrets_of([&entry.id]);
+    let path = relative(folder(&index.path), &entry.id.path);
+    let (name, description) = (masker.describe_name(&entry.meta.name), masker.describe(&entry.meta.description));
+    masker.find_in_name(&path).is_empty().then(|| links::pointer(&name, &path, &description))
+}
+
+pub struct Indexes<'a> {
+    store: &'a Store,
+    catalog: &'a Catalog,
+    /// The notes that no index lists, under the index that is nearest to them.
+    pub unlisted: BTreeMap<&'a NoteId, Vec<&'a Entry>>,
+}
+
+pub struct Repaired {
+    pub source: Source,
+    /// The pointers that were removed on purpose.
+    pub removed: Vec<String>,
+}
+
+impl<'a> Indexes<'a> {
+    pub fn new(store: &'a Store, catalog: &'a Catalog) -> Self {
+        let holders = catalog.notes.iter().filter(|entry| note::is_index(&entry.id.path) || entry.meta.continues_index);
+        let listed: HashSet<_> = holders
+            .flat_map(|entry| entry.links.iter().filter_map(|link| Some(&catalog.target(&entry.id, link)?.id)))
+            .collect();
+        let indexes = catalog.notes.iter().map(|entry| &entry.id).filter(|id| note::is_index(&id.path));
+        let by_folder: HashMap<_, _> = indexes.map(|id| ((&*id.root, folder(&id.path)), id)).collect();
+        let (superseded, mut unlisted) = (catalog.superseded(), BTreeMap::<_, Vec<_>>::new());
+        for entry in catalog
+            .notes
+            .iter()
+            .filter(|entry| wants_pointer(entry) && !listed.contains(&entry.id) && !superseded.contains(&entry.id))
+        {
+            let mut above =
+                std::iter::successors(Some(folder(&entry.id.path)), |dir| (!dir.is_empty()).then(|| folder(dir)));
+            if let Some(index) = above.find_map(|dir| by_folder.get(&(&*entry.id.root, dir))) {
+                unlisted.entry(*index).or_default().push(&**entry);
+            }
+        }
+        Self { store, catalog, unlisted }
+    }
+
+    /// Removes dead and doubled pointers, and adds those that are missing.
+    pub fn repair(&self, id: &NoteId, source: &Source) -> Result<Repaired> {
+        let (text, root) = (source.text(), self.store.root(&id.root)?);
+        let links = links::find(text, &note::Frontmatter::parse(text), false);
+        let (mut edits, mut removed, mut seen) = (Vec::new(), Vec::new(), std::collections::HashMap::new());
+        let mut reader = Reader::default();
+        for fact in Outline::of(text).facts {
+            let Some(link) = pointer(&fact, &links) else { continue };
+            let anchor = text[link.span.end..].split([']', ')', '|']).next().filter(|rest| rest.starts_with('#'));
+            // A file that exists is not dead just because it is no note, and an attachment is not ours to judge.
+            let exists = || {
+                root.dir.join(folder(&id.path)).join(&link.target).exists()
+                    || link.target.starts_with(['/', '~'])
+                    || (link.kind == LinkKind::Wiki && link.target.contains('.'))
+            };
+            let claims = reader.sentences(text[link.span.end..fact.span.end].trim_start_matches([')', ']']), 0);
+            let tokens = || claims.iter().flat_map(|claim| &claim.tokens);
+            let is_rule = |token: &Token| {
+                matches!(token.role, Role::Negation(Negation::Plain) | Role::Duty(Duty::Must) | Role::Only)
+            };
+            let is_intended = match self.catalog.target(id, link) {
+                None if exists() => continue,
+                // If its description is a rule, this may be the only copy, so the gate asks.
+                None => !tokens().any(is_rule),
+                Some(target) => {
+                    let weighty: HashSet<_> = tokens()
+                        .filter(|token| is_rule(token) || token.kind().is_some())
+                        .map(|token| token.term)
+                        .collect();
+                    let (line, headings, known) = seen
+                        .entry((&target.id, anchor))
+                        .or_insert_with(|| (fact.line, fact.headings.clone(), weighty.clone()));
+                    // With a rule or value of its own, or in another setting, a second pointer is no double.
+                    if *line == fact.line || !weighty.is_subset(known) || headings_contrast(headings, &fact.headings) {
+                        continue;
+                    }
+                    true
+                }
+            };
+            removed.extend(is_intended.then(|| fact.text.to_owned()));
+            edits.push(Edit::new(fact.removal(text), ""));
+        }
+        let source = Source::new(source.splice(edits)?);
+        let lines = self.unlisted.get(id).into_iter().flatten().filter_map(|entry| pointer_to(self.store, id, entry));
+        let addition = links::append_pointers(source.text(), &lines.collect::<Vec<_>>());
+        Ok(Repaired { source: Source::new(source.splice(Vec::from_iter(addition))?), removed })
+    }
+
+    /// Moves detail out of an overfull index, leaving a pointer, until it fits. Returns it with the new notes.
+    pub fn relieve(&self, id: &NoteId, mut source: Source) -> Result<(Source, Vec<(NoteId, String)>)> {
+        const MAX_TOPICS: usize = 40;
+        let mut created: Vec<(NoteId, String)> = Vec::new();
+        while Load::of(source.text()).first_unloaded.is_some() && created.len() <= MAX_TOPICS {
+            let note = Note::parse(source.bytes().to_vec());
+            let detail = (created.len() < MAX_TOPICS).then(|| detail(&note)).flatten();
+            let Some(Move { title, body, mut edits }) = detail.or_else(|| overflow(&note)) else { break };
+            let masker = Masker::knowing(note.text());
+            let name = Some(note::slug(&masker.strip(&title)))
+                .filter(|name| !name.is_empty() && name != "memory" && name != "index")
+                .unwrap_or("details".into());
+            let is_free = |place: &NoteId| {
+                self.store.file(place).is_ok_and(|file| file.symlink_metadata().is_err())
+                    && created.iter().all(|(taken, _)| taken != place)
+            };
+            let names =
+                (1..1_000).map(|number| if number == 1 { format!("{name}.md") } else { format!("{name}-{number}.md") });
+            let Some(place) =
+                names.filter_map(|file| Some(NoteId::new(&id.root, join(folder(&id.path), &file)?))).find(is_free)
+            else {
+                break;
+            };
+            let (stem, about) = (note::stem(&place.path), format!("More on {}", masker.describe(&title)));
+            edits[0].text = links::pointer(stem, note::file_name(&place.path), &about) + "\n";
+            let kind = NoteType::Reference.name();
+            let head = format!(
+                "---\nname: {}\ndescription: {}\nmetadata:\n  type: {kind}\n  {MOVED_FROM}: {}\n---\n",
+                quote(stem),
+                quote(&about),
+                note::file_name(&id.path)
+            );
+            // A reference link needs its definition beside it, and the index may still need it too.
+            let is_needed = |line: &&str| {
+                line.starts_with('[')
+                    && line
+                        .split_once("]: ")
+                        .is_some_and(|(label, _)| body.contains(&format!("{label}]")) && !body.contains(*line))
+            };
+            let definitions: String =
+                source.text().lines().filter(is_needed).flat_map(|line| ["\n", line, "\n"]).collect();
+            created.push((place.clone(), format!("{head}\n{}\n{definitions}", body.replace("\r\n", "\n").trim_end())));
+            source = Source::new(source.splice(edits)?);
+        }
+        Ok((source, created))
+    }
+}
+
+/// Text that leaves the index. The first edit's place takes the pointer.
+struct Move {
+    title: String,
+    body: String,
+    edits: Vec<Edit>,
+}
+
+fn headings_above(outline: &Outline, fact: &Fact) -> String {
+    outline.place(fact).headings.iter().map(|(level, title)| format!("{} {title}\n\n", "#".repeat(*level))).collect()
+}
+
+/// The facts, other than pointers, of the section where they take the most room.
+fn detail(note: &Note) -> Option<Move> {
+    const WORTH_A_NOTE: usize = 4;
+    let (text, links, outline) = (note.text(), note.links(false), Outline::of(note.text()));
+
+    let room = |facts: &[&Fact]| {
+        facts.iter().map(|fact| fact.text.lines().count().max(fact.text.len() / LINE_BYTES)).sum::<usize>()
+    };
+    let movable: Vec<_> =
+        outline.facts.iter().filter(|fact| fact.kind != FactKind::Other && pointer(fact, &links).is_none()).collect();
+    let facts = movable
+        .chunk_by(|a, b| a.section == b.section)
+        .max_by_key(|facts| room(facts))
+        .filter(|facts| room(facts) >= WORTH_A_NOTE)?;
+    // A section that is most of the index keeps as much of its start as fits.
+    let load = Load::of(text);
+    let is_dominant = room(facts) * 2 > load.lines;
+    let spare = |from: &usize| {
+        room(&facts[*from..]) >= load.excess() + HEADROOM
+            && facts[*from].table_head.is_none()
+            && facts[*from].lead.is_none()
+    };
+    let facts = &facts
+        [(0..facts.len()).rev().step_by(facts.len() / 200 + 1).find(spare).filter(|_| is_dominant).unwrap_or(0)..];
+
+    let (title, mut body, mut edits) = (
+        facts[0].headings.last().cloned().unwrap_or("this project".into()),
+        headings_above(&outline, facts[0]),
+        Vec::new(),
+    );
+    for (at, fact) in facts.iter().enumerate() {
+        let previous = at.checked_sub(1).map(|before| facts[before]);
+        let mut span = if at == 0 { fact.span.clone() } else { fact.removal(text) };
+        let opens_table =
+            fact.table_head.filter(|_| previous.is_none_or(|previous| previous.table_head != fact.table_head));
+        if let Some(head) = opens_table {
+            span.start = text[..fact.span.start].rfind(head).unwrap_or(span.start);
+        }
+        let continues = previous.is_none_or(|previous| {
+            previous.kind == fact.kind && matches!(fact.kind, FactKind::Item | FactKind::Row) && opens_table.is_none()
+        });
+        body.extend(
+            [if continues { "" } else { "\n" }]
+                .into_iter()
+                .chain(opens_table.into_iter().flat_map(|head| [head, "\n"]))
+                .chain([fact.text, "\n"]),
+        );
+        edits.push(Edit::new(span, ""));
+    }
+    Some(Move { title, body, edits })
+}
+
+/// Lines left free, so that the next few pointers fit too.
+const HEADROOM: usize = 10;
+
+/// When there is no detail left to move: everything from a little before the limit.
+fn overflow(note: &Note) -> Option<Move> {
+    let (text, outline) = (note.text(), Outline::of(note.text()));
+    let last_line = Load::of(text).first_unloaded?.saturating_sub(HEADROOM);
+    let first = outline
+        .facts
+        .iter()
+        .rfind(|fact| fact.line <= last_line && fact.table_head.is_none())
+        .filter(|fact| fact.line > outline.facts[0].line)?;
+    let headings = headings_above(&outline, first);
+    let edits = vec![Edit::new(first.span.start..text.len(), "")];
+    Some(Move { title: "the rest of this index".into(), body: headings + &text[first.span.start..], edits })
+}

@@ -1,0 +1,20 @@
+//! Wash: measures memory and proposes to trim it. It never writes a note itself.
+
+pub mod gauge;
+pub mod index;
+pub mod plan;
+pub mod scope;
+pub mod semantic;
+pub mod tidy;
+
+use crate::{
+    ops::inbox::{Account, Ledger},
+    sys::state::{Kind, Stored},
+};
+
+/// Where rejected hunks are recorded, so that they are not offered again.
+pub const DECLINED: Stored<Ledger> = Stored::new(Kind::WashDeclined);
+
+fn account() -> Option<Account> {
+    Some(Account { ledger: DECLINED.kind.name(""), sequence: 0 })
+}

@@ -1,0 +1,154 @@
+//! What can be trimmed from any note without judgement, and what is only pointed out.
+
+use std::collections::HashMap;
+
+use pulldown_cmark::{Event, Tag};
+
+use crate::{
+    sys::error::Result,
+    text::{
+        claims::{Reader, Rivals, Statement, headings_contrast},
+        note::{
+            Edit, Frontmatter, Source,
+            facts::{Fact, FactKind, Outline, Placed},
+            markdown,
+            markdown::Lines,
+        },
+    },
+};
+
+/// Near-duplicates are at least this alike.
+const MIN_LIKENESS: f32 = 0.75;
+
+/// Whether a repeat of this fact says nothing new. A step, a command or a lead-in may rightly come twice.
+pub fn stands_alone(facts: &[Fact], at: usize) -> bool {
+    let fact = &facts[at];
+    let is_beside_code =
+        || facts[at.saturating_sub(1)..facts.len().min(at + 2)].iter().any(|other| other.kind == FactKind::Code);
+    let above = fact.lead.or(fact.headings.last().map(String::as_str)).unwrap_or_default();
+    let is_procedure = above
+        .to_lowercase()
+        .split(|c: char| !c.is_alphabetic())
+        .any(|word| matches!(word, "steps" | "procedure" | "sequence"));
+    match fact.kind {
+        FactKind::Heading => false,
+        FactKind::Item if is_procedure => false,
+        // "**Why:** …" belongs to whatever stands above it.
+        FactKind::Paragraph if fact.text.starts_with("**") || fact.is_lead_in() => false,
+        FactKind::Item => {
+            !fact.text.trim_start().starts_with(|c: char| c.is_ascii_digit())
+                && fact.text.contains(char::is_alphanumeric)
+        }
+        FactKind::Paragraph => fact.text.len() >= 20 && !is_beside_code(),
+        FactKind::Row => true,
+        FactKind::Code | FactKind::Other => false,
+    }
+}
+
+pub fn without_duplicates(source: &Source) -> Result<Source> {
+    let (facts, mut seen, mut above) = (Outline::of(source.text()).facts, HashMap::new(), None);
+    let is_repeat = |(at, fact): &(usize, &Fact)| {
+        // "On staging, do this." sets its list apart as surely as a colon would.
+        above = if fact.kind == FactKind::Paragraph {
+            Some(facts[*at].text)
+        } else {
+            above.filter(|_| facts[*at - 1].section == fact.section)
+        };
+        let identity = (fact.section, facts[*at].lead, facts[*at].table_head, fact.key());
+        let is_apart =
+            |first: &Option<&str>| first.zip(above).is_some_and(|(a, b)| headings_contrast(&[a.into()], &[b.into()]));
+        let first = *seen.entry(identity).or_insert((*at, above));
+        stands_alone(&facts, *at) && first.0 < *at && !is_apart(&first.1)
+    };
+    let edits = facts.iter().enumerate().filter(is_repeat).map(|(_, fact)| Edit::new(fact.removal(source.text()), ""));
+    Ok(Source::new(source.splice(edits.collect())?))
+}
+
+/// Folds runs of blank lines and trims line ends, but not hard breaks, and nothing within code or HTML.
+pub fn without_surplus_space(source: &Source) -> Result<Source> {
+    let (text, mut at) = (source.text(), Frontmatter::parse(source.text()).end);
+    let is_verbatim = |event: &Event| {
+        matches!(event, Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock) | Event::Code(_) | Event::InlineHtml(_))
+    };
+    let verbatim: Vec<_> =
+        markdown::events(text, at).filter(|(event, _)| is_verbatim(event)).map(|(_, span)| span).collect();
+    let is_kept = |offset: usize| {
+        verbatim.get(verbatim.partition_point(|span| span.end <= offset)).is_some_and(|span| span.start <= offset)
+    };
+    let (last_word, mut edits, mut follows_blank) = (text.trim_end().len(), Vec::new(), false);
+    let mut lines = text[at..].split_inclusive('\n').peekable();
+    while let Some(line) = lines.next() {
+        let content = line.trim_end_matches(['\r', '\n']);
+        let (end, trimmed) = (at + content.len(), at + content.trim_end_matches([' ', '\t']).len());
+        let is_hard_break =
+            content.ends_with("  ") && trimmed > at && lines.peek().is_some_and(|next| !next.trim().is_empty());
+        if !is_kept(end.min(text.len() - 1)) && !is_kept(trimmed) {
+            if trimmed == at && (follows_blank || at > last_word) {
+                edits.push(Edit::new(at..at + line.len(), ""));
+            } else if trimmed < end && !is_hard_break && !content.trim_end().ends_with('\\') {
+                edits.push(Edit::new(trimmed..end, ""));
+            }
+        }
+        (follows_blank, at) = (trimmed == at, at + line.len());
+    }
+    Ok(Source::new(source.splice(edits)?))
+}
+
+/// Pairs of facts in one section that say nearly the same. No fact is in two pairs.
+pub fn near_duplicates(text: &str) -> Vec<(Placed, Placed)> {
+    let (outline, mut reader) = (Outline::of(text), Reader::default());
+    let mut sections = HashMap::<_, Vec<&Fact>>::new();
+    for (_, fact) in outline
+        .facts
+        .iter()
+        .enumerate()
+        .filter(|(at, fact)| stands_alone(&outline.facts, *at) && fact.kind != FactKind::Row && !fact.is_title())
+    {
+        sections.entry((fact.section, fact.lead)).or_default().push(fact);
+    }
+    let mut pairs = Vec::new();
+    for facts in sections.into_values().filter(|facts| facts.len() > 1) {
+        let statements: Vec<_> = facts.iter().map(|fact| Statement::of(&reader.read(fact))).collect();
+        let (rivals, mut is_taken) = (Rivals::new(statements.iter()), vec![false; facts.len()]);
+        for (at, statement) in statements.iter().enumerate() {
+            let is_twin = |(other, likeness): &(usize, f32)| {
+                *other > at
+                    && !is_taken[at]
+                    && !is_taken[*other]
+                    && *likeness >= MIN_LIKENESS
+                    && statement.agrees_with(&statements[*other])
+                    && facts[at].key() != facts[*other].key()
+            };
+            if let Some((other, _)) = rivals.of(statement, at).find(is_twin) {
+                (is_taken[at], is_taken[other]) = (true, true);
+                pairs.push((facts[at], facts[other]));
+            }
+        }
+    }
+    pairs.sort_by_key(|(first, _)| first.line);
+    pairs.into_iter().map(|(first, second)| (outline.place(first), outline.place(second))).collect()
+}
+
+/// Empty headings and tables, each with its line. They may be placeholders, so they are never removed.
+pub fn empty_parts(text: &str) -> Vec<(usize, String)> {
+    let (outline, mut found) = (Outline::of(text), Vec::new());
+    for (at, heading) in outline.headings.iter().enumerate() {
+        let next = outline.headings.get(at + 1);
+        if next.is_none_or(|next| next.level <= heading.level)
+            && text[heading.span.end..next.map_or(text.len(), |next| next.span.start).max(heading.span.end)]
+                .trim()
+                .is_empty()
+        {
+            found.push((heading.line, format!("the heading \"{}\" has nothing under it", heading.title)));
+        }
+    }
+    let tables = markdown::events(text, Frontmatter::parse(text).end)
+        .filter(|(event, _)| matches!(event, Event::Start(Tag::Table(_))));
+    let lines = std::cell::LazyCell::new(|| Lines::new(text));
+    found.extend(
+        tables
+            .filter(|(_, span)| text[span.clone()].trim_end().lines().count() <= 2)
+            .map(|(_, span)| (lines.number(span.start), "a table has no rows".into())),
+    );
+    found
+}

@@ -1,0 +1,106 @@
+//! Whether a prompt is about a note, surely enough to bring the note up unasked.
+//!
+//! A score cannot say that: it grows with the length of the prompt. So this looks for one stretch of the prompt whose
+//! telling words the note has, with few between them that it lacks.
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Search, score::rarity};
+use crate::text::note::{
+    NoteId,
+    language::Language,
+    words::{Analysers, Form, fold, is_common},
+};
+
+/// What people say to an agent, whatever the subject.
+const CHAT: &str = "yes yeah yep ok okay sure no nope not go ahead continue proceed please thanks thank hi hello hey just also really \
+    actually maybe think thought know let lets like want need try trying good great fine nice perfect look looks sounds right now then \
+    again still thing things something anything anyway bit lot much very well sorry help wondering wonder tell remember remind mind quick \
+    question morning afternoon today yesterday week dont cant im ive id ill its thats keep going done next got get getting make made sense \
+    way here all one more other out up over back about after before first last same stop wait see work working works fix guess hope idea \
+    appreciate cheers honestly basically kind sort figure stuck";
+/// A clause of nothing but these is a routine order, and about no note.
+const ROUTINE: &str = "run rerun test tests fix failing commit push merge ship undo revert change changes explain detail plan take break build";
+/// The least evidence among 2,000 notes, in words that only one note has. Among fewer, chance plays less of a part.
+const SURE: f64 = 1.8;
+/// What a word that the note lacks costs a stretch, for each unit that it would have been worth.
+const MISS: f64 = 0.5;
+/// A phrase that this many notes have says little about any of them, so half of the last one's evidence is taken off.
+const CROWD: usize = 10;
+
+/// The telling terms of each clause, in order and once each.
+fn clauses(prompt: &str) -> Vec<Vec<String>> {
+    let (mut clauses, mut end) = (vec![(Vec::new(), true)], 0);
+    let is_in = |list: &str, word: &str| list.split_whitespace().any(|listed| listed == word);
+    Analysers::default().of(Language::ENGLISH).terms(prompt, &mut |term| {
+        let (gap, word) = (prompt.get(end..term.span.start).unwrap_or_default(), fold(&prompt[term.span.clone()]));
+        if gap.contains('\n') || gap.contains(' ') && gap.contains(['.', '?', '!', ';', ':', ',', '—']) {
+            clauses.push((Vec::new(), true));
+        }
+        end = term.span.end;
+        let is_telling = matches!(term.form, Form::Word | Form::Pair) && !is_common(&word) && !is_in(CHAT, &word);
+        if let Some((terms, is_routine)) =
+            clauses.last_mut().filter(|(terms, _)| is_telling && !terms.iter().any(|known| known == term.text))
+        {
+            terms.push(term.text.to_owned());
+            *is_routine &= is_in(ROUTINE, &word);
+        }
+    });
+    clauses.into_iter().filter(|(_, is_routine)| !is_routine).map(|(terms, _)| terms).collect()
+}
+
+/// How strongly each slot has a term, and what the term is worth.
+type Holders = (HashMap<usize, f64>, f64);
+
+fn evidence(terms: &[Holders], slot: usize) -> f64 {
+    // The best stretch so far, and the one that ends here: each as its evidence and its number of matches.
+    let (mut best, mut run, mut covered, mut total) = ((0.0, 0), (0.0, 0), 0.0, 0.0);
+    for (holders, worth) in terms {
+        let strength = holders.get(&slot);
+        run = strength.map_or((run.0 - MISS * worth, run.1), |strength| (run.0 + worth * strength, run.1 + 1));
+        run = if run.0 > 0.0 { run } else { (0.0, 0) };
+        best = if run.0 > best.0 { run } else { best };
+        (covered, total) = (covered + strength.map_or(0.0, |_| *worth), total + worth);
+    }
+    best.0 * (covered / total).powf(0.3) * if best.1 >= 2 { 1.0 } else { 0.5 }
+}
+
+impl Search<'_> {
+    /// The notes that the query is surely about, the surest first.
+    pub fn confident(&self) -> Vec<NoteId> {
+        let notes = self.index.notes.max(2) as f64;
+        let (most, least) = (rarity(notes, 1.0), SURE * (0.6 + 0.4 * notes.ln() / 2_000_f64.ln()));
+        let mut sure = HashMap::<usize, f64>::default();
+        let by_stem: HashMap<_, _> =
+            self.scorer.terms.iter().map(|term| (term.stem(Language::ENGLISH), term)).collect();
+        for clause in clauses(&self.query.text) {
+            let holders = clause.iter().filter_map(|stem| by_stem.get(stem.as_str())).filter(|term| !term.is_minor);
+            let holders = holders.map(|term| self.scorer.holders(term).into_iter().collect::<HashMap<_, _>>());
+            let terms: Vec<Holders> = holders
+                .map(|holders| {
+                    let worth = (rarity(notes, holders.len() as f64) / most).min(1.0).sqrt();
+                    (holders, worth)
+                })
+                .collect();
+            let slots: HashSet<_> = terms.iter().flat_map(|(holders, _)| holders.keys()).copied().collect();
+            let mut found: Vec<_> = slots
+                .into_iter()
+                .filter(|slot| self.barrier(*slot).is_none())
+                .map(|slot| (evidence(&terms, slot), slot))
+                .collect();
+            found.sort_by(|a, b| b.0.total_cmp(&a.0));
+            let crowd = found.get(CROWD - 1).map_or(0.0, |(evidence, _)| evidence / 2.0);
+            for (evidence, slot) in found.into_iter().take_while(|(evidence, _)| evidence - crowd >= least) {
+                let known = sure.entry(slot).or_default();
+                *known = known.max(evidence - crowd);
+            }
+        }
+        let mut sure: Vec<_> = sure.into_iter().collect();
+        sure.sort_by(|a, b| b.1.total_cmp(&a.1).then_with(|| self.order(a.0, b.0)));
+        let best = sure.first().map_or(0.0, |(_, evidence)| *evidence);
+        sure.into_iter()
+            .take_while(|(_, evidence)| *evidence >= 0.6 * best)
+            .map(|(slot, _)| self.index.note(self.store, slot))
+            .collect()
+    }
+}

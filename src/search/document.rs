@@ -1,0 +1,107 @@
+//! What the index keeps of a note: the text of each field, and the few facts that filters and succession need.
+
+use std::borrow::Cow;
+
+use pulldown_cmark::{Event, Tag};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    dates,
+    dates::Date,
+    ranking::{Field, PerField},
+};
+use crate::{
+    store::corpus::Stamp,
+    text::{
+        note,
+        note::{LinkKind, Note, NoteType, Relation, language::Language, links, markdown},
+    },
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Document {
+    pub path: String,
+    /// `None` if the file was too fresh for its stamp to be trusted.
+    pub stamp: Option<Stamp>,
+    /// Exact, in words.
+    pub lengths: PerField<u32>,
+    pub kind: Option<NoteType>,
+    pub language: Language,
+    pub lineage: Option<Box<Lineage>>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Lineage {
+    pub aliases: Vec<String>,
+    pub replaces: Vec<String>,
+    pub redirects_to: Option<String>,
+    pub retired: bool,
+}
+
+/// A note's dates are looked for in this much of its body's start, and in its name and headings.
+const DATELINE: usize = 200;
+const MAX_DATES: usize = 400;
+
+pub struct Described<'a> {
+    /// Still without its lengths.
+    pub document: Document,
+    pub pieces: Vec<(Field, Cow<'a, str>)>,
+    pub dates: Vec<Date>,
+}
+
+pub fn describe<'a>(path: &'a str, note: &'a Note, stamp: Option<Stamp>) -> Described<'a> {
+    let (meta, pieces) = (note.meta(path), pieces(path, note, usize::MAX));
+    let mut lineage = Lineage { aliases: meta.aliases, retired: meta.is_retired, ..Lineage::default() };
+    for link in links::declared(note.text(), &note.frontmatter) {
+        match link.kind {
+            LinkKind::Relation(Relation::Replaces) => lineage.replaces.push(link.target),
+            LinkKind::Redirect => lineage.redirects_to = Some(link.target),
+            _ => {}
+        }
+    }
+    let lineage = (lineage != Lineage::default()).then(|| Box::new(lineage));
+    let in_fields =
+        |wanted: &'static [Field]| pieces.iter().filter(|(field, _)| wanted.contains(field)).map(|(_, text)| &**text);
+    let language = Language::of(in_fields(&[Field::Description, Field::Headings, Field::Body]));
+    let declared = ["date", "created"].into_iter().filter_map(|key| note.frontmatter.text(key));
+    let dated = [&note.body()[..note.body().floor_char_boundary(DATELINE)]].into_iter().chain(declared);
+    let dated = dated.chain(in_fields(&[Field::Name, Field::Description, Field::Headings]));
+    let dates = dated
+        .filter(|text| text.bytes().filter(u8::is_ascii_digit).count() > 4)
+        .flat_map(dates::find)
+        .filter(Date::is_whole)
+        .take(MAX_DATES)
+        .collect();
+    let document =
+        Document { path: path.to_owned(), stamp, lengths: PerField::default(), kind: meta.kind, language, lineage };
+    Described { document, pieces, dates }
+}
+
+/// The text that is searched, in reading order, with at most `reach` bytes of the body.
+pub fn pieces<'a>(path: &'a str, note: &'a Note, reach: usize) -> Vec<(Field, Cow<'a, str>)> {
+    let (meta, fields) = (note.meta(path), &note.frontmatter);
+    let names =
+        [note::stem(path)].into_iter().chain(meta.aliases.iter().map(String::as_str)).chain(fields.text("title"));
+    // A folder says what its notes are about, except for the trunk's own, which nearly all of them share.
+    let folders = note::folder(path).split('/').filter(|folder| !matches!(*folder, "projects" | "lessons"));
+    let mut pieces = vec![
+        (Field::Name, names.collect::<Vec<_>>().join("\n").into()),
+        (Field::Description, fields.text("description").or(fields.text("summary")).unwrap_or_default().into()),
+        (Field::Tags, meta.tags.iter().map(String::as_str).chain(folders).collect::<Vec<_>>().join("\n").into()),
+    ];
+    let (text, mut from) =
+        (&note.text()[..note.text().floor_char_boundary(fields.end.saturating_add(reach))], fields.end);
+    for (event, span) in markdown::events(text, from) {
+        let field = match event {
+            Event::Start(Tag::Heading { .. }) => Field::Headings,
+            Event::Start(Tag::CodeBlock(_)) => Field::Code,
+            _ => continue,
+        };
+        if span.start >= from {
+            pieces.extend([(Field::Body, text[from..span.start].into()), (field, text[span.clone()].into())]);
+            from = span.end;
+        }
+    }
+    pieces.extend([(Field::Body, text[from..].into()), (Field::Body, fields.loose.as_str().into())]);
+    pieces
+}

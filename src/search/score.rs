@@ -1,0 +1,141 @@
+//! BM25F over the live documents. Ranking and explanation share one formula, so the parts always sum to the score.
+
+use serde::Serialize;
+
+use super::{
+    index::Index,
+    ranking::{Field, PerField, Ranking, Signal},
+    terms::QueryTerm,
+};
+
+/// One named share of a score.
+#[derive(Debug, Clone, Serialize)]
+pub struct Part {
+    pub label: String,
+    pub score: f64,
+    #[serde(flatten)]
+    pub term: Option<TermPart>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signal: Option<Signal>,
+}
+
+impl Part {
+    /// Where the part comes from, in a line or two.
+    pub fn details(&self) -> Vec<String> {
+        let of_term = self.term.iter().flat_map(|term| [term.places(), term.spread()]);
+        of_term.chain(self.signal.map(|signal| signal.about().into())).collect()
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct TermPart {
+    pub term: String,
+    pub frequency: u32,
+    /// Inverse document frequency.
+    pub rarity: f64,
+    pub notes: usize,
+    pub weight: f64,
+    pub fields: Vec<FieldPart>,
+}
+
+impl TermPart {
+    /// `name 1, body 4`
+    fn places(&self) -> String {
+        self.fields
+            .iter()
+            .map(|part| format!("{} {}", part.field.name(), part.frequency))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    /// `in 12 notes, rarity 4.10`
+    fn spread(&self) -> String {
+        format!("in {}, rarity {:.2}", crate::sys::display::count(self.notes, "note"), self.rarity)
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct FieldPart {
+    pub field: Field,
+    pub frequency: u32,
+    pub score: f64,
+}
+
+pub fn rarity(notes: f64, having: f64) -> f64 {
+    (1.0 + (notes - having + 0.5) / (having + 0.5)).ln()
+}
+
+pub struct Scorer<'a> {
+    index: &'a Index,
+    ranking: &'a Ranking,
+    pub terms: Vec<QueryTerm>,
+}
+
+impl<'a> Scorer<'a> {
+    pub fn new(index: &'a Index, ranking: &'a Ranking, terms: Vec<QueryTerm>) -> Self {
+        Self { index, ranking, terms }
+    }
+
+    /// What the occurrences in one field count for, given its weight and length.
+    pub fn strength(&self, field: usize, frequency: u32, lengths: &PerField<u32>) -> f64 {
+        let relative_length = f64::from(lengths[field].max(1)) / self.index.mean_lengths[field];
+        self.ranking.fields[field] * f64::from(frequency) / (1.0 - self.ranking.b + self.ranking.b * relative_length)
+    }
+
+    /// From 0 to `k1 + 1`, and 1 for one occurrence in a body of the usual length.
+    pub fn saturate(&self, strength: f64) -> f64 {
+        if strength > 0.0 { strength * (self.ranking.k1 + 1.0) / (self.ranking.k1 + strength) } else { 0.0 }
+    }
+
+    /// The slots that have a term, each with how strongly.
+    pub fn holders(&self, term: &QueryTerm) -> Vec<(usize, f64)> {
+        let mut holders = Vec::new();
+        term.occurrences(self.index, |slot, frequencies, lengths| {
+            let fields = frequencies.iter().enumerate().filter(|(_, frequency)| **frequency > 0);
+            holders.push((
+                slot,
+                self.saturate(fields.map(|(field, frequency)| self.strength(field, *frequency, lengths)).sum()),
+            ));
+        });
+        holders
+    }
+
+    /// Every slot's score, 0 for a note that does not match. Fills in each term's rarity and worth.
+    pub fn score_all(&mut self) -> Vec<f64> {
+        let (mut scores, mut matches) = (vec![0.0; self.index.slots], vec![false; self.index.slots]);
+        for at in 0..self.terms.len() {
+            let (holders, term) = (self.holders(&self.terms[at]), &mut self.terms[at]);
+            (term.notes, term.rarity) = (holders.len(), rarity(self.index.notes as f64, holders.len() as f64));
+            term.worth = term.weight * term.rarity.powf(self.ranking.rarity_power);
+            for (slot, strength) in holders {
+                scores[slot] += term.worth * strength;
+                matches[slot] |= !term.is_minor;
+            }
+        }
+        scores.iter_mut().zip(matches).filter(|(_, matches)| !matches).for_each(|(score, _)| *score = 0.0);
+        scores
+    }
+
+    /// For each of the query's terms, its part if the note has it. A term's fields share it by their strength.
+    pub fn explain(&self, slot: usize) -> Vec<Option<Part>> {
+        let (part, document) = self.index.at(slot);
+        let explain_term = |term: &QueryTerm| {
+            let (stem, own) = (term.stem(document.language), slot - part.first);
+            let (_, frequencies) =
+                part.segment.postings(stem).find(|(at, _)| *at >= own).filter(|(at, _)| *at == own)?;
+            let strengths: PerField<f64> =
+                std::array::from_fn(|at| self.strength(at, frequencies[at], &document.lengths));
+            let total: f64 = strengths.iter().sum();
+            let score = term.worth * self.saturate(total);
+            let share = |field: Field| {
+                let (frequency, strength) = (frequencies[field as usize], strengths[field as usize]);
+                (frequency > 0).then(|| FieldPart { field, frequency, score: score * strength / total })
+            };
+            let QueryTerm { rarity, notes, weight, .. } = *term;
+            let (frequency, fields) = (frequencies.iter().sum(), Field::ALL.into_iter().filter_map(share).collect());
+            let detail = TermPart { term: stem.into(), frequency, rarity, notes, weight, fields };
+            (score > 0.0).then(|| Part { label: term.label.clone(), score, term: Some(detail), signal: None })
+        };
+        self.terms.iter().map(explain_term).collect()
+    }
+}

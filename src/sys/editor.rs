@@ -1,0 +1,86 @@
+//! Hands a private copy of some text to the person's own editor.
+
+use std::{
+    ffi::OsString,
+    fs,
+    path::PathBuf,
+    process::{Command, Stdio},
+};
+
+use crate::sys::{
+    error::{Code, Error, IoContext, Result},
+    files,
+    files::Durability,
+    paths::Paths,
+    state::Kind,
+};
+
+/// A copy being edited. It stays on disk until [`Draft::discard`], so that a failed save loses nothing.
+#[derive(Debug)]
+pub struct Draft {
+    file: PathBuf,
+}
+
+/// The editor that the environment names.
+pub fn configured() -> Option<OsString> {
+    ["VISUAL", "EDITOR"].into_iter().filter_map(std::env::var_os).find(|command| !command.is_empty())
+}
+
+impl Draft {
+    pub fn new(paths: &Paths, name: &str, bytes: &[u8]) -> Result<Self> {
+        let drafts = Kind::Draft.folder(paths);
+        let dir =
+            files::create_private_dir(&drafts).and_then(|()| tempfile::Builder::new().prefix("").tempdir_in(&drafts));
+        let dir = dir.during("create a folder in", &drafts)?.keep();
+        fs::set_permissions(&dir, std::os::unix::fs::PermissionsExt::from_mode(0o700)).during("protect", &dir)?;
+        let file = dir.join(name);
+        files::write_private(&file, bytes, Durability::Synced)?;
+        Ok(Self { file })
+    }
+
+    /// The files of all drafts that were never saved.
+    pub fn all(paths: &Paths) -> Vec<PathBuf> {
+        files::grandchildren(&Kind::Draft.folder(paths))
+    }
+
+    /// Runs the editor and returns what it left. As in git, the command goes through the shell and the file does not.
+    pub fn edit(&self, stdout: Stdio) -> Result<Vec<u8>> {
+        let (before, editor) = (self.read()?, configured().unwrap_or_else(|| "vi".into()));
+        let mut script = editor.clone();
+        script.push(r#" "$@""#);
+        let status =
+            Command::new("/bin/sh").arg("-c").arg(script).arg("editor").arg(&self.file).stdout(stdout).status();
+        let status = status.during("run", "/bin/sh".as_ref())?;
+        if status.success() {
+            return self.read();
+        }
+        let message = format!("the editor `{}` ended with {status}, so nothing was saved", editor.display());
+        let error = Error::new(Code::Editor, message, "Check $VISUAL and $EDITOR.");
+        if self.read().is_ok_and(|after| after != before) {
+            return Err(self.mention(error));
+        }
+        self.discard();
+        Err(error)
+    }
+
+    fn read(&self) -> Result<Vec<u8>> {
+        files::read(&self.file, files::MAX_INPUT).during("read", &self.file)
+    }
+
+    pub fn whereabouts(&self) -> String {
+        format!("Your text is kept in {}.", self.file.display())
+    }
+
+    fn mention(&self, error: Error) -> Error {
+        Error { hint: format!("{} {}", error.hint, self.whereabouts()), ..error }
+    }
+
+    fn discard(&self) {
+        self.file.parent().into_iter().for_each(|dir| drop(fs::remove_dir_all(dir)));
+    }
+
+    /// Deletes the copy if it was saved, and otherwise says where it is.
+    pub fn settle<T>(&self, saved: Result<T>) -> Result<T> {
+        saved.inspect(|_| self.discard()).map_err(|error| self.mention(error))
+    }
+}

@@ -1,0 +1,159 @@
+//! Careful file access: bounded reads that never hang, and private, atomic writes.
+
+use std::{
+    fs::{self, DirBuilder, File},
+    io::{self, Read, Write},
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt},
+    path::{Path, PathBuf},
+};
+
+use crate::sys::{
+    encoding,
+    error::{Code, Error, IoContext, Result},
+    log::OrLog,
+};
+
+/// The largest note that is read.
+pub const MAX_NOTE: u64 = 16 << 20;
+/// The largest other input: a proposal, a bundle, a golden set.
+pub const MAX_INPUT: u64 = 64 << 20;
+
+/// The largest file of any kind that a transaction can replace, since it keeps the old version.
+pub const MAX_FILE: u64 = 256 << 20;
+
+/// Reads a regular file of at most `limit` bytes.
+pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let (file, size) = open(path)?;
+    if size > limit { Err(too_large(limit)) } else { read_stream(file, size as usize, limit) }
+}
+
+pub fn read_stream(stream: impl Read, expected: usize, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(expected + 1);
+    stream.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { Err(too_large(limit)) } else { Ok(bytes) }
+}
+
+fn too_large(limit: u64) -> io::Error {
+    io::Error::other(format!("it is larger than the limit of {} MB", limit >> 20))
+}
+
+/// Turns "no such file" into `None`.
+pub fn optional<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Reads a file that a person writes, in whichever encoding they saved it. `None` if it is missing.
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    let Some(bytes) = optional(read(path, MAX_NOTE)).during("read", path)? else { return Ok(None) };
+    let text = encoding::decode(&bytes);
+    let has_classic_mac_endings = !text.contains('\n');
+    Ok(Some(if has_classic_mac_endings { text.replace('\r', "\n") } else { text }))
+}
+
+/// Parses JSON as people write it: perhaps with comments, a trailing comma, or the code fence that it was pasted in.
+pub fn parse_typed_json(text: &str) -> serde_json::Result<serde_json::Value> {
+    serde_json::from_str(text).or_else(|cause| {
+        let bare: Vec<_> = text.lines().filter(|line| !line.starts_with("```")).collect();
+        let options = jsonc_parser::ParseOptions {
+            allow_missing_commas: false,
+            allow_non_finite_numbers: false,
+            ..Default::default()
+        };
+        let bare = bare.join("\n");
+        let tree =
+            jsonc_parser::parse_to_ast(&bare, &Default::default(), &options).map(|parsed| parsed.value.map(Into::into));
+        tree.ok().flatten().ok_or(cause)
+    })
+}
+
+pub fn to_json(value: &impl serde::Serialize) -> Result<Vec<u8>> {
+    serde_json::to_vec(value)
+        .map_err(|cause| Error::new(Code::Invalid, format!("cannot write JSON: {cause}"), "Use UTF-8 folder names."))
+}
+
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Durability {
+    /// On disk before the call returns.
+    Synced,
+    /// Atomic, but a power cut may lose it: for what is checked when read.
+    Lazy,
+}
+
+/// Replaces a file atomically, readable by its owner alone.
+pub fn write_private(path: &Path, bytes: &[u8], durability: Durability) -> Result<()> {
+    let dir = path.parent().unwrap_or(Path::new("."));
+    let write = || {
+        let create = || tempfile::Builder::new().prefix(".tmp").tempfile_in(dir);
+        let mut file = create().or_else(|_| create_private_dir(dir).and_then(|()| create()))?;
+        file.write_all(bytes)?;
+        if durability == Durability::Synced {
+            file.as_file().sync_all()?;
+        }
+        file.persist(path)?;
+        if durability == Durability::Synced {
+            sync_dir(dir);
+        }
+        Ok(())
+    };
+    write().during("write", path)
+}
+
+/// Makes a rename durable. Some file systems cannot sync a folder, and there is nothing better to do on those.
+pub fn sync_dir(dir: &Path) {
+    File::open(dir).and_then(|dir| dir.sync_all()).or_log("flush a folder");
+}
+
+/// The UTF-8 names in a folder, in no order. A missing folder has none.
+pub fn all_names_in(dir: &Path) -> impl Iterator<Item = String> + use<> {
+    fs::read_dir(dir).into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok())
+}
+
+/// As [`all_names_in`], sorted, and without hidden ones.
+pub fn names_in(dir: &Path) -> Vec<String> {
+    let mut names: Vec<_> = all_names_in(dir).filter(|name| !name.starts_with('.')).collect();
+    names.sort();
+    names
+}
+
+/// The files in the folders of a folder.
+pub fn grandchildren(dir: &Path) -> Vec<PathBuf> {
+    let folders = names_in(dir).into_iter().map(|name| dir.join(name));
+    folders.flat_map(|folder| names_in(&folder).into_iter().map(move |name| folder.join(name))).collect()
+}
+
+/// Makes everything written so far on this file system durable: cheaper than syncing thousands of files.
+pub fn sync_all(dir: &Path) {
+    #[cfg(target_os = "linux")]
+    if File::open(dir).is_ok_and(|dir| rustix::fs::syncfs(dir).is_ok()) {
+        return;
+    }
+    sync_dir(dir);
+    rustix::fs::sync();
+}
+
+/// Deletes the files and folders in a folder that were last written more than `days` ago.
+pub fn sweep(dir: &Path, days: u64) {
+    for path in names_in(dir).into_iter().map(|name| dir.join(name)) {
+        if age(&path).is_some_and(|age| age.as_secs() > days * 86_400) {
+            fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).or_log("remove an old file");
+        }
+    }
+}
+
+pub fn age(path: &Path) -> Option<std::time::Duration> {
+    Some(path.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
+}
+
+/// Opens a regular file for reading. Opening without blocking keeps a named pipe from hanging us.
+pub fn open(path: &Path) -> io::Result<(File, u64)> {
+    let file = File::options().read(true).custom_flags(rustix::fs::OFlags::NONBLOCK.bits() as i32).open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.is_file() { Ok((file, metadata.len())) } else { Err(io::Error::other("it is not a regular file")) }
+}

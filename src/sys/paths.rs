@@ -1,0 +1,95 @@
+//! Where things live. Read from the environment once, then passed down as a value.
+
+use std::{
+    env,
+    path::{Component, Path, PathBuf},
+};
+
+use crate::sys::error::{Code, Error, IoContext, Result};
+
+#[derive(Debug, Clone)]
+pub struct Paths {
+    pub home: PathBuf,
+    /// Before links were resolved, which is how notes spell it.
+    pub home_as_given: PathBuf,
+    pub cwd: PathBuf,
+    pub data: PathBuf,
+    pub state: PathBuf,
+    pub cache: PathBuf,
+    pub config: PathBuf,
+    /// Claude Code's own configuration folder.
+    pub claude: PathBuf,
+}
+
+impl Paths {
+    pub fn from_env() -> Result<Self> {
+        let absolute = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+        let home = absolute("HOME").ok_or_else(|| {
+            Error::new(Code::Config, "HOME is not set to an absolute path", "Set HOME, then try again.")
+        })?;
+        let cwd = env::current_dir().during("find the working directory", Path::new("."))?;
+        let mut paths = Self::under(&home, &cwd);
+        for (name, path) in [
+            ("XDG_DATA_HOME", &mut paths.data),
+            ("XDG_STATE_HOME", &mut paths.state),
+            ("XDG_CACHE_HOME", &mut paths.cache),
+            ("XDG_CONFIG_HOME", &mut paths.config),
+        ] {
+            if let Some(base) = absolute(name) {
+                *path = base.join("brain");
+            }
+        }
+        paths.claude = absolute("CLAUDE_CONFIG_DIR").unwrap_or(paths.claude);
+        Ok(paths)
+    }
+
+    /// The default layout below `home`.
+    pub fn under(home: &Path, cwd: &Path) -> Self {
+        let (home_as_given, home) = (home.to_owned(), real(home));
+        Self {
+            home_as_given,
+            cwd: real(cwd),
+            data: home.join(".local/share/brain"),
+            state: home.join(".local/state/brain"),
+            cache: home.join(".cache/brain"),
+            config: home.join(".config/brain"),
+            claude: home.join(".claude"),
+            home,
+        }
+    }
+
+    pub fn trunk(&self) -> PathBuf {
+        self.data.join("trunk")
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.config.join("config.toml")
+    }
+
+    /// Resolves a path as a person types it: `~/x`, absolute, or relative to `base`.
+    pub fn expand(&self, typed: &Path, base: &Path) -> PathBuf {
+        typed.strip_prefix("~").map_or_else(|_| base.join(typed), |rest| self.home.join(rest))
+    }
+
+    /// Shortens a path for display.
+    pub fn tilde(&self, path: &Path) -> String {
+        match path.strip_prefix(&self.home) {
+            Ok(rest) if rest.as_os_str().is_empty() => "~".into(),
+            Ok(rest) => format!("~/{}", rest.display()),
+            Err(_) => path.display().to_string(),
+        }
+    }
+}
+
+/// The path with links resolved as far as it exists, so that a folder has one name before and after it is made.
+pub fn real(path: &Path) -> PathBuf {
+    if let Ok(found) = path.canonicalize() {
+        return found;
+    }
+    let mut parts = path.components();
+    match parts.next_back() {
+        Some(Component::Normal(name)) => real(parts.as_path()).join(name),
+        Some(Component::ParentDir) => real(parts.as_path()).parent().map(Path::to_owned).unwrap_or_default(),
+        _ => path.to_owned(),
+    }
+}

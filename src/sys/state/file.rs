@@ -1,0 +1,185 @@
+//! One JSON file of the state, read and written by its kind's policy.
+
+use std::{
+    fs,
+    marker::PhantomData,
+    path::{Path, PathBuf},
+};
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{Checked, Damage, Kind, Policy};
+use crate::sys::{
+    error::{IoContext, Result},
+    files,
+    files::Durability,
+    paths::Paths,
+};
+
+/// A spare copy is a hidden file beside its original, with this ending.
+pub(super) const SPARE: &str = ".spare";
+const MAX_BYTES: u64 = u32::MAX as u64;
+
+/// Says that the files of a kind hold a `T`.
+pub struct Stored<T> {
+    pub kind: Kind,
+    content: PhantomData<fn() -> T>,
+}
+
+impl<T: Serialize + DeserializeOwned> Stored<T> {
+    pub const fn new(kind: Kind) -> Self {
+        Self { kind, content: PhantomData }
+    }
+
+    /// The file of a kind that has just one.
+    pub fn file<'a>(&self, paths: &'a Paths) -> StateFile<'a, T> {
+        self.named(paths, "")
+    }
+
+    pub fn named<'a>(&self, paths: &'a Paths, key: &str) -> StateFile<'a, T> {
+        StateFile { paths, kind: self.kind, name: self.kind.name(key), content: PhantomData }
+    }
+
+    pub fn all<'a>(&self, paths: &'a Paths) -> Vec<StateFile<'a, T>> {
+        self.kind.keys(paths).iter().map(|key| self.named(paths, key)).collect()
+    }
+}
+
+impl<T: Serialize + DeserializeOwned> Checked for Stored<T> {
+    #[cfg(test)]
+    fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    fn damage(&self, paths: &Paths) -> Vec<Damage> {
+        self.all(paths).iter().filter_map(|file| file.inspect().err()).collect()
+    }
+}
+
+pub struct StateFile<'a, T> {
+    paths: &'a Paths,
+    kind: Kind,
+    /// Its path within the state folder.
+    pub name: String,
+    content: PhantomData<fn() -> T>,
+}
+
+pub(super) fn spare_of(file: &Path) -> PathBuf {
+    file.with_file_name(format!(".{}{SPARE}", file.file_name().unwrap_or_default().display()))
+}
+
+/// Makes the spare follow a file that a transaction wrote or deleted.
+pub fn refresh_spare(paths: &Paths, name: &str) -> Result<()> {
+    if !Kind::of(name).is_some_and(|(kind, _)| kind.policy().has_spare()) {
+        return Ok(());
+    }
+    let file = paths.state.join(name);
+    let spare = spare_of(&file);
+    match files::optional(files::read(&file, MAX_BYTES)).during("read", &file)? {
+        Some(bytes) => files::write_private(&spare, &bytes, Durability::Lazy),
+        None => files::optional(fs::remove_file(&spare)).during("delete", &spare).map(drop),
+    }
+}
+
+impl<T: Serialize + DeserializeOwned> StateFile<'_, T> {
+    pub fn path(&self) -> PathBuf {
+        self.paths.state.join(&self.name)
+    }
+
+    /// What it holds, or else what is wrong with it.
+    fn inspect(&self) -> Result<Option<T>, Damage> {
+        let path = self.path();
+        let spare = self.kind.policy().has_spare().then(|| spare_of(&path));
+        let cause = match files::optional(files::read(&path, MAX_BYTES)) {
+            Ok(Some(bytes)) => match serde_json::from_slice(&bytes) {
+                Ok(value) => {
+                    self.keep_spare_current(spare, &bytes);
+                    return Ok(Some(value));
+                }
+                Err(cause) if cause.is_eof() => "it is cut short".to_owned(),
+                Err(cause) => {
+                    format!("it is not what brain wrote, from line {} column {}", cause.line(), cause.column())
+                }
+            },
+            Ok(None) if spare.as_ref().is_some_and(|spare| spare.exists()) => "it is missing".to_owned(),
+            Ok(None) => return Ok(None),
+            // A folder that cannot be entered says nothing about the file.
+            Err(_) if path.symlink_metadata().is_err() && self.kind.policy() != Policy::FailClosed => return Ok(None),
+            Err(cause) => format!("it cannot be read: {cause}"),
+        };
+        let spare = spare.and_then(|spare| files::read(&spare, MAX_BYTES).ok());
+        let replacement = spare.filter(|bytes| serde_json::from_slice::<T>(bytes).is_ok());
+        Err(Damage::new(self.paths, self.kind, self.name.clone(), cause, replacement))
+    }
+
+    /// A release from before there were spares leaves none, or an old one.
+    fn keep_spare_current(&self, spare: Option<PathBuf>, bytes: &[u8]) {
+        let Some(spare) = spare else { return };
+        let is_current = match self.kind.policy() {
+            Policy::FailClosed => files::read(&spare, MAX_BYTES).is_ok_and(|old| old == bytes),
+            _ => spare.metadata().is_ok_and(|metadata| metadata.len() == bytes.len() as u64),
+        };
+        if !is_current {
+            // A state that cannot be written must still be readable.
+            drop(files::write_private(&spare, bytes, Durability::Lazy));
+        }
+    }
+
+    /// Reads it in order to act on it, or to write it back. Damage is dealt with by the policy.
+    pub fn load(&self) -> Result<Option<T>> {
+        match self.inspect() {
+            Ok(value) => Ok(value),
+            Err(_) if self.kind.policy() == Policy::Rebuild => Ok(None),
+            Err(damage) if self.kind.policy() == Policy::FailClosed => Err(damage.error(self.paths)),
+            Err(damage) => {
+                damage.keep_copy(self.paths)?;
+                Ok(damage.replacement())
+            }
+        }
+    }
+
+    /// As [`Self::load`], where taking a damaged file for an absent one would mislead or delete something.
+    pub fn load_whole(&self) -> Result<Option<T>> {
+        self.inspect().or_else(|damage| match damage.replacement {
+            Some(_) => self.load(),
+            None => Err(damage.error(self.paths)),
+        })
+    }
+
+    /// Reads it only to show it. This never fails and keeps no copy, so do not write back what it gives.
+    pub fn peek(&self) -> Option<T> {
+        self.inspect().unwrap_or_else(|damage| damage.replacement())
+    }
+
+    /// Replaces it, on disk before the call returns.
+    pub fn save(&self, value: &T) -> Result<()> {
+        self.write(value, Durability::Synced)
+    }
+
+    /// Replaces it without waiting for the disk, for what a power cut may lose.
+    pub fn save_lazily(&self, value: &T) -> Result<()> {
+        self.write(value, Durability::Lazy)
+    }
+
+    fn write(&self, value: &T, durability: Durability) -> Result<()> {
+        let (path, bytes) = (self.path(), files::to_json(value)?);
+        files::write_private(&path, &bytes, durability)?;
+        if self.kind.policy().has_spare() {
+            files::write_private(&spare_of(&path), &bytes, Durability::Lazy)?;
+        }
+        Ok(())
+    }
+
+    /// Its name and new content, for a transaction that changes it together with notes.
+    pub fn record(&self, value: Option<&T>) -> Result<(String, Option<Vec<u8>>)> {
+        Ok((self.name.clone(), value.map(files::to_json).transpose()?))
+    }
+
+    pub fn remove(&self) -> Result<()> {
+        let path = self.path();
+        for file in [spare_of(&path), path] {
+            files::optional(fs::remove_file(&file)).during("delete", &file)?;
+        }
+        Ok(())
+    }
+}

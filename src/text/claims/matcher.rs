@@ -1,0 +1,297 @@
+//! The fact matcher: are two different texts about the same subject, so that a person should choose between them?
+
+use super::{Claim, Duty, Index, Kind, Negation, Passage, Role, Term};
+
+/// Words of a long fact that are compared in order.
+const MAX_WORDS: usize = 60;
+
+#[derive(Debug, Clone, Copy)]
+struct Word {
+    term: Term,
+    kind: Option<Kind>,
+    /// A name, a value, or what follows "use": something that a fact can assign.
+    is_value: bool,
+    /// It stands before the fact's verb or colon.
+    is_in_subject: bool,
+    /// It follows "for" or "when", and so says where the fact applies.
+    is_qualifier: bool,
+}
+
+impl Word {
+    fn is_amount(&self) -> bool {
+        self.kind.is_some_and(|kind| kind.is_numeric() || kind == Kind::Date)
+    }
+}
+
+/// A fact, prepared for matching.
+#[derive(Debug, Clone, Default)]
+pub struct Statement {
+    words: Vec<Word>,
+    /// Sorted, once each.
+    pub terms: Vec<Term>,
+    is_prohibition: bool,
+    /// It has a verb or colon that gives its subject one value.
+    is_assignment: bool,
+    is_negated: bool,
+    /// It opens with its verb, and so has no subject.
+    is_imperative: bool,
+    /// Its verb takes any number of objects, as "supports" does.
+    is_open_ended: bool,
+    duty: Option<Duty>,
+    /// Whether its bound points up, if it has one.
+    bound: Option<bool>,
+}
+
+fn has_word(gap: &str, words: &str) -> bool {
+    gap.split(|c: char| !c.is_alphabetic())
+        .any(|word| !word.is_empty() && words.split(' ').any(|wanted| wanted.eq_ignore_ascii_case(word)))
+}
+
+impl Statement {
+    pub fn of(passage: &Passage) -> Self {
+        let mut statement = Self::default();
+        for claim in passage.claims() {
+            statement.read(claim);
+        }
+        let code = passage.code.iter().flat_map(|block| &block.tokens).filter(|token| token.is_content());
+        statement.words.extend(code.map(|token| Word {
+            term: token.term,
+            kind: token.kind(),
+            is_value: true,
+            is_in_subject: false,
+            is_qualifier: false,
+        }));
+        statement.terms = statement.words.iter().map(|word| word.term).collect();
+        statement.terms.sort_unstable();
+        statement.terms.dedup();
+        statement.words.truncate(MAX_WORDS);
+        statement
+    }
+
+    fn read(&mut self, claim: &Claim) {
+        let (is_first, start) = (self.words.is_empty(), self.words.len());
+        let (mut end, mut is_qualifier, mut verb, mut has_unit) = (0, false, None, false);
+        for token in claim.tokens.iter().filter(|token| token.is_content() && !token.is_quoted) {
+            let (at, gap) = (self.words.len() - start, &claim.text[end.min(token.span.start)..token.span.start]);
+            end = token.span.end;
+            // The "year" of "one year" belongs to its number.
+            if std::mem::replace(&mut has_unit, token.kind() == Some(Kind::Spelled) && token.unit.is_some()) {
+                continue;
+            }
+            let is_after_date = at == 1 && self.words[start].kind == Some(Kind::Date);
+            let assigns = gap.contains([':', '=', '|', '→'])
+                || has_word(gap, "is are was were use uses has have must should will may can go goes");
+            let is_verb = token.role == Role::Word && (token.term.is_linking() && claim.written(token).ends_with('s'));
+            verb = verb.or((at > 0 && !is_after_date && (assigns || is_verb)).then_some(at));
+            is_qualifier = has_word(gap, "for when if during before after") || (is_qualifier && gap.len() <= 1);
+            let is_value = matches!(token.role, Role::Name | Role::Value(_)) || has_word(gap, "use uses using via");
+            self.words.push(Word {
+                term: token.term,
+                kind: token.kind(),
+                is_value,
+                is_in_subject: false,
+                is_qualifier,
+            });
+        }
+        if is_first {
+            let opens_with_verb =
+                has_word(claim.text.split(' ').next().unwrap_or_default(), "use we always never do don it there");
+            self.is_assignment = verb.is_some();
+            self.is_imperative = self.words.first().is_some_and(|first| first.term.is_linking())
+                && !has_word(&claim.text[..claim.text.floor_char_boundary(4)], "the a our");
+            self.is_open_ended =
+                has_word(&claim.text, "supports accepts requires includes offers provides needs depends");
+            self.words
+                .iter_mut()
+                .take(verb.unwrap_or(usize::from(!opens_with_verb)))
+                .for_each(|word| word.is_in_subject = true);
+            self.is_prohibition =
+                claim.tokens.first().is_some_and(|token| matches!(token.role, Role::Negation(_) | Role::Duty(_)));
+            self.is_negated = claim.is_negated()
+                || claim.tokens.first().is_some_and(|token| token.role == Role::Negation(Negation::Implied));
+            self.duty =
+                claim.tokens.iter().find_map(|token| if let Role::Duty(duty) = token.role { Some(duty) } else { None });
+            self.bound = claim
+                .tokens
+                .iter()
+                .find_map(|token| if let Role::Bound(bound) = token.role { Some(bound.is_upward()) } else { None });
+        }
+    }
+
+    fn has(&self, term: Term) -> bool {
+        self.terms.binary_search(&term).is_ok()
+    }
+
+    /// The words that the other lacks, in runs of neighbours, without those that only link.
+    fn differences(&self, other: &Self) -> Vec<Vec<Word>> {
+        let runs = self.words.split(|word| other.has(word.term));
+        runs.map(|run| {
+            run.iter()
+                .copied()
+                .filter(|word| {
+                    !word.term.is_linking()
+                        || Some(word.term) == self.words.first().map(|first| first.term)
+                            && self.is_assignment == other.is_assignment
+                            && word.is_in_subject
+                            && !self.is_imperative
+                })
+                .collect::<Vec<_>>()
+        })
+        .filter(|run| !run.is_empty())
+        .collect()
+    }
+
+    /// Whether neither has a value or polarity that the other contradicts.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        let has_own_value = |a: &Self, b: &Self| {
+            a.words.iter().any(|word| (word.is_value || word.term.has_opposite()) && !b.has(word.term))
+        };
+        let is_transposed = self.terms == other.terms
+            && self.words.len() == other.words.len()
+            && self.words.iter().zip(&other.words).filter(|(a, b)| a.term != b.term).count() == 2
+            && self.words.len() > 4;
+        !is_transposed
+            && self.is_negated == other.is_negated
+            && !(has_own_value(self, other) && has_own_value(other, self))
+    }
+
+    /// For two statements about one subject: whether they give it other values or polarities, and say little else.
+    pub fn disagrees_with(&self, other: &Self) -> bool {
+        let [mine, theirs] = [self.differences(other).concat(), other.differences(self).concat()];
+        let is_opposed = mine.iter().any(|a| theirs.iter().any(|b| a.term.opposes(b.term)));
+        let is_swapped = self.is_assignment
+            && other.is_assignment
+            && mine.len() == 1
+            && theirs.len() == 1
+            && self.words.last().map(|word| word.term) == Some(mine[0].term)
+            && other.words.last().map(|word| word.term) == Some(theirs[0].term)
+            && mine[0].is_value != theirs[0].is_value;
+        // "Never use tabs" and "Use spaces" differ twice, and so agree.
+        let is_turned = self.is_negated != other.is_negated;
+        let values_differ = mine.iter().any(|word| word.is_value) && theirs.iter().any(|word| word.is_value);
+        let is_close =
+            mine.len().min(theirs.len()) <= if is_turned { 1 } else { 2 } && mine.len().max(theirs.len()) <= 3;
+        let is_sentence = self.is_assignment
+            || other.is_assignment
+            || self.is_prohibition
+            || other.is_prohibition
+            || self.terms.len() >= 3;
+        is_turned != (is_opposed || values_differ || is_swapped) && is_close && is_sentence
+    }
+
+    /// How alike the two are, from 0 to 1, if they are about the same subject.
+    pub fn subject_similarity(&self, other: &Self) -> Option<f32> {
+        let shared = self.terms.iter().filter(|term| other.has(**term)).count();
+        let likeness = 2.0 * shared as f32 / (self.terms.len() + other.terms.len()).max(1) as f32;
+        (shared > 0 && self.is_same_subject(other, shared, likeness)).then_some(likeness)
+    }
+
+    fn is_same_subject(&self, other: &Self, shared: usize, likeness: f32) -> bool {
+        let runs = [self.differences(other), other.differences(self)];
+        let [mine, theirs] = runs.each_ref().map(|runs| runs.concat());
+        let any_pair = |test: &dyn Fn(&Word, &Word) -> bool| mine.iter().any(|a| theirs.iter().any(|b| test(a, b)));
+        if any_pair(&|a, b| a.term.is_other_setting(b.term)) {
+            return false;
+        }
+        // In a long text, one changed word does not change the subject.
+        if self.terms.len().min(other.terms.len()) >= 14 {
+            return likeness >= 0.6;
+        }
+        let amounts_differ = any_pair(&|a, b| a.is_amount() && b.is_amount());
+        let [my_words, their_words] =
+            [&mine, &theirs].map(|words| words.iter().filter(|word| !word.is_amount()).collect::<Vec<_>>());
+        let is_opposite_force = self.is_negated != other.is_negated;
+        if my_words.is_empty() && their_words.is_empty() {
+            // "Node 18 needs npm 9" and "Node 20 needs npm 10" differ in their subject too, as a minimum and a maximum do.
+            let is_keyed = runs.iter().all(|runs| {
+                runs.first().is_some_and(|run| {
+                    run[0].is_in_subject && run[0].kind != Some(Kind::Date) && (runs.len() > 1 || self.is_assignment)
+                })
+            });
+            let is_other_end = self.bound.zip(other.bound).is_some_and(|(a, b)| a != b);
+            return !(amounts_differ && (is_keyed || is_other_end || is_opposite_force));
+        }
+        if my_words.is_empty() || their_words.is_empty() {
+            // One says more. With a narrower subject and a value of its own, that is another fact.
+            let is_narrower = my_words
+                .iter()
+                .chain(&their_words)
+                .any(|word| word.is_in_subject || word.is_qualifier || word.term.is_setting());
+            return !(is_narrower && amounts_differ) && (shared >= 2 || likeness >= 0.5);
+        }
+        let order =
+            |a: &Self, b: &Self| a.words.iter().map(|word| word.term).filter(|term| b.has(*term)).collect::<Vec<_>>();
+        if order(self, other) == order(other, self) && runs[0].len() == runs[1].len() {
+            return self.fills_one_slot(other, &runs, amounts_differ) && (shared >= 2 || likeness >= 0.4);
+        }
+        // Differently built, so either a rewording or a fact that merely shares some words.
+        let plain = |words: &[&Word]| words.iter().filter(|word| !word.is_value).count();
+        let fewest_own = plain(&my_words).min(plain(&their_words));
+        let values_differ = amounts_differ || any_pair(&|a, b| a.is_value && b.is_value);
+        let subjects_differ =
+            any_pair(&|a, b| a.is_in_subject && b.is_in_subject && self.is_assignment && other.is_assignment);
+        let has_anchor = self.words.iter().any(|word| word.kind.is_some() && other.has(word.term));
+        match () {
+            () if values_differ => shared >= 2 && (fewest_own == 0 || shared > 3 * fewest_own) && !subjects_differ,
+            () => shared >= 2 && shared + usize::from(has_anchor) > fewest_own + usize::from(subjects_differ),
+        }
+    }
+
+    /// For two facts built alike: whether they differ only in the value that they give to one thing.
+    fn fills_one_slot(&self, other: &Self, runs: &[Vec<Vec<Word>>; 2], amounts_differ: bool) -> bool {
+        let (mine, theirs) = (&runs[0][0], &runs[1][0]);
+        let [all_mine, all_theirs] = runs.each_ref().map(|runs| runs.concat());
+        let is_opposed = all_mine
+            .iter()
+            .any(|a| all_theirs.iter().any(|b| a.term.opposes(b.term) && !a.is_in_subject && !b.is_in_subject));
+        let values_differ = all_mine.iter().any(|word| word.is_value) && all_theirs.iter().any(|word| word.is_value);
+        let is_in_subject = mine[0].is_in_subject && theirs[0].is_in_subject;
+        let is_turned = self.is_negated != other.is_negated
+            || self.duty.zip(other.duty).is_some_and(|(a, b)| (a == Duty::Must) != (b == Duty::Must));
+        // "Postgres 16" is one value, while "bodies over 10 MB" names what its value is for.
+        let is_one_value = |run: &[Word]| {
+            run[0].is_value
+                && run.iter().all(|word| word.is_qualifier == run[0].is_qualifier)
+                && !(run[0].is_amount() && run.len() > 1 && amounts_differ)
+                || run.len() == 1
+        };
+        let is_last = [self, other]
+            .iter()
+            .zip([mine, theirs])
+            .all(|(side, run)| side.words.last().map(|word| word.term) == run.last().map(|word| word.term));
+        match () {
+            () if runs[0].len() > 1 => {
+                !values_differ && !is_opposed && !is_in_subject && all_mine.len() + all_theirs.len() < self.terms.len()
+            }
+            () if is_opposed => mine.len().min(theirs.len()) == 1,
+            () if is_in_subject || mine[0].is_qualifier && theirs[0].is_qualifier => false,
+            () if is_turned => !values_differ && mine.len().min(theirs.len()) == 1 && !is_last,
+            () if self.is_prohibition && self.is_negated => false,
+            () if self.is_open_ended && other.is_open_ended && !amounts_differ => false,
+            () if values_differ => is_one_value(mine) && is_one_value(theirs),
+            () => {
+                (self.is_assignment || other.is_assignment)
+                    && if is_last { mine.len().min(theirs.len()) == 1 } else { mine.len() + theirs.len() == 2 }
+            }
+        }
+    }
+}
+
+/// Finds rivals among many statements without comparing every pair.
+pub struct Rivals<'a> {
+    statements: Vec<&'a Statement>,
+    index: Index,
+}
+
+impl<'a> Rivals<'a> {
+    pub fn new(statements: impl Iterator<Item = &'a Statement>) -> Self {
+        let statements: Vec<_> = statements.collect();
+        Self { index: Index::new(statements.iter().map(|statement| &statement.terms[..])), statements }
+    }
+
+    /// The positions of the statements about the same subject, with how alike each is. `near` breaks ties.
+    pub fn of(&self, statement: &Statement, near: usize) -> impl Iterator<Item = (usize, f32)> {
+        let candidates = self.index.candidates(&statement.terms, near, 8).into_iter();
+        candidates.filter_map(|at| Some((at, self.statements[at].subject_similarity(statement)?)))
+    }
+}

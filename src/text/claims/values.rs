@@ -1,0 +1,228 @@
+//! Recognises values at the start of some text: dates, versions, numbers, addresses, paths and the like.
+
+use super::{Kind, lexicon::MONTHS, vocabulary::VOCABULARY};
+
+pub struct Found {
+    pub kind: Kind,
+    /// The same for every spelling of the value.
+    pub key: String,
+    pub length: usize,
+    pub unit: Option<&'static str>,
+}
+
+fn found(kind: Kind, key: impl Into<String>, text: &str, rest: &str) -> Option<Found> {
+    Some(Found { kind, key: key.into(), length: text.len() - rest.len(), unit: None })
+}
+
+fn take(text: &str, test: impl Fn(char) -> bool) -> (&str, &str) {
+    text.split_at(text.find(|c| !test(c)).unwrap_or(text.len()))
+}
+
+fn digits(text: &str) -> (&str, &str) {
+    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
+}
+
+fn month(text: &str) -> Option<(usize, &str)> {
+    let (word, rest) = take(text, |c| c.is_ascii_alphabetic());
+    let is_it = |name: &&str| {
+        (word.len() == name.len() || word.len() == 3 || word == "Sept")
+            && name.get(..word.len()).is_some_and(|head| head.eq_ignore_ascii_case(word))
+    };
+    let number = MONTHS.iter().position(is_it).filter(|_| word != "may")? + 1;
+    Some((
+        number,
+        rest.strip_prefix('.')
+            .filter(|after| word.len() <= 4 && !digits(after.trim_start()).0.is_empty())
+            .unwrap_or(rest),
+    ))
+}
+
+fn day(text: &str) -> Option<(usize, &str)> {
+    let (number, rest) = digits(text);
+    let day = number.parse().ok().filter(|day| number.len() <= 2 && (1..=31).contains(day))?;
+    Some((day, ["st", "nd", "rd", "th"].iter().find_map(|ending| rest.strip_prefix(ending)).unwrap_or(rest)))
+}
+
+fn year(text: &str) -> Option<(&str, &str)> {
+    Some(digits(text)).filter(|(year, _)| year.len() == 4 && (year.starts_with("19") || year.starts_with("20")))
+}
+
+fn gap(text: &str) -> &str {
+    let rest = text.strip_prefix([',', '-', '/']).unwrap_or(text).trim_start();
+    rest.strip_prefix("of ").unwrap_or(rest)
+}
+
+pub fn date(text: &str) -> Option<Found> {
+    let date = |year: &str, month: usize, day: usize, rest: &str| {
+        found(Kind::Date, format!("{year}-{month:02}-{day:02}"), text, rest)
+    };
+    let with_year = |month, day, rest| {
+        year(gap(rest)).map_or_else(|| date("", month, day, rest), |(year, rest)| date(year, month, day, rest))
+    };
+    if let Some((year, rest)) = year(text) {
+        let (month, rest) = day(rest.strip_prefix(['-', '/', '.', '年'])?).filter(|(month, _)| *month <= 12)?;
+        return match rest.strip_prefix(['-', '/', '.', '月']).and_then(day) {
+            Some((day, rest)) => date(year, month, day, rest.strip_prefix(['T', '日']).unwrap_or(rest)),
+            None if text[4..].starts_with('-') && text.len() - rest.len() == 7 => date(year, month, 0, rest),
+            None => None,
+        };
+    }
+    if let Some((first, rest)) = day(text) {
+        if let Some((month, rest)) = month(gap(rest)) {
+            return with_year(month, first, rest);
+        }
+        let (second, rest) = day(rest.strip_prefix(['/', '.'])?)?;
+        let (year, rest) = year(rest.strip_prefix(['/', '.'])?)?;
+        // 01/02/2026 could be either day, so it is only ever the same as itself.
+        return match (first, second) {
+            (13.., _) => date(year, second, first, rest),
+            (_, 13..) => date(year, first, second, rest),
+            _ => found(Kind::Date, format!("{first}/{second}/{year}"), text, rest),
+        };
+    }
+    let (month, rest) = month(text)?;
+    match year(gap(rest)) {
+        Some((year, rest)) => date(year, month, 0, rest),
+        None => day(rest.strip_prefix(' ')?).and_then(|(day, rest)| with_year(month, day, rest)),
+    }
+}
+
+/// `1.38.2`, `5.0.0-beta.3` or `v2`. Two parts without a `v` read as a number, under the same key.
+pub fn version(text: &str) -> Option<Found> {
+    let bare = text.strip_prefix(['v', 'V']).unwrap_or(text);
+    let (mut parts, mut rest) = (1, Some(digits(bare)).filter(|(first, _)| !first.is_empty())?.1);
+    while let Some(after) =
+        rest.strip_prefix('.').filter(|after| after.starts_with(|c: char| c.is_ascii_digit() || c == 'x'))
+    {
+        (parts, rest) = (parts + 1, take(after, |c| c.is_ascii_alphanumeric()).1);
+    }
+    if parts < 3 && bare.len() == text.len() && !bare[..bare.len() - rest.len()].ends_with('x')
+        || rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/')
+    {
+        return None;
+    }
+    if parts >= 3 && rest.starts_with(['-', '+']) && rest[1..].starts_with(|c: char| c.is_ascii_alphabetic()) {
+        let tag = take(rest, |c| c.is_ascii_alphanumeric() || ".-+".contains(c)).0.trim_end_matches('.');
+        rest = &rest[tag.len()..];
+    }
+    found(Kind::Version, &bare[..bare.len() - rest.len()], text, rest)
+}
+
+/// A number with its sign, grouping, multiplier and unit; or a ratio or time of day.
+pub fn number(text: &str) -> Option<Found> {
+    let (sign, rest) = text.strip_prefix(['-', '−']).map_or(("", text), |rest| ("-", rest));
+    let (currency, rest) = rest.split_at(rest.len() - rest.strip_prefix(['$', '€', '£']).unwrap_or(rest).len());
+    let (whole, mut rest) = Some(digits(rest)).filter(|(whole, _)| !whole.is_empty())?;
+    let mut key = whole.to_owned();
+    while let Some((group, after)) =
+        rest.strip_prefix([',', '_']).map(digits).filter(|(group, _)| group.len() == 3 && whole.len() <= 3)
+    {
+        (key, rest) = (key + group, after);
+    }
+    while let Some((part, after)) = rest.strip_prefix(['.', ':', '/']).map(digits).filter(|(part, _)| !part.is_empty())
+    {
+        key = format!(
+            "{}{}{part}",
+            if rest.starts_with(':') && key.len() == 2 { key.strip_prefix('0').unwrap_or(&key) } else { &key },
+            &rest[..1]
+        );
+        rest = after;
+        if key.len() > 40 {
+            break;
+        }
+    }
+    let word = |text| take(text, |c| c.is_ascii_alphabetic() || "%°µμ€£".contains(c));
+    let (attached, after) = word(rest);
+    let (mut next, mut after) = if attached.is_empty() {
+        rest.strip_prefix([' ', '-', '\n']).map_or(("", rest), |rest| word(rest.trim_start()))
+    } else {
+        (attached, after)
+    };
+    let scale = match next {
+        "k" | "K" | "thousand" => 1e3,
+        "M" | "million" => 1e6,
+        "bn" | "billion" => 1e9,
+        _ => 1.0,
+    };
+    if let Some(value) = key.parse::<f64>().ok().filter(|_| scale > 1.0) {
+        (key, rest) = (format!("{:.0}", value * scale), after);
+        (next, after) = word(rest.trim_start_matches(' '));
+    }
+    let unit = VOCABULARY
+        .unit(next)
+        .filter(|_| !after.starts_with(|c: char| c.is_ascii_digit() || c == '\'') || !attached.is_empty());
+    match unit {
+        Some(clock @ ("am" | "pm")) => {
+            let (hour, minutes) = key.split_once(':').unwrap_or((&key, "00"));
+            let hour = hour.parse::<u32>().ok()? % 12 + if clock == "pm" { 12 } else { 0 };
+            return found(Kind::Number, format!("{hour}:{minutes}"), text, after);
+        }
+        Some(_) => rest = after,
+        None if matches!(attached, "st" | "nd" | "rd" | "th" | "x") => rest = after,
+        None => {}
+    }
+    Some(Found { unit: unit.or(VOCABULARY.unit(currency)), ..found(Kind::Number, format!("{sign}{key}"), text, rest)? })
+}
+
+/// A web address, without the punctuation of the sentence around it.
+pub fn address(text: &str) -> Option<Found> {
+    let (scheme, rest) = take(text, |c| c.is_ascii_alphanumeric() || c == '+');
+    if !(rest.starts_with("://") || scheme == "www" && rest.starts_with('.')) {
+        return None;
+    }
+    let is_part = |c: char| {
+        if c.is_ascii() {
+            c.is_ascii_graphic() && !"<>\"`|]".contains(c)
+        } else {
+            c.is_alphanumeric() && !crate::text::note::words::is_unspaced(c)
+        }
+    };
+    let mut url = take(text, is_part).0;
+    let mut unopened = url.matches(')').count().saturating_sub(url.matches('(').count());
+    while url.ends_with(['.', ',', ';', ':', '!', '?', '*', '\'']) || (url.ends_with(')') && unopened > 0) {
+        unopened -= usize::from(url.ends_with(')'));
+        url = &url[..url.len() - 1];
+    }
+    found(Kind::Link, url, text, &text[url.len()..])
+}
+
+/// What a word is if it is no ordinary one: a path, flag, variable, hash, issue number or identifier.
+pub fn bare(word: &str) -> Option<Kind> {
+    let has = |test: fn(&u8) -> bool| word.as_bytes().iter().any(test);
+    let is_hex = (7..=64).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let starts_word = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphabetic());
+    let has_ending = word
+        .rsplit_once('.')
+        .is_some_and(|(name, ending)| starts_word(ending) && (name.len() > 1 || name.is_empty()) && name != "e.g");
+    let is_path = word.len() > 1
+        && word.contains('/')
+        && (word.starts_with(['/', '~', '.'])
+            || word.ends_with('/')
+            || has_ending
+            || word.contains('_')
+            || word.matches('/').count() > 1 && !has(u8::is_ascii_uppercase));
+    Some(match word {
+        _ if word.strip_prefix('#').is_some_and(|number| !number.is_empty() && digits(number).1.is_empty()) => {
+            Kind::Reference
+        }
+        _ if !has(u8::is_ascii_alphabetic) => return None,
+        _ if is_hex && has(u8::is_ascii_digit) => Kind::Reference,
+        _ if word.trim_start_matches('~').starts_with(|c: char| c.is_ascii_digit()) && !has_ending => return None,
+        _ if starts_word(word.trim_start_matches('-')) && word.starts_with('-') => Kind::Flag,
+        _ if is_path || has_ending => Kind::Path,
+        _ if word.trim_matches('_').contains('_') || word.strip_prefix('$').is_some_and(starts_word) => Kind::Variable,
+        _ if word.split_once('-').is_some_and(|(project, number)| {
+            !number.is_empty() && digits(number).1.is_empty() && project.bytes().all(|byte| byte.is_ascii_uppercase())
+        }) =>
+        {
+            Kind::Reference
+        }
+        _ if word.starts_with(['@', '#']) && starts_word(&word[1..]) => Kind::Identifier,
+        _ if word.contains(['/', '-']) && !word.ends_with(|c: char| c.is_ascii_digit()) => return None,
+        _ if has(u8::is_ascii_digit) && word != "k8s" => Kind::Identifier,
+        _ if word.len() > 5 && word.starts_with(|c: char| c.is_ascii_lowercase()) && has(u8::is_ascii_uppercase) => {
+            Kind::Identifier
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,104 @@
+//! The lexicon, built once into tables.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
+use super::{Role, Term, lexicon};
+use crate::text::note::words::Analyser;
+
+#[derive(Default)]
+pub struct Vocabulary {
+    /// By first word: the words that follow and the role, longest phrase first.
+    pub phrases: HashMap<&'static str, Vec<(Vec<&'static str>, Role)>>,
+    synonyms: HashMap<Term, Term>,
+    /// The group and side of each word that has opposites.
+    opposites: HashMap<Term, (usize, usize)>,
+    settings: HashMap<Term, (usize, usize)>,
+    linking: Vec<Term>,
+    units: HashMap<&'static str, &'static str>,
+    pub numbers: HashMap<&'static str, u32>,
+}
+
+pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
+    let (mut all, analyser) = (Vocabulary::default(), Analyser::default());
+    for (role, entries) in lexicon::ROLES {
+        for mut words in entries.split_whitespace().map(|entry| entry.split('_')) {
+            all.phrases.entry(words.next().unwrap_or_default()).or_default().push((words.collect(), *role));
+        }
+    }
+    all.phrases.values_mut().for_each(|phrases| phrases.sort_by_key(|(rest, _)| std::cmp::Reverse(rest.len())));
+    for group in lexicon::SYNONYMS.split('|') {
+        let terms: Vec<_> = group.split_whitespace().map(|word| Term::of(&analyser.stem(word))).collect();
+        all.synonyms.extend(terms.iter().map(|term| (*term, terms[0])));
+    }
+    let sides = |groups: &[&str]| {
+        let mut table = HashMap::default();
+        for (group, sides) in groups.iter().enumerate() {
+            for (side, words) in sides.split(' ').enumerate() {
+                table.extend(words.split('/').map(|word| (all.term(&analyser.stem(word)), (group, side))));
+            }
+        }
+        table
+    };
+    (all.opposites, all.settings) = (sides(lexicon::OPPOSITES), sides(lexicon::SETTINGS));
+    all.linking = lexicon::LINKING.split_whitespace().map(|word| all.term(&analyser.stem(word))).collect();
+    for group in lexicon::UNITS.split('|') {
+        let name = group.split_whitespace().next().unwrap_or_default();
+        all.units.extend(group.split_whitespace().map(|spelling| (spelling, name)));
+    }
+    all.numbers.extend(lexicon::NUMBERS.split_whitespace().zip(0..).chain(lexicon::OTHER_NUMBERS.iter().copied()));
+    all
+});
+
+impl Vocabulary {
+    pub fn term(&self, stem: &str) -> Term {
+        let term = Term::of(stem);
+        self.synonyms.get(&term).copied().unwrap_or(term)
+    }
+
+    pub fn unit(&self, word: &str) -> Option<&'static str> {
+        let find = |word: &str| {
+            self.units
+                .get(word)
+                .or_else(|| self.units.get(word.strip_suffix('s').filter(|one| one.len() > 1)?))
+                .copied()
+        };
+        // `Mb` is a megabit and `M` a million, so case is dropped only from whole words and capitals.
+        let may_fold = word.len() > 2 || (word.len() == 2 && !word.contains(char::is_lowercase));
+        find(word)
+            .or_else(|| if may_fold && word.contains(char::is_uppercase) { find(&word.to_lowercase()) } else { None })
+    }
+}
+
+fn differ(table: &HashMap<Term, (usize, usize)>, a: Term, b: Term) -> bool {
+    table.get(&a).zip(table.get(&b)).is_some_and(|(a, b)| a.0 == b.0 && a.1 != b.1)
+}
+
+impl Term {
+    pub fn is_linking(self) -> bool {
+        VOCABULARY.linking.contains(&self)
+    }
+
+    pub fn has_opposite(self) -> bool {
+        VOCABULARY.opposites.contains_key(&self)
+    }
+
+    pub fn opposes(self, other: Self) -> bool {
+        differ(&VOCABULARY.opposites, self, other)
+    }
+
+    pub fn agrees_with(self, other: Self) -> bool {
+        self == other
+            || VOCABULARY.opposites.get(&self).is_some_and(|side| VOCABULARY.opposites.get(&other) == Some(side))
+    }
+
+    /// Whether it names an environment or platform.
+    pub fn is_setting(self) -> bool {
+        VOCABULARY.settings.contains_key(&self)
+    }
+
+    pub fn is_other_setting(self, other: Self) -> bool {
+        differ(&VOCABULARY.settings, self, other)
+    }
+}

@@ -1,0 +1,8 @@
+//! Understanding text, as pure functions that touch no file.
+//!
+//! [`note`] parses markdown into a header, links and facts, each with its byte span. [`claims`] reads what a fact
+//! says, so that two wordings can be compared. [`diff`] compares and merges lines.
+
+pub mod claims;
+pub mod diff;
+pub mod note;

@@ -1,0 +1,91 @@
+//! Small edits to frontmatter, which leave every other byte alone.
+
+use super::{Edit, Note, Relation, frontmatter::quote};
+
+impl Note {
+    /// Adds whole lines at the end of the frontmatter, which is made if there is none.
+    pub fn add_fields(&self, lines: &str) -> Edit {
+        match &self.frontmatter {
+            fields if fields.end > 0 => Edit::new(fields.inner.end..fields.inner.end, lines),
+            _ => Edit::new(0..0, format!("---\n{lines}---\n\n")),
+        }
+    }
+
+    /// Gives a key this value, which is written as it is.
+    pub fn set_field(&self, key: &str, value: &str) -> Edit {
+        match self.frontmatter.get(key) {
+            Some(entry) => Edit::new(entry.span.clone(), format!("{key}: {value}")),
+            None => self.add_fields(&format!("{key}: {value}\n")),
+        }
+    }
+
+    /// Adds a target to a relation, in the style that the note has for it.
+    pub fn add_relation(&self, relation: Relation, target: &str) -> Edit {
+        let target = if target.contains([',', '[', ']', '{', '}']) {
+            serde_json::Value::from(target).to_string()
+        } else {
+            quote(target)
+        };
+        let (text, key) = (self.text(), relation.name());
+        let indent = |at: usize| &text[text[..at].rfind('\n').map_or(0, |newline| newline + 1)..at];
+        let Some(relations) = self.frontmatter.get("relations") else {
+            return self.add_fields(&format!("relations:\n  {key}: [{target}]\n"));
+        };
+        let own = relations.children.iter().find(|entry| Relation::parse(&entry.key) == Some(relation));
+        let insert = |at: usize, text: String| Edit::new(at..at, text);
+        match (own, own.and_then(|own| own.values.last()), relations.children.last()) {
+            (_, Some(last), _) if indent(last.span.start).trim() == "-" => {
+                insert(last.span.end, format!("\n{}{target}", indent(last.span.start)))
+            }
+            (Some(own), Some(last), _) if text[last.span.end..own.span.end].contains(']') => {
+                insert(last.span.end, format!(", {target}"))
+            }
+            (_, Some(only), _) => {
+                Edit::new(only.span.clone(), format!("[{}, {target}]", serde_json::Value::from(only.text.as_str())))
+            }
+            (Some(empty), None, _) => Edit::new(empty.span.clone(), format!("{key}: [{target}]")),
+            (None, _, Some(last)) if indent(last.span.start).trim().is_empty() => {
+                insert(last.span.end, format!("\n{}{key}: [{target}]", indent(last.span.start)))
+            }
+            (None, _, Some(last)) => insert(last.span.end, format!(", {key}: [{target}]")),
+            (None, _, None) if relations.values.is_empty() => Edit::new(
+                relations.span.clone(),
+                format!("relations:\n{}  {key}: [{target}]", indent(relations.span.start)),
+            ),
+            // `relations` holds something else, and a relation also counts at the top level.
+            (None, _, None) => self.add_fields(&format!("{key}: [{target}]\n")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::note::LinkKind;
+
+    #[test]
+    fn a_relation_is_added_in_any_style_and_the_others_stay() {
+        for head in [
+            "name: a\n",
+            "relations:\n",
+            "relations: {}\n",
+            "relations:\r\n  refines: [old]\r\nname: a\r\n",
+            "relations:\n  replaces: [old]\n",
+            "relations:\n  replaces: old\n",
+            "relations:\n    replaces:\n      - old: the reason\n",
+            "relations: {refines: [old]}\n",
+            "metadata:\n  relations:\n    replaces: []\n",
+        ] {
+            let note = Note::parse(format!("---\n{head}---\nText\n").into());
+            let after = Note::parse(note.source.splice(vec![note.add_relation(Relation::Replaces, "new")]).unwrap());
+            let links = after.links(false);
+            assert!(
+                links.iter().any(|link| link.target == "new" && link.kind == LinkKind::Relation(Relation::Replaces)),
+                "{}",
+                after.text()
+            );
+            assert_eq!(links.len(), note.links(false).len() + 1, "{}", after.text());
+            serde_saphyr::from_str::<serde_json::Value>(&after.text()[after.frontmatter.inner.clone()]).unwrap();
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! Finds a note's links: wikilinks, markdown links to files, relations, and `@imports`.
+
+use std::ops::Range;
+
+use percent_encoding::percent_decode_str;
+use pulldown_cmark::{Event, LinkType, Tag};
+use serde::Serialize;
+
+use super::{
+    Edit, Frontmatter, Relation,
+    facts::strip_bullet,
+    frontmatter::{Entry, Scalar},
+    markdown,
+    markdown::Lines,
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LinkKind {
+    /// `[[name]]`, or an embed.
+    Wiki,
+    /// `[label](path.md)`
+    Path,
+    /// `@path` in an instruction file.
+    Import,
+    /// `redirectsTo: name`
+    Redirect,
+    #[serde(untagged)]
+    Relation(Relation),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Link {
+    pub kind: LinkKind,
+    /// The name or path, without a label or heading.
+    pub target: String,
+    /// Where the target is written: what a rename replaces.
+    pub span: Range<usize>,
+    pub line: usize,
+}
+
+/// Every link of a note, in order. Nothing in code is a link.
+pub fn find(text: &str, frontmatter: &Frontmatter, with_imports: bool) -> Vec<Link> {
+    let mut found = declared(text, frontmatter);
+    let start = frontmatter.end;
+    let known: foldhash::HashSet<_> = found.iter().map(|link| link.span.start).collect();
+    found.extend(wikilinks(text, 0..start).map(|(_, link)| link).filter(|link| !known.contains(&link.span.start)));
+
+    let body = &text[start..];
+    if body.contains("[[") || body.contains("](") || body.contains("]:") || with_imports {
+        let parser = markdown::parser(body);
+        for (_, definition) in parser.reference_definitions().iter() {
+            found.extend(destination(text, start + definition.span.start..start + definition.span.end, "]:"));
+        }
+        let (mut prose, mut from) = (Vec::new(), start);
+        for (event, span) in parser.into_offset_iter() {
+            let span = start + span.start..start + span.end;
+            match event {
+                Event::Code(_) | Event::Start(Tag::CodeBlock(_)) if span.start >= from => {
+                    prose.push(from..span.start);
+                    from = span.end;
+                }
+                Event::Start(
+                    Tag::Link { link_type: LinkType::Inline, .. } | Tag::Image { link_type: LinkType::Inline, .. },
+                ) => {
+                    found.extend(destination(text, span, "]("));
+                }
+                _ => {}
+            }
+        }
+        prose.push(from..text.len());
+        for span in prose {
+            found.extend(wikilinks(text, span.clone()).map(|(_, link)| link));
+            if with_imports {
+                found.extend(imports(text, span));
+            }
+        }
+    }
+    found.retain(|link| !link.target.is_empty());
+    found.sort_by_key(|link| link.span.start);
+    if !found.is_empty() {
+        let lines = Lines::new(text);
+        found.iter_mut().for_each(|link| link.line = lines.number(link.span.start));
+    }
+    found
+}
+
+/// Those of a note's links, in the order of [`find`], that start in a span.
+pub fn within<'a>(links: &'a [Link], span: &Range<usize>) -> &'a [Link] {
+    let before = |offset: usize| links.partition_point(|link| link.span.start < offset);
+    &links[before(span.start)..before(span.end)]
+}
+
+/// The links that frontmatter declares: relations, `supersedes` and `redirectsTo`.
+pub fn declared(text: &str, frontmatter: &Frontmatter) -> Vec<Link> {
+    let mut found = Vec::new();
+    let mut add = |entry: &Entry, kind| found.extend(entry.values.iter().filter_map(|value| named(text, value, kind)));
+    for entry in frontmatter.all("relations").flat_map(|relations| &relations.children).chain(&frontmatter.entries) {
+        if let Some(relation) = Relation::parse(&entry.key) {
+            add(entry, LinkKind::Relation(relation));
+        }
+    }
+    frontmatter.all("supersedes").for_each(|entry| add(entry, LinkKind::Relation(Relation::Replaces)));
+    frontmatter.all("redirectsTo").for_each(|entry| add(entry, LinkKind::Redirect));
+    found
+}
+
+/// The note that a relation item names: `a`, `"[[a]]"`, `a: the reason` or `target: a`.
+fn named(text: &str, value: &Scalar, kind: LinkKind) -> Option<Link> {
+    let item = value.text.strip_prefix("target: ").unwrap_or(&value.text);
+    let name = item.split(": ").next()?.split(['|', '#']).next()?.trim_matches(['[', ']', '"', '\'', ' ', ':']);
+    if matches!(name, "" | "null" | "~") {
+        return None;
+    }
+    let skip = if item.len() < value.text.len() { "target: ".len() } else { 0 };
+    let start = value.span.start + skip + text[value.span.clone()].get(skip..)?.find(name)?;
+    Some(Link { kind, target: name.to_owned(), span: start..start + name.len(), line: 0 })
+}
+
+/// Each `[[…]]` within a span, with its whole extent.
+pub fn wikilinks(text: &str, within: Range<usize>) -> impl Iterator<Item = (Range<usize>, Link)> {
+    let (base, slice) = (within.start, &text[within]);
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let open = from + slice[from..].find("[[")?;
+            let inner_end = open + 2 + slice[open + 2..].find(['[', ']', '\n'])?;
+            from = open + 1;
+            if !slice[inner_end..].starts_with("]]") || slice[..open].ends_with('\\') {
+                continue;
+            }
+            from = inner_end + 2;
+            let inner = &slice[open + 2..inner_end];
+            // In a table the label's bar is written `\|`.
+            let written = inner[..inner.find(['|', '#']).unwrap_or(inner.len())].trim_end_matches('\\');
+            let start = base + open + 2 + written.len() - written.trim_start().len();
+            let target = written.trim();
+            let link = Link { kind: LinkKind::Wiki, target: target.into(), span: start..start + target.len(), line: 0 };
+            return Some((base + open..base + from, link));
+        }
+    })
+}
+
+/// The local file that a markdown link or definition points at.
+fn destination(text: &str, span: Range<usize>, opener: &str) -> Option<Link> {
+    let written = &text[span.clone()];
+    let rest = written[written.rfind(opener)? + opener.len()..].trim_start();
+    let (skip, address) = match rest.strip_prefix('<') {
+        Some(inner) => (1, inner.split('>').next()?),
+        None if opener == "](" => (0, rest.strip_suffix(')')?.split_whitespace().next()?),
+        None => (0, rest.split_whitespace().next()?),
+    };
+    let path = address.split(['#', '?']).next()?;
+    let start = span.end - rest.len() + skip;
+    local_path(path).map(|target| Link { kind: LinkKind::Path, target, span: start..start + path.len(), line: 0 })
+}
+
+/// The decoded path of an address that names a file rather than a site.
+pub fn local_path(address: &str) -> Option<String> {
+    let path = address.split(['#', '?']).next()?;
+    let has_scheme = path.split('/').next().is_some_and(|head| head.contains(':')) || path.starts_with("//");
+    (!has_scheme && !path.is_empty()).then(|| percent_decode_str(path).decode_utf8_lossy().into_owned())
+}
+
+fn imports(text: &str, within: Range<usize>) -> impl Iterator<Item = Link> {
+    let base = within.start;
+    text[within.clone()].match_indices('@').filter_map(move |(at, _)| {
+        let start = base + at + 1;
+        if text[..start - 1].chars().next_back().is_some_and(|c| !c.is_whitespace()) {
+            return None;
+        }
+        let word = text[start..within.end].split(char::is_whitespace).next()?;
+        let path = word.trim_end_matches(['.', ',', ';', ':', ')', '!', '?']);
+        Some(Link { kind: LinkKind::Import, target: path.into(), span: start..start + path.len(), line: 0 })
+    })
+}
+
+/// A path as it is written in a markdown link.
+pub fn encode_path(path: &str) -> String {
+    let encode = |c: char| if " ()<>%#?:[]\\".contains(c) { format!("%{:02X}", u32::from(c)) } else { c.to_string() };
+    path.chars().map(encode).collect()
+}
+
+/// An index's line for a note, without a line ending.
+pub fn pointer(name: &str, path: &str, description: &str) -> String {
+    let link = format!("- [{}]({})", name.replace(['[', ']'], ""), encode_path(path));
+    // Brackets in the description would read as further links.
+    let hook = description.replace(['[', ']', '<', '`'], "");
+    if hook.is_empty() { link } else { format!("{link}: {}", crate::sys::display::clip(&hook, 100)) }
+}
+
+/// Whether a line is an item that opens with a link to a note.
+pub fn is_pointer(line: &str) -> bool {
+    let item = line.strip_prefix("- [").or_else(|| line.strip_prefix("* ["));
+    item.and_then(|item| item.split_once(']')).is_some_and(|(_, rest)| rest.starts_with('(') && rest.contains(".md"))
+}
+
+/// The edit that adds pointers to an index, if there are any: after its last pointer, or else at its end.
+pub fn append_pointers(index: &str, pointers: &[String]) -> Option<Edit> {
+    let last = index
+        .split_inclusive('\n')
+        .scan(0, |end, line| {
+            *end += line.len();
+            Some((*end, line))
+        })
+        .filter(|(_, line)| is_pointer(line))
+        .last();
+    let is_open = |end: &usize| !super::facts::swallows(&index[..*end]) && !index[*end..].starts_with([' ', '\t']);
+    let index = &index[..last.map(|(end, _)| end).filter(is_open).unwrap_or(index.len())];
+    let ending = if index.is_empty() || index.ends_with('\n') { "" } else { "\n" };
+    let follows_prose =
+        index.lines().last().is_some_and(|last| !last.trim().is_empty() && strip_bullet(last) == last.trim_start());
+    let text = format!("{ending}{}{}\n", if follows_prose { "\n" } else { "" }, pointers.join("\n"));
+    (!pointers.is_empty()).then(|| Edit::new(index.len()..index.len(), text))
+}

@@ -1,0 +1,199 @@
+//! A note: a markdown file with optional frontmatter. Parsing only; nothing here touches the disk.
+
+mod amend;
+pub mod facts;
+pub mod frontmatter;
+pub mod language;
+pub mod links;
+pub mod markdown;
+pub mod resolve;
+mod source;
+#[cfg(test)]
+pub mod tests;
+mod vocabulary;
+pub mod words;
+
+use std::{fmt, sync::Arc};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+pub use self::{
+    frontmatter::Frontmatter,
+    links::{Link, LinkKind},
+    resolve::Resolver,
+    source::{Edit, Source},
+    vocabulary::{LAST_VALIDATED, MAIN_INDEX, MOVED_FROM, NoteType, Relation, is_index},
+};
+use crate::sys::{
+    clock::date_in,
+    display::{clip, one_line},
+};
+
+/// The stable, readable id of a root.
+pub type RootId = Arc<str>;
+
+/// Where a note is: a root, and a path within it.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct NoteId {
+    pub root: RootId,
+    pub path: String,
+}
+
+impl NoteId {
+    pub fn new(root: &RootId, path: impl Into<String>) -> Self {
+        Self { root: root.clone(), path: path.into() }
+    }
+}
+
+impl fmt::Display for NoteId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.root, self.path)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Note {
+    pub source: Source,
+    pub frontmatter: Frontmatter,
+}
+
+/// What a note says about itself, whichever tool wrote it.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Meta {
+    pub name: String,
+    /// The declared description or, without one, the title.
+    pub description: String,
+    #[serde(rename = "type")]
+    pub kind: Option<NoteType>,
+    pub tags: Vec<String>,
+    /// The names that a link can use besides the file name.
+    pub aliases: Vec<String>,
+    /// False for `map: excluded`, and for a retired or private note: it need not be in an index.
+    #[serde(skip)]
+    pub wants_pointer: bool,
+    /// It holds what was moved out of an index, so the pointers in it still count.
+    #[serde(skip)]
+    pub continues_index: bool,
+    /// It is `retired`, and so never recalled.
+    #[serde(skip)]
+    pub is_retired: bool,
+    /// When it was last found to be true, and when it says that it stops being so.
+    #[serde(skip)]
+    pub validated: Option<Timestamp>,
+    #[serde(skip)]
+    pub stale_after: Option<Timestamp>,
+}
+
+impl Note {
+    pub fn parse(bytes: Vec<u8>) -> Self {
+        let source = Source::new(bytes);
+        Self { frontmatter: Frontmatter::parse(source.text()), source }
+    }
+
+    pub fn text(&self) -> &str {
+        self.source.text()
+    }
+
+    pub fn body(&self) -> &str {
+        &self.text()[self.frontmatter.end..]
+    }
+
+    pub fn meta(&self, path: &str) -> Meta {
+        let fields = &self.frontmatter;
+        let name = fields.text("name").map_or_else(|| stem(path).to_owned(), one_line);
+        let declared = fields.list("aliases").chain(fields.list("alias")).map(str::to_owned);
+        let tags = ["tags", "tag", "topic", "domain"].into_iter().flat_map(|key| fields.list(key));
+        let tags = tags.flat_map(|tags| tags.split(',')).map(|tag| tag.trim().trim_start_matches('#').to_owned());
+        Meta {
+            description: fields.text("description").map_or_else(|| self.title(), one_line),
+            kind: fields.text("type").and_then(NoteType::parse).or_else(|| NoteType::of_layer(fields.text("layer")?)),
+            tags: tags.filter(|tag| !tag.is_empty()).collect(),
+            aliases: declared.chain((name != stem(path)).then(|| name.clone())).collect(),
+            wants_pointer: fields.text("map") != Some("excluded")
+                && !fields.is_set("retired")
+                && !fields.is_set("private"),
+            continues_index: fields.get(MOVED_FROM).is_some(),
+            validated: fields.text(LAST_VALIDATED).and_then(date_in),
+            stale_after: fields.text("stale_after").and_then(date_in),
+            is_retired: fields.is_set("retired") && !matches!(fields.text("retired"), None | Some("null" | "~")),
+            name,
+        }
+    }
+
+    /// One line that says what the note is about.
+    pub fn title(&self) -> String {
+        const WIDTH: usize = 160;
+        let fields = &self.frontmatter;
+        if let Some(title) = fields.text("title") {
+            return one_line(title);
+        }
+        if fields.text("layer") == Some("effectiveness")
+            && let (Some(persona), Some(domain)) = (fields.text("persona"), fields.text("domain"))
+        {
+            return format!("{persona} on {domain}");
+        }
+        let is_prose = |line: &&str| line.contains(char::is_alphanumeric) && !line.starts_with(['<', '`', '~']);
+        let mut lines = self.body().lines().chain(fields.loose.lines()).map(str::trim);
+        let first = lines.find(is_prose).unwrap_or_default();
+        let first = facts::strip_bullet(first.trim_start_matches(['#', '>']));
+        clip(&one_line(&first[..first.floor_char_boundary(4 * WIDTH)]), WIDTH).into_owned()
+    }
+
+    /// Its links. `@path` is one only in an instruction file.
+    pub fn links(&self, with_imports: bool) -> Vec<Link> {
+        links::find(self.text(), &self.frontmatter, with_imports)
+    }
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+pub fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub fn is_markdown(path: &str) -> bool {
+    path.len() > 3 && path.as_bytes()[path.len() - 3..].eq_ignore_ascii_case(b".md")
+}
+
+/// The file name without `.md`.
+pub fn stem(path: &str) -> &str {
+    let name = file_name(path);
+    if is_markdown(name) { &name[..name.len() - 3] } else { name }
+}
+
+/// Roughly what text costs a model: four ASCII characters to a token, and one token for most others.
+pub fn estimate_tokens(text: &str) -> usize {
+    text.chars()
+        .map(|c| {
+            if c.is_ascii() {
+                1
+            } else if words::is_unspaced(c) {
+                4
+            } else {
+                2
+            }
+        })
+        .sum::<usize>()
+        .div_ceil(4)
+}
+
+/// Text as a kebab-case name, cut at a word to a length that suits a file name.
+pub fn slug(text: &str) -> String {
+    const MAX_BYTES: usize = 60;
+    let text: String = text.nfc().filter(|c| !matches!(c, '\'' | '’')).flat_map(char::to_lowercase).collect();
+    let mut slug = String::new();
+    for word in text.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c)).filter(|word| !word.is_empty()) {
+        if slug.is_empty() {
+            slug.push_str(&word[..word.floor_char_boundary(MAX_BYTES)]);
+        } else if slug.len() + word.len() < MAX_BYTES {
+            slug.extend(["-", word]);
+        } else {
+            break;
+        }
+    }
+    slug
+}

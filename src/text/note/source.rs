@@ -1,0 +1,188 @@
+//! A file's bytes and their text, however it was saved, with edits that leave every other byte alone.
+
+use std::ops::Range;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use encoding_rs::WINDOWS_1252;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    sys::{
+        encoding::{self, Encoding, characters},
+        error::{Code, Error, Result},
+    },
+    text::diff,
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
+pub struct Source {
+    text: String,
+    /// The bytes, unless they are the text's own.
+    raw: Option<Vec<u8>>,
+    encoding: Encoding,
+    /// How many bytes the byte order mark takes.
+    bom: usize,
+    #[serde(skip)]
+    newline: &'static str,
+}
+
+/// Replaces a span of a source's text.
+#[derive(Debug, Clone)]
+pub struct Edit {
+    pub span: Range<usize>,
+    pub text: String,
+}
+
+impl Edit {
+    pub fn new(span: Range<usize>, text: impl Into<String>) -> Self {
+        Self { span, text: text.into() }
+    }
+}
+
+impl Source {
+    pub fn new(bytes: Vec<u8>) -> Self {
+        let (encoding, bom) = encoding::detect(&bytes);
+        let (text, raw) = match (encoding, bom) {
+            (Encoding::Utf8, 0) => (String::from_utf8(bytes).unwrap_or_default(), None),
+            _ => (encoding::decode(&bytes), Some(bytes)),
+        };
+        let mut source = Self { text, raw, encoding, bom, newline: "\n" };
+        match source.text.find('\n') {
+            Some(at) if source.text[..at].ends_with('\r') => source.newline = "\r\n",
+            None if source.text.contains('\r') => {
+                // Classic Mac endings. Both characters are one byte, so offsets stay true.
+                source.raw = Some(source.bytes().to_vec());
+                source.text = source.text.replace('\r', "\n");
+                source.newline = "\r";
+            }
+            _ => {}
+        }
+        source
+    }
+
+    /// The text, without a byte order mark.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
+    }
+
+    pub fn has_bom(&self) -> bool {
+        self.bom > 0
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.raw.as_deref().unwrap_or(self.text.as_bytes())
+    }
+
+    /// The bytes with the edits made, whose lines take this file's endings. Spans must not overlap.
+    pub fn splice(&self, mut edits: Vec<Edit>) -> Result<Vec<u8>> {
+        for edit in edits.iter_mut().filter(|_| self.newline == "\r\n") {
+            edit.text = edit.text.replace("\r\n", "\n").replace('\n', "\r\n");
+        }
+        self.splice_verbatim(edits)
+    }
+
+    /// As [`Self::splice`], for text that has the endings it should have.
+    pub fn splice_verbatim(&self, mut edits: Vec<Edit>) -> Result<Vec<u8>> {
+        edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+        let bytes = self.bytes();
+        let widths =
+            if self.encoding == Encoding::Utf8 { vec![] } else { characters(&bytes[self.bom..], self.encoding) };
+        let (mut widths, mut text_at, mut byte_at) = (widths.into_iter(), 0, self.bom);
+        let mut locate = |offset: usize| {
+            while text_at < offset
+                && let Some((c, width)) = widths.next()
+            {
+                text_at += c.len_utf8();
+                byte_at += width;
+            }
+            if self.encoding == Encoding::Utf8 { self.bom + offset } else { byte_at }
+        };
+        let (mut result, mut copied) = (Vec::with_capacity(bytes.len()), 0);
+        for edit in edits {
+            result.extend(&bytes[copied..locate(edit.span.start).max(copied)]);
+            result.extend(self.encode(&edit.text)?);
+            copied = locate(edit.span.end).max(copied);
+        }
+        result.extend(&bytes[copied..]);
+        Ok(result)
+    }
+
+    /// The bytes for a new version of the text. Lines that read the same keep their bytes, endings included.
+    pub fn rewrite(&self, text: &str) -> Result<Vec<u8>> {
+        let (old_text, new_text) = (self.text.replace("\r\n", "\n"), text.replace("\r\n", "\n"));
+        let new = diff::lines(&new_text);
+        let starts = diff::offsets(&diff::lines(&self.text));
+        let runs = diff::changed_runs(&diff::lines(&old_text), &new).into_iter();
+        self.splice(runs.map(|(from, to)| Edit::new(starts[from.start]..starts[from.end], new[to].concat())).collect())
+    }
+
+    /// This version with the changes from `base` to `other` merged in, and the lines where they overlap with its own.
+    pub fn merge_over(&self, base: &Source, other: &Source) -> Result<(Vec<u8>, Vec<usize>)> {
+        let [base, ours, theirs] = [base, self, other].map(|source| source.text.replace("\r\n", "\n"));
+        let merged = diff::merge(&base, &ours, &theirs);
+        Ok((self.rewrite(&merged.text)?, merged.overlaps))
+    }
+
+    /// As [`Self::merge_over`], or `None` if anything overlaps.
+    pub fn merge(&self, base: &Source, other: &Source) -> Option<Vec<u8>> {
+        self.merge_over(base, other).ok().filter(|(_, overlaps)| overlaps.is_empty()).map(|(bytes, _)| bytes)
+    }
+
+    fn encode(&self, text: &str) -> Result<Vec<u8>> {
+        let text = if self.newline == "\r" { &text.replace("\r\n", "\r").replace('\n', "\r") } else { text };
+        Ok(match self.encoding {
+            Encoding::Utf8 | Encoding::Mixed => text.into(),
+            Encoding::Utf16 { big_endian: true } => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            Encoding::Utf16 { big_endian: false } => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Encoding::Latin1 => match WINDOWS_1252.encode(text) {
+                (bytes, _, false) => bytes.into_owned(),
+                _ => {
+                    let message = "the note is saved as Latin-1, which cannot hold some of the new text";
+                    return Err(Error::new(Code::Invalid, message, "Save the note as UTF-8 in your editor first."));
+                }
+            },
+        })
+    }
+}
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes() == other.bytes()
+    }
+}
+
+/// In JSON a source is a string if its bytes are UTF-8, and otherwise holds them encoded.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Stored {
+    Text(String),
+    Bytes { base64: String },
+}
+
+impl From<Source> for Stored {
+    fn from(source: Source) -> Self {
+        let bytes = source.raw.unwrap_or_else(|| source.text.into_bytes());
+        String::from_utf8(bytes)
+            .map_or_else(|other| Self::Bytes { base64: BASE64_STANDARD.encode(other.as_bytes()) }, Self::Text)
+    }
+}
+
+impl TryFrom<Stored> for Source {
+    type Error = base64::DecodeError;
+
+    fn try_from(stored: Stored) -> Result<Self, Self::Error> {
+        Ok(Self::new(match stored {
+            Stored::Text(text) => text.into_bytes(),
+            Stored::Bytes { base64 } => BASE64_STANDARD.decode(base64)?,
+        }))
+    }
+}
