@@ -15,7 +15,7 @@ use crate::{
             Pair,
             settle::{Settlement, settle},
         },
-        next,
+        map, next,
         next::Point,
         today::{
             agenda,
@@ -219,22 +219,14 @@ fn review(store: &Store, out: Output) -> Result<Exit> {
 }
 
 fn map(store: &Store, catalog: &Catalog, out: Output, args: &args::Map) -> Result<Exit> {
-    let mut graph = Graph::of(store, catalog);
-    if let Some(typed) = &args.note {
-        let centre = graph.position(&catalog.find(store, typed)?.id).ok_or_else(|| {
-            Error::new(Code::Invalid, "an index is not on the map", "Name one of the notes that it lists.")
-        })?;
-        graph = graph.part(&graph.around(centre, args.depth));
-    }
-    let groups = graph.groups(args.by);
-    let mut report = json!({ "nodes": graph.nodes, "edges": graph.edges, "groups": groups });
-    let dot = (args.format == Some(MapFormat::Dot)).then(|| graph.to_dot(&groups));
-    dot.iter().for_each(|dot| report["dot"] = json!(dot));
-    Output { json: out.json || args.format == Some(MapFormat::Json) }.show(&report, |page| match &dot {
+    let with_dot = args.format == Some(MapFormat::Dot);
+    let request = map::Request { around: args.note.clone(), depth: args.depth, grouping: args.by, with_dot };
+    let report = map::map(store, catalog, &request)?;
+    Output { json: out.json || args.format == Some(MapFormat::Json) }.show(&report, |page| match &report.dot {
         Some(dot) => page.verbatim(dot),
         None => {
-            for group in &groups {
-                let best: Vec<_> = group.nodes.iter().take(3).map(|at| &*graph.nodes[*at].name).collect();
+            for group in &report.groups {
+                let best: Vec<_> = group.nodes.iter().take(3).map(|at| &*report.nodes[*at].name).collect();
                 page.put(Plain, format!("{:>6}  ", grouped(group.nodes.len())))
                     .put(Strong, &group.name)
                     .line(Muted, format!("  {}", clip(&best.join(", "), 80)));
@@ -243,8 +235,8 @@ fn map(store: &Store, catalog: &Catalog, out: Output, args: &args::Map) -> Resul
                 Muted,
                 format!(
                     "{}, {}. Export with --format json or dot.",
-                    count(graph.nodes.len(), "note"),
-                    count(graph.edges.len(), "link")
+                    count(report.nodes.len(), "note"),
+                    count(report.edges.len(), "link")
                 ),
             );
         }

@@ -1,6 +1,6 @@
 //! `eval`.
 
-use std::{path::PathBuf, sync::Arc};
+use std::path::Path;
 
 use super::{
     args, output,
@@ -8,72 +8,39 @@ use super::{
     read_input,
 };
 use crate::{
-    search::{
-        Index, RANKING_FILE, Ranking, eval,
-        eval::{GOLDEN_FILE, Report, Scores},
-        semantic::Semantic,
-    },
+    ops::recall::eval::{self, RankingFile, Request},
+    search::eval::{FORMAT_HINT, GOLDEN_FILE, Scores},
     store::Store,
     sys::{
-        display::{clip, count, grouped, one_line},
-        error::{Code, Error, Exit, Result},
+        display::{clip, grouped, one_line},
+        error::{Error, Exit, Result},
     },
 };
 
-/// A file that is being measured must say what it seems to, so any fault in it is an error.
-fn ranking(store: &Store, file: Option<&PathBuf>) -> Result<(String, Ranking)> {
-    let Some(file) = file else { return Ok(("current".into(), Ranking::load(store))) };
-    let (name, ranking) = (file.display().to_string(), Ranking::parse(read_input(file)?.text()));
-    let unknown = ranking.unknown.first().map(|key| format!("{name}: `{key}` is no weight"));
-    let fault = ranking
-        .faults
-        .first()
-        .and_then(|fault| fault.split(", so ").next())
-        .map(|fault| fault.replacen(RANKING_FILE, &name, 1));
-    match fault.or(unknown) {
-        Some(fault) => {
-            Err(Error::new(Code::Invalid, fault, format!("Correct it; the trunk's {RANKING_FILE} shows the keys.")))
-        }
-        None => Ok((name, ranking)),
-    }
+fn read_ranking(file: &Path) -> Result<RankingFile> {
+    Ok(RankingFile { name: file.display().to_string(), text: read_input(file)?.into_text() })
+}
+
+fn read_request(store: &Store, args: &args::Eval) -> Result<Request> {
+    let golden_set = match &args.queries {
+        Some(file) => read_input(file)?,
+        None => read_input(&store.trunk().dir.join(GOLDEN_FILE))
+            .map_err(|error| Error { hint: format!("Name a golden set, or make one there. {FORMAT_HINT}"), ..error })?,
+    };
+    let first = if args.compare.len() > 1 { args.compare.first() } else { args.ranking.as_ref() };
+    Ok(Request {
+        golden_set: golden_set.into_text(),
+        ranking: first.map(|file| read_ranking(file)).transpose()?,
+        compared_with: args.compare.last().map(|file| read_ranking(file)).transpose()?,
+        by_meaning: args.semantic,
+        half: args.half.map(|half| half as usize),
+        worst: args.worst,
+    })
 }
 
 pub fn eval(store: &Store, out: Output, args: &args::Eval) -> Result<Exit> {
-    let own = store.trunk().dir.join(GOLDEN_FILE);
-    let text = read_input(args.queries.as_ref().unwrap_or(&own)).map_err(|error| match args.queries {
-        None => Error { hint: format!("Name a golden set, or make one there. {}", eval::FORMAT_HINT), ..error },
-        Some(_) => error,
-    })?;
-    let first = ranking(store, args.compare.first().filter(|_| args.compare.len() > 1).or(args.ranking.as_ref()))?;
-    let second = args.compare.last().map(|file| ranking(store, Some(file))).transpose()?;
-    let index = output::with_progress("Indexing", |progress| Index::open(store, progress))?;
-    let semantic = args.semantic.then(|| Semantic::open(store).map(Arc::new)).transpose()?;
-    let cases = eval::cases(store, &index, text.text())?.into_iter();
-    let cases: Vec<_> =
-        cases.skip(args.half.map_or(0, |half| half as usize)).step_by(1 + usize::from(args.half.is_some())).collect();
-    if cases.is_empty() {
-        return Err(Error::new(
-            Code::Invalid,
-            "that half of the golden set has no query",
-            "Add queries, or leave out --half.",
-        ));
-    }
-    let run = |ranking| eval::run(store, &index, ranking, semantic.as_ref(), &cases);
-    let report =
-        Report::of(&cases, run(&first.1)?, second.as_ref().map(|(_, ranking)| run(ranking)).transpose()?, args.worst);
-    first
-        .1
-        .faults
-        .iter()
-        .cloned()
-        .chain(semantic.and_then(|semantic| semantic.gap(&index)))
-        .for_each(|fault| store.notify(fault));
-    if let Some(example) = report.missing.first() {
-        store.notify(format!(
-            "Not among the ranked notes, and so counted as not found: {}, such as {example}.",
-            count(report.missing.len(), "path")
-        ));
-    }
+    let request = read_request(store, args)?;
+    let report = output::with_progress("Indexing", |progress| eval::eval(store, &request, progress))?;
     let rank = |rank: Option<usize>| rank.map_or("none".into(), |rank| rank.to_string());
     out.show(&report, |page| {
         page.line(
@@ -84,9 +51,9 @@ pub fn eval(store: &Store, out: Output, args: &args::Eval) -> Result<Exit> {
                 if report.queries == 1 { "query" } else { "queries" }
             ),
         );
-        print_scores(page, report.scores, &first.0);
-        if let Some((compared, (name, _))) = report.compared.as_ref().zip(second.as_ref()) {
-            print_scores(page, compared.scores, name);
+        print_scores(page, report.scores, request.ranking.as_ref().map_or("current", |file| &file.name));
+        if let (Some(compared), Some(file)) = (&report.compared, &request.compared_with) {
+            print_scores(page, compared.scores, &file.name);
             let change = compared.scores.ndcg_at_10 - report.scores.ndcg_at_10;
             let verdict = if change.abs() <= compared.margin { ", which may be chance" } else { "" };
             page.say("").say(format!(

@@ -26,7 +26,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 pub use self::{
-    index::{Index, clear_cache, forget},
+    index::{Index, Progress, clear_cache, forget},
     passages::Passage,
     query::Search,
     ranking::{FILE as RANKING_FILE, Ranking},

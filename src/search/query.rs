@@ -278,7 +278,7 @@ impl<'a> Search<'a> {
                 .ranking
                 .faults
                 .iter()
-                .cloned()
+                .map(ToString::to_string)
                 .chain(self.query.semantic.as_ref().and_then(|semantic| semantic.gap(self.index)))
                 .chain(in_indexes)
                 .collect(),

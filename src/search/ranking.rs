@@ -75,6 +75,36 @@ impl Signal {
     }
 }
 
+/// What in a ranking file cannot be used.
+#[derive(Debug, Clone)]
+pub enum RankingFault {
+    Unreadable(String),
+    NotJson(String),
+    OutOfRange { key: String, most: f64 },
+}
+
+impl RankingFault {
+    pub fn in_file(&self, file: &str) -> String {
+        match self {
+            Self::Unreadable(message) => message.clone(),
+            Self::NotJson(cause) => format!("{file} is not valid JSON ({cause})"),
+            Self::OutOfRange { key, most } => format!("{file}: {key} is not a number from 0 to {most}"),
+        }
+    }
+}
+
+/// As a warning about the trunk's own file.
+impl std::fmt::Display for RankingFault {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let consequence = match self {
+            Self::Unreadable(_) => "",
+            Self::NotJson(_) => ", so the default weights apply",
+            Self::OutOfRange { .. } => ", so its default applies",
+        };
+        write!(f, "{}{consequence}", self.in_file(FILE))
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Ranking {
     pub k1: f64,
@@ -93,7 +123,7 @@ pub struct Ranking {
     pub least_likeness: f64,
     pub whole_note: f64,
     /// What in the file was passed over for the default, and why.
-    pub faults: Vec<String>,
+    pub faults: Vec<RankingFault>,
     /// The keys in the file that are no weight.
     pub unknown: Vec<String>,
 }
@@ -102,7 +132,7 @@ impl Ranking {
     pub fn load(store: &Store) -> Self {
         match files::read_text(&store.trunk().dir.join(FILE)) {
             Ok(text) => Self::parse(text.as_deref().unwrap_or("{}")),
-            Err(error) => Self { faults: vec![error.message], ..Self::parse("{}") },
+            Err(error) => Self { faults: vec![RankingFault::Unreadable(error.message)], ..Self::parse("{}") },
         }
     }
 
@@ -110,15 +140,14 @@ impl Ranking {
         let mut faults = Vec::new();
         let defaults: Value = serde_json::from_str(DEFAULTS).unwrap_or_default();
         let given = files::parse_typed_json(text).unwrap_or_else(|cause| {
-            faults.push(format!("{FILE} is not valid JSON ({cause}), so the default weights apply"));
+            faults.push(RankingFault::NotJson(cause.to_string()));
             Value::Null
         });
         let mut weight = |section: &str, key: &str, most: f64| {
             let value = given.get(format!("{section}.{key}")).unwrap_or(&given[section][key]);
             let usable = value.as_f64().filter(|number| (0.0..=most).contains(number));
             if usable.is_none() && !value.is_null() {
-                faults
-                    .push(format!("{FILE}: {section}.{key} is not a number from 0 to {most}, so its default applies"));
+                faults.push(RankingFault::OutOfRange { key: format!("{section}.{key}"), most });
             }
             usable.or(defaults[section][key].as_f64()).unwrap_or_default()
         };

@@ -39,7 +39,12 @@ pub fn check(store: &Store, sheet: &mut Sheet) {
         });
     }
     let ranking = Ranking::load(store);
-    for fault in ranking.faults.into_iter().chain(ranking.unknown.iter().map(|key| format!("`{key}` is no weight"))) {
+    for fault in ranking
+        .faults
+        .iter()
+        .map(ToString::to_string)
+        .chain(ranking.unknown.iter().map(|key| format!("`{key}` is no weight")))
+    {
         sheet.add(Finding::warn(Topic::Ranking, &store.trunk().note(RANKING_FILE), 1, fault));
     }
     git(store, sheet);
