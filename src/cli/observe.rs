@@ -1,8 +1,6 @@
 //! `observe`.
 
-use std::time::Duration;
-
-use serde_json::json;
+use std::{path::Path, time::Duration};
 
 use super::{
     args::Observe,
@@ -12,16 +10,13 @@ use super::{
 use crate::{
     ops::{
         observe,
-        observe::{
-            Advice, Status, consent, pass, report,
-            report::{Ledger, Standing, Stats},
-        },
+        observe::{Advice, ForgetScope, GrantPlan, ObserverChange, Status, pass, report, report::ObserverStatus},
+        tend::worker,
     },
-    store::{Store, activity::workspace::Grant},
+    store::Store,
     sys::{
         display::count,
         error::{Exit, Result},
-        process,
     },
 };
 
@@ -29,130 +24,127 @@ use crate::{
 const MAX_PASSES: usize = 10;
 
 pub fn observe(store: &Store, out: Output, action: Option<Observe>) -> Result<Exit> {
-    let Some(action) = action else { return standing(store, out, true) };
-    if matches!(action, Observe::Why | Observe::Stats) {
-        observe::sweep(&store.paths, store.clock)?;
-    }
+    let Some(action) = action else { return show_in_full(store, out, &ObserverStatus::of(store)) };
+    let switch = |change| {
+        let status = observe::configure(store, change)?;
+        out.show(&status, |page| print_status(page, store, &status))
+    };
+    let adjust = |change| show_in_full(store, out, &observe::configure(store, change)?);
     match action {
-        Observe::Enable { .. } => consent::enable(store, true).and_then(|_| standing(store, out, false)),
-        Observe::Disable => consent::enable(store, false).and_then(|_| standing(store, out, false)),
-        Observe::Mute => consent::mute(store, true).and_then(|_| standing(store, out, false)),
-        Observe::Unmute => consent::mute(store, false).and_then(|_| standing(store, out, false)),
-        Observe::Set { key, value } => {
-            consent::set(store, &key, value.as_deref()).and_then(|_| standing(store, out, true))
-        }
-        Observe::Revoke { detector } => consent::grant(store, &detector, None).and_then(|_| standing(store, out, true)),
+        Observe::Enable { .. } => switch(ObserverChange::Enable),
+        Observe::Disable => switch(ObserverChange::Disable),
+        Observe::Mute => switch(ObserverChange::Mute),
+        Observe::Unmute => switch(ObserverChange::Unmute),
+        Observe::Set { key, value } => adjust(ObserverChange::Set { key, value }),
+        Observe::Revoke { detector } => adjust(ObserverChange::Revoke { detector }),
         Observe::Grant { detector, yes } => {
-            let grant = consent::asked_by(store, &detector)?;
-            let wants = grant
-                .reads
-                .iter()
-                .map(|path| format!("read {path}"))
-                .chain(grant.runs.iter().map(|line| format!("run `{line}`")));
-            let question = format!(
-                "Let {detector} {} here, and send the result to the model?",
-                wants.collect::<Vec<_>>().join(", ")
-            );
-            out.confirm(yes || grant == Grant::default(), &question)?;
-            consent::grant(store, &detector, Some(grant)).and_then(|_| standing(store, out, true))
+            let plan = GrantPlan::prepare(store, &detector)?;
+            if let Some(question) = plan.question() {
+                out.confirm(yes, &question)?;
+            }
+            adjust(ObserverChange::Grant(plan))
         }
-        Observe::Preview { transcript } => {
-            let request = pass::preview(store, transcript.as_deref())?;
-            let (system, text) =
-                (request.as_ref().map(|request| &request.system), request.as_ref().map(|request| &request.user));
-            let (schema, most) = (
-                request.as_ref().map(|request| &request.schema),
-                request.as_ref().map_or(0, |request| request.most_tokens()),
-            );
-            out.show(&json!({ "system": system, "text": text, "schema": schema, "most_tokens": most }), |page| {
-                match system.zip(text) {
-                    Some((system, text)) => {
-                        page.verbatim(&format!("{system}\n\n{text}"));
-                        output::warn(&format!("Nothing was sent. This would take at most {}.", count(most, "token")));
-                    }
-                    None => _ = page.say("There is nothing new to send."),
-                }
-            })
-        }
-        Observe::Run { transcript } => {
-            let before = Ledger::all(store);
-            let task = pass::run(store, transcript.as_deref())?;
-            let is_new =
-                |advice: &&Advice| before.iter().flat_map(|ledger| &ledger.advice).all(|old| old.id != advice.id);
-            let advice: Vec<_> = task.advice.iter().filter(is_new).collect();
-            out.show(&json!({ "task": task.key, "pass": task.passes.last(), "advice": advice }), |page| {
-                task.passes.last().into_iter().for_each(|pass| _ = page.say(pass.words()));
-                advice.iter().for_each(|advice| print_advice(page, advice));
-            })
-        }
+        Observe::Preview { transcript } => preview(store, out, transcript.as_deref()),
+        Observe::Run { transcript } => run_pass(store, out, transcript.as_deref()),
         Observe::Work { task } => {
-            // It leaves the editor's session, and ends at its deadline whatever it is doing.
-            _ = rustix::process::setsid();
-            process::exit_after(pass::deadline(store) + Duration::from_secs(1), || {});
-            pass::work(store, &task).map(|()| Exit::Done)
+            let time_limit = pass::time_limit(store);
+            worker::leave_session(time_limit + Duration::from_secs(1));
+            pass::work(store, &task, time_limit)?;
+            Ok(Exit::Done)
         }
         Observe::Why => why(store, out),
-        Observe::Stats => {
-            let (stats, settings) = (Stats::of(store, &Ledger::all(store)), Standing::of(store).settings);
-            out.show(&stats, |page| {
-                for (label, words) in
-                    [("Work", stats.work()), ("Spend", stats.spend(&settings)), ("Advice", stats.outcomes())]
-                {
-                    page.put(Accent, format!("{label:<8}")).say(words);
-                }
-            })
-        }
+        Observe::Stats => stats(store, out),
         Observe::Keep { advice } => {
             let written = report::keep(store, &advice)?;
-            out.show(&written, |page| _ = page.say(format!("Remembered as {}.", store.label(&written.note))))
+            out.show(&written, |page| {
+                page.say(format!("Remembered as {}.", store.label(&written.note)));
+            })
         }
         Observe::Forget { all, .. } => {
-            let forgotten = consent::forget(store, all.is_some())?;
-            out.show(&json!({ "forgotten": forgotten }), |page| {
-                _ = page.say(format!("Deleted {}.", count(forgotten, "ledger")))
+            let scope = if all.is_some() { ForgetScope::Everywhere } else { ForgetScope::ThisWorkspace };
+            let report = observe::forget(store, scope)?;
+            out.show(&report, |page| {
+                page.say(format!("Deleted {}.", count(report.forgotten, "ledger")));
             })
         }
     }
 }
 
-fn standing(store: &Store, out: Output, in_full: bool) -> Result<Exit> {
-    let standing = Standing::of(store);
-    out.show(&standing, |page| {
-        standing.warnings.iter().for_each(|warning| output::warn(warning));
-        page.say(format!(
-            "The observer is {} in {}. {}",
-            standing.word(),
-            store.paths.tilde(&standing.workspace),
-            standing.consequence()
-        ));
-        if !in_full {
-            return;
-        }
+fn print_status(page: &mut Page, store: &Store, status: &ObserverStatus) {
+    for warning in &status.warnings {
+        output::warn(warning);
+    }
+    let workspace = store.paths.tilde(&status.workspace);
+    page.say(format!("The observer is {} in {workspace}. {}", status.word(), status.consequence()));
+}
+
+fn show_in_full(store: &Store, out: Output, status: &ObserverStatus) -> Result<Exit> {
+    out.show(status, |page| {
+        print_status(page, store, status);
         page.say("");
-        for listed in &standing.detectors {
-            let remark = match (listed.on, listed.granted, &listed.detector.question) {
-                (false, ..) => "off".into(),
-                (_, false, _) => format!("asks for more: `brain observe grant {}`", listed.detector.name),
-                (.., None) => "needs no model".into(),
-                _ => String::new(),
+        for listed in &status.detectors {
+            let detector = &listed.detector;
+            let remark = if !listed.on {
+                "off".into()
+            } else if !listed.granted {
+                format!("asks for more: `brain observe grant {}`", detector.name)
+            } else if detector.question.is_none() {
+                "needs no model".into()
+            } else {
+                String::new()
             };
-            page.put(Accent, format!("{:<20}", listed.detector.name))
-                .put(Plain, &listed.detector.about)
+            page.put(Accent, format!("{:<20}", detector.name))
+                .put(Plain, &detector.about)
                 .line(Muted, format!("  {remark}"));
         }
         page.say("");
-        json!(standing.settings)
-            .as_object()
-            .into_iter()
-            .flatten()
-            .for_each(|(key, value)| _ = page.line(Muted, format!("{key} = {value}")));
+        if let Ok(serde_json::Value::Object(settings)) = serde_json::to_value(&status.settings) {
+            for (key, value) in settings {
+                page.line(Muted, format!("{key} = {value}"));
+            }
+        }
+    })
+}
+
+fn preview(store: &Store, out: Output, transcript: Option<&Path>) -> Result<Exit> {
+    let preview = observe::preview(store, transcript)?;
+    out.show(&preview, |page| {
+        if let (Some(system), Some(text)) = (&preview.system, &preview.text) {
+            page.verbatim(&format!("{system}\n\n{text}"));
+            output::warn(&format!(
+                "Nothing was sent. This would take at most {}.",
+                count(preview.most_tokens, "token")
+            ));
+        } else {
+            page.say("There is nothing new to send.");
+        }
+    })
+}
+
+fn run_pass(store: &Store, out: Output, transcript: Option<&Path>) -> Result<Exit> {
+    let report = observe::run_pass(store, transcript)?;
+    out.show(&report, |page| {
+        if let Some(pass) = &report.pass {
+            page.say(pass.words());
+        }
+        print_advice(page, &report.advice);
+    })
+}
+
+fn stats(store: &Store, out: Output) -> Result<Exit> {
+    let stats = report::stats(store)?;
+    out.show(&stats, |page| {
+        let spend = stats.spend(&ObserverStatus::of(store).settings);
+        for (label, words) in [("Work", stats.work()), ("Spend", spend), ("Advice", stats.outcomes())] {
+            page.put(Accent, format!("{label:<8}")).say(words);
+        }
     })
 }
 
 fn why(store: &Store, out: Output) -> Result<Exit> {
-    let ledgers = Ledger::all(store);
-    out.show(&json!({ "tasks": ledgers }), |page| {
-        for ledger in ledgers.iter().rev() {
+    let ledgers = report::why(store)?;
+    out.show(&ledgers, |page| {
+        for ledger in ledgers.tasks.iter().rev() {
             let state = if ledger.live { "live" } else { "ended" };
             page.put(Strong, &ledger.project).line(Muted, format!("  {state}, {}", store.clock.ago(ledger.seen)));
             for pass in &ledger.passes[ledger.passes.len().saturating_sub(MAX_PASSES)..] {
@@ -161,21 +153,24 @@ fn why(store: &Store, out: Output) -> Result<Exit> {
             if ledger.passes.is_empty() {
                 page.say("  No pass was due yet.");
             }
-            ledger.advice.iter().for_each(|advice| print_advice(page, advice));
+            print_advice(page, &ledger.advice);
         }
-        if ledgers.is_empty() {
-            page.say(format!(
-                "No conversation has been observed. The observer is {} here.",
-                Standing::of(store).word()
-            ));
+        if ledgers.tasks.is_empty() {
+            let state = ObserverStatus::of(store).word();
+            page.say(format!("No conversation has been observed. The observer is {state} here."));
         }
     })
 }
 
-fn print_advice(page: &mut Page, advice: &Advice) {
-    let (finding, tone) = (&advice.finding, if advice.status == Status::Dropped { Muted } else { Plain });
-    page.put(Accent, format!("  {:<12}", advice.id)).line(tone, &finding.message);
-    let source = finding.note.as_ref().map(|note| format!(", against {note}")).unwrap_or_default();
-    let basis = format!("{} at {:.2}{source}: \"{}\"", finding.detector, finding.confidence, finding.evidence);
-    [&basis].into_iter().chain(&advice.why).for_each(|line| _ = page.line(Muted, format!("{:14}{line}", "")));
+fn print_advice(page: &mut Page, all: &[Advice]) {
+    for advice in all {
+        let finding = &advice.finding;
+        let tone = if advice.status == Status::Dropped { Muted } else { Plain };
+        page.put(Accent, format!("  {:<12}", advice.id)).line(tone, &finding.message);
+        let source = finding.note.as_ref().map(|note| format!(", against {note}")).unwrap_or_default();
+        let basis = format!("{} at {:.2}{source}: \"{}\"", finding.detector, finding.confidence, finding.evidence);
+        for line in std::iter::once(&basis).chain(&advice.why) {
+            page.line(Muted, format!("{:14}{line}", ""));
+        }
+    }
 }

@@ -1,5 +1,6 @@
-//! The status line and the capsule: the same pulse, in each bar's format.
+//! The status line and the capsule: the worker's status, in each bar's format.
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
@@ -15,34 +16,48 @@ pub enum Format {
     Swiftbar,
 }
 
-pub fn status_line(paths: &Paths, input: &Value, wants_json: bool) -> String {
-    let (pulse, Conversation { added, removed, .. }) =
-        (WorkerStatus::read(paths), Conversation::load(paths, input["session_id"].as_str().unwrap_or_default()));
-    let line = format!(
-        "brain {}{}",
-        pulse.line(),
-        if added + removed > 0 { format!(" · +{added} −{removed}") } else { String::new() }
-    );
-    if wants_json {
-        json!({ "activity": pulse.activity, "inbox": pulse.inbox, "added": added, "removed": removed, "text": line })
-            .to_string()
-    } else {
-        line
-    }
+#[derive(Debug, Serialize)]
+pub struct StatusLine {
+    #[serde(flatten)]
+    status: Capsule,
+    /// Lines that the agent has changed in this conversation.
+    added: usize,
+    removed: usize,
 }
 
-pub fn capsule(pulse: &WorkerStatus, format: Format) -> String {
-    let (text, waiting) =
-        (format!("brain {}", pulse.line()), format!("{} in the inbox", count(pulse.inbox, "proposal")));
-    let (class, colour) = match (pulse.is_idle(), pulse.inbox) {
-        (false, _) => ("working", "cyan"),
-        (_, 1..) => ("waiting", "yellow"),
-        _ => ("idle", "default"),
-    };
-    match format {
-        Format::Text => text,
-        Format::Tmux => format!("#[fg={colour}]{text}#[default]"),
-        Format::Waybar => json!({ "text": text, "alt": class, "class": class, "tooltip": waiting }).to_string(),
-        Format::Swiftbar => format!("{text}\n---\n{waiting}\nRefresh | refresh=true"),
+#[derive(Debug, Serialize)]
+pub struct Capsule {
+    activity: String,
+    inbox: usize,
+    pub text: String,
+}
+
+pub fn status_line(paths: &Paths, input: &Value, wants_json: bool) -> String {
+    let mut status = capsule(paths, Format::Text);
+    let Conversation { added, removed, .. } =
+        Conversation::load(paths, input["session_id"].as_str().unwrap_or_default());
+    if added + removed > 0 {
+        status.text += &format!(" · +{added} −{removed}");
     }
+    if wants_json { json!(StatusLine { status, added, removed }).to_string() } else { status.text }
+}
+
+pub fn capsule(paths: &Paths, format: Format) -> Capsule {
+    let status = WorkerStatus::read(paths);
+    let line = format!("brain {}", status.line());
+    let waiting = format!("{} in the inbox", count(status.inbox, "proposal"));
+    let (class, colour) = if !status.is_idle() {
+        ("working", "cyan")
+    } else if status.inbox > 0 {
+        ("waiting", "yellow")
+    } else {
+        ("idle", "default")
+    };
+    let text = match format {
+        Format::Text => line,
+        Format::Tmux => format!("#[fg={colour}]{line}#[default]"),
+        Format::Waybar => json!({ "text": line, "alt": class, "class": class, "tooltip": waiting }).to_string(),
+        Format::Swiftbar => format!("{line}\n---\n{waiting}\nRefresh | refresh=true"),
+    };
+    Capsule { activity: status.activity, inbox: status.inbox, text }
 }

@@ -31,7 +31,7 @@ pub struct Manuals {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub enum ExtraStatus {
     Added,
     Present,
     Removed,
@@ -39,7 +39,7 @@ pub enum Standing {
     Skipped,
 }
 
-impl Standing {
+impl ExtraStatus {
     pub fn label(self) -> &'static str {
         ["added", "present", "removed", "declined", "skipped"][self as usize]
     }
@@ -50,22 +50,22 @@ impl Standing {
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Settled {
+pub struct ExtraReport {
     pub name: &'static str,
-    pub status: Standing,
+    pub status: ExtraStatus,
     pub detail: Option<String>,
 }
 
 /// One that cannot be done is skipped with its reason, and does not stop the others.
-pub fn settle(store: &Store, extra: Extra, is_wanted: bool, manuals: &Manuals) -> Settled {
+pub fn settle(store: &Store, extra: Extra, is_wanted: bool, manuals: &Manuals) -> ExtraReport {
     let (status, detail) = match (apply(store, extra, is_wanted, manuals), is_wanted) {
-        (Err(error), _) => (Standing::Skipped, Some(error.to_string())),
-        (Ok(true), true) => (Standing::Added, None),
-        (Ok(false), true) => (Standing::Present, None),
-        (Ok(true), false) => (Standing::Removed, None),
-        (Ok(false), false) => (Standing::Declined, None),
+        (Err(error), _) => (ExtraStatus::Skipped, Some(error.to_string())),
+        (Ok(true), true) => (ExtraStatus::Added, None),
+        (Ok(false), true) => (ExtraStatus::Present, None),
+        (Ok(true), false) => (ExtraStatus::Removed, None),
+        (Ok(false), false) => (ExtraStatus::Declined, None),
     };
-    Settled { name: extra.name(), status, detail }
+    ExtraReport { name: extra.name(), status, detail }
 }
 
 fn left(what: impl Into<String>, hint: impl Into<String>) -> Error {

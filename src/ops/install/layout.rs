@@ -42,6 +42,11 @@ impl Layout {
         self.engine.join("brain")
     }
 
+    /// The program in one version's folder.
+    pub fn program_of(&self, name: &str) -> PathBuf {
+        self.versions.join(name).join("brain")
+    }
+
     pub fn is_link_to_program(&self, link: &std::path::Path) -> bool {
         std::fs::read_link(link).is_ok_and(|target| target == self.program())
     }
@@ -53,6 +58,11 @@ impl Layout {
 
     pub fn version(&self) -> Option<Version> {
         version_of(&self.current()?)
+    }
+
+    /// The version in use, or nothing if none is installed.
+    pub fn version_text(&self) -> String {
+        self.version().map(|version| version.to_string()).unwrap_or_default()
     }
 
     /// Whether this very process was put there by the installer.

@@ -1,5 +1,7 @@
 //! Numbered migrations of our own files. Each runs once, is safe to repeat, and leaves what the version before needs.
 
+use serde::Serialize;
+
 use crate::{
     search,
     sys::{
@@ -18,17 +20,24 @@ const MIGRATIONS: &[fn(&Paths) -> Result<()>] = &[
     search::clear_cache,
 ];
 
-/// Returns the numbers of those that ran.
-pub fn run(paths: &Paths) -> Result<Vec<usize>> {
+#[derive(Debug, Serialize)]
+pub struct Migrated {
+    /// The numbers of those that ran.
+    pub applied: Vec<usize>,
+}
+
+pub fn run(paths: &Paths) -> Result<Migrated> {
     state::check_format(paths)?;
-    let (_lock, mut applied) = (Lock::named(paths, "migrations.lock", state::LOCK_TIMEOUT)?, Vec::new());
+    let _lock = Lock::named(paths, "migrations.lock", state::LOCK_TIMEOUT)?;
+    let mut applied = Vec::new();
     for (migration, number) in MIGRATIONS.iter().zip(1..) {
         let marker = Kind::Migration.path(paths, &number.to_string());
         if !marker.exists() {
+            tracing::debug!(number, "migrating");
             migration(paths)?;
             files::write_private(&marker, b"", Durability::Synced)?;
             applied.push(number);
         }
     }
-    Ok(applied)
+    Ok(Migrated { applied })
 }

@@ -1,5 +1,6 @@
 //! The installation: immutable versions, a link to the one in use, and what the person chose. It never touches a note.
 
+mod attempt;
 pub mod extras;
 mod layout;
 pub mod migrate;
@@ -8,6 +9,7 @@ mod receipt;
 pub mod release;
 pub mod selftest;
 pub mod steps;
+mod switch;
 mod timer;
 pub mod uninstall;
 pub mod update;
@@ -16,10 +18,29 @@ pub use self::{
     layout::Layout,
     receipt::{Extra, RECEIPT, Receipt},
 };
-use crate::{ops::connect::settings::Plan, store::Store, sys::error::Result};
+use crate::{
+    ops::connect::{briefs, owned, owned::Placed, settings::Plan},
+    store::Store,
+    sys::error::Result,
+};
 
 /// Changes the editor's settings and records the choice, so that no update takes it back.
 pub fn rewire(store: &Store, plan: Plan) -> Result<Plan> {
     let done = plan.apply(store)?;
-    Receipt::choose(&store.paths, &[Extra::Hooks, Extra::Statusline], done.is_install).map(|()| done)
+    Receipt::choose(&store.paths, &[Extra::Hooks, Extra::Statusline], done.is_install)?;
+    Ok(done)
+}
+
+/// `tend install`: adds the briefs as subagents, and records the choice.
+pub fn add_subagents(store: &Store) -> Result<Placed> {
+    let placed = owned::place(&store.paths, Extra::Agents.name(), briefs::subagents(&store.paths))?;
+    Receipt::choose(&store.paths, &[Extra::Agents], true)?;
+    Ok(placed)
+}
+
+/// `tend uninstall`: removes the subagents that the person has not edited, and records the choice.
+pub fn remove_subagents(store: &Store) -> Result<Placed> {
+    let placed = owned::place(&store.paths, Extra::Agents.name(), Vec::new())?;
+    Receipt::choose(&store.paths, &[Extra::Agents], false)?;
+    Ok(placed)
 }

@@ -4,8 +4,8 @@ use std::ffi::OsStr;
 
 use super::{
     Layout, Receipt,
+    attempt::{ATTEMPT, LOCK, Step},
     release::{Release, Signature, UpdateCheck},
-    update::{ATTEMPT, LOCK, Step},
 };
 use crate::{
     store::Store,

@@ -108,6 +108,6 @@ impl Receipt {
 
     /// The folder that a rollback would go to.
     pub fn previous(&self, layout: &Layout) -> Option<&String> {
-        self.came_from.get(&layout.current()?).filter(|name| layout.versions.join(name).join("brain").is_file())
+        self.came_from.get(&layout.current()?).filter(|name| layout.program_of(name).is_file())
     }
 }

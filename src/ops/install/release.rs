@@ -182,6 +182,17 @@ fn verify(paths: &Paths, signers: &str, object: &str) -> Result<Signature> {
 }
 
 impl Release {
+    pub fn require_trusted(&self) -> Result<()> {
+        match &self.signature {
+            Signature::Refused(why) => Err(Error::new(
+                Code::Untrusted,
+                format!("version {} is refused: {why}", self.version),
+                "Nothing was changed. Ask its maintainer.",
+            )),
+            _ => Ok(()),
+        }
+    }
+
     /// Writes its files into an emptied folder.
     pub fn export(&self, paths: &Paths, dir: &Path) -> Result<()> {
         files::optional(std::fs::remove_dir_all(dir))

@@ -127,7 +127,9 @@ impl Scratch<'_> {
     }
 }
 
-pub fn run(program: &Path) -> Result<Report> {
+/// Tests the program that is running.
+pub fn run() -> Result<Report> {
+    let program = &std::env::current_exe().during("find", "this program".as_ref())?;
     let [own, other] = [(); 2].map(|()| tempfile::tempdir().during("create", "a temporary folder".as_ref()));
     let homes = [own?, other?];
     let [own, teammate] =

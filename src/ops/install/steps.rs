@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::{
     Extra, Layout, Receipt, extras,
-    extras::{Manuals, Settled},
+    extras::{ExtraReport, Manuals},
     migrate,
     release::git,
     selftest, update,
@@ -28,13 +28,31 @@ use crate::{
 };
 
 #[derive(Debug, Default)]
-pub struct Options {
+pub struct InstallRequest {
     /// The checkout that was built.
     pub from: Option<PathBuf>,
     pub source: Option<String>,
     pub signers: Option<PathBuf>,
     pub bin: Option<PathBuf>,
-    pub choices: Vec<(Extra, bool)>,
+    /// The offers that the person accepted, and those that they declined.
+    pub with: Vec<Extra>,
+    pub without: Vec<Extra>,
+}
+
+impl InstallRequest {
+    /// The offers that have no answer, here or from an earlier install. Ask these before [`install`].
+    pub fn open_offers(&self, store: &Store) -> Result<Vec<Extra>> {
+        let receipt = Receipt::load(&store.paths)?.unwrap_or_default();
+        let is_open = |extra: &Extra| {
+            !self.with.contains(extra) && !self.without.contains(extra) && receipt.choice(*extra).is_none()
+        };
+        Ok(Extra::ALL.into_iter().filter(is_open).collect())
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Replayed {
+    pub extras: Vec<ExtraReport>,
 }
 
 #[derive(Debug, Serialize)]
@@ -42,7 +60,7 @@ pub struct Installed {
     pub version: String,
     pub program: PathBuf,
     pub trunk: PathBuf,
-    pub extras: Vec<Settled>,
+    pub extras: Vec<ExtraReport>,
     pub selftest: selftest::Report,
     /// The tools that memory serves by itself, and those that have to ask.
     pub closed_loop: Vec<&'static str>,
@@ -53,18 +71,18 @@ pub struct Installed {
 /// The file in a checkout that names who signs its releases.
 const SIGNERS: &str = ".allowed_signers";
 
-pub fn install(store: &Store, options: Options, manuals: &Manuals) -> Result<Installed> {
+pub fn install(store: &Store, request: InstallRequest, manuals: &Manuals) -> Result<Installed> {
     let (paths, layout, mut remarks) = (&store.paths, Layout::of(&store.paths), Vec::new());
     if !store.discovers {
         return Err(Error::new(Code::Usage, "an install is for your own trunk", "Leave out --trunk and BRAIN_TRUNK."));
     }
     let (_lock, before) = (update::lock(paths)?, Receipt::load(paths)?.unwrap_or_default());
-    let (source, signers) = origin(store, &options, &before)?;
+    let (source, signers) = origin(store, &request, &before)?;
     let (running, own) = (
         std::env::current_exe().during("find", "this program".as_ref())?,
         Version::parse(env!("CARGO_PKG_VERSION")).unwrap_or(Version::new(0, 0, 0)),
     );
-    let selftest = selftest::run(&running)?;
+    let selftest = selftest::run()?;
     selftest.require_green()?;
     migrate::run(paths)?;
     let (old, is_behind) =
@@ -74,13 +92,14 @@ pub fn install(store: &Store, options: Options, manuals: &Manuals) -> Result<Ins
         None => layout.add(&running, &own)?,
     };
     remarks.extend(is_behind.then(|| format!("The installed version is newer than this {own}, and was kept.")));
-    let link = options.bin.map_or_else(
+    let link = request.bin.map_or_else(
         || before.link.clone().unwrap_or(paths.home.join(".local/bin/brain")),
         |dir| paths.expand(&dir, &paths.cwd).join("brain"),
     );
     let receipt = Receipt::update(paths, |receipt| {
         (receipt.source, receipt.signers, receipt.link) = (source, signers, Some(link.clone()));
-        receipt.choices.extend(options.choices.iter().map(|(extra, is_wanted)| (extra.name().to_owned(), *is_wanted)));
+        receipt.choices.extend(request.with.iter().map(|extra| (extra.name().to_owned(), true)));
+        receipt.choices.extend(request.without.iter().map(|extra| (extra.name().to_owned(), false)));
         receipt.came_from.extend(old.clone().filter(|old| *old != name).map(|old| (name.clone(), old)));
     })?;
     if old.as_ref() != Some(&name) {
@@ -126,19 +145,16 @@ pub fn install(store: &Store, options: Options, manuals: &Manuals) -> Result<Ins
 }
 
 /// Does again what was chosen, as this version does it. What was declined or never offered is left alone.
-pub fn replay(store: &Store, manuals: &Manuals) -> Result<Vec<Settled>> {
+pub fn replay(store: &Store, manuals: &Manuals) -> Result<Replayed> {
     let receipt = Receipt::load(&store.paths)?.unwrap_or_default();
-    Ok(Extra::ALL
-        .into_iter()
-        .filter(|extra| receipt.choice(*extra) == Some(true))
-        .map(|extra| extras::settle(store, extra, true, manuals))
-        .collect())
+    let chosen = Extra::ALL.into_iter().filter(|extra| receipt.choice(*extra) == Some(true));
+    Ok(Replayed { extras: chosen.map(|extra| extras::settle(store, extra, true, manuals)).collect() })
 }
 
 /// The source and signers. Once recorded, they change only when a person names others.
-fn origin(store: &Store, options: &Options, before: &Receipt) -> Result<(Option<String>, Option<String>)> {
+fn origin(store: &Store, request: &InstallRequest, before: &Receipt) -> Result<(Option<String>, Option<String>)> {
     let (paths, checkout) =
-        (&store.paths, options.from.as_ref().map(|dir| real(&store.paths.expand(dir, &store.paths.cwd))));
+        (&store.paths, request.from.as_ref().map(|dir| real(&store.paths.expand(dir, &store.paths.cwd))));
     let absolute = |source: String, base: &Path| {
         if base.join(&source).exists() { real(&base.join(&source)).to_string_lossy().into_owned() } else { source }
     };
@@ -149,8 +165,8 @@ fn origin(store: &Store, options: &Options, before: &Receipt) -> Result<(Option<
             dir,
         )
     });
-    let source = options.source.clone().map(|source| absolute(source, &paths.cwd)).or(before.source.clone()).or(found);
-    let signers = match &options.signers {
+    let source = request.source.clone().map(|source| absolute(source, &paths.cwd)).or(before.source.clone()).or(found);
+    let signers = match &request.signers {
         Some(file) => Some(files::read_text(&paths.expand(file, &paths.cwd))?.ok_or_else(|| {
             Error::new(
                 Code::NotFound,

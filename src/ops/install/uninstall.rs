@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{
     Extra, Layout, Receipt, extras,
-    extras::{Manuals, Settled, Standing},
+    extras::{ExtraReport, ExtraStatus, Manuals},
     update,
 };
 use crate::{
@@ -22,11 +22,16 @@ use crate::{
 
 #[derive(Debug, Serialize)]
 pub struct Uninstalled {
-    pub extras: Vec<Settled>,
+    pub extras: Vec<ExtraReport>,
     pub removed: Vec<PathBuf>,
     pub trunk: PathBuf,
     pub history: PathBuf,
+    /// The running program is still there, because something else installed it.
+    #[serde(skip)]
+    pub is_program_left: bool,
 }
+
+pub const QUESTION: &str = "Remove brain's program, hooks, subagents and timer? Your notes and their history stay.";
 
 pub fn uninstall(store: &Store) -> Result<Uninstalled> {
     let (paths, layout, _lock) = (&store.paths, Layout::of(&store.paths), update::lock(&store.paths)?);
@@ -49,9 +54,9 @@ pub fn uninstall(store: &Store) -> Result<Uninstalled> {
     let mut extras: Vec<_> =
         Extra::ALL.into_iter().map(|extra| extras::settle(store, extra, false, &Manuals::default())).collect();
     if was_wired {
-        extras[Extra::Hooks as usize].status = Standing::Removed;
+        extras[Extra::Hooks as usize].status = ExtraStatus::Removed;
     }
-    extras.retain(|settled| settled.status != Standing::Declined);
+    extras.retain(|settled| settled.status != ExtraStatus::Declined);
     let mut removed = Vec::new();
     // With links or unusual XDG settings one folder can lie in another, so what must stay is checked for.
     let is_safe = |place: &PathBuf| {
@@ -68,5 +73,6 @@ pub fn uninstall(store: &Store) -> Result<Uninstalled> {
         let outcome = if place.is_symlink() { fs::remove_file(&place) } else { fs::remove_dir_all(&place) };
         removed.extend(files::optional(outcome).during("delete", &place)?.map(|()| place));
     }
-    Ok(Uninstalled { extras, removed, trunk: paths.trunk(), history: paths.state.clone() })
+    let is_program_left = std::env::current_exe().is_ok_and(|running| running.exists());
+    Ok(Uninstalled { extras, removed, trunk: paths.trunk(), history: paths.state.clone(), is_program_left })
 }

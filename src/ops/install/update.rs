@@ -1,253 +1,202 @@
-//! Updates and rolls back. Until the link is switched, nothing that runs has changed.
+//! `update`: decides whether a release may be installed, and whether the person is asked first.
 
-use std::{path::Path, process::Command, time::Duration};
+use serde::Serialize;
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-
+pub use super::{
+    attempt::{ATTEMPT, Progress, Step, lock},
+    switch::roll_back,
+};
 use super::{
-    Layout, Receipt,
-    layout::version_of,
+    layout::Layout,
+    receipt::Receipt,
+    release,
     release::{Release, Signature},
 };
 use crate::{
-    store::{Store, fault},
+    store::Store,
     sys::{
-        display::{clip, one_line},
-        error::{Code, Error, IoContext, Result},
-        files,
+        error::{Code, Error, Result},
         paths::Paths,
-        process,
-        state::{Kind, Lock, Stored},
     },
 };
-
-pub(super) const LOCK: &str = "update.lock";
-const BUILD_DEADLINE: Duration = Duration::from_secs(3_600);
-/// Versions that are kept, the one in use included.
-const KEPT: usize = 3;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Step {
-    Verify,
-    Build,
-    Selftest,
-    Migrate,
-    Switch,
-    Replay,
-}
-
-impl Step {
-    pub const ALL: [Self; 6] = [Self::Verify, Self::Build, Self::Selftest, Self::Migrate, Self::Switch, Self::Replay];
-
-    pub fn label(self) -> &'static str {
-        ["verify", "build", "selftest", "migrate", "switch", "replay your choices"][self as usize]
-    }
-}
-
-#[derive(Debug, Clone)]
-pub enum Progress {
-    Step(Step),
-    Log(String),
-}
-
-/// An update that is under way or, if nobody holds the lock, one that the person has not heard the end of.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Attempt {
-    pub to: String,
-    pub step: Step,
-    /// How it ended, if it did.
-    pub ending: Option<String>,
-}
-
-pub const ATTEMPT: Stored<Attempt> = Stored::new(Kind::UpdateAttempt);
-
-#[derive(Debug, Serialize)]
-pub struct Switched {
-    pub from: String,
-    pub to: String,
-}
-
-pub fn lock(paths: &Paths) -> Result<Lock> {
-    Lock::named(paths, LOCK, Duration::from_millis(100)).map_err(|error| match error.code {
-        Code::Locked => Error::new(Code::Locked, "another update is running", "Wait for it to finish."),
-        _ => error,
-    })
-}
-
-/// The receipt, if the installer put this very program in place. Any other copy is not ours to change.
-pub fn managed(paths: &Paths) -> Result<Option<Receipt>> {
-    Ok(Receipt::load(paths)?.filter(|_| Layout::of(paths).is_running()))
-}
 
 pub const UNMANAGED: &str = "This copy was not put in place by install.sh, so it does not update itself. \
     Run the `cargo install` command again with --force --locked, or run ./install.sh from a checkout.";
 
-pub fn set_auto(store: &Store, receipt: &Receipt, is_on: bool) -> Result<()> {
+#[derive(Debug, Serialize)]
+pub struct UpdateReport {
+    /// Whether the installer put this copy in place. No other is ever changed.
+    managed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    updated: Option<bool>,
+    #[serde(flatten)]
+    pub outcome: UpdateOutcome,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum UpdateOutcome {
+    Unmanaged {
+        current: &'static str,
+        message: String,
+    },
+    AutoSet {
+        auto: bool,
+    },
+    /// Nothing was installed. `release` is `None` if there is no newer one.
+    Checked {
+        current: String,
+        release: Option<Release>,
+    },
+    Updated {
+        current: String,
+        release: Release,
+        from: String,
+    },
+    RolledBack {
+        current: String,
+        from: String,
+    },
+}
+
+impl From<UpdateOutcome> for UpdateReport {
+    fn from(outcome: UpdateOutcome) -> Self {
+        let updated = match outcome {
+            UpdateOutcome::Updated { .. } => Some(true),
+            UpdateOutcome::Unmanaged { .. } | UpdateOutcome::Checked { .. } => Some(false),
+            UpdateOutcome::AutoSet { .. } | UpdateOutcome::RolledBack { .. } => None,
+        };
+        Self { managed: !matches!(outcome, UpdateOutcome::Unmanaged { .. }), updated, outcome }
+    }
+}
+
+impl UpdateReport {
+    fn unmanaged(paths: &Paths) -> Self {
+        let installed = Layout::of(paths).program();
+        let message = if installed.exists() {
+            format!("This is not the installed copy, so nothing was done. Run {} instead.", paths.tilde(&installed))
+        } else {
+            UNMANAGED.into()
+        };
+        UpdateOutcome::Unmanaged { current: env!("CARGO_PKG_VERSION"), message }.into()
+    }
+
+    /// One line, but for a release that waits, whose notes follow.
+    pub fn text(&self) -> String {
+        match &self.outcome {
+            UpdateOutcome::Unmanaged { message, .. } => message.clone(),
+            UpdateOutcome::AutoSet { auto: true } => "Signed releases will be installed without asking.".into(),
+            UpdateOutcome::AutoSet { auto: false } => "Updates will ask first.".into(),
+            UpdateOutcome::Checked { current, release: None } => format!("Version {current} is the newest."),
+            UpdateOutcome::Checked { current, release: Some(release) } => announcement(release, current),
+            UpdateOutcome::Updated { current, from, .. } => {
+                format!("Updated from {from} to {current}. `brain update --rollback` goes back.")
+            }
+            UpdateOutcome::RolledBack { current, from } => format!("Went back from {from} to {current}."),
+        }
+    }
+}
+
+fn announcement(release: &Release, current: &str) -> String {
+    let Release { version, signature, notes, .. } = release;
+    format!("Version {version} is available; you have {current}. {}\n\n{notes}", signature.words()).trim_end().into()
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum UpdateMode {
+    /// The person is asked, and watches.
+    Attended,
+    /// Only what `--auto-on` allows is installed, and the next start tells how it went.
+    Unattended,
+}
+
+#[derive(Debug)]
+pub enum UpdatePlan {
+    NothingToInstall(UpdateReport),
+    Ready(PendingUpdate),
+}
+
+/// A release that may be installed. No lock is held while the person decides.
+#[derive(Debug)]
+pub struct PendingUpdate {
+    pub release: Release,
+    current: String,
+    mode: UpdateMode,
+}
+
+/// Looks for a newer release, and installs nothing.
+pub fn check(store: &Store) -> Result<UpdateReport> {
+    let Some(receipt) = managed(&store.paths)? else { return Ok(UpdateReport::unmanaged(&store.paths)) };
+    let _lock = lock(&store.paths)?;
+    let release = release::look(store, &receipt)?;
+    Ok(UpdateOutcome::Checked { current: Layout::of(&store.paths).version_text(), release }.into())
+}
+
+/// Looks for a newer release. One whose signature is refused is an error, unless nobody is there to hear it.
+pub fn plan(store: &Store, mode: UpdateMode) -> Result<UpdatePlan> {
+    let report = check(store)?;
+    let UpdateOutcome::Checked { current, release: Some(release) } = &report.outcome else {
+        return Ok(UpdatePlan::NothingToInstall(report));
+    };
+    if mode == UpdateMode::Unattended && !may_be_silent(&Receipt::load(&store.paths)?.unwrap_or_default(), release) {
+        return Ok(UpdatePlan::NothingToInstall(report));
+    }
+    release.require_trusted()?;
+    Ok(UpdatePlan::Ready(PendingUpdate { release: release.clone(), current: current.clone(), mode }))
+}
+
+impl PendingUpdate {
+    /// The version, who signed it, and its notes.
+    pub fn announcement(&self) -> String {
+        announcement(&self.release, &self.current)
+    }
+
+    pub fn question(&self) -> String {
+        let is_unpinned = self.release.signature == Signature::Unpinned;
+        let caution = if is_unpinned { ", with no signer pinned to verify it" } else { "" };
+        format!("Build and install {}{caution}?", self.release.version)
+    }
+
+    pub fn commit(self, store: &Store, on_progress: &mut dyn FnMut(Progress)) -> Result<UpdateReport> {
+        let lock = lock(&store.paths)?;
+        let switched = self.release.install(store, &lock, self.mode == UpdateMode::Unattended, on_progress)?;
+        Ok(UpdateOutcome::Updated { current: switched.to, release: self.release, from: switched.from }.into())
+    }
+}
+
+/// Goes back to the version before.
+pub fn rollback(store: &Store) -> Result<UpdateReport> {
+    if managed(&store.paths)?.is_none() {
+        return Ok(UpdateReport::unmanaged(&store.paths));
+    }
+    let switched = roll_back(store, &lock(&store.paths)?)?;
+    Ok(UpdateOutcome::RolledBack { current: switched.to, from: switched.from }.into())
+}
+
+/// Allows or stops installing signed releases without asking.
+pub fn set_auto(store: &Store, is_on: bool) -> Result<UpdateReport> {
+    let Some(receipt) = managed(&store.paths)? else { return Ok(UpdateReport::unmanaged(&store.paths)) };
     if is_on {
         store.require_person("turn on silent updates")?;
-        receipt.signers.as_ref().ok_or_else(|| {
-            Error::new(
-                Code::Untrusted,
-                "silent updates need a pinned signer",
-                "Pin one with `brain install --signers FILE`.",
-            )
-        })?;
+        if receipt.signers.is_none() {
+            let hint = "Pin one with `brain install --signers FILE`.";
+            return Err(Error::new(Code::Untrusted, "silent updates need a pinned signer", hint));
+        }
     }
-    Receipt::update(&store.paths, |receipt| receipt.auto = is_on).map(drop)
+    Receipt::update(&store.paths, |receipt| receipt.auto = is_on)?;
+    Ok(UpdateOutcome::AutoSet { auto: is_on }.into())
+}
+
+/// The receipt, if the installer put this very program in place. Any other copy is not ours to change.
+pub fn managed(paths: &Paths) -> Result<Option<Receipt>> {
+    let receipt = Receipt::load(paths)?;
+    Ok(if receipt.is_some() && Layout::of(paths).is_running() { receipt } else { None })
 }
 
 /// The updater's own check before it acts unasked, whatever the hook that started it believed.
-pub fn may_be_silent(receipt: &Receipt, release: &Release) -> bool {
+pub(super) fn may_be_silent(receipt: &Receipt, release: &Release) -> bool {
     receipt.auto
         && matches!(release.signature, Signature::Verified(_))
         && !receipt.shuns(&release.version)
         && receipt.failed.as_ref() != Some(&release.version)
-}
-
-/// Asks another version of this program, through its command line.
-fn ask(program: &Path, args: &[&str]) -> Result<Value> {
-    let finished = process::run(
-        Command::new(program).arg("--json").args(args).env_remove("BRAIN_TRUNK").env_remove("BRAIN_FAULT"),
-        "",
-        Duration::from_secs(600),
-    )?;
-    let failed = || {
-        Error::new(
-            Code::Update,
-            format!(
-                "`{}` failed: {}",
-                args.join(" "),
-                clip(&one_line(&format!("{} {}", finished.stdout, finished.stderr)), 400)
-            ),
-            "",
-        )
-    };
-    serde_json::from_str(&finished.stdout).ok().filter(|_| finished.succeeded).ok_or_else(failed)
-}
-
-impl Release {
-    pub fn require_trusted(&self) -> Result<()> {
-        match &self.signature {
-            Signature::Refused(why) => Err(Error::new(
-                Code::Untrusted,
-                format!("version {} is refused: {why}", self.version),
-                "Nothing was changed. Ask its maintainer.",
-            )),
-            _ => Ok(()),
-        }
-    }
-
-    /// With `is_silent`, the next start tells how it went.
-    pub fn install(
-        &self,
-        store: &Store,
-        _lock: &Lock,
-        is_silent: bool,
-        tell: &mut dyn FnMut(Progress),
-    ) -> Result<Switched> {
-        let (paths, to) = (&store.paths, self.version.to_string());
-        let from = Layout::of(paths).version().map(|version| version.to_string()).unwrap_or_default();
-        let outcome = self.carry_out(paths, tell).map_err(|error| Error {
-            hint: format!("Version {from} is still in use. {}", error.hint).trim().into(),
-            ..error
-        });
-        Receipt::update(paths, |receipt| receipt.failed = outcome.is_err().then(|| self.version.clone()))?;
-        let ending = outcome.as_ref().map_or_else(
-            |error| format!("The update to {to} failed: {error}"),
-            |()| format!("brain was updated from {from} to {to}. `brain update --rollback` goes back."),
-        );
-        match is_silent {
-            true => ATTEMPT.file(paths).save(&Attempt { to: to.clone(), step: Step::Replay, ending: Some(ending) })?,
-            false => ATTEMPT.file(paths).remove()?,
-        }
-        outcome.map(|()| Switched { from, to })
-    }
-
-    fn carry_out(&self, paths: &Paths, tell: &mut dyn FnMut(Progress)) -> Result<()> {
-        let (layout, work) = (Layout::of(paths), paths.cache.join("update"));
-        let begin = |step: Step, tell: &mut dyn FnMut(Progress)| {
-            ATTEMPT.file(paths).save(&Attempt { to: self.version.to_string(), step, ending: None })?;
-            tell(Progress::Step(step));
-            fault::step().during("go on with", step.label().as_ref())
-        };
-        begin(Step::Verify, tell)?;
-        self.require_trusted()?;
-        if layout.version().is_some_and(|installed| installed >= self.version) {
-            return Err(Error::new(Code::Stale, format!("{} is no newer than what is installed", self.version), ""));
-        }
-        self.export(paths, &work.join("source"))?;
-
-        begin(Step::Build, tell)?;
-        let (mut cargo, built) = (Command::new("cargo"), work.join("target/release/brain"));
-        cargo
-            .args(["build", "--release", "--locked", "--color=never", "--target-dir"])
-            .arg(work.join("target"))
-            .current_dir(work.join("source"));
-        cargo.env_remove("CARGO_BUILD_TARGET");
-        drop(std::fs::remove_file(&built));
-        let finished =
-            process::run_telling(&mut cargo, "", BUILD_DEADLINE, &mut |line| tell(Progress::Log(line.into())))?;
-        if !finished.succeeded {
-            let cause = finished.stderr.lines().find(|line| line.starts_with("error")).unwrap_or_default();
-            return Err(Error::new(
-                Code::Update,
-                format!("the build failed: {}", clip(cause, 300)),
-                "It may need a newer Rust.",
-            ));
-        }
-
-        begin(Step::Selftest, tell)?;
-        let says = ask(&built, &["version"])?["version"].take();
-        if says != self.version.to_string() {
-            return Err(Error::new(
-                Code::Update,
-                format!("the tag v{} builds version {says}", self.version),
-                "Ask its maintainer.",
-            ));
-        }
-        ask(&built, &["selftest"])?;
-        let (name, old) = (layout.add(&built, &self.version)?, layout.current());
-
-        begin(Step::Migrate, tell)?;
-        ask(&layout.versions.join(&name).join("brain"), &["migrate"])?;
-
-        begin(Step::Switch, tell)?;
-        let receipt =
-            Receipt::update(paths, |receipt| receipt.came_from.extend(old.clone().map(|old| (name.clone(), old))))?;
-        layout.switch(&name)?;
-
-        if let Err(error) = begin(Step::Replay, tell).and_then(|()| ask(&layout.program(), &["install", "--replay"])) {
-            old.map(|old| layout.switch(&old)).transpose()?;
-            drop(ask(&layout.program(), &["install", "--replay"]));
-            return Err(error);
-        }
-        let kept: Vec<_> = std::iter::successors(Some(&name), |name| receipt.came_from.get(*name)).take(KEPT).collect();
-        let unneeded = files::names_in(&layout.versions)
-            .into_iter()
-            .filter(|other| !kept.contains(&other) && version_of(other).is_some());
-        unneeded.for_each(|other| drop(std::fs::remove_dir_all(layout.versions.join(other))));
-        Ok(())
-    }
-}
-
-pub fn roll_back(store: &Store, _lock: &Lock) -> Result<Switched> {
-    let (paths, layout) = (&store.paths, Layout::of(&store.paths));
-    let receipt = Receipt::load(paths)?.unwrap_or_default();
-    let previous = receipt.previous(&layout).ok_or_else(|| {
-        Error::new(Code::Declined, "there is no earlier version to go back to", "One is kept from the first update on.")
-    })?;
-    let [from, to] = [layout.version(), version_of(previous)]
-        .map(|version| version.map(|version| version.to_string()).unwrap_or_default());
-    // The earlier version must start, and be able to read today's state.
-    ask(&layout.versions.join(previous).join("brain"), &["migrate"])
-        .map_err(|error| Error { hint: format!("Version {from} is still in use."), ..error })?;
-    Receipt::update(paths, |receipt| receipt.shunned = receipt.shunned.take().max(layout.version()))?;
-    layout.switch(previous)?;
-    ask(&layout.program(), &["install", "--replay"]).map_err(|error| Error {
-        hint: format!("Version {to} is in use; finish with `brain install --yes`."),
-        ..error
-    })?;
-    Ok(Switched { from, to })
 }

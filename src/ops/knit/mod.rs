@@ -9,6 +9,7 @@ pub mod provenance;
 pub mod pull;
 pub mod reconcile;
 pub mod records;
+pub mod review;
 mod screen;
 mod select;
 pub mod share;

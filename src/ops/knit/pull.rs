@@ -19,8 +19,7 @@ use crate::{
     ops::{
         inbox,
         inbox::{
-            Account, Answer, Assessed, Choice, Ledger, Proposal, ProposalKind, Question, QuestionKind, QuestionReport,
-            Refused, Submitted,
+            Account, Choice, Ledger, Proposal, ProposalKind, Question, QuestionKind, QuestionReport, Refused, Submitted,
         },
         notes::trunk,
     },
@@ -283,15 +282,4 @@ fn refuse_unwritable(store: &Store, questions: &mut Vec<Question>) -> Result<Vec
     let left_out: HashSet<_> = refused.iter().map(|refused| &refused.note).collect();
     questions.retain(|question| !left_out.contains(&question.note));
     Ok(refused)
-}
-
-/// Records the answer to one conflict or new fact, in whichever proposal asks it.
-pub fn resolve(store: &Store, question: &str, choice: Option<Choice>) -> Result<Assessed> {
-    let asks =
-        |proposal: &Proposal| proposal.is_open(store) && proposal.questions.iter().any(|other| other.id == question);
-    let missing = || {
-        Error::new(Code::NotFound, format!("no conflict `{question}` is waiting"), "See `brain knit review --json`.")
-    };
-    let proposal = Proposal::all(store).into_iter().find(asks).ok_or_else(missing)?;
-    inbox::answer(store, &proposal.id, vec![Answer::Choose { question: question.into(), choice }])
 }

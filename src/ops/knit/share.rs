@@ -38,9 +38,9 @@ pub struct Included {
     path_in_project: String,
 }
 
-/// What would leave, and after [`Outgoing::send`], what did.
+/// What would leave, and after [`SharePlan::send`], what did.
 #[derive(Debug, Clone, Serialize)]
-pub struct Outgoing {
+pub struct SharePlan {
     pub project: String,
     pub code: Option<String>,
     pub id: Option<String>,
@@ -53,7 +53,10 @@ pub struct Outgoing {
     masker: Masker,
 }
 
-impl Outgoing {
+pub type Outgoing = SharePlan;
+pub type Standing = ShareStatus;
+
+impl SharePlan {
     /// Reads and filters the project. Nothing leaves, and nothing is written.
     pub fn prepare(store: &Store, typed: &str, ticked: &[String]) -> Result<Self> {
         let project = Project::find(store, typed)?;
@@ -81,6 +84,11 @@ impl Outgoing {
         })
     }
 
+    /// Refuses an agent before the person's question is put to it.
+    pub fn require_person(store: &Store) -> Result<()> {
+        store.require_person("share memory")
+    }
+
     pub fn question(&self, file: Option<&Path>) -> String {
         let facts = self.included.iter().map(|included| Outline::of(&included.text).facts.len()).sum();
         let place = if file.is_none() && GitHub::from_env().can_write() { "a secret gist" } else { "a file" };
@@ -94,7 +102,7 @@ impl Outgoing {
     }
 
     pub fn send(self, store: &Store, file: Option<&Path>, days: u32) -> Result<Self> {
-        store.require_person("share memory")?;
+        Self::require_person(store)?;
         if self.included.is_empty() {
             return Err(Error::new(
                 Code::Declined,
@@ -187,50 +195,61 @@ fn absorbed(store: &Store, project: &str) -> Result<Vec<String>> {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub enum ShareStatus {
     Open,
     Expired,
     Revoked,
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Listed {
+pub struct ShareSummary {
     pub id: String,
     pub project: String,
     pub created: Timestamp,
     pub expires: Timestamp,
-    pub status: Standing,
+    pub status: ShareStatus,
     pub gist: Option<String>,
     pub file: Option<String>,
     pub notes: usize,
 }
 
-impl Listed {
+impl ShareSummary {
     pub fn describe(&self, store: &Store) -> String {
         let place = if self.gist.is_some() { "gist" } else { "file" };
         match self.status {
-            Standing::Open => format!("{place}, open until {}", store.clock.date(self.expires)),
-            Standing::Expired if self.gist.is_none() => "file, expired".into(),
-            Standing::Expired => format!("{place}, expired and due for revoking"),
-            Standing::Revoked if self.gist.is_none() => {
+            ShareStatus::Open => format!("{place}, open until {}", store.clock.date(self.expires)),
+            ShareStatus::Expired if self.gist.is_none() => "file, expired".into(),
+            ShareStatus::Expired => format!("{place}, expired and due for revoking"),
+            ShareStatus::Revoked if self.gist.is_none() => {
                 format!("file, revoked; a copy opens until {}", store.clock.date(self.expires))
             }
-            Standing::Revoked => format!("{place}, revoked"),
+            ShareStatus::Revoked => format!("{place}, revoked"),
         }
     }
 }
 
+#[derive(Debug, Serialize)]
+pub struct ShareList {
+    pub shares: Vec<ShareSummary>,
+}
+
+impl ShareList {
+    pub fn of(store: &Store) -> Self {
+        Self { shares: list(store) }
+    }
+}
+
 /// The shares that left, newest first.
-pub fn list(store: &Store) -> Vec<Listed> {
+pub fn list(store: &Store) -> Vec<ShareSummary> {
     let listed = |Share { id, project, created, expires, gist, file, revoked, files, .. }| {
         let status = if revoked {
-            Standing::Revoked
+            ShareStatus::Revoked
         } else if expires < store.clock.now() {
-            Standing::Expired
+            ShareStatus::Expired
         } else {
-            Standing::Open
+            ShareStatus::Open
         };
-        Listed { id, project, created, expires, status, gist, file, notes: files.len() }
+        ShareSummary { id, project, created, expires, status, gist, file, notes: files.len() }
     };
     let mut shares: Vec<_> = records::SHARES.all(&store.paths).iter().filter_map(|file| file.peek()).collect();
     shares.sort_by_key(|share| std::cmp::Reverse(share.sequence));

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Status, Task, detector::Detectors, task};
+use super::{advice::Status, detector::Detectors, task::Task};
 use crate::{
     store::{
         Store,
@@ -20,51 +20,57 @@ use crate::{
 /// The built-in settings, then the config's, then the workspace's own.
 pub fn settings(config: &Config, workspace: &Workspace) -> Settings {
     let mut merged = serde_json::to_value(&config.observer).unwrap_or_default();
-    merged.as_object_mut().into_iter().for_each(|merged| merged.extend(workspace.observer.clone()));
+    if let Some(merged) = merged.as_object_mut() {
+        merged.extend(workspace.observer.clone());
+    }
     serde_json::from_value(merged).unwrap_or_else(|_| config.observer.clone())
 }
 
-fn change(store: &Store, change: impl FnOnce(&mut Workspace)) -> Result<Workspace> {
-    Workspace::update(&store.paths, |workspace| {
-        change(workspace);
-        Ok(())
-    })
-}
-
 pub fn enable(store: &Store, is_on: bool) -> Result<Workspace> {
+    let paths = &store.paths;
     if is_on {
         store.require_person("consent to observing conversations")?;
-    }
-    let (paths, top) = (&store.paths, workspace::top(&store.paths.cwd));
-    let reset = || {
-        for task in Task::all(paths).iter().filter(|task| task.workspace == top) {
-            Task::update(paths, &task.key, |task| {
-                task.drop_spool();
-                // What was said while the observer was off stays unread.
-                task.spool.skip(&task.transcript);
-                task.waiting()
-                    .for_each(|advice| advice.decide(Status::Expired, "Expired: the observer was turned off."));
-            })?;
+        if !Workspace::at(paths, &paths.cwd).observe {
+            reset_tasks(store)?;
         }
-        Ok(())
-    };
-    if is_on && !Workspace::at(paths, &top).observe {
-        reset()?;
     }
-    let workspace = change(store, |workspace| {
+    let workspace = Workspace::update(paths, |workspace| {
         if workspace.observe != is_on && (workspace.observe || workspace.unread_until.is_some()) {
             workspace.unread_until = Some(store.clock.now());
         }
         workspace.observe = is_on;
+        Ok(())
     })?;
-    if is_on { Ok(workspace) } else { reset().map(|()| workspace) }
+    if !is_on {
+        reset_tasks(store)?;
+    }
+    Ok(workspace)
+}
+
+/// Drops what was read in this workspace, and the advice that waits there.
+fn reset_tasks(store: &Store) -> Result<()> {
+    let top = workspace::top(&store.paths.cwd);
+    for task in Task::all(&store.paths).iter().filter(|task| task.workspace == top) {
+        Task::update(&store.paths, &task.key, |task| {
+            task.drop_spool();
+            // What was said while the observer was off stays unread.
+            task.spool.skip(&task.transcript);
+            for advice in task.waiting() {
+                advice.decide(Status::Expired, "Expired: the observer was turned off.");
+            }
+        })?;
+    }
+    Ok(())
 }
 
 pub fn mute(store: &Store, is_muted: bool) -> Result<Workspace> {
     if !is_muted {
         store.require_person("let model calls go on")?;
     }
-    change(store, |workspace| workspace.muted = is_muted)
+    Workspace::update(&store.paths, |workspace| {
+        workspace.muted = is_muted;
+        Ok(())
+    })
 }
 
 /// Overrides one setting in this workspace or, with no value, stops doing so.
@@ -76,9 +82,12 @@ pub fn set(store: &Store, name: &str, typed: Option<&str>) -> Result<Workspace> 
     })?;
     store.require_person("change the observer's settings")?;
     let value: Option<Value> = typed.map(|typed| Config::value(&store.paths, key, typed)).transpose()?;
-    change(store, |workspace| match value {
-        Some(value) => drop(workspace.observer.insert(name.into(), value)),
-        None => drop(workspace.observer.remove(name)),
+    Workspace::update(&store.paths, |workspace| {
+        match value {
+            Some(value) => workspace.observer.insert(name.into(), value),
+            None => workspace.observer.remove(name),
+        };
+        Ok(())
     })
 }
 
@@ -92,17 +101,17 @@ pub fn asked_by(store: &Store, name: &str) -> Result<Grant> {
 }
 
 /// Records exactly these files and commands, so that editing the detector grants nothing more.
-pub fn grant(store: &Store, name: &str, grant: Option<Grant>) -> Result<Workspace> {
-    if grant.is_some() {
-        store.require_person("let a detector read files or run commands")?;
-    }
-    change(store, |workspace| match grant {
-        Some(grant) => drop(workspace.grants.insert(name.into(), grant)),
-        None => drop(workspace.grants.remove(name)),
+pub fn grant(store: &Store, detector: &str, grant: Grant) -> Result<Workspace> {
+    store.require_person("let a detector read files or run commands")?;
+    Workspace::update(&store.paths, |workspace| {
+        workspace.grants.insert(detector.into(), grant);
+        Ok(())
     })
 }
 
-/// Deletes this workspace's ledgers, or everyone's.
-pub fn forget(store: &Store, is_all: bool) -> Result<usize> {
-    task::forget(&store.paths, (!is_all).then(|| workspace::top(&store.paths.cwd)).as_deref())
+pub fn revoke(store: &Store, detector: &str) -> Result<Workspace> {
+    Workspace::update(&store.paths, |workspace| {
+        workspace.grants.remove(detector);
+        Ok(())
+    })
 }

@@ -5,6 +5,7 @@
 
 mod advice;
 mod budget;
+mod commands;
 pub mod consent;
 pub mod detector;
 pub mod hook;
@@ -23,6 +24,7 @@ use std::path::PathBuf;
 pub use self::{
     advice::{Advice, Audience, Status},
     budget::BUDGET,
+    commands::{ForgetScope, GrantPlan, ObserverChange, configure, forget, preview, run_pass},
     task::{TASKS, Task, sweep},
 };
 use crate::sys::{paths::Paths, state::Kind};

@@ -27,7 +27,9 @@ use crate::{
     sys::{
         config::Observer as Settings,
         error::{Code, Error, IoContext, Result},
-        files, state,
+        files,
+        paths::real,
+        state,
         state::Lock,
     },
 };
@@ -52,56 +54,66 @@ impl Task {
     }
 }
 
-/// When whatever runs passes must have ended.
-pub fn deadline(store: &Store) -> Duration {
-    let workspace = Workspace::at(&store.paths, &store.paths.cwd);
-    Duration::from_secs(consent::settings(&store.config, &workspace).deadline_seconds.into())
+/// How long whatever runs passes may take.
+pub fn time_limit(store: &Store) -> Duration {
+    time_limit_of(&consent::settings(&store.config, &Workspace::at(&store.paths, &store.paths.cwd)))
 }
 
-fn worker_lock(store: &Store, key: &str, patience: Duration) -> Result<Lock> {
+fn time_limit_of(settings: &Settings) -> Duration {
+    Duration::from_secs(settings.deadline_seconds.into())
+}
+
+fn worker_lock(store: &Store, key: &str, timeout: Duration) -> Result<Lock> {
     let locks = state::Kind::ObserverLock.folder(&store.paths);
     files::create_private_dir(&locks).during("create", &locks)?;
-    Lock::named(&store.paths, &Task::worker_lock(key), patience)
+    Lock::named(&store.paths, &Task::worker_lock(key), timeout)
 }
 
 /// The worker that a hook starts. It runs the passes that are due, and ends.
-pub fn work(store: &Store, key: &str) -> Result<()> {
-    let (paths, start, span) = (&store.paths, Instant::now(), deadline(store));
+pub fn work(store: &Store, key: &str, time_limit: Duration) -> Result<()> {
+    let paths = &store.paths;
+    let start = Instant::now();
     if !key.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         return Err(Error::new(Code::Invalid, "that is no task", "Use `brain observe run`."));
     }
     loop {
         // A hook that looks at the lock holds it for an instant.
-        let lock = worker_lock(store, key, Duration::from_millis(200))?;
-        // Deciding to leave and letting go are one step, so that a hook never counts on a worker that is leaving.
-        let mut held = Some(lock);
+        let mut lock = Some(worker_lock(store, key, Duration::from_millis(200))?);
         let next = Task::update(paths, key, |task| {
             let settings = consent::settings(&store.config, &Workspace::at(paths, &task.workspace));
-            let trigger = task.due(&settings, store.clock.now()).filter(|_| start.elapsed() < span / 2);
+            let has_time = start.elapsed() < time_limit / 2;
+            let trigger = if has_time { task.due(&settings, store.clock.now()) } else { None };
             task.launched = None;
-            held.take_if(|_| trigger.is_none());
+            // Deciding to leave and letting go are one step, so that a hook never counts on a worker that is leaving.
+            if trigger.is_none() {
+                drop(lock.take());
+            }
             trigger
         })?;
-        match next.flatten() {
-            Some(trigger) if pass(store, key, trigger, start + span)? => {}
-            _ => return Ok(()),
+        let Some(trigger) = next.flatten() else { return Ok(()) };
+        if !pass(store, key, trigger, start + time_limit)? {
+            return Ok(());
         }
     }
 }
 
 /// Runs a pass now, on the transcript's conversation or else the latest one here. Returns its task.
 pub fn run(store: &Store, transcript: Option<&Path>) -> Result<Task> {
-    let (paths, end) = (&store.paths, Instant::now() + deadline(store));
-    if !Workspace::at(paths, &paths.cwd).observe {
+    let paths = &store.paths;
+    let workspace = Workspace::at(paths, &paths.cwd);
+    let time_limit = time_limit_of(&consent::settings(&store.config, &workspace));
+    let end = Instant::now() + time_limit;
+    if !workspace.observe {
         let hint = "Run `brain observe enable`. `brain observe preview` shows what would be sent.";
         return Err(Error::new(Code::Declined, "the observer is off in this workspace", hint));
     }
     let key = {
         let lock = task::lock(paths)?;
-        let mut task = caught_up(store, transcript, &workspace::top(&paths.cwd))?;
-        task.save(paths, &lock).map(|()| task.key)?
+        let mut task = caught_up(store, transcript, &workspace::top(&paths.cwd), &workspace)?;
+        task.save(paths, &lock)?;
+        task.key
     };
-    let _lock = worker_lock(store, &key, deadline(store) / 2)?;
+    let _lock = worker_lock(store, &key, time_limit / 2)?;
     pass(store, &key, Trigger::Run, end)?;
     Ok(Task::load(paths, &key).unwrap_or_default())
 }
@@ -109,26 +121,25 @@ pub fn run(store: &Store, transcript: Option<&Path>) -> Result<Task> {
 /// The request that a pass would send now. Nothing is stored.
 pub fn preview(store: &Store, transcript: Option<&Path>) -> Result<Option<Outgoing<Request>>> {
     let mut cursor = Cursor::default();
-    transcript.map(|file| cursor.read(file, store.config.transcript, drop)).transpose()?;
+    if let Some(file) = transcript {
+        cursor.read(file, store.config.transcript, drop)?;
+    }
     let top = workspace::top(&cursor.cwd.filter(|dir| dir.is_dir()).unwrap_or(store.paths.cwd.clone()));
-    let (task, workspace) = (caught_up(store, transcript, &top)?, Workspace::at(&store.paths, &top));
-    let detectors = task.detectors(store, &consent::settings(&store.config, &workspace), Trigger::Run);
-    let prepared = request::prepare(
-        &store.in_workspace(&top, task.trunk.clone())?,
-        &workspace,
-        &task,
-        &detectors,
-        Instant::now() + deadline(store),
-    )?;
+    let workspace = Workspace::at(&store.paths, &top);
+    let settings = consent::settings(&store.config, &workspace);
+    let task = caught_up(store, transcript, &top, &workspace)?;
+    let detectors = task.detectors(store, &settings, Trigger::Run);
+    let there = store.in_workspace(&top, task.trunk.clone())?;
+    let prepared = request::prepare(&there, &workspace, &task, &detectors, Instant::now() + time_limit_of(&settings))?;
     Ok(prepared.map(|prepared| prepared.request))
 }
 
-fn caught_up(store: &Store, transcript: Option<&Path>, top: &Path) -> Result<Task> {
+/// The task of a transcript, or else the latest one in the workspace, with what is new read into its spool.
+fn caught_up(store: &Store, transcript: Option<&Path>, top: &Path, workspace: &Workspace) -> Result<Task> {
     let paths = &store.paths;
-    let named = transcript.map(|typed| crate::sys::paths::real(&paths.expand(typed, &paths.cwd)));
+    let named = transcript.map(|typed| real(&paths.expand(typed, &paths.cwd)));
     let mut known = Task::all(paths).into_iter().filter(|task| task.workspace == top && !task.has_ended);
-    let live =
-        known.find(|task| named.as_ref().is_none_or(|named| crate::sys::paths::real(&task.transcript) == *named));
+    let live = known.find(|task| named.as_ref().is_none_or(|named| real(&task.transcript) == *named));
     let mut task = match (live, named.or_else(|| store.latest_transcript())) {
         (Some(task), _) => task,
         (None, Some(transcript)) => {
@@ -145,9 +156,8 @@ fn caught_up(store: &Store, transcript: Option<&Path>, top: &Path) -> Result<Tas
         }
     };
     task.seen = store.clock.now();
-    task.spool
-        .catch_up(&task.transcript, top, Workspace::at(paths, top).unread_until, store.config.transcript)
-        .map(|()| task)
+    task.spool.catch_up(&task.transcript, top, workspace.unread_until, store.config.transcript)?;
+    Ok(task)
 }
 
 /// Returns false if the task is gone, or no longer observed.
@@ -157,10 +167,15 @@ fn pass(store: &Store, key: &str, trigger: Trigger, end: Instant) -> Result<bool
         task.is_turn_over = false;
         task.clone()
     });
-    let Some(task) = taken?.filter(|task| Workspace::at(paths, &task.workspace).observe) else { return Ok(false) };
+    let Some(task) = taken? else { return Ok(false) };
+    let workspace = Workspace::at(paths, &task.workspace);
+    if !workspace.observe {
+        return Ok(false);
+    }
     let store = &store.in_workspace(&task.workspace, task.trunk.clone())?;
-    let settings = consent::settings(&store.config, &Workspace::at(paths, &task.workspace));
-    let (detectors, events) = (task.detectors(store, &settings, trigger), task.spool.numbered());
+    let settings = consent::settings(&store.config, &workspace);
+    let detectors = task.detectors(store, &settings, trigger);
+    let events = task.spool.numbered();
     let characters = task.spool.characters_after(task.spool.checked);
     let cut_short = Some("none has come".into());
     let mut entry = Pass { at: store.clock.now(), trigger, characters, called: false, tokens: 0, silence: cut_short };
@@ -174,6 +189,7 @@ fn pass(store: &Store, key: &str, trigger: Trigger, end: Instant) -> Result<bool
     })?;
     let answered = consult(store, &settings, &task, &detectors, end, &mut entry);
     entry.silence = answered.as_ref().err().map(|error| error.message.clone());
+    tracing::debug!(?trigger, characters, entry.called, entry.tokens, answered = answered.is_ok(), "ran a pass");
     let stored = Task::update(paths, key, |stored| {
         stored.passes.pop();
         stored.passes.push(entry);
@@ -218,7 +234,9 @@ fn consult(
         let file = Task::dumps(paths, &task.key).join(format!("{}.json", task.spool.latest));
         files::write_private(&file, &files::to_json(&dump)?, files::Durability::Lazy)?;
     }
-    let malformed =
-        |_| Error::new(Code::Model, "the model's answer is not the JSON that was asked for", "Try another model.");
+    let malformed = |cause| {
+        Error::new(Code::Model, "the model's answer is not the JSON that was asked for", "Try another model.")
+            .with_source(cause)
+    };
     Ok(prepared.findings(serde_json::from_value(answer?).map_err(malformed)?))
 }

@@ -30,7 +30,7 @@ use crate::{
 };
 
 #[derive(Debug, Serialize)]
-pub struct Listed {
+pub struct DetectorStatus {
     #[serde(flatten)]
     pub detector: Detector,
     pub on: bool,
@@ -40,22 +40,24 @@ pub struct Listed {
 
 /// How the observer is set up in this workspace.
 #[derive(Debug, Serialize)]
-pub struct Standing {
+pub struct ObserverStatus {
     pub workspace: PathBuf,
     pub enabled: bool,
     pub muted: bool,
     /// Where requests go, if a model is configured.
     pub model: Option<String>,
     pub settings: Settings,
-    pub detectors: Vec<Listed>,
+    pub detectors: Vec<DetectorStatus>,
     pub warnings: Vec<String>,
 }
 
-impl Standing {
+pub type Standing = ObserverStatus;
+
+impl ObserverStatus {
     pub fn of(store: &Store) -> Self {
         let (here, detectors) = (Workspace::at(&store.paths, &store.paths.cwd), Detectors::load(&store.paths));
         let settings = consent::settings(&store.config, &here);
-        let list = |detector: Detector| Listed {
+        let list = |detector: Detector| DetectorStatus {
             on: !settings.off.contains(&detector.name),
             granted: here.grants.get(&detector.name).cloned().unwrap_or_default().covers(&detector.asks_for()),
             detector,
@@ -177,6 +179,23 @@ impl Stats {
             .map(|status| format!("{} {}", self.advice.get(status.label()).unwrap_or(&0), status.label()))
             .join(", ")
     }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Ledgers {
+    /// The latest first.
+    pub tasks: Vec<Ledger>,
+}
+
+/// `observe why`: every pass and piece of advice that is still kept.
+pub fn why(store: &Store) -> Result<Ledgers> {
+    super::sweep(&store.paths, store.clock)?;
+    Ok(Ledgers { tasks: Ledger::all(store) })
+}
+
+/// `observe stats`.
+pub fn stats(store: &Store) -> Result<Stats> {
+    Ok(Stats::of(store, &why(store)?.tasks))
 }
 
 /// Writes a piece of advice as a note of its project.

@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use crate::{
     checks::secrets::{Inspection, Secret},
-    store::{Commits, Root, Store, corpus},
-    sys::{error::Result, files::MAX_NOTE},
+    store::{Commits, GitHistory, Root, Store, corpus},
+    sys::{error::Result, files::MAX_NOTE, log::OrLog},
     text::note::{NoteId, Source, markdown::Lines},
 };
 
@@ -33,6 +33,33 @@ impl Leak {
     }
 }
 
+#[derive(Debug, Serialize)]
+pub struct LeakReport {
+    pub findings: Vec<Leak>,
+    /// Whether git history was scanned too.
+    pub history: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LeakScope {
+    Notes,
+    NotesAndHistory,
+}
+
+pub fn check(store: &Store, scope: LeakScope) -> Result<LeakReport> {
+    let mut report = LeakReport { findings: in_notes(store), history: false };
+    if scope == LeakScope::Notes {
+        return Ok(report);
+    }
+    if matches!(store.git_history(), GitHistory::On | GitHistory::NotAdopted) {
+        report.findings.extend(in_commits(store, Commits::All)?.into_found());
+        report.history = true;
+    } else {
+        store.notify("The trunk has no git history of its own, so only the notes were checked.".into());
+    }
+    Ok(report)
+}
+
 /// Scans one version of a file, and its name.
 fn inspect(inspection: &mut Inspection<Leak>, note: &NoteId, bytes: Vec<u8>, commit: Option<&str>) {
     // Only a note can be in an old encoding, and decoding a large attachment as one would take long.
@@ -49,7 +76,12 @@ fn inspect(inspection: &mut Inspection<Leak>, note: &NoteId, bytes: Vec<u8>, com
 
 fn in_note(store: &Store, note: &NoteId) -> Vec<Leak> {
     let mut inspection = Inspection::default();
-    inspect(&mut inspection, note, store.read(note).ok().flatten().unwrap_or_default(), None);
+    inspect(
+        &mut inspection,
+        note,
+        store.read(note).or_log("read a note for the leak check").flatten().unwrap_or_default(),
+        None,
+    );
     inspection.into_found()
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::worker;
 use crate::{
     agents::claude::transcript::Cursor,
     ops::conversation::{archive, queue::Record},
@@ -17,7 +18,7 @@ const RUNNING: u64 = 3_600;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub enum ConversationStatus {
     Archived,
     Queued,
     Distilled,
@@ -25,18 +26,26 @@ pub enum Standing {
     Open,
 }
 
-impl Standing {
+pub type Standing = ConversationStatus;
+
+impl ConversationStatus {
     pub const ALL: [Self; 5] = [Self::Archived, Self::Queued, Self::Distilled, Self::Missed, Self::Open];
 
     pub fn label(self) -> &'static str {
-        ["archived", "queued", "distilled", "missed", "open"][self as usize]
+        match self {
+            Self::Archived => "archived",
+            Self::Queued => "queued",
+            Self::Distilled => "distilled",
+            Self::Missed => "missed",
+            Self::Open => "open",
+        }
     }
 }
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Audited {
     pub id: String,
-    pub status: Standing,
+    pub status: ConversationStatus,
     pub project: String,
     pub at: Timestamp,
     /// Its note in the trunk.
@@ -47,23 +56,47 @@ pub struct Audited {
     transcript: PathBuf,
 }
 
+#[derive(Debug, Serialize)]
+pub struct AuditReport {
+    pub conversations: Vec<Audited>,
+    pub archived: usize,
+    pub queued: usize,
+    pub distilled: usize,
+    pub missed: usize,
+    pub open: usize,
+}
+
+impl AuditReport {
+    pub fn of(store: &Store) -> Self {
+        let conversations = conversations(store);
+        let [archived, queued, distilled, missed, open] =
+            ConversationStatus::ALL.map(|status| count(&conversations, status));
+        Self { conversations, archived, queued, distilled, missed, open }
+    }
+
+    pub fn summary(&self) -> String {
+        let Self { archived, queued, distilled, missed, open, .. } = self;
+        format!("{archived} archived, {queued} queued, {distilled} distilled, {missed} missed, {open} open")
+    }
+}
+
 /// The newest first. Transcripts that no hook saw end are listed by name, and not read.
 pub fn conversations(store: &Store) -> Vec<Audited> {
     let of_record = |record: Record| {
         let is_held = !Workspace::at(&store.paths, &record.workspace).may_tend();
         let (status, reason) = match (record.is_queued(), &record.archive) {
             (_, None) if !record.transcript.exists() => {
-                (Standing::Missed, Some("its transcript was gone before it could be archived".into()))
+                (ConversationStatus::Missed, Some("its transcript was gone before it could be archived".into()))
             }
-            (_, None) => (Standing::Queued, Some("it waits for the worker".into())),
+            (_, None) => (ConversationStatus::Queued, Some("it waits for the worker".into())),
             (_, Some(note)) if store.file(note).is_ok_and(|file| !file.exists()) && record.is_queued() => {
-                (Standing::Missed, Some("its archive was deleted".into()))
+                (ConversationStatus::Missed, Some("its archive was deleted".into()))
             }
             (true, _) => (
-                Standing::Queued,
+                ConversationStatus::Queued,
                 if is_held { Some("tending is off or muted in its workspace".into()) } else { record.error },
             ),
-            (false, _) => (Standing::Distilled, None),
+            (false, _) => (ConversationStatus::Distilled, None),
         };
         let (project, path) = (Project::of(&record.workspace).name, record.archive.map(|note| note.path));
         Audited {
@@ -86,9 +119,9 @@ pub fn conversations(store: &Store) -> Vec<Audited> {
         let name = |path: Option<&std::ffi::OsStr>| path.unwrap_or_default().to_string_lossy().into_owned();
         let (id, age) = (name(transcript.file_stem()), files::age(&transcript).unwrap_or_default());
         let (status, reason) = if age.as_secs() < RUNNING {
-            (Standing::Open, None)
+            (ConversationStatus::Open, None)
         } else {
-            (Standing::Missed, Some("no hook saw it end".into()))
+            (ConversationStatus::Missed, Some("no hook saw it end".into()))
         };
         let (project, at) = (
             name(transcript.parent().and_then(|dir| dir.file_name())),
@@ -109,19 +142,20 @@ pub fn conversations(store: &Store) -> Vec<Audited> {
     all
 }
 
-/// How many have this standing. Every conversation with a note counts as archived, whatever came after.
-pub fn count(all: &[Audited], standing: Standing) -> usize {
+/// How many have this status. Every conversation with a note counts as archived, whatever came after.
+pub fn count(all: &[Audited], status: ConversationStatus) -> usize {
     all.iter()
-        .filter(|audited| audited.status == standing || standing == Standing::Archived && audited.path.is_some())
+        .filter(|audited| audited.status == status || status == ConversationStatus::Archived && audited.path.is_some())
         .count()
 }
 
 /// Archives and queues the conversations that no hook saw end.
-pub fn recover(store: &Store) -> Result<usize> {
+pub fn recover(store: &Store) -> Result<AuditReport> {
     store.require_person("archive past conversations")?;
     let mut recovered = 0;
-    for missed in
-        conversations(store).into_iter().filter(|audited| audited.status == Standing::Missed && audited.path.is_none())
+    for missed in conversations(store)
+        .into_iter()
+        .filter(|audited| audited.status == ConversationStatus::Missed && audited.path.is_none())
     {
         let mut cursor = Cursor::default();
         if cursor.read(&missed.transcript, store.config.transcript, |_| {}).is_ok()
@@ -130,5 +164,8 @@ pub fn recover(store: &Store) -> Result<usize> {
             recovered += usize::from(archive::end(store, &missed.id, &missed.transcript, &cwd)?);
         }
     }
-    Ok(recovered)
+    if recovered > 0 {
+        worker::wake(store)?;
+    }
+    Ok(AuditReport::of(store))
 }

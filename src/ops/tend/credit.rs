@@ -8,7 +8,10 @@ use crate::{
     llm::{Client, Request, budget, object},
     ops::conversation::queue::Record,
     store::Store,
-    sys::display::grouped,
+    sys::{
+        display::grouped,
+        error::{Code, Result},
+    },
 };
 
 #[derive(Debug, Clone, Serialize)]
@@ -25,38 +28,46 @@ pub struct Credit {
 }
 
 impl Credit {
-    /// The probe is the smallest call that there is, and holds no note or conversation.
-    pub fn of(store: &Store, probes: bool) -> Self {
-        let client = Client::new(store);
-        let request = Request {
-            system: "Answer with ok set to true.".into(),
-            user: "Are you there?".into(),
-            schema: object(json!({ "ok": { "type": "boolean" } })),
-            max_tokens: 20,
-        };
-        let outcome = match &client {
-            // An answer that was paid for proves the credit, whatever it says.
-            Ok(client) => probes.then(|| {
-                client.ask::<serde_json::Value>(&Masker::default().release(request)?).map(drop).or_else(|error| {
-                    if error.code == crate::sys::error::Code::Model && client.used.get() > 0 {
-                        Ok(())
-                    } else {
-                        Err(error)
-                    }
-                })
-            }),
-            Err(error) => Some(Err(error.clone())),
-        };
-        let (daily_tokens, spent) = (store.config.model.daily_tokens as usize, budget::spent_today(store));
-        Self {
-            model: client.ok().map(|client| client.destination()),
-            available: outcome.as_ref().map(Result::is_ok),
-            reason: outcome.and_then(Result::err).map(|error| error.to_string()),
+    /// From our own records: the provider is not asked.
+    pub fn read(store: &Store) -> Self {
+        let daily_tokens = store.config.model.daily_tokens as usize;
+        let spent = budget::spent_today(store);
+        let mut credit = Self {
+            model: None,
+            available: None,
+            reason: None,
             daily_tokens,
             spent,
             left: daily_tokens.saturating_sub(spent),
             queued: Record::all(&store.paths).iter().filter(|record| record.is_queued()).count(),
+        };
+        match Client::new(store) {
+            Ok(client) => credit.model = Some(client.destination()),
+            Err(error) => {
+                credit.available = Some(false);
+                credit.reason = Some(error.to_string());
+            }
         }
+        credit
+    }
+
+    /// Also asks the provider whether it answers.
+    pub fn probe(store: &Store) -> Self {
+        let answered = smallest_call(store);
+        Self {
+            available: Some(answered.is_ok()),
+            reason: answered.err().map(|error| error.to_string()),
+            ..Self::read(store)
+        }
+    }
+
+    pub fn of(store: &Store, probes: bool) -> Self {
+        if probes { Self::probe(store) } else { Self::read(store) }
+    }
+
+    /// A model is set up, and did not answer.
+    pub fn has_failed(&self) -> bool {
+        self.model.is_some() && self.available == Some(false)
     }
 
     pub fn standing(&self) -> String {
@@ -68,5 +79,22 @@ impl Credit {
 
     pub fn spend(&self) -> String {
         format!("{} of {} tokens spent today", grouped(self.spent), grouped(self.daily_tokens))
+    }
+}
+
+/// It holds no note or conversation.
+fn smallest_call(store: &Store) -> Result<()> {
+    let client = Client::new(store)?;
+    let request = Request {
+        system: "Answer with ok set to true.".into(),
+        user: "Are you there?".into(),
+        schema: object(json!({ "ok": { "type": "boolean" } })),
+        max_tokens: 20,
+    };
+    match client.ask::<serde_json::Value>(&Masker::default().release(request)?) {
+        Ok(_) => Ok(()),
+        // An answer that was paid for proves the credit, whatever it says.
+        Err(error) if error.code == Code::Model && client.used.get() > 0 => Ok(()),
+        Err(error) => Err(error),
     }
 }

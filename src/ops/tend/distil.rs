@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Mission, MissionRequest, Outcome, Work};
+use super::{Mission, report::MissionReport};
 use crate::{
     agents::claude::transcript::{Event, Excerpt, Kind},
     checks::secrets::{Masker, Outgoing},
@@ -39,7 +39,7 @@ const MIN_QUOTE: usize = 12;
 const KNOWN: usize = 20;
 
 #[derive(Deserialize)]
-struct Answer {
+struct DistilledFacts {
     facts: Vec<Fact>,
 }
 
@@ -61,12 +61,12 @@ enum FactSort {
     Fact,
 }
 
-pub struct Job {
+pub struct DistilJob {
     record: Record,
     turns: Vec<Event>,
 }
 
-pub fn prepare(store: &Store, catalog: &Catalog, record: Record) -> Result<MissionRequest> {
+pub fn prepare(store: &Store, catalog: &Catalog, record: Record) -> Result<(Outgoing<Request>, DistilJob)> {
     let excerpt = record.archive.as_ref().map(|note| archive::excerpt(store, note)).transpose()?.unwrap_or_default();
     let is_sendable = |note: &NoteId| store.open_note(note).is_ok_and(|note| !has_private_parts(&note));
     let mut related = related(store, &excerpt, KNOWN)?;
@@ -92,11 +92,7 @@ pub fn prepare(store: &Store, catalog: &Catalog, record: Record) -> Result<Missi
         schema: object(json!({ "facts": { "type": "array", "items": fact } })),
         max_tokens: 1_500,
     };
-    Ok(MissionRequest {
-        mission: Mission::Distil,
-        request: masker.release(request)?,
-        work: Work::Distil(Box::new(Job { record, turns: Excerpt::parse(&excerpt) })),
-    })
+    Ok((masker.release(request)?, DistilJob { record, turns: Excerpt::parse(&excerpt) }))
 }
 
 /// Whether a note in reach, or one that waits in the inbox, says this already.
@@ -124,13 +120,13 @@ fn is_known(store: &Store, fact: &str, pending: &[String]) -> Result<bool> {
         || Rivals::new(others.iter().map(|(_, statement)| statement)).of(&own, 0).any(is_twin))
 }
 
-impl Job {
+impl DistilJob {
     pub fn failures(&self) -> u32 {
         self.record.failures
     }
 
     /// It is marked as done only once its proposal is stored.
-    pub fn run(self, store: &Store, client: &Client, request: &Outgoing<Request>) -> Result<Outcome> {
+    pub fn run(self, store: &Store, client: &Client, request: &Outgoing<Request>) -> Result<MissionReport> {
         let outcome = client.ask(request).and_then(|answer| self.propose(store, answer));
         Record::update(&store.paths, &self.record.id, |record| match &outcome {
             Ok(outcome) => {
@@ -147,13 +143,13 @@ impl Job {
         outcome
     }
 
-    fn propose(&self, store: &Store, answer: Answer) -> Result<Outcome> {
-        let (reach, ledger) = (AgentScope::of(store), PROPOSED.file(&store.paths));
+    fn propose(&self, store: &Store, answer: DistilledFacts) -> Result<MissionReport> {
+        let (scope, ledger) = (AgentScope::of(store), PROPOSED.file(&store.paths));
         let mut proposed = ledger.load()?.unwrap_or_default();
         let waiting: Vec<_> = Proposal::all(store)
             .into_iter()
             .flat_map(|proposal| proposal.changes)
-            .filter(|change| change.base.is_none() && reach.sees_note(store, &change.note))
+            .filter(|change| change.base.is_none() && scope.sees_note(store, &change.note))
             .collect();
         let mut pending: Vec<_> = waiting.iter().map(|change| text_of(&change.content).to_owned()).collect();
         let (mut changes, mut pointers, mut dropped) = (Vec::<Change>::new(), Vec::new(), Vec::new());
@@ -166,7 +162,7 @@ impl Job {
                 .filter(|turn| quotation.chars().count() >= MIN_QUOTE && one_line(&turn.text).contains(&quotation))
                 .map(|turn| turn.kind)
                 .collect();
-            let key = Hash::of_parts(&[&reach.project.name, &normalise(&text, FactKind::Paragraph)]).short(16);
+            let key = Hash::of_parts(&[&scope.project.name, &normalise(&text, FactKind::Paragraph)]).short(16);
             let fault = match () {
                 () if speakers.is_empty() => Some("its quotation is not in the conversation"),
                 () if Outline::of(&fact).facts.len() != 1 || text.len() > 700 => Some("it is not one fact"),
@@ -183,8 +179,8 @@ impl Job {
                 continue;
             }
             let (kind, folder) = match kind {
-                FactSort::Constraint | FactSort::Decision => (NoteType::Project, reach.folder(store)),
-                FactSort::Fact => (NoteType::Reference, reach.folder(store)),
+                FactSort::Constraint | FactSort::Decision => (NoteType::Project, scope.folder(store)),
+                FactSort::Fact => (NoteType::Reference, scope.folder(store)),
                 FactSort::Preference => (NoteType::Feedback, "meta".into()),
                 FactSort::Lesson => (NoteType::Lesson, "lessons".into()),
             };
@@ -218,7 +214,7 @@ impl Job {
         }
         let title = match &pending[pending.len() - changes.len()..] {
             [only] => format!("Remember: {}", clip(only, 100)),
-            several => format!("Remember {} facts from a conversation in {}", several.len(), reach.project.name),
+            several => format!("Remember {} facts from a conversation in {}", several.len(), scope.project.name),
         };
         changes.extend(
             remember::with_pointers(store, &pointers)
@@ -232,6 +228,11 @@ impl Job {
             },
         )?;
         ledger.save(&proposed)?;
-        Ok(Outcome { mission: Mission::Distil, proposal: submitted.proposal, dropped, refused: submitted.refused })
+        Ok(MissionReport {
+            mission: Mission::Distil,
+            proposal: submitted.proposal,
+            dropped,
+            refused: submitted.refused,
+        })
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Mission, MissionRequest, Outcome, Work, material};
+use super::{Mission, material, report::MissionReport};
 use crate::{
     checks::{
         gate::admission::{Admission, admit},
@@ -31,13 +31,13 @@ const MAX_MATERIAL: usize = 28_000;
 const MAX_CAUSES: usize = 6;
 
 #[derive(Deserialize)]
-struct Answer {
+struct ProposedChanges {
     title: String,
-    changes: Vec<Proposed>,
+    changes: Vec<ProposedChange>,
 }
 
 #[derive(Deserialize)]
-struct Proposed {
+struct ProposedChange {
     note: String,
     action: Action,
     content: String,
@@ -50,17 +50,17 @@ enum Action {
     Archive,
 }
 
-pub struct Job {
+pub struct NotesJob {
     notes: BTreeMap<NoteId, Note>,
 }
 
-pub fn prepare(store: &Store, reach: &AgentScope, mission: Mission) -> Result<Option<MissionRequest>> {
+pub fn prepare(store: &Store, scope: &AgentScope, mission: Mission) -> Result<Option<(Outgoing<Request>, NotesJob)>> {
     let tended = Workspace::all(&store.paths)
         .into_iter()
         .filter(|(_, workspace)| mission == Mission::Synthesise && workspace.may_tend());
     let tended: Vec<_> = tended.map(|(top, _)| Project::of(&top).name).collect();
     let catalog = Catalog::of_some(store, |root, path| {
-        reach.sees(root, path)
+        scope.sees(root, path)
             || root.fence.is_none()
                 && root
                     .project_of(path)
@@ -109,14 +109,20 @@ pub fn prepare(store: &Store, reach: &AgentScope, mission: Mission) -> Result<Op
     for note in notes.values() {
         masker.learn(note.text());
     }
-    Ok(Some(MissionRequest { mission, request: masker.release(request)?, work: Work::Other(Job { notes }) }))
+    Ok(Some((masker.release(request)?, NotesJob { notes })))
 }
 
-impl Job {
-    pub fn run(self, store: &Store, client: &Client, request: &Outgoing<Request>, mission: Mission) -> Result<Outcome> {
-        let (answer, mut changes, mut dropped): (Answer, Vec<Change>, _) =
+impl NotesJob {
+    pub fn run(
+        self,
+        store: &Store,
+        client: &Client,
+        request: &Outgoing<Request>,
+        mission: Mission,
+    ) -> Result<MissionReport> {
+        let (answer, mut changes, mut dropped): (ProposedChanges, Vec<Change>, _) =
             (client.ask(request)?, Vec::new(), Vec::new());
-        for Proposed { note: typed, action, content } in answer.changes.into_iter().take(2 * MAX_CAUSES) {
+        for ProposedChange { note: typed, action, content } in answer.changes.into_iter().take(2 * MAX_CAUSES) {
             let (root, path) = store.split_root(&typed);
             let id = root.unwrap_or(store.trunk()).note(path);
             let is_new_lesson = || {
@@ -161,6 +167,6 @@ impl Job {
             store,
             Proposal { origin: mission.name().into(), ..Proposal::draft(store, ProposalKind::Tend, title, changes) },
         )?;
-        Ok(Outcome { mission, proposal: submitted.proposal, dropped, refused: submitted.refused })
+        Ok(MissionReport { mission, proposal: submitted.proposal, dropped, refused: submitted.refused })
     }
 }

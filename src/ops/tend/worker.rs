@@ -9,7 +9,7 @@ use std::{
 
 use serde::Serialize;
 
-use super::{Mission, MissionRequest, Outcome, Work};
+use super::{Mission, report::MissionReport, request::MissionRequest};
 use crate::{
     ops::{
         conversation::{archive, queue::Record},
@@ -49,18 +49,18 @@ const MAX_FAILURES: u32 = 3;
 pub struct Drained {
     /// False if another worker was running.
     pub ran: bool,
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<MissionReport>,
     pub errors: Vec<String>,
 }
 
 /// Its presence asks a running worker to go round once more.
-fn bell(paths: &Paths) -> PathBuf {
+fn rerun_flag(paths: &Paths) -> PathBuf {
     Kind::WorkerRerun.path(paths, "")
 }
 
 /// Starts the worker, unless one is running.
 pub fn wake(store: &Store) -> Result<()> {
-    files::write_private(&bell(&store.paths), b"", Durability::Lazy)?;
+    files::write_private(&rerun_flag(&store.paths), b"", Durability::Lazy)?;
     if Lock::is_held(&store.paths, WORKER_LOCK) {
         return Ok(());
     }
@@ -68,16 +68,23 @@ pub fn wake(store: &Store) -> Result<()> {
     process::detach(&trunk.into_iter().flatten().chain([OsStr::new("drain")]).collect::<Vec<_>>(), &store.paths.cwd)
 }
 
+/// Leaves the editor's session, so that closing the terminal does not end this worker, and ends at a deadline instead.
+pub fn leave_session(deadline: Duration) {
+    // It fails only for a process that leads its group, which is one that a person started from a shell.
+    let _ = rustix::process::setsid();
+    process::exit_after(deadline, || tracing::warn!("the worker ran out of time"));
+}
+
 pub fn drain(store: &Store) -> Result<Drained> {
     let (paths, start, mut drained) = (&store.paths, Instant::now(), Drained::default());
     let end = start + Duration::from_secs(store.config.worker.deadline_seconds.into());
-    while !drained.ran || bell(paths).exists() && Instant::now() < end {
+    while !drained.ran || rerun_flag(paths).exists() && Instant::now() < end {
         // A status line that looks at the lock holds it for an instant.
         let _lock = match Lock::named(paths, WORKER_LOCK, Duration::from_millis(40)) {
             Err(error) if error.code == Code::Locked => break,
             lock => lock?,
         };
-        drop(std::fs::remove_file(bell(paths)));
+        drop(std::fs::remove_file(rerun_flag(paths)));
         drained.ran = true;
         round(store, end, &mut drained);
         WorkerStatus::announce(paths, "idle");
@@ -138,7 +145,7 @@ pub fn ask_to_save(paths: &Paths) -> Result<()> {
     files::write_private(&Kind::WorkerSave.path(paths, ""), b"", Durability::Lazy)
 }
 
-fn tend(store: &Store, end: Instant, outcomes: &mut Vec<Outcome>) -> Result<()> {
+fn tend(store: &Store, end: Instant, outcomes: &mut Vec<MissionReport>) -> Result<()> {
     let (paths, file) = (&store.paths, RUNS.file(&store.paths));
     let mut runs = file.load()?.unwrap_or_default();
     for waiting in inbox::waiting(store)?
@@ -155,9 +162,9 @@ fn tend(store: &Store, end: Instant, outcomes: &mut Vec<Outcome>) -> Result<()> 
         if last.is_some_and(|(at, _)| store.clock.days_since(at) < mission.cooldown_days()) {
             continue;
         }
-        for errand in MissionRequest::prepare(store, *mission)? {
-            let sent = Some(Hash::of(&errand.request.user));
-            let is_hopeless = matches!(&errand.work, Work::Distil(job) if job.failures() >= MAX_FAILURES);
+        for call in MissionRequest::prepare(store, *mission)? {
+            let sent = Some(Hash::of(&call.request.user));
+            let is_hopeless = call.failures() >= MAX_FAILURES;
             // Consent is read again before every call, since it may have been withdrawn meanwhile.
             if is_hopeless
                 || last.is_some_and(|(_, before)| before == sent)
@@ -166,7 +173,7 @@ fn tend(store: &Store, end: Instant, outcomes: &mut Vec<Outcome>) -> Result<()> 
                 continue;
             }
             WorkerStatus::announce(paths, mission.activity());
-            let outcome = errand.run(store, Some(end));
+            let outcome = call.run(store, Some(end));
             if *mission != Mission::Distil {
                 runs.insert(key.clone(), (store.clock.now(), sent.filter(|_| outcome.is_ok())));
                 file.save(&runs)?;
