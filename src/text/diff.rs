@@ -119,12 +119,10 @@ pub fn merge(base: &str, ours: &str, theirs: &str) -> Merged {
         let holds = |long: &[&str], short: &[&str]| {
             !short.is_empty() && long.windows(short.len()).any(|window| window == short)
         };
-        let twin = our_runs
-            .binary_search_by_key(&(from.start, from.end), |(other, _)| (other.start, other.end))
-            .ok()
-            .filter(|_| from.is_empty());
-        if let Some(at) =
-            twin.filter(|at| holds(edits[*at].1, &theirs[to.clone()]) || holds(&theirs[to.clone()], edits[*at].1))
+        let twin = our_runs.binary_search_by_key(&(from.start, from.end), |(other, _)| (other.start, other.end)).ok();
+        if from.is_empty()
+            && let Some(at) =
+                twin.filter(|at| holds(edits[*at].1, &theirs[to.clone()]) || holds(&theirs[to.clone()], edits[*at].1))
         {
             edits[at].1 = std::cmp::max_by_key(edits[at].1, &theirs[to], |lines| lines.len());
             continue;

@@ -16,7 +16,9 @@ impl Index {
     pub fn new<'a>(entries: impl Iterator<Item = &'a [Term]>) -> Self {
         let mut index = Self::default();
         for (at, terms) in entries.enumerate() {
-            terms.iter().for_each(|term| index.postings.entry(*term).or_default().push(at as u32));
+            for term in terms {
+                index.postings.entry(*term).or_default().push(at as u32);
+            }
         }
         index
     }

@@ -123,9 +123,6 @@ pub const OTHER_NUMBERS: &[(&str, u32)] = &[
     ("eighty", 80), ("ninety", 90), ("hundred", 100),
 ];
 
-pub const MONTHS: [&str; 12] =
-    ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"];
-
 /// Negation in scripts without spaces.
 pub const UNSPACED_NEGATIONS: [&str; 12] = ["不", "没", "沒", "禁止", "勿", "别", "ない", "ません", "ไม่", "ห้าม", "않", "금지"];
 

@@ -6,7 +6,7 @@ use super::{Claim, Duty, Index, Kind, Negation, Passage, Role, Term};
 const MAX_WORDS: usize = 60;
 
 #[derive(Debug, Clone, Copy)]
-struct Word {
+struct ContentWord {
     term: Term,
     kind: Option<Kind>,
     /// A name, a value, or what follows "use": something that a fact can assign.
@@ -17,7 +17,7 @@ struct Word {
     is_qualifier: bool,
 }
 
-impl Word {
+impl ContentWord {
     fn is_amount(&self) -> bool {
         self.kind.is_some_and(|kind| kind.is_numeric() || kind == Kind::Date)
     }
@@ -26,7 +26,7 @@ impl Word {
 /// A fact, prepared for matching.
 #[derive(Debug, Clone, Default)]
 pub struct Statement {
-    words: Vec<Word>,
+    words: Vec<ContentWord>,
     /// Sorted, once each.
     pub terms: Vec<Term>,
     is_prohibition: bool,
@@ -54,7 +54,7 @@ impl Statement {
             statement.read(claim);
         }
         let code = passage.code.iter().flat_map(|block| &block.tokens).filter(|token| token.is_content());
-        statement.words.extend(code.map(|token| Word {
+        statement.words.extend(code.map(|token| ContentWord {
             term: token.term,
             kind: token.kind(),
             is_value: true,
@@ -85,7 +85,7 @@ impl Statement {
             verb = verb.or((at > 0 && !is_after_date && (assigns || is_verb)).then_some(at));
             is_qualifier = has_word(gap, "for when if during before after") || (is_qualifier && gap.len() <= 1);
             let is_value = matches!(token.role, Role::Name | Role::Value(_)) || has_word(gap, "use uses using via");
-            self.words.push(Word {
+            self.words.push(ContentWord {
                 term: token.term,
                 kind: token.kind(),
                 is_value,
@@ -101,10 +101,10 @@ impl Statement {
                 && !has_word(&claim.text[..claim.text.floor_char_boundary(4)], "the a our");
             self.is_open_ended =
                 has_word(&claim.text, "supports accepts requires includes offers provides needs depends");
-            self.words
-                .iter_mut()
-                .take(verb.unwrap_or(usize::from(!opens_with_verb)))
-                .for_each(|word| word.is_in_subject = true);
+            let subject_length = verb.unwrap_or(usize::from(!opens_with_verb));
+            for word in self.words.iter_mut().take(subject_length) {
+                word.is_in_subject = true;
+            }
             self.is_prohibition =
                 claim.tokens.first().is_some_and(|token| matches!(token.role, Role::Negation(_) | Role::Duty(_)));
             self.is_negated = claim.is_negated()
@@ -123,7 +123,7 @@ impl Statement {
     }
 
     /// The words that the other lacks, in runs of neighbours, without those that only link.
-    fn differences(&self, other: &Self) -> Vec<Vec<Word>> {
+    fn differences(&self, other: &Self) -> Vec<Vec<ContentWord>> {
         let runs = self.words.split(|word| other.has(word.term));
         runs.map(|run| {
             run.iter()
@@ -189,7 +189,8 @@ impl Statement {
     fn is_same_subject(&self, other: &Self, shared: usize, likeness: f32) -> bool {
         let runs = [self.differences(other), other.differences(self)];
         let [mine, theirs] = runs.each_ref().map(|runs| runs.concat());
-        let any_pair = |test: &dyn Fn(&Word, &Word) -> bool| mine.iter().any(|a| theirs.iter().any(|b| test(a, b)));
+        let any_pair =
+            |test: &dyn Fn(&ContentWord, &ContentWord) -> bool| mine.iter().any(|a| theirs.iter().any(|b| test(a, b)));
         if any_pair(&|a, b| a.term.is_other_setting(b.term)) {
             return false;
         }
@@ -225,20 +226,21 @@ impl Statement {
             return self.fills_one_slot(other, &runs, amounts_differ) && (shared >= 2 || likeness >= 0.4);
         }
         // Differently built, so either a rewording or a fact that merely shares some words.
-        let plain = |words: &[&Word]| words.iter().filter(|word| !word.is_value).count();
+        let plain = |words: &[&ContentWord]| words.iter().filter(|word| !word.is_value).count();
         let fewest_own = plain(&my_words).min(plain(&their_words));
         let values_differ = amounts_differ || any_pair(&|a, b| a.is_value && b.is_value);
         let subjects_differ =
             any_pair(&|a, b| a.is_in_subject && b.is_in_subject && self.is_assignment && other.is_assignment);
         let has_anchor = self.words.iter().any(|word| word.kind.is_some() && other.has(word.term));
-        match () {
-            () if values_differ => shared >= 2 && (fewest_own == 0 || shared > 3 * fewest_own) && !subjects_differ,
-            () => shared >= 2 && shared + usize::from(has_anchor) > fewest_own + usize::from(subjects_differ),
+        if values_differ {
+            shared >= 2 && (fewest_own == 0 || shared > 3 * fewest_own) && !subjects_differ
+        } else {
+            shared >= 2 && shared + usize::from(has_anchor) > fewest_own + usize::from(subjects_differ)
         }
     }
 
     /// For two facts built alike: whether they differ only in the value that they give to one thing.
-    fn fills_one_slot(&self, other: &Self, runs: &[Vec<Vec<Word>>; 2], amounts_differ: bool) -> bool {
+    fn fills_one_slot(&self, other: &Self, runs: &[Vec<Vec<ContentWord>>; 2], amounts_differ: bool) -> bool {
         let (mine, theirs) = (&runs[0][0], &runs[1][0]);
         let [all_mine, all_theirs] = runs.each_ref().map(|runs| runs.concat());
         let is_opposed = all_mine
@@ -249,7 +251,7 @@ impl Statement {
         let is_turned = self.is_negated != other.is_negated
             || self.duty.zip(other.duty).is_some_and(|(a, b)| (a == Duty::Must) != (b == Duty::Must));
         // "Postgres 16" is one value, while "bodies over 10 MB" names what its value is for.
-        let is_one_value = |run: &[Word]| {
+        let is_one_value = |run: &[ContentWord]| {
             run[0].is_value
                 && run.iter().all(|word| word.is_qualifier == run[0].is_qualifier)
                 && !(run[0].is_amount() && run.len() > 1 && amounts_differ)
@@ -259,21 +261,31 @@ impl Statement {
             .iter()
             .zip([mine, theirs])
             .all(|(side, run)| side.words.last().map(|word| word.term) == run.last().map(|word| word.term));
-        match () {
-            () if runs[0].len() > 1 => {
-                !values_differ && !is_opposed && !is_in_subject && all_mine.len() + all_theirs.len() < self.terms.len()
-            }
-            () if is_opposed => mine.len().min(theirs.len()) == 1,
-            () if is_in_subject || mine[0].is_qualifier && theirs[0].is_qualifier => false,
-            () if is_turned => !values_differ && mine.len().min(theirs.len()) == 1 && !is_last,
-            () if self.is_prohibition && self.is_negated => false,
-            () if self.is_open_ended && other.is_open_ended && !amounts_differ => false,
-            () if values_differ => is_one_value(mine) && is_one_value(theirs),
-            () => {
-                (self.is_assignment || other.is_assignment)
-                    && if is_last { mine.len().min(theirs.len()) == 1 } else { mine.len() + theirs.len() == 2 }
-            }
+        let is_one_word = mine.len().min(theirs.len()) == 1;
+        if runs[0].len() > 1 {
+            return !values_differ
+                && !is_opposed
+                && !is_in_subject
+                && all_mine.len() + all_theirs.len() < self.terms.len();
         }
+        if is_opposed {
+            return is_one_word;
+        }
+        if is_in_subject || mine[0].is_qualifier && theirs[0].is_qualifier {
+            return false;
+        }
+        if is_turned {
+            return !values_differ && is_one_word && !is_last;
+        }
+        // Any number of things can be forbidden, or be part of an open list.
+        if self.is_prohibition && self.is_negated || self.is_open_ended && other.is_open_ended && !amounts_differ {
+            return false;
+        }
+        if values_differ {
+            return is_one_value(mine) && is_one_value(theirs);
+        }
+        let is_short = if is_last { is_one_word } else { mine.len() + theirs.len() == 2 };
+        (self.is_assignment || other.is_assignment) && is_short
     }
 }
 

@@ -1,5 +1,10 @@
 //! What a fact says, as far as that can be read without a model: its subject words, values, polarity and force.
 //! The gate, wash and knit all compare facts through this.
+//!
+//! `scan` splits a sentence into the tokens of a [`Claim`], using `values` for numbers, dates and paths, and
+//! `vocabulary` to look words up in the [`lexicon`]. A [`Reader`] does that for a whole fact, with its headings as
+//! context. `matcher` decides whether two [`Statement`]s are about the same thing, and an [`Index`] finds the few that
+//! are worth comparing.
 
 mod index;
 #[rustfmt::skip]
@@ -224,7 +229,7 @@ impl Claim {
             Role::Bound(bound @ (Bound::AtLeast | Bound::AtMost))
                 if self.tokens.get(place + 1).is_none_or(|after| after.clause != next.clause) =>
             {
-                Some((bound, next)).filter(|_| next.clause == self.tokens[at].clause)
+                (next.clause == self.tokens[at].clause).then_some((bound, next))
             }
             _ => None,
         });

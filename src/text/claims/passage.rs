@@ -78,16 +78,17 @@ impl Reader {
             parents.truncate(parents.partition_point(|(outer, _)| *outer < indent));
             let (inherited, mut claims) =
                 (parents.last().map_or(&context, |(_, tokens)| tokens).clone(), self.scanner.claims(&text, number));
-            claims.iter_mut().for_each(|claim| claim.context = inherited.clone());
+            for claim in &mut claims {
+                claim.context = inherited.clone();
+            }
             if lines.peek().is_some() && !claims.is_empty() {
                 parents.push((indent, self.extend(&inherited, &text)));
             }
             // A block quotation must survive word for word, unless it is a call-out such as "> **Note:**".
-            if let Some(first) = claims.first_mut().filter(|_| {
-                fact.text.trim_start().starts_with('>')
-                    && !text.starts_with(['*', '[', '"', '“'])
-                    && !text.contains(": ")
-            }) {
+            let is_quotation = fact.text.trim_start().starts_with('>')
+                && !text.starts_with(['*', '[', '"', '“'])
+                && !text.contains(": ");
+            if is_quotation && let Some(first) = claims.first_mut() {
                 first.mark_as_quotation(&text);
             }
             passage.parts.extend((!claims.is_empty()).then_some(claims));

@@ -180,7 +180,7 @@ impl Scanner {
             !word.is_empty() && (after.is_empty() || after.starts_with([' ', ',', '\n']) || after.starts_with(". "));
         let is_lower = !word.bytes().skip(1).any(|byte| byte.is_ascii_uppercase());
         let may_be_date = !is_plain || after.bytes().take(3).any(|byte| byte.is_ascii_digit());
-        if let Some(found) = may_be_date.then(|| values::date(rest)).flatten() {
+        if may_be_date && let Some(found) = values::date(rest) {
             return reading.value(at, found);
         }
         if !is_plain || !is_lower {
@@ -234,7 +234,10 @@ impl Scanner {
             })
         };
         let phrase = known.phrases.iter().find_map(|(rest, role)| Some((text.len() - follow(rest)?.len(), *role)));
-        let (end, role) = phrase.filter(|_| !reading.is_quoted).unwrap_or((end, known.role));
+        let (end, role) = match phrase {
+            Some(phrase) if !reading.is_quoted => phrase,
+            _ => (end, known.role),
+        };
         let unit =
             || VOCABULARY.unit(text[end..].trim_start_matches([' ', '-']).split(|c: char| !c.is_alphabetic()).next()?);
         if let Some(number) = known.number.filter(|number| *number > 1 || unit().is_some()) {

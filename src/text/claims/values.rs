@@ -1,6 +1,7 @@
 //! Recognises values at the start of some text: dates, versions, numbers, addresses, paths and the like.
 
-use super::{Kind, lexicon::MONTHS, vocabulary::VOCABULARY};
+use super::{Kind, vocabulary::VOCABULARY};
+use crate::text::dates;
 
 pub struct Found {
     pub kind: Kind,
@@ -22,69 +23,13 @@ fn digits(text: &str) -> (&str, &str) {
     text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
 }
 
-fn month(text: &str) -> Option<(usize, &str)> {
-    let (word, rest) = take(text, |c| c.is_ascii_alphabetic());
-    let is_it = |name: &&str| {
-        (word.len() == name.len() || word.len() == 3 || word == "Sept")
-            && name.get(..word.len()).is_some_and(|head| head.eq_ignore_ascii_case(word))
-    };
-    let number = MONTHS.iter().position(is_it).filter(|_| word != "may")? + 1;
-    Some((
-        number,
-        rest.strip_prefix('.')
-            .filter(|after| word.len() <= 4 && !digits(after.trim_start()).0.is_empty())
-            .unwrap_or(rest),
-    ))
-}
-
-fn day(text: &str) -> Option<(usize, &str)> {
-    let (number, rest) = digits(text);
-    let day = number.parse().ok().filter(|day| number.len() <= 2 && (1..=31).contains(day))?;
-    Some((day, ["st", "nd", "rd", "th"].iter().find_map(|ending| rest.strip_prefix(ending)).unwrap_or(rest)))
-}
-
-fn year(text: &str) -> Option<(&str, &str)> {
-    Some(digits(text)).filter(|(year, _)| year.len() == 4 && (year.starts_with("19") || year.starts_with("20")))
-}
-
-fn gap(text: &str) -> &str {
-    let rest = text.strip_prefix([',', '-', '/']).unwrap_or(text).trim_start();
-    rest.strip_prefix("of ").unwrap_or(rest)
-}
-
 pub fn date(text: &str) -> Option<Found> {
-    let date = |year: &str, month: usize, day: usize, rest: &str| {
-        found(Kind::Date, format!("{year}-{month:02}-{day:02}"), text, rest)
-    };
-    let with_year = |month, day, rest| {
-        year(gap(rest)).map_or_else(|| date("", month, day, rest), |(year, rest)| date(year, month, day, rest))
-    };
-    if let Some((year, rest)) = year(text) {
-        let (month, rest) = day(rest.strip_prefix(['-', '/', '.', '年'])?).filter(|(month, _)| *month <= 12)?;
-        return match rest.strip_prefix(['-', '/', '.', '月']).and_then(day) {
-            Some((day, rest)) => date(year, month, day, rest.strip_prefix(['T', '日']).unwrap_or(rest)),
-            None if text[4..].starts_with('-') && text.len() - rest.len() == 7 => date(year, month, 0, rest),
-            None => None,
-        };
-    }
-    if let Some((first, rest)) = day(text) {
-        if let Some((month, rest)) = month(gap(rest)) {
-            return with_year(month, first, rest);
-        }
-        let (second, rest) = day(rest.strip_prefix(['/', '.'])?)?;
-        let (year, rest) = year(rest.strip_prefix(['/', '.'])?)?;
-        // 01/02/2026 could be either day, so it is only ever the same as itself.
-        return match (first, second) {
-            (13.., _) => date(year, second, first, rest),
-            (_, 13..) => date(year, first, second, rest),
-            _ => found(Kind::Date, format!("{first}/{second}/{year}"), text, rest),
-        };
-    }
-    let (month, rest) = month(text)?;
-    match year(gap(rest)) {
-        Some((year, rest)) => date(year, month, 0, rest),
-        None => day(rest.strip_prefix(' ')?).and_then(|(day, rest)| with_year(month, day, rest)),
-    }
+    let (date, rest) = dates::at_start(text)?;
+    let year = date.year.map(|year| year.to_string()).unwrap_or_default();
+    let (month, day) = (date.month, date.day.unwrap_or(0));
+    // 01/02/2026 could be either day, so it is only ever the same as itself.
+    let key = if date.is_ambiguous { format!("{day}/{month}/{year}") } else { format!("{year}-{month:02}-{day:02}") };
+    found(Kind::Date, key, text, rest)
 }
 
 /// `1.38.2`, `5.0.0-beta.3` or `v2`. Two parts without a `v` read as a number, under the same key.
@@ -144,13 +89,14 @@ pub fn number(text: &str) -> Option<Found> {
         "bn" | "billion" => 1e9,
         _ => 1.0,
     };
-    if let Some(value) = key.parse::<f64>().ok().filter(|_| scale > 1.0) {
+    if scale > 1.0
+        && let Ok(value) = key.parse::<f64>()
+    {
         (key, rest) = (format!("{:.0}", value * scale), after);
         (next, after) = word(rest.trim_start_matches(' '));
     }
-    let unit = VOCABULARY
-        .unit(next)
-        .filter(|_| !after.starts_with(|c: char| c.is_ascii_digit() || c == '\'') || !attached.is_empty());
+    let starts_longer_word = attached.is_empty() && after.starts_with(|c: char| c.is_ascii_digit() || c == '\'');
+    let unit = if starts_longer_word { None } else { VOCABULARY.unit(next) };
     match unit {
         Some(clock @ ("am" | "pm")) => {
             let (hour, minutes) = key.split_once(':').unwrap_or((&key, "00"));

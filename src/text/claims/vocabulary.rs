@@ -27,7 +27,9 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
             all.phrases.entry(words.next().unwrap_or_default()).or_default().push((words.collect(), *role));
         }
     }
-    all.phrases.values_mut().for_each(|phrases| phrases.sort_by_key(|(rest, _)| std::cmp::Reverse(rest.len())));
+    for phrases in all.phrases.values_mut() {
+        phrases.sort_by_key(|(rest, _)| std::cmp::Reverse(rest.len()));
+    }
     for group in lexicon::SYNONYMS.split('|') {
         let terms: Vec<_> = group.split_whitespace().map(|word| Term::of(&analyser.stem(word))).collect();
         all.synonyms.extend(terms.iter().map(|term| (*term, terms[0])));

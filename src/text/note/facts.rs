@@ -189,8 +189,16 @@ impl<'a> Outline<'a> {
                         splitter.heading(level as usize, title, span);
                     }
                 }
-                Event::Text(piece) | Event::Code(piece) => title.iter_mut().for_each(|title| title.push_str(&piece)),
-                Event::SoftBreak => title.iter_mut().for_each(|title| title.push(' ')),
+                Event::Text(piece) | Event::Code(piece) => {
+                    if let Some(title) = &mut title {
+                        title.push_str(&piece);
+                    }
+                }
+                Event::SoftBreak => {
+                    if let Some(title) = &mut title {
+                        title.push(' ');
+                    }
+                }
                 Event::Rule if depth == 0 => splitter.cover(whole_lines(text, span)),
                 _ => {}
             }
@@ -242,7 +250,15 @@ impl<'a> Splitter<'a> {
             .facts
             .last()
             .filter(|last| last.section == section && matches!(kind, FactKind::Item | FactKind::Row | FactKind::Code))
-            .and_then(|last| if last.is_lead_in() { Some(last.text) } else { last.lead.filter(|_| last.kind == kind) });
+            .and_then(|last| {
+                if last.is_lead_in() {
+                    Some(last.text)
+                } else if last.kind == kind {
+                    last.lead
+                } else {
+                    None
+                }
+            });
         self.outline.facts.push(Fact { kind, text, span, line, headings, table_head, lead, section });
     }
 
@@ -309,7 +325,8 @@ pub fn normalise(text: &str, kind: FactKind) -> String {
         normal = normal.split('|').map(str::trim).collect::<Vec<_>>().join("|").trim_matches('|').to_owned();
     }
     let end = normal.trim_end();
-    normal.truncate(end.strip_suffix(['.', '。']).filter(|_| fence_indent.is_none()).unwrap_or(end).len());
+    let end = if fence_indent.is_some() { end } else { end.strip_suffix(['.', '。']).unwrap_or(end) };
+    normal.truncate(end.len());
     normal
 }
 

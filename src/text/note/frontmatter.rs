@@ -147,7 +147,8 @@ fn entries(mut lines: &[Line], depth: usize, loose: &mut String) -> Vec<Entry> {
         if line.is_blank() {
             continue;
         }
-        let Some((key, colon)) = split_key(line.text).filter(|_| !line.is_item()) else {
+        let key = if line.is_item() { None } else { split_key(line.text) };
+        let Some((key, colon)) = key else {
             loose.push_str(line.text);
             loose.push('\n');
             continue;
@@ -256,8 +257,16 @@ fn unquote(raw: &str) -> String {
 fn collect_strings(value: &serde_json::Value, into: &mut String) {
     match value {
         serde_json::Value::String(text) => into.extend([text, "\n"]),
-        serde_json::Value::Array(items) => items.iter().for_each(|item| collect_strings(item, into)),
-        serde_json::Value::Object(fields) => fields.values().for_each(|field| collect_strings(field, into)),
+        serde_json::Value::Array(items) => {
+            for item in items {
+                collect_strings(item, into);
+            }
+        }
+        serde_json::Value::Object(fields) => {
+            for field in fields.values() {
+                collect_strings(field, into);
+            }
+        }
         _ => {}
     }
 }

@@ -1,4 +1,7 @@
 //! Which language a text is in, as far as stemming needs to know.
+//!
+//! It counts common words. Detectors that go by letter sequences are slower, and take English that is full of code and
+//! paths for another language, which then gets the wrong stemmer.
 
 use std::sync::LazyLock;
 
@@ -46,23 +49,29 @@ impl Language {
     pub fn of<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
         let words =
             texts.flat_map(|text| text[..text.floor_char_boundary(SAMPLE)].split_whitespace()).take(SAMPLE / 10);
-        let (mut votes, mut lower) = ([(0, None, false); Self::COUNT], String::new());
+        let mut tallies = [Tally::default(); Self::COUNT];
+        let mut lower = String::new();
         for word in words.filter(|word| word.len() <= 8) {
             lower.clear();
             lower.extend(word.trim_end_matches([',', '.', '?', '!', ':']).chars().flat_map(char::to_lowercase));
-            let Some((word, speakers)) = speakers().get_key_value(lower.as_str()) else { continue };
-            for language in speakers {
-                let (count, first, is_varied) = &mut votes[language.number()];
-                (*count, *is_varied) = (*count + 1, *is_varied || first.get_or_insert(word) != &word);
+            let Some((word, languages)) = LANGUAGES_BY_WORD.get_key_value(lower.as_str()) else { continue };
+            for language in languages {
+                tallies[language.number()].add(word);
             }
         }
-        let rivals = Self::all().filter(|language| *language == Self::ENGLISH || votes[language.number()].2);
-        rivals.min_by_key(|language| std::cmp::Reverse(votes[language.number()].0)).unwrap_or_default()
+        let mut best = Self::ENGLISH;
+        for language in Self::all() {
+            let tally = tallies[language.number()];
+            if tally.has_different_words && tally.count > tallies[best.number()].count {
+                best = language;
+            }
+        }
+        best
     }
 
     /// Whether a word in lower case is one of its commonest.
     pub fn is_common(self, word: &str) -> bool {
-        speakers().get(word).is_some_and(|speakers| speakers.contains(&self))
+        LANGUAGES_BY_WORD.get(word).is_some_and(|languages| languages.contains(&self))
     }
 
     /// The stemmer for a word in a text of this language.
@@ -77,13 +86,28 @@ impl Language {
     }
 }
 
-fn speakers() -> &'static HashMap<&'static str, Vec<Language>> {
-    static SPEAKERS: LazyLock<HashMap<&str, Vec<Language>>> = LazyLock::new(|| {
-        let mut speakers = HashMap::<_, Vec<_>>::default();
-        for language in Language::all() {
-            LANGUAGES[language.number()].1.split(' ').for_each(|word| speakers.entry(word).or_default().push(language));
-        }
-        speakers
-    });
-    &SPEAKERS
+/// How often a text uses the commonest words of one language.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    count: usize,
+    first_word: Option<&'static str>,
+    has_different_words: bool,
 }
+
+impl Tally {
+    fn add(&mut self, word: &'static str) {
+        self.count += 1;
+        self.has_different_words |= *self.first_word.get_or_insert(word) != word;
+    }
+}
+
+static LANGUAGES_BY_WORD: LazyLock<HashMap<&str, Vec<Language>>> = LazyLock::new(|| {
+    let mut by_word = HashMap::<_, Vec<_>>::default();
+    for language in Language::all() {
+        let (_, common_words) = LANGUAGES[language.number()];
+        for word in common_words.split(' ') {
+            by_word.entry(word).or_default().push(language);
+        }
+    }
+    by_word
+});

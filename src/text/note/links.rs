@@ -80,7 +80,9 @@ pub fn find(text: &str, frontmatter: &Frontmatter, with_imports: bool) -> Vec<Li
     found.sort_by_key(|link| link.span.start);
     if !found.is_empty() {
         let lines = Lines::new(text);
-        found.iter_mut().for_each(|link| link.line = lines.number(link.span.start));
+        for link in &mut found {
+            link.line = lines.number(link.span.start);
+        }
     }
     found
 }
@@ -100,8 +102,12 @@ pub fn declared(text: &str, frontmatter: &Frontmatter) -> Vec<Link> {
             add(entry, LinkKind::Relation(relation));
         }
     }
-    frontmatter.all("supersedes").for_each(|entry| add(entry, LinkKind::Relation(Relation::Replaces)));
-    frontmatter.all("redirectsTo").for_each(|entry| add(entry, LinkKind::Redirect));
+    for entry in frontmatter.all("supersedes") {
+        add(entry, LinkKind::Relation(Relation::Replaces));
+    }
+    for entry in frontmatter.all("redirectsTo") {
+        add(entry, LinkKind::Redirect);
+    }
     found
 }
 

@@ -1,4 +1,8 @@
 //! A note: a markdown file with optional frontmatter. Parsing only; nothing here touches the disk.
+//!
+//! A [`Source`] holds the bytes and their decoded text, and splices edits so that all other bytes stay as they were.
+//! [`frontmatter`], [`links`] and [`facts`] read the text into parts with byte spans, `amend` makes edits to the
+//! header, and a [`Resolver`] finds the note that a link means. [`words`] and [`language`] make the terms for search.
 
 mod amend;
 pub mod facts;
@@ -26,9 +30,9 @@ pub use self::{
     source::{Edit, Source},
     vocabulary::{LAST_VALIDATED, MAIN_INDEX, MOVED_FROM, NoteType, Relation, is_index},
 };
-use crate::sys::{
-    clock::date_in,
-    display::{clip, one_line},
+use crate::{
+    sys::display::{clip, one_line},
+    text::dates::date_in,
 };
 
 /// The stable, readable id of a root.

@@ -24,10 +24,13 @@ pub fn fold(name: &str) -> String {
 /// `path` seen from `dir`, with `.` and `..` worked out. `None` if it climbs out of the root.
 pub fn join(dir: &str, path: &str) -> Option<String> {
     let mut parts = Vec::new();
-    for part in dir.split('/').filter(|_| !path.starts_with('/')).chain(path.split('/')) {
+    let start = if path.starts_with('/') { "" } else { dir };
+    for part in start.split('/').chain(path.split('/')) {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop()?),
+            ".." => {
+                parts.pop()?;
+            }
             _ => parts.push(part),
         }
     }
@@ -51,7 +54,9 @@ impl Resolver {
             for start in folded.match_indices('/').map(|(slash, _)| slash + 1).chain([0]) {
                 resolver.by_ending.entry(folded[start..].to_owned()).or_default().push(at);
             }
-            aliases.iter().for_each(|alias| resolver.by_alias.entry(fold(alias)).or_default().push(at));
+            for alias in aliases.iter() {
+                resolver.by_alias.entry(fold(alias)).or_default().push(at);
+            }
             resolver.ids.push(id);
         }
         resolver
@@ -90,7 +95,10 @@ impl Resolver {
             LinkKind::Import => beside(),
             // Obsidian writes markdown links by bare file name when that is unique.
             LinkKind::Path => beside().or_else(|| at_path("")).or_else(|| {
-                let by_name = self.by_ending.get(&fold(target)).filter(|_| super::is_markdown(target))?;
+                if !super::is_markdown(target) {
+                    return None;
+                }
+                let by_name = self.by_ending.get(&fold(target))?;
                 nearest(by_name.iter().copied().filter(|at| self.ids[*at].root == from.root).collect())
             }),
             _ if target.contains('/') => at_path("").or_else(beside).or_else(|| nearest(self.named(target))),

@@ -15,7 +15,7 @@ use crate::{
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(into = "Stored", try_from = "Stored")]
+#[serde(into = "SerializedSource", try_from = "SerializedSource")]
 pub struct Source {
     text: String,
     /// The bytes, unless they are the text's own.
@@ -84,8 +84,10 @@ impl Source {
 
     /// The bytes with the edits made, whose lines take this file's endings. Spans must not overlap.
     pub fn splice(&self, mut edits: Vec<Edit>) -> Result<Vec<u8>> {
-        for edit in edits.iter_mut().filter(|_| self.newline == "\r\n") {
-            edit.text = edit.text.replace("\r\n", "\n").replace('\n', "\r\n");
+        if self.newline == "\r\n" {
+            for edit in &mut edits {
+                edit.text = edit.text.replace("\r\n", "\n").replace('\n', "\r\n");
+            }
         }
         self.splice_verbatim(edits)
     }
@@ -163,12 +165,12 @@ impl PartialEq for Source {
 /// In JSON a source is a string if its bytes are UTF-8, and otherwise holds them encoded.
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
-enum Stored {
+enum SerializedSource {
     Text(String),
     Bytes { base64: String },
 }
 
-impl From<Source> for Stored {
+impl From<Source> for SerializedSource {
     fn from(source: Source) -> Self {
         let bytes = source.raw.unwrap_or_else(|| source.text.into_bytes());
         String::from_utf8(bytes)
@@ -176,13 +178,13 @@ impl From<Source> for Stored {
     }
 }
 
-impl TryFrom<Stored> for Source {
+impl TryFrom<SerializedSource> for Source {
     type Error = base64::DecodeError;
 
-    fn try_from(stored: Stored) -> Result<Self, Self::Error> {
+    fn try_from(stored: SerializedSource) -> Result<Self, Self::Error> {
         Ok(Self::new(match stored {
-            Stored::Text(text) => text.into_bytes(),
-            Stored::Bytes { base64 } => BASE64_STANDARD.decode(base64)?,
+            SerializedSource::Text(text) => text.into_bytes(),
+            SerializedSource::Bytes { base64 } => BASE64_STANDARD.decode(base64)?,
         }))
     }
 }

@@ -141,7 +141,9 @@ proptest! {
         let mut links = note.links(true);
         links.retain(|link| &note.text()[link.span.clone()] == "old");
         links.dedup_by_key(|link| link.span.clone());
-        links.iter().rev().for_each(|link| expected.replace_range(link.span.clone(), "renamed"));
+        for link in links.iter().rev() {
+            expected.replace_range(link.span.clone(), "renamed");
+        }
         let edits = links.into_iter().map(|link| Edit::new(link.span, "renamed")).collect();
         prop_assert_eq!(note.source.splice(edits).unwrap(), saved_as(&expected, form));
     }
