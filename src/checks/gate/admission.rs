@@ -68,22 +68,22 @@ pub fn readable(bytes: &[u8]) -> Result<(), String> {
     if !lines.clone().any(is_closing) {
         return Err("its frontmatter is never closed".into());
     }
-    let mut block = Block::default();
-    let mut numbered = lines.take_while(|line| !is_closing(line)).zip(2..);
-    numbered.try_for_each(|(line, number)| {
-        block.read(line).map_err(|why| format!("its frontmatter cannot be read for sure: line {number} {why}"))
-    })
+    let mut block = YamlNesting::default();
+    for (line, number) in lines.take_while(|line| !is_closing(line)).zip(2..) {
+        block.read(line).map_err(|why| format!("its frontmatter cannot be read for sure: line {number} {why}"))?;
+    }
+    Ok(())
 }
 
 #[derive(Default)]
-struct Block {
+struct YamlNesting {
     /// The indent of each open level of keys.
     levels: Vec<usize>,
     /// Within a block scalar: the indent of its key.
     scalar: Option<usize>,
 }
 
-impl Block {
+impl YamlNesting {
     fn read(&mut self, line: &str) -> Result<(), &'static str> {
         if line.contains('\r') {
             return Err("has a bare carriage return");

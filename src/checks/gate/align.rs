@@ -31,7 +31,9 @@ impl<'a> Sentences<'a> {
         }
         let shape = |claim: &&Claim| {
             let mut hasher = FixedState::default().build_hasher();
-            claim.tokens.iter().for_each(|token| (token.term, token.span.len(), token.clause).hash(&mut hasher));
+            for token in &claim.tokens {
+                (token.term, token.span.len(), token.clause).hash(&mut hasher);
+            }
             claim
                 .text
                 .split_whitespace()
@@ -41,7 +43,9 @@ impl<'a> Sentences<'a> {
         };
         let (shapes, mut by_shape): (Vec<_>, HashMap<_, Vec<_>>) =
             (claims.iter().map(shape).collect(), HashMap::default());
-        shapes.iter().enumerate().for_each(|(at, shape)| by_shape.entry(*shape).or_default().push(at));
+        for (at, shape) in shapes.iter().enumerate() {
+            by_shape.entry(*shape).or_default().push(at);
+        }
         Self {
             shapes,
             by_shape,

@@ -31,7 +31,7 @@ pub struct ChangedFacts<'a> {
     pub findings: Vec<Finding>,
 }
 
-struct Side<'a> {
+struct NoteVersion<'a> {
     text: &'a str,
     outline: Outline<'a>,
     /// For each fact: its section, and its text with only the spacing and bullet evened out.
@@ -43,7 +43,7 @@ pub fn section(fact: &Fact) -> Term {
     Term::of(&fact.headings.join("\n").to_lowercase())
 }
 
-impl<'a> Side<'a> {
+impl<'a> NoteVersion<'a> {
     fn new(text: &'a str) -> Self {
         let (outline, mut buffer) = (Outline::of(text), String::new());
         let mut keys: Vec<(Term, Term)> = Vec::with_capacity(outline.facts.len());
@@ -142,20 +142,19 @@ pub fn entries<'a>(level: &'a [Entry], prefix: &str) -> Vec<(String, &'a Entry)>
 
 impl<'a> ChangedFacts<'a> {
     pub fn of(before: &'a str, after: &'a str) -> Self {
-        let (mut old, mut new) = rayon::join(|| Side::new(before), || Side::new(after));
+        let (mut old, mut new) = rayon::join(|| NoteVersion::new(before), || NoteVersion::new(after));
         let mut findings = Vec::new();
         // First within the same section; then anywhere, since a heading may be reworded.
         for is_strict in [true, false] {
             let key = |(section, text): (Term, Term)| (is_strict.then_some(section), text);
             let mut waiting = HashMap::<_, Vec<usize>>::default();
-            (0..new.keys.len())
-                .rev()
-                .filter(|at| !new.is_matched[*at])
-                .for_each(|at| waiting.entry(key(new.keys[at])).or_default().push(at));
+            for at in (0..new.keys.len()).rev().filter(|at| !new.is_matched[*at]) {
+                waiting.entry(key(new.keys[at])).or_default().push(at);
+            }
             let mut last_step = None;
             for at in 0..old.keys.len() {
-                if let Some(twin) =
-                    waiting.get_mut(&key(old.keys[at])).filter(|_| !old.is_matched[at]).and_then(Vec::pop)
+                if !old.is_matched[at]
+                    && let Some(twin) = waiting.get_mut(&key(old.keys[at])).and_then(Vec::pop)
                 {
                     (old.is_matched[at], new.is_matched[twin]) = (true, true);
                     let (fact, now) = (&old.outline.facts[at], &new.outline.facts[twin]);

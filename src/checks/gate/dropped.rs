@@ -66,10 +66,11 @@ pub fn condition(alignment: &Alignment, claim: &Claim, theirs: &[&Claim], heirs:
             && !theirs.iter().any(|other| other.knows(token.term))
     };
     let dropped = claim.with_role(is_marker).find(is_dropped).map(|(_, token)| token);
-    dropped
-        .or_else(|| claim.tokens.iter().find(is_lost_setting))
-        .filter(|_| !is_aside(&claim.text))
-        .map(|token| Finding::at(Class::Condition, "condition dropped", claim, token))
+    let token = dropped.or_else(|| claim.tokens.iter().find(is_lost_setting))?;
+    if is_aside(&claim.text) {
+        return None;
+    }
+    Some(Finding::at(Class::Condition, "condition dropped", claim, token))
 }
 
 /// A clause none of whose words is left, in a sentence that took no new ones.

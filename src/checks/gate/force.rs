@@ -149,7 +149,7 @@ fn weakened(claim: &Claim, theirs: &[&Claim]) -> Option<Finding> {
         return None;
     }
     let forbade = theirs[0].text.to_lowercase().contains("must not") || theirs[0].text.to_lowercase().contains("never");
-    if let Some(at) = waiver(claim).filter(|_| forbade) {
+    if forbade && let Some(at) = waiver(claim) {
         return Some(Finding::at(Class::Obligation, "obligation weakened", claim, &claim.tokens[at]));
     }
     let was_firm =
@@ -272,10 +272,12 @@ fn order(claim: &Claim, theirs: &[&Claim]) -> Option<Finding> {
                 let is_object_moved = other.tokens[..there].iter().any(|token| object.contains(&token.term));
                 let is_negated_alike = other.is_negated() == claim.is_negated();
                 let is_same_way = direction(other, marker)? == direction(claim, token)?;
-                match () {
-                    () if same > 0 && same >= crossed => Some(!is_same_way && is_negated_alike),
-                    () if same == 0 && crossed > 0 && is_object_moved => Some(is_same_way && is_negated_alike),
-                    () => None,
+                if same > 0 && same >= crossed {
+                    Some(!is_same_way && is_negated_alike)
+                } else if same == 0 && crossed > 0 && is_object_moved {
+                    Some(is_same_way && is_negated_alike)
+                } else {
+                    None
                 }
             })
         });

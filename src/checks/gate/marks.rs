@@ -67,11 +67,14 @@ pub fn compare(old: &[&Fact], new: &[&Fact]) -> Vec<Finding> {
         };
         let twin = twins.get(&fact.plain);
         if after > before || twin.is_some() {
-            let fresh = fact.struck.iter().filter(|text| !was_struck.contains(text));
-            fresh.for_each(|text| report(Class::Negation, "struck through", text));
+            for text in fact.struck.iter().filter(|text| !was_struck.contains(text)) {
+                report(Class::Negation, "struck through", text);
+            }
         }
         let Some(twin) = twin else { continue };
-        if let Some(text) = twin.struck.first().filter(|_| fact.struck.len() < twin.struck.len()) {
+        if fact.struck.len() < twin.struck.len()
+            && let Some(text) = twin.struck.first()
+        {
             report(Class::Negation, "no longer struck through", text);
         }
         if twin.ticks != fact.ticks && twin.ticks.iter().chain(&fact.ticks).any(|is_ticked| *is_ticked) {

@@ -1,4 +1,10 @@
 //! The fidelity gate: compares text before and after, and names what would be lost. Deterministic, and linear in time.
+//!
+//! [`changed_facts`] sets aside the facts that are the same on both sides, and `align` pairs the sentences that are
+//! left. Each check then looks for one kind of loss: `tokens` (values and code), `force` (negation, obligation and
+//! order), `swap` (things that traded places), `dropped` (conditions and clauses), `vanished` (whole sentences),
+//! `marks` (ticks and strike-through) and `encoding`. Each loss is a [`Finding`]. [`admission`] is separate: it
+//! refuses to rewrite a file that cannot be read for sure.
 
 pub mod admission;
 mod align;
@@ -69,16 +75,16 @@ fn check_together(files: &[Rewrite]) -> Vec<Verdict> {
     if files.iter().all(|file| file.before.is_none()) {
         return vec![Verdict::default(); files.len()];
     }
-    let mut residues: Vec<_> =
+    let mut all_changes: Vec<_> =
         files.par_iter().map(|file| ChangedFacts::of(text(file.before), text(file.after))).collect();
     if files.len() > 1 {
-        follow_moves(&mut residues);
+        follow_moves(&mut all_changes);
     }
-    files.par_iter().zip(residues).map(|(file, residue)| judge(file, residue)).collect()
+    files.par_iter().zip(all_changes).map(|(file, changes)| judge(file, changes)).collect()
 }
 
 /// Lends each file the new facts of other files that its own lost facts became.
-fn follow_moves(residues: &mut [ChangedFacts]) {
+fn follow_moves(all_changes: &mut [ChangedFacts]) {
     let terms = |piece: &Piece| {
         let code = piece.passage.code.iter().flat_map(|block| &block.lines).map(|(line, _)| Term::of(line));
         let mut terms: Vec<_> =
@@ -87,13 +93,15 @@ fn follow_moves(residues: &mut [ChangedFacts]) {
         terms.dedup();
         terms
     };
-    let all =
-        residues.iter().enumerate().flat_map(|(file, residue)| residue.gained.iter().map(move |piece| (file, piece)));
+    let all = all_changes
+        .iter()
+        .enumerate()
+        .flat_map(|(file, changes)| changes.gained.iter().map(move |piece| (file, piece)));
     let gained: Vec<_> = all.map(|(file, piece)| (file, piece, terms(piece))).collect();
     let index = Index::new(gained.iter().map(|(.., terms)| &terms[..]));
-    let borrow = |(file, residue): (usize, &ChangedFacts)| {
+    let borrow = |(file, changes): (usize, &ChangedFacts)| {
         let mut taken = std::collections::BTreeSet::new();
-        for own in residue.lost.iter().map(terms) {
+        for own in changes.lost.iter().map(terms) {
             let is_its = |at: &usize| {
                 let (owner, _, theirs) = &gained[*at];
                 let shared = own.iter().filter(|term| theirs.binary_search(term).is_ok()).count();
@@ -103,24 +111,26 @@ fn follow_moves(residues: &mut [ChangedFacts]) {
         }
         taken.into_iter().map(|at| gained[at].1.clone()).collect::<Vec<_>>()
     };
-    let borrowed: Vec<_> = residues.iter().enumerate().map(borrow).collect();
-    residues.iter_mut().zip(borrowed).for_each(|(residue, pieces)| residue.gained.extend(pieces));
+    let borrowed: Vec<_> = all_changes.iter().enumerate().map(borrow).collect();
+    for (changes, pieces) in all_changes.iter_mut().zip(borrowed) {
+        changes.gained.extend(pieces);
+    }
 }
 
-fn judge(file: &Rewrite, mut residue: ChangedFacts) -> Verdict {
+fn judge(file: &Rewrite, mut changes: ChangedFacts) -> Verdict {
     let Some(before) = file.before else { return Verdict::default() };
     panics::on_request(before.text());
-    let (mut findings, mut warnings) = (std::mem::take(&mut residue.findings), Vec::new());
+    let (mut findings, mut warnings) = (std::mem::take(&mut changes.findings), Vec::new());
     if file.after.is_none() {
-        residue.lost.retain(|piece| piece.is_statement);
+        changes.lost.retain(|piece| piece.is_statement);
     }
     let of_tokens = || {
         let mut found = Vec::new();
-        tokens::values(&residue.lost, &residue.gained, file.after.map_or("", Source::text), &mut found);
-        tokens::code(&residue.lost, &residue.gained, &mut found);
+        tokens::values(&changes.lost, &changes.gained, file.after.map_or("", Source::text), &mut found);
+        tokens::code(&changes.lost, &changes.gained, &mut found);
         found
     };
-    let (of_tokens, of_meaning) = rayon::join(of_tokens, || meaning(&residue));
+    let (of_tokens, of_meaning) = rayon::join(of_tokens, || meaning(&changes));
     findings.extend(of_tokens.into_iter().chain(of_meaning));
     match file.after {
         Some(after) => {
@@ -129,26 +139,26 @@ fn judge(file: &Rewrite, mut residue: ChangedFacts) -> Verdict {
             (introduced, warnings) = encoding::compare(before, after);
             findings.extend(introduced);
         }
-        None if findings.is_empty() && !residue.gained.is_empty() => {}
+        None if findings.is_empty() && !changes.gained.is_empty() => {}
         None => findings = vec![Finding::new(Class::Deleted, "note deleted", &file.name, 1, before.text())],
     }
     Verdict { findings: named(&file.name, findings), warnings: named(&file.name, warnings) }
 }
 
-fn meaning(residue: &ChangedFacts) -> Vec<Finding> {
-    let (old, new) = rayon::join(|| Sentences::of(&residue.lost), || Sentences::of(&residue.gained));
+fn meaning(changes: &ChangedFacts) -> Vec<Finding> {
+    let (old, new) = rayon::join(|| Sentences::of(&changes.lost), || Sentences::of(&changes.gained));
     let mut swapped = Vec::new();
     let (mut findings, ()) =
-        rayon::join(|| of_sentences(&old, &new, residue), || swap::check(&old, &new, &mut swapped));
+        rayon::join(|| of_sentences(&old, &new, changes), || swap::check(&old, &new, &mut swapped));
     findings.extend(swapped);
     findings
 }
 
 /// Compares each sentence with its counterparts.
-fn of_sentences(old: &Sentences, new: &Sentences, residue: &ChangedFacts) -> Vec<Finding> {
+fn of_sentences(old: &Sentences, new: &Sentences, changes: &ChangedFacts) -> Vec<Finding> {
     let (forward, backward) = rayon::join(|| Alignment::new(old, new), || Alignment::new(new, old));
     let mut findings = Vec::new();
-    let vanished = vanished::check(&forward, &backward, &residue.unchanged, &mut findings);
+    let vanished = vanished::check(&forward, &backward, &changes.unchanged, &mut findings);
     let of_old = (0..old.claims.len())
         .into_par_iter()
         .filter(|at| !vanished[*at] && forward.is_reworded(*at))

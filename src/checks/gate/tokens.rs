@@ -36,16 +36,21 @@ fn spreads(pieces: &[Piece], with_quoted: bool) -> HashMap<(Term, bool), Spread<
             for claim in claims {
                 let values =
                     claim.tokens.iter().filter(|token| token.kind().is_some() && (with_quoted || !token.is_quoted));
-                values.for_each(|token| count(key(token), part, Some((claim, token))));
+                for token in values {
+                    count(key(token), part, Some((claim, token)));
+                }
             }
         }
-        for block in piece.passage.code.iter().filter(|_| with_quoted) {
-            block
-                .tokens
-                .iter()
-                .filter(|token| token.kind().is_some())
-                .for_each(|token| count(key(token), usize::MAX, None));
-            block.lines.iter().for_each(|(line, _)| count((Term::of(line.trim()), true), usize::MAX, None));
+        if !with_quoted {
+            continue;
+        }
+        for block in &piece.passage.code {
+            for token in block.tokens.iter().filter(|token| token.kind().is_some()) {
+                count(key(token), usize::MAX, None);
+            }
+            for (line, _) in &block.lines {
+                count((Term::of(line.trim()), true), usize::MAX, None);
+            }
         }
     }
     all
@@ -138,7 +143,10 @@ fn amount(claim: &Claim, token: &Token) -> Option<f64> {
         .iter()
         .find(|(name, _)| *name == suffix.trim())
         .map_or(1.0, |(_, scale)| *scale);
-    number.parse::<f64>().ok().filter(|_| token.kind() == Some(Kind::Number)).map(|number| number * scale)
+    if token.kind() != Some(Kind::Number) {
+        return None;
+    }
+    Some(number.parse::<f64>().ok()? * scale)
 }
 
 fn is_rounded_to(exact: f64, sorted: &[f64]) -> bool {
@@ -177,10 +185,9 @@ fn unit(before: &Spread, now: &Spread) -> Option<Finding> {
 pub fn code(lost: &[Piece], gained: &[Piece], findings: &mut Vec<Finding>) {
     let blocks = |pieces| <[Piece]>::iter(pieces).flat_map(|piece| &piece.passage.code);
     let mut places = HashMap::<&str, std::collections::VecDeque<usize>>::default();
-    blocks(gained)
-        .flat_map(|block| &block.lines)
-        .enumerate()
-        .for_each(|(at, (line, _))| places.entry(line).or_default().push_back(at));
+    for (at, (line, _)) in blocks(gained).flat_map(|block| &block.lines).enumerate() {
+        places.entry(line).or_default().push_back(at);
+    }
     let spans = gained.iter().flat_map(|piece| piece.passage.claims()).flat_map(|claim| &claim.tokens);
     let spans: HashSet<_> = spans.filter(|token| token.kind() == Some(Kind::Code)).map(|token| token.term).collect();
     for block in blocks(lost) {

@@ -56,7 +56,7 @@ pub fn check(forward: &Alignment, backward: &Alignment, unchanged: &[Fact], find
     let mut new_tokens = new.claims.iter().flat_map(|claim| claim.tokens.iter().chain(claim.context.iter()));
     let has_negation =
         std::cell::LazyCell::new(move || new_tokens.any(|token| matches!(token.role, Role::Negation(_))));
-    let standing = std::cell::LazyCell::new(|| Standing::new(unchanged));
+    let unchanged = std::cell::LazyCell::new(|| UnchangedClaims::new(unchanged));
     let (mut vanished, mut start) = (vec![false; survived.len()], 0);
     for fact in old.facts.chunk_by(|a, b| a == b) {
         let is_whole = survived[start..start + fact.len()].iter().all(|survived| !survived);
@@ -67,7 +67,7 @@ pub fn check(forward: &Alignment, backward: &Alignment, unchanged: &[Fact], find
             // "Never do these:" is all that forbids the items under it.
             let is_sole_ban = claim.is_negated() && claim.text.trim_end().ends_with(':') && !*has_negation;
             vanished[at] = (is_sole_ban || !is_opener && says_something(claim, is_whole))
-                && !standing.says(claim, old.sections[at]);
+                && !unchanged.says(claim, old.sections[at]);
             findings.extend(vanished[at].then(|| {
                 Finding::new(
                     Class::Vanished,
@@ -106,12 +106,12 @@ fn says_something(claim: &Claim, is_whole_fact: bool) -> bool {
 }
 
 /// The sentences of the facts that did not change. Removing one that says no more than these is no loss.
-struct Standing {
+struct UnchangedClaims {
     claims: Vec<(Claim, Term)>,
     index: Index,
 }
 
-impl Standing {
+impl UnchangedClaims {
     fn new(facts: &[Fact]) -> Self {
         let mut reader = Reader::default();
         let read = |fact| reader.read(fact).parts.into_iter().flatten().zip(std::iter::repeat(section(fact)));

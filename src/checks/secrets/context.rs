@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::{
     Secret,
     clause::{Word, Words},
-    keywords::{Class, Keyword},
+    keywords::{Keyword, KeywordClass},
     value::{Look, is_among, look},
 };
 
@@ -35,7 +35,7 @@ pub enum Tie {
 }
 
 /// Whether a value is a secret, given what announces it.
-pub fn is_secret(class: Class, tie: Tie, value: &str) -> bool {
+pub fn is_secret(class: KeywordClass, tie: Tie, value: &str) -> bool {
     let length = value.chars().count();
     if length < 4 {
         return false;
@@ -43,27 +43,29 @@ pub fn is_secret(class: Class, tie: Tie, value: &str) -> bool {
     let is_commit = length == 40 || length < 16;
     match (class, look(value)) {
         (_, Look::Harmless | Look::Word) => false,
-        (Class::Password, Look::Random) => true,
-        (Class::Password, Look::Chosen) => {
+        (KeywordClass::Password, Look::Random) => true,
+        (KeywordClass::Password, Look::Chosen) => {
             tie == Tie::Assigned || tie == Tie::Next && length >= 6 || tie == Tie::Linked && length >= 8
         }
-        (Class::Password, Look::Hex) => tie >= Tie::Next || tie == Tie::Linked && !is_commit,
-        (Class::Password, Look::Digits) => tie >= Tie::Next && length >= 6,
-        (Class::Password, Look::Joined) => {
+        (KeywordClass::Password, Look::Hex) => tie >= Tie::Next || tie == Tie::Linked && !is_commit,
+        (KeywordClass::Password, Look::Digits) => tie >= Tie::Next && length >= 6,
+        (KeywordClass::Password, Look::Joined) => {
             let has_number = value.contains(|c: char| c.is_ascii_digit());
             tie >= Tie::Next && has_number && length >= 8 || tie == Tie::Assigned && value.matches('-').count() >= 3
         }
-        (Class::MaybePassword, Look::Random) => tie >= Tie::Linked,
-        (Class::MaybePassword, Look::Chosen) => tie == Tie::Assigned && length >= 8,
-        (Class::Key, Look::Random) => tie >= Tie::Next || tie == Tie::Linked && length >= 10 || length >= 16,
-        (Class::Key, Look::Chosen) => tie == Tie::Assigned && length >= 8,
-        (Class::Key, Look::Hex) => match tie {
+        (KeywordClass::MaybePassword, Look::Random) => tie >= Tie::Linked,
+        (KeywordClass::MaybePassword, Look::Chosen) => tie == Tie::Assigned && length >= 8,
+        (KeywordClass::Key, Look::Random) => tie >= Tie::Next || tie == Tie::Linked && length >= 10 || length >= 16,
+        (KeywordClass::Key, Look::Chosen) => tie == Tie::Assigned && length >= 8,
+        (KeywordClass::Key, Look::Hex) => match tie {
             Tie::Assigned => length >= 8,
             Tie::Next | Tie::Linked => length >= 16,
             Tie::Nearby => length >= 32 && !is_commit && !value.contains('-'),
         },
-        (Class::MaybeKey, Look::Random) => tie >= Tie::Next && length >= 12 || tie == Tie::Linked && length >= 20,
-        (Class::MaybeKey, Look::Hex) => tie >= Tie::Next && length >= 24 && !is_commit && !value.contains('-'),
+        (KeywordClass::MaybeKey, Look::Random) => {
+            tie >= Tie::Next && length >= 12 || tie == Tie::Linked && length >= 20
+        }
+        (KeywordClass::MaybeKey, Look::Hex) => tie >= Tie::Next && length >= 24 && !is_commit && !value.contains('-'),
         _ => false,
     }
 }
@@ -107,7 +109,7 @@ fn in_name(text: &str, keyword: &Keyword, name_end: usize) -> Vec<Range<usize>> 
         if span.start == keyword.span.end {
             continue;
         }
-        let least = if keyword.class == Class::Password { 8 } else { 12 };
+        let least = if keyword.class == KeywordClass::Password { 8 } else { 12 };
         if part.len() >= least && !part.bytes().all(|byte| byte.is_ascii_digit()) && is_secret(keyword.class, tie, part)
         {
             found.push(span);
@@ -119,7 +121,7 @@ fn in_name(text: &str, keyword: &Keyword, name_end: usize) -> Vec<Range<usize>> 
 
 /// `Use X as the admin password`
 fn before_keyword(text: &str, keyword: &Keyword) -> Option<Range<usize>> {
-    if !matches!(keyword.class, Class::Password | Class::Key) {
+    if !matches!(keyword.class, KeywordClass::Password | KeywordClass::Key) {
         return None;
     }
     let from = text.ceil_char_boundary(keyword.span.start.saturating_sub(120));
@@ -134,7 +136,7 @@ fn before_keyword(text: &str, keyword: &Keyword) -> Option<Range<usize>> {
     is_secret(keyword.class, Tie::Nearby, value.text).then(|| value.span.clone())
 }
 
-fn after_keyword(text: &str, class: Class, from: usize) -> Vec<Range<usize>> {
+fn after_keyword(text: &str, class: KeywordClass, from: usize) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut words = Words::new(text, from);
     // The tie that the next word has if nothing but a sign comes before it.
@@ -186,13 +188,19 @@ fn after_keyword(text: &str, class: Class, from: usize) -> Vec<Range<usize>> {
 }
 
 /// An ordinary word is a password where it is written as a literal: `"password": "opensesame"`, `password=opensesame`.
-fn is_plain_password(class: Class, word: &Word) -> bool {
+fn is_plain_password(class: KeywordClass, word: &Word) -> bool {
     let is_literal = word.gap == "=" || word.gap.ends_with(['"', '\'']) && word.is_quoted || word.gap == ">";
-    class == Class::Password && is_literal && word.text.len() >= 4 && look(word.text) == Look::Word
+    class == KeywordClass::Password && is_literal && word.text.len() >= 4 && look(word.text) == Look::Word
 }
 
 /// The values below a line that ends at `line_end`, and has `words_after` words after its keyword.
-fn in_block(text: &str, class: Class, keyword_end: usize, line_end: usize, words_after: usize) -> Vec<Range<usize>> {
+fn in_block(
+    text: &str,
+    class: KeywordClass,
+    keyword_end: usize,
+    line_end: usize,
+    words_after: usize,
+) -> Vec<Range<usize>> {
     let from = text.ceil_char_boundary(keyword_end.saturating_sub(100));
     let line = text[from..line_end].rsplit('\n').next().unwrap_or_default().trim();
     let is_heading = line.starts_with('#') || line.starts_with("**") && line.ends_with("**");
@@ -229,7 +237,7 @@ fn in_block(text: &str, class: Class, keyword_end: usize, line_end: usize, words
         };
         if let Some((word, tie)) = value
             && (is_secret(class, tie, word.text)
-                || tie == Tie::Assigned && class == Class::Password && look(word.text) == Look::Word)
+                || tie == Tie::Assigned && class == KeywordClass::Password && look(word.text) == Look::Word)
         {
             found.push(word.span.clone());
         }

@@ -8,7 +8,7 @@ use super::value::{is_among, is_random};
 
 /// What a keyword announces. People choose passwords, so those may be short and wordy; keys are generated.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Class {
+pub enum KeywordClass {
     Password,
     Key,
     /// A word that usually means something else, as `pass` does.
@@ -17,7 +17,7 @@ pub enum Class {
     MaybeKey,
 }
 
-impl Class {
+impl KeywordClass {
     pub fn kind(self) -> &'static str {
         match self {
             Self::Password | Self::MaybePassword => "password",
@@ -27,9 +27,9 @@ impl Class {
 }
 
 /// Separated by commas. A leading `*` lets the word end a compound, and a trailing one lets it be inflected.
-const KEYWORDS: [(Class, &str); 4] = [
+const KEYWORDS: [(KeywordClass, &str); 4] = [
     (
-        Class::Password,
+        KeywordClass::Password,
         "*password,*passwd,*passphrase,pass phrase,passcode,pwd,pw,p/w,pswd,psw,pword,psk,requirepass,\
          *passwort*,*passwörter*,*kennwort*,*wachtwoord*,mot de passe,mots de passe,mdp,contraseña,contrasena,\
          contrasenya,senha,palavra-passe,parola*,parolă,*lösenord*,*passord*,*adgangskode*,*kodeord*,*salasan*,\
@@ -38,15 +38,15 @@ const KEYWORDS: [(Class, &str); 4] = [
          पासवर्ड,পাসওয়ার্ড,รหัสผ่าน,密码,密碼,口令,パスワード,パスフレーズ,暗証番号,비밀번호,비번,패스워드,암호",
     ),
     (
-        Class::Key,
+        KeywordClass::Key,
         "secret,*token,credential,bearer,apikey,accesskey,secretkey,privatekey,authkey,appkey,appsecret,clientsecret,\
          *schlüssel*,geheimnis,zugangsdaten,clé api,clé d'api,clé secrète,jeton,secreto,segredo,segreto,\
          clave api,clave de api,clave secreta,chave api,chave de api,chave secreta,chiave api,токен*,секрет*,\
          密钥,密鑰,秘钥,金鑰,令牌,凭证,憑證,トークン,シークレット,apiキー,秘密鍵,토큰,시크릿,api 키,api키,비밀키,인증키",
     ),
-    (Class::MaybePassword, "pass,pin,login,creds,clave,sandi"),
+    (KeywordClass::MaybePassword, "pass,pin,login,creds,clave,sandi"),
     (
-        Class::MaybeKey,
+        KeywordClass::MaybeKey,
         "key,auth,authorization,cookie,dsn,clé,clef,chave,chiave,*sleutel,*nyckel,*nøgle,*nøkkel,klucz*,klíč,anahtar*,\
          kunci,khóa,ключ*,κλειδί,מפתח,مفتاح,キー,鍵,키",
     ),
@@ -62,13 +62,13 @@ const ABOUT_A_SECRET: &str = "file path dir url uri endpoint name names id ids a
 
 #[derive(Debug, Clone)]
 pub struct Keyword {
-    pub class: Class,
+    pub class: KeywordClass,
     /// With its inflection.
     pub span: Range<usize>,
 }
 
 struct Spelling {
-    class: Class,
+    class: KeywordClass,
     may_end_compound: bool,
     may_be_inflected: bool,
 }
@@ -150,15 +150,15 @@ fn is_about_a_secret(after: &str) -> bool {
 }
 
 /// `API key` and `DB_PASS` leave none of the doubt that `key` and `pass` do.
-fn sharpened(class: Class, before: &str) -> Class {
+fn sharpened(class: KeywordClass, before: &str) -> KeywordClass {
     match class {
-        Class::MaybePassword if before.ends_with(['_', '/']) || before.ends_with("--") => Class::Password,
-        Class::MaybeKey => {
+        KeywordClass::MaybePassword if before.ends_with(['_', '/']) || before.ends_with("--") => KeywordClass::Password,
+        KeywordClass::MaybeKey => {
             let head = before.strip_suffix([' ', '_', '-', '.']).unwrap_or(before);
             let length = head.bytes().rev().take(16).take_while(u8::is_ascii_alphabetic).count();
             let previous = &head[head.len() - length..];
             let last_hump = previous.rfind(char::is_uppercase).map_or(previous, |at| &previous[at..]);
-            if is_among(SECRET_KEYS, previous) || is_among(SECRET_KEYS, last_hump) { Class::Key } else { class }
+            if is_among(SECRET_KEYS, previous) || is_among(SECRET_KEYS, last_hump) { KeywordClass::Key } else { class }
         }
         _ => class,
     }

@@ -10,16 +10,16 @@ use std::{
 use foldhash::HashSet;
 
 /// This much of a secret gives it away, even if the rest is missing.
-const TELLING: usize = 12;
+const REVEALING_LENGTH: usize = 12;
 /// This much is enough where the text was clipped, and is the least that is looked for.
-const LEAST: usize = 4;
+const MIN_LENGTH: usize = 4;
 /// How much of the text before an ordinary word is looked for with it.
-const LEAD: usize = 8;
+const CONTEXT_LENGTH: usize = 8;
 /// A longer secret is compared in full only once its start has matched.
 const KEY_LENGTH: usize = 64;
 
 #[derive(Debug, Clone)]
-struct Entry {
+struct KnownSecret {
     /// As it was written.
     secret: String,
     folded: Vec<u8>,
@@ -30,8 +30,8 @@ struct Entry {
 #[derive(Debug, Clone, Default)]
 pub struct KnownSecrets {
     /// By the start of the folded text.
-    entries: BTreeMap<Vec<u8>, Entry>,
-    starts: HashSet<[u8; LEAST]>,
+    entries: BTreeMap<Vec<u8>, KnownSecret>,
+    starts: HashSet<[u8; MIN_LENGTH]>,
 }
 
 /// Folded text, with the place in the original of each of its bytes.
@@ -55,7 +55,7 @@ impl Folded {
 
 /// Whether the same text elsewhere is surely the same secret, as `postgres` would not be.
 fn is_distinctive(secret: &str) -> bool {
-    secret.len() >= TELLING || secret.len() >= 6 && !secret.chars().all(char::is_alphabetic)
+    secret.len() >= REVEALING_LENGTH || secret.len() >= 6 && !secret.chars().all(char::is_alphabetic)
 }
 
 fn shared_length(a: &[u8], b: &[u8]) -> usize {
@@ -68,19 +68,20 @@ impl KnownSecrets {
         let secret = &text[span.clone()];
         let own = Folded::of(secret).bytes;
         let mut folded = Vec::new();
-        if !is_distinctive(secret) || own.len() < LEAST {
+        if !is_distinctive(secret) || own.len() < MIN_LENGTH {
             let before =
-                Folded::of(&text[text.ceil_char_boundary(span.start.saturating_sub(4 * LEAD))..span.start]).bytes;
-            folded = before[before.len().saturating_sub(LEAD)..].to_vec();
-            if folded.len() < LEAST || own.is_empty() {
+                Folded::of(&text[text.ceil_char_boundary(span.start.saturating_sub(4 * CONTEXT_LENGTH))..span.start])
+                    .bytes;
+            folded = before[before.len().saturating_sub(CONTEXT_LENGTH)..].to_vec();
+            if folded.len() < MIN_LENGTH || own.is_empty() {
                 return;
             }
         }
         let lead = folded.len();
         folded.extend(own);
-        self.starts.extend(folded.first_chunk::<LEAST>());
+        self.starts.extend(folded.first_chunk::<MIN_LENGTH>());
         let key = folded[..folded.len().min(KEY_LENGTH)].to_vec();
-        self.entries.insert(key, Entry { secret: secret.to_owned(), folded, lead });
+        self.entries.insert(key, KnownSecret { secret: secret.to_owned(), folded, lead });
     }
 
     /// Where the known secrets stand in a text, in order.
@@ -91,7 +92,7 @@ impl KnownSecrets {
         let folded = Folded::of(text);
         let mut found = Vec::new();
         let mut at = 0;
-        while let Some(start) = folded.bytes.get(at..).and_then(|rest| rest.first_chunk::<LEAST>()) {
+        while let Some(start) = folded.bytes.get(at..).and_then(|rest| rest.first_chunk::<MIN_LENGTH>()) {
             let matched = if self.starts.contains(start) { self.match_at(text, &folded, at) } else { None };
             at += matched.as_ref().map_or(1, |(length, _)| *length);
             found.extend(matched.map(|(_, span)| span));
@@ -114,7 +115,7 @@ impl KnownSecrets {
     }
 }
 
-impl Entry {
+impl KnownSecret {
     /// Where the secret stands, if the folded bytes that match it, which come from `origins`, are enough to tell.
     fn span_in(&self, text: &str, origins: &[usize]) -> Option<Range<usize>> {
         let own = origins.get(self.lead..)?;
@@ -124,10 +125,10 @@ impl Entry {
         let is_whole = origins.len() == self.folded.len();
         let is_clipped = text[end..].trim_start_matches(|c: char| c.is_ascii_punctuation()).starts_with('…')
             || text[end..].starts_with("...");
-        let is_enough = own.len() >= TELLING
+        let is_enough = own.len() >= REVEALING_LENGTH
             || is_whole
                 && (own.len() >= 8 && self.lead == 0 || starts_word && !text[end..].starts_with(is_word_character))
-            || is_clipped && starts_word && origins.len() >= LEAST;
+            || is_clipped && starts_word && origins.len() >= MIN_LENGTH;
         if !is_enough {
             return None;
         }

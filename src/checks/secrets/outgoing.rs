@@ -7,7 +7,10 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use super::{Masker, Secret};
-use crate::sys::error::{Code, Error, Result};
+use crate::{
+    sys::error::{Code, Error, Result},
+    text::note::is_markdown,
+};
 
 /// A value of which every string has been scanned. It can be read, and not changed.
 #[derive(Debug, Clone, Serialize)]
@@ -44,6 +47,7 @@ impl Masker {
     pub fn release<T: Serialize + DeserializeOwned>(self, value: T) -> Result<Outgoing<T>> {
         let failed = |cause: serde_json::Error| {
             Error::new(Code::Blocked, format!("secrets could not be masked: {cause}"), "Nothing was sent.")
+                .with_source(cause)
         };
         let Outgoing(tree) = self.release_json(serde_json::to_value(value).map_err(failed)?, usize::MAX);
         serde_json::from_value(tree).map(Outgoing).map_err(failed)
@@ -51,7 +55,9 @@ impl Masker {
 
     /// As [`Self::release`], and then cuts each string to `max_characters`.
     pub fn release_json(mut self, mut tree: Value, max_characters: usize) -> Outgoing<Value> {
-        each_string(&mut tree, &mut |text| drop(self.learn(text)));
+        each_string(&mut tree, &mut |text| {
+            self.learn(text);
+        });
         each_string(&mut tree, &mut |text| {
             *text = crate::sys::display::head(&self.mask(text), max_characters).into_owned()
         });
@@ -75,7 +81,8 @@ impl<Place> Inspection<Place> {
     pub fn file(&mut self, path: &str, text: &str, mut place: impl FnMut(&str, Option<&Secret>) -> Place) {
         let mut masker = Masker::default();
         let mut secrets = masker.learn(text);
-        if text.contains('\0') {
+        // A note is text even if a crash or a paste left a null byte in it.
+        if text.contains('\0') && !is_markdown(path) {
             // The bytes of a picture or an archive spell keywords by chance.
             secrets.retain(|secret| secret.is_certain);
             masker = Masker::default();

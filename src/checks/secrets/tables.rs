@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{
     Secret,
     context::{Tie, is_secret},
-    keywords::{Class, Keyword},
+    keywords::{Keyword, KeywordClass},
 };
 
 /// A longer cell is a sentence, and no column's name.
@@ -51,7 +51,7 @@ pub fn find(text: &str, keywords: &[Keyword]) -> Vec<Secret> {
 }
 
 /// What a header cell says that its column holds.
-fn announced(keywords: &[Keyword], cell: &Range<usize>) -> Option<Class> {
+fn announced(keywords: &[Keyword], cell: &Range<usize>) -> Option<KeywordClass> {
     let first = keywords.partition_point(|keyword| keyword.span.start < cell.start);
     let keyword = keywords.get(first).filter(|keyword| keyword.span.end <= cell.end && cell.len() <= MAX_HEADER)?;
     Some(keyword.class)

@@ -233,3 +233,14 @@ proptest! {
         Masker::knowing(&text).strip(&text);
     }
 }
+
+#[test]
+fn a_null_byte_does_not_hide_a_notes_password_from_a_push() {
+    let found_in = |path| {
+        let mut inspection = super::Inspection::default();
+        inspection.file(path, "The staging password is Xk7mQ29vbn4.\n\0\0", |_, _| ());
+        inspection.into_found().len()
+    };
+    assert_eq!(found_in("staging.md"), 1);
+    assert_eq!(found_in("picture.png"), 0);
+}

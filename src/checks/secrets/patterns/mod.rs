@@ -14,7 +14,7 @@ use super::{
     value::{Look, is_placeholder, look},
 };
 
-struct Rule {
+struct PatternRule {
     kind: &'static str,
     cues: &'static str,
     expression: &'static str,
@@ -23,7 +23,7 @@ struct Rule {
     compiled: OnceLock<Regex>,
 }
 
-impl Rule {
+impl PatternRule {
     fn new(&(kind, cues, expression): &Pattern, is_shape: bool) -> Self {
         Self { kind, cues, expression, is_shape, compiled: OnceLock::new() }
     }
@@ -48,24 +48,24 @@ impl Rule {
     }
 }
 
-struct Rules {
-    all: Vec<Rule>,
+struct PatternRules {
+    all: Vec<PatternRule>,
     cues: AhoCorasick,
     /// The rule of each cue.
     owners: Vec<usize>,
 }
 
-static RULES: LazyLock<Rules> = LazyLock::new(|| {
-    let shapes = SHAPES.iter().map(|pattern| Rule::new(pattern, true));
-    let all: Vec<_> = shapes.chain(SLOTS.iter().map(|pattern| Rule::new(pattern, false))).collect();
+static RULES: LazyLock<PatternRules> = LazyLock::new(|| {
+    let shapes = SHAPES.iter().map(|pattern| PatternRule::new(pattern, true));
+    let all: Vec<_> = shapes.chain(SLOTS.iter().map(|pattern| PatternRule::new(pattern, false))).collect();
     let cues = all.iter().enumerate().flat_map(|(at, rule)| rule.cues.split_terminator(',').map(move |cue| (at, cue)));
     let (owners, cues): (Vec<_>, Vec<_>) = cues.unzip();
     let cues = AhoCorasick::builder().ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA)).build(cues);
-    Rules { all, cues: cues.expect("the cues are few"), owners }
+    PatternRules { all, cues: cues.expect("the cues are few"), owners }
 });
 
-impl Rules {
-    fn cued_by(&self, text: &str) -> impl Iterator<Item = &Rule> {
+impl PatternRules {
+    fn cued_by(&self, text: &str) -> impl Iterator<Item = &PatternRule> {
         let follows_long_word = |dot: usize| {
             let word = text.as_bytes()[..dot].last_chunk::<24>();
             word.is_some_and(|word| word.iter().rev().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte)))
