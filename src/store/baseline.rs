@@ -16,6 +16,7 @@ use super::{
 use crate::{
     sys::{
         error::Result,
+        log::OrLog,
         state::{Kind, Stored},
     },
     text::note::{NoteId, RootId, Source},
@@ -76,8 +77,11 @@ impl Store {
         let Some(oldest) = all.values().map(|baseline| baseline.through).min() else { return Ok(all) };
         // An unreadable operation is passed over: its edits then show as changes to review, which is the safe side.
         for operation in self.history.ids().into_iter().filter(|id| *id > oldest).flat_map(|id| self.history.get(id)) {
-            let behind = all.iter_mut().filter(|(_, baseline)| baseline.through < operation.id);
-            behind.for_each(|(root, baseline)| baseline.replay(root, &operation));
+            for (root, baseline) in &mut all {
+                if baseline.through < operation.id {
+                    baseline.replay(root, &operation);
+                }
+            }
         }
         Ok(all)
     }
@@ -99,7 +103,7 @@ impl Store {
         let notes =
             operation.files.iter().chain(undone).map(|step| &step.note).chain(stated.iter().map(|(note, _)| note));
         // A damaged baseline is reported by doctor, and must not keep anyone from writing.
-        let baselines = self.baselines(notes.map(|note| &note.root)).unwrap_or_default();
+        let baselines = self.baselines(notes.map(|note| &note.root)).or_log("read the baselines").unwrap_or_default();
         let reviewed = |note: &NoteId| Some(baselines.get(&note.root)?.notes.get(&note.path).and_then(|t| t.reviewed));
 
         let mut wanted: BTreeMap<&NoteId, Option<Version>> = stated.iter().map(|(note, to)| (note, *to)).collect();
@@ -110,10 +114,14 @@ impl Store {
             for step in &operation.files {
                 let origin = step.moved_from.as_ref().and_then(|from| by_note.get(from).copied()).unwrap_or(step);
                 // A new file in the place of an unreviewed deletion leaves the old text waiting.
-                if let Some(deleted) = reviewed(&step.note).flatten().filter(|_| step.before.is_none()) {
+                if step.before.is_none()
+                    && let Some(deleted) = reviewed(&step.note).flatten()
+                {
                     wanted.entry(&step.note).or_insert(Some(deleted));
                 }
-                if let Some(current) = reviewed(&origin.note).filter(|_| !wanted.contains_key(&step.note)) {
+                if !wanted.contains_key(&step.note)
+                    && let Some(current) = reviewed(&origin.note)
+                {
                     wanted.insert(&step.note, self.carry_over(current, origin.before, step.after)?);
                 }
             }
@@ -129,9 +137,16 @@ impl Store {
         after: Option<Version>,
     ) -> Result<Option<Version>> {
         let (Some(from), Some(to)) = (before, after) else { return Ok(after) };
-        let Some(old) = reviewed.filter(|_| !same_content(reviewed, before)) else { return Ok(reviewed.and(after)) };
-        let source = |version: Version| self.objects.get(version.sha256).map(Source::new).ok();
-        let merged = (|| source(old)?.merge(&source(from)?, &source(to)?))();
-        merged.map_or(Ok(old), |bytes| self.version_of(&bytes, old.mode)).map(Some)
+        let Some(old) = reviewed else { return Ok(None) };
+        if same_content(reviewed, before) {
+            return Ok(after);
+        }
+        let source =
+            |version: Version| self.objects.get(version.sha256).map(Source::new).or_log("read a version to merge");
+        let merge = || source(old)?.merge(&source(from)?, &source(to)?);
+        match merge() {
+            Some(bytes) => self.version_of(&bytes, old.mode).map(Some),
+            None => Ok(Some(old)),
+        }
     }
 }

@@ -126,7 +126,7 @@ impl Walk {
 
 /// Lists a root's notes without opening any.
 pub fn walk(root: &Root) -> Walk {
-    let rules = Rules::of(root);
+    let rules = InclusionRules::of(root);
     let Scope::Listed { files, folder } = &root.scope else { return rules.folder("") };
     let mut walk =
         folder.filter(|folder| rules.is_real_folder(folder)).map(|dir| rules.folder(dir)).unwrap_or_default();
@@ -140,7 +140,7 @@ pub fn walk(root: &Root) -> Walk {
 
 /// Why the file at `path` is not a note, or would not be one if it were written.
 pub fn exclusion(root: &Root, path: &str) -> Option<Exclusion> {
-    let rules = Rules::of(root);
+    let rules = InclusionRules::of(root);
     if !is_note_name(path) {
         return Some(Exclusion::NotMarkdown);
     }
@@ -168,17 +168,19 @@ fn is_note_name(path: &str) -> bool {
     is_markdown(path) && !file_name(path).starts_with("._")
 }
 
-struct Rules<'a> {
+struct InclusionRules<'a> {
     root: &'a Root,
     ignore: Option<Gitignore>,
 }
 
-impl<'a> Rules<'a> {
+impl<'a> InclusionRules<'a> {
     fn of(root: &'a Root) -> Self {
         let ignore = files::read_text(&root.dir.join(".brainignore")).ok().flatten().and_then(|text| {
             let mut builder = GitignoreBuilder::new(".");
-            // As in git, a line that is no valid pattern matches nothing.
-            text.lines().for_each(|line| drop(builder.add_line(None, line)));
+            for line in text.lines() {
+                // As in git, a line that is no valid pattern matches nothing.
+                let _ = builder.add_line(None, line);
+            }
             builder.build().ok()
         });
         Self { root, ignore }

@@ -15,9 +15,9 @@ use crate::sys::{
 };
 
 /// A program that uses git as a library holds a lock for less than this.
-const BRIEF: Duration = Duration::from_secs(2);
+const LIBRARY_LOCK_AGE: Duration = Duration::from_secs(2);
 /// Where running programs cannot be seen, only age says that a lock was abandoned.
-const ABANDONED: Duration = Duration::from_hours(1);
+const ABANDONED_LOCK_AGE: Duration = Duration::from_hours(1);
 
 /// Whether git is running in a folder. `None` if the system does not say.
 fn is_git_running_in(dir: &Path) -> Option<bool> {
@@ -43,9 +43,9 @@ impl Store {
         for lock in self.git_locks() {
             let is_running = is_git_running_in(&self.trunk().dir);
             if !was_killed && is_running == Some(false) {
-                std::thread::sleep(BRIEF.saturating_sub(files::age(&lock).unwrap_or(BRIEF)));
+                std::thread::sleep(LIBRARY_LOCK_AGE.saturating_sub(files::age(&lock).unwrap_or(LIBRARY_LOCK_AGE)));
             }
-            let least_age = if is_running.is_some() { BRIEF } else { ABANDONED };
+            let least_age = if is_running.is_some() { LIBRARY_LOCK_AGE } else { ABANDONED_LOCK_AGE };
             if is_running != Some(true) && (was_killed || files::age(&lock).is_some_and(|age| age >= least_age)) {
                 files::optional(fs::remove_file(&lock)).during("delete", &lock)?;
                 self.notify(format!("Removed {}, which an interrupted commit had left.", self.paths.tilde(&lock)));

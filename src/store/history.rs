@@ -268,7 +268,7 @@ impl History {
     }
 
     pub fn find(&self, typed: &str) -> Result<Operation> {
-        self.get(typed.to_owned().try_into().map_err(|_| no_such_operation(typed))?)
+        self.get(typed.to_owned().try_into().map_err(|cause| no_such_operation(typed).with_source(cause))?)
     }
 
     /// Every operation from the newest, with whether it stands undone. An unreadable one is an error in its place.
@@ -277,7 +277,9 @@ impl History {
         self.ids().into_iter().rev().map(move |id| {
             let operation = self.get(id)?;
             let is_undone = undone.contains(&id);
-            undone.extend(operation.undoes.filter(|_| !is_undone));
+            if !is_undone {
+                undone.extend(operation.undoes);
+            }
             Ok((operation, is_undone))
         })
     }

@@ -2,18 +2,24 @@
 //!
 //! The journal is the operation's own record. Renaming it into the history is the commit.
 
-use std::{collections::BTreeSet, fs, path::PathBuf, time::Duration};
+use std::{
+    collections::BTreeSet,
+    fs,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use super::{
     Store, fault,
     history::{Operation, Version},
-    swap::{Outcome, Swap},
+    swap::{Swap, SwitchResult},
 };
 use crate::sys::{
     error::{Code, Error, IoContext, Result},
     files,
     files::Durability,
     hash::Hash,
+    log::{Loggable, OrLog},
     state,
     state::{Checked, Kind, Lock, Stored},
 };
@@ -21,9 +27,9 @@ use crate::sys::{
 pub const JOURNAL: Stored<Operation> = Stored::new(Kind::Journal);
 
 /// A file that was written this recently may have a writer who has opened it, and not yet written.
-const RECENT: Duration = Duration::from_millis(250);
+const RECENTLY_WRITTEN: Duration = Duration::from_millis(250);
 /// How long such a writer is waited for.
-const GRACE: Duration = Duration::from_millis(25);
+const WRITER_GRACE_PERIOD: Duration = Duration::from_millis(25);
 
 fn swaps(store: &Store, operation: &Operation) -> Vec<Swap> {
     let notes = operation.files.iter().filter_map(|step| {
@@ -44,25 +50,40 @@ fn swaps(store: &Store, operation: &Operation) -> Vec<Swap> {
 
 fn sync_folders(swaps: &[Swap], operation: &Operation) {
     let paths = swaps.iter().map(|swap| &swap.path).chain(&operation.created_dirs);
-    paths.filter_map(|path| path.parent()).collect::<BTreeSet<_>>().into_iter().for_each(files::sync_dir);
+    let folders: BTreeSet<_> = paths.filter_map(|path| path.parent()).collect();
+    for folder in folders {
+        files::sync_dir(folder);
+    }
 }
 
 pub fn remove_empty(dirs: &[PathBuf]) {
-    // Removal fails for a folder with anything in it, which is the check that we want.
-    dirs.iter().rev().for_each(|dir| drop(fs::remove_dir(dir)));
+    for dir in dirs.iter().rev() {
+        // Removal fails for a folder with anything in it, which is the check that we want.
+        let _ = fs::remove_dir(dir);
+    }
 }
 
 impl Store {
     /// Every version that the operation names must already be stored.
     pub(super) fn carry_out(&self, _lock: &Lock, operation: &Operation) -> Result<()> {
+        let started = Instant::now();
         let (journal, swaps) = (JOURNAL.file(&self.paths), swaps(self, operation));
         fault::step().during("write", &journal.path())?;
         journal.save(operation)?;
         let mut reached = 0;
         let Err(mut error) = self.advance(operation, &swaps, &mut reached) else {
             self.refresh_spares(operation);
+            tracing::info!(
+            id = %operation.id,
+            kind = ?operation.kind,
+            notes = operation.files.len(),
+            records = operation.records.len(),
+            elapsed = ?started.elapsed(),
+            "committed a transaction"
+            );
             return Ok(());
         };
+        tracing::warn!(kind = ?operation.kind, swapped = reached, error = error.kind_for_log(), "rolling back a transaction");
         match self.roll_back(operation, &swaps, reached) {
             Ok(kept) if kept.is_empty() => error.message += "; nothing was changed",
             Ok(kept) => error.message += &format!("; {}", kept.join("; ")),
@@ -78,33 +99,42 @@ impl Store {
         // Everything that needs disk space happens before any note changes.
         let record = self.history.file(operation.id).path();
         for path in operation.records.iter().map(|step| self.paths.state.join(&step.path)).chain([record.clone()]) {
-            path.parent().map(files::create_private_dir).transpose().during("create", &path)?;
+            if let Some(folder) = path.parent() {
+                files::create_private_dir(folder).during("create", &path)?;
+            }
         }
         for swap in swaps {
             fault::step().during("write", &swap.path)?;
-            swap.after.map(|version| swap.stage(&self.objects, version)).transpose()?;
+            if let Some(version) = swap.after {
+                swap.stage(&self.objects, version)?;
+            }
         }
-        let meddled = |swap: &Swap| {
+        let changed_meanwhile = |swap: &Swap| {
             let message = format!("another program changed {} just now", self.paths.tilde(&swap.path));
             Error::new(Code::Stale, message, "Look at its change, then try again.")
         };
-        let is_busy =
-            operation.files.iter().filter_map(|step| files::age(&self.file(&step.note).ok()?)).any(|age| age < RECENT);
+        let is_busy = operation
+            .files
+            .iter()
+            .filter_map(|step| files::age(&self.file(&step.note).ok()?))
+            .any(|age| age < RECENTLY_WRITTEN);
         for swap in swaps {
             fault::step().during("write", &swap.path)?;
             // Other programs ignore our lock, so look at the last moment, and again at what was swapped out.
-            if !swap.holds(swap.before)? || swap.switch(&self.objects, swap.before, swap.after)? == Outcome::Refused {
-                return Err(meddled(swap));
+            if !swap.holds(swap.before)?
+                || swap.switch(&self.objects, swap.before, swap.after)? == SwitchResult::Refused
+            {
+                return Err(changed_meanwhile(swap));
             }
             *reached += 1;
             fault::step().during("read back", &swap.path)?;
             if swap.after.is_some() && !swap.extends(&self.objects, swap.after)? {
-                return Err(meddled(swap));
+                return Err(changed_meanwhile(swap));
             }
         }
         sync_folders(swaps, operation);
         if is_busy {
-            std::thread::sleep(GRACE);
+            std::thread::sleep(WRITER_GRACE_PERIOD);
         }
         for swap in swaps {
             if let Some(sentence) = self.clear_away(swap)? {
@@ -112,9 +142,10 @@ impl Store {
             }
         }
         fault::step().and_then(|()| fs::rename(JOURNAL.file(&self.paths).path(), &record)).during("write", &record)?;
-        record.parent().into_iter().chain([&*self.paths.state]).for_each(files::sync_dir);
+        files::sync_dir(&Kind::Operation.folder(&self.paths));
+        files::sync_dir(&self.paths.state);
         // Past the commit there is nothing left to fail, but a test may still kill us here.
-        drop(fault::step());
+        let _ = fault::step();
         Ok(())
     }
 
@@ -134,13 +165,14 @@ impl Store {
         let folder = Kind::Rescued.path(&self.paths, &Hash::of(bytes).short(8));
         let copy = folder.join(swap.path.file_name().unwrap_or_default());
         files::write_private(&copy, bytes, Durability::Synced)?;
+        tracing::warn!(bytes = bytes.len(), "kept a copy of a version that could not be put in place");
         Ok(self.paths.tilde(&copy))
     }
 
     fn refresh_spares(&self, operation: &Operation) {
         for record in &operation.records {
             // The operation stands without it, and the next read of the file makes the spare again.
-            drop(state::refresh_spare(&self.paths, &record.path));
+            state::refresh_spare(&self.paths, &record.path).or_log("refresh a spare copy");
         }
     }
 
@@ -181,8 +213,10 @@ impl Store {
         {
             return is_restored(swap.before);
         }
-        swap.before.map(|version| swap.stage(&self.objects, version)).transpose()?;
-        Ok(swap.switch(&self.objects, swap.after, swap.before)? == Outcome::Done)
+        if let Some(version) = swap.before {
+            swap.stage(&self.objects, version)?;
+        }
+        Ok(swap.switch(&self.objects, swap.after, swap.before)? == SwitchResult::Done)
     }
 
     /// Rolls back the operation of a process that died, and says so.
@@ -192,6 +226,7 @@ impl Store {
             if JOURNAL.damage(&self.paths).is_empty() {
                 return Ok(None);
             }
+            tracing::warn!("dropping a damaged journal");
             // Loading kept a copy. Whatever the operation had written differs from the baseline, and so shows in Review.
             journal.remove()?;
             return Ok(Some(
@@ -204,6 +239,7 @@ impl Store {
             return Err(Error::new(Code::Offline, message, "Reconnect that folder, or create it again if it is gone."));
         }
         let swaps = swaps(self, &operation);
+        tracing::warn!(id = %operation.id, kind = ?operation.kind, files = swaps.len(), "recovering an interrupted transaction");
         let mut sentences = vec![format!("\"{}\" was interrupted, and has been rolled back", operation.title)];
         sentences.extend(self.roll_back(&operation, &swaps, swaps.len())?);
         Ok(Some(sentences.join("; ")))

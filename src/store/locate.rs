@@ -95,11 +95,10 @@ impl Store {
     /// The existing file that an argument names, and why it is no note.
     pub fn left_out(&self, typed: &str) -> Option<(NoteId, corpus::Exclusion)> {
         let (root, path) = self.split_root(typed);
-        let roots = self.roots.iter().filter(|other| root.is_none_or(|root| root.id == other.id));
-        let mut candidates = roots
-            .filter(|_| check_path(path).is_ok())
-            .flat_map(|root| [root.note(path), root.note(format!("{path}.md"))])
-            .chain(self.note_on_disk(typed));
+        let searched = if check_path(path).is_ok() { &self.roots[..] } else { &[] };
+        let roots = searched.iter().filter(|other| root.is_none_or(|root| root.id == other.id));
+        let mut candidates =
+            roots.flat_map(|root| [root.note(path), root.note(format!("{path}.md"))]).chain(self.note_on_disk(typed));
         candidates.find_map(|note| {
             let root = self.root(&note.root).ok()?;
             root.dir.join(&note.path).symlink_metadata().ok().filter(|metadata| !metadata.is_dir())?;

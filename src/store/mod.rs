@@ -1,4 +1,10 @@
 //! Everything on disk: roots, the corpus, the transaction, history and git. Only this module writes notes.
+//!
+//! A [`Store`] is opened once for each command. `discover` finds the roots and `registry` gives each a lasting id;
+//! [`corpus`] lists their notes and `locate` turns what was typed into one of them. Every write is a [`Transaction`],
+//! which `journal` carries out through `swap`, keeping old versions in `objects` and a record in [`history`], from
+//! which `undo` works. `baseline` and `snapshot` track what has been reviewed, including other programs' edits.
+//! `git` and `remote` commit and sync the trunk, and [`activity`] holds what hooks and workers did.
 
 pub mod activity;
 pub mod agent_scope;
@@ -14,6 +20,7 @@ mod journal;
 mod locate;
 mod objects;
 mod project;
+mod project_slug;
 mod prune;
 mod recovery;
 mod registry;
@@ -135,6 +142,7 @@ impl Store {
         let unread_imports =
             if discovers { discover::discover(&paths, &config, &registry, &mut roots) } else { vec![] };
         registry.identify(&paths, &mut roots);
+        tracing::debug!(roots = roots.len(), discovers, "found the roots");
         let (history, objects, notices) = (History::new(&paths), Objects::new(&paths), Mutex::default());
         let Setup { clock, actor, .. } = *setup;
         let mut store = Self {
@@ -181,7 +189,8 @@ impl Store {
         match std::fs::read_dir(&self.trunk().dir) {
             Err(cause) if !self.discovers => {
                 let message = format!("cannot open the folder {}: {cause}", self.trunk().dir.display());
-                Err(Error::new(Code::NotFound, message, "Check the path, or create it with `brain --trunk DIR init`."))
+                Err(Error::new(Code::NotFound, message, "Check the path, or create it with `brain --trunk DIR init`.")
+                    .with_source(cause))
             }
             _ => Ok(()),
         }
@@ -201,8 +210,11 @@ impl Store {
     }
 
     pub fn create_trunk_folders(&self) -> Result<()> {
-        let dirs = TRUNK_FOLDERS.map(|name| self.trunk().dir.join(name));
-        dirs.iter().try_for_each(|dir| files::create_private_dir(dir).during("create", dir))
+        for name in TRUNK_FOLDERS {
+            let dir = self.trunk().dir.join(name);
+            files::create_private_dir(&dir).during("create", &dir)?;
+        }
+        Ok(())
     }
 
     /// Removes a folder of the trunk if nothing is left in it.
@@ -223,7 +235,9 @@ impl Store {
         }
         Registry::update(&self.paths, |registry| {
             registry.trusted.retain(|known| *known != top);
-            registry.trusted.extend(trusted.then(|| top.clone()));
+            if trusted {
+                registry.trusted.push(top.clone());
+            }
         })?;
         Ok(top)
     }

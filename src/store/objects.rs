@@ -57,12 +57,12 @@ impl Objects {
     }
 
     pub fn get(&self, hash: Hash) -> Result<Vec<u8>> {
-        files::read(&self.file(hash), u64::from(u32::MAX)).ok().filter(|bytes| Hash::of(bytes) == hash).ok_or_else(
-            || {
-                let message = format!("the stored version {} is missing or damaged", hash.short(8));
-                Error::new(Code::Damaged, message, "Look for it in the trunk's git history, or in a backup.")
-            },
-        )
+        let damaged = || {
+            let message = format!("the stored version {} is missing or damaged", hash.short(8));
+            Error::new(Code::Damaged, message, "Look for it in the trunk's git history, or in a backup.")
+        };
+        let bytes = files::read(&self.file(hash), u64::from(u32::MAX)).map_err(|cause| damaged().with_source(cause))?;
+        if Hash::of(&bytes) == hash { Ok(bytes) } else { Err(damaged()) }
     }
 
     pub(super) fn remove(&self, hash: Hash) -> Result<bool> {

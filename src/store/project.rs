@@ -5,7 +5,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{RootKind, Store, registry::Registry};
+use super::{
+    RootKind, Store,
+    project_slug::{self, folder_name},
+    registry::Registry,
+};
 use crate::{
     sys::{files, paths::real},
     text::note::NoteId,
@@ -34,43 +38,14 @@ fn main_checkout(top: &Path) -> Option<PathBuf> {
     real(&git_dir.join(common.trim())).parent().map(Path::to_owned)
 }
 
-pub fn folder_name(dir: &Path) -> String {
-    dir.file_name().map_or_else(|| "root".into(), |name| name.to_string_lossy().into_owned())
-}
-
-fn slug(name: &str) -> String {
-    name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect()
-}
-
-/// The project behind a slug. A slug loses which dashes were slashes, so the file system is asked.
-pub fn name_from_slug(whole: &str, home: &Path) -> String {
-    let (dir, rest) = descend(Path::new("/"), whole);
-    let name = match rest.trim_matches('-') {
-        "" => return folder_name(&dir),
-        rest if dir.starts_with(home) => rest,
-        rest => rest.rsplit('-').next().unwrap_or(rest),
-    };
-    name.to_owned()
-}
-
-/// The deepest existing folder that the slug can stand for, and what is left of the slug.
-fn descend<'a>(dir: &Path, slug_left: &'a str) -> (PathBuf, &'a str) {
-    let entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
-    let deeper = entries.filter_map(|entry| {
-        let rest = slug_left.strip_prefix('-')?.strip_prefix(&slug(&entry.file_name().to_string_lossy()))?;
-        ((rest.is_empty() || rest.starts_with('-')) && entry.path().is_dir()).then(|| descend(&entry.path(), rest))
-    });
-    deeper.min_by_key(|(_, rest)| rest.len()).unwrap_or((dir.to_owned(), slug_left))
-}
-
 impl Store {
     /// The checkouts that are known on this machine, by project name in lower case.
     pub fn checkouts(&self) -> BTreeMap<String, PathBuf> {
-        let of_memory = self.roots.iter().filter(|root| root.kind == RootKind::AutoMemory).filter_map(|root| {
-            let slug = folder_name(root.dir.parent()?);
-            let (dir, rest) = descend(Path::new("/"), &slug);
-            rest.is_empty().then_some(dir)
-        });
+        let of_memory = self
+            .roots
+            .iter()
+            .filter(|root| root.kind == RootKind::AutoMemory)
+            .filter_map(|root| project_slug::folder(&folder_name(root.dir.parent()?)));
         let registered =
             Registry::load(&self.paths).roots.into_iter().filter(|known| known.listed).map(|known| known.location);
         let projects = registered.chain(of_memory).chain([self.paths.cwd.clone()]).map(|dir| Project::of(&dir));
@@ -81,7 +56,7 @@ impl Store {
 
     /// The transcript of the conversation that was last active in the working directory.
     pub fn latest_transcript(&self) -> Option<PathBuf> {
-        let dir = self.paths.claude.join("projects").join(slug(&self.paths.cwd.to_string_lossy()));
+        let dir = self.paths.claude.join("projects").join(project_slug::slug(&self.paths.cwd.to_string_lossy()));
         let transcripts = files::names_in(&dir).into_iter().filter(|name| name.ends_with(".jsonl"));
         transcripts.map(|name| dir.join(name)).min_by_key(|file| files::age(file))
     }

@@ -55,9 +55,12 @@ impl Store {
         }
         let (mut baselines, mut operations) = self.everything()?;
         // A baseline must not depend on an operation that is about to go.
-        baselines.iter_mut().try_for_each(|(root, baseline)| self.save_baseline(root, baseline))?;
+        for (root, baseline) in &mut baselines {
+            self.save_baseline(root, baseline)?;
+        }
         // The newest stays whatever its age, so that numbers are never used twice.
         let expired = operations[..operations.len().saturating_sub(1)].iter().take_while(|op| is_old(op)).count();
+        tracing::debug!(operations = expired, "pruning the history");
         for operation in operations.drain(..expired) {
             self.history.file(operation.id).remove()?;
         }
@@ -130,7 +133,9 @@ impl Store {
             earlier.extend(moves.iter().map(|(_, from)| from.clone()));
             names.extend(earlier.iter().cloned());
             versions.extend(self.strip(operation, |name| own.contains(name) || earlier.contains(name), &names)?);
-            moves.iter().for_each(|(to, _)| _ = earlier.remove(to));
+            for (to, _) in &moves {
+                earlier.remove(to);
+            }
         }
         let texts = versions.iter().filter_map(|hash| self.objects.get(*hash).ok()).collect();
         let after = needed(&baselines, &operations);

@@ -18,6 +18,7 @@ use crate::{
     sys::{
         files,
         hash::Hash,
+        log::OrLog,
         paths::Paths,
         state::{Checked, Damage, Kind},
     },
@@ -90,7 +91,8 @@ impl Store {
             let Some(id) = Kind::of(&damage.name).and_then(|(_, key)| key.to_owned().try_into().ok()) else { continue };
             let title = "An operation whose record was damaged".to_owned();
             let blank = Operation::new(id, self.clock.now(), Actor::Outside, OperationKind::Upkeep, title);
-            damage.replacement = files::to_json(&Operation { forgotten: true, ..blank }).ok();
+            damage.replacement =
+                files::to_json(&Operation { forgotten: true, ..blank }).or_log("write a blank operation");
         }
         found
     }

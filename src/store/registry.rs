@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Root, RootKind,
-    project::{folder_name, name_from_slug},
+    project_slug::{folder_name, name_from_slug},
     recovery::Unclaimed,
 };
 use crate::{
     sys::{
         error::Result,
+        log::OrLog,
         paths::Paths,
         state,
         state::{Kind, Lock, Stored},
@@ -70,7 +71,8 @@ impl Registry {
     /// Fills in each root's id and project, registering the roots that are new.
     pub fn identify(mut self, paths: &Paths, roots: &mut [Root]) {
         let is_new = roots.iter().any(|root| self.knows(root).is_none() && root.dir.exists());
-        let saved = is_new && Self::update(paths, |registry| registry.assign(paths, roots)).is_ok();
+        let saved = is_new
+            && Self::update(paths, |registry| registry.assign(paths, roots)).or_log("register new roots").is_some();
         if !saved {
             self.assign(paths, roots);
         }
@@ -83,7 +85,9 @@ impl Registry {
             }
             if let Some(known) = self.knows(root) {
                 root.id = known.id.clone();
-                root.project = root.project.take().or(known.project.clone().filter(|_| root.kind != RootKind::Trunk));
+                if root.project.is_none() && root.kind != RootKind::Trunk {
+                    root.project = known.project.clone();
+                }
             }
         }
     }

@@ -217,7 +217,9 @@ impl Store {
 
     /// Takes every note as reviewed, except for what an agent last did to it through us.
     fn start_from_now(&self, root: &Root, baseline: &mut Baseline) {
-        baseline.notes.values_mut().for_each(|tracked| tracked.reviewed = tracked.seen);
+        for tracked in baseline.notes.values_mut() {
+            tracked.reviewed = tracked.seen;
+        }
         let operations = self.history.newest_first().flatten().map(|(operation, _)| operation);
         for operation in operations.filter(|op| op.actor == Actor::Agent && op.kind != OperationKind::Init) {
             for step in operation.files.into_iter().filter(|step| step.note.root == root.id) {

@@ -24,9 +24,10 @@ use super::{
     objects::Objects,
 };
 use crate::sys::{
-    error::{IoContext, Result},
+    error::{Error, IoContext, Result},
     files,
     hash::Hash,
+    log::OrLog,
 };
 
 /// What is at a path now, without following a link.
@@ -50,18 +51,23 @@ pub struct Swap {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum SwitchResult {
     Done,
     /// Another program had changed the file, which is as that program left it.
     Refused,
+}
+
+/// The bytes of a version. A new one is stored without waiting for the disk, so a power cut may have lost it, and the
+/// rollback that follows must manage without.
+fn stored(objects: &Objects, version: Version) -> Option<Vec<u8>> {
+    objects.get(version.sha256).or_log("read a version to compare with")
 }
 
 /// Whether the file at a path is a version, with or without more at its end.
 fn extends(path: &Path, objects: &Objects, version: Option<Version>) -> Result<bool> {
     Ok(match (inspect(path)?, version) {
         (Some((found, bytes)), Some(version)) if found.sha256 != version.sha256 && !found.link && !version.link => {
-            let start = objects.get(version.sha256)?;
-            !start.is_empty() && bytes.starts_with(&start)
+            stored(objects, version).is_some_and(|start| !start.is_empty() && bytes.starts_with(&start))
         }
         (found, version) => same_content(found.map(|(found, _)| found), version),
     })
@@ -85,10 +91,14 @@ impl Swap {
         extends(&self.path, objects, version)
     }
 
-    /// Whether the file begins with `one`, and that is longer than `other`.
+    /// Whether the file begins with `one`, and that is known to be longer than `other`.
     pub fn is_nearer(&self, objects: &Objects, one: Option<Version>, other: Option<Version>) -> Result<bool> {
         let (Some(one), Some(other)) = (one, other) else { return Ok(false) };
-        Ok(self.extends(objects, Some(one))? && objects.get(one.sha256)?.len() > objects.get(other.sha256)?.len())
+        if !self.extends(objects, Some(one))? {
+            return Ok(false);
+        }
+        let versions = stored(objects, one).zip(stored(objects, other));
+        Ok(versions.is_some_and(|(one, other)| one.len() > other.len()))
     }
 
     pub fn stage(&self, objects: &Objects, version: Version) -> Result<()> {
@@ -111,7 +121,7 @@ impl Swap {
     }
 
     /// Moves from one state to the other in a single system call. What came out stays staged, for [`Self::rescue`].
-    pub fn switch(&self, objects: &Objects, from: Option<Version>, to: Option<Version>) -> Result<Outcome> {
+    pub fn switch(&self, objects: &Objects, from: Option<Version>, to: Option<Version>) -> Result<SwitchResult> {
         let (source, target, flags) = match (from, to) {
             (_, None) => (&self.path, &self.staged, RenameFlags::NOREPLACE),
             (None, _) => (&self.staged, &self.path, RenameFlags::NOREPLACE),
@@ -120,7 +130,7 @@ impl Swap {
         super::fault::step().during("write", &self.path)?;
         match rename(source, target, flags) {
             Err(cause) if matches!(cause.kind(), io::ErrorKind::AlreadyExists | io::ErrorKind::NotFound) => {
-                return Ok(Outcome::Refused);
+                return Ok(SwitchResult::Refused);
             }
             outcome => outcome.during("write", &self.path)?,
         }
@@ -128,13 +138,16 @@ impl Swap {
             Some(_) => extends(&self.staged, objects, from),
             None => inspect(&self.staged).map(|found| same_content(found.map(|(found, _)| found), from)),
         };
-        if self.staged.symlink_metadata().is_err() || came_out().unwrap_or(false) {
-            return Ok(Outcome::Done);
+        if self.staged.symlink_metadata().is_err()
+            || came_out().or_log("check the file that was swapped out") == Some(true)
+        {
+            return Ok(SwitchResult::Done);
         }
         match rename(target, source, flags) {
             // A new file has taken its place already, and `rescue` keeps this one.
-            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => Ok(Outcome::Refused),
-            outcome => outcome.during("restore", &self.path).map(|()| Outcome::Refused),
+            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => Ok(SwitchResult::Refused),
+            Err(cause) => Err(Error::io("restore", &self.path, cause)),
+            Ok(()) => Ok(SwitchResult::Refused),
         }
     }
 
@@ -145,13 +158,25 @@ impl Swap {
         if ours.clone().any(|version| version.sha256 == found.sha256) {
             return Ok(None);
         }
-        let ours = ours.map(|version| objects.get(version.sha256)).collect::<Result<Vec<_>>>()?;
+        let ours = ours.filter_map(|version| stored(objects, version)).collect::<Vec<_>>();
         // Staging was cut short.
         if ours.iter().any(|own| own.starts_with(&bytes)) {
             return Ok(None);
         }
         let appended = ours.iter().filter_map(|own| bytes.strip_prefix(&own[..])).min_by_key(|tail| tail.len());
-        let append = |tail| File::options().append(true).open(&self.path)?.write_all(tail);
-        Ok(if appended.is_some_and(|tail| append(tail).is_ok()) { None } else { Some(bytes) })
+        if let Some(tail) = appended
+            && self.append(tail).or_log("carry over appended lines").is_some()
+        {
+            tracing::debug!(bytes = tail.len(), "carried over what another program appended");
+            return Ok(None);
+        }
+        Ok(Some(bytes))
+    }
+
+    /// The staged file is deleted next, so these bytes must be on disk first.
+    fn append(&self, bytes: &[u8]) -> io::Result<()> {
+        let mut file = File::options().append(true).open(&self.path)?;
+        file.write_all(bytes)?;
+        file.sync_data()
     }
 }

@@ -42,6 +42,24 @@ impl Write {
     }
 }
 
+/// A set of changes to notes and private records that happens wholly or not at all.
+///
+/// It goes through these stages:
+///
+/// 1. **Built.** The caller reads notes without any lock, and lists a [`Write`] for each with the hash of what it read.
+///    Nothing has touched the disk, so dropping the transaction abandons it.
+/// 2. **Planned.** [`Store::commit`] takes the writers' lock, refuses a note that no longer has its expected hash, and
+///    stores the old and new bytes as objects. The result is an [`Operation`], which names versions by hash.
+/// 3. **Journalled.** The operation is saved as the journal, and each new file is staged beside its target, so that a
+///    full disk is met before any note changes.
+/// 4. **Swapped.** Each staged file trades places with its target. Editors and agents ignore our lock, so what came
+///    out is checked: appended lines are carried over, and any other edit fails the transaction.
+/// 5. **Committed.** The journal is renamed into the history. That rename is the one moment of commit, and from then
+///    on the operation can be undone.
+///
+/// A failure in stage 3 or 4 rolls back at once. If the process dies there, the journal is left behind, and the next
+/// process to open the store or take the lock rolls back. A rollback never overwrites another program's edit: it
+/// leaves that file, and keeps the earlier version in the state folder.
 #[derive(Debug, Clone)]
 pub struct Transaction {
     pub kind: OperationKind,
@@ -77,9 +95,11 @@ impl Store {
         self.lock_within(state::LOCK_TIMEOUT)
     }
 
-    pub fn lock_within(&self, patience: std::time::Duration) -> Result<Lock> {
-        let lock = Lock::writer(&self.paths, patience)?;
-        self.recover(&lock)?.into_iter().for_each(|notice| self.notify(notice));
+    pub fn lock_within(&self, timeout: std::time::Duration) -> Result<Lock> {
+        let lock = Lock::writer(&self.paths, timeout)?;
+        if let Some(notice) = self.recover(&lock)? {
+            self.notify(notice);
+        }
         Ok(lock)
     }
 
@@ -103,16 +123,21 @@ impl Store {
                 let message = format!("{} would be changed twice", step.note);
                 return Err(Error::new(Code::Invalid, message, "Give one change for each file."));
             }
-            operation.files.extend((step.before != step.after).then_some(step));
+            if step.before != step.after {
+                operation.files.push(step);
+            }
         }
         for (path, content) in records {
             let before = self.preserve(&self.paths.state.join(&path))?;
             let after = content.map(|bytes| self.version_of(&bytes, 0o600)).transpose()?;
-            operation.records.extend((before != after).then_some(RecordStep { path, before, after }));
+            if before != after {
+                operation.records.push(RecordStep { path, before, after });
+            }
         }
         operation.marks = self.marks(&operation, &reviewed, &[])?;
         let is_idle = operation.marks.iter().all(|mark| mark.before == mark.after);
         if is_idle && operation.files.is_empty() && operation.records.is_empty() {
+            tracing::debug!(?kind, "the transaction changes nothing");
             return Ok(None);
         }
         self.finish(lock, operation).map(Some)
@@ -144,7 +169,7 @@ impl Store {
             version => version.map(|version| version.sha256),
         };
         if found != write.expect {
-            return Err(self.unexpected(&write.note, write.expect.is_some(), found.is_some()));
+            return Err(self.not_as_expected(&write.note, write.expect, found));
         }
         if write.content.as_ref().is_some_and(|bytes| bytes.len() as u64 > max_bytes) {
             let message = format!("{note} would be larger than the limit of {} MB", max_bytes >> 20);
@@ -157,13 +182,11 @@ impl Store {
         Ok(Step { note, before, after, moved_from: write.moved_from })
     }
 
-    fn unexpected(&self, note: &NoteId, was_expected: bool, exists: bool) -> Error {
+    fn not_as_expected(&self, note: &NoteId, expected: Option<Hash>, found: Option<Hash>) -> Error {
         let (note, hint) = (self.label(note), "Look at it as it is now, then try again.");
-        match (was_expected, exists) {
-            (false, _) => {
-                Error::new(Code::Exists, format!("{note} already exists"), "Choose another name, or edit it.")
-            }
-            (_, false) => Error::new(Code::Stale, format!("{note} was deleted in the meantime"), hint),
+        match (expected, found) {
+            (None, _) => Error::new(Code::Exists, format!("{note} already exists"), "Choose another name, or edit it."),
+            (_, None) => Error::new(Code::Stale, format!("{note} was deleted in the meantime"), hint),
             _ => Error::new(Code::Stale, format!("{note} changed in the meantime"), hint),
         }
     }

@@ -69,7 +69,7 @@ impl Store {
             let moved_to = target.files.iter().find(|other| other.moved_from.as_ref() == Some(&step.note));
             let moved_from = moved_to.map(|other| other.note.clone());
             // A mode that was set afterwards is a later edit too, and stays.
-            let later_mode = now.filter(|_| now != step.after).map(|now| now.mode);
+            let later_mode = if now == step.after { None } else { now.map(|now| now.mode) };
             let restored = step.before.map(|version| Version { mode: later_mode.unwrap_or(version.mode), ..version });
             inverse.files.push(Step { moved_from, ..Step::new(step.note.clone(), now, restored) });
         }

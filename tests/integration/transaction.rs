@@ -92,6 +92,23 @@ fn a_rollback_that_is_killed_is_finished_by_the_next_start() {
 }
 
 #[test]
+fn a_rollback_needs_none_of_the_new_versions_that_a_power_cut_may_lose() {
+    let (old, home) = (tree(&waiting().0.trunk()), half_applied());
+    let objects = home.state().join("objects");
+    let mut emptied = 0;
+    for (path, (_, bytes)) in tree(&objects) {
+        if ["one\r\nmore\r\n", "two\nmore\n", "four\n"].iter().any(|new| new.as_bytes() == bytes) {
+            fs::write(objects.join(path), "").unwrap();
+            emptied += 1;
+        }
+    }
+    assert_eq!(emptied, 3);
+    let said = home.run(&["list"]).stderr;
+    assert!(said.contains("has been rolled back"), "{said}");
+    assert_eq!(tree(&home.trunk()), old);
+}
+
+#[test]
 fn a_rollback_keeps_both_when_someone_wrote_after_the_crash() {
     let home = half_applied();
     home.write("a.md", "written after the crash\n");

@@ -7,6 +7,7 @@ use crate::{
         error::Result,
         files,
         hash::Hash,
+        log::OrLog,
         paths::Paths,
         state::{Kind, StateLog},
     },
@@ -58,7 +59,7 @@ impl Conversation {
     }
 
     pub fn forget(paths: &Paths, id: &str) {
-        drop(std::fs::remove_file(LOG.kind.path(paths, &key(id))));
+        files::optional(std::fs::remove_file(LOG.kind.path(paths, &key(id)))).or_log("remove a conversation's log");
     }
 
     /// A conversation can be resumed, so its log outlives its end for a while.

@@ -7,6 +7,7 @@ use crate::{
     checks::secrets::mask,
     sys::{
         display::head,
+        log::OrLog,
         paths::Paths,
         state,
         state::{Kind, Stored},
@@ -27,9 +28,11 @@ impl HookRun {
         LAST.named(paths, name).peek()
     }
 
-    /// If this fails too, there is nobody left to tell.
+    /// A hook must stay silent, so a failure here is only logged.
     pub fn record(mut self, paths: &Paths, name: &str) {
         self.error = self.error.map(|error| head(&mask(&error), 400).into_owned());
-        drop(state::check_format(paths).and_then(|()| LAST.named(paths, name).save_lazily(&self)));
+        state::check_format(paths)
+            .and_then(|()| LAST.named(paths, name).save_lazily(&self))
+            .or_log("record a hook's run");
     }
 }

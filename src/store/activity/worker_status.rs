@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::sys::{
+    log::OrLog,
     paths::Paths,
     state::{Kind, Lock, Stored},
 };
@@ -33,7 +34,7 @@ impl WorkerStatus {
 
     /// For the worker, while it holds the lock.
     pub fn announce(paths: &Paths, activity: &str) {
-        drop(ACTIVITY.file(paths).save_lazily(&activity.to_owned()));
+        ACTIVITY.file(paths).save_lazily(&activity.to_owned()).or_log("record the worker's activity");
     }
 
     /// `● idle · inbox 2`

@@ -75,7 +75,8 @@ impl Workspace {
         let own = all.entry(top(&paths.cwd)).or_default();
         change(own)?;
         let changed = own.clone();
-        WORKSPACES.file(paths).save(&all).map(|()| changed)
+        WORKSPACES.file(paths).save(&all)?;
+        Ok(changed)
     }
 
     pub fn may_tend(&self) -> bool {
