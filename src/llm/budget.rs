@@ -31,12 +31,12 @@ fn update(store: &Store, change: impl FnOnce(usize) -> Result<usize>) -> Result<
 pub fn reserve(store: &Store, tokens: usize) -> Result<()> {
     let limit = store.config.model.daily_tokens as usize;
     update(store, |so_far| {
-        Some(so_far + tokens).filter(|total| *total <= limit).ok_or_else(|| {
-            let left = grouped(limit.saturating_sub(so_far));
-            let message =
-                format!("this call could take {} tokens, and {left} are left of today's budget", grouped(tokens));
-            Error::new(Code::Budget, message, "Wait until tomorrow, or raise `model.daily_tokens`.")
-        })
+        if so_far + tokens <= limit {
+            return Ok(so_far + tokens);
+        }
+        let left = grouped(limit.saturating_sub(so_far));
+        let message = format!("this call could take {} tokens, and {left} are left of today's budget", grouped(tokens));
+        Err(Error::new(Code::Budget, message, "Wait until tomorrow, or raise `model.daily_tokens`."))
     })
 }
 

@@ -18,6 +18,13 @@ use crate::{
 const RETRIES: u32 = 2;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
+/// Some OpenAI-compatible servers accept only the older names for the token limit and for JSON output.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Dialect {
+    Current,
+    Older,
+}
+
 pub struct Endpoint {
     is_anthropic: bool,
     pub base: String,
@@ -52,8 +59,7 @@ impl Endpoint {
         Ok(Self { is_anthropic, base: base.trim_end_matches('/').to_owned(), key, key_variable })
     }
 
-    /// `is_older` asks in the forms that some compatible servers still insist on.
-    fn send(&self, model: &str, request: &Outgoing<Request>, is_older: bool, deadline: Duration) -> Result<Reply> {
+    fn send(&self, model: &str, request: &Outgoing<Request>, dialect: Dialect, deadline: Duration) -> Result<Reply> {
         let Request { system, user, schema, max_tokens } = &**request;
         let key = self.key.clone();
         if self.is_anthropic {
@@ -66,46 +72,55 @@ impl Endpoint {
         }
         let system = format!("{system}\n\nAnswer with one JSON object of this schema: {schema}");
         let mut body = json!({ "model": model, "messages": [{ "role": "system", "content": system }, { "role": "user", "content": user }] });
-        body[if is_older { "max_tokens" } else { "max_completion_tokens" }] = json!(max_tokens);
-        body["response_format"] = match is_older {
-            true => json!({ "type": "json_object" }),
-            false => {
-                json!({ "type": "json_schema", "json_schema": { "name": "answer", "strict": true, "schema": schema } })
+        match dialect {
+            Dialect::Current => {
+                body["max_completion_tokens"] = json!(max_tokens);
+                body["response_format"] = json!({ "type": "json_schema", "json_schema": { "name": "answer", "strict": true, "schema": schema } });
             }
-        };
+            Dialect::Older => {
+                body["max_tokens"] = json!(max_tokens);
+                body["response_format"] = json!({ "type": "json_object" });
+            }
+        }
         let headers = Vec::from_iter(key.map(|key| ("authorization", format!("Bearer {key}"))));
         net::request("POST", &format!("{}/chat/completions", self.base), &headers, Some(&body), deadline)
     }
 
     /// All attempts share the one deadline.
     pub fn complete(&self, model: &str, request: &Outgoing<Request>, deadline: Duration) -> Result<Completion> {
-        let (end, mut retries, mut is_older) = (Instant::now() + deadline, 0, false);
+        let (end, mut retries, mut dialect) = (Instant::now() + deadline, 0, Dialect::Current);
         loop {
             let left = end.saturating_duration_since(Instant::now()) + Duration::from_millis(500);
-            let reply = self.send(model, request, is_older, left)?;
+            let reply = self.send(model, request, dialect, left)?;
             let error = &reply.json()["error"];
-            let is_spent = error["details"]["error_code"] == "enforced_spend_limit_reached"
+            let is_out_of_credit = error["details"]["error_code"] == "enforced_spend_limit_reached"
                 || error["code"] == "insufficient_quota"
                 || error["type"] == "insufficient_quota";
             let wait =
                 reply.header("retry-after").and_then(retry_after).unwrap_or(Duration::from_millis(500 << retries));
             match reply.status {
                 200 => return Ok(self.read(&reply.json())),
-                400 | 422 if !self.is_anthropic && !is_older => is_older = true,
+                400 | 422 if !self.is_anthropic && dialect == Dialect::Current => dialect = Dialect::Older,
                 408 | 409 | 429 | 500..
-                    if !is_spent && retries < RETRIES && wait <= LONGEST_WAIT && Instant::now() + wait < end =>
+                    if !is_out_of_credit
+                        && retries < RETRIES
+                        && wait <= LONGEST_WAIT
+                        && Instant::now() + wait < end =>
                 {
                     retries += 1;
+                    tracing::debug!(status = reply.status, retries, ?wait, "retrying the model call");
                     std::thread::sleep(wait);
                 }
-                status => return Err(self.refusal(status, error["message"].as_str().unwrap_or_default(), is_spent)),
+                status => {
+                    return Err(self.refusal(status, error["message"].as_str().unwrap_or_default(), is_out_of_credit));
+                }
             }
         }
     }
 
-    fn refusal(&self, status: u16, detail: &str, is_spent: bool) -> Error {
+    fn refusal(&self, status: u16, detail: &str, is_out_of_credit: bool) -> Error {
         let (what, hint) = match status {
-            _ if is_spent => ("is out of credit", "Add credit, or raise the spending limit.".into()),
+            _ if is_out_of_credit => ("is out of credit", "Add credit, or raise the spending limit.".into()),
             401 | 403 if self.key.is_none() => {
                 ("wants a key", "Name the variable that holds it in `model.key_env`.".into())
             }

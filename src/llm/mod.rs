@@ -1,4 +1,7 @@
 //! The one way to ask a language model: off until configured, within a budget and a deadline, with a checked answer.
+//!
+//! [`Client::ask`] takes only a request whose secrets were masked. It reserves the most that the call can cost in the
+//! [`budget`], sends it through `http` or the person's own `claude`, books what was used, and parses the answer.
 
 pub mod budget;
 mod claude;
@@ -18,6 +21,7 @@ use crate::{
         config::Provider,
         display::{clip, one_line},
         error::{Code, Error, Result},
+        log::Loggable,
     },
     text::note::estimate_tokens,
 };
@@ -115,6 +119,7 @@ impl<'a> Client<'a> {
             return Err(Error::new(Code::Timeout, "the worker's time was up", "It goes on at the next run."));
         }
         budget::reserve(self.store, most)?;
+        let started = Instant::now();
         let completion = match &self.endpoint {
             Some(endpoint) => endpoint.complete(self.model, request, deadline),
             None => claude::complete(self.model, request, deadline),
@@ -125,12 +130,21 @@ impl<'a> Client<'a> {
             Err(error) if error.code == Code::Timeout => most,
             Err(_) => 0,
         };
+        tracing::info!(
+        provider = ?self.store.config.model.provider,
+        reserved = most,
+        used,
+        elapsed = ?started.elapsed(),
+        error = completion.as_ref().err().map(Loggable::kind_for_log),
+        "called the model"
+        );
         self.used.set(used);
         budget::settle(self.store, most, used)?;
         let answer = completion?.answer?;
         // Small local models like to fence their JSON.
         let json = answer.trim().trim_start_matches("```json").trim_matches('`');
-        serde_json::from_str(json)
-            .map_err(|_| failed("the model's answer is malformed: it is not the JSON that was asked for", ""))
+        serde_json::from_str(json).map_err(|cause| {
+            failed("the model's answer is malformed: it is not the JSON that was asked for", "").with_source(cause)
+        })
     }
 }

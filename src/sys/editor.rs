@@ -11,6 +11,7 @@ use crate::sys::{
     error::{Code, Error, IoContext, Result},
     files,
     files::Durability,
+    log::OrLog,
     paths::Paths,
     state::Kind,
 };
@@ -57,7 +58,7 @@ impl Draft {
         let message = format!("the editor `{}` ended with {status}, so nothing was saved", editor.display());
         let error = Error::new(Code::Editor, message, "Check $VISUAL and $EDITOR.");
         if self.read().is_ok_and(|after| after != before) {
-            return Err(self.mention(error));
+            return Err(self.with_location(error));
         }
         self.discard();
         Err(error)
@@ -71,16 +72,21 @@ impl Draft {
         format!("Your text is kept in {}.", self.file.display())
     }
 
-    fn mention(&self, error: Error) -> Error {
+    fn with_location(&self, error: Error) -> Error {
         Error { hint: format!("{} {}", error.hint, self.whereabouts()), ..error }
     }
 
     fn discard(&self) {
-        self.file.parent().into_iter().for_each(|dir| drop(fs::remove_dir_all(dir)));
+        if let Some(dir) = self.file.parent() {
+            fs::remove_dir_all(dir).or_log("remove a draft");
+        }
     }
 
     /// Deletes the copy if it was saved, and otherwise says where it is.
     pub fn settle<T>(&self, saved: Result<T>) -> Result<T> {
-        saved.inspect(|_| self.discard()).map_err(|error| self.mention(error))
+        if saved.is_ok() {
+            self.discard();
+        }
+        saved.map_err(|error| self.with_location(error))
     }
 }

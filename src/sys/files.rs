@@ -70,8 +70,9 @@ pub fn parse_typed_json(text: &str) -> serde_json::Result<serde_json::Value> {
 }
 
 pub fn to_json(value: &impl serde::Serialize) -> Result<Vec<u8>> {
-    serde_json::to_vec(value)
-        .map_err(|cause| Error::new(Code::Invalid, format!("cannot write JSON: {cause}"), "Use UTF-8 folder names."))
+    serde_json::to_vec(value).map_err(|cause| {
+        Error::new(Code::Invalid, format!("cannot write JSON: {cause}"), "Use UTF-8 folder names.").with_source(cause)
+    })
 }
 
 pub fn create_private_dir(path: &Path) -> io::Result<()> {

@@ -68,7 +68,9 @@ pub fn request(
             String::from_utf8_lossy(&response.body_mut().with_config().limit(MAX_REPLY).read_to_vec()?).into_owned();
         Ok(Reply { status: response.status().as_u16(), headers: response.headers().clone(), body })
     };
-    send().map_err(|cause| failure(url, deadline, &cause))
+    let reply: Reply = send().map_err(|cause| failure(url, deadline, cause))?;
+    tracing::debug!(method, status = reply.status, bytes = reply.body.len(), "a server replied");
+    Ok(reply)
 }
 
 /// A public file. `progress` is told how many of how many kilobytes have come.
@@ -87,7 +89,8 @@ pub fn download(url: &str, limit: u64, progress: &dyn Fn(usize, usize)) -> Resul
         }
         Ok(())
     };
-    fetch().map_err(|cause| failure(url, deadline, &cause)).map(|()| bytes)
+    fetch().map_err(|cause| failure(url, deadline, cause))?;
+    Ok(bytes)
 }
 
 /// The system's certificates, since a company's proxy is trusted only there. A bare system gets the public ones.
@@ -106,9 +109,11 @@ fn proxy(url: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Option<
     } else {
         ["HTTP_PROXY", "ALL_PROXY", "HTTPS_PROXY"]
     };
-    let chosen = names.into_iter().find_map(either_case).filter(|_| !is_exempt && !is_loopback(url));
-    let Some((name, address)) = chosen else { return Ok(None) };
-    // The address may hold a password, so the error does not quote it.
+    if is_exempt || is_loopback(url) {
+        return Ok(None);
+    }
+    let Some((name, address)) = names.into_iter().find_map(either_case) else { return Ok(None) };
+    // The address may hold a password, so the error neither quotes it nor keeps its source.
     ureq::Proxy::new(&address).map(Some).map_err(|_| {
         let hint = "Give an http://, https:// or socks5:// address, or unset it. Nothing was sent.";
         Error::new(Code::Config, format!("{name} is no proxy that can be used"), hint)
@@ -149,8 +154,8 @@ fn agent(url: &str, deadline: Duration, redirects: u32) -> Result<ureq::Agent> {
     Ok(config.proxy(proxy(url, variable)?).build().into())
 }
 
-fn failure(url: &str, deadline: Duration, cause: &ureq::Error) -> Error {
-    match cause {
+fn failure(url: &str, deadline: Duration, cause: ureq::Error) -> Error {
+    let error = match &cause {
         ureq::Error::Timeout(_) => Error::new(
             Code::Timeout,
             format!("{} did not answer within {} s", host(url), deadline.as_secs()),
@@ -161,7 +166,8 @@ fn failure(url: &str, deadline: Duration, cause: &ureq::Error) -> Error {
             format!("the request to {} failed: {cause}", host(url)),
             "Check the address and your connection.",
         ),
-    }
+    };
+    error.with_source(cause)
 }
 
 #[cfg(test)]

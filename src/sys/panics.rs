@@ -24,8 +24,10 @@ pub fn install_hook() {
 }
 
 pub fn contain<T>(work: impl FnOnce() -> T) -> Result<T> {
+    // The payload is dropped, since it may quote a note.
     panic::catch_unwind(AssertUnwindSafe(work)).map_err(|_| {
         let place = LAST_PLACE.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        tracing::error!(at = place.as_deref(), "contained a panic");
         let message = format!("brain has a bug at {}", place.as_deref().unwrap_or("an unknown place"));
         Error::new(Code::Bug, message, "Please report it. No note was harmed.")
     })

@@ -32,34 +32,37 @@ pub fn run_telling(
     command: &mut Command,
     input: &str,
     deadline: Duration,
-    tell: &mut dyn FnMut(&str),
+    on_stderr_line: &mut dyn FnMut(&str),
 ) -> Result<Finished> {
     let name = command.get_program().to_string_lossy().into_owned();
     // Unnamed files in place of pipes: a grandchild that keeps one open cannot make us wait.
-    let mut attempt = || {
+    let mut attempt = || -> std::io::Result<Option<Finished>> {
         let [mut stdin, stdout, stderr] = [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
         stdin.write_all(input.as_bytes()).and_then(|()| stdin.rewind())?;
         let mut child =
             command.stdin(Stdio::from(stdin)).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
         let end = Instant::now() + deadline;
-        let (mut told, mut buffer) = (0, [0; 4096]);
+        let (mut stderr_offset, mut buffer) = (0, [0; 4096]);
         let status = loop {
             let status = child.try_wait()?;
-            while let length = stderr.read_at(&mut buffer, told)?
+            while let length = stderr.read_at(&mut buffer, stderr_offset)?
                 && let Some(end) = buffer[..length]
                     .iter()
                     .rposition(|byte| *byte == b'\n')
                     .or((length == buffer.len()).then(|| length - 1))
             {
-                String::from_utf8_lossy(&buffer[..end]).lines().for_each(&mut *tell);
-                told += end as u64 + 1;
+                for line in String::from_utf8_lossy(&buffer[..end]).lines() {
+                    on_stderr_line(line);
+                }
+                stderr_offset += end as u64 + 1;
             }
             match status {
                 Some(status) => break status,
                 None if Instant::now() < end => std::thread::sleep(Duration::from_millis(5)),
                 None => {
                     kill_process_group(Pid::from_child(&child), Signal::KILL).or_else(|_| child.kill())?;
-                    return child.wait().map(|_| None);
+                    child.wait()?;
+                    return Ok(None);
                 }
             }
         };
@@ -70,7 +73,10 @@ pub fn run_telling(
         };
         Ok(Some(Finished { succeeded: status.success(), stdout: text(stdout)?, stderr: text(stderr)? }))
     };
-    match attempt() {
+    let started = Instant::now();
+    let result = attempt();
+    tracing::debug!(program = name, elapsed = ?started.elapsed(), "ran a program");
+    match result {
         Ok(Some(finished)) => Ok(finished),
         Ok(None) => Err(Error::new(
             Code::Timeout,
@@ -81,7 +87,8 @@ pub fn run_telling(
             Code::NotInstalled,
             format!("`{name}` is not installed"),
             "Install it, or put it on your PATH.",
-        )),
+        )
+        .with_source(cause)),
         Err(cause) => Err(Error::io("run", name.as_ref(), cause)),
     }
 }
@@ -91,14 +98,15 @@ pub fn detach(args: &[&OsStr], dir: &Path) -> Result<()> {
     let program = std::env::current_exe().during("find", "this program".as_ref())?;
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", r#""$@" &"#, "sh"]).arg(&program).args(args).current_dir(dir).process_group(0);
-    shell.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status().map(drop).during("start", &program)
+    shell.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status().during("start", &program)?;
+    Ok(())
 }
 
 /// Ends this process after a while, whatever it is doing. Every write is safe against that.
-pub fn exit_after(deadline: Duration, last_words: impl FnOnce() + Send + 'static) {
+pub fn exit_after(deadline: Duration, before_exit: impl FnOnce() + Send + 'static) {
     std::thread::spawn(move || {
         std::thread::sleep(deadline);
-        last_words();
+        before_exit();
         std::process::exit(0)
     });
 }

@@ -18,6 +18,7 @@ mod home;
 mod hooks;
 mod inbox;
 mod layers;
+mod log;
 mod manual;
 mod mcp;
 mod model;

@@ -1,4 +1,7 @@
 //! `config.toml`: its keys, their defaults, and edits that keep the person's comments.
+//!
+//! [`Config`] and its sections give each setting's type and default. `keys` lists the settings by name with their help,
+//! for the commands and screens that show or set them.
 
 mod keys;
 
@@ -209,7 +212,7 @@ impl Config {
     }
 
     fn parse(text: &str, paths: &Paths) -> Result<Self> {
-        toml::from_str(text).map_err(|cause| broken(text, cause.span(), cause.message(), paths))
+        toml::from_str(text).map_err(|cause| broken(text, cause.span(), cause.message(), paths).with_source(cause))
     }
 
     /// The keys in the file that are no setting, each with its line.
@@ -244,8 +247,9 @@ impl Config {
     /// Stores `typed` under `key`, read as the type of that key's default.
     pub fn set(paths: &Paths, key: &Key, typed: &str) -> Result<Self> {
         let text = files::read_text(&paths.config_file())?.unwrap_or_default();
-        let mut document: DocumentMut =
-            text.parse().map_err(|cause: toml_edit::TomlError| broken(&text, cause.span(), cause.message(), paths))?;
+        let mut document: DocumentMut = text.parse().map_err(|cause: toml_edit::TomlError| {
+            broken(&text, cause.span(), cause.message(), paths).with_source(cause)
+        })?;
         let mut item = document.as_item_mut();
         for part in key.name.split('.') {
             if item.is_none() {
@@ -271,11 +275,13 @@ fn value_for(key: &Key, typed: &str) -> Result<toml_edit::Value> {
         Error::new(Code::Invalid, format!("`{typed}` is no value for `{}`", key.name), format!("Give {what}."))
     };
     Ok(match Config::default().get(key) {
-        Value::Bool(_) => typed.parse::<bool>().map_err(|_| expected("true or false"))?.into(),
-        Value::Number(_) => i64::from(typed.parse::<u32>().map_err(|_| expected("a whole number"))?).into(),
-        Value::Array(_) if typed.starts_with('[') => {
-            typed.parse().map_err(|_| expected(r#"a list like ["a", "b"]"#))?
+        Value::Bool(_) => typed.parse::<bool>().map_err(|cause| expected("true or false").with_source(cause))?.into(),
+        Value::Number(_) => {
+            i64::from(typed.parse::<u32>().map_err(|cause| expected("a whole number").with_source(cause))?).into()
         }
+        Value::Array(_) if typed.starts_with('[') => typed
+            .parse::<toml_edit::Value>()
+            .map_err(|cause| expected(r#"a list like ["a", "b"]"#).with_source(cause))?,
         Value::Array(_) => typed.split(',').map(str::trim).filter(|part| !part.is_empty()).collect(),
         _ => typed.into(),
     })

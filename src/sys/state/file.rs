@@ -13,6 +13,7 @@ use crate::sys::{
     error::{IoContext, Result},
     files,
     files::Durability,
+    log::OrLog,
     paths::Paths,
 };
 
@@ -77,7 +78,10 @@ pub fn refresh_spare(paths: &Paths, name: &str) -> Result<()> {
     let spare = spare_of(&file);
     match files::optional(files::read(&file, MAX_BYTES)).during("read", &file)? {
         Some(bytes) => files::write_private(&spare, &bytes, Durability::Lazy),
-        None => files::optional(fs::remove_file(&spare)).during("delete", &spare).map(drop),
+        None => {
+            files::optional(fs::remove_file(&spare)).during("delete", &spare)?;
+            Ok(())
+        }
     }
 }
 
@@ -109,6 +113,7 @@ impl<T: Serialize + DeserializeOwned> StateFile<'_, T> {
         };
         let spare = spare.and_then(|spare| files::read(&spare, MAX_BYTES).ok());
         let replacement = spare.filter(|bytes| serde_json::from_slice::<T>(bytes).is_ok());
+        tracing::warn!(kind = ?self.kind, has_spare = replacement.is_some(), "a state file is damaged");
         Err(Damage::new(self.paths, self.kind, self.name.clone(), cause, replacement))
     }
 
@@ -121,7 +126,7 @@ impl<T: Serialize + DeserializeOwned> StateFile<'_, T> {
         };
         if !is_current {
             // A state that cannot be written must still be readable.
-            drop(files::write_private(&spare, bytes, Durability::Lazy));
+            files::write_private(&spare, bytes, Durability::Lazy).or_log("refresh a spare copy");
         }
     }
 
