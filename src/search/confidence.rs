@@ -39,8 +39,9 @@ fn clauses(prompt: &str) -> Vec<Vec<String>> {
         }
         end = term.span.end;
         let is_telling = matches!(term.form, Form::Word | Form::Pair) && !is_common(&word) && !is_in(CHAT, &word);
-        if let Some((terms, is_routine)) =
-            clauses.last_mut().filter(|(terms, _)| is_telling && !terms.iter().any(|known| known == term.text))
+        if is_telling
+            && let Some((terms, is_routine)) = clauses.last_mut()
+            && !terms.iter().any(|known| known == term.text)
         {
             terms.push(term.text.to_owned());
             *is_routine &= is_in(ROUTINE, &word);
@@ -49,43 +50,62 @@ fn clauses(prompt: &str) -> Vec<Vec<String>> {
     clauses.into_iter().filter(|(_, is_routine)| !is_routine).map(|(terms, _)| terms).collect()
 }
 
-/// How strongly each slot has a term, and what the term is worth.
-type Holders = (HashMap<usize, f64>, f64);
+/// One telling term of a clause.
+struct ClauseTerm {
+    /// How strongly each slot has it.
+    strengths: HashMap<usize, f64>,
+    worth: f64,
+}
 
-fn evidence(terms: &[Holders], slot: usize) -> f64 {
-    // The best stretch so far, and the one that ends here: each as its evidence and its number of matches.
-    let (mut best, mut run, mut covered, mut total) = ((0.0, 0), (0.0, 0), 0.0, 0.0);
-    for (holders, worth) in terms {
-        let strength = holders.get(&slot);
-        run = strength.map_or((run.0 - MISS * worth, run.1), |strength| (run.0 + worth * strength, run.1 + 1));
-        run = if run.0 > 0.0 { run } else { (0.0, 0) };
-        best = if run.0 > best.0 { run } else { best };
-        (covered, total) = (covered + strength.map_or(0.0, |_| *worth), total + worth);
+/// Neighbouring terms of a clause, as they bear on one note.
+#[derive(Clone, Copy, Default)]
+struct Stretch {
+    evidence: f64,
+    matches: usize,
+}
+
+fn evidence(terms: &[ClauseTerm], slot: usize) -> f64 {
+    let (mut best, mut current) = (Stretch::default(), Stretch::default());
+    let (mut covered, mut total) = (0.0, 0.0);
+    for term in terms {
+        total += term.worth;
+        if let Some(strength) = term.strengths.get(&slot) {
+            covered += term.worth;
+            current.evidence += term.worth * strength;
+            current.matches += 1;
+        } else {
+            current.evidence -= MISS * term.worth;
+        }
+        if current.evidence <= 0.0 {
+            current = Stretch::default();
+        }
+        if current.evidence > best.evidence {
+            best = current;
+        }
     }
-    best.0 * (covered / total).powf(0.3) * if best.1 >= 2 { 1.0 } else { 0.5 }
+    let single_word_discount = if best.matches >= 2 { 1.0 } else { 0.5 };
+    best.evidence * (covered / total).powf(0.3) * single_word_discount
 }
 
 impl Search<'_> {
     /// The notes that the query is surely about, the surest first.
     pub fn confident(&self) -> Vec<NoteId> {
-        let notes = self.index.notes.max(2) as f64;
+        let notes = self.index.note_count().max(2) as f64;
         let (most, least) = (rarity(notes, 1.0), SURE * (0.6 + 0.4 * notes.ln() / 2_000_f64.ln()));
         let mut sure = HashMap::<usize, f64>::default();
         let by_stem: HashMap<_, _> =
             self.scorer.terms.iter().map(|term| (term.stem(Language::ENGLISH), term)).collect();
         for clause in clauses(&self.query.text) {
-            let holders = clause.iter().filter_map(|stem| by_stem.get(stem.as_str())).filter(|term| !term.is_minor);
-            let holders = holders.map(|term| self.scorer.holders(term).into_iter().collect::<HashMap<_, _>>());
-            let terms: Vec<Holders> = holders
-                .map(|holders| {
-                    let worth = (rarity(notes, holders.len() as f64) / most).min(1.0).sqrt();
-                    (holders, worth)
-                })
-                .collect();
-            let slots: HashSet<_> = terms.iter().flat_map(|(holders, _)| holders.keys()).copied().collect();
+            let mut terms = Vec::new();
+            for term in clause.iter().filter_map(|stem| by_stem.get(stem.as_str())).filter(|term| !term.is_minor) {
+                let strengths: HashMap<_, _> = self.scorer.holders(term).into_iter().collect();
+                let worth = (rarity(notes, strengths.len() as f64) / most).min(1.0).sqrt();
+                terms.push(ClauseTerm { strengths, worth });
+            }
+            let slots: HashSet<_> = terms.iter().flat_map(|term| term.strengths.keys()).copied().collect();
             let mut found: Vec<_> = slots
                 .into_iter()
-                .filter(|slot| self.barrier(*slot).is_none())
+                .filter(|slot| self.exclusion(*slot).is_none())
                 .map(|slot| (evidence(&terms, slot), slot))
                 .collect();
             found.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -11,15 +11,17 @@ use super::{
     ranking::{Field, PerField},
 };
 use crate::{
-    store::corpus::Stamp,
+    store::{Store, corpus::Stamp},
     text::{
         note,
-        note::{LinkKind, Note, NoteType, Relation, language::Language, links, markdown},
+        note::{LinkKind, Meta, Note, NoteId, NoteType, Relation, language::Language, links, markdown},
     },
 };
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Document {
+    /// The position of its root in the store.
+    pub root: usize,
     pub path: String,
     /// `None` if the file was too fresh for its stamp to be trusted.
     pub stamp: Option<Stamp>,
@@ -30,6 +32,13 @@ pub struct Document {
     pub lineage: Option<Box<Lineage>>,
 }
 
+impl Document {
+    pub fn id(&self, store: &Store) -> NoteId {
+        store.roots[self.root].note(&self.path)
+    }
+}
+
+/// What a note declares about the notes that it replaces, or that replace it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lineage {
     pub aliases: Vec<String>,
@@ -39,7 +48,7 @@ pub struct Lineage {
 }
 
 /// A note's dates are looked for in this much of its body's start, and in its name and headings.
-const DATELINE: usize = 200;
+const DATED_BYTES: usize = 200;
 const MAX_DATES: usize = 400;
 
 pub struct Described<'a> {
@@ -49,8 +58,9 @@ pub struct Described<'a> {
     pub dates: Vec<Date>,
 }
 
-pub fn describe<'a>(path: &'a str, note: &'a Note, stamp: Option<Stamp>) -> Described<'a> {
-    let (meta, pieces) = (note.meta(path), pieces(path, note, usize::MAX));
+pub fn describe<'a>(root: usize, path: &'a str, note: &'a Note, stamp: Option<Stamp>) -> Described<'a> {
+    let meta = note.meta(path);
+    let pieces = pieces(path, note, &meta, usize::MAX);
     let mut lineage = Lineage { aliases: meta.aliases, retired: meta.is_retired, ..Lineage::default() };
     for link in links::declared(note.text(), &note.frontmatter) {
         match link.kind {
@@ -64,7 +74,7 @@ pub fn describe<'a>(path: &'a str, note: &'a Note, stamp: Option<Stamp>) -> Desc
         |wanted: &'static [Field]| pieces.iter().filter(|(field, _)| wanted.contains(field)).map(|(_, text)| &**text);
     let language = Language::of(in_fields(&[Field::Description, Field::Headings, Field::Body]));
     let declared = ["date", "created"].into_iter().filter_map(|key| note.frontmatter.text(key));
-    let dated = [&note.body()[..note.body().floor_char_boundary(DATELINE)]].into_iter().chain(declared);
+    let dated = [&note.body()[..note.body().floor_char_boundary(DATED_BYTES)]].into_iter().chain(declared);
     let dated = dated.chain(in_fields(&[Field::Name, Field::Description, Field::Headings]));
     let dates = dated
         .filter(|text| text.bytes().filter(u8::is_ascii_digit).count() > 4)
@@ -72,14 +82,21 @@ pub fn describe<'a>(path: &'a str, note: &'a Note, stamp: Option<Stamp>) -> Desc
         .filter(Date::is_whole)
         .take(MAX_DATES)
         .collect();
-    let document =
-        Document { path: path.to_owned(), stamp, lengths: PerField::default(), kind: meta.kind, language, lineage };
+    let document = Document {
+        root,
+        path: path.to_owned(),
+        stamp,
+        lengths: PerField::default(),
+        kind: meta.kind,
+        language,
+        lineage,
+    };
     Described { document, pieces, dates }
 }
 
-/// The text that is searched, in reading order, with at most `reach` bytes of the body.
-pub fn pieces<'a>(path: &'a str, note: &'a Note, reach: usize) -> Vec<(Field, Cow<'a, str>)> {
-    let (meta, fields) = (note.meta(path), &note.frontmatter);
+/// The text that is searched, in reading order, with at most `max_body` bytes of the body.
+pub fn pieces<'a>(path: &'a str, note: &'a Note, meta: &Meta, max_body: usize) -> Vec<(Field, Cow<'a, str>)> {
+    let fields = &note.frontmatter;
     let names =
         [note::stem(path)].into_iter().chain(meta.aliases.iter().map(String::as_str)).chain(fields.text("title"));
     // A folder says what its notes are about, except for the trunk's own, which nearly all of them share.
@@ -89,8 +106,8 @@ pub fn pieces<'a>(path: &'a str, note: &'a Note, reach: usize) -> Vec<(Field, Co
         (Field::Description, fields.text("description").or(fields.text("summary")).unwrap_or_default().into()),
         (Field::Tags, meta.tags.iter().map(String::as_str).chain(folders).collect::<Vec<_>>().join("\n").into()),
     ];
-    let (text, mut from) =
-        (&note.text()[..note.text().floor_char_boundary(fields.end.saturating_add(reach))], fields.end);
+    let text = &note.text()[..note.text().floor_char_boundary(fields.end.saturating_add(max_body))];
+    let mut from = fields.end;
     for (event, span) in markdown::events(text, from) {
         let field = match event {
             Event::Start(Tag::Heading { .. }) => Field::Headings,

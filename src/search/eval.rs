@@ -36,7 +36,7 @@ pub struct Case {
 /// Reads a golden set. A note is named by its path, as `ROOT:path`, or by a file name that only one note has.
 pub fn cases(store: &Store, index: &Index, text: &str) -> Result<Vec<Case>> {
     let mut known = foldhash::HashMap::<String, Vec<NoteId>>::default();
-    for id in index.live().map(|(slot, ..)| index.note(store, slot)) {
+    for id in index.documents.iter().map(|document| document.id(store)) {
         for name in BTreeSet::from([id.to_string(), id.path.clone(), stem(&id.path).to_owned()].map(|name| fold(&name)))
         {
             known.entry(name).or_default().push(id.clone());
@@ -93,7 +93,7 @@ pub struct Scores {
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Outcome {
+pub struct QueryResult {
     pub line: usize,
     pub query: String,
     #[serde(flatten)]
@@ -111,11 +111,10 @@ pub fn run(
     ranking: &Ranking,
     semantic: Option<&Arc<Semantic>>,
     cases: &[Case],
-) -> Result<Vec<Outcome>> {
+) -> Result<Vec<QueryResult>> {
     let judge = |case: &Case| {
         let query = Query { text: case.query.clone(), limit: DEPTH, semantic: semantic.cloned(), ..Query::default() };
-        let found: Vec<_> =
-            Search::run(store, index, ranking, &query)?.scored().take(DEPTH).map(|(id, _)| id).collect();
+        let found = Search::run(store, index, ranking, &query)?.best_notes();
         let ranks: Vec<usize> =
             found.iter().zip(1..).filter(|(id, _)| case.relevant.contains(id)).map(|(_, rank)| rank).collect();
         let (wanted, gain) =
@@ -127,7 +126,7 @@ pub fn run(
             mrr: ranks.first().map_or(0.0, |rank| 1.0 / *rank as f64),
         };
         let (rank, top) = (ranks.first().copied(), found.into_iter().next());
-        Ok(Outcome { line: case.line, query: query.text, scores, rank, relevant: case.relevant.clone(), top })
+        Ok(QueryResult { line: case.line, query: query.text, scores, rank, relevant: case.relevant.clone(), top })
     };
     cases.par_iter().map(judge).collect()
 }
@@ -137,7 +136,7 @@ pub struct Report {
     #[serde(flatten)]
     pub scores: Scores,
     pub queries: usize,
-    pub worst: Vec<Outcome>,
+    pub worst: Vec<QueryResult>,
     pub missing: BTreeSet<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub compared: Option<Comparison>,
@@ -163,7 +162,7 @@ pub struct Shift {
     pub rank_after: Option<usize>,
 }
 
-fn mean(outcomes: &[Outcome]) -> Scores {
+fn mean(outcomes: &[QueryResult]) -> Scores {
     let of = |pick: fn(&Scores) -> f64| {
         outcomes.iter().map(|outcome| pick(&outcome.scores)).sum::<f64>() / outcomes.len().max(1) as f64
     };
@@ -176,9 +175,9 @@ fn mean(outcomes: &[Outcome]) -> Scores {
 
 impl Report {
     /// It lists at most `listed` of the worst queries, and of those that changed most.
-    pub fn of(cases: &[Case], first: Vec<Outcome>, second: Option<Vec<Outcome>>, listed: usize) -> Self {
+    pub fn of(cases: &[Case], first: Vec<QueryResult>, second: Option<Vec<QueryResult>>, listed: usize) -> Self {
         let compared = second.map(|second| {
-            let shift = |(before, after): (&Outcome, &Outcome)| Shift {
+            let shift = |(before, after): (&QueryResult, &QueryResult)| Shift {
                 query: before.query.clone(),
                 ndcg_change: after.scores.ndcg_at_10 - before.scores.ndcg_at_10,
                 rank_before: before.rank,

@@ -57,18 +57,17 @@ impl Graph {
     pub fn of(store: &Store, catalog: &Catalog) -> Self {
         let (mut nodes, mut positions) = (Vec::new(), Vec::new());
         for entry in &catalog.notes {
-            positions.push((!is_index(&entry.id.path)).then_some(nodes.len()));
+            if is_index(&entry.id.path) {
+                positions.push(None);
+                continue;
+            }
+            positions.push(Some(nodes.len()));
             let top = folder(&entry.id.path)
                 .split('/')
                 .next()
                 .filter(|top| !top.is_empty() && entry.id.root == store.trunk().id);
             let place = store.project_of(&entry.id).or(top).unwrap_or(&entry.id.root).to_owned();
-            nodes.extend((!is_index(&entry.id.path)).then(|| Node {
-                note: entry.id.clone(),
-                name: entry.meta.name.clone(),
-                kind: entry.meta.kind,
-                place,
-            }));
+            nodes.push(Node { note: entry.id.clone(), name: entry.meta.name.clone(), kind: entry.meta.kind, place });
         }
         let mut edges = Vec::new();
         for (entry, from) in catalog.notes.iter().zip(&positions).filter_map(|(entry, from)| Some((entry, (*from)?))) {
@@ -143,16 +142,17 @@ impl Graph {
     /// The largest first. A cluster is named for its best linked note, and notes without links stay with their place.
     pub fn groups(&self, grouping: Grouping) -> Vec<Group> {
         let labels = (grouping == Grouping::Cluster).then(|| self.communities());
-        let mut members = BTreeMap::<Result<usize, &str>, Vec<usize>>::new();
+        let mut clusters = BTreeMap::<usize, Vec<usize>>::new();
+        let mut places = BTreeMap::<&str, Vec<usize>>::new();
         for (at, node) in self.nodes.iter().enumerate() {
-            let label = labels.as_ref().filter(|_| !self.neighbours[at].is_empty()).map(|labels| labels[at]);
-            members.entry(label.ok_or(&*node.place)).or_default().push(at);
+            match &labels {
+                Some(labels) if !self.neighbours[at].is_empty() => clusters.entry(labels[at]).or_default().push(at),
+                _ => places.entry(&node.place).or_default().push(at),
+            }
         }
         let suffix = if labels.is_some() { ", unlinked" } else { "" };
-        let mut groups: Vec<_> = members
-            .into_iter()
-            .map(|(key, nodes)| self.group(key.err().map(|place| format!("{place}{suffix}")), nodes))
-            .collect();
+        let mut groups: Vec<_> = clusters.into_values().map(|nodes| self.group(None, nodes)).collect();
+        groups.extend(places.into_iter().map(|(place, nodes)| self.group(Some(format!("{place}{suffix}")), nodes)));
         groups.sort_by_key(|group| std::cmp::Reverse(group.nodes.len()));
         groups
     }
@@ -183,7 +183,9 @@ impl Graph {
         for at in 0..self.nodes.len() {
             if !is_seen[at] && !self.neighbours[at].is_empty() {
                 let nodes = self.around(at, usize::MAX);
-                nodes.iter().for_each(|node| is_seen[*node] = true);
+                for node in &nodes {
+                    is_seen[*node] = true;
+                }
                 components.push(self.group(None, nodes));
             }
         }

@@ -1,18 +1,25 @@
-//! Recall: ranks notes for any words, always against the files as they are, and says why.
+//! Ranks notes for any words, always against the files as they are, and says why.
+//!
+//! The [`index`] holds each note's terms. A [`Search`] turns the query into [`terms`], [`score`]s every note with
+//! BM25F, and adds the signals that come from [`reading`] the best few, from [`dates`] and from the [`semantic`]
+//! model. All weights come from the [`ranking`]. A search is then read as a [`report`], by [`why_not`], or by the
+//! prompt hook's [`confidence`]. [`eval`] and [`ranking_impact`] run many searches; [`graph`] is the notes' links.
 
+mod cache;
 mod confidence;
 mod dates;
 mod document;
 pub mod eval;
 pub mod graph;
+mod guess;
 mod index;
 mod passages;
 mod query;
 mod ranking;
 pub mod ranking_impact;
 mod reading;
+mod report;
 mod score;
-mod segment;
 pub mod semantic;
 mod snippet;
 mod succession;
@@ -23,23 +30,26 @@ mod why_not;
 
 use std::sync::Arc;
 
-use serde::Serialize;
-
+use self::semantic::Semantic;
 pub use self::{
-    index::{Index, Progress, clear_cache, forget},
+    cache::clear_cache,
+    index::Index,
     passages::Passage,
     query::Search,
     ranking::{FILE as RANKING_FILE, Ranking},
     ranking_impact::{Displaced, ranking_impact},
+    report::{Explanation, Hit, Recalled},
     score::Part,
-    why_not::WhyNot,
+    why_not::{Placement, WhyNot},
 };
-use self::{semantic::Semantic, snippet::Snippet};
 use crate::{
-    store::{AgentScope, Store, activity::usage::Use},
+    store::{AgentScope, Store},
     sys::error::Result,
     text::note::{NoteId, NoteType},
 };
+
+/// Is told how much of the work is done, and how much there is.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 /// Tokens of passages, unless another budget is named.
 pub const DEFAULT_BUDGET: u32 = 1_000;
@@ -63,54 +73,16 @@ pub struct Query {
     pub semantic: Option<Arc<Semantic>>,
 }
 
-#[derive(Debug, Clone, Default, Serialize)]
-pub struct Explanation {
-    pub parts: Vec<Part>,
-    /// The query's words that this note lacks.
-    pub unmatched: Vec<String>,
-}
-
-#[derive(Debug, Clone, Serialize)]
-pub struct Hit {
-    #[serde(flatten)]
-    pub note: NoteId,
-    pub name: String,
-    pub description: String,
-    #[serde(rename = "type")]
-    pub kind: Option<NoteType>,
-    pub score: f64,
-    pub usage: Use,
-    #[serde(flatten)]
-    pub snippet: Snippet,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub explain: Option<Explanation>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub passages: Option<Vec<Passage>>,
-}
-
-#[derive(Debug, Default, Serialize)]
-pub struct Recalled {
-    pub results: Vec<Hit>,
-    /// How many notes matched, and of how many.
-    pub matched: usize,
-    pub searched: usize,
-    /// The query's words that no note has.
-    pub unmatched: Vec<String>,
-    /// Those of them that were taken for another, as `typed ≈ found`.
-    pub guessed: Vec<String>,
-    /// What the passages cost.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub tokens: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub why_not: Option<WhyNot>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub warnings: Vec<String>,
-}
-
-/// The notes in an agent's reach that are most like a text, the best first.
+/// The notes that an agent may see and that are most like a text, the best first.
 pub fn related(store: &Store, text: &str, limit: usize) -> Result<Vec<NoteId>> {
     let text = text[..text.floor_char_boundary(30_000)].into();
     let query = Query { text, limit, reach: Some(AgentScope::of(store)), ..Query::default() };
-    let (index, ranking) = (Index::open(store, &|_, _| {})?, Ranking::load(store));
-    Ok(Search::run(store, &index, &ranking, &query)?.scored().take(limit).map(|(note, _)| note).collect())
+    let index = Index::open(store, &|_, _| {})?;
+    Ok(Search::run(store, &index, &Ranking::load(store), &query)?.best_notes())
+}
+
+/// Removes every trace of these notes from the cache.
+pub fn forget(store: &Store, notes: &[NoteId]) -> Result<()> {
+    cache::remove_indexes(&store.paths)?;
+    semantic::forget(store, notes)
 }

@@ -8,10 +8,10 @@ use super::{reading::in_passage, snippet::Finder};
 use crate::text::note::{Note, estimate_tokens, markdown::Lines};
 
 /// In bytes: a passage runs on past a blank line until it has the first size, and ends at any line past the second.
-const LEAST: usize = 160;
-const MOST: usize = 600;
+const MIN_BYTES: usize = 160;
+const MAX_BYTES: usize = 600;
 /// How much of a huge note is looked at.
-const REACH: usize = 1 << 20;
+const MAX_BYTES_READ: usize = 1 << 20;
 /// A passage is left out if it is worth less than this share of its note's best.
 const SHARE: f64 = 0.5;
 
@@ -25,26 +25,30 @@ pub struct Passage {
 
 /// The body's passages, as spans of the note's text. A line that is far too long for one is cut between words.
 pub fn split(note: &Note) -> Vec<Range<usize>> {
-    let (text, mut at) = (&note.text()[..note.text().floor_char_boundary(REACH)], note.frontmatter.end);
+    let (text, mut at) = (&note.text()[..note.text().floor_char_boundary(MAX_BYTES_READ)], note.frontmatter.end);
     let (mut spans, mut is_after_blank, mut is_in_fence) = (Vec::<Range<usize>>::new(), false, false);
     while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
-        let sight = &rest[..rest.floor_char_boundary(2 * MOST)];
-        let cut = || sight[..sight.floor_char_boundary(MOST)].rfind(' ').filter(|_| sight.len() < rest.len());
-        let line = &rest[..sight.find('\n').or_else(cut).map_or(sight.len(), |end| end + 1)];
+        let window = &rest[..rest.floor_char_boundary(2 * MAX_BYTES)];
+        let cut = || window[..window.floor_char_boundary(MAX_BYTES)].rfind(' ').filter(|_| window.len() < rest.len());
+        let line = &rest[..window.find('\n').or_else(cut).map_or(window.len(), |end| end + 1)];
         let (end, is_heading) = (at + line.trim_end().len(), line.starts_with('#') && !is_in_fence);
-        match spans.last_mut() {
-            _ if line.trim().is_empty() => {}
-            Some(last)
-                if end - last.start <= MOST.max(last.len() * 2).min(MOST + LEAST)
-                    && !(last.len() >= LEAST && is_after_blank && !is_in_fence
-                        || is_heading && last.len() > LEAST / 2) =>
-            {
-                last.end = end
+        let is_blank = line.trim().is_empty();
+        if !is_blank {
+            let starts_paragraph = is_after_blank && !is_in_fence;
+            let continues = |last: &Range<usize>| {
+                let fits = end - last.start <= MAX_BYTES.max(last.len() * 2).min(MAX_BYTES + MIN_BYTES);
+                let is_break =
+                    (starts_paragraph && last.len() >= MIN_BYTES) || (is_heading && last.len() > MIN_BYTES / 2);
+                fits && !is_break
+            };
+            match spans.last_mut() {
+                Some(last) if continues(last) => last.end = end,
+                _ => spans.push(at..end),
             }
-            _ => spans.push(at..end),
         }
         is_in_fence ^= line.trim_start().starts_with("```");
-        (is_after_blank, at) = (line.trim().is_empty(), at + line.len());
+        is_after_blank = is_blank;
+        at += line.len();
     }
     spans
 }
@@ -89,6 +93,8 @@ pub fn choose(offers: Vec<Vec<(f64, Passage)>>, budget: usize) -> (Vec<Vec<Passa
             chosen[at].push(passage);
         }
     }
-    chosen.iter_mut().for_each(|own| own.sort_by_key(|passage| passage.start_line));
+    for passages in &mut chosen {
+        passages.sort_by_key(|passage| passage.start_line);
+    }
     (chosen, spent)
 }

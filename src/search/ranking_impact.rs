@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Index, Query, Ranking, Search, eval, eval::GOLDEN_FILE};
 use crate::{
     store::Store,
-    sys::{display::clip, error::Result, files},
+    sys::{display::clip, error::Result, files, log::OrLog},
     text::note::{Note, NoteId, Source, is_index},
 };
 
@@ -40,47 +40,79 @@ pub fn ranking_impact<'a>(
     if drafts.is_empty() {
         return Ok(Vec::new());
     }
-    let (before, ranking) = (Index::open(store, &|_, _| {})?, Ranking::load(store));
-    let golden = files::read_text(&store.trunk().dir.join(GOLDEN_FILE)).and_then(|text| {
-        text.filter(|text| !text.trim().is_empty()).map_or(Ok(Vec::new()), |text| eval::cases(store, &before, &text))
+    let ranking = Ranking::load(store);
+    let before = Index::open(store, &|_, _| {})?;
+    let mut probes = golden_probes(store, &before).unwrap_or_else(|error| {
+        store.notify(format!("{GOLDEN_FILE} was not used: {error}"));
+        Vec::new()
     });
-    let golden =
-        golden.inspect_err(|error| store.notify(format!("{GOLDEN_FILE} was not used: {error}"))).unwrap_or_default();
-    let mut queries: Vec<_> = golden.into_iter().map(|case| (case.query, case.relevant, true)).collect();
     // That a deleted note is no longer found by its description needs no saying.
     let rewritten: BTreeSet<_> = drafts.iter().filter(|(_, note)| note.is_some()).map(|(id, _)| id).collect();
-    let described =
-        |id: &NoteId| Some((store.open_note(id).ok()?.meta(&id.path).description, BTreeSet::from([id.clone()]), false));
-    queries.extend(rewritten.into_iter().take(MAX_QUERIES).filter_map(described));
-    queries.sort_by_key(|(_, relevant, _)| !relevant.iter().any(|id| drafts.contains_key(id)));
-    queries.truncate(MAX_QUERIES);
+    for id in rewritten.into_iter().take(MAX_QUERIES) {
+        // A note that the proposal creates cannot be opened, and has no rank to lose.
+        if let Ok(note) = store.open_note(id) {
+            probes.push(Probe {
+                query: note.meta(&id.path).description,
+                relevant: BTreeSet::from([id.clone()]),
+                is_golden: false,
+            });
+        }
+    }
+    probes.sort_by_key(|probe| !probe.relevant.iter().any(|id| drafts.contains_key(id)));
+    probes.truncate(MAX_QUERIES);
 
-    let after = before.with_drafts(store, drafts);
-    let displaced = queries.into_par_iter().flat_map_iter(|(text, relevant, golden)| {
-        let query = Query { text, limit: 100, ..Query::default() };
+    let after = before.with_drafts(store, drafts)?;
+    Ok(probes.par_iter().flat_map_iter(|probe| probe.displaced(store, &ranking, &before, &after)).collect())
+}
+
+/// A query, and the notes that it should find.
+struct Probe {
+    query: String,
+    relevant: BTreeSet<NoteId>,
+    is_golden: bool,
+}
+
+fn golden_probes(store: &Store, index: &Index) -> Result<Vec<Probe>> {
+    let text = files::read_text(&store.trunk().dir.join(GOLDEN_FILE))?.unwrap_or_default();
+    if text.trim().is_empty() {
+        return Ok(Vec::new());
+    }
+    let cases = eval::cases(store, index, &text)?.into_iter();
+    Ok(cases.map(|case| Probe { query: case.query, relevant: case.relevant, is_golden: true }).collect())
+}
+
+impl Probe {
+    fn displaced(&self, store: &Store, ranking: &Ranking, before: &Index, after: &Index) -> Vec<Displaced> {
+        let query = Query { text: self.query.clone(), limit: 100, ..Query::default() };
         let ranked = |index| {
-            let search = Search::run(store, index, &ranking, &query).into_iter();
-            search
-                .flat_map(|search| search.scored().take(query.limit).map(|(id, _)| id).collect::<Vec<_>>())
-                .collect::<Vec<_>>()
+            let search = Search::run(store, index, ranking, &query).or_log("try a query on a proposal");
+            search.map(|search| search.best_notes()).unwrap_or_default()
         };
-        let (old, new) = (ranked(&before), ranked(&after));
-        let held = old.into_iter().zip(1..=TOP).filter(|(id, _)| relevant.contains(id));
-        let lost = held.filter_map(|(note, rank_before)| {
-            let rank_after = new.iter().position(|id| *id == note).map(|at| at + 1);
-            let fall = rank_after.map_or("out of the results".into(), |rank| format!("to {rank}"));
-            let what = if golden { format!("\"{}\"", clip(&query.text, 80)) } else { "its description".into() };
+        let in_top: Vec<_> =
+            ranked(before).into_iter().zip(1..=TOP).filter(|(id, _)| self.relevant.contains(id)).collect();
+        let mut displaced = Vec::new();
+        if in_top.is_empty() {
+            return displaced;
+        }
+        let ranked_after = ranked(after);
+        for (note, rank_before) in in_top {
+            let rank_after = ranked_after.iter().position(|id| *id == note).map(|at| at + 1);
+            let fall = match rank_after {
+                Some(..=TOP) => continue,
+                Some(rank) => format!("to {rank}"),
+                None => "out of the results".into(),
+            };
+            let what = if self.is_golden { format!("\"{}\"", clip(&self.query, 80)) } else { "its description".into() };
             let message = format!("For {what}, {} would fall from rank {rank_before} {fall}.", store.label(&note));
-            rank_after.is_none_or(|rank| rank > TOP).then(|| Displaced {
+            displaced.push(Displaced {
                 note,
-                query: query.text.clone(),
-                golden,
+                query: self.query.clone(),
+                golden: self.is_golden,
                 rank_before,
                 rank_after,
                 message,
-            })
-        });
-        lost.collect::<Vec<_>>()
-    });
-    Ok(displaced.collect())
+            });
+        }
+        displaced
+    }
 }

@@ -15,11 +15,11 @@ use crate::text::note::{
 };
 
 /// How much of a huge note is read.
-const REACH: usize = 256 << 10;
-/// A stem and a longer one count as kin from this many bytes on.
-const KIN: usize = 4;
-/// A word of the query is worth no more than this by its kin alone, however rare it is itself.
-const MOST_BY_KIN: f64 = 2.0;
+const MAX_BYTES_READ: usize = 256 << 10;
+/// A stem and a longer one count as related from this many bytes on.
+const SHARED_PREFIX: usize = 4;
+/// A word of the query is worth no more than this by a related form alone, however rare it is itself.
+const MOST_BY_RELATED_FORM: f64 = 2.0;
 
 /// One of the query's terms in a note.
 pub struct Occurrence {
@@ -47,33 +47,38 @@ pub fn signals(
     let by_stem: HashMap<_, _> = terms.iter().enumerate().rev().map(|(at, term)| (term.stem(language), at)).collect();
     let mut by_start = HashMap::<_, Vec<_>>::default();
     for (at, term) in terms.iter().enumerate().filter(|(_, term)| !term.is_minor && term.form == Form::Word) {
-        term.stem(language)
-            .as_bytes()
-            .first_chunk::<KIN>()
-            .into_iter()
-            .for_each(|start| by_start.entry(start).or_default().push(at));
+        if let Some(start) = term.stem(language).as_bytes().first_chunk::<SHARED_PREFIX>() {
+            by_start.entry(start).or_default().push(at);
+        }
     }
     let (mut found, mut position) = (Vec::new(), 0);
-    let (mut exact, mut has_kin) = (vec![0.0; terms.len()], vec![false; terms.len()]);
-    for (field, text) in document::pieces(&document.path, note, REACH) {
+    let (mut exact, mut has_related_form) = (vec![0.0; terms.len()], vec![false; terms.len()]);
+    for (field, text) in document::pieces(&document.path, note, &note.meta(&document.path), MAX_BYTES_READ) {
         let weight = ranking.fields[field as usize];
-        analysers.of(language).terms(if weight > 0.0 { &text } else { "" }, &mut |word| {
+        if weight <= 0.0 {
+            continue;
+        }
+        analysers.of(language).terms(&text, &mut |word| {
             position += usize::from(matches!(word.form, Form::Word | Form::Character));
             if let Some(&term) = by_stem.get(word.text) {
                 found.push(Occurrence { position, term, weight: weight.max(1.0) });
                 let is_exact =
                     !terms[term].is_minor && fold(&text[word.span]).replace(['_', '-'], "") == terms[term].word;
-                exact[term] += if is_exact { scorer.strength(field as usize, 1, &document.lengths) } else { 0.0 };
+                if is_exact {
+                    exact[term] += scorer.strength(field as usize, 1, &document.lengths);
+                }
             } else if let Some(near) = word.text.as_bytes().first_chunk().and_then(|start| by_start.get(start)) {
                 for (at, stem) in near.iter().map(|at| (*at, terms[*at].stem(language))) {
-                    has_kin[at] |= word.text.starts_with(stem) || stem.starts_with(word.text);
+                    has_related_form[at] |= word.text.starts_with(stem) || stem.starts_with(word.text);
                 }
             }
         });
     }
 
     let mut first = vec![None; terms.len()];
-    found.iter().rev().for_each(|occurrence| first[occurrence.term] = Some(occurrence.position as f64));
+    for occurrence in &found {
+        first[occurrence.term].get_or_insert(occurrence.position as f64);
+    }
     let sum = |part: &dyn Fn(usize, &QueryTerm) -> f64| {
         terms.iter().enumerate().map(|(at, term)| part(at, term)).sum::<f64>()
     };
@@ -87,9 +92,9 @@ pub fn signals(
                 Signal::Opening => {
                     sum(&|at, term| first[at].map_or(0.0, |first| term.worth * span / (span + first.max(1.0))))
                 }
-                Signal::RelatedForm => {
-                    sum(&|at, term| if has_kin[at] && first[at].is_none() { term.worth.min(MOST_BY_KIN) } else { 0.0 })
-                }
+                Signal::RelatedForm => sum(&|at, term| {
+                    if has_related_form[at] && first[at].is_none() { term.worth.min(MOST_BY_RELATED_FORM) } else { 0.0 }
+                }),
                 Signal::Date | Signal::Meaning => 0.0,
             }
     })

@@ -102,40 +102,46 @@ impl<'a> Scorer<'a> {
 
     /// Every slot's score, 0 for a note that does not match. Fills in each term's rarity and worth.
     pub fn score_all(&mut self) -> Vec<f64> {
-        let (mut scores, mut matches) = (vec![0.0; self.index.slots], vec![false; self.index.slots]);
+        let (mut scores, mut matches) = (vec![0.0; self.index.note_count()], vec![false; self.index.note_count()]);
         for at in 0..self.terms.len() {
-            let (holders, term) = (self.holders(&self.terms[at]), &mut self.terms[at]);
-            (term.notes, term.rarity) = (holders.len(), rarity(self.index.notes as f64, holders.len() as f64));
+            let holders = self.holders(&self.terms[at]);
+            let term = &mut self.terms[at];
+            term.notes = holders.len();
+            term.rarity = rarity(self.index.note_count() as f64, holders.len() as f64);
             term.worth = term.weight * term.rarity.powf(self.ranking.rarity_power);
             for (slot, strength) in holders {
                 scores[slot] += term.worth * strength;
                 matches[slot] |= !term.is_minor;
             }
         }
-        scores.iter_mut().zip(matches).filter(|(_, matches)| !matches).for_each(|(score, _)| *score = 0.0);
+        for (score, is_match) in scores.iter_mut().zip(matches) {
+            if !is_match {
+                *score = 0.0;
+            }
+        }
         scores
     }
 
-    /// For each of the query's terms, its part if the note has it. A term's fields share it by their strength.
-    pub fn explain(&self, slot: usize) -> Vec<Option<Part>> {
-        let (part, document) = self.index.at(slot);
-        let explain_term = |term: &QueryTerm| {
-            let (stem, own) = (term.stem(document.language), slot - part.first);
-            let (_, frequencies) =
-                part.segment.postings(stem).find(|(at, _)| *at >= own).filter(|(at, _)| *at == own)?;
-            let strengths: PerField<f64> =
-                std::array::from_fn(|at| self.strength(at, frequencies[at], &document.lengths));
-            let total: f64 = strengths.iter().sum();
-            let score = term.worth * self.saturate(total);
-            let share = |field: Field| {
-                let (frequency, strength) = (frequencies[field as usize], strengths[field as usize]);
-                (frequency > 0).then(|| FieldPart { field, frequency, score: score * strength / total })
-            };
-            let QueryTerm { rarity, notes, weight, .. } = *term;
-            let (frequency, fields) = (frequencies.iter().sum(), Field::ALL.into_iter().filter_map(share).collect());
-            let detail = TermPart { term: stem.into(), frequency, rarity, notes, weight, fields };
-            (score > 0.0).then(|| Part { label: term.label.clone(), score, term: Some(detail), signal: None })
-        };
-        self.terms.iter().map(explain_term).collect()
+    /// The term's part of the note's score, if it has one. The fields share it by their strength.
+    pub fn explain(&self, term: &QueryTerm, slot: usize) -> Option<Part> {
+        let document = &self.index.documents[slot];
+        let stem = term.stem(document.language);
+        let frequencies = self.index.frequencies(slot, stem);
+        let strengths: PerField<f64> = std::array::from_fn(|at| self.strength(at, frequencies[at], &document.lengths));
+        let total: f64 = strengths.iter().sum();
+        let score = term.worth * self.saturate(total);
+        if score <= 0.0 {
+            return None;
+        }
+        let mut fields = Vec::new();
+        for field in Field::ALL {
+            let frequency = frequencies[field as usize];
+            if frequency > 0 {
+                fields.push(FieldPart { field, frequency, score: score * strengths[field as usize] / total });
+            }
+        }
+        let QueryTerm { rarity, notes, weight, .. } = *term;
+        let detail = TermPart { term: stem.into(), frequency: frequencies.iter().sum(), rarity, notes, weight, fields };
+        Some(Part { label: term.label.clone(), score, term: Some(detail), signal: None })
     }
 }

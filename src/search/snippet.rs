@@ -14,7 +14,7 @@ const WIDTH: usize = 200;
 /// Context kept before the first matching word.
 const LEAD: usize = 30;
 /// How much of a huge note is searched.
-const REACH: usize = 1 << 20;
+const MAX_BYTES_READ: usize = 1 << 20;
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Snippet {
@@ -45,8 +45,8 @@ impl Finder<'_> {
     /// Each match in the text, with the position of its term.
     pub fn matches(&mut self, text: &str) -> Vec<(Range<usize>, usize)> {
         let telling = self.terms.iter().enumerate().rev().filter(|(_, term)| !term.is_minor);
-        let (stems, mut found) =
-            (telling.map(|(at, term)| (term.stem(self.language), at)).collect::<foldhash::HashMap<_, _>>(), Vec::new());
+        let stems: foldhash::HashMap<_, _> = telling.map(|(at, term)| (term.stem(self.language), at)).collect();
+        let mut found = Vec::new();
         self.analyser.terms(text, &mut |word| found.extend(stems.get(word.text).map(|at| (word.span, *at))));
         found.sort_by_key(|(span, _)| span.start);
         found
@@ -59,7 +59,8 @@ pub fn best(finder: &mut Finder, note: &Note) -> Snippet {
     let below_title = body.strip_prefix("# ").and_then(|rest| rest.split_once('\n')).map(|(_, rest)| rest.trim_start());
     let body = below_title.filter(|rest| !rest.is_empty()).unwrap_or(body);
     let offset = note.text().len() - body.len();
-    let text = if body.is_empty() { &note.frontmatter.loose } else { &body[..body.floor_char_boundary(REACH)] };
+    let text =
+        if body.is_empty() { &note.frontmatter.loose } else { &body[..body.floor_char_boundary(MAX_BYTES_READ)] };
 
     let found = finder.matches(text);
     let worth = |from: usize| {

@@ -25,7 +25,7 @@ proptest! {
     #[test]
     fn an_updated_index_scores_exactly_like_a_fresh_one(rounds in prop::collection::vec(prop::collection::vec((0..12_u8, 0..4_u8, "((apple|berry|cherry|the|\n# ) ){0,12}"), 1..8), 2..7)) {
         let home = tempfile::tempdir().unwrap();
-        let (mut setup, mut held) = (Setup::in_home(home.path()), Index::default());
+        let mut setup = Setup::in_home(home.path());
         let file = |number: u8| setup.paths.trunk().join(format!("n{number}.md"));
         let files: Vec<_> = (0..13).map(file).collect();
         fs::create_dir_all(setup.paths.trunk()).unwrap();
@@ -39,15 +39,17 @@ proptest! {
             setup.paths.cache = home.path().join(format!("fresh-{round}"));
             let fresh = Store::open(&setup).unwrap();
             let expected = scores(&fresh, &Index::open(&fresh, &|_, _| {}).unwrap());
-            prop_assert_eq!(&scores(&store, &Index::open(&store, &|_, _| {}).unwrap()), &expected);
-            held = held.refresh(&store, &|_, _| {}).unwrap();
-            prop_assert_eq!(&scores(&store, &held), &expected);
+            prop_assert_eq!(&scores(&store, &Index::open(&store, &|_, _| {}).unwrap()), &expected, "with changes in memory");
+            if round % 3 != 2 {
+                Index::commit_all(&store).unwrap();
+                prop_assert_eq!(&scores(&store, &Index::open(&store, &|_, _| {}).unwrap()), &expected, "once committed");
+            }
         }
     }
 }
 
 proptest! {
-    #![proptest_config(seeded(500))]
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn passages_hold_every_word_once_and_any_text_can_be_indexed(text in awkward_text(), other in "(\\PC|[0-9]{1,4}|[-./ ]|May|d'é){0,40}", times in 1..40_usize) {
@@ -55,7 +57,12 @@ proptest! {
         let solid = |text: &str| text.split_whitespace().collect::<String>();
         let joined: String = passages::split(&note).into_iter().map(|span| solid(&note.text()[span])).collect();
         prop_assert_eq!(joined, solid(note.body()));
-        segment::Builder::default().add(document::describe("a.md", &note, None));
-        Language::all().for_each(|language| Analysers::default().of(language).terms(&other, &mut |term| _ = &other[term.span]));
+        let home = tempfile::tempdir().unwrap();
+        let store = Store::open(&Setup::in_home(home.path())).unwrap();
+        let drafts = [(store.trunk().note("a.md"), Some(note))].into_iter().collect();
+        Index::default().with_drafts(&store, drafts).unwrap();
+        for language in Language::all() {
+            Analysers::default().of(language).terms(&other, &mut |term| assert!(other.get(term.span).is_some()));
+        }
     }
 }

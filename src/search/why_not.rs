@@ -2,16 +2,17 @@
 
 use serde::Serialize;
 
-use super::{Explanation, Search};
+use super::{Explanation, Search, document::Document};
 use crate::{
     store::Catalog,
     sys::error::Result,
     text::note::{NoteId, is_index},
 };
 
+/// Whether a note is among the results, and if not, why.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Standing {
+pub enum Placement {
     Shown,
     Outranked,
     NoMatch,
@@ -26,7 +27,7 @@ pub enum Standing {
 pub struct WhyNot {
     #[serde(flatten)]
     pub note: NoteId,
-    pub standing: Standing,
+    pub standing: Placement,
     pub reason: String,
     pub rank: Option<usize>,
     pub score: f64,
@@ -46,14 +47,16 @@ impl Search<'_> {
         };
         let Some(at) = store.select(&catalog.resolver, typed)? else {
             let (note, why) = store.left_out(typed).ok_or_else(|| store.no_such_note(typed))?;
-            return Ok(unranked(note, Standing::NotInCorpus, format!("It is not a note, because {why}.")));
+            return Ok(unranked(note, Placement::NotInCorpus, format!("It is not a note, because {why}.")));
         };
         let note = catalog.notes[at].id.clone();
-        let is_it = |root: usize, path: &str| store.roots[root].id == note.root && path == note.path;
-        let Some((slot, ..)) = index.live().find(|(_, root, document)| is_it(*root, &document.path)) else {
-            return Ok(match is_index(&note.path) {
-                true => unranked(note, Standing::Index, "It is an index, and indexes are never ranked.".into()),
-                false => unranked(note, Standing::NotInCorpus, "It appeared after the search began.".into()),
+        let is_this_note =
+            |document: &Document| store.roots[document.root].id == note.root && document.path == note.path;
+        let Some(slot) = index.documents.iter().position(is_this_note) else {
+            return Ok(if is_index(&note.path) {
+                unranked(note, Placement::Index, "It is an index, and indexes are never ranked.".into())
+            } else {
+                unranked(note, Placement::NotInCorpus, "It appeared after the search began.".into())
             });
         };
         let (score, explain) = (self.scores[slot], self.explain(slot));
@@ -64,28 +67,29 @@ impl Search<'_> {
         } else {
             format!(" It lacks: {}.", explain.unmatched.join(", "))
         };
-        let (standing, reason) = match (rank, self.barrier(slot)) {
-            (_, Some(Standing::Replaced)) => {
-                let successor = index.succession.0.get(&slot).map(|next| store.label(&index.note(store, *next)));
+        let (standing, reason) = match (rank, self.exclusion(slot)) {
+            (_, Some(Placement::Replaced)) => {
+                let successor =
+                    index.succession.successors.get(&slot).map(|next| store.label(&index.note(store, *next)));
                 (
-                    Standing::Replaced,
+                    Placement::Replaced,
                     format!("It is replaced by {}, which ranks in its place.", successor.unwrap_or_default()),
                 )
             }
-            (_, Some(Standing::Retired)) => (Standing::Retired, "It is marked `retired`.".into()),
+            (_, Some(Placement::Retired)) => (Placement::Retired, "It is marked `retired`.".into()),
             (_, Some(standing)) => (standing, "The --type or --project filter leaves it out.".into()),
             (None, _) if explain.parts.is_empty() => {
-                (Standing::NoMatch, format!("It has none of the query's words.{lacks}"))
+                (Placement::NoMatch, format!("It has none of the query's words.{lacks}"))
             }
-            (None, _) => (Standing::NoMatch, format!("It has only the query's common words.{lacks}")),
+            (None, _) => (Placement::NoMatch, format!("It has only the query's common words.{lacks}")),
             (Some(rank), _) if rank <= self.query.limit => {
-                (Standing::Shown, format!("It ranks {rank} of {}, with {score:.2}.{lacks}", self.matching.len()))
+                (Placement::Shown, format!("It ranks {rank} of {}, with {score:.2}.{lacks}", self.matching.len()))
             }
             (Some(rank), _) => {
                 let cut = self.matching[..self.query.limit].last().map_or(0.0, |last| self.scores[*last]);
                 let (all, limit) = (self.matching.len(), self.query.limit);
                 (
-                    Standing::Outranked,
+                    Placement::Outranked,
                     format!("It ranks {rank} of {all}, with {score:.2}; the top {limit} end at {cut:.2}.{lacks}"),
                 )
             }

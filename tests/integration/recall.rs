@@ -66,11 +66,15 @@ fn every_change_shows_in_the_next_query() {
 #[test]
 fn a_damaged_or_unwritable_cache_never_fails_a_query() {
     let home = Home::with(&[("a.md", "apple\n"), ("b.md", "apple pie\n")]);
+    for number in 0..30 {
+        home.write(format!("filler-{number}.md"), "enough notes for the index to be stored\n");
+    }
     settle(&home);
     let (expected, cache) = (home.ok(&["recall", "apple"]), home.dir.join(".cache/brain"));
     let damages: [fn(&mut Vec<u8>); 3] = [Vec::clear, |bytes| bytes.truncate(40), |bytes| bytes[9] ^= 1];
     for damage in damages {
-        let (path, (_, mut bytes)) = tree(&cache).into_iter().find(|(_, (mode, _))| *mode != 0).unwrap();
+        let (path, (_, mut bytes)) =
+            tree(&cache).into_iter().find(|(path, _)| path.extension() == Some("idx".as_ref())).unwrap();
         damage(&mut bytes);
         fs::write(cache.join(path), bytes).unwrap();
         assert_eq!(home.ok(&["recall", "apple"]), expected);

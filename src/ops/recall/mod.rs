@@ -61,8 +61,7 @@ pub fn confident_notes(store: &Store, query: &Query) -> Result<Vec<NoteId>> {
 
 /// Stores every change in the index, so that the next hook has nothing to read.
 pub fn update_index(store: &Store) -> Result<()> {
-    Index::open(store, &|_, _| {})?;
-    Ok(())
+    Index::commit_all(store)
 }
 
 fn with_search<T>(store: &Store, index: &Index, query: &Query, read: impl FnOnce(&Search) -> Result<T>) -> Result<T> {

@@ -1,4 +1,6 @@
 //! Recall by meaning, for those who ask for it: a small model embeds each passage, and a query is compared with them.
+//!
+//! [`model`] puts the model's files in place, [`runtime`] runs it, and [`vectors`] keeps what it made in the cache.
 
 pub mod model;
 mod runtime;
@@ -12,9 +14,10 @@ use serde::Serialize;
 
 use self::{
     model::Model,
+    runtime::Workload,
     vectors::{Embedded, Vector, VectorStore},
 };
-use super::{Index, index::Progress, passages};
+use super::{Index, Progress, passages};
 use crate::{
     store::Store,
     sys::{
@@ -35,34 +38,34 @@ const MAX_PASSAGES: usize = 400;
 pub struct Semantic {
     model: Model,
     /// By the position of the root in the store.
-    shelves: Vec<VectorStore>,
+    vectors: Vec<VectorStore>,
 }
 
 impl Semantic {
     pub fn open(store: &Store) -> Result<Self> {
-        Self::load(store, false)
+        Self::load(store, Workload::OneText)
     }
 
-    fn load(store: &Store, is_for_many: bool) -> Result<Self> {
+    fn load(store: &Store, workload: Workload) -> Result<Self> {
         let id = model::installed(&store.paths)?;
-        let (model, shelves) = rayon::join(
-            || Model::load(&store.paths, is_for_many),
+        let (model, vectors) = rayon::join(
+            || Model::load(&store.paths, workload),
             || store.roots.iter().map(|root| VectorStore::load(store, root, &id)).collect(),
         );
-        Ok(Self { model: model?, shelves })
+        Ok(Self { model: model?, vectors })
     }
 
     /// Each note's slot, and its vectors unless it has changed since they were made.
     fn current<'a>(&'a self, index: &'a Index) -> impl Iterator<Item = (usize, Option<&'a Embedded>)> {
-        index.live().map(|(slot, root, document)| {
-            let known = self.shelves.get(root).and_then(|shelf| shelf.notes.get(&document.path));
+        index.documents.iter().enumerate().map(|(slot, document)| {
+            let known = self.vectors.get(document.root).and_then(|stored| stored.notes.get(&document.path));
             (slot, known.filter(|known| Some(known.stamp) == document.stamp))
         })
     }
 
     /// For each slot, the cosine of the query with its best passage, blended with that of the whole note.
     pub(super) fn likeness(&self, index: &Index, query: &str, whole_note: f64) -> Result<Vec<Option<f64>>> {
-        let (query, mut likeness) = (Vector::of(0, &self.model.embed(query)?), vec![None; index.slots]);
+        let (query, mut likeness) = (Vector::of(0, &self.model.embed(query)?), vec![None; index.note_count()]);
         for (slot, note) in self.current(index) {
             likeness[slot] = note.map(|note| {
                 let best = note.passages.iter().map(|passage| passage.cosine(&query)).fold(0.0, f64::max);
@@ -108,18 +111,13 @@ pub fn embed(store: &Store, progress: Progress) -> Result<Embedding> {
         }
     };
     let _lock = Lock::named(&store.paths, "embed.lock", Duration::from_millis(100)).map_err(busy)?;
-    let (mut semantic, index) = (Semantic::load(store, true)?, Index::open(store, &|_, _| {})?);
+    let (mut semantic, index) = (Semantic::load(store, Workload::ManyTexts)?, Index::open(store, &|_, _| {})?);
     let waiting: Vec<_> = semantic.current(&index).filter(|(_, note)| note.is_none()).map(|(slot, _)| slot).collect();
-    let mut report = Embedding { notes: index.notes, ..Embedding::default() };
-    let stored = semantic
-        .shelves
-        .iter()
-        .filter(|_| !waiting.is_empty())
-        .flat_map(|shelf| shelf.notes.values())
-        .flat_map(|note| &note.passages);
-    let known: HashMap<u64, &Vector> = stored.map(|vector| (vector.key, vector)).collect();
+    let mut report = Embedding { notes: index.note_count(), ..Embedding::default() };
+    let passages = semantic.vectors.iter().flat_map(|stored| stored.notes.values()).flat_map(|note| &note.passages);
+    let known: HashMap<u64, &Vector> = passages.map(|vector| (vector.key, vector)).collect();
     let embed_note = |slot: &usize| -> Result<Option<(usize, Embedded, usize)>> {
-        let (part, document) = index.at(*slot);
+        let document = &index.documents[*slot];
         // A note that was written this very moment has no stamp to trust, and waits for the next run.
         let Some((stamp, note)) = document.stamp.zip(index.read(store, *slot)) else { return Ok(None) };
         let (mut passages, mut read) = (Vec::new(), 0);
@@ -130,32 +128,41 @@ pub fn embed(store: &Store, progress: Progress) -> Result<Embedding> {
                 None => Vector::of(key, &semantic.model.embed(&text)?),
             });
         }
-        Ok(Some((part.root, Embedded::new(document.path.clone(), stamp, passages), read)))
+        Ok(Some((document.root, Embedded::new(document.path.clone(), stamp, passages), read)))
     };
     let mut fresh = Vec::new();
     for (number, batch) in waiting.chunks(BATCH).enumerate() {
         progress(number * BATCH, waiting.len());
         let done: Vec<_> =
             batch.par_iter().map(embed_note).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-        for (at, shelf) in semantic.shelves.iter().enumerate() {
-            shelf.add(&done.iter().filter(|(root, ..)| *root == at).map(|(_, note, _)| note).collect::<Vec<_>>())?;
+        for (at, stored) in semantic.vectors.iter().enumerate() {
+            stored.add(&done.iter().filter(|(root, ..)| *root == at).map(|(_, note, _)| note).collect::<Vec<_>>())?;
         }
         fresh.extend(done);
     }
     for (root, note, read) in fresh {
-        (report.embedded, report.passages) = (report.embedded + 1, report.passages + read);
-        semantic.shelves[root].notes.insert(note.path.clone(), note);
+        report.embedded += 1;
+        report.passages += read;
+        semantic.vectors[root].notes.insert(note.path.clone(), note);
     }
-    for (at, shelf) in semantic.shelves.iter_mut().enumerate().filter(|(at, _)| store.roots[*at].is_online()) {
-        let live: BTreeSet<_> =
-            index.live().filter(|(_, root, _)| *root == at).map(|(.., document)| document.path.as_str()).collect();
-        shelf.compact(|path| live.contains(path))?;
+    for (at, stored) in semantic.vectors.iter_mut().enumerate().filter(|(at, _)| store.roots[*at].is_online()) {
+        let live: BTreeSet<_> = index
+            .documents
+            .iter()
+            .filter(|document| document.root == at)
+            .map(|document| document.path.as_str())
+            .collect();
+        stored.compact(|path| live.contains(path))?;
     }
     Ok(report)
 }
 
 pub(super) fn forget(store: &Store, notes: &[NoteId]) -> Result<()> {
     let model = model::installed(&store.paths).unwrap_or_default();
-    let mut roots = store.roots.iter().filter(|root| notes.iter().any(|note| note.root == root.id));
-    roots.try_for_each(|root| VectorStore::load(store, root, &model).compact(|path| !notes.contains(&root.note(path))))
+    for root in &store.roots {
+        if notes.iter().any(|note| note.root == root.id) {
+            VectorStore::load(store, root, &model).compact(|path| !notes.contains(&root.note(path)))?;
+        }
+    }
+    Ok(())
 }

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 pub(super) use super::runtime::Model;
+use super::runtime::Workload;
 use crate::{
-    search::index::Progress,
+    search::Progress,
     sys::{
         error::{Code, Error, IoContext, Result},
         files,
@@ -37,10 +38,10 @@ pub fn installed(paths: &Paths) -> Result<String> {
 }
 
 impl Model {
-    pub fn load(paths: &Paths, is_for_many: bool) -> Result<Self> {
+    pub fn load(paths: &Paths, workload: Workload) -> Result<Self> {
         let [network, tokenizer] =
             STORED.map(|name| folder(paths).join(name)).map(|file| files::read(&file, MAX_FILE).during("read", &file));
-        let model = network.and_then(|network| Self::new(network, Source::new(tokenizer?).text(), is_for_many));
+        let model = network.and_then(|network| Self::new(network, Source::new(tokenizer?).text(), workload));
         model.map_err(|error| Error {
             hint: format!("Delete {}, and run `brain embed`.", paths.tilde(&folder(paths))),
             ..error
@@ -50,11 +51,14 @@ impl Model {
 
 /// The id is written last, so a model that was cut short counts as none.
 fn store(paths: &Paths, [network, tokenizer]: [Vec<u8>; 2]) -> Result<()> {
-    Model::new(network.clone(), Source::new(tokenizer.clone()).text(), false)?.embed("a trial")?;
+    Model::new(network.clone(), Source::new(tokenizer.clone()).text(), Workload::OneText)?.embed("a trial")?;
     let (dir, id) = (folder(paths), Hash::of([&network[..], &tokenizer].concat()).short(16));
     files::optional(std::fs::remove_file(dir.join("id"))).during("replace", &dir)?;
     let contents = STORED.into_iter().zip([network, tokenizer]).chain([("id", id.into_bytes())]);
-    contents.into_iter().try_for_each(|(name, bytes)| files::write_private(&dir.join(name), &bytes, Durability::Synced))
+    for (name, bytes) in contents {
+        files::write_private(&dir.join(name), &bytes, Durability::Synced)?;
+    }
+    Ok(())
 }
 
 pub fn download(paths: &Paths, progress: Progress) -> Result<()> {
@@ -64,14 +68,11 @@ pub fn download(paths: &Paths, progress: Progress) -> Result<()> {
         let url = format!("{}/{NAME}/resolve/main/{path}", hub.trim_end_matches('/'));
         let bytes = net::download(&url, MAX_FILE / 8, progress)
             .map_err(|error| Error { hint: format!("{} {offline}", error.hint), ..error })?;
-        let changed = || {
-            Error::new(
-                Code::Damaged,
-                format!("{path} from {} is not the file that was expected", net::host(&url)),
-                offline,
-            )
-        };
-        (Hash::of(&bytes).to_string() == sum).then_some(bytes).ok_or_else(changed)
+        if Hash::of(&bytes).to_string() != sum {
+            let message = format!("{path} from {} is not the file that was expected", net::host(&url));
+            return Err(Error::new(Code::Damaged, message, offline));
+        }
+        Ok(bytes)
     };
     store(paths, [fetch(FILES[0])?, fetch(FILES[1])?])
 }

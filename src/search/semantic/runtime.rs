@@ -73,10 +73,21 @@ pub struct Model {
     tokenizer: Tokenizer,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Workload {
+    OneText,
+    ManyTexts,
+}
+
 impl Model {
     /// Packing the weights takes a moment, and pays only over many texts.
-    pub fn new(network: Vec<u8>, tokenizer: &str, is_for_many: bool) -> Result<Self> {
-        let load = || ModelOptions::with_all_ops().prepack_weights(is_for_many).load(network).map_err(unusable);
+    pub fn new(network: Vec<u8>, tokenizer: &str, workload: Workload) -> Result<Self> {
+        let load = || {
+            ModelOptions::with_all_ops()
+                .prepack_weights(workload == Workload::ManyTexts)
+                .load(network)
+                .map_err(unusable)
+        };
         let (network, tokenizer) = rayon::join(load, || Tokenizer::parse(tokenizer));
         Ok(Self { network: network?, tokenizer: tokenizer? })
     }
@@ -108,7 +119,9 @@ impl Model {
         let states: NdTensor<f32, 3> = states.try_into().map_err(unusable)?;
         let mut sum = vec![0.0; states.size(2).max(1)];
         for token in states.to_vec().chunks(sum.len()) {
-            sum.iter_mut().zip(token).for_each(|(sum, value)| *sum += value);
+            for (sum, value) in sum.iter_mut().zip(token) {
+                *sum += value;
+            }
         }
         Ok(sum)
     }

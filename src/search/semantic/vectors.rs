@@ -6,21 +6,19 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    search::{
-        index::{VECTORS, cache_dir},
-        segment::{seal, unseal},
-    },
+    search::cache,
     store::{Root, Store, corpus::Stamp},
     sys::{
         error::{Code, Error, Result},
         files,
         files::Durability,
+        log::OrLog,
     },
 };
 
 /// Changes whenever the same note would be embedded differently.
 const FORMAT: u32 = 1;
-const NOTES_A_FILE: usize = 2_000;
+const NOTES_PER_FILE: usize = 2_000;
 
 /// A direction, at a byte for each dimension.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -61,7 +59,9 @@ impl Embedded {
         let mut sum = vec![0.0; passages.first().map_or(0, |first| first.values.len())];
         for (at, passage) in passages.iter().enumerate() {
             let weight = 1.0 / (passage.length * (at as f32 + 1.0).sqrt());
-            sum.iter_mut().zip(&passage.values).for_each(|(sum, value)| *sum += weight * f32::from(*value));
+            for (sum, value) in sum.iter_mut().zip(&passage.values) {
+                *sum += weight * f32::from(*value);
+            }
         }
         Self { path, stamp, passages, whole: Vector::of(0, &sum) }
     }
@@ -77,9 +77,10 @@ pub struct VectorStore {
 impl VectorStore {
     /// A damaged file is passed over, and its notes are embedded again.
     pub fn load(store: &Store, root: &Root, model: &str) -> Self {
-        let dir = cache_dir(store, root).join(VECTORS).join(format!("{FORMAT}-{model}"));
+        let dir = cache::vectors_folder(store, root).join(format!("{FORMAT}-{model}"));
         let read = |name: &String| {
-            postcard::from_bytes::<Vec<Embedded>>(unseal(&files::read(&dir.join(name), u32::MAX.into()).ok()?)?).ok()
+            postcard::from_bytes::<Vec<Embedded>>(checked_body(&files::read(&dir.join(name), u32::MAX.into()).ok()?)?)
+                .ok()
         };
         let files = files::names_in(&dir);
         let notes = files.iter().filter_map(read).flatten().map(|note| (note.path.clone(), note)).collect();
@@ -91,28 +92,45 @@ impl VectorStore {
             return Ok(());
         }
         let last = files::names_in(&self.dir).iter().filter_map(|name| name.parse::<u64>().ok()).max().unwrap_or(0);
-        let bytes = postcard::to_stdvec(notes)
-            .map_err(|cause| Error::new(Code::Io, format!("cannot store vectors: {cause}"), "Try again."))?;
-        files::write_private(&self.dir.join(format!("{:012}", last.saturating_add(1))), &seal(bytes), Durability::Lazy)
+        let bytes = postcard::to_stdvec(notes).map_err(|cause| {
+            Error::new(Code::Io, format!("cannot store vectors: {cause}"), "Try again.").with_source(cause)
+        })?;
+        files::write_private(
+            &self.dir.join(format!("{:012}", last.saturating_add(1))),
+            &with_checksum(bytes),
+            Durability::Lazy,
+        )
     }
 
     /// Rewrites the files without other models' vectors, old versions, and the notes that are gone, if there can be any.
     pub fn compact(&mut self, is_live: impl Fn(&str) -> bool) -> Result<()> {
-        let models = self
-            .dir
-            .parent()
-            .map(files::names_in)
-            .unwrap_or_default()
-            .into_iter()
-            .map(|name| self.dir.with_file_name(name));
-        models.filter(|other| *other != self.dir).for_each(|other| drop(fs::remove_dir_all(other)));
+        for name in self.dir.parent().map(files::names_in).unwrap_or_default() {
+            if !self.dir.ends_with(&name) {
+                fs::remove_dir_all(self.dir.with_file_name(name)).or_log("remove another model's vectors");
+            }
+        }
         let (before, old) = (self.notes.len(), files::names_in(&self.dir));
         self.notes.retain(|path, _| is_live(path));
-        if before == self.notes.len() && old == self.files && old.len() <= before.div_ceil(NOTES_A_FILE) {
+        if before == self.notes.len() && old == self.files && old.len() <= before.div_ceil(NOTES_PER_FILE) {
             return Ok(());
         }
-        self.notes.values().collect::<Vec<_>>().chunks(NOTES_A_FILE).try_for_each(|notes| self.add(notes))?;
-        old.iter().for_each(|name| drop(fs::remove_file(self.dir.join(name))));
+        for notes in self.notes.values().collect::<Vec<_>>().chunks(NOTES_PER_FILE) {
+            self.add(notes)?;
+        }
+        for name in old {
+            fs::remove_file(self.dir.join(name)).or_log("remove old vectors");
+        }
         Ok(())
     }
+}
+
+fn with_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+/// The bytes without their checksum, or `None` if they are damaged.
+fn checked_body(bytes: &[u8]) -> Option<&[u8]> {
+    let (body, checksum) = bytes.split_last_chunk()?;
+    (crc32fast::hash(body) == u32::from_le_bytes(*checksum)).then_some(body)
 }

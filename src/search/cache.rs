@@ -1,0 +1,66 @@
+//! Where each root's index and vectors are cached. Any of it may be deleted at any moment.
+
+use std::{
+    fs,
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+};
+
+use crate::{
+    store::{Root, Store},
+    sys::{
+        error::{IoContext, Result},
+        files,
+        hash::Hash,
+        log::OrLog,
+        paths::Paths,
+    },
+};
+
+/// Changes whenever the same notes would be indexed differently.
+const INDEX_FOLDER: &str = concat!("3-", env!("CARGO_PKG_VERSION"));
+const VECTORS_FOLDER: &str = "vectors";
+
+fn top_folder(paths: &Paths) -> PathBuf {
+    paths.cache.join("recall")
+}
+
+/// Named by where the root is, so that it stays right even if the registry of ids is lost.
+pub fn root_folder(store: &Store, root: &Root) -> PathBuf {
+    let place = Hash::of(root.location().as_os_str().as_bytes()).short(16);
+    top_folder(&store.paths).join(if root.kind.holds_instructions() { place + "-rules" } else { place })
+}
+
+pub fn index_folder(root_folder: &Path) -> PathBuf {
+    root_folder.join(INDEX_FOLDER)
+}
+
+pub fn vectors_folder(store: &Store, root: &Root) -> PathBuf {
+    root_folder(store, root).join(VECTORS_FOLDER)
+}
+
+/// Another version's index would keep the words of old notes for ever.
+pub fn remove_other_versions(root_folder: &Path) {
+    for name in files::names_in(root_folder) {
+        if name != INDEX_FOLDER && name != VECTORS_FOLDER {
+            fs::remove_dir_all(root_folder.join(name)).or_log("remove another version's index");
+        }
+    }
+}
+
+/// Deletes the index of every root. The vectors took long to make, and stay.
+pub fn remove_indexes(paths: &Paths) -> Result<()> {
+    for folder in files::grandchildren(&top_folder(paths)) {
+        if !folder.ends_with(VECTORS_FOLDER) {
+            files::optional(fs::remove_dir_all(&folder)).during("delete", &folder)?;
+        }
+    }
+    Ok(())
+}
+
+/// Deletes the indexes and vectors, which may still hold the words of old versions of notes.
+pub fn clear_cache(paths: &Paths) -> Result<()> {
+    let folder = top_folder(paths);
+    files::optional(fs::remove_dir_all(&folder)).during("delete", &folder)?;
+    Ok(())
+}

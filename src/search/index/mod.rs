@@ -1,0 +1,273 @@
+//! The index, which is true to the files whenever it is opened.
+//!
+//! Each root has a tantivy index in the cache ([`stored`]). Opening walks the root and [`compare`]s the two: documents
+//! of changed or deleted notes are passed over, and the notes that are missing are indexed in [`memory`]. Once enough
+//! has changed, it is committed first. Statistics come from live notes alone, so an updated index scores exactly like
+//! a fresh one. A cache that is busy, damaged or read-only only leaves more to do in memory.
+
+mod compare;
+mod memory;
+mod notes;
+mod postings;
+mod schema;
+mod stored;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+use tantivy::{DocId, TantivyError};
+
+use self::{
+    compare::Comparison,
+    notes::NoteReader,
+    postings::{LiveSegment, SegmentTerms},
+    stored::{Merging, StoredIndex},
+};
+use super::{Progress, document, document::Document, ranking::PerField, succession::Succession};
+use crate::{
+    store::{Store, corpus, corpus::Listed},
+    sys::{
+        error::{Code, Error, Result},
+        files,
+        log::{Loggable, OrLog},
+    },
+    text::note::{Note, NoteId, is_index, language::Language, words::Analysers},
+};
+
+/// Up to this many changes, or this much changed text, indexing again in memory is cheaper than a commit.
+const COMMIT_AFTER_NOTES: usize = 16;
+const COMMIT_AFTER_BYTES: u64 = 32 << 10;
+/// The most notes that a hook reads.
+const HOOK_LIMIT: usize = 3_000;
+const NOTES_PER_MEMORY_SEGMENT: usize = 2_500;
+
+/// Who opens the index, which decides how much work it may do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Opener {
+    Command,
+    Hook,
+    Worker,
+}
+
+/// The open roots' notes as they were when it was opened. A slot is a note's position in `documents`.
+#[derive(Default)]
+pub struct Index {
+    pub(super) documents: Vec<Document>,
+    /// For each slot, its segment and its number there.
+    addresses: Vec<(usize, DocId)>,
+    segments: Vec<Segment>,
+    /// Each field's mean length, over the notes that have it.
+    pub(super) mean_lengths: PerField<f64>,
+    pub(super) notes_per_language: [usize; Language::COUNT],
+    pub(super) succession: Succession,
+    /// The notes that stand in for their files.
+    drafts: HashMap<NoteId, Note>,
+}
+
+struct Segment {
+    terms: SegmentTerms,
+    /// For each of its documents, the slot, unless it is outdated.
+    slots: Vec<Option<u32>>,
+}
+
+/// One root's notes, and how its stored index differs from them.
+struct RootState {
+    stored: StoredIndex,
+    notes: Vec<Listed>,
+    comparison: Comparison,
+}
+
+impl RootState {
+    fn read(store: &Store, root: usize) -> Self {
+        let stored = StoredIndex::of(store, root);
+        let (walk, segments) = rayon::join(|| corpus::walk(&store.roots[root]), || stored.read());
+        let mut notes = walk.notes;
+        notes.retain(|note| !is_index(&note.path));
+        Self { comparison: stored.compare(segments.as_deref(), &notes), stored, notes }
+    }
+
+    fn changes(&self) -> usize {
+        self.comparison.unindexed.len().max(self.comparison.outdated.len())
+    }
+
+    fn commit(&mut self, reader: &NoteReader, merging: Merging) {
+        self.stored.update(&self.notes, reader, merging).or_log("write the index");
+        self.comparison = self.stored.compare(self.stored.read().as_deref(), &self.notes);
+    }
+}
+
+impl Index {
+    pub fn open(store: &Store, progress: Progress) -> Result<Self> {
+        Self::open_as(Opener::Command, store, progress)
+    }
+
+    /// For a hook: the index, if bringing it up to date is little work.
+    pub fn open_quickly(store: &Store) -> Result<Self> {
+        Self::open_as(Opener::Hook, store, &|_, _| {})
+    }
+
+    /// For the worker: commits every change, however small.
+    pub fn commit_all(store: &Store) -> Result<()> {
+        Self::open_as(Opener::Worker, store, &|_, _| {})?;
+        Ok(())
+    }
+
+    /// The index as the files are now.
+    pub fn refresh(&self, store: &Store, progress: Progress) -> Result<Self> {
+        Self::open(store, progress)
+    }
+
+    fn open_as(opener: Opener, store: &Store, progress: Progress) -> Result<Self> {
+        let mut roots: Vec<_> =
+            (0..store.roots.len()).into_par_iter().map(|root| RootState::read(store, root)).collect();
+        let unindexed = || roots.iter().flat_map(|root| &root.comparison.unindexed);
+        let unindexed_notes = unindexed().count();
+        let unindexed_bytes: u64 = unindexed().map(|note| note.stamp.size).sum();
+        let changes: usize = roots.iter().map(RootState::changes).sum();
+        tracing::debug!(roots = roots.len(), unindexed_notes, changes, "compared the index with the notes");
+        if opener == Opener::Hook && unindexed_notes > HOOK_LIMIT {
+            return Err(Error::new(Code::Timeout, "many notes are not indexed yet", "The worker will index them."));
+        }
+
+        let reader = NoteReader::new(store, unindexed_notes, progress);
+        if opener == Opener::Worker || changes > COMMIT_AFTER_NOTES || unindexed_bytes > COMMIT_AFTER_BYTES {
+            let merging = if opener == Opener::Hook { Merging::Deferred } else { Merging::Allowed };
+            roots.par_iter_mut().filter(|root| root.changes() > 0).for_each(|root| root.commit(&reader, merging));
+        }
+
+        let mut segments = Vec::new();
+        let mut remaining = Vec::new();
+        for (number, root) in roots.into_iter().enumerate() {
+            segments.extend(root.comparison.current);
+            remaining.extend(root.comparison.unindexed.into_iter().map(|note| (number, note)));
+        }
+        let in_memory = remaining.par_chunks(NOTES_PER_MEMORY_SEGMENT).map(|notes| {
+            let mut analysers = Analysers::default();
+            memory::build(notes.iter().filter_map(|(root, note)| reader.read(*root, note, &mut analysers)))
+        });
+        segments.extend(in_memory.collect::<tantivy::Result<Vec<_>>>().map_err(cannot_index)?.into_iter().flatten());
+        Ok(Self::of_segments(store, segments))
+    }
+
+    /// The index as it would be with these notes written, or deleted. Nothing is stored.
+    pub(super) fn with_drafts(&self, store: &Store, drafts: HashMap<NoteId, Option<Note>>) -> Result<Self> {
+        let mut replaced = HashSet::default();
+        let mut analysed = Vec::new();
+        let mut analysers = Analysers::default();
+        for (id, draft) in &drafts {
+            let Some(root) = store.roots.iter().position(|root| root.id == id.root) else { continue };
+            replaced.insert((root, id.path.as_str()));
+            if let Some(note) = draft
+                && !is_index(&id.path)
+                && corpus::exclusion(&store.roots[root], &id.path).is_none()
+            {
+                analysed.push(schema::analyse(document::describe(root, &id.path, note, None), &mut analysers));
+            }
+        }
+        let mut segments: Vec<_> = self
+            .segments
+            .iter()
+            .map(|segment| LiveSegment { terms: segment.terms.clone(), documents: Vec::new() })
+            .collect();
+        for (document, (segment, doc)) in self.documents.iter().zip(&self.addresses) {
+            if !replaced.contains(&(document.root, document.path.as_str())) {
+                segments[*segment].documents.push((*doc, document.clone()));
+            }
+        }
+        segments.extend(memory::build(analysed.into_iter()).map_err(cannot_index)?);
+        let drafts = drafts.into_iter().filter_map(|(id, note)| Some((id, note?))).collect();
+        Ok(Self { drafts, ..Self::of_segments(store, segments) })
+    }
+
+    fn of_segments(store: &Store, segments: Vec<LiveSegment>) -> Self {
+        let mut index = Self::default();
+        index.documents.reserve(segments.iter().map(|segment| segment.documents.len()).sum());
+        for (number, segment) in segments.into_iter().enumerate() {
+            let mut slots = vec![None; segment.terms.size];
+            for (doc, document) in segment.documents {
+                slots[doc as usize] = Some(index.documents.len() as u32);
+                index.addresses.push((number, doc));
+                index.documents.push(document);
+            }
+            index.segments.push(Segment { terms: segment.terms, slots });
+        }
+        let mut words = PerField::<u64>::default();
+        let mut notes_with_field = PerField::<u32>::default();
+        for document in &index.documents {
+            index.notes_per_language[document.language.number()] += 1;
+            for (field, length) in document.lengths.into_iter().enumerate() {
+                words[field] += u64::from(length);
+                notes_with_field[field] += u32::from(length > 0);
+            }
+        }
+        index.mean_lengths =
+            std::array::from_fn(|field| words[field].max(1) as f64 / f64::from(notes_with_field[field].max(1)));
+        index.succession = Succession::of(store, &index.documents);
+        index
+    }
+
+    pub(super) fn note_count(&self) -> usize {
+        self.documents.len()
+    }
+
+    /// The slot of each note that has a term, with its document, and the frequency in each field.
+    pub(super) fn postings<'a>(&'a self, term: &'a str) -> impl Iterator<Item = (usize, &'a Document, PerField<u32>)> {
+        self.segments.iter().flat_map(move |segment| {
+            segment.terms.postings(term).filter_map(|(doc, frequencies)| {
+                let slot = (*segment.slots.get(doc as usize)?)? as usize;
+                Some((slot, &self.documents[slot], frequencies))
+            })
+        })
+    }
+
+    /// How often one note has a term, in each field.
+    pub(super) fn frequencies(&self, slot: usize, term: &str) -> PerField<u32> {
+        let (segment, doc) = self.addresses[slot];
+        self.segments[segment].terms.frequencies(term, doc)
+    }
+
+    /// Some of these may be in outdated documents only.
+    pub(super) fn terms_starting(&self, prefix: &str) -> HashSet<String> {
+        let mut terms = HashSet::default();
+        for segment in &self.segments {
+            segment.terms.visit_terms_starting(prefix, &mut |term| {
+                if !terms.contains(term) {
+                    terms.insert(term.to_owned());
+                }
+            });
+        }
+        terms
+    }
+
+    /// The note's text, if it can still be read.
+    pub(super) fn read(&self, store: &Store, slot: usize) -> Option<Note> {
+        if let Some(draft) = self.drafts.get(&self.note(store, slot)) {
+            return Some(draft.clone());
+        }
+        let document = &self.documents[slot];
+        let file = store.roots[document.root].dir.join(&document.path);
+        files::read(&file, files::MAX_NOTE).or_log("read a matching note").map(Note::parse)
+    }
+
+    pub(super) fn note(&self, store: &Store, slot: usize) -> NoteId {
+        self.documents[slot].id(store)
+    }
+}
+
+fn cannot_index(cause: TantivyError) -> Error {
+    Error::new(Code::Io, format!("cannot index the notes in memory: {cause}"), "Try again.").with_source(cause)
+}
+
+impl Loggable for TantivyError {
+    fn kind_for_log(&self) -> String {
+        match self {
+            Self::IoError(cause) => cause.kind_for_log(),
+            Self::DataCorruption(_) | Self::SchemaError(_) => "damaged index".into(),
+            Self::OpenDirectoryError(_) | Self::OpenReadError(_) => "missing or unreadable file".into(),
+            Self::OpenWriteError(_) | Self::LockFailure(..) => "unwritable file".into(),
+            _ => "tantivy".into(),
+        }
+    }
+}

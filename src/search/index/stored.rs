@@ -1,0 +1,179 @@
+//! One root's tantivy index in the cache. Readers take no lock, and a writer that cannot have the lock does not wait.
+
+use std::{
+    fs::{self, File},
+    path::PathBuf,
+};
+
+use rayon::prelude::*;
+use tantivy::{
+    IndexWriter, SegmentReader, TantivyError, Term,
+    directory::MmapDirectory,
+    error::DataCorruption,
+    index::SegmentComponent,
+    indexer::{IndexWriterOptions, LogMergePolicy, NoMergePolicy},
+};
+
+use super::{
+    compare::Comparison,
+    notes::NoteReader,
+    schema::{self, FIELDS},
+};
+use crate::{
+    search::cache,
+    store::{Store, corpus::Listed},
+    sys::{files, log::OrLog, panics},
+    text::note::words::Analysers,
+};
+
+/// Fewer notes than this are not worth another thread, which makes another segment.
+const NOTES_PER_THREAD: usize = 2_000;
+const BYTES_PER_THREAD: usize = 48 << 20;
+/// A segment is rewritten when this share of its documents is deleted.
+const MOST_DELETED: f32 = 0.3;
+
+/// Whether a writer may spend time on merging segments.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Merging {
+    Allowed,
+    Deferred,
+}
+
+pub struct StoredIndex {
+    /// The position of its root in the store.
+    root: usize,
+    root_folder: PathBuf,
+    folder: PathBuf,
+}
+
+impl StoredIndex {
+    pub fn of(store: &Store, root: usize) -> Self {
+        let root_folder = cache::root_folder(store, &store.roots[root]);
+        Self { root, folder: cache::index_folder(&root_folder), root_folder }
+    }
+
+    /// The segments, or `None` if the index is missing or damaged.
+    pub fn read(&self) -> Option<Vec<SegmentReader>> {
+        if !self.folder.is_dir() {
+            return None;
+        }
+        let attempt = || guarded(|| verified_segments(&self.open()?));
+        // A writer may delete a segment just after it was listed.
+        attempt().or_else(attempt)
+    }
+
+    pub fn compare(&self, segments: Option<&[SegmentReader]>, notes: &[Listed]) -> Comparison {
+        let compared = segments.and_then(|segments| guarded(|| Comparison::of(self.root, segments, notes)));
+        compared.unwrap_or_else(|| Comparison::with_no_index(notes))
+    }
+
+    fn open(&self) -> tantivy::Result<tantivy::Index> {
+        let mut index = tantivy::Index::open(MmapDirectory::open(&self.folder)?)?;
+        if index.schema() != FIELDS.schema {
+            return Err(DataCorruption::comment_only("the schema is not ours").into());
+        }
+        index.set_tokenizers(schema::tokenizers());
+        Ok(index)
+    }
+
+    /// Brings the index up to date with the notes, unless another process is doing so.
+    pub fn update(&self, notes: &[Listed], reader: &NoteReader, merging: Merging) -> tantivy::Result<()> {
+        files::create_private_dir(&self.root_folder)?;
+        // Tantivy's own lock is in the index's folder, which is deleted when it is damaged.
+        let lock = File::open(&self.root_folder)?;
+        if lock.try_lock().is_err() {
+            tracing::debug!("another process is writing the index");
+            return Ok(());
+        }
+        let (index, changes) = match guarded(|| self.open_for_writing(notes)) {
+            Some(opened) => opened,
+            None => (self.create()?, Comparison::with_no_index(notes)),
+        };
+        let mut added: Vec<_> = changes.unindexed.iter().filter(|note| reader.is_settled(note)).collect();
+        added.sort_unstable_by_key(|note| &note.path);
+        tracing::debug!(added = added.len(), deleted = changes.outdated.len(), "writing the index");
+
+        let mut writer = new_writer(&index, added.len(), merging)?;
+        for path in &changes.outdated {
+            writer.delete_term(Term::from_field_bytes(FIELDS.path, path));
+        }
+        let share = added.len().div_ceil(rayon::current_num_threads()).max(250);
+        added.par_chunks(share).try_for_each(|notes| -> tantivy::Result<()> {
+            let mut analysers = Analysers::default();
+            for note in notes {
+                if let Some((_, indexed)) = reader.read(self.root, note, &mut analysers) {
+                    writer.add_document(indexed)?;
+                }
+            }
+            Ok(())
+        })?;
+        writer.commit()?;
+        writer.wait_merging_threads()
+    }
+
+    /// Checks every file, since a merge would give damaged bytes a good checksum.
+    fn open_for_writing(&self, notes: &[Listed]) -> tantivy::Result<(tantivy::Index, Comparison)> {
+        let index = self.open()?;
+        if let Some(file) = index.validate_checksum()?.into_iter().next() {
+            return Err(wrong_checksum(file));
+        }
+        let changes = Comparison::of(self.root, &verified_segments(&index)?, notes)?;
+        Ok((index, changes))
+    }
+
+    fn create(&self) -> tantivy::Result<tantivy::Index> {
+        cache::remove_other_versions(&self.root_folder);
+        files::optional(fs::remove_dir_all(&self.folder))?;
+        files::create_private_dir(&self.folder)?;
+        schema::index_builder().create_in_dir(&self.folder)
+    }
+}
+
+fn new_writer(index: &tantivy::Index, notes: usize, merging: Merging) -> tantivy::Result<IndexWriter> {
+    let options = IndexWriterOptions::builder()
+        .num_worker_threads((notes / NOTES_PER_THREAD).clamp(1, rayon::current_num_threads()))
+        .memory_budget_per_thread(BYTES_PER_THREAD)
+        .num_merge_threads(1)
+        .build();
+    let writer = index.writer_with_options(options)?;
+    match merging {
+        Merging::Deferred => writer.set_merge_policy(Box::new(NoMergePolicy)),
+        Merging::Allowed => {
+            // Each segment costs every process time to open, so small ones are merged early.
+            let mut policy = LogMergePolicy::default();
+            policy.set_min_num_segments(4);
+            policy.set_min_layer_size(1_000);
+            policy.set_del_docs_ratio_before_merge(MOST_DELETED);
+            writer.set_merge_policy(Box::new(policy));
+        }
+    }
+    Ok(writer)
+}
+
+/// Opens the segments, after checking the files that ranking reads.
+fn verified_segments(index: &tantivy::Index) -> tantivy::Result<Vec<SegmentReader>> {
+    let mut readers = Vec::new();
+    for segment in index.searchable_segments()? {
+        let mut components = vec![SegmentComponent::Terms, SegmentComponent::Postings, SegmentComponent::FastFields];
+        if segment.meta().has_deletes() {
+            components.push(SegmentComponent::Delete);
+        }
+        for component in components {
+            let file = segment.relative_path(component);
+            if !index.directory().validate_checksum(&file)? {
+                return Err(wrong_checksum(file));
+            }
+        }
+        readers.push(SegmentReader::open(&segment)?);
+    }
+    Ok(readers)
+}
+
+fn wrong_checksum(file: PathBuf) -> TantivyError {
+    DataCorruption::new(file, "the checksum is wrong".into()).into()
+}
+
+/// Tantivy trusts its files, and damage to one can make it panic as well as fail.
+fn guarded<T>(read: impl FnOnce() -> tantivy::Result<T>) -> Option<T> {
+    panics::contain(read).or_log("use the stored index")?.or_log("use the stored index")
+}

@@ -1,0 +1,167 @@
+//! What a search shows: each hit with its snippet, passages and explanation.
+
+use serde::Serialize;
+
+use super::{
+    Part, Passage, Search, WhyNot, passages,
+    ranking::Signal,
+    snippet,
+    snippet::{Finder, Snippet},
+};
+use crate::{
+    checks::secrets::Masker,
+    store::activity::{usage, usage::Use},
+    sys::log::OrLog,
+    text::note::{MAIN_INDEX, Note, NoteId, NoteType, language::Language, stem, words::Analysers},
+};
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Explanation {
+    pub parts: Vec<Part>,
+    /// The query's words that this note lacks.
+    pub unmatched: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Hit {
+    #[serde(flatten)]
+    pub note: NoteId,
+    pub name: String,
+    pub description: String,
+    #[serde(rename = "type")]
+    pub kind: Option<NoteType>,
+    pub score: f64,
+    pub usage: Use,
+    #[serde(flatten)]
+    pub snippet: Snippet,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explain: Option<Explanation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passages: Option<Vec<Passage>>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Recalled {
+    pub results: Vec<Hit>,
+    /// How many notes matched, and of how many.
+    pub matched: usize,
+    pub searched: usize,
+    /// The query's words that no note has.
+    pub unmatched: Vec<String>,
+    /// Those of them that were taken for another, as `typed ≈ found`.
+    pub guessed: Vec<String>,
+    /// What the passages cost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tokens: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why_not: Option<WhyNot>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+}
+
+impl Search<'_> {
+    pub fn report(&self) -> Recalled {
+        let terms = &self.scorer.terms;
+        let used = usage::load(&self.store.paths);
+        let mut analysers = Analysers::default();
+        let mut recalled =
+            Recalled { matched: self.matching.len(), searched: self.index.note_count(), ..Recalled::default() };
+        let mut offers = Vec::new();
+        for &slot in self.matching.iter().take(self.query.limit) {
+            let Some(mut note) = self.index.read(self.store, slot) else { continue };
+            // A snippet may cut a secret in two, so the whole note is masked first.
+            if self.query.masks_secrets {
+                note = Note::parse(Masker::default().mask_keeping_lines(note.text()).into());
+            }
+            let language = self.index.documents[slot].language;
+            let mut finder = Finder { analyser: analysers.of(language), language, terms };
+            if self.query.lines.is_some() {
+                offers.push(passages::offer(&mut finder, &note, self.scores[slot]));
+            }
+            let id = self.index.note(self.store, slot);
+            let meta = note.meta(&id.path);
+            recalled.results.push(Hit {
+                usage: used.get(&id).copied().unwrap_or_default(),
+                note: id,
+                name: meta.name,
+                description: meta.description,
+                kind: meta.kind,
+                score: self.scores[slot],
+                snippet: snippet::best(&mut finder, &note),
+                explain: self.query.explain.then(|| self.explain(slot)),
+                passages: None,
+            });
+        }
+        if let Some(budget) = self.query.lines {
+            let (chosen, tokens) = passages::choose(offers, budget);
+            for (hit, passages) in recalled.results.iter_mut().zip(chosen) {
+                hit.passages = Some(passages);
+            }
+            recalled.tokens = Some(tokens);
+        }
+        for term in terms {
+            if term.is_typed() && (term.notes == 0 || term.is_guess) {
+                recalled.unmatched.extend(term.label.split(' ').next().map(String::from));
+            }
+            if term.is_guess {
+                recalled.guessed.push(term.label.clone());
+            }
+        }
+        recalled.warnings.extend(self.ranking.faults.iter().map(ToString::to_string));
+        recalled.warnings.extend(self.query.semantic.as_ref().and_then(|semantic| semantic.gap(self.index)));
+        if recalled.results.is_empty() && self.query.reach.is_none() {
+            recalled.warnings.extend(self.matches_in_indexes().into_iter().take(3));
+        }
+        recalled
+    }
+
+    /// The words' parts, largest first, and then the signals'.
+    pub(super) fn explain(&self, slot: usize) -> Explanation {
+        let mut explanation = Explanation::default();
+        // A note with only common words scores nothing by them.
+        let words_count = self.by_words[slot] > 0.0 || self.scores[slot] == 0.0;
+        for term in &self.scorer.terms {
+            match self.scorer.explain(term, slot) {
+                Some(part) if words_count => explanation.parts.push(part),
+                None if term.is_typed() && !term.is_minor => explanation.unmatched.push(term.label.clone()),
+                _ => {}
+            }
+        }
+        explanation.parts.sort_by(|a, b| b.score.total_cmp(&a.score));
+        for (signal, score) in Signal::ALL.into_iter().zip(self.signals.get(&slot).copied().unwrap_or_default()) {
+            if score > 0.0 {
+                explanation.parts.push(Part { label: signal.label().into(), score, term: None, signal: Some(signal) });
+            }
+        }
+        if let Some(&(old, score)) = self.inherited.get(&slot) {
+            let label = format!("replaces {}", stem(&self.index.documents[old].path));
+            explanation.parts.push(Part { label, score, term: None, signal: None });
+        }
+        explanation
+    }
+
+    /// An overfull index may hold the only copy of a fact, so a search that found nothing says where.
+    fn matches_in_indexes(&self) -> Vec<String> {
+        let terms = &self.scorer.terms;
+        let wanted: Vec<_> = (0..terms.len()).filter(|at| terms[*at].is_typed() && !terms[*at].is_minor).collect();
+        let mut warnings = Vec::new();
+        if wanted.is_empty() {
+            return warnings;
+        }
+        let mut analysers = Analysers::default();
+        let mut finder = Finder { analyser: analysers.of(Language::ENGLISH), language: Language::ENGLISH, terms };
+        for root in self.store.roots.iter().filter(|root| root.covers(MAIN_INDEX)) {
+            let id = root.note(MAIN_INDEX);
+            let Some(note) = self.store.open_note(&id).or_log("read an index") else { continue };
+            let has_all = |line: &str| {
+                let found = finder.matches(line);
+                wanted.iter().all(|term| found.iter().any(|(_, own)| own == term))
+            };
+            if let Some(at) = note.text().lines().position(has_all) {
+                let label = self.store.label(&id);
+                warnings.push(format!("Indexes are not ranked, but line {} of {label} has these words.", at + 1));
+            }
+        }
+        warnings
+    }
+}
