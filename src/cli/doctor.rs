@@ -1,6 +1,7 @@
 //! `doctor`.
 
 use super::{
+    args,
     inbox::print_submitted,
     output,
     output::{Output, Page, Tone, Tone::*},
@@ -8,7 +9,7 @@ use super::{
 use crate::{
     ops::{
         doctor,
-        doctor::{Fixed, Report, Status},
+        doctor::{DoctorReport, DoctorRequest, Fixed, Report, Status},
     },
     store::Store,
     sys::{
@@ -20,55 +21,55 @@ use crate::{
 /// Findings of one check that are listed for a person; JSON has them all.
 const MAX_LISTED: usize = 8;
 
-pub fn doctor(store: &Store, out: Output, fix: Option<Vec<String>>, lists_all: bool) -> Result<Exit> {
-    #[derive(serde::Serialize)]
-    struct Examined<'a> {
-        #[serde(flatten)]
-        report: &'a Report,
-        #[serde(flatten)]
-        fixed: &'a Fixed,
-    }
-    let examine = || output::with_progress("Checking", |progress| doctor::examine_afresh(store, progress));
-    let (catalog, mut report) = examine();
-    let fixed = fix.map(|only| doctor::fix(store, &catalog, &report, &only)).transpose()?;
-    if fixed.as_ref().is_some_and(|fixed| !fixed.repaired.is_empty()) {
-        report = examine().1;
-    }
-    out.show(&Examined { report: &report, fixed: fixed.as_ref().unwrap_or(&Fixed::default()) }, |page| {
-        print_findings(page, store, &report, if lists_all { usize::MAX } else { MAX_LISTED });
-        for check in report.checks.iter().filter(|check| check.findings.is_empty() && check.detail.is_some()) {
-            page.put(tone(check.status), format!("{:<8}", check.status.label()))
-                .put(Plain, check.title)
-                .line(Muted, format!(": {}", check.detail.as_deref().unwrap_or_default()));
-        }
-        let passed: Vec<_> = report
-            .checks
-            .iter()
-            .filter(|check| check.status == Status::Ok && check.detail.is_none())
-            .map(|check| check.name)
-            .collect();
-        page.put(Good, "ok      ").line(Muted, passed.join(", "));
+pub fn doctor(store: &Store, out: Output, args: args::Doctor) -> Result<Exit> {
+    let request = DoctorRequest { fix: args.fix };
+    let examined = output::with_progress("Checking", |progress| doctor::run(store, &request, progress))?;
+    let DoctorReport { report, fixed } = &examined;
+    out.show(&examined, |page| {
+        print_findings(page, store, report, if args.all { usize::MAX } else { MAX_LISTED });
+        print_other_checks(page, report);
         page.say("").line(Strong, format!("{} checked: {}.", count(report.notes, "note"), report.summary()));
-        match &fixed {
-            Some(Fixed { submitted, repaired }) => {
-                for sentence in repaired {
-                    page.line(Good, sentence);
-                }
-                if repaired.is_empty() || submitted.proposal.is_some() {
-                    print_submitted(page, store, submitted);
-                }
-            }
-            None if report.repairable() > 0 => {
-                _ = page.say(format!("`brain doctor --fix` offers {}.", count(report.repairable(), "repair")))
-            }
-            None => {}
+        if request.fix.is_some() {
+            print_fixed(page, store, fixed);
+        } else if report.repairable() > 0 {
+            page.say(format!("`brain doctor --fix` offers {}.", count(report.repairable(), "repair")));
         }
     })?;
     Ok(if report.count(Status::Fail) > 0 { Exit::Failed } else { Exit::Done })
 }
 
+/// The checks without findings: a line for each that has a remark, and one for all the rest.
+fn print_other_checks(page: &mut Page, report: &Report) {
+    let mut passed = Vec::new();
+    for check in report.checks.iter().filter(|check| check.findings.is_empty()) {
+        match &check.detail {
+            Some(detail) => {
+                page.put(tone(check.status), format!("{:<8}", check.status.label()))
+                    .put(Plain, check.title)
+                    .line(Muted, format!(": {detail}"));
+            }
+            None => passed.push(check.name),
+        }
+    }
+    page.put(Good, "ok      ").line(Muted, passed.join(", "));
+}
+
+fn print_fixed(page: &mut Page, store: &Store, fixed: &Fixed) {
+    for sentence in &fixed.repaired {
+        page.line(Good, sentence);
+    }
+    if fixed.repaired.is_empty() || fixed.submitted.proposal.is_some() {
+        print_submitted(page, store, &fixed.submitted);
+    }
+}
+
 fn tone(status: Status) -> Tone {
-    [Bad, Warn, Muted, Good][status as usize]
+    match status {
+        Status::Fail => Bad,
+        Status::Warn => Warn,
+        Status::Skipped => Muted,
+        Status::Ok => Good,
+    }
 }
 
 pub fn print_findings(page: &mut Page, store: &Store, report: &Report, limit: usize) {

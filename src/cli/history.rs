@@ -1,7 +1,5 @@
 //! `changes`, `log`, `undo`, `save` and `forget`.
 
-use serde_json::json;
-
 use super::{
     args,
     inbox::{print_change, print_finding},
@@ -9,105 +7,97 @@ use super::{
 };
 use crate::{
     ops::{
-        changes,
-        changes::{Changes, log},
-        inbox::Change,
-        notes::forget,
+        changes::{self, KeepRequest},
+        history::{self, LogRequest},
+        notes::forget::ForgetPlan,
     },
     store::Store,
-    sys::error::{Code, Error, Exit, Result},
+    sys::error::{Exit, Result},
 };
 
-pub fn changes(store: &Store, out: Output, action: Option<args::Changes>, with_diff: bool) -> Result<Exit> {
-    let found = Changes::find(store)?;
-    let reviewed = match action {
-        None => return list_changes(store, out, &found, with_diff),
-        Some(args::Changes::Revert { paths }) => changes::revert(store, &found.select(store, &paths)?)?,
-        Some(args::Changes::Keep { paths, skip }) => {
-            let mut selected = found.select(store, &paths)?;
-            for hunk in skip {
-                let owner =
-                    selected.iter_mut().find(|outside| outside.change.hunks().iter().any(|other| other.id == hunk));
-                let missing =
-                    || Error::new(Code::NotFound, format!("there is no hunk `{hunk}`"), "See `brain changes --diff`.");
-                owner.ok_or_else(missing)?.change.skipped.insert(hunk);
-            }
-            changes::keep(store, &selected)?
-        }
-    };
-    out.show(&reviewed, |page| _ = page.say(reviewed.sentence(store)))
+/// How much of each change is printed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ChangeDetail {
+    Name,
+    Diff,
 }
 
-fn list_changes(store: &Store, out: Output, found: &Changes, with_diff: bool) -> Result<Exit> {
-    let report = found.report();
+pub fn list_changes(store: &Store, out: Output, detail: ChangeDetail) -> Result<Exit> {
+    let report = changes::list(store)?;
     out.show(&report, |page| {
         for outside in &report.changes {
-            if with_diff {
+            if detail == ChangeDetail::Diff {
                 print_change(page, store, &outside.change);
             } else {
                 page.put(Muted, format!("{:<8}", outside.change.kind.label())).say(store.label(&outside.change.note));
             }
-            outside.findings.iter().for_each(|finding| print_finding(page, finding, false));
+            for finding in &outside.findings {
+                print_finding(page, finding);
+            }
         }
         if !report.changes.is_empty() {
             page.line(Muted, "Settle them with `brain changes keep [PATH...]` or `brain changes revert PATH...`.");
-        } else if found.baselined.is_empty() {
+        } else if report.baselined.is_empty() {
             page.say("Nothing has changed since your last review.");
         }
-        if !found.baselined.is_empty() {
-            page.say(format!(
-                "Set the baseline for {}. Changes from now on will be listed.",
-                found.baselined.join(", ")
-            ));
+        if !report.baselined.is_empty() {
+            let roots = report.baselined.join(", ");
+            page.say(format!("Set the baseline for {roots}. Changes from now on will be listed."));
         }
-        found.offline.iter().for_each(|root| _ = page.line(Warn, format!("{root} is offline, and was not checked. If it was deleted, create its folder again to revert its notes.")));
+        for root in &report.offline {
+            let hint = "If it was deleted, create its folder again to revert its notes.";
+            page.line(Warn, format!("{root} is offline, and was not checked. {hint}"));
+        }
     })
 }
 
-pub fn log(store: &Store, out: Output, limit: usize, with_outside: bool) -> Result<Exit> {
-    let operations = log::recent(store, limit, with_outside);
-    out.show(&json!({ "operations": operations }), |page| {
-        for operation in &operations {
+pub fn settle_changes(store: &Store, out: Output, action: args::Changes) -> Result<Exit> {
+    let reviewed = match action {
+        args::Changes::Keep { paths, skip } => changes::keep_named(store, KeepRequest { paths, skip })?,
+        args::Changes::Revert { paths } => changes::revert_named(store, &paths)?,
+    };
+    out.say(&reviewed, reviewed.sentence(store))
+}
+
+pub fn log(store: &Store, out: Output, request: LogRequest) -> Result<Exit> {
+    let list = history::list(store, request);
+    out.show(&list, |page| {
+        for operation in &list.operations {
             page.put(Accent, format!("{:>4}  ", operation.id.to_string()));
             page.put(Muted, format!("{:<12} {:<8}", store.clock.ago(operation.at), operation.actor.label()));
             page.put(Plain, &operation.title).line(Muted, if operation.undone { " (undone)" } else { "" });
         }
-        if operations.is_empty() {
+        if list.operations.is_empty() {
             page.say("Nothing has been done here yet.");
         }
     })
 }
 
 pub fn operation(store: &Store, out: Output, id: &str) -> Result<Exit> {
-    let operation = store.history.find(id)?;
-    let changes: Vec<_> = log::changes_of(store, &operation, usize::MAX)?.iter().map(Change::report).collect();
-    let report = json!({ "id": operation.id, "at": operation.at, "actor": operation.actor, "title": operation.title, "changes": changes });
+    let report = history::show(store, id)?;
     out.show(&report, |page| {
-        page.put(Strong, &operation.title)
-            .line(Muted, format!("  {}, {}", operation.actor.label(), store.clock.ago(operation.at)));
-        changes.iter().for_each(|change| print_change(page.say(""), store, change));
+        page.put(Strong, &report.title)
+            .line(Muted, format!("  {}, {}", report.actor.label(), store.clock.ago(report.at)));
+        for change in &report.changes {
+            print_change(page.say(""), store, change);
+        }
     })
 }
 
 pub fn undo(store: &Store, out: Output, operation: Option<&str>) -> Result<Exit> {
-    let undone = store.undo(operation)?;
-    out.show(&undone, |page| {
-        _ = page.say(format!("Undid \"{}\". Redo it with `brain undo {}`.", undone.title, undone.operation))
-    })
+    let undone = history::undo(store, operation)?;
+    out.say(&undone, format!("Undid \"{}\". Redo it with `brain undo {}`.", undone.title, undone.operation))
 }
 
 pub fn save(store: &Store, out: Output) -> Result<Exit> {
-    let saved = crate::ops::knit::provenance::save(store)?;
-    out.show(&saved, |page| _ = page.say(saved.sentence()))
+    let saved = history::save(store)?;
+    out.say(&saved, saved.sentence())
 }
 
 pub fn forget(store: &Store, out: Output, typed: &str, yes: bool) -> Result<Exit> {
-    let note = forget::find(store, typed)?;
+    let plan = ForgetPlan::new(store, typed)?;
     // Naming the note is consent enough for a script; a person at a terminal is asked once more.
-    out.confirm(
-        yes || !out.can_ask(),
-        &format!("Purge the old versions of {}? This cannot be undone.", store.label(&note)),
-    )?;
-    let forgotten = forget::forget(store, &note)?;
+    out.confirm(yes || !out.can_ask(), &plan.question(store))?;
+    let forgotten = plan.commit(store)?;
     out.show(&forgotten, |page| page.verbatim(&forgotten.sentences(store).join("\n")))
 }

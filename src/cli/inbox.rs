@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use serde_json::json;
-
 use super::{
     args::Inbox,
     output::{Output, Page, Tone::*},
@@ -13,14 +11,13 @@ use crate::{
     checks::gate::Finding,
     ops::{
         inbox,
-        inbox::{Answer, Assessed, ChangeReport, QuestionReport, Shown, Submitted, Summary},
+        inbox::{Answer, ChangeReport, ProposalList, QuestionReport, RefreshRequest, Shown, Submitted, Summary},
     },
     store::Store,
     sys::{
         display::count,
         error::{Exit, Result},
     },
-    text::note::Resolver,
 };
 
 pub fn propose(store: &Store, out: Output, file: &Path) -> Result<Exit> {
@@ -41,54 +38,46 @@ pub fn print_submitted(page: &mut Page, store: &Store, submitted: &Submitted) {
 }
 
 pub fn inbox(store: &Store, out: Output, action: Option<Inbox>) -> Result<Exit> {
-    let show = |assessed: Assessed| {
-        let shown = assessed.shown(store);
-        out.show(&shown, |page| print_proposal(page, store, &shown))
-    };
     match action {
-        None => list(store, out),
-        Some(Inbox::Show { id }) => show(Assessed::new(store, inbox::open(store, &id)?)?),
+        None => {
+            let list = inbox::list(store)?;
+            out.show(&list, |page| print_list(page, store, &list))
+        }
+        Some(Inbox::Show { id }) => {
+            let report = inbox::show(store, &id)?;
+            out.show(&report, |page| print_proposal(page, store, &report))
+        }
         Some(Inbox::Accept { id, approve, skip }) => {
             let skips = skip.into_iter().map(|hunk| Answer::Skip { hunk, skip: true });
             let approvals = approve.into_iter().map(|finding| Answer::Approve { finding, approve: true });
             let settled = inbox::accept(store, &id, skips.chain(approvals).collect(), None)?;
-            out.show(&settled, |page| _ = page.say(format!("{} `brain undo` takes it back.", settled.sentence())))
+            out.say(&settled, format!("{} `brain undo` takes it back.", settled.sentence()))
         }
         Some(Inbox::Edit { id, note, file }) => {
-            let notes = Resolver::of_paths(inbox::open(store, &id)?.notes());
-            let note = notes.ids()[store.select(&notes, &note)?.ok_or_else(|| store.no_such_note(&note))?].clone();
-            show(inbox::answer(store, &id, vec![Answer::Edit { note, content: read_input(&file)?.bytes().to_vec() }])?)
+            let report = inbox::edit(store, &id, &note, read_input(&file)?.bytes().to_vec())?;
+            out.show(&report, |page| print_proposal(page, store, &report))
         }
         Some(Inbox::Refresh { id, drop_overlaps }) => {
-            match inbox::refresh(store, &id, drop_overlaps)?.map(|now| now.shown(store)) {
-                Some(shown) => {
-                    let mut report = json!(shown);
-                    report["proposal"] = json!(id);
-                    out.show(&report, |page| print_proposal(page, store, &shown))
-                }
-                None => out.show(&json!({ "proposal": null }), |page| {
-                    _ = page.say("Nothing of it is left to do, so it is withdrawn.")
-                }),
+            let refreshed = inbox::refresh_and_show(store, RefreshRequest { id: &id, drop_overlaps })?;
+            match &refreshed.report {
+                Some(report) => out.show(&refreshed, |page| print_proposal(page, store, report)),
+                None => out.say(&refreshed, "Nothing of it is left to do, so it is withdrawn."),
             }
         }
-        Some(Inbox::Reject { id }) => {
-            out.show(&inbox::reject(store, &id)?, |page| _ = page.say(format!("Rejected {id}.")))
-        }
+        Some(Inbox::Reject { id }) => out.say(&inbox::reject(store, &id)?, format!("Rejected {id}.")),
     }
 }
 
-fn list(store: &Store, out: Output) -> Result<Exit> {
-    let (waiting, elsewhere) = inbox::waiting(store)?;
-    let proposals: Vec<_> = waiting.iter().map(Assessed::summary).collect();
-    out.show(&json!({ "proposals": proposals, "elsewhere": elsewhere }), |page| {
-        proposals.iter().for_each(|summary| print_summary(page, store, summary));
-        if proposals.is_empty() {
-            page.say("Nothing is waiting.");
-        }
-        if elsewhere > 0 {
-            page.line(Muted, format!("Not shown: {} for roots that are not open here.", count(elsewhere, "proposal")));
-        }
-    })
+fn print_list(page: &mut Page, store: &Store, list: &ProposalList) {
+    for summary in &list.proposals {
+        print_summary(page, store, summary);
+    }
+    if list.proposals.is_empty() {
+        page.say("Nothing is waiting.");
+    }
+    if list.elsewhere > 0 {
+        page.line(Muted, format!("Not shown: {} for roots that are not open here.", count(list.elsewhere, "proposal")));
+    }
 }
 
 fn print_summary(page: &mut Page, store: &Store, summary: &Summary) {
@@ -96,25 +85,30 @@ fn print_summary(page: &mut Page, store: &Store, summary: &Summary) {
     page.line(Muted, format!("  {}; from {}, {}", summary.status(), summary.origin, store.clock.ago(summary.created)));
 }
 
-fn print_proposal(page: &mut Page, store: &Store, shown: &Shown) {
-    print_summary(page, store, &shown.summary);
-    shown.conflicts.iter().for_each(|conflict| print_conflict(page.say(""), store, conflict));
-    for change in &shown.changes {
+fn print_proposal(page: &mut Page, store: &Store, report: &Shown) {
+    print_summary(page, store, &report.summary);
+    for conflict in &report.conflicts {
+        print_conflict(page.say(""), store, conflict);
+    }
+    for change in &report.changes {
         print_change(page.say(""), store, change);
-        for found in shown.findings.iter().filter(|found| found.note == change.note) {
-            print_finding(page, &found.finding, found.approved);
+        for found in report.findings.iter().filter(|found| found.note == change.note) {
+            if found.approved {
+                print_approved_finding(page, &found.finding);
+            } else {
+                print_finding(page, &found.finding);
+            }
         }
     }
-    shown.recall_warnings.iter().for_each(|warning| _ = page.put(Warn, "  recall  ").say(&warning.message));
+    for warning in &report.recall_warnings {
+        page.put(Warn, "  recall  ").say(&warning.message);
+    }
 }
 
 pub fn print_conflict(page: &mut Page, store: &Store, conflict: &QuestionReport) {
-    let place = [store.label(&conflict.note)]
-        .into_iter()
-        .chain(conflict.headings.iter().cloned())
-        .collect::<Vec<_>>()
-        .join(" › ");
-    page.put(Warn, format!("conflict {}  ", conflict.id)).put(Strong, place);
+    let mut place = vec![store.label(&conflict.note)];
+    place.extend_from_slice(&conflict.headings);
+    page.put(Warn, format!("conflict {}  ", conflict.id)).put(Strong, place.join(" › "));
     page.line(Good, conflict.answer.map(|answer| format!("  keep {answer}")).unwrap_or_default());
     for (side, text) in [("base", &conflict.base), ("mine", &conflict.mine), ("theirs", &conflict.theirs)] {
         if text.is_some() || side != "base" {
@@ -135,8 +129,11 @@ pub fn print_change(page: &mut Page, store: &Store, change: &ChangeReport) {
     }
 }
 
-pub fn print_finding(page: &mut Page, finding: &Finding, approved: bool) {
-    page.put(if approved { Good } else { Bad }, format!("  {} ", finding.id))
-        .put(Muted, format!("line {}  ", finding.line));
-    page.put(Plain, &finding.message).line(Good, if approved { " (approved)" } else { "" });
+pub fn print_finding(page: &mut Page, finding: &Finding) {
+    page.put(Bad, format!("  {} ", finding.id)).put(Muted, format!("line {}  ", finding.line)).say(&finding.message);
+}
+
+fn print_approved_finding(page: &mut Page, finding: &Finding) {
+    page.put(Good, format!("  {} ", finding.id)).put(Muted, format!("line {}  ", finding.line));
+    page.put(Plain, &finding.message).line(Good, " (approved)");
 }

@@ -1,4 +1,7 @@
 //! The command line: parse, call one operation, show its report.
+//!
+//! `args` defines the commands. This file opens the store and hands each command to the file for its family, which
+//! builds the request, calls `ops` and renders the report. Everything is printed through `output`.
 
 mod agents;
 mod args;
@@ -19,17 +22,24 @@ mod wash;
 use std::{env, io::IsTerminal, path::Path};
 
 use clap::{FromArgMatches, error::ErrorKind};
-use serde_json::json;
+use serde::Serialize;
 
 use self::{
     args::{Cli, Command},
+    history::ChangeDetail,
     output::Output,
 };
 use crate::{
-    hooks,
-    ops::notes::remember::Memory,
+    hooks, mcp,
+    ops::{
+        history::LogRequest,
+        notes::{edit::EditRequest, remember::Memory},
+        roots::TrustRequest,
+    },
     store::{Setup, Store, history::Actor},
     sys::{
+        config::Config,
+        display::one_line,
         error::{Code, Error, Exit, Result},
         files,
         log::{self, Destination, Loggable},
@@ -55,7 +65,7 @@ pub fn run() -> Exit {
     let parsed = args::command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
     let cli = match parsed {
         Ok(cli) => cli,
-        Err(error) => return misused(&error),
+        Err(error) => return show_usage(&error),
     };
 
     log::start(log_destination(cli.command.as_ref()));
@@ -76,24 +86,42 @@ fn log_file() -> Destination {
 
 fn log_destination(command: Option<&Command>) -> Destination {
     match command {
-        None
-        | Some(
-            Command::Tui
-            | Command::Agents(args::Agents::Drain | args::Agents::Observe { action: Some(args::Observe::Work { .. }) }),
-        ) => log_file(),
+        None | Some(Command::Tui) => log_file(),
+        Some(command) if is_worker(command) => log_file(),
         Some(_) => Destination::Stderr,
     }
 }
 
-fn misused(error: &clap::Error) -> Exit {
+fn is_worker(command: &Command) -> bool {
+    matches!(
+        command,
+        Command::Agents(args::Agents::Drain | args::Agents::Observe { action: Some(args::Observe::Work { .. }) })
+    )
+}
+
+/// Whether a hook or a timer may have started it, so that a notice which is given only once would go unread.
+fn is_unattended(command: &Command) -> bool {
+    match command {
+        Command::Engine(args::Engine::Update(update)) => update.check || update.unattended,
+        other => is_worker(other),
+    }
+}
+
+#[derive(Serialize)]
+struct HelpReport<'a> {
+    help: &'a str,
+}
+
+/// Prints the help, the version or a usage error, all of which clap reports as errors.
+fn show_usage(error: &clap::Error) -> Exit {
     let out = Output { json: env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json") };
     let text = error.render().to_string();
     let shown = match error.kind() {
         ErrorKind::DisplayVersion => setup::version(out),
-        ErrorKind::DisplayHelp => out.show(&json!({ "help": text }), |page| page.verbatim(&text)),
+        ErrorKind::DisplayHelp => out.show(&HelpReport { help: &text }, |page| page.verbatim(&text)),
         _ if out.json => {
             let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-            Err(Error::new(Code::Usage, crate::sys::display::one_line(cause), "See `brain --help`."))
+            Err(Error::new(Code::Usage, one_line(cause), "See `brain --help`."))
         }
         _ => {
             output::tell(|page| page.verbatim(&text));
@@ -103,12 +131,8 @@ fn misused(error: &clap::Error) -> Exit {
     shown.unwrap_or_else(|error| out.fail(&error))
 }
 
-fn is_set(variable: &str) -> bool {
-    env::var_os(variable).is_some_and(|value| !value.is_empty())
-}
-
 fn wants_no_colour() -> bool {
-    is_set("NO_COLOR")
+    env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
 }
 
 fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
@@ -124,7 +148,10 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
     };
     let mut setup = Setup::from_env(cli.trunk)?;
     match command {
-        Command::Agents(args::Agents::Mcp) => return crate::mcp::serve(setup).map(|()| Exit::Done),
+        Command::Agents(args::Agents::Mcp) => {
+            mcp::serve(setup)?;
+            return Ok(Exit::Done);
+        }
         Command::Agents(args::Agents::Capsule { format }) => return agents::capsule(&setup.paths, out, format),
         Command::Agents(args::Agents::Drain) => setup.actor = Actor::Agent,
         _ => {}
@@ -134,22 +161,18 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
     }
     let store = match command {
         // A broken config must not stand in the way of finding it, or of going back to a version that reads it.
-        Command::Daily(args::Daily::Doctor { .. }) | Command::Engine(_) => {
-            Store::open_with(&setup, crate::sys::config::Config::load(&setup.paths).unwrap_or_default())?
+        Command::Daily(args::Daily::Doctor(_)) | Command::Engine(_) => {
+            Store::open_with(&setup, Config::load(&setup.paths).unwrap_or_default())?
         }
         _ => Store::open(&setup)?,
     };
     if !matches!(command, Command::Init { .. } | Command::Demo { remove: false }) {
         store.require_named_trunk()?;
     }
-    if !matches!(
-        command,
-        Command::Agents(args::Agents::Drain | args::Agents::Observe { action: Some(args::Observe::Work { .. }) })
-            | Command::Engine(args::Engine::Update(
-                args::Update { check: true, .. } | args::Update { unattended: true, .. }
-            ))
-    ) {
-        crate::ops::install::news::take_ending(&store.paths).into_iter().for_each(|ending| store.notify(ending));
+    if !is_unattended(&command)
+        && let Some(ending) = crate::ops::install::news::take_ending(&store.paths)
+    {
+        store.notify(ending);
     }
     let is_review = is_interactive && matches!(command, Command::Knit { action: args::Knit::Review });
     if is_review || matches!(command, Command::Tui) {
@@ -157,7 +180,9 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
         return console(setup, store, is_interactive, options);
     }
     let outcome = perform(&store, out, command);
-    store.take_notices().iter().for_each(|notice| output::warn(notice));
+    for notice in store.take_notices() {
+        output::warn(&notice);
+    }
     outcome
 }
 
@@ -166,7 +191,9 @@ fn console(setup: Setup, store: Store, is_interactive: bool, options: tui::Optio
         let hint = "Run it in a terminal, or use the commands in `brain --help`.";
         return Err(Error::new(Code::Usage, "the console needs an interactive terminal", hint));
     }
-    tui::run(setup, store, options)?.iter().for_each(|farewell| output::warn(farewell));
+    for message in tui::run(setup, store, options)? {
+        output::warn(&message);
+    }
     Ok(Exit::Done)
 }
 
@@ -184,10 +211,12 @@ fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
         }
         Command::Inbox { action } => inbox::inbox(store, out, action),
         Command::Propose { file } => inbox::propose(store, out, &file),
-        Command::Changes { action, diff } => history::changes(store, out, action, diff),
+        Command::Changes { action: Some(action), .. } => history::settle_changes(store, out, action),
+        Command::Changes { diff: true, .. } => history::list_changes(store, out, ChangeDetail::Diff),
+        Command::Changes { diff: false, .. } => history::list_changes(store, out, ChangeDetail::Name),
         Command::Undo { operation } => history::undo(store, out, operation.as_deref()),
         Command::Log { operation: Some(id), .. } => history::operation(store, out, &id),
-        Command::Log { limit, all, .. } => history::log(store, out, limit, all),
+        Command::Log { limit, all, .. } => history::log(store, out, LogRequest { limit, include_outside: all }),
         Command::Wash { action } => wash::wash(store, out, action),
         Command::Knit { action } => knit::knit(store, out, action),
         Command::Leakcheck { history } => knit::leakcheck(store, out, history),
@@ -197,13 +226,17 @@ fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
         Command::Forget { path, yes } => history::forget(store, out, &path, yes),
         Command::List(filter) => notes::list(store, out, &filter),
         Command::Show { note } => notes::show(store, out, &note),
-        Command::Edit { note, file, expect_sha256 } => notes::edit(store, out, &note, file.as_deref(), expect_sha256),
+        Command::Edit { note, file, expect_sha256 } => {
+            let request = EditRequest { note: &note, expect_sha256: expect_sha256.as_deref() };
+            notes::edit(store, out, request, file.as_deref())
+        }
         Command::Mv { note, to } => notes::rename(store, out, &note, &to),
         Command::Archive { note } => notes::archive(store, out, &note),
         Command::Init { adopt } => setup::init(store, out, adopt),
-        Command::Demo { remove } => setup::demo(store, out, remove),
+        Command::Demo { remove: false } => setup::install_demo(store, out),
+        Command::Demo { remove: true } => setup::remove_demo(store, out),
         Command::Roots => setup::roots(store, out),
-        Command::Trust { dir, revoke } => setup::trust(store, out, &dir, revoke),
+        Command::Trust { dir, revoke } => setup::trust(store, out, TrustRequest { dir: &dir, trusted: !revoke }),
         Command::Tui | Command::Config { .. } | Command::Completions { .. } | Command::Version => {
             unreachable!("these are handled before a command is given a store")
         }

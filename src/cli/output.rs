@@ -1,13 +1,20 @@
 //! Everything that commands print goes through here, so that users' text is never obeyed by a terminal.
 
-use std::io::{self, IsTerminal, Write};
+use std::{
+    io::{self, IsTerminal, Write},
+    sync::OnceLock,
+};
 
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use crate::sys::{
-    display::{grouped, is_active, safe},
-    error::{Code, Error, Exit, IoContext, Result},
-    files,
+use crate::{
+    ops::ErrorReport,
+    sys::{
+        display::{is_active, safe},
+        error::{Code, Error, Exit, IoContext, Result},
+        files,
+    },
 };
 
 #[derive(Debug, Clone, Copy)]
@@ -21,6 +28,21 @@ pub enum Tone {
     Bad,
 }
 
+impl Tone {
+    /// The parameter of the escape sequence that selects it.
+    fn ansi_code(self) -> Option<&'static str> {
+        match self {
+            Self::Plain => None,
+            Self::Strong => Some("1"),
+            Self::Muted => Some("2"),
+            Self::Accent => Some("36"),
+            Self::Good => Some("32"),
+            Self::Warn => Some("33"),
+            Self::Bad => Some("31"),
+        }
+    }
+}
+
 /// Text for a person, built a piece at a time.
 #[derive(Debug)]
 pub struct Page {
@@ -28,18 +50,19 @@ pub struct Page {
     is_coloured: bool,
 }
 
-fn is_capable(stream: &impl IsTerminal) -> bool {
+fn takes_escape_sequences(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
 }
 
 impl Page {
     fn for_stream(stream: &impl IsTerminal) -> Self {
-        Self { text: String::new(), is_coloured: is_capable(stream) && !super::wants_no_colour() }
+        Self { text: String::new(), is_coloured: takes_escape_sequences(stream) && !super::wants_no_colour() }
     }
 
     pub fn put(&mut self, tone: Tone, text: impl AsRef<str>) -> &mut Self {
-        let code = ["", "1", "2", "36", "32", "33", "31"][tone as usize];
-        if self.is_coloured && !code.is_empty() {
+        if self.is_coloured
+            && let Some(code) = tone.ansi_code()
+        {
             self.text.extend(["\x1b[", code, "m", &safe(text.as_ref()), "\x1b[0m"]);
         } else {
             self.text.push_str(&safe(text.as_ref()));
@@ -100,15 +123,25 @@ impl Output {
         }
         match io::stdout().write_all(page.text.as_bytes()).and_then(|()| io::stdout().flush()) {
             Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(Exit::Done),
-            outcome => outcome.map(|()| Exit::Done).during("write to", "standard output".as_ref()),
+            Err(cause) => Err(Error::io("write to", "standard output".as_ref(), cause)),
+            Ok(()) => Ok(Exit::Done),
         }
     }
 
+    /// Prints the report as JSON, or else this one line.
+    pub fn say<T: Serialize>(self, report: &T, line: impl AsRef<str>) -> Result<Exit> {
+        self.show(report, |page| {
+            page.say(line);
+        })
+    }
+
     pub fn fail(self, error: &Error) -> Exit {
-        if !self.json || self.show(&serde_json::json!({ "error": error }), |_| {}).is_err() {
+        if !self.json || self.show(&ErrorReport { error }, |_| {}).is_err() {
             tell(|page| {
                 page.put(Tone::Bad, "error: ").say(&error.message).put(Tone::Accent, "hint: ").say(&error.hint);
-                error.choices.iter().take(40).for_each(|choice| _ = page.say(format!("  {choice}")));
+                for choice in error.choices.iter().take(40) {
+                    page.say(format!("  {choice}"));
+                }
             });
         }
         error.code.exit()
@@ -120,24 +153,26 @@ impl Output {
 
     /// Asks a question whose usual answer is yes.
     pub fn offer(self, question: &str) -> Result<bool> {
-        let mut answer = String::new();
-        tell(|page| _ = page.put(Tone::Strong, question).put(Tone::Plain, " [Y/n] "));
-        let length = io::stdin().read_line(&mut answer).during("read", "standard input".as_ref())?;
-        Ok(length > 0 && matches!(answer.trim().to_lowercase().as_str(), "" | "y" | "yes"))
+        Ok(matches!(ask(question, "[Y/n]")?.as_deref(), Some("" | "y" | "yes")))
     }
 
     /// Asks before something that is hard to take back. Without a terminal, only `--yes` can answer.
     pub fn confirm(self, yes: bool, question: &str) -> Result<()> {
-        let mut answer = String::new();
-        if !yes && self.can_ask() {
-            tell(|page| _ = page.put(Tone::Strong, question).put(Tone::Plain, " [y/N] "));
-            io::stdin().read_line(&mut answer).during("read", "standard input".as_ref())?;
-        }
-        if yes || matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
+        if yes || (self.can_ask() && matches!(ask(question, "[y/N]")?.as_deref(), Some("y" | "yes"))) {
             return Ok(());
         }
         Err(Error::new(Code::Declined, format!("not confirmed: {question}"), "Add --yes to go ahead."))
     }
+}
+
+/// The reply in lower case, or `None` at the end of input.
+fn ask(question: &str, choices: &str) -> Result<Option<String>> {
+    tell(|page| {
+        page.put(Tone::Strong, question).put(Tone::Plain, format!(" {choices} "));
+    });
+    let mut reply = String::new();
+    let length = io::stdin().read_line(&mut reply).during("read", "standard input".as_ref())?;
+    Ok((length > 0).then(|| reply.trim().to_lowercase()))
 }
 
 /// Writes to standard error. If that is closed, there is nobody left to tell.
@@ -148,23 +183,33 @@ pub fn tell(render: impl FnOnce(&mut Page)) {
 }
 
 pub fn warn(message: &str) {
-    tell(|page| _ = page.put(Tone::Warn, "note: ").say(message));
+    tell(|page| {
+        page.put(Tone::Warn, "note: ").say(message);
+    });
 }
 
 /// Runs `work` with a progress bar on standard error, if that is a terminal.
 pub fn with_progress<T>(label: &str, work: impl FnOnce(&(dyn Fn(usize, usize) + Sync)) -> T) -> T {
-    const WIDTH: usize = 24;
-    let (is_wanted, was_drawn) = (is_capable(&io::stderr()), std::sync::OnceLock::new());
+    let is_wanted = takes_escape_sequences(&io::stderr());
+    // Made at the first report, so that work which ends quickly draws nothing.
+    let bar = OnceLock::new();
     let outcome = work(&|done, total| {
         if is_wanted {
-            let filled = (done * WIDTH / total.max(1)).min(WIDTH);
-            let bar = format!("{}{}", "#".repeat(filled), "-".repeat(WIDTH - filled));
-            was_drawn.get_or_init(|| ());
-            drop(write!(io::stderr().lock(), "\r{label} [{bar}] {}/{}", grouped(done), grouped(total)));
+            bar.get_or_init(|| progress_bar(label)).update(|state| {
+                state.set_len(total as u64);
+                state.set_pos(done as u64);
+            });
         }
     });
-    if was_drawn.get().is_some() {
-        drop(write!(io::stderr(), "\r\x1b[K"));
+    if let Some(bar) = bar.get() {
+        bar.finish_and_clear();
     }
     outcome
+}
+
+fn progress_bar(label: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} [{bar:24}] {human_pos}/{human_len}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar())
+        .progress_chars("#-");
+    ProgressBar::no_length().with_style(style).with_prefix(label.to_owned())
 }

@@ -2,21 +2,27 @@
 
 use std::path::Path;
 
-use serde_json::{Map, Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::{
     args,
     output::{Output, Tone::*},
 };
 use crate::{
-    ops::notes::{demo, read, trunk},
-    store::{Catalog, Setup, Store},
+    ops::{
+        config,
+        notes::{demo, trunk},
+        roots::{self, TrustRequest},
+    },
+    store::{Setup, Store},
     sys::{
-        config::{Config, KEYS, Key},
+        config::KEYS,
         display::count,
         error::{Exit, Result},
         state,
     },
+    tui,
 };
 
 pub fn init(store: &Store, out: Output, adopt: bool) -> Result<Exit> {
@@ -27,77 +33,73 @@ pub fn init(store: &Store, out: Output, adopt: bool) -> Result<Exit> {
     })
 }
 
-pub fn demo(store: &Store, out: Output, remove: bool) -> Result<Exit> {
-    let report = if remove { demo::remove(store)? } else { demo::install(store)? };
+pub fn install_demo(store: &Store, out: Output) -> Result<Exit> {
+    let report = demo::install(store)?;
     out.show(&report, |page| {
         page.say(report.sentence());
-        report.kept.iter().filter(|_| remove).for_each(|path| _ = page.say(format!("Kept {path}, which you edited.")));
         if !report.added.is_empty() {
             page.say("Open them with `brain tui`, and take them out with `brain demo --remove`.");
         }
     })
 }
 
+pub fn remove_demo(store: &Store, out: Output) -> Result<Exit> {
+    let report = demo::remove(store)?;
+    out.show(&report, |page| {
+        page.say(report.sentence());
+        for path in &report.kept {
+            page.say(format!("Kept {path}, which you edited."));
+        }
+    })
+}
+
 pub fn roots(store: &Store, out: Output) -> Result<Exit> {
-    let roots = read::roots(store, &Catalog::load(store));
-    out.show(&json!({ "roots": roots, "unread_imports": store.unread_imports }), |page| {
-        let width = roots.iter().map(|root| root.id.chars().count()).max().unwrap_or(0);
-        for root in &roots {
+    let list = roots::list(store);
+    out.show(&list, |page| {
+        let width = list.roots.iter().map(|root| root.id.chars().count()).max().unwrap_or(0);
+        for root in &list.roots {
             page.put(Strong, format!("{:<width$}  ", root.id))
                 .put(Plain, format!("{:<16}{:<21}", root.status(), root.kind.label()));
             page.line(Muted, store.paths.tilde(root.location.as_ref()));
         }
-        for import in &store.unread_imports {
+        for import in &list.unread_imports {
             page.put(Warn, "not read: ").say(format!(
                 "@{} in {} line {} leaves {}",
                 import.target, import.from, import.line, import.repository
             ));
         }
-        if !store.unread_imports.is_empty() {
-            page.say(format!("Allow {} with `brain trust DIR`.", count(store.unread_imports.len(), "import")));
+        if !list.unread_imports.is_empty() {
+            page.say(format!("Allow {} with `brain trust DIR`.", count(list.unread_imports.len(), "import")));
         }
     })
 }
 
-pub fn trust(store: &Store, out: Output, dir: &Path, revoke: bool) -> Result<Exit> {
-    let top = store.set_trust(dir, !revoke)?;
-    let sentence = format!("{} is {} trusted.", store.paths.tilde(&top), if revoke { "not" } else { "now" });
-    out.show(&json!({ "repository": top.to_string_lossy(), "trusted": !revoke }), |page| _ = page.say(sentence))
+pub fn trust(store: &Store, out: Output, request: TrustRequest) -> Result<Exit> {
+    let report = roots::trust(store, request)?;
+    let repository = store.paths.tilde(Path::new(&report.repository));
+    out.say(&report, format!("{repository} is {} trusted.", if report.trusted { "now" } else { "not" }))
 }
 
 pub fn config(setup: &Setup, out: Output, action: Option<args::Config>) -> Result<Exit> {
-    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let (key, config) = match action {
-        Some(args::Config::Get { key }) => (Key::named(&key)?, Config::load(&setup.paths)?),
-        Some(args::Config::Set { key, value }) => {
-            let key = Key::named(&key)?;
-            if key.is_consent {
-                setup.actor.require_person(
-                    &Config::load(&setup.paths).unwrap_or_default(),
-                    &format!("change `{}`", key.name),
-                )?;
-            }
-            if key.name == "theme" {
-                crate::tui::check_theme(&setup.paths, &value)?;
-            }
-            (key, Config::set(&setup.paths, key, &value)?)
-        }
-        None | Some(args::Config::List) => {
-            let config = Config::load(&setup.paths)?;
-            let settings: Map<_, _> = KEYS.iter().map(|key| (key.name.to_owned(), config.get(key))).collect();
-            return out.show(
-                &json!({ "file": setup.paths.config_file().to_string_lossy(), "settings": settings }),
-                |page| {
-                    for key in KEYS {
-                        page.put(Plain, format!("{:<34} ", format!("{} = {}", key.name, config.get(key))))
-                            .line(Muted, format!("# {}", key.about));
-                    }
-                },
-            );
-        }
+    let setting = match action {
+        Some(args::Config::Get { key }) => config::get(&setup.paths, &key)?,
+        Some(args::Config::Set { key, value }) => config::set(setup, &key, &value, tui::check_theme)?,
+        None | Some(args::Config::List) => return list_settings(setup, out),
     };
-    let value = config.get(key);
-    out.show(&json!({ "key": key.name, "value": value }), |page| _ = page.say(plain(&value)))
+    match &setting.value {
+        Value::String(text) => out.say(&setting, text),
+        other => out.say(&setting, other.to_string()),
+    }
+}
+
+fn list_settings(setup: &Setup, out: Output) -> Result<Exit> {
+    let list = config::list(&setup.paths)?;
+    out.show(&list, |page| {
+        for (key, value) in KEYS.iter().zip(list.settings.values()) {
+            let assignment = format!("{} = {value}", key.name);
+            page.put(Plain, format!("{assignment:<34} ")).line(Muted, format!("# {}", key.about));
+        }
+    })
 }
 
 pub fn completion_script(shell: clap_complete::Shell) -> Vec<u8> {
@@ -106,15 +108,25 @@ pub fn completion_script(shell: clap_complete::Shell) -> Vec<u8> {
     script
 }
 
+#[derive(Serialize)]
+struct CompletionsReport {
+    shell: String,
+    script: String,
+}
+
 pub fn completions(out: Output, shell: clap_complete::Shell) -> Result<Exit> {
-    let script = completion_script(shell);
-    let script = String::from_utf8_lossy(&script);
-    out.show(&json!({ "shell": shell.to_string(), "script": script }), |page| page.verbatim(&script))
+    let script = String::from_utf8_lossy(&completion_script(shell)).into_owned();
+    let report = CompletionsReport { shell: shell.to_string(), script };
+    out.show(&report, |page| page.verbatim(&report.script))
+}
+
+#[derive(Serialize)]
+struct VersionReport {
+    version: &'static str,
+    state_format: u32,
 }
 
 pub fn version(out: Output) -> Result<Exit> {
-    let version = env!("CARGO_PKG_VERSION");
-    out.show(&json!({ "version": version, "state_format": state::FORMAT }), |page| {
-        _ = page.say(format!("brain {version}"))
-    })
+    let report = VersionReport { version: env!("CARGO_PKG_VERSION"), state_format: state::FORMAT };
+    out.say(&report, format!("brain {}", report.version))
 }

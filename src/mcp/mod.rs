@@ -1,5 +1,9 @@
 //! The MCP server, on standard input and output. Its caller is an agent, and no tool accepts or approves anything.
+//!
+//! `tools` declares each tool as a type that calls one operation, and `spec` derives its schema and converts its JSON.
+//! This file speaks the protocol, and masks the secrets in every result and error before it leaves.
 
+mod spec;
 mod tools;
 
 use std::collections::BTreeSet;
@@ -13,12 +17,17 @@ use rmcp::{
     service::RequestContext,
 };
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use self::spec::ToolSpec;
 use crate::{
     checks::secrets::Outgoing,
+    ops::ErrorReport,
     store::{Setup, Store, history::Actor},
-    sys::error::{Code, Error, Result},
+    sys::{
+        error::{Code, Error, Result},
+        log::Loggable,
+    },
     text::note::NoteId,
 };
 
@@ -30,6 +39,7 @@ fn content(result: &Outgoing<Value>) -> ContentBlock {
 }
 
 /// The notes that a result names, as `root` and `path` or as `ROOT:path`.
+/// Their secrets are masked even where the result quotes one without the words that give it away.
 fn notes_named(store: &Store, result: &Value) -> BTreeSet<NoteId> {
     let mut notes = BTreeSet::new();
     let mut pending = vec![result];
@@ -50,7 +60,9 @@ fn notes_named(store: &Store, result: &Value) -> BTreeSet<NoteId> {
     notes
 }
 
-struct Server(Setup);
+struct Server {
+    setup: Setup,
+}
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
@@ -64,9 +76,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let describe = |tool: &tools::Spec| {
-            let schema = (tool.schema)().as_object().cloned().unwrap_or_default();
-            Tool::new(tool.name, tool.about, schema)
+        let describe = |tool: &ToolSpec| {
+            Tool::new(tool.name, tool.about, (tool.schema)())
                 .annotate(ToolAnnotations::new().read_only(!tool.writes).destructive(false).open_world(false))
         };
         Ok(ListToolsResult::with_all_items(tools::ALL.iter().map(describe).collect()))
@@ -81,37 +92,37 @@ impl ServerHandler for Server {
             .iter()
             .find(|tool| tool.name == request.name)
             .ok_or_else(|| ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None))?;
-        let arguments = Value::Object(request.arguments.unwrap_or_default());
+        let arguments = request.arguments.unwrap_or_default();
         // Opened for each call, so that it sees the roots and settings of the moment.
-        let store = Store::open(&self.0);
-        let outcome = store.as_ref().map_err(Clone::clone).and_then(|store| (tool.run)(store, arguments));
+        let store = Store::open(&self.setup);
+        let outcome = store.as_ref().map_err(Clone::clone).and_then(|store| (tool.call)(store, arguments));
         let is_error = outcome.is_err();
-        let result = outcome.unwrap_or_else(|error| json!({ "error": error }));
+        tracing::debug!(tool = tool.name, error = outcome.as_ref().err().map(Loggable::kind_for_log), "called a tool");
+        let result = match outcome {
+            Ok(report) => report,
+            // An error holds only strings, so it always serialises.
+            Err(error) => serde_json::to_value(ErrorReport { error: &error }).unwrap_or_default(),
+        };
         let masker = store.map(|store| store.secrets_of(&notes_named(&store, &result))).unwrap_or_default();
         let content = vec![content(&masker.release_json(result, MAX_TEXT))];
         Ok(if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
     }
 }
 
+fn session_error(cause: impl std::error::Error + Send + Sync + 'static) -> Error {
+    Error::new(Code::Io, format!("the MCP session ended: {cause}"), "Start it from an MCP client: see `brain hooks`.")
+        .with_source(cause)
+}
+
 pub fn serve(setup: Setup) -> Result<()> {
-    let failed = |cause: String| {
-        Error::new(
-            Code::Io,
-            format!("the MCP session ended: {cause}"),
-            "Start it from an MCP client: see `brain hooks`.",
-        )
-    };
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_time()
-        .build()
-        .map_err(|cause| failed(cause.to_string()))?;
+    let server = Server { setup: Setup { actor: Actor::Agent, ..setup } };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(session_error)?;
     let outcome = runtime.block_on(async {
-        let service = Server(Setup { actor: Actor::Agent, ..setup })
-            .serve(rmcp::transport::stdio())
-            .await
-            .map_err(|cause| failed(cause.to_string()))?;
-        service.waiting().await.map(drop).map_err(|cause| failed(cause.to_string()))
+        let service = server.serve(rmcp::transport::stdio()).await.map_err(session_error)?;
+        service.waiting().await.map_err(session_error)?;
+        Ok(())
     });
+    // Dropping the runtime would wait for the thread that is blocked on standard input.
     runtime.shutdown_background();
     outcome
 }

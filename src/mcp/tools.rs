@@ -1,220 +1,153 @@
-//! The tools. Each sees only the notes in reach.
+//! The tools. Each is the type of its arguments, from which its schema is derived: the doc comments of the fields are
+//! the descriptions that a model reads.
 
-use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{Value, json};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::Deserialize;
 
+use super::spec::{Tool, ToolSpec};
 use crate::{
-    checks::secrets::Masked,
     ops::{
-        changes::Changes,
-        inbox, next,
+        inbox::{ProposalRequest, Submitted},
+        next::PointList,
         notes::{
-            read,
-            remember::{Memory, remember},
+            read::NoteView,
+            remember::{Memory, Remembered},
         },
+        scoped::{self, RecallResults, ScopeStatus},
     },
-    search::{DEFAULT_BUDGET, Index, Query, Ranking, Search},
-    store::{
-        AgentScope, Catalog, Store,
-        activity::{usage, usage::Use, worker_status::WorkerStatus},
-    },
-    sys::error::{Code, Error, Result},
-    text::note::{NoteType, Source},
+    search::{DEFAULT_BUDGET, Query},
+    store::Store,
+    sys::error::Result,
+    text::note::NoteType,
 };
 
-pub struct Spec {
-    pub name: &'static str,
-    pub about: &'static str,
-    pub writes: bool,
-    pub schema: fn() -> Value,
-    pub run: fn(&Store, Value) -> Result<Value>,
-}
-
-fn object(properties: Value, required: &[&str]) -> Value {
-    json!({ "type": "object", "properties": properties, "required": required })
-}
-
-fn text(about: &str) -> Value {
-    json!({ "type": "string", "description": about })
-}
-
-fn kinds() -> Value {
-    json!({ "type": "string", "enum": NoteType::names().collect::<Vec<_>>() })
-}
-
-pub const ALL: [Spec; 6] = [
-    Spec {
-        name: "recall",
-        about: "Search the user's memory with any words. Returns the best notes, each with a snippet.",
-        writes: false,
-        run: recall,
-        schema: || {
-            let lines = json!({ "type": "boolean", "description": "Also return the best passages, with line numbers" });
-            object(
-                json!({ "query": text("Words or a question"), "limit": { "type": "integer", "minimum": 1, "maximum": 25 }, "type": kinds(), "lines": lines }),
-                &["query"],
-            )
-        },
-    },
-    Spec {
-        name: "show",
-        about: "Read one note, with its links and its sha256.",
-        writes: false,
-        run: show,
-        schema: || object(json!({ "note": text("A name, a path or ROOT:path") }), &["note"]),
-    },
-    Spec {
-        name: "remember",
-        about: "Save one new fact as a note. The user sees it in their review.",
-        writes: true,
-        run: save,
-        schema: || {
-            object(
-                json!({ "text": text("One fact that stands alone"), "name": text("In kebab case"), "type": kinds(), "project": text("The current project's name, to file it there") }),
-                &["text"],
-            )
-        },
-    },
-    Spec {
-        name: "propose",
-        about: "Propose to rewrite or delete notes. Nothing changes until the user accepts.",
-        writes: true,
-        run: propose,
-        schema: || {
-            let change = json!({ "path": text("Within its root"), "root": text("By default the trunk"), "content": text("The whole new text"), "delete": { "type": "boolean" }, "expect_sha256": text("From show") });
-            object(
-                json!({ "title": text("What it does, in a line"), "changes": { "type": "array", "items": object(change, &["path"]) } }),
-                &["title", "changes"],
-            )
-        },
-    },
-    Spec {
-        name: "next",
-        about: "List where work on this project was left, with the open steps.",
-        writes: false,
-        run: resume_points,
-        schema: || object(json!({}), &[]),
-    },
-    Spec {
-        name: "status",
-        about: "Count the notes in reach, and what waits for the user's review.",
-        writes: false,
-        run: status,
-        schema: || object(json!({}), &[]),
-    },
+pub const ALL: [ToolSpec; 6] = [
+    ToolSpec::of::<RecallArguments>(),
+    ToolSpec::of::<ShowArguments>(),
+    ToolSpec::of::<RememberArguments>(),
+    ToolSpec::of::<ProposalRequest>(),
+    ToolSpec::of::<NextArguments>(),
+    ToolSpec::of::<StatusArguments>(),
 ];
 
-fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
-    serde_json::from_value(arguments).map_err(|cause| {
-        Error::new(Code::Invalid, format!("the arguments are not valid: {cause}"), "See the tool's schema.")
-    })
+const DEFAULT_RESULTS: usize = 5;
+const MAX_RESULTS: usize = 25;
+
+fn note_type_schema(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": "string", "enum": NoteType::names().collect::<Vec<_>>() })
 }
 
-fn in_reach(store: &Store) -> Catalog {
-    let reach = AgentScope::of(store);
-    Catalog::of_some(store, |root, path| reach.sees(root, path))
+#[derive(Deserialize, JsonSchema)]
+struct RecallArguments {
+    /// Words or a question
+    query: String,
+    #[serde(alias = "k")]
+    #[schemars(range(min = 1, max = MAX_RESULTS))]
+    limit: Option<usize>,
+    #[serde(rename = "type", default)]
+    #[schemars(schema_with = "note_type_schema")]
+    kind: Option<NoteType>,
+    /// Also return the best passages, with line numbers
+    #[serde(default)]
+    lines: bool,
 }
 
-fn out_of_reach(what: &str) -> Error {
-    Error::new(
-        Code::OutsideRoot,
-        format!("{what} is outside this project's memory"),
-        "Use this project, lessons/ or meta/. The user can allow more with `agents.other_projects`.",
-    )
-}
+impl Tool for RecallArguments {
+    const NAME: &str = "recall";
+    const ABOUT: &str = "Search the user's memory with any words. Returns the best notes, each with a snippet.";
+    const WRITES: bool = false;
+    type Report = RecallResults;
 
-fn recall(store: &Store, arguments: Value) -> Result<Value> {
-    #[derive(Deserialize)]
-    struct Arguments {
-        query: String,
-        #[serde(alias = "k")]
-        limit: Option<usize>,
-        #[serde(rename = "type")]
-        kind: Option<NoteType>,
-        #[serde(default)]
-        lines: bool,
+    fn run(self, store: &Store) -> Result<RecallResults> {
+        let query = Query {
+            text: self.query,
+            limit: self.limit.unwrap_or(DEFAULT_RESULTS).clamp(1, MAX_RESULTS),
+            kind: self.kind,
+            lines: self.lines.then_some(DEFAULT_BUDGET as usize),
+            ..Query::default()
+        };
+        scoped::recall(store, query)
     }
-    let Arguments { query, limit, kind, lines } = parse(arguments)?;
-    let query = Query {
-        text: query,
-        limit: limit.unwrap_or(5).clamp(1, 25),
-        kind,
-        reach: Some(AgentScope::of(store)),
-        masks_secrets: true,
-        lines: lines.then_some(DEFAULT_BUDGET as usize),
-        ..Query::default()
-    };
-    let (index, ranking) = (Index::open(store, &|_, _| {})?, Ranking::load(store));
-    let results = Search::run(store, &index, &ranking, &query)?.report().results;
-    drop(usage::record(
-        &store.paths,
-        &results.iter().take(3).map(|hit| hit.note.clone()).collect::<Vec<_>>(),
-        Use::SUGGESTED,
-    ));
-    Ok(json!({ "results": results }))
 }
 
-fn show(store: &Store, arguments: Value) -> Result<Value> {
-    #[derive(Deserialize)]
-    struct Arguments {
-        #[serde(alias = "name", alias = "path")]
-        note: String,
+#[derive(Deserialize, JsonSchema)]
+struct ShowArguments {
+    /// A name, a path or ROOT:path
+    #[serde(alias = "name", alias = "path")]
+    note: String,
+}
+
+impl Tool for ShowArguments {
+    const NAME: &str = "show";
+    const ABOUT: &str = "Read one note, with its links and its sha256.";
+    const WRITES: bool = false;
+    type Report = NoteView;
+
+    fn run(self, store: &Store) -> Result<NoteView> {
+        scoped::show(store, &self.note)
     }
-    let (Arguments { note }, catalog) = (parse(arguments)?, in_reach(store));
-    let mut shown = read::show(store, &catalog, &catalog.find(store, &note)?.id)?;
-    drop(usage::record(&store.paths, std::slice::from_ref(&shown.note), Use::OPENED));
-    // Masked as one text, so that `propose` can put the secrets back by their numbers.
-    let whole = Masked::new(&(shown.frontmatter + &shown.body)).text;
-    let (frontmatter, body) = whole.split_at(crate::text::note::Frontmatter::parse(&whole).end);
-    (shown.frontmatter, shown.body) = (frontmatter.to_owned(), body.to_owned());
-    Ok(json!(shown))
 }
 
-fn save(store: &Store, arguments: Value) -> Result<Value> {
-    #[derive(Deserialize)]
-    struct Arguments {
-        text: String,
-        name: Option<String>,
-        project: Option<String>,
-        #[serde(rename = "type")]
-        kind: Option<NoteType>,
+#[derive(Deserialize, JsonSchema)]
+struct RememberArguments {
+    /// One fact that stands alone
+    text: String,
+    /// In kebab case
+    name: Option<String>,
+    #[serde(rename = "type", default)]
+    #[schemars(schema_with = "note_type_schema")]
+    kind: Option<NoteType>,
+    /// The current project's name, to file it there
+    project: Option<String>,
+}
+
+impl Tool for RememberArguments {
+    const NAME: &str = "remember";
+    const ABOUT: &str = "Save one new fact as a note. The user sees it in their review.";
+    const WRITES: bool = true;
+    type Report = Remembered;
+
+    fn run(self, store: &Store) -> Result<Remembered> {
+        let Self { text, name, kind, project } = self;
+        scoped::remember(store, Memory { text, name, project, kind })
     }
-    let (Arguments { text, name, project, kind }, reach) = (parse(arguments)?, AgentScope::of(store));
-    let project = match project {
-        Some(other) if !reach.is_own(&other) => {
-            Some(store.config.agents.other_projects.then_some(other).ok_or_else(|| out_of_reach("that project"))?)
-        }
-        own => (own.is_some() || kind == Some(NoteType::Project))
-            .then(|| crate::text::note::file_name(&reach.folder(store)).to_owned()),
-    };
-    Ok(json!(remember(store, &Memory { text, name, project, kind })?))
 }
 
-fn propose(store: &Store, mut arguments: Value) -> Result<Value> {
-    let reach = AgentScope::of(store);
-    for change in arguments["changes"].as_array_mut().into_iter().flatten() {
-        let root = change["root"].as_str().map_or(Ok(store.trunk()), |id| store.root(id))?;
-        let Some(note) = change["path"].as_str().map(|path| root.note(path.trim_start_matches("./"))) else { continue };
-        if !reach.sees_note(store, &note) || !reach.sees_note(store, &store.write_target(&note)?) {
-            return Err(out_of_reach(&note.path));
-        }
-        if let Some(content) = change["content"].as_str() {
-            let old = store.read(&note)?.map(Source::new);
-            change["content"] = json!(Masked::new(old.as_ref().map_or("", Source::text)).unmask(content)?);
-        }
+impl Tool for ProposalRequest {
+    const NAME: &str = "propose";
+    const ABOUT: &str = "Propose to rewrite or delete notes. Nothing changes until the user accepts.";
+    const WRITES: bool = true;
+    type Report = Submitted;
+
+    fn run(self, store: &Store) -> Result<Submitted> {
+        scoped::propose(store, self)
     }
-    Ok(json!(inbox::propose(store, &arguments.to_string())?))
 }
 
-fn resume_points(store: &Store, _: Value) -> Result<Value> {
-    let mut points = next::points(store, &in_reach(store), &|_| true);
-    points.truncate(10);
-    Ok(json!({ "points": points }))
+#[derive(Deserialize, JsonSchema)]
+struct NextArguments {}
+
+impl Tool for NextArguments {
+    const NAME: &str = "next";
+    const ABOUT: &str = "List where work on this project was left, with the open steps.";
+    const WRITES: bool = false;
+    type Report = PointList;
+
+    fn run(self, store: &Store) -> Result<PointList> {
+        Ok(scoped::resume_points(store))
+    }
 }
 
-fn status(store: &Store, _: Value) -> Result<Value> {
-    let (pulse, changes) = (WorkerStatus::read(&store.paths), Changes::find(store)?.changes.len());
-    Ok(
-        json!({ "project": AgentScope::of(store).project.name, "notes": in_reach(store).notes.len(), "proposals": pulse.inbox, "changes": changes, "activity": pulse.activity }),
-    )
+#[derive(Deserialize, JsonSchema)]
+struct StatusArguments {}
+
+impl Tool for StatusArguments {
+    const NAME: &str = "status";
+    const ABOUT: &str = "Count the notes in reach, and what waits for the user's review.";
+    const WRITES: bool = false;
+    type Report = ScopeStatus;
+
+    fn run(self, store: &Store) -> Result<ScopeStatus> {
+        scoped::status(store)
+    }
 }

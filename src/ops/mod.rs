@@ -6,9 +6,11 @@
 
 pub mod changes;
 pub mod coherence;
+pub mod config;
 pub mod connect;
 pub mod conversation;
 pub mod doctor;
+pub mod history;
 pub mod inbox;
 pub mod install;
 pub mod knit;
@@ -17,7 +19,16 @@ pub mod next;
 pub mod notes;
 pub mod observe;
 pub mod recall;
+pub mod roots;
+pub mod scoped;
+pub mod show;
 pub mod sync;
 pub mod tend;
 pub mod today;
 pub mod wash;
+
+/// What stands in place of a report when an operation fails.
+#[derive(Debug, serde::Serialize)]
+pub struct ErrorReport<'a> {
+    pub error: &'a crate::sys::error::Error,
+}

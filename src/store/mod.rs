@@ -49,6 +49,7 @@ pub use self::{
     remote::{Commits, Remote, UNDONE_SYNCS},
     root::{Root, RootKind, Scope},
     transaction::{Transaction, Write},
+    undo::Undone,
 };
 use self::{
     history::{Actor, History},

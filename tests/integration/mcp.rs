@@ -7,6 +7,47 @@ use std::{
 
 use crate::{editor::*, run::*};
 
+/// The schemas are derived, so a change to a type or to the library could alter them unnoticed.
+fn assert_schemas(tools: &Value) {
+    let object = |properties: Value, required: &[&str]| json!({ "type": "object", "properties": properties, "required": required });
+    let text = |about: &str| json!({ "type": "string", "description": about });
+    let kinds = json!({ "type": "string", "enum": ["user", "feedback", "project", "reference", "lesson"] });
+    let recall = json!({
+        "query": text("Words or a question"),
+        "limit": { "type": "integer", "minimum": 1, "maximum": 25 },
+        "type": kinds,
+        "lines": { "type": "boolean", "description": "Also return the best passages, with line numbers" },
+    });
+    let remember = json!({
+        "text": text("One fact that stands alone"),
+        "name": text("In kebab case"),
+        "type": kinds,
+        "project": text("The current project's name, to file it there"),
+    });
+    let change = json!({
+        "path": text("Within its root"),
+        "root": text("By default the trunk"),
+        "content": text("The whole new text"),
+        "delete": { "type": "boolean" },
+        "expect_sha256": text("From show"),
+    });
+    let propose = json!({
+        "title": text("What it does, in a line"),
+        "changes": { "type": "array", "items": object(change, &["path"]) },
+    });
+    let expected = [
+        object(recall, &["query"]),
+        object(json!({ "note": text("A name, a path or ROOT:path") }), &["note"]),
+        object(remember, &["text"]),
+        object(propose, &["title", "changes"]),
+        object(json!({}), &[]),
+        object(json!({}), &[]),
+    ];
+    for (position, schema) in expected.iter().enumerate() {
+        assert_eq!(&tools[position]["inputSchema"], schema);
+    }
+}
+
 #[test]
 fn an_agent_sees_its_project_and_can_only_remember_and_propose() {
     let home = shop();
@@ -30,10 +71,9 @@ fn an_agent_sees_its_project_and_can_only_remember_and_propose() {
         "initialize",
         json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } }),
     );
-    assert_eq!(
-        column(&ask("tools/list", json!({}))["tools"], "name"),
-        ["recall", "show", "remember", "propose", "next", "status"]
-    );
+    let tools = ask("tools/list", json!({}))["tools"].clone();
+    assert_eq!(column(&tools, "name"), ["recall", "show", "remember", "propose", "next", "status"]);
+    assert_schemas(&tools);
     let mut call = |name: &str, arguments: Value| {
         serde_json::from_str::<Value>(
             ask("tools/call", json!({ "name": name, "arguments": arguments }))["content"][0]["text"].as_str().unwrap(),

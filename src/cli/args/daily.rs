@@ -16,14 +16,7 @@ pub enum Daily {
         days: u32,
     },
     /// Check the notes and the set-up
-    Doctor {
-        /// Propose the safe repairs: of these checks or findings, or all
-        #[arg(long, num_args = 0.., value_name = "CHECK|FINDING")]
-        fix: Option<Vec<String>>,
-        /// List every finding, and not just the first of each check
-        #[arg(long)]
-        all: bool,
-    },
+    Doctor(Doctor),
     /// Find notes and facts that repeat or contradict each other
     Coherence {
         #[command(subcommand)]
@@ -46,6 +39,16 @@ pub enum Daily {
     Map(Map),
 }
 
+#[derive(Debug, Args)]
+pub struct Doctor {
+    /// Propose the safe repairs: of these checks or findings, or all
+    #[arg(long, num_args = 0.., value_name = "CHECK|FINDING")]
+    pub fix: Option<Vec<String>>,
+    /// List every finding, and not just the first of each check
+    #[arg(long)]
+    pub all: bool,
+}
+
 #[derive(Debug, Subcommand)]
 pub enum Coherence {
     /// Merge a pair, mark one side as replaced, or keep both
@@ -53,7 +56,7 @@ pub enum Coherence {
         id: String,
         /// The side that stands. A fact's twin goes; a note takes in its twin's other facts, and replaces it
         #[arg(long, required_unless_present = "text")]
-        keep: Option<Side>,
+        keep: Option<KeptSide>,
         /// Only mark the other side's note as replaced, and move no text
         #[arg(long, requires = "keep")]
         replace: bool,
@@ -64,7 +67,7 @@ pub enum Coherence {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Side {
+pub enum KeptSide {
     First,
     Second,
     Both,

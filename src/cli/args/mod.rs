@@ -1,4 +1,6 @@
 //! The command tree. One definition feeds parsing, help and completions.
+//!
+//! This file lists the commands, and the others hold the arguments of each family. Doc comments are the help text.
 
 mod agents;
 mod daily;

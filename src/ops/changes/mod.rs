@@ -1,4 +1,7 @@
 //! What agents and other programs changed since the last review: list it, keep it, or revert it.
+//!
+//! The store's snapshot compares each note with its reviewed version. This folder loads both versions, asks the gate
+//! what was lost, and commits the person's decision. `log` reads past operations as the same kind of change.
 
 pub mod log;
 
@@ -64,18 +67,26 @@ pub struct Changes {
 }
 
 #[derive(Debug, Serialize)]
-pub struct ChangesReport<'a> {
-    pub changes: Vec<OutsideReport<'a>>,
-    since: Option<Timestamp>,
-    baselined: &'a [RootId],
-    offline: &'a [RootId],
+pub struct ChangesReport {
+    pub changes: Vec<OutsideReport>,
+    pub since: Option<Timestamp>,
+    pub baselined: Vec<RootId>,
+    pub offline: Vec<RootId>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct OutsideReport<'a> {
+pub struct OutsideReport {
     #[serde(flatten)]
     pub change: ChangeReport,
-    pub findings: &'a [Finding],
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Debug)]
+pub struct KeepRequest {
+    /// Notes or folders; none means all.
+    pub paths: Vec<String>,
+    /// The ids of hunks to revert instead.
+    pub skip: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -124,6 +135,7 @@ impl Changes {
             })
         };
         let loaded = snapshot.changes.iter().map(load).collect::<Result<Vec<_>>>()?;
+        tracing::debug!(changes = loaded.len(), "took a snapshot");
         let mut findings = BTreeMap::<_, Vec<_>>::new();
         for found in Assessment::of_changes(&loaded)?.findings {
             findings.entry(found.note).or_default().push(found.finding);
@@ -141,21 +153,8 @@ impl Changes {
         })
     }
 
-    pub fn report(&self) -> ChangesReport<'_> {
-        let changes = self
-            .changes
-            .iter()
-            .map(|outside| OutsideReport { change: outside.change.report(), findings: &outside.findings });
-        ChangesReport {
-            changes: changes.collect(),
-            since: self.since,
-            baselined: &self.baselined,
-            offline: &self.offline,
-        }
-    }
-
     /// The changes to the notes or folders that these arguments name, or all of them for no argument.
-    pub fn select(self, store: &Store, typed: &[String]) -> Result<Vec<Outside>> {
+    fn select(self, store: &Store, typed: &[String]) -> Result<Vec<Outside>> {
         let among = Resolver::of_paths(self.changes.iter().map(|outside| outside.step.note.clone()));
         let missing = |typed: &str| {
             Error::new(Code::NotFound, format!("`{typed}` has no change to review"), "See `brain changes`.")
@@ -166,12 +165,37 @@ impl Changes {
     }
 }
 
+/// `changes`.
+pub fn list(store: &Store) -> Result<ChangesReport> {
+    let Changes { changes, since, baselined, offline } = Changes::find(store)?;
+    let report = |outside: Outside| OutsideReport { change: outside.change.report(), findings: outside.findings };
+    Ok(ChangesReport { changes: changes.into_iter().map(report).collect(), since, baselined, offline })
+}
+
+/// `changes keep`.
+pub fn keep_named(store: &Store, request: KeepRequest) -> Result<Reviewed> {
+    let mut selected = Changes::find(store)?.select(store, &request.paths)?;
+    for id in request.skip {
+        let Some(owner) = selected.iter_mut().find(|outside| outside.change.has_hunk(&id)) else {
+            return Err(Error::new(Code::NotFound, format!("there is no hunk `{id}`"), "See `brain changes --diff`."));
+        };
+        owner.change.skipped.insert(id);
+    }
+    keep(store, &selected)
+}
+
+/// `changes revert`.
+pub fn revert_named(store: &Store, paths: &[String]) -> Result<Reviewed> {
+    revert(store, &Changes::find(store)?.select(store, paths)?)
+}
+
 /// Marks these versions as reviewed, after taking back any skipped hunks. A later edit stays to be reviewed.
 pub fn keep(store: &Store, changes: &[Outside]) -> Result<Reviewed> {
     store.require_person("mark changes as reviewed")?;
     let mut transaction = Transaction::new(OperationKind::Keep, title(store, "Keep", changes), Vec::new());
     for Outside { step, change, .. } in changes {
-        let (result, mut version) = (change.result()?, step.after);
+        let result = change.result()?;
+        let mut version = step.after;
         if result != change.content {
             let mode = step.after.or(step.before).map_or(0o600, |version| version.mode);
             version = result.as_ref().map(|result| store.version_of(result.bytes(), mode)).transpose()?;

@@ -173,6 +173,15 @@ fn read<'a>(store: &'a Store, entry: &'a Entry, reader: &mut Reader) -> Option<R
     })
 }
 
+#[derive(Debug, Serialize)]
+pub struct PairList {
+    pub pairs: Vec<Pair>,
+}
+
+pub fn list(store: &Store) -> PairList {
+    PairList { pairs: pairs(store, &Catalog::load(store)) }
+}
+
 /// Contradictions first.
 pub fn pairs(store: &Store, catalog: &Catalog) -> Vec<Pair> {
     let superseded = catalog.superseded();

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Extent, Pair, Side};
+use super::{Extent, Pair, Side, pairs};
 use crate::{
     checks::gate::admission::{Admission, admit},
     ops::{
@@ -65,6 +65,15 @@ pub fn open_for_rewrite(store: &Store, id: &NoteId) -> Result<Note> {
 
 pub fn rewrite(id: &NoteId, note: &Note, edits: Vec<Edit>) -> Result<Write> {
     Ok(Write::new(id.clone(), Some(note.source.bytes()), Some(note.source.splice(edits)?)))
+}
+
+/// `coherence settle`.
+pub fn settle_by_id(store: &Store, id: &str, settlement: &Settlement) -> Result<Settled> {
+    let catalog = Catalog::load(store);
+    let Some(pair) = pairs(store, &catalog).into_iter().find(|pair| pair.id == id) else {
+        return Err(Error::new(Code::NotFound, format!("there is no pair `{id}`"), "See `brain coherence`."));
+    };
+    settle(store, &catalog, &pair, settlement)
 }
 
 pub fn settle(store: &Store, catalog: &Catalog, pair: &Pair, settlement: &Settlement) -> Result<Settled> {

@@ -1,7 +1,12 @@
-//! Doctor: checks every root and the installation. It borrows every vocabulary, and repairs only by proposing.
+//! `doctor`: checks every root and the installation, and proposes repairs.
+//!
+//! This file runs the checks: `secrets`, `files`, `header` and `citations` on each note in parallel, then `links`,
+//! `indexes`, `setup` and `state` on the whole. Each adds findings to the `report`, some with a `repair`. `fix` turns
+//! the chosen repairs into a proposal, so doctor never writes a note itself.
 
 mod citations;
 mod files;
+mod fix;
 mod header;
 mod indexes;
 mod links;
@@ -13,29 +18,54 @@ mod secrets;
 mod setup;
 mod state;
 
-use std::{
-    collections::BTreeMap,
-    sync::{
-        Mutex, PoisonError,
-        atomic::{AtomicUsize, Ordering},
-    },
+use std::sync::{
+    Mutex, PoisonError,
+    atomic::{AtomicUsize, Ordering},
 };
 
 use rayon::prelude::*;
+use serde::Serialize;
 
 use self::report::Sheet;
 pub use self::{
-    repair::{Fixed, fix},
+    fix::{Fixed, fix},
     report::{Check, Finding, Report, Status, Topic},
 };
 use crate::{
     store::{Catalog, Entry, Store},
-    sys::panics,
+    sys::{error::Result, panics},
     text::note::{Note, NoteId, RootId},
 };
 
 /// Told how many of how many notes are checked.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+#[derive(Debug)]
+pub struct DoctorRequest {
+    /// The names of checks or ids of findings to repair. An empty list means all, and `None` only checks.
+    pub fix: Option<Vec<String>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct DoctorReport {
+    #[serde(flatten)]
+    pub report: Report,
+    #[serde(flatten)]
+    pub fixed: Fixed,
+}
+
+pub fn run(store: &Store, request: &DoctorRequest, progress: Progress) -> Result<DoctorReport> {
+    let (catalog, mut report) = examine_afresh(store, progress);
+    let fixed = match &request.fix {
+        Some(only) => fix(store, &catalog, &report, only)?,
+        None => Fixed::default(),
+    };
+    // A repair of the state is made at once, so the first report is out of date.
+    if !fixed.repaired.is_empty() {
+        (_, report) = examine_afresh(store, progress);
+    }
+    Ok(DoctorReport { report, fixed })
+}
 
 /// One run of the checks, which several threads write to.
 struct Examination<'a> {
@@ -126,27 +156,8 @@ impl<'a> Examination<'a> {
             }
         }
         let mut report = sheet.into_report(catalog.notes.len());
-        withhold_unsafe_repairs(store, &mut report);
+        fix::withhold_unsafe_repairs(store, &mut report);
+        tracing::debug!(notes = report.notes, findings = report.findings().count(), "ran the checks");
         report
     }
-}
-
-/// A repair is offered only where a proposal could make it.
-fn withhold_unsafe_repairs(store: &Store, report: &mut Report) {
-    let mut by_file = BTreeMap::<NoteId, Vec<&mut Finding>>::new();
-    for finding in report.checks.iter_mut().flat_map(|check| &mut check.findings) {
-        if let Some(file) =
-            finding.repair.as_ref().and_then(|repair| repair.of_note()).map(|repair| repair.file.clone())
-        {
-            by_file.entry(file).or_default().push(finding);
-        }
-    }
-    by_file.into_par_iter().for_each(|(file, mut findings)| {
-        let is_mended = findings.iter().any(|finding| {
-            finding.repair.as_ref().and_then(|repair| repair.of_note()).is_some_and(repair::NoteRepair::is_mend)
-        });
-        if let Some(why) = repair::disabled_reason(store, &file, is_mended) {
-            findings.iter_mut().for_each(|finding| (finding.repair, finding.withheld) = (None, Some(why.clone())));
-        }
-    });
 }

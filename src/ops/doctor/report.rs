@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::repair::Repair;
+use super::repair::{NoteRepair, Repair};
 use crate::{
     store::Store,
     sys::{display::count, hash::Hash},
@@ -133,6 +133,10 @@ impl Finding {
 
     pub fn with(self, repair: impl Into<Option<Repair>>) -> Self {
         Self { repair: repair.into(), ..self }
+    }
+
+    pub(super) fn note_repair(&self) -> Option<&NoteRepair> {
+        self.repair.as_ref()?.as_note_repair()
     }
 
     pub fn note(&self) -> Option<NoteId> {

@@ -2,15 +2,17 @@
 
 use std::{os::unix::fs::MetadataExt, path::Path};
 
-use super::{Finding, Topic, repair::Repair, report::Sheet};
+use super::{
+    Finding, Topic,
+    repair::{DECLINED, Repair, StateRepair},
+    report::Sheet,
+};
 use crate::{
     llm::budget,
     ops::{
         connect::{owned, settings},
         conversation::queue,
-        inbox,
-        inbox::Ledger,
-        install,
+        inbox, install,
         install::update,
         knit::records,
         notes::demo,
@@ -22,13 +24,10 @@ use crate::{
         activity::{missions, samples, snoozes, usage, verdicts, workspace},
     },
     sys::{
-        error::Result,
         files,
-        state::{Checked, Damage, KeptCopy, Kind, Policy, Stored},
+        state::{Checked, Damage, KeptCopy, Kind, Policy},
     },
 };
-
-pub const DECLINED: Stored<Ledger> = Stored::new(Kind::DoctorDeclined);
 
 /// Operations and old versions are the store's to check, since it knows what to put in their place.
 const CHECKED: [&dyn Checked; 27] = [
@@ -60,30 +59,6 @@ const CHECKED: [&dyn Checked; 27] = [
     &settings::RECEIPT,
     &owned::WRITTEN,
 ];
-
-/// A repair of the state. It changes no note and deletes nothing, so it is made at once and not proposed.
-#[derive(Debug, Clone)]
-pub enum StateRepair {
-    Replace(Damage),
-    Acknowledge(KeptCopy),
-}
-
-impl StateRepair {
-    /// Whether it gives up a safeguard, and so is made only when its finding is named.
-    pub fn is_last_resort(&self) -> bool {
-        matches!(self, Self::Replace(damage) if damage.kind == Kind::KnitLedger && damage.replacement.is_none())
-    }
-
-    pub fn apply(&self, store: &Store) -> Result<String> {
-        let _lock = store.lock()?;
-        match self {
-            Self::Replace(damage) => damage.repair(&store.paths),
-            Self::Acknowledge(copy) => {
-                Ok(format!("The damaged file is now {}.", store.paths.tilde(&copy.mark_as_seen(&store.paths)?)))
-            }
-        }
-    }
-}
 
 fn about(store: &Store, file: &Path, message: String) -> Finding {
     Finding::of_file(Topic::State, store.paths.tilde(file), message)

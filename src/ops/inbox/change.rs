@@ -53,6 +53,11 @@ impl Change {
         Self { note, base: base.map(Source::new), content: content.map(Source::new), skipped: BTreeSet::new() }
     }
 
+    /// A change to a file that exists before and after.
+    pub fn rewrite(note: NoteId, base: Source, content: Source) -> Self {
+        Self { note, base: Some(base), content: Some(content), skipped: BTreeSet::new() }
+    }
+
     pub fn kind(&self) -> ChangeKind {
         ChangeKind::between(&self.base, &self.content)
     }
@@ -66,6 +71,10 @@ impl Change {
         // The same lines may change in two files of one proposal.
         hunks.iter_mut().for_each(|hunk| hunk.id = Hash::of_parts(&[&self.note.to_string(), &hunk.id]).short(8));
         hunks
+    }
+
+    pub fn has_hunk(&self, id: &str) -> bool {
+        self.hunks().iter().any(|hunk| hunk.id == id)
     }
 
     /// The file as applying would leave it: the content, with skipped hunks as they were.

@@ -1,10 +1,17 @@
 //! The inbox: whatever `brain` or an agent would change in a note waits here as a proposal.
+//!
+//! A `proposal` holds either a `change` to each of some files, or a `question` about each of some facts. `propose`
+//! reads one from outside, and `submit` stores it. `assess` works out what it would do and what the gate finds, with
+//! `apply_answers` turning answered questions into text. `settle` records answers, and accepts, rejects or rebases it;
+//! the `ledger` remembers what was declined. `commands` holds the reports of `brain inbox`.
 
 mod apply_answers;
 mod assess;
 mod change;
+mod commands;
 mod ledger;
 mod proposal;
+mod propose;
 mod question;
 mod settle;
 mod submit;
@@ -13,17 +20,11 @@ pub use self::{
     apply_answers::apply_answers,
     assess::{Assessed, Assessment, FileFinding, Shown, Summary},
     change::{Change, ChangeReport, text_of},
+    commands::{ProposalList, RefreshRequest, edit, list, refresh_and_show, show, waiting},
     ledger::{Account, Ledger},
     proposal::{PROPOSALS, Proposal, ProposalKind},
+    propose::{ProposalRequest, propose, submit_request},
     question::{Choice, Question, QuestionKind, QuestionReport},
-    settle::{Answer, accept, answer, open, refresh, reject},
-    submit::{Refused, Submitted, propose, submit, supersede},
+    settle::{Answer, accept, answer, refresh, reject},
+    submit::{Refused, Submitted, submit, supersede},
 };
-use crate::{store::Store, sys::error::Result};
-
-/// The proposals for the open roots, and how many more wait for others.
-pub fn waiting(store: &Store) -> Result<(Vec<Assessed>, usize)> {
-    let (here, elsewhere): (Vec<_>, Vec<_>) =
-        Proposal::all(store).into_iter().partition(|proposal| proposal.is_open(store));
-    Ok((here.into_iter().map(|proposal| Assessed::new(store, proposal)).collect::<Result<_>>()?, elsewhere.len()))
-}

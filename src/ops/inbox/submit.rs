@@ -2,40 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{Change, PROPOSALS, Proposal, ProposalKind};
+use super::{PROPOSALS, Proposal};
 use crate::{
     checks::gate::admission::{Admission, admit},
-    store::{Store, corpus},
+    store::Store,
     sys::{
-        display::{clip, one_line},
         error::{Code, Error, Result},
         files,
         hash::Hash,
     },
     text::note::{NoteId, Source},
 };
-
-const MAX_CHANGES: usize = 20_000;
-
-#[derive(Debug, Deserialize)]
-struct Request {
-    title: String,
-    changes: Vec<Requested>,
-}
-
-#[derive(Debug, Deserialize)]
-struct Requested {
-    root: Option<String>,
-    path: String,
-    content: Option<String>,
-    #[serde(default)]
-    delete: bool,
-    expect_sha256: Option<Hash>,
-    #[serde(flatten)]
-    unknown: serde_json::Map<String, serde_json::Value>,
-}
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Refused {
@@ -51,60 +30,6 @@ pub struct Submitted {
     pub refused: Vec<Refused>,
 }
 
-/// Submits a proposal written as JSON.
-pub fn propose(store: &Store, json: &str) -> Result<Submitted> {
-    const SHAPE: &str =
-        r#"Give {"title": "…", "changes": [{"path": "a.md", "content": "…"} or {"path": "b.md", "delete": true}]}."#;
-    let invalid = |cause: String| Error::new(Code::Invalid, format!("the proposal is not valid: {cause}"), SHAPE);
-    let request: Request = serde_json::from_str(json).map_err(|cause| invalid(cause.to_string()))?;
-    if request.changes.len() > MAX_CHANGES {
-        return Err(Error::new(Code::TooLarge, format!("a proposal holds at most {MAX_CHANGES} changes"), "Split it."));
-    }
-    let (mut changes, mut refused, mut targets) = (Vec::new(), Vec::new(), HashSet::new());
-    for Requested { root, path, content, delete, expect_sha256, unknown } in request.changes {
-        // Other fields are harmless, but a misspelt guard would be silently off.
-        if let Some(field) = unknown.keys().find(|field| field.starts_with("expect") || field.contains("sha")) {
-            return Err(invalid(format!("`{field}` is no field; did you mean `expect_sha256`?")));
-        }
-        if content.is_some() == delete {
-            return Err(invalid(format!("the change to `{path}` needs either `content` or `delete`")));
-        }
-        let root = root.map_or(Ok(store.trunk()), |id| store.root(&id))?;
-        let note = root.note(path.trim_start_matches("./"));
-        let target = store.write_target(&note)?;
-        if !targets.insert(if delete { note.clone() } else { target.clone() }) {
-            return Err(invalid(format!("`{path}` is changed twice")));
-        }
-        let too_large =
-            content.as_ref().filter(|text| text.len() as u64 > files::MAX_NOTE).map(|_| corpus::Exclusion::TooLarge);
-        let excluded =
-            corpus::exclusion(root, &note.path).or(corpus::exclusion(store.root(&target.root)?, &target.path));
-        if let Some(why) = excluded.or(too_large) {
-            refused.push(Refused { note, reason: why.to_string() });
-            continue;
-        }
-        let base = store.read(&note)?;
-        if expect_sha256.is_some_and(|expected| base.as_ref().map(Hash::of) != Some(expected)) {
-            let hint = "Read it again with `brain show`, and propose from what it holds now.";
-            return Err(Error::new(
-                Code::Stale,
-                format!("{} is not the version that `expect_sha256` names", store.label(&note)),
-                hint,
-            ));
-        }
-        if delete && base.is_none() {
-            refused.push(Refused { note, reason: "there is no such file to delete".into() });
-        } else {
-            changes.push(Change::new(note, base, content.map(String::into_bytes)));
-        }
-    }
-    let title = clip(&one_line(&request.title), 200).into_owned();
-    let title = if title.is_empty() { "Untitled".into() } else { title };
-    let mut submitted = submit(store, Proposal::draft(store, ProposalKind::Edit, title, changes))?;
-    submitted.refused.append(&mut refused);
-    Ok(submitted)
-}
-
 /// Stores a draft. Submitting the same changes again names the proposal that already waits.
 pub fn submit(store: &Store, mut draft: Proposal) -> Result<Submitted> {
     draft.prune();
@@ -113,27 +38,31 @@ pub fn submit(store: &Store, mut draft: Proposal) -> Result<Submitted> {
         return Ok(Submitted { proposal: None, refused });
     }
     let lock = store.lock()?;
-    let bytes = |source: &Option<Source>| source.as_ref().map(|source| Hash::of(source.bytes()));
-    let essence = |proposal: &Proposal| {
-        let changes = proposal.changes.iter().map(|change| (&change.note, bytes(&change.base), bytes(&change.content)));
-        files::to_json(&(
-            proposal.kind,
-            &proposal.account,
-            changes.collect::<Vec<_>>(),
-            Vec::from_iter(proposal.questions.iter().map(|question| &question.id)),
-        ))
-        .map(Hash::of)
-    };
-    let (wanted, mut seed) = (essence(&draft)?, essence(&draft)?);
+    let wanted = content_hash(&draft)?;
+    let mut seed = wanted;
     loop {
         draft.id = seed.short(6);
         match Proposal::load(store, &draft.id) {
-            Err(error) if error.code == Code::NotFound => break draft.save(store, &lock)?,
-            Ok(waiting) if essence(&waiting)? == wanted => break,
+            Err(error) if error.code == Code::NotFound => {
+                draft.save(store, &lock)?;
+                break;
+            }
+            Ok(waiting) if content_hash(&waiting)? == wanted => break,
+            // Another proposal has this short id.
             _ => seed = Hash::of(seed.to_string()),
         }
     }
+    tracing::debug!(kind = ?draft.kind, changes = draft.changes.len(), refused = refused.len(), "submitted a proposal");
     Ok(Submitted { proposal: Some(draft.id), refused })
+}
+
+/// Names what a proposal would do, whatever its title, age and answers.
+fn content_hash(proposal: &Proposal) -> Result<Hash> {
+    let hash = |source: &Option<Source>| source.as_ref().map(|source| Hash::of(source.bytes()));
+    let changes: Vec<_> =
+        proposal.changes.iter().map(|change| (&change.note, hash(&change.base), hash(&change.content))).collect();
+    let questions: Vec<_> = proposal.questions.iter().map(|question| &question.id).collect();
+    Ok(Hash::of(files::to_json(&(proposal.kind, &proposal.account, changes, questions))?))
 }
 
 /// Submits a draft in place of those that wait under the same ledger, keeping the answers to unchanged questions.
@@ -146,9 +75,12 @@ pub fn supersede(store: &Store, mut draft: Proposal) -> Result<Submitted> {
         .map(|question| (&question.id, &question.answer))
         .collect();
     for question in &mut draft.questions {
-        answers.get(&question.id).into_iter().for_each(|answer| question.answer.clone_from(answer));
+        if let Some(answer) = answers.get(&question.id) {
+            question.answer.clone_from(answer);
+        }
     }
-    let (submitted, _lock) = (submit(store, draft)?, store.lock()?);
+    let submitted = submit(store, draft)?;
+    let _lock = store.lock()?;
     for old in earlier.iter().filter(|old| Some(&old.id) != submitted.proposal.as_ref()) {
         PROPOSALS.named(&store.paths, &old.id).remove()?;
     }

@@ -31,6 +31,18 @@ pub struct Point {
     pub at: Timestamp,
 }
 
+#[derive(Debug, Serialize)]
+pub struct PointList {
+    pub points: Vec<Point>,
+}
+
+/// The points of one project, or of all.
+pub fn list(store: &Store, project: Option<&str>) -> PointList {
+    let is_wanted =
+        |own: Option<&str>| project.is_none_or(|wanted| own.is_some_and(|own| own.eq_ignore_ascii_case(wanted)));
+    PointList { points: points(store, &Catalog::load(store), &is_wanted) }
+}
+
 /// The points of the projects that pass a test, the newest first.
 pub fn points(store: &Store, catalog: &Catalog, is_wanted: &(dyn Fn(Option<&str>) -> bool + Sync)) -> Vec<Point> {
     let superseded = catalog.superseded();

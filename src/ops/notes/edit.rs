@@ -4,14 +4,60 @@ use serde::Serialize;
 
 use super::{Written, free_name};
 use crate::{
-    store::{Scope, Store, Transaction, Write, history::OperationKind},
-    sys::error::{Code, Result},
-    text::note::{NoteId, Source},
+    store::{Catalog, Scope, Store, Transaction, Write, history::OperationKind},
+    sys::{
+        error::{Code, Error, Result},
+        hash::Hash,
+    },
+    text::note::{NoteId, Source, file_name},
 };
+
+/// How often a save is tried while another program keeps changing the file.
+const MAX_ATTEMPTS: usize = 4;
+
+#[derive(Debug, Clone, Copy)]
+pub struct EditRequest<'a> {
+    /// A name, a path or `ROOT:path`.
+    pub note: &'a str,
+    /// Refuse unless the note still has this hash.
+    pub expect_sha256: Option<&'a str>,
+}
+
+/// A note that may be written, as it was when the edit began.
+#[derive(Debug)]
+pub struct EditPlan {
+    pub note: NoteId,
+    pub base: Source,
+}
+
+impl EditPlan {
+    pub fn new(store: &Store, request: EditRequest) -> Result<Self> {
+        let note = Catalog::load(store).find(store, request.note)?.id.clone();
+        store.write_target(&note)?;
+        let base = store.open_note(&note)?.source;
+        if let Some(expected) = request.expect_sha256
+            && !expected.eq_ignore_ascii_case(&Hash::of(base.bytes()).to_string())
+        {
+            let message = format!("{} is not the version that --expect-sha256 names", store.label(&note));
+            return Err(Error::new(Code::Stale, message, "Read it again with `brain show`."));
+        }
+        Ok(Self { note, base })
+    }
+
+    /// Saves a new text in the note's own encoding and line endings.
+    pub fn commit_text(&self, store: &Store, text: &str) -> Result<Edited> {
+        self.commit(store, self.base.rewrite(text)?)
+    }
+
+    /// Saves the bytes as an editor left them.
+    pub fn commit(&self, store: &Store, bytes: Vec<u8>) -> Result<Edited> {
+        save(store, &self.note, &self.base, bytes)
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Outcome {
+pub enum EditOutcome {
     Unchanged,
     Saved,
     /// Another program changed other lines meanwhile, and the note has both changes.
@@ -26,7 +72,7 @@ pub enum Outcome {
 pub struct Edited {
     #[serde(flatten)]
     pub written: Written,
-    pub outcome: Outcome,
+    pub outcome: EditOutcome,
     pub copy: Option<NoteId>,
 }
 
@@ -37,9 +83,9 @@ impl Edited {
             (_, Some(copy)) => {
                 format!("{note} changed on the same lines meanwhile. Your version is in {}.", store.label(copy))
             }
-            (Outcome::Unchanged, _) => format!("No change to {note}."),
-            (Outcome::Merged, _) => format!("Saved {note}, merged with a change made meanwhile."),
-            (Outcome::Recreated, _) => format!("Saved {note}, which had been deleted meanwhile."),
+            (EditOutcome::Unchanged, _) => format!("No change to {note}."),
+            (EditOutcome::Merged, _) => format!("Saved {note}, merged with a change made meanwhile."),
+            (EditOutcome::Recreated, _) => format!("Saved {note}, which had been deleted meanwhile."),
             _ => format!("Saved {note}."),
         }
     }
@@ -52,7 +98,9 @@ pub fn save(store: &Store, note: &NoteId, base: &Source, edited: Vec<u8>) -> Res
     loop {
         attempts += 1;
         match attempt(store, note, base, &edited) {
-            Err(error) if matches!(error.code, Code::Stale | Code::Exists) && attempts < 4 => {}
+            Err(error) if matches!(error.code, Code::Stale | Code::Exists) && attempts < MAX_ATTEMPTS => {
+                tracing::debug!(attempts, "the note changed during the save");
+            }
             outcome => return outcome,
         }
     }
@@ -60,17 +108,17 @@ pub fn save(store: &Store, note: &NoteId, base: &Source, edited: Vec<u8>) -> Res
 
 fn attempt(store: &Store, note: &NoteId, base: &Source, edited: &Source) -> Result<Edited> {
     let now = store.read(note)?.map(Source::new);
-    let over = |content: Vec<u8>| vec![Write::new(note.clone(), now.as_ref().map(Source::bytes), Some(content))];
+    let overwrite = |content: Vec<u8>| vec![Write::new(note.clone(), now.as_ref().map(Source::bytes), Some(content))];
     let (outcome, writes) = match &now {
-        _ if edited == base || now.as_ref() == Some(edited) => (Outcome::Unchanged, Vec::new()),
+        _ if edited == base || now.as_ref() == Some(edited) => (EditOutcome::Unchanged, Vec::new()),
         Some(now) if now != base => match now.merge(base, edited) {
-            Some(merged) => (Outcome::Merged, over(merged)),
-            None => (Outcome::KeptBoth, vec![Write::create(place_for_copy(store, note)?, edited.bytes())]),
+            Some(merged) => (EditOutcome::Merged, overwrite(merged)),
+            None => (EditOutcome::KeptBoth, vec![Write::create(place_for_copy(store, note)?, edited.bytes())]),
         },
-        None => (Outcome::Recreated, over(edited.bytes().to_vec())),
-        _ => (Outcome::Saved, over(edited.bytes().to_vec())),
+        None => (EditOutcome::Recreated, overwrite(edited.bytes().to_vec())),
+        _ => (EditOutcome::Saved, overwrite(edited.bytes().to_vec())),
     };
-    let copy = writes.first().map(|write| write.note.clone()).filter(|_| outcome == Outcome::KeptBoth);
+    let copy = if outcome == EditOutcome::KeptBoth { writes.first().map(|write| write.note.clone()) } else { None };
     let title = format!("Edit {}", store.label(copy.as_ref().unwrap_or(note)));
     let operation = store.commit(Transaction::new(OperationKind::Edit, title, writes))?;
     Ok(Edited { written: Written { operation, note: note.clone() }, outcome, copy })
@@ -81,8 +129,9 @@ fn place_for_copy(store: &Store, note: &NoteId) -> Result<NoteId> {
     let name = format!("{}-my-edit.md", &note.path[..note.path.len() - ".md".len()]);
     let beside = free_name(store, &NoteId::new(&note.root, &name));
     if store.root(&note.root)?.scope == Scope::Whole {
-        return store.require_as_private(note, &beside).map(|()| beside);
+        store.require_as_private(note, &beside)?;
+        return Ok(beside);
     }
     super::trunk::ensure(store)?;
-    Ok(free_name(store, &store.trunk().note(format!("meta/{}-{}", note.root, crate::text::note::file_name(&name)))))
+    Ok(free_name(store, &store.trunk().note(format!("meta/{}-{}", note.root, file_name(&name)))))
 }

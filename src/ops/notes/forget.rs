@@ -12,6 +12,7 @@ use crate::{
         display::count,
         error::Result,
         files,
+        log::OrLog,
         state::{KeptCopy, Kind},
     },
     text::note::{Link, NoteId, Resolver, file_name, is_index, stem},
@@ -33,29 +34,49 @@ pub struct Forgotten {
 
 impl Forgotten {
     pub fn sentences(&self, store: &Store) -> Vec<String> {
-        let purged = format!("Purged {} of {}.", count(self.versions, "old version"), store.label(&self.note));
-        let git = match self.in_git {
-            true => "Git history still holds it; rewrite that with a tool such as git-filter-repo.",
-            false => "No git commit holds it.",
-        };
-        let proposals = self
-            .in_proposals
-            .iter()
-            .map(|id| format!("Proposal {id} still holds its text: settle it, then forget again."));
-        let files =
-            self.in_files.iter().map(|file| format!("{file} may still quote it: check that, then forget again."));
-        let unreviewed =
-            self.was_unreviewed.then(|| "A change to it was unreviewed, and can no longer be reverted.".into());
-        [purged, git.into()].into_iter().chain(unreviewed).chain(proposals).chain(files).collect()
+        let mut sentences =
+            vec![format!("Purged {} of {}.", count(self.versions, "old version"), store.label(&self.note))];
+        if self.in_git {
+            sentences.push("Git history still holds it; rewrite that with a tool such as git-filter-repo.".into());
+        } else {
+            sentences.push("No git commit holds it.".into());
+        }
+        if self.was_unreviewed {
+            sentences.push("A change to it was unreviewed, and can no longer be reverted.".into());
+        }
+        for id in &self.in_proposals {
+            sentences.push(format!("Proposal {id} still holds its text: settle it, then forget again."));
+        }
+        for file in &self.in_files {
+            sentences.push(format!("{file} may still quote it: check that, then forget again."));
+        }
+        sentences
     }
 }
 
-/// The note that an argument names, which may have been deleted.
-pub fn find(store: &Store, typed: &str) -> Result<NoteId> {
-    let mut known = store.remembered()?;
-    known.extend(Catalog::load(store).notes.iter().map(|entry| entry.id.clone()));
-    let among = Resolver::of_paths(known);
-    Ok(among.ids()[store.select(&among, typed)?.ok_or_else(|| store.no_such_note(typed))?].clone())
+/// A purge that is yet to be confirmed.
+#[derive(Debug, Clone)]
+pub struct ForgetPlan {
+    pub note: NoteId,
+}
+
+impl ForgetPlan {
+    /// `typed` is a name, a path or `ROOT:path`. The note may have been deleted.
+    pub fn new(store: &Store, typed: &str) -> Result<Self> {
+        let mut known = store.remembered()?;
+        known.extend(Catalog::load(store).notes.iter().map(|entry| entry.id.clone()));
+        let resolver = Resolver::of_paths(known);
+        let position = store.select(&resolver, typed)?.ok_or_else(|| store.no_such_note(typed))?;
+        Ok(Self { note: resolver.ids()[position].clone() })
+    }
+
+    pub fn question(&self, store: &Store) -> String {
+        format!("Purge the old versions of {}? This cannot be undone.", store.label(&self.note))
+    }
+
+    pub fn commit(&self, store: &Store) -> Result<Forgotten> {
+        forget(store, &self.note)
+    }
 }
 
 pub fn forget(store: &Store, note: &NoteId) -> Result<Forgotten> {
@@ -72,7 +93,7 @@ pub fn forget(store: &Store, note: &NoteId) -> Result<Forgotten> {
     let copies =
         [Kind::Draft, Kind::Rescued].into_iter().flat_map(|kind| files::grandchildren(&kind.folder(&store.paths)));
     let names_it = |file: &PathBuf| {
-        let text = files::read_text(file).ok().flatten().unwrap_or_default();
+        let text = files::read_text(file).or_log("read a kept copy").flatten().unwrap_or_default();
         purged.names.iter().any(|name| text.contains(&name.path))
     };
     let damaged = KeptCopy::all(&store.paths).into_iter().map(|copy| copy.file).filter(names_it);

@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[derive(Debug, Serialize)]
-pub struct Listed<'a> {
+pub struct NoteSummary<'a> {
     #[serde(flatten)]
     pub note: &'a NoteId,
     #[serde(flatten)]
@@ -18,26 +18,35 @@ pub struct Listed<'a> {
     pub modified: jiff::Timestamp,
 }
 
-pub fn list<'a>(
-    store: &'a Store,
-    catalog: &'a Catalog,
-    project: Option<&str>,
-    kind: Option<NoteType>,
-) -> Vec<Listed<'a>> {
-    let all = catalog.notes.iter().map(|entry| Listed {
-        note: &entry.id,
-        meta: &entry.meta,
-        project: store.project_of(&entry.id),
-        modified: entry.stamp.modified(),
-    });
-    let in_project = |listed: &Listed| {
-        project.is_none_or(|wanted| listed.project.is_some_and(|own| own.eq_ignore_ascii_case(wanted)))
-    };
-    all.filter(|listed| in_project(listed) && kind.is_none_or(|kind| listed.meta.kind == Some(kind))).collect()
+#[derive(Debug, Serialize)]
+pub struct NoteList<'a> {
+    pub notes: Vec<NoteSummary<'a>>,
+}
+
+/// A field that is `None` lets every note through.
+#[derive(Debug, Clone, Copy)]
+pub struct ListRequest<'a> {
+    pub project: Option<&'a str>,
+    pub kind: Option<NoteType>,
+}
+
+/// The report borrows from the catalog, since it may list 100,000 notes.
+pub fn list<'a>(store: &'a Store, catalog: &'a Catalog, request: ListRequest) -> NoteList<'a> {
+    let mut notes = Vec::new();
+    for entry in &catalog.notes {
+        let project = store.project_of(&entry.id);
+        let is_in_project =
+            request.project.is_none_or(|wanted| project.is_some_and(|own| own.eq_ignore_ascii_case(wanted)));
+        let is_of_kind = request.kind.is_none_or(|wanted| entry.meta.kind == Some(wanted));
+        if is_in_project && is_of_kind {
+            notes.push(NoteSummary { note: &entry.id, meta: &entry.meta, project, modified: entry.stamp.modified() });
+        }
+    }
+    NoteList { notes }
 }
 
 #[derive(Debug, Serialize)]
-pub struct Shown {
+pub struct NoteView {
     #[serde(flatten)]
     pub note: NoteId,
     #[serde(flatten)]
@@ -46,12 +55,19 @@ pub struct Shown {
     pub frontmatter: String,
     pub body: String,
     pub sha256: Hash,
-    pub links: Vec<Outgoing>,
-    pub backlinks: Vec<Incoming>,
+    pub links: Vec<LinkReport>,
+    pub backlinks: Vec<Backlink>,
+}
+
+impl NoteView {
+    /// The whole note.
+    pub fn text(&self) -> String {
+        format!("{}{}", self.frontmatter, self.body)
+    }
 }
 
 #[derive(Debug, Serialize)]
-pub struct Outgoing {
+pub struct LinkReport {
     pub kind: LinkKind,
     pub target: String,
     pub line: usize,
@@ -61,26 +77,26 @@ pub struct Outgoing {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Incoming {
+pub struct Backlink {
     #[serde(flatten)]
     pub note: NoteId,
     pub name: String,
     pub line: usize,
 }
 
-pub fn show(store: &Store, catalog: &Catalog, id: &NoteId) -> Result<Shown> {
+pub fn show(store: &Store, catalog: &Catalog, id: &NoteId) -> Result<NoteView> {
     let note = store.open_note(id)?;
     let links = note.links(store.root(&id.root)?.kind.holds_instructions()).into_iter().map(|link| {
         let (root, path) =
             catalog.target(id, &link).map(|entry| (entry.id.root.clone(), entry.id.path.clone())).unzip();
-        Outgoing { kind: link.kind, target: link.target, line: link.line, root, path }
+        LinkReport { kind: link.kind, target: link.target, line: link.line, root, path }
     });
-    let backlinks = catalog.backlinks(id).map(|(from, line)| Incoming {
+    let backlinks = catalog.backlinks(id).map(|(from, line)| Backlink {
         note: from.id.clone(),
         name: from.meta.name.clone(),
         line,
     });
-    Ok(Shown {
+    Ok(NoteView {
         note: id.clone(),
         meta: note.meta(&id.path),
         frontmatter: note.text()[..note.frontmatter.end].to_owned(),

@@ -27,6 +27,18 @@ pub struct Relocated {
     pub linked_from: Vec<NoteId>,
 }
 
+/// `mv`, for a note given as a name, a path or `ROOT:path`.
+pub fn rename_named(store: &Store, typed: &str, to: &str) -> Result<Relocated> {
+    let catalog = Catalog::load(store);
+    rename(store, &catalog, &catalog.find(store, typed)?.id, to)
+}
+
+/// `archive`, for a note given as a name, a path or `ROOT:path`.
+pub fn archive_named(store: &Store, typed: &str) -> Result<Relocated> {
+    let catalog = Catalog::load(store);
+    archive(store, &catalog, &catalog.find(store, typed)?.id)
+}
+
 /// `to` is a new name, a folder, or a path in the same root.
 pub fn rename(store: &Store, catalog: &Catalog, from: &NoteId, to: &str) -> Result<Relocated> {
     let to = destination(store, from, to)?;

@@ -278,36 +278,3 @@ fn of_changes(store: &Store, changes: &Changes, first: usize) -> Vec<Item> {
     };
     all.iter().enumerate().map(single).collect()
 }
-
-/// `status`: one screenful of what waits.
-#[derive(Debug, Serialize)]
-pub struct Overview {
-    pub notes: usize,
-    pub proposals: usize,
-    pub changes: usize,
-    pub faults: usize,
-    pub warnings: usize,
-    #[serde(flatten)]
-    pub agenda: Agenda,
-    /// The newest resume point.
-    pub next: Option<crate::ops::next::Point>,
-}
-
-impl Overview {
-    pub fn of(store: &Store, catalog: &crate::store::Catalog) -> Result<Self> {
-        let (changes, proposals, review) = (
-            Changes::find(store)?,
-            crate::ops::inbox::waiting(store)?.0,
-            Review::of_faults(store, catalog, &|_, _| {}),
-        );
-        Ok(Self {
-            notes: catalog.notes.len(),
-            proposals: proposals.len(),
-            changes: changes.changes.len(),
-            faults: review.doctor.count(Status::Fail),
-            warnings: review.doctor.count(Status::Warn),
-            agenda: Agenda::new(store, &proposals, &changes, &review, &snoozes(store)),
-            next: review.next.into_iter().next(),
-        })
-    }
-}

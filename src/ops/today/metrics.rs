@@ -3,12 +3,12 @@
 use serde::Serialize;
 
 use crate::{
-    ops::{doctor::Report, wash::gauge::gauge},
+    ops::{doctor, doctor::Report, wash::gauge::gauge},
     store::{
         Catalog, Store,
         activity::samples::{SAMPLES, Sample},
     },
-    sys::display::sparkline,
+    sys::{display::sparkline, log::OrLog},
 };
 
 const MAX_SAMPLES: usize = 730;
@@ -19,6 +19,12 @@ pub struct Metrics {
     pub today: Sample,
     /// The oldest first, ending with today's.
     pub history: Vec<Sample>,
+}
+
+/// Checks every note, since the number of findings is one of the measures.
+pub fn metrics(store: &Store) -> Metrics {
+    let (catalog, report) = doctor::examine_afresh(store, &|_, _| {});
+    Metrics::take(store, &catalog, &report)
 }
 
 impl Metrics {
@@ -36,14 +42,16 @@ impl Metrics {
             faults: report.findings().count(),
         };
         let file = SAMPLES.named(&store.paths, &store.trunk().id);
-        let Ok(history) = file.load() else { return Self { history: vec![today.clone()], today } };
+        let Some(history) = file.load().or_log("read the daily samples") else {
+            return Self { history: vec![today.clone()], today };
+        };
         let mut history = history.unwrap_or_default();
         if history.last() != Some(&today) {
             history.retain(|sample| sample.day != today.day);
             history.push(today.clone());
             history.sort_by(|a, b| a.day.cmp(&b.day));
             history.drain(..history.len().saturating_sub(MAX_SAMPLES));
-            drop(file.save_lazily(&history));
+            file.save_lazily(&history).or_log("save the daily sample");
         }
         Self { today, history }
     }
@@ -55,10 +63,10 @@ impl Metrics {
             (name, value(&self.today), sparkline(&recent.iter().map(value).collect::<Vec<_>>()))
         };
         [
-            of("notes", |s| s.notes),
-            of("links", |s| s.links),
-            of("loaded tokens", |s| s.loaded_tokens),
-            of("findings", |s| s.faults),
+            of("notes", |sample| sample.notes),
+            of("links", |sample| sample.links),
+            of("loaded tokens", |sample| sample.loaded_tokens),
+            of("findings", |sample| sample.faults),
         ]
     }
 }

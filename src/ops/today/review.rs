@@ -6,14 +6,16 @@ use super::{link_suggestions, link_suggestions::Suggestion, metrics::Metrics, st
 use crate::{
     ops::{
         coherence,
-        coherence::Pair,
+        coherence::{Pair, settle::Settled},
         doctor,
         doctor::{Progress, Report},
+        install::news,
         next,
         next::Point,
     },
     search::graph::Graph,
     store::{Catalog, Store},
+    sys::error::{Code, Error, Result},
     text::note::NoteId,
 };
 
@@ -36,13 +38,45 @@ pub struct Review {
     pub update: Option<String>,
 }
 
+pub fn review(store: &Store, progress: Progress) -> Review {
+    let (catalog, report) = doctor::examine_afresh(store, progress);
+    Review::of(store, &catalog, report)
+}
+
+/// What a person can decide about one row of the review.
+#[derive(Debug)]
+pub enum ReviewDecision {
+    /// This stale note, given as a name or a path, is still true.
+    Confirm(String),
+    /// Add the suggested link that has this id.
+    Link(String),
+    /// Never suggest the link that has this id again.
+    Dismiss(String),
+}
+
+pub fn decide(store: &Store, decision: &ReviewDecision) -> Result<Settled> {
+    let catalog = Catalog::load(store);
+    match decision {
+        ReviewDecision::Confirm(typed) => stale::confirm(store, &catalog.find(store, typed)?.id),
+        ReviewDecision::Link(id) => find_suggestion(store, &catalog, id)?.link(store, &catalog),
+        ReviewDecision::Dismiss(id) => find_suggestion(store, &catalog, id)?.dismiss(store),
+    }
+}
+
+fn find_suggestion(store: &Store, catalog: &Catalog, id: &str) -> Result<Suggestion> {
+    link_suggestions::suggestions(store, &Graph::of(store, catalog))
+        .into_iter()
+        .find(|suggestion| suggestion.id == id)
+        .ok_or_else(|| Error::new(Code::NotFound, format!("no link `{id}` is suggested"), "See `brain review`."))
+}
+
 impl Review {
     /// All that can be waiting for a person: everything but islands and missing links.
     pub fn of_faults(store: &Store, catalog: &Catalog, progress: Progress) -> Self {
-        Self::around(store, catalog, doctor::examine(store, catalog, progress))
+        Self::without_graph(store, catalog, doctor::examine(store, catalog, progress))
     }
 
-    fn around(store: &Store, catalog: &Catalog, doctor: Report) -> Self {
+    fn without_graph(store: &Store, catalog: &Catalog, doctor: Report) -> Self {
         let (pairs, next) =
             rayon::join(|| coherence::pairs(store, catalog), || next::points(store, catalog, &|_| true));
         Self {
@@ -51,18 +85,20 @@ impl Review {
             pairs,
             next,
             stale: stale::find(store, catalog),
-            update: crate::ops::install::news::waiting(&store.paths).map(|release| release.version.to_string()),
+            update: news::waiting(&store.paths).map(|release| release.version.to_string()),
             ..Self::default()
         }
     }
 
     /// All of it, given what doctor found.
     pub fn of(store: &Store, catalog: &Catalog, doctor: Report) -> Self {
-        let (review, graph) = (Self::around(store, catalog, doctor), Graph::of(store, catalog));
+        let review = Self::without_graph(store, catalog, doctor);
+        let graph = Graph::of(store, catalog);
         let notes = |nodes: Vec<usize>| nodes.into_iter().map(|at| graph.nodes[at].note.clone()).collect();
         let islands =
             graph.islands().into_iter().map(|group| Island { name: group.name, notes: notes(group.nodes) }).collect();
-        let (mut missing_links, superseded) = (link_suggestions::suggestions(store, &graph), catalog.superseded());
+        let mut missing_links = link_suggestions::suggestions(store, &graph);
+        let superseded = catalog.superseded();
         let twins: foldhash::HashSet<_> = review
             .pairs
             .iter()

@@ -3,13 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{DECLINED, scope};
+use super::{DECLINED, compare, scope};
 use crate::{
-    checks::{
-        gate,
-        gate::Rewrite,
-        secrets::{Masked, Masker},
-    },
+    checks::secrets::{Masked, Masker},
     llm::{Client, Request},
     ops::{
         inbox,
@@ -194,10 +190,7 @@ fn tighten(client: &Client, part: &str) -> Result<String> {
     };
     let findings = |rewritten: &str| {
         let [before, after] = [part, rewritten].map(|text| Source::new(text.into()));
-        gate::check(&[Rewrite { name: String::new(), before: Some(&before), after: Some(&after) }])
-            .pop()
-            .unwrap_or_default()
-            .findings
+        compare::verdict(&before, &after).findings
     };
     let mut rewritten = ask(format!("<note>\n{part}\n</note>"))?;
     let lost: String = findings(&rewritten).iter().take(60).map(|finding| format!("- {}\n", finding.message)).collect();

@@ -1,0 +1,203 @@
+//! `doctor --fix`: repairs the state at once, and turns the repairs of notes into one proposal.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::{
+    rename,
+    repair::{Action, DECLINED, NoteRepair, Repair},
+    report::{Finding, Report, Topic},
+};
+use crate::{
+    checks::gate::admission::{Admission, admit, readable},
+    ops::{
+        inbox,
+        inbox::{Account, Assessment, Change, Proposal, ProposalKind, Refused, Submitted},
+        wash::index::{Indexes, pointer_to},
+    },
+    store::{Catalog, Store},
+    sys::{
+        display::count,
+        error::{Code, Error, Result},
+    },
+    text::note::{Edit, MAIN_INDEX, NoteId, Source, file_name, links},
+};
+
+#[derive(Debug, Default, Serialize)]
+pub struct Fixed {
+    /// The repairs of notes, which wait as a proposal.
+    #[serde(flatten)]
+    pub submitted: Submitted,
+    /// The repairs of the state, which are made already.
+    pub repaired: Vec<String>,
+}
+
+/// Takes away the repairs that no proposal could make, and says why.
+pub(super) fn withhold_unsafe_repairs(store: &Store, report: &mut Report) {
+    let mut by_file = BTreeMap::<NoteId, Vec<&mut Finding>>::new();
+    for finding in report.checks.iter_mut().flat_map(|check| &mut check.findings) {
+        if let Some(repair) = finding.note_repair() {
+            by_file.entry(repair.file.clone()).or_default().push(finding);
+        }
+    }
+    by_file.into_par_iter().for_each(|(file, findings)| {
+        let Some(reason) = disabled_reason(store, &file, &findings) else { return };
+        for finding in findings {
+            finding.repair = None;
+            finding.withheld = Some(reason.clone());
+        }
+    });
+}
+
+/// Why the repairs of these findings may not be proposed for a file.
+fn disabled_reason(store: &Store, file: &NoteId, findings: &[&mut Finding]) -> Option<String> {
+    let note = match store.write_target(file).and_then(|_| store.open_note(file)) {
+        Ok(note) => note,
+        Err(error) => return Some(error.message),
+    };
+    let is_mended = findings.iter().any(|finding| finding.note_repair().is_some_and(NoteRepair::is_mend));
+    match admit(&note.source) {
+        Admission::Pinned => Some(format!("{} is pinned", file.path)),
+        _ if note.frontmatter.is_set("immutable") => Some(format!("{} is marked immutable", file.path)),
+        Admission::Refused(reason) if !is_mended => Some(reason),
+        _ => None,
+    }
+}
+
+/// Repairs the findings that have these ids, or of the checks that have these names; with none, all.
+/// The report must be fresh, since repairs name places in the files.
+pub fn fix(store: &Store, catalog: &Catalog, report: &Report, only: &[String]) -> Result<Fixed> {
+    let chosen = choose(report, only)?;
+    let mut repaired = Vec::new();
+    for finding in &chosen {
+        let Some(repair) = finding.repair.as_ref().and_then(Repair::as_state_repair) else { continue };
+        match store.require_person("repair the state") {
+            Ok(()) if repair.is_last_resort() && !only.contains(&finding.id) => {
+                store.notify(format!(
+                    "{} has no copy to be restored from. To go on without it: brain doctor --fix {}",
+                    finding.path, finding.id
+                ));
+            }
+            Ok(()) => repaired.push(repair.apply(store)?),
+            Err(error) if only.is_empty() => store.notify(error.to_string()),
+            Err(error) => return Err(error),
+        }
+    }
+    // With nothing to propose, an earlier proposal of repairs is not superseded.
+    if !chosen.is_empty() && chosen.iter().all(|finding| finding.topic == Topic::State) {
+        return Ok(Fixed { repaired, ..Fixed::default() });
+    }
+    Ok(Fixed { submitted: propose(store, catalog, report, &chosen)?, repaired })
+}
+
+fn choose<'a>(report: &'a Report, only: &[String]) -> Result<Vec<&'a Finding>> {
+    for typed in only {
+        let is_check = report.checks.iter().any(|check| check.name == typed);
+        if !is_check && !report.findings().any(|finding| finding.id == *typed) {
+            let message = format!("there is no check or finding `{typed}`");
+            return Err(Error::new(Code::NotFound, message, "See `brain doctor`."));
+        }
+    }
+    let mut chosen = Vec::new();
+    for check in &report.checks {
+        let is_all_wanted = only.is_empty() || only.iter().any(|typed| typed == check.name);
+        chosen.extend(check.findings.iter().filter(|finding| is_all_wanted || only.contains(&finding.id)));
+    }
+    Ok(chosen)
+}
+
+fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding]) -> Result<Submitted> {
+    let mut by_file = BTreeMap::<_, Vec<&NoteRepair>>::new();
+    for repair in chosen.iter().filter_map(|finding| finding.note_repair()) {
+        by_file.entry(&repair.file).or_default().push(repair);
+    }
+    let repaired: usize = by_file.values().map(Vec::len).sum();
+    // No other repair can be made to a file before it is mended.
+    for mend in report.findings().filter_map(Finding::note_repair).filter(|repair| repair.is_mend()) {
+        if let Some(repairs) = by_file.get_mut(&mend.file)
+            && !repairs.iter().any(|other| std::ptr::eq(*other, mend))
+        {
+            repairs.push(mend);
+        }
+    }
+    let indexes = std::cell::LazyCell::new(|| Indexes::new(store, catalog));
+    let mut changes = Vec::new();
+    let mut mends = BTreeSet::new();
+    // The changes before any text moves out of an index. Only what these lose is approved in advance.
+    let mut intended = Vec::new();
+    for (&file, repairs) in &by_file {
+        let base = store.open_note(file)?.source;
+        let mut content = apply(store, catalog, &base, repairs)?;
+        intended.push(Change::rewrite(file.clone(), base.clone(), content.clone()));
+        let grows = repairs.iter().any(|repair| matches!(repair.action, Action::Relieve | Action::Point(_)));
+        if grows && file_name(&file.path) == MAIN_INDEX {
+            let (shortened, topics) = indexes.relieve(file, content)?;
+            content = shortened;
+            changes.extend(topics.into_iter().map(|(note, text)| Change::new(note, None, Some(text.into_bytes()))));
+        }
+        if readable(base.bytes()).is_err() && repairs.iter().any(|repair| repair.is_mend()) {
+            mends.insert(file.clone());
+        }
+        changes.push(Change::rewrite(file.clone(), base, content));
+    }
+    let is_renamed = |repairs: &[&NoteRepair]| repairs.iter().any(|repair| matches!(repair.action, Action::Rename));
+    let renamed: Vec<_> = by_file.iter().filter(|(_, repairs)| is_renamed(repairs)).map(|(file, _)| *file).collect();
+    if !renamed.is_empty() {
+        changes = rename::without_secrets(store, catalog, &renamed, changes)?;
+        intended.clone_from(&changes);
+    }
+    let mut title = match (chosen, by_file.keys().next()) {
+        _ if !renamed.is_empty() && renamed.len() == repaired => {
+            format!("Take the secret out of the name of {}", count(repaired, "note"))
+        }
+        ([Finding { repair: Some(repair), .. }], Some(file)) => format!("{}: {}", store.label(file), repair.about),
+        _ => format!("Repair {}", count(repaired, "finding")),
+    };
+    if !mends.is_empty() {
+        title += &format!(" (rewrites {} that admission refuses)", count(mends.len(), "file"));
+    }
+    // A mechanical repair declares the losses that it intends: the dead target, or the broken syntax.
+    let approved = Assessment::of_changes(&intended)?.findings.into_iter().map(|found| found.finding.id).collect();
+    let account = Some(Account { ledger: DECLINED.kind.name(""), sequence: 0 });
+    let mut submitted = inbox::supersede(
+        store,
+        Proposal { approved, mends, account, ..Proposal::draft(store, ProposalKind::Doctor, title, changes) },
+    )?;
+    let withheld: BTreeMap<_, _> =
+        chosen.iter().filter_map(|finding| finding.note().zip(finding.withheld.clone())).collect();
+    submitted.refused.extend(withheld.into_iter().map(|(note, reason)| Refused { note, reason }));
+    Ok(submitted)
+}
+
+fn apply(store: &Store, catalog: &Catalog, base: &Source, repairs: &[&NoteRepair]) -> Result<Source> {
+    let text = base.text();
+    let mut edits = Vec::new();
+    let mut pointers = Vec::new();
+    let mut is_recoded = false;
+    for repair in repairs {
+        match &repair.action {
+            Action::Edit(own) | Action::Mend(own) => edits.extend(own.iter().cloned()),
+            Action::Relink(link, target) => {
+                // The link is left alone if something else stands in its place.
+                let Some(written) = text.get(link.span.clone()) else { continue };
+                if written == link.target || links::local_path(written).as_ref() == Some(&link.target) {
+                    edits.push(Edit::new(link.span.clone(), target));
+                }
+            }
+            Action::Point(note) => {
+                pointers.extend(catalog.get(note).and_then(|entry| pointer_to(store, &repair.file, entry)));
+            }
+            Action::Recode => is_recoded = true,
+            Action::Relieve | Action::Rename => {}
+        }
+    }
+    edits.extend(links::append_pointers(text, &pointers));
+    // Of two repairs to one place, the second waits for the next round.
+    edits.retain(|edit| text.get(edit.span.clone()).is_some());
+    edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+    edits.dedup_by(|next, kept| next.span.start < kept.span.end);
+    let plain = is_recoded.then(|| Source::new(text.into()));
+    Ok(Source::new(plain.as_ref().unwrap_or(base).splice(edits)?))
+}

@@ -1,0 +1,70 @@
+//! The `inbox` commands that report on proposals: list, show, edit and refresh.
+
+use serde::Serialize;
+
+use super::{
+    assess::{Assessed, Shown, Summary},
+    proposal::Proposal,
+    settle::{self, Answer},
+};
+use crate::{store::Store, sys::error::Result, text::note::Resolver};
+
+/// The proposals for the open roots, and how many more wait for others.
+pub fn waiting(store: &Store) -> Result<(Vec<Assessed>, usize)> {
+    let mut here = Vec::new();
+    let mut elsewhere = 0;
+    for proposal in Proposal::all(store) {
+        if proposal.is_open(store) {
+            here.push(Assessed::new(store, proposal)?);
+        } else {
+            elsewhere += 1;
+        }
+    }
+    Ok((here, elsewhere))
+}
+
+#[derive(Debug, Serialize)]
+pub struct ProposalList {
+    pub proposals: Vec<Summary>,
+    /// How many more wait for roots that are not open.
+    pub elsewhere: usize,
+}
+
+pub fn list(store: &Store) -> Result<ProposalList> {
+    let (here, elsewhere) = waiting(store)?;
+    Ok(ProposalList { proposals: here.iter().map(Assessed::summary).collect(), elsewhere })
+}
+
+pub fn show(store: &Store, id: &str) -> Result<Shown> {
+    Ok(Assessed::new(store, settle::open(store, id)?)?.shown(store))
+}
+
+/// Replaces what a proposal would write to one note, which is given as a name, a path or `ROOT:path`.
+pub fn edit(store: &Store, id: &str, typed: &str, content: Vec<u8>) -> Result<Shown> {
+    let notes = Resolver::of_paths(settle::open(store, id)?.notes());
+    let position = store.select(&notes, typed)?.ok_or_else(|| store.no_such_note(typed))?;
+    let answer = Answer::Edit { note: notes.ids()[position].clone(), content };
+    Ok(settle::answer(store, id, vec![answer])?.shown(store))
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct RefreshRequest<'a> {
+    pub id: &'a str,
+    /// Where the proposal and a later edit changed the same lines, let the edit stand.
+    pub drop_overlaps: bool,
+}
+
+/// Both fields are `None` if nothing was left to do, and the proposal was withdrawn.
+#[derive(Debug, Serialize)]
+pub struct RefreshReport {
+    #[serde(flatten)]
+    pub report: Option<Shown>,
+    pub proposal: Option<String>,
+}
+
+pub fn refresh_and_show(store: &Store, request: RefreshRequest) -> Result<RefreshReport> {
+    Ok(match settle::refresh(store, request.id, request.drop_overlaps)? {
+        Some(assessed) => RefreshReport { report: Some(assessed.shown(store)), proposal: Some(assessed.proposal.id) },
+        None => RefreshReport { report: None, proposal: None },
+    })
+}

@@ -1,0 +1,55 @@
+//! `status`: one screenful of what waits; and `snooze`, which hides an item of it.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{
+    agenda::{self, Agenda},
+    review::Review,
+};
+use crate::{
+    ops::{changes::Changes, doctor::Status, inbox, next::Point},
+    store::{Catalog, Store},
+    sys::error::Result,
+};
+
+#[derive(Debug, Serialize)]
+pub struct Overview {
+    pub notes: usize,
+    pub proposals: usize,
+    pub changes: usize,
+    pub faults: usize,
+    pub warnings: usize,
+    #[serde(flatten)]
+    pub agenda: Agenda,
+    /// The newest resume point.
+    pub next: Option<Point>,
+}
+
+pub fn status(store: &Store) -> Result<Overview> {
+    let catalog = Catalog::load(store);
+    let changes = Changes::find(store)?;
+    let (proposals, _) = inbox::waiting(store)?;
+    let review = Review::of_faults(store, &catalog, &|_, _| {});
+    Ok(Overview {
+        notes: catalog.notes.len(),
+        proposals: proposals.len(),
+        changes: changes.changes.len(),
+        faults: review.doctor.count(Status::Fail),
+        warnings: review.doctor.count(Status::Warn),
+        agenda: Agenda::new(store, &proposals, &changes, &review, &agenda::snoozes(store)),
+        next: review.next.into_iter().next(),
+    })
+}
+
+#[derive(Debug, Serialize)]
+pub struct SnoozeReport {
+    pub id: String,
+    pub until: Timestamp,
+}
+
+/// Hides the item with this id for some days; for 0, shows it again.
+pub fn snooze(store: &Store, id: &str, days: u32) -> Result<SnoozeReport> {
+    let until = agenda::snooze(store, status(store)?.agenda.find(id)?, days)?;
+    Ok(SnoozeReport { id: id.to_owned(), until })
+}
