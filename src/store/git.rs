@@ -91,6 +91,7 @@ pub struct Saved {
 impl From<git2::Error> for Error {
     fn from(cause: git2::Error) -> Self {
         Self::new(Code::Git, format!("git: {}", cause.message()), "Run `git status` in the trunk to see what is wrong.")
+            .with_source(cause)
     }
 }
 

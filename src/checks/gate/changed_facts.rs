@@ -173,9 +173,9 @@ impl<'a> ChangedFacts<'a> {
                             "",
                         ));
                     }
-                    findings.extend(
-                        (!is_strict).then(|| moved(&old.outline.facts[at], &new.outline.facts[twin])).flatten(),
-                    );
+                    if !is_strict {
+                        findings.extend(moved(&old.outline.facts[at], &new.outline.facts[twin]));
+                    }
                 }
             }
         }

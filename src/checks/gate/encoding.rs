@@ -15,7 +15,9 @@ pub fn has_hidden_characters(text: &str) -> bool {
 
 fn suspects(source: &Source) -> Suspects {
     let mut found = Suspects::new();
-    found.extend(source.has_bom().then(|| (('\u{feff}', "byte order mark"), vec![1])));
+    if source.has_bom() {
+        found.insert(('\u{feff}', "byte order mark"), vec![1]);
+    }
     for (line, number) in source.text().lines().zip(1..).filter(|(line, _)| !line.is_ascii() || line.contains('\0')) {
         for (at, c) in line.char_indices() {
             let name = match c {

@@ -102,7 +102,9 @@ pub fn check(old: &Sentences, new: &Sentences, findings: &mut Vec<Finding>) {
             {
                 let known = all.entry(token.term).or_default();
                 order.extend(known.is_empty().then_some(token.term));
-                known.extend((known.len() < MAX_MENTIONS).then(|| mention(claim, at, names)));
+                if known.len() < MAX_MENTIONS {
+                    known.push(mention(claim, at, names));
+                }
             }
         }
         (all, order)

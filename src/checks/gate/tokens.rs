@@ -23,7 +23,14 @@ fn key(token: &Token) -> (Term, bool) {
     (token.term, matches!(token.kind(), Some(Kind::Code | Kind::Quote)))
 }
 
-fn spreads(pieces: &[Piece], with_quoted: bool) -> HashMap<(Term, bool), Spread<'_>> {
+/// Whether values in quotations and code blocks take part.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum QuotedValues {
+    Counted,
+    Skipped,
+}
+
+fn spreads(pieces: &[Piece], quoted: QuotedValues) -> HashMap<(Term, bool), Spread<'_>> {
     let mut all = HashMap::<_, Spread>::default();
     for (fact, piece) in pieces.iter().enumerate() {
         let mut count = |key, part, mention| {
@@ -34,14 +41,16 @@ fn spreads(pieces: &[Piece], with_quoted: bool) -> HashMap<(Term, bool), Spread<
         };
         for (part, claims) in piece.passage.parts.iter().enumerate() {
             for claim in claims {
-                let values =
-                    claim.tokens.iter().filter(|token| token.kind().is_some() && (with_quoted || !token.is_quoted));
+                let values = claim
+                    .tokens
+                    .iter()
+                    .filter(|token| token.kind().is_some() && (quoted == QuotedValues::Counted || !token.is_quoted));
                 for token in values {
                     count(key(token), part, Some((claim, token)));
                 }
             }
         }
-        if !with_quoted {
+        if quoted == QuotedValues::Skipped {
             continue;
         }
         for block in &piece.passage.code {
@@ -57,7 +66,7 @@ fn spreads(pieces: &[Piece], with_quoted: bool) -> HashMap<(Term, bool), Spread<
 }
 
 pub fn values(lost: &[Piece], gained: &[Piece], after: &str, findings: &mut Vec<Finding>) {
-    let (old, new) = rayon::join(|| spreads(lost, false), || spreads(gained, true));
+    let (old, new) = rayon::join(|| spreads(lost, QuotedValues::Skipped), || spreads(gained, QuotedValues::Counted));
     let claims_proof = std::cell::LazyCell::new(|| {
         let lower = after.to_lowercase();
         PROOF.iter().any(|word| lower.contains(word))

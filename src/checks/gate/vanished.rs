@@ -68,15 +68,10 @@ pub fn check(forward: &Alignment, backward: &Alignment, unchanged: &[Fact], find
             let is_sole_ban = claim.is_negated() && claim.text.trim_end().ends_with(':') && !*has_negation;
             vanished[at] = (is_sole_ban || !is_opener && says_something(claim, is_whole))
                 && !unchanged.says(claim, old.sections[at]);
-            findings.extend(vanished[at].then(|| {
-                Finding::new(
-                    Class::Vanished,
-                    if is_rule(claim) { "rule lost" } else { "fact lost" },
-                    &claim.text,
-                    claim.line,
-                    "",
-                )
-            }));
+            if vanished[at] {
+                let what = if is_rule(claim) { "rule lost" } else { "fact lost" };
+                findings.push(Finding::new(Class::Vanished, what, &claim.text, claim.line, ""));
+            }
         }
         start += fact.len();
     }

@@ -21,7 +21,7 @@ pub struct WorkerStatus {
 impl WorkerStatus {
     /// The system frees a dead worker's lock, so whatever it last said then reads as idle.
     pub fn read(paths: &Paths) -> Self {
-        let said = Lock::is_held(paths, WORKER_LOCK).then(|| ACTIVITY.file(paths).peek()).flatten();
+        let said = if Lock::is_held(paths, WORKER_LOCK) { ACTIVITY.file(paths).peek() } else { None };
         let activity = said
             .filter(|word| word.len() < 20 && word.bytes().all(|byte| byte.is_ascii_lowercase()))
             .unwrap_or("idle".into());

@@ -48,7 +48,10 @@ impl Reading<'_> {
         self.clause +=
             u16::from(matches!(role, Role::Break | Role::Then | Role::And | Role::Condition | Role::Exception));
         let token = Token { role, term, span, clause: self.clause, is_quoted: self.is_quoted, unit: None };
-        (role != Role::Filler).then(|| self.tokens.push_mut(token))
+        if role == Role::Filler {
+            return None;
+        }
+        Some(self.tokens.push_mut(token))
     }
 
     fn value(&mut self, at: usize, found: Found) -> usize {
@@ -153,7 +156,10 @@ impl Scanner {
         };
         let is_inch_or_apostrophe = matches!(mark, '"' | '\'')
             && (text[start..].starts_with(' ') || follows_word && !text[..at].ends_with(words::is_unspaced));
-        let Some(inner) = (!is_inch_or_apostrophe).then(|| reading.enclosed(start, closer)).flatten() else {
+        if is_inch_or_apostrophe {
+            return start;
+        }
+        let Some(inner) = reading.enclosed(start, closer) else {
             return start;
         };
         let (content, end) = (one_line(&text[inner.clone()]), inner.end + closer.len());

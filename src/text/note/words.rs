@@ -147,7 +147,9 @@ impl Analyser {
         // Typed without its accents, a word may have another stem, by which it must be found too.
         if !word.is_ascii() && self.language.is_some_and(|language| language != Language::ENGLISH) {
             let plain = self.stem(&fold(word)).replace(' ', "");
-            stems.extend((plain != stems).then(|| format!(" {plain}")));
+            if plain != stems {
+                stems = format!("{stems} {plain}");
+            }
         }
         send(&stems);
         if self.stems.len() < MAX_REMEMBERED && word.len() <= MAX_TERM {
