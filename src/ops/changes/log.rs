@@ -22,11 +22,11 @@ pub struct Logged {
     pub title: String,
     pub undoes: Option<OperationId>,
     pub undone: bool,
-    pub files: Vec<Touched>,
+    pub files: Vec<ChangedFile>,
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Touched {
+pub struct ChangedFile {
     #[serde(flatten)]
     pub note: NoteId,
     pub kind: ChangeKind,
@@ -34,19 +34,26 @@ pub struct Touched {
 
 /// The latest operations in the open roots, newest first; snapshots of outside edits only on request.
 pub fn recent(store: &Store, limit: usize, with_outside: bool) -> Vec<Logged> {
-    let readable = store
-        .history
-        .newest_first()
-        .filter_map(|entry| entry.inspect_err(|error| store.notify(error.to_string())).ok());
-    let is_wanted = |(operation, _): &(Operation, bool)| {
-        (with_outside || operation.actor != Actor::Outside) && operation.notes().any(|note| store.is_open(note))
-    };
-    let logged = |(operation, undone): (Operation, bool)| {
-        let files = operation.files.iter().map(|step| Touched { note: step.note.clone(), kind: step.kind() }).collect();
-        let Operation { id, at, actor, kind, title, undoes, .. } = operation;
-        Logged { id, at, actor, kind, title, undoes, undone, files }
-    };
-    readable.filter(is_wanted).take(limit).map(logged).collect()
+    let mut logged = Vec::new();
+    let mut entries = store.history.newest_first();
+    while logged.len() < limit
+        && let Some(entry) = entries.next()
+    {
+        let (operation, undone) = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                store.notify(error.to_string());
+                continue;
+            }
+        };
+        if (with_outside || operation.actor != Actor::Outside) && operation.notes().any(|note| store.is_open(note)) {
+            let files =
+                operation.files.iter().map(|step| ChangedFile { note: step.note.clone(), kind: step.kind() }).collect();
+            let Operation { id, at, actor, kind, title, undoes, .. } = operation;
+            logged.push(Logged { id, at, actor, kind, title, undoes, undone, files });
+        }
+    }
+    logged
 }
 
 /// What an operation did to each of its first `limit` notes.

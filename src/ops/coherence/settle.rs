@@ -45,16 +45,16 @@ pub struct Settled {
     pub message: String,
 }
 
+fn pinned(store: &Store, id: &NoteId) -> Error {
+    Error::new(Code::Pinned, format!("{} is pinned", store.label(id)), "Edit it yourself, or take the pin out.")
+}
+
 /// A note that the review may rewrite.
 pub fn open_for_rewrite(store: &Store, id: &NoteId) -> Result<Note> {
     let note = store.open_note(id)?;
     match admit(&note.source) {
         Admission::Admitted => Ok(note),
-        Admission::Pinned => Err(Error::new(
-            Code::Pinned,
-            format!("{} is pinned", store.label(id)),
-            "Edit it yourself, or take the pin out.",
-        )),
+        Admission::Pinned => Err(pinned(store, id)),
         Admission::Refused(why) => Err(Error::new(
             Code::Blocked,
             format!("{} cannot be rewritten: {why}", store.label(id)),
@@ -82,7 +82,7 @@ pub fn settle(store: &Store, catalog: &Catalog, pair: &Pair, settlement: &Settle
         Settlement::KeepBoth => {
             let about = vec![pair.first.note.clone(), pair.second.note.clone()];
             let operation = Verdicts::record(store, format!("Keep both of pair {}", pair.id), about, |verdicts| {
-                _ = verdicts.dismissed.insert(pair.mark.clone())
+                verdicts.dismissed.insert(pair.mark.clone());
             })?;
             return Ok(Settled {
                 operation,
@@ -102,11 +102,12 @@ pub fn settle(store: &Store, catalog: &Catalog, pair: &Pair, settlement: &Settle
                 "Merge them, then edit the result.",
             ));
         }
-        (Settlement::Replace { .. }, _) => {
-            (format!("Marked {other_label} as replaced by {kept_label}"), replace(store, catalog, kept, other, false)?)
-        }
+        (Settlement::Replace { .. }, _) => (
+            format!("Marked {other_label} as replaced by {kept_label}"),
+            replace(store, catalog, kept, other, OtherFacts::Leave)?,
+        ),
         (_, Extent::Note) => {
-            (format!("Merged {other_label} into {kept_label}"), replace(store, catalog, kept, other, true)?)
+            (format!("Merged {other_label} into {kept_label}"), replace(store, catalog, kept, other, OtherFacts::Take)?)
         }
         (_, Extent::Fact) => (
             format!("Kept the fact in {kept_label}, and took the other out of {other_label}"),
@@ -119,24 +120,20 @@ pub fn settle(store: &Store, catalog: &Catalog, pair: &Pair, settlement: &Settle
     })
 }
 
-fn find<'a>(store: &Store, facts: &'a [Fact<'a>], side: &Side) -> Result<&'a Fact<'a>> {
-    facts.iter().filter(|fact| fact.text == side.text).min_by_key(|fact| fact.line.abs_diff(side.line)).ok_or_else(
-        || {
-            Error::new(
-                Code::Stale,
-                format!("{} changed in the meantime", store.label(&side.note)),
-                "Look at the pair as it is now.",
-            )
-        },
-    )
+fn find_fact<'a>(store: &Store, facts: &'a [Fact<'a>], side: &Side) -> Result<&'a Fact<'a>> {
+    let nearest = facts.iter().filter(|fact| fact.text == side.text).min_by_key(|fact| fact.line.abs_diff(side.line));
+    nearest.ok_or_else(|| {
+        let message = format!("{} changed in the meantime", store.label(&side.note));
+        Error::new(Code::Stale, message, "Look at the pair as it is now.")
+    })
 }
 
 fn merge_facts(store: &Store, kept: &Side, other: &Side, text: Option<&str>) -> Result<Vec<Write>> {
     let loser = open_for_rewrite(store, &other.note)?;
     let keeper = if text.is_some() { open_for_rewrite(store, &kept.note)? } else { store.open_note(&kept.note)? };
     let (kept_facts, other_facts) = (Outline::of(keeper.text()).facts, Outline::of(loser.text()).facts);
-    let (fact, removal) =
-        (find(store, &kept_facts, kept)?, Edit::new(find(store, &other_facts, other)?.removal(loser.text()), ""));
+    let fact = find_fact(store, &kept_facts, kept)?;
+    let removal = Edit::new(find_fact(store, &other_facts, other)?.removal(loser.text()), "");
     if text.is_some_and(|text| text.trim().is_empty()) {
         return Err(Error::new(Code::Invalid, "the text is empty", "Give the fact as it should stand."));
     }
@@ -149,8 +146,15 @@ fn merge_facts(store: &Store, kept: &Side, other: &Side, text: Option<&str>) -> 
     Ok(vec![rewrite(&kept.note, &keeper, Vec::from_iter(rewording))?, rewrite(&other.note, &loser, vec![removal])?])
 }
 
+/// What becomes of the facts that only the replaced note has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum OtherFacts {
+    Take,
+    Leave,
+}
+
 /// The replaced note stays on disk, and leaves recall.
-fn replace(store: &Store, catalog: &Catalog, kept: &Side, other: &Side, takes_facts: bool) -> Result<Vec<Write>> {
+fn replace(store: &Store, catalog: &Catalog, kept: &Side, other: &Side, facts: OtherFacts) -> Result<Vec<Write>> {
     if kept.note == other.note || kept.note.root != other.note.root {
         return Err(Error::new(
             Code::Invalid,
@@ -158,12 +162,13 @@ fn replace(store: &Store, catalog: &Catalog, kept: &Side, other: &Side, takes_fa
             "Keep one side, or archive a note.",
         ));
     }
-    let (keeper, loser) = (open_for_rewrite(store, &kept.note)?, store.open_note(&other.note)?);
+    let keeper = open_for_rewrite(store, &kept.note)?;
+    let loser = store.open_note(&other.note)?;
     if admit(&loser.source) == Admission::Pinned {
-        open_for_rewrite(store, &other.note)?;
+        return Err(pinned(store, &other.note));
     }
     let mut merged = keeper.source.clone();
-    if takes_facts {
+    if facts == OtherFacts::Take {
         let has_private_facts = marks::has_private_parts(&loser);
         if has_private_facts && !marks::is_private_note(&keeper) {
             let message = format!("{} is marked private, in whole or in part", store.label(&other.note));

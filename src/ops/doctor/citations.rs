@@ -8,7 +8,7 @@ use std::{
 
 use foldhash::HashMap;
 
-use super::{Finding, Topic, report::Sheet};
+use super::{Finding, Topic, report::Collector};
 use crate::{
     store::Store,
     text::note::{Note, NoteId, file_name},
@@ -58,14 +58,14 @@ impl Checkouts {
         Self { known: known.collect(), unknown: Mutex::default() }
     }
 
-    pub fn check(&self, store: &Store, id: &NoteId, note: &Note, sheet: &mut Sheet) {
+    pub fn check(&self, store: &Store, id: &NoteId, note: &Note, collector: &mut Collector) {
         let Some(project) = store.project_of(id) else { return };
         let Some(checkout) = self.known.get(&project.to_lowercase()) else {
             let unknown = || self.unknown.lock().unwrap_or_else(PoisonError::into_inner);
             let is_first = unknown().as_deref().is_none_or(|first| project < first);
             if is_first && cited(note).next().is_some() {
                 *unknown() = Some(project.into());
-                sheet.skip(
+                collector.skip(
                     Topic::Citations,
                     format!("the checkout of {project} is not known; run `brain doctor` in it"),
                 );
@@ -78,7 +78,7 @@ impl Checkouts {
         for (line, path) in cited(note).filter(|(_, path)| !is_a_note(path) && !checkout.has(store, path)) {
             let moved =
                 if let [only] = checkout.named(file_name(path)) { format!("; it has {only}") } else { String::new() };
-            sheet.add(Finding::warn(Topic::Citations, id, line, format!("{project} has no {path}{moved}")));
+            collector.add(Finding::warn(Topic::Citations, id, line, format!("{project} has no {path}{moved}")));
         }
     }
 }

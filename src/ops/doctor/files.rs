@@ -3,7 +3,7 @@
 use super::{
     Finding, Topic,
     repair::{Action, Repair},
-    report::Sheet,
+    report::Collector,
 };
 use crate::{
     store::{Catalog, Store, corpus::Exclusion},
@@ -11,11 +11,11 @@ use crate::{
     text::note::{Edit, Note, NoteId, is_markdown, markdown, markdown::Lines},
 };
 
-pub fn check(id: &NoteId, note: &Note, sheet: &mut Sheet) {
+pub fn check(id: &NoteId, note: &Note, collector: &mut Collector) {
     let (text, lines) = (note.text(), std::cell::LazyCell::new(|| Lines::new(note.text())));
-    encoding(id, note, sheet);
+    encoding(id, note, collector);
     for at in conflicts(text) {
-        sheet.add(Finding::fail(Topic::Conflicts, id, lines.number(at), "an unfinished merge starts here"));
+        collector.add(Finding::fail(Topic::Conflicts, id, lines.number(at), "an unfinished merge starts here"));
     }
 }
 
@@ -38,7 +38,7 @@ fn conflicts(text: &str) -> Vec<usize> {
     starts
 }
 
-fn encoding(id: &NoteId, note: &Note, sheet: &mut Sheet) {
+fn encoding(id: &NoteId, note: &Note, collector: &mut Collector) {
     let (source, text) = (&note.source, note.text());
     let line_of = |at: usize| text[..at].matches('\n').count() + 1;
     let first_bad = || {
@@ -59,10 +59,10 @@ fn encoding(id: &NoteId, note: &Note, sheet: &mut Sheet) {
     };
     let finding = match source.encoding() {
         Encoding::Utf16 { .. } => Finding::warn(Topic::Encodings, id, 1, "it is saved as UTF-16")
-            .with((!text.contains(['\u{fffd}', '\0'])).then(|| recode("save it as UTF-8"))),
+            .with_repair((!text.contains(['\u{fffd}', '\0'])).then(|| recode("save it as UTF-8"))),
         Encoding::Latin1 | Encoding::Mixed if is_western() => {
             Finding::warn(Topic::Encodings, id, first_bad(), "it is not UTF-8, and reads as Latin-1")
-                .with(recode("save it as UTF-8, read as Latin-1"))
+                .with_repair(recode("save it as UTF-8, read as Latin-1"))
         }
         Encoding::Latin1 | Encoding::Mixed => Finding::warn(
             Topic::Encodings,
@@ -72,7 +72,7 @@ fn encoding(id: &NoteId, note: &Note, sheet: &mut Sheet) {
         ),
         Encoding::Utf8 if text.starts_with('\u{feff}') => {
             let marks = text.len() - text.trim_start_matches('\u{feff}').len();
-            Finding::warn(Topic::Encodings, id, 1, "it has a second byte order mark").with(Repair::new(
+            Finding::warn(Topic::Encodings, id, 1, "it has a second byte order mark").with_repair(Repair::new(
                 id,
                 "take the extra mark out",
                 Action::Mend(vec![Edit::new(0..marks, "")]),
@@ -80,13 +80,14 @@ fn encoding(id: &NoteId, note: &Note, sheet: &mut Sheet) {
         }
         Encoding::Utf8 if source.bytes().contains(&b'\r') && !source.bytes().contains(&b'\n') => {
             Finding::warn(Topic::Encodings, id, 1, "its lines end in a bare carriage return")
-                .with(recode("end them in line feeds"))
+                .with_repair(recode("end them in line feeds"))
         }
         Encoding::Utf8 => {
             let is_suspect = |c: char| matches!(c, '\0' | '\u{fffd}' | '\u{202d}' | '\u{202e}' | '\u{e0001}');
-            let Some(at) = (!text.is_ascii() || text.contains('\0')).then(|| text.find(is_suspect)).flatten() else {
+            if text.is_ascii() && !text.contains('\0') {
                 return;
-            };
+            }
+            let Some(at) = text.find(is_suspect) else { return };
             let what = match text[at..].chars().next() {
                 Some('\0') => "a NUL byte, so it may be no text at all",
                 Some('\u{fffd}') => "U+FFFD, the mark of a wrong decoding",
@@ -95,11 +96,12 @@ fn encoding(id: &NoteId, note: &Note, sheet: &mut Sheet) {
             Finding::warn(Topic::Encodings, id, line_of(at), format!("it holds {what}"))
         }
     };
-    sheet.add(finding);
+    collector.add(finding);
 }
 
 /// What is left out by accident is a finding. What is left out by design is only named.
-pub fn left_out(store: &Store, catalog: &Catalog, sheet: &mut Sheet) {
+pub fn left_out(store: &Store, catalog: &Catalog, collector: &mut Collector) {
+    const MAX_NAMED: usize = 8;
     let mut by_design = Vec::new();
     for (id, why) in &catalog.left_out {
         match why {
@@ -114,22 +116,16 @@ pub fn left_out(store: &Store, catalog: &Catalog, sheet: &mut Sheet) {
             | Exclusion::LinkedFolder => {
                 by_design.push(format!("{} ({why})", store.label(id)));
             }
-            _ => sheet.add(Finding::warn(Topic::Corpus, id, 1, why.to_string())),
+            _ => collector.add(Finding::warn(Topic::Corpus, id, 1, why.to_string())),
         }
     }
-    if !by_design.is_empty() {
-        let more = by_design
-            .len()
-            .checked_sub(8)
-            .filter(|more| *more > 0)
-            .map(|more| format!("; and {}", count(more, "other")));
-        sheet.remark(
-            Topic::Corpus,
-            format!(
-                "left out by design: {}{}",
-                by_design[..by_design.len().min(8)].join("; "),
-                more.unwrap_or_default()
-            ),
-        );
+    if by_design.is_empty() {
+        return;
     }
+    let (named, others) = by_design.split_at(by_design.len().min(MAX_NAMED));
+    let mut remark = format!("left out by design: {}", named.join("; "));
+    if !others.is_empty() {
+        remark += &format!("; and {}", count(others.len(), "other"));
+    }
+    collector.remark(Topic::Corpus, remark);
 }

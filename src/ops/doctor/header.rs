@@ -3,7 +3,7 @@
 use super::{
     Finding, Topic,
     repair::{Action, Repair},
-    report::Sheet,
+    report::Collector,
 };
 use crate::{
     checks::{gate::admission::readable, secrets::Masker},
@@ -17,10 +17,10 @@ use crate::{
     },
 };
 
-pub fn check(entry: &Entry, note: &Note, is_conventional: bool, masker: &Masker, sheet: &mut Sheet) {
+pub fn check(entry: &Entry, note: &Note, is_conventional: bool, masker: &Masker, collector: &mut Collector) {
     let id = &entry.id;
     if let Some(finding) = fences(id, note).or_else(|| syntax(id, note)) {
-        return sheet.add(finding);
+        return collector.add(finding);
     }
     let is_prose = matches!(file_name(&id.path), "README.md" | "CLAUDE.md" | "AGENTS.md");
     if is_conventional
@@ -29,7 +29,9 @@ pub fn check(entry: &Entry, note: &Note, is_conventional: bool, masker: &Masker,
         && !is_authored(id, note)
         && note.frontmatter.loose.is_empty()
     {
-        fields(entry, note, masker).into_iter().chain(vocabulary(id, note)).for_each(|finding| sheet.add(finding));
+        for finding in fields(entry, note, masker).into_iter().chain(vocabulary(id, note)) {
+            collector.add(finding);
+        }
     }
 }
 
@@ -48,18 +50,26 @@ fn mend(id: &NoteId, note: &Note, about: &str, edits: Vec<Edit>) -> Option<Repai
 
 /// A block of keys that was meant as frontmatter, but that its fences keep from being any.
 fn fences(id: &NoteId, note: &Note) -> Option<Finding> {
+    if note.frontmatter.end > 0 {
+        return None;
+    }
     let text = note.text();
-    let rest = text.trim_start().strip_prefix("---").filter(|_| note.frontmatter.end == 0)?;
+    let rest = text.trim_start().strip_prefix("---")?;
     let (opening, block) = rest.split_once('\n')?;
     let is_key = |line: &str| {
         split_key(line.trim_end())
             .is_some_and(|(key, _)| key.bytes().all(|byte| byte.is_ascii_lowercase() || b"_-".contains(&byte)))
     };
-    block.lines().next().filter(|line| is_key(line) && opening.trim_end().bytes().all(|byte| byte == b'-'))?;
+    if !is_key(block.lines().next()?) || !opening.trim_end().bytes().all(|byte| byte == b'-') {
+        return None;
+    }
     let is_field = |line: &&str| is_key(line) || line.starts_with([' ', '\t']) && !line.trim().is_empty();
     let start = text.len() - block.len();
     let end = start + block.split_inclusive('\n').take_while(is_field).map(str::len).sum::<usize>();
-    let mut edits = Vec::from_iter((text[..start].trim_end() != "---").then(|| Edit::new(0..start, "---\n")));
+    let mut edits = Vec::new();
+    if text[..start].trim_end() != "---" {
+        edits.push(Edit::new(0..start, "---\n"));
+    }
     let message = if edits.is_empty() {
         "its frontmatter is never closed"
     } else {
@@ -68,7 +78,7 @@ fn fences(id: &NoteId, note: &Note) -> Option<Finding> {
     if Frontmatter::parse(&format!("---\n{block}")).end == 0 {
         edits.push(Edit::new(end..end, if text[..end].ends_with('\n') { "---\n" } else { "\n---\n" }));
     }
-    Some(Finding::fail(Topic::Frontmatter, id, 1, message).with(mend(id, note, "set its fences right", edits)))
+    Some(Finding::fail(Topic::Frontmatter, id, 1, message).with_repair(mend(id, note, "set its fences right", edits)))
 }
 
 /// The line of the block, from 1, and the complaint of a strict YAML reader.
@@ -97,11 +107,17 @@ fn yaml_error(block: &str) -> Option<(usize, String)> {
 
 fn syntax(id: &NoteId, note: &Note) -> Option<Finding> {
     let (text, fields) = (note.text(), &note.frontmatter);
-    let (line, cause) = yaml_error(&text[fields.inner.clone()]).filter(|_| !fields.entries.is_empty())?;
-    let (mut edits, mut at) = (Vec::new(), fields.inner.start);
+    if fields.entries.is_empty() {
+        return None;
+    }
+    let (line, cause) = yaml_error(&text[fields.inner.clone()])?;
+    let mut edits = Vec::new();
+    let mut at = fields.inner.start;
     for line in text[fields.inner.clone()].split_inclusive('\n') {
         let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
-        edits.extend(indent.contains('\t').then(|| Edit::new(at..at + indent.len(), indent.replace('\t', "  "))));
+        if indent.contains('\t') {
+            edits.push(Edit::new(at..at + indent.len(), indent.replace('\t', "  ")));
+        }
         at += line.len();
     }
     let all = fields.entries.iter().flat_map(|field| [field].into_iter().chain(&field.children));
@@ -118,7 +134,7 @@ fn syntax(id: &NoteId, note: &Note) -> Option<Finding> {
         }
     }
     let message = format!("its frontmatter is not valid YAML: {}", clip(&cause, 80));
-    Some(Finding::warn(Topic::Frontmatter, id, line + 1, message).with(mend(
+    Some(Finding::warn(Topic::Frontmatter, id, line + 1, message).with_repair(mend(
         id,
         note,
         "quote or indent it as YAML wants",
@@ -152,7 +168,7 @@ fn fields(entry: &Entry, note: &Note, masker: &Masker) -> Option<Finding> {
         };
     let repair = (!entry.meta.description.is_empty())
         .then(|| Repair::new(id, "fill it in from the file name and first line", Action::Edit(edits)));
-    Some(Finding::warn(Topic::Frontmatter, id, 1, message).with(repair))
+    Some(Finding::warn(Topic::Frontmatter, id, 1, message).with_repair(repair))
 }
 
 fn vocabulary(id: &NoteId, note: &Note) -> Vec<Finding> {
@@ -165,7 +181,7 @@ fn vocabulary(id: &NoteId, note: &Note) -> Vec<Finding> {
             line_of(note, span.start),
             format!("`{}` is no {what}; use {}", clip(typed, 40), known.join(", ")),
         )
-        .with(repair)
+        .with_repair(repair)
     };
     let kinds = note
         .frontmatter

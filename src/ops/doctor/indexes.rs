@@ -3,7 +3,7 @@
 use super::{
     Finding, Topic,
     repair::{Action, Repair},
-    report::Sheet,
+    report::Collector,
 };
 use crate::{
     agents::claude::load::Load,
@@ -13,12 +13,12 @@ use crate::{
     text::note::{MAIN_INDEX, Note, NoteId, file_name},
 };
 
-pub fn load_limit(id: &NoteId, note: &Note, sheet: &mut Sheet) {
+pub fn load_limit(id: &NoteId, note: &Note, collector: &mut Collector) {
     if file_name(&id.path) == MAIN_INDEX
         && let Load { first_unloaded: Some(line), unloaded_lines, .. } = Load::of(note.text())
     {
         let message = format!("nothing from here on is loaded: {}", count(unloaded_lines, "line"));
-        sheet.add(Finding::warn(Topic::LoadLimit, id, line, message).with(Repair::new(
+        collector.add(Finding::warn(Topic::LoadLimit, id, line, message).with_repair(Repair::new(
             id,
             "move detail into notes of its own",
             Action::Relieve,
@@ -26,14 +26,15 @@ pub fn load_limit(id: &NoteId, note: &Note, sheet: &mut Sheet) {
     }
 }
 
-pub fn check(store: &Store, catalog: &Catalog, is_conventional: &dyn Fn(&NoteId) -> bool, sheet: &mut Sheet) {
+pub fn check(store: &Store, catalog: &Catalog, is_conventional: &dyn Fn(&NoteId) -> bool, collector: &mut Collector) {
     let is_memory =
         |id: &NoteId| is_conventional(id) && !matches!(file_name(&id.path), "README.md" | "CLAUDE.md" | "AGENTS.md");
     for (index, unlisted) in Indexes::new(store, catalog).unlisted {
         for entry in unlisted.into_iter().filter(|entry| is_memory(&entry.id)) {
             let repair = Repair::new(index, format!("add its line to {}", index.path), Action::Point(entry.id.clone()));
-            sheet.add(
-                Finding::warn(Topic::Index, &entry.id, 1, format!("{} has no line for it", index.path)).with(repair),
+            collector.add(
+                Finding::warn(Topic::Index, &entry.id, 1, format!("{} has no line for it", index.path))
+                    .with_repair(repair),
             );
         }
     }
@@ -44,7 +45,7 @@ pub fn check(store: &Store, catalog: &Catalog, is_conventional: &dyn Fn(&NoteId)
         .filter(|entry| is_memory(&entry.id) && wants_pointer(entry) && !superseded.contains(&entry.id))
     {
         if catalog.backlinks(&entry.id).next().is_none() {
-            sheet.add(Finding::warn(Topic::Orphans, &entry.id, 1, "nothing links to it"));
+            collector.add(Finding::warn(Topic::Orphans, &entry.id, 1, "nothing links to it"));
         }
     }
 }

@@ -6,9 +6,9 @@ use foldhash::HashSet;
 
 use super::{
     Finding, Topic,
-    near::Near,
+    near::SimilarNames,
     repair::{Action, Repair},
-    report::Sheet,
+    report::Collector,
 };
 use crate::{
     store::{Catalog, Entry, Root, Store},
@@ -25,12 +25,12 @@ const MAX_FILES: usize = 500_000;
 
 /// The names of every file of a root, notes or not, and of those that are archived.
 #[derive(Default)]
-struct Files {
+struct FileNames {
     present: HashSet<String>,
     archived: HashSet<String>,
 }
 
-impl Files {
+impl FileNames {
     fn of(root: &Root) -> Self {
         let mut walk = ignore::WalkBuilder::new(&root.dir);
         walk.standard_filters(false)
@@ -40,21 +40,24 @@ impl Files {
             walk.build().flatten().take(MAX_FILES).filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()))
         {
             let is_archived = entry.path().starts_with(root.dir.join(".archive"));
-            if is_archived { &mut files.archived } else { &mut files.present }
-                .insert(fold(&entry.file_name().to_string_lossy()));
+            let names = if is_archived { &mut files.archived } else { &mut files.present };
+            names.insert(fold(&entry.file_name().to_string_lossy()));
         }
         files
     }
 }
 
-pub fn check(store: &Store, catalog: &Catalog, sheet: &mut Sheet) {
+pub fn check(store: &Store, catalog: &Catalog, collector: &mut Collector) {
     let near = OnceCell::new();
     for entries in catalog.notes.chunk_by(|a, b| a.id.root == b.id.root) {
         let Ok(root) = store.root(&entries[0].id.root) else { continue };
-        let (files, mut by_name) = (OnceCell::new(), HashSet::default());
+        let files = OnceCell::new();
+        let mut by_name = HashSet::default();
         for (entry, link) in entries.iter().flat_map(|entry| entry.links.iter().map(move |link| (entry, link))) {
             if link.kind == LinkKind::Import {
-                import(store, root, entry, link).into_iter().for_each(|finding| sheet.add(finding));
+                if let Some(finding) = import(store, root, entry, link) {
+                    collector.add(finding);
+                }
             } else if let Some(target) = catalog.target(&entry.id, link) {
                 let is_far = link.kind != LinkKind::Path
                     && !link.target.contains('/')
@@ -62,22 +65,25 @@ pub fn check(store: &Store, catalog: &Catalog, sheet: &mut Sheet) {
                 let is_elsewhere = root
                     .project_of(&target.id.path)
                     .is_none_or(|project| root.project_of(&entry.id.path) != Some(project));
-                by_name.extend((is_far && is_elsewhere).then(|| fold(&link.target)));
+                if is_far && is_elsewhere {
+                    by_name.insert(fold(&link.target));
+                }
             } else if !is_other_thing(store, root, entry, link) {
-                let files = (!root.kind.holds_instructions()).then(|| files.get_or_init(|| Files::of(root)));
-                dead(catalog, near.get_or_init(|| Near::new(catalog)), files, entry, link)
-                    .into_iter()
-                    .for_each(|finding| sheet.add(finding));
+                let files = (!root.kind.holds_instructions()).then(|| files.get_or_init(|| FileNames::of(root)));
+                let near = near.get_or_init(|| SimilarNames::new(catalog));
+                if let Some(finding) = dead(catalog, near, files, entry, link) {
+                    collector.add(finding);
+                }
             }
         }
-        duplicates(store, root, entries, &by_name, sheet);
+        duplicates(store, root, entries, &by_name, collector);
     }
-    for import in &store.unread_imports.iter().filter(|import| looks_like_a_file(&import.target)).collect::<Vec<_>>() {
+    for import in store.unread_imports.iter().filter(|import| looks_like_a_file(&import.target)) {
         let message = format!(
             "@{} leaves {}, which is not trusted, so it was not read; see `brain trust`",
             import.target, import.repository
         );
-        sheet.add(Finding { line: import.line, ..Finding::of_file(Topic::Imports, import.from.clone(), message) });
+        collector.add(Finding { line: import.line, ..Finding::of_file(Topic::Imports, import.from.clone(), message) });
     }
 }
 
@@ -101,7 +107,13 @@ fn is_other_thing(store: &Store, root: &Root, entry: &Entry, link: &Link) -> boo
         })
 }
 
-fn dead(catalog: &Catalog, near: &Near, files: Option<&Files>, entry: &Entry, link: &Link) -> Option<Finding> {
+fn dead(
+    catalog: &Catalog,
+    near: &SimilarNames,
+    files: Option<&FileNames>,
+    entry: &Entry,
+    link: &Link,
+) -> Option<Finding> {
     let (id, name, target) = (&entry.id, fold(file_name(&link.target)), clip(&link.target, 70));
     let is_by_name = link.kind != LinkKind::Path || !link.target.contains('/');
     let is_note = catalog.resolver.named(&name).iter().any(|at| catalog.notes[*at].id.root == id.root);
@@ -128,7 +140,10 @@ fn dead(catalog: &Catalog, near: &Near, files: Option<&Files>, entry: &Entry, li
         return (link.kind != LinkKind::Relation(crate::text::note::Relation::Replaces))
             .then(|| finding("was archived"));
     }
-    Some(match near.likely(id, &link.target).filter(|_| !is_attachment) {
+    if is_attachment {
+        return Some(finding("is no file"));
+    }
+    Some(match near.likely(id, &link.target) {
         Some(likely) => {
             let text = if link.kind == LinkKind::Path {
                 encode_path(&relative(folder(&id.path), &likely.path))
@@ -136,12 +151,12 @@ fn dead(catalog: &Catalog, near: &Near, files: Option<&Files>, entry: &Entry, li
                 catalog.link_name(id, likely).to_owned()
             };
             let repair = Repair::new(id, format!("link to {}", likely.path), Action::Relink(link.clone(), text));
-            finding(&format!("leads nowhere; it likely means {}", likely.path)).failing(true).with(repair)
+            finding(&format!("leads nowhere; it likely means {}", likely.path)).failing().with_repair(repair)
         }
-        None if is_attachment => finding("is no file"),
+
         None if link.kind == LinkKind::Wiki => finding("is not written yet"),
-        None if is_index(&id.path) => finding("leads nowhere; `brain wash plan` takes dead pointers out").failing(true),
-        None => finding("leads nowhere").failing(link.kind != LinkKind::Path),
+        None if is_index(&id.path) => finding("leads nowhere; `brain wash plan` takes dead pointers out").failing(),
+        None => finding("leads nowhere").failing_if(link.kind != LinkKind::Path),
     })
 }
 
@@ -165,15 +180,16 @@ fn duplicates(
     root: &Root,
     entries: &[std::sync::Arc<Entry>],
     by_name: &HashSet<String>,
-    sheet: &mut Sheet,
+    collector: &mut Collector,
 ) {
-    let (is_conventional, mut named) = (store.has_conventions(root), BTreeMap::<_, Vec<&Entry>>::new());
+    let is_conventional = store.has_conventions(root);
+    let mut named = BTreeMap::<_, Vec<&Entry>>::new();
     for entry in entries.iter().filter(|entry| !is_index(&entry.id.path) && file_name(&entry.id.path) != "README.md") {
         let (own, declared) = (fold(file_name(&entry.id.path)), fold(&entry.meta.name));
-        [(own != declared).then_some(declared), Some(own)]
-            .into_iter()
-            .flatten()
-            .for_each(|name| named.entry(name).or_default().push(entry));
+        if own != declared {
+            named.entry(declared).or_default().push(entry);
+        }
+        named.entry(own).or_default().push(entry);
     }
     for (name, twins) in named.iter().filter(|(_, twins)| twins.len() > 1) {
         // Each project may have its own `overview`.
@@ -181,14 +197,19 @@ fn duplicates(
         let is_per_project = twins.iter().all(|twin| place(twin).is_some());
         let mut first = BTreeMap::new();
         for twin in twins {
-            let scope = match () {
-                () if by_name.contains(name) => None,
-                () if !is_conventional => Some(fold(&twin.id.path)),
-                () => place(twin).filter(|_| is_per_project),
+            // Two notes clash only within one scope; `None` is the whole root.
+            let scope = if by_name.contains(name) {
+                None
+            } else if !is_conventional {
+                Some(fold(&twin.id.path))
+            } else if is_per_project {
+                place(twin)
+            } else {
+                None
             };
             let other = *first.entry(scope).or_insert(twin);
             if other.id != twin.id {
-                sheet.add(Finding::warn(
+                collector.add(Finding::warn(
                     Topic::Names,
                     &twin.id,
                     1,

@@ -26,7 +26,7 @@ use std::sync::{
 use rayon::prelude::*;
 use serde::Serialize;
 
-use self::report::Sheet;
+use self::report::Collector;
 pub use self::{
     fix::{Fixed, fix},
     report::{Check, Finding, Report, Status, Topic},
@@ -74,14 +74,16 @@ struct Examination<'a> {
     checkouts: citations::Checkouts,
     done: AtomicUsize,
     progress: Progress<'a>,
-    sheet: Mutex<Sheet>,
+    collector: Mutex<Collector>,
 }
 
 pub fn examine(store: &Store, catalog: &Catalog, progress: Progress) -> Report {
     let examination = Examination::new(store, progress);
     catalog.notes.par_iter().for_each(|entry| match store.open_note(&entry.id) {
-        Ok(note) => examination.read(entry, &note, catalog.notes.len()),
-        Err(error) => examination.write(|sheet| sheet.add(Finding::fail(Topic::Corpus, &entry.id, 1, error.message))),
+        Ok(note) => examination.check_note(entry, &note, catalog.notes.len()),
+        Err(error) => {
+            examination.collect(|collector| collector.add(Finding::fail(Topic::Corpus, &entry.id, 1, error.message)))
+        }
     });
     examination.finish(catalog)
 }
@@ -89,7 +91,7 @@ pub fn examine(store: &Store, catalog: &Catalog, progress: Progress) -> Report {
 /// Loads the catalog too, reading each note once for both.
 pub fn examine_afresh(store: &Store, progress: Progress) -> (Catalog, Report) {
     let examination = Examination::new(store, progress);
-    let catalog = Catalog::load_visiting(store, &|entry, note, total| examination.read(entry, note, total));
+    let catalog = Catalog::load_visiting(store, &|entry, note, total| examination.check_note(entry, note, total));
     let report = examination.finish(&catalog);
     (catalog, report)
 }
@@ -103,7 +105,7 @@ impl<'a> Examination<'a> {
             checkouts: citations::Checkouts::new(store),
             done: AtomicUsize::new(0),
             progress,
-            sheet: Mutex::default(),
+            collector: Mutex::default(),
         }
     }
 
@@ -111,29 +113,34 @@ impl<'a> Examination<'a> {
         self.conventional.contains(&&id.root)
     }
 
-    /// The lock is taken only once the checks are done.
-    fn write(&self, check: impl FnOnce(&mut Sheet)) {
-        let mut own = Sheet::default();
+    /// Runs some checks on a collector of their own, so that the shared one is locked only to merge them.
+    fn collect(&self, check: impl FnOnce(&mut Collector)) {
+        let mut own = Collector::default();
         check(&mut own);
-        self.sheet.lock().unwrap_or_else(PoisonError::into_inner).join(own);
+        self.collector.lock().unwrap_or_else(PoisonError::into_inner).merge(own);
     }
 
-    fn read(&self, entry: &Entry, note: &Note, total: usize) {
+    fn check_note(&self, entry: &Entry, note: &Note, total: usize) {
         let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
         if done.is_multiple_of(250) {
             (self.progress)(done, total);
         }
-        let check = |sheet: &mut Sheet| {
-            let masker = secrets::check(&entry.id, note, sheet);
-            files::check(&entry.id, note, sheet);
-            header::check(entry, note, self.is_conventional(&entry.id), &masker, sheet);
-            self.checkouts.check(self.store, &entry.id, note, sheet);
-            indexes::load_limit(&entry.id, note, sheet);
+        let check = |collector: &mut Collector| {
+            let masker = secrets::check(&entry.id, note, collector);
+            files::check(&entry.id, note, collector);
+            header::check(entry, note, self.is_conventional(&entry.id), &masker, collector);
+            self.checkouts.check(self.store, &entry.id, note, collector);
+            indexes::load_limit(&entry.id, note, collector);
             panics::on_request(note.text());
         };
-        self.write(|sheet| {
-            if let Err(error) = panics::contain(|| check(sheet)) {
-                sheet.add(Finding::warn(Topic::Corpus, &entry.id, 1, format!("it was not checked: {}", error.message)));
+        self.collect(|collector| {
+            if let Err(error) = panics::contain(|| check(collector)) {
+                collector.add(Finding::warn(
+                    Topic::Corpus,
+                    &entry.id,
+                    1,
+                    format!("it was not checked: {}", error.message),
+                ));
             }
         });
     }
@@ -141,21 +148,21 @@ impl<'a> Examination<'a> {
     fn finish(self, catalog: &Catalog) -> Report {
         let store = self.store;
         rayon::scope(|scope| {
-            scope.spawn(|_| self.write(|sheet| links::check(store, catalog, sheet)));
-            self.write(|sheet| {
-                setup::check(store, sheet);
-                state::check(store, sheet);
-                files::left_out(store, catalog, sheet);
-                indexes::check(store, catalog, &|id| self.is_conventional(id), sheet);
+            scope.spawn(|_| self.collect(|collector| links::check(store, catalog, collector)));
+            self.collect(|collector| {
+                setup::check(store, collector);
+                state::check(store, collector);
+                files::left_out(store, catalog, collector);
+                indexes::check(store, catalog, &|id| self.is_conventional(id), collector);
             });
         });
-        let mut sheet = self.sheet.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut collector = self.collector.into_inner().unwrap_or_else(PoisonError::into_inner);
         if self.conventional.is_empty() {
             for topic in [Topic::Orphans, Topic::Types, Topic::Index] {
-                sheet.skip(topic, "no open root is laid out as an agent's memory");
+                collector.skip(topic, "no open root is laid out as an agent's memory");
             }
         }
-        let mut report = sheet.into_report(catalog.notes.len());
+        let mut report = collector.into_report(catalog.notes.len());
         fix::withhold_unsafe_repairs(store, &mut report);
         tracing::debug!(notes = report.notes, findings = report.findings().count(), "ran the checks");
         report

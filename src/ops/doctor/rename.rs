@@ -47,7 +47,9 @@ pub fn without_secrets(
                 changes.insert(id.clone(), Change::new(id.clone(), base, None));
                 changes.insert(to.clone(), Change::new(to.clone(), None, Some(content)));
             }
-            None => drop(changes.insert(id.clone(), Change::new(id.clone(), base, Some(content)))),
+            None => {
+                changes.insert(id.clone(), Change::new(id.clone(), base, Some(content)));
+            }
         }
     }
     Ok(changes.into_values().collect())

@@ -82,7 +82,12 @@ pub enum Status {
 
 impl Status {
     pub fn label(self) -> &'static str {
-        ["fail", "warn", "skipped", "ok"][self as usize]
+        match self {
+            Self::Fail => "fail",
+            Self::Warn => "warn",
+            Self::Skipped => "skipped",
+            Self::Ok => "ok",
+        }
     }
 }
 
@@ -109,7 +114,7 @@ impl Finding {
     }
 
     pub fn fail(topic: Topic, note: &NoteId, line: usize, message: impl Into<String>) -> Self {
-        Self::warn(topic, note, line, message).failing(true)
+        Self::warn(topic, note, line, message).failing()
     }
 
     /// A warning about a file that is no note.
@@ -127,11 +132,15 @@ impl Finding {
         }
     }
 
-    pub fn failing(self, is_failure: bool) -> Self {
-        Self { status: if is_failure { Status::Fail } else { Status::Warn }, ..self }
+    pub fn failing(self) -> Self {
+        Self { status: Status::Fail, ..self }
     }
 
-    pub fn with(self, repair: impl Into<Option<Repair>>) -> Self {
+    pub fn failing_if(self, is_failure: bool) -> Self {
+        if is_failure { self.failing() } else { self }
+    }
+
+    pub fn with_repair(self, repair: impl Into<Option<Repair>>) -> Self {
         Self { repair: repair.into(), ..self }
     }
 
@@ -190,14 +199,14 @@ impl Report {
     }
 }
 
-/// What the checks write on as they go.
+/// Gathers findings and remarks while the checks run.
 #[derive(Default)]
-pub struct Sheet {
+pub struct Collector {
     findings: Vec<Finding>,
     remarks: BTreeMap<Topic, (Status, String)>,
 }
 
-impl Sheet {
+impl Collector {
     pub fn add(&mut self, finding: Finding) {
         self.findings.push(finding);
     }
@@ -211,11 +220,12 @@ impl Sheet {
     }
 
     /// Of two remarks on a topic, the one that stays does not depend on which came first.
-    pub fn join(&mut self, mut other: Self) {
+    pub fn merge(&mut self, mut other: Self) {
         self.findings.append(&mut other.findings);
         for (topic, remark) in other.remarks {
-            let kept = self.remarks.remove(&topic).into_iter().fold(remark, Ord::min);
-            self.remarks.insert(topic, kept);
+            if self.remarks.get(&topic).is_none_or(|own| remark < *own) {
+                self.remarks.insert(topic, remark);
+            }
         }
     }
 
@@ -229,7 +239,8 @@ impl Sheet {
             (a.status, &a.root, &a.path, a.line, a.topic).cmp(&(b.status, &b.root, &b.path, b.line, b.topic))
         });
         for mut finding in self.findings {
-            let (check, root) = (&mut checks[finding.topic as usize], finding.root.as_deref().unwrap_or_default());
+            let check = &mut checks[finding.topic as usize];
+            let root = finding.root.as_deref().unwrap_or_default();
             finding.id = Hash::of_parts(&[root, &finding.path, &finding.line.to_string(), &finding.message]).short(8);
             check.status = check.status.min(finding.status);
             check.findings.push(finding);

@@ -3,7 +3,7 @@
 use super::{
     Finding, Topic,
     repair::{Action, Repair},
-    report::Sheet,
+    report::Collector,
 };
 use crate::{
     checks::secrets::Masker,
@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Returns what was found, for the checks whose repairs copy text out of the note.
-pub fn check(id: &NoteId, note: &Note, sheet: &mut Sheet) -> Masker {
+pub fn check(id: &NoteId, note: &Note, collector: &mut Collector) -> Masker {
     let mut masker = Masker::default();
     let lines = std::cell::LazyCell::new(|| Lines::new(note.text()));
     for secret in masker.learn(note.text()) {
@@ -19,11 +19,13 @@ pub fn check(id: &NoteId, note: &Note, sheet: &mut Sheet) -> Masker {
         let message =
             if secret.is_certain { secret.kind.into() } else { format!("what looks like a secret: {}", secret.kind) };
         let line = lines.number(secret.span.start);
-        sheet.add(Finding::warn(Topic::Secrets, id, line, message).failing(secret.is_certain));
+        collector.add(Finding::warn(Topic::Secrets, id, line, message).failing_if(secret.is_certain));
     }
     if !masker.find_in_name(&id.path).is_empty() {
         let repair = Repair::new(id, "rename it, and mend its links", Action::Rename);
-        sheet.add(Finding::fail(Topic::Secrets, id, 1, "its name holds a secret, which blocks a push").with(repair));
+        collector.add(
+            Finding::fail(Topic::Secrets, id, 1, "its name holds a secret, which blocks a push").with_repair(repair),
+        );
     }
     masker
 }

@@ -2,7 +2,7 @@
 
 use std::{os::unix::fs::MetadataExt, path::Path};
 
-use super::{Finding, Topic, report::Sheet};
+use super::{Finding, Topic, report::Collector};
 use crate::{
     ops::{
         connect::probe,
@@ -20,20 +20,20 @@ use crate::{
     },
 };
 
-pub fn check(store: &Store, sheet: &mut Sheet) {
+pub fn check(store: &Store, collector: &mut Collector) {
     let about = |topic, file: &Path, message: String| Finding::of_file(topic, store.paths.tilde(file), message);
     for root in store.roots[1..].iter().filter(|root| !root.is_online()) {
-        sheet.add(about(Topic::Roots, &root.dir, format!("{} is offline, so its notes were not checked", root.id)));
+        collector.add(about(Topic::Roots, &root.dir, format!("{} is offline, so its notes were not checked", root.id)));
     }
     let file = store.paths.config_file();
     if let Err(error) = Config::load(&store.paths) {
         let line =
             error.message.split(" line ").nth(1).and_then(|rest| rest.split(':').next()?.parse().ok()).unwrap_or(1);
-        sheet.add(Finding { line, ..about(Topic::Config, &file, error.to_string()).failing(true) });
+        collector.add(Finding { line, ..about(Topic::Config, &file, error.to_string()).failing() });
     }
     for (key, line) in Config::unknown_keys(&store.paths) {
         let likely = likeliest(&key, KEYS.iter().map(|key| key.name)).map(|name| format!("; did you mean `{name}`?"));
-        sheet.add(Finding {
+        collector.add(Finding {
             line,
             ..about(Topic::Config, &file, format!("`{key}` is no setting{}", likely.unwrap_or_default()))
         });
@@ -45,11 +45,11 @@ pub fn check(store: &Store, sheet: &mut Sheet) {
         .map(ToString::to_string)
         .chain(ranking.unknown.iter().map(|key| format!("`{key}` is no weight")))
     {
-        sheet.add(Finding::warn(Topic::Ranking, &store.trunk().note(RANKING_FILE), 1, fault));
+        collector.add(Finding::warn(Topic::Ranking, &store.trunk().note(RANKING_FILE), 1, fault));
     }
-    git(store, sheet);
+    git(store, collector);
     for draft in Draft::all(&store.paths) {
-        sheet.add(about(
+        collector.add(about(
             Topic::Unsaved,
             &draft,
             "an edit was never saved; copy what you want from it, then delete it".into(),
@@ -57,48 +57,50 @@ pub fn check(store: &Store, sheet: &mut Sheet) {
     }
     if let Some(sentence) = &store.recovered {
         let journal = Kind::Journal.path(&store.paths, "");
-        sheet.add(about(Topic::Transaction, &journal, sentence.clone()).failing(journal.exists()));
+        collector.add(about(Topic::Transaction, &journal, sentence.clone()).failing_if(journal.exists()));
     }
     for copy in files::grandchildren(&Kind::Rescued.folder(&store.paths)) {
-        sheet.add(about(
+        collector.add(about(
             Topic::Transaction,
             &copy,
             "an interrupted write left this version; compare it with the note, then delete it".into(),
         ));
     }
-    hooks(store, sheet);
+    hooks(store, collector);
     match Receipt::load(&store.paths) {
-        Ok(Some(receipt)) => extras::faults(&store.paths, &receipt)
-            .into_iter()
-            .for_each(|(file, message, is_fatal)| sheet.add(about(Topic::Engine, &file, message).failing(is_fatal))),
-        Ok(None) => sheet.skip(Topic::Engine, "install.sh has not been run"),
-        Err(_) => sheet.skip(Topic::Engine, "its receipt is damaged"),
+        Ok(Some(receipt)) => {
+            for (file, message, is_fatal) in extras::faults(&store.paths, &receipt) {
+                collector.add(about(Topic::Engine, &file, message).failing_if(is_fatal));
+            }
+        }
+        Ok(None) => collector.skip(Topic::Engine, "install.sh has not been run"),
+        Err(_) => collector.skip(Topic::Engine, "its receipt is damaged"),
     }
     for share in share::list(store).iter().filter(|share| share.status == Standing::Expired && share.gist.is_some()) {
         let message = format!("it expired {}; run `brain knit revoke {}`", store.clock.ago(share.expires), share.id);
-        sheet.add(Finding::of_file(Topic::Shares, format!("share of {}", share.project), message));
+        collector.add(Finding::of_file(Topic::Shares, format!("share of {}", share.project), message));
     }
 }
 
-fn git(store: &Store, sheet: &mut Sheet) {
+fn git(store: &Store, collector: &mut Collector) {
     let (dir, history) = (&store.trunk().dir, store.git_history());
     if history != GitHistory::On {
-        sheet.skip(Topic::Unsaved, "git history is off");
+        collector.skip(Topic::Unsaved, "git history is off");
         return match (dir.exists(), store.discovers) {
-            (false, _) => sheet.skip(Topic::Git, "there is no trunk yet; `brain init` makes one"),
-            (_, false) => sheet.skip(Topic::Git, history.explanation()),
-            _ => sheet.add(Finding::of_file(Topic::Git, store.paths.tilde(dir), history.explanation())),
+            (false, _) => collector.skip(Topic::Git, "there is no trunk yet; `brain init` makes one"),
+            (_, false) => collector.skip(Topic::Git, history.explanation()),
+            _ => collector.add(Finding::of_file(Topic::Git, store.paths.tilde(dir), history.explanation())),
         };
     }
     for lock in store.git_locks() {
         let message = "a commit is under way, or was interrupted; `brain save` removes this lock if its owner is gone";
-        sheet.add(Finding::of_file(Topic::Git, store.paths.tilde(&lock), message));
+        collector.add(Finding::of_file(Topic::Git, store.paths.tilde(&lock), message));
     }
     let unsaved = match store.unsaved_files() {
         Ok(unsaved) => unsaved,
         Err(error) => {
-            sheet.skip(Topic::Unsaved, "git cannot read the trunk");
-            return sheet.add(Finding::of_file(Topic::Git, store.paths.tilde(dir), error.to_string()).failing(true));
+            collector.skip(Topic::Unsaved, "git cannot read the trunk");
+            return collector.add(Finding::of_file(Topic::Git, store.paths.tilde(dir), error.to_string()).failing());
         }
     };
     // A deleted file has no time of its own, but its folder has.
@@ -112,38 +114,41 @@ fn git(store: &Store, sheet: &mut Sheet) {
         Some((since, path)) if store.clock.days_since(since) >= 1 => {
             let message =
                 format!("{files} changed with no commit, the first {}; run `brain save`", store.clock.ago(since));
-            sheet.add(Finding::warn(Topic::Unsaved, &store.trunk().note(path.to_string_lossy()), 1, message));
+            collector.add(Finding::warn(Topic::Unsaved, &store.trunk().note(path.to_string_lossy()), 1, message));
         }
-        Some(_) => sheet.remark(Topic::Unsaved, format!("{files} changed in the last day; `brain save` commits them")),
+        Some(_) => {
+            collector.remark(Topic::Unsaved, format!("{files} changed in the last day; `brain save` commits them"))
+        }
         None => {}
     }
 }
 
-fn hooks(store: &Store, sheet: &mut Sheet) {
+fn hooks(store: &Store, collector: &mut Collector) {
     let about = |message: String| {
         Finding::of_file(Topic::Hooks, store.paths.tilde(&store.paths.claude.join("settings.json")), message)
     };
     let wires = match probe::wires(store) {
         Ok(wires) if wires.is_empty() => {
-            return sheet.skip(Topic::Hooks, "none is installed; `brain hooks install` adds them");
+            return collector.skip(Topic::Hooks, "none is installed; `brain hooks install` adds them");
         }
         Ok(wires) => wires,
-        Err(error) => return sheet.add(about(error.message)),
+        Err(error) => return collector.add(about(error.message)),
     };
     for wire in &wires {
         match (&wire.fault, wire.last.as_ref().and_then(|last| last.error.as_ref())) {
             (Some(fault), _) => {
-                sheet.add(about(format!("{}: {fault}; run `brain hooks install`", wire.event)).failing(true))
+                collector.add(about(format!("{}: {fault}; run `brain hooks install`", wire.event)).failing())
             }
-            (_, Some(error)) => sheet.add(about(format!("{} last failed: {error}", wire.event))),
+            (_, Some(error)) => collector.add(about(format!("{} last failed: {error}", wire.event))),
             _ => {}
         }
     }
     if let Some(error) = HookRun::last(&store.paths, "worker").and_then(|last| last.error) {
-        sheet.add(about(format!("the worker last failed: {error}")));
+        collector.add(about(format!("the worker last failed: {error}")));
     }
     let fired = wires.iter().map(|wire| {
         format!("{} {}", wire.event, wire.last.as_ref().map_or("never".into(), |last| store.clock.ago(last.at)))
     });
-    sheet.remark(Topic::Hooks, format!("each was run just now; last fired: {}", fired.collect::<Vec<_>>().join(", ")));
+    collector
+        .remark(Topic::Hooks, format!("each was run just now; last fired: {}", fired.collect::<Vec<_>>().join(", ")));
 }

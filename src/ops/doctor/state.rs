@@ -5,7 +5,7 @@ use std::{os::unix::fs::MetadataExt, path::Path};
 use super::{
     Finding, Topic,
     repair::{DECLINED, Repair, StateRepair},
-    report::Sheet,
+    report::Collector,
 };
 use crate::{
     llm::budget,
@@ -64,7 +64,7 @@ fn about(store: &Store, file: &Path, message: String) -> Finding {
     Finding::of_file(Topic::State, store.paths.tilde(file), message)
 }
 
-pub fn check(store: &Store, sheet: &mut Sheet) {
+pub fn check(store: &Store, collector: &mut Collector) {
     let mut damaged: Vec<_> = CHECKED.iter().flat_map(|kind| kind.damage(&store.paths)).collect();
     damaged.extend([store.damaged_operations(), store.damaged_objects(), records::missing_ledgers(store)].concat());
     for copy in KeptCopy::unseen(&store.paths) {
@@ -73,15 +73,18 @@ pub fn check(store: &Store, sheet: &mut Sheet) {
             let message =
                 format!("{}, which held {holds}, was damaged and has been replaced; this is its copy", copy.original);
             let finding = about(store, &copy.file, message);
-            sheet.add(
-                finding.with(Repair::of_state("keep the copy, and stop reporting it", StateRepair::Acknowledge(copy))),
+            collector.add(
+                finding.with_repair(Repair::of_state(
+                    "keep the copy, and stop reporting it",
+                    StateRepair::Acknowledge(copy),
+                )),
             );
         }
     }
     for damage in damaged {
-        sheet.add(finding(store, damage));
+        collector.add(finding(store, damage));
     }
-    check_modes(store, sheet);
+    check_modes(store, collector);
 }
 
 fn finding(store: &Store, mut damage: Damage) -> Finding {
@@ -92,7 +95,7 @@ fn finding(store: &Store, mut damage: Damage) -> Finding {
     let consequence = if is_closed { "; what depends on it is refused" } else { "" };
     let message = format!("it holds {}, and {}{consequence}", damage.kind.holds(), damage.cause);
     let is_failure = is_closed || matches!(damage.kind, Kind::Operation | Kind::Proposal);
-    let finding = about(store, &store.paths.state.join(&damage.name), message).failing(is_failure);
+    let finding = about(store, &store.paths.state.join(&damage.name), message).failing_if(is_failure);
     let what = match (damage.kind, &damage.replacement) {
         (Kind::Operation, _) => "keep it aside; that operation can no longer be undone",
         (_, Some(_)) => "restore it, and keep the damaged file aside",
@@ -101,17 +104,17 @@ fn finding(store: &Store, mut damage: Damage) -> Finding {
         }
         (_, None) => "keep it aside, and go on without it",
     };
-    finding.with(Repair::of_state(what, StateRepair::Replace(damage)))
+    finding.with_repair(Repair::of_state(what, StateRepair::Replace(damage)))
 }
 
-fn check_modes(store: &Store, sheet: &mut Sheet) {
+fn check_modes(store: &Store, collector: &mut Collector) {
     for dir in [&store.paths.state, &store.paths.cache] {
         let places = [dir.clone()].into_iter().chain(files::names_in(dir).into_iter().map(|name| dir.join(name)));
         let mut modes = places.filter_map(|place| Some((place.metadata().ok()?.mode() & 0o777, place)));
         if let Some((mode, place)) = modes.find(|(mode, _)| mode & 0o077 != 0) {
             let message =
                 format!("its mode is {mode:o}, so it is open to others; run `chmod -R go= {}`", store.paths.tilde(dir));
-            sheet.add(about(store, &place, message));
+            collector.add(about(store, &place, message));
         }
     }
 }

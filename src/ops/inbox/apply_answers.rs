@@ -1,12 +1,15 @@
 //! Works the answers to questions into a note, touching no other byte.
 
-use std::{cell::OnceCell, collections::HashMap, ops::Range};
+use std::{collections::HashMap, ops::Range};
 
-use super::question::{Choice, Question, QuestionKind};
+use super::{
+    finder::FactFinder,
+    question::{Choice, Question, QuestionKind},
+};
 use crate::{
-    sys::{display::one_line, error::Result, hash::Hash},
+    sys::{display::one_line, error::Result},
     text::{
-        claims::{Reader, Statement, headings_contrast},
+        claims::headings_contrast,
         note::{
             Edit, Source,
             facts::{Fact, FactKind, Heading, Outline, Placed, strip_bullet, swallows},
@@ -15,56 +18,6 @@ use crate::{
     },
 };
 
-/// Finds facts in a note by their text.
-pub struct Finder<'a> {
-    outline: Outline<'a>,
-    by_key: HashMap<Hash, Vec<usize>>,
-    statements: OnceCell<Vec<Statement>>,
-}
-
-impl<'a> Finder<'a> {
-    pub fn new(text: &'a str) -> Self {
-        let (outline, mut by_key) = (Outline::of(text), HashMap::<_, Vec<_>>::new());
-        outline.facts.iter().enumerate().for_each(|(at, fact)| by_key.entry(fact.key()).or_default().push(at));
-        Self { outline, by_key, statements: OnceCell::new() }
-    }
-
-    /// The fact that is most plainly about the same subject as this one.
-    pub fn rival(&self, placed: &Placed) -> Option<Placed> {
-        let mut reader = Reader::default();
-        let statements = self
-            .statements
-            .get_or_init(|| self.outline.facts.iter().map(|fact| Statement::of(&reader.read(fact))).collect());
-        let (theirs, titles) = (Statement::of(&reader.read(&placed.as_fact())), placed.titles());
-        let rivals = self
-            .outline
-            .facts
-            .iter()
-            .zip(statements)
-            .filter_map(|(fact, mine)| Some((mine.subject_similarity(&theirs)?, fact)));
-        let best = rivals
-            .filter(|(_, fact)| !headings_contrast(&fact.headings, &titles))
-            .max_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some(self.outline.place(best.1))
-    }
-
-    pub fn find_heading(&self, placed: &Placed) -> Option<&Heading> {
-        let mut same =
-            self.outline.headings.iter().filter(|heading| self.outline.place_heading(heading).key == placed.key);
-        same.clone().find(|heading| self.outline.place_heading(heading) == *placed).or(same.next())
-    }
-
-    /// Under its own heading or, if that was reworded, under one that does not contrast with it.
-    pub fn find(&self, placed: &Placed) -> Option<usize> {
-        let (titles, mut candidates) = (placed.titles(), self.by_key.get(&placed.key)?.iter().copied());
-        let headings = |at: &usize| &self.outline.facts[*at].headings[..];
-        candidates
-            .clone()
-            .find(|at| headings(at) == titles)
-            .or_else(|| candidates.find(|at| !headings_contrast(headings(at), &titles)))
-    }
-}
-
 /// The note with every answered question worked in; `None` if it does not exist and nothing is added.
 pub fn apply_answers(base: Option<&Source>, questions: &[&Question]) -> Result<Option<Source>> {
     let adds = |question: &&&Question| question.mine.is_none() && !matches!(question.answer, None | Some(Choice::Mine));
@@ -72,17 +25,19 @@ pub fn apply_answers(base: Option<&Source>, questions: &[&Question]) -> Result<O
     let Some(source) = base.or(fresh.as_ref()) else { return Ok(None) };
     let mut applier = AnswerApplier {
         text: source.text(),
-        finder: Finder::new(source.text()),
+        finder: FactFinder::new(source.text()),
         edits: Vec::new(),
-        tails: Vec::new(),
+        insertions: Vec::new(),
         anchors: HashMap::new(),
     };
-    questions.iter().for_each(|question| applier.answer(question));
+    for question in questions {
+        applier.answer(question);
+    }
     Ok(Some(Source::new(source.splice(applier.finish())?)))
 }
 
 /// Text to be inserted at one place.
-struct Tail {
+struct Insertion {
     at: usize,
     text: String,
     /// The kind of block that the text so far ends with, and its table's header.
@@ -96,10 +51,10 @@ type Anchor = (Vec<String>, Option<String>, Option<String>, bool);
 
 struct AnswerApplier<'a> {
     text: &'a str,
-    finder: Finder<'a>,
+    finder: FactFinder<'a>,
     edits: Vec<Edit>,
-    tails: Vec<Tail>,
-    /// The tail for each section and sort of fact that has been asked for.
+    insertions: Vec<Insertion>,
+    /// The insertion for each section and sort of fact that has been asked for.
     anchors: HashMap<Anchor, usize>,
 }
 
@@ -121,7 +76,8 @@ impl AnswerApplier<'_> {
         if question.theirs.kind == FactKind::Heading {
             return self.answer_about_heading(question);
         }
-        let (mine, theirs) = (question.mine.as_ref().and_then(|mine| self.finder.find(mine)), &question.theirs);
+        let mine = question.mine.as_ref().and_then(|mine| self.finder.find(mine));
+        let theirs = &question.theirs;
         let replacement = match &question.answer {
             Some(Choice::Edited(text)) => text.trim_end(),
             Some(Choice::Theirs) => question.their_text().unwrap_or_default(),
@@ -129,19 +85,22 @@ impl AnswerApplier<'_> {
             Some(Choice::Mine) if question.kind == QuestionKind::Duplicate => "",
             _ => return,
         };
-        let twin = self.finder.find(theirs).filter(|_| question.kind == QuestionKind::Duplicate);
-        twin.into_iter().for_each(|twin| self.replace(twin, ""));
+        if question.kind == QuestionKind::Duplicate
+            && let Some(twin) = self.finder.find(theirs)
+        {
+            self.replace(twin, "");
+        }
         match (mine, &question.answer) {
             (_, Some(Choice::Mine)) => {}
             (Some(at), Some(Choice::Both)) => {
-                let tail = self.tail_after(at);
-                self.append(tail, theirs, replacement);
+                let insertion = self.insertion_after(at);
+                self.append(insertion, theirs, replacement);
             }
             (Some(at), _) => self.replace(at, replacement),
             (None, _) if replacement.is_empty() => {}
             (None, _) => {
-                let tail = self.tail_for(theirs);
-                self.append(tail, theirs, replacement);
+                let insertion = self.insertion_for(theirs);
+                self.append(insertion, theirs, replacement);
             }
         }
     }
@@ -160,55 +119,36 @@ impl AnswerApplier<'_> {
         });
     }
 
-    fn tail(&mut self, at: usize, last: Option<(FactKind, Option<String>)>, path: Vec<String>) -> usize {
-        self.tails.iter().position(|tail| tail.at == at && tail.path == path).unwrap_or_else(|| {
-            self.tails.push(Tail { at, text: String::new(), last, path });
-            self.tails.len() - 1
-        })
+    fn insertion_at(&mut self, at: usize, last: Option<(FactKind, Option<String>)>, path: Vec<String>) -> usize {
+        if let Some(existing) =
+            self.insertions.iter().position(|insertion| insertion.at == at && insertion.path == path)
+        {
+            return existing;
+        }
+        self.insertions.push(Insertion { at, text: String::new(), last, path });
+        self.insertions.len() - 1
     }
 
-    fn tail_after(&mut self, at: usize) -> usize {
+    fn insertion_after(&mut self, at: usize) -> usize {
         let (facts, fact) = (&self.finder.outline.facts, &self.finder.outline.facts[at]);
         // A comment right below a fact, such as its private mark, must stay with it.
         if let Some(mark) =
             facts.get(at + 1).filter(|next| next.kind == FactKind::Other && next.span.start == fact.span.end)
         {
-            return self.tail(mark.span.end, None, fact.headings.to_vec());
+            return self.insertion_at(mark.span.end, None, fact.headings.to_vec());
         }
-        self.tail(fact.span.end, Some((fact.kind, fact.table_head.map(str::to_owned))), fact.headings.to_vec())
+        self.insertion_at(fact.span.end, Some((fact.kind, fact.table_head.map(str::to_owned))), fact.headings.to_vec())
     }
 
     /// Where a new fact belongs: with its like in the matching section, which is made if there is none.
-    fn tail_for(&mut self, placed: &Placed) -> usize {
+    fn insertion_for(&mut self, placed: &Placed) -> usize {
         let anchor = (placed.titles(), placed.table_head.clone(), placed.lead.clone(), placed.kind == FactKind::Item);
-        if let Some(tail) = self.anchors.get(&anchor) {
-            return *tail;
+        if let Some(insertion) = self.anchors.get(&anchor) {
+            return *insertion;
         }
-        let (outline, titles) = (&self.finder.outline, placed.titles());
-        let same = |a: &str, b: &str| a.trim().to_lowercase() == b.trim().to_lowercase();
-        let is_path = |path: &[String], wanted: &[String]| {
-            path.len() == wanted.len() && path.iter().zip(wanted).all(|(a, b)| same(a, b))
-        };
-        // Two people rarely give a note the same title, so the top heading may differ.
-        let loosely = |wanted: &[String]| {
-            let fits = |path: &[String]| match (path, wanted) {
-                ([_], [_]) => {
-                    placed.headings[0].0 == 1
-                        && outline.headings[0].level == 1
-                        && is_path(path, &outline.headings[0].path)
-                }
-                ([.., a], [.., b]) => same(a, b) && !headings_contrast(path, wanted),
-                _ => false,
-            };
-            outline
-                .headings
-                .iter()
-                .position(|heading| is_path(&heading.path, wanted))
-                .or_else(|| outline.headings.iter().position(|heading| fits(&heading.path)))
-        };
-        let found = (1..=titles.len()).rev().find_map(|depth| Some((depth, loosely(&titles[..depth])?)));
-        let titled = outline.headings.first().filter(|heading| titles.is_empty() && heading.level == 1).map(|_| (0, 0));
-        let (depth, heading) = found.or(titled).map_or((0, None), |(depth, at)| (depth, Some(at)));
+        let outline = &self.finder.outline;
+        let titles = placed.titles();
+        let (depth, heading) = deepest_section(outline, placed);
         let (start, level) = heading.map_or((0, 0), |at| (outline.headings[at].span.end, outline.headings[at].level));
         // A missing subsection goes after the ones that are there.
         let ends = |next: &&Heading| next.span.start >= start && (depth == titles.len() || next.level <= level);
@@ -218,16 +158,7 @@ impl AnswerApplier<'_> {
             .iter()
             .enumerate()
             .filter(|(_, fact)| (start..end).contains(&fact.span.start) && depth == titles.len());
-        let header = |head: Option<&str>| {
-            head.map(|head| head.lines().next().unwrap_or_default().replace(' ', "").to_lowercase())
-        };
-        let is_like = |fact: &Fact| {
-            fact.kind == placed.kind
-                && matches!(fact.kind, FactKind::Item | FactKind::Row)
-                && header(fact.table_head) == header(placed.table_head.as_deref())
-                && fact.lead == placed.lead.as_deref()
-        };
-        let like = inside.clone().rfind(|(_, fact)| is_like(fact)).map(|(at, _)| at);
+        let like = inside.clone().rfind(|(_, fact)| is_same_list_or_table(fact, placed)).map(|(at, _)| at);
         // Under its own lead-in; and an item with none stays clear of any list that has one.
         let beside = match placed.lead.as_deref() {
             Some(lead) => inside
@@ -239,64 +170,76 @@ impl AnswerApplier<'_> {
                 .find(|(_, fact)| fact.is_lead_in() && placed.kind == FactKind::Item)
                 .map(|(_, fact)| whole_lines(self.text, 0..fact.span.start).end.min(fact.span.start)),
         };
+        // Nothing may be put inside a code block that is never closed.
         let limit = outline
             .facts
             .last()
             .filter(|fact| fact.kind == FactKind::Code && swallows(fact.text))
             .map_or(self.text.len(), |fact| fact.span.start);
-        let (last, at) = (
-            inside.into_iter().next_back().map(|(_, fact)| fact.span.end),
-            whole_lines(self.text, 0..end).end.min(end),
-        );
-        let tail = match like {
+        let last = inside.into_iter().next_back().map(|(_, fact)| fact.span.end);
+        let at = whole_lines(self.text, 0..end).end.min(end);
+        let insertion = match like {
             Some(like) => {
-                let tail = self.tail_after(like);
-                let last = self.tails[tail].last.take().map(|_| (placed.kind, placed.table_head.clone()));
-                (self.tails[tail].path, self.tails[tail].last) = (titles, last);
-                tail
+                let insertion = self.insertion_after(like);
+                let last = self.insertions[insertion].last.take().map(|_| (placed.kind, placed.table_head.clone()));
+                self.insertions[insertion].path = titles;
+                self.insertions[insertion].last = last;
+                insertion
             }
-            None => self.tail(beside.or(last).unwrap_or(at).min(limit), None, titles[..depth].to_vec()),
+            None => self.insertion_at(beside.or(last).unwrap_or(at).min(limit), None, titles[..depth].to_vec()),
         };
         let is_new_section = depth < placed.headings.len();
-        let tail = if is_new_section { self.open_section(tail, placed, depth) } else { tail };
-        *self.anchors.entry(anchor).or_insert(tail)
+        let insertion = if is_new_section { self.open_section(insertion, placed, depth) } else { insertion };
+        *self.anchors.entry(anchor).or_insert(insertion)
     }
 
-    /// A tail of its own for a section that does not exist yet, starting with the headings that are missing.
+    /// An insertion of its own for a section that does not exist yet, starting with the headings that are missing.
     fn open_section(&mut self, parent: usize, placed: &Placed, depth: usize) -> usize {
-        let (at, titles) = (self.tails[parent].at, placed.titles());
-        if let Some(tail) = self.tails.iter().position(|tail| tail.at == at && tail.path == titles) {
-            return tail;
+        let (at, titles) = (self.insertions[parent].at, placed.titles());
+        if let Some(insertion) =
+            self.insertions.iter().position(|insertion| insertion.at == at && insertion.path == titles)
+        {
+            return insertion;
         }
-        let before = self.tails.iter().rfind(|tail| tail.at == at).map(|tail| &tail.path[..]).unwrap_or_default();
+        let before = self
+            .insertions
+            .iter()
+            .rfind(|insertion| insertion.at == at)
+            .map(|insertion| &insertion.path[..])
+            .unwrap_or_default();
         let open = before.iter().zip(&titles).take_while(|(a, b)| a == b).count().max(depth).min(titles.len() - 1);
         let text = placed.headings[open..]
             .iter()
             .map(|(level, title)| format!("\n{} {title}\n", "#".repeat((*level).clamp(1, 6))))
             .collect();
-        self.tails.push(Tail { at, text, last: None, path: titles });
-        self.tails.len() - 1
+        self.insertions.push(Insertion { at, text, last: None, path: titles });
+        self.insertions.len() - 1
     }
 
-    fn append(&mut self, tail: usize, placed: &Placed, text: &str) {
-        let (tail, block) = (&mut self.tails[tail], (placed.kind, placed.table_head.clone()));
-        if tail.last.as_ref() != Some(&block) || !matches!(placed.kind, FactKind::Item | FactKind::Row) {
-            tail.text.push('\n');
-            tail.text.extend(placed.table_head.iter().flat_map(|head| [head, "\n"]));
+    fn append(&mut self, insertion: usize, placed: &Placed, text: &str) {
+        let (insertion, block) = (&mut self.insertions[insertion], (placed.kind, placed.table_head.clone()));
+        if insertion.last.as_ref() != Some(&block) || !matches!(placed.kind, FactKind::Item | FactKind::Row) {
+            insertion.text.push('\n');
+            if let Some(head) = &placed.table_head {
+                insertion.text.push_str(head);
+                insertion.text.push('\n');
+            }
         }
-        tail.text.extend([
-            if placed.kind == FactKind::Item && !text.contains('\n') { text.trim_start() } else { text },
-            "\n",
-        ]);
-        tail.last = Some(block);
+        let is_one_line_item = placed.kind == FactKind::Item && !text.contains('\n');
+        insertion.text.push_str(if is_one_line_item { text.trim_start() } else { text });
+        insertion.text.push('\n');
+        insertion.last = Some(block);
     }
 
     fn finish(mut self) -> Vec<Edit> {
-        self.tails.retain(|tail| !tail.text.is_empty());
+        self.insertions.retain(|insertion| !insertion.text.is_empty());
         // What continues a list or section comes before the new sections that start at the same place.
-        self.tails.sort_by_key(|tail| (tail.at, tail.text.starts_with("\n#"), tail.text.starts_with('\n')));
-        for together in self.tails.chunk_by(|a, b| a.at == b.at) {
-            let (at, text) = (together[0].at, together.iter().map(|tail| tail.text.as_str()).collect::<String>());
+        self.insertions.sort_by_key(|insertion| {
+            (insertion.at, insertion.text.starts_with("\n#"), insertion.text.starts_with('\n'))
+        });
+        for together in self.insertions.chunk_by(|a, b| a.at == b.at) {
+            let (at, text) =
+                (together[0].at, together.iter().map(|insertion| insertion.text.as_str()).collect::<String>());
             let (before, after) = self.text.split_at(at);
             let text = if before.trim().is_empty() { text.trim_start_matches('\n') } else { &text };
             let opening = if before.is_empty() || before.ends_with('\n') { "" } else { "\n" };
@@ -306,4 +249,42 @@ impl AnswerApplier<'_> {
         }
         self.edits
     }
+}
+
+/// How many of a fact's headings the note has, from the top down, and the position of the last of them.
+fn deepest_section(outline: &Outline, placed: &Placed) -> (usize, Option<usize>) {
+    let titles = placed.titles();
+    for depth in (1..=titles.len()).rev() {
+        if let Some(heading) = find_section(outline, placed, &titles[..depth]) {
+            return (depth, Some(heading));
+        }
+    }
+    // A fact under no heading goes below the note's title.
+    let has_title = outline.headings.first().is_some_and(|heading| heading.level == 1);
+    (0, (titles.is_empty() && has_title).then_some(0))
+}
+
+/// The heading with exactly this path or, failing that, one that plainly stands for it.
+fn find_section(outline: &Outline, placed: &Placed, wanted: &[String]) -> Option<usize> {
+    let is_same = |a: &str, b: &str| a.trim().to_lowercase() == b.trim().to_lowercase();
+    let is_same_path = |a: &[String], b: &[String]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b));
+    let fits = |path: &[String]| match (path, wanted) {
+        // Two people rarely give a note the same title, so the top heading may differ.
+        ([_], [_]) => {
+            placed.headings[0].0 == 1 && outline.headings[0].level == 1 && is_same_path(path, &outline.headings[0].path)
+        }
+        ([.., a], [.., b]) => is_same(a, b) && !headings_contrast(path, wanted),
+        _ => false,
+    };
+    let exact = outline.headings.iter().position(|heading| is_same_path(&heading.path, wanted));
+    exact.or_else(|| outline.headings.iter().position(|heading| fits(&heading.path)))
+}
+
+fn is_same_list_or_table(fact: &Fact, placed: &Placed) -> bool {
+    let columns =
+        |head: Option<&str>| head.map(|head| head.lines().next().unwrap_or_default().replace(' ', "").to_lowercase());
+    fact.kind == placed.kind
+        && matches!(fact.kind, FactKind::Item | FactKind::Row)
+        && columns(fact.table_head) == columns(placed.table_head.as_deref())
+        && fact.lead == placed.lead.as_deref()
 }

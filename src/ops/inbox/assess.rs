@@ -80,7 +80,9 @@ impl Assessment {
         };
         assessment.is_unsettled =
             !proposal.questions.is_empty() && proposal.questions.iter().all(|question| question.answer.is_none());
-        assessment.findings.iter_mut().for_each(|found| found.approved = proposal.approved.contains(&found.finding.id));
+        for found in &mut assessment.findings {
+            found.approved = proposal.approved.contains(&found.finding.id);
+        }
         let is_stale = |change: &&Change| {
             !store.read(&change.note).is_ok_and(|now| now.as_deref() == change.base.as_ref().map(Source::bytes))
         };
@@ -131,20 +133,21 @@ impl Summary {
     /// What matters most about it, in a few words.
     pub fn status(&self) -> String {
         let mut parts = vec![count(self.files, "file")];
-        parts.extend(
-            self.tokens_before
-                .checked_sub(self.tokens_after)
-                .filter(|saved| *saved > 0)
-                .map(|saved| format!("−{}", count(saved, "token"))),
-        );
-        parts.extend((self.blocking > 0).then(|| count(self.blocking, "finding")));
-        parts.extend(
-            (self.open_conflicts > 0).then(|| {
-                count(self.open_conflicts, if self.kind == ProposalKind::Wash { "choice" } else { "conflict" })
-            }),
-        );
-        parts.extend((self.new_facts > 0).then(|| format!("{} new", self.new_facts)));
-        parts.extend(self.stale.then(|| "stale".into()));
+        if self.tokens_after < self.tokens_before {
+            parts.push(format!("−{}", count(self.tokens_before - self.tokens_after, "token")));
+        }
+        if self.blocking > 0 {
+            parts.push(count(self.blocking, "finding"));
+        }
+        if self.open_conflicts > 0 {
+            parts.push(count(self.open_conflicts, if self.kind == ProposalKind::Wash { "choice" } else { "conflict" }));
+        }
+        if self.new_facts > 0 {
+            parts.push(format!("{} new", self.new_facts));
+        }
+        if self.stale {
+            parts.push("stale".into());
+        }
         parts.join(", ")
     }
 }
@@ -197,7 +200,7 @@ impl Assessed {
         }
     }
 
-    /// It is only a warning, so if recall cannot say, that is a notice.
+    /// The notes that it would push down in recall. They block nothing, so a failure here is only a notice.
     pub fn displaced(&self, store: &Store) -> Vec<Displaced> {
         let results = self
             .proposal
@@ -211,11 +214,14 @@ impl Assessed {
 
     pub fn shown(&self, store: &Store) -> Shown {
         let Self { proposal, assessment } = self;
-        let as_answered = |(change, result): (&Change, &Option<Source>)| match proposal.questions.is_empty() {
-            true => Some(change.report()),
-            false => (change.base != *result).then(|| Change { content: result.clone(), ..change.clone() }.report()),
-        };
-        let changes = proposal.changes.iter().zip(&assessment.results).filter_map(as_answered).collect();
+        let mut changes = Vec::new();
+        for (change, result) in proposal.changes.iter().zip(&assessment.results) {
+            if proposal.questions.is_empty() {
+                changes.push(change.report());
+            } else if change.base != *result {
+                changes.push(Change { content: result.clone(), ..change.clone() }.report());
+            }
+        }
         let (add, conflicts) = proposal.reports();
         Shown {
             summary: self.summary(),

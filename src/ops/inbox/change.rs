@@ -69,7 +69,9 @@ impl Change {
             hunks.push(Hunk { id: String::new(), old: 0..0, new: 0..0 });
         }
         // The same lines may change in two files of one proposal.
-        hunks.iter_mut().for_each(|hunk| hunk.id = Hash::of_parts(&[&self.note.to_string(), &hunk.id]).short(8));
+        for hunk in &mut hunks {
+            hunk.id = Hash::of_parts(&[&self.note.to_string(), &hunk.id]).short(8);
+        }
         hunks
     }
 
@@ -84,18 +86,21 @@ impl Change {
         }
         let (skipped, kept): (Vec<_>, Vec<_>) =
             self.hunks().into_iter().partition(|hunk| self.skipped.contains(&hunk.id));
-        let (Some(base), Some(content), false) = (&self.base, &self.content, kept.is_empty()) else {
-            return Ok(if kept.is_empty() { &self.base } else { &self.content }.clone());
-        };
-        let (old, starts) = (diff::lines(base.text()), diff::offsets(&diff::lines(content.text())));
+        if kept.is_empty() {
+            return Ok(self.base.clone());
+        }
+        let (Some(base), Some(content)) = (&self.base, &self.content) else { return Ok(self.content.clone()) };
+        let old = diff::lines(base.text());
+        let starts = diff::offsets(&diff::lines(content.text()));
         let restore = |hunk: Hunk| Edit::new(starts[hunk.new.start]..starts[hunk.new.end], old[hunk.old].concat());
         Ok(Some(Source::new(content.splice_verbatim(skipped.into_iter().map(restore).collect())?)))
     }
 
     /// For each hunk, marks that name its changed lines wherever they stand and however they are grouped.
     pub fn fingerprints(&self) -> Vec<(String, Vec<String>)> {
-        let (old, new, note) =
-            (diff::lines(text_of(&self.base)), diff::lines(text_of(&self.content)), self.note.to_string());
+        let old = diff::lines(text_of(&self.base));
+        let new = diff::lines(text_of(&self.content));
+        let note = self.note.to_string();
         let marks = |sign: &str, lines: &[&str]| {
             lines.iter().map(|line| Hash::of_parts(&[&note, sign, line]).short(12)).collect::<Vec<_>>()
         };
@@ -106,8 +111,10 @@ impl Change {
     }
 
     fn declined_hunks(&self, declined: &BTreeSet<String>) -> BTreeSet<String> {
-        let hunks = if declined.is_empty() || self.base == self.content { Vec::new() } else { self.fingerprints() };
-        hunks
+        if declined.is_empty() || self.base == self.content {
+            return BTreeSet::new();
+        }
+        self.fingerprints()
             .into_iter()
             .filter(|(_, marks)| marks.iter().all(|mark| declined.contains(mark)))
             .map(|(id, _)| id)
@@ -127,7 +134,11 @@ impl Change {
     pub fn report(&self) -> ChangeReport {
         let hunk =
             |hunk: Hunk| HunkReport { skipped: self.skipped.contains(&hunk.id), line: hunk.old.start + 1, id: hunk.id };
-        let (diff, hunks) = (diff::unified(text_of(&self.base), text_of(&self.content)), self.hunks());
-        ChangeReport { note: self.note.clone(), kind: self.kind(), diff, hunks: hunks.into_iter().map(hunk).collect() }
+        ChangeReport {
+            note: self.note.clone(),
+            kind: self.kind(),
+            diff: diff::unified(text_of(&self.base), text_of(&self.content)),
+            hunks: self.hunks().into_iter().map(hunk).collect(),
+        }
     }
 }

@@ -59,32 +59,55 @@ impl Ledger {
 
     fn enter(&mut self, question: &Question, choice: &Choice, sequence: u64) {
         if question.kind == QuestionKind::Duplicate {
-            return self.declined.extend((*choice == Choice::Both).then(|| question.id.clone()));
+            if *choice == Choice::Both {
+                self.declined.insert(question.id.clone());
+            }
+            return;
         }
         let edited = if let Choice::Edited(text) = choice { Some(text.clone()) } else { None };
-        let (note, fact, replaces) =
-            (question.note.clone(), question.theirs.clone(), question.base.as_ref().map(Placed::id));
-        let taken = matches!(choice, Choice::Theirs | Choice::Both);
-        self.facts.insert(fact.id(), SettledFact { note, fact, taken, edited, replaces, sequence });
+        let settled = SettledFact {
+            note: question.note.clone(),
+            fact: question.theirs.clone(),
+            taken: matches!(choice, Choice::Theirs | Choice::Both),
+            edited,
+            replaces: question.base.as_ref().map(Placed::id),
+            sequence,
+        };
+        self.facts.insert(question.theirs.id(), settled);
     }
 }
 
+/// A path in the state folder with its new content, as a transaction takes it.
+type Record = (String, Option<Vec<u8>>);
+
 impl Proposal {
-    /// The ledger with this proposal's answers entered or, if it is rejected, with all of it declined.
-    pub(super) fn ledger_record(&self, store: &Store, is_rejected: bool) -> Result<Option<(String, Option<Vec<u8>>)>> {
-        let Some(account) = self.account.as_ref().filter(|_| is_rejected || !self.questions.is_empty()) else {
+    /// The ledger with this proposal's answers entered, if it has a ledger and asks anything.
+    pub(super) fn ledger_after_accepting(&self, store: &Store) -> Result<Option<Record>> {
+        let Some(account) = &self.account else { return Ok(None) };
+        if self.questions.is_empty() {
             return Ok(None);
-        };
+        }
+        let mut ledger = Ledger::load(store, &account.ledger)?;
+        for question in &self.questions {
+            if let Some(choice) = &question.answer {
+                ledger.enter(question, choice, account.sequence);
+            }
+        }
+        Ok(Some((account.ledger.clone(), Some(files::to_json(&ledger)?))))
+    }
+
+    /// The ledger with all of this proposal declined, if it has a ledger.
+    pub(super) fn ledger_after_rejecting(&self, store: &Store) -> Result<Option<Record>> {
+        let Some(account) = &self.account else { return Ok(None) };
         let mut ledger = Ledger::load(store, &account.ledger)?;
         for question in &self.questions {
             let as_it_was = if question.kind == QuestionKind::Duplicate { Choice::Both } else { Choice::Mine };
-            let choice = if is_rejected { Some(&as_it_was) } else { question.answer.as_ref() };
-            choice.into_iter().for_each(|choice| ledger.enter(question, choice, account.sequence));
+            ledger.enter(question, &as_it_was, account.sequence);
         }
         if self.questions.is_empty() {
-            ledger
-                .declined
-                .extend(self.changes.iter().flat_map(|change| change.fingerprints()).flat_map(|(_, marks)| marks));
+            for (_, marks) in self.changes.iter().flat_map(|change| change.fingerprints()) {
+                ledger.declined.extend(marks);
+            }
         }
         Ok(Some((account.ledger.clone(), Some(files::to_json(&ledger)?))))
     }

@@ -9,6 +9,7 @@ mod apply_answers;
 mod assess;
 mod change;
 mod commands;
+mod finder;
 mod ledger;
 mod proposal;
 mod propose;

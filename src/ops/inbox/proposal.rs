@@ -70,13 +70,12 @@ pub struct Proposal {
 impl Proposal {
     /// A proposal that is not in the inbox yet, and so has no id.
     pub fn draft(store: &Store, kind: ProposalKind, title: impl Into<String>, changes: Vec<Change>) -> Self {
-        let (origin, created) = (store.actor.label().to_owned(), store.clock.now());
         Self {
             id: String::new(),
             kind,
             title: title.into(),
-            origin,
-            created,
+            origin: store.actor.label().to_owned(),
+            created: store.clock.now(),
             changes,
             approved: BTreeSet::new(),
             questions: Vec::new(),
@@ -105,7 +104,9 @@ impl Proposal {
             return Ok(self.changes.clone());
         }
         let mut by_note = HashMap::<_, Vec<_>>::new();
-        self.questions.iter().for_each(|question| by_note.entry(&question.note).or_default().push(question));
+        for question in &self.questions {
+            by_note.entry(&question.note).or_default().push(question);
+        }
         let realise = |change: &Change| {
             let content = apply_answers(change.base.as_ref(), by_note.get(&change.note).map_or(&[], Vec::as_slice))?;
             Ok(Change { content, ..change.clone() })
@@ -140,9 +141,13 @@ impl Proposal {
 
     /// Every waiting proposal, oldest first. One that cannot be read is a notice, and hides no other.
     pub fn all(store: &Store) -> Vec<Self> {
-        let ids = Kind::Proposal.keys(&store.paths);
-        let load = |id| Self::load(store, id).inspect_err(|error| store.notify(error.to_string())).ok();
-        let mut all: Vec<_> = ids.iter().map(String::as_str).filter_map(load).collect();
+        let mut all = Vec::new();
+        for id in Kind::Proposal.keys(&store.paths) {
+            match Self::load(store, &id) {
+                Ok(proposal) => all.push(proposal),
+                Err(error) => store.notify(error.to_string()),
+            }
+        }
         all.sort_by(|a, b| (a.created, a.kind, &a.id).cmp(&(b.created, b.kind, &b.id)));
         all
     }

@@ -89,7 +89,8 @@ impl Question {
 
     /// Theirs, when only they changed the fact.
     pub fn suggestion(&self) -> Option<Choice> {
-        self.base.as_ref().zip(self.mine.as_ref()).filter(|(base, mine)| base.key == mine.key).map(|_| Choice::Theirs)
+        let is_mine_unchanged = self.base.as_ref()?.key == self.mine.as_ref()?.key;
+        is_mine_unchanged.then_some(Choice::Theirs)
     }
 
     pub fn their_text(&self) -> Option<&str> {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{
-    Assessed, Assessment, Change, Choice, Proposal, Question, QuestionKind, apply_answers::Finder, submit::admit_all,
+    Assessed, Assessment, Change, Choice, Proposal, Question, QuestionKind, finder::FactFinder, submit::admit_all,
     text_of,
 };
 use crate::{
@@ -69,16 +69,23 @@ impl Proposal {
                 format!("See `brain inbox show {id}`."),
             )
         };
+        // The gate's findings, kept until an answer changes the text.
         let mut known = None;
         for answer in answers {
             match answer {
                 Answer::Skip { hunk, skip } => {
-                    let has_it = |change: &&mut Change| change.hunks().iter().any(|other| other.id == hunk);
-                    let change = self.changes.iter_mut().find(has_it).ok_or_else(|| unknown("hunk", &hunk))?;
-                    _ = if skip { change.skipped.insert(hunk) } else { change.skipped.remove(&hunk) };
+                    let change = self.changes.iter_mut().find(|change| change.has_hunk(&hunk));
+                    let change = change.ok_or_else(|| unknown("hunk", &hunk))?;
+                    if skip {
+                        change.skipped.insert(hunk);
+                    } else {
+                        change.skipped.remove(&hunk);
+                    }
                     known = None;
                 }
-                Answer::Approve { finding, approve: false } => _ = self.approved.remove(&finding),
+                Answer::Approve { finding, approve: false } => {
+                    self.approved.remove(&finding);
+                }
                 Answer::Approve { finding, approve: true } => {
                     store.require_person("approve a finding")?;
                     let findings = match &mut known {
@@ -107,7 +114,9 @@ impl Proposal {
                     }
                     let change = self.changes.iter_mut().find(|change| change.note == note);
                     let change = change.ok_or_else(|| unknown("change to", &note.to_string()))?;
-                    (change.content, change.skipped, known) = (Some(Source::new(content)), [].into(), None);
+                    change.content = Some(Source::new(content));
+                    change.skipped.clear();
+                    known = None;
                 }
             }
         }
@@ -149,16 +158,20 @@ pub fn accept(store: &Store, id: &str, answers: Vec<Answer>, seen: Option<&Propo
     if seen.is_some_and(|seen| *seen != proposal) {
         return Err(Error::new(Code::Stale, "the proposal changed while you were reading it", "Look at it again."));
     }
-    proposal.changes.iter().try_for_each(|change| store.write_target(&change.note).map(drop))?;
+    for change in &proposal.changes {
+        store.write_target(&change.note)?;
+    }
     proposal.answer(store, answers)?;
     let assessment = Assessment::of(store, &proposal)?;
     if let Some(disabled_reason) = assessment.disabled_reason(store, id) {
         return Err(disabled_reason);
     }
-    let (mut writes, mut remainder) = (Vec::new(), Proposal { changes: Vec::new(), ..proposal.clone() });
+    let mut writes = Vec::new();
+    let mut remainder = Proposal { changes: Vec::new(), ..proposal.clone() };
     for (change, result) in proposal.changes.iter().zip(assessment.results) {
         if result != change.base {
             let content = result.as_ref().map(|result| result.bytes().to_vec());
+            // A new file that holds exactly what a deleted one held is a move.
             let is_origin = |other: &&Change| change.base.is_none() && other.content.is_none() && other.base == result;
             let moved_from = proposal.changes.iter().find(is_origin).map(|other| other.note.clone());
             writes.push(Write {
@@ -173,7 +186,8 @@ pub fn accept(store: &Store, id: &str, answers: Vec<Answer>, seen: Option<&Propo
     remainder.prune();
     let remainder = (!remainder.changes.is_empty()).then_some(remainder);
     let mut settlement = proposal.settlement(OperationKind::Accept, proposal.title.clone(), remainder.as_ref())?;
-    settlement.records.extend(proposal.ledger_record(store, false)?);
+    settlement.records.extend(proposal.ledger_after_accepting(store)?);
+    tracing::debug!(kind = ?proposal.kind, writes = writes.len(), in_part = remainder.is_some(), "accepting a proposal");
     let operation = store.commit_under(&lock, Transaction { writes, ..settlement })?;
     Ok(Settled { operation, remaining: remainder.map(|remainder| remainder.id) })
 }
@@ -186,7 +200,7 @@ pub fn reject(store: &Store, id: &str) -> Result<Settled> {
         store.require_person("reject a proposal that asks the user to choose")?;
     }
     let mut settlement = proposal.settlement(OperationKind::Reject, format!("Reject: {}", proposal.title), None)?;
-    settlement.records.extend(proposal.ledger_record(store, true)?);
+    settlement.records.extend(proposal.ledger_after_rejecting(store)?);
     Ok(Settled { operation: store.commit_under(&lock, settlement)?, remaining: None })
 }
 
@@ -216,18 +230,22 @@ pub fn refresh(store: &Store, id: &str, drop_overlaps: bool) -> Result<Option<As
             (_, None, _) => (now.clone(), Some("was created by someone else".into())),
             (.., None) => (now.clone(), Some("was edited after its deletion was proposed".into())),
         };
-        if let Some(overlap) = overlap.filter(|_| !drop_overlaps) {
+        if let Some(overlap) = overlap
+            && !drop_overlaps
+        {
             let hint = format!("Leave those parts out with `brain inbox refresh {id} --drop-overlaps`, or reject it.");
             return Err(Error::new(Code::Overlap, format!("{} {overlap}", store.label(&change.note)), hint));
         }
-        (change.base, change.content) = (now, content);
+        change.base = now;
+        change.content = content;
     }
     proposal.prune();
     for refused in admit_all(store, &mut proposal)? {
         store.notify(format!("{} is left out now: {}.", store.label(&refused.note), refused.reason));
     }
     if proposal.changes.is_empty() {
-        return store.commit_under(&lock, withdrawal).map(|_| None);
+        store.commit_under(&lock, withdrawal)?;
+        return Ok(None);
     }
     proposal.save(store, &lock)?;
     Assessed::new(store, proposal).map(Some)
@@ -235,21 +253,24 @@ pub fn refresh(store: &Store, id: &str, drop_overlaps: bool) -> Result<Option<As
 
 /// Keeps the questions that still apply to a note's new text. One whose fact of mine changed is asked afresh.
 fn reanchor(questions: &mut Vec<Question>, note: &NoteId, text: &str) {
-    let finder = Finder::new(text);
+    let finder = FactFinder::new(text);
     questions.retain_mut(|question| {
-        let (has_mine, has_theirs) = (
-            question.mine.as_ref().is_none_or(|mine| finder.find(mine).is_some()),
-            finder.find(&question.theirs).is_some(),
-        );
+        if question.note != *note {
+            return true;
+        }
+        let has_mine = question.mine.as_ref().is_none_or(|mine| finder.find(mine).is_some());
+        let has_theirs = finder.find(&question.theirs).is_some();
         match question.kind {
-            _ if question.note != *note => true,
             QuestionKind::Duplicate => has_mine && has_theirs,
             QuestionKind::Deletion => has_mine,
-            _ if has_theirs => false,
-            _ => {
-                let rival = (!has_mine || question.kind == QuestionKind::Add).then(|| finder.rival(&question.theirs));
-                if let Some(rival) = rival.filter(|rival| rival.is_some() || !has_mine) {
-                    (question.kind, question.mine, question.answer) = (QuestionKind::Conflict, rival, None);
+            QuestionKind::Add | QuestionKind::Conflict if has_theirs => false,
+            QuestionKind::Conflict if has_mine => true,
+            QuestionKind::Add | QuestionKind::Conflict => {
+                let rival = finder.rival(&question.theirs);
+                if rival.is_some() || !has_mine {
+                    question.kind = QuestionKind::Conflict;
+                    question.mine = rival;
+                    question.answer = None;
                 }
                 true
             }

@@ -50,7 +50,8 @@ impl Demo {
     }
 }
 
-fn manifest(store: &Store) -> Result<(String, Manifest)> {
+/// The manifest's path in the state folder, and what it holds.
+fn load_manifest(store: &Store) -> Result<(String, Manifest)> {
     let file = MANIFEST.named(&store.paths, &store.trunk().id);
     Ok((file.name.clone(), file.load()?.unwrap_or_default()))
 }
@@ -59,11 +60,13 @@ pub fn install(store: &Store) -> Result<Demo> {
     trunk::ensure(store)?;
     // The agent's edit can only show against a baseline.
     store.snapshot()?;
-    let (trunk, lock) = (store.trunk(), store.lock()?);
-    let (record, mut manifest) = manifest(store)?;
+    let trunk = store.trunk();
+    let lock = store.lock()?;
+    let (record, mut manifest) = load_manifest(store)?;
     let folders = ["demo/reviewed", "demo/proposed", "demo/shared", "demo/teammate"];
     let [reviewed, proposed, shared, teammate] = folders.map(|folder| BTreeMap::from_iter(embedded(folder)));
-    let (mut demo, mut proposals) = (Demo::default(), Vec::new());
+    let mut demo = Demo::default();
+    let mut proposals = Vec::new();
     let mut transaction = Transaction::new(OperationKind::Demo, "Add the demo", Vec::new());
     for (path, bytes) in embedded("demo/notes") {
         let note = trunk.note(&path);
@@ -76,9 +79,9 @@ pub fn install(store: &Store) -> Result<Demo> {
             transaction.reviewed.push((note.clone(), Some(store.version_of(earlier, 0o600)?)));
         }
         let change = |content: &[u8]| vec![Change::new(note.clone(), Some(bytes.to_vec()), Some(content.to_vec()))];
-        proposals.extend(
-            later.map(|later| Proposal::draft(store, ProposalKind::Edit, "Tighten the payment rules", change(later))),
-        );
+        if let Some(later) = later {
+            proposals.push(Proposal::draft(store, ProposalKind::Edit, "Tighten the payment rules", change(later)));
+        }
         if let Some((base, theirs)) = shared.get(&path).zip(teammate.get(&path)) {
             let draft = Proposal::draft(store, ProposalKind::Knit, "demo-shop, from Sam", change(bytes));
             proposals.push(Proposal { questions: questions(&note, [base, bytes, theirs]), ..draft });
@@ -94,7 +97,9 @@ pub fn install(store: &Store) -> Result<Demo> {
         let proposal =
             Proposal { id: Hash::of_parts(&[&record, &draft.title]).short(6), origin: "the demo".into(), ..draft };
         transaction.records.push((Proposal::record(&proposal.id), Some(files::to_json(&proposal)?)));
-        manifest.proposals.extend((!manifest.proposals.contains(&proposal.id)).then_some(proposal.id));
+        if !manifest.proposals.contains(&proposal.id) {
+            manifest.proposals.push(proposal.id);
+        }
     }
     transaction.records.push((record, Some(files::to_json(&manifest)?)));
     Ok(Demo { operation: store.commit_under(&lock, transaction)?, ..demo })
@@ -117,9 +122,9 @@ fn questions(note: &NoteId, sides: [&[u8]; 3]) -> Vec<Question> {
 /// Deletes only the notes that still hold exactly what the demo wrote.
 pub fn remove(store: &Store) -> Result<Demo> {
     let lock = store.lock()?;
-    let (record, manifest) = manifest(store)?;
-    let (mut demo, mut transaction) =
-        (Demo::default(), Transaction::new(OperationKind::Demo, "Remove the demo", Vec::new()));
+    let (record, manifest) = load_manifest(store)?;
+    let mut demo = Demo::default();
+    let mut transaction = Transaction::new(OperationKind::Demo, "Remove the demo", Vec::new());
     for (path, versions) in manifest.notes {
         let note = store.trunk().note(&path);
         match store.read(&note)? {
@@ -134,9 +139,8 @@ pub fn remove(store: &Store) -> Result<Demo> {
     transaction.records =
         manifest.proposals.iter().map(|id| Proposal::record(id)).chain([record]).map(|path| (path, None)).collect();
     demo.operation = store.commit_under(&lock, transaction)?;
-    demo.removed
-        .iter()
-        .filter(|path| path.starts_with("projects/"))
-        .for_each(|path| store.remove_empty_folder(folder(path)));
+    for path in demo.removed.iter().filter(|path| path.starts_with("projects/")) {
+        store.remove_empty_folder(folder(path));
+    }
     Ok(demo)
 }

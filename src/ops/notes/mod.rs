@@ -1,4 +1,7 @@
 //! What a person does to notes directly. Each is applied at once, through the transaction, and can be undone.
+//!
+//! `read` lists and shows. `remember`, `edit`, `relocate` and `forget` create, change, move and purge. `trunk` makes
+//! the trunk from the skeleton, and `demo` fills it with samples. This file holds what they share: choosing a free name.
 
 pub mod demo;
 pub mod edit;

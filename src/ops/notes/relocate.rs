@@ -58,7 +58,7 @@ pub fn rename(store: &Store, catalog: &Catalog, from: &NoteId, to: &str) -> Resu
         let note = store.open_note(id)?;
         let content = renaming.rewrite(id, &note)?;
         if id == from {
-            writes.extend(moved(from, &to, &note, content));
+            writes.extend(move_writes(from, &to, &note, content));
         } else {
             writes.push(Write::new(id.clone(), Some(note.source.bytes()), Some(content)));
             linked_from.push(id.clone());
@@ -75,16 +75,16 @@ pub fn archive(store: &Store, catalog: &Catalog, from: &NoteId) -> Result<Reloca
     let to = free_name(store, &NoteId::new(&from.root, format!(".archive/{}", from.path)));
     store.write_target(from)?;
     store.require_as_private(from, &to)?;
-    let writes = moved(from, &to, &note, note.source.bytes().to_vec()).into();
+    let writes = move_writes(from, &to, &note, note.source.bytes().to_vec()).into();
     let operation =
         store.commit(Transaction::new(OperationKind::Archive, format!("Archive {}", store.label(from)), writes))?;
     let linked_from = catalog.backlinks(from).map(|(entry, _)| entry.id.clone()).collect();
     Ok(Relocated { written: Written { operation, note: to }, from: from.clone(), linked_from })
 }
 
-fn moved(from: &NoteId, to: &NoteId, note: &Note, content: Vec<u8>) -> [Write; 2] {
-    let arrival = Write { moved_from: Some(from.clone()), ..Write::create(to.clone(), content) };
-    [arrival, Write::new(from.clone(), Some(note.source.bytes()), None)]
+fn move_writes(from: &NoteId, to: &NoteId, note: &Note, content: Vec<u8>) -> [Write; 2] {
+    let creation = Write { moved_from: Some(from.clone()), ..Write::create(to.clone(), content) };
+    [creation, Write::new(from.clone(), Some(note.source.bytes()), None)]
 }
 
 fn destination(store: &Store, from: &NoteId, typed: &str) -> Result<NoteId> {
@@ -172,7 +172,10 @@ impl<'a> Renaming<'a> {
             // An attachment, seen from the note's new folder.
             let has_moved =
                 is_path && folder(&holder.path) != folder(&new_holder.path) && !link.target.starts_with('/');
-            let file = join(folder(&holder.path), &link.target).filter(|_| has_moved)?;
+            if !has_moved {
+                return None;
+            }
+            let file = join(folder(&holder.path), &link.target)?;
             return self.store.root(&holder.root).ok()?.dir.join(&file).exists().then(|| by_path(&file));
         };
         let target = &self.after.ids()[at];
@@ -188,7 +191,13 @@ impl<'a> Renaming<'a> {
             return None;
         }
         let full = &target.path[..target.path.len() - if is_markdown(&link.target) { 0 } else { ".md".len() }];
-        let short = Some(file_name(full)).filter(|short| !link.target.contains('/') && leads_there(short));
-        Some(short.map_or_else(|| if leads_there(full) { full.to_owned() } else { format!("/{full}") }, str::to_owned))
+        let short = file_name(full);
+        if !link.target.contains('/') && leads_there(short) {
+            Some(short.to_owned())
+        } else if leads_there(full) {
+            Some(full.to_owned())
+        } else {
+            Some(format!("/{full}"))
+        }
     }
 }

@@ -12,6 +12,7 @@ use crate::{
     sys::{
         display::{clip, one_line},
         error::{Code, Error, Result},
+        log::OrLog,
     },
     text::note::{MAIN_INDEX, Note, NoteId, NoteType, facts::strip_bullet, frontmatter::quote, links, slug, stem},
 };
@@ -38,16 +39,18 @@ pub fn remember(store: &Store, memory: &Memory) -> Result<Remembered> {
         return Err(Error::new(Code::Invalid, cause, "Give some text: brain remember \"Deploys go out on Tuesdays\"."));
     }
     let mut masker = Masker::default();
-    let mut warnings = Vec::from_iter(masker.learn(&text).first().map(|secret| {
-        format!(
-            "The text seems to hold a secret ({}). It is saved in the note's body only, is masked for agents, and blocks a push. Better keep it in a password manager.",
+    let mut warnings = Vec::new();
+    if let Some(secret) = masker.learn(&text).first() {
+        warnings.push(format!(
+            "The text seems to hold a secret ({}). It is saved in the note's body only, is masked for agents, and \
+             blocks a push. Better keep it in a password manager.",
             secret.kind
-        )
-    }));
+        ));
+    }
     let description = clip(&first_line(&masker.describe(&text)), 140).into_owned();
     let name = match &memory.name {
         Some(typed) => {
-            checked_name("name", stem_of(typed))?;
+            check_name("name", stem_of(typed))?;
             if !masker.find_in_name(typed).is_empty() {
                 warnings.push("The name held a secret, which is left out of it.".into());
             }
@@ -61,7 +64,10 @@ pub fn remember(store: &Store, memory: &Memory) -> Result<Remembered> {
     }
     let kind = memory.kind.unwrap_or(if memory.project.is_some() { NoteType::Project } else { NoteType::Lesson });
     let folder = match (&memory.project, kind) {
-        (Some(project), _) => checked_name("project", project).map(|_| format!("projects/{}", project.trim()))?,
+        (Some(project), _) => {
+            check_name("project", project)?;
+            format!("projects/{}", project.trim())
+        }
         (None, NoteType::User | NoteType::Feedback) => "meta".into(),
         (None, _) => "lessons".into(),
     };
@@ -82,12 +88,12 @@ pub fn remember(store: &Store, memory: &Memory) -> Result<Remembered> {
             _ => break,
         }
     }
-    let pointer = with_pointers(store, &[links::pointer(stem(&note.path), &note.path, &description)]);
-    let pointer =
-        pointer.map(|(index, content)| Write::new(store.trunk().note(MAIN_INDEX), Some(&index), Some(content)));
-    let writes =
-        [Write::create(note.clone(), compose(&note, &description, kind, "", &text))].into_iter().chain(pointer);
-    let transaction = Transaction::new(OperationKind::Remember, format!("Remember {}", note.path), writes.collect());
+    let mut writes = vec![Write::create(note.clone(), compose(&note, &description, kind, "", &text))];
+    let pointer = links::pointer(stem(&note.path), &note.path, &description);
+    if let Some((old_index, new_index)) = with_pointers(store, &[pointer]) {
+        writes.push(Write::new(store.trunk().note(MAIN_INDEX), Some(&old_index), Some(new_index)));
+    }
+    let transaction = Transaction::new(OperationKind::Remember, format!("Remember {}", note.path), writes);
     let operation = store.commit_under(&lock, transaction)?;
     Ok(Remembered { written: Written { operation, note }, warnings })
 }
@@ -101,9 +107,8 @@ fn stem_of(name: &str) -> &str {
     name.strip_suffix(".md").unwrap_or(name)
 }
 
-fn checked_name(what: &str, typed: &str) -> Result<String> {
-    let name = slug(typed);
-    if name.is_empty()
+fn check_name(what: &str, typed: &str) -> Result<()> {
+    if slug(typed).is_empty()
         || typed.contains(['/', '\\'])
         || typed.contains(char::is_control)
         || typed.trim().starts_with('.')
@@ -114,7 +119,7 @@ fn checked_name(what: &str, typed: &str) -> Result<String> {
             "Use letters, digits and dashes.",
         ));
     }
-    Ok(name)
+    Ok(())
 }
 
 /// A new note's text. `metadata` holds any further lines for that key.
@@ -126,8 +131,10 @@ pub fn compose(note: &NoteId, description: &str, kind: NoteType, metadata: &str,
 /// The trunk's index as it is and with these lines added, if it may be written. A note matters more than its pointer.
 pub fn with_pointers(store: &Store, pointers: &[String]) -> Option<(Vec<u8>, Vec<u8>)> {
     let id = store.trunk().note(MAIN_INDEX);
-    store.write_target(&id).ok()?;
+    store.write_target(&id).or_log("write the index")?;
+    // A trunk need not have an index.
     let index = store.open_note(&id).ok().filter(|index| admit(&index.source) != Admission::Pinned)?;
-    let content = index.source.splice(vec![links::append_pointers(index.text(), pointers)?]).ok()?;
+    let content =
+        index.source.splice(vec![links::append_pointers(index.text(), pointers)?]).or_log("add to the index")?;
     Some((index.source.bytes().to_vec(), content))
 }

@@ -25,14 +25,15 @@ pub struct Initialised {
 
 /// The files below one folder of the skeleton, by their path within it.
 pub(super) fn embedded(folder: &str) -> Vec<(String, &'static [u8])> {
-    let (mut files, mut dirs) = (Vec::new(), Vec::from_iter(SKELETON.get_dir(folder)));
+    let mut files = Vec::new();
+    let mut dirs = Vec::from_iter(SKELETON.get_dir(folder));
     while let Some(dir) = dirs.pop() {
         dirs.extend(dir.dirs());
-        files.extend(
-            dir.files().filter_map(|file| {
-                Some((file.path().strip_prefix(folder).ok()?.to_str()?.to_owned(), file.contents()))
-            }),
-        );
+        for file in dir.files() {
+            if let Ok(path) = file.path().strip_prefix(folder) {
+                files.push((path.to_string_lossy().into_owned(), file.contents()));
+            }
+        }
     }
     files.sort();
     files
@@ -43,7 +44,8 @@ pub fn init(store: &Store, adopt: bool) -> Result<Initialised> {
     if adopt {
         store.require_person("adopt a repository")?;
     }
-    let (trunk, lock) = (store.trunk(), store.lock()?);
+    let trunk = store.trunk();
+    let lock = store.lock()?;
     store.create_trunk_folders()?;
     // Under its real name, the ignore file would act on the folder that it is shipped in.
     let files = embedded("trunk").into_iter().map(|(path, bytes)| (path.replace("gitignore", ".gitignore"), bytes));
@@ -66,5 +68,8 @@ pub fn init(store: &Store, adopt: bool) -> Result<Initialised> {
 
 /// Creates the trunk the first time that something is to be written there.
 pub fn ensure(store: &Store) -> Result<()> {
-    if store.trunk().dir.exists() { Ok(()) } else { init(store, false).map(drop) }
+    if !store.trunk().dir.exists() {
+        init(store, false)?;
+    }
+    Ok(())
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::review::Review;
 use crate::{
     ops::{
-        changes::Changes,
+        changes::{Changes, Outside},
         coherence::Kind,
         doctor::{Check, Status, Topic},
         inbox::Assessed,
@@ -18,6 +18,7 @@ use crate::{
     sys::{
         display::count,
         error::{Code, Error, Result},
+        hash::Hash,
         state,
         state::Lock,
     },
@@ -83,66 +84,16 @@ pub fn snooze(store: &Store, item: &Item, days: u32) -> Result<Timestamp> {
     let until = store.clock.in_days(days);
     all.insert(item.id.clone(), Snooze { until, count: item.count, is_urgent: item.urgency == Urgency::High });
     all.retain(|_, snooze| snooze.until > store.clock.now());
-    file.save(&all).map(|()| until)
+    file.save(&all)?;
+    Ok(until)
 }
 
 impl Agenda {
     pub fn new(store: &Store, proposals: &[Assessed], changes: &Changes, review: &Review, snoozes: &Snoozes) -> Self {
         let mut items = of_checks(store, &review.doctor.checks);
-        items.extend(of_proposals(proposals).into_iter().chain(of_changes(store, changes, proposals.len())));
-        let row = |id: &str, kind, urgency, number: usize, title: String, command: &str, place| {
-            (number > 0).then(|| Item {
-                id: id.into(),
-                kind,
-                urgency,
-                title,
-                detail: String::new(),
-                count: number,
-                command: command.into(),
-                place,
-            })
-        };
-        let [clashes, twins] = [Kind::Contradiction, Kind::Duplicate]
-            .map(|kind| review.pairs.iter().filter(|pair| pair.kind == kind).count());
-        let (stale, days) = (review.stale.len(), store.config.review.stale_days);
-        items.extend(row(
-            "contradictions",
-            "pair",
-            Urgency::Normal,
-            clashes,
-            format!("{} that cannot both be true", count(clashes, "pair")),
-            "brain coherence",
-            Place::Pairs(Kind::Contradiction),
-        ));
-        items.extend(row(
-            "duplicates",
-            "pair",
-            Urgency::Low,
-            twins,
-            format!("{} that say the same", count(twins, "pair")).replace("pair that say", "pair that says"),
-            "brain coherence",
-            Place::Pairs(Kind::Duplicate),
-        ));
-        items.extend(row(
-            "stale",
-            "stale",
-            Urgency::Low,
-            stale,
-            format!("{} not confirmed in {days} days", count(stale, "note")),
-            "brain review",
-            Place::Stale,
-        ));
-        items.extend(review.update.as_ref().and_then(|version| {
-            row(
-                &format!("v{version}"),
-                "update",
-                Urgency::Normal,
-                1,
-                format!("Version {version} is available"),
-                "brain update",
-                Place::Update,
-            )
-        }));
+        items.extend(of_proposals(proposals));
+        items.extend(of_changes(store, changes, proposals.len()));
+        items.extend(of_review(store, review));
         // A loss comes before the dead links that it caused.
         items.sort_by_key(|item| (item.urgency, matches!(item.place, Place::Check(_))));
         let is_snoozed = |item: &Item| {
@@ -165,11 +116,70 @@ impl Agenda {
     }
 }
 
+/// One row each for contradictions, duplicates, stale notes and a waiting update.
+fn of_review(store: &Store, review: &Review) -> Vec<Item> {
+    let pairs_of = |kind| review.pairs.iter().filter(|pair| pair.kind == kind).count();
+    let contradictions = pairs_of(Kind::Contradiction);
+    let duplicates = pairs_of(Kind::Duplicate);
+    let stale = review.stale.len();
+    let mut items = vec![
+        Item {
+            id: "contradictions".into(),
+            kind: "pair",
+            urgency: Urgency::Normal,
+            title: format!("{} that cannot both be true", count(contradictions, "pair")),
+            detail: String::new(),
+            count: contradictions,
+            command: "brain coherence".into(),
+            place: Place::Pairs(Kind::Contradiction),
+        },
+        Item {
+            id: "duplicates".into(),
+            kind: "pair",
+            urgency: Urgency::Low,
+            title: format!(
+                "{} that {} the same",
+                count(duplicates, "pair"),
+                if duplicates == 1 { "says" } else { "say" }
+            ),
+            detail: String::new(),
+            count: duplicates,
+            command: "brain coherence".into(),
+            place: Place::Pairs(Kind::Duplicate),
+        },
+        Item {
+            id: "stale".into(),
+            kind: "stale",
+            urgency: Urgency::Low,
+            title: format!("{} not confirmed in {} days", count(stale, "note"), store.config.review.stale_days),
+            detail: String::new(),
+            count: stale,
+            command: "brain review".into(),
+            place: Place::Stale,
+        },
+    ];
+    items.retain(|item| item.count > 0);
+    if let Some(version) = &review.update {
+        items.push(Item {
+            id: format!("v{version}"),
+            kind: "update",
+            urgency: Urgency::Normal,
+            title: format!("Version {version} is available"),
+            detail: String::new(),
+            count: 1,
+            command: "brain update".into(),
+            place: Place::Update,
+        });
+    }
+    items
+}
+
 fn of_checks(store: &Store, checks: &[Check]) -> Vec<Item> {
     let row = |id: &str, title: String, checks: &[&Check]| {
         let findings = || checks.iter().flat_map(|check| &check.findings);
-        let (number, repairable, first) =
-            (findings().count(), findings().filter(|finding| finding.repair.is_some()).count(), &checks[0].findings[0]);
+        let number = findings().count();
+        let repairable = findings().filter(|finding| finding.repair.is_some()).count();
+        let first = &checks[0].findings[0];
         let is_failing = first.status == Status::Fail;
         let detail = match (number, repairable) {
             (1, 0) => first.place(store),
@@ -221,33 +231,32 @@ fn of_proposals(proposals: &[Assessed]) -> Vec<Item> {
         }
     };
     let mut items: Vec<_> = proposals.iter().enumerate().take(MAX_SINGLE).map(single).collect();
-    if let [first, ..] = &mut items[..]
-        && proposals.len() > MAX_SINGLE
-    {
-        let (title, detail) =
-            (format!("{} in the inbox", count(proposals.len(), "proposal")), format!("first: {}", first.title));
+    if proposals.len() > MAX_SINGLE {
+        let first = items.swap_remove(0);
         return vec![Item {
             id: "inbox".into(),
             kind: "inbox",
-            title,
-            detail,
+            title: format!("{} in the inbox", count(proposals.len(), "proposal")),
+            detail: format!("first: {}", first.title),
             count: proposals.len(),
             command: "brain inbox".into(),
-            ..first.clone()
+            ..first
         }];
     }
     items
 }
 
+/// `first` is the position of the first change in the review, where they follow the proposals.
 fn of_changes(store: &Store, changes: &Changes, first: usize) -> Vec<Item> {
-    let (all, command) = (&changes.changes, || String::from("brain changes"));
+    let all = &changes.changes;
     let urgency = |has_lost| if has_lost { Urgency::High } else { Urgency::Normal };
     if all.len() > MAX_SINGLE {
         let losing: Vec<_> = (0..all.len()).filter(|at| !all[*at].findings.is_empty()).collect();
         let since =
             changes.since.map(|since| format!(" since your review {}", store.clock.ago(since))).unwrap_or_default();
         let detail = if losing.is_empty() { String::new() } else { format!("{} lost something", losing.len()) };
-        let (title, place) = (count(all.len(), "note") + &since, Place::Review(first + losing.first().unwrap_or(&0)));
+        let title = count(all.len(), "note") + &since;
+        let place = Place::Review(first + losing.first().unwrap_or(&0));
         return vec![Item {
             id: "changes".into(),
             kind: "changed",
@@ -255,16 +264,14 @@ fn of_changes(store: &Store, changes: &Changes, first: usize) -> Vec<Item> {
             title,
             detail,
             count: all.len(),
-            command: command(),
+            command: "brain changes".into(),
             place,
         }];
     }
-    let single = |(at, outside): (usize, &crate::ops::changes::Outside)| {
-        let (title, version) = (
-            store.label(&outside.step.note),
-            outside.step.after.map(|version| version.sha256.to_string()).unwrap_or_default(),
-        );
-        let id = crate::sys::hash::Hash::of_parts(&[&title, &version]).short(6);
+    let single = |(at, outside): (usize, &Outside)| {
+        let title = store.label(&outside.step.note);
+        let version = outside.step.after.map(|version| version.sha256.to_string()).unwrap_or_default();
+        let id = Hash::of_parts(&[&title, &version]).short(6);
         Item {
             id,
             kind: outside.step.kind().label(),
@@ -272,7 +279,7 @@ fn of_changes(store: &Store, changes: &Changes, first: usize) -> Vec<Item> {
             title,
             detail: outside.loss(),
             count: 1,
-            command: command(),
+            command: "brain changes".into(),
             place: Place::Review(first + at),
         }
     };

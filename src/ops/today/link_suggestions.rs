@@ -1,25 +1,28 @@
 //! Likely missing links: notes that name each other, or share rare words, and have no link between them.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
     ops::coherence::settle::{Settled, open_for_rewrite, rewrite},
-    search::graph::Graph,
+    search::graph::{Graph, Node},
     store::{Catalog, Store, Transaction, activity::verdicts::Verdicts, history::OperationKind},
-    sys::{error::Result, hash::Hash},
+    sys::{error::Result, hash::Hash, log::OrLog},
     text::{
         claims::Term,
         note::{
-            NoteId, Relation,
+            Edit, NoteId, Relation, folder,
+            links::encode_path,
+            resolve::relative,
+            stem,
             words::{Analyser, Form, is_common},
         },
     },
 };
 
 /// How much of a note is read.
-const REACH: usize = 8_000;
+const MAX_BYTES: usize = 8_000;
 /// The words that stand for a note.
 const KEYWORDS: usize = 12;
 /// A keyword of more notes than this links none of them.
@@ -66,86 +69,150 @@ fn words(analyser: &mut Analyser, text: &str) -> Vec<Term> {
     found
 }
 
-/// The likeliest first, and at most one from each note.
-pub fn suggestions(store: &Store, graph: &Graph) -> Vec<Suggestion> {
-    let read = |analyser: &mut Analyser, node: &crate::search::graph::Node| {
-        let note = store.open_note(&node.note).ok();
-        let body = note.as_ref().map_or("", |note| note.body());
-        let (name, text) = (words(analyser, &node.name), words(analyser, &body[..body.floor_char_boundary(REACH)]));
-        Words { name, text: text.into() }
+/// A note's rarest words, with weights that form a vector of length one.
+type Keywords = Vec<(Term, f32)>;
+
+fn keywords_of(notes: &[Words]) -> Vec<Keywords> {
+    let mut notes_with_term = HashMap::<Term, u32>::default();
+    for chunk in notes.chunks(1_000) {
+        let counts: Vec<_> = chunk.par_iter().map(Words::counts).collect();
+        for (term, _) in counts.iter().flatten() {
+            *notes_with_term.entry(*term).or_default() += 1;
+        }
+    }
+    let tf_idf = |(term, count): &(Term, usize)| {
+        (*term, (1.0 + (*count as f32).ln()) * (1.0 + notes.len() as f32 / notes_with_term[term] as f32).ln())
     };
-    let notes: Vec<_> = graph.nodes.par_iter().map_init(Analyser::default, read).collect();
-    let mut spread = HashMap::<Term, u32>::default();
-    for some in notes.chunks(1_000) {
-        let counts: Vec<_> = some.par_iter().map(Words::counts).collect();
-        counts.iter().flatten().for_each(|(term, _)| *spread.entry(*term).or_default() += 1);
-    }
-    let keywords: Vec<_> = notes
-        .par_iter()
-        .map(|note| {
-            let weight = |(term, count): &(Term, usize)| {
-                (*term, (1.0 + (*count as f32).ln()) * (1.0 + notes.len() as f32 / spread[term] as f32).ln())
-            };
-            let mut best: Vec<_> = note.counts().iter().map(weight).collect();
-            best.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-            best.truncate(KEYWORDS);
-            let length = best.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
-            best.iter().map(|(term, weight)| (*term, weight / length)).collect::<Vec<_>>()
-        })
-        .collect();
-    let (mut holders, mut by_name) =
-        (HashMap::<Term, Vec<(usize, f32)>>::default(), HashMap::<&[Term], Vec<usize>>::default());
-    for (at, note) in notes.iter().enumerate() {
-        keywords[at].iter().for_each(|(term, weight)| holders.entry(*term).or_default().push((at, *weight)));
-        note.name.get(..2).into_iter().for_each(|opening| by_name.entry(opening).or_default().push(at));
-    }
-    let dismissed = Verdicts::load(store).dismissed;
-    let notes = &notes;
-    let best_for = |at: usize| {
-        let mut scores = HashMap::<usize, (f32, usize)>::default();
-        for (term, weight) in keywords[at].iter().filter(|(term, _)| holders[term].len() <= MAX_HOLDERS) {
-            for (other, theirs) in &holders[term] {
-                let (score, shared) = scores.entry(*other).or_default();
-                (*score, *shared) = (*score + weight * theirs, *shared + 1);
+    let keywords = |note: &Words| {
+        let mut best: Vec<_> = note.counts().iter().map(tf_idf).collect();
+        best.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        best.truncate(KEYWORDS);
+        let length = best.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
+        best.iter().map(|(term, weight)| (*term, weight / length)).collect()
+    };
+    notes.par_iter().map(keywords).collect()
+}
+
+#[derive(Default)]
+struct Overlap {
+    /// The cosine of the two notes' keywords.
+    similarity: f32,
+    shared_keywords: usize,
+}
+
+struct LinkCandidate {
+    /// The position of the note to link to.
+    other: usize,
+    score: f32,
+    reason: &'static str,
+}
+
+/// Finds notes by their keywords and their names. A note is known by its position in the graph.
+struct WordIndex<'a> {
+    notes: &'a [Words],
+    keywords: Vec<Keywords>,
+    by_keyword: HashMap<Term, Vec<(usize, f32)>>,
+    /// By the first two words of the name.
+    by_name: HashMap<&'a [Term], Vec<usize>>,
+}
+
+impl<'a> WordIndex<'a> {
+    fn new(notes: &'a [Words]) -> Self {
+        let keywords = keywords_of(notes);
+        let mut by_keyword = HashMap::<_, Vec<_>>::default();
+        let mut by_name = HashMap::<_, Vec<_>>::default();
+        for (at, note) in notes.iter().enumerate() {
+            for (term, weight) in &keywords[at] {
+                by_keyword.entry(*term).or_default().push((at, *weight));
+            }
+            if let Some(opening) = note.name.get(..2) {
+                by_name.entry(opening).or_default().push(at);
             }
         }
-        let text = &notes[at].text;
-        let openings = text
-            .windows(2)
-            .enumerate()
-            .filter_map(|(start, pair)| Some((start, by_name.get(pair).filter(|named| named.len() <= MAX_HOLDERS)?)));
-        let named = openings.flat_map(|(start, named)| {
-            named.iter().copied().filter(move |other| text[start..].starts_with(&notes[*other].name))
-        });
-        // A few common words in a row are chance, unless the notes have more in common.
-        let is_meant = |other: &usize| {
-            scores
-                .get(other)
-                .is_some_and(|(score, _)| *score >= if notes[*other].name.len() >= NAME_WORDS { 0.15 } else { 0.3 })
-                && notes[*other].name != notes[at].name
-        };
-        let mut found: Vec<_> =
-            named.filter(is_meant).map(|other| (1.0 + scores[&other].0, other, "names it")).collect();
-        found.extend(
-            scores
-                .iter()
-                .filter(|(other, (score, shared))| **other > at && *score >= MIN_LIKENESS && *shared >= 4)
-                .map(|(other, (score, _))| (*score, *other, "shares its rarest words")),
-        );
-        found.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        found.into_iter().find_map(|(score, other, reason)| {
-            let (from, to) = (graph.nodes[at].note.clone(), graph.nodes[other].note.clone());
-            let id = Hash::of_parts(&[&(&from).min(&to).to_string(), &(&from).max(&to).to_string()]).short(8);
-            let is_open = other != at
-                && from.root == to.root
-                && graph.neighbours[at].binary_search(&other).is_err()
-                && !dismissed.contains(&id);
-            is_open.then(|| Suggestion { id, from, to, reason: reason.into(), score })
-        })
+        Self { notes, keywords, by_keyword, by_name }
+    }
+
+    fn overlaps(&self, at: usize) -> HashMap<usize, Overlap> {
+        let mut overlaps = HashMap::<usize, Overlap>::default();
+        for (term, weight) in &self.keywords[at] {
+            let holders = &self.by_keyword[term];
+            if holders.len() > MAX_HOLDERS {
+                continue;
+            }
+            for (other, other_weight) in holders {
+                let overlap = overlaps.entry(*other).or_default();
+                overlap.similarity += weight * other_weight;
+                overlap.shared_keywords += 1;
+            }
+        }
+        overlaps
+    }
+
+    /// The notes whose whole name stands in this one's text.
+    fn named_in(&self, at: usize) -> Vec<usize> {
+        let text = &self.notes[at].text;
+        let mut named = Vec::new();
+        for (start, opening) in text.windows(2).enumerate() {
+            if let Some(others) = self.by_name.get(opening)
+                && others.len() <= MAX_HOLDERS
+            {
+                named.extend(others.iter().filter(|other| text[start..].starts_with(&self.notes[**other].name)));
+            }
+        }
+        named
+    }
+
+    /// The best first.
+    fn candidates(&self, at: usize) -> Vec<LinkCandidate> {
+        let overlaps = self.overlaps(at);
+        let mut found = Vec::new();
+        for other in self.named_in(at) {
+            let name = &self.notes[other].name;
+            // A few common words in a row are chance, unless the notes have more in common.
+            let needed = if name.len() >= NAME_WORDS { 0.15 } else { 0.3 };
+            if let Some(overlap) = overlaps.get(&other)
+                && overlap.similarity >= needed
+                && *name != self.notes[at].name
+            {
+                found.push(LinkCandidate { other, score: 1.0 + overlap.similarity, reason: "names it" });
+            }
+        }
+        for (&other, overlap) in &overlaps {
+            if other > at && overlap.similarity >= MIN_LIKENESS && overlap.shared_keywords >= 4 {
+                found.push(LinkCandidate { other, score: overlap.similarity, reason: "shares its rarest words" });
+            }
+        }
+        found.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.other.cmp(&b.other)));
+        found
+    }
+}
+
+/// The likeliest first, and at most one from each note.
+pub fn suggestions(store: &Store, graph: &Graph) -> Vec<Suggestion> {
+    let read = |analyser: &mut Analyser, node: &Node| {
+        let note = store.open_note(&node.note).or_log("read a note to suggest links");
+        let body = note.as_ref().map_or("", |note| note.body());
+        let name = words(analyser, &node.name);
+        Words { name, text: words(analyser, &body[..body.floor_char_boundary(MAX_BYTES)]).into() }
+    };
+    let notes: Vec<_> = graph.nodes.par_iter().map_init(Analyser::default, read).collect();
+    let index = WordIndex::new(&notes);
+    let dismissed = Verdicts::load(store).dismissed;
+    let best_for = |at: usize| {
+        let from = &graph.nodes[at].note;
+        for LinkCandidate { other, score, reason } in index.candidates(at) {
+            let to = &graph.nodes[other].note;
+            let id = Hash::of_parts(&[&from.min(to).to_string(), &from.max(to).to_string()]).short(8);
+            let is_linked = graph.neighbours[at].binary_search(&other).is_ok();
+            if other != at && from.root == to.root && !is_linked && !dismissed.contains(&id) {
+                return Some(Suggestion { id, from: from.clone(), to: to.clone(), reason: reason.into(), score });
+            }
+        }
+        None
     };
     let mut all: Vec<_> = (0..notes.len()).into_par_iter().filter_map(best_for).collect();
     all.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.from.cmp(&b.from)));
-    let mut seen = foldhash::HashSet::default();
+    let mut seen = HashSet::default();
     all.retain(|suggestion| seen.insert(suggestion.id.clone()));
     all
 }
@@ -154,38 +221,26 @@ impl Suggestion {
     /// As a relation if the note has frontmatter, and otherwise as a last line.
     pub fn link(&self, store: &Store, catalog: &Catalog) -> Result<Settled> {
         let note = open_for_rewrite(store, &self.from)?;
-        let (end, way) = (
-            note.text().len(),
-            crate::text::note::resolve::relative(crate::text::note::folder(&self.from.path), &self.to.path),
-        );
-        let edit = match note.frontmatter.end {
-            0 => crate::text::note::Edit::new(
-                end..end,
-                format!(
-                    "{}\nSee also [{}]({}).\n",
-                    if note.text().ends_with('\n') { "" } else { "\n" },
-                    crate::text::note::stem(&self.to.path).replace(['[', ']'], ""),
-                    crate::text::note::links::encode_path(&way)
-                ),
-            ),
-            _ => note.add_relation(Relation::RelatedTo, catalog.link_name(&self.from, &self.to)),
+        let edit = if note.frontmatter.end > 0 {
+            note.add_relation(Relation::RelatedTo, catalog.link_name(&self.from, &self.to))
+        } else {
+            let end = note.text().len();
+            let line_end = if note.text().ends_with('\n') { "" } else { "\n" };
+            let name = stem(&self.to.path).replace(['[', ']'], "");
+            let path = encode_path(&relative(folder(&self.from.path), &self.to.path));
+            Edit::new(end..end, format!("{line_end}\nSee also [{name}]({path}).\n"))
         };
         let title = format!("Linked {} to {}", store.label(&self.from), self.to.path);
-        Ok(Settled {
-            message: format!("{title}."),
-            operation: store.commit(Transaction::new(
-                OperationKind::Settle,
-                title,
-                vec![rewrite(&self.from, &note, vec![edit])?],
-            ))?,
-        })
+        let message = format!("{title}.");
+        let writes = vec![rewrite(&self.from, &note, vec![edit])?];
+        Ok(Settled { operation: store.commit(Transaction::new(OperationKind::Settle, title, writes))?, message })
     }
 
     pub fn dismiss(&self, store: &Store) -> Result<Settled> {
         store.require_person("dismiss a suggestion")?;
         let title = format!("Dismiss a link from {}", store.label(&self.from));
         let operation = Verdicts::record(store, title, vec![self.from.clone()], |verdicts| {
-            _ = verdicts.dismissed.insert(self.id.clone())
+            verdicts.dismissed.insert(self.id.clone());
         })?;
         Ok(Settled { operation, message: "That link will not be suggested again.".into() })
     }

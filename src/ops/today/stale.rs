@@ -21,26 +21,25 @@ pub struct Stale {
 
 /// The oldest first. Only an agent's memory goes stale: an old page of someone's vault is just old.
 pub fn find(store: &Store, catalog: &Catalog) -> Vec<Stale> {
-    let (confirmed, superseded, clock) = (Verdicts::load(store).confirmed, catalog.superseded(), store.clock);
+    let confirmed = Verdicts::load(store).confirmed;
+    let superseded = catalog.superseded();
+    let clock = store.clock;
     let conventional: Vec<_> =
         store.roots.iter().filter(|root| store.has_conventions(root)).map(|root| &root.id).collect();
-    let stale = catalog.notes.iter().filter_map(|entry| {
-        let (meta, confirmed) = (&entry.meta, confirmed.get(&entry.id.to_string()).copied());
-        let vouched = meta.validated.max(confirmed);
+    let mut stale = Vec::new();
+    for entry in &catalog.notes {
+        let meta = &entry.meta;
+        let vouched = meta.validated.max(confirmed.get(&entry.id.to_string()).copied());
         let is_memory = conventional.contains(&&entry.id.root) || meta.kind.is_some() || vouched.is_some();
         let expired =
             meta.stale_after.filter(|expiry| *expiry < clock.now() && vouched.is_none_or(|vouched| vouched < *expiry));
         let since = expired.or(vouched).unwrap_or(entry.stamp.modified());
         let is_due = expired.is_some() || is_memory && clock.days_since(since) >= store.config.review.stale_days.into();
-        let is_asked = is_due && !is_index(&entry.id.path) && !superseded.contains(&entry.id);
-        is_asked.then(|| Stale {
-            note: entry.id.clone(),
-            description: meta.description.clone(),
-            since,
-            days: clock.days_since(since),
-        })
-    });
-    let mut stale: Vec<_> = stale.collect();
+        if is_due && !is_index(&entry.id.path) && !superseded.contains(&entry.id) {
+            let days = clock.days_since(since);
+            stale.push(Stale { note: entry.id.clone(), description: meta.description.clone(), since, days });
+        }
+    }
     stale.sort_by_key(|stale| stale.since);
     stale
 }
@@ -48,14 +47,15 @@ pub fn find(store: &Store, catalog: &Catalog) -> Vec<Stale> {
 /// Says that a note is still true: in its frontmatter or, if it has none or is pinned, in a private record.
 pub fn confirm(store: &Store, id: &NoteId) -> Result<Settled> {
     store.require_person("confirm a note")?;
-    let (title, now) = (format!("Confirm {}", store.label(id)), store.clock.now());
+    let title = format!("Confirm {}", store.label(id));
+    let now = store.clock.now();
     let operation = match open_for_rewrite(store, id) {
         Ok(note) if note.frontmatter.end > 0 => {
             let write = rewrite(id, &note, vec![note.set_field(LAST_VALIDATED, &store.clock.date(now))])?;
             store.commit(Transaction::new(OperationKind::Settle, title, vec![write]))?
         }
         _ => Verdicts::record(store, title, vec![id.clone()], |verdicts| {
-            _ = verdicts.confirmed.insert(id.to_string(), now)
+            verdicts.confirmed.insert(id.to_string(), now);
         })?,
     };
     Ok(Settled { operation, message: format!("Confirmed {}.", store.label(id)) })

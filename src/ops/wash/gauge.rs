@@ -9,6 +9,7 @@ use super::tidy;
 use crate::{
     agents::claude::load::Load,
     store::{Catalog, Root, RootKind, Store},
+    sys::log::OrLog,
     text::note::{MAIN_INDEX, Note, NoteId, estimate_tokens, file_name},
 };
 
@@ -64,7 +65,7 @@ pub fn gauge(store: &Store, catalog: &Catalog, only_loaded: bool) -> Gauge {
         if only_loaded && !root.kind.holds_instructions() && id.path != MAIN_INDEX && id.path != "CLAUDE.md" {
             return None;
         }
-        let note = store.open_note(id).ok()?;
+        let note = store.open_note(id).or_log("read a note to measure it")?;
         let (tokens, loaded) = (estimate_tokens(note.text()), is_loaded(root, &id.path, &note));
         let lean = tidy::without_duplicates(&note.source).and_then(|source| tidy::without_surplus_space(&source));
         let index = (file_name(&id.path) == MAIN_INDEX).then(|| Load::of(note.text()));

@@ -21,22 +21,21 @@ use crate::{
     },
 };
 
-/// The link that an item opens with, if it is a pointer and not a fact that happens to have a link.
-fn pointer<'a>(fact: &Fact, links: &'a [Link]) -> Option<&'a Link> {
-    let opens_with_link = strip_bullet(fact.text).trim_start_matches('*').starts_with('[')
-        && !strip_bullet(fact.text).starts_with("[ ]")
-        && !strip_bullet(fact.text).starts_with("[x] ");
+/// The link of an item that only points to a note, and so may be removed with it or must stay in the index.
+fn sole_link<'a>(fact: &Fact, links: &'a [Link]) -> Option<&'a Link> {
     let [link] = links::within(links, &fact.span) else { return None };
+    if fact.kind != FactKind::Item || fact.text.contains('\n') {
+        return None;
+    }
+    let text = strip_bullet(fact.text).trim_start_matches('*');
+    let (is_pointer, closing) = match link.kind {
+        LinkKind::Wiki => (text.starts_with("[["), "]]"),
+        _ => (links::is_pointer(&format!("- {text}")) && note::is_markdown(&link.target), ")"),
+    };
     // In "[[Sam]] must approve", the link is the subject of a sentence.
-    let after = fact.text[link.span.end - fact.span.start..]
-        .split_once(if link.kind == LinkKind::Wiki { "]]" } else { ")" })
-        .map_or("", |(_, rest)| rest);
-    let opens_with_link = opens_with_link && !after.trim_start_matches([' ', '*']).starts_with(char::is_lowercase);
-    (fact.kind == FactKind::Item
-        && opens_with_link
-        && !fact.text.contains('\n')
-        && (link.kind == LinkKind::Wiki || note::is_markdown(&link.target)))
-    .then_some(link)
+    let after = fact.text[link.span.end - fact.span.start..].split_once(closing).map_or("", |(_, rest)| rest);
+    let is_sentence = after.trim_start_matches([' ', '*']).starts_with(char::is_lowercase);
+    (is_pointer && !is_sentence).then_some(link)
 }
 
 pub fn wants_pointer(entry: &Entry) -> bool {
@@ -72,7 +71,8 @@ impl<'a> Indexes<'a> {
             .collect();
         let indexes = catalog.notes.iter().map(|entry| &entry.id).filter(|id| note::is_index(&id.path));
         let by_folder: HashMap<_, _> = indexes.map(|id| ((&*id.root, folder(&id.path)), id)).collect();
-        let (superseded, mut unlisted) = (catalog.superseded(), BTreeMap::<_, Vec<_>>::new());
+        let superseded = catalog.superseded();
+        let mut unlisted = BTreeMap::<_, Vec<_>>::new();
         for entry in catalog
             .notes
             .iter()
@@ -91,10 +91,12 @@ impl<'a> Indexes<'a> {
     pub fn repair(&self, id: &NoteId, source: &Source) -> Result<Repaired> {
         let (text, root) = (source.text(), self.store.root(&id.root)?);
         let links = links::find(text, &note::Frontmatter::parse(text), false);
-        let (mut edits, mut removed, mut seen) = (Vec::new(), Vec::new(), std::collections::HashMap::new());
+        let mut edits = Vec::new();
+        let mut removed = Vec::new();
+        let mut seen = HashMap::new();
         let mut reader = Reader::default();
         for fact in Outline::of(text).facts {
-            let Some(link) = pointer(&fact, &links) else { continue };
+            let Some(link) = sole_link(&fact, &links) else { continue };
             let anchor = text[link.span.end..].split([']', ')', '|']).next().filter(|rest| rest.starts_with('#'));
             // A file that exists is not dead just because it is no note, and an attachment is not ours to judge.
             let exists = || {
@@ -126,7 +128,9 @@ impl<'a> Indexes<'a> {
                     true
                 }
             };
-            removed.extend(is_intended.then(|| fact.text.to_owned()));
+            if is_intended {
+                removed.push(fact.text.to_owned());
+            }
             edits.push(Edit::new(fact.removal(text), ""));
         }
         let source = Source::new(source.splice(edits)?);
@@ -141,8 +145,8 @@ impl<'a> Indexes<'a> {
         let mut created: Vec<(NoteId, String)> = Vec::new();
         while Load::of(source.text()).first_unloaded.is_some() && created.len() <= MAX_TOPICS {
             let note = Note::parse(source.bytes().to_vec());
-            let detail = (created.len() < MAX_TOPICS).then(|| detail(&note)).flatten();
-            let Some(Move { title, body, mut edits }) = detail.or_else(|| overflow(&note)) else { break };
+            let detail = if created.len() < MAX_TOPICS { detail(&note) } else { None };
+            let Some(MovedText { title, body, mut edits }) = detail.or_else(|| overflow(&note)) else { break };
             let masker = Masker::knowing(note.text());
             let name = Some(note::slug(&masker.strip(&title)))
                 .filter(|name| !name.is_empty() && name != "memory" && name != "index")
@@ -184,7 +188,7 @@ impl<'a> Indexes<'a> {
 }
 
 /// Text that leaves the index. The first edit's place takes the pointer.
-struct Move {
+struct MovedText {
     title: String,
     body: String,
     edits: Vec<Edit>,
@@ -195,7 +199,7 @@ fn headings_above(outline: &Outline, fact: &Fact) -> String {
 }
 
 /// The facts, other than pointers, of the section where they take the most room.
-fn detail(note: &Note) -> Option<Move> {
+fn detail(note: &Note) -> Option<MovedText> {
     const WORTH_A_NOTE: usize = 4;
     let (text, links, outline) = (note.text(), note.links(false), Outline::of(note.text()));
 
@@ -203,7 +207,7 @@ fn detail(note: &Note) -> Option<Move> {
         facts.iter().map(|fact| fact.text.lines().count().max(fact.text.len() / LINE_BYTES)).sum::<usize>()
     };
     let movable: Vec<_> =
-        outline.facts.iter().filter(|fact| fact.kind != FactKind::Other && pointer(fact, &links).is_none()).collect();
+        outline.facts.iter().filter(|fact| fact.kind != FactKind::Other && sole_link(fact, &links).is_none()).collect();
     let facts = movable
         .chunk_by(|a, b| a.section == b.section)
         .max_by_key(|facts| room(facts))
@@ -216,41 +220,40 @@ fn detail(note: &Note) -> Option<Move> {
             && facts[*from].table_head.is_none()
             && facts[*from].lead.is_none()
     };
-    let facts = &facts
-        [(0..facts.len()).rev().step_by(facts.len() / 200 + 1).find(spare).filter(|_| is_dominant).unwrap_or(0)..];
+    let start = if is_dominant { (0..facts.len()).rev().step_by(facts.len() / 200 + 1).find(spare) } else { None };
+    let facts = &facts[start.unwrap_or(0)..];
 
-    let (title, mut body, mut edits) = (
-        facts[0].headings.last().cloned().unwrap_or("this project".into()),
-        headings_above(&outline, facts[0]),
-        Vec::new(),
-    );
+    let title = facts[0].headings.last().cloned().unwrap_or("this project".into());
+    let mut body = headings_above(&outline, facts[0]);
+    let mut edits = Vec::new();
     for (at, fact) in facts.iter().enumerate() {
         let previous = at.checked_sub(1).map(|before| facts[before]);
         let mut span = if at == 0 { fact.span.clone() } else { fact.removal(text) };
-        let opens_table =
-            fact.table_head.filter(|_| previous.is_none_or(|previous| previous.table_head != fact.table_head));
+        let is_same_table = previous.is_some_and(|previous| previous.table_head == fact.table_head);
+        let opens_table = if is_same_table { None } else { fact.table_head };
         if let Some(head) = opens_table {
             span.start = text[..fact.span.start].rfind(head).unwrap_or(span.start);
         }
         let continues = previous.is_none_or(|previous| {
             previous.kind == fact.kind && matches!(fact.kind, FactKind::Item | FactKind::Row) && opens_table.is_none()
         });
-        body.extend(
-            [if continues { "" } else { "\n" }]
-                .into_iter()
-                .chain(opens_table.into_iter().flat_map(|head| [head, "\n"]))
-                .chain([fact.text, "\n"]),
-        );
+        if !continues {
+            body.push('\n');
+        }
+        if let Some(head) = opens_table {
+            body.extend([head, "\n"]);
+        }
+        body.extend([fact.text, "\n"]);
         edits.push(Edit::new(span, ""));
     }
-    Some(Move { title, body, edits })
+    Some(MovedText { title, body, edits })
 }
 
 /// Lines left free, so that the next few pointers fit too.
 const HEADROOM: usize = 10;
 
 /// When there is no detail left to move: everything from a little before the limit.
-fn overflow(note: &Note) -> Option<Move> {
+fn overflow(note: &Note) -> Option<MovedText> {
     let (text, outline) = (note.text(), Outline::of(note.text()));
     let last_line = Load::of(text).first_unloaded?.saturating_sub(HEADROOM);
     let first = outline
@@ -260,5 +263,5 @@ fn overflow(note: &Note) -> Option<Move> {
         .filter(|fact| fact.line > outline.facts[0].line)?;
     let headings = headings_above(&outline, first);
     let edits = vec![Edit::new(first.span.start..text.len(), "")];
-    Some(Move { title: "the rest of this index".into(), body: headings + &text[first.span.start..], edits })
+    Some(MovedText { title: "the rest of this index".into(), body: headings + &text[first.span.start..], edits })
 }

@@ -17,8 +17,9 @@ use crate::{
     text::note::{MAIN_INDEX, NoteId, file_name, is_index},
 };
 
+/// An empty heading or table, which is pointed out and left alone.
 #[derive(Debug, Serialize)]
-pub struct Flag {
+pub struct EmptyPart {
     #[serde(flatten)]
     pub note: NoteId,
     pub line: usize,
@@ -31,7 +32,7 @@ pub struct Planned {
     pub submitted: Submitted,
     /// The proposal that asks about near-duplicates. If there is no other, it is also `proposal`.
     pub choices: Option<String>,
-    pub flags: Vec<Flag>,
+    pub flags: Vec<EmptyPart>,
 }
 
 #[derive(Default)]
@@ -40,18 +41,20 @@ struct Washed {
     /// The lines whose loss is the point.
     intended: Vec<String>,
     questions: Vec<Question>,
-    flags: Vec<Flag>,
+    flags: Vec<EmptyPart>,
 }
 
 fn wash(candidate: &Candidate, indexes: &Indexes, declined: &BTreeSet<String>) -> Result<Washed> {
-    let (id, original, mut washed) = (&candidate.id, &candidate.note.source, Washed::default());
+    let id = &candidate.id;
+    let original = &candidate.note.source;
+    let mut washed = Washed::default();
     let mut source = tidy::without_duplicates(original)?;
     if is_index(&id.path) {
         let repaired = indexes.repair(id, &source)?;
-        (source, washed.intended) = (repaired.source, repaired.removed);
+        source = repaired.source;
+        washed.intended = repaired.removed;
     }
-    let change =
-        |source| Change { note: id.clone(), base: Some(original.clone()), content: Some(source), skipped: [].into() };
+    let change = |source| Change::rewrite(id.clone(), original.clone(), source);
     let mut lean = change(tidy::without_surplus_space(&source)?).without(declined)?;
     if file_name(&id.path) == MAIN_INDEX
         && let Some(content) = &lean.content
@@ -65,15 +68,19 @@ fn wash(candidate: &Candidate, indexes: &Indexes, declined: &BTreeSet<String>) -
             washed.changes = topics;
         }
     }
-    let text = inbox::text_of(&lean.content);
-    let pairs = tidy::near_duplicates(text).into_iter().filter(|_| !is_index(&id.path) || washed.changes.is_empty());
-    washed.questions =
-        pairs.map(|(first, second)| Question::new(QuestionKind::Duplicate, id.clone(), Some(first), second)).collect();
+    // An index that is being split is not asked about its near-duplicates as well.
+    if !is_index(&id.path) || washed.changes.is_empty() {
+        for (first, second) in tidy::near_duplicates(inbox::text_of(&lean.content)) {
+            washed.questions.push(Question::new(QuestionKind::Duplicate, id.clone(), Some(first), second));
+        }
+    }
     washed.flags = tidy::empty_parts(original.text())
         .into_iter()
-        .map(|(line, message)| Flag { note: id.clone(), line, message })
+        .map(|(line, message)| EmptyPart { note: id.clone(), line, message })
         .collect();
-    washed.changes.splice(0..0, (lean.base != lean.content).then_some(lean));
+    if lean.base != lean.content {
+        washed.changes.insert(0, lean);
+    }
     Ok(washed)
 }
 
@@ -93,7 +100,9 @@ pub fn plan(store: &Store, catalog: &Catalog, typed: &[String]) -> Result<Planne
     for (candidate, washed) in candidates.iter().zip(results) {
         if let Some(refused) = candidate.refused() {
             let had_work = washed.is_ok_and(|washed| !washed.changes.is_empty() || !washed.questions.is_empty());
-            planned.submitted.refused.extend((had_work || candidate.is_named).then_some(refused));
+            if had_work || candidate.is_named {
+                planned.submitted.refused.push(refused);
+            }
             continue;
         }
         let washed = washed?;

@@ -1,4 +1,4 @@
-//! Which notes a wash may touch: local, user-owned, accreted prose.
+//! Which notes a wash may touch: local prose that the user owns and that has grown over time.
 
 use std::os::unix::fs::MetadataExt;
 
@@ -8,7 +8,7 @@ use crate::{
     checks::gate::admission::{Admission, admit},
     ops::inbox::Refused,
     store::{Catalog, Store},
-    sys::error::Result,
+    sys::{error::Result, log::OrLog},
     text::note::{Note, NoteId, file_name, folder},
 };
 
@@ -40,13 +40,13 @@ pub fn candidates(store: &Store, catalog: &Catalog, typed: &[String]) -> Result<
         if typed.is_empty() && store.write_target(&id).is_ok_and(|target| target != id) {
             return None;
         }
-        let note = store.open_note(&id).ok()?;
+        let note = store.open_note(&id).or_log("read a note to wash it")?;
         Some(Candidate { refusal: refusal(store, &id, &note), id, note, is_named: named.contains(&at) })
     });
     Ok(read.collect())
 }
 
-/// Whether it is a skill, command, agent brief or transcript, and not accreted memory.
+/// Whether it is a skill, command, agent brief or transcript, which someone wrote on purpose, and not a memory.
 pub fn is_authored(id: &NoteId, note: &Note) -> bool {
     folder(&id.path)
         .split('/')

@@ -34,7 +34,7 @@ const BRIEF: &str = "You tighten one markdown note from a coding agent's memory.
 
 /// Exactly what would be sent for one note: its body, with secrets masked.
 #[derive(Debug, Serialize)]
-pub struct Outgoing {
+pub struct MaskedNote {
     #[serde(flatten)]
     pub id: NoteId,
     pub text: String,
@@ -47,12 +47,12 @@ pub struct Outgoing {
 #[derive(Debug, Serialize)]
 pub struct RewriteRequest {
     pub destination: String,
-    pub files: Vec<Outgoing>,
+    pub files: Vec<MaskedNote>,
     pub refused: Vec<Refused>,
 }
 
 #[derive(Deserialize)]
-struct Answer {
+struct RewriteReply {
     text: String,
 }
 
@@ -82,7 +82,7 @@ impl RewriteRequest {
         let outgoing = chosen.into_iter().map(|candidate| {
             let header = &candidate.note.text()[..candidate.note.frontmatter.end];
             let masked = Masked::by(Masker::knowing(header), &candidate.note.body().replace("\r\n", "\n"));
-            Outgoing {
+            MaskedNote {
                 id: candidate.id,
                 text: masked.text.clone(),
                 tokens: estimate_tokens(&masked.text),
@@ -98,8 +98,8 @@ impl RewriteRequest {
     }
 
     pub fn question(&self) -> String {
-        let (tokens, masked) =
-            self.files.iter().fold((0, 0), |(tokens, masked), file| (tokens + file.tokens, masked + file.masked));
+        let tokens: usize = self.files.iter().map(|file| file.tokens).sum();
+        let masked: usize = self.files.iter().map(|file| file.masked).sum();
         format!(
             "Send {} (about {}, {} masked) to {}?",
             count(self.files.len(), "note"),
@@ -112,29 +112,29 @@ impl RewriteRequest {
     /// If a call fails, the notes already done are still proposed, since they are paid for, and the error says so.
     pub fn send(self, store: &Store, progress: &dyn Fn(usize, usize)) -> Result<Submitted> {
         store.require_person("send notes to a model")?;
-        let (client, declined) =
-            (Client::new(store)?, DECLINED.file(&store.paths).load()?.unwrap_or_default().declined);
-        let (mut changes, mut refused, mut failure) = (Vec::new(), self.refused, None);
+        let client = Client::new(store)?;
+        let declined = DECLINED.file(&store.paths).load()?.unwrap_or_default().declined;
+        let mut changes = Vec::new();
+        let mut refused = self.refused;
+        let mut failure = None;
         for (done, file) in self.files.iter().enumerate() {
             progress(done, self.files.len());
             let (note, masked) = &file.source;
-            let body =
+            let reply =
                 match parts(&file.text).into_iter().map(|part| tighten(&client, part)).collect::<Result<String>>() {
-                    Ok(body) => masked.unmask(&body).ok().filter(|_| masked.is_whole_in(&body)),
+                    Ok(reply) => reply,
                     Err(error) => {
                         failure = Some(error);
                         break;
                     }
                 };
-            match body {
-                Some(body) => {
+            match masked.unmask(&reply) {
+                Ok(body) if masked.is_whole_in(&reply) => {
                     let content = note.source.rewrite(&format!("{}{body}", &note.text()[..note.frontmatter.end]))?;
-                    changes.push(
-                        Change::new(file.id.clone(), Some(note.source.bytes().to_vec()), Some(content))
-                            .without(&declined)?,
-                    );
+                    let change = Change::rewrite(file.id.clone(), note.source.clone(), Source::new(content));
+                    changes.push(change.without(&declined)?);
                 }
-                None => {
+                _ => {
                     refused.push(Refused { note: file.id.clone(), reason: "the model dropped a masked secret".into() })
                 }
             }
@@ -180,7 +180,7 @@ fn tighten(client: &Client, part: &str) -> Result<String> {
     let ask = |user: String| {
         let schema = json!({ "type": "object", "properties": { "text": { "type": "string" } }, "required": ["text"], "additionalProperties": false });
         let request = Request { system: BRIEF.into(), user, schema, max_tokens: estimate_tokens(part) * 2 + 256 };
-        let answer: Answer = client.ask(&Masker::default().release(request)?)?;
+        let answer: RewriteReply = client.ask(&Masker::default().release(request)?)?;
         let margin = &part[..part.len() - part.trim_start_matches('\n').len()];
         Ok::<_, Error>(format!(
             "{margin}{}{}",
@@ -199,6 +199,6 @@ fn tighten(client: &Client, part: &str) -> Result<String> {
             "<note>\n{part}\n</note>\n\nYour rewrite was:\n<rewrite>\n{rewritten}\n</rewrite>\n\nA check found these losses. Rewrite it again, with each of them restored:\n{lost}"
         ))?;
     }
-    // A rewrite that is no shorter is only risk.
+    // A rewrite that saves nothing is not worth the risk of a loss.
     Ok(if rewritten.len() < part.len() { rewritten } else { part.to_owned() })
 }

@@ -46,22 +46,25 @@ pub fn stands_alone(facts: &[Fact], at: usize) -> bool {
 }
 
 pub fn without_duplicates(source: &Source) -> Result<Source> {
-    let (facts, mut seen, mut above) = (Outline::of(source.text()).facts, HashMap::new(), None);
-    let is_repeat = |(at, fact): &(usize, &Fact)| {
-        // "On staging, do this." sets its list apart as surely as a colon would.
-        above = if fact.kind == FactKind::Paragraph {
-            Some(facts[*at].text)
-        } else {
-            above.filter(|_| facts[*at - 1].section == fact.section)
-        };
-        let identity = (fact.section, facts[*at].lead, facts[*at].table_head, fact.key());
-        let is_apart =
-            |first: &Option<&str>| first.zip(above).is_some_and(|(a, b)| headings_contrast(&[a.into()], &[b.into()]));
-        let first = *seen.entry(identity).or_insert((*at, above));
-        stands_alone(&facts, *at) && first.0 < *at && !is_apart(&first.1)
-    };
-    let edits = facts.iter().enumerate().filter(is_repeat).map(|(_, fact)| Edit::new(fact.removal(source.text()), ""));
-    Ok(Source::new(source.splice(edits.collect())?))
+    let facts = Outline::of(source.text()).facts;
+    let mut first_seen = HashMap::new();
+    // The section's latest paragraph. "On staging, do this." sets its list apart as surely as a colon would.
+    let mut above = None;
+    let mut edits = Vec::new();
+    for (at, fact) in facts.iter().enumerate() {
+        if fact.kind == FactKind::Paragraph {
+            above = Some(fact.text);
+        } else if at > 0 && facts[at - 1].section != fact.section {
+            above = None;
+        }
+        let identity = (fact.section, fact.lead, fact.table_head, fact.key());
+        let (first, above_first) = *first_seen.entry(identity).or_insert((at, above));
+        let is_apart = || above_first.zip(above).is_some_and(|(a, b)| headings_contrast(&[a.into()], &[b.into()]));
+        if first < at && stands_alone(&facts, at) && !is_apart() {
+            edits.push(Edit::new(fact.removal(source.text()), ""));
+        }
+    }
+    Ok(Source::new(source.splice(edits)?))
 }
 
 /// Folds runs of blank lines and trims line ends, but not hard breaks, and nothing within code or HTML.
@@ -75,7 +78,9 @@ pub fn without_surplus_space(source: &Source) -> Result<Source> {
     let is_kept = |offset: usize| {
         verbatim.get(verbatim.partition_point(|span| span.end <= offset)).is_some_and(|span| span.start <= offset)
     };
-    let (last_word, mut edits, mut follows_blank) = (text.trim_end().len(), Vec::new(), false);
+    let last_word = text.trim_end().len();
+    let mut edits = Vec::new();
+    let mut follows_blank = false;
     let mut lines = text[at..].split_inclusive('\n').peekable();
     while let Some(line) = lines.next() {
         let content = line.trim_end_matches(['\r', '\n']);
@@ -89,7 +94,8 @@ pub fn without_surplus_space(source: &Source) -> Result<Source> {
                 edits.push(Edit::new(trimmed..end, ""));
             }
         }
-        (follows_blank, at) = (trimmed == at, at + line.len());
+        follows_blank = trimmed == at;
+        at += line.len();
     }
     Ok(Source::new(source.splice(edits)?))
 }
@@ -98,13 +104,10 @@ pub fn without_surplus_space(source: &Source) -> Result<Source> {
 pub fn near_duplicates(text: &str) -> Vec<(Placed, Placed)> {
     let (outline, mut reader) = (Outline::of(text), Reader::default());
     let mut sections = HashMap::<_, Vec<&Fact>>::new();
-    for (_, fact) in outline
-        .facts
-        .iter()
-        .enumerate()
-        .filter(|(at, fact)| stands_alone(&outline.facts, *at) && fact.kind != FactKind::Row && !fact.is_title())
-    {
-        sections.entry((fact.section, fact.lead)).or_default().push(fact);
+    for (at, fact) in outline.facts.iter().enumerate() {
+        if stands_alone(&outline.facts, at) && fact.kind != FactKind::Row && !fact.is_title() {
+            sections.entry((fact.section, fact.lead)).or_default().push(fact);
+        }
     }
     let mut pairs = Vec::new();
     for facts in sections.into_values().filter(|facts| facts.len() > 1) {

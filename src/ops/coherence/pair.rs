@@ -1,0 +1,59 @@
+//! A pair as it is reported.
+
+use serde::Serialize;
+
+use crate::{sys::hash::Hash, text::note::NoteId};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Contradiction,
+    Duplicate,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Extent {
+    Note,
+    Fact,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Side {
+    #[serde(flatten)]
+    pub note: NoteId,
+    pub line: usize,
+    /// The fact as written, or the note's description.
+    pub text: String,
+    pub modified: jiff::Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Pair {
+    pub id: String,
+    pub kind: Kind,
+    pub extent: Extent,
+    pub first: Side,
+    pub second: Side,
+    /// Names the two texts wherever they stand, so that a dismissal lasts until one of them changes.
+    #[serde(skip)]
+    pub(super) mark: String,
+}
+
+impl Pair {
+    pub(super) fn new(kind: Kind, extent: Extent, [first, second]: [Side; 2], mut texts: [u64; 2]) -> Self {
+        texts.sort_unstable();
+        let mark = format!("{:016x}{:016x}", texts[0], texts[1]);
+        let id = Hash::of_parts(&[&first.note.to_string(), &second.note.to_string(), &mark]).short(8);
+        Self { id, kind, extent, first, second, mark }
+    }
+
+    pub fn title(&self) -> &'static str {
+        match (self.kind, self.extent) {
+            (Kind::Contradiction, Extent::Fact) => "These facts disagree",
+            (Kind::Contradiction, Extent::Note) => "One note says that it contradicts the other",
+            (Kind::Duplicate, Extent::Fact) => "These facts say the same",
+            (Kind::Duplicate, Extent::Note) => "These notes say the same",
+        }
+    }
+}
