@@ -8,10 +8,15 @@ use super::{
     output::{Output, Page, Tone::*},
 };
 use crate::{
+    agents::{Agent, claude},
     hooks,
     hooks::Format,
     ops::{
-        connect::{owned::Placed, print, settings::Plan},
+        connect,
+        connect::{
+            owned::Placed,
+            settings::{SettingsPart, SettingsPlan},
+        },
         install, tend,
         tend::{
             Mission, MissionReport, TendPlan, audit,
@@ -34,11 +39,11 @@ const MAX_LISTED: usize = 15;
 pub fn perform(store: &Store, out: Output, command: Agents) -> Result<Exit> {
     match command {
         Agents::Hooks { action: None, tool } => print_instructions(store, out, tool),
-        Agents::Hooks { action: Some(Hooks::Install { yes }), tool: print::Tool::Claude } => {
-            rewire(store, out, Plan::install(store, true, true)?, yes)
+        Agents::Hooks { action: Some(Hooks::Install { yes }), tool } if tool.id == claude::AGENT.id => {
+            rewire(store, out, SettingsPlan::add(store, SettingsPart::ALL)?, yes)
         }
-        Agents::Hooks { action: Some(Hooks::Uninstall { yes }), tool: print::Tool::Claude } => {
-            rewire(store, out, Plan::uninstall(&store.paths)?, yes)
+        Agents::Hooks { action: Some(Hooks::Uninstall { yes }), tool } if tool.id == claude::AGENT.id => {
+            rewire(store, out, SettingsPlan::uninstall(&store.paths)?, yes)
         }
         Agents::Tend { action: Some(action), .. } => match action {
             Tend::Enable { .. } => set_tending(store, out, true),
@@ -70,17 +75,17 @@ pub fn capsule(paths: &Paths, out: Output, format: Format) -> Result<Exit> {
     out.show(&capsule, |page| page.verbatim(&capsule.text))
 }
 
-fn print_instructions(store: &Store, out: Output, tool: print::Tool) -> Result<Exit> {
-    let instructions = print::instructions(store, tool);
+fn print_instructions(store: &Store, out: Output, agent: &Agent) -> Result<Exit> {
+    let instructions = connect::instructions(store, agent)?;
     out.show(&instructions, |page| {
-        for snippet in &instructions.files {
+        for snippet in &instructions.connection.files {
             page.line(Accent, format!("# For {}", snippet.file)).verbatim(&format!("{}\n\n", snippet.text.trim_end()));
         }
-        page.say(instructions.automatic);
+        page.say(instructions.connection.automatic);
     })
 }
 
-fn rewire(store: &Store, out: Output, plan: Plan, yes: bool) -> Result<Exit> {
+fn rewire(store: &Store, out: Output, plan: SettingsPlan, yes: bool) -> Result<Exit> {
     let file = store.paths.tilde(&plan.file);
     if plan.changed {
         if !out.json {

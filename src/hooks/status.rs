@@ -17,7 +17,7 @@ pub enum Format {
 }
 
 #[derive(Debug, Serialize)]
-pub struct StatusLine {
+struct StatusLine {
     #[serde(flatten)]
     status: Capsule,
     /// Lines that the agent has changed in this conversation.

@@ -11,6 +11,7 @@ pub mod connect;
 pub mod conversation;
 pub mod doctor;
 pub mod history;
+pub mod hook;
 pub mod inbox;
 pub mod install;
 pub mod knit;

@@ -2,13 +2,14 @@
 
 use std::{
     collections::{HashSet, VecDeque},
-    path::{Path, PathBuf},
+    path::Path,
 };
 
 use serde::Serialize;
 
 use super::{Root, RootKind, corpus, project::Project, registry::Registry, root::Scope};
 use crate::{
+    agents::{AGENTS, claude::folders::IMPORT_HOPS},
     sys::{
         config::Config,
         files,
@@ -17,9 +18,6 @@ use crate::{
     text::note::{LinkKind, Note, is_markdown},
 };
 
-const INSTRUCTION_FILES: [&str; 4] = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md"];
-/// How far Claude Code follows imports.
-const IMPORT_HOPS: usize = 4;
 /// How many of one file's imports are followed.
 const MAX_IMPORTS: usize = 500;
 
@@ -55,30 +53,31 @@ pub fn discover(paths: &Paths, config: &Config, registry: &Registry, roots: &mut
 }
 
 fn auto_memory(paths: &Paths, registry: &Registry) -> Vec<Root> {
-    let projects = paths.claude.join("projects");
-    let mut dirs: Vec<_> = files::names_in(&projects).iter().map(|slug| projects.join(slug).join("memory")).collect();
-    dirs.extend(moved_auto_memory(paths));
-    dirs = dirs.into_iter().filter(|dir| dir.is_dir()).map(|dir| real(&dir)).collect();
-    // One that was there before and is gone now shows as offline.
-    let (projects, known) = (real(&projects), registry.roots.iter().filter(|known| known.auto_memory));
-    dirs.extend(known.map(|known| known.location.clone()).filter(|dir| dir.starts_with(&projects)));
+    let mut dirs = Vec::new();
+    for memory in AGENTS.iter().filter_map(|agent| (agent.auto_memory)(paths)) {
+        dirs.extend(memory.folders.iter().filter(|dir| dir.is_dir()).map(|dir| real(dir)));
+        // One that was there before and is gone now shows as offline.
+        for known in &registry.roots {
+            if known.auto_memory && known.location.starts_with(&memory.parent) {
+                dirs.push(known.location.clone());
+            }
+        }
+    }
     dirs.into_iter().map(|dir| Root::new(RootKind::AutoMemory, dir, Scope::Whole)).collect()
 }
 
-fn moved_auto_memory(paths: &Paths) -> Option<PathBuf> {
-    let settings = files::read_text(&paths.claude.join("settings.json")).ok()??;
-    let settings: serde_json::Value = serde_json::from_str(&settings).ok()?;
-    Some(paths.expand(Path::new(settings["autoMemoryDirectory"].as_str()?), &paths.home))
-}
-
+/// Every agent's global instructions, then those from the top folder down to the working directory, then `.brain/`.
 fn instructions(paths: &Paths, registry: &Registry) -> Vec<Root> {
-    let claude = real(&paths.claude);
-    let global = Scope::Listed { files: vec!["CLAUDE.md".into()], folder: Some("rules") };
-    let mut roots = vec![Root::new(RootKind::Global, claude.clone(), global)];
-    roots.retain(|root| root.dir.is_dir());
+    let mut roots = Vec::new();
+    for (dir, global) in AGENTS.iter().filter_map(|agent| (agent.global_instructions)(paths)) {
+        if dir.is_dir() {
+            let files = global.files.into_iter().map(String::from).collect();
+            roots.push(Root::new(RootKind::Global, dir, Scope::Listed { files, folder: global.rules }));
+        }
+    }
 
     let project = Project::of(&paths.cwd);
-    let place = |mut root: Root, dir: &Path| {
+    let with_project = |mut root: Root, dir: &Path| {
         let inside = dir.starts_with(&project.top);
         let boundary = if inside { &project.top } else { dir };
         let is_own = paths.home.starts_with(boundary);
@@ -86,24 +85,41 @@ fn instructions(paths: &Paths, registry: &Registry) -> Vec<Root> {
         root.fence = (!is_own && !registry.trusts(boundary)).then(|| boundary.to_owned());
         root
     };
-    for dir in paths.cwd.ancestors().collect::<Vec<_>>().into_iter().rev().filter(|dir| *dir != claude) {
-        let mut files: Vec<String> = INSTRUCTION_FILES.map(String::from).into();
-        let has_own_folder = dir.join(".claude") != paths.claude;
-        files.extend(has_own_folder.then(|| ".claude/CLAUDE.md".into()));
-        let folder = has_own_folder.then_some(".claude/rules");
+    let mut dirs: Vec<_> = paths.cwd.ancestors().filter(|dir| roots.iter().all(|global| global.dir != *dir)).collect();
+    dirs.reverse();
+    for dir in dirs {
+        let (files, folder) = instruction_files(paths, dir);
         let exists = files.iter().map(String::as_str).chain(folder).any(|name| dir.join(name).exists());
         let root = Root::new(RootKind::Instructions, dir.to_owned(), Scope::Listed { files, folder });
         // A folder stays a root after its last file is deleted, so that the deletion can be reviewed.
         if exists || registry.knows(&root).is_some() {
-            roots.push(place(root, dir));
+            roots.push(with_project(root, dir));
         }
     }
+
     let committed = real(&project.top.join(".brain"));
-    let root = place(Root::new(RootKind::Repository, committed, Scope::Whole), &project.top);
+    let root = with_project(Root::new(RootKind::Repository, committed, Scope::Whole), &project.top);
     if root.dir.is_dir() && root.fence.as_ref().is_none_or(|fence| root.dir.starts_with(fence)) {
         roots.push(root);
     }
     roots
+}
+
+/// The files that any agent loads from a folder, those at its top first, and its folder of rules. A root has only one.
+fn instruction_files(paths: &Paths, dir: &Path) -> (Vec<String>, Option<&'static str>) {
+    let mut files: Vec<String> = Vec::new();
+    let mut rules = None;
+    for agent in AGENTS {
+        let loaded = (agent.folder_instructions)(paths, dir);
+        for file in loaded.files {
+            if !files.iter().any(|listed| listed == file) {
+                files.push(file.into());
+            }
+        }
+        rules = rules.or(loaded.rules);
+    }
+    files.sort_by_key(|file| file.contains('/'));
+    (files, rules)
 }
 
 fn follow_imports(paths: &Paths, roots: &mut Vec<Root>) -> Vec<UnreadImport> {
@@ -111,7 +127,8 @@ fn follow_imports(paths: &Paths, roots: &mut Vec<Root>) -> Vec<UnreadImport> {
     for (at, root) in roots.iter().enumerate().filter(|(_, root)| root.kind.holds_instructions()) {
         queue.extend(corpus::walk(root).notes.into_iter().map(|note| (at, root.dir.join(note.path), 0)));
     }
-    let (mut seen, mut unread) = (HashSet::new(), Vec::new());
+    let mut seen = HashSet::new();
+    let mut unread = Vec::new();
     while let Some((owner, file, hops)) = queue.pop_front() {
         if hops == IMPORT_HOPS || !seen.insert(file.clone()) {
             continue;

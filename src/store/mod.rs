@@ -15,6 +15,7 @@ mod discover;
 pub mod fault;
 mod git;
 mod git_lock;
+pub mod git_program;
 pub mod history;
 mod journal;
 mod locate;
@@ -68,21 +69,6 @@ use crate::sys::{
 /// The trunk's folders. They are made by `init`, since git keeps no empty ones.
 const TRUNK_FOLDERS: [&str; 6] = ["projects", "lessons", "meta", "life", "sessions", "config"];
 
-/// The variables that coding agents set for the commands that they run.
-const AGENT_VARIABLES: [&str; 11] = [
-    "CLAUDECODE",
-    "AI_AGENT",
-    "CODEX_THREAD_ID",
-    "CODEX_SESSION_ID",
-    "CODEX_SANDBOX",
-    "GEMINI_CLI",
-    "COPILOT_CLI",
-    "COPILOT_AGENT_SESSION_ID",
-    "OPENCODE",
-    "CURSOR_AGENT",
-    "CURSOR_VERSION",
-];
-
 /// What a front end knows from its arguments and environment.
 #[derive(Debug, Clone)]
 pub struct Setup {
@@ -100,11 +86,7 @@ impl Setup {
             paths: Paths::from_env()?,
             clock: given("BRAIN_NOW")
                 .map_or_else(Clock::default, |instant| Clock::stopped_at(&instant.to_string_lossy())),
-            actor: if AGENT_VARIABLES.into_iter().any(|name| given(name).is_some()) {
-                Actor::Agent
-            } else {
-                Actor::Person
-            },
+            actor: if crate::agents::is_caller() { Actor::Agent } else { Actor::Person },
             trunk: trunk.or_else(|| given("BRAIN_TRUNK").map(Into::into)),
         })
     }

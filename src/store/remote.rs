@@ -3,7 +3,6 @@
 use std::{
     collections::{BTreeSet, HashSet},
     path::Path,
-    process::Command,
     time::Duration,
 };
 
@@ -13,19 +12,19 @@ use serde::{Deserialize, Serialize};
 use super::{
     GitHistory, Store,
     git::author,
+    git_program,
+    git_program::GitTarget,
     history::{Operation, OperationId, OperationKind, RecordStep},
 };
 use crate::{
     checks::secrets::{Outgoing, mask},
     sys::{
-        display::{clip, one_line},
         error::{Code, Error, Result},
-        process,
         state::{Kind, Lock, StateFile, Stored},
     },
 };
 
-const DEADLINE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Copy)]
 pub enum Commits<'a> {
@@ -112,27 +111,15 @@ impl Store {
     }
 
     fn run_git(&self, args: &[&str]) -> Result<()> {
-        let mut command = Command::new("git");
-        command.arg("-C").arg(&self.trunk().dir).args(args).env("GIT_TERMINAL_PROMPT", "0").env("LC_ALL", "C");
-        let has_own_ssh = std::env::var_os("GIT_SSH_COMMAND").or(std::env::var_os("GIT_SSH")).is_some()
-            || self.repository()?.config()?.get_string("core.sshCommand").is_ok();
-        command.envs((!has_own_ssh).then_some(("GIT_SSH_COMMAND", "ssh -o BatchMode=yes")));
-        for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
-            command.env_remove(inherited);
+        let finished = git_program::run(GitTarget::Checkout(&self.trunk().dir), args, TIMEOUT)?;
+        if finished.succeeded {
+            return Ok(());
         }
-        let finished = process::run(&mut command, "", DEADLINE)?;
-        let said = clip(&one_line(&mask(&finished.stderr)), 400).into_owned();
-        match () {
-            () if finished.succeeded => Ok(()),
-            () if finished.stderr.contains("[rejected]") => {
-                Err(Error::new(Code::Stale, "the remote has commits that this machine lacks", "Run `brain sync`."))
-            }
-            () => Err(Error::new(
-                Code::Git,
-                format!("git {} failed: {said}", args[0]),
-                "Check the remote and your login by running it yourself in the trunk.",
-            )),
+        if finished.stderr.contains("[rejected]") {
+            return Err(Error::new(Code::Stale, "the remote has commits that this machine lacks", "Run `brain sync`."));
         }
+        let message = format!("git {} failed: {}", args[0], git_program::complaint(&finished, 400));
+        Err(Error::new(Code::Git, message, "Check the remote and your login by running it yourself in the trunk."))
     }
 
     pub fn fetch(&self, remote: &Remote) -> Result<()> {
@@ -162,7 +149,8 @@ impl Store {
     /// Visits each commit's message and authors, with no path, and each file that it is the first to have by that name.
     pub fn each_committed(&self, commits: Commits, mut visit: impl FnMut(&str, &str, &[u8])) -> Result<()> {
         let repository = self.repository()?;
-        let (mut walk, mut seen) = (repository.revwalk()?, HashSet::new());
+        let mut walk = repository.revwalk()?;
+        let mut seen = HashSet::new();
         walk.set_sorting(Sort::TOPOLOGICAL | Sort::REVERSE)?;
         // A new repository has no commit to start from.
         drop(walk.push_head());

@@ -12,6 +12,7 @@ pub mod encoding;
 pub mod error;
 pub mod files;
 pub mod hash;
+pub mod installation;
 pub mod log;
 pub mod net;
 pub mod panics;

@@ -1,4 +1,51 @@
-//! Claude Code: how much of an index it loads, and how it writes its transcripts.
+//! Claude Code, which gets the whole loop.
+//!
+//! `folders` says where its files are, and `load` how much of an index it reads. `settings` edits our entries in its
+//! settings file, `mcp` registers our server, `hooks` speaks its hook protocol, and `transcript` reads its conversations.
 
+pub mod folders;
+pub mod hooks;
 pub mod load;
+pub mod mcp;
+pub mod settings;
 pub mod transcript;
+
+use super::{
+    Agent,
+    hook::HookProtocol,
+    setup::{Connection, Program, Snippet, rules_when_briefed},
+};
+use crate::sys::paths::Paths;
+
+pub const AGENT: Agent = Agent {
+    id: "claude",
+    aliases: &["claude-code"],
+    name: "Claude Code",
+    variables: &["CLAUDECODE"],
+    global_instructions: folders::global_instructions,
+    folder_instructions: folders::folder_instructions,
+    auto_memory: folders::auto_memory,
+    setup: Some(setup),
+    hooks: Some(PROTOCOL),
+};
+
+/// Also for a hook that names no agent.
+pub const PROTOCOL: HookProtocol =
+    HookProtocol { read: hooks::read, reply: hooks::reply, loads_memory: true, is_observable: true };
+
+fn setup(paths: &Paths, program: &Program) -> Connection {
+    let settings = settings::block(program);
+    let rules = rules_when_briefed();
+    let add_server = format!("claude mcp add --scope user brain -- {}", program.command("mcp"));
+    Connection {
+        files: vec![
+            Snippet::json(&paths.tilde(&folders::settings_file(paths)), &settings),
+            Snippet::new("CLAUDE.md", &rules),
+            Snippet::new("your shell, for the MCP tools", &add_server),
+        ],
+        settings,
+        rules,
+        automatic: "Claude Code gets the whole loop: a briefing, pointers, edit checks and archiving. \
+                    `brain hooks install` merges the settings for you.",
+    }
+}

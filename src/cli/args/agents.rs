@@ -1,11 +1,16 @@
 //! The commands that wire memory to an agent, and tend it.
 
-use clap::Subcommand;
-
-use crate::{
-    hooks::Format,
-    ops::{connect::print::Tool, tend::Mission},
+use clap::{
+    Subcommand,
+    builder::{PossibleValue, PossibleValuesParser, TypedValueParser},
 };
+
+use crate::{agents, agents::Agent, hooks::Format, ops::tend::Mission};
+
+fn connectable_agent() -> impl TypedValueParser<Value = &'static Agent> {
+    let names = agents::connectable().map(|agent| PossibleValue::new(agent.id).aliases(agent.aliases.iter().copied()));
+    PossibleValuesParser::new(names).try_map(|name| agents::named(&name).ok_or("there is no such agent"))
+}
 
 #[derive(Debug, Subcommand)]
 pub enum Agents {
@@ -14,8 +19,8 @@ pub enum Agents {
         #[command(subcommand)]
         action: Option<Hooks>,
         /// The editor
-        #[arg(long, global = true, default_value = "claude")]
-        tool: Tool,
+        #[arg(long, global = true, default_value = "claude", value_parser = connectable_agent())]
+        tool: &'static Agent,
     },
     /// Serve memory to an agent over MCP, on standard input and output
     Mcp,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use include_dir::{Dir, include_dir};
 use serde::Serialize;
 
-use crate::{sys::paths::Paths, text::note::Frontmatter};
+use crate::{agents::claude::folders, sys::paths::Paths, text::note::Frontmatter};
 
 static BRIEFS: Dir = include_dir!("$CARGO_MANIFEST_DIR/agents");
 
@@ -71,7 +71,7 @@ impl Mission {
 
 /// Each brief's place as a subagent, and its text.
 pub fn subagents(paths: &Paths) -> Vec<(PathBuf, Vec<u8>)> {
-    BRIEFS.files().map(|file| (paths.claude.join("agents").join(file.path()), file.contents().to_vec())).collect()
+    BRIEFS.files().map(|file| (folders::subagents(paths).join(file.path()), file.contents().to_vec())).collect()
 }
 
 #[cfg(test)]

@@ -25,26 +25,35 @@ pub struct Placed {
 
 /// Makes a named set of files be just these. With none, it removes the set.
 pub fn place(paths: &Paths, set: &str, wanted: Vec<(PathBuf, Vec<u8>)>) -> Result<Placed> {
-    let (record, mut placed) = (WRITTEN.named(paths, set), Placed::default());
+    let record = WRITTEN.named(paths, set);
     let mut written = record.load()?.unwrap_or_default();
-    let mut all: BTreeMap<_, _> = written.keys().map(|file| (file.clone(), None)).collect();
-    all.extend(wanted.into_iter().map(|(file, text)| (file, Some(text))));
-    for (file, text) in all {
-        let (now, next) = (
-            files::optional(files::read(&file, files::MAX_NOTE)).during("read", &file)?.map(Hash::of),
-            text.as_ref().map(Hash::of),
-        );
-        if file.is_symlink() || now.is_some() && now != next && written.get(&file) != now.as_ref() {
+    // A file that we wrote and no longer want has no text.
+    let mut texts: BTreeMap<_, _> = written.keys().map(|file| (file.clone(), None)).collect();
+    texts.extend(wanted.into_iter().map(|(file, text)| (file, Some(text))));
+    let mut placed = Placed::default();
+    for (file, text) in texts {
+        let present = files::optional(files::read(&file, files::MAX_NOTE)).during("read", &file)?.map(Hash::of);
+        let is_as_wanted = present == text.as_ref().map(Hash::of);
+        let is_foreign = present.is_some() && written.get(&file) != present.as_ref();
+        if file.is_symlink() || is_foreign && !is_as_wanted {
             placed.kept.push(file);
-        } else if now != next {
-            match text.zip(next) {
-                Some((text, hash)) => files::write_private(&file, &text, Durability::Synced)
-                    .map(|()| written.insert(file.clone(), hash))?,
-                None => std::fs::remove_file(&file).during("delete", &file).map(|()| written.remove(&file))?,
-            };
-            record.save(&written)?;
-            placed.changed.push(file);
+            continue;
         }
+        if is_as_wanted {
+            continue;
+        }
+        match text {
+            Some(text) => {
+                files::write_private(&file, &text, Durability::Synced)?;
+                written.insert(file.clone(), Hash::of(&text));
+            }
+            None => {
+                std::fs::remove_file(&file).during("delete", &file)?;
+                written.remove(&file);
+            }
+        }
+        record.save(&written)?;
+        placed.changed.push(file);
     }
     Ok(placed)
 }

@@ -5,8 +5,12 @@ use std::{process::Command, time::Duration};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Hook, PROBE, TIMEOUT, settings};
+use super::settings::SettingsFile;
 use crate::{
+    agents::{
+        claude::{hooks::events, settings},
+        hook::{Hook, TIMEOUT_SECONDS},
+    },
     store::{Store, activity::hook_runs::HookRun},
     sys::{
         display::{clip, one_line},
@@ -14,6 +18,9 @@ use crate::{
         process,
     },
 };
+
+/// With this variable set, a hook only checks that it could work, and says so.
+pub const PROBE: &str = "BRAIN_PROBE";
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Wire {
@@ -25,29 +32,31 @@ pub struct Wire {
 
 /// One for each event; none if no hook is installed. A repository's settings are not trusted, and are never run.
 pub fn wires(store: &Store) -> Result<Vec<Wire>> {
-    let (_, _, settings) = settings::read(&store.paths)?;
-    let installed = settings::installed(&settings);
+    let file = SettingsFile::read(&store.paths)?;
+    let installed = settings::our_hooks(&file.value);
+    if installed.is_empty() {
+        return Ok(Vec::new());
+    }
     let wanted: Vec<_> =
-        Hook::ALL.into_iter().flat_map(|hook| hook.events().iter().map(move |event| (hook, *event))).collect();
+        Hook::ALL.into_iter().flat_map(|hook| events(hook).iter().map(move |event| (hook, *event))).collect();
     let wire = |&(hook, event): &(Hook, &'static str)| {
-        let fault = match installed.iter().find(|(own, _)| *own == event) {
-            _ if settings["disableAllHooks"] == true => Some("`disableAllHooks` is set".into()),
-            Some((_, command)) => run(store, command).err(),
-            None => Some("it is not installed".into()),
+        let fault = if settings::disables_hooks(&file.value) {
+            Some("`disableAllHooks` is set".into())
+        } else if let Some((_, command)) = installed.iter().find(|(own, _)| *own == event) {
+            run(store, command).err()
+        } else {
+            Some("it is not installed".into())
         };
         Wire { event, fault, last: HookRun::last(&store.paths, hook.name()) }
     };
-    Ok(if installed.iter().all(|(event, _)| *event == "statusLine") {
-        Vec::new()
-    } else {
-        wanted.par_iter().map(wire).collect()
-    })
+    Ok(wanted.par_iter().map(wire).collect())
 }
 
 fn run(store: &Store, command: &str) -> Result<(), String> {
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", command]).env(PROBE, "1").current_dir(&store.paths.cwd);
-    let finished = process::run(&mut shell, "{}", Duration::from_secs(TIMEOUT)).map_err(|error| error.message)?;
+    let finished =
+        process::run(&mut shell, "{}", Duration::from_secs(TIMEOUT_SECONDS)).map_err(|error| error.message)?;
     match finished.stdout.trim().strip_prefix(PROBE) {
         Some("") => Ok(()),
         Some(fault) => Err(fault.trim().to_owned()),

@@ -16,6 +16,7 @@ use crate::{
         error::Result,
         files,
         hash::Hash,
+        log::OrLog,
     },
     text::note::{Note, NoteId, NoteType, frontmatter::quote, slug, stem},
 };
@@ -32,20 +33,25 @@ pub fn end(store: &Store, id: &str, transcript: &Path, workspace: &Path) -> Resu
     };
     let record = Record::update(&store.paths, id, |record| {
         if record.archive.is_none() {
-            (record.workspace, record.trunk) = (workspace::top(workspace), store.named_trunk());
+            record.workspace = workspace::top(workspace);
+            record.trunk = store.named_trunk();
         }
-        (record.transcript, record.ended, record.is_behind) = (transcript.to_owned(), store.clock.now(), true);
+        record.transcript = transcript.to_owned();
+        record.ended = store.clock.now();
+        record.is_behind = true;
     })?;
     if size <= QUICK_BYTES {
         // The record says that it is behind, so the worker tries again.
-        drop(write(store, &record, Duration::from_millis(200)));
+        write(store, &record, Duration::from_millis(200)).or_log("archive the conversation at once");
     }
     Ok(true)
 }
 
-pub fn write(store: &Store, record: &Record, patience: Duration) -> Result<()> {
-    let (caps, size) = (store.config.transcript, || record.transcript.metadata().ok().map(|metadata| metadata.len()));
-    let (mut excerpt, read_at) = (Excerpt::new(caps.excerpt), size());
+pub fn write(store: &Store, record: &Record, lock_timeout: Duration) -> Result<()> {
+    let caps = store.config.transcript;
+    let size = || record.transcript.metadata().ok().map(|metadata| metadata.len());
+    let size_when_read = size();
+    let mut excerpt = Excerpt::new(caps.excerpt);
     let mut masker = Cursor::default().read(&record.transcript, caps, |event| excerpt.add(event))?;
     if excerpt.prompts == 0 && record.archive.is_none() {
         record.remove(&store.paths);
@@ -54,7 +60,7 @@ pub fn write(store: &Store, record: &Record, patience: Duration) -> Result<()> {
     let opening = head(&one_line(&masker.mask(excerpt.opening())), 120).into_owned();
     let text = masker.mask(&excerpt.text());
     trunk::ensure(store)?;
-    let lock = store.lock_within(patience)?;
+    let lock = store.lock_within(lock_timeout)?;
     let project = Project::of(&record.workspace).name;
     let note = record.archive.clone().map_or_else(|| place(store, record, &project), Ok)?;
     let fields =
@@ -66,7 +72,8 @@ pub fn write(store: &Store, record: &Record, patience: Duration) -> Result<()> {
         NoteType::Reference.name()
     );
     let mut writes = vec![Write::new(note.clone(), store.read(&note)?.as_deref(), Some(content.into()))];
-    let (guard, file) = (store.trunk().note("sessions/.gitignore"), store.file(&note)?);
+    let guard = store.trunk().note("sessions/.gitignore");
+    let file = store.file(&note)?;
     if file.ancestors().any(|dir| dir.join(".git").exists())
         && !store.git_ignores(&file)
         && store.read(&guard)?.is_none()
@@ -78,9 +85,11 @@ pub fn write(store: &Store, record: &Record, patience: Duration) -> Result<()> {
         Transaction::new(OperationKind::Upkeep, format!("Archive a conversation in {project}"), writes),
     )?;
     Record::update(&store.paths, &record.id, |record| {
-        (record.archive, record.excerpt, record.is_behind) = (Some(note), Some(Hash::of(text)), size() != read_at)
-    })
-    .map(drop)
+        record.archive = Some(note);
+        record.excerpt = Some(Hash::of(text));
+        record.is_behind = size() != size_when_read;
+    })?;
+    Ok(())
 }
 
 /// `sessions/archive/<date>_<project>_<id>.md`, with more of the id if another conversation has that name.

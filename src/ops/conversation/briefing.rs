@@ -2,30 +2,32 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::frame::Frame;
+use super::{frame::Frame, pointers::record_suggested};
 use crate::{
-    agents::claude::load::Load,
-    ops::{next, next::Point, wash::gauge::gauge},
-    search::{Index, Query, Ranking, Search},
+    agents::{claude::load::Load, hook::HookProtocol},
+    ops::{next, next::Point, recall, wash::gauge::gauge},
+    search::Query,
     store::{
         AgentScope, Catalog, Entry, RootKind, Store,
-        activity::{conversation, conversation::Conversation, usage, usage::Use, worker_status::WorkerStatus},
+        activity::{usage, worker_status::WorkerStatus},
     },
-    sys::{display::count, error::Result, files},
+    sys::{display::count, error::Result, files, log::OrLog, paths::real},
     text::note::{
         LinkKind, MAIN_INDEX, NoteId, NoteType,
         facts::{FactKind, normalise},
-        is_index,
+        is_index, stem,
     },
 };
 
-const MEMORIES: usize = 5;
-const STEPS: usize = 5;
+const MAX_MEMORIES: usize = 5;
+const MAX_STEPS: usize = 5;
 /// One rank of authority is worth 1, so a note that fits the work can pass the rank above it.
 const RELEVANCE: f64 = 1.5;
 const OWN_PROJECT: f64 = 0.5;
+const OTHER_PROJECT: f64 = -2.0;
 /// What a note loses each time that it is shown and neither fits the work nor is opened, and the most that it can.
-const FATIGUE: (f64, f64) = (0.2, 3.0);
+const FATIGUE: f64 = 0.2;
+const MAX_FATIGUE: f64 = 3.0;
 
 /// Its rank, and the word for it.
 fn authority(entry: &Entry) -> (u8, &'static str) {
@@ -48,18 +50,18 @@ fn authority(entry: &Entry) -> (u8, &'static str) {
 
 /// What the editor puts in the context by itself.
 #[derive(Default)]
-struct Loaded {
+struct AlreadyLoaded {
     text: String,
     notes: HashSet<NoteId>,
 }
 
-impl Loaded {
-    fn by_claude(store: &Store, catalog: &Catalog, reach: &AgentScope) -> Self {
+impl AlreadyLoaded {
+    fn by_claude(store: &Store, catalog: &Catalog, scope: &AgentScope) -> Self {
         let mut loaded = Self::default();
         for file in gauge(store, catalog, true).files {
             let (Ok(root), Ok(note)) = (store.root(&file.note.root), store.open_note(&file.note)) else { continue };
             let is_own_memory = root.kind == RootKind::AutoMemory
-                && root.project.as_deref().is_some_and(|project| reach.is_own(project));
+                && root.project.as_deref().is_some_and(|project| scope.is_own(project));
             if !root.kind.holds_instructions() && !is_own_memory {
                 continue;
             }
@@ -70,7 +72,7 @@ impl Loaded {
                 .extend(note.text().lines().take(end - 1).map(|line| normalise(line, FactKind::Paragraph) + " "));
             for link in note.links(true).iter().filter(|link| link.line < end) {
                 let imported = || {
-                    store.note_at(&crate::sys::paths::real(
+                    store.note_at(&real(
                         &store.paths.expand(link.target.as_ref(), store.file(&file.note).ok()?.parent()?),
                     ))
                 };
@@ -92,8 +94,8 @@ impl Loaded {
 }
 
 /// How well each note fits the work at hand, from 0 to 1: the project, its branch, its top files and its open steps.
-fn relevance(store: &Store, reach: &AgentScope, point: Option<&Point>) -> Result<HashMap<NoteId, f64>> {
-    let top = &reach.project.top;
+fn relevance(store: &Store, scope: &AgentScope, point: Option<&Point>) -> Result<HashMap<NoteId, f64>> {
+    let top = &scope.project.top;
     let branch = files::read_text(&top.join(".git/HEAD"))
         .ok()
         .flatten()
@@ -103,8 +105,8 @@ fn relevance(store: &Store, reach: &AgentScope, point: Option<&Point>) -> Result
         .into_iter()
         .filter(|_| *top != store.paths.home)
         .take(40)
-        .map(|name| crate::text::note::stem(&name).to_owned());
-    let words = [reach.project.name.clone()]
+        .map(|name| stem(&name).to_owned());
+    let words = [scope.project.name.clone()]
         .into_iter()
         .chain(branch)
         .chain(files)
@@ -113,36 +115,37 @@ fn relevance(store: &Store, reach: &AgentScope, point: Option<&Point>) -> Result
         text: words.collect::<Vec<_>>().join(" "),
         limit: 1,
         is_rough: true,
-        reach: Some(reach.clone()),
+        reach: Some(scope.clone()),
         ..Query::default()
     };
-    let (index, ranking) = (Index::open_quickly(store)?, Ranking::load(store));
-    let scores: Vec<_> = Search::run(store, &index, &ranking, &query)?.scored().collect();
+    let scores = recall::rank_quickly(store, &query)?;
     let best = scores.first().map_or(0.0, |(_, score)| *score).max(2.0);
     Ok(scores.into_iter().map(|(note, score)| (note, score / best)).collect())
 }
 
-/// `is_claude`: the editor loads `CLAUDE.md` and its own auto memory.
-pub fn brief(store: &Store, conversation: &str, is_claude: bool) -> Result<Frame> {
-    let reach = AgentScope::of(store);
-    let catalog = Catalog::of_some(store, |root, path| reach.sees(root, path));
-    let loaded = if is_claude { Loaded::by_claude(store, &catalog, &reach) } else { Loaded::default() };
+pub fn brief(store: &Store, conversation: &str, agent: &HookProtocol) -> Result<Frame> {
+    let scope = AgentScope::of(store);
+    let catalog = Catalog::of_some(store, |root, path| scope.sees(root, path));
+    let loaded =
+        if agent.loads_memory { AlreadyLoaded::by_claude(store, &catalog, &scope) } else { AlreadyLoaded::default() };
     let is_instruction = |note: &NoteId| store.root(&note.root).is_ok_and(|root| root.kind.holds_instructions());
     let is_repeat = |point: &Point| {
         is_instruction(&point.note) || loaded.text.contains(&normalise(&point.steps[0], FactKind::Paragraph))
     };
-    let point = next::points(store, &catalog, &|project| project.is_some_and(|project| reach.is_own(project)))
+    let point = next::points(store, &catalog, &|project| project.is_some_and(|project| scope.is_own(project)))
         .into_iter()
         .find(|point| !is_repeat(point));
-    let (fit, used, superseded) =
-        (relevance(store, &reach, point.as_ref()).unwrap_or_default(), usage::load(&store.paths), catalog.superseded());
+    let fit = relevance(store, &scope, point.as_ref()).or_log("rank the notes by the work at hand").unwrap_or_default();
+    let used = usage::load(&store.paths);
+    let superseded = catalog.superseded();
     let score = |entry: &Entry| {
-        let (fit, used) =
-            (fit.get(&entry.id).copied().unwrap_or(0.0), used.get(&entry.id).copied().unwrap_or_default());
+        let fit = fit.get(&entry.id).copied().unwrap_or(0.0);
+        let used = used.get(&entry.id).copied().unwrap_or_default();
         let unheeded = f64::from(used.suggested.saturating_sub(used.opened.saturating_mul(10)));
-        let own =
-            store.project_of(&entry.id).map_or(0.0, |project| if reach.is_own(project) { OWN_PROJECT } else { -2.0 });
-        f64::from(authority(entry).0) + RELEVANCE * fit + own - (FATIGUE.0 * unheeded).min(FATIGUE.1) * (1.0 - fit)
+        let own = store
+            .project_of(&entry.id)
+            .map_or(0.0, |project| if scope.is_own(project) { OWN_PROJECT } else { OTHER_PROJECT });
+        f64::from(authority(entry).0) + RELEVANCE * fit + own - (FATIGUE * unheeded).min(MAX_FATIGUE) * (1.0 - fit)
     };
     let is_memory = |entry: &Entry| {
         !is_index(&entry.id.path)
@@ -158,7 +161,7 @@ pub fn brief(store: &Store, conversation: &str, is_claude: bool) -> Result<Frame
         .into_iter()
         .map(|(_, entry)| entry)
         .filter(|entry| !loaded.holds(entry) && titles.insert(&entry.meta.description))
-        .take(MEMORIES)
+        .take(MAX_MEMORIES)
         .collect();
     chosen.sort_by_key(|entry| std::cmp::Reverse(authority(entry).0));
 
@@ -166,13 +169,16 @@ pub fn brief(store: &Store, conversation: &str, is_claude: bool) -> Result<Frame
     if !chosen.is_empty() {
         frame.say("What this user's memory holds for this project, the most authoritative first:");
     }
-    chosen.iter().for_each(|entry| {
-        frame.pointer(store, &entry.id, &format!("[{}] ", authority(entry).1), &entry.meta.description)
-    });
+    for entry in &chosen {
+        frame.pointer(store, &entry.id, &format!("[{}] ", authority(entry).1), &entry.meta.description);
+    }
+    tracing::debug!(in_scope = catalog.notes.len(), chosen = chosen.len(), resumes = point.is_some(), "briefed");
     if let Some(point) = point {
         frame.say(&format!("Work was left at this point, {}:", store.clock.ago(point.at)));
         frame.pointer(store, &point.note, "", &point.marker);
-        point.steps.iter().take(STEPS).for_each(|step| frame.item(step));
+        for step in point.steps.iter().take(MAX_STEPS) {
+            frame.item(step);
+        }
     }
     if let waiting @ 1.. = WorkerStatus::read(&store.paths).inbox {
         frame.say(&format!(
@@ -182,11 +188,7 @@ pub fn brief(store: &Store, conversation: &str, is_claude: bool) -> Result<Frame
     }
     let shown: Vec<_> = chosen.iter().map(|entry| entry.id.clone()).collect();
     if !shown.is_empty() {
-        // The briefing matters more than the record of it.
-        drop(
-            usage::record(&store.paths, &shown, Use::SUGGESTED)
-                .and_then(|()| Conversation::record(&store.paths, conversation, conversation::Entry::Shown(shown))),
-        );
+        record_suggested(store, conversation, shown);
     }
     Ok(frame)
 }

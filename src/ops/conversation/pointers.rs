@@ -3,7 +3,8 @@
 use super::frame::Frame;
 use crate::{
     agents::claude::transcript::unwrapped,
-    search::{Index, Query, Ranking, Search},
+    ops::recall,
+    search::Query,
     store::{
         AgentScope, Store,
         activity::{
@@ -12,47 +13,66 @@ use crate::{
             usage::Use,
         },
     },
-    sys::error::Result,
+    sys::{error::Result, log::OrLog},
     text::note::NoteId,
 };
 
-const POINTERS: usize = 3;
+const MAX_POINTERS: usize = 3;
 /// In a prompt, this asks for a search whether or not recall is sure.
 const FORCE: &str = "?brain";
 /// Of a longer prompt, only this much of each end is searched for: the middle is a paste.
-const REACH: usize = 1_500;
+const END_BYTES: usize = 1_500;
 
 pub fn point(store: &Store, conversation: &str, prompt: &str) -> Result<Frame> {
-    let (prompt, mut frame) = (unwrapped(prompt.to_owned()), Frame::default());
-    let (start, is_forced) = (prompt.floor_char_boundary(REACH), prompt.contains(FORCE));
-    let ends = [&prompt[..start], &prompt[prompt.ceil_char_boundary(prompt.len().saturating_sub(REACH)).max(start)..]];
-    let text = ends.join(if prompt.len() > 2 * REACH { "\n" } else { "" }).replace(FORCE, " ");
+    let mut frame = Frame::default();
+    let prompt = unwrapped(prompt.to_owned());
+    let is_forced = prompt.contains(FORCE);
+    let text = without_middle(&prompt).replace(FORCE, " ");
     if !text.contains(char::is_alphanumeric) {
+        tracing::debug!("the prompt has no words");
         return Ok(frame);
     }
     let query = Query { text, limit: 30, is_rough: !is_forced, reach: Some(AgentScope::of(store)), ..Query::default() };
-    let (index, ranking, shown) =
-        (Index::open_quickly(store)?, Ranking::load(store), Conversation::load(&store.paths, conversation).shown);
-    let search = Search::run(store, &index, &ranking, &query)?;
-    let is_memory = |note: &NoteId| store.root(&note.root).is_ok_and(|root| !root.kind.holds_instructions());
-    let found: Vec<_> =
-        if is_forced { search.scored().take(query.limit).map(|(note, _)| note).collect() } else { search.confident() };
-    // Once the best are known, lesser notes do not move up to take their place.
-    let notes: Vec<_> =
-        found.into_iter().filter(is_memory).take(POINTERS).filter(|note| is_forced || !shown.contains(note)).collect();
-    match (notes.is_empty(), is_forced) {
-        (true, true) => frame.say("A search of memory for this prompt found no note."),
-        (true, false) => {}
-        (false, _) => {
-            frame.say("These notes seem to bear on this prompt:");
-            for id in &notes {
-                frame.pointer(store, id, "", &store.open_note(id)?.meta(&id.path).description);
-            }
-            drop(
-                usage::record(&store.paths, &notes, Use::SUGGESTED)
-                    .and_then(|()| Conversation::record(&store.paths, conversation, Entry::Shown(notes))),
-            );
-        }
+    let mut notes = if is_forced {
+        recall::rank_quickly(store, &query)?.into_iter().take(query.limit).map(|(note, _)| note).collect()
+    } else {
+        recall::confident_notes(store, &query)?
+    };
+    notes.retain(|note| store.root(&note.root).is_ok_and(|root| !root.kind.holds_instructions()));
+    // Cut first, so that once the best have been shown, lesser notes do not move up to take their place.
+    notes.truncate(MAX_POINTERS);
+    let found = notes.len();
+    if !is_forced && found > 0 {
+        let shown = Conversation::load(&store.paths, conversation).shown;
+        notes.retain(|note| !shown.contains(note));
     }
+    tracing::debug!(is_forced, found, not_shown_before = notes.len(), "searched for the prompt");
+    if notes.is_empty() {
+        if is_forced {
+            frame.say("A search of memory for this prompt found no note.");
+        }
+        return Ok(frame);
+    }
+    frame.say("These notes seem to bear on this prompt:");
+    for id in &notes {
+        frame.pointer(store, id, "", &store.open_note(id)?.meta(&id.path).description);
+    }
+    record_suggested(store, conversation, notes);
     Ok(frame)
+}
+
+fn without_middle(prompt: &str) -> String {
+    if prompt.len() <= 2 * END_BYTES {
+        return prompt.to_owned();
+    }
+    let start = &prompt[..prompt.floor_char_boundary(END_BYTES)];
+    let end = &prompt[prompt.ceil_char_boundary(prompt.len() - END_BYTES)..];
+    format!("{start}\n{end}")
+}
+
+/// A failure is only logged, since showing the notes matters more than the record of it.
+pub(super) fn record_suggested(store: &Store, conversation: &str, notes: Vec<NoteId>) {
+    usage::record(&store.paths, &notes, Use::SUGGESTED)
+        .and_then(|()| Conversation::record(&store.paths, conversation, Entry::Shown(notes)))
+        .or_log("record the notes that were suggested");
 }

@@ -10,6 +10,7 @@ use crate::{
     sys::{
         error::Result,
         hash::Hash,
+        log::OrLog,
         paths::Paths,
         state,
         state::{Kind, Lock, Stored},
@@ -53,11 +54,12 @@ impl Record {
         let file = QUEUE.named(paths, &key(id));
         let mut record = file.load()?.unwrap_or(Self { id: id.into(), ..Self::default() });
         change(&mut record);
-        file.save(&record).map(|()| record)
+        file.save(&record)?;
+        Ok(record)
     }
 
     pub fn remove(&self, paths: &Paths) {
-        drop(QUEUE.named(paths, &key(&self.id)).remove());
+        QUEUE.named(paths, &key(&self.id)).remove().or_log("remove a conversation from the queue");
     }
 
     pub fn is_queued(&self) -> bool {

@@ -1,8 +1,11 @@
-//! The installation: immutable versions, a link to the one in use, and what the person chose. It never touches a note.
+//! `install`, `update` and `uninstall`: immutable versions, a link to the one in use, and what the person chose.
+//!
+//! `steps` installs the running binary once `selftest` and `migrate` have passed, and `extras` puts each accepted offer
+//! in place; the `receipt` remembers those choices. `update` holds the policy: it asks `release` what is newest and who
+//! signed it, and has `switch` build it or go back. `news` tells of updates that nobody watched. None touches a note.
 
 mod attempt;
 pub mod extras;
-mod layout;
 pub mod migrate;
 pub mod news;
 mod receipt;
@@ -14,18 +17,16 @@ mod timer;
 pub mod uninstall;
 pub mod update;
 
-pub use self::{
-    layout::Layout,
-    receipt::{Extra, RECEIPT, Receipt},
-};
+pub use self::receipt::{Extra, RECEIPT, Receipt};
+pub use crate::sys::installation::Layout;
 use crate::{
-    ops::connect::{briefs, owned, owned::Placed, settings::Plan},
+    ops::connect::{briefs, owned, owned::Placed, settings::SettingsPlan},
     store::Store,
     sys::error::Result,
 };
 
 /// Changes the editor's settings and records the choice, so that no update takes it back.
-pub fn rewire(store: &Store, plan: Plan) -> Result<Plan> {
+pub fn rewire(store: &Store, plan: SettingsPlan) -> Result<SettingsPlan> {
     let done = plan.apply(store)?;
     Receipt::choose(&store.paths, &[Extra::Hooks, Extra::Statusline], done.is_install)?;
     Ok(done)

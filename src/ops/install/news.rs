@@ -3,9 +3,10 @@
 use std::ffi::OsStr;
 
 use super::{
-    Layout, Receipt,
-    attempt::{ATTEMPT, LOCK, Step},
+    Receipt,
+    attempt::{ATTEMPT, Attempt, LOCK, Step},
     release::{Release, Signature, UpdateCheck},
+    update,
 };
 use crate::{
     store::Store,
@@ -13,6 +14,8 @@ use crate::{
         error::Result,
         files,
         files::Durability,
+        installation::Layout,
+        log::OrLog,
         paths::Paths,
         process,
         state::{Kind, Lock},
@@ -21,39 +24,56 @@ use crate::{
 
 /// How an update ended that nobody saw end. It is told once.
 pub fn take_ending(paths: &Paths) -> Option<String> {
-    let attempt = ATTEMPT.file(paths).load().ok()?.filter(|_| !Lock::is_held(paths, LOCK))?;
-    ATTEMPT.file(paths).remove().ok()?;
-    let (now, to, step) = (Layout::of(paths).version()?, attempt.to, attempt.step);
-    attempt.ending.or(Some(match step {
-        Step::Switch | Step::Replay if now.to_string() == to => format!("The update to {to} was interrupted after the switch. Finish it with `brain install --yes`, or go back with `brain update --rollback`."),
-        _ => format!("The update to {to} was interrupted at the step \"{}\". Version {now} is still in use; `brain update` tries again.", step.label()),
-    }))
+    // Every command comes here, so a damaged record is left for doctor to report.
+    let Attempt { to, step, ending } = ATTEMPT.file(paths).load().ok()??;
+    if Lock::is_held(paths, LOCK) {
+        return None;
+    }
+    ATTEMPT.file(paths).remove().or_log("remove the record of an update")?;
+    let installed = Layout::of(paths).version()?;
+    if ending.is_some() {
+        return ending;
+    }
+    Some(if matches!(step, Step::Switch | Step::Replay) && installed.to_string() == to {
+        format!(
+            "The update to {to} was interrupted after the switch. \
+             Finish it with `brain install --yes`, or go back with `brain update --rollback`."
+        )
+    } else {
+        format!(
+            "The update to {to} was interrupted at the step \"{}\". \
+             Version {installed} is still in use; `brain update` tries again.",
+            step.label()
+        )
+    })
 }
 
 /// A release that could be installed, and that the person has not gone back from.
 pub fn waiting(paths: &Paths) -> Option<Release> {
-    let (release, receipt) = (UpdateCheck::load(paths)?.release?, Receipt::load(paths).ok()??);
-    (!matches!(release.signature, Signature::Refused(_)) && !receipt.shuns(&release.version)).then_some(release)
+    let release = UpdateCheck::load(paths)?.release?;
+    let receipt = Receipt::load(paths).or_log("read the receipt")??;
+    (!matches!(release.signature, Signature::Refused(_)) && !receipt.was_rolled_back(&release.version))
+        .then_some(release)
 }
 
 /// For the session-start hook: launches the day's check, and returns what the agent should pass on.
 pub fn at_session_start(store: &Store) -> Result<Option<String>> {
-    let (paths, today) = (&store.paths, store.clock.date(store.clock.now()));
-    let Some(receipt) =
-        super::update::managed(paths)?.filter(|receipt| receipt.source.is_some() && store.config.update.check)
-    else {
+    let paths = &store.paths;
+    let Some(receipt) = update::managed(paths)? else { return Ok(None) };
+    if receipt.source.is_none() || !store.config.update.check {
         return Ok(None);
-    };
-    let (release, sighting, is_silent) =
-        (waiting(paths), UpdateCheck::load(paths).unwrap_or_default(), receipt.auto && receipt.signers.is_some());
-    if store.clock.days_since(sighting.at) >= 1 {
-        UpdateCheck { at: store.clock.now(), ..sighting }.save(paths)?;
-        process::detach(&["update", if is_silent { "--unattended" } else { "--check" }].map(OsStr::new), &paths.home)?;
     }
-    let Some(release) = release.filter(|release| !super::update::may_be_silent(&receipt, release)) else {
-        return Ok(None);
-    };
-    let (file, told) = (Kind::UpdateTold.path(paths, ""), format!("{} {today}", release.version));
+    let release = waiting(paths);
+    let last_check = UpdateCheck::load(paths).unwrap_or_default();
+    if store.clock.days_since(last_check.at) >= 1 {
+        UpdateCheck { at: store.clock.now(), ..last_check }.save(paths)?;
+        let mode = if receipt.auto && receipt.signers.is_some() { "--unattended" } else { "--check" };
+        process::detach(&["update", mode].map(OsStr::new), &paths.home)?;
+    }
+    let Some(release) = release.filter(|release| !update::may_be_silent(&receipt, release)) else { return Ok(None) };
+    // Each release is mentioned once a day.
+    let file = Kind::UpdateTold.path(paths, "");
+    let told = format!("{} {}", release.version, store.clock.date(store.clock.now()));
     if files::read_text(&file).ok().flatten().as_ref() == Some(&told) {
         return Ok(None);
     }

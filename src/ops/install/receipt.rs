@@ -5,9 +5,9 @@ use std::{collections::BTreeMap, path::PathBuf};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use super::Layout;
 use crate::sys::{
     error::Result,
+    installation::Layout,
     paths::Paths,
     state,
     state::{Kind, Lock, Stored},
@@ -30,7 +30,15 @@ impl Extra {
         [Self::Hooks, Self::Agents, Self::Mcp, Self::Statusline, Self::Completions, Self::Man, Self::Timer];
 
     pub fn name(self) -> &'static str {
-        ["hooks", "agents", "mcp", "statusline", "completions", "man", "timer"][self as usize]
+        match self {
+            Self::Hooks => "hooks",
+            Self::Agents => "agents",
+            Self::Mcp => "mcp",
+            Self::Statusline => "statusline",
+            Self::Completions => "completions",
+            Self::Man => "man",
+            Self::Timer => "timer",
+        }
     }
 
     pub fn question(self) -> &'static str {
@@ -87,12 +95,17 @@ impl Receipt {
         Ok(receipt)
     }
 
-    pub fn shuns(&self, version: &Version) -> bool {
+    /// Whether the person has gone back from this version, or a later one.
+    pub fn was_rolled_back(&self, version: &Version) -> bool {
         self.shunned.as_ref() >= Some(version)
     }
 
     pub fn choice(&self, extra: Extra) -> Option<bool> {
         self.choices.get(extra.name()).copied()
+    }
+
+    pub fn has_accepted(&self, extra: Extra) -> bool {
+        self.choice(extra) == Some(true)
     }
 
     /// Records a choice that was made after the install, if there was one.
@@ -102,8 +115,8 @@ impl Receipt {
         }
         Self::update(paths, |receipt| {
             receipt.choices.extend(extras.iter().map(|extra| (extra.name().to_owned(), is_wanted)))
-        })
-        .map(drop)
+        })?;
+        Ok(())
     }
 
     /// The folder that a rollback would go to.

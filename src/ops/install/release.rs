@@ -2,7 +2,6 @@
 
 use std::{
     path::{Path, PathBuf},
-    process::Command,
     time::Duration,
 };
 
@@ -10,21 +9,24 @@ use jiff::Timestamp;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use super::{Layout, Receipt};
+use super::Receipt;
 use crate::{
-    store::Store,
+    store::{Store, git_program, git_program::GitTarget},
     sys::{
-        display::{clip, head, one_line},
+        display::head,
         error::{Code, Error, IoContext, Result},
         files,
         files::Durability,
+        installation::Layout,
+        log::OrLog,
         paths::Paths,
         process,
         state::{Kind, Stored},
     },
 };
 
-const LOCAL: Duration = Duration::from_secs(60);
+const LOCAL_TIMEOUT: Duration = Duration::from_secs(60);
+const FETCH_TIMEOUT: Duration = Duration::from_secs(300);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", tag = "signature", content = "signer")]
@@ -55,7 +57,7 @@ pub struct Release {
     pub signature: Signature,
 }
 
-/// The outcome of the last look.
+/// Cached result of the last update check.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct UpdateCheck {
@@ -69,9 +71,10 @@ const LAST_CHECK: Stored<UpdateCheck> = Stored::new(Kind::UpdateCheck);
 impl UpdateCheck {
     /// Without a release that is no newer than what is installed now.
     pub fn load(paths: &Paths) -> Option<Self> {
-        let (mut sighting, installed) = (LAST_CHECK.file(paths).peek()?, Layout::of(paths).version()?);
-        sighting.release.take_if(|release| release.version <= installed);
-        Some(sighting)
+        let mut check = LAST_CHECK.file(paths).peek()?;
+        let installed = Layout::of(paths).version()?;
+        check.release.take_if(|release| release.version <= installed);
+        Some(check)
     }
 
     pub fn save(&self, paths: &Paths) -> Result<()> {
@@ -79,32 +82,14 @@ impl UpdateCheck {
     }
 }
 
-/// The person's own git, which has their credentials, with no way to prompt.
-pub fn git(repository: &Path, args: &[&str], deadline: Duration) -> Result<String> {
-    let mut command = Command::new("git");
-    command
-        .arg("--git-dir")
-        .arg(repository)
-        .args(["-c", "core.hooksPath=/dev/null", "-c", "gc.autoDetach=false"])
-        .args(args)
-        .env("GIT_TERMINAL_PROMPT", "0")
-        .envs([("SSH_ASKPASS_REQUIRE", "force"), ("SSH_ASKPASS", "false"), ("LC_ALL", "C")]);
-    ["GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"]
-        .into_iter()
-        .for_each(|name| _ = command.env_remove(name));
-    let finished = process::run(&mut command, "", deadline)?;
-    let failed = || {
-        Error::new(
-            Code::Git,
-            format!("git: {}", clip(&one_line(&finished.stderr), 200)),
-            "Check the source and your connection.",
-        )
-    };
+/// Runs git on a git directory, and returns what it printed.
+pub(super) fn git(git_dir: &Path, args: &[&str], timeout: Duration) -> Result<String> {
+    let finished = git_program::run(GitTarget::GitDir(git_dir), args, timeout)?;
     if finished.succeeded {
-        Ok(finished.stdout.clone() + if args.contains(&"verify-tag") { &finished.stderr } else { "" })
-    } else {
-        Err(failed())
+        return Ok(finished.stdout);
     }
+    let message = format!("git: {}", git_program::complaint(&finished, 200));
+    Err(Error::new(Code::Git, message, "Check the source and your connection."))
 }
 
 fn mirror(paths: &Paths) -> PathBuf {
@@ -114,8 +99,10 @@ fn mirror(paths: &Paths) -> PathBuf {
 /// Fetches the tags, and returns the newest release that is newer than the installed one.
 pub fn look(store: &Store, receipt: &Receipt) -> Result<Option<Release>> {
     let found = newest(&store.paths, receipt);
-    let (release, error) =
-        (found.as_ref().ok().cloned().flatten(), found.as_ref().err().map(|error| error.message.clone()));
+    let (release, error) = match &found {
+        Ok(release) => (release.clone(), None),
+        Err(error) => (None, Some(error.message.clone())),
+    };
     UpdateCheck { at: store.clock.now(), release, error }.save(&store.paths)?;
     found
 }
@@ -124,14 +111,16 @@ fn newest(paths: &Paths, receipt: &Receipt) -> Result<Option<Release>> {
     let source = receipt.source.as_ref().ok_or_else(|| {
         Error::new(Code::Config, "no source was recorded at install", "Record one with `brain install --source URL`.")
     })?;
-    let (mirror, installed) = (mirror(paths), Layout::of(paths).version());
-    git(&mirror, &["init", "--bare", "--quiet", "--template="], LOCAL)?;
+    let mirror = mirror(paths);
+    let installed = Layout::of(paths).version();
+    git(&mirror, &["init", "--bare", "--quiet", "--template="], LOCAL_TIMEOUT)?;
     git(
         &mirror,
         &["fetch", "--quiet", "--prune", "--no-tags", "--", source, "+refs/tags/v*:refs/tags/v*"],
-        Duration::from_secs(300),
+        FETCH_TIMEOUT,
     )?;
-    let listing = git(&mirror, &["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/tags"], LOCAL)?;
+    let listing =
+        git(&mirror, &["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/tags"], LOCAL_TIMEOUT)?;
     let tags = listing
         .lines()
         .filter_map(|line| line.strip_prefix('v')?.split_once(' '))
@@ -141,7 +130,7 @@ fn newest(paths: &Paths, receipt: &Receipt) -> Result<Option<Release>> {
         .max();
     let Some((version, object)) = newest else { return Ok(None) };
     // A lightweight tag has no object of its own, and so no text.
-    let tag = git(&mirror, &["cat-file", "tag", object], LOCAL).unwrap_or_default();
+    let tag = git(&mirror, &["cat-file", "tag", object], LOCAL_TIMEOUT).unwrap_or_default();
     let (header, message) = tag.split_once("\n\n").unwrap_or_default();
     let signature = match &receipt.signers {
         None => Signature::Unpinned,
@@ -174,7 +163,8 @@ fn verify(paths: &Paths, signers: &str, object: &str) -> Result<Signature> {
         "gpg.minTrustLevel=fully",
     ];
     let args: Vec<_> = settings.into_iter().flat_map(|setting| ["-c", setting]).chain(["verify-tag", object]).collect();
-    let said = git(&mirror(paths), &args, LOCAL).unwrap_or_default();
+    let verified = git_program::run(GitTarget::GitDir(&mirror(paths)), &args, LOCAL_TIMEOUT).or_log("verify a tag");
+    let said = verified.filter(|finished| finished.succeeded).map(|finished| finished.stderr).unwrap_or_default();
     Ok(match said.split_once("Good \"git\" signature for ").and_then(|(_, rest)| rest.split(" with ").next()) {
         Some(signer) => Signature::Verified(signer.to_owned()),
         None => Signature::Refused("its tag is not signed by a pinned signer".into()),
@@ -199,9 +189,15 @@ impl Release {
             .and_then(|_| files::create_private_dir(dir))
             .during("create", dir)?;
         // What a killed update left. Only the holder of the update lock comes here.
-        ["index", "index.lock"].into_iter().for_each(|name| drop(std::fs::remove_file(mirror(paths).join(name))));
+        for name in ["index", "index.lock"] {
+            files::optional(std::fs::remove_file(mirror(paths).join(name))).or_log("remove the mirror's index");
+        }
         let tree = format!("{}^{{tree}}", self.object);
-        git(&mirror(paths), &["--work-tree", &dir.to_string_lossy(), "read-tree", "--reset", "-u", &tree], LOCAL)
-            .map(drop)
+        git(
+            &mirror(paths),
+            &["--work-tree", &dir.to_string_lossy(), "read-tree", "--reset", "-u", &tree],
+            LOCAL_TIMEOUT,
+        )?;
+        Ok(())
     }
 }

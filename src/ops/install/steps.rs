@@ -10,18 +10,21 @@ use semver::Version;
 use serde::Serialize;
 
 use super::{
-    Extra, Layout, Receipt, extras,
+    Extra, Receipt, attempt, extras,
     extras::{ExtraReport, Manuals},
     migrate,
     release::git,
-    selftest, update,
+    selftest,
 };
 use crate::{
+    agents,
+    agents::claude,
     ops::notes::trunk,
     store::Store,
     sys::{
         error::{Code, Error, IoContext, Result},
         files,
+        installation::Layout,
         paths::real,
         process,
     },
@@ -61,7 +64,7 @@ pub struct Installed {
     pub program: PathBuf,
     pub trunk: PathBuf,
     pub extras: Vec<ExtraReport>,
-    pub selftest: selftest::Report,
+    pub selftest: selftest::SelftestReport,
     /// The tools that memory serves by itself, and those that have to ask.
     pub closed_loop: Vec<&'static str>,
     pub on_demand: Vec<&'static str>,
@@ -72,38 +75,45 @@ pub struct Installed {
 const SIGNERS: &str = ".allowed_signers";
 
 pub fn install(store: &Store, request: InstallRequest, manuals: &Manuals) -> Result<Installed> {
-    let (paths, layout, mut remarks) = (&store.paths, Layout::of(&store.paths), Vec::new());
     if !store.discovers {
         return Err(Error::new(Code::Usage, "an install is for your own trunk", "Leave out --trunk and BRAIN_TRUNK."));
     }
-    let (_lock, before) = (update::lock(paths)?, Receipt::load(paths)?.unwrap_or_default());
+    let paths = &store.paths;
+    let layout = Layout::of(paths);
+    let _lock = attempt::lock(paths)?;
+    let before = Receipt::load(paths)?.unwrap_or_default();
     let (source, signers) = origin(store, &request, &before)?;
-    let (running, own) = (
-        std::env::current_exe().during("find", "this program".as_ref())?,
-        Version::parse(env!("CARGO_PKG_VERSION")).unwrap_or(Version::new(0, 0, 0)),
-    );
     let selftest = selftest::run()?;
-    selftest.require_green()?;
+    selftest.require_pass()?;
     migrate::run(paths)?;
-    let (old, is_behind) =
-        (layout.current(), layout.version().is_some_and(|installed| installed > own) && layout.program().is_file());
-    let name = match old.clone().filter(|_| is_behind) {
-        Some(newer) => newer,
-        None => layout.add(&running, &own)?,
+
+    let mut remarks = Vec::new();
+    let own_version = Version::parse(env!("CARGO_PKG_VERSION")).unwrap_or(Version::new(0, 0, 0));
+    let has_newer = layout.version().is_some_and(|installed| installed > own_version) && layout.program().is_file();
+    let old = layout.current();
+    let new = match &old {
+        Some(newer) if has_newer => {
+            remarks.push(format!("The installed version is newer than this {own_version}, and was kept."));
+            newer.clone()
+        }
+        _ => layout.add(&std::env::current_exe().during("find", "this program".as_ref())?, &own_version)?,
     };
-    remarks.extend(is_behind.then(|| format!("The installed version is newer than this {own}, and was kept.")));
-    let link = request.bin.map_or_else(
-        || before.link.clone().unwrap_or(paths.home.join(".local/bin/brain")),
-        |dir| paths.expand(&dir, &paths.cwd).join("brain"),
-    );
+    let link = match &request.bin {
+        Some(dir) => paths.expand(dir, &paths.cwd).join("brain"),
+        None => before.link.clone().unwrap_or(paths.home.join(".local/bin/brain")),
+    };
     let receipt = Receipt::update(paths, |receipt| {
-        (receipt.source, receipt.signers, receipt.link) = (source, signers, Some(link.clone()));
+        receipt.source = source;
+        receipt.signers = signers;
+        receipt.link = Some(link.clone());
         receipt.choices.extend(request.with.iter().map(|extra| (extra.name().to_owned(), true)));
         receipt.choices.extend(request.without.iter().map(|extra| (extra.name().to_owned(), false)));
-        receipt.came_from.extend(old.clone().filter(|old| *old != name).map(|old| (name.clone(), old)));
+        if let Some(old) = old.as_ref().filter(|old| **old != new) {
+            receipt.came_from.insert(new.clone(), old.clone());
+        }
     })?;
-    if old.as_ref() != Some(&name) {
-        layout.switch(&name)?;
+    if old.as_ref() != Some(&new) {
+        layout.switch(&new)?;
     }
     if let Some(earlier) = before.link.filter(|earlier| *earlier != link && layout.is_link_to_program(earlier)) {
         fs::remove_file(&earlier).during("delete", &earlier)?;
@@ -112,28 +122,22 @@ pub fn install(store: &Store, request: InstallRequest, manuals: &Manuals) -> Res
     if !store.trunk().dir.exists() {
         trunk::init(store, false)?;
     }
-    let extras: Vec<_> = Extra::ALL
-        .into_iter()
-        .map(|extra| extras::settle(store, extra, receipt.choice(extra) == Some(true), manuals))
-        .collect();
-    remarks.extend(match (&receipt.source, &receipt.signers) {
-        (None, _) => {
-            Some("No git source is known, so `brain update` has nothing to follow; name one with `brain install --source URL`.".into())
-        }
-        (_, None) => {
-            Some("No signer is pinned, so `brain update` cannot verify a release, and will always ask.".into())
-        }
-        _ => None,
-    });
-    let (mut closed_loop, mut on_demand) = (Vec::new(), vec!["Cursor", "Codex", "Gemini CLI"]);
-    if extras[Extra::Hooks as usize].status.is_in_place() {
-        closed_loop.push("Claude Code")
-    } else {
-        on_demand.insert(0, "Claude Code")
+
+    let extras = Vec::from(Extra::ALL.map(|extra| {
+        if receipt.has_accepted(extra) { extras::add(store, extra, manuals) } else { extras::remove(store, extra) }
+    }));
+    if receipt.source.is_none() {
+        let remark = "No git source is known, so `brain update` has nothing to follow; \
+                      name one with `brain install --source URL`.";
+        remarks.push(remark.into());
+    } else if receipt.signers.is_none() {
+        remarks.push("No signer is pinned, so `brain update` cannot verify a release, and will always ask.".into());
     }
-    let version = layout.version().unwrap_or(own).to_string();
+    let has_hooks = extras[Extra::Hooks as usize].status.is_in_place();
+    let (closed_loop, on_demand) =
+        agents::connectable().map(|agent| agent.name).partition(|name| has_hooks && *name == claude::AGENT.name);
     Ok(Installed {
-        version,
+        version: layout.version().unwrap_or(own_version).to_string(),
         program: layout.program(),
         trunk: store.trunk().dir.clone(),
         extras,
@@ -147,78 +151,84 @@ pub fn install(store: &Store, request: InstallRequest, manuals: &Manuals) -> Res
 /// Does again what was chosen, as this version does it. What was declined or never offered is left alone.
 pub fn replay(store: &Store, manuals: &Manuals) -> Result<Replayed> {
     let receipt = Receipt::load(&store.paths)?.unwrap_or_default();
-    let chosen = Extra::ALL.into_iter().filter(|extra| receipt.choice(*extra) == Some(true));
-    Ok(Replayed { extras: chosen.map(|extra| extras::settle(store, extra, true, manuals)).collect() })
+    let chosen = Extra::ALL.into_iter().filter(|extra| receipt.has_accepted(*extra));
+    Ok(Replayed { extras: chosen.map(|extra| extras::add(store, extra, manuals)).collect() })
 }
 
 /// The source and signers. Once recorded, they change only when a person names others.
 fn origin(store: &Store, request: &InstallRequest, before: &Receipt) -> Result<(Option<String>, Option<String>)> {
-    let (paths, checkout) =
-        (&store.paths, request.from.as_ref().map(|dir| real(&store.paths.expand(dir, &store.paths.cwd))));
-    let absolute = |source: String, base: &Path| {
-        if base.join(&source).exists() { real(&base.join(&source)).to_string_lossy().into_owned() } else { source }
+    let paths = &store.paths;
+    let checkout = request.from.as_ref().map(|dir| real(&paths.expand(dir, &paths.cwd)));
+    let source = match &request.source {
+        Some(named) => Some(absolute_if_local(named, &paths.cwd)),
+        None => before.source.clone().or_else(|| source_of_checkout(checkout.as_ref()?)),
     };
-    let found = checkout.as_ref().filter(|dir| dir.join(".git").exists()).map(|dir| {
-        absolute(
-            git(&dir.join(".git"), &["remote", "get-url", "origin"], Duration::from_secs(10))
-                .map_or(".".into(), |url| url.trim().to_owned()),
-            dir,
-        )
-    });
-    let source = request.source.clone().map(|source| absolute(source, &paths.cwd)).or(before.source.clone()).or(found);
-    let signers = match &request.signers {
-        Some(file) => Some(files::read_text(&paths.expand(file, &paths.cwd))?.ok_or_else(|| {
+    let signers = match (&request.signers, &before.signers, &checkout) {
+        (Some(file), _, _) => Some(files::read_text(&paths.expand(file, &paths.cwd))?.ok_or_else(|| {
             Error::new(
                 Code::NotFound,
                 format!("there is no file {}", file.display()),
                 "Name a file of allowed signers.",
             )
         })?),
-        None if before.signers.is_some() => before.signers.clone(),
-        None => checkout.map(|dir| files::read_text(&dir.join(SIGNERS))).transpose()?.flatten(),
+        (None, Some(pinned), _) => Some(pinned.clone()),
+        (None, None, Some(checkout)) => files::read_text(&checkout.join(SIGNERS))?,
+        (None, None, None) => None,
     };
-    let is_key = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
-    // A bare public key lacks the name that the format opens with.
-    let named = |line: &str| {
-        format!(
-            "{}{}\n",
-            if ["ssh-", "ecdsa-", "sk-"].iter().any(|kind| line.starts_with(kind)) { "maintainer " } else { "" },
-            line.trim()
-        )
-    };
-    let signers = signers.map(|text| text.lines().filter(is_key).map(named).collect::<String>());
-    if signers.as_ref().is_some_and(|text| text.is_empty() || text.lines().any(|line| !line.contains(" AAAA"))) {
-        return Err(Error::new(
-            Code::Invalid,
-            "the signers file has a line that is no SSH public key, or none at all",
-            "Give lines like `name ssh-ed25519 AAAA…`.",
-        ));
-    }
+    let signers = signers.as_deref().map(allowed_signers).transpose()?;
     if before.source.is_some() && source != before.source || before.signers.is_some() && signers != before.signers {
         store.require_person("change where updates come from")?;
     }
     Ok((source, signers))
 }
 
+fn absolute_if_local(source: &str, base: &Path) -> String {
+    let folder = base.join(source);
+    if folder.exists() { real(&folder).to_string_lossy().into_owned() } else { source.to_owned() }
+}
+
+/// Its origin or, if it has none, the checkout itself. `None` if it is no git checkout.
+fn source_of_checkout(checkout: &Path) -> Option<String> {
+    let git_dir = Some(checkout.join(".git")).filter(|dir| dir.exists())?;
+    let origin = git(&git_dir, &["remote", "get-url", "origin"], Duration::from_secs(10));
+    Some(absolute_if_local(origin.as_deref().map_or(".", str::trim), checkout))
+}
+
+/// The keys of a file, in ssh-keygen's format for allowed signers.
+fn allowed_signers(text: &str) -> Result<String> {
+    let mut signers = String::new();
+    for line in text.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#')) {
+        // A bare public key lacks the name that the format opens with.
+        if ["ssh-", "ecdsa-", "sk-"].iter().any(|kind| line.starts_with(kind)) {
+            signers.push_str("maintainer ");
+        }
+        signers.extend([line.trim(), "\n"]);
+    }
+    if signers.is_empty() || signers.lines().any(|line| !line.contains(" AAAA")) {
+        let message = "the signers file has a line that is no SSH public key, or none at all";
+        return Err(Error::new(Code::Invalid, message, "Give lines like `name ssh-ed25519 AAAA…`."));
+    }
+    Ok(signers)
+}
+
 /// Never over, or ahead of, another program of that name. Returns what the person should know.
 fn put_on_path(store: &Store, layout: &Layout, link: &Path) -> Result<Option<String>> {
-    let (program, tilde) = (layout.program(), |path| store.paths.tilde(path));
+    let paths = &store.paths;
+    let program = layout.program();
     let is_ours = |file: &Path| real(file) == real(&program);
-    let other = Some(link.to_owned())
-        .filter(|link| link.symlink_metadata().is_ok())
-        .into_iter()
-        .chain(process::find("brain"))
-        .find(|file| !is_ours(file));
-    if let Some(other) = &other {
+    let at_link = link.symlink_metadata().is_ok().then(|| link.to_owned());
+    if let Some(other) = [at_link, process::find("brain")].into_iter().flatten().find(|file| !is_ours(file)) {
         return Ok(Some(format!(
             "{} is another program called brain, and was left. Run this one as {}.",
-            tilde(other),
-            tilde(&program)
+            paths.tilde(&other),
+            paths.tilde(&program)
         )));
     }
     let dir = link.parent().unwrap_or(link);
     if !is_ours(link) {
         fs::create_dir_all(dir).and_then(|()| std::os::unix::fs::symlink(&program, link)).during("create", link)?;
     }
-    Ok(process::find("brain").is_none().then(|| format!("Add {} to your PATH, to run it as `brain`.", tilde(dir))))
+    Ok(process::find("brain")
+        .is_none()
+        .then(|| format!("Add {} to your PATH, to run it as `brain`.", paths.tilde(dir))))
 }

@@ -13,7 +13,6 @@ use serde_json::Value;
 
 use super::{
     attempt::{ATTEMPT, Attempt, Progress, Step},
-    layout::{Layout, version_of},
     receipt::Receipt,
     release::Release,
 };
@@ -23,6 +22,7 @@ use crate::{
         display::{clip, one_line},
         error::{Code, Error, IoContext, Result},
         files,
+        installation::{Layout, version_of},
         log::OrLog,
         paths::Paths,
         process,

@@ -2,13 +2,16 @@
 
 use std::{path::PathBuf, process::Command, time::Duration};
 
-use super::Layout;
-use crate::sys::{paths::Paths, process};
+use crate::{
+    agents::claude,
+    sys::{installation::Layout, log::OrLog, paths::Paths, process},
+};
 
 const LABEL: &str = "brain.drain";
 const UNIT: &str = "brain-drain";
 /// A timer starts with a bare environment, so those of these that are set are written into it.
-const PASSED: [&str; 5] = ["XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR"];
+const PASSED_VARIABLES: [&str; 5] =
+    ["XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", claude::folders::CONFIG_VARIABLE];
 
 pub fn manager() -> &'static str {
     if cfg!(target_os = "macos") { "launchctl" } else { "systemctl" }
@@ -16,7 +19,7 @@ pub fn manager() -> &'static str {
 
 pub fn files(paths: &Paths) -> Vec<(PathBuf, Vec<u8>)> {
     let program = Layout::of(paths).program().to_string_lossy().into_owned();
-    let variables = PASSED.into_iter().filter_map(|name| Some((name, std::env::var(name).ok()?)));
+    let variables = PASSED_VARIABLES.into_iter().filter_map(|name| Some((name, std::env::var(name).ok()?)));
     if cfg!(target_os = "macos") {
         let xml = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;");
         let variables: String =
@@ -36,8 +39,8 @@ pub fn files(paths: &Paths) -> Vec<(PathBuf, Vec<u8>)> {
     };
     let variables: String =
         variables.map(|(name, value)| format!("Environment={}\n", quoted(&format!("{name}={value}")))).collect();
-    let (dir, head) =
-        (paths.config.with_file_name("systemd/user"), "[Unit]\nDescription=Work through the queue of brain\n\n");
+    let dir = paths.config.with_file_name("systemd/user");
+    let head = "[Unit]\nDescription=Work through the queue of brain\n\n";
     vec![
         (
             dir.join(format!("{UNIT}.service")),
@@ -50,24 +53,38 @@ pub fn files(paths: &Paths) -> Vec<(PathBuf, Vec<u8>)> {
     ]
 }
 
-fn ask(args: &[&str]) -> bool {
+fn run_manager(args: &[&str]) -> bool {
     process::run(Command::new(manager()).args(args), "", Duration::from_secs(10))
-        .is_ok_and(|finished| finished.succeeded)
+        .or_log("run the service manager")
+        .is_some_and(|finished| finished.succeeded)
 }
 
 pub fn is_running() -> bool {
     if cfg!(target_os = "macos") {
-        ask(&["list", LABEL])
+        run_manager(&["list", LABEL])
     } else {
-        ask(&["--user", "is-active", &format!("{UNIT}.timer")])
+        run_manager(&["--user", "is-active", &format!("{UNIT}.timer")])
     }
 }
 
+/// The first of [`files`]. It exists while the timer is installed.
+pub fn main_file(paths: &Paths) -> PathBuf {
+    files(paths).remove(0).0
+}
+
 /// Returns whether the service manager did it.
-pub fn set_running(paths: &Paths, is_wanted: bool) -> bool {
+pub fn start(paths: &Paths) -> bool {
+    change(paths, "load", "enable")
+}
+
+pub fn stop(paths: &Paths) {
+    change(paths, "unload", "disable");
+}
+
+fn change(paths: &Paths, launchd_verb: &str, systemd_verb: &str) -> bool {
     if cfg!(target_os = "macos") {
-        return ask(&[if is_wanted { "load" } else { "unload" }, &files(paths)[0].0.to_string_lossy()]);
+        return run_manager(&[launchd_verb, &main_file(paths).to_string_lossy()]);
     }
-    ask(&["--user", "daemon-reload"])
-        && ask(&["--user", if is_wanted { "enable" } else { "disable" }, "--now", &format!("{UNIT}.timer")])
+    run_manager(&["--user", "daemon-reload"])
+        && run_manager(&["--user", systemd_verb, "--now", &format!("{UNIT}.timer")])
 }

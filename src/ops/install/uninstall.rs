@@ -5,17 +5,19 @@ use std::{fs, path::PathBuf};
 use serde::Serialize;
 
 use super::{
-    Extra, Layout, Receipt, extras,
-    extras::{ExtraReport, ExtraStatus, Manuals},
-    update,
+    Extra, Receipt, attempt, extras,
+    extras::{ExtraReport, ExtraStatus},
 };
 use crate::{
-    ops::connect::settings::Plan,
+    agents::claude::folders,
+    ops::connect::settings::SettingsPlan,
     search::semantic::model,
     store::Store,
     sys::{
         error::{IoContext, Result},
         files,
+        installation::Layout,
+        log::OrLog,
         paths::real,
     },
 };
@@ -34,29 +36,24 @@ pub struct Uninstalled {
 pub const QUESTION: &str = "Remove brain's program, hooks, subagents and timer? Your notes and their history stay.";
 
 pub fn uninstall(store: &Store) -> Result<Uninstalled> {
-    let (paths, layout, _lock) = (&store.paths, Layout::of(&store.paths), update::lock(&store.paths)?);
-    let link = Receipt::load(paths)
-        .ok()
-        .flatten()
-        .and_then(|receipt| receipt.link)
-        .filter(|link| layout.is_link_to_program(link));
-    // Taken out together, the settings get their very bytes back. If that fails, the next step says why.
-    let was_wired = Plan::uninstall(paths).and_then(|plan| plan.apply(store)).is_ok_and(|done| done.changed);
-    let settings = paths.claude.join("settings.json");
-    if files::read_text(&settings)
-        .ok()
-        .flatten()
-        .is_some_and(|text| text.contains(&*layout.program().to_string_lossy()))
-    {
+    let paths = &store.paths;
+    let layout = Layout::of(paths);
+    let _lock = attempt::lock(paths)?;
+    let receipt = Receipt::load(paths).or_log("read the receipt").flatten();
+    let link = receipt.and_then(|receipt| receipt.link).filter(|link| layout.is_link_to_program(link));
+    // With hooks and status line taken out together, the settings get their very bytes back.
+    let was_wired = match SettingsPlan::uninstall(paths).and_then(|plan| plan.apply(store)) {
+        Ok(done) => done.changed,
         // Hooks that named a program which is gone would fail at every prompt, with nothing left to remove them.
-        Plan::uninstall(paths).and_then(|plan| plan.apply(store))?;
-    }
-    let mut extras: Vec<_> =
-        Extra::ALL.into_iter().map(|extra| extras::settle(store, extra, false, &Manuals::default())).collect();
+        Err(error) if settings_name_program(store, &layout) => return Err(error),
+        // Removing the hooks alone fails next in the same way, and is reported as skipped.
+        Err(_) => false,
+    };
+    let mut extras = Vec::from(Extra::ALL.map(|extra| extras::remove(store, extra)));
     if was_wired {
         extras[Extra::Hooks as usize].status = ExtraStatus::Removed;
     }
-    extras.retain(|settled| settled.status != ExtraStatus::Declined);
+    extras.retain(|extra| extra.status != ExtraStatus::Declined);
     let mut removed = Vec::new();
     // With links or unusual XDG settings one folder can lie in another, so what must stay is checked for.
     let is_safe = |place: &PathBuf| {
@@ -71,8 +68,16 @@ pub fn uninstall(store: &Store) -> Result<Uninstalled> {
         .filter(is_safe)
     {
         let outcome = if place.is_symlink() { fs::remove_file(&place) } else { fs::remove_dir_all(&place) };
-        removed.extend(files::optional(outcome).during("delete", &place)?.map(|()| place));
+        if files::optional(outcome).during("delete", &place)?.is_some() {
+            removed.push(place);
+        }
     }
     let is_program_left = std::env::current_exe().is_ok_and(|running| running.exists());
     Ok(Uninstalled { extras, removed, trunk: paths.trunk(), history: paths.state.clone(), is_program_left })
+}
+
+/// Judged from the text, since the settings may not be valid JSON.
+fn settings_name_program(store: &Store, layout: &Layout) -> bool {
+    let text = files::read_text(&folders::settings_file(&store.paths)).or_log("read the settings").flatten();
+    text.is_some_and(|text| text.contains(&*layout.program().to_string_lossy()))
 }

@@ -7,7 +7,6 @@ pub use super::{
     switch::roll_back,
 };
 use super::{
-    layout::Layout,
     receipt::Receipt,
     release,
     release::{Release, Signature},
@@ -16,6 +15,7 @@ use crate::{
     store::Store,
     sys::{
         error::{Code, Error, Result},
+        installation::Layout,
         paths::Paths,
     },
 };
@@ -197,6 +197,6 @@ pub fn managed(paths: &Paths) -> Result<Option<Receipt>> {
 pub(super) fn may_be_silent(receipt: &Receipt, release: &Release) -> bool {
     receipt.auto
         && matches!(release.signature, Signature::Verified(_))
-        && !receipt.shuns(&release.version)
+        && !receipt.was_rolled_back(&release.version)
         && receipt.failed.as_ref() != Some(&release.version)
 }

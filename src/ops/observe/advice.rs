@@ -1,27 +1,7 @@
-//! Advice, and the gate that decides who hears it.
-
-use std::collections::HashSet;
+//! What a detector found, and what became of it.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-
-use super::{Task, budget::HOUR, seconds_between};
-use crate::{
-    agents::claude::transcript::Event,
-    checks::secrets::mask,
-    sys::display::{head, one_line},
-    text::note::words::{Analyser, is_common},
-};
-
-/// The least confidence for advice to be kept, to reach the agent, and to continue a stopped turn.
-const WORTH_KEEPING: f64 = 0.35;
-const WORTH_TELLING: f64 = 0.6;
-pub const WORTH_CONTINUING: f64 = 0.75;
-const MOST_AN_HOUR: usize = 4;
-const COOLDOWN_SECONDS: i64 = 5 * 60;
-const LIFE_SECONDS: i64 = 15 * 60;
-/// A shorter quotation could be found in any conversation.
-const MIN_EVIDENCE: usize = 8;
 
 /// What a detector found.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -60,7 +40,12 @@ impl Status {
     pub const ALL: [Self; 4] = [Self::Delivered, Self::Waiting, Self::Expired, Self::Dropped];
 
     pub fn label(self) -> &'static str {
-        ["dropped", "waiting", "delivered", "expired"][self as usize]
+        match self {
+            Self::Dropped => "dropped",
+            Self::Waiting => "waiting",
+            Self::Delivered => "delivered",
+            Self::Expired => "expired",
+        }
     }
 }
 
@@ -80,115 +65,8 @@ impl Advice {
     pub(super) fn decide(&mut self, status: Status, why: impl Into<String>) {
         let why = why.into();
         self.status = status;
-        self.why.extend((!self.why.contains(&why)).then_some(why));
-    }
-}
-
-pub(super) fn telling_words(text: &str) -> HashSet<String> {
-    let mut words = HashSet::new();
-    Analyser::default().terms(text, &mut |term| words.extend((!is_common(term.text)).then(|| term.text.to_owned())));
-    words
-}
-
-impl Finding {
-    /// A model rewords itself and quotes more or less, so neither needs to be the same.
-    fn repeats(&self, earlier: &Self) -> bool {
-        let (own, other) = (telling_words(&self.message), telling_words(&earlier.message));
-        let likeness = own.intersection(&other).count() as f64 / own.union(&other).count().max(1) as f64;
-        let shares_evidence = self.evidence.contains(&earlier.evidence) || earlier.evidence.contains(&self.evidence);
-        self.message == earlier.message || likeness >= 0.9 || self.detector == earlier.detector && shares_evidence
-    }
-}
-
-impl Task {
-    /// Judges what a pass found in these events, the surest first, and enters each decision in the ledger.
-    pub(super) fn weigh(&mut self, mut findings: Vec<Finding>, events: &[(usize, Event)], now: Timestamp) {
-        let tidy = |text: &str, limit| head(&one_line(text), limit).into_owned();
-        let turns: Vec<_> = events.iter().map(|(_, event)| one_line(&event.to_string())).collect();
-        findings.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
-        for mut finding in findings {
-            let quoted = one_line(&finding.evidence);
-            let is_borne_out =
-                quoted.chars().count() >= MIN_EVIDENCE && turns.iter().any(|turn| turn.contains(&quoted));
-            finding.message = tidy(&mask(&finding.message), 400);
-            finding.evidence = tidy(&mask(&quoted), 300);
-            let (audience, why) = self.audience(&finding, is_borne_out, now);
-            let status = if audience == Audience::Nobody { Status::Dropped } else { Status::Waiting };
-            self.raised += 1;
-            let id = format!("{}-{}", self.key, self.raised);
-            self.advice.push(Advice { id, at: now, finding, audience, status, why: vec![why] });
+        if !self.why.contains(&why) {
+            self.why.push(why);
         }
-    }
-
-    fn audience(&self, finding: &Finding, is_borne_out: bool, now: Timestamp) -> (Audience, String) {
-        let kept = || self.advice.iter().filter(|advice| advice.audience != Audience::Nobody);
-        let told_within = |seconds| {
-            kept().filter(|told| told.audience == Audience::Both && seconds_between(told.at, now) < seconds).count()
-        };
-        let (confidence, dropped) = (finding.confidence, |why: &str| (Audience::Nobody, format!("Dropped: {why}.")));
-        let withheld = |why: &str| (Audience::Person, format!("For you alone: {why}."));
-        match (finding.fault, kept().find(|earlier| finding.repeats(&earlier.finding))) {
-            (Some(fault), _) => dropped(fault),
-            _ if !is_borne_out => dropped("its evidence is not in the conversation"),
-            _ if finding.message.is_empty() => dropped("it says nothing"),
-            (_, Some(earlier)) => dropped(&format!("it repeats {}", earlier.id)),
-            _ if !(0.0..=1.0).contains(&confidence) => dropped("its confidence is not a number from 0 to 1"),
-            _ if confidence < WORTH_KEEPING => dropped(&format!("its confidence is under {WORTH_KEEPING}")),
-            _ if confidence < WORTH_TELLING => withheld(&format!("its confidence is under {WORTH_TELLING}")),
-            _ if told_within(HOUR) >= MOST_AN_HOUR => {
-                withheld("the agent has had four pieces of advice within the hour")
-            }
-            _ if told_within(COOLDOWN_SECONDS) > 0 => withheld("the agent had advice within the last five minutes"),
-            _ => (Audience::Both, "Queued for the agent and you: it has evidence, is new, and is sure enough.".into()),
-        }
-    }
-
-    pub(super) fn waiting(&mut self) -> impl Iterator<Item = &mut Advice> {
-        self.advice.iter_mut().filter(|advice| advice.status == Status::Waiting)
-    }
-
-    pub(super) fn expire(&mut self, now: Timestamp) {
-        self.waiting()
-            .filter(|advice| seconds_between(advice.at, now) >= LIFE_SECONDS)
-            .for_each(|advice| advice.decide(Status::Expired, "Expired: no hook delivered it within 15 minutes."));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{Audience::*, *};
-    use crate::agents::claude::transcript::Kind;
-
-    /// Weighs one finding for each minute and confidence, every one about something else.
-    fn audiences(cases: &[(i64, f64)]) -> Vec<Audience> {
-        let mut task = Task::default();
-        for (number, (minute, confidence)) in cases.iter().enumerate() {
-            let text = format!("trouble{number} here");
-            let finding = Finding {
-                detector: "drift".into(),
-                message: text.clone(),
-                evidence: text.clone(),
-                confidence: *confidence,
-                note: None,
-                fault: None,
-            };
-            let events = [(1, Event { kind: Kind::Reply, text })];
-            task.weigh(vec![finding], &events, Timestamp::from_second(minute * 60).unwrap());
-        }
-        task.advice.iter().map(|advice| advice.audience).collect()
-    }
-
-    #[test]
-    fn confidence_decides_who_hears() {
-        assert_eq!(
-            audiences(&[(0, 0.34), (0, 0.35), (0, 0.59), (0, 7.0), (0, 0.6)]),
-            [Nobody, Person, Person, Nobody, Both]
-        );
-    }
-
-    #[test]
-    fn the_agent_hears_at_most_four_an_hour_and_five_minutes_apart() {
-        let minutes = [0, 4, 5, 10, 15, 20, 59, 60].map(|minute| (minute, 0.9));
-        assert_eq!(audiences(&minutes), [Both, Person, Both, Both, Both, Person, Person, Both]);
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{seconds_between, task};
+use super::records::{HOUR, lock, seconds_between};
 use crate::sys::{
     config::Observer as Settings,
     display::grouped,
@@ -15,7 +15,6 @@ use crate::sys::{
 };
 
 pub const BUDGET: Stored<Budget> = Stored::new(Kind::ObserverBudget);
-pub const HOUR: i64 = 3_600;
 /// How often a task's stopped turn may be continued.
 const MAX_CONTINUATIONS: usize = 3;
 /// An editor can resume a conversation for about this long.
@@ -23,7 +22,7 @@ const KEEP_SECONDS: i64 = 30 * 24 * HOUR;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Account {
+struct TaskAccount {
     tokens: usize,
     at: Timestamp,
     continuations: Vec<Timestamp>,
@@ -34,7 +33,7 @@ struct Account {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Budget {
-    tasks: BTreeMap<String, Account>,
+    tasks: BTreeMap<String, TaskAccount>,
     /// The calls of the last hour: when, for which task, and their tokens.
     calls: Vec<(Timestamp, String, usize)>,
 }
@@ -48,7 +47,8 @@ impl Budget {
     fn update<T>(paths: &Paths, _: &Lock, change: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let mut budget = Self::load(paths)?;
         let outcome = change(&mut budget)?;
-        BUDGET.file(paths).save(&budget).map(|()| outcome)
+        BUDGET.file(paths).save(&budget)?;
+        Ok(outcome)
     }
 
     pub fn of_task(&self, task: &str) -> usize {
@@ -82,10 +82,11 @@ impl Budget {
 
 /// Books the most that a call can take.
 pub fn reserve(paths: &Paths, settings: &Settings, task: &str, now: Timestamp, tokens: usize) -> Result<()> {
-    Budget::update(paths, &task::lock(paths)?, |budget| {
+    Budget::update(paths, &lock(paths)?, |budget| {
         budget.allows(settings, task, now, tokens)?;
         let account = budget.tasks.entry(task.into()).or_default();
-        (account.tokens, account.at) = (account.tokens + tokens, now);
+        account.tokens += tokens;
+        account.at = now;
         budget.calls.retain(|(at, ..)| seconds_between(*at, now) < HOUR);
         budget.calls.push((now, task.into(), tokens));
         Ok(())
@@ -94,7 +95,7 @@ pub fn reserve(paths: &Paths, settings: &Settings, task: &str, now: Timestamp, t
 
 /// Puts what the task's latest call took in the place of what was booked.
 pub fn settle(paths: &Paths, task: &str, used: usize) -> Result<()> {
-    Budget::update(paths, &task::lock(paths)?, |budget| {
+    Budget::update(paths, &lock(paths)?, |budget| {
         let call = budget.calls.iter_mut().rfind(|(_, own, _)| own == task);
         if let Some(((.., booked), account)) = call.zip(budget.tasks.get_mut(task)) {
             account.tokens = account.tokens.saturating_sub(*booked).saturating_add(used);
@@ -124,17 +125,18 @@ pub fn continue_turn(paths: &Paths, lock: &Lock, task: &str, now: Timestamp) -> 
 pub fn bookmark(paths: &Paths, lock: &Lock, task: &str, at: Timestamp, offset: u64) -> Result<()> {
     Budget::update(paths, lock, |budget| {
         let account = budget.tasks.entry(task.into()).or_default();
-        (account.at, account.offset) = (account.at.max(at), offset);
+        account.at = account.at.max(at);
+        account.offset = offset;
         Ok(())
     })
 }
 
 pub fn prune(paths: &Paths, now: Timestamp) -> Result<()> {
-    let is_old = |account: &Account| seconds_between(account.at, now) > KEEP_SECONDS;
+    let is_old = |account: &TaskAccount| seconds_between(account.at, now) > KEEP_SECONDS;
     if !Budget::load(paths).is_ok_and(|budget| budget.tasks.values().any(is_old)) {
         return Ok(());
     }
-    Budget::update(paths, &task::lock(paths)?, |budget| {
+    Budget::update(paths, &lock(paths)?, |budget| {
         budget.tasks.retain(|_, account| !is_old(account));
         Ok(())
     })

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::advice::telling_words;
+use super::gate::content_words;
 use crate::{
     agents::claude::transcript::keep,
     checks::secrets::Masker,
@@ -13,10 +13,10 @@ use crate::{
     text::note::{Note, NoteId, facts::Outline, words::Analyser},
 };
 
-const NOTES: usize = 4;
-const CHARACTERS: usize = 600;
+const MAX_NOTES: usize = 4;
+const MAX_CHARACTERS: usize = 600;
 
-pub struct Shown {
+pub struct NoteExcerpt {
     pub id: NoteId,
     /// What the model knows it by.
     pub label: String,
@@ -25,15 +25,23 @@ pub struct Shown {
     pub text: String,
 }
 
-pub fn bearing_on(store: &Store, turns: &str) -> Result<Vec<Shown>> {
-    let (mut analyser, wanted) = (Analyser::default(), telling_words(turns));
-    let notes = related(store, turns, 2 * NOTES)?.into_iter().filter_map(|id| Some((store.open_note(&id).ok()?, id)));
+pub fn bearing_on(store: &Store, turns: &str) -> Result<Vec<NoteExcerpt>> {
+    let mut analyser = Analyser::default();
+    let wanted = content_words(turns);
+    let notes =
+        related(store, turns, 2 * MAX_NOTES)?.into_iter().filter_map(|id| Some((store.open_note(&id).ok()?, id)));
     let shown = notes.filter(|(note, _)| !is_private_note(note));
-    let shown = shown.zip(1..).filter_map(|((note, id), number)| show(&mut analyser, id, &note, number, &wanted));
-    Ok(shown.take(NOTES).collect())
+    let shown = shown.zip(1..).filter_map(|((note, id), number)| excerpt(&mut analyser, id, &note, number, &wanted));
+    Ok(shown.take(MAX_NOTES).collect())
 }
 
-fn show(analyser: &mut Analyser, id: NoteId, note: &Note, number: usize, wanted: &HashSet<String>) -> Option<Shown> {
+fn excerpt(
+    analyser: &mut Analyser,
+    id: NoteId,
+    note: &Note,
+    number: usize,
+    wanted: &HashSet<String>,
+) -> Option<NoteExcerpt> {
     let outline = Outline::of(note.text());
     let personal = marked(note.text(), &outline);
     let open = outline.facts.iter().enumerate().filter(|(at, _)| !personal.contains(at));
@@ -49,6 +57,6 @@ fn show(analyser: &mut Analyser, id: NoteId, note: &Note, number: usize, wanted:
     let name = masker.describe_name(&id.to_string());
     let label = if personal.is_empty() { name.clone() } else { format!("note-{number}") };
     let text = description.into_iter().chain(facts).collect::<Vec<_>>().join("\n");
-    let text = one_line(&keep(&mut masker, &text, CHARACTERS));
-    (!text.is_empty()).then_some(Shown { id, label, name, text })
+    let text = one_line(&keep(&mut masker, &text, MAX_CHARACTERS));
+    (!text.is_empty()).then_some(NoteExcerpt { id, label, name, text })
 }

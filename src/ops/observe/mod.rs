@@ -1,16 +1,19 @@
 //! The observer: a second opinion on a running conversation, in the workspaces where a person asked for one.
 //!
-//! Hooks spool the transcript's projection and deliver advice. A short-lived worker runs the detectors over the spool,
-//! and the gate decides who hears what they found.
+//! Each conversation is a `task`. A `hook` reads what is new into its `spool`, and delivers the `advice` that waits. When
+//! enough is new, a short-lived worker runs a `pass`: the `rules` that need no model, then one `request` to the model,
+//! within the `budget`. The `gate` decides who hears what they found. `commands` and `report` are what a person calls.
 
 mod advice;
 mod budget;
 mod commands;
 pub mod consent;
 pub mod detector;
+mod gate;
 pub mod hook;
 mod memory;
 pub mod pass;
+mod records;
 pub mod report;
 mod request;
 mod rules;
@@ -19,20 +22,9 @@ mod spool;
 mod task;
 mod touched;
 
-use std::path::PathBuf;
-
 pub use self::{
-    advice::{Advice, Audience, Status},
+    advice::{Advice, Status},
     budget::BUDGET,
     commands::{ForgetScope, GrantPlan, ObserverChange, configure, forget, preview, run_pass},
     task::{TASKS, Task, sweep},
 };
-use crate::sys::{paths::Paths, state::Kind};
-
-fn folder(paths: &Paths) -> PathBuf {
-    Kind::ObserverBudget.folder(paths)
-}
-
-fn seconds_between(earlier: jiff::Timestamp, later: jiff::Timestamp) -> i64 {
-    later.as_second() - earlier.as_second()
-}

@@ -13,7 +13,9 @@ use super::{
     advice::Finding,
     budget, consent,
     detector::{Detector, Detectors},
-    request, rules, seconds_between, task,
+    records,
+    records::seconds_between,
+    request, rules,
     task::{Pass, Trigger},
 };
 use crate::{
@@ -108,7 +110,7 @@ pub fn run(store: &Store, transcript: Option<&Path>) -> Result<Task> {
         return Err(Error::new(Code::Declined, "the observer is off in this workspace", hint));
     }
     let key = {
-        let lock = task::lock(paths)?;
+        let lock = records::lock(paths)?;
         let mut task = caught_up(store, transcript, &workspace::top(&paths.cwd), &workspace)?;
         task.save(paths, &lock)?;
         task.key
@@ -146,7 +148,7 @@ fn caught_up(store: &Store, transcript: Option<&Path>, top: &Path, workspace: &W
             files::open(&transcript)
                 .map_err(|cause| Error { code: Code::NotFound, ..Error::io("read", &transcript, cause) })?;
             let key = Task::key_of(&transcript.file_stem().unwrap_or_default().to_string_lossy());
-            let mut task = Task::load_or_begin(paths, &key, store.clock.now());
+            let mut task = Task::load_or_begin(paths, &key);
             task.enter(top);
             Task { transcript, trunk: store.named_trunk(), has_ended: false, ..task }
         }

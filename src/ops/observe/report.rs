@@ -26,6 +26,7 @@ use crate::{
         config::Observer as Settings,
         display::{count, grouped},
         error::{Code, Error, Result},
+        log::OrLog,
     },
 };
 
@@ -55,7 +56,8 @@ pub type Standing = ObserverStatus;
 
 impl ObserverStatus {
     pub fn of(store: &Store) -> Self {
-        let (here, detectors) = (Workspace::at(&store.paths, &store.paths.cwd), Detectors::load(&store.paths));
+        let here = Workspace::at(&store.paths, &store.paths.cwd);
+        let detectors = Detectors::load(&store.paths);
         let settings = consent::settings(&store.config, &here);
         let list = |detector: Detector| DetectorStatus {
             on: !settings.off.contains(&detector.name),
@@ -95,7 +97,7 @@ impl ObserverStatus {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Ledger {
+pub struct TaskLedger {
     pub id: String,
     pub project: String,
     pub workspace: PathBuf,
@@ -107,10 +109,12 @@ pub struct Ledger {
     pub last_sent: Option<String>,
 }
 
-impl Ledger {
+pub type Ledger = TaskLedger;
+
+impl TaskLedger {
     /// The latest first.
     pub fn all(store: &Store) -> Vec<Self> {
-        let budget = Budget::load(&store.paths).unwrap_or_default();
+        let budget = Budget::load(&store.paths).or_log("read the budget").unwrap_or_default();
         let ledger = |mut task: Task| {
             task.expire(store.clock.now());
             let Task { key, workspace, seen, has_ended, passes, advice, last_sent, .. } = task;
@@ -150,7 +154,7 @@ pub struct Stats {
 }
 
 impl Stats {
-    pub fn of(store: &Store, ledgers: &[Ledger]) -> Self {
+    pub fn of(store: &Store, ledgers: &[TaskLedger]) -> Self {
         let passes = || ledgers.iter().flat_map(|ledger| &ledger.passes);
         let with =
             |status| ledgers.iter().flat_map(|ledger| &ledger.advice).filter(|advice| advice.status == status).count();
@@ -159,7 +163,10 @@ impl Stats {
             passes: passes().count(),
             calls: passes().filter(|pass| pass.called).count(),
             tokens: ledgers.iter().fold(0, |sum, ledger| sum.saturating_add(ledger.tokens)),
-            tokens_this_hour: Budget::load(&store.paths).unwrap_or_default().of_hour(store.clock.now()),
+            tokens_this_hour: Budget::load(&store.paths)
+                .or_log("read the budget")
+                .unwrap_or_default()
+                .of_hour(store.clock.now()),
             advice: Status::ALL.into_iter().map(|status| (status.label(), with(status))).collect(),
         }
     }
@@ -184,13 +191,13 @@ impl Stats {
 #[derive(Debug, Serialize)]
 pub struct Ledgers {
     /// The latest first.
-    pub tasks: Vec<Ledger>,
+    pub tasks: Vec<TaskLedger>,
 }
 
 /// `observe why`: every pass and piece of advice that is still kept.
 pub fn why(store: &Store) -> Result<Ledgers> {
     super::sweep(&store.paths, store.clock)?;
-    Ok(Ledgers { tasks: Ledger::all(store) })
+    Ok(Ledgers { tasks: TaskLedger::all(store) })
 }
 
 /// `observe stats`.
@@ -200,7 +207,7 @@ pub fn stats(store: &Store) -> Result<Stats> {
 
 /// Writes a piece of advice as a note of its project.
 pub fn keep(store: &Store, id: &str) -> Result<Written> {
-    let ledgers = Ledger::all(store);
+    let ledgers = TaskLedger::all(store);
     let found = ledgers.iter().find_map(|ledger| Some((ledger, ledger.advice.iter().find(|advice| advice.id == id)?)));
     let (ledger, Advice { finding, .. }) = found.ok_or_else(|| {
         Error::new(Code::NotFound, format!("there is no advice `{id}`"), "`brain observe why` lists the ids.")

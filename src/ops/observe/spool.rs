@@ -55,8 +55,10 @@ impl Spool {
         let judge = |dir: &Path| {
             if dir.is_dir() { Some(workspace::top(dir) == top) } else { real(dir).starts_with(top).then_some(true) }
         };
-        let (mut fresh, mut verdicts, is_placed) =
-            (Vec::new(), HashMap::<PathBuf, Option<bool>>::new(), Cell::new(true));
+        let mut fresh = Vec::new();
+        let mut verdicts = HashMap::<PathBuf, Option<bool>>::new();
+        // Whether the folder of the turn that is being read could be judged.
+        let is_placed = Cell::new(true);
         let is_wanted = |dir: Option<&Path>, at: Option<Timestamp>| {
             let verdict = dir.map_or(Some(true), |dir| *verdicts.entry(dir.to_owned()).or_insert_with(|| judge(dir)));
             is_placed.set(verdict.is_some());
@@ -102,7 +104,9 @@ impl Spool {
             self.events.retain(|(number, event)| {
                 let is_spared = Some(*number) == goal || spares_prompts && event.kind == Kind::Prompt;
                 let stays = held <= MAX_HELD || is_spared || *number >= keeps_from;
-                held -= if stays { 0 } else { event.text.len() };
+                if !stays {
+                    held -= event.text.len();
+                }
                 stays
             });
         }
@@ -110,7 +114,10 @@ impl Spool {
 
     /// Drops the text, and keeps the place.
     pub fn clear(&mut self) {
-        (self.events, self.early, self.checked, self.sent) = (Vec::new(), None, self.latest, self.latest);
+        self.events.clear();
+        self.early = None;
+        self.checked = self.latest;
+        self.sent = self.latest;
     }
 
     pub fn numbered(&self) -> &[(usize, Event)] {

@@ -9,13 +9,20 @@ use std::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Advice, budget, folder, spool::Spool, touched};
+use super::{
+    advice::Advice,
+    budget,
+    records::{folder, lock},
+    spool::Spool,
+    touched,
+};
 use crate::{
     store::activity::conversation::key,
     sys::{
         clock::Clock,
         error::{IoContext, Result},
         files,
+        log::OrLog,
         paths::Paths,
         state::{KeptCopy, Kind, Lock, Stored},
     },
@@ -23,8 +30,6 @@ use crate::{
 
 pub const TASKS: Stored<Task> = Stored::new(Kind::ObserverTask);
 pub const KEEP_DAYS: i64 = 7;
-/// A hook waits for the lock, so this is well within its time.
-const LOCK_TIMEOUT: Duration = Duration::from_secs(3);
 /// Passes, and pieces of advice, in one ledger.
 const MAX_ENTRIES: usize = 300;
 
@@ -56,7 +61,6 @@ pub struct Task {
     /// The folder that was open in place of the trunk.
     pub trunk: Option<PathBuf>,
     pub transcript: PathBuf,
-    pub started: Timestamp,
     pub seen: Timestamp,
     pub has_ended: bool,
     /// A turn has ended since the last pass.
@@ -72,11 +76,6 @@ pub struct Task {
     pub(super) raised: usize,
 }
 
-/// Guards every small record of the observer. It is never held across a call.
-pub(super) fn lock(paths: &Paths) -> Result<Lock> {
-    Lock::named(paths, "observer.lock", LOCK_TIMEOUT)
-}
-
 impl Task {
     pub(super) fn key_of(conversation: &str) -> String {
         key(conversation)[..8].to_owned()
@@ -84,13 +83,13 @@ impl Task {
 
     /// A damaged ledger reads as none. Budgets are kept apart, so that costs nothing.
     pub(super) fn load(paths: &Paths, key: &str) -> Option<Self> {
-        TASKS.named(paths, key).load().ok().flatten()
+        TASKS.named(paths, key).load().or_log("read a ledger").flatten()
     }
 
-    pub(super) fn load_or_begin(paths: &Paths, key: &str, now: Timestamp) -> Self {
+    pub(super) fn load_or_begin(paths: &Paths, key: &str) -> Self {
         Self::load(paths, key).unwrap_or_else(|| {
             let spool = Spool::from_offset(budget::Budget::load(paths).unwrap_or_default().offset(key));
-            Self { key: key.into(), started: now, spool, ..Self::default() }
+            Self { key: key.into(), spool, ..Self::default() }
         })
     }
 
@@ -98,7 +97,8 @@ impl Task {
     pub(super) fn enter(&mut self, top: &Path) {
         if self.workspace != top {
             self.drop_spool();
-            (self.workspace, self.advice) = (top.to_owned(), Vec::new());
+            self.workspace = top.to_owned();
+            self.advice.clear();
         }
     }
 
@@ -120,12 +120,14 @@ impl Task {
         let lock = lock(paths)?;
         let Some(mut task) = Self::load(paths, key) else { return Ok(None) };
         let outcome = change(&mut task);
-        task.save(paths, &lock).map(|()| Some(outcome))
+        task.save(paths, &lock)?;
+        Ok(Some(outcome))
     }
 
     pub(super) fn drop_spool(&mut self) {
         self.spool.clear();
-        (self.last_sent, self.is_turn_over) = (None, false);
+        self.last_sent = None;
+        self.is_turn_over = false;
     }
 
     /// The name of the lock that its worker holds.
@@ -138,9 +140,10 @@ impl Task {
     }
 
     pub(super) fn remove(&self, paths: &Paths) -> Result<()> {
-        let (lock, dumps) = (lock(paths)?, Self::dumps(paths, &self.key));
+        let lock = lock(paths)?;
+        let dumps = Self::dumps(paths, &self.key);
         // With a damaged budget nothing is sent anyway.
-        drop(budget::bookmark(paths, &lock, &self.key, self.seen, self.spool.offset()));
+        budget::bookmark(paths, &lock, &self.key, self.seen, self.spool.offset()).or_log("bookmark a transcript");
         files::optional(fs::remove_dir_all(&dumps)).during("delete", &dumps)?;
         TASKS.named(paths, &self.key).remove()
     }
@@ -148,10 +151,11 @@ impl Task {
 
 /// Deletes the ledgers of one workspace, or of all, and says how many there were. What was spent stays counted.
 pub(super) fn forget(paths: &Paths, top: Option<&Path>) -> Result<usize> {
-    let doomed: Vec<_> =
+    let tasks: Vec<_> =
         Task::all(paths).into_iter().filter(|task| top.is_none_or(|top| task.workspace == top)).collect();
-    for task in &doomed {
-        task.remove(paths).and_then(|()| touched::leave(paths, &task.key))?;
+    for task in &tasks {
+        task.remove(paths)?;
+        touched::leave(paths, &task.key)?;
     }
     // This also takes what could not be read.
     if top.is_none() {
@@ -160,7 +164,7 @@ pub(super) fn forget(paths: &Paths, top: Option<&Path>) -> Result<usize> {
         }
         delete_damaged_copies(paths, Duration::ZERO)?;
     }
-    Ok(doomed.len())
+    Ok(tasks.len())
 }
 
 /// Deletes what has had its time. A conversation whose end no hook saw loses its spool after a quiet day.
@@ -169,20 +173,22 @@ pub fn sweep(paths: &Paths, clock: Clock) -> Result<()> {
         return Ok(());
     }
     for task in Task::all(paths) {
-        match clock.days_since(task.seen) {
-            KEEP_DAYS.. => task.remove(paths)?,
-            1.. if !task.has_ended => drop(Task::update(paths, &task.key, |task| {
+        let quiet_days = clock.days_since(task.seen);
+        if quiet_days >= KEEP_DAYS {
+            task.remove(paths)?;
+        } else if quiet_days >= 1 && !task.has_ended {
+            Task::update(paths, &task.key, |task| {
                 task.drop_spool();
                 task.has_ended = true;
-            })?),
-            _ => {}
+            })?;
         }
     }
     for dir in [Kind::ObserverTask, Kind::ObserverDebug, Kind::ObserverLock].map(|kind| kind.folder(paths)) {
         files::sweep(&dir, KEEP_DAYS.unsigned_abs());
     }
     delete_damaged_copies(paths, Duration::from_hours(24 * KEEP_DAYS.unsigned_abs()))?;
-    touched::prune(paths, clock.now()).and_then(|()| budget::prune(paths, clock.now()))
+    touched::prune(paths, clock.now())?;
+    budget::prune(paths, clock.now())
 }
 
 /// A damaged ledger holds a conversation too, so its copy is kept no longer than a whole one.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{seconds_between, task};
+use super::records::{lock, seconds_between};
 use crate::sys::{
     error::Result,
     paths::Paths,
@@ -27,7 +27,8 @@ fn read(paths: &Paths) -> Vec<Touch> {
 }
 
 fn update(paths: &Paths, change: impl FnOnce(&mut Vec<Touch>)) -> Result<()> {
-    let (_lock, before) = (task::lock(paths)?, read(paths));
+    let _lock = lock(paths)?;
+    let before = read(paths);
     let mut all = before.clone();
     change(&mut all);
     if all == before {

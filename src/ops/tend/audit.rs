@@ -7,14 +7,14 @@ use serde::Serialize;
 
 use super::worker;
 use crate::{
-    agents::claude::transcript::Cursor,
+    agents::claude::{folders, transcript::Cursor},
     ops::conversation::{archive, queue::Record},
     store::{Project, Store, activity::workspace::Workspace},
-    sys::{error::Result, files},
+    sys::{error::Result, files, log::OrLog},
 };
 
 /// A transcript that was written to within this many seconds may belong to a running conversation.
-const RUNNING: u64 = 3_600;
+const RUNNING_SECONDS: u64 = 3_600;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -82,64 +82,59 @@ impl AuditReport {
 
 /// The newest first. Transcripts that no hook saw end are listed by name, and not read.
 pub fn conversations(store: &Store) -> Vec<Audited> {
-    let of_record = |record: Record| {
-        let is_held = !Workspace::at(&store.paths, &record.workspace).may_tend();
-        let (status, reason) = match (record.is_queued(), &record.archive) {
-            (_, None) if !record.transcript.exists() => {
-                (ConversationStatus::Missed, Some("its transcript was gone before it could be archived".into()))
-            }
-            (_, None) => (ConversationStatus::Queued, Some("it waits for the worker".into())),
-            (_, Some(note)) if store.file(note).is_ok_and(|file| !file.exists()) && record.is_queued() => {
-                (ConversationStatus::Missed, Some("its archive was deleted".into()))
-            }
-            (true, _) => (
-                ConversationStatus::Queued,
-                if is_held { Some("tending is off or muted in its workspace".into()) } else { record.error },
-            ),
-            (false, _) => (ConversationStatus::Distilled, None),
-        };
-        let (project, path) = (Project::of(&record.workspace).name, record.archive.map(|note| note.path));
-        Audited {
-            id: record.id,
-            status,
-            project,
-            at: record.ended,
-            path,
-            proposal: record.proposal,
-            reason,
-            transcript: record.transcript,
-        }
-    };
-    let mut all: Vec<_> = Record::all(&store.paths).into_iter().map(of_record).collect();
+    let mut all: Vec<_> = Record::all(&store.paths).into_iter().map(|record| of_record(store, record)).collect();
     let known: foldhash::HashSet<_> = all.iter().map(|audited| audited.id.clone()).collect();
-    for transcript in files::grandchildren(&store.paths.claude.join("projects"))
-        .into_iter()
-        .filter(|file| file.extension().is_some_and(|ending| ending == "jsonl"))
-    {
-        let name = |path: Option<&std::ffi::OsStr>| path.unwrap_or_default().to_string_lossy().into_owned();
-        let (id, age) = (name(transcript.file_stem()), files::age(&transcript).unwrap_or_default());
-        let (status, reason) = if age.as_secs() < RUNNING {
-            (ConversationStatus::Open, None)
-        } else {
-            (ConversationStatus::Missed, Some("no hook saw it end".into()))
-        };
-        let (project, at) = (
-            name(transcript.parent().and_then(|dir| dir.file_name())),
-            Timestamp::now().saturating_sub(age).unwrap_or_default(),
-        );
-        all.extend((!known.contains(&id)).then_some(Audited {
-            id,
-            status,
-            project,
-            at,
-            path: None,
-            proposal: None,
-            reason,
-            transcript,
-        }));
-    }
+    let unrecorded = folders::transcripts(&store.paths).into_iter().map(of_transcript);
+    all.extend(unrecorded.filter(|audited| !known.contains(&audited.id)));
     all.sort_by_key(|audited| std::cmp::Reverse(audited.at));
     all
+}
+
+fn of_record(store: &Store, record: Record) -> Audited {
+    let (status, reason) = match &record.archive {
+        None if !record.transcript.exists() => {
+            (ConversationStatus::Missed, Some("its transcript was gone before it could be archived".into()))
+        }
+        None => (ConversationStatus::Queued, Some("it waits for the worker".into())),
+        Some(_) if !record.is_queued() => (ConversationStatus::Distilled, None),
+        Some(note) if store.file(note).is_ok_and(|file| !file.exists()) => {
+            (ConversationStatus::Missed, Some("its archive was deleted".into()))
+        }
+        Some(_) if !Workspace::at(&store.paths, &record.workspace).may_tend() => {
+            (ConversationStatus::Queued, Some("tending is off or muted in its workspace".into()))
+        }
+        Some(_) => (ConversationStatus::Queued, record.error),
+    };
+    Audited {
+        id: record.id,
+        status,
+        project: Project::of(&record.workspace).name,
+        at: record.ended,
+        path: record.archive.map(|note| note.path),
+        proposal: record.proposal,
+        reason,
+        transcript: record.transcript,
+    }
+}
+
+fn of_transcript(transcript: PathBuf) -> Audited {
+    let text = |name: Option<&std::ffi::OsStr>| name.unwrap_or_default().to_string_lossy().into_owned();
+    let age = files::age(&transcript).unwrap_or_default();
+    let (status, reason) = if age.as_secs() < RUNNING_SECONDS {
+        (ConversationStatus::Open, None)
+    } else {
+        (ConversationStatus::Missed, Some("no hook saw it end".into()))
+    };
+    Audited {
+        id: text(transcript.file_stem()),
+        status,
+        project: text(transcript.parent().and_then(|dir| dir.file_name())),
+        at: Timestamp::now().saturating_sub(age).unwrap_or_default(),
+        path: None,
+        proposal: None,
+        reason,
+        transcript,
+    }
 }
 
 /// How many have this status. Every conversation with a note counts as archived, whatever came after.
@@ -158,7 +153,7 @@ pub fn recover(store: &Store) -> Result<AuditReport> {
         .filter(|audited| audited.status == ConversationStatus::Missed && audited.path.is_none())
     {
         let mut cursor = Cursor::default();
-        if cursor.read(&missed.transcript, store.config.transcript, |_| {}).is_ok()
+        if cursor.read(&missed.transcript, store.config.transcript, |_| {}).or_log("read a transcript").is_some()
             && let Some(cwd) = cursor.cwd
         {
             recovered += usize::from(archive::end(store, &missed.id, &missed.transcript, &cwd)?);

@@ -16,9 +16,8 @@ use crate::{
         inbox,
         inbox::ProposalKind,
         knit::provenance,
-        observe,
+        observe, recall,
     },
-    search::Index,
     store::{
         Store,
         activity::{
@@ -36,6 +35,7 @@ use crate::{
         files,
         files::Durability,
         hash::Hash,
+        log::{Loggable, OrLog},
         paths::Paths,
         process, state,
         state::{Kind, Lock},
@@ -53,6 +53,17 @@ pub struct Drained {
     pub errors: Vec<String>,
 }
 
+impl Drained {
+    /// A step that fails does not stop the next.
+    #[track_caller]
+    fn keep_error<T>(&mut self, outcome: Result<T>) {
+        if let Err(error) = outcome {
+            tracing::warn!(error = error.kind_for_log(), at = %std::panic::Location::caller(), "a step failed");
+            self.errors.push(error.message);
+        }
+    }
+}
+
 /// Its presence asks a running worker to go round once more.
 fn rerun_flag(paths: &Paths) -> PathBuf {
     Kind::WorkerRerun.path(paths, "")
@@ -64,8 +75,13 @@ pub fn wake(store: &Store) -> Result<()> {
     if Lock::is_held(&store.paths, WORKER_LOCK) {
         return Ok(());
     }
-    let trunk = (!store.discovers).then(|| [OsStr::new("--trunk"), store.trunk().dir.as_os_str()]);
-    process::detach(&trunk.into_iter().flatten().chain([OsStr::new("drain")]).collect::<Vec<_>>(), &store.paths.cwd)
+    let trunk = store.named_trunk();
+    let mut args = Vec::new();
+    if let Some(trunk) = &trunk {
+        args.extend([OsStr::new("--trunk"), trunk.as_os_str()]);
+    }
+    args.push(OsStr::new("drain"));
+    process::detach(&args, &store.paths.cwd)
 }
 
 /// Leaves the editor's session, so that closing the terminal does not end this worker, and ends at a deadline instead.
@@ -76,7 +92,9 @@ pub fn leave_session(deadline: Duration) {
 }
 
 pub fn drain(store: &Store) -> Result<Drained> {
-    let (paths, start, mut drained) = (&store.paths, Instant::now(), Drained::default());
+    let paths = &store.paths;
+    let start = Instant::now();
+    let mut drained = Drained::default();
     let end = start + Duration::from_secs(store.config.worker.deadline_seconds.into());
     while !drained.ran || rerun_flag(paths).exists() && Instant::now() < end {
         // A status line that looks at the lock holds it for an instant.
@@ -84,9 +102,10 @@ pub fn drain(store: &Store) -> Result<Drained> {
             Err(error) if error.code == Code::Locked => break,
             lock => lock?,
         };
-        drop(std::fs::remove_file(rerun_flag(paths)));
+        files::optional(std::fs::remove_file(rerun_flag(paths))).or_log("clear the rerun flag");
         drained.ran = true;
         round(store, end, &mut drained);
+        tracing::debug!(missions = drained.outcomes.len(), errors = drained.errors.len(), elapsed = ?start.elapsed(), "the round is done");
         WorkerStatus::announce(paths, "idle");
         HookRun {
             at: store.clock.now(),
@@ -99,45 +118,46 @@ pub fn drain(store: &Store) -> Result<Drained> {
 }
 
 fn round(store: &Store, end: Instant, drained: &mut Drained) {
-    let (paths, own_trunk) = (&store.paths, store.named_trunk());
-    let mut note = |outcome: Result<()>| drained.errors.extend(outcome.err().map(|error| error.message));
+    let paths = &store.paths;
     WorkerStatus::announce(paths, "archiving");
-    note(store.snapshot().map(drop));
-    let unsaved = Kind::WorkerSave.path(paths, "");
+    drained.keep_error(store.snapshot());
     for record in Record::all(paths) {
         if record.is_behind && record.transcript.exists() {
-            note(
-                store
-                    .in_workspace(&record.workspace, record.trunk.clone())
-                    .and_then(|store| archive::write(&store, &record, state::LOCK_TIMEOUT)),
-            );
+            let there = store.in_workspace(&record.workspace, record.trunk.clone());
+            drained.keep_error(there.and_then(|there| archive::write(&there, &record, state::LOCK_TIMEOUT)));
         } else if !record.is_queued() && store.clock.days_since(record.ended) > store.config.history.keep_days.into() {
             record.remove(paths);
         }
     }
-    if std::fs::remove_file(&unsaved).is_ok() {
-        note(provenance::save(store).map(drop));
+    let was_asked_to_save = std::fs::remove_file(Kind::WorkerSave.path(paths, "")).is_ok();
+    if was_asked_to_save {
+        drained.keep_error(provenance::save(store));
     }
+
     WorkerStatus::announce(paths, "indexing");
-    note(Index::open(store, &|_, _| {}).map(drop).and_then(|()| usage::fold(paths)));
+    drained.keep_error(recall::update_index(store).and_then(|()| usage::fold(paths)));
     Conversation::sweep(paths);
-    note(observe::sweep(paths, store.clock));
-    if store.config.model.provider == Provider::None {
-        return;
+    drained.keep_error(observe::sweep(paths, store.clock));
+
+    if store.config.model.provider != Provider::None {
+        let tended = tend_workspaces(store, end, &mut drained.outcomes);
+        drained.keep_error(tended);
     }
-    let queued =
-        Record::all(paths).into_iter().filter(Record::is_queued).map(|record| (record.workspace, record.trunk));
-    let here = Workspace::all(paths).into_keys().map(|top| (top, own_trunk.clone()));
-    for (workspace, trunk) in
-        queued.chain(here).filter(|(top, _)| Workspace::at(paths, top).may_tend()).collect::<BTreeSet<_>>()
-    {
-        if let Err(error) =
-            store.in_workspace(&workspace, trunk).and_then(|store| tend(&store, end, &mut drained.outcomes))
-        {
-            // What failed here, such as credit or time, would fail in the next workspace too.
-            return drained.errors.push(error.message);
-        }
+}
+
+/// Stops at the first failure, since a lack of credit or time would be the same in the next workspace.
+fn tend_workspaces(store: &Store, end: Instant, outcomes: &mut Vec<MissionReport>) -> Result<()> {
+    let paths = &store.paths;
+    let mut workspaces = BTreeSet::new();
+    for record in Record::all(paths).into_iter().filter(Record::is_queued) {
+        workspaces.insert((record.workspace, record.trunk));
     }
+    workspaces.extend(Workspace::all(paths).into_keys().map(|top| (top, store.named_trunk())));
+    workspaces.retain(|(top, _)| Workspace::at(paths, top).may_tend());
+    for (top, trunk) in workspaces {
+        tend(&store.in_workspace(&top, trunk)?, end, outcomes)?;
+    }
+    Ok(())
 }
 
 /// Asks the next round to commit the trunk.
@@ -146,7 +166,8 @@ pub fn ask_to_save(paths: &Paths) -> Result<()> {
 }
 
 fn tend(store: &Store, end: Instant, outcomes: &mut Vec<MissionReport>) -> Result<()> {
-    let (paths, file) = (&store.paths, RUNS.file(&store.paths));
+    let paths = &store.paths;
+    let file = RUNS.file(paths);
     let mut runs = file.load()?.unwrap_or_default();
     for waiting in inbox::waiting(store)?
         .0
@@ -154,7 +175,7 @@ fn tend(store: &Store, end: Instant, outcomes: &mut Vec<MissionReport>) -> Resul
         .filter(|waiting| waiting.proposal.kind == ProposalKind::Tend && !waiting.assessment.stale.is_empty())
     {
         // One that overlaps a later edit stays stale, for the person to decide.
-        drop(inbox::refresh(store, &waiting.proposal.id, false));
+        inbox::refresh(store, &waiting.proposal.id, false).or_log("refresh a stale proposal");
     }
     for mission in Mission::all() {
         let key = format!("{} {}", mission.name(), paths.cwd.display());
@@ -175,7 +196,7 @@ fn tend(store: &Store, end: Instant, outcomes: &mut Vec<MissionReport>) -> Resul
             WorkerStatus::announce(paths, mission.activity());
             let outcome = call.run(store, Some(end));
             if *mission != Mission::Distil {
-                runs.insert(key.clone(), (store.clock.now(), sent.filter(|_| outcome.is_ok())));
+                runs.insert(key.clone(), (store.clock.now(), if outcome.is_ok() { sent } else { None }));
                 file.save(&runs)?;
             }
             outcomes.push(outcome?);

@@ -1,4 +1,4 @@
-//! Where versions live, and the link that says which one runs.
+//! Where installed versions of this program live, and the link that says which one runs.
 
 use std::{
     fs,
@@ -47,8 +47,8 @@ impl Layout {
         self.versions.join(name).join("brain")
     }
 
-    pub fn is_link_to_program(&self, link: &std::path::Path) -> bool {
-        std::fs::read_link(link).is_ok_and(|target| target == self.program())
+    pub fn is_link_to_program(&self, link: &Path) -> bool {
+        fs::read_link(link).is_ok_and(|target| target == self.program())
     }
 
     /// The name of the folder that the engine link points at.
@@ -74,7 +74,8 @@ impl Layout {
     pub fn add(&self, binary: &Path, version: &Version) -> Result<String> {
         let bytes = files::read(binary, 1 << 30).during("read", binary)?;
         let name = format!("{version}+{}", Hash::of(&bytes).short(8));
-        let (dir, staged) = (self.versions.join(&name), self.versions.join(".staged"));
+        let dir = self.versions.join(&name);
+        let staged = self.versions.join(".staged");
         let stage = || {
             files::optional(fs::remove_dir_all(&staged))?;
             files::create_private_dir(&staged)?;
@@ -95,12 +96,14 @@ impl Layout {
     pub fn switch(&self, name: &str) -> Result<()> {
         let staged = self.engine.with_file_name(".engine");
         let switch = || {
-            files::optional(fs::remove_file(&staged))
-                .and_then(|_| symlink(Path::new("versions").join(name), &staged))
-                .and_then(|()| fs::rename(&staged, &self.engine))
+            files::optional(fs::remove_file(&staged))?;
+            symlink(Path::new("versions").join(name), &staged)?;
+            fs::rename(&staged, &self.engine)
         };
         switch().during("switch", &self.engine)?;
-        self.engine.parent().into_iter().for_each(files::sync_dir);
+        if let Some(dir) = self.engine.parent() {
+            files::sync_dir(dir);
+        }
         Ok(())
     }
 }

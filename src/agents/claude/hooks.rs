@@ -1,0 +1,98 @@
+//! The JSON that Claude Code sends to a hook, and the JSON that it expects back.
+
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+
+use crate::{
+    agents::hook::{Hook, HookEvent, HookReply, ToolCall, ToolKind},
+    text::diff,
+};
+
+const TOOL_FAILED: &str = "PostToolUseFailure";
+
+/// The events that run a hook. There is always at least one.
+pub fn events(hook: Hook) -> &'static [&'static str] {
+    match hook {
+        Hook::SessionStart => &["SessionStart"],
+        Hook::Prompt => &["UserPromptSubmit"],
+        Hook::PostTool => &["PostToolUse", TOOL_FAILED],
+        Hook::Stop => &["Stop"],
+        Hook::PreCompact => &["PreCompact"],
+        Hook::SessionEnd => &["SessionEnd"],
+    }
+}
+
+/// Cursor runs Claude Code's hooks too, so its names for the conversation and the folder are also read.
+pub fn read(hook: Hook, input: &Value) -> HookEvent<'_> {
+    let text = |name: &str| input[name].as_str().unwrap_or_default();
+    let name = text("hook_event_name");
+    let folders = [text("cwd"), input["workspace_roots"][0].as_str().unwrap_or_default()];
+    HookEvent {
+        hook,
+        name: events(hook).iter().find(|event| **event == name).unwrap_or(&events(hook)[0]),
+        conversation: input["session_id"].as_str().unwrap_or(text("conversation_id")),
+        cwd: folders.into_iter().map(Path::new).find(|dir| dir.is_absolute()),
+        transcript: Path::new(text("transcript_path")),
+        prompt: text("prompt"),
+        last_reply: text("last_assistant_message"),
+        tool: (name != TOOL_FAILED)
+            .then(|| tool_call(text("tool_name"), &input["tool_input"], &input["tool_response"])),
+        is_resumed: matches!(text("source"), "resume" | "fork"),
+        is_continued: input["stop_hook_active"] == true,
+        is_subagent: input["agent_id"].is_string(),
+    }
+}
+
+fn tool_call<'a>(name: &str, input: &'a Value, response: &'a Value) -> ToolCall<'a> {
+    let mut call = ToolCall {
+        kind: match name {
+            "Read" => ToolKind::Read,
+            "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => ToolKind::Edit,
+            "Bash" => ToolKind::Shell,
+            _ => ToolKind::Other,
+        },
+        path: input["file_path"].as_str().or(input["notebook_path"].as_str()),
+        command: input["command"].as_str().unwrap_or_default(),
+        original: response["originalFile"].as_str(),
+        lines_added: 0,
+        lines_removed: 0,
+    };
+    for hunk in response["structuredPatch"].as_array().into_iter().flatten() {
+        for line in hunk["lines"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+            call.lines_added += usize::from(line.starts_with('+'));
+            call.lines_removed += usize::from(line.starts_with('-'));
+        }
+    }
+    // A new file comes with no patch.
+    if call.kind == ToolKind::Edit && call.lines_added + call.lines_removed == 0 {
+        let old = input["old_string"].as_str().or(call.original);
+        let new = input["new_string"].as_str().or(input["content"].as_str());
+        let [old, new] = [old, new].map(|text| text.unwrap_or_default().lines().collect::<Vec<_>>());
+        for (removed, added) in diff::changed_runs(&old, &new) {
+            call.lines_added += added.len();
+            call.lines_removed += removed.len();
+        }
+    }
+    call
+}
+
+pub(super) fn reply(event: &HookEvent, reply: HookReply) -> Option<Value> {
+    let mut fields = Map::new();
+    match reply.for_agent {
+        // At a turn's end, the only way to be heard is to continue the turn.
+        Some(context) if event.hook == Hook::Stop => {
+            fields.insert("decision".into(), "block".into());
+            fields.insert("reason".into(), context.into());
+        }
+        Some(context) => {
+            let output = json!({ "hookEventName": event.name, "additionalContext": context });
+            fields.insert("hookSpecificOutput".into(), output);
+        }
+        None => {}
+    }
+    if let Some(message) = reply.for_person {
+        fields.insert("systemMessage".into(), message.into());
+    }
+    (!fields.is_empty()).then_some(Value::Object(fields))
+}

@@ -1,0 +1,32 @@
+//! Codex, which loads `AGENTS.md`, and uses memory on demand, over MCP.
+
+use serde_json::json;
+
+use super::{
+    Agent,
+    agent::InstructionFiles,
+    setup::{Connection, Program, Snippet, rules_on_demand},
+};
+use crate::sys::paths::Paths;
+
+pub const AGENT: Agent = Agent {
+    id: "codex",
+    name: "Codex",
+    variables: &["CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX"],
+    folder_instructions: |_, _| InstructionFiles { files: vec!["AGENTS.md", "AGENTS.override.md"], rules: None },
+    setup: Some(setup),
+    ..Agent::BLANK
+};
+
+fn setup(_: &Paths, program: &Program) -> Connection {
+    // A JSON string, or a list of them, is valid TOML too.
+    let server =
+        format!("[mcp_servers.brain]\ncommand = {}\nargs = {}", json!(program.path), json!(program.args("mcp")));
+    let rules = rules_on_demand();
+    Connection {
+        settings: json!({}),
+        files: vec![Snippet::new("~/.codex/config.toml", &server), Snippet::new("~/.codex/AGENTS.md", &rules)],
+        rules,
+        automatic: "Codex uses memory on demand only: nothing is loaded or archived unless it calls a tool.",
+    }
+}

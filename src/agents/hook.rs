@@ -1,0 +1,107 @@
+//! Our hooks, and what they are told, in terms that belong to no one agent.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+/// Seconds that an agent gives a hook. A hook gives up by itself a second earlier.
+pub const TIMEOUT_SECONDS: u64 = 5;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Hook {
+    SessionStart,
+    Prompt,
+    PostTool,
+    Stop,
+    PreCompact,
+    SessionEnd,
+}
+
+impl Hook {
+    pub const ALL: [Self; 6] =
+        [Self::SessionStart, Self::Prompt, Self::PostTool, Self::Stop, Self::PreCompact, Self::SessionEnd];
+
+    /// Its subcommand.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::SessionStart => "session-start",
+            Self::Prompt => "prompt",
+            Self::PostTool => "post-tool",
+            Self::Stop => "stop",
+            Self::PreCompact => "pre-compact",
+            Self::SessionEnd => "session-end",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|hook| hook.name() == name)
+    }
+}
+
+/// How one agent talks to our hooks.
+#[derive(Debug)]
+pub struct HookProtocol {
+    /// Reads what the agent sent. A field that is missing or of the wrong type is empty.
+    pub read: fn(Hook, &Value) -> HookEvent<'_>,
+    /// Writes the answer as the agent expects it. `None` if there is nothing to say.
+    pub reply: fn(&HookEvent, HookReply) -> Option<Value>,
+    /// It loads instruction files and auto memory by itself, so a briefing need not repeat them.
+    pub loads_memory: bool,
+    /// The observer can read its transcripts.
+    pub is_observable: bool,
+}
+
+/// What a hook was told.
+pub struct HookEvent<'a> {
+    pub hook: Hook,
+    /// The agent's own name for the event.
+    pub name: &'static str,
+    pub conversation: &'a str,
+    /// Always absolute.
+    pub cwd: Option<&'a Path>,
+    /// As it was sent, which may be with `~`.
+    pub transcript: &'a Path,
+    pub prompt: &'a str,
+    pub last_reply: &'a str,
+    /// The tool that has just run, unless it failed.
+    pub tool: Option<ToolCall<'a>>,
+    /// The conversation goes on from an earlier one, and has its briefing already.
+    pub is_resumed: bool,
+    /// A hook has continued this turn already.
+    pub is_continued: bool,
+    pub is_subagent: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ToolKind {
+    Read,
+    Edit,
+    Shell,
+    Other,
+}
+
+pub struct ToolCall<'a> {
+    pub kind: ToolKind,
+    /// The file that it was about.
+    pub path: Option<&'a str>,
+    /// The shell's command line, or nothing.
+    pub command: &'a str,
+    /// The file's text before an edit, if the agent sent it.
+    pub original: Option<&'a str>,
+    pub lines_added: usize,
+    pub lines_removed: usize,
+}
+
+impl HookEvent<'_> {
+    /// The file that a tool has just changed.
+    pub fn edited_file(&self) -> Option<&str> {
+        self.tool.as_ref().filter(|tool| tool.kind == ToolKind::Edit)?.path
+    }
+}
+
+/// What a hook has to say.
+#[derive(Debug, Default)]
+pub struct HookReply {
+    pub for_agent: Option<String>,
+    pub for_person: Option<String>,
+}
