@@ -1,65 +1,99 @@
-//! Slow work, off the thread that draws. Each lane is one worker.
+//! Work that touches the disk or the network, described as a value for a worker thread to run.
 
-use std::{
-    sync::mpsc::{self, Sender},
-    thread,
-};
+use super::snapshot::{Snapshot, Touches};
+use crate::sys::error::Result;
 
-use super::{Event, app::App};
-use crate::sys::panics;
-
+/// Each lane is one worker thread.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Lane {
     /// Writes and reloads. Every job runs, in order.
     Disk,
-    /// Calls to a model or a server, which may take long. These all run too.
+    /// Short reads that a key needs, such as a note to edit. They do not queue behind a reload.
+    Read,
+    /// Calls to a model or a server, which may take long.
     Network,
-    /// In the other lanes a newer job replaces those that wait, and the answer to an older one is dropped.
+    /// From here on, a newer job replaces those that wait, and the answer to an older one is dropped.
     Search,
     Detail,
     Highlight,
     Check,
 }
 
-pub const LANES: usize = 6;
+pub const LANES: usize = Lane::Check as usize + 1;
 
 impl Lane {
     pub fn runs_every_job(self) -> bool {
-        matches!(self, Self::Disk | Self::Network)
+        matches!(self, Self::Disk | Self::Read | Self::Network)
+    }
+
+    /// Whether later keys wait for a job's answer, since it may open the screen that they were typed for.
+    pub fn holds_input(self) -> bool {
+        matches!(self, Self::Disk | Self::Read)
     }
 }
 
-/// What a finished job does to the console's state.
-pub type Reply = Box<dyn FnOnce(&mut App) + Send>;
+/// What a job that succeeded answers. The shell shows the error of one that failed.
+pub enum Reply<M> {
+    /// A sentence for the message line.
+    Say(String),
+    /// For whoever started the job.
+    Message(M),
+}
 
-type Work = Box<dyn FnOnce(&Sender<Event>) -> Reply + Send>;
+/// Sends a message while the job is still running.
+pub type Reporter<'a, M> = &'a (dyn Fn(M) + Sync);
 
-pub struct Job {
+type Work<M> = Box<dyn FnOnce(&Snapshot, Reporter<M>) -> Result<Reply<M>> + Send>;
+
+pub struct Job<M> {
     pub lane: Lane,
-    pub ticket: u64,
-    pub work: Work,
+    /// What has to be read again afterwards, whether or not it succeeded.
+    pub touches: Option<Touches>,
+    pub work: Work<M>,
 }
 
-pub struct Workers([Sender<Job>; LANES]);
-
-impl Workers {
-    pub fn start(events: &Sender<Event>) -> Self {
-        Self(std::array::from_fn(|_| {
-            let ((sender, jobs), events) = (mpsc::channel::<Job>(), events.clone());
-            thread::spawn(move || {
-                while let Ok(next) = jobs.recv() {
-                    let Job { lane, ticket, work } =
-                        if next.lane.runs_every_job() { next } else { jobs.try_iter().last().unwrap_or(next) };
-                    let reply = panics::contain(|| work(&events))
-                        .unwrap_or_else(|error| Box::new(move |app: &mut App| app.show_error(error.to_string())));
-                    drop(events.send(Event::Done { lane, ticket, reply }));
-                }
-            });
-            sender
-        }))
+impl<M: 'static> Job<M> {
+    pub fn new(
+        lane: Lane,
+        touches: Option<Touches>,
+        work: impl FnOnce(&Snapshot, Reporter<M>) -> Result<Reply<M>> + Send + 'static,
+    ) -> Self {
+        Self { lane, touches, work: Box::new(work) }
     }
 
-    pub fn submit(&self, job: Job) {
-        drop(self.0[job.lane as usize].send(job));
+    pub fn map<N: 'static>(self, wrap: impl Fn(M) -> N + Send + Sync + 'static) -> Job<N> {
+        let work = self.work;
+        Job::new(self.lane, self.touches, move |snapshot, report| {
+            Ok(match work(snapshot, &|message| report(wrap(message)))? {
+                Reply::Say(sentence) => Reply::Say(sentence),
+                Reply::Message(message) => Reply::Message(wrap(message)),
+            })
+        })
+    }
+}
+
+/// Numbers the jobs of each lane, to tell whether the latest has been answered.
+#[derive(Default)]
+pub struct Tickets {
+    issued: [u64; LANES],
+    answered: [u64; LANES],
+}
+
+impl Tickets {
+    pub fn issue(&mut self, lane: Lane) -> u64 {
+        self.issued[lane as usize] += 1;
+        self.issued[lane as usize]
+    }
+
+    pub fn answer(&mut self, lane: Lane, ticket: u64) {
+        self.answered[lane as usize] = ticket;
+    }
+
+    pub fn is_busy(&self, lane: Lane) -> bool {
+        self.answered[lane as usize] < self.issued[lane as usize]
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.answered == self.issued
     }
 }

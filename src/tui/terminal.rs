@@ -16,11 +16,22 @@ use crossterm::{
 };
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
 
-use super::{Event, Host};
+use super::shell::Event;
+use crate::sys::log::OrLog;
 
 /// Clicks and the wheel only: reporting every movement would wake us for nothing.
 const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
 const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
+
+/// What the loop needs from its surroundings besides a screen.
+pub trait Host {
+    fn enter(&mut self) -> io::Result<()>;
+    fn leave(&mut self);
+    fn suspend(&mut self);
+    /// Lets the next batch of input be read.
+    fn read_on(&mut self);
+    fn copy(&mut self, text: &str);
+}
 
 pub struct Tty {
     mouse: bool,
@@ -29,10 +40,11 @@ pub struct Tty {
     clipboard: Option<arboard::Clipboard>,
 }
 
+/// Each step is tried even if the one before it failed.
 fn restore() {
-    drop(write!(io::stdout(), "{MOUSE_OFF}"));
-    drop(execute!(io::stdout(), DisableBracketedPaste, LeaveAlternateScreen, Show));
-    drop(disable_raw_mode());
+    write!(io::stdout(), "{MOUSE_OFF}").or_log("turn the mouse off");
+    execute!(io::stdout(), DisableBracketedPaste, LeaveAlternateScreen, Show).or_log("leave the console's screen");
+    disable_raw_mode().or_log("leave raw mode");
 }
 
 impl Tty {
@@ -40,9 +52,11 @@ impl Tty {
         let (mut signals, sender) =
             (signal_hook::iterator::Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGCONT])?, events.clone());
         thread::spawn(move || {
-            signals.forever().for_each(|signal| {
-                drop(sender.send(if signal == SIGCONT { Event::Resumed } else { Event::Terminate }))
-            });
+            for signal in signals.forever() {
+                if sender.send(if signal == SIGCONT { Event::Resumed } else { Event::Terminate }).is_err() {
+                    return;
+                }
+            }
         });
         let (read_on, permission) = mpsc::channel();
         let mut tty = Self { mouse, read_on, clipboard: None };
@@ -80,19 +94,22 @@ impl Host for Tty {
 
     fn suspend(&mut self) {
         restore();
-        drop(signal_hook::low_level::raise(SIGTSTP));
+        signal_hook::low_level::raise(SIGTSTP).or_log("suspend");
     }
 
     fn read_on(&mut self) {
+        // The reader is gone only once the terminal is.
         let _ = self.read_on.send(());
     }
 
     fn copy(&mut self, text: &str) {
         // Through the terminal as well, which is the only way over SSH.
-        drop(execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text)));
+        execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text)).or_log("copy through the terminal");
         if std::env::var_os("SSH_CONNECTION").is_none() {
             self.clipboard = self.clipboard.take().or_else(|| arboard::Clipboard::new().ok());
-            self.clipboard.iter_mut().for_each(|clipboard| drop(clipboard.set_text(text)));
+            if self.clipboard.as_mut().is_none_or(|clipboard| clipboard.set_text(text).is_err()) {
+                tracing::debug!("the system clipboard is not available");
+            }
         }
     }
 }

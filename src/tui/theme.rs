@@ -60,7 +60,9 @@ impl Theme {
     /// For `NO_COLOR`: weight, underline and reverse only.
     pub fn colourless() -> Self {
         let mut theme = Self::standard();
-        theme.roles().for_each(|(_, style)| (style.fg, style.bg) = (None, None));
+        for (_, style) in theme.roles() {
+            (style.fg, style.bg) = (None, None);
+        }
         (theme.accent, theme.bad, theme.found) = (Style::new().bold(), Style::new().bold(), Style::new().underlined());
         (theme.muted, theme.border) = (Style::new().dim(), Style::new().dim());
         theme
@@ -95,4 +97,9 @@ fn style(words: &str) -> Result<Style, String> {
         };
     }
     Ok(style)
+}
+
+pub fn check_theme(paths: &Paths, name: &str) -> Result<()> {
+    Theme::load(paths, name)?;
+    Ok(())
 }

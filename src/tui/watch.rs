@@ -5,12 +5,12 @@ use std::{
     path::{Path, PathBuf},
     sync::mpsc::{self, Sender},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::Event;
+use super::snapshot::Touches;
 use crate::{
     store::{Scope, Store},
     sys::{files, state::Kind},
@@ -24,13 +24,40 @@ pub type Places = BTreeMap<PathBuf, bool>;
 
 pub enum Message {
     Watch(Places),
-    Touched(Vec<PathBuf>),
+    /// No paths means that the watcher lost track.
+    Touched(Vec<PathBuf>, Instant),
+}
+
+pub enum Notification {
+    Changed(DiskChange),
+    Warning(String),
+}
+
+/// Changes of some extent, all made before `at`.
+#[derive(Debug, Clone, Copy)]
+pub struct DiskChange {
+    pub touches: Touches,
+    pub at: Instant,
+}
+
+impl DiskChange {
+    pub fn now(touches: Touches) -> Self {
+        Self { touches, at: Instant::now() }
+    }
+
+    pub fn merge(self, other: Self) -> Self {
+        Self { touches: self.touches.max(other.touches), at: self.at.max(other.at) }
+    }
+
+    pub fn includes(self, other: Self) -> bool {
+        self.touches >= other.touches && self.at > other.at
+    }
 }
 
 pub fn places(store: &Store) -> Places {
     let paths = &store.paths;
     let mut wanted = vec![(paths.config.clone(), true)];
-    wanted.extend(WATCHED.map(|kind| (kind.folder(paths), false)));
+    wanted.extend(WATCHED.map(|(kind, _)| (kind.folder(paths), false)));
     for root in &store.roots {
         wanted.push((root.dir.clone(), root.scope == Scope::Whole));
         if let Scope::Listed { files, folder } = &root.scope {
@@ -53,69 +80,87 @@ pub fn places(store: &Store) -> Places {
     places
 }
 
-/// The state that the console shows.
-const WATCHED: [Kind; 4] = [Kind::Proposal, Kind::Operation, Kind::ObserverTask, Kind::WorkerActivity];
+/// The state that the console shows. Another process's operation may have reviewed notes without changing any.
+const WATCHED: [(Kind, Touches); 4] = [
+    (Kind::Proposal, Touches::Inbox),
+    (Kind::Operation, Touches::Notes),
+    (Kind::ObserverTask, Touches::Status),
+    (Kind::WorkerActivity, Touches::Status),
+];
 
-fn matters(path: &Path, places: &Places) -> bool {
-    let Some(base) = path.ancestors().find(|above| places.contains_key(*above)) else { return true };
+/// What a change to this path puts out of date, if anything.
+fn touched_by(path: &Path, places: &Places) -> Option<Touches> {
+    let Some(base) = path.ancestors().find(|above| places.contains_key(*above)) else { return Some(Touches::Notes) };
     let within = path.strip_prefix(base).unwrap_or(path).to_string_lossy();
     let is_hidden = within.split('/').rev().skip(1).any(|folder| folder.starts_with('.')) || within == ".git";
     let is_ours = [".md", ".MD", "ranking.json", ".toml", ".brainignore"].iter().any(|ending| within.ends_with(ending));
     let is_in = |kind: &Kind| Path::new(&kind.name("")).parent().is_some_and(|folder| base.ends_with(folder));
-    let is_record = within.ends_with(".json") && WATCHED.iter().any(is_in);
     // A folder that was moved away can no longer be told from a file.
     let is_folder = path.is_dir() || (places[base] && !path.exists() && !within.contains(".tmp"));
-    !is_hidden && (is_ours || is_record || is_folder)
+    if is_hidden {
+        None
+    } else if is_ours || is_folder {
+        Some(Touches::Notes)
+    } else if within.ends_with(".json") {
+        WATCHED.iter().filter(|(kind, _)| is_in(kind)).map(|(_, touches)| *touches).max()
+    } else {
+        None
+    }
 }
 
-pub fn start(events: Sender<Event>) -> Sender<Message> {
+pub fn start(notify: impl Fn(Notification) + Send + 'static) -> Sender<Message> {
     let (sender, messages) = mpsc::channel();
     let touched = sender.clone();
     thread::spawn(move || {
         let (mut places, mut _watcher) = (Places::new(), None);
         while let Ok(first) = messages.recv() {
-            if matches!(first, Message::Touched(_)) {
+            if matches!(first, Message::Touched(..)) {
                 thread::sleep(SETTLE);
             }
-            let mut has_changed = false;
+            let mut changes = Vec::new();
             for message in [first].into_iter().chain(messages.try_iter()) {
                 match message {
-                    Message::Touched(paths) => {
-                        has_changed |= paths.is_empty() || paths.iter().any(|path| matters(path, &places))
+                    Message::Touched(paths, at) if paths.is_empty() => {
+                        changes.push(DiskChange { touches: Touches::Notes, at })
+                    }
+                    Message::Touched(paths, at) => {
+                        let touched = paths.iter().filter_map(|path| touched_by(path, &places));
+                        changes.extend(touched.map(|touches| DiskChange { touches, at }));
                     }
                     Message::Watch(wanted) if wanted != places => {
                         places = wanted;
-                        _watcher = arm(&places, touched.clone(), &events);
+                        _watcher = arm(&places, touched.clone(), &notify);
                         // Whatever happened before the watch began has not been reported.
-                        has_changed = true;
+                        changes.push(DiskChange::now(Touches::Notes));
                     }
                     Message::Watch(_) => {}
                 }
             }
-            if has_changed && events.send(Event::Disk).is_err() {
-                return;
+            if let Some(change) = changes.into_iter().reduce(DiskChange::merge) {
+                notify(Notification::Changed(change));
             }
         }
     });
     sender
 }
 
-fn arm(places: &Places, touched: Sender<Message>, events: &Sender<Event>) -> Option<RecommendedWatcher> {
+fn arm(places: &Places, touched: Sender<Message>, notify: &impl Fn(Notification)) -> Option<RecommendedWatcher> {
     let handler = move |event: notify::Result<notify::Event>| {
-        drop(touched.send(Message::Touched(event.map(|event| event.paths).unwrap_or_default())))
+        let paths = event.map(|event| event.paths).unwrap_or_default();
+        // The receiver is the thread that owns this watcher, so it is there for as long as this runs.
+        let _ = touched.send(Message::Touched(paths, Instant::now()));
     };
     let config = notify::Config::default().with_follow_symlinks(false).with_event_kinds(EventKindMask::CORE);
-    let show_error = |cause: &notify::Error| {
-        drop(events.send(Event::Notice(format!("Changes on disk may be missed ({cause}). Press ctrl-r to reload."))))
+    let warn = |cause: &notify::Error| {
+        notify(Notification::Warning(format!("Changes on disk may be missed ({cause}). Press ctrl-r to reload.")));
     };
-    let mut watcher = RecommendedWatcher::new(handler, config).inspect_err(show_error).ok()?;
+    let mut watcher = RecommendedWatcher::new(handler, config).inspect_err(warn).ok()?;
     for (dir, is_deep) in places {
-        let outcome = watcher.watch(dir, if *is_deep { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive });
-        outcome
-            .err()
-            .filter(|cause| matches!(cause.kind, notify::ErrorKind::MaxFilesWatch))
-            .iter()
-            .for_each(show_error);
+        match watcher.watch(dir, if *is_deep { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive }) {
+            Err(cause) if matches!(cause.kind, notify::ErrorKind::MaxFilesWatch) => warn(&cause),
+            Err(_) => tracing::debug!(is_deep, "a folder cannot be watched"),
+            Ok(()) => {}
+        }
     }
     Some(watcher)
 }

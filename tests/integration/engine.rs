@@ -17,10 +17,10 @@ fn main() {
     std::process::exit((command == "FAILS") as i32);
 }"#;
 
-struct Site {
-    home: Home,
+pub struct Site {
+    pub home: Home,
     /// The real program, as it was installed.
-    first: PathBuf,
+    pub first: PathBuf,
 }
 
 impl Site {
@@ -46,7 +46,7 @@ impl Site {
         site
     }
 
-    fn signed() -> Self {
+    pub fn signed() -> Self {
         Self::new(&["--signers", "good.pub"])
     }
 
@@ -55,7 +55,7 @@ impl Site {
     }
 
     /// Tags a version whose `fails` command fails, signed with `key` if one is named.
-    fn release(&self, version: &str, key: &str, fails: &str) {
+    pub fn release(&self, version: &str, key: &str, fails: &str) {
         let (home, package, tag) =
             (&self.home, format!("name = \"brain\"\nversion = \"{version}\"\n"), format!("v{version}"));
         home.write(
@@ -102,7 +102,7 @@ impl Site {
     }
 
     /// What the `brain` on the PATH says that it is.
-    fn version(&self) -> String {
+    pub fn version(&self) -> String {
         let output = self.home.program("brain").args(["--json", "version"]).output().unwrap();
         serde_json::from_slice::<Value>(&output.stdout).unwrap()["version"]
             .as_str()

@@ -3,7 +3,7 @@
 use crate::{pair::*, run::*};
 
 /// Two machines that are in step, and the home that holds their remote.
-fn machines(facts: &str) -> (Home, Home, Home) {
+pub fn machines(facts: &str) -> (Home, Home, Home) {
     let (server, laptop, desk) =
         (Home::with(&[("x", "")]), Home::with(&[(FACTS, facts), ("old.md", "x\n")]), Home::new());
     server.git(&["init", "-q", "--bare", "remote"]);

@@ -1,10 +1,19 @@
-//! The real binary in a pseudo-terminal: its manners, and following the disk.
+//! The real binary in a pseudo-terminal: its manners, following the disk, and the keys that need git, cargo or a model.
 
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::{pty::Session, run::*};
+use crate::{
+    editor::{answer, said, shop},
+    engine::Site,
+    observer::advice,
+    pair::FACTS,
+    pty::Session,
+    run::*,
+    server::Server,
+    sync::machines,
+};
 
 fn assert_restored(session: &mut Session) {
     session.until("the normal screen", |screen| !screen.alternate_screen() && !screen.hide_cursor());
@@ -84,4 +93,100 @@ fn no_color_is_honoured_and_a_dumb_terminal_is_told_why_not() {
         Session::start(&home, &["tui"]).expect("needs an interactive terminal").child.wait().unwrap().code(),
         Some(3)
     );
+}
+
+#[test]
+fn an_update_asks_first_and_can_be_rolled_back() {
+    let site = Site::signed();
+    let mut session = Session::start_program(&site.first, &site.home, &["tui"]);
+    session.send("8r").expect("You have the newest version");
+
+    site.release("90.0.0", "good", "nothing");
+    session.send("U").expect("Build and install 90.0.0?").send("n").expect("What is new");
+    assert_eq!(site.version(), "first");
+    session.send("U").expect("Build and install 90.0.0?").send("y").expect("Updated to 90.0.0");
+    assert_eq!(site.version(), "90.0.0");
+
+    session.send("B").expect("Go back to the version before?").send("y").expect("Went back to");
+    assert_eq!(site.version(), "first");
+    assert!(holds(&site.home.trunk(), "Precious"));
+}
+
+#[test]
+fn a_release_by_the_wrong_signer_is_never_offered() {
+    let site = Site::signed();
+    site.release("90.0.0", "evil", "nothing");
+    let mut session = Session::start_program(&site.first, &site.home, &["tui"]);
+    session.send("8U").expect("90.0.0 is refused");
+    session.send("yB").expect("Go back to the version before?").send("y").expect("no earlier version");
+    assert_eq!(site.version(), "first");
+}
+
+#[test]
+fn a_first_push_lists_its_files_and_a_secret_stops_the_next() {
+    let (server, home) = (Home::with(&[("x", "")]), Home::with(&[("fact.md", "- A fact\n")]));
+    server.git(&["init", "-q", "--bare", "remote"]);
+    home.ok(&["init"]);
+    home.git(&["remote", "add", "origin", server.trunk().join("remote").to_str().unwrap()]);
+    let pushed = || server.git(&["--git-dir=remote", "log", "-p", "--all"]);
+
+    let mut session = Session::start(&home, &["tui"]);
+    session.send(":Push the trunk\r").expect("They go unencrypted").expect("fact.md");
+    assert_eq!(pushed(), "");
+    session.send("y").expect("Pushed ");
+    assert!(pushed().contains("- A fact"));
+
+    home.write("leak.md", "DB_PASSWORD=opensesame99\n");
+    session.send(":Push the trunk\r").expect("leak.md:1");
+    assert!(!pushed().contains("leak.md"));
+}
+
+#[test]
+fn a_sync_merges_and_pushes_and_leaves_a_conflict_for_review() {
+    let (laptop, desk, _server) = machines("- The pool size is 8\n");
+    laptop.write("laptop.md", "From the laptop\n");
+    laptop.ok(&["sync"]);
+    desk.write("desk.md", "From the desk\n");
+    let mut session = Session::start(&desk, &["tui"]);
+    session.send(":Sync the trunk\r").expect("Merged 1 file").expect("Pushed ");
+    assert_eq!(desk.read("laptop.md"), "From the laptop\n");
+
+    laptop.write(FACTS, "- The pool size is 16\n");
+    laptop.ok(&["sync"]);
+    assert_eq!(laptop.read("desk.md"), "From the desk\n");
+    desk.write(FACTS, "- The pool size is 12\n");
+    session.send(":Sync the trunk\r").expect("Conflicts wait");
+    assert_eq!(desk.read(FACTS), "- The pool size is 12\n");
+}
+
+#[test]
+fn the_observer_is_turned_on_run_muted_and_turned_off() {
+    let found = advice("drift", "rewrite the billing", "The task was only the cache.", 0.9);
+    let server = Server::start(move |_, _| answer(&json!({ "advice": [found] }), 100));
+    let mut home = shop();
+    home.with_model(&server, "");
+    let mut session = Session::start(&home, &["tui"]);
+    session.send("8jjo").expect("Observe this workspace?");
+    assert_eq!(home.ok(&["observe"])["enabled"], false);
+    session.send("y").expect("The observer is on here");
+    assert_eq!(home.ok(&["observe"])["enabled"], true);
+
+    home.converse("one", &[said("user", "Fix the cache"), said("assistant", "I will rewrite the billing.")]);
+    home.fire("pre-compact", "one", json!({}));
+    session.send("n").expect("The task was only the cache");
+    session.send("a").expect("Remembered as");
+    assert!(holds(&home.trunk(), "The task was only the cache"));
+
+    session.send("m").expect("Muted: no background");
+    assert_eq!(home.ok(&["observe"])["muted"], true);
+    session.send("o").expect("The observer is off here");
+    assert_eq!(home.ok(&["observe"])["enabled"], false);
+}
+
+#[test]
+fn tending_can_be_allowed_before_there_is_a_model_as_with_the_command() {
+    let home = shop();
+    let mut session = Session::start(&home, &["tui"]);
+    session.send("8je").expect("Send excerpts").send("y").expect("is on, but").expect("Tending on");
+    session.send("e").expect("is off. Conversations").expect("Tending off");
 }

@@ -2,6 +2,7 @@
 
 use std::{
     io::{Read, Write},
+    path::Path,
     process::Child,
     sync::{Arc, mpsc},
     time::{Duration, Instant},
@@ -21,9 +22,13 @@ pub struct Session {
 
 impl Session {
     pub fn start(home: &Home, args: &[&str]) -> Self {
+        Self::start_program(BRAIN.as_ref(), home, args)
+    }
+
+    pub fn start_program(program: &Path, home: &Home, args: &[&str]) -> Self {
         let (pty, pts) = blocking::open().unwrap();
         pty.resize(Size::new(36, 120)).unwrap();
-        let command = blocking::Command::new(BRAIN).args(args).env_clear().envs(&home.env).current_dir(&home.cwd);
+        let command = blocking::Command::new(program).args(args).env_clear().envs(&home.env).current_dir(&home.cwd);
         let (child, pty, (sender, output)) = (command.spawn(pts).unwrap(), Arc::new(pty), mpsc::channel());
         let reader = pty.clone();
         std::thread::spawn(move || {

@@ -14,4 +14,4 @@ mod screen;
 mod select;
 pub mod share;
 
-pub use self::project::Project;
+pub use self::{bundle::Bundle, project::Project};

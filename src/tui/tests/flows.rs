@@ -1,6 +1,9 @@
 //! What keys do to the screen and to the files.
 
+use std::sync::Arc;
+
 use super::*;
+use crate::tui::{command::Command, jobs::Lane};
 
 #[test]
 fn find_see_why_edit_and_undo() {
@@ -21,7 +24,7 @@ fn an_edit_in_place_that_races_an_outside_change_loses_neither() {
     let mut rig = Rig::new(|store| put(store, "a.md", "one\ntwo\n"));
     rig.keys("2jemine ");
     fs::write(rig.file("a.md"), "one\ntwo\nthree\n").unwrap();
-    rig.send(Event::Disk).keys("<ctrl-s>").shows("merged");
+    rig.notice_disk().keys("<ctrl-s>").shows("merged");
     assert_eq!(rig.read("a.md"), "mine one\ntwo\nthree\n");
     rig.keys("eagain ");
     fs::write(rig.file("a.md"), "theirs\n").unwrap();
@@ -42,7 +45,7 @@ fn a_proposal_is_applied_by_hunk_and_refreshed_when_stale() {
     rig.keys("<enter> a").shows("the rest still waits");
     assert_eq!(rig.read("a.md"), "b\nc\nd\n");
     fs::write(rig.file("a.md"), "b\nc\nd\ne\n").unwrap();
-    rig.send(Event::Disk).keys("a").shows("Press r to refresh").keys("reA<ctrl-s>a");
+    rig.notice_disk().keys("a").shows("Press r to refresh").keys("reA<ctrl-s>a");
     assert_eq!(rig.read("a.md"), "Aa\nb\nc\nd\ne\n");
 }
 
@@ -50,7 +53,7 @@ fn a_proposal_is_applied_by_hunk_and_refreshed_when_stale() {
 fn an_outside_change_is_kept_by_hunk() {
     let mut rig = Rig::new(|store| put(store, "a.md", "rule\nmiddle\n"));
     fs::write(rig.file("a.md"), "middle\nuseful\n").unwrap();
-    rig.send(Event::Disk).keys("4 q").shows("drop the hunks").keys("na").shows("Nothing is waiting");
+    rig.notice_disk().keys("4 q").shows("drop the hunks").keys("na").shows("Nothing is waiting");
     assert_eq!(rig.read("a.md"), "rule\nmiddle\nuseful\n");
 }
 
@@ -67,7 +70,7 @@ fn links_are_followed_by_key_and_mouse_and_esc_leads_back() {
 fn code_is_highlighted() {
     let mut rig = Rig::new(|store| put(store, "a.md", "```rust\nlet x = \"text\";\n```\n"));
     rig.keys("2j");
-    let (buffer, theme) = (rig.console.terminal.backend().buffer(), rig.console.app.theme);
+    let (buffer, theme) = (rig.console.terminal.backend().buffer(), rig.console.shell.context.theme);
     let coloured = buffer.content.iter().filter(|cell| Some(cell.fg) == theme.string.fg).map(|cell| cell.symbol());
     assert_eq!(coloured.collect::<String>(), "\"text\"");
 }
@@ -152,7 +155,7 @@ fn five_hundred_findings_are_a_short_list_and_the_map_shows_groups() {
             );
         }
     });
-    assert!((1..=4).contains(&rig.console.app.daily.agenda.items.len()));
+    assert!((1..=4).contains(&rig.console.shell.context.agenda.items.len()));
     rig.keys("6")
         .shows("500 notes in 5 groups")
         .keys("l<enter>")
@@ -177,7 +180,27 @@ fn a_move_to_another_root_is_refused_as_the_command_refuses_it() {
 #[test]
 fn a_job_that_panics_is_a_message_and_the_console_goes_on() {
     let mut rig = Rig::new(|store| put(store, "a.md", "still here\n"));
-    rig.console.app.spawn(Lane::Detail, |_| panic!("on purpose"), |_, ()| {});
+    rig.console.shell.execute(Command::read(Lane::Detail, |_| panic!("on purpose")));
     rig.send(Event::Resumed).shows("has a bug");
     rig.keys("2j").shows("still here");
+}
+
+#[test]
+fn a_write_that_touches_no_note_reads_no_note_again() {
+    let mut rig = Rig::demo();
+    let before = rig.console.shell.context.snapshot.clone();
+    rig.keys("z").shows("1 snoozed");
+    assert!(Arc::ptr_eq(&before.proposals, &rig.console.shell.context.snapshot.proposals));
+    rig.keys("4x").shows("Rejected");
+    let after = rig.console.shell.context.snapshot.clone();
+    assert_eq!(after.proposals.len(), before.proposals.len() - 1);
+    assert!(Arc::ptr_eq(&before.catalog, &after.catalog));
+}
+
+#[test]
+fn a_small_write_during_a_reload_does_not_bring_old_notes_back() {
+    let mut rig = Rig::demo();
+    fs::write(rig.file("arrived.md"), "x\n").unwrap();
+    rig.sender.send(Event::Watcher(Notification::Changed(DiskChange::now(Touches::Notes)))).unwrap();
+    rig.keys("z").shows("Snoozed").keys("2/arrived").shows("Find: 1 note");
 }

@@ -3,19 +3,30 @@
 mod flows;
 mod screens;
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs, io,
+    path::PathBuf,
+    sync::mpsc::{self, Sender},
+};
 
 use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
-use ratatui::backend::TestBackend;
+use ratatui::{Terminal, backend::TestBackend};
 
-use super::*;
+use super::{
+    console::Console,
+    shell::{Event, Options, Shell, Workers},
+    snapshot::Touches,
+    terminal::Host,
+    watch::{DiskChange, Notification},
+};
+use crate::store::{Setup, Store};
 
 #[derive(Default)]
-struct Bench {
+struct FakeHost {
     copied: Vec<String>,
 }
 
-impl Host for Bench {
+impl Host for FakeHost {
     fn enter(&mut self) -> io::Result<()> {
         Ok(())
     }
@@ -32,7 +43,7 @@ impl Host for Bench {
 }
 
 struct Rig {
-    console: Console<TestBackend, Bench>,
+    console: Console<TestBackend, FakeHost>,
     sender: Sender<Event>,
     setup: Setup,
     _home: tempfile::TempDir,
@@ -52,12 +63,11 @@ impl Rig {
             fs::File::open(store.file(&entry.id).unwrap()).unwrap().set_modified(modified).unwrap();
         }
         let (sender, events) = mpsc::channel();
-        let (terminal, workers) = (Terminal::new(TestBackend::new(120, 40)).unwrap(), Workers::start(&sender));
-        let app = App::new(setup.clone(), store, Options::default());
-        let console =
-            Console { app, terminal, host: Bench::default(), events, workers, watcher: None, owes_reader: false };
+        let (terminal, workers) = (Terminal::new(TestBackend::new(120, 40)).unwrap(), Workers::start(&setup, &sender));
+        let shell = Shell::new(setup.clone(), store, Options::default());
+        let console = Console::new(shell, terminal, FakeHost::default(), events, workers);
         let mut rig = Self { console, sender, setup, _home: home };
-        rig.send(Event::Disk);
+        rig.notice_disk();
         rig
     }
 
@@ -68,10 +78,15 @@ impl Rig {
     fn send(&mut self, event: Event) -> &mut Self {
         self.sender.send(event).unwrap();
         self.console.step().unwrap();
-        while !self.console.app.is_idle() {
+        while !self.console.shell.context.tickets.is_idle() {
             self.console.step().unwrap();
         }
         self
+    }
+
+    /// What the watcher would report.
+    fn notice_disk(&mut self) -> &mut Self {
+        self.send(Event::Watcher(Notification::Changed(DiskChange::now(Touches::Notes))))
     }
 
     /// Types everything at once, as a fast typist does. `<name>` is a special key.

@@ -1,7 +1,7 @@
 //! Every screen and dialog: a snapshot at two sizes, and no panic at any.
 
 use super::*;
-use crate::tui::keymap::{BINDINGS, Tab};
+use crate::tui::{check_theme, shell::keymap, tabs, theme};
 
 const SCREENS: &[(&str, &str)] = &[
     ("today", ""),
@@ -58,7 +58,7 @@ fn every_built_in_theme_loads_and_ascii_means_ascii() {
     fs::write(rig.setup.paths.config.join("themes/mine.toml"), "accent = \"bold #010203\"").unwrap();
     fs::write(rig.setup.paths.config_file(), "ascii = true").unwrap();
     rig.keys(":theme<enter>mine<enter>");
-    assert_eq!(rig.console.app.theme.accent.fg, Some(ratatui::style::Color::Rgb(1, 2, 3)));
+    assert_eq!(rig.console.shell.context.theme.accent.fg, Some(ratatui::style::Color::Rgb(1, 2, 3)));
     for keys in ["1", "2/overview<enter>", "3cache<esc>", "4", "5", "6", "7", "?"] {
         assert!(rig.keys(keys).screen().is_ascii(), "{}", rig.screen());
     }
@@ -69,9 +69,15 @@ fn the_key_reference_is_current() {
     let mut text = String::from(
         "# Keys\n\nGenerated from the console's key table. An action with no key is in the palette (`:`).\n",
     );
-    for tab in [None].into_iter().chain(Tab::ALL.map(Some)) {
-        text += &format!("\n## {}\n\n| Keys | Action |\n|---|---|\n", tab.map_or("Everywhere", Tab::name));
-        for binding in BINDINGS.iter().filter(|binding| binding.tab == tab) {
+    let tabs = tabs::all();
+    let mut sections =
+        vec![("Everywhere", Vec::from_iter(keymap::global(&tabs).iter().map(|binding| binding.with_action(()))))];
+    for tab in &tabs {
+        sections.push((tab.name(), tab.bindings().iter().map(|binding| binding.with_action(())).collect()));
+    }
+    for (name, bindings) in sections {
+        text += &format!("\n## {name}\n\n| Keys | Action |\n|---|---|\n");
+        for binding in bindings {
             let keys: Vec<_> = binding.keys.split_whitespace().map(|key| format!("`{key}`")).collect();
             text += &format!("| {} | {} |\n", keys.join(" "), binding.about);
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ratatui::style::Style;
 
-use super::{Row, text};
+use super::{pager::Row, spans::text};
 use crate::{
     ops::inbox::{Change, text_of},
     store::Store,
@@ -19,25 +19,34 @@ const MAX_LINES: usize = 2_000;
 const MAX_LINE: usize = 10_000;
 
 #[derive(Debug, Clone)]
-pub struct Placed {
+pub struct PlacedHunk {
     /// The position of its change.
     pub change: usize,
     pub hunk: Hunk,
     pub rows: Range<usize>,
 }
 
-pub fn render(theme: &Theme, store: &Store, changes: &[Change], with_names: bool) -> (Vec<Row>, Vec<Placed>) {
+/// Whether each file's diff opens with its name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FileNames {
+    Shown,
+    Hidden,
+}
+
+pub fn render(theme: &Theme, store: &Store, changes: &[Change], names: FileNames) -> (Vec<Row>, Vec<PlacedHunk>) {
     let (mut rows, mut placed) = (Vec::new(), Vec::new());
     for (at, change) in changes.iter().enumerate() {
-        if with_names {
-            rows.extend((at > 0).then(Row::default));
+        if names == FileNames::Shown {
+            if at > 0 {
+                rows.push(Row::default());
+            }
             rows.push(Row::new([
                 text(store.label(&change.note), theme.heading),
                 text(format!("  {}", change.kind().label()), theme.muted),
             ]));
         }
         let (old, new) = (diff::lines(text_of(&change.base)), diff::lines(text_of(&change.content)));
-        let mut file = File { theme, rows: &mut rows, digits: old.len().max(new.len()).to_string().len().max(2) };
+        let mut file = FileDiff { theme, rows: &mut rows, digits: old.len().max(new.len()).to_string().len().max(2) };
         let (hunks, mut shown) = (change.hunks(), 0);
         for (number, hunk) in hunks.iter().enumerate() {
             let from = hunk.new.start.saturating_sub(CONTEXT).max(shown);
@@ -47,7 +56,7 @@ pub fn render(theme: &Theme, store: &Store, changes: &[Change], with_names: bool
             file.context(&new, from..hunk.new.start);
             let start = file.rows.len();
             file.hunk(&old, &new, hunk, change.skipped.contains(&hunk.id));
-            placed.push(Placed { change: at, hunk: hunk.clone(), rows: start..file.rows.len() });
+            placed.push(PlacedHunk { change: at, hunk: hunk.clone(), rows: start..file.rows.len() });
             shown = (hunk.new.end + CONTEXT).min(hunks.get(number + 1).map_or(new.len(), |next| next.new.start));
             file.context(&new, hunk.new.end..shown);
         }
@@ -55,13 +64,13 @@ pub fn render(theme: &Theme, store: &Store, changes: &[Change], with_names: bool
     (rows, placed)
 }
 
-struct File<'a> {
+struct FileDiff<'a> {
     theme: &'a Theme,
     rows: &'a mut Vec<Row>,
     digits: usize,
 }
 
-impl File<'_> {
+impl FileDiff<'_> {
     fn remark(&mut self, words: &str) {
         self.rows
             .push(Row::new([text(words, self.theme.muted)]).after(text(" ".repeat(self.digits + 3), Style::new())));
@@ -78,7 +87,9 @@ impl File<'_> {
     }
 
     fn context(&mut self, lines: &[&str], range: Range<usize>) {
-        range.for_each(|number| self.line(number, ' ', lines[number], &[], [Style::new(); 2]));
+        for number in range {
+            self.line(number, ' ', lines[number], &[], [Style::new(); 2]);
+        }
     }
 
     fn hunk(&mut self, old: &[&str], new: &[&str], hunk: &Hunk, is_skipped: bool) {

@@ -5,10 +5,10 @@ use ratatui::{Frame, layout::Rect, text::Line};
 use ratatui_textarea::{CursorMove, TextArea};
 use unicode_width::UnicodeWidthStr;
 
-use super::text;
+use super::spans::text;
 use crate::{
     sys::display::{one_line, safe},
-    tui::{keymap, theme::Theme},
+    tui::{keys, theme::Theme},
 };
 
 #[derive(Default)]
@@ -28,14 +28,14 @@ impl Field {
     /// Whether a key is one that a field passes on to the screen around it.
     pub fn passes_on(input: &Input) -> bool {
         let passed = ["enter", "esc", "tab", "shift-tab", "up", "down", "pageup", "pagedown", "ctrl-c", "ctrl-m"];
-        input.as_key_event().is_some_and(|key| passed.contains(&keymap::name(key).as_str()))
+        input.as_key_event().is_some_and(|key| passed.contains(&keys::name(key).as_str()))
     }
 
     /// Returns whether the text changed.
     pub fn input(&mut self, input: &Input) -> bool {
         match input {
             _ if Self::passes_on(input) => false,
-            Input::Key(key) if keymap::name(*key) == "ctrl-u" => self.0.delete_line_by_head(),
+            Input::Key(key) if keys::name(*key) == "ctrl-u" => self.0.delete_line_by_head(),
             Input::Key(key) => self.0.input(*key),
             Input::Paste(pasted) => self.0.insert_str(one_line(pasted)),
             _ => false,

@@ -8,7 +8,7 @@ use syntect::{
     parsing::{ParseState, Scope, ScopeStack, SyntaxSet},
 };
 
-use super::text;
+use super::spans::text;
 use crate::tui::theme::Theme;
 
 /// The grammars backtrack, so long lines and long blocks are left plain.

@@ -4,8 +4,11 @@ use std::cell::Cell;
 
 use ratatui::{Frame, layout::Rect, text::Line};
 
-use super::{fit, text};
-use crate::tui::{app::Pointer, keymap::Motion, theme::Theme};
+use super::spans::{fit, text};
+use crate::tui::{
+    keys::{Motion, Pointer},
+    theme::Theme,
+};
 
 #[derive(Debug, Default)]
 pub struct List {
@@ -42,12 +45,12 @@ impl List {
     pub fn point(&mut self, pointer: Pointer) -> Option<bool> {
         let (first, area, height) = self.drawn.get();
         let clicked = first + usize::from(pointer.at.y.checked_sub(area.y)? / height.max(1));
-        if !area.contains(pointer.at) || (pointer.wheel == 0 && clicked >= self.len) {
+        if !area.contains(pointer.at) || (pointer.is_click() && clicked >= self.len) {
             return None;
         }
         let before = self.at;
-        self.select(if pointer.wheel == 0 { clicked } else { before.saturating_add_signed(pointer.wheel.signum()) });
-        Some(pointer.wheel == 0 && clicked == before)
+        self.select(if pointer.is_click() { clicked } else { before.saturating_add_signed(pointer.wheel.signum()) });
+        Some(pointer.is_click() && clicked == before)
     }
 
     /// For a list that is not on screen, so that clicks do not find it.
@@ -80,21 +83,6 @@ impl List {
             if is_selected {
                 frame.buffer_mut().set_style(row, theme.selection);
             }
-        }
-    }
-}
-
-impl Motion {
-    /// Where it leads from `at`, before any upper limit.
-    pub fn from(self, at: usize, page: usize) -> usize {
-        let page = page.saturating_sub(1).max(1);
-        match self {
-            Self::Up => at.saturating_sub(1),
-            Self::Down => at.saturating_add(1),
-            Self::PageUp => at.saturating_sub(page),
-            Self::PageDown => at.saturating_add(page),
-            Self::Top => 0,
-            Self::Bottom => usize::MAX,
         }
     }
 }

@@ -3,7 +3,7 @@
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Tag, TagEnd, TextMergeWithOffset};
 use ratatui::{style::Style, text::Span};
 
-use super::{Row, highlight, text};
+use super::{highlight, pager::Row, spans::text};
 use crate::{
     text::note::{Note, links, markdown, markdown::Lines},
     tui::theme::Theme,
@@ -18,11 +18,18 @@ pub fn has_code(note: &Note) -> bool {
     note.body().contains("```") || note.body().contains("~~~")
 }
 
-pub fn render(theme: &Theme, note: &Note, with_highlights: bool) -> Vec<Row> {
+/// Colouring code is slow, so a note is shown plain first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CodeStyle {
+    Plain,
+    Highlighted,
+}
+
+pub fn render(theme: &Theme, note: &Note, code_style: CodeStyle) -> Vec<Row> {
     let whole = note.text();
     let shown = &whole[..whole.floor_char_boundary(MAX_BYTES)];
     let start = note.frontmatter.end.min(shown.len());
-    let mut page = Page { theme, with_highlights, ..Page::new(theme) };
+    let mut page = Renderer { code_style, ..Renderer::new(theme) };
     for (at, line) in shown[..start].lines().enumerate().filter(|(_, line)| line.trim() != "---") {
         page.rows.push(Row { source: at + 1, ..Row::new([text(line, theme.muted)]) });
     }
@@ -45,9 +52,9 @@ struct Indent {
     rest: Span<'static>,
 }
 
-struct Page<'a> {
+struct Renderer<'a> {
     theme: &'a Theme,
-    with_highlights: bool,
+    code_style: CodeStyle,
     rows: Vec<Row>,
     spans: Vec<Span<'static>>,
     styles: Vec<Style>,
@@ -61,12 +68,12 @@ struct Page<'a> {
     first_line: usize,
 }
 
-impl<'a> Page<'a> {
+impl<'a> Renderer<'a> {
     fn new(theme: &'a Theme) -> Self {
         let (rows, spans, styles, indents, lists, table) = Default::default();
         Self {
             theme,
-            with_highlights: false,
+            code_style: CodeStyle::Plain,
             rows,
             spans,
             styles,
@@ -124,10 +131,12 @@ impl<'a> Page<'a> {
                 None => self.prose(&content),
             },
             Event::Code(content) => self.push(&content, theme.code),
-            Event::Html(content) => content.lines().for_each(|line| {
-                self.push(line, theme.muted);
-                self.flush();
-            }),
+            Event::Html(content) => {
+                for line in content.lines() {
+                    self.push(line, theme.muted);
+                    self.flush();
+                }
+            }
             Event::InlineHtml(content) => self.push(&crate::sys::display::one_line(&content), theme.muted),
             Event::SoftBreak => self.push(" ", Style::new()),
             Event::HardBreak => self.flush(),
@@ -220,7 +229,9 @@ impl<'a> Page<'a> {
             TagEnd::List(_) => _ = self.lists.pop(),
             TagEnd::CodeBlock => self.code_block(),
             TagEnd::TableCell => {
-                self.table.last_mut().into_iter().for_each(|row| row.push(std::mem::take(&mut self.spans)))
+                if let Some(row) = self.table.last_mut() {
+                    row.push(std::mem::take(&mut self.spans));
+                }
             }
             TagEnd::Table => self.table(),
             _ => {}
@@ -229,8 +240,8 @@ impl<'a> Page<'a> {
 
     fn code_block(&mut self) {
         let (language, code) = self.code.take().unwrap_or_default();
-        let coloured =
-            (self.with_highlights && !language.is_empty()).then(|| highlight::lines(self.theme, &language, &code));
+        let coloured = (self.code_style == CodeStyle::Highlighted && !language.is_empty())
+            .then(|| highlight::lines(self.theme, &language, &code));
         let plain = || code.lines().map(|line| vec![text(line, Style::new())]).collect();
         for (at, spans) in coloured.flatten().unwrap_or_else(plain).into_iter().enumerate() {
             self.row(spans, self.line + at + 1, Some(text("│ ", self.theme.border)));

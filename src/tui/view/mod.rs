@@ -1,110 +1,23 @@
-//! The parts that screens are made of.
+//! The widgets that screens are made of. Each keeps its own selection or scroll position and knows nothing of tabs or
+//! commands. `diff` and `markdown` turn text into the rows that a `Pager` shows, which is work for a job.
 
+mod dialog;
 pub mod diff;
 mod field;
 mod highlight;
 mod list;
 pub mod markdown;
 mod pager;
+mod panel;
 mod sides;
-
-use nucleo_matcher::{
-    Config, Matcher, Utf32Str,
-    pattern::{CaseMatching, Normalization, Pattern},
-};
-use ratatui::{
-    Frame,
-    layout::{Constraint, Layout, Rect},
-    style::{Color, Style},
-    text::{Line, Span},
-    widgets::{Block, BorderType},
-};
+mod spans;
 
 pub use self::{
+    dialog::{Dialog, DialogStep},
     field::Field,
     list::List,
     pager::{Pager, Row},
-    sides::{Side, Sides},
+    panel::{explain, panel, split},
+    sides::{ComparedText, SideBySide},
+    spans::{bar, fit, fuzzy, spread, text},
 };
-use super::theme::Theme;
-use crate::sys::display::{clip, safe};
-
-/// Any text, made safe to show.
-pub fn text(content: impl AsRef<str>, style: Style) -> Span<'static> {
-    Span::styled(safe(content.as_ref()).into_owned(), style)
-}
-
-/// Draws a titled border and returns the space inside.
-pub fn panel(frame: &mut Frame, theme: &Theme, area: Rect, title: &str, is_focused: bool) -> Rect {
-    let (border, title_style) = if is_focused {
-        (theme.accent, theme.accent.bold())
-    } else {
-        (theme.border, Style::new().fg(Color::Reset).patch(theme.base).bold().not_dim())
-    };
-    let title = format!(" {} ", clip(&safe(title), usize::from(area.width).saturating_sub(4)));
-    let block =
-        Block::bordered().border_type(BorderType::Rounded).border_style(border).title(Span::styled(title, title_style));
-    let inner = block.inner(area);
-    frame.render_widget(block, area);
-    inner
-}
-
-/// What an empty pane says: why it is empty, and what to do next.
-pub fn explain(frame: &mut Frame, theme: &Theme, area: Rect, paragraphs: &[&str]) {
-    let rows = paragraphs
-        .iter()
-        .enumerate()
-        .map(|(at, words)| Row::new([text(words, if at == 0 { Style::new() } else { theme.muted })]));
-    Pager::new(rows.collect()).draw(frame, theme, area, 0..0);
-}
-
-/// Two panes side by side or, on a narrow terminal, one above the other.
-pub fn split(area: Rect, first_percent: u16) -> [Rect; 2] {
-    let shares = [Constraint::Percentage(first_percent), Constraint::Fill(1)];
-    if area.width >= 70 { Layout::horizontal(shares).areas(area) } else { Layout::vertical(shares).areas(area) }
-}
-
-/// The line cut to `width` cells, ending in `…` if it was longer.
-pub fn fit(line: Line<'static>, width: usize) -> Line<'static> {
-    if line.width() <= width {
-        return line;
-    }
-    let (mut spans, mut left) = (Vec::new(), width);
-    for span in line.spans {
-        if span.width() >= left {
-            spans.push(Span::styled(clip(&format!("{}  ", span.content), left).into_owned(), span.style));
-            break;
-        }
-        left -= span.width();
-        spans.push(span);
-    }
-    Line::from(spans)
-}
-
-/// `left`, with `right` at the far end. When space is short, `right` gets at most half.
-pub fn spread(left: Line<'static>, right: Span<'static>, width: usize) -> Line<'static> {
-    let right = fit(right.into(), width.saturating_sub(left.width() + 1).max(width / 2));
-    let mut line = fit(left, width.saturating_sub(right.width() + usize::from(right.width() > 0)));
-    line.push_span(" ".repeat(width.saturating_sub(line.width() + right.width())));
-    line.extend(right.spans);
-    line
-}
-
-/// A bar that fills `share` of `width` cells, to an eighth of a cell.
-pub fn bar(share: f64, width: usize) -> String {
-    let eighths = ((share.clamp(0.0, 1.0) * width as f64 * 8.0).round() as usize).max(usize::from(width > 0));
-    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▍", "▋", "▊", "▉"][eighths % 8]
-}
-
-/// The positions of the candidates that match, best first.
-pub fn fuzzy(typed: &str, candidates: impl Iterator<Item = impl AsRef<str>>) -> Vec<usize> {
-    let pattern = Pattern::parse(typed, CaseMatching::Ignore, Normalization::Smart);
-    let (mut matcher, mut buffer) = (Matcher::new(Config::DEFAULT.match_paths()), Vec::new());
-    let scored = candidates.enumerate().filter_map(|(at, candidate)| {
-        let score = pattern.score(Utf32Str::new(candidate.as_ref(), &mut buffer), &mut matcher)?;
-        Some((std::cmp::Reverse(score), if typed.is_empty() { 0 } else { candidate.as_ref().len() }, at))
-    });
-    let mut scored: Vec<_> = scored.collect();
-    scored.sort_unstable();
-    scored.into_iter().map(|(.., at)| at).collect()
-}

@@ -8,13 +8,17 @@ use std::{
 use ratatui::{
     Frame,
     layout::Rect,
+    style::Style,
     text::{Line, Span},
 };
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use super::text;
-use crate::tui::{app::Pointer, keymap::Motion, theme::Theme};
+use super::spans::text;
+use crate::tui::{
+    keys::{Motion, Pointer},
+    theme::Theme,
+};
 
 /// One line before wrapping.
 #[derive(Debug, Clone, Default)]
@@ -31,6 +35,10 @@ pub struct Row {
 impl Row {
     pub fn new(spans: impl IntoIterator<Item = Span<'static>>) -> Self {
         Self { spans: spans.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn plain(words: impl AsRef<str>) -> Self {
+        Self::new([text(words, Style::new())])
     }
 
     pub fn after(mut self, lead: Span<'static>) -> Self {
@@ -63,7 +71,11 @@ impl Row {
                 match word.trim_end().width() {
                     0 => put(word, span, 0),
                     needs if needs <= room => put(word, span, (needs + tail).min(room)),
-                    _ => word.graphemes(true).for_each(|grapheme| put(grapheme, span, grapheme.trim_end().width())),
+                    _ => {
+                        for grapheme in word.graphemes(true) {
+                            put(grapheme, span, grapheme.trim_end().width());
+                        }
+                    }
                 }
             }
         }
@@ -101,7 +113,9 @@ impl Pager {
     fn wrapped(&self, width: u16) -> Ref<'_, Wrapped> {
         if self.wrapped.borrow().width != Some(width) {
             let mut lines = Vec::new();
-            self.rows.iter().enumerate().for_each(|(at, row)| row.wrap(width.into(), |line| lines.push((at, line))));
+            for (at, row) in self.rows.iter().enumerate() {
+                row.wrap(width.into(), |line| lines.push((at, line)));
+            }
             self.wrapped.replace(Wrapped { width: Some(width), lines });
         }
         self.wrapped.borrow()

@@ -8,14 +8,18 @@ use ratatui::{
     style::Style,
 };
 
-use super::{Pager, Row, panel, text};
+use super::{
+    pager::{Pager, Row},
+    panel::panel,
+    spans::text,
+};
 use crate::{
     sys::display::marked,
     text::diff,
-    tui::{keymap::Motion, theme::Theme},
+    tui::{keys::Motion, theme::Theme},
 };
 
-pub struct Side<'a> {
+pub struct ComparedText<'a> {
     pub title: String,
     pub own: Option<&'a str>,
     /// The text that it is compared with.
@@ -29,14 +33,16 @@ pub struct Side<'a> {
 
 /// One pager for each side, so that a long text can be scrolled.
 #[derive(Default)]
-pub struct Sides([RefCell<Pager>; 4]);
+pub struct SideBySide([RefCell<Pager>; 4]);
 
-impl Sides {
+impl SideBySide {
     pub fn go(&self, motion: Motion) {
-        self.0.iter().for_each(|side| side.borrow().go(motion));
+        for pager in &self.0 {
+            pager.borrow().go(motion);
+        }
     }
 
-    pub fn draw(&self, frame: &mut Frame, theme: &Theme, area: Rect, sides: Vec<Side>) {
+    pub fn draw(&self, frame: &mut Frame, theme: &Theme, area: Rect, sides: Vec<ComparedText>) {
         let shares = vec![Constraint::Fill(1); sides.len()];
         let areas =
             if area.width >= 33 * sides.len() as u16 { Layout::horizontal(shares) } else { Layout::vertical(shares) }
@@ -66,10 +72,12 @@ fn words(own: &str, against: Option<&str>, style: Style) -> Vec<Row> {
     let mut rows = vec![Row::default()];
     for (piece, is_changed) in marked(own, &changed) {
         for (at, part) in piece.split('\n').enumerate() {
-            rows.extend((at > 0).then(Row::default));
-            rows.last_mut().into_iter().for_each(|row| {
-                row.spans.push(text(part.trim_end_matches('\r'), if is_changed { style } else { Style::new() }))
-            });
+            if at > 0 {
+                rows.push(Row::default());
+            }
+            if let Some(row) = rows.last_mut() {
+                row.spans.push(text(part.trim_end_matches('\r'), if is_changed { style } else { Style::new() }));
+            }
         }
     }
     rows

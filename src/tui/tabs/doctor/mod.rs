@@ -1,301 +1,288 @@
-//! Doctor: the checks and the daily review, in groups, each row with what can be done about it.
+//! Doctor: the checks and the daily review, as the groups and `rows` of two lists. An action on a row picks the
+//! `remedy` that fits it.
 
+mod actions;
 mod draw;
+mod remedy;
 mod rows;
-
-use std::sync::Arc;
 
 use ratatui::{Frame, layout::Rect};
 
-use self::rows::Entry;
-pub use self::rows::Group;
-use super::Screen;
+use self::{
+    actions::Action,
+    remedy::{Message, Remedy},
+    rows::{DoctorRow, RowGroup},
+};
 use crate::{
     ops::{
-        coherence::{
-            Extent, Pair,
-            settle::{Settlement, settle},
-        },
-        doctor,
-        notes::relocate,
-        today::{review::Review, stale},
+        coherence::{Extent, Pair, settle::Settlement},
+        today::agenda::Place,
     },
-    sys::error::Result,
     text::note::{NoteId, Source},
     tui::{
-        app::{App, Pointer},
-        dialog::Dialog,
-        editing::{Subject, Target},
+        command::{Command, Destination, Flow, ShellRequest, TabId},
+        context::Context,
+        edit::{EditorChoice, Subject, Target},
         jobs::Lane,
-        keymap::{Action, Motion, Tab},
-        view::{List, Sides},
-        world::World,
+        keys::{Binding, Motion, Navigation, Pointer},
+        tab::{Tab, TabView},
+        view::{Dialog, List, SideBySide},
     },
 };
 
 #[derive(Default)]
-pub struct Doctor {
-    groups: Vec<Group>,
+pub struct DoctorTab {
+    groups: Vec<RowGroup>,
     group_list: List,
     rows: List,
     is_in_rows: bool,
-    sides: Sides,
+    sides: SideBySide,
     /// For the selected pair of whole notes: its id, and both bodies.
     bodies: (String, [String; 2]),
 }
 
-impl Doctor {
-    fn group(&self) -> Option<Group> {
+impl DoctorTab {
+    fn group(&self) -> Option<RowGroup> {
         self.groups.get(self.group_list.selected()?).copied()
     }
-}
 
-fn entry(app: &App) -> Option<Entry<'_>> {
-    app.doctor.group()?.get(app.daily.review.as_ref()?, app.doctor.rows.selected()?)
-}
-
-fn pair(app: &App) -> Option<&Pair> {
-    if let Entry::Pair(pair) = entry(app)? { Some(pair) } else { None }
-}
-
-/// Fits the rows to the selected group, and reads the notes of a selected pair.
-fn load(app: &mut App) {
-    let rows = app.doctor.group().zip(app.daily.review.as_ref()).map_or(0, |(group, review)| group.len(review));
-    app.doctor.rows.resize(rows);
-    app.doctor.is_in_rows &= rows > 0;
-    if let Some(pair) = pair(app).filter(|pair| pair.extent == Extent::Note && pair.id != app.doctor.bodies.0).cloned()
-    {
-        let world = app.world.clone();
-        let body = move |note: &NoteId| {
-            world.store.open_note(note).map_or_else(|error| error.to_string(), |note| note.body().trim().to_owned())
-        };
-        app.spawn(
-            Lane::Detail,
-            move |_| (pair.id, [body(&pair.first.note), body(&pair.second.note)]),
-            |app, bodies| app.doctor.bodies = bodies,
-        );
-    }
-}
-
-impl App {
-    pub fn open_group(&mut self, group: Group) {
-        self.tab = Tab::Doctor;
-        DoctorTab.sync(self);
-        let doctor = &mut self.doctor;
-        doctor.group_list.select(doctor.groups.iter().position(|other| *other == group).unwrap_or(0));
-        doctor.rows.select(0);
-        doctor.is_in_rows = true;
-        load(self);
+    fn row<'a>(&self, context: &'a Context) -> Option<DoctorRow<'a>> {
+        self.group()?.get(context.review.as_ref()?, self.rows.selected()?)
     }
 
-    /// Checks afresh, since a repair names places in the files, and opens the proposal.
-    fn preview_repairs(&mut self, only: Vec<String>) {
-        let propose = move |World { store, catalog, .. }: &World| {
-            let catalog = catalog.reload(store);
-            doctor::fix(store, &catalog, &doctor::examine(store, &catalog, &|_, _| {}), &only)
-        };
-        self.write_then(propose, |app, outcome| match outcome {
-            Ok(fixed) if fixed.submitted.proposal.is_none() && !fixed.repaired.is_empty() => {
-                app.say(fixed.repaired.join(" "))
-            }
-            outcome => app.present(outcome.map(|fixed| fixed.submitted)),
-        });
+    fn pair<'a>(&self, context: &'a Context) -> Option<&'a Pair> {
+        if let DoctorRow::Pair(pair) = self.row(context)? { Some(pair) } else { None }
     }
 
-    /// Settles the selected row, and takes it off the list without waiting for the checks to run again.
-    fn settle_row(
-        &mut self,
-        work: impl FnOnce(&World) -> Result<String> + Send + 'static,
-        remove: impl FnOnce(&mut Review) + Send + 'static,
-    ) {
-        self.write_then(work, |app, outcome| {
-            if let (Ok(_), Some(review)) = (&outcome, &mut app.daily.review) {
-                remove(Arc::make_mut(review));
-            }
-            app.rank();
-            app.screen().sync(app);
-            app.announce(outcome.map(|sentence| sentence + " Press u to undo."));
-        });
-    }
-
-    fn settle_pair(&mut self, pair: Pair, settlement: Settlement) {
-        let id = pair.id.clone();
-        self.settle_row(
-            move |world| Ok(settle(&world.store, &world.catalog, &pair, &settlement)?.message),
-            move |review| review.pairs.retain(|pair| pair.id != id),
-        );
-    }
-}
-
-fn decide(app: &mut App, entry: Entry, action: Action) -> bool {
-    use Action::*;
-    match (action, entry) {
-        (KeepMine | KeepTheirs, Entry::Pair(pair)) => {
-            app.settle_pair(pair.clone(), Settlement::Merge { keeps_first: action == KeepMine })
+    /// Lists the review's groups, with `wanted` selected if it is among them.
+    fn set_groups(&mut self, wanted: Option<RowGroup>, context: &Context) {
+        self.groups = context.review.as_deref().map(RowGroup::all).unwrap_or_default();
+        self.group_list.resize(self.groups.len());
+        if let Some(at) = self.groups.iter().position(|group| Some(*group) == wanted) {
+            self.group_list.select(at);
         }
-        (FirstReplaces | SecondReplaces, Entry::Pair(pair)) => {
-            let (pair, keeps_first) = (pair.clone(), action == FirstReplaces);
-            let hidden = app.world.store.label(if keeps_first { &pair.second.note } else { &pair.first.note });
-            let is_of_facts = pair.extent == Extent::Fact;
-            let replace = move |app: &mut App| app.settle_pair(pair, Settlement::Replace { keeps_first });
-            match is_of_facts {
-                true => {
-                    app.dialog = Some(Dialog::confirm(
-                        format!("All of {hidden} leaves recall, and not just this fact. Mark it as replaced?"),
-                        replace,
-                    ))
-                }
-                false => replace(app),
-            }
+    }
+
+    fn row_count(&self, context: &Context) -> usize {
+        self.group().zip(context.review.as_ref()).map_or(0, |(group, review)| group.len(review))
+    }
+
+    /// Fits the rows to the selected group, and reads the notes of a selected pair.
+    fn load(&mut self, context: &Context) -> Command<Message> {
+        let rows = self.row_count(context);
+        self.rows.resize(rows);
+        self.is_in_rows &= rows > 0;
+        let unread = self.pair(context).filter(|pair| pair.extent == Extent::Note && pair.id != self.bodies.0);
+        let Some(pair) = unread.cloned() else { return Command::None };
+        Command::read(Lane::Detail, move |snapshot| {
+            let bodies = [&pair.first.note, &pair.second.note].map(|note| match snapshot.store.open_note(note) {
+                Ok(note) => note.body().trim().to_owned(),
+                Err(error) => error.to_string(),
+            });
+            Ok(Message::Bodies(pair.id, bodies))
+        })
+    }
+}
+
+fn act_on_row(action: Action, row: DoctorRow, context: &Context) -> Command<Message> {
+    match (action, row) {
+        (Action::KeepFirst, DoctorRow::Pair(pair)) => settle(pair, Settlement::Merge { keeps_first: true }),
+        (Action::KeepSecond, DoctorRow::Pair(pair)) => settle(pair, Settlement::Merge { keeps_first: false }),
+        (Action::KeepBoth, DoctorRow::Pair(pair)) => settle(pair, Settlement::KeepBoth),
+        (Action::FirstReplaces, DoctorRow::Pair(pair)) => {
+            replace(pair, &pair.second.note, Settlement::Replace { keeps_first: true }, context)
         }
-        (KeepBoth, Entry::Pair(pair)) => app.settle_pair(pair.clone(), Settlement::KeepBoth),
-        (Edit, Entry::Pair(pair)) if pair.extent == Extent::Fact => {
+        (Action::SecondReplaces, DoctorRow::Pair(pair)) => {
+            replace(pair, &pair.first.note, Settlement::Replace { keeps_first: false }, context)
+        }
+        (Action::Edit, DoctorRow::Pair(pair)) if pair.extent == Extent::Fact => {
             let base = Source::new(pair.first.text.clone().into());
-            app.edit(
-                Subject { note: pair.first.note.clone(), base, target: Target::Pair(Box::new(pair.clone())) },
-                1,
-                false,
-            );
+            let subject = Subject { note: pair.first.note.clone(), base, target: Target::Pair(Box::new(pair.clone())) };
+            Command::edit_text(subject, 1, EditorChoice::BuiltIn)
         }
-        (Apply, Entry::Finding(finding)) => app.preview_repairs(vec![finding.id.clone()]),
-        (Apply | Reject, Entry::Stale(old)) => {
-            let (note, settled) = (old.note.clone(), old.note.clone());
-            let work = move |World { store, catalog, .. }: &World| match action {
-                Apply => Ok(stale::confirm(store, &note)?.message),
-                _ => relocate::archive(store, catalog, &note).map(|_| format!("Archived {}.", store.label(&note))),
-            };
-            app.settle_row(work, move |review| review.stale.retain(|old| old.note != settled));
+        (Action::Fix, DoctorRow::Finding(finding)) => remedy::propose_repairs(vec![finding.id.clone()]),
+        (Action::Fix, DoctorRow::Stale(stale)) => Remedy::ConfirmNote(stale.note.clone()).command(),
+        (Action::Fix, DoctorRow::Link(link)) => Remedy::AddLink(link.clone()).command(),
+        (Action::Discard, DoctorRow::Stale(stale)) => Remedy::ArchiveNote(stale.note.clone()).command(),
+        (Action::Discard, DoctorRow::Link(link)) => Remedy::DismissLink(link.clone()).command(),
+        (Action::Open, DoctorRow::Island(island)) => Command::open(Destination::Map(island.notes[0].clone())),
+        (Action::Open | Action::Edit, _) => {
+            match row.place().filter(|(note, _)| context.snapshot.catalog.get(note).is_some()) {
+                Some((note, line)) if action == Action::Open => Command::open_note(note, Some(line)),
+                Some((note, line)) => ShellRequest::EditNote { note, line, editor: EditorChoice::BuiltIn }.into(),
+                None => Command::error("That is no note, so it cannot be opened here. Press y to copy the finding."),
+            }
         }
-        (Apply | Reject, Entry::Link(link)) => {
-            let (link, id) = (link.clone(), link.id.clone());
-            let work = move |world: &World| {
-                Ok(if action == Apply { link.link(&world.store, &world.catalog) } else { link.dismiss(&world.store) }?
-                    .message)
-            };
-            app.settle_row(work, move |review| review.missing_links.retain(|link| link.id != id));
-        }
-        (Open, Entry::Island(island)) => app.show_on_map(island.notes[0].clone()),
-        (Open | Edit, _) => match entry.place().filter(|(note, _)| app.world.catalog.get(note).is_some()) {
-            Some((note, line)) if action == Open => app.open_note(note, Some(line)),
-            Some((note, line)) => match app.world.store.open_note(&note) {
-                Ok(opened) => app.edit(Subject { note, base: opened.source, target: Target::Note }, line, false),
-                Err(error) => app.show_error(error.to_string()),
-            },
-            None => app.show_error("That is no note, so it cannot be opened here. Press y to copy the finding."),
-        },
-        (Copy, Entry::Finding(finding)) => {
-            app.copy("the finding", format!("{}: {}", finding.place(&app.world.store), finding.message))
-        }
-        _ => return false,
+        _ => Command::None,
     }
-    true
 }
 
-pub struct DoctorTab;
+fn settle(pair: &Pair, settlement: Settlement) -> Command<Message> {
+    Remedy::SettlePair(Box::new(pair.clone()), settlement).command()
+}
 
-impl Screen for DoctorTab {
-    fn sync(&self, app: &mut App) {
-        let (doctor, review) = (&mut app.doctor, app.daily.review.clone().unwrap_or_default());
+/// Asks first if the pair is of single facts, since the whole of the `hidden` note leaves recall.
+fn replace(pair: &Pair, hidden: &NoteId, settlement: Settlement, context: &Context) -> Command<Message> {
+    let command = settle(pair, settlement);
+    if pair.extent != Extent::Fact {
+        return command;
+    }
+    let hidden = context.store().label(hidden);
+    Dialog::confirm(format!("All of {hidden} leaves recall, and not just this fact. Mark it as replaced?"), command)
+        .into()
+}
+
+impl Tab for DoctorTab {
+    type Action = Action;
+    type Message = Message;
+
+    const NAME: &str = "Doctor";
+    const KEYS: &[Binding<Action>] = actions::KEYS;
+
+    fn refresh(&mut self, context: &Context) -> Command<Message> {
         // A group that was just emptied leaves the selection at its place, and so on the next one.
-        let kept = doctor.group().filter(|group| group.len(&review) > 0 || doctor.rows.selected().is_none());
-        doctor.groups = Group::all(&review);
-        doctor.group_list.resize(doctor.groups.len());
-        doctor
-            .groups
-            .iter()
-            .position(|group| Some(*group) == kept)
-            .into_iter()
-            .for_each(|at| doctor.group_list.select(at));
-        load(app);
+        let was_emptied = self.row_count(context) == 0 && self.rows.selected().is_some();
+        self.set_groups(if was_emptied { None } else { self.group() }, context);
+        self.load(context)
     }
 
-    fn perform(&self, app: &mut App, action: Action) -> bool {
-        let doctor = &mut app.doctor;
-        match (action, doctor.is_in_rows) {
-            (Action::Move(motion @ (Motion::PageUp | Motion::PageDown)), true)
-                if matches!(doctor.group(), Some(Group::Pairs(_))) =>
-            {
-                doctor.sides.go(motion)
-            }
-            (Action::Move(motion), true) => doctor.rows.go(motion),
-            (Action::Move(motion), false) => {
-                doctor.group_list.go(motion);
-                doctor.rows.select(0);
-            }
-            (Action::Open | Action::Right, false) => doctor.is_in_rows = true,
-            (Action::Left | Action::Back, true) => doctor.is_in_rows = false,
-            (Action::Refresh, _) => app.recheck(),
-            (Action::RepairAll, _) => app.preview_repairs(Vec::new()),
-            _ => {
-                let (review, group, at) =
-                    (app.daily.review.clone().unwrap_or_default(), doctor.group(), doctor.rows.selected());
-                return group
-                    .zip(at)
-                    .and_then(|(group, at)| group.get(&review, at))
-                    .is_some_and(|entry| decide(app, entry, action));
-            }
-        }
-        load(app);
-        true
+    fn enter(&mut self, context: &Context) -> Command<Message> {
+        self.refresh(context).and(ShellRequest::Recheck.into())
     }
 
-    fn point(&self, app: &mut App, pointer: Pointer) {
-        let doctor = &mut app.doctor;
-        if doctor.group_list.point(pointer).is_some() {
-            doctor.is_in_rows = false;
-            doctor.rows.select(0);
-        } else if let Some(again) = doctor.rows.point(pointer)
-            && std::mem::replace(&mut doctor.is_in_rows, true)
-            && again
-        {
-            self.perform(app, Action::Open);
-        }
-        load(app);
+    fn review_changed(&mut self, context: &Context) -> Command<Message> {
+        self.refresh(context)
     }
 
-    fn disabled_reason(&self, app: &App, action: Action) -> Option<String> {
-        use Action::*;
-        Some(match (action, entry(app)) {
-            (KeepMine | KeepTheirs | KeepBoth | FirstReplaces | SecondReplaces, _) if pair(app).is_none() => {
-                "Select a pair first.".into()
-            }
-            (RepairAll, _) if app.daily.review.as_ref().is_none_or(|review| review.doctor.repairable() == 0) => {
-                "No finding has a repair.".into()
-            }
-            (Apply, Some(Entry::Finding(finding))) if finding.repair.is_none() => {
-                finding.withheld.as_ref().map_or("No repair is safe here. Press e to edit it.".into(), |why| {
-                    format!("There is no repair, because {why}.")
-                })
-            }
-            (Apply, None | Some(Entry::Pair(_) | Entry::Island(_))) => "There is nothing to repair here.".into(),
-            (Reject, None | Some(Entry::Finding(_) | Entry::Pair(_) | Entry::Island(_))) => {
-                "Select a stale note or a missing link first.".into()
-            }
-            (Edit, None) => "Select a finding first.".into(),
+    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command<Message>> {
+        let group = match to {
+            Destination::Waiting(Place::Check(topic)) => RowGroup::Check(*topic),
+            Destination::Waiting(Place::Pairs(kind)) => RowGroup::Pairs(*kind),
+            Destination::Waiting(Place::Stale) => RowGroup::Stale,
             _ => return None,
-        })
+        };
+        self.group_list.select(0);
+        self.set_groups(Some(group), context);
+        self.rows.select(0);
+        self.is_in_rows = true;
+        Some(self.load(context))
     }
 
-    fn label(&self, app: &App, action: Action, usual: &'static str) -> Option<&'static str> {
-        Some(match (action, entry(app)) {
-            (Action::Apply, Some(Entry::Stale(_))) => "confirm",
-            (Action::Apply, Some(Entry::Link(_))) => "link",
-            (Action::Reject, Some(Entry::Link(_))) => "dismiss",
-            (Action::FirstReplaces, Some(Entry::Pair(pair))) if pair.extent == Extent::Fact => return None,
-            (Action::Edit, Some(Entry::Finding(finding))) if finding.root.is_none() => return None,
-            (Action::RepairAll | Action::Open, Some(Entry::Pair(_))) | (Action::Search | Action::Remember, _) => {
-                return None;
+    fn perform(&mut self, action: Action, context: &Context) -> Command<Message> {
+        match action {
+            Action::Open if !self.is_in_rows => self.navigate(Navigation::Right, context),
+            Action::Recheck => ShellRequest::Recheck.into(),
+            Action::RepairAll => remedy::propose_repairs(Vec::new()),
+            _ => self.row(context).map_or(Command::None, |row| act_on_row(action, row, context)),
+        }
+    }
+
+    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command<Message> {
+        let is_in_pair = self.is_in_rows && matches!(self.group(), Some(RowGroup::Pairs(_)));
+        match navigation {
+            Navigation::Move(motion @ (Motion::PageUp | Motion::PageDown)) if is_in_pair => self.sides.go(motion),
+            Navigation::Move(motion) if self.is_in_rows => self.rows.go(motion),
+            Navigation::Move(motion) => {
+                self.group_list.go(motion);
+                self.rows.select(0);
             }
-            _ if self.disabled_reason(app, action).is_some() => return None,
-            _ => usual,
-        })
+            Navigation::Right => self.is_in_rows = true,
+            Navigation::Back if !self.is_in_rows => return Command::go_home(),
+            Navigation::Left | Navigation::Back => self.is_in_rows = false,
+        }
+        self.load(context)
     }
 
-    fn selected_note(&self, app: &App) -> Option<NoteId> {
-        Some(entry(app)?.place()?.0)
+    fn point(&mut self, pointer: Pointer, context: &Context) -> Command<Message> {
+        if self.group_list.point(pointer).is_some() {
+            self.is_in_rows = false;
+            self.rows.select(0);
+        } else if let Some(was_selected) = self.rows.point(pointer) {
+            if was_selected && self.is_in_rows {
+                return self.perform(Action::Open, context);
+            }
+            self.is_in_rows = true;
+        }
+        self.load(context)
     }
 
-    fn draw(&self, app: &App, frame: &mut Frame, area: Rect) {
-        draw::draw(app, frame, area);
+    fn receive(&mut self, message: Message, _: &Context) -> Command<Message> {
+        match message {
+            Message::Bodies(pair, bodies) => {
+                self.bodies = (pair, bodies);
+                Command::None
+            }
+            Message::Repaired(fixed) if fixed.submitted.proposal.is_none() && !fixed.repaired.is_empty() => {
+                Command::say(fixed.repaired.join(" "))
+            }
+            Message::Repaired(fixed) => Command::start(Flow::ShowProposal(fixed.submitted)),
+            Message::Settled { row, sentence } => {
+                Command::from(ShellRequest::RemoveFromReview(row)).and(Command::say(sentence + " Press u to undo."))
+            }
+        }
+    }
+
+    fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
+        let needs_pair = matches!(
+            action,
+            Action::KeepFirst | Action::KeepSecond | Action::KeepBoth | Action::FirstReplaces | Action::SecondReplaces
+        );
+        let reason = match (action, self.row(context)) {
+            _ if needs_pair && self.pair(context).is_none() => "Select a pair first.",
+            (Action::RepairAll, _) if context.review.as_ref().is_none_or(|review| review.doctor.repairable() == 0) => {
+                "No finding has a repair."
+            }
+            (Action::Fix, Some(DoctorRow::Finding(finding))) if finding.repair.is_none() => match &finding.withheld {
+                Some(why) => return Some(format!("There is no repair, because {why}.")),
+                None => "No repair is safe here. Press e to edit it.",
+            },
+            (Action::Fix, None | Some(DoctorRow::Pair(_) | DoctorRow::Island(_))) => "There is nothing to repair here.",
+            (Action::Discard, None | Some(DoctorRow::Finding(_) | DoctorRow::Pair(_) | DoctorRow::Island(_))) => {
+                "Select a stale note or a missing link first."
+            }
+            (Action::Edit, None) => "Select a finding first.",
+            _ => return None,
+        };
+        Some(reason.into())
+    }
+
+    fn footer_label(&self, action: Action, usual: &'static str, context: &Context) -> Option<&'static str> {
+        match (action, self.row(context)) {
+            (Action::Fix, Some(DoctorRow::Stale(_))) => Some("confirm"),
+            (Action::Fix, Some(DoctorRow::Link(_))) => Some("link"),
+            (Action::Discard, Some(DoctorRow::Link(_))) => Some("dismiss"),
+            (Action::FirstReplaces, Some(DoctorRow::Pair(pair))) if pair.extent == Extent::Fact => None,
+            (Action::Edit, Some(DoctorRow::Finding(finding))) if finding.root.is_none() => None,
+            (Action::RepairAll | Action::Open, Some(DoctorRow::Pair(_))) => None,
+            _ if self.disabled_reason(action, context).is_some() => None,
+            _ => Some(usual),
+        }
+    }
+}
+
+impl TabView for DoctorTab {
+    fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
+        draw::draw(self, context, frame, area);
+    }
+
+    fn selected_note(&self, context: &Context) -> Option<NoteId> {
+        Some(self.row(context)?.place()?.0)
+    }
+
+    fn text_to_copy(&self, context: &Context) -> Option<(&'static str, String)> {
+        let DoctorRow::Finding(finding) = self.row(context)? else { return None };
+        Some(("the finding", format!("{}: {}", finding.place(context.store()), finding.message)))
+    }
+
+    fn badge(&self, context: &Context) -> usize {
+        context.review.as_ref().map_or(0, |review| review.doctor.findings().count())
+    }
+
+    fn has_room_in_footer(&self, _: &Context) -> bool {
+        false
+    }
+
+    fn is_loading(&self, context: &Context) -> bool {
+        context.review.is_none()
     }
 }

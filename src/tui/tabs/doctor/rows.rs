@@ -14,7 +14,7 @@ use crate::{
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Group {
+pub enum RowGroup {
     Check(Topic),
     Pairs(Kind),
     Stale,
@@ -23,7 +23,7 @@ pub enum Group {
 }
 
 #[derive(Clone, Copy)]
-pub enum Entry<'a> {
+pub enum DoctorRow<'a> {
     Finding(&'a Finding),
     Pair(&'a Pair),
     Stale(&'a Stale),
@@ -31,7 +31,7 @@ pub enum Entry<'a> {
     Island(&'a Island),
 }
 
-impl Entry<'_> {
+impl DoctorRow<'_> {
     /// The note and line that it is about.
     pub fn place(self) -> Option<(NoteId, usize)> {
         match self {
@@ -44,7 +44,7 @@ impl Entry<'_> {
     }
 }
 
-impl Group {
+impl RowGroup {
     /// Faults, warnings, what the review noticed, and last the checks that found nothing.
     pub fn all(review: &Review) -> Vec<Self> {
         let checks = |status| {
@@ -85,13 +85,13 @@ impl Group {
         }
     }
 
-    pub fn get(self, review: &Review, at: usize) -> Option<Entry<'_>> {
+    pub fn get(self, review: &Review, at: usize) -> Option<DoctorRow<'_>> {
         match self {
-            Self::Check(_) => self.check(review)?.findings.get(at).map(Entry::Finding),
-            Self::Pairs(kind) => Self::pairs(kind, review).get(at).map(Entry::Pair),
-            Self::Stale => review.stale.get(at).map(Entry::Stale),
-            Self::Links => review.missing_links.get(at).map(Entry::Link),
-            Self::Islands => review.islands.get(at).map(Entry::Island),
+            Self::Check(_) => self.check(review)?.findings.get(at).map(DoctorRow::Finding),
+            Self::Pairs(kind) => Self::pairs(kind, review).get(at).map(DoctorRow::Pair),
+            Self::Stale => review.stale.get(at).map(DoctorRow::Stale),
+            Self::Links => review.missing_links.get(at).map(DoctorRow::Link),
+            Self::Islands => review.islands.get(at).map(DoctorRow::Island),
         }
     }
 

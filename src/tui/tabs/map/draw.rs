@@ -7,28 +7,31 @@ use ratatui::{
     text::Line,
 };
 
-use super::scene::{Scene, Spot, Thing};
+use super::{
+    MapTab,
+    scene::{Scene, Spot, SpotKind},
+};
 use crate::{
     search::graph::Grouping,
     sys::display::{clip, count, grouped},
     tui::{
-        app::App,
+        context::Context,
         view::{Pager, Row, explain, panel, text},
     },
 };
 
 const CELL: (u16, u16) = (26, 3);
 
-pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
-    let (theme, map) = (&app.theme, &app.map);
+pub fn draw(tab: &MapTab, context: &Context, frame: &mut Frame, area: Rect) {
+    let theme = &context.theme;
     let [above, below] = Layout::vertical([Constraint::Fill(1), Constraint::Length(4)]).areas(area);
-    map.grid.set((
+    tab.grid.set((
         i32::from(above.width.saturating_sub(2) / CELL.0).clamp(1, 7),
         i32::from(above.height.saturating_sub(2) / CELL.1).clamp(1, 13),
     ));
-    let scene = map.scene();
-    let by = if map.grouping == Grouping::Cluster { "by cluster" } else { "by project" };
-    let is_grouped = matches!(scene.spots.first(), Some(Spot { thing: Thing::Group(_), .. }));
+    let scene = tab.scene();
+    let by = if tab.grouping == Grouping::Cluster { "by cluster" } else { "by project" };
+    let is_grouped = matches!(scene.spots.first(), Some(Spot { kind: SpotKind::Group(_), .. }));
     let inner = panel(
         frame,
         theme,
@@ -52,7 +55,7 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
         )
     };
     for is_own in [false, true] {
-        for (a, b) in scene.lines.iter().filter(|(a, b)| is_own == (*a == map.at || *b == map.at)) {
+        for (a, b) in scene.lines.iter().filter(|(a, b)| is_own == (*a == tab.at || *b == tab.at)) {
             trace(
                 frame,
                 inner,
@@ -61,16 +64,16 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
             );
         }
     }
-    let mut places = map.places.borrow_mut();
+    let mut places = tab.places.borrow_mut();
     places.clear();
     for (at, spot) in scene.spots.iter().enumerate() {
-        let (mark, size) = match spot.thing {
-            Thing::Note(_) => ("○ ", String::new()),
-            Thing::Group(group) => ("● ", format!("{} ", grouped(map.groups[group].nodes.len()))),
-            Thing::More => ("… ", String::new()),
+        let (mark, size) = match spot.kind {
+            SpotKind::Note(_) => ("○ ", String::new()),
+            SpotKind::Group(group) => ("● ", format!("{} ", grouped(tab.groups[group].nodes.len()))),
+            SpotKind::More => ("… ", String::new()),
         };
-        let is_near = scene.lines.contains(&(at.min(map.at), at.max(map.at)));
-        let style = if at == map.at {
+        let is_near = scene.lines.contains(&(at.min(tab.at), at.max(tab.at)));
+        let style = if at == tab.at {
             theme.accent.reversed()
         } else if is_near {
             theme.accent
@@ -81,7 +84,7 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
         let label = clip(&spot.label, (width as usize).saturating_sub(5 + size.len()));
         let line = Line::from(vec![
             text(format!(" {mark}{label} "), style),
-            text(size, if at == map.at { style } else { theme.muted }),
+            text(size, if at == tab.at { style } else { theme.muted }),
         ]);
         let ((x, y), length) = (middle(spot), line.width() as u16);
         let place = Rect::new(inner.x + (x as u16).saturating_sub(length / 2), inner.y + y as u16, length, 1)
@@ -89,7 +92,7 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
         frame.render_widget(line, place);
         places.push(place);
     }
-    let (title, rows) = describe(app, &scene).unwrap_or_default();
+    let (title, rows) = describe(tab, context, &scene).unwrap_or_default();
     let inner = panel(frame, theme, below, &title, false);
     Pager::new(
         rows.into_iter()
@@ -116,13 +119,13 @@ fn trace(frame: &mut Frame, area: Rect, [(x1, y1), (x2, y2)]: [(f64, f64); 2], s
     }
 }
 
-fn describe(app: &App, scene: &Scene) -> Option<(String, [String; 2])> {
-    let graph = &app.map.graph;
+fn describe(tab: &MapTab, context: &Context, scene: &Scene) -> Option<(String, [String; 2])> {
+    let graph = &tab.graph;
     let names = |nodes: &mut dyn Iterator<Item = &usize>| {
         nodes.take(8).map(|at| &*graph.nodes[*at].name).collect::<Vec<_>>().join(", ")
     };
-    Some(match scene.spots.get(app.map.at)?.thing {
-        Thing::Note(at) => {
+    Some(match scene.spots.get(tab.at)?.kind {
+        SpotKind::Note(at) => {
             let (note, near) = (&graph.nodes[at].note, &graph.neighbours[at]);
             let (to, from) = (
                 names(&mut near.iter().filter(|other| graph.links(at, **other))),
@@ -134,15 +137,15 @@ fn describe(app: &App, scene: &Scene) -> Option<(String, [String; 2])> {
                 .map(|(arrow, names)| format!("{arrow} {names}"))
                 .collect();
             (
-                app.world.store.label(note),
+                context.store().label(note),
                 [
-                    app.world.catalog.get(note)?.meta.description.clone(),
+                    context.snapshot.catalog.get(note)?.meta.description.clone(),
                     if links.is_empty() { "No links.".into() } else { links.join("   ") },
                 ],
             )
         }
-        Thing::Group(at) => {
-            let group = &app.map.groups[at];
+        SpotKind::Group(at) => {
+            let group = &tab.groups[at];
             let linked = group.nodes.iter().filter(|node| !graph.neighbours[**node].is_empty()).count();
             (
                 group.name.clone(),
@@ -152,6 +155,8 @@ fn describe(app: &App, scene: &Scene) -> Option<(String, [String; 2])> {
                 ],
             )
         }
-        Thing::More => ("More".into(), ["Press Enter for the next page.".into(), "Or press / to find a note.".into()]),
+        SpotKind::More => {
+            ("More".into(), ["Press Enter for the next page.".into(), "Or press / to find a note.".into()])
+        }
     })
 }

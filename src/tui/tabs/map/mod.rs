@@ -1,5 +1,7 @@
-//! Map: the link graph, as an overview of groups, one group's notes, or a note's neighbourhood.
+//! Map: the link graph, as an overview of groups, one group's notes, or a note's neighbourhood. `scene` lays one view
+//! out on a grid, and `draw` paints it.
 
+mod actions;
 mod draw;
 mod scene;
 
@@ -10,21 +12,30 @@ use std::{
 
 use ratatui::{Frame, layout::Rect};
 
-use self::scene::{Scene, Thing, View};
-use super::Screen;
+use self::{
+    actions::Action,
+    scene::{Scene, SpotKind, View},
+};
 use crate::{
     search::graph::{Graph, Group, Grouping},
     text::note::NoteId,
     tui::{
-        app::{App, Pointer},
-        dialog::Dialog,
+        command::{Command, Destination, TabId},
+        context::Context,
         jobs::Lane,
-        keymap::{Action, Motion, Tab},
+        keys::{Binding, Motion, Navigation, Pointer},
+        tab::{Tab, TabView},
+        view::Dialog,
     },
 };
 
+pub enum Message {
+    Built(Graph, Vec<Group>),
+    Found(NoteId),
+}
+
 #[derive(Default)]
-pub struct Map {
+pub struct MapTab {
     graph: Graph,
     groups: Vec<Group>,
     grouping: Grouping,
@@ -40,15 +51,15 @@ pub struct Map {
     laid_out: RefCell<Option<Rc<Scene>>>,
 }
 
-impl Map {
+impl MapTab {
     fn scene(&self) -> Rc<Scene> {
         let (mut known, grid) = (self.laid_out.borrow_mut(), self.grid.get().max((1, 1)));
         known.take_if(|scene| scene.grid != grid);
         known.get_or_insert_with(|| Rc::new(Scene::new(&self.graph, &self.groups, &self.view, self.page, grid))).clone()
     }
 
-    fn thing(&self) -> Option<Thing> {
-        Some(self.scene().spots.get(self.at)?.thing)
+    fn selected(&self) -> Option<SpotKind> {
+        Some(self.scene().spots.get(self.at)?.kind)
     }
 
     fn show(&mut self, view: View, page: usize, at: usize) {
@@ -56,94 +67,125 @@ impl Map {
         self.laid_out.take();
     }
 
-    fn enter(&mut self, view: View) {
+    fn descend(&mut self, view: View) {
         self.trail.push((self.view.clone(), self.page, self.at));
         self.show(view, 0, 0);
     }
-}
 
-impl App {
-    pub fn show_on_map(&mut self, note: NoteId) {
-        self.map.enter(View::Around(note));
-        self.go(Tab::Map);
+    fn step(&mut self, direction: (i32, i32)) {
+        let scene = self.scene();
+        self.at = scene.towards(self.at, direction).unwrap_or(self.at).min(scene.spots.len().saturating_sub(1));
+    }
+
+    fn turn_to(&mut self, page: usize) {
+        self.show(self.view.clone(), page, 0);
+    }
+
+    fn find(&self, context: &Context) -> Command<Message> {
+        let notes: Vec<_> = self.graph.nodes.iter().map(|node| node.note.clone()).collect();
+        let choices = notes.iter().map(|note| (context.store().label(note), String::new())).collect();
+        Dialog::picker("Find on the map", choices, move |at| Command::Send(Message::Found(notes[at].clone()))).into()
     }
 }
 
-pub struct MapTab;
+impl Tab for MapTab {
+    type Action = Action;
+    type Message = Message;
 
-impl Screen for MapTab {
-    fn sync(&self, app: &mut App) {
-        let (world, grouping) = (app.world.clone(), app.map.grouping);
-        let build = move |_: &_| {
-            let graph = Graph::of(&world.store, &world.catalog);
-            (graph.groups(grouping), graph)
-        };
-        app.spawn(Lane::Detail, build, |app, (groups, graph)| {
-            (app.map.groups, app.map.graph) = (groups, graph);
-            app.map.laid_out.take();
-        });
+    const NAME: &str = "Map";
+    const KEYS: &[Binding<Action>] = actions::KEYS;
+
+    fn refresh(&mut self, _: &Context) -> Command<Message> {
+        let grouping = self.grouping;
+        Command::read(Lane::Detail, move |snapshot| {
+            let graph = Graph::of(&snapshot.store, &snapshot.catalog);
+            let groups = graph.groups(grouping);
+            Ok(Message::Built(graph, groups))
+        })
     }
 
-    fn perform(&self, app: &mut App, action: Action) -> bool {
-        let (note, map) = (self.selected_note(app), &mut app.map);
-        let step = |map: &mut Map, direction| {
-            map.at =
-                map.scene().towards(map.at, direction).unwrap_or(map.at).min(map.scene().spots.len().saturating_sub(1))
-        };
-        match (action, map.thing(), note) {
-            (Action::Left, ..) => step(map, (-1, 0)),
-            (Action::Right, ..) => step(map, (1, 0)),
-            (Action::Move(Motion::Up), ..) => step(map, (0, -1)),
-            (Action::Move(Motion::Down), ..) => step(map, (0, 1)),
-            (Action::Move(Motion::Top), ..) => map.at = 0,
-            (Action::Move(Motion::Bottom), ..) => map.at = map.scene().spots.len().saturating_sub(1),
-            (Action::Move(Motion::PageUp), ..) => map.show(map.view.clone(), map.page.saturating_sub(1), 0),
-            (Action::Move(Motion::PageDown), ..) | (Action::Open, Some(Thing::More), _) => {
-                map.show(map.view.clone(), map.page + 1, 0)
+    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command<Message>> {
+        let Destination::Map(note) = to else { return None };
+        self.descend(View::Around(note.clone()));
+        Some(self.refresh(context))
+    }
+
+    fn perform(&mut self, action: Action, context: &Context) -> Command<Message> {
+        match (action, self.selected()) {
+            (Action::Open | Action::Centre, Some(SpotKind::Group(at))) => {
+                self.descend(View::Group(self.groups[at].name.clone()))
             }
-            (Action::Open | Action::Centre, Some(Thing::Group(at)), _) => {
-                map.enter(View::Group(map.groups[at].name.clone()))
+            (Action::Open, Some(SpotKind::Note(at))) => {
+                return Command::open_note(self.graph.nodes[at].note.clone(), None);
             }
-            (Action::Open, _, Some(note)) => app.open_note(note, None),
-            (Action::Centre, _, Some(note)) => map.enter(View::Around(note)),
-            (Action::Back, ..) if !map.trail.is_empty() => {
-                map.trail.pop().into_iter().for_each(|(view, page, at)| map.show(view, page, at))
+            (Action::Open, Some(SpotKind::More)) => self.turn_to(self.page + 1),
+            (Action::Centre, Some(SpotKind::Note(at))) => self.descend(View::Around(self.graph.nodes[at].note.clone())),
+            (Action::Open | Action::Centre, _) => {}
+            (Action::Find, _) => return self.find(context),
+            (Action::Regroup, _) => {
+                self.grouping = if self.grouping == Grouping::Project { Grouping::Cluster } else { Grouping::Project };
+                self.trail.clear();
+                self.show(View::Overview, 0, 0);
+                return self.refresh(context);
             }
-            (Action::Regroup, ..) => {
-                map.grouping = if map.grouping == Grouping::Project { Grouping::Cluster } else { Grouping::Project };
-                map.trail.clear();
-                map.show(View::Overview, 0, 0);
-                self.sync(app);
-            }
-            (Action::Search, ..) => {
-                let notes: Vec<_> = map.graph.nodes.iter().map(|node| node.note.clone()).collect();
-                let choices = notes.iter().map(|note| (app.world.store.label(note), String::new())).collect();
-                app.dialog = Some(Dialog::picker("Find on the map", choices, move |app, at| {
-                    app.map.enter(View::Around(notes[at].clone()))
-                }));
-            }
-            _ => return false,
         }
-        true
+        Command::None
     }
 
-    fn point(&self, app: &mut App, pointer: Pointer) {
-        let clicked =
-            app.map.places.borrow().iter().position(|place| place.contains(pointer.at)).filter(|_| pointer.wheel == 0);
-        if clicked.is_some_and(|at| std::mem::replace(&mut app.map.at, at) == at) {
-            self.perform(app, Action::Open);
+    fn navigate(&mut self, navigation: Navigation, _: &Context) -> Command<Message> {
+        match navigation {
+            Navigation::Left => self.step((-1, 0)),
+            Navigation::Right => self.step((1, 0)),
+            Navigation::Move(Motion::Up) => self.step((0, -1)),
+            Navigation::Move(Motion::Down) => self.step((0, 1)),
+            Navigation::Move(Motion::Top) => self.at = 0,
+            Navigation::Move(Motion::Bottom) => self.at = self.scene().spots.len().saturating_sub(1),
+            Navigation::Move(Motion::PageUp) => self.turn_to(self.page.saturating_sub(1)),
+            Navigation::Move(Motion::PageDown) => self.turn_to(self.page + 1),
+            Navigation::Back => match self.trail.pop() {
+                Some((view, page, at)) => self.show(view, page, at),
+                None => return Command::go_home(),
+            },
         }
+        Command::None
     }
 
-    fn selected_note(&self, app: &App) -> Option<NoteId> {
-        if let Thing::Note(at) = app.map.thing()? { Some(app.map.graph.nodes[at].note.clone()) } else { None }
+    fn point(&mut self, pointer: Pointer, context: &Context) -> Command<Message> {
+        let under = self.places.borrow().iter().position(|place| place.contains(pointer.at));
+        if let Some(at) = under
+            && pointer.is_click()
+        {
+            if at == self.at {
+                return self.perform(Action::Open, context);
+            }
+            self.at = at;
+        }
+        Command::None
     }
 
-    fn is_in_detail(&self, _app: &App) -> bool {
+    fn receive(&mut self, message: Message, _: &Context) -> Command<Message> {
+        match message {
+            Message::Built(graph, groups) => {
+                (self.graph, self.groups) = (graph, groups);
+                self.laid_out.take();
+            }
+            Message::Found(note) => self.descend(View::Around(note)),
+        }
+        Command::None
+    }
+}
+
+impl TabView for MapTab {
+    fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
+        draw::draw(self, context, frame, area);
+    }
+
+    fn selected_note(&self, _: &Context) -> Option<NoteId> {
+        let SpotKind::Note(at) = self.selected()? else { return None };
+        Some(self.graph.nodes[at].note.clone())
+    }
+
+    fn is_in_detail(&self) -> bool {
         true
-    }
-
-    fn draw(&self, app: &App, frame: &mut Frame, area: Rect) {
-        draw::draw(app, frame, area);
     }
 }

@@ -20,7 +20,7 @@ pub enum View {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Thing {
+pub enum SpotKind {
     Note(usize),
     Group(usize),
     /// What did not fit on this page.
@@ -29,7 +29,7 @@ pub enum Thing {
 
 #[derive(Debug, Clone)]
 pub struct Spot {
-    pub thing: Thing,
+    pub kind: SpotKind,
     pub label: String,
     pub cell: (i32, i32),
 }
@@ -47,13 +47,13 @@ pub struct Scene {
 impl Scene {
     pub fn new(graph: &Graph, groups: &[Group], view: &View, page: usize, grid: (i32, i32)) -> Self {
         let room = ((grid.0 * grid.1) as usize * 3 / 4).clamp(3, 48);
-        let notes = |nodes: &[usize]| nodes.iter().map(|at| Thing::Note(*at)).collect::<Vec<_>>();
+        let notes = |nodes: &[usize]| nodes.iter().map(|at| SpotKind::Note(*at)).collect::<Vec<_>>();
         let (group, centre) = match view {
             View::Overview => (None, None),
             View::Group(name) => (groups.iter().find(|group| group.name == *name), None),
             View::Around(note) => (None, graph.position(note)),
         };
-        let (title, mut things) = match (group, centre) {
+        let (title, mut kinds) = match (group, centre) {
             (Some(group), _) => (format!("{}: {}", group.name, count(group.nodes.len(), "note")), notes(&group.nodes)),
             (_, Some(centre)) => {
                 // The second ring only fills what room the first leaves.
@@ -66,28 +66,28 @@ impl Scene {
             }
             _ => (
                 format!("{} in {}", count(graph.nodes.len(), "note"), count(groups.len(), "group")),
-                (0..groups.len()).map(Thing::Group).collect(),
+                (0..groups.len()).map(SpotKind::Group).collect(),
             ),
         };
         let mut hidden = 0;
-        if things.len() > room {
+        if kinds.len() > room {
             let fixed = usize::from(centre.is_some());
             let size = (room - 1 - fixed).max(1);
-            let start = fixed + page % (things.len() - fixed).div_ceil(size) * size;
-            let shown: Vec<_> = things[..fixed].iter().chain(things[start..].iter().take(size)).copied().collect();
-            hidden = things.len() - shown.len();
-            things = shown.into_iter().chain([Thing::More]).collect();
+            let start = fixed + page % (kinds.len() - fixed).div_ceil(size) * size;
+            let shown: Vec<_> = kinds[..fixed].iter().chain(kinds[start..].iter().take(size)).copied().collect();
+            hidden = kinds.len() - shown.len();
+            kinds = shown.into_iter().chain([SpotKind::More]).collect();
         }
-        let label = |thing: &Thing| match thing {
-            Thing::Note(at) => graph.nodes[*at].name.clone(),
-            Thing::Group(at) => groups[*at].name.clone(),
-            Thing::More => format!("{} more", grouped(hidden)),
+        let label = |kind: &SpotKind| match kind {
+            SpotKind::Note(at) => graph.nodes[*at].name.clone(),
+            SpotKind::Group(at) => groups[*at].name.clone(),
+            SpotKind::More => format!("{} more", grouped(hidden)),
         };
-        let lines = lines(graph, groups, &things);
-        let spots = things
+        let lines = lines(graph, groups, &kinds);
+        let spots = kinds
             .iter()
-            .zip(arrange(things.len(), &lines, (grid.0, grid.1.max(3))))
-            .map(|(thing, cell)| Spot { thing: *thing, label: label(thing), cell })
+            .zip(arrange(kinds.len(), &lines, (grid.0, grid.1.max(3))))
+            .map(|(kind, cell)| Spot { kind: *kind, label: label(kind), cell })
             .collect();
         Self { title, spots, lines, grid }
     }
@@ -104,13 +104,17 @@ impl Scene {
     }
 }
 
-fn lines(graph: &Graph, groups: &[Group], things: &[Thing]) -> Vec<(usize, usize)> {
+fn lines(graph: &Graph, groups: &[Group], kinds: &[SpotKind]) -> Vec<(usize, usize)> {
     let mut spot_of = vec![None; graph.nodes.len()];
-    for (spot, thing) in things.iter().enumerate() {
-        match thing {
-            Thing::Note(at) => spot_of[*at] = Some(spot),
-            Thing::Group(at) => groups[*at].nodes.iter().for_each(|node| spot_of[*node] = Some(spot)),
-            Thing::More => {}
+    for (spot, kind) in kinds.iter().enumerate() {
+        match kind {
+            SpotKind::Note(at) => spot_of[*at] = Some(spot),
+            SpotKind::Group(at) => {
+                for node in &groups[*at].nodes {
+                    spot_of[*node] = Some(spot);
+                }
+            }
+            SpotKind::More => {}
         }
     }
     let mut weights = BTreeMap::<_, usize>::new();
@@ -118,13 +122,13 @@ fn lines(graph: &Graph, groups: &[Group], things: &[Thing]) -> Vec<(usize, usize
     {
         *weights.entry((a.min(b), a.max(b))).or_default() += 1;
     }
-    let (mut lines, mut drawn): (Vec<_>, _) = (weights.into_iter().collect(), vec![0; things.len()]);
+    let (mut lines, mut drawn): (Vec<_>, _) = (weights.into_iter().collect(), vec![0; kinds.len()]);
     lines.sort_by_key(|(_, weight)| std::cmp::Reverse(*weight));
     lines
         .into_iter()
         .map(|(line, _)| line)
         .filter(|&(a, b)| {
-            let is_drawn = !matches!(things[a], Thing::Group(_)) || drawn[a].max(drawn[b]) < GROUP_LINKS;
+            let is_drawn = !matches!(kinds[a], SpotKind::Group(_)) || drawn[a].max(drawn[b]) < GROUP_LINKS;
             (drawn[a], drawn[b]) = (drawn[a] + usize::from(is_drawn), drawn[b] + usize::from(is_drawn));
             is_drawn
         })

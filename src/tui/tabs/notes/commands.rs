@@ -1,73 +1,64 @@
-//! What can be done to the selected note.
+//! The commands that act on the selected note.
 
+use super::{message::Message, reader::Neighbour};
 use crate::{
-    ops::notes::{forget, relocate},
-    sys::display::count,
+    ops::notes::{forget::ForgetPlan, relocate},
     text::note::NoteId,
     tui::{
-        app::App,
-        dialog::Dialog,
-        editing::{Subject, Target},
-        keymap::Action,
+        command::Command,
+        context::Context,
+        jobs::Lane,
+        snapshot::{Snapshot, Touches},
+        view::Dialog,
     },
 };
 
-pub fn perform(app: &mut App, note: NoteId, action: Action) -> bool {
-    match action {
-        Action::Edit | Action::EditOutside | Action::Copy => match app.world.store.open_note(&note) {
-            Ok(opened) if action == Action::Copy => app.copy("the note", opened.source.into_text()),
-            Ok(opened) => {
-                let subject = Subject { note, base: opened.source, target: Target::Note };
-                app.edit(subject, app.notes.pager.top_source(), action == Action::EditOutside);
-            }
-            Err(error) => app.show_error(error.to_string()),
-        },
-        Action::Wash => app.wash(Some(note)),
-        Action::Tighten => app.tighten(note),
-        Action::Follow => {
-            let arrow = |line: Option<usize>| if line.is_some() { "←" } else { "→" };
-            let links = app.notes.links.clone();
-            let choices = links
-                .iter()
-                .map(|link| (format!("{} {}", arrow(link.line), link.name), link.remark.to_owned()))
-                .collect();
-            app.dialog = Some(Dialog::picker("Links and backlinks", choices, move |app, at| links[at].follow(app)));
-        }
-        Action::Rename => {
-            app.dialog = Some(Dialog::prompt("Move to", &note.path.clone(), move |app, to| rename(app, note, to)))
-        }
-        Action::Archive => app.write(move |world| {
-            relocate::archive(&world.store, &world.catalog, &note)?;
-            Ok(format!("Archived {}. Press u to undo.", world.store.label(&note)))
-        }),
-        Action::Forget => {
-            let question =
-                format!("Purge the old versions of {}? This cannot be undone.", app.world.store.label(&note));
-            app.dialog = Some(Dialog::confirm(question, |app| {
-                app.write(move |world| Ok(forget::forget(&world.store, &note)?.sentences(&world.store).join(" ")))
-            }));
-        }
-        _ => return false,
-    }
-    true
+pub fn copy(note: NoteId) -> Command<Message> {
+    Command::read(Lane::Read, move |snapshot| {
+        Ok(Message::ReadToCopy(snapshot.store.open_note(&note)?.source.into_text()))
+    })
 }
 
-fn rename(app: &mut App, note: NoteId, to: String) {
-    // The prompt showed the whole path, so what is typed is one too.
-    let to = if app.world.store.split_root(to.trim()).0.is_some() { to } else { format!("{}:{to}", note.root) };
-    app.write_then(
-        move |world| relocate::rename(&world.store, &world.catalog.reload(&world.store), &note, &to),
-        |app, outcome| {
-            if let Ok(moved) = &outcome {
-                app.reveal_note(moved.written.note.clone(), None);
-            }
-            app.announce(outcome.map(|moved| {
-                format!(
-                    "Moved to {}, and relinked {}.",
-                    moved.written.note.path,
-                    count(moved.linked_from.len(), "note")
-                )
-            }));
-        },
-    );
+pub fn follow(link: &Neighbour) -> Command<Message> {
+    match &link.note {
+        Some(note) => Command::open_note(note.clone(), link.line),
+        None => Command::error(format!("There is no note called `{}` yet.", link.name)),
+    }
+}
+
+pub fn choose_link(links: Vec<Neighbour>) -> Command<Message> {
+    let choices = links.iter().map(|link| {
+        let arrow = if link.line.is_some() { "←" } else { "→" };
+        (format!("{arrow} {}", link.name), link.remark.to_owned())
+    });
+    Dialog::picker("Links and backlinks", choices.collect(), move |at| follow(&links[at])).into()
+}
+
+pub fn ask_where_to_move(note: NoteId) -> Command<Message> {
+    Dialog::prompt("Move to", &note.path.clone(), |to| rename(note, to)).into()
+}
+
+fn rename(note: NoteId, to: String) -> Command<Message> {
+    Command::write(Touches::Notes, move |Snapshot { store, catalog, .. }| {
+        // The prompt showed the whole path, so what is typed is one too.
+        let to = if store.split_root(to.trim()).0.is_some() { to } else { format!("{}:{to}", note.root) };
+        let moved = relocate::rename(store, &catalog.reload(store), &note, &to)?;
+        Ok(Message::Moved { relinked: moved.linked_from.len(), to: moved.written.note })
+    })
+}
+
+pub fn archive(note: NoteId) -> Command<Message> {
+    Command::write_and_say(Touches::Notes, move |Snapshot { store, catalog, .. }| {
+        relocate::archive(store, catalog, &note)?;
+        Ok(format!("Archived {}. Press u to undo.", store.label(&note)))
+    })
+}
+
+pub fn ask_to_forget(note: NoteId, context: &Context) -> Command<Message> {
+    let plan = ForgetPlan { note };
+    let question = plan.question(context.store());
+    let forget = Command::write_and_say(Touches::Notes, move |Snapshot { store, .. }| {
+        Ok(plan.commit(store)?.sentences(store).join(" "))
+    });
+    Dialog::confirm(question, forget).into()
 }

@@ -1,7 +1,11 @@
-//! Notes: a tree of every root, and the selected note with its links.
+//! Notes: a `tree` of every root on the left, and on the right the selected note with its links, which `reader`
+//! prepares. `commands` has what can be done to a note.
 
+mod actions;
 mod commands;
 mod draw;
+mod message;
+mod reader;
 mod tree;
 
 use std::collections::HashMap;
@@ -9,27 +13,32 @@ use std::collections::HashMap;
 use crossterm::event::Event as Input;
 use ratatui::{Frame, layout::Rect};
 
-use self::tree::Node;
-use super::Screen;
+use self::{
+    actions::Action,
+    message::Message,
+    reader::{Neighbour, RenderedNote},
+    tree::TreeRow,
+};
 use crate::{
-    ops::knit::provenance,
-    sys::error::Result,
-    text::note::{LinkKind, Note, NoteId, is_markdown},
+    sys::display::count,
+    text::note::NoteId,
     tui::{
-        app::{App, Pointer},
+        command::{Command, Destination, Flow, ShellRequest, TabId},
+        context::Context,
+        edit::EditorChoice,
         jobs::Lane,
-        keymap::{Action, Motion, Tab},
-        theme::Theme,
-        view::{Field, List, Pager, Row, fuzzy, markdown, text},
-        world::World,
+        keys::{Binding, Motion, Navigation, Pointer},
+        snapshot::Snapshot,
+        tab::{Tab, TabView, WaitsFor},
+        view::{Field, List, Pager, fuzzy, markdown::CodeStyle},
     },
 };
 
 #[derive(Default)]
-pub struct Notes {
+pub struct NotesTab {
     opened: HashMap<NoteId, bool>,
     /// The tree or, while finding, the matches.
-    rows: Vec<Node>,
+    rows: Vec<TreeRow>,
     list: List,
     finder: Option<Field>,
     is_reading: bool,
@@ -39,280 +48,291 @@ pub struct Notes {
     links: Vec<Neighbour>,
     link_list: List,
     /// Where Esc leads back to.
-    trail: Vec<(Tab, Option<NoteId>)>,
+    trail: Vec<ReturnPoint>,
 }
 
-/// A note that the shown one links to, or is linked from.
-#[derive(Debug, Clone, PartialEq)]
-struct Neighbour {
-    name: String,
-    note: Option<NoteId>,
-    /// For a backlink, the line that links here.
-    line: Option<usize>,
-    remark: &'static str,
+enum ReturnPoint {
+    Tab(TabId),
+    Note(NoteId),
 }
 
-impl Neighbour {
-    fn follow(&self, app: &mut App) {
-        match &self.note {
-            Some(note) => app.open_note(note.clone(), self.line),
-            None => app.show_error(format!("There is no note called `{}` yet.", self.name)),
-        }
-    }
-}
-
-fn neighbours(world: &World, id: &NoteId) -> Vec<Neighbour> {
-    let mut found = Vec::new();
-    let mut seen = std::collections::HashSet::new();
-    for link in
-        world.catalog.get(id).into_iter().flat_map(|entry| &entry.links).filter(|link| seen.insert(&link.target))
-    {
-        let note = world.catalog.target(id, link).map(|entry| entry.id.clone());
-        let is_other_file = !is_markdown(&link.target)
-            && (link.kind == LinkKind::Path || link.kind == LinkKind::Import || link.target.contains('.'));
-        let remark = match link.kind {
-            _ if note.is_none() => "no such note",
-            LinkKind::Relation(relation) => relation.name(),
-            LinkKind::Redirect => "redirects to",
-            LinkKind::Import => "imported",
-            _ => "",
-        };
-        found.extend((note.is_some() || !is_other_file).then(|| Neighbour {
-            name: link.target.clone(),
-            note,
-            line: None,
-            remark,
-        }));
-    }
-    let backlinks = world.catalog.backlinks(id);
-    found.extend(backlinks.map(|(from, line)| Neighbour {
-        name: world.store.label(&from.id),
-        note: Some(from.id.clone()),
-        line: Some(line),
-        remark: "links here",
-    }));
-    found
-}
-
-/// The note, with each teammate's fact marked.
-fn render(world: &World, theme: &Theme, id: &NoteId, note: &Note, with_highlights: bool) -> Vec<Row> {
-    let mut rows = markdown::render(theme, note, with_highlights);
-    let origins = provenance::origins(&world.store, id, note.text());
-    let mut origins = origins.iter().peekable();
-    for row in rows.iter_mut().filter(|row| !row.spans.is_empty()) {
-        let own = std::iter::from_fn(|| origins.next_if(|origin| origin.line <= row.source)).last();
-        row.spans.extend(own.map(|origin| text(format!("  ← {}", origin.describe()), theme.muted)));
-    }
-    rows
-}
-
-impl Notes {
-    fn node(&self) -> Option<&Node> {
+impl NotesTab {
+    fn node(&self) -> Option<&TreeRow> {
         self.rows.get(self.list.selected()?)
     }
 
+    fn note(&self) -> Option<NoteId> {
+        self.node().filter(|node| node.folder.is_none()).map(|node| node.id.clone())
+    }
+
+    /// The selected folder, and whether it is open.
+    fn folder(&self) -> Option<(NoteId, bool)> {
+        self.node().and_then(|node| Some((node.id.clone(), node.folder?.is_open)))
+    }
+
     /// Shows these rows, with `keep` selected if it is among them.
-    fn set_rows(&mut self, rows: Vec<Node>, keep: Option<&NoteId>) {
+    fn set_rows(&mut self, rows: Vec<TreeRow>, keep: Option<&NoteId>) {
         self.list.resize(rows.len());
-        rows.iter().position(|node| Some(&node.id) == keep).into_iter().for_each(|at| self.list.select(at));
+        if let Some(at) = rows.iter().position(|node| Some(&node.id) == keep) {
+            self.list.select(at);
+        }
         self.rows = rows;
     }
-}
 
-impl App {
-    /// Goes to a note, in a way that Esc takes back.
-    pub fn open_note(&mut self, note: NoteId, line: Option<usize>) {
-        let here = (self.tab, self.notes.shown.clone());
-        if self.tab != Tab::Notes {
-            self.notes.trail.clear();
-        }
-        self.notes.trail.push(here);
-        self.notes.is_reading = true;
-        self.reveal_note(note, line);
-    }
-
-    fn reveal_note(&mut self, note: NoteId, line: Option<usize>) {
+    /// Unfolds the tree as far as the note, and shows it.
+    fn reveal(&mut self, note: &NoteId, line: Option<usize>, context: &Context) -> Command<Message> {
         let folders = note.path.match_indices('/').map(|(at, _)| &note.path[..at]).chain([""]);
-        self.notes.opened.extend(folders.map(|folder| (NoteId::new(&note.root, folder), true)));
-        (self.tab, self.notes.finder) = (Tab::Notes, None);
-        self.notes.set_rows(tree::rows(&self.world, &self.notes.opened), Some(&note));
-        self.load_note(line);
+        self.opened.extend(folders.map(|folder| (NoteId::new(&note.root, folder), true)));
+        self.finder = None;
+        self.set_rows(tree::rows(&context.snapshot, &self.opened), Some(note));
+        self.load(line, context)
     }
 
-    fn load_note(&mut self, line: Option<usize>) {
-        let Some(id) = NotesTab.selected_note(self) else {
-            self.notes.is_reading = false;
-            return;
+    fn load(&mut self, line: Option<usize>, context: &Context) -> Command<Message> {
+        let Some(id) = self.note() else {
+            self.is_reading = false;
+            return Command::None;
         };
-        let (world, theme, wanted) = (self.world.clone(), self.theme, id.clone());
-        let read = move |_: &_| {
-            let note = world.store.open_note(&id);
-            let failed = |error: &crate::sys::error::Error| vec![Row::new([text(error.to_string(), theme.bad)])];
-            let rows = note.as_ref().map_or_else(failed, |note| render(&world, &theme, &id, note, false));
-            (rows, neighbours(&world, &id), note)
-        };
-        self.spawn(Lane::Detail, read, move |app, (rows, links, note): (_, Vec<_>, Result<_>)| {
-            let (notes, note) = (&mut app.notes, note.ok().filter(markdown::has_code));
-            if notes.shown.replace(wanted.clone()).as_ref() != Some(&wanted) {
-                notes.pager = Pager::new(rows);
-            } else if note.is_none() {
-                notes.pager.replace(rows);
-            }
-            line.into_iter().for_each(|line| notes.pager.reveal_source(line));
-            notes.link_list.restart(links.len());
-            notes.links = links;
-            let (world, id) = (app.world.clone(), wanted.clone());
-            // An earlier version of this note may still be in the lane, so there is a job even with nothing to colour.
-            app.spawn(
-                Lane::Highlight,
-                move |_| note.map(|note| render(&world, &theme, &id, &note, true)),
-                move |app, rows| {
-                    rows.filter(|_| app.notes.shown == Some(wanted))
-                        .into_iter()
-                        .for_each(|rows| app.notes.pager.replace(rows));
-                },
-            );
-        });
+        let theme = context.theme;
+        Command::read(Lane::Detail, move |snapshot| {
+            Ok(Message::Rendered(Box::new(RenderedNote::read(snapshot, &theme, id)), line))
+        })
     }
 
-    fn find_notes(&mut self, keep: Option<NoteId>) {
-        let (world, typed) = (self.world.clone(), self.notes.finder.as_ref().map_or("", Field::text).to_owned());
-        let find = move |_: &_| {
-            let notes = &world.catalog.notes;
-            let found = fuzzy(&typed, notes.iter().map(|entry| world.store.label(&entry.id)));
-            found.into_iter().map(|at| Node { id: notes[at].id.clone(), depth: 0, folder: None }).collect()
-        };
-        self.spawn(Lane::Search, find, move |app, rows| {
-            if app.notes.finder.is_some() && app.tab == Tab::Notes {
-                app.notes.list.select(0);
-                app.notes.set_rows(rows, keep.as_ref());
-                app.load_note(None);
-            }
-        });
-    }
-
-    fn fold(&mut self, id: NoteId, is_open: bool) {
-        self.notes.opened.insert(id, is_open);
-        NotesTab.sync(self);
-    }
-
-    fn leave_note(&mut self) -> bool {
-        match self.notes.trail.pop() {
-            Some((Tab::Notes, Some(note))) => self.reveal_note(note, None),
-            Some((tab, _)) if tab != Tab::Notes => self.go(tab),
-            _ => return std::mem::take(&mut self.notes.is_reading),
+    fn show(&mut self, rendered: RenderedNote, line: Option<usize>, context: &Context) -> Command<Message> {
+        let RenderedNote { id, rows, links, to_highlight } = rendered;
+        if self.shown.as_ref() != Some(&id) {
+            self.shown = Some(id.clone());
+            self.pager = Pager::new(rows);
+        } else if to_highlight.is_none() {
+            self.pager.replace(rows);
         }
-        true
+        if let Some(line) = line {
+            self.pager.reveal_source(line);
+        }
+        self.link_list.restart(links.len());
+        self.links = links;
+        let theme = context.theme;
+        // An earlier version of this note may still be in the lane, so there is a job even with nothing to colour.
+        Command::read(Lane::Highlight, move |snapshot| {
+            let rows = to_highlight.map(|note| reader::render(snapshot, &theme, &id, &note, CodeStyle::Highlighted));
+            Ok(Message::Highlighted(id, rows))
+        })
+    }
+
+    fn find(&self, keep: Option<NoteId>) -> Command<Message> {
+        let typed = self.finder.as_ref().map_or("", Field::text).to_owned();
+        Command::read(Lane::Search, move |Snapshot { store, catalog, .. }| {
+            let found = fuzzy(&typed, catalog.notes.iter().map(|entry| store.label(&entry.id)));
+            let rows = found.into_iter().map(|at| TreeRow { id: catalog.notes[at].id.clone(), depth: 0, folder: None });
+            Ok(Message::Found(rows.collect(), keep))
+        })
+    }
+
+    fn close_finder(&mut self, context: &Context) -> Command<Message> {
+        self.finder = None;
+        self.trail.clear();
+        match self.note().or(self.shown.clone()) {
+            Some(note) => self.reveal(&note, None, context),
+            None => self.refresh(context),
+        }
+    }
+
+    fn set_open(&mut self, folder: NoteId, is_open: bool, context: &Context) -> Command<Message> {
+        self.opened.insert(folder, is_open);
+        self.refresh(context)
+    }
+
+    fn open_selected(&mut self, context: &Context) -> Command<Message> {
+        if self.finder.is_some() {
+            self.is_reading = true;
+            return self.close_finder(context);
+        }
+        if let Some((folder, is_open)) = self.folder() {
+            return self.set_open(folder, !is_open, context);
+        }
+        self.is_reading = self.note().is_some();
+        Command::None
+    }
+
+    fn go_back(&mut self, context: &Context) -> Command<Message> {
+        if self.finder.is_some() {
+            self.is_reading = false;
+            return self.close_finder(context);
+        }
+        match self.trail.pop() {
+            Some(ReturnPoint::Note(note)) => self.reveal(&note, None, context),
+            Some(ReturnPoint::Tab(tab)) => ShellRequest::GoTo(tab).into(),
+            None if self.is_reading => {
+                self.is_reading = false;
+                Command::None
+            }
+            None => Command::go_home(),
+        }
+    }
+
+    fn select_parent(&mut self) {
+        let Some((at, node)) = self.list.selected().zip(self.node()) else { return };
+        if let Some(parent) = self.rows[..at].iter().rposition(|above| above.depth < node.depth) {
+            self.list.select(parent);
+        }
+    }
+
+    fn edit(&self, note: NoteId, editor: EditorChoice) -> Command<Message> {
+        ShellRequest::EditNote { note, line: self.pager.top_source(), editor }.into()
     }
 }
 
-pub struct NotesTab;
+impl Tab for NotesTab {
+    type Action = Action;
+    type Message = Message;
 
-impl Screen for NotesTab {
-    fn sync(&self, app: &mut App) {
-        let keep = app.notes.node().map(|node| node.id.clone());
-        if app.notes.finder.is_some() {
-            return app.find_notes(keep);
+    const NAME: &str = "Notes";
+    const KEYS: &[Binding<Action>] = actions::KEYS;
+
+    fn refresh(&mut self, context: &Context) -> Command<Message> {
+        let keep = self.node().map(|node| node.id.clone());
+        if self.finder.is_some() {
+            return self.find(keep);
         }
-        app.notes.set_rows(tree::rows(&app.world, &app.notes.opened), keep.as_ref());
-        app.load_note(None);
+        self.set_rows(tree::rows(&context.snapshot, &self.opened), keep.as_ref());
+        self.load(None, context)
     }
 
-    fn perform(&self, app: &mut App, action: Action) -> bool {
-        let (notes, note) = (&app.notes, self.selected_note(app));
-        let folder = notes.node().and_then(|node| Some((node.id.clone(), node.folder?.is_open)));
-        match (action, note, folder) {
-            (Action::Search, ..) => {
-                (app.notes.finder, app.notes.is_reading) = (Some(Field::default()), false);
-                app.find_notes(None);
-            }
-            (Action::Open | Action::Back, note, _) if notes.finder.is_some() => {
-                let back_to = note.or(notes.shown.clone());
-                (app.notes.finder, app.notes.is_reading) = (None, action == Action::Open);
-                app.notes.trail.clear();
-                match back_to {
-                    Some(note) => app.reveal_note(note, None),
-                    None => self.sync(app),
-                }
-            }
-            (Action::Back, ..) => return app.leave_note(),
-            (Action::Move(motion), ..) if notes.is_reading => notes.pager.go(motion),
-            (Action::Move(motion @ (Motion::PageUp | Motion::PageDown)), Some(_), _) if notes.rows.len() < 20 => {
-                notes.pager.go(motion)
-            }
-            (Action::Move(motion), ..) => {
-                app.notes.trail.clear();
-                app.notes.list.go(motion);
-                app.load_note(None);
-            }
-            (Action::Left, ..) if notes.is_reading => app.notes.is_reading = false,
-            (Action::Open | Action::Right, Some(_), _) => app.notes.is_reading = true,
-            (Action::Open, _, Some((id, is_open))) => app.fold(id, !is_open),
-            (Action::Right, _, Some((id, false))) => app.fold(id, true),
-            (Action::Right, _, Some(_)) => return self.perform(app, Action::Move(Motion::Down)),
-            (Action::Left, _, Some((id, true))) => app.fold(id, false),
-            (Action::Left, ..) => {
-                let (at, depth) = notes.list.selected().zip(notes.node().map(|node| node.depth)).unwrap_or_default();
-                notes.rows[..at]
-                    .iter()
-                    .rposition(|node| node.depth < depth)
-                    .into_iter()
-                    .for_each(|parent| app.notes.list.select(parent));
-            }
-            (_, Some(note), _) => return commands::perform(app, note, action),
-            _ => return false,
+    fn open(&mut self, to: &Destination, from: Option<TabId>, context: &Context) -> Option<Command<Message>> {
+        let Destination::Note { note, line } = to else { return None };
+        match from {
+            Some(tab) => self.trail = vec![ReturnPoint::Tab(tab)],
+            None => self.trail.extend(self.shown.clone().map(ReturnPoint::Note)),
         }
-        true
+        self.is_reading = true;
+        Some(self.reveal(note, *line, context))
     }
 
-    fn point(&self, app: &mut App, pointer: Pointer) {
-        let notes = &mut app.notes;
-        if let Some(again) = notes.list.point(pointer) {
-            notes.is_reading = false;
-            if again || (pointer.wheel == 0 && notes.node().is_some_and(|node| node.folder.is_some())) {
-                self.perform(app, Action::Open);
+    fn perform(&mut self, action: Action, context: &Context) -> Command<Message> {
+        match (action, self.note()) {
+            (Action::Find, _) => {
+                self.finder = Some(Field::default());
+                self.is_reading = false;
+                self.find(None)
             }
-            app.load_note(None);
-        } else if notes.link_list.point(pointer).is_some() {
-            let clicked = notes.link_list.selected().filter(|_| pointer.wheel == 0).map(|at| notes.links[at].clone());
-            clicked.into_iter().for_each(|link| link.follow(app));
-        } else if notes.pager.point(pointer).is_some() && pointer.wheel == 0 && notes.finder.is_none() {
-            app.notes.is_reading = self.selected_note(app).is_some();
+            (Action::Open, _) => self.open_selected(context),
+            (_, None) => Command::None,
+            (Action::Edit, Some(note)) => self.edit(note, EditorChoice::BuiltIn),
+            (Action::EditOutside, Some(note)) => self.edit(note, EditorChoice::External),
+            (Action::FollowLink, Some(_)) => commands::choose_link(self.links.clone()),
+            (Action::Rename, Some(note)) => commands::ask_where_to_move(note),
+            (Action::Archive, Some(note)) => commands::archive(note),
+            (Action::Copy, Some(note)) => commands::copy(note),
+            (Action::Wash, Some(note)) => Command::start(Flow::Wash(Some(note))),
+            (Action::Tighten, Some(note)) => Command::start(Flow::Tighten(note)),
+            (Action::ShowOnMap, Some(note)) => Command::open(Destination::Map(note)),
+            (Action::Forget, Some(note)) => commands::ask_to_forget(note, context),
         }
     }
 
-    fn disabled_reason(&self, app: &App, action: Action) -> Option<String> {
-        use Action::*;
-        match action {
-            Edit | EditOutside | Follow | Rename | Archive | Copy | Forget | Wash | Tighten
-                if self.selected_note(app).is_none() =>
+    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command<Message> {
+        match (navigation, self.folder()) {
+            (Navigation::Back, _) => return self.go_back(context),
+            (Navigation::Move(motion), _) if self.is_reading => self.pager.go(motion),
+            // A short tree has no pages, so these keys scroll the note.
+            (Navigation::Move(motion @ (Motion::PageUp | Motion::PageDown)), None) if self.rows.len() < 20 => {
+                self.pager.go(motion)
+            }
+            (Navigation::Move(motion), _) => {
+                self.trail.clear();
+                self.list.go(motion);
+                return self.load(None, context);
+            }
+            (Navigation::Right, None) => self.is_reading = self.note().is_some(),
+            (Navigation::Right, Some((folder, false))) => return self.set_open(folder, true, context),
+            (Navigation::Right, Some(_)) => return self.navigate(Navigation::Move(Motion::Down), context),
+            (Navigation::Left, _) if self.is_reading => self.is_reading = false,
+            (Navigation::Left, Some((folder, true))) => return self.set_open(folder, false, context),
+            (Navigation::Left, _) => self.select_parent(),
+        }
+        Command::None
+    }
+
+    fn point(&mut self, pointer: Pointer, context: &Context) -> Command<Message> {
+        if let Some(was_selected) = self.list.point(pointer) {
+            self.is_reading = false;
+            let opens = was_selected || (pointer.is_click() && self.folder().is_some());
+            let open = if opens { self.open_selected(context) } else { Command::None };
+            return open.and(self.load(None, context));
+        }
+        if self.link_list.point(pointer).is_some() {
+            if let Some(at) = self.link_list.selected()
+                && pointer.is_click()
             {
-                Some("Select a note first.".into())
+                return commands::follow(&self.links[at]);
             }
-            Follow if app.notes.links.is_empty() => Some("This note has no links or backlinks.".into()),
-            _ => None,
+        } else if self.pager.point(pointer).is_some() && pointer.is_click() && self.finder.is_none() {
+            self.is_reading = self.note().is_some();
+        }
+        Command::None
+    }
+
+    fn type_in(&mut self, input: &Input, _: &Context) -> Command<Message> {
+        let has_changed = self.finder.as_mut().is_some_and(|finder| finder.input(input));
+        if has_changed { self.find(None) } else { Command::None }
+    }
+
+    fn receive(&mut self, message: Message, context: &Context) -> Command<Message> {
+        match message {
+            Message::Rendered(rendered, line) => self.show(*rendered, line, context),
+            Message::Highlighted(id, rows) => {
+                if let Some(rows) = rows
+                    && self.shown == Some(id)
+                {
+                    self.pager.replace(rows);
+                }
+                Command::None
+            }
+            Message::Found(..) if self.finder.is_none() => Command::None,
+            Message::Found(rows, keep) => {
+                self.list.select(0);
+                self.set_rows(rows, keep.as_ref());
+                self.load(None, context)
+            }
+            Message::ReadToCopy(text) => Command::copy("the note", text),
+            Message::Moved { to, relinked } => {
+                let sentence = format!("Moved to {}, and relinked {}.", to.path, count(relinked, "note"));
+                self.reveal(&to, None, context).and(Command::say(sentence))
+            }
         }
     }
 
-    fn selected_note(&self, app: &App) -> Option<NoteId> {
-        app.notes.node().filter(|node| node.folder.is_none()).map(|node| node.id.clone())
+    fn disabled_reason(&self, action: Action, _: &Context) -> Option<String> {
+        let reason = match action {
+            Action::Find | Action::Open => return None,
+            Action::ShowOnMap if self.note().is_none() => "No note is selected.",
+            _ if self.note().is_none() => "Select a note first.",
+            Action::FollowLink if self.links.is_empty() => "This note has no links or backlinks.",
+            _ => return None,
+        };
+        Some(reason.into())
     }
 
-    fn is_in_detail(&self, app: &App) -> bool {
-        app.notes.is_reading
+    fn waits_for(action: Action) -> WaitsFor {
+        if action == Action::Find { WaitsFor::Nothing } else { WaitsFor::Screen }
+    }
+}
+
+impl TabView for NotesTab {
+    fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
+        draw::draw(self, context, frame, area);
     }
 
-    fn is_typing(&self, app: &App) -> bool {
-        app.notes.finder.is_some()
+    fn selected_note(&self, _: &Context) -> Option<NoteId> {
+        self.note()
     }
 
-    fn type_in(&self, app: &mut App, input: &Input) {
-        if app.notes.finder.as_mut().is_some_and(|finder| finder.input(input)) {
-            app.find_notes(None);
-        }
+    fn is_in_detail(&self) -> bool {
+        self.is_reading
     }
 
-    fn draw(&self, app: &App, frame: &mut Frame, area: Rect) {
-        draw::draw(app, frame, area);
+    fn is_typing(&self) -> bool {
+        self.finder.is_some()
     }
 }

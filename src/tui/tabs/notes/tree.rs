@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::{text::note::NoteId, tui::world::World};
+use crate::{text::note::NoteId, tui::snapshot::Snapshot};
 
 /// In a root with more notes than this, folders start folded.
 const OPEN_UP_TO: usize = 60;
 
 #[derive(Debug, Clone)]
-pub struct Node {
+pub struct TreeRow {
     /// A root has an empty path.
     pub id: NoteId,
     pub depth: usize,
@@ -22,27 +22,27 @@ pub struct Folder {
 }
 
 /// `opened` holds the folders that the person has opened or folded.
-pub fn rows(world: &World, opened: &HashMap<NoteId, bool>) -> Vec<Node> {
+pub fn rows(snapshot: &Snapshot, opened: &HashMap<NoteId, bool>) -> Vec<TreeRow> {
     let mut rows = Vec::new();
-    for notes in world.catalog.notes.chunk_by(|a, b| a.id.root == b.id.root) {
+    for notes in snapshot.catalog.notes.chunk_by(|a, b| a.id.root == b.id.root) {
         let ids: Vec<_> = notes.iter().map(|entry| &entry.id).collect();
-        let builder = Builder { opened, opens_folders: ids.len() <= OPEN_UP_TO };
+        let builder = TreeBuilder { opened, opens_folders: ids.len() <= OPEN_UP_TO };
         builder.folder(&mut rows, NoteId::new(&ids[0].root, ""), 0, &ids);
     }
     rows
 }
 
-struct Builder<'a> {
+struct TreeBuilder<'a> {
     opened: &'a HashMap<NoteId, bool>,
     opens_folders: bool,
 }
 
-impl Builder<'_> {
+impl TreeBuilder<'_> {
     /// `notes` is sorted by path, so each subfolder's notes are together.
-    fn folder(&self, rows: &mut Vec<Node>, id: NoteId, depth: usize, notes: &[&NoteId]) {
+    fn folder(&self, rows: &mut Vec<TreeRow>, id: NoteId, depth: usize, notes: &[&NoteId]) {
         let is_open = self.opened.get(&id).copied().unwrap_or(depth == 0 || self.opens_folders);
         let skip = id.path.len() + usize::from(depth > 0);
-        rows.push(Node { id, depth, folder: Some(Folder { is_open, notes: notes.len() }) });
+        rows.push(TreeRow { id, depth, folder: Some(Folder { is_open, notes: notes.len() }) });
         if !is_open {
             return;
         }
@@ -52,7 +52,7 @@ impl Builder<'_> {
         for group in notes.chunk_by(together) {
             match subfolder(group[0]) {
                 Some(end) => self.folder(rows, NoteId::new(&group[0].root, &group[0].path[..end]), depth + 1, group),
-                None => files.push(Node { id: group[0].clone(), depth: depth + 1, folder: None }),
+                None => files.push(TreeRow { id: group[0].clone(), depth: depth + 1, folder: None }),
             }
         }
         rows.append(&mut files);

@@ -1,205 +1,200 @@
 //! The decisions that Review offers, and why one is not open just now.
 
-use super::{Item, load, selected, three_way};
+use super::{
+    actions::Action,
+    state::{Message, ReviewItem, ReviewTab},
+};
 use crate::{
     ops::{
         changes,
         changes::Outside,
         inbox,
-        inbox::{Answer, Change},
+        inbox::{Answer, FileFinding, Proposal},
     },
     store::history::ChangeKind,
     sys::{display::count, error::Code},
     tui::{
-        app::App,
-        dialog::Dialog,
-        editing::{Subject, Target},
-        keymap::Action,
+        command::Command,
+        context::Context,
+        edit::{EditorChoice, Subject, Target},
+        snapshot::{Snapshot, Touches},
+        view::Dialog,
     },
 };
 
-/// The change and hunk under the cursor, and whether it is skipped.
-fn cursor(app: &App) -> Option<(&Change, &str, bool)> {
-    let placed = app.review.placed()?;
-    let change = &app.review.detail.changes[placed.change];
-    Some((change, &placed.hunk.id, change.skipped.contains(&placed.hunk.id)))
+/// The id of the hunk under the cursor, and whether it is skipped.
+fn cursor(tab: &ReviewTab) -> Option<(String, bool)> {
+    let placed = tab.placed()?;
+    Some((placed.hunk.id.clone(), tab.detail.changes[placed.change].skipped.contains(&placed.hunk.id)))
 }
 
-pub fn disabled_reason(app: &App, action: Action) -> Option<String> {
+pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Option<String> {
     use Action::*;
-    let assessment = &app.review.detail.assessment;
-    let result = || assessment.results.get(app.review.placed()?.change)?.as_ref();
-    let is_idle =
-        || app.review.detail.changes.iter().zip(&assessment.results).all(|(change, result)| change.base == *result);
-    let is_asking = three_way::current(app).is_some();
-    let why = match (action, selected(app)) {
-        (KeepAll, _) if app.world.changes.changes.is_empty() => "There are no outside changes.",
-        (Apply | Reject | Refresh | Approve | ToggleHunk | NextHunk | PreviousHunk | Edit | EditOutside, None) => {
+    let assessment = &tab.detail.assessment;
+    let result = || assessment.results.get(tab.placed()?.change)?.as_ref();
+    let is_idle = || tab.detail.changes.iter().zip(&assessment.results).all(|(change, result)| change.base == *result);
+    let is_asking = tab.question(context).is_some();
+    let why = match (action, tab.item(context)) {
+        (KeepAll, _) if context.snapshot.changes.changes.is_empty() => "There are no outside changes.",
+        (Accept | Decline | Rebase | Approve | Toggle | Next | Previous | Edit | EditOutside, None) => {
             "Nothing is waiting."
         }
         (KeepMine | KeepTheirs | KeepBoth, _) if !is_asking => "There is no conflict here.",
-        (Apply, _) if assessment.is_unsettled => "Nothing is settled yet. Choose with m, t, b or e.",
+        (Accept, _) if assessment.is_unsettled => "Nothing is settled yet. Choose with m, t, b or e.",
         (Edit | EditOutside, _) if !is_asking && result().is_none() => "A deleted note has no text to edit.",
-        (Refresh | Approve, Some(Item::Outside(_))) => {
+        (Rebase | Approve, Some(ReviewItem::Outside(_))) => {
             "This change is on disk already: keep it with a, or revert it with x."
         }
-        (Refresh, _) if assessment.stale.is_empty() => "It is up to date.",
-        (Approve, _) if app.review.finding().is_none() => "The gate found nothing to approve.",
-        (Apply, Some(Item::Proposal(_))) if !assessment.stale.is_empty() => {
+        (Rebase, _) if assessment.stale.is_empty() => "It is up to date.",
+        (Approve, _) if tab.finding().is_none() => "The gate found nothing to approve.",
+        (Accept, Some(ReviewItem::Proposal(_))) if !assessment.stale.is_empty() => {
             "A note changed since this was proposed. Press r to refresh it."
         }
-        (Apply, Some(Item::Proposal(_))) if assessment.blocking().next().is_some() => {
+        (Accept, Some(ReviewItem::Proposal(_))) if assessment.blocking().next().is_some() => {
             let findings = count(assessment.blocking().count(), "finding");
             return Some(format!(
                 "The gate blocks this with {findings}. Approve with o, skip the hunk with space, or edit with e."
             ));
         }
-        (Apply, Some(Item::Proposal(_))) if !is_asking && is_idle() => "Every hunk is skipped. Press x to reject it.",
+        (Accept, Some(ReviewItem::Proposal(_))) if !is_asking && is_idle() => {
+            "Every hunk is skipped. Press x to reject it."
+        }
         _ => return None,
     };
     Some(why.into())
 }
 
-pub fn label(app: &App, action: Action, usual: &'static str) -> Option<&'static str> {
+pub fn footer_label(tab: &ReviewTab, action: Action, usual: &'static str, context: &Context) -> Option<&'static str> {
     use Action::*;
-    if let Some((_, question)) = three_way::current(app).filter(|_| action != Refresh) {
-        return three_way::label(question, action, usual);
-    }
-    Some(match (action, selected(app)) {
+    Some(match (action, tab.item(context)) {
         (KeepMine | KeepTheirs | KeepBoth, _) => return None,
-        (Apply, Some(Item::Outside(_))) => "keep",
-        (Reject, Some(Item::Outside(outside))) if outside.step.kind() == ChangeKind::Deleted => "restore",
-        (Reject, Some(Item::Outside(_))) => "revert",
-        (ToggleHunk, Some(_)) if cursor(app).is_some_and(|(.., is_skipped)| is_skipped) => "keep hunk",
-        (Approve, Some(_)) if app.review.finding().is_some_and(|found| found.approved) => "unapprove",
-        (NextHunk, _) if app.review.detail.hunks.len() < 2 => return None,
-        (Refresh | Approve | Edit, _) if disabled_reason(app, action).is_some() => return None,
-        (Apply | Reject | ToggleHunk, None) | (Search | Remember, Some(_)) => return None,
+        (Accept, Some(ReviewItem::Outside(_))) => "keep",
+        (Decline, Some(ReviewItem::Outside(outside))) if outside.step.kind() == ChangeKind::Deleted => "restore",
+        (Decline, Some(ReviewItem::Outside(_))) => "revert",
+        (Toggle, Some(_)) if cursor(tab).is_some_and(|(_, is_skipped)| is_skipped) => "keep hunk",
+        (Approve, Some(_)) if tab.finding().is_some_and(|found| found.approved) => "unapprove",
+        (Next, _) if tab.detail.hunks.len() < 2 => return None,
+        (Rebase | Approve | Edit, _) if disabled_reason(tab, action, context).is_some() => return None,
+        (Accept | Decline | Toggle, None) => return None,
         _ => usual,
     })
 }
 
-pub fn perform(app: &mut App, action: Action) -> bool {
-    let world = app.world.clone();
-    let Some(item) = app.review.items.selected().and_then(|at| Item::at(&world, at)) else { return false };
+pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Command<Message> {
+    let Some(item) = tab.item(context) else { return Command::None };
     match (action, item) {
-        (Action::Copy, _) => {
-            let diffs =
-                app.review.detail.changes.iter().map(|change| format!("{}\n{}", change.note, change.report().diff));
-            app.copy("the diff", diffs.collect());
-        }
-        (Action::Edit | Action::EditOutside, _) => edit(app, item, action == Action::EditOutside),
-        (Action::KeepAll, _) => {
-            let all: Vec<_> = world.changes.changes.iter().map(|outside| with_choices(app, outside)).collect();
-            let question = format!("Mark {} as reviewed?", count(all.len(), "outside change"));
-            app.dialog = Some(Dialog::confirm(question, |app| {
-                app.write(move |world| Ok(changes::keep(&world.store, &all)?.sentence(&world.store)))
-            }));
-        }
-        (_, Item::Outside(outside)) => return decide_outside(app, with_choices(app, outside), action),
-        (_, Item::Proposal(assessed)) => return decide_proposal(app, assessed.proposal.clone(), action),
+        (Action::Edit, _) => edit(tab, item, EditorChoice::BuiltIn),
+        (Action::EditOutside, _) => edit(tab, item, EditorChoice::External),
+        (Action::KeepAll, _) => ask_to_keep_all(tab, context),
+        (_, ReviewItem::Outside(outside)) => decide_outside(tab, outside, action, context),
+        (_, ReviewItem::Proposal(assessed)) => decide_proposal(tab, &assessed.proposal, action),
     }
-    true
 }
 
-fn with_choices(app: &App, outside: &Outside) -> Outside {
+fn with_choices(tab: &ReviewTab, outside: &Outside) -> Outside {
     let mut outside = outside.clone();
-    outside.change.skipped = app.review.skipped.get(&outside.step.note).cloned().unwrap_or_default();
+    outside.change.skipped = tab.skipped.get(&outside.step.note).cloned().unwrap_or_default();
     outside
 }
 
-fn edit(app: &mut App, item: Item, is_outside: bool) {
-    let Some(placed) = app.review.placed() else { return };
-    let (change, line) = (&app.review.detail.changes[placed.change], placed.hunk.new.start + 1);
+fn ask_to_keep_all(tab: &ReviewTab, context: &Context) -> Command<Message> {
+    let all: Vec<_> = context.snapshot.changes.changes.iter().map(|outside| with_choices(tab, outside)).collect();
+    let question = format!("Mark {} as reviewed?", count(all.len(), "outside change"));
+    let keep = Command::write_and_say(Touches::Notes, move |Snapshot { store, .. }| {
+        Ok(changes::keep(store, &all)?.sentence(store))
+    });
+    Dialog::confirm(question, keep).into()
+}
+
+fn edit(tab: &ReviewTab, item: ReviewItem, editor: EditorChoice) -> Command<Message> {
+    let Some(placed) = tab.placed() else { return Command::None };
+    let change = &tab.detail.changes[placed.change];
     let (base, target) = match item {
-        Item::Proposal(assessed) => (
-            app.review.detail.assessment.results[placed.change].clone(),
-            Target::Proposal(assessed.proposal.id.clone()),
-        ),
-        Item::Outside(_) => (change.content.clone(), Target::Note),
+        ReviewItem::Proposal(assessed) => {
+            (&tab.detail.assessment.results[placed.change], Target::Proposal(assessed.proposal.id.clone()))
+        }
+        ReviewItem::Outside(_) => (&change.content, Target::Note),
     };
-    if let Some(base) = base {
-        app.edit(Subject { note: change.note.clone(), base, target }, line, is_outside);
-    }
+    let Some(base) = base.clone() else { return Command::None };
+    Command::edit_text(Subject { note: change.note.clone(), base, target }, placed.hunk.new.start + 1, editor)
 }
 
-fn decide_outside(app: &mut App, outside: Outside, action: Action) -> bool {
-    match action {
-        Action::ToggleHunk => {
-            if let Some((_, hunk, is_skipped)) = cursor(app) {
-                let hunk = hunk.to_owned();
-                let skipped = app.review.skipped.entry(outside.step.note).or_default();
-                _ = if is_skipped { skipped.remove(&hunk) } else { skipped.insert(hunk) };
-                load(app);
+fn decide_outside(tab: &mut ReviewTab, outside: &Outside, action: Action, context: &Context) -> Command<Message> {
+    let settle = match action {
+        Action::Accept => changes::keep,
+        Action::Decline => changes::revert,
+        Action::Toggle => {
+            let Some((hunk, is_skipped)) = cursor(tab) else { return Command::None };
+            let skipped = tab.skipped.entry(outside.step.note.clone()).or_default();
+            if is_skipped {
+                skipped.remove(&hunk);
+            } else {
+                skipped.insert(hunk);
             }
+            return tab.load(context);
         }
-        Action::Apply | Action::Reject => app.write(move |world| {
-            let settle = if action == Action::Apply { changes::keep } else { changes::revert };
-            Ok(format!("{} Press u to undo.", settle(&world.store, &[outside])?.sentence(&world.store)))
-        }),
-        _ => return false,
-    }
-    true
+        _ => return Command::None,
+    };
+    let outside = with_choices(tab, outside);
+    Command::write_and_say(Touches::Notes, move |Snapshot { store, .. }| {
+        Ok(format!("{} Press u to undo.", settle(store, &[outside])?.sentence(store)))
+    })
 }
 
-fn decide_proposal(app: &mut App, proposal: inbox::Proposal, action: Action) -> bool {
+fn decide_proposal(tab: &ReviewTab, proposal: &Proposal, action: Action) -> Command<Message> {
     let id = proposal.id.clone();
-    match (action, cursor(app), app.review.finding()) {
-        (Action::ToggleHunk, Some((_, hunk, is_skipped)), _) => {
-            let answer = Answer::Skip { hunk: hunk.to_owned(), skip: !is_skipped };
-            app.write(move |world| inbox::answer(&world.store, &id, vec![answer]).map(|_| String::new()));
+    match action {
+        Action::Toggle => {
+            let Some((hunk, is_skipped)) = cursor(tab) else { return Command::None };
+            Command::write_and_say(Touches::Inbox, move |snapshot| {
+                inbox::answer(&snapshot.store, &id, vec![Answer::Skip { hunk, skip: !is_skipped }])?;
+                Ok(String::new())
+            })
         }
-        (Action::Approve, _, Some(found)) => {
-            let (approve, message) = (!found.approved, found.finding.message.clone());
-            let answer = Answer::Approve { finding: found.finding.id.clone(), approve };
-            app.write_then(
-                move |world| inbox::answer(&world.store, &id, vec![answer]),
-                move |app, outcome| {
-                    if let Some(next) = outcome
-                        .as_ref()
-                        .ok()
-                        .and_then(|now| now.assessment.findings.iter().position(|found| !found.approved))
-                    {
-                        app.review.findings.select(next);
-                        app.review.go_to_finding();
-                    }
-                    app.announce(
-                        outcome
-                            .map(|_| format!("{}: {message}", if approve { "Approved" } else { "No longer approved" })),
-                    );
-                },
-            );
+        Action::Approve => tab.finding().map_or(Command::None, |found| toggle_approval(id, found)),
+        Action::Accept => {
+            let as_shown = proposal.clone();
+            Command::write_and_say(Touches::Notes, move |snapshot| {
+                let accepted = inbox::accept(&snapshot.store, &id, Vec::new(), Some(&as_shown))?;
+                Ok(format!("{} Press u to undo.", accepted.sentence()))
+            })
         }
-        (Action::Apply, ..) => {
-            app.write(move |world| {
-                Ok(format!(
-                    "{} Press u to undo.",
-                    inbox::accept(&world.store, &id, Vec::new(), Some(&proposal))?.sentence()
-                ))
-            });
-        }
-        (Action::Reject, ..) => {
-            app.write(move |world| inbox::reject(&world.store, &id).map(|_| "Rejected. Press u to undo.".into()))
-        }
-        (Action::Refresh, ..) => refresh(app, id, false),
-        _ => return false,
+        Action::Decline => Command::write_and_say(Touches::Inbox, move |snapshot| {
+            inbox::reject(&snapshot.store, &id)?;
+            Ok("Rejected. Press u to undo.".into())
+        }),
+        Action::Rebase => rebase(id, Overlaps::Ask),
+        _ => Command::None,
     }
-    true
 }
 
-fn refresh(app: &mut App, id: String, drop_overlaps: bool) {
-    let again = id.clone();
-    app.write_then(
-        move |world| inbox::refresh(&world.store, &id, drop_overlaps),
-        |app, outcome| match outcome {
-            Err(error) if error.code == Code::Overlap => {
-                let question =
-                    format!("{}. Let that stand, and leave the overlapping parts out of the proposal?", error.message);
-                app.dialog = Some(Dialog::confirm(question, |app| refresh(app, again, true)));
-            }
-            outcome => app.announce(
-                outcome.map(|now| if now.is_some() { "Refreshed." } else { "Nothing of it was left to do." }.into()),
-            ),
-        },
-    );
+fn toggle_approval(proposal: String, found: &FileFinding) -> Command<Message> {
+    let approve = !found.approved;
+    let sentence = format!("{}: {}", if approve { "Approved" } else { "No longer approved" }, found.finding.message);
+    let answer = Answer::Approve { finding: found.finding.id.clone(), approve };
+    Command::write(Touches::Inbox, move |snapshot| {
+        let assessed = inbox::answer(&snapshot.store, &proposal, vec![answer])?;
+        Ok(Message::Approved { next: assessed.assessment.findings.iter().position(|found| !found.approved), sentence })
+    })
+}
+
+#[derive(PartialEq)]
+enum Overlaps {
+    Ask,
+    Drop,
+}
+
+fn rebase(proposal: String, overlaps: Overlaps) -> Command<Message> {
+    Command::write(Touches::Inbox, move |snapshot| {
+        match inbox::refresh(&snapshot.store, &proposal, overlaps == Overlaps::Drop) {
+            Ok(left) => Ok(Message::Rebased { is_anything_left: left.is_some() }),
+            Err(error) if error.code == Code::Overlap => Ok(Message::Overlaps { proposal, problem: error.message }),
+            Err(error) => Err(error),
+        }
+    })
+}
+
+pub fn ask_to_drop_overlaps(proposal: String, problem: &str) -> Command<Message> {
+    let question = format!("{problem}. Let that stand, and leave the overlapping parts out of the proposal?");
+    Dialog::confirm(question, rebase(proposal, Overlaps::Drop)).into()
 }

@@ -7,7 +7,10 @@ use ratatui::{
     text::Line,
 };
 
-use super::{Item, Pane, selected};
+use super::{
+    actions::Action,
+    state::{Message, Pane, ReviewTab},
+};
 use crate::{
     ops::{
         inbox,
@@ -16,88 +19,79 @@ use crate::{
     sys::display::one_line,
     text::note::{Source, facts::strip_bullet},
     tui::{
-        app::App,
-        editing::{Subject, Target},
-        keymap::{Action, Motion},
-        view::{Side, panel, spread, text},
+        command::Command,
+        context::Context,
+        edit::{EditorChoice, Subject, Target},
+        keys::Motion,
+        snapshot::Touches,
+        view::{ComparedText, panel, spread, text},
     },
 };
 
-/// The selected proposal and question, if it is one that asks.
-pub fn current(app: &App) -> Option<(&Proposal, &Question)> {
-    let Item::Proposal(assessed) = selected(app)? else { return None };
-    Some((&assessed.proposal, assessed.proposal.questions.get(app.review.questions.selected()?)?))
-}
-
-pub fn label(question: &Question, action: Action, usual: &'static str) -> Option<&'static str> {
+pub fn footer_label(question: &Question, action: Action, usual: &'static str) -> Option<&'static str> {
     use Action::*;
     Some(match (action, question.kind) {
-        (ToggleHunk, QuestionKind::Add) if question.answer == Some(Choice::Mine) => "tick",
-        (ToggleHunk, QuestionKind::Add) => "untick",
+        (Toggle, QuestionKind::Add) if question.answer == Some(Choice::Mine) => "tick",
+        (Toggle, QuestionKind::Add) => "untick",
         (KeepMine, QuestionKind::Duplicate) => "first",
         (KeepTheirs, QuestionKind::Duplicate) => "second",
-        (NextHunk, _) => "later",
-        (PreviousHunk, _) => "back",
-        (ToggleHunk | Approve | Search | Remember, _)
+        (Next, _) => "later",
+        (Previous, _) => "back",
+        (Toggle | Approve, _)
         | (KeepMine | KeepTheirs | KeepBoth, QuestionKind::Add)
         | (KeepBoth, QuestionKind::Deletion) => return None,
         _ => usual,
     })
 }
 
-pub fn perform(app: &mut App, action: Action) -> bool {
-    let Some((proposal, question)) = current(app) else { return false };
-    let (id, question) = (proposal.id.clone(), question.clone());
+/// Returns `None` if no question is selected, or if the action is about the whole proposal.
+pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Option<Command<Message>> {
+    let (proposal, question) = tab.question(context)?;
     let choice = match action {
         Action::KeepMine => Some(Choice::Mine),
         Action::KeepTheirs => Some(Choice::Theirs),
         Action::KeepBoth => Some(Choice::Both),
-        Action::NextHunk => None,
-        Action::ToggleHunk if question.kind != QuestionKind::Add => return true,
-        Action::ToggleHunk => Some(if question.answer == Some(Choice::Mine) { Choice::Theirs } else { Choice::Mine }),
-        Action::PreviousHunk => {
-            app.review.questions.go(Motion::Up);
-            return true;
+        Action::Next => None,
+        Action::Toggle if question.kind != QuestionKind::Add => return Some(Command::None),
+        Action::Toggle => Some(if question.answer == Some(Choice::Mine) { Choice::Theirs } else { Choice::Mine }),
+        Action::Previous => {
+            tab.questions.go(Motion::Up);
+            return Some(Command::None);
         }
-        Action::Move(motion) if app.review.pane != Pane::Items => {
-            match motion {
-                Motion::PageUp | Motion::PageDown => app.review.sides.go(motion),
-                _ => app.review.questions.go(motion),
-            }
-            return true;
+        Action::EnterDiff => {
+            tab.pane = Pane::Diff;
+            return Some(Command::None);
         }
-        Action::Open | Action::Right => {
-            app.review.pane = Pane::Diff;
-            return true;
-        }
-        Action::Edit | Action::EditOutside => {
-            let start = if let Some(Choice::Edited(text)) = &question.answer { text } else { &question.theirs.text };
-            let subject = Subject {
-                base: Source::new(start.clone().into()),
-                note: question.note,
-                target: Target::Question { proposal: id, question: question.id },
-            };
-            app.edit(subject, 1, action == Action::EditOutside);
-            return true;
-        }
-        _ => return false,
+        Action::Edit => return Some(edit(proposal, question, EditorChoice::BuiltIn)),
+        Action::EditOutside => return Some(edit(proposal, question, EditorChoice::External)),
+        Action::Accept | Action::Decline | Action::Rebase | Action::Approve | Action::KeepAll => return None,
     };
-    let answer = Answer::Choose { question: question.id, choice };
-    app.write_then(
-        move |world| inbox::answer(&world.store, &id, vec![answer]),
-        move |app, outcome| {
-            app.review.pane = Pane::Diff;
-            if outcome.is_ok() && action != Action::ToggleHunk {
-                app.review.questions.go(Motion::Down);
-            }
-            app.announce(outcome.map(|_| String::new()));
-        },
-    );
-    true
+    let (id, answer) = (proposal.id.clone(), Answer::Choose { question: question.id.clone(), choice });
+    Some(Command::write(Touches::Inbox, move |snapshot| {
+        inbox::answer(&snapshot.store, &id, vec![answer])?;
+        Ok(Message::Answered { moves_on: action != Action::Toggle })
+    }))
 }
 
-pub fn draw(app: &App, frame: &mut Frame, area: Rect, proposal: &Proposal, question: &Question) {
-    let (theme, review) = (&app.theme, &app.review);
+fn edit(proposal: &Proposal, question: &Question, editor: EditorChoice) -> Command<Message> {
+    let start = if let Some(Choice::Edited(text)) = &question.answer { text } else { &question.theirs.text };
+    let subject = Subject {
+        base: Source::new(start.clone().into()),
+        note: question.note.clone(),
+        target: Target::Question { proposal: proposal.id.clone(), question: question.id.clone() },
+    };
+    Command::edit_text(subject, 1, editor)
+}
+
+pub fn draw(
+    tab: &ReviewTab,
+    context: &Context,
+    frame: &mut Frame,
+    area: Rect,
+    proposal: &Proposal,
+    question: &Question,
+) {
+    let theme = &context.theme;
     // Three sides, one above the other, need most of a small screen. A new fact has only one.
     let has_sides = proposal.questions.iter().any(|question| question.kind != QuestionKind::Add);
     let most = if has_sides { (area.height / 4).max(area.height.saturating_sub(18) * 2 / 3) } else { area.height / 2 };
@@ -107,12 +101,12 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect, proposal: &Proposal, quest
     let title = format!(
         "From {} · {} of {}",
         proposal.origin,
-        review.questions.selected().map_or(0, |at| at + 1),
+        tab.questions.selected().map_or(0, |at| at + 1),
         proposal.questions.len()
     );
-    let inner = panel(frame, theme, top, &title, review.pane != Pane::Items);
-    review.questions.draw(frame, theme, inner, true, 1, |at, width| vec![row(app, &proposal.questions[at], width)]);
-    let path = [app.world.store.label(&question.note)]
+    let inner = panel(frame, theme, top, &title, tab.pane != Pane::Items);
+    tab.questions.draw(frame, theme, inner, true, 1, |at, width| vec![row(context, &proposal.questions[at], width)]);
+    let path = [context.store().label(&question.note)]
         .into_iter()
         .chain(question.mine.as_ref().unwrap_or(&question.theirs).titles());
     frame.render_widget(text(format!(" {}", path.collect::<Vec<_>>().join(" › ")), theme.heading), place);
@@ -137,7 +131,7 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect, proposal: &Proposal, quest
     if let Some(Choice::Edited(edited)) = answer {
         sides.push(("Edited", Some(edited), mine, true));
     }
-    let side = |(title, own, against, is_kept): (&str, _, _, _)| Side {
+    let side = |(title, own, against, is_kept): (&str, _, _, _)| ComparedText {
         title: title.into(),
         own,
         against,
@@ -145,11 +139,11 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect, proposal: &Proposal, quest
         is_old: title == "Base",
         absent: if title == "Base" { "No earlier exchange had it." } else { "Deleted." },
     };
-    review.sides.draw(frame, theme, below, sides.into_iter().map(side).collect());
+    tab.sides.draw(frame, theme, below, sides.into_iter().map(side).collect());
 }
 
-fn row(app: &App, question: &Question, width: usize) -> Line<'static> {
-    let theme = &app.theme;
+fn row(context: &Context, question: &Question, width: usize) -> Line<'static> {
+    let theme = &context.theme;
     let (state, style) = match (question.kind, &question.answer) {
         (QuestionKind::Add, Some(Choice::Mine)) => ("[ ] new", theme.muted),
         (QuestionKind::Add, Some(_)) => ("[x] new", theme.good),

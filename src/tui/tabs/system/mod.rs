@@ -1,8 +1,13 @@
-//! System: the wiring, the queue and what it costs, the observer, how notes are used, and updates.
+//! System: the `wiring`, `tending` and what it costs, the observer, how notes are used, and updates. Each section's
+//! file describes it as a `page`, on a worker, and has its commands.
 
+mod actions;
 mod observing;
-mod pages;
+mod page;
+mod tending;
 mod updating;
+mod usage;
+mod wiring;
 
 use ratatui::{
     Frame,
@@ -11,38 +16,43 @@ use ratatui::{
     text::Line,
 };
 
-pub use self::pages::Section;
-use self::{pages::Page, updating::Run};
-use super::Screen;
+use self::{
+    actions::Action,
+    page::{Page, Section},
+    updating::RunningUpdate,
+};
 use crate::{
-    llm::Client,
-    ops::{
-        connect::settings::Plan,
-        tend,
-        tend::{credit::Credit, worker},
-    },
-    store::activity::workspace::Workspace,
-    sys::error::Result,
+    ops::{install::update, today::agenda::Place},
     tui::{
-        app::{App, Pointer},
-        dialog::Dialog,
+        command::{Command, Destination, TabId},
+        context::Context,
         jobs::Lane,
-        keymap::Action,
-        view::{List, Pager, Row, panel, text},
+        keys::{Binding, Navigation, Pointer},
+        snapshot::Snapshot,
+        tab::{Tab, TabView},
+        theme::Theme,
+        view::{List, Pager, panel, text},
     },
 };
 
 #[derive(Default)]
-pub struct System {
+pub struct SystemTab {
     pages: Vec<Page>,
     list: List,
     pager: Pager,
     is_reading: bool,
-    /// The update that is under way.
-    run: Option<Run>,
+    running_update: Option<RunningUpdate>,
 }
 
-impl System {
+pub enum Message {
+    Pages(Vec<Page>),
+    Wiring(wiring::Message),
+    Tending(tending::Message),
+    Observer(observing::Message),
+    Update(updating::Message),
+}
+
+impl SystemTab {
     fn page(&self) -> Option<&Page> {
         self.pages.get(self.list.selected()?)
     }
@@ -50,151 +60,152 @@ impl System {
     fn turn(&mut self) {
         self.pager = Pager::new(self.page().map(|page| page.rows.clone()).unwrap_or_default());
     }
-}
 
-impl App {
-    pub fn open_section(&mut self, section: Section) {
-        self.system.list.resize(Section::ALL.len());
-        self.system.list.select(section as usize);
-        self.go(crate::tui::keymap::Tab::System);
-    }
-
-    fn offer_rewiring(&mut self, plan: Result<Plan>) {
-        match plan {
-            Ok(plan) if plan.changed => {
-                let style = |line: &str| match line.chars().next() {
-                    Some('+') => self.theme.added,
-                    Some('-') => self.theme.removed,
-                    _ => self.theme.muted,
-                };
-                let rows = plan.diff.lines().map(|line| Row::new([text(line, style(line))])).collect();
-                let question = format!(
-                    "Make this change to {}? The old version is backed up.",
-                    self.world.store.paths.tilde(&plan.file)
-                );
-                self.dialog = Some(Dialog::confirm_after(question, rows, |app| {
-                    app.write(|world| {
-                        crate::ops::install::rewire(&world.store, plan)
-                            .map(|_| "Changed. It applies from the next conversation.".into())
-                    })
-                }));
-            }
-            Ok(_) => self.say("The settings need no change."),
-            Err(error) => self.show_error(error.to_string()),
-        }
-    }
-
-    fn toggle_tending(&mut self) {
-        let store = &self.world.store;
-        if Workspace::at(&store.paths, &store.paths.cwd).tend {
-            return self.write(|world| tend::set_consent(&world.store, false).map(|_| "Tending is off here.".into()));
-        }
-        match Client::new(store).map(|client| client.destination()) {
-            Ok(destination) => {
-                let question = format!(
-                    "Send excerpts of this workspace's conversations, and its notes, to {destination} in the background?"
-                );
-                self.dialog = Some(Dialog::confirm(question, |app| {
-                    app.write(|world| tend::set_consent(&world.store, true).map(|_| "Tending is on here.".into()))
-                }));
-            }
-            Err(error) => self.show_error(error.to_string()),
-        }
+    fn show_updates(&mut self) {
+        self.list.resize(Section::ALL.len());
+        self.list.select(Section::Update as usize);
+        self.turn();
     }
 }
 
-pub struct SystemTab;
+fn read_page(section: Section, snapshot: &Snapshot, theme: Theme) -> Page {
+    let describe = match section {
+        Section::Wiring => wiring::describe,
+        Section::Queue => tending::describe,
+        Section::Observer => observing::describe,
+        Section::Usage => usage::describe,
+        Section::Update => updating::describe,
+    };
+    let mut page = Page::new(section, theme);
+    page.summary = describe(snapshot, &mut page);
+    page
+}
 
-impl Screen for SystemTab {
-    fn sync(&self, app: &mut App) {
-        let (world, theme) = (app.world.clone(), app.theme);
-        app.spawn(
-            Lane::Detail,
-            move |_| Section::ALL.map(|section| section.read(&world, &theme)),
-            |app, pages| {
-                let system = &mut app.system;
-                system.pages = pages.into();
-                system.list.resize(system.pages.len());
-                system.pager.replace(system.page().map(|page| page.rows.clone()).unwrap_or_default());
-            },
-        );
+impl Tab for SystemTab {
+    type Action = Action;
+    type Message = Message;
+
+    const NAME: &str = "System";
+    const KEYS: &[Binding<Action>] = actions::KEYS;
+
+    fn refresh(&mut self, context: &Context) -> Command<Message> {
+        let theme = context.theme;
+        Command::read(Lane::Detail, move |snapshot| {
+            Ok(Message::Pages(Section::ALL.map(|section| read_page(section, snapshot, theme)).into()))
+        })
     }
 
-    fn perform(&self, app: &mut App, action: Action) -> bool {
-        let (store, system) = (app.world.store.clone(), &mut app.system);
+    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command<Message>> {
+        let Destination::Waiting(Place::Update) = to else { return None };
+        self.show_updates();
+        Some(self.refresh(context))
+    }
+
+    fn perform(&mut self, action: Action, _: &Context) -> Command<Message> {
         match action {
-            Action::Move(motion) if system.is_reading => system.pager.go(motion),
-            Action::Move(motion) => {
-                system.list.go(motion);
-                system.turn();
+            Action::InstallHooks => wiring::plan_install().map(Message::Wiring),
+            Action::RemoveHooks => wiring::plan_removal().map(Message::Wiring),
+            Action::ToggleTending => tending::toggle().map(Message::Tending),
+            Action::TendNow => tending::tend_now().map(Message::Tending),
+            Action::CheckCredit => tending::check_credit().map(Message::Tending),
+            Action::ToggleObserver => observing::toggle().map(Message::Observer),
+            Action::ToggleMute => observing::toggle_mute().map(Message::Observer),
+            Action::KeepAdvice => observing::choose_advice().map(Message::Observer),
+            Action::ObserveNow => observing::observe_now().map(Message::Observer),
+            Action::LookForUpdate => {
+                self.show_updates();
+                updating::check().map(Message::Update)
             }
-            Action::Open | Action::Right => system.is_reading = true,
-            Action::Left | Action::Back if system.is_reading => system.is_reading = false,
-            Action::LookForUpdate => app.look_for_update(),
-            Action::Update => app.offer_update(),
-            Action::RollBack => app.offer_rollback(),
-            Action::Wire => app.offer_rewiring(Plan::install(&store, true, true)),
-            Action::Unwire => app.offer_rewiring(Plan::uninstall(&store.paths)),
-            Action::ToggleTend => app.toggle_tending(),
-            Action::ToggleObserve => app.toggle_observing(),
-            Action::Mute => app.toggle_mute(),
-            Action::KeepAdvice => app.keep_advice(),
-            Action::ObserveNow => app.observe_now(),
-            Action::Tend => app.write(|world| {
-                worker::wake(&world.store)
-                    .map(|()| "The worker has started. What it proposes will appear in Review.".into())
-            }),
-            Action::Probe => app.in_background(
-                |store| Ok(Credit::of(store, true)),
-                |app, credit| {
-                    if credit.reason.is_some() { app.show_error(credit.standing()) } else { app.say(credit.standing()) }
-                },
-            ),
-            _ => return false,
-        }
-        true
-    }
-
-    fn point(&self, app: &mut App, pointer: Pointer) {
-        let system = &mut app.system;
-        if system.list.point(pointer).is_some() {
-            system.is_reading = false;
-            system.turn();
-        } else if system.pager.point(pointer).is_some() && pointer.wheel == 0 {
-            system.is_reading = true;
+            Action::Update => {
+                self.show_updates();
+                updating::plan().map(Message::Update)
+            }
+            Action::RollBack => updating::ask_to_roll_back().map(Message::Update),
         }
     }
 
-    fn label(&self, app: &App, action: Action, usual: &'static str) -> Option<&'static str> {
-        let owner = Section::ALL.into_iter().find(|section| section.actions().contains(&action));
-        owner.is_none_or(|owner| app.system.page().is_some_and(|page| page.section == owner)).then_some(usual)
+    fn navigate(&mut self, navigation: Navigation, _: &Context) -> Command<Message> {
+        match navigation {
+            Navigation::Move(motion) if self.is_reading => self.pager.go(motion),
+            Navigation::Move(motion) => {
+                self.list.go(motion);
+                self.turn();
+            }
+            Navigation::Right => self.is_reading = true,
+            Navigation::Back if !self.is_reading => return Command::go_home(),
+            Navigation::Left | Navigation::Back => self.is_reading = false,
+        }
+        Command::None
     }
 
-    fn disabled_reason(&self, app: &App, action: Action) -> Option<String> {
-        updating::disabled_reason(app, action)
+    fn point(&mut self, pointer: Pointer, _: &Context) -> Command<Message> {
+        if self.list.point(pointer).is_some() {
+            self.is_reading = false;
+            self.turn();
+        } else if self.pager.point(pointer).is_some() && pointer.is_click() {
+            self.is_reading = true;
+        }
+        Command::None
     }
 
-    fn is_in_detail(&self, _app: &App) -> bool {
+    fn receive(&mut self, message: Message, context: &Context) -> Command<Message> {
+        match message {
+            Message::Pages(pages) => {
+                self.list.resize(pages.len());
+                self.pages = pages;
+                self.pager.replace(self.page().map(|page| page.rows.clone()).unwrap_or_default());
+                Command::None
+            }
+            Message::Wiring(message) => wiring::receive(message, context).map(Message::Wiring),
+            Message::Tending(message) => tending::receive(message).map(Message::Tending),
+            Message::Observer(message) => observing::receive(message, context).map(Message::Observer),
+            Message::Update(message) => updating::receive(message, &mut self.running_update).map(Message::Update),
+        }
+    }
+
+    fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
+        if !Section::Update.actions().contains(&action) {
+            None
+        } else if self.running_update.is_some() {
+            Some("An update is running.".into())
+        } else if !context.snapshot.is_installed {
+            Some(update::UNMANAGED.into())
+        } else {
+            None
+        }
+    }
+
+    fn footer_label(&self, action: Action, usual: &'static str, _: &Context) -> Option<&'static str> {
+        self.page()?.section.actions().contains(&action).then_some(usual)
+    }
+}
+
+impl TabView for SystemTab {
+    fn is_loading(&self, context: &Context) -> bool {
+        !context.is_loaded
+    }
+
+    fn is_in_detail(&self) -> bool {
         true
     }
 
-    fn draw(&self, app: &App, frame: &mut Frame, area: Rect) {
-        let (theme, system) = (&app.theme, &app.system);
+    fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
+        let theme = &context.theme;
         let [left, right] =
             Layout::horizontal([Constraint::Length((area.width / 3).min(32)), Constraint::Fill(1)]).areas(area);
-        let inner = panel(frame, theme, left, "System", !system.is_reading);
-        system.list.draw(frame, theme, inner, true, 2, |at, _| {
-            let Some(page) = system.pages.get(at) else { return Vec::new() };
+        let inner = panel(frame, theme, left, "System", !self.is_reading);
+        self.list.draw(frame, theme, inner, true, 2, |at, _| {
+            let Some(page) = self.pages.get(at) else { return Vec::new() };
             vec![
                 text(page.section.title(), Style::new()).into(),
                 Line::from(text(format!("  {}", page.summary), if page.needs_care { theme.warn } else { theme.muted })),
             ]
         });
-        let inner =
-            panel(frame, theme, right, system.page().map_or("", |page| page.section.title()), system.is_reading);
-        match system.run.as_ref().filter(|_| system.page().is_some_and(|page| page.section == Section::Update)) {
-            Some(run) => run.draw(frame, theme, inner),
-            None => system.pager.draw(frame, theme, inner, 0..0),
+        let inner = panel(frame, theme, right, self.page().map_or("", |page| page.section.title()), self.is_reading);
+        let shows_updates = self.page().is_some_and(|page| page.section == Section::Update);
+        match &self.running_update {
+            Some(running) if shows_updates => running.draw(frame, theme, inner),
+            _ => self.pager.draw(frame, theme, inner, 0..0),
         }
     }
 }

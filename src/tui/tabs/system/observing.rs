@@ -1,17 +1,18 @@
 //! The observer in the console: what it advises and sends, as it happens.
 
-use super::pages::Page;
+use super::page::Page;
 use crate::{
     ops::observe::{
-        Advice, Status, consent, pass, report,
-        report::{Ledger, Standing, Stats},
+        self, Advice, ObserverChange, Status, report,
+        report::{Ledger, ObserverStatus, Stats},
     },
     sys::display::count,
     tui::{
-        app::App,
-        dialog::Dialog,
-        view::{Row, text},
-        world::World,
+        command::Command,
+        context::Context,
+        jobs::Lane,
+        snapshot::{Snapshot, Touches},
+        view::{Dialog, Row, text},
     },
 };
 
@@ -25,30 +26,25 @@ fn advice(ledgers: &[Ledger]) -> Vec<&Advice> {
     all
 }
 
-pub fn describe(world: &World, page: &mut Page) -> String {
-    let (store, theme) = (&world.store, page.theme);
-    let (standing, ledgers) = (Standing::of(store), Ledger::all(store));
-    page.say(format!(
-        "It is {} in {}. {}",
-        standing.word(),
-        store.paths.tilde(&standing.workspace),
-        standing.consequence()
-    ));
-    standing.warnings.iter().for_each(|warning| page.entry("!", theme.warn, warning, ""));
+pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
+    let (store, theme) = (&snapshot.store, page.theme);
+    let (status, ledgers) = (ObserverStatus::of(store), Ledger::all(store));
+    page.say(format!("It is {} in {}. {}", status.word(), store.paths.tilde(&status.workspace), status.consequence()));
+    for warning in &status.warnings {
+        page.entry("!", theme.warn, warning, "");
+    }
     if ledgers.is_empty() {
         page.heading("What it watches for");
-        standing
-            .detectors
-            .iter()
-            .filter(|listed| listed.on)
-            .for_each(|listed| page.entry("·", theme.muted, &listed.detector.about, ""));
+        for listed in status.detectors.iter().filter(|listed| listed.on) {
+            page.entry("·", theme.muted, &listed.detector.about, "");
+        }
         page.hint("It speaks up rarely, within a budget. `brain observe preview` prints exactly what it would send.");
-        return standing.word().into();
+        return status.word().into();
     }
     let stats = Stats::of(store, &ledgers);
     page.say("");
     page.entry("Work ", theme.muted, stats.work(), "");
-    page.entry("Spend", theme.muted, stats.spend(&standing.settings), "");
+    page.entry("Spend", theme.muted, stats.spend(&status.settings), "");
     page.heading(format!("Advice: {}", stats.outcomes()));
     for advice in advice(&ledgers).into_iter().take(MAX_ADVICE) {
         let style = [theme.muted, theme.warn, theme.good, theme.muted][advice.status as usize];
@@ -64,12 +60,9 @@ pub fn describe(world: &World, page: &mut Page) -> String {
     }
     for ledger in ledgers.iter().filter(|ledger| ledger.live) {
         page.heading(format!("Live in {}", ledger.project));
-        ledger
-            .passes
-            .iter()
-            .rev()
-            .take(MAX_PASSES)
-            .for_each(|pass| page.entry("·", theme.muted, pass.words(), store.clock.ago(pass.at)));
+        for pass in ledger.passes.iter().rev().take(MAX_PASSES) {
+            page.entry("·", theme.muted, pass.words(), store.clock.ago(pass.at));
+        }
         if let Some(sent) = &ledger.last_sent {
             page.heading("What was last sent");
             page.rows
@@ -80,54 +73,74 @@ pub fn describe(world: &World, page: &mut Page) -> String {
     page.needs_care = waiting > 0;
     format!(
         "{}, {}",
-        standing.word(),
+        status.word(),
         if waiting > 0 { format!("{waiting} waiting") } else { count(stats.calls, "call") }
     )
 }
 
-impl App {
-    pub(super) fn toggle_observing(&mut self) {
-        let standing = Standing::of(&self.world.store);
-        if standing.enabled {
-            return self
-                .write(|world| consent::enable(&world.store, false).map(|_| "The observer is off here.".into()));
+pub enum Message {
+    ReadToToggle(Box<ObserverStatus>),
+    /// What could become a note, the latest first.
+    Advice(Vec<Advice>),
+}
+
+pub fn toggle() -> Command<Message> {
+    Command::read(Lane::Read, |snapshot| Ok(Message::ReadToToggle(Box::new(ObserverStatus::of(&snapshot.store)))))
+}
+
+fn configure(change: ObserverChange, sentence: &'static str) -> Command<Message> {
+    Command::write_and_say(Touches::Status, move |snapshot| {
+        observe::configure(&snapshot.store, change)?;
+        Ok(sentence.into())
+    })
+}
+
+pub fn toggle_mute() -> Command<Message> {
+    Command::write_and_say(Touches::Status, |Snapshot { store, .. }| {
+        let change = if ObserverStatus::of(store).muted { ObserverChange::Unmute } else { ObserverChange::Mute };
+        let is_muted = observe::configure(store, change)?.muted;
+        Ok(if is_muted { "Muted: no background model call is made here." } else { "Unmuted." }.into())
+    })
+}
+
+pub fn observe_now() -> Command<Message> {
+    Command::call_and_say(Touches::Status, |store| {
+        Ok(observe::run_pass(store, None)?.pass.map(|pass| pass.words()).unwrap_or_default())
+    })
+}
+
+pub fn choose_advice() -> Command<Message> {
+    Command::read(Lane::Read, |snapshot| {
+        let ledgers = Ledger::all(&snapshot.store);
+        Ok(Message::Advice(
+            advice(&ledgers).into_iter().filter(|advice| advice.status != Status::Dropped).cloned().collect(),
+        ))
+    })
+}
+
+fn keep(advice: &Advice) -> Command<Message> {
+    let id = advice.id.clone();
+    Command::write_and_say(Touches::Notes, move |snapshot| {
+        Ok(format!("Remembered as {}.", report::keep(&snapshot.store, &id)?.note.path))
+    })
+}
+
+pub fn receive(message: Message, context: &Context) -> Command<Message> {
+    match message {
+        Message::ReadToToggle(status) if status.enabled => {
+            configure(ObserverChange::Disable, "The observer is off here.")
         }
-        let question = format!("Observe this workspace? {}", Standing { enabled: true, ..standing }.consequence());
-        self.dialog = Some(Dialog::confirm(question, |app| {
-            app.write(|world| consent::enable(&world.store, true).map(|_| "The observer is on here.".into()))
-        }));
-    }
-
-    pub(super) fn toggle_mute(&mut self) {
-        self.write(|world| {
-            let is_muted = consent::mute(&world.store, !Standing::of(&world.store).muted)?.muted;
-            Ok(if is_muted { "Muted: no background model call is made here." } else { "Unmuted." }.into())
-        });
-    }
-
-    pub(super) fn observe_now(&mut self) {
-        self.in_background(
-            |store| pass::run(store, None),
-            |app, task| app.say(task.passes.last().map(|pass| pass.words()).unwrap_or_default()),
-        );
-    }
-
-    pub(super) fn keep_advice(&mut self) {
-        let ledgers = Ledger::all(&self.world.store);
-        let kept: Vec<Advice> =
-            advice(&ledgers).into_iter().filter(|advice| advice.status != Status::Dropped).cloned().collect();
-        let choices =
-            kept.iter().map(|advice| (advice.finding.message.clone(), self.world.store.clock.ago(advice.at))).collect();
-        let (number, keep) = (kept.len(), move |app: &mut App, at: usize| {
-            let id = kept[at].id.clone();
-            app.write(move |world| {
-                report::keep(&world.store, &id).map(|written| format!("Remembered as {}.", written.note.path))
-            });
-        });
-        match number {
-            0 => self.say("There is no advice yet."),
-            1 => keep(self, 0),
-            _ => self.dialog = Some(Dialog::picker("Turn advice into a note", choices, keep)),
+        Message::ReadToToggle(status) => {
+            let question =
+                format!("Observe this workspace? {}", ObserverStatus { enabled: true, ..*status }.consequence());
+            Dialog::confirm(question, configure(ObserverChange::Enable, "The observer is on here.")).into()
+        }
+        Message::Advice(all) if all.is_empty() => Command::say("There is no advice yet."),
+        Message::Advice(all) if all.len() == 1 => keep(&all[0]),
+        Message::Advice(all) => {
+            let clock = context.store().clock;
+            let choices = all.iter().map(|advice| (advice.finding.message.clone(), clock.ago(advice.at))).collect();
+            Dialog::picker("Turn advice into a note", choices, move |at| keep(&all[at])).into()
         }
     }
 }

@@ -4,35 +4,42 @@ use std::collections::VecDeque;
 
 use ratatui::{Frame, layout::Rect, style::Style};
 
-use super::{Section, pages::Page};
+use super::page::Page;
 use crate::{
     ops::install::{
-        Layout, release,
+        Layout,
         release::{Signature, UpdateCheck},
         update,
-        update::{Progress, Step},
+        update::{PendingUpdate, Progress, Step, UpdateMode, UpdateOutcome, UpdatePlan, UpdateReport},
     },
-    sys::display::clip,
+    sys::{display::clip, error::Result, panics},
     tui::{
-        Event,
-        app::App,
-        dialog::Dialog,
-        jobs::Lane,
-        keymap::Action,
+        command::{Command, ShellRequest},
+        jobs::{Job, Lane, Reply},
+        snapshot::{Snapshot, Touches},
         theme::Theme,
-        view::{Pager, Row, text},
-        world::World,
+        view::{Dialog, Pager, Row, text},
     },
 };
 
 const MAX_LOG: usize = 200;
 
-pub struct Run {
+pub struct RunningUpdate {
     step: Step,
     log: VecDeque<String>,
 }
 
-impl Run {
+impl RunningUpdate {
+    fn follow(&mut self, progress: Progress) {
+        match progress {
+            Progress::Step(step) => self.step = step,
+            Progress::Log(line) => {
+                self.log.push_back(line);
+                self.log.drain(..self.log.len().saturating_sub(MAX_LOG));
+            }
+        }
+    }
+
     pub fn draw(&self, frame: &mut Frame, theme: &Theme, area: Rect) {
         let steps = Step::ALL.into_iter().map(|step| {
             let (mark, style) = match step.cmp(&self.step) {
@@ -52,13 +59,13 @@ impl Run {
     }
 }
 
-pub fn describe(world: &World, page: &mut Page) -> String {
-    let (store, theme, layout) = (&world.store, page.theme, Layout::of(&world.store.paths));
+pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
+    let (store, theme, layout) = (&snapshot.store, page.theme, Layout::of(&snapshot.store.paths));
     let Some((receipt, version)) = update::managed(&store.paths).ok().flatten().zip(layout.version()) else {
         page.say(update::UNMANAGED);
         return format!("version {}", env!("CARGO_PKG_VERSION"));
     };
-    let sighting = UpdateCheck::load(&store.paths);
+    let last_check = UpdateCheck::load(&store.paths);
     page.entry(
         "Version",
         theme.muted,
@@ -74,11 +81,11 @@ pub fn describe(world: &World, page: &mut Page) -> String {
     page.entry(
         "Looked ",
         theme.muted,
-        sighting.as_ref().map_or("never".into(), |seen| store.clock.ago(seen.at)),
-        sighting.as_ref().and_then(|seen| seen.error.clone()).unwrap_or_default(),
+        last_check.as_ref().map_or("never".into(), |seen| store.clock.ago(seen.at)),
+        last_check.as_ref().and_then(|seen| seen.error.clone()).unwrap_or_default(),
     );
     page.entry("Updates", theme.muted, if receipt.auto { "are silent" } else { "ask first" }, "");
-    let Some(release) = sighting.and_then(|seen| seen.release) else { return format!("version {version}") };
+    let Some(release) = last_check.and_then(|seen| seen.release) else { return format!("version {version}") };
     page.heading(format!("Version {}", release.version));
     let (mark, style) = match release.signature {
         Signature::Verified(_) => ("✓", theme.good),
@@ -86,85 +93,89 @@ pub fn describe(world: &World, page: &mut Page) -> String {
         Signature::Refused(_) => ("✗", theme.bad),
     };
     page.entry(mark, style, release.signature.words(), "");
-    [""].into_iter().chain(release.notes.lines()).for_each(|line| page.say(line));
+    page.say("");
+    for line in release.notes.lines() {
+        page.say(line);
+    }
     page.needs_care = true;
     format!("{} is available", release.version)
 }
 
-pub fn disabled_reason(app: &App, action: Action) -> Option<String> {
-    match action {
-        _ if !Section::Update.actions().contains(&action) => None,
-        _ if app.system.run.is_some() => Some("An update is running.".into()),
-        _ => (!app.world.is_installed).then(|| update::UNMANAGED.into()),
+pub enum Message {
+    Offered(Box<PendingUpdate>),
+    Confirmed(Box<PendingUpdate>),
+    Progress(Progress),
+    /// Of a check, an update or a rollback.
+    Finished(Box<Result<UpdateReport>>),
+}
+
+fn finished(report: UpdateReport) -> Message {
+    Message::Finished(Box::new(Ok(report)))
+}
+
+pub fn check() -> Command<Message> {
+    Command::call(Touches::Status, |store| update::check(store).map(finished))
+}
+
+pub fn plan() -> Command<Message> {
+    Command::call(Touches::Status, |store| {
+        Ok(match update::plan(store, UpdateMode::Attended)? {
+            UpdatePlan::NothingToInstall(report) => finished(report),
+            UpdatePlan::Ready(pending) => Message::Offered(Box::new(pending)),
+        })
+    })
+}
+
+pub fn ask_to_roll_back() -> Command<Message> {
+    let roll_back = Command::call(Touches::Status, |store| update::rollback(store).map(finished));
+    Dialog::confirm("Go back to the version before?", roll_back).into()
+}
+
+fn install(pending: PendingUpdate) -> Command<Message> {
+    Command::Run(Job::new(Lane::Network, Some(Touches::Notes), |snapshot, report| {
+        // The steps stay on screen until a message ends them, so even a panic has to become one.
+        let outcome =
+            panics::contain(|| pending.commit(&snapshot.store, &mut |progress| report(Message::Progress(progress))));
+        Ok(Reply::Message(Message::Finished(Box::new(outcome.flatten()))))
+    }))
+}
+
+fn sentence(report: &UpdateReport) -> String {
+    match &report.outcome {
+        UpdateOutcome::Checked { release: None, .. } => "You have the newest version.".into(),
+        UpdateOutcome::Checked { release: Some(release), .. } => format!("Version {} is available.", release.version),
+        UpdateOutcome::Updated { current, .. } => format!("Updated to {current}. Start the console again to use it."),
+        UpdateOutcome::RolledBack { current, .. } => {
+            format!("Went back to {current}. Start the console again to use it.")
+        }
+        UpdateOutcome::Unmanaged { .. } | UpdateOutcome::AutoSet { .. } => report.text(),
     }
 }
 
-impl App {
-    pub fn follow_update(&mut self, progress: Progress) {
-        match (&mut self.system.run, progress) {
-            (Some(run), Progress::Step(step)) => run.step = step,
-            (Some(run), Progress::Log(line)) => {
-                run.log.push_back(line);
-                run.log.drain(..run.log.len().saturating_sub(MAX_LOG));
-            }
-            (None, _) => {}
+pub fn receive(message: Message, running: &mut Option<RunningUpdate>) -> Command<Message> {
+    // The agenda lists a waiting release.
+    let recheck = Command::from(ShellRequest::Recheck);
+    match message {
+        Message::Offered(pending) => {
+            let question = format!("{} {}", pending.question(), pending.release.signature.words());
+            recheck.and(Dialog::confirm(question, Command::Send(Message::Confirmed(pending))).into())
         }
-    }
-
-    fn look_then(&mut self, then: impl FnOnce(&mut Self, release::Release) + Send + 'static) {
-        self.open_section(Section::Update);
-        let look = |store: &crate::store::Store| {
-            update::lock(&store.paths)
-                .and_then(|_lock| release::look(store, &update::managed(&store.paths)?.unwrap_or_default()))
-        };
-        self.in_background(look, |app, release| {
-            app.recheck();
-            match release {
-                Some(release) => then(app, release),
-                None => app.say("You have the newest version."),
+        Message::Confirmed(pending) => {
+            *running = Some(RunningUpdate { step: Step::Verify, log: VecDeque::new() });
+            install(*pending)
+        }
+        Message::Progress(progress) => {
+            if let Some(running) = running {
+                running.follow(progress);
             }
-        });
-    }
-
-    pub fn look_for_update(&mut self) {
-        self.look_then(|app, release| app.say(format!("Version {} is available.", release.version)));
-    }
-
-    pub fn offer_update(&mut self) {
-        self.look_then(|app, release| {
-            if let Err(error) = release.require_trusted() {
-                return app.show_error(error.to_string());
-            }
-            app.dialog =
-                Some(Dialog::confirm(
-                    format!("Build and install {}? {}", release.version, release.signature.words()),
-                    |app| {
-                        let store = app.world.store.clone();
-                        app.system.run = Some(Run { step: Step::Verify, log: VecDeque::new() });
-                        let work = move |events: &std::sync::mpsc::Sender<Event>| {
-                            release.install(&store, &update::lock(&store.paths)?, false, &mut |progress| {
-                                drop(events.send(Event::Updating(progress)))
-                            })
-                        };
-                        app.spawn(Lane::Network, work, |app, outcome| {
-                            app.system.run = None;
-                            app.reload();
-                            app.recheck();
-                            app.announce(outcome.map(|switched| {
-                                format!("Updated to {}. Start the console again to use it.", switched.to)
-                            }));
-                        });
-                    },
-                ));
-        });
-    }
-
-    pub fn offer_rollback(&mut self) {
-        self.dialog = Some(Dialog::confirm("Go back to the version before?", |app| {
-            app.in_background(
-                |store| update::roll_back(store, &update::lock(&store.paths)?),
-                |app, switched| app.say(format!("Went back to {}. Start the console again to use it.", switched.to)),
-            );
-        }));
+            Command::None
+        }
+        Message::Finished(outcome) => {
+            *running = None;
+            recheck.and(match *outcome {
+                Ok(report) => Command::say(sentence(&report)),
+                Err(error) => Command::error(error),
+            })
+        }
     }
 }

@@ -7,23 +7,23 @@ use ratatui::{
     text::Line,
 };
 
-use super::{POINTS, RECENT, WAITING, is_first_run, points, side};
+use super::{POINTS, RECENT, TodayTab, WAITING, is_first_run, points, side};
 use crate::{
     ops::today::agenda::{Item, Urgency},
     sys::display::count,
     tui::{
-        app::App,
+        context::Context,
         view::{Pager, Row, explain, panel, spread, text},
     },
 };
 
-pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
-    let (theme, world, lists, focus) = (&app.theme, &app.world, &app.today.lists, app.today.focus());
-    let (agenda, points) = (&app.daily.agenda, points(app));
+pub fn draw(tab: &TodayTab, context: &Context, frame: &mut Frame, area: Rect) {
+    let (theme, snapshot, lists, focus) = (&context.theme, &context.snapshot, &tab.lists, tab.focus());
+    let (agenda, points) = (&context.agenda, points(context));
     let side = if area.width >= 76 { (area.width / 3).clamp(30, 52) } else { 0 };
     // A newcomer is welcomed even if doctor has something to say.
-    let is_welcome = is_first_run(app) && world.waiting() == 0;
-    let idle = Pager::new(if agenda.items.is_empty() || is_welcome { idle_rows(app) } else { Vec::new() });
+    let is_welcome = is_first_run(context) && snapshot.waiting() == 0;
+    let idle = Pager::new(if agenda.items.is_empty() || is_welcome { idle_rows(context) } else { Vec::new() });
     let idle_height = idle.height(area.width.saturating_sub(4)) as u16;
     let top = idle_height + agenda.items.len() as u16 + u16::from(idle_height > 0 && !agenda.items.is_empty());
     let [above, below] =
@@ -43,7 +43,7 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
         Layout::vertical([Constraint::Length(top - agenda.items.len() as u16), Constraint::Fill(1)]).areas(inner);
     idle.draw(frame, theme, words, 0..0);
     lists[WAITING]
-        .draw(frame, theme, rows, focus == WAITING, 1, |at, width| vec![item_row(app, &agenda.items[at], width)]);
+        .draw(frame, theme, rows, focus == WAITING, 1, |at, width| vec![item_row(context, &agenda.items[at], width)]);
 
     let height = if points.is_empty() { 0 } else { (2 * points.len() as u16 + 2).min(left.height / 2) };
     let [middle, left] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(left);
@@ -57,33 +57,33 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
         let more = if point.steps.len() > 1 { format!("+{}", point.steps.len() - 1) } else { String::new() };
         let step = Line::from(vec![text("  → ", theme.accent), text(&point.steps[0], Style::new())]);
         vec![
-            spread(name, text(world.store.clock.ago(point.at), theme.muted), width),
+            spread(name, text(snapshot.store.clock.ago(point.at), theme.muted), width),
             spread(step, text(more, theme.muted), width),
         ]
     });
 
-    let inner = panel(frame, theme, left, "Recent notes", focus == RECENT && !world.recent.is_empty());
+    let inner = panel(frame, theme, left, "Recent notes", focus == RECENT && !snapshot.recent.is_empty());
     lists[RECENT].draw(frame, theme, inner, focus == RECENT, 1, |at, width| {
-        let entry = &world.recent[at];
+        let entry = &snapshot.recent[at];
         let name = if crate::text::note::is_index(&entry.id.path) {
-            world.store.label(&entry.id)
+            snapshot.store.label(&entry.id)
         } else {
             entry.meta.name.clone()
         };
         let mut line = spread(text(name, Style::new()).into(), text("", Style::new()), (width / 2).min(48));
         line.push_span(text(format!("  {}", entry.meta.description), theme.muted));
-        vec![spread(line, text(world.store.clock.ago(entry.stamp.modified()), theme.muted), width)]
+        vec![spread(line, text(snapshot.store.clock.ago(entry.stamp.modified()), theme.muted), width)]
     });
-    if world.recent.is_empty() && app.can_browse {
+    if snapshot.recent.is_empty() && context.can_browse {
         explain(frame, theme, inner, &["No notes yet.", "Press + to write one, or d for the demo."]);
     }
     if side > 0 {
-        side::draw(app, frame, right);
+        side::draw(context, frame, right);
     }
 }
 
-fn item_row(app: &App, item: &Item, width: usize) -> Line<'static> {
-    let theme = &app.theme;
+fn item_row(context: &Context, item: &Item, width: usize) -> Line<'static> {
+    let theme = &context.theme;
     let (kind, detail) = match item.urgency {
         Urgency::High => (theme.bad, theme.bad),
         Urgency::Normal => (theme.accent, theme.muted),
@@ -96,12 +96,12 @@ fn item_row(app: &App, item: &Item, width: usize) -> Line<'static> {
     )
 }
 
-fn idle_rows(app: &App) -> Vec<Row> {
-    let (theme, world) = (&app.theme, &app.world);
+fn idle_rows(context: &Context) -> Vec<Row> {
+    let (theme, snapshot) = (&context.theme, &context.snapshot);
     let plain = |words: &str| Row::new([text(words, Style::new())]);
     let key = |key: &str, words: &str| plain(words).after(text(format!("{key}  "), theme.accent));
-    if is_first_run(app) {
-        let found: Vec<_> = world.roots[1..].iter().filter(|root| root.notes > 0).collect();
+    if is_first_run(context) {
+        let found: Vec<_> = snapshot.roots[1..].iter().filter(|root| root.notes > 0).collect();
         let opening = match found.iter().map(|root| root.notes).sum() {
             0 => "No agent memory was found here. It will appear as soon as an agent writes some.".into(),
             notes => format!(
@@ -118,9 +118,9 @@ fn idle_rows(app: &App) -> Vec<Row> {
             key("/", "Search them"),
         ];
     }
-    let since = world.changes.since.map(|since| format!(" Last reviewed {}.", world.store.clock.ago(since)));
-    match app.is_loaded {
-        true if app.daily.review.is_none() => vec![Row::new([text("Checking the notes…", theme.muted)])],
+    let since = snapshot.changes.since.map(|since| format!(" Last reviewed {}.", snapshot.store.clock.ago(since)));
+    match context.is_loaded {
+        true if context.review.is_none() => vec![Row::new([text("Checking the notes…", theme.muted)])],
         true => vec![
             Row::new([text("Nothing is waiting.", Style::new()), text(since.unwrap_or_default(), theme.muted)])
                 .after(text("✓ ", theme.good)),

@@ -1,11 +1,14 @@
-//! Today: what waits, where to pick up, and the latest notes.
+//! Today: what waits, where to pick up, and the latest notes, as three lists that one selection moves through.
 
+mod actions;
 mod draw;
 mod side;
 
+use std::convert::Infallible;
+
 use ratatui::{Frame, layout::Rect};
 
-use super::Screen;
+use self::actions::Action;
 use crate::{
     ops::{
         next::Point,
@@ -15,12 +18,14 @@ use crate::{
         },
     },
     sys::display::count,
-    text::note::NoteId,
+    text::note::{NoteId, is_index},
     tui::{
-        app::{App, Pointer},
-        keymap::{Action, Motion},
+        command::{Command, Destination, Flow, ShellRequest},
+        context::Context,
+        keys::{Binding, Motion, Navigation, Pointer},
+        snapshot::{Snapshot, Touches},
+        tab::{Tab, TabView, WaitsFor},
         view::List,
-        world::World,
     },
 };
 
@@ -30,31 +35,47 @@ const POINTS: usize = 1;
 const RECENT: usize = 2;
 
 #[derive(Default)]
-pub struct Today {
+pub struct TodayTab {
     /// From the top of the screen down.
     lists: [List; 3],
     /// The list that the person moved to, if they did.
     chosen: usize,
 }
 
-pub struct TodayTab;
-
-fn has_own_notes(world: &World) -> bool {
-    let mut in_trunk = world.catalog.notes.iter().take_while(|entry| entry.id.root == world.store.trunk().id);
-    in_trunk.any(|entry| !crate::text::note::is_index(&entry.id.path))
+fn has_own_notes(snapshot: &Snapshot) -> bool {
+    let mut in_trunk = snapshot.catalog.notes.iter().take_while(|entry| entry.id.root == snapshot.store.trunk().id);
+    in_trunk.any(|entry| !is_index(&entry.id.path))
 }
 
-fn is_first_run(app: &App) -> bool {
-    app.can_browse && app.world.store.discovers && !has_own_notes(&app.world)
+fn is_first_run(context: &Context) -> bool {
+    context.can_browse && context.store().discovers && !has_own_notes(&context.snapshot)
 }
 
-impl Today {
+impl TodayTab {
     fn focus(&self) -> usize {
         (self.chosen..RECENT).find(|at| self.lists[*at].selected().is_some()).unwrap_or(RECENT)
     }
 
     fn selected(&self, list: usize) -> Option<usize> {
         self.lists[list].selected().filter(|_| self.focus() == list)
+    }
+
+    fn item<'a>(&self, context: &'a Context) -> Option<&'a Item> {
+        context.agenda.items.get(self.selected(WAITING)?)
+    }
+
+    fn resume_point<'a>(&self, context: &'a Context) -> Option<&'a Point> {
+        points(context).get(self.selected(POINTS)?)
+    }
+
+    fn open_selected(&self, context: &Context) -> Command<Infallible> {
+        if let Some(item) = self.item(context) {
+            return Command::open(Destination::Waiting(item.place));
+        }
+        match self.selected_note(context) {
+            Some(note) => Command::open_note(note, self.resume_point(context).map(|point| point.line)),
+            None => Command::None,
+        }
     }
 
     /// Moves on into the next list from the end of one.
@@ -71,85 +92,117 @@ impl Today {
     }
 }
 
-fn points(app: &App) -> &[Point] {
-    app.daily.review.as_ref().map_or(&[], |review| &review.next[..review.next.len().min(MAX_POINTS)])
+fn points(context: &Context) -> &[Point] {
+    context.review.as_ref().map_or(&[], |review| &review.next[..review.next.len().min(MAX_POINTS)])
 }
 
-fn item(app: &App) -> Option<&Item> {
-    app.daily.agenda.items.get(app.today.selected(WAITING)?)
+fn snooze(item: Item) -> Command<Infallible> {
+    Command::write_and_say(Touches::Status, move |Snapshot { store, .. }| {
+        let until = store.clock.date(agenda::snooze(store, &item, SNOOZE_DAYS)?);
+        Ok(format!("Snoozed until {until}, or until it grows. Press Z to show it again."))
+    })
 }
 
-impl Screen for TodayTab {
-    fn sync(&self, app: &mut App) {
-        let sizes = [app.daily.agenda.items.len(), points(app).len(), app.world.recent.len()];
-        app.today.lists.iter_mut().zip(sizes).for_each(|(list, size)| list.resize(size));
-    }
-
-    fn perform(&self, app: &mut App, action: Action) -> bool {
-        match (action, item(app).cloned()) {
-            (Action::Move(motion), _) => app.today.go(motion),
-            (Action::Open | Action::Right, Some(item)) => app.open_item(&item),
-            (Action::Open | Action::Right, None) => {
-                let line = app.today.selected(POINTS).map(|at| points(app)[at].line);
-                self.selected_note(app).into_iter().for_each(|note| app.open_note(note, line));
-            }
-            (Action::Snooze, Some(item)) => app.write(move |world| {
-                let until = world.store.clock.date(agenda::snooze(&world.store, &item, SNOOZE_DAYS)?);
-                Ok(format!("Snoozed until {until}, or until it grows. Press Z to show it again."))
-            }),
-            (Action::Wake, _) => {
-                let snoozed = app.daily.agenda.snoozed.clone();
-                app.write(move |world| {
-                    snoozed.iter().try_for_each(|item| agenda::snooze(&world.store, item, 0).map(drop))?;
-                    Ok(format!("Woke {}.", count(snoozed.len(), "item")))
-                });
-            }
-            _ => return false,
+fn wake(snoozed: Vec<Item>) -> Command<Infallible> {
+    Command::write_and_say(Touches::Status, move |snapshot| {
+        for item in &snoozed {
+            agenda::snooze(&snapshot.store, item, 0)?;
         }
-        true
+        Ok(format!("Woke {}.", count(snoozed.len(), "item")))
+    })
+}
+
+impl Tab for TodayTab {
+    type Action = Action;
+    type Message = Infallible;
+
+    const NAME: &str = "Today";
+    const KEYS: &[Binding<Action>] = actions::KEYS;
+
+    fn refresh(&mut self, context: &Context) -> Command<Infallible> {
+        self.lists[WAITING].resize(context.agenda.items.len());
+        self.lists[POINTS].resize(points(context).len());
+        self.lists[RECENT].resize(context.snapshot.recent.len());
+        Command::None
     }
 
-    fn point(&self, app: &mut App, pointer: Pointer) {
-        let today = &mut app.today;
-        if let Some((list, again)) = (0..=RECENT).find_map(|list| Some((list, today.lists[list].point(pointer)?))) {
-            let was_here = today.focus() == list;
-            today.chosen = list;
-            if again && was_here {
-                self.perform(app, Action::Open);
-            }
+    fn review_changed(&mut self, context: &Context) -> Command<Infallible> {
+        self.refresh(context)
+    }
+
+    fn perform(&mut self, action: Action, context: &Context) -> Command<Infallible> {
+        match action {
+            Action::Open => self.open_selected(context),
+            Action::Walk => ShellRequest::Walk.into(),
+            Action::Snooze => self.item(context).cloned().map_or(Command::None, snooze),
+            Action::Wake => wake(context.agenda.snoozed.clone()),
+            Action::AddDemo => Command::start(Flow::AddDemo),
+            Action::Wash => Command::start(Flow::Wash(None)),
+            Action::Share => Command::start(Flow::Share),
+            Action::Pull => Command::start(Flow::Pull),
         }
     }
 
-    fn label(&self, app: &App, action: Action, usual: &'static str) -> Option<&'static str> {
+    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command<Infallible> {
+        match navigation {
+            Navigation::Move(motion) => self.go(motion),
+            Navigation::Right => return self.open_selected(context),
+            Navigation::Left | Navigation::Back => {}
+        }
+        Command::None
+    }
+
+    fn point(&mut self, pointer: Pointer, context: &Context) -> Command<Infallible> {
+        for list in [WAITING, POINTS, RECENT] {
+            if let Some(was_selected) = self.lists[list].point(pointer) {
+                let had_focus = self.focus() == list;
+                self.chosen = list;
+                return if was_selected && had_focus { self.open_selected(context) } else { Command::None };
+            }
+        }
+        Command::None
+    }
+
+    fn receive(&mut self, message: Infallible, _: &Context) -> Command<Infallible> {
+        match message {}
+    }
+
+    fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
+        let reason = match action {
+            Action::AddDemo if has_own_notes(&context.snapshot) => {
+                "This trunk has notes already. To add the demo all the same, run `brain demo`."
+            }
+            Action::Snooze if self.item(context).is_none() => "Select something that waits first.",
+            Action::Wake if context.agenda.snoozed.is_empty() => "Nothing is snoozed.",
+            _ => return None,
+        };
+        Some(reason.into())
+    }
+
+    fn footer_label(&self, action: Action, usual: &'static str, context: &Context) -> Option<&'static str> {
         let is_shown = match action {
-            Action::AddDemo => is_first_run(app),
-            Action::Walk => !app.daily.agenda.items.is_empty(),
-            Action::Snooze => item(app).is_some(),
+            Action::AddDemo => is_first_run(context),
+            Action::Walk => !context.agenda.items.is_empty(),
+            Action::Snooze => self.item(context).is_some(),
             _ => true,
         };
         is_shown.then_some(usual)
     }
 
-    fn disabled_reason(&self, app: &App, action: Action) -> Option<String> {
-        Some(
-            match action {
-                Action::AddDemo if has_own_notes(&app.world) => {
-                    "This trunk has notes already. To add the demo all the same, run `brain demo`."
-                }
-                Action::Snooze if item(app).is_none() => "Select something that waits first.",
-                Action::Wake if app.daily.agenda.snoozed.is_empty() => "Nothing is snoozed.",
-                _ => return None,
-            }
-            .into(),
-        )
+    fn waits_for(action: Action) -> WaitsFor {
+        if action == Action::Walk { WaitsFor::Agenda } else { WaitsFor::Screen }
+    }
+}
+
+impl TabView for TodayTab {
+    fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
+        draw::draw(self, context, frame, area);
     }
 
-    fn selected_note(&self, app: &App) -> Option<NoteId> {
-        let point = app.today.selected(POINTS).map(|at| points(app)[at].note.clone());
-        point.or_else(|| Some(app.world.recent[app.today.selected(RECENT)?].id.clone()))
-    }
-
-    fn draw(&self, app: &App, frame: &mut Frame, area: Rect) {
-        draw::draw(app, frame, area);
+    fn selected_note(&self, context: &Context) -> Option<NoteId> {
+        match self.resume_point(context) {
+            Some(point) => Some(point.note.clone()),
+            None => Some(context.snapshot.recent.get(self.selected(RECENT)?)?.id.clone()),
+        }
     }
 }

@@ -11,15 +11,15 @@ use crate::{
     ops::wash::gauge::Gauged,
     sys::display::{count, grouped},
     tui::{
-        app::App,
+        context::Context,
         view::{Pager, Row, bar, panel, spread, text},
     },
 };
 
-pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
-    let (theme, world) = (&app.theme, &app.world);
+pub fn draw(context: &Context, frame: &mut Frame, area: Rect) {
+    let (theme, snapshot) = (&context.theme, &context.snapshot);
     let width = usize::from(area.width).saturating_sub(4);
-    let loaded: Vec<_> = world.loaded.iter().take(8).flat_map(|file| gauge_rows(app, file, width)).collect();
+    let loaded: Vec<_> = snapshot.loaded.iter().take(8).flat_map(|file| gauge_rows(context, file, width)).collect();
     let height = if loaded.is_empty() { 0 } else { (loaded.len() as u16 + 2).min(area.height * 2 / 3) };
     let [above, area] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
     let inner = panel(frame, theme, above, "Loaded at every start", false);
@@ -27,7 +27,7 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
 
     let inner = panel(frame, theme, area, "Health", false);
     let mut rows = Vec::new();
-    if let Some(review) = &app.daily.review {
+    if let Some(review) = &context.review {
         for (name, value, line) in review.metrics.series(width.saturating_sub(23)) {
             let left = ratatui::text::Line::from(vec![
                 text(format!("{name:<14}"), Style::new()),
@@ -37,20 +37,20 @@ pub fn draw(app: &App, frame: &mut Frame, area: Rect) {
         }
         rows.push(Row::default());
     }
-    for root in world.roots.iter().filter(|root| root.notes > 0 || !root.online) {
+    for root in snapshot.roots.iter().filter(|root| root.notes > 0 || !root.online) {
         rows.push(Row::new(spread(text(&root.id, Style::new()).into(), text(root.status(), theme.muted), width).spans));
     }
-    if !world.store.unread_imports.is_empty() {
-        let words = format!("{} left unread: see `brain roots`.", count(world.store.unread_imports.len(), "import"));
+    if !snapshot.store.unread_imports.is_empty() {
+        let words = format!("{} left unread: see `brain roots`.", count(snapshot.store.unread_imports.len(), "import"));
         rows.extend([Row::default(), Row::new([text(words, theme.warn)])]);
     }
     Pager::new(rows).draw(frame, theme, inner, 0..0);
 }
 
 /// A file's cost and, for an index, how near it is to the limit.
-fn gauge_rows(app: &App, file: &Gauged, width: usize) -> Vec<Row> {
-    let (theme, cost) = (&app.theme, file.cost);
-    let name = app.world.store.label(&file.note);
+fn gauge_rows(context: &Context, file: &Gauged, width: usize) -> Vec<Row> {
+    let (theme, cost) = (&context.theme, file.cost);
+    let name = context.store().label(&file.note);
     let fat = if cost.fat_tokens * 20 > cost.tokens {
         format!(", {}% fat", cost.fat_tokens * 100 / cost.tokens)
     } else {

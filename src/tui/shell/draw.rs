@@ -7,35 +7,40 @@ use ratatui::{
     text::{Line, Span},
 };
 
-use super::{
-    app::App,
-    editing::Editor,
-    keymap,
-    keymap::{Action, Tab},
-    view::{Pager, Row, bar, text},
+use super::{Shell, editor::Editor, keymap::Action};
+use crate::{
+    sys::display::is_active,
+    tui::{
+        command::TabId,
+        keys::Binding,
+        view::{Pager, Row, bar, text},
+    },
 };
-use crate::sys::display::is_active;
 
-pub fn draw(app: &App, frame: &mut Frame) {
-    let (theme, area) = (&app.theme, frame.area());
+pub fn draw(shell: &Shell, frame: &mut Frame) {
+    let (theme, area) = (&shell.context.theme, frame.area());
     frame.buffer_mut().set_style(area, theme.base);
-    app.buttons.borrow_mut().clear();
-    let toast = app.toast.as_ref().map(|toast| {
-        let (mark, style) = if toast.is_fault { ("✗ ", theme.bad) } else { ("✓ ", theme.good) };
+    shell.buttons.borrow_mut().clear();
+    let toast = shell.toast.as_ref().map(|toast| {
+        let (mark, style) = if toast.is_error { ("✗ ", theme.bad) } else { ("✓ ", theme.good) };
         Pager::new(vec![Row::new([text(capitalised(&toast.text), theme.base)]).after(text(mark, style))])
     });
     let toast_height = toast.as_ref().map_or(0, |toast| toast.height(area.width.saturating_sub(2)).min(4) as u16);
     let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(toast_height), Constraint::Length(1)];
     let [top, body, message, bottom] = Layout::vertical(rows).areas(area);
-    header(app, frame, top);
-    match &app.editor {
-        Some(editor) => editor.draw(app, frame, body),
-        None => app.screen().draw(app, frame, body),
+    header(shell, frame, top);
+    match &shell.editor {
+        Some(editor) => editor.draw(&shell.context, frame, body),
+        None => shell.tab().draw(&shell.context, frame, body),
     }
-    toast.iter().for_each(|toast| toast.draw(frame, theme, message, 0..0));
-    app.dialog.iter().for_each(|dialog| dialog.draw(app, frame, body));
-    footer(app, frame, bottom);
-    finish(frame.buffer_mut(), app.world.store.config.ascii);
+    if let Some(toast) = toast {
+        toast.draw(frame, theme, message, 0..0);
+    }
+    if let Some(dialog) = &shell.dialog {
+        dialog.draw(theme, frame, body);
+    }
+    footer(shell, frame, bottom);
+    finish(frame.buffer_mut(), shell.context.store().config.ascii);
 }
 
 /// Errors are worded to follow "error: ", but a sentence that opens with a path is left as it is.
@@ -47,7 +52,7 @@ fn capitalised(sentence: &str) -> String {
 
 /// Lays out pieces from the left while they fit, and notes which can be clicked.
 fn strip<'a>(
-    app: &App,
+    shell: &Shell,
     frame: &mut Frame,
     mut area: Rect,
     pieces: impl IntoIterator<Item = (Line<'a>, Option<Action>)>,
@@ -56,80 +61,87 @@ fn strip<'a>(
         let Some(width) = u16::try_from(line.width()).ok().filter(|width| *width <= area.width) else { return };
         let place = Rect { width, ..area };
         frame.render_widget(line, place);
-        app.buttons.borrow_mut().extend(action.map(|action| (place, action)));
+        shell.buttons.borrow_mut().extend(action.map(|action| (place, action)));
         area = Rect { x: place.right(), width: area.width - width, ..area };
     }
 }
 
-fn header(app: &App, frame: &mut Frame, area: Rect) {
-    let theme = &app.theme;
-    let status = match app.progress {
+fn header(shell: &Shell, frame: &mut Frame, area: Rect) {
+    let theme = &shell.context.theme;
+    let status = match shell.context.index_progress {
         Some((done, total)) => {
             text(format!("indexing {:<10} ", bar(done as f64 / total.max(1) as f64, 10)), theme.accent)
         }
-        None if !app.world.pulse.is_idle() => text(format!("◐ {} ", app.world.pulse.activity), theme.accent),
-        None if app.is_idle() => text("● idle ", theme.muted),
+        None if !shell.context.snapshot.worker.is_idle() => {
+            text(format!("◐ {} ", shell.context.snapshot.worker.activity), theme.accent)
+        }
+        None if shell.context.tickets.is_idle() => text("● idle ", theme.muted),
         None => text("◐ busy ", theme.muted),
     };
 
-    let tabs = Tab::ALL.map(|tab| {
-        let style = if tab == app.tab { theme.accent.bold().underlined() } else { Default::default() };
-        let waiting = match tab {
-            Tab::Review => app.world.waiting(),
-            Tab::Doctor => app.daily.review.as_ref().map_or(0, |review| review.doctor.findings().count()),
-            _ => 0,
-        };
-        let waiting = Some(waiting)
-            .filter(|waiting| *waiting > 0)
-            .map(|waiting| if waiting > 99 { "99+".into() } else { waiting.to_string() });
-        let badge = waiting.map(|waiting| text(format!(" {waiting}"), theme.accent));
-        let spans = [Span::raw(" "), text(tab.name(), style)].into_iter().chain(badge).chain([Span::raw(" ")]);
-        (Line::from_iter(spans), Some(Action::Go(tab)))
-    });
-    let name = (area.width >= 92).then(|| (Line::from(text(" brain ", theme.accent.bold())), None));
-    let pieces: Vec<_> = name.into_iter().chain(tabs).collect();
+    let mut pieces = Vec::new();
+    if area.width >= 92 {
+        pieces.push((Line::from(text(" brain ", theme.accent.bold())), None));
+    }
+    for (at, tab) in shell.tabs.iter().enumerate() {
+        let style = if TabId(at) == shell.current { theme.accent.bold().underlined() } else { Default::default() };
+        let mut line = Line::from(vec![Span::raw(" "), text(tab.name(), style)]);
+        match tab.badge(&shell.context) {
+            0 => {}
+            100.. => line.push_span(text(" 99+", theme.accent)),
+            waiting => line.push_span(text(format!(" {waiting}"), theme.accent)),
+        }
+        line.push_span(" ");
+        pieces.push((line, Some(Action::GoTo(TabId(at)))));
+    }
     if pieces.iter().map(|(line, _)| line.width()).sum::<usize>() + status.width() <= area.width.into() {
         frame.render_widget(Line::from(status).right_aligned(), area);
     }
-    strip(app, frame, area, pieces);
+    strip(shell, frame, area, pieces);
 }
 
-fn footer(app: &App, frame: &mut Frame, area: Rect) {
-    let theme = &app.theme;
+fn footer(shell: &Shell, frame: &mut Frame, area: Rect) {
+    let theme = &shell.context.theme;
     let hint = |key: &str, label: &str, is_enabled: bool| {
         let (key_style, label_style) =
             if is_enabled { (theme.accent, Default::default()) } else { (theme.muted, theme.muted) };
         Line::from(vec![text(format!(" {key} "), key_style), text(format!("{label} "), label_style)])
     };
-    let fixed = match (&app.dialog, &app.editor) {
+    let fixed = match (&shell.dialog, &shell.editor) {
         (Some(dialog), _) => dialog.keys(),
         (_, Some(_)) => Editor::KEYS,
-        _ if app.screen().is_typing(app) => {
+        _ if shell.tab().is_typing() => {
             &[("↑↓", "choose"), ("enter", "open"), ("esc", "stop typing"), ("tab", "next tab")]
         }
         _ => &[],
     };
     if !fixed.is_empty() {
-        return strip(app, frame, area, fixed.iter().map(|(key, label)| (hint(key, label, true), None)));
+        return strip(shell, frame, area, fixed.iter().map(|(key, label)| (hint(key, label, true), None)));
     }
     let [left, right] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(16)]).areas(area);
-    let mut bindings: Vec<_> = keymap::active(app.tab).collect();
-    bindings.sort_by_key(|binding| binding.key() != ".");
+    let mut bindings: Vec<_> = shell.keymap().0.iter().collect();
+    bindings.sort_by_key(|binding| binding.action != Action::Walk);
     let hints = bindings.into_iter().filter_map(|binding| {
-        // The walk's key shows only during a walk.
-        if binding.key() == "." && (app.tab == Tab::Today || !app.daily.is_walking()) {
-            return None;
-        }
-        let label = app.screen().label(app, binding.action, binding.label).filter(|label| !label.is_empty())?;
-        Some((hint(binding.key(), label, app.disabled_reason(binding.action).is_none()), Some(binding.action)))
+        let label = footer_label(shell, binding).filter(|label| !label.is_empty())?;
+        Some((hint(binding.key(), label, shell.disabled_reason(binding.action).is_none()), Some(binding.action)))
     });
-    strip(app, frame, left, hints);
+    strip(shell, frame, left, hints);
     strip(
-        app,
+        shell,
         frame,
         right,
         [(hint("?", "help", true), Some(Action::Help)), (hint("q", "quit", true), Some(Action::Quit))],
     );
+}
+
+fn footer_label(shell: &Shell, binding: &Binding<Action>) -> Option<&'static str> {
+    match binding.action {
+        Action::Tab(action) => shell.tab().label_of(action, &shell.context),
+        // The walk's key shows only during a walk, and the first tab has its own.
+        Action::Walk if shell.current == TabId::HOME || !shell.daily.is_walking() => None,
+        Action::Search | Action::Remember if !shell.tab().has_room_in_footer(&shell.context) => None,
+        _ => Some(binding.label),
+    }
 }
 
 /// The last guard against a control character reaching the terminal, and the switch to ASCII symbols.

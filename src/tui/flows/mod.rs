@@ -1,0 +1,45 @@
+//! Sequences of jobs and dialogs that belong to no tab. A flow keeps no state: each step's message carries what the
+//! next one needs.
+
+mod pull;
+pub mod remember;
+pub mod share;
+pub mod sync;
+pub mod trunk;
+mod wash;
+
+use super::{
+    command::{Command, Flow},
+    context::Context,
+};
+
+pub enum Message {
+    Pull(pull::Message),
+    Remember(remember::Message),
+    Share(share::Message),
+    Sync(sync::Message),
+    Trunk(trunk::Message),
+    Wash(wash::Message),
+}
+
+pub fn start(flow: Flow, context: &Context) -> Command<Message> {
+    match flow {
+        Flow::AddDemo => trunk::add_demo(),
+        Flow::Share => share::share().map(Message::Share),
+        Flow::Pull => pull::ask_for_code().map(Message::Pull),
+        Flow::Wash(note) => wash::wash(note).map(Message::Wash),
+        Flow::Tighten(note) => wash::tighten(note).map(Message::Wash),
+        Flow::ShowProposal(submitted) => wash::show_proposal(&submitted, context),
+    }
+}
+
+pub fn receive(message: Message, context: &Context) -> Command<Message> {
+    match message {
+        Message::Pull(message) => pull::receive(message).map(Message::Pull),
+        Message::Remember(message) => remember::receive(message).map(Message::Remember),
+        Message::Share(message) => share::receive(message, context).map(Message::Share),
+        Message::Sync(message) => sync::receive(message).map(Message::Sync),
+        Message::Trunk(message) => trunk::receive(message, context).map(Message::Trunk),
+        Message::Wash(message) => wash::receive(message, context).map(Message::Wash),
+    }
+}

@@ -1,0 +1,108 @@
+//! Keeps the daily review current in the background, and walks through what it finds.
+
+use std::{collections::HashSet, sync::Arc};
+
+use super::{Shell, event::Message};
+use crate::{
+    ops::{
+        doctor,
+        today::{agenda::Agenda, review::Review},
+    },
+    store::{Catalog, history::OperationId},
+    sys::display::count,
+    tui::{
+        command::{Destination, ReviewRow, TabId},
+        jobs::{Job, Lane, Reply},
+        snapshot::Snapshot,
+        tab::TabEvent,
+    },
+};
+
+#[derive(Default)]
+pub struct Daily {
+    /// The notes and the latest operation when the checks were last started.
+    basis: Option<(Arc<Catalog>, Option<OperationId>)>,
+    /// The items that this walk has shown.
+    visited: HashSet<String>,
+}
+
+impl Daily {
+    pub fn is_walking(&self) -> bool {
+        !self.visited.is_empty()
+    }
+}
+
+fn basis_of(snapshot: &Snapshot) -> (Arc<Catalog>, Option<OperationId>) {
+    (snapshot.catalog.clone(), snapshot.operations.first().map(|operation| operation.id))
+}
+
+impl Shell {
+    /// Ranks what waits again and, if a note or the history changed, checks again.
+    pub(super) fn follow_snapshot(&mut self) {
+        let (catalog, latest) = basis_of(&self.context.snapshot);
+        if self.daily.basis.as_ref().is_some_and(|(checked, then)| *then == latest && checked.is_same(&catalog)) {
+            // An equal catalog takes the place of the old one, which frees it.
+            self.daily.basis = Some((catalog, latest));
+        } else if self.context.is_loaded {
+            self.recheck();
+        }
+        self.rank();
+    }
+
+    fn rank(&mut self) {
+        let snapshot = &self.context.snapshot;
+        let review = self.context.review.clone().unwrap_or_default();
+        self.context.agenda =
+            Agenda::new(&snapshot.store, &snapshot.proposals, &snapshot.changes, &review, &snapshot.snoozes);
+    }
+
+    pub(super) fn recheck(&mut self) {
+        self.daily.basis = Some(basis_of(&self.context.snapshot));
+        self.context.check_progress = (0, self.context.snapshot.catalog.notes.len());
+        self.submit(Job::new(Lane::Check, None, |Snapshot { store, catalog, .. }, report| {
+            let progress = |done, total| report(Message::CheckProgress(done, total));
+            let check = || Review::of(store, catalog, doctor::examine(store, catalog, &progress));
+            // Threads of its own, so that a search never queues behind it. Their memory is freed when they end.
+            let review = match rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build() {
+                Ok(pool) => pool.install(check),
+                Err(_) => check(),
+            };
+            Ok(Reply::Message(Message::Checked(Box::new(review))))
+        }));
+    }
+
+    pub(super) fn set_review(&mut self, review: Review) {
+        self.context.review = Some(Arc::new(review));
+        self.rank();
+        self.tell_tab(TabEvent::ReviewChanged);
+    }
+
+    pub(super) fn remove_from_review(&mut self, row: &ReviewRow) {
+        let Some(mut review) = self.context.review.take().map(Arc::unwrap_or_clone) else { return };
+        match row {
+            ReviewRow::Pair(id) => review.pairs.retain(|pair| pair.id != *id),
+            ReviewRow::StaleNote(note) => review.stale.retain(|stale| stale.note != *note),
+            ReviewRow::MissingLink(id) => review.missing_links.retain(|link| link.id != *id),
+        }
+        self.set_review(review);
+    }
+
+    /// Opens the most urgent item that this walk has not shown yet.
+    pub(super) fn walk(&mut self) {
+        if let Some(item) = self.context.agenda.items.iter().find(|item| !self.daily.visited.contains(&item.id)) {
+            self.daily.visited.insert(item.id.clone());
+            return self.open(&Destination::Waiting(item.place));
+        }
+        if self.context.review.is_none() {
+            return self.say("The checks are still running.");
+        }
+        self.daily.visited.clear();
+        self.go_to(TabId::HOME);
+        self.say(match self.context.agenda.items.len() {
+            0 => "Nothing left.".into(),
+            passed => {
+                format!("Nothing left but {} that you passed over. Press z to snooze one.", count(passed, "item"))
+            }
+        });
+    }
+}

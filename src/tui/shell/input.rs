@@ -1,0 +1,123 @@
+//! Routes keys and the mouse, and holds back those that were typed ahead of their screen.
+
+use crossterm::event::{Event as Input, KeyEvent, KeyEventKind, MouseEvent, MouseEventKind};
+
+use super::{Effect, Shell, keymap::Action};
+use crate::tui::{
+    jobs::Lane,
+    keys,
+    keys::{Navigation, Pointer},
+    tab::{TabEvent, WaitsFor},
+    view::{DialogStep, Field},
+};
+
+impl Shell {
+    pub(super) fn queue_input(&mut self, input: Input) {
+        match &input {
+            Input::Key(key) if key.kind == KeyEventKind::Release => {}
+            Input::Key(key) if keys::name(*key) == "ctrl-c" && self.must_wait(&input) => self.terminate(),
+            Input::Key(_) | Input::Mouse(_) | Input::Paste(_) => self.held.push_back(input),
+            _ => {}
+        }
+    }
+
+    pub(super) fn handle_ready_input(&mut self) {
+        while let Some(input) = self.held.pop_front() {
+            if self.must_wait(&input) {
+                return self.held.push_front(input);
+            }
+            self.handle(input);
+        }
+    }
+
+    /// Whether `$EDITOR` could be about to get the terminal, in which case no more input may be read.
+    pub fn may_start_editor(&self) -> bool {
+        let mut held_keys = self.held.iter().filter_map(Input::as_key_event).map(keys::name);
+        self.context.is_busy(Lane::Read) || held_keys.any(|name| name == "E" || name == "enter")
+    }
+
+    /// A key typed ahead must act on the screen that the keys before it lead to, not on the one that is still showing.
+    fn must_wait(&self, input: &Input) -> bool {
+        let context = &self.context;
+        let is_editor_due = self.effects.iter().any(|effect| matches!(effect, Effect::EditExternally(_)));
+        if !context.can_browse || !self.blocking_jobs.is_empty() || is_editor_due {
+            return true;
+        }
+        let Input::Key(key) = input else { return false };
+        if self.editor.is_some() || self.dialog.is_some() {
+            return false;
+        }
+        let is_screen_pending =
+            self.tab().is_loading(context) || context.is_busy(Lane::Detail) || context.is_busy(Lane::Search);
+        match self.waits_for(*key) {
+            WaitsFor::Nothing => false,
+            WaitsFor::Screen => is_screen_pending,
+            WaitsFor::Agenda => is_screen_pending || (context.review.is_none() && context.snapshot.waiting() == 0),
+        }
+    }
+
+    fn waits_for(&self, key: KeyEvent) -> WaitsFor {
+        if self.tab().is_typing() {
+            return if keys::name(key) == "enter" { WaitsFor::Screen } else { WaitsFor::Nothing };
+        }
+        match self.keymap().action(key) {
+            Some(Action::Tab(action)) => self.tab().wait_of(action),
+            Some(Action::Walk) => WaitsFor::Agenda,
+            Some(Action::Navigate(Navigation::Move(_))) if !self.tab().is_in_detail() => WaitsFor::Nothing,
+            Some(
+                Action::GoTo(_)
+                | Action::NextTab
+                | Action::PreviousTab
+                | Action::Navigate(Navigation::Back)
+                | Action::Search
+                | Action::Help
+                | Action::Quit,
+            ) => WaitsFor::Nothing,
+            _ => WaitsFor::Screen,
+        }
+    }
+
+    fn handle(&mut self, input: Input) {
+        if !matches!(input, Input::Mouse(MouseEvent { kind: MouseEventKind::Up(_), .. })) {
+            self.toast = None;
+        }
+        let key = input.as_key_event();
+        let action = key.and_then(|key| self.keymap().action(key));
+        if key.is_some_and(|key| keys::name(key) == "ctrl-z") {
+            self.effects.push_back(Effect::Suspend);
+        } else if self.dialog.is_some() {
+            self.handle_in_dialog(&input, action);
+        } else if let Some(editor) = &mut self.editor {
+            let command = editor.input(input);
+            self.execute(command);
+        } else if let Some(pointer) = input.as_mouse_event().and_then(Pointer::of) {
+            self.point(pointer);
+        } else if self.tab().is_typing() && !Field::passes_on(&input) {
+            self.tell_tab(TabEvent::TypeIn(&input));
+        } else if let Some(action) = action {
+            self.perform(action);
+        }
+    }
+
+    fn handle_in_dialog(&mut self, input: &Input, action: Option<Action>) {
+        let Some(dialog) = self.dialog.take() else { return };
+        let motion = match action {
+            Some(Action::Navigate(Navigation::Move(motion))) => Some(motion),
+            _ => None,
+        };
+        match dialog.input(input, motion) {
+            DialogStep::Open(dialog) => self.dialog = Some(dialog),
+            DialogStep::Answered(command) => self.execute(command),
+            DialogStep::Cancelled => {}
+            DialogStep::LeaveAnyway => self.terminate(),
+        }
+    }
+
+    fn point(&mut self, pointer: Pointer) {
+        let button = self.buttons.borrow().iter().find(|(area, _)| area.contains(pointer.at)).copied();
+        match button {
+            Some((_, action)) if pointer.is_click() => self.perform(action),
+            _ => self.tell_tab(TabEvent::Point(pointer)),
+        }
+    }
+}

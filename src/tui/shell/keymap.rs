@@ -1,0 +1,110 @@
+//! The keys that work everywhere, and how they combine with a tab's own.
+
+use crossterm::event::KeyEvent;
+
+use crate::tui::{
+    command::TabId,
+    keys,
+    keys::{Binding, Motion, Navigation, bind},
+    tab::{AnyTab, TabAction},
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    /// An action of the tab that is showing.
+    Tab(TabAction),
+    Navigate(Navigation),
+    GoTo(TabId),
+    NextTab,
+    PreviousTab,
+    Walk,
+    Search,
+    Remember,
+    Undo,
+    Copy,
+    CopyPath,
+    Save,
+    Reload,
+    Revoke,
+    Leakcheck,
+    Sync,
+    Push,
+    ChooseTheme,
+    RemoveDemo,
+    Palette,
+    Help,
+    Suspend,
+    Quit,
+}
+
+const fn motion(motion: Motion) -> Action {
+    Action::Navigate(Navigation::Move(motion))
+}
+
+const MOVEMENT: &[Binding<Action>] = &[
+    bind("up k", motion(Motion::Up), "", "Move up"),
+    bind("down j", motion(Motion::Down), "", "Move down"),
+    bind("left h", Action::Navigate(Navigation::Left), "", "Go to the pane on the left, or fold"),
+    bind("right l", Action::Navigate(Navigation::Right), "", "Go to the pane on the right, or unfold"),
+    bind("pageup ctrl-u ctrl-b", motion(Motion::PageUp), "", "Page up"),
+    bind("pagedown ctrl-d ctrl-f", motion(Motion::PageDown), "", "Page down"),
+    bind("home g", motion(Motion::Top), "", "Go to the top"),
+    bind("end G", motion(Motion::Bottom), "", "Go to the bottom"),
+    bind("esc", Action::Navigate(Navigation::Back), "", "Go back"),
+    bind("tab", Action::NextTab, "", "Go to the next tab"),
+    bind("shift-tab", Action::PreviousTab, "", "Go to the previous tab"),
+];
+
+const COMMANDS: &[Binding<Action>] = &[
+    bind(".", Action::Walk, "next", "Go to the next thing that waits"),
+    bind("/", Action::Search, "search", "Search every note"),
+    bind("+", Action::Remember, "remember", "Write a new note"),
+    bind("u", Action::Undo, "undo", "Undo your last operation"),
+    bind("y", Action::Copy, "", "Copy what is selected"),
+    bind("Y", Action::CopyPath, "", "Copy the path of the selected note"),
+    bind("S", Action::Save, "", "Save the trunk to git"),
+    bind("ctrl-r", Action::Reload, "", "Read everything from disk again"),
+    bind("", Action::Revoke, "", "Revoke a share"),
+    bind("", Action::Leakcheck, "", "Look for secrets in the notes"),
+    bind("", Action::Sync, "", "Sync the trunk with its git remote"),
+    bind("", Action::Push, "", "Push the trunk to its git remote"),
+    bind("", Action::ChooseTheme, "", "Choose a theme"),
+    bind("", Action::RemoveDemo, "", "Remove the demo notes"),
+    bind(":", Action::Palette, "", "Open the command palette"),
+    bind("?", Action::Help, "", "Show the keys"),
+    bind("ctrl-z", Action::Suspend, "", "Suspend to the shell"),
+    bind("q ctrl-c", Action::Quit, "", "Quit"),
+];
+
+/// The bindings that work everywhere, with a number key for each of the first nine tabs.
+pub fn global(tabs: &[Box<dyn AnyTab>]) -> Vec<Binding<Action>> {
+    let numbers = tabs.iter().enumerate().map(|(at, tab)| Binding {
+        keys: if at < 9 { (at + 1).to_string().into() } else { "".into() },
+        action: Action::GoTo(TabId(at)),
+        label: "",
+        about: format!("Go to {}", tab.name()).into(),
+    });
+    MOVEMENT.iter().cloned().chain(numbers).chain(COMMANDS.iter().cloned()).collect()
+}
+
+/// The bindings in force on a tab: its own, then the global ones whose key it has not taken.
+pub struct Keymap(pub Vec<Binding<Action>>);
+
+impl Keymap {
+    pub fn new(tab: &dyn AnyTab, global: &[Binding<Action>]) -> Self {
+        let own = tab.bindings();
+        let mut bindings: Vec<_> = own.iter().map(|binding| binding.with_action(Action::Tab(binding.action))).collect();
+        for binding in global {
+            if binding.keys.is_empty() || own.iter().all(|other| other.key() != binding.key()) {
+                bindings.push(binding.clone());
+            }
+        }
+        Self(bindings)
+    }
+
+    pub fn action(&self, key: KeyEvent) -> Option<Action> {
+        let name = keys::name(key);
+        let binding = self.0.iter().find(|binding| binding.keys.split_whitespace().any(|bound| bound == name))?;
+        Some(binding.action)
+    }
+}

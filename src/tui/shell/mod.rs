@@ -1,0 +1,297 @@
+//! The shell: it holds the tabs and the shared context, and carries out their commands.
+//!
+//! State changes only in [`Shell::update`], which leaves in `effects` whatever needs the terminal or a thread. `input`
+//! routes keys by the `keymap`, `actions` has the global ones, and `execute` carries out commands. `workers` run jobs,
+//! `load` reads the disk again, `daily` keeps the checks current, `editor` edits text, and `draw` frames the tab.
+
+mod actions;
+mod daily;
+mod draw;
+mod editor;
+mod event;
+mod execute;
+mod input;
+pub mod keymap;
+mod load;
+mod workers;
+
+use std::{cell::RefCell, collections::VecDeque, sync::Arc};
+
+use crossterm::event::Event as Input;
+use ratatui::layout::Rect;
+
+use self::{
+    daily::Daily,
+    editor::Editor,
+    event::{JobResult, Message},
+    keymap::{Action, Keymap},
+    load::Loaded,
+    workers::QueuedJob,
+};
+pub use self::{draw::draw, event::Event, workers::Workers};
+use super::{
+    command::{Command, Destination, TabId},
+    context::Context,
+    edit::Subject,
+    jobs::{Job, Lane, Reply},
+    snapshot::{Snapshot, Touches},
+    tab::{AnyTab, TabEvent},
+    tabs,
+    theme::Theme,
+    view::Dialog,
+    watch,
+    watch::{DiskChange, Notification},
+};
+use crate::{
+    ops::today::agenda::Place,
+    store::{Setup, Store},
+    sys::{editor::Draft, error::Result, panics},
+};
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Options {
+    pub is_colourless: bool,
+    pub opens_on_conflicts: bool,
+}
+
+/// What only the loop can do.
+pub enum Effect {
+    Run(QueuedJob),
+    Watch(watch::Places),
+    Copy(String),
+    EditExternally(Box<Subject>),
+    Suspend,
+    Repaint,
+}
+
+/// The line above the footer. It stays until the next key.
+struct Toast {
+    text: String,
+    is_error: bool,
+}
+
+pub struct Shell {
+    pub setup: Setup,
+    pub context: Context,
+    pub effects: VecDeque<Effect>,
+    pub exit_messages: Vec<String>,
+    options: Options,
+    tabs: Vec<Box<dyn AnyTab>>,
+    /// One for each tab.
+    keymaps: Vec<Keymap>,
+    current: TabId,
+    daily: Daily,
+    editor: Option<Editor>,
+    dialog: Option<Dialog<Command<Message>>>,
+    toast: Option<Toast>,
+    /// What a click means at each place of the header and footer, as last drawn.
+    buttons: RefCell<Vec<(Rect, Action)>>,
+    /// Input that waits for the screen that it was typed for.
+    held: VecDeque<Input>,
+    /// The unanswered jobs that input waits for, and that must finish before the console ends.
+    blocking_jobs: Vec<(Lane, u64)>,
+    /// What has changed on disk and may not be in the snapshot.
+    outdated: Option<DiskChange>,
+    /// What the latest reading of the disk is sure to include.
+    covered: Option<DiskChange>,
+    last_notices: Vec<String>,
+    is_quitting: bool,
+}
+
+impl Shell {
+    /// Reads the theme, so that the first frame has it. After this, only workers read the disk.
+    pub fn new(setup: Setup, store: Store, options: Options) -> Self {
+        if let Some(draft) = Draft::all(&setup.paths).first() {
+            let place = setup.paths.tilde(draft);
+            store.notify(format!("An unsaved edit is kept in {place}. Delete it when you are done with it."));
+        }
+        let theme = load::configured_theme(&store);
+        let tabs = tabs::all();
+        let global = keymap::global(&tabs);
+        let mut shell = Self {
+            setup,
+            context: Context::new(store),
+            effects: VecDeque::new(),
+            exit_messages: Vec::new(),
+            options,
+            keymaps: tabs.iter().map(|tab| Keymap::new(&**tab, &global)).collect(),
+            tabs,
+            current: TabId::HOME,
+            daily: Daily::default(),
+            editor: None,
+            dialog: None,
+            toast: None,
+            buttons: RefCell::default(),
+            held: VecDeque::new(),
+            blocking_jobs: Vec::new(),
+            outdated: Some(DiskChange::now(Touches::Notes)),
+            covered: None,
+            last_notices: Vec::new(),
+            is_quitting: false,
+        };
+        shell.set_theme(theme);
+        shell.show_new_notices();
+        if options.opens_on_conflicts {
+            shell.open(&Destination::Waiting(Place::Review(0)));
+        }
+        shell.load(Loaded::notes_only);
+        shell
+    }
+
+    pub fn update(&mut self, event: Event) {
+        match event {
+            Event::Input(batch) => {
+                for input in batch {
+                    self.queue_input(input);
+                }
+            }
+            Event::Progress(message) => self.receive(message),
+            Event::Done(result) => self.finish_job(*result),
+            Event::Watcher(Notification::Changed(change)) => self.mark_outdated(change),
+            Event::Watcher(Notification::Warning(text)) => self.show_error(text),
+            Event::Edited { subject, edited } => self.execute(editor::save_external_edit(*subject, edited)),
+            Event::Resumed => self.effects.push_back(Effect::Repaint),
+            Event::Terminate => self.terminate(),
+        }
+        self.handle_ready_input();
+        self.reload_if_outdated();
+        self.context.has_dialog = self.dialog.is_some();
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.is_quitting && self.blocking_jobs.is_empty()
+    }
+
+    fn tab(&self) -> &dyn AnyTab {
+        &*self.tabs[self.current.0]
+    }
+
+    fn keymap(&self) -> &Keymap {
+        &self.keymaps[self.current.0]
+    }
+
+    fn finish_job(&mut self, JobResult { lane, ticket, reply, touches, loaded }: JobResult) {
+        self.context.tickets.answer(lane, ticket);
+        self.blocking_jobs.retain(|job| *job != (lane, ticket));
+        if !lane.runs_every_job() && self.context.is_busy(lane) {
+            return;
+        }
+        let mut notices = Vec::new();
+        if let Some(loaded) = loaded {
+            notices = self.context.store().take_notices();
+            self.adopt(loaded);
+        } else if let Some(touches) = touches {
+            self.mark_outdated(DiskChange::now(touches));
+        }
+        match reply {
+            Ok(Reply::Message(message)) => self.receive(message),
+            Ok(Reply::Say(sentence)) => self.say(sentence),
+            Err(error) => {
+                tracing::debug!(?lane, code = ?error.code, "a job failed");
+                let mut words = vec![error.to_string()];
+                if lane == Lane::Network {
+                    words.extend(error.choices.into_iter().take(3));
+                }
+                self.show_error(words.join(" "));
+            }
+        }
+        if !notices.is_empty() {
+            self.show_error(notices.join(" "));
+        }
+    }
+
+    fn mark_outdated(&mut self, change: DiskChange) {
+        self.outdated = Some(self.outdated.map_or(change, |earlier| earlier.merge(change)));
+    }
+
+    fn reload_if_outdated(&mut self) {
+        if self.context.is_busy(Lane::Disk) || self.is_quitting {
+            return;
+        }
+        // The watcher also reports the console's own writes, which were read as they finished.
+        if let Some(change) = self.outdated.take()
+            && !self.covered.is_some_and(|covered| covered.includes(change))
+        {
+            self.load(move |previous, setup| Loaded::read(previous, setup, change.touches));
+        }
+    }
+
+    /// Reads on the lane of the writes, so that snapshots arrive in order, but without holding up the keys.
+    fn load(&mut self, read: impl FnOnce(&Snapshot, &Setup) -> Result<Loaded> + Send + 'static) {
+        let setup = self.setup.clone();
+        self.submit(Job::new(Lane::Disk, None, move |previous, _| {
+            let loaded = panics::contain(|| read(previous, &setup)).flatten();
+            Ok(Reply::Message(Message::Loaded(Box::new(loaded))))
+        }));
+    }
+
+    fn adopt(&mut self, loaded: Result<Loaded>) {
+        let is_first_full_reading = self.context.can_browse && !self.context.is_loaded;
+        self.context.is_loaded |= self.context.can_browse;
+        self.context.can_browse = true;
+        let loaded = match loaded {
+            Ok(loaded) => loaded,
+            Err(error) => return self.show_error(error.to_string()),
+        };
+        self.context.snapshot = Arc::new(loaded.snapshot);
+        self.covered = loaded.covers;
+        if let Some((theme, places)) = loaded.theme_and_places {
+            self.set_theme(theme);
+            self.effects.push_back(Effect::Watch(places));
+        }
+        self.show_new_notices();
+        self.follow_snapshot();
+        self.tell_tab(TabEvent::Refresh);
+        if is_first_full_reading && self.options.opens_on_conflicts {
+            let proposals = &self.context.snapshot.proposals;
+            if let Some(at) = proposals.iter().position(|assessed| !assessed.proposal.questions.is_empty()) {
+                self.open(&Destination::Waiting(Place::Review(at)));
+            }
+        }
+    }
+
+    fn set_theme(&mut self, theme: Theme) {
+        self.context.theme = if self.options.is_colourless { Theme::colourless() } else { theme };
+    }
+
+    /// Tells of the store's notices, but not of the same ones at every reload.
+    fn show_new_notices(&mut self) {
+        let notices = self.context.store().take_notices();
+        if !notices.is_empty() && notices != self.last_notices {
+            self.show_error(notices.join(" "));
+            self.last_notices = notices;
+        }
+    }
+
+    fn say(&mut self, text: impl Into<String>) {
+        let text = text.into();
+        self.toast = if text.is_empty() { None } else { Some(Toast { text, is_error: false }) };
+    }
+
+    fn show_error(&mut self, text: impl Into<String>) {
+        self.toast = Some(Toast { text: text.into(), is_error: true });
+    }
+
+    fn quit(&mut self) {
+        self.is_quitting = true;
+        self.held.clear();
+    }
+
+    /// Quits without asking, keeping whatever was being typed as a draft.
+    fn terminate(&mut self) {
+        if let Some(typed) = self.dialog.take().and_then(|dialog| dialog.unsaved_text()) {
+            self.keep_draft("remember.md", &typed);
+        }
+        if let Some(editor) = self.editor.take().filter(Editor::is_changed) {
+            self.keep_draft(editor.file_name(), &editor.text());
+        }
+        self.quit();
+    }
+
+    fn keep_draft(&mut self, file_name: &str, text: &str) {
+        self.exit_messages.push(match Draft::new(&self.setup.paths, file_name, text.as_bytes()) {
+            Ok(draft) => draft.whereabouts(),
+            Err(error) => error.to_string(),
+        });
+    }
+}

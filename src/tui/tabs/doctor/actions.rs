@@ -1,0 +1,34 @@
+//! The actions of the Doctor tab, and their keys.
+
+use crate::tui::keys::{Binding, bind};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Open,
+    /// Takes the remedy that the row offers.
+    Fix,
+    RepairAll,
+    KeepFirst,
+    KeepSecond,
+    KeepBoth,
+    FirstReplaces,
+    SecondReplaces,
+    Edit,
+    /// Gets rid of what the row is about.
+    Discard,
+    Recheck,
+}
+
+pub const KEYS: &[Binding<Action>] = &[
+    bind("enter", Action::Open, "open", "Go to the line, or look at the pair"),
+    bind("a", Action::Fix, "repair", "Preview the repair, confirm a stale note, or add a link"),
+    bind("A", Action::RepairAll, "repair all", "Preview every repair"),
+    bind("m", Action::KeepFirst, "first", "In a pair, keep the first and merge the second into it"),
+    bind("t", Action::KeepSecond, "second", "In a pair, keep the second and merge the first into it"),
+    bind("b", Action::KeepBoth, "both", "In a pair, keep both"),
+    bind("M", Action::FirstReplaces, "first replaces", "In a pair, mark the second note as replaced by the first"),
+    bind("T", Action::SecondReplaces, "", "In a pair, mark the first note as replaced by the second"),
+    bind("e", Action::Edit, "edit", "Edit the note, or write one fact for a pair"),
+    bind("x", Action::Discard, "archive", "Archive a stale note, or dismiss a link"),
+    bind("r", Action::Recheck, "recheck", "Run the checks again"),
+];

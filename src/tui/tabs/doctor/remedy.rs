@@ -1,0 +1,75 @@
+//! What can be done about a row of the Doctor tab, each as one operation.
+
+use crate::{
+    ops::{
+        coherence::{
+            Pair,
+            settle::{Settlement, settle},
+        },
+        doctor,
+        doctor::Fixed,
+        notes::relocate,
+        today::{link_suggestions::Suggestion, stale},
+    },
+    sys::error::Result,
+    text::note::NoteId,
+    tui::{
+        command::{Command, ReviewRow},
+        snapshot::{Snapshot, Touches},
+    },
+};
+
+pub enum Message {
+    /// The notes of a pair, which has this id.
+    Bodies(String, [String; 2]),
+    Repaired(Fixed),
+    Settled {
+        row: ReviewRow,
+        sentence: String,
+    },
+}
+
+pub enum Remedy {
+    SettlePair(Box<Pair>, Settlement),
+    ConfirmNote(NoteId),
+    ArchiveNote(NoteId),
+    AddLink(Suggestion),
+    DismissLink(Suggestion),
+}
+
+impl Remedy {
+    pub fn command(self) -> Command<Message> {
+        Command::write(Touches::Notes, move |snapshot| {
+            Ok(Message::Settled { sentence: self.apply(snapshot)?, row: self.row() })
+        })
+    }
+
+    fn apply(&self, Snapshot { store, catalog, .. }: &Snapshot) -> Result<String> {
+        Ok(match self {
+            Self::SettlePair(pair, settlement) => settle(store, catalog, pair, settlement)?.message,
+            Self::ConfirmNote(note) => stale::confirm(store, note)?.message,
+            Self::ArchiveNote(note) => {
+                relocate::archive(store, catalog, note)?;
+                format!("Archived {}.", store.label(note))
+            }
+            Self::AddLink(link) => link.link(store, catalog)?.message,
+            Self::DismissLink(link) => link.dismiss(store)?.message,
+        })
+    }
+
+    fn row(self) -> ReviewRow {
+        match self {
+            Self::SettlePair(pair, _) => ReviewRow::Pair(pair.id),
+            Self::ConfirmNote(note) | Self::ArchiveNote(note) => ReviewRow::StaleNote(note),
+            Self::AddLink(link) | Self::DismissLink(link) => ReviewRow::MissingLink(link.id),
+        }
+    }
+}
+
+/// Proposes the repairs with these ids, or all. It checks afresh, since a repair names places in the files.
+pub fn propose_repairs(only: Vec<String>) -> Command<Message> {
+    Command::write(Touches::Notes, move |Snapshot { store, catalog, .. }| {
+        let catalog = catalog.reload(store);
+        doctor::fix(store, &catalog, &doctor::examine(store, &catalog, &|_, _| {}), &only).map(Message::Repaired)
+    })
+}

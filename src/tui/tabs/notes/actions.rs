@@ -1,0 +1,34 @@
+//! The actions of the Notes tab, and their keys.
+
+use crate::tui::keys::{Binding, bind};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Find,
+    Open,
+    Edit,
+    EditOutside,
+    FollowLink,
+    Rename,
+    Archive,
+    Copy,
+    Wash,
+    Tighten,
+    ShowOnMap,
+    Forget,
+}
+
+pub const KEYS: &[Binding<Action>] = &[
+    bind("/", Action::Find, "find", "Find a note by name"),
+    bind("enter", Action::Open, "", "Read the note, or fold the folder"),
+    bind("e", Action::Edit, "edit", "Edit the note here"),
+    bind("E", Action::EditOutside, "$EDITOR", "Edit the note in your editor"),
+    bind("f", Action::FollowLink, "links", "Follow a link or backlink"),
+    bind("m", Action::Rename, "move", "Rename or move the note, rewriting links to it"),
+    bind("x", Action::Archive, "archive", "Archive the note"),
+    bind("y", Action::Copy, "copy", "Copy the note"),
+    bind("w", Action::Wash, "wash", "Propose a clean-up of the note"),
+    bind("W", Action::Tighten, "", "Have the model tighten the note"),
+    bind("M", Action::ShowOnMap, "", "Show the note on the map"),
+    bind("", Action::Forget, "", "Forget the note's old versions"),
+];

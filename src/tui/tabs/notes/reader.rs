@@ -1,0 +1,83 @@
+//! What the right pane shows of a note: its text, and its links in both directions. This runs on workers.
+
+use std::collections::HashSet;
+
+use crate::{
+    ops::knit::provenance,
+    text::note::{LinkKind, Note, NoteId, is_markdown},
+    tui::{
+        snapshot::Snapshot,
+        theme::Theme,
+        view::{Row, markdown, markdown::CodeStyle, text},
+    },
+};
+
+/// A note that the shown one links to, or is linked from.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Neighbour {
+    pub name: String,
+    pub note: Option<NoteId>,
+    /// For a backlink, the line that links here.
+    pub line: Option<usize>,
+    pub remark: &'static str,
+}
+
+pub struct RenderedNote {
+    pub id: NoteId,
+    pub rows: Vec<Row>,
+    pub links: Vec<Neighbour>,
+    /// The parsed note, if it has code that is still to be coloured.
+    pub to_highlight: Option<Note>,
+}
+
+impl RenderedNote {
+    pub fn read(snapshot: &Snapshot, theme: &Theme, id: NoteId) -> Self {
+        let (rows, to_highlight) = match snapshot.store.open_note(&id) {
+            Ok(note) => (render(snapshot, theme, &id, &note, CodeStyle::Plain), Some(note).filter(markdown::has_code)),
+            Err(error) => (vec![Row::new([text(error.to_string(), theme.bad)])], None),
+        };
+        Self { links: neighbours(snapshot, &id), id, rows, to_highlight }
+    }
+}
+
+fn neighbours(snapshot: &Snapshot, id: &NoteId) -> Vec<Neighbour> {
+    let mut found = Vec::new();
+    let mut seen = HashSet::new();
+    for link in
+        snapshot.catalog.get(id).into_iter().flat_map(|entry| &entry.links).filter(|link| seen.insert(&link.target))
+    {
+        let note = snapshot.catalog.target(id, link).map(|entry| entry.id.clone());
+        let is_other_file = !is_markdown(&link.target)
+            && (link.kind == LinkKind::Path || link.kind == LinkKind::Import || link.target.contains('.'));
+        let remark = match link.kind {
+            _ if note.is_none() => "no such note",
+            LinkKind::Relation(relation) => relation.name(),
+            LinkKind::Redirect => "redirects to",
+            LinkKind::Import => "imported",
+            _ => "",
+        };
+        if note.is_some() || !is_other_file {
+            found.push(Neighbour { name: link.target.clone(), note, line: None, remark });
+        }
+    }
+    let backlinks = snapshot.catalog.backlinks(id);
+    found.extend(backlinks.map(|(from, line)| Neighbour {
+        name: snapshot.store.label(&from.id),
+        note: Some(from.id.clone()),
+        line: Some(line),
+        remark: "links here",
+    }));
+    found
+}
+
+/// The note, with each teammate's fact marked.
+pub fn render(snapshot: &Snapshot, theme: &Theme, id: &NoteId, note: &Note, code_style: CodeStyle) -> Vec<Row> {
+    let mut rows = markdown::render(theme, note, code_style);
+    let origins = provenance::origins(&snapshot.store, id, note.text());
+    let mut origins = origins.iter().peekable();
+    for row in rows.iter_mut().filter(|row| !row.spans.is_empty()) {
+        let own = std::iter::from_fn(|| origins.next_if(|origin| origin.line <= row.source)).last();
+        row.spans.extend(own.map(|origin| text(format!("  ← {}", origin.describe()), theme.muted)));
+    }
+    rows
+}

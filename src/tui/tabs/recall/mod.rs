@@ -1,0 +1,229 @@
+//! Recall: results as you type, and why each scores what it does. The index stays open between queries.
+
+mod actions;
+mod draw;
+
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use crossterm::event::Event as Input;
+use ratatui::{Frame, layout::Rect};
+
+use self::actions::Action;
+use crate::{
+    ops::recall::Session,
+    search::{Hit, Query, Recalled, WhyNot, semantic::model},
+    store::Catalog,
+    sys::error::Result,
+    text::note::NoteId,
+    tui::{
+        command::{Command, Destination, ShellRequest, TabId},
+        context::Context,
+        jobs::{Job, Lane, Reply},
+        keys::{Binding, Navigation, Pointer},
+        snapshot::Snapshot,
+        tab::{Tab, TabView, WaitsFor},
+        view::{Dialog, Field, List, Row},
+    },
+};
+
+const RESULTS: usize = 30;
+
+#[derive(Default)]
+pub struct RecallTab {
+    field: Field,
+    is_typing: bool,
+    is_semantic: bool,
+    /// Why ranking by meaning cannot be turned on, as of the latest search.
+    semantic_missing: Option<String>,
+    recalled: Recalled,
+    list: List,
+    /// Shared by the jobs, so that one whose answer is dropped has still done its indexing.
+    index: Arc<Mutex<OpenIndex>>,
+}
+
+#[derive(Default)]
+struct OpenIndex {
+    session: Session,
+    /// The reading of the notes that the session was last refreshed for.
+    catalog: Weak<Catalog>,
+}
+
+/// What becomes of the selection when new results arrive.
+#[derive(Clone, Copy)]
+pub enum Selection {
+    Keep,
+    Reset,
+}
+
+pub enum Message {
+    Indexing(Option<(usize, usize)>),
+    Found { recalled: Box<Recalled>, selection: Selection, semantic_missing: Option<String> },
+    AskWhyNot(NoteId),
+    Explained(Box<WhyNot>),
+}
+
+impl RecallTab {
+    fn is_blank(&self) -> bool {
+        self.field.text().trim().is_empty()
+    }
+
+    fn hit(&self) -> Option<&Hit> {
+        self.recalled.results.get(self.list.selected()?)
+    }
+
+    /// Brings the session up to date, and then lets `ask` put the typed query to it.
+    fn with_session(
+        &self,
+        ask: impl FnOnce(&Snapshot, &Session, Query) -> Result<Message> + Send + 'static,
+    ) -> Command<Message> {
+        let (index, text, is_semantic) = (self.index.clone(), self.field.text().to_owned(), self.is_semantic);
+        Command::Run(Job::new(Lane::Search, None, move |snapshot, report| {
+            let mut index = index.lock().unwrap_or_else(PoisonError::into_inner);
+            let catalog = Arc::downgrade(&snapshot.catalog);
+            if !index.catalog.ptr_eq(&catalog) {
+                let refreshed = index
+                    .session
+                    .refresh(&snapshot.store, &|done, total| report(Message::Indexing(Some((done, total)))));
+                report(Message::Indexing(None));
+                refreshed?;
+                index.catalog = catalog;
+            }
+            index.session.rank_by_meaning(&snapshot.store, is_semantic)?;
+            let query = Query { text, limit: RESULTS, explain: true, is_being_typed: true, ..Query::default() };
+            ask(snapshot, &index.session, query).map(Reply::Message)
+        }))
+    }
+
+    fn search(&self, selection: Selection) -> Command<Message> {
+        self.with_session(move |Snapshot { store, .. }, session, query| {
+            let semantic_missing = model::installed(&store.paths).err().map(|error| error.to_string());
+            Ok(Message::Found { recalled: Box::new(session.recall(store, query)?), selection, semantic_missing })
+        })
+    }
+
+    fn open_hit(&self) -> Command<Message> {
+        self.hit().map_or(Command::None, |hit| Command::open_note(hit.note.clone(), Some(hit.snippet.line)))
+    }
+}
+
+fn choose_why_not(context: &Context) -> Command<Message> {
+    let catalog = context.snapshot.catalog.clone();
+    let choices = catalog.notes.iter().map(|entry| (context.store().label(&entry.id), String::new())).collect();
+    Dialog::picker("Why not this note?", choices, move |at| {
+        Command::Send(Message::AskWhyNot(catalog.notes[at].id.clone()))
+    })
+    .into()
+}
+
+impl Tab for RecallTab {
+    type Action = Action;
+    type Message = Message;
+
+    const NAME: &str = "Recall";
+    const KEYS: &[Binding<Action>] = actions::KEYS;
+
+    fn refresh(&mut self, _: &Context) -> Command<Message> {
+        self.search(Selection::Keep)
+    }
+
+    fn enter(&mut self, context: &Context) -> Command<Message> {
+        self.is_typing = self.is_blank();
+        self.refresh(context)
+    }
+
+    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command<Message>> {
+        let Destination::Search = to else { return None };
+        self.is_typing = true;
+        Some(self.refresh(context))
+    }
+
+    fn perform(&mut self, action: Action, context: &Context) -> Command<Message> {
+        match action {
+            Action::Type => {
+                self.is_typing = true;
+                Command::None
+            }
+            Action::Open => self.open_hit(),
+            Action::WhyNot => choose_why_not(context),
+            Action::ToggleSemantic => {
+                self.is_semantic = !self.is_semantic;
+                self.search(Selection::Reset)
+            }
+        }
+    }
+
+    fn navigate(&mut self, navigation: Navigation, _: &Context) -> Command<Message> {
+        match navigation {
+            Navigation::Move(motion) => self.list.go(motion),
+            Navigation::Right => return self.open_hit(),
+            Navigation::Back if self.is_typing => self.is_typing = false,
+            Navigation::Back => return Command::go_home(),
+            Navigation::Left => {}
+        }
+        Command::None
+    }
+
+    fn point(&mut self, pointer: Pointer, _: &Context) -> Command<Message> {
+        match self.list.point(pointer) {
+            Some(true) => return self.open_hit(),
+            None if pointer.is_click() && pointer.at.y < 4 => self.is_typing = true,
+            _ => {}
+        }
+        Command::None
+    }
+
+    fn type_in(&mut self, input: &Input, _: &Context) -> Command<Message> {
+        if self.field.input(input) { self.search(Selection::Reset) } else { Command::None }
+    }
+
+    fn receive(&mut self, message: Message, context: &Context) -> Command<Message> {
+        match message {
+            Message::Indexing(progress) => ShellRequest::ShowIndexProgress(progress).into(),
+            Message::Found { recalled, selection, semantic_missing } => {
+                let keep = match selection {
+                    Selection::Keep => self.selected_note(context),
+                    Selection::Reset => None,
+                };
+                self.list.resize(recalled.results.len());
+                self.list.select(recalled.results.iter().position(|hit| Some(&hit.note) == keep.as_ref()).unwrap_or(0));
+                self.recalled = *recalled;
+                self.semantic_missing = semantic_missing;
+                Command::None
+            }
+            Message::AskWhyNot(note) => self.with_session(move |Snapshot { store, catalog, .. }, session, query| {
+                Ok(Message::Explained(Box::new(session.why_not(store, catalog, query, &note.to_string())?)))
+            }),
+            Message::Explained(why_not) => {
+                let mut rows = vec![Row::plain(&why_not.reason), Row::default()];
+                rows.extend(draw::bars(&context.theme, &why_not.explain, why_not.score, 60, usize::MAX));
+                Dialog::page(context.store().label(&why_not.note), rows).into()
+            }
+        }
+    }
+
+    fn disabled_reason(&self, action: Action, _: &Context) -> Option<String> {
+        match action {
+            Action::WhyNot if self.is_blank() => Some("Type a query first.".into()),
+            Action::ToggleSemantic if !self.is_semantic => self.semantic_missing.clone(),
+            _ => None,
+        }
+    }
+
+    fn waits_for(action: Action) -> WaitsFor {
+        if action == Action::Type { WaitsFor::Nothing } else { WaitsFor::Screen }
+    }
+}
+
+impl TabView for RecallTab {
+    fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
+        draw::draw(self, context, frame, area);
+    }
+
+    fn selected_note(&self, _: &Context) -> Option<NoteId> {
+        self.hit().map(|hit| hit.note.clone())
+    }
+
+    fn is_typing(&self) -> bool {
+        self.is_typing
+    }
+}
