@@ -2,22 +2,19 @@
 
 use serde::Serialize;
 
-use crate::{
-    search,
-    sys::{
-        error::Result,
-        files,
-        files::Durability,
-        paths::Paths,
-        state,
-        state::{Kind, Lock},
-    },
+use crate::sys::{
+    error::Result,
+    files,
+    files::Durability,
+    paths::Paths,
+    state,
+    state::{Kind, Lock},
 };
 
 /// They get paths and no store, so none can reach a note. Add at the end, and never renumber.
 const MIGRATIONS: &[fn(&Paths) -> Result<()>] = &[
-    // The first index format is no longer read, and would keep the words of old notes for ever.
-    search::clear_cache,
+    // This one deleted an early index, which the index sees to by itself. It keeps its number.
+    |_| Ok(()),
 ];
 
 #[derive(Debug, Serialize)]

@@ -10,10 +10,7 @@ use chacha20poly1305::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    project::{is_plain_name, may_travel},
-    select::Shared,
-};
+use super::project::{is_plain_name, may_travel};
 use crate::{
     checks::secrets::Outgoing,
     sys::{
@@ -35,6 +32,14 @@ pub struct Sender {
     pub id: String,
     /// As they claim it.
     pub name: String,
+}
+
+/// A note as it travels.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Shared {
+    /// Within the project.
+    pub path: String,
+    pub text: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -114,13 +119,19 @@ pub fn too_large() -> Error {
 
 impl Bundle {
     pub fn seal(bundle: &Outgoing<Self>, code: &ShareCode) -> Result<String> {
-        let (header, nonce) = (format!("{MAGIC} {FORMAT}"), random::<24>()?);
+        let header = format!("{MAGIC} {FORMAT}");
+        let nonce = random::<24>()?;
         let sealed = code
             .cipher()
             .encrypt(&nonce.into(), Payload { msg: &files::to_json(bundle)?, aad: header.as_bytes() })
             .map_err(|_| too_large())?;
         let all = [&nonce[..], &sealed].concat();
-        let text = all.chunks(57).fold(header + "\n", |text, chunk| text + &BASE64_STANDARD.encode(chunk) + "\n");
+        let mut text = header + "\n";
+        // 57 bytes make a line of 76 characters, which mail and chat leave whole.
+        for chunk in all.chunks(57) {
+            text += &BASE64_STANDARD.encode(chunk);
+            text.push('\n');
+        }
         if text.len() > MAX_SEALED { Err(too_large()) } else { Ok(text) }
     }
 
@@ -143,15 +154,19 @@ impl Bundle {
             }
             _ => return Err(invalid("that is not a knit bundle")),
         }
-        let bytes = BASE64_STANDARD.decode(words.collect::<String>()).map_err(|_| invalid("the bundle is damaged"))?;
+        let bytes = BASE64_STANDARD
+            .decode(words.collect::<String>())
+            .map_err(|cause| invalid("the bundle is damaged").with_source(cause))?;
         let (nonce, sealed) = bytes.split_first_chunk::<24>().ok_or_else(|| invalid("the bundle is damaged"))?;
         let plain = code
             .cipher()
             .decrypt(&(*nonce).into(), Payload { msg: sealed, aad: format!("{MAGIC} {FORMAT}").as_bytes() });
+        // The cipher gives no reason, by design.
         let plain = plain.map_err(|_| {
             invalid("the code does not open this bundle: it is the wrong code, or the bundle is damaged")
         })?;
-        let bundle: Self = serde_json::from_slice(&plain).map_err(|_| invalid("the bundle's content is damaged"))?;
+        let bundle: Self = serde_json::from_slice(&plain)
+            .map_err(|cause| invalid("the bundle's content is damaged").with_source(cause))?;
         if bundle.expires < now {
             return Err(Error { code: Code::Expired, ..invalid(&format!("the share expired at {}", bundle.expires)) });
         }

@@ -1,6 +1,6 @@
 //! Secret gists, through a token or the `gh` program. Only sealed text ever goes there.
 
-use std::{env, process::Command, time::Duration};
+use std::{process::Command, time::Duration};
 
 use serde_json::{Value, json};
 
@@ -12,7 +12,7 @@ use crate::sys::{
 };
 
 const FILE: &str = "knit.txt";
-const DEADLINE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct GitHub {
     api: String,
@@ -21,10 +21,16 @@ pub struct GitHub {
 }
 
 /// A reply's status and body, and whether it says that the rate limit is spent.
-struct Answer {
+struct ApiReply {
     status: u16,
     body: Value,
     is_limited: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Access {
+    Read,
+    Write,
 }
 
 impl GitHub {
@@ -33,7 +39,7 @@ impl GitHub {
             api: net::variable("GITHUB_API_URL")
                 .map_or("https://api.github.com".into(), |api| api.trim_end_matches('/').into()),
             token: net::variable("GH_TOKEN").or_else(|| net::variable("GITHUB_TOKEN")),
-            has_gh: env::var_os("PATH").is_some_and(|path| env::split_paths(&path).any(|dir| dir.join("gh").is_file())),
+            has_gh: process::find("gh").is_some(),
         }
     }
 
@@ -41,23 +47,27 @@ impl GitHub {
         self.token.is_some() || self.has_gh
     }
 
-    fn call(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Answer> {
+    fn call(&self, method: &str, path: &str, body: Option<&Value>) -> Result<ApiReply> {
         if self.token.is_none() && self.has_gh {
             let mut command = Command::new("gh");
-            command
-                .arg("api")
-                .args(["-X", method].iter().filter(|_| method == "DELETE"))
-                .arg(path)
-                .args(body.map(|_| ["--input", "-"]).into_iter().flatten());
+            command.arg("api");
+            // `gh` tells GET from POST by whether there is a body.
+            if method == "DELETE" {
+                command.args(["-X", method]);
+            }
+            command.arg(path);
+            if body.is_some() {
+                command.args(["--input", "-"]);
+            }
             let finished = process::run(
                 command.env("GH_PROMPT_DISABLED", "1"),
                 &body.map(Value::to_string).unwrap_or_default(),
-                DEADLINE,
+                TIMEOUT,
             )?;
             let status = finished.stderr.split("HTTP ").nth(1).and_then(|rest| rest.get(..3)?.parse().ok());
             match status.or(finished.succeeded.then_some(200)) {
                 Some(status) => {
-                    return Ok(Answer {
+                    return Ok(ApiReply {
                         status,
                         body: serde_json::from_str(&finished.stdout).unwrap_or_default(),
                         is_limited: finished.stderr.contains("rate limit"),
@@ -77,24 +87,25 @@ impl GitHub {
         let mut headers =
             vec![("accept", "application/vnd.github+json".to_owned()), ("x-github-api-version", "2022-11-28".into())];
         headers.extend(self.token.iter().map(|token| ("authorization", format!("Bearer {token}"))));
-        let reply = net::request(method, &format!("{}/{path}", self.api), &headers, body, DEADLINE)?;
+        let reply = net::request(method, &format!("{}/{path}", self.api), &headers, body, TIMEOUT)?;
         let is_limited = reply.status == 429
             || reply.status == 403
                 && (reply.header("x-ratelimit-remaining") == Some("0") || reply.header("retry-after").is_some());
-        Ok(Answer { status: reply.status, body: reply.json(), is_limited })
+        tracing::debug!(method, reply.status, is_limited, "GitHub answered");
+        Ok(ApiReply { status: reply.status, body: reply.json(), is_limited })
     }
 
-    fn refusal(&self, answer: &Answer, is_reading: bool) -> Error {
-        let (what, hint) = match answer.status {
-            _ if answer.is_limited && self.can_write() => {
+    fn refusal(&self, reply: &ApiReply, access: Access) -> Error {
+        let (what, hint) = match reply.status {
+            _ if reply.is_limited && self.can_write() => {
                 ("its rate limit is spent", "Try again within the hour, or use --file.")
             }
-            _ if answer.is_limited => {
+            _ if reply.is_limited => {
                 ("its rate limit for anonymous use is spent", "Set GH_TOKEN, or run `gh auth login`.")
             }
             401 if self.can_write() => ("the token is not valid", "Check GH_TOKEN, or run `gh auth login`."),
             401 => ("it wants a login", "Set GH_TOKEN, or run `gh auth login`."),
-            404 if is_reading => (
+            404 if access == Access::Read => (
                 "there is no such share; it may have been revoked",
                 "Check the code, or ask the sender to share again.",
             ),
@@ -105,25 +116,25 @@ impl GitHub {
             422 => ("it did not accept the bundle", "Use --file."),
             _ => ("it gave an unexpected answer", "Try again later, or use --file."),
         };
-        Error::new(Code::Network, format!("GitHub refused (HTTP {}): {what}", answer.status), hint)
+        Error::new(Code::Network, format!("GitHub refused (HTTP {}): {what}", reply.status), hint)
     }
 
     /// Returns the gist's id.
     pub fn create(&self, sealed: &str) -> Result<String> {
         let body = json!({ "public": false, "description": "An encrypted brain knit share", "files": { FILE: { "content": sealed } } });
-        let answer = self.call("POST", "gists", Some(&body))?;
-        let id = answer.body["id"]
+        let reply = self.call("POST", "gists", Some(&body))?;
+        let id = reply.body["id"]
             .as_str()
-            .filter(|id| answer.status < 300 && !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric()));
-        id.map(str::to_owned).ok_or_else(|| self.refusal(&answer, false))
+            .filter(|id| reply.status < 300 && !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric()));
+        id.map(str::to_owned).ok_or_else(|| self.refusal(&reply, Access::Write))
     }
 
     pub fn fetch(&self, id: &str) -> Result<String> {
-        let answer = self.call("GET", &format!("gists/{id}"), None)?;
-        if answer.status != 200 {
-            return Err(self.refusal(&answer, true));
+        let reply = self.call("GET", &format!("gists/{id}"), None)?;
+        if reply.status != 200 {
+            return Err(self.refusal(&reply, Access::Read));
         }
-        let file = &answer.body["files"][FILE];
+        let file = &reply.body["files"][FILE];
         if file["size"].as_u64().is_some_and(|size| size > MAX_SEALED as u64) {
             return Err(too_large());
         }
@@ -133,11 +144,11 @@ impl GitHub {
         };
         match (file["truncated"] == true, file["content"].as_str(), file["raw_url"].as_str().filter(is_githubs)) {
             (false, Some(content), _) => Ok(content.to_owned()),
-            (true, _, Some(url)) => match net::request("GET", url, &[], None, DEADLINE)? {
+            (true, _, Some(url)) => match net::request("GET", url, &[], None, TIMEOUT)? {
                 reply if reply.status == 200 => Ok(reply.body),
                 reply => Err(self.refusal(
-                    &Answer { status: reply.status, body: Value::Null, is_limited: reply.status == 429 },
-                    true,
+                    &ApiReply { status: reply.status, body: Value::Null, is_limited: reply.status == 429 },
+                    Access::Read,
                 )),
             },
             _ => Err(Error::new(Code::Invalid, "that gist holds no knit bundle", "Check the code with its sender.")),
@@ -152,10 +163,10 @@ impl GitHub {
                 "Set GH_TOKEN, or install `gh` and run `gh auth login`.",
             ));
         }
-        let answer = self.call("DELETE", &format!("gists/{id}"), None)?;
+        let reply = self.call("DELETE", &format!("gists/{id}"), None)?;
         // A missing scope looks like a missing gist, so it counts as gone only if it cannot be read either.
-        let is_gone = answer.status < 300
-            || answer.status == 404 && self.call("GET", &format!("gists/{id}"), None)?.status == 404;
-        if is_gone { Ok(()) } else { Err(self.refusal(&answer, false)) }
+        let is_gone =
+            reply.status < 300 || reply.status == 404 && self.call("GET", &format!("gists/{id}"), None)?.status == 404;
+        if is_gone { Ok(()) } else { Err(self.refusal(&reply, Access::Write)) }
     }
 }

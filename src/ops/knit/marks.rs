@@ -106,15 +106,26 @@ pub fn marked(text: &str, outline: &Outline) -> HashSet<usize> {
     marked
 }
 
-/// The keys of a note's facts: those that are marked, or those that are not.
-pub fn keys(note: &Note, are_marked: bool) -> HashSet<Hash> {
-    let (outline, is_private) = (Outline::of(note.text()), is_private_note(note));
-    let marked = marked(note.text(), &outline);
-    outline
-        .facts
-        .iter()
-        .enumerate()
-        .filter(|(at, _)| (is_private || marked.contains(at)) == are_marked)
-        .map(|(_, fact)| fact.key())
-        .collect()
+/// The keys of a note's facts, by whether they are personal.
+#[derive(Default)]
+pub struct FactKeys {
+    pub marked: HashSet<Hash>,
+    pub unmarked: HashSet<Hash>,
+}
+
+impl FactKeys {
+    pub fn of(note: &Note) -> Self {
+        let outline = Outline::of(note.text());
+        let is_private = is_private_note(note);
+        let marked = marked(note.text(), &outline);
+        let mut keys = Self::default();
+        for (at, fact) in outline.facts.iter().enumerate() {
+            if is_private || marked.contains(&at) {
+                keys.marked.insert(fact.key());
+            } else {
+                keys.unmarked.insert(fact.key());
+            }
+        }
+        keys
+    }
 }

@@ -1,6 +1,12 @@
 //! Knit: shares one project's memory with a teammate.
+//!
+//! To `share`, `select` takes the facts of a `project` that pass the `screen`, carry none of the personal `marks`, and are
+//! my own by their `provenance`. They are sealed in a `bundle`, which goes as a `gist` or a file. To `pull`, `reconcile`
+//! sorts a bundle's facts against mine and what the `records` say we both had, and the result is one proposal, whose
+//! conflicts `review` lists and answers.
 
 mod bundle;
+mod compose;
 mod denylist;
 mod gist;
 pub mod marks;

@@ -1,11 +1,12 @@
 //! Where one project's notes are. Sharing reads nothing else, and a pull writes nowhere else.
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 use crate::{
     store::{Root, RootKind, Store, corpus},
     sys::{
         error::{Code, Error, Result},
+        files,
         paths::real,
     },
     text::note::{NoteId, RootId, is_markdown},
@@ -18,13 +19,13 @@ const NO_PROJECTS: [&str; 7] = ["global", "life", "meta", "lessons", "sessions",
 
 /// A folder of a root.
 #[derive(Debug, Clone)]
-pub struct Place {
+pub struct ProjectFolder {
     pub root: RootId,
     /// Empty, or ending in a slash.
     pub prefix: String,
 }
 
-impl Place {
+impl ProjectFolder {
     pub fn note(&self, path: &str) -> NoteId {
         NoteId::new(&self.root, format!("{}{path}", self.prefix))
     }
@@ -43,7 +44,7 @@ pub struct Member {
 pub struct Project {
     pub name: String,
     /// Never empty. New notes go to the first.
-    pub places: Vec<Place>,
+    pub places: Vec<ProjectFolder>,
     pub exists: bool,
 }
 
@@ -73,7 +74,8 @@ fn is_grandma_home(root: &Root) -> bool {
 impl Project {
     /// Takes a project's name, or the id of its Claude Code memory.
     pub fn find(store: &Store, typed: &str) -> Result<Self> {
-        let (name, trunk) = (typed.trim_end_matches('/'), store.trunk());
+        let name = typed.trim_end_matches('/');
+        let trunk = store.trunk();
         if !is_plain_name(name) {
             return Err(Error::new(
                 Code::Invalid,
@@ -96,7 +98,7 @@ impl Project {
             );
             return Err(error.with_choices(memory.iter().map(|root| root.id.to_string()).collect()));
         }
-        let place = |root: &Root, prefix: String| Place { root: root.id.clone(), prefix };
+        let place = |root: &Root, prefix: String| ProjectFolder { root: root.id.clone(), prefix };
         let is_scope = |root: &&Root| {
             !NO_PROJECTS.contains(&name.to_lowercase().as_str())
                 && (is_grandma_home(root)
@@ -116,18 +118,12 @@ impl Project {
 
     /// The names of the projects that can be shared.
     pub fn names(store: &Store) -> Vec<String> {
-        let scopes = store
-            .roots
-            .iter()
-            .filter(|root| is_grandma_home(root))
-            .flat_map(|root| crate::sys::files::names_in(&root.dir));
+        let scopes =
+            store.roots.iter().filter(|root| is_grandma_home(root)).flat_map(|root| files::names_in(&root.dir));
         let memories =
             store.roots.iter().filter(|root| root.kind == RootKind::AutoMemory).filter_map(|root| root.project.clone());
-        let names: std::collections::BTreeSet<_> = crate::sys::files::names_in(&store.trunk().dir.join("projects"))
-            .into_iter()
-            .chain(memories)
-            .chain(scopes)
-            .collect();
+        let names: BTreeSet<_> =
+            files::names_in(&store.trunk().dir.join("projects")).into_iter().chain(memories).chain(scopes).collect();
         names.into_iter().filter(|name| Self::find(store, name).is_ok_and(|project| project.exists)).collect()
     }
 
@@ -148,10 +144,12 @@ impl Project {
                         .and_then(Path::to_str)
                         .is_some_and(may_travel)
                 };
-                let barrier = match () {
-                    () if !may_travel(path) => Some("it is in a log, archive or personal folder"),
-                    () if listed.is_link && !stays_inside() => Some("it is a link that leaves the project"),
-                    () => None,
+                let barrier = if !may_travel(path) {
+                    Some("it is in a log, archive or personal folder")
+                } else if listed.is_link && !stays_inside() {
+                    Some("it is a link that leaves the project")
+                } else {
+                    None
                 };
                 members.push(Member { id: root.note(&listed.path), path: path.to_owned(), barrier });
             }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{records, records::Peer};
 use crate::{
-    store::{Saved, Store, Transaction, Write, history::OperationKind},
+    store::{GitHistory, Saved, Store, Transaction, Write, history::OperationKind},
     sys::{
         error::{Code, Result},
         files,
@@ -16,7 +16,8 @@ use crate::{
         claims::{Reader, Rivals, Statement, headings_contrast},
         note::{
             NoteId,
-            facts::{Outline, Placed},
+            facts::{Fact, Outline, Placed},
+            folder,
         },
     },
 };
@@ -73,7 +74,8 @@ impl Provenance {
                 }
             }
         }
-        let (dir, own) = (store.trunk().dir.join(ABSORBED), own_salt(store)?);
+        let dir = store.trunk().dir.join(ABSORBED);
+        let own = own_salt(store)?;
         for salt in files::names_in(&dir).into_iter().filter(|salt| Some(salt) != own.as_ref()) {
             let hashes =
                 files::read_text(&dir.join(&salt))?.unwrap_or_default().split_whitespace().map(str::to_owned).collect();
@@ -88,23 +90,24 @@ impl Provenance {
             return vec![None; outline.facts.len()];
         }
         let keys: Vec<_> = outline.facts.iter().map(|fact| fact.key()).collect();
-        let (mut present, mut reader) = (HashMap::<_, usize>::new(), Reader::default());
-        keys.iter().for_each(|key| *present.entry(key).or_default() += 1);
+        let mut reader = Reader::default();
+        let mut present = HashMap::<_, usize>::new();
+        for key in &keys {
+            *present.entry(key).or_default() += 1;
+        }
         // A fact of theirs that is gone, with one of mine on its subject in its place, is one that I edited.
         let gone: Vec<_> = self
             .filed
             .iter()
             .filter(|(into, fact)| {
                 !present.contains_key(&fact.key)
-                    && (into == note
-                        || into.root == note.root
-                            && crate::text::note::folder(&into.path) == crate::text::note::folder(&note.path))
+                    && (into == note || into.root == note.root && folder(&into.path) == folder(&note.path))
             })
             .map(|(_, fact)| fact)
             .collect();
         let statements: Vec<_> = gone.iter().map(|fact| Statement::of(&reader.read(&fact.as_fact()))).collect();
         let rivals = Rivals::new(statements.iter());
-        let origin = |(fact, key): (&crate::text::note::facts::Fact, &Hash)| {
+        let origin = |(fact, key): (&Fact, &Hash)| {
             let (from, is_edited) = match self.taken.get(key) {
                 // The same words in another setting were mine before theirs came.
                 Some(_)
@@ -152,7 +155,9 @@ pub fn save(store: &Store) -> Result<Saved> {
 
 /// Brings this machine's list of absorbed facts up to date. Nothing may be pushed without it.
 pub fn record_absorbed(store: &Store) -> Result<()> {
-    if let Some(salt) = own_salt(store)?.filter(|_| store.git_history() == crate::store::GitHistory::On) {
+    if let Some(salt) = own_salt(store)?
+        && store.git_history() == GitHistory::On
+    {
         let provenance = Provenance::load(store)?;
         let in_trunk = provenance.filed.iter().filter(|(note, _)| note.root == store.trunk().id);
         let text: String =

@@ -1,18 +1,18 @@
 //! `knit pull`: a teammate's bundle becomes one proposal. Nothing reaches a note before that is accepted.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
 use super::{
     bundle::{Bundle, ShareCode},
+    compose::preface,
     gist::GitHub,
-    project::Project,
-    reconcile::{Outcome, facts_of, reconcile},
+    project::{Member, Project},
+    reconcile::{FactOutcome, facts_of, reconcile},
     records,
     records::{Filed, Peer, Share},
     screen::without_home,
-    select::preface,
 };
 use crate::{
     checks::gate,
@@ -37,7 +37,7 @@ use crate::{
 };
 
 #[derive(Debug, Serialize)]
-pub struct Skipped {
+pub struct SkippedFact {
     pub path: String,
     pub text: String,
     pub reason: &'static str,
@@ -53,7 +53,7 @@ pub struct Pulled {
     /// It is a bundle that was pulled before, or older than one that was.
     pub repeated: bool,
     pub add: Vec<QuestionReport>,
-    pub skip: Vec<Skipped>,
+    pub skip: Vec<SkippedFact>,
     pub conflicts: Vec<QuestionReport>,
 }
 
@@ -81,19 +81,22 @@ pub fn fetch(store: &Store, code: &str, sealed: Option<String>) -> Result<Bundle
 
 /// What both of us had after our last exchange: their settled facts, and my shares that they have absorbed.
 fn base(store: &Store, peer: &mut Peer, bundle: &Bundle, project: &Project) -> Result<Vec<Filed>> {
-    for share in Share::all(store)?
-        .into_iter()
-        .filter(|share| bundle.absorbed.contains(&share.id) && peer.absorbed.insert(share.id.clone()))
-    {
+    for share in Share::all(store)? {
+        if !bundle.absorbed.contains(&share.id) || peer.absorbed.contains(&share.id) {
+            continue;
+        }
+        peer.absorbed.insert(share.id.clone());
         let facts = share.files.iter().flat_map(|file| facts_of(&file.path, &file.text));
         peer.agreed.extend(facts.map(|filed| (filed.fact.id(), filed)));
     }
-    let (mut base, mut settled): (BTreeMap<_, _>, Vec<_>) =
-        (peer.agreed.clone(), Ledger::load(store, &peer.ledger())?.facts.into_iter().collect());
+    let mut base = peer.agreed.clone();
+    let mut settled: Vec<_> = Ledger::load(store, &peer.ledger())?.facts.into_iter().collect();
     settled.sort_by_key(|(_, settled)| settled.sequence);
     for (id, settled) in settled {
         // Their version moved on, so going back to the earlier one later is a change again.
-        settled.replaces.iter().for_each(|earlier| _ = base.remove(earlier));
+        if let Some(earlier) = &settled.replaces {
+            base.remove(earlier);
+        }
         if peer.dropped.get(&id).is_none_or(|since| *since < settled.sequence) {
             let path = project
                 .places
@@ -111,17 +114,56 @@ fn flaw(fact: &Placed) -> Option<&'static str> {
     let has_marker = fact.text.lines().any(|line| {
         ["<<<<<<<", ">>>>>>>", "|||||||"].iter().any(|marker| line.trim_start_matches(['-', ' ']).starts_with(marker))
     });
-    match () {
-        () if has_marker || fact.headings.iter().any(|(_, title)| title.contains("<<<<<<<")) => {
-            Some("it holds a conflict marker")
-        }
-        () if swallows(&fact.text) => Some("it opens a block that it never closes"),
-        () => None,
+    if has_marker || fact.headings.iter().any(|(_, title)| title.contains("<<<<<<<")) {
+        Some("it holds a conflict marker")
+    } else if swallows(&fact.text) {
+        Some("it opens a block that it never closes")
+    } else {
+        None
     }
 }
 
+/// The project's facts, in the same order in both lists.
+#[derive(Default)]
+struct MyFacts<'a> {
+    /// With `~` for my home folder. My facts left that way, and so come back that way.
+    portable: Vec<Filed>,
+    as_written: Vec<(&'a NoteId, Placed)>,
+}
+
+fn my_facts<'a>(store: &Store, members: &'a [Member]) -> Result<MyFacts<'a>> {
+    let mut facts = MyFacts::default();
+    for member in members {
+        let note = store.open_note(&member.id)?;
+        let own = facts_of(&member.path, note.text());
+        let text = without_home(store, note.text());
+        if text != note.text()
+            && let portable = facts_of(&member.path, &text)
+            && portable.len() == own.len()
+        {
+            facts.portable.extend(portable);
+        } else {
+            facts.portable.extend(own.iter().cloned());
+        }
+        facts.as_written.extend(own.into_iter().map(|filed| (&member.id, filed.fact)));
+    }
+    Ok(facts)
+}
+
+/// Only a fact that we both moved on from leaves the base. One that they merely left out must not return as new.
+fn retire_outgrown(peer: &mut Peer, newly_agreed: &[Filed], dropped: &[Filed], sequence: u64) {
+    for (outcome, filed) in reconcile(newly_agreed, &[], dropped).outcomes.into_iter().zip(dropped) {
+        if matches!(outcome, FactOutcome::Conflict { .. }) {
+            peer.agreed.remove(&filed.fact.id());
+            peer.dropped.insert(filed.fact.id(), sequence);
+        }
+    }
+}
+
+/// Compares the bundle with the project, or the one named by `into`, and submits what differs as a proposal.
 pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled> {
-    let (project, lock) = (Project::find(store, into.unwrap_or(&bundle.project))?, records::lock(store)?);
+    let project = Project::find(store, into.unwrap_or(&bundle.project))?;
+    let lock = records::lock(store)?;
     // Having an id is what lets this machine keep its list of absorbed facts.
     records::sender(store, &lock)?;
     let sender = clip(&one_line(&bundle.sender.name), 60).into_owned();
@@ -133,7 +175,8 @@ pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled
         ..Pulled::default()
     };
     let theirs: Vec<_> = bundle.files.iter().flat_map(|file| facts_of(&file.path, &file.text)).collect();
-    let skipped = |filed: &Filed, reason| Skipped { path: filed.path.clone(), text: filed.fact.text.clone(), reason };
+    let skipped =
+        |filed: &Filed, reason| SkippedFact { path: filed.path.clone(), text: filed.fact.text.clone(), reason };
     if pulled.repeated {
         pulled.skip =
             theirs.iter().map(|filed| skipped(filed, "this bundle, or a later one, was pulled before")).collect();
@@ -141,18 +184,7 @@ pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled
     }
 
     let members: Vec<_> = project.members(store)?.into_iter().filter(|member| member.barrier.is_none()).collect();
-    let (mut mine, mut as_written) = (Vec::new(), Vec::new());
-    for member in &members {
-        let note = store.open_note(&member.id)?;
-        let (own, portable) = (facts_of(&member.path, note.text()), without_home(store, note.text()));
-        // My facts left with `~` for my home folder, and come back that way.
-        let compared = Some(portable)
-            .filter(|text| text != note.text())
-            .map(|text| facts_of(&member.path, &text))
-            .filter(|facts| facts.len() == own.len());
-        mine.extend(compared.unwrap_or_else(|| own.clone()));
-        as_written.extend(own.into_iter().map(|filed| (&member.id, filed.fact)));
-    }
+    let MyFacts { portable: mine, as_written } = my_facts(store, &members)?;
     let base = base(store, &mut peer, bundle, &project)?;
     let reconciled = reconcile(&mine, &base, &theirs);
 
@@ -164,18 +196,21 @@ pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled
             (&file.path, preface(&Note::parse(file.text.clone().into()), |_, value| !value.contains(is_active)))
         })
         .collect();
-    let (mut questions, mut agreed) = (Vec::new(), Vec::new());
+    let mut questions = Vec::new();
+    let mut newly_agreed = Vec::new();
     for (filed, outcome) in theirs.iter().zip(reconciled.outcomes) {
         let home = homes
             .get(&filed.path.to_lowercase())
             .map_or_else(|| project.places[0].note(&filed.path), |id| (*id).clone());
         let reason = match outcome {
-            Outcome::Same => {
-                agreed.extend(peer.agreed.insert(filed.fact.id(), filed.clone()).is_none().then(|| filed.clone()));
+            FactOutcome::Same => {
+                if peer.agreed.insert(filed.fact.id(), filed.clone()).is_none() {
+                    newly_agreed.push(filed.clone());
+                }
                 Some("you have it already")
             }
-            Outcome::Stale => Some("you changed, deleted or declined it since"),
-            Outcome::Repeated => Some("it stands twice in the bundle"),
+            FactOutcome::Stale => Some("you changed, deleted or declined it since"),
+            FactOutcome::Repeated => Some("it stands twice in the bundle"),
             _ => flaw(&filed.fact),
         };
         if let Some(reason) = reason {
@@ -183,7 +218,7 @@ pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled
             continue;
         }
         let mut question = match outcome {
-            Outcome::Conflict { mine, base: earlier } => {
+            FactOutcome::Conflict { mine, base: earlier } => {
                 let (note, mine) = mine.map(|at| (as_written[at].0.clone(), as_written[at].1.clone())).unzip();
                 Question {
                     base: earlier.map(|at| base[at].fact.clone()),
@@ -193,22 +228,16 @@ pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled
             _ => Question::new(QuestionKind::Add, home, None, filed.fact.clone()),
         };
         // Text with something hidden in it waits for a look.
-        question.answer.take_if(|_| gate::has_hidden_characters(&filed.fact.text));
+        if gate::has_hidden_characters(&filed.fact.text) {
+            question.answer = None;
+        }
         question.preface =
             if homes.contains_key(&filed.path.to_lowercase()) { String::new() } else { prefaces[&filed.path].clone() };
         questions.push(question);
     }
-    // Only a fact that we both moved on from leaves the base. One that they merely left out must not return as new.
     let dropped: Vec<_> = reconciled.dropped.iter().map(|at| base[*at].clone()).collect();
-    let outgrown = reconcile(&agreed, &[], &dropped)
-        .outcomes
-        .into_iter()
-        .zip(&dropped)
-        .filter(|(outcome, _)| matches!(outcome, Outcome::Conflict { .. }));
-    for id in outgrown.map(|(_, filed)| filed.fact.id()) {
-        peer.agreed.remove(&id);
-        peer.dropped.insert(id, bundle.sequence);
-    }
+    retire_outgrown(&mut peer, &newly_agreed, &dropped, bundle.sequence);
+    tracing::debug!(theirs = theirs.len(), mine = mine.len(), base = base.len(), asked = questions.len(), "reconciled");
 
     let mut refused = refuse_unwritable(store, &mut questions)?;
     untick_idle_pointers(store, &mut questions);
@@ -252,9 +281,8 @@ fn untick_idle_pointers(store: &Store, questions: &mut [Question]) {
         else {
             continue;
         };
-        let (target, own) = (NoteId::new(&index.root, target), || {
-            store.open_note(index).map(|note| note.links(false)).unwrap_or_default()
-        });
+        let target = NoteId::new(&index.root, target);
+        let own = || store.open_note(index).map(|note| note.links(false)).unwrap_or_default();
         let is_listed = listed.entry(index.clone()).or_insert_with(own).iter().any(|own| own.target == link.target);
         if is_listed || !written.contains(&target) && !store.file(&target).is_ok_and(|file| file.exists()) {
             question.answer = Some(Choice::Mine);
@@ -265,7 +293,7 @@ fn untick_idle_pointers(store: &Store, questions: &mut [Question]) {
 /// Takes out the questions about notes that are pinned, or that a pull may not write.
 fn refuse_unwritable(store: &Store, questions: &mut Vec<Question>) -> Result<Vec<Refused>> {
     let mut refused = Vec::new();
-    for note in questions.iter().map(|question| &question.note).collect::<std::collections::BTreeSet<&NoteId>>() {
+    for note in questions.iter().map(|question| &question.note).collect::<BTreeSet<&NoteId>>() {
         let is_pinned = || {
             store
                 .open_note(note)

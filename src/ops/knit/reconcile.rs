@@ -15,8 +15,14 @@ use crate::{
     },
 };
 
+/// Facts in two different notes need more in common than facts in one.
+const MIN_LIKENESS_ACROSS_NOTES: f32 = 0.45;
+/// Added to the likeness of two facts under the same headings.
+const SAME_PLACE_BONUS: f32 = 0.2;
+
+/// What to do with one of their facts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
+pub enum FactOutcome {
     /// I have it too.
     Same,
     /// It is in the base, so any difference is my doing.
@@ -62,7 +68,8 @@ impl Places {
     }
 }
 
-struct Side<'a> {
+/// One party's facts: mine, theirs, or the base's.
+struct FactSet<'a> {
     facts: &'a [Filed],
     places: Vec<usize>,
     by_key: HashMap<Hash, Vec<usize>>,
@@ -70,34 +77,40 @@ struct Side<'a> {
     is_taken: Vec<bool>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> FactSet<'a> {
     fn new(facts: &'a [Filed], places: &mut Places) -> Self {
         let mut by_key = HashMap::<_, Vec<_>>::default();
-        facts.iter().enumerate().for_each(|(at, filed)| by_key.entry(filed.fact.key).or_default().push(at));
+        for (at, filed) in facts.iter().enumerate() {
+            by_key.entry(filed.fact.key).or_default().push(at);
+        }
         Self { facts, places: places.of(facts), by_key, is_taken: vec![false; facts.len()] }
     }
 
+    /// The positions of the facts with the same words.
     fn twins(&self, filed: &Filed) -> Vec<usize> {
         self.by_key.get(&filed.fact.key).map(|twins| twins[..twins.len().min(200)].to_vec()).unwrap_or_default()
     }
 
     /// Pairs each of their facts that has a twin here: first within one place, then across places that do not contrast.
-    fn pair_twins(&mut self, theirs: &Side, places: &mut Places) -> Vec<bool> {
+    fn pair_identical(&mut self, theirs: &FactSet, places: &mut Places) -> Vec<bool> {
         let mut has_twin = vec![false; theirs.facts.len()];
         let own_places: foldhash::HashSet<_> = self.places.iter().copied().collect();
         for is_strict in [true, false] {
             for (at, filed) in theirs.facts.iter().enumerate() {
                 let place = theirs.places[at];
                 // One text under two headings of one note is two facts, so each needs a twin of its own.
-                let fits = |twin: &usize| match is_strict {
-                    true => self.places[*twin] == place,
-                    false => {
-                        (self.facts[*twin].path != filed.path || !self.is_taken[*twin] && !own_places.contains(&place))
-                            && !places.contrast(self.places[*twin], place)
+                let fits = |twin: &usize| {
+                    if is_strict {
+                        return self.places[*twin] == place;
                     }
+                    (self.facts[*twin].path != filed.path || !self.is_taken[*twin] && !own_places.contains(&place))
+                        && !places.contrast(self.places[*twin], place)
                 };
-                if let Some(twin) = (!has_twin[at]).then(|| self.twins(filed).into_iter().find(fits)).flatten() {
-                    (has_twin[at], self.is_taken[twin]) = (true, true);
+                if !has_twin[at]
+                    && let Some(twin) = self.twins(filed).into_iter().find(fits)
+                {
+                    has_twin[at] = true;
+                    self.is_taken[twin] = true;
                 }
             }
         }
@@ -105,7 +118,7 @@ impl<'a> Side<'a> {
     }
 
     /// Gives each of the asked facts at most one free fact of this side on the same subject, the likest pairs first.
-    fn pair_rivals(
+    fn pair_same_subject(
         &self,
         asked: &[(usize, &Filed, &Statement)],
         free: &[(usize, Statement)],
@@ -127,17 +140,21 @@ impl<'a> Side<'a> {
         pairs.retain(|(_, number, at)| {
             shape(asked[*number].1) == shape(&self.facts[*at]) && !places.contrast(asked[*number].0, self.places[*at])
         });
-        // Facts in two different notes need more in common than facts in one.
-        pairs.retain(|(likeness, number, at)| *likeness >= 0.45 || asked[*number].1.path == self.facts[*at].path);
-        pairs
-            .iter_mut()
-            .filter(|(_, number, at)| asked[*number].0 == self.places[*at])
-            .for_each(|(likeness, ..)| *likeness += 0.2);
+        pairs.retain(|(likeness, number, at)| {
+            *likeness >= MIN_LIKENESS_ACROSS_NOTES || asked[*number].1.path == self.facts[*at].path
+        });
+        for (likeness, number, at) in &mut pairs {
+            if asked[*number].0 == self.places[*at] {
+                *likeness += SAME_PLACE_BONUS;
+            }
+        }
         pairs.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));
-        let (mut paired, mut is_used) = (vec![None; asked.len()], vec![false; self.facts.len()]);
+        let mut paired = vec![None; asked.len()];
+        let mut is_used = vec![false; self.facts.len()];
         for (_, number, at) in pairs {
             if paired[number].is_none() && !is_used[at] {
-                (paired[number], is_used[at]) = (Some(at), true);
+                paired[number] = Some(at);
+                is_used[at] = true;
             }
         }
         paired
@@ -153,15 +170,15 @@ impl<'a> Side<'a> {
 
 pub struct Reconciled {
     /// For each of their facts.
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<FactOutcome>,
     /// Positions in the base of the facts that they no longer have in any form.
     pub dropped: Vec<usize>,
 }
 
 pub fn reconcile(mine: &[Filed], base: &[Filed], theirs: &[Filed]) -> Reconciled {
     let mut places = Places::default();
-    let [mut mine, mut base, theirs] = [mine, base, theirs].map(|facts| Side::new(facts, &mut places));
-    let (in_mine, in_base) = (mine.pair_twins(&theirs, &mut places), base.pair_twins(&theirs, &mut places));
+    let [mut mine, mut base, theirs] = [mine, base, theirs].map(|facts| FactSet::new(facts, &mut places));
+    let (in_mine, in_base) = (mine.pair_identical(&theirs, &mut places), base.pair_identical(&theirs, &mut places));
     let outcome = |at: usize| {
         let (filed, place) = (&theirs.facts[at], theirs.places[at]);
         let repeats = |twin: &usize| {
@@ -169,23 +186,24 @@ pub fn reconcile(mine: &[Filed], base: &[Filed], theirs: &[Filed]) -> Reconciled
                 && (theirs.places[*twin] == place
                     || theirs.facts[*twin].path != filed.path && !places.contrast(theirs.places[*twin], place))
         };
-        match () {
-            () if in_mine[at] => Outcome::Same,
-            () if in_base[at] => Outcome::Stale,
-            () if theirs.twins(filed).iter().any(repeats) => Outcome::Repeated,
-            () => Outcome::Add,
+        if in_mine[at] {
+            FactOutcome::Same
+        } else if in_base[at] {
+            FactOutcome::Stale
+        } else if theirs.twins(filed).iter().any(repeats) {
+            FactOutcome::Repeated
+        } else {
+            FactOutcome::Add
         }
     };
     let mut outcomes: Vec<_> = (0..theirs.facts.len()).map(outcome).collect();
 
-    let new = theirs.statements(|at| outcomes[at] == Outcome::Add);
+    let new = theirs.statements(|at| outcomes[at] == FactOutcome::Add);
     let asked: Vec<_> = new.iter().map(|(at, statement)| (theirs.places[*at], &theirs.facts[*at], statement)).collect();
-    let (free_mine, free_base) = (
-        mine.statements(|at| !new.is_empty() && !mine.is_taken[at]),
-        base.statements(|at| !new.is_empty() && !base.is_taken[at]),
-    );
-    let (mut of_mine, of_base) =
-        (mine.pair_rivals(&asked, &free_mine, &mut places), base.pair_rivals(&asked, &free_base, &mut places));
+    let free_mine = mine.statements(|at| !new.is_empty() && !mine.is_taken[at]);
+    let free_base = base.statements(|at| !new.is_empty() && !base.is_taken[at]);
+    let mut of_mine = mine.pair_same_subject(&asked, &free_mine, &mut places);
+    let of_base = base.pair_same_subject(&asked, &free_base, &mut places);
 
     // Two edits of one base fact may have little left in common, but each still resembles the base.
     let used: foldhash::HashSet<_> = of_mine.iter().flatten().copied().collect();
@@ -196,15 +214,17 @@ pub fn reconcile(mine: &[Filed], base: &[Filed], theirs: &[Filed]) -> Reconciled
         .collect();
     let statement = |at: usize| &free_base[free_base.partition_point(|(other, _)| *other < at)].1;
     let via_base: Vec<_> = lone.iter().map(|(_, at)| (base.places[*at], &base.facts[*at], statement(*at))).collect();
-    lone.iter()
-        .zip(mine.pair_rivals(&via_base, &free_mine, &mut places))
-        .for_each(|((number, _), found)| of_mine[*number] = found);
+    for ((number, _), found) in lone.iter().zip(mine.pair_same_subject(&via_base, &free_mine, &mut places)) {
+        of_mine[*number] = found;
+    }
 
-    for (number, (at, _)) in
-        new.iter().enumerate().filter(|(number, _)| of_mine[*number].or(of_base[*number]).is_some())
-    {
-        outcomes[*at] = Outcome::Conflict { mine: of_mine[number], base: of_base[number] };
-        of_base[number].into_iter().for_each(|at| base.is_taken[at] = true);
+    for (number, (at, _)) in new.iter().enumerate() {
+        if of_mine[number].is_some() || of_base[number].is_some() {
+            outcomes[*at] = FactOutcome::Conflict { mine: of_mine[number], base: of_base[number] };
+        }
+        if let Some(in_base) = of_base[number] {
+            base.is_taken[in_base] = true;
+        }
     }
     Reconciled { outcomes, dropped: (0..base.facts.len()).filter(|at| !base.is_taken[*at]).collect() }
 }
@@ -237,8 +257,8 @@ mod tests {
             let mut found = json!({ "add": [], "skip": [], "conflict": [] });
             for (outcome, filed) in reconcile(&mine, &base, &theirs).outcomes.into_iter().zip(&theirs) {
                 let (list, entry) = match outcome {
-                    Outcome::Add => ("add", json!(filed.fact.text)),
-                    Outcome::Conflict { mine: at, .. } => {
+                    FactOutcome::Add => ("add", json!(filed.fact.text)),
+                    FactOutcome::Conflict { mine: at, .. } => {
                         ("conflict", json!([at.map(|at| &mine[at].fact.text), filed.fact.text]))
                     }
                     _ => ("skip", json!(filed.fact.text)),

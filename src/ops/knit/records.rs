@@ -5,10 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{
-    bundle::{Sender, random},
-    select::Shared,
-};
+use super::bundle::{Sender, Shared, random};
 use crate::{
     ops::inbox::Ledger,
     store::Store,
@@ -40,7 +37,10 @@ pub fn own_id(store: &Store) -> Result<Option<String>> {
 }
 
 pub fn sender(store: &Store, _lock: &Lock) -> Result<Sender> {
-    let id = own_id(store)?.map_or_else(|| random_id(32), Ok)?;
+    let id = match own_id(store)? {
+        Some(id) => id,
+        None => random_id(32)?,
+    };
     IDENTITY.file(&store.paths).save(&id)?;
     Ok(Sender { id, name: store.git_name().unwrap_or("someone".into()) })
 }

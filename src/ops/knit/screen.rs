@@ -49,15 +49,20 @@ impl Screen {
     /// Why the text may not leave. The reason never quotes it.
     pub fn objection(&self, text: &str) -> Option<String> {
         let words = if self.denied.is_empty() { String::new() } else { spaced(text) };
-        Some(match () {
-            () if is_marked_personal(text) => "it is marked personal".into(),
-            () if self.denied.iter().any(|entry| words.contains(entry)) => "it matches your denylist".into(),
-
-            () if personal::has_email(text) => "it holds a personal e-mail address".into(),
-            () if personal::has_phone_number(text) => "it holds a phone number".into(),
-            () if self.names_other_scope(text) => "it links into another scope".into(),
-            () => format!("it holds a secret ({})", self.masker.find(text).first()?.kind),
-        })
+        let reason = if is_marked_personal(text) {
+            "it is marked personal"
+        } else if self.denied.iter().any(|entry| words.contains(entry)) {
+            "it matches your denylist"
+        } else if personal::has_email(text) {
+            "it holds a personal e-mail address"
+        } else if personal::has_phone_number(text) {
+            "it holds a phone number"
+        } else if self.names_other_scope(text) {
+            "it links into another scope"
+        } else {
+            return self.masker.find(text).first().map(|secret| format!("it holds a secret ({})", secret.kind));
+        };
+        Some(reason.into())
     }
 
     pub fn objection_to_name(&self, path: &str) -> Option<String> {

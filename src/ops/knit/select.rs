@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{
-    marks,
+    bundle::Shared,
+    compose, marks,
     project::{Member, Project},
     provenance::{Origin, Provenance},
     screen::{Screen, without_home},
@@ -16,23 +17,13 @@ use crate::{
     sys::{display::one_line, error::Result},
     text::note::{
         Link, LinkKind, Note, NoteId, NoteType, Resolver,
-        facts::{Fact, FactKind, Outline, Placed, strip_bullet},
-        folder,
-        frontmatter::quote,
-        is_index, links,
+        facts::{Fact, FactKind, Outline},
+        folder, is_index, links,
         markdown::Lines,
         resolve::join,
         stem,
     },
 };
-
-/// A note as it travels.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Shared {
-    /// Within the project.
-    pub path: String,
-    pub text: String,
-}
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Stripped {
@@ -64,7 +55,7 @@ impl Selection {
 }
 
 /// A note whose facts have been judged on their own text.
-struct Draft<'a> {
+struct JudgedNote<'a> {
     member: &'a Member,
     note: &'a Note,
     outline: Outline<'a>,
@@ -73,7 +64,7 @@ struct Draft<'a> {
     withheld: String,
 }
 
-impl Draft<'_> {
+impl JudgedNote<'_> {
     /// Whether its file name repeats a fact that does not travel, as the name that `remember` gives would.
     fn is_name_withheld(&self, resolver: &Resolver, project: &Project) -> bool {
         let (id, name) = (&self.member.id, stem(&self.member.path));
@@ -91,24 +82,6 @@ impl Draft<'_> {
     }
 }
 
-/// The frontmatter that travels: only what names and describes the note.
-pub fn preface(note: &Note, mut allows: impl FnMut(&str, &str) -> bool) -> String {
-    let fields = &note.frontmatter;
-    let tags = fields.list("tags").collect::<Vec<_>>().join(", ");
-    let values = [
-        ("name", fields.text("name")),
-        ("description", fields.text("description")),
-        ("type", fields.text("type")),
-        ("tags", Some(&*tags)),
-    ];
-    let lines = values
-        .into_iter()
-        .filter_map(|(key, value)| Some((key, one_line(value?))))
-        .filter(|(key, value)| !value.is_empty() && allows(key, value));
-    let block: String = lines.map(|(key, value)| format!("{key}: {}\n", quote(&value))).collect();
-    if block.is_empty() { block } else { format!("---\n{block}---\n") }
-}
-
 fn whole_note_objection(note: &Note, member: &Member, project: &Project, screen: &Screen) -> Option<String> {
     let fields = &note.frontmatter;
     let is_user = fields
@@ -118,16 +91,20 @@ fn whole_note_objection(note: &Note, member: &Member, project: &Project, screen:
     let is_elsewhere = fields.text("scope").is_some_and(|scope| {
         !["project", "team", "shared", "repo"].contains(&scope) && !scope.eq_ignore_ascii_case(&project.name)
     });
-    Some(match () {
-        () if is_user => "it is about the user (type: user)".into(),
-        () if marks::is_private_note(note) => "it is marked private".into(),
-        () if is_elsewhere => "its `scope` is another".into(),
-        () if fields.is_set("retired") => "it is retired".into(),
+    if is_user {
+        Some("it is about the user (type: user)".into())
+    } else if marks::is_private_note(note) {
+        Some("it is marked private".into())
+    } else if is_elsewhere {
+        Some("its `scope` is another".into())
+    } else if fields.is_set("retired") {
+        Some("it is retired".into())
+    } else if let Err(reason) = admission::readable(note.text().as_bytes()) {
         // Frontmatter that cannot be read could be saying `private: true`.
-        () => admission::readable(note.text().as_bytes())
-            .err()
-            .or_else(|| Some(screen.objection_to_name(&member.path)?.replacen("it", "its file name", 1)))?,
-    })
+        Some(reason)
+    } else {
+        screen.objection_to_name(&member.path).map(|reason| reason.replacen("it", "its file name", 1))
+    }
 }
 
 fn judge<'a>(
@@ -137,15 +114,21 @@ fn judge<'a>(
     provenance: &Provenance,
     ticked: &[String],
     selection: &mut Selection,
-) -> Draft<'a> {
-    let (text, outline) = (note.text(), Outline::of(note.text()));
-    let (secrets, marked) = (screen.masker.find(text), marks::marked(text, &outline));
+) -> JudgedNote<'a> {
+    let text = note.text();
+    let outline = Outline::of(text);
+    let secrets = screen.masker.find(text);
+    let marked = marks::marked(text, &outline);
+    // For each heading, why nothing below it may leave.
     let mut sections: Vec<Option<String>> = Vec::new();
     for heading in &outline.headings {
         let own = || Some(screen.objection(&text[heading.span.clone()])?.replacen("it", "its heading", 1));
         sections.push(heading.parent.and_then(|parent| sections[parent].clone()).or_else(own));
     }
-    let (mut is_kept, mut withheld, origins) = (Vec::new(), String::new(), provenance.of(&member.id, &outline));
+    let origins = provenance.of(&member.id, &outline);
+    let mut is_kept = Vec::new();
+    let mut withheld = String::new();
+    // The section whose list has lost the line that introduced it.
     let mut orphans = None;
     for (at, fact) in outline.facts.iter().enumerate() {
         let is_orphaned = fact.kind != FactKind::Paragraph && orphans == Some(fact.section);
@@ -165,7 +148,8 @@ fn judge<'a>(
                 && fact.text.to_lowercase().split(' ').any(|word| matches!(word, "never" | "not" | "don't")))
             .then_some(fact.section);
         }
-        let (before, id) = (selection.stripped.len(), fact.key().short(8));
+        let stripped_before = selection.stripped.len();
+        let id = fact.key().short(8);
         match (objection, &origins[at]) {
             (Some(reason), _) => selection.strip(&member.id, fact.line, reason),
             (None, Some(Origin { is_edited: false, .. })) => {
@@ -183,10 +167,13 @@ fn judge<'a>(
             }
             _ => {}
         }
-        is_kept.push(selection.stripped.len() == before);
-        withheld.extend((selection.stripped.len() > before).then(|| folded(fact.text)));
+        let was_stripped = selection.stripped.len() > stripped_before;
+        is_kept.push(!was_stripped);
+        if was_stripped {
+            withheld += &folded(fact.text);
+        }
     }
-    Draft { member, note, outline, is_kept, withheld }
+    JudgedNote { member, note, outline, is_kept, withheld }
 }
 
 fn folded(text: &str) -> String {
@@ -200,8 +187,11 @@ fn quotes(summary: &str, withheld: &str) -> bool {
 }
 
 pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Selection> {
-    let (members, provenance) = (project.members(store)?, Provenance::load(store)?);
-    let (mut screen, mut selection, mut opened) = (Screen::new(store, project)?, Selection::default(), Vec::new());
+    let members = project.members(store)?;
+    let provenance = Provenance::load(store)?;
+    let mut screen = Screen::new(store, project)?;
+    let mut selection = Selection::default();
+    let mut opened = Vec::new();
     for member in &members {
         match member.barrier {
             Some(reason) => selection.strip(&member.id, 1, reason),
@@ -213,11 +203,9 @@ pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Sel
     }
     let mut drafts = Vec::new();
     for (member, note) in &opened {
-        let objection = whole_note_objection(note, member, project, &screen);
-        let draft = objection.is_none().then(|| judge(member, note, &screen, &provenance, ticked, &mut selection));
-        match draft {
-            Some(draft) => drafts.push(draft),
-            None => selection.strip(&member.id, 1, objection.unwrap_or_default()),
+        match whole_note_objection(note, member, project, &screen) {
+            Some(reason) => selection.strip(&member.id, 1, reason),
+            None => drafts.push(judge(member, note, &screen, &provenance, ticked, &mut selection)),
         }
     }
     // Other notes are known by their names only: to see that a link leaves the project, none has to be opened.
@@ -259,7 +247,8 @@ pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Sel
             links::within(&links, span).iter().find_map(|link| objection(id, link, &draft.note.text()[span.clone()]))
         };
         let definitions = definitions(&draft.outline);
-        let (mut kept, mut withheld) = (Vec::new(), draft.withheld.clone());
+        let mut kept = Vec::new();
+        let mut withheld = draft.withheld.clone();
         for (fact, _) in draft.outline.facts.iter().zip(&draft.is_kept).filter(|(_, is_kept)| **is_kept) {
             let above = std::iter::successors(fact.section, |at| draft.outline.headings[*at].parent)
                 .map(|at| draft.outline.headings[at].span.clone());
@@ -283,18 +272,16 @@ pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Sel
             selection.strip(id, 1, "its file name quotes a fact that was stripped");
         } else if !kept.is_empty() {
             let (fields, lines) = (&draft.note.frontmatter, Lines::new(draft.note.text()));
-            let head = preface(draft.note, |key, value| {
+            let head = compose::preface(draft.note, |key, value| {
                 let span = fields.get(key).map(|entry| entry.span.clone()).unwrap_or_default();
                 let quoting = quotes(value, &withheld).then(|| "it quotes a fact that was stripped".into());
                 let reason = screen.objection(value).or(quoting).or_else(|| link_objection(&span).map(String::from));
-                reason
-                    .map(|reason| {
-                        selection.strip(id, lines.number(span.start), reason.replacen("it", &format!("its {key}"), 1))
-                    })
-                    .is_none()
+                let Some(reason) = reason else { return true };
+                selection.strip(id, lines.number(span.start), reason.replacen("it", &format!("its {key}"), 1));
+                false
             });
             // Leaving facts out brings others together, which may give a secret away that nothing did before.
-            let text = screen.masker.mask(&without_home(store, &(head + &compose(&kept))));
+            let text = screen.masker.mask(&without_home(store, &(head + &compose::body(&kept))));
             selection.included.push((id.clone(), Shared { path: draft.member.path.clone(), text }));
         }
     }
@@ -302,6 +289,7 @@ pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Sel
         stripped.note.path = screen.masker.describe_name(&stripped.note.path);
     }
     selection.stripped.sort_by(|a, b| (&a.note, a.line).cmp(&(&b.note, b.line)));
+    tracing::debug!(notes = selection.included.len(), stripped = selection.stripped.len(), "selected what to share");
     let project = if screen.objection_to_name(&project.name).is_some() { "project" } else { &project.name };
     Ok(Selection { project: project.to_owned(), masker: screen.masker, ..selection })
 }
@@ -330,26 +318,4 @@ fn labels(text: &str) -> impl Iterator<Item = String> {
 fn span_in(text: &str, part: &str) -> std::ops::Range<usize> {
     let start = (part.as_ptr() as usize).saturating_sub(text.as_ptr() as usize).min(text.len());
     start..(start + part.len()).min(text.len())
-}
-
-/// Facts as a note, with just the headings and table headers that they need.
-fn compose(facts: &[Placed]) -> String {
-    let (mut text, mut previous) = (String::new(), None::<&Placed>);
-    for fact in facts {
-        let open = previous
-            .map_or(0, |previous| previous.headings.iter().zip(&fact.headings).take_while(|(a, b)| a == b).count());
-        text.extend(fact.headings[open..].iter().map(|(level, title)| format!("\n{} {title}\n", "#".repeat(*level))));
-        let marker = |fact: &Placed| fact.text.len() - strip_bullet(&fact.text).len();
-        let continues = previous.is_some_and(|previous| {
-            previous.kind == fact.kind && matches!(fact.kind, FactKind::Item | FactKind::Row) && previous.headings == fact.headings && previous.table_head == fact.table_head
-                // An item indented past the one before would become its child.
-                && fact.text.len() - fact.text.trim_start().len() < marker(previous).max(1)
-        });
-        if !continues {
-            text.extend(["\n"].into_iter().chain(fact.table_head.iter().flat_map(|head| [head, "\n"])));
-        }
-        text.extend([&fact.text, "\n"]);
-        previous = Some(fact);
-    }
-    text.trim_start_matches('\n').to_owned()
 }

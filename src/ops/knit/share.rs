@@ -6,13 +6,12 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{
-    bundle,
-    bundle::{Bundle, ShareCode},
+    bundle::{Bundle, ShareCode, Shared, is_sealed},
     gist::GitHub,
     project::Project,
     records,
     records::{Peer, Share},
-    select::{Shared, Stripped, select},
+    select::{Stripped, select},
 };
 use crate::{
     checks::secrets::Masker,
@@ -110,13 +109,14 @@ impl SharePlan {
                 "See why with --dry-run.",
             ));
         }
-        let (github, mut code, id) = (GitHub::from_env(), ShareCode::fresh()?, records::random_id(10)?);
+        let github = GitHub::from_env();
+        let mut code = ShareCode::fresh()?;
+        let id = records::random_id(10)?;
         let fallback = (!github.can_write()).then(|| PathBuf::from(format!("knit-{}-{id}.txt", slug(&self.project))));
         let file = file.map(Path::to_owned).or(fallback).map(|file| store.paths.expand(&file, &store.paths.cwd));
-        if let Some(file) = file.as_ref().filter(|file| {
-            !files::read_text(file)
-                .is_ok_and(|text| text.is_none_or(|text| text.is_empty() || bundle::is_sealed(&text)))
-        }) {
+        if let Some(file) = &file
+            && !may_overwrite(file)
+        {
             return Err(Error::new(
                 Code::Exists,
                 format!("{} exists, and is no bundle", file.display()),
@@ -134,8 +134,9 @@ impl SharePlan {
         // The share is recorded before it leaves, so that its number is never used twice.
         let lock = records::lock(store)?;
         let sequence = Share::all(store)?.last().map_or(1, |last| last.sequence + 1);
-        let (sender, project, absorbed) =
-            (records::sender(store, &lock)?, self.project.clone(), absorbed(store, &self.project)?);
+        let sender = records::sender(store, &lock)?;
+        let project = self.project.clone();
+        let absorbed = absorbed(store, &project)?;
         let bundle = Bundle {
             id: id.clone(),
             sender,
@@ -155,7 +156,9 @@ impl SharePlan {
             Some(file) => files::write_private(file, sealed.as_bytes(), Durability::Synced)?,
             None => code.gist = Some(github.create(&sealed)?),
         }
-        (share.gist, share.file) = (code.gist.clone(), file.map(|file| file.to_string_lossy().into_owned()));
+        share.gist = code.gist.clone();
+        share.file = file.map(|file| file.to_string_lossy().into_owned());
+        tracing::debug!(notes = share.files.len(), bytes = sealed.len(), as_gist = share.gist.is_some(), "shared");
         share.save(store)?;
         Ok(Self {
             code: Some(code.to_string()),
@@ -169,14 +172,19 @@ impl SharePlan {
 
     /// What to tell the teammate.
     pub fn instructions(&self) -> String {
-        let (code, with_file) =
-            (self.code.as_deref().unwrap_or_default(), if self.file.is_some() { " --file FILE" } else { "" });
+        let code = self.code.as_deref().unwrap_or_default();
+        let with_file = if self.file.is_some() { " --file FILE" } else { "" };
         let place =
             self.file.as_ref().map_or("The bundle is in a secret gist.".into(), |file| format!("Send them {file}."));
         format!(
             "{place} Anyone with the code can read it, so send that privately. They run:\nbrain knit pull {code}{with_file}"
         )
     }
+}
+
+/// Only an earlier bundle, or nothing, is written over.
+fn may_overwrite(file: &Path) -> bool {
+    files::read_text(file).is_ok_and(|text| text.is_none_or(|text| text.is_empty() || is_sealed(&text)))
 }
 
 /// The bundles that I pulled into this project, but for any whose proposal still waits.
@@ -187,7 +195,9 @@ fn absorbed(store: &Store, project: &str) -> Result<Vec<String>> {
         .map(|account| account.ledger)
         .collect();
     let settled = |mut peer: Peer| {
-        peer.bundles.truncate(peer.bundles.len().saturating_sub(usize::from(waiting.contains(&peer.ledger()))));
+        if waiting.contains(&peer.ledger()) {
+            peer.bundles.pop();
+        }
         peer.bundles
     };
     Ok(Peer::all(store)?.into_iter().filter(|peer| peer.project == project).flat_map(settled).collect())
@@ -266,7 +276,11 @@ pub fn revoke(store: &Store, typed: &str) -> Result<Revoked> {
     let found = Share::all(store)?.into_iter().find(|share| share.id == typed || share.gist.as_deref() == Some(typed));
     let mut share =
         found.ok_or_else(|| Error::new(Code::NotFound, "there is no share with that id", "See `brain knit list`."))?;
-    share.gist.as_deref().filter(|_| !share.revoked).map(|gist| GitHub::from_env().delete(gist)).transpose()?;
+    if !share.revoked
+        && let Some(gist) = &share.gist
+    {
+        GitHub::from_env().delete(gist)?;
+    }
     share.revoked = true;
     share.save(store)?;
     let done = share.file.map_or("The gist is deleted.".into(), |file| {

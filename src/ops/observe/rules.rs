@@ -39,7 +39,8 @@ pub fn apply(store: &Store, task: &Task, detector: &Detector) -> Vec<Finding> {
     found.into_iter().take(3).map(finding).collect()
 }
 
-fn start(text: &str) -> String {
+/// The start of a text, on one line.
+fn as_evidence(text: &str) -> String {
     one_line(text).chars().take(MAX_EVIDENCE).collect()
 }
 
@@ -55,7 +56,9 @@ fn signature(text: &str) -> String {
 fn repeated_failures(task: &Task, least: usize) -> Vec<(String, usize)> {
     let events = task.spool.numbered();
     let recent = &events[events.len().saturating_sub(WINDOW)..];
-    let (mut failures, mut call) = (BTreeMap::<String, (usize, usize, &Event)>::new(), "");
+    // By signature: how often it failed, and the number and event of the last time.
+    let mut failures = BTreeMap::<String, (usize, usize, &Event)>::new();
+    let mut call = "";
     for (number, event) in recent {
         match event.kind {
             Kind::Tool => call = &event.text,
@@ -70,7 +73,8 @@ fn repeated_failures(task: &Task, least: usize) -> Vec<(String, usize)> {
         }
     }
     let recurring = failures.into_values().filter(|(times, last, _)| *times >= least && *last > task.spool.checked);
-    let quoted = |event: &Event| start(&if event.text.len() < 12 { event.to_string() } else { event.text.clone() });
+    let quoted =
+        |event: &Event| as_evidence(&if event.text.len() < 12 { event.to_string() } else { event.text.clone() });
     recurring.map(|(times, _, event)| (quoted(event), times)).collect()
 }
 
@@ -91,7 +95,7 @@ fn matches(task: &Task, pattern: &str) -> Vec<(String, usize)> {
     let turns = task.spool.after(task.spool.checked).map(Event::to_string);
     let lines = turns.filter_map(|turn| {
         let at = pattern.find(&turn)?.start();
-        Some(start(&turn[turn.ceil_char_boundary(at.saturating_sub(40))..]))
+        Some(as_evidence(&turn[turn.ceil_char_boundary(at.saturating_sub(40))..]))
     });
     lines.map(|evidence| (evidence, 1)).collect()
 }

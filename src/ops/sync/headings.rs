@@ -50,7 +50,9 @@ fn renames(base: &Outline, side: &Outline) -> Vec<Option<usize>> {
 /// Gives each heading that both sides renamed our name on their side too, and asks which name it should have.
 pub fn reconcile(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Result<([Source; 2], Vec<Question>)> {
     let [old, own, other] = [base, ours, theirs].map(|source| Outline::of(source.text()));
-    let (mut base_edits, mut their_edits, mut questions) = (Vec::new(), Vec::new(), Vec::new());
+    let mut base_edits = Vec::new();
+    let mut their_edits = Vec::new();
+    let mut questions = Vec::new();
     let our_line = |heading: &Heading| ours.text()[heading.span.clone()].trim_end().to_owned() + "\n";
     for ((was, mine), yours) in old.headings.iter().zip(renames(&old, &own)).zip(renames(&old, &other)) {
         let Some((mine, yours)) = mine.zip(yours).map(|(mine, yours)| (&own.headings[mine], &other.headings[yours]))

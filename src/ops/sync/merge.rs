@@ -7,8 +7,8 @@ use crate::{
     ops::{
         inbox::{Choice, Question, QuestionKind, apply_answers},
         knit::{
-            marks,
-            reconcile::{Outcome, facts_of, reconcile},
+            marks::FactKeys,
+            reconcile::{FactOutcome, facts_of, reconcile},
             records::Filed,
         },
     },
@@ -25,7 +25,7 @@ pub fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Re
     let (base, theirs) = (&base, &theirs);
     // Lines first, which also carries frontmatter and headings. Ours stand where both changed the same ones.
     let (merged, overlaps) = ours.merge_over(base, theirs)?;
-    let merged = without_new_twins(Source::new(merged), [ours, theirs])?;
+    let merged = without_doubled_additions(Source::new(merged), [ours, theirs])?;
     let [base, ours, theirs, now] = [base, ours, theirs, &merged].map(|source| facts_of(&note.path, source.text()));
     let ask = |kind, mine: Option<&Filed>, theirs: &Filed| {
         Question::new(kind, note.clone(), mine.map(|mine| mine.fact.clone()), theirs.fact.clone())
@@ -36,7 +36,7 @@ pub fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Re
 
     // Both sides may have added the same subject on different lines, and then both versions stand.
     for (filed, outcome) in theirs.iter().zip(reconcile(&ours, &base, &theirs).outcomes) {
-        if let Outcome::Conflict { mine: Some(at), base: None } = outcome
+        if let FactOutcome::Conflict { mine: Some(at), base: None } = outcome
             && !has(&in_base, &ours[at])
             && has(&in_now, filed)
             && has(&in_now, &ours[at])
@@ -50,8 +50,8 @@ pub fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Re
     let reconciled = reconcile(&now, &base, &theirs);
     for (filed, outcome) in theirs.iter().zip(reconciled.outcomes) {
         questions.extend(match outcome {
-            Outcome::Add => Some(ask(QuestionKind::Add, None, filed)),
-            Outcome::Conflict { mine, base: earlier } => {
+            FactOutcome::Add => Some(ask(QuestionKind::Add, None, filed)),
+            FactOutcome::Conflict { mine, base: earlier } => {
                 let question = Question {
                     base: earlier.map(|at| base[at].fact.clone()),
                     ..ask(QuestionKind::Conflict, mine.map(|at| &now[at]), filed)
@@ -66,10 +66,10 @@ pub fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Re
     let mine_only: Vec<_> = now.into_iter().filter(|filed| !has(&in_theirs, filed)).collect();
     for (filed, outcome) in deleted.iter().zip(reconcile(&mine_only, &[], &deleted).outcomes) {
         questions.extend(match outcome {
-            Outcome::Same => {
+            FactOutcome::Same => {
                 Some(Question { answer: Some(Choice::Theirs), ..ask(QuestionKind::Deletion, Some(filed), filed) })
             }
-            Outcome::Conflict { mine: Some(at), .. } if !has(&in_base, &mine_only[at]) => Some(Question {
+            FactOutcome::Conflict { mine: Some(at), .. } if !has(&in_base, &mine_only[at]) => Some(Question {
                 base: Some(filed.fact.clone()),
                 ..ask(QuestionKind::Deletion, Some(&mine_only[at]), filed)
             }),
@@ -77,8 +77,8 @@ pub fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Re
         });
     }
     let (settled, open): (Vec<_>, Vec<_>) = questions.into_iter().partition(|question| question.answer.is_some());
-    let woven = apply_answers(Some(&merged), &Vec::from_iter(&settled))?;
-    Ok((woven.unwrap_or(merged).bytes().to_vec(), open))
+    let answered = apply_answers(Some(&merged), &Vec::from_iter(&settled))?;
+    Ok((answered.unwrap_or(merged).bytes().to_vec(), open))
 }
 
 /// A fact is the same if it has the same words under the same nearest heading.
@@ -87,15 +87,17 @@ fn identity(filed: &Filed) -> (Hash, Option<(usize, String)>) {
 }
 
 /// Both sides may have added one fact at two places in a section.
-fn without_new_twins(merged: Source, sides: [&Source; 2]) -> Result<Source> {
+fn without_doubled_additions(merged: Source, sides: [&Source; 2]) -> Result<Source> {
     let tally = |source: &Source| {
-        facts_of("", source.text()).into_iter().fold(HashMap::<_, usize>::new(), |mut tally, filed| {
+        let mut tally = HashMap::<_, usize>::new();
+        for filed in facts_of("", source.text()) {
             *tally.entry(filed.fact.id()).or_default() += 1;
-            tally
-        })
+        }
+        tally
     };
-    let ([ours, theirs], outline, mut seen) =
-        (sides.map(tally), Outline::of(merged.text()), HashMap::<_, usize>::new());
+    let [ours, theirs] = sides.map(tally);
+    let outline = Outline::of(merged.text());
+    let mut seen = HashMap::<_, usize>::new();
     let is_surplus = |fact: &&Fact| {
         let id = outline.place(fact).id();
         let most = ours.get(&id).zip(theirs.get(&id)).map_or(usize::MAX, |(ours, theirs)| *ours.max(theirs));
@@ -110,14 +112,14 @@ fn without_new_twins(merged: Source, sides: [&Source; 2]) -> Result<Source> {
 
 /// If merging parted a fact from a personal mark that one side gave it, the whole note with `private: true`.
 pub fn keep_private(merged: &[u8], sides: [&Source; 3]) -> Result<Option<Vec<u8>>> {
-    let [base, ours, theirs] = sides.map(|source| marks::keys(&Note::parse(source.bytes().to_vec()), true));
+    let [base, ours, theirs] = sides.map(|source| FactKeys::of(&Note::parse(source.bytes().to_vec())).marked);
     let note = Note::parse(merged.to_vec());
     // A mark that the base had and one side removed was removed on purpose.
     let is_meant = |key| {
         (ours.contains(key) && theirs.contains(key))
             || !base.contains(key) && (ours.contains(key) || theirs.contains(key))
     };
-    if !marks::keys(&note, false).iter().any(is_meant) {
+    if !FactKeys::of(&note).unmarked.iter().any(is_meant) {
         return Ok(None);
     }
     let (at, line) = if note.frontmatter.end > 0 {

@@ -36,16 +36,16 @@ use crate::{
 const MAX_FACTS: usize = 8;
 const MIN_QUOTE: usize = 12;
 /// The titles of related notes that the model is shown.
-const KNOWN: usize = 20;
+const MAX_KNOWN: usize = 20;
 
 #[derive(Deserialize)]
 struct DistilledFacts {
-    facts: Vec<Fact>,
+    facts: Vec<DistilledFact>,
 }
 
 #[derive(Deserialize)]
-struct Fact {
-    kind: FactSort,
+struct DistilledFact {
+    kind: DistilledKind,
     name: String,
     fact: String,
     quote: String,
@@ -53,7 +53,7 @@ struct Fact {
 
 #[derive(Deserialize, Clone, Copy, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
-enum FactSort {
+enum DistilledKind {
     Constraint,
     Decision,
     Preference,
@@ -69,7 +69,7 @@ pub struct DistilJob {
 pub fn prepare(store: &Store, catalog: &Catalog, record: Record) -> Result<(Outgoing<Request>, DistilJob)> {
     let excerpt = record.archive.as_ref().map(|note| archive::excerpt(store, note)).transpose()?.unwrap_or_default();
     let is_sendable = |note: &NoteId| store.open_note(note).is_ok_and(|note| !has_private_parts(&note));
-    let mut related = related(store, &excerpt, KNOWN)?;
+    let mut related = related(store, &excerpt, MAX_KNOWN)?;
     related.retain(is_sendable);
     let mut masker = store.secrets_of(&related);
     let excerpt = masker.mask(&excerpt);
@@ -109,15 +109,13 @@ fn is_known(store: &Store, fact: &str, pending: &[String]) -> Result<bool> {
     let mut read = |text: &str| {
         Outline::of(text).facts.iter().map(|fact| (fact.key(), Statement::of(&reader.read(fact)))).collect::<Vec<_>>()
     };
-    let (Some((key, own)), others) = (read(fact).pop(), texts.iter().flat_map(|text| read(text)).collect::<Vec<_>>())
-    else {
-        return Ok(true);
-    };
-    let is_twin = |(at, likeness): (usize, f32)| {
+    let Some((key, own)) = read(fact).pop() else { return Ok(true) };
+    let others: Vec<_> = texts.iter().flat_map(|text| read(text)).collect();
+    let is_same = |(at, likeness): (usize, f32)| {
         likeness >= 0.7 && own.agrees_with(&others[at].1) && !own.disagrees_with(&others[at].1)
     };
     Ok(others.iter().any(|(other, _)| *other == key)
-        || Rivals::new(others.iter().map(|(_, statement)| statement)).of(&own, 0).any(is_twin))
+        || Rivals::new(others.iter().map(|(_, statement)| statement)).of(&own, 0).any(is_same))
 }
 
 impl DistilJob {
@@ -129,22 +127,26 @@ impl DistilJob {
     pub fn run(self, store: &Store, client: &Client, request: &Outgoing<Request>) -> Result<MissionReport> {
         let outcome = client.ask(request).and_then(|answer| self.propose(store, answer));
         Record::update(&store.paths, &self.record.id, |record| match &outcome {
-            Ok(outcome) => {
-                (record.distilled, record.proposal, record.error, record.failures) =
-                    (self.record.excerpt, outcome.proposal.clone().or(record.proposal.take()), None, 0)
+            Ok(report) => {
+                record.distilled = self.record.excerpt;
+                record.proposal = report.proposal.clone().or(record.proposal.take());
+                record.error = None;
+                record.failures = 0;
             }
             Err(error) => {
-                (record.error, record.failures) = (
-                    Some(error.message.clone()),
-                    record.failures + u32::from(error.code == Code::Model && client.used.get() > 0),
-                )
+                record.error = Some(error.message.clone());
+                // Only a bad answer that was paid for counts against the conversation.
+                if error.code == Code::Model && client.used.get() > 0 {
+                    record.failures += 1;
+                }
             }
         })?;
         outcome
     }
 
     fn propose(&self, store: &Store, answer: DistilledFacts) -> Result<MissionReport> {
-        let (scope, ledger) = (AgentScope::of(store), PROPOSED.file(&store.paths));
+        let scope = AgentScope::of(store);
+        let ledger = PROPOSED.file(&store.paths);
         let mut proposed = ledger.load()?.unwrap_or_default();
         let waiting: Vec<_> = Proposal::all(store)
             .into_iter()
@@ -152,37 +154,41 @@ impl DistilJob {
             .filter(|change| change.base.is_none() && scope.sees_note(store, &change.note))
             .collect();
         let mut pending: Vec<_> = waiting.iter().map(|change| text_of(&change.content).to_owned()).collect();
-        let (mut changes, mut pointers, mut dropped) = (Vec::<Change>::new(), Vec::new(), Vec::new());
-        for Fact { kind, name, fact, quote: quotation } in answer.facts.into_iter().take(MAX_FACTS) {
+        let mut changes: Vec<Change> = Vec::new();
+        let mut pointers = Vec::new();
+        let mut dropped = Vec::new();
+        for DistilledFact { kind, name, fact, quote: quotation } in answer.facts.into_iter().take(MAX_FACTS) {
             let mut masker = Masker::default();
-            let (text, quotation) = (one_line(&masker.mask(&fact)), one_line(&quotation));
-            let speakers: Vec<_> = self
+            let text = one_line(&masker.mask(&fact));
+            let quotation = one_line(&quotation);
+            let quoted_from: Vec<_> = self
                 .turns
                 .iter()
                 .filter(|turn| quotation.chars().count() >= MIN_QUOTE && one_line(&turn.text).contains(&quotation))
                 .map(|turn| turn.kind)
                 .collect();
             let key = Hash::of_parts(&[&scope.project.name, &normalise(&text, FactKind::Paragraph)]).short(16);
-            let fault = match () {
-                () if speakers.is_empty() => Some("its quotation is not in the conversation"),
-                () if Outline::of(&fact).facts.len() != 1 || text.len() > 700 => Some("it is not one fact"),
-                () if matches!(kind, FactSort::Constraint | FactSort::Preference)
-                    && !speakers.contains(&Kind::Prompt) =>
-                {
-                    Some("the user did not say it")
-                }
-                () if proposed.contains(&key) || is_known(store, &text, &pending)? => Some("it is known already"),
-                () => None,
+            let needs_user = matches!(kind, DistilledKind::Constraint | DistilledKind::Preference);
+            let fault = if quoted_from.is_empty() {
+                Some("its quotation is not in the conversation")
+            } else if Outline::of(&fact).facts.len() != 1 || text.len() > 700 {
+                Some("it is not one fact")
+            } else if needs_user && !quoted_from.contains(&Kind::Prompt) {
+                Some("the user did not say it")
+            } else if proposed.contains(&key) || is_known(store, &text, &pending)? {
+                Some("it is known already")
+            } else {
+                None
             };
             if let Some(fault) = fault {
                 dropped.push(format!("{}: {fault}", clip(&text, 80)));
                 continue;
             }
             let (kind, folder) = match kind {
-                FactSort::Constraint | FactSort::Decision => (NoteType::Project, scope.folder(store)),
-                FactSort::Fact => (NoteType::Reference, scope.folder(store)),
-                FactSort::Preference => (NoteType::Feedback, "meta".into()),
-                FactSort::Lesson => (NoteType::Lesson, "lessons".into()),
+                DistilledKind::Constraint | DistilledKind::Decision => (NoteType::Project, scope.folder(store)),
+                DistilledKind::Fact => (NoteType::Reference, scope.folder(store)),
+                DistilledKind::Preference => (NoteType::Feedback, "meta".into()),
+                DistilledKind::Lesson => (NoteType::Lesson, "lessons".into()),
             };
             let name = [slug(&masker.strip(&name)), slug(&text)]
                 .into_iter()
@@ -198,8 +204,8 @@ impl DistilJob {
             else {
                 continue;
             };
-            let (description, source) =
-                (clip(&text, 140), self.record.archive.as_ref().map_or("", |note| stem(&note.path)));
+            let description = clip(&text, 140);
+            let source = self.record.archive.as_ref().map_or("", |note| stem(&note.path));
             let content = remember::compose(
                 &note,
                 &description,

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// The tokens of repetition that make a note worth gardening.
-const MIN_FAT: usize = 50;
+const MIN_REPEATED_TOKENS: usize = 50;
 /// How full an index is when it is worth shortening.
 const NEARLY_FULL: f64 = 0.8;
 
@@ -35,20 +35,20 @@ pub fn causes(store: &Store, catalog: &Catalog, mission: Mission) -> Vec<Cause> 
             )
         })
     };
-    let kin = || link_suggestions::suggestions(store, &Graph::of(store, catalog)).into_iter();
+    let unlinked_pairs = || link_suggestions::suggestions(store, &Graph::of(store, catalog)).into_iter();
     match mission {
         Mission::Distil => Vec::new(),
         Mission::Garden => {
-            let fat = gauge(store, catalog, false)
+            let repetitive = gauge(store, catalog, false)
                 .files
                 .into_iter()
-                .filter(|file| file.cost.fat_tokens >= MIN_FAT && !is_index(&file.note.path));
+                .filter(|file| file.cost.fat_tokens >= MIN_REPEATED_TOKENS && !is_index(&file.note.path));
             pairs(Kind::Duplicate)
-                .chain(fat.map(|file| cause(format!("{} repeats itself", file.note), &[&file.note])))
+                .chain(repetitive.map(|file| cause(format!("{} repeats itself", file.note), &[&file.note])))
                 .collect()
         }
         Mission::Challenge => pairs(Kind::Contradiction).collect(),
-        Mission::Link => kin()
+        Mission::Link => unlinked_pairs()
             .map(|link| {
                 cause(format!("{} has no link to {}, but {}", link.from, link.to, link.reason), &[&link.from, &link.to])
             })
@@ -100,7 +100,7 @@ pub fn causes(store: &Store, catalog: &Catalog, mission: Mission) -> Vec<Cause> 
             .collect()
         }
         Mission::Synthesise => {
-            let across = kin().filter(|link| {
+            let across = unlinked_pairs().filter(|link| {
                 store.project_of(&link.from).zip(store.project_of(&link.to)).is_some_and(|(a, b)| a != b)
             });
             across

@@ -22,6 +22,7 @@ use crate::{
     sys::{
         display::{clip, one_line},
         error::Result,
+        log::OrLog,
     },
     text::note::{Note, NoteId, estimate_tokens, is_index},
 };
@@ -39,13 +40,13 @@ struct ProposedChanges {
 #[derive(Deserialize)]
 struct ProposedChange {
     note: String,
-    action: Action,
+    action: ProposedAction,
     content: String,
 }
 
 #[derive(Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
-enum Action {
+enum ProposedAction {
     Write,
     Archive,
 }
@@ -68,12 +69,16 @@ pub fn prepare(store: &Store, scope: &AgentScope, mission: Mission) -> Result<Op
     });
     let busy: Vec<_> = Proposal::all(store).iter().flat_map(Proposal::notes).collect();
     let sendable = |id: &NoteId| {
-        let note = catalog.get(id).filter(|_| !busy.contains(id)).and_then(|_| store.open_note(id).ok())?;
+        if catalog.get(id).is_none() || busy.contains(id) {
+            return None;
+        }
+        let note = store.open_note(id).or_log("open a note for a mission")?;
         let is_private = marks::has_private_parts(&note);
         (!is_private && admit(&note.source) == Admission::Admitted && !note.frontmatter.is_set("immutable"))
             .then(|| (id.clone(), note))
     };
-    let (mut notes, mut reasons) = (BTreeMap::<NoteId, Note>::new(), Vec::new());
+    let mut notes = BTreeMap::<NoteId, Note>::new();
+    let mut reasons = Vec::new();
     for cause in material::causes(store, &catalog, mission) {
         let Some(own) = cause.notes.iter().map(sendable).collect::<Option<Vec<_>>>() else { continue };
         if notes.values().chain(own.iter().map(|(_, note)| note)).map(|note| note.text().len()).sum::<usize>()
@@ -85,6 +90,9 @@ pub fn prepare(store: &Store, scope: &AgentScope, mission: Mission) -> Result<Op
         if reasons.len() == MAX_CAUSES {
             break;
         }
+    }
+    if notes.is_empty() {
+        return Ok(None);
     }
     let texts: String = notes
         .iter()
@@ -102,9 +110,6 @@ pub fn prepare(store: &Store, scope: &AgentScope, mission: Mission) -> Result<Op
         schema,
         max_tokens: estimate_tokens(&texts) * 5 / 4 + 800,
     };
-    if notes.is_empty() {
-        return Ok(None);
-    }
     let mut masker = Masker::default();
     for note in notes.values() {
         masker.learn(note.text());
@@ -120,8 +125,9 @@ impl NotesJob {
         request: &Outgoing<Request>,
         mission: Mission,
     ) -> Result<MissionReport> {
-        let (answer, mut changes, mut dropped): (ProposedChanges, Vec<Change>, _) =
-            (client.ask(request)?, Vec::new(), Vec::new());
+        let answer: ProposedChanges = client.ask(request)?;
+        let mut changes: Vec<Change> = Vec::new();
+        let mut dropped = Vec::new();
         for ProposedChange { note: typed, action, content } in answer.changes.into_iter().take(2 * MAX_CAUSES) {
             let (root, path) = store.split_root(&typed);
             let id = root.unwrap_or(store.trunk()).note(path);
@@ -137,15 +143,13 @@ impl NotesJob {
                 _ if changes.iter().any(|change| change.note == id) => {
                     dropped.push(format!("{}: changed twice", clip(&typed, 80)))
                 }
-                (Some(note), Action::Archive) if mission == Mission::Archive => {
-                    let (place, bytes) = (
-                        free_name(store, &NoteId::new(&id.root, format!(".archive/{}", id.path))),
-                        note.source.bytes().to_vec(),
-                    );
+                (Some(note), ProposedAction::Archive) if mission == Mission::Archive => {
+                    let place = free_name(store, &NoteId::new(&id.root, format!(".archive/{}", id.path)));
+                    let bytes = note.source.bytes().to_vec();
                     store.require_as_private(&id, &place)?;
                     changes.extend([Change::new(place, None, Some(bytes.clone())), Change::new(id, Some(bytes), None)]);
                 }
-                (Some(note), Action::Write) if mission != Mission::Synthesise => {
+                (Some(note), ProposedAction::Write) if mission != Mission::Synthesise => {
                     match Masked::new(note.text()).unmask(&content) {
                         Ok(content) => {
                             let (base, content) = (note.source.bytes().to_vec(), note.source.rewrite(&content)?);
@@ -154,7 +158,7 @@ impl NotesJob {
                         Err(error) => dropped.push(format!("{}: {}", clip(&typed, 80), error.message)),
                     }
                 }
-                (None, Action::Write) if mission == Mission::Synthesise && is_new_lesson() => {
+                (None, ProposedAction::Write) if mission == Mission::Synthesise && is_new_lesson() => {
                     changes.push(Change::new(id, None, Some(content.into())))
                 }
                 _ => dropped.push(format!("{}: that is outside the mission", clip(&typed, 80))),
