@@ -90,12 +90,17 @@ fn a_note_that_came_and_went_between_reviews_can_be_had_back() {
 #[test]
 fn forget_purges_every_old_version_and_says_what_git_holds() {
     let home = Home::with(&[("a.md", "swordfish\n"), ("b.md", "other\n")]);
+    // With only a few notes, recall keeps its index in memory.
+    for number in 0..20 {
+        home.write(format!("filler-{number}.md"), "filler\n");
+    }
     home.ok(&["init"]);
     listed(&home);
-    home.ok(&["recall", "swordfish"]);
     home.ok(&["mv", "a", "renamed"]);
+    home.ok(&["recall", "swordfish"]);
     home.accept(&home.propose(json!([{ "path": "renamed.md", "content": "clean\n" }])));
     assert!(holds(&home.state(), "swordfish"));
+    assert!(holds(&home.dir.join(".cache"), "renamed"));
     assert_eq!(home.ok(&["forget", "renamed"])["in_git"], true);
     assert!(
         !holds(&home.state(), "swordfish") && !holds(&home.dir.join(".cache"), "renamed") && listed(&home).is_empty()
