@@ -2,14 +2,13 @@
 
 use serde::Serialize;
 
-pub use super::{
-    attempt::{ATTEMPT, Progress, Step, lock},
-    switch::roll_back,
-};
+pub use super::attempt::{ATTEMPT, Progress, Step};
 use super::{
+    attempt::lock,
     receipt::Receipt,
     release,
     release::{Release, Signature},
+    switch,
 };
 use crate::{
     store::Store,
@@ -169,7 +168,7 @@ pub fn rollback(store: &Store) -> Result<UpdateReport> {
     if managed(&store.paths)?.is_none() {
         return Ok(UpdateReport::unmanaged(&store.paths));
     }
-    let switched = roll_back(store, &lock(&store.paths)?)?;
+    let switched = switch::roll_back(store, &lock(&store.paths)?)?;
     Ok(UpdateOutcome::RolledBack { current: switched.to, from: switched.from }.into())
 }
 

@@ -52,7 +52,6 @@ pub struct SharePlan {
     masker: Masker,
 }
 
-pub type Outgoing = SharePlan;
 pub type Standing = ShareStatus;
 
 impl SharePlan {

@@ -7,7 +7,7 @@
 mod advice;
 mod budget;
 mod commands;
-pub mod consent;
+mod consent;
 pub mod detector;
 mod gate;
 pub mod hook;

@@ -52,8 +52,6 @@ pub struct ObserverStatus {
     pub warnings: Vec<String>,
 }
 
-pub type Standing = ObserverStatus;
-
 impl ObserverStatus {
     pub fn of(store: &Store) -> Self {
         let here = Workspace::at(&store.paths, &store.paths.cwd);

@@ -14,7 +14,7 @@ use serde::Serialize;
 
 pub use self::{
     push::{PushPlan, PushReport},
-    receive::{SyncResult, receive},
+    receive::SyncResult,
 };
 use crate::{
     store::Store,
@@ -39,7 +39,7 @@ pub struct SyncReport {
 impl SyncPlan {
     /// Merges what the remote has, which `undo` can take back, and prepares the push.
     pub fn prepare(store: &Store) -> Result<Self> {
-        let mut plan = Self { received: receive(store)?, push: None };
+        let mut plan = Self { received: receive::receive(store)?, push: None };
         if plan.received.proposal.is_none() {
             plan.push = Some(PushPlan::prepare(store).map_err(|error| plan.received.explain(error))?);
         }

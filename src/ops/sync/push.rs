@@ -96,11 +96,6 @@ impl PushPlan {
         }
         Ok(PushReport(self))
     }
-
-    /// As [`Self::commit`], giving only the report's sentence.
-    pub fn send(self, store: &Store) -> Result<String> {
-        Ok(self.commit(store)?.sentence())
-    }
 }
 
 impl PushReport {

@@ -26,8 +26,6 @@ pub enum ConversationStatus {
     Open,
 }
 
-pub type Standing = ConversationStatus;
-
 impl ConversationStatus {
     pub const ALL: [Self; 5] = [Self::Archived, Self::Queued, Self::Distilled, Self::Missed, Self::Open];
 

@@ -23,8 +23,14 @@ pub struct TendingStatus {
 /// `tend enable` and `tend disable`. Anyone may stop tending, and only a person can allow it.
 ///
 /// It can be allowed before a model is set up; the sentence then says what is missing.
-pub fn set_enabled(store: &Store, is_enabled: bool) -> Result<TendingStatus> {
-    let enabled = set_consent(store, is_enabled)?.tend;
+pub fn set_enabled(store: &Store, enabled: bool) -> Result<TendingStatus> {
+    if enabled {
+        store.require_person("consent to sending conversations")?;
+    }
+    Workspace::update(&store.paths, |workspace| {
+        workspace.tend = enabled;
+        Ok(())
+    })?;
     let consequence = match Client::new(store) {
         _ if !enabled => "is off. Conversations are still archived, and nothing is sent.".into(),
         Ok(client) => {
@@ -35,16 +41,6 @@ pub fn set_enabled(store: &Store, is_enabled: bool) -> Result<TendingStatus> {
     let top = workspace::top(&store.paths.cwd);
     let sentence = format!("Tending in {} {consequence}", store.paths.tilde(&top));
     Ok(TendingStatus { workspace: top.to_string_lossy().into_owned(), enabled, sentence })
-}
-
-pub fn set_consent(store: &Store, is_enabled: bool) -> Result<Workspace> {
-    if is_enabled {
-        store.require_person("consent to sending conversations")?;
-    }
-    Workspace::update(&store.paths, |workspace| {
-        workspace.tend = is_enabled;
-        Ok(())
-    })
 }
 
 /// Whether a run needs the person's yes. For an agent, which cannot give it, that is an error.

@@ -61,10 +61,6 @@ impl Credit {
         }
     }
 
-    pub fn of(store: &Store, probes: bool) -> Self {
-        if probes { Self::probe(store) } else { Self::read(store) }
-    }
-
     /// A model is set up, and did not answer.
     pub fn has_failed(&self) -> bool {
         self.model.is_some() && self.available == Some(false)
