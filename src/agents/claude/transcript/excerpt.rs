@@ -39,7 +39,9 @@ impl Excerpt {
             return;
         }
         // One pasted log must not crowd out the rest.
-        self.events.iter_mut().for_each(|(_, event)| event.text = head(&event.text, (limit / 6).max(100)).into_owned());
+        for (_, event) in &mut self.events {
+            event.text = head(&event.text, (limit / 6).max(100)).into_owned();
+        }
         let (events, first) = (&self.events, self.events.iter().position(|(_, event)| event.kind == Kind::Prompt));
         let last = events.iter().rposition(|(_, event)| event.kind == Kind::Reply);
         let rank = |at: usize| match events[at].1.kind {

@@ -61,7 +61,9 @@ fn only_what_is_allowed_is_kept() {
         "",
     );
     assert!(!text.contains("LEAK") && text.contains(&path) && text.contains("keep8:41"), "{text}");
-    (1..=11).for_each(|number| assert!(text.contains(&format!("keep{number}")), "{number} in {text}"));
+    for number in 1..=11 {
+        assert!(text.contains(&format!("keep{number}")), "{number} in {text}");
+    }
 }
 
 #[test]
