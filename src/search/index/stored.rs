@@ -1,5 +1,6 @@
 //! One root's tantivy index in the cache. Readers take no lock, and a writer that cannot have the lock does not wait.
 
+use std::{fs::Permissions, os::unix::fs::PermissionsExt};
 use std::{
     fs::{self, File},
     path::PathBuf,
@@ -108,7 +109,12 @@ impl StoredIndex {
             Ok(())
         })?;
         writer.commit()?;
-        writer.wait_merging_threads()
+        writer.wait_merging_threads()?;
+        // The folder is private already, but a copy of the files should be too.
+        for name in files::all_names_in(&self.folder) {
+            fs::set_permissions(self.folder.join(name), Permissions::from_mode(0o600))?;
+        }
+        Ok(())
     }
 
     /// Checks every file, since a merge would give damaged bytes a good checksum.
