@@ -127,6 +127,10 @@ impl<T: Serialize + DeserializeOwned> StateFile<'_, T> {
         if !is_current {
             // A state that cannot be written must still be readable.
             files::write_private(&spare, bytes, Durability::Lazy).or_log("refresh a spare copy");
+            // Readers hold no lock, so the file may have been removed meanwhile. Its spare must not bring it back.
+            if !self.path().exists() {
+                fs::remove_file(&spare).or_log("remove a spare copy");
+            }
         }
     }
 
@@ -182,7 +186,8 @@ impl<T: Serialize + DeserializeOwned> StateFile<'_, T> {
 
     pub fn remove(&self) -> Result<()> {
         let path = self.path();
-        for file in [spare_of(&path), path] {
+        // The spare goes first, so that a crash leaves no spare alone, and again in case a reader has just made one.
+for file in [spare_of(&path), path.clone(), spare_of(&path)] {
             files::optional(fs::remove_file(&file)).during("delete", &file)?;
         }
         Ok(())
