@@ -37,18 +37,18 @@ pub struct Connection {
     #[serde(flatten)]
     pub settings: Value,
     pub rules: String,
-    pub files: Vec<Snippet>,
+    pub files: Vec<FileSnippet>,
     pub automatic: &'static str,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Snippet {
+pub struct FileSnippet {
     /// Where it goes.
     pub file: String,
     pub text: String,
 }
 
-impl Snippet {
+impl FileSnippet {
     pub(super) fn new(file: &str, text: &str) -> Self {
         Self { file: file.into(), text: text.into() }
     }

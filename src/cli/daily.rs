@@ -78,7 +78,7 @@ fn print_status(page: &mut Page, store: &Store, overview: &Overview) {
         None => page.line(Good, format!("Nothing is waiting in {}.", count(overview.notes, "note"))),
     };
     if !agenda.snoozed.is_empty() {
-        let ids: Vec<_> = agenda.snoozed.iter().map(|item| item.id.as_str()).collect();
+        let ids: Vec<_> = agenda.snoozed.iter().map(|item| &*item.id).collect();
         page.line(Muted, format!("Snoozed: {}.", ids.join(", ")));
     }
     if let Some(point) = &overview.next {

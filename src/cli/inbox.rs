@@ -11,7 +11,10 @@ use crate::{
     checks::gate::Finding,
     ops::{
         inbox,
-        inbox::{Answer, ChangeReport, ProposalList, QuestionReport, RefreshRequest, Shown, Submitted, Summary},
+        inbox::{
+            ChangeReport, ProposalAnswer, ProposalList, ProposalReport, QuestionReport, RefreshRequest, Submitted,
+            Summary,
+        },
     },
     store::Store,
     sys::{
@@ -48,8 +51,9 @@ pub fn inbox(store: &Store, out: Output, action: Option<Inbox>) -> Result<Exit> 
             out.show(&report, |page| print_proposal(page, store, &report))
         }
         Some(Inbox::Accept { id, approve, skip }) => {
-            let skips = skip.into_iter().map(|hunk| Answer::Skip { hunk, skip: true });
-            let approvals = approve.into_iter().map(|finding| Answer::Approve { finding, approve: true });
+            let skips = skip.into_iter().map(|hunk| ProposalAnswer::Skip { hunk: hunk.into(), skip: true });
+            let approvals =
+                approve.into_iter().map(|finding| ProposalAnswer::Approve { finding: finding.into(), approve: true });
             let settled = inbox::accept(store, &id, skips.chain(approvals).collect(), None)?;
             out.say(&settled, format!("{} `brain undo` takes it back.", settled.sentence()))
         }
@@ -85,7 +89,7 @@ fn print_summary(page: &mut Page, store: &Store, summary: &Summary) {
     page.line(Muted, format!("  {}; from {}, {}", summary.status(), summary.origin, store.clock.ago(summary.created)));
 }
 
-fn print_proposal(page: &mut Page, store: &Store, report: &Shown) {
+fn print_proposal(page: &mut Page, store: &Store, report: &ProposalReport) {
     print_summary(page, store, &report.summary);
     for conflict in &report.conflicts {
         print_conflict(page.say(""), store, conflict);

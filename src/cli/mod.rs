@@ -42,7 +42,7 @@ use crate::{
         display::one_line,
         error::{Code, Error, Exit, Result},
         files,
-        log::{self, Destination, Loggable},
+        log::{self, LogOutput, Loggable},
         panics,
         paths::Paths,
         state::Kind,
@@ -80,15 +80,15 @@ pub fn run() -> Exit {
     exit
 }
 
-fn log_file() -> Destination {
-    Paths::from_env().map_or(Destination::Stderr, |paths| Destination::File(Kind::Log.path(&paths, "")))
+fn log_file() -> LogOutput {
+    Paths::from_env().map_or(LogOutput::Stderr, |paths| LogOutput::File(Kind::Log.path(&paths, "")))
 }
 
-fn log_destination(command: Option<&Command>) -> Destination {
+fn log_destination(command: Option<&Command>) -> LogOutput {
     match command {
         None | Some(Command::Tui) => log_file(),
         Some(command) if is_worker(command) => log_file(),
-        Some(_) => Destination::Stderr,
+        Some(_) => LogOutput::Stderr,
     }
 }
 

@@ -15,7 +15,7 @@ use crate::{
         notes::{demo, trunk},
         roots::{self, TrustRequest},
     },
-    store::{Setup, Store},
+    store::{ExistingRepository, Setup, Store},
     sys::{
         config::KEYS,
         display::count,
@@ -26,7 +26,8 @@ use crate::{
 };
 
 pub fn init(store: &Store, out: Output, adopt: bool) -> Result<Exit> {
-    let report = trunk::init(store, adopt)?;
+    let existing = if adopt { ExistingRepository::Adopt } else { ExistingRepository::LeaveAlone };
+    let report = trunk::init(store, existing)?;
     out.show(&report, |page| {
         let verb = if report.created.is_empty() { "The trunk is already set up in" } else { "Set up the trunk in" };
         page.say(format!("{verb} {}.", store.paths.tilde(&store.trunk().dir))).say(report.history.explanation());
@@ -83,7 +84,9 @@ pub fn trust(store: &Store, out: Output, request: TrustRequest) -> Result<Exit> 
 pub fn config(setup: &Setup, out: Output, action: Option<args::Config>) -> Result<Exit> {
     let setting = match action {
         Some(args::Config::Get { key }) => config::get(&setup.paths, &key)?,
-        Some(args::Config::Set { key, value }) => config::set(setup, &key, &value, tui::check_theme)?,
+        Some(args::Config::Set { key, value }) => {
+            config::set(&setup.paths, setup.actor, &key, &value, tui::check_theme)?
+        }
         None | Some(args::Config::List) => return list_settings(setup, out),
     };
     match &setting.value {

@@ -31,7 +31,7 @@ pub fn wash(store: &Store, out: Output, action: Wash) -> Result<Exit> {
     match action {
         Wash::Gate { before, after } => gate(out, &before, &after),
         Wash::Gauge => {
-            let gauge = gauge::gauge(store, &Catalog::load(store), false);
+            let gauge = gauge::gauge(store, &Catalog::load(store));
             out.show(&gauge, |page| print_gauge(page, store, &gauge))
         }
         Wash::Plan { paths, semantic: false, .. } => {

@@ -57,10 +57,3 @@ pub fn remove_indexes(paths: &Paths) -> Result<()> {
     }
     Ok(())
 }
-
-/// Deletes the indexes and vectors, which may still hold the words of old versions of notes.
-pub fn clear_cache(paths: &Paths) -> Result<()> {
-    let folder = top_folder(paths);
-    files::optional(fs::remove_dir_all(&folder)).during("delete", &folder)?;
-    Ok(())
-}

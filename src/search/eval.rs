@@ -132,7 +132,7 @@ pub fn run(
 }
 
 #[derive(Debug, Serialize)]
-pub struct Report {
+pub struct EvalReport {
     #[serde(flatten)]
     pub scores: Scores,
     pub queries: usize,
@@ -173,7 +173,7 @@ fn mean(outcomes: &[QueryResult]) -> Scores {
     }
 }
 
-impl Report {
+impl EvalReport {
     /// It lists at most `listed` of the worst queries, and of those that changed most.
     pub fn of(cases: &[Case], first: Vec<QueryResult>, second: Option<Vec<QueryResult>>, listed: usize) -> Self {
         let compared = second.map(|second| {

@@ -32,7 +32,6 @@ use std::sync::Arc;
 
 use self::semantic::Semantic;
 pub use self::{
-    cache::clear_cache,
     index::Index,
     passages::Passage,
     query::Search,

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{
     Root, Store, corpus,
-    corpus::{Exclusion, Listed, Stamp},
+    corpus::{Exclusion, NoteFile, Stamp},
 };
 use crate::{
     sys::{error::Result, files, panics},
@@ -84,7 +84,7 @@ impl Catalog {
     fn entry(
         &self,
         root: &Root,
-        listed: Listed,
+        listed: NoteFile,
         read_at: SystemTime,
         visit: &dyn Fn(&Entry, &Note),
     ) -> Result<Arc<Entry>, (NoteId, Exclusion)> {
@@ -96,8 +96,7 @@ impl Catalog {
             Ok(bytes) => Note::parse(bytes),
             Err(cause) => return Err((id, Exclusion::Unreadable(cause.to_string()))),
         };
-        let (meta, links) = match panics::contain(|| (note.meta(&id.path), note.links(root.kind.holds_instructions())))
-        {
+        let (meta, links) = match panics::contain(|| (note.meta(&id.path), note.links(root.imports()))) {
             Ok(parsed) => parsed,
             Err(error) => return Err((id, Exclusion::Unreadable(error.message))),
         };

@@ -55,7 +55,7 @@ impl Stamp {
 }
 
 #[derive(Debug, Clone)]
-pub struct Listed {
+pub struct NoteFile {
     pub path: String,
     pub stamp: Stamp,
     pub is_link: bool,
@@ -101,7 +101,7 @@ impl fmt::Display for Exclusion {
 #[derive(Debug, Default)]
 pub struct Walk {
     /// In no particular order.
-    pub notes: Vec<Listed>,
+    pub notes: Vec<NoteFile>,
     /// Markdown files and whole folders.
     pub left_out: Vec<(String, Exclusion)>,
 }
@@ -118,7 +118,7 @@ impl Walk {
 
     fn add(&mut self, path: String, outcome: Result<(Stamp, bool), Exclusion>) {
         match outcome {
-            Ok((stamp, is_link)) => self.notes.push(Listed { path, stamp, is_link }),
+            Ok((stamp, is_link)) => self.notes.push(NoteFile { path, stamp, is_link }),
             Err(why) => self.left_out.push((path, why)),
         }
     }

@@ -15,7 +15,7 @@ use crate::{
         files,
         paths::{Paths, real},
     },
-    text::note::{LinkKind, Note, is_markdown},
+    text::note::{Imports, LinkKind, Note, is_markdown},
 };
 
 /// How many of one file's imports are followed.
@@ -134,7 +134,7 @@ fn follow_imports(paths: &Paths, roots: &mut Vec<Root>) -> Vec<UnreadImport> {
             continue;
         }
         let Ok(bytes) = files::read(&file, files::MAX_NOTE) else { continue };
-        let links = if bytes.contains(&b'@') { Note::parse(bytes).links(true) } else { continue };
+        let links = if bytes.contains(&b'@') { Note::parse(bytes).links(Imports::Included) } else { continue };
         for link in links.into_iter().filter(|link| link.kind == LinkKind::Import).take(MAX_IMPORTS) {
             let target = real(&paths.expand(Path::new(&link.target), file.parent().unwrap_or(&file)));
             if let Some(fence) = roots[owner].fence.as_ref().filter(|fence| !target.starts_with(fence)) {

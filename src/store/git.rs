@@ -95,6 +95,13 @@ impl From<git2::Error> for Error {
     }
 }
 
+/// What to do with a repository in the trunk that `brain` did not create.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ExistingRepository {
+    Adopt,
+    LeaveAlone,
+}
+
 impl Store {
     pub fn git_history(&self) -> GitHistory {
         let dir = &self.trunk().dir;
@@ -122,7 +129,8 @@ impl Store {
     }
 
     /// Gives the trunk a repository if it has none. Someone else's is used only with `adopt`.
-    pub fn start_git(&self, adopt: bool) -> Result<()> {
+    pub fn start_git(&self, existing: ExistingRepository) -> Result<()> {
+        let adopt = existing == ExistingRepository::Adopt;
         let dir = &self.trunk().dir;
         let repository = match (self.git_history(), adopt) {
             (GitHistory::NotAdopted, true) => Repository::open(dir)?,

@@ -43,7 +43,7 @@ pub use self::{
     baseline::BASELINES,
     catalog::{Catalog, Entry},
     discover::UnreadImport,
-    git::{DENYLIST, GitHistory, Saved},
+    git::{DENYLIST, ExistingRepository, GitHistory, Saved},
     journal::JOURNAL,
     project::Project,
     registry::REGISTRY,

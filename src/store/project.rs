@@ -11,6 +11,7 @@ use super::{
     registry::Registry,
 };
 use crate::{
+    agents::claude::folders,
     sys::{files, paths::real},
     text::note::NoteId,
 };
@@ -56,7 +57,7 @@ impl Store {
 
     /// The transcript of the conversation that was last active in the working directory.
     pub fn latest_transcript(&self) -> Option<PathBuf> {
-        let dir = self.paths.claude.join("projects").join(project_slug::slug(&self.paths.cwd.to_string_lossy()));
+        let dir = folders::projects(&self.paths).join(project_slug::slug(&self.paths.cwd.to_string_lossy()));
         let transcripts = files::names_in(&dir).into_iter().filter(|name| name.ends_with(".jsonl"));
         transcripts.map(|name| dir.join(name)).min_by_key(|file| files::age(file))
     }

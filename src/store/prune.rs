@@ -20,7 +20,7 @@ use crate::{
         hash::Hash,
         state::{Kind, Lock},
     },
-    text::note::{Link, Note, NoteId, RootId, is_index, stem},
+    text::note::{Imports, Link, Note, NoteId, RootId, is_index, stem},
 };
 
 /// A snapshot stores objects before it takes the lock, so a young object may be about to be named.
@@ -158,7 +158,7 @@ impl Store {
         let quotes_it = |step: &Step| {
             let mut texts = hashes(step).filter_map(|hash| self.objects.get(hash).ok()).map(Note::parse);
             let points_there = |link: &Link| names.iter().any(|name| stem(&name.path) == stem(&link.target));
-            is_index(&step.note.path) && texts.any(|index| index.links(false).iter().any(points_there))
+            is_index(&step.note.path) && texts.any(|index| index.links(Imports::Ignored).iter().any(points_there))
         };
         let versions =
             operation.files.iter().chain(&operation.marks).filter(|step| is_its(&step.note)).flat_map(hashes).collect();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::text::note::{NoteId, RootId};
+use crate::text::note::{Imports, NoteId, RootId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -64,6 +64,10 @@ pub struct Root {
 }
 
 impl Root {
+    pub fn imports(&self) -> Imports {
+        if self.kind.holds_instructions() { Imports::Included } else { Imports::Ignored }
+    }
+
     /// A root that still needs its id from the registry.
     pub(super) fn new(kind: RootKind, dir: PathBuf, scope: Scope) -> Self {
         Self { id: "".into(), kind, dir, scope, project: None, fence: None }

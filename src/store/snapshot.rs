@@ -14,7 +14,7 @@ use super::{
     Root, RootKind, Store,
     baseline::{Baseline, Tracked},
     corpus,
-    corpus::{Exclusion, Listed, Stamp},
+    corpus::{Exclusion, NoteFile, Stamp},
     history::{Actor, Operation, OperationId, OperationKind, Step, Version, same_content},
 };
 use crate::{
@@ -32,7 +32,7 @@ use crate::{
 const MAX_SYNCED: usize = 200;
 
 #[derive(Debug, Default)]
-pub struct Snapshot {
+pub struct ReviewState {
     /// From the reviewed version to the present one.
     pub changes: Vec<Step>,
     /// From the version last seen to the present one.
@@ -44,14 +44,14 @@ pub struct Snapshot {
 
 #[derive(Default)]
 struct Survey {
-    snapshot: Snapshot,
+    snapshot: ReviewState,
     unsaved: Vec<(RootId, Baseline)>,
 }
 
 impl Store {
     /// Stores every note that changed since it was last seen. Files are read outside the lock; if a writer has it,
     /// the result is still right, and is recorded the next time.
-    pub fn snapshot(&self) -> Result<Snapshot> {
+    pub fn snapshot(&self) -> Result<ReviewState> {
         let mut attempts = 0;
         loop {
             attempts += 1;
@@ -136,14 +136,14 @@ impl Store {
     }
 
     /// A known note that has grown past the limit is no note any more, but what it held must not be lost from sight.
-    fn overgrown(&self, root: &Root, left_out: &[(String, Exclusion)], baseline: &Baseline) -> Vec<Listed> {
+    fn overgrown(&self, root: &Root, left_out: &[(String, Exclusion)], baseline: &Baseline) -> Vec<NoteFile> {
         let known =
             left_out.iter().filter(|(path, why)| *why == Exclusion::TooLarge && baseline.notes.contains_key(path));
         let mut listed = Vec::new();
         for (path, _) in known {
             let Ok(stamp) = fs::metadata(root.dir.join(path)).map(|metadata| Stamp::of(&metadata)) else { continue };
             if stamp.size <= files::MAX_FILE {
-                listed.push(Listed { path: path.clone(), stamp, is_link: false });
+                listed.push(NoteFile { path: path.clone(), stamp, is_link: false });
             } else {
                 let (note, limit) = (self.label(&root.note(path)), files::MAX_FILE >> 20);
                 self.notify(format!(
@@ -162,7 +162,7 @@ impl Store {
         // A link to another note is reviewed once, at its target.
         listed.retain(|note| !note.is_link || self.write_target(&root.note(&note.path)).is_err());
         let read_at = SystemTime::now();
-        let is_stale = |note: &&Listed| baseline.notes.get(&note.path).is_none_or(|t| t.stamp != Some(note.stamp));
+        let is_stale = |note: &&NoteFile| baseline.notes.get(&note.path).is_none_or(|t| t.stamp != Some(note.stamp));
         let stale: Vec<_> = listed.iter().filter(is_stale).collect();
         // These may become the only copies, and their stamps will keep them from being stored again.
         let durability = if stale.len() > MAX_SYNCED { Durability::Lazy } else { Durability::Synced };

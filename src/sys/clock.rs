@@ -41,11 +41,3 @@ impl Clock {
         zone.to_datetime(then).date().to_string()
     }
 }
-
-/// The first date like 2026-03-12 in a text, at noon.
-pub fn date_in(text: &str) -> Option<Timestamp> {
-    let date = text
-        .match_indices('-')
-        .find_map(|(at, _)| text.get(at.checked_sub(4)?..at + 6)?.parse::<jiff::civil::Date>().ok())?;
-    TimeZone::UTC.to_timestamp(date.at(12, 0, 0, 0)).ok()
-}

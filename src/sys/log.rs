@@ -24,22 +24,22 @@ use crate::sys::error::Error;
 
 /// Where the lines go.
 #[derive(Debug)]
-pub enum Destination {
+pub enum LogOutput {
     Stderr,
     /// For the console, hooks and background workers, whose standard error nobody can read.
     File(PathBuf),
 }
 
 /// Starts the log if `BRAIN_LOG` is set. A value that is no level, such as `yes`, means `debug`.
-pub fn start(destination: Destination) {
+pub fn start(destination: LogOutput) {
     let Some(wanted) = env::var("BRAIN_LOG").ok().filter(|value| !value.is_empty()) else { return };
     let level = match wanted.as_str() {
         "1" => LevelFilter::DEBUG,
         name => name.parse().unwrap_or(LevelFilter::DEBUG),
     };
     let writer = match destination {
-        Destination::Stderr => BoxMakeWriter::new(io::stderr),
-        Destination::File(path) => match open_file(&path) {
+        LogOutput::Stderr => BoxMakeWriter::new(io::stderr),
+        LogOutput::File(path) => match open_file(&path) {
             Some(file) => BoxMakeWriter::new(Mutex::new(file)),
             // There is nowhere to say so: a hook must stay silent, and the console owns the terminal.
             None => return,

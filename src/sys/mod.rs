@@ -12,6 +12,7 @@ pub mod encoding;
 pub mod error;
 pub mod files;
 pub mod hash;
+pub mod ids;
 pub mod installation;
 pub mod log;
 pub mod net;

@@ -9,7 +9,7 @@ use std::{
 use similar::{Algorithm, DiffOp, DiffTag, TextDiff};
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::sys::hash::Hash;
+use crate::sys::{hash::Hash, ids::HunkId};
 
 /// Past this a diff is coarser, but still correct.
 const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
@@ -18,7 +18,7 @@ const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hunk {
     /// Depends on the changed text and not its position, so an answer about it survives edits elsewhere.
-    pub id: String,
+    pub id: HunkId,
     pub old: Range<usize>,
     pub new: Range<usize>,
 }
@@ -54,7 +54,7 @@ pub fn hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
         let hash = Hash::of_parts(&[&old[from.clone()].concat(), &new[to.clone()].concat()]);
         let repeat = repeats.entry(hash).and_modify(|seen| *seen += 1).or_insert(1);
         let id = if *repeat == 1 { hash.short(8) } else { format!("{}-{repeat}", hash.short(8)) };
-        Hunk { id, old: from, new: to }
+        Hunk { id: id.into(), old: from, new: to }
     };
     changed_runs(old, new).into_iter().map(identify).collect()
 }

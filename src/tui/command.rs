@@ -9,7 +9,10 @@ use super::{
 use crate::{
     ops::{inbox::Submitted, today::agenda::Place},
     store::Store,
-    sys::error::Result,
+    sys::{
+        error::Result,
+        ids::{PairId, SuggestionId},
+    },
     text::note::NoteId,
 };
 
@@ -84,9 +87,9 @@ pub enum Flow {
 }
 
 pub enum ReviewRow {
-    Pair(String),
+    Pair(PairId),
     StaleNote(NoteId),
-    MissingLink(String),
+    MissingLink(SuggestionId),
 }
 
 impl<M> From<ShellRequest> for Command<M> {

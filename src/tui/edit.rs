@@ -8,10 +8,13 @@ use crate::{
             settle::{Settlement, settle},
         },
         inbox,
-        inbox::{Answer, Choice},
+        inbox::{Choice, ProposalAnswer},
         notes,
     },
-    sys::error::Result,
+    sys::{
+        error::Result,
+        ids::{ProposalId, QuestionId},
+    },
     text::note::{NoteId, Source, file_name},
 };
 
@@ -34,10 +37,10 @@ pub struct Subject {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Target {
     Note,
-    Proposal(String),
+    Proposal(ProposalId),
     Question {
-        proposal: String,
-        question: String,
+        proposal: ProposalId,
+        question: QuestionId,
     },
     /// One fact that is to stand for both of a pair.
     Pair(Box<Pair>),
@@ -67,10 +70,11 @@ impl Subject {
                 return Ok(settle(&snapshot.store, &snapshot.catalog, &pair, &settlement)?.message);
             }
             Target::Proposal(_) if content == self.base.bytes() => return Ok("No change to the proposal.".into()),
-            Target::Proposal(id) => (id, Answer::Edit { note: self.note, content }),
-            Target::Question { proposal, question } => {
-                (proposal, Answer::Choose { question, choice: Some(Choice::Edited(Source::new(content).into_text())) })
-            }
+            Target::Proposal(id) => (id, ProposalAnswer::Edit { note: self.note, content }),
+            Target::Question { proposal, question } => (
+                proposal,
+                ProposalAnswer::Choose { question, choice: Some(Choice::Edited(Source::new(content).into_text())) },
+            ),
         };
         inbox::answer(&snapshot.store, &id, vec![answer])?;
         Ok("Changed the proposal.".into())

@@ -5,13 +5,14 @@ use std::{cmp::Reverse, sync::Arc};
 
 use crate::{
     ops::{
-        changes::{Changes, log, log::Logged},
+        changes::Changes,
+        history::{log, log::Logged},
         inbox,
         inbox::Assessed,
         install::update,
         notes::{read, read::OpenRoot},
         today::agenda,
-        wash::gauge::{Gauged, gauge},
+        wash::gauge::{Gauged, gauge_loaded},
     },
     store::{
         Catalog, Entry, Setup, Store,
@@ -74,7 +75,7 @@ impl Snapshot {
         let mut next = Self::empty(Store::open(setup)?);
         next.catalog = Arc::new(self.catalog.reload(&next.store));
         next.roots = read::roots(&next.store, &next.catalog);
-        next.loaded = gauge(&next.store, &next.catalog, true).files;
+        next.loaded = gauge_loaded(&next.store, &next.catalog).files;
         let mut newest_first: Vec<_> = next.catalog.notes.iter().collect();
         newest_first.sort_by_key(|entry| Reverse(entry.stamp.modified()));
         next.recent = newest_first.into_iter().take(RECENT_NOTES).cloned().collect();

@@ -12,6 +12,7 @@ use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::snapshot::Touches;
 use crate::{
+    agents::claude::folders,
     store::{Scope, Store},
     sys::{files, state::Kind},
 };
@@ -66,7 +67,7 @@ pub fn places(store: &Store) -> Places {
         }
     }
     if store.discovers {
-        let projects = paths.claude.join("projects");
+        let projects = folders::projects(paths);
         wanted.extend(files::names_in(&projects).into_iter().map(|name| (projects.join(name), false)));
         wanted.extend([(projects, false), (paths.cwd.clone(), false)]);
     }

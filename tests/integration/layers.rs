@@ -138,7 +138,6 @@ fn violations_in(files: &[(&str, &str)]) -> Vec<String> {
 }
 
 #[test]
-#[ignore = "some files still form cycles"]
 fn imports_point_down_and_form_no_cycle() {
     let mut sources = BTreeMap::new();
     for (file, (_, bytes)) in tree(concat!(env!("CARGO_MANIFEST_DIR"), "/src").as_ref()) {

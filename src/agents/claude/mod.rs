@@ -13,7 +13,7 @@ pub mod transcript;
 use super::{
     Agent,
     hook::HookProtocol,
-    setup::{Connection, Program, Snippet, rules_when_briefed},
+    setup::{Connection, FileSnippet, Program, rules_when_briefed},
 };
 use crate::sys::paths::Paths;
 
@@ -39,9 +39,9 @@ fn setup(paths: &Paths, program: &Program) -> Connection {
     let add_server = format!("claude mcp add --scope user brain -- {}", program.command("mcp"));
     Connection {
         files: vec![
-            Snippet::json(&paths.tilde(&folders::settings_file(paths)), &settings),
-            Snippet::new("CLAUDE.md", &rules),
-            Snippet::new("your shell, for the MCP tools", &add_server),
+            FileSnippet::json(&paths.tilde(&folders::settings_file(paths)), &settings),
+            FileSnippet::new("CLAUDE.md", &rules),
+            FileSnippet::new("your shell, for the MCP tools", &add_server),
         ],
         settings,
         rules,

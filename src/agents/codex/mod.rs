@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{
     Agent,
     agent::InstructionFiles,
-    setup::{Connection, Program, Snippet, rules_on_demand},
+    setup::{Connection, FileSnippet, Program, rules_on_demand},
 };
 use crate::sys::paths::Paths;
 
@@ -25,7 +25,7 @@ fn setup(_: &Paths, program: &Program) -> Connection {
     let rules = rules_on_demand();
     Connection {
         settings: json!({}),
-        files: vec![Snippet::new("~/.codex/config.toml", &server), Snippet::new("~/.codex/AGENTS.md", &rules)],
+        files: vec![FileSnippet::new("~/.codex/config.toml", &server), FileSnippet::new("~/.codex/AGENTS.md", &rules)],
         rules,
         automatic: "Codex uses memory on demand only: nothing is loaded or archived unless it calls a tool.",
     }

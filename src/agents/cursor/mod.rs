@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{
     Agent, claude,
     hook::{HookEvent, HookProtocol, HookReply},
-    setup::{Connection, Program, Snippet, rules_when_briefed},
+    setup::{Connection, FileSnippet, Program, rules_when_briefed},
 };
 use crate::sys::paths::Paths;
 
@@ -25,9 +25,9 @@ fn setup(_: &Paths, program: &Program) -> Connection {
     let rule_file = format!("---\ndescription: Use the user's memory\nalwaysApply: true\n---\n{rules}");
     Connection {
         files: vec![
-            Snippet::json("~/.cursor/hooks.json", &settings),
-            Snippet::json("~/.cursor/mcp.json", &program.mcp_servers()),
-            Snippet::new(".cursor/rules/brain.mdc", &rule_file),
+            FileSnippet::json("~/.cursor/hooks.json", &settings),
+            FileSnippet::json("~/.cursor/mcp.json", &program.mcp_servers()),
+            FileSnippet::new(".cursor/rules/brain.mdc", &rule_file),
         ],
         settings,
         rules,

@@ -2,7 +2,7 @@
 
 use super::{
     Agent,
-    setup::{Connection, Program, Snippet, rules_on_demand},
+    setup::{Connection, FileSnippet, Program, rules_on_demand},
 };
 use crate::sys::paths::Paths;
 
@@ -13,7 +13,10 @@ fn setup(_: &Paths, program: &Program) -> Connection {
     let settings = program.mcp_servers();
     let rules = rules_on_demand();
     Connection {
-        files: vec![Snippet::json("~/.gemini/settings.json", &settings), Snippet::new("~/.gemini/GEMINI.md", &rules)],
+        files: vec![
+            FileSnippet::json("~/.gemini/settings.json", &settings),
+            FileSnippet::new("~/.gemini/GEMINI.md", &rules),
+        ],
         settings,
         rules,
         automatic: "Gemini CLI uses memory on demand only: nothing is loaded or archived unless it calls a tool.",

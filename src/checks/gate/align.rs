@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use foldhash::{HashMap, quality::FixedState};
 
 use super::changed_facts::Piece;
-use crate::text::claims::{Claim, Index, Term, Token};
+use crate::text::claims::{Claim, Term, TermIndex, Token};
 
 /// One side's changed sentences.
 pub struct Sentences<'a> {
@@ -13,7 +13,7 @@ pub struct Sentences<'a> {
     /// For each, the fact that it is part of.
     pub facts: Vec<usize>,
     pub sections: Vec<Term>,
-    pub index: Index,
+    pub index: TermIndex,
     /// A hash of each one's tokens. Most sentences of an edited paragraph are found by it, and need no more checks.
     shapes: Vec<u64>,
     by_shape: HashMap<u64, Vec<usize>>,
@@ -49,7 +49,7 @@ impl<'a> Sentences<'a> {
         Self {
             shapes,
             by_shape,
-            index: Index::new(claims.iter().map(|claim| &claim.terms[..])),
+            index: TermIndex::new(claims.iter().map(|claim| &claim.terms[..])),
             claims,
             facts,
             sections,

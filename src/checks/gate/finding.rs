@@ -6,6 +6,7 @@ use crate::{
     sys::{
         display::{clip, one_line},
         hash::Hash,
+        ids::GateFindingId,
     },
     text::claims::{Claim, Token},
 };
@@ -41,7 +42,7 @@ pub enum Class {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Side {
+pub enum FindingSide {
     Before,
     After,
 }
@@ -49,12 +50,12 @@ pub enum Side {
 #[derive(Debug, Clone, Serialize)]
 pub struct Finding {
     /// Names this loss in this file, wherever its line moves to.
-    pub id: String,
+    pub id: GateFindingId,
     pub class: Class,
     pub value: String,
     pub line: usize,
     /// Which text the line counts in.
-    pub side: Side,
+    pub side: FindingSide,
     pub message: String,
 }
 
@@ -63,7 +64,14 @@ impl Finding {
     pub(super) fn new(class: Class, what: &str, value: &str, line: usize, within: &str) -> Self {
         let id = Hash::of_parts(&[what, value, within.trim()]).short(16);
         let value = one_line(&value[..value.floor_char_boundary(2_000)]);
-        Self { id, class, message: format!("{what}: {}", clip(&value, 90)), value, line, side: Side::Before }
+        Self {
+            id: id.into(),
+            class,
+            message: format!("{what}: {}", clip(&value, 90)),
+            value,
+            line,
+            side: FindingSide::Before,
+        }
     }
 
     /// A finding about one word of a sentence.
@@ -73,6 +81,6 @@ impl Finding {
     }
 
     pub(super) fn in_after(self) -> Self {
-        Self { side: Side::After, ..self }
+        Self { side: FindingSide::After, ..self }
     }
 }

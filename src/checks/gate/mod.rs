@@ -29,12 +29,12 @@ use self::{
 };
 pub use self::{
     encoding::has_hidden_characters,
-    finding::{Class, Finding, Side},
+    finding::{Class, Finding, FindingSide},
 };
 use crate::{
     sys::{hash::Hash, panics},
     text::{
-        claims::{Index, Term},
+        claims::{Term, TermIndex},
         note::Source,
     },
 };
@@ -98,7 +98,7 @@ fn follow_moves(all_changes: &mut [ChangedFacts]) {
         .enumerate()
         .flat_map(|(file, changes)| changes.gained.iter().map(move |piece| (file, piece)));
     let gained: Vec<_> = all.map(|(file, piece)| (file, piece, terms(piece))).collect();
-    let index = Index::new(gained.iter().map(|(.., terms)| &terms[..]));
+    let index = TermIndex::new(gained.iter().map(|(.., terms)| &terms[..]));
     let borrow = |(file, changes): (usize, &ChangedFacts)| {
         let mut taken = std::collections::BTreeSet::new();
         for own in changes.lost.iter().map(terms) {
@@ -184,10 +184,10 @@ fn of_sentences(old: &Sentences, new: &Sentences, changes: &ChangedFacts) -> Vec
 fn named(file: &str, mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort_by(|a, b| (a.line, a.class, &a.value, &a.id).cmp(&(b.line, b.class, &b.value, &b.id)));
     findings.dedup_by(|a, b| a.id == b.id && a.line == b.line);
-    let mut repeats = HashMap::<String, usize>::default();
+    let mut repeats = HashMap::<_, usize>::default();
     for finding in &mut findings {
         let repeat = repeats.entry(finding.id.clone()).and_modify(|seen| *seen += 1).or_default();
-        finding.id = Hash::of_parts(&[file, &finding.id, &repeat.to_string()]).short(10);
+        finding.id = Hash::of_parts(&[file, &finding.id, &repeat.to_string()]).short(10).into();
     }
     findings
 }

@@ -10,7 +10,7 @@ use super::{
     changed_facts::section,
 };
 use crate::text::{
-    claims::{Claim, Duty, Index, Kind, Negation, Reader, Role, Term, Token, lexicon::ASIDES},
+    claims::{Claim, Duty, Kind, Negation, Reader, Role, Term, TermIndex, Token, lexicon::ASIDES},
     note::facts::Fact,
 };
 
@@ -103,7 +103,7 @@ fn says_something(claim: &Claim, is_whole_fact: bool) -> bool {
 /// The sentences of the facts that did not change. Removing one that says no more than these is no loss.
 struct UnchangedClaims {
     claims: Vec<(Claim, Term)>,
-    index: Index,
+    index: TermIndex,
 }
 
 impl UnchangedClaims {
@@ -111,7 +111,7 @@ impl UnchangedClaims {
         let mut reader = Reader::default();
         let read = |fact| reader.read(fact).parts.into_iter().flatten().zip(std::iter::repeat(section(fact)));
         let claims: Vec<_> = facts.iter().flat_map(read).collect();
-        Self { index: Index::new(claims.iter().map(|(claim, _)| &claim.terms[..])), claims }
+        Self { index: TermIndex::new(claims.iter().map(|(claim, _)| &claim.terms[..])), claims }
     }
 
     fn says(&self, claim: &Claim, section: Term) -> bool {

@@ -3,8 +3,6 @@
 //! The store's snapshot compares each note with its reviewed version. This folder loads both versions, asks the gate
 //! what was lost, and commits the person's decision. `log` reads past operations as the same kind of change.
 
-pub mod log;
-
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
@@ -21,6 +19,7 @@ use crate::{
         display::count,
         error::{Code, Error, Result},
         files::MAX_NOTE,
+        ids::HunkId,
     },
     text::note::{NoteId, Resolver, RootId, Source},
 };
@@ -35,7 +34,7 @@ pub struct Outside {
 
 impl Outside {
     /// The change with some hunks taken back, and what the gate makes of that.
-    pub fn assess(&self, skipped: BTreeSet<String>) -> Result<(Vec<Change>, Assessment)> {
+    pub fn assess(&self, skipped: BTreeSet<HunkId>) -> Result<(Vec<Change>, Assessment)> {
         let changes = vec![Change { skipped, ..self.change.clone() }];
         let mut assessment = Assessment::of_changes(&changes)?;
         // Alone, this note would seem to lose what only moved to another.
@@ -179,7 +178,7 @@ pub fn keep_named(store: &Store, request: KeepRequest) -> Result<Reviewed> {
         let Some(owner) = selected.iter_mut().find(|outside| outside.change.has_hunk(&id)) else {
             return Err(Error::new(Code::NotFound, format!("there is no hunk `{id}`"), "See `brain changes --diff`."));
         };
-        owner.change.skipped.insert(id);
+        owner.change.skipped.insert(id.into());
     }
     keep(store, &selected)
 }

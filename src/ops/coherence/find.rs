@@ -6,8 +6,8 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{
-    pair::{Extent, Kind, Pair},
-    parse::{Block, Claim, ParsedNote, parse},
+    pair::{Extent, Pair, PairKind},
+    parse::{Block, ClaimInNote, ParsedNote, parse},
 };
 use crate::{
     store::{Catalog, Entry, Store, activity::verdicts::Verdicts},
@@ -23,18 +23,24 @@ const SAME_NOTE: f64 = 0.6;
 const MAX_REPEATS: usize = 4;
 
 /// For each block's key, the positions of the notes that hold it, in order and once each.
-type Holders<'a> = HashMap<u64, Vec<(usize, &'a Block)>>;
+type Holders = HashMap<u64, Vec<Holder>>;
+
+/// There is one for each block of each note, so it is kept small.
+struct Holder {
+    note: u32,
+    bytes: u32,
+}
 
 #[derive(Clone, Copy)]
 struct LocatedClaim<'a> {
     /// The position of its note.
     note: usize,
     block: &'a Block,
-    claim: &'a Claim,
+    claim: &'a ClaimInNote,
 }
 
 struct FactMatch<'a> {
-    kind: Kind,
+    kind: PairKind,
     first: LocatedClaim<'a>,
     second: LocatedClaim<'a>,
 }
@@ -46,10 +52,10 @@ pub fn pairs(store: &Store, catalog: &Catalog) -> Vec<Pair> {
     let matches = match_facts(&notes, &holders);
     let twins = twin_notes(&notes, &holders, &matches);
 
-    let mut pairs: Vec<_> = twins.iter().map(|(a, b)| note_pair(Kind::Duplicate, &notes[*a], &notes[*b])).collect();
+    let mut pairs: Vec<_> = twins.iter().map(|(a, b)| note_pair(PairKind::Duplicate, &notes[*a], &notes[*b])).collect();
     for FactMatch { kind, first, second } in matches {
         // The pair of whole notes covers the facts that they share.
-        if kind == Kind::Duplicate && twins.contains(&(first.note, second.note)) {
+        if kind == PairKind::Duplicate && twins.contains(&(first.note, second.note)) {
             continue;
         }
         let sides = [first, second].map(|fact| notes[fact.note].side(Some(fact.claim)));
@@ -82,48 +88,55 @@ fn parse_live_notes<'a>(store: &'a Store, catalog: &'a Catalog) -> Vec<ParsedNot
         .collect()
 }
 
-fn holders<'a>(notes: &'a [ParsedNote]) -> Holders<'a> {
+fn holders(notes: &[ParsedNote]) -> Holders {
     let mut holders = Holders::default();
     for (at, note) in notes.iter().enumerate() {
         for block in &note.blocks {
-            let same = holders.entry(block.key).or_default();
-            if same.last().is_none_or(|(last, _)| *last != at) {
-                same.push((at, block));
+            let same = holders.entry(block.key).or_insert_with(|| Vec::with_capacity(1));
+            if same.last().is_none_or(|last| last.note as usize != at) {
+                same.push(Holder { note: at as u32, bytes: block.bytes as u32 });
             }
         }
     }
     holders
 }
 
-fn note_pair(kind: Kind, first: &ParsedNote, second: &ParsedNote) -> Pair {
+fn note_pair(kind: PairKind, first: &ParsedNote, second: &ParsedNote) -> Pair {
     Pair::new(kind, Extent::Note, [first.side(None), second.side(None)], [first.key, second.key])
 }
 
 /// The positions of notes that say mostly the same, the earlier first.
 fn twin_notes(notes: &[ParsedNote], holders: &Holders, matches: &[FactMatch]) -> HashSet<(usize, usize)> {
-    let mut shared_bytes = HashMap::<(usize, usize), usize>::default();
+    let mut shared_bytes = HashMap::<(u32, u32), u32>::default();
+    let mut share = |first: usize, second: usize, bytes: usize| {
+        if notes[first].shares_project(&notes[second]) {
+            *shared_bytes.entry((first as u32, second as u32)).or_default() += bytes as u32;
+        }
+    };
     for same in holders.values() {
-        for (at, (second, block)) in same.iter().enumerate() {
+        for (at, second) in same.iter().enumerate() {
             // Among many copies, each is compared only with the one before it.
             let start = if same.len() > MAX_REPEATS { at.saturating_sub(1) } else { 0 };
-            for (first, _) in &same[start..at] {
-                *shared_bytes.entry((*first, *second)).or_default() += block.bytes;
+            for first in &same[start..at] {
+                share(first.note as usize, second.note as usize, second.bytes as usize);
             }
         }
     }
     for FactMatch { kind, first, second } in matches {
         // Facts with the same text are counted above.
-        if *kind == Kind::Duplicate && first.block.key != second.block.key {
-            *shared_bytes.entry((first.note, second.note)).or_default() += first.block.bytes.max(second.block.bytes);
+        if *kind == PairKind::Duplicate && first.block.key != second.block.key {
+            share(first.note, second.note, first.block.bytes.max(second.block.bytes));
         }
     }
-    let are_twins = |(a, b): (usize, usize), bytes: usize| {
-        a != b
-            && bytes >= 30
-            && notes[a].shares_project(&notes[b])
-            && bytes as f64 >= SAME_NOTE * notes[a].size().max(notes[b].size()) as f64
-    };
-    shared_bytes.into_iter().filter(|(pair, bytes)| are_twins(*pair, *bytes)).map(|(pair, _)| pair).collect()
+    let mut twins = HashSet::default();
+    for ((first, second), bytes) in shared_bytes {
+        let (first, second) = (first as usize, second as usize);
+        let larger = notes[first].size().max(notes[second].size());
+        if first != second && bytes >= 30 && f64::from(bytes) >= SAME_NOTE * larger as f64 {
+            twins.insert((first, second));
+        }
+    }
+    twins
 }
 
 /// The pairs in which one note's frontmatter says that it contradicts the other.
@@ -136,7 +149,7 @@ fn declared_contradictions(catalog: &Catalog, notes: &[ParsedNote]) -> Vec<Pair>
             let Some(&other) = catalog.target(id, link).and_then(|target| by_id.get(&target.id)) else { continue };
             if *id != other.entry.id {
                 let (first, second) = if *id < other.entry.id { (note, other) } else { (other, note) };
-                pairs.push(note_pair(Kind::Contradiction, first, second));
+                pairs.push(note_pair(PairKind::Contradiction, first, second));
             }
         }
     }
@@ -146,7 +159,7 @@ fn declared_contradictions(catalog: &Catalog, notes: &[ParsedNote]) -> Vec<Pair>
 fn match_facts<'a>(notes: &'a [ParsedNote], holders: &Holders) -> Vec<FactMatch<'a>> {
     let is_formula = |note: &ParsedNote, block: &Block| {
         let some_holders = holders[&block.key].iter().take(8 * MAX_REPEATS);
-        some_holders.filter(|(other, _)| note.shares_project(&notes[*other])).count() > MAX_REPEATS
+        some_holders.filter(|other| note.shares_project(&notes[other.note as usize])).count() > MAX_REPEATS
     };
     let mut claims = Vec::new();
     for (at, note) in notes.iter().enumerate() {
@@ -181,7 +194,7 @@ fn match_facts<'a>(notes: &'a [ParsedNote], holders: &Holders) -> Vec<FactMatch<
 }
 
 /// Whether two claims about the same thing disagree, repeat each other, or neither.
-fn judge(notes: &[ParsedNote], first: LocatedClaim, second: LocatedClaim, likeness: f32) -> Option<Kind> {
+fn judge(notes: &[ParsedNote], first: LocatedClaim, second: LocatedClaim, likeness: f32) -> Option<PairKind> {
     let (first_note, second_note) = (&notes[first.note], &notes[second.note]);
     let (one, other) = (&first.claim.statement, &second.claim.statement);
     let is_same_note = first.note == second.note;
@@ -189,10 +202,10 @@ fn judge(notes: &[ParsedNote], first: LocatedClaim, second: LocatedClaim, likene
     let kind = if one.disagrees_with(other) {
         // A short fact leans on its note's subject: "The port is 80" in two services' notes is two facts.
         let is_about_another = !is_same_note && one.terms.len() < 3 && have_sibling_names(first_note, second_note);
-        (likeness >= 0.5 && !is_about_another).then_some(Kind::Contradiction)?
+        (likeness >= 0.5 && !is_about_another).then_some(PairKind::Contradiction)?
     } else {
         let says_the_same = is_same_text || (likeness >= 0.75 && one.agrees_with(other));
-        (says_the_same && one.terms.len().min(other.terms.len()) >= 3).then_some(Kind::Duplicate)?
+        (says_the_same && one.terms.len().min(other.terms.len()) >= 3).then_some(PairKind::Duplicate)?
     };
     // Within one note, an exact repeat is the wash's to remove, and a short fact leans on its heading.
     let is_apart =

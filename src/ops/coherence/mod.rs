@@ -12,7 +12,7 @@ use serde::Serialize;
 
 pub use self::{
     find::pairs,
-    pair::{Extent, Kind, Pair, Side},
+    pair::{Extent, Pair, PairKind, PairSide},
 };
 use crate::store::{Catalog, Store};
 

@@ -2,11 +2,14 @@
 
 use serde::Serialize;
 
-use crate::{sys::hash::Hash, text::note::NoteId};
+use crate::{
+    sys::{hash::Hash, ids::PairId},
+    text::note::NoteId,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum PairKind {
     Contradiction,
     Duplicate,
 }
@@ -19,7 +22,7 @@ pub enum Extent {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Side {
+pub struct PairSide {
     #[serde(flatten)]
     pub note: NoteId,
     pub line: usize,
@@ -30,30 +33,30 @@ pub struct Side {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Pair {
-    pub id: String,
-    pub kind: Kind,
+    pub id: PairId,
+    pub kind: PairKind,
     pub extent: Extent,
-    pub first: Side,
-    pub second: Side,
+    pub first: PairSide,
+    pub second: PairSide,
     /// Names the two texts wherever they stand, so that a dismissal lasts until one of them changes.
     #[serde(skip)]
     pub(super) mark: String,
 }
 
 impl Pair {
-    pub(super) fn new(kind: Kind, extent: Extent, [first, second]: [Side; 2], mut texts: [u64; 2]) -> Self {
+    pub(super) fn new(kind: PairKind, extent: Extent, [first, second]: [PairSide; 2], mut texts: [u64; 2]) -> Self {
         texts.sort_unstable();
         let mark = format!("{:016x}{:016x}", texts[0], texts[1]);
         let id = Hash::of_parts(&[&first.note.to_string(), &second.note.to_string(), &mark]).short(8);
-        Self { id, kind, extent, first, second, mark }
+        Self { id: id.into(), kind, extent, first, second, mark }
     }
 
     pub fn title(&self) -> &'static str {
         match (self.kind, self.extent) {
-            (Kind::Contradiction, Extent::Fact) => "These facts disagree",
-            (Kind::Contradiction, Extent::Note) => "One note says that it contradicts the other",
-            (Kind::Duplicate, Extent::Fact) => "These facts say the same",
-            (Kind::Duplicate, Extent::Note) => "These notes say the same",
+            (PairKind::Contradiction, Extent::Fact) => "These facts disagree",
+            (PairKind::Contradiction, Extent::Note) => "One note says that it contradicts the other",
+            (PairKind::Duplicate, Extent::Fact) => "These facts say the same",
+            (PairKind::Duplicate, Extent::Note) => "These notes say the same",
         }
     }
 }

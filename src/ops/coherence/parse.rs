@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::pair::Side;
+use super::pair::PairSide;
 use crate::{
     ops::wash::{scope::is_authored, tidy::stands_alone},
     store::{Entry, Store},
     sys::{hash::Hash, log::OrLog},
     text::{
         claims::{Reader, Statement, Term},
+        dates::date_in,
         note::facts::{Fact, FactKind, Outline, normalise, strip_bullet},
     },
 };
@@ -21,10 +22,10 @@ pub struct Block {
     pub key: u64,
     pub bytes: usize,
     /// For a fact that means something outside its note.
-    pub claim: Option<Box<Claim>>,
+    pub claim: Option<Box<ClaimInNote>>,
 }
 
-pub struct Claim {
+pub struct ClaimInNote {
     pub line: usize,
     pub text: String,
     pub headings: Arc<[String]>,
@@ -41,9 +42,9 @@ pub struct ParsedNote<'a> {
 }
 
 impl ParsedNote<'_> {
-    pub fn side(&self, claim: Option<&Claim>) -> Side {
+    pub fn side(&self, claim: Option<&ClaimInNote>) -> PairSide {
         let (line, text) = claim.map_or((1, &self.entry.meta.description), |claim| (claim.line, &claim.text));
-        Side { note: self.entry.id.clone(), line, text: text.clone(), modified: self.entry.stamp.modified() }
+        PairSide { note: self.entry.id.clone(), line, text: text.clone(), modified: self.entry.stamp.modified() }
     }
 
     /// Two projects may rightly differ, and each needs its own copy of a rule.
@@ -67,7 +68,7 @@ fn is_claim(facts: &[Fact], at: usize) -> bool {
     ]
     .iter()
     .any(|word| word.eq_ignore_ascii_case(opening));
-    let is_dated = crate::sys::clock::date_in(&text[..text.floor_char_boundary(14)]).is_some();
+    let is_dated = date_in(&text[..text.floor_char_boundary(14)]).is_some();
     fact.kind != FactKind::Row
         && text.len() <= MAX_FACT
         && !is_aside
@@ -87,17 +88,30 @@ pub fn parse<'a>(store: &'a Store, entry: &'a Entry, reader: &mut Reader) -> Opt
     crate::sys::panics::on_request(note.text());
     let facts = Outline::of(note.text()).facts;
     let number = |text: &str| Hash::of(text).number();
-    let block = |(at, fact): (usize, &Fact)| {
-        let statement = is_claim(&facts, at)
-            .then(|| Statement::of(&reader.read(fact)))
-            .filter(|statement| statement.terms.len() >= 2);
-        let headings = || fact.headings.iter().cloned().chain(fact.lead.map(str::to_owned)).collect();
-        let claim = statement.map(|statement| {
-            Box::new(Claim { line: fact.line, text: fact.text.to_owned(), headings: headings(), statement })
-        });
-        Block { key: number(&normalise(fact.text, fact.kind)), bytes: fact.text.len(), claim }
-    };
-    let blocks: Vec<_> = facts.iter().enumerate().map(block).collect();
+    let mut blocks = Vec::with_capacity(facts.len());
+    // Every note's claims are in memory at once, so those under one heading share it.
+    let mut headings = Arc::<[String]>::default();
+    for (at, fact) in facts.iter().enumerate() {
+        let mut claim = None;
+        if is_claim(&facts, at)
+            && let statement = Statement::of(&reader.read(fact))
+            && statement.terms.len() >= 2
+        {
+            let own = || fact.headings.iter().map(String::as_str).chain(fact.lead);
+            if !own().eq(headings.iter().map(String::as_str)) {
+                headings = own().map(str::to_owned).collect();
+            }
+            // A copy has no spare capacity.
+            let statement = statement.clone();
+            claim = Some(Box::new(ClaimInNote {
+                line: fact.line,
+                text: fact.text.to_owned(),
+                headings: headings.clone(),
+                statement,
+            }));
+        }
+        blocks.push(Block { key: number(&normalise(fact.text, fact.kind)), bytes: fact.text.len(), claim });
+    }
     let name = reader.sentences(&entry.meta.name.replace(['-', '_'], " "), 0);
     let key = number(&blocks.iter().map(|block| format!("{:x}", block.key)).collect::<String>());
     Some(ParsedNote {

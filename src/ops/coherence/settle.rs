@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Extent, Pair, Side, pairs};
+use super::{Extent, Pair, PairSide, pairs};
 use crate::{
     checks::gate::admission::{Admission, admit},
     ops::{
@@ -40,7 +40,7 @@ pub enum Settlement {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Settled {
+pub struct SettlementReport {
     pub operation: Option<OperationId>,
     pub message: String,
 }
@@ -68,7 +68,7 @@ pub fn rewrite(id: &NoteId, note: &Note, edits: Vec<Edit>) -> Result<Write> {
 }
 
 /// `coherence settle`.
-pub fn settle_by_id(store: &Store, id: &str, settlement: &Settlement) -> Result<Settled> {
+pub fn settle_by_id(store: &Store, id: &str, settlement: &Settlement) -> Result<SettlementReport> {
     let catalog = Catalog::load(store);
     let Some(pair) = pairs(store, &catalog).into_iter().find(|pair| pair.id == id) else {
         return Err(Error::new(Code::NotFound, format!("there is no pair `{id}`"), "See `brain coherence`."));
@@ -76,7 +76,7 @@ pub fn settle_by_id(store: &Store, id: &str, settlement: &Settlement) -> Result<
     settle(store, &catalog, &pair, settlement)
 }
 
-pub fn settle(store: &Store, catalog: &Catalog, pair: &Pair, settlement: &Settlement) -> Result<Settled> {
+pub fn settle(store: &Store, catalog: &Catalog, pair: &Pair, settlement: &Settlement) -> Result<SettlementReport> {
     store.require_person("settle a pair")?;
     let (keeps_first, text) = match settlement {
         Settlement::KeepBoth => {
@@ -84,7 +84,7 @@ pub fn settle(store: &Store, catalog: &Catalog, pair: &Pair, settlement: &Settle
             let operation = Verdicts::record(store, format!("Keep both of pair {}", pair.id), about, |verdicts| {
                 verdicts.dismissed.insert(pair.mark.clone());
             })?;
-            return Ok(Settled {
+            return Ok(SettlementReport {
                 operation,
                 message: "Kept both. They will not come up again until one changes.".into(),
             });
@@ -114,13 +114,13 @@ pub fn settle(store: &Store, catalog: &Catalog, pair: &Pair, settlement: &Settle
             merge_facts(store, kept, other, text)?,
         ),
     };
-    Ok(Settled {
+    Ok(SettlementReport {
         message: format!("{title}."),
         operation: store.commit(Transaction::new(OperationKind::Settle, title, writes))?,
     })
 }
 
-fn find_fact<'a>(store: &Store, facts: &'a [Fact<'a>], side: &Side) -> Result<&'a Fact<'a>> {
+fn find_fact<'a>(store: &Store, facts: &'a [Fact<'a>], side: &PairSide) -> Result<&'a Fact<'a>> {
     let nearest = facts.iter().filter(|fact| fact.text == side.text).min_by_key(|fact| fact.line.abs_diff(side.line));
     nearest.ok_or_else(|| {
         let message = format!("{} changed in the meantime", store.label(&side.note));
@@ -128,7 +128,7 @@ fn find_fact<'a>(store: &Store, facts: &'a [Fact<'a>], side: &Side) -> Result<&'
     })
 }
 
-fn merge_facts(store: &Store, kept: &Side, other: &Side, text: Option<&str>) -> Result<Vec<Write>> {
+fn merge_facts(store: &Store, kept: &PairSide, other: &PairSide, text: Option<&str>) -> Result<Vec<Write>> {
     let loser = open_for_rewrite(store, &other.note)?;
     let keeper = if text.is_some() { open_for_rewrite(store, &kept.note)? } else { store.open_note(&kept.note)? };
     let (kept_facts, other_facts) = (Outline::of(keeper.text()).facts, Outline::of(loser.text()).facts);
@@ -154,7 +154,13 @@ enum OtherFacts {
 }
 
 /// The replaced note stays on disk, and leaves recall.
-fn replace(store: &Store, catalog: &Catalog, kept: &Side, other: &Side, facts: OtherFacts) -> Result<Vec<Write>> {
+fn replace(
+    store: &Store,
+    catalog: &Catalog,
+    kept: &PairSide,
+    other: &PairSide,
+    facts: OtherFacts,
+) -> Result<Vec<Write>> {
     if kept.note == other.note || kept.note.root != other.note.root {
         return Err(Error::new(
             Code::Invalid,

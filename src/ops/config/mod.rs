@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::{
-    store::Setup,
+    store::history::Actor,
     sys::{
         config::{Config, KEYS, Key},
         error::Result,
@@ -41,17 +41,23 @@ pub fn get(paths: &Paths, key: &str) -> Result<Setting> {
 }
 
 /// The caller supplies `check_theme`, because only the console, which is above this layer, can read a theme.
-pub fn set(setup: &Setup, key: &str, value: &str, check_theme: fn(&Paths, &str) -> Result<()>) -> Result<Setting> {
+pub fn set(
+    paths: &Paths,
+    actor: Actor,
+    key: &str,
+    value: &str,
+    check_theme: fn(&Paths, &str) -> Result<()>,
+) -> Result<Setting> {
     let key = Key::named(key)?;
     if key.is_consent {
         // If the config cannot be read, the defaults apply, and they trust no agent.
-        let config = Config::load(&setup.paths).unwrap_or_default();
-        setup.actor.require_person(&config, &format!("change `{}`", key.name))?;
+        let config = Config::load(paths).unwrap_or_default();
+        actor.require_person(&config, &format!("change `{}`", key.name))?;
     }
     if key.name == "theme" {
-        check_theme(&setup.paths, value)?;
+        check_theme(paths, value)?;
     }
-    let config = Config::set(&setup.paths, key, value)?;
+    let config = Config::set(paths, key, value)?;
     tracing::debug!(key = key.name, "changed a setting");
     Ok(Setting { key: key.name, value: config.get(key) })
 }

@@ -100,8 +100,6 @@ pub struct SettingsPlan {
     pub is_install: bool,
 }
 
-pub type Plan = SettingsPlan;
-
 impl SettingsPlan {
     pub fn add(store: &Store, parts: &[SettingsPart]) -> Result<Self> {
         let program = program(store);
@@ -114,12 +112,6 @@ impl SettingsPlan {
             }
         })?;
         Ok(Self { is_install: true, ..plan })
-    }
-
-    pub fn install(store: &Store, with_hooks: bool, with_status_line: bool) -> Result<Self> {
-        let mut parts = Vec::from_iter(with_hooks.then_some(SettingsPart::Hooks));
-        parts.extend(with_status_line.then_some(SettingsPart::StatusLine));
-        Self::add(store, &parts)
     }
 
     pub fn remove(paths: &Paths, parts: &[SettingsPart]) -> Result<Self> {

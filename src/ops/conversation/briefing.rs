@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{frame::Frame, pointers::record_suggested};
 use crate::{
     agents::{claude::load::Load, hook::HookProtocol},
-    ops::{next, next::Point, recall, wash::gauge::gauge},
+    ops::{next, next::Point, recall, wash::gauge::gauge_loaded},
     search::Query,
     store::{
         AgentScope, Catalog, Entry, RootKind, Store,
@@ -13,7 +13,7 @@ use crate::{
     },
     sys::{display::count, error::Result, files, log::OrLog, paths::real},
     text::note::{
-        LinkKind, MAIN_INDEX, NoteId, NoteType,
+        Imports, LinkKind, MAIN_INDEX, NoteId, NoteType,
         facts::{FactKind, normalise},
         is_index, stem,
     },
@@ -58,7 +58,7 @@ struct AlreadyLoaded {
 impl AlreadyLoaded {
     fn by_claude(store: &Store, catalog: &Catalog, scope: &AgentScope) -> Self {
         let mut loaded = Self::default();
-        for file in gauge(store, catalog, true).files {
+        for file in gauge_loaded(store, catalog).files {
             let (Ok(root), Ok(note)) = (store.root(&file.note.root), store.open_note(&file.note)) else { continue };
             let is_own_memory = root.kind == RootKind::AutoMemory
                 && root.project.as_deref().is_some_and(|project| scope.is_own(project));
@@ -70,7 +70,7 @@ impl AlreadyLoaded {
             loaded
                 .text
                 .extend(note.text().lines().take(end - 1).map(|line| normalise(line, FactKind::Paragraph) + " "));
-            for link in note.links(true).iter().filter(|link| link.line < end) {
+            for link in note.links(Imports::Included).iter().filter(|link| link.line < end) {
                 let imported = || {
                     store.note_at(&real(
                         &store.paths.expand(link.target.as_ref(), store.file(&file.note).ok()?.parent()?),

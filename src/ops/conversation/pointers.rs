@@ -8,7 +8,7 @@ use crate::{
     store::{
         AgentScope, Store,
         activity::{
-            conversation::{Conversation, Entry},
+            conversation::{Conversation, ConversationEvent},
             usage,
             usage::Use,
         },
@@ -73,6 +73,6 @@ fn without_middle(prompt: &str) -> String {
 /// A failure is only logged, since showing the notes matters more than the record of it.
 pub(super) fn record_suggested(store: &Store, conversation: &str, notes: Vec<NoteId>) {
     usage::record(&store.paths, &notes, Use::SUGGESTED)
-        .and_then(|()| Conversation::record(&store.paths, conversation, Entry::Shown(notes)))
+        .and_then(|()| Conversation::record(&store.paths, conversation, ConversationEvent::Shown(notes)))
         .or_log("record the notes that were suggested");
 }

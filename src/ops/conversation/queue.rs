@@ -10,6 +10,7 @@ use crate::{
     sys::{
         error::Result,
         hash::Hash,
+        ids::ProposalId,
         log::OrLog,
         paths::Paths,
         state,
@@ -35,7 +36,7 @@ pub struct Record {
     /// Of the archived excerpt, and of the last one that was distilled.
     pub excerpt: Option<Hash>,
     pub distilled: Option<Hash>,
-    pub proposal: Option<String>,
+    pub proposal: Option<ProposalId>,
     /// Why the last attempt failed, and how many did.
     pub error: Option<String>,
     pub failures: u32,

@@ -13,7 +13,7 @@ use crate::{
     store::{
         AgentScope, Store, Transaction,
         activity::{
-            conversation::{Conversation, Entry},
+            conversation::{Conversation, ConversationEvent},
             usage,
             usage::Use,
         },
@@ -41,7 +41,11 @@ pub fn count_lines(paths: &Paths, conversation: &str, call: &ToolCall) -> Result
     if call.lines_added + call.lines_removed == 0 {
         return Ok(());
     }
-    Conversation::record(paths, conversation, Entry::Lines { added: call.lines_added, removed: call.lines_removed })
+    Conversation::record(
+        paths,
+        conversation,
+        ConversationEvent::Lines { added: call.lines_added, removed: call.lines_removed },
+    )
 }
 
 /// Records the notes that the call opened, and says what its changes to notes lost.
@@ -54,7 +58,7 @@ pub fn follow(store: &Store, conversation: &str, call: &ToolCall) -> Result<Fram
     };
     if !opened.is_empty() {
         usage::record(&store.paths, &opened, Use::OPENED)?;
-        Conversation::record(&store.paths, conversation, Entry::Shown(opened))?;
+        Conversation::record(&store.paths, conversation, ConversationEvent::Shown(opened))?;
     }
     if call.kind == ToolKind::Shell || call.kind == ToolKind::Edit && note.is_some() {
         return report_losses(&changes_made(store, note, call.original)?);

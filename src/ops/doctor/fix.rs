@@ -74,7 +74,7 @@ pub fn fix(store: &Store, catalog: &Catalog, report: &Report, only: &[String]) -
     for finding in &chosen {
         let Some(repair) = finding.repair.as_ref().and_then(Repair::as_state_repair) else { continue };
         match store.require_person("repair the state") {
-            Ok(()) if repair.is_last_resort() && !only.contains(&finding.id) => {
+            Ok(()) if repair.is_last_resort() && !only.iter().any(|typed| finding.id == typed.as_str()) => {
                 store.notify(format!(
                     "{} has no copy to be restored from. To go on without it: brain doctor --fix {}",
                     finding.path, finding.id
@@ -95,7 +95,7 @@ pub fn fix(store: &Store, catalog: &Catalog, report: &Report, only: &[String]) -
 fn choose<'a>(report: &'a Report, only: &[String]) -> Result<Vec<&'a Finding>> {
     for typed in only {
         let is_check = report.checks.iter().any(|check| check.name == typed);
-        if !is_check && !report.findings().any(|finding| finding.id == *typed) {
+        if !is_check && !report.findings().any(|finding| finding.id == typed.as_str()) {
             let message = format!("there is no check or finding `{typed}`");
             return Err(Error::new(Code::NotFound, message, "See `brain doctor`."));
         }
@@ -103,7 +103,12 @@ fn choose<'a>(report: &'a Report, only: &[String]) -> Result<Vec<&'a Finding>> {
     let mut chosen = Vec::new();
     for check in &report.checks {
         let is_all_wanted = only.is_empty() || only.iter().any(|typed| typed == check.name);
-        chosen.extend(check.findings.iter().filter(|finding| is_all_wanted || only.contains(&finding.id)));
+        chosen.extend(
+            check
+                .findings
+                .iter()
+                .filter(|finding| is_all_wanted || only.iter().any(|typed| finding.id == typed.as_str())),
+        );
     }
     Ok(chosen)
 }

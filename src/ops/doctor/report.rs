@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::repair::{NoteRepair, Repair};
 use crate::{
     store::Store,
-    sys::{display::count, hash::Hash},
+    sys::{display::count, hash::Hash, ids::DoctorFindingId},
     text::note::{NoteId, RootId},
 };
 
@@ -93,7 +93,7 @@ impl Status {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Finding {
-    pub id: String,
+    pub id: DoctorFindingId,
     #[serde(skip)]
     pub topic: Topic,
     pub status: Status,
@@ -120,7 +120,7 @@ impl Finding {
     /// A warning about a file that is no note.
     pub fn of_file(topic: Topic, path: String, message: impl Into<String>) -> Self {
         Self {
-            id: String::new(),
+            id: Default::default(),
             topic,
             status: Status::Warn,
             root: None,
@@ -241,7 +241,8 @@ impl Collector {
         for mut finding in self.findings {
             let check = &mut checks[finding.topic as usize];
             let root = finding.root.as_deref().unwrap_or_default();
-            finding.id = Hash::of_parts(&[root, &finding.path, &finding.line.to_string(), &finding.message]).short(8);
+            finding.id =
+                Hash::of_parts(&[root, &finding.path, &finding.line.to_string(), &finding.message]).short(8).into();
             check.status = check.status.min(finding.status);
             check.findings.push(finding);
         }

@@ -4,10 +4,11 @@ use std::{os::unix::fs::MetadataExt, path::Path};
 
 use super::{Finding, Topic, report::Collector};
 use crate::{
+    agents::claude::folders,
     ops::{
         connect::probe,
         install::{Receipt, extras},
-        knit::{share, share::Standing},
+        knit::{share, share::ShareStatus},
     },
     search::{RANKING_FILE, Ranking},
     store::{GitHistory, Store, activity::hook_runs::HookRun},
@@ -76,7 +77,8 @@ pub fn check(store: &Store, collector: &mut Collector) {
         Ok(None) => collector.skip(Topic::Engine, "install.sh has not been run"),
         Err(_) => collector.skip(Topic::Engine, "its receipt is damaged"),
     }
-    for share in share::list(store).iter().filter(|share| share.status == Standing::Expired && share.gist.is_some()) {
+    for share in share::list(store).iter().filter(|share| share.status == ShareStatus::Expired && share.gist.is_some())
+    {
         let message = format!("it expired {}; run `brain knit revoke {}`", store.clock.ago(share.expires), share.id);
         collector.add(Finding::of_file(Topic::Shares, format!("share of {}", share.project), message));
     }
@@ -125,7 +127,7 @@ fn git(store: &Store, collector: &mut Collector) {
 
 fn hooks(store: &Store, collector: &mut Collector) {
     let about = |message: String| {
-        Finding::of_file(Topic::Hooks, store.paths.tilde(&store.paths.claude.join("settings.json")), message)
+        Finding::of_file(Topic::Hooks, store.paths.tilde(&folders::settings_file(&store.paths)), message)
     };
     let wires = match probe::wires(store) {
         Ok(wires) if wires.is_empty() => {

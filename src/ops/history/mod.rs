@@ -2,12 +2,14 @@
 //!
 //! The store keeps both. This folder turns them into reports.
 
+pub mod log;
+
 use jiff::Timestamp;
 use serde::Serialize;
 
+use self::log::Logged;
 use crate::{
     ops::{
-        changes::log::{self, Logged},
         inbox::{Change, ChangeReport},
         knit::provenance,
     },

@@ -12,7 +12,7 @@ use crate::{
         claims::headings_contrast,
         note::{
             Edit, Source,
-            facts::{Fact, FactKind, Heading, Outline, Placed, strip_bullet, swallows},
+            facts::{Fact, FactKind, Heading, Outline, PlacedFact, strip_bullet, swallows},
             markdown::whole_lines,
         },
     },
@@ -141,7 +141,7 @@ impl AnswerApplier<'_> {
     }
 
     /// Where a new fact belongs: with its like in the matching section, which is made if there is none.
-    fn insertion_for(&mut self, placed: &Placed) -> usize {
+    fn insertion_for(&mut self, placed: &PlacedFact) -> usize {
         let anchor = (placed.titles(), placed.table_head.clone(), placed.lead.clone(), placed.kind == FactKind::Item);
         if let Some(insertion) = self.anchors.get(&anchor) {
             return *insertion;
@@ -194,7 +194,7 @@ impl AnswerApplier<'_> {
     }
 
     /// An insertion of its own for a section that does not exist yet, starting with the headings that are missing.
-    fn open_section(&mut self, parent: usize, placed: &Placed, depth: usize) -> usize {
+    fn open_section(&mut self, parent: usize, placed: &PlacedFact, depth: usize) -> usize {
         let (at, titles) = (self.insertions[parent].at, placed.titles());
         if let Some(insertion) =
             self.insertions.iter().position(|insertion| insertion.at == at && insertion.path == titles)
@@ -216,7 +216,7 @@ impl AnswerApplier<'_> {
         self.insertions.len() - 1
     }
 
-    fn append(&mut self, insertion: usize, placed: &Placed, text: &str) {
+    fn append(&mut self, insertion: usize, placed: &PlacedFact, text: &str) {
         let (insertion, block) = (&mut self.insertions[insertion], (placed.kind, placed.table_head.clone()));
         if insertion.last.as_ref() != Some(&block) || !matches!(placed.kind, FactKind::Item | FactKind::Row) {
             insertion.text.push('\n');
@@ -252,7 +252,7 @@ impl AnswerApplier<'_> {
 }
 
 /// How many of a fact's headings the note has, from the top down, and the position of the last of them.
-fn deepest_section(outline: &Outline, placed: &Placed) -> (usize, Option<usize>) {
+fn deepest_section(outline: &Outline, placed: &PlacedFact) -> (usize, Option<usize>) {
     let titles = placed.titles();
     for depth in (1..=titles.len()).rev() {
         if let Some(heading) = find_section(outline, placed, &titles[..depth]) {
@@ -265,7 +265,7 @@ fn deepest_section(outline: &Outline, placed: &Placed) -> (usize, Option<usize>)
 }
 
 /// The heading with exactly this path or, failing that, one that plainly stands for it.
-fn find_section(outline: &Outline, placed: &Placed, wanted: &[String]) -> Option<usize> {
+fn find_section(outline: &Outline, placed: &PlacedFact, wanted: &[String]) -> Option<usize> {
     let is_same = |a: &str, b: &str| a.trim().to_lowercase() == b.trim().to_lowercase();
     let is_same_path = |a: &[String], b: &[String]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b));
     let fits = |path: &[String]| match (path, wanted) {
@@ -280,7 +280,7 @@ fn find_section(outline: &Outline, placed: &Placed, wanted: &[String]) -> Option
     exact.or_else(|| outline.headings.iter().position(|heading| fits(&heading.path)))
 }
 
-fn is_same_list_or_table(fact: &Fact, placed: &Placed) -> bool {
+fn is_same_list_or_table(fact: &Fact, placed: &PlacedFact) -> bool {
     let columns =
         |head: Option<&str>| head.map(|head| head.lines().next().unwrap_or_default().replace(' ', "").to_lowercase());
     fact.kind == placed.kind

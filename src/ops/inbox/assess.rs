@@ -16,6 +16,7 @@ use crate::{
     sys::{
         display::count,
         error::{Code, Error, Result},
+        ids::ProposalId,
     },
     text::note::{NoteId, Source, estimate_tokens},
 };
@@ -109,13 +110,13 @@ impl Assessment {
         let message =
             format!("the gate blocks it with {}, first {}", count(ids.len(), "finding"), first.finding.message);
         let hint = format!("Read them with `brain inbox show {id}`, and accept with --approve for each that you mean.");
-        Some(Error::new(Code::Blocked, message, hint).with_choices(ids))
+        Some(Error::new(Code::Blocked, message, hint).with_choices(ids.iter().map(ToString::to_string).collect()))
     }
 }
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Summary {
-    pub id: String,
+    pub id: ProposalId,
     pub kind: ProposalKind,
     pub title: String,
     pub origin: String,
@@ -153,7 +154,7 @@ impl Summary {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Shown {
+pub struct ProposalReport {
     #[serde(flatten)]
     pub summary: Summary,
     pub changes: Vec<ChangeReport>,
@@ -212,7 +213,7 @@ impl Assessed {
         displaced.inspect_err(|error| store.notify(error.to_string())).unwrap_or_default()
     }
 
-    pub fn shown(&self, store: &Store) -> Shown {
+    pub fn report(&self, store: &Store) -> ProposalReport {
         let Self { proposal, assessment } = self;
         let mut changes = Vec::new();
         for (change, result) in proposal.changes.iter().zip(&assessment.results) {
@@ -223,7 +224,7 @@ impl Assessed {
             }
         }
         let (add, conflicts) = proposal.reports();
-        Shown {
+        ProposalReport {
             summary: self.summary(),
             changes,
             findings: assessment.findings.clone(),

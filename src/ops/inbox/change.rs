@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     store::history::ChangeKind,
-    sys::{error::Result, hash::Hash},
+    sys::{error::Result, hash::Hash, ids::HunkId},
     text::{
         diff,
         diff::Hunk,
@@ -23,7 +23,7 @@ pub struct Change {
     /// `None` deletes.
     pub content: Option<Source>,
     #[serde(default)]
-    pub skipped: BTreeSet<String>,
+    pub skipped: BTreeSet<HunkId>,
 }
 
 /// A change as commands report it.
@@ -38,7 +38,7 @@ pub struct ChangeReport {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct HunkReport {
-    pub id: String,
+    pub id: HunkId,
     /// In the file as it was.
     pub line: usize,
     pub skipped: bool,
@@ -66,11 +66,11 @@ impl Change {
     pub fn hunks(&self) -> Vec<Hunk> {
         let mut hunks = diff::hunks(&diff::lines(text_of(&self.base)), &diff::lines(text_of(&self.content)));
         if hunks.is_empty() {
-            hunks.push(Hunk { id: String::new(), old: 0..0, new: 0..0 });
+            hunks.push(Hunk { id: Default::default(), old: 0..0, new: 0..0 });
         }
         // The same lines may change in two files of one proposal.
         for hunk in &mut hunks {
-            hunk.id = Hash::of_parts(&[&self.note.to_string(), &hunk.id]).short(8);
+            hunk.id = Hash::of_parts(&[&self.note.to_string(), &hunk.id]).short(8).into();
         }
         hunks
     }
@@ -97,7 +97,7 @@ impl Change {
     }
 
     /// For each hunk, marks that name its changed lines wherever they stand and however they are grouped.
-    pub fn fingerprints(&self) -> Vec<(String, Vec<String>)> {
+    pub fn fingerprints(&self) -> Vec<(HunkId, Vec<String>)> {
         let old = diff::lines(text_of(&self.base));
         let new = diff::lines(text_of(&self.content));
         let note = self.note.to_string();
@@ -110,7 +110,7 @@ impl Change {
             .collect()
     }
 
-    fn declined_hunks(&self, declined: &BTreeSet<String>) -> BTreeSet<String> {
+    fn declined_hunks(&self, declined: &BTreeSet<String>) -> BTreeSet<HunkId> {
         if declined.is_empty() || self.base == self.content {
             return BTreeSet::new();
         }

@@ -3,11 +3,15 @@
 use serde::Serialize;
 
 use super::{
-    assess::{Assessed, Shown, Summary},
+    assess::{Assessed, ProposalReport, Summary},
     proposal::Proposal,
-    settle::{self, Answer},
+    settle::{self, ProposalAnswer},
 };
-use crate::{store::Store, sys::error::Result, text::note::Resolver};
+use crate::{
+    store::Store,
+    sys::{error::Result, ids::ProposalId},
+    text::note::Resolver,
+};
 
 /// The proposals for the open roots, and how many more wait for others.
 pub fn waiting(store: &Store) -> Result<(Vec<Assessed>, usize)> {
@@ -35,16 +39,16 @@ pub fn list(store: &Store) -> Result<ProposalList> {
     Ok(ProposalList { proposals: here.iter().map(Assessed::summary).collect(), elsewhere })
 }
 
-pub fn show(store: &Store, id: &str) -> Result<Shown> {
-    Ok(Assessed::new(store, settle::open(store, id)?)?.shown(store))
+pub fn show(store: &Store, id: &str) -> Result<ProposalReport> {
+    Ok(Assessed::new(store, settle::open(store, id)?)?.report(store))
 }
 
 /// Replaces what a proposal would write to one note, which is given as a name, a path or `ROOT:path`.
-pub fn edit(store: &Store, id: &str, typed: &str, content: Vec<u8>) -> Result<Shown> {
+pub fn edit(store: &Store, id: &str, typed: &str, content: Vec<u8>) -> Result<ProposalReport> {
     let notes = Resolver::of_paths(settle::open(store, id)?.notes());
     let position = store.select(&notes, typed)?.ok_or_else(|| store.no_such_note(typed))?;
-    let answer = Answer::Edit { note: notes.ids()[position].clone(), content };
-    Ok(settle::answer(store, id, vec![answer])?.shown(store))
+    let answer = ProposalAnswer::Edit { note: notes.ids()[position].clone(), content };
+    Ok(settle::answer(store, id, vec![answer])?.report(store))
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -58,13 +62,13 @@ pub struct RefreshRequest<'a> {
 #[derive(Debug, Serialize)]
 pub struct RefreshReport {
     #[serde(flatten)]
-    pub report: Option<Shown>,
-    pub proposal: Option<String>,
+    pub report: Option<ProposalReport>,
+    pub proposal: Option<ProposalId>,
 }
 
 pub fn refresh_and_show(store: &Store, request: RefreshRequest) -> Result<RefreshReport> {
     Ok(match settle::refresh(store, request.id, request.drop_overlaps)? {
-        Some(assessed) => RefreshReport { report: Some(assessed.shown(store)), proposal: Some(assessed.proposal.id) },
+        Some(assessed) => RefreshReport { report: Some(assessed.report(store)), proposal: Some(assessed.proposal.id) },
         None => RefreshReport { report: None, proposal: None },
     })
 }

@@ -6,7 +6,7 @@ use crate::{
     sys::hash::Hash,
     text::{
         claims::{Reader, Statement, headings_contrast},
-        note::facts::{Heading, Outline, Placed},
+        note::facts::{Heading, Outline, PlacedFact},
     },
 };
 
@@ -27,7 +27,7 @@ impl<'a> FactFinder<'a> {
     }
 
     /// The fact that is most plainly about the same subject as this one.
-    pub fn rival(&self, placed: &Placed) -> Option<Placed> {
+    pub fn rival(&self, placed: &PlacedFact) -> Option<PlacedFact> {
         let mut reader = Reader::default();
         let statements = self
             .statements
@@ -46,14 +46,14 @@ impl<'a> FactFinder<'a> {
         Some(self.outline.place(best.1))
     }
 
-    pub fn find_heading(&self, placed: &Placed) -> Option<&Heading> {
+    pub fn find_heading(&self, placed: &PlacedFact) -> Option<&Heading> {
         let mut same =
             self.outline.headings.iter().filter(|heading| self.outline.place_heading(heading).key == placed.key);
         same.clone().find(|heading| self.outline.place_heading(heading) == *placed).or(same.next())
     }
 
     /// Under its own heading or, if that was reworded, under one that does not contrast with it.
-    pub fn find(&self, placed: &Placed) -> Option<usize> {
+    pub fn find(&self, placed: &PlacedFact) -> Option<usize> {
         let mut candidates = self.by_key.get(&placed.key)?.iter().copied();
         let titles = placed.titles();
         let headings = |at: &usize| &self.outline.facts[*at].headings[..];

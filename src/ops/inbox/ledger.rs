@@ -15,7 +15,7 @@ use crate::{
         files,
         state::{Kind, Stored},
     },
-    text::note::{NoteId, facts::Placed},
+    text::note::{NoteId, facts::PlacedFact},
 };
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ pub struct Ledger {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct SettledFact {
     pub note: NoteId,
-    pub fact: Placed,
+    pub fact: PlacedFact,
     /// Whether it entered the notes as they wrote it.
     pub taken: bool,
     /// What entered instead, if it was edited first.
@@ -60,7 +60,7 @@ impl Ledger {
     fn enter(&mut self, question: &Question, choice: &Choice, sequence: u64) {
         if question.kind == QuestionKind::Duplicate {
             if *choice == Choice::Both {
-                self.declined.insert(question.id.clone());
+                self.declined.insert(question.id.to_string());
             }
             return;
         }
@@ -70,7 +70,7 @@ impl Ledger {
             fact: question.theirs.clone(),
             taken: matches!(choice, Choice::Theirs | Choice::Both),
             edited,
-            replaces: question.base.as_ref().map(Placed::id),
+            replaces: question.base.as_ref().map(PlacedFact::id),
             sequence,
         };
         self.facts.insert(question.theirs.id(), settled);

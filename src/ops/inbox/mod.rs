@@ -19,13 +19,13 @@ mod submit;
 
 pub use self::{
     apply_answers::apply_answers,
-    assess::{Assessed, Assessment, FileFinding, Shown, Summary},
+    assess::{Assessed, Assessment, FileFinding, ProposalReport, Summary},
     change::{Change, ChangeReport, text_of},
     commands::{ProposalList, RefreshRequest, edit, list, refresh_and_show, show, waiting},
     ledger::{Account, Ledger},
     proposal::{PROPOSALS, Proposal, ProposalKind},
     propose::{ProposalRequest, propose, submit_request},
     question::{Choice, Question, QuestionKind, QuestionReport},
-    settle::{Answer, accept, answer, refresh, reject},
+    settle::{ProposalAnswer, accept, answer, refresh, reject},
     submit::{Refused, Submitted, submit, supersede},
 };

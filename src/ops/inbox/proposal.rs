@@ -10,6 +10,7 @@ use crate::{
     store::Store,
     sys::{
         error::{Code, Error, Result},
+        ids::{GateFindingId, ProposalId},
         state,
         state::{Kind, Stored},
     },
@@ -47,7 +48,7 @@ impl ProposalKind {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Proposal {
-    pub id: String,
+    pub id: ProposalId,
     pub kind: ProposalKind,
     pub title: String,
     /// Who made it.
@@ -56,7 +57,7 @@ pub struct Proposal {
     pub changes: Vec<Change>,
     /// The ids of approved findings.
     #[serde(default)]
-    pub approved: BTreeSet<String>,
+    pub approved: BTreeSet<GateFindingId>,
     /// If there are any, `changes` only holds the bytes of the notes that they are about.
     #[serde(default)]
     pub questions: Vec<Question>,
@@ -71,7 +72,7 @@ impl Proposal {
     /// A proposal that is not in the inbox yet, and so has no id.
     pub fn draft(store: &Store, kind: ProposalKind, title: impl Into<String>, changes: Vec<Change>) -> Self {
         Self {
-            id: String::new(),
+            id: Default::default(),
             kind,
             title: title.into(),
             origin: store.actor.label().to_owned(),

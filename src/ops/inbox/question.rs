@@ -4,8 +4,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    sys::hash::Hash,
-    text::note::{NoteId, facts::Placed},
+    sys::{hash::Hash, ids::QuestionId},
+    text::note::{NoteId, facts::PlacedFact},
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,12 +42,12 @@ pub enum QuestionKind {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Question {
-    pub id: String,
+    pub id: QuestionId,
     pub kind: QuestionKind,
     pub note: NoteId,
-    pub base: Option<Placed>,
-    pub mine: Option<Placed>,
-    pub theirs: Placed,
+    pub base: Option<PlacedFact>,
+    pub mine: Option<PlacedFact>,
+    pub theirs: PlacedFact,
     /// What the note opens with, if it has to be created.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub preface: String,
@@ -58,7 +58,7 @@ pub struct Question {
 /// A question as commands report it, with each text as written.
 #[derive(Debug, Clone, Serialize)]
 pub struct QuestionReport {
-    pub id: String,
+    pub id: QuestionId,
     #[serde(flatten)]
     pub note: NoteId,
     pub headings: Vec<String>,
@@ -72,11 +72,12 @@ pub struct QuestionReport {
 }
 
 impl Question {
-    pub fn new(kind: QuestionKind, note: NoteId, mine: Option<Placed>, theirs: Placed) -> Self {
-        let id = Hash::of_parts(&[&note.to_string(), &theirs.id(), &mine.as_ref().map(Placed::id).unwrap_or_default()])
-            .short(8);
+    pub fn new(kind: QuestionKind, note: NoteId, mine: Option<PlacedFact>, theirs: PlacedFact) -> Self {
+        let id =
+            Hash::of_parts(&[&note.to_string(), &theirs.id(), &mine.as_ref().map(PlacedFact::id).unwrap_or_default()])
+                .short(8);
         Self {
-            id,
+            id: id.into(),
             kind,
             note,
             base: None,
@@ -98,7 +99,7 @@ impl Question {
     }
 
     pub fn report(&self) -> QuestionReport {
-        let text = |side: &Option<Placed>| side.as_ref().map(|placed| placed.text.clone());
+        let text = |side: &Option<PlacedFact>| side.as_ref().map(|placed| placed.text.clone());
         QuestionReport {
             id: self.id.clone(),
             note: self.note.clone(),

@@ -14,24 +14,25 @@ use crate::{
     sys::{
         error::{Code, Error, Result},
         files,
+        ids::{GateFindingId, HunkId, ProposalId, QuestionId},
     },
     text::note::{NoteId, Source},
 };
 
 /// One answer to a proposal's open questions.
 #[derive(Debug, Clone)]
-pub enum Answer {
+pub enum ProposalAnswer {
     Skip {
-        hunk: String,
+        hunk: HunkId,
         skip: bool,
     },
     Approve {
-        finding: String,
+        finding: GateFindingId,
         approve: bool,
     },
     /// `None` leaves the question for later.
     Choose {
-        question: String,
+        question: QuestionId,
         choice: Option<Choice>,
     },
     /// Replaces what is proposed for one file.
@@ -46,7 +47,7 @@ pub struct Settled {
     /// `None` if there was nothing to change.
     pub operation: Option<OperationId>,
     /// The proposal's id, if part of it still waits.
-    pub remaining: Option<String>,
+    pub remaining: Option<ProposalId>,
 }
 
 impl Settled {
@@ -60,7 +61,7 @@ impl Settled {
 }
 
 impl Proposal {
-    pub fn answer(&mut self, store: &Store, answers: Vec<Answer>) -> Result<()> {
+    pub fn answer(&mut self, store: &Store, answers: Vec<ProposalAnswer>) -> Result<()> {
         let id = self.id.clone();
         let unknown = |what: &str, typed: &str| {
             Error::new(
@@ -73,7 +74,7 @@ impl Proposal {
         let mut known = None;
         for answer in answers {
             match answer {
-                Answer::Skip { hunk, skip } => {
+                ProposalAnswer::Skip { hunk, skip } => {
                     let change = self.changes.iter_mut().find(|change| change.has_hunk(&hunk));
                     let change = change.ok_or_else(|| unknown("hunk", &hunk))?;
                     if skip {
@@ -83,10 +84,10 @@ impl Proposal {
                     }
                     known = None;
                 }
-                Answer::Approve { finding, approve: false } => {
+                ProposalAnswer::Approve { finding, approve: false } => {
                     self.approved.remove(&finding);
                 }
-                Answer::Approve { finding, approve: true } => {
+                ProposalAnswer::Approve { finding, approve: true } => {
                     store.require_person("approve a finding")?;
                     let findings = match &mut known {
                         Some(findings) => findings,
@@ -97,7 +98,7 @@ impl Proposal {
                     }
                     self.approved.insert(finding);
                 }
-                Answer::Choose { question, choice } => {
+                ProposalAnswer::Choose { question, choice } => {
                     store.require_person("settle a conflict")?;
                     self.questions
                         .iter_mut()
@@ -105,10 +106,10 @@ impl Proposal {
                         .ok_or_else(|| unknown("conflict", &question))?
                         .answer = choice;
                 }
-                Answer::Edit { .. } if !self.questions.is_empty() => {
+                ProposalAnswer::Edit { .. } if !self.questions.is_empty() => {
                     return Err(unknown("text to edit, only questions:", &id));
                 }
-                Answer::Edit { note, content } => {
+                ProposalAnswer::Edit { note, content } => {
                     if self.mends.contains(&note) {
                         store.require_person("rewrite a file that admission refuses")?;
                     }
@@ -143,7 +144,7 @@ pub fn open(store: &Store, id: &str) -> Result<Proposal> {
 }
 
 /// Records answers, which survive a restart.
-pub fn answer(store: &Store, id: &str, answers: Vec<Answer>) -> Result<Assessed> {
+pub fn answer(store: &Store, id: &str, answers: Vec<ProposalAnswer>) -> Result<Assessed> {
     let lock = store.lock()?;
     let mut proposal = open(store, id)?;
     proposal.answer(store, answers)?;
@@ -152,7 +153,7 @@ pub fn answer(store: &Store, id: &str, answers: Vec<Answer>) -> Result<Assessed>
 }
 
 /// Applies what is kept. Skipped hunks stay in the inbox. If `seen` is given, the proposal must still be that.
-pub fn accept(store: &Store, id: &str, answers: Vec<Answer>, seen: Option<&Proposal>) -> Result<Settled> {
+pub fn accept(store: &Store, id: &str, answers: Vec<ProposalAnswer>, seen: Option<&Proposal>) -> Result<Settled> {
     let lock = store.lock()?;
     let mut proposal = open(store, id)?;
     if seen.is_some_and(|seen| *seen != proposal) {

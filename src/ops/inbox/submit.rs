@@ -12,6 +12,7 @@ use crate::{
         error::{Code, Error, Result},
         files,
         hash::Hash,
+        ids::ProposalId,
     },
     text::note::{NoteId, Source},
 };
@@ -26,7 +27,7 @@ pub struct Refused {
 #[derive(Debug, Default, Serialize)]
 pub struct Submitted {
     /// `None` when nothing is left to do.
-    pub proposal: Option<String>,
+    pub proposal: Option<ProposalId>,
     pub refused: Vec<Refused>,
 }
 
@@ -41,7 +42,7 @@ pub fn submit(store: &Store, mut draft: Proposal) -> Result<Submitted> {
     let wanted = content_hash(&draft)?;
     let mut seed = wanted;
     loop {
-        draft.id = seed.short(6);
+        draft.id = seed.short(6).into();
         match Proposal::load(store, &draft.id) {
             Err(error) if error.code == Code::NotFound => {
                 draft.save(store, &lock)?;

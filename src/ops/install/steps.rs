@@ -20,7 +20,7 @@ use crate::{
     agents,
     agents::claude,
     ops::notes::trunk,
-    store::Store,
+    store::{ExistingRepository, Store},
     sys::{
         error::{Code, Error, IoContext, Result},
         files,
@@ -120,7 +120,7 @@ pub fn install(store: &Store, request: InstallRequest, manuals: &Manuals) -> Res
     }
     remarks.extend(put_on_path(store, &layout, &link)?);
     if !store.trunk().dir.exists() {
-        trunk::init(store, false)?;
+        trunk::init(store, ExistingRepository::LeaveAlone)?;
     }
 
     let extras = Vec::from(Extra::ALL.map(|extra| {

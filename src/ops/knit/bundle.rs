@@ -16,6 +16,7 @@ use crate::{
     sys::{
         error::{Code, Error, Result},
         files,
+        ids::ShareId,
     },
 };
 
@@ -44,7 +45,7 @@ pub struct Shared {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Bundle {
-    pub id: String,
+    pub id: ShareId,
     pub sender: Sender,
     pub project: String,
     /// Counts this sender's shares.
@@ -52,7 +53,7 @@ pub struct Bundle {
     pub created: Timestamp,
     pub expires: Timestamp,
     /// The ids of the bundles that the sender has pulled and settled.
-    pub absorbed: Vec<String>,
+    pub absorbed: Vec<ShareId>,
     pub files: Vec<Shared>,
 }
 

@@ -4,7 +4,7 @@ use crate::{
     sys::display::one_line,
     text::note::{
         Note,
-        facts::{FactKind, Placed, strip_bullet},
+        facts::{FactKind, PlacedFact, strip_bullet},
         frontmatter::quote,
     },
 };
@@ -28,9 +28,9 @@ pub fn preface(note: &Note, mut allows: impl FnMut(&str, &str) -> bool) -> Strin
 }
 
 /// Facts as a note, with just the headings and table headers that they need.
-pub fn body(facts: &[Placed]) -> String {
+pub fn body(facts: &[PlacedFact]) -> String {
     let mut text = String::new();
-    let mut previous: Option<&Placed> = None;
+    let mut previous: Option<&PlacedFact> = None;
     for fact in facts {
         let shared_headings = previous
             .map_or(0, |previous| previous.headings.iter().zip(&fact.headings).take_while(|(a, b)| a == b).count());
@@ -50,7 +50,7 @@ pub fn body(facts: &[Placed]) -> String {
 }
 
 /// Whether a fact is the next item of the same list, or the next row of the same table.
-fn continues_block(previous: &Placed, fact: &Placed) -> bool {
+fn continues_block(previous: &PlacedFact, fact: &PlacedFact) -> bool {
     let indent = fact.text.len() - fact.text.trim_start().len();
     let previous_bullet = previous.text.len() - strip_bullet(&previous.text).len();
     previous.kind == fact.kind

@@ -16,7 +16,7 @@ use crate::{
         claims::{Reader, Rivals, Statement, headings_contrast},
         note::{
             NoteId,
-            facts::{Fact, Outline, Placed},
+            facts::{Fact, Outline, PlacedFact},
             folder,
         },
     },
@@ -46,7 +46,7 @@ pub struct Provenance {
     /// By fact key: who sent it, and whether it was edited on the way in.
     taken: HashMap<Hash, (String, bool)>,
     /// The same facts, with the note that each went into.
-    filed: Vec<(NoteId, Placed)>,
+    filed: Vec<(NoteId, PlacedFact)>,
     salted: Vec<(String, HashSet<String>)>,
 }
 

@@ -29,8 +29,8 @@ use crate::{
         error::{Code, Error, Result},
     },
     text::note::{
-        Frontmatter, Note, NoteId,
-        facts::{Placed, swallows},
+        Frontmatter, Imports, Note, NoteId,
+        facts::{PlacedFact, swallows},
         folder, is_index, is_markdown, links,
         resolve::join,
     },
@@ -110,7 +110,7 @@ fn base(store: &Store, peer: &mut Peer, bundle: &Bundle, project: &Project) -> R
 }
 
 /// Why a fact cannot go into a note as it is.
-fn flaw(fact: &Placed) -> Option<&'static str> {
+fn flaw(fact: &PlacedFact) -> Option<&'static str> {
     let has_marker = fact.text.lines().any(|line| {
         ["<<<<<<<", ">>>>>>>", "|||||||"].iter().any(|marker| line.trim_start_matches(['-', ' ']).starts_with(marker))
     });
@@ -128,7 +128,7 @@ fn flaw(fact: &Placed) -> Option<&'static str> {
 struct MyFacts<'a> {
     /// With `~` for my home folder. My facts left that way, and so come back that way.
     portable: Vec<Filed>,
-    as_written: Vec<(&'a NoteId, Placed)>,
+    as_written: Vec<(&'a NoteId, PlacedFact)>,
 }
 
 fn my_facts<'a>(store: &Store, members: &'a [Member]) -> Result<MyFacts<'a>> {
@@ -275,14 +275,14 @@ fn untick_idle_pointers(store: &Store, questions: &mut [Question]) {
         questions.iter_mut().filter(|question| question.kind == QuestionKind::Add && is_index(&question.note.path))
     {
         let (index, line) = (&question.note, &question.theirs.text);
-        let [link] = &links::find(line, &Frontmatter::default(), false)[..] else { continue };
+        let [link] = &links::find(line, &Frontmatter::default(), Imports::Ignored)[..] else { continue };
         let Some(target) =
             join(folder(&index.path), &link.target).filter(|path| is_markdown(path) && links::is_pointer(line))
         else {
             continue;
         };
         let target = NoteId::new(&index.root, target);
-        let own = || store.open_note(index).map(|note| note.links(false)).unwrap_or_default();
+        let own = || store.open_note(index).map(|note| note.links(Imports::Ignored)).unwrap_or_default();
         let is_listed = listed.entry(index.clone()).or_insert_with(own).iter().any(|own| own.target == link.target);
         if is_listed || !written.contains(&target) && !store.file(&target).is_ok_and(|file| file.exists()) {
             question.answer = Some(Choice::Mine);

@@ -12,9 +12,10 @@ use crate::{
     sys::{
         error::Result,
         hash::Hash,
+        ids::ShareId,
         state::{Damage, Kind, LOCK_TIMEOUT, Lock, Stored},
     },
-    text::note::facts::Placed,
+    text::note::facts::PlacedFact,
 };
 
 pub const IDENTITY: Stored<String> = Stored::new(Kind::KnitIdentity);
@@ -52,7 +53,7 @@ fn all<T: Serialize + DeserializeOwned>(store: &Store, stored: &Stored<T>) -> Re
 /// One of my shares. Its key is not kept.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Share {
-    pub id: String,
+    pub id: ShareId,
     pub project: String,
     pub sequence: u64,
     pub created: Timestamp,
@@ -81,7 +82,7 @@ impl Share {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Filed {
     pub path: String,
-    pub fact: Placed,
+    pub fact: PlacedFact,
 }
 
 /// One sender's project, as pulled into one of mine. What was settled by a choice is in its ledger.
@@ -93,10 +94,10 @@ pub struct Peer {
     pub project: String,
     /// Of the last bundle pulled.
     pub sequence: u64,
-    pub bundles: Vec<String>,
+    pub bundles: Vec<ShareId>,
     /// My shares that are in `agreed` already.
-    pub absorbed: BTreeSet<String>,
-    /// Facts that both of us had, by [`Placed::id`].
+    pub absorbed: BTreeSet<ShareId>,
+    /// Facts that both of us had, by [`PlacedFact::id`].
     pub agreed: BTreeMap<String, Filed>,
     /// Settled facts that both of us have moved on from, with the sequence that showed it.
     pub dropped: BTreeMap<String, u64>,

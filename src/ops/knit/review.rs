@@ -5,16 +5,19 @@ use serde::Serialize;
 use crate::{
     ops::{
         inbox,
-        inbox::{Answer, Choice, Proposal, QuestionReport, Shown},
+        inbox::{Choice, Proposal, ProposalAnswer, ProposalReport, QuestionReport},
     },
     store::Store,
-    sys::error::{Code, Error, Result},
+    sys::{
+        error::{Code, Error, Result},
+        ids::ProposalId,
+    },
 };
 
 #[derive(Debug, Default, Serialize)]
 pub struct WaitingConflicts {
     /// The proposals that ask something.
-    pub proposals: Vec<Shown>,
+    pub proposals: Vec<ProposalReport>,
     pub conflicts: Vec<QuestionReport>,
 }
 
@@ -22,7 +25,7 @@ pub fn waiting(store: &Store) -> Result<WaitingConflicts> {
     let mut report = WaitingConflicts::default();
     for assessed in inbox::waiting(store)?.0 {
         if !assessed.proposal.questions.is_empty() {
-            let shown = assessed.shown(store);
+            let shown = assessed.report(store);
             report.conflicts.extend(shown.conflicts.iter().cloned());
             report.proposals.push(shown);
         }
@@ -32,7 +35,7 @@ pub fn waiting(store: &Store) -> Result<WaitingConflicts> {
 
 #[derive(Debug, Serialize)]
 pub struct ResolvedConflict {
-    pub proposal: String,
+    pub proposal: ProposalId,
     pub conflict: String,
     pub open_conflicts: usize,
 }
@@ -45,7 +48,7 @@ pub fn resolve(store: &Store, conflict: &str, choice: Option<Choice>) -> Result<
     let proposal = Proposal::all(store).into_iter().find(asks).ok_or_else(|| {
         Error::new(Code::NotFound, format!("no conflict `{conflict}` is waiting"), "See `brain knit review --json`.")
     })?;
-    let answer = Answer::Choose { question: conflict.into(), choice };
+    let answer = ProposalAnswer::Choose { question: conflict.into(), choice };
     let summary = inbox::answer(store, &proposal.id, vec![answer])?.summary();
     Ok(ResolvedConflict { proposal: summary.id, conflict: conflict.into(), open_conflicts: summary.open_conflicts })
 }

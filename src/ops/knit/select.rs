@@ -16,7 +16,7 @@ use crate::{
     store::{Store, corpus},
     sys::{display::one_line, error::Result},
     text::note::{
-        Link, LinkKind, Note, NoteId, NoteType, Resolver,
+        Imports, Link, LinkKind, Note, NoteId, NoteType, Resolver,
         facts::{Fact, FactKind, Outline},
         folder, is_index, links,
         markdown::Lines,
@@ -75,7 +75,7 @@ impl JudgedNote<'_> {
         };
         let is_source = |fact: &&Fact| quotes(name, &folded(fact.text));
         let links_out = |fact: &Fact| {
-            self.note.links(false).iter().any(|link| fact.span.contains(&link.span.start) && leaves(link))
+            self.note.links(Imports::Ignored).iter().any(|link| fact.span.contains(&link.span.start) && leaves(link))
         };
         folded(name).len() >= 20
             && (quotes(name, &self.withheld) || self.outline.facts.iter().find(is_source).is_some_and(links_out))
@@ -242,7 +242,7 @@ pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Sel
         }
     };
     for draft in &drafts {
-        let (id, links) = (&draft.member.id, draft.note.links(false));
+        let (id, links) = (&draft.member.id, draft.note.links(Imports::Ignored));
         let link_objection = |span: &std::ops::Range<usize>| {
             links::within(&links, span).iter().find_map(|link| objection(id, link, &draft.note.text()[span.clone()]))
         };

@@ -22,6 +22,7 @@ use crate::{
         error::{Code, Error, Result},
         files,
         files::Durability,
+        ids::ShareId,
     },
     text::note::{NoteId, facts::Outline, slug},
 };
@@ -42,7 +43,7 @@ pub struct Included {
 pub struct SharePlan {
     pub project: String,
     pub code: Option<String>,
-    pub id: Option<String>,
+    pub id: Option<ShareId>,
     pub expires: Option<Timestamp>,
     pub gist: Option<String>,
     pub file: Option<String>,
@@ -51,8 +52,6 @@ pub struct SharePlan {
     #[serde(skip)]
     masker: Masker,
 }
-
-pub type Standing = ShareStatus;
 
 impl SharePlan {
     /// Reads and filters the project. Nothing leaves, and nothing is written.
@@ -110,7 +109,7 @@ impl SharePlan {
         }
         let github = GitHub::from_env();
         let mut code = ShareCode::fresh()?;
-        let id = records::random_id(10)?;
+        let id = ShareId::from(records::random_id(10)?);
         let fallback = (!github.can_write()).then(|| PathBuf::from(format!("knit-{}-{id}.txt", slug(&self.project))));
         let file = file.map(Path::to_owned).or(fallback).map(|file| store.paths.expand(&file, &store.paths.cwd));
         if let Some(file) = &file
@@ -187,7 +186,7 @@ fn may_overwrite(file: &Path) -> bool {
 }
 
 /// The bundles that I pulled into this project, but for any whose proposal still waits.
-fn absorbed(store: &Store, project: &str) -> Result<Vec<String>> {
+fn absorbed(store: &Store, project: &str) -> Result<Vec<ShareId>> {
     let waiting: Vec<_> = Proposal::all(store)
         .into_iter()
         .filter_map(|proposal| proposal.account)
@@ -212,7 +211,7 @@ pub enum ShareStatus {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct ShareSummary {
-    pub id: String,
+    pub id: ShareId,
     pub project: String,
     pub created: Timestamp,
     pub expires: Timestamp,
@@ -267,7 +266,7 @@ pub fn list(store: &Store) -> Vec<ShareSummary> {
 
 #[derive(Debug, Serialize)]
 pub struct Revoked {
-    pub id: String,
+    pub id: ShareId,
     pub message: String,
 }
 

@@ -1,11 +1,11 @@
 //! Finds markers such as "Next steps" or "RESUME HERE" in a text, and the open steps that follow them.
 
 use crate::{
-    sys::{
-        clock::date_in,
-        display::{clip, one_line},
+    sys::display::{clip, one_line},
+    text::{
+        dates::date_in,
+        note::facts::{Fact, FactKind, Outline, strip_bullet},
     },
-    text::note::facts::{Fact, FactKind, Outline, strip_bullet},
 };
 
 const MARKERS: [&str; 5] = ["resume here", "resume point", "pick up here", "next step", "left to do"];

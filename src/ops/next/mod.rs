@@ -11,8 +11,11 @@ use serde::Serialize;
 use self::markers::MarkedSteps;
 use crate::{
     store::{Catalog, Entry, Store},
-    sys::{clock::date_in, log::OrLog},
-    text::note::{NoteId, stem},
+    sys::log::OrLog,
+    text::{
+        dates::date_in,
+        note::{NoteId, stem},
+    },
 };
 
 #[derive(Debug, Clone, Serialize)]

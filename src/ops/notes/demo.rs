@@ -16,6 +16,7 @@ use crate::{
         error::Result,
         files,
         hash::Hash,
+        ids::ProposalId,
         state::{Kind, Stored},
     },
     text::note::{NoteId, facts::Outline, folder},
@@ -28,7 +29,7 @@ pub const MANIFEST: Stored<Manifest> = Stored::new(Kind::Demo);
 pub struct Manifest {
     /// Every version of each note that the demo itself can leave behind.
     notes: BTreeMap<String, Vec<Hash>>,
-    proposals: Vec<String>,
+    proposals: Vec<ProposalId>,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -94,8 +95,11 @@ pub fn install(store: &Store) -> Result<Demo> {
         return Ok(demo);
     }
     for draft in proposals {
-        let proposal =
-            Proposal { id: Hash::of_parts(&[&record, &draft.title]).short(6), origin: "the demo".into(), ..draft };
+        let proposal = Proposal {
+            id: Hash::of_parts(&[&record, &draft.title]).short(6).into(),
+            origin: "the demo".into(),
+            ..draft
+        };
         transaction.records.push((Proposal::record(&proposal.id), Some(files::to_json(&proposal)?)));
         if !manifest.proposals.contains(&proposal.id) {
             manifest.proposals.push(proposal.id);

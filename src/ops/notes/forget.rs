@@ -12,6 +12,7 @@ use crate::{
         display::count,
         error::Result,
         files,
+        ids::ProposalId,
         log::OrLog,
         state::{KeptCopy, Kind},
     },
@@ -26,7 +27,7 @@ pub struct Forgotten {
     /// Whether a commit of the surrounding git repository holds the file.
     pub in_git: bool,
     /// Waiting proposals that hold its text.
-    pub in_proposals: Vec<String>,
+    pub in_proposals: Vec<ProposalId>,
     /// Indexes, drafts and rescued copies that may quote it.
     pub in_files: Vec<String>,
     pub was_unreviewed: bool,

@@ -86,7 +86,7 @@ pub struct Backlink {
 
 pub fn show(store: &Store, catalog: &Catalog, id: &NoteId) -> Result<NoteView> {
     let note = store.open_note(id)?;
-    let links = note.links(store.root(&id.root)?.kind.holds_instructions()).into_iter().map(|link| {
+    let links = note.links(store.root(&id.root)?.imports()).into_iter().map(|link| {
         let (root, path) =
             catalog.target(id, &link).map(|entry| (entry.id.root.clone(), entry.id.path.clone())).unzip();
         LinkReport { kind: link.kind, target: link.target, line: link.line, root, path }

@@ -148,7 +148,7 @@ impl<'a> Renaming<'a> {
 
     /// A note's bytes after the move.
     pub fn rewrite(&self, id: &NoteId, note: &Note) -> Result<Vec<u8>> {
-        let links = note.links(self.store.root(&id.root)?.kind.holds_instructions());
+        let links = note.links(self.store.root(&id.root)?.imports());
         let mut edits: Vec<_> =
             links.iter().filter_map(|link| Some(Edit::new(link.span.clone(), self.retarget(id, link)?))).collect();
         if let Some(to) = self.moves.get(id) {

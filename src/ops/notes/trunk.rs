@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::{
     store::{
-        GitHistory, Store, Transaction, Write,
+        ExistingRepository, GitHistory, Store, Transaction, Write,
         history::{OperationId, OperationKind},
     },
     sys::error::Result,
@@ -40,8 +40,8 @@ pub(super) fn embedded(folder: &str) -> Vec<(String, &'static [u8])> {
 }
 
 /// Adds what is missing and never overwrites, so it is safe to run again, and on a folder of existing notes.
-pub fn init(store: &Store, adopt: bool) -> Result<Initialised> {
-    if adopt {
+pub fn init(store: &Store, existing: ExistingRepository) -> Result<Initialised> {
+    if existing == ExistingRepository::Adopt {
         store.require_person("adopt a repository")?;
     }
     let trunk = store.trunk();
@@ -57,7 +57,7 @@ pub fn init(store: &Store, adopt: bool) -> Result<Initialised> {
     let created = writes.iter().map(|write| write.note.path.clone()).collect();
     let operation = store.commit_under(&lock, Transaction::new(OperationKind::Init, "Create the trunk", writes))?;
     let is_new = store.git_history() == GitHistory::NoRepository;
-    store.start_git(adopt)?;
+    store.start_git(existing)?;
     drop(lock);
     if is_new {
         store.save()?;
@@ -69,7 +69,7 @@ pub fn init(store: &Store, adopt: bool) -> Result<Initialised> {
 /// Creates the trunk the first time that something is to be written there.
 pub fn ensure(store: &Store) -> Result<()> {
     if !store.trunk().dir.exists() {
-        init(store, false)?;
+        init(store, ExistingRepository::LeaveAlone)?;
     }
     Ok(())
 }

@@ -107,8 +107,6 @@ pub struct TaskLedger {
     pub last_sent: Option<String>,
 }
 
-pub type Ledger = TaskLedger;
-
 impl TaskLedger {
     /// The latest first.
     pub fn all(store: &Store) -> Vec<Self> {

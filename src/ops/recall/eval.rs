@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::{
     search::{
         Index, Progress, RANKING_FILE, Ranking,
-        eval::{self, Case, Report},
+        eval::{self, Case, EvalReport},
         semantic::Semantic,
     },
     store::Store,
@@ -33,7 +33,7 @@ pub struct Request {
     pub worst: usize,
 }
 
-pub fn eval(store: &Store, request: &Request, progress: Progress) -> Result<Report> {
+pub fn eval(store: &Store, request: &Request, progress: Progress) -> Result<EvalReport> {
     let ranking = match &request.ranking {
         Some(file) => parse_strictly(file)?,
         None => Ranking::load(store),
@@ -44,7 +44,7 @@ pub fn eval(store: &Store, request: &Request, progress: Progress) -> Result<Repo
     let cases = select_half(eval::cases(store, &index, &request.golden_set)?, request.half)?;
 
     let run = |ranking: &Ranking| eval::run(store, &index, ranking, semantic.as_ref(), &cases);
-    let report = Report::of(&cases, run(&ranking)?, other.as_ref().map(run).transpose()?, request.worst);
+    let report = EvalReport::of(&cases, run(&ranking)?, other.as_ref().map(run).transpose()?, request.worst);
     for fault in &ranking.faults {
         store.notify(fault.to_string());
     }

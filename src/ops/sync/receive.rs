@@ -17,6 +17,7 @@ use crate::{
         error::{Code, Error, Result},
         files,
         hash::Hash,
+        ids::ProposalId,
     },
     text::note::{Frontmatter, NoteId, Source, is_markdown},
 };
@@ -27,7 +28,7 @@ pub struct SyncResult {
     pub operation: Option<OperationId>,
     pub changed: Vec<String>,
     /// Conflicts that wait in the inbox. Nothing is pushed until they are settled.
-    pub proposal: Option<String>,
+    pub proposal: Option<ProposalId>,
     /// Files where one side had to stand whole. The other is in git history.
     pub notices: Vec<String>,
 }
@@ -109,10 +110,10 @@ pub fn receive(store: &Store) -> Result<SyncResult> {
     if !questions.is_empty() {
         let id = Hash::of(files::to_json(&questions)?).short(6);
         let draft = Proposal::draft(store, ProposalKind::Sync, "Changes from another machine", disputed);
-        let proposal = Proposal { id: id.clone(), origin: "another machine".into(), questions, ..draft };
+        let proposal = Proposal { id: id.clone().into(), origin: "another machine".into(), questions, ..draft };
         transaction.records.push((Proposal::record(&id), Some(files::to_json(&proposal)?)));
         transaction.about = proposal.notes();
-        result.proposal = Some(id);
+        result.proposal = Some(id.into());
     }
     result.operation = store.commit_under(&lock, transaction)?;
     store.record_merge(&lock, &divergence, &merged)?;

@@ -10,7 +10,7 @@ use crate::{
     agents::claude::{folders, transcript::Cursor},
     ops::conversation::{archive, queue::Record},
     store::{Project, Store, activity::workspace::Workspace},
-    sys::{error::Result, files, log::OrLog},
+    sys::{error::Result, files, ids::ProposalId, log::OrLog},
 };
 
 /// A transcript that was written to within this many seconds may belong to a running conversation.
@@ -48,7 +48,7 @@ pub struct Audited {
     pub at: Timestamp,
     /// Its note in the trunk.
     pub path: Option<String>,
-    pub proposal: Option<String>,
+    pub proposal: Option<ProposalId>,
     pub reason: Option<String>,
     #[serde(skip)]
     transcript: PathBuf,

@@ -4,7 +4,7 @@ use super::Mission;
 use crate::{
     ops::{
         coherence,
-        coherence::Kind,
+        coherence::PairKind,
         doctor,
         doctor::Topic,
         today::{link_suggestions, stale},
@@ -39,15 +39,15 @@ pub fn causes(store: &Store, catalog: &Catalog, mission: Mission) -> Vec<Cause> 
     match mission {
         Mission::Distil => Vec::new(),
         Mission::Garden => {
-            let repetitive = gauge(store, catalog, false)
+            let repetitive = gauge(store, catalog)
                 .files
                 .into_iter()
                 .filter(|file| file.cost.fat_tokens >= MIN_REPEATED_TOKENS && !is_index(&file.note.path));
-            pairs(Kind::Duplicate)
+            pairs(PairKind::Duplicate)
                 .chain(repetitive.map(|file| cause(format!("{} repeats itself", file.note), &[&file.note])))
                 .collect()
         }
-        Mission::Challenge => pairs(Kind::Contradiction).collect(),
+        Mission::Challenge => pairs(PairKind::Contradiction).collect(),
         Mission::Link => unlinked_pairs()
             .map(|link| {
                 cause(format!("{} has no link to {}, but {}", link.from, link.to, link.reason), &[&link.from, &link.to])
@@ -90,7 +90,7 @@ pub fn causes(store: &Store, catalog: &Catalog, mission: Mission) -> Vec<Cause> 
                 .collect()
         }
         Mission::Watch => {
-            let full = gauge(store, catalog, false)
+            let full = gauge(store, catalog)
                 .files
                 .into_iter()
                 .filter_map(|file| Some((file.index.filter(|load| load.fullness() >= NEARLY_FULL)?, file.note)));

@@ -2,12 +2,15 @@
 
 use serde::Serialize;
 
-use crate::ops::{connect::briefs::Mission, inbox::Refused};
+use crate::{
+    ops::{connect::briefs::Mission, inbox::Refused},
+    sys::ids::ProposalId,
+};
 
 #[derive(Debug, Serialize)]
 pub struct MissionReport {
     pub mission: Mission,
-    pub proposal: Option<String>,
+    pub proposal: Option<ProposalId>,
     /// What the model gave that did not pass our checks.
     pub dropped: Vec<String>,
     pub refused: Vec<Refused>,

@@ -3,7 +3,11 @@
 use serde::Serialize;
 
 use super::{Mission, consent, report::MissionReport, request::MissionRequest};
-use crate::{llm::Client, store::Store, sys::error::Result};
+use crate::{
+    llm::Client,
+    store::Store,
+    sys::{error::Result, ids::ProposalId},
+};
 
 /// The calls that would be made. Nothing has been sent.
 pub struct TendPlan {
@@ -25,7 +29,7 @@ pub struct RequestPreview {
 #[derive(Debug, Serialize)]
 pub struct TendReport {
     /// The first proposal that was made.
-    pub proposal: Option<String>,
+    pub proposal: Option<ProposalId>,
     pub outcomes: Vec<MissionReport>,
 }
 

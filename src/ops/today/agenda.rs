@@ -7,7 +7,7 @@ use super::review::Review;
 use crate::{
     ops::{
         changes::{Changes, Outside},
-        coherence::Kind,
+        coherence::PairKind,
         doctor::{Check, Status, Topic},
         inbox::Assessed,
     },
@@ -19,6 +19,7 @@ use crate::{
         display::count,
         error::{Code, Error, Result},
         hash::Hash,
+        ids::AgendaItemId,
         state,
         state::Lock,
     },
@@ -36,7 +37,7 @@ pub enum Place {
     /// A position among the proposals, which the outside changes follow.
     Review(usize),
     Check(Topic),
-    Pairs(Kind),
+    Pairs(PairKind),
     Stale,
     Update,
 }
@@ -53,7 +54,7 @@ pub enum Urgency {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Item {
-    pub id: String,
+    pub id: AgendaItemId,
     pub kind: &'static str,
     pub urgency: Urgency,
     pub title: String,
@@ -111,7 +112,7 @@ impl Agenda {
         let all = || self.items.iter().chain(&self.snoozed);
         all().find(|item| item.id == id).ok_or_else(|| {
             Error::new(Code::NotFound, format!("nothing called `{id}` is waiting"), "See `brain status`.")
-                .with_choices(all().map(|item| item.id.clone()).collect())
+                .with_choices(all().map(|item| item.id.to_string()).collect())
         })
     }
 }
@@ -119,8 +120,8 @@ impl Agenda {
 /// One row each for contradictions, duplicates, stale notes and a waiting update.
 fn of_review(store: &Store, review: &Review) -> Vec<Item> {
     let pairs_of = |kind| review.pairs.iter().filter(|pair| pair.kind == kind).count();
-    let contradictions = pairs_of(Kind::Contradiction);
-    let duplicates = pairs_of(Kind::Duplicate);
+    let contradictions = pairs_of(PairKind::Contradiction);
+    let duplicates = pairs_of(PairKind::Duplicate);
     let stale = review.stale.len();
     let mut items = vec![
         Item {
@@ -131,7 +132,7 @@ fn of_review(store: &Store, review: &Review) -> Vec<Item> {
             detail: String::new(),
             count: contradictions,
             command: "brain coherence".into(),
-            place: Place::Pairs(Kind::Contradiction),
+            place: Place::Pairs(PairKind::Contradiction),
         },
         Item {
             id: "duplicates".into(),
@@ -145,7 +146,7 @@ fn of_review(store: &Store, review: &Review) -> Vec<Item> {
             detail: String::new(),
             count: duplicates,
             command: "brain coherence".into(),
-            place: Place::Pairs(Kind::Duplicate),
+            place: Place::Pairs(PairKind::Duplicate),
         },
         Item {
             id: "stale".into(),
@@ -161,7 +162,7 @@ fn of_review(store: &Store, review: &Review) -> Vec<Item> {
     items.retain(|item| item.count > 0);
     if let Some(version) = &review.update {
         items.push(Item {
-            id: format!("v{version}"),
+            id: format!("v{version}").into(),
             kind: "update",
             urgency: Urgency::Normal,
             title: format!("Version {version} is available"),
@@ -220,7 +221,7 @@ fn of_proposals(proposals: &[Assessed]) -> Vec<Item> {
         let summary = assessed.summary();
         let (detail, command) = (summary.status(), format!("brain inbox show {}", summary.id));
         Item {
-            id: summary.id,
+            id: summary.id.to_string().into(),
             kind: summary.kind.label(),
             urgency: Urgency::Normal,
             title: summary.title,
@@ -273,7 +274,7 @@ fn of_changes(store: &Store, changes: &Changes, first: usize) -> Vec<Item> {
         let version = outside.step.after.map(|version| version.sha256.to_string()).unwrap_or_default();
         let id = Hash::of_parts(&[&title, &version]).short(6);
         Item {
-            id,
+            id: id.into(),
             kind: outside.step.kind().label(),
             urgency: urgency(!outside.findings.is_empty()),
             title,

@@ -5,12 +5,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
-    ops::coherence::settle::{Settled, open_for_rewrite, rewrite},
+    ops::coherence::settle::{SettlementReport, open_for_rewrite, rewrite},
     search::graph::{Graph, Node},
     store::{Catalog, Store, Transaction, activity::verdicts::Verdicts, history::OperationKind},
-    sys::{error::Result, hash::Hash, log::OrLog},
+    sys::{error::Result, hash::Hash, ids::SuggestionId, log::OrLog},
     text::{
-        claims::Term,
+        claims::{ShortTerm, Term},
         note::{
             Edit, NoteId, Relation, folder,
             links::encode_path,
@@ -33,7 +33,7 @@ const NAME_WORDS: usize = 3;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Suggestion {
-    pub id: String,
+    pub id: SuggestionId,
     pub from: NoteId,
     pub to: NoteId,
     pub reason: String,
@@ -41,21 +41,21 @@ pub struct Suggestion {
 }
 
 struct Words {
-    name: Vec<Term>,
+    name: Vec<ShortTerm>,
     /// In order.
-    text: Box<[Term]>,
+    text: Box<[ShortTerm]>,
 }
 
 impl Words {
     /// Counted when needed, since keeping this for every note would double the memory.
-    fn counts(&self) -> Vec<(Term, usize)> {
+    fn counts(&self) -> Vec<(ShortTerm, usize)> {
         let mut sorted = [&self.name[..], &self.name, &self.text].concat();
         sorted.sort_unstable();
         sorted.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).collect()
     }
 }
 
-fn words(analyser: &mut Analyser, text: &str) -> Vec<Term> {
+fn words(analyser: &mut Analyser, text: &str) -> Vec<ShortTerm> {
     let mut found = Vec::new();
     analyser.terms(text, &mut |term| {
         if matches!(term.form, Form::Word | Form::Pair)
@@ -63,24 +63,24 @@ fn words(analyser: &mut Analyser, text: &str) -> Vec<Term> {
             && !term.text.starts_with(|c: char| c.is_ascii_digit())
             && (term.text.len() > 5 || !is_common(term.text))
         {
-            found.push(Term::of(term.text));
+            found.push(Term::of(term.text).short());
         }
     });
     found
 }
 
 /// A note's rarest words, with weights that form a vector of length one.
-type Keywords = Vec<(Term, f32)>;
+type Keywords = Vec<(ShortTerm, f32)>;
 
 fn keywords_of(notes: &[Words]) -> Vec<Keywords> {
-    let mut notes_with_term = HashMap::<Term, u32>::default();
+    let mut notes_with_term = HashMap::<ShortTerm, u32>::default();
     for chunk in notes.chunks(1_000) {
         let counts: Vec<_> = chunk.par_iter().map(Words::counts).collect();
         for (term, _) in counts.iter().flatten() {
             *notes_with_term.entry(*term).or_default() += 1;
         }
     }
-    let tf_idf = |(term, count): &(Term, usize)| {
+    let tf_idf = |(term, count): &(ShortTerm, usize)| {
         (*term, (1.0 + (*count as f32).ln()) * (1.0 + notes.len() as f32 / notes_with_term[term] as f32).ln())
     };
     let keywords = |note: &Words| {
@@ -111,9 +111,9 @@ struct LinkCandidate {
 struct WordIndex<'a> {
     notes: &'a [Words],
     keywords: Vec<Keywords>,
-    by_keyword: HashMap<Term, Vec<(usize, f32)>>,
+    by_keyword: HashMap<ShortTerm, Vec<(usize, f32)>>,
     /// By the first two words of the name.
-    by_name: HashMap<&'a [Term], Vec<usize>>,
+    by_name: HashMap<&'a [ShortTerm], Vec<usize>>,
 }
 
 impl<'a> WordIndex<'a> {
@@ -205,7 +205,13 @@ pub fn suggestions(store: &Store, graph: &Graph) -> Vec<Suggestion> {
             let id = Hash::of_parts(&[&from.min(to).to_string(), &from.max(to).to_string()]).short(8);
             let is_linked = graph.neighbours[at].binary_search(&other).is_ok();
             if other != at && from.root == to.root && !is_linked && !dismissed.contains(&id) {
-                return Some(Suggestion { id, from: from.clone(), to: to.clone(), reason: reason.into(), score });
+                return Some(Suggestion {
+                    id: id.into(),
+                    from: from.clone(),
+                    to: to.clone(),
+                    reason: reason.into(),
+                    score,
+                });
             }
         }
         None
@@ -219,7 +225,7 @@ pub fn suggestions(store: &Store, graph: &Graph) -> Vec<Suggestion> {
 
 impl Suggestion {
     /// As a relation if the note has frontmatter, and otherwise as a last line.
-    pub fn link(&self, store: &Store, catalog: &Catalog) -> Result<Settled> {
+    pub fn link(&self, store: &Store, catalog: &Catalog) -> Result<SettlementReport> {
         let note = open_for_rewrite(store, &self.from)?;
         let edit = if note.frontmatter.end > 0 {
             note.add_relation(Relation::RelatedTo, catalog.link_name(&self.from, &self.to))
@@ -233,15 +239,18 @@ impl Suggestion {
         let title = format!("Linked {} to {}", store.label(&self.from), self.to.path);
         let message = format!("{title}.");
         let writes = vec![rewrite(&self.from, &note, vec![edit])?];
-        Ok(Settled { operation: store.commit(Transaction::new(OperationKind::Settle, title, writes))?, message })
+        Ok(SettlementReport {
+            operation: store.commit(Transaction::new(OperationKind::Settle, title, writes))?,
+            message,
+        })
     }
 
-    pub fn dismiss(&self, store: &Store) -> Result<Settled> {
+    pub fn dismiss(&self, store: &Store) -> Result<SettlementReport> {
         store.require_person("dismiss a suggestion")?;
         let title = format!("Dismiss a link from {}", store.label(&self.from));
         let operation = Verdicts::record(store, title, vec![self.from.clone()], |verdicts| {
-            verdicts.dismissed.insert(self.id.clone());
+            verdicts.dismissed.insert(self.id.to_string());
         })?;
-        Ok(Settled { operation, message: "That link will not be suggested again.".into() })
+        Ok(SettlementReport { operation, message: "That link will not be suggested again.".into() })
     }
 }

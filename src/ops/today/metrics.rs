@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::{
-    ops::{doctor, doctor::Report, wash::gauge::gauge},
+    ops::{doctor, doctor::Report, wash::gauge::gauge_loaded},
     store::{
         Catalog, Store,
         activity::samples::{SAMPLES, Sample},
@@ -38,7 +38,7 @@ impl Metrics {
             day: store.clock.date(store.clock.now()),
             notes: catalog.notes.len(),
             links: links.sum(),
-            loaded_tokens: gauge(store, catalog, true).files.iter().map(|file| file.cost.loaded_tokens).sum(),
+            loaded_tokens: gauge_loaded(store, catalog).files.iter().map(|file| file.cost.loaded_tokens).sum(),
             faults: report.findings().count(),
         };
         let file = SAMPLES.named(&store.paths, &store.trunk().id);

@@ -6,7 +6,7 @@ use super::{link_suggestions, link_suggestions::Suggestion, metrics::Metrics, st
 use crate::{
     ops::{
         coherence,
-        coherence::{Pair, settle::Settled},
+        coherence::{Pair, settle::SettlementReport},
         doctor,
         doctor::{Progress, Report},
         install::news,
@@ -54,7 +54,7 @@ pub enum ReviewDecision {
     Dismiss(String),
 }
 
-pub fn decide(store: &Store, decision: &ReviewDecision) -> Result<Settled> {
+pub fn decide(store: &Store, decision: &ReviewDecision) -> Result<SettlementReport> {
     let catalog = Catalog::load(store);
     match decision {
         ReviewDecision::Confirm(typed) => stale::confirm(store, &catalog.find(store, typed)?.id),

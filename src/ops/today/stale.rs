@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::{
-    ops::coherence::settle::{Settled, open_for_rewrite, rewrite},
+    ops::coherence::settle::{SettlementReport, open_for_rewrite, rewrite},
     store::{Catalog, Store, Transaction, activity::verdicts::Verdicts, history::OperationKind},
     sys::error::Result,
     text::note::{LAST_VALIDATED, NoteId, is_index},
@@ -45,7 +45,7 @@ pub fn find(store: &Store, catalog: &Catalog) -> Vec<Stale> {
 }
 
 /// Says that a note is still true: in its frontmatter or, if it has none or is pinned, in a private record.
-pub fn confirm(store: &Store, id: &NoteId) -> Result<Settled> {
+pub fn confirm(store: &Store, id: &NoteId) -> Result<SettlementReport> {
     store.require_person("confirm a note")?;
     let title = format!("Confirm {}", store.label(id));
     let now = store.clock.now();
@@ -58,5 +58,5 @@ pub fn confirm(store: &Store, id: &NoteId) -> Result<Settled> {
             verdicts.confirmed.insert(id.to_string(), now);
         })?,
     };
-    Ok(Settled { operation, message: format!("Confirmed {}.", store.label(id)) })
+    Ok(SettlementReport { operation, message: format!("Confirmed {}.", store.label(id)) })
 }

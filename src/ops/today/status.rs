@@ -10,7 +10,7 @@ use super::{
 use crate::{
     ops::{changes::Changes, doctor::Status, inbox, next::Point},
     store::{Catalog, Store},
-    sys::error::Result,
+    sys::{error::Result, ids::AgendaItemId},
 };
 
 #[derive(Debug, Serialize)]
@@ -44,12 +44,12 @@ pub fn status(store: &Store) -> Result<Overview> {
 
 #[derive(Debug, Serialize)]
 pub struct SnoozeReport {
-    pub id: String,
+    pub id: AgendaItemId,
     pub until: Timestamp,
 }
 
 /// Hides the item with this id for some days; for 0, shows it again.
 pub fn snooze(store: &Store, id: &str, days: u32) -> Result<SnoozeReport> {
     let until = agenda::snooze(store, status(store)?.agenda.find(id)?, days)?;
-    Ok(SnoozeReport { id: id.to_owned(), until })
+    Ok(SnoozeReport { id: id.into(), until })
 }

@@ -58,8 +58,24 @@ fn is_loaded(root: &Root, path: &str, note: &Note) -> bool {
     }
 }
 
-/// With `only_loaded`, just the files that can be loaded at a start are read.
-pub fn gauge(store: &Store, catalog: &Catalog, only_loaded: bool) -> Gauge {
+/// Measures every note.
+pub fn gauge(store: &Store, catalog: &Catalog) -> Gauge {
+    measure(store, catalog, Measured::All)
+}
+
+/// Measures only what an agent loads at every start.
+pub fn gauge_loaded(store: &Store, catalog: &Catalog) -> Gauge {
+    measure(store, catalog, Measured::Loaded)
+}
+
+#[derive(PartialEq, Eq)]
+enum Measured {
+    All,
+    Loaded,
+}
+
+fn measure(store: &Store, catalog: &Catalog, measured: Measured) -> Gauge {
+    let only_loaded = measured == Measured::Loaded;
     let files = catalog.notes.par_iter().filter_map(|entry| {
         let (id, root) = (&entry.id, store.root(&entry.id.root).ok()?);
         if only_loaded && !root.kind.holds_instructions() && id.path != MAIN_INDEX && id.path != "CLAUDE.md" {

@@ -11,7 +11,7 @@ use crate::{
         claims::{Duty, Negation, Reader, Role, Token, headings_contrast},
         note,
         note::{
-            Edit, Link, LinkKind, MOVED_FROM, Note, NoteId, NoteType, Source,
+            Edit, Imports, Link, LinkKind, MOVED_FROM, Note, NoteId, NoteType, Source,
             facts::{Fact, FactKind, Outline, strip_bullet},
             folder,
             frontmatter::quote,
@@ -90,7 +90,7 @@ impl<'a> Indexes<'a> {
     /// Removes dead and doubled pointers, and adds those that are missing.
     pub fn repair(&self, id: &NoteId, source: &Source) -> Result<Repaired> {
         let (text, root) = (source.text(), self.store.root(&id.root)?);
-        let links = links::find(text, &note::Frontmatter::parse(text), false);
+        let links = links::find(text, &note::Frontmatter::parse(text), Imports::Ignored);
         let mut edits = Vec::new();
         let mut removed = Vec::new();
         let mut seen = HashMap::new();
@@ -201,7 +201,7 @@ fn headings_above(outline: &Outline, fact: &Fact) -> String {
 /// The facts, other than pointers, of the section where they take the most room.
 fn detail(note: &Note) -> Option<MovedText> {
     const WORTH_A_NOTE: usize = 4;
-    let (text, links, outline) = (note.text(), note.links(false), Outline::of(note.text()));
+    let (text, links, outline) = (note.text(), note.links(Imports::Ignored), Outline::of(note.text()));
 
     let room = |facts: &[&Fact]| {
         facts.iter().map(|fact| fact.text.lines().count().max(fact.text.len() / LINE_BYTES)).sum::<usize>()

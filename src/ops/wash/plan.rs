@@ -7,13 +7,17 @@ use serde::Serialize;
 
 use super::{DECLINED, index::Indexes, scope, scope::Candidate, tidy};
 use crate::{
-    checks::gate::Side,
+    checks::gate::FindingSide,
     ops::{
         inbox,
         inbox::{Assessment, Change, Proposal, ProposalKind, Question, QuestionKind, Submitted},
     },
     store::{Catalog, Store},
-    sys::{display::count, error::Result},
+    sys::{
+        display::count,
+        error::Result,
+        ids::{GateFindingId, ProposalId},
+    },
     text::note::{MAIN_INDEX, NoteId, file_name, is_index},
 };
 
@@ -31,7 +35,7 @@ pub struct Planned {
     #[serde(flatten)]
     pub submitted: Submitted,
     /// The proposal that asks about near-duplicates. If there is no other, it is also `proposal`.
-    pub choices: Option<String>,
+    pub choices: Option<ProposalId>,
     pub flags: Vec<EmptyPart>,
 }
 
@@ -87,8 +91,12 @@ fn wash(candidate: &Candidate, indexes: &Indexes, declined: &BTreeSet<String>) -
 pub fn plan(store: &Store, catalog: &Catalog, typed: &[String]) -> Result<Planned> {
     let (candidates, indexes) = (scope::candidates(store, catalog, typed)?, Indexes::new(store, catalog));
     let mut declined = DECLINED.file(&store.paths).load()?.unwrap_or_default().declined;
-    declined
-        .extend(Proposal::all(store).into_iter().flat_map(|proposal| proposal.questions).map(|question| question.id));
+    declined.extend(
+        Proposal::all(store)
+            .into_iter()
+            .flat_map(|proposal| proposal.questions)
+            .map(|question| question.id.to_string()),
+    );
     let results: Vec<_> = candidates
         .par_iter()
         .map(|candidate| {
@@ -108,7 +116,7 @@ pub fn plan(store: &Store, catalog: &Catalog, typed: &[String]) -> Result<Planne
         let washed = washed?;
         all.changes.extend(washed.changes);
         all.intended.extend(washed.intended);
-        all.questions.extend(washed.questions.into_iter().filter(|question| !declined.contains(&question.id)));
+        all.questions.extend(washed.questions.into_iter().filter(|question| !declined.contains(&*question.id)));
         planned.flags.extend(washed.flags);
     }
     let title = match &all.changes.iter().filter(|change| change.base.is_some()).collect::<Vec<_>>()[..] {
@@ -132,7 +140,7 @@ pub fn plan(store: &Store, catalog: &Catalog, typed: &[String]) -> Result<Planne
 }
 
 /// A mechanical repair declares its losses: the findings on the lines that it removed on purpose.
-fn intended_findings(changes: &[Change], lines: &[String]) -> Result<BTreeSet<String>> {
+fn intended_findings(changes: &[Change], lines: &[String]) -> Result<BTreeSet<GateFindingId>> {
     let mut approved = BTreeSet::new();
     if lines.is_empty() {
         return Ok(approved);
@@ -143,7 +151,7 @@ fn intended_findings(changes: &[Change], lines: &[String]) -> Result<BTreeSet<St
         let old: Vec<_> = inbox::text_of(&change.base).lines().collect();
         let own = findings
             .iter()
-            .filter(|found| found.note == change.note && found.finding.side == Side::Before)
+            .filter(|found| found.note == change.note && found.finding.side == FindingSide::Before)
             .map(|found| &found.finding);
         approved.extend(
             own.filter(|finding| old.get(finding.line - 1).is_some_and(|line| lines.contains(line)))

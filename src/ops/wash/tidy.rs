@@ -10,7 +10,7 @@ use crate::{
         claims::{Reader, Rivals, Statement, headings_contrast},
         note::{
             Edit, Frontmatter, Source,
-            facts::{Fact, FactKind, Outline, Placed},
+            facts::{Fact, FactKind, Outline, PlacedFact},
             markdown,
             markdown::Lines,
         },
@@ -101,7 +101,7 @@ pub fn without_surplus_space(source: &Source) -> Result<Source> {
 }
 
 /// Pairs of facts in one section that say nearly the same. No fact is in two pairs.
-pub fn near_duplicates(text: &str) -> Vec<(Placed, Placed)> {
+pub fn near_duplicates(text: &str) -> Vec<(PlacedFact, PlacedFact)> {
     let (outline, mut reader) = (Outline::of(text), Reader::default());
     let mut sections = HashMap::<_, Vec<&Fact>>::new();
     for (at, fact) in outline.facts.iter().enumerate() {

@@ -15,30 +15,30 @@ use crate::{
         document::{Document, Lineage},
         ranking::Field,
     },
-    store::corpus::Listed,
+    store::corpus::NoteFile,
     text::note::language::Language,
 };
 
 #[derive(Default)]
-pub struct Comparison {
+pub struct Freshness {
     pub current: Vec<LiveSegment>,
     /// The notes that are new, or have changed.
-    pub unindexed: Vec<Listed>,
+    pub unindexed: Vec<NoteFile>,
     /// The paths of the documents whose notes have changed, or are gone.
     pub outdated: Vec<Vec<u8>>,
 }
 
-impl Comparison {
-    pub fn with_no_index(notes: &[Listed]) -> Self {
+impl Freshness {
+    pub fn with_no_index(notes: &[NoteFile]) -> Self {
         Self { unindexed: notes.to_vec(), ..Self::default() }
     }
 
     /// `root` is the position in the store of the root that the notes are in.
-    pub fn of(root: usize, segments: &[SegmentReader], notes: &[Listed]) -> tantivy::Result<Self> {
+    pub fn of(root: usize, segments: &[SegmentReader], notes: &[NoteFile]) -> tantivy::Result<Self> {
         let by_path: HashMap<&[u8], usize> =
             notes.iter().enumerate().map(|(at, note)| (note.path.as_bytes(), at)).collect();
         let mut is_indexed = vec![false; notes.len()];
-        let mut comparison = Self::default();
+        let mut freshness = Self::default();
         for segment in segments {
             let columns = Columns::open(segment)?;
             let note_of_path = read_dictionary(&columns.paths, |path| by_path.get(path).copied())?;
@@ -55,18 +55,18 @@ impl Comparison {
                     _ => {
                         let mut path = Vec::new();
                         columns.paths.ord_to_bytes(path_number, &mut path)?;
-                        comparison.outdated.push(path);
+                        freshness.outdated.push(path);
                     }
                 }
             }
-            comparison.current.push(LiveSegment { terms: SegmentTerms::open(segment)?, documents });
+            freshness.current.push(LiveSegment { terms: SegmentTerms::open(segment)?, documents });
         }
         for (note, is_indexed) in notes.iter().zip(is_indexed) {
             if !is_indexed {
-                comparison.unindexed.push(note.clone());
+                freshness.unindexed.push(note.clone());
             }
         }
-        Ok(comparison)
+        Ok(freshness)
     }
 }
 
@@ -114,7 +114,7 @@ impl Columns {
         })
     }
 
-    fn document(&self, doc: u32, root: usize, note: &Listed) -> Document {
+    fn document(&self, doc: u32, root: usize, note: &NoteFile) -> Document {
         let at = doc as usize;
         let lineage =
             self.lineages.as_ref().and_then(|(places, distinct)| distinct[places.first(doc)? as usize].clone());

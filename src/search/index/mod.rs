@@ -20,14 +20,14 @@ use rayon::prelude::*;
 use tantivy::{DocId, TantivyError};
 
 use self::{
-    compare::Comparison,
+    compare::Freshness,
     notes::NoteReader,
     postings::{LiveSegment, SegmentTerms},
     stored::{Merging, StoredIndex},
 };
 use super::{Progress, document, document::Document, ranking::PerField, succession::Succession};
 use crate::{
-    store::{Store, corpus, corpus::Listed},
+    store::{Store, corpus, corpus::NoteFile},
     sys::{
         error::{Code, Error, Result},
         files,
@@ -75,8 +75,8 @@ struct Segment {
 /// One root's notes, and how its stored index differs from them.
 struct RootState {
     stored: StoredIndex,
-    notes: Vec<Listed>,
-    comparison: Comparison,
+    notes: Vec<NoteFile>,
+    freshness: Freshness,
 }
 
 impl RootState {
@@ -85,16 +85,16 @@ impl RootState {
         let (walk, segments) = rayon::join(|| corpus::walk(&store.roots[root]), || stored.read());
         let mut notes = walk.notes;
         notes.retain(|note| !is_index(&note.path));
-        Self { comparison: stored.compare(segments.as_deref(), &notes), stored, notes }
+        Self { freshness: stored.compare(segments.as_deref(), &notes), stored, notes }
     }
 
     fn changes(&self) -> usize {
-        self.comparison.unindexed.len().max(self.comparison.outdated.len())
+        self.freshness.unindexed.len().max(self.freshness.outdated.len())
     }
 
     fn commit(&mut self, reader: &NoteReader, merging: Merging) {
         self.stored.update(&self.notes, reader, merging).or_log("write the index");
-        self.comparison = self.stored.compare(self.stored.read().as_deref(), &self.notes);
+        self.freshness = self.stored.compare(self.stored.read().as_deref(), &self.notes);
     }
 }
 
@@ -114,15 +114,10 @@ impl Index {
         Ok(())
     }
 
-    /// The index as the files are now.
-    pub fn refresh(&self, store: &Store, progress: Progress) -> Result<Self> {
-        Self::open(store, progress)
-    }
-
     fn open_as(opener: Opener, store: &Store, progress: Progress) -> Result<Self> {
         let mut roots: Vec<_> =
             (0..store.roots.len()).into_par_iter().map(|root| RootState::read(store, root)).collect();
-        let unindexed = || roots.iter().flat_map(|root| &root.comparison.unindexed);
+        let unindexed = || roots.iter().flat_map(|root| &root.freshness.unindexed);
         let unindexed_notes = unindexed().count();
         let unindexed_bytes: u64 = unindexed().map(|note| note.stamp.size).sum();
         let changes: usize = roots.iter().map(RootState::changes).sum();
@@ -140,8 +135,8 @@ impl Index {
         let mut segments = Vec::new();
         let mut remaining = Vec::new();
         for (number, root) in roots.into_iter().enumerate() {
-            segments.extend(root.comparison.current);
-            remaining.extend(root.comparison.unindexed.into_iter().map(|note| (number, note)));
+            segments.extend(root.freshness.current);
+            remaining.extend(root.freshness.unindexed.into_iter().map(|note| (number, note)));
         }
         let in_memory = remaining.par_chunks(NOTES_PER_MEMORY_SEGMENT).map(|notes| {
             let mut analysers = Analysers::default();

@@ -10,7 +10,7 @@ use tantivy::TantivyDocument;
 use super::schema;
 use crate::{
     search::{Progress, document, document::Document},
-    store::{Store, corpus::Listed},
+    store::{Store, corpus::NoteFile},
     sys::{files, log::OrLog, panics},
     text::note::{Note, words::Analysers},
 };
@@ -32,12 +32,17 @@ impl<'a> NoteReader<'a> {
     }
 
     /// Whether the note's stamp can vouch for what is read now. If not, what is read must not be stored.
-    pub fn is_settled(&self, note: &Listed) -> bool {
+    pub fn is_settled(&self, note: &NoteFile) -> bool {
         note.stamp.settled(self.started).is_some()
     }
 
     /// `None` if the note cannot be read. Doctor reports such notes.
-    pub fn read(&self, root: usize, listed: &Listed, analysers: &mut Analysers) -> Option<(Document, TantivyDocument)> {
+    pub fn read(
+        &self,
+        root: usize,
+        listed: &NoteFile,
+        analysers: &mut Analysers,
+    ) -> Option<(Document, TantivyDocument)> {
         let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
         if done.is_multiple_of(NOTES_PER_REPORT) {
             (self.progress)(done.min(self.total), self.total);

@@ -1,8 +1,8 @@
 //! One root's tantivy index in the cache. Readers take no lock, and a writer that cannot have the lock does not wait.
 
-use std::{fs::Permissions, os::unix::fs::PermissionsExt};
 use std::{
-    fs::{self, File},
+    fs::{self, File, Permissions},
+    os::unix::fs::PermissionsExt,
     path::PathBuf,
 };
 
@@ -16,13 +16,13 @@ use tantivy::{
 };
 
 use super::{
-    compare::Comparison,
+    compare::Freshness,
     notes::NoteReader,
     schema::{self, FIELDS},
 };
 use crate::{
     search::cache,
-    store::{Store, corpus::Listed},
+    store::{Store, corpus::NoteFile},
     sys::{files, log::OrLog, panics},
     text::note::words::Analysers,
 };
@@ -56,6 +56,7 @@ impl StoredIndex {
     /// The segments, or `None` if the index is missing or damaged.
     pub fn read(&self) -> Option<Vec<SegmentReader>> {
         if !self.folder.is_dir() {
+            cache::remove_other_versions(&self.root_folder);
             return None;
         }
         let attempt = || guarded(|| verified_segments(&self.open()?));
@@ -63,9 +64,9 @@ impl StoredIndex {
         attempt().or_else(attempt)
     }
 
-    pub fn compare(&self, segments: Option<&[SegmentReader]>, notes: &[Listed]) -> Comparison {
-        let compared = segments.and_then(|segments| guarded(|| Comparison::of(self.root, segments, notes)));
-        compared.unwrap_or_else(|| Comparison::with_no_index(notes))
+    pub fn compare(&self, segments: Option<&[SegmentReader]>, notes: &[NoteFile]) -> Freshness {
+        let compared = segments.and_then(|segments| guarded(|| Freshness::of(self.root, segments, notes)));
+        compared.unwrap_or_else(|| Freshness::with_no_index(notes))
     }
 
     fn open(&self) -> tantivy::Result<tantivy::Index> {
@@ -78,7 +79,7 @@ impl StoredIndex {
     }
 
     /// Brings the index up to date with the notes, unless another process is doing so.
-    pub fn update(&self, notes: &[Listed], reader: &NoteReader, merging: Merging) -> tantivy::Result<()> {
+    pub fn update(&self, notes: &[NoteFile], reader: &NoteReader, merging: Merging) -> tantivy::Result<()> {
         files::create_private_dir(&self.root_folder)?;
         // Tantivy's own lock is in the index's folder, which is deleted when it is damaged.
         let lock = File::open(&self.root_folder)?;
@@ -88,7 +89,7 @@ impl StoredIndex {
         }
         let (index, changes) = match guarded(|| self.open_for_writing(notes)) {
             Some(opened) => opened,
-            None => (self.create()?, Comparison::with_no_index(notes)),
+            None => (self.create()?, Freshness::with_no_index(notes)),
         };
         let mut added: Vec<_> = changes.unindexed.iter().filter(|note| reader.is_settled(note)).collect();
         added.sort_unstable_by_key(|note| &note.path);
@@ -118,17 +119,16 @@ impl StoredIndex {
     }
 
     /// Checks every file, since a merge would give damaged bytes a good checksum.
-    fn open_for_writing(&self, notes: &[Listed]) -> tantivy::Result<(tantivy::Index, Comparison)> {
+    fn open_for_writing(&self, notes: &[NoteFile]) -> tantivy::Result<(tantivy::Index, Freshness)> {
         let index = self.open()?;
         if let Some(file) = index.validate_checksum()?.into_iter().next() {
             return Err(wrong_checksum(file));
         }
-        let changes = Comparison::of(self.root, &verified_segments(&index)?, notes)?;
+        let changes = Freshness::of(self.root, &verified_segments(&index)?, notes)?;
         Ok((index, changes))
     }
 
     fn create(&self) -> tantivy::Result<tantivy::Index> {
-        cache::remove_other_versions(&self.root_folder);
         files::optional(fs::remove_dir_all(&self.folder))?;
         files::create_private_dir(&self.folder)?;
         schema::index_builder().create_in_dir(&self.folder)

@@ -14,11 +14,11 @@ use crate::{
     text::note::NoteId,
 };
 
-const LOG: StateLog<Entry> = StateLog::new(Kind::Conversation);
+const LOG: StateLog<ConversationEvent> = StateLog::new(Kind::Conversation);
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Entry {
+pub enum ConversationEvent {
     /// The agent was pointed to these notes, or opened them.
     Shown(Vec<NoteId>),
     Lines {
@@ -44,8 +44,8 @@ impl Conversation {
         let mut conversation = Self::default();
         for entry in LOG.read(paths, &key(id)) {
             match entry {
-                Entry::Shown(notes) => conversation.shown.extend(notes),
-                Entry::Lines { added, removed } => {
+                ConversationEvent::Shown(notes) => conversation.shown.extend(notes),
+                ConversationEvent::Lines { added, removed } => {
                     (conversation.added, conversation.removed) =
                         (conversation.added.saturating_add(added), conversation.removed.saturating_add(removed))
                 }
@@ -54,7 +54,7 @@ impl Conversation {
         conversation
     }
 
-    pub fn record(paths: &Paths, id: &str, entry: Entry) -> Result<()> {
+    pub fn record(paths: &Paths, id: &str, entry: ConversationEvent) -> Result<()> {
         if id.is_empty() { Ok(()) } else { LOG.append(paths, &key(id), &[entry]) }
     }
 

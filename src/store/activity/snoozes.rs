@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::sys::state::{Kind, Stored};
+use crate::sys::{
+    ids::AgendaItemId,
+    state::{Kind, Stored},
+};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Snooze {
@@ -15,6 +18,6 @@ pub struct Snooze {
     pub is_urgent: bool,
 }
 
-pub type Snoozes = BTreeMap<String, Snooze>;
+pub type Snoozes = BTreeMap<AgendaItemId, Snooze>;
 
 pub const SNOOZES: Stored<Snoozes> = Stored::new(Kind::Snoozes);

@@ -187,7 +187,7 @@ impl<T: Serialize + DeserializeOwned> StateFile<'_, T> {
     pub fn remove(&self) -> Result<()> {
         let path = self.path();
         // The spare goes first, so that a crash leaves no spare alone, and again in case a reader has just made one.
-for file in [spare_of(&path), path.clone(), spare_of(&path)] {
+        for file in [spare_of(&path), path.clone(), spare_of(&path)] {
             files::optional(fs::remove_file(&file)).during("delete", &file)?;
         }
         Ok(())

@@ -8,11 +8,11 @@ use super::Term;
 const MAX_POSTINGS: usize = 12;
 
 #[derive(Debug, Default)]
-pub struct Index {
+pub struct TermIndex {
     postings: HashMap<Term, Vec<u32>>,
 }
 
-impl Index {
+impl TermIndex {
     pub fn new<'a>(entries: impl Iterator<Item = &'a [Term]>) -> Self {
         let mut index = Self::default();
         for (at, terms) in entries.enumerate() {

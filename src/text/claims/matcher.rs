@@ -1,6 +1,6 @@
 //! The fact matcher: are two different texts about the same subject, so that a person should choose between them?
 
-use super::{Claim, Duty, Index, Kind, Negation, Passage, Role, Term};
+use super::{Claim, Duty, Kind, Negation, Passage, Role, Term, TermIndex};
 
 /// Words of a long fact that are compared in order.
 const MAX_WORDS: usize = 60;
@@ -292,13 +292,13 @@ impl Statement {
 /// Finds rivals among many statements without comparing every pair.
 pub struct Rivals<'a> {
     statements: Vec<&'a Statement>,
-    index: Index,
+    index: TermIndex,
 }
 
 impl<'a> Rivals<'a> {
     pub fn new(statements: impl Iterator<Item = &'a Statement>) -> Self {
         let statements: Vec<_> = statements.collect();
-        Self { index: Index::new(statements.iter().map(|statement| &statement.terms[..])), statements }
+        Self { index: TermIndex::new(statements.iter().map(|statement| &statement.terms[..])), statements }
     }
 
     /// The positions of the statements about the same subject, with how alike each is. `near` breaks ties.

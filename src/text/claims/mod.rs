@@ -20,7 +20,7 @@ mod vocabulary;
 use std::{hash::BuildHasher, ops::Range, sync::Arc};
 
 pub use self::{
-    index::Index,
+    index::TermIndex,
     matcher::{Rivals, Statement},
     passage::{Passage, Reader},
 };
@@ -34,7 +34,15 @@ impl Term {
     pub fn of(text: &str) -> Self {
         Self(foldhash::quality::FixedState::default().hash_one(text))
     }
+
+    /// Half the size, for where every word of every note is held, and a rare collision does no harm.
+    pub fn short(self) -> ShortTerm {
+        ShortTerm((self.0 >> 32) as u32)
+    }
 }
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ShortTerm(u32);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {

@@ -61,7 +61,7 @@ impl Note {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::text::note::LinkKind;
+    use crate::text::note::{Imports, LinkKind};
 
     #[test]
     fn a_relation_is_added_in_any_style_and_the_others_stay() {
@@ -78,13 +78,13 @@ mod tests {
         ] {
             let note = Note::parse(format!("---\n{head}---\nText\n").into());
             let after = Note::parse(note.source.splice(vec![note.add_relation(Relation::Replaces, "new")]).unwrap());
-            let links = after.links(false);
+            let links = after.links(Imports::Ignored);
             assert!(
                 links.iter().any(|link| link.target == "new" && link.kind == LinkKind::Relation(Relation::Replaces)),
                 "{}",
                 after.text()
             );
-            assert_eq!(links.len(), note.links(false).len() + 1, "{}", after.text());
+            assert_eq!(links.len(), note.links(Imports::Ignored).len() + 1, "{}", after.text());
             serde_saphyr::from_str::<serde_json::Value>(&after.text()[after.frontmatter.inner.clone()]).unwrap();
         }
     }

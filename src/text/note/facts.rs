@@ -45,7 +45,7 @@ pub struct Fact<'a> {
 
 /// A fact with where it stands, apart from the note that it came from.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Placed {
+pub struct PlacedFact {
     pub kind: FactKind,
     pub text: String,
     pub key: Hash,
@@ -57,7 +57,7 @@ pub struct Placed {
     pub lead: Option<String>,
 }
 
-impl Placed {
+impl PlacedFact {
     pub fn titles(&self) -> Vec<String> {
         self.headings.iter().map(|(_, title)| title.clone()).collect()
     }
@@ -138,21 +138,28 @@ impl Fact<'_> {
 }
 
 impl<'a> Outline<'a> {
-    pub fn place(&self, fact: &Fact) -> Placed {
+    pub fn place(&self, fact: &Fact) -> PlacedFact {
         let above = std::iter::successors(fact.section, |at| self.headings[*at].parent);
         let mut headings: Vec<_> = above.map(|at| (self.headings[at].level, self.headings[at].title.clone())).collect();
         headings.reverse();
         let [table_head, lead] = [fact.table_head, fact.lead].map(|text| text.map(|text| text.replace("\r\n", "\n")));
-        Placed { kind: fact.kind, text: fact.text.replace("\r\n", "\n"), key: fact.key(), headings, table_head, lead }
+        PlacedFact {
+            kind: fact.kind,
+            text: fact.text.replace("\r\n", "\n"),
+            key: fact.key(),
+            headings,
+            table_head,
+            lead,
+        }
     }
 
     /// A heading as a question names it.
-    pub fn place_heading(&self, heading: &Heading) -> Placed {
+    pub fn place_heading(&self, heading: &Heading) -> PlacedFact {
         let above = std::iter::successors(heading.parent, |at| self.headings[*at].parent);
         let mut headings: Vec<_> = above.map(|at| (self.headings[at].level, self.headings[at].title.clone())).collect();
         headings.reverse();
         let text = format!("{} {}", "#".repeat(heading.level), heading.title);
-        Placed { kind: FactKind::Heading, key: Hash::of(&text), text, headings, table_head: None, lead: None }
+        PlacedFact { kind: FactKind::Heading, key: Hash::of(&text), text, headings, table_head: None, lead: None }
     }
 
     pub fn of(text: &'a str) -> Self {

@@ -39,8 +39,16 @@ pub struct Link {
     pub line: usize,
 }
 
+/// Whether `@path` is a link, as it is in an agent's instruction files.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Imports {
+    Included,
+    Ignored,
+}
+
 /// Every link of a note, in order. Nothing in code is a link.
-pub fn find(text: &str, frontmatter: &Frontmatter, with_imports: bool) -> Vec<Link> {
+pub fn find(text: &str, frontmatter: &Frontmatter, at_paths: Imports) -> Vec<Link> {
+    let with_imports = at_paths == Imports::Included;
     let mut found = declared(text, frontmatter);
     let start = frontmatter.end;
     let known: foldhash::HashSet<_> = found.iter().map(|link| link.span.start).collect();

@@ -25,7 +25,7 @@ use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 pub use self::{
     frontmatter::Frontmatter,
-    links::{Link, LinkKind},
+    links::{Imports, Link, LinkKind},
     resolve::Resolver,
     source::{Edit, Source},
     vocabulary::{LAST_VALIDATED, MAIN_INDEX, MOVED_FROM, NoteType, Relation, is_index},
@@ -146,8 +146,8 @@ impl Note {
     }
 
     /// Its links. `@path` is one only in an instruction file.
-    pub fn links(&self, with_imports: bool) -> Vec<Link> {
-        links::find(self.text(), &self.frontmatter, with_imports)
+    pub fn links(&self, imports: Imports) -> Vec<Link> {
+        links::find(self.text(), &self.frontmatter, imports)
     }
 }
 

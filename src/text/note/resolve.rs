@@ -52,7 +52,8 @@ impl Resolver {
         for (at, (id, aliases)) in notes.into_iter().enumerate() {
             let folded = fold(&id.path);
             for start in folded.match_indices('/').map(|(slash, _)| slash + 1).chain([0]) {
-                resolver.by_ending.entry(folded[start..].to_owned()).or_default().push(at);
+                // Nearly every ending belongs to one note.
+                resolver.by_ending.entry(folded[start..].to_owned()).or_insert_with(|| Vec::with_capacity(1)).push(at);
             }
             for alias in aliases.iter() {
                 resolver.by_alias.entry(fold(alias)).or_default().push(at);

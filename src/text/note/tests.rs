@@ -4,6 +4,7 @@ use super::{
     facts::{FactKind, Outline},
     *,
 };
+use crate::text::note::Imports;
 
 /// Markdown made of the pieces that parsers trip over.
 pub fn awkward_text() -> impl Strategy<Value = String> {
@@ -125,7 +126,7 @@ proptest! {
         let note = Note::parse(format!("---\n{block}---\n{body}").into());
         for note in [&note, &Note::parse([&bytes, note.source.bytes(), &bytes].concat())] {
             drop(note.meta("a.md"));
-            prop_assert!(note.links(true).iter().all(|link| note.text().get(link.span.clone()).is_some()));
+            prop_assert!(note.links(Imports::Included).iter().all(|link| note.text().get(link.span.clone()).is_some()));
         }
         if !note.frontmatter.entries.is_empty() {
             let after = Note::parse(note.source.splice(vec![note.set_field(LAST_VALIDATED, "2026-03-20")]).unwrap());
@@ -138,7 +139,7 @@ proptest! {
         let (bytes, mut expected) = (saved_as(&text, form), text.clone());
         let note = Note::parse(bytes.clone());
         prop_assert_eq!(note.source.rewrite(note.text()).unwrap(), bytes);
-        let mut links = note.links(true);
+        let mut links = note.links(Imports::Included);
         links.retain(|link| &note.text()[link.span.clone()] == "old");
         links.dedup_by_key(|link| link.span.clone());
         for link in links.iter().rev() {

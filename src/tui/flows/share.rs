@@ -7,7 +7,7 @@ use crate::{
         Project, share,
         share::{DEFAULT_DAYS, SharePlan, ShareStatus},
     },
-    sys::display::one_line,
+    sys::{display::one_line, ids::ShareId},
     tui::{
         command::{Command, ShellRequest},
         context::Context,
@@ -40,7 +40,7 @@ pub struct ShareSelection {
 }
 
 pub struct RevocableShare {
-    id: String,
+    id: ShareId,
     project: String,
     age: String,
     description: String,

@@ -4,14 +4,11 @@ use std::path::PathBuf;
 
 use crate::{
     ops::{
-        history,
+        config, history,
         notes::demo,
         sync::{leaks, leaks::Leak},
     },
-    sys::{
-        config::{Config, Key},
-        display::count,
-    },
+    sys::display::count,
     text::note::NoteId,
     tui::{command::Command, context::Context, jobs::Lane, snapshot::Touches, theme, view::Dialog},
 };
@@ -55,9 +52,8 @@ pub fn choose_theme() -> Command<Message> {
 
 fn set_theme(name: String) -> Command<Message> {
     Command::write_and_say(Touches::Notes, move |snapshot| {
-        let paths = &snapshot.store.paths;
-        theme::check_theme(paths, &name)?;
-        Config::set(paths, Key::named("theme")?, &name)?;
+        let store = &snapshot.store;
+        config::set(&store.paths, store.actor, "theme", &name, theme::check_theme)?;
         Ok(format!("The theme is now {name}."))
     })
 }

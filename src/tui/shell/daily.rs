@@ -9,7 +9,7 @@ use crate::{
         today::{agenda::Agenda, review::Review},
     },
     store::{Catalog, history::OperationId},
-    sys::display::count,
+    sys::{display::count, ids::AgendaItemId},
     tui::{
         command::{Destination, ReviewRow, TabId},
         jobs::{Job, Lane, Reply},
@@ -23,7 +23,7 @@ pub struct Daily {
     /// The notes and the latest operation when the checks were last started.
     basis: Option<(Arc<Catalog>, Option<OperationId>)>,
     /// The items that this walk has shown.
-    visited: HashSet<String>,
+    visited: HashSet<AgendaItemId>,
 }
 
 impl Daily {

@@ -15,7 +15,7 @@ use crate::{
         jobs::Lane,
         keys,
         theme::Theme,
-        view::{Dialog, panel},
+        view::{Dialog, Emphasis, panel},
     },
 };
 
@@ -114,7 +114,7 @@ impl Editor {
         };
         let mark = if self.is_changed() { " *" } else { "" };
         let title = format!("Editing {whose}{}{mark}", context.store().label(&self.subject.note));
-        let inner = panel(frame, &context.theme, area, &title, true);
+        let inner = panel(frame, &context.theme, area, &title, Emphasis::On);
         if inner.width > 8 && inner.height > 0 {
             frame.render_widget(&self.area, inner);
         }

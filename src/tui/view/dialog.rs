@@ -12,7 +12,7 @@ use super::{
     field::Field,
     list::List,
     pager::{Pager, Row},
-    panel::panel,
+    panel::{Emphasis, panel},
     spans::{fuzzy, spread, text},
 };
 use crate::tui::{
@@ -125,7 +125,7 @@ impl<T: 'static> Dialog<T> {
             let area = within.centered(Constraint::Length(76), Constraint::Length(height));
             frame.render_widget(Clear, area);
             frame.buffer_mut().set_style(area, theme.base);
-            panel(frame, theme, area, title, true)
+            panel(frame, theme, area, title, Emphasis::On)
         };
         let width = within.width.min(76).saturating_sub(4);
         match self {
@@ -146,7 +146,7 @@ impl<T: 'static> Dialog<T> {
                 let inner = window(&picker.title, picker.choices.len().clamp(1, 16) + 1);
                 let [top, below] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inner);
                 picker.field.draw(frame, theme, top, "type to narrow", true);
-                picker.list.draw(frame, theme, below, true, 1, |at, width| {
+                picker.list.draw(frame, theme, below, Emphasis::On, 1, |at, width| {
                     let (choice, remark) = &picker.choices[picker.shown[at]];
                     vec![spread(Line::from(text(choice, Default::default())), text(remark, theme.muted), width)]
                 });

@@ -4,7 +4,10 @@ use std::cell::Cell;
 
 use ratatui::{Frame, layout::Rect, text::Line};
 
-use super::spans::{fit, text};
+use super::{
+    panel::Emphasis,
+    spans::{fit, text},
+};
 use crate::tui::{
     keys::{Motion, Pointer},
     theme::Theme,
@@ -64,7 +67,7 @@ impl List {
         frame: &mut Frame,
         theme: &Theme,
         area: Rect,
-        is_active: bool,
+        emphasis: Emphasis,
         height: u16,
         item: impl Fn(usize, usize) -> Vec<Line<'static>>,
     ) {
@@ -76,7 +79,7 @@ impl List {
         let lines =
             (first..self.len.min(first + room)).flat_map(|at| item(at, width).into_iter().map(move |line| (at, line)));
         for ((at, line), row) in lines.zip(area.rows()) {
-            let is_selected = is_active && at == self.at;
+            let is_selected = emphasis == Emphasis::On && at == self.at;
             let mut line = fit(line, width);
             line.spans.insert(0, text(if is_selected { "▌" } else { " " }, theme.accent));
             frame.render_widget(line, row);

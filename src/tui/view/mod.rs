@@ -17,7 +17,7 @@ pub use self::{
     field::Field,
     list::List,
     pager::{Pager, Row},
-    panel::{explain, panel, split},
+    panel::{Emphasis, explain, panel, split},
     sides::{ComparedText, SideBySide},
     spans::{bar, fit, fuzzy, spread, text},
 };

@@ -17,9 +17,22 @@ use crate::{
     tui::theme::Theme,
 };
 
+/// Whether a panel's border, or a list's selection, is drawn as having the focus.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Emphasis {
+    On,
+    Off,
+}
+
+impl Emphasis {
+    pub fn when(condition: bool) -> Self {
+        if condition { Self::On } else { Self::Off }
+    }
+}
+
 /// Draws a titled border and returns the space inside.
-pub fn panel(frame: &mut Frame, theme: &Theme, area: Rect, title: &str, is_focused: bool) -> Rect {
-    let (border, title_style) = if is_focused {
+pub fn panel(frame: &mut Frame, theme: &Theme, area: Rect, title: &str, emphasis: Emphasis) -> Rect {
+    let (border, title_style) = if emphasis == Emphasis::On {
         (theme.accent, theme.accent.bold())
     } else {
         (theme.border, Style::new().fg(Color::Reset).patch(theme.base).bold().not_dim())

@@ -10,7 +10,7 @@ use ratatui::{
 
 use super::{
     pager::{Pager, Row},
-    panel::panel,
+    panel::{Emphasis, panel},
     spans::text,
 };
 use crate::{
@@ -53,7 +53,7 @@ impl SideBySide {
                 theme,
                 *area,
                 &format!("{}{}", side.title, if side.is_kept { " ✓" } else { "" }),
-                side.is_kept,
+                Emphasis::when(side.is_kept),
             );
             let style = if side.is_old { theme.removed_word } else { theme.added_word };
             pager.borrow_mut().replace(side.own.map_or_else(

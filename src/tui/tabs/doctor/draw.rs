@@ -22,7 +22,7 @@ use crate::{
     tui::{
         context::Context,
         jobs::Lane,
-        view::{ComparedText, Pager, Row, bar, explain, panel, spread, text},
+        view::{ComparedText, Emphasis, Pager, Row, bar, explain, panel, spread, text},
     },
 };
 
@@ -30,7 +30,7 @@ pub fn draw(tab: &DoctorTab, context: &Context, frame: &mut Frame, area: Rect) {
     let (theme, (done, total)) = (&context.theme, context.check_progress);
     let progress = format!("Checking {:<8}", bar(done as f64 / total.max(1) as f64, 8));
     let Some((review, group)) = context.review.as_ref().zip(tab.group()) else {
-        let inner = panel(frame, theme, area, "Doctor", true);
+        let inner = panel(frame, theme, area, "Doctor", Emphasis::On);
         return explain(
             frame,
             theme,
@@ -41,14 +41,15 @@ pub fn draw(tab: &DoctorTab, context: &Context, frame: &mut Frame, area: Rect) {
     let [left, right] =
         Layout::horizontal([Constraint::Length((area.width / 3).min(32)), Constraint::Fill(1)]).areas(area);
     let title = if context.is_busy(Lane::Check) { progress } else { review.doctor.summary().replace("no f", "No f") };
-    let inner = panel(frame, theme, left, &title, !tab.is_in_rows);
-    tab.group_list
-        .draw(frame, theme, inner, true, 1, |at, width| vec![group_row(context, review, tab.groups[at], width)]);
+    let inner = panel(frame, theme, left, &title, Emphasis::when(!tab.is_in_rows));
+    tab.group_list.draw(frame, theme, inner, Emphasis::On, 1, |at, width| {
+        vec![group_row(context, review, tab.groups[at], width)]
+    });
 
     let ((title, why), rows) = (group.words(review), group.len(review));
     let Some(selected) = tab.row(context) else {
         tab.rows.hide();
-        let inner = panel(frame, theme, right, title, false);
+        let inner = panel(frame, theme, right, title, Emphasis::Off);
         let outcome = match group.check(review).map(|check| (check.status, check.detail.as_deref())) {
             Some((Status::Skipped, Some(why))) => format!("Skipped: {why}"),
             Some((_, Some(detail))) => format!("No finding; {detail}"),
@@ -70,9 +71,9 @@ pub fn draw(tab: &DoctorTab, context: &Context, frame: &mut Frame, area: Rect) {
         theme,
         above,
         &format!("{title}: {} of {}", tab.rows.selected().map_or(0, |at| at + 1), grouped(rows)),
-        tab.is_in_rows,
+        Emphasis::when(tab.is_in_rows),
     );
-    tab.rows.draw(frame, theme, inner, true, 1, |at, width| {
+    tab.rows.draw(frame, theme, inner, Emphasis::On, 1, |at, width| {
         Vec::from_iter(group.get(review, at).map(|entry| row(context, entry, width)))
     });
     match selected {
@@ -82,7 +83,7 @@ pub fn draw(tab: &DoctorTab, context: &Context, frame: &mut Frame, area: Rect) {
                 DoctorRow::Finding(finding) => finding.place(context.store()),
                 _ => selected.place().map(|(note, _)| context.store().label(&note)).unwrap_or_default(),
             };
-            let inner = panel(frame, theme, below, &place, false);
+            let inner = panel(frame, theme, below, &place, Emphasis::Off);
             detail.draw(frame, theme, inner, 0..0);
         }
     }
@@ -155,7 +156,7 @@ fn draw_pair(tab: &DoctorTab, context: &Context, frame: &mut Frame, area: Rect, 
         above,
     );
     let texts = if *id == pair.id { [&bodies[0], &bodies[1]] } else { [&pair.first.text, &pair.second.text] };
-    let side = |at: usize, name: &str, side: &crate::ops::coherence::Side| ComparedText {
+    let side = |at: usize, name: &str, side: &crate::ops::coherence::PairSide| ComparedText {
         title: format!("{name}: {}:{}, {}", stem(&side.note.path), side.line, store.clock.ago(side.modified)),
         own: Some(texts[at]),
         against: Some(texts[1 - at]),

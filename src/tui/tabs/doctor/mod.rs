@@ -18,6 +18,7 @@ use crate::{
         coherence::{Extent, Pair, settle::Settlement},
         today::agenda::Place,
     },
+    sys::ids::PairId,
     text::note::{NoteId, Source},
     tui::{
         command::{Command, Destination, Flow, ShellRequest, TabId},
@@ -38,7 +39,7 @@ pub struct DoctorTab {
     is_in_rows: bool,
     sides: SideBySide,
     /// For the selected pair of whole notes: its id, and both bodies.
-    bodies: (String, [String; 2]),
+    bodies: (PairId, [String; 2]),
 }
 
 impl DoctorTab {
@@ -100,7 +101,7 @@ fn act_on_row(action: Action, row: DoctorRow, context: &Context) -> Command<Mess
             let subject = Subject { note: pair.first.note.clone(), base, target: Target::Pair(Box::new(pair.clone())) };
             Command::edit_text(subject, 1, EditorChoice::BuiltIn)
         }
-        (Action::Fix, DoctorRow::Finding(finding)) => remedy::propose_repairs(vec![finding.id.clone()]),
+        (Action::Fix, DoctorRow::Finding(finding)) => remedy::propose_repairs(vec![finding.id.to_string()]),
         (Action::Fix, DoctorRow::Stale(stale)) => Remedy::ConfirmNote(stale.note.clone()).command(),
         (Action::Fix, DoctorRow::Link(link)) => Remedy::AddLink(link.clone()).command(),
         (Action::Discard, DoctorRow::Stale(stale)) => Remedy::ArchiveNote(stale.note.clone()).command(),

@@ -11,7 +11,7 @@ use crate::{
         notes::relocate,
         today::{link_suggestions::Suggestion, stale},
     },
-    sys::error::Result,
+    sys::{error::Result, ids::PairId},
     text::note::NoteId,
     tui::{
         command::{Command, ReviewRow},
@@ -21,7 +21,7 @@ use crate::{
 
 pub enum Message {
     /// The notes of a pair, which has this id.
-    Bodies(String, [String; 2]),
+    Bodies(PairId, [String; 2]),
     Repaired(Fixed),
     Settled {
         row: ReviewRow,

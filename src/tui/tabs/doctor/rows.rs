@@ -2,7 +2,7 @@
 
 use crate::{
     ops::{
-        coherence::{Kind, Pair},
+        coherence::{Pair, PairKind},
         doctor::{Check, Finding, Status, Topic},
         today::{
             link_suggestions::Suggestion,
@@ -16,7 +16,7 @@ use crate::{
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RowGroup {
     Check(Topic),
-    Pairs(Kind),
+    Pairs(PairKind),
     Stale,
     Links,
     Islands,
@@ -55,8 +55,13 @@ impl RowGroup {
                 .filter(move |check| check.status == status)
                 .map(|check| Self::Check(check.topic))
         };
-        let noticed =
-            [Self::Pairs(Kind::Contradiction), Self::Pairs(Kind::Duplicate), Self::Stale, Self::Links, Self::Islands];
+        let noticed = [
+            Self::Pairs(PairKind::Contradiction),
+            Self::Pairs(PairKind::Duplicate),
+            Self::Stale,
+            Self::Links,
+            Self::Islands,
+        ];
         let noticed = noticed.into_iter().filter(|group| group.len(review) > 0);
         checks(Status::Fail)
             .chain(checks(Status::Warn))
@@ -70,7 +75,7 @@ impl RowGroup {
         review.doctor.checks.iter().find(|check| Self::Check(check.topic) == self)
     }
 
-    fn pairs(kind: Kind, review: &Review) -> &[Pair] {
+    fn pairs(kind: PairKind, review: &Review) -> &[Pair] {
         let pairs = &review.pairs;
         &pairs[pairs.partition_point(|pair| pair.kind < kind)..pairs.partition_point(|pair| pair.kind <= kind)]
     }
@@ -99,10 +104,10 @@ impl RowGroup {
     pub fn words(self, review: &Review) -> (&'static str, &'static str) {
         match self {
             Self::Check(_) => self.check(review).map_or(("", ""), |check| (check.title, check.why)),
-            Self::Pairs(Kind::Contradiction) => {
+            Self::Pairs(PairKind::Contradiction) => {
                 ("Contradictions", "An agent believes whichever side it happens to recall.")
             }
-            Self::Pairs(Kind::Duplicate) => {
+            Self::Pairs(PairKind::Duplicate) => {
                 ("Duplicates", "Each copy costs tokens, and one of them will fall out of date.")
             }
             Self::Stale => {

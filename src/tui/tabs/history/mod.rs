@@ -7,8 +7,8 @@ use ratatui::{Frame, layout::Rect, style::Style, text::Line};
 use self::actions::Action;
 use crate::{
     ops::{
-        changes::{log, log::Logged},
         history,
+        history::{log, log::Logged},
     },
     store::{
         Store,
@@ -24,7 +24,7 @@ use crate::{
         snapshot::Touches,
         tab::{Tab, TabView},
         theme::Theme,
-        view::{List, Pager, Row, diff, diff::FileNames, explain, panel, split, spread, text},
+        view::{Emphasis, List, Pager, Row, diff, diff::FileNames, explain, panel, split, spread, text},
     },
 };
 
@@ -167,8 +167,8 @@ impl TabView for HistoryTab {
     fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
         let (theme, clock) = (&context.theme, context.store().clock);
         let [left, right] = split(area, 42);
-        let inner = panel(frame, theme, left, "Operations", !self.is_reading);
-        self.list.draw(frame, theme, inner, true, 2, |at, width| {
+        let inner = panel(frame, theme, left, "Operations", Emphasis::when(!self.is_reading));
+        self.list.draw(frame, theme, inner, Emphasis::On, 2, |at, width| {
             let operation = &context.snapshot.operations[at];
             let title = text(&operation.title, if operation.undone { theme.muted } else { Style::new() });
             let who =
@@ -188,7 +188,7 @@ impl TabView for HistoryTab {
         });
         match self.selected(context) {
             Some(operation) => {
-                let inner = panel(frame, theme, right, &operation.title, self.is_reading);
+                let inner = panel(frame, theme, right, &operation.title, Emphasis::when(self.is_reading));
                 self.pager.draw(frame, theme, inner, 0..0);
             }
             None => {
@@ -198,7 +198,7 @@ impl TabView for HistoryTab {
                     inner,
                     &["Nothing has happened yet.", "Every edit, move and review will be listed here, ready to undo."],
                 );
-                panel(frame, theme, right, "Diff", false);
+                panel(frame, theme, right, "Diff", Emphasis::Off);
             }
         }
     }

@@ -16,7 +16,7 @@ use crate::{
     sys::display::{clip, count, grouped},
     tui::{
         context::Context,
-        view::{Pager, Row, explain, panel, text},
+        view::{Emphasis, Pager, Row, explain, panel, text},
     },
 };
 
@@ -37,7 +37,7 @@ pub fn draw(tab: &MapTab, context: &Context, frame: &mut Frame, area: Rect) {
         theme,
         above,
         &if is_grouped { format!("{}, {by}", scene.title) } else { scene.title.clone() },
-        true,
+        Emphasis::On,
     );
     if scene.spots.is_empty() {
         explain(
@@ -93,7 +93,7 @@ pub fn draw(tab: &MapTab, context: &Context, frame: &mut Frame, area: Rect) {
         places.push(place);
     }
     let (title, rows) = describe(tab, context, &scene).unwrap_or_default();
-    let inner = panel(frame, theme, below, &title, false);
+    let inner = panel(frame, theme, below, &title, Emphasis::Off);
     Pager::new(
         rows.into_iter()
             .zip([Style::new(), theme.muted])

@@ -13,7 +13,7 @@ use crate::{
     text::note::{file_name, folder, stem},
     tui::{
         context::Context,
-        view::{explain, panel, split, spread, text},
+        view::{Emphasis, explain, panel, split, spread, text},
     },
 };
 
@@ -26,13 +26,13 @@ pub fn draw(tab: &NotesTab, context: &Context, frame: &mut Frame, area: Rect) {
         Some(_) => format!("Find: {}", count(tab.rows.len(), "note")),
         None => count(context.snapshot.catalog.notes.len(), "note"),
     };
-    let mut inner = panel(frame, theme, left, &title, !tab.is_reading);
+    let mut inner = panel(frame, theme, left, &title, Emphasis::when(!tab.is_reading));
     if let Some(finder) = &tab.finder {
         let [top, below] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inner);
         finder.draw(frame, theme, top, "part of a name or path", true);
         inner = below;
     }
-    tab.list.draw(frame, theme, inner, true, 1, |at, width| vec![row(tab, context, &tab.rows[at], width)]);
+    tab.list.draw(frame, theme, inner, Emphasis::On, 1, |at, width| vec![row(tab, context, &tab.rows[at], width)]);
     if tab.rows.is_empty() && context.can_browse {
         let words = if tab.finder.is_some() {
             ["No name matches.", "Recall (3) searches the text too."]
@@ -48,11 +48,11 @@ pub fn draw(tab: &NotesTab, context: &Context, frame: &mut Frame, area: Rect) {
     };
     let links = if tab.links.is_empty() || right.height < 12 { 0 } else { tab.links.len().min(MAX_LINK_ROWS) + 2 };
     let [above, below] = Layout::vertical([Constraint::Fill(1), Constraint::Length(links as u16)]).areas(right);
-    let inner = panel(frame, theme, above, &store.label(shown), tab.is_reading && *shown == node.id);
+    let inner = panel(frame, theme, above, &store.label(shown), Emphasis::when(tab.is_reading && *shown == node.id));
     tab.pager.draw(frame, theme, inner, 0..0);
     if links > 0 {
-        let inner = panel(frame, theme, below, &count(tab.links.len(), "link"), false);
-        tab.link_list.draw(frame, theme, inner, false, 1, |at, width| {
+        let inner = panel(frame, theme, below, &count(tab.links.len(), "link"), Emphasis::Off);
+        tab.link_list.draw(frame, theme, inner, Emphasis::Off, 1, |at, width| {
             let link = &tab.links[at];
             let name = text(&link.name, if link.note.is_some() { Style::new() } else { theme.warn });
             vec![spread(
@@ -95,14 +95,14 @@ fn draw_folder(tab: &NotesTab, context: &Context, frame: &mut Frame, area: Rect)
     let (theme, snapshot) = (&context.theme, &context.snapshot);
     let node = tab.node().filter(|node| node.folder.is_some());
     let Some((node, root)) = node.and_then(|node| Some((node, snapshot.store.root(&node.id.root).ok()?))) else {
-        panel(frame, theme, area, "Note", false);
+        panel(frame, theme, area, "Note", Emphasis::Off);
         return;
     };
     let (title, prefix) = match node.id.path.as_str() {
         "" => (format!("{}, {}", snapshot.store.paths.tilde(&root.location()), root.kind.label()), String::new()),
         path => (format!("{}/", snapshot.store.label(&node.id)), format!("{path}/")),
     };
-    let inner = panel(frame, theme, area, &title, false);
+    let inner = panel(frame, theme, area, &title, Emphasis::Off);
     let inside =
         snapshot.catalog.notes.iter().filter(|entry| entry.id.root == root.id && entry.id.path.starts_with(&prefix));
     for (entry, place) in inside.zip(inner.rows()) {

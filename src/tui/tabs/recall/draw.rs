@@ -16,7 +16,7 @@ use crate::{
         context::Context,
         jobs::Lane,
         theme::Theme,
-        view::{Pager, Row, bar, explain, panel, split, spread, text},
+        view::{Emphasis, Pager, Row, bar, explain, panel, split, spread, text},
     },
 };
 
@@ -28,7 +28,7 @@ pub fn draw(tab: &RecallTab, context: &Context, frame: &mut Frame, area: Rect) {
         theme,
         top,
         if tab.is_semantic { "Recall, by words and meaning" } else { "Recall" },
-        tab.is_typing,
+        Emphasis::when(tab.is_typing),
     );
     tab.field.draw(frame, theme, inner, "any words, or a whole sentence", tab.is_typing && !context.has_dialog);
 
@@ -38,8 +38,8 @@ pub fn draw(tab: &RecallTab, context: &Context, frame: &mut Frame, area: Rect) {
     } else {
         format!("{} of {}", grouped(recalled.matched), count(recalled.searched, "note"))
     };
-    let inner = panel(frame, theme, left, &title, !tab.is_typing);
-    tab.list.draw(frame, theme, inner, true, 2, |at, width| {
+    let inner = panel(frame, theme, left, &title, Emphasis::when(!tab.is_typing));
+    tab.list.draw(frame, theme, inner, Emphasis::On, 2, |at, width| {
         let hit = &recalled.results[at];
         let place = if hit.note.root == context.store().trunk().id { folder(&hit.note.path) } else { &hit.note.root };
         let head =
@@ -82,7 +82,7 @@ fn draw_why(tab: &RecallTab, theme: &Theme, frame: &mut Frame, area: Rect) {
         theme,
         area,
         &hit.map_or("Why".into(), |hit| format!("Why {:.2}  {}", hit.score, hit.usage.words()).trim_end().to_owned()),
-        false,
+        Emphasis::Off,
     );
     let mut rows = Vec::new();
     let mut remark = |label: &str, words: Vec<String>, style| {

@@ -9,10 +9,14 @@ use crate::{
         changes,
         changes::Outside,
         inbox,
-        inbox::{Answer, FileFinding, Proposal},
+        inbox::{FileFinding, Proposal, ProposalAnswer},
     },
     store::history::ChangeKind,
-    sys::{display::count, error::Code},
+    sys::{
+        display::count,
+        error::Code,
+        ids::{HunkId, ProposalId},
+    },
     tui::{
         command::Command,
         context::Context,
@@ -23,7 +27,7 @@ use crate::{
 };
 
 /// The id of the hunk under the cursor, and whether it is skipped.
-fn cursor(tab: &ReviewTab) -> Option<(String, bool)> {
+fn cursor(tab: &ReviewTab) -> Option<(HunkId, bool)> {
     let placed = tab.placed()?;
     Some((placed.hunk.id.clone(), tab.detail.changes[placed.change].skipped.contains(&placed.hunk.id)))
 }
@@ -147,7 +151,7 @@ fn decide_proposal(tab: &ReviewTab, proposal: &Proposal, action: Action) -> Comm
         Action::Toggle => {
             let Some((hunk, is_skipped)) = cursor(tab) else { return Command::None };
             Command::write_and_say(Touches::Inbox, move |snapshot| {
-                inbox::answer(&snapshot.store, &id, vec![Answer::Skip { hunk, skip: !is_skipped }])?;
+                inbox::answer(&snapshot.store, &id, vec![ProposalAnswer::Skip { hunk, skip: !is_skipped }])?;
                 Ok(String::new())
             })
         }
@@ -168,10 +172,10 @@ fn decide_proposal(tab: &ReviewTab, proposal: &Proposal, action: Action) -> Comm
     }
 }
 
-fn toggle_approval(proposal: String, found: &FileFinding) -> Command<Message> {
+fn toggle_approval(proposal: ProposalId, found: &FileFinding) -> Command<Message> {
     let approve = !found.approved;
     let sentence = format!("{}: {}", if approve { "Approved" } else { "No longer approved" }, found.finding.message);
-    let answer = Answer::Approve { finding: found.finding.id.clone(), approve };
+    let answer = ProposalAnswer::Approve { finding: found.finding.id.clone(), approve };
     Command::write(Touches::Inbox, move |snapshot| {
         let assessed = inbox::answer(&snapshot.store, &proposal, vec![answer])?;
         Ok(Message::Approved { next: assessed.assessment.findings.iter().position(|found| !found.approved), sentence })
@@ -184,7 +188,7 @@ enum Overlaps {
     Drop,
 }
 
-fn rebase(proposal: String, overlaps: Overlaps) -> Command<Message> {
+fn rebase(proposal: ProposalId, overlaps: Overlaps) -> Command<Message> {
     Command::write(Touches::Inbox, move |snapshot| {
         match inbox::refresh(&snapshot.store, &proposal, overlaps == Overlaps::Drop) {
             Ok(left) => Ok(Message::Rebased { is_anything_left: left.is_some() }),
@@ -194,7 +198,7 @@ fn rebase(proposal: String, overlaps: Overlaps) -> Command<Message> {
     })
 }
 
-pub fn ask_to_drop_overlaps(proposal: String, problem: &str) -> Command<Message> {
+pub fn ask_to_drop_overlaps(proposal: ProposalId, problem: &str) -> Command<Message> {
     let question = format!("{problem}. Let that stand, and leave the overlapping parts out of the proposal?");
     Dialog::confirm(question, rebase(proposal, Overlaps::Drop)).into()
 }

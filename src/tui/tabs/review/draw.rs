@@ -16,7 +16,7 @@ use crate::{
     sys::display::{count, grouped},
     tui::{
         context::Context,
-        view::{Pager, Row, explain, panel, spread, text},
+        view::{Emphasis, Pager, Row, explain, panel, spread, text},
     },
 };
 
@@ -41,7 +41,7 @@ pub fn draw(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect) {
     tab.findings.hide();
     tab.questions.hide();
     let Some(item) = tab.item(context) else {
-        let inner = panel(frame, theme, area, "Review", true);
+        let inner = panel(frame, theme, area, "Review", Emphasis::On);
         let next =
             "Proposals wait here, and so does every note that an agent or another program adds, edits or deletes.";
         return explain(
@@ -54,8 +54,8 @@ pub fn draw(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect) {
     let rows = waiting.min(usize::from(area.height / 6).max(1)) as u16;
     let [top, below] = Layout::vertical([Constraint::Length(rows + 2), Constraint::Fill(1)]).areas(area);
     let title = format!("Waiting: {} of {}", tab.items.selected().map_or(0, |at| at + 1), grouped(waiting));
-    let inner = panel(frame, theme, top, &title, tab.pane == Pane::Items);
-    tab.items.draw(frame, theme, inner, true, 1, |at, width| vec![item_row(context, at, width)]);
+    let inner = panel(frame, theme, top, &title, Emphasis::when(tab.pane == Pane::Items));
+    tab.items.draw(frame, theme, inner, Emphasis::On, 1, |at, width| vec![item_row(context, at, width)]);
 
     if let Some((proposal, question)) = tab.question(context) {
         return three_way::draw(tab, context, frame, below, proposal, question);
@@ -79,7 +79,7 @@ pub fn draw(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect) {
     if tab.detail.hunks.len() > 1 {
         title += &format!(" · hunk {} of {}", tab.hunk + 1, tab.detail.hunks.len());
     }
-    let inner = panel(frame, theme, diff, &title, tab.pane == Pane::Diff);
+    let inner = panel(frame, theme, diff, &title, Emphasis::when(tab.pane == Pane::Diff));
     tab.pager.draw(frame, theme, inner, tab.placed().map(|placed| placed.rows.clone()).unwrap_or_default());
     draw_gate(tab, context, frame, gate, matches!(item, ReviewItem::Proposal(_)));
 }
@@ -91,7 +91,7 @@ fn draw_gate(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect, 
         blocking if can_block => format!("Fidelity gate: {blocking} to settle"),
         lost => format!("Fidelity gate: {lost} lost"),
     };
-    let inner = panel(frame, theme, area, &title, tab.pane == Pane::Gate);
+    let inner = panel(frame, theme, area, &title, Emphasis::when(tab.pane == Pane::Gate));
     let (is_roomy, mut rows) = (inner.height > 6, Vec::new());
     if let Some(note) = assessment.stale.first() {
         let words = format!("{} changed since. Press r to refresh.", context.store().label(note));
@@ -122,7 +122,7 @@ fn draw_gate(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect, 
         inner.height.saturating_sub(1).max(1)
     });
     let [above, below] = Layout::vertical([Constraint::Length(listed), Constraint::Fill(1)]).areas(inner);
-    tab.findings.draw(frame, theme, above, true, 1, |at, width| {
+    tab.findings.draw(frame, theme, above, Emphasis::On, 1, |at, width| {
         let found = &assessment.findings[at];
         let mark = if found.approved { text("✓ ", theme.good) } else { text("✗ ", theme.bad) };
         vec![spread(

@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use crate::{
-    checks::gate::Side,
+    checks::gate::FindingSide,
     ops::{
         changes::Outside,
         inbox::{Assessed, Assessment, Change, FileFinding, Proposal, Question},
     },
     search::Displaced,
+    sys::ids::{HunkId, ProposalId},
     text::note::NoteId,
     tui::{
         command::Command,
@@ -34,7 +35,7 @@ pub enum Message {
     },
     /// The proposal overlaps a later edit.
     Overlaps {
-        proposal: String,
+        proposal: ProposalId,
         problem: String,
     },
     Rebased {
@@ -69,7 +70,7 @@ impl<'a> ReviewItem<'a> {
     /// Tells the item from others across reloads.
     pub fn key(self) -> String {
         match self {
-            Self::Proposal(assessed) => assessed.proposal.id.clone(),
+            Self::Proposal(assessed) => assessed.proposal.id.to_string(),
             Self::Outside(outside) => outside.step.note.to_string(),
         }
     }
@@ -96,7 +97,7 @@ pub struct ReviewTab {
     pub questions: List,
     pub sides: SideBySide,
     /// Hunks of outside changes that are marked to be taken back. A proposal stores its own.
-    pub skipped: HashMap<NoteId, BTreeSet<String>>,
+    pub skipped: HashMap<NoteId, BTreeSet<HunkId>>,
 }
 
 impl ReviewTab {
@@ -118,7 +119,7 @@ impl ReviewTab {
     /// Puts the cursor on the hunk of the selected finding, and brings its line into view.
     pub fn go_to_finding(&mut self) {
         let Some(FileFinding { note, finding, .. }) = self.finding() else { return };
-        let (line, is_before) = (finding.line.saturating_sub(1), finding.side == Side::Before);
+        let (line, is_before) = (finding.line.saturating_sub(1), finding.side == FindingSide::Before);
         let lines = |placed: &PlacedHunk| if is_before { placed.hunk.old.clone() } else { placed.hunk.new.clone() };
         let own =
             self.detail.hunks.iter().enumerate().filter(|(_, placed)| self.detail.changes[placed.change].note == *note);

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     ops::{
         inbox,
-        inbox::{Answer, Choice, Proposal, Question, QuestionKind},
+        inbox::{Choice, Proposal, ProposalAnswer, Question, QuestionKind},
     },
     sys::display::one_line,
     text::note::{Source, facts::strip_bullet},
@@ -24,7 +24,7 @@ use crate::{
         edit::{EditorChoice, Subject, Target},
         keys::Motion,
         snapshot::Touches,
-        view::{ComparedText, panel, spread, text},
+        view::{ComparedText, Emphasis, panel, spread, text},
     },
 };
 
@@ -66,7 +66,7 @@ pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Option
         Action::EditOutside => return Some(edit(proposal, question, EditorChoice::External)),
         Action::Accept | Action::Decline | Action::Rebase | Action::Approve | Action::KeepAll => return None,
     };
-    let (id, answer) = (proposal.id.clone(), Answer::Choose { question: question.id.clone(), choice });
+    let (id, answer) = (proposal.id.clone(), ProposalAnswer::Choose { question: question.id.clone(), choice });
     Some(Command::write(Touches::Inbox, move |snapshot| {
         inbox::answer(&snapshot.store, &id, vec![answer])?;
         Ok(Message::Answered { moves_on: action != Action::Toggle })
@@ -104,8 +104,9 @@ pub fn draw(
         tab.questions.selected().map_or(0, |at| at + 1),
         proposal.questions.len()
     );
-    let inner = panel(frame, theme, top, &title, tab.pane != Pane::Items);
-    tab.questions.draw(frame, theme, inner, true, 1, |at, width| vec![row(context, &proposal.questions[at], width)]);
+    let inner = panel(frame, theme, top, &title, Emphasis::when(tab.pane != Pane::Items));
+    tab.questions
+        .draw(frame, theme, inner, Emphasis::On, 1, |at, width| vec![row(context, &proposal.questions[at], width)]);
     let path = [context.store().label(&question.note)]
         .into_iter()
         .chain(question.mine.as_ref().unwrap_or(&question.theirs).titles());

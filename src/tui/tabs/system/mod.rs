@@ -31,7 +31,7 @@ use crate::{
         snapshot::Snapshot,
         tab::{Tab, TabView},
         theme::Theme,
-        view::{List, Pager, panel, text},
+        view::{Emphasis, List, Pager, panel, text},
     },
 };
 
@@ -193,15 +193,21 @@ impl TabView for SystemTab {
         let theme = &context.theme;
         let [left, right] =
             Layout::horizontal([Constraint::Length((area.width / 3).min(32)), Constraint::Fill(1)]).areas(area);
-        let inner = panel(frame, theme, left, "System", !self.is_reading);
-        self.list.draw(frame, theme, inner, true, 2, |at, _| {
+        let inner = panel(frame, theme, left, "System", Emphasis::when(!self.is_reading));
+        self.list.draw(frame, theme, inner, Emphasis::On, 2, |at, _| {
             let Some(page) = self.pages.get(at) else { return Vec::new() };
             vec![
                 text(page.section.title(), Style::new()).into(),
                 Line::from(text(format!("  {}", page.summary), if page.needs_care { theme.warn } else { theme.muted })),
             ]
         });
-        let inner = panel(frame, theme, right, self.page().map_or("", |page| page.section.title()), self.is_reading);
+        let inner = panel(
+            frame,
+            theme,
+            right,
+            self.page().map_or("", |page| page.section.title()),
+            Emphasis::when(self.is_reading),
+        );
         let shows_updates = self.page().is_some_and(|page| page.section == Section::Update);
         match &self.running_update {
             Some(running) if shows_updates => running.draw(frame, theme, inner),

@@ -4,7 +4,7 @@ use super::page::Page;
 use crate::{
     ops::observe::{
         self, Advice, ObserverChange, Status, report,
-        report::{Ledger, ObserverStatus, Stats},
+        report::{ObserverStatus, Stats, TaskLedger},
     },
     sys::display::count,
     tui::{
@@ -20,7 +20,7 @@ const MAX_ADVICE: usize = 20;
 const MAX_PASSES: usize = 5;
 
 /// The latest first.
-fn advice(ledgers: &[Ledger]) -> Vec<&Advice> {
+fn advice(ledgers: &[TaskLedger]) -> Vec<&Advice> {
     let mut all: Vec<_> = ledgers.iter().flat_map(|ledger| ledger.advice.iter().rev()).collect();
     all.sort_by_key(|advice| std::cmp::Reverse(advice.at));
     all
@@ -28,7 +28,7 @@ fn advice(ledgers: &[Ledger]) -> Vec<&Advice> {
 
 pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
     let (store, theme) = (&snapshot.store, page.theme);
-    let (status, ledgers) = (ObserverStatus::of(store), Ledger::all(store));
+    let (status, ledgers) = (ObserverStatus::of(store), TaskLedger::all(store));
     page.say(format!("It is {} in {}. {}", status.word(), store.paths.tilde(&status.workspace), status.consequence()));
     for warning in &status.warnings {
         page.entry("!", theme.warn, warning, "");
@@ -111,7 +111,7 @@ pub fn observe_now() -> Command<Message> {
 
 pub fn choose_advice() -> Command<Message> {
     Command::read(Lane::Read, |snapshot| {
-        let ledgers = Ledger::all(&snapshot.store);
+        let ledgers = TaskLedger::all(&snapshot.store);
         Ok(Message::Advice(
             advice(&ledgers).into_iter().filter(|advice| advice.status != Status::Dropped).cloned().collect(),
         ))

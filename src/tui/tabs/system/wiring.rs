@@ -3,7 +3,10 @@
 use super::page::Page;
 use crate::{
     ops::{
-        connect::{probe, settings::Plan},
+        connect::{
+            probe,
+            settings::{SettingsPart, SettingsPlan},
+        },
         install,
     },
     tui::{
@@ -16,15 +19,19 @@ use crate::{
 };
 
 pub enum Message {
-    Planned(Box<Plan>),
+    Planned(Box<SettingsPlan>),
 }
 
 pub fn plan_install() -> Command<Message> {
-    Command::read(Lane::Read, |snapshot| Ok(Message::Planned(Box::new(Plan::install(&snapshot.store, true, true)?))))
+    Command::read(Lane::Read, |snapshot| {
+        Ok(Message::Planned(Box::new(SettingsPlan::add(&snapshot.store, SettingsPart::ALL)?)))
+    })
 }
 
 pub fn plan_removal() -> Command<Message> {
-    Command::read(Lane::Read, |snapshot| Ok(Message::Planned(Box::new(Plan::uninstall(&snapshot.store.paths)?))))
+    Command::read(Lane::Read, |snapshot| {
+        Ok(Message::Planned(Box::new(SettingsPlan::uninstall(&snapshot.store.paths)?)))
+    })
 }
 
 pub fn receive(Message::Planned(plan): Message, context: &Context) -> Command<Message> {

@@ -13,7 +13,7 @@ use crate::{
     sys::display::count,
     tui::{
         context::Context,
-        view::{Pager, Row, explain, panel, spread, text},
+        view::{Emphasis, Pager, Row, explain, panel, spread, text},
     },
 };
 
@@ -37,18 +37,19 @@ pub fn draw(tab: &TodayTab, context: &Context, frame: &mut Frame, area: Rect) {
         theme,
         above,
         &format!("{}{snoozed}", if is_welcome { "Welcome" } else { "Waiting for you" }),
-        focus == WAITING,
+        Emphasis::when(focus == WAITING),
     );
     let [words, rows] =
         Layout::vertical([Constraint::Length(top - agenda.items.len() as u16), Constraint::Fill(1)]).areas(inner);
     idle.draw(frame, theme, words, 0..0);
-    lists[WAITING]
-        .draw(frame, theme, rows, focus == WAITING, 1, |at, width| vec![item_row(context, &agenda.items[at], width)]);
+    lists[WAITING].draw(frame, theme, rows, Emphasis::when(focus == WAITING), 1, |at, width| {
+        vec![item_row(context, &agenda.items[at], width)]
+    });
 
     let height = if points.is_empty() { 0 } else { (2 * points.len() as u16 + 2).min(left.height / 2) };
     let [middle, left] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(left);
-    let inner = panel(frame, theme, middle, "Pick up here", focus == POINTS);
-    lists[POINTS].draw(frame, theme, inner, focus == POINTS, 2, |at, width| {
+    let inner = panel(frame, theme, middle, "Pick up here", Emphasis::when(focus == POINTS));
+    lists[POINTS].draw(frame, theme, inner, Emphasis::when(focus == POINTS), 2, |at, width| {
         let point = &points[at];
         let name = Line::from(vec![
             text(point.project.as_deref().unwrap_or("notes"), Style::new()),
@@ -62,8 +63,9 @@ pub fn draw(tab: &TodayTab, context: &Context, frame: &mut Frame, area: Rect) {
         ]
     });
 
-    let inner = panel(frame, theme, left, "Recent notes", focus == RECENT && !snapshot.recent.is_empty());
-    lists[RECENT].draw(frame, theme, inner, focus == RECENT, 1, |at, width| {
+    let inner =
+        panel(frame, theme, left, "Recent notes", Emphasis::when(focus == RECENT && !snapshot.recent.is_empty()));
+    lists[RECENT].draw(frame, theme, inner, Emphasis::when(focus == RECENT), 1, |at, width| {
         let entry = &snapshot.recent[at];
         let name = if crate::text::note::is_index(&entry.id.path) {
             snapshot.store.label(&entry.id)

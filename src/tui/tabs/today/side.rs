@@ -12,7 +12,7 @@ use crate::{
     sys::display::{count, grouped},
     tui::{
         context::Context,
-        view::{Pager, Row, bar, panel, spread, text},
+        view::{Emphasis, Pager, Row, bar, panel, spread, text},
     },
 };
 
@@ -22,10 +22,10 @@ pub fn draw(context: &Context, frame: &mut Frame, area: Rect) {
     let loaded: Vec<_> = snapshot.loaded.iter().take(8).flat_map(|file| gauge_rows(context, file, width)).collect();
     let height = if loaded.is_empty() { 0 } else { (loaded.len() as u16 + 2).min(area.height * 2 / 3) };
     let [above, area] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
-    let inner = panel(frame, theme, above, "Loaded at every start", false);
+    let inner = panel(frame, theme, above, "Loaded at every start", Emphasis::Off);
     Pager::new(loaded).draw(frame, theme, inner, 0..0);
 
-    let inner = panel(frame, theme, area, "Health", false);
+    let inner = panel(frame, theme, area, "Health", Emphasis::Off);
     let mut rows = Vec::new();
     if let Some(review) = &context.review {
         for (name, value, line) in review.metrics.series(width.saturating_sub(23)) {
