@@ -179,7 +179,8 @@ fn ask(question: &str, choices: &str) -> Result<Option<String>> {
 pub fn tell(render: impl FnOnce(&mut Page)) {
     let mut page = Page::for_stream(&io::stderr());
     render(&mut page);
-    drop(io::stderr().write_all(page.text.as_bytes()));
+    // If standard error is closed, there is nowhere left to say so.
+    let _ = io::stderr().write_all(page.text.as_bytes());
 }
 
 pub fn warn(message: &str) {

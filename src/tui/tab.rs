@@ -29,7 +29,7 @@ pub trait Tab: TabView + Default + 'static {
     type Message: Send + 'static;
 
     const NAME: &'static str;
-    /// A key here takes the place of the global binding of that key.
+    /// A key here takes the place of the global binding of that key. Actions that never apply at once may share one.
     const KEYS: &'static [Binding<Self::Action>];
 
     /// Brings the tab up to date with the snapshot. Called after each reload while it shows.

@@ -56,11 +56,17 @@ impl Shell {
         }
     }
 
+    /// Of the actions that share a key, the first that can be done. If none can, the first says why.
+    fn action_of(&self, key: KeyEvent) -> Option<Action> {
+        let actions = self.keymap().actions(key);
+        actions.iter().find(|action| self.disabled_reason(**action).is_none()).or(actions.first()).copied()
+    }
+
     fn waits_for(&self, key: KeyEvent) -> WaitsFor {
         if self.tab().is_typing() {
             return if keys::name(key) == "enter" { WaitsFor::Screen } else { WaitsFor::Nothing };
         }
-        match self.keymap().action(key) {
+        match self.action_of(key) {
             Some(Action::Tab(action)) => self.tab().wait_of(action),
             Some(Action::Walk) => WaitsFor::Agenda,
             Some(Action::Navigate(Navigation::Move(_))) if !self.tab().is_in_detail() => WaitsFor::Nothing,
@@ -82,7 +88,7 @@ impl Shell {
             self.toast = None;
         }
         let key = input.as_key_event();
-        let action = key.and_then(|key| self.keymap().action(key));
+        let action = key.and_then(|key| self.action_of(key));
         if key.is_some_and(|key| keys::name(key) == "ctrl-z") {
             self.effects.push_back(Effect::Suspend);
         } else if self.dialog.is_some() {

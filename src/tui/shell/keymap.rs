@@ -102,9 +102,9 @@ impl Keymap {
         Self(bindings)
     }
 
-    pub fn action(&self, key: KeyEvent) -> Option<Action> {
+    pub fn actions(&self, key: KeyEvent) -> Vec<Action> {
         let name = keys::name(key);
-        let binding = self.0.iter().find(|binding| binding.keys.split_whitespace().any(|bound| bound == name))?;
-        Some(binding.action)
+        let bound = self.0.iter().filter(|binding| binding.keys.split_whitespace().any(|bound| bound == name));
+        bound.map(|binding| binding.action).collect()
     }
 }

@@ -5,8 +5,9 @@ use crate::tui::keys::{Binding, bind};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {
     Open,
-    /// Takes the remedy that the row offers.
-    Fix,
+    Repair,
+    ConfirmNote,
+    AddLink,
     RepairAll,
     KeepFirst,
     KeepSecond,
@@ -14,14 +15,16 @@ pub enum Action {
     FirstReplaces,
     SecondReplaces,
     Edit,
-    /// Gets rid of what the row is about.
-    Discard,
+    ArchiveNote,
+    DismissLink,
     Recheck,
 }
 
 pub const KEYS: &[Binding<Action>] = &[
     bind("enter", Action::Open, "open", "Go to the line, or look at the pair"),
-    bind("a", Action::Fix, "repair", "Preview the repair, confirm a stale note, or add a link"),
+    bind("a", Action::Repair, "repair", "On a finding, preview its repair"),
+    bind("a", Action::ConfirmNote, "confirm", "On a stale note, confirm that it is still true"),
+    bind("a", Action::AddLink, "link", "On a missing link, add it"),
     bind("A", Action::RepairAll, "repair all", "Preview every repair"),
     bind("m", Action::KeepFirst, "first", "In a pair, keep the first and merge the second into it"),
     bind("t", Action::KeepSecond, "second", "In a pair, keep the second and merge the first into it"),
@@ -29,6 +32,7 @@ pub const KEYS: &[Binding<Action>] = &[
     bind("M", Action::FirstReplaces, "first replaces", "In a pair, mark the second note as replaced by the first"),
     bind("T", Action::SecondReplaces, "", "In a pair, mark the first note as replaced by the second"),
     bind("e", Action::Edit, "edit", "Edit the note, or write one fact for a pair"),
-    bind("x", Action::Discard, "archive", "Archive a stale note, or dismiss a link"),
+    bind("x", Action::ArchiveNote, "archive", "On a stale note, archive it"),
+    bind("x", Action::DismissLink, "dismiss", "On a missing link, dismiss it"),
     bind("r", Action::Recheck, "recheck", "Run the checks again"),
 ];

@@ -101,11 +101,11 @@ fn act_on_row(action: Action, row: DoctorRow, context: &Context) -> Command<Mess
             let subject = Subject { note: pair.first.note.clone(), base, target: Target::Pair(Box::new(pair.clone())) };
             Command::edit_text(subject, 1, EditorChoice::BuiltIn)
         }
-        (Action::Fix, DoctorRow::Finding(finding)) => remedy::propose_repairs(vec![finding.id.to_string()]),
-        (Action::Fix, DoctorRow::Stale(stale)) => Remedy::ConfirmNote(stale.note.clone()).command(),
-        (Action::Fix, DoctorRow::Link(link)) => Remedy::AddLink(link.clone()).command(),
-        (Action::Discard, DoctorRow::Stale(stale)) => Remedy::ArchiveNote(stale.note.clone()).command(),
-        (Action::Discard, DoctorRow::Link(link)) => Remedy::DismissLink(link.clone()).command(),
+        (Action::Repair, DoctorRow::Finding(finding)) => remedy::propose_repairs(vec![finding.id.to_string()]),
+        (Action::ConfirmNote, DoctorRow::Stale(stale)) => Remedy::ConfirmNote(stale.note.clone()).command(),
+        (Action::AddLink, DoctorRow::Link(link)) => Remedy::AddLink(link.clone()).command(),
+        (Action::ArchiveNote, DoctorRow::Stale(stale)) => Remedy::ArchiveNote(stale.note.clone()).command(),
+        (Action::DismissLink, DoctorRow::Link(link)) => Remedy::DismissLink(link.clone()).command(),
         (Action::Open, DoctorRow::Island(island)) => Command::open(Destination::Map(island.notes[0].clone())),
         (Action::Open | Action::Edit, _) => {
             match row.place().filter(|(note, _)| context.snapshot.catalog.get(note).is_some()) {
@@ -233,14 +233,19 @@ impl Tab for DoctorTab {
             (Action::RepairAll, _) if context.review.as_ref().is_none_or(|review| review.doctor.repairable() == 0) => {
                 "No finding has a repair."
             }
-            (Action::Fix, Some(DoctorRow::Finding(finding))) if finding.repair.is_none() => match &finding.withheld {
-                Some(why) => return Some(format!("There is no repair, because {why}.")),
-                None => "No repair is safe here. Press e to edit it.",
-            },
-            (Action::Fix, None | Some(DoctorRow::Pair(_) | DoctorRow::Island(_))) => "There is nothing to repair here.",
-            (Action::Discard, None | Some(DoctorRow::Finding(_) | DoctorRow::Pair(_) | DoctorRow::Island(_))) => {
-                "Select a stale note or a missing link first."
+            (Action::Repair, Some(DoctorRow::Finding(finding))) if finding.repair.is_none() => {
+                match &finding.withheld {
+                    Some(why) => return Some(format!("There is no repair, because {why}.")),
+                    None => "No repair is safe here. Press e to edit it.",
+                }
             }
+            (Action::Repair, Some(DoctorRow::Finding(_)))
+            | (Action::ConfirmNote | Action::ArchiveNote, Some(DoctorRow::Stale(_)))
+            | (Action::AddLink | Action::DismissLink, Some(DoctorRow::Link(_))) => return None,
+            (Action::Repair, _) => "There is nothing to repair here.",
+            (Action::ConfirmNote, _) => "Select a stale note first.",
+            (Action::AddLink, _) => "Select a missing link first.",
+            (Action::ArchiveNote | Action::DismissLink, _) => "Select a stale note or a missing link first.",
             (Action::Edit, None) => "Select a finding first.",
             _ => return None,
         };
@@ -249,9 +254,6 @@ impl Tab for DoctorTab {
 
     fn footer_label(&self, action: Action, usual: &'static str, context: &Context) -> Option<&'static str> {
         match (action, self.row(context)) {
-            (Action::Fix, Some(DoctorRow::Stale(_))) => Some("confirm"),
-            (Action::Fix, Some(DoctorRow::Link(_))) => Some("link"),
-            (Action::Discard, Some(DoctorRow::Link(_))) => Some("dismiss"),
             (Action::FirstReplaces, Some(DoctorRow::Pair(pair))) if pair.extent == Extent::Fact => None,
             (Action::Edit, Some(DoctorRow::Finding(finding))) if finding.root.is_none() => None,
             (Action::RepairAll | Action::Open, Some(DoctorRow::Pair(_))) => None,

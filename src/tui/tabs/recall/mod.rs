@@ -1,4 +1,6 @@
 //! Recall: results as you type, and why each scores what it does. The index stays open between queries.
+//!
+//! This file holds the state and runs the searches, `actions` has the keys, and `draw` the results and their bars.
 
 mod actions;
 mod draw;

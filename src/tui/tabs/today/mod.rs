@@ -1,4 +1,6 @@
 //! Today: what waits, where to pick up, and the latest notes, as three lists that one selection moves through.
+//!
+//! This file holds the state, `actions` has the keys, `draw` the lists, and `side` the gauges beside them.
 
 mod actions;
 mod draw;
