@@ -31,14 +31,12 @@ pub use self::{
     fix::{Fixed, fix},
     report::{Check, Finding, Report, Status, Topic},
 };
+pub use crate::search::Progress;
 use crate::{
     store::{Catalog, Entry, Store},
     sys::{error::Result, panics},
     text::note::{Note, NoteId, RootId},
 };
-
-/// Told how many of how many notes are checked.
-pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 #[derive(Debug)]
 pub struct DoctorRequest {
