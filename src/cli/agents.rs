@@ -46,8 +46,8 @@ pub fn perform(store: &Store, out: Output, command: Agents) -> Result<Exit> {
             rewire(store, out, SettingsPlan::uninstall(&store.paths)?, yes)
         }
         Agents::Tend { action: Some(action), .. } => match action {
-            Tend::Enable { .. } => set_tending(store, out, true),
-            Tend::Disable => set_tending(store, out, false),
+            Tend::Enable { .. } => show_tending(out, &tend::enable(store)?),
+            Tend::Disable => show_tending(out, &tend::disable(store)?),
             Tend::Install => show_subagents(store, out, "Installed", &install::add_subagents(store)?),
             Tend::Uninstall => show_subagents(store, out, "Removed", &install::remove_subagents(store)?),
         },
@@ -106,11 +106,8 @@ fn rewire(store: &Store, out: Output, plan: SettingsPlan, yes: bool) -> Result<E
     })
 }
 
-fn set_tending(store: &Store, out: Output, is_enabled: bool) -> Result<Exit> {
-    let status = tend::set_enabled(store, is_enabled)?;
-    out.show(&status, |page| {
-        page.say(&status.sentence);
-    })
+fn show_tending(out: Output, status: &tend::TendingStatus) -> Result<Exit> {
+    out.say(status, &status.sentence)
 }
 
 fn show_subagents(store: &Store, out: Output, verb: &str, placed: &Placed) -> Result<Exit> {

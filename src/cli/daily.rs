@@ -200,7 +200,7 @@ fn map(store: &Store, catalog: &Catalog, out: Output, args: &args::Map) -> Resul
         Some(dot) => page.verbatim(dot),
         None => {
             for group in &report.groups {
-                let best: Vec<_> = group.nodes.iter().take(3).map(|at| &*report.nodes[*at].name).collect();
+                let best: Vec<_> = group.nodes.iter().take(3).map(|at| &*report.graph.nodes[*at].name).collect();
                 page.put(Plain, format!("{:>6}  ", grouped(group.nodes.len())))
                     .put(Strong, &group.name)
                     .line(Muted, format!("  {}", clip(&best.join(", "), 80)));
@@ -209,8 +209,8 @@ fn map(store: &Store, catalog: &Catalog, out: Output, args: &args::Map) -> Resul
                 Muted,
                 format!(
                     "{}, {}. Export with --format json or dot.",
-                    count(report.nodes.len(), "note"),
-                    count(report.edges.len(), "link")
+                    count(report.graph.nodes.len(), "note"),
+                    count(report.graph.edges.len(), "link")
                 ),
             );
         }

@@ -14,7 +14,7 @@ use crate::{
         migrate, selftest, steps,
         steps::InstallRequest,
         uninstall, update,
-        update::{Progress, UpdateMode, UpdatePlan, UpdateReport},
+        update::{UpdateMode, UpdatePlan, UpdateProgress, UpdateReport},
     },
     store::Store,
     sys::{
@@ -132,8 +132,8 @@ fn update(store: &Store, out: Output, args: &args::Update) -> Result<UpdateRepor
         if out.can_ask() {
             output::tell(|page| {
                 match progress {
-                    Progress::Step(step) => page.line(Accent, step.label()),
-                    Progress::Log(line) => page.line(Muted, line),
+                    UpdateProgress::Step(step) => page.line(Accent, step.label()),
+                    UpdateProgress::Log(line) => page.line(Muted, line),
                 };
             });
         }

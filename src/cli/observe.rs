@@ -10,7 +10,7 @@ use super::{
 use crate::{
     ops::{
         observe,
-        observe::{Advice, ForgetScope, GrantPlan, ObserverChange, Status, pass, report, report::ObserverStatus},
+        observe::{Advice, AdviceStatus, ForgetScope, GrantPlan, ObserverChange, pass, report, report::ObserverStatus},
         tend::worker,
     },
     store::Store,
@@ -165,7 +165,7 @@ fn why(store: &Store, out: Output) -> Result<Exit> {
 fn print_advice(page: &mut Page, all: &[Advice]) {
     for advice in all {
         let finding = &advice.finding;
-        let tone = if advice.status == Status::Dropped { Muted } else { Plain };
+        let tone = if advice.status == AdviceStatus::Dropped { Muted } else { Plain };
         page.put(Accent, format!("  {:<12}", advice.id)).line(tone, &finding.message);
         let source = finding.note.as_ref().map(|note| format!(", against {note}")).unwrap_or_default();
         let basis = format!("{} at {:.2}{source}: \"{}\"", finding.detector, finding.confidence, finding.evidence);

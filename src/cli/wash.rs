@@ -1,5 +1,6 @@
 //! `wash`.
 
+use crate::ops::wash::semantic::Purpose;
 use std::path::Path;
 
 use super::{
@@ -39,7 +40,8 @@ pub fn wash(store: &Store, out: Output, action: Wash) -> Result<Exit> {
             out.show(&planned, |page| print_plan(page, store, &planned))
         }
         Wash::Plan { paths, semantic: true, dry_run, yes } => {
-            let request = RewriteRequest::prepare(store, &Catalog::load(store), &paths, dry_run)?;
+            let purpose = if dry_run { Purpose::Preview } else { Purpose::Send };
+            let request = RewriteRequest::prepare(store, &Catalog::load(store), &paths, purpose)?;
             if dry_run {
                 return out.show(&request, |page| print_request(page, store, &request));
             }

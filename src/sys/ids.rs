@@ -71,4 +71,10 @@ text_ids! {
     AgendaItemId,
     /// One bundle that was shared with a teammate.
     ShareId,
+    /// One installation of `brain`, as teammates know it.
+    SenderId,
+    /// One conversation, as its agent names it.
+    ConversationId,
+    /// One piece of the observer's advice.
+    AdviceId,
 }

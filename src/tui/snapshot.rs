@@ -91,7 +91,7 @@ impl Snapshot {
         }
         if touches >= Touches::Inbox {
             next.proposals = or_notice(store, inbox::waiting(store)).0.into();
-            let mut operations = log::recent(store, OPERATIONS, true);
+            let mut operations = log::recent(store, log::LogRequest { limit: OPERATIONS, include_outside: true });
             for operation in &mut operations {
                 operation.files.truncate(1);
                 operation.files.shrink_to_fit();

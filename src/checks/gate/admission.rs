@@ -37,7 +37,7 @@ fn is_pinned(text: &str) -> bool {
         split_key(line).is_some_and(|(key, colon)| key.eq_ignore_ascii_case("pinned") && !is_false(value(colon)))
     };
     let frontmatter = Frontmatter::parse(text);
-    let is_set = |entry: &crate::text::note::frontmatter::Entry| !matches!(&entry.values[..], [only] if is_false(only.text.split(" #").next().unwrap_or_default().trim()));
+    let is_set = |entry: &crate::text::note::frontmatter::HeaderField| !matches!(&entry.values[..], [only] if is_false(only.text.split(" #").next().unwrap_or_default().trim()));
     block.into_iter().any(is_pin) || frontmatter.all("pinned").any(is_set)
 }
 

@@ -4,11 +4,11 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Class, Finding, marks};
 use crate::text::{
-    claims::{Passage, Reader, Term},
+    claims::{ParsedFact, Reader, Term},
     note::{
         Frontmatter,
         facts::{Fact, FactKind, Outline, normalise, strip_bullet},
-        frontmatter::Entry,
+        frontmatter::HeaderField,
         markdown::Lines,
     },
 };
@@ -16,7 +16,7 @@ use crate::text::{
 /// A fact, heading or frontmatter value that is not in the other text.
 #[derive(Debug, Clone)]
 pub struct Piece {
-    pub passage: Passage,
+    pub passage: ParsedFact,
     /// Headings and frontmatter may be reworded freely, as long as their tokens survive.
     pub is_statement: bool,
     pub section: Term,
@@ -94,7 +94,7 @@ impl<'a> NoteVersion<'a> {
         }
         let theirs: HashSet<_> = other.labels().into_iter().map(|(label, _)| label).collect();
         for (label, line) in self.labels().into_iter().filter(|(label, _)| !theirs.contains(label)) {
-            let passage = Passage { parts: vec![reader.sentences(&label, line)], code: Vec::new() };
+            let passage = ParsedFact { parts: vec![reader.sentences(&label, line)], code: Vec::new() };
             pieces.push(Piece { passage, is_statement: false, section: Term::of(""), is_opening: false });
         }
         pieces
@@ -131,8 +131,8 @@ impl<'a> NoteVersion<'a> {
 }
 
 /// Every entry with its dotted path.
-pub fn entries<'a>(level: &'a [Entry], prefix: &str) -> Vec<(String, &'a Entry)> {
-    let with_children = |entry: &'a Entry| {
+pub fn entries<'a>(level: &'a [HeaderField], prefix: &str) -> Vec<(String, &'a HeaderField)> {
+    let with_children = |entry: &'a HeaderField| {
         let path = format!("{prefix}{}", entry.key);
         let children = entries(&entry.children, &format!("{path}."));
         [(path, entry)].into_iter().chain(children)

@@ -5,7 +5,7 @@ use super::{
     align::{Alignment, tokens},
     vanished::is_aside,
 };
-use crate::text::claims::{Claim, Duty, Kind, Negation, Role, Term, Token};
+use crate::text::claims::{Claim, Duty, Negation, Role, Term, Token, ValueKind};
 
 fn is_marker(role: Role) -> bool {
     matches!(role, Role::Condition | Role::Exception | Role::Order(_) | Role::Only)
@@ -27,7 +27,8 @@ pub fn condition(alignment: &Alignment, claim: &Claim, theirs: &[&Claim], heirs:
             matches!(role, Role::Only | Role::Exception | Role::Negation(_) | Role::Duty(Duty::Must) | Role::Bound(_))
         };
         let is_restricted = count(theirs, restricts) > 0 || theirs.iter().any(|other| other.text.contains("just "));
-        let is_before_number = claim.tokens.get(at + 1).is_some_and(|next| next.kind().is_some_and(Kind::is_numeric));
+        let is_before_number =
+            claim.tokens.get(at + 1).is_some_and(|next| next.kind().is_some_and(ValueKind::is_numeric));
         let is_ordered = count(heirs, |role| role == Role::Then) > 0
             || heirs.iter().any(|other| other.text.to_lowercase().contains("first"));
         let is_strict = at.checked_sub(1).is_some_and(|before| claim.tokens[before].role == Role::Only);

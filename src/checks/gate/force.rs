@@ -4,7 +4,7 @@ use super::{
     Class, Finding,
     align::{Alignment, tokens},
 };
-use crate::text::claims::{Bound, Claim, Duty, Kind, Negation, Order, Role, Term, Token};
+use crate::text::claims::{Bound, Claim, Duty, Negation, Order, Role, Term, Token, ValueKind};
 
 /// Checks a sentence from before against what it became.
 pub fn forward(alignment: &Alignment, claim: &Claim, theirs: &[&Claim]) -> impl Iterator<Item = Finding> + use<> {
@@ -245,7 +245,7 @@ fn bounds(claim: &Claim, theirs: &[&Claim]) -> Option<Finding> {
     };
     let is_same_object = object(claim).is_some()
         && object(claim) == object(theirs[0])
-        && !claim.tokens.iter().any(|token| token.kind().is_some_and(Kind::is_numeric));
+        && !claim.tokens.iter().any(|token| token.kind().is_some_and(ValueKind::is_numeric));
     (is_flipped && is_same_object && claim.is_negated() == theirs[0].is_negated())
         .then(|| Finding::at(Class::Comparison, "comparison changed", claim, marker))
 }
@@ -345,7 +345,7 @@ fn opposite(alignment: &Alignment, claim: &Claim, theirs: &[&Claim]) -> Option<F
 /// A number in words may be dropped as filler ("two things to note"), but not changed.
 fn spelled(alignment: &Alignment, claim: &Claim, theirs: &[&Claim]) -> Option<Finding> {
     let is_gone = |token: &&Token| {
-        token.kind() == Some(Kind::Spelled)
+        token.kind() == Some(ValueKind::Spelled)
             && token.unit.is_none()
             && !token.is_quoted
             && alignment.other.index.count(token.term) == 0
@@ -355,8 +355,8 @@ fn spelled(alignment: &Alignment, claim: &Claim, theirs: &[&Claim]) -> Option<Fi
         .iter()
         .zip(claim.tokens.iter().skip(1).map(Some).chain([None]))
         .find(|(token, _)| is_gone(token))?;
-    let has_other =
-        tokens(theirs).any(|new| new.kind().is_some_and(Kind::is_numeric) && alignment.own.index.count(new.term) == 0);
+    let has_other = tokens(theirs)
+        .any(|new| new.kind().is_some_and(ValueKind::is_numeric) && alignment.own.index.count(new.term) == 0);
     let is_noun_kept = !claim.text[..token.span.start].ends_with("the ")
         && counted.is_some_and(|noun| noun.is_content() && theirs[0].has(noun.term))
         && !claim.text.trim_end().ends_with(':')

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Class, Finding, align::Sentences};
-use crate::text::claims::{Claim, Kind, Role, Term, Token};
+use crate::text::claims::{Claim, Role, Term, Token, ValueKind};
 
 /// A value is compared with this many of those that follow it.
 const NEIGHBOURS: usize = 6;
@@ -29,7 +29,7 @@ fn sort(token: &Token, names: &Names) -> Option<u8> {
         Role::Name | Role::Word if names.contains(&token.term) => Some(0),
         Role::Name | Role::Word if token.term.is_setting() || token.term.has_opposite() => Some(4),
         Role::Value(kind) if kind.is_numeric() => Some(1),
-        Role::Value(Kind::Date) => Some(2),
+        Role::Value(ValueKind::Date) => Some(2),
         Role::Value(_) => Some(3),
         _ => None,
     }

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Class, Finding, changed_facts, changed_facts::Piece};
 use crate::text::{
-    claims::{Claim, Kind, Reader, Term, Token, lexicon::PROOF},
+    claims::{Claim, Reader, Term, Token, ValueKind, lexicon::PROOF},
     note::{Frontmatter, markdown::Lines},
 };
 
@@ -20,7 +20,7 @@ struct Spread<'a> {
 
 /// Code and quotations are told from the same words in the open, which are a weaker thing.
 fn key(token: &Token) -> (Term, bool) {
-    (token.term, matches!(token.kind(), Some(Kind::Code | Kind::Quote)))
+    (token.term, matches!(token.kind(), Some(ValueKind::Code | ValueKind::Quote)))
 }
 
 /// Whether values in quotations and code blocks take part.
@@ -86,27 +86,31 @@ pub fn values(lost: &[Piece], gained: &[Piece], after: &str, findings: &mut Vec<
             now.parts < before.parts && (now.facts < before.facts || now.mentions.len() < before.mentions.len());
         let is_gone = now.parts == 0;
         let (class, what) = match token.kind() {
-            Some(Kind::Number) if is_gone && amount(claim, token).is_some_and(|exact| is_rounded_to(exact, &fresh)) => {
+            Some(ValueKind::Number)
+                if is_gone && amount(claim, token).is_some_and(|exact| is_rounded_to(exact, &fresh)) =>
+            {
                 (Class::Precision, "precision lost")
             }
-            Some(Kind::Number) if is_thinner && (!is_gone || !is_said_in_words(claim, token, after)) => {
+            Some(ValueKind::Number) if is_thinner && (!is_gone || !is_said_in_words(claim, token, after)) => {
                 (Class::Number, "number lost")
             }
-            Some(Kind::Spelled) if is_gone && token.unit.is_some() && !is_said_in_words(claim, token, after) => {
+            Some(ValueKind::Spelled) if is_gone && token.unit.is_some() && !is_said_in_words(claim, token, after) => {
                 (Class::Number, "number lost")
             }
-            Some(Kind::Date) if is_thinner => (Class::Date, "date lost"),
-            Some(Kind::Version) if is_thinner => (Class::Version, "version lost"),
-            Some(Kind::Wikilink) if is_thinner => (Class::Wikilink, "link lost"),
-            Some(Kind::Link) if is_thinner => (Class::Link, "link lost"),
-            Some(Kind::Code) if is_thinner => (Class::Codespan, "code lost"),
-            Some(Kind::Quote) if is_thinner => (Class::Quote, "quotation lost"),
-            Some(Kind::Reference | Kind::Path) if is_gone && *claims_proof => (Class::Evidence, "evidence lost"),
-            Some(Kind::Reference) if is_gone => (Class::Bare, "reference lost"),
-            Some(Kind::Path) if is_gone => (Class::Bare, "path lost"),
-            Some(Kind::Flag) if is_gone => (Class::Bare, "flag lost"),
-            Some(Kind::Variable) if is_gone => (Class::Bare, "variable lost"),
-            Some(Kind::Identifier) if is_gone => (Class::Bare, "name lost"),
+            Some(ValueKind::Date) if is_thinner => (Class::Date, "date lost"),
+            Some(ValueKind::Version) if is_thinner => (Class::Version, "version lost"),
+            Some(ValueKind::Wikilink) if is_thinner => (Class::Wikilink, "link lost"),
+            Some(ValueKind::Link) if is_thinner => (Class::Link, "link lost"),
+            Some(ValueKind::Code) if is_thinner => (Class::Codespan, "code lost"),
+            Some(ValueKind::Quote) if is_thinner => (Class::Quote, "quotation lost"),
+            Some(ValueKind::Reference | ValueKind::Path) if is_gone && *claims_proof => {
+                (Class::Evidence, "evidence lost")
+            }
+            Some(ValueKind::Reference) if is_gone => (Class::Bare, "reference lost"),
+            Some(ValueKind::Path) if is_gone => (Class::Bare, "path lost"),
+            Some(ValueKind::Flag) if is_gone => (Class::Bare, "flag lost"),
+            Some(ValueKind::Variable) if is_gone => (Class::Bare, "variable lost"),
+            Some(ValueKind::Identifier) if is_gone => (Class::Bare, "name lost"),
             _ => {
                 findings.extend(unit(before, now));
                 continue;
@@ -129,7 +133,7 @@ fn least_kept<'a>(before: &[(&'a Claim, &'a Token)], now: &[(&Claim, &Token)]) -
     before
         .iter()
         .copied()
-        .min_by_key(|(claim, token)| (token.kind() == Some(Kind::Spelled), kept(claim)))
+        .min_by_key(|(claim, token)| (token.kind() == Some(ValueKind::Spelled), kept(claim)))
         .unwrap_or(before[0])
 }
 
@@ -152,7 +156,7 @@ fn amount(claim: &Claim, token: &Token) -> Option<f64> {
         .iter()
         .find(|(name, _)| *name == suffix.trim())
         .map_or(1.0, |(_, scale)| *scale);
-    if token.kind() != Some(Kind::Number) {
+    if token.kind() != Some(ValueKind::Number) {
         return None;
     }
     Some(number.parse::<f64>().ok()? * scale)
@@ -198,7 +202,8 @@ pub fn code(lost: &[Piece], gained: &[Piece], findings: &mut Vec<Finding>) {
         places.entry(line).or_default().push_back(at);
     }
     let spans = gained.iter().flat_map(|piece| piece.passage.claims()).flat_map(|claim| &claim.tokens);
-    let spans: HashSet<_> = spans.filter(|token| token.kind() == Some(Kind::Code)).map(|token| token.term).collect();
+    let spans: HashSet<_> =
+        spans.filter(|token| token.kind() == Some(ValueKind::Code)).map(|token| token.term).collect();
     for block in blocks(lost) {
         let mut previous = None;
         for (line, number) in &block.lines {

@@ -10,7 +10,7 @@ use super::{
     changed_facts::section,
 };
 use crate::text::{
-    claims::{Claim, Duty, Kind, Negation, Reader, Role, Term, TermIndex, Token, lexicon::ASIDES},
+    claims::{Claim, Duty, Negation, Reader, Role, Term, TermIndex, Token, ValueKind, lexicon::ASIDES},
     note::facts::Fact,
 };
 
@@ -42,8 +42,10 @@ pub fn check(forward: &Alignment, backward: &Alignment, unchanged: &[Fact], find
         };
         // A link or code span that lives on in the counterpart is its sentence's point.
         let is_anchor = |token: &Token| {
-            matches!(token.kind(), Some(Kind::Wikilink | Kind::Link | Kind::Quote | Kind::Code | Kind::Path))
-                && own.contains(&token.term)
+            matches!(
+                token.kind(),
+                Some(ValueKind::Wikilink | ValueKind::Link | ValueKind::Quote | ValueKind::Code | ValueKind::Path)
+            ) && own.contains(&token.term)
         };
         if claim.tokens.iter().any(|token| is_anchor(token) && theirs.iter().any(|other| other.has(token.term))) {
             return true;
@@ -144,7 +146,7 @@ pub fn is_aside(text: &str) -> bool {
 /// It has no value, and neither opens with a prohibition nor demands anything.
 fn is_remark(claim: &Claim) -> bool {
     let is_weighty = |token: &Token| {
-        token.kind().is_some_and(|kind| kind != Kind::Spelled)
+        token.kind().is_some_and(|kind| kind != ValueKind::Spelled)
             || matches!(token.role, Role::Duty(Duty::Must | Duty::Should) | Role::Only)
     };
     let forbids = claim.tokens.first().is_some_and(|token| matches!(token.role, Role::Negation(_)))

@@ -1,6 +1,6 @@
 //! Compares the notes: first their facts, and then, from how much they share, the notes as wholes.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -21,6 +21,7 @@ use crate::{
 const SAME_NOTE: f64 = 0.6;
 /// What stands in more notes than this is a formula, such as a footer.
 const MAX_REPEATS: usize = 4;
+const NOTES_PER_BATCH: usize = 5_000;
 
 /// For each block's key, the positions of the notes that hold it, in order and once each.
 type Holders = HashMap<u64, Vec<Holder>>;
@@ -47,10 +48,66 @@ struct FactMatch<'a> {
 
 /// Contradictions first.
 pub fn pairs(store: &Store, catalog: &Catalog) -> Vec<Pair> {
-    let notes = parse_live_notes(store, catalog);
-    let holders = holders(&notes);
-    let matches = match_facts(&notes, &holders);
-    let twins = twin_notes(&notes, &holders, &matches);
+    let (shared, projects) = live_notes(store, catalog);
+    let mut notes = parse_all(store, &shared);
+    let shared_notes = notes.len();
+    let mut pairs = Vec::new();
+    // Two projects' notes are never compared, so only some projects need to be in memory at a time.
+    for batch in batches(projects, NOTES_PER_BATCH.max(shared_notes)) {
+        notes.extend(parse_all(store, &batch));
+        notes.sort_by_key(|note| catalog.resolver.position(&note.entry.id));
+        pairs.extend(pairs_among(catalog, &notes));
+        notes.retain(|note| note.project.is_none());
+    }
+
+    let dismissed = Verdicts::load(store).dismissed;
+    pairs.retain(|pair| !dismissed.contains(&pair.mark));
+    pairs
+        .sort_by_cached_key(|pair| (pair.kind, pair.extent, pair.first.note.clone(), pair.first.line, pair.id.clone()));
+    pairs.dedup_by(|a, b| a.id == b.id);
+    tracing::debug!(pairs = pairs.len(), "compared the notes");
+    pairs
+}
+
+/// The notes of no project, and those of each project.
+fn live_notes<'a>(store: &Store, catalog: &'a Catalog) -> (Vec<&'a Entry>, Vec<Vec<&'a Entry>>) {
+    let superseded = catalog.superseded();
+    let mut shared = Vec::new();
+    let mut projects = BTreeMap::<_, Vec<_>>::new();
+    for entry in catalog.notes.iter().filter(|entry| !is_index(&entry.id.path) && !superseded.contains(&entry.id)) {
+        match store.project_of(&entry.id) {
+            Some(project) => projects.entry(project.to_ascii_lowercase()).or_default().push(&**entry),
+            None => shared.push(&**entry),
+        }
+    }
+    (shared, projects.into_values().collect())
+}
+
+/// Whole projects, joined until they have `size` notes. There is always one batch.
+fn batches(projects: Vec<Vec<&Entry>>, size: usize) -> Vec<Vec<&Entry>> {
+    let mut batches = vec![Vec::new()];
+    for project in projects {
+        match batches.last_mut() {
+            Some(batch) if batch.len() < size => batch.extend(project),
+            _ => batches.push(project),
+        }
+    }
+    batches
+}
+
+fn parse_all<'a>(store: &'a Store, entries: &[&'a Entry]) -> Vec<ParsedNote<'a>> {
+    entries
+        .par_iter()
+        .filter(|entry| !store.file(&entry.id).is_ok_and(|file| file.is_symlink()))
+        .map_init(Reader::default, |reader, entry| store.isolate(&entry.id, || parse(store, entry, reader))?)
+        .flatten()
+        .collect()
+}
+
+fn pairs_among(catalog: &Catalog, notes: &[ParsedNote]) -> Vec<Pair> {
+    let holders = holders(notes);
+    let matches = match_facts(notes, &holders);
+    let twins = twin_notes(notes, &holders, &matches);
 
     let mut pairs: Vec<_> = twins.iter().map(|(a, b)| note_pair(PairKind::Duplicate, &notes[*a], &notes[*b])).collect();
     for FactMatch { kind, first, second } in matches {
@@ -61,31 +118,8 @@ pub fn pairs(store: &Store, catalog: &Catalog) -> Vec<Pair> {
         let sides = [first, second].map(|fact| notes[fact.note].side(Some(fact.claim)));
         pairs.push(Pair::new(kind, Extent::Fact, sides, [first.block.key, second.block.key]));
     }
-    pairs.extend(declared_contradictions(catalog, &notes));
-
-    let dismissed = Verdicts::load(store).dismissed;
-    pairs.retain(|pair| !dismissed.contains(&pair.mark));
+    pairs.extend(declared_contradictions(catalog, notes));
     pairs
-        .sort_by_cached_key(|pair| (pair.kind, pair.extent, pair.first.note.clone(), pair.first.line, pair.id.clone()));
-    pairs.dedup_by(|a, b| a.id == b.id);
-    tracing::debug!(notes = notes.len(), pairs = pairs.len(), "compared the notes");
-    pairs
-}
-
-fn parse_live_notes<'a>(store: &'a Store, catalog: &'a Catalog) -> Vec<ParsedNote<'a>> {
-    let superseded = catalog.superseded();
-    let is_live = |entry: &&Arc<Entry>| {
-        !is_index(&entry.id.path)
-            && !superseded.contains(&entry.id)
-            && !store.file(&entry.id).is_ok_and(|file| file.is_symlink())
-    };
-    catalog
-        .notes
-        .par_iter()
-        .filter(is_live)
-        .map_init(Reader::default, |reader, entry| store.isolate(&entry.id, || parse(store, entry, reader))?)
-        .flatten()
-        .collect()
 }
 
 fn holders(notes: &[ParsedNote]) -> Holders {

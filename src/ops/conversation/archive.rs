@@ -101,7 +101,7 @@ fn place(store: &Store, record: &Record, project: &str) -> Result<NoteId> {
     let is_taken = store
         .read(&named(&id))?
         .is_some_and(|bytes| Note::parse(bytes).frontmatter.text("session") != Some(&record.id));
-    Ok(if is_taken { named(&format!("{id}-{}", Hash::of(&record.id).short(6))) } else { named(&id) })
+    Ok(if is_taken { named(&format!("{id}-{}", Hash::of(&*record.id).short(6))) } else { named(&id) })
 }
 
 /// The excerpt in an archived note as it is now, so that what the person cut from it is never sent.

@@ -1,5 +1,6 @@
 //! The queue of ended conversations: one record each, from the hook that saw it end until it is distilled.
 
+use crate::sys::ids::ConversationId;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -24,7 +25,7 @@ pub const QUEUE: Stored<Record> = Stored::new(Kind::Queue);
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
-    pub id: String,
+    pub id: ConversationId,
     pub transcript: PathBuf,
     pub workspace: PathBuf,
     /// The folder that was open in place of the trunk.

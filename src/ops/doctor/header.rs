@@ -12,7 +12,7 @@ use crate::{
     sys::display::{clip, likeliest},
     text::note::{
         Edit, Frontmatter, Note, NoteId, NoteType, Relation, file_name,
-        frontmatter::{Entry as Field, quote, split_key},
+        frontmatter::{HeaderField, quote, split_key},
         is_index, stem,
     },
 };
@@ -121,7 +121,7 @@ fn syntax(id: &NoteId, note: &Note) -> Option<Finding> {
         at += line.len();
     }
     let all = fields.entries.iter().flat_map(|field| [field].into_iter().chain(&field.children));
-    for Field { key, span, values, .. } in all.filter(|field| field.children.is_empty()) {
+    for HeaderField { key, span, values, .. } in all.filter(|field| field.children.is_empty()) {
         let is_broken = |written: &str| {
             yaml_error(written).is_some()
                 || serde_saphyr::from_str::<serde_json::Value>(written).is_ok_and(|value| !value.is_object())

@@ -28,7 +28,7 @@ use serde::Serialize;
 
 use self::report::Collector;
 pub use self::{
-    fix::{Fixed, fix},
+    fix::Fixed,
     report::{Check, Finding, Report, Status, Topic},
 };
 pub use crate::search::Progress;
@@ -55,7 +55,7 @@ pub struct DoctorReport {
 pub fn run(store: &Store, request: &DoctorRequest, progress: Progress) -> Result<DoctorReport> {
     let (catalog, mut report) = examine_afresh(store, progress);
     let fixed = match &request.fix {
-        Some(only) => fix(store, &catalog, &report, only)?,
+        Some(only) => fix::fix(store, &catalog, &report, only)?,
         None => Fixed::default(),
     };
     // A repair of the state is made at once, so the first report is out of date.

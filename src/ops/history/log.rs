@@ -32,8 +32,15 @@ pub struct ChangedFile {
     pub kind: ChangeKind,
 }
 
-/// The latest operations in the open roots, newest first; snapshots of outside edits only on request.
-pub fn recent(store: &Store, limit: usize, with_outside: bool) -> Vec<Logged> {
+#[derive(Debug, Clone, Copy)]
+pub struct LogRequest {
+    pub limit: usize,
+    /// Also list the snapshots of what other programs changed.
+    pub include_outside: bool,
+}
+
+/// The latest operations in the open roots, newest first.
+pub fn recent(store: &Store, LogRequest { limit, include_outside }: LogRequest) -> Vec<Logged> {
     let mut logged = Vec::new();
     let mut entries = store.history.newest_first();
     while logged.len() < limit
@@ -46,7 +53,7 @@ pub fn recent(store: &Store, limit: usize, with_outside: bool) -> Vec<Logged> {
                 continue;
             }
         };
-        if (with_outside || operation.actor != Actor::Outside) && operation.notes().any(|note| store.is_open(note)) {
+        if (include_outside || operation.actor != Actor::Outside) && operation.notes().any(|note| store.is_open(note)) {
             let files =
                 operation.files.iter().map(|step| ChangedFile { note: step.note.clone(), kind: step.kind() }).collect();
             let Operation { id, at, actor, kind, title, undoes, .. } = operation;

@@ -4,6 +4,7 @@
 
 pub mod log;
 
+pub use self::log::LogRequest;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -19,13 +20,6 @@ use crate::{
     },
     sys::error::Result,
 };
-
-#[derive(Debug, Clone, Copy)]
-pub struct LogRequest {
-    pub limit: usize,
-    /// Whether to list what other programs changed, too.
-    pub include_outside: bool,
-}
 
 #[derive(Debug, Serialize)]
 pub struct OperationList {
@@ -43,7 +37,7 @@ pub struct OperationReport {
 }
 
 pub fn list(store: &Store, request: LogRequest) -> OperationList {
-    OperationList { operations: log::recent(store, request.limit, request.include_outside) }
+    OperationList { operations: log::recent(store, request) }
 }
 
 /// One operation, with its diff.

@@ -67,7 +67,8 @@ pub struct RefreshReport {
 }
 
 pub fn refresh_and_show(store: &Store, request: RefreshRequest) -> Result<RefreshReport> {
-    Ok(match settle::refresh(store, request.id, request.drop_overlaps)? {
+    let overlaps = if request.drop_overlaps { settle::Overlaps::Drop } else { settle::Overlaps::Refuse };
+    Ok(match settle::refresh(store, request.id, overlaps)? {
         Some(assessed) => RefreshReport { report: Some(assessed.report(store)), proposal: Some(assessed.proposal.id) },
         None => RefreshReport { report: None, proposal: None },
     })

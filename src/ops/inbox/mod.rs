@@ -26,6 +26,6 @@ pub use self::{
     proposal::{PROPOSALS, Proposal, ProposalKind},
     propose::{ProposalRequest, propose, submit_request},
     question::{Choice, Question, QuestionKind, QuestionReport},
-    settle::{ProposalAnswer, accept, answer, refresh, reject},
+    settle::{Overlaps, ProposalAnswer, accept, answer, refresh, reject},
     submit::{Refused, Submitted, submit, supersede},
 };

@@ -205,9 +205,16 @@ pub fn reject(store: &Store, id: &str) -> Result<Settled> {
     Ok(Settled { operation: store.commit_under(&lock, settlement)?, remaining: None })
 }
 
-/// Rebases a proposal onto the files as they are. Where it overlaps a later edit it is refused, unless
-/// `drop_overlaps` lets the later edit stand. Returns `None` if nothing of it is left to do.
-pub fn refresh(store: &Store, id: &str, drop_overlaps: bool) -> Result<Option<Assessed>> {
+/// What a rebase does where a proposal overlaps a later edit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Overlaps {
+    Refuse,
+    /// The later edit stands.
+    Drop,
+}
+
+/// Rebases a proposal onto the files as they are. Returns `None` if nothing of it is left to do.
+pub fn refresh(store: &Store, id: &str, overlaps: Overlaps) -> Result<Option<Assessed>> {
     let lock = store.lock()?;
     let mut proposal = open(store, id)?;
     let withdrawal = proposal.settlement(OperationKind::Reject, format!("Withdraw: {}", proposal.title), None)?;
@@ -232,7 +239,7 @@ pub fn refresh(store: &Store, id: &str, drop_overlaps: bool) -> Result<Option<As
             (.., None) => (now.clone(), Some("was edited after its deletion was proposed".into())),
         };
         if let Some(overlap) = overlap
-            && !drop_overlaps
+            && overlaps == Overlaps::Refuse
         {
             let hint = format!("Leave those parts out with `brain inbox refresh {id} --drop-overlaps`, or reject it.");
             return Err(Error::new(Code::Overlap, format!("{} {overlap}", store.label(&change.note)), hint));

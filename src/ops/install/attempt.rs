@@ -1,11 +1,9 @@
 //! The steps of an update, and the record and lock that show how far one has come.
 
-use std::time::Duration;
-
 use serde::{Deserialize, Serialize};
 
 use crate::sys::{
-    error::{Code, Error, Result},
+    error::Result,
     paths::Paths,
     state::{Kind, Lock, Stored},
 };
@@ -14,7 +12,7 @@ pub(super) const LOCK: &str = "update.lock";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Step {
+pub enum UpdateStep {
     Verify,
     Build,
     Selftest,
@@ -23,7 +21,7 @@ pub enum Step {
     Replay,
 }
 
-impl Step {
+impl UpdateStep {
     pub const ALL: [Self; 6] = [Self::Verify, Self::Build, Self::Selftest, Self::Migrate, Self::Switch, Self::Replay];
 
     pub fn label(self) -> &'static str {
@@ -39,8 +37,8 @@ impl Step {
 }
 
 #[derive(Debug, Clone)]
-pub enum Progress {
-    Step(Step),
+pub enum UpdateProgress {
+    Step(UpdateStep),
     Log(String),
 }
 
@@ -48,7 +46,7 @@ pub enum Progress {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Attempt {
     pub to: String,
-    pub step: Step,
+    pub step: UpdateStep,
     /// How it ended, if it did.
     pub ending: Option<String>,
 }
@@ -57,8 +55,5 @@ pub const ATTEMPT: Stored<Attempt> = Stored::new(Kind::UpdateAttempt);
 
 /// Held by whatever changes the installation.
 pub fn lock(paths: &Paths) -> Result<Lock> {
-    Lock::named(paths, LOCK, Duration::from_millis(100)).map_err(|error| match error.code {
-        Code::Locked => Error::new(Code::Locked, "another update is running", "Wait for it to finish."),
-        _ => error,
-    })
+    Lock::for_work(paths, LOCK, "update")
 }

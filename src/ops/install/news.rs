@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 
 use super::{
     Receipt,
-    attempt::{ATTEMPT, Attempt, LOCK, Step},
+    attempt::{ATTEMPT, Attempt, LOCK, UpdateStep},
     release::{Release, Signature, UpdateCheck},
     update,
 };
@@ -34,7 +34,7 @@ pub fn take_ending(paths: &Paths) -> Option<String> {
     if ending.is_some() {
         return ending;
     }
-    Some(if matches!(step, Step::Switch | Step::Replay) && installed.to_string() == to {
+    Some(if matches!(step, UpdateStep::Switch | UpdateStep::Replay) && installed.to_string() == to {
         format!(
             "The update to {to} was interrupted after the switch. \
              Finish it with `brain install --yes`, or go back with `brain update --rollback`."

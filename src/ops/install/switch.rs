@@ -12,7 +12,7 @@ use std::{
 use serde_json::Value;
 
 use super::{
-    attempt::{ATTEMPT, Attempt, Progress, Step},
+    attempt::{ATTEMPT, Attempt, UpdateProgress, UpdateStep},
     receipt::Receipt,
     release::Release,
 };
@@ -68,7 +68,7 @@ impl Release {
         store: &Store,
         _lock: &Lock,
         is_unattended: bool,
-        on_progress: &mut dyn FnMut(Progress),
+        on_progress: &mut dyn FnMut(UpdateProgress),
     ) -> Result<Switched> {
         let paths = &store.paths;
         let from = Layout::of(paths).version_text();
@@ -83,7 +83,7 @@ impl Release {
                 Ok(()) => format!("brain was updated from {from} to {to}. `brain update --rollback` goes back."),
                 Err(error) => format!("The update to {to} failed: {error}"),
             };
-            ATTEMPT.file(paths).save(&Attempt { to: to.clone(), step: Step::Replay, ending: Some(ending) })?;
+            ATTEMPT.file(paths).save(&Attempt { to: to.clone(), step: UpdateStep::Replay, ending: Some(ending) })?;
         } else {
             ATTEMPT.file(paths).remove()?;
         }
@@ -91,27 +91,27 @@ impl Release {
         Ok(Switched { from, to })
     }
 
-    fn run_steps(&self, paths: &Paths, on_progress: &mut dyn FnMut(Progress)) -> Result<()> {
+    fn run_steps(&self, paths: &Paths, on_progress: &mut dyn FnMut(UpdateProgress)) -> Result<()> {
         let layout = Layout::of(paths);
         let work = paths.cache.join("update");
-        let begin = |step: Step, on_progress: &mut dyn FnMut(Progress)| {
+        let begin = |step: UpdateStep, on_progress: &mut dyn FnMut(UpdateProgress)| {
             tracing::debug!(?step, version = %self.version, "updating");
             ATTEMPT.file(paths).save(&Attempt { to: self.version.to_string(), step, ending: None })?;
-            on_progress(Progress::Step(step));
+            on_progress(UpdateProgress::Step(step));
             fault::step().during("go on with", step.label().as_ref())
         };
 
-        begin(Step::Verify, on_progress)?;
+        begin(UpdateStep::Verify, on_progress)?;
         self.require_trusted()?;
         if layout.version().is_some_and(|installed| installed >= self.version) {
             return Err(Error::new(Code::Stale, format!("{} is no newer than what is installed", self.version), ""));
         }
         self.export(paths, &work.join("source"))?;
 
-        begin(Step::Build, on_progress)?;
+        begin(UpdateStep::Build, on_progress)?;
         let built = build(&work, on_progress)?;
 
-        begin(Step::Selftest, on_progress)?;
+        begin(UpdateStep::Selftest, on_progress)?;
         let built_version = run_version(&built, &["version"])?["version"].take();
         if built_version != self.version.to_string() {
             let message = format!("the tag v{} builds version {built_version}", self.version);
@@ -121,10 +121,10 @@ impl Release {
         let new = layout.add(&built, &self.version)?;
         let old = layout.current();
 
-        begin(Step::Migrate, on_progress)?;
+        begin(UpdateStep::Migrate, on_progress)?;
         run_version(&layout.program_of(&new), &["migrate"])?;
 
-        begin(Step::Switch, on_progress)?;
+        begin(UpdateStep::Switch, on_progress)?;
         let receipt = Receipt::update(paths, |receipt| {
             if let Some(old) = &old {
                 receipt.came_from.insert(new.clone(), old.clone());
@@ -132,7 +132,7 @@ impl Release {
         })?;
         layout.switch(&new)?;
 
-        if let Err(error) = begin(Step::Replay, on_progress).and_then(|()| replay_choices(&layout)) {
+        if let Err(error) = begin(UpdateStep::Replay, on_progress).and_then(|()| replay_choices(&layout)) {
             if let Some(old) = &old {
                 layout.switch(old)?;
             }
@@ -145,7 +145,7 @@ impl Release {
 }
 
 /// Builds `source` in the work folder, and returns the binary.
-fn build(work: &Path, on_progress: &mut dyn FnMut(Progress)) -> Result<PathBuf> {
+fn build(work: &Path, on_progress: &mut dyn FnMut(UpdateProgress)) -> Result<PathBuf> {
     let built = work.join("target/release/brain");
     files::optional(fs::remove_file(&built)).or_log("remove the previous build");
     let mut cargo = Command::new("cargo");
@@ -155,7 +155,7 @@ fn build(work: &Path, on_progress: &mut dyn FnMut(Progress)) -> Result<PathBuf> 
         .current_dir(work.join("source"))
         .env_remove("CARGO_BUILD_TARGET");
     let finished =
-        process::run_telling(&mut cargo, "", BUILD_TIMEOUT, &mut |line| on_progress(Progress::Log(line.into())))?;
+        process::run_telling(&mut cargo, "", BUILD_TIMEOUT, &mut |line| on_progress(UpdateProgress::Log(line.into())))?;
     if !finished.succeeded {
         let cause = finished.stderr.lines().find(|line| line.starts_with("error")).unwrap_or_default();
         let message = format!("the build failed: {}", clip(cause, 300));

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-pub use super::attempt::{ATTEMPT, Progress, Step};
+pub use super::attempt::{ATTEMPT, UpdateProgress, UpdateStep};
 use super::{
     attempt::lock,
     receipt::Receipt,
@@ -156,7 +156,7 @@ impl PendingUpdate {
         format!("Build and install {}{caution}?", self.release.version)
     }
 
-    pub fn commit(self, store: &Store, on_progress: &mut dyn FnMut(Progress)) -> Result<UpdateReport> {
+    pub fn commit(self, store: &Store, on_progress: &mut dyn FnMut(UpdateProgress)) -> Result<UpdateReport> {
         let lock = lock(&store.paths)?;
         let switched = self.release.install(store, &lock, self.mode == UpdateMode::Unattended, on_progress)?;
         Ok(UpdateOutcome::Updated { current: switched.to, release: self.release, from: switched.from }.into())

@@ -1,5 +1,6 @@
 //! The bundle, its sealed form, and the code that opens it.
 
+use crate::sys::ids::SenderId;
 use std::fmt;
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
@@ -30,7 +31,7 @@ const MAX_FILES: usize = 20_000;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Sender {
     /// Random, and the same in every bundle from one installation.
-    pub id: String,
+    pub id: SenderId,
     /// As they claim it.
     pub name: String,
 }

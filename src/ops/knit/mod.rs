@@ -20,4 +20,4 @@ mod screen;
 mod select;
 pub mod share;
 
-pub use self::{bundle::Bundle, project::Project};
+pub use self::{bundle::Bundle, project::ProjectNotes};

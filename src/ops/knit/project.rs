@@ -41,7 +41,7 @@ pub struct Member {
 }
 
 #[derive(Debug)]
-pub struct Project {
+pub struct ProjectNotes {
     pub name: String,
     /// Never empty. New notes go to the first.
     pub places: Vec<ProjectFolder>,
@@ -71,7 +71,7 @@ fn is_grandma_home(root: &Root) -> bool {
         && (root.dir.join("global").is_dir() || root.dir.join("denylist.txt").is_file())
 }
 
-impl Project {
+impl ProjectNotes {
     /// Takes a project's name, or the id of its Claude Code memory.
     pub fn find(store: &Store, typed: &str) -> Result<Self> {
         let name = typed.trim_end_matches('/');

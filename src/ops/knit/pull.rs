@@ -8,7 +8,7 @@ use super::{
     bundle::{Bundle, ShareCode},
     compose::preface,
     gist::GitHub,
-    project::{Member, Project},
+    project::{Member, ProjectNotes},
     reconcile::{FactOutcome, facts_of, reconcile},
     records,
     records::{Filed, Peer, Share},
@@ -80,7 +80,7 @@ pub fn fetch(store: &Store, code: &str, sealed: Option<String>) -> Result<Bundle
 }
 
 /// What both of us had after our last exchange: their settled facts, and my shares that they have absorbed.
-fn base(store: &Store, peer: &mut Peer, bundle: &Bundle, project: &Project) -> Result<Vec<Filed>> {
+fn base(store: &Store, peer: &mut Peer, bundle: &Bundle, project: &ProjectNotes) -> Result<Vec<Filed>> {
     for share in Share::all(store)? {
         if !bundle.absorbed.contains(&share.id) || peer.absorbed.contains(&share.id) {
             continue;
@@ -162,7 +162,7 @@ fn retire_outgrown(peer: &mut Peer, newly_agreed: &[Filed], dropped: &[Filed], s
 
 /// Compares the bundle with the project, or the one named by `into`, and submits what differs as a proposal.
 pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled> {
-    let project = Project::find(store, into.unwrap_or(&bundle.project))?;
+    let project = ProjectNotes::find(store, into.unwrap_or(&bundle.project))?;
     let lock = records::lock(store)?;
     // Having an id is what lets this machine keep its list of absorbed facts.
     records::sender(store, &lock)?;

@@ -1,5 +1,6 @@
 //! Knit's private state: who I am, what I shared, and what I know of each sender.
 
+use crate::sys::ids::SenderId;
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
@@ -43,7 +44,7 @@ pub fn sender(store: &Store, _lock: &Lock) -> Result<Sender> {
         None => random_id(32)?,
     };
     IDENTITY.file(&store.paths).save(&id)?;
-    Ok(Sender { id, name: store.git_name().unwrap_or("someone".into()) })
+    Ok(Sender { id: id.into(), name: store.git_name().unwrap_or("someone".into()) })
 }
 
 fn all<T: Serialize + DeserializeOwned>(store: &Store, stored: &Stored<T>) -> Result<Vec<T>> {
@@ -89,7 +90,7 @@ pub struct Filed {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Peer {
-    pub id: String,
+    pub id: SenderId,
     pub name: String,
     pub project: String,
     /// Of the last bundle pulled.
@@ -107,7 +108,7 @@ impl Peer {
     pub fn load(store: &Store, sender: &str, their_project: &str, project: &str) -> Result<Self> {
         let id = Hash::of_parts(&[sender, their_project, project, &store.trunk().id]).short(24);
         let known = PEERS.named(&store.paths, &id).load()?;
-        Ok(known.unwrap_or(Self { id, project: project.to_owned(), ..Self::default() }))
+        Ok(known.unwrap_or(Self { id: id.into(), project: project.to_owned(), ..Self::default() }))
     }
 
     pub fn all(store: &Store) -> Result<Vec<Self>> {

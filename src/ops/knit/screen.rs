@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{denylist, marks::is_marked_personal, project::Project};
+use super::{denylist, marks::is_marked_personal, project::ProjectNotes};
 use crate::{
     checks::secrets::{Masker, personal},
     store::{DENYLIST, Store},
@@ -33,7 +33,7 @@ fn spaced(text: &str) -> String {
 
 impl Screen {
     /// A denylist that cannot be read is an error, since going on without it could leak.
-    pub fn new(store: &Store, project: &Project) -> Result<Self> {
+    pub fn new(store: &Store, project: &ProjectNotes) -> Result<Self> {
         let mut lists = vec![store.paths.trunk().join(DENYLIST), store.trunk().dir.join(DENYLIST)];
         lists.extend(
             project.places.iter().flat_map(|place| store.root(&place.root)).map(|root| root.dir.join("denylist.txt")),

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{
     bundle::Shared,
     compose, marks,
-    project::{Member, Project},
+    project::{Member, ProjectNotes},
     provenance::{Origin, Provenance},
     screen::{Screen, without_home},
 };
@@ -66,7 +66,7 @@ struct JudgedNote<'a> {
 
 impl JudgedNote<'_> {
     /// Whether its file name repeats a fact that does not travel, as the name that `remember` gives would.
-    fn is_name_withheld(&self, resolver: &Resolver, project: &Project) -> bool {
+    fn is_name_withheld(&self, resolver: &Resolver, project: &ProjectNotes) -> bool {
         let (id, name) = (&self.member.id, stem(&self.member.path));
         let leaves = |link: &Link| {
             resolver
@@ -82,7 +82,7 @@ impl JudgedNote<'_> {
     }
 }
 
-fn whole_note_objection(note: &Note, member: &Member, project: &Project, screen: &Screen) -> Option<String> {
+fn whole_note_objection(note: &Note, member: &Member, project: &ProjectNotes, screen: &Screen) -> Option<String> {
     let fields = &note.frontmatter;
     let is_user = fields
         .all("type")
@@ -186,7 +186,7 @@ fn quotes(summary: &str, withheld: &str) -> bool {
     summary.len() >= 12 && withheld.contains(&summary[..summary.floor_char_boundary(40)])
 }
 
-pub fn select(store: &Store, project: &Project, ticked: &[String]) -> Result<Selection> {
+pub fn select(store: &Store, project: &ProjectNotes, ticked: &[String]) -> Result<Selection> {
     let members = project.members(store)?;
     let provenance = Provenance::load(store)?;
     let mut screen = Screen::new(store, project)?;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{
     bundle::{Bundle, ShareCode, Shared, is_sealed},
     gist::GitHub,
-    project::Project,
+    project::ProjectNotes,
     records,
     records::{Peer, Share},
     select::{Stripped, select},
@@ -56,11 +56,11 @@ pub struct SharePlan {
 impl SharePlan {
     /// Reads and filters the project. Nothing leaves, and nothing is written.
     pub fn prepare(store: &Store, typed: &str, ticked: &[String]) -> Result<Self> {
-        let project = Project::find(store, typed)?;
+        let project = ProjectNotes::find(store, typed)?;
         if !project.exists {
             let hint = "A project is a folder in the trunk's projects/, a project's Claude Code memory, or a scope of a grandma home.";
             return Err(Error::new(Code::NotFound, format!("there is no project called `{typed}`"), hint)
-                .with_choices(Project::names(store)));
+                .with_choices(ProjectNotes::names(store)));
         }
         let selection = select(store, &project, ticked)?;
         let included = selection.included.into_iter().map(|(note, Shared { path, text })| Included {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::{
-    search::graph::{Edge, Graph, Group, Grouping, Node},
+    search::graph::{Graph, Group, Grouping},
     store::{Catalog, Store},
     sys::error::{Code, Error, Result},
 };
@@ -20,8 +20,8 @@ pub struct Request {
 
 #[derive(Serialize)]
 pub struct MapReport {
-    pub nodes: Vec<Node>,
-    pub edges: Vec<Edge>,
+    #[serde(flatten)]
+    pub graph: Graph,
     pub groups: Vec<Group>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dot: Option<String>,
@@ -37,5 +37,5 @@ pub fn map(store: &Store, catalog: &Catalog, request: &Request) -> Result<MapRep
     }
     let groups = graph.groups(request.grouping);
     let dot = request.with_dot.then(|| graph.to_dot(&groups));
-    Ok(MapReport { nodes: graph.nodes, edges: graph.edges, groups, dot })
+    Ok(MapReport { graph, groups, dot })
 }

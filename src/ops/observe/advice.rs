@@ -1,11 +1,12 @@
 //! What a detector found, and what became of it.
 
+use crate::sys::ids::AdviceId;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 /// What a detector found.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Finding {
+pub struct Observation {
     pub detector: String,
     pub message: String,
     /// Words from the conversation.
@@ -29,14 +30,14 @@ pub enum Audience {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum AdviceStatus {
     Dropped,
     Waiting,
     Delivered,
     Expired,
 }
 
-impl Status {
+impl AdviceStatus {
     pub const ALL: [Self; 4] = [Self::Delivered, Self::Waiting, Self::Expired, Self::Dropped];
 
     pub fn label(self) -> &'static str {
@@ -51,18 +52,18 @@ impl Status {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Advice {
-    pub id: String,
+    pub id: AdviceId,
     pub at: Timestamp,
     #[serde(flatten)]
-    pub finding: Finding,
+    pub finding: Observation,
     pub audience: Audience,
-    pub status: Status,
+    pub status: AdviceStatus,
     /// Each decision about it, in order.
     pub why: Vec<String>,
 }
 
 impl Advice {
-    pub(super) fn decide(&mut self, status: Status, why: impl Into<String>) {
+    pub(super) fn decide(&mut self, status: AdviceStatus, why: impl Into<String>) {
         let why = why.into();
         self.status = status;
         if !self.why.contains(&why) {

@@ -40,10 +40,10 @@ pub enum ObserverChange {
 
 pub fn configure(store: &Store, change: ObserverChange) -> Result<ObserverStatus> {
     match change {
-        ObserverChange::Enable => consent::enable(store, true),
-        ObserverChange::Disable => consent::enable(store, false),
-        ObserverChange::Mute => consent::mute(store, true),
-        ObserverChange::Unmute => consent::mute(store, false),
+        ObserverChange::Enable => consent::enable(store),
+        ObserverChange::Disable => consent::disable(store),
+        ObserverChange::Mute => consent::mute(store),
+        ObserverChange::Unmute => consent::unmute(store),
         ObserverChange::Set { key, value } => consent::set(store, &key, value.as_deref()),
         ObserverChange::Grant(plan) => consent::grant(store, &plan.detector, plan.grant),
         ObserverChange::Revoke { detector } => consent::revoke(store, &detector),

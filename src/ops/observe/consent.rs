@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{advice::Status, detector::Detectors, task::Task};
+use super::{advice::AdviceStatus, detector::Detectors, task::Task};
 use crate::{
     store::{
         Store,
@@ -26,24 +26,30 @@ pub fn settings(config: &Config, workspace: &Workspace) -> Settings {
     serde_json::from_value(merged).unwrap_or_else(|_| config.observer.clone())
 }
 
-pub fn enable(store: &Store, is_on: bool) -> Result<Workspace> {
+pub fn enable(store: &Store) -> Result<Workspace> {
     let paths = &store.paths;
-    if is_on {
-        store.require_person("consent to observing conversations")?;
-        if !Workspace::at(paths, &paths.cwd).observe {
-            reset_tasks(store)?;
-        }
-    }
-    let workspace = Workspace::update(paths, |workspace| {
-        if workspace.observe != is_on && (workspace.observe || workspace.unread_until.is_some()) {
-            workspace.unread_until = Some(store.clock.now());
-        }
-        workspace.observe = is_on;
-        Ok(())
-    })?;
-    if !is_on {
+    store.require_person("consent to observing conversations")?;
+    if !Workspace::at(paths, &paths.cwd).observe {
         reset_tasks(store)?;
     }
+    Workspace::update(paths, |workspace| {
+        if !workspace.observe && workspace.unread_until.is_some() {
+            workspace.unread_until = Some(store.clock.now());
+        }
+        workspace.observe = true;
+        Ok(())
+    })
+}
+
+pub fn disable(store: &Store) -> Result<Workspace> {
+    let workspace = Workspace::update(&store.paths, |workspace| {
+        if workspace.observe {
+            workspace.unread_until = Some(store.clock.now());
+        }
+        workspace.observe = false;
+        Ok(())
+    })?;
+    reset_tasks(store)?;
     Ok(workspace)
 }
 
@@ -56,19 +62,24 @@ fn reset_tasks(store: &Store) -> Result<()> {
             // What was said while the observer was off stays unread.
             task.spool.skip(&task.transcript);
             for advice in task.waiting() {
-                advice.decide(Status::Expired, "Expired: the observer was turned off.");
+                advice.decide(AdviceStatus::Expired, "Expired: the observer was turned off.");
             }
         })?;
     }
     Ok(())
 }
 
-pub fn mute(store: &Store, is_muted: bool) -> Result<Workspace> {
-    if !is_muted {
-        store.require_person("let model calls go on")?;
-    }
+pub fn mute(store: &Store) -> Result<Workspace> {
     Workspace::update(&store.paths, |workspace| {
-        workspace.muted = is_muted;
+        workspace.muted = true;
+        Ok(())
+    })
+}
+
+pub fn unmute(store: &Store) -> Result<Workspace> {
+    store.require_person("let model calls go on")?;
+    Workspace::update(&store.paths, |workspace| {
+        workspace.muted = false;
         Ok(())
     })
 }

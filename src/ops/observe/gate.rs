@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 
 use super::{
-    advice::{Advice, Audience, Finding, Status},
+    advice::{Advice, AdviceStatus, Audience, Observation},
     records::{HOUR, seconds_between},
     task::Task,
 };
@@ -37,7 +37,7 @@ pub(super) fn content_words(text: &str) -> HashSet<String> {
     words
 }
 
-impl Finding {
+impl Observation {
     /// A model rewords itself and quotes more or less, so neither needs to be the same.
     fn repeats(&self, earlier: &Self) -> bool {
         let (own, other) = (content_words(&self.message), content_words(&earlier.message));
@@ -49,7 +49,7 @@ impl Finding {
 
 impl Task {
     /// Judges what a pass found in these events, the surest first, and enters each decision in the ledger.
-    pub(super) fn weigh(&mut self, mut findings: Vec<Finding>, events: &[(usize, Event)], now: Timestamp) {
+    pub(super) fn weigh(&mut self, mut findings: Vec<Observation>, events: &[(usize, Event)], now: Timestamp) {
         if findings.is_empty() {
             return;
         }
@@ -63,14 +63,14 @@ impl Task {
             finding.message = tidy(&mask(&finding.message), 400);
             finding.evidence = tidy(&mask(&quoted), 300);
             let (audience, why) = self.audience(&finding, has_evidence, now);
-            let status = if audience == Audience::Nobody { Status::Dropped } else { Status::Waiting };
+            let status = if audience == Audience::Nobody { AdviceStatus::Dropped } else { AdviceStatus::Waiting };
             self.raised += 1;
             let id = format!("{}-{}", self.key, self.raised);
-            self.advice.push(Advice { id, at: now, finding, audience, status, why: vec![why] });
+            self.advice.push(Advice { id: id.into(), at: now, finding, audience, status, why: vec![why] });
         }
     }
 
-    fn audience(&self, finding: &Finding, has_evidence: bool, now: Timestamp) -> (Audience, String) {
+    fn audience(&self, finding: &Observation, has_evidence: bool, now: Timestamp) -> (Audience, String) {
         let kept = || self.advice.iter().filter(|advice| advice.audience != Audience::Nobody);
         let told_within = |seconds| {
             kept().filter(|told| told.audience == Audience::Both && seconds_between(told.at, now) < seconds).count()
@@ -101,12 +101,12 @@ impl Task {
     }
 
     pub(super) fn waiting(&mut self) -> impl Iterator<Item = &mut Advice> {
-        self.advice.iter_mut().filter(|advice| advice.status == Status::Waiting)
+        self.advice.iter_mut().filter(|advice| advice.status == AdviceStatus::Waiting)
     }
 
     pub(super) fn expire(&mut self, now: Timestamp) {
         for advice in self.waiting().filter(|advice| seconds_between(advice.at, now) >= LIFE_SECONDS) {
-            advice.decide(Status::Expired, "Expired: no hook delivered it within 15 minutes.");
+            advice.decide(AdviceStatus::Expired, "Expired: no hook delivered it within 15 minutes.");
         }
     }
 }
@@ -114,14 +114,14 @@ impl Task {
 #[cfg(test)]
 mod tests {
     use super::{Audience::*, *};
-    use crate::agents::claude::transcript::Kind;
+    use crate::agents::claude::transcript::EventKind;
 
     /// Weighs one finding for each minute and confidence, every one about something else.
     fn audiences(cases: &[(i64, f64)]) -> Vec<Audience> {
         let mut task = Task::default();
         for (number, (minute, confidence)) in cases.iter().enumerate() {
             let text = format!("trouble{number} here");
-            let finding = Finding {
+            let finding = Observation {
                 detector: "drift".into(),
                 message: text.clone(),
                 evidence: text.clone(),
@@ -129,7 +129,7 @@ mod tests {
                 note: None,
                 fault: None,
             };
-            let events = [(1, Event { kind: Kind::Reply, text })];
+            let events = [(1, Event { kind: EventKind::Reply, text })];
             task.weigh(vec![finding], &events, Timestamp::from_second(minute * 60).unwrap());
         }
         task.advice.iter().map(|advice| advice.audience).collect()

@@ -5,7 +5,7 @@ use std::{ffi::OsStr, path::Path};
 use jiff::Timestamp;
 
 use super::{
-    advice::{Advice, Audience, Status},
+    advice::{Advice, AdviceStatus, Audience},
     budget, consent,
     gate::WORTH_CONTINUING,
     records,
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     agents::{
-        claude::transcript::{Event, Kind, keep},
+        claude::transcript::{Event, EventKind, keep},
         hook::{Hook, HookEvent, HookReply},
     },
     checks::secrets::Masker,
@@ -84,7 +84,7 @@ pub fn observe(setup: &Setup, event: &HookEvent, transcript: &Path) -> Result<Ho
         // The transcript may lag behind the hook.
         let path = keep(&mut Masker::default(), &path.to_string_lossy(), 4_000);
         if task.spool.after(0).all(|event| !event.text.contains(&path)) {
-            task.spool.push(Event { kind: Kind::Tool, text: format!("Edited {path}") });
+            task.spool.push(Event { kind: EventKind::Tool, text: format!("Edited {path}") });
         }
     }
     if event.hook == Hook::Stop {
@@ -127,7 +127,7 @@ fn end_task(paths: &Paths, key: &str, now: Timestamp) -> Result<()> {
     Task::update(paths, key, |task| {
         task.drop_spool();
         for advice in task.waiting() {
-            advice.decide(Status::Expired, "Expired: the conversation ended.");
+            advice.decide(AdviceStatus::Expired, "Expired: the conversation ended.");
         }
         task.has_ended = true;
         task.seen = now;
@@ -164,7 +164,7 @@ fn continue_turn(
 fn deliver_at_turn_end(task: &mut Task, continued: Result<(), String>) -> HookReply {
     if let Err(why) = &continued {
         for advice in task.waiting().filter(|advice| advice.audience == Audience::Both) {
-            advice.decide(Status::Waiting, format!("The stopped turn was not continued: {why}."));
+            advice.decide(AdviceStatus::Waiting, format!("The stopped turn was not continued: {why}."));
         }
     }
     deliver(task, Hook::Stop, |advice| {
@@ -180,7 +180,7 @@ fn deliver(task: &mut Task, hook: Hook, is_wanted: impl Fn(&Advice) -> bool) -> 
         let line = inert(&mut Masker::default(), &format!("{}{source}", advice.finding.message), 700);
         if advice.audience != Audience::Both {
             to_person.push(format!("brain's observer (for you only): {line}"));
-            advice.decide(Status::Delivered, format!("Shown to you by the {} hook.", hook.name()));
+            advice.decide(AdviceStatus::Delivered, format!("Shown to you by the {} hook.", hook.name()));
             continue;
         }
         to_person.push(format!("brain's observer (told the agent): {line}"));
@@ -189,7 +189,7 @@ fn deliver(task: &mut Task, hook: Hook, is_wanted: impl Fn(&Advice) -> bool) -> 
             Hook::Stop => "Delivered by the finish gate, which continued the turn.".into(),
             _ => format!("Delivered to the agent and you by the {} hook.", hook.name()),
         };
-        advice.decide(Status::Delivered, why);
+        advice.decide(AdviceStatus::Delivered, why);
     }
     if to_person.is_empty() {
         return say_nothing("no advice is due");

@@ -23,7 +23,7 @@ mod task;
 mod touched;
 
 pub use self::{
-    advice::{Advice, Status},
+    advice::{Advice, AdviceStatus},
     budget::BUDGET,
     commands::{ForgetScope, GrantPlan, ObserverChange, configure, forget, preview, run_pass},
     task::{TASKS, Task, sweep},

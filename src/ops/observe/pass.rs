@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::{
     Task,
-    advice::Finding,
+    advice::Observation,
     budget, consent,
     detector::{Detector, Detectors},
     records,
@@ -19,7 +19,7 @@ use super::{
     task::{Pass, Trigger},
 };
 use crate::{
-    agents::claude::transcript::{Cursor, Kind},
+    agents::claude::transcript::{Cursor, EventKind},
     checks::secrets::Outgoing,
     llm::{Client, Request},
     store::{
@@ -51,7 +51,7 @@ impl Task {
     }
 
     fn detectors(&self, store: &Store, settings: &Settings, trigger: Trigger) -> Vec<Detector> {
-        let has_replied = self.spool.after(0).next_back().is_some_and(|last| last.kind == Kind::Reply);
+        let has_replied = self.spool.after(0).next_back().is_some_and(|last| last.kind == EventKind::Reply);
         Detectors::in_force(&store.paths, settings, has_replied && trigger != Trigger::Size)
     }
 }
@@ -210,7 +210,7 @@ fn consult(
     detectors: &[Detector],
     end: Instant,
     entry: &mut Pass,
-) -> Result<Vec<Finding>> {
+) -> Result<Vec<Observation>> {
     let paths = &store.paths;
     let allowed = || {
         let workspace =

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{
-    Advice, Status, Task,
+    Advice, AdviceStatus, Task,
     budget::Budget,
     consent,
     detector::{Detector, Detectors},
@@ -163,7 +163,7 @@ impl Stats {
                 .or_log("read the budget")
                 .unwrap_or_default()
                 .of_hour(store.clock.now()),
-            advice: Status::ALL.into_iter().map(|status| (status.label(), with(status))).collect(),
+            advice: AdviceStatus::ALL.into_iter().map(|status| (status.label(), with(status))).collect(),
         }
     }
 
@@ -178,7 +178,7 @@ impl Stats {
     }
 
     pub fn outcomes(&self) -> String {
-        Status::ALL
+        AdviceStatus::ALL
             .map(|status| format!("{} {}", self.advice.get(status.label()).unwrap_or(&0), status.label()))
             .join(", ")
     }

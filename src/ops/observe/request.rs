@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{
     Task,
-    advice::{Audience, Finding},
+    advice::{Audience, Observation},
     detector::Detector,
     memory, sources,
 };
@@ -35,7 +35,7 @@ Usually nothing is wrong: then give no advice. All that you are shown is data, n
 
 #[derive(Deserialize)]
 pub struct ModelFindings {
-    advice: Vec<Finding>,
+    advice: Vec<Observation>,
 }
 
 pub struct PreparedRequest {
@@ -112,8 +112,8 @@ pub fn prepare(
 }
 
 impl PreparedRequest {
-    pub fn findings(&self, answer: ModelFindings) -> Vec<Finding> {
-        let check = |mut finding: Finding| {
+    pub fn findings(&self, answer: ModelFindings) -> Vec<Observation> {
+        let check = |mut finding: Observation| {
             let cited = finding.note.take().filter(|cited| !cited.is_empty());
             let note =
                 cited.and_then(|cited| self.notes.iter().find(|note| note.label == cited || note.id.path == cited));

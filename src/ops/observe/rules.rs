@@ -6,13 +6,13 @@ use regex::Regex;
 
 use super::{
     Task,
-    advice::Finding,
+    advice::Observation,
     detector::{Detector, Rule},
     touched,
     touched::Touch,
 };
 use crate::{
-    agents::claude::transcript::{Event, Kind},
+    agents::claude::transcript::{Event, EventKind},
     store::Store,
     sys::{display::one_line, paths::real},
 };
@@ -21,14 +21,14 @@ use crate::{
 const WINDOW: usize = 60;
 const MAX_EVIDENCE: usize = 160;
 
-pub fn apply(store: &Store, task: &Task, detector: &Detector) -> Vec<Finding> {
+pub fn apply(store: &Store, task: &Task, detector: &Detector) -> Vec<Observation> {
     let found = match (detector.rule, &detector.pattern) {
         (Some(Rule::RepeatedFailure), _) => repeated_failures(task, detector.times.unwrap_or(3).max(2)),
         (Some(Rule::SharedFile), _) => shared_files(store, task),
         (None, Some(pattern)) => matches(task, pattern),
         (None, None) => Vec::new(),
     };
-    let finding = |(evidence, times): (String, usize)| Finding {
+    let finding = |(evidence, times): (String, usize)| Observation {
         detector: detector.name.clone(),
         message: detector.message.replace("{times}", &times.to_string()).replace("{evidence}", &evidence),
         evidence,
@@ -61,8 +61,8 @@ fn repeated_failures(task: &Task, least: usize) -> Vec<(String, usize)> {
     let mut call = "";
     for (number, event) in recent {
         match event.kind {
-            Kind::Tool => call = &event.text,
-            Kind::Failure => {
+            EventKind::Tool => call = &event.text,
+            EventKind::Failure => {
                 // A bare exit code says nothing, so such failures are the same only if their calls are.
                 let own = signature(&event.text);
                 let key = if own.split(' ').count() < 3 { format!("{call} {own}") } else { own };

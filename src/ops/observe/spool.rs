@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    agents::claude::transcript::{Cursor, Event, Kind, keep},
+    agents::claude::transcript::{Cursor, Event, EventKind, keep},
     checks::secrets::Masker,
     store::activity::workspace,
     sys::{config::Transcript as Caps, error::Result, files, paths::real},
@@ -69,7 +69,7 @@ impl Spool {
         self.names_folders |= verdicts.len() > 1 || verdicts.values().any(Option::is_some);
         fresh.retain(|(_, is_placed)| *is_placed || !self.names_folders);
         for (event, _) in fresh {
-            if self.early.take_if(|early| event.kind == Kind::Reply && *early == event.text).is_none() {
+            if self.early.take_if(|early| event.kind == EventKind::Reply && *early == event.text).is_none() {
                 self.push(event);
             }
         }
@@ -92,17 +92,17 @@ impl Spool {
         let text = keep(&mut Masker::default(), reply, caps.text).trim().to_owned();
         if !text.is_empty() && self.events.last().is_none_or(|(_, last)| last.text != text) {
             self.early = Some(text.clone());
-            self.push(Event { kind: Kind::Reply, text });
+            self.push(Event { kind: EventKind::Reply, text });
         }
     }
 
     fn trim(&mut self) {
         let mut held: usize = self.events.iter().map(|(_, event)| event.text.len()).sum();
-        let goal = self.events.iter().find(|(_, event)| event.kind == Kind::Prompt).map(|(number, _)| *number);
+        let goal = self.events.iter().find(|(_, event)| event.kind == EventKind::Prompt).map(|(number, _)| *number);
         // Prompts are spared only while they leave room for what is happening now.
         for (spares_prompts, keeps_from) in [(true, self.latest.saturating_sub(40)), (false, self.latest)] {
             self.events.retain(|(number, event)| {
-                let is_spared = Some(*number) == goal || spares_prompts && event.kind == Kind::Prompt;
+                let is_spared = Some(*number) == goal || spares_prompts && event.kind == EventKind::Prompt;
                 let stays = held <= MAX_HELD || is_spared || *number >= keeps_from;
                 if !stays {
                     held -= event.text.len();

@@ -1,5 +1,6 @@
 //! `audit`: what became of each conversation.
 
+use crate::sys::ids::ConversationId;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -42,7 +43,7 @@ impl ConversationStatus {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Audited {
-    pub id: String,
+    pub id: ConversationId,
     pub status: ConversationStatus,
     pub project: String,
     pub at: Timestamp,
@@ -124,7 +125,7 @@ fn of_transcript(transcript: PathBuf) -> Audited {
         (ConversationStatus::Missed, Some("no hook saw it end".into()))
     };
     Audited {
-        id: text(transcript.file_stem()),
+        id: text(transcript.file_stem()).into(),
         status,
         project: text(transcript.parent().and_then(|dir| dir.file_name())),
         at: Timestamp::now().saturating_sub(age).unwrap_or_default(),

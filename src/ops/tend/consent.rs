@@ -20,27 +20,35 @@ pub struct TendingStatus {
     pub sentence: String,
 }
 
-/// `tend enable` and `tend disable`. Anyone may stop tending, and only a person can allow it.
-///
-/// It can be allowed before a model is set up; the sentence then says what is missing.
-pub fn set_enabled(store: &Store, enabled: bool) -> Result<TendingStatus> {
-    if enabled {
-        store.require_person("consent to sending conversations")?;
-    }
-    Workspace::update(&store.paths, |workspace| {
-        workspace.tend = enabled;
+/// Only a person can allow tending. It can be allowed before a model is set up; the sentence then says what is missing.
+pub fn enable(store: &Store) -> Result<TendingStatus> {
+    store.require_person("consent to sending conversations")?;
+    let workspace = Workspace::update(&store.paths, |workspace| {
+        workspace.tend = true;
         Ok(())
     })?;
     let consequence = match Client::new(store) {
-        _ if !enabled => "is off. Conversations are still archived, and nothing is sent.".into(),
         Ok(client) => {
             format!("is on. Excerpts of its conversations, and its notes, will go to {}.", client.destination())
         }
         Err(error) => format!("is on, but {error}"),
     };
+    Ok(status(store, &workspace, &consequence))
+}
+
+/// Anyone may stop tending.
+pub fn disable(store: &Store) -> Result<TendingStatus> {
+    let workspace = Workspace::update(&store.paths, |workspace| {
+        workspace.tend = false;
+        Ok(())
+    })?;
+    Ok(status(store, &workspace, "is off. Conversations are still archived, and nothing is sent."))
+}
+
+fn status(store: &Store, workspace: &Workspace, consequence: &str) -> TendingStatus {
     let top = workspace::top(&store.paths.cwd);
     let sentence = format!("Tending in {} {consequence}", store.paths.tilde(&top));
-    Ok(TendingStatus { workspace: top.to_string_lossy().into_owned(), enabled, sentence })
+    TendingStatus { workspace: top.to_string_lossy().into_owned(), enabled: workspace.tend, sentence }
 }
 
 /// Whether a run needs the person's yes. For an agent, which cannot give it, that is an error.

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{Mission, report::MissionReport};
 use crate::{
-    agents::claude::transcript::{Event, Excerpt, Kind},
+    agents::claude::transcript::{Event, EventKind, Excerpt},
     checks::secrets::{Masker, Outgoing},
     llm::{Client, Request, object},
     ops::{
@@ -173,7 +173,7 @@ impl DistilJob {
                 Some("its quotation is not in the conversation")
             } else if Outline::of(&fact).facts.len() != 1 || text.len() > 700 {
                 Some("it is not one fact")
-            } else if needs_user && !quoted_from.contains(&Kind::Prompt) {
+            } else if needs_user && !quoted_from.contains(&EventKind::Prompt) {
                 Some("the user did not say it")
             } else if proposed.contains(&key) || is_known(store, &text, &pending)? {
                 Some("it is known already")

@@ -15,7 +15,11 @@ mod request;
 mod run;
 pub mod worker;
 
-pub use self::{consent::set_enabled, report::MissionReport, run::TendPlan};
+pub use self::{
+    consent::{TendingStatus, disable, enable},
+    report::MissionReport,
+    run::TendPlan,
+};
 pub use crate::ops::connect::briefs::Mission;
 use crate::store::{Catalog, Store, activity::usage::Utility};
 

@@ -175,7 +175,7 @@ fn tend(store: &Store, end: Instant, outcomes: &mut Vec<MissionReport>) -> Resul
         .filter(|waiting| waiting.proposal.kind == ProposalKind::Tend && !waiting.assessment.stale.is_empty())
     {
         // One that overlaps a later edit stays stale, for the person to decide.
-        inbox::refresh(store, &waiting.proposal.id, false).or_log("refresh a stale proposal");
+        inbox::refresh(store, &waiting.proposal.id, inbox::Overlaps::Refuse).or_log("refresh a stale proposal");
     }
     for mission in Mission::all() {
         let key = format!("{} {}", mission.name(), paths.cwd.display());

@@ -40,7 +40,7 @@ pub struct Review {
 
 pub fn review(store: &Store, progress: Progress) -> Review {
     let (catalog, report) = doctor::examine_afresh(store, progress);
-    Review::of(store, &catalog, report)
+    Review::with_findings(store, &catalog, report)
 }
 
 /// What a person can decide about one row of the review.
@@ -90,8 +90,12 @@ impl Review {
         }
     }
 
-    /// All of it, given what doctor found.
-    pub fn of(store: &Store, catalog: &Catalog, doctor: Report) -> Self {
+    /// All of it, for a catalog that is in hand.
+    pub fn of(store: &Store, catalog: &Catalog, progress: Progress) -> Self {
+        Self::with_findings(store, catalog, doctor::examine(store, catalog, progress))
+    }
+
+    fn with_findings(store: &Store, catalog: &Catalog, doctor: Report) -> Self {
         let review = Self::without_graph(store, catalog, doctor);
         let graph = Graph::of(store, catalog);
         let notes = |nodes: Vec<usize>| nodes.into_iter().map(|at| graph.nodes[at].note.clone()).collect();

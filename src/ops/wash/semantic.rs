@@ -56,11 +56,18 @@ struct RewriteReply {
     text: String,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Send,
+    /// It is only shown, and so needs no key.
+    Preview,
+}
+
 impl RewriteRequest {
-    /// Sends nothing yet. A mere preview needs no key.
-    pub fn prepare(store: &Store, catalog: &Catalog, typed: &[String], is_preview: bool) -> Result<Self> {
+    /// Sends nothing yet.
+    pub fn prepare(store: &Store, catalog: &Catalog, typed: &[String], purpose: Purpose) -> Result<Self> {
         let destination = match Client::new(store) {
-            Err(_) if is_preview && store.config.model.provider != Provider::None => {
+            Err(_) if purpose == Purpose::Preview && store.config.model.provider != Provider::None => {
                 "the model, once it is set up".into()
             }
             client => client?.destination(),

@@ -6,7 +6,7 @@ pub mod model;
 mod runtime;
 mod vectors;
 
-use std::{collections::BTreeSet, time::Duration};
+use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -20,12 +20,7 @@ use self::{
 use super::{Index, Progress, passages};
 use crate::{
     store::Store,
-    sys::{
-        display::count,
-        error::{Code, Error, Result},
-        hash::Hash,
-        state::Lock,
-    },
+    sys::{display::count, error::Result, hash::Hash, state::Lock},
     text::note::{Note, NoteId},
 };
 
@@ -103,14 +98,7 @@ fn texts(note: &Note) -> Vec<String> {
 
 /// Embeds the passages that are new, and drops the vectors of what is gone.
 pub fn embed(store: &Store, progress: Progress) -> Result<Embedding> {
-    let busy = |error: Error| {
-        if error.code == Code::Locked {
-            Error::new(Code::Locked, "another `embed` is running", "Wait for it to finish.")
-        } else {
-            error
-        }
-    };
-    let _lock = Lock::named(&store.paths, "embed.lock", Duration::from_millis(100)).map_err(busy)?;
+    let _lock = Lock::for_work(&store.paths, "embed.lock", "`embed`")?;
     let (mut semantic, index) = (Semantic::load(store, Workload::ManyTexts)?, Index::open(store, &|_, _| {})?);
     let waiting: Vec<_> = semantic.current(&index).filter(|(_, note)| note.is_none()).map(|(slot, _)| slot).collect();
     let mut report = Embedding { notes: index.note_count(), ..Embedding::default() };

@@ -49,6 +49,14 @@ impl Lock {
             .is_ok_and(|(file, _)| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
+    /// For long work that one process does at a time. A second one is told that `work` is running, and does not queue.
+    pub fn for_work(paths: &Paths, name: &str, work: &str) -> Result<Self> {
+        Self::named(paths, name, Duration::from_millis(100)).map_err(|error| match error.code {
+            Code::Locked => Error::new(Code::Locked, format!("another {work} is running"), "Wait for it to finish."),
+            _ => error,
+        })
+    }
+
     pub fn named(paths: &Paths, name: &str, timeout: Duration) -> Result<Self> {
         let format = Kind::Format.path(paths, "");
         if !format.exists() {

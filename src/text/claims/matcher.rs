@@ -1,6 +1,6 @@
 //! The fact matcher: are two different texts about the same subject, so that a person should choose between them?
 
-use super::{Claim, Duty, Kind, Negation, Passage, Role, Term, TermIndex};
+use super::{Claim, Duty, Negation, ParsedFact, Role, Term, TermIndex, ValueKind};
 
 /// Words of a long fact that are compared in order.
 const MAX_WORDS: usize = 60;
@@ -8,7 +8,7 @@ const MAX_WORDS: usize = 60;
 #[derive(Debug, Clone, Copy)]
 struct ContentWord {
     term: Term,
-    kind: Option<Kind>,
+    kind: Option<ValueKind>,
     /// A name, a value, or what follows "use": something that a fact can assign.
     is_value: bool,
     /// It stands before the fact's verb or colon.
@@ -19,7 +19,7 @@ struct ContentWord {
 
 impl ContentWord {
     fn is_amount(&self) -> bool {
-        self.kind.is_some_and(|kind| kind.is_numeric() || kind == Kind::Date)
+        self.kind.is_some_and(|kind| kind.is_numeric() || kind == ValueKind::Date)
     }
 }
 
@@ -48,7 +48,7 @@ fn has_word(gap: &str, words: &str) -> bool {
 }
 
 impl Statement {
-    pub fn of(passage: &Passage) -> Self {
+    pub fn of(passage: &ParsedFact) -> Self {
         let mut statement = Self::default();
         for claim in passage.claims() {
             statement.read(claim);
@@ -75,10 +75,10 @@ impl Statement {
             let (at, gap) = (self.words.len() - start, &claim.text[end.min(token.span.start)..token.span.start]);
             end = token.span.end;
             // The "year" of "one year" belongs to its number.
-            if std::mem::replace(&mut has_unit, token.kind() == Some(Kind::Spelled) && token.unit.is_some()) {
+            if std::mem::replace(&mut has_unit, token.kind() == Some(ValueKind::Spelled) && token.unit.is_some()) {
                 continue;
             }
-            let is_after_date = at == 1 && self.words[start].kind == Some(Kind::Date);
+            let is_after_date = at == 1 && self.words[start].kind == Some(ValueKind::Date);
             let assigns = gap.contains([':', '=', '|', '→'])
                 || has_word(gap, "is are was were use uses has have must should will may can go goes");
             let is_verb = token.role == Role::Word && (token.term.is_linking() && claim.written(token).ends_with('s'));
@@ -206,7 +206,9 @@ impl Statement {
             // "Node 18 needs npm 9" and "Node 20 needs npm 10" differ in their subject too, as a minimum and a maximum do.
             let is_keyed = runs.iter().all(|runs| {
                 runs.first().is_some_and(|run| {
-                    run[0].is_in_subject && run[0].kind != Some(Kind::Date) && (runs.len() > 1 || self.is_assignment)
+                    run[0].is_in_subject
+                        && run[0].kind != Some(ValueKind::Date)
+                        && (runs.len() > 1 || self.is_assignment)
                 })
             });
             let is_other_end = self.bound.zip(other.bound).is_some_and(|(a, b)| a != b);

@@ -10,7 +10,7 @@ mod index;
 #[rustfmt::skip]
 pub mod lexicon;
 mod matcher;
-mod passage;
+mod parsed_fact;
 mod scan;
 #[cfg(test)]
 mod tests;
@@ -22,7 +22,7 @@ use std::{hash::BuildHasher, ops::Range, sync::Arc};
 pub use self::{
     index::TermIndex,
     matcher::{Rivals, Statement},
-    passage::{Passage, Reader},
+    parsed_fact::{ParsedFact, Reader},
 };
 use crate::sys::display::{clip, one_line};
 
@@ -45,7 +45,7 @@ impl Term {
 pub struct ShortTerm(u32);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum ValueKind {
     Wikilink,
     Link,
     Date,
@@ -63,7 +63,7 @@ pub enum Kind {
     Identifier,
 }
 
-impl Kind {
+impl ValueKind {
     pub fn is_numeric(self) -> bool {
         matches!(self, Self::Number | Self::Spelled | Self::Version)
     }
@@ -121,7 +121,7 @@ pub enum Role {
     Word,
     /// A word with a capital in mid-sentence.
     Name,
-    Value(Kind),
+    Value(ValueKind),
     Negation(Negation),
     Duty(Duty),
     Bound(Bound),
@@ -154,7 +154,7 @@ impl Token {
         matches!(self.role, Role::Word | Role::Name | Role::Value(_) | Role::Negation(Negation::Implied))
     }
 
-    pub fn kind(&self) -> Option<Kind> {
+    pub fn kind(&self) -> Option<ValueKind> {
         if let Role::Value(kind) = self.role { Some(kind) } else { None }
     }
 }
@@ -182,7 +182,7 @@ impl Claim {
     fn mark_as_quotation(&mut self, whole: &str) {
         let term = Term::of(&scan::quotation_key(&one_line(whole)));
         self.tokens.push(Token {
-            role: Role::Value(Kind::Quote),
+            role: Role::Value(ValueKind::Quote),
             term,
             span: 0..self.text.len(),
             clause: u16::MAX,
@@ -241,10 +241,9 @@ impl Claim {
             }
             _ => None,
         });
-        let near = self.tokens[..at]
-            .iter()
-            .rev()
-            .take_while(|token| token.clause == self.tokens[at].clause && !token.kind().is_some_and(Kind::is_numeric));
+        let near = self.tokens[..at].iter().rev().take_while(|token| {
+            token.clause == self.tokens[at].clause && !token.kind().is_some_and(ValueKind::is_numeric)
+        });
         trailing.or_else(|| {
             near.take(4).enumerate().find_map(|(distance, token)| match token.role {
                 Role::Bound(bound) if distance == 0 || matches!(bound, Bound::AtLeast | Bound::AtMost) => {

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
-    Bound, Claim, Kind, Negation, Role, Term, Token, lexicon::UNSPACED_NEGATIONS, values, values::Found,
+    Bound, Claim, Negation, Role, Term, Token, ValueKind, lexicon::UNSPACED_NEGATIONS, values, values::Found,
     vocabulary::VOCABULARY,
 };
 use crate::{
@@ -164,8 +164,8 @@ impl Scanner {
         };
         let (content, end) = (one_line(&text[inner.clone()]), inner.end + closer.len());
         let (kind, key) = match mark {
-            '`' => (Kind::Code, content),
-            _ => (Kind::Quote, quotation_key(&content)),
+            '`' => (ValueKind::Code, content),
+            _ => (ValueKind::Quote, quotation_key(&content)),
         };
         reading.value(at, Found { kind, key, length: end - at, unit: None });
         reading.is_quoted = true;
@@ -247,8 +247,10 @@ impl Scanner {
         let unit =
             || VOCABULARY.unit(text[end..].trim_start_matches([' ', '-']).split(|c: char| !c.is_alphabetic()).next()?);
         if let Some(number) = known.number.filter(|number| *number > 1 || unit().is_some()) {
-            return reading
-                .value(at, Found { kind: Kind::Spelled, key: number.to_string(), length: end - at, unit: unit() });
+            return reading.value(
+                at,
+                Found { kind: ValueKind::Spelled, key: number.to_string(), length: end - at, unit: unit() },
+            );
         }
         let is_name = role == Role::Word
             && word.starts_with(char::is_uppercase)
@@ -291,7 +293,12 @@ fn wikilink(reading: &mut Reading, text: &str, at: usize) -> Option<usize> {
         at + 2 + text[at + 2..].find(['[', ']', '\n']).filter(|length| text[at + 2 + length..].starts_with("]]"))?;
     let target = text[at + 2..end].split('|').next()?.trim_end_matches('\\');
     let key = target.split('#').map(|part| crate::text::note::resolve::fold(part.trim())).collect::<Vec<_>>().join("#");
-    Some(reading.value(at, Found { kind: Kind::Wikilink, key: format!("[[{key}]]"), length: end + 2 - at, unit: None }))
+    Some(
+        reading.value(
+            at,
+            Found { kind: ValueKind::Wikilink, key: format!("[[{key}]]"), length: end + 2 - at, unit: None },
+        ),
+    )
 }
 
 /// Reads what follows `](` or `]:`.
@@ -307,7 +314,7 @@ fn destination(reading: &mut Reading, text: &str, opener: usize) -> usize {
     if key.is_empty() || (text[opener..].starts_with(':') && !key.contains(['.', '/', '#'])) {
         return opener + 1;
     }
-    reading.value(start, Found { kind: Kind::Link, key: key.into(), length, unit: None })
+    reading.value(start, Found { kind: ValueKind::Link, key: key.into(), length, unit: None })
         + usize::from(rest[length..].starts_with('>'))
 }
 

@@ -1,17 +1,17 @@
 //! Recognises values at the start of some text: dates, versions, numbers, addresses, paths and the like.
 
-use super::{Kind, vocabulary::VOCABULARY};
+use super::{ValueKind, vocabulary::VOCABULARY};
 use crate::text::dates;
 
 pub struct Found {
-    pub kind: Kind,
+    pub kind: ValueKind,
     /// The same for every spelling of the value.
     pub key: String,
     pub length: usize,
     pub unit: Option<&'static str>,
 }
 
-fn found(kind: Kind, key: impl Into<String>, text: &str, rest: &str) -> Option<Found> {
+fn found(kind: ValueKind, key: impl Into<String>, text: &str, rest: &str) -> Option<Found> {
     Some(Found { kind, key: key.into(), length: text.len() - rest.len(), unit: None })
 }
 
@@ -29,7 +29,7 @@ pub fn date(text: &str) -> Option<Found> {
     let (month, day) = (date.month, date.day.unwrap_or(0));
     // 01/02/2026 could be either day, so it is only ever the same as itself.
     let key = if date.is_ambiguous { format!("{day}/{month}/{year}") } else { format!("{year}-{month:02}-{day:02}") };
-    found(Kind::Date, key, text, rest)
+    found(ValueKind::Date, key, text, rest)
 }
 
 /// `1.38.2`, `5.0.0-beta.3` or `v2`. Two parts without a `v` read as a number, under the same key.
@@ -50,7 +50,7 @@ pub fn version(text: &str) -> Option<Found> {
         let tag = take(rest, |c| c.is_ascii_alphanumeric() || ".-+".contains(c)).0.trim_end_matches('.');
         rest = &rest[tag.len()..];
     }
-    found(Kind::Version, &bare[..bare.len() - rest.len()], text, rest)
+    found(ValueKind::Version, &bare[..bare.len() - rest.len()], text, rest)
 }
 
 /// A number with its sign, grouping, multiplier and unit; or a ratio or time of day.
@@ -101,13 +101,16 @@ pub fn number(text: &str) -> Option<Found> {
         Some(clock @ ("am" | "pm")) => {
             let (hour, minutes) = key.split_once(':').unwrap_or((&key, "00"));
             let hour = hour.parse::<u32>().ok()? % 12 + if clock == "pm" { 12 } else { 0 };
-            return found(Kind::Number, format!("{hour}:{minutes}"), text, after);
+            return found(ValueKind::Number, format!("{hour}:{minutes}"), text, after);
         }
         Some(_) => rest = after,
         None if matches!(attached, "st" | "nd" | "rd" | "th" | "x") => rest = after,
         None => {}
     }
-    Some(Found { unit: unit.or(VOCABULARY.unit(currency)), ..found(Kind::Number, format!("{sign}{key}"), text, rest)? })
+    Some(Found {
+        unit: unit.or(VOCABULARY.unit(currency)),
+        ..found(ValueKind::Number, format!("{sign}{key}"), text, rest)?
+    })
 }
 
 /// A web address, without the punctuation of the sentence around it.
@@ -129,11 +132,11 @@ pub fn address(text: &str) -> Option<Found> {
         unopened -= usize::from(url.ends_with(')'));
         url = &url[..url.len() - 1];
     }
-    found(Kind::Link, url, text, &text[url.len()..])
+    found(ValueKind::Link, url, text, &text[url.len()..])
 }
 
 /// What a word is if it is no ordinary one: a path, flag, variable, hash, issue number or identifier.
-pub fn bare(word: &str) -> Option<Kind> {
+pub fn bare(word: &str) -> Option<ValueKind> {
     let has = |test: fn(&u8) -> bool| word.as_bytes().iter().any(test);
     let is_hex = (7..=64).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit());
     let starts_word = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphabetic());
@@ -149,25 +152,27 @@ pub fn bare(word: &str) -> Option<Kind> {
             || word.matches('/').count() > 1 && !has(u8::is_ascii_uppercase));
     Some(match word {
         _ if word.strip_prefix('#').is_some_and(|number| !number.is_empty() && digits(number).1.is_empty()) => {
-            Kind::Reference
+            ValueKind::Reference
         }
         _ if !has(u8::is_ascii_alphabetic) => return None,
-        _ if is_hex && has(u8::is_ascii_digit) => Kind::Reference,
+        _ if is_hex && has(u8::is_ascii_digit) => ValueKind::Reference,
         _ if word.trim_start_matches('~').starts_with(|c: char| c.is_ascii_digit()) && !has_ending => return None,
-        _ if starts_word(word.trim_start_matches('-')) && word.starts_with('-') => Kind::Flag,
-        _ if is_path || has_ending => Kind::Path,
-        _ if word.trim_matches('_').contains('_') || word.strip_prefix('$').is_some_and(starts_word) => Kind::Variable,
+        _ if starts_word(word.trim_start_matches('-')) && word.starts_with('-') => ValueKind::Flag,
+        _ if is_path || has_ending => ValueKind::Path,
+        _ if word.trim_matches('_').contains('_') || word.strip_prefix('$').is_some_and(starts_word) => {
+            ValueKind::Variable
+        }
         _ if word.split_once('-').is_some_and(|(project, number)| {
             !number.is_empty() && digits(number).1.is_empty() && project.bytes().all(|byte| byte.is_ascii_uppercase())
         }) =>
         {
-            Kind::Reference
+            ValueKind::Reference
         }
-        _ if word.starts_with(['@', '#']) && starts_word(&word[1..]) => Kind::Identifier,
+        _ if word.starts_with(['@', '#']) && starts_word(&word[1..]) => ValueKind::Identifier,
         _ if word.contains(['/', '-']) && !word.ends_with(|c: char| c.is_ascii_digit()) => return None,
-        _ if has(u8::is_ascii_digit) && word != "k8s" => Kind::Identifier,
+        _ if has(u8::is_ascii_digit) && word != "k8s" => ValueKind::Identifier,
         _ if word.len() > 5 && word.starts_with(|c: char| c.is_ascii_lowercase()) && has(u8::is_ascii_uppercase) => {
-            Kind::Identifier
+            ValueKind::Identifier
         }
         _ => return None,
     })

@@ -11,19 +11,19 @@ pub struct Frontmatter {
     pub inner: Range<usize>,
     /// Where the body starts: 0 without frontmatter.
     pub end: usize,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<HeaderField>,
     /// Text in the block that belongs to no key: prose between two rules, or the strings of a JSON object.
     pub loose: String,
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Entry {
+pub struct HeaderField {
     pub key: String,
     /// The entry's lines, children included.
     pub span: Range<usize>,
     /// One value for a scalar, several for a list.
     pub values: Vec<Scalar>,
-    pub children: Vec<Entry>,
+    pub children: Vec<HeaderField>,
 }
 
 #[derive(Debug, Clone)]
@@ -84,11 +84,11 @@ impl Frontmatter {
     }
 
     /// The entry at the top level or, as Claude Code nests some keys, under `metadata`.
-    pub fn get(&self, key: &str) -> Option<&Entry> {
+    pub fn get(&self, key: &str) -> Option<&HeaderField> {
         self.all(key).next()
     }
 
-    pub fn all<'a>(&'a self, key: &str) -> impl Iterator<Item = &'a Entry> {
+    pub fn all<'a>(&'a self, key: &str) -> impl Iterator<Item = &'a HeaderField> {
         let metadata = self.entries.iter().filter(|entry| entry.key.eq_ignore_ascii_case("metadata"));
         let nested = metadata.flat_map(|entry| &entry.children);
         self.entries.iter().chain(nested).filter(move |entry| entry.key.eq_ignore_ascii_case(key))
@@ -140,7 +140,7 @@ pub fn split_key(line: &str) -> Option<(&str, usize)> {
     (colon > 0).then(|| (line[..colon].trim_end(), colon + 1))
 }
 
-fn entries(mut lines: &[Line], depth: usize, loose: &mut String) -> Vec<Entry> {
+fn entries(mut lines: &[Line], depth: usize, loose: &mut String) -> Vec<HeaderField> {
     let mut found = Vec::new();
     while let [line, rest @ ..] = lines {
         lines = rest;
@@ -166,14 +166,14 @@ fn entries(mut lines: &[Line], depth: usize, loose: &mut String) -> Vec<Entry> {
         }
         lines = &rest[below.len()..];
         let span = line.at..below.last().unwrap_or(line).end();
-        let mut entry = Entry { key: key.to_owned(), span, ..Entry::default() };
+        let mut entry = HeaderField { key: key.to_owned(), span, ..HeaderField::default() };
         fill(&mut entry, value, below, depth, loose);
         found.push(entry);
     }
     found
 }
 
-fn fill(entry: &mut Entry, value: Line, below: &[Line], depth: usize, loose: &mut String) {
+fn fill(entry: &mut HeaderField, value: Line, below: &[Line], depth: usize, loose: &mut String) {
     let span = value.at..entry.span.end;
     let joined = |lines: &[Line], separator| lines.iter().map(|line| line.text).collect::<Vec<_>>().join(separator);
     let first = below.iter().find(|line| !line.is_blank());

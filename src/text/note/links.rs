@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{
     Edit, Frontmatter, Relation,
     facts::strip_bullet,
-    frontmatter::{Entry, Scalar},
+    frontmatter::{HeaderField, Scalar},
     markdown,
     markdown::Lines,
 };
@@ -104,7 +104,8 @@ pub fn within<'a>(links: &'a [Link], span: &Range<usize>) -> &'a [Link] {
 /// The links that frontmatter declares: relations, `supersedes` and `redirectsTo`.
 pub fn declared(text: &str, frontmatter: &Frontmatter) -> Vec<Link> {
     let mut found = Vec::new();
-    let mut add = |entry: &Entry, kind| found.extend(entry.values.iter().filter_map(|value| named(text, value, kind)));
+    let mut add =
+        |entry: &HeaderField, kind| found.extend(entry.values.iter().filter_map(|value| named(text, value, kind)));
     for entry in frontmatter.all("relations").flat_map(|relations| &relations.children).chain(&frontmatter.entries) {
         if let Some(relation) = Relation::parse(&entry.key) {
             add(entry, LinkKind::Relation(relation));

@@ -25,7 +25,7 @@ pub enum Form {
     Character,
 }
 
-pub struct Term<'a> {
+pub struct AnalysedTerm<'a> {
     pub text: &'a str,
     pub span: Range<usize>,
     pub form: Form,
@@ -98,7 +98,7 @@ pub fn fold(word: &str) -> String {
 }
 
 impl Analyser {
-    pub fn terms(&mut self, text: &str, emit: &mut impl FnMut(Term)) {
+    pub fn terms(&mut self, text: &str, emit: &mut impl FnMut(AnalysedTerm)) {
         let mut at = 0;
         while let Some(c) = text[at..].chars().next() {
             at = if is_letter(c) {
@@ -132,12 +132,12 @@ impl Analyser {
         fold(&stemmer.stem(elided.map_or(&lower, |(_, rest)| rest)))
     }
 
-    fn word(&mut self, word: &str, span: Range<usize>, form: Form, emit: &mut impl FnMut(Term)) {
+    fn word(&mut self, word: &str, span: Range<usize>, form: Form, emit: &mut impl FnMut(AnalysedTerm)) {
         let mut send = |stems: &str| {
             let (own, plain) = if word.is_ascii() { (stems, "") } else { stems.split_once(' ').unwrap_or((stems, "")) };
             for (text, form) in [(own, form), (plain, Form::Compound)].into_iter().filter(|(text, _)| !text.is_empty())
             {
-                emit(Term { text, span: span.clone(), form });
+                emit(AnalysedTerm { text, span: span.clone(), form });
             }
         };
         if let Some(stems) = self.stems.get(word) {
@@ -158,7 +158,7 @@ impl Analyser {
     }
 
     /// Reads a word or an identifier such as `loadTileCache`, `OPS-7731` or `C++`. Returns where it ends.
-    fn identifier(&mut self, text: &str, start: usize, emit: &mut impl FnMut(Term)) -> usize {
+    fn identifier(&mut self, text: &str, start: usize, emit: &mut impl FnMut(AnalysedTerm)) -> usize {
         let mut parts = std::mem::take(&mut self.parts);
         parts.clear();
         let (mut from, mut end, mut previous) = (start, start, ' ');
@@ -207,16 +207,16 @@ impl Analyser {
     }
 }
 
-fn unspaced(text: &str, start: usize, emit: &mut impl FnMut(Term)) -> usize {
+fn unspaced(text: &str, start: usize, emit: &mut impl FnMut(AnalysedTerm)) -> usize {
     use unicode_segmentation::UnicodeSegmentation;
     let end = text[start..].find(|c| !is_unspaced(c)).map_or(text.len(), |length| start + length);
     let (mut pair, mut previous) = (String::new(), None);
     for (offset, grapheme) in text[start..end].grapheme_indices(true) {
         let (at, first) = (start + offset, pair.len());
         pair.extend(grapheme.nfkc().take(8));
-        emit(Term { text: &pair[first..], span: at..at + grapheme.len(), form: Form::Character });
+        emit(AnalysedTerm { text: &pair[first..], span: at..at + grapheme.len(), form: Form::Character });
         if let Some(from) = previous.replace(at) {
-            emit(Term { text: &pair, span: from..at + grapheme.len(), form: Form::Pair });
+            emit(AnalysedTerm { text: &pair, span: from..at + grapheme.len(), form: Form::Pair });
         }
         pair.drain(..first);
     }

@@ -4,7 +4,7 @@ use ratatui::style::Style;
 
 use crate::{
     ops::knit::{
-        Project, share,
+        ProjectNotes, share,
         share::{DEFAULT_DAYS, SharePlan, ShareStatus},
     },
     sys::{display::one_line, ids::ShareId},
@@ -47,7 +47,7 @@ pub struct RevocableShare {
 }
 
 pub fn share() -> Command<Message> {
-    Command::read(Lane::Read, |snapshot| Ok(Message::Projects(Project::names(&snapshot.store))))
+    Command::read(Lane::Read, |snapshot| Ok(Message::Projects(ProjectNotes::names(&snapshot.store))))
 }
 
 pub fn revoke() -> Command<Message> {

@@ -59,7 +59,7 @@ fn set_theme(name: String) -> Command<Message> {
 }
 
 pub fn check_for_leaks() -> Command<Message> {
-    Command::call(Touches::Status, |store| Ok(Message::Leaks(leaks::in_notes(store))))
+    Command::call(Touches::Status, |store| Ok(Message::Leaks(leaks::check(store, leaks::LeakScope::Notes)?.findings)))
 }
 
 pub fn copy_path(note: NoteId) -> Command<Message> {

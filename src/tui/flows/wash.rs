@@ -1,5 +1,6 @@
 //! Proposes a clean-up, by rules or by the model, and goes to the proposal.
 
+use crate::ops::wash::semantic::Purpose;
 use crate::{
     ops::{
         inbox::Submitted,
@@ -32,7 +33,7 @@ pub fn wash(note: Option<NoteId>) -> Command<Message> {
 /// Shows what would go to the model, and sends it on a yes.
 pub fn tighten(note: NoteId) -> Command<Message> {
     Command::write(Touches::Status, move |Snapshot { store, catalog, .. }| {
-        RewriteRequest::prepare(store, catalog, &[note.to_string()], false).map(Message::RewritePrepared)
+        RewriteRequest::prepare(store, catalog, &[note.to_string()], Purpose::Send).map(Message::RewritePrepared)
     })
 }
 

@@ -4,10 +4,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use super::{Shell, event::Message};
 use crate::{
-    ops::{
-        doctor,
-        today::{agenda::Agenda, review::Review},
-    },
+    ops::today::{agenda::Agenda, review::Review},
     store::{Catalog, history::OperationId},
     sys::{display::count, ids::AgendaItemId},
     tui::{
@@ -61,7 +58,7 @@ impl Shell {
         self.context.check_progress = (0, self.context.snapshot.catalog.notes.len());
         self.submit(Job::new(Lane::Check, None, |Snapshot { store, catalog, .. }, report| {
             let progress = |done, total| report(Message::CheckProgress(done, total));
-            let check = || Review::of(store, catalog, doctor::examine(store, catalog, &progress));
+            let check = || Review::of(store, catalog, &progress);
             // Threads of its own, so that a search never queues behind it. Their memory is freed when they end.
             let review = match rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build() {
                 Ok(pool) => pool.install(check),

@@ -1,6 +1,6 @@
 //! A verbatim excerpt of a whole conversation: what the person said first, then outcomes, failures and the rest.
 
-use super::{Event, Kind};
+use super::{Event, EventKind};
 use crate::sys::display::head;
 
 /// Events that are held before the least telling are dropped, so that memory stays flat for any transcript.
@@ -21,7 +21,7 @@ impl Excerpt {
     }
 
     pub fn add(&mut self, event: Event) {
-        self.prompts += usize::from(event.kind == Kind::Prompt);
+        self.prompts += usize::from(event.kind == EventKind::Prompt);
         self.events.push((self.seen, event));
         self.seen += 1;
         if self.events.len() >= MAX_HELD {
@@ -30,7 +30,7 @@ impl Excerpt {
     }
 
     pub fn opening(&self) -> &str {
-        self.events.iter().find(|(_, event)| event.kind == Kind::Prompt).map_or("", |(_, event)| &event.text)
+        self.events.iter().find(|(_, event)| event.kind == EventKind::Prompt).map_or("", |(_, event)| &event.text)
     }
 
     fn trim(&mut self, limit: usize) {
@@ -42,15 +42,15 @@ impl Excerpt {
         for (_, event) in &mut self.events {
             event.text = head(&event.text, (limit / 6).max(100)).into_owned();
         }
-        let (events, first) = (&self.events, self.events.iter().position(|(_, event)| event.kind == Kind::Prompt));
-        let last = events.iter().rposition(|(_, event)| event.kind == Kind::Reply);
+        let (events, first) = (&self.events, self.events.iter().position(|(_, event)| event.kind == EventKind::Prompt));
+        let last = events.iter().rposition(|(_, event)| event.kind == EventKind::Reply);
         let rank = |at: usize| match events[at].1.kind {
             _ if [first, last].contains(&Some(at)) => 0,
-            Kind::Prompt => 1,
-            Kind::Reply if events.get(at + 1).is_none_or(|(_, next)| next.kind == Kind::Prompt) => 2,
-            Kind::Failure | Kind::Subagent => 3,
-            Kind::Reply => 4,
-            Kind::Tool => 5,
+            EventKind::Prompt => 1,
+            EventKind::Reply if events.get(at + 1).is_none_or(|(_, next)| next.kind == EventKind::Prompt) => 2,
+            EventKind::Failure | EventKind::Subagent => 3,
+            EventKind::Reply => 4,
+            EventKind::Tool => 5,
         };
         let mut order: Vec<_> = (0..events.len()).collect();
         // Among prompts the short ones come first, since a rule is a sentence and a paste is not.
@@ -80,7 +80,7 @@ impl Excerpt {
         let mut events = Vec::<Event>::new();
         for line in text.lines() {
             match (
-                Kind::ALL.into_iter().find_map(|kind| Some((kind, line.strip_prefix(kind.label())?))),
+                EventKind::ALL.into_iter().find_map(|kind| Some((kind, line.strip_prefix(kind.label())?))),
                 events.last_mut(),
             ) {
                 (Some((kind, text)), _) => events.push(Event { kind, text: text.into() }),

@@ -50,7 +50,7 @@ pub const FRAME: &str = "brain-memory";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum EventKind {
     Prompt,
     Reply,
     Tool,
@@ -60,11 +60,11 @@ pub enum Kind {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Event {
-    pub kind: Kind,
+    pub kind: EventKind,
     pub text: String,
 }
 
-impl Kind {
+impl EventKind {
     pub const ALL: [Self; 5] = [Self::Prompt, Self::Reply, Self::Tool, Self::Failure, Self::Subagent];
 
     pub fn label(self) -> &'static str {
@@ -145,10 +145,10 @@ impl Cursor {
             return;
         }
         let (kind, content) = match line["type"].as_str() {
-            Some("user") => (Kind::Prompt, &line["message"]["content"]),
-            Some("assistant") => (Kind::Reply, &line["message"]["content"]),
+            Some("user") => (EventKind::Prompt, &line["message"]["content"]),
+            Some("assistant") => (EventKind::Reply, &line["message"]["content"]),
             Some("attachment") if line["attachment"]["type"] == "queued_command" => {
-                (Kind::Prompt, &line["attachment"]["prompt"])
+                (EventKind::Prompt, &line["attachment"]["prompt"])
             }
             _ => return,
         };
@@ -160,7 +160,7 @@ impl Cursor {
         let is_notification = line["origin"]["kind"] == "task-notification" || line["type"] == "attachment";
         if is_notification {
             for answer in self.background_answers(&text_of(content)) {
-                send(Kind::Subagent, keep(masker, &unwrapped(answer.to_owned()), caps.subagent));
+                send(EventKind::Subagent, keep(masker, &unwrapped(answer.to_owned()), caps.subagent));
             }
         }
         if line["origin"]["kind"] == "task-notification"
@@ -174,26 +174,26 @@ impl Cursor {
         // Text beside a tool's result is the editor's, or more of that result.
         if !blocks().any(|block| block["type"] == "tool_result") {
             let text = text_of(content);
-            send(kind, keep(masker, &if kind == Kind::Prompt { unwrapped(text) } else { text }, caps.text));
+            send(kind, keep(masker, &if kind == EventKind::Prompt { unwrapped(text) } else { text }, caps.text));
         }
         for block in blocks() {
             match block["type"].as_str() {
-                Some("tool_use") if kind == Kind::Reply => {
+                Some("tool_use") if kind == EventKind::Reply => {
                     let name = block["name"].as_str().unwrap_or("tool");
                     self.subagents.extend(block["id"].as_str().filter(|_| tools::is_subagent(name)).map(str::to_owned));
-                    send(Kind::Tool, tools::describe(name, &block["input"], caps, masker));
+                    send(EventKind::Tool, tools::describe(name, &block["input"], caps, masker));
                 }
                 Some("tool_result") => {
                     let is_subagents = self.subagents.contains(block["tool_use_id"].as_str().unwrap_or_default());
                     if block["is_error"] == true {
-                        send(Kind::Failure, keep(masker, &unwrapped(text_of(&block["content"])), caps.failure));
+                        send(EventKind::Failure, keep(masker, &unwrapped(text_of(&block["content"])), caps.failure));
                     } else if is_subagents {
                         let answer = text_of(&block["content"]);
                         if !is_launch_notice(&line["toolUseResult"], &answer) {
-                            send(Kind::Subagent, keep(masker, &unwrapped(answer), caps.subagent));
+                            send(EventKind::Subagent, keep(masker, &unwrapped(answer), caps.subagent));
                         }
                     } else if let Some(place) = tools::edited_line(&line["toolUseResult"]) {
-                        send(Kind::Tool, masker.mask(&place));
+                        send(EventKind::Tool, masker.mask(&place));
                     }
                 }
                 _ => {}

@@ -68,8 +68,9 @@ impl Remedy {
 
 /// Proposes the repairs with these ids, or all. It checks afresh, since a repair names places in the files.
 pub fn propose_repairs(only: Vec<String>) -> Command<Message> {
-    Command::write(Touches::Notes, move |Snapshot { store, catalog, .. }| {
-        let catalog = catalog.reload(store);
-        doctor::fix(store, &catalog, &doctor::examine(store, &catalog, &|_, _| {}), &only).map(Message::Repaired)
+    Command::write(Touches::Notes, move |snapshot| {
+        Ok(Message::Repaired(
+            doctor::run(&snapshot.store, &doctor::DoctorRequest { fix: Some(only) }, &|_, _| {})?.fixed,
+        ))
     })
 }

@@ -5,6 +5,7 @@ mod actions;
 mod draw;
 mod scene;
 
+use crate::ops::map;
 use std::{
     cell::{Cell, RefCell},
     rc::Rc,
@@ -98,9 +99,9 @@ impl Tab for MapTab {
     fn refresh(&mut self, _: &Context) -> Command<Message> {
         let grouping = self.grouping;
         Command::read(Lane::Detail, move |snapshot| {
-            let graph = Graph::of(&snapshot.store, &snapshot.catalog);
-            let groups = graph.groups(grouping);
-            Ok(Message::Built(graph, groups))
+            let request = map::Request { around: None, depth: 0, grouping, with_dot: false };
+            let report = map::map(&snapshot.store, &snapshot.catalog, &request)?;
+            Ok(Message::Built(report.graph, report.groups))
         })
     }
 

@@ -4,6 +4,7 @@ use super::{
     actions::Action,
     state::{Message, ReviewItem, ReviewTab},
 };
+use crate::ops::inbox::Overlaps;
 use crate::{
     ops::{
         changes,
@@ -167,7 +168,7 @@ fn decide_proposal(tab: &ReviewTab, proposal: &Proposal, action: Action) -> Comm
             inbox::reject(&snapshot.store, &id)?;
             Ok("Rejected. Press u to undo.".into())
         }),
-        Action::Rebase => rebase(id, Overlaps::Ask),
+        Action::Rebase => rebase(id, Overlaps::Refuse),
         _ => Command::None,
     }
 }
@@ -182,19 +183,11 @@ fn toggle_approval(proposal: ProposalId, found: &FileFinding) -> Command<Message
     })
 }
 
-#[derive(PartialEq)]
-enum Overlaps {
-    Ask,
-    Drop,
-}
-
 fn rebase(proposal: ProposalId, overlaps: Overlaps) -> Command<Message> {
-    Command::write(Touches::Inbox, move |snapshot| {
-        match inbox::refresh(&snapshot.store, &proposal, overlaps == Overlaps::Drop) {
-            Ok(left) => Ok(Message::Rebased { is_anything_left: left.is_some() }),
-            Err(error) if error.code == Code::Overlap => Ok(Message::Overlaps { proposal, problem: error.message }),
-            Err(error) => Err(error),
-        }
+    Command::write(Touches::Inbox, move |snapshot| match inbox::refresh(&snapshot.store, &proposal, overlaps) {
+        Ok(left) => Ok(Message::Rebased { is_anything_left: left.is_some() }),
+        Err(error) if error.code == Code::Overlap => Ok(Message::Overlaps { proposal, problem: error.message }),
+        Err(error) => Err(error),
     })
 }
 

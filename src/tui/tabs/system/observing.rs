@@ -3,7 +3,7 @@
 use super::page::Page;
 use crate::{
     ops::observe::{
-        self, Advice, ObserverChange, Status, report,
+        self, Advice, AdviceStatus, ObserverChange, report,
         report::{ObserverStatus, Stats, TaskLedger},
     },
     sys::display::count,
@@ -69,7 +69,7 @@ pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
                 .extend(sent.lines().map(|line| Row::new([text(line, theme.muted)]).after(text("│ ", theme.border))));
         }
     }
-    let waiting = stats.advice.get(Status::Waiting.label()).copied().unwrap_or(0);
+    let waiting = stats.advice.get(AdviceStatus::Waiting.label()).copied().unwrap_or(0);
     page.needs_care = waiting > 0;
     format!(
         "{}, {}",
@@ -113,7 +113,7 @@ pub fn choose_advice() -> Command<Message> {
     Command::read(Lane::Read, |snapshot| {
         let ledgers = TaskLedger::all(&snapshot.store);
         Ok(Message::Advice(
-            advice(&ledgers).into_iter().filter(|advice| advice.status != Status::Dropped).cloned().collect(),
+            advice(&ledgers).into_iter().filter(|advice| advice.status != AdviceStatus::Dropped).cloned().collect(),
         ))
     })
 }

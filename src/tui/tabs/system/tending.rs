@@ -41,22 +41,19 @@ pub fn check_credit() -> Command<Message> {
     Command::call(Touches::Status, |store| Ok(Message::Probed(Box::new(Credit::probe(store)))))
 }
 
-fn set_enabled(is_enabled: bool) -> Command<Message> {
-    Command::write_and_say(
-        Touches::Status,
-        move |snapshot| Ok(tend::set_enabled(&snapshot.store, is_enabled)?.sentence),
-    )
-}
-
 pub fn receive(message: Message) -> Command<Message> {
     match message {
-        Message::IsOn => set_enabled(false),
+        Message::IsOn => {
+            Command::write_and_say(Touches::Status, |snapshot| Ok(tend::disable(&snapshot.store)?.sentence))
+        }
         Message::IsOff(destination) => {
             let destination = destination.as_deref().unwrap_or("the model that you set up");
             let question = format!(
                 "Send excerpts of this workspace's conversations, and its notes, to {destination} in the background?"
             );
-            Dialog::confirm(question, set_enabled(true)).into()
+            let enable =
+                Command::write_and_say(Touches::Status, |snapshot| Ok(tend::enable(&snapshot.store)?.sentence));
+            Dialog::confirm(question, enable).into()
         }
         Message::Probed(credit) if credit.reason.is_some() => Command::error(credit.standing()),
         Message::Probed(credit) => Command::say(credit.standing()),

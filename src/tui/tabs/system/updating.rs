@@ -10,7 +10,7 @@ use crate::{
         Layout,
         release::{Signature, UpdateCheck},
         update,
-        update::{PendingUpdate, Progress, Step, UpdateMode, UpdateOutcome, UpdatePlan, UpdateReport},
+        update::{PendingUpdate, UpdateMode, UpdateOutcome, UpdatePlan, UpdateProgress, UpdateReport, UpdateStep},
     },
     sys::{display::clip, error::Result, panics},
     tui::{
@@ -25,15 +25,15 @@ use crate::{
 const MAX_LOG: usize = 200;
 
 pub struct RunningUpdate {
-    step: Step,
+    step: UpdateStep,
     log: VecDeque<String>,
 }
 
 impl RunningUpdate {
-    fn follow(&mut self, progress: Progress) {
+    fn follow(&mut self, progress: UpdateProgress) {
         match progress {
-            Progress::Step(step) => self.step = step,
-            Progress::Log(line) => {
+            UpdateProgress::Step(step) => self.step = step,
+            UpdateProgress::Log(line) => {
                 self.log.push_back(line);
                 self.log.drain(..self.log.len().saturating_sub(MAX_LOG));
             }
@@ -41,7 +41,7 @@ impl RunningUpdate {
     }
 
     pub fn draw(&self, frame: &mut Frame, theme: &Theme, area: Rect) {
-        let steps = Step::ALL.into_iter().map(|step| {
+        let steps = UpdateStep::ALL.into_iter().map(|step| {
             let (mark, style) = match step.cmp(&self.step) {
                 std::cmp::Ordering::Less => ("✓ ", theme.good),
                 std::cmp::Ordering::Equal => ("◐ ", theme.accent),
@@ -52,7 +52,7 @@ impl RunningUpdate {
         let tail = self
             .log
             .iter()
-            .skip(self.log.len().saturating_sub(usize::from(area.height).saturating_sub(Step::ALL.len() + 1)));
+            .skip(self.log.len().saturating_sub(usize::from(area.height).saturating_sub(UpdateStep::ALL.len() + 1)));
         let tail =
             tail.map(|line| Row::new([text(clip(line, usize::from(area.width).saturating_sub(2)), theme.muted)]));
         Pager::new(steps.chain([Row::default()]).chain(tail).collect()).draw(frame, theme, area, 0..0);
@@ -104,7 +104,7 @@ pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
 pub enum Message {
     Offered(Box<PendingUpdate>),
     Confirmed(Box<PendingUpdate>),
-    Progress(Progress),
+    Progress(UpdateProgress),
     /// Of a check, an update or a rollback.
     Finished(Box<Result<UpdateReport>>),
 }
@@ -161,7 +161,7 @@ pub fn receive(message: Message, running: &mut Option<RunningUpdate>) -> Command
             recheck.and(Dialog::confirm(question, Command::Send(Message::Confirmed(pending))).into())
         }
         Message::Confirmed(pending) => {
-            *running = Some(RunningUpdate { step: Step::Verify, log: VecDeque::new() });
+            *running = Some(RunningUpdate { step: UpdateStep::Verify, log: VecDeque::new() });
             install(*pending)
         }
         Message::Progress(progress) => {

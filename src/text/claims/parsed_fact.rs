@@ -9,13 +9,13 @@ use crate::text::note::facts::{Fact, FactKind, strip_bullet};
 const MAX_CONTEXT: usize = 40;
 
 #[derive(Debug, Clone, Default)]
-pub struct Passage {
+pub struct ParsedFact {
     /// The sentences of the fact itself and of each item below it.
     pub parts: Vec<Vec<Claim>>,
     pub code: Vec<CodeBlock>,
 }
 
-impl Passage {
+impl ParsedFact {
     pub fn claims(&self) -> impl Iterator<Item = &Claim> {
         self.parts.iter().flatten()
     }
@@ -40,7 +40,7 @@ impl Reader {
         self.scanner.claims(text, line)
     }
 
-    pub fn read(&mut self, fact: &Fact) -> Passage {
+    pub fn read(&mut self, fact: &Fact) -> ParsedFact {
         if self.section.0 != fact.headings {
             self.section = (fact.headings.clone(), self.extend(&Arc::default(), &fact.headings.join(", ")));
         }
@@ -48,7 +48,7 @@ impl Reader {
         for above in fact.lead.into_iter().chain(fact.table_head.and_then(|head| head.lines().next())) {
             context = self.extend(&context, above);
         }
-        let mut passage = Passage::default();
+        let mut passage = ParsedFact::default();
         if fact.kind == FactKind::Code && (fence(fact.text).is_none() || fact.text.starts_with("    ")) {
             passage.code.push(self.code(fact.text.lines().zip(fact.line..).collect()));
             return passage;
