@@ -4,26 +4,38 @@ use std::path::{Path, PathBuf};
 
 use super::{
     hook::HookProtocol,
+    loader::Loader,
     setup::{Connection, Program},
+    visits::{Visit, VisitCache},
 };
 use crate::sys::paths::Paths;
 
 /// Fill in what applies, and end with `..Agent::BLANK`.
 #[derive(Debug)]
 pub struct Agent {
-    /// As `--tool` takes it.
+    /// As `--tool` and `--agent` take it.
     pub id: &'static str,
     pub aliases: &'static [&'static str],
     /// As its makers write it.
     pub name: &'static str,
     /// The environment variables that it sets for the commands that it runs.
     pub variables: &'static [&'static str],
-    /// The instructions that it loads in every project, and the folder that they are in.
-    pub global_instructions: fn(&Paths) -> Option<(PathBuf, InstructionFiles)>,
-    /// The instructions that it loads from this folder, when it works there or below.
-    pub folder_instructions: fn(&Paths, &Path) -> InstructionFiles,
-    /// The memory that it writes by itself.
-    pub auto_memory: fn(&Paths) -> Option<AutoMemory>,
+    /// The environment variables that move its files.
+    pub folder_variables: &'static [&'static str],
+    /// What it keeps outside any project.
+    pub own_folders: fn(&Paths) -> Vec<OwnFolder>,
+    /// What it reads in a project's folders.
+    pub in_projects: ProjectFiles,
+    /// The names that the person's settings add to those.
+    pub configured_names: fn(&Paths) -> Vec<String>,
+    /// The folders that it has worked in, by its own records.
+    pub visits: fn(&Paths, &mut VisitCache) -> Vec<Visit>,
+    /// Where its private memory of a working folder is. The first is the one that it uses now, and may not exist yet.
+    pub memory_of: fn(&Paths, &Path) -> Vec<MemoryFolder>,
+    /// Tells the loader what it gets when it starts in a folder.
+    pub load: fn(&mut Loader),
+    /// Whether it cuts instruction files that are too long, so that doctor should see what it loads.
+    pub has_size_limit: bool,
     /// What a person puts in its files to connect it.
     pub setup: Option<fn(&Paths, &Program) -> Connection>,
     /// How it talks to our hooks.
@@ -36,26 +48,78 @@ impl Agent {
         aliases: &[],
         name: "",
         variables: &[],
-        global_instructions: |_| None,
-        folder_instructions: |_, _| InstructionFiles::default(),
-        auto_memory: |_| None,
+        folder_variables: &[],
+        own_folders: |_| Vec::new(),
+        in_projects: ProjectFiles::NONE,
+        configured_names: |_| Vec::new(),
+        visits: |_, _| Vec::new(),
+        memory_of: |_, _| Vec::new(),
+        load: |_| {},
+        has_size_limit: false,
         setup: None,
         hooks: None,
     };
 }
 
-/// Paths within a folder, whether or not they exist.
-#[derive(Debug, Default)]
-pub struct InstructionFiles {
-    pub files: Vec<&'static str>,
-    /// A folder whose every note is loaded.
-    pub rules: Option<&'static str>,
+/// Paths within a folder of a project, whether or not they exist.
+#[derive(Debug)]
+pub struct ProjectFiles {
+    pub files: &'static [&'static str],
+    /// Folders whose every note is an instruction.
+    pub rules: &'static [&'static str],
+    /// Folders of notes at the top of a repository, each with the ending of its root's id.
+    pub memory: &'static [(&'static str, &'static str)],
+}
+
+impl ProjectFiles {
+    pub(super) const NONE: Self = Self { files: &[], rules: &[], memory: &[] };
 }
 
 #[derive(Debug)]
-pub struct AutoMemory {
-    /// Where each project's memory is, or would be.
-    pub folders: Vec<PathBuf>,
-    /// A known folder below this one that has vanished is shown as offline, and not forgotten.
-    pub parent: PathBuf,
+pub struct OwnFolder {
+    /// The id that its root would like.
+    pub id: &'static str,
+    pub dir: PathBuf,
+    pub content: OwnContent,
+    pub read_only: Option<ReadOnly>,
+}
+
+#[derive(Debug)]
+pub enum OwnContent {
+    /// Instructions for every project: these files, and the notes in these folders.
+    Instructions { files: Vec<String>, rules: &'static [&'static str] },
+    /// Notes that the agent writes, and loads in every project.
+    SharedMemory,
+    /// Notes that it writes about any project, which other agents therefore may not see.
+    PrivateMemory,
+}
+
+impl OwnFolder {
+    pub(super) fn instructions(id: &'static str, dir: PathBuf, files: &[&str], rules: &'static [&'static str]) -> Self {
+        let files = files.iter().map(|file| (*file).to_owned()).collect();
+        Self { id, dir, content: OwnContent::Instructions { files, rules }, read_only: None }
+    }
+}
+
+/// Why `brain` does not write in a folder.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ReadOnly {
+    pub reason: &'static str,
+    /// What to do instead.
+    pub hint: &'static str,
+    /// A folder within it that may be written all the same.
+    pub except: Option<&'static str>,
+}
+
+#[derive(Debug)]
+pub struct MemoryFolder {
+    pub dir: PathBuf,
+    /// The project's own settings file, if that is what named the folder.
+    pub named_in: Option<PathBuf>,
+}
+
+impl From<PathBuf> for MemoryFolder {
+    fn from(dir: PathBuf) -> Self {
+        Self { dir, named_in: None }
+    }
 }

@@ -1,25 +1,38 @@
 //! What `brain` knows of each coding agent: how to recognise it, where it keeps memory, and how to connect it.
 //!
-//! Each agent is one folder that defines an [`Agent`], and one row of [`AGENTS`]. Discovery, `brain hooks --tool`, the
-//! hooks and the installer's summary all read that table, so a new agent needs no change elsewhere. `hook` and `setup`
-//! hold the types that the folders fill in. Only Claude Code's settings are edited for the person, and only its
-//! transcripts are read, so the operations that do those two things name [`claude`] directly.
+//! Each agent is one folder that defines an [`Agent`], and one row of [`AGENTS`]. Discovery, `brain context`, the hooks
+//! and the installer's summary all read that table, so a new agent needs no change elsewhere. `hook`, `setup` and
+//! `visits` hold the types that the folders fill in. An agent's `load` function fills a `loader`, and the result is an
+//! [`AgentContext`], the one model of what is loaded. Only Claude Code's settings are edited for the person, and only
+//! its transcripts are archived, so the operations that do those two things name [`claude`] directly.
 
 mod agent;
 pub mod claude;
 mod codex;
+mod context;
 mod copilot;
 mod cursor;
 mod gemini;
 pub mod hook;
+mod loader;
 mod opencode;
 pub mod setup;
+mod visits;
 
-pub use self::agent::Agent;
+use self::loader::{Loader, files_below};
+pub use self::{
+    agent::{Agent, MemoryFolder, OwnContent, ReadOnly},
+    context::{AgentContext, ContextFile, Evidence, When},
+    loader::{MAX_IMPORTS, StartingPlace, Wanted},
+    visits::{Visit, VisitCache},
+};
 
 /// Lists that a person sees are in this order.
 pub static AGENTS: &[&Agent] =
     &[&claude::AGENT, &cursor::AGENT, &codex::AGENT, &gemini::AGENT, &copilot::AGENT, &opencode::AGENT];
+
+/// Folders of notes that tools other than these agents keep at the top of a repository, and the endings of their ids.
+pub const TOOL_MEMORY: &[(&str, &str)] = &[("memory-bank", "memory-bank"), (".serena/memories", "serena")];
 
 /// Several agents set this beside, or in place of, a variable of their own.
 const SHARED_VARIABLE: &str = "AI_AGENT";
@@ -38,4 +51,29 @@ pub fn connectable() -> impl Iterator<Item = &'static Agent> {
 pub fn is_caller() -> bool {
     let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     is_set(&SHARED_VARIABLE) || AGENTS.iter().flat_map(|agent| agent.variables).any(is_set)
+}
+
+/// What an agent gets when it starts in a place. The other agents' files there are listed as never loaded.
+pub fn context(agent: &Agent, place: &StartingPlace, wanted: Wanted) -> AgentContext {
+    let mut loader = Loader::new(place, wanted);
+    (agent.load)(&mut loader);
+    if wanted == Wanted::Start {
+        return loader.finish();
+    }
+    for (folder, _) in TOOL_MEMORY {
+        for file in files_below(&place.checkout.top.join(folder), ".md") {
+            loader.add_on_demand(&file, "read only when an instruction or a tool asks for it");
+        }
+    }
+    let reason = format!("{} does not read it", agent.name);
+    for dir in loader.folders_from(&place.checkout.top) {
+        for theirs in AGENTS.iter().map(|other| &other.in_projects) {
+            let rules = theirs.rules.iter().flat_map(|folder| files_below(&dir.join(folder), ""));
+            let rules = rules.filter(|file| crate::text::note::is_markdown_or_rule(&file.to_string_lossy()));
+            for file in theirs.files.iter().map(|name| dir.join(name)).chain(rules) {
+                loader.add_never(&file, &reason);
+            }
+        }
+    }
+    loader.finish()
 }

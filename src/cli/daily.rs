@@ -194,7 +194,8 @@ fn print_review(page: &mut Page, store: &Store, review: &Review) {
 
 fn map(store: &Store, catalog: &Catalog, out: Output, args: &args::Map) -> Result<Exit> {
     let with_dot = args.format == Some(MapFormat::Dot);
-    let request = map::Request { around: args.note.clone(), depth: args.depth, grouping: args.by, with_dot };
+    let request =
+        map::Request { project: None, around: args.note.clone(), depth: args.depth, grouping: args.by, with_dot };
     let report = map::map(store, catalog, &request)?;
     Output { json: out.json || args.format == Some(MapFormat::Json) }.show(&report, |page| match &report.dot {
         Some(dot) => page.verbatim(dot),

@@ -12,7 +12,10 @@ use crate::{
         notes::forget::ForgetPlan,
     },
     store::Store,
-    sys::error::{Exit, Result},
+    sys::{
+        display::count,
+        error::{Exit, Result},
+    },
 };
 
 /// How much of each change is printed.
@@ -41,7 +44,10 @@ pub fn list_changes(store: &Store, out: Output, detail: ChangeDetail) -> Result<
             page.say("Nothing has changed since your last review.");
         }
         if !report.baselined.is_empty() {
-            let roots = report.baselined.join(", ");
+            let roots = match report.baselined.len() {
+                ..=6 => report.baselined.join(", "),
+                many => count(many, "root"),
+            };
             page.say(format!("Set the baseline for {roots}. Changes from now on will be listed."));
         }
         for root in &report.offline {

@@ -15,6 +15,7 @@ mod knit;
 mod notes;
 mod observe;
 mod output;
+mod projects;
 mod recall;
 mod setup;
 mod wash;
@@ -36,7 +37,7 @@ use crate::{
         notes::{edit::EditRequest, remember::Memory},
         roots::TrustRequest,
     },
-    store::{Setup, Store, history::Actor},
+    store::{Breadth, Setup, Store, history::Actor},
     sys::{
         config::Config,
         display::one_line,
@@ -153,7 +154,8 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
             return Ok(Exit::Done);
         }
         Command::Agents(args::Agents::Capsule { format }) => return agents::capsule(&setup.paths, out, format),
-        Command::Agents(args::Agents::Drain) => setup.actor = Actor::Agent,
+        Command::Agents(args::Agents::Drain) => (setup.actor, setup.breadth) = (Actor::Agent, Breadth::AllProjects),
+        Command::Context(_) => setup.breadth = Breadth::WorkingProject,
         _ => {}
     }
     if let Command::Config { action } = command {
@@ -164,6 +166,8 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
         Command::Daily(args::Daily::Doctor(_)) | Command::Engine(_) => {
             Store::open_with(&setup, Config::load(&setup.paths).unwrap_or_default())?
         }
+        // The console draws its first frame before it opens the other projects.
+        Command::Tui => Store::open(&Setup { breadth: Breadth::WorkingProject, ..setup.clone() })?,
         _ => Store::open(&setup)?,
     };
     if !matches!(command, Command::Init { .. } | Command::Demo { remove: false }) {
@@ -235,6 +239,8 @@ fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
         Command::Init { adopt } => setup::init(store, out, adopt),
         Command::Demo { remove: false } => setup::install_demo(store, out),
         Command::Demo { remove: true } => setup::remove_demo(store, out),
+        Command::Projects { action } => projects::projects(store, out, action),
+        Command::Context(args) => projects::context(store, out, args),
         Command::Roots => setup::roots(store, out),
         Command::Trust { dir, revoke } => setup::trust(store, out, TrustRequest { dir: &dir, trusted: !revoke }),
         Command::Tui | Command::Config { .. } | Command::Completions { .. } | Command::Version => {

@@ -61,7 +61,8 @@ pub fn roots(store: &Store, out: Output) -> Result<Exit> {
         for root in &list.roots {
             page.put(Strong, format!("{:<width$}  ", root.id))
                 .put(Plain, format!("{:<16}{:<21}", root.status(), root.kind.label()));
-            page.line(Muted, store.paths.tilde(root.location.as_ref()));
+            page.put(Muted, store.paths.tilde(root.location.as_ref()));
+            page.line(Warn, root.read_only.map(|why| format!("  read-only: {why}")).unwrap_or_default());
         }
         for import in &list.unread_imports {
             page.put(Warn, "not read: ").say(format!(

@@ -26,7 +26,7 @@ use crate::{
     checks::secrets::Outgoing,
     llm::OWN_CALL,
     ops::{connect::probe::PROBE, hook},
-    store::{Setup, activity::hook_runs::HookRun, history::Actor},
+    store::{Setup, activity::hook_runs::HookRun},
     sys::{
         error::{Code, Error, Result},
         log::{Loggable, OrLog},
@@ -97,8 +97,8 @@ impl Invocation {
         let start = Instant::now();
         let name = self.entry.name();
         let _span = tracing::info_span!("hook", name).entered();
-        let Some(mut setup) = Setup::from_env(self.trunk.clone()).or_log("read the environment") else { return };
-        setup.actor = Actor::Agent;
+        let Some(setup) = Setup::from_env(self.trunk.clone()).or_log("read the environment") else { return };
+        let setup = setup.for_agent();
         let (paths, clock) = (setup.paths.clone(), setup.clock);
         let record = move |error: Option<String>| {
             let milliseconds = start.elapsed().as_millis() as u64;

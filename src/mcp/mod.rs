@@ -23,7 +23,7 @@ use self::spec::ToolSpec;
 use crate::{
     checks::secrets::Outgoing,
     ops::ErrorReport,
-    store::{Setup, Store, history::Actor},
+    store::{Setup, Store},
     sys::{
         error::{Code, Error, Result},
         log::Loggable,
@@ -115,7 +115,7 @@ fn session_error(cause: impl std::error::Error + Send + Sync + 'static) -> Error
 }
 
 pub fn serve(setup: Setup) -> Result<()> {
-    let server = Server { setup: Setup { actor: Actor::Agent, ..setup } };
+    let server = Server { setup: setup.for_agent() };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(session_error)?;
     let outcome = runtime.block_on(async {
         let service = server.serve(rmcp::transport::stdio()).await.map_err(session_error)?;

@@ -42,7 +42,7 @@ pub use self::{
     why_not::{Placement, WhyNot},
 };
 use crate::{
-    store::{AgentScope, Store},
+    store::{AgentScope, Project, Store},
     sys::error::Result,
     text::note::{NoteId, NoteType},
 };
@@ -58,6 +58,8 @@ pub struct Query {
     pub text: String,
     pub limit: usize,
     pub project: Option<String>,
+    /// Leaves out the notes of every project but this one.
+    pub focus: Option<Project>,
     pub kind: Option<NoteType>,
     pub explain: bool,
     /// The last word may be unfinished.

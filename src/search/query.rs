@@ -28,6 +28,8 @@ pub struct Search<'a> {
     pub(super) index: &'a Index,
     pub(super) ranking: &'a Ranking,
     pub(super) query: &'a Query,
+    /// The values of a note's project that the query's filter lets through.
+    wanted_projects: Option<std::collections::HashSet<String>>,
     pub(super) scorer: Scorer<'a>,
     /// What each note's words score.
     pub(super) by_words: Vec<f64>,
@@ -51,6 +53,7 @@ impl<'a> Search<'a> {
             index,
             ranking,
             query,
+            wanted_projects: query.project.as_deref().map(|typed| store.projects.ids_matching(typed)),
             scorer,
             by_words,
             signals: HashMap::default(),
@@ -182,15 +185,15 @@ impl<'a> Search<'a> {
     pub(super) fn exclusion(&self, slot: usize) -> Option<Placement> {
         let document = &self.index.documents[slot];
         let root = &self.store.roots[document.root];
-        let is_other_project =
-            |wanted: &String| !wanted.eq_ignore_ascii_case(root.project_of(&document.path).unwrap_or_default());
+        let project = || root.project_of(&document.path).unwrap_or_default().to_lowercase();
         if self.query.reach.as_ref().is_some_and(|scope| !scope.sees(root, &document.path)) {
             Some(Placement::Filtered)
         } else if self.index.succession.successors.contains_key(&slot) {
             Some(Placement::Replaced)
         } else if document.lineage.as_ref().is_some_and(|lineage| lineage.retired) {
             Some(Placement::Retired)
-        } else if self.query.project.as_ref().is_some_and(is_other_project)
+        } else if self.wanted_projects.as_ref().is_some_and(|ids| !ids.contains(&project()))
+            || self.query.focus.as_ref().is_some_and(|focus| !root.concerns(&document.path, focus))
             || self.query.kind.is_some_and(|kind| Some(kind) != document.kind)
         {
             Some(Placement::Filtered)

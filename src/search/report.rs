@@ -150,7 +150,10 @@ impl Search<'_> {
         }
         let mut analysers = Analysers::default();
         let mut finder = Finder { analyser: analysers.of(Language::ENGLISH), language: Language::ENGLISH, terms };
-        for root in self.store.roots.iter().filter(|root| root.covers(MAIN_INDEX)) {
+        let is_searched = |root: &&crate::store::Root| {
+            root.covers(MAIN_INDEX) && self.query.focus.as_ref().is_none_or(|focus| root.concerns(MAIN_INDEX, focus))
+        };
+        for root in self.store.roots.iter().filter(is_searched) {
             let id = root.note(MAIN_INDEX);
             let Some(note) = self.store.open_note(&id).or_log("read an index") else { continue };
             let has_all = |line: &str| {

@@ -1,12 +1,14 @@
 //! What hooks and MCP may see from one working directory: its project, and the memory that belongs to none.
 
+use std::path::PathBuf;
+
 use super::{Project, Root, RootKind, Store};
-use crate::text::note::{NoteId, slug, stem};
+use crate::text::note::{MAIN_INDEX, NoteId, stem};
 
 #[derive(Debug, Clone)]
 pub struct AgentScope {
     pub project: Project,
-    key: String,
+    cwd: PathBuf,
     other_projects: bool,
     life: bool,
     /// Any folder was opened as the trunk, so its layout says nothing.
@@ -15,10 +17,10 @@ pub struct AgentScope {
 
 impl AgentScope {
     pub fn of(store: &Store) -> Self {
-        let (project, agents) = (Project::of(&store.paths.cwd), &store.config.agents);
+        let agents = &store.config.agents;
         Self {
-            key: slug(&project.name),
-            project,
+            project: store.projects.working.clone(),
+            cwd: store.paths.cwd.clone(),
             other_projects: agents.other_projects,
             life: agents.life,
             is_any_folder: !store.discovers,
@@ -26,29 +28,21 @@ impl AgentScope {
     }
 
     pub fn is_own(&self, project: &str) -> bool {
-        project == self.project.name || !self.key.is_empty() && slug(project) == self.key
-    }
-
-    /// The project's folder in the trunk.
-    pub fn folder(&self, store: &Store) -> String {
-        let known =
-            crate::sys::files::names_in(&store.trunk().dir.join("projects")).into_iter().find(|name| self.is_own(name));
-        format!(
-            "projects/{}",
-            known.unwrap_or_else(|| if self.key.is_empty() { "unnamed".into() } else { self.key.clone() })
-        )
+        self.project.owns_folder(project)
     }
 
     pub fn sees(&self, root: &Root, path: &str) -> bool {
         let top = path.split_once('/').map_or("", |(top, _)| top);
         match root.project_of(path).or_else(|| path.strip_prefix("projects/").map(stem)) {
             _ if root.kind == RootKind::Repository && root.fence.is_some() => false,
-            _ if top == "life" => self.life,
-            Some(project) => self.other_projects || self.is_own(project),
+            _ if top == "life" && !root.kind.holds_instructions() => self.life,
+            _ if !root.applies_at(&self.cwd) => self.other_projects,
+            Some(id) if root.project.is_some() => self.other_projects || id == self.project.id,
+            // One folder holds what that agent learnt in every project.
+            _ if root.kind == RootKind::AgentMemory => self.other_projects,
+            Some(folder) => self.other_projects || self.is_own(folder),
             // The trunk's index has a line about every note, those out of reach too.
-            None if root.kind == RootKind::Trunk && path == crate::text::note::MAIN_INDEX => {
-                self.other_projects && self.life
-            }
+            None if root.kind == RootKind::Trunk && path == MAIN_INDEX => self.other_projects && self.life,
             None if root.kind == RootKind::Trunk => {
                 matches!(top, "lessons" | "meta" | "") || self.other_projects || self.is_any_folder
             }

@@ -38,6 +38,9 @@ pub struct Baseline {
     /// The last operation that is worked in.
     pub through: OperationId,
     pub notes: BTreeMap<String, Tracked>,
+    /// False in one from the first release, which did not look at every agent's files.
+    #[serde(default)]
+    pub covers_every_agent: bool,
     /// Whether it differs from its file.
     #[serde(skip)]
     pub is_unsaved: bool,
@@ -84,6 +87,11 @@ impl Store {
             }
         }
         Ok(all)
+    }
+
+    /// The reviewed and the last seen version of each note of a root, which need not be open.
+    pub fn tracked_in(&self, root: &RootId) -> Result<BTreeMap<String, Tracked>> {
+        Ok(self.baselines([root])?.remove(root).map(|baseline| baseline.notes).unwrap_or_default())
     }
 
     pub(super) fn save_baseline(&self, root: &RootId, baseline: &mut Baseline) -> Result<()> {

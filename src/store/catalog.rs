@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     sys::{error::Result, files, panics},
-    text::note::{Link, LinkKind, Meta, Note, NoteId, Relation, Resolver, stem},
+    text::note::{Link, LinkKind, Meta, Note, NoteId, Relation, Resolver, stem, without_ending},
 };
 
 #[derive(Debug)]
@@ -146,7 +146,7 @@ impl Catalog {
     pub fn link_name<'a>(&self, from: &NoteId, to: &'a NoteId) -> &'a str {
         let short = stem(&to.path);
         let is_enough = self.resolver.resolve(from, LinkKind::Wiki, short) == self.resolver.position(to);
-        if is_enough { short } else { &to.path[..to.path.len() - ".md".len()] }
+        if is_enough { short } else { without_ending(&to.path) }
     }
 
     /// The other notes that link here, each with the line of its first link.

@@ -4,6 +4,7 @@ use std::{
     fmt,
     fs::{self, DirEntry, Metadata},
     os::unix::fs::MetadataExt,
+    path::Path,
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
@@ -14,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::{Root, root::Scope};
 use crate::{
     sys::{files, files::MAX_NOTE, paths::real},
-    text::note::{file_name, is_markdown},
+    text::note::{file_name, is_markdown, is_markdown_or_rule},
 };
 
 /// Top-level folders that hold something other than notes.
@@ -58,6 +59,7 @@ impl Stamp {
 pub struct NoteFile {
     pub path: String,
     pub stamp: Stamp,
+    /// It is a link, or lies behind one.
     pub is_link: bool,
 }
 
@@ -65,6 +67,7 @@ pub struct NoteFile {
 pub enum Exclusion {
     NotMarkdown,
     NotCovered,
+    OtherName,
     HiddenFolder,
     Dependencies,
     Reserved,
@@ -83,6 +86,7 @@ impl fmt::Display for Exclusion {
         match self {
             Self::NotMarkdown => write!(f, "it is not a markdown (.md) file"),
             Self::NotCovered => write!(f, "it is not one of this root's instruction files"),
+            Self::OtherName => write!(f, "it is only another name of a note"),
             Self::HiddenFolder => write!(f, "it is in a hidden folder"),
             Self::Dependencies => write!(f, "it is in node_modules"),
             Self::Reserved => write!(f, "it is in a top-level folder that holds no notes ({})", RESERVED.join(", ")),
@@ -127,32 +131,46 @@ impl Walk {
 /// Lists a root's notes without opening any.
 pub fn walk(root: &Root) -> Walk {
     let rules = InclusionRules::of(root);
-    let Scope::Listed { files, folder } = &root.scope else { return rules.folder("") };
-    let mut walk =
-        folder.filter(|folder| rules.is_real_folder(folder)).map(|dir| rules.folder(dir)).unwrap_or_default();
-    for path in files {
-        if let Ok(metadata) = fs::symlink_metadata(root.dir.join(path)) {
-            walk.add(path.clone(), rules.file(path, Ok(metadata)));
+    let Scope::Listed { files, folders } = &root.scope else { return rules.folder("", Links::Refused) };
+    let mut walk = Walk::default();
+    for folder in folders {
+        let dir = root.dir.join(folder);
+        if !dir.is_dir() {
+            continue;
+        }
+        if real(&dir) == dir {
+            walk = walk.join(rules.folder(folder, Links::Followed));
+        } else {
+            walk = walk.join(rules.linked_folder(folder, Links::Followed));
         }
     }
+    for path in files {
+        if let Ok(metadata) = fs::symlink_metadata(root.dir.join(path)) {
+            let is_behind_link = path.contains('/') && real(&root.dir.join(path)) != root.dir.join(path);
+            let outcome = rules.file(path, Ok(metadata));
+            walk.add(path.clone(), outcome.map(|(stamp, is_link)| (stamp, is_link || is_behind_link)));
+        }
+    }
+    walk.notes.retain(|note| !root.is_other_name(&note.path));
     walk
 }
 
 /// Why the file at `path` is not a note, or would not be one if it were written.
 pub fn exclusion(root: &Root, path: &str) -> Option<Exclusion> {
     let rules = InclusionRules::of(root);
-    if !is_note_name(path) {
-        return Some(Exclusion::NotMarkdown);
-    }
     let start = match &root.scope {
-        _ if !root.covers(path) => return Some(Exclusion::NotCovered),
-        Scope::Whole => 0,
+        _ if root.is_other_name(path) => return Some(Exclusion::OtherName),
         Scope::Listed { files, .. } if files.iter().any(|file| file == path) => path.len(),
-        Scope::Listed { folder, .. } => folder.map_or(0, |folder| folder.len() + 1),
+        _ if !rules.is_note_name(path) => return Some(Exclusion::NotMarkdown),
+        Scope::Whole => 0,
+        Scope::Listed { folders, .. } => match folders.iter().find(|folder| Path::new(path).starts_with(folder)) {
+            Some(folder) => folder.len() + 1,
+            None => return Some(Exclusion::NotCovered),
+        },
     };
     let mut folders = path.match_indices('/').filter(|(at, _)| *at >= start).map(|(at, _)| &path[..at]);
     let is_link = |folder: &str| match root.dir.join(folder).symlink_metadata().ok()? {
-        found if found.is_symlink() => Some(Exclusion::LinkedFolder),
+        found if found.is_symlink() => (root.scope == Scope::Whole).then_some(Exclusion::LinkedFolder),
         found => (!found.is_dir()).then(|| Exclusion::Unreadable(format!("{folder} is not a folder"))),
     };
     folders.find_map(|folder| rules.refuse_folder(folder).or_else(|| is_link(folder))).or_else(
@@ -163,9 +181,11 @@ pub fn exclusion(root: &Root, path: &str) -> Option<Exclusion> {
     )
 }
 
-/// macOS leaves a binary `._name.md` beside each file on foreign disks.
-fn is_note_name(path: &str) -> bool {
-    is_markdown(path) && !file_name(path).starts_with("._")
+/// Whether a link to a folder is entered. Agents follow links among their rules, and we follow one below the top.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Links {
+    Followed,
+    Refused,
 }
 
 struct InclusionRules<'a> {
@@ -190,9 +210,26 @@ impl<'a> InclusionRules<'a> {
         self.ignore.as_ref().is_some_and(|ignore| ignore.matched(path, is_dir).is_ignore())
     }
 
-    fn is_real_folder(&self, path: &str) -> bool {
-        let dir = self.root.dir.join(path);
-        dir.is_dir() && real(&dir) == dir
+    /// macOS leaves a binary `._name.md` beside each file on foreign disks.
+    fn is_note_name(&self, path: &str) -> bool {
+        let is_text = if self.root.kind.holds_instructions() { is_markdown_or_rule(path) } else { is_markdown(path) };
+        is_text && !file_name(path).starts_with("._")
+    }
+
+    fn linked_folder(&self, path: &str, links: Links) -> Walk {
+        let (link, mut walk) = (self.root.dir.join(path), Walk::default());
+        let target = real(&link);
+        if self.root.fence.as_ref().is_some_and(|fence| !target.starts_with(fence)) {
+            walk.add(path.into(), Err(Exclusion::LeavesRepository));
+        } else if real(link.parent().unwrap_or(&link)).starts_with(&target) {
+            walk.add(path.into(), Err(Exclusion::LinkedFolder));
+        } else {
+            walk = self.folder(path, links);
+        }
+        for note in &mut walk.notes {
+            note.is_link = true;
+        }
+        walk
     }
 
     fn refuse_folder(&self, path: &str) -> Option<Exclusion> {
@@ -223,11 +260,11 @@ impl<'a> InclusionRules<'a> {
         }
     }
 
-    fn folder(&self, path: &str) -> Walk {
+    fn folder(&self, path: &str, links: Links) -> Walk {
         match fs::read_dir(self.root.dir.join(path)) {
             Ok(entries) => {
                 let entries: Vec<_> = entries.flatten().collect();
-                let visit = |walk, entry| self.entry(walk, path, entry);
+                let visit = |walk, entry| self.entry(walk, path, entry, links);
                 entries.par_iter().fold(Walk::default, visit).reduce(Walk::default, Walk::join)
             }
             Err(_) if path.is_empty() => Walk::default(),
@@ -237,12 +274,15 @@ impl<'a> InclusionRules<'a> {
         }
     }
 
-    fn entry(&self, mut walk: Walk, folder: &str, entry: &DirEntry) -> Walk {
+    fn entry(&self, mut walk: Walk, folder: &str, entry: &DirEntry, links: Links) -> Walk {
         let name = entry.file_name();
         let path = [folder, if folder.is_empty() { "" } else { "/" }, &name.to_string_lossy()].concat();
         let Ok(kind) = entry.file_type() else { return walk };
-        if !kind.is_dir() && !is_note_name(&path) {
+        if !kind.is_dir() && !self.is_note_name(&path) {
             if kind.is_symlink() && entry.path().is_dir() {
+                if links == Links::Followed && self.refuse_folder(&path).is_none() {
+                    return walk.join(self.linked_folder(&path, Links::Refused));
+                }
                 walk.add(path, Err(Exclusion::LinkedFolder));
             }
         } else if name.to_str().is_none() {
@@ -253,7 +293,7 @@ impl<'a> InclusionRules<'a> {
         } else if let Some(why) = self.refuse_folder(&path) {
             walk.add(path, Err(why));
         } else {
-            return walk.join(self.folder(&path));
+            return walk.join(self.folder(&path, links));
         }
         walk
     }

@@ -66,6 +66,8 @@ pub enum OperationKind {
     Sync,
     /// A pair, stale note or likely link was settled in the daily review.
     Settle,
+    /// A project was added, hidden or attached.
+    Project,
     /// Bookkeeping that nobody asked for by name.
     Upkeep,
     /// Written by a later version.
@@ -148,11 +150,14 @@ pub struct Step {
     /// The note that this one was before a move.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub moved_from: Option<NoteId>,
+    /// The file that was written, where the note is a link to one that is in no root.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub link_target: Option<PathBuf>,
 }
 
 impl Step {
     pub fn new(note: NoteId, before: Option<Version>, after: Option<Version>) -> Self {
-        Self { note, before, after, moved_from: None }
+        Self { note, before, after, moved_from: None, link_target: None }
     }
 
     pub fn kind(&self) -> ChangeKind {

@@ -33,7 +33,8 @@ const WRITER_GRACE_PERIOD: Duration = Duration::from_millis(25);
 
 fn swaps(store: &Store, operation: &Operation) -> Vec<Swap> {
     let notes = operation.files.iter().filter_map(|step| {
-        Some((operation.roots.get(&step.note.root)?.join(&step.note.path), step.before, step.after))
+        let named = operation.roots.get(&step.note.root)?.join(&step.note.path);
+        Some((step.link_target.clone().unwrap_or(named), step.before, step.after))
     });
     let records = operation.records.iter().map(|step| (store.paths.state.join(&step.path), step.before, step.after));
     let swap = |(number, (path, before, after)): (usize, (PathBuf, _, _))| Swap {
@@ -234,7 +235,7 @@ impl Store {
             ));
         };
         // Its files would look deleted, and dropping the journal would leave them half changed for good.
-        if let Some(dir) = operation.roots.values().find(|dir| !dir.is_dir()) {
+        if let Some(dir) = operation.roots.values().find(|dir| !dir.is_dir() && !operation.created_dirs.contains(dir)) {
             let message = format!("an interrupted operation cannot be rolled back while {} is offline", dir.display());
             return Err(Error::new(Code::Offline, message, "Reconnect that folder, or create it again if it is gone."));
         }

@@ -1,7 +1,9 @@
 //! Everything on disk: roots, the corpus, the transaction, history and git. Only this module writes notes.
 //!
-//! A [`Store`] is opened once for each command. `discover` finds the roots and `registry` gives each a lasting id;
-//! [`corpus`] lists their notes and `locate` turns what was typed into one of them. Every write is a [`Transaction`],
+//! A [`Store`] is opened once for each command. `projects` finds the projects, `discover` their roots, and `registry`
+//! gives each root a lasting id. [`corpus`] lists their notes, `select` turns what was typed into one of them, and
+//! `locate` that into a file.
+//! Every write is a [`Transaction`],
 //! which `journal` carries out through `swap`, keeping old versions in `objects` and a record in [`history`], from
 //! which `undo` works. `baseline` and `snapshot` track what has been reviewed, including other programs' edits.
 //! `git` and `remote` commit and sync the trunk, and [`activity`] holds what hooks and workers did.
@@ -10,9 +12,11 @@ pub mod activity;
 pub mod agent_scope;
 mod baseline;
 mod catalog;
+mod committed;
 pub mod corpus;
 mod discover;
 pub mod fault;
+mod first_release;
 mod git;
 mod git_lock;
 pub mod git_program;
@@ -20,19 +24,22 @@ pub mod history;
 mod journal;
 mod locate;
 mod objects;
-mod project;
-mod project_slug;
+mod placement;
+mod projects;
 mod prune;
 mod recovery;
 mod registry;
 mod remote;
 mod root;
+mod select;
 mod snapshot;
 mod swap;
 mod transaction;
 mod undo;
 
+use crate::text::note::RootId;
 use std::{
+    collections::HashMap,
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
     time::Duration,
@@ -45,7 +52,7 @@ pub use self::{
     discover::UnreadImport,
     git::{DENYLIST, ExistingRepository, GitHistory, Saved},
     journal::JOURNAL,
-    project::Project,
+    projects::{KNOWN_PROJECTS, PROJECT_CHOICES, Project, ProjectChoices, Projects},
     registry::REGISTRY,
     remote::{Commits, Remote, UNDONE_SYNCS},
     root::{Root, RootKind, Scope},
@@ -53,11 +60,14 @@ pub use self::{
     undo::Undone,
 };
 use self::{
+    discover::Discovery,
     history::{Actor, History},
     objects::Objects,
+    projects::InstructionNames,
     registry::Registry,
 };
 use crate::sys::{
+    checkout::Checkout,
     clock::Clock,
     config::Config,
     error::{Code, Error, IoContext, Result},
@@ -69,12 +79,21 @@ use crate::sys::{
 /// The trunk's folders. They are made by `init`, since git keeps no empty ones.
 const TRUNK_FOLDERS: [&str; 6] = ["projects", "lessons", "meta", "life", "sessions", "config"];
 
+/// Whose roots are opened.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Breadth {
+    AllProjects,
+    /// Only the working directory's project, with the roots that belong to none. It costs the same however many there are.
+    WorkingProject,
+}
+
 /// What a front end knows from its arguments and environment.
 #[derive(Debug, Clone)]
 pub struct Setup {
     pub paths: Paths,
     pub clock: Clock,
     pub actor: Actor,
+    pub breadth: Breadth,
     /// A folder to open in place of the trunk, with discovery off.
     pub trunk: Option<PathBuf>,
 }
@@ -82,13 +101,20 @@ pub struct Setup {
 impl Setup {
     pub fn from_env(trunk: Option<PathBuf>) -> Result<Self> {
         let given = |name| std::env::var_os(name).filter(|value| !value.is_empty());
-        Ok(Self {
+        let setup = Self {
             paths: Paths::from_env()?,
             clock: given("BRAIN_NOW")
                 .map_or_else(Clock::default, |instant| Clock::stopped_at(&instant.to_string_lossy())),
-            actor: if crate::agents::is_caller() { Actor::Agent } else { Actor::Person },
+            actor: Actor::Person,
+            breadth: Breadth::AllProjects,
             trunk: trunk.or_else(|| given("BRAIN_TRUNK").map(Into::into)),
-        })
+        };
+        Ok(if crate::agents::is_caller() { setup.for_agent() } else { setup })
+    }
+
+    /// An agent sees only its own project, unless the config allows more.
+    pub fn for_agent(self) -> Self {
+        Self { actor: Actor::Agent, breadth: Breadth::WorkingProject, ..self }
     }
 }
 
@@ -100,6 +126,11 @@ pub struct Store {
     pub config: Config,
     /// The trunk comes first, whether or not it exists yet.
     pub roots: Vec<Root>,
+    root_positions: HashMap<RootId, usize>,
+    pub breadth: Breadth,
+    pub projects: Projects,
+    /// The repositories that may lead outside themselves.
+    trusted: Vec<PathBuf>,
     pub unread_imports: Vec<UnreadImport>,
     /// False under `--trunk`.
     pub discovers: bool,
@@ -120,11 +151,22 @@ impl Store {
         state::check_format(&paths)?;
         let registry = Registry::load(&paths);
         let trunk = setup.trunk.as_ref().map_or_else(|| paths.trunk(), |typed| paths.expand(typed, &paths.cwd));
-        let mut roots = vec![Root::new(RootKind::Trunk, real(&trunk), Scope::Whole)];
+        let mut roots = vec![Root::named_after_folder(RootKind::Trunk, real(&trunk))];
         let discovers = setup.trunk.is_none();
-        let unread_imports =
-            if discovers { discover::discover(&paths, &config, &registry, &mut roots) } else { vec![] };
+        let may_see_all = setup.actor == Actor::Agent && (config.agents.other_projects || config.agents.trusted);
+        let breadth = if may_see_all { Breadth::AllProjects } else { setup.breadth };
+        let (projects, unread_imports) = if discovers {
+            let names = InstructionNames::of_all_agents(&paths);
+            let projects = find_projects(&Setup { breadth, ..setup.clone() }, &config, &registry, &names);
+            let discovery = Discovery { paths: &paths, registry: &registry, projects: &projects, names: &names };
+            let unread_imports = discovery.add_roots(&config, &mut roots);
+            (projects, unread_imports)
+        } else {
+            (Projects::working_only(&paths).0, Vec::new())
+        };
+        let trusted = registry.trusted.clone();
         registry.identify(&paths, &mut roots);
+        let root_positions = roots.iter().map(|root| root.id.clone()).zip(0..).collect();
         tracing::debug!(roots = roots.len(), discovers, "found the roots");
         let (history, objects, notices) = (History::new(&paths), Objects::new(&paths), Mutex::default());
         let Setup { clock, actor, .. } = *setup;
@@ -134,6 +176,10 @@ impl Store {
             actor,
             config,
             roots,
+            root_positions,
+            breadth,
+            projects,
+            trusted,
             unread_imports,
             discovers,
             history,
@@ -163,8 +209,18 @@ impl Store {
 
     /// The store as an agent in a workspace would open it.
     pub fn in_workspace(&self, workspace: &Path, trunk: Option<PathBuf>) -> Result<Self> {
-        let paths = Paths { cwd: workspace.to_owned(), ..self.paths.clone() };
-        Self::open(&Setup { paths, clock: self.clock, actor: Actor::Agent, trunk })
+        Self::open(&Setup { actor: Actor::Agent, trunk, ..self.setup_in(workspace) })
+    }
+
+    /// The store as the same caller would open it now, in another folder.
+    pub fn in_folder(&self, dir: &Path) -> Result<Self> {
+        Self::open(&self.setup_in(dir))
+    }
+
+    fn setup_in(&self, dir: &Path) -> Setup {
+        let mut paths = self.paths.clone();
+        paths.cwd = dir.to_owned();
+        Setup { paths, clock: self.clock, actor: self.actor, breadth: self.breadth, trunk: self.named_trunk() }
     }
 
     /// Refuses a `--trunk` that is no folder, which is more likely a slip than a wish for an empty one.
@@ -212,7 +268,7 @@ impl Store {
     /// Trusts the repository around `dir`, or stops trusting it. Returns its top folder.
     pub fn set_trust(&self, dir: &Path, trusted: bool) -> Result<PathBuf> {
         let dir = self.paths.expand(dir, &self.paths.cwd);
-        let top = Project::of(&dir.canonicalize().during("open", &dir)?).top;
+        let top = Checkout::around(&dir.canonicalize().during("open", &dir)?).top;
         if trusted {
             self.require_person("trust a repository")?;
         }
@@ -235,11 +291,30 @@ impl Store {
     }
 }
 
+fn find_projects(setup: &Setup, config: &Config, registry: &Registry, names: &InstructionNames) -> Projects {
+    if config.discover && setup.breadth == Breadth::AllProjects {
+        return Projects::find_all(&setup.paths, registry, names, false);
+    }
+    let (projects, is_known) = Projects::working_only(&setup.paths);
+    if is_known || !config.discover || setup.actor == Actor::Person {
+        return projects;
+    }
+    // An agent's project needs an id that is its alone, and only a look at all the others can give it one.
+    let all = Projects::find_all(&setup.paths, registry, names, true);
+    Projects { open: vec![all.working.clone()], recorded_memory: HashMap::new(), ..all }
+}
+
 #[cfg(test)]
 impl Setup {
     /// A person in a throwaway home, at a fixed time.
     pub fn in_home(home: &Path) -> Self {
         let clock = Clock::stopped_at("2026-03-20T12:00:00Z");
-        Self { paths: Paths::under(home, home), clock, actor: Actor::Person, trunk: None }
+        Self {
+            paths: Paths::under(home, home),
+            clock,
+            actor: Actor::Person,
+            breadth: Breadth::AllProjects,
+            trunk: None,
+        }
     }
 }

@@ -1,14 +1,13 @@
 //! Gives every root an id that it keeps, and records which repositories are trusted.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Root, RootKind,
-    project_slug::{folder_name, name_from_slug},
-    recovery::Unclaimed,
-};
+use super::{Root, RootKind, recovery::Unclaimed, root::TRUNK_ID};
 use crate::{
     sys::{
         error::Result,
@@ -17,11 +16,10 @@ use crate::{
         state,
         state::{Kind, Lock, Stored},
     },
-    text::note::{RootId, slug, stem},
+    text::note::RootId,
 };
 
 pub const REGISTRY: Stored<Registry> = Stored::new(Kind::Roots);
-pub const TRUNK_ID: &str = "trunk";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -31,6 +29,9 @@ pub struct Registry {
     /// The ids that the rest of the state still uses, from a registry that was lost.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     unclaimed: Vec<Unclaimed>,
+    /// The position of each root, by its location and whether it is listed.
+    #[serde(skip)]
+    positions: HashMap<(PathBuf, bool), usize>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -39,6 +40,7 @@ pub struct Registered {
     pub location: PathBuf,
     /// Whether the root is named files of the folder. One folder can be a root in both ways.
     pub listed: bool,
+    /// This and the next are read only by the first release, after a rollback.
     pub project: Option<String>,
     pub auto_memory: bool,
 }
@@ -49,7 +51,10 @@ impl Registry {
     }
 
     fn or_recovered(stored: Option<Self>, paths: &Paths) -> Self {
-        stored.unwrap_or_else(|| Self { unclaimed: Unclaimed::all(paths), ..Self::default() })
+        let mut registry = stored.unwrap_or_else(|| Self { unclaimed: Unclaimed::all(paths), ..Self::default() });
+        let places = registry.roots.iter().map(|known| (known.location.clone(), known.listed));
+        registry.positions = places.zip(0..).collect();
+        registry
     }
 
     pub fn update(paths: &Paths, change: impl FnOnce(&mut Self)) -> Result<()> {
@@ -59,16 +64,30 @@ impl Registry {
         REGISTRY.file(paths).save(&registry)
     }
 
-    pub fn knows(&self, root: &Root) -> Option<&Registered> {
-        let (location, listed) = (root.location(), root.kind.holds_instructions());
-        self.roots.iter().find(|known| known.location == location && known.listed == listed)
+    fn knows(&self, root: &Root) -> Option<&Registered> {
+        self.positions.get(&(root.location(), root.kind.holds_instructions())).map(|at| &self.roots[*at])
+    }
+
+    /// Whether the whole of a folder has been a root.
+    pub fn knows_folder(&self, dir: &Path) -> bool {
+        self.positions.contains_key(&(dir.to_owned(), false))
+    }
+
+    /// Whether the instruction files of a folder have been a root.
+    pub fn knows_instructions(&self, dir: &Path) -> bool {
+        self.positions.contains_key(&(dir.to_owned(), true))
+    }
+
+    /// Whether the files in a folder may lead nowhere outside it: it is neither the person's own nor trusted.
+    pub fn fences(&self, paths: &Paths, dir: &Path) -> bool {
+        !paths.home.starts_with(dir) && !self.trusts(dir)
     }
 
     pub fn trusts(&self, dir: &Path) -> bool {
         self.trusted.iter().any(|trusted| trusted == dir)
     }
 
-    /// Fills in each root's id and project, registering the roots that are new.
+    /// Gives each root its id, registering the roots that are new.
     pub fn identify(mut self, paths: &Paths, roots: &mut [Root]) {
         let is_new = roots.iter().any(|root| self.knows(root).is_none() && root.dir.exists());
         let saved = is_new
@@ -85,34 +104,14 @@ impl Registry {
             }
             if let Some(known) = self.knows(root) {
                 root.id = known.id.clone();
-                if root.project.is_none() && root.kind != RootKind::Trunk {
-                    root.project = known.project.clone();
-                }
             }
         }
     }
 
     fn register(&mut self, paths: &Paths, root: &Root) {
         let location = root.location();
-        let (own, parent) = (folder_name(&location), folder_name(location.parent().unwrap_or(&location)));
-        let project = match root.kind {
-            RootKind::AutoMemory if parent.starts_with('-') => Some(name_from_slug(&parent, &paths.home)),
-            RootKind::AutoMemory => Some(parent.clone()),
-            _ => None,
-        };
         let is_own_trunk = location == crate::sys::paths::real(&paths.trunk());
-        let wanted = slug(&match root.kind {
-            _ if is_own_trunk => TRUNK_ID.into(),
-            RootKind::Global => "claude".into(),
-            RootKind::AutoMemory => format!("{}-memory", project.as_deref().unwrap_or_default()),
-            RootKind::Instructions if location == paths.home => "home-rules".into(),
-            RootKind::Instructions => format!("{own}-rules"),
-            RootKind::Repository => format!("{parent}-brain"),
-            RootKind::Import => format!("{}-import", stem(&own)),
-            _ if slug(&own) == TRUNK_ID => format!("{parent}-trunk"),
-            RootKind::Trunk | RootKind::Configured => stem(&own).into(),
-        });
-        let wanted = if wanted.is_empty() { "notes".into() } else { wanted };
+        let wanted = if is_own_trunk { TRUNK_ID.to_owned() } else { root.id.to_string() };
         let is_free = |id: &String| {
             let mut taken = self.roots.iter().map(|known| &known.id).chain(self.unclaimed.iter().map(|lost| &lost.id));
             is_own_trunk || id != TRUNK_ID && taken.all(|taken| **taken != **id)
@@ -124,6 +123,8 @@ impl Registry {
             .unwrap_or_else(|| [wanted.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default().into());
         self.unclaimed.retain(|lost| lost.id != id);
         let (listed, auto_memory) = (root.kind.holds_instructions(), root.kind == RootKind::AutoMemory);
+        let project = root.project.clone().filter(|_| auto_memory);
+        self.positions.insert((location.clone(), listed), self.roots.len());
         self.roots.push(Registered { id, location, listed, project, auto_memory });
     }
 }

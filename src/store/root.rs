@@ -4,7 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::text::note::{Imports, NoteId, RootId};
+use crate::{
+    agents::{ReadOnly, claude},
+    sys::checkout::folder_name,
+    text::note::{Imports, MAIN_INDEX, NoteId, RootId, file_name, slug, stem},
+};
+
+pub const TRUNK_ID: &str = "trunk";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -12,13 +18,15 @@ pub enum RootKind {
     Trunk,
     /// Claude Code's auto memory for one project.
     AutoMemory,
-    /// Claude Code's global `CLAUDE.md` and rules.
+    /// What any other agent or subagent remembers by itself.
+    AgentMemory,
+    /// One agent's instructions for every project.
     Global,
-    /// `CLAUDE.md`, `AGENTS.md` and rules, in the working directory or above it.
+    /// Every agent's instruction files and rules in one checkout, or in a folder above it.
     Instructions,
     /// A file that an instruction file imports from elsewhere.
     Import,
-    /// A repository's `.brain/`.
+    /// A folder of notes in a repository, such as `.brain/` or `memory-bank/`.
     Repository,
     /// Listed in the config.
     Configured,
@@ -29,6 +37,7 @@ impl RootKind {
         match self {
             Self::Trunk => "trunk",
             Self::AutoMemory => "Claude Code memory",
+            Self::AgentMemory => "an agent's memory",
             Self::Global => "global instructions",
             Self::Instructions => "instructions",
             Self::Import => "imported file",
@@ -47,7 +56,7 @@ impl RootKind {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Scope {
     Whole,
-    Listed { files: Vec<String>, folder: Option<&'static str> },
+    Listed { files: Vec<String>, folders: Vec<String> },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -57,8 +66,17 @@ pub struct Root {
     /// With links resolved.
     pub dir: PathBuf,
     pub scope: Scope,
-    /// The project that the whole root belongs to.
+    /// The id of the project that the whole root belongs to.
     pub project: Option<String>,
+    /// The checkout, or the folder above one, that an agent has to work in to be given these files.
+    pub applies_in: Option<PathBuf>,
+    /// The id of the agent whose own folder this is.
+    pub agent: Option<&'static str>,
+    pub read_only: Option<ReadOnly>,
+    /// The real file behind each of its notes that is a link, or lies behind one.
+    pub link_targets: Vec<(PathBuf, String)>,
+    /// Its paths that are only another name of some note.
+    pub other_names: Vec<String>,
     /// For a repository that is not trusted yet: the folder that nothing may be read outside of.
     pub fence: Option<PathBuf>,
 }
@@ -68,14 +86,38 @@ impl Root {
         if self.kind.holds_instructions() { Imports::Included } else { Imports::Ignored }
     }
 
-    /// A root that still needs its id from the registry.
-    pub(super) fn new(kind: RootKind, dir: PathBuf, scope: Scope) -> Self {
-        Self { id: "".into(), kind, dir, scope, project: None, fence: None }
+    /// `wanted_id` is what it asks the registry for.
+    pub(super) fn new(wanted_id: &str, kind: RootKind, dir: PathBuf, scope: Scope) -> Self {
+        let id = Some(slug(wanted_id)).filter(|id| !id.is_empty()).unwrap_or("notes".into());
+        Self {
+            id: id.into(),
+            kind,
+            dir,
+            scope,
+            project: None,
+            applies_in: None,
+            agent: None,
+            read_only: None,
+            link_targets: Vec::new(),
+            other_names: Vec::new(),
+            fence: None,
+        }
+    }
+
+    pub(super) fn named_after_folder(kind: RootKind, dir: PathBuf) -> Self {
+        let own = folder_name(&dir);
+        let id = match dir.parent() {
+            Some(parent) if slug(&own) == TRUNK_ID => format!("{}-trunk", folder_name(parent)),
+            _ => stem(&own).to_owned(),
+        };
+        Self::new(&id, kind, dir, Scope::Whole)
     }
 
     pub(super) fn of_file(kind: RootKind, file: &Path) -> Option<Self> {
-        let files = vec![file.file_name()?.to_str()?.to_owned()];
-        Some(Self::new(kind, file.parent()?.to_owned(), Scope::Listed { files, folder: None }))
+        let name = file.file_name()?.to_str()?;
+        let id = if kind == RootKind::Import { format!("{}-import", stem(name)) } else { stem(name).to_owned() };
+        let scope = Scope::Listed { files: vec![name.to_owned()], folders: Vec::new() };
+        Some(Self::new(&id, kind, file.parent()?.to_owned(), scope))
     }
 
     /// The folder, or the file if the root is only that.
@@ -86,8 +128,33 @@ impl Root {
         }
     }
 
+    /// A folder that is missing from a checkout which is there was deleted, and is not just out of reach.
     pub fn is_online(&self) -> bool {
         std::fs::read_dir(&self.dir).is_ok()
+            || self.kind == RootKind::Repository
+                && self.applies_in.as_ref().is_some_and(|top| top.is_dir())
+                && !self.dir.exists()
+    }
+
+    /// Whether an agent that works in this folder could be given its files.
+    pub fn applies_at(&self, dir: &Path) -> bool {
+        self.applies_in.as_ref().is_none_or(|top| dir.starts_with(top))
+    }
+
+    /// Why the note at this path may not be written.
+    pub fn read_only_at(&self, path: &str) -> Option<ReadOnly> {
+        self.read_only.filter(|read_only| read_only.except.is_none_or(|folder| !Path::new(path).starts_with(folder)))
+    }
+
+    /// Whether Claude Code's limit on an index applies to this note. It is taken to in a folder that is no agent's.
+    pub fn is_limited_index(&self, path: &str) -> bool {
+        file_name(path) == MAIN_INDEX
+            && !self.kind.holds_instructions()
+            && self.agent.is_none_or(|id| id == claude::AGENT.id)
+    }
+
+    pub fn is_other_name(&self, path: &str) -> bool {
+        self.other_names.iter().any(|name| name == path)
     }
 
     pub fn note(&self, path: impl Into<String>) -> NoteId {
@@ -97,17 +164,20 @@ impl Root {
     pub fn covers(&self, path: &str) -> bool {
         match &self.scope {
             Scope::Whole => true,
-            Scope::Listed { files, folder } => {
+            Scope::Listed { files, folders } => {
                 files.iter().any(|file| file == path)
-                    || folder.is_some_and(|folder| Path::new(path).starts_with(folder))
+                    || folders.iter().any(|folder| Path::new(path).starts_with(folder))
             }
         }
     }
 
     /// The note at an absolute path, if this root covers it.
     pub fn note_at(&self, file: &Path) -> Option<NoteId> {
+        if let Some((_, path)) = self.link_targets.iter().find(|(target, _)| target == file) {
+            return Some(self.note(path));
+        }
         let path = file.strip_prefix(&self.dir).ok()?.to_str()?;
-        self.covers(path).then(|| self.note(path))
+        (self.covers(path) && !self.is_other_name(path)).then(|| self.note(path))
     }
 
     /// The project of a note: the root's own, or the one named by `projects/<name>/`.

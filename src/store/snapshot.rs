@@ -11,10 +11,11 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::{
-    Root, RootKind, Store,
+    Breadth, Root, RootKind, Store,
     baseline::{Baseline, Tracked},
     corpus,
     corpus::{Exclusion, NoteFile, Stamp},
+    first_release,
     history::{Actor, Operation, OperationId, OperationKind, Step, Version, same_content},
 };
 use crate::{
@@ -25,11 +26,14 @@ use crate::{
         files::Durability,
         state::{KeptCopy, Kind},
     },
-    text::note::RootId,
+    text::note::{NoteId, RootId},
 };
 
 /// More files than this are synced together, not one by one.
 const MAX_SYNCED: usize = 200;
+
+/// What the marker holds once every agent's memory has been looked at. The first release left it empty.
+const EVERY_AGENT: &[u8] = b"every agent\n";
 
 #[derive(Debug, Default)]
 pub struct ReviewState {
@@ -58,7 +62,9 @@ impl Store {
             let through = self.history.latest();
             let survey = self.survey(through)?;
             let marker = Kind::Discovered.path(&self.paths, "");
-            let is_first = self.discovers && !marker.exists();
+            let is_first = self.discovers
+                && self.breadth == Breadth::AllProjects
+                && self.discovered().as_deref() != Some(EVERY_AGENT);
             if survey.unsaved.is_empty() && !is_first {
                 return Ok(survey.snapshot);
             }
@@ -88,7 +94,7 @@ impl Store {
                 self.save_baseline(&root, &mut Baseline { through, ..baseline })?;
             }
             if is_first {
-                files::write_private(&marker, b"", Durability::Synced)?;
+                files::write_private(&marker, EVERY_AGENT, Durability::Synced)?;
             }
             self.prune_daily(&lock);
             return Ok(snapshot);
@@ -98,24 +104,35 @@ impl Store {
     fn survey(&self, through: OperationId) -> Result<Survey> {
         let mut survey = Survey::default();
         let mut baselines = self.baselines(self.roots.iter().map(|root| &root.id))?;
+        let discovered = self.discovered();
+        let rebuilt: HashSet<_> = KeptCopy::all(&self.paths).into_iter().map(|copy| copy.original).collect();
         for root in self.roots.iter().filter(|root| root.is_online()) {
             let known = baselines.remove(&root.id);
-            // Once this machine's memory has been looked at, a root that appears is new.
-            let is_new = matches!(root.kind, RootKind::AutoMemory | RootKind::Global)
-                && Kind::Discovered.path(&self.paths, "").exists();
-            let is_lost = known.is_none() && self.had_baseline(root);
+            // Once this machine's memory has been looked at, a folder of an agent's that appears is new.
+            let is_new = matches!(root.kind, RootKind::AutoMemory | RootKind::AgentMemory | RootKind::Global)
+                && discovered.as_ref().is_some_and(|marker| marker == EVERY_AGENT || first_release::knew_root(root));
+            let is_lost = known.is_none() && rebuilt.contains(&Kind::Baseline.name(&root.id));
             let is_first = known.is_none() && !is_new;
-            let empty = || Baseline { reviewed_at: self.clock.now(), through, notes: [].into(), is_unsaved: true };
-            let mut baseline = known.unwrap_or_else(empty);
-            let (observed, untracked) = self.look(root, &mut baseline)?;
+            let mut baseline = known.unwrap_or_else(|| Baseline {
+                reviewed_at: self.clock.now(),
+                through,
+                notes: [].into(),
+                covers_every_agent: true,
+                is_unsaved: true,
+            });
+            let (mut observed, untracked) = self.look(root, &mut baseline)?;
             if is_lost {
                 self.start_from_now(root, &mut baseline);
                 self.restore_waiting(root, &mut baseline);
                 self.notify(format!("The baseline of {} was damaged, and is rebuilt from history. An edit that brain had not seen yet counts as reviewed.", root.id));
             } else if is_first {
                 self.start_from_now(root, &mut baseline);
+                self.start_from_head(root, &mut baseline, &|_| true)?;
                 survey.snapshot.baselined.push(root.id.clone());
             } else {
+                if !baseline.covers_every_agent {
+                    self.widen(root, &mut baseline, &mut observed)?;
+                }
                 survey.snapshot.observed.extend(observed);
             }
             let differs = |tracked: &Tracked| !same_content(tracked.reviewed, tracked.seen);
@@ -130,9 +147,21 @@ impl Store {
         Ok(survey)
     }
 
-    fn had_baseline(&self, root: &Root) -> bool {
-        let name = Kind::Baseline.name(&root.id);
-        KeptCopy::all(&self.paths).iter().any(|copy| copy.original == name)
+    /// What the marker holds, if there is one.
+    fn discovered(&self) -> Option<Vec<u8>> {
+        fs::read(Kind::Discovered.path(&self.paths, "")).ok()
+    }
+
+    /// Gives the files that the first release passed over their first baseline, so that they do not show as added.
+    fn widen(&self, root: &Root, baseline: &mut Baseline, observed: &mut Vec<Step>) -> Result<()> {
+        let is_newly_covered =
+            |step: &mut Step| step.before.is_none() && !first_release::knew_note(root, &step.note.path);
+        let newly_covered: HashSet<_> = observed.extract_if(.., is_newly_covered).map(|step| step.note.path).collect();
+        for (_, tracked) in baseline.notes.iter_mut().filter(|(path, _)| newly_covered.contains(*path)) {
+            tracked.reviewed = tracked.reviewed.or(tracked.seen);
+        }
+        (baseline.covers_every_agent, baseline.is_unsaved) = (true, true);
+        self.start_from_head(root, baseline, &|path| newly_covered.contains(path))
     }
 
     /// A known note that has grown past the limit is no note any more, but what it held must not be lost from sight.
@@ -160,7 +189,8 @@ impl Store {
         let mut listed = walk.notes;
         listed.extend(self.overgrown(root, &walk.left_out, baseline));
         // A link to another note is reviewed once, at its target.
-        listed.retain(|note| !note.is_link || self.write_target(&root.note(&note.path)).is_err());
+        let leads_elsewhere = |note: NoteId| self.linked_note(&note).is_ok_and(|target| target != note);
+        listed.retain(|note| !note.is_link || !leads_elsewhere(root.note(&note.path)));
         let read_at = SystemTime::now();
         let is_stale = |note: &&NoteFile| baseline.notes.get(&note.path).is_none_or(|t| t.stamp != Some(note.stamp));
         let stale: Vec<_> = listed.iter().filter(is_stale).collect();
@@ -191,7 +221,11 @@ impl Store {
             let is_left_out = |why| {
                 !matches!(
                     why,
-                    Exclusion::NotCovered | Exclusion::NotAFile | Exclusion::Unreadable(_) | Exclusion::LinkedFolder
+                    Exclusion::NotCovered
+                        | Exclusion::OtherName
+                        | Exclusion::NotAFile
+                        | Exclusion::Unreadable(_)
+                        | Exclusion::LinkedFolder
                 )
             };
             if is_gone && !corpus::exclusion(root, path).is_some_and(is_left_out) {

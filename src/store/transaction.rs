@@ -13,6 +13,7 @@ use crate::{
         files,
         files::Durability,
         hash::Hash,
+        paths::real,
         state,
         state::Lock,
     },
@@ -147,6 +148,7 @@ impl Store {
     pub(super) fn finish(&self, lock: &Lock, mut operation: Operation) -> Result<OperationId> {
         for step in &operation.files {
             let (root, file) = (self.root(&step.note.root)?, self.file(&step.note)?);
+            self.require_writable(&step.note)?;
             if !root.is_online() {
                 let message = format!("the root {} is offline: {} cannot be reached", root.id, root.dir.display());
                 return Err(Error::new(Code::Offline, message, "Reconnect or create that folder, then try again."));
@@ -163,7 +165,9 @@ impl Store {
     fn plan(&self, write: Write, max_bytes: u64) -> Result<Step> {
         // Deleting a symlinked note removes the link; any other write goes to its target.
         let note = if write.content.is_some() { self.write_target(&write.note)? } else { write.note.clone() };
-        let before = self.preserve(&self.file(&note)?)?;
+        let file = self.file(&note)?;
+        let link_target = (write.content.is_some() && file.is_symlink()).then(|| real(&file));
+        let before = self.preserve(link_target.as_ref().unwrap_or(&file))?;
         let found = match before {
             Some(version) if version.link => self.read(&note)?.map(Hash::of),
             version => version.map(|version| version.sha256),
@@ -179,7 +183,7 @@ impl Store {
         let inherited = origin.map(|metadata| std::os::unix::fs::MetadataExt::mode(&metadata) & 0o7777);
         let mode = write.mode.or(before.map(|version| version.mode)).or(inherited).unwrap_or(0o600);
         let after = write.content.map(|bytes| self.version_of(&bytes, mode)).transpose()?;
-        Ok(Step { note, before, after, moved_from: write.moved_from })
+        Ok(Step { note, before, after, moved_from: write.moved_from, link_target })
     }
 
     fn not_as_expected(&self, note: &NoteId, expected: Option<Hash>, found: Option<Hash>) -> Error {

@@ -45,7 +45,7 @@ impl Store {
         }
         if let Some(note) = target.notes().find(|note| !self.is_open(note)) {
             let why = format!("the root {} is not open", note.root);
-            return Err(refuse(Code::Offline, &why, "Run it in that root's project, or with --trunk DIR."));
+            return Err(refuse(Code::Offline, &why, "Open it with `brain projects add DIR`, or with --trunk DIR."));
         }
         let later = self.history.newest_first().flatten().take_while(|(operation, _)| operation.id >= target.id);
         if later.last().is_some_and(|(_, is_undone)| is_undone) {
@@ -57,7 +57,7 @@ impl Store {
             Operation::new(self.history.next_id(), self.clock.now(), self.actor, OperationKind::Undo, title);
         (inverse.undoes, inverse.about) = (Some(target.id), target.about.clone());
         for step in &target.files {
-            let now = self.preserve(&self.file(&step.note)?)?;
+            let now = self.preserve(&step.link_target.clone().map_or_else(|| self.file(&step.note), Ok)?)?;
             if !same_content(now, step.after) {
                 if target.kind == OperationKind::Remember && is_index(&step.note.path) {
                     inverse.files.extend(self.retract_pointer(step, now)?);
@@ -71,7 +71,11 @@ impl Store {
             // A mode that was set afterwards is a later edit too, and stays.
             let later_mode = if now == step.after { None } else { now.map(|now| now.mode) };
             let restored = step.before.map(|version| Version { mode: later_mode.unwrap_or(version.mode), ..version });
-            inverse.files.push(Step { moved_from, ..Step::new(step.note.clone(), now, restored) });
+            inverse.files.push(Step {
+                moved_from,
+                link_target: step.link_target.clone(),
+                ..Step::new(step.note.clone(), now, restored)
+            });
         }
         for record in &target.records {
             let now = self.preserve(&self.paths.state.join(&record.path))?;

@@ -69,6 +69,18 @@ pub fn parse_typed_json(text: &str) -> serde_json::Result<serde_json::Value> {
     })
 }
 
+/// Another program's settings. A file that is missing or cannot be read sets nothing, as for that program.
+pub fn read_settings(path: &Path) -> serde_json::Value {
+    let text = read_text(path).or_log("read another program's settings").flatten();
+    text.and_then(|text| parse_typed_json(&text).ok()).unwrap_or_default()
+}
+
+/// The strings of a setting that is one string, or a list of them.
+pub fn strings_in(setting: &serde_json::Value) -> Vec<String> {
+    let items = setting.as_array().map_or(std::slice::from_ref(setting), Vec::as_slice);
+    items.iter().filter_map(|item| item.as_str()).map(str::to_owned).collect()
+}
+
 pub fn to_json(value: &impl serde::Serialize) -> Result<Vec<u8>> {
     serde_json::to_vec(value).map_err(|cause| {
         Error::new(Code::Invalid, format!("cannot write JSON: {cause}"), "Use UTF-8 folder names.").with_source(cause)

@@ -4,6 +4,7 @@
 //! them within limits and writes them atomically, and [`state`] owns the files that `brain` keeps for itself.
 //! [`net`] and [`process`] are the only ways to reach a server or start a program.
 
+pub mod checkout;
 pub mod clock;
 pub mod config;
 pub mod display;

@@ -1,8 +1,11 @@
 //! Where things live. Read from the environment once, then passed down as a value.
 
 use std::{
+    collections::BTreeMap,
     env,
+    ffi::{OsStr, OsString},
     path::{Component, Path, PathBuf},
+    sync::Arc,
 };
 
 use crate::sys::error::{Code, Error, IoContext, Result};
@@ -17,8 +20,10 @@ pub struct Paths {
     pub state: PathBuf,
     pub cache: PathBuf,
     pub config: PathBuf,
-    /// Claude Code's own configuration folder.
-    pub claude: PathBuf,
+    /// Where the machine's own folders are, such as `etc`.
+    pub system: PathBuf,
+    /// The variables that name an absolute path, by which agents' folders can be moved.
+    folders_by_variable: Arc<BTreeMap<OsString, PathBuf>>,
 }
 
 impl Paths {
@@ -39,7 +44,10 @@ impl Paths {
                 *path = base.join("brain");
             }
         }
-        paths.claude = absolute("CLAUDE_CONFIG_DIR").unwrap_or(paths.claude);
+        // Tests must not read the policy of the machine that they run on.
+        paths.system = absolute("BRAIN_SYSTEM_ROOT").filter(|_| cfg!(debug_assertions)).unwrap_or("/".into());
+        let variables = env::vars_os().map(|(name, value)| (name, PathBuf::from(value)));
+        paths.folders_by_variable = Arc::new(variables.filter(|(_, path)| path.is_absolute()).collect());
         Ok(paths)
     }
 
@@ -53,9 +61,15 @@ impl Paths {
             state: home.join(".local/state/brain"),
             cache: home.join(".cache/brain"),
             config: home.join(".config/brain"),
-            claude: home.join(".claude"),
+            system: home.join("system"),
+            folders_by_variable: Arc::default(),
             home,
         }
+    }
+
+    /// The folder that an environment variable names or, if it names none, `usual` in the home folder.
+    pub fn movable(&self, variable: &str, usual: &str) -> PathBuf {
+        self.folders_by_variable.get(OsStr::new(variable)).cloned().unwrap_or_else(|| self.home.join(usual))
     }
 
     pub fn trunk(&self) -> PathBuf {

@@ -2,6 +2,7 @@
 
 use super::{
     edit::{EditorChoice, Subject},
+    focus::Focus,
     jobs::{Job, Lane, Reply},
     snapshot::{Snapshot, Touches},
     view::Dialog,
@@ -35,6 +36,8 @@ pub enum ShellRequest {
     ShowError(String),
     Copy(String),
     GoTo(TabId),
+    /// Shows one project, or all.
+    Focus(Focus),
     Open(Destination),
     Start(Flow),
     /// Reads a note, and edits it from a line.
@@ -77,6 +80,8 @@ pub enum Destination {
 /// The flows that a tab can start.
 pub enum Flow {
     AddDemo,
+    /// One of the stranded projects, or the one that the person picks.
+    SettleStranded(Option<usize>),
     Share,
     Pull,
     /// Of one note, or of all.

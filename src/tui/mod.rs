@@ -11,6 +11,7 @@ mod console;
 mod context;
 mod edit;
 mod flows;
+mod focus;
 mod jobs;
 mod keys;
 mod shell;

@@ -1,7 +1,9 @@
 //! What the console shows of the disk, as one read-only value that tabs and jobs share. It holds no note's text,
 //! except for the changes that wait for review.
 
-use std::{cmp::Reverse, sync::Arc};
+use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
+
+use super::focus::{self, Focus};
 
 use crate::{
     ops::{
@@ -19,6 +21,7 @@ use crate::{
         activity::{snoozes::Snoozes, worker_status::WorkerStatus},
     },
     sys::error::Result,
+    text::note::NoteId,
 };
 
 const RECENT_NOTES: usize = 30;
@@ -38,6 +41,8 @@ pub enum Touches {
 #[derive(Clone)]
 pub struct Snapshot {
     pub store: Arc<Store>,
+    /// The catalog has every project's notes. The lists below have only what this shows.
+    pub focus: Focus,
     pub catalog: Arc<Catalog>,
     pub roots: Vec<OpenRoot>,
     /// What is loaded at every start.
@@ -45,6 +50,10 @@ pub struct Snapshot {
     pub recent: Vec<Arc<Entry>>,
     pub proposals: Arc<[Assessed]>,
     pub changes: Arc<Changes>,
+    /// These two are of every project.
+    all_proposals: Arc<[Assessed]>,
+    all_changes: Arc<Changes>,
+    pub waiting_by_project: BTreeMap<String, usize>,
     /// Each with only the first of its files.
     pub operations: Arc<[Logged]>,
     pub snoozes: Snoozes,
@@ -57,6 +66,10 @@ impl Snapshot {
     pub fn empty(store: Store) -> Self {
         Self {
             store: Arc::new(store),
+            focus: Focus::Undecided,
+            all_proposals: Arc::default(),
+            all_changes: Arc::default(),
+            waiting_by_project: BTreeMap::new(),
             catalog: Arc::default(),
             roots: Vec::new(),
             loaded: Vec::new(),
@@ -72,11 +85,17 @@ impl Snapshot {
 
     /// Roots and notes alone, which is enough to start browsing.
     pub fn read_notes(&self, setup: &Setup) -> Result<Self> {
-        let mut next = Self::empty(Store::open(setup)?);
+        let mut setup = setup.clone();
+        if let Focus::One { dir, .. } = &self.focus {
+            setup.paths.cwd.clone_from(dir);
+        }
+        let mut next = Self::empty(Store::open(&setup)?);
+        next.focus = self.focus.settled(&next.store);
         next.catalog = Arc::new(self.catalog.reload(&next.store));
         next.roots = read::roots(&next.store, &next.catalog);
-        next.loaded = gauge_loaded(&next.store, &next.catalog).files;
-        let mut newest_first: Vec<_> = next.catalog.notes.iter().collect();
+        next.roots.retain(|root| next.focus.shows(&next.store, &NoteId::new(&root.id, "")));
+        next.loaded = gauge_loaded(&next.store).files;
+        let mut newest_first: Vec<_> = next.notes().collect();
         newest_first.sort_by_key(|entry| Reverse(entry.stamp.modified()));
         next.recent = newest_first.into_iter().take(RECENT_NOTES).cloned().collect();
         Ok(next)
@@ -87,11 +106,13 @@ impl Snapshot {
         let mut next = if touches == Touches::Notes { self.read_notes(setup)? } else { self.clone() };
         let store = &next.store;
         if touches == Touches::Notes {
-            next.changes = Arc::new(or_notice(store, Changes::find(store)));
+            next.all_changes = Arc::new(or_notice(store, Changes::find(store)));
         }
         if touches >= Touches::Inbox {
-            next.proposals = or_notice(store, inbox::waiting(store)).0.into();
+            next.all_proposals = or_notice(store, inbox::waiting(store)).0.into();
             let mut operations = log::recent(store, log::LogRequest { limit: OPERATIONS, include_outside: true });
+            let is_shown = |file: &log::ChangedFile| next.focus.shows(store, &file.note);
+            operations.retain(|operation| operation.files.is_empty() || operation.files.iter().any(is_shown));
             for operation in &mut operations {
                 operation.files.truncate(1);
                 operation.files.shrink_to_fit();
@@ -101,7 +122,37 @@ impl Snapshot {
         next.snoozes = agenda::snoozes(store);
         next.worker = WorkerStatus::read(&store.paths);
         next.is_installed = update::managed(&store.paths).is_ok_and(|receipt| receipt.is_some());
+        if touches >= Touches::Inbox {
+            next.narrow_what_waits();
+        }
         Ok(next)
+    }
+
+    fn narrow_what_waits(&mut self) {
+        let (proposals, changes) = (self.all_proposals.clone(), self.all_changes.clone());
+        self.waiting_by_project = focus::waiting_by_project(&self.store, &proposals, &changes);
+        if self.focus.project().is_none() {
+            (self.proposals, self.changes) = (proposals, changes);
+            return;
+        }
+        let is_shown = |assessed: &&Assessed| assessed.proposal.changes.iter().any(|change| self.shows(&change.note));
+        self.proposals = proposals.iter().filter(is_shown).cloned().collect();
+        let shown = changes.changes.iter().filter(|outside| self.shows(&outside.step.note)).cloned().collect();
+        self.changes = Arc::new(Changes { changes: shown, since: changes.since, ..Changes::default() });
+    }
+
+    pub fn shows(&self, note: &NoteId) -> bool {
+        self.focus.shows(&self.store, note)
+    }
+
+    /// The notes that the focus shows.
+    pub fn notes(&self) -> impl Iterator<Item = &Arc<Entry>> {
+        self.catalog.notes.iter().filter(|entry| self.shows(&entry.id))
+    }
+
+    /// How many proposals and outside changes wait in the projects that are not shown.
+    pub fn waiting_elsewhere(&self) -> usize {
+        self.all_proposals.len() + self.all_changes.changes.len() - self.waiting()
     }
 
     /// How many proposals and outside changes wait for review.

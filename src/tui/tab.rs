@@ -29,6 +29,8 @@ pub trait Tab: TabView + Default + 'static {
     type Message: Send + 'static;
 
     const NAME: &'static str;
+    /// The number key that goes to it. People's fingers know these, so a new tab takes a new one.
+    const DIGIT: &'static str;
     /// A key here takes the place of the global binding of that key. Actions that never apply at once may share one.
     const KEYS: &'static [Binding<Self::Action>];
 
@@ -143,6 +145,7 @@ pub enum TabEvent<'a> {
 
 pub trait AnyTab: TabView {
     fn name(&self) -> &'static str;
+    fn digit(&self) -> &'static str;
     fn bindings(&self) -> Vec<Binding<TabAction>>;
     fn handle(&mut self, event: TabEvent, context: &Context) -> Command<TabMessage>;
     fn try_open(&mut self, to: &Destination, from: Option<TabId>, context: &Context) -> Option<Command<TabMessage>>;
@@ -154,6 +157,10 @@ pub trait AnyTab: TabView {
 impl<T: Tab> AnyTab for T {
     fn name(&self) -> &'static str {
         T::NAME
+    }
+
+    fn digit(&self) -> &'static str {
+        T::DIGIT
     }
 
     fn bindings(&self) -> Vec<Binding<TabAction>> {

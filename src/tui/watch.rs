@@ -61,9 +61,10 @@ pub fn places(store: &Store) -> Places {
     wanted.extend(WATCHED.map(|(kind, _)| (kind.folder(paths), false)));
     for root in &store.roots {
         wanted.push((root.dir.clone(), root.scope == Scope::Whole));
-        if let Scope::Listed { files, folder } = &root.scope {
+        if let Scope::Listed { files, folders } = &root.scope {
             wanted.extend(files.iter().filter_map(|file| Some((root.dir.join(file).parent()?.to_owned(), false))));
-            wanted.extend(folder.map(|folder| (root.dir.join(folder), true)));
+            wanted.extend(folders.iter().map(|folder| (root.dir.join(folder), true)));
+            wanted.extend(root.link_targets.iter().filter_map(|(file, _)| Some((file.parent()?.to_owned(), false))));
         }
     }
     if store.discovers {
@@ -71,6 +72,8 @@ pub fn places(store: &Store) -> Places {
         wanted.extend(files::names_in(&projects).into_iter().map(|name| (projects.join(name), false)));
         wanted.extend([(projects, false), (paths.cwd.clone(), false)]);
     }
+    wanted.sort();
+    wanted.dedup();
     let mut places = Places::new();
     for (dir, is_deep) in wanted {
         // For a folder that is not there yet, the nearest one above sees it appear.
@@ -94,7 +97,9 @@ fn touched_by(path: &Path, places: &Places) -> Option<Touches> {
     let Some(base) = path.ancestors().find(|above| places.contains_key(*above)) else { return Some(Touches::Notes) };
     let within = path.strip_prefix(base).unwrap_or(path).to_string_lossy();
     let is_hidden = within.split('/').rev().skip(1).any(|folder| folder.starts_with('.')) || within == ".git";
-    let is_ours = [".md", ".MD", "ranking.json", ".toml", ".brainignore"].iter().any(|ending| within.ends_with(ending));
+    let is_ours = [".md", ".MD", ".mdc", ".cursorrules", "ranking.json", ".toml", ".brainignore"]
+        .iter()
+        .any(|ending| within.ends_with(ending));
     let is_in = |kind: &Kind| Path::new(&kind.name("")).parent().is_some_and(|folder| base.ends_with(folder));
     // A folder that was moved away can no longer be told from a file.
     let is_folder = path.is_dir() || (places[base] && !path.exists() && !within.contains(".tmp"));

@@ -25,6 +25,11 @@ fn keys<'a>(session: &mut Session, what: &str, keys: impl Iterator<Item = &'a st
     );
 }
 
+pub fn first_frame(home: &Home) -> f64 {
+    let mut session = None;
+    milliseconds(|| _ = session.insert(Session::start(home, &["tui"])).expect("Today"))
+}
+
 pub fn measure(home: &Home, words: &[String]) {
     let start = |until: &str| {
         let mut session = None;

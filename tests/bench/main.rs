@@ -1,6 +1,6 @@
 //! Measures the release binary on generated notes: `cargo bench -- [SUITE]... [NOTES]... [FOLDER]`.
 //!
-//! The suites are recall, hooks, console, review, upkeep and growth; by default all of them, at 1,000, 10,000 and 100,000 notes.
+//! The suites are recall, hooks, console, review, upkeep, projects and growth; by default all of them, at 1,000, 10,000 and 100,000 notes.
 //! FOLDER holds real markdown to draw the text from. Without it, words are made up with a Zipf distribution.
 #![allow(clippy::unwrap_used)]
 
@@ -9,6 +9,7 @@ mod corpus;
 mod growth;
 #[path = "../support/home.rs"]
 mod home;
+mod projects;
 #[path = "../support/pty.rs"]
 mod pty;
 mod recall;
@@ -23,12 +24,13 @@ use home::Home;
 
 type Suite = fn(&Home, &[String]);
 
-const SUITES: [(&str, Suite); 6] = [
+const SUITES: [(&str, Suite); 7] = [
     ("recall", recall::measure),
     ("hooks", recall::hooks),
     ("review", upkeep::review),
     ("console", console::measure),
     ("upkeep", upkeep::measure),
+    ("projects", projects::measure),
     ("growth", growth::measure),
 ];
 

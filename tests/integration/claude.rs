@@ -1,4 +1,4 @@
-//! The whole loop with the real Claude Code CLI, against a scripted model. Opt-in: `BRAIN_TEST_CLAUDE` names the program.
+//! The whole loop with the real Claude Code CLI, against a scripted model. Opt-in: `BRAIN_TEST_CLIENTS` names its folder.
 
 use std::process::Stdio;
 
@@ -51,7 +51,7 @@ fn play(script: &[Value], request: &Received) -> Response {
 fn converse(home: &mut Home, prompt: &str, script: Vec<Value>) -> String {
     let (agent, claude) = (
         Server::start(move |request, _| play(&script, request)),
-        std::env::var("BRAIN_TEST_CLAUDE").expect("set BRAIN_TEST_CLAUDE"),
+        std::env::var("BRAIN_TEST_CLIENTS").expect("set BRAIN_TEST_CLIENTS") + "/claude",
     );
     for (name, value) in [
         ("ANTHROPIC_BASE_URL", agent.url.as_str()),

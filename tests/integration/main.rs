@@ -3,7 +3,9 @@
 
 mod changes;
 mod claude;
+mod clients;
 mod compatibility;
+mod context;
 mod contract;
 mod daily;
 mod damage;
@@ -25,6 +27,7 @@ mod model;
 mod notes;
 mod observer;
 mod pair;
+mod projects;
 #[path = "../support/pty.rs"]
 mod pty;
 mod pull;
@@ -37,6 +40,7 @@ mod semantic;
 #[path = "../support/server.rs"]
 mod server;
 mod share;
+mod steering;
 mod sync;
 mod tend;
 mod terminal;

@@ -112,6 +112,53 @@ impl Home {
         self.set("PATH", format!("{}:/usr/bin:/bin", bin.display()));
     }
 
+    /// Writes files below the home folder. Text that starts with `-> ` makes a link, and `$HOME` is the home folder.
+    pub fn lay_out(&self, files: &[(&str, &str)]) {
+        for (path, text) in files {
+            let (file, text) = (self.dir.join(path), text.replace("$HOME", self.dir.to_str().unwrap()));
+            fs::create_dir_all(file.parent().unwrap()).unwrap();
+            match text.strip_prefix("-> ") {
+                Some(target) => std::os::unix::fs::symlink(target, file).unwrap(),
+                None => fs::write(file, text).unwrap(),
+            }
+        }
+    }
+
+    /// Makes a repository below the home folder, with these files committed.
+    pub fn repository(&self, folder: &str, files: &[(&str, &str)]) -> PathBuf {
+        let top = self.dir.join(folder);
+        fs::create_dir_all(&top).unwrap();
+        for (path, text) in files {
+            self.lay_out(&[(&format!("{folder}/{path}"), text)]);
+        }
+        self.git_in(&top, &["init", "-q"]);
+        self.git_in(&top, &["add", "-A"]);
+        self.git_in(&top, &["commit", "-q", "--allow-empty", "-m", folder]);
+        top
+    }
+
+    /// Where Claude Code keeps its memory of a folder below the home folder.
+    pub fn memory_of(&self, folder: &str) -> PathBuf {
+        let letter = |unit: u16| char::from_u32(unit.into()).filter(char::is_ascii_alphanumeric).unwrap_or('-');
+        let slug: String = self.dir.join(folder).to_str().unwrap().encode_utf16().map(letter).collect();
+        self.dir.join(".claude/projects").join(slug).join("memory")
+    }
+
+    pub fn enter(&mut self, folder: &str) -> &mut Self {
+        self.cwd = self.dir.join(folder);
+        self
+    }
+
+    /// The changes that wait, each as `edited root:path`.
+    #[track_caller]
+    pub fn waiting(&self) -> Vec<String> {
+        let describe = |change: &Value| {
+            let [kind, root, path] = ["kind", "root", "path"].map(|field| change[field].as_str().unwrap());
+            format!("{kind} {root}:{path}")
+        };
+        self.ok(&["changes"])["changes"].as_array().unwrap().iter().map(describe).collect()
+    }
+
     pub fn state(&self) -> PathBuf {
         self.dir.join(".local/state/brain")
     }

@@ -22,7 +22,12 @@ impl Home {
         let guard = tempfile::tempdir().unwrap();
         let dir = guard.path().canonicalize().unwrap().join("my home");
         fs::create_dir(&dir).unwrap();
-        let env = [("HOME", dir.as_os_str()), ("PATH", "/usr/bin:/bin".as_ref()), ("TERM", "xterm-256color".as_ref())];
+        let env = [
+            ("HOME", dir.as_os_str()),
+            ("BRAIN_SYSTEM_ROOT", guard.path().as_os_str()),
+            ("PATH", "/usr/bin:/bin".as_ref()),
+            ("TERM", "xterm-256color".as_ref()),
+        ];
         let env = env.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
         Self { _guard: guard, cwd: dir.clone(), dir, env }
     }

@@ -2,30 +2,52 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
+use super::slug::{self, slug};
 use crate::{
-    agents::agent::{AutoMemory, InstructionFiles},
-    sys::{
-        files,
-        paths::{Paths, real},
+    agents::{
+        agent::{MemoryFolder, OwnContent, OwnFolder, ReadOnly},
+        visits::{Visit, VisitCache, first_folder_in},
     },
+    sys::{checkout::Checkout, files, paths::Paths},
 };
 
 /// The variable that moves its configuration folder.
-pub const CONFIG_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
-/// How far it follows `@imports`.
-pub const IMPORT_HOPS: usize = 4;
+pub(super) const CONFIG_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
+/// The setting that moves its memory.
+const MEMORY_SETTING: &str = "autoMemoryDirectory";
+
+/// Where subagents keep their memory of a project, and the endings of those roots' ids.
+pub(super) const SUBAGENT_MEMORY: &[(&str, &str)] =
+    &[(".claude/agent-memory", "agent-memory"), (".claude/agent-memory-local", "agent-memory-local")];
+
+pub fn config(paths: &Paths) -> PathBuf {
+    paths.movable(CONFIG_VARIABLE, ".claude")
+}
 
 pub fn settings_file(paths: &Paths) -> PathBuf {
-    paths.claude.join("settings.json")
+    config(paths).join("settings.json")
+}
+
+/// What it remembers between runs, such as its projects and MCP servers.
+pub fn state_file(paths: &Paths) -> PathBuf {
+    paths.movable(CONFIG_VARIABLE, "").join(".claude.json")
 }
 
 pub fn subagents(paths: &Paths) -> PathBuf {
-    paths.claude.join("agents")
+    config(paths).join("agents")
 }
 
 /// It holds a folder for each project, with that project's transcripts and memory.
 pub fn projects(paths: &Paths) -> PathBuf {
-    paths.claude.join("projects")
+    config(paths).join("projects")
+}
+
+/// Where an organisation puts what applies to everyone on the machine.
+pub(super) fn managed(paths: &Paths) -> PathBuf {
+    let folder = if cfg!(target_os = "macos") { "Library/Application Support/ClaudeCode" } else { "etc/claude-code" };
+    paths.system.join(folder)
 }
 
 /// Each is named by its conversation's id.
@@ -35,31 +57,95 @@ pub fn transcripts(paths: &Paths) -> Vec<PathBuf> {
     found
 }
 
-pub(super) fn global_instructions(paths: &Paths) -> Option<(PathBuf, InstructionFiles)> {
-    Some((real(&paths.claude), InstructionFiles { files: vec!["CLAUDE.md"], rules: Some("rules") }))
+fn transcripts_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    files::all_names_in(folder).filter(|name| name.ends_with(".jsonl")).map(|name| folder.join(name))
 }
 
-pub(super) fn folder_instructions(paths: &Paths, dir: &Path) -> InstructionFiles {
-    let mut instructions = InstructionFiles { files: vec!["CLAUDE.md", "CLAUDE.local.md"], rules: None };
-    // In the home folder, `.claude` holds the global instructions.
-    if dir.join(".claude") != paths.claude {
-        instructions.files.push(".claude/CLAUDE.md");
-        instructions.rules = Some(".claude/rules");
+/// The transcript of the conversation that was last active in the working directory.
+pub fn latest_transcript(paths: &Paths) -> Option<PathBuf> {
+    transcripts_in(&projects(paths).join(slug(&paths.cwd))).min_by_key(|file| files::age(file))
+}
+
+/// The settings that apply in a folder, each with its file. A later one overrides an earlier one.
+pub(super) fn settings_in(paths: &Paths, dir: &Path) -> Vec<(PathBuf, Value)> {
+    let mut layers = vec![
+        settings_file(paths),
+        dir.join(".claude/settings.json"),
+        Checkout::around(dir).main.join(".claude/settings.local.json"),
+        dir.join(".claude/settings.local.json"),
+        managed(paths).join("managed-settings.json"),
+    ];
+    layers.dedup();
+    layers.into_iter().map(|file| (file.clone(), files::read_settings(&file))).collect()
+}
+
+fn moved_memory(paths: &Paths, settings: &Value) -> Option<PathBuf> {
+    let typed = Path::new(settings[MEMORY_SETTING].as_str()?);
+    (typed.is_absolute() || typed.starts_with("~")).then(|| paths.expand(typed, &paths.home))
+}
+
+pub(super) fn own_folders(paths: &Paths) -> Vec<OwnFolder> {
+    let policy = ReadOnly {
+        reason: "it is your organisation's managed policy",
+        hint: "Ask whoever manages this machine.",
+        except: None,
+    };
+    let memory = |id, dir, content| OwnFolder { id, dir, content, read_only: None };
+    let mut folders = vec![
+        OwnFolder::instructions("claude", config(paths), &["CLAUDE.md"], &["rules"]),
+        OwnFolder {
+            read_only: Some(policy),
+            ..OwnFolder::instructions("claude-policy", managed(paths), &["CLAUDE.md"], &[".claude/rules"])
+        },
+        memory("claude-agent-memory", config(paths).join("agent-memory"), OwnContent::PrivateMemory),
+    ];
+    if let Some(dir) = moved_memory(paths, &files::read_settings(&settings_file(paths))) {
+        folders.push(memory("claude-memory", dir, OwnContent::SharedMemory));
     }
-    instructions
+    folders
 }
 
-pub(super) fn auto_memory(paths: &Paths) -> Option<AutoMemory> {
+pub(super) fn memory_of(paths: &Paths, dir: &Path) -> Vec<MemoryFolder> {
+    let checkout = Checkout::around(dir);
+    let mut folders = Vec::new();
+    for (file, settings) in settings_in(paths, dir).into_iter().rev() {
+        if let Some(dir) = moved_memory(paths, &settings) {
+            let is_the_projects = file != settings_file(paths) && !file.starts_with(managed(paths));
+            folders.push(MemoryFolder { dir, named_in: is_the_projects.then_some(file) });
+            break;
+        }
+    }
+    // Earlier versions kept memory for each worktree and subfolder.
+    let mut named_after = vec![checkout.main.as_path(), &checkout.top, dir];
+    named_after.dedup();
+    folders.extend(named_after.into_iter().map(|dir| projects(paths).join(slug(dir)).join("memory").into()));
+    folders
+}
+
+pub(super) fn visits(paths: &Paths, cache: &mut VisitCache) -> Vec<Visit> {
+    let state = files::read_settings(&state_file(paths));
+    let listed = state["projects"].as_object().into_iter().flat_map(|projects| projects.keys());
+    let listed: Vec<_> =
+        listed.map(PathBuf::from).filter(|dir| dir.is_absolute()).map(|dir| (slug(&dir), dir)).collect();
+    let mut visits: Vec<Visit> = listed.iter().map(|(_, dir)| dir.clone().into()).collect();
     let projects = projects(paths);
-    let mut folders: Vec<_> =
-        files::names_in(&projects).iter().map(|slug| projects.join(slug).join("memory")).collect();
-    folders.extend(moved_auto_memory(paths));
-    Some(AutoMemory { folders, parent: real(&projects) })
-}
-
-/// Settings that cannot be read name no folder. Doctor reports them.
-fn moved_auto_memory(paths: &Paths) -> Option<PathBuf> {
-    let settings = files::read_text(&settings_file(paths)).ok()??;
-    let settings: serde_json::Value = serde_json::from_str(&settings).ok()?;
-    Some(paths.expand(Path::new(settings["autoMemoryDirectory"].as_str()?), &paths.home))
+    for name in files::names_in(&projects) {
+        let record = projects.join(&name);
+        let folders = cache.folders(&record, || {
+            let mut folders = slug::folders(&name);
+            folders.extend(listed.iter().filter(|(own, _)| *own == name).map(|(_, dir)| dir.clone()));
+            if folders.is_empty() {
+                let recorded = transcripts_in(&record).filter_map(|file| first_folder_in(&file, "/cwd"));
+                folders.extend(recorded.take(3).filter(|dir| slug(dir) == name));
+            }
+            if folders.is_empty() {
+                folders.push(slug::likely_folder(&name, &paths.home));
+            }
+            folders.sort();
+            folders.dedup();
+            folders
+        });
+        visits.extend(folders.into_iter().map(|folder| Visit { folder, memory: Some(record.join("memory")) }));
+    }
+    visits
 }

@@ -38,9 +38,7 @@ pub fn remove(paths: &Paths, program: &Program) -> Result<bool> {
 
 /// A file that cannot be read counts as having no server; `claude mcp` then has the last word.
 fn registered_program(paths: &Paths) -> Option<String> {
-    let dir = if paths.claude == paths.home.join(".claude") { &paths.home } else { &paths.claude };
-    let state = files::read_text(&dir.join(".claude.json")).ok()??;
-    let state: serde_json::Value = serde_json::from_str(&state).ok()?;
+    let state = files::read_settings(&super::folders::state_file(paths));
     state["mcpServers"]["brain"]["command"].as_str().map(str::to_owned)
 }
 

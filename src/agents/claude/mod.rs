@@ -1,17 +1,21 @@
 //! Claude Code, which gets the whole loop.
 //!
-//! `folders` says where its files are, and `load` how much of an index it reads. `settings` edits our entries in its
-//! settings file, `mcp` registers our server, `hooks` speaks its hook protocol, and `transcript` reads its conversations.
+//! `folders` says where its files are, with `slug` for the names of its projects. `start` says which it loads, and `load`
+//! how much of each. `settings` edits our entries in its settings file, `mcp` registers our server, `hooks` speaks its
+//! hook protocol, and `transcript` reads its conversations.
 
 pub mod folders;
 pub mod hooks;
 pub mod load;
 pub mod mcp;
 pub mod settings;
+pub mod slug;
+mod start;
 pub mod transcript;
 
 use super::{
     Agent,
+    agent::ProjectFiles,
     hook::HookProtocol,
     setup::{Connection, FileSnippet, Program, rules_when_briefed},
 };
@@ -22,11 +26,19 @@ pub const AGENT: Agent = Agent {
     aliases: &["claude-code"],
     name: "Claude Code",
     variables: &["CLAUDECODE"],
-    global_instructions: folders::global_instructions,
-    folder_instructions: folders::folder_instructions,
-    auto_memory: folders::auto_memory,
+    folder_variables: &[folders::CONFIG_VARIABLE],
+    own_folders: folders::own_folders,
+    in_projects: ProjectFiles {
+        files: &["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/AGENTS.md"],
+        rules: &[".claude/rules"],
+        memory: folders::SUBAGENT_MEMORY,
+    },
+    visits: folders::visits,
+    memory_of: folders::memory_of,
+    load: start::load,
     setup: Some(setup),
     hooks: Some(PROTOCOL),
+    ..Agent::BLANK
 };
 
 /// Also for a hook that names no agent.

@@ -1,10 +1,13 @@
 //! Codex, which loads `AGENTS.md`, and uses memory on demand, over MCP.
 
+mod folders;
+mod start;
+
 use serde_json::json;
 
 use super::{
     Agent,
-    agent::InstructionFiles,
+    agent::ProjectFiles,
     setup::{Connection, FileSnippet, Program, rules_on_demand},
 };
 use crate::sys::paths::Paths;
@@ -13,7 +16,13 @@ pub const AGENT: Agent = Agent {
     id: "codex",
     name: "Codex",
     variables: &["CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX"],
-    folder_instructions: |_, _| InstructionFiles { files: vec!["AGENTS.md", "AGENTS.override.md"], rules: None },
+    folder_variables: &[folders::HOME_VARIABLE],
+    own_folders: folders::own_folders,
+    in_projects: ProjectFiles { files: &["AGENTS.md", "AGENTS.override.md"], ..ProjectFiles::NONE },
+    configured_names: folders::fallback_names,
+    visits: folders::visits,
+    load: start::load,
+    has_size_limit: true,
     setup: Some(setup),
     ..Agent::BLANK
 };

@@ -1,10 +1,121 @@
-//! GitHub Copilot, which is only recognised as the caller.
+//! GitHub Copilot CLI, which reads the other agents' instruction files as well as its own.
 
-use super::Agent;
+use std::path::{Path, PathBuf};
+
+use super::{
+    Agent,
+    agent::{OwnFolder, ProjectFiles},
+    context::ContextFile,
+    loader::{Loader, files_below, patterns_in},
+    visits::{MAX_RECORDS, Visit, VisitCache},
+};
+use crate::{
+    sys::{files, paths::Paths},
+    text::note::Frontmatter,
+};
+
+const HOME_VARIABLE: &str = "COPILOT_HOME";
+const GLOBAL_FILE: &str = "copilot-instructions.md";
+const PROJECT_FILE: &str = ".github/copilot-instructions.md";
+const PROJECT_RULES: &str = ".github/instructions";
+const RULE_ENDING: &str = ".instructions.md";
+/// Its own limit is not known.
+const IMPORT_HOPS: usize = 5;
 
 pub const AGENT: Agent = Agent {
     id: "copilot",
     name: "GitHub Copilot",
     variables: &["COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"],
+    folder_variables: &[HOME_VARIABLE],
+    own_folders: |paths| vec![OwnFolder::instructions("copilot", home(paths), &[GLOBAL_FILE], &["instructions"])],
+    in_projects: ProjectFiles { files: &[PROJECT_FILE], rules: &[PROJECT_RULES], ..ProjectFiles::NONE },
+    visits,
+    load,
     ..Agent::BLANK
 };
+
+fn home(paths: &Paths) -> PathBuf {
+    paths.movable(HOME_VARIABLE, ".copilot")
+}
+
+/// A folder for each conversation, the newest first.
+fn conversations(paths: &Paths) -> Vec<PathBuf> {
+    let parent = home(paths).join("session-state");
+    let mut folders: Vec<_> = files::names_in(&parent).into_iter().map(|name| parent.join(name)).collect();
+    folders.sort_by_cached_key(|folder| files::age(folder));
+    folders
+}
+
+fn working_folder(conversation: &Path) -> Option<PathBuf> {
+    let record = files::read_text(&conversation.join("workspace.yaml")).ok()??;
+    let fields = Frontmatter::parse(&format!("---\n{record}\n---\n"));
+    Some(PathBuf::from(fields.text("cwd")?)).filter(|folder| folder.is_absolute())
+}
+
+fn visits(paths: &Paths, cache: &mut VisitCache) -> Vec<Visit> {
+    let mut folders = Vec::new();
+    for conversation in conversations(paths).iter().take(MAX_RECORDS) {
+        folders.extend(cache.folders(conversation, || Vec::from_iter(working_folder(conversation))));
+    }
+    folders.into_iter().map(Visit::from).collect()
+}
+
+fn load(loader: &mut Loader) {
+    const REASON: &str = "the project's instructions";
+    let (home, top) = (home(loader.place.paths), &loader.place.checkout.top);
+    loader.add_at_start(&home.join(GLOBAL_FILE), "your instructions for every project");
+    let folders = loader.folders_from(top);
+    for dir in &folders {
+        add_with_imports(loader, &dir.join(PROJECT_FILE), REASON);
+    }
+    for dir in &folders {
+        add_with_imports(loader, &dir.join("AGENTS.md"), REASON);
+        add_with_imports(loader, &dir.join("CLAUDE.md"), REASON);
+        loader.add_at_start(&dir.join("GEMINI.md"), REASON);
+    }
+    add_rules(loader, &home.join("instructions"), RULE_ENDING, "applyTo");
+    for dir in &folders {
+        add_rules(loader, &dir.join(PROJECT_RULES), RULE_ENDING, "applyTo");
+    }
+    add_rules(loader, &top.join(".claude/rules"), ".md", "paths");
+    for below in &loader.place.folders_below {
+        if let Some(file) = loader.open(&below.join("AGENTS.md")) {
+            loader.add(file.on_demand(format!("when it works in {}/", loader.name(below))).documented());
+        }
+    }
+}
+
+fn add_with_imports(loader: &mut Loader, path: &Path, reason: &str) {
+    if let Some(file) = loader.open(path) {
+        add_tree(loader, file.at_start(reason));
+    }
+}
+
+fn add_tree(loader: &mut Loader, file: ContextFile) {
+    let imports = if file.depth < IMPORT_HOPS { loader.imports_in(&file.text, &file.file) } else { Vec::new() };
+    let (source, depth) = (file.file.clone(), file.depth + 1);
+    let reason = format!("imported by {}", loader.name(&source));
+    loader.add(file);
+    for path in imports {
+        let Some(import) = loader.open_named_in(&path, &source) else { continue };
+        if import.real.starts_with(&loader.place.checkout.top) {
+            add_tree(loader, ContextFile { depth, ..import.at_start(&reason) });
+        } else {
+            loader.add(import.never(format!("{reason}, but outside the repository")).documented());
+        }
+    }
+}
+
+/// A rule whose patterns match less than everything is only named to the model.
+fn add_rules(loader: &mut Loader, folder: &Path, ending: &str, key: &str) {
+    for path in files_below(folder, ending) {
+        let Some(mut file) = loader.open(&path) else { continue };
+        file.leave_out(&(0..Frontmatter::parse(&file.text).end));
+        let patterns = patterns_in(&file.text, key);
+        if patterns.iter().all(|pattern| matches!(pattern.as_str(), "**" | "**/*" | "*")) {
+            loader.add(file.at_start("a rule for every file"));
+        } else {
+            loader.add(file.on_demand(format!("named at the start, to be read for {}", patterns.join(", "))));
+        }
+    }
+}

@@ -1,22 +1,40 @@
 //! Cursor, which is briefed by a hook at the start, and uses the rest of memory on demand.
 
+mod start;
+
 use serde_json::{Value, json};
 
 use super::{
-    Agent, claude,
+    Agent,
+    agent::ProjectFiles,
+    claude,
     hook::{HookEvent, HookProtocol, HookReply},
     setup::{Connection, FileSnippet, Program, rules_when_briefed},
+    visits::{Visit, VisitCache},
 };
-use crate::sys::paths::Paths;
+use crate::sys::{files, paths::Paths};
 
 pub const AGENT: Agent = Agent {
     id: "cursor",
     name: "Cursor",
     variables: &["CURSOR_AGENT", "CURSOR_VERSION"],
+    in_projects: ProjectFiles { files: &[start::OLD_RULES_FILE], rules: &[start::RULES], ..ProjectFiles::NONE },
+    visits,
+    load: start::load,
     setup: Some(setup),
     hooks: Some(HookProtocol { read: claude::hooks::read, reply, loads_memory: false, is_observable: false }),
     ..Agent::BLANK
 };
+
+/// It names a project's folder as Claude Code does, without the first dash.
+fn visits(paths: &Paths, cache: &mut VisitCache) -> Vec<Visit> {
+    let projects = paths.home.join(".cursor/projects");
+    let mut folders = Vec::new();
+    for name in files::names_in(&projects) {
+        folders.extend(cache.folders(&projects.join(&name), || claude::slug::folders(&format!("-{name}"))));
+    }
+    folders.into_iter().map(Visit::from).collect()
+}
 
 fn setup(_: &Paths, program: &Program) -> Connection {
     let command = program.command("hooks session-start --tool cursor");

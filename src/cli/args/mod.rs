@@ -7,12 +7,13 @@ mod daily;
 mod engine;
 mod memory;
 mod observe;
+mod projects;
 
 use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-pub use self::{agents::*, daily::*, engine::*, memory::*, observe::*};
+pub use self::{agents::*, daily::*, engine::*, memory::*, observe::*, projects::*};
 use crate::text::note::NoteType;
 
 /// Review and maintain a coding agent's markdown memory. Without a command, opens the console.
@@ -31,13 +32,13 @@ pub struct Cli {
 
 const GROUPS: &[(&str, &[&str])] = &[
     ("Every day", &["tui", "status", "recall", "remember", "inbox", "changes", "undo"]),
-    ("Review", &["doctor", "review", "coherence", "next", "metrics", "map", "snooze"]),
+    ("Review", &["context", "doctor", "review", "coherence", "next", "metrics", "map", "snooze"]),
     ("Notes", &["list", "show", "edit", "mv", "archive", "propose"]),
     ("Upkeep", &["wash", "leakcheck", "eval", "embed"]),
     ("Agents", &["hooks", "mcp", "tend", "observe", "audit", "credit", "utility", "drain", "statusline", "capsule"]),
     ("Sharing", &["knit", "push", "sync"]),
     ("History", &["log", "save", "forget"]),
-    ("Set-up", &["init", "demo", "roots", "trust", "config", "completions", "version"]),
+    ("Set-up", &["init", "demo", "projects", "roots", "trust", "config", "completions", "version"]),
     ("Installation", &["install", "update", "uninstall", "selftest", "migrate"]),
 ];
 
@@ -202,6 +203,13 @@ pub enum Command {
         #[arg(long)]
         remove: bool,
     },
+    /// List your projects, add or hide one, or attach stranded memory
+    Projects {
+        #[command(subcommand)]
+        action: Option<Projects>,
+    },
+    /// See what an agent gets when it starts in a folder
+    Context(Context),
     /// List the folders of memory that are open
     Roots,
     /// Let a repository's instruction files import from outside it

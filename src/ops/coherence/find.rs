@@ -143,7 +143,7 @@ fn note_pair(kind: PairKind, first: &ParsedNote, second: &ParsedNote) -> Pair {
 fn twin_notes(notes: &[ParsedNote], holders: &Holders, matches: &[FactMatch]) -> HashSet<(usize, usize)> {
     let mut shared_bytes = HashMap::<(u32, u32), u32>::default();
     let mut share = |first: usize, second: usize, bytes: usize| {
-        if notes[first].shares_project(&notes[second]) {
+        if notes[first].can_meet(&notes[second]) {
             *shared_bytes.entry((first as u32, second as u32)).or_default() += bytes as u32;
         }
     };
@@ -193,7 +193,7 @@ fn declared_contradictions(catalog: &Catalog, notes: &[ParsedNote]) -> Vec<Pair>
 fn match_facts<'a>(notes: &'a [ParsedNote], holders: &Holders) -> Vec<FactMatch<'a>> {
     let is_formula = |note: &ParsedNote, block: &Block| {
         let some_holders = holders[&block.key].iter().take(8 * MAX_REPEATS);
-        some_holders.filter(|other| note.shares_project(&notes[other.note as usize])).count() > MAX_REPEATS
+        some_holders.filter(|other| note.can_meet(&notes[other.note as usize])).count() > MAX_REPEATS
     };
     let mut claims = Vec::new();
     for (at, note) in notes.iter().enumerate() {
@@ -245,7 +245,7 @@ fn judge(notes: &[ParsedNote], first: LocatedClaim, second: LocatedClaim, likene
     let is_apart =
         is_same_note && (is_same_text || (first.claim.headings != second.claim.headings && one.terms.len() < 5));
     let is_comparable =
-        first_note.shares_project(second_note) && !headings_contrast(&first.claim.headings, &second.claim.headings);
+        first_note.can_meet(second_note) && !headings_contrast(&first.claim.headings, &second.claim.headings);
     (is_comparable && !is_apart).then_some(kind)
 }
 

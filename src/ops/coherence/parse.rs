@@ -1,5 +1,11 @@
 //! Reduces a note to what can be compared: a key for each block of text, and a statement for each that makes a claim.
 
+use crate::{
+    agents::{AGENTS, Agent},
+    store::{Root, RootKind},
+    text::note::folder,
+};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::pair::PairSide;
@@ -35,6 +41,7 @@ pub struct ClaimInNote {
 pub struct ParsedNote<'a> {
     pub entry: &'a Entry,
     pub project: Option<&'a str>,
+    pub root: &'a Root,
     /// The terms of its name, which say what its facts are about.
     pub subject: Vec<Term>,
     pub blocks: Vec<Block>,
@@ -47,14 +54,50 @@ impl ParsedNote<'_> {
         PairSide { note: self.entry.id.clone(), line, text: text.clone(), modified: self.entry.stamp.modified() }
     }
 
-    /// Two projects may rightly differ, and each needs its own copy of a rule.
-    pub fn shares_project(&self, other: &Self) -> bool {
-        self.project.zip(other.project).is_none_or(|(a, b)| a.eq_ignore_ascii_case(b))
+    /// Whether one agent could be given both. Two projects, worktrees or agents each need their own copy of a rule.
+    pub fn can_meet(&self, other: &Self) -> bool {
+        let (own, theirs) = (self.root, other.root);
+        let is_same_project = self.project.zip(other.project).is_none_or(|(a, b)| a.eq_ignore_ascii_case(b));
+        let is_same_place = match own.applies_in.as_ref().zip(theirs.applies_in.as_ref()) {
+            Some((a, b)) if own.project.is_some() && theirs.project.is_some() => a == b,
+            Some((a, b)) => a.starts_with(b) || b.starts_with(a),
+            None => true,
+        };
+        let (own_path, their_path) = (&self.entry.id.path, &other.entry.id.path);
+        let is_same_agent = reader_of(own, own_path).zip(reader_of(theirs, their_path)).is_none_or(|(a, b)| a == b);
+        let is_on_one_way = own.id != theirs.id || own.kind != RootKind::Instructions || {
+            let (a, b) = (subfolder_of(own_path), subfolder_of(their_path));
+            a.starts_with(b) || b.starts_with(a)
+        };
+        is_same_project && is_same_place && is_same_agent && is_on_one_way
     }
 
     pub fn size(&self) -> usize {
         self.blocks.iter().map(|block| block.bytes).sum()
     }
+}
+
+/// The agent that a note is written for, if it is for one.
+fn reader_of(root: &Root, path: &str) -> Option<&'static str> {
+    if root.kind != RootKind::Instructions {
+        return root.agent;
+    }
+    let is_its = |agent: &&&Agent| {
+        agent.in_projects.files.iter().any(|name| path.ends_with(name))
+            || agent.in_projects.rules.iter().any(|folder| path.contains(folder))
+    };
+    AGENTS.iter().find(is_its).map(|agent| agent.id)
+}
+
+/// The part of a repository that an instruction file is about: `web` for `web/.claude/rules/a.md`.
+fn subfolder_of(path: &str) -> &Path {
+    let is_instruction = |agent: &&Agent| agent.in_projects.files.iter().any(|name| path.ends_with(name));
+    Path::new(match path.split_once("/.") {
+        _ if path.starts_with('.') => "",
+        Some((folder, _)) => folder,
+        None if AGENTS.iter().any(is_instruction) => folder(path),
+        None => "",
+    })
 }
 
 /// Not a reference to further reading, a task, a dated entry of a log, or a caption of the code beside it.
@@ -117,6 +160,7 @@ pub fn parse<'a>(store: &'a Store, entry: &'a Entry, reader: &mut Reader) -> Opt
     Some(ParsedNote {
         entry,
         project: store.project_of(&entry.id),
+        root: store.root(&entry.id.root).ok()?,
         subject: name.into_iter().flat_map(|claim| claim.terms).collect(),
         blocks,
         key,

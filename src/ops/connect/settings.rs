@@ -40,7 +40,7 @@ pub struct SettingsReceipt {
 pub const RECEIPT: Stored<SettingsReceipt> = Stored::new(Kind::SettingsReceipt);
 
 fn receipt_file(paths: &Paths) -> StateFile<'_, SettingsReceipt> {
-    RECEIPT.named(paths, &Hash::of(paths.claude.as_os_str().as_encoded_bytes()).short(12))
+    RECEIPT.named(paths, &Hash::of(folders::config(paths).as_os_str().as_encoded_bytes()).short(12))
 }
 
 pub struct SettingsFile {

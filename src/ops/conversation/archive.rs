@@ -1,5 +1,6 @@
 //! Archives a conversation as a note in `sessions/`, which is never recalled and by default never committed.
 
+use crate::sys::checkout::Checkout;
 use std::{path::Path, time::Duration};
 
 use super::queue::Record;
@@ -7,7 +8,7 @@ use crate::{
     agents::claude::transcript::{Cursor, Excerpt},
     ops::notes::trunk,
     store::{
-        Project, Store, Transaction, Write,
+        Store, Transaction, Write,
         activity::{conversation::Conversation, workspace},
         history::OperationKind,
     },
@@ -61,7 +62,7 @@ pub fn write(store: &Store, record: &Record, lock_timeout: Duration) -> Result<(
     let text = masker.mask(&excerpt.text());
     trunk::ensure(store)?;
     let lock = store.lock_within(lock_timeout)?;
-    let project = Project::of(&record.workspace).name;
+    let project = Checkout::around(&record.workspace).name();
     let note = record.archive.clone().map_or_else(|| place(store, record, &project), Ok)?;
     let fields =
         [("name", stem(&note.path)), ("description", &opening), ("project", &project), ("session", &record.id)]

@@ -4,16 +4,16 @@ use std::collections::{HashMap, HashSet};
 
 use super::{frame::Frame, pointers::record_suggested};
 use crate::{
-    agents::{claude::load::Load, hook::HookProtocol},
-    ops::{next, next::Point, recall, wash::gauge::gauge_loaded},
+    agents::{claude, hook::HookProtocol},
+    ops::{context, next, next::Point, recall},
     search::Query,
     store::{
-        AgentScope, Catalog, Entry, RootKind, Store,
+        AgentScope, Catalog, Entry, Store,
         activity::{usage, worker_status::WorkerStatus},
     },
-    sys::{display::count, error::Result, files, log::OrLog, paths::real},
+    sys::{display::count, error::Result, files, log::OrLog},
     text::note::{
-        Imports, LinkKind, MAIN_INDEX, NoteId, NoteType,
+        Imports, Note, NoteId, NoteType,
         facts::{FactKind, normalise},
         is_index, stem,
     },
@@ -56,32 +56,15 @@ struct AlreadyLoaded {
 }
 
 impl AlreadyLoaded {
-    fn by_claude(store: &Store, catalog: &Catalog, scope: &AgentScope) -> Self {
+    fn by_claude(store: &Store, catalog: &Catalog) -> Self {
         let mut loaded = Self::default();
-        for file in gauge_loaded(store, catalog).files {
-            let (Ok(root), Ok(note)) = (store.root(&file.note.root), store.open_note(&file.note)) else { continue };
-            let is_own_memory = root.kind == RootKind::AutoMemory
-                && root.project.as_deref().is_some_and(|project| scope.is_own(project));
-            if !root.kind.holds_instructions() && !is_own_memory {
-                continue;
-            }
-            let end =
-                Load::of(note.text()).first_unloaded.filter(|_| file.note.path == MAIN_INDEX).unwrap_or(usize::MAX);
-            loaded
-                .text
-                .extend(note.text().lines().take(end - 1).map(|line| normalise(line, FactKind::Paragraph) + " "));
-            for link in note.links(Imports::Included).iter().filter(|link| link.line < end) {
-                let imported = || {
-                    store.note_at(&real(
-                        &store.paths.expand(link.target.as_ref(), store.file(&file.note).ok()?.parent()?),
-                    ))
-                };
-                loaded.notes.extend(if link.kind == LinkKind::Import {
-                    imported()
-                } else {
-                    catalog.target(&file.note, link).map(|entry| entry.id.clone())
-                });
-            }
+        for file in context::at_start(store, &store.paths.cwd, &claude::AGENT).at_start() {
+            let arrived = Note::parse(file.kept_text().into_bytes());
+            loaded.text.extend(arrived.text().lines().map(|line| normalise(line, FactKind::Paragraph) + " "));
+            let Some(id) = store.note_at(&file.real) else { continue };
+            let links = arrived.links(Imports::Ignored);
+            loaded.notes.extend(links.iter().filter_map(|link| Some(catalog.target(&id, link)?.id.clone())));
+            loaded.notes.insert(id);
         }
         loaded
     }
@@ -95,7 +78,7 @@ impl AlreadyLoaded {
 
 /// How well each note fits the work at hand, from 0 to 1: the project, its branch, its top files and its open steps.
 fn relevance(store: &Store, scope: &AgentScope, point: Option<&Point>) -> Result<HashMap<NoteId, f64>> {
-    let top = &scope.project.top;
+    let top = &store.projects.checkout.top;
     let branch = files::read_text(&top.join(".git/HEAD"))
         .ok()
         .flatten()
@@ -126,8 +109,7 @@ fn relevance(store: &Store, scope: &AgentScope, point: Option<&Point>) -> Result
 pub fn brief(store: &Store, conversation: &str, agent: &HookProtocol) -> Result<Frame> {
     let scope = AgentScope::of(store);
     let catalog = Catalog::of_some(store, |root, path| scope.sees(root, path));
-    let loaded =
-        if agent.loads_memory { AlreadyLoaded::by_claude(store, &catalog, &scope) } else { AlreadyLoaded::default() };
+    let loaded = if agent.loads_memory { AlreadyLoaded::by_claude(store, &catalog) } else { AlreadyLoaded::default() };
     let is_instruction = |note: &NoteId| store.root(&note.root).is_ok_and(|root| root.kind.holds_instructions());
     let is_repeat = |point: &Point| {
         is_instruction(&point.note) || loaded.text.contains(&normalise(&point.steps[0], FactKind::Paragraph))

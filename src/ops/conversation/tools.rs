@@ -24,7 +24,7 @@ use crate::{
         error::Result,
         paths::{Paths, real},
     },
-    text::note::{NoteId, Source, is_markdown},
+    text::note::{NoteId, Source, is_markdown_or_rule},
 };
 
 const MAX_CHANGES: usize = 50;
@@ -33,7 +33,7 @@ const MAX_FINDINGS: usize = 8;
 /// Whether it may have touched a note. Most calls have not, and need no store.
 pub fn may_concern_notes(call: &ToolCall) -> bool {
     let names_memory = || [".md", "memory", "brain/", "trunk"].iter().any(|word| call.command.contains(word));
-    call.path.is_some_and(is_markdown) || call.kind == ToolKind::Shell && names_memory()
+    call.path.is_some_and(is_markdown_or_rule) || call.kind == ToolKind::Shell && names_memory()
 }
 
 /// For the status line.
@@ -85,7 +85,7 @@ fn printed_files(command: &str) -> Vec<String> {
 fn changes_made(store: &Store, edited: Option<NoteId>, original: Option<&str>) -> Result<Vec<Change>> {
     let snapshot = store.snapshot()?;
     if let (Some(note), Some(original)) = (&edited, original) {
-        if snapshot.baselined.contains(&note.root) {
+        if snapshot.baselined.contains(&note.root) && snapshot.changes.iter().all(|step| step.note != *note) {
             // This root was first seen after the edit, which must not become its baseline.
             let title = "Record a note's version from before an edit";
             let mut transaction = Transaction::new(OperationKind::Upkeep, title, Vec::new());

@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     path::PathBuf,
-    sync::{Mutex, OnceLock, PoisonError},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
 use foldhash::HashMap;
@@ -47,15 +47,25 @@ impl Checkout {
 }
 
 pub struct Checkouts {
-    known: BTreeMap<String, Checkout>,
+    known: BTreeMap<String, Arc<Checkout>>,
     /// Of the projects that cite paths and have no known checkout, the first by name. Only that one is told.
     unknown: Mutex<Option<String>>,
 }
 
 impl Checkouts {
     pub fn new(store: &Store) -> Self {
-        let known = store.checkouts().into_iter().map(|(name, top)| (name, Checkout { top, files: OnceLock::new() }));
-        Self { known: known.collect(), unknown: Mutex::default() }
+        let projects = &store.projects;
+        let tops = projects.open.iter().map(|project| (project, project.working_folder()));
+        let mut known = BTreeMap::new();
+        for (project, top) in tops.chain([(&projects.working, projects.checkout.top.clone())]) {
+            if top.join(".git").exists() && !store.paths.home.starts_with(&top) {
+                let checkout = Arc::new(Checkout { top, files: OnceLock::new() });
+                for id in project.folder_keys().chain([project.id.to_lowercase()]) {
+                    known.insert(id, checkout.clone());
+                }
+            }
+        }
+        Self { known, unknown: Mutex::default() }
     }
 
     pub fn check(&self, store: &Store, id: &NoteId, note: &Note, collector: &mut Collector) {

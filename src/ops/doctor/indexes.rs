@@ -10,11 +10,11 @@ use crate::{
     ops::wash::index::{Indexes, wants_pointer},
     store::{Catalog, Store},
     sys::display::count,
-    text::note::{MAIN_INDEX, Note, NoteId, file_name},
+    text::note::{Note, NoteId, file_name},
 };
 
-pub fn load_limit(id: &NoteId, note: &Note, collector: &mut Collector) {
-    if file_name(&id.path) == MAIN_INDEX
+pub fn load_limit(store: &Store, id: &NoteId, note: &Note, collector: &mut Collector) {
+    if store.root(&id.root).is_ok_and(|root| root.is_limited_index(&id.path))
         && let Load { first_unloaded: Some(line), unloaded_lines, .. } = Load::of(note.text())
     {
         let message = format!("nothing from here on is loaded: {}", count(unloaded_lines, "line"));

@@ -168,7 +168,13 @@ fn looks_like_a_file(target: &str) -> bool {
 }
 
 fn import(store: &Store, root: &Root, entry: &Entry, link: &Link) -> Option<Finding> {
-    let file = store.paths.expand(Path::new(&link.target), &root.dir.join(folder(&entry.id.path)));
+    // In a file that is a link, an import is looked for beside the link's target.
+    let importer = crate::sys::paths::real(&root.dir.join(&entry.id.path));
+    let file = store.paths.expand(Path::new(&link.target), importer.parent()?);
+    // Cursor's `@file` is a mention, from the top of the project.
+    if entry.id.path.ends_with(".mdc") {
+        return None;
+    }
     let is_fenced_off = root.fence.as_ref().is_some_and(|fence| !crate::sys::paths::real(&file).starts_with(fence));
     (looks_like_a_file(&link.target) && !is_fenced_off && !file.exists())
         .then(|| Finding::fail(Topic::Imports, &entry.id, link.line, format!("@{} is no file", clip(&link.target, 70))))

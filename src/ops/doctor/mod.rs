@@ -1,7 +1,7 @@
 //! `doctor`: checks every root and the installation, and proposes repairs.
 //!
 //! This file runs the checks: `secrets`, `files`, `header` and `citations` on each note in parallel, then `links`,
-//! `indexes`, `setup` and `state` on the whole. Each adds findings to the `report`, some with a `repair`. `fix` turns
+//! `indexes`, `projects`, `setup` and `state` on the whole. Each adds findings to the `report`, some with a `repair`. `fix` turns
 //! the chosen repairs into a proposal, so doctor never writes a note itself.
 
 mod citations;
@@ -11,6 +11,7 @@ mod header;
 mod indexes;
 mod links;
 mod near;
+mod projects;
 mod rename;
 mod repair;
 mod report;
@@ -68,7 +69,7 @@ pub fn run(store: &Store, request: &DoctorRequest, progress: Progress) -> Result
 /// One run of the checks, which several threads write to.
 struct Examination<'a> {
     store: &'a Store,
-    conventional: Vec<&'a RootId>,
+    conventional: foldhash::HashSet<&'a RootId>,
     checkouts: citations::Checkouts,
     done: AtomicUsize,
     progress: Progress<'a>,
@@ -108,7 +109,7 @@ impl<'a> Examination<'a> {
     }
 
     fn is_conventional(&self, id: &NoteId) -> bool {
-        self.conventional.contains(&&id.root)
+        self.conventional.contains(&id.root)
     }
 
     /// Runs some checks on a collector of their own, so that the shared one is locked only to merge them.
@@ -128,7 +129,7 @@ impl<'a> Examination<'a> {
             files::check(&entry.id, note, collector);
             header::check(entry, note, self.is_conventional(&entry.id), &masker, collector);
             self.checkouts.check(self.store, &entry.id, note, collector);
-            indexes::load_limit(&entry.id, note, collector);
+            indexes::load_limit(self.store, &entry.id, note, collector);
             panics::on_request(note.text());
         };
         self.collect(|collector| {
@@ -149,6 +150,7 @@ impl<'a> Examination<'a> {
             scope.spawn(|_| self.collect(|collector| links::check(store, catalog, collector)));
             self.collect(|collector| {
                 setup::check(store, collector);
+                projects::check(store, collector);
                 state::check(store, collector);
                 files::left_out(store, catalog, collector);
                 indexes::check(store, catalog, &|id| self.is_conventional(id), collector);

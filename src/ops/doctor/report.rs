@@ -32,7 +32,7 @@ topics! {
     Imports "imports" "Broken imports"
         "What a broken @import names is never loaded, and nothing says so."
     LoadLimit "load-limit" "Past the load limit"
-        "An agent loads only the first 200 lines or 25 KB of MEMORY.md, and never sees the rest."
+        "An agent never sees what is past its limit, and says little or nothing of it. `brain context` shows the cut."
     Index "index" "Not in an index"
         "An agent learns of a note from its line in the index."
     Frontmatter "frontmatter" "Frontmatter"
@@ -51,6 +51,8 @@ topics! {
         "These files are not notes, so they are never recalled, checked or reviewed."
     Roots "roots" "Roots"
         "Nothing in a root that cannot be reached is recalled or checked."
+    Projects "projects" "Projects"
+        "Memory that two projects share by accident gives one's notes to the other's agent."
     Config "config" "Config"
         "A setting that cannot be read does nothing."
     Ranking "ranking" "Ranking file"
@@ -180,6 +182,14 @@ pub struct Report {
 impl Report {
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.checks.iter().flat_map(|check| &check.findings)
+    }
+
+    /// Keeps only the findings about the notes that pass a test, or about no note.
+    pub fn retain(&mut self, is_wanted: impl Fn(&NoteId) -> bool) {
+        for check in self.checks.iter_mut().filter(|check| !check.findings.is_empty()) {
+            check.findings.retain(|finding| finding.note().is_none_or(|note| is_wanted(&note)));
+            check.status = check.findings.iter().map(|finding| finding.status).min().unwrap_or(Status::Ok);
+        }
     }
 
     pub fn count(&self, status: Status) -> usize {

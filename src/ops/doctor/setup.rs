@@ -23,7 +23,11 @@ use crate::{
 
 pub fn check(store: &Store, collector: &mut Collector) {
     let about = |topic, file: &Path, message: String| Finding::of_file(topic, store.paths.tilde(file), message);
-    for root in store.roots[1..].iter().filter(|root| !root.is_online()) {
+    // A project that is gone is listed as stranded, where it can be settled.
+    let is_stranded = |id: &String| store.projects.with_id(id).is_some_and(|project| project.is_gone);
+    for root in
+        store.roots[1..].iter().filter(|root| !root.is_online() && !root.project.as_ref().is_some_and(is_stranded))
+    {
         collector.add(about(Topic::Roots, &root.dir, format!("{} is offline, so its notes were not checked", root.id)));
     }
     let file = store.paths.config_file();

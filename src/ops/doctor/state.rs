@@ -30,8 +30,10 @@ use crate::{
 };
 
 /// Operations and old versions are the store's to check, since it knows what to put in their place.
-const CHECKED: [&dyn Checked; 27] = [
+const CHECKED: [&dyn Checked; 29] = [
     &store::REGISTRY,
+    &store::KNOWN_PROJECTS,
+    &store::PROJECT_CHOICES,
     &store::JOURNAL,
     &store::BASELINES,
     &store::UNDONE_SYNCS,

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::{
     ops::{changes, inbox::Change},
     store::{
-        Store,
+        Breadth, Store,
         history::{Actor, ChangeKind, Operation, OperationId, OperationKind},
     },
     sys::error::Result,
@@ -53,7 +53,9 @@ pub fn recent(store: &Store, LogRequest { limit, include_outside }: LogRequest) 
                 continue;
             }
         };
-        if (include_outside || operation.actor != Actor::Outside) && operation.notes().any(|note| store.is_open(note)) {
+        let is_open = operation.notes().any(|note| store.is_open(note))
+            || operation.kind == OperationKind::Project && store.discovers && store.breadth == Breadth::AllProjects;
+        if is_open && (include_outside || operation.actor != Actor::Outside) {
             let files =
                 operation.files.iter().map(|step| ChangedFile { note: step.note.clone(), kind: step.kind() }).collect();
             let Operation { id, at, actor, kind, title, undoes, .. } = operation;

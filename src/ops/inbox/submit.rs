@@ -92,6 +92,7 @@ pub fn supersede(store: &Store, mut draft: Proposal) -> Result<Submitted> {
 pub(super) fn admit_all(store: &Store, proposal: &mut Proposal) -> Result<Vec<Refused>> {
     let mut refused = Vec::new();
     for change in &proposal.changes {
+        store.require_writable(&change.note)?;
         match change.base.as_ref().map_or(Admission::Admitted, admit) {
             Admission::Admitted => {}
             Admission::Refused(_) if proposal.mends.contains(&change.note) => {}

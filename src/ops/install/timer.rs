@@ -3,15 +3,14 @@
 use std::{path::PathBuf, process::Command, time::Duration};
 
 use crate::{
-    agents::claude,
+    agents::AGENTS,
     sys::{installation::Layout, log::OrLog, paths::Paths, process},
 };
 
 const LABEL: &str = "brain.drain";
 const UNIT: &str = "brain-drain";
-/// A timer starts with a bare environment, so those of these that are set are written into it.
-const PASSED_VARIABLES: [&str; 5] =
-    ["XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", claude::folders::CONFIG_VARIABLE];
+/// A timer starts with a bare environment, so these and the agents' own are written into it, if they are set.
+const PASSED_VARIABLES: [&str; 4] = ["XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"];
 
 pub fn manager() -> &'static str {
     if cfg!(target_os = "macos") { "launchctl" } else { "systemctl" }
@@ -19,7 +18,9 @@ pub fn manager() -> &'static str {
 
 pub fn files(paths: &Paths) -> Vec<(PathBuf, Vec<u8>)> {
     let program = Layout::of(paths).program().to_string_lossy().into_owned();
-    let variables = PASSED_VARIABLES.into_iter().filter_map(|name| Some((name, std::env::var(name).ok()?)));
+    let of_agents = AGENTS.iter().flat_map(|agent| agent.folder_variables.iter().copied());
+    let variables =
+        PASSED_VARIABLES.into_iter().chain(of_agents).filter_map(|name| Some((name, std::env::var(name).ok()?)));
     if cfg!(target_os = "macos") {
         let xml = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;");
         let variables: String =

@@ -85,15 +85,19 @@ impl ProjectNotes {
         }
         let memories = || store.roots.iter().filter(|root| root.kind == RootKind::AutoMemory && root.is_online());
         let by_id = memories().find(|root| *root.id == *name);
-        let name = by_id.and_then(|root| root.project.as_deref()).unwrap_or(name);
+        let project = if by_id.is_some() { None } else { store.projects.named(name)? };
+        let id = by_id.and_then(|root| root.project.as_deref()).or(project.map(|project| project.id.as_str()));
+        // A folder of the trunk keeps its own spelling.
+        let has_folder = by_id.is_none() && trunk.dir.join("projects").join(name).is_dir();
+        let name = id.filter(|_| !has_folder).unwrap_or(name);
         let memory: Vec<_> = by_id.map_or_else(
-            || memories().filter(|root| root.project.as_deref() == Some(name)).collect(),
+            || memories().filter(|root| id.is_some() && root.project.as_deref() == id).collect(),
             |root| vec![root],
         );
         if memory.len() > 1 {
             let error = Error::new(
                 Code::Ambiguous,
-                format!("several projects are called {name}"),
+                format!("{name} has several folders of memory"),
                 "Name one by its root; `brain roots` says where each is.",
             );
             return Err(error.with_choices(memory.iter().map(|root| root.id.to_string()).collect()));

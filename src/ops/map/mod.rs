@@ -4,11 +4,13 @@ use serde::Serialize;
 
 use crate::{
     search::graph::{Graph, Group, Grouping},
-    store::{Catalog, Store},
+    store::{Catalog, Project, Store},
     sys::error::{Code, Error, Result},
 };
 
 pub struct Request {
+    /// Leaves out the notes of every project but this one.
+    pub project: Option<Project>,
     /// A note, as the person typed it. Only its neighbourhood is mapped.
     pub around: Option<String>,
     /// How many links away a neighbour may be.
@@ -29,6 +31,13 @@ pub struct MapReport {
 
 pub fn map(store: &Store, catalog: &Catalog, request: &Request) -> Result<MapReport> {
     let mut graph = Graph::of(store, catalog);
+    if let Some(project) = &request.project {
+        let concerns_it = |at: &usize| {
+            let note = &graph.nodes[*at].note;
+            store.root(&note.root).is_ok_and(|root| root.concerns(&note.path, project))
+        };
+        graph = graph.part(&Vec::from_iter((0..graph.nodes.len()).filter(concerns_it)));
+    }
     if let Some(typed) = &request.around {
         let centre = graph.position(&catalog.find(store, typed)?.id).ok_or_else(|| {
             Error::new(Code::Invalid, "an index is not on the map", "Name one of the notes that it lists.")

@@ -37,8 +37,9 @@ pub struct PointList {
 
 /// The points of one project, or of all.
 pub fn list(store: &Store, project: Option<&str>) -> PointList {
+    let wanted = project.map(|typed| store.projects.ids_matching(typed));
     let is_wanted =
-        |own: Option<&str>| project.is_none_or(|wanted| own.is_some_and(|own| own.eq_ignore_ascii_case(wanted)));
+        |own: Option<&str>| wanted.as_ref().is_none_or(|ids| own.is_some_and(|own| ids.contains(&own.to_lowercase())));
     PointList { points: points(store, &Catalog::load(store), &is_wanted) }
 }
 

@@ -1,5 +1,6 @@
 //! Saves a person's edit. If the file changed meanwhile, neither side is lost.
 
+use crate::text::note::without_ending;
 use serde::Serialize;
 
 use super::{Written, free_name};
@@ -126,7 +127,7 @@ fn attempt(store: &Store, note: &NoteId, base: &Source, edited: &Source) -> Resu
 
 /// Beside the note, unless only named files count there: a copy of `CLAUDE.md` goes to the trunk.
 fn place_for_copy(store: &Store, note: &NoteId) -> Result<NoteId> {
-    let name = format!("{}-my-edit.md", &note.path[..note.path.len() - ".md".len()]);
+    let name = format!("{}-my-edit.md", without_ending(&note.path));
     let beside = free_name(store, &NoteId::new(&note.root, &name));
     if store.root(&note.root)?.scope == Scope::Whole {
         store.require_as_private(note, &beside)?;

@@ -11,6 +11,7 @@ pub mod relocate;
 pub mod remember;
 pub mod trunk;
 
+use crate::text::note::without_ending;
 use serde::Serialize;
 
 use crate::{
@@ -40,9 +41,11 @@ fn require_in_corpus(store: &Store, note: &NoteId) -> Result<()> {
 
 /// `base.md`, then `base-2.md` and so on.
 pub fn numbered(base: &NoteId) -> impl Iterator<Item = NoteId> {
-    let stem = base.path[..base.path.len() - ".md".len()].to_owned();
+    let stem = without_ending(base.path.strip_suffix(".mdc").unwrap_or(&base.path)).to_owned();
+    let ending = if base.path.ends_with(".mdc") { "mdc" } else { "md" };
     let root = base.root.clone();
-    std::iter::once(base.clone()).chain((2..).map(move |number| NoteId::new(&root, format!("{stem}-{number}.md"))))
+    std::iter::once(base.clone())
+        .chain((2..).map(move |number| NoteId::new(&root, format!("{stem}-{number}.{ending}"))))
 }
 
 /// The first of those names that nothing has yet.

@@ -32,11 +32,12 @@ pub struct ListRequest<'a> {
 
 /// The report borrows from the catalog, since it may list 100,000 notes.
 pub fn list<'a>(store: &'a Store, catalog: &'a Catalog, request: ListRequest) -> NoteList<'a> {
+    let wanted = request.project.map(|typed| store.projects.ids_matching(typed));
     let mut notes = Vec::new();
     for entry in &catalog.notes {
         let project = store.project_of(&entry.id);
         let is_in_project =
-            request.project.is_none_or(|wanted| project.is_some_and(|own| own.eq_ignore_ascii_case(wanted)));
+            wanted.as_ref().is_none_or(|ids| project.is_some_and(|own| ids.contains(&own.to_lowercase())));
         let is_of_kind = request.kind.is_none_or(|wanted| entry.meta.kind == Some(wanted));
         if is_in_project && is_of_kind {
             notes.push(NoteSummary { note: &entry.id, meta: &entry.meta, project, modified: entry.stamp.modified() });
@@ -55,6 +56,8 @@ pub struct NoteView {
     pub frontmatter: String,
     pub body: String,
     pub sha256: Hash,
+    /// Why it may not be written.
+    pub read_only: Option<&'static str>,
     pub links: Vec<LinkReport>,
     pub backlinks: Vec<Backlink>,
 }
@@ -102,6 +105,7 @@ pub fn show(store: &Store, catalog: &Catalog, id: &NoteId) -> Result<NoteView> {
         frontmatter: note.text()[..note.frontmatter.end].to_owned(),
         body: note.body().to_owned(),
         sha256: Hash::of(note.source.bytes()),
+        read_only: store.root(&id.root)?.read_only_at(&id.path).map(|why| why.reason),
         links: links.collect(),
         backlinks: backlinks.collect(),
     })
@@ -115,6 +119,8 @@ pub struct OpenRoot {
     pub project: Option<String>,
     pub online: bool,
     pub trusted: bool,
+    /// Why its notes may not be written.
+    pub read_only: Option<&'static str>,
     pub notes: usize,
 }
 
@@ -129,6 +135,8 @@ impl OpenRoot {
 }
 
 pub fn roots(store: &Store, catalog: &Catalog) -> Vec<OpenRoot> {
+    let by_root = catalog.notes.chunk_by(|a, b| a.id.root == b.id.root);
+    let counts: foldhash::HashMap<_, _> = by_root.map(|notes| (&notes[0].id.root, notes.len())).collect();
     let roots = store.roots.iter().map(|root| OpenRoot {
         id: root.id.clone(),
         kind: root.kind,
@@ -136,7 +144,8 @@ pub fn roots(store: &Store, catalog: &Catalog) -> Vec<OpenRoot> {
         project: root.project.clone(),
         online: root.is_online(),
         trusted: root.fence.is_none(),
-        notes: catalog.notes.iter().filter(|entry| entry.id.root == root.id).count(),
+        read_only: root.read_only.map(|why| why.reason),
+        notes: counts.get(&root.id).copied().unwrap_or(0),
     });
     roots.collect()
 }

@@ -1,5 +1,6 @@
 //! Moves a note, keeping every link pointing where it did; or archives it.
 
+use crate::text::note::{is_markdown_or_rule, without_ending};
 use std::collections::BTreeMap;
 
 use serde::Serialize;
@@ -100,7 +101,8 @@ fn destination(store: &Store, from: &NoteId, typed: &str) -> Result<NoteId> {
         return invalid(format!("a link could not name `{typed}`"), "Give a name without [ ] | or #.");
     }
     let is_folder = typed.ends_with('/') || (!is_markdown(typed) && store.root(&from.root)?.dir.join(typed).is_dir());
-    let file = if is_markdown(typed) { typed.to_owned() } else { format!("{typed}.md") };
+    let ending = if from.path.ends_with(".mdc") { "mdc" } else { "md" };
+    let file = if is_markdown_or_rule(typed) { typed.to_owned() } else { format!("{typed}.{ending}") };
     let path = match folder(&from.path) {
         _ if is_folder => format!("{}/{}", typed.trim_end_matches('/'), file_name(&from.path)),
         beside if !beside.is_empty() && root.is_none() && !typed.contains('/') => format!("{beside}/{file}"),
@@ -190,7 +192,7 @@ impl<'a> Renaming<'a> {
         if leads_there(&link.target) {
             return None;
         }
-        let full = &target.path[..target.path.len() - if is_markdown(&link.target) { 0 } else { ".md".len() }];
+        let full = if is_markdown(&link.target) { &target.path } else { without_ending(&target.path) };
         let short = file_name(full);
         if !link.target.contains('/') && leads_there(short) {
             Some(short.to_owned())

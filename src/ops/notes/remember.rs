@@ -66,7 +66,10 @@ pub fn remember(store: &Store, memory: &Memory) -> Result<Remembered> {
     let folder = match (&memory.project, kind) {
         (Some(project), _) => {
             check_name("project", project)?;
-            format!("projects/{}", project.trim())
+            // A name that several projects have means the working directory's, which has a folder of its own.
+            let working = &store.projects.working;
+            let is_working = project.trim() == working.name && !working.owns_folder(&working.name);
+            format!("projects/{}", if is_working { store.trunk_folder_of(working) } else { project.trim().to_owned() })
         }
         (None, NoteType::User | NoteType::Feedback) => "meta".into(),
         (None, _) => "lessons".into(),

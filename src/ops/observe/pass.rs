@@ -1,5 +1,6 @@
 //! A pass: the detectors over what is new, with at most one call to the model. And the worker that runs passes.
 
+use crate::agents::claude::folders;
 use std::{
     path::Path,
     time::{Duration, Instant},
@@ -142,7 +143,7 @@ fn caught_up(store: &Store, transcript: Option<&Path>, top: &Path, workspace: &W
     let named = transcript.map(|typed| real(&paths.expand(typed, &paths.cwd)));
     let mut known = Task::all(paths).into_iter().filter(|task| task.workspace == top && !task.has_ended);
     let live = known.find(|task| named.as_ref().is_none_or(|named| real(&task.transcript) == *named));
-    let mut task = match (live, named.or_else(|| store.latest_transcript())) {
+    let mut task = match (live, named.or_else(|| folders::latest_transcript(&store.paths))) {
         (Some(task), _) => task,
         (None, Some(transcript)) => {
             files::open(&transcript)

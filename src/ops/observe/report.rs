@@ -1,5 +1,6 @@
 //! What the observer has done, for its commands and the console.
 
+use crate::sys::checkout::Checkout;
 use std::{collections::BTreeMap, path::PathBuf};
 
 use jiff::Timestamp;
@@ -19,7 +20,7 @@ use crate::{
         remember::{Memory, remember},
     },
     store::{
-        Project, Store,
+        Store,
         activity::{workspace, workspace::Workspace},
     },
     sys::{
@@ -114,7 +115,7 @@ impl TaskLedger {
         let ledger = |mut task: Task| {
             task.expire(store.clock.now());
             let Task { key, workspace, seen, has_ended, passes, advice, last_sent, .. } = task;
-            let (tokens, project) = (budget.of_task(&key), Project::of(&workspace).name);
+            let (tokens, project) = (budget.of_task(&key), Checkout::around(&workspace).name());
             Self { id: key, project, workspace, seen, live: !has_ended, tokens, passes, advice, last_sent }
         };
         Task::all(&store.paths).into_iter().map(ledger).collect()
@@ -209,7 +210,7 @@ pub fn keep(store: &Store, id: &str) -> Result<Written> {
         Error::new(Code::NotFound, format!("there is no advice `{id}`"), "`brain observe why` lists the ids.")
     })?;
     let there = store.in_workspace(&ledger.workspace, store.named_trunk())?;
-    let project = crate::store::AgentScope::of(&there).folder(store).strip_prefix("projects/").map(String::from);
+    let project = Some(store.trunk_folder_of(&there.projects.working));
     let text = format!("{}\n\n> {}", finding.message, finding.evidence);
     remember(store, &Memory { text, project, kind: Some(crate::text::note::NoteType::Reference), ..Memory::default() })
         .map(|remembered| remembered.written)

@@ -29,7 +29,7 @@ use crate::{
         error::{Code, Error, Result},
         log::OrLog,
     },
-    text::note::{Frontmatter, NoteType, Source, file_name},
+    text::note::{Frontmatter, NoteType, Source, slug},
 };
 
 const MAX_POINTS: usize = 10;
@@ -79,14 +79,14 @@ pub fn show(store: &Store, typed: &str) -> Result<NoteView> {
 pub fn remember(store: &Store, memory: Memory) -> Result<Remembered> {
     let scope = AgentScope::of(store);
     let project = match memory.project {
-        Some(other) if !scope.is_own(&other) => {
+        Some(other) if !scope.is_own(&other) && slug(&other) != slug(&scope.project.name) => {
             if !store.config.agents.other_projects {
                 return Err(out_of_scope("that project"));
             }
             Some(other)
         }
         None if memory.kind != Some(NoteType::Project) => None,
-        _ => Some(file_name(&scope.folder(store)).to_owned()),
+        _ => Some(store.trunk_folder_of(&scope.project)),
     };
     remember::remember(store, &Memory { project, ..memory })
 }
@@ -128,7 +128,7 @@ pub fn status(store: &Store) -> Result<ScopeStatus> {
     let worker = WorkerStatus::read(&store.paths);
     let changes = Changes::find(store)?.changes.len();
     Ok(ScopeStatus {
-        project: AgentScope::of(store).project.name,
+        project: store.projects.working.id.clone(),
         notes: catalog_in_scope(store).notes.len(),
         proposals: worker.inbox,
         changes,

@@ -1,5 +1,6 @@
 //! `audit`: what became of each conversation.
 
+use crate::sys::checkout::Checkout;
 use crate::sys::ids::ConversationId;
 use std::path::PathBuf;
 
@@ -10,7 +11,7 @@ use super::worker;
 use crate::{
     agents::claude::{folders, transcript::Cursor},
     ops::conversation::{archive, queue::Record},
-    store::{Project, Store, activity::workspace::Workspace},
+    store::{Store, activity::workspace::Workspace},
     sys::{error::Result, files, ids::ProposalId, log::OrLog},
 };
 
@@ -107,7 +108,7 @@ fn of_record(store: &Store, record: Record) -> Audited {
     Audited {
         id: record.id,
         status,
-        project: Project::of(&record.workspace).name,
+        project: Checkout::around(&record.workspace).name(),
         at: record.ended,
         path: record.archive.map(|note| note.path),
         proposal: record.proposal,

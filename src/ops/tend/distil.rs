@@ -185,8 +185,12 @@ impl DistilJob {
                 continue;
             }
             let (kind, folder) = match kind {
-                DistilledKind::Constraint | DistilledKind::Decision => (NoteType::Project, scope.folder(store)),
-                DistilledKind::Fact => (NoteType::Reference, scope.folder(store)),
+                DistilledKind::Constraint | DistilledKind::Decision => {
+                    (NoteType::Project, format!("projects/{}", store.trunk_folder_of(&scope.project)))
+                }
+                DistilledKind::Fact => {
+                    (NoteType::Reference, format!("projects/{}", store.trunk_folder_of(&scope.project)))
+                }
                 DistilledKind::Preference => (NoteType::Feedback, "meta".into()),
                 DistilledKind::Lesson => (NoteType::Lesson, "lessons".into()),
             };

@@ -18,7 +18,7 @@ use crate::{
         knit::marks,
         notes::free_name,
     },
-    store::{AgentScope, Catalog, Project, Store, activity::workspace::Workspace, corpus},
+    store::{AgentScope, Catalog, Store, activity::workspace::Workspace, corpus},
     sys::{
         display::{clip, one_line},
         error::Result,
@@ -59,13 +59,10 @@ pub fn prepare(store: &Store, scope: &AgentScope, mission: Mission) -> Result<Op
     let tended = Workspace::all(&store.paths)
         .into_iter()
         .filter(|(_, workspace)| mission == Mission::Synthesise && workspace.may_tend());
-    let tended: Vec<_> = tended.map(|(top, _)| Project::of(&top).name).collect();
+    let tended: Vec<_> = tended.filter_map(|(top, _)| store.projects.around(&top)).collect();
     let catalog = Catalog::of_some(store, |root, path| {
         scope.sees(root, path)
-            || root.fence.is_none()
-                && root
-                    .project_of(path)
-                    .is_some_and(|project| tended.iter().any(|name| name.eq_ignore_ascii_case(project)))
+            || root.fence.is_none() && tended.iter().any(|project| store.belongs_to(&root.note(path), project))
     });
     let busy: Vec<_> = Proposal::all(store).iter().flat_map(Proposal::notes).collect();
     let sendable = |id: &NoteId| {

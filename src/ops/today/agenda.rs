@@ -10,6 +10,7 @@ use crate::{
         coherence::PairKind,
         doctor::{Check, Status, Topic},
         inbox::Assessed,
+        projects::Stranded,
     },
     store::{
         Store,
@@ -29,6 +30,8 @@ use crate::{
 const MAX_SINGLE: usize = 4;
 /// More checks with warnings than this are one row.
 const MAX_CHECKS: usize = 3;
+/// More stranded projects than this are one row.
+const MAX_STRANDED: usize = 2;
 pub const SNOOZE_DAYS: u32 = 7;
 
 /// Where an item is dealt with.
@@ -39,6 +42,8 @@ pub enum Place {
     Check(Topic),
     Pairs(PairKind),
     Stale,
+    /// A position among the stranded projects, or all of them.
+    Stranded(Option<usize>),
     Update,
 }
 
@@ -94,6 +99,7 @@ impl Agenda {
         let mut items = of_checks(store, &review.doctor.checks);
         items.extend(of_proposals(proposals));
         items.extend(of_changes(store, changes, proposals.len()));
+        items.extend(of_stranded(store, &review.stranded));
         items.extend(of_review(store, review));
         // A loss comes before the dead links that it caused.
         items.sort_by_key(|item| (item.urgency, matches!(item.place, Place::Check(_))));
@@ -173,6 +179,31 @@ fn of_review(store: &Store, review: &Review) -> Vec<Item> {
         });
     }
     items
+}
+
+fn of_stranded(store: &Store, stranded: &[Stranded]) -> Vec<Item> {
+    let row = |id: String, title, detail, count, at| Item {
+        id: id.into(),
+        kind: "stranded",
+        urgency: Urgency::Normal,
+        title,
+        detail,
+        count,
+        command: "brain projects".into(),
+        place: Place::Stranded(at),
+    };
+    if stranded.len() > MAX_STRANDED {
+        let title = format!("{} are gone, and left memory behind", count(stranded.len(), "project"));
+        let found = stranded.iter().filter(|project| project.suggestion.is_some()).count();
+        let detail = if found == 0 { String::new() } else { format!("{found} likely moved") };
+        return vec![row("stranded".into(), title, detail, stranded.len(), None)];
+    }
+    let single = |(at, project): (usize, &Stranded)| {
+        let title = format!("{} is gone, and left {}", store.paths.tilde(&project.path), project.what_is_left());
+        let detail = project.suggestion.as_ref().map(|dir| format!("now {}?", store.paths.tilde(dir)));
+        row(format!("stranded-{}", project.id), title, detail.unwrap_or_default(), 1, Some(at))
+    };
+    stranded.iter().enumerate().map(single).collect()
 }
 
 fn of_checks(store: &Store, checks: &[Check]) -> Vec<Item> {

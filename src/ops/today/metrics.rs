@@ -1,9 +1,10 @@
 //! `metrics`: the size and health of memory, one sample for each day on which it was looked at.
 
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 use crate::{
-    ops::{doctor, doctor::Report, wash::gauge::gauge_loaded},
+    ops::{doctor, doctor::Report, wash::gauge::tokens_at_start},
     store::{
         Catalog, Store,
         activity::samples::{SAMPLES, Sample},
@@ -34,11 +35,13 @@ impl Metrics {
             .notes
             .iter()
             .map(|entry| entry.links.iter().filter(|link| catalog.target(&entry.id, link).is_some()).count());
-        let today = Sample {
+        let (project, loaded_tokens) = (&store.projects.working.id, tokens_at_start(store));
+        let mut today = Sample {
             day: store.clock.date(store.clock.now()),
             notes: catalog.notes.len(),
             links: links.sum(),
-            loaded_tokens: gauge_loaded(store, catalog).files.iter().map(|file| file.cost.loaded_tokens).sum(),
+            loaded_tokens,
+            loaded_by_project: BTreeMap::new(),
             faults: report.findings().count(),
         };
         let file = SAMPLES.named(&store.paths, &store.trunk().id);
@@ -46,6 +49,9 @@ impl Metrics {
             return Self { history: vec![today.clone()], today };
         };
         let mut history = history.unwrap_or_default();
+        let earlier = history.iter().find(|sample| sample.day == today.day);
+        today.loaded_by_project = earlier.map(|sample| sample.loaded_by_project.clone()).unwrap_or_default();
+        today.loaded_by_project.insert(project.clone(), loaded_tokens);
         if history.last() != Some(&today) {
             history.retain(|sample| sample.day != today.day);
             history.push(today.clone());
@@ -53,6 +59,13 @@ impl Metrics {
             history.drain(..history.len().saturating_sub(MAX_SAMPLES));
             file.save_lazily(&history).or_log("save the daily sample");
         }
+        // On a day that was spent in other projects, this one loaded what it did when it was next looked at.
+        let mut loaded = loaded_tokens;
+        for sample in history.iter_mut().rev().filter(|sample| !sample.loaded_by_project.is_empty()) {
+            loaded = std::mem::take(&mut sample.loaded_by_project).remove(project).unwrap_or(loaded);
+            sample.loaded_tokens = loaded;
+        }
+        today.loaded_by_project.clear();
         Self { today, history }
     }
 

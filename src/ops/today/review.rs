@@ -12,6 +12,8 @@ use crate::{
         install::news,
         next,
         next::Point,
+        projects,
+        projects::Stranded,
     },
     search::graph::Graph,
     store::{Catalog, Store},
@@ -32,6 +34,7 @@ pub struct Review {
     pub next: Vec<Point>,
     pub metrics: Metrics,
     pub stale: Vec<Stale>,
+    pub stranded: Vec<Stranded>,
     pub islands: Vec<Island>,
     pub missing_links: Vec<Suggestion>,
     /// The version that waits to be installed.
@@ -71,6 +74,16 @@ fn find_suggestion(store: &Store, catalog: &Catalog, id: &str) -> Result<Suggest
 }
 
 impl Review {
+    /// Keeps only what concerns the notes that pass a test, or no note at all.
+    pub fn retain(&mut self, is_wanted: impl Fn(&NoteId) -> bool) {
+        self.doctor.retain(&is_wanted);
+        self.pairs.retain(|pair| is_wanted(&pair.first.note) && is_wanted(&pair.second.note));
+        self.next.retain(|point| is_wanted(&point.note));
+        self.stale.retain(|stale| is_wanted(&stale.note));
+        self.islands.retain(|island| island.notes.iter().any(&is_wanted));
+        self.missing_links.retain(|link| is_wanted(&link.from) && is_wanted(&link.to));
+    }
+
     /// All that can be waiting for a person: everything but islands and missing links.
     pub fn of_faults(store: &Store, catalog: &Catalog, progress: Progress) -> Self {
         Self::without_graph(store, catalog, doctor::examine(store, catalog, progress))
@@ -85,6 +98,7 @@ impl Review {
             pairs,
             next,
             stale: stale::find(store, catalog),
+            stranded: projects::stranded(store, catalog),
             update: news::waiting(&store.paths).map(|release| release.version.to_string()),
             ..Self::default()
         }

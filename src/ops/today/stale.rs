@@ -24,13 +24,13 @@ pub fn find(store: &Store, catalog: &Catalog) -> Vec<Stale> {
     let confirmed = Verdicts::load(store).confirmed;
     let superseded = catalog.superseded();
     let clock = store.clock;
-    let conventional: Vec<_> =
+    let conventional: foldhash::HashSet<_> =
         store.roots.iter().filter(|root| store.has_conventions(root)).map(|root| &root.id).collect();
     let mut stale = Vec::new();
     for entry in &catalog.notes {
         let meta = &entry.meta;
         let vouched = meta.validated.max(confirmed.get(&entry.id.to_string()).copied());
-        let is_memory = conventional.contains(&&entry.id.root) || meta.kind.is_some() || vouched.is_some();
+        let is_memory = conventional.contains(&entry.id.root) || meta.kind.is_some() || vouched.is_some();
         let expired =
             meta.stale_after.filter(|expiry| *expiry < clock.now() && vouched.is_none_or(|vouched| vouched < *expiry));
         let since = expired.or(vouched).unwrap_or(entry.stamp.modified());

@@ -1,16 +1,20 @@
 //! `wash gauge`: what memory costs, what is loaded at every start, and how much of it is fat.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::Path,
+};
 
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::tidy;
 use crate::{
-    agents::claude::load::Load,
-    store::{Catalog, Root, RootKind, Store},
+    agents::{ContextFile, claude, claude::load::Load},
+    ops::context,
+    store::{Catalog, Project, Store},
     sys::log::OrLog,
-    text::note::{MAIN_INDEX, Note, NoteId, estimate_tokens, file_name},
+    text::note::{MAIN_INDEX, NoteId, estimate_tokens},
 };
 
 #[derive(Debug, Clone, Copy, Default, Serialize)]
@@ -48,59 +52,69 @@ pub struct Gauge {
     pub projects: Vec<ProjectCost>,
 }
 
-fn is_loaded(root: &Root, path: &str, note: &Note) -> bool {
-    let has_claude_file =
-        || ["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"].iter().any(|name| root.dir.join(name).exists());
-    match root.kind {
-        RootKind::Instructions if path.starts_with("AGENTS.") => !has_claude_file(),
-        kind if kind.holds_instructions() => note.frontmatter.get("paths").is_none(),
-        _ => path == MAIN_INDEX || path == "CLAUDE.md",
-    }
-}
-
-/// Measures every note.
+/// Measures every note. One is loaded if Claude Code gets it at the start in some project.
 pub fn gauge(store: &Store, catalog: &Catalog) -> Gauge {
-    measure(store, catalog, Measured::All)
+    let mut folders = vec![store.paths.cwd.clone()];
+    folders.extend(store.projects.open.iter().map(Project::working_folder));
+    let loaded: HashMap<_, _> = folders.par_iter().flat_map_iter(|dir| loaded_tokens(store, dir)).collect();
+    summed(
+        catalog
+            .notes
+            .par_iter()
+            .filter_map(|entry| measure(store, &entry.id, loaded.get(&entry.id).copied()))
+            .collect(),
+    )
 }
 
-/// Measures only what an agent loads at every start.
-pub fn gauge_loaded(store: &Store, catalog: &Catalog) -> Gauge {
-    measure(store, catalog, Measured::Loaded)
+/// Measures only what Claude Code loads at every start in the working directory.
+pub fn gauge_loaded(store: &Store) -> Gauge {
+    let loaded = loaded_tokens(store, &store.paths.cwd);
+    summed(loaded.iter().filter_map(|(note, tokens)| measure(store, note, Some(*tokens))).collect())
 }
 
-#[derive(PartialEq, Eq)]
-enum Measured {
-    All,
-    Loaded,
+/// The notes that are loaded at the start in a folder, each with the tokens that arrive of it.
+fn loaded_tokens(store: &Store, dir: &Path) -> Vec<(NoteId, usize)> {
+    if !store.discovers {
+        return loaded_of_named_trunk(store);
+    }
+    let loaded = context::at_start(store, dir, &claude::AGENT);
+    loaded.at_start().filter_map(|file| Some((store.note_at(&file.real)?, file.tokens()))).collect()
 }
 
-fn measure(store: &Store, catalog: &Catalog, measured: Measured) -> Gauge {
-    let only_loaded = measured == Measured::Loaded;
-    let files = catalog.notes.par_iter().filter_map(|entry| {
-        let (id, root) = (&entry.id, store.root(&entry.id.root).ok()?);
-        if only_loaded && !root.kind.holds_instructions() && id.path != MAIN_INDEX && id.path != "CLAUDE.md" {
-            return None;
-        }
-        let note = store.open_note(id).or_log("read a note to measure it")?;
-        let (tokens, loaded) = (estimate_tokens(note.text()), is_loaded(root, &id.path, &note));
-        let lean = tidy::without_duplicates(&note.source).and_then(|source| tidy::without_surplus_space(&source));
-        let index = (file_name(&id.path) == MAIN_INDEX).then(|| Load::of(note.text()));
-        let loaded_tokens =
-            if loaded { index.as_ref().map_or(tokens, |index| index.loaded_tokens.min(tokens)) } else { 0 };
-        let cost = Cost {
-            tokens,
-            loaded_tokens,
-            fat_tokens: lean.map_or(0, |lean| tokens.saturating_sub(estimate_tokens(lean.text()))),
-        };
-        (loaded || !only_loaded).then(|| Gauged {
-            note: id.clone(),
-            project: root.project_of(&id.path).map(str::to_owned),
-            loaded,
-            cost,
-            index,
-        })
-    });
-    let mut files: Vec<_> = files.collect();
+/// A folder that is opened on its own is measured as if it were the agent's memory, or its project.
+fn loaded_of_named_trunk(store: &Store) -> Vec<(NoteId, usize)> {
+    let mut loaded = Vec::new();
+    for id in [MAIN_INDEX, "CLAUDE.md"].map(|path| store.trunk().note(path)) {
+        let Ok(note) = store.open_note(&id) else { continue };
+        let end = Load::of(note.text()).cut_at.filter(|_| id.path == MAIN_INDEX).unwrap_or(note.text().len());
+        loaded.push((id, estimate_tokens(&note.text()[note.frontmatter.end.min(end)..end])));
+    }
+    loaded
+}
+
+/// What arrives at every start in the working directory, notes or not.
+pub fn tokens_at_start(store: &Store) -> usize {
+    if !store.discovers {
+        return loaded_of_named_trunk(store).iter().map(|(_, tokens)| tokens).sum();
+    }
+    context::at_start(store, &store.paths.cwd, &claude::AGENT).at_start().map(ContextFile::tokens).sum()
+}
+
+fn measure(store: &Store, id: &NoteId, loaded_tokens: Option<usize>) -> Option<Gauged> {
+    let (root, note) = (store.root(&id.root).ok()?, store.open_note(id).or_log("read a note to measure it")?);
+    let tokens = estimate_tokens(note.text());
+    let lean = tidy::without_duplicates(&note.source).and_then(|source| tidy::without_surplus_space(&source));
+    let fat_tokens = lean.map_or(0, |lean| tokens.saturating_sub(estimate_tokens(lean.text())));
+    Some(Gauged {
+        note: id.clone(),
+        project: root.project_of(&id.path).map(str::to_owned),
+        loaded: loaded_tokens.is_some(),
+        cost: Cost { tokens, loaded_tokens: loaded_tokens.unwrap_or(0), fat_tokens },
+        index: root.is_limited_index(&id.path).then(|| Load::of(note.text())),
+    })
+}
+
+fn summed(mut files: Vec<Gauged>) -> Gauge {
     files.sort_by_key(|file| (!file.loaded, std::cmp::Reverse(file.cost.tokens)));
     let mut projects = BTreeMap::<_, (usize, Cost)>::new();
     for file in &files {

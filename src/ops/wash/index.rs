@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::{
-    agents::claude::load::{LINE_BYTES, Load},
+    agents::claude::load::{LINE_CHARACTERS, Load, characters},
     checks::secrets::Masker,
     store::{Catalog, Entry, Store},
     sys::error::Result,
@@ -85,6 +85,10 @@ impl<'a> Indexes<'a> {
             }
         }
         Self { store, catalog, unlisted }
+    }
+
+    pub fn is_limited(&self, id: &NoteId) -> bool {
+        self.store.root(&id.root).is_ok_and(|root| root.is_limited_index(&id.path))
     }
 
     /// Removes dead and doubled pointers, and adds those that are missing.
@@ -204,7 +208,7 @@ fn detail(note: &Note) -> Option<MovedText> {
     let (text, links, outline) = (note.text(), note.links(Imports::Ignored), Outline::of(note.text()));
 
     let room = |facts: &[&Fact]| {
-        facts.iter().map(|fact| fact.text.lines().count().max(fact.text.len() / LINE_BYTES)).sum::<usize>()
+        facts.iter().map(|fact| fact.text.lines().count().max(characters(fact.text) / LINE_CHARACTERS)).sum::<usize>()
     };
     let movable: Vec<_> =
         outline.facts.iter().filter(|fact| fact.kind != FactKind::Other && sole_link(fact, &links).is_none()).collect();

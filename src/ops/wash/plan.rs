@@ -18,7 +18,7 @@ use crate::{
         error::Result,
         ids::{GateFindingId, ProposalId},
     },
-    text::note::{MAIN_INDEX, NoteId, file_name, is_index},
+    text::note::{NoteId, is_index},
 };
 
 /// An empty heading or table, which is pointed out and left alone.
@@ -60,7 +60,7 @@ fn wash(candidate: &Candidate, indexes: &Indexes, declined: &BTreeSet<String>) -
     }
     let change = |source| Change::rewrite(id.clone(), original.clone(), source);
     let mut lean = change(tidy::without_surplus_space(&source)?).without(declined)?;
-    if file_name(&id.path) == MAIN_INDEX
+    if indexes.is_limited(id)
         && let Some(content) = &lean.content
     {
         // A move is offered whole or not at all, since half of one would lose or double its text.

@@ -37,7 +37,7 @@ pub fn candidates(store: &Store, catalog: &Catalog, typed: &[String]) -> Result<
     let read = picked.into_par_iter().filter_map(|at| {
         let id = catalog.notes[at].id.clone();
         // A link to another note is washed once, at its target.
-        if typed.is_empty() && store.write_target(&id).is_ok_and(|target| target != id) {
+        if typed.is_empty() && store.linked_note(&id).is_ok_and(|target| target != id) {
             return None;
         }
         let note = store.open_note(&id).or_log("read a note to wash it")?;
@@ -66,12 +66,14 @@ fn refusal(store: &Store, id: &NoteId, note: &Note) -> Option<String> {
             .file(id)
             .is_ok_and(|file| file.metadata().is_ok_and(|metadata| !user.is_root() && metadata.uid() != user.as_raw()))
     };
+    let read_only = store.root(&id.root).ok().and_then(|root| root.read_only_at(&id.path));
     Some(match admit(&note.source) {
         Admission::Pinned => "it is pinned".into(),
         Admission::Refused(reason) => reason,
         _ if is_authored(id, note) => "it is a skill, command, agent brief or transcript".into(),
         _ if is_json(note.body()) => "its body is JSON".into(),
         _ if note.frontmatter.is_set("immutable") => "it is marked immutable".into(),
+        _ if let Some(why) = read_only => format!("it is read-only: {}", why.reason),
         _ if store.write_target(id).is_err() => "it is a link to something outside every root".into(),
         _ if is_foreign() => "it belongs to another user".into(),
         Admission::Admitted => return None,

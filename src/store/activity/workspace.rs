@@ -7,14 +7,12 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    store::Project,
-    sys::{
-        error::Result,
-        paths::{Paths, real},
-        state,
-        state::{Kind, Lock, Stored},
-    },
+use crate::sys::{
+    checkout::Checkout,
+    error::Result,
+    paths::{Paths, real},
+    state,
+    state::{Kind, Lock, Stored},
 };
 
 pub const WORKSPACES: Stored<BTreeMap<PathBuf, Workspace>> = Stored::new(Kind::Workspaces);
@@ -56,7 +54,7 @@ impl Grant {
 
 /// The top of the checkout around a folder or, outside one, the folder itself.
 pub fn top(dir: &Path) -> PathBuf {
-    Project::of(&real(dir)).top
+    Checkout::around(&real(dir)).top
 }
 
 impl Workspace {

@@ -52,6 +52,8 @@ macro_rules! kinds {
 kinds! {
     Format          "format"                 Rebuild    "the format of the state"
     Roots           "roots.json"             UseSpare   "the id of each root, and the trusted repositories"
+    Projects        "projects/known.json"    UseSpare   "the id of each project, and how to recognise it"
+    ProjectChoices  "projects/choices.json"  UseSpare   "the projects that were added, hidden or attached"
     Journal         "journal.json"           KeepAside  "a write that is under way"
     Operation       "history/*.json"         KeepAside  "an operation that could be undone"
     Baseline        "baselines/*.json"       UseSpare   "which versions of a root's notes were reviewed"

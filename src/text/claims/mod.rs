@@ -4,13 +4,14 @@
 //! `scan` splits a sentence into the tokens of a [`Claim`], using `values` for numbers, dates and paths, and
 //! `vocabulary` to look words up in the [`lexicon`]. A [`Reader`] does that for a whole fact, with its headings as
 //! context. `matcher` decides whether two [`Statement`]s are about the same thing, and an [`Index`] finds the few that
-//! are worth comparing.
+//! are worth comparing. [`rules`] tells what commands from what describes.
 
 mod index;
 #[rustfmt::skip]
 pub mod lexicon;
 mod matcher;
 mod parsed_fact;
+pub mod rules;
 mod scan;
 #[cfg(test)]
 mod tests;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
-use pulldown_cmark::{Event, LinkType, Tag};
+use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 use serde::Serialize;
 
 use super::{
@@ -48,14 +48,13 @@ pub enum Imports {
 
 /// Every link of a note, in order. Nothing in code is a link.
 pub fn find(text: &str, frontmatter: &Frontmatter, at_paths: Imports) -> Vec<Link> {
-    let with_imports = at_paths == Imports::Included;
     let mut found = declared(text, frontmatter);
     let start = frontmatter.end;
     let known: foldhash::HashSet<_> = found.iter().map(|link| link.span.start).collect();
     found.extend(wikilinks(text, 0..start).map(|(_, link)| link).filter(|link| !known.contains(&link.span.start)));
 
     let body = &text[start..];
-    if body.contains("[[") || body.contains("](") || body.contains("]:") || with_imports {
+    if body.contains("[[") || body.contains("](") || body.contains("]:") {
         let parser = markdown::parser(body);
         for (_, definition) in parser.reference_definitions().iter() {
             found.extend(destination(text, start + definition.span.start..start + definition.span.end, "]:"));
@@ -78,11 +77,11 @@ pub fn find(text: &str, frontmatter: &Frontmatter, at_paths: Imports) -> Vec<Lin
         }
         prose.push(from..text.len());
         for span in prose {
-            found.extend(wikilinks(text, span.clone()).map(|(_, link)| link));
-            if with_imports {
-                found.extend(imports(text, span));
-            }
+            found.extend(wikilinks(text, span).map(|(_, link)| link));
         }
+    }
+    if at_paths == Imports::Included {
+        found.extend(imports(text, start));
     }
     found.retain(|link| !link.target.is_empty());
     found.sort_by_key(|link| link.span.start);
@@ -177,17 +176,44 @@ pub fn local_path(address: &str) -> Option<String> {
     (!has_scheme && !path.is_empty()).then(|| percent_decode_str(path).decode_utf8_lossy().into_owned())
 }
 
-fn imports(text: &str, within: Range<usize>) -> impl Iterator<Item = Link> {
-    let base = within.start;
-    text[within.clone()].match_indices('@').filter_map(move |(at, _)| {
-        let start = base + at + 1;
-        if text[..start - 1].chars().next_back().is_some_and(|c| !c.is_whitespace()) {
-            return None;
+/// The `@imports` of `text[start..]`, as Claude Code finds them: in running text, and so not in code or HTML.
+pub fn imports(text: &str, start: usize) -> Vec<Link> {
+    if !text[start..].contains('@') {
+        return Vec::new();
+    }
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    let (mut is_in_code, mut follows_text) = (false, false);
+    for (event, span) in markdown::events(text, start) {
+        let is_text = matches!(event, Event::Text(_)) && !is_in_code;
+        match (&event, runs.last_mut()) {
+            (Event::Start(Tag::CodeBlock(_)), _) => is_in_code = true,
+            (Event::End(TagEnd::CodeBlock), _) => is_in_code = false,
+            (_, Some(run)) if is_text && follows_text => run.end = span.end,
+            _ if is_text => runs.push(span),
+            _ => {}
         }
-        let word = text[start..within.end].split(char::is_whitespace).next()?;
-        let path = word.trim_end_matches(['.', ',', ';', ':', ')', '!', '?']);
-        Some(Link { kind: LinkKind::Import, target: path.into(), span: start..start + path.len(), line: 0 })
-    })
+        follows_text = is_text;
+    }
+    let mut found = Vec::new();
+    for run in runs {
+        let words = &text[run.clone()];
+        for (at, _) in words.match_indices('@') {
+            if at == 0 || words[..at].ends_with(char::is_whitespace) {
+                let path = import_path(&words[at + 1..]);
+                let span = run.start + at + 1..run.start + at + 1 + path.len();
+                found.push(Link { kind: LinkKind::Import, target: path.replace("\\ ", " "), span, line: 0 });
+            }
+        }
+    }
+    found.retain(|link| !link.target.is_empty());
+    found
+}
+
+/// The path at the start of some text. A backslash keeps a space in it.
+fn import_path(text: &str) -> &str {
+    let ends_path = |(at, c): &(usize, char)| *c == '#' || c.is_whitespace() && !text[..*at].ends_with('\\');
+    let end = text.char_indices().find(ends_path).map_or(text.len(), |(at, _)| at);
+    text[..end].trim_end_matches(['.', ',', ';', ':', ')', '!', '?'])
 }
 
 /// A path as it is written in a markdown link.

@@ -163,10 +163,19 @@ pub fn is_markdown(path: &str) -> bool {
     path.len() > 3 && path.as_bytes()[path.len() - 3..].eq_ignore_ascii_case(b".md")
 }
 
+/// Markdown, or one of Cursor's rules, which are markdown under another ending.
+pub fn is_markdown_or_rule(path: &str) -> bool {
+    is_markdown(path) || path.ends_with(".mdc")
+}
+
+/// The path without `.md`.
+pub fn without_ending(path: &str) -> &str {
+    if is_markdown(path) { &path[..path.len() - 3] } else { path }
+}
+
 /// The file name without `.md`.
 pub fn stem(path: &str) -> &str {
-    let name = file_name(path);
-    if is_markdown(name) { &name[..name.len() - 3] } else { name }
+    without_ending(file_name(path))
 }
 
 /// Roughly what text costs a model: four ASCII characters to a token, and one token for most others.

@@ -1,6 +1,7 @@
 //! Sequences of jobs and dialogs that belong to no tab. A flow keeps no state: each step's message carries what the
 //! next one needs.
 
+pub mod projects;
 mod pull;
 pub mod remember;
 pub mod share;
@@ -14,6 +15,7 @@ use super::{
 };
 
 pub enum Message {
+    Projects(projects::Message),
     Pull(pull::Message),
     Remember(remember::Message),
     Share(share::Message),
@@ -25,6 +27,7 @@ pub enum Message {
 pub fn start(flow: Flow, context: &Context) -> Command<Message> {
     match flow {
         Flow::AddDemo => trunk::add_demo(),
+        Flow::SettleStranded(at) => projects::settle_stranded(at, context).map(Message::Projects),
         Flow::Share => share::share().map(Message::Share),
         Flow::Pull => pull::ask_for_code().map(Message::Pull),
         Flow::Wash(note) => wash::wash(note).map(Message::Wash),
@@ -35,6 +38,7 @@ pub fn start(flow: Flow, context: &Context) -> Command<Message> {
 
 pub fn receive(message: Message, context: &Context) -> Command<Message> {
     match message {
+        Message::Projects(message) => projects::receive(message, context).map(Message::Projects),
         Message::Pull(message) => pull::receive(message).map(Message::Pull),
         Message::Remember(message) => remember::receive(message).map(Message::Remember),
         Message::Share(message) => share::receive(message, context).map(Message::Share),

@@ -6,7 +6,7 @@ use super::{Effect, Shell, event::Message, keymap::Action};
 use crate::tui::{
     command::{Command, Destination, TabId},
     flows,
-    flows::{remember, share, sync, trunk},
+    flows::{projects, remember, share, sync, trunk},
     jobs::Lane,
     snapshot::Touches,
     tab::TabEvent,
@@ -21,6 +21,9 @@ impl Shell {
             Action::Tab(action) => self.tab().why_disabled(action, &self.context),
             Action::CopyPath if self.tab().selected_note(&self.context).is_none() => {
                 Some("No note is selected.".into())
+            }
+            Action::ChooseProject if self.context.store().projects.open.is_empty() => {
+                Some("No project is known yet. One appears when an agent works in it.".into())
             }
             _ => None,
         }
@@ -38,6 +41,7 @@ impl Shell {
             Action::NextTab => self.go_to(TabId((self.current.0 + 1) % tabs)),
             Action::PreviousTab => self.go_to(TabId((self.current.0 + tabs - 1) % tabs)),
             Action::Walk => self.walk(),
+            Action::ChooseProject => self.execute_flow(projects::choose(&self.context).map(flows::Message::Projects)),
             Action::Search => self.open(&Destination::Search),
             Action::Remember => self.execute_flow(remember::ask("").map(flows::Message::Remember)),
             Action::Undo => self.execute(trunk::undo()),

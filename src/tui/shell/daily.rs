@@ -5,10 +5,11 @@ use std::{collections::HashSet, sync::Arc};
 use super::{Shell, event::Message};
 use crate::{
     ops::today::{agenda::Agenda, review::Review},
-    store::{Catalog, history::OperationId},
+    store::{Catalog, Project, history::OperationId},
     sys::{display::count, ids::AgendaItemId},
     tui::{
         command::{Destination, ReviewRow, TabId},
+        focus::Focus,
         jobs::{Job, Lane, Reply},
         snapshot::Snapshot,
         tab::TabEvent,
@@ -19,6 +20,8 @@ use crate::{
 pub struct Daily {
     /// The notes and the latest operation when the checks were last started.
     basis: Option<(Arc<Catalog>, Option<OperationId>)>,
+    /// What the console showed then, and which projects were gone.
+    projects: Option<(Focus, Vec<Project>)>,
     /// The items that this walk has shown.
     visited: HashSet<AgendaItemId>,
 }
@@ -37,7 +40,15 @@ impl Shell {
     /// Ranks what waits again and, if a note or the history changed, checks again.
     pub(super) fn follow_snapshot(&mut self) {
         let (catalog, latest) = basis_of(&self.context.snapshot);
-        if self.daily.basis.as_ref().is_some_and(|(checked, then)| *then == latest && checked.is_same(&catalog)) {
+        let projects = Some((self.context.snapshot.focus.clone(), self.context.store().projects.open.clone()));
+        let before = std::mem::replace(&mut self.daily.projects, projects.clone());
+        if before.as_ref().map(|(focus, _)| focus) != Some(&self.context.snapshot.focus) {
+            self.context.review = None;
+            self.daily.visited.clear();
+        }
+        if before == projects
+            && self.daily.basis.as_ref().is_some_and(|(checked, then)| *then == latest && checked.is_same(&catalog))
+        {
             // An equal catalog takes the place of the old one, which frees it.
             self.daily.basis = Some((catalog, latest));
         } else if self.context.is_loaded {
@@ -56,14 +67,15 @@ impl Shell {
     pub(super) fn recheck(&mut self) {
         self.daily.basis = Some(basis_of(&self.context.snapshot));
         self.context.check_progress = (0, self.context.snapshot.catalog.notes.len());
-        self.submit(Job::new(Lane::Check, None, |Snapshot { store, catalog, .. }, report| {
+        self.submit(Job::new(Lane::Check, None, |snapshot, report| {
             let progress = |done, total| report(Message::CheckProgress(done, total));
-            let check = || Review::of(store, catalog, &progress);
+            let check = || Review::of(&snapshot.store, &snapshot.catalog, &progress);
             // Threads of its own, so that a search never queues behind it. Their memory is freed when they end.
-            let review = match rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build() {
+            let mut review = match rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build() {
                 Ok(pool) => pool.install(check),
                 Err(_) => check(),
             };
+            review.retain(|note| snapshot.shows(note));
             Ok(Reply::Message(Message::Checked(Box::new(review))))
         }));
     }
@@ -96,7 +108,10 @@ impl Shell {
         self.daily.visited.clear();
         self.go_to(TabId::HOME);
         self.say(match self.context.agenda.items.len() {
-            0 => "Nothing left.".into(),
+            0 => match self.context.snapshot.waiting_elsewhere() {
+                0 => "Nothing left.".into(),
+                elsewhere => format!("Nothing left here, and {elsewhere} in other projects. Press P to switch."),
+            },
             passed => {
                 format!("Nothing left but {} that you passed over. Press z to snooze one.", count(passed, "item"))
             }

@@ -13,7 +13,7 @@ use crate::{
     tui::{
         command::TabId,
         keys::Binding,
-        view::{Pager, Row, bar, text},
+        view::{Pager, Row, bar, fit, text},
     },
 };
 
@@ -79,10 +79,32 @@ fn header(shell: &Shell, frame: &mut Frame, area: Rect) {
         None => text("◐ busy ", theme.muted),
     };
 
-    let mut pieces = Vec::new();
-    if area.width >= 92 {
-        pieces.push((Line::from(text(" brain ", theme.accent.bold())), None));
+    let project = project_label(shell);
+    let wanted = project.as_ref().map_or(0, Line::width) + status.width();
+    let width_of = |pieces: &[(Line, _)]| pieces.iter().map(|(line, _)| line.width()).sum::<usize>();
+    let room = usize::from(area.width);
+    let mut pieces = tab_names(shell, " ");
+    if width_of(&pieces) + wanted > room {
+        pieces = tab_names(shell, "");
+    } else if area.width >= 100 && width_of(&pieces) + wanted + " brain ".len() <= room {
+        pieces.insert(0, (Line::from(text(" brain ", theme.accent.bold())), None));
     }
+
+    let room = room.saturating_sub(width_of(&pieces) + 1);
+    let mut at_right = Vec::from_iter(project.map(|label| (fit(label, room), Some(Action::ChooseProject))));
+    if wanted <= room {
+        at_right.push((Line::from(status), None));
+    }
+    let [_, right] =
+        Layout::horizontal([Constraint::Fill(1), Constraint::Length(width_of(&at_right) as u16)]).areas(area);
+    strip(shell, frame, area, pieces);
+    strip(shell, frame, right, at_right);
+}
+
+/// Each with its badge, and `gap` after it.
+fn tab_names(shell: &Shell, gap: &'static str) -> Vec<(Line<'static>, Option<Action>)> {
+    let theme = &shell.context.theme;
+    let mut pieces = Vec::new();
     for (at, tab) in shell.tabs.iter().enumerate() {
         let style = if TabId(at) == shell.current { theme.accent.bold().underlined() } else { Default::default() };
         let mut line = Line::from(vec![Span::raw(" "), text(tab.name(), style)]);
@@ -91,13 +113,25 @@ fn header(shell: &Shell, frame: &mut Frame, area: Rect) {
             100.. => line.push_span(text(" 99+", theme.accent)),
             waiting => line.push_span(text(format!(" {waiting}"), theme.accent)),
         }
-        line.push_span(" ");
+        line.push_span(gap);
         pieces.push((line, Some(Action::GoTo(TabId(at)))));
     }
-    if pieces.iter().map(|(line, _)| line.width()).sum::<usize>() + status.width() <= area.width.into() {
-        frame.render_widget(Line::from(status).right_aligned(), area);
+    pieces
+}
+
+/// The project that is shown, and how much waits in the others.
+fn project_label(shell: &Shell) -> Option<Line<'static>> {
+    let (theme, snapshot) = (&shell.context.theme, &shell.context.snapshot);
+    let name = match snapshot.focus.project() {
+        Some(project) => &project.id,
+        None if snapshot.store.projects.open.is_empty() => return None,
+        None => "all projects",
+    };
+    let mut line = Line::from(text(format!("{name} "), theme.heading));
+    if let elsewhere @ 1.. = snapshot.waiting_elsewhere() {
+        line.push_span(text(format!("+{elsewhere} "), theme.warn));
     }
-    strip(shell, frame, area, pieces);
+    Some(line)
 }
 
 fn footer(shell: &Shell, frame: &mut Frame, area: Rect) {
@@ -148,9 +182,9 @@ fn footer_label(shell: &Shell, binding: &Binding<Action>) -> Option<&'static str
 fn finish(buffer: &mut Buffer, is_ascii: bool) {
     const PLAIN: [(&str, char); 16] = [
         ("╭╮╰╯┼", '+'),
-        ("─−·", '-'),
+        ("─−·┄", '-'),
         ("│┃", '|'),
-        ("▌▸→›", '>'),
+        ("▌▸→›§", '>'),
         ("▾↓", 'v'),
         ("←", '<'),
         ("↑", '^'),

@@ -1,11 +1,12 @@
 //! Carries out commands, and delivers the messages that come back.
 
-use super::{Effect, Shell, editor, editor::Editor, event::Message, workers::QueuedJob};
+use super::{Effect, Shell, editor, editor::Editor, event::Message, load::Loaded, workers::QueuedJob};
 use crate::tui::{
     command::{Command, Destination, ShellRequest, TabId},
     edit::EditorChoice,
     flows,
-    jobs::{Job, Lane},
+    focus::Focus,
+    jobs::{Job, Lane, Reply},
     snapshot::Touches,
     tab::{TabEvent, TabMessage},
 };
@@ -38,6 +39,7 @@ impl Shell {
             ShellRequest::ShowError(sentence) => self.show_error(sentence),
             ShellRequest::Copy(text) => self.effects.push_back(Effect::Copy(text)),
             ShellRequest::GoTo(tab) => self.go_to(tab),
+            ShellRequest::Focus(focus) => self.set_focus(focus),
             ShellRequest::Open(destination) => self.open(&destination),
             ShellRequest::Start(flow) => self.execute_flow(flows::start(flow, &self.context)),
             ShellRequest::EditNote { note, line, editor } => self.execute(editor::prepare_note(note, line, editor)),
@@ -79,6 +81,16 @@ impl Shell {
             Message::DiscardEdit => self.editor = None,
             Message::Quit => self.quit(),
         }
+    }
+
+    /// Keys wait for the new snapshot, so that none acts on a row of the project that was showing.
+    fn set_focus(&mut self, focus: Focus) {
+        let setup = self.setup.clone();
+        self.execute(Command::Run(Job::new(Lane::Disk, None, move |previous, _| {
+            let mut previous = previous.clone();
+            previous.focus = focus;
+            Ok(Reply::Message(Message::Loaded(Box::new(Loaded::read(&previous, &setup, Touches::Notes)))))
+        })));
     }
 
     /// Queues a job, and returns its ticket.

@@ -18,6 +18,7 @@ pub enum Action {
     NextTab,
     PreviousTab,
     Walk,
+    ChooseProject,
     Search,
     Remember,
     Undo,
@@ -57,6 +58,7 @@ const MOVEMENT: &[Binding<Action>] = &[
 
 const COMMANDS: &[Binding<Action>] = &[
     bind(".", Action::Walk, "next", "Go to the next thing that waits"),
+    bind("P", Action::ChooseProject, "", "Show another project, or all of them"),
     bind("/", Action::Search, "search", "Search every note"),
     bind("+", Action::Remember, "remember", "Write a new note"),
     bind("u", Action::Undo, "undo", "Undo your last operation"),
@@ -76,14 +78,19 @@ const COMMANDS: &[Binding<Action>] = &[
     bind("q ctrl-c", Action::Quit, "", "Quit"),
 ];
 
-/// The bindings that work everywhere, with a number key for each of the first nine tabs.
+/// The bindings that work everywhere, with the number key of each tab.
 pub fn global(tabs: &[Box<dyn AnyTab>]) -> Vec<Binding<Action>> {
-    let numbers = tabs.iter().enumerate().map(|(at, tab)| Binding {
-        keys: if at < 9 { (at + 1).to_string().into() } else { "".into() },
-        action: Action::GoTo(TabId(at)),
-        label: "",
-        about: format!("Go to {}", tab.name()).into(),
-    });
+    let mut numbers: Vec<_> = tabs
+        .iter()
+        .enumerate()
+        .map(|(at, tab)| Binding {
+            keys: tab.digit().into(),
+            action: Action::GoTo(TabId(at)),
+            label: "",
+            about: format!("Go to {}", tab.name()).into(),
+        })
+        .collect();
+    numbers.sort_by(|a, b| a.keys.cmp(&b.keys));
     MOVEMENT.iter().cloned().chain(numbers).chain(COMMANDS.iter().cloned()).collect()
 }
 

@@ -78,8 +78,8 @@ fn code_is_highlighted() {
 #[test]
 fn a_first_run_offers_the_demo() {
     let mut rig = Rig::new(|store| {
-        fs::create_dir_all(&store.paths.claude).unwrap();
-        fs::write(store.paths.claude.join("CLAUDE.md"), "Be brief.\n").unwrap();
+        fs::create_dir_all(store.paths.home.join(".claude")).unwrap();
+        fs::write(store.paths.home.join(".claude/CLAUDE.md"), "Be brief.\n").unwrap();
     });
     rig.shows("Found 1 note in 1 place")
         .keys("d")
@@ -170,7 +170,7 @@ fn five_hundred_findings_are_a_short_list_and_the_map_shows_groups() {
 fn a_move_to_another_root_is_refused_as_the_command_refuses_it() {
     let mut rig = Rig::new(|store| {
         put(store, "a.md", "x\n");
-        fs::create_dir_all(&store.paths.claude).unwrap();
+        fs::create_dir_all(store.paths.home.join(".claude")).unwrap();
     });
     rig.keys("2jm<ctrl-u>claude:rules/x.md<enter>").shows("can only move within its root");
     assert!(rig.file("a.md").exists());

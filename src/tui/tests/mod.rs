@@ -1,6 +1,7 @@
 //! Real keys through the real loop, on a test backend and a temporary trunk.
 
 mod flows;
+mod projects;
 mod screens;
 
 use std::{
@@ -52,11 +53,18 @@ struct Rig {
 impl Rig {
     /// The trunk's folder is made here, so that nothing starts git, which would read the real environment.
     fn new(prepare: impl FnOnce(&Store)) -> Self {
+        Self::starting_in("", prepare)
+    }
+
+    fn starting_in(folder: &str, prepare: impl FnOnce(&Store)) -> Self {
         let home = tempfile::tempdir().unwrap();
-        let setup = Setup::in_home(home.path());
+        let mut setup = Setup::in_home(home.path());
+        setup.paths.cwd.extend(std::path::Path::new(folder));
+        fs::create_dir_all(&setup.paths.cwd).unwrap();
         fs::create_dir_all(setup.paths.trunk()).unwrap();
         let store = Store::open(&setup).unwrap();
         prepare(&store);
+        let store = Store::open(&setup).unwrap();
         for entry in crate::store::Catalog::load(&store).notes {
             let modified =
                 std::time::UNIX_EPOCH + std::time::Duration::from_secs(setup.clock.now().as_second() as u64 - 7_200);

@@ -27,6 +27,10 @@ const SCREENS: &[(&str, &str)] = &[
     ("palette", ":und"),
 ];
 
+/// These start in one of several projects.
+const PROJECT_SCREENS: &[(&str, &str)] =
+    &[("today-project", ""), ("projects", "P"), ("context", "9jj"), ("context-text", "9Gkkkk<enter>")];
+
 #[test]
 fn every_screen_at_every_size() {
     let first_run = ("first-run", Rig::new(|_| {}));
@@ -35,7 +39,12 @@ fn every_screen_at_every_size() {
         rig.keys(keys);
         (*name, rig)
     });
-    for (name, mut rig) in screens.chain([first_run]) {
+    let of_projects = PROJECT_SCREENS.iter().map(|(name, keys)| {
+        let mut rig = Rig::in_project();
+        rig.keys(keys);
+        (*name, rig)
+    });
+    for (name, mut rig) in screens.chain(of_projects).chain([first_run]) {
         let both = rig.screen() + "\n" + &rig.resize(80, 24).screen();
         insta::with_settings!({ snapshot_path => "../../../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
             insta::assert_snapshot!(name, both);
@@ -59,7 +68,7 @@ fn every_built_in_theme_loads_and_ascii_means_ascii() {
     fs::write(rig.setup.paths.config_file(), "ascii = true").unwrap();
     rig.keys(":theme<enter>mine<enter>");
     assert_eq!(rig.console.shell.context.theme.accent.fg, Some(ratatui::style::Color::Rgb(1, 2, 3)));
-    for keys in ["1", "2/overview<enter>", "3cache<esc>", "4", "5", "6", "7", "?"] {
+    for keys in ["1", "2/overview<enter>", "3cache<esc>", "4", "5", "6", "7", "9", "?"] {
         assert!(rig.keys(keys).screen().is_ascii(), "{}", rig.screen());
     }
 }

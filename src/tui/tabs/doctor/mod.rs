@@ -138,6 +138,7 @@ impl Tab for DoctorTab {
     type Message = Message;
 
     const NAME: &str = "Doctor";
+    const DIGIT: &str = "5";
     const KEYS: &[Binding<Action>] = actions::KEYS;
 
     fn refresh(&mut self, context: &Context) -> Command<Message> {

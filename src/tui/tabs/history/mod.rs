@@ -79,6 +79,7 @@ impl Tab for HistoryTab {
     type Message = Message;
 
     const NAME: &str = "History";
+    const DIGIT: &str = "7";
     const KEYS: &[Binding<Action>] = actions::KEYS;
 
     fn refresh(&mut self, context: &Context) -> Command<Message> {

@@ -94,12 +94,19 @@ impl Tab for MapTab {
     type Message = Message;
 
     const NAME: &str = "Map";
+    const DIGIT: &str = "6";
     const KEYS: &[Binding<Action>] = actions::KEYS;
 
     fn refresh(&mut self, _: &Context) -> Command<Message> {
         let grouping = self.grouping;
         Command::read(Lane::Detail, move |snapshot| {
-            let request = map::Request { around: None, depth: 0, grouping, with_dot: false };
+            let request = map::Request {
+                project: snapshot.focus.project().cloned(),
+                around: None,
+                depth: 0,
+                grouping,
+                with_dot: false,
+            };
             let report = map::map(&snapshot.store, &snapshot.catalog, &request)?;
             Ok(Message::Built(report.graph, report.groups))
         })

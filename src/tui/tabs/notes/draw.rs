@@ -10,7 +10,7 @@ use ratatui::{
 use super::{NotesTab, tree::TreeRow};
 use crate::{
     sys::display::{count, grouped},
-    text::note::{file_name, folder, stem},
+    text::note::{file_name, folder, stem, without_ending},
     tui::{
         context::Context,
         view::{Emphasis, explain, panel, split, spread, text},
@@ -24,7 +24,9 @@ pub fn draw(tab: &NotesTab, context: &Context, frame: &mut Frame, area: Rect) {
     let [left, right] = split(area, 36);
     let title = match tab.finder {
         Some(_) => format!("Find: {}", count(tab.rows.len(), "note")),
-        None => count(context.snapshot.catalog.notes.len(), "note"),
+        None => {
+            count(tab.rows.iter().filter(|row| row.depth == 0).filter_map(|row| Some(row.folder?.notes)).sum(), "note")
+        }
     };
     let mut inner = panel(frame, theme, left, &title, Emphasis::when(!tab.is_reading));
     if let Some(finder) = &tab.finder {
@@ -48,7 +50,11 @@ pub fn draw(tab: &NotesTab, context: &Context, frame: &mut Frame, area: Rect) {
     };
     let links = if tab.links.is_empty() || right.height < 12 { 0 } else { tab.links.len().min(MAX_LINK_ROWS) + 2 };
     let [above, below] = Layout::vertical([Constraint::Fill(1), Constraint::Length(links as u16)]).areas(right);
-    let inner = panel(frame, theme, above, &store.label(shown), Emphasis::when(tab.is_reading && *shown == node.id));
+    let title = match store.root(&shown.root).ok().and_then(|root| root.read_only_at(&shown.path)) {
+        Some(why) => format!("{} · read-only: {}", store.label(shown), why.reason),
+        None => store.label(shown),
+    };
+    let inner = panel(frame, theme, above, &title, Emphasis::when(tab.is_reading && *shown == node.id));
     tab.pager.draw(frame, theme, inner, 0..0);
     if links > 0 {
         let inner = panel(frame, theme, below, &count(tab.links.len(), "link"), Emphasis::Off);
@@ -103,11 +109,9 @@ fn draw_folder(tab: &NotesTab, context: &Context, frame: &mut Frame, area: Rect)
         path => (format!("{}/", snapshot.store.label(&node.id)), format!("{path}/")),
     };
     let inner = panel(frame, theme, area, &title, Emphasis::Off);
-    let inside =
-        snapshot.catalog.notes.iter().filter(|entry| entry.id.root == root.id && entry.id.path.starts_with(&prefix));
+    let inside = snapshot.notes().filter(|entry| entry.id.root == root.id && entry.id.path.starts_with(&prefix));
     for (entry, place) in inside.zip(inner.rows()) {
-        let name =
-            text(format!(" {}  ", &entry.id.path[prefix.len()..entry.id.path.len() - ".md".len()]), Style::new());
+        let name = text(format!(" {}  ", without_ending(&entry.id.path[prefix.len()..])), Style::new());
         let line = Line::from(vec![name, text(&entry.meta.description, theme.muted)]);
         frame.render_widget(crate::tui::view::fit(line, usize::from(place.width).saturating_sub(1)), place);
     }

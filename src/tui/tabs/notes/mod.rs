@@ -28,7 +28,6 @@ use crate::{
         edit::EditorChoice,
         jobs::Lane,
         keys::{Binding, Motion, Navigation, Pointer},
-        snapshot::Snapshot,
         tab::{Tab, TabView, WaitsFor},
         view::{Field, List, Pager, fuzzy, markdown::CodeStyle},
     },
@@ -122,9 +121,10 @@ impl NotesTab {
 
     fn find(&self, keep: Option<NoteId>) -> Command<Message> {
         let typed = self.finder.as_ref().map_or("", Field::text).to_owned();
-        Command::read(Lane::Search, move |Snapshot { store, catalog, .. }| {
-            let found = fuzzy(&typed, catalog.notes.iter().map(|entry| store.label(&entry.id)));
-            let rows = found.into_iter().map(|at| TreeRow { id: catalog.notes[at].id.clone(), depth: 0, folder: None });
+        Command::read(Lane::Search, move |snapshot| {
+            let notes: Vec<_> = snapshot.notes().collect();
+            let found = fuzzy(&typed, notes.iter().map(|entry| snapshot.store.label(&entry.id)));
+            let rows = found.into_iter().map(|at| TreeRow { id: notes[at].id.clone(), depth: 0, folder: None });
             Ok(Message::Found(rows.collect(), keep))
         })
     }
@@ -188,6 +188,7 @@ impl Tab for NotesTab {
     type Message = Message;
 
     const NAME: &str = "Notes";
+    const DIGIT: &str = "2";
     const KEYS: &[Binding<Action>] = actions::KEYS;
 
     fn refresh(&mut self, context: &Context) -> Command<Message> {
@@ -201,6 +202,10 @@ impl Tab for NotesTab {
 
     fn open(&mut self, to: &Destination, from: Option<TabId>, context: &Context) -> Option<Command<Message>> {
         let Destination::Note { note, line } = to else { return None };
+        if !context.snapshot.shows(note) {
+            let label = context.store().label(note);
+            return Some(Command::error(format!("{label} is in another project. Press P to show it.")));
+        }
         match from {
             Some(tab) => self.trail = vec![ReturnPoint::Tab(tab)],
             None => self.trail.extend(self.shown.clone().map(ReturnPoint::Note)),

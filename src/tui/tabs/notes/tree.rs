@@ -25,7 +25,10 @@ pub struct Folder {
 pub fn rows(snapshot: &Snapshot, opened: &HashMap<NoteId, bool>) -> Vec<TreeRow> {
     let mut rows = Vec::new();
     for notes in snapshot.catalog.notes.chunk_by(|a, b| a.id.root == b.id.root) {
-        let ids: Vec<_> = notes.iter().map(|entry| &entry.id).collect();
+        let ids: Vec<_> = notes.iter().map(|entry| &entry.id).filter(|id| snapshot.shows(id)).collect();
+        if ids.is_empty() {
+            continue;
+        }
         let builder = TreeBuilder { opened, opens_folders: ids.len() <= OPEN_UP_TO };
         builder.folder(&mut rows, NoteId::new(&ids[0].root, ""), 0, &ids);
     }

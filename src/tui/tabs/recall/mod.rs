@@ -91,7 +91,8 @@ impl RecallTab {
                 index.catalog = catalog;
             }
             index.session.rank_by_meaning(&snapshot.store, is_semantic)?;
-            let query = Query { text, limit: RESULTS, explain: true, is_being_typed: true, ..Query::default() };
+            let focus = snapshot.focus.project().cloned();
+            let query = Query { text, focus, limit: RESULTS, explain: true, is_being_typed: true, ..Query::default() };
             ask(snapshot, &index.session, query).map(Reply::Message)
         }))
     }
@@ -122,6 +123,7 @@ impl Tab for RecallTab {
     type Message = Message;
 
     const NAME: &str = "Recall";
+    const DIGIT: &str = "3";
     const KEYS: &[Binding<Action>] = actions::KEYS;
 
     fn refresh(&mut self, _: &Context) -> Command<Message> {

@@ -38,6 +38,7 @@ impl Tab for ReviewTab {
     type Message = Message;
 
     const NAME: &str = "Review";
+    const DIGIT: &str = "4";
     const KEYS: &[Binding<Action>] = actions::KEYS;
 
     fn refresh(&mut self, context: &Context) -> Command<Message> {

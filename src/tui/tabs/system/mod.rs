@@ -86,6 +86,7 @@ impl Tab for SystemTab {
     type Message = Message;
 
     const NAME: &str = "System";
+    const DIGIT: &str = "8";
     const KEYS: &[Binding<Action>] = actions::KEYS;
 
     fn refresh(&mut self, context: &Context) -> Command<Message> {

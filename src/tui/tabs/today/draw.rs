@@ -32,11 +32,15 @@ pub fn draw(tab: &TodayTab, context: &Context, frame: &mut Frame, area: Rect) {
 
     let snoozed =
         if agenda.snoozed.is_empty() { String::new() } else { format!(" · {} snoozed", agenda.snoozed.len()) };
+    let elsewhere = match snapshot.waiting_elsewhere() {
+        0 => String::new(),
+        waiting => format!(" · {waiting} more in other projects (P)"),
+    };
     let inner = panel(
         frame,
         theme,
         above,
-        &format!("{}{snoozed}", if is_welcome { "Welcome" } else { "Waiting for you" }),
+        &format!("{}{snoozed}{elsewhere}", if is_welcome { "Welcome" } else { "Waiting for you" }),
         Emphasis::when(focus == WAITING),
     );
     let [words, rows] =
@@ -103,7 +107,7 @@ fn idle_rows(context: &Context) -> Vec<Row> {
     let plain = |words: &str| Row::new([text(words, Style::new())]);
     let key = |key: &str, words: &str| plain(words).after(text(format!("{key}  "), theme.accent));
     if is_first_run(context) {
-        let found: Vec<_> = snapshot.roots[1..].iter().filter(|root| root.notes > 0).collect();
+        let found: Vec<_> = snapshot.roots.iter().skip(1).filter(|root| root.notes > 0).collect();
         let opening = match found.iter().map(|root| root.notes).sum() {
             0 => "No agent memory was found here. It will appear as soon as an agent writes some.".into(),
             notes => format!(

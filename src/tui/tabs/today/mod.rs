@@ -16,13 +16,13 @@ use crate::{
         next::Point,
         today::{
             agenda,
-            agenda::{Item, SNOOZE_DAYS},
+            agenda::{Item, Place, SNOOZE_DAYS},
         },
     },
     sys::display::count,
     text::note::{NoteId, is_index},
     tui::{
-        command::{Command, Destination, Flow, ShellRequest},
+        command::{Command, Destination, Flow, ShellRequest, TabId},
         context::Context,
         keys::{Binding, Motion, Navigation, Pointer},
         snapshot::{Snapshot, Touches},
@@ -119,6 +119,7 @@ impl Tab for TodayTab {
     type Message = Infallible;
 
     const NAME: &str = "Today";
+    const DIGIT: &str = "1";
     const KEYS: &[Binding<Action>] = actions::KEYS;
 
     fn refresh(&mut self, context: &Context) -> Command<Infallible> {
@@ -130,6 +131,11 @@ impl Tab for TodayTab {
 
     fn review_changed(&mut self, context: &Context) -> Command<Infallible> {
         self.refresh(context)
+    }
+
+    fn open(&mut self, to: &Destination, _: Option<TabId>, _: &Context) -> Option<Command<Infallible>> {
+        let Destination::Waiting(Place::Stranded(at)) = to else { return None };
+        Some(Command::start(Flow::SettleStranded(*at)))
     }
 
     fn perform(&mut self, action: Action, context: &Context) -> Command<Infallible> {

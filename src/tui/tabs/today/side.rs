@@ -66,9 +66,9 @@ fn gauge_rows(context: &Context, file: &Gauged, width: usize) -> Vec<Row> {
     )];
     if let Some(index) = &file.index {
         let (style, mark) = if index.first_unloaded.is_some() { (theme.bad, " !") } else { (theme.accent, "") };
-        let by_bytes = index.bytes * load::MAX_LINES > index.lines * load::MAX_BYTES && index.fullness() > 0.5;
-        let used = if by_bytes {
-            format!("{}/25 KB{mark}", index.bytes.div_ceil(1_000))
+        let by_size = index.characters * load::MAX_LINES > index.lines * load::MAX_CHARACTERS && index.fullness() > 0.5;
+        let used = if by_size {
+            format!("{}/25k chars{mark}", index.characters.div_ceil(1_000))
         } else {
             format!("{}/{} lines{mark}", index.lines, load::MAX_LINES)
         };

@@ -1,0 +1,142 @@
+//! What Gemini CLI loads when it starts in a folder that it trusts.
+
+use std::{ops::Range, path::Path};
+
+use super::folders;
+use crate::{
+    agents::{
+        context::ContextFile,
+        loader::{Loader, MAX_IMPORTS, files_below, without_dots},
+    },
+    sys::{files, paths::real},
+    text::note::MAIN_INDEX,
+};
+
+const IMPORT_HOPS: usize = 5;
+
+struct Start<'a, 'b> {
+    loader: &'b mut Loader<'a>,
+    /// What marks the top of a project.
+    markers: Vec<String>,
+}
+
+pub fn load(loader: &mut Loader) {
+    let place = loader.place;
+    let layers = [files::read_settings(&place.dir.join(".gemini/settings.json")), folders::settings(place.paths)];
+    let setting = |key: &str| layers.iter().find_map(|layer| layer["context"].get(key));
+    let names = folders::file_names(setting("fileName").unwrap_or(&serde_json::Value::Null));
+    let markers = setting("memoryBoundaryMarkers").map_or_else(|| vec![".git".into()], files::strings_in);
+    let mut start = Start { loader, markers };
+
+    let home = folders::home(place.paths);
+    for name in &names {
+        start.add(&home.join(name), "your instructions for every project");
+    }
+    for memory in folders::memory_of(place.paths, place.dir) {
+        let index = [MAIN_INDEX, folders::FILE_NAME].map(|name| memory.dir.join(name));
+        if let Some(index) = index.iter().find(|file| file.is_file()) {
+            start.add(index, "the index of its memory of this folder");
+        }
+        for note in files_below(&memory.dir, ".md") {
+            start.loader.add_on_demand(&note, "a note of its memory, read when it seems useful");
+        }
+    }
+    start.add_extensions(&home.join("extensions"));
+
+    let root = start.root_of(place.dir);
+    let folders = start.loader.folders_from(root);
+    let mut own: Vec<_> = folders.iter().flat_map(|dir| names.iter().map(|name| dir.join(name))).collect();
+    own.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    for file in own {
+        start.add(&file, "the project's instructions");
+    }
+    for name in &names {
+        for above in root.ancestors().skip(1) {
+            start.loader.add_never(&above.join(name), "above the project's root");
+        }
+        for below in &place.folders_below {
+            let reason = format!("when a file in {}/ is read", place.name(below));
+            start.loader.add_on_demand(&below.join(name), &reason);
+        }
+    }
+}
+
+impl Start<'_, '_> {
+    fn root_of<'p>(&self, dir: &'p Path) -> &'p Path {
+        dir.ancestors().find(|above| self.markers.iter().any(|marker| above.join(marker).exists())).unwrap_or(dir)
+    }
+
+    fn add(&mut self, path: &Path, reason: &str) {
+        if let Some(file) = self.loader.open(path) {
+            let boundary = real(self.root_of(path.parent().unwrap_or(path)));
+            self.add_tree(file.at_start(reason), &boundary);
+        }
+    }
+
+    fn add_extensions(&mut self, extensions: &Path) {
+        for folder in files::names_in(extensions).into_iter().map(|name| extensions.join(name)) {
+            let manifest = files::read_settings(&folder.join("gemini-extension.json"));
+            let names = manifest.get("contextFileName").map_or(vec![folders::FILE_NAME.into()], files::strings_in);
+            for name in names.iter().filter(|_| manifest.is_object()) {
+                if let Some(file) = self.loader.open(&folder.join(name)) {
+                    self.add_tree(file.at_start("an extension's, while it is enabled").documented(), &real(&folder));
+                }
+            }
+        }
+    }
+
+    /// An import takes the place of its `@path`, and may not leave the boundary.
+    fn add_tree(&mut self, file: ContextFile, boundary: &Path) {
+        let base = file.file.parent().unwrap_or(&file.file);
+        let imports: Vec<_> = imports(&file.text)
+            .into_iter()
+            .map(|span| (without_dots(&base.join(&file.text[span.clone()])), span))
+            .collect();
+        let (source, depth) = (file.file.clone(), file.depth + 1);
+        let reason = format!("imported by {}", self.loader.name(&source));
+        self.loader.add(file);
+        for (path, span) in imports {
+            let Some(import) = self.loader.open_named_in(&path, &source) else { continue };
+            if depth > IMPORT_HOPS {
+                self.loader.add(import.never(format!("{reason}, more than {IMPORT_HOPS} imports away")));
+            } else if !import.real.starts_with(boundary) {
+                let boundary = self.loader.place.paths.tilde(boundary);
+                self.loader.add(import.never(format!("{reason}, but outside {boundary}")));
+            } else {
+                self.add_tree(ContextFile { depth, inserted_at: Some(span.end), ..import.at_start(&reason) }, boundary);
+            }
+        }
+    }
+}
+
+/// The paths after `@`. Each runs to the next space, and only backticks hide one.
+fn imports(text: &str) -> Vec<Range<usize>> {
+    const SPACE: [char; 4] = [' ', '\t', '\n', '\r'];
+    let mut code = code_spans(text).into_iter().peekable();
+    let mut found = Vec::new();
+    for (at, _) in text.match_indices('@') {
+        while code.next_if(|span| span.end <= at).is_some() {}
+        let is_word_start = at == 0 || text[..at].ends_with(SPACE);
+        if is_word_start && code.peek().is_none_or(|span| at < span.start) && found.len() < MAX_IMPORTS {
+            let path = text[at + 1..].split(SPACE).next().unwrap_or_default();
+            if path.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '.' | '/')) {
+                found.push(at + 1..at + 1 + path.len());
+            }
+        }
+    }
+    found
+}
+
+/// From each run of backticks to the next that is as long.
+fn code_spans(text: &str) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
+    let mut from = 0;
+    while let Some(start) = text[from..].find('`').map(|at| from + at) {
+        from = text.len() - text[start..].trim_start_matches('`').len();
+        if let Some(length) = text[from..].find(&text[start..from]) {
+            from += length + (from - start);
+            spans.push(start..from);
+        }
+    }
+    spans
+}

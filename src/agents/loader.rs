@@ -1,0 +1,201 @@
+//! What an agent's `load` function works with: where it starts, and the list of files that it is filling.
+
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
+
+use super::context::{AgentContext, ContextFile, Evidence, When};
+use crate::{
+    sys::{
+        checkout::Checkout,
+        encoding, files,
+        paths::{Paths, real},
+    },
+    text::note::{Frontmatter, links},
+};
+
+/// The most files that are listed from one folder, and the deepest that they may lie in it.
+const MAX_FILES: usize = 5_000;
+const MAX_DEPTH: usize = 16;
+/// How many of one file's imports are followed.
+pub const MAX_IMPORTS: usize = 500;
+
+/// Which files are wanted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    /// Only those that arrive at the start, which is less to read.
+    Start,
+    All,
+}
+
+/// Where an agent starts.
+#[derive(Debug)]
+pub struct StartingPlace<'a> {
+    pub paths: &'a Paths,
+    pub dir: &'a Path,
+    pub checkout: Checkout,
+    /// The folders below `dir` that hold instruction files.
+    pub folders_below: Vec<PathBuf>,
+    /// The folders that are not trusted. What a file in one of them leads to, outside it, is listed and not opened.
+    pub fences: Vec<PathBuf>,
+    /// The memory that the project's settings may name, outside those.
+    pub memory_folders: Vec<PathBuf>,
+}
+
+pub struct Loader<'a> {
+    pub place: &'a StartingPlace<'a>,
+    wanted: Wanted,
+    files: Vec<ContextFile>,
+    /// The real paths of the files that arrive at the start.
+    loaded: HashSet<PathBuf>,
+}
+
+impl<'a> Loader<'a> {
+    pub(super) fn new(place: &'a StartingPlace<'a>, wanted: Wanted) -> Self {
+        Self { place, wanted, files: Vec::new(), loaded: HashSet::new() }
+    }
+
+    pub(super) fn wants_all(&self) -> bool {
+        self.wanted == Wanted::All
+    }
+
+    /// `None` if there is no such text file, or if it is loaded already under some name.
+    pub(super) fn open(&self, file: &Path) -> Option<ContextFile> {
+        self.open_named_in(file, file)
+    }
+
+    /// As [`Self::open`], for a file that an import or a setting in `source` names.
+    pub(super) fn open_named_in(&self, file: &Path, source: &Path) -> Option<ContextFile> {
+        let metadata = file.metadata().ok().filter(|metadata| metadata.is_file())?;
+        let real = real(file);
+        if self.loaded.contains(&real) {
+            return None;
+        }
+        let fence = self.place.fences.iter().find(|fence| source.starts_with(fence));
+        let is_unread = fence.is_some_and(|fence| !real.starts_with(fence))
+            && !self.place.memory_folders.iter().any(|folder| real.starts_with(folder));
+        let text = if is_unread { String::new() } else { encoding::decode(&files::read(file, files::MAX_NOTE).ok()?) };
+        if text.contains('\0') {
+            return None;
+        }
+        let whole = 0..text.len();
+        Some(ContextFile {
+            file: file.to_owned(),
+            real,
+            when: When::Start,
+            reason: String::new(),
+            evidence: Evidence::Observed,
+            depth: 0,
+            inserted_at: None,
+            text,
+            kept: vec![whole],
+            cut: None,
+            unread_bytes: is_unread.then_some(metadata.len()),
+        })
+    }
+
+    pub(super) fn add(&mut self, file: ContextFile) {
+        if file.when == When::Start {
+            self.loaded.insert(file.real.clone());
+        }
+        if file.when == When::Start || self.wants_all() {
+            self.files.push(file);
+        }
+    }
+
+    /// Adds the file, whole, if it exists. Returns whether it does.
+    pub(super) fn add_at_start(&mut self, file: &Path, reason: &str) -> bool {
+        if let Some(file) = self.open(file) {
+            self.add(file.at_start(reason));
+        }
+        file.is_file()
+    }
+
+    pub(super) fn add_on_demand(&mut self, file: &Path, reason: &str) {
+        if self.wants_all()
+            && let Some(file) = self.open(file)
+        {
+            self.add(file.on_demand(reason));
+        }
+    }
+
+    pub(super) fn add_never(&mut self, file: &Path, reason: &str) {
+        if self.wants_all()
+            && let Some(file) = self.open(file)
+        {
+            self.add(file.never(reason));
+        }
+    }
+
+    /// The files that a text imports in Claude Code's manner, seen from the folder of `file`.
+    pub(super) fn imports_in(&self, text: &str, file: &Path) -> Vec<PathBuf> {
+        let base = file.parent().unwrap_or(file);
+        let found = links::imports(text, Frontmatter::parse(text).end).into_iter().take(MAX_IMPORTS);
+        found.map(|link| without_dots(&self.place.paths.expand(Path::new(&link.target), base))).collect()
+    }
+
+    /// The folders from `top` down to the one where the agent starts.
+    pub(super) fn folders_from(&self, top: &Path) -> Vec<&'a Path> {
+        let mut folders: Vec<_> = self.place.dir.ancestors().take_while(|dir| dir.starts_with(top)).collect();
+        folders.reverse();
+        folders
+    }
+
+    /// A path as a reason names it.
+    pub(super) fn name(&self, path: &Path) -> String {
+        self.place.name(path)
+    }
+
+    /// A file that is listed in several ways keeps the one in which it arrives soonest.
+    pub(super) fn finish(mut self) -> AgentContext {
+        self.files.sort_by_key(|file| file.when);
+        let mut listed = self.loaded;
+        self.files.retain(|file| file.when == When::Start || listed.insert(file.real.clone()));
+        for file in self.files.iter_mut().filter(|file| file.when != When::Start) {
+            file.depth = 0;
+        }
+        AgentContext { files: self.files }
+    }
+}
+
+impl StartingPlace<'_> {
+    /// From the top of the checkout if it lies there, and otherwise from the home folder.
+    pub fn name(&self, path: &Path) -> String {
+        match path.strip_prefix(&self.checkout.top) {
+            Ok(within) if !self.paths.home.starts_with(&self.checkout.top) => within.display().to_string(),
+            _ => self.paths.tilde(path),
+        }
+    }
+}
+
+/// The files in a folder and its subfolders whose names end so, in the order of their paths. Links are followed.
+pub(super) fn files_below(dir: &Path, ending: &str) -> Vec<PathBuf> {
+    if !dir.is_dir() {
+        return Vec::new();
+    }
+    let mut walk = ignore::WalkBuilder::new(dir);
+    walk.standard_filters(false).follow_links(true).max_depth(Some(MAX_DEPTH)).sort_by_file_name(Ord::cmp);
+    walk.filter_entry(|entry| entry.file_name() != ".git");
+    let paths = walk.build().flatten().take(MAX_FILES).map(ignore::DirEntry::into_path);
+    paths.filter(|path| path.to_string_lossy().ends_with(ending)).collect()
+}
+
+/// The path with `..` worked out by its spelling, as agents do.
+pub(super) fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        if part == std::path::Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(part);
+        }
+    }
+    plain
+}
+
+/// The patterns under a key of the frontmatter, which may be a list or one text.
+pub(super) fn patterns_in(text: &str, key: &str) -> Vec<String> {
+    let frontmatter = Frontmatter::parse(text);
+    frontmatter.list(key).map(|pattern| pattern.trim().to_owned()).filter(|pattern| !pattern.is_empty()).collect()
+}

@@ -1,0 +1,133 @@
+//! `projects` and `context`.
+
+use super::{
+    args,
+    output::{self, Output, Page, Tone::*},
+};
+use crate::{
+    agents::{self, Evidence, When, claude},
+    ops::{
+        context::{self, ContextReport, FileReport},
+        projects::{self, attach::AttachPlan},
+    },
+    store::{Catalog, Store},
+    sys::{
+        display::{clip, count, grouped},
+        error::{Exit, Result},
+    },
+};
+
+/// More files than this that wait for one reason are one line.
+const MAX_ALIKE: usize = 3;
+/// A file's largest sections are listed if it has more tokens than this.
+const LARGE_FILE: usize = 1_000;
+const MAX_SECTIONS: usize = 5;
+
+pub fn projects(store: &Store, out: Output, action: Option<args::Projects>) -> Result<Exit> {
+    match action {
+        None => list(store, out),
+        Some(args::Projects::Add { dir }) => {
+            let added = projects::add(store, &dir)?;
+            out.say(&added, format!("{} is a project, at {}.", added.id, store.paths.tilde(&added.path)))
+        }
+        Some(args::Projects::Hide { id }) => {
+            let hidden = projects::hide(store, &id)?;
+            out.say(&hidden, format!("Hid {0}. `brain projects add {0}` shows it again.", hidden.id))
+        }
+        Some(args::Projects::Attach { id, dir, yes }) => {
+            let plan = AttachPlan::new(store, &id, &dir)?;
+            if !yes && !out.json {
+                output::tell(|page| page.verbatim(&plan.effects(store).join("\n")));
+            }
+            out.confirm(yes, &plan.question(store))?;
+            let attached = plan.commit(store)?;
+            out.say(&attached, attached.sentence())
+        }
+    }
+}
+
+fn list(store: &Store, out: Output) -> Result<Exit> {
+    let list = projects::list(store, &Catalog::load(store));
+    out.show(&list, |page| {
+        let width = list.projects.iter().map(|project| project.id.chars().count()).max().unwrap_or(0);
+        for project in &list.projects {
+            page.put(Strong, format!("{:<width$}  ", project.id))
+                .put(Plain, format!("{:>11}  ", count(project.notes, "note")))
+                .put(Muted, store.paths.tilde(&project.path))
+                .line(Warn, if project.stranded { "  stranded" } else { "" });
+        }
+        for project in list.projects.iter().filter(|project| project.stranded) {
+            let id = shlex::try_quote(&project.id).unwrap_or_default();
+            let place = project.suggestion.as_ref().map(|dir| dir.to_string_lossy());
+            let place = place.as_deref().and_then(|dir| shlex::try_quote(dir).ok()).unwrap_or("DIR".into());
+            page.say(format!(
+                "If {id} moved: `brain projects attach {id} {place}`. If not: `brain projects hide {id}`."
+            ));
+        }
+        if list.projects.is_empty() {
+            page.say(
+                "No project is known yet. One appears when an agent works in it, or with `brain projects add DIR`.",
+            );
+        }
+        if !list.hidden.is_empty() {
+            page.line(Muted, format!("Hidden: {}", list.hidden.join(", ")));
+        }
+    })
+}
+
+pub fn context(store: &Store, out: Output, args: args::Context) -> Result<Exit> {
+    let agent = agents::named(&args.agent).unwrap_or(&claude::AGENT);
+    let report = context::context(store, &context::Request { dir: args.dir, agent })?;
+    out.show(&report, |page| {
+        if args.text {
+            return page.verbatim(&report.text);
+        }
+        page.put(Strong, format!("{} in {}: ", agent.name, store.paths.tilde(&report.dir))).say(format!(
+            "{} at every start, {}",
+            count(report.tokens, "token"),
+            count(report.rules, "rule")
+        ));
+        print_files(page, &report);
+    })
+}
+
+fn print_files(page: &mut Page, report: &ContextReport) {
+    for (when, title) in [(When::Start, "At the start"), (When::OnDemand, "On demand"), (When::Never, "Never")] {
+        let files: Vec<_> = report.files_that_load(when).collect();
+        if !files.is_empty() {
+            page.say("").line(Accent, title);
+        }
+        for alike in files.chunk_by(|a, b| a.reason == b.reason) {
+            if when == When::Start || alike.len() <= MAX_ALIKE {
+                for file in alike {
+                    print_file(page, file);
+                }
+            } else {
+                let tokens = grouped(alike.iter().map(|file| file.tokens).sum());
+                let name = format!("{} and {} more", alike[0].name, alike.len() - 1);
+                page.put(Plain, format!("{tokens:>8}  {name}  ")).line(Muted, &alike[0].reason);
+            }
+        }
+    }
+    if report.files.iter().any(|file| file.evidence == Evidence::Documented) {
+        page.say("").line(Muted, "* From the agent's documentation only: it was not seen to do this.");
+    }
+}
+
+fn print_file(page: &mut Page, file: &FileReport) {
+    let indent = "  ".repeat(file.depth);
+    let (import, mark) =
+        (if file.depth > 0 { "@" } else { "" }, if file.evidence == Evidence::Documented { " *" } else { "" });
+    page.put(Plain, format!("{:>8}  {indent}{import}{}  ", grouped(file.tokens), file.name))
+        .line(Muted, format!("{}{mark}", file.reason));
+    for caveat in file.caveats() {
+        page.line(Warn, format!("{:>8}  {indent}{caveat}", "!"));
+    }
+    if file.when == When::Start && file.tokens > LARGE_FILE && file.sections.len() > 1 {
+        let mut sections: Vec<_> = file.sections.iter().filter(|section| !section.title.is_empty()).collect();
+        sections.sort_by_key(|section| std::cmp::Reverse(section.tokens));
+        for section in sections.into_iter().take(MAX_SECTIONS) {
+            page.line(Muted, format!("{:>8}  {indent}  § {}", grouped(section.tokens), clip(&section.title, 60)));
+        }
+    }
+}

@@ -1,0 +1,263 @@
+//! The projects on this machine. They are found from the agents' own records and from where `brain` has run, and never
+//! by scanning the disk.
+//!
+//! A [`Project`] is recognised by its path, and `known` gives it a lasting id and holds the person's choices. `nested`
+//! finds the instruction files in its subfolders. `discover` then makes the roots of each.
+
+mod known;
+mod nested;
+mod project;
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    path::{Path, PathBuf},
+};
+
+use rayon::prelude::*;
+
+pub(super) use self::nested::{InstructionNames, Tracked};
+use self::project::key;
+pub use self::{
+    known::{KNOWN_PROJECTS, PROJECT_CHOICES, ProjectChoices},
+    project::Project,
+};
+use super::registry::Registry;
+use crate::{
+    agents::{AGENTS, Agent, Visit, VisitCache, claude},
+    sys::{
+        checkout::{Checkout, folder_name},
+        error::{Code, Error, Result},
+        files,
+        log::OrLog,
+        paths::{Paths, real},
+    },
+};
+
+/// An agent's private memory of a project, as its records have it.
+#[derive(Debug)]
+pub(super) struct RecordedMemory {
+    pub agent: &'static Agent,
+    pub dir: PathBuf,
+}
+
+#[derive(Debug)]
+pub struct Projects {
+    /// The working directory's. It is not among the others if there is nothing to say that it is a project.
+    pub working: Project,
+    /// The checkout that the working directory is in.
+    pub checkout: Checkout,
+    /// Those whose roots are open, in the order of their ids. Some may be gone.
+    pub open: Vec<Project>,
+    pub hidden: Vec<Project>,
+    pub choices: ProjectChoices,
+    /// By the project's path.
+    pub(super) recorded_memory: HashMap<PathBuf, Vec<RecordedMemory>>,
+}
+
+/// What the agents' records and our own show.
+#[derive(Default)]
+struct Found {
+    /// By path.
+    projects: BTreeMap<PathBuf, Project>,
+    memory: HashMap<PathBuf, Vec<RecordedMemory>>,
+}
+
+impl Projects {
+    /// The working directory's project alone, from what is stored. Also says whether that knew it.
+    pub(super) fn working_only(paths: &Paths) -> (Self, bool) {
+        let (known, choices) = stored(paths);
+        let mut projects = Self::of(paths, known, choices, HashMap::new());
+        projects.open.retain(|project| project.path == projects.working.path);
+        let is_known = !projects.open.is_empty();
+        (projects, is_known)
+    }
+
+    /// Finds them all. `claims_working` makes the working directory a project even if it has nothing yet.
+    pub(super) fn find_all(paths: &Paths, registry: &Registry, names: &InstructionNames, claims_working: bool) -> Self {
+        let (mut known, choices) = stored(paths);
+        let mut claimed = choices.added.clone();
+        claimed.extend(claims_working.then(|| paths.cwd.clone()));
+        let found = Found::everywhere(paths, registry, names, &known, &claimed);
+        let mut seen = known.clone();
+        let known_paths: HashSet<_> = known.iter().map(|project| &project.path).collect();
+        seen.extend(found.projects.into_values().filter(|project| !known_paths.contains(&project.path)));
+        // This may walk a long history once, which a hook has no time for.
+        if !claims_working {
+            seen.par_iter_mut().for_each(Project::recognise);
+        }
+        if seen != known {
+            match known::remember(paths, &seen).or_log("register new projects") {
+                Some(all) => known = all,
+                None => known::work_in(&mut known, &seen),
+            }
+        }
+        for project in &mut known {
+            project.is_gone = !project.path.is_dir();
+        }
+        Self::of(paths, known, choices, found.memory)
+    }
+
+    fn of(
+        paths: &Paths,
+        mut known: Vec<Project>,
+        choices: ProjectChoices,
+        recorded_memory: HashMap<PathBuf, Vec<RecordedMemory>>,
+    ) -> Self {
+        inherit_folders(&mut known, &choices);
+        let checkout = Checkout::around(&paths.cwd);
+        let working = known.iter().find(|project| project.path == checkout.main).cloned().unwrap_or_else(|| {
+            let mut project = Project::of(&checkout);
+            known::give_id(&mut project, &mut known, &mut []);
+            project
+        });
+        known.sort_by_cached_key(|project| project.id.to_lowercase());
+        // Whoever works in a hidden project still needs its notes.
+        let is_hidden = |project: &Project| choices.hidden.contains(&project.path) && project.path != working.path;
+        let (hidden, open) = known.into_iter().partition(is_hidden);
+        Self { working, checkout, open, hidden, choices, recorded_memory }
+    }
+
+    pub fn with_id(&self, id: &str) -> Option<&Project> {
+        self.open.iter().chain([&self.working]).find(|project| project.id == id)
+    }
+
+    /// The project that a folder is in.
+    pub fn around(&self, dir: &Path) -> Option<&Project> {
+        let main = Checkout::around(dir).main;
+        self.open.iter().chain([&self.working]).find(|project| project.path == main)
+    }
+
+    /// The project that a person means by an id or a name. Of several with one name, it is the working directory's.
+    pub fn named(&self, typed: &str) -> Result<Option<&Project>> {
+        let all = || self.open.iter().chain(&self.hidden);
+        if self.working.name == typed && self.with_id(typed).is_none() {
+            return Ok(Some(&self.working));
+        }
+        if let Some(project) = all().find(|project| project.id == typed) {
+            return Ok(Some(project));
+        }
+        let named: Vec<_> =
+            all().filter(|project| [key(&project.name), key(&project.id)].contains(&key(typed))).collect();
+        match named[..] {
+            [] => Ok(None),
+            [only] => Ok(Some(only)),
+            _ => {
+                let hint = "Name one by its id; `brain projects` says where each is.";
+                let error = Error::new(Code::Ambiguous, format!("several projects are called {typed}"), hint);
+                Err(error.with_choices(named.iter().map(|project| project.id.clone()).collect()))
+            }
+        }
+    }
+
+    /// The values of a note's `project` that a filter such as `--project` lets through, in lower case.
+    pub fn ids_matching(&self, typed: &str) -> HashSet<String> {
+        let is_meant =
+            |project: &&Project| [&project.id, &project.name].iter().any(|own| own.eq_ignore_ascii_case(typed));
+        let meant = self.open.iter().chain([&self.working]).filter(is_meant);
+        let ids = meant.flat_map(|project| project.folder_keys().chain([project.id.to_lowercase()]));
+        ids.chain([typed.to_lowercase()]).collect()
+    }
+}
+
+fn stored(paths: &Paths) -> (Vec<Project>, ProjectChoices) {
+    (KNOWN_PROJECTS.file(paths).peek().unwrap_or_default(), PROJECT_CHOICES.file(paths).peek().unwrap_or_default())
+}
+
+/// Gives each project the trunk folders of those that were attached to it, also by way of another.
+fn inherit_folders(known: &mut [Project], choices: &ProjectChoices) {
+    for from in choices.attached.keys() {
+        let Some(old) = known.iter().find(|project| project.path == *from && !from.is_dir()).cloned() else { continue };
+        let moves =
+            std::iter::successors(Some(from), |path| choices.attached.get(*path)).take(choices.attached.len() + 1);
+        for to in moves.skip(1) {
+            if let Some(project) = known.iter_mut().find(|project| project.path == *to) {
+                project.also_owns.extend([&old.id].into_iter().chain(&old.also_owns).cloned());
+            }
+        }
+    }
+}
+
+impl Found {
+    fn everywhere(
+        paths: &Paths,
+        registry: &Registry,
+        names: &InstructionNames,
+        known: &[Project],
+        claimed: &BTreeSet<PathBuf>,
+    ) -> Self {
+        let own_folders = AGENTS.iter().flat_map(|agent| (agent.own_folders)(paths)).map(|folder| real(&folder.dir));
+        let no_projects: Vec<_> = own_folders.chain([real(&paths.trunk())]).collect();
+        let known_paths: HashSet<_> = known.iter().map(|project| project.path.as_path()).collect();
+        let mut found = Self::default();
+        let mut gone = Vec::new();
+        for (folder, memory) in visited(paths, registry, claimed) {
+            if known_paths.contains(folder.as_path()) {
+                found.memory.entry(folder).or_default().extend(memory);
+                continue;
+            }
+            if folder.to_str().is_none() {
+                continue;
+            }
+            if !folder.is_dir() {
+                gone.push((folder, memory));
+                continue;
+            }
+            let checkout = Checkout::around(&real(&folder));
+            let has_memory = memory.iter().any(|memory| memory.dir.is_dir());
+            let has_files =
+                || !paths.home.starts_with(&checkout.top) && (checkout.git_dir.is_some() || names.any_in(&folder));
+            let is_project = claimed.contains(&folder) || has_files();
+            if has_memory || is_project && !no_projects.contains(&checkout.top) {
+                found.projects.entry(checkout.main.clone()).or_insert_with(|| Project::of(&checkout));
+            }
+            found.memory.entry(checkout.main).or_default().extend(memory);
+        }
+
+        // The path of a folder that is gone may be only a guess at one that we know.
+        let paths_so_far = known_paths.into_iter().chain(found.projects.keys().map(PathBuf::as_path));
+        let slugs: HashSet<_> =
+            if gone.is_empty() { HashSet::new() } else { paths_so_far.map(claude::slug::slug).collect() };
+        for (folder, memory) in gone {
+            let is_left = |memory: &RecordedMemory| {
+                !files::names_in(&memory.dir).is_empty() || registry.knows_folder(&real(&memory.dir))
+            };
+            if memory.iter().any(is_left) && !slugs.contains(&claude::slug::slug(&folder)) {
+                let checkout = Checkout { top: folder.clone(), main: folder.clone(), git_dir: None };
+                let mut project = Project::of(&checkout);
+                project.is_gone = true;
+                found.projects.insert(folder.clone(), project);
+                found.memory.insert(folder, memory);
+            }
+        }
+        found
+    }
+}
+
+/// Every folder that an agent or `brain` has worked in, with the agents' memory of it.
+fn visited(paths: &Paths, registry: &Registry, claimed: &BTreeSet<PathBuf>) -> BTreeMap<PathBuf, Vec<RecordedMemory>> {
+    let mut folders = BTreeMap::<_, Vec<_>>::new();
+    let mut cache = VisitCache::load(paths);
+    for agent in AGENTS {
+        for Visit { folder, memory } in (agent.visits)(paths, &mut cache) {
+            folders.entry(folder).or_default().extend(memory.map(|dir| RecordedMemory { agent, dir }));
+        }
+    }
+    cache.save();
+    let claudes = real(&claude::folders::projects(paths));
+    for known in &registry.roots {
+        // Memory that was deleted with all of its project's records is still missed.
+        if let Some(record) =
+            known.location.parent().filter(|record| record.parent() == Some(&claudes) && !record.exists())
+        {
+            let folder = claude::slug::likely_folder(&folder_name(record), &paths.home);
+            let memory = RecordedMemory { agent: &claude::AGENT, dir: known.location.clone() };
+            folders.entry(folder).or_default().push(memory);
+        } else if known.listed && known.location.join(".git").exists() {
+            folders.entry(known.location.clone()).or_default();
+        }
+    }
+    for folder in claimed.iter().chain([&paths.cwd]) {
+        folders.entry(folder.clone()).or_default();
+    }
+    folders
+}

@@ -1,0 +1,115 @@
+//! Finds the instruction files in a repository's subfolders through git's index, without walking the checkout.
+
+use std::{
+    collections::BTreeSet,
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    agents::AGENTS,
+    store::corpus::Stamp,
+    sys::{checkout::Checkout, files, files::Durability, hash::Hash, log::OrLog, paths::Paths},
+};
+
+const MAX_FOLDERS: usize = 2_000;
+const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+
+/// The names of every agent's instruction files and folders of rules, within one folder.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct InstructionNames {
+    pub files: Vec<String>,
+    pub rules: Vec<String>,
+}
+
+impl InstructionNames {
+    pub fn of_all_agents(paths: &Paths) -> Self {
+        let mut names = Self::default();
+        for agent in AGENTS {
+            let configured = (agent.configured_names)(paths).into_iter().filter(|name| !name.contains('/'));
+            for name in agent.in_projects.files.iter().map(|name| (*name).to_owned()).chain(configured) {
+                if !names.files.contains(&name) {
+                    names.files.push(name);
+                }
+            }
+            names.rules.extend(agent.in_projects.rules.iter().map(|name| (*name).to_owned()));
+        }
+        names
+    }
+
+    pub fn any_in(&self, dir: &Path) -> bool {
+        self.files.iter().chain(&self.rules).any(|name| dir.join(name).symlink_metadata().is_ok())
+    }
+
+    /// The folder whose instructions a path is among: `web` for `web/.claude/CLAUDE.md`.
+    fn folder_of<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let is_folder = |before: &&str| before.is_empty() || before.ends_with('/');
+        let by_file = self.files.iter().filter_map(|name| path.strip_suffix(name.as_str()));
+        let by_rule = self.rules.iter().filter_map(|name| {
+            Some(path.split_once(name.as_str()).filter(|(_, rest)| rest.is_empty() || rest.starts_with('/'))?.0)
+        });
+        by_file
+            .chain(by_rule)
+            .filter(is_folder)
+            .min_by_key(|before| before.len())
+            .map(|before| before.trim_end_matches('/'))
+    }
+}
+
+/// What git's index says. It is cached by the index's stamp, since a large index takes longer to read than a hook has.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Tracked {
+    stamp: Option<Stamp>,
+    names: InstructionNames,
+    /// The subfolders that have instruction files, from the top of the checkout.
+    pub folders: BTreeSet<String>,
+    /// Settings that should be the person's own came with the repository.
+    has_local_settings: bool,
+}
+
+impl Tracked {
+    pub fn in_checkout(paths: &Paths, checkout: &Checkout, names: &InstructionNames) -> Self {
+        let Some(index) = checkout.git_dir.as_ref().map(|dir| dir.join("index")) else { return Self::default() };
+        let Ok(stamp) = index.metadata().map(|metadata| Stamp::of(&metadata)) else { return Self::default() };
+        let file = cache_file(paths, &checkout.top);
+        let cached = files::read(&file, files::MAX_INPUT).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let mut tracked: Self = cached.unwrap_or_default();
+        if tracked.stamp == Some(stamp) && tracked.names == *names {
+            return tracked;
+        }
+        let Some(index) = git2::Index::open(&index).or_log("read git's index") else { return tracked };
+        // A file that was taken out of the index is still watched for as long as it is there.
+        tracked.folders.retain(|folder| names.any_in(&checkout.top.join(folder)));
+        tracked =
+            Self { stamp: Some(stamp), names: names.clone(), folders: tracked.folders, has_local_settings: false };
+        for entry in index.iter() {
+            let Ok(path) = std::str::from_utf8(&entry.path) else { continue };
+            tracked.has_local_settings |= path.ends_with(LOCAL_SETTINGS) || path.ends_with(".claude");
+            if let Some(folder) = names.folder_of(path).filter(|folder| is_plain_subfolder(folder))
+                && tracked.folders.len() < MAX_FOLDERS
+            {
+                tracked.folders.insert(folder.to_owned());
+            }
+        }
+        let bytes = files::to_json(&tracked);
+        bytes
+            .and_then(|bytes| files::write_private(&file, &bytes, Durability::Lazy))
+            .or_log("cache the nested folders");
+        tracked
+    }
+
+    /// Whether a settings file is the person's own, and cannot have come with a clone.
+    pub fn is_persons_own(&self, settings: &Path) -> bool {
+        settings.ends_with(LOCAL_SETTINGS) && !self.has_local_settings
+    }
+}
+
+fn is_plain_subfolder(folder: &str) -> bool {
+    folder.split('/').all(|part| !matches!(part, "" | "." | ".." | "node_modules"))
+}
+
+fn cache_file(paths: &Paths, top: &Path) -> PathBuf {
+    paths.cache.join(format!("projects/{}.json", Hash::of(top.as_os_str().as_bytes()).short(16)))
+}

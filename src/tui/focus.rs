@@ -1,0 +1,60 @@
+//! The one project that the console is narrowed to, and how much waits in each of the others.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use crate::{
+    ops::{changes::Changes, inbox::Assessed},
+    store::{Project, Store},
+    text::note::NoteId,
+};
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Focus {
+    /// The console has just started: the working directory's project if it is one, and otherwise all.
+    Undecided,
+    All,
+    /// The store is opened in `dir`, so that whatever is about "this project" follows.
+    One {
+        project: Project,
+        dir: PathBuf,
+    },
+}
+
+impl Focus {
+    pub fn on(project: &Project, store: &Store) -> Self {
+        Self::One { project: project.clone(), dir: store.folder_of(project) }
+    }
+
+    /// The focus as it stands with the projects that are open now.
+    pub fn settled(&self, store: &Store) -> Self {
+        let projects = &store.projects;
+        let wanted = match self {
+            Self::All => None,
+            Self::Undecided if store.paths.home.starts_with(&projects.working.path) || !store.discovers => None,
+            Self::Undecided => Some(&projects.working.path),
+            Self::One { project, .. } => Some(&project.path),
+        };
+        let project = projects.open.iter().find(|project| Some(&project.path) == wanted);
+        project.map_or(Self::All, |project| Self::on(project, store))
+    }
+
+    pub fn project(&self) -> Option<&Project> {
+        if let Self::One { project, .. } = self { Some(project) } else { None }
+    }
+
+    pub fn shows(&self, store: &Store, note: &NoteId) -> bool {
+        self.project().is_none_or(|project| store.root(&note.root).is_ok_and(|root| root.concerns(&note.path, project)))
+    }
+}
+
+/// How many proposals and changes wait in each project, by its id.
+pub fn waiting_by_project(store: &Store, proposals: &[Assessed], changes: &Changes) -> BTreeMap<String, usize> {
+    let proposed = proposals.iter().filter_map(|assessed| Some(&assessed.proposal.changes.first()?.note));
+    let mut waiting = BTreeMap::new();
+    for note in proposed.chain(changes.changes.iter().map(|outside| &outside.step.note)) {
+        if let Some(project) = store.projects.open.iter().find(|project| store.belongs_to(note, project)) {
+            *waiting.entry(project.id.clone()).or_default() += 1;
+        }
+    }
+    waiting
+}

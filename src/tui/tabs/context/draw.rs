@@ -1,0 +1,99 @@
+//! Draws the Context tab.
+
+use ratatui::{
+    Frame,
+    layout::{Constraint, Layout, Rect},
+    style::Style,
+    text::Line,
+};
+
+use super::{ContextTab, Pane, rows::ContextRow};
+use crate::{
+    agents::When,
+    ops::context::ContextReport,
+    sys::display::{count, grouped},
+    tui::{
+        context::Context,
+        theme::Theme,
+        view::{Emphasis, bar, explain, panel, split, spread, text},
+    },
+};
+
+pub fn draw(tab: &ContextTab, context: &Context, frame: &mut Frame, area: Rect) {
+    let (theme, report) = (&context.theme, &tab.report);
+    let [top, below] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(area);
+    let place = Line::from(vec![
+        text(format!(" {}", tab.agent().name), theme.heading),
+        text(format!(" in {}", context.store().paths.tilde(&report.dir)), Style::new()),
+    ]);
+    let total = format!("{} at every start · {} ", count(report.tokens, "token"), count(report.rules, "rule"));
+    frame.render_widget(spread(place, text(total, Style::new().bold()), top.width.into()), top);
+
+    if tab.pane == Pane::Text {
+        tab.list.hide();
+        let inner = panel(frame, theme, below, "What arrives at the start", Emphasis::On);
+        return tab.text.draw(frame, theme, inner, 0..0);
+    }
+    let Some(selected) = tab.row() else {
+        let inner = panel(frame, theme, below, "Load order", Emphasis::On);
+        let nothing = format!("{} gets no instructions or memory here.", tab.agent().name);
+        let next = "Press a for the next agent, or P for another project.";
+        return explain(frame, theme, inner, &if tab.is_loaded { [&nothing, next] } else { ["Reading…", ""] });
+    };
+    let [left, right] = split(below, 50);
+    let inner = panel(frame, theme, left, "Load order", Emphasis::when(tab.pane == Pane::List));
+    let largest = report.files_that_load(When::Start).map(|file| file.tokens).max().unwrap_or(0);
+    tab.list
+        .draw(frame, theme, inner, Emphasis::On, 1, |at, width| vec![row(theme, report, tab.rows[at], largest, width)]);
+    let title = match selected {
+        ContextRow::File { file, .. } => report.files[file].name.clone(),
+        ContextRow::Section { file, section } => {
+            format!("{} › {}", report.files[file].name, section_title(report, file, section))
+        }
+        ContextRow::Group { when, .. } => group_title(when).into(),
+    };
+    let inner = panel(frame, theme, right, &title, Emphasis::when(tab.pane == Pane::Detail));
+    tab.detail.draw(frame, theme, inner, 0..0);
+}
+
+fn group_title(when: When) -> &'static str {
+    if when == When::Never { "Never loaded" } else { "On demand" }
+}
+
+fn section_title(report: &ContextReport, file: usize, section: usize) -> &str {
+    let title = &report.files[file].sections[section].title;
+    if title.is_empty() { "(top)" } else { title }
+}
+
+fn row(theme: &Theme, report: &ContextReport, row: ContextRow, largest: usize, width: usize) -> Line<'static> {
+    let marker =
+        |is_open: Option<bool>| text(is_open.map_or("  ", |is_open| if is_open { "▾ " } else { "▸ " }), theme.muted);
+    let (at, name, tokens) = match row {
+        ContextRow::Group { when, files, is_open } => {
+            let title = Line::from(vec![marker(Some(is_open)), text(group_title(when), theme.heading)]);
+            return spread(title, text(count(files, "file"), theme.muted), width);
+        }
+        ContextRow::File { file: at, is_open } => {
+            let file = &report.files[at];
+            let name = format!("{}{}", if file.depth > 0 { "@" } else { "" }, file.name);
+            let mut spans = vec![marker(is_open), text(name, Style::new())];
+            spans.extend(file.cut_at_line.map(|line| text(format!(" ! cut at {line}"), theme.bad)));
+            (at, spans, file.tokens)
+        }
+        ContextRow::Section { file, section } => {
+            let title = text(format!("    {}", section_title(report, file, section)), theme.muted);
+            (file, vec![title], report.files[file].sections[section].tokens)
+        }
+    };
+    let file = &report.files[at];
+    let indent = text("  ".repeat(file.depth + usize::from(file.when != When::Start)), Style::new());
+    let bar_width = if width >= 48 { 11 } else { 5 };
+    let name = Line::from_iter([indent].into_iter().chain(name));
+    let mut line = spread(name, text("", Style::new()), width.saturating_sub(bar_width + 8));
+    let share = tokens as f64 / largest.max(1) as f64;
+    let filled = if file.when == When::Start && tokens > 0 { bar(share, bar_width) } else { String::new() };
+    let is_file = matches!(row, ContextRow::File { .. }) && file.when == When::Start;
+    line.push_span(text(format!(" {filled:<bar_width$}"), if is_file { theme.accent } else { theme.muted }));
+    line.push_span(text(format!("{:>7}", grouped(tokens)), if is_file { Style::new() } else { theme.muted }));
+    line
+}

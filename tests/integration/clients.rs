@@ -1,0 +1,237 @@
+//! `context --text` against what the real agents send. Opt-in: `BRAIN_TEST_CLIENTS` names the folder with their programs.
+//!
+//! Each file of a tangled home holds a marker, `ZZ` and a word. The mock refuses the first request, which is all we need.
+
+use std::{collections::BTreeSet, path::PathBuf, process::Stdio};
+
+use crate::{
+    run::*,
+    server::{Server, reply},
+};
+
+const PROMPT: &str = "the-one-prompt";
+
+fn markers(text: &str) -> BTreeSet<String> {
+    let word = |rest: &str| rest.chars().take_while(char::is_ascii_alphanumeric).collect();
+    text.split("ZZ").skip(1).map(word).filter(|word: &String| word.starts_with(char::is_lowercase)).collect()
+}
+
+fn sent_by(agent: &str, home: &Home) -> BTreeSet<String> {
+    let server =
+        Server::start(|_, _| reply(400, json!({ "error": { "type": "invalid_request_error", "message": "enough" } })));
+    let programs = PathBuf::from(std::env::var_os("BRAIN_TEST_CLIENTS").expect("set BRAIN_TEST_CLIENTS"));
+    let mut command = home.program(programs.join(agent));
+    // Two of them are scripts, which need to find node.
+    command.env("PATH", std::env::var_os("PATH").unwrap());
+    let provider = format!(r#"model_providers.mock={{name="mock",base_url="{}/v1",wire_api="responses"}}"#, server.url);
+    match agent {
+        "claude" => command
+            .envs([
+                ("ANTHROPIC_BASE_URL", server.url.as_str()),
+                ("ANTHROPIC_API_KEY", "test"),
+                ("DISABLE_AUTOUPDATER", "1"),
+            ])
+            .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+            .args(["-p", PROMPT]),
+        "codex" => {
+            command.args(["exec", "--skip-git-repo-check", "-c", "model_provider=\"mock\"", "-c", &provider, PROMPT])
+        }
+        _ => command
+            .envs([("GOOGLE_GEMINI_BASE_URL", server.url.as_str()), ("GEMINI_API_KEY", "test")])
+            .env("GEMINI_CLI_TRUST_WORKSPACE", "true")
+            .args(["-m", "gemini-2.5-flash", "-p", PROMPT]),
+    };
+    let output = command.stdin(Stdio::null()).output().unwrap();
+    let requests: String =
+        server.received().into_iter().map(|request| request.body).filter(|body| body.contains(PROMPT)).collect();
+    assert!(!requests.is_empty(), "{output:?}");
+    markers(&requests)
+}
+
+/// In each folder, `context --text` holds exactly what the agent sends, and that is some of the markers and not all.
+#[track_caller]
+fn agrees(agent: &str, home: &mut Home, folders: &[&str]) {
+    for folder in folders {
+        home.enter(folder);
+        let ours = markers(&home.run(&["context", "--agent", agent, "--text"]).stdout);
+        assert!(!ours.is_empty() && !ours.contains("never"), "{ours:?}");
+        assert_eq!(ours, sent_by(agent, home), "{agent} in {folder}");
+    }
+}
+
+/// Each file holds only the marker of its own name.
+fn mark(home: &Home, folder: &str, names: &str) {
+    for name in names.split(' ') {
+        let marker: String = name.chars().filter(char::is_ascii_alphanumeric).collect();
+        home.lay_out(&[(&format!("{folder}/{name}"), &format!("ZZ{}\n", marker.to_lowercase()))]);
+    }
+}
+
+fn add_worktree(home: &Home, folder: &str) {
+    home.git_in(
+        &home.dir.join("code/shop"),
+        &["worktree", "add", "-q", "--detach", home.dir.join(folder).to_str().unwrap()],
+    );
+}
+
+#[test]
+#[ignore = "needs the agents' own programs"]
+fn claude_code_with_imports_links_excludes_and_worktrees() {
+    let mut home = Home::new();
+    let instructions = "---\nkey: ZZnever\n---\nZZtop\n\n<!-- ZZnever @hidden.md -->\n\nSome <!-- ZZinline @hidden.md --> text.\n\n\
+        <!-- ZZnever --> ZZresidue\n\n```\n<!-- ZZfenced -->\n@hidden.md\n```\n\n- An item\n\n  <!-- ZZinlist -->\n\n\
+        @hop1.md, **@bold.md** (@hidden.md) `@hidden.md` @my\\ file.md @part.md#x @notes.txt @picture.png @~/outside.md @excluded.md\n";
+    home.repository(
+        "code/shop",
+        &[
+            ("CLAUDE.md", instructions),
+            ("hop1.md", "---\npaths: src/**\n---\nZZhop1 @hop2.md"),
+            ("hop2.md", "ZZhop2 @hop3.md @CLAUDE.md"),
+            ("hop3.md", "ZZhop3 @hop4.md"),
+            ("hop4.md", "ZZhop4 @hidden.md"),
+            ("hidden.md", "ZZnever"),
+            ("my file.md", "ZZspace"),
+            ("AGENTS.md", "ZZnever"),
+            (".claude/CLAUDE.md", "ZZdotted"),
+            (".claude/rules/all.md", "---\npaths:\n  - \"**\"\n---\nZZall"),
+            (".claude/rules/globs.md", "---\nglobs: src/*\n---\nZZglobs"),
+            (".claude/rules/waits.md", "---\npaths: [\"**/*\"]\n---\nZZnever @../../eager.md"),
+            (".claude/rules/deep/dropped.md", "ZZdropped"),
+            (".claude/rules/inner", "-> ../../shared"),
+            (".claude/rules/outer", "-> $HOME/team"),
+            (".claude/settings.json", r#"{"claudeMdExcludes": ["**/dropped.md", "**/excluded.md", "all.md"]}"#),
+            ("web/CLAUDE.md", "ZZweb @../eager.md @near.md"),
+        ],
+    );
+    mark(
+        &home,
+        "code/shop",
+        "bold.md part.md notes.txt picture.png excluded.md eager.md shared/s.md web/near.md CLAUDE.local.md",
+    );
+    mark(
+        &home,
+        ".",
+        "outside.md team/t.md code/CLAUDE.md dotfiles/style.md dotfiles/rules/mine.md dotfiles/rules/x.txt",
+    );
+    home.lay_out(&[
+        ("dotfiles/CLAUDE.md", "ZZglobal @style.md"),
+        (".claude/CLAUDE.md", "-> ../dotfiles/CLAUDE.md"),
+        (".claude/rules", "-> ../dotfiles/rules"),
+    ]);
+    // Its notice of the cut quotes the first line that is left out, so that one has no marker.
+    let lines: String =
+        (1..=210).map(|line| if line == 201 { "- cut\n".into() } else { format!("- ZZline{line}\n") }).collect();
+    home.write(
+        home.memory_of("code/shop").join("MEMORY.md"),
+        format!("---\na: ZZnever\n---\n\n<!-- ZZnever -->\n\n{lines}"),
+    );
+    add_worktree(&home, "code/beside");
+    add_worktree(&home, "code/shop/.claude/worktrees/inside");
+    agrees("claude", &mut home, &["code/shop", "code/shop/web", "code/beside", "code/shop/.claude/worktrees/inside"]);
+}
+
+#[test]
+#[ignore = "needs the agents' own programs"]
+fn claude_code_with_agents_md_and_moved_memory() {
+    let mut home = Home::new();
+    home.repository(
+        "code/shop",
+        &[
+            ("AGENTS.md", "ZZagents @more.md\n\n<!-- ZZnever -->\n"),
+            ("AGENTS.override.md", "ZZnever"),
+            (".claude/settings.json", r#"{"autoMemoryDirectory": "~/memory"}"#),
+            ("empty/CLAUDE.md", ""),
+            ("linked/CLAUDE.md", "-> AGENTS.md"),
+            ("off/.claude/settings.json", r#"{"autoMemoryEnabled": false}"#),
+        ],
+    );
+    mark(
+        &home,
+        "code/shop",
+        "more.md .claude/AGENTS.md .claude/rules/r.md local/CLAUDE.local.md local/AGENTS.md linked/AGENTS.md",
+    );
+    mark(&home, ".", ".claude/CLAUDE.md code/AGENTS.md");
+    let russian: String = (0..150).map(|line| format!("- {} ZZline{line}\n", "слово ".repeat(32))).collect();
+    home.write(home.dir.join("memory/MEMORY.md"), russian);
+    home.write(
+        home.memory_of("code/shop").join("MEMORY.md"),
+        format!("ZZusual {} ZZin {} ZZnever", "x".repeat(24_970), "y".repeat(99)),
+    );
+    agrees(
+        "claude",
+        &mut home,
+        &["code/shop", "code/shop/empty", "code/shop/local", "code/shop/linked", "code/shop/off"],
+    );
+}
+
+#[test]
+#[ignore = "needs the agents' own programs"]
+fn codex_with_overrides_fallbacks_and_limits() {
+    let mut home = Home::new();
+    let long: String = (0..2_100).map(|line| format!("{:<15}\n", format!("ZZline{line}"))).collect();
+    home.repository(
+        "code/shop",
+        &[
+            ("AGENTS.md", "---\nkey: ZZfront\n---\nZZtop @more.md\n\n<!-- ZZcomment -->\n\n\n\n\n\n\n\n\n\n\n"),
+            ("more.md", "ZZnever"),
+            ("CLAUDE.md", "ZZnever"),
+            ("web/TEAM.md", "ZZteam"),
+            ("web/api/AGENTS.md", "ZZnever"),
+            ("web/api/AGENTS.override.md", "ZZoverride"),
+            ("big/AGENTS.md", &long),
+            ("big/after/AGENTS.md", "ZZnever"),
+            ("linked/AGENTS.md", "-> ../web/TEAM.md"),
+        ],
+    );
+    let summary: String = (0..1_000).map(|line| format!("{:<19}\n", format!("ZZsummary{line}"))).collect();
+    home.lay_out(&[
+        ("code/AGENTS.md", "ZZnever"),
+        (".codex/AGENTS.md", "ZZglobal"),
+        (".codex/AGENTS.override.md", " \n"),
+        (".codex/config.toml", "project_doc_fallback_filenames = [\"TEAM.md\"]\n"),
+        (".codex/memories/memory_summary.md", &summary),
+    ]);
+    add_worktree(&home, "code/shop/inside");
+    agrees("codex", &mut home, &["code/shop/web/api", "code/shop/big/after", "code/shop/inside/linked"]);
+    home.lay_out(&[(".codex/config.toml", "[features]\nmemories = true\n"), (".codex/AGENTS.override.md", "ZZmine")]);
+    agrees("codex", &mut home, &["code/shop/web"]);
+}
+
+#[test]
+#[ignore = "needs the agents' own programs"]
+fn gemini_with_imports_names_and_private_memory() {
+    let mut home = Home::new();
+    home.repository(
+        "code/shop",
+        &[
+            (
+                "GEMINI.md",
+                "ZZtop @hop1.md `@hidden.md` @hidden.md, @../above.md @~/x.md\n\n<!-- ZZcomment @docs/c.txt -->\n",
+            ),
+            ("hop1.md", "ZZhop1 @./hop2.md"),
+            ("hop2.md", "ZZhop2 @hop3.md"),
+            ("hop3.md", "ZZhop3 @hop4.md"),
+            ("hop4.md", "ZZhop4 @hop5.md"),
+            ("hop5.md", "ZZhop5 @hidden.md"),
+            ("hidden.md", "ZZnever"),
+            ("docs/c.txt", "ZZtext"),
+            ("AGENTS.md", "ZZagents"),
+            ("web/GEMINI.md", "-> AGENTS.md"),
+            ("web/AGENTS.md", "ZZweb @../docs/c.txt"),
+            ("web/.gemini/settings.json", r#"{"context": {"fileName": ["AGENTS.md"]}}"#),
+            ("web/below/GEMINI.md", "ZZnever"),
+        ],
+    );
+    home.lay_out(&[
+        ("code/GEMINI.md", "ZZnever"),
+        ("code/above.md", "ZZnever"),
+        (".gemini/GEMINI.md", "ZZglobal @style.md @../code/above.md"),
+        (".gemini/style.md", "ZZstyle"),
+        (".gemini/settings.json", r#"{"security": {"auth": {"selectedType": "gemini-api-key"}}}"#),
+        (".gemini/projects.json", r#"{"projects": {"$HOME/code/shop": "shop"}}"#),
+        (".gemini/tmp/shop/memory/MEMORY.md", "ZZmemory"),
+        (".gemini/tmp/shop/memory/topic.md", "ZZnever"),
+    ]);
+    add_worktree(&home, "code/shop/inside");
+    agrees("gemini", &mut home, &["code/shop", "code/shop/web", "code/shop/inside"]);
+}
