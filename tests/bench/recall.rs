@@ -60,16 +60,12 @@ pub fn measure(home: &Home, words: &[String]) {
     report("peak memory, cold", peak_memory(home, words));
     report("peak memory, warm", peak_memory(home, words));
 
-    let runs: [(&str, Run); 6] = [
+    let runs: [(&str, Run); 5] = [
         ("find with stat: the floor", &|_| {
             time(home.program("find").arg(home.trunk()).args(["-name", "*.md", "-size", "+0"]))
         }),
         ("  recall", &|_| brain(words)),
         ("  recall of a 30-word prompt", &|_| brain(&[PROMPT.into(), words[0].clone()])),
-        ("  recall after one edit", &|round| {
-            edit(home, [round].into_iter());
-            brain(words)
-        }),
         ("  rg -l", &|_| time(home.program("rg").args(["-l", &words[0]]).arg(home.trunk()))),
         ("  qmd search", &|_| time(home.program("qmd").args(["search", &words.join(" ")]))),
     ];
@@ -78,6 +74,14 @@ pub fn measure(home: &Home, words: &[String]) {
     let taken = |at: usize| median(ROUNDS, |round| rounds[round][at]);
     let floor = taken(0).unwrap();
     runs.iter().enumerate().for_each(|(at, (what, _))| beside(what, taken(at), floor));
+    // These leave edited notes to be indexed in memory, so they come last, with a floor of their own.
+    let after_one = |round| {
+        edit(home, [round].into_iter());
+        brain(words)
+    };
+    let rounds: Vec<_> = (0..ROUNDS).map(|round| [runs[0].1(round), after_one(round)]).collect();
+    let [floor_then, after_one] = [0, 1].map(|at| median(ROUNDS, |round| rounds[round][at]));
+    beside("  recall after one edit", after_one, floor_then.unwrap());
     let after_many = median(3, |_| {
         edit(home, 0..1_000);
         brain(words)

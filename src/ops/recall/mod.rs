@@ -39,7 +39,7 @@ pub fn recall(store: &Store, request: Request, progress: Progress) -> Result<Rec
             Err(error) => return Err(error),
         }
     }
-    with_search(store, &Index::open(store, progress)?, &query, |search| {
+    search_once(store, Index::open(store, progress)?, &query, |search| {
         let mut recalled = search.report();
         recalled.warnings.extend(warnings);
         if let Some(typed) = why_not {
@@ -51,12 +51,12 @@ pub fn recall(store: &Store, request: Request, progress: Progress) -> Result<Rec
 
 /// Every matching note with its score. The first `query.limit` are the best, in order.
 pub fn rank_quickly(store: &Store, query: &Query) -> Result<Vec<(NoteId, f64)>> {
-    with_search(store, &Index::open_quickly(store)?, query, |search| Ok(search.scored().collect()))
+    search_once(store, Index::open_quickly(store)?, query, |search| Ok(search.scored().collect()))
 }
 
 /// The notes that a prompt is surely about, the surest first.
 pub fn confident_notes(store: &Store, query: &Query) -> Result<Vec<NoteId>> {
-    with_search(store, &Index::open_quickly(store)?, query, |search| Ok(search.confident()))
+    search_once(store, Index::open_quickly(store)?, query, |search| Ok(search.confident()))
 }
 
 /// Stores every change in the index, so that the next hook has nothing to read.
@@ -66,6 +66,13 @@ pub fn update_index(store: &Store) -> Result<()> {
 
 fn with_search<T>(store: &Store, index: &Index, query: &Query, read: impl FnOnce(&Search) -> Result<T>) -> Result<T> {
     read(&Search::run(store, index, &Ranking::load(store), query)?)
+}
+
+/// Freeing a large index takes milliseconds, which the answer need not wait for.
+fn search_once<T>(store: &Store, index: Index, query: &Query, read: impl FnOnce(&Search) -> Result<T>) -> Result<T> {
+    let answer = with_search(store, &index, query, read);
+    rayon::spawn(move || drop(index));
+    answer
 }
 
 /// The index and the embedding model, kept between queries. It finds nothing until it is refreshed.

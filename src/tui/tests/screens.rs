@@ -29,7 +29,7 @@ const SCREENS: &[(&str, &str)] = &[
 
 /// These start in one of several projects.
 const PROJECT_SCREENS: &[(&str, &str)] =
-    &[("today-project", ""), ("projects", "P"), ("context", "9jj"), ("context-text", "9Gkkkk<enter>")];
+    &[("today-project", ""), ("projects", "P"), ("context", "9l"), ("context-text", "9lhjj<enter>")];
 
 #[test]
 fn every_screen_at_every_size() {

@@ -19,6 +19,9 @@ use crate::{
     },
 };
 
+/// A list that is this wide has room for long bars and remarks.
+const WIDE: usize = 48;
+
 pub fn draw(tab: &ContextTab, context: &Context, frame: &mut Frame, area: Rect) {
     let (theme, report) = (&context.theme, &tab.report);
     let [top, below] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(area);
@@ -77,7 +80,8 @@ fn row(theme: &Theme, report: &ContextReport, row: ContextRow, largest: usize, w
             let file = &report.files[at];
             let name = format!("{}{}", if file.depth > 0 { "@" } else { "" }, file.name);
             let mut spans = vec![marker(is_open), text(name, Style::new())];
-            spans.extend(file.cut_at_line.map(|line| text(format!(" ! cut at {line}"), theme.bad)));
+            let mark = |line| if width >= WIDE { format!(" ! cut at {line}") } else { " !".into() };
+            spans.extend(file.cut_at_line.map(|line| text(mark(line), theme.bad)));
             (at, spans, file.tokens)
         }
         ContextRow::Section { file, section } => {
@@ -87,7 +91,7 @@ fn row(theme: &Theme, report: &ContextReport, row: ContextRow, largest: usize, w
     };
     let file = &report.files[at];
     let indent = text("  ".repeat(file.depth + usize::from(file.when != When::Start)), Style::new());
-    let bar_width = if width >= 48 { 11 } else { 5 };
+    let bar_width = if width >= WIDE { 11 } else { 5 };
     let name = Line::from_iter([indent].into_iter().chain(name));
     let mut line = spread(name, text("", Style::new()), width.saturating_sub(bar_width + 8));
     let share = tokens as f64 / largest.max(1) as f64;
