@@ -73,7 +73,7 @@ mod tests {
     #[test]
     fn a_slug_counts_utf_16_units_and_a_long_one_is_hashed() {
         assert_eq!(slug(Path::new("/a/😀b.c")), "-a---b-c");
-        let long = format!("/var/tmp/harg9nqq5/code/{}/😀{}", "abcdefghij".repeat(12), "klmnopqrst".repeat(9));
-        assert_eq!(&slug(Path::new(&long))[197..], "klm-dve20j");
+        let long = format!("/home/me/src/shop-2/code/{}/😀{}", "abcdefghij".repeat(12), "klmnopqrst".repeat(9));
+        assert_eq!(&slug(Path::new(&long))[197..], "tkl-6kywqc");
     }
 }

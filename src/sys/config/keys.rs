@@ -22,7 +22,7 @@ pub const KEYS: &[Key] = &[
     taste("ascii", "Draw the console with ASCII symbols only"),
     taste("mouse", "Let the console take clicks and the wheel"),
     taste("review.stale_days", "How long a note may go unchanged and unconfirmed before the review asks about it"),
-    consent("discover", "Open Claude Code's memory and the working directory's instruction files"),
+    consent("discover", "Open the memory and instruction files of your agents and projects"),
     consent("roots", "More folders or files of memory to open"),
     consent("history.keep_days", "How long operations and old versions are kept"),
     consent("agents.trusted", "Let agents approve findings, mark changes as reviewed and give consent"),
