@@ -76,6 +76,11 @@ impl Paths {
         self.data.join("trunk")
     }
 
+    /// The pairs that were last found. It quotes notes, so it goes when one is forgotten.
+    pub fn pairs_cache(&self) -> PathBuf {
+        self.cache.join("pairs.json")
+    }
+
     pub fn config_file(&self) -> PathBuf {
         self.config.join("config.toml")
     }

@@ -165,3 +165,21 @@ fn the_map_exports_clusters_and_keeps_names_as_text() {
     let dot = home.run(&["map", "--format", "dot"]).stdout;
     assert!(dot.contains(r#""trunk:a.md" -> "trunk:b.md";"#) && dot.contains(r#"[label="q\"uote"]"#));
 }
+
+#[test]
+fn the_pairs_of_many_notes_are_cached_until_one_changes_or_is_forgotten() {
+    let home = Home::with(&[("a.md", "- The worker pool size is 12.\n"), ("b.md", "- The worker pool size is 16.\n")]);
+    for number in 0..500 {
+        home.write(format!("n{number}.md"), "x\n");
+    }
+    let pairs = || {
+        std::thread::sleep(std::time::Duration::from_millis(30));
+        home.ok(&["coherence"])["pairs"].clone()
+    };
+    let (first, cache) = (pairs(), home.dir.join(".cache/brain/pairs.json"));
+    assert!(first.as_array().unwrap().len() == 1 && cache.exists() && pairs() == first);
+    home.ok(&["forget", "a"]);
+    assert!(!cache.exists() && pairs() == first);
+    home.write("b.md", "- Something else.\n");
+    assert_eq!(pairs(), json!([]));
+}

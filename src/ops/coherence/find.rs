@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{
+    cache,
     pair::{Extent, Pair, PairKind},
     parse::{Block, ClaimInNote, ParsedNote, parse},
 };
@@ -48,6 +49,13 @@ struct FactMatch<'a> {
 
 /// Contradictions first.
 pub fn pairs(store: &Store, catalog: &Catalog) -> Vec<Pair> {
+    let mut pairs = cache::cached_or(store, catalog, || compare(store, catalog));
+    let dismissed = Verdicts::load(store).dismissed;
+    pairs.retain(|pair| !dismissed.contains(&pair.mark));
+    pairs
+}
+
+fn compare(store: &Store, catalog: &Catalog) -> Vec<Pair> {
     let (shared, projects) = live_notes(store, catalog);
     let mut notes = parse_all(store, &shared);
     let shared_notes = notes.len();
@@ -59,9 +67,6 @@ pub fn pairs(store: &Store, catalog: &Catalog) -> Vec<Pair> {
         pairs.extend(pairs_among(catalog, &notes));
         notes.retain(|note| note.project.is_none());
     }
-
-    let dismissed = Verdicts::load(store).dismissed;
-    pairs.retain(|pair| !dismissed.contains(&pair.mark));
     pairs
         .sort_by_cached_key(|pair| (pair.kind, pair.extent, pair.first.note.clone(), pair.first.line, pair.id.clone()));
     pairs.dedup_by(|a, b| a.id == b.id);

@@ -3,6 +3,7 @@
 //! `parse` reduces each note to comparable blocks, `find` compares them and makes each `pair`, and `settle` applies
 //! what a person decides about one.
 
+mod cache;
 mod find;
 mod pair;
 mod parse;

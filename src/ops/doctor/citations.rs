@@ -6,8 +6,6 @@ use std::{
     sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
-use foldhash::HashMap;
-
 use super::{Finding, Topic, report::Collector};
 use crate::{
     store::Store,
@@ -18,31 +16,30 @@ const MAX_FILES: usize = 300_000;
 
 struct Checkout {
     top: PathBuf,
-    /// Its paths, by file name.
-    files: OnceLock<HashMap<String, Vec<String>>>,
+    /// Listed only once a cited path is not where it is said to be.
+    files: OnceLock<Vec<PathBuf>>,
 }
 
 impl Checkout {
-    fn named(&self, name: &str) -> &[String] {
+    /// The paths that end in this one, from the top.
+    fn ending_in(&self, path: &str) -> Vec<&str> {
         let list = || {
             let mut walk = ignore::WalkBuilder::new(&self.top);
-            walk.hidden(false).git_global(false).filter_entry(|entry| entry.file_name() != ".git");
-            let mut files = HashMap::<_, Vec<_>>::default();
-            for entry in walk.build().flatten().take(MAX_FILES) {
-                let path = entry.path().strip_prefix(&self.top).unwrap_or(entry.path()).to_string_lossy().into_owned();
-                files.entry(file_name(&path).to_owned()).or_default().push(path);
-            }
-            files
+            // Only `.gitignore` is looked for in each folder.
+            walk.standard_filters(false).git_ignore(true).require_git(false);
+            walk.filter_entry(|entry| entry.file_name() != ".git");
+            walk.build().flatten().take(MAX_FILES).map(ignore::DirEntry::into_path).collect()
         };
-        self.files.get_or_init(list).get(name).map_or(&[], Vec::as_slice)
+        let ending = format!("/{path}");
+        let files = self.files.get_or_init(list).iter();
+        let found = files.filter(|file| file.as_os_str().as_encoded_bytes().ends_with(ending.as_bytes()));
+        found.filter_map(|file| file.strip_prefix(&self.top).ok()?.to_str()).collect()
     }
 
     /// A note may cite from some folder of the repository, or cite what a build makes.
     fn has(&self, store: &Store, path: &str) -> bool {
         let file = self.top.join(path);
-        file.symlink_metadata().is_ok()
-            || self.named(file_name(path)).iter().any(|known| known.ends_with(&format!("/{path}")))
-            || store.git_ignores(&file)
+        file.symlink_metadata().is_ok() || !self.ending_in(path).is_empty() || store.git_ignores(&file)
     }
 }
 
@@ -86,8 +83,11 @@ impl Checkouts {
             store.file(id).is_ok_and(|file| file.with_file_name(path).exists()) || store.trunk().dir.join(path).exists()
         };
         for (line, path) in cited(note).filter(|(_, path)| !is_a_note(path) && !checkout.has(store, path)) {
-            let moved =
-                if let [only] = checkout.named(file_name(path)) { format!("; it has {only}") } else { String::new() };
+            let moved = if let [only] = checkout.ending_in(file_name(path))[..] {
+                format!("; it has {only}")
+            } else {
+                String::new()
+            };
             collector.add(Finding::warn(Topic::Citations, id, line, format!("{project} has no {path}{moved}")));
         }
     }

@@ -10,7 +10,7 @@ use crate::{
     store::{Catalog, Store},
     sys::{
         display::count,
-        error::Result,
+        error::{IoContext, Result},
         files,
         ids::ProposalId,
         log::OrLog,
@@ -84,6 +84,8 @@ pub fn forget(store: &Store, note: &NoteId) -> Result<Forgotten> {
     store.require_person("purge history")?;
     let purged = store.purge(note)?;
     search::forget(store, &Vec::from_iter(purged.names.iter().cloned()))?;
+    let pairs = store.paths.pairs_cache();
+    files::optional(std::fs::remove_file(&pairs)).during("delete", &pairs)?;
     let holding = Proposal::all(store)
         .into_iter()
         .filter(|proposal| proposal.notes().iter().any(|note| purged.names.contains(note)));

@@ -64,7 +64,7 @@ pub fn list(store: &Store, catalog: &Catalog) -> ProjectList {
                 remote: project.remote.clone(),
                 stranded: left.is_some(),
                 suggestion: left.and_then(|left| left.suggestion.clone()),
-                notes: notes.iter().filter(|(id, _)| project.owns_folder(id)).map(|(_, count)| count).sum(),
+                notes: project.folder_keys().filter_map(|key| notes.get(&key)).sum(),
                 roots: own.map(|root| root.id.clone()).collect(),
             });
         }
@@ -72,12 +72,13 @@ pub fn list(store: &Store, catalog: &Catalog) -> ProjectList {
     ProjectList { projects, hidden }
 }
 
-fn notes_by_project<'a>(store: &'a Store, catalog: &'a Catalog) -> Vec<(&'a str, usize)> {
+/// By the keys of the projects' folders.
+fn notes_by_project(store: &Store, catalog: &Catalog) -> std::collections::BTreeMap<String, usize> {
     let mut counts = std::collections::BTreeMap::new();
     for project in catalog.notes.iter().filter_map(|entry| store.project_of(&entry.id)) {
-        *counts.entry(project).or_default() += 1;
+        *counts.entry(Project::key(project)).or_default() += 1;
     }
-    counts.into_iter().collect()
+    counts
 }
 
 #[derive(Debug, Serialize)]

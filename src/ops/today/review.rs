@@ -85,11 +85,7 @@ impl Review {
     }
 
     /// All that can be waiting for a person: everything but islands and missing links.
-    pub fn of_faults(store: &Store, catalog: &Catalog, progress: Progress) -> Self {
-        Self::without_graph(store, catalog, doctor::examine(store, catalog, progress))
-    }
-
-    fn without_graph(store: &Store, catalog: &Catalog, doctor: Report) -> Self {
+    pub(super) fn without_graph(store: &Store, catalog: &Catalog, doctor: Report) -> Self {
         let (pairs, next) =
             rayon::join(|| coherence::pairs(store, catalog), || next::points(store, catalog, &|_| true));
         Self {

@@ -8,8 +8,8 @@ use super::{
     review::Review,
 };
 use crate::{
-    ops::{changes::Changes, doctor::Status, inbox, next::Point},
-    store::{Catalog, Store},
+    ops::{changes::Changes, doctor, doctor::Status, inbox, next::Point},
+    store::Store,
     sys::{error::Result, ids::AgendaItemId},
 };
 
@@ -27,10 +27,10 @@ pub struct Overview {
 }
 
 pub fn status(store: &Store) -> Result<Overview> {
-    let catalog = Catalog::load(store);
     let changes = Changes::find(store)?;
     let (proposals, _) = inbox::waiting(store)?;
-    let review = Review::of_faults(store, &catalog, &|_, _| {});
+    let (catalog, report) = doctor::examine_afresh(store, &|_, _| {});
+    let review = Review::without_graph(store, &catalog, report);
     Ok(Overview {
         notes: catalog.notes.len(),
         proposals: proposals.len(),

@@ -47,6 +47,11 @@ impl Project {
         name == self.id || self.folder_keys().any(|own| own == key(name))
     }
 
+    /// The form in which ids and the names of folders compare.
+    pub fn key(name: &str) -> String {
+        key(name)
+    }
+
     /// The names that its folders in the trunk may have, its own first.
     pub fn folder_keys(&self) -> impl Iterator<Item = String> {
         [&self.id].into_iter().chain(&self.also_owns).map(|id| key(id))
