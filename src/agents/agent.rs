@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{
+    edits::Transcripts,
     hook::HookProtocol,
     loader::Loader,
     setup::{Connection, Program},
@@ -40,6 +41,8 @@ pub struct Agent {
     pub setup: Option<fn(&Paths, &Program) -> Connection>,
     /// How it talks to our hooks.
     pub hooks: Option<HookProtocol>,
+    /// How to learn which edits it made.
+    pub transcripts: Option<Transcripts>,
 }
 
 impl Agent {
@@ -58,6 +61,7 @@ impl Agent {
         has_size_limit: false,
         setup: None,
         hooks: None,
+        transcripts: None,
     };
 }
 

@@ -41,6 +41,8 @@ impl Hook {
 /// How one agent talks to our hooks.
 #[derive(Debug)]
 pub struct HookProtocol {
+    /// The id of the agent that speaks it.
+    pub agent: &'static str,
     /// Reads what the agent sent. A field that is missing or of the wrong type is empty.
     pub read: fn(Hook, &Value) -> HookEvent<'_>,
     /// Writes the answer as the agent expects it. `None` if there is nothing to say.

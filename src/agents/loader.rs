@@ -41,6 +41,8 @@ pub struct StartingPlace<'a> {
     pub fences: Vec<PathBuf>,
     /// The memory that the project's settings may name, outside those.
     pub memory_folders: Vec<PathBuf>,
+    /// Texts that stand in for files, by real path. `None` is a file that is not there.
+    pub drafts: Vec<(PathBuf, Option<&'a str>)>,
 }
 
 pub struct Loader<'a> {
@@ -67,15 +69,24 @@ impl<'a> Loader<'a> {
 
     /// As [`Self::open`], for a file that an import or a setting in `source` names.
     pub(super) fn open_named_in(&self, file: &Path, source: &Path) -> Option<ContextFile> {
-        let metadata = file.metadata().ok().filter(|metadata| metadata.is_file())?;
+        let size = file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
+        if size.is_none() && self.place.drafts.is_empty() {
+            return None;
+        }
         let real = real(file);
+        let draft = self.place.drafts.iter().find(|(path, _)| *path == real).map(|(_, text)| *text);
+        let size = draft.map_or(size, |text| Some(text?.len() as u64))?;
         if self.loaded.contains(&real) {
             return None;
         }
         let fence = self.place.fences.iter().find(|fence| source.starts_with(fence));
         let is_unread = fence.is_some_and(|fence| !real.starts_with(fence))
             && !self.place.memory_folders.iter().any(|folder| real.starts_with(folder));
-        let text = if is_unread { String::new() } else { encoding::decode(&files::read(file, files::MAX_NOTE).ok()?) };
+        let text = match draft.flatten() {
+            _ if is_unread => String::new(),
+            Some(text) => text.to_owned(),
+            None => encoding::decode(&files::read(file, files::MAX_NOTE).ok()?),
+        };
         if text.contains('\0') {
             return None;
         }
@@ -91,7 +102,7 @@ impl<'a> Loader<'a> {
             text,
             kept: vec![whole],
             cut: None,
-            unread_bytes: is_unread.then_some(metadata.len()),
+            unread_bytes: is_unread.then_some(size),
         })
     }
 

@@ -1,7 +1,7 @@
 //! What `brain` knows of each coding agent: how to recognise it, where it keeps memory, and how to connect it.
 //!
 //! Each agent is one folder that defines an [`Agent`], and one row of [`AGENTS`]. Discovery, `brain context`, the hooks
-//! and the installer's summary all read that table, so a new agent needs no change elsewhere. `hook`, `setup` and
+//! and the installer's summary all read that table, so a new agent needs no change elsewhere. `edits`, `hook`, `setup` and
 //! `visits` hold the types that the folders fill in. An agent's `load` function fills a `loader`, and the result is an
 //! [`AgentContext`], the one model of what is loaded. Only Claude Code's settings are edited for the person, and only
 //! its transcripts are archived, so the operations that do those two things name [`claude`] directly.
@@ -12,6 +12,7 @@ mod codex;
 mod context;
 mod copilot;
 mod cursor;
+pub mod edits;
 mod gemini;
 pub mod hook;
 mod loader;

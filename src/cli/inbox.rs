@@ -4,11 +4,12 @@ use std::path::Path;
 
 use super::{
     args::Inbox,
+    output,
     output::{Output, Page, Tone::*},
     read_input,
 };
 use crate::{
-    checks::gate::Finding,
+    checks::gate::losses::{Loss, LossKind},
     ops::{
         inbox,
         inbox::{
@@ -47,7 +48,7 @@ pub fn inbox(store: &Store, out: Output, action: Option<Inbox>) -> Result<Exit> 
             out.show(&list, |page| print_list(page, store, &list))
         }
         Some(Inbox::Show { id }) => {
-            let report = inbox::show(store, &id)?;
+            let report = output::with_progress("Reading sentences", |progress| inbox::show(store, &id, progress))?;
             out.show(&report, |page| print_proposal(page, store, &report))
         }
         Some(Inbox::Accept { id, approve, skip }) => {
@@ -96,12 +97,12 @@ fn print_proposal(page: &mut Page, store: &Store, report: &ProposalReport) {
     }
     for change in &report.changes {
         print_change(page.say(""), store, change);
-        for found in report.findings.iter().filter(|found| found.note == change.note) {
-            if found.approved {
-                print_approved_finding(page, &found.finding);
-            } else {
-                print_finding(page, &found.finding);
-            }
+        for found in report.losses.iter().filter(|found| found.note == change.note) {
+            print_loss(
+                page,
+                &found.loss,
+                if found.approved && !found.loss.findings.is_empty() { " (approved)" } else { "" },
+            );
         }
     }
     for warning in &report.recall_warnings {
@@ -133,11 +134,12 @@ pub fn print_change(page: &mut Page, store: &Store, change: &ChangeReport) {
     }
 }
 
-pub fn print_finding(page: &mut Page, finding: &Finding) {
-    page.put(Bad, format!("  {} ", finding.id)).put(Muted, format!("line {}  ", finding.line)).say(&finding.message);
-}
-
-fn print_approved_finding(page: &mut Page, finding: &Finding) {
-    page.put(Good, format!("  {} ", finding.id)).put(Muted, format!("line {}  ", finding.line));
-    page.put(Plain, &finding.message).line(Good, " (approved)");
+pub fn print_loss(page: &mut Page, loss: &Loss, remark: &str) {
+    let tone = match loss.kind {
+        LossKind::Removed | LossKind::Changed => Bad,
+        LossKind::Reworded => Warn,
+        LossKind::Updated | LossKind::Moved => Muted,
+    };
+    page.put(Accent, format!("  {} ", loss.id)).put(Muted, format!("line {}  ", loss.line));
+    page.put(tone, format!("{}: ", loss.label())).put(Plain, &loss.summary).line(Muted, remark);
 }

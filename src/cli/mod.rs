@@ -5,6 +5,7 @@
 
 mod agents;
 mod args;
+mod changes;
 mod daily;
 mod doctor;
 mod engine;
@@ -18,6 +19,7 @@ mod output;
 mod projects;
 mod recall;
 mod setup;
+mod versions;
 mod wash;
 
 use std::{env, io::IsTerminal, path::Path};
@@ -27,7 +29,7 @@ use serde::Serialize;
 
 use self::{
     args::{Cli, Command},
-    history::ChangeDetail,
+    changes::ChangeDetail,
     output::Output,
 };
 use crate::{
@@ -142,7 +144,9 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
         Some(Command::Engine(args::Engine::Selftest)) => return engine::selftest(out),
         Some(Command::Version) => return setup::version(out),
         Some(Command::Completions { shell }) => return setup::completions(out, shell),
-        Some(Command::Wash { action: args::Wash::Gate { before, after } }) => return wash::gate(out, &before, &after),
+        Some(Command::Wash { action: args::Wash::Gate { before, after, meaning: false, .. } }) => {
+            return wash::gate(out, &before, &after, None);
+        }
         Some(command) => command,
         None if is_interactive => Command::Tui,
         None => return Err(Error::new(Code::Usage, "no command was given", "See `brain --help`.")),
@@ -215,9 +219,9 @@ fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
         }
         Command::Inbox { action } => inbox::inbox(store, out, action),
         Command::Propose { file } => inbox::propose(store, out, &file),
-        Command::Changes { action: Some(action), .. } => history::settle_changes(store, out, action),
-        Command::Changes { diff: true, .. } => history::list_changes(store, out, ChangeDetail::Diff),
-        Command::Changes { diff: false, .. } => history::list_changes(store, out, ChangeDetail::Name),
+        Command::Changes { action: Some(action), .. } => changes::settle(store, out, action),
+        Command::Changes { diff: true, .. } => changes::list(store, out, ChangeDetail::Diff),
+        Command::Changes { diff: false, .. } => changes::list(store, out, ChangeDetail::Name),
         Command::Undo { operation } => history::undo(store, out, operation.as_deref()),
         Command::Log { operation: Some(id), .. } => history::operation(store, out, &id),
         Command::Log { limit, all, .. } => history::log(store, out, LogRequest { limit, include_outside: all }),
@@ -226,6 +230,9 @@ fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
         Command::Leakcheck { history } => knit::leakcheck(store, out, history),
         Command::Push { yes } => knit::push(store, out, yes),
         Command::Sync { yes } => knit::sync(store, out, yes),
+        Command::History { note } => versions::history(store, out, &note),
+        Command::Blame { note } => versions::blame(store, out, &note),
+        Command::Restore { note, version } => versions::restore(store, out, &note, &version),
         Command::Save => history::save(store, out),
         Command::Forget { path, yes } => history::forget(store, out, &path, yes),
         Command::List(filter) => notes::list(store, out, &filter),

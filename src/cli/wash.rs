@@ -5,13 +5,14 @@ use std::path::Path;
 
 use super::{
     args::Wash,
-    inbox::{print_finding, print_submitted},
+    inbox::{print_loss, print_submitted},
     output,
     output::{Output, Page, Tone::*},
     read_input,
 };
 use crate::{
     checks::gate,
+    ops::inbox::{meaning, meaning::ModelReport},
     ops::wash::{
         compare,
         gauge::{self, Cost, Gauge},
@@ -22,6 +23,7 @@ use crate::{
     sys::{
         display::{count, grouped},
         error::{Exit, Result},
+        paths::Paths,
     },
 };
 
@@ -30,7 +32,20 @@ const MAX_LISTED: usize = 15;
 
 pub fn wash(store: &Store, out: Output, action: Wash) -> Result<Exit> {
     match action {
-        Wash::Gate { before, after } => gate(out, &before, &after),
+        Wash::Gate { before, after, meaning: false, .. } => gate(out, &before, &after, None),
+        Wash::Gate { before, after, meaning: true, yes } => {
+            fetch_model(store, out, yes)?;
+            gate(out, &before, &after, Some(&store.paths))
+        }
+        Wash::Model { yes } => {
+            let report = fetch_model(store, out, yes)?;
+            let next = if store.config.gate.meaning {
+                ""
+            } else {
+                " Use it everywhere with `brain config set gate.meaning true`."
+            };
+            out.say(&report, format!("{} is installed.{next}", report.model))
+        }
         Wash::Gauge => {
             let gauge = gauge::gauge(store, &Catalog::load(store));
             out.show(&gauge, |page| print_gauge(page, store, &gauge))
@@ -97,11 +112,23 @@ fn print_request(page: &mut Page, store: &Store, request: &RewriteRequest) {
     }
 }
 
-pub fn gate(out: Output, before: &Path, after: &Path) -> Result<Exit> {
-    let report = compare::compare(&read_input(before)?, &read_input(after)?)?;
+fn fetch_model(store: &Store, out: Output, yes: bool) -> Result<ModelReport> {
+    if let Some(question) = meaning::download_question(&store.paths) {
+        store.require_person("download a model")?;
+        out.confirm(yes, &question)?;
+    }
+    output::with_progress("Fetching the model, in KB", |progress| meaning::fetch_model(&store.paths, progress))
+}
+
+/// With `model`, the local model that is installed there reads too.
+pub fn gate(out: Output, before: &Path, after: &Path, model: Option<&Paths>) -> Result<Exit> {
+    let (before, after) = (read_input(before)?, read_input(after)?);
+    let report = output::with_progress("Reading sentences", |progress| {
+        compare::compare(&before, &after, model.map(|paths| compare::WithModel { paths, progress }))
+    })?;
     out.show(&report, |page| {
-        for finding in &report.findings {
-            print_finding(page, finding);
+        for loss in &report.losses {
+            print_loss(page, loss, "");
         }
         for warning in &report.warnings {
             page.put(Warn, "  warning ").say(format!("line {}  {}", warning.line, warning.message));

@@ -4,6 +4,7 @@
 //! console, MCP and hooks all call the same one, and `--json` is its report, serialised. An operation that asks first
 //! is a plan and its commit. Whatever would change a note on `brain`'s own account goes through [`inbox`].
 
+pub mod authors;
 pub mod changes;
 pub mod coherence;
 pub mod config;

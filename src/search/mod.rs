@@ -4,14 +4,17 @@
 //! BM25F, and adds the signals that come from [`reading`] the best few, from [`dates`] and from the [`semantic`]
 //! model. All weights come from the [`ranking`]. A search is then read as a [`report`], by [`why_not`], or by the
 //! prompt hook's [`confidence`]. [`eval`] and [`ranking_impact`] run many searches; [`graph`] is the notes' links.
+//! [`entailment`] is the gate's local model. Both models come from the `hub`.
 
 mod cache;
 mod confidence;
 mod dates;
 mod document;
+pub mod entailment;
 pub mod eval;
 pub mod graph;
 mod guess;
+mod hub;
 mod index;
 mod passages;
 mod query;

@@ -4,10 +4,14 @@ use std::{collections::BTreeSet, path::Path};
 
 use git2::{ObjectType, Repository, Status, Tree, TreeWalkMode, TreeWalkResult};
 
-use super::{Root, RootKind, Scope, Store, baseline::Baseline, corpus, history::Version};
+use super::{
+    Root, RootKind, Scope, Store,
+    baseline::Baseline,
+    commits::{LINK_MODE, is_filtered},
+    corpus,
+    history::Version,
+};
 use crate::sys::{checkout::Checkout, error::Result, files, files::Durability, hash::Hash, log::OrLog, paths::real};
-
-const LINK_MODE: i32 = 0o120_000;
 
 impl Store {
     /// Sets the reviewed version of those notes that pass a test, and that differ from `HEAD` or are missing.
@@ -94,9 +98,7 @@ impl Head {
         let entry = self.tree()?.get_path(path).ok().filter(|entry| entry.filemode() != LINK_MODE)?;
         let blob = self.repository.find_blob(entry.id()).ok().filter(|blob| blob.size() as u64 <= files::MAX_NOTE)?;
         let committed = blob.content();
-        // What a filter such as git-crypt or LFS stores is not the text.
-        let is_filtered = committed.starts_with(b"\0GITCRYPT") || committed.starts_with(b"version https://git-lfs");
-        if is_filtered || seen.is_some_and(|seen| seen.sha256 == Hash::of(committed)) {
+        if is_filtered(committed) || seen.is_some_and(|seen| seen.sha256 == Hash::of(committed)) {
             return None;
         }
         // Git knows of sparse checkouts, and of line endings that it converts.

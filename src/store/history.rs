@@ -61,6 +61,10 @@ pub enum OperationKind {
     Reject,
     Keep,
     Revert,
+    /// Part of a change was kept or taken back, and the rest still waits.
+    Part,
+    /// A note was given an earlier version.
+    Restore,
     Undo,
     Snapshot,
     Sync,
@@ -270,6 +274,13 @@ impl History {
 
     pub fn get(&self, id: OperationId) -> Result<Operation> {
         self.file(id).load_whole()?.ok_or_else(|| no_such_operation(&id.to_string()))
+    }
+
+    /// An operation records whole seconds. Its file has the fraction, unless it was written again.
+    pub fn exact_time(&self, operation: &Operation) -> Timestamp {
+        let written = self.file(operation.id).path().metadata().and_then(|metadata| metadata.modified()).ok();
+        let written = written.and_then(|time| Timestamp::try_from(time).ok());
+        written.filter(|time| (0..=1).contains(&(time.as_second() - operation.at.as_second()))).unwrap_or(operation.at)
     }
 
     pub fn find(&self, typed: &str) -> Result<Operation> {

@@ -12,6 +12,7 @@ pub mod activity;
 pub mod agent_scope;
 mod baseline;
 mod catalog;
+pub mod commits;
 mod committed;
 pub mod corpus;
 mod discover;

@@ -71,6 +71,6 @@ impl Store {
         let memory =
             self.roots.iter().filter(|root| root.kind == RootKind::AutoMemory && root.project.as_ref() == project);
         let memory_folders = memory.map(|root| root.dir.clone()).collect();
-        StartingPlace { paths: &self.paths, dir, checkout, folders_below, fences, memory_folders }
+        StartingPlace { paths: &self.paths, dir, checkout, folders_below, fences, memory_folders, drafts: Vec::new() }
     }
 }

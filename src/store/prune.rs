@@ -8,6 +8,7 @@ use std::{
 
 use super::{
     Store,
+    activity::edits::HookedEdit,
     baseline::{BASELINES, Baseline, Tracked},
     history::{Operation, OperationKind, Step, same_content},
     registry::Registry,
@@ -41,6 +42,7 @@ impl Store {
     pub(super) fn prune_daily(&self, lock: &Lock) {
         let (marker, today) = (Kind::Pruned.path(&self.paths, ""), self.clock.date(self.clock.now()));
         if files::read_text(&marker).ok().flatten().as_ref() != Some(&today) {
+            HookedEdit::sweep(&self.paths, self.config.history.keep_days);
             let outcome =
                 files::write_private(&marker, today.as_bytes(), Durability::Lazy).and_then(|()| self.prune(lock));
             outcome.unwrap_or_else(|error| self.notify(format!("old history was not pruned: {}", error.message)));

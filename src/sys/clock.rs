@@ -17,6 +17,11 @@ impl Clock {
         self.fixed.unwrap_or_else(|| Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default())
     }
 
+    /// As [`Self::now`], with the fraction of the second, for putting events in order.
+    pub fn exactly_now(self) -> Timestamp {
+        self.fixed.unwrap_or_else(Timestamp::now)
+    }
+
     pub fn in_days(self, days: u32) -> Timestamp {
         self.now().saturating_add(jiff::SignedDuration::from_hours(24 * i64::from(days))).unwrap_or(Timestamp::MAX)
     }

@@ -61,6 +61,8 @@ text_ids! {
     HunkId,
     /// Something that the gate found in a rewrite.
     GateFindingId,
+    /// One event that some findings are about, such as a removed rule.
+    LossId,
     /// Something that doctor found.
     DoctorFindingId,
     /// Two facts or notes that repeat or contradict each other.

@@ -82,6 +82,47 @@ pub fn changed_words(old: &str, new: &str) -> [Vec<Range<usize>>; 2] {
     if common == 0 || common * 4 < old.len().min(new.len()) { Default::default() } else { spans }
 }
 
+/// The lines of a hunk in reading order, each old one with the new one that it became, if any.
+pub fn paired_lines(old: &[&str], new: &[&str]) -> Vec<(Option<usize>, Option<usize>)> {
+    const MIN_LIKENESS: f32 = 0.4;
+    const MAX_PAIRS: usize = 250_000;
+    let apart =
+        |old: Range<usize>, new: Range<usize>| old.map(|at| (Some(at), None)).chain(new.map(|at| (None, Some(at))));
+    if old.len() * new.len() > MAX_PAIRS {
+        return apart(0..old.len(), 0..new.len()).collect();
+    }
+    let [old_words, new_words] = [old, new].map(|lines| {
+        lines.iter().map(|line| line.unicode_words().take(200).collect::<foldhash::HashSet<_>>()).collect::<Vec<_>>()
+    });
+    let likeness = |from: usize, to: usize| {
+        let (one, other) = (&old_words[from], &new_words[to]);
+        let share = 2.0 * one.intersection(other).count() as f32 / (one.len() + other.len()).max(1) as f32;
+        if share >= MIN_LIKENESS { share } else { 0.0 }
+    };
+    // The most likeness that the lines from each two positions on can have, in order.
+    let mut best = vec![vec![0.0_f32; new.len() + 1]; old.len() + 1];
+    for from in (0..old.len()).rev() {
+        for to in (0..new.len()).rev() {
+            best[from][to] =
+                (best[from + 1][to + 1] + likeness(from, to)).max(best[from + 1][to]).max(best[from][to + 1]);
+        }
+    }
+    let (mut pairs, mut from, mut to, mut listed) = (Vec::new(), 0, 0, (0, 0));
+    while from < old.len() && to < new.len() {
+        if best[from][to] == best[from + 1][to] {
+            from += 1;
+        } else if best[from][to] == best[from][to + 1] {
+            to += 1;
+        } else {
+            pairs.extend(apart(listed.0..from, listed.1..to).chain([(Some(from), Some(to))]));
+            (from, to) = (from + 1, to + 1);
+            listed = (from, to);
+        }
+    }
+    pairs.extend(apart(listed.0..old.len(), listed.1..new.len()));
+    pairs
+}
+
 /// Where each piece starts when they are joined, and where the last ends.
 pub fn offsets(pieces: &[&str]) -> Vec<usize> {
     let ends = pieces.iter().scan(0, |end, piece| {

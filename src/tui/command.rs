@@ -82,6 +82,8 @@ pub enum Flow {
     AddDemo,
     /// One of the stranded projects, or the one that the person picks.
     SettleStranded(Option<usize>),
+    Blame(NoteId),
+    Versions(NoteId),
     Share,
     Pull,
     /// Of one note, or of all.

@@ -138,7 +138,12 @@ impl Snapshot {
         let is_shown = |assessed: &&Assessed| assessed.proposal.changes.iter().any(|change| self.shows(&change.note));
         self.proposals = proposals.iter().filter(is_shown).cloned().collect();
         let shown = changes.changes.iter().filter(|outside| self.shows(&outside.step.note)).cloned().collect();
-        self.changes = Arc::new(Changes { changes: shown, since: changes.since, ..Changes::default() });
+        self.changes = Arc::new(Changes {
+            changes: shown,
+            since: changes.since,
+            unjudged: changes.unjudged,
+            ..Changes::default()
+        });
     }
 
     pub fn shows(&self, note: &NoteId) -> bool {

@@ -1,6 +1,7 @@
 //! Every test that runs the real binary, in one test program.
 #![allow(clippy::unwrap_used)]
 
+mod authors;
 mod changes;
 mod claude;
 mod clients;
@@ -21,8 +22,10 @@ mod hooks;
 mod inbox;
 mod layers;
 mod log;
+mod losses;
 mod manual;
 mod mcp;
+mod meaning;
 mod model;
 mod notes;
 mod observer;
@@ -45,4 +48,5 @@ mod sync;
 mod tend;
 mod terminal;
 mod transaction;
+mod versions;
 mod wash;

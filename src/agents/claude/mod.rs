@@ -2,8 +2,9 @@
 //!
 //! `folders` says where its files are, with `slug` for the names of its projects. `start` says which it loads, and `load`
 //! how much of each. `settings` edits our entries in its settings file, `mcp` registers our server, `hooks` speaks its
-//! hook protocol, and `transcript` reads its conversations.
+//! hook protocol, `transcript` reads its conversations, and `edits` the changes that they made.
 
+mod edits;
 pub mod folders;
 pub mod hooks;
 pub mod load;
@@ -38,12 +39,13 @@ pub const AGENT: Agent = Agent {
     load: start::load,
     setup: Some(setup),
     hooks: Some(PROTOCOL),
+    transcripts: Some(edits::TRANSCRIPTS),
     ..Agent::BLANK
 };
 
 /// Also for a hook that names no agent.
 pub const PROTOCOL: HookProtocol =
-    HookProtocol { read: hooks::read, reply: hooks::reply, loads_memory: true, is_observable: true };
+    HookProtocol { agent: "claude", read: hooks::read, reply: hooks::reply, loads_memory: true, is_observable: true };
 
 fn setup(paths: &Paths, program: &Program) -> Connection {
     let settings = settings::block(program);

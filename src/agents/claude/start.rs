@@ -198,7 +198,8 @@ impl Start<'_, '_> {
     }
 
     fn add_rules(&mut self, folder: &Path, owner: Owner) {
-        for path in files_below(folder, ".md") {
+        let drafts = self.loader.place.drafts.iter().map(|(path, _)| path.clone());
+        for path in files_below(folder, ".md").into_iter().chain(drafts.filter(|path| path.starts_with(folder))) {
             let Some(file) = self.open(&path, &path) else { continue };
             if file.real != path && self.is_external(&file, owner) {
                 self.loader.add(file.never(format!("a link to {NEEDS_APPROVAL}")));

@@ -1,5 +1,6 @@
 //! Codex, which loads `AGENTS.md`, and uses memory on demand, over MCP.
 
+mod edits;
 mod folders;
 mod start;
 
@@ -24,6 +25,7 @@ pub const AGENT: Agent = Agent {
     load: start::load,
     has_size_limit: true,
     setup: Some(setup),
+    transcripts: Some(edits::TRANSCRIPTS),
     ..Agent::BLANK
 };
 

@@ -1,20 +1,19 @@
 //! GitHub Copilot CLI, which reads the other agents' instruction files as well as its own.
 
-use std::path::{Path, PathBuf};
+mod edits;
+mod folders;
 
+use std::path::Path;
+
+use self::folders::{HOME_VARIABLE, home, visits};
 use super::{
     Agent,
     agent::{OwnFolder, ProjectFiles},
     context::ContextFile,
     loader::{Loader, files_below, patterns_in},
-    visits::{MAX_RECORDS, Visit, VisitCache},
 };
-use crate::{
-    sys::{files, paths::Paths},
-    text::note::Frontmatter,
-};
+use crate::text::note::Frontmatter;
 
-const HOME_VARIABLE: &str = "COPILOT_HOME";
 const GLOBAL_FILE: &str = "copilot-instructions.md";
 const PROJECT_FILE: &str = ".github/copilot-instructions.md";
 const PROJECT_RULES: &str = ".github/instructions";
@@ -31,34 +30,9 @@ pub const AGENT: Agent = Agent {
     in_projects: ProjectFiles { files: &[PROJECT_FILE], rules: &[PROJECT_RULES], ..ProjectFiles::NONE },
     visits,
     load,
+    transcripts: Some(edits::TRANSCRIPTS),
     ..Agent::BLANK
 };
-
-fn home(paths: &Paths) -> PathBuf {
-    paths.movable(HOME_VARIABLE, ".copilot")
-}
-
-/// A folder for each conversation, the newest first.
-fn conversations(paths: &Paths) -> Vec<PathBuf> {
-    let parent = home(paths).join("session-state");
-    let mut folders: Vec<_> = files::names_in(&parent).into_iter().map(|name| parent.join(name)).collect();
-    folders.sort_by_cached_key(|folder| files::age(folder));
-    folders
-}
-
-fn working_folder(conversation: &Path) -> Option<PathBuf> {
-    let record = files::read_text(&conversation.join("workspace.yaml")).ok()??;
-    let fields = Frontmatter::parse(&format!("---\n{record}\n---\n"));
-    Some(PathBuf::from(fields.text("cwd")?)).filter(|folder| folder.is_absolute())
-}
-
-fn visits(paths: &Paths, cache: &mut VisitCache) -> Vec<Visit> {
-    let mut folders = Vec::new();
-    for conversation in conversations(paths).iter().take(MAX_RECORDS) {
-        folders.extend(cache.folders(conversation, || Vec::from_iter(working_folder(conversation))));
-    }
-    folders.into_iter().map(Visit::from).collect()
-}
 
 fn load(loader: &mut Loader) {
     const REASON: &str = "the project's instructions";

@@ -22,7 +22,13 @@ pub const AGENT: Agent = Agent {
     visits,
     load: start::load,
     setup: Some(setup),
-    hooks: Some(HookProtocol { read: claude::hooks::read, reply, loads_memory: false, is_observable: false }),
+    hooks: Some(HookProtocol {
+        agent: "cursor",
+        read: claude::hooks::read,
+        reply,
+        loads_memory: false,
+        is_observable: false,
+    }),
     ..Agent::BLANK
 };
 

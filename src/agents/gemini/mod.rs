@@ -1,5 +1,6 @@
 //! Gemini CLI, which uses memory on demand, over MCP.
 
+mod edits;
 mod folders;
 mod start;
 
@@ -22,6 +23,7 @@ pub const AGENT: Agent = Agent {
     memory_of: folders::memory_of,
     load: start::load,
     setup: Some(setup),
+    transcripts: Some(edits::TRANSCRIPTS),
     ..Agent::BLANK
 };
 

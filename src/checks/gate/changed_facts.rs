@@ -13,6 +13,9 @@ use crate::text::{
     },
 };
 
+/// Frontmatter that an agent's client writes by itself whenever it saves a note.
+pub const CLIENT_STAMPS: [&str; 3] = ["modified", "originSessionId", "node_type"];
+
 /// A fact, heading or frontmatter value that is not in the other text.
 #[derive(Debug, Clone)]
 pub struct Piece {
@@ -105,9 +108,12 @@ impl<'a> NoteVersion<'a> {
         let (frontmatter, mut labels) = (Frontmatter::parse(self.text), Vec::new());
         let lines = Lines::new(&self.text[..frontmatter.end]);
         for (path, entry) in entries(&frontmatter.entries, "") {
+            let key = path.rsplit('.').next().unwrap_or_default();
+            if CLIENT_STAMPS.contains(&key) {
+                continue;
+            }
             // A time of last change is meant to be replaced.
-            let is_stamp =
-                ["modified", "updated", "last_validated"].contains(&path.rsplit('.').next().unwrap_or_default());
+            let is_stamp = ["updated", "last_validated"].contains(&key);
             let label = |text: &str| {
                 if is_stamp && text.starts_with(|c: char| c.is_ascii_digit()) {
                     "2000-01-01".into()

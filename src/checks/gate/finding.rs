@@ -18,6 +18,8 @@ pub enum Class {
     Unchecked,
     Deleted,
     Vanished,
+    /// The local model reads the new sentence as contradicting the old.
+    Meaning,
     Negation,
     Obligation,
     Condition,
@@ -38,6 +40,13 @@ pub enum Class {
     Bare,
     Frontmatter,
     Encoding,
+}
+
+impl Class {
+    /// Whether it is about what a sentence says, and not about a token in it.
+    pub fn is_about_meaning(self) -> bool {
+        (Self::Meaning..=Self::Swap).contains(&self)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -78,6 +87,10 @@ impl Finding {
     pub(super) fn at(class: Class, what: &str, claim: &Claim, token: &Token) -> Self {
         let finding = Self::new(class, what, claim.written(token), claim.line_of(token), &claim.text);
         Self { message: format!("{what}: \"{}\" in \"{}\"", finding.value, claim.excerpt()), ..finding }
+    }
+
+    pub fn of_model(before: &str, after: &str, line: usize) -> Self {
+        Self::new(Class::Meaning, "meaning changed", before, line, after)
     }
 
     pub(super) fn in_after(self) -> Self {

@@ -1,32 +1,25 @@
 //! The fidelity gate: compares text before and after, and names what would be lost. Deterministic, and linear in time.
 //!
-//! [`changed_facts`] sets aside the facts that are the same on both sides, and `align` pairs the sentences that are
-//! left. Each check then looks for one kind of loss: `tokens` (values and code), `force` (negation, obligation and
-//! order), `swap` (things that traded places), `dropped` (conditions and clauses), `vanished` (whole sentences),
-//! `marks` (ticks and strike-through) and `encoding`. Each loss is a [`Finding`]. [`admission`] is separate: it
-//! refuses to rewrite a file that cannot be read for sure.
+//! [`changed_facts`] sets aside the facts that are the same on both sides. Each check then looks for one kind of thing
+//! in what is left: `tokens` (values and code), `meaning` (what a sentence says), `marks` (ticks and strike-through)
+//! and `encoding`. Each reports a [`Finding`], and [`losses`] groups those into what a person would call one event.
+//! [`admission`] is separate: it refuses to rewrite a file that cannot be read for sure.
 
 pub mod admission;
-mod align;
 pub mod changed_facts;
-mod dropped;
 mod encoding;
 mod finding;
-mod force;
+pub mod losses;
 mod marks;
-mod swap;
+mod meaning;
 #[cfg(test)]
 mod tests;
 mod tokens;
-mod vanished;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use self::{
-    align::{Alignment, Sentences},
-    changed_facts::{ChangedFacts, Piece},
-};
+use self::changed_facts::{ChangedFacts, Piece};
 pub use self::{
     encoding::has_hidden_characters,
     finding::{Class, Finding, FindingSide},
@@ -130,7 +123,7 @@ fn judge(file: &Rewrite, mut changes: ChangedFacts) -> Verdict {
         tokens::code(&changes.lost, &changes.gained, &mut found);
         found
     };
-    let (of_tokens, of_meaning) = rayon::join(of_tokens, || meaning(&changes));
+    let (of_tokens, of_meaning) = rayon::join(of_tokens, || meaning::check(&changes));
     findings.extend(of_tokens.into_iter().chain(of_meaning));
     match file.after {
         Some(after) => {
@@ -145,43 +138,8 @@ fn judge(file: &Rewrite, mut changes: ChangedFacts) -> Verdict {
     Verdict { findings: named(&file.name, findings), warnings: named(&file.name, warnings) }
 }
 
-fn meaning(changes: &ChangedFacts) -> Vec<Finding> {
-    let (old, new) = rayon::join(|| Sentences::of(&changes.lost), || Sentences::of(&changes.gained));
-    let mut swapped = Vec::new();
-    let (mut findings, ()) =
-        rayon::join(|| of_sentences(&old, &new, changes), || swap::check(&old, &new, &mut swapped));
-    findings.extend(swapped);
-    findings
-}
-
-/// Compares each sentence with its counterparts.
-fn of_sentences(old: &Sentences, new: &Sentences, changes: &ChangedFacts) -> Vec<Finding> {
-    let (forward, backward) = rayon::join(|| Alignment::new(old, new), || Alignment::new(new, old));
-    let mut findings = Vec::new();
-    let vanished = vanished::check(&forward, &backward, &changes.unchanged, &mut findings);
-    let of_old = (0..old.claims.len())
-        .into_par_iter()
-        .filter(|at| !vanished[*at] && forward.is_reworded(*at))
-        .flat_map_iter(|at| {
-            let (claim, theirs, heirs) = (old.claims[at], forward.counterparts(at), forward.heirs(at, &backward));
-            let dropped = dropped::condition(&forward, claim, &theirs, &heirs)
-                .or_else(|| dropped::detail(&forward, claim, &heirs));
-            let found: Vec<_> = force::forward(&forward, claim, &theirs)
-                .chain(dropped)
-                .chain(swap::transposed(claim, theirs[0]))
-                .collect();
-            if found.is_empty() { Vec::from_iter(dropped::light_edit(claim, theirs[0])) } else { found }
-        });
-    let of_new = (0..new.claims.len())
-        .into_par_iter()
-        .filter(|at| backward.is_reworded(*at))
-        .flat_map_iter(|at| force::backward(&backward, new.claims[at], &backward.counterparts(at)));
-    findings.par_extend(of_old.chain(of_new));
-    findings
-}
-
 /// Sorts findings, and gives each an id that belongs to this file alone.
-fn named(file: &str, mut findings: Vec<Finding>) -> Vec<Finding> {
+pub fn named(file: &str, mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort_by(|a, b| (a.line, a.class, &a.value, &a.id).cmp(&(b.line, b.class, &b.value, &b.id)));
     findings.dedup_by(|a, b| a.id == b.id && a.line == b.line);
     let mut repeats = HashMap::<_, usize>::default();

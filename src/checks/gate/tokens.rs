@@ -194,12 +194,27 @@ fn unit(before: &Spread, now: &Spread) -> Option<Finding> {
     Some(Finding::new(Class::Unit, &what, claim.written(token), claim.line_of(token), &claim.text))
 }
 
+const COMMENT_MARKS: [&str; 6] = [" # ", " // ", " -- ", " /* ", " <!-- ", " ← "];
+
+/// A line without what only draws or aligns it: the branches of a tree, and runs of spaces after its indent.
+fn code_key(line: &str) -> String {
+    let line = line.replace(['├', '└', '│', '─'], " ");
+    let indent = line.chars().take_while(|c| c.is_whitespace()).count();
+    " ".repeat(indent) + &crate::sys::display::one_line(&line)
+}
+
 /// Every line of a code block must survive, in order.
 pub fn code(lost: &[Piece], gained: &[Piece], findings: &mut Vec<Finding>) {
     let blocks = |pieces| <[Piece]>::iter(pieces).flat_map(|piece| &piece.passage.code);
-    let mut places = HashMap::<&str, std::collections::VecDeque<usize>>::default();
+    let mut places = HashMap::<String, std::collections::VecDeque<usize>>::default();
     for (at, (line, _)) in blocks(gained).flat_map(|block| &block.lines).enumerate() {
-        places.entry(line).or_default().push_back(at);
+        let key = code_key(line);
+        // A line to which a comment was added is still there.
+        let comments = COMMENT_MARKS.iter().filter_map(|mark| key.find(mark));
+        for without in comments.map(|comment| &key[..comment]).filter(|code| !code.trim().is_empty()) {
+            places.entry(without.to_owned()).or_default().push_back(at);
+        }
+        places.entry(key).or_default().push_back(at);
     }
     let spans = gained.iter().flat_map(|piece| piece.passage.claims()).flat_map(|claim| &claim.tokens);
     let spans: HashSet<_> =
@@ -207,7 +222,7 @@ pub fn code(lost: &[Piece], gained: &[Piece], findings: &mut Vec<Finding>) {
     for block in blocks(lost) {
         let mut previous = None;
         for (line, number) in &block.lines {
-            let left = places.get_mut(line.as_str()).filter(|left| !left.is_empty());
+            let left = places.get_mut(&code_key(line)).filter(|left| !left.is_empty());
             match left.map(|left| {
                 left.remove(left.partition_point(|at| Some(*at) < previous)).ok_or_else(|| left.pop_front())
             }) {
@@ -242,7 +257,14 @@ pub fn frontmatter(before: &str, after: &str, findings: &mut Vec<Finding>) {
             ));
         }
     }
-    for (path, entry) in changed_facts::entries(&old.entries, "").into_iter().filter(|(path, _)| !kept.contains(path)) {
+    // Claude Code moves keys under `metadata` when it saves a note.
+    let is_kept = |path: &String| {
+        let bare = path.strip_prefix("metadata.").unwrap_or(path);
+        kept.contains(bare)
+            || kept.contains(&format!("metadata.{bare}"))
+            || changed_facts::CLIENT_STAMPS.contains(&bare)
+    };
+    for (path, entry) in changed_facts::entries(&old.entries, "").into_iter().filter(|(path, _)| !is_kept(path)) {
         findings.push(Finding::new(
             Class::Frontmatter,
             "frontmatter key lost",

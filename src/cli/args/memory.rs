@@ -111,11 +111,25 @@ pub enum Changes {
         /// Revert this hunk, and keep the rest
         #[arg(long, value_name = "HUNK")]
         skip: Vec<String>,
+        /// Only what this conversation, or this move of git, did
+        #[arg(long, value_name = "ID", conflicts_with = "skip")]
+        conversation: Option<String>,
+        /// Only updated values and moved text
+        #[arg(long, conflicts_with_all = ["skip", "conversation"])]
+        routine: bool,
     },
     /// Put notes back as they were at the last review
     Revert {
-        #[arg(required = true)]
+        #[arg(required_unless_present = "conversation")]
         paths: Vec<String>,
+        /// Only what this conversation, or this move of git, did; other edits stay
+        #[arg(long, value_name = "ID")]
+        conversation: Option<String>,
+    },
+    /// Put back one thing that a change lost, and leave the rest of it
+    BringBack {
+        /// Its id, from `changes`
+        loss: String,
     },
 }
 
@@ -137,7 +151,22 @@ pub enum Wash {
         yes: bool,
     },
     /// Compare two texts, and name what the second has lost
-    Gate { before: PathBuf, after: PathBuf },
+    Gate {
+        before: PathBuf,
+        after: PathBuf,
+        /// Also have a local model read the reworded sentences, fetching it the first time
+        #[arg(long)]
+        meaning: bool,
+        /// Do not ask before fetching it
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Fetch the local model that `--meaning` and the gate.meaning setting use
+    Model {
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
 }
 
 #[derive(Debug, Subcommand)]

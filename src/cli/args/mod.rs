@@ -37,7 +37,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Upkeep", &["wash", "leakcheck", "eval", "embed"]),
     ("Agents", &["hooks", "mcp", "tend", "observe", "audit", "credit", "utility", "drain", "statusline", "capsule"]),
     ("Sharing", &["knit", "push", "sync"]),
-    ("History", &["log", "save", "forget"]),
+    ("History", &["log", "history", "blame", "restore", "save", "forget"]),
     ("Set-up", &["init", "demo", "projects", "roots", "trust", "config", "completions", "version"]),
     ("Installation", &["install", "update", "uninstall", "selftest", "migrate"]),
 ];
@@ -180,6 +180,23 @@ pub enum Command {
         /// Include what other programs changed
         #[arg(long)]
         all: bool,
+    },
+    /// List the versions of a note, from snapshots and git
+    History {
+        /// A name, a path or ROOT:path; the note may have been deleted
+        note: String,
+    },
+    /// Say who wrote each line of a note, and when
+    Blame {
+        /// A name, a path or ROOT:path
+        note: String,
+    },
+    /// Give a note one of its earlier versions
+    Restore {
+        /// A name, a path or ROOT:path; the note may have been deleted
+        note: String,
+        /// A version's id from `history`, or a commit's
+        version: String,
     },
     /// Commit the trunk to its git history
     Save,

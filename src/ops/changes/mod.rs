@@ -1,27 +1,45 @@
 //! What agents and other programs changed since the last review: list it, keep it, or revert it.
 //!
-//! The store's snapshot compares each note with its reviewed version. This folder loads both versions, asks the gate
-//! what was lost, and commits the person's decision. `log` reads past operations as the same kind of change.
+//! The store's snapshot compares each note with its reviewed version. This file loads both versions, asks the gate
+//! what was lost, and asks `authors` by whom; `moves` finds the other files that text may have gone to. `settle` commits
+//! a decision about whole changes, and `parts` one about a conversation, a loss or what is routine.
+//! `commands` reads the arguments of both.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod commands;
+pub mod moves;
+mod parts;
+mod settle;
+
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
+use rayon::prelude::*;
 use serde::Serialize;
 
+pub use self::{
+    commands::{Part, bring_back_named, keep_named, revert_named},
+    parts::{Decision, bring_back, keep_routine, settle_group},
+    settle::{Reviewed, keep, revert},
+};
 use crate::{
-    checks::gate::{Class, Finding},
-    ops::inbox::{Assessment, Change, ChangeReport},
+    checks::gate::{
+        Finding,
+        losses::{self, Loss, LossKind, Severity},
+    },
+    ops::{
+        authors::{Author, Authorship, Events},
+        inbox::{Assessment, Change, ChangeReport, losses_of, meaning, text_of},
+    },
+    search::Progress,
     store::{
-        Store, Transaction, Write,
-        history::{OperationId, OperationKind, Step, Version},
+        Store,
+        history::{Step, Version},
     },
     sys::{
-        display::count,
         error::{Code, Error, Result},
         files::MAX_NOTE,
-        ids::HunkId,
     },
-    text::note::{NoteId, Resolver, RootId, Source},
+    text::note::{Resolver, RootId},
 };
 
 /// One note, from its reviewed version to its present one.
@@ -30,28 +48,40 @@ pub struct Outside {
     pub step: Step,
     pub change: Change,
     pub findings: Vec<Finding>,
+    /// The most serious first.
+    pub losses: Vec<OutsideLoss>,
+    pub authorship: Authorship,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct OutsideLoss {
+    #[serde(flatten)]
+    pub loss: Loss,
+    pub routine: bool,
+    pub by: Option<Author>,
+}
+
+impl OutsideLoss {
+    /// A rule is gone, or says something else.
+    pub fn is_lost_rule(&self) -> bool {
+        self.loss.severity == Severity::Rule && self.loss.kind <= LossKind::Changed
+    }
 }
 
 impl Outside {
-    /// The change with some hunks taken back, and what the gate makes of that.
-    pub fn assess(&self, skipped: BTreeSet<HunkId>) -> Result<(Vec<Change>, Assessment)> {
-        let changes = vec![Change { skipped, ..self.change.clone() }];
-        let mut assessment = Assessment::of_changes(&changes)?;
-        // Alone, this note would seem to lose what only moved to another.
-        assessment.findings.retain(|found| {
-            !changes[0].skipped.is_empty() || self.findings.iter().any(|known| known.id == found.finding.id)
-        });
-        Ok((changes, assessment))
+    /// The losses that are not routine.
+    pub fn to_read(&self) -> impl Iterator<Item = &OutsideLoss> {
+        self.losses.iter().filter(|lost| !lost.routine)
     }
 
     /// What it lost, in a few words.
     pub fn loss(&self) -> String {
-        match &self.findings[..] {
-            [] => String::new(),
-            // The row says "deleted" already.
-            [only] if only.class == Class::Deleted => String::new(),
-            [only] => only.message.clone(),
-            [first, rest @ ..] => format!("{} (and {} more)", first.message, rest.len()),
+        let Some(OutsideLoss { loss, .. }) = self.to_read().next() else {
+            return losses::tally(self.losses.iter().map(|lost| &lost.loss));
+        };
+        match self.to_read().count() {
+            1 => format!("{}: {}", loss.label(), loss.summary),
+            all => format!("{}: {} (and {} more)", loss.label(), loss.summary, all - 1),
         }
     }
 }
@@ -63,6 +93,8 @@ pub struct Changes {
     /// Roots whose baseline was set just now.
     pub baselined: Vec<RootId>,
     pub offline: Vec<RootId>,
+    /// How many changed sentences the local model has yet to read.
+    pub unjudged: usize,
 }
 
 #[derive(Debug, Serialize)]
@@ -78,37 +110,11 @@ pub struct OutsideReport {
     #[serde(flatten)]
     pub change: ChangeReport,
     pub findings: Vec<Finding>,
-}
-
-#[derive(Debug)]
-pub struct KeepRequest {
-    /// Notes or folders; none means all.
-    pub paths: Vec<String>,
-    /// The ids of hunks to revert instead.
-    pub skip: Vec<String>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Reviewed {
-    /// `None` if there was nothing to review.
-    pub operation: Option<OperationId>,
-    pub kept: Vec<NoteId>,
-    pub reverted: Vec<NoteId>,
-}
-
-impl Reviewed {
-    pub fn sentence(&self, store: &Store) -> String {
-        match (&self.kept[..], &self.reverted[..]) {
-            ([], []) => "There is nothing to review.".into(),
-            ([only], _) => format!("Marked {} as reviewed.", store.label(only)),
-            (_, [only]) if store.read(only).is_ok_and(|now| now.is_none()) => {
-                format!("Removed {}, which was new since your last review.", store.label(only))
-            }
-            (_, [only]) => format!("Put {} back as it was.", store.label(only)),
-            (kept, []) => format!("Marked {} as reviewed.", count(kept.len(), "note")),
-            (_, reverted) => format!("Put {} back as they were.", count(reverted.len(), "note")),
-        }
-    }
+    pub losses: Vec<OutsideLoss>,
+    /// The oldest first. It is empty if nobody is known.
+    pub by: Vec<Author>,
+    /// Some or all of the change is by nobody known.
+    pub by_unknown: bool,
 }
 
 /// The change between two stored versions.
@@ -135,20 +141,37 @@ impl Changes {
         };
         let loaded = snapshot.changes.iter().map(load).collect::<Result<Vec<_>>>()?;
         tracing::debug!(changes = loaded.len(), "took a snapshot");
+        let assessment = Assessment::of_changes(&loaded)?.with_meaning(store, &loaded);
         let mut findings = BTreeMap::<_, Vec<_>>::new();
-        for found in Assessment::of_changes(&loaded)?.findings {
+        for found in assessment.findings {
             findings.entry(found.note).or_default().push(found.finding);
         }
+        let events = Events::since_review(store, &loaded.iter().map(|change| &change.note).collect::<Vec<_>>());
+        let reviewed_at = snapshot.reviewed_at.unwrap_or_default();
         let outside = |(step, change): (Step, Change)| Outside {
-            findings: findings.remove(&step.note).unwrap_or_default(),
+            findings: findings.get(&step.note).cloned().unwrap_or_default(),
+            losses: Vec::new(),
+            authorship: Authorship::of(
+                text_of(&change.base),
+                text_of(&change.content),
+                events.of(&step.note),
+                reviewed_at,
+            ),
             step,
             change,
         };
+        let mut changes: Vec<_> = snapshot.changes.into_par_iter().zip(loaded).map(outside).collect();
+        let mut by_project = BTreeMap::<_, Vec<_>>::new();
+        for outside in &mut changes {
+            by_project.entry(store.root(&outside.step.note.root)?.project.as_ref()).or_default().push(outside);
+        }
+        by_project.into_par_iter().for_each(|(_, together)| add_losses(store, together));
         Ok(Self {
-            changes: snapshot.changes.into_iter().zip(loaded).map(outside).collect(),
+            changes,
             since: snapshot.reviewed_at,
             baselined: snapshot.baselined,
             offline: store.roots[1..].iter().filter(|root| !root.is_online()).map(|root| root.id.clone()).collect(),
+            unjudged: assessment.unjudged,
         })
     }
 
@@ -164,71 +187,42 @@ impl Changes {
     }
 }
 
-/// `changes`.
-pub fn list(store: &Store) -> Result<ChangesReport> {
-    let Changes { changes, since, baselined, offline } = Changes::find(store)?;
-    let report = |outside: Outside| OutsideReport { change: outside.change.report(), findings: outside.findings };
-    Ok(ChangesReport { changes: changes.into_iter().map(report).collect(), since, baselined, offline })
-}
-
-/// `changes keep`.
-pub fn keep_named(store: &Store, request: KeepRequest) -> Result<Reviewed> {
-    let mut selected = Changes::find(store)?.select(store, &request.paths)?;
-    for id in request.skip {
-        let Some(owner) = selected.iter_mut().find(|outside| outside.change.has_hunk(&id)) else {
-            return Err(Error::new(Code::NotFound, format!("there is no hunk `{id}`"), "See `brain changes --diff`."));
-        };
-        owner.change.skipped.insert(id.into());
-    }
-    keep(store, &selected)
-}
-
-/// `changes revert`.
-pub fn revert_named(store: &Store, paths: &[String]) -> Result<Reviewed> {
-    revert(store, &Changes::find(store)?.select(store, paths)?)
-}
-
-/// Marks these versions as reviewed, after taking back any skipped hunks. A later edit stays to be reviewed.
-pub fn keep(store: &Store, changes: &[Outside]) -> Result<Reviewed> {
-    store.require_person("mark changes as reviewed")?;
-    let mut transaction = Transaction::new(OperationKind::Keep, title(store, "Keep", changes), Vec::new());
-    for Outside { step, change, .. } in changes {
-        let result = change.result()?;
-        let mut version = step.after;
-        if result != change.content {
-            let mode = step.after.or(step.before).map_or(0o600, |version| version.mode);
-            version = result.as_ref().map(|result| store.version_of(result.bytes(), mode)).transpose()?;
-            transaction.writes.push(restore(step, result.as_ref().map(Source::bytes).map(Vec::from), Some(mode)));
+/// For the changes of one project, among which text may have moved.
+fn add_losses(store: &Store, together: Vec<&mut Outside>) {
+    let suspects = together.iter().filter(|outside| !outside.findings.is_empty()).map(|outside| {
+        (&outside.step.note, outside.authorship.stages.iter().find_map(|stage| stage.author.moved_from))
+    });
+    let notes: Vec<_> = together.iter().map(|outside| &outside.step.note).collect();
+    let others = moves::other_files(store, suspects, &notes);
+    let files =
+        together.iter().map(|outside| (&outside.change, outside.change.content.as_ref(), &outside.findings[..]));
+    let losses = losses_of(store, files.collect(), &others);
+    for (outside, losses) in together.into_iter().zip(losses) {
+        let lines: Vec<_> = text_of(&outside.change.base).lines().collect();
+        for loss in losses {
+            let own_lines = lines.get(loss.line.saturating_sub(1)..loss.last_line).unwrap_or_default();
+            let by = outside.authorship.remover_of(&loss.before, own_lines).cloned();
+            outside.losses.push(OutsideLoss { routine: loss.is_routine(), by, loss });
         }
-        transaction.reviewed.push((step.note.clone(), version));
     }
-    Ok(Reviewed { operation: store.commit(transaction)?, kept: notes(changes), reverted: Vec::new() })
 }
 
-/// Puts back the reviewed version of each note, with its mode.
-pub fn revert(store: &Store, changes: &[Outside]) -> Result<Reviewed> {
-    // Reverting takes a change off the list as surely as keeping it does.
-    store.require_person("revert changes that wait for review")?;
-    let mut transaction = Transaction::new(OperationKind::Revert, title(store, "Revert", changes), Vec::new());
-    for Outside { step, .. } in changes {
-        let content = step.before.map(|version| store.objects.get(version.sha256)).transpose()?;
-        transaction.writes.push(restore(step, content, step.before.map(|version| version.mode)));
-        transaction.reviewed.push((step.note.clone(), step.before));
+/// `changes`. `progress` is told how far the local model has read.
+pub fn list(store: &Store, progress: Progress) -> Result<ChangesReport> {
+    let mut found = Changes::find(store)?;
+    if found.unjudged > 0 {
+        match meaning::judge(store, found.changes.iter().map(|outside| &outside.change), progress) {
+            Ok(()) => found = Changes { baselined: found.baselined, ..Changes::find(store)? },
+            Err(error) => store.notify(error.to_string()),
+        }
     }
-    Ok(Reviewed { operation: store.commit(transaction)?, kept: Vec::new(), reverted: notes(changes) })
-}
-
-fn restore(step: &Step, content: Option<Vec<u8>>, mode: Option<u32>) -> Write {
-    Write { note: step.note.clone(), expect: step.after.map(|version| version.sha256), content, mode, moved_from: None }
-}
-
-fn notes(changes: &[Outside]) -> Vec<NoteId> {
-    changes.iter().map(|outside| outside.step.note.clone()).collect()
-}
-
-fn title(store: &Store, verb: &str, changes: &[Outside]) -> String {
-    match changes {
-        [only] => format!("{verb} {} {}", only.step.kind().label(), store.label(&only.step.note)),
-        several => format!("{verb} {}", count(several.len(), "change")),
-    }
+    let Changes { changes, since, baselined, offline, .. } = found;
+    let report = |outside: Outside| OutsideReport {
+        change: outside.change.report(),
+        findings: outside.findings,
+        losses: outside.losses,
+        by: outside.authorship.authors(),
+        by_unknown: outside.authorship.has_unknown,
+    };
+    Ok(ChangesReport { changes: changes.into_iter().map(report).collect(), since, baselined, offline })
 }

@@ -2,6 +2,7 @@
 //!
 //! The agents' folders say what is loaded. This measures each file and its `sections`, and ties them to notes.
 
+pub mod load_change;
 mod sections;
 
 use std::path::{Path, PathBuf};

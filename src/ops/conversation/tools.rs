@@ -8,12 +8,13 @@ use crate::{
     checks::secrets::Masker,
     ops::{
         changes,
-        inbox::{Assessment, Change},
+        inbox::{Assessment, Change, FileLoss},
     },
     store::{
         AgentScope, Store, Transaction,
         activity::{
             conversation::{Conversation, ConversationEvent},
+            edits::HookedEdit,
             usage,
             usage::Use,
         },
@@ -22,13 +23,15 @@ use crate::{
     },
     sys::{
         error::Result,
+        hash::Hash,
+        log::OrLog,
         paths::{Paths, real},
     },
-    text::note::{NoteId, Source, is_markdown_or_rule},
+    text::note::{NoteId, Source, file_name, is_markdown_or_rule},
 };
 
 const MAX_CHANGES: usize = 50;
-const MAX_FINDINGS: usize = 8;
+const MAX_LOSSES: usize = 8;
 
 /// Whether it may have touched a note. Most calls have not, and need no store.
 pub fn may_concern_notes(call: &ToolCall) -> bool {
@@ -48,8 +51,14 @@ pub fn count_lines(paths: &Paths, conversation: &str, call: &ToolCall) -> Result
     )
 }
 
-/// Records the notes that the call opened, and says what its changes to notes lost.
-pub fn follow(store: &Store, conversation: &str, call: &ToolCall) -> Result<Frame> {
+pub struct Caller<'a> {
+    pub agent: &'static str,
+    pub conversation: &'a str,
+    pub transcript: &'a Path,
+}
+
+/// Records the notes that the call opened or changed, and says what its changes lost.
+pub fn follow(store: &Store, caller: &Caller, call: &ToolCall) -> Result<Frame> {
     let note = call.path.and_then(|path| note_at(store, path));
     let opened: Vec<_> = match call.kind {
         ToolKind::Read => note.iter().cloned().collect(),
@@ -58,13 +67,39 @@ pub fn follow(store: &Store, conversation: &str, call: &ToolCall) -> Result<Fram
     };
     if !opened.is_empty() {
         usage::record(&store.paths, &opened, Use::OPENED)?;
-        Conversation::record(&store.paths, conversation, ConversationEvent::Shown(opened))?;
+        Conversation::record(&store.paths, caller.conversation, ConversationEvent::Shown(opened))?;
     }
     if call.kind == ToolKind::Shell || call.kind == ToolKind::Edit && note.is_some() {
-        return report_losses(&changes_made(store, note, call.original)?);
+        let changed = changes_made(store, note, call.original)?;
+        for change in changed.iter().filter(|change| is_surely_by(call, change) && !caller.conversation.is_empty()) {
+            record_edit(store, caller, change).or_log("record who made an edit");
+        }
+        return report_losses(store, &changed);
     }
     tracing::debug!(kind = ?call.kind, "the tool changed no note");
     Ok(Frame::default())
+}
+
+/// After a shell command, a note may have changed for some other reason, or by way of git.
+fn is_surely_by(call: &ToolCall, change: &Change) -> bool {
+    let runs_git = call.command.split(|c: char| !c.is_alphanumeric() && c != '.' && c != '/').any(|word| word == "git");
+    let only_prints = !printed_files(call.command).is_empty() && !call.command.contains(['>', '|', ';', '&']);
+    call.kind == ToolKind::Edit || call.command.contains(file_name(&change.note.path)) && !runs_git && !only_prints
+}
+
+fn record_edit(store: &Store, caller: &Caller, change: &Change) -> Result<()> {
+    let hash = |source: &Option<Source>| source.as_ref().map(|source| Hash::of(source.bytes()));
+    let edit = HookedEdit {
+        agent: caller.agent.into(),
+        conversation: caller.conversation.into(),
+        transcript: caller.transcript.into(),
+        folder: store.paths.cwd.clone(),
+        at: store.clock.exactly_now(),
+        note: change.note.clone(),
+        before: hash(&change.base),
+        after: hash(&change.content),
+    };
+    edit.record(&store.paths)
 }
 
 fn note_at(store: &Store, path: &str) -> Option<NoteId> {
@@ -102,20 +137,34 @@ fn changes_made(store: &Store, edited: Option<NoteId>, original: Option<&str>) -
     own.take(MAX_CHANGES).map(|step| changes::load(store, step)).collect()
 }
 
-fn report_losses(changed: &[Change]) -> Result<Frame> {
+/// Updates and moves are routine, and a rewording that no check objects to is for the person to judge.
+fn report_losses(store: &Store, changed: &[Change]) -> Result<Frame> {
     let mut frame = Frame::default();
-    let findings = Assessment::of_changes(&masked(changed, &mut frame.masker))?.findings;
-    tracing::debug!(changes = changed.len(), losses = findings.len(), "checked the changes to memory");
-    if findings.is_empty() {
+    let changed = masked(changed, &mut frame.masker);
+    let assessment = Assessment::of_changes(&changed)?;
+    if assessment.findings.is_empty() {
+        return Ok(frame);
+    }
+    let notes: Vec<_> = changed.iter().map(|change| &change.note).collect();
+    let others = changes::moves::other_files(store, notes.iter().map(|note| (*note, None)), &notes);
+    let mut losses = assessment.with_losses(store, &changed, &others).losses;
+    losses.retain(|found| !found.loss.is_routine() && !found.loss.findings.is_empty());
+    tracing::debug!(changes = changed.len(), losses = losses.len(), "checked the changes to memory");
+    if losses.is_empty() {
         return Ok(frame);
     }
     frame.say(
         "That change to memory lost the following. \
          The user will see it in their review; if it was not meant, it can still be put back.",
     );
-    for found in findings.iter().take(MAX_FINDINGS) {
-        let path = frame.masker.describe_name(&found.note.path);
-        frame.item(&format!("{path}:{}: {}", found.finding.line, found.finding.message));
+    let has_lost = |change: &&Change| losses.iter().any(|found| found.note == change.note);
+    for deleted in changed.iter().filter(|change| change.content.is_none()).filter(has_lost).take(MAX_LOSSES) {
+        let path = frame.masker.describe_name(&deleted.note.path);
+        frame.item(&format!("{path}: note deleted"));
+    }
+    for FileLoss { note, loss, .. } in losses.iter().take(MAX_LOSSES) {
+        let path = frame.masker.describe_name(&note.path);
+        frame.item(&format!("{path}:{}: {}: {}", loss.line, loss.label(), loss.summary));
     }
     Ok(frame)
 }

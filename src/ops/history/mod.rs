@@ -1,8 +1,11 @@
 //! `log`, `undo` and `save`: the record of operations, and the trunk's git history.
 //!
-//! The store keeps both. This folder turns them into reports.
+//! The store keeps both. This folder turns them into reports. `versions` and `blame` tell the history of one note, from
+//! our snapshots and from git together.
 
+pub mod blame;
 pub mod log;
+pub mod versions;
 
 pub use self::log::LogRequest;
 use jiff::Timestamp;

@@ -112,7 +112,11 @@ fn consult_memory(setup: &Setup, protocol: &HookProtocol, event: &HookEvent, tra
             if !tools::may_concern_notes(call) {
                 return say_nothing("the tool touched no note");
             }
-            tools::follow(&open_store(setup)?, event.conversation, call)
+            tools::follow(
+                &open_store(setup)?,
+                &tools::Caller { agent: protocol.agent, conversation: event.conversation, transcript },
+                call,
+            )
         }
         Hook::Stop => say_nothing("a turn's end is the observer's alone"),
         Hook::PreCompact | Hook::SessionEnd => {

@@ -1,18 +1,23 @@
 //! What applying a proposal would do, and what stands in its way. Preview and apply both start here.
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
     Change, Proposal, ProposalKind, QuestionKind, QuestionReport,
     change::{ChangeReport, text_of},
+    meaning,
 };
 use crate::{
     checks::{
         gate,
-        gate::{Finding, Rewrite},
+        gate::{
+            Finding, Rewrite, losses,
+            losses::{Destination, Destinations, Loss},
+        },
     },
-    search::{Displaced, ranking_impact},
-    store::Store,
+    search::{Displaced, entailment::Verdicts, ranking_impact},
+    store::{Store, commits::OtherFile},
     sys::{
         display::count,
         error::{Code, Error, Result},
@@ -30,11 +35,25 @@ pub struct FileFinding {
     pub approved: bool,
 }
 
+#[derive(Debug, Clone, Serialize)]
+pub struct FileLoss {
+    #[serde(flatten)]
+    pub note: NoteId,
+    #[serde(flatten)]
+    pub loss: Loss,
+    /// None of its findings stands in the way.
+    pub approved: bool,
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Assessment {
     /// For each change, the file as applying would leave it.
     pub results: Vec<Option<Source>>,
     pub findings: Vec<FileFinding>,
+    /// The most serious first.
+    pub losses: Vec<FileLoss>,
+    /// How many changed sentences the local model has yet to read.
+    pub unjudged: usize,
     /// Files that are no longer what the proposal was made from.
     pub stale: Vec<NoteId>,
     /// It asks questions, and none is answered.
@@ -44,7 +63,8 @@ pub struct Assessment {
 }
 
 impl Assessment {
-    fn ungated(changes: &[Change]) -> Result<Self> {
+    /// Only the results and their sizes.
+    pub fn ungated(changes: &[Change]) -> Result<Self> {
         let results = changes.iter().map(Change::result).collect::<Result<Vec<_>>>()?;
         Ok(Self {
             tokens_before: changes.iter().map(|change| estimate_tokens(text_of(&change.base))).sum(),
@@ -72,10 +92,50 @@ impl Assessment {
         Ok(assessment)
     }
 
+    /// Adds what the local model has found so far, if it is switched on.
+    pub fn with_meaning(mut self, store: &Store, changes: &[Change]) -> Self {
+        if !store.config.gate.meaning {
+            return self;
+        }
+        let verdicts = Verdicts::load(&store.paths);
+        for (change, result) in changes.iter().zip(&self.results) {
+            let sentences = meaning::sentences(text_of(&change.base), text_of(result));
+            let (findings, unread) = meaning::findings(&verdicts, &change.note.to_string(), &sentences);
+            let of_file = |finding| FileFinding { note: change.note.clone(), finding, approved: false };
+            self.findings.extend(findings.into_iter().map(of_file));
+            self.unjudged += unread;
+        }
+        self
+    }
+
+    /// Groups the findings. Text may have moved among the changes, or to one of the other files.
+    pub fn with_losses(mut self, store: &Store, changes: &[Change], others: &[OtherFile]) -> Self {
+        let mut by_note = foldhash::HashMap::<_, Vec<_>>::default();
+        for found in &self.findings {
+            by_note.entry(&found.note).or_default().push(found.finding.clone());
+        }
+        let findings_of = |change: &Change| by_note.get(&change.note).map_or(&[][..], Vec::as_slice);
+        let files =
+            changes.iter().zip(&self.results).map(|(change, result)| (change, result.as_ref(), findings_of(change)));
+        for (change, losses) in changes.iter().zip(losses_of(store, files.collect(), others)) {
+            self.losses.extend(losses.into_iter().map(|loss| FileLoss {
+                note: change.note.clone(),
+                approved: false,
+                loss,
+            }));
+        }
+        self.losses.sort_by_cached_key(|found| found.loss.rank());
+        self
+    }
+
     pub fn of(store: &Store, proposal: &Proposal) -> Result<Self> {
         // Choosing a side of a conflict is the approval of what that loses.
         let mut assessment = if proposal.questions.is_empty() {
-            Self::of_changes(&proposal.changes)?
+            Self::of_changes(&proposal.changes)?.with_meaning(store, &proposal.changes).with_losses(
+                store,
+                &proposal.changes,
+                &[],
+            )
         } else {
             Self::ungated(&proposal.realised()?)?
         };
@@ -83,6 +143,9 @@ impl Assessment {
             !proposal.questions.is_empty() && proposal.questions.iter().all(|question| question.answer.is_none());
         for found in &mut assessment.findings {
             found.approved = proposal.approved.contains(&found.finding.id);
+        }
+        for found in &mut assessment.losses {
+            found.approved = found.loss.findings.iter().all(|finding| proposal.approved.contains(finding));
         }
         let is_stale = |change: &&Change| {
             !store.read(&change.note).is_ok_and(|now| now.as_deref() == change.base.as_ref().map(Source::bytes))
@@ -112,6 +175,27 @@ impl Assessment {
         let hint = format!("Read them with `brain inbox show {id}`, and accept with --approve for each that you mean.");
         Some(Error::new(Code::Blocked, message, hint).with_choices(ids.iter().map(ToString::to_string).collect()))
     }
+}
+
+/// The losses of each file, given its change, what that leaves, and the gate's findings.
+pub fn losses_of(
+    store: &Store,
+    files: Vec<(&Change, Option<&Source>, &[Finding])>,
+    others: &[OtherFile],
+) -> Vec<Vec<Loss>> {
+    let own = files.iter().map(|(change, result, _)| Destination {
+        name: store.label(&change.note),
+        before: text_of(&change.base),
+        after: result.map_or("", Source::text),
+    });
+    let others =
+        others.iter().map(|file| Destination { name: file.name.clone(), before: &file.before, after: &file.after });
+    let destinations = Destinations::new(own.chain(others).collect());
+    let of_file = |(change, result, findings): &(&Change, Option<&Source>, &[Finding])| {
+        let file = Rewrite { name: store.label(&change.note), before: change.base.as_ref(), after: *result };
+        losses::of(&file, findings, &destinations)
+    };
+    files.par_iter().map(of_file).collect()
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -159,6 +243,7 @@ pub struct ProposalReport {
     pub summary: Summary,
     pub changes: Vec<ChangeReport>,
     pub findings: Vec<FileFinding>,
+    pub losses: Vec<FileLoss>,
     pub conflicts: Vec<QuestionReport>,
     pub add: Vec<QuestionReport>,
     /// The files that it rewrites although admission refuses them.
@@ -228,6 +313,7 @@ impl Assessed {
             summary: self.summary(),
             changes,
             findings: assessment.findings.clone(),
+            losses: assessment.losses.clone(),
             conflicts,
             add,
             mends: proposal.mends.iter().cloned().collect(),

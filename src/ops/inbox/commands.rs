@@ -4,10 +4,12 @@ use serde::Serialize;
 
 use super::{
     assess::{Assessed, ProposalReport, Summary},
+    meaning,
     proposal::Proposal,
     settle::{self, ProposalAnswer},
 };
 use crate::{
+    search::Progress,
     store::Store,
     sys::{error::Result, ids::ProposalId},
     text::note::Resolver,
@@ -39,8 +41,11 @@ pub fn list(store: &Store) -> Result<ProposalList> {
     Ok(ProposalList { proposals: here.iter().map(Assessed::summary).collect(), elsewhere })
 }
 
-pub fn show(store: &Store, id: &str) -> Result<ProposalReport> {
-    Ok(Assessed::new(store, settle::open(store, id)?)?.report(store))
+/// `progress` is told how far the local model has read.
+pub fn show(store: &Store, id: &str, progress: Progress) -> Result<ProposalReport> {
+    let proposal = settle::open(store, id)?;
+    meaning::judge(store, &proposal.changes, progress).unwrap_or_else(|error| store.notify(error.to_string()));
+    Ok(Assessed::new(store, proposal)?.report(store))
 }
 
 /// Replaces what a proposal would write to one note, which is given as a name, a path or `ROOT:path`.

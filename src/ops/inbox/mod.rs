@@ -3,7 +3,7 @@
 //! A `proposal` holds either a `change` to each of some files, or a `question` about each of some facts. `propose`
 //! reads one from outside, and `submit` stores it. `assess` works out what it would do and what the gate finds, with
 //! `apply_answers` turning answered questions into text. `settle` records answers, and accepts, rejects or rebases it;
-//! the `ledger` remembers what was declined. `commands` holds the reports of `brain inbox`.
+//! `meaning` adds the local model's findings, and the `ledger` remembers what was declined. `commands` holds the reports of `brain inbox`.
 
 mod apply_answers;
 mod assess;
@@ -11,6 +11,7 @@ mod change;
 mod commands;
 mod finder;
 mod ledger;
+pub mod meaning;
 mod proposal;
 mod propose;
 mod question;
@@ -19,7 +20,7 @@ mod submit;
 
 pub use self::{
     apply_answers::apply_answers,
-    assess::{Assessed, Assessment, FileFinding, ProposalReport, Summary},
+    assess::{Assessed, Assessment, FileLoss, ProposalReport, Summary, losses_of},
     change::{Change, ChangeReport, text_of},
     commands::{ProposalList, RefreshRequest, edit, list, refresh_and_show, show, waiting},
     ledger::{Account, Ledger},

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::{
-    Assessed, Assessment, Change, Choice, Proposal, Question, QuestionKind, finder::FactFinder, submit::admit_all,
-    text_of,
+    Assessed, Assessment, Change, Choice, Proposal, Question, QuestionKind, finder::FactFinder, meaning,
+    submit::admit_all, text_of,
 };
 use crate::{
     store::{
@@ -26,6 +26,7 @@ pub enum ProposalAnswer {
         hunk: HunkId,
         skip: bool,
     },
+    /// Approving also takes the id of a loss, which stands for its findings.
     Approve {
         finding: GateFindingId,
         approve: bool,
@@ -89,14 +90,20 @@ impl Proposal {
                 }
                 ProposalAnswer::Approve { finding, approve: true } => {
                     store.require_person("approve a finding")?;
-                    let findings = match &mut known {
-                        Some(findings) => findings,
-                        none => none.insert(Assessment::of(store, self)?.findings),
+                    let assessment = match &mut known {
+                        Some(assessment) => assessment,
+                        none => {
+                            meaning::judge(store, &self.changes, &|_, _| {})?;
+                            none.insert(Assessment::of(store, self)?)
+                        }
                     };
-                    if findings.iter().all(|found| found.finding.id != finding) {
+                    if let Some(found) = assessment.losses.iter().find(|found| *found.loss.id == *finding) {
+                        self.approved.extend(found.loss.findings.iter().cloned());
+                    } else if assessment.findings.iter().any(|found| found.finding.id == finding) {
+                        self.approved.insert(finding);
+                    } else {
                         return Err(unknown("finding", &finding));
                     }
-                    self.approved.insert(finding);
                 }
                 ProposalAnswer::Choose { question, choice } => {
                     store.require_person("settle a conflict")?;
@@ -154,6 +161,10 @@ pub fn answer(store: &Store, id: &str, answers: Vec<ProposalAnswer>) -> Result<A
 
 /// Applies what is kept. Skipped hunks stay in the inbox. If `seen` is given, the proposal must still be that.
 pub fn accept(store: &Store, id: &str, answers: Vec<ProposalAnswer>, seen: Option<&Proposal>) -> Result<Settled> {
+    if store.config.gate.meaning {
+        // The model reads before the lock is taken, so that other writers need not wait for it.
+        meaning::judge(store, &open(store, id)?.changes, &|_, _| {})?;
+    }
     let lock = store.lock()?;
     let mut proposal = open(store, id)?;
     if seen.is_some_and(|seen| *seen != proposal) {
@@ -163,6 +174,7 @@ pub fn accept(store: &Store, id: &str, answers: Vec<ProposalAnswer>, seen: Optio
         store.write_target(&change.note)?;
     }
     proposal.answer(store, answers)?;
+    meaning::judge(store, &proposal.changes, &|_, _| {})?;
     let assessment = Assessment::of(store, &proposal)?;
     if let Some(disabled_reason) = assessment.disabled_reason(store, id) {
         return Err(disabled_reason);

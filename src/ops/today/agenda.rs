@@ -283,10 +283,16 @@ fn of_changes(store: &Store, changes: &Changes, first: usize) -> Vec<Item> {
     let all = &changes.changes;
     let urgency = |has_lost| if has_lost { Urgency::High } else { Urgency::Normal };
     if all.len() > MAX_SINGLE {
-        let losing: Vec<_> = (0..all.len()).filter(|at| !all[*at].findings.is_empty()).collect();
+        let mut losing: Vec<_> = (0..all.len()).filter(|at| all[*at].to_read().next().is_some()).collect();
+        losing.sort_by_cached_key(|at| all[*at].losses[0].loss.rank());
+        let rules = all.iter().flat_map(|outside| &outside.losses).filter(|lost| lost.is_lost_rule()).count();
         let since =
             changes.since.map(|since| format!(" since your review {}", store.clock.ago(since))).unwrap_or_default();
-        let detail = if losing.is_empty() { String::new() } else { format!("{} lost something", losing.len()) };
+        let detail = match losing.first() {
+            Some(at) if rules > 0 => format!("{} lost: {}", count(rules, "rule"), all[*at].losses[0].loss.summary),
+            Some(_) => format!("{} lost something", losing.len()),
+            None => String::new(),
+        };
         let title = count(all.len(), "note") + &since;
         let place = Place::Review(first + losing.first().unwrap_or(&0));
         return vec![Item {
@@ -307,7 +313,7 @@ fn of_changes(store: &Store, changes: &Changes, first: usize) -> Vec<Item> {
         Item {
             id: id.into(),
             kind: outside.step.kind().label(),
-            urgency: urgency(!outside.findings.is_empty()),
+            urgency: urgency(outside.to_read().next().is_some()),
             title,
             detail: outside.loss(),
             count: 1,

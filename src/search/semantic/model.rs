@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 pub(super) use super::runtime::Model;
 use super::runtime::Workload;
 use crate::{
-    search::Progress,
+    search::{Progress, hub::HubFile},
     sys::{
         error::{Code, Error, IoContext, Result},
         files,
         files::Durability,
         hash::Hash,
-        net,
         paths::Paths,
     },
     text::note::Source,
@@ -62,18 +61,8 @@ fn store(paths: &Paths, [network, tokenizer]: [Vec<u8>; 2]) -> Result<()> {
 }
 
 pub fn download(paths: &Paths, progress: Progress) -> Result<()> {
-    let hub = net::variable("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
     let offline = "Without a connection, get the model elsewhere and run `brain embed --model DIR`.";
-    let fetch = |(path, sum): (&str, &str)| {
-        let url = format!("{}/{NAME}/resolve/main/{path}", hub.trim_end_matches('/'));
-        let bytes = net::download(&url, MAX_FILE / 8, progress)
-            .map_err(|error| Error { hint: format!("{} {offline}", error.hint), ..error })?;
-        if Hash::of(&bytes).to_string() != sum {
-            let message = format!("{path} from {} is not the file that was expected", net::host(&url));
-            return Err(Error::new(Code::Damaged, message, offline));
-        }
-        Ok(bytes)
-    };
+    let fetch = |(path, sha256)| HubFile { model: NAME, revision: "main", path, sha256 }.fetch(offline, progress);
     store(paths, [fetch(FILES[0])?, fetch(FILES[1])?])
 }
 

@@ -4,6 +4,7 @@
 //! through a transaction, and they sit here because several operations read each of them.
 
 pub mod conversation;
+pub mod edits;
 pub mod hook_runs;
 pub mod missions;
 pub mod samples;

@@ -22,6 +22,7 @@ pub const KEYS: &[Key] = &[
     taste("ascii", "Draw the console with ASCII symbols only"),
     taste("mouse", "Let the console take clicks and the wheel"),
     taste("review.stale_days", "How long a note may go unchanged and unconfirmed before the review asks about it"),
+    consent("gate.meaning", "Have the local model read reworded sentences in changes and proposals"),
     consent("discover", "Open the memory and instruction files of your agents and projects"),
     consent("roots", "More folders or files of memory to open"),
     consent("history.keep_days", "How long operations and old versions are kept"),

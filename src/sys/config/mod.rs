@@ -32,6 +32,7 @@ pub struct Config {
     pub git: Git,
     pub model: Model,
     pub review: Review,
+    pub gate: Gate,
     pub transcript: Transcript,
     pub worker: Worker,
     pub update: Update,
@@ -48,6 +49,12 @@ impl Default for Review {
     fn default() -> Self {
         Self { stale_days: 180 }
     }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Gate {
+    pub meaning: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -84,6 +91,7 @@ impl Default for Config {
             git: Git::default(),
             model: Model::default(),
             review: Review::default(),
+            gate: Gate::default(),
             transcript: Transcript::default(),
             worker: Worker::default(),
             update: Update::default(),

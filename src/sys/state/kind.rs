@@ -85,6 +85,7 @@ kinds! {
     WorkerRerun     "worker/bell"            Rebuild    "that the worker should go round again"
     WorkerSave      "worker/unsaved"         Rebuild    "that the worker should commit the trunk"
     Conversation    "conversations/*"        Rebuild    "what a running conversation was shown"
+    HookedEdits     "edits/*"                Rebuild    "which conversation made which version of a note"
     Usage           "usage.jsonl"            KeepAside  "how often each note was suggested and opened"
     HookRun         "hooks/*.json"           Rebuild    "when a hook last ran"
     ObserverTask    "observer/tasks/*.json"  KeepAside  "the observer's record of a conversation"

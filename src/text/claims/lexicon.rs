@@ -57,9 +57,8 @@ pub const ROLES: &[(Role, &str)] = &[
     (Role::Break, "but because so since whereas although though otherwise which whose therefore however"),
     (Role::And, "and or plus"),
     (Role::Filler, "without_any_trouble without_trouble without_issue without_problems no_problem apart_from_that \
-        other_than_that after_quite after_a_lot after_much after_some came_up \
-        in_case_anyone in_case_you once_and_for_all trial_and_error not_a_lot a_couple_of \
-        when_it_is_all_done when_all_is_done a_while \
+        other_than_that \
+        in_case_anyone in_case_you once_and_for_all trial_and_error not_a_lot a_couple_of a_while \
         only_just before_anything_else no_particular to_be_honest these_days at_this_point a_number_of a_few \
         done youve despite from_start_to_finish somewhat fairly truly honestly frankly anyway essentially straight_away not_only no_matter whether_or_not or_not if_you_are_wondering as_well_as in_order_to keep_in_mind \
         keeping_in_mind bear_in_mind at_the_moment right_now at_present for_the_record for_what_its_worth by_the_way \
@@ -131,12 +130,27 @@ pub const PROOF: [&str; 5] = ["verified", "measured", "proven", "confirmed", "10
 
 /// A sentence that has one of these, and no value or rule, speaks of the note and not of its subject.
 pub const ASIDES: &[&str] = &[
-    "here is", "here's", "here are", "here it is", "here they are", "down here", "rundown", "a few things", "some things", "some notes",
-    "a few notes", "accumulated", "for the record", "for reference", "writing it down", "writing this down", "written down",
-    "this note", "these notes", "this file", "as follows", "the following", "i went", "i keep forgetting", "has come up",
-    "comes up", "what i know", "what i now know", "i keep having", "future self", "summarise", "summarize", "current state",
-    "wondering", "things that", "rules of thumb", "bitten us", "worth knowing", "to keep in mind",
+    "here is", "here's", "here are", "a few things", "some things", "some notes", "a few notes", "for the record", "for reference",
+    "this note", "these notes", "this file", "as follows", "the following", "summarise", "summarize", "worth knowing",
+    "to keep in mind", "writing it down", "writing this down", "written down",
 ];
+
+/// The implied negations that are as firm as "not".
+pub const FIRM_NEGATIONS: &[&str] = &["without", "avoid"];
+pub const NEGATIVE_PREFIXES: [&str; 7] = ["un", "in", "im", "il", "ir", "dis", "non"];
+/// How the words start that say that something is not so, or does not happen.
+pub const NEGATING_STEMS: [&str; 20] = [
+    "lack", "prevent", "refus", "reject", "deny", "deni", "fail", "omit", "exclud", "absen", "missing", "avoid", "block", "prohibit",
+    "forbid", "stop", "skip", "ignor", "oppos", "unable",
+];
+/// Conditions that as often only say when or where.
+pub const WEAK_CONDITIONS: &[&str] = &["once", "while", "where"];
+/// A clause that opens a sentence with one of these limits it, as "For releases," does.
+pub const LIMITING_OPENERS: [&str; 3] = ["For", "On", "In"];
+/// The word after one of these names a tool.
+pub const BEFORE_TOOL: [&str; 3] = ["use", "uses", "via"];
+/// The word before one of these names a person or a team.
+pub const ROLE_VERBS: [&str; 8] = ["owns", "leads", "maintains", "handles", "manages", "reviews", "runs", "approves"];
 
 /// Verbs and nouns that only tie a subject to its value, so that swapping one for another changes no fact.
 pub const LINKING: &str = "live keep run start kick post set default last occur schedule publish fix size fall stay stand \

@@ -12,8 +12,6 @@ static DEMANDS: LazyLock<HashSet<&str>> = LazyLock::new(|| lexicon::DEMANDS.spli
 
 /// Words after which the one before is a noun: "Build is slow", "Use of the cache".
 const AFTER_NOUN: [&str; 8] = ["is", "are", "was", "were", "has", "have", "of", "can"];
-/// Words after which "never" and "always" describe: "it is never null".
-const BEFORE_DESCRIPTION: [&str; 8] = ["is", "are", "was", "were", "has", "had", "it", "they"];
 
 /// Whether some clause of the text commands, forbids or demands something.
 pub fn is_rule(text: &str) -> bool {
@@ -26,6 +24,17 @@ pub fn is_rule(text: &str) -> bool {
         has_demand(&words_of(sentence))
             || main_clauses(sentence).into_iter().any(|clause| is_command(&words_of(clause)))
     })
+}
+
+/// Whether it says so in the strongest words, such as "never", "must" or "do not".
+pub fn is_firm(text: &str) -> bool {
+    let prose = without_code(text).to_lowercase().replace('’', "'");
+    let words = words_of(&prose);
+    lexicon::UNSPACED_DEMANDS.iter().any(|demand| prose.contains(demand))
+        || words.windows(2).any(|pair| pair == ["do", "not"])
+        || words.iter().any(|word| {
+            matches!(*word, "never" | "always" | "don't") || !word.starts_with("should") && DEMANDS.contains(word)
+        })
 }
 
 /// How many rules a fact holds: one for each item or sub-item that is a rule, and one for such a paragraph or row.
@@ -91,10 +100,7 @@ fn has_demand(words: &[&str]) -> bool {
         let before = at.checked_sub(1).map_or("", |before| words[before]);
         let after = words.get(at + 1).copied().unwrap_or_default();
         match words[at] {
-            "never" | "always" => {
-                let is_inflected = after.ends_with("ed") || after.ends_with('s') && !after.ends_with("ss");
-                !after.is_empty() && !is_inflected && !BEFORE_DESCRIPTION.contains(&before)
-            }
+            "never" | "always" => !after.is_empty() && !matches!(before, "was" | "were" | "had"),
             "don't" => matches!(before, "and" | "but" | "so"),
             "not" => before == "do" && at >= 2 && matches!(words[at - 2], "and" | "but" | "so"),
             word => DEMANDS.contains(word),
@@ -118,10 +124,9 @@ mod tests {
             "Никогда не удаляй кэш",
         ];
         let facts = [
-            "The pool is never empty.",
+            "The pool was never empty.",
             "- Build is cached for a day",
             "- `must_exist` checks the path",
-            "The worker always retries twice.",
             "Tests: 196",
         ];
         for text in rules {

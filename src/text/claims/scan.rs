@@ -111,7 +111,9 @@ impl Scanner {
             let (next, follows_word) = (at + c.len_utf8(), text[..at].ends_with(char::is_alphanumeric));
             let ends_sentence =
                 c == '。' || matches!(c, '.' | '!' | '?') && is_sentence_end(&text[..at], &text[next..]);
-            if !reading.is_quoted && (ends_sentence || reading.tokens.len() >= MAX_TOKENS) {
+            // What is left of a word would read as something else, such as the flag `-FTS` in `server-FTS`.
+            let may_cut = !follows_word || c == ' ' || words::is_unspaced(c) || reading.tokens.len() >= 2 * MAX_TOKENS;
+            if !reading.is_quoted && (ends_sentence || may_cut && reading.tokens.len() >= MAX_TOKENS) {
                 return if ends_sentence { text.len() - text[next..].trim_start().len() } else { at };
             }
             at = match c {

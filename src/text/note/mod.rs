@@ -5,6 +5,7 @@
 //! header, and a [`Resolver`] finds the note that a link means. [`words`] and [`language`] make the terms for search.
 
 mod amend;
+pub mod elements;
 pub mod facts;
 pub mod frontmatter;
 pub mod language;

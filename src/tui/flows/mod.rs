@@ -7,6 +7,7 @@ pub mod remember;
 pub mod share;
 pub mod sync;
 pub mod trunk;
+mod versions;
 mod wash;
 
 use super::{
@@ -21,6 +22,7 @@ pub enum Message {
     Share(share::Message),
     Sync(sync::Message),
     Trunk(trunk::Message),
+    Versions(versions::Message),
     Wash(wash::Message),
 }
 
@@ -28,6 +30,8 @@ pub fn start(flow: Flow, context: &Context) -> Command<Message> {
     match flow {
         Flow::AddDemo => trunk::add_demo(),
         Flow::SettleStranded(at) => projects::settle_stranded(at, context).map(Message::Projects),
+        Flow::Blame(note) => versions::blame(note, context).map(Message::Versions),
+        Flow::Versions(note) => versions::history(note).map(Message::Versions),
         Flow::Share => share::share().map(Message::Share),
         Flow::Pull => pull::ask_for_code().map(Message::Pull),
         Flow::Wash(note) => wash::wash(note).map(Message::Wash),
@@ -44,6 +48,7 @@ pub fn receive(message: Message, context: &Context) -> Command<Message> {
         Message::Share(message) => share::receive(message, context).map(Message::Share),
         Message::Sync(message) => sync::receive(message).map(Message::Sync),
         Message::Trunk(message) => trunk::receive(message, context).map(Message::Trunk),
+        Message::Versions(message) => versions::receive(message, context).map(Message::Versions),
         Message::Wash(message) => wash::receive(message, context).map(Message::Wash),
     }
 }

@@ -2,6 +2,7 @@
 
 mod flows;
 mod projects;
+mod review;
 mod screens;
 
 use std::{

@@ -44,7 +44,9 @@ fn every_screen_at_every_size() {
         rig.keys(keys);
         (*name, rig)
     });
-    for (name, mut rig) in screens.chain(of_projects).chain([first_run]) {
+    let mut night = Rig::after_a_night();
+    night.keys("4");
+    for (name, mut rig) in screens.chain(of_projects).chain([first_run, ("review-conversations", night)]) {
         let both = rig.screen() + "\n" + &rig.resize(80, 24).screen();
         insta::with_settings!({ snapshot_path => "../../../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
             insta::assert_snapshot!(name, both);

@@ -98,7 +98,7 @@ impl<'a> Renderer<'a> {
         let hang = self.indents[shown..].iter().map(|indent| indent.rest.clone()).chain(margin.clone()).collect();
         let leads =
             self.indents[shown..].iter_mut().map(|indent| indent.first.take().unwrap_or_else(|| indent.rest.clone()));
-        self.rows.push(Row { lead: leads.chain(margin).collect(), hang: Some(hang), spans, source });
+        self.rows.push(Row { lead: leads.chain(margin).collect(), hang: Some(hang), spans, source, halves: None });
     }
 
     fn flush(&mut self) {

@@ -7,6 +7,7 @@ mod field;
 mod highlight;
 mod list;
 pub mod markdown;
+mod marks;
 mod pager;
 mod panel;
 mod sides;

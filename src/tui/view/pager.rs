@@ -20,6 +20,9 @@ use crate::tui::{
     theme::Theme,
 };
 
+/// From this width on, a row with halves is drawn in two columns.
+const TWO_COLUMNS: usize = 110;
+
 /// One line before wrapping.
 #[derive(Debug, Clone, Default)]
 pub struct Row {
@@ -30,6 +33,8 @@ pub struct Row {
     pub spans: Vec<Span<'static>>,
     /// The line of the file that it shows, or 0.
     pub source: usize,
+    /// Its left and right column. Without room for both, the row itself is shown or, if it is blank, one under the other.
+    pub halves: Option<Box<[Option<Row>; 2]>>,
 }
 
 impl Row {
@@ -44,6 +49,32 @@ impl Row {
     pub fn after(mut self, lead: Span<'static>) -> Self {
         self.lead.push(lead);
         self
+    }
+
+    fn lines(&self, width: usize) -> Vec<Line<'static>> {
+        let wrapped = |rows: &[&Row], width| {
+            let mut lines = Vec::new();
+            for row in rows {
+                row.wrap(width, |line| lines.push(line));
+            }
+            lines
+        };
+        match self.halves.as_deref() {
+            Some(halves) if width >= TWO_COLUMNS => {
+                let half = (width - 3) / 2;
+                let [left, right] = halves.each_ref().map(|row| wrapped(row.as_ref().as_slice(), half));
+                let join = |at: usize| {
+                    let mut line = left.get(at).cloned().unwrap_or_default();
+                    line.push_span(" ".repeat((half + 1).saturating_sub(line.width())));
+                    line.push_span(Span::styled("│ ", Style::new().dim()));
+                    line.extend(right.get(at).into_iter().flat_map(|right| right.spans.clone()));
+                    line
+                };
+                (0..left.len().max(right.len())).map(join).collect()
+            }
+            Some(halves) if self.lead.is_empty() => wrapped(&halves.iter().flatten().collect::<Vec<_>>(), width),
+            _ => wrapped(&[self], width),
+        }
     }
 
     fn wrap(&self, width: usize, mut emit: impl FnMut(Line<'static>)) {
@@ -114,7 +145,7 @@ impl Pager {
         if self.wrapped.borrow().width != Some(width) {
             let mut lines = Vec::new();
             for (at, row) in self.rows.iter().enumerate() {
-                row.wrap(width.into(), |line| lines.push((at, line)));
+                lines.extend(row.lines(width.into()).into_iter().map(|line| (at, line)));
             }
             self.wrapped.replace(Wrapped { width: Some(width), lines });
         }

@@ -2,7 +2,13 @@
 
 mod actions;
 
-use ratatui::{Frame, layout::Rect, style::Style, text::Line};
+use crossterm::event::Event as Input;
+use ratatui::{
+    Frame,
+    layout::{Constraint, Layout, Rect},
+    style::Style,
+    text::Line,
+};
 
 use self::actions::Action;
 use crate::{
@@ -24,7 +30,7 @@ use crate::{
         snapshot::Touches,
         tab::{Tab, TabView},
         theme::Theme,
-        view::{Emphasis, List, Pager, Row, diff, diff::FileNames, explain, panel, split, spread, text},
+        view::{Emphasis, Field, List, Pager, Row, diff, diff::FileNames, explain, panel, split, spread, text},
     },
 };
 
@@ -33,7 +39,11 @@ const MAX_FILES: usize = 100;
 
 #[derive(Default)]
 pub struct HistoryTab {
+    /// The positions of the operations that pass the filter.
+    listed: Vec<usize>,
     list: List,
+    filter: Option<Field>,
+    is_typing: bool,
     is_reading: bool,
     shown: Option<OperationId>,
     pager: Pager,
@@ -45,7 +55,14 @@ pub enum Message {
 
 impl HistoryTab {
     fn selected<'a>(&self, context: &'a Context) -> Option<&'a Logged> {
-        context.snapshot.operations.get(self.list.selected()?)
+        context.snapshot.operations.get(*self.listed.get(self.list.selected()?)?)
+    }
+
+    fn passes_filter(&self, operation: &Logged) -> bool {
+        let Some(filter) = &self.filter else { return true };
+        let note = operation.files.first().map(|file| file.note.to_string()).unwrap_or_default();
+        let all = format!("{} {} {note} {}", operation.title, operation.actor.label(), operation.id).to_lowercase();
+        filter.text().to_lowercase().split_whitespace().all(|word| all.contains(word))
     }
 
     fn load(&self, context: &Context) -> Command<Message> {
@@ -61,7 +78,8 @@ impl HistoryTab {
 
 fn render(store: &Store, theme: &Theme, id: OperationId) -> Result<Vec<Row>> {
     let operation = store.history.get(id)?;
-    let (mut rows, _) = diff::render(theme, store, &log::changes_of(store, &operation, MAX_FILES)?, FileNames::Shown);
+    let (mut rows, _) =
+        diff::render(theme, store, &log::changes_of(store, &operation, MAX_FILES)?, &[], FileNames::Shown);
     let remark = match operation.steps().len() {
         _ if operation.forgotten => "Its old versions were forgotten.".into(),
         0 => "It changed the inbox, and no note.".into(),
@@ -86,14 +104,24 @@ impl Tab for HistoryTab {
         let operations = &context.snapshot.operations;
         // At the top, the selection follows the newest; further down, it stays with its operation.
         let stays = self.is_reading || self.list.selected().is_some_and(|at| at > 0);
-        let shown = operations.iter().position(|operation| Some(operation.id) == self.shown);
-        self.list.resize(operations.len());
+        self.listed = (0..operations.len()).filter(|at| self.passes_filter(&operations[*at])).collect();
+        let shown = self.listed.iter().position(|at| Some(operations[*at].id) == self.shown);
+        self.list.resize(self.listed.len());
         self.list.select(if stays { shown.unwrap_or(0) } else { 0 });
         self.load(context)
     }
 
     fn perform(&mut self, action: Action, context: &Context) -> Command<Message> {
         match action {
+            Action::Filter => {
+                self.filter.get_or_insert_default();
+                (self.is_typing, self.is_reading) = (true, false);
+                Command::None
+            }
+            Action::EnterDiff if self.is_typing => {
+                self.is_typing = false;
+                Command::None
+            }
             Action::EnterDiff => self.navigate(Navigation::Right, context),
             Action::UndoSelected => {
                 let Some(id) = self.selected(context).map(|operation| operation.id.to_string()) else {
@@ -114,6 +142,10 @@ impl Tab for HistoryTab {
                 return self.load(context);
             }
             Navigation::Right => self.is_reading = self.selected(context).is_some(),
+            Navigation::Back if !self.is_reading && self.filter.is_some() => {
+                (self.filter, self.is_typing) = (None, false);
+                return self.refresh(context);
+            }
             Navigation::Back if !self.is_reading => return Command::go_home(),
             Navigation::Left | Navigation::Back => self.is_reading = false,
         }
@@ -129,6 +161,11 @@ impl Tab for HistoryTab {
             self.is_reading = true;
         }
         Command::None
+    }
+
+    fn type_in(&mut self, input: &Input, context: &Context) -> Command<Message> {
+        let has_changed = self.filter.as_mut().is_some_and(|filter| filter.input(input));
+        if has_changed { self.refresh(context) } else { Command::None }
     }
 
     fn receive(&mut self, Message::Rendered(id, rows): Message, _: &Context) -> Command<Message> {
@@ -161,6 +198,14 @@ impl TabView for HistoryTab {
         !context.is_loaded
     }
 
+    fn is_typing(&self) -> bool {
+        self.is_typing
+    }
+
+    fn has_room_in_footer(&self, _: &Context) -> bool {
+        false
+    }
+
     fn is_in_detail(&self) -> bool {
         self.is_reading
     }
@@ -168,9 +213,14 @@ impl TabView for HistoryTab {
     fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
         let (theme, clock) = (&context.theme, context.store().clock);
         let [left, right] = split(area, 42);
-        let inner = panel(frame, theme, left, "Operations", Emphasis::when(!self.is_reading));
+        let mut inner = panel(frame, theme, left, "Operations", Emphasis::when(!self.is_reading));
+        if let Some(filter) = &self.filter {
+            let top;
+            [top, inner] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inner);
+            filter.draw(frame, theme, top, "words of a title, a note or an author", self.is_typing);
+        }
         self.list.draw(frame, theme, inner, Emphasis::On, 2, |at, width| {
-            let operation = &context.snapshot.operations[at];
+            let Some(operation) = context.snapshot.operations.get(self.listed[at]) else { return Vec::new() };
             let title = text(&operation.title, if operation.undone { theme.muted } else { Style::new() });
             let who =
                 text(operation.actor.label(), if operation.actor == Actor::Person { theme.muted } else { theme.warn });
@@ -193,12 +243,13 @@ impl TabView for HistoryTab {
                 self.pager.draw(frame, theme, inner, 0..0);
             }
             None => {
-                explain(
-                    frame,
-                    theme,
-                    inner,
-                    &["Nothing has happened yet.", "Every edit, move and review will be listed here, ready to undo."],
-                );
+                let words = match self.filter {
+                    Some(_) => ["No operation has those words.", "Press esc to list them all."],
+                    None => {
+                        ["Nothing has happened yet.", "Every edit, move and review will be listed here, ready to undo."]
+                    }
+                };
+                explain(frame, theme, inner, &words);
                 panel(frame, theme, right, "Diff", Emphasis::Off);
             }
         }

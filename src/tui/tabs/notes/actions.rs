@@ -15,6 +15,8 @@ pub enum Action {
     Wash,
     Tighten,
     ShowOnMap,
+    Versions,
+    Blame,
     Forget,
 }
 
@@ -30,5 +32,7 @@ pub const KEYS: &[Binding<Action>] = &[
     bind("w", Action::Wash, "wash", "Propose a clean-up of the note"),
     bind("W", Action::Tighten, "", "Have the model tighten the note"),
     bind("M", Action::ShowOnMap, "", "Show the note on the map"),
+    bind("H", Action::Versions, "", "List the note's versions, and restore one"),
+    bind("B", Action::Blame, "", "Show who wrote each line"),
     bind("", Action::Forget, "", "Forget the note's old versions"),
 ];

@@ -232,6 +232,8 @@ impl Tab for NotesTab {
             (Action::Wash, Some(note)) => Command::start(Flow::Wash(Some(note))),
             (Action::Tighten, Some(note)) => Command::start(Flow::Tighten(note)),
             (Action::ShowOnMap, Some(note)) => Command::open(Destination::Map(note)),
+            (Action::Versions, Some(note)) => Command::start(Flow::Versions(note)),
+            (Action::Blame, Some(note)) => Command::start(Flow::Blame(note)),
             (Action::Forget, Some(note)) => commands::ask_to_forget(note, context),
         }
     }

@@ -2,20 +2,23 @@
 
 use super::{
     actions::Action,
-    state::{Message, ReviewItem, ReviewTab},
+    detail::ShownLoss,
+    items::{Group, ReviewItem},
+    state::{Message, ReviewTab},
 };
 use crate::ops::inbox::Overlaps;
 use crate::{
     ops::{
+        authors::Author,
         changes,
-        changes::Outside,
+        changes::{Decision, Outside},
         inbox,
-        inbox::{FileFinding, Proposal, ProposalAnswer},
+        inbox::{Proposal, ProposalAnswer},
     },
-    store::history::ChangeKind,
+    store::{Store, history::ChangeKind},
     sys::{
         display::count,
-        error::Code,
+        error::{Code, Error, Result},
         ids::{HunkId, ProposalId},
     },
     tui::{
@@ -33,6 +36,26 @@ fn cursor(tab: &ReviewTab) -> Option<(HunkId, bool)> {
     Some((placed.hunk.id.clone(), tab.detail.changes[placed.change].skipped.contains(&placed.hunk.id)))
 }
 
+fn has_routine(context: &Context) -> bool {
+    context.snapshot.changes.changes.iter().flat_map(|outside| &outside.losses).any(|lost| lost.routine)
+}
+
+/// Whoever made the selected row or, of several, the selected loss or the last edit.
+pub fn author<'a>(tab: &'a ReviewTab, context: &'a Context) -> Option<&'a Author> {
+    match tab.item(context)? {
+        ReviewItem::Proposal(_) => None,
+        ReviewItem::Group(group) => group.author.as_ref(),
+        ReviewItem::Outside(outside) => match tab.loss() {
+            Some(shown) => shown.by.as_ref(),
+            None => outside.authorship.stages.last().map(|stage| &stage.author),
+        },
+    }
+}
+
+fn resume_command(tab: &ReviewTab, context: &Context) -> Option<String> {
+    author(tab, context)?.resume.clone()
+}
+
 pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Option<String> {
     use Action::*;
     let assessment = &tab.detail.assessment;
@@ -41,17 +64,26 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
     let is_asking = tab.question(context).is_some();
     let why = match (action, tab.item(context)) {
         (KeepAll, _) if context.snapshot.changes.changes.is_empty() => "There are no outside changes.",
-        (Accept | Decline | Rebase | Approve | Toggle | Next | Previous | Edit | EditOutside, None) => {
-            "Nothing is waiting."
-        }
         (KeepMine | KeepTheirs | KeepBoth, _) if !is_asking => "There is no conflict here.",
+        (KeepRoutine, _) if !has_routine(context) => "No change has an update or a move.",
+        (EnterDiff | KeepAll, _) => return None,
+        (_, None) => "Nothing is waiting.",
+        (BringBack, Some(ReviewItem::Proposal(_))) => "Nothing is lost yet. Skip the hunk with space, or edit with e.",
+        (BringBack, _) if tab.loss().is_none() => "There is no loss to bring back.",
+        (ShowRoutine, _) if tab.detail.routine == 0 => "There are no updates or moves to fold here.",
+        (CopyResume, _) if resume_command(tab, context).is_none() => "No conversation is known to have made this.",
+        (FullScreen | Versions | Blame, _) if tab.placed().is_none() => "There is no diff here.",
+        (Accept | Decline, Some(ReviewItem::Group(Group { author: None, .. }))) => "Settle these note by note.",
+        (Toggle | Edit | EditOutside, Some(ReviewItem::Group(_))) => "Choose one of its notes first.",
         (Accept, _) if assessment.is_unsettled => "Nothing is settled yet. Choose with m, t, b or e.",
         (Edit | EditOutside, _) if !is_asking && result().is_none() => "A deleted note has no text to edit.",
-        (Rebase | Approve, Some(ReviewItem::Outside(_))) => {
+        (Rebase | Approve, Some(ReviewItem::Outside(_) | ReviewItem::Group(_))) => {
             "This change is on disk already: keep it with a, or revert it with x."
         }
         (Rebase, _) if assessment.stale.is_empty() => "It is up to date.",
-        (Approve, _) if tab.finding().is_none() => "The gate found nothing to approve.",
+        (Approve, _) if tab.loss().is_none_or(|shown| shown.loss.findings.is_empty()) => {
+            "The gate found nothing to approve."
+        }
         (Accept, Some(ReviewItem::Proposal(_))) if !assessment.stale.is_empty() => {
             "A note changed since this was proposed. Press r to refresh it."
         }
@@ -73,27 +105,89 @@ pub fn footer_label(tab: &ReviewTab, action: Action, usual: &'static str, contex
     use Action::*;
     Some(match (action, tab.item(context)) {
         (KeepMine | KeepTheirs | KeepBoth, _) => return None,
+        (Accept | Decline, Some(ReviewItem::Group(Group { author: None, .. }))) => return None,
+        (Accept, Some(ReviewItem::Group(_))) => "keep all",
+        (Decline, Some(ReviewItem::Group(_))) => "revert all",
+        (Toggle, Some(ReviewItem::Group(_))) => return None,
         (Accept, Some(ReviewItem::Outside(_))) => "keep",
         (Decline, Some(ReviewItem::Outside(outside))) if outside.step.kind() == ChangeKind::Deleted => "restore",
         (Decline, Some(ReviewItem::Outside(_))) => "revert",
         (Toggle, Some(_)) if cursor(tab).is_some_and(|(_, is_skipped)| is_skipped) => "keep hunk",
-        (Approve, Some(_)) if tab.finding().is_some_and(|found| found.approved) => "unapprove",
+        (Approve, Some(_)) if tab.loss().is_some_and(|shown| !shown.blocks && !shown.loss.findings.is_empty()) => {
+            "unapprove"
+        }
         (Next, _) if tab.detail.hunks.len() < 2 => return None,
-        (Rebase | Approve | Edit, _) if disabled_reason(tab, action, context).is_some() => return None,
+        (Rebase | Approve | Edit | BringBack | KeepRoutine, _) if disabled_reason(tab, action, context).is_some() => {
+            return None;
+        }
         (Accept | Decline | Toggle, None) => return None,
         _ => usual,
     })
 }
 
 pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Command<Message> {
+    if action == Action::Toggle
+        && let Some(ReviewItem::Outside(outside)) = tab.item(context)
+    {
+        let (note, Some((hunk, is_skipped))) = (outside.step.note.clone(), cursor(tab)) else { return Command::None };
+        let skipped = tab.skipped.entry(note).or_default();
+        if is_skipped {
+            skipped.remove(&hunk);
+        } else {
+            skipped.insert(hunk);
+        }
+        return tab.load(context);
+    }
     let Some(item) = tab.item(context) else { return Command::None };
     match (action, item) {
         (Action::Edit, _) => edit(tab, item, EditorChoice::BuiltIn),
         (Action::EditOutside, _) => edit(tab, item, EditorChoice::External),
         (Action::KeepAll, _) => ask_to_keep_all(tab, context),
-        (_, ReviewItem::Outside(outside)) => decide_outside(tab, outside, action, context),
+        (Action::KeepRoutine, _) => {
+            let all = context.snapshot.changes.clone();
+            write_undoably(move |store| match changes::keep_routine(store, &all.changes)? {
+                reviewed if reviewed.kept.is_empty() => Err(Error::new(
+                    Code::Invalid,
+                    "each update or move shares its lines with another change",
+                    "Keep those note by note.",
+                )),
+                reviewed => Ok(reviewed.sentence(store)),
+            })
+        }
+        (Action::CopyResume, _) => resume_command(tab, context)
+            .map_or(Command::None, |command| Command::copy("the command that resumes it", command)),
+        (Action::BringBack, _) => tab.loss().map_or(Command::None, |shown| bring_back(shown, context)),
+        (_, ReviewItem::Group(group)) => decide_group(group, action, context),
+        (_, ReviewItem::Outside(outside)) => decide_outside(tab, outside, action),
         (_, ReviewItem::Proposal(assessed)) => decide_proposal(tab, &assessed.proposal, action),
     }
+}
+
+fn write_undoably(work: impl FnOnce(&Store) -> Result<String> + Send + 'static) -> Command<Message> {
+    Command::write_and_say(Touches::Notes, |snapshot| Ok(format!("{} Press u to undo.", work(&snapshot.store)?)))
+}
+
+fn bring_back(shown: &ShownLoss, context: &Context) -> Command<Message> {
+    let changes = &context.snapshot.changes.changes;
+    let Some(outside) = changes.iter().find(|outside| outside.step.note == shown.note).cloned() else {
+        return Command::None;
+    };
+    // Its edits must be those for the text that is in hand.
+    let Some(lost) = outside.losses.iter().find(|lost| lost.loss.id == shown.loss.id).cloned() else {
+        return Command::None;
+    };
+    write_undoably(move |store| Ok(changes::bring_back(store, &outside, &lost.loss)?.sentence()))
+}
+
+fn decide_group(group: &Group, action: Action, context: &Context) -> Command<Message> {
+    let decision = match action {
+        Action::Accept => Decision::Keep,
+        Action::Decline => Decision::Revert,
+        _ => return Command::None,
+    };
+    let Some(id) = group.id().map(str::to_owned) else { return Command::None };
+    let members: Vec<_> = group.members(&context.snapshot).cloned().collect();
+    write_undoably(move |store| Ok(changes::settle_group(store, &members, &id, decision)?.sentence(store)))
 }
 
 fn with_choices(tab: &ReviewTab, outside: &Outside) -> Outside {
@@ -118,32 +212,20 @@ fn edit(tab: &ReviewTab, item: ReviewItem, editor: EditorChoice) -> Command<Mess
         ReviewItem::Proposal(assessed) => {
             (&tab.detail.assessment.results[placed.change], Target::Proposal(assessed.proposal.id.clone()))
         }
-        ReviewItem::Outside(_) => (&change.content, Target::Note),
+        ReviewItem::Outside(_) | ReviewItem::Group(_) => (&change.content, Target::Note),
     };
     let Some(base) = base.clone() else { return Command::None };
     Command::edit_text(Subject { note: change.note.clone(), base, target }, placed.hunk.new.start + 1, editor)
 }
 
-fn decide_outside(tab: &mut ReviewTab, outside: &Outside, action: Action, context: &Context) -> Command<Message> {
+fn decide_outside(tab: &ReviewTab, outside: &Outside, action: Action) -> Command<Message> {
     let settle = match action {
         Action::Accept => changes::keep,
         Action::Decline => changes::revert,
-        Action::Toggle => {
-            let Some((hunk, is_skipped)) = cursor(tab) else { return Command::None };
-            let skipped = tab.skipped.entry(outside.step.note.clone()).or_default();
-            if is_skipped {
-                skipped.remove(&hunk);
-            } else {
-                skipped.insert(hunk);
-            }
-            return tab.load(context);
-        }
         _ => return Command::None,
     };
     let outside = with_choices(tab, outside);
-    Command::write_and_say(Touches::Notes, move |Snapshot { store, .. }| {
-        Ok(format!("{} Press u to undo.", settle(store, &[outside])?.sentence(store)))
-    })
+    write_undoably(move |store| Ok(settle(store, &[outside])?.sentence(store)))
 }
 
 fn decide_proposal(tab: &ReviewTab, proposal: &Proposal, action: Action) -> Command<Message> {
@@ -156,7 +238,7 @@ fn decide_proposal(tab: &ReviewTab, proposal: &Proposal, action: Action) -> Comm
                 Ok(String::new())
             })
         }
-        Action::Approve => tab.finding().map_or(Command::None, |found| toggle_approval(id, found)),
+        Action::Approve => tab.loss().map_or(Command::None, |shown| toggle_approval(id, shown)),
         Action::Accept => {
             let as_shown = proposal.clone();
             Command::write_and_say(Touches::Notes, move |snapshot| {
@@ -173,13 +255,17 @@ fn decide_proposal(tab: &ReviewTab, proposal: &Proposal, action: Action) -> Comm
     }
 }
 
-fn toggle_approval(proposal: ProposalId, found: &FileFinding) -> Command<Message> {
-    let approve = !found.approved;
-    let sentence = format!("{}: {}", if approve { "Approved" } else { "No longer approved" }, found.finding.message);
-    let answer = ProposalAnswer::Approve { finding: found.finding.id.clone(), approve };
+fn toggle_approval(proposal: ProposalId, ShownLoss { loss, blocks, .. }: &ShownLoss) -> Command<Message> {
+    let sentence =
+        format!("{}: {}: {}", if *blocks { "Approved" } else { "No longer approved" }, loss.label(), loss.summary);
+    let answers = loss
+        .findings
+        .iter()
+        .map(|finding| ProposalAnswer::Approve { finding: finding.clone(), approve: *blocks })
+        .collect();
     Command::write(Touches::Inbox, move |snapshot| {
-        let assessed = inbox::answer(&snapshot.store, &proposal, vec![answer])?;
-        Ok(Message::Approved { next: assessed.assessment.findings.iter().position(|found| !found.approved), sentence })
+        let assessed = inbox::answer(&snapshot.store, &proposal, answers)?;
+        Ok(Message::Approved { next: assessed.assessment.losses.iter().position(|found| !found.approved), sentence })
     })
 }
 

@@ -4,42 +4,110 @@ use ratatui::{
     Frame,
     layout::{Constraint, Layout, Rect},
     style::Style,
-    text::Line,
+    text::{Line, Span},
 };
 
 use super::{
-    state::{Pane, ReviewItem, ReviewTab},
+    decide,
+    items::{Entry, Group, ReviewItem},
+    losses,
+    state::{Pane, ReviewTab},
     three_way,
 };
 use crate::{
-    checks::gate,
+    ops::{changes::OutsideLoss, context::load_change::LoadChange},
     sys::display::{count, grouped},
     tui::{
         context::Context,
-        view::{Emphasis, Pager, Row, explain, panel, spread, text},
+        view::{Emphasis, explain, panel, spread, text},
     },
 };
 
-fn item_row(context: &Context, at: usize, width: usize) -> Line<'static> {
+/// From this width on, the list stands beside the diff and still leaves it two columns.
+const WIDE: u16 = 170;
+const LIST_WIDTH: u16 = 56;
+
+/// The worst of some losses, in a few words.
+fn worst<'a>(context: &Context, losses: impl Iterator<Item = &'a OutsideLoss>) -> Span<'static> {
+    let (theme, losses) = (&context.theme, losses.collect::<Vec<_>>());
+    let rules = losses.iter().filter(|lost| lost.is_lost_rule()).count();
+    match losses.iter().filter(|lost| !lost.routine).count() {
+        _ if rules > 0 => text(format!("✗ {} lost", count(rules, "rule")), theme.bad),
+        0 if losses.is_empty() => text("", theme.muted),
+        0 => text(format!("{} routine", losses.len()), theme.muted),
+        to_read => text(format!("{to_read} to read"), theme.warn),
+    }
+}
+
+fn group_row(context: &Context, group: &Group, width: usize) -> Line<'static> {
+    let clock = context.store().clock;
+    let title = match (&group.author, group.commits(&context.snapshot)) {
+        (None, _) => "Nobody known".into(),
+        (Some(author), ..2) => author.describe(clock),
+        (Some(author), commits) => format!("{}, {}, {commits} commits", author.name(), clock.ago(author.time)),
+    };
+    spread(text(title, Style::new().bold()).into(), worst(context, group.losses(&context.snapshot)), width)
+}
+
+fn item_row(tab: &ReviewTab, context: &Context, at: usize, width: usize) -> Line<'static> {
     let theme = &context.theme;
-    let (kind, title, status) = match ReviewItem::at(&context.snapshot, at) {
+    let (kind, title, status) = match tab.entries[at].item(&context.snapshot) {
         Some(ReviewItem::Proposal(assessed)) => {
             let summary = assessed.summary();
             let style = if summary.blocking > 0 || summary.stale { theme.warn } else { theme.muted };
-            (summary.kind.label(), summary.title.clone(), text(summary.status(), style))
+            (summary.kind.label().to_owned(), summary.title.clone(), text(summary.status(), style))
         }
+        Some(ReviewItem::Group(group)) => return group_row(context, group, width),
         Some(ReviewItem::Outside(outside)) => {
-            (outside.step.kind().label(), context.store().label(&outside.step.note), text(outside.loss(), theme.bad))
+            let (kind, title) = (outside.step.kind().label(), context.store().label(&outside.step.note));
+            match tab.entries[..at].iter().rfind(|entry| matches!(entry, Entry::Group(_))) {
+                Some(Entry::Group(group)) => {
+                    (format!("  {kind}"), title, worst(context, outside.losses.iter().filter(|lost| group.made(lost))))
+                }
+                _ => {
+                    let style = if outside.to_read().next().is_some() { theme.bad } else { theme.muted };
+                    (kind.to_owned(), title, text(outside.loss(), style))
+                }
+            }
         }
         None => return Line::default(),
     };
     spread(Line::from(vec![text(format!("{kind:<10}"), theme.accent), text(title, Style::new())]), status, width)
 }
 
+fn diff_title(tab: &ReviewTab, context: &Context, item: ReviewItem) -> String {
+    let (clock, detail) = (context.store().clock, &tab.detail);
+    let mut parts = vec![match (item, decide::author(tab, context)) {
+        (ReviewItem::Proposal(assessed), _) => {
+            format!("From {}, {}", assessed.proposal.origin, clock.ago(assessed.proposal.created))
+        }
+        (_, Some(author)) => format!("{}, {}", author.name(), clock.ago(author.time)),
+        _ => "Since your last review".into(),
+    }];
+    parts.push(match detail.load {
+        Some(LoadChange { agent, before, after }) => {
+            let whose = if decide::author(tab, context).is_some_and(|author| author.agent == Some(agent.id)) {
+                ""
+            } else {
+                agent.name
+            };
+            format!("{whose} loads {} → {}", grouped(before), count(after, "token")).trim_start().into()
+        }
+        None => {
+            format!("{} → {}", grouped(detail.assessment.tokens_before), count(detail.assessment.tokens_after, "token"))
+        }
+    });
+    if detail.hunks.len() > 1 {
+        parts.push(format!("hunk {} of {}", tab.hunk + 1, detail.hunks.len()));
+    }
+    parts.join(" · ")
+}
+
 pub fn draw(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect) {
-    let (theme, waiting) = (&context.theme, context.snapshot.waiting());
-    tab.findings.hide();
-    tab.questions.hide();
+    let theme = &context.theme;
+    for list in [&tab.items, &tab.losses, &tab.questions] {
+        list.hide();
+    }
     let Some(item) = tab.item(context) else {
         let inner = panel(frame, theme, area, "Review", Emphasis::On);
         let next =
@@ -51,85 +119,46 @@ pub fn draw(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect) {
             &if context.is_loaded { ["Nothing is waiting.", next] } else { ["Looking for changes…", ""] },
         );
     };
-    let rows = waiting.min(usize::from(area.height / 6).max(1)) as u16;
-    let [top, below] = Layout::vertical([Constraint::Length(rows + 2), Constraint::Fill(1)]).areas(area);
-    let title = format!("Waiting: {} of {}", tab.items.selected().map_or(0, |at| at + 1), grouped(waiting));
-    let inner = panel(frame, theme, top, &title, Emphasis::when(tab.pane == Pane::Items));
-    tab.items.draw(frame, theme, inner, Emphasis::On, 1, |at, width| vec![item_row(context, at, width)]);
-
-    if let Some((proposal, question)) = tab.question(context) {
-        return three_way::draw(tab, context, frame, below, proposal, question);
-    }
-    let assessment = &tab.detail.assessment;
-    let [diff, gate] = match below.width {
-        100.. => Layout::horizontal([Constraint::Fill(1), Constraint::Length((below.width / 3).min(56))]).areas(below),
-        _ => Layout::vertical([
-            Constraint::Fill(1),
-            Constraint::Length((assessment.findings.len().clamp(1, 3) + tab.detail.displaced.len().min(2)) as u16 + 3),
-        ])
-        .areas(below),
-    };
-    let mut title = match item {
-        ReviewItem::Proposal(assessed) => {
-            format!("From {}, {}", assessed.proposal.origin, context.store().clock.ago(assessed.proposal.created))
+    let mut diff = area;
+    if !tab.is_full_screen {
+        let rest = draw_items(tab, context, frame, area);
+        if let Some((proposal, question)) = tab.question(context) {
+            return three_way::draw(tab, context, frame, rest, proposal, question);
         }
-        ReviewItem::Outside(_) => "Since your last review".into(),
-    };
-    title += &format!(" · {} → {}", grouped(assessment.tokens_before), count(assessment.tokens_after, "token"));
-    if tab.detail.hunks.len() > 1 {
-        title += &format!(" · hunk {} of {}", tab.hunk + 1, tab.detail.hunks.len());
+        let strip;
+        [diff, strip] =
+            Layout::vertical([Constraint::Fill(1), Constraint::Length(losses::height(tab, context, area.height))])
+                .areas(rest);
+        losses::draw(tab, context, frame, strip);
     }
-    let inner = panel(frame, theme, diff, &title, Emphasis::when(tab.pane == Pane::Diff));
+    let inner = panel(frame, theme, diff, &diff_title(tab, context, item), Emphasis::when(tab.pane == Pane::Diff));
     tab.pager.draw(frame, theme, inner, tab.placed().map(|placed| placed.rows.clone()).unwrap_or_default());
-    draw_gate(tab, context, frame, gate, matches!(item, ReviewItem::Proposal(_)));
 }
 
-fn draw_gate(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect, can_block: bool) {
-    let (theme, assessment) = (&context.theme, &tab.detail.assessment);
-    let title = match assessment.blocking().count() {
-        0 => "Fidelity gate".into(),
-        blocking if can_block => format!("Fidelity gate: {blocking} to settle"),
-        lost => format!("Fidelity gate: {lost} lost"),
+/// Returns the space that is left.
+fn draw_items(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect) -> Rect {
+    // Once the person is reading, the list only says where they are.
+    let most = if tab.pane == Pane::Items { (area.height / 4).saturating_sub(2) } else { area.height / 12 };
+    let rows = tab.entries.len().min(most.max(1).into()) as u16;
+    let [list, rest] = match area.width {
+        WIDE.. => Layout::horizontal([Constraint::Length(LIST_WIDTH), Constraint::Fill(1)]).areas(area),
+        _ => Layout::vertical([Constraint::Length(rows + 2), Constraint::Fill(1)]).areas(area),
     };
-    let inner = panel(frame, theme, area, &title, Emphasis::when(tab.pane == Pane::Gate));
-    let (is_roomy, mut rows) = (inner.height > 6, Vec::new());
-    if let Some(note) = assessment.stale.first() {
-        let words = format!("{} changed since. Press r to refresh.", context.store().label(note));
-        rows.push(Row::new([text(words, theme.warn)]).after(text("! ", theme.warn)));
+    let above = tab.entries.iter().take(tab.items.selected().map_or(0, |at| at + 1));
+    let mut title = match tab.entries.iter().any(|entry| matches!(entry, Entry::Group(_))) {
+        true => format!("Waiting: {}", grouped(context.snapshot.waiting())),
+        false => format!("Waiting: {} of {}", above.count(), grouped(context.snapshot.waiting())),
+    };
+    let all = || context.snapshot.changes.changes.iter().flat_map(|outside| &outside.losses);
+    let (rules, routine) =
+        (all().filter(|lost| lost.is_lost_rule()).count(), all().filter(|lost| lost.routine).count());
+    if rules > 0 {
+        title += &format!(" · {} lost", count(rules, "rule"));
     }
-    let displaced = tab.detail.displaced.iter().take(if is_roomy { 5 } else { 2 });
-    rows.extend(displaced.map(|warning| Row::new([text(&warning.message, theme.warn)]).after(text("! ", theme.warn))));
-    if let Some(found) = tab.finding().filter(|_| is_roomy) {
-        rows.extend([Row::default(), Row::new([text(&found.finding.message, Style::new())])]);
-        rows.extend([
-            Row::new([text(
-                format!("{}, line {}", context.store().label(&found.note), found.finding.line),
-                theme.muted,
-            )]),
-            Row::default(),
-        ]);
+    if routine > 0 {
+        title += &format!(" · {} routine", grouped(routine));
     }
-    if assessment.findings.is_empty() {
-        rows.push(Row::new([text("No loss found.", Style::new())]).after(text("✓ ", theme.good)));
-    }
-    rows.push(Row::new([text(
-        if is_roomy { gate::LIMITS } else { "A pass does not prove that the meaning is the same." },
-        theme.muted,
-    )]));
-    let listed = (assessment.findings.len() as u16).min(if is_roomy {
-        inner.height / 2
-    } else {
-        inner.height.saturating_sub(1).max(1)
-    });
-    let [above, below] = Layout::vertical([Constraint::Length(listed), Constraint::Fill(1)]).areas(inner);
-    tab.findings.draw(frame, theme, above, Emphasis::On, 1, |at, width| {
-        let found = &assessment.findings[at];
-        let mark = if found.approved { text("✓ ", theme.good) } else { text("✗ ", theme.bad) };
-        vec![spread(
-            Line::from(vec![mark, text(&found.finding.message, Style::new())]),
-            text(format!("line {}", found.finding.line), theme.muted),
-            width,
-        )]
-    });
-    Pager::new(rows).draw(frame, theme, below, 0..0);
+    let inner = panel(frame, &context.theme, list, &title, Emphasis::when(tab.pane == Pane::Items));
+    tab.items.draw(frame, &context.theme, inner, Emphasis::On, 1, |at, width| vec![item_row(tab, context, at, width)]);
+    rest
 }

@@ -1,9 +1,12 @@
-//! Review: one screen for proposals and for what others changed. `state` has the selection and the rendered diff,
-//! `decide` the decisions on hunks and items, and `three_way` the questions about single facts.
+//! Review: one screen for proposals and for what others changed. `items` lists what waits, `detail` renders one row of
+//! it, and `state` has the selection. `decide` holds the decisions, and `three_way` the questions about single facts.
 
 mod actions;
 mod decide;
+mod detail;
 mod draw;
+mod items;
+mod losses;
 mod state;
 mod three_way;
 
@@ -12,16 +15,18 @@ use ratatui::{Frame, layout::Rect};
 pub use self::state::ReviewTab;
 use self::{
     actions::Action,
-    state::{Message, Pane, ReviewItem},
+    items::{Entry, ReviewItem},
+    state::{Message, Pane},
 };
 use crate::{
-    ops::today::agenda::Place,
+    ops::{inbox::meaning, today::agenda::Place},
     text::note::NoteId,
     tui::{
-        command::{Command, Destination, TabId},
+        command::{Command, Destination, Flow, TabId},
         context::Context,
         jobs::Lane,
         keys::{Binding, Motion, Navigation, Pointer},
+        snapshot::Touches,
         tab::{Tab, TabView},
     },
 };
@@ -31,6 +36,27 @@ fn find_displaced(tab: &ReviewTab, context: &Context) -> Command<Message> {
     let Some(ReviewItem::Proposal(assessed)) = tab.item(context) else { return Command::None };
     let (assessed, key) = (assessed.clone(), tab.detail.key.clone());
     Command::read(Lane::Search, move |snapshot| Ok(Message::Displaced(key, assessed.displaced(&snapshot.store))))
+}
+
+/// Has the local model read what it has not yet, while the keys go on working. After a failure it is not asked again.
+fn judge_meaning(tab: &mut ReviewTab, context: &Context) -> Command<Message> {
+    let snapshot = context.snapshot.clone();
+    let in_proposals: usize = snapshot.proposals.iter().map(|assessed| assessed.assessment.unjudged).sum();
+    if tab.is_judging || snapshot.changes.unjudged + in_proposals == 0 {
+        return Command::None;
+    }
+    tab.is_judging = true;
+    Command::call(Touches::Notes, move |store| {
+        let proposals = snapshot.proposals.iter().map(|assessed| &assessed.proposal);
+        let proposed =
+            proposals.filter(|proposal| proposal.questions.is_empty()).flat_map(|proposal| &proposal.changes);
+        meaning::judge(
+            store,
+            proposed.chain(snapshot.changes.changes.iter().map(|outside| &outside.change)),
+            &|_, _| {},
+        )?;
+        Ok(Message::Judged)
+    })
 }
 
 impl Tab for ReviewTab {
@@ -43,19 +69,21 @@ impl Tab for ReviewTab {
 
     fn refresh(&mut self, context: &Context) -> Command<Message> {
         let snapshot = &context.snapshot;
-        self.items.resize(snapshot.waiting());
-        let is_shown = |at: &usize| ReviewItem::at(snapshot, *at).is_some_and(|item| item.key() == self.detail.key);
-        if let Some(at) = (0..snapshot.waiting()).find(is_shown) {
-            self.items.select(at);
-        }
+        self.list(context);
         self.skipped.retain(|note, _| snapshot.changes.changes.iter().any(|outside| outside.step.note == *note));
-        self.load(context)
+        self.load(context).and(judge_meaning(self, context))
     }
 
     fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command<Message>> {
         let Destination::Waiting(Place::Review(at)) = to else { return None };
-        self.items.resize(context.snapshot.waiting());
-        self.items.select(*at);
+        self.list(context);
+        let proposals = context.snapshot.proposals.len();
+        let is_meant = |entry: &Entry| match entry {
+            Entry::Proposal(own) => own == at,
+            Entry::Change { at: own, .. } => proposals + own == *at,
+            Entry::Group(_) => false,
+        };
+        self.items.select(self.entries.iter().position(is_meant).unwrap_or(0));
         Some(self.load(context))
     }
 
@@ -67,6 +95,15 @@ impl Tab for ReviewTab {
             Action::EnterDiff if self.placed().is_some() => self.pane = Pane::Diff,
             Action::Next => self.go_to_hunk(self.hunk + 1),
             Action::Previous => self.go_to_hunk(self.hunk.saturating_sub(1)),
+            Action::FullScreen => (self.is_full_screen, self.pane) = (!self.is_full_screen, Pane::Diff),
+            Action::ShowRoutine => {
+                self.shows_routine = !self.shows_routine;
+                self.losses.resize(self.listed_losses().len());
+            }
+            Action::Versions | Action::Blame => {
+                let flow = if action == Action::Blame { Flow::Blame } else { Flow::Versions };
+                return self.selected_note(context).map_or(Command::None, |note| Command::start(flow(note)));
+            }
             _ => return decide::perform(self, action, context),
         }
         Command::None
@@ -75,10 +112,12 @@ impl Tab for ReviewTab {
     fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command<Message> {
         let is_asking = self.question(context).is_some();
         match (navigation, self.pane) {
-            (Navigation::Move(motion), Pane::Diff | Pane::Gate) if is_asking => match motion {
+            (Navigation::Move(motion), Pane::Diff | Pane::Losses) if is_asking => match motion {
                 Motion::PageUp | Motion::PageDown => self.sides.go(motion),
                 _ => self.questions.go(motion),
             },
+            (Navigation::Left | Navigation::Back, _) if self.is_full_screen => self.is_full_screen = false,
+            (Navigation::Right, _) if self.is_full_screen => {}
             (Navigation::Right, _) if is_asking => self.pane = Pane::Diff,
             (Navigation::Move(motion @ (Motion::PageUp | Motion::PageDown)), _)
             | (Navigation::Move(motion), Pane::Diff) => self.move_in_diff(motion),
@@ -86,16 +125,16 @@ impl Tab for ReviewTab {
                 self.items.go(motion);
                 return self.load(context);
             }
-            (Navigation::Move(motion), Pane::Gate) => {
-                self.findings.go(motion);
-                self.go_to_finding();
+            (Navigation::Move(motion), Pane::Losses) => {
+                self.losses.go(motion);
+                self.go_to_loss();
             }
             (Navigation::Right, Pane::Items) if self.placed().is_some() => self.pane = Pane::Diff,
-            (Navigation::Right, Pane::Diff) if self.finding().is_some() => {
-                self.pane = Pane::Gate;
-                self.go_to_finding();
+            (Navigation::Right, Pane::Diff) if self.loss().is_some() => {
+                self.pane = Pane::Losses;
+                self.go_to_loss();
             }
-            (Navigation::Left | Navigation::Back, Pane::Gate) => self.pane = Pane::Diff,
+            (Navigation::Left | Navigation::Back, Pane::Losses) => self.pane = Pane::Diff,
             (Navigation::Left | Navigation::Back, Pane::Diff) => self.pane = Pane::Items,
             (Navigation::Back, Pane::Items) => return Command::go_home(),
             (Navigation::Left | Navigation::Right, _) => {}
@@ -110,9 +149,9 @@ impl Tab for ReviewTab {
         }
         if self.questions.point(pointer).is_some() {
             self.pane = Pane::Diff;
-        } else if self.findings.point(pointer).is_some() {
-            self.pane = Pane::Gate;
-            self.go_to_finding();
+        } else if self.losses.point(pointer).is_some() {
+            self.pane = Pane::Losses;
+            self.go_to_loss();
         } else if let Some(row) = self.pager.point(pointer)
             && pointer.is_click()
         {
@@ -136,10 +175,14 @@ impl Tab for ReviewTab {
             }
             Message::Approved { next, sentence } => {
                 if let Some(next) = next {
-                    self.findings.select(next);
-                    self.go_to_finding();
+                    self.losses.select(next);
+                    self.go_to_loss();
                 }
                 Command::say(sentence)
+            }
+            Message::Judged => {
+                self.is_judging = false;
+                Command::None
             }
             Message::Overlaps { proposal, problem } => decide::ask_to_drop_overlaps(proposal, &problem),
             Message::Rebased { is_anything_left: true } => Command::say("Refreshed."),

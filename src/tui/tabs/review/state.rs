@@ -1,26 +1,19 @@
 //! What the Review tab has selected, and how the cursor moves through a diff.
 
-use std::collections::{BTreeSet, HashMap};
-
+use super::{
+    detail::{Detail, ShownLoss, Skipped},
+    items::{self, Entry, ReviewItem},
+};
 use crate::{
-    checks::gate::FindingSide,
-    ops::{
-        changes::Outside,
-        inbox::{Assessed, Assessment, Change, FileFinding, Proposal, Question},
-    },
+    ops::inbox::{Proposal, Question},
     search::Displaced,
-    sys::ids::{HunkId, ProposalId},
-    text::note::NoteId,
+    sys::ids::ProposalId,
     tui::{
         command::Command,
         context::Context,
         jobs::Lane,
         keys::Motion,
-        snapshot::Snapshot,
-        view::{
-            List, Pager, Row, SideBySide, diff,
-            diff::{FileNames, PlacedHunk},
-        },
+        view::{List, Pager, Row, SideBySide, diff::PlacedHunk},
     },
 };
 
@@ -28,7 +21,7 @@ pub enum Message {
     Loaded(Box<Detail>, Vec<Row>),
     /// The notes that the proposal with this id would push down in recall.
     Displaced(String, Vec<Displaced>),
-    /// With the position of the next finding that is not approved.
+    /// With the position of the next loss that is not approved.
     Approved {
         next: Option<usize>,
         sentence: String,
@@ -41,6 +34,8 @@ pub enum Message {
     Rebased {
         is_anything_left: bool,
     },
+    /// The local model has read the changed sentences.
+    Judged,
     Answered {
         moves_on: bool,
     },
@@ -51,53 +46,25 @@ pub enum Pane {
     #[default]
     Items,
     Diff,
-    Gate,
-}
-
-#[derive(Clone, Copy)]
-pub enum ReviewItem<'a> {
-    Proposal(&'a Assessed),
-    Outside(&'a Outside),
-}
-
-impl<'a> ReviewItem<'a> {
-    /// Proposals come first.
-    pub fn at(snapshot: &'a Snapshot, at: usize) -> Option<Self> {
-        let outside = || snapshot.changes.changes.get(at - snapshot.proposals.len()).map(Self::Outside);
-        snapshot.proposals.get(at).map(Self::Proposal).or_else(outside)
-    }
-
-    /// Tells the item from others across reloads.
-    pub fn key(self) -> String {
-        match self {
-            Self::Proposal(assessed) => assessed.proposal.id.to_string(),
-            Self::Outside(outside) => outside.step.note.to_string(),
-        }
-    }
-}
-
-/// The selected item as it is on screen.
-#[derive(Default)]
-pub struct Detail {
-    pub key: String,
-    pub changes: Vec<Change>,
-    pub assessment: Assessment,
-    pub hunks: Vec<PlacedHunk>,
-    pub displaced: Vec<Displaced>,
+    Losses,
 }
 
 #[derive(Default)]
 pub struct ReviewTab {
+    pub entries: Vec<Entry>,
     pub items: List,
     pub pane: Pane,
     pub detail: Detail,
     pub pager: Pager,
     pub hunk: usize,
-    pub findings: List,
+    pub losses: List,
+    pub shows_routine: bool,
+    pub is_full_screen: bool,
+    /// The local model was asked, and has not answered.
+    pub is_judging: bool,
     pub questions: List,
     pub sides: SideBySide,
-    /// Hunks of outside changes that are marked to be taken back. A proposal stores its own.
-    pub skipped: HashMap<NoteId, BTreeSet<HunkId>>,
+    pub skipped: Skipped,
 }
 
 impl ReviewTab {
@@ -105,8 +72,24 @@ impl ReviewTab {
         self.detail.hunks.get(self.hunk)
     }
 
-    pub fn finding(&self) -> Option<&FileFinding> {
-        self.detail.assessment.findings.get(self.findings.selected()?)
+    /// The losses that are not folded away.
+    pub fn listed_losses(&self) -> &[ShownLoss] {
+        &self.detail.losses[..self.detail.losses.len() - if self.shows_routine { 0 } else { self.detail.routine }]
+    }
+
+    pub fn loss(&self) -> Option<&ShownLoss> {
+        self.listed_losses().get(self.losses.selected()?)
+    }
+
+    /// Lists what waits afresh, and stays on the row that was selected.
+    pub fn list(&mut self, context: &Context) {
+        self.entries = items::entries(&context.snapshot);
+        self.items.resize(self.entries.len());
+        if let Some(at) =
+            self.entries.iter().position(|entry| entry.key(&context.snapshot).as_ref() == Some(&self.detail.key))
+        {
+            self.items.select(at);
+        }
     }
 
     pub fn go_to_hunk(&mut self, at: usize) {
@@ -116,19 +99,16 @@ impl ReviewTab {
         }
     }
 
-    /// Puts the cursor on the hunk of the selected finding, and brings its line into view.
-    pub fn go_to_finding(&mut self) {
-        let Some(FileFinding { note, finding, .. }) = self.finding() else { return };
-        let (line, is_before) = (finding.line.saturating_sub(1), finding.side == FindingSide::Before);
-        let lines = |placed: &PlacedHunk| if is_before { placed.hunk.old.clone() } else { placed.hunk.new.clone() };
+    /// Puts the cursor on the hunk of the selected loss, and brings its line into view.
+    pub fn go_to_loss(&mut self) {
+        let Some(ShownLoss { note, loss, .. }) = self.loss() else { return };
+        let line = loss.line.saturating_sub(1);
         let own =
             self.detail.hunks.iter().enumerate().filter(|(_, placed)| self.detail.changes[placed.change].note == *note);
-        let distance = |placed: &PlacedHunk| {
-            lines(placed).start.saturating_sub(line).max((line + 1).saturating_sub(lines(placed).end))
-        };
-        if let Some((at, placed)) = own.min_by_key(|(_, placed)| distance(placed)) {
-            let offset = line.saturating_sub(lines(placed).start) + if is_before { 0 } else { placed.hunk.old.len() };
-            let row = (placed.rows.start + offset).min(placed.rows.end.saturating_sub(1));
+        let distance =
+            |old: &std::ops::Range<usize>| old.start.saturating_sub(line).max((line + 1).saturating_sub(old.end));
+        if let Some((at, placed)) = own.min_by_key(|(_, placed)| distance(&placed.hunk.old)) {
+            let row = *placed.old_rows.get(line.saturating_sub(placed.hunk.old.start)).unwrap_or(&placed.rows.start);
             self.pager.reveal(row..row + 1);
             self.hunk = at;
         }
@@ -154,58 +134,57 @@ impl ReviewTab {
         }
     }
 
-    pub fn item<'a>(&self, context: &'a Context) -> Option<ReviewItem<'a>> {
-        ReviewItem::at(&context.snapshot, self.items.selected()?)
+    pub fn item<'a>(&'a self, context: &'a Context) -> Option<ReviewItem<'a>> {
+        self.entries.get(self.items.selected()?)?.item(&context.snapshot)
     }
 
     /// The selected proposal and question, if it is one that asks.
     pub fn question<'a>(&self, context: &'a Context) -> Option<(&'a Proposal, &'a Question)> {
-        let ReviewItem::Proposal(assessed) = self.item(context)? else { return None };
-        Some((&assessed.proposal, assessed.proposal.questions.get(self.questions.selected()?)?))
+        let Entry::Proposal(at) = self.entries.get(self.items.selected()?)? else { return None };
+        let proposal = &context.snapshot.proposals.get(*at)?.proposal;
+        Some((proposal, proposal.questions.get(self.questions.selected()?)?))
     }
 
-    /// Has a worker render the selected item.
+    /// Has a worker render the selected row.
     pub fn load(&mut self, context: &Context) -> Command<Message> {
-        let Some((at, item)) = self.items.selected().zip(self.item(context)) else {
-            (self.detail, self.findings, self.pane) = (Detail::default(), List::default(), Pane::Items);
+        let Some(entry) = self.items.selected().and_then(|at| self.entries.get(at)).cloned() else {
+            (self.detail, self.losses, self.pane) = (Detail::default(), List::default(), Pane::Items);
+            self.is_full_screen = false;
             return Command::None;
         };
-        let (theme, key) = (context.theme, item.key());
-        let (asked, skipped, names) = match item {
-            ReviewItem::Proposal(assessed) => (assessed.proposal.questions.len(), None, FileNames::Shown),
-            ReviewItem::Outside(outside) => (0, self.skipped.get(&outside.step.note).cloned(), FileNames::Hidden),
+        let asked = match entry.item(&context.snapshot) {
+            Some(ReviewItem::Proposal(assessed)) => assessed.proposal.questions.len(),
+            _ => 0,
         };
-        if key == self.detail.key {
+        if entry.key(&context.snapshot).as_ref() == Some(&self.detail.key) {
             self.questions.resize(asked);
         } else {
             self.questions.restart(asked);
         }
+        let (theme, skipped) = (context.theme, self.skipped.clone());
         Command::read(Lane::Detail, move |snapshot| {
-            let (changes, assessment) = match ReviewItem::at(snapshot, at) {
-                Some(ReviewItem::Proposal(assessed)) if asked > 0 => (Vec::new(), assessed.assessment.clone()),
-                Some(ReviewItem::Proposal(assessed)) => {
-                    (assessed.proposal.changes.clone(), assessed.assessment.clone())
-                }
-                Some(ReviewItem::Outside(outside)) => outside.assess(skipped.unwrap_or_default())?,
-                None => Default::default(),
-            };
-
-            let (rows, hunks) = diff::render(&theme, &snapshot.store, &changes, names);
-            Ok(Message::Loaded(Box::new(Detail { key, changes, assessment, hunks, displaced: Vec::new() }), rows))
+            let (detail, rows) = Detail::of(snapshot, &theme, &entry, &skipped)?;
+            Ok(Message::Loaded(Box::new(detail), rows))
         })
     }
 
     pub fn show(&mut self, detail: Detail, rows: Vec<Row>) {
-        if detail.key == self.detail.key {
-            self.pager.replace(rows);
+        let is_another = detail.key != self.detail.key;
+        if is_another {
+            (self.pager, self.hunk, self.losses) = (Pager::new(rows), 0, List::default());
+            (self.pane, self.is_full_screen) = (Pane::Items, false);
         } else {
-            (self.pager, self.hunk, self.findings, self.pane) = (Pager::new(rows), 0, List::default(), Pane::Items);
+            self.pager.replace(rows);
         }
         self.hunk = self.hunk.min(detail.hunks.len().saturating_sub(1));
-        self.findings.resize(detail.assessment.findings.len());
-        if self.pane == Pane::Gate && detail.assessment.findings.is_empty() {
+        self.detail = detail;
+        self.losses.resize(self.listed_losses().len());
+        if self.pane == Pane::Losses && self.loss().is_none() {
             self.pane = Pane::Diff;
         }
-        self.detail = detail;
+        if is_another {
+            self.losses.select(self.detail.losses.iter().position(|shown| shown.blocks).unwrap_or(0));
+            self.go_to_loss();
+        }
     }
 }

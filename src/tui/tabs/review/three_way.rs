@@ -37,7 +37,7 @@ pub fn footer_label(question: &Question, action: Action, usual: &'static str) ->
         (KeepTheirs, QuestionKind::Duplicate) => "second",
         (Next, _) => "later",
         (Previous, _) => "back",
-        (Toggle | Approve, _)
+        (Toggle | Approve | BringBack | KeepRoutine, _)
         | (KeepMine | KeepTheirs | KeepBoth, QuestionKind::Add)
         | (KeepBoth, QuestionKind::Deletion) => return None,
         _ => usual,
@@ -64,7 +64,7 @@ pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Option
         }
         Action::Edit => return Some(edit(proposal, question, EditorChoice::BuiltIn)),
         Action::EditOutside => return Some(edit(proposal, question, EditorChoice::External)),
-        Action::Accept | Action::Decline | Action::Rebase | Action::Approve | Action::KeepAll => return None,
+        _ => return None,
     };
     let (id, answer) = (proposal.id.clone(), ProposalAnswer::Choose { question: question.id.clone(), choice });
     Some(Command::write(Touches::Inbox, move |snapshot| {

@@ -4,11 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{
-    Class, Finding,
-    align::{Alignment, tokens},
-    changed_facts::section,
-};
+use super::align::{Alignment, tokens};
+use crate::checks::gate::{Class, Finding, changed_facts::section};
 use crate::text::{
     claims::{Claim, Duty, Negation, Reader, Role, Term, TermIndex, Token, ValueKind, lexicon::ASIDES},
     note::facts::Fact,

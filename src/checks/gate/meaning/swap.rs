@@ -2,8 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::{Class, Finding, align::Sentences};
-use crate::text::claims::{Claim, Role, Term, Token, ValueKind};
+use super::align::{Rewording, Sentences};
+use crate::checks::gate::{Class, Finding};
+use crate::text::claims::{Claim, Role, Term, Token, ValueKind, lexicon};
 
 /// A value is compared with this many of those that follow it.
 const NEIGHBOURS: usize = 6;
@@ -114,9 +115,7 @@ pub fn check(old: &Sentences, new: &Sentences, findings: &mut Vec<Finding>) {
         let mut words = claim.text.split(' ');
         let opens_with_name = words.next().is_some_and(|first| {
             first.starts_with(char::is_uppercase) && !first.ends_with('s') && claim.tokens[0].span == (0..first.len())
-        }) && words.next().is_some_and(|verb| {
-            ["owns", "leads", "maintains", "handles", "manages", "reviews", "runs", "looks", "approves"].contains(&verb)
-        });
+        }) && words.next().is_some_and(|verb| lexicon::ROLE_VERBS.contains(&verb));
         claim
             .tokens
             .iter()
@@ -161,7 +160,8 @@ pub fn check(old: &Sentences, new: &Sentences, findings: &mut Vec<Finding>) {
 }
 
 /// Two words that changed places in a sentence that is otherwise the same, and that are not just items of a list.
-pub fn transposed(claim: &Claim, other: &Claim) -> Option<Finding> {
+pub fn transposed(rewording: &Rewording) -> Option<Finding> {
+    let (claim, other) = (rewording.claim, rewording.main());
     if claim.terms != other.terms {
         return None;
     }

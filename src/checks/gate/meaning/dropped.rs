@@ -1,18 +1,20 @@
-//! Parts of a surviving sentence that are gone with nothing in their place: a condition, or a whole clause.
+//! Parts of a surviving sentence that are gone with nothing in their place: a condition, a clause or a count.
 
-use super::{
-    Class, Finding,
-    align::{Alignment, tokens},
-    vanished::is_aside,
+use super::align::{Rewording, is_one_of, tokens};
+use super::vanished::is_aside;
+use crate::{
+    checks::gate::{Class, Finding},
+    text::claims::{Claim, Duty, Role, Term, Token, ValueKind, lexicon, rules},
 };
-use crate::text::claims::{Claim, Duty, Negation, Role, Term, Token, ValueKind};
 
 fn is_marker(role: Role) -> bool {
     matches!(role, Role::Condition | Role::Exception | Role::Order(_) | Role::Only)
 }
 
-/// `heirs` are those of the counterparts that came from this very sentence.
-pub fn condition(alignment: &Alignment, claim: &Claim, theirs: &[&Claim], heirs: &[&Claim]) -> Option<Finding> {
+/// A condition, an exception or an "only" is gone.
+pub fn condition(rewording: &Rewording) -> Option<Finding> {
+    let (alignment, claim, theirs, heirs) =
+        (rewording.alignment, rewording.claim, &rewording.theirs[..], &rewording.heirs[..]);
     let count = |claims: &[&Claim], test: fn(Role) -> bool| tokens(claims).filter(|token| test(token.role)).count();
     let has_as_many = count(heirs, is_marker) >= count(&[claim], is_marker);
     let novelty = alignment.novelty(heirs);
@@ -26,15 +28,13 @@ pub fn condition(alignment: &Alignment, claim: &Claim, theirs: &[&Claim], heirs:
         let restricts = |role| {
             matches!(role, Role::Only | Role::Exception | Role::Negation(_) | Role::Duty(Duty::Must) | Role::Bound(_))
         };
-        let is_restricted = count(theirs, restricts) > 0 || theirs.iter().any(|other| other.text.contains("just "));
+        let is_restricted = count(theirs, restricts) > 0;
         let is_before_number =
             claim.tokens.get(at + 1).is_some_and(|next| next.kind().is_some_and(ValueKind::is_numeric));
-        let is_ordered = count(heirs, |role| role == Role::Then) > 0
-            || heirs.iter().any(|other| other.text.to_lowercase().contains("first"));
+        let is_ordered =
+            count(heirs, |role| role == Role::Then) > 0 || tokens(heirs).any(|token| token.term == Term::of("first"));
         let is_strict = at.checked_sub(1).is_some_and(|before| claim.tokens[before].role == Role::Only);
-        // "once you've seen it" and "when it is set up" only move the story along.
-        let is_temporal = matches!(claim.written(token).to_lowercase().as_str(), "once" | "while" | "where")
-            || claim.text[token.span.end..].starts_with(" it is");
+        let is_temporal = is_one_of(claim, token, lexicon::WEAK_CONDITIONS);
         let is_scarcer = |term: &Term| alignment.other.index.count(*term) < alignment.own.index.count(*term);
         let may_be_gone = at + usize::from(claim.text.contains([',', '.'])) > 0
             && words.iter().any(is_scarcer)
@@ -50,9 +50,7 @@ pub fn condition(alignment: &Alignment, claim: &Claim, theirs: &[&Claim], heirs:
             Role::Only if !is_restricted => {
                 !is_before_number && novelty == 0 && alignment.coverage(claim.terms.iter().copied(), heirs) > 0.7
             }
-            Role::Exception if !is_restricted && count(theirs, is_marker) == 0 => {
-                !heirs.iter().any(|other| other.text.contains(" to ")) || !claim.written(token).ends_with("til")
-            }
+            Role::Exception if !is_restricted && count(theirs, is_marker) == 0 => true,
             Role::Order(_) if is_ordered => false,
             _ => may_be_gone && novelty < words.len() && alignment.coverage(words.iter().copied(), heirs) < 0.25,
         }
@@ -75,8 +73,9 @@ pub fn condition(alignment: &Alignment, claim: &Claim, theirs: &[&Claim], heirs:
 }
 
 /// A clause none of whose words is left, in a sentence that took no new ones.
-pub fn detail(alignment: &Alignment, claim: &Claim, heirs: &[&Claim]) -> Option<Finding> {
+pub fn clause(rewording: &Rewording) -> Option<Finding> {
     const MIN_WORDS: usize = 3;
+    let (alignment, claim, heirs) = (rewording.alignment, rewording.claim, &rewording.heirs[..]);
     let novelty = alignment.novelty(heirs);
     claim.tokens.chunk_by(|a, b| a.clause == b.clause).find_map(|clause| {
         let is_elsewhere =
@@ -95,7 +94,7 @@ pub fn detail(alignment: &Alignment, claim: &Claim, heirs: &[&Claim]) -> Option<
             && claim.tokens.iter().any(|token| token.role == Role::Condition && token.clause + 1 == clause[0].clause);
         let limits = follows_condition
             || clause[0].clause == claim.tokens[0].clause
-                && ["For ", "On ", "In "].iter().any(|word| claim.text.starts_with(word));
+                && claim.text.split(' ').next().is_some_and(|word| lexicon::LIMITING_OPENERS.contains(&word));
         let is_lost = kept.is_empty()
             && is_wordy
             && nowhere + usize::from(limits) >= MIN_WORDS + 2 * novelty
@@ -106,52 +105,34 @@ pub fn detail(alignment: &Alignment, claim: &Claim, heirs: &[&Claim]) -> Option<
     })
 }
 
-/// In a sentence that is otherwise as it was: a member of a list gone, a name replaced, or "and" turned into "or".
-pub fn light_edit(claim: &Claim, other: &Claim) -> Option<Finding> {
-    let [old, new] =
-        [claim, other].map(|claim| claim.tokens.iter().filter(|token| !token.is_quoted).collect::<Vec<_>>());
-    let same = |(a, b): &(&&Token, &&Token)| a.term == b.term;
-    let head = old.iter().zip(&new).take_while(same).count();
-    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(same).count();
-    let (gone, come) = (&old[head..old.len() - tail], &new[head..new.len() - tail]);
-    let before = |token: &Token| claim.text[..token.span.start].to_lowercase();
-    let is_rule =
-        claim.tokens.iter().any(|token| matches!(token.role, Role::Negation(Negation::Plain) | Role::Duty(Duty::Must)))
-            || claim.text.starts_with("Always");
-    match (gone, come) {
-        _ if head + tail == 0 => None,
-        ([a], [b])
-            if a.role == Role::And
-                && b.role == Role::And
-                && claim.written(a) != "plus"
-                && other.written(b) != "plus"
-                && !claim.is_negated() =>
-        {
-            Some(Finding::at(Class::Condition, &format!("turned into \"{}\"", other.written(b)), claim, a))
-        }
-        ([a], [b])
-            if a.kind().is_none()
-                && a.is_content()
-                && b.is_content()
-                && (a.role == Role::Name && b.role == Role::Name
-                    || ["use ", "uses ", "via "].iter().any(|word| before(a).ends_with(word))) =>
-        {
-            Some(Finding::at(Class::Opposite, &format!("turned into \"{}\"", other.written(b)), claim, a))
-        }
-        ([first, .., last], [])
-            if is_rule
-                && gone.iter().all(|token| matches!(token.role, Role::Word | Role::Name | Role::And))
-                && gone.iter().any(|token| token.role == Role::And)
-                && gone.iter().any(|token| token.is_content() && !other.knows(token.term)) =>
-        {
-            Some(Finding::new(
-                Class::Vanished,
-                "part of a rule lost",
-                claim.text.get(first.span.start..last.span.end)?,
-                claim.line_of(first),
-                &claim.text,
-            ))
-        }
-        _ => None,
-    }
+/// In a rule that is otherwise as it was, a member of a list is gone.
+pub fn list_member(rewording: &Rewording) -> Option<Finding> {
+    let (claim, (gone, come)) = (rewording.claim, rewording.light_edit()?);
+    let ([first, .., last], []) = (&gone[..], &come[..]) else { return None };
+    let is_member = gone.iter().all(|token| matches!(token.role, Role::Word | Role::Name | Role::And))
+        && gone.iter().any(|token| token.role == Role::And)
+        && gone.iter().any(|token| token.is_content() && !rewording.main().knows(token.term));
+    let words = claim.text.get(first.span.start..last.span.end).filter(|_| is_member && rules::is_firm(&claim.text))?;
+    Some(Finding::new(Class::Vanished, "part of a rule lost", words, claim.line_of(first), &claim.text))
+}
+
+/// A number in words may be dropped as filler ("two things to note"), but not changed.
+pub fn spelled_number(rewording: &Rewording) -> Option<Finding> {
+    let (alignment, claim, theirs) = (rewording.alignment, rewording.claim, &rewording.theirs[..]);
+    let is_gone = |token: &&Token| {
+        token.kind() == Some(ValueKind::Spelled)
+            && token.unit.is_none()
+            && !token.is_quoted
+            && alignment.other.index.count(token.term) == 0
+    };
+    let (token, counted) = claim
+        .tokens
+        .iter()
+        .zip(claim.tokens.iter().skip(1).map(Some).chain([None]))
+        .find(|(token, _)| is_gone(token))?;
+    let has_other = tokens(theirs)
+        .any(|new| new.kind().is_some_and(ValueKind::is_numeric) && alignment.own.index.count(new.term) == 0);
+    let is_noun_kept = counted.is_some_and(|noun| noun.is_content() && theirs[0].has(noun.term))
+        && !claim.text.trim_end().ends_with(':');
+    (has_other || is_noun_kept).then(|| Finding::at(Class::Number, "number lost", claim, token))
 }

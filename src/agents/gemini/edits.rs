@@ -1,0 +1,55 @@
+//! The edits in Gemini CLI's transcripts. A message is written again each time that it grows.
+
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
+
+use serde_json::Value;
+
+use super::folders;
+use crate::{
+    agents::edits::{Effect, Replacement, Transcript, Transcripts, read_lines, text_in},
+    sys::{files, paths::Paths},
+};
+
+pub const TRANSCRIPTS: Transcripts = Transcripts { list, read, resume: "gemini --resume " };
+
+fn list(paths: &Paths) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for chats in folders::projects(paths).into_iter().map(|(_, own)| own.join("chats")) {
+        found.extend(files::all_names_in(&chats).filter(|name| name.ends_with(".jsonl")).map(|name| chats.join(name)));
+    }
+    found
+}
+
+fn read(file: &Path) -> Transcript {
+    let mut seen = HashSet::new();
+    read_lines(file, &["\"file_path\""], |transcript, line| {
+        if let Some(id) = line["sessionId"].as_str() {
+            transcript.conversation = id.into();
+        } else if line["type"] == "user" {
+            let text = text_in(&line["content"]);
+            let typed = ["<session_context>", "<hook_context>"].iter().filter_map(|tag| text.find(tag)).min();
+            transcript.add_prompt(&text[..typed.unwrap_or(text.len())]);
+        }
+        for call in line["toolCalls"].as_array().into_iter().flatten() {
+            if call["status"] == "success" && seen.insert((line["id"].to_string(), call["id"].to_string())) {
+                let file = call["resultDisplay"]["filePath"].as_str().or(call["args"]["file_path"].as_str());
+                transcript.add_edit(file, call.get("timestamp").unwrap_or(&line["timestamp"]), effect_of(call));
+            }
+        }
+    })
+}
+
+fn effect_of(call: &Value) -> Option<Effect> {
+    let (args, shown) = (&call["args"], &call["resultDisplay"]);
+    let whole = Effect::whole(&shown["originalContent"], &shown["newContent"]);
+    match call["name"].as_str()? {
+        "write_file" => whole.or_else(|| Effect::whole(&Value::Null, &args["content"])),
+        "replace" => {
+            whole.or_else(|| Some(Effect::Replace(vec![Replacement::of(&args["old_string"], &args["new_string"])?])))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,232 @@
+//! The losses in one element that is still there: each rule that left it, and one for whatever else changed.
+
+use super::{
+    loss::{Loss, LossKind, Severity, Subject, contrast, plain},
+    pairing::{Fate, Pairing},
+    wording::Wording,
+};
+use crate::{
+    checks::gate::{Class, Finding},
+    sys::{
+        display::{count, one_line},
+        ids::GateFindingId,
+    },
+    text::{
+        claims::{Reader, Role, Token, ValueKind, rules},
+        diff,
+        note::{
+            Edit,
+            elements::{Element, ElementKind, sentence_key, sentences},
+        },
+    },
+};
+
+/// A sentence that is less like any new one than this is gone.
+const MIN_LIKENESS: f32 = 0.3;
+/// A fact that keeps less of its words than this was rewritten, and not just updated.
+const MIN_UPDATED: f32 = 0.6;
+
+/// The sentences of each side that the other lacks.
+pub fn changed_sentences<'a>(old: &'a Element, new: &'a Element) -> [Vec<&'a str>; 2] {
+    let of = |element: &'a Element| {
+        let words = element.words();
+        let spans = if element.is_prose() { sentences(words) } else { Vec::from_iter(Some(0..words.len())) };
+        spans.into_iter().map(|span| (&words[span.clone()], sentence_key(&words[span]))).collect::<Vec<_>>()
+    };
+    let (old, new) = (of(old), of(new));
+    let only_in = |own: &[(&'a str, String)], other: &[(&str, String)]| {
+        let keys: foldhash::HashSet<_> = other.iter().map(|(_, key)| key).collect();
+        own.iter().filter(|(_, key)| !keys.contains(key)).map(|(sentence, _)| *sentence).collect()
+    };
+    [only_in(&old, &new), only_in(&new, &old)]
+}
+
+/// The values in which two texts differ, if they differ in nothing else.
+pub fn replaced_values(reader: &mut Reader, before: &str, after: &str) -> Option<Vec<ValueKind>> {
+    let mut tokens = |text| {
+        let all = reader.sentences(text, 0).into_iter().flat_map(|claim| claim.tokens);
+        all.filter(|token| !token.is_quoted).collect::<Vec<Token>>()
+    };
+    let (old, new) = (tokens(before), tokens(after));
+    let differing: Vec<_> = old.iter().zip(&new).filter(|(a, b)| a.term != b.term).collect();
+    let kinds = differing.iter().map(|(a, b)| a.kind().filter(|_| matches!(b.role, Role::Value(_))));
+    kinds.collect::<Option<Vec<_>>>().filter(|kinds| old.len() == new.len() && !kinds.is_empty())
+}
+
+pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: Vec<&Finding>) -> Vec<Loss> {
+    let Some(partner) = pairing.fates[at].partner() else { return Vec::new() };
+    let (old, new) = (&pairing.old[at], &pairing.new[partner]);
+    let is_rule = |sentence: &str| old.is_prose() && rules::is_rule(sentence);
+    if findings.is_empty() && (pairing.fates[at] == Fate::Same(partner) || !is_rule(old.text)) {
+        return Vec::new();
+    }
+    let whole = Loss {
+        id: Default::default(),
+        kind: LossKind::Changed,
+        severity: Severity::Fact,
+        subject: Subject::Fact,
+        line: old.line,
+        last_line: old.line + old.text.matches('\n').count(),
+        before: old.text.to_owned(),
+        after: Some(new.text.to_owned()),
+        to: None,
+        summary: String::new(),
+        findings: Vec::new(),
+        restoration: vec![pairing.restore_element(at)],
+    };
+    let [mut gone, come] = changed_sentences(old, new);
+    let arrived: Vec<_> = come.iter().map(|sentence| Wording::of_text(reader, sentence)).collect();
+    let all_arrived = Wording::of_text(reader, &come.join(" "));
+
+    let mut losses = Vec::new();
+    let mut changed_rules = Vec::new();
+    for rule in gone.clone().into_iter().filter(|sentence| is_rule(sentence)) {
+        let wording = Wording::of_text(reader, rule);
+        let is_still_here = arrived.iter().any(|other| wording.likeness(other) >= MIN_LIKENESS)
+            || wording.share_in(&all_arrived) >= 0.5;
+        let elsewhere = if is_still_here { None } else { pairing.holder_of(&wording) };
+        if elsewhere.is_some_and(|holder| holder.key().contains(&sentence_key(rule))) {
+            gone.retain(|sentence| *sentence != rule);
+        } else if is_still_here || elsewhere.is_some() || old.words() == rule {
+            changed_rules.push(rule);
+        } else {
+            gone.retain(|sentence| *sentence != rule);
+            let flat = one_line(rule);
+            let own = findings
+                .extract_if(.., |finding| gone.is_empty() || flat.contains(finding.value.trim_end_matches(['.', '*'])));
+            losses.push(removed_rule(&whole, (old, new), rule, own.map(|finding| finding.id.clone()).collect()));
+        }
+    }
+    if findings.is_empty() && changed_rules.is_empty() {
+        return losses;
+    }
+    let (before, after) = (gone.join(" "), come.join(" "));
+    let values = replaced_values(reader, &before, &after);
+    let (kind, severity, subject) = match changed_rules[..] {
+        [] => of_fact(reader, (old, new), &findings, values.is_some()),
+        _ => of_rule(&changed_rules, &findings, values),
+    };
+    let summary = match (old.kind, findings.iter().min_by_key(|finding| finding.class)) {
+        (ElementKind::Code, _) => code_summary(old, new),
+        (_, Some(finding)) if gone.is_empty() => finding.message.clone(),
+        _ if come.is_empty() => plain(&before),
+        _ => contrast(&before, &after),
+    };
+    let findings = findings.iter().map(|finding| finding.id.clone()).collect();
+    losses.push(Loss { kind, severity, subject, summary, findings, ..whole });
+    losses
+}
+
+/// One sentence of an element. It goes back after the sentence that it followed.
+fn removed_rule(whole: &Loss, (old, new): (&Element, &Element), rule: &str, findings: Vec<GateFindingId>) -> Loss {
+    let start = old.text.find(rule).unwrap_or(0);
+    let earlier = &old.text[old.text.len() - old.words().len()..start.max(old.text.len() - old.words().len())];
+    let previous = sentences(earlier).pop().map(|span| &earlier[span]);
+    let insertion = match previous {
+        None => {
+            let at = new.span.start + new.text.len() - new.words().len();
+            Edit::new(at..at, format!("{rule} "))
+        }
+        Some(previous) => {
+            let at = new.span.start + new.text.find(previous).map_or(new.text.len(), |at| at + previous.len());
+            Edit::new(at..at, format!(" {rule}"))
+        }
+    };
+    let is_row = old.kind == ElementKind::Row || new.kind == ElementKind::Row;
+    let line = old.line + old.text[..start].matches('\n').count();
+    Loss {
+        kind: LossKind::Removed,
+        severity: Severity::Rule,
+        subject: Subject::Rule,
+        line,
+        last_line: line + rule.matches('\n').count(),
+        before: rule.to_owned(),
+        after: None,
+        summary: plain(rule),
+        findings,
+        restoration: if is_row { whole.restoration.clone() } else { vec![insertion] },
+        ..whole.clone()
+    }
+}
+
+/// A new number in a firm rule moves a limit. In a mere instruction, such as which port to use, it is an update.
+fn of_rule(changed: &[&str], findings: &[&Finding], values: Option<Vec<ValueKind>>) -> (LossKind, Severity, Subject) {
+    let is_amount = |kind: &ValueKind| kind.is_numeric() || *kind == ValueKind::Date;
+    let is_firm = changed.iter().any(|rule| rules::is_firm(rule));
+    let objects = findings.iter().any(|finding| finding.class.is_about_meaning());
+    match values {
+        Some(kinds) if kinds.iter().all(is_amount) && !is_firm && !objects => {
+            (LossKind::Updated, Severity::Detail, Subject::Value)
+        }
+        Some(_) if is_firm => (LossKind::Changed, Severity::Rule, Subject::Rule),
+        _ if objects => (LossKind::Changed, Severity::Rule, Subject::Rule),
+        _ => (LossKind::Reworded, Severity::Rule, Subject::Rule),
+    }
+}
+
+fn of_fact(
+    reader: &mut Reader,
+    (old, new): (&Element, &Element),
+    findings: &[&Finding],
+    only_values_differ: bool,
+) -> (LossKind, Severity, Subject) {
+    if old.kind == ElementKind::Code {
+        let (removed, added) = changed_lines(old, new);
+        let kind = if added.len() * 2 >= removed.len() && !added.is_empty() || removed.is_empty() {
+            LossKind::Updated
+        } else {
+            LossKind::Changed
+        };
+        return (kind, Severity::Detail, Subject::Code);
+    }
+    let mut values = |element: &Element| {
+        let tokens = reader.sentences(element.words(), 0).into_iter().flat_map(|claim| claim.tokens);
+        tokens
+            .filter(|token| token.kind().is_some() && !token.is_quoted)
+            .map(|token| token.term)
+            .collect::<foldhash::HashSet<_>>()
+    };
+    let (had, has) = (values(old), values(new));
+    let [old_words, new_words] = [old, new].map(|element| Wording::of(reader, element));
+    let has_new_words = new_words.share_in(&old_words) < MIN_UPDATED;
+    let is_ticked = |finding: &&Finding| finding.message.starts_with("tick changed") && new.words().starts_with("[x]");
+    if findings.iter().all(is_ticked) {
+        (LossKind::Updated, Severity::Detail, Subject::Value)
+    } else if findings.iter().any(|finding| finding.class.is_about_meaning() || finding.class == Class::Unit) {
+        (LossKind::Changed, Severity::Fact, Subject::Fact)
+    } else if !only_values_differ && findings.iter().any(|finding| finding.class == Class::Vanished) {
+        (if has_new_words { LossKind::Changed } else { LossKind::Removed }, Severity::Fact, Subject::Fact)
+    } else if !only_values_differ
+        && old_words.likeness(&new_words) < MIN_UPDATED
+        && old_words.share_in(&new_words) < MIN_UPDATED
+    {
+        (LossKind::Changed, Severity::Detail, Subject::Fact)
+    } else if only_values_differ || has.difference(&had).next().is_some() || had.is_subset(&has) {
+        (LossKind::Updated, Severity::Detail, Subject::Value)
+    } else {
+        (LossKind::Removed, Severity::Detail, Subject::Value)
+    }
+}
+
+fn changed_lines<'a>(old: &'a Element, new: &'a Element) -> (Vec<&'a str>, Vec<&'a str>) {
+    let [old, new] = [old, new]
+        .map(|element| element.text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>());
+    let runs = diff::changed_runs(&old, &new);
+    (
+        runs.iter().flat_map(|(from, _)| old[from.clone()].to_vec()).collect(),
+        runs.iter().flat_map(|(_, to)| new[to.clone()].to_vec()).collect(),
+    )
+}
+
+fn code_summary(old: &Element, new: &Element) -> String {
+    let (removed, added) = changed_lines(old, new);
+    match (&removed[..], &added[..]) {
+        ([old], [new]) => contrast(old, new),
+        _ => format!(
+            "{} out and {} in: {}",
+            count(removed.len(), "line"),
+            added.len(),
+            plain(removed.first().unwrap_or(&""))
+        ),
+    }
+}

@@ -1,0 +1,168 @@
+//! One event in a rewrite, as a person would name it.
+
+use serde::Serialize;
+
+use crate::{
+    sys::{
+        display::{clip, count, one_line},
+        ids::{GateFindingId, LossId},
+    },
+    text::{claims::rules, diff, note::Edit},
+};
+
+/// The gravest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LossKind {
+    Removed,
+    /// It says something else now.
+    Changed,
+    /// Its words changed, and no check of meaning objects.
+    Reworded,
+    /// Only a value in it changed.
+    Updated,
+    Moved,
+}
+
+/// The gravest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    Rule,
+    Fact,
+    Detail,
+}
+
+/// What it happened to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    Rule,
+    Note,
+    Section,
+    /// Several facts in a row.
+    Passage,
+    Fact,
+    Code,
+    Value,
+    /// The file as a whole, such as its encoding.
+    File,
+}
+
+impl Subject {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Rule => "rule",
+            Self::Note => "note",
+            Self::Section => "section",
+            Self::Passage => "passage",
+            Self::Fact => "fact",
+            Self::Code => "code block",
+            Self::Value => "value",
+            Self::File => "file",
+        }
+    }
+}
+
+impl LossKind {
+    fn verb(self) -> &'static str {
+        match self {
+            Self::Removed => "removed",
+            Self::Changed => "changed",
+            Self::Reworded => "reworded",
+            Self::Updated => "updated",
+            Self::Moved => "moved",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Loss {
+    pub id: LossId,
+    pub kind: LossKind,
+    pub severity: Severity,
+    pub subject: Subject,
+    /// This and `last_line` are in the old text.
+    pub line: usize,
+    pub last_line: usize,
+    pub before: String,
+    /// For a move, the text as it stands in its new place is taken to be the same.
+    pub after: Option<String>,
+    /// The file that it moved to.
+    pub to: Option<String>,
+    /// It in a line: the text, the section's title, or the old and the new words.
+    pub summary: String,
+    pub findings: Vec<GateFindingId>,
+    /// The edits of the new text that bring it back.
+    #[serde(skip)]
+    pub restoration: Vec<Edit>,
+}
+
+impl Loss {
+    /// Nothing is lost by it, so in a change that is on disk already it needs no reading.
+    pub fn is_routine(&self) -> bool {
+        matches!(self.kind, LossKind::Updated | LossKind::Moved)
+    }
+
+    /// Sorts the most serious first.
+    pub fn rank(&self) -> impl Ord + Copy + use<> {
+        // Among equals, what is worded most firmly is most likely to matter.
+        (self.is_routine(), self.severity, self.kind, !rules::is_firm(&self.before))
+    }
+
+    /// `rule removed`
+    pub fn label(&self) -> String {
+        format!("{} {}", self.subject.noun(), self.kind.verb())
+    }
+}
+
+/// `1 rule removed · 6 values updated`
+pub fn tally<'a>(losses: impl IntoIterator<Item = &'a Loss>) -> String {
+    let mut counts = std::collections::BTreeMap::new();
+    for loss in losses {
+        *counts.entry((loss.severity, loss.kind, loss.subject)).or_default() += 1;
+    }
+    let mut parts: Vec<((LossKind, Subject), usize)> = Vec::new();
+    for ((_, kind, subject), number) in counts {
+        match parts.iter_mut().find(|(known, _)| *known == (kind, subject)) {
+            Some((_, sum)) => *sum += number,
+            None => parts.push(((kind, subject), number)),
+        }
+    }
+    let parts =
+        parts.into_iter().map(|((kind, subject), number)| format!("{} {}", count(number, subject.noun()), kind.verb()));
+    parts.collect::<Vec<_>>().join(" · ")
+}
+
+/// Some text on one line, without the marks that only dress it.
+pub(super) fn plain(text: &str) -> String {
+    const MAX_WIDTH: usize = 300;
+    let text = text[..text.floor_char_boundary(8 * MAX_WIDTH)].replace("**", "");
+    clip(one_line(&text).trim_matches(['|', ' ', '>']), MAX_WIDTH).into_owned()
+}
+
+/// The old text with each change shown in its place, from a few words before the first: `the pool is {8 → 16}`.
+pub(super) fn contrast(before: &str, after: &str) -> String {
+    const LEAD_WORDS: usize = 6;
+    const MAX_CHANGES: usize = 3;
+    let (before, after) = (one_line(&before.replace("**", "")), one_line(&after.replace("**", "")));
+    let [old, new] = [&before, &after].map(|text| text.split(' ').collect::<Vec<_>>());
+    let runs = diff::changed_runs(&old, &new);
+    let changed: usize = runs.iter().map(|(from, _)| from.len()).sum();
+    if runs.is_empty() || runs.len() > MAX_CHANGES && changed * 3 > old.len() {
+        return plain(&before);
+    }
+    let mut shown = runs[0].0.start.saturating_sub(LEAD_WORDS);
+    let mut words = Vec::from_iter((shown > 0).then(|| "…".to_owned()));
+    for (from, to) in runs {
+        words.extend(old[shown..from.start].iter().map(|word| (*word).to_owned()));
+        shown = from.end;
+        words.push(match (old[from].join(" "), new[to].join(" ")) {
+            (gone, come) if come.is_empty() => format!("{{−{gone}}}"),
+            (gone, come) if gone.is_empty() => format!("{{+{come}}}"),
+            (gone, come) => format!("{{{gone} → {come}}}"),
+        });
+    }
+    words.extend(old[shown..].iter().map(|word| (*word).to_owned()));
+    plain(&words.join(" "))
+}

@@ -1,0 +1,215 @@
+//! Groups the elements that are gone or moved: a whole note, a section, a run of facts, or one fact with its parts.
+
+use std::ops::Range;
+
+use super::{
+    loss::{Loss, LossKind, Severity, Subject, plain},
+    pairing::{Fate, Pairing},
+};
+use crate::{
+    checks::gate::Finding,
+    sys::display::{clip, count},
+    text::{
+        claims::rules,
+        note::elements::{Element, ElementKind, sentences},
+    },
+};
+
+/// So many facts in a row are one passage, and fewer are each their own loss.
+const MIN_PASSAGE: usize = 4;
+
+fn is_heading(element: &Element) -> bool {
+    matches!(element.kind, ElementKind::Heading(_))
+}
+
+/// `findings` are those of each old element.
+pub fn losses(pairing: &Pairing, findings: &[Vec<&Finding>]) -> Vec<Loss> {
+    let mut losses = Vec::new();
+    let mut start = 0;
+    for run in pairing.fates.chunk_by(|a, b| a.partner().is_none() == b.partner().is_none()) {
+        if run[0].partner().is_none() {
+            Grouper { pairing, findings, losses: &mut losses }.add_run(start..start + run.len());
+        }
+        start += run.len();
+    }
+    losses
+}
+
+struct Grouper<'a> {
+    pairing: &'a Pairing<'a>,
+    findings: &'a [Vec<&'a Finding>],
+    losses: &'a mut Vec<Loss>,
+}
+
+impl Grouper<'_> {
+    /// An item under "Never do these:" is a rule, though it does not say so itself.
+    fn is_rule(&self, at: usize) -> bool {
+        let (old, element) = (&self.pairing.old, &self.pairing.old[at]);
+        let has_children = old.get(at + 1).is_some_and(|next| next.parent == Some(at));
+        let is_lead_in = has_children && element.text.trim_end_matches('*').ends_with(':');
+        let is_under_rule = element.kind == ElementKind::Item
+            && element.parent.is_some_and(|lead| {
+                old[lead].text.trim_end_matches('*').ends_with(':') && rules::is_firm(old[lead].text)
+            });
+        element.is_prose()
+            && (is_under_rule
+                || if is_lead_in {
+                    rules::is_firm(element.text) && old[at + 1].kind != ElementKind::Item
+                } else {
+                    rules::is_rule(element.text)
+                })
+    }
+
+    /// `run` is neighbouring elements, none of which is in the new text.
+    fn add_run(&mut self, run: Range<usize>) {
+        let (old, fates) = (&self.pairing.old, &self.pairing.fates);
+        let mut at = run.start;
+        while at < run.end {
+            let end = self.end_of_group(at, run.end);
+            // A heading that is gone says nothing by itself, and goes with whatever happened to its text.
+            let body = || (at..end).filter(|at| !is_heading(&old[*at]));
+            let mut places = Vec::new();
+            for fate in body().map(|at| fates[at]) {
+                if !places.contains(&fate) {
+                    places.push(fate);
+                }
+            }
+            let main = places.first().copied().unwrap_or(fates[at]);
+            for fate in if places.is_empty() { vec![main] } else { places } {
+                let is_member = |at: &usize| if is_heading(&old[*at]) { fate == main } else { fates[*at] == fate };
+                self.add_group(at..end, (at..end).filter(is_member).collect(), fate);
+            }
+            at = end;
+        }
+    }
+
+    /// A section with its subsections; or else the facts up to the next heading, if they are many; or else one fact.
+    fn end_of_group(&self, start: usize, limit: usize) -> usize {
+        let old = &self.pairing.old;
+        let end_where =
+            |stops: &dyn Fn(&Element) -> bool| (start + 1..limit).find(|at| stops(&old[*at])).unwrap_or(limit);
+        if self.pairing.new.is_empty() {
+            return limit;
+        }
+        if let ElementKind::Heading(level) = old[start].kind {
+            return end_where(&|other| matches!(other.kind, ElementKind::Heading(next) if next <= level));
+        }
+        let passage = end_where(&is_heading);
+        let is_own_fact =
+            |at: &usize| old[*at].parent.is_none_or(|parent| parent < start || old[parent].kind != ElementKind::Item);
+        if matches!(self.pairing.fates[start], Fate::Moved(_))
+            || (start..passage).filter(is_own_fact).nth(MIN_PASSAGE - 1).is_some()
+        {
+            return passage;
+        }
+        end_where(&|other| other.parent.is_none_or(|parent| parent < start))
+    }
+
+    fn add_group(&mut self, whole: Range<usize>, members: Vec<usize>, fate: Fate) {
+        if let Fate::Moved(file) = fate {
+            let loss = self.loss_of(&whole, &members);
+            let summary = format!("{} → {file}", clip(&loss.summary, 60));
+            // A heading or a table's head that happens to stand elsewhere too has not moved.
+            if !loss.findings.is_empty()
+                || members
+                    .iter()
+                    .any(|at| self.pairing.old[*at].is_prose() || self.pairing.old[*at].kind == ElementKind::Code)
+            {
+                let (after, to) = (Some(loss.before.clone()), Some(file.to_owned()));
+                self.losses.push(Loss {
+                    kind: LossKind::Moved,
+                    severity: Severity::Detail,
+                    summary,
+                    after,
+                    to,
+                    ..loss
+                });
+            }
+            return;
+        }
+        let (rules, mut others): (Vec<usize>, Vec<usize>) = members.iter().partition(|at| self.is_rule(**at));
+        for at in rules {
+            // What illustrates a rule goes with it.
+            let from = others.partition_point(|other| *other < at);
+            let is_under_it = |(other, next): &(&usize, usize)| {
+                **other == *next && self.pairing.old[*next].parent.is_some_and(|parent| parent >= at)
+            };
+            let length = others[from..].iter().zip(at + 1..).take_while(is_under_it).count();
+            let own: Vec<_> = [at].into_iter().chain(others.drain(from..from + length)).collect();
+            let loss = self.loss_of(&(at..at + own.len()), &own);
+            let words = self.pairing.old[at].words();
+            let rules: Vec<_> = sentences(words)
+                .into_iter()
+                .map(|span| &words[span])
+                .filter(|sentence| rules::is_rule(sentence))
+                .collect();
+            let from_rule =
+                rules.iter().find(|rule| rules::is_firm(rule)).or(rules.first()).and_then(|rule| words.find(rule));
+            let summary = plain(&words[from_rule.unwrap_or(0)..]);
+            self.losses.push(Loss { severity: Severity::Rule, subject: Subject::Rule, summary, ..loss });
+        }
+        if others.is_empty() {
+            return;
+        }
+        let loss = self.loss_of(&whole, &others);
+        let says_something =
+            others.iter().any(|at| self.pairing.old[*at].is_prose() || self.pairing.old[*at].kind == ElementKind::Code);
+        if !loss.findings.is_empty() || says_something && loss.subject <= Subject::Passage {
+            let severity = if says_something { Severity::Fact } else { Severity::Detail };
+            self.losses.push(Loss { severity, ..loss });
+        }
+    }
+
+    /// The removal of some elements of a group. Bringing it back brings all of the group that shared their fate.
+    fn loss_of(&self, whole: &Range<usize>, members: &[usize]) -> Loss {
+        let Pairing { old, fates, .. } = self.pairing;
+        let (first, last) = (&old[members[0]], &old[members[members.len() - 1]]);
+        let facts =
+            members.iter().filter(|at| !is_heading(&old[**at]) && old[**at].kind != ElementKind::TableHead).count();
+        let fate = fates[members[members.len() - 1]];
+        let is_whole_section = old[whole.start].section.is_some_and(|heading| heading + 1 == whole.start)
+            && old.get(whole.end).is_none_or(is_heading);
+        let title = if is_heading(&old[whole.start]) {
+            Some(whole.start)
+        } else {
+            old[whole.start].section.filter(|_| is_whole_section)
+        };
+        let (subject, summary) = match title {
+            _ if self.pairing.new.is_empty() && members.len() > 1 => (Subject::Note, count(facts, "fact")),
+            Some(heading) if facts > 1 || facts == 1 && heading == whole.start => {
+                (Subject::Section, format!("{}, with {}", plain(old[heading].words()), count(facts, "fact")))
+            }
+            _ if facts >= MIN_PASSAGE && last.parent != Some(members[0]) => {
+                (Subject::Passage, format!("{} from: {}", count(facts, "fact"), plain(first.words())))
+            }
+            _ if first.kind == ElementKind::Code => {
+                (Subject::Code, plain(first.text.lines().nth(1).unwrap_or(first.text)))
+            }
+            _ if first.kind == ElementKind::Field => (Subject::Value, plain(first.words())),
+            _ => (Subject::Fact, plain(first.words())),
+        };
+        let restored: Vec<_> = whole.clone().filter(|at| fates[*at] == fate || is_heading(&old[*at])).collect();
+        let runs = restored.chunk_by(|a, b| a + 1 == *b);
+        // Parts of a section would each bring its heading along.
+        let restoration = if restored.len() < whole.len() && is_heading(&old[whole.start]) {
+            vec![self.pairing.restore_run(whole.start..=whole.end - 1)]
+        } else {
+            runs.map(|run| self.pairing.restore_run(run[0]..=run[run.len() - 1])).collect()
+        };
+        let texts: Vec<_> = members.iter().map(|at| old[*at].text).collect();
+        Loss {
+            id: Default::default(),
+            kind: LossKind::Removed,
+            severity: Severity::Fact,
+            subject,
+            line: first.line,
+            last_line: last.line + last.text.matches('\n').count(),
+            before: texts.join("\n"),
+            after: None,
+            to: None,
+            summary,
+            findings: members.iter().flat_map(|at| &self.findings[*at]).map(|finding| finding.id.clone()).collect(),
+            restoration,
+        }
+    }
+}

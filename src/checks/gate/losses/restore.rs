@@ -1,0 +1,105 @@
+//! Where old elements go back into the new text, so that they stand under their heading and in their list.
+
+use std::ops::RangeInclusive;
+
+use super::pairing::{Fate, Pairing};
+use crate::text::note::{
+    Edit, Frontmatter,
+    elements::{Element, ElementKind},
+};
+
+/// Whether two elements stand on neighbouring lines, with no blank one between them.
+fn is_tight(above: &Element, below: &Element) -> bool {
+    use ElementKind::{Field, Item, Row, TableHead};
+    matches!((above.kind, below.kind), (Item, Item) | (TableHead | Row, Row) | (Field, Field))
+        || above.kind == Item && below.indent() > above.indent()
+}
+
+fn is_heading(element: &Element) -> bool {
+    matches!(element.kind, ElementKind::Heading(_))
+}
+
+impl Pairing<'_> {
+    /// The edit that puts an element back in place of what it became, or beside what it was merged into.
+    pub fn restore_element(&self, at: usize) -> Edit {
+        match self.fates[at] {
+            Fate::Became(partner) | Fate::Same(partner) if self.old[at].text != self.new[partner].text => {
+                let now = &self.new[partner];
+                Edit::new(now.span.start..now.span.start + now.text.len(), self.old[at].text)
+            }
+            _ => self.restore_run(at..=at),
+        }
+    }
+
+    /// The edit that inserts some neighbouring elements, with the heading and lead-in that they would otherwise lack.
+    pub fn restore_run(&self, run: RangeInclusive<usize>) -> Edit {
+        let (first, last) = (&self.old[*run.start()], &self.old[*run.end()]);
+        if first.kind == ElementKind::Field && Frontmatter::parse(self.after).end == 0 {
+            return Edit::new(0..0, &self.before[..Frontmatter::parse(self.before).end]);
+        }
+        let is_missing = |at: &usize| self.fates[*at].partner().is_none();
+        let mut text = self.before[first.span.start..last.span.end].trim_end().to_owned();
+        let mut top = first;
+        match first.parent.filter(is_missing).map(|at| &self.old[at]) {
+            Some(item) if item.kind == ElementKind::Item => {
+                let lines = text.lines().map(|line| line.strip_prefix(&first.text[..first.indent()]).unwrap_or(line));
+                text = lines.collect::<Vec<_>>().join("\n");
+            }
+            Some(lead) => {
+                text = format!("{}{}{text}", lead.text, if is_tight(lead, first) { "\n" } else { "\n\n" });
+                top = lead;
+            }
+            None => {}
+        }
+        if let Some(heading) = first.section.filter(|at| is_missing(at) && !is_heading(first)) {
+            top = &self.old[heading];
+            text = format!("{}\n\n{text}", top.text);
+        }
+
+        let next =
+            if is_heading(top) { self.place_for_section(*run.start()) } else { self.place_in_section(*run.start()) };
+        let (above, below) = (next.checked_sub(1).map(|at| &self.new[at]), self.new.get(next));
+        let joins_above = above.is_some_and(|above| is_tight(above, top));
+        let joins_below = below.is_some_and(|below| is_tight(last, below));
+        match (above, below) {
+            (_, Some(below)) if joins_below && !joins_above => {
+                Edit::new(below.span.start..below.span.start, text + "\n")
+            }
+            (Some(above), _) => {
+                let end = if above.kind == ElementKind::Field && !joins_above {
+                    Frontmatter::parse(self.after).end
+                } else {
+                    above.span.end
+                };
+                let ending = if self.after[..end].ends_with('\n') { "" } else { "\n" };
+                let is_apart = joins_below
+                    || self.after[end..].lines().next().is_none_or(|line| matches!(line.trim(), "" | "---"));
+                let (before, after) = (if joins_above { "" } else { "\n" }, if is_apart { "" } else { "\n" });
+                Edit::new(end..end, format!("{ending}{before}{text}\n{after}"))
+            }
+            (None, below) => Edit::new(0..0, text + if below.is_some() { "\n\n" } else { "\n" }),
+        }
+    }
+
+    /// The position of the new element before which a missing heading goes: the next heading after what was above it.
+    fn place_for_section(&self, at: usize) -> usize {
+        let above = self.fates[..at].iter().rev().find_map(|fate| fate.partner()).map_or(0, |partner| partner + 1);
+        (above..self.new.len()).find(|next| is_heading(&self.new[*next])).unwrap_or(self.new.len())
+    }
+
+    /// After the nearest element above that is still in the section, and after that one's sub-items.
+    fn place_in_section(&self, at: usize) -> usize {
+        let element = &self.old[at];
+        let heading = element.section.and_then(|heading| self.fates[heading].partner());
+        let partners = self.fates[..at].iter().rev().filter_map(|fate| fate.partner());
+        let is_here = |partner: &usize| {
+            Some(*partner) == heading || self.new[*partner].section == heading && !is_heading(&self.new[*partner])
+        };
+        let Some(above) = partners.into_iter().find(is_here) else {
+            let is_field = |other: &&Element| other.kind == ElementKind::Field && element.kind != ElementKind::Field;
+            return self.new.iter().take_while(is_field).count();
+        };
+        let is_deeper = |other: &&Element| other.parent.is_some() && other.indent() > element.indent();
+        above + 1 + self.new[above + 1..].iter().take_while(is_deeper).count()
+    }
+}

@@ -1,0 +1,142 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::{
+    checks::gate,
+    text::note::tests::{awkward_text, seeded},
+};
+
+fn losses_beside(before: &str, after: &str, other: &str) -> Vec<Loss> {
+    let [before, after] = [before, after].map(|text| Source::new(text.into()));
+    let rewrite = [Rewrite { name: "a".into(), before: Some(&before), after: Some(&after) }];
+    let findings = gate::check(&rewrite).remove(0).findings;
+    let destinations = Destinations::new(vec![Destination { name: "docs/x.md".into(), before: "", after: other }]);
+    // Not only `of`, which would hide a panic.
+    grouped(&Pairing::new("a", before.text(), after.text(), &destinations), &findings);
+    let losses = of(&rewrite[0], &findings, &destinations);
+    let mut held: Vec<_> = losses.iter().flat_map(|loss| &loss.findings).collect();
+    let mut all: Vec<_> = findings.iter().map(|finding| &finding.id).collect();
+    held.sort();
+    all.sort();
+    assert_eq!(held, all, "each finding is in exactly one loss");
+    losses
+}
+
+fn labels(before: &str, after: &str) -> Vec<String> {
+    losses_beside(before, after, "").iter().map(Loss::label).collect()
+}
+
+/// The new text with its first loss brought back.
+fn with_first_back(before: &str, after: &str) -> String {
+    let edits = losses_beside(before, after, "").remove(0).restoration;
+    String::from_utf8(Source::new(after.into()).splice(edits).unwrap()).unwrap()
+}
+
+const TOUR: &str = "## Tour\n\nThe API lives in `api/`, on port 8080.\n\n- The worker drains `jobs` each minute\n\
+    - Never retry a charge twice\n\n```sh\nmake api\nmake worker\n```\n\n";
+
+#[test]
+fn one_event_is_one_loss() {
+    let cases: [(&str, &str, &[&str]); 9] = [
+        ("- Run `make seed` against `db.local` on port 5433 before `make test`.\n- x y", "- x y", &["rule removed"]),
+        ("- The seed is in `db/seed.sql`, since 2026-01-02.\n- x y", "- x y", &["fact removed"]),
+        ("Last updated: 2026-03-01", "Last updated: 2026-03-02", &["value updated"]),
+        ("- Never retry more than 3 times", "- Never retry more than 30 times", &["rule changed"]),
+        ("- The cache is shared between workers", "- The cache is not shared between workers", &["fact changed"]),
+        (
+            "Tests use Postgres. Never mock it. They take a minute.",
+            "Tests use Postgres. They take a minute.",
+            &["rule removed"],
+        ),
+        (
+            "Never do these:\n\n- Force pushes to main\n- Big bang releases",
+            "Never do these:\n\n- Big bang releases",
+            &["rule removed"],
+        ),
+        (
+            "Write the name in lower-case in docs and labels",
+            "Write the name capitalized in labels. Keep lowercase in code",
+            &["rule reworded"],
+        ),
+        (
+            &format!("# A\n\n{TOUR}## End\n\nBye now.\n"),
+            "# A\n\n## End\n\nBye now.\n",
+            &["rule removed", "section removed"],
+        ),
+    ];
+    for (before, after, expected) in cases {
+        assert_eq!(labels(before, after), expected, "{before}");
+    }
+}
+
+#[test]
+fn what_loses_nothing_is_nothing() {
+    let filler = "word ".repeat(77);
+    let cases = [
+        (
+            "---\ntype: user\noriginSessionId: 4f1c-77aa\n---\nx",
+            "---\nmetadata:\n  type: user\n  originSessionId: 9b2e-01\n  modified: 2026-03-02\n---\nx",
+        ),
+        ("```sh\nmake test\n```", "```sh\nmake test   # takes a minute\n```"),
+        ("```\nsrc/\n└── a.rs\n```", "```\nsrc/\n├── a.rs\n└── b.rs\n```"),
+        (
+            &format!("|a|\n|-|\n|one {filler}uses server-FTS {filler}|"),
+            &format!("|a|\n|-|\n|one two {filler}uses server-FTS {filler}|"),
+        ),
+        ("- Never push to main.\n- Never push to main.", "* **Never** push to main"),
+    ];
+    for (before, after) in cases {
+        assert_eq!(labels(before, after), [""; 0], "{before}");
+    }
+}
+
+#[test]
+fn a_section_in_another_file_has_moved_unless_its_rule_was_turned_round() {
+    let (before, after) = (format!("# A\n\n{TOUR}"), "# A\n\nSee docs/x.md.\n");
+    let moved = losses_beside(&before, after, TOUR);
+    assert_eq!(
+        moved.iter().map(|loss| (loss.label(), loss.to.as_deref())).collect::<Vec<_>>(),
+        [("section moved".into(), Some("docs/x.md"))]
+    );
+    assert_eq!(losses_beside(&before, after, &TOUR.replace("Never retry", "Retry"))[0].label(), "rule removed");
+}
+
+#[test]
+fn a_loss_comes_back_in_its_place_and_the_rest_of_the_edit_stays() {
+    let cases = [
+        ("- a b\n- Never push.\n- c d\n", "- a b\n- c d\n- new\n", "- a b\n- Never push.\n- c d\n- new\n"),
+        ("# T\n\n- Never push.\n- c d\n", "# T\n\n- c d\n", "# T\n\n- Never push.\n- c d\n"),
+        ("- a b\n- Never push.\n", "- a b\n  - its part", "- a b\n  - its part\n- Never push.\n"),
+        (
+            "It is big. Never push. It is old.\n",
+            "It is big. It is very old.\n",
+            "It is big. Never push. It is very old.\n",
+        ),
+        (
+            &format!("# A\n\nHi all.\n\n{TOUR}## End\n"),
+            "# A\n\nHi all.\n\n## End\n",
+            "# A\n\nHi all.\n\n## Tour\n\n- Never retry a charge twice\n\n## End\n",
+        ),
+        (
+            "|k|v|\n|-|-|\n|a|Never push|\n|b|c d|\n",
+            "|k|v|\n|-|-|\n|b|c d|\n",
+            "|k|v|\n|-|-|\n|a|Never push|\n|b|c d|\n",
+        ),
+        ("- Never push to main\r\n- x y\r\n", "- Push to main\r\n- x y z\r\n", "- Never push to main\r\n- x y z\r\n"),
+    ];
+    for (before, after, expected) in cases {
+        assert_eq!(with_first_back(before, after), expected);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[test]
+    fn any_rewrite_is_grouped_and_any_loss_can_be_brought_back(a in awkward_text(), b in awkward_text(), c in awkward_text()) {
+        let (before, after) = (format!("{a}{c}"), format!("{c}{b}"));
+        for loss in losses_beside(&before, &after, &b) {
+            prop_assert!(Source::new(after.clone().into()).splice(loss.restoration).is_ok());
+        }
+    }
+}

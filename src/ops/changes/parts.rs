@@ -1,0 +1,206 @@
+//! Settles a part of the changes, and leaves the rest waiting: one conversation's edits, one loss, or what is routine.
+
+use serde::Serialize;
+
+use super::{Outside, Reviewed, settle::restore};
+use crate::{
+    checks::gate::losses::{Loss, LossKind},
+    ops::inbox::{Change, text_of},
+    store::{
+        Store, Transaction,
+        history::{OperationId, OperationKind, Step, Version},
+    },
+    sys::{
+        display::{clip, count},
+        error::{Code, Error, Result},
+        hash::Hash,
+        ids::HunkId,
+    },
+    text::{
+        diff::Hunk,
+        note::{NoteId, Source},
+    },
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Decision {
+    Keep,
+    Revert,
+}
+
+#[derive(Debug, Serialize)]
+pub struct BroughtBack {
+    pub operation: Option<OperationId>,
+    #[serde(flatten)]
+    pub note: NoteId,
+    pub text: String,
+}
+
+impl BroughtBack {
+    pub fn sentence(&self) -> String {
+        format!("Brought back \"{}\".", clip(&self.text, 44))
+    }
+}
+
+fn mode_of(step: &Step) -> u32 {
+    step.after.or(step.before).map_or(0o600, |version| version.mode)
+}
+
+fn version(store: &Store, step: &Step, bytes: Option<Vec<u8>>) -> Result<Option<Version>> {
+    bytes.map(|bytes| store.version_of(&bytes, mode_of(step))).transpose()
+}
+
+/// A note that is shown by a stand-in, because it is too large or its old version is lost, has no parts.
+fn require_whole_texts(store: &Store, Outside { step, change, .. }: &Outside) -> Result<()> {
+    let is_whole = |version: Option<Version>, source: &Option<Source>| {
+        version.map(|version| version.sha256) == source.as_ref().map(|source| Hash::of(source.bytes()))
+    };
+    if is_whole(step.before, &change.base) && is_whole(step.after, &change.content) {
+        return Ok(());
+    }
+    let message = format!("the change to {} cannot be taken apart", store.label(&step.note));
+    Err(Error::new(Code::Invalid, message, "Keep or revert it as a whole."))
+}
+
+impl Outside {
+    /// The note as it would be after a decision about one group: its reviewed version if kept, and its file if reverted.
+    pub fn after_deciding(&self, store: &Store, group: &str, decision: Decision) -> Result<Option<Source>> {
+        let (from, to) = match decision {
+            Decision::Keep => (&self.change.base, &self.change.content),
+            Decision::Revert => (&self.change.content, &self.change.base),
+        };
+        if self.authorship.is_all_by(group) {
+            return Ok(to.clone());
+        }
+        let text = match decision {
+            Decision::Keep => self.authorship.only(group, text_of(from)),
+            Decision::Revert => self.authorship.without(group, text_of(from)),
+        };
+        let Some(text) = text else {
+            let message = format!("another edit changed the same lines of {}", store.label(&self.step.note));
+            let hint =
+                "Keep the earlier or revert the later one first, bring back single losses, or settle the whole note.";
+            return Err(Error::new(Code::Overlap, message, hint));
+        };
+        match from.as_ref().or(to.as_ref()) {
+            Some(like) if !text.is_empty() || to.is_some() => Ok(Some(Source::new(like.rewrite(&text)?))),
+            _ => Ok(None),
+        }
+    }
+
+    fn routine_hunks(&self) -> Vec<HunkId> {
+        let is_routine = |hunk: &Hunk| {
+            let overlaps = |loss: &&Loss| loss.line <= hunk.old.end && hunk.old.start < loss.last_line;
+            let losses: Vec<_> = self.losses.iter().map(|lost| &lost.loss).filter(overlaps).collect();
+            let mut lines = text_of(&self.change.base).lines().enumerate().skip(hunk.old.start).take(hunk.old.len());
+            let is_explained = |(at, line): (usize, &str)| {
+                line.trim().is_empty()
+                    || losses
+                        .iter()
+                        .any(|loss| (loss.line..=loss.last_line).contains(&(at + 1)) || loss.kind == LossKind::Moved)
+            };
+            // A hunk that grows holds new text, which nobody has read.
+            !losses.is_empty()
+                && losses.iter().all(|loss| loss.is_routine())
+                && hunk.new.len() <= hunk.old.len()
+                && lines.all(is_explained)
+        };
+        if self.losses.iter().all(|lost| !lost.routine) {
+            return Vec::new();
+        }
+        self.change.hunks().into_iter().filter(is_routine).map(|hunk| hunk.id).collect()
+    }
+}
+
+fn commit(
+    store: &Store,
+    mut transaction: Transaction,
+    mut reviewed: Reviewed,
+    whole: OperationKind,
+) -> Result<Reviewed> {
+    if reviewed.remaining.is_empty() {
+        transaction.kind = whole;
+    }
+    reviewed.operation = store.commit(transaction)?;
+    Ok(reviewed)
+}
+
+/// Keeps or reverts what one conversation or one move of git did, in every note, and leaves other edits as they are.
+pub fn settle_group(store: &Store, changes: &[Outside], group: &str, decision: Decision) -> Result<Reviewed> {
+    store.require_person("settle changes that wait for review")?;
+    let mut transaction = Transaction::new(OperationKind::Part, "", Vec::new());
+    let mut reviewed = Reviewed::default();
+    for outside in changes.iter().filter(|outside| outside.authorship.includes(group)) {
+        require_whole_texts(store, outside)?;
+        let Outside { step, change, authorship, .. } = outside;
+        let result = outside.after_deciding(store, group, decision)?;
+        let bytes = result.as_ref().map(|result| result.bytes().to_vec());
+        let (verb, target) = match decision {
+            Decision::Keep => {
+                transaction.reviewed.push((step.note.clone(), version(store, step, bytes)?));
+                reviewed.kept.push(step.note.clone());
+                ("Keep", &change.content)
+            }
+            Decision::Revert => {
+                transaction.writes.push(restore(step, bytes, Some(mode_of(step))));
+                transaction.reviewed.push((step.note.clone(), step.before));
+                reviewed.reverted.push(step.note.clone());
+                ("Revert", &change.base)
+            }
+        };
+        if result != *target {
+            reviewed.remaining.push(step.note.clone());
+        }
+        if let Some(stage) = authorship.stages.iter().find(|stage| stage.author.group == group) {
+            transaction.title = format!("{verb} the edits by {} ({})", stage.author.name(), stage.author.short_id());
+        }
+    }
+    let whole = if decision == Decision::Keep { OperationKind::Keep } else { OperationKind::Revert };
+    commit(store, transaction, reviewed, whole)
+}
+
+/// Marks the hunks that only update a value or move text as reviewed. No file is written.
+pub fn keep_routine(store: &Store, changes: &[Outside]) -> Result<Reviewed> {
+    store.require_person("mark changes as reviewed")?;
+    let (mut transaction, mut reviewed) = (Transaction::new(OperationKind::Part, "", Vec::new()), Reviewed::default());
+    for outside @ Outside { step, change, .. } in changes {
+        let routine = outside.routine_hunks();
+        if routine.is_empty() || require_whole_texts(store, outside).is_err() {
+            continue;
+        }
+        let others = change.hunks().into_iter().map(|hunk| hunk.id).filter(|id| !routine.contains(id));
+        let result = Change { skipped: others.collect(), ..change.clone() }.result()?;
+        if result != change.content {
+            reviewed.remaining.push(step.note.clone());
+        }
+        transaction
+            .reviewed
+            .push((step.note.clone(), version(store, step, result.map(|result| result.bytes().to_vec()))?));
+        reviewed.kept.push(step.note.clone());
+    }
+    transaction.title = format!("Keep the updates and moves in {}", count(reviewed.kept.len(), "note"));
+    commit(store, transaction, reviewed, OperationKind::Keep)
+}
+
+/// Puts one loss back into the note. The rest of the change stays, and still waits for review.
+pub fn bring_back(store: &Store, outside: &Outside, loss: &Loss) -> Result<BroughtBack> {
+    store.require_person("bring back what a change lost")?;
+    require_whole_texts(store, outside)?;
+    let Outside { step, change, .. } = outside;
+    if loss.restoration.is_empty() {
+        let message = format!("that cannot be brought back by itself: {}", loss.summary);
+        return Err(Error::new(Code::Invalid, message, "Revert its hunk, or the whole note."));
+    }
+    let bytes = match (&change.content, &change.base) {
+        (Some(content), _) => content.splice(loss.restoration.clone())?,
+        (None, base) => {
+            let text = Source::new(Source::new(Vec::new()).splice(loss.restoration.clone())?);
+            base.as_ref().map_or_else(|| Ok(text.bytes().to_vec()), |base| base.rewrite(text.text()))?
+        }
+    };
+    let title = format!("Bring back a {} in {}", loss.subject.noun(), store.label(&step.note));
+    let mut transaction =
+        Transaction::new(OperationKind::Part, title, vec![restore(step, Some(bytes), Some(mode_of(step)))]);
+    transaction.reviewed.push((step.note.clone(), step.before));
+    Ok(BroughtBack { operation: store.commit(transaction)?, note: step.note.clone(), text: loss.summary.clone() })
+}

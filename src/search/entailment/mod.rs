@@ -1,0 +1,109 @@
+//! A local model that reads two English sentences, and says whether one contradicts the other.
+//!
+//! This file puts its files in place. `tokenizer` splits the sentences, and `network` runs on them with its `weights`.
+//! Callers ask [`Verdicts`], which remembers the answers.
+
+mod network;
+mod tokenizer;
+mod verdicts;
+mod weights;
+
+use std::path::PathBuf;
+
+pub use self::verdicts::Verdicts;
+use self::{
+    network::{MAX_TOKENS, Network},
+    tokenizer::Tokenizer,
+    weights::Weights,
+};
+use super::{Progress, hub::HubFile};
+use crate::sys::{
+    error::{Code, Error, Result},
+    files::{self, Durability},
+    paths::Paths,
+};
+
+pub const NAME: &str = "cross-encoder/nli-deberta-v3-xsmall";
+const REVISION: &str = "a150876415327c80daeff35ca6f68f5ed8cf5c24";
+pub const MEGABYTES: usize = 292;
+const TOKENIZER: HubFile = HubFile {
+    model: NAME,
+    revision: REVISION,
+    path: "tokenizer.json",
+    sha256: "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",
+};
+const WEIGHTS: HubFile = HubFile {
+    model: NAME,
+    revision: REVISION,
+    path: "model.safetensors",
+    sha256: "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
+};
+const OPENING: u32 = 1;
+const SEPARATOR: u32 = 2;
+
+fn folder(paths: &Paths) -> PathBuf {
+    paths.data.join("meaning-model")
+}
+
+pub fn is_installed(paths: &Paths) -> bool {
+    [TOKENIZER, WEIGHTS].iter().all(|file| folder(paths).join(file.path).is_file())
+}
+
+pub fn download(paths: &Paths, progress: Progress) -> Result<()> {
+    let place = paths.tilde(&folder(paths));
+    let offline = format!("Without a connection, put {} and {} of {NAME} in {place}.", WEIGHTS.path, TOKENIZER.path);
+    for file in [TOKENIZER, WEIGHTS] {
+        files::write_private(&folder(paths).join(file.path), &file.fetch(&offline, progress)?, Durability::Synced)?;
+    }
+    Ok(())
+}
+
+struct Model {
+    tokenizer: Tokenizer,
+    network: Network,
+    /// How to name its folder in an error.
+    place: String,
+}
+
+fn unusable(place: &str, cause: std::io::Error) -> Error {
+    let hint = format!("Delete {place}, and run `brain wash model`.");
+    Error::new(Code::Damaged, format!("the meaning model cannot be used: {cause}"), hint).with_source(cause)
+}
+
+impl Model {
+    fn load(paths: &Paths) -> Result<Self> {
+        let (dir, place) = (folder(paths), paths.tilde(&folder(paths)));
+        let (tokenizer, network) = rayon::join(
+            || Ok(Tokenizer::parse(&files::read(&dir.join(TOKENIZER.path), files::MAX_INPUT)?)?),
+            || Network::load(Weights::open(&dir.join(WEIGHTS.path))?),
+        );
+        let tokenizer = tokenizer.map_err(|cause| unusable(&place, cause))?;
+        Ok(Self { tokenizer, network: network.map_err(|cause| unusable(&place, cause))?, place })
+    }
+
+    /// From 0 to 1. Each sentence is read as the premise in turn, and the higher counts.
+    fn contradiction(&self, one: &str, other: &str) -> Result<f32> {
+        let [one, other] = around_difference([one, other].map(|sentence| self.tokenizer.encode(sentence)));
+        let run = |premise: &[u32], claim: &[u32]| {
+            let ids = [&[OPENING], premise, &[SEPARATOR], claim, &[SEPARATOR]].concat();
+            self.network.contradiction(&ids).map_err(|cause| unusable(&self.place, cause))
+        };
+        let (forward, backward) = rayon::join(|| run(&one, &other), || run(&other, &one));
+        Ok(forward?.max(backward?))
+    }
+}
+
+/// Two sentences that are too long together lose what they share at the end, and then at the start.
+fn around_difference([mut one, mut other]: [Vec<u32>; 2]) -> [Vec<u32>; 2] {
+    const ROOM: usize = (MAX_TOKENS - 3) / 2;
+    const MARGIN: usize = 10;
+    let excess = one.len().max(other.len()).saturating_sub(ROOM);
+    let shared_end = one.iter().rev().zip(other.iter().rev()).take_while(|(a, b)| a == b).count();
+    let shared_start = one.iter().zip(&other).take_while(|(a, b)| a == b).count();
+    let skipped = excess.saturating_sub(shared_end.saturating_sub(MARGIN)).min(shared_start.saturating_sub(MARGIN));
+    for sentence in [&mut one, &mut other] {
+        sentence.drain(..skipped);
+        sentence.truncate(ROOM);
+    }
+    [one, other]
+}

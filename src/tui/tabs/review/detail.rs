@@ -1,0 +1,118 @@
+//! The selected row as it is on screen: its diff, its losses and its cost. Making it is work for a job.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::items::{Entry, Group, ReviewItem};
+use crate::{
+    checks::gate::losses::Loss,
+    ops::{
+        authors::Author,
+        changes::{Decision, Outside},
+        context::load_change::{self, LoadChange},
+        inbox::{Assessment, Change},
+    },
+    search::Displaced,
+    sys::{error::Result, ids::HunkId},
+    text::note::NoteId,
+    tui::{
+        snapshot::Snapshot,
+        theme::Theme,
+        view::{
+            Row,
+            diff::{self, FileNames, PlacedHunk},
+        },
+    },
+};
+
+/// Of a conversation's notes, so many are drawn together. Each can still be chosen alone.
+const MAX_FILES: usize = 100;
+
+/// Hunks of outside changes that are marked to be taken back. A proposal stores its own.
+pub type Skipped = HashMap<NoteId, BTreeSet<HunkId>>;
+
+pub struct ShownLoss {
+    pub note: NoteId,
+    pub loss: Loss,
+    pub by: Option<Author>,
+    /// It is in a proposal, and is not approved.
+    pub blocks: bool,
+}
+
+#[derive(Default)]
+pub struct Detail {
+    pub key: String,
+    pub changes: Vec<Change>,
+    pub assessment: Assessment,
+    /// The most serious first, and so the routine ones last.
+    pub losses: Vec<ShownLoss>,
+    /// How many of them, at the end, may be folded away.
+    pub routine: usize,
+    pub load: Option<LoadChange>,
+    pub hunks: Vec<PlacedHunk>,
+    pub displaced: Vec<Displaced>,
+}
+
+impl Detail {
+    pub fn of(snapshot: &Snapshot, theme: &Theme, entry: &Entry, skipped: &Skipped) -> Result<(Self, Vec<Row>)> {
+        let mut detail = Self { key: entry.key(snapshot).unwrap_or_default(), ..Self::default() };
+        let mut names = FileNames::Shown;
+        match entry.item(snapshot) {
+            Some(ReviewItem::Proposal(assessed)) => {
+                detail.assessment = assessed.assessment.clone();
+                if assessed.proposal.questions.is_empty() {
+                    detail.changes.clone_from(&assessed.proposal.changes);
+                }
+                for found in &assessed.assessment.losses {
+                    let (note, loss) = (found.note.clone(), found.loss.clone());
+                    detail.losses.push(ShownLoss { note, loss, by: None, blocks: !found.approved });
+                }
+            }
+            Some(ReviewItem::Outside(outside)) => {
+                names = FileNames::Hidden;
+                detail.add_outside(outside, skipped.get(&outside.step.note).cloned().unwrap_or_default());
+                detail.finish_outside()?;
+            }
+            Some(ReviewItem::Group(group)) => {
+                detail.add_group(snapshot, group);
+                detail.finish_outside()?;
+            }
+            None => {}
+        }
+        detail.load = load_change::of(&snapshot.store, &detail.changes, &detail.assessment.results);
+        let losses: Vec<_> = detail.losses.iter().map(|shown| (&shown.note, &shown.loss)).collect();
+        let (rows, hunks) = diff::render(theme, &snapshot.store, &detail.changes, &losses, names);
+        Ok((Self { hunks, ..detail }, rows))
+    }
+
+    fn add_outside(&mut self, outside: &Outside, skipped: BTreeSet<HunkId>) {
+        let mut taken_back = outside.change.hunks();
+        taken_back.retain(|hunk| skipped.contains(&hunk.id));
+        for lost in &outside.losses {
+            if taken_back.iter().all(|hunk| lost.loss.last_line <= hunk.old.start || hunk.old.end < lost.loss.line) {
+                let note = outside.step.note.clone();
+                self.losses.push(ShownLoss { note, loss: lost.loss.clone(), by: lost.by.clone(), blocks: false });
+            }
+        }
+        self.changes.push(Change { skipped, ..outside.change.clone() });
+    }
+
+    /// Only the group's own edits are drawn, where they can be told from the others.
+    fn add_group(&mut self, snapshot: &Snapshot, group: &Group) {
+        for outside in group.members(snapshot).take(MAX_FILES) {
+            let own = group.id().and_then(|id| outside.after_deciding(&snapshot.store, id, Decision::Keep).ok());
+            let content = own.unwrap_or_else(|| outside.change.content.clone());
+            self.changes.push(Change { content, ..outside.change.clone() });
+            for lost in outside.losses.iter().filter(|lost| group.made(lost)) {
+                let note = outside.step.note.clone();
+                self.losses.push(ShownLoss { note, loss: lost.loss.clone(), by: lost.by.clone(), blocks: false });
+            }
+        }
+    }
+
+    fn finish_outside(&mut self) -> Result<()> {
+        self.losses.sort_by_cached_key(|shown| shown.loss.rank());
+        self.routine = self.losses.iter().filter(|shown| shown.loss.is_routine()).count();
+        self.assessment = Assessment::ungated(&self.changes)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,95 @@
+//! Draws the strip under the diff: the losses, and a line that sums them up.
+
+use ratatui::{
+    Frame,
+    layout::{Constraint, Layout, Rect},
+    style::Style,
+    text::{Line, Span},
+};
+
+use super::{
+    decide,
+    detail::ShownLoss,
+    items::ReviewItem,
+    state::{Pane, ReviewTab},
+};
+use crate::{
+    checks::gate::losses::{self, LossKind},
+    tui::{
+        context::Context,
+        jobs::Lane,
+        view::{Emphasis, fit, spread, text},
+    },
+};
+
+/// How many lines the strip wants, out of `room`.
+pub fn height(tab: &ReviewTab, context: &Context, room: u16) -> u16 {
+    let most = if tab.pane == Pane::Losses { room / 2 } else { (room / 5).saturating_sub(2).max(2) };
+    (tab.listed_losses().len().min(most.into()) + remarks(tab, context).len()) as u16
+}
+
+pub fn draw(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect) {
+    let remarks = remarks(tab, context);
+    let [above, below] = Layout::vertical([Constraint::Fill(1), Constraint::Length(remarks.len() as u16)]).areas(area);
+    let is_proposal = matches!(tab.item(context), Some(ReviewItem::Proposal(_)));
+    tab.losses.draw(frame, &context.theme, above, Emphasis::On, 1, |at, width| {
+        vec![loss_row(tab, context, &tab.listed_losses()[at], is_proposal, width)]
+    });
+    for (mut line, row) in remarks.into_iter().zip(below.rows()) {
+        line.spans.insert(0, Span::raw(" "));
+        frame.render_widget(fit(line, row.width.into()), row);
+    }
+}
+
+fn loss_row(tab: &ReviewTab, context: &Context, shown: &ShownLoss, is_proposal: bool, width: usize) -> Line<'static> {
+    let (theme, loss) = (&context.theme, &shown.loss);
+    let (mark, style) = match loss.kind {
+        _ if shown.blocks => ("✗", theme.bad),
+        _ if is_proposal && !loss.findings.is_empty() => ("✓", theme.good),
+        LossKind::Removed | LossKind::Changed if !is_proposal => ("✗", theme.bad),
+        LossKind::Removed | LossKind::Changed | LossKind::Reworded => ("•", theme.warn),
+        LossKind::Updated | LossKind::Moved => ("·", theme.muted),
+    };
+    let place = match tab.detail.changes.len() {
+        1 => format!("line {}", loss.line),
+        _ => format!("{}:{}", shown.note.path, loss.line),
+    };
+    let left = vec![text(format!("{mark} {:<16} ", loss.label()), style), text(&loss.summary, Style::new())];
+    spread(Line::from(left), text(place, theme.muted), width)
+}
+
+fn remarks(tab: &ReviewTab, context: &Context) -> Vec<Line<'static>> {
+    let (theme, detail) = (&context.theme, &tab.detail);
+    let warning = |words: &str| Line::from(text(format!("! {words}"), theme.warn));
+    let mut lines = Vec::new();
+    if let Some(note) = detail.assessment.stale.first() {
+        lines.push(warning(&format!("{} changed since. Press r to refresh.", context.store().label(note))));
+    }
+    lines.extend(detail.displaced.iter().take(2).map(|displaced| warning(&displaced.message)));
+    let tally = losses::tally(detail.losses.iter().map(|shown| &shown.loss));
+    let blocking = detail.losses.iter().filter(|shown| shown.blocks).count();
+    let mut summary = match tally.as_str() {
+        "" => vec![
+            text("✓ No loss found. ", theme.good),
+            text("A pass does not prove that the meaning is the same.", theme.muted),
+        ],
+        _ if blocking > 0 => vec![
+            text(format!("Fidelity gate: {blocking} to settle"), theme.bad),
+            text(format!(" · {tally}"), theme.muted),
+        ],
+        _ => vec![text(tally, theme.muted)],
+    };
+    if detail.routine > 0 && !tab.shows_routine {
+        summary.push(text(" (v lists all)", theme.muted));
+    }
+    if tab.is_judging && context.is_busy(Lane::Network) {
+        summary.insert(0, text("The model is reading… ", theme.accent));
+    }
+    lines.push(summary.into());
+    if let (Some(ReviewItem::Group(_)), Some(resume)) =
+        (tab.item(context), decide::author(tab, context).and_then(|author| author.resume.as_ref()))
+    {
+        lines.push(vec![text("c ", theme.accent), text(resume, theme.muted)].into());
+    }
+    lines
+}

@@ -1,0 +1,83 @@
+//! Review by conversation, bringing a loss back, and a note's versions.
+
+use serde_json::json;
+
+use super::*;
+
+const RULES: &str = "# Shop\n\n- Never retry a charge twice.\n- Keep names short.\n\n## Tests\n\n- The suite has 196 tests.\n\n\
+    ## Layout\n\nThe web app calls the API, which queues each charge.\n";
+const RULE: &str = "- Never retry a charge twice.\n";
+
+impl Rig {
+    /// One conversation has dropped a rule, and a later one has updated a number.
+    pub(super) fn after_a_night() -> Self {
+        Self::new(|store| {
+            put(store, "rules.md", RULES);
+            store.snapshot().unwrap();
+            put(store, "rules.md", &RULES.replace(RULE, "").replace("196", "202"));
+            let folder = store.paths.home.join(".claude/projects/x");
+            fs::create_dir_all(&folder).unwrap();
+            for (id, prompt, old, new, hours) in
+                [("one", "slim the rules", RULE, "", 3), ("two", "add refunds", "196", "202", 2)]
+            {
+                let input =
+                    json!({ "file_path": store.trunk().dir.join("rules.md"), "old_string": old, "new_string": new });
+                let at = store.clock.now() - jiff::SignedDuration::from_hours(hours);
+                let contents = [
+                    json!(prompt),
+                    json!([{ "type": "tool_use", "id": "t", "name": "Edit", "input": input }]),
+                    json!([{ "type": "tool_result", "tool_use_id": "t" }]),
+                ];
+                let lines = contents.map(|content| {
+                    json!({ "type": "user", "timestamp": at, "message": { "content": content } }).to_string()
+                });
+                fs::write(folder.join(format!("{id}.jsonl")), lines.join("\n")).unwrap();
+            }
+        })
+    }
+}
+
+#[test]
+fn one_screen_names_the_lost_rule_and_its_conversation_and_two_keys_bring_it_back() {
+    let mut rig = Rig::after_a_night();
+    rig.resize(80, 24)
+        .keys("4")
+        .shows("slim the rules")
+        .shows("Never retry a charge twice")
+        .shows("claude --resume one");
+    rig.keys("b").shows("Brought back");
+    assert_eq!(rig.read("rules.md"), RULES.replace("196", "202"));
+    rig.shows("add refunds").keys("R").shows("Nothing is waiting");
+    assert_eq!(rig.read("rules.md"), RULES.replace("196", "202"));
+}
+
+#[test]
+fn a_conversation_is_reverted_from_its_heading() {
+    let mut rig = Rig::after_a_night();
+    rig.keys("4jj").shows("claude --resume two").keys("x");
+    assert_eq!(rig.read("rules.md"), RULES.replace(RULE, ""));
+    rig.keys("u");
+    assert_eq!(rig.read("rules.md"), RULES.replace(RULE, "").replace("196", "202"));
+}
+
+#[test]
+fn the_diff_has_two_columns_when_wide_and_can_take_the_whole_screen() {
+    let mut rig = Rig::after_a_night();
+    let is_beside =
+        |screen: String| screen.lines().any(|line| line.contains("196") && line.contains("202") && !line.contains('→'));
+    assert!(is_beside(rig.keys("4j").screen()));
+    assert!(!is_beside(rig.resize(80, 24).screen()));
+    assert!(!rig.keys("f").screen().contains("Waiting"));
+    rig.keys("<esc>").shows("Waiting");
+}
+
+#[test]
+fn a_notes_versions_are_listed_blamed_and_restored_and_history_is_filtered() {
+    let mut rig = Rig::after_a_night();
+    rig.keys("4B").shows("Who wrote rules.md").shows("add refunds").keys("<esc>");
+    rig.keys("H").shows("Versions of rules.md").keys("<down><enter>").shows("+ - Never retry").keys("y");
+    assert_eq!(rig.read("rules.md"), RULES);
+    rig.keys("7").shows("rules.md was edited").keys("/restore<enter>").shows("Restore version");
+    assert!(!rig.screen().contains("was edited"));
+    rig.keys("<esc>").shows("rules.md was edited");
+}
