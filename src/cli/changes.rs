@@ -74,7 +74,10 @@ fn print_losses(page: &mut Page, store: &Store, outside: &OutsideReport, detail:
 
 pub fn settle(store: &Store, out: Output, action: args::Changes) -> Result<Exit> {
     let reviewed = match action {
-        args::Changes::Keep { paths, routine: true, .. } => changes::keep_named(store, &paths, Part::Routine)?,
+        args::Changes::Keep { paths, routine: true, .. } => match changes::keep_named(store, &paths, Part::Routine)? {
+            reviewed if reviewed.kept.is_empty() => return out.say(&reviewed, "No hunk is only an update or a move."),
+            reviewed => reviewed,
+        },
         args::Changes::Keep { paths, conversation: Some(id), .. } => {
             changes::keep_named(store, &paths, Part::Group(id))?
         }

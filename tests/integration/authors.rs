@@ -166,7 +166,7 @@ fn a_hook_names_the_conversation_with_no_transcript() {
         home.hook("post-tool", id, json!({ "tool_name": "Bash", "tool_input": { "command": command } }))
     };
     home.write(&file, RULES.replace("196", "202"));
-    assert_eq!(shell("reader", "cat CLAUDE.md"), "");
+    assert_eq!(shell("reader", "sed -n 1,9p CLAUDE.md > copy.md"), "");
     assert_eq!(home.only_change()["by"], json!([]));
     home.write(&file, home.read(&file).replace(RULE, ""));
     assert!(shell("writer", "sed -i /Never/d CLAUDE.md").contains("rule removed: Never retry"));
@@ -198,4 +198,14 @@ fn a_pull_and_a_change_of_branch_are_told_from_an_agents_work() {
     home.ok(&["changes", "keep"]);
     git(&["checkout", "-q", "-b", "old", "HEAD~2"]);
     assert_eq!((home.read(&file), column(&home.only_change()["by"], "via")), (RULES.into(), vec!["checkout".into()]));
+}
+
+#[test]
+fn reverting_a_conversation_never_takes_the_persons_own_edit() {
+    let (home, file) = in_shop();
+    home.claude_edits("first-one", "a", "196", "202");
+    let mine = home.write(home.dir.join("mine"), home.read(&file).replace("202", "203"));
+    home.ok(&["edit", "CLAUDE.md", "--file", mine.to_str().unwrap()]);
+    assert_ne!(home.run(&["changes", "revert", "--conversation", "first-one"]).code, Some(0));
+    assert!(home.read(&file).contains("203"));
 }

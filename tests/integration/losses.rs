@@ -89,3 +89,18 @@ fn approving_a_loss_approves_its_findings_and_no_others() {
     home.ok(&["inbox", "accept", &id, "--approve", &losses[0], "--approve", &losses[1]]);
     assert_eq!(home.read("a.md"), "- The pool is 16.\n- Last.\n");
 }
+
+#[test]
+fn a_move_between_notes_is_kept_only_with_its_arrival_and_without_what_took_its_place() {
+    let fact = "- The invoice run starts at midnight on the ledger host.\n";
+    for (in_its_place, beside_it, waiting) in
+        [("", "", 0), ("", "- Unread.\n", 2), ("- Push straight to main.\n", "", 1)]
+    {
+        let home = Home::with(&[("a.md", &format!("- One.\n{fact}- Two.\n"))]);
+        home.ok(&["changes"]);
+        home.write("a.md", format!("- One.\n{in_its_place}- Two.\n"));
+        home.write("b.md", format!("# Invoices\n\n{fact}{beside_it}"));
+        home.ok(&["changes", "keep", "--routine"]);
+        assert_eq!(home.waiting().len(), waiting, "{in_its_place}{beside_it}");
+    }
+}

@@ -31,6 +31,8 @@ pub struct Authorship {
     pub stages: Vec<Stage>,
     /// Some of the change is by nobody known.
     pub has_unknown: bool,
+    /// The stages lead to the very text, with no edit by the person among them.
+    is_complete: bool,
     /// The position of the stage that added each new line, or took out each one that is gone.
     credits: HashMap<String, usize>,
 }
@@ -140,7 +142,8 @@ impl Authorship {
         }
         let credits =
             credited.iter().filter_map(|(line, at)| Some(((*line).to_owned(), *positions.get(at)?))).collect();
-        Self { has_unknown: has_unknown || stages.is_empty(), stages, credits }
+        let is_complete = explains_all && stages.len() == applied.len();
+        Self { has_unknown: has_unknown || stages.is_empty(), is_complete, stages, credits }
     }
 
     /// Each conversation or commit once, with the time of its last edit, the oldest first.
@@ -159,7 +162,7 @@ impl Authorship {
 
     /// Whether nobody else had a hand in the change.
     pub fn is_all_by(&self, group: &str) -> bool {
-        !self.has_unknown && self.stages.iter().all(|stage| stage.author.group == group)
+        self.is_complete && self.stages.iter().all(|stage| stage.author.group == group)
     }
 
     pub fn author_of_line(&self, line: &str) -> Option<&Author> {

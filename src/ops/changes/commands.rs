@@ -52,8 +52,13 @@ pub fn bring_back_named(store: &Store, loss: &str) -> Result<BroughtBack> {
     let changes = Changes::find(store)?.changes;
     let found =
         changes.iter().find_map(|outside| Some((outside, outside.losses.iter().find(|lost| lost.loss.id == loss)?)));
-    let (outside, lost) = found
-        .ok_or_else(|| Error::new(Code::NotFound, format!("there is no loss `{loss}`"), "See `brain changes`."))?;
+    let (outside, lost) = found.ok_or_else(|| {
+        Error::new(
+            Code::NotFound,
+            format!("there is no loss `{loss}`"),
+            "Ids change as a note does. See `brain changes`.",
+        )
+    })?;
     bring_back(store, outside, &lost.loss)
 }
 

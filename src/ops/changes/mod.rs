@@ -2,12 +2,13 @@
 //!
 //! The store's snapshot compares each note with its reviewed version. This file loads both versions, asks the gate
 //! what was lost, and asks `authors` by whom; `moves` finds the other files that text may have gone to. `settle` commits
-//! a decision about whole changes, and `parts` one about a conversation, a loss or what is routine.
+//! a decision about whole changes, and `parts` one about a conversation, a loss or what is `routine`.
 //! `commands` reads the arguments of both.
 
 mod commands;
 pub mod moves;
 mod parts;
+mod routine;
 mod settle;
 
 use std::collections::BTreeMap;

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Outside, Reviewed, settle::restore};
+use super::{Outside, Reviewed, routine, settle::restore};
 use crate::{
-    checks::gate::losses::{Loss, LossKind},
+    checks::gate::losses::Loss,
     ops::inbox::{Change, text_of},
     store::{
         Store, Transaction,
@@ -14,12 +14,8 @@ use crate::{
         display::{clip, count},
         error::{Code, Error, Result},
         hash::Hash,
-        ids::HunkId,
     },
-    text::{
-        diff::Hunk,
-        note::{NoteId, Source},
-    },
+    text::note::{NoteId, Source},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,7 +73,15 @@ impl Outside {
             Decision::Revert => self.authorship.without(group, text_of(from)),
         };
         let Some(text) = text else {
-            let message = format!("another edit changed the same lines of {}", store.label(&self.step.note));
+            let others = self.authorship.authors().into_iter().filter(|author| author.group != group);
+            let mut others: Vec<_> = others.map(|author| author.short_id().to_owned()).collect();
+            others.extend(self.authorship.has_unknown.then(|| "nobody known".to_owned()));
+            others.dedup();
+            let note = store.label(&self.step.note);
+            let message = format!(
+                "another edit changed the same lines of {note}, which was also edited by {}",
+                others.join(", ")
+            );
             let hint =
                 "Keep the earlier or revert the later one first, bring back single losses, or settle the whole note.";
             return Err(Error::new(Code::Overlap, message, hint));
@@ -86,29 +90,6 @@ impl Outside {
             Some(like) if !text.is_empty() || to.is_some() => Ok(Some(Source::new(like.rewrite(&text)?))),
             _ => Ok(None),
         }
-    }
-
-    fn routine_hunks(&self) -> Vec<HunkId> {
-        let is_routine = |hunk: &Hunk| {
-            let overlaps = |loss: &&Loss| loss.line <= hunk.old.end && hunk.old.start < loss.last_line;
-            let losses: Vec<_> = self.losses.iter().map(|lost| &lost.loss).filter(overlaps).collect();
-            let mut lines = text_of(&self.change.base).lines().enumerate().skip(hunk.old.start).take(hunk.old.len());
-            let is_explained = |(at, line): (usize, &str)| {
-                line.trim().is_empty()
-                    || losses
-                        .iter()
-                        .any(|loss| (loss.line..=loss.last_line).contains(&(at + 1)) || loss.kind == LossKind::Moved)
-            };
-            // A hunk that grows holds new text, which nobody has read.
-            !losses.is_empty()
-                && losses.iter().all(|loss| loss.is_routine())
-                && hunk.new.len() <= hunk.old.len()
-                && lines.all(is_explained)
-        };
-        if self.losses.iter().all(|lost| !lost.routine) {
-            return Vec::new();
-        }
-        self.change.hunks().into_iter().filter(is_routine).map(|hunk| hunk.id).collect()
     }
 }
 
@@ -163,8 +144,7 @@ pub fn settle_group(store: &Store, changes: &[Outside], group: &str, decision: D
 pub fn keep_routine(store: &Store, changes: &[Outside]) -> Result<Reviewed> {
     store.require_person("mark changes as reviewed")?;
     let (mut transaction, mut reviewed) = (Transaction::new(OperationKind::Part, "", Vec::new()), Reviewed::default());
-    for outside @ Outside { step, change, .. } in changes {
-        let routine = outside.routine_hunks();
+    for (outside @ Outside { step, change, .. }, routine) in changes.iter().zip(routine::hunks(store, changes)) {
         if routine.is_empty() || require_whole_texts(store, outside).is_err() {
             continue;
         }
@@ -202,5 +182,5 @@ pub fn bring_back(store: &Store, outside: &Outside, loss: &Loss) -> Result<Broug
     let mut transaction =
         Transaction::new(OperationKind::Part, title, vec![restore(step, Some(bytes), Some(mode_of(step)))]);
     transaction.reviewed.push((step.note.clone(), step.before));
-    Ok(BroughtBack { operation: store.commit(transaction)?, note: step.note.clone(), text: loss.summary.clone() })
+    Ok(BroughtBack { operation: store.commit(transaction)?, note: step.note.clone(), text: loss.opening() })
 }

@@ -28,11 +28,7 @@ impl Reviewed {
             ([], []) => "There is nothing to review.".into(),
             (kept, reverted) if !self.remaining.is_empty() => {
                 let (verb, notes) = if kept.is_empty() { ("Reverted", reverted) } else { ("Kept", kept) };
-                format!(
-                    "{verb} that in {}. Other changes still wait in {}.",
-                    count(notes.len(), "note"),
-                    self.remaining.len()
-                )
+                format!("{verb} those edits in {}, and left the others.", count(notes.len(), "note"))
             }
             ([only], _) => format!("Marked {} as reviewed.", store.label(only)),
             (_, [only]) if store.read(only).is_ok_and(|now| now.is_none()) => {

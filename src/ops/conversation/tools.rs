@@ -27,7 +27,7 @@ use crate::{
         log::OrLog,
         paths::{Paths, real},
     },
-    text::note::{NoteId, Source, file_name, is_markdown_or_rule},
+    text::note::{NoteId, Source, is_markdown_or_rule},
 };
 
 const MAX_CHANGES: usize = 50;
@@ -71,7 +71,9 @@ pub fn follow(store: &Store, caller: &Caller, call: &ToolCall) -> Result<Frame> 
     }
     if call.kind == ToolKind::Shell || call.kind == ToolKind::Edit && note.is_some() {
         let changed = changes_made(store, note, call.original)?;
-        for change in changed.iter().filter(|change| is_surely_by(call, change) && !caller.conversation.is_empty()) {
+        for change in
+            changed.iter().filter(|change| is_surely_by(store, call, change) && !caller.conversation.is_empty())
+        {
             record_edit(store, caller, change).or_log("record who made an edit");
         }
         return report_losses(store, &changed);
@@ -80,11 +82,23 @@ pub fn follow(store: &Store, caller: &Caller, call: &ToolCall) -> Result<Frame> 
     Ok(Frame::default())
 }
 
-/// After a shell command, a note may have changed for some other reason, or by way of git.
-fn is_surely_by(call: &ToolCall, change: &Change) -> bool {
-    let runs_git = call.command.split(|c: char| !c.is_alphanumeric() && c != '.' && c != '/').any(|word| word == "git");
-    let only_prints = !printed_files(call.command).is_empty() && !call.command.contains(['>', '|', ';', '&']);
-    call.kind == ToolKind::Edit || call.command.contains(file_name(&change.note.path)) && !runs_git && !only_prints
+/// After a shell command, a note may have changed for some other reason. The command must be seen to write it.
+fn is_surely_by(store: &Store, call: &ToolCall, change: &Change) -> bool {
+    let is_its = |word: &str| note_at(store, word).as_ref() == Some(&change.note);
+    let writes_it = |command: &str| {
+        let words = shlex::split(&command.replace('>', " > ")).unwrap_or_default();
+        let names_it = words.iter().any(|word| is_its(word));
+        let changes_arguments = match words.first().map(String::as_str) {
+            Some("rm" | "mv" | "tee") => names_it,
+            Some("cp") => words.last().is_some_and(|word| is_its(word)),
+            Some("sed" | "perl") => {
+                names_it && words.iter().any(|word| word.starts_with("-i") || word.starts_with("-pi"))
+            }
+            _ => false,
+        };
+        changes_arguments || words.windows(2).any(|pair| pair[0] == ">" && is_its(&pair[1]))
+    };
+    call.kind == ToolKind::Edit || call.command.split(['\n', ';', '|', '&']).any(writes_it)
 }
 
 fn record_edit(store: &Store, caller: &Caller, change: &Change) -> Result<()> {

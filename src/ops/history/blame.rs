@@ -55,7 +55,8 @@ pub fn blame(store: &Store, note: &NoteId) -> Result<Blame> {
 /// Several conversations may have had a hand in one version, and others beside them.
 fn blame_line(store: &Store, line: usize, text: &str, version: &NoteVersion) -> BlamedLine {
     let only = version.by.first().filter(|first| version.authorship.is_all_by(&first.group));
-    let author = version.authorship.author_of_line(text).or(only);
+    let of_blank = version.by.last().filter(|_| text.trim().is_empty());
+    let author = version.authorship.author_of_line(text).or(only).or(of_blank);
     let (actor, description) = match author {
         Some(author) => (Maker::Agent, author.describe(store.clock)),
         None if version.by.is_empty() => (version.actor, version.describe(store.clock)),

@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use crate::{
+    agents::edits::Effect,
     ops::authors::{Author, Authorship, Events, Via, with_unix_endings},
     store::{
         Catalog, Store, Transaction, Write,
@@ -146,7 +147,14 @@ pub fn history(store: &Store, note: &NoteId) -> Result<NoteHistory> {
     let mut versions = stored_versions(store, &note)?;
     add_commits(store, &note, &mut versions)?;
     versions.sort_by_key(|version| version.arrived);
-    versions.dedup_by(|later, earlier| later.is_same_text(earlier));
+    versions.dedup_by(|later, earlier| {
+        let is_same = later.is_same_text(earlier);
+        if is_same {
+            // Their line endings may differ, and the newest version must be the file as it is.
+            (earlier.id, earlier.content) = (later.id.clone(), later.content.take());
+        }
+        is_same
+    });
     add_conversations(store, &note, &mut versions);
     versions.reverse();
     Ok(NoteHistory { note, versions })
@@ -230,7 +238,14 @@ fn add_conversations(store: &Store, note: &NoteId, versions: &mut [NoteVersion])
         // Git counts whole seconds.
         let until = version.arrived.saturating_add(SignedDuration::from_secs(1)).unwrap_or(Timestamp::MAX);
         let between = &events[..events.partition_point(|event| event.at <= until)];
-        let between = &between[between.partition_point(|event| event.at < since)..];
+        let mut between = &between[between.partition_point(|event| event.at < since)..];
+        if version.operation.is_none() && version.commit.is_none() && version.arrived != Timestamp::MAX {
+            // The first version that we saw is older than the moment at which we did, and than the edits since.
+            let text = with_unix_endings(version.text());
+            let made_it =
+                |effect: &Effect| matches!(effect, Effect::Whole { after, .. } if with_unix_endings(after) == text);
+            between = &between[..between.iter().position(|event| made_it(&event.effect)).map_or(0, |at| at + 1)];
+        }
         if matches!(version.actor, Maker::Outside | Maker::Git) {
             version.authorship = Authorship::of(&before, version.text(), between, since);
             version.by = version.authorship.authors();
@@ -239,7 +254,6 @@ fn add_conversations(store: &Store, note: &NoteId, versions: &mut [NoteVersion])
             (version.actor, version.conversation) = (Maker::Agent, author.conversation.clone());
         }
         before = with_unix_endings(version.text());
-        // The first version that we saw is older than the moment at which we did.
         if version.operation.is_some() || version.commit.is_some() {
             since = version.time.min(version.arrived);
         }

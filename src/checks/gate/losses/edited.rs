@@ -113,7 +113,18 @@ pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: V
         _ => contrast(&before, &after),
     };
     let findings = findings.iter().map(|finding| finding.id.clone()).collect();
-    losses.push(Loss { kind, severity, subject, summary, findings, ..whole });
+    let mut restoration = whole.restoration.clone();
+    if matches!(old.kind, ElementKind::Item | ElementKind::Paragraph) && matches!(pairing.fates[at], Fate::Became(_)) {
+        // A sentence that is wholly new is no part of the loss, and stays.
+        let departed: Vec<_> = gone.iter().map(|sentence| Wording::of_text(reader, sentence)).collect();
+        for (sentence, wording) in come.iter().zip(&arrived) {
+            if come.len() > 1 && departed.iter().all(|other| wording.likeness(other) < MIN_LIKENESS) || gone.is_empty()
+            {
+                restoration[0].text += &format!(" {sentence}");
+            }
+        }
+    }
+    losses.push(Loss { kind, severity, subject, summary, findings, restoration, ..whole });
     losses
 }
 
@@ -172,7 +183,11 @@ fn of_fact(
 ) -> (LossKind, Severity, Subject) {
     if old.kind == ElementKind::Code {
         let (removed, added) = changed_lines(old, new);
-        let kind = if added.len() * 2 >= removed.len() && !added.is_empty() || removed.is_empty() {
+        let is_kept = |(from, to): (Option<usize>, Option<usize>)| match (from, to) {
+            (Some(from), Some(to)) => added[to].split_whitespace().count() >= removed[from].split_whitespace().count(),
+            (from, _) => from.is_none(),
+        };
+        let kind = if diff::paired_lines(&removed, &added).into_iter().all(is_kept) {
             LossKind::Updated
         } else {
             LossKind::Changed

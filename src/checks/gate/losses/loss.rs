@@ -7,7 +7,11 @@ use crate::{
         display::{clip, count, one_line},
         ids::{GateFindingId, LossId},
     },
-    text::{claims::rules, diff, note::Edit},
+    text::{
+        claims::rules,
+        diff,
+        note::{Edit, facts::strip_bullet},
+    },
 };
 
 /// The gravest first.
@@ -108,6 +112,11 @@ impl Loss {
     pub fn rank(&self) -> impl Ord + Copy + use<> {
         // Among equals, what is worded most firmly is most likely to matter.
         (self.is_routine(), self.severity, self.kind, !rules::is_firm(&self.before))
+    }
+
+    /// The start of its old text, on one line.
+    pub fn opening(&self) -> String {
+        plain(strip_bullet(&self.before))
     }
 
     /// `rule removed`

@@ -174,28 +174,34 @@ impl Grouper<'_> {
         } else {
             old[whole.start].section.filter(|_| is_whole_section)
         };
+        let opening = members.iter().map(|at| &old[*at]).find(|element| element.kind != ElementKind::TableHead);
+        let opening = plain(opening.unwrap_or(first).words());
         let (subject, summary) = match title {
             _ if self.pairing.new.is_empty() && members.len() > 1 => (Subject::Note, count(facts, "fact")),
             Some(heading) if facts > 1 || facts == 1 && heading == whole.start => {
                 (Subject::Section, format!("{}, with {}", plain(old[heading].words()), count(facts, "fact")))
             }
             _ if facts >= MIN_PASSAGE && last.parent != Some(members[0]) => {
-                (Subject::Passage, format!("{} from: {}", count(facts, "fact"), plain(first.words())))
+                (Subject::Passage, format!("{} from: {}", count(facts, "fact"), opening))
             }
             _ if first.kind == ElementKind::Code => {
                 (Subject::Code, plain(first.text.lines().nth(1).unwrap_or(first.text)))
             }
             _ if first.kind == ElementKind::Field => (Subject::Value, plain(first.words())),
-            _ => (Subject::Fact, plain(first.words())),
+            _ if last.kind == ElementKind::Code => (Subject::Code, opening),
+            _ if facts > 1 => (Subject::Fact, format!("{opening} (and {} more)", facts - 1)),
+            _ => (Subject::Fact, opening),
         };
         let restored: Vec<_> = whole.clone().filter(|at| fates[*at] == fate || is_heading(&old[*at])).collect();
-        let runs = restored.chunk_by(|a, b| a + 1 == *b);
+        let is_field = |at: usize| old[at].kind == ElementKind::Field && !self.pairing.new.is_empty();
+        let runs = restored.chunk_by(|a, b| a + 1 == *b && is_field(*a) == is_field(*b));
         // Parts of a section would each bring its heading along.
-        let restoration = if restored.len() < whole.len() && is_heading(&old[whole.start]) {
-            vec![self.pairing.restore_run(whole.start..=whole.end - 1)]
-        } else {
-            runs.map(|run| self.pairing.restore_run(run[0]..=run[run.len() - 1])).collect()
-        };
+        let restoration =
+            if restored.len() < whole.len() && (is_heading(&old[whole.start]) || self.pairing.new.is_empty()) {
+                vec![self.pairing.restore_run(whole.start..=whole.end - 1)]
+            } else {
+                runs.map(|run| self.pairing.restore_run(run[0]..=run[run.len() - 1])).collect()
+            };
         let texts: Vec<_> = members.iter().map(|at| old[*at].text).collect();
         Loss {
             id: Default::default(),

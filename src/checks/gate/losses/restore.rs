@@ -34,26 +34,30 @@ impl Pairing<'_> {
     /// The edit that inserts some neighbouring elements, with the heading and lead-in that they would otherwise lack.
     pub fn restore_run(&self, run: RangeInclusive<usize>) -> Edit {
         let (first, last) = (&self.old[*run.start()], &self.old[*run.end()]);
+        if first.kind == ElementKind::Field && last.kind != ElementKind::Field && self.new.is_empty() {
+            return Edit::new(0..0, &self.before[..last.span.end]);
+        }
         if first.kind == ElementKind::Field && Frontmatter::parse(self.after).end == 0 {
             return Edit::new(0..0, &self.before[..Frontmatter::parse(self.before).end]);
         }
         let is_missing = |at: &usize| self.fates[*at].partner().is_none();
         let mut text = self.before[first.span.start..last.span.end].trim_end().to_owned();
         let mut top = first;
-        match first.parent.filter(is_missing).map(|at| &self.old[at]) {
-            Some(item) if item.kind == ElementKind::Item => {
-                let lines = text.lines().map(|line| line.strip_prefix(&first.text[..first.indent()]).unwrap_or(line));
-                text = lines.collect::<Vec<_>>().join("\n");
-            }
-            Some(lead) => {
-                text = format!("{}{}{text}", lead.text, if is_tight(lead, first) { "\n" } else { "\n\n" });
-                top = lead;
-            }
-            None => {}
+        while let Some(lead) = top.parent.filter(is_missing).map(|at| &self.old[at]) {
+            text = format!("{}{}{text}", lead.text, if is_tight(lead, top) { "\n" } else { "\n\n" });
+            top = lead;
         }
         if let Some(heading) = first.section.filter(|at| is_missing(at) && !is_heading(first)) {
             top = &self.old[heading];
             text = format!("{}\n\n{text}", top.text);
+        }
+        // A note that was deleted needs its name and its title too.
+        if self.new.is_empty() && top.kind != ElementKind::Field {
+            let title = self.old.iter().find(|element| element.kind != ElementKind::Field);
+            if let Some(title) = title.filter(|title| title.kind == ElementKind::Heading(1) && title.line < top.line) {
+                text = format!("{}\n\n{text}", title.text);
+            }
+            text.insert_str(0, &self.before[..Frontmatter::parse(self.before).end]);
         }
 
         let next =

@@ -70,6 +70,14 @@ fn one_event_is_one_loss() {
 }
 
 #[test]
+fn a_code_block_that_loses_a_line_or_a_flag_is_not_just_updated() {
+    let before = "```\nmake backup\nmake deploy --dry-run --port 80\n```\n";
+    assert_eq!(labels(before, &before.replace("80", "81")), ["code block updated"]);
+    assert_eq!(labels(before, &before.replace("make backup\n", "")), ["code block changed"]);
+    assert_eq!(labels(before, &before.replace(" --dry-run", "")), ["code block changed"]);
+}
+
+#[test]
 fn what_loses_nothing_is_nothing() {
     let filler = "word ".repeat(77);
     let cases = [
@@ -122,6 +130,14 @@ fn a_loss_comes_back_in_its_place_and_the_rest_of_the_edit_stays() {
             "|k|v|\n|-|-|\n|b|c d|\n",
             "|k|v|\n|-|-|\n|a|Never push|\n|b|c d|\n",
         ),
+        ("- a b\n- On the ledger\n  - Never push.\n  - c d\n", "- a b\n", "- a b\n- On the ledger\n  - Never push.\n"),
+        (
+            "---\nname: x\n---\n# T\n\nHi all.\n\n## A\n\n- Never push.\n",
+            "",
+            "---\nname: x\n---\n# T\n\n## A\n\n- Never push.\n",
+        ),
+        ("- Never push to main.\n", "- Push to main. Staging is db7.\n", "- Never push to main. Staging is db7.\n"),
+        ("---\nname: x\n---\n\nIt is big.\n\nIt is old.\n", "", "---\nname: x\n---\n\nIt is big.\n\nIt is old.\n"),
         ("- Never push to main\r\n- x y\r\n", "- Push to main\r\n- x y z\r\n", "- Never push to main\r\n- x y z\r\n"),
     ];
     for (before, after, expected) in cases {

@@ -66,6 +66,11 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
         (KeepAll, _) if context.snapshot.changes.changes.is_empty() => "There are no outside changes.",
         (KeepMine | KeepTheirs | KeepBoth, _) if !is_asking => "There is no conflict here.",
         (KeepRoutine, _) if !has_routine(context) => "No change has an update or a move.",
+        (KeepRoutine, _) | (Accept, Some(ReviewItem::Group(_)))
+            if tab.skipped.values().any(|hunks| !hunks.is_empty()) =>
+        {
+            "First keep the note in which you marked hunks to take back."
+        }
         (EnterDiff | KeepAll, _) => return None,
         (_, None) => "Nothing is waiting.",
         (BringBack, Some(ReviewItem::Proposal(_))) => "Nothing is lost yet. Skip the hunk with space, or edit with e.",

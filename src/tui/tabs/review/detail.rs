@@ -102,6 +102,8 @@ impl Detail {
             let own = group.id().and_then(|id| outside.after_deciding(&snapshot.store, id, Decision::Keep).ok());
             let content = own.unwrap_or_else(|| outside.change.content.clone());
             self.changes.push(Change { content, ..outside.change.clone() });
+        }
+        for outside in group.members(snapshot) {
             for lost in outside.losses.iter().filter(|lost| group.made(lost)) {
                 let note = outside.step.note.clone();
                 self.losses.push(ShownLoss { note, loss: lost.loss.clone(), by: lost.by.clone(), blocks: false });
