@@ -15,6 +15,7 @@ mod tests;
 mod wording;
 
 use foldhash::HashMap;
+use unicode_segmentation::UnicodeSegmentation;
 
 pub use self::{
     destinations::{Destination, Destinations},
@@ -125,9 +126,16 @@ pub struct ChangedSentence {
     pub line: usize,
 }
 
-/// For a model to judge. A sentence in which only a value changed is left out, since it is known to say something else.
+/// Whether all the words of one sentence stand in the other, in order.
+fn only_grew(before: &str, after: &str) -> bool {
+    let mut later = after.unicode_words();
+    before.unicode_words().all(|word| later.any(|other| other == word))
+}
+
+/// For a model to judge. It takes a longer list, another value or another subject for a contradiction, so sentences that
+/// differ in those ways are left to the word rules.
 pub fn changed_sentences(before: &str, after: &str) -> Vec<ChangedSentence> {
-    const MIN_LIKENESS: f32 = 0.2;
+    const MIN_LIKENESS: f32 = 0.5;
     let nowhere = Destinations::default();
     let (pairing, mut reader) = (Pairing::new("", before, after, &nowhere), Reader::default());
     let mut found = Vec::new();
@@ -139,12 +147,10 @@ pub fn changed_sentences(before: &str, after: &str) -> Vec<ChangedSentence> {
             let wording = Wording::of_text(&mut reader, sentence);
             let likeness = arrived.iter().map(|other| wording.likeness(other));
             let best = likeness.zip(&come).max_by(|a, b| a.0.total_cmp(&b.0));
-            let Some((_, became)) =
-                best.filter(|(likeness, _)| *likeness >= MIN_LIKENESS || gone.len() + come.len() == 2)
-            else {
+            let Some((_, became)) = best.filter(|(likeness, _)| *likeness >= MIN_LIKENESS) else {
                 continue;
             };
-            if edited::replaced_values(&mut reader, sentence, became).is_none() {
+            if !only_grew(sentence, became) && edited::replaced_values(&mut reader, sentence, became).is_none() {
                 let line = old.line + old.text[..old.text.find(sentence).unwrap_or(0)].matches('\n').count();
                 found.push(ChangedSentence { before: (*sentence).to_owned(), after: (*became).to_owned(), line });
             }
