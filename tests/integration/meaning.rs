@@ -40,7 +40,9 @@ fn the_real_model_blocks_a_reversal_and_passes_a_paraphrase() {
     assert!(column(&home.ok(&["inbox", "show", &id])["findings"], "class").contains(&"meaning".into()));
 
     home.write("b.md", "The nightly job averts a backlog of refunds.\n");
-    assert_eq!(home.ok(&["changes"])["changes"][0]["findings"], json!([]));
+    assert!(!column(&home.ok(&["changes"])["changes"][0]["findings"], "class").contains(&"meaning".into()));
+    home.write("b.md", "The nightly job causes a backlog of refunds.\n");
+    assert!(column(&home.ok(&["changes"])["changes"][0]["findings"], "class").contains(&"meaning".into()));
     assert!(!home.read(home.dir.join(".cache/brain/meaning.json")).contains("workers"));
 
     // What was read once needs the model no more.

@@ -118,7 +118,9 @@ pub fn footer_label(tab: &ReviewTab, action: Action, usual: &'static str, contex
         (Decline, Some(ReviewItem::Outside(outside))) if outside.step.kind() == ChangeKind::Deleted => "restore",
         (Decline, Some(ReviewItem::Outside(_))) => "revert",
         (Toggle, Some(_)) if cursor(tab).is_some_and(|(_, is_skipped)| is_skipped) => "keep hunk",
-        (Approve, Some(_)) if tab.loss().is_some_and(|shown| !shown.blocks && !shown.loss.findings.is_empty()) => {
+        (Approve, Some(ReviewItem::Proposal(_)))
+            if tab.loss().is_some_and(|shown| !shown.blocks && !shown.loss.findings.is_empty()) =>
+        {
             "unapprove"
         }
         (Next, _) if tab.detail.hunks.len() < 2 => return None,
