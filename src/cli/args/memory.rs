@@ -115,7 +115,7 @@ pub enum Changes {
         #[arg(long, value_name = "ID", conflicts_with = "skip")]
         conversation: Option<String>,
         /// Only updated values and moved text
-        #[arg(long, conflicts_with_all = ["skip", "conversation"])]
+        #[arg(long, conflicts_with_all = ["skip", "conversation", "paths"])]
         routine: bool,
     },
     /// Put notes back as they were at the last review
