@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::sys::{files, files::Durability, log::OrLog, paths::Paths};
+use crate::sys::{files, log::OrLog, paths::Paths};
 
 /// Of an agent that keeps one record for each conversation, this many of the newest are read.
 pub(super) const MAX_RECORDS: usize = 500;
@@ -37,7 +37,7 @@ pub struct VisitCache {
 impl VisitCache {
     pub fn load(paths: &Paths) -> Self {
         let file = paths.cache.join("projects/visits.json");
-        let stored = files::read(&file, files::MAX_INPUT).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let stored = files::read_cache(&file);
         Self { file, stored: stored.unwrap_or_default(), used: BTreeMap::new() }
     }
 
@@ -52,10 +52,7 @@ impl VisitCache {
 
     pub fn save(self) {
         if self.used != self.stored {
-            let bytes = files::to_json(&self.used);
-            bytes
-                .and_then(|bytes| files::write_private(&self.file, &bytes, Durability::Lazy))
-                .or_log("cache the visits");
+            files::write_cache(&self.file, &self.used).or_log("cache the visits");
         }
     }
 }

@@ -49,12 +49,12 @@ pub struct Events {
 }
 
 impl Events {
-    /// Everything that is on record.
-    pub fn all(store: &Store, note: &NoteId) -> Self {
+    /// Every edit of a note that a conversation is known to have made.
+    pub fn in_conversations(store: &Store, note: &NoteId) -> Self {
         let mut events = Self::default();
-        events.add_operations(store, &[note]);
-        events.settled.clear();
-        events.with_the_rest(store, &[note])
+        events.add_transcripts(store, &real_files(store, &[note]));
+        events.add_hooked(store, &[note]);
+        events.in_order()
     }
 
     /// What came after each note was last settled.
@@ -63,17 +63,19 @@ impl Events {
         if notes.is_empty() {
             return events;
         }
+        let files = real_files(store, notes);
         events.add_operations(store, notes);
-        events.with_the_rest(store, notes)
+        events.add_transcripts(store, &files);
+        events.add_hooked(store, notes);
+        events.add_commits(&files);
+        events.in_order()
     }
 
     pub fn of(&self, note: &NoteId) -> &[Event] {
         self.by_note.get(note).map_or(&[], Vec::as_slice)
     }
 
-    fn with_the_rest(mut self, store: &Store, notes: &[&NoteId]) -> Self {
-        let files: BTreeMap<PathBuf, &NoteId> =
-            notes.iter().filter_map(|note| Some((real(&store.file(note).ok()?), *note))).collect();
+    fn add_transcripts(&mut self, store: &Store, files: &BTreeMap<PathBuf, &NoteId>) {
         for (agent, transcript) in transcripts::editing(store, &files.keys().cloned().collect()) {
             let prompt = transcript.prompt.as_deref();
             let author = in_conversation(store, agent, &transcript.conversation, transcript.folder.as_deref(), prompt);
@@ -82,8 +84,9 @@ impl Events {
                 self.add(files[&edit.file], Event { author, at: edit.at, effect: edit.effect });
             }
         }
-        self.add_hooked(store, notes);
-        self.add_commits(&files);
+    }
+
+    fn in_order(mut self) -> Self {
         for (note, events) in &mut self.by_note {
             events.retain(|event| self.settled.get(note).is_none_or(|settled| event.at >= *settled));
             events.sort_by_key(|event| event.at);
@@ -171,6 +174,10 @@ impl Events {
             }
         }
     }
+}
+
+fn real_files<'a>(store: &Store, notes: &[&'a NoteId]) -> BTreeMap<PathBuf, &'a NoteId> {
+    notes.iter().filter_map(|note| Some((real(&store.file(note).ok()?), *note))).collect()
 }
 
 /// `None` if a version is no longer stored.

@@ -12,7 +12,7 @@ mod tests;
 mod transcripts;
 
 pub use self::{
-    author::{Author, Via},
+    author::Author,
     events::Events,
     replay::{Authorship, with_unix_endings},
 };

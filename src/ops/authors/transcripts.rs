@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     agents::{AGENTS, Agent, edits::Transcript},
     store::Store,
-    sys::{files, files::Durability, log::OrLog, paths::real},
+    sys::{files, log::OrLog, paths::real},
 };
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ struct Listed {
 /// `wanted` holds real paths, and so do the edits that come back.
 pub fn editing(store: &Store, wanted: &BTreeSet<PathBuf>) -> Vec<(&'static Agent, Transcript)> {
     let cache = store.paths.cache.join("projects/edits.json");
-    let stored = files::read(&cache, files::MAX_INPUT).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let stored = files::read_cache(&cache);
     let stored: BTreeMap<PathBuf, Listed> = stored.unwrap_or_default();
     let mut all = Vec::new();
     for agent in AGENTS {
@@ -52,8 +52,7 @@ pub fn editing(store: &Store, wanted: &BTreeSet<PathBuf>) -> Vec<(&'static Agent
     };
     let (listed, found): (BTreeMap<_, _>, Vec<_>) = all.into_par_iter().filter_map(look).unzip();
     if listed != stored {
-        let saved = files::to_json(&listed).and_then(|bytes| files::write_private(&cache, &bytes, Durability::Lazy));
-        saved.or_log("cache what the transcripts edited");
+        files::write_cache(&cache, &listed).or_log("cache what the transcripts edited");
     }
     found.into_iter().flatten().collect()
 }

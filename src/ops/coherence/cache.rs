@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::pair::Pair;
 use crate::{
     store::{Catalog, Store},
-    sys::{files, files::Durability, hash::Hash, log::OrLog},
+    sys::{files, hash::Hash, log::OrLog},
 };
 
 /// Comparing fewer notes than this takes no time worth saving.
@@ -35,16 +35,12 @@ pub fn cached_or(store: &Store, catalog: &Catalog, compare: impl FnOnce() -> Vec
     let Some(fingerprint) = (catalog.notes.len() >= MIN_NOTES).then(|| fingerprint(store, catalog)).flatten() else {
         return compare();
     };
-    let stored = files::read(&store.paths.pairs_cache(), files::MAX_INPUT)
-        .ok()
-        .and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let stored = files::read_cache(&store.paths.pairs_cache());
     if let Some(cached) = stored.filter(|cached: &Cached| cached.fingerprint == fingerprint) {
         return cached.pairs.into_iter().map(|(pair, mark)| Pair { mark, ..pair }).collect();
     }
     let pairs = compare();
     let cached = Cached { fingerprint, pairs: pairs.iter().map(|pair| (pair.clone(), pair.mark.clone())).collect() };
-    let saved = files::to_json(&cached)
-        .and_then(|bytes| files::write_private(&store.paths.pairs_cache(), &bytes, Durability::Lazy));
-    saved.or_log("cache the pairs");
+    files::write_cache(&store.paths.pairs_cache(), &cached).or_log("cache the pairs");
     pairs
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::{
     agents::edits::Effect,
-    ops::authors::{Author, Authorship, Events, Via, with_unix_endings},
+    ops::authors::{Author, Authorship, Events, with_unix_endings},
     store::{
         Catalog, Store, Transaction, Write,
         commits::Commits,
@@ -231,8 +231,8 @@ fn add_commits(store: &Store, note: &NoteId, versions: &mut Vec<NoteVersion>) ->
 }
 
 fn add_conversations(store: &Store, note: &NoteId, versions: &mut [NoteVersion]) {
-    let mut events = Events::all(store, note).of(note).to_vec();
-    events.retain(|event| event.author.as_ref().is_some_and(|author| author.via == Via::Conversation));
+    let events = Events::in_conversations(store, note);
+    let events = events.of(note);
     let (mut before, mut since) = (String::new(), Timestamp::MIN);
     for version in versions {
         // Git counts whole seconds.

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 use super::{Model, REVISION};
 use crate::{
     search::Progress,
-    sys::{error::Result, files, files::Durability, hash::Hash, paths::Paths},
+    sys::{error::Result, files, hash::Hash, paths::Paths},
 };
 
 /// From this score on, two sentences count as contradicting each other.
@@ -25,7 +25,7 @@ fn key(before: &str, after: &str) -> String {
 impl Verdicts {
     pub fn load(paths: &Paths) -> Self {
         let file = paths.cache.join("meaning.json");
-        let stored = files::read(&file, files::MAX_INPUT).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let stored = files::read_cache(&file);
         Self { file, scores: stored.filter(|scores: &BTreeMap<_, _>| scores.len() <= MAX_CACHED).unwrap_or_default() }
     }
 
@@ -49,6 +49,6 @@ impl Verdicts {
     }
 
     pub fn save(&self) -> Result<()> {
-        files::write_private(&self.file, &files::to_json(&self.scores)?, Durability::Lazy)
+        files::write_cache(&self.file, &self.scores)
     }
 }

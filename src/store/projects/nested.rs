@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     agents::AGENTS,
     store::corpus::Stamp,
-    sys::{checkout::Checkout, files, files::Durability, hash::Hash, log::OrLog, paths::Paths},
+    sys::{checkout::Checkout, files, hash::Hash, log::OrLog, paths::Paths},
 };
 
 const MAX_FOLDERS: usize = 2_000;
@@ -74,7 +74,7 @@ impl Tracked {
         let Some(index) = checkout.git_dir.as_ref().map(|dir| dir.join("index")) else { return Self::default() };
         let Ok(stamp) = index.metadata().map(|metadata| Stamp::of(&metadata)) else { return Self::default() };
         let file = cache_file(paths, &checkout.top);
-        let cached = files::read(&file, files::MAX_INPUT).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let cached = files::read_cache(&file);
         let mut tracked: Self = cached.unwrap_or_default();
         if tracked.stamp == Some(stamp) && tracked.names == *names {
             return tracked;
@@ -93,10 +93,7 @@ impl Tracked {
                 tracked.folders.insert(folder.to_owned());
             }
         }
-        let bytes = files::to_json(&tracked);
-        bytes
-            .and_then(|bytes| files::write_private(&file, &bytes, Durability::Lazy))
-            .or_log("cache the nested folders");
+        files::write_cache(&file, &tracked).or_log("cache the nested folders");
         tracked
     }
 

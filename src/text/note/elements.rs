@@ -42,6 +42,10 @@ impl Element<'_> {
         self.text.len() - self.text.trim_start().len()
     }
 
+    pub fn is_heading(&self) -> bool {
+        matches!(self.kind, ElementKind::Heading(_))
+    }
+
     pub fn is_prose(&self) -> bool {
         matches!(self.kind, ElementKind::Item | ElementKind::Paragraph | ElementKind::Row)
     }

@@ -18,10 +18,6 @@ use crate::{
 /// So many facts in a row are one passage, and fewer are each their own loss.
 const MIN_PASSAGE: usize = 4;
 
-fn is_heading(element: &Element) -> bool {
-    matches!(element.kind, ElementKind::Heading(_))
-}
-
 /// `findings` are those of each old element.
 pub fn losses(pairing: &Pairing, findings: &[Vec<&Finding>]) -> Vec<Loss> {
     let mut losses = Vec::new();
@@ -67,7 +63,7 @@ impl Grouper<'_> {
         while at < run.end {
             let end = self.end_of_group(at, run.end);
             // A heading that is gone says nothing by itself, and goes with whatever happened to its text.
-            let body = || (at..end).filter(|at| !is_heading(&old[*at]));
+            let body = || (at..end).filter(|at| !old[*at].is_heading());
             let mut places = Vec::new();
             for fate in body().map(|at| fates[at]) {
                 if !places.contains(&fate) {
@@ -76,7 +72,7 @@ impl Grouper<'_> {
             }
             let main = places.first().copied().unwrap_or(fates[at]);
             for fate in if places.is_empty() { vec![main] } else { places } {
-                let is_member = |at: &usize| if is_heading(&old[*at]) { fate == main } else { fates[*at] == fate };
+                let is_member = |at: &usize| if old[*at].is_heading() { fate == main } else { fates[*at] == fate };
                 self.add_group(at..end, (at..end).filter(is_member).collect(), fate);
             }
             at = end;
@@ -94,7 +90,7 @@ impl Grouper<'_> {
         if let ElementKind::Heading(level) = old[start].kind {
             return end_where(&|other| matches!(other.kind, ElementKind::Heading(next) if next <= level));
         }
-        let passage = end_where(&is_heading);
+        let passage = end_where(&|other| other.is_heading());
         let is_own_fact =
             |at: &usize| old[*at].parent.is_none_or(|parent| parent < start || old[parent].kind != ElementKind::Item);
         if matches!(self.pairing.fates[start], Fate::Moved(_))
@@ -165,11 +161,11 @@ impl Grouper<'_> {
         let Pairing { old, fates, .. } = self.pairing;
         let (first, last) = (&old[members[0]], &old[members[members.len() - 1]]);
         let facts =
-            members.iter().filter(|at| !is_heading(&old[**at]) && old[**at].kind != ElementKind::TableHead).count();
+            members.iter().filter(|at| !old[**at].is_heading() && old[**at].kind != ElementKind::TableHead).count();
         let fate = fates[members[members.len() - 1]];
         let is_whole_section = old[whole.start].section.is_some_and(|heading| heading + 1 == whole.start)
-            && old.get(whole.end).is_none_or(is_heading);
-        let title = if is_heading(&old[whole.start]) {
+            && old.get(whole.end).is_none_or(Element::is_heading);
+        let title = if old[whole.start].is_heading() {
             Some(whole.start)
         } else {
             old[whole.start].section.filter(|_| is_whole_section)
@@ -192,12 +188,12 @@ impl Grouper<'_> {
             _ if facts > 1 => (Subject::Fact, format!("{opening} (and {} more)", facts - 1)),
             _ => (Subject::Fact, opening),
         };
-        let restored: Vec<_> = whole.clone().filter(|at| fates[*at] == fate || is_heading(&old[*at])).collect();
+        let restored: Vec<_> = whole.clone().filter(|at| fates[*at] == fate || old[*at].is_heading()).collect();
         let is_field = |at: usize| old[at].kind == ElementKind::Field && !self.pairing.new.is_empty();
         let runs = restored.chunk_by(|a, b| a + 1 == *b && is_field(*a) == is_field(*b));
         // Parts of a section would each bring its heading along.
         let restoration =
-            if restored.len() < whole.len() && (is_heading(&old[whole.start]) || self.pairing.new.is_empty()) {
+            if restored.len() < whole.len() && (old[whole.start].is_heading() || self.pairing.new.is_empty()) {
                 vec![self.pairing.restore_run(whole.start..=whole.end - 1)]
             } else {
                 runs.map(|run| self.pairing.restore_run(run[0]..=run[run.len() - 1])).collect()

@@ -15,10 +15,6 @@ fn is_tight(above: &Element, below: &Element) -> bool {
         || above.kind == Item && below.indent() > above.indent()
 }
 
-fn is_heading(element: &Element) -> bool {
-    matches!(element.kind, ElementKind::Heading(_))
-}
-
 impl Pairing<'_> {
     /// The edit that puts an element back in place of what it became, or beside what it was merged into.
     pub fn restore_element(&self, at: usize) -> Edit {
@@ -47,7 +43,7 @@ impl Pairing<'_> {
             text = format!("{}{}{text}", lead.text, if is_tight(lead, top) { "\n" } else { "\n\n" });
             top = lead;
         }
-        if let Some(heading) = first.section.filter(|at| is_missing(at) && !is_heading(first)) {
+        if let Some(heading) = first.section.filter(|at| is_missing(at) && !first.is_heading()) {
             top = &self.old[heading];
             text = format!("{}\n\n{text}", top.text);
         }
@@ -61,7 +57,7 @@ impl Pairing<'_> {
         }
 
         let next =
-            if is_heading(top) { self.place_for_section(*run.start()) } else { self.place_in_section(*run.start()) };
+            if top.is_heading() { self.place_for_section(*run.start()) } else { self.place_in_section(*run.start()) };
         let (above, below) = (next.checked_sub(1).map(|at| &self.new[at]), self.new.get(next));
         let joins_above = above.is_some_and(|above| is_tight(above, top));
         let joins_below = below.is_some_and(|below| is_tight(last, below));
@@ -88,7 +84,7 @@ impl Pairing<'_> {
     /// The position of the new element before which a missing heading goes: the next heading after what was above it.
     fn place_for_section(&self, at: usize) -> usize {
         let above = self.fates[..at].iter().rev().find_map(|fate| fate.partner()).map_or(0, |partner| partner + 1);
-        (above..self.new.len()).find(|next| is_heading(&self.new[*next])).unwrap_or(self.new.len())
+        (above..self.new.len()).find(|next| self.new[*next].is_heading()).unwrap_or(self.new.len())
     }
 
     /// After the nearest element above that is still in the section, and after that one's sub-items.
@@ -97,7 +93,7 @@ impl Pairing<'_> {
         let heading = element.section.and_then(|heading| self.fates[heading].partner());
         let partners = self.fates[..at].iter().rev().filter_map(|fate| fate.partner());
         let is_here = |partner: &usize| {
-            Some(*partner) == heading || self.new[*partner].section == heading && !is_heading(&self.new[*partner])
+            Some(*partner) == heading || self.new[*partner].section == heading && !self.new[*partner].is_heading()
         };
         let Some(above) = partners.into_iter().find(is_here) else {
             let is_field = |other: &&Element| other.kind == ElementKind::Field && element.kind != ElementKind::Field;
