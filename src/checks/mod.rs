@@ -3,4 +3,5 @@
 //! [`gate`] finds what a rewrite loses or changes. [`secrets`] finds credentials, and masks whatever leaves `brain`.
 
 pub mod gate;
+pub mod hidden;
 pub mod secrets;

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     ops::{
         coherence::{
-            self, Pair,
+            self, Pair, PairKind,
             settle::{Settlement, settle_by_id},
         },
         map,
@@ -36,6 +36,7 @@ const MAX_DAYS: usize = 40;
 pub fn perform(store: &Store, out: Output, command: Daily) -> Result<Exit> {
     match command {
         Daily::Doctor(args) => doctor::doctor(store, out, args),
+        Daily::Check(args) => super::check::check(store, out, args),
         Daily::Status => {
             let overview = status::status(store)?;
             out.show(&overview, |page| print_status(page, store, &overview))
@@ -136,8 +137,9 @@ fn settle_pair(store: &Store, out: Output, action: args::Coherence) -> Result<Ex
 fn print_pair(page: &mut Page, store: &Store, pair: &Pair) {
     page.put(Accent, &pair.id).line(Strong, format!("  {}", pair.title()));
     for side in [&pair.first, &pair.second] {
+        let text = if side.text.is_empty() && pair.kind == PairKind::Drift { "(nothing)" } else { &side.text };
         page.put(Muted, format!("  {}:{}  ", store.label(&side.note), side.line))
-            .say(clip(&one_line(strip_bullet(&side.text)), 160));
+            .say(clip(&one_line(strip_bullet(text)), 160));
     }
 }
 
@@ -169,7 +171,7 @@ fn print_section<T>(page: &mut Page, title: &str, hint: &str, rows: &[T], print_
 }
 
 fn print_review(page: &mut Page, store: &Store, review: &Review) {
-    doctor::print_findings(page, store, &review.doctor, 3);
+    doctor::print_findings(page, store, &review.doctor, 3, doctor::Ids::Shown);
     print_section(page, "Pairs", "`brain coherence` lists them all", &review.pairs, |page, pair| {
         print_pair(page, store, pair);
     });

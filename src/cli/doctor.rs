@@ -9,7 +9,10 @@ use super::{
 use crate::{
     ops::{
         doctor,
-        doctor::{DoctorReport, DoctorRequest, Fixed, Report, Status},
+        doctor::{
+            Check, DoctorReport, DoctorRequest, Finding, Fixed, Listing, Patience, Report, Status,
+            dismiss::{self, Dismissal, Selection},
+        },
     },
     store::Store,
     sys::{
@@ -20,38 +23,85 @@ use crate::{
 
 /// Findings of one check that are listed for a person; JSON has them all.
 const MAX_LISTED: usize = 8;
+const INDENT: &str = "        ";
+
+/// Whether each finding opens with its id, by which it is repaired or dismissed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ids {
+    Shown,
+    Hidden,
+}
 
 pub fn doctor(store: &Store, out: Output, args: args::Doctor) -> Result<Exit> {
-    let request = DoctorRequest { fix: args.fix };
+    let listing = match args.action {
+        Some(args::DoctorAction::Dismiss(findings)) => return dismiss(store, out, Dismissal::Dismiss, findings),
+        Some(args::DoctorAction::Restore(findings)) => return dismiss(store, out, Dismissal::Restore, findings),
+        None if args.dismissed => Listing::Dismissed,
+        None if args.all => Listing::WithMinor,
+        None => Listing::Usual,
+    };
+    let request = DoctorRequest { fix: args.fix, listing, patience: Patience::Full };
     let examined = output::with_progress("Checking", |progress| doctor::run(store, &request, progress))?;
     let DoctorReport { report, fixed } = &examined;
     out.show(&examined, |page| {
-        print_findings(page, store, report, if args.all { usize::MAX } else { MAX_LISTED });
-        print_other_checks(page, report);
+        print_findings(
+            page,
+            store,
+            report,
+            if listing == Listing::Usual { MAX_LISTED } else { usize::MAX },
+            Ids::Shown,
+        );
+        if listing == Listing::Dismissed {
+            page.line(Strong, format!("{} dismissed.", count(report.dismissed.len(), "finding")));
+            if !report.dismissed.is_empty() {
+                page.say("`brain doctor restore FINDING` brings one back.");
+            }
+            return;
+        }
+        print_skipped(page, report.checks.iter());
+        let passed = report.checks.iter().filter(|check| check.findings.is_empty() && check.detail.is_none());
+        page.put(Good, "ok      ").line(Muted, passed.map(|check| check.name).collect::<Vec<_>>().join(", "));
         page.say("").line(Strong, format!("{} checked: {}.", count(report.notes, "note"), report.summary()));
         if request.fix.is_some() {
             print_fixed(page, store, fixed);
-        } else if report.repairable() > 0 {
-            page.say(format!("`brain doctor --fix` offers {}.", count(report.repairable(), "repair")));
+        } else {
+            print_next_steps(page, report, listing);
         }
     })?;
-    Ok(if report.count(Status::Fail) > 0 { Exit::Failed } else { Exit::Done })
+    Ok(if report.count(Status::Fail) > 0 && listing != Listing::Dismissed { Exit::Failed } else { Exit::Done })
 }
 
-/// The checks without findings: a line for each that has a remark, and one for all the rest.
-fn print_other_checks(page: &mut Page, report: &Report) {
-    let mut passed = Vec::new();
-    for check in report.checks.iter().filter(|check| check.findings.is_empty()) {
-        match &check.detail {
-            Some(detail) => {
-                page.put(tone(check.status), format!("{:<8}", check.status.label()))
-                    .put(Plain, check.title)
-                    .line(Muted, format!(": {detail}"));
-            }
-            None => passed.push(check.name),
+fn dismiss(store: &Store, out: Output, dismissal: Dismissal, findings: args::Findings) -> Result<Exit> {
+    let selection = Selection { ids: findings.ids, file: findings.file, check: findings.check };
+    let report = output::with_progress("Checking", |progress| dismiss::run(store, dismissal, &selection, progress))?;
+    out.say(&report, &report.message)
+}
+
+fn print_next_steps(page: &mut Page, report: &Report, listing: Listing) {
+    if report.repairable() > 0 {
+        let all = if listing == Listing::WithMinor { "--all " } else { "" };
+        page.say(format!("`brain doctor {all}--fix` offers {}.", count(report.repairable(), "repair")));
+    }
+    if report.findings().next().is_some() {
+        page.say("`brain doctor dismiss FINDING` hides one until its line changes.");
+    }
+    let unlisted = [(report.minor.len(), "minor (--all)"), (report.dismissed.len(), "dismissed (--dismissed)")];
+    let unlisted: Vec<_> =
+        unlisted.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}")).collect();
+    if !unlisted.is_empty() {
+        page.line(Muted, format!("Not listed: {}.", unlisted.join(", ")));
+    }
+}
+
+/// A line for each check that has a remark and no findings.
+pub fn print_skipped<'a>(page: &mut Page, checks: impl Iterator<Item = &'a Check>) {
+    for check in checks.filter(|check| check.findings.is_empty()) {
+        if let Some(detail) = &check.detail {
+            page.put(tone(check.status), format!("{:<8}", check.status.label()))
+                .put(Plain, check.name)
+                .line(Muted, format!(": {detail}"));
         }
     }
-    page.put(Good, "ok      ").line(Muted, passed.join(", "));
 }
 
 fn print_fixed(page: &mut Page, store: &Store, fixed: &Fixed) {
@@ -72,23 +122,41 @@ fn tone(status: Status) -> Tone {
     }
 }
 
-pub fn print_findings(page: &mut Page, store: &Store, report: &Report, limit: usize) {
+pub fn print_findings(page: &mut Page, store: &Store, report: &Report, limit: usize, ids: Ids) {
     let mut checks: Vec<_> = report.checks.iter().filter(|check| !check.findings.is_empty()).collect();
     checks.sort_by_key(|check| check.status);
     for check in checks {
         page.put(tone(check.status), format!("{:<8}", check.status.label()))
-            .line(Strong, check.title)
-            .line(Muted, format!("        {}", check.why));
+            .put(Strong, check.title)
+            .line(Muted, format!("  {}", check.name))
+            .line(Muted, format!("{INDENT}{}", check.why));
         for finding in check.findings.iter().take(limit) {
-            let remark = finding.repair.as_ref().map(|repair| format!("  (repair: {})", repair.about));
-            let remark = remark.or_else(|| finding.withheld.as_ref().map(|why| format!("  (no repair: {why})")));
-            page.put(Accent, format!("        {}", finding.place(store)))
-                .put(Plain, format!(": {}", finding.message))
-                .line(Muted, remark.unwrap_or_default());
+            page.put(Muted, if ids == Ids::Shown { format!("{INDENT}{}  ", finding.id) } else { INDENT.into() });
+            print_finding(page, store, finding, limit);
         }
         if check.findings.len() > limit {
-            page.line(Muted, format!("        and {} more: see `brain doctor --all`", check.findings.len() - limit));
+            page.line(Muted, format!("{INDENT}and {} more: see `brain doctor --all`", check.findings.len() - limit));
+        }
+        if let Some(why) = check.detail.as_ref().filter(|_| check.was_skipped()) {
+            page.line(Muted, format!("{INDENT}Not all was checked: {why}."));
         }
         page.say("");
+    }
+}
+
+fn print_finding(page: &mut Page, store: &Store, finding: &Finding, limit: usize) {
+    let remark = finding.repair.as_ref().map(|repair| format!("  (repair: {})", repair.about));
+    let remark = remark.or_else(|| finding.withheld.as_ref().map(|why| format!("  (no repair: {why})")));
+    let more =
+        if finding.places.is_empty() { String::new() } else { format!(" and {} more", finding.places.len() - 1) };
+    page.put(Accent, finding.place(store))
+        .put(Muted, more)
+        .put(Plain, format!(": {}", finding.message))
+        .line(Muted, remark.unwrap_or_default());
+    if finding.places.len() > 1 && limit == usize::MAX {
+        for place in &finding.places {
+            let own = if place.message == finding.message { String::new() } else { format!(": {}", place.message) };
+            page.line(Muted, format!("{INDENT}    {}{own}", place.place(store)));
+        }
     }
 }

@@ -6,6 +6,7 @@
 mod agents;
 mod args;
 mod changes;
+mod check;
 mod daily;
 mod doctor;
 mod engine;
@@ -159,6 +160,9 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
         }
         Command::Agents(args::Agents::Capsule { format }) => return agents::capsule(&setup.paths, out, format),
         Command::Agents(args::Agents::Drain) => (setup.actor, setup.breadth) = (Actor::Agent, Breadth::AllProjects),
+        Command::Daily(args::Daily::Check(ref check)) => {
+            return perform_and_tell(&Store::of_repository(&setup, &check.dir)?, out, command);
+        }
         Command::Context(_) => setup.breadth = Breadth::WorkingProject,
         _ => {}
     }
@@ -187,7 +191,11 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
         let options = tui::Options { is_colourless: wants_no_colour(), opens_on_conflicts: is_review };
         return console(setup, store, is_interactive, options);
     }
-    let outcome = perform(&store, out, command);
+    perform_and_tell(&store, out, command)
+}
+
+fn perform_and_tell(store: &Store, out: Output, command: Command) -> Result<Exit> {
+    let outcome = perform(store, out, command);
     for notice in store.take_notices() {
         output::warn(&notice);
     }

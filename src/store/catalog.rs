@@ -77,7 +77,7 @@ impl Catalog {
             catalog.left_out.extend(walk.left_out.into_iter().map(|(path, why)| (root.note(path), why)));
         }
         catalog.left_out.sort_by(|a, b| a.0.cmp(&b.0));
-        catalog.resolver = Resolver::new(catalog.notes.iter().map(|note| (note.id.clone(), &note.meta.aliases[..])));
+        catalog.resolver = Resolver::new(catalog.notes.iter().map(|note| (note.id.clone(), &note.meta.link_names[..])));
         catalog
     }
 

@@ -184,7 +184,15 @@ impl Commits {
         Vec::from_iter(self.repository.find_commit(to).map(|commit| FileCommit::new(&commit, before, after)))
     }
 
-    /// The markdown files on disk that differ from a commit, or from `HEAD`. Those that git ignores are left out.
+    /// The last commit that `HEAD` shares with a revision, which is where a branch left it.
+    pub fn fork_point(&self, revision: &str) -> Result<Oid, git2::Error> {
+        let base = self.repository.revparse_single(revision)?.peel_to_commit()?.id();
+        // A shallow clone may hold both ends, and nothing that joins them.
+        Ok(self.head().and_then(|head| self.repository.merge_base(base, head).ok()).unwrap_or(base))
+    }
+
+    /// The markdown files on disk that differ from a commit, or from `HEAD`. Those that git ignores are left out,
+    /// and one that was deleted is empty.
     pub fn changed_markdown(&self, since: Option<Oid>) -> Vec<OtherFile> {
         let tree = since.or(self.head()).and_then(|commit| self.repository.find_commit(commit).ok()?.tree().ok());
         let mut options = DiffOptions::new();
@@ -198,7 +206,8 @@ impl Commits {
             Some(OtherFile {
                 name: path.to_str()?.to_owned(),
                 before: self.text((!old.is_zero()).then_some(old))?,
-                after: Source::new(files::read(&file, MAX_OTHER_SIZE).ok()?).into_text(),
+                after: Source::new(files::optional(files::read(&file, MAX_OTHER_SIZE)).ok()?.unwrap_or_default())
+                    .into_text(),
             })
         };
         diff.deltas().filter_map(read).take(MAX_OTHER_FILES).collect()

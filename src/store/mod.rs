@@ -1,12 +1,12 @@
 //! Everything on disk: roots, the corpus, the transaction, history and git. Only this module writes notes.
 //!
-//! A [`Store`] is opened once for each command. `projects` finds the projects, `discover` their roots, and `registry`
+//! A [`Store`] is opened once for each command, or for one `repository` alone. `projects` finds the projects, `discover` their roots, and `registry`
 //! gives each root a lasting id. [`corpus`] lists their notes, `select` turns what was typed into one of them, and
 //! `locate` that into a file.
 //! Every write is a [`Transaction`],
 //! which `journal` carries out through `swap`, keeping old versions in `objects` and a record in [`history`], from
 //! which `undo` works. `baseline` and `snapshot` track what has been reviewed, including other programs' edits.
-//! `git` and `remote` commit and sync the trunk, and [`activity`] holds what hooks and workers did.
+//! [`past`] knows what a project's repository once had. `git` and `remote` commit and sync the trunk, and [`activity`] holds what hooks and workers did.
 
 pub mod activity;
 pub mod agent_scope;
@@ -25,12 +25,14 @@ pub mod history;
 mod journal;
 mod locate;
 mod objects;
+pub mod past;
 mod placement;
 mod projects;
 mod prune;
 mod recovery;
 mod registry;
 mod remote;
+mod repository;
 mod root;
 mod select;
 mod snapshot;
@@ -50,7 +52,7 @@ pub use self::{
     agent_scope::AgentScope,
     baseline::BASELINES,
     catalog::{Catalog, Entry},
-    discover::UnreadImport,
+    discover::{COMMITTED_MEMORY, UnreadImport},
     git::{DENYLIST, ExistingRepository, GitHistory, Saved},
     journal::JOURNAL,
     projects::{KNOWN_PROJECTS, PROJECT_CHOICES, Project, ProjectChoices, Projects},

@@ -2,9 +2,12 @@
 //!
 //! [`note`] parses markdown into a header, links and facts, each with its byte span. [`claims`] reads what a fact
 //! says, so that two wordings can be compared. [`dates`] reads dates as people write them, for both and for search.
-//! [`diff`] compares and merges lines.
+//! [`diff`] compares and merges lines. [`citations`] finds what a note says about a repository, and [`code`] reads the
+//! repository's own files for the names, targets and versions to hold that against.
 
+pub mod citations;
 pub mod claims;
+pub mod code;
 pub mod dates;
 pub mod diff;
 pub mod note;

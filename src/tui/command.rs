@@ -12,7 +12,7 @@ use crate::{
     store::Store,
     sys::{
         error::Result,
-        ids::{PairId, SuggestionId},
+        ids::{DoctorFindingId, PairId, SuggestionId},
     },
     text::note::NoteId,
 };
@@ -94,6 +94,7 @@ pub enum Flow {
 }
 
 pub enum ReviewRow {
+    Findings(Vec<DoctorFindingId>),
     Pair(PairId),
     StaleNote(NoteId),
     MissingLink(SuggestionId),

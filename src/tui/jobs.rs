@@ -17,9 +17,11 @@ pub enum Lane {
     Detail,
     Highlight,
     Check,
+    /// Reads repositories' histories for the checks, which never wait for it.
+    History,
 }
 
-pub const LANES: usize = Lane::Check as usize + 1;
+pub const LANES: usize = Lane::History as usize + 1;
 
 impl Lane {
     pub fn runs_every_job(self) -> bool {

@@ -76,7 +76,9 @@ impl<'a> Words<'a> {
         let Some(next) = self.text[self.at..].strip_prefix('\n') else { return false };
         let is_open = self.text[self.gap_start..self.at].trim().is_empty() && self.at > self.origin + 1;
         let next = next.trim_start_matches([' ', '>']);
-        let continues = is_open && (next.starts_with(|c: char| c.is_lowercase() || c == '`') || expects_value);
+        let is_a_field = next.split([' ', '\n']).next().is_some_and(|word| word.ends_with(':'));
+        let continues =
+            is_open && !is_a_field && (next.starts_with(|c: char| c.is_lowercase() || c == '`') || expects_value);
         if continues {
             self.at += 1;
         }

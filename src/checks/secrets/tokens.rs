@@ -27,7 +27,7 @@ pub fn find(text: &str) -> Vec<Secret> {
             let word = text[at..at + length].trim_start_matches(['_', '-']);
             let start = at + length - word.len();
             let word = word.trim_end_matches(['_', '-']);
-            if is_token(word, &text[..start]) {
+            if is_token(word, &text[..start]) && !names_a_picture(&text[start + word.len()..]) {
                 let end = start + word.len();
                 found.push(Secret::likely("token", start..end + base64_rest(&text[end..])));
             }
@@ -35,6 +35,11 @@ pub fn find(text: &str) -> Vec<Secret> {
         at += length + 1;
     }
     found
+}
+
+/// Uploaded pictures are named by their digest.
+fn names_a_picture(after: &str) -> bool {
+    [".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg"].iter().any(|ending| after.starts_with(ending))
 }
 
 /// A tail in base64 goes on past a `+` or `/`, and may be padded.

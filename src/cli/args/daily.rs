@@ -1,5 +1,7 @@
 //! The commands of the daily review.
 
+use std::path::PathBuf;
+
 use clap::{Args, Subcommand, ValueEnum};
 
 use crate::{ops::today::agenda::SNOOZE_DAYS, search::graph::Grouping};
@@ -17,6 +19,8 @@ pub enum Daily {
     },
     /// Check the notes and the set-up
     Doctor(Doctor),
+    /// Check one repository's instructions and memory, for CI and pre-commit
+    Check(Check),
     /// Find notes and facts that repeat or contradict each other
     Coherence {
         #[command(subcommand)]
@@ -40,13 +44,70 @@ pub enum Daily {
 }
 
 #[derive(Debug, Args)]
+#[command(args_conflicts_with_subcommands = true)]
 pub struct Doctor {
     /// Propose the safe repairs: of these checks or findings, or all
     #[arg(long, num_args = 0.., value_name = "CHECK|FINDING")]
     pub fix: Option<Vec<String>>,
-    /// List every finding, and not just the first of each check
+    /// List every finding: the minor ones too, and not just the first of each check
     #[arg(long)]
     pub all: bool,
+    /// List the findings that you dismissed
+    #[arg(long, conflicts_with = "fix")]
+    pub dismissed: bool,
+    #[command(subcommand)]
+    pub action: Option<DoctorAction>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum DoctorAction {
+    /// Hide findings until their lines change
+    Dismiss(Findings),
+    /// Show dismissed findings again
+    Restore(Findings),
+}
+
+#[derive(Debug, Args)]
+#[group(required = true, multiple = true)]
+pub struct Findings {
+    /// Their ids
+    #[arg(value_name = "FINDING")]
+    pub ids: Vec<String>,
+    /// Those in this note
+    #[arg(long, value_name = "NOTE")]
+    pub file: Option<String>,
+    /// Those of this check
+    #[arg(long)]
+    pub check: Option<String>,
+}
+
+#[derive(Debug, Args)]
+pub struct Check {
+    /// A folder in the repository
+    #[arg(default_value = ".")]
+    pub dir: PathBuf,
+    /// Text, annotations for GitHub Actions, or SARIF 2.1.0
+    #[arg(long, default_value = "text")]
+    pub format: CheckFormat,
+    /// Pass over the findings that this file lists
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Write today's findings to the baseline
+    #[arg(long, requires = "baseline")]
+    pub write_baseline: bool,
+    /// Also report the rules that were removed since the branch left this revision
+    #[arg(long, value_name = "REV")]
+    pub base: Option<String>,
+    /// Count the minor findings too
+    #[arg(long)]
+    pub all: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum CheckFormat {
+    Text,
+    Github,
+    Sarif,
 }
 
 #[derive(Debug, Subcommand)]

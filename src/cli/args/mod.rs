@@ -32,7 +32,7 @@ pub struct Cli {
 
 const GROUPS: &[(&str, &[&str])] = &[
     ("Every day", &["tui", "status", "recall", "remember", "inbox", "changes", "undo"]),
-    ("Review", &["context", "doctor", "review", "coherence", "next", "metrics", "map", "snooze"]),
+    ("Review", &["context", "doctor", "check", "review", "coherence", "next", "metrics", "map", "snooze"]),
     ("Notes", &["list", "show", "edit", "mv", "archive", "propose"]),
     ("Upkeep", &["wash", "leakcheck", "eval", "embed"]),
     ("Agents", &["hooks", "mcp", "tend", "observe", "audit", "credit", "utility", "drain", "statusline", "capsule"]),

@@ -6,22 +6,24 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{
-    cache,
-    pair::{Extent, Pair, PairKind},
-    parse::{Block, ClaimInNote, ParsedNote, parse},
+    cache, drift,
+    matching::{self, MAX_REPEATS, Match},
+    meaning,
+    pair::{Extent, Pair, PairKind, PairSide},
+    parse::{ParsedNote, parse},
+    totals,
 };
 use crate::{
     store::{Catalog, Entry, Store, activity::verdicts::Verdicts},
+    sys::hash::Hash,
     text::{
-        claims::{Reader, Rivals, headings_contrast},
-        note::{LinkKind, Relation, is_index},
+        claims::Reader,
+        note::{LinkKind, NoteId, Relation, is_index, original_of_conflicted_copy},
     },
 };
 
 /// Two notes are one if this much of the larger one's text has a twin in the other.
 const SAME_NOTE: f64 = 0.6;
-/// What stands in more notes than this is a formula, such as a footer.
-const MAX_REPEATS: usize = 4;
 const NOTES_PER_BATCH: usize = 5_000;
 
 /// For each block's key, the positions of the notes that hold it, in order and once each.
@@ -33,38 +35,28 @@ struct Holder {
     bytes: u32,
 }
 
-#[derive(Clone, Copy)]
-struct LocatedClaim<'a> {
-    /// The position of its note.
-    note: usize,
-    block: &'a Block,
-    claim: &'a ClaimInNote,
-}
-
-struct FactMatch<'a> {
-    kind: PairKind,
-    first: LocatedClaim<'a>,
-    second: LocatedClaim<'a>,
-}
-
 /// Contradictions first.
 pub fn pairs(store: &Store, catalog: &Catalog) -> Vec<Pair> {
     let mut pairs = cache::cached_or(store, catalog, || compare(store, catalog));
     let dismissed = Verdicts::load(store).dismissed;
     pairs.retain(|pair| !dismissed.contains(&pair.mark));
+    if meaning::is_on(store) {
+        meaning::sift(store, &mut pairs);
+    }
     pairs
 }
 
 fn compare(store: &Store, catalog: &Catalog) -> Vec<Pair> {
     let (shared, projects) = live_notes(store, catalog);
-    let mut notes = parse_all(store, &shared);
+    let imported = imported_notes(catalog);
+    let mut notes = parse_all(store, &shared, &imported);
     let shared_notes = notes.len();
     let mut pairs = Vec::new();
     // Two projects' notes are never compared, so only some projects need to be in memory at a time.
     for batch in batches(projects, NOTES_PER_BATCH.max(shared_notes)) {
-        notes.extend(parse_all(store, &batch));
+        notes.extend(parse_all(store, &batch, &imported));
         notes.sort_by_key(|note| catalog.resolver.position(&note.entry.id));
-        pairs.extend(pairs_among(catalog, &notes));
+        pairs.extend(pairs_among(store, catalog, &notes));
         notes.retain(|note| note.project.is_none());
     }
     pairs
@@ -79,7 +71,7 @@ fn live_notes<'a>(store: &Store, catalog: &'a Catalog) -> (Vec<&'a Entry>, Vec<V
     let superseded = catalog.superseded();
     let mut shared = Vec::new();
     let mut projects = BTreeMap::<_, Vec<_>>::new();
-    for entry in catalog.notes.iter().filter(|entry| !is_index(&entry.id.path) && !superseded.contains(&entry.id)) {
+    for entry in catalog.notes.iter().filter(|entry| !superseded.contains(&entry.id)) {
         match store.project_of(&entry.id) {
             Some(project) => projects.entry(project.to_ascii_lowercase()).or_default().push(&**entry),
             None => shared.push(&**entry),
@@ -100,31 +92,80 @@ fn batches(projects: Vec<Vec<&Entry>>, size: usize) -> Vec<Vec<&Entry>> {
     batches
 }
 
-fn parse_all<'a>(store: &'a Store, entries: &[&'a Entry]) -> Vec<ParsedNote<'a>> {
+fn imported_notes(catalog: &Catalog) -> HashSet<&NoteId> {
+    let mut imported = HashSet::default();
+    for entry in &catalog.notes {
+        for link in entry.links.iter().filter(|link| link.kind == LinkKind::Import) {
+            imported.extend(catalog.target(&entry.id, link).map(|target| &target.id));
+        }
+    }
+    imported
+}
+
+fn parse_all<'a>(store: &'a Store, entries: &[&'a Entry], imported: &HashSet<&NoteId>) -> Vec<ParsedNote<'a>> {
     entries
         .par_iter()
         .filter(|entry| !store.file(&entry.id).is_ok_and(|file| file.is_symlink()))
-        .map_init(Reader::default, |reader, entry| store.isolate(&entry.id, || parse(store, entry, reader))?)
+        .map_init(Reader::default, |reader, entry| {
+            store.isolate(&entry.id, || parse(store, entry, imported.contains(&entry.id), reader))?
+        })
         .flatten()
         .collect()
 }
 
-fn pairs_among(catalog: &Catalog, notes: &[ParsedNote]) -> Vec<Pair> {
-    let holders = holders(notes);
-    let matches = match_facts(notes, &holders);
-    let twins = twin_notes(notes, &holders, &matches);
+fn pairs_among(store: &Store, catalog: &Catalog, notes: &[ParsedNote]) -> Vec<Pair> {
+    let passages = matching::all_passages(notes);
+    let mut matches = matching::find(&passages);
+    matches.extend(totals::find(&passages));
+    let mut twins = twin_notes(notes, &holders(notes), &matches);
+    twins.extend(conflicted_copies(notes));
+    let (mut pairs, copies) = drift_pairs(store, notes);
 
-    let mut pairs: Vec<_> = twins.iter().map(|(a, b)| note_pair(PairKind::Duplicate, &notes[*a], &notes[*b])).collect();
-    for FactMatch { kind, first, second } in matches {
+    pairs.extend(twins.iter().map(|(a, b)| note_pair(PairKind::Duplicate, &notes[*a], &notes[*b])));
+    for Match { kind, first, second } in matches {
         // The pair of whole notes covers the facts that they share.
-        if kind == PairKind::Duplicate && twins.contains(&(first.note, second.note)) {
+        let both = (first.at.min(second.at), first.at.max(second.at));
+        let is_twin = twins.contains(&both) || twins.contains(&(both.1, both.0));
+        if kind == PairKind::Duplicate && is_twin || copies.contains(&both) {
             continue;
         }
-        let sides = [first, second].map(|fact| notes[fact.note].side(Some(fact.claim)));
-        pairs.push(Pair::new(kind, Extent::Fact, sides, [first.block.key, second.block.key]));
+        let sides = [first, second].map(|fact| fact.note.side(Some(fact.passage)));
+        pairs.push(Pair::new(kind, Extent::Fact, sides, [first.passage.key, second.passage.key]));
     }
     pairs.extend(declared_contradictions(catalog, notes));
     pairs
+}
+
+/// The positions of each note and of the copy that a file sync made of it.
+fn conflicted_copies(notes: &[ParsedNote]) -> Vec<(usize, usize)> {
+    let original_of = |copy: &NoteId| {
+        let path = original_of_conflicted_copy(&copy.path)?;
+        notes.iter().position(|note| note.entry.id.root == copy.root && note.entry.id.path == path)
+    };
+    notes.iter().enumerate().filter_map(|(at, note)| Some((original_of(&note.entry.id)?, at))).collect()
+}
+
+/// Also gives the positions of the files that they are about.
+fn drift_pairs(store: &Store, notes: &[ParsedNote]) -> (Vec<Pair>, HashSet<(usize, usize)>) {
+    let (mut pairs, mut copies) = (Vec::new(), HashSet::default());
+    let files: Vec<_> = notes.iter().enumerate().filter(|(_, note)| note.is_instruction_file()).collect();
+    for (next, (first_at, first)) in (1..).zip(&files) {
+        for (second_at, second) in files[next..].iter().filter(|(_, other)| first.is_counterpart_of(other)) {
+            let [Ok(one), Ok(other)] = [first, second].map(|note| store.open_note(&note.entry.id)) else { continue };
+            let texts = [one.text(), other.text()];
+            for group in drift::grouped(&drift::differences(texts)) {
+                let sides = [0, 1].map(|side| PairSide {
+                    line: group[0].lines[side],
+                    text: drift::shown(texts[side], group, side),
+                    ..[first, second][side].side(None)
+                });
+                let keys = sides.each_ref().map(|side| Hash::of(&side.text).number());
+                pairs.push(Pair::new(PairKind::Drift, Extent::Fact, sides, keys));
+                copies.insert((*first_at, *second_at));
+            }
+        }
+    }
+    (pairs, copies)
 }
 
 fn holders(notes: &[ParsedNote]) -> Holders {
@@ -145,10 +186,13 @@ fn note_pair(kind: PairKind, first: &ParsedNote, second: &ParsedNote) -> Pair {
 }
 
 /// The positions of notes that say mostly the same, the earlier first.
-fn twin_notes(notes: &[ParsedNote], holders: &Holders, matches: &[FactMatch]) -> HashSet<(usize, usize)> {
+fn twin_notes(notes: &[ParsedNote], holders: &Holders, matches: &[Match]) -> HashSet<(usize, usize)> {
     let mut shared_bytes = HashMap::<(u32, u32), u32>::default();
     let mut share = |first: usize, second: usize, bytes: usize| {
-        if notes[first].can_meet(&notes[second]) {
+        let is_plain = |note: &ParsedNote| {
+            !is_index(&note.entry.id.path) && original_of_conflicted_copy(&note.entry.id.path).is_none()
+        };
+        if notes[first].can_meet(&notes[second]) && is_plain(&notes[first]) && is_plain(&notes[second]) {
             *shared_bytes.entry((first as u32, second as u32)).or_default() += bytes as u32;
         }
     };
@@ -161,10 +205,10 @@ fn twin_notes(notes: &[ParsedNote], holders: &Holders, matches: &[FactMatch]) ->
             }
         }
     }
-    for FactMatch { kind, first, second } in matches {
+    for Match { kind, first, second } in matches {
         // Facts with the same text are counted above.
-        if *kind == PairKind::Duplicate && first.block.key != second.block.key {
-            share(first.note, second.note, first.block.bytes.max(second.block.bytes));
+        if *kind == PairKind::Duplicate && first.passage.key != second.passage.key {
+            share(first.at, second.at, first.passage.text.len().max(second.passage.text.len()));
         }
     }
     let mut twins = HashSet::default();
@@ -193,69 +237,4 @@ fn declared_contradictions(catalog: &Catalog, notes: &[ParsedNote]) -> Vec<Pair>
         }
     }
     pairs
-}
-
-fn match_facts<'a>(notes: &'a [ParsedNote], holders: &Holders) -> Vec<FactMatch<'a>> {
-    let is_formula = |note: &ParsedNote, block: &Block| {
-        let some_holders = holders[&block.key].iter().take(8 * MAX_REPEATS);
-        some_holders.filter(|other| note.can_meet(&notes[other.note as usize])).count() > MAX_REPEATS
-    };
-    let mut claims = Vec::new();
-    for (at, note) in notes.iter().enumerate() {
-        for block in &note.blocks {
-            if let Some(claim) = block.claim.as_deref()
-                && !is_formula(note, block)
-            {
-                claims.push(LocatedClaim { note: at, block, claim });
-            }
-        }
-    }
-    let rivals = Rivals::new(claims.iter().map(|located| &located.claim.statement));
-    let matches_of = |at: usize| {
-        let others: Vec<_> = rivals.of(&claims[at].claim.statement, at).filter(|(other, _)| *other != at).collect();
-        let mut found = Vec::new();
-        // Many variants of one sentence are a template, each with its own value.
-        if others.len() > MAX_REPEATS {
-            return found;
-        }
-        for (other, likeness) in others {
-            let (first, second) = (at.min(other), at.max(other));
-            if let Some(kind) = judge(notes, claims[first], claims[second], likeness) {
-                found.push((first, second, kind));
-            }
-        }
-        found
-    };
-    let mut found: Vec<_> = (0..claims.len()).into_par_iter().flat_map_iter(matches_of).collect();
-    found.sort_unstable();
-    found.dedup();
-    found.into_iter().map(|(a, b, kind)| FactMatch { kind, first: claims[a], second: claims[b] }).collect()
-}
-
-/// Whether two claims about the same thing disagree, repeat each other, or neither.
-fn judge(notes: &[ParsedNote], first: LocatedClaim, second: LocatedClaim, likeness: f32) -> Option<PairKind> {
-    let (first_note, second_note) = (&notes[first.note], &notes[second.note]);
-    let (one, other) = (&first.claim.statement, &second.claim.statement);
-    let is_same_note = first.note == second.note;
-    let is_same_text = first.block.key == second.block.key;
-    let kind = if one.disagrees_with(other) {
-        // A short fact leans on its note's subject: "The port is 80" in two services' notes is two facts.
-        let is_about_another = !is_same_note && one.terms.len() < 3 && have_sibling_names(first_note, second_note);
-        (likeness >= 0.5 && !is_about_another).then_some(PairKind::Contradiction)?
-    } else {
-        let says_the_same = is_same_text || (likeness >= 0.75 && one.agrees_with(other));
-        (says_the_same && one.terms.len().min(other.terms.len()) >= 3).then_some(PairKind::Duplicate)?
-    };
-    // Within one note, an exact repeat is the wash's to remove, and a short fact leans on its heading.
-    let is_apart =
-        is_same_note && (is_same_text || (first.claim.headings != second.claim.headings && one.terms.len() < 5));
-    let is_comparable =
-        first_note.can_meet(second_note) && !headings_contrast(&first.claim.headings, &second.claim.headings);
-    (is_comparable && !is_apart).then_some(kind)
-}
-
-/// Whether the names differ in one word each, as `billing-service` and `search-service` do.
-fn have_sibling_names(first: &ParsedNote, second: &ParsedNote) -> bool {
-    let own_words = |a: &ParsedNote, b: &ParsedNote| a.subject.iter().filter(|term| !b.subject.contains(term)).count();
-    first.subject.len() > 1 && own_words(first, second) == 1 && own_words(second, first) == 1
 }

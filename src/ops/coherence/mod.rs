@@ -1,13 +1,18 @@
 //! `coherence`: pairs of notes or facts that say the same, or that cannot both be true.
 //!
-//! `parse` reduces each note to comparable blocks, `find` compares them and makes each `pair`, and `settle` applies
-//! what a person decides about one.
+//! `parse` reduces each note to blocks and `passages`. `find` makes each `pair` from what `matching`, `totals` and `drift`
+//! see in them, `meaning` lets the model strike some out, and `settle` applies what a person decides about one.
 
 mod cache;
+mod drift;
 mod find;
+mod matching;
+mod meaning;
 mod pair;
 mod parse;
+mod passages;
 pub mod settle;
+mod totals;
 
 use serde::Serialize;
 

@@ -4,13 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     sys::{hash::Hash, ids::PairId},
-    text::note::NoteId,
+    text::note::{NoteId, original_of_conflicted_copy},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum PairKind {
     Contradiction,
+    /// Two agents' instruction files for one folder differ in this passage.
+    Drift,
     Duplicate,
 }
 
@@ -26,7 +28,7 @@ pub struct PairSide {
     #[serde(flatten)]
     pub note: NoteId,
     pub line: usize,
-    /// The fact as written, or the note's description.
+    /// The fact or sentence as written, or the note's description. Empty if this side of a drift lacks the passage.
     pub text: String,
     pub modified: jiff::Timestamp,
 }
@@ -51,11 +53,27 @@ impl Pair {
         Self { id: id.into(), kind, extent, first, second, mark }
     }
 
+    /// What keeping one side does.
+    pub fn effect(&self) -> &'static str {
+        match (self.kind, self.extent) {
+            (PairKind::Drift, _) => "The side that you keep is written to both.",
+            (_, Extent::Fact) => "Keeping one takes the other out.",
+            (_, Extent::Note) => "The one that you keep takes in the other's facts.",
+        }
+    }
+
     pub fn title(&self) -> &'static str {
         match (self.kind, self.extent) {
             (PairKind::Contradiction, Extent::Fact) => "These facts disagree",
             (PairKind::Contradiction, Extent::Note) => "One note says that it contradicts the other",
+            (PairKind::Drift, _) if self.first.text.is_empty() || self.second.text.is_empty() => {
+                "Only one agent is told this"
+            }
+            (PairKind::Drift, _) => "Two agents are told different things",
             (PairKind::Duplicate, Extent::Fact) => "These facts say the same",
+            (PairKind::Duplicate, Extent::Note) if original_of_conflicted_copy(&self.second.note.path).is_some() => {
+                "A file sync left two versions of this note"
+            }
             (PairKind::Duplicate, Extent::Note) => "These notes say the same",
         }
     }

@@ -1,41 +1,29 @@
-//! Reduces a note to what can be compared: a key for each block of text, and a statement for each that makes a claim.
+//! Reduces a note to what can be compared: a key for each block of text, its passages, and who is given it.
 
+use std::path::Path;
+
+use super::{
+    pair::PairSide,
+    passages::{self, Passage},
+};
 use crate::{
     agents::{AGENTS, Agent},
-    store::{Root, RootKind},
-    text::note::folder,
-};
-use std::path::Path;
-use std::sync::Arc;
-
-use super::pair::PairSide;
-use crate::{
-    ops::wash::{scope::is_authored, tidy::stands_alone},
-    store::{Entry, Store},
+    ops::wash::scope::is_authored,
+    store::{Entry, Root, RootKind, Store},
     sys::{hash::Hash, log::OrLog},
     text::{
-        claims::{Reader, Statement, Term},
-        dates::date_in,
-        note::facts::{Fact, FactKind, Outline, normalise, strip_bullet},
+        claims::{Reader, Term},
+        note::{
+            facts::{Outline, normalise},
+            folder,
+        },
     },
 };
-
-/// A longer block is an argument and not a fact, and is only compared word for word.
-const MAX_FACT: usize = 400;
 
 pub struct Block {
     /// The same for two blocks that differ only in formatting.
     pub key: u64,
     pub bytes: usize,
-    /// For a fact that means something outside its note.
-    pub claim: Option<Box<ClaimInNote>>,
-}
-
-pub struct ClaimInNote {
-    pub line: usize,
-    pub text: String,
-    pub headings: Arc<[String]>,
-    pub statement: Statement,
 }
 
 pub struct ParsedNote<'a> {
@@ -45,12 +33,15 @@ pub struct ParsedNote<'a> {
     /// The terms of its name, which say what its facts are about.
     pub subject: Vec<Term>,
     pub blocks: Vec<Block>,
+    pub passages: Vec<Passage>,
+    /// Another agent's file takes it in, so it is not for one agent alone.
+    pub is_imported: bool,
     pub key: u64,
 }
 
 impl ParsedNote<'_> {
-    pub fn side(&self, claim: Option<&ClaimInNote>) -> PairSide {
-        let (line, text) = claim.map_or((1, &self.entry.meta.description), |claim| (claim.line, &claim.text));
+    pub fn side(&self, passage: Option<&Passage>) -> PairSide {
+        let (line, text) = passage.map_or((1, &self.entry.meta.description), |passage| (passage.line, &passage.text));
         PairSide { note: self.entry.id.clone(), line, text: text.clone(), modified: self.entry.stamp.modified() }
     }
 
@@ -64,12 +55,28 @@ impl ParsedNote<'_> {
             None => true,
         };
         let (own_path, their_path) = (&self.entry.id.path, &other.entry.id.path);
-        let is_same_agent = reader_of(own, own_path).zip(reader_of(theirs, their_path)).is_none_or(|(a, b)| a == b);
+        let is_same_agent = reader_of(own, own_path).zip(reader_of(theirs, their_path)).is_none_or(|(a, b)| a == b)
+            || self.is_imported
+            || other.is_imported;
         let is_on_one_way = own.id != theirs.id || own.kind != RootKind::Instructions || {
             let (a, b) = (subfolder_of(own_path), subfolder_of(their_path));
             a.starts_with(b) || b.starts_with(a)
         };
         is_same_project && is_same_place && is_same_agent && is_on_one_way
+    }
+
+    /// Whether they are two agents' instruction files for one folder, such as `CLAUDE.md` and `AGENTS.md`.
+    pub fn is_counterpart_of(&self, other: &Self) -> bool {
+        let (own, theirs) = (&self.entry.id, &other.entry.id);
+        own.root == theirs.root
+            && self.is_instruction_file()
+            && other.is_instruction_file()
+            && folder(&own.path) == folder(&theirs.path)
+            && !self.can_meet(other)
+    }
+
+    pub fn is_instruction_file(&self) -> bool {
+        self.root.kind == RootKind::Instructions && is_instruction_name(&self.entry.id.path)
     }
 
     pub fn size(&self) -> usize {
@@ -91,70 +98,26 @@ fn reader_of(root: &Root, path: &str) -> Option<&'static str> {
 
 /// The part of a repository that an instruction file is about: `web` for `web/.claude/rules/a.md`.
 fn subfolder_of(path: &str) -> &Path {
-    let is_instruction = |agent: &&Agent| agent.in_projects.files.iter().any(|name| path.ends_with(name));
     Path::new(match path.split_once("/.") {
         _ if path.starts_with('.') => "",
         Some((folder, _)) => folder,
-        None if AGENTS.iter().any(is_instruction) => folder(path),
+        None if is_instruction_name(path) => folder(path),
         None => "",
     })
 }
 
-/// Not a reference to further reading, a task, a dated entry of a log, or a caption of the code beside it.
-fn is_claim(facts: &[Fact], at: usize) -> bool {
-    let fact = &facts[at];
-    let text = strip_bullet(fact.text);
-    let opening = text.split([' ', ':', ',']).next().unwrap_or_default();
-    let is_aside = [
-        "see", "h/t", "source", "sources", "read", "check", "here", "here's", "this", "that", "it", "these", "i",
-        "let's", "now", "then", "and", "but", "or",
-    ]
-    .iter()
-    .any(|word| word.eq_ignore_ascii_case(opening));
-    let is_dated = date_in(&text[..text.floor_char_boundary(14)]).is_some();
-    fact.kind != FactKind::Row
-        && text.len() <= MAX_FACT
-        && !is_aside
-        && !is_dated
-        && !fact.is_title()
-        && !text.starts_with(['[', '!', '~', '>'])
-        && !text.contains("://")
-        && !text.contains("```")
-        && !text.contains("? ")
-        && !text.ends_with('?')
-        && stands_alone(facts, at)
+fn is_instruction_name(path: &str) -> bool {
+    AGENTS.iter().any(|agent| agent.in_projects.files.iter().any(|name| path.ends_with(name)))
 }
 
-pub fn parse<'a>(store: &'a Store, entry: &'a Entry, reader: &mut Reader) -> Option<ParsedNote<'a>> {
+pub fn parse<'a>(store: &'a Store, entry: &'a Entry, is_imported: bool, reader: &mut Reader) -> Option<ParsedNote<'a>> {
     let note =
         store.open_note(&entry.id).or_log("read a note to compare it").filter(|note| !is_authored(&entry.id, note))?;
     crate::sys::panics::on_request(note.text());
-    let facts = Outline::of(note.text()).facts;
     let number = |text: &str| Hash::of(text).number();
-    let mut blocks = Vec::with_capacity(facts.len());
-    // Every note's claims are in memory at once, so those under one heading share it.
-    let mut headings = Arc::<[String]>::default();
-    for (at, fact) in facts.iter().enumerate() {
-        let mut claim = None;
-        if is_claim(&facts, at)
-            && let statement = Statement::of(&reader.read(fact))
-            && statement.terms.len() >= 2
-        {
-            let own = || fact.headings.iter().map(String::as_str).chain(fact.lead);
-            if !own().eq(headings.iter().map(String::as_str)) {
-                headings = own().map(str::to_owned).collect();
-            }
-            // A copy has no spare capacity.
-            let statement = statement.clone();
-            claim = Some(Box::new(ClaimInNote {
-                line: fact.line,
-                text: fact.text.to_owned(),
-                headings: headings.clone(),
-                statement,
-            }));
-        }
-        blocks.push(Block { key: number(&normalise(fact.text, fact.kind)), bytes: fact.text.len(), claim });
-    }
+    let facts = Outline::of(note.text()).facts.into_iter();
+    let blocks: Vec<_> =
+        facts.map(|fact| Block { key: number(&normalise(fact.text, fact.kind)), bytes: fact.text.len() }).collect();
     let name = reader.sentences(&entry.meta.name.replace(['-', '_'], " "), 0);
     let key = number(&blocks.iter().map(|block| format!("{:x}", block.key)).collect::<String>());
     Some(ParsedNote {
@@ -163,6 +126,8 @@ pub fn parse<'a>(store: &'a Store, entry: &'a Entry, reader: &mut Reader) -> Opt
         root: store.root(&entry.id.root).ok()?,
         subject: name.into_iter().flat_map(|claim| claim.terms).collect(),
         blocks,
+        passages: passages::of_note(note.text(), reader),
+        is_imported,
         key,
     })
 }

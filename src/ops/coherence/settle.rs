@@ -1,8 +1,10 @@
 //! Settles a pair that coherence found. Choosing a side is the person's own edit, so it applies at once and can be undone.
 
+use std::ops::Range;
+
 use serde::Serialize;
 
-use super::{Extent, Pair, PairSide, pairs};
+use super::{Extent, Pair, PairKind, PairSide, drift, pairs};
 use crate::{
     checks::gate::admission::{Admission, admit},
     ops::{
@@ -19,7 +21,9 @@ use crate::{
         claims::headings_contrast,
         note::{
             Edit, Note, NoteId, Relation, Source,
+            elements::elements,
             facts::{Fact, Outline, strip_bullet},
+            markdown::block_removal,
         },
     },
 };
@@ -102,6 +106,13 @@ pub fn settle(store: &Store, catalog: &Catalog, pair: &Pair, settlement: &Settle
                 "Merge them, then edit the result.",
             ));
         }
+        (Settlement::Merge { .. }, _) if pair.kind == PairKind::Drift => {
+            (format!("Wrote what {kept_label} says to {other_label}"), align(store, pair, keeps_first)?)
+        }
+        _ if pair.kind == PairKind::Drift => {
+            let message = "each agent needs its own file, so neither can replace the other or be reworded alone";
+            return Err(Error::new(Code::Invalid, message, "Keep one side, and edit the files afterwards."));
+        }
         (Settlement::Replace { .. }, _) => (
             format!("Marked {other_label} as replaced by {kept_label}"),
             replace(store, catalog, kept, other, OtherFacts::Leave)?,
@@ -120,25 +131,69 @@ pub fn settle(store: &Store, catalog: &Catalog, pair: &Pair, settlement: &Settle
     })
 }
 
-fn find_fact<'a>(store: &Store, facts: &'a [Fact<'a>], side: &PairSide) -> Result<&'a Fact<'a>> {
-    let nearest = facts.iter().filter(|fact| fact.text == side.text).min_by_key(|fact| fact.line.abs_diff(side.line));
-    nearest.ok_or_else(|| {
+/// Where a side of a pair stands now.
+struct Found {
+    /// Without its bullet.
+    words: Range<usize>,
+    /// What to delete to take it out.
+    removal: Range<usize>,
+}
+
+fn find_side(store: &Store, text: &str, side: &PairSide) -> Result<Found> {
+    let mut all = elements(text);
+    all.retain(|element| !side.text.is_empty() && element.text.contains(&side.text));
+    all.sort_by_key(|element| (element.text != side.text, element.line.abs_diff(side.line)));
+    let Some(element) = all.first() else {
         let message = format!("{} changed in the meantime", store.label(&side.note));
-        Error::new(Code::Stale, message, "Look at the pair as it is now.")
-    })
+        return Err(Error::new(Code::Stale, message, "Look at the pair as it is now."));
+    };
+    let end = element.span.start + element.text.find(&side.text).unwrap_or_default() + side.text.len();
+    if element.text == side.text {
+        let words = end - element.words().len()..end;
+        return Ok(Found { words, removal: block_removal(text, element.span.clone()) });
+    }
+    // A sentence goes with the space after it, or the last one with the space before.
+    let (start, after) = (end - side.text.len(), &text[end..element.span.start + element.text.len()]);
+    let removal = if after.is_empty() {
+        text[..start].trim_end().len()..end
+    } else {
+        start..end + after.len() - after.trim_start().len()
+    };
+    Ok(Found { words: start..end, removal })
+}
+
+/// Makes the other file of a drift say what the kept one does.
+fn align(store: &Store, pair: &Pair, keeps_first: bool) -> Result<Vec<Write>> {
+    let (sides, kept, other) = ([&pair.first, &pair.second], usize::from(!keeps_first), usize::from(keeps_first));
+    store.require_as_private(&sides[kept].note, &sides[other].note)?;
+    let (keeper, loser) = (store.open_note(&sides[kept].note)?, open_for_rewrite(store, &sides[other].note)?);
+    let texts = if keeps_first { [keeper.text(), loser.text()] } else { [loser.text(), keeper.text()] };
+    let differences = drift::differences(texts);
+    let is_this =
+        |group: &&[drift::Difference]| (0..2).all(|side| drift::shown(texts[side], group, side) == sides[side].text);
+    let nearest =
+        drift::grouped(&differences).filter(is_this).min_by_key(|group| group[0].lines[0].abs_diff(pair.first.line));
+    let edits = match nearest {
+        Some(group) => {
+            group.iter().map(|one| Edit::new(one.spans[other].clone(), &texts[kept][one.spans[kept].clone()])).collect()
+        }
+        None => {
+            let words = find_side(store, keeper.text(), sides[kept])?.words;
+            vec![Edit::new(find_side(store, loser.text(), sides[other])?.words, &keeper.text()[words])]
+        }
+    };
+    Ok(vec![rewrite(&sides[kept].note, &keeper, Vec::new())?, rewrite(&sides[other].note, &loser, edits)?])
 }
 
 fn merge_facts(store: &Store, kept: &PairSide, other: &PairSide, text: Option<&str>) -> Result<Vec<Write>> {
     let loser = open_for_rewrite(store, &other.note)?;
     let keeper = if text.is_some() { open_for_rewrite(store, &kept.note)? } else { store.open_note(&kept.note)? };
-    let (kept_facts, other_facts) = (Outline::of(keeper.text()).facts, Outline::of(loser.text()).facts);
-    let fact = find_fact(store, &kept_facts, kept)?;
-    let removal = Edit::new(find_fact(store, &other_facts, other)?.removal(loser.text()), "");
+    let words = find_side(store, keeper.text(), kept)?.words;
+    let removal = Edit::new(find_side(store, loser.text(), other)?.removal, "");
     if text.is_some_and(|text| text.trim().is_empty()) {
         return Err(Error::new(Code::Invalid, "the text is empty", "Give the fact as it should stand."));
     }
-    let end = fact.span.start + fact.text.len();
-    let rewording = text.map(|text| Edit::new(end - strip_bullet(fact.text).len()..end, strip_bullet(text)));
+    let rewording = text.map(|text| Edit::new(words, strip_bullet(text)));
     if kept.note == other.note {
         return Ok(vec![rewrite(&other.note, &loser, rewording.into_iter().chain([removal]).collect())?]);
     }

@@ -2,8 +2,8 @@
 
 use super::{
     Finding, Topic,
+    collector::Collector,
     repair::{Action, Repair},
-    report::Collector,
 };
 use crate::{
     store::{Catalog, Store, corpus::Exclusion},
@@ -83,7 +83,7 @@ fn encoding(id: &NoteId, note: &Note, collector: &mut Collector) {
                 .with_repair(recode("end them in line feeds"))
         }
         Encoding::Utf8 => {
-            let is_suspect = |c: char| matches!(c, '\0' | '\u{fffd}' | '\u{202d}' | '\u{202e}' | '\u{e0001}');
+            let is_suspect = |c: char| matches!(c, '\0' | '\u{fffd}' | '\u{202d}' | '\u{202e}');
             if text.is_ascii() && !text.contains('\0') {
                 return;
             }

@@ -6,9 +6,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
-    rename,
+    Finding, Report, Topic, dismiss, rename,
     repair::{Action, DECLINED, NoteRepair, Repair},
-    report::{Finding, Report, Topic},
 };
 use crate::{
     checks::gate::admission::{Admission, admit, readable},
@@ -35,9 +34,9 @@ pub struct Fixed {
 }
 
 /// Takes away the repairs that no proposal could make, and says why.
-pub(super) fn withhold_unsafe_repairs(store: &Store, report: &mut Report) {
+pub(super) fn withhold_unsafe_repairs(store: &Store, findings: &mut [Finding]) {
     let mut by_file = BTreeMap::<NoteId, Vec<&mut Finding>>::new();
-    for finding in report.checks.iter_mut().flat_map(|check| &mut check.findings) {
+    for finding in findings {
         if let Some(repair) = finding.note_repair() {
             by_file.entry(repair.file.clone()).or_default().push(finding);
         }
@@ -92,35 +91,55 @@ pub fn fix(store: &Store, catalog: &Catalog, report: &Report, only: &[String]) -
     Ok(Fixed { submitted: propose(store, catalog, report, &chosen)?, repaired })
 }
 
+/// A minor finding is chosen only by its id or its check.
 fn choose<'a>(report: &'a Report, only: &[String]) -> Result<Vec<&'a Finding>> {
+    let mut chosen = Vec::from_iter(report.findings().filter(|_| only.is_empty()));
     for typed in only {
-        let is_check = report.checks.iter().any(|check| check.name == typed);
-        if !is_check && !report.findings().any(|finding| finding.id == typed.as_str()) {
+        if report.checks.iter().any(|check| check.name == typed) {
+            chosen.extend(report.findings_with_minor().filter(|finding| finding.topic.name() == typed));
+        } else if let Some(finding) = dismiss::with_id(report.findings_with_minor(), typed) {
+            chosen.push(finding);
+        } else {
             let message = format!("there is no check or finding `{typed}`");
             return Err(Error::new(Code::NotFound, message, "See `brain doctor`."));
         }
     }
-    let mut chosen = Vec::new();
-    for check in &report.checks {
-        let is_all_wanted = only.is_empty() || only.iter().any(|typed| typed == check.name);
-        chosen.extend(
-            check
-                .findings
-                .iter()
-                .filter(|finding| is_all_wanted || only.iter().any(|typed| finding.id == typed.as_str())),
-        );
-    }
+    let mut seen = BTreeSet::new();
+    chosen.retain(|finding| seen.insert(std::ptr::from_ref(*finding)));
     Ok(chosen)
 }
 
-fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding]) -> Result<Submitted> {
+fn repairs_by_file<'a>(findings: &[&'a Finding]) -> BTreeMap<&'a NoteId, Vec<&'a NoteRepair>> {
     let mut by_file = BTreeMap::<_, Vec<&NoteRepair>>::new();
-    for repair in chosen.iter().filter_map(|finding| finding.note_repair()) {
+    for repair in findings.iter().flat_map(|finding| finding.each_place()).filter_map(Finding::note_repair) {
         by_file.entry(&repair.file).or_default().push(repair);
     }
-    let repaired: usize = by_file.values().map(Vec::len).sum();
+    by_file
+}
+
+/// What a finding's repair would do to the text of its notes. Nothing is proposed.
+pub fn preview(store: &Store, catalog: &Catalog, finding: &Finding) -> Result<Vec<Change>> {
+    let mut changes = Vec::new();
+    for (file, repairs) in repairs_by_file(&[finding]) {
+        let base = store.open_note(file)?.source;
+        let content = apply(store, catalog, &base, &repairs)?;
+        if content.text() != base.text() {
+            changes.push(Change::rewrite(file.clone(), base, content));
+        }
+    }
+    Ok(changes)
+}
+
+fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding]) -> Result<Submitted> {
+    let mut by_file = repairs_by_file(chosen);
+    let repaired = chosen.iter().filter(|finding| finding.note_repair().is_some()).count();
     // No other repair can be made to a file before it is mended.
-    for mend in report.findings().filter_map(Finding::note_repair).filter(|repair| repair.is_mend()) {
+    for mend in report
+        .findings_with_minor()
+        .chain(&report.dismissed)
+        .filter_map(Finding::note_repair)
+        .filter(|repair| repair.is_mend())
+    {
         if let Some(repairs) = by_file.get_mut(&mend.file)
             && !repairs.iter().any(|other| std::ptr::eq(*other, mend))
         {
@@ -157,6 +176,7 @@ fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding
         _ if !renamed.is_empty() && renamed.len() == repaired => {
             format!("Take the secret out of the name of {}", count(repaired, "note"))
         }
+        ([Finding { repair: Some(_), message, .. }], _) if by_file.len() > 1 => format!("Repair: {message}"),
         ([Finding { repair: Some(repair), .. }], Some(file)) => format!("{}: {}", store.label(file), repair.about),
         _ => format!("Repair {}", count(repaired, "finding")),
     };
@@ -170,8 +190,8 @@ fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding
         store,
         Proposal { approved, mends, account, ..Proposal::draft(store, ProposalKind::Doctor, title, changes) },
     )?;
-    let withheld: BTreeMap<_, _> =
-        chosen.iter().filter_map(|finding| finding.note().zip(finding.withheld.clone())).collect();
+    let places = chosen.iter().flat_map(|finding| finding.each_place());
+    let withheld: BTreeMap<_, _> = places.filter_map(|place| place.note().zip(place.withheld.clone())).collect();
     submitted.refused.extend(withheld.into_iter().map(|(note, reason)| Refused { note, reason }));
     Ok(submitted)
 }

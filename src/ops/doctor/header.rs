@@ -1,9 +1,9 @@
 //! Checks frontmatter: that it parses, says what the conventions ask for, and uses known words.
 
 use super::{
-    Finding, Topic,
+    Expectations, Finding, Topic,
+    collector::Collector,
     repair::{Action, Repair},
-    report::Collector,
 };
 use crate::{
     checks::{gate::admission::readable, secrets::Masker},
@@ -17,20 +17,24 @@ use crate::{
     },
 };
 
-pub fn check(entry: &Entry, note: &Note, is_conventional: bool, masker: &Masker, collector: &mut Collector) {
+pub fn check(entry: &Entry, note: &Note, expected: Expectations, masker: &Masker, collector: &mut Collector) {
     let id = &entry.id;
-    if let Some(finding) = fences(id, note).or_else(|| syntax(id, note)) {
+    if let Some(finding) = fences(id, note) {
         return collector.add(finding);
     }
+    // Cursor writes its rules' frontmatter in a form of its own, which is often no YAML.
+    if let Some(finding) = syntax(id, note).filter(|_| !id.path.ends_with(".mdc")) {
+        return collector.add(finding.minor_if(expected.is_agents_own));
+    }
     let is_prose = matches!(file_name(&id.path), "README.md" | "CLAUDE.md" | "AGENTS.md");
-    if is_conventional
+    if expected.is_conventional
         && !is_index(&id.path)
         && !is_prose
         && !is_authored(id, note)
         && note.frontmatter.loose.is_empty()
     {
         for finding in fields(entry, note, masker).into_iter().chain(vocabulary(id, note)) {
-            collector.add(finding);
+            collector.add(finding.minor_if(expected.is_agents_own));
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Checks that each note can be reached: from an index, within what is loaded of it, or by any link.
 
 use super::{
-    Finding, Topic,
+    Expectations, Finding, Topic,
+    collector::Collector,
     repair::{Action, Repair},
-    report::Collector,
 };
 use crate::{
     agents::claude::load::Load,
@@ -26,9 +26,10 @@ pub fn load_limit(store: &Store, id: &NoteId, note: &Note, collector: &mut Colle
     }
 }
 
-pub fn check(store: &Store, catalog: &Catalog, is_conventional: &dyn Fn(&NoteId) -> bool, collector: &mut Collector) {
-    let is_memory =
-        |id: &NoteId| is_conventional(id) && !matches!(file_name(&id.path), "README.md" | "CLAUDE.md" | "AGENTS.md");
+pub fn check(store: &Store, catalog: &Catalog, expected: &dyn Fn(&NoteId) -> Expectations, collector: &mut Collector) {
+    let is_memory = |id: &NoteId| {
+        expected(id).is_conventional && !matches!(file_name(&id.path), "README.md" | "CLAUDE.md" | "AGENTS.md")
+    };
     for (index, unlisted) in Indexes::new(store, catalog).unlisted {
         for entry in unlisted.into_iter().filter(|entry| is_memory(&entry.id)) {
             let repair = Repair::new(index, format!("add its line to {}", index.path), Action::Point(entry.id.clone()));
@@ -45,7 +46,8 @@ pub fn check(store: &Store, catalog: &Catalog, is_conventional: &dyn Fn(&NoteId)
         .filter(|entry| is_memory(&entry.id) && wants_pointer(entry) && !superseded.contains(&entry.id))
     {
         if catalog.backlinks(&entry.id).next().is_none() {
-            collector.add(Finding::warn(Topic::Orphans, &entry.id, 1, "nothing links to it"));
+            let finding = Finding::warn(Topic::Orphans, &entry.id, 1, "nothing links to it");
+            collector.add(finding.minor_if(expected(&entry.id).is_agents_own));
         }
     }
 }

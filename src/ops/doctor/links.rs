@@ -5,17 +5,19 @@ use std::{cell::OnceCell, collections::BTreeMap, path::Path};
 use foldhash::HashSet;
 
 use super::{
-    Finding, Topic,
+    Finding, Status, Topic,
+    checkouts::Checkouts,
+    collector::Collector,
     near::SimilarNames,
     repair::{Action, Repair},
-    report::Collector,
 };
 use crate::{
-    store::{Catalog, Entry, Root, Store},
+    store::{Catalog, Entry, Root, RootKind, Store},
     sys::display::clip,
     text::note::{
         Link, LinkKind, file_name, folder, is_index, is_markdown,
         links::encode_path,
+        original_of_conflicted_copy,
         resolve::{fold, relative},
     },
 };
@@ -47,7 +49,7 @@ impl FileNames {
     }
 }
 
-pub fn check(store: &Store, catalog: &Catalog, collector: &mut Collector) {
+pub fn check(store: &Store, catalog: &Catalog, checkouts: &Checkouts, collector: &mut Collector) {
     let near = OnceCell::new();
     for entries in catalog.notes.chunk_by(|a, b| a.id.root == b.id.root) {
         let Ok(root) = store.root(&entries[0].id.root) else { continue };
@@ -68,11 +70,16 @@ pub fn check(store: &Store, catalog: &Catalog, collector: &mut Collector) {
                 if is_far && is_elsewhere {
                     by_name.insert(fold(&link.target));
                 }
-            } else if !is_other_thing(store, root, entry, link) {
+            } else if !is_other_thing(store, root, entry, link) && !checkouts.has_target(&entry.id, link) {
                 let files = (!root.kind.holds_instructions()).then(|| files.get_or_init(|| FileNames::of(root)));
                 let near = near.get_or_init(|| SimilarNames::new(catalog));
                 if let Some(finding) = dead(catalog, near, files, entry, link) {
-                    collector.add(finding);
+                    // Agents link to notes that they mean to write, and their instructions tell them to.
+                    let is_plan = link.kind == LinkKind::Wiki && finding.status == Status::Warn;
+                    let finding = finding.minor_if(is_plan && root.kind != RootKind::Trunk);
+                    let cause = format!("{} {}", root.id, finding.message);
+                    let finding = Finding { subject: Some(link.target.clone()), ..finding };
+                    collector.add(finding.with_cause(cause, String::new()));
                 }
             }
         }
@@ -190,7 +197,9 @@ fn duplicates(
 ) {
     let is_conventional = store.has_conventions(root);
     let mut named = BTreeMap::<_, Vec<&Entry>>::new();
-    for entry in entries.iter().filter(|entry| !is_index(&entry.id.path) && file_name(&entry.id.path) != "README.md") {
+    let may_share_its_name =
+        |path: &str| is_index(path) || file_name(path) == "README.md" || original_of_conflicted_copy(path).is_some();
+    for entry in entries.iter().filter(|entry| !may_share_its_name(&entry.id.path)) {
         let (own, declared) = (fold(file_name(&entry.id.path)), fold(&entry.meta.name));
         if own != declared {
             named.entry(declared).or_default().push(entry);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::{Finding, Topic, report::Collector};
+use super::{Finding, Topic, collector::Collector};
 use crate::{
     agents::{AGENTS, claude},
     ops::context,

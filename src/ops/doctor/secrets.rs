@@ -2,8 +2,8 @@
 
 use super::{
     Finding, Topic,
+    collector::Collector,
     repair::{Action, Repair},
-    report::Collector,
 };
 use crate::{
     checks::secrets::Masker,

@@ -2,7 +2,7 @@
 
 use std::{os::unix::fs::MetadataExt, path::Path};
 
-use super::{Finding, Topic, report::Collector};
+use super::{Finding, Topic, collector::Collector};
 use crate::{
     agents::claude::folders,
     ops::{

@@ -4,8 +4,8 @@ use std::{os::unix::fs::MetadataExt, path::Path};
 
 use super::{
     Finding, Topic,
+    collector::Collector,
     repair::{DECLINED, Repair, StateRepair},
-    report::Collector,
 };
 use crate::{
     llm::budget,

@@ -133,7 +133,7 @@ impl<'a> Renaming<'a> {
         let notes = catalog
             .notes
             .iter()
-            .map(|entry| (moves.get(&entry.id).unwrap_or(&entry.id).clone(), &entry.meta.aliases[..]));
+            .map(|entry| (moves.get(&entry.id).unwrap_or(&entry.id).clone(), &entry.meta.link_names[..]));
         Self { store, catalog, after: Resolver::new(notes), moves }
     }
 

@@ -70,16 +70,18 @@ pub fn causes(store: &Store, catalog: &Catalog, mission: Mission) -> Vec<Cause> 
         }
         Mission::Repair => {
             // Links are judged among all notes, since one that leaves the reach is not dead.
-            let report = doctor::examine(store, &Catalog::load(store), &|_, _| {});
+            let report = doctor::examine(store, &Catalog::load(store), doctor::Patience::Full, &|_, _| {});
             let needs_judgement = |finding: &&doctor::Finding| {
                 finding.repair.is_none()
                     && match finding.topic {
                         Topic::Links => finding.status == doctor::Status::Fail,
-                        topic => matches!(topic, Topic::Conflicts | Topic::Citations | Topic::Types),
+                        Topic::Conflicts | Topic::Types => true,
+                        topic => matches!(topic, Topic::CitedPaths | Topic::CitedCommands | Topic::CitedSymbols),
                     }
             };
             report
                 .findings()
+                .flat_map(doctor::Finding::each_place)
                 .filter(needs_judgement)
                 .filter_map(|finding| {
                     Some(cause(

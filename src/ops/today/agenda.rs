@@ -127,6 +127,7 @@ impl Agenda {
 fn of_review(store: &Store, review: &Review) -> Vec<Item> {
     let pairs_of = |kind| review.pairs.iter().filter(|pair| pair.kind == kind).count();
     let contradictions = pairs_of(PairKind::Contradiction);
+    let drifts = pairs_of(PairKind::Drift);
     let duplicates = pairs_of(PairKind::Duplicate);
     let stale = review.stale.len();
     let mut items = vec![
@@ -139,6 +140,16 @@ fn of_review(store: &Store, review: &Review) -> Vec<Item> {
             count: contradictions,
             command: "brain coherence".into(),
             place: Place::Pairs(PairKind::Contradiction),
+        },
+        Item {
+            id: "drift".into(),
+            kind: "pair",
+            urgency: Urgency::Normal,
+            title: format!("{} where two agents' instructions differ", count(drifts, "place")),
+            detail: String::new(),
+            count: drifts,
+            command: "brain coherence".into(),
+            place: Place::Pairs(PairKind::Drift),
         },
         Item {
             id: "duplicates".into(),

@@ -8,7 +8,7 @@ use crate::{
         coherence,
         coherence::{Pair, settle::SettlementReport},
         doctor,
-        doctor::{Progress, Report},
+        doctor::{Patience, Progress, Report},
         install::news,
         next,
         next::Point,
@@ -42,7 +42,7 @@ pub struct Review {
 }
 
 pub fn review(store: &Store, progress: Progress) -> Review {
-    let (catalog, report) = doctor::examine_afresh(store, progress);
+    let (catalog, report) = doctor::examine_afresh(store, Patience::Full, progress);
     Review::with_findings(store, &catalog, report)
 }
 
@@ -100,9 +100,9 @@ impl Review {
         }
     }
 
-    /// All of it, for a catalog that is in hand.
+    /// All of it, for a catalog that is in hand. It does not wait for a long history to be read.
     pub fn of(store: &Store, catalog: &Catalog, progress: Progress) -> Self {
-        Self::with_findings(store, catalog, doctor::examine(store, catalog, progress))
+        Self::with_findings(store, catalog, doctor::examine(store, catalog, Patience::Quick, progress))
     }
 
     fn with_findings(store: &Store, catalog: &Catalog, doctor: Report) -> Self {

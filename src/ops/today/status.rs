@@ -29,7 +29,7 @@ pub struct Overview {
 pub fn status(store: &Store) -> Result<Overview> {
     let changes = Changes::find(store)?;
     let (proposals, _) = inbox::waiting(store)?;
-    let (catalog, report) = doctor::examine_afresh(store, &|_, _| {});
+    let (catalog, report) = doctor::examine_afresh(store, doctor::Patience::Quick, &|_, _| {});
     let review = Review::without_graph(store, &catalog, report);
     Ok(Overview {
         notes: catalog.notes.len(),

@@ -22,7 +22,7 @@ pub const VERDICTS: Stored<Verdicts> = Stored::new(Kind::Verdicts);
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Verdicts {
-    /// The marks of pairs and suggested links.
+    /// The marks of pairs, suggested links and findings.
     pub dismissed: BTreeSet<String>,
     /// When a note that cannot carry the date itself was confirmed, by `ROOT:path`.
     pub confirmed: BTreeMap<String, Timestamp>,

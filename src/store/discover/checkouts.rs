@@ -46,6 +46,11 @@ pub fn roots(discovery: &Discovery, agents_own: &[Root]) -> Vec<Root> {
     roots
 }
 
+pub fn in_working_checkout(discovery: &Discovery) -> Vec<Root> {
+    let projects = discovery.projects;
+    Finder { discovery, agents_own: &[] }.in_checkout(&projects.working, &projects.checkout)
+}
+
 /// A worktree holds a second copy of every file, so it is open only once `brain` has run in it.
 fn tops_of(discovery: &Discovery, project: &Project) -> Vec<PathBuf> {
     let mut tops = checkout::worktrees(&project.path);

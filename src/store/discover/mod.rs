@@ -25,6 +25,9 @@ use crate::{
     text::note::is_markdown,
 };
 
+/// Where a team that commits Claude Code's auto memory keeps it.
+pub const COMMITTED_MEMORY: &str = ".claude/memory";
+
 pub struct Discovery<'a> {
     pub paths: &'a Paths,
     pub registry: &'a Registry,
@@ -54,6 +57,22 @@ impl Discovery<'_> {
         roots.extend(found.into_iter().filter(|root| taken.insert(place(root))));
         let instructions = names::settle(roots);
         imports::follow(self.paths, roots, instructions)
+    }
+
+    /// Adds only what the working checkout itself holds.
+    pub fn add_committed(&self, roots: &mut Vec<Root>) {
+        let top = &self.projects.checkout.top;
+        roots.extend(checkouts::in_working_checkout(self));
+        let memory = Root::new("memory", RootKind::AutoMemory, real(&top.join(COMMITTED_MEMORY)), Scope::Whole);
+        if memory.dir.is_dir() && memory.dir.starts_with(top) {
+            roots.push(memory);
+        }
+        let instructions = names::settle(roots);
+        imports::follow(self.paths, roots, instructions);
+        roots.retain(|root| root.dir.starts_with(top));
+        for root in roots.iter_mut().skip(1) {
+            (root.project, root.applies_in) = (Some(self.projects.working.id.clone()), Some(top.clone()));
+        }
     }
 }
 

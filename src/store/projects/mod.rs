@@ -72,6 +72,13 @@ impl Projects {
         (projects, is_known)
     }
 
+    /// The working directory's project, as if nothing were stored.
+    pub(super) fn of_one_checkout(paths: &Paths) -> Self {
+        let mut projects = Self::of(paths, Vec::new(), ProjectChoices::default(), HashMap::new());
+        projects.open = vec![projects.working.clone()];
+        projects
+    }
+
     /// Finds them all. `claims_working` makes the working directory a project even if it has nothing yet.
     pub(super) fn find_all(paths: &Paths, registry: &Registry, names: &InstructionNames, claims_working: bool) -> Self {
         let (mut known, choices) = stored(paths);

@@ -9,7 +9,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    agents::AGENTS,
+    agents::{AGENTS, Agent},
     store::corpus::Stamp,
     sys::{checkout::Checkout, files, hash::Hash, log::OrLog, paths::Paths},
 };
@@ -26,9 +26,18 @@ pub struct InstructionNames {
 
 impl InstructionNames {
     pub fn of_all_agents(paths: &Paths) -> Self {
+        Self::with(|agent| (agent.configured_names)(paths))
+    }
+
+    /// Without the names that a person's own settings add.
+    pub fn by_default() -> Self {
+        Self::with(|_| Vec::new())
+    }
+
+    fn with(configured_names: impl Fn(&Agent) -> Vec<String>) -> Self {
         let mut names = Self::default();
         for agent in AGENTS {
-            let configured = (agent.configured_names)(paths).into_iter().filter(|name| !name.contains('/'));
+            let configured = configured_names(agent).into_iter().filter(|name| !name.contains('/'));
             for name in agent.in_projects.files.iter().map(|name| (*name).to_owned()).chain(configured) {
                 if !names.files.contains(&name) {
                     names.files.push(name);
@@ -44,7 +53,7 @@ impl InstructionNames {
     }
 
     /// The folder whose instructions a path is among: `web` for `web/.claude/CLAUDE.md`.
-    fn folder_of<'a>(&self, path: &'a str) -> Option<&'a str> {
+    pub fn folder_of<'a>(&self, path: &'a str) -> Option<&'a str> {
         let is_folder = |before: &&str| before.is_empty() || before.ends_with('/');
         let by_file = self.files.iter().filter_map(|name| path.strip_suffix(name.as_str()));
         let by_rule = self.rules.iter().filter_map(|name| {

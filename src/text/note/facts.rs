@@ -126,14 +126,9 @@ impl Fact<'_> {
             && (is_label || [words, self.text].iter().any(|text| text.trim_end_matches(['*', '_', ' ']).ends_with(':')))
     }
 
-    /// The span to delete to take it out of `text`, with a blank line that would otherwise be left doubled.
+    /// The span to delete to take it out of `text`.
     pub fn removal(&self, text: &str) -> Range<usize> {
-        let blank_before = ["\n\n", "\n\r\n"]
-            .iter()
-            .find(|blank| text[..self.span.start].ends_with(**blank))
-            .map_or(0, |blank| blank.len() - 1);
-        let is_blank_after = text[self.span.end..].lines().next().is_none_or(|line| line.trim().is_empty());
-        self.span.start - if is_blank_after { blank_before } else { 0 }..self.span.end
+        markdown::block_removal(text, self.span.clone())
     }
 }
 

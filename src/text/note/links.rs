@@ -67,6 +67,8 @@ pub fn find(text: &str, frontmatter: &Frontmatter, at_paths: Imports) -> Vec<Lin
                     prose.push(from..span.start);
                     from = span.end;
                 }
+                // `[[note]](a remark)` is a wikilink, with some words after it.
+                Event::Start(Tag::Link { .. }) if is_wikilink_with_remark(&text[span.clone()]) => {}
                 Event::Start(
                     Tag::Link { link_type: LinkType::Inline, .. } | Tag::Image { link_type: LinkType::Inline, .. },
                 ) => {
@@ -153,6 +155,10 @@ pub fn wikilinks(text: &str, within: Range<usize>) -> impl Iterator<Item = (Rang
             return Some((base + open..base + from, link));
         }
     })
+}
+
+fn is_wikilink_with_remark(written: &str) -> bool {
+    written.starts_with("[[") && written.split_once("]](").is_some_and(|(_, remark)| !remark.contains(['.', '/']))
 }
 
 /// The local file that a markdown link or definition points at.

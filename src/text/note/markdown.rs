@@ -33,3 +33,13 @@ pub fn whole_lines(text: &str, span: Range<usize>) -> Range<usize> {
     let last = span.start + text[span].trim_end().len();
     start..text[last..].find('\n').map_or(text.len(), |at| last + at + 1)
 }
+
+/// The span to delete to take out these whole lines, with a blank line that would otherwise be left doubled.
+pub fn block_removal(text: &str, lines: Range<usize>) -> Range<usize> {
+    let blank_before = ["\n\n", "\n\r\n"]
+        .iter()
+        .find(|blank| text[..lines.start].ends_with(**blank))
+        .map_or(0, |blank| blank.len() - 1);
+    let is_blank_after = text[lines.end..].lines().next().is_none_or(|line| line.trim().is_empty());
+    lines.start - if is_blank_after { blank_before } else { 0 }..lines.end
+}

@@ -75,7 +75,10 @@ pub struct Meta {
     pub tags: Vec<String>,
     /// The names that a link can use besides the file name.
     pub aliases: Vec<String>,
-    /// False for `map: excluded`, and for a retired or private note: it need not be in an index.
+    /// Those, and its `title` and `permalink`.
+    #[serde(skip)]
+    pub link_names: Vec<String>,
+    /// False for `map: excluded`, and for a retired or private note or a conflicted copy: it need not be in an index.
     #[serde(skip)]
     pub wants_pointer: bool,
     /// It holds what was moved out of an index, so the pointers in it still count.
@@ -111,14 +114,18 @@ impl Note {
         let declared = fields.list("aliases").chain(fields.list("alias")).map(str::to_owned);
         let tags = ["tags", "tag", "topic", "domain"].into_iter().flat_map(|key| fields.list(key));
         let tags = tags.flat_map(|tags| tags.split(',')).map(|tag| tag.trim().trim_start_matches('#').to_owned());
+        let aliases: Vec<_> = declared.chain((name != stem(path)).then(|| name.clone())).collect();
+        let other_names = ["title", "permalink"].into_iter().filter_map(|key| fields.text(key)).map(str::to_owned);
         Meta {
             description: fields.text("description").map_or_else(|| self.title(), one_line),
             kind: fields.text("type").and_then(NoteType::parse).or_else(|| NoteType::of_layer(fields.text("layer")?)),
             tags: tags.filter(|tag| !tag.is_empty()).collect(),
-            aliases: declared.chain((name != stem(path)).then(|| name.clone())).collect(),
+            link_names: aliases.iter().cloned().chain(other_names).collect(),
+            aliases,
             wants_pointer: fields.text("map") != Some("excluded")
                 && !fields.is_set("retired")
-                && !fields.is_set("private"),
+                && !fields.is_set("private")
+                && original_of_conflicted_copy(path).is_none(),
             continues_index: fields.get(MOVED_FROM).is_some(),
             validated: fields.text(LAST_VALIDATED).and_then(date_in),
             stale_after: fields.text("stale_after").and_then(date_in),
@@ -158,6 +165,16 @@ pub fn file_name(path: &str) -> &str {
 
 pub fn folder(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// For the copy that Dropbox, Nextcloud, Obsidian or Syncthing makes of a file that two machines changed: that file.
+pub fn original_of_conflicted_copy(path: &str) -> Option<String> {
+    let in_brackets = || {
+        let (original, remark) = path.strip_suffix(").md")?.rsplit_once(" (")?;
+        remark.to_lowercase().contains("conflicted copy").then_some(original)
+    };
+    let original = path.split_once(".sync-conflict-").map(|(original, _)| original).or_else(in_brackets)?;
+    Some(format!("{original}.md"))
 }
 
 pub fn is_markdown(path: &str) -> bool {

@@ -11,6 +11,7 @@ pub struct Resolver {
     ids: Vec<NoteId>,
     /// By file name, and by each longer ending of the path.
     by_ending: HashMap<String, Vec<usize>>,
+    /// By [`fold_loosely`]. A file name of several words is here too.
     by_alias: HashMap<String, Vec<usize>>,
 }
 
@@ -19,6 +20,11 @@ pub fn fold(name: &str) -> String {
     let mut folded = if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() };
     folded.truncate(folded.strip_suffix(".md").unwrap_or(&folded).len());
     folded
+}
+
+/// Agents write `no-mocks`, `no_mocks` and `No mocks` for one note.
+fn fold_loosely(name: &str) -> String {
+    fold(name).replace(['_', ' '], "-")
 }
 
 /// `path` seen from `dir`, with `.` and `..` worked out. `None` if it climbs out of the root.
@@ -55,8 +61,12 @@ impl Resolver {
                 // Nearly every ending belongs to one note.
                 resolver.by_ending.entry(folded[start..].to_owned()).or_insert_with(|| Vec::with_capacity(1)).push(at);
             }
-            for alias in aliases.iter() {
-                resolver.by_alias.entry(fold(alias)).or_default().push(at);
+            let own = Some(super::stem(&id.path)).filter(|stem| stem.contains(['-', '_', ' ']));
+            for alias in aliases.iter().map(String::as_str).chain(own) {
+                let named = resolver.by_alias.entry(fold_loosely(alias)).or_insert_with(|| Vec::with_capacity(1));
+                if named.last() != Some(&at) {
+                    named.push(at);
+                }
             }
             resolver.ids.push(id);
         }
@@ -105,7 +115,7 @@ impl Resolver {
             _ if target.contains('/') => at_path("").or_else(beside).or_else(|| nearest(self.named(target))),
             _ => beside().or_else(|| {
                 let own_alias = || {
-                    let found = self.by_alias.get(&fold(target))?.iter().copied();
+                    let found = self.by_alias.get(&fold_loosely(target))?.iter().copied();
                     nearest(found.filter(|at| self.ids[*at].root == from.root).collect())
                 };
                 let found = nearest(self.named(target))?;
@@ -116,7 +126,7 @@ impl Resolver {
 
     /// Every note that goes by this name, or whose path ends this way. File names come before aliases.
     pub fn named(&self, name: &str) -> Vec<usize> {
-        let name = fold(name);
-        self.by_ending.get(name.trim_start_matches('/')).or(self.by_alias.get(&name)).cloned().unwrap_or_default()
+        let by_file = self.by_ending.get(fold(name).trim_start_matches('/'));
+        by_file.or_else(|| self.by_alias.get(&fold_loosely(name))).cloned().unwrap_or_default()
     }
 }

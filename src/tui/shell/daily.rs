@@ -4,7 +4,10 @@ use std::{collections::HashSet, sync::Arc};
 
 use super::{Shell, event::Message};
 use crate::{
-    ops::today::{agenda::Agenda, review::Review},
+    ops::{
+        doctor,
+        today::{agenda::Agenda, review::Review},
+    },
     store::{Catalog, Project, history::OperationId},
     sys::{display::count, ids::AgendaItemId},
     tui::{
@@ -22,6 +25,8 @@ pub struct Daily {
     basis: Option<(Arc<Catalog>, Option<OperationId>)>,
     /// What the console showed then, and which projects were gone.
     projects: Option<(Focus, Vec<Project>)>,
+    /// The last check found history unread, and had it read. If the next one does too, it could not be cached.
+    has_asked_for_history: bool,
     /// The items that this walk has shown.
     visited: HashSet<AgendaItemId>,
 }
@@ -34,6 +39,14 @@ impl Daily {
 
 fn basis_of(snapshot: &Snapshot) -> (Arc<Catalog>, Option<OperationId>) {
     (snapshot.catalog.clone(), snapshot.operations.first().map(|operation| operation.id))
+}
+
+/// So that a search never queues behind the work. The threads' memory is freed when they end.
+fn on_own_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    match rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build() {
+        Ok(pool) => pool.install(work),
+        Err(_) => work(),
+    }
 }
 
 impl Shell {
@@ -69,18 +82,26 @@ impl Shell {
         self.context.check_progress = (0, self.context.snapshot.catalog.notes.len());
         self.submit(Job::new(Lane::Check, None, |snapshot, report| {
             let progress = |done, total| report(Message::CheckProgress(done, total));
-            let check = || Review::of(&snapshot.store, &snapshot.catalog, &progress);
-            // Threads of its own, so that a search never queues behind it. Their memory is freed when they end.
-            let mut review = match rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build() {
-                Ok(pool) => pool.install(check),
-                Err(_) => check(),
-            };
+            let mut review = on_own_threads(|| Review::of(&snapshot.store, &snapshot.catalog, &progress));
             review.retain(|note| snapshot.shows(note));
             Ok(Reply::Message(Message::Checked(Box::new(review))))
         }));
     }
 
-    pub(super) fn set_review(&mut self, review: Review) {
+    pub(super) fn finish_check(&mut self, review: Review) {
+        let is_unread = review.doctor.has_unread_history;
+        if is_unread && !self.daily.has_asked_for_history {
+            self.submit(Job::new(Lane::History, None, |snapshot, report| {
+                let progress = |done, total| report(Message::CheckProgress(done, total));
+                on_own_threads(|| doctor::read_history(&snapshot.store, &snapshot.catalog, &progress));
+                Ok(Reply::Message(Message::HistoryRead))
+            }));
+        }
+        self.daily.has_asked_for_history = is_unread;
+        self.set_review(review);
+    }
+
+    fn set_review(&mut self, review: Review) {
         self.context.review = Some(Arc::new(review));
         self.rank();
         self.tell_tab(TabEvent::ReviewChanged);
@@ -90,6 +111,7 @@ impl Shell {
         let Some(mut review) = self.context.review.take().map(Arc::unwrap_or_clone) else { return };
         match row {
             ReviewRow::Pair(id) => review.pairs.retain(|pair| pair.id != *id),
+            ReviewRow::Findings(ids) => review.doctor.retain_findings(|finding| !ids.contains(&finding.id)),
             ReviewRow::StaleNote(note) => review.stale.retain(|stale| stale.note != *note),
             ReviewRow::MissingLink(id) => review.missing_links.retain(|link| link.id != *id),
         }

@@ -50,6 +50,7 @@ pub enum Message {
     Loaded(Box<Result<Loaded>>),
     CheckProgress(usize, usize),
     Checked(Box<Review>),
+    HistoryRead,
     ReadyToEdit {
         subject: Box<Subject>,
         line: usize,

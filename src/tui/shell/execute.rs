@@ -63,7 +63,8 @@ impl Shell {
             Message::Perform(action) => self.perform(action),
             Message::Loaded(loaded) => self.adopt(*loaded),
             Message::CheckProgress(done, total) => self.context.check_progress = (done, total),
-            Message::Checked(review) => self.set_review(*review),
+            Message::Checked(review) => self.finish_check(*review),
+            Message::HistoryRead => self.recheck(),
             Message::ReadyToEdit { .. } if self.is_quitting => {}
             Message::ReadyToEdit { subject, editor: EditorChoice::External, .. } => {
                 self.effects.push_back(Effect::EditExternally(subject));

@@ -17,6 +17,9 @@ pub enum Action {
     Edit,
     ArchiveNote,
     DismissLink,
+    DismissFinding,
+    DismissInFile,
+    RestoreFinding,
     Recheck,
 }
 
@@ -32,6 +35,9 @@ pub const KEYS: &[Binding<Action>] = &[
     bind("M", Action::FirstReplaces, "first replaces", "In a pair, mark the second note as replaced by the first"),
     bind("T", Action::SecondReplaces, "", "In a pair, mark the first note as replaced by the second"),
     bind("e", Action::Edit, "edit", "Edit the note, or write one fact for a pair"),
+    bind("x", Action::DismissFinding, "dismiss", "On a finding, hide it until its line changes"),
+    bind("X", Action::DismissInFile, "", "On a finding, dismiss all of its check in its file"),
+    bind("x", Action::RestoreFinding, "restore", "On a dismissed finding, show it again"),
     bind("x", Action::ArchiveNote, "archive", "On a stale note, archive it"),
     bind("x", Action::DismissLink, "dismiss", "On a missing link, dismiss it"),
     bind("r", Action::Recheck, "recheck", "Run the checks again"),

@@ -8,27 +8,24 @@ use ratatui::{
 };
 
 use super::{
-    DoctorTab,
+    DoctorTab, finding,
     rows::{DoctorRow, RowGroup},
 };
 use crate::{
-    ops::{
-        coherence::{Extent, Pair},
-        doctor::Status,
-        today::review::Review,
-    },
+    ops::{coherence::Pair, doctor::Status, today::review::Review},
     sys::display::{count, grouped, one_line},
-    text::note::{facts::strip_bullet, stem},
+    text::note::{facts::strip_bullet, file_name, stem},
     tui::{
         context::Context,
         jobs::Lane,
-        view::{ComparedText, Emphasis, Pager, Row, bar, explain, panel, spread, text},
+        view::{ComparedText, Emphasis, Row, bar, explain, panel, spread, text},
     },
 };
 
 pub fn draw(tab: &DoctorTab, context: &Context, frame: &mut Frame, area: Rect) {
     let (theme, (done, total)) = (&context.theme, context.check_progress);
-    let progress = format!("Checking {:<8}", bar(done as f64 / total.max(1) as f64, 8));
+    let work = if context.is_busy(Lane::History) { "Reading history" } else { "Checking" };
+    let progress = format!("{work} {:<8}", bar(done as f64 / total.max(1) as f64, 8));
     let Some((review, group)) = context.review.as_ref().zip(tab.group()) else {
         let inner = panel(frame, theme, area, "Doctor", Emphasis::On);
         return explain(
@@ -40,7 +37,8 @@ pub fn draw(tab: &DoctorTab, context: &Context, frame: &mut Frame, area: Rect) {
     };
     let [left, right] =
         Layout::horizontal([Constraint::Length((area.width / 3).min(32)), Constraint::Fill(1)]).areas(area);
-    let title = if context.is_busy(Lane::Check) { progress } else { review.doctor.summary().replace("no f", "No f") };
+    let is_busy = context.is_busy(Lane::Check) || context.is_busy(Lane::History);
+    let title = if is_busy { progress } else { review.doctor.summary().replace("no f", "No f") };
     let inner = panel(frame, theme, left, &title, Emphasis::when(!tab.is_in_rows));
     tab.group_list.draw(frame, theme, inner, Emphasis::On, 1, |at, width| {
         vec![group_row(context, review, tab.groups[at], width)]
@@ -57,12 +55,14 @@ pub fn draw(tab: &DoctorTab, context: &Context, frame: &mut Frame, area: Rect) {
         };
         return explain(frame, theme, inner, &[&outcome, "", why]);
     };
-    let detail = Pager::new(detail(context, selected, why));
     let heights = match selected {
         DoctorRow::Pair(_) => [Constraint::Length((rows as u16).min(right.height / 4).max(1) + 2), Constraint::Fill(1)],
+        DoctorRow::Finding(_) => {
+            [Constraint::Length((rows as u16).min(right.height / 3).max(1) + 2), Constraint::Fill(1)]
+        }
         _ => [
             Constraint::Fill(1),
-            Constraint::Length((detail.height(right.width.saturating_sub(4)) as u16 + 2).min(right.height / 2)),
+            Constraint::Length((tab.detail.height(right.width.saturating_sub(4)) as u16 + 2).min(right.height / 2)),
         ],
     };
     let [above, below] = Layout::vertical(heights).areas(right);
@@ -84,7 +84,7 @@ pub fn draw(tab: &DoctorTab, context: &Context, frame: &mut Frame, area: Rect) {
                 _ => selected.place().map(|(note, _)| context.store().label(&note)).unwrap_or_default(),
             };
             let inner = panel(frame, theme, below, &place, Emphasis::Off);
-            detail.draw(frame, theme, inner, 0..0);
+            tab.detail.draw(frame, theme, inner, 0..0);
         }
     }
 }
@@ -96,6 +96,7 @@ fn group_row(context: &Context, review: &Review, group: RowGroup, width: usize) 
         Some(Status::Warn) => ("! ", theme.warn, grouped(rows)),
         Some(Status::Skipped) => ("- ", theme.muted, "skipped".into()),
         Some(Status::Ok) => ("✓ ", theme.good, String::new()),
+        None if matches!(group, RowGroup::Minor | RowGroup::Dismissed) => ("· ", theme.muted, grouped(rows)),
         None => ("• ", theme.accent, grouped(rows)),
     };
     // A check's title names the fault, which would read oddly beside a tick.
@@ -109,7 +110,9 @@ fn row(context: &Context, entry: DoctorRow, width: usize) -> Line<'static> {
     let (words, remark) = match entry {
         DoctorRow::Finding(finding) => {
             let line = if finding.line > 1 { format!(":{}", finding.line) } else { String::new() };
-            (finding.message.clone(), format!("{}{line}", crate::text::note::file_name(&finding.path)))
+            let more =
+                if finding.places.is_empty() { String::new() } else { format!(" +{}", finding.places.len() - 1) };
+            (finding.message.clone(), format!("{}{line}{more}", file_name(&finding.path)))
         }
         DoctorRow::Pair(pair) => (
             one_line(strip_bullet(&pair.first.text)),
@@ -122,35 +125,26 @@ fn row(context: &Context, entry: DoctorRow, width: usize) -> Line<'static> {
     spread(text(words, Style::new()).into(), text(remark, theme.muted), width)
 }
 
-fn detail(context: &Context, entry: DoctorRow, why: &str) -> Vec<Row> {
-    let (theme, store) = (&context.theme, context.store());
-    let (words, remedy) = match entry {
-        DoctorRow::Finding(finding) => {
-            let repair = finding.repair.as_ref().map(|repair| (format!("Repair: {}.", repair.about), theme.good));
-            (
-                finding.message.clone(),
-                repair.or_else(|| finding.withheld.as_ref().map(|why| (format!("No repair: {why}."), theme.warn))),
-            )
+pub fn detail(tab: &DoctorTab, context: &Context) -> Vec<Row> {
+    let Some((group, review)) = tab.group().zip(context.review.as_ref()) else { return Vec::new() };
+    let words = match tab.row(context) {
+        Some(DoctorRow::Finding(found)) => return finding::rows(context, found, &tab.excerpt),
+        Some(DoctorRow::Stale(stale)) => {
+            format!("{} (as of {})", stale.description, context.store().clock.date(stale.since))
         }
-        DoctorRow::Stale(stale) => (format!("{} (as of {})", stale.description, store.clock.date(stale.since)), None),
-        DoctorRow::Link(link) => (format!("It has no link to {}, but {}.", link.to.path, link.reason), None),
-        DoctorRow::Island(island) => {
-            (island.notes.iter().take(12).map(|note| stem(&note.path)).collect::<Vec<_>>().join(", "), None)
+        Some(DoctorRow::Link(link)) => format!("It has no link to {}, but {}.", link.to.path, link.reason),
+        Some(DoctorRow::Island(island)) => {
+            island.notes.iter().take(12).map(|note| stem(&note.path)).collect::<Vec<_>>().join(", ")
         }
-        DoctorRow::Pair(_) => return Vec::new(),
+        Some(DoctorRow::Pair(_)) | None => return Vec::new(),
     };
-    let rows = [(words, Style::new()), (why.into(), theme.muted)].into_iter().chain(remedy);
-    rows.map(|(words, style)| Row::new([text(words, style)])).collect()
+    vec![Row::plain(words), Row::new([text(group.words(review).1, context.theme.muted)])]
 }
 
 fn draw_pair(tab: &DoctorTab, context: &Context, frame: &mut Frame, area: Rect, pair: &Pair) {
     let (theme, store, (id, bodies)) = (&context.theme, context.store(), &tab.bodies);
     let [above, below] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(area);
-    let effect = if pair.extent == Extent::Fact {
-        "Keeping one takes the other out."
-    } else {
-        "The one that you keep takes in the other's facts."
-    };
+    let effect = pair.effect();
     frame.render_widget(
         Line::from(vec![text(format!(" {}. ", pair.title()), theme.heading), text(effect, theme.muted)]),
         above,
@@ -158,9 +152,9 @@ fn draw_pair(tab: &DoctorTab, context: &Context, frame: &mut Frame, area: Rect, 
     let texts = if *id == pair.id { [&bodies[0], &bodies[1]] } else { [&pair.first.text, &pair.second.text] };
     let side = |at: usize, name: &str, side: &crate::ops::coherence::PairSide| ComparedText {
         title: format!("{name}: {}:{}, {}", stem(&side.note.path), side.line, store.clock.ago(side.modified)),
-        own: Some(texts[at]),
+        own: Some(texts[at].as_str()).filter(|text| !text.is_empty()),
         against: Some(texts[1 - at]),
-        absent: "",
+        absent: "Nothing stands here.",
         is_kept: false,
         is_old: false,
     };

@@ -3,6 +3,7 @@
 
 mod actions;
 mod draw;
+mod finding;
 mod remedy;
 mod rows;
 
@@ -10,12 +11,14 @@ use ratatui::{Frame, layout::Rect};
 
 use self::{
     actions::Action,
+    finding::Excerpt,
     remedy::{Message, Remedy},
     rows::{DoctorRow, RowGroup},
 };
 use crate::{
     ops::{
-        coherence::{Extent, Pair, settle::Settlement},
+        coherence::{Extent, Pair, PairKind, settle::Settlement},
+        doctor::{Finding, dismiss::Dismissal},
         today::agenda::Place,
     },
     sys::ids::PairId,
@@ -27,7 +30,7 @@ use crate::{
         jobs::Lane,
         keys::{Binding, Motion, Navigation, Pointer},
         tab::{Tab, TabView},
-        view::{Dialog, List, SideBySide},
+        view::{Dialog, List, Pager, SideBySide},
     },
 };
 
@@ -40,6 +43,9 @@ pub struct DoctorTab {
     sides: SideBySide,
     /// For the selected pair of whole notes: its id, and both bodies.
     bodies: (PairId, [String; 2]),
+    excerpt: Excerpt,
+    /// The selected row's detail, unless it is a pair.
+    detail: Pager,
 }
 
 impl DoctorTab {
@@ -68,11 +74,18 @@ impl DoctorTab {
         self.group().zip(context.review.as_ref()).map_or(0, |(group, review)| group.len(review))
     }
 
-    /// Fits the rows to the selected group, and reads the notes of a selected pair.
+    /// Fits the rows to the selected group, and reads the notes of the selected row.
     fn load(&mut self, context: &Context) -> Command<Message> {
         let rows = self.row_count(context);
         self.rows.resize(rows);
         self.is_in_rows &= rows > 0;
+        self.detail = Pager::new(draw::detail(self, context));
+        if let Some(DoctorRow::Finding(finding)) = self.row(context) {
+            let finding = finding.clone();
+            return Command::read(Lane::Detail, move |snapshot| {
+                Ok(Message::Excerpt(Box::new(Excerpt::read(snapshot, &finding))))
+            });
+        }
         let unread = self.pair(context).filter(|pair| pair.extent == Extent::Note && pair.id != self.bodies.0);
         let Some(pair) = unread.cloned() else { return Command::None };
         Command::read(Lane::Detail, move |snapshot| {
@@ -96,12 +109,26 @@ fn act_on_row(action: Action, row: DoctorRow, context: &Context) -> Command<Mess
         (Action::SecondReplaces, DoctorRow::Pair(pair)) => {
             replace(pair, &pair.first.note, Settlement::Replace { keeps_first: false }, context)
         }
-        (Action::Edit, DoctorRow::Pair(pair)) if pair.extent == Extent::Fact => {
+        (Action::Edit, DoctorRow::Pair(pair)) if pair.extent == Extent::Fact && pair.kind != PairKind::Drift => {
             let base = Source::new(pair.first.text.clone().into());
             let subject = Subject { note: pair.first.note.clone(), base, target: Target::Pair(Box::new(pair.clone())) };
             Command::edit_text(subject, 1, EditorChoice::BuiltIn)
         }
         (Action::Repair, DoctorRow::Finding(finding)) => remedy::propose_repairs(vec![finding.id.to_string()]),
+        (Action::DismissFinding, DoctorRow::Finding(finding)) => {
+            Remedy::Findings(Dismissal::Dismiss, vec![finding.clone()]).command()
+        }
+        (Action::DismissInFile, DoctorRow::Finding(finding)) => {
+            let all = context.review.iter().flat_map(|review| review.doctor.findings_with_minor());
+            let is_alike = |other: &&Finding| {
+                (other.topic, &other.root, &other.path) == (finding.topic, &finding.root, &finding.path)
+            };
+            let alike = all.flat_map(Finding::each_place).filter(is_alike);
+            Remedy::Findings(Dismissal::Dismiss, alike.cloned().collect()).command()
+        }
+        (Action::RestoreFinding, DoctorRow::Finding(finding)) => {
+            Remedy::Findings(Dismissal::Restore, vec![finding.clone()]).command()
+        }
         (Action::ConfirmNote, DoctorRow::Stale(stale)) => Remedy::ConfirmNote(stale.note.clone()).command(),
         (Action::AddLink, DoctorRow::Link(link)) => Remedy::AddLink(link.clone()).command(),
         (Action::ArchiveNote, DoctorRow::Stale(stale)) => Remedy::ArchiveNote(stale.note.clone()).command(),
@@ -183,6 +210,10 @@ impl Tab for DoctorTab {
         let is_in_pair = self.is_in_rows && matches!(self.group(), Some(RowGroup::Pairs(_)));
         match navigation {
             Navigation::Move(motion @ (Motion::PageUp | Motion::PageDown)) if is_in_pair => self.sides.go(motion),
+            Navigation::Move(motion @ (Motion::PageUp | Motion::PageDown)) if self.is_in_rows => {
+                self.detail.go(motion);
+                return Command::None;
+            }
             Navigation::Move(motion) if self.is_in_rows => self.rows.go(motion),
             Navigation::Move(motion) => {
                 self.group_list.go(motion);
@@ -208,8 +239,13 @@ impl Tab for DoctorTab {
         self.load(context)
     }
 
-    fn receive(&mut self, message: Message, _: &Context) -> Command<Message> {
+    fn receive(&mut self, message: Message, context: &Context) -> Command<Message> {
         match message {
+            Message::Excerpt(excerpt) => {
+                self.excerpt = *excerpt;
+                self.detail.replace(draw::detail(self, context));
+                Command::None
+            }
             Message::Bodies(pair, bodies) => {
                 self.bodies = (pair, bodies);
                 Command::None
@@ -229,7 +265,12 @@ impl Tab for DoctorTab {
             action,
             Action::KeepFirst | Action::KeepSecond | Action::KeepBoth | Action::FirstReplaces | Action::SecondReplaces
         );
+        let is_dismissed = self.group() == Some(RowGroup::Dismissed);
         let reason = match (action, self.row(context)) {
+            (Action::Repair | Action::DismissFinding | Action::DismissInFile, _) if is_dismissed => {
+                "This finding is dismissed. Press x to restore it."
+            }
+            (Action::RestoreFinding, _) if !is_dismissed => "Select a dismissed finding first.",
             _ if needs_pair && self.pair(context).is_none() => "Select a pair first.",
             (Action::RepairAll, _) if context.review.as_ref().is_none_or(|review| review.doctor.repairable() == 0) => {
                 "No finding has a repair."
@@ -240,14 +281,16 @@ impl Tab for DoctorTab {
                     None => "No repair is safe here. Press e to edit it.",
                 }
             }
-            (Action::Repair, Some(DoctorRow::Finding(_)))
+            (Action::Repair | Action::DismissFinding | Action::DismissInFile, Some(DoctorRow::Finding(_)))
             | (Action::ConfirmNote | Action::ArchiveNote, Some(DoctorRow::Stale(_)))
             | (Action::AddLink | Action::DismissLink, Some(DoctorRow::Link(_))) => return None,
             (Action::Repair, _) => "There is nothing to repair here.",
             (Action::ConfirmNote, _) => "Select a stale note first.",
             (Action::AddLink, _) => "Select a missing link first.",
-            (Action::ArchiveNote | Action::DismissLink, _) => "Select a stale note or a missing link first.",
-            (Action::Edit, None) => "Select a finding first.",
+            (Action::DismissFinding | Action::ArchiveNote | Action::DismissLink, _) => {
+                "Select a finding, a stale note or a missing link first."
+            }
+            (Action::Edit, None) | (Action::DismissInFile, _) => "Select a finding first.",
             _ => return None,
         };
         Some(reason.into())
@@ -256,6 +299,7 @@ impl Tab for DoctorTab {
     fn footer_label(&self, action: Action, usual: &'static str, context: &Context) -> Option<&'static str> {
         match (action, self.row(context)) {
             (Action::FirstReplaces, Some(DoctorRow::Pair(pair))) if pair.extent == Extent::Fact => None,
+            (Action::Edit, Some(DoctorRow::Pair(pair))) if pair.kind == PairKind::Drift => None,
             (Action::Edit, Some(DoctorRow::Finding(finding))) if finding.root.is_none() => None,
             (Action::RepairAll | Action::Open, Some(DoctorRow::Pair(_))) => None,
             _ if self.disabled_reason(action, context).is_some() => None,

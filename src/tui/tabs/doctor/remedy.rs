@@ -1,5 +1,6 @@
 //! What can be done about a row of the Doctor tab, each as one operation.
 
+use super::finding::Excerpt;
 use crate::{
     ops::{
         coherence::{
@@ -7,7 +8,10 @@ use crate::{
             settle::{Settlement, settle},
         },
         doctor,
-        doctor::Fixed,
+        doctor::{
+            DoctorRequest, Finding, Fixed, Listing, Patience,
+            dismiss::{self, Dismissal},
+        },
         notes::relocate,
         today::{link_suggestions::Suggestion, stale},
     },
@@ -22,6 +26,7 @@ use crate::{
 pub enum Message {
     /// The notes of a pair, which has this id.
     Bodies(PairId, [String; 2]),
+    Excerpt(Box<Excerpt>),
     Repaired(Fixed),
     Settled {
         row: ReviewRow,
@@ -35,6 +40,8 @@ pub enum Remedy {
     ArchiveNote(NoteId),
     AddLink(Suggestion),
     DismissLink(Suggestion),
+    /// Each finding stands for all its places.
+    Findings(Dismissal, Vec<Finding>),
 }
 
 impl Remedy {
@@ -54,6 +61,10 @@ impl Remedy {
             }
             Self::AddLink(link) => link.link(store, catalog)?.message,
             Self::DismissLink(link) => link.dismiss(store)?.message,
+            Self::Findings(dismissal, findings) => {
+                let places: Vec<_> = findings.iter().flat_map(Finding::each_place).collect();
+                dismiss::record(store, *dismissal, &places)?.message
+            }
         })
     }
 
@@ -62,6 +73,7 @@ impl Remedy {
             Self::SettlePair(pair, _) => ReviewRow::Pair(pair.id),
             Self::ConfirmNote(note) | Self::ArchiveNote(note) => ReviewRow::StaleNote(note),
             Self::AddLink(link) | Self::DismissLink(link) => ReviewRow::MissingLink(link.id),
+            Self::Findings(_, findings) => ReviewRow::Findings(findings.into_iter().map(|found| found.id).collect()),
         }
     }
 }
@@ -69,8 +81,7 @@ impl Remedy {
 /// Proposes the repairs with these ids, or all. It checks afresh, since a repair names places in the files.
 pub fn propose_repairs(only: Vec<String>) -> Command<Message> {
     Command::write(Touches::Notes, move |snapshot| {
-        Ok(Message::Repaired(
-            doctor::run(&snapshot.store, &doctor::DoctorRequest { fix: Some(only) }, &|_, _| {})?.fixed,
-        ))
+        let request = DoctorRequest { fix: Some(only), listing: Listing::Usual, patience: Patience::Quick };
+        Ok(Message::Repaired(doctor::run(&snapshot.store, &request, &|_, _| {})?.fixed))
     })
 }

@@ -20,6 +20,8 @@ pub enum RowGroup {
     Stale,
     Links,
     Islands,
+    Minor,
+    Dismissed,
 }
 
 #[derive(Clone, Copy)]
@@ -57,10 +59,13 @@ impl RowGroup {
         };
         let noticed = [
             Self::Pairs(PairKind::Contradiction),
+            Self::Pairs(PairKind::Drift),
             Self::Pairs(PairKind::Duplicate),
             Self::Stale,
             Self::Links,
             Self::Islands,
+            Self::Minor,
+            Self::Dismissed,
         ];
         let noticed = noticed.into_iter().filter(|group| group.len(review) > 0);
         checks(Status::Fail)
@@ -87,6 +92,8 @@ impl RowGroup {
             Self::Stale => review.stale.len(),
             Self::Links => review.missing_links.len(),
             Self::Islands => review.islands.len(),
+            Self::Minor => review.doctor.minor.len(),
+            Self::Dismissed => review.doctor.dismissed.len(),
         }
     }
 
@@ -97,6 +104,8 @@ impl RowGroup {
             Self::Stale => review.stale.get(at).map(DoctorRow::Stale),
             Self::Links => review.missing_links.get(at).map(DoctorRow::Link),
             Self::Islands => review.islands.get(at).map(DoctorRow::Island),
+            Self::Minor => review.doctor.minor.get(at).map(DoctorRow::Finding),
+            Self::Dismissed => review.doctor.dismissed.get(at).map(DoctorRow::Finding),
         }
     }
 
@@ -110,6 +119,11 @@ impl RowGroup {
             Self::Pairs(PairKind::Duplicate) => {
                 ("Duplicates", "Each copy costs tokens, and one of them will fall out of date.")
             }
+            Self::Pairs(PairKind::Drift) => {
+                ("Drift", "Each agent reads its own file, so they work by different rules.")
+            }
+            Self::Minor => ("Minor", "These are true, and most people let them be."),
+            Self::Dismissed => ("Dismissed", "Each comes back when its line changes."),
             Self::Stale => {
                 ("Stale notes", "An agent trusts an old note as much as a new one. Confirm, edit or archive it.")
             }

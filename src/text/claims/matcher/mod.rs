@@ -1,5 +1,7 @@
 //! The fact matcher: are two different texts about the same subject, so that a person should choose between them?
 
+mod strict;
+
 use super::{Claim, Duty, Negation, ParsedFact, Role, Term, TermIndex, ValueKind};
 
 /// Words of a long fact that are compared in order.

@@ -1,0 +1,76 @@
+//! `check`.
+
+use super::{
+    args::{self, CheckFormat},
+    doctor::{print_findings, print_skipped},
+    output::{self, Output, Page, Tone::*},
+};
+use crate::{
+    ops::doctor::{
+        Finding, Report, Status,
+        check::{self, CheckReport, CheckRequest, sarif},
+    },
+    store::Store,
+    sys::{
+        display::count,
+        error::{Exit, Result},
+    },
+};
+
+pub fn check(store: &Store, out: Output, args: args::Check) -> Result<Exit> {
+    let request = CheckRequest {
+        baseline: args.baseline,
+        writes_baseline: args.write_baseline,
+        base: args.base,
+        shows_minor: args.all,
+    };
+    let checked = output::with_progress("Reading history", |progress| check::run(store, &request, progress))?;
+    match args.format {
+        CheckFormat::Sarif => Output { json: true }.show(&sarif::of(&checked.report), |_| {}),
+        CheckFormat::Github => out.show(&checked, |page| {
+            print_annotations(page, &checked.report);
+            print_total(page, &checked);
+        }),
+        CheckFormat::Text => out.show(&checked, |page| {
+            print_findings(page, store, &checked.report, usize::MAX, super::doctor::Ids::Hidden);
+            print_skipped(page, checked.report.checks.iter().filter(|check| check.needs_history()));
+            print_total(page, &checked);
+        }),
+    }?;
+    Ok(if checked.report.findings().next().is_some() { Exit::Failed } else { Exit::Done })
+}
+
+fn print_total(page: &mut Page, CheckReport { report, baseline }: &CheckReport) {
+    let (files, known) = (count(report.notes, "file"), report.dismissed.len());
+    page.line(
+        Strong,
+        match baseline {
+            Some(file) => format!("{files} checked. Wrote {} to {}.", count(known, "finding"), file.display()),
+            None if known > 0 => format!("{files} checked: {}, beside {known} in the baseline.", report.summary()),
+            None => format!("{files} checked: {}.", report.summary()),
+        },
+    );
+}
+
+fn print_annotations(page: &mut Page, report: &Report) {
+    for check in &report.checks {
+        for place in check.findings.iter().flat_map(Finding::each_place) {
+            let level = if place.status == Status::Fail { "error" } else { "warning" };
+            let (file, title) = (escape_property(&place.path), escape_property(check.title));
+            let message = escape(&place.message_with_repair());
+            page.say(format!("::{level} file={file},line={},title={title}::{message}", place.line));
+        }
+        if let Some(why) = check.detail.as_ref().filter(|_| check.was_skipped() && check.needs_history()) {
+            page.say(format!("::notice title=Not checked%3A {}::{}", check.name, escape(why)));
+        }
+    }
+}
+
+/// So that a note's text can never be read as a command to the runner.
+fn escape(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+fn escape_property(text: &str) -> String {
+    escape(text).replace(':', "%3A").replace(',', "%2C")
+}

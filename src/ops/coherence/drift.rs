@@ -1,0 +1,83 @@
+//! Where two agents' instruction files, kept as copies of each other, have come apart.
+
+use std::{ops::Range, sync::LazyLock};
+
+use foldhash::HashSet;
+use regex::Regex;
+use similar::{Algorithm, DiffOp};
+
+use crate::{
+    agents::AGENTS,
+    text::note::elements::{Element, ElementKind, elements},
+};
+
+/// Files with less of the smaller one in common were written apart.
+const MIN_SHARED: f32 = 0.5;
+
+/// The first word of each agent's name, its files and its folder.
+static AGENT_NAMES: LazyLock<Regex> = LazyLock::new(|| {
+    let names = AGENTS.iter().flat_map(|agent| {
+        let files = agent.in_projects.files.iter().copied();
+        files.chain([agent.name]).chain(agent.name.split(' ').next()).map(regex::escape)
+    });
+    Regex::new(&format!(r"(?i)\b({})\b", Vec::from_iter(names).join("|"))).expect("the names are escaped")
+});
+
+/// A place where the two differ: in each, all that stands between the passages that they share.
+pub struct Difference {
+    pub spans: [Range<usize>; 2],
+    pub lines: [usize; 2],
+}
+
+/// Empty if the two are no copies. What names an agent is meant to differ, and what only moved is no difference.
+pub fn differences(texts: [&str; 2]) -> Vec<Difference> {
+    let parts =
+        texts.map(|text| Vec::from_iter(elements(text).into_iter().filter(|one| one.kind != ElementKind::Field)));
+    let key = |element: &Element| AGENT_NAMES.replace_all(&element.key(), "agent").into_owned();
+    let keys = parts.each_ref().map(|parts| Vec::from_iter(parts.iter().map(key)));
+    let known = keys.each_ref().map(|keys| HashSet::from_iter(keys));
+    let size = |keys: &HashSet<&String>| keys.iter().map(|key| key.len()).sum::<usize>() as f32;
+    if size(&(&known[0] & &known[1])) < MIN_SHARED * size(&known[0]).min(size(&known[1])).max(1.0) {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    for change in similar::capture_diff_slices(Algorithm::Patience, &keys[0], &keys[1]) {
+        let ranges = [change.old_range(), change.new_range()];
+        let changed = || (0..2).flat_map(|side| ranges[side].clone().map(move |at| (side, at)));
+        let about_an_agent = changed().filter(|&(side, at)| AGENT_NAMES.is_match(parts[side][at].text)).count();
+        let has_moved = changed().any(|(side, at)| known[1 - side].contains(&keys[side][at]));
+        let is_only_a_title = changed().all(|(side, at)| parts[side][at].is_heading());
+        if matches!(change, DiffOp::Equal { .. })
+            || has_moved
+            || is_only_a_title
+            || 3 * about_an_agent >= changed().count()
+        {
+            continue;
+        }
+        let spans = [0, 1].map(|side| between(texts[side], &parts[side], ranges[side].clone()));
+        let line = |side: usize| parts[side].get(ranges[side].start).or(parts[side].last()).map_or(1, |part| part.line);
+        found.push(Difference { spans, lines: [line(0), line(1)] });
+    }
+    found
+}
+
+/// From the last word before these elements to the line of the first one after them.
+fn between(text: &str, parts: &[Element], range: Range<usize>) -> Range<usize> {
+    let start = match range.start.checked_sub(1) {
+        Some(before) => parts[before].span.start + parts[before].text.len(),
+        None => parts.first().map_or(0, |first| first.span.start),
+    };
+    start..parts.get(range.end).map_or(text.len(), |after| after.span.start).max(start)
+}
+
+/// The text of some differences in one of the two files, as a pair shows it.
+pub fn shown(text: &str, differences: &[Difference], side: usize) -> String {
+    let pieces = differences.iter().map(|difference| text[difference.spans[side].clone()].trim());
+    Vec::from_iter(pieces.filter(|piece| !piece.is_empty())).join("\n\n")
+}
+
+/// Each difference is a pair of its own, unless there are so many that the cause is one file that was not kept up.
+pub fn grouped(differences: &[Difference]) -> impl Iterator<Item = &[Difference]> {
+    const MAX_PAIRS: usize = 5;
+    differences.chunks(if differences.len() > MAX_PAIRS { differences.len() } else { 1 })
+}

@@ -1,0 +1,178 @@
+//! Finds the passages that repeat or contradict each other.
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::{pair::PairKind, parse::ParsedNote, passages::Passage};
+use crate::text::{
+    claims::{Term, TermIndex, headings_contrast},
+    note::{folder, is_index},
+};
+
+/// What has more look-alikes than this is a formula, such as a footer, or a pattern that many entries fill in.
+pub const MAX_REPEATS: usize = 4;
+const CANDIDATES: usize = 12;
+/// The share of their words, weighted by rarity, from which two passages say the same.
+const SAME: f32 = 0.56;
+/// Sentences and the lines of one note share words more readily, so they need more.
+const SURELY_SAME: f32 = 0.75;
+/// A passage with fewer terms leans on what it stands under.
+const SELF_CONTAINED: usize = 5;
+
+#[derive(Clone, Copy)]
+pub struct Located<'a> {
+    /// The position of its note.
+    pub at: usize,
+    pub note: &'a ParsedNote<'a>,
+    pub passage: &'a Passage,
+}
+
+impl Located<'_> {
+    fn terms(&self) -> &[Term] {
+        &self.passage.statement.terms
+    }
+
+    fn place(&self) -> (usize, usize) {
+        (self.at, self.passage.element)
+    }
+}
+
+pub struct Match<'a> {
+    pub kind: PairKind,
+    pub first: Located<'a>,
+    pub second: Located<'a>,
+}
+
+/// In the order of the notes.
+pub fn all_passages<'a>(notes: &'a [ParsedNote]) -> Vec<Located<'a>> {
+    let of_note =
+        |(at, note): (usize, &'a ParsedNote)| note.passages.iter().map(move |passage| Located { at, note, passage });
+    notes.iter().enumerate().flat_map(of_note).collect()
+}
+
+pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
+    let index = TermIndex::new(passages.iter().map(Located::terms));
+    let weight = |term: &Term| (1.0 + (passages.len() + 20) as f32 / index.count(*term) as f32).ln();
+    let likeness = |one: &[Term], other: &[Term]| {
+        let shared: f32 = one.iter().filter(|term| other.binary_search(term).is_ok()).map(weight).sum();
+        2.0 * shared / one.iter().chain(other).map(weight).sum::<f32>()
+    };
+    let matches_of = |at: usize| {
+        let own = passages[at];
+        let (mut found, mut alike) = (Vec::new(), HashSet::default());
+        for other_at in index.candidates(own.terms(), at, CANDIDATES) {
+            let other = passages[other_at];
+            if own.place() == other.place() || !shares_a_third(own.terms(), other.terms()) {
+                continue;
+            }
+            let are_counterparts = own.note.is_counterpart_of(other.note);
+            if !are_counterparts && !own.note.can_meet(other.note) {
+                continue;
+            }
+            let (first, second) = (at.min(other_at), at.max(other_at));
+            let likeness = likeness(own.terms(), other.terms());
+            let kind = match judge(passages[first], passages[second], likeness) {
+                Some(PairKind::Contradiction) if are_counterparts => Some(PairKind::Drift),
+                kind => kind.filter(|_| !are_counterparts),
+            };
+            found.extend(kind.map(|kind| (first, second, kind)));
+            alike.extend((kind.is_some() || likeness >= SAME).then_some(other.place()));
+        }
+        if alike.len() > MAX_REPEATS { Vec::new() } else { found }
+    };
+    let mut found: Vec<_> = (0..passages.len()).into_par_iter().flat_map_iter(matches_of).collect();
+    // A contradiction is shown by its sentences, and a repeat by as much as is repeated.
+    found.sort_unstable_by_key(|&(first, second, kind)| {
+        let wholes = usize::from(passages[first].passage.is_whole) + usize::from(passages[second].passage.is_whole);
+        (kind, if kind == PairKind::Duplicate { 2 - wholes } else { wholes }, first, second)
+    });
+    let (mut told, mut repeated) = (HashSet::default(), HashSet::default());
+    let mut matches = Vec::new();
+    for (first, second, kind) in found {
+        let (first, second) = (passages[first], passages[second]);
+        // Three copies are two pairs.
+        if told.insert((first.place(), second.place()))
+            && (kind != PairKind::Duplicate || repeated.insert(second.place()))
+        {
+            matches.push(Match { kind, first, second });
+        }
+    }
+    matches
+}
+
+fn shares_a_third(one: &[Term], other: &[Term]) -> bool {
+    6 * one.iter().filter(|term| other.binary_search(term).is_ok()).count() >= one.len() + other.len()
+}
+
+fn judge(first: Located, second: Located, likeness: f32) -> Option<PairKind> {
+    let kind = if is_contradiction(first, second) {
+        PairKind::Contradiction
+    } else {
+        is_repeat(first, second, likeness).then_some(PairKind::Duplicate)?
+    };
+    (!headings_contrast(&first.passage.context, &second.passage.context)).then_some(kind)
+}
+
+fn is_contradiction(first: Located, second: Located) -> bool {
+    let (one, other) = (first.passage, second.passage);
+    if !one.statement.contradicts(&other.statement) || one.is_bound || other.is_bound || have_other_labels(one, other) {
+        return false;
+    }
+    let is_short = first.terms().len().min(second.terms().len()) < SELF_CONTAINED;
+    if first.at == second.at {
+        // The items of one list name several things, and the same line under two headings is about two.
+        return if one.context == other.context {
+            one.statement.differs_in_degree(&other.statement)
+        } else {
+            !is_short
+        };
+    }
+    // "Status: done" is about its note, as "The port is 80" is in the note on one of several services.
+    let is_a_field = one.label().is_some_and(|label| !label.contains(' '));
+    let is_about_its_note = is_a_field || have_sibling_names(first.note, second.note) || follow_one_form(first, second);
+    !(is_short && is_about_its_note)
+}
+
+fn is_repeat(first: Located, second: Located, likeness: f32) -> bool {
+    let (one, other) = (first.passage, second.passage);
+    let (is_same_note, fewest) = (first.at == second.at, first.terms().len().min(second.terms().len()));
+    let are_wholes = one.is_whole && other.is_whole;
+    let needed = if are_wholes && !is_same_note && fewest >= SELF_CONTAINED { SAME } else { SURELY_SAME };
+    if likeness < needed || fewest < if are_wholes { 3 } else { SELF_CONTAINED } || one.is_bound || other.is_bound {
+        return false;
+    }
+    let is_apart = if is_same_note {
+        // An exact repeat under one heading is the wash's to remove.
+        let is_together = one.context == other.context;
+        one.key == other.key && (are_wholes || !is_together)
+            || have_other_labels(one, other)
+            || !is_together && fewest < SELF_CONTAINED
+    } else {
+        fewest < SELF_CONTAINED && follow_one_form(first, second) || sums_up(first, second) || sums_up(second, first)
+    };
+    !is_apart && one.statement.could_repeat(&other.statement)
+}
+
+fn have_other_labels(one: &Passage, other: &Passage) -> bool {
+    one.label().zip(other.label()).is_some_and(|(one, other)| one != other)
+}
+
+/// Whether one is an index's line for the other's note, which is there to repeat it.
+fn sums_up(line: Located, other: Located) -> bool {
+    is_index(&line.note.entry.id.path) && line.passage.text.contains(crate::text::note::stem(&other.note.entry.id.path))
+}
+
+/// Whether they stand under the same heading in two notes of one folder, as the entries of a form do.
+fn follow_one_form(first: Located, second: Located) -> bool {
+    let (one, other) = (&first.passage.context, &second.passage.context);
+    let has_own_title = one.len() > 1 && other.len() > 1 && one[0] != other[0];
+    has_own_title
+        && one.last() == other.last()
+        && folder(&first.note.entry.id.path) == folder(&second.note.entry.id.path)
+}
+
+/// Whether the names differ in one word each, as `billing-service` and `search-service` do.
+fn have_sibling_names(first: &ParsedNote, second: &ParsedNote) -> bool {
+    let own_words = |a: &ParsedNote, b: &ParsedNote| a.subject.iter().filter(|term| !b.subject.contains(term)).count();
+    first.subject.len() > 1 && own_words(first, second) == 1 && own_words(second, first) == 1
+}

@@ -1,0 +1,117 @@
+//! Cuts a note into what can be compared, and taken out, on its own: items, paragraphs, and the sentences in them.
+
+use std::{ops::Range, sync::Arc};
+
+use crate::{
+    sys::hash::Hash,
+    text::{
+        claims::{Claim, ParsedFact, Reader, Statement},
+        dates::date_in,
+        note::{
+            elements::{Element, ElementKind, elements, sentence_key, sentences},
+            facts::{FactKind, normalise},
+        },
+    },
+};
+
+/// A longer text is compared only by its sentences.
+const MAX_PASSAGE: usize = 1_500;
+/// What a label, such as the "Build" of "Build: `make`", is at most.
+const MAX_LABEL: usize = 48;
+
+pub struct Passage {
+    /// A whole item or paragraph as it is written, or one sentence of it.
+    pub text: String,
+    pub line: usize,
+    /// The position in its note of the item or paragraph.
+    pub element: usize,
+    pub is_whole: bool,
+    /// The same for two that differ only in case, spacing or bullet.
+    pub key: u64,
+    /// The headings above it, and the lead-in or item that it belongs to.
+    pub context: Arc<[String]>,
+    /// It is a step of a procedure, or introduces what follows, so that another place may rightly have it too.
+    pub is_bound: bool,
+    pub statement: Statement,
+}
+
+impl Passage {
+    /// What it opens with, before a colon or dash.
+    pub fn label(&self) -> Option<String> {
+        let words = crate::text::note::facts::strip_bullet(&self.text);
+        let ends = [": ", ":*", "：", " — ", " – ", " - ", " → "].into_iter().filter_map(|mark| words.find(mark));
+        ends.min().filter(|end| *end <= MAX_LABEL).map(|end| sentence_key(&words[..end]))
+    }
+}
+
+pub fn of_note(text: &str, reader: &mut Reader) -> Vec<Passage> {
+    let all = elements(text);
+    let mut passages = Vec::new();
+    // Every note's passages are in memory at once, so those in one place share their context.
+    let (mut place, mut context) = ((None, None), Arc::<[String]>::default());
+    for (at, element) in all.iter().enumerate() {
+        if !matches!(element.kind, ElementKind::Item | ElementKind::Paragraph) || is_aside(element.words()) {
+            continue;
+        }
+        if place != (element.section, element.parent) {
+            (place, context) = ((element.section, element.parent), context_of(element, &all));
+        }
+        let introduces = all.get(at + 1).is_some_and(|next| next.parent == Some(at) || next.kind == ElementKind::Code);
+        let is_step = element.kind == ElementKind::Item && element.text.trim_start().starts_with(char::is_numeric);
+        let mut add = |text: &str, line: usize, claims: Vec<Claim>, is_whole: bool, is_bound: bool| {
+            let statement = Statement::of(&ParsedFact { parts: vec![claims], code: Vec::new() });
+            if statement.terms.len() >= 2 && text.len() <= MAX_PASSAGE {
+                let key = Hash::of(normalise(text, FactKind::Item)).number();
+                // A copy has no spare capacity.
+                let (text, context, statement) = (text.to_owned(), context.clone(), statement.clone());
+                passages.push(Passage { text, line, element: at, is_whole, key, context, is_bound, statement });
+            }
+        };
+        let words = element.words();
+        let spans: Vec<Range<usize>> = sentences(words);
+        let mut whole = Vec::new();
+        for span in &spans {
+            let (sentence, claims) = (&words[span.clone()], reader.sentences(&words[span.clone()], 0));
+            if spans.len() > 1 && !is_aside(sentence) && !leans_back(sentence) && is_closed(sentence) {
+                let line = element.line + words[..span.start].matches('\n').count();
+                add(sentence, line, claims.clone(), false, is_step || sentence.ends_with(':'));
+            }
+            whole.extend(claims);
+        }
+        if !leans_back(words) {
+            add(element.text, element.line, whole, true, is_step || introduces || words.ends_with(':'));
+        }
+    }
+    passages
+}
+
+fn context_of(element: &Element, all: &[Element]) -> Arc<[String]> {
+    let sections = std::iter::successors(element.section, |at| all[*at].section);
+    let mut above: Vec<_> = element.parent.into_iter().chain(sections).map(|at| all[at].words()).collect();
+    above.reverse();
+    above.into_iter().map(|words| words[..words.floor_char_boundary(120)].to_owned()).collect()
+}
+
+fn opens_with(text: &str, words: &[&str]) -> bool {
+    let opening = text.trim_start_matches(['*', '_']).split([' ', ':', ',', '*']).next().unwrap_or_default();
+    words.iter().any(|word| word.eq_ignore_ascii_case(opening))
+}
+
+/// A pointer to further reading, a task, a dated entry of a log, a quotation or a question.
+fn is_aside(text: &str) -> bool {
+    opens_with(text, &["see", "h/t", "source", "sources", "related", "here", "here's", "let's"])
+        || date_in(&text[..text.floor_char_boundary(14)]).is_some()
+        || text.trim_start_matches('*').starts_with(['[', '!', '~', '>', '@'])
+        || text.ends_with('?')
+}
+
+/// It goes on from what stands before it.
+fn leans_back(text: &str) -> bool {
+    opens_with(text, &["this", "that", "it", "these", "they", "now", "then", "and", "but", "or", "otherwise"])
+}
+
+/// Whether it could be taken out and leave no mark open.
+fn is_closed(sentence: &str) -> bool {
+    ["**", "`"].iter().all(|mark| sentence.matches(mark).count().is_multiple_of(2))
+        && sentence.matches('(').count() == sentence.matches(')').count()
+}

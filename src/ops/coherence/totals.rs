@@ -1,0 +1,67 @@
+//! Finds two totals of one thing, such as "all 202 tests pass" and "the suite (196 tests)". They share too few words
+//! to be matched as sentences.
+
+use std::{collections::BTreeMap, sync::LazyLock};
+
+use regex::Regex;
+
+use super::{
+    matching::{Located, Match},
+    pair::PairKind,
+};
+
+/// Smaller numbers count parts, such as the tests of one change.
+static TOTAL: LazyLock<Regex> = LazyLock::new(|| {
+    let count = r"(?<number>[1-9][0-9,]{0,6}[0-9]) (?<things>[a-z]{3,}s)\b";
+    Regex::new(&format!(
+        r"(?<opening>\b[Aa]ll |\btotal of |\(){count}(?<closing>\)| in total| total| in | of | for | from )?"
+    ))
+    .expect("the pattern is valid")
+});
+const UNITS: [&str; 12] =
+    ["seconds", "minutes", "hours", "days", "weeks", "months", "years", "bytes", "chars", "tokens", "lines", "times"];
+
+struct Total<'a> {
+    at: Located<'a>,
+    number: u32,
+    /// It says "all" or "total", and is not only a number in brackets.
+    is_stated: bool,
+}
+
+pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
+    let mut by_things = BTreeMap::<_, Vec<Total>>::new();
+    for &at in passages.iter().filter(|at| at.passage.text.contains(|c: char| c.is_ascii_digit())) {
+        for found in TOTAL.captures_iter(&at.passage.text) {
+            let closing = found.name("closing").map_or("", |closing| closing.as_str());
+            let is_stated = &found["opening"] != "(" || closing.contains("total");
+            // "All 12 tests in this file" counts a part.
+            let is_whole = if is_stated { !closing.ends_with(' ') } else { closing == ")" };
+            let Ok(number) = found["number"].replace(',', "").parse() else { continue };
+            if is_whole && !UNITS.contains(&&found["things"]) {
+                let totals = by_things.entry((at.note.project, found["things"].to_owned())).or_default();
+                // A sentence comes before the whole that holds it.
+                if totals.iter().all(|other| {
+                    (other.at.at, other.at.passage.element, other.number) != (at.at, at.passage.element, number)
+                }) {
+                    totals.push(Total { at, number, is_stated });
+                }
+            }
+        }
+    }
+    by_things.values().filter_map(|totals| disagreement(totals)).collect()
+}
+
+/// Three or more numbers are a log of how it grew, or count different parts, as numbers far apart do.
+fn disagreement<'a>(totals: &[Total<'a>]) -> Option<Match<'a>> {
+    let first = totals.first()?;
+    let second = totals.iter().find(|other| other.number != first.number)?;
+    let is_two_numbers = totals.iter().all(|total| [first.number, second.number].contains(&total.number));
+    let is_near = 2 * first.number.max(second.number) < 3 * first.number.min(second.number);
+    let is_one_passage = (first.at.at, first.at.passage.element) == (second.at.at, second.at.passage.element);
+    (is_two_numbers
+        && is_near
+        && !is_one_passage
+        && (first.is_stated || second.is_stated)
+        && first.at.note.can_meet(second.at.note))
+    .then_some(Match { kind: PairKind::Contradiction, first: first.at, second: second.at })
+}

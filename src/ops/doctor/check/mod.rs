@@ -1,0 +1,90 @@
+//! `check`: doctor's checks of notes, on one repository, for CI and pre-commit. It has no trunk and no state.
+//!
+//! A `baseline` file stands in for dismissals, and `removed_rules` compares a branch with its base. [`sarif`] is the
+//! report as code scanning services take it.
+
+mod baseline;
+mod removed_rules;
+pub mod sarif;
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use self::baseline::Baseline;
+use super::{Examination, Finding, Patience, Progress, Report, Topic};
+use crate::{
+    store::{Catalog, Store},
+    sys::error::Result,
+};
+
+#[derive(Debug)]
+pub struct CheckRequest {
+    /// The findings that this file lists do not count.
+    pub baseline: Option<PathBuf>,
+    /// Makes the baseline list just what is found now.
+    pub writes_baseline: bool,
+    /// The revision that the branch will be merged into.
+    pub base: Option<String>,
+    pub shows_minor: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct CheckReport {
+    /// Each finding's `path` is from the top of the repository, and it has no `root`.
+    #[serde(flatten)]
+    pub report: Report,
+    /// The file that was written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<PathBuf>,
+}
+
+/// The store is [`Store::of_repository`].
+pub fn run(store: &Store, request: &CheckRequest, progress: Progress) -> Result<CheckReport> {
+    let known = match &request.baseline {
+        Some(file) if !request.writes_baseline => Baseline::read(file)?,
+        _ => Baseline::default(),
+    };
+    let removed = request.base.as_ref().map(|base| removed_rules::find(store, base)).transpose()?;
+
+    let examination = Examination::new(store, Patience::Full, progress);
+    let catalog = Catalog::load_visiting(store, &|entry, note, total| examination.check_note(entry, note, total));
+    examination.check_together(&catalog);
+    let mut collector = examination.into_collector();
+    let has_base = removed.is_some();
+    for finding in removed.into_iter().flatten() {
+        collector.add(finding);
+    }
+    let is_known = |finding: &Finding| request.writes_baseline || known.has(&file_of(store, finding), finding);
+    let mut report = collector.into_report(store, catalog.notes.len(), is_known);
+    report.checks.retain(|check| check.topic.is_about_notes() && (has_base || check.topic != Topic::RemovedRules));
+    if request.shows_minor {
+        let minor = std::mem::take(&mut report.minor);
+        report.extend(minor);
+    }
+    for finding in report.checks.iter_mut().flat_map(|check| &mut check.findings).chain(&mut report.dismissed) {
+        name_from_top(store, finding);
+    }
+
+    let written = request.baseline.clone().filter(|_| request.writes_baseline);
+    if let Some(file) = &written {
+        report.dismissed.retain(|finding| request.shows_minor || !finding.is_minor);
+        Baseline::of(&report.dismissed).write(file)?;
+    }
+    Ok(CheckReport { report, baseline: written })
+}
+
+/// From the top of the repository.
+fn file_of(store: &Store, finding: &Finding) -> String {
+    let Some(root) = finding.root.as_ref().and_then(|id| store.root(id).ok()) else { return finding.path.clone() };
+    let file = root.dir.join(&finding.path);
+    file.strip_prefix(&store.projects.checkout.top).unwrap_or(&file).to_string_lossy().into_owned()
+}
+
+fn name_from_top(store: &Store, finding: &mut Finding) {
+    for place in &mut finding.places {
+        name_from_top(store, place);
+    }
+    (finding.path, finding.root) = (file_of(store, finding), None);
+    finding.identify();
+}

@@ -1,0 +1,92 @@
+//! Judges a cited command or version. A manifest lists all that there are, so these need no history.
+
+use std::collections::BTreeMap;
+
+use super::{Code, Stale, Topic};
+use crate::{
+    store::past::{WorkingCopy, last_removal},
+    sys::encoding,
+    text::{
+        citations::{Citation, CommandUse},
+        code::{
+            targets::{Runner, Targets},
+            versions::{self, Version, package_key},
+        },
+    },
+};
+
+/// A repository with more is not judged by them, since one that was left unread might have the thing.
+const MAX_MANIFESTS: usize = 2_000;
+
+/// What all the manifests of a checkout declare, each with its path. The top folder's come first.
+#[derive(Default)]
+pub struct Manifests {
+    targets: BTreeMap<Runner, Vec<(String, Targets)>>,
+    versions: BTreeMap<String, Vec<(String, Version)>>,
+    is_incomplete: bool,
+}
+
+impl Manifests {
+    pub fn read(copy: &WorkingCopy) -> Self {
+        let mut paths: Vec<_> = copy.files.iter().filter(|path| crate::text::code::is_manifest(path)).collect();
+        paths.sort_by_key(|path| path.matches('/').count());
+        let mut all = Self { is_incomplete: paths.len() > MAX_MANIFESTS, ..Self::default() };
+        for path in paths.into_iter().take(MAX_MANIFESTS) {
+            let Some(bytes) = copy.read(path) else {
+                all.is_incomplete |= copy.has(path);
+                continue;
+            };
+            let text = encoding::decode(&bytes);
+            if let Some(runner) = Runner::of_manifest(path) {
+                all.targets.entry(runner).or_default().push((path.clone(), Targets::parse(runner, &text)));
+            }
+            for version in versions::parser_for(path).map(|parse| parse(&text)).unwrap_or_default() {
+                all.versions.entry(version.package.clone()).or_default().push((path.clone(), version));
+            }
+        }
+        all
+    }
+}
+
+pub fn judge_command(code: &Code, text: &str, citation: &Citation, command: &CommandUse) -> Option<Stale> {
+    let (name, runner, all) = (&text[citation.span.clone()], command.runner, code.manifests());
+    let manifests = all.targets.get(&runner).map_or(&[][..], Vec::as_slice);
+    let exists = |name: &str| manifests.iter().any(|(_, targets)| targets.has(name));
+    let is_a_program = !command.is_surely_a_target && all.versions.contains_key(&package_key(name));
+    if exists(name) || is_a_program || all.is_incomplete {
+        return None;
+    }
+    let (typed, noun) = (format!("{} {name}", command.program), runner.noun());
+    let stale = |message| Stale::new(Topic::CitedCommands, citation.span.clone(), &typed, message);
+    let Some(first) = code.past.target(runner, name) else {
+        let (path, _) = manifests.first()?;
+        let is_sure = command.is_surely_a_target && manifests.iter().all(|(_, targets)| !targets.is_open);
+        return is_sure.then(|| stale(format!("`{typed}`: {path} has no such {noun}")));
+    };
+    let last = last_removal(first, |name| code.past.target(runner, name).filter(|_| !exists(name)));
+    Some(match last.became.clone().filter(|new| exists(new)) {
+        Some(new) => Stale {
+            replacement: Some(new.clone()),
+            ..stale(format!("`{typed}` is now `{} {new}`", command.program)).proven_by(Some(first))
+        },
+        None => {
+            let file = last.file.as_deref().unwrap_or_default();
+            stale(format!("`{typed}`: the {noun} was removed from {file}")).proven_by(Some(last))
+        }
+    })
+}
+
+pub fn judge_version(code: &Code, citation: &Citation, stated: &Version) -> Option<Stale> {
+    let declared = code.manifests().versions.get(&stated.package)?;
+    let (path, version) = declared.first().filter(|_| declared.iter().all(|(_, one)| one.contradicts(stated)))?;
+    let subject = format!("{} {}", stated.package, stated.number());
+    let at_least = if version.is_minimum { " or later" } else { "" };
+    let message = format!("it says {subject}, but {path} has {}{at_least}", version.number());
+    let as_precise =
+        Version { numbers: version.numbers.iter().copied().take(stated.numbers.len()).collect(), ..version.clone() };
+    Some(Stale {
+        removal: code.past.version(&stated.package, &stated.number()).cloned(),
+        replacement: Some(as_precise.number()),
+        ..Stale::new(Topic::CitedVersions, citation.span.clone(), &subject, message)
+    })
+}

@@ -1,0 +1,172 @@
+//! Judges a cited file or folder: by its whole path, the end of one, or its bare name.
+
+use std::{collections::BTreeMap, path::Path};
+
+use super::{Cause, CitingNote, Code, Stale, Topic};
+use crate::{
+    agents::AGENTS,
+    store::past::{Removal, last_removal},
+    text::{
+        citations::{Citation, Cited},
+        code::ending,
+        note::{
+            MAIN_INDEX, file_name, folder,
+            links::encode_path,
+            resolve::{join, relative},
+        },
+    },
+};
+
+/// A path that the repository no longer has.
+struct Gone<'a> {
+    path: String,
+    removal: &'a Removal,
+    /// Where it is today.
+    moved_to: Option<String>,
+}
+
+pub fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale> {
+    let text = citing.note.text();
+    let (written, is_link) = match &citation.cited {
+        Cited::Link(target) => (target.as_str(), true),
+        _ => (&text[citation.span.clone()], false),
+    };
+    let (opening, path) = split_opening(code, written)?;
+    let is_from_top = opening.starts_with(['/', '~']);
+    let bases = if is_from_top { &[String::new()][..] } else { &citing.bases };
+    let wholes: Vec<_> = bases.iter().filter_map(|base| Some((base, join(base, path)?))).collect();
+    if wholes.iter().any(|(_, whole)| code.copy.has(whole)) || is_agents_file(path) && !is_link {
+        return None;
+    }
+    let whole = wholes.iter().find_map(|(base, whole)| Some((base.as_str(), gone(code, whole)?)));
+    let is_bare = !path.contains('/');
+    let is_elsewhere = code.present.ending_in(path).chain(code.present.imported_as(path)).next().is_some();
+    // A program's own files, such as its settings, are named in its code whether or not one was ever committed.
+    let is_made_at_run_time = code.past.mentioned_files.contains(file_name(path));
+
+    let (gone, replacement) = match whole {
+        Some((base, gone)) => {
+            if !is_link && (is_elsewhere && !moved_unnoticed(&gone, path, text) || is_bare && is_made_at_run_time) {
+                return None;
+            }
+            let new = gone.moved_to.as_ref().map(|new| {
+                let is_near = is_link || path.starts_with("..") || Path::new(new).starts_with(base);
+                if is_near { relative(base, new) } else { new.clone() }
+            });
+            (gone, new)
+        }
+        None if is_elsewhere || is_from_top || is_link || is_made_at_run_time => return None,
+        None => by_ending(code, path)?,
+    };
+    if code.copy.ignores(&gone.path) || wholes.iter().any(|(_, whole)| code.copy.ignores(whole)) {
+        return None;
+    }
+    let slash = if written.ends_with('/') { "/" } else { "" };
+    let message = match &gone.moved_to {
+        Some(new) if folder(new) == folder(&gone.path) => format!("`{written}` is now `{}{slash}`", file_name(new)),
+        Some(new) => format!("`{written}` moved to `{new}{slash}`"),
+        None => format!("`{written}` was removed"),
+    };
+    let replacement =
+        replacement.map(|new| format!("{opening}{}{slash}", if is_link { encode_path(&new) } else { new }));
+    let stale = Stale::new(Topic::CitedPaths, citation.span.clone(), written, message).proven_by(Some(gone.removal));
+    // "Create `plan.md`" may well name a file that somebody once committed.
+    Some(Stale { replacement, cause: Some(cause(code, &gone)), is_proven: !is_bare, ..stale })
+}
+
+/// Splits off what only says where the path starts. `None` for a path outside the checkout.
+fn split_opening<'a>(code: &Code, written: &'a str) -> Option<(&'a str, &'a str)> {
+    let path = if written.starts_with(['/', '~']) {
+        let absolute = code.paths.expand(Path::new(written), &code.copy.top);
+        match absolute.strip_prefix(&code.copy.top).ok().and_then(Path::to_str) {
+            Some(within) => written.get(written.rfind(within)?..)?,
+            // `/src/main.rs` may start at the top, but `/api/users` is a route.
+            None => written.strip_prefix('/').filter(|path| path.contains('/') && !ending(path).is_empty())?,
+        }
+    } else {
+        written.strip_prefix("./").or_else(|| written.strip_prefix("@/")).unwrap_or(written)
+    };
+    let opening = &written[..written.len() - path.len()];
+    Some((opening, path.trim_end_matches('/'))).filter(|(_, path)| !path.is_empty())
+}
+
+/// Notes speak of "a `CLAUDE.md`" as a kind of file.
+fn is_agents_file(path: &str) -> bool {
+    path == MAIN_INDEX || AGENTS.iter().any(|agent| agent.in_projects.files.contains(&path))
+}
+
+/// `src/a.ts` became `apps/web/src/a.ts`. That still ends as it is cited, which will do if the note names `apps/web`.
+fn moved_unnoticed(gone: &Gone, cited: &str, text: &str) -> bool {
+    let Some(new) = gone.moved_to.as_ref().filter(|_| cited.contains('/')) else { return false };
+    new.strip_suffix(cited).is_some_and(|new_start| !text.contains(new_start.trim_end_matches('/')))
+}
+
+/// The last path to go of those that end as cited, and how to cite it now.
+fn by_ending<'a>(code: &Code<'a>, cited: &str) -> Option<(Gone<'a>, Option<String>)> {
+    let is_import = cited.contains('/') && ending(cited).is_empty();
+    let candidates = code.gone.ending_in(cited).chain(code.gone.imported_as(cited).filter(|_| is_import));
+    let gone = candidates.filter_map(|path| gone(code, path)).max_by_key(|gone| gone.removal.at)?;
+    let start = gone.path.strip_suffix(cited);
+    let replacement = gone.moved_to.as_deref().zip(start).map(|(new, start)| match new.strip_prefix(start) {
+        _ if !cited.contains('/') => file_name(new).to_owned(),
+        Some(rest) => rest.to_owned(),
+        None => new.to_owned(),
+    });
+    Some((gone, replacement))
+}
+
+fn gone<'a>(code: &Code<'a>, path: &str) -> Option<Gone<'a>> {
+    if code.copy.has(path) {
+        return None;
+    }
+    let Some(first) = code.past.files.get(path) else { return gone_folder(code, path) };
+    let (last, moved_to) = follow(code, first);
+    Some(Gone { path: path.into(), removal: if moved_to.is_some() { first } else { last }, moved_to })
+}
+
+/// The last removal of a file under any of its names, and its name today.
+fn follow<'a>(code: &Code<'a>, first: &'a Removal) -> (&'a Removal, Option<String>) {
+    let last = last_removal(first, |path| code.past.files.get(path));
+    (last, last.became.clone().filter(|new| code.copy.has(new)))
+}
+
+/// A folder has moved if most of its last files that still exist are in one other folder.
+fn gone_folder<'a>(code: &Code<'a>, path: &str) -> Option<Gone<'a>> {
+    let (_, removal) = code.past.files_in(path).max_by_key(|(_, removal)| removal.at)?;
+    let (mut votes, mut files, mut survivors) = (BTreeMap::<_, usize>::new(), 0, 0);
+    for (file, first) in code.past.files_in(path).filter(|(_, other)| other.commit == removal.commit) {
+        files += 1;
+        let Some(new) = follow(code, first).1 else { continue };
+        survivors += 1;
+        if let Some(new_folder) = new.strip_suffix(&file[path.len()..]) {
+            *votes.entry(new_folder.to_owned()).or_default() += 1;
+        }
+    }
+    let moved_to = votes.into_iter().find(|(_, votes)| 2 * votes > survivors && 4 * votes >= files);
+    Some(Gone { path: path.into(), removal, moved_to: moved_to.map(|(folder, _)| folder) })
+}
+
+/// The move or removal of a folder that explains it, or else the path itself.
+fn cause(code: &Code, gone: &Gone) -> Cause {
+    let Some(new) = &gone.moved_to else {
+        let mut highest = gone.path.as_str();
+        while !folder(highest).is_empty() && !code.copy.has(folder(highest)) {
+            highest = folder(highest);
+        }
+        let key = format!("{highest} {:?}", gone.removal.commit);
+        let slash = if code.past.files.contains_key(highest) { "" } else { "/" };
+        return Cause { key, summary: format!("`{highest}{slash}` is gone") };
+    };
+    let (mut from, mut to) = (gone.path.as_str(), new.as_str());
+    while !from.is_empty() && file_name(from) == file_name(to) {
+        (from, to) = (folder(from), folder(to));
+    }
+    let summary = match (from, to) {
+        ("", _) => format!("files moved into `{to}/`"),
+        (_, "") => format!("files moved out of `{from}/`"),
+        _ if code.past.files.contains_key(from) => format!("`{from}` moved to `{to}`"),
+        _ if code.copy.has(from) => format!("files moved from `{from}/` to `{to}/`"),
+        _ => format!("`{from}/` moved to `{to}/`"),
+    };
+    Cause { key: format!("{from} {to}"), summary }
+}

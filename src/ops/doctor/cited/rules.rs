@@ -1,0 +1,67 @@
+//! Judges the patterns in a rule's frontmatter, which say for which files an agent is given it.
+
+use std::ops::Range;
+
+use globset::{GlobBuilder, GlobSet};
+
+use super::{CitingNote, Code, Stale, Topic};
+use crate::{
+    agents::AGENTS,
+    text::note::{folder, frontmatter::HeaderField},
+};
+
+/// The keys of Claude Code, Copilot and Cursor.
+const KEYS: [&str; 3] = ["paths", "applyTo", "globs"];
+
+pub fn patterns<'a>(citing: &'a CitingNote) -> Option<&'a HeaderField> {
+    let is_rule = AGENTS.iter().flat_map(|agent| agent.in_projects.rules).any(|rules| citing.id.path.contains(rules));
+    KEYS.iter().find_map(|key| citing.note.frontmatter.get(key)).filter(|_| is_rule)
+}
+
+pub fn judge(code: &Code, citing: &CitingNote) -> Vec<Stale> {
+    let Some(field) = patterns(citing) else { return Vec::new() };
+    let all: Vec<(&str, Range<usize>)> =
+        field.values.iter().flat_map(|value| split(&value.text).map(|pattern| (pattern, value.span.clone()))).collect();
+    let mut unmatched = Vec::new();
+    for (pattern, span) in &all {
+        let Some(globs) = compile(pattern) else { continue };
+        let fixed = folder(pattern.split(['*', '{', '[', '?']).next().unwrap_or_default());
+        if code.copy.files.iter().any(|file| globs.is_match(file)) || !fixed.is_empty() && code.copy.ignores(fixed) {
+            continue;
+        }
+        let matched_once = code.past.files.iter().filter(|(file, _)| globs.is_match(file));
+        let removal = matched_once.map(|(_, removal)| removal).max_by_key(|removal| removal.at);
+        let message = format!("`{pattern}` matches no file{}", if removal.is_some() { " any more" } else { "" });
+        unmatched.push(Stale::new(Topic::RulePaths, span.clone(), pattern, message).proven_by(removal));
+    }
+    // Cursor also loads a rule by its description or its name, and people write any words as its globs.
+    if unmatched.len() == all.len() && field.key != "globs" {
+        unmatched.sort_by_key(|stale| !stale.is_proven);
+        unmatched.truncate(1);
+        for stale in &mut unmatched {
+            stale.message = format!("the rule is never loaded: {}", stale.message);
+        }
+        return unmatched;
+    }
+    // One of several patterns may be there for a kind of file that is yet to come.
+    unmatched.retain(|stale| stale.is_proven);
+    unmatched
+}
+
+/// One value may list several patterns, with commas that are outside braces.
+fn split(value: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    let parts = value.split(move |c| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        c == ',' && depth == 0
+    });
+    parts.map(|part| part.trim_matches([' ', '"', '\''])).filter(|part| !part.is_empty() && !part.starts_with('!'))
+}
+
+/// Agents differ in where a pattern starts and whether it takes in a folder's files, so any reading will do.
+fn compile(pattern: &str) -> Option<GlobSet> {
+    let pattern = pattern.trim_start_matches("./").trim_matches('/');
+    let readings = [format!("**/{pattern}"), format!("**/{pattern}/**")];
+    let globs = readings.iter().map(|reading| GlobBuilder::new(reading).literal_separator(true).build().ok());
+    GlobSet::new(globs.collect::<Option<Vec<_>>>()?).ok()
+}

@@ -1,0 +1,123 @@
+//! Gathers findings while the checks run, and makes the report of them: one row for each cause.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::{Check, Finding, Report, Status, Topic, fix, repair::Repair, topic::TOPICS};
+use crate::{store::Store, sys::display::count, text::note::Note};
+
+#[derive(Default)]
+pub struct Collector {
+    findings: Vec<Finding>,
+    remarks: BTreeMap<Topic, (Status, String)>,
+    pub has_unread_history: bool,
+}
+
+impl Collector {
+    pub fn add(&mut self, finding: Finding) {
+        self.findings.push(finding);
+    }
+
+    pub fn skip(&mut self, topic: Topic, why: impl Into<String>) {
+        self.remarks.insert(topic, (Status::Skipped, why.into()));
+    }
+
+    pub fn remark(&mut self, topic: Topic, detail: impl Into<String>) {
+        self.remarks.insert(topic, (Status::Ok, detail.into()));
+    }
+
+    /// Of two remarks on a topic, the one that stays does not depend on which came first.
+    pub fn merge(&mut self, mut other: Self) {
+        self.findings.append(&mut other.findings);
+        self.has_unread_history |= other.has_unread_history;
+        for (topic, remark) in other.remarks {
+            if self.remarks.get(&topic).is_none_or(|own| remark < *own) {
+                self.remarks.insert(topic, remark);
+            }
+        }
+    }
+
+    /// `is_dismissed` is asked about each place on its own, so a new place of a dismissed cause shows.
+    pub fn into_report(mut self, store: &Store, notes: usize, is_dismissed: impl Fn(&Finding) -> bool) -> Report {
+        let empty = |&(topic, name, title, why): &(Topic, _, _, _)| {
+            let (status, detail) = self.remarks.remove(&topic).unzip();
+            let status = status.unwrap_or(Status::Ok);
+            Check { topic, name, title, why, status, detail, findings: Vec::new(), status_when_empty: status }
+        };
+        let checks = TOPICS.iter().map(empty).collect();
+
+        let mut findings = without_repeats(self.findings);
+        findings.sort_by(|a, b| (&a.root, &a.path, a.line, a.topic).cmp(&(&b.root, &b.path, b.line, b.topic)));
+        findings.par_chunk_by_mut(|a, b| a.root == b.root && a.path == b.path).for_each(|of_file| {
+            let note = of_file[0].note().and_then(|note| store.open_note(&note).ok());
+            let lines: Vec<_> = note.as_ref().map_or("", Note::text).lines().collect();
+            for finding in of_file {
+                finding.take_fingerprint(lines.get(finding.line.saturating_sub(1)).unwrap_or(&""));
+                finding.identify();
+            }
+        });
+        fix::withhold_unsafe_repairs(store, &mut findings);
+        findings.sort_by_key(|finding| finding.status);
+
+        let (dismissed, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(is_dismissed);
+        let (minor, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(|finding| finding.is_minor);
+        let has_unread_history = self.has_unread_history;
+        let mut report =
+            Report { notes, checks, minor: by_cause(minor), dismissed: by_cause(dismissed), has_unread_history };
+        report.extend(by_cause(findings));
+        report
+    }
+}
+
+/// Takes out the findings that another check tells better.
+fn without_repeats(mut findings: Vec<Finding>) -> Vec<Finding> {
+    let citation = |finding: &Finding| (finding.note(), finding.line, finding.subject.clone());
+    let of_topic = |topic| findings.iter().filter(move |finding| finding.topic == topic);
+    let explained: HashSet<_> = of_topic(Topic::CitedPaths).map(citation).collect();
+    let failing: HashSet<_> = of_topic(Topic::Links).filter(|link| link.status == Status::Fail).map(citation).collect();
+    let unlisted: HashSet<_> = of_topic(Topic::Index).map(Finding::note).collect();
+    findings.retain(|finding| match finding.topic {
+        Topic::Links => finding.status == Status::Fail || !explained.contains(&citation(finding)),
+        Topic::CitedPaths => !failing.contains(&citation(finding)),
+        Topic::Orphans => !unlisted.contains(&finding.note()),
+        _ => true,
+    });
+    findings
+}
+
+/// Each cause stands where its first finding did.
+fn by_cause(findings: Vec<Finding>) -> Vec<Finding> {
+    let (mut groups, mut positions) = (Vec::<Vec<Finding>>::new(), HashMap::default());
+    for finding in findings {
+        let key = finding.cause.as_ref().map(|cause| (finding.topic, cause.key.clone()));
+        let at = key.map_or(groups.len(), |key| *positions.entry(key).or_insert(groups.len()));
+        match groups.get_mut(at) {
+            Some(group) => group.push(finding),
+            None => groups.push(vec![finding]),
+        }
+    }
+    groups.into_iter().map(joined).collect()
+}
+
+fn joined(mut places: Vec<Finding>) -> Finding {
+    if places.len() == 1 {
+        return places.remove(0);
+    }
+    let mut whole = places.iter().find(|place| place.repair.is_some()).unwrap_or(&places[0]).clone();
+    if let Some(cause) = whole.cause.as_ref().filter(|_| places.iter().any(|place| place.message != whole.message))
+        && places.iter().any(|place| place.subject != whole.subject)
+    {
+        (whole.message, whole.subject) = (cause.summary.clone(), None);
+    }
+    let repairs: Vec<_> = places.iter().filter_map(|place| place.repair.as_ref()).collect();
+    if let Some(Repair { about, .. }) = &mut whole.repair
+        && repairs.iter().any(|other| other.about != *about)
+    {
+        *about = format!("mend {}", count(repairs.len(), "place"));
+    }
+    whole.places = places;
+    whole.identify();
+    whole
+}

@@ -1,0 +1,173 @@
+//! What a repository once had and has no longer: its files, names, targets and versions, each with the commit that took it.
+//!
+//! `trees` lists what each commit changed. `moves` pairs the files that a commit deleted with those that it added, and
+//! `removals` reads each edit of code for what left. `present` holds the words of today's code, which are not gone
+//! whatever removed them somewhere. The result depends on `HEAD` alone, so it is cached, and a later `HEAD` costs
+//! only its new commits. `working` adds what is on disk and not committed.
+
+mod moves;
+mod present;
+mod removals;
+mod scan;
+mod trees;
+mod working;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    os::unix::ffi::OsStrExt,
+    path::Path,
+};
+
+use git2::Oid;
+use serde::{Deserialize, Serialize};
+
+use self::present::Present;
+pub use self::{scan::Meter, working::WorkingCopy};
+use crate::{
+    sys::{files, hash::Hash, log::OrLog, paths::Paths},
+    text::code::targets::Runner,
+};
+
+/// Raised whenever a scan would come to another result.
+const FORMAT: u64 = 1;
+/// How far back history is read.
+const MAX_COMMITS: usize = 30_000;
+/// What [`Patience::Quick`] still reads.
+const QUICK_COMMITS: usize = 200;
+
+/// How long a caller can wait for history that has not been read yet.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Patience {
+    /// Only for a few commits.
+    Quick,
+    Full,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Removal {
+    /// `None` if it is not committed yet.
+    pub commit: Option<String>,
+    /// The commit's time, in seconds.
+    pub at: i64,
+    /// The file that a name, target or version was taken out of.
+    pub file: Option<String>,
+    /// What it was renamed to.
+    pub became: Option<String>,
+}
+
+/// Why some of the past is not known.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Gap {
+    NoHistory,
+    Shallow,
+    /// A partial clone, or a damaged one.
+    MissingObjects,
+    TooLong,
+    TooManyFiles,
+    /// The caller could not wait.
+    Unread,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Past {
+    format: u64,
+    head: String,
+    pub gap: Option<Gap>,
+    /// The files that are gone, by path.
+    pub files: BTreeMap<String, Removal>,
+    /// The names of gone files that today's code still mentions, as it would a file that it writes or reads at run time.
+    pub mentioned_files: BTreeSet<String>,
+    /// By a hash, since a string that was taken out of the code may be a secret.
+    symbols: BTreeMap<u64, Removal>,
+    /// By runner and name.
+    targets: BTreeMap<String, Removal>,
+    /// By package and number.
+    versions: BTreeMap<String, Removal>,
+}
+
+/// It also changes with the hash of names, which an update of a dependency may change.
+fn format() -> u64 {
+    Present::key("format") ^ FORMAT
+}
+
+fn target_key(runner: Runner, name: &str) -> String {
+    format!("{runner:?} {name}")
+}
+
+impl Past {
+    pub fn of(paths: &Paths, copy: &WorkingCopy, patience: Patience, meter: &Meter) -> Self {
+        let Some((repository, head)) = copy.head() else { return Self::lacking(Gap::NoHistory) };
+        let file = paths.cache.join(format!("past/{}.json", Hash::of(copy.top.as_os_str().as_bytes()).short(16)));
+        // A clone that lacked something may have been given it since, with no change of `HEAD`.
+        let is_usable =
+            |past: &Self| past.format == format() && (past.gap == Some(Gap::Shallow)) == repository.is_shallow();
+        let cached = files::read_cache(&file).filter(is_usable).unwrap_or_default();
+        if cached.head == head.to_string() && cached.gap != Some(Gap::MissingObjects) {
+            return cached;
+        }
+        let limit = if patience == Patience::Quick { QUICK_COMMITS } else { MAX_COMMITS };
+        let known = Oid::from_str(&cached.head).ok().filter(|_| cached.gap != Some(Gap::MissingObjects));
+        let known = known.filter(|known| repository.find_commit(*known).is_ok());
+        let commits = scan::commits_between(repository, known, head, limit + 1);
+        if commits.len() > limit && patience == Patience::Quick {
+            return Self::lacking(Gap::Unread);
+        }
+        let mut past = if known.is_some() { cached } else { Self::default() };
+        if let Some(known) = known {
+            past.forget(&scan::commits_between(repository, Some(head), known, MAX_COMMITS));
+        }
+        past.extend(&copy.top, head, &commits, meter);
+        past.gap = past.gap.or((commits.len() > limit).then_some(Gap::TooLong));
+        past.gap = repository.is_shallow().then_some(Gap::Shallow).or(past.gap);
+        (past.format, past.head) = (format(), head.to_string());
+        files::write_cache(&file, &past).or_log("cache a repository's past");
+        past
+    }
+
+    fn lacking(gap: Gap) -> Self {
+        Self { gap: Some(gap), ..Self::default() }
+    }
+
+    /// Takes out what these commits removed, since they are on another branch.
+    fn forget(&mut self, commits: &[Oid]) {
+        let ids: BTreeSet<_> = commits.iter().map(Oid::to_string).collect();
+        let is_kept = |removal: &mut Removal| removal.commit.as_ref().is_some_and(|id| !ids.contains(id));
+        self.symbols.retain(|_, removal| is_kept(removal));
+        for table in [&mut self.files, &mut self.targets, &mut self.versions] {
+            table.retain(|_, removal| is_kept(removal));
+        }
+    }
+
+    pub fn symbol(&self, name: &str) -> Option<&Removal> {
+        self.symbols.get(&Present::key(name))
+    }
+
+    /// The last removal of a target of this name. Some manifest may have it all the same.
+    pub fn target(&self, runner: Runner, name: &str) -> Option<&Removal> {
+        self.targets.get(&target_key(runner, name))
+    }
+
+    /// When the package last left a version that starts with this number.
+    pub fn version(&self, package: &str, number: &str) -> Option<&Removal> {
+        let start = format!("{package} {number}.");
+        let alike = self.versions.range(start.clone()..).take_while(|(key, _)| key.starts_with(&start));
+        alike.map(|(_, removal)| removal).max_by_key(|removal| removal.at)
+    }
+
+    /// The gone files below a folder.
+    pub fn files_in<'a>(&'a self, folder: &str) -> impl Iterator<Item = (&'a String, &'a Removal)> + use<'a> {
+        let start = format!("{folder}/");
+        self.files.range(start.clone()..).take_while(move |(path, _)| path.starts_with(&start))
+    }
+}
+
+/// Follows renames from a removal to the last one, whose `became` is the name today, if it has one.
+pub fn last_removal<'a>(first: &'a Removal, removal_of: impl Fn(&str) -> Option<&'a Removal>) -> &'a Removal {
+    const MAX_RENAMES: usize = 50;
+    let chain = std::iter::successors(Some(first), |removal| removal_of(removal.became.as_deref()?));
+    chain.take(MAX_RENAMES).last().unwrap_or(first)
+}
+
+fn open(top: &Path) -> Option<git2::Repository> {
+    git2::Repository::open(top).or_log("open a repository")
+}

@@ -1,0 +1,81 @@
+//! Pairs the files that one commit deleted with those that it added.
+
+use std::hash::BuildHasher;
+
+use foldhash::{HashMap, HashSet};
+use git2::Oid;
+
+use super::trees::FileChange;
+use crate::text::note::file_name;
+
+/// In a larger commit, files are paired only by being the same or by name.
+const MAX_COMPARED: usize = 400;
+/// The share of lines that two files have in common if one became the other. Less will do if the name stayed.
+const MIN_SHARED: f32 = 0.5;
+const MIN_SHARED_BY_NAMESAKES: f32 = 0.2;
+
+/// Each deleted file, with the added one that it became.
+pub fn deletions<'a>(
+    changes: &'a [FileChange],
+    read: &dyn Fn(&str, Oid) -> Option<Vec<u8>>,
+) -> Vec<(&'a str, Option<&'a str>)> {
+    let only = |side: fn(&FileChange) -> (Option<Oid>, Option<Oid>)| -> Vec<(&str, Oid)> {
+        let one_sided = changes.iter().filter(|change| side(change).1.is_none());
+        one_sided.filter_map(|change| Some((change.path.as_str(), side(change).0?))).collect()
+    };
+    let deleted = only(|change| (change.before, change.after));
+    if deleted.is_empty() {
+        return Vec::new();
+    }
+    let mut added = only(|change| (change.after, change.before));
+    let mut by_content = HashMap::<_, Vec<_>>::default();
+    for (path, id) in &added {
+        by_content.entry(*id).or_default().push(*path);
+    }
+    let mut found: Vec<_> = deleted.iter().map(|(path, id)| (*path, copy_of(path, by_content.get(id)))).collect();
+    let taken: HashSet<_> = found.iter().filter_map(|(_, became)| *became).collect();
+    added.retain(|(path, _)| !taken.contains(path));
+
+    let unpaired: Vec<_> = (0..found.len()).filter(|at| found[*at].1.is_none()).collect();
+    if unpaired.is_empty() || added.is_empty() {
+        return found;
+    }
+    if unpaired.len().max(added.len()) > MAX_COMPARED {
+        let mut by_name = HashMap::<_, Vec<_>>::default();
+        for (path, _) in &added {
+            by_name.entry(file_name(path)).or_default().push(*path);
+        }
+        for at in unpaired {
+            found[at].1 = copy_of(found[at].0, by_name.get(file_name(found[at].0)));
+        }
+        return found;
+    }
+    let lines_of = |(path, id): &(&str, Oid)| lines(&read(path, *id).unwrap_or_default());
+    let added_lines: Vec<_> = added.iter().map(lines_of).collect();
+    for at in unpaired {
+        let own = lines_of(&deleted[at]);
+        let likeness = |((path, _), other): (&(&'a str, Oid), &HashSet<u64>)| {
+            let shared = own.intersection(other).count() as f32 / own.len().max(other.len()).max(1) as f32;
+            let needed = if file_name(path) == file_name(found[at].0) { MIN_SHARED_BY_NAMESAKES } else { MIN_SHARED };
+            (shared >= needed).then_some((shared - needed, *path))
+        };
+        let best = added.iter().zip(&added_lines).filter_map(likeness).max_by(|a, b| a.0.total_cmp(&b.0));
+        found[at].1 = best.map(|(_, path)| path);
+    }
+    found
+}
+
+/// Of several that fit, as empty files do, the one whose path ends most alike, if its name at least is the same.
+fn copy_of<'a>(path: &str, candidates: Option<&Vec<&'a str>>) -> Option<&'a str> {
+    let shared_end = |other: &str| path.rsplit('/').zip(other.rsplit('/')).take_while(|(a, b)| a == b).count();
+    match &candidates?[..] {
+        [only] => Some(only),
+        several => several.iter().copied().max_by_key(|other| shared_end(other)).filter(|best| shared_end(best) > 0),
+    }
+}
+
+/// The lines that say something, as hashes.
+fn lines(text: &[u8]) -> HashSet<u64> {
+    let lines = text.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| line.len() > 3);
+    lines.map(|line| foldhash::fast::FixedState::default().hash_one(line)).collect()
+}

@@ -1,0 +1,85 @@
+//! The files that differ between two trees. libgit2's own diff visits every file of both, which is too slow for a
+//! whole history; this skips each folder that is the same.
+
+use std::{cmp::Ordering, rc::Rc};
+
+use foldhash::HashMap;
+use git2::{ObjectType, Oid, Repository};
+
+/// Trees that are kept parsed. Neighbouring commits share most of theirs.
+const MAX_KEPT: usize = 2_000;
+
+/// A file as it was and as it became. `None` is a file that is not there.
+#[derive(Debug, Clone)]
+pub struct FileChange {
+    pub path: String,
+    pub before: Option<Oid>,
+    pub after: Option<Oid>,
+}
+
+struct TreeEntry {
+    /// A folder's ends in a slash, which is also how git sorts it.
+    name: Box<[u8]>,
+    id: Oid,
+}
+
+pub struct TreeReader<'a> {
+    repository: &'a Repository,
+    kept: HashMap<Oid, Rc<[TreeEntry]>>,
+}
+
+impl<'a> TreeReader<'a> {
+    pub fn new(repository: &'a Repository) -> Self {
+        Self { repository, kept: HashMap::default() }
+    }
+
+    pub fn changes(&mut self, before: Option<Oid>, after: Option<Oid>) -> Result<Vec<FileChange>, git2::Error> {
+        let mut changes = Vec::new();
+        let mut folders = vec![(String::new(), before, after)];
+        while let Some((folder, before, after)) = folders.pop() {
+            let (old, new) = (self.entries(before)?, self.entries(after)?);
+            let (mut old, mut new) = (old.iter().peekable(), new.iter().peekable());
+            loop {
+                let order = match (old.peek(), new.peek()) {
+                    (Some(old), Some(new)) => old.name.cmp(&new.name),
+                    (Some(_), None) => Ordering::Less,
+                    _ => Ordering::Greater,
+                };
+                let (old, new) = (old.next_if(|_| order.is_le()), new.next_if(|_| order.is_ge()));
+                let Some(entry) = old.or(new) else { break };
+                let (before, after) = (old.map(|entry| entry.id), new.map(|entry| entry.id));
+                if before == after {
+                    continue;
+                }
+                let path = format!("{folder}{}", String::from_utf8_lossy(&entry.name));
+                if path.ends_with('/') {
+                    folders.push((path, before, after));
+                } else {
+                    changes.push(FileChange { path, before, after });
+                }
+            }
+        }
+        Ok(changes)
+    }
+
+    fn entries(&mut self, tree: Option<Oid>) -> Result<Rc<[TreeEntry]>, git2::Error> {
+        let Some(id) = tree else { return Ok(Rc::default()) };
+        if let Some(entries) = self.kept.get(&id) {
+            return Ok(entries.clone());
+        }
+        let read = |entry: git2::TreeEntry| {
+            let slash: &[u8] = match entry.kind()? {
+                ObjectType::Tree => b"/",
+                ObjectType::Blob => b"",
+                _ => return None,
+            };
+            Some(TreeEntry { name: [entry.name_bytes(), slash].concat().into(), id: entry.id() })
+        };
+        let entries: Rc<[_]> = self.repository.find_tree(id)?.iter().filter_map(read).collect();
+        if self.kept.len() >= MAX_KEPT {
+            self.kept.clear();
+        }
+        self.kept.insert(id, entries.clone());
+        Ok(entries)
+    }
+}

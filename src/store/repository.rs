@@ -1,0 +1,62 @@
+//! A store of one repository's own files, for a machine that has no trunk and no state.
+
+use std::{collections::HashMap, path::Path, sync::Mutex};
+
+use super::{
+    Breadth, Projects, Root, RootKind, Scope, Setup, Store, discover::Discovery, history::History, objects::Objects,
+    projects::InstructionNames, registry::Registry,
+};
+use crate::sys::{
+    config::Config,
+    error::{Code, Error, IoContext, Result},
+};
+
+impl Store {
+    /// Opens the instruction files and committed memory of the repository around `dir`. No config or state is read
+    /// or written, so the result is the same on every machine.
+    pub fn of_repository(setup: &Setup, dir: &Path) -> Result<Self> {
+        let mut paths = setup.paths.clone();
+        let dir = paths.expand(dir, &paths.cwd);
+        paths.cwd = dir.canonicalize().during("open", &dir)?;
+        if !paths.cwd.is_dir() {
+            let message = format!("{} is no folder", paths.tilde(&dir));
+            return Err(Error::new(Code::Invalid, message, "Give the repository's folder, or nothing for this one."));
+        }
+        let projects = Projects::of_one_checkout(&paths);
+        let top = projects.checkout.top.clone();
+        paths.cwd.clone_from(&top);
+
+        let nothing = Scope::Listed { files: Vec::new(), folders: Vec::new() };
+        let mut roots = vec![Root::new(super::root::TRUNK_ID, RootKind::Trunk, top, nothing)];
+        let (registry, names) = (Registry::default(), InstructionNames::by_default());
+        Discovery { paths: &paths, registry: &registry, projects: &projects, names: &names }.add_committed(&mut roots);
+        // Two roots may want one id, and there is no registry to settle it.
+        for (at, root) in roots.iter_mut().enumerate().skip(1) {
+            root.id = format!("{}-{at}", root.id).into();
+        }
+        Ok(Self {
+            clock: setup.clock,
+            actor: setup.actor,
+            config: Config::default(),
+            root_positions: roots.iter().map(|root| root.id.clone()).zip(0..).collect::<HashMap<_, _>>(),
+            roots,
+            breadth: Breadth::WorkingProject,
+            projects,
+            trusted: Vec::new(),
+            unread_imports: Vec::new(),
+            discovers: false,
+            history: History::new(&paths),
+            objects: Objects::new(&paths),
+            recovered: None,
+            notices: Mutex::default(),
+            paths,
+        })
+    }
+
+    /// Whether a path from the top of the working checkout is an instruction file's, even if none is there now.
+    pub fn holds_instructions_at(&self, path: &str) -> bool {
+        let imported = self.note_at(&self.projects.checkout.top.join(path)).and_then(|note| self.root(&note.root).ok());
+        InstructionNames::by_default().folder_of(path).is_some()
+            || imported.is_some_and(|root| root.kind.holds_instructions())
+    }
+}

@@ -1,0 +1,218 @@
+//! Finds what a note says about a repository: the paths, commands, names and versions that it cites.
+//!
+//! This file walks the note's prose, code spans, fences and links. It takes anything that could be a citation, since
+//! the repository's history decides which are. `commands` reads shell lines, `versions` reads "React 18", and `stance`
+//! tells whether the words around a citation say that the thing is there now.
+
+mod commands;
+mod stance;
+#[cfg(test)]
+mod tests;
+mod versions;
+
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
+
+pub use self::{commands::CommandUse, stance::Stance};
+use super::{
+    code::{ending, names, versions::Version},
+    note::{Imports, LinkKind, Note, file_name, markdown},
+};
+
+/// A longer line is data.
+const MAX_LINE: usize = 4_000;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Cited {
+    /// A file or folder, by a whole path, the end of one, or a bare name.
+    Path,
+    /// The target of a markdown link, decoded.
+    Link(String),
+    Command(CommandUse),
+    Symbol,
+    Version(Version),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Setting {
+    Prose,
+    CodeSpan,
+    Fence,
+}
+
+#[derive(Debug, Clone)]
+pub struct Citation {
+    pub cited: Cited,
+    /// The path, target, name or number as it is written: what a repair replaces.
+    pub span: Range<usize>,
+    pub setting: Setting,
+}
+
+/// In the order of the text.
+pub fn find(note: &Note) -> Vec<Citation> {
+    let mut finder = Finder { text: note.text(), found: Vec::new() };
+    // Text arrives in pieces, which are joined so that `a_b.rs` is one word.
+    let mut prose = 0..0;
+    let (mut fence, mut is_struck, mut is_in_link) = (None, false, false);
+    for (event, span) in markdown::events(note.text(), note.frontmatter.end) {
+        match event {
+            Event::Start(Tag::CodeBlock(kind)) => fence = Some(FenceKind::of(&kind)),
+            Event::End(TagEnd::CodeBlock) => fence = None,
+            Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough) => is_struck = !is_struck,
+            Event::Start(Tag::Link { .. }) => is_in_link = true,
+            Event::End(TagEnd::Link) => is_in_link = false,
+            _ if is_struck => {}
+            // The label of a link to a site names something there.
+            Event::Text(_) | Event::Code(_) if is_in_link && leads_to_a_site(&note.text()[span.end..]) => {}
+            Event::Text(_) if let Some(kind) = fence => finder.in_fence(span, kind),
+            Event::Text(_) if span.start == prose.end => prose.end = span.end,
+            Event::Text(_) => finder.paths(std::mem::replace(&mut prose, span), Setting::Prose),
+            Event::Code(_) => finder.in_code_span(span),
+            _ => {}
+        }
+    }
+    finder.paths(prose, Setting::Prose);
+    let mut found = finder.found;
+    for link in note.links(Imports::Ignored).into_iter().filter(|link| link.kind == LinkKind::Path) {
+        found.push(Citation { cited: Cited::Link(link.target), span: link.span, setting: Setting::Prose });
+    }
+    found.extend(versions::find(note));
+    found.sort_by_key(|citation| citation.span.start);
+    found
+}
+
+fn leads_to_a_site(after_label: &str) -> bool {
+    after_label.starts_with("](http")
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum FenceKind {
+    Shell,
+    /// No language is named: commands, a tree of folders, or anything else.
+    Plain,
+    Code,
+}
+
+impl FenceKind {
+    fn of(kind: &CodeBlockKind) -> Self {
+        let CodeBlockKind::Fenced(info) = kind else { return Self::Plain };
+        match info.split([' ', ',']).next().unwrap_or_default() {
+            "" | "text" | "txt" => Self::Plain,
+            "sh" | "bash" | "zsh" | "fish" | "shell" | "console" | "powershell" | "pwsh" => Self::Shell,
+            _ => Self::Code,
+        }
+    }
+}
+
+struct Finder<'a> {
+    text: &'a str,
+    found: Vec<Citation>,
+}
+
+impl Finder<'_> {
+    fn in_code_span(&mut self, span: Range<usize>) {
+        let written = &self.text[span.clone()];
+        let code = written.trim_matches(['`', ' ']);
+        let start = span.start + written.len() - written.trim_start_matches(['`', ' ']).len();
+        let span = start..(start + code.len()).min(span.end);
+        self.found.extend(commands::in_line(self.text, span.clone(), Setting::CodeSpan));
+        self.paths(span.clone(), Setting::CodeSpan);
+        self.symbols(span, Setting::CodeSpan);
+    }
+
+    fn in_fence(&mut self, span: Range<usize>, kind: FenceKind) {
+        let mut start = span.start;
+        let mut has_left = false;
+        for line in self.text[span].split_inclusive('\n') {
+            let span = start..start + line.trim_end().len();
+            start += line.len();
+            has_left |= commands::leaves_the_repository(line);
+            if line.len() > MAX_LINE || has_left {
+                continue;
+            }
+            if kind != FenceKind::Code {
+                self.found.extend(commands::in_line(self.text, span.clone(), Setting::Fence));
+            }
+            self.paths(span.clone(), Setting::Fence);
+            self.symbols(span, Setting::Fence);
+        }
+    }
+
+    fn paths(&mut self, within: Range<usize>, setting: Setting) {
+        for word in words(self.text, within.clone()) {
+            let is_alone = setting == Setting::CodeSpan && word == within;
+            let Some(span) = path_in(self.text, word) else { continue };
+            let path = &self.text[span.clone()];
+            let has_ending = ending(path).starts_with(|c: char| c.is_ascii_alphabetic());
+            let could_be_path = match setting {
+                // "and/or" is no path.
+                Setting::Prose => has_ending || path.ends_with('/') || path.matches('/').count() > 1,
+                _ => has_ending || path.contains('/') || is_alone && path.starts_with(char::is_uppercase),
+            };
+            if could_be_path {
+                self.found.push(Citation { cited: Cited::Path, span, setting });
+            }
+        }
+    }
+
+    fn symbols(&mut self, within: Range<usize>, setting: Setting) {
+        for word in words(self.text, within.clone()) {
+            let written = &self.text[word.clone()];
+            // In `src/pay.rs::charge`, only what follows the path is a name.
+            let path_end = path_in(self.text, word.clone()).map_or(0, |path| path.end - word.start);
+            let is_file = written.contains('/') || looks_like_a_file(&written[..path_end]);
+            let start = word.start + if is_file { path_end } else { 0 };
+            if is_file && !self.text[start..word.end].starts_with([':', '#']) || written.contains("://") {
+                continue;
+            }
+            for span in names::spans(self.text[start..word.end].as_bytes()) {
+                let span = start + span.start..start + span.end;
+                let (name, after) = (&self.text[span.clone()], &self.text[span.end..within.end]);
+                let is_marked_as_code = after.starts_with('(') || name.starts_with(char::is_uppercase);
+                let is_pattern = after.starts_with(['*', '<', '{']) && name.ends_with('_');
+                if !is_pattern && (names::is_compound(name) || setting == Setting::CodeSpan && is_marked_as_code) {
+                    self.found.push(Citation { cited: Cited::Symbol, span, setting });
+                }
+            }
+        }
+    }
+}
+
+/// `user_service.py` is a file, and `config.retry_limit` or `Shop.openCart` is not.
+fn looks_like_a_file(word: &str) -> bool {
+    let ending = ending(word);
+    (1..=6).contains(&ending.len()) && ending.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+}
+
+/// The runs of characters that a path or an address can hold.
+fn words(text: &str, within: Range<usize>) -> Vec<Range<usize>> {
+    let is_inside =
+        |c: char| c.is_alphanumeric() && !crate::text::note::words::is_unspaced(c) || "/._-@+~$*<>{}[]:#%".contains(c);
+    let mut found: Vec<Range<usize>> = Vec::new();
+    for (at, c) in text[within.clone()].char_indices().filter(|(_, c)| is_inside(*c)) {
+        let span = within.start + at..within.start + at + c.len_utf8();
+        match found.last_mut() {
+            Some(last) if last.end == span.start => last.end = span.end,
+            _ => found.push(span),
+        }
+    }
+    found
+}
+
+/// The path in a word, without a line number or anchor. Of a pattern such as `src/<name>/*.rs`, the folder that is fixed.
+fn path_in(text: &str, word: Range<usize>) -> Option<Range<usize>> {
+    let written = &text[word.clone()];
+    let opened = written.trim_start_matches(['*', '[', '<', '>', ':']);
+    if written.contains("://") || opened.starts_with('/') && opened.len() < written.len() {
+        return None;
+    }
+    let start = word.end - opened.len();
+    let mut path = opened.split([':', '#']).next()?.trim_end_matches(['.', ']']);
+    if let Some(variable) = path.find(['*', '<', '>', '{', '}', '$', '%']).or_else(|| path.find("...")) {
+        path = &path[..=path[..variable].rfind('/')?];
+    }
+    let is_ending_alone = written.starts_with('*') && path.starts_with('.');
+    let has_name = file_name(path.trim_end_matches('/')).contains(char::is_alphanumeric);
+    (has_name && !is_ending_alone).then_some(start..start + path.len())
+}

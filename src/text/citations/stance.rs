@@ -1,0 +1,123 @@
+//! Whether the words around a citation say that the thing is there now.
+
+use std::ops::Range;
+
+use super::{Citation, Setting};
+use crate::text::note::facts::Outline;
+
+/// How far a sentence is read on each side of a citation, in bytes.
+const REACH: usize = 200;
+
+/// Anywhere in the sentence, these say that something is gone. `_` joins the words of a phrase.
+const GONE: &str = "removed deleted renamed dropped retired gone obsolete superseded replaced replaces deprecated \
+    formerly previously no_longer used_to not_exist doesnt_exist anymore got_rid was_moved were_moved moved_from \
+    moved_to moved_out migrated_from migrated_off extracted_from split_into merged_into folded_into reintroduce \
+    recreate resurrect reverted eliminado eliminada eliminó borrado renombrado supprimé renommé entfernt gelöscht \
+    umbenannt removido удалён удален удалена удалено удалены переименован";
+/// The same in scripts without spaces.
+const GONE_UNSPACED: &[&str] = &[
+    "删", "移除", "废弃", "退役", "不再", "改名", "更名", "取代", "下线", "迁自", "原名", "削除", "廃止", "삭제",
+    "제거",
+];
+/// These say so only within a few words before the citation.
+const GONE_BEFORE: &str = "old former legacy was were no not never dont without instead_of rather_than avoid remove \
+    delete rename ex 旧 原 无";
+/// A heading or lead-in with one of these is about what is gone.
+const GONE_HEADINGS: &str = "removed deleted renamed retired deprecated obsolete changelog no_longer";
+/// The sentence is about another repository.
+const ELSEWHERE: &str = "upstream other_repo another_repo separate_repo sibling_repo other_repository";
+/// The sentence is about what may be, or about other versions than today's.
+const SUPPOSED: &str = "later todo plan planned will would could should_add add create once if e_g example future \
+    upgrade upgrading upgraded migrate migrating migration since before until older newer broke breaks introduced \
+    from when not no never";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stance {
+    /// It speaks of the thing as being there.
+    Present,
+    /// It may be a plan, an example or a comparison. Only history can show it to be wrong.
+    Supposed,
+    /// It says that the thing is gone, or is in another repository.
+    Absent,
+}
+
+impl Citation {
+    /// The sentence that it stands in or, in a fence, the line.
+    pub fn sentence(&self, text: &str) -> Range<usize> {
+        let ends_sentence = |at: usize| {
+            let rest = &text[at..];
+            let next_line = rest.strip_prefix('\n').map(|next| next.trim_start_matches([' ', '>']));
+            [". ", ".\n", ".** ", "! ", "? ", "。"].iter().any(|stop| rest.starts_with(stop))
+                && !["e.g", "i.e", "etc"].iter().any(|short| text[..at].ends_with(short))
+                || next_line.is_some_and(|next| {
+                    self.setting == Setting::Fence || !next.starts_with(|c: char| c.is_alphabetic() || "`(".contains(c))
+                })
+        };
+        let floor = text.floor_char_boundary(self.span.start.saturating_sub(REACH));
+        let ceiling = text.floor_char_boundary(self.span.end + REACH);
+        let places = |within: Range<usize>| text[within.clone()].char_indices().map(move |(at, _)| within.start + at);
+        let start = places(floor..self.span.start).rfind(|at| ends_sentence(*at)).unwrap_or(floor);
+        start..places(self.span.end..ceiling).find(|at| ends_sentence(*at)).unwrap_or(ceiling)
+    }
+
+    pub fn stance(&self, text: &str, outline: &Outline) -> Stance {
+        let sentence = self.sentence(text);
+        let (before, after) = (&text[sentence.start..self.span.start], &text[self.span.end..sentence.end]);
+        let inside = usize::from(self.setting == Setting::CodeSpan);
+        let (before, after) =
+            (prose(before.rsplit('`').skip(inside), true), prose(after.split('`').skip(inside), false));
+        let whole = format!("{before} {after}");
+        let near = before.rsplit([',', ';', ':', '|', '—']).next().unwrap_or_default();
+        let near = words(near).into_iter().rev().take(3).rev().collect::<Vec<_>>().join(" ");
+
+        let fact = outline.facts[..outline.facts.partition_point(|fact| fact.span.start <= self.span.start)].last();
+        let above =
+            fact.into_iter().flat_map(|fact| fact.headings.last().map(String::as_str).into_iter().chain(fact.lead));
+        let above = above.collect::<Vec<_>>().join(" ");
+
+        let is_gone = has_any(&whole, GONE)
+            || GONE_UNSPACED.iter().any(|word| whole.contains(word))
+            || has_any(&near, GONE_BEFORE)
+            || near.ends_with(['旧', '原', '无'])
+            || has_any(&above, GONE_HEADINGS);
+        if is_gone || has_any(&whole, ELSEWHERE) || names_a_repository(&whole) || names_a_repository(&above) {
+            Stance::Absent
+        } else if has_any(&before, SUPPOSED)
+            || has_any(&above, "todo plan planned future roadmap")
+            || whole.contains("[ ]")
+        {
+            Stance::Supposed
+        } else {
+            Stance::Present
+        }
+    }
+}
+
+/// What lies outside code spans, of pieces that were split at backticks going away from a citation.
+fn prose<'a>(pieces: impl Iterator<Item = &'a str>, is_backwards: bool) -> String {
+    let mut kept: Vec<_> = pieces.enumerate().map(|(at, piece)| if at % 2 == 0 { piece } else { " " }).collect();
+    if is_backwards {
+        kept.reverse();
+    }
+    kept.concat()
+}
+
+fn words(text: &str) -> Vec<String> {
+    let text = text.to_lowercase().replace(['\'', '’'], "");
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+fn has_any(text: &str, list: &str) -> bool {
+    let joined = format!("_{}_", words(text).join("_"));
+    list.split_whitespace().any(|entry| joined.contains(&format!("_{entry}_")))
+}
+
+/// "in the website repo", as against "in the repo" and "in this repo".
+fn names_a_repository(text: &str) -> bool {
+    words(text).windows(4).any(|run| {
+        matches!(run[0].as_str(), "in" | "from")
+            && matches!(run[1].as_str(), "the" | "our" | "their")
+            && !matches!(run[2].as_str(), "main" | "same" | "current" | "whole" | "git" | "local")
+            && matches!(run[3].as_str(), "repo" | "repository")
+    })
+}

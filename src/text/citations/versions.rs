@@ -1,0 +1,38 @@
+//! Finds stated versions, such as "React 18", "Node.js v20+" and `vitest@2`.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Citation, Cited, Setting};
+use crate::text::{code::versions::Version, note::Note};
+
+/// A name of one or two words, the marks that may stand between, and a number.
+static STATED: LazyLock<Regex> = LazyLock::new(|| {
+    let name = r"(?<name>[A-Za-z][A-Za-z0-9._-]*(?: CSS)?)";
+    let between = r"(?<between>[*`]*(?::[*]* +| +\(?|@|[*` ]*\| *)(?:version |>= ?|≥ ?)?[*`^~v]*)";
+    Regex::new(&format!(r"{name}{between}(?<number>[0-9]{{1,2}}(?:\.[0-9]+){{0,2}})")).expect("the pattern is valid")
+});
+
+pub fn find(note: &Note) -> Vec<Citation> {
+    let (body, offset) = (note.body(), note.frontmatter.end);
+    let mut found = Vec::new();
+    for stated in STATED.captures_iter(body) {
+        let (name, between) = (&stated["name"], &stated["between"]);
+        let Some(number) = stated.name("number") else { continue };
+        let after = &body[number.end()..];
+        // "use express 3 times" counts something, and "Go 2. Then" numbers a step.
+        let is_version = number.as_str().contains('.')
+            || between.contains(['@', 'v'])
+            || name.starts_with(char::is_uppercase) && !name.ends_with('.');
+        let runs_on = after.starts_with(|c: char| c.is_alphanumeric() || "%-–/".contains(c));
+        let Some(mut version) = Version::parse(name, number.as_str()).filter(|_| is_version && !runs_on) else {
+            continue;
+        };
+        version.is_minimum = between.contains(['>', '≥'])
+            || ["+", ".x+", " or ", " and ", " minimum"].iter().any(|rest| after.starts_with(rest));
+        let span = offset + number.start()..offset + number.end();
+        found.push(Citation { cited: Cited::Version(version), span, setting: Setting::Prose });
+    }
+    found
+}

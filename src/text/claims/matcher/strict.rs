@@ -1,0 +1,52 @@
+//! Judgments for facts that nothing ties together. Two versions of one note are mostly about the same things, while two
+//! lines of a whole memory that look alike are mostly entries of one pattern, so these ask for more.
+
+use super::{ContentWord, Statement};
+use crate::text::claims::ValueKind;
+
+/// From this many terms on, a negation in the first sentence says little about the whole.
+const LONG: usize = 12;
+
+impl Statement {
+    /// Whether the two are one sentence but for one value, one opposite word or a negation.
+    pub fn contradicts(&self, other: &Self) -> bool {
+        if !self.disagrees_with(other) || self.subject_similarity(other).is_none_or(|likeness| likeness < 0.5) {
+            return false;
+        }
+        let [mine, theirs] = [self.differences(other), other.differences(self)];
+        if self.is_negated != other.is_negated {
+            return mine.is_empty() && theirs.is_empty();
+        }
+        let ([mine], [theirs]) = (&mine[..], &theirs[..]) else { return false };
+        // Any number of commands can be run, and of files be read.
+        let is_one_of_many = |word: &ContentWord| {
+            matches!(word.kind, Some(ValueKind::Link | ValueKind::Wikilink | ValueKind::Reference | ValueKind::Date))
+                || word.kind.is_some_and(|kind| !kind.is_numeric()) && self.terms.len() < 4 && !self.is_assignment
+        };
+        !mine.iter().chain(theirs).any(|word| word.is_in_subject && self.is_assignment || is_one_of_many(word))
+    }
+
+    /// Whether all that sets them apart is a number, an opposite word or a negation, and no name.
+    pub fn differs_in_degree(&self, other: &Self) -> bool {
+        let [mine, theirs] = [self.differences(other).concat(), other.differences(self).concat()];
+        mine.iter().chain(&theirs).all(|word| word.is_amount() || word.term.has_opposite())
+    }
+
+    /// For two with most of their words in common: whether the rest is only another way to put it.
+    pub fn could_repeat(&self, other: &Self) -> bool {
+        let [mine, theirs] = [self.differences(other).concat(), other.differences(self).concat()];
+        let both_have = |test: fn(&ContentWord) -> bool| mine.iter().any(test) && theirs.iter().any(test);
+        let is_opposed =
+            mine.iter().any(|a| theirs.iter().any(|b| a.term.opposes(b.term) || a.term.is_other_setting(b.term)));
+        let is_short = self.terms.len().min(other.terms.len()) < LONG;
+        let order =
+            |a: &Self, b: &Self| Vec::from_iter(a.words.iter().map(|word| word.term).filter(|term| b.has(*term)));
+        // One pattern, filled in twice.
+        let is_built_alike = order(self, other) == order(other, self) && mine.len().max(theirs.len()) <= 3;
+        let is_filled_in = both_have(|word| word.is_value) && (is_short || is_built_alike)
+            || both_have(|word| word.is_in_subject) && is_built_alike && self.is_assignment && other.is_assignment;
+        let is_turned = is_short && self.is_negated != other.is_negated;
+        let is_transposed = self.terms == other.terms && !self.agrees_with(other);
+        !(is_opposed || is_filled_in || is_turned || is_transposed || both_have(ContentWord::is_amount))
+    }
+}

@@ -1,0 +1,41 @@
+//! Reads a repository's files without knowing their languages: the [`names`] in any code, and the [`targets`] and
+//! [`versions`] that its manifests declare.
+
+pub mod names;
+pub mod targets;
+pub mod versions;
+
+use super::note::file_name;
+
+/// The part of a file's name after its last dot.
+pub fn ending(path: &str) -> &str {
+    file_name(path).rsplit_once('.').map_or("", |(_, ending)| ending)
+}
+
+/// Whether a name that stands in this file shows that the code has it. Prose and media do not.
+pub fn is_code(path: &str) -> bool {
+    const OTHER: &[&str] = &[
+        "md", "mdx", "mdc", "markdown", "rst", "adoc", "org", "txt", "patch", "diff", "log", "svg", "png", "jpg",
+        "jpeg", "gif", "webp", "ico", "pdf", "zip", "gz", "woff", "woff2", "ttf", "mp3", "mp4", "wav", "dll", "so",
+        "map",
+    ];
+    let is_prose_name = file_name(path).starts_with("CHANGELOG") || path.ends_with(".cursorrules");
+    !is_prose_name && !OTHER.iter().any(|other| other.eq_ignore_ascii_case(ending(path)))
+}
+
+/// Whether it is code that the project's people wrote, and not data, output or someone else's.
+pub fn is_own_code(path: &str) -> bool {
+    const DATA: &[&str] = &["lock", "sum", "snap", "csv", "tsv", "jsonl", "ipynb", "meta", "po"];
+    const BORROWED: &[&str] = &["node_modules", "vendor", "third_party", "dist", "site-packages", "__snapshots__"];
+    is_code(path)
+        && !DATA.contains(&ending(path))
+        && !path.contains(".min.")
+        && !path.contains("-lock.")
+        && !path.split('/').any(|folder| BORROWED.contains(&folder))
+}
+
+/// Whether it declares the project's targets or versions.
+pub fn is_manifest(path: &str) -> bool {
+    !path.contains("node_modules/")
+        && (targets::Runner::of_manifest(path).is_some() || versions::parser_for(path).is_some())
+}

@@ -1,0 +1,174 @@
+//! The names in code of any language: which stand in a line, which it defines, and which took another's place.
+
+use std::ops::Range;
+
+/// Shorter names stand in any code by chance, and longer ones are data.
+const LENGTHS: Range<usize> = 4..80;
+
+/// Words that introduce a name, in the common languages.
+const DEFINING: &[&str] = &[
+    "fn",
+    "def",
+    "defp",
+    "defmodule",
+    "func",
+    "fun",
+    "function",
+    "class",
+    "struct",
+    "enum",
+    "trait",
+    "interface",
+    "type",
+    "const",
+    "let",
+    "var",
+    "val",
+    "static",
+    "mod",
+    "module",
+    "namespace",
+    "record",
+    "protocol",
+    "object",
+    "actor",
+    "primitive",
+    "be",
+    "macro_rules",
+    "define",
+    "table",
+    "model",
+];
+
+/// Words before a name that is only being used.
+const USING: &[&str] =
+    &["new", "return", "await", "import", "use", "from", "throw", "raise", "yield", "if", "in", "not", "as", "else"];
+
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+/// The runs of letters, digits and underscores, which these marks may join. None starts or ends with a mark.
+fn runs<'a>(text: &'a [u8], marks: &'static [u8]) -> impl Iterator<Item = Range<usize>> + 'a {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let start = at + text[at..].iter().position(|byte| is_name_byte(*byte))?;
+        at = start;
+        while at < text.len()
+            && (is_name_byte(text[at])
+                || marks.contains(&text[at]) && text.get(at + 1).is_some_and(|next| is_name_byte(*next)))
+        {
+            at += 1;
+        }
+        Some(start..at)
+    })
+}
+
+/// Where each name is. `retry-limit` is one name, and `config.retry` is two.
+pub fn spans(text: &[u8]) -> impl Iterator<Item = Range<usize>> + '_ {
+    runs(text, b"-").filter(|span| LENGTHS.contains(&span.len()) && !text[span.start].is_ascii_digit())
+}
+
+/// Calls `found` with all that a text could be said to mention: `a.b-c`, and also `a`, `b-c`, `b` and `c`.
+pub fn for_each_mention(text: &[u8], found: &mut impl FnMut(&[u8])) {
+    for whole in runs(text, b"-.").map(|span| &text[span]).filter(|whole| whole.len() >= LENGTHS.start) {
+        found(whole);
+        if whole.iter().all(|byte| is_name_byte(*byte)) {
+            continue;
+        }
+        for part in whole.split(|byte| *byte == b'.') {
+            found(part);
+            for word in part.split(|byte| *byte == b'-').filter(|word| word.len() < part.len()) {
+                found(word);
+            }
+        }
+    }
+}
+
+/// Whether it is made of several words, as no word of a sentence is: `oldHelper`, `MAX_RETRIES`, `dry-run`.
+pub fn is_compound(name: &str) -> bool {
+    let has_hump = name.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    has_hump || name.trim_matches('_').contains(['_', '-'])
+}
+
+/// The other ways in which code spells a flag or key such as `dry-run`.
+pub fn other_spellings(name: &str) -> Vec<String> {
+    if !name.contains('-') {
+        return Vec::new();
+    }
+    let capitalised = |word: &str| {
+        let (first, rest) = word.split_at(word.ceil_char_boundary(1));
+        first.to_uppercase() + rest
+    };
+    let (first, rest) = name.split_once('-').unwrap_or_default();
+    let rest: String = rest.split('-').map(capitalised).collect();
+    vec![name.replace('-', "_"), format!("{first}{rest}"), capitalised(first) + &rest]
+}
+
+/// Whether a line declares the name at this place, as a function, type, variable, field or setting of its own.
+pub fn is_defined(line: &str, span: Range<usize>) -> bool {
+    let (before, name, after) = (&line[..span.start], &line[span.clone()], &line[span.end..]);
+    let opening = line.trim_start();
+    if ["//", "# ", "* ", "/*", "import ", "use ", "using ", "from "].iter().any(|start| opening.starts_with(start)) {
+        return false;
+    }
+    let previous = before.trim_end_matches([' ', '!', '*']).rsplit([' ', '\t', '(', '#']).next().unwrap_or_default();
+    if before.ends_with([' ', '*']) && DEFINING.iter().any(|word| word.eq_ignore_ascii_case(previous)) {
+        return true;
+    }
+    if !is_compound(name) {
+        return false;
+    }
+    let is_quoted = before.trim_end_matches('-').ends_with(['"', '\'']) && after.starts_with(['"', '\'']);
+    let is_shouted = !name.contains(|c: char| c.is_ascii_lowercase());
+    let next = after.trim_start_matches(['?', '!', ' ']);
+    let is_assigned = next.starts_with([':', '=']) && !next.starts_with("::") && !next.starts_with("==");
+    let stands_first = before.trim().is_empty();
+    let follows_type = before.ends_with(' ')
+        && previous.ends_with(|c: char| c.is_alphanumeric() || ">])?".contains(c))
+        && !USING.contains(&previous);
+    let opens_body = next.starts_with(['(', '<', '{']) && line.trim_end().ends_with(['{', '(']);
+    is_quoted
+        || is_shouted
+        || is_assigned
+        || before.ends_with(" :")
+        || stands_first && (opens_body || matches!(next.trim_end(), "" | ","))
+        || follows_type && next.starts_with(['(', '{', ';'])
+}
+
+/// The name that stands in one of the `added` lines where this one stood, if all else in the line is the same.
+pub fn replacement<'a>(line: &str, span: Range<usize>, added: &[&'a str]) -> Option<&'a str> {
+    let (before, after) = (line[..span.start].trim_start(), line[span.end..].trim_end());
+    let between = |other: &&'a str| other.trim().strip_prefix(before)?.strip_suffix(after);
+    let is_one_name = |name: &&str| spans(name.as_bytes()).next() == Some(0..name.len());
+    let mut candidates = added.iter().filter_map(between).filter(is_one_name);
+    let only = candidates.next()?;
+    candidates.all(|other| other == only).then_some(only)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn defines(line: &str, name: &str) -> bool {
+        let start = line.find(name).unwrap();
+        is_defined(line, start..start + name.len())
+    }
+
+    #[test]
+    fn a_declaration_is_told_from_a_use() {
+        for line in [
+            "export async function oldName(id) {",
+            "    public void oldName(int id)",
+            "  oldName(id: string): void {",
+            "  \"oldName\": true,",
+            "func (s *Shop) oldName() error {",
+            "    oldName = 3",
+        ] {
+            assert!(defines(line, "oldName"), "{line}");
+        }
+        for line in ["import { oldName } from 'lib';", "  return oldName(id);", "  x.oldName();", "// oldName: gone"] {
+            assert!(!defines(line, "oldName"), "{line}");
+        }
+    }
+}
