@@ -118,6 +118,9 @@ fn is_contradiction(first: Located, second: Located) -> bool {
     if !one.statement.contradicts(&other.statement) || one.is_bound || other.is_bound || have_other_labels(one, other) {
         return false;
     }
+    if !one.statement.differs_in_degree(&other.statement) && (is_form_field(one) || extends_a_name(one, other)) {
+        return false;
+    }
     let is_short = first.terms().len().min(second.terms().len()) < SELF_CONTAINED;
     if first.at == second.at {
         // The items of one list name several things, and the same line under two headings is about two.
@@ -137,20 +140,55 @@ fn is_repeat(first: Located, second: Located, likeness: f32) -> bool {
     let (one, other) = (first.passage, second.passage);
     let (is_same_note, fewest) = (first.at == second.at, first.terms().len().min(second.terms().len()));
     let are_wholes = one.is_whole && other.is_whole;
-    let needed = if are_wholes && !is_same_note && fewest >= SELF_CONTAINED { SAME } else { SURELY_SAME };
+    let needed = match (are_wholes, is_same_note) {
+        _ if fewest < SELF_CONTAINED => SURELY_SAME,
+        (true, false) => SAME,
+        (true, true) if fewest >= 2 * SELF_CONTAINED && one.context != other.context => SAME,
+        _ => SURELY_SAME,
+    };
     if likeness < needed || fewest < if are_wholes { 3 } else { SELF_CONTAINED } || one.is_bound || other.is_bound {
+        return false;
+    }
+    // "Risk: low" is about what it stands under, and "Run the security review" is one step of several.
+    let has_label = one.label().is_some() || other.label().is_some();
+    let is_fragment = fewest < SELF_CONTAINED && (has_label || first.terms() != second.terms());
+    let is_variant = one.statement.is_variant_of(&other.statement)
+        && (fewest < SELF_CONTAINED + 2 || has_label && one.label() == other.label());
+    if is_fragment || is_variant {
         return false;
     }
     let is_apart = if is_same_note {
         // An exact repeat under one heading is the wash's to remove.
         let is_together = one.context == other.context;
-        one.key == other.key && (are_wholes || !is_together)
-            || have_other_labels(one, other)
+        one.key == other.key && (are_wholes || one.text.chars().count() < 40)
+            || have_other_labels(one, other) && (is_together || fewest < 2 * SELF_CONTAINED)
             || !is_together && fewest < SELF_CONTAINED
     } else {
         fewest < SELF_CONTAINED && follow_one_form(first, second) || sums_up(first, second) || sums_up(second, first)
     };
     !is_apart && one.statement.could_repeat(&other.statement)
+}
+
+/// "Next step: load the form" stands in many places, each time for another. "Package manager: pnpm" does not.
+fn is_form_field(passage: &Passage) -> bool {
+    passage.label().is_some_and(|label| {
+        passage.text.split_whitespace().count() > label.split(' ').count() + 3 || passage.text.contains('/')
+    })
+}
+
+/// Whether they differ in two spellings of one thing, such as `access.ts` and `src/access.ts`.
+fn extends_a_name(one: &Passage, other: &Passage) -> bool {
+    let own_code = |a: &'_ Passage, b: &Passage| {
+        let spans = a.text.split('`').skip(1).step_by(2);
+        Vec::from_iter(spans.filter(|code| !b.text.contains(&format!("`{code}`"))).map(str::to_owned))
+    };
+    let (mine, theirs) = (own_code(one, other), own_code(other, one));
+    let is_part = |part: &str, whole: &str| {
+        whole.split_once(part).is_some_and(|(before, after)| {
+            !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
+        })
+    };
+    mine.iter().any(|a| theirs.iter().any(|b| is_part(a, b) || is_part(b, a)))
 }
 
 fn have_other_labels(one: &Passage, other: &Passage) -> bool {

@@ -102,6 +102,7 @@ fn is_aside(text: &str) -> bool {
     opens_with(text, &["see", "h/t", "source", "sources", "related", "here", "here's", "let's"])
         || date_in(&text[..text.floor_char_boundary(14)]).is_some()
         || text.trim_start_matches('*').starts_with(['[', '!', '~', '>', '@'])
+        || text.contains("? ")
         || text.ends_with('?')
 }
 

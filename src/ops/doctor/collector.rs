@@ -1,6 +1,6 @@
 //! Gathers findings while the checks run, and makes the report of them: one row for each cause.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -109,7 +109,8 @@ fn joined(mut places: Vec<Finding>) -> Finding {
     if let Some(cause) = whole.cause.as_ref().filter(|_| places.iter().any(|place| place.message != whole.message))
         && places.iter().any(|place| place.subject != whole.subject)
     {
-        (whole.message, whole.subject) = (cause.summary.clone(), None);
+        let names = if whole.topic == Topic::CitedSymbols { subjects_of(&places) + " " } else { String::new() };
+        (whole.message, whole.subject) = (names + &cause.summary, None);
     }
     let repairs: Vec<_> = places.iter().filter_map(|place| place.repair.as_ref()).collect();
     if let Some(Repair { about, .. }) = &mut whole.repair
@@ -120,4 +121,13 @@ fn joined(mut places: Vec<Finding>) -> Finding {
     whole.places = places;
     whole.identify();
     whole
+}
+
+/// "`a`, `b`, `c` and 2 others"
+fn subjects_of(places: &[Finding]) -> String {
+    const MAX_NAMED: usize = 3;
+    let subjects: BTreeSet<_> = places.iter().filter_map(|place| place.subject.as_deref()).collect();
+    let mut names: Vec<_> = subjects.iter().take(MAX_NAMED).map(|name| format!("`{name}`")).collect();
+    let last = if subjects.len() > MAX_NAMED { Some(count(subjects.len() - MAX_NAMED, "other")) } else { names.pop() };
+    format!("{} and {}", names.join(", "), last.unwrap_or_default())
 }

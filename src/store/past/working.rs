@@ -105,6 +105,14 @@ impl WorkingCopy {
         })
     }
 
+    /// A file as it was just before a commit, or before the last one.
+    pub fn file_before(&self, commit: Option<&str>, path: &Path) -> Option<Vec<u8>> {
+        let (repository, head) = self.head()?;
+        let commit = repository.find_commit(commit.map_or(Some(head), |id| Oid::from_str(id).ok())?).ok()?;
+        let entry = commit.parent(0).ok()?.tree().ok()?.get_path(path).ok()?;
+        Some(repository.find_blob(entry.id()).ok()?.content().to_vec())
+    }
+
     /// Brings a past, and the list of files, up to what is on disk. Of the names, only the `cited` are looked at.
     pub fn add_uncommitted(&mut self, past: &mut Past, cited: &HashSet<&str>) {
         let Some(changes) = self.uncommitted().or_log("compare the checkout with HEAD") else { return };

@@ -75,8 +75,15 @@ impl Citation {
             fact.into_iter().flat_map(|fact| fact.headings.last().map(String::as_str).into_iter().chain(fact.lead));
         let above = above.collect::<Vec<_>>().join(" ");
 
-        let is_gone = has_any(&whole, GONE)
-            || GONE_UNSPACED.iter().any(|word| whole.contains(word))
+        // "The wrappers were removed. Do not bring back `wrap`", and "It was renamed. `old` → `new`"
+        let line_start = text[..sentence.start].rfind('\n').map_or(0, |at| at + 1);
+        let earlier =
+            &text[text.ceil_char_boundary(sentence.start.saturating_sub(REACH)).max(line_start)..sentence.start];
+        let points_on = after.trim_start().starts_with('→') || after.trim_start().starts_with("->");
+        let goes_on = (points_on || has_any(&before, "not never dont")) && says_gone(earlier);
+
+        let is_gone = says_gone(&whole)
+            || goes_on
             || has_any(&near, GONE_BEFORE)
             || near.ends_with(['旧', '原', '无'])
             || has_any(&above, GONE_HEADINGS);
@@ -91,6 +98,10 @@ impl Citation {
             Stance::Present
         }
     }
+}
+
+fn says_gone(text: &str) -> bool {
+    has_any(text, GONE) || GONE_UNSPACED.iter().any(|word| text.contains(word))
 }
 
 /// What lies outside code spans, of pieces that were split at backticks going away from a citation.

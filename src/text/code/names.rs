@@ -109,7 +109,10 @@ pub fn other_spellings(name: &str) -> Vec<String> {
 pub fn is_defined(line: &str, span: Range<usize>) -> bool {
     let (before, name, after) = (&line[..span.start], &line[span.clone()], &line[span.end..]);
     let opening = line.trim_start();
-    if ["//", "# ", "* ", "/*", "import ", "use ", "using ", "from "].iter().any(|start| opening.starts_with(start)) {
+    if ["//", "# ", "#if", "#elif", "* ", "/*", "import ", "use ", "using ", "from "]
+        .iter()
+        .any(|start| opening.starts_with(start))
+    {
         return false;
     }
     let previous = before.trim_end_matches([' ', '!', '*']).rsplit([' ', '\t', '(', '#']).next().unwrap_or_default();
@@ -122,7 +125,11 @@ pub fn is_defined(line: &str, span: Range<usize>) -> bool {
     let is_quoted = before.trim_end_matches('-').ends_with(['"', '\'']) && after.starts_with(['"', '\'']);
     let is_shouted = !name.contains(|c: char| c.is_ascii_lowercase());
     let next = after.trim_start_matches(['?', '!', ' ']);
-    let is_assigned = next.starts_with([':', '=']) && !next.starts_with("::") && !next.starts_with("==");
+    // `mask.showGraphic = false` sets a field of someone else's type.
+    let is_anothers_field =
+        before.ends_with('.') && !["self.", "this.", "exports."].iter().any(|own| before.ends_with(own));
+    let is_assigned =
+        next.starts_with([':', '=']) && !next.starts_with("::") && !next.starts_with("==") && !is_anothers_field;
     let stands_first = before.trim().is_empty();
     let follows_type = before.ends_with(' ')
         && previous.ends_with(|c: char| c.is_alphanumeric() || ">])?".contains(c))

@@ -2,9 +2,11 @@
 //! and no longer does, so plans, placeholders and other people's names are never findings.
 //!
 //! This file reads the notes of each checkout, and turns what is stale into findings. `paths`, `symbols`, `manifests`
-//! and `rules` each judge one kind of citation, against the `code` as it is and was.
+//! and `rules` each judge one kind of citation, against the `code` as it is and was. `hindsight` tells which
+//! were written after the thing had gone.
 
 mod code;
+mod hindsight;
 mod manifests;
 mod paths;
 mod rules;
@@ -31,7 +33,7 @@ use crate::{
     sys::display::{clip, count},
     text::{
         citations::{self, Citation, Cited, Stance},
-        note::{Edit, LinkKind, Note, NoteId, facts::Outline, markdown::Lines},
+        note::{Edit, LinkKind, Note, NoteId, facts::Outline, file_name, markdown::Lines},
     },
 };
 
@@ -61,12 +63,23 @@ struct Stale {
     cause: Option<Cause>,
     /// It is stale even in a sentence that only supposes it.
     is_proven: bool,
+    is_minor: bool,
 }
 
 impl Stale {
     fn new(topic: Topic, span: Range<usize>, subject: &str, message: String) -> Self {
         let subject = subject.to_owned();
-        Self { topic, span, subject, message, removal: None, replacement: None, cause: None, is_proven: false }
+        Self {
+            topic,
+            span,
+            subject,
+            message,
+            removal: None,
+            replacement: None,
+            cause: None,
+            is_proven: false,
+            is_minor: false,
+        }
     }
 
     fn proven_by(self, removal: Option<&Removal>) -> Self {
@@ -168,8 +181,7 @@ impl<'a> CitedCheck<'a> {
                 Cited::Version(version) => manifests::judge_version(code, citation, version),
             };
             let Some(stale) = stale else { continue };
-            let tells_of_the_rename =
-                stale.replacement.as_ref().is_some_and(|new| mentions_beside(text, citation, new));
+            let tells_of_the_rename = names_the_successor(text, citation, &stale);
             let is_believed = match citation.stance(text, &outline) {
                 Stance::Present => true,
                 Stance::Supposed => stale.is_proven,
@@ -178,7 +190,8 @@ impl<'a> CitedCheck<'a> {
             // `old-script` in `npm run old-script` is a command, and not a name as well.
             let is_told = found.last().is_some_and(|last| last.span.contains(&stale.span.start));
             if is_believed && !tells_of_the_rename && !is_told {
-                found.push(stale);
+                let is_minor = hindsight::knew(code, citing, citation, &stale);
+                found.push(Stale { is_minor, ..stale });
             }
         }
         if found.is_empty() {
@@ -207,7 +220,7 @@ impl<'a> CitedCheck<'a> {
         let Cause { key, summary } = stale.cause.unwrap_or(own);
         let cause = Cause { key: format!("{} {key}", code.copy.top.display()), summary: summary + &when };
         let finding = Finding::warn(stale.topic, id, line, stale.message + &when).with_repair(repair);
-        Finding { evidence, cause: Some(cause), subject: Some(stale.subject), ..finding }
+        Finding { evidence, is_minor: stale.is_minor, cause: Some(cause), subject: Some(stale.subject), ..finding }
     }
 }
 
@@ -219,8 +232,11 @@ fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
     one.start < other.end && other.start < one.end
 }
 
-/// Whether the citation's sentence has this text too, as "`old` is now `new`" does.
-fn mentions_beside(text: &str, citation: &Citation, wanted: &str) -> bool {
+/// Whether the citation's sentence has the new name too, as "`old` is now `new`" does.
+fn names_the_successor(text: &str, citation: &Citation, stale: &Stale) -> bool {
+    let Some(new) = stale.replacement.as_deref() else { return false };
+    let new_name = file_name(new.trim_end_matches('/'));
+    let wanted = if stale.subject.contains(new_name) { new } else { new_name };
     let sentence = citation.sentence(text);
     wanted.contains(char::is_alphabetic)
         && [sentence.start..citation.span.start, citation.span.end..sentence.end]

@@ -1,6 +1,6 @@
 //! Judges a cited function, type, variable or setting.
 
-use super::{CitingNote, Code, Stale, Topic};
+use super::{Cause, CitingNote, Code, Stale, Topic};
 use crate::{
     store::past::last_removal,
     text::citations::{Citation, Cited},
@@ -23,5 +23,7 @@ pub fn judge(code: &Code, text: &str, citation: &Citation) -> Option<Stale> {
     };
     let stale = Stale::new(Topic::CitedSymbols, citation.span.clone(), name, message);
     let removal = if last.became.is_some() { first } else { last };
-    Some(Stale { replacement: last.became.clone(), ..stale.proven_by(Some(removal)) })
+    let together = Cause { key: format!("{:?}", last.commit), summary: "were removed".into() };
+    let cause = last.became.is_none().then_some(together);
+    Some(Stale { cause, replacement: last.became.clone(), ..stale.proven_by(Some(removal)) })
 }

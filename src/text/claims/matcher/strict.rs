@@ -10,7 +10,10 @@ const LONG: usize = 12;
 impl Statement {
     /// Whether the two are one sentence but for one value, one opposite word or a negation.
     pub fn contradicts(&self, other: &Self) -> bool {
-        if !self.disagrees_with(other) || self.subject_similarity(other).is_none_or(|likeness| likeness < 0.5) {
+        if !self.disagrees_with(other)
+            || self.subject_similarity(other).is_none_or(|likeness| likeness < 0.5)
+            || !self.is_built_like(other)
+        {
             return false;
         }
         let [mine, theirs] = [self.differences(other), other.differences(self)];
@@ -18,12 +21,28 @@ impl Statement {
             return mine.is_empty() && theirs.is_empty();
         }
         let ([mine], [theirs]) = (&mine[..], &theirs[..]) else { return false };
+        if mine.len().max(theirs.len()) > 2 || self.is_assignment != other.is_assignment {
+            return false;
+        }
         // Any number of commands can be run, and of files be read.
         let is_one_of_many = |word: &ContentWord| {
             matches!(word.kind, Some(ValueKind::Link | ValueKind::Wikilink | ValueKind::Reference | ValueKind::Date))
                 || word.kind.is_some_and(|kind| !kind.is_numeric()) && self.terms.len() < 4 && !self.is_assignment
         };
         !mine.iter().chain(theirs).any(|word| word.is_in_subject && self.is_assignment || is_one_of_many(word))
+    }
+
+    /// Whether the words that they share stand in the same order.
+    fn is_built_like(&self, other: &Self) -> bool {
+        let shared =
+            |a: &Self, b: &Self| Vec::from_iter(a.words.iter().map(|word| word.term).filter(|term| b.has(*term)));
+        shared(self, other) == shared(other, self)
+    }
+
+    /// Whether they are one sentence, with a word or two of each swapped for others.
+    pub fn is_variant_of(&self, other: &Self) -> bool {
+        let [mine, theirs] = [self.differences(other), other.differences(self)];
+        self.is_built_like(other) && mine.len() == 1 && theirs.len() == 1
     }
 
     /// Whether all that sets them apart is a number, an opposite word or a negation, and no name.
@@ -39,10 +58,10 @@ impl Statement {
         let is_opposed =
             mine.iter().any(|a| theirs.iter().any(|b| a.term.opposes(b.term) || a.term.is_other_setting(b.term)));
         let is_short = self.terms.len().min(other.terms.len()) < LONG;
-        let order =
-            |a: &Self, b: &Self| Vec::from_iter(a.words.iter().map(|word| word.term).filter(|term| b.has(*term)));
         // One pattern, filled in twice.
-        let is_built_alike = order(self, other) == order(other, self) && mine.len().max(theirs.len()) <= 3;
+        let values = mine.iter().chain(&theirs).filter(|word| word.is_value).count();
+        let is_built_alike =
+            self.is_built_like(other) && (mine.len().max(theirs.len()) <= 3 || 3 * values >= mine.len() + theirs.len());
         let is_filled_in = both_have(|word| word.is_value) && (is_short || is_built_alike)
             || both_have(|word| word.is_in_subject) && is_built_alike && self.is_assignment && other.is_assignment;
         let is_turned = is_short && self.is_negated != other.is_negated;
