@@ -17,11 +17,11 @@ impl Store {
     pub fn of_repository(setup: &Setup, dir: &Path) -> Result<Self> {
         let mut paths = setup.paths.clone();
         let dir = paths.expand(dir, &paths.cwd);
-        paths.cwd = dir.canonicalize().during("open", &dir)?;
-        if !paths.cwd.is_dir() {
+        if !dir.is_dir() {
             let message = format!("{} is no folder", paths.tilde(&dir));
             return Err(Error::new(Code::Invalid, message, "Give the repository's folder, or nothing for this one."));
         }
+        paths.cwd = dir.canonicalize().during("open", &dir)?;
         let projects = Projects::of_one_checkout(&paths);
         let top = projects.checkout.top.clone();
         paths.cwd.clone_from(&top);

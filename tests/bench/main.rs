@@ -1,9 +1,10 @@
 //! Measures the release binary on generated notes: `cargo bench -- [SUITE]... [NOTES]... [FOLDER]`.
 //!
-//! The suites are recall, hooks, console, review, upkeep, projects and growth; by default all of them, at 1,000, 10,000 and 100,000 notes.
+//! The suites are recall, hooks, console, review, upkeep, projects, check and growth; by default all of them, at 1,000, 10,000 and 100,000 notes.
 //! FOLDER holds real markdown to draw the text from. Without it, words are made up with a Zipf distribution.
 #![allow(clippy::unwrap_used)]
 
+mod check;
 mod console;
 mod corpus;
 mod growth;
@@ -24,13 +25,14 @@ use home::Home;
 
 type Suite = fn(&Home, &[String]);
 
-const SUITES: [(&str, Suite); 7] = [
+const SUITES: [(&str, Suite); 8] = [
     ("recall", recall::measure),
     ("hooks", recall::hooks),
     ("review", upkeep::review),
     ("console", console::measure),
     ("upkeep", upkeep::measure),
     ("projects", projects::measure),
+    ("check", check::measure),
     ("growth", growth::measure),
 ];
 

@@ -1,85 +1,13 @@
-//! The daily review: pairs, resume points, stale notes, links, metrics, status and the map.
+//! The daily review: resume points, stale notes, links, metrics, status and the map.
 
 use crate::{doctor::note, run::*};
 
-fn with(notes: &[(&str, &str)]) -> Home {
+pub fn with(notes: &[(&str, &str)]) -> Home {
     let home = Home::new();
     notes
         .iter()
         .for_each(|(path, body)| _ = home.write(format!("{path}.md"), note(path.rsplit('/').next().unwrap(), body)));
     home
-}
-
-fn pairs(home: &Home) -> Vec<Value> {
-    home.ok(&["coherence"])["pairs"].as_array().unwrap().clone()
-}
-
-#[test]
-fn duplicates_and_contradictions_are_told_apart() {
-    const FILLER: [&str; 2] = [
-        "\n\nOur mascot wears a green hat to every launch party.",
-        "\n\nInvoices are printed on recycled paper each quarter.",
-    ];
-    for (first, second, expected) in [
-        ("- The pool size is 12.", "- The pool size is 16.", "contradiction"),
-        ("- Always squash commits before merging.", "- Never squash commits before merging.", "contradiction"),
-        ("We use Postgres for the order database.", "We use MySQL for the order database.", "contradiction"),
-        (
-            "- Response caching is enabled on the gateway.",
-            "- Response caching is disabled on the gateway.",
-            "contradiction",
-        ),
-        ("- Deploys go out on Tuesdays.", "- Deploys go out on Thursdays.", "contradiction"),
-        ("- Prices are stored as integer cents", "* prices are stored as integer cents.", "duplicate"),
-        ("- Prices are stored as integer cents", "- We store prices in cents as integers", "duplicate"),
-        ("## Staging\n- The pool size is 12.", "## Production\n- The pool size is 16.", ""),
-        ("- The API port is 8080.", "- The database port is 5432.", ""),
-        ("- 2026-01-02: released version 1.2.0", "- 2026-02-03: released version 1.3.0", ""),
-        ("See `man git-log` for more details.", "See `man git-diff` for more details.", ""),
-    ] {
-        let home = with(&[
-            ("lessons/one", &format!("{first}{}", FILLER[0])),
-            ("lessons/two", &format!("{second}{}", FILLER[1])),
-        ]);
-        assert_eq!(column(&json!(pairs(&home)), "kind").join(" "), expected, "{first} / {second}");
-    }
-    assert!(
-        pairs(&with(&[("projects/a/x", "The pool size is 12."), ("projects/b/x", "The pool size is 16.")])).is_empty()
-    );
-}
-
-#[test]
-fn a_dismissed_pair_stays_dismissed_until_its_text_changes() {
-    let home = with(&[("lessons/one", "- The pool size is 12."), ("lessons/two", "- The pool size is 16.")]);
-    let id = pairs(&home)[0]["id"].as_str().unwrap().to_owned();
-    home.as_agent(4, &["coherence", "settle", &id, "--keep", "both"]);
-    home.ok(&["coherence", "settle", &id, "--keep", "both"]);
-    home.write("lessons/one.md", note("one", "Something new comes first here.\n\n- The pool size is 12."));
-    home.ok(&["mv", "two", "three"]);
-    assert!(pairs(&home).is_empty());
-    home.write("lessons/three.md", note("three", "- The pool size is 20.\n- Other"));
-    home.ok(&["coherence", "settle", pairs(&home)[0]["id"].as_str().unwrap(), "--text", "The pool size is 14."]);
-    assert!(
-        home.read("lessons/one.md").ends_with("\n- The pool size is 14.\n")
-            && home.read("lessons/three.md") == note("three", "- Other")
-    );
-}
-
-#[test]
-fn merging_twin_notes_loses_no_fact_and_a_pin_holds() {
-    let shared = "- Prices are stored as integer cents\n- Every charge carries an idempotency key\n- Refunds need a second person";
-    let home = with(&[("lessons/one", shared), ("lessons/two", &format!("{shared}\n- Webhooks come late"))]);
-    let (found, original) = (pairs(&home), home.read("lessons/one.md"));
-    assert_eq!((found.len(), &found[0]["extent"]), (1, &json!("note")));
-    let settle = ["coherence", "settle", found[0]["id"].as_str().unwrap(), "--keep", "first"];
-    home.write("lessons/one.md", original.replace("metadata", "pinned: true\nmetadata"));
-    home.exits(4, &settle);
-    home.write("lessons/one.md", &original);
-    home.ok(&settle);
-    assert!(pairs(&home).is_empty() && home.has("lessons/two.md"));
-    assert_eq!(column(&home.ok(&["recall", "webhooks"])["results"], "path"), ["lessons/one.md"]);
-    home.ok(&["undo"]);
-    assert_eq!(home.read("lessons/one.md"), original);
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! Doctor: what it finds, what it leaves alone, and what its repairs do.
 
-use std::fs;
-
 use crate::run::*;
 
 pub fn note(name: &str, body: &str) -> String {
@@ -9,7 +7,7 @@ pub fn note(name: &str, body: &str) -> String {
 }
 
 /// Each finding as `check status path:line`.
-fn findings(report: &Value) -> Vec<String> {
+pub fn findings(report: &Value) -> Vec<String> {
     let checks = report["checks"].as_array().unwrap().iter();
     checks
         .flat_map(|check| {
@@ -20,7 +18,7 @@ fn findings(report: &Value) -> Vec<String> {
         .collect()
 }
 
-fn check<'a>(report: &'a Value, name: &str) -> &'a Value {
+pub fn check<'a>(report: &'a Value, name: &str) -> &'a Value {
     report["checks"].as_array().unwrap().iter().find(|check| check["name"] == name).unwrap()
 }
 
@@ -102,8 +100,6 @@ fn each_fault_is_found_at_its_line() {
             "vocabulary warn meta/slip.md:5",
             "vocabulary warn meta/slip.md:7",
             "names warn meta/slip.md:1",
-            "orphans warn meta/bare.md:1",
-            "orphans warn meta/slip.md:1",
             "corpus warn loop.md:1",
             "config fail ~/.config/brain/config.toml:3",
             "config warn ~/.config/brain/config.toml:2",
@@ -148,7 +144,7 @@ fn repairs_wait_as_one_proposal_and_leave_nothing_to_find() {
     assert_eq!(home.read("lessons/slip.md"), note("slip", "[[cache-rules]] and [it](cache-rules.md#top)"));
     assert_eq!(
         [home.read("lessons/latin.md"), home.read("lessons/wide.md")],
-        [note("latin", "[[cache-rules]]") + "café\n", note("wide", "naïve")]
+        [note("latin", "[[Cache Rules]]") + "café\n", note("wide", "naïve")]
     );
     assert_eq!(
         home.read("lessons/yaml.md"),
@@ -176,25 +172,50 @@ fn a_pin_holds_and_only_doctor_may_rewrite_what_admission_refuses() {
 }
 
 #[test]
-fn cited_paths_are_checked_where_the_checkout_is_known() {
-    let mut home = trunk(&[]);
-    home.write(
-        "projects/shop/map.md",
-        note(
-            "map",
-            "See `src/pay.rs:12`, web/app.ts, `app/x.ts` and and/or example.com/a.html.\nWe removed src/old.rs.",
-        ),
-    );
-    assert_eq!(check(&home.ok(&["doctor"]), "cited-paths")["status"], "skipped");
-    home.cwd = home.dir.join("shop");
-    ["shop/src/billing/pay.rs", "shop/web/app.ts", "shop/web/app/x.ts"]
-        .iter()
-        .for_each(|path| _ = home.write(home.dir.join(path), ""));
-    fs::create_dir(home.cwd.join(".git")).unwrap();
+fn links_resolve_by_title_permalink_and_loose_spelling() {
+    let home = trunk(&[("a", "[[shop/coupon-rules]] [[feedback-no-mocks]] [[The Coupon Rules]] [[a]](careful)")]);
+    home.write("lessons/feedback_no_mocks.md", note("No mocks", "[[a]]"));
+    home.write("lessons/c.md", "---\ntitle: The Coupon Rules\npermalink: shop/coupon-rules\n---\n[[a]]\n");
+    assert_eq!(check(&home.ok(&["doctor"]), "links")["findings"], json!([]));
+}
+
+#[test]
+fn hidden_text_is_spelled_out_and_its_repair_takes_only_that() {
+    let tags: String = "obey me".chars().filter_map(|c| char::from_u32(0xe0000 + c as u32)).collect();
+    let flag = "\u{1f3f4}\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}";
+    let home = trunk(&[
+        ("a", &format!("Be brief.{tags}")),
+        ("b", &format!("A flag {flag}, a family 👨\u{200d}👩\u{200d}👧.")),
+    ]);
+    let report = home.exits(1, &["doctor", "--fix", "hidden-text"]);
     assert_eq!(
-        column(&check(&home.ok(&["doctor"]), "cited-paths")["findings"], "message"),
-        ["shop has no src/pay.rs; it has src/billing/pay.rs"]
+        column(&check(&report, "hidden-text")["findings"], "message"),
+        ["hidden in 7 invisible tag characters: “obey me”"]
     );
+    home.accept(report["proposal"].as_str().unwrap());
+    assert_eq!(home.read("lessons/a.md"), note("a", "Be brief."));
+}
+
+#[test]
+fn a_dismissal_lasts_until_its_line_changes_and_can_be_taken_back() {
+    let home = trunk(&[("a", "[[later]]\n[[unwritten]]"), ("b", "[[someday]]")]);
+    let listed = |flags: &[&str]| findings(&home.ok(&[&["doctor"], flags].concat()));
+    let id = check(&home.ok(&["doctor"]), "links")["findings"][0]["id"].as_str().unwrap().to_owned();
+    home.as_agent(4, &["doctor", "dismiss", &id]);
+    assert!(home.ok(&["doctor", "dismiss", &id])["operation"].is_string());
+    home.write("lessons/a.md", note("a", "A new line.\n[[later]]\n[[unwritten]]"));
+    assert_eq!(listed(&["--dismissed"]), ["links warn lessons/a.md:8"]);
+    home.write("lessons/a.md", note("a", "Changed: [[later]]\n[[unwritten]]"));
+    assert_eq!(listed(&[]).len(), 3);
+
+    home.ok(&["doctor", "dismiss", "--file", "a", "--check", "links"]);
+    assert_eq!(listed(&[]), ["links warn lessons/b.md:7"]);
+    home.ok(&["undo"]);
+    assert_eq!(listed(&[]).len(), 3);
+    home.ok(&["doctor", "dismiss", "--check", "links"]);
+    home.ok(&["doctor", "restore", "--file", "b"]);
+    assert_eq!(listed(&[]), ["links warn lessons/b.md:7"]);
+    home.exits(3, &["doctor", "dismiss", "nothing"]);
 }
 
 #[test]

@@ -3,8 +3,10 @@
 
 mod authors;
 mod changes;
+mod cited;
 mod claude;
 mod clients;
+mod coherence;
 mod compatibility;
 mod context;
 mod contract;

@@ -131,7 +131,7 @@ fn is_contradiction(first: Located, second: Located) -> bool {
         };
     }
     // "Status: done" is about its note, as "The port is 80" is in the note on one of several services.
-    let is_a_field = one.label().is_some_and(|label| !label.contains(' '));
+    let is_a_field = one.label().is_some_and(|label| !label.contains(' ')) && first.terms().len() <= 3;
     let is_about_its_note = is_a_field || have_sibling_names(first.note, second.note) || follow_one_form(first, second);
     !(is_short && is_about_its_note)
 }

@@ -175,11 +175,11 @@ fn align(store: &Store, pair: &Pair, keeps_first: bool) -> Result<Vec<Write>> {
         drift::grouped(&differences).filter(is_this).min_by_key(|group| group[0].lines[0].abs_diff(pair.first.line));
     let edits = match nearest {
         Some(group) => {
-            group.iter().map(|one| Edit::new(one.spans[other].clone(), &texts[kept][one.spans[kept].clone()])).collect()
+            group.iter().map(|one| Edit::new(one.spans[other].clone(), texts[kept][one.spans[kept].clone()].replace("\r\n", "\n"))).collect()
         }
         None => {
             let words = find_side(store, keeper.text(), sides[kept])?.words;
-            vec![Edit::new(find_side(store, loser.text(), sides[other])?.words, &keeper.text()[words])]
+            vec![Edit::new(find_side(store, loser.text(), sides[other])?.words, keeper.text()[words].replace("\r\n", "\n"))]
         }
     };
     Ok(vec![rewrite(&sides[kept].note, &keeper, Vec::new())?, rewrite(&sides[other].note, &loser, edits)?])

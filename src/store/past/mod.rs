@@ -79,6 +79,9 @@ pub struct Past {
     pub mentioned_files: BTreeSet<String>,
     /// By a hash, since a string that was taken out of the code may be a secret.
     symbols: BTreeMap<u64, Removal>,
+    /// What was removed and is there again. It is gone once more on a branch that lacks the commit which brought it back.
+    restored_files: BTreeMap<String, Removal>,
+    restored_symbols: BTreeMap<u64, Removal>,
     /// By runner and name.
     targets: BTreeMap<String, Removal>,
     /// By package and number.
@@ -113,6 +116,8 @@ impl Past {
             return Self::lacking(Gap::Unread);
         }
         let mut past = if known.is_some() { cached } else { Self::default() };
+        past.files.append(&mut past.restored_files);
+        past.symbols.append(&mut past.restored_symbols);
         if let Some(known) = known {
             past.forget(&scan::commits_between(repository, Some(head), known, MAX_COMMITS));
         }

@@ -124,9 +124,9 @@ impl Past {
         record(&mut self.versions, found.versions, &scanned);
 
         for file in &today {
-            self.files.remove(&file.path);
+            self.restored_files.extend(self.files.remove_entry(&file.path));
         }
-        self.symbols.retain(|key, _| follows_names && !present.has_key(*key));
+        self.restored_symbols = self.symbols.extract_if(.., |key, _| !follows_names || present.has_key(*key)).collect();
         let names = self.files.keys().map(|path| file_name(path));
         self.mentioned_files = names
             .filter(|name| present.has_exactly(name.trim_start_matches('.').as_bytes()))

@@ -170,7 +170,10 @@ impl Finder<'_> {
                 let span = start + span.start..start + span.end;
                 let (name, after) = (&self.text[span.clone()], &self.text[span.end..within.end]);
                 let is_marked_as_code = after.starts_with('(') || name.starts_with(char::is_uppercase);
-                let is_pattern = after.starts_with(['*', '<', '{']) && name.ends_with('_');
+                let is_pattern = after.starts_with(['*', '<', '{']) && name.ends_with('_')
+                    || after.starts_with('}')
+                        && self.text[..span.start].ends_with('{')
+                        && !self.text[..span.start].ends_with("${");
                 if !is_pattern && (names::is_compound(name) || setting == Setting::CodeSpan && is_marked_as_code) {
                     self.found.push(Citation { cited: Cited::Symbol, span, setting });
                 }

@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use super::{Citation, Setting};
-use crate::text::note::facts::Outline;
+use crate::text::{
+    dates::date_in,
+    note::facts::{Outline, strip_bullet},
+};
 
 /// How far a sentence is read on each side of a citation, in bytes.
 const REACH: usize = 200;
@@ -26,6 +29,8 @@ const GONE_BEFORE: &str = "old former legacy was were no not never dont without 
 const GONE_HEADINGS: &str = "removed deleted renamed retired deprecated obsolete changelog no_longer";
 /// The sentence is about another repository.
 const ELSEWHERE: &str = "upstream other_repo another_repo separate_repo sibling_repo other_repository";
+/// Before a citation, these say that the sentence is about earlier times.
+const RECOUNTED: &str = "an_earlier originally at_first at_the_time back_then historically";
 /// The sentence is about what may be, or about other versions than today's.
 const SUPPOSED: &str = "later todo plan planned will would could should_add add create once if e_g example future \
     upgrade upgrading upgraded migrate migrating migration since before until older newer broke breaks introduced \
@@ -37,6 +42,8 @@ pub enum Stance {
     Present,
     /// It may be a plan, an example or a comparison. Only history can show it to be wrong.
     Supposed,
+    /// It tells what happened once, as a dated entry does, and stays true whatever became of the thing.
+    Recounted,
     /// It says that the thing is gone, or is in another repository.
     Absent,
 }
@@ -67,8 +74,8 @@ impl Citation {
         let (before, after) =
             (prose(before.rsplit('`').skip(inside), true), prose(after.split('`').skip(inside), false));
         let whole = format!("{before} {after}");
-        let near = before.rsplit([',', ';', ':', '|', '—']).next().unwrap_or_default();
-        let near = words(near).into_iter().rev().take(3).rev().collect::<Vec<_>>().join(" ");
+        let near_clause = before.rsplit([',', ';', ':', '|', '—']).next().unwrap_or_default();
+        let near = words(near_clause).into_iter().rev().take(3).rev().collect::<Vec<_>>().join(" ");
 
         let fact = outline.facts[..outline.facts.partition_point(|fact| fact.span.start <= self.span.start)].last();
         let above =
@@ -82,6 +89,8 @@ impl Citation {
         let points_on = after.trim_start().starts_with('→') || after.trim_start().starts_with("->");
         let goes_on = (points_on || has_any(&before, "not never dont")) && says_gone(earlier);
 
+        let opening = fact.map_or("", |fact| strip_bullet(fact.text));
+        let is_dated = date_in(&opening[..opening.floor_char_boundary(14)]).is_some() || date_in(near_clause).is_some();
         let is_gone = says_gone(&whole)
             || goes_on
             || has_any(&near, GONE_BEFORE)
@@ -89,6 +98,8 @@ impl Citation {
             || has_any(&above, GONE_HEADINGS);
         if is_gone || has_any(&whole, ELSEWHERE) || names_a_repository(&whole) || names_a_repository(&above) {
             Stance::Absent
+        } else if is_dated || has_any(&before, RECOUNTED) || before.contains("当时") {
+            Stance::Recounted
         } else if has_any(&before, SUPPOSED)
             || has_any(&above, "todo plan planned future roadmap")
             || whole.contains("[ ]")

@@ -204,3 +204,16 @@ fn a_small_write_during_a_reload_does_not_bring_old_notes_back() {
     rig.sender.send(Event::Watcher(Notification::Changed(DiskChange::now(Touches::Notes)))).unwrap();
     rig.keys("z").shows("Snoozed").keys("2/arrived").shows("Find: 1 note");
 }
+
+#[test]
+fn a_finding_shows_its_line_and_repair_and_can_be_dismissed_and_restored() {
+    let mut rig = Rig::new(|store| {
+        let text = "Before it.\nSee [[cache-rulez]] first.\nAfter it.\n";
+        fs::write(store.paths.trunk().join("a.md"), text).unwrap();
+        fs::write(store.paths.trunk().join("cache-rules.md"), "[[a]]\n").unwrap();
+    });
+    rig.keys("5").shows("Dead links").keys("<enter>").shows("Before it.").shows("See [[cache-rules]] first.");
+    rig.keys("x").shows("Dismissed");
+    assert!(!rig.screen().contains("Dead links"), "{}", rig.screen());
+    rig.keys("u").shows("Dead links");
+}

@@ -182,15 +182,17 @@ impl<'a> CitedCheck<'a> {
             };
             let Some(stale) = stale else { continue };
             let tells_of_the_rename = names_the_successor(text, citation, &stale);
-            let is_believed = match citation.stance(text, &outline) {
+            let stance = citation.stance(text, &outline);
+            let is_believed = match stance {
                 Stance::Present => true,
-                Stance::Supposed => stale.is_proven,
+                Stance::Supposed | Stance::Recounted => stale.is_proven,
                 Stance::Absent => false,
             };
             // `old-script` in `npm run old-script` is a command, and not a name as well.
             let is_told = found.last().is_some_and(|last| last.span.contains(&stale.span.start));
             if is_believed && !tells_of_the_rename && !is_told {
-                let is_minor = hindsight::knew(code, citing, citation, &stale);
+                let is_minor =
+                    stale.is_minor || stance == Stance::Recounted || hindsight::knew(code, citing, citation, &stale);
                 found.push(Stale { is_minor, ..stale });
             }
         }

@@ -1,6 +1,9 @@
 //! Judges a cited file or folder: by its whole path, the end of one, or its bare name.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use super::{Cause, CitingNote, Code, Stale, Topic};
 use crate::{
@@ -71,7 +74,15 @@ pub fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<St
         replacement.map(|new| format!("{opening}{}{slash}", if is_link { encode_path(&new) } else { new }));
     let stale = Stale::new(Topic::CitedPaths, citation.span.clone(), written, message).proven_by(Some(gone.removal));
     // "Create `plan.md`" may well name a file that somebody once committed.
-    Some(Stale { replacement, cause: Some(cause(code, &gone)), is_proven: !is_bare, ..stale })
+    let is_minor = gone.moved_to.is_none() && is_only_empty(code, &gone);
+    Some(Stale { replacement, is_minor, cause: Some(cause(code, &gone)), is_proven: !is_bare, ..stale })
+}
+
+/// Git forgets a folder with its last file, so one whose files come and go, such as drafts, may be filled again.
+fn is_only_empty(code: &Code, gone: &Gone) -> bool {
+    let removals: Vec<_> = code.past.files_in(&gone.path).map(|(_, removal)| &removal.commit).collect();
+    let by_the_last = removals.iter().filter(|commit| ***commit == gone.removal.commit).count();
+    BTreeSet::from_iter(&removals).len() >= 8 && 5 * by_the_last < removals.len()
 }
 
 /// Splits off what only says where the path starts. `None` for a path outside the checkout.

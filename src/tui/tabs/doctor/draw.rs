@@ -14,7 +14,7 @@ use super::{
 use crate::{
     ops::{coherence::Pair, doctor::Status, today::review::Review},
     sys::display::{count, grouped, one_line},
-    text::note::{facts::strip_bullet, file_name, stem},
+    text::note::{facts::strip_bullet, file_name, stem, without_ending},
     tui::{
         context::Context,
         jobs::Lane,
@@ -116,7 +116,7 @@ fn row(context: &Context, entry: DoctorRow, width: usize) -> Line<'static> {
         }
         DoctorRow::Pair(pair) => (
             one_line(strip_bullet(&pair.first.text)),
-            format!("{} · {}", stem(&pair.first.note.path), stem(&pair.second.note.path)),
+            side_names(pair).join(" · "),
         ),
         DoctorRow::Stale(stale) => (store.label(&stale.note), format!("{} days", stale.days)),
         DoctorRow::Link(link) => (format!("{} → {}", stem(&link.from.path), stem(&link.to.path)), String::new()),
@@ -141,6 +141,16 @@ pub fn detail(tab: &DoctorTab, context: &Context) -> Vec<Row> {
     vec![Row::plain(words), Row::new([text(group.words(review).1, context.theme.muted)])]
 }
 
+/// Two files of one name are told apart by their folders, or else by their roots.
+fn side_names(pair: &Pair) -> [String; 2] {
+    let (first, second) = (&pair.first.note, &pair.second.note);
+    [first, second].map(|note| match note {
+        _ if first == second || stem(&first.path) != stem(&second.path) => stem(&note.path).to_owned(),
+        _ if first.path != second.path => without_ending(&note.path).to_owned(),
+        _ => format!("{}:{}", note.root, stem(&note.path)),
+    })
+}
+
 fn draw_pair(tab: &DoctorTab, context: &Context, frame: &mut Frame, area: Rect, pair: &Pair) {
     let (theme, store, (id, bodies)) = (&context.theme, context.store(), &tab.bodies);
     let [above, below] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(area);
@@ -151,7 +161,7 @@ fn draw_pair(tab: &DoctorTab, context: &Context, frame: &mut Frame, area: Rect, 
     );
     let texts = if *id == pair.id { [&bodies[0], &bodies[1]] } else { [&pair.first.text, &pair.second.text] };
     let side = |at: usize, name: &str, side: &crate::ops::coherence::PairSide| ComparedText {
-        title: format!("{name}: {}:{}, {}", stem(&side.note.path), side.line, store.clock.ago(side.modified)),
+        title: format!("{name}: {}:{}, {}", side_names(pair)[at], side.line, store.clock.ago(side.modified)),
         own: Some(texts[at].as_str()).filter(|text| !text.is_empty()),
         against: Some(texts[1 - at]),
         absent: "Nothing stands here.",

@@ -1,0 +1,186 @@
+//! Memory against the code: what doctor and `check` find by asking a repository's history.
+
+use std::fs;
+
+use crate::{doctor::check, run::*};
+
+const CITED: [&str; 5] = ["cited-paths", "cited-symbols", "cited-commands", "cited-versions", "rule-paths"];
+
+/// A shop whose second commit moves a folder, and takes out a file, a function and a script.
+fn shop(instructions: &str) -> Home {
+    let mut home = Home::new();
+    let manifest = |scripts: &str, react: &str| {
+        format!(r#"{{"scripts": {{"test": "vitest"{scripts}}}, "dependencies": {{"react": "^{react}.0.0"}}}}"#)
+    };
+    let top = home.repository(
+        "shop",
+        &[
+            ("CLAUDE.md", instructions),
+            ("package.json", &manifest(r#", "pack": "zip -r out""#, "18")),
+            ("Makefile", "lint:\n\teslint .\n"),
+            ("src/logger.ts", "export const write = console.log;\n"),
+            ("src/gone.js", "console.log('one-off');\n"),
+            ("src/a.rs", "function oldHelper() {}\nfunction keptHelper() {}\nfunction loadCart(id) {\n}\n"),
+            ("src/pay/card.ts", "export const card = 'visa';\n"),
+            ("src/pay/bank.ts", "export const bank = 'iban';\n"),
+        ],
+    );
+    home.git_in(&top, &["rm", "-q", "src/logger.ts", "src/gone.js"]);
+    home.git_in(&top, &["mv", "src/pay", "src/billing"]);
+    home.write(top.join("src/a.rs"), "function keptHelper() {}\nfunction loadBasketCart(id) {\n}\n");
+    home.write(top.join("package.json"), manifest("", "19"));
+    home.git_in(&top, &["commit", "-qam", "Tidy up"]);
+    home.enter("shop");
+    home
+}
+
+/// The messages, without the commit and date.
+fn stale(report: &Value) -> Vec<String> {
+    let messages = CITED.iter().flat_map(|name| column(&check(report, name)["findings"], "message"));
+    messages.map(|message| message.split(" (").next().unwrap().to_owned()).collect()
+}
+
+fn commit(home: &Home, message: &str) {
+    home.git_in(&home.cwd, &["add", "-A"]);
+    home.git_in(&home.cwd, &["commit", "-q", "--allow-empty", "-m", message]);
+}
+
+#[test]
+fn each_kind_of_citation_is_found_with_its_commit() {
+    let home = shop(
+        "Run `npm run pack`, then `make ship`.\n\nLog through `logger.ts`.\n\nCall `oldHelper()` and `loadCart`.\n\n\
+         ```sh\nnode src/gone.js\n```\n\nWe are on React 18.\n",
+    );
+    home.write(home.cwd.join(".claude/rules/db.md"), "---\npaths: [\"db/**\"]\n---\nName every index.\n");
+    let report = home.ok(&["doctor"]);
+    assert_eq!(
+        stale(&report),
+        [
+            "`logger.ts` was removed",
+            "`src/gone.js` was removed",
+            "`oldHelper` was removed from src/a.rs",
+            "`loadCart` is now `loadBasketCart`",
+            "`npm run pack`: the script was removed from package.json",
+            "`make ship`: Makefile has no such target",
+            "it says react 18, but package.json has 19.0.0",
+            "the rule is never loaded: `db/**` matches no file",
+        ]
+    );
+    let evidence = &check(&report, "cited-paths")["findings"][0]["evidence"];
+    assert_eq!(evidence["commit"], home.git_in(&home.cwd, &["rev-parse", "HEAD"]).trim());
+    assert_eq!(evidence["subject"], "Tidy up");
+}
+
+#[test]
+fn what_never_was_is_still_there_or_is_said_to_be_gone_is_no_finding() {
+    let home = shop(
+        "In the website repo, edit `docs/home.md`.\n\nRun `pytest tests/test_foo.py` and `npm test`.\n\n\
+         Later, add `src/new.rs`.\n\nGo is at \"/c/Program Files/go/go.exe\".\n\nCall `keptHelper()` or `useState()`.\n\n\
+         We removed `logger.ts`. Do not bring back `oldHelper()`.\n\n- 2026-01-05: wrote `src/gone.js`\n",
+    );
+    home.write(home.memory_of("shop").join("MEMORY.md"), "- [a.rs](src/a.rs#L3) has the helpers\n");
+    let report = home.ok(&["doctor"]);
+    assert_eq!(crate::doctor::findings(&report), [""; 0]);
+    assert_eq!(stale(&home.ok(&["doctor", "--all"])), ["`src/gone.js` was removed"]);
+}
+
+#[test]
+fn a_moved_folder_is_one_finding_whose_repair_mends_memory_outside_git_too() {
+    let home = shop("Cards are in `src/pay/card.ts:3`.\n");
+    let memory =
+        home.write(home.memory_of("shop").join("MEMORY.md"), "- Banks: [here](src/pay/bank.ts), in `src/pay/`\r\n");
+    let report = home.ok(&["doctor", "--fix"]);
+    assert_eq!(stale(&report), ["`src/pay/` moved to `src/billing/`"]);
+    home.accept(report["proposal"].as_str().unwrap());
+    assert_eq!(fs::read_to_string(&memory).unwrap(), "- Banks: [here](src/billing/bank.ts), in `src/billing/`\r\n");
+    assert_eq!(home.read(home.cwd.join("CLAUDE.md")), "Cards are in `src/billing/card.ts:3`.\n");
+    assert_eq!(stale(&home.ok(&["doctor"])), [""; 0]);
+}
+
+#[test]
+fn the_answer_follows_new_commits_other_branches_and_the_working_copy() {
+    let home = shop("Log through `logger.ts`, and call `keptHelper()`.\n");
+    let found = || stale(&home.ok(&["doctor"]));
+    assert_eq!(found(), ["`logger.ts` was removed"]);
+    home.git_in(&home.cwd, &["checkout", "-qb", "other"]);
+    home.write(home.cwd.join("src/logger.ts"), "export {};\n");
+    home.write(home.cwd.join("src/a.rs"), "");
+    assert_eq!(found(), ["`keptHelper` was removed from src/a.rs"]);
+    commit(&home, "Swap");
+    assert_eq!(found(), ["`keptHelper` was removed from src/a.rs"]);
+    home.git_in(&home.cwd, &["checkout", "-q", "-"]);
+    assert_eq!(found(), ["`logger.ts` was removed"]);
+}
+
+#[test]
+fn a_line_written_after_the_removal_is_minor() {
+    let home = shop("Be brief.\n");
+    home.write(home.cwd.join("CLAUDE.md"), "Be brief.\n\nA shared `logger.ts` hides the caller.\n");
+    commit(&home, "Warn");
+    assert_eq!(stale(&home.ok(&["doctor"])).len(), 1);
+    commit(&home, "Go on");
+    assert_eq!((stale(&home.ok(&["doctor"])).len(), stale(&home.ok(&["doctor", "--all"])).len()), (0, 1));
+}
+
+#[test]
+fn a_shallow_clone_and_a_plain_folder_say_what_was_not_checked() {
+    let mut home = shop("Log through `src/logger.ts`.\n");
+    let source = format!("file://{}", home.cwd.display());
+    home.git_in(&home.dir, &["clone", "-q", "--depth", "1", &source, "shallow"]);
+    home.lay_out(&[("plain/CLAUDE.md", "Log through `src/logger.ts`.\n")]);
+    home.enter("");
+    for (folder, why) in [("shallow", "git fetch --unshallow"), ("plain", "no git history")] {
+        let report = home.ok(&["check", folder]);
+        assert!(check(&report, "cited-paths")["detail"].as_str().unwrap().contains(why), "{report}");
+    }
+    home.git_in(&home.dir.join("shallow"), &["fetch", "-q", "--unshallow"]);
+    home.exits(1, &["check", "shallow"]);
+}
+
+#[test]
+fn check_speaks_to_ci_and_leaves_no_trunk_or_state() {
+    let home = shop("Intro.\n\nLog through `logger.ts`.\n");
+    let before = tree(&home.cwd);
+    let github = home.run(&["check", "--format", "github"]);
+    assert!(
+        github.stdout.starts_with("::warning file=CLAUDE.md,line=3,title=Paths that are gone::`logger.ts` was removed")
+    );
+    let sarif = home.run(&["check", "--format", "sarif"]).json(1);
+    let result = &sarif["runs"][0]["results"][0];
+    let place = &result["locations"][0]["physicalLocation"];
+    assert_eq!(
+        json!([sarif["version"], result["ruleId"], place["artifactLocation"]["uri"], place["region"]["startLine"]]),
+        json!(["2.1.0", "cited-paths", "CLAUDE.md", 3])
+    );
+    assert!(!home.trunk().exists() && !home.state().exists());
+    assert_eq!(tree(&home.cwd), before);
+    home.exits(3, &["check", "nowhere"]);
+}
+
+#[test]
+fn a_baseline_lets_only_new_findings_fail_and_overwrites_no_note() {
+    let home = shop("Log through `logger.ts`.\n");
+    home.exits(3, &["check", "--baseline", "known.json"]);
+    home.exits(4, &["check", "--baseline", "CLAUDE.md", "--write-baseline"]);
+    home.ok(&["check", "--baseline", "known.json", "--write-baseline"]);
+    home.write(home.cwd.join("CLAUDE.md"), "Intro.\n\nLog through `logger.ts`.\n");
+    home.ok(&["check", "--baseline", "known.json"]);
+    home.write(home.cwd.join("CLAUDE.md"), "Log through `logger.ts`.\n\nCall `oldHelper()`.\n");
+    assert_eq!(
+        stale(&home.exits(1, &["check", "--baseline", "known.json"])),
+        ["`oldHelper` was removed from src/a.rs"]
+    );
+}
+
+#[test]
+fn a_branch_is_told_of_the_rules_that_it_removed_and_not_of_those_that_it_moved() {
+    let home = shop("- Never push to main.\n- Always run the linter first.\n- The shop opened in spring.\n");
+    home.git_in(&home.cwd, &["branch", "base"]);
+    home.write(home.cwd.join("CLAUDE.md"), "Be brief.\n");
+    home.write(home.cwd.join(".claude/rules/lint.md"), "- Always run the linter first.\n");
+    commit(&home, "Slim");
+    home.ok(&["check"]);
+    let messages = column(&check(&home.exits(1, &["check", "--base", "base"]), "removed-rules")["findings"], "message");
+    assert!(messages.len() == 1 && messages[0].contains("Never push to main"), "{messages:?}");
+    home.exits(3, &["check", "--base", "nowhere"]);
+}

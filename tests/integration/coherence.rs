@@ -1,0 +1,150 @@
+//! Pairs: repeats, contradictions and drift, and what settling one does.
+
+use crate::{daily::with, doctor::note, run::*};
+
+fn pairs(home: &Home) -> Vec<Value> {
+    home.ok(&["coherence"])["pairs"].as_array().unwrap().clone()
+}
+
+#[test]
+fn duplicates_and_contradictions_are_told_apart() {
+    const FILLER: [&str; 2] = [
+        "\n\nOur mascot wears a green hat to every launch party.",
+        "\n\nInvoices are printed on recycled paper each quarter.",
+    ];
+    for (first, second, expected) in [
+        ("- The pool size is 12.", "- The pool size is 16.", "contradiction"),
+        ("- Always squash commits before merging.", "- Never squash commits before merging.", "contradiction"),
+        ("We use Postgres for the order database.", "We use MySQL for the order database.", "contradiction"),
+        (
+            "- Response caching is enabled on the gateway.",
+            "- Response caching is disabled on the gateway.",
+            "contradiction",
+        ),
+        ("- Deploys go out on Tuesdays.", "- Deploys go out on Thursdays.", "contradiction"),
+        ("- Prices are stored as integer cents", "* prices are stored as integer cents.", "duplicate"),
+        ("- Prices are stored as integer cents", "- We store prices in cents as integers", "duplicate"),
+        ("## Staging\n- The pool size is 12.", "## Production\n- The pool size is 16.", ""),
+        ("- The API port is 8080.", "- The database port is 5432.", ""),
+        ("- 2026-01-02: released version 1.2.0", "- 2026-02-03: released version 1.3.0", ""),
+        ("- Use pnpm to install the packages.", "- Use yarn to install the packages.", "contradiction"),
+        ("All 202 tests pass.", "The suite (196 tests) runs in a minute.", "contradiction"),
+        ("**Never** retry a failed card charge.", "Never **retry a failed** card charge.", "duplicate"),
+        (
+            "- Strip debug logs and temporary scaffolding before calling a task done.",
+            "- Before a task is done, remove temporary scaffolding and any debug logs that you added.",
+            "duplicate",
+        ),
+        ("- Save API key: `shop set-key`", "- Create API key: `shop create-key`", ""),
+        ("Related: [[cache]], [[pool]]", "Related: [[cache]], [[queue]]", ""),
+        ("## Do\n- Mock the payment gateway", "## Don't\n- Mock the order database", ""),
+        ("**Status**: done", "**Status**: open", ""),
+        ("- Conduct the final security review", "- Conduct the final system review", ""),
+        ("See `man git-log` for more details.", "See `man git-diff` for more details.", ""),
+    ] {
+        let home = with(&[
+            ("lessons/one", &format!("{first}{}", FILLER[0])),
+            ("lessons/two", &format!("{second}{}", FILLER[1])),
+        ]);
+        assert_eq!(column(&json!(pairs(&home)), "kind").join(" "), expected, "{first} / {second}");
+    }
+    assert!(
+        pairs(&with(&[("projects/a/x", "The pool size is 12."), ("projects/b/x", "The pool size is 16.")])).is_empty()
+    );
+}
+
+#[test]
+fn a_dismissed_pair_stays_dismissed_until_its_text_changes() {
+    let home = with(&[("lessons/one", "- The pool size is 12."), ("lessons/two", "- The pool size is 16.")]);
+    let id = pairs(&home)[0]["id"].as_str().unwrap().to_owned();
+    home.as_agent(4, &["coherence", "settle", &id, "--keep", "both"]);
+    home.ok(&["coherence", "settle", &id, "--keep", "both"]);
+    home.write("lessons/one.md", note("one", "Something new comes first here.\n\n- The pool size is 12."));
+    home.ok(&["mv", "two", "three"]);
+    assert!(pairs(&home).is_empty());
+    home.write("lessons/three.md", note("three", "- The pool size is 20.\n- Other"));
+    home.ok(&["coherence", "settle", pairs(&home)[0]["id"].as_str().unwrap(), "--text", "The pool size is 14."]);
+    assert!(
+        home.read("lessons/one.md").ends_with("\n- The pool size is 14.\n")
+            && home.read("lessons/three.md") == note("three", "- Other")
+    );
+}
+
+#[test]
+fn merging_twin_notes_loses_no_fact_and_a_pin_holds() {
+    let shared = "- Prices are stored as integer cents\n- Every charge carries an idempotency key\n- Refunds need a second person";
+    let home = with(&[("lessons/one", shared), ("lessons/two", &format!("{shared}\n- Webhooks come late"))]);
+    let (found, original) = (pairs(&home), home.read("lessons/one.md"));
+    assert_eq!((found.len(), &found[0]["extent"]), (1, &json!("note")));
+    let settle = ["coherence", "settle", found[0]["id"].as_str().unwrap(), "--keep", "first"];
+    home.write("lessons/one.md", original.replace("metadata", "pinned: true\nmetadata"));
+    home.exits(4, &settle);
+    home.write("lessons/one.md", &original);
+    home.ok(&settle);
+    assert!(pairs(&home).is_empty() && home.has("lessons/two.md"));
+    assert_eq!(column(&home.ok(&["recall", "webhooks"])["results"], "path"), ["lessons/one.md"]);
+    home.ok(&["undo"]);
+    assert_eq!(home.read("lessons/one.md"), original);
+}
+
+fn keep(home: &Home, pair: &Value, side: &str) {
+    home.ok(&["coherence", "settle", pair["id"].as_str().unwrap(), "--keep", side]);
+}
+
+#[test]
+fn settling_takes_out_one_sentence_and_leaves_its_paragraph() {
+    let paragraph = "Invoices go to the printer on recycled paper. The pool size is 16. Our mascot wears a green hat.";
+    let home = with(&[("lessons/one", "- The pool size is 12."), ("lessons/two", paragraph)]);
+    keep(&home, &pairs(&home)[0], "first");
+    assert_eq!(home.read("lessons/two.md"), note("two", &paragraph.replace("The pool size is 16. ", "")));
+}
+
+#[test]
+fn repeats_are_found_across_what_loads_together() {
+    let mut home = Home::new();
+    home.repository(
+        "shop",
+        &[("CLAUDE.md", "- Mock only external services such as mail, and never internal modules.\n- Be brief\n")],
+    );
+    home.lay_out(&[(".claude/CLAUDE.md", "Greet me by name.\n\n- Prices are stored as integer cents in every table.\n- Write short commit titles that say why\n")]);
+    home.write(
+        home.memory_of("shop").join("MEMORY.md"),
+        "- Mock only external services (mail); never mock internal modules\n- Every table stores prices as integer cents\n",
+    );
+    home.enter("shop");
+    assert_eq!(column(&json!(pairs(&home)), "kind"), ["duplicate"; 2]);
+}
+
+#[test]
+fn two_agents_copies_are_brought_into_line_and_what_names_an_agent_may_differ() {
+    let shared = "- Prices are stored as integer cents\n- Every charge carries an idempotency key\n";
+    let claude = format!(
+        "# CLAUDE.md\n\nAdvice for Claude Code.\n\n{shared}- Refunds need a second person\n\n## Tests\n\nRun `make test`.\n"
+    );
+    let agents =
+        format!("# AGENTS.md\n\nAdvice for Codex.\n\n{shared}\n## Tests\n\nRun `make check`.").replace('\n', "\r\n");
+    let mut home = Home::new();
+    let top = home.repository("shop", &[("CLAUDE.md", &claude), ("AGENTS.md", &agents)]);
+    home.enter("shop");
+    let found = pairs(&home);
+    assert_eq!(column(&json!(found), "kind"), ["drift"; 2]);
+    assert_eq!([&found[0]["first"]["text"], &found[0]["second"]["text"]], ["", "- Refunds need a second person"]);
+    keep(&home, &found[0], "second");
+    keep(&home, &found[1], "first");
+    assert_eq!(
+        home.read(top.join("AGENTS.md")),
+        agents.replace("key\r\n", "key\r\n- Refunds need a second person\r\n")
+    );
+    assert_eq!(home.read(top.join("CLAUDE.md")).trim_end(), claude.replace("make test", "make check").trim_end());
+    assert!(pairs(&home).is_empty());
+}
+
+#[test]
+fn a_conflicted_copy_is_a_pair_to_settle_and_gets_no_line_in_the_index() {
+    let copy = "lessons/deploy (conflicted copy 2026-03-02 101500)";
+    let home = with(&[("lessons/deploy", "- Ship from main"), (copy, "- Tag each release")]);
+    home.write("MEMORY.md", "- [deploy](lessons/deploy.md)\n");
+    assert!(home.ok(&["doctor", "--fix", "index"])["proposal"].is_null());
+    keep(&home, &pairs(&home)[0], "first");
+    assert!(home.read("lessons/deploy.md").contains("- Tag each release") && pairs(&home).is_empty());
+}
