@@ -27,6 +27,8 @@ pub struct Agent {
     pub own_folders: fn(&Paths) -> Vec<OwnFolder>,
     /// What it reads in a project's folders.
     pub in_projects: ProjectFiles,
+    /// How to write a rule that it loads only for some files. Without that, it takes a file in their folder.
+    pub scoped_rules: Option<ScopedRules>,
     /// The names that the person's settings add to those.
     pub configured_names: fn(&Paths) -> Vec<String>,
     /// The folders that it has worked in, by its own records.
@@ -54,6 +56,7 @@ impl Agent {
         folder_variables: &[],
         own_folders: |_| Vec::new(),
         in_projects: ProjectFiles::NONE,
+        scoped_rules: None,
         configured_names: |_| Vec::new(),
         visits: |_, _| Vec::new(),
         memory_of: |_, _| Vec::new(),
@@ -73,6 +76,13 @@ pub struct ProjectFiles {
     pub rules: &'static [&'static str],
     /// Folders of notes at the top of a repository, each with the ending of its root's id.
     pub memory: &'static [(&'static str, &'static str)],
+}
+
+#[derive(Debug)]
+pub struct ScopedRules {
+    pub ending: &'static str,
+    /// The frontmatter's fields for a pattern, which is given in JSON's quotes.
+    pub fields: fn(&str) -> String,
 }
 
 impl ProjectFiles {

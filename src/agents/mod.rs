@@ -8,7 +8,7 @@
 
 mod agent;
 pub mod claude;
-mod codex;
+pub mod codex;
 mod context;
 mod copilot;
 mod cursor;
@@ -34,6 +34,9 @@ pub static AGENTS: &[&Agent] =
 
 /// Folders of notes that tools other than these agents keep at the top of a repository, and the endings of their ids.
 pub const TOOL_MEMORY: &[(&str, &str)] = &[("memory-bank", "memory-bank"), (".serena/memories", "serena")];
+
+/// The keys by which Claude Code, Copilot and Cursor tie a rule to some files.
+pub const SCOPE_KEYS: [&str; 3] = ["paths", "applyTo", "globs"];
 
 /// Several agents set this beside, or in place of, a variable of their own.
 const SHARED_VARIABLE: &str = "AI_AGENT";

@@ -13,13 +13,13 @@ use crate::{
     ops::{
         inbox,
         inbox::{
-            ChangeReport, ProposalAnswer, ProposalList, ProposalReport, QuestionReport, RefreshRequest, Submitted,
-            Summary,
+            ChangeReport, MoveReport, ProposalAnswer, ProposalList, ProposalReport, QuestionReport, RefreshRequest,
+            Submitted, Summary,
         },
     },
     store::Store,
     sys::{
-        display::count,
+        display::{count, grouped},
         error::{Exit, Result},
     },
 };
@@ -51,11 +51,12 @@ pub fn inbox(store: &Store, out: Output, action: Option<Inbox>) -> Result<Exit> 
             let report = output::with_progress("Reading sentences", |progress| inbox::show(store, &id, progress))?;
             out.show(&report, |page| print_proposal(page, store, &report))
         }
-        Some(Inbox::Accept { id, approve, skip }) => {
+        Some(Inbox::Accept { id, approve, skip, take }) => {
+            let takes = take.into_iter().map(|id| ProposalAnswer::Skip { hunk: id.into(), skip: false });
             let skips = skip.into_iter().map(|hunk| ProposalAnswer::Skip { hunk: hunk.into(), skip: true });
             let approvals =
                 approve.into_iter().map(|finding| ProposalAnswer::Approve { finding: finding.into(), approve: true });
-            let settled = inbox::accept(store, &id, skips.chain(approvals).collect(), None)?;
+            let settled = inbox::accept(store, &id, takes.chain(skips).chain(approvals).collect(), None)?;
             out.say(&settled, format!("{} `brain undo` takes it back.", settled.sentence()))
         }
         Some(Inbox::Edit { id, note, file }) => {
@@ -92,6 +93,7 @@ fn print_summary(page: &mut Page, store: &Store, summary: &Summary) {
 
 fn print_proposal(page: &mut Page, store: &Store, report: &ProposalReport) {
     print_summary(page, store, &report.summary);
+    print_moves(page, &report.moves);
     for conflict in &report.conflicts {
         print_conflict(page.say(""), store, conflict);
     }
@@ -107,6 +109,16 @@ fn print_proposal(page: &mut Page, store: &Store, report: &ProposalReport) {
     }
     for warning in &report.recall_warnings {
         page.put(Warn, "  recall  ").say(&warning.message);
+    }
+}
+
+pub fn print_moves(page: &mut Page, moves: &[MoveReport]) {
+    for one in moves {
+        page.put(Accent, &one.id).put(
+            Plain,
+            format!("  [{}] {:>6}  ", if one.skipped { ' ' } else { 'x' }, format!("−{}", grouped(one.saving))),
+        );
+        page.line(Strong, &one.title).line(Muted, format!("{:22}{}", "", one.reason));
     }
 }
 

@@ -16,6 +16,7 @@ mod inbox;
 mod knit;
 mod notes;
 mod observe;
+mod organise;
 mod output;
 mod projects;
 mod recall;
@@ -249,8 +250,7 @@ fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
             let request = EditRequest { note: &note, expect_sha256: expect_sha256.as_deref() };
             notes::edit(store, out, request, file.as_deref())
         }
-        Command::Mv { note, to } => notes::rename(store, out, &note, &to),
-        Command::Archive { note } => notes::archive(store, out, &note),
+        Command::Organise(command) => organise::run(store, out, command),
         Command::Init { adopt } => setup::init(store, out, adopt),
         Command::Demo { remove: false } => setup::install_demo(store, out),
         Command::Demo { remove: true } => setup::remove_demo(store, out),

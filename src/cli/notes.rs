@@ -14,14 +14,13 @@ use crate::{
         notes::{
             edit::{EditPlan, EditRequest, Edited},
             read::{self, ListRequest},
-            relocate,
             remember::{self, Memory},
         },
         show::{self, ShowReport},
     },
     store::{Catalog, Store},
     sys::{
-        display::{clip, count},
+        display::clip,
         editor::{self, Draft},
         error::{Code, Error, Exit, Result},
     },
@@ -97,27 +96,4 @@ fn edit_in_editor(store: &Store, out: Output, plan: &EditPlan) -> Result<Edited>
     let editor_output = if out.json { std::io::stderr().into() } else { Stdio::inherit() };
     let bytes = draft.edit(editor_output)?;
     draft.settle(plan.commit(store, bytes))
-}
-
-pub fn rename(store: &Store, out: Output, typed: &str, to: &str) -> Result<Exit> {
-    let moved = relocate::rename_named(store, typed, to)?;
-    out.show(&moved, |page| {
-        page.say(format!("Moved {} to {}.", store.label(&moved.from), moved.written.note.path));
-        for note in &moved.linked_from {
-            page.put(Muted, "  relinked ").say(store.label(note));
-        }
-    })
-}
-
-pub fn archive(store: &Store, out: Output, typed: &str) -> Result<Exit> {
-    let moved = relocate::archive_named(store, typed)?;
-    out.show(&moved, |page| {
-        page.say(format!("Archived {} as {}.", store.label(&moved.from), moved.written.note.path));
-        if !moved.linked_from.is_empty() {
-            page.line(Warn, format!("It is still linked from {}:", count(moved.linked_from.len(), "note")));
-        }
-        for note in &moved.linked_from {
-            page.say(format!("  {}", store.label(note)));
-        }
-    })
 }

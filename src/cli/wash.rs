@@ -13,6 +13,7 @@ use super::{
 use crate::{
     checks::gate,
     ops::inbox::{meaning, meaning::ModelReport},
+    ops::slim::{self, SlimRequest},
     ops::wash::{
         compare,
         gauge::{self, Cost, Gauge},
@@ -49,6 +50,10 @@ pub fn wash(store: &Store, out: Output, action: Wash) -> Result<Exit> {
         Wash::Gauge => {
             let gauge = gauge::gauge(store, &Catalog::load(store));
             out.show(&gauge, |page| print_gauge(page, store, &gauge))
+        }
+        Wash::Slim { notes, target } => {
+            let slimmed = slim::slim(store, &Catalog::load(store), &SlimRequest { notes, target })?;
+            out.show(&slimmed, |page| super::organise::print_slimmed(page, store, &slimmed))
         }
         Wash::Plan { paths, semantic: false, .. } => {
             let planned = plan::plan(store, &Catalog::load(store), &paths)?;

@@ -59,6 +59,8 @@ text_ids! {
     QuestionId,
     /// A run of changed lines within a proposal or a change.
     HunkId,
+    /// Edits within a proposal that belong together.
+    MoveId,
     /// Something that the gate found in a rewrite.
     GateFindingId,
     /// One event that some findings are about, such as a removed rule.

@@ -86,8 +86,11 @@ pub enum Flow {
     Versions(NoteId),
     Share,
     Pull,
-    /// Of one note, or of all.
-    Wash(Option<NoteId>),
+    /// Of these notes or, with none, of all.
+    Wash(Vec<NoteId>),
+    /// The section whose heading is at this line, or one that the person picks.
+    Extract(NoteId, Option<usize>),
+    Promote(Vec<NoteId>),
     Tighten(NoteId),
     /// Goes to a proposal that was just made, or says why there is none.
     ShowProposal(Submitted),

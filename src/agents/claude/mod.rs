@@ -16,7 +16,7 @@ pub mod transcript;
 
 use super::{
     Agent,
-    agent::ProjectFiles,
+    agent::{ProjectFiles, ScopedRules},
     hook::HookProtocol,
     setup::{Connection, FileSnippet, Program, rules_when_briefed},
 };
@@ -34,6 +34,7 @@ pub const AGENT: Agent = Agent {
         rules: &[".claude/rules"],
         memory: folders::SUBAGENT_MEMORY,
     },
+    scoped_rules: Some(ScopedRules { ending: ".md", fields: |pattern| format!("paths:\n  - {pattern}\n") }),
     visits: folders::visits,
     memory_of: folders::memory_of,
     load: start::load,

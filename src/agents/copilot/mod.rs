@@ -28,6 +28,10 @@ pub const AGENT: Agent = Agent {
     folder_variables: &[HOME_VARIABLE],
     own_folders: |paths| vec![OwnFolder::instructions("copilot", home(paths), &[GLOBAL_FILE], &["instructions"])],
     in_projects: ProjectFiles { files: &[PROJECT_FILE], rules: &[PROJECT_RULES], ..ProjectFiles::NONE },
+    scoped_rules: Some(super::agent::ScopedRules {
+        ending: RULE_ENDING,
+        fields: |pattern| format!("applyTo: {pattern}\n"),
+    }),
     visits,
     load,
     transcripts: Some(edits::TRANSCRIPTS),

@@ -19,6 +19,11 @@ pub const AGENT: Agent = Agent {
     name: "Cursor",
     variables: &["CURSOR_AGENT", "CURSOR_VERSION"],
     in_projects: ProjectFiles { files: &[start::OLD_RULES_FILE], rules: &[start::RULES], ..ProjectFiles::NONE },
+    // Cursor reads quotes as part of the pattern.
+    scoped_rules: Some(super::agent::ScopedRules {
+        ending: ".mdc",
+        fields: |pattern| format!("globs: {}\nalwaysApply: false\n", pattern.trim_matches('"')),
+    }),
     visits,
     load: start::load,
     setup: Some(setup),

@@ -80,9 +80,12 @@ pub enum Inbox {
         /// Approve one of the gate's findings
         #[arg(long, value_name = "FINDING")]
         approve: Vec<String>,
-        /// Leave a hunk out; it stays in the inbox
+        /// Leave out a hunk, which stays in the inbox, or a move
         #[arg(long, value_name = "HUNK")]
         skip: Vec<String>,
+        /// Make a move that is skipped so far
+        #[arg(long, value_name = "MOVE")]
+        take: Vec<String>,
     },
     /// Replace what a proposal would write to one note
     Edit {
@@ -149,6 +152,15 @@ pub enum Wash {
         /// Do not ask before sending
         #[arg(long, short)]
         yes: bool,
+    },
+    /// Propose moves that lower what is loaded at every start
+    Slim {
+        /// Instruction files or indexes; by default, all that load here
+        #[arg(value_name = "NOTE")]
+        notes: Vec<String>,
+        /// Stop once no more than this is loaded
+        #[arg(long, value_name = "TOKENS")]
+        target: Option<usize>,
     },
     /// Compare two texts, and name what the second has lost
     Gate {

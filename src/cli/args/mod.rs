@@ -7,13 +7,14 @@ mod daily;
 mod engine;
 mod memory;
 mod observe;
+mod organise;
 mod projects;
 
 use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-pub use self::{agents::*, daily::*, engine::*, memory::*, observe::*, projects::*};
+pub use self::{agents::*, daily::*, engine::*, memory::*, observe::*, organise::Organise, projects::*};
 use crate::text::note::NoteType;
 
 /// Review and maintain a coding agent's markdown memory. Without a command, opens the console.
@@ -33,7 +34,7 @@ pub struct Cli {
 const GROUPS: &[(&str, &[&str])] = &[
     ("Every day", &["tui", "status", "recall", "remember", "inbox", "changes", "undo"]),
     ("Review", &["context", "doctor", "check", "review", "coherence", "next", "metrics", "map", "snooze"]),
-    ("Notes", &["list", "show", "edit", "mv", "archive", "propose"]),
+    ("Notes", &["list", "show", "edit", "mv", "archive", "merge", "set", "extract", "promote", "propose"]),
     ("Upkeep", &["wash", "leakcheck", "eval", "embed"]),
     ("Agents", &["hooks", "mcp", "tend", "observe", "audit", "credit", "utility", "drain", "statusline", "capsule"]),
     ("Sharing", &["knit", "push", "sync"]),
@@ -126,18 +127,8 @@ pub enum Command {
         #[arg(long, value_name = "HASH")]
         expect_sha256: Option<String>,
     },
-    /// Rename or move a note, and rewrite the links to it
-    Mv {
-        /// A name, a path or ROOT:path
-        note: String,
-        /// A new name, a folder, or a path in the same root
-        to: String,
-    },
-    /// Move a note to its root's .archive/
-    Archive {
-        /// A name, a path or ROOT:path
-        note: String,
-    },
+    #[command(flatten)]
+    Organise(Organise),
     /// Put a change in the inbox, from JSON
     Propose {
         /// The proposal; `-` is standard input

@@ -8,7 +8,10 @@ use similar::{Algorithm, DiffOp};
 
 use crate::{
     agents::AGENTS,
-    text::note::elements::{Element, ElementKind, elements},
+    text::{
+        claims::rules::is_firm,
+        note::elements::{Element, ElementKind, elements},
+    },
 };
 
 /// Files with less of the smaller one in common were written apart.
@@ -45,13 +48,12 @@ pub fn differences(texts: [&str; 2]) -> Vec<Difference> {
         let ranges = [change.old_range(), change.new_range()];
         let changed = || (0..2).flat_map(|side| ranges[side].clone().map(move |at| (side, at)));
         let about_an_agent = changed().filter(|&(side, at)| AGENT_NAMES.is_match(parts[side][at].text)).count();
+        // "Claude must run it" and "Codex must never run it" differ in more than the name.
+        let has_rule = |side: usize| ranges[side].clone().any(|at| is_firm(parts[side][at].text));
+        let is_about_an_agent = 3 * about_an_agent >= changed().count() && !(has_rule(0) && has_rule(1));
         let has_moved = changed().any(|(side, at)| known[1 - side].contains(&keys[side][at]));
         let is_only_a_title = changed().all(|(side, at)| parts[side][at].is_heading());
-        if matches!(change, DiffOp::Equal { .. })
-            || has_moved
-            || is_only_a_title
-            || 3 * about_an_agent >= changed().count()
-        {
+        if matches!(change, DiffOp::Equal { .. }) || has_moved || is_only_a_title || is_about_an_agent {
             continue;
         }
         let spans = [0, 1].map(|side| between(texts[side], &parts[side], ranges[side].clone()));

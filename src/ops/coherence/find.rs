@@ -119,14 +119,17 @@ fn pairs_among(store: &Store, catalog: &Catalog, notes: &[ParsedNote]) -> Vec<Pa
     matches.extend(totals::find(&passages));
     let mut twins = twin_notes(notes, &holders(notes), &matches);
     twins.extend(conflicted_copies(notes));
-    let (mut pairs, copies) = drift_pairs(store, notes);
+    let drifts = drift_pairs(store, notes);
+    let mut pairs = drifts.clone();
 
     pairs.extend(twins.iter().map(|(a, b)| note_pair(PairKind::Duplicate, &notes[*a], &notes[*b])));
     for Match { kind, first, second } in matches {
         // The pair of whole notes covers the facts that they share.
         let both = (first.at.min(second.at), first.at.max(second.at));
         let is_twin = twins.contains(&both) || twins.contains(&(both.1, both.0));
-        if kind == PairKind::Duplicate && is_twin || copies.contains(&both) {
+        let is_told =
+            |pair: &Pair| pair.first.note == first.note.entry.id && pair.first.text.contains(first.passage.text.trim());
+        if kind == PairKind::Duplicate && is_twin || kind == PairKind::Drift && drifts.iter().any(is_told) {
             continue;
         }
         let sides = [first, second].map(|fact| fact.note.side(Some(fact.passage)));
@@ -145,12 +148,11 @@ fn conflicted_copies(notes: &[ParsedNote]) -> Vec<(usize, usize)> {
     notes.iter().enumerate().filter_map(|(at, note)| Some((original_of(&note.entry.id)?, at))).collect()
 }
 
-/// Also gives the positions of the files that they are about.
-fn drift_pairs(store: &Store, notes: &[ParsedNote]) -> (Vec<Pair>, HashSet<(usize, usize)>) {
-    let (mut pairs, mut copies) = (Vec::new(), HashSet::default());
-    let files: Vec<_> = notes.iter().enumerate().filter(|(_, note)| note.is_instruction_file()).collect();
-    for (next, (first_at, first)) in (1..).zip(&files) {
-        for (second_at, second) in files[next..].iter().filter(|(_, other)| first.is_counterpart_of(other)) {
+fn drift_pairs(store: &Store, notes: &[ParsedNote]) -> Vec<Pair> {
+    let mut pairs = Vec::new();
+    let files: Vec<_> = notes.iter().filter(|note| note.is_instruction_file()).collect();
+    for (next, first) in (1..).zip(&files) {
+        for second in files[next..].iter().filter(|other| first.is_counterpart_of(other)) {
             let [Ok(one), Ok(other)] = [first, second].map(|note| store.open_note(&note.entry.id)) else { continue };
             let texts = [one.text(), other.text()];
             for group in drift::grouped(&drift::differences(texts)) {
@@ -161,11 +163,10 @@ fn drift_pairs(store: &Store, notes: &[ParsedNote]) -> (Vec<Pair>, HashSet<(usiz
                 });
                 let keys = sides.each_ref().map(|side| Hash::of(&side.text).number());
                 pairs.push(Pair::new(PairKind::Drift, Extent::Fact, sides, keys));
-                copies.insert((*first_at, *second_at));
             }
         }
     }
-    (pairs, copies)
+    pairs
 }
 
 fn holders(notes: &[ParsedNote]) -> Holders {
@@ -215,7 +216,9 @@ fn twin_notes(notes: &[ParsedNote], holders: &Holders, matches: &[Match]) -> Has
     for ((first, second), bytes) in shared_bytes {
         let (first, second) = (first as usize, second as usize);
         let larger = notes[first].size().max(notes[second].size());
-        if first != second && bytes >= 30 && f64::from(bytes) >= SAME_NOTE * larger as f64 {
+        // Short instruction files are better settled fact by fact.
+        let enough = if [first, second].iter().any(|at| notes[*at].root.kind.holds_instructions()) { 600 } else { 30 };
+        if first != second && bytes >= enough && f64::from(bytes) >= SAME_NOTE * larger as f64 {
             twins.insert((first, second));
         }
     }

@@ -63,6 +63,7 @@ impl Pair {
     }
 
     pub fn title(&self) -> &'static str {
+        let says_more = |one: &PairSide, other: &PairSide| 4 * one.text.len() > 5 * other.text.len();
         match (self.kind, self.extent) {
             (PairKind::Contradiction, Extent::Fact) => "These facts disagree",
             (PairKind::Contradiction, Extent::Note) => "One note says that it contradicts the other",
@@ -70,6 +71,12 @@ impl Pair {
                 "Only one agent is told this"
             }
             (PairKind::Drift, _) => "Two agents are told different things",
+            (PairKind::Duplicate, Extent::Fact) if says_more(&self.first, &self.second) => {
+                "A repeat, and the first says more"
+            }
+            (PairKind::Duplicate, Extent::Fact) if says_more(&self.second, &self.first) => {
+                "A repeat, and the second says more"
+            }
             (PairKind::Duplicate, Extent::Fact) => "These facts say the same",
             (PairKind::Duplicate, Extent::Note) if original_of_conflicted_copy(&self.second.note.path).is_some() => {
                 "A file sync left two versions of this note"

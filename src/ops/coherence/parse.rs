@@ -7,7 +7,7 @@ use super::{
     passages::{self, Passage},
 };
 use crate::{
-    agents::{AGENTS, Agent},
+    agents::{AGENTS, Agent, SCOPE_KEYS},
     ops::wash::scope::is_authored,
     store::{Entry, Root, RootKind, Store},
     sys::{hash::Hash, log::OrLog},
@@ -36,6 +36,8 @@ pub struct ParsedNote<'a> {
     pub passages: Vec<Passage>,
     /// Another agent's file takes it in, so it is not for one agent alone.
     pub is_imported: bool,
+    /// The files that it is about, if it is a rule for only some.
+    pub patterns: Vec<String>,
     pub key: u64,
 }
 
@@ -62,7 +64,10 @@ impl ParsedNote<'_> {
             let (a, b) = (subfolder_of(own_path), subfolder_of(their_path));
             a.starts_with(b) || b.starts_with(a)
         };
-        is_same_project && is_same_place && is_same_agent && is_on_one_way
+        let is_for_same_files = self.patterns.is_empty()
+            || other.patterns.is_empty()
+            || self.patterns.iter().any(|pattern| other.patterns.contains(pattern));
+        is_for_same_files && is_same_project && is_same_place && is_same_agent && is_on_one_way
     }
 
     /// Whether they are two agents' instruction files for one folder, such as `CLAUDE.md` and `AGENTS.md`.
@@ -128,6 +133,7 @@ pub fn parse<'a>(store: &'a Store, entry: &'a Entry, is_imported: bool, reader: 
         blocks,
         passages: passages::of_note(note.text(), reader),
         is_imported,
+        patterns: SCOPE_KEYS.iter().flat_map(|key| note.frontmatter.list(key)).map(str::to_owned).collect(),
         key,
     })
 }

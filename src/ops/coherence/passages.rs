@@ -56,7 +56,7 @@ pub fn of_note(text: &str, reader: &mut Reader) -> Vec<Passage> {
         if place != (element.section, element.parent) {
             (place, context) = ((element.section, element.parent), context_of(element, &all));
         }
-        let introduces = all.get(at + 1).is_some_and(|next| next.parent == Some(at) || next.kind == ElementKind::Code);
+        let introduces = all.get(at + 1).is_some_and(|next| next.kind == ElementKind::Code);
         let is_step = element.kind == ElementKind::Item && element.text.trim_start().starts_with(char::is_numeric);
         let mut add = |text: &str, line: usize, claims: Vec<Claim>, is_whole: bool, is_bound: bool| {
             let statement = Statement::of(&ParsedFact { parts: vec![claims], code: Vec::new() });

@@ -7,25 +7,14 @@ use serde::Serialize;
 use super::{Extent, Pair, PairKind, PairSide, drift, pairs};
 use crate::{
     checks::gate::admission::{Admission, admit},
-    ops::{
-        inbox::{Choice, Question, QuestionKind, apply_answers},
-        knit::marks,
-    },
+    ops::organise::merge,
     store::{
         Catalog, Store, Transaction, Write,
         activity::verdicts::Verdicts,
         history::{OperationId, OperationKind},
     },
     sys::error::{Code, Error, Result},
-    text::{
-        claims::headings_contrast,
-        note::{
-            Edit, Note, NoteId, Relation, Source,
-            elements::elements,
-            facts::{Fact, Outline, strip_bullet},
-            markdown::block_removal,
-        },
-    },
+    text::note::{Edit, Note, NoteId, Relation, elements::elements, facts::strip_bullet, markdown::block_removal},
 };
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -98,6 +87,14 @@ pub fn settle(store: &Store, catalog: &Catalog, pair: &Pair, settlement: &Settle
     };
     let (kept, other) = if keeps_first { (&pair.first, &pair.second) } else { (&pair.second, &pair.first) };
     let (kept_label, other_label) = (store.label(&kept.note), store.label(&other.note));
+    // An agent loads an instruction file whatever replaces it, so the other is archived.
+    if matches!((settlement, pair.extent), (Settlement::Merge { .. }, Extent::Note))
+        && store.root(&other.note.root)?.kind.holds_instructions()
+    {
+        let merged = merge::merge(store, catalog, &kept.note, std::slice::from_ref(&other.note))?;
+        let message = format!("Merged {other_label} into {kept_label}, and archived it.");
+        return Ok(SettlementReport { operation: merged.written.operation, message });
+    }
     let (title, writes) = match (settlement, pair.extent) {
         (Settlement::Reword(_), Extent::Note) => {
             return Err(Error::new(
@@ -121,7 +118,10 @@ pub fn settle(store: &Store, catalog: &Catalog, pair: &Pair, settlement: &Settle
             (format!("Merged {other_label} into {kept_label}"), replace(store, catalog, kept, other, OtherFacts::Take)?)
         }
         (_, Extent::Fact) => (
-            format!("Kept the fact in {kept_label}, and took the other out of {other_label}"),
+            format!(
+                "{} the fact in {kept_label}, and took the other out of {other_label}",
+                if text.is_some() { "Reworded" } else { "Kept" }
+            ),
             merge_facts(store, kept, other, text)?,
         ),
     };
@@ -135,12 +135,13 @@ pub fn settle(store: &Store, catalog: &Catalog, pair: &Pair, settlement: &Settle
 struct Found {
     /// Without its bullet.
     words: Range<usize>,
-    /// What to delete to take it out.
-    removal: Range<usize>,
+    /// What to delete to take it out. `None` for an item with others below it.
+    removal: Option<Range<usize>>,
 }
 
 fn find_side(store: &Store, text: &str, side: &PairSide) -> Result<Found> {
     let mut all = elements(text);
+    let parents: Vec<_> = all.iter().filter_map(|element| Some(all[element.parent?].line)).collect();
     all.retain(|element| !side.text.is_empty() && element.text.contains(&side.text));
     all.sort_by_key(|element| (element.text != side.text, element.line.abs_diff(side.line)));
     let Some(element) = all.first() else {
@@ -150,7 +151,8 @@ fn find_side(store: &Store, text: &str, side: &PairSide) -> Result<Found> {
     let end = element.span.start + element.text.find(&side.text).unwrap_or_default() + side.text.len();
     if element.text == side.text {
         let words = end - element.words().len()..end;
-        return Ok(Found { words, removal: block_removal(text, element.span.clone()) });
+        let removal = (!parents.contains(&element.line)).then(|| block_removal(text, element.span.clone()));
+        return Ok(Found { words, removal });
     }
     // A sentence goes with the space after it, or the last one with the space before.
     let (start, after) = (end - side.text.len(), &text[end..element.span.start + element.text.len()]);
@@ -159,7 +161,7 @@ fn find_side(store: &Store, text: &str, side: &PairSide) -> Result<Found> {
     } else {
         start..end + after.len() - after.trim_start().len()
     };
-    Ok(Found { words: start..end, removal })
+    Ok(Found { words: start..end, removal: Some(removal) })
 }
 
 /// Makes the other file of a drift say what the kept one does.
@@ -174,12 +176,16 @@ fn align(store: &Store, pair: &Pair, keeps_first: bool) -> Result<Vec<Write>> {
     let nearest =
         drift::grouped(&differences).filter(is_this).min_by_key(|group| group[0].lines[0].abs_diff(pair.first.line));
     let edits = match nearest {
-        Some(group) => {
-            group.iter().map(|one| Edit::new(one.spans[other].clone(), texts[kept][one.spans[kept].clone()].replace("\r\n", "\n"))).collect()
-        }
+        Some(group) => group
+            .iter()
+            .map(|one| Edit::new(one.spans[other].clone(), texts[kept][one.spans[kept].clone()].replace("\r\n", "\n")))
+            .collect(),
         None => {
             let words = find_side(store, keeper.text(), sides[kept])?.words;
-            vec![Edit::new(find_side(store, loser.text(), sides[other])?.words, keeper.text()[words].replace("\r\n", "\n"))]
+            vec![Edit::new(
+                find_side(store, loser.text(), sides[other])?.words,
+                keeper.text()[words].replace("\r\n", "\n"),
+            )]
         }
     };
     Ok(vec![rewrite(&sides[kept].note, &keeper, Vec::new())?, rewrite(&sides[other].note, &loser, edits)?])
@@ -189,7 +195,10 @@ fn merge_facts(store: &Store, kept: &PairSide, other: &PairSide, text: Option<&s
     let loser = open_for_rewrite(store, &other.note)?;
     let keeper = if text.is_some() { open_for_rewrite(store, &kept.note)? } else { store.open_note(&kept.note)? };
     let words = find_side(store, keeper.text(), kept)?.words;
-    let removal = Edit::new(find_side(store, loser.text(), other)?.removal, "");
+    let Some(removal) = find_side(store, loser.text(), other)?.removal.map(|span| Edit::new(span, "")) else {
+        let message = format!("other items stand under the one at {}:{}", store.label(&other.note), other.line);
+        return Err(Error::new(Code::Declined, message, "Keep that one, or edit the note."));
+    };
     if text.is_some_and(|text| text.trim().is_empty()) {
         return Err(Error::new(Code::Invalid, "the text is empty", "Give the fact as it should stand."));
     }
@@ -223,33 +232,19 @@ fn replace(
             "Keep one side, or archive a note.",
         ));
     }
+    if store.root(&other.note.root)?.kind.holds_instructions() {
+        let message = format!("an agent would go on loading {}", store.label(&other.note));
+        return Err(Error::new(Code::Invalid, message, "Keep one side, or archive the file."));
+    }
     let keeper = open_for_rewrite(store, &kept.note)?;
     let loser = store.open_note(&other.note)?;
     if admit(&loser.source) == Admission::Pinned {
         return Err(pinned(store, &other.note));
     }
-    let mut merged = keeper.source.clone();
-    if facts == OtherFacts::Take {
-        let has_private_facts = marks::has_private_parts(&loser);
-        if has_private_facts && !marks::is_private_note(&keeper) {
-            let message = format!("{} is marked private, in whole or in part", store.label(&other.note));
-            return Err(Error::new(Code::Declined, message, "Merge the other way, or only mark it as replaced."));
-        }
-        store.require_as_private(&other.note, &kept.note)?;
-        let (ours, theirs) = (Outline::of(keeper.text()), Outline::of(loser.text()));
-        let known: Vec<_> = ours.facts.iter().map(|fact| (fact.key(), &fact.headings)).collect();
-        let is_new = |fact: &&Fact| {
-            let key = fact.key();
-            !known.iter().any(|(own, headings)| *own == key && !headings_contrast(headings, &fact.headings))
-        };
-        let add = |fact| Question {
-            answer: Some(Choice::Theirs),
-            ..Question::new(QuestionKind::Add, kept.note.clone(), None, theirs.place(fact))
-        };
-        let adds: Vec<_> = theirs.facts.iter().filter(is_new).map(add).collect();
-        merged =
-            apply_answers(Some(&keeper.source), &Vec::from_iter(&adds))?.unwrap_or_else(|| Source::new(Vec::new()));
-    }
+    let merged = match facts {
+        OtherFacts::Take => merge::with_facts_of(store, (&kept.note, &keeper), (&other.note, &loser))?,
+        OtherFacts::Leave => keeper.source.clone(),
+    };
     let merged = Note::parse(merged.bytes().to_vec());
     let content = merged
         .source

@@ -1,11 +1,11 @@
 //! How some changes alter what an agent loads at every start.
 
 use crate::{
-    agents::{self, AGENTS, Agent, ContextFile, StartingPlace, Wanted},
-    ops::inbox::Change,
+    agents::{self, AGENTS, Agent, ContextFile, StartingPlace, Wanted, claude},
+    ops::inbox::{Change, text_of},
     store::Store,
     sys::paths::real,
-    text::note::Source,
+    text::note::{Source, estimate_tokens},
 };
 
 #[derive(Debug, Clone, Copy)]
@@ -17,21 +17,45 @@ pub struct LoadChange {
 
 /// For the first agent whose load they change, in the project of the first of them. `results` is what each leaves.
 pub fn of(store: &Store, changes: &[Change], results: &[Option<Source>]) -> Option<LoadChange> {
-    let project = store.root(&changes.first().filter(|_| store.discovers)?.note.root).ok()?.project.as_ref();
+    changes.first().filter(|_| store.discovers)?;
+    let mut loads = AGENTS.iter().map(|agent| of_agent(store, changes, results, agent));
+    loads.find(|load| load.before != load.after)
+}
+
+/// As [`of`], and Claude Code's load if none changes.
+pub fn or_unchanged(store: &Store, changes: &[Change], results: &[Option<Source>]) -> LoadChange {
+    of(store, changes, results).unwrap_or_else(|| of_agent(store, changes, results, &claude::AGENT))
+}
+
+/// What one agent would load once the changes are made whole.
+pub fn after(store: &Store, changes: &[Change], agent: &Agent) -> usize {
+    tokens(store, changes, changes.iter().map(|change| &change.content), agent)
+}
+
+fn of_agent(store: &Store, changes: &[Change], results: &[Option<Source>], agent: &'static Agent) -> LoadChange {
+    let before = tokens(store, changes, changes.iter().map(|change| &change.base), agent);
+    LoadChange { agent, before, after: tokens(store, changes, results.iter(), agent) }
+}
+
+/// In a folder that is opened by itself no agent is known, and the files that were there count as loaded.
+fn tokens<'a>(
+    store: &Store,
+    changes: &'a [Change],
+    texts: impl Iterator<Item = &'a Option<Source>>,
+    agent: &Agent,
+) -> usize {
+    let files = changes.iter().zip(texts);
+    if !store.discovers {
+        let is_loaded = |change: &Change| change.base.is_some() && change.note == changes[0].note;
+        return files.filter(|(change, _)| is_loaded(change)).map(|(_, text)| estimate_tokens(text_of(text))).sum();
+    }
+    let project = changes.iter().find_map(|change| store.root(&change.note.root).ok()?.project.as_ref());
     let project = store.projects.open.iter().find(|open| Some(&open.id) == project);
     let dir = project.map_or_else(|| store.paths.cwd.clone(), |project| store.folder_of(project));
-    let place_with = |texts: Vec<_>| {
-        let files = changes.iter().zip(texts);
-        let drafts = files.filter_map(|(change, text)| Some((real(&store.file(&change.note).ok()?), text))).collect();
-        StartingPlace { drafts, ..store.starting_place(&dir, Wanted::Start) }
+    let draft = |(change, text): (&Change, &'a Option<Source>)| {
+        Some((real(&store.file(&change.note).ok()?), text.as_ref().map(Source::text)))
     };
-    let places = [
-        place_with(changes.iter().map(|change| change.base.as_ref().map(Source::text)).collect()),
-        place_with(results.iter().map(|result| result.as_ref().map(Source::text)).collect()),
-    ];
-    AGENTS.iter().find_map(|agent| {
-        let tokens = |place| agents::context(agent, place, Wanted::Start).at_start().map(ContextFile::tokens).sum();
-        let [before, after] = places.each_ref().map(tokens);
-        (before != after).then_some(LoadChange { agent, before, after })
-    })
+    let place =
+        StartingPlace { drafts: files.filter_map(draft).collect(), ..store.starting_place(&dir, Wanted::Start) };
+    agents::context(agent, &place, Wanted::Start).at_start().map(ContextFile::tokens).sum()
 }

@@ -212,7 +212,7 @@ fn apply(store: &Store, catalog: &Catalog, base: &Source, repairs: &[&NoteRepair
                 }
             }
             Action::Point(note) => {
-                pointers.extend(catalog.get(note).and_then(|entry| pointer_to(store, &repair.file, entry)));
+                pointers.extend(catalog.get(note).and_then(|entry| pointer_to(store, &repair.file, entry, &note.path)));
             }
             Action::Recode => is_recoded = true,
             Action::Relieve | Action::Rename => {}

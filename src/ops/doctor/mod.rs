@@ -143,7 +143,21 @@ pub fn examine_afresh(store: &Store, patience: Patience, progress: Progress) -> 
 /// Reads the history of every checkout that the notes cite, so that an examination which cannot wait finds it cached.
 pub fn read_history(store: &Store, catalog: &Catalog, progress: Progress) {
     let checkouts = &Checkouts::new(store);
-    CitedCheck { store, catalog, checkouts, patience: Patience::Full }.run(progress, &mut Collector::default());
+    CitedCheck { store, catalog, checkouts, patience: Patience::Full }.run(
+        &|_| true,
+        progress,
+        &mut Collector::default(),
+    );
+}
+
+/// The places in these notes that cite something which is gone, and has no new name.
+pub fn stale_lines(store: &Store, catalog: &Catalog, notes: &[&NoteId]) -> Vec<Finding> {
+    let (checkouts, mut collector) = (&Checkouts::new(store), Collector::default());
+    let check = CitedCheck { store, catalog, checkouts, patience: Patience::Quick };
+    check.run(&|id| notes.contains(&id), &|_, _| {}, &mut collector);
+    let marks = Verdicts::load(store).dismissed;
+    let report = collector.into_report(store, notes.len(), |finding| marks.contains(&finding.mark()));
+    report.findings().flat_map(Finding::each_place).filter(|place| place.repair.is_none()).cloned().collect()
 }
 
 impl<'a> Examination<'a> {
@@ -201,7 +215,7 @@ impl<'a> Examination<'a> {
         let (store, checkouts) = (self.store, &Checkouts::new(self.store));
         let cited = CitedCheck { store, catalog, checkouts, patience: self.patience };
         rayon::scope(|scope| {
-            scope.spawn(|_| self.collect(|collector| cited.run(self.progress, collector)));
+            scope.spawn(|_| self.collect(|collector| cited.run(&|_| true, self.progress, collector)));
             scope.spawn(|_| self.collect(|collector| links::check(store, catalog, checkouts, collector)));
             self.collect(|collector| {
                 files::left_out(store, catalog, collector);

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
-    Change, Proposal, ProposalKind, QuestionKind, QuestionReport,
+    Change, Move, MoveReport, Proposal, ProposalKind, QuestionKind, QuestionReport,
     change::{ChangeReport, text_of},
     meaning,
 };
@@ -242,6 +242,8 @@ pub struct ProposalReport {
     #[serde(flatten)]
     pub summary: Summary,
     pub changes: Vec<ChangeReport>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub moves: Vec<MoveReport>,
     pub findings: Vec<FileFinding>,
     pub losses: Vec<FileLoss>,
     pub conflicts: Vec<QuestionReport>,
@@ -272,7 +274,11 @@ impl Assessed {
             title: proposal.title.clone(),
             origin: proposal.origin.clone(),
             created: proposal.created,
-            files: proposal.changes.len(),
+            files: proposal
+                .changes
+                .iter()
+                .filter(|change| proposal.moves.is_empty() || change.base != change.content)
+                .count(),
             blocking: assessment.blocking().count(),
             open_conflicts: proposal
                 .questions
@@ -302,7 +308,9 @@ impl Assessed {
         let Self { proposal, assessment } = self;
         let mut changes = Vec::new();
         for (change, result) in proposal.changes.iter().zip(&assessment.results) {
-            if proposal.questions.is_empty() {
+            if change.base == change.content && !proposal.moves.is_empty() {
+                continue;
+            } else if proposal.questions.is_empty() {
                 changes.push(change.report());
             } else if change.base != *result {
                 changes.push(Change { content: result.clone(), ..change.clone() }.report());
@@ -312,6 +320,7 @@ impl Assessed {
         ProposalReport {
             summary: self.summary(),
             changes,
+            moves: proposal.moves.iter().map(Move::report).collect(),
             findings: assessment.findings.clone(),
             losses: assessment.losses.clone(),
             conflicts,

@@ -21,7 +21,7 @@ use crate::{
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Ledger {
-    /// The ids of hunks that were rejected, and of pairs that were both kept.
+    /// The ids of hunks and moves that were rejected, and of pairs that were both kept.
     pub declined: BTreeSet<String>,
     /// Another person's facts, by [`Placed::id`].
     pub facts: BTreeMap<String, SettledFact>,
@@ -84,10 +84,11 @@ impl Proposal {
     /// The ledger with this proposal's answers entered, if it has a ledger and asks anything.
     pub(super) fn ledger_after_accepting(&self, store: &Store) -> Result<Option<Record>> {
         let Some(account) = &self.account else { return Ok(None) };
-        if self.questions.is_empty() {
+        if self.questions.is_empty() && self.moves.is_empty() {
             return Ok(None);
         }
         let mut ledger = Ledger::load(store, &account.ledger)?;
+        ledger.declined.extend(self.moves.iter().filter(|one| one.skipped).map(|one| one.id.to_string()));
         for question in &self.questions {
             if let Some(choice) = &question.answer {
                 ledger.enter(question, choice, account.sequence);
@@ -104,7 +105,8 @@ impl Proposal {
             let as_it_was = if question.kind == QuestionKind::Duplicate { Choice::Both } else { Choice::Mine };
             ledger.enter(question, &as_it_was, account.sequence);
         }
-        if self.questions.is_empty() {
+        ledger.declined.extend(self.moves.iter().map(|one| one.id.to_string()));
+        if self.questions.is_empty() && self.moves.is_empty() {
             for (_, marks) in self.changes.iter().flat_map(|change| change.fingerprints()) {
                 ledger.declined.extend(marks);
             }

@@ -1,7 +1,7 @@
 //! The inbox: whatever `brain` or an agent would change in a note waits here as a proposal.
 //!
-//! A `proposal` holds either a `change` to each of some files, or a `question` about each of some facts. `propose`
-//! reads one from outside, and `submit` stores it. `assess` works out what it would do and what the gate finds, with
+//! A `proposal` holds either a `change` to each of some files, or a `question` about each of some facts. Its
+//! changes may be made of `moves`. `propose` reads one from outside, and `submit` stores it. `assess` works out what it would do and what the gate finds, with
 //! `apply_answers` turning answered questions into text. `settle` records answers, and accepts, rejects or rebases it;
 //! `meaning` adds the local model's findings, and the `ledger` remembers what was declined. `commands` holds the reports of `brain inbox`.
 
@@ -12,6 +12,7 @@ mod commands;
 mod finder;
 mod ledger;
 pub mod meaning;
+mod moves;
 mod proposal;
 mod propose;
 mod question;
@@ -24,9 +25,10 @@ pub use self::{
     change::{Change, ChangeReport, text_of},
     commands::{ProposalList, RefreshRequest, edit, list, refresh_and_show, show, waiting},
     ledger::{Account, Ledger},
+    moves::{Move, MoveEdit, MoveKind, MoveReport},
     proposal::{PROPOSALS, Proposal, ProposalKind},
     propose::{ProposalRequest, propose, submit_request},
     question::{Choice, Question, QuestionKind, QuestionReport},
     settle::{Overlaps, ProposalAnswer, accept, answer, refresh, reject},
-    submit::{Refused, Submitted, submit, supersede},
+    submit::{Refused, Submitted, submit, submit_whole, supersede, supersede_moves},
 };

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Account, Change, Question, QuestionReport, apply_answers::apply_answers};
+use super::{Account, Change, Move, Question, QuestionReport, apply_answers::apply_answers};
 use crate::{
     store::Store,
     sys::{
@@ -66,6 +66,9 @@ pub struct Proposal {
     /// The files whose encoding or frontmatter it repairs. Admission refuses them to any other proposal.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub mends: BTreeSet<NoteId>,
+    /// If there are any, `changes` holds what those that are not skipped do.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub moves: Vec<Move>,
 }
 
 impl Proposal {
@@ -82,6 +85,7 @@ impl Proposal {
             questions: Vec::new(),
             account: None,
             mends: BTreeSet::new(),
+            moves: Vec::new(),
         }
     }
 
@@ -117,7 +121,8 @@ impl Proposal {
 
     /// Drops the changes that have nothing left to do.
     pub(super) fn prune(&mut self) {
-        let asked: BTreeSet<_> = self.questions.iter().map(|question| &question.note).collect();
+        let mut asked: BTreeSet<_> = self.questions.iter().map(|question| &question.note).collect();
+        asked.extend(self.moves.iter().flat_map(|one| &one.edits).map(|edit| &edit.note));
         self.changes.retain(|change| change.base != change.content || asked.contains(&change.note));
     }
 

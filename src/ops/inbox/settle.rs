@@ -1,5 +1,7 @@
 //! Answers, refreshes, applies or rejects a waiting proposal.
 
+use std::os::unix::fs::MetadataExt;
+
 use serde::Serialize;
 
 use super::{
@@ -8,7 +10,7 @@ use super::{
 };
 use crate::{
     store::{
-        Store, Transaction, Write,
+        RootKind, Store, Transaction, Write,
         history::{OperationId, OperationKind},
     },
     sys::{
@@ -22,25 +24,14 @@ use crate::{
 /// One answer to a proposal's open questions.
 #[derive(Debug, Clone)]
 pub enum ProposalAnswer {
-    Skip {
-        hunk: HunkId,
-        skip: bool,
-    },
+    /// In a proposal of moves, it also takes the id of a move.
+    Skip { hunk: HunkId, skip: bool },
     /// Approving also takes the id of a loss, which stands for its findings.
-    Approve {
-        finding: GateFindingId,
-        approve: bool,
-    },
+    Approve { finding: GateFindingId, approve: bool },
     /// `None` leaves the question for later.
-    Choose {
-        question: QuestionId,
-        choice: Option<Choice>,
-    },
+    Choose { question: QuestionId, choice: Option<Choice> },
     /// Replaces what is proposed for one file.
-    Edit {
-        note: NoteId,
-        content: Vec<u8>,
-    },
+    Edit { note: NoteId, content: Vec<u8> },
 }
 
 #[derive(Debug, Serialize)]
@@ -75,6 +66,10 @@ impl Proposal {
         let mut known = None;
         for answer in answers {
             match answer {
+                ProposalAnswer::Skip { hunk, skip } if !self.moves.is_empty() => {
+                    self.skip_moves(store, &hunk, skip)?;
+                    known = None;
+                }
                 ProposalAnswer::Skip { hunk, skip } => {
                     let change = self.changes.iter_mut().find(|change| change.has_hunk(&hunk));
                     let change = change.ok_or_else(|| unknown("hunk", &hunk))?;
@@ -124,6 +119,7 @@ impl Proposal {
                     let change = change.ok_or_else(|| unknown("change to", &note.to_string()))?;
                     change.content = Some(Source::new(content));
                     change.skipped.clear();
+                    self.dissolve_moves();
                     known = None;
                 }
             }
@@ -131,11 +127,24 @@ impl Proposal {
         Ok(())
     }
 
+    /// Once a text is no longer what the moves make, only the changes stand, and the gate guards them.
+    fn dissolve_moves(&mut self) {
+        if !std::mem::take(&mut self.moves).is_empty() {
+            self.prune();
+        }
+    }
+
     /// The transaction that takes it out of the inbox, or leaves `remainder` in its place.
     fn settlement(&self, kind: OperationKind, title: String, remainder: Option<&Proposal>) -> Result<Transaction> {
         let records = vec![(Self::record(&self.id), remainder.map(files::to_json).transpose()?)];
         Ok(Transaction { records, about: self.notes(), ..Transaction::new(kind, title, Vec::new()) })
     }
+}
+
+/// A new file in a checkout is as readable as the rest of it. Any other is private.
+fn mode_beside(store: &Store, note: &NoteId) -> Option<u32> {
+    let root = store.root(&note.root).ok().filter(|root| root.kind == RootKind::Instructions)?;
+    Some(root.dir.metadata().ok()?.mode() & 0o644)
 }
 
 /// Loads a proposal whose roots are all open.
@@ -180,7 +189,7 @@ pub fn accept(store: &Store, id: &str, answers: Vec<ProposalAnswer>, seen: Optio
         return Err(disabled_reason);
     }
     let mut writes = Vec::new();
-    let mut remainder = Proposal { changes: Vec::new(), ..proposal.clone() };
+    let mut remainder = Proposal { changes: Vec::new(), moves: Vec::new(), ..proposal.clone() };
     for (change, result) in proposal.changes.iter().zip(assessment.results) {
         if result != change.base {
             let content = result.as_ref().map(|result| result.bytes().to_vec());
@@ -189,6 +198,7 @@ pub fn accept(store: &Store, id: &str, answers: Vec<ProposalAnswer>, seen: Optio
             let moved_from = proposal.changes.iter().find(is_origin).map(|other| other.note.clone());
             writes.push(Write {
                 moved_from,
+                mode: if change.base.is_none() { mode_beside(store, &change.note) } else { None },
                 ..Write::new(change.note.clone(), change.base.as_ref().map(Source::bytes), content)
             });
         }
@@ -231,6 +241,9 @@ pub fn refresh(store: &Store, id: &str, overlaps: Overlaps) -> Result<Option<Ass
     let mut proposal = open(store, id)?;
     let withdrawal = proposal.settlement(OperationKind::Reject, format!("Withdraw: {}", proposal.title), None)?;
     let is_asking = !proposal.questions.is_empty();
+    if !proposal.moves.is_empty() && !Assessment::of(store, &proposal)?.stale.is_empty() {
+        proposal.dissolve_moves();
+    }
     for change in &mut proposal.changes {
         store.write_target(&change.note)?;
         let now = store.read(&change.note)?.map(Source::new);

@@ -57,13 +57,27 @@ pub fn submit(store: &Store, mut draft: Proposal) -> Result<Submitted> {
     Ok(Submitted { proposal: Some(draft.id), refused })
 }
 
+/// As [`submit`], for changes that make sense only together: if one is turned away, all are.
+pub fn submit_whole(store: &Store, draft: Proposal) -> Result<Submitted> {
+    require_none(store, &admit_all(store, &mut draft.clone())?)?;
+    submit(store, draft)
+}
+
+fn require_none(store: &Store, refused: &[Refused]) -> Result<()> {
+    let Some(first) = refused.first() else { return Ok(()) };
+    let message = format!("{} cannot be rewritten: {}", store.label(&first.note), first.reason);
+    Err(Error::new(Code::Blocked, message, "See `brain doctor`."))
+}
+
 /// Names what a proposal would do, whatever its title, age and answers.
 fn content_hash(proposal: &Proposal) -> Result<Hash> {
     let hash = |source: &Option<Source>| source.as_ref().map(|source| Hash::of(source.bytes()));
     let changes: Vec<_> =
         proposal.changes.iter().map(|change| (&change.note, hash(&change.base), hash(&change.content))).collect();
     let questions: Vec<_> = proposal.questions.iter().map(|question| &question.id).collect();
-    Ok(Hash::of(files::to_json(&(proposal.kind, &proposal.account, changes, questions))?))
+    let moves: Vec<_> = proposal.moves.iter().map(|one| &one.id).collect();
+    let named = files::to_json(&(proposal.kind, &proposal.account, changes, questions))?;
+    Ok(Hash::of(if moves.is_empty() { named } else { [named, files::to_json(&moves)?].concat() }))
 }
 
 /// Submits a draft in place of those that wait under the same ledger, keeping the answers to unchanged questions.
@@ -88,6 +102,20 @@ pub fn supersede(store: &Store, mut draft: Proposal) -> Result<Submitted> {
     Ok(submitted)
 }
 
+/// Submits a draft in place of the waiting proposals that move text out of the same files.
+pub fn supersede_moves(store: &Store, draft: Proposal) -> Result<Submitted> {
+    let sources: HashSet<_> = draft.moves.iter().map(|one| one.source().clone()).collect();
+    let account = draft.account.clone();
+    let submitted = submit(store, draft)?;
+    let _lock = store.lock()?;
+    for old in Proposal::all(store).iter().filter(|old| Some(&old.id) != submitted.proposal.as_ref()) {
+        if old.account == account && old.moves.iter().any(|one| sources.contains(one.source())) {
+            PROPOSALS.named(&store.paths, &old.id).remove()?;
+        }
+    }
+    Ok(submitted)
+}
+
 /// Takes out the changes to files that may not be rewritten. A pinned one refuses the whole proposal.
 pub(super) fn admit_all(store: &Store, proposal: &mut Proposal) -> Result<Vec<Refused>> {
     let mut refused = Vec::new();
@@ -102,6 +130,9 @@ pub(super) fn admit_all(store: &Store, proposal: &mut Proposal) -> Result<Vec<Re
                 return Err(Error::new(Code::Pinned, format!("{} is pinned", store.label(&change.note)), hint));
             }
         }
+    }
+    if !proposal.moves.is_empty() {
+        require_none(store, &refused)?;
     }
     let left_out: HashSet<_> = refused.iter().map(|refused| &refused.note).collect();
     proposal.changes.retain(|change| !left_out.contains(&change.note));

@@ -1,13 +1,12 @@
 //! What a person does to notes directly. Each is applied at once, through the transaction, and can be undone.
 //!
-//! `read` lists and shows. `remember`, `edit`, `relocate` and `forget` create, change, move and purge. `trunk` makes
+//! `read` lists and shows. `remember`, `edit` and `forget` create, change and purge. `trunk` makes
 //! the trunk from the skeleton, and `demo` fills it with samples. This file holds what they share: choosing a free name.
 
 pub mod demo;
 pub mod edit;
 pub mod forget;
 pub mod read;
-pub mod relocate;
 pub mod remember;
 pub mod trunk;
 
@@ -29,7 +28,7 @@ pub struct Written {
 }
 
 /// Refuses a place where a file would not count as a note.
-fn require_in_corpus(store: &Store, note: &NoteId) -> Result<()> {
+pub fn require_in_corpus(store: &Store, note: &NoteId) -> Result<()> {
     store.file(note)?;
     match corpus::exclusion(store.root(&note.root)?, &note.path) {
         Some(why) => {

@@ -32,6 +32,8 @@ const MAX_SINGLE: usize = 4;
 const MAX_CHECKS: usize = 3;
 /// More stranded projects than this are one row.
 const MAX_STRANDED: usize = 2;
+/// Further suggestions wait until these are settled.
+const MAX_PROMOTIONS: usize = 3;
 pub const SNOOZE_DAYS: u32 = 7;
 
 /// Where an item is dealt with.
@@ -42,6 +44,8 @@ pub enum Place {
     Check(Topic),
     Pairs(PairKind),
     Stale,
+    /// A position among the review's shared feedback.
+    Promotion(usize),
     /// A position among the stranded projects, or all of them.
     Stranded(Option<usize>),
     Update,
@@ -177,6 +181,23 @@ fn of_review(store: &Store, review: &Review) -> Vec<Item> {
         },
     ];
     items.retain(|item| item.count > 0);
+    for (at, shared) in review.shared_feedback.iter().enumerate().take(MAX_PROMOTIONS) {
+        let notes: Vec<_> = shared
+            .notes
+            .iter()
+            .map(|note| shlex::try_quote(&note.to_string()).unwrap_or_default().into_owned())
+            .collect();
+        items.push(Item {
+            id: format!("promote-{}", Hash::of(shared.notes[0].to_string()).short(6)).into(),
+            kind: "promote",
+            urgency: Urgency::Low,
+            title: format!("The same feedback in {}: {}", count(notes.len(), "project"), shared.description),
+            detail: "make it a rule for all".into(),
+            count: notes.len(),
+            command: format!("brain promote {} --to user", notes.join(" ")),
+            place: Place::Promotion(at),
+        });
+    }
     if let Some(version) = &review.update {
         items.push(Item {
             id: format!("v{version}").into(),

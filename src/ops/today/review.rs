@@ -14,6 +14,7 @@ use crate::{
         next::Point,
         projects,
         projects::Stranded,
+        promote::suggest::{SharedFeedback, shared_feedback},
     },
     search::graph::Graph,
     store::{Catalog, Store},
@@ -35,6 +36,8 @@ pub struct Review {
     pub metrics: Metrics,
     pub stale: Vec<Stale>,
     pub stranded: Vec<Stranded>,
+    /// The same feedback in several projects.
+    pub shared_feedback: Vec<SharedFeedback>,
     pub islands: Vec<Island>,
     pub missing_links: Vec<Suggestion>,
     /// The version that waits to be installed.
@@ -80,6 +83,7 @@ impl Review {
         self.pairs.retain(|pair| is_wanted(&pair.first.note) && is_wanted(&pair.second.note));
         self.next.retain(|point| is_wanted(&point.note));
         self.stale.retain(|stale| is_wanted(&stale.note));
+        self.shared_feedback.retain(|shared| shared.notes.iter().any(&is_wanted));
         self.islands.retain(|island| island.notes.iter().any(&is_wanted));
         self.missing_links.retain(|link| is_wanted(&link.from) && is_wanted(&link.to));
     }
@@ -94,6 +98,7 @@ impl Review {
             pairs,
             next,
             stale: stale::find(store, catalog),
+            shared_feedback: shared_feedback(store, catalog),
             stranded: projects::stranded(store, catalog),
             update: news::waiting(&store.paths).map(|release| release.version.to_string()),
             ..Self::default()

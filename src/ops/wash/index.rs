@@ -38,14 +38,35 @@ fn sole_link<'a>(fact: &Fact, links: &'a [Link]) -> Option<&'a Link> {
     (is_pointer && !is_sentence).then_some(link)
 }
 
+/// Whether a heading of an index is over what the agent needs now, or must read.
+pub fn is_current(title: &str) -> bool {
+    const WORDS: [&str; 14] = [
+        "first",
+        "current",
+        "now",
+        "active",
+        "progress",
+        "next",
+        "todo",
+        "open",
+        "important",
+        "critical",
+        "always",
+        "rules",
+        "pinned",
+        "resume",
+    ];
+    title.split(|c: char| !c.is_alphabetic()).any(|word| WORDS.iter().any(|wanted| wanted.eq_ignore_ascii_case(word)))
+}
+
 pub fn wants_pointer(entry: &Entry) -> bool {
     entry.meta.wants_pointer && !note::is_index(&entry.id.path) && !entry.id.path.starts_with("life/")
 }
 
-/// An index's line for a note. One with a secret in its file name gets none until it is renamed.
-pub fn pointer_to(store: &Store, index: &NoteId, entry: &Entry) -> Option<String> {
+/// An index's line for a note that is at `place`. One with a secret in its file name gets none until it is renamed.
+pub fn pointer_to(store: &Store, index: &NoteId, entry: &Entry, place: &str) -> Option<String> {
     let masker = store.secrets_of([&entry.id]);
-    let path = relative(folder(&index.path), &entry.id.path);
+    let path = relative(folder(&index.path), place);
     let (name, description) = (masker.describe_name(&entry.meta.name), masker.describe(&entry.meta.description));
     masker.find_in_name(&path).is_empty().then(|| links::pointer(&name, &path, &description))
 }
@@ -91,10 +112,12 @@ impl<'a> Indexes<'a> {
         self.store.root(&id.root).is_ok_and(|root| root.is_limited_index(&id.path))
     }
 
-    /// Removes dead and doubled pointers, and adds those that are missing.
+    /// Removes dead and doubled pointers.
     pub fn repair(&self, id: &NoteId, source: &Source) -> Result<Repaired> {
         let (text, root) = (source.text(), self.store.root(&id.root)?);
         let links = links::find(text, &note::Frontmatter::parse(text), Imports::Ignored);
+        let project = self.store.projects.open.iter().find(|project| self.store.belongs_to(id, project));
+        let checkout = project.map(|project| project.working_folder());
         let mut edits = Vec::new();
         let mut removed = Vec::new();
         let mut seen = HashMap::new();
@@ -105,6 +128,7 @@ impl<'a> Indexes<'a> {
             // A file that exists is not dead just because it is no note, and an attachment is not ours to judge.
             let exists = || {
                 root.dir.join(folder(&id.path)).join(&link.target).exists()
+                    || checkout.as_ref().is_some_and(|top| top.join(&link.target).exists())
                     || link.target.starts_with(['/', '~'])
                     || (link.kind == LinkKind::Wiki && link.target.contains('.'))
             };
@@ -137,10 +161,25 @@ impl<'a> Indexes<'a> {
             }
             edits.push(Edit::new(fact.removal(text), ""));
         }
-        let source = Source::new(source.splice(edits)?);
-        let lines = self.unlisted.get(id).into_iter().flatten().filter_map(|entry| pointer_to(self.store, id, entry));
-        let addition = links::append_pointers(source.text(), &lines.collect::<Vec<_>>());
-        Ok(Repaired { source: Source::new(source.splice(Vec::from_iter(addition))?), removed })
+        Ok(Repaired { source: Source::new(source.splice(edits)?), removed })
+    }
+
+    /// Adds the pointers that are missing, or as many as are loaded without pushing anything out.
+    pub fn complete(&self, id: &NoteId, source: &Source) -> Result<Source> {
+        let lines = self
+            .unlisted
+            .get(id)
+            .into_iter()
+            .flatten()
+            .filter_map(|entry| pointer_to(self.store, id, entry, &entry.id.path));
+        let lines: Vec<_> = lines.collect();
+        let with = |count: usize| source.splice(Vec::from_iter(links::append_pointers(source.text(), &lines[..count])));
+        let fits = |count: &usize| {
+            with(*count).is_ok_and(|bytes| Load::of(Source::new(bytes).text()).first_unloaded.is_none())
+        };
+        let room =
+            if self.is_limited(id) { Vec::from_iter(1..=lines.len()).partition_point(fits) } else { lines.len() };
+        Ok(Source::new(with(room)?))
     }
 
     /// Moves detail out of an overfull index, leaving a pointer, until it fits. Returns it with the new notes.
@@ -212,8 +251,14 @@ fn detail(note: &Note) -> Option<MovedText> {
     };
     let movable: Vec<_> =
         outline.facts.iter().filter(|fact| fact.kind != FactKind::Other && sole_link(fact, &links).is_none()).collect();
+    let top = outline.facts.first()?.section;
+    let is_kept = |facts: &&[&Fact]| {
+        let is_on_top = facts[0].section == top && room(facts) * 2 <= Load::of(text).lines;
+        is_on_top || facts[0].headings.last().is_some_and(|title| is_current(title))
+    };
     let facts = movable
         .chunk_by(|a, b| a.section == b.section)
+        .filter(|facts| !is_kept(facts))
         .max_by_key(|facts| room(facts))
         .filter(|facts| room(facts) >= WORTH_A_NOTE)?;
     // A section that is most of the index keeps as much of its start as fits.

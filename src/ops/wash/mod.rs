@@ -20,6 +20,6 @@ use crate::{
 /// Where rejected hunks are recorded, so that they are not offered again.
 pub const DECLINED: Stored<Ledger> = Stored::new(Kind::WashDeclined);
 
-fn account() -> Option<Account> {
+pub fn account() -> Option<Account> {
     Some(Account { ledger: DECLINED.kind.name(""), sequence: 0 })
 }

@@ -72,6 +72,12 @@ fn wash(candidate: &Candidate, indexes: &Indexes, declined: &BTreeSet<String>) -
             washed.changes = topics;
         }
     }
+    if is_index(&id.path)
+        && let Some(content) = &lean.content
+    {
+        let completed = Change::rewrite(id.clone(), content.clone(), indexes.complete(id, content)?);
+        lean.content = completed.without(declined)?.content;
+    }
     // An index that is being split is not asked about its near-duplicates as well.
     if !is_index(&id.path) || washed.changes.is_empty() {
         for (first, second) in tidy::near_duplicates(inbox::text_of(&lean.content)) {

@@ -117,6 +117,11 @@ impl Finder<'_> {
         let start = span.start + written.len() - written.trim_start_matches(['`', ' ']).len();
         let span = start..(start + code.len()).min(span.end);
         self.found.extend(commands::in_line(self.text, span.clone(), Setting::CodeSpan));
+        // `app/(shop)/page.tsx` and `docs/My Guide.md` are one path each, though a word ends at a bracket or space.
+        let opens_as_path = code.split([' ', '(']).next().is_some_and(|start| start.contains('/'));
+        if opens_as_path && code.contains([' ', '(']) && looks_like_a_file(code) && !code.contains([':', '*']) {
+            self.found.push(Citation { cited: Cited::Path, span: span.clone(), setting: Setting::CodeSpan });
+        }
         self.paths(span.clone(), Setting::CodeSpan);
         self.symbols(span, Setting::CodeSpan);
     }

@@ -1,6 +1,8 @@
 //! Whether the words around a citation say that the thing is there now.
 
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
+
+use regex::Regex;
 
 use super::{Citation, Setting};
 use crate::text::{
@@ -25,6 +27,8 @@ const GONE_UNSPACED: &[&str] = &[
 /// These say so only within a few words before the citation.
 const GONE_BEFORE: &str = "old former legacy was were no not never dont without instead_of rather_than avoid remove \
     delete rename ex 旧 原 无";
+/// "Never edit `x`" is about something that is there.
+const TAKE_FOR_GRANTED: &str = "edit modify touch change commit bypass skip forget";
 /// A heading or lead-in with one of these is about what is gone.
 const GONE_HEADINGS: &str = "removed deleted renamed retired deprecated obsolete changelog no_longer";
 /// The sentence is about another repository.
@@ -73,6 +77,7 @@ impl Citation {
         let inside = usize::from(self.setting == Setting::CodeSpan);
         let (before, after) =
             (prose(before.rsplit('`').skip(inside), true), prose(after.split('`').skip(inside), false));
+        let after = without_other_subjects(&after);
         let whole = format!("{before} {after}");
         let near_clause = before.rsplit([',', ';', ':', '|', '—']).next().unwrap_or_default();
         let near = words(near_clause).into_iter().rev().take(3).rev().collect::<Vec<_>>().join(" ");
@@ -93,7 +98,7 @@ impl Citation {
         let is_dated = date_in(&opening[..opening.floor_char_boundary(14)]).is_some() || date_in(near_clause).is_some();
         let is_gone = says_gone(&whole)
             || goes_on
-            || has_any(&near, GONE_BEFORE)
+            || has_any(&near, GONE_BEFORE) && !has_any(&near, TAKE_FOR_GRANTED)
             || near.ends_with(['旧', '原', '无'])
             || has_any(&above, GONE_HEADINGS);
         if is_gone || has_any(&whole, ELSEWHERE) || names_a_repository(&whole) || names_a_repository(&above) {
@@ -109,6 +114,18 @@ impl Citation {
             Stance::Present
         }
     }
+}
+
+/// The words after a citation, less what is said of something else: "purges deleted users", "are removed by lint".
+fn without_other_subjects(after: &str) -> String {
+    static OF_ANOTHER: LazyLock<Regex> = LazyLock::new(|| {
+        let participle = "(removed|deleted|dropped|renamed|retired|replaced|deprecated|obsolete)";
+        Regex::new(&format!(
+            r"\b([a-z]{{3,}}s|the|of|for|all|any) {participle} [a-z]+s\b|\bare {participle} (by|when|on)\b"
+        ))
+        .expect("the pattern is valid")
+    });
+    OF_ANOTHER.replace_all(after, " ").into_owned()
 }
 
 fn says_gone(text: &str) -> bool {

@@ -32,6 +32,9 @@ fn the_words_around_a_citation_give_its_stance() {
     for (text, expected) in [
         ("Logging is in `a/b.rs`. The cache was removed.", Stance::Present),
         ("`a/b.rs` deletes old rows, and `removed` counts them.", Stance::Present),
+        ("`a/b.rs` purges deleted users.", Stance::Present),
+        ("Never edit `a/b.rs` by hand.", Stance::Supposed),
+        ("- 2026-01-05: wrote `a/b.rs`", Stance::Recounted),
         ("`a/b.rs` was removed in\nthe spring.", Stance::Absent),
         ("Do not use the old `a/b.rs`.", Stance::Absent),
         ("## Removed\n\n- `a/b.rs`", Stance::Absent),

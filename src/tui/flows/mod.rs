@@ -1,6 +1,7 @@
 //! Sequences of jobs and dialogs that belong to no tab. A flow keeps no state: each step's message carries what the
 //! next one needs.
 
+mod place;
 pub mod projects;
 mod pull;
 pub mod remember;
@@ -16,6 +17,7 @@ use super::{
 };
 
 pub enum Message {
+    Place(place::Message),
     Projects(projects::Message),
     Pull(pull::Message),
     Remember(remember::Message),
@@ -34,7 +36,9 @@ pub fn start(flow: Flow, context: &Context) -> Command<Message> {
         Flow::Versions(note) => versions::history(note).map(Message::Versions),
         Flow::Share => share::share().map(Message::Share),
         Flow::Pull => pull::ask_for_code().map(Message::Pull),
-        Flow::Wash(note) => wash::wash(note).map(Message::Wash),
+        Flow::Wash(notes) => wash::choose(notes).map(Message::Wash),
+        Flow::Extract(note, line) => place::extract(note, line).map(Message::Place),
+        Flow::Promote(notes) => place::promote(notes).map(Message::Place),
         Flow::Tighten(note) => wash::tighten(note).map(Message::Wash),
         Flow::ShowProposal(submitted) => wash::show_proposal(&submitted, context),
     }
@@ -42,6 +46,7 @@ pub fn start(flow: Flow, context: &Context) -> Command<Message> {
 
 pub fn receive(message: Message, context: &Context) -> Command<Message> {
     match message {
+        Message::Place(message) => place::receive(message, context).map(Message::Place),
         Message::Projects(message) => projects::receive(message, context).map(Message::Projects),
         Message::Pull(message) => pull::receive(message).map(Message::Pull),
         Message::Remember(message) => remember::receive(message).map(Message::Remember),

@@ -4,6 +4,7 @@ use crate::ops::wash::semantic::Purpose;
 use crate::{
     ops::{
         inbox::Submitted,
+        slim::{self, SlimRequest},
         today::agenda::Place,
         wash::{plan, semantic::RewriteRequest},
     },
@@ -23,11 +24,19 @@ pub enum Message {
     RewritePrepared(RewriteRequest),
 }
 
-pub fn wash(note: Option<NoteId>) -> Command<Message> {
-    let typed = Vec::from_iter(note.map(|note| note.to_string()));
-    Command::write(Touches::Inbox, move |Snapshot { store, catalog, .. }| {
-        Ok(Message::Proposed(plan::plan(store, catalog, &typed)?.submitted))
-    })
+/// Asks which kind of wash.
+pub fn choose(notes: Vec<NoteId>) -> Command<Message> {
+    let choices = [("Slim", "move text to where it loads when needed"), ("Tidy", "repeats, blank space and pointers")];
+    let typed: Vec<_> = notes.iter().map(NoteId::to_string).collect();
+    let propose = move |choice| {
+        Command::write(Touches::Inbox, move |Snapshot { store, catalog, .. }| {
+            Ok(Message::Proposed(match choice {
+                0 => slim::slim(store, catalog, &SlimRequest { notes: typed, target: None })?.submitted,
+                _ => plan::plan(store, catalog, &typed)?.submitted,
+            }))
+        })
+    };
+    Dialog::picker("Wash", choices.map(|(name, remark)| (name.into(), remark.into())).into(), propose).into()
 }
 
 /// Shows what would go to the model, and sends it on a yes.

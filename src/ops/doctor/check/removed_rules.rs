@@ -43,11 +43,12 @@ fn in_file(file: &OtherFile, destinations: &Destinations) -> Vec<Finding> {
     let mut masker = Masker::knowing(&file.before);
     let mut findings = Vec::new();
     for loss in losses::of(&rewrite(), &verdict.findings, destinations) {
-        if loss.severity != Severity::Rule || loss.kind != LossKind::Removed {
+        if loss.severity != Severity::Rule || !matches!(loss.kind, LossKind::Removed | LossKind::Changed) {
             continue;
         }
         let rule = clip(&one_line(strip_bullet(&masker.mask(&loss.before))), 200).into_owned();
-        let finding = Finding::of_file(Topic::RemovedRules, file.name.clone(), format!("a rule was removed: “{rule}”"));
+        let fate = if loss.kind == LossKind::Removed { "was removed" } else { "now says something else" };
+        let finding = Finding::of_file(Topic::RemovedRules, file.name.clone(), format!("a rule {fate}: “{rule}”"));
         findings.push(Finding { line: line_after(file, loss.line), subject: Some(rule), ..finding });
     }
     findings

@@ -84,9 +84,11 @@ pub fn judge_version(code: &Code, citation: &Citation, stated: &Version) -> Opti
     let message = format!("it says {subject}, but {path} has {}{at_least}", version.number());
     let as_precise =
         Version { numbers: version.numbers.iter().copied().take(stated.numbers.len()).collect(), ..version.clone() };
+    let removal = code.past.version(&stated.package, &stated.number()).cloned();
     Some(Stale {
-        removal: code.past.version(&stated.package, &stated.number()).cloned(),
-        replacement: Some(as_precise.number()),
+        // A version that the repository never had may be some other system's.
+        replacement: removal.is_some().then(|| as_precise.number()),
+        removal,
         ..Stale::new(Topic::CitedVersions, citation.span.clone(), &subject, message)
     })
 }

@@ -95,10 +95,12 @@ pub struct CitedCheck<'a> {
 }
 
 impl<'a> CitedCheck<'a> {
-    pub fn run(&self, progress: Progress, collector: &mut Collector) {
+    pub fn run(&self, is_wanted: &dyn Fn(&NoteId) -> bool, progress: Progress, collector: &mut Collector) {
         let (mut by_checkout, mut unplaced) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
         let superseded = self.catalog.superseded();
-        for id in self.catalog.notes.iter().map(|entry| &entry.id).filter(|id| !superseded.contains(id)) {
+        for id in
+            self.catalog.notes.iter().map(|entry| &entry.id).filter(|id| is_wanted(id) && !superseded.contains(id))
+        {
             match self.checkouts.top_of(id) {
                 Some(top) => by_checkout.entry(top).or_default().push(id),
                 None if self.store.project_of(id).is_some() => unplaced.push(id),

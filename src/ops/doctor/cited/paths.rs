@@ -58,7 +58,7 @@ pub fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<St
             });
             (gone, new)
         }
-        None if is_elsewhere || is_from_top || is_link || is_made_at_run_time => return None,
+        None if is_elsewhere || is_from_top || is_link || is_bare && is_made_at_run_time => return None,
         None => by_ending(code, path)?,
     };
     if code.copy.ignores(&gone.path) || wholes.iter().any(|(_, whole)| code.copy.ignores(whole)) {
@@ -66,7 +66,9 @@ pub fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<St
     }
     let slash = if written.ends_with('/') { "/" } else { "" };
     let message = match &gone.moved_to {
-        Some(new) if folder(new) == folder(&gone.path) => format!("`{written}` is now `{}{slash}`", file_name(new)),
+        Some(new) if is_bare && folder(new) == folder(&gone.path) => {
+            format!("`{written}` is now `{}{slash}`", file_name(new))
+        }
         Some(new) => format!("`{written}` moved to `{new}{slash}`"),
         None => format!("`{written}` was removed"),
     };
@@ -74,7 +76,9 @@ pub fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<St
         replacement.map(|new| format!("{opening}{}{slash}", if is_link { encode_path(&new) } else { new }));
     let stale = Stale::new(Topic::CitedPaths, citation.span.clone(), written, message).proven_by(Some(gone.removal));
     // "Create `plan.md`" may well name a file that somebody once committed.
-    let is_minor = gone.moved_to.is_none() && is_only_empty(code, &gone);
+    // `sync/` may be any folder of that name, on any machine.
+    let is_any_folder = is_bare && slash == "/" && wholes.iter().all(|(_, whole)| *whole != gone.path);
+    let is_minor = is_any_folder || gone.moved_to.is_none() && is_only_empty(code, &gone);
     Some(Stale { replacement, is_minor, cause: Some(cause(code, &gone)), is_proven: !is_bare, ..stale })
 }
 

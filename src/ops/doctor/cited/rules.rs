@@ -6,16 +6,13 @@ use globset::{GlobBuilder, GlobSet};
 
 use super::{CitingNote, Code, Stale, Topic};
 use crate::{
-    agents::AGENTS,
+    agents::{AGENTS, SCOPE_KEYS},
     text::note::{folder, frontmatter::HeaderField},
 };
 
-/// The keys of Claude Code, Copilot and Cursor.
-const KEYS: [&str; 3] = ["paths", "applyTo", "globs"];
-
 pub fn patterns<'a>(citing: &'a CitingNote) -> Option<&'a HeaderField> {
     let is_rule = AGENTS.iter().flat_map(|agent| agent.in_projects.rules).any(|rules| citing.id.path.contains(rules));
-    KEYS.iter().find_map(|key| citing.note.frontmatter.get(key)).filter(|_| is_rule)
+    SCOPE_KEYS.iter().find_map(|key| citing.note.frontmatter.get(key)).filter(|_| is_rule)
 }
 
 pub fn judge(code: &Code, citing: &CitingNote) -> Vec<Stale> {

@@ -3,7 +3,7 @@
 use super::{Cause, CitingNote, Code, Stale, Topic};
 use crate::{
     store::past::last_removal,
-    text::citations::{Citation, Cited},
+    text::citations::{Citation, Cited, Setting},
 };
 
 pub fn cited_in<'a>(citing: &'a CitingNote) -> impl Iterator<Item = &'a str> {
@@ -25,5 +25,8 @@ pub fn judge(code: &Code, text: &str, citation: &Citation) -> Option<Stale> {
     let removal = if last.became.is_some() { first } else { last };
     let together = Cause { key: format!("{:?}", last.commit), summary: "were removed".into() };
     let cause = last.became.is_none().then_some(together);
-    Some(Stale { cause, replacement: last.became.clone(), ..stale.proven_by(Some(removal)) })
+    // Tests set other programs' variables, and examples borrow the names of their helpers.
+    let was_in_tests = last.file.as_ref().is_some_and(|file| file.contains("test"));
+    let is_minor = was_in_tests && (citation.setting == Setting::Fence || !name.contains(char::is_lowercase));
+    Some(Stale { cause, is_minor, replacement: last.became.clone(), ..stale.proven_by(Some(removal)) })
 }

@@ -18,7 +18,7 @@ use crate::{
     ops::context::{self, ContextReport},
     text::note::NoteId,
     tui::{
-        command::{Command, ShellRequest},
+        command::{Command, Flow, ShellRequest},
         context::Context,
         edit::EditorChoice,
         jobs::Lane,
@@ -142,6 +142,16 @@ impl Tab for ContextTab {
             Action::Open => {
                 return self.note().map_or(Command::None, |(note, line)| Command::open_note(note, Some(line)));
             }
+            Action::Wash => return Command::start(Flow::Wash(Vec::new())),
+            Action::Extract => {
+                let Some((note, line)) = self.note() else { return Command::None };
+                let is_titled = matches!(self.row(), Some(ContextRow::Section { file, section })
+                    if self.pane != Pane::Text && !self.report.files[file].sections[section].title.is_empty());
+                return Command::start(Flow::Extract(note, is_titled.then_some(line)));
+            }
+            Action::Promote => {
+                return self.note().map_or(Command::None, |(note, _)| Command::start(Flow::Promote(vec![note])));
+            }
             Action::Edit => return edit(EditorChoice::BuiltIn),
             Action::EditOutside => return edit(EditorChoice::External),
             Action::ShowText => match self.row() {
@@ -218,7 +228,7 @@ impl Tab for ContextTab {
 
     fn disabled_reason(&self, action: Action, _: &Context) -> Option<String> {
         match action {
-            Action::ShowText | Action::NextAgent => None,
+            Action::ShowText | Action::NextAgent | Action::Wash => None,
             _ if self.place().is_none() => Some("Select a file first.".into()),
             _ if self.note().is_none() => Some("This file is not a note, so brain does not open it.".into()),
             _ => None,

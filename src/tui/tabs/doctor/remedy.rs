@@ -12,7 +12,7 @@ use crate::{
             DoctorRequest, Finding, Fixed, Listing, Patience,
             dismiss::{self, Dismissal},
         },
-        notes::relocate,
+        organise::relocate::MovePlan,
         today::{link_suggestions::Suggestion, stale},
     },
     sys::{error::Result, ids::PairId},
@@ -56,7 +56,7 @@ impl Remedy {
             Self::SettlePair(pair, settlement) => settle(store, catalog, pair, settlement)?.message,
             Self::ConfirmNote(note) => stale::confirm(store, note)?.message,
             Self::ArchiveNote(note) => {
-                relocate::archive(store, catalog, note)?;
+                MovePlan::archiving(store, catalog, std::slice::from_ref(note))?.commit(store)?;
                 format!("Archived {}.", store.label(note))
             }
             Self::AddLink(link) => link.link(store, catalog)?.message,

@@ -24,6 +24,7 @@ pub fn draw(tab: &NotesTab, context: &Context, frame: &mut Frame, area: Rect) {
     let [left, right] = split(area, 36);
     let title = match tab.finder {
         Some(_) => format!("Find: {}", count(tab.rows.len(), "note")),
+        None if !tab.marked.is_empty() => format!("{} marked", count(tab.marked.len(), "note")),
         None => {
             count(tab.rows.iter().filter(|row| row.depth == 0).filter_map(|row| Some(row.folder?.notes)).sum(), "note")
         }
@@ -82,6 +83,10 @@ fn row(tab: &NotesTab, context: &Context, node: &TreeRow, width: usize) -> Line<
                 text(crate::sys::display::clip(place, width / 3), theme.muted),
                 width,
             )
+        }
+        None if tab.marked.contains(&node.id) => {
+            let indent = " ".repeat(2 * node.depth.clamp(1, 8) - 2);
+            text(format!("{indent}● {}", stem(&node.id.path)), theme.accent.bold()).into()
         }
         None => Line::from(vec![indent, text(stem(&node.id.path), Style::new())]),
         Some(folder) => {

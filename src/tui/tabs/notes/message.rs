@@ -1,7 +1,7 @@
 //! The answers of the Notes tab's jobs.
 
 use super::{reader::RenderedNote, tree::TreeRow};
-use crate::{text::note::NoteId, tui::view::Row};
+use crate::{ops::organise::relocate::MovePlan, text::note::NoteId, tui::view::Row};
 
 pub enum Message {
     /// With the line to scroll to.
@@ -10,8 +10,7 @@ pub enum Message {
     /// The names that match, and the note to keep selected.
     Found(Vec<TreeRow>, Option<NoteId>),
     ReadToCopy(String),
-    Moved {
-        to: NoteId,
-        relinked: usize,
-    },
+    MovePlanned(Box<MovePlan>),
+    /// With the note to show, and what to say.
+    Organised(Option<NoteId>, String),
 }

@@ -8,7 +8,7 @@ mod message;
 mod reader;
 mod tree;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use crossterm::event::Event as Input;
 use ratatui::{Frame, layout::Rect};
@@ -20,7 +20,6 @@ use self::{
     tree::TreeRow,
 };
 use crate::{
-    sys::display::count,
     text::note::NoteId,
     tui::{
         command::{Command, Destination, Flow, ShellRequest, TabId},
@@ -39,6 +38,7 @@ pub struct NotesTab {
     /// The tree or, while finding, the matches.
     rows: Vec<TreeRow>,
     list: List,
+    marked: BTreeSet<NoteId>,
     finder: Option<Field>,
     is_reading: bool,
     /// The note in the pager, which lags the selection while a worker reads the next.
@@ -62,6 +62,21 @@ impl NotesTab {
 
     fn note(&self) -> Option<NoteId> {
         self.node().filter(|node| node.folder.is_none()).map(|node| node.id.clone())
+    }
+
+    /// The marked notes or, with none, the selected one.
+    fn chosen(&self) -> Vec<NoteId> {
+        if self.marked.is_empty() { Vec::from_iter(self.note()) } else { self.marked.iter().cloned().collect() }
+    }
+
+    /// A folder stands for all the notes in it.
+    fn toggle_mark(&mut self, context: &Context) -> Command<Message> {
+        let Some(node) = self.node() else { return Command::None };
+        let is_within =
+            |id: &&NoteId| id.root == node.id.root && std::path::Path::new(&id.path).starts_with(&node.id.path);
+        let notes: BTreeSet<_> = context.snapshot.notes().map(|entry| &entry.id).filter(is_within).cloned().collect();
+        self.marked = if notes.is_subset(&self.marked) { &self.marked - &notes } else { &self.marked | &notes };
+        self.navigate(Navigation::Move(Motion::Down), context)
     }
 
     /// The selected folder, and whether it is open.
@@ -160,6 +175,9 @@ impl NotesTab {
             self.is_reading = false;
             return self.close_finder(context);
         }
+        if !self.is_reading && !std::mem::take(&mut self.marked).is_empty() {
+            return Command::None;
+        }
         match self.trail.pop() {
             Some(ReturnPoint::Note(note)) => self.reveal(&note, None, context),
             Some(ReturnPoint::Tab(tab)) => ShellRequest::GoTo(tab).into(),
@@ -192,6 +210,7 @@ impl Tab for NotesTab {
     const KEYS: &[Binding<Action>] = actions::KEYS;
 
     fn refresh(&mut self, context: &Context) -> Command<Message> {
+        self.marked.retain(|id| context.snapshot.catalog.get(id).is_some() && context.snapshot.shows(id));
         let keep = self.node().map(|node| node.id.clone());
         if self.finder.is_some() {
             return self.find(keep);
@@ -222,14 +241,20 @@ impl Tab for NotesTab {
                 self.find(None)
             }
             (Action::Open, _) => self.open_selected(context),
+            (Action::Mark, _) => self.toggle_mark(context),
+            (Action::Rename, _) => commands::ask_where_to_move(self.chosen()),
+            (Action::Archive, _) => commands::archive(self.chosen()),
+            (Action::Merge, _) => commands::ask_which_to_keep(self.chosen(), context),
+            (Action::SetTags, _) => commands::ask_for_tags(self.chosen()),
+            (Action::SetType, _) => commands::ask_for_type(self.chosen()),
+            (Action::Wash, _) => Command::start(Flow::Wash(self.chosen())),
+            (Action::Promote, _) => Command::start(Flow::Promote(self.chosen())),
             (_, None) => Command::None,
+            (Action::Extract, Some(note)) => Command::start(Flow::Extract(note, None)),
             (Action::Edit, Some(note)) => self.edit(note, EditorChoice::BuiltIn),
             (Action::EditOutside, Some(note)) => self.edit(note, EditorChoice::External),
             (Action::FollowLink, Some(_)) => commands::choose_link(self.links.clone()),
-            (Action::Rename, Some(note)) => commands::ask_where_to_move(note),
-            (Action::Archive, Some(note)) => commands::archive(note),
             (Action::Copy, Some(note)) => commands::copy(note),
-            (Action::Wash, Some(note)) => Command::start(Flow::Wash(Some(note))),
             (Action::Tighten, Some(note)) => Command::start(Flow::Tighten(note)),
             (Action::ShowOnMap, Some(note)) => Command::open(Destination::Map(note)),
             (Action::Versions, Some(note)) => Command::start(Flow::Versions(note)),
@@ -303,9 +328,10 @@ impl Tab for NotesTab {
                 self.load(None, context)
             }
             Message::ReadToCopy(text) => Command::copy("the note", text),
-            Message::Moved { to, relinked } => {
-                let sentence = format!("Moved to {}, and relinked {}.", to.path, count(relinked, "note"));
-                self.reveal(&to, None, context).and(Command::say(sentence))
+            Message::MovePlanned(plan) => commands::confirm_move(*plan),
+            Message::Organised(shown, sentence) => {
+                self.marked.clear();
+                shown.map_or(Command::None, |note| self.reveal(&note, None, context)).and(Command::say(sentence))
             }
         }
     }
@@ -313,12 +339,36 @@ impl Tab for NotesTab {
     fn disabled_reason(&self, action: Action, _: &Context) -> Option<String> {
         let reason = match action {
             Action::Find | Action::Open => return None,
+            Action::Mark if self.is_reading => "Go back to the list to mark notes.",
+            Action::Mark => return None,
+            Action::Merge if self.marked.len() < 2 => "Mark two or more notes with space first.",
+            Action::Rename
+            | Action::Archive
+            | Action::Merge
+            | Action::SetTags
+            | Action::SetType
+            | Action::Wash
+            | Action::Promote
+                if !self.marked.is_empty() =>
+            {
+                return None;
+            }
             Action::ShowOnMap if self.note().is_none() => "No note is selected.",
             _ if self.note().is_none() => "Select a note first.",
             Action::FollowLink if self.links.is_empty() => "This note has no links or backlinks.",
             _ => return None,
         };
         Some(reason.into())
+    }
+
+    fn footer_label(&self, action: Action, usual: &'static str, _: &Context) -> Option<&'static str> {
+        match action {
+            Action::Edit | Action::EditOutside | Action::FollowLink | Action::Copy if !self.marked.is_empty() => None,
+            Action::SetTags if !self.marked.is_empty() => Some("tag"),
+            Action::Merge if self.marked.len() < 2 => None,
+            Action::Mark if self.is_reading => None,
+            _ => Some(usual),
+        }
     }
 
     fn waits_for(action: Action) -> WaitsFor {

@@ -60,7 +60,11 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
     use Action::*;
     let assessment = &tab.detail.assessment;
     let result = || assessment.results.get(tab.placed()?.change)?.as_ref();
-    let is_idle = || tab.detail.changes.iter().zip(&assessment.results).all(|(change, result)| change.base == *result);
+    let chosen = super::moves::selected(tab, context);
+    let is_idle = || match chosen {
+        Some((proposal, _)) => proposal.moves.iter().all(|one| one.skipped),
+        None => tab.detail.changes.iter().zip(&assessment.results).all(|(change, result)| change.base == *result),
+    };
     let is_asking = tab.question(context).is_some();
     let why = match (action, tab.item(context)) {
         (KeepAll, _) if context.snapshot.changes.changes.is_empty() => "There are no outside changes.",
@@ -81,6 +85,8 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
         (Accept | Decline, Some(ReviewItem::Group(Group { author: None, .. }))) => "Settle these note by note.",
         (Toggle | Edit | EditOutside, Some(ReviewItem::Group(_))) => "Choose one of its notes first.",
         (Accept, _) if assessment.is_unsettled => "Nothing is settled yet. Choose with m, t, b or e.",
+        (Edit | EditOutside, _) if chosen.is_some() => "Apply the moves first, and then edit the files.",
+        (Accept, _) if chosen.is_some() && is_idle() => "No move is ticked. Tick one with space, or reject all with x.",
         (Edit | EditOutside, _) if !is_asking && result().is_none() => "A deleted note has no text to edit.",
         (Rebase | Approve, Some(ReviewItem::Outside(_) | ReviewItem::Group(_))) => {
             "This change is on disk already: keep it with a, or revert it with x."
@@ -117,6 +123,16 @@ pub fn footer_label(tab: &ReviewTab, action: Action, usual: &'static str, contex
         (Accept, Some(ReviewItem::Outside(_))) => "keep",
         (Decline, Some(ReviewItem::Outside(outside))) if outside.step.kind() == ChangeKind::Deleted => "restore",
         (Decline, Some(ReviewItem::Outside(_))) => "revert",
+        (Toggle, _) if let Some((_, one)) = super::moves::selected(tab, context) => {
+            if one.skipped {
+                "take move"
+            } else {
+                "skip move"
+            }
+        }
+        (Next, _) if let Some((proposal, _)) = super::moves::selected(tab, context) => {
+            return (proposal.moves.len() > 1).then_some("next move");
+        }
         (Toggle, Some(_)) if cursor(tab).is_some_and(|(_, is_skipped)| is_skipped) => "keep hunk",
         (Approve, Some(ReviewItem::Proposal(_)))
             if tab.loss().is_some_and(|shown| !shown.blocks && !shown.loss.findings.is_empty()) =>

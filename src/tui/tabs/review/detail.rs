@@ -48,12 +48,20 @@ pub struct Detail {
     /// How many of them, at the end, may be folded away.
     pub routine: usize,
     pub load: Option<LoadChange>,
+    /// In a proposal of moves, the position of the one that `changes` shows.
+    pub shown_move: Option<usize>,
     pub hunks: Vec<PlacedHunk>,
     pub displaced: Vec<Displaced>,
 }
 
 impl Detail {
-    pub fn of(snapshot: &Snapshot, theme: &Theme, entry: &Entry, skipped: &Skipped) -> Result<(Self, Vec<Row>)> {
+    pub fn of(
+        snapshot: &Snapshot,
+        theme: &Theme,
+        entry: &Entry,
+        skipped: &Skipped,
+        shown_move: Option<usize>,
+    ) -> Result<(Self, Vec<Row>)> {
         let mut detail = Self { key: entry.key(snapshot).unwrap_or_default(), ..Self::default() };
         let mut names = FileNames::Shown;
         match entry.item(snapshot) {
@@ -79,6 +87,14 @@ impl Detail {
             None => {}
         }
         detail.load = load_change::of(&snapshot.store, &detail.changes, &detail.assessment.results);
+        if let Some(ReviewItem::Proposal(assessed)) = entry.item(snapshot)
+            && let Some(one) = shown_move.and_then(|at| assessed.proposal.moves.get(at))
+        {
+            detail.load = Some(load_change::or_unchanged(&snapshot.store, &detail.changes, &detail.assessment.results));
+            (detail.changes, detail.shown_move) = (one.alone(&detail.changes)?, shown_move);
+            // Each move says what it does, so only what stands in the way is listed.
+            detail.losses.retain(|shown| shown.blocks);
+        }
         let losses: Vec<_> = detail.losses.iter().map(|shown| (&shown.note, &shown.loss)).collect();
         let (rows, hunks) = diff::render(theme, &snapshot.store, &detail.changes, &losses, names);
         Ok((Self { hunks, ..detail }, rows))

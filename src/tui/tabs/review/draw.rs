@@ -10,7 +10,7 @@ use ratatui::{
 use super::{
     decide,
     items::{Entry, Group, ReviewItem},
-    losses,
+    losses, moves,
     state::{Pane, ReviewTab},
     three_way,
 };
@@ -76,6 +76,9 @@ fn item_row(tab: &ReviewTab, context: &Context, at: usize, width: usize) -> Line
 }
 
 fn diff_title(tab: &ReviewTab, context: &Context, item: ReviewItem) -> String {
+    if let Some((_, one)) = moves::selected(tab, context) {
+        return one.reason.clone();
+    }
     let (clock, detail) = (context.store().clock, &tab.detail);
     let mut parts = vec![match (item, decide::author(tab, context)) {
         (ReviewItem::Proposal(assessed), _) => {
@@ -105,7 +108,7 @@ fn diff_title(tab: &ReviewTab, context: &Context, item: ReviewItem) -> String {
 
 pub fn draw(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect) {
     let theme = &context.theme;
-    for list in [&tab.items, &tab.losses, &tab.questions] {
+    for list in [&tab.items, &tab.losses, &tab.questions, &tab.moves] {
         list.hide();
     }
     let Some(item) = tab.item(context) else {
@@ -121,7 +124,10 @@ pub fn draw(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect) {
     };
     let mut diff = area;
     if !tab.is_full_screen {
-        let rest = draw_items(tab, context, frame, area);
+        let mut rest = draw_items(tab, context, frame, area);
+        if let Some((proposal, _)) = moves::selected(tab, context) {
+            rest = moves::draw(tab, context, frame, rest, proposal);
+        }
         if let Some((proposal, question)) = tab.question(context) {
             return three_way::draw(tab, context, frame, rest, proposal, question);
         }
@@ -131,7 +137,13 @@ pub fn draw(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect) {
                 .areas(rest);
         losses::draw(tab, context, frame, strip);
     }
-    let inner = panel(frame, theme, diff, &diff_title(tab, context, item), Emphasis::when(tab.pane == Pane::Diff));
+    let inner = panel(
+        frame,
+        theme,
+        diff,
+        &diff_title(tab, context, item),
+        Emphasis::when(tab.pane == Pane::Diff && tab.moves.selected().is_none()),
+    );
     tab.pager.draw(frame, theme, inner, tab.placed().map(|placed| placed.rows.clone()).unwrap_or_default());
 }
 

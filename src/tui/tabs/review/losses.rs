@@ -66,6 +66,9 @@ fn remarks(tab: &ReviewTab, context: &Context) -> Vec<Line<'static>> {
         lines.push(warning(&format!("{} changed since. Press r to refresh.", context.store().label(note))));
     }
     lines.extend(detail.displaced.iter().take(2).map(|displaced| warning(&displaced.message)));
+    if detail.shown_move.is_some() && detail.losses.is_empty() {
+        return lines;
+    }
     let tally = losses::tally(detail.losses.iter().map(|shown| &shown.loss));
     let blocking = detail.losses.iter().filter(|shown| shown.blocks).count();
     let mut summary = match tally.as_str() {

@@ -1,5 +1,6 @@
 //! Review: one screen for proposals and for what others changed. `items` lists what waits, `detail` renders one row of
-//! it, and `state` has the selection. `decide` holds the decisions, and `three_way` the questions about single facts.
+//! it, and `state` has the selection. `decide` holds the decisions, `three_way` the questions about single facts,
+//! and `moves` the proposals that are ticked move by move.
 
 mod actions;
 mod decide;
@@ -7,6 +8,7 @@ mod detail;
 mod draw;
 mod items;
 mod losses;
+mod moves;
 mod state;
 mod three_way;
 
@@ -88,7 +90,9 @@ impl Tab for ReviewTab {
     }
 
     fn perform(&mut self, action: Action, context: &Context) -> Command<Message> {
-        if let Some(command) = three_way::perform(self, action, context) {
+        if let Some(command) =
+            three_way::perform(self, action, context).or_else(|| moves::perform(self, action, context))
+        {
             return command;
         }
         match action {
@@ -111,7 +115,13 @@ impl Tab for ReviewTab {
 
     fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command<Message> {
         let is_asking = self.question(context).is_some();
+        let has_moves = moves::selected(self, context).is_some() && !self.is_full_screen;
         match (navigation, self.pane) {
+            (Navigation::Move(motion), Pane::Diff)
+                if has_moves && !matches!(motion, Motion::PageUp | Motion::PageDown) =>
+            {
+                return moves::go(self, motion, context);
+            }
             (Navigation::Move(motion), Pane::Diff | Pane::Losses) if is_asking => match motion {
                 Motion::PageUp | Motion::PageDown => self.sides.go(motion),
                 _ => self.questions.go(motion),
@@ -146,6 +156,10 @@ impl Tab for ReviewTab {
         if self.items.point(pointer).is_some() {
             self.pane = Pane::Items;
             return self.load(context);
+        }
+        if let Some(was_selected) = self.moves.point(pointer) {
+            self.pane = Pane::Diff;
+            return if was_selected { self.perform(Action::Toggle, context) } else { self.load(context) };
         }
         if self.questions.point(pointer).is_some() {
             self.pane = Pane::Diff;

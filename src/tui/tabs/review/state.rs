@@ -63,6 +63,7 @@ pub struct ReviewTab {
     /// The local model was asked, and has not answered.
     pub is_judging: bool,
     pub questions: List,
+    pub moves: List,
     pub sides: SideBySide,
     pub skipped: Skipped,
 }
@@ -152,18 +153,21 @@ impl ReviewTab {
             self.is_full_screen = false;
             return Command::None;
         };
-        let asked = match entry.item(&context.snapshot) {
-            Some(ReviewItem::Proposal(assessed)) => assessed.proposal.questions.len(),
-            _ => 0,
+        let (asked, moves) = match entry.item(&context.snapshot) {
+            Some(ReviewItem::Proposal(assessed)) => (assessed.proposal.questions.len(), assessed.proposal.moves.len()),
+            _ => (0, 0),
         };
         if entry.key(&context.snapshot).as_ref() == Some(&self.detail.key) {
             self.questions.resize(asked);
+            self.moves.resize(moves);
         } else {
             self.questions.restart(asked);
+            self.moves.restart(moves);
         }
+        let shown_move = self.moves.selected();
         let (theme, skipped) = (context.theme, self.skipped.clone());
         Command::read(Lane::Detail, move |snapshot| {
-            let (detail, rows) = Detail::of(snapshot, &theme, &entry, &skipped)?;
+            let (detail, rows) = Detail::of(snapshot, &theme, &entry, &skipped, shown_move)?;
             Ok(Message::Loaded(Box::new(detail), rows))
         })
     }
@@ -173,6 +177,8 @@ impl ReviewTab {
         if is_another {
             (self.pager, self.hunk, self.losses) = (Pager::new(rows), 0, List::default());
             (self.pane, self.is_full_screen) = (Pane::Items, false);
+        } else if detail.shown_move != self.detail.shown_move {
+            (self.pager, self.hunk) = (Pager::new(rows), 0);
         } else {
             self.pager.replace(rows);
         }

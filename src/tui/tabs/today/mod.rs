@@ -133,9 +133,14 @@ impl Tab for TodayTab {
         self.refresh(context)
     }
 
-    fn open(&mut self, to: &Destination, _: Option<TabId>, _: &Context) -> Option<Command<Infallible>> {
-        let Destination::Waiting(Place::Stranded(at)) = to else { return None };
-        Some(Command::start(Flow::SettleStranded(*at)))
+    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command<Infallible>> {
+        Some(Command::start(match to {
+            Destination::Waiting(Place::Stranded(at)) => Flow::SettleStranded(*at),
+            Destination::Waiting(Place::Promotion(at)) => {
+                Flow::Promote(context.review.as_ref()?.shared_feedback.get(*at)?.notes.clone())
+            }
+            _ => return None,
+        }))
     }
 
     fn perform(&mut self, action: Action, context: &Context) -> Command<Infallible> {
@@ -145,7 +150,7 @@ impl Tab for TodayTab {
             Action::Snooze => self.item(context).cloned().map_or(Command::None, snooze),
             Action::Wake => wake(context.agenda.snoozed.clone()),
             Action::AddDemo => Command::start(Flow::AddDemo),
-            Action::Wash => Command::start(Flow::Wash(None)),
+            Action::Wash => Command::start(Flow::Wash(Vec::new())),
             Action::Share => Command::start(Flow::Share),
             Action::Pull => Command::start(Flow::Pull),
         }

@@ -1,0 +1,193 @@
+//! A move: edits to one or several files that make sense only together, such as taking a section out and writing it
+//! elsewhere. A proposal that is made of moves is answered move by move, so that no text is ever half moved.
+
+use std::{collections::BTreeSet, ops::Range};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Assessment, Change, Proposal, ProposalKind, text_of};
+use crate::{
+    checks::gate::FindingSide,
+    store::Store,
+    sys::{
+        error::{Code, Error, Result},
+        hash::Hash,
+        ids::MoveId,
+    },
+    text::note::{Edit, NoteId, Source, markdown::Lines},
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MoveKind {
+    /// Finished work leaves an index.
+    Finished,
+    /// A long line of an index becomes a short one.
+    Shorten,
+    /// Text goes to a file that is read when it is needed.
+    Reference,
+    /// Text goes to a file that loads for one part of the tree.
+    Scope,
+    Delete,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Move {
+    pub id: MoveId,
+    pub kind: MoveKind,
+    pub title: String,
+    pub reason: String,
+    /// How many tokens it takes out of its file.
+    pub saving: usize,
+    pub skipped: bool,
+    /// The first is to the file that the text leaves.
+    pub edits: Vec<MoveEdit>,
+    /// The lines of that file that it drops, or whose links it rewrites. What the gate finds there is meant.
+    pub meant_lines: BTreeSet<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MoveEdit {
+    pub note: NoteId,
+    /// In the file as it was.
+    pub span: Range<usize>,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct MoveReport {
+    pub id: MoveId,
+    pub kind: MoveKind,
+    pub title: String,
+    pub reason: String,
+    pub saving: usize,
+    pub skipped: bool,
+    #[serde(flatten)]
+    pub note: NoteId,
+    pub to: Option<NoteId>,
+}
+
+impl Move {
+    /// `text` is that of the first edit's file. The id follows what leaves, so that a move declined once stays so.
+    pub fn new(kind: MoveKind, title: String, reason: String, text: &str, edits: Vec<MoveEdit>) -> Self {
+        let own = || edits.iter().filter(|edit| edit.note == edits[0].note);
+        let taken: String = own().map(|edit| &text[edit.span.clone()]).collect();
+        let left: String = own().map(|edit| edit.text.as_str()).collect();
+        let tokens = crate::text::note::estimate_tokens;
+        Self {
+            id: Hash::of_parts(&[&edits[0].note.to_string(), &format!("{kind:?}"), &taken]).short(8).into(),
+            saving: tokens(&taken).saturating_sub(tokens(&left)),
+            skipped: kind == MoveKind::Delete,
+            meant_lines: BTreeSet::new(),
+            kind,
+            title,
+            reason,
+            edits,
+        }
+    }
+
+    pub fn source(&self) -> &NoteId {
+        &self.edits[0].note
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let clash =
+            |a: &MoveEdit, b: &MoveEdit| a.note == b.note && a.span.start < b.span.end && b.span.start < a.span.end;
+        self.edits.iter().any(|own| other.edits.iter().any(|theirs| clash(own, theirs)))
+    }
+
+    /// The changes that it alone would make, given the proposal's.
+    pub fn alone(&self, changes: &[Change]) -> Result<Vec<Change>> {
+        let touched = changes.iter().filter(|change| self.edits.iter().any(|edit| edit.note == change.note));
+        touched.map(|change| made_by(change, [self].into_iter())).collect()
+    }
+
+    pub fn report(&self) -> MoveReport {
+        let Self { id, kind, title, reason, saving, skipped, .. } = self.clone();
+        let to = self.edits.iter().map(|edit| &edit.note).find(|note| *note != self.source()).cloned();
+        MoveReport { id, kind, title, reason, saving, skipped, note: self.source().clone(), to }
+    }
+}
+
+/// Several moves may each want the same line in a file, such as its frontmatter. It is written once.
+fn made_by<'a>(change: &Change, moves: impl Iterator<Item = &'a Move>) -> Result<Change> {
+    let mut edits: Vec<&MoveEdit> = Vec::new();
+    for edit in moves.flat_map(|one| &one.edits).filter(|edit| edit.note == change.note) {
+        if !edits.contains(&edit) {
+            edits.push(edit);
+        }
+    }
+    if edits.is_empty() {
+        return Ok(Change { content: change.base.clone(), ..change.clone() });
+    }
+    let edits = edits.into_iter().map(|edit| Edit::new(edit.span.clone(), edit.text.as_str())).collect();
+    let content = change.base.clone().unwrap_or_else(|| Source::new(Vec::new())).splice(edits)?;
+    Ok(Change { content: Some(Source::new(content)), ..change.clone() })
+}
+
+impl Proposal {
+    /// `bases` are the files that the moves edit, as they were read. Any other file is to be created.
+    pub fn of_moves(store: &Store, title: String, moves: Vec<Move>, bases: &[(NoteId, Source)]) -> Result<Self> {
+        let mut changes: Vec<Change> = Vec::new();
+        for edit in moves.iter().flat_map(|one| &one.edits) {
+            if changes.iter().all(|change| change.note != edit.note) {
+                let base = bases.iter().find(|(note, _)| *note == edit.note).map(|(_, base)| base.bytes().to_vec());
+                changes.push(Change::new(edit.note.clone(), base, None));
+            }
+        }
+        let mut draft = Self { moves, ..Self::draft(store, ProposalKind::Wash, title, changes) };
+        draft.follow_moves()?;
+        Ok(draft)
+    }
+
+    /// Makes each change what the moves that are not skipped do, and approves the losses that those mean.
+    pub fn follow_moves(&mut self) -> Result<()> {
+        let taken = || self.moves.iter().filter(|one| !one.skipped);
+        self.changes = self.changes.iter().map(|change| made_by(change, taken())).collect::<Result<_>>()?;
+        if taken().all(|one| one.meant_lines.is_empty()) {
+            return Ok(());
+        }
+        for found in Assessment::of_changes(&self.changes)?.findings {
+            let is_meant = |one: &Move| *one.source() == found.note && one.meant_lines.contains(&found.finding.line);
+            if found.finding.side == FindingSide::Before && taken().any(is_meant) {
+                self.approved.insert(found.finding.id);
+            }
+        }
+        Ok(())
+    }
+
+    /// Skips or takes the move with this id, or those that make the hunk with this id.
+    pub(super) fn skip_moves(&mut self, store: &Store, id: &str, skip: bool) -> Result<()> {
+        let chosen: Vec<_> =
+            self.moves.iter().filter(|one| one.id == id || self.makes_hunk(one, id)).cloned().collect();
+        if chosen.is_empty() {
+            let hint = format!("See `brain inbox show {}`.", self.id);
+            return Err(Error::new(Code::NotFound, format!("the proposal has no move or hunk `{id}`"), hint));
+        }
+        if !skip && chosen.iter().any(|one| one.kind == MoveKind::Delete) {
+            store.require_person("take a move that deletes")?;
+        }
+        for one in &mut self.moves {
+            if chosen.iter().any(|other| other.id == one.id) {
+                one.skipped = skip;
+            } else if !skip && chosen.iter().any(|other| other.overlaps(one)) {
+                // The same text cannot be both moved and deleted.
+                one.skipped = true;
+            }
+        }
+        self.follow_moves()
+    }
+
+    fn makes_hunk(&self, one: &Move, id: &str) -> bool {
+        self.changes.iter().filter(|change| !one.skipped && one.edits.iter().any(|edit| edit.note == change.note)).any(
+            |change| {
+                let Some(hunk) = change.hunks().into_iter().find(|hunk| hunk.id == id) else { return false };
+                let lines = Lines::new(text_of(&change.base));
+                let mut own = one.edits.iter().filter(|edit| edit.note == change.note);
+                own.any(|edit| {
+                    lines.number(edit.span.start) <= hunk.old.end + 1 && hunk.old.start < lines.number(edit.span.end)
+                })
+            },
+        )
+    }
+}

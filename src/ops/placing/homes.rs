@@ -1,0 +1,249 @@
+//! Chooses the files that moved text goes to, by the repository's layout and by what its agents can load.
+
+use std::{collections::HashSet, path::Path};
+
+use super::{Origin, is_shared, links};
+use crate::{
+    agents::{AGENTS, Agent, claude, codex},
+    checks::{
+        gate::admission::{Admission, admit},
+        secrets::Masker,
+    },
+    ops::{inbox::MoveEdit, notes::numbered},
+    store::{Root, RootKind, Store},
+    sys::error::{Code, Error, Result},
+    text::note::{
+        MOVED_FROM, NoteId, NoteType, Source, file_name, folder, frontmatter::quote, resolve::join, slug, stem,
+    },
+};
+
+/// Where repositories keep reading matter for agents.
+const AGENT_DOCS: [&str; 6] = [".claude/docs", ".agents/docs", "agent_docs", "agent-docs", "docs/agents", "docs/ai"];
+const DOCS: [&str; 4] = ["docs", "doc", "Documentation", "documentation"];
+/// A folder with one of these is built into a site, where a new page would be published.
+const SITE_FILES: [&str; 10] = [
+    "../mkdocs.yml",
+    "mkdocs.yml",
+    "package.json",
+    "conf.py",
+    "_config.yml",
+    "config.toml",
+    "book.toml",
+    ".vitepress",
+    "docs.json",
+    "hugo.toml",
+];
+
+/// Text to write at the end of a file, which may be new.
+pub struct Addition {
+    pub note: NoteId,
+    /// What a new file opens with.
+    pub head: String,
+}
+
+pub struct ScopedHome {
+    pub addition: Addition,
+    /// Whether every reader finds it without being told.
+    pub loads_itself: bool,
+    /// Edits that make another agent's file in that folder take it in.
+    pub imports: Vec<MoveEdit>,
+}
+
+/// Hands out places, each name once, and keeps the files that it read on the way.
+pub struct Homes<'a> {
+    store: &'a Store,
+    taken: HashSet<NoteId>,
+    pub bases: Vec<(NoteId, Source)>,
+}
+
+impl<'a> Homes<'a> {
+    pub fn new(store: &'a Store) -> Self {
+        Self { store, taken: HashSet::new(), bases: Vec::new() }
+    }
+
+    /// The first free name in a folder that is made from a title, with no secret in it.
+    fn free(&mut self, origin: &Origin, root: &Root, dir: &str, title: &str, ending: &str) -> NoteId {
+        let heading = Masker::knowing(origin.text()).strip(title);
+        let short = heading.split(['(', '（', '—', ':']).map(slug).find(|name| !name.is_empty());
+        let name = short.unwrap_or("details".into());
+        // On a disk that ignores case, `agents.md` would be loaded as instructions.
+        let is_special = ["memory", "index", "readme"].contains(&name.as_str())
+            || AGENTS
+                .iter()
+                .flat_map(|agent| agent.in_projects.files)
+                .any(|file| stem(file).eq_ignore_ascii_case(&name));
+        let wanted =
+            root.note(join(dir, &format!("{name}{}.md", if is_special { "-notes" } else { "" })).unwrap_or_default());
+        let mut names =
+            numbered(&wanted).map(|note| root.note(format!("{}{ending}", note.path.trim_end_matches(".md"))));
+        let is_free = |note: &NoteId| {
+            !self.taken.contains(note) && !self.store.file(note).is_ok_and(|file| file.symlink_metadata().is_ok())
+        };
+        let found = names.find(is_free).unwrap_or_else(|| wanted.clone());
+        self.taken.insert(found.clone());
+        found
+    }
+
+    /// Whether those who have the origin, and only they, would have a file at this place.
+    fn suits(&self, origin: &Origin, place: &NoteId) -> bool {
+        self.store.file(place).is_ok() && is_shared(self.store, place) != origin.is_private(self.store)
+    }
+
+    /// A new file that nothing loads until it is read.
+    pub fn reference(&mut self, origin: &Origin, title: &str) -> Result<Addition> {
+        let (store, root) = (self.store, origin.root);
+        if !root.kind.holds_instructions() {
+            let note = self.free(origin, root, folder(&origin.id.path), title, ".md");
+            return Ok(Addition { head: topic_head(origin, &note, title), note });
+        }
+        let folders =
+            if root.kind == RootKind::Global { vec!["reference".into()] } else { reference_folders(&root.dir) };
+        if let Some(dir) = folders.iter().find(|dir| self.suits(origin, &root.note(format!("{dir}/a.md")))) {
+            return Ok(Addition { note: self.free(origin, root, dir, title, ".md"), head: String::new() });
+        }
+        let is_own_memory = |other: &&Root| other.kind == RootKind::AutoMemory && other.project == root.project;
+        let memory = store.roots.iter().filter(is_own_memory).find(|memory| self.suits(origin, &memory.note("a.md")));
+        let Some(memory) = memory.filter(|_| origin.is_private(store)) else {
+            let hint = "Have git ignore `.claude/docs/` for private files, or see `docs/` for shared ones.";
+            return Err(Error::new(Code::Declined, "no folder for its text is as private as it is", hint));
+        };
+        let note = self.free(origin, memory, "", title, ".md");
+        Ok(Addition { head: topic_head(origin, &note, title), note })
+    }
+
+    /// A new rule that one agent loads for the files that match a pattern. `None` if it has no such rules.
+    pub fn rule(
+        &mut self,
+        origin: &Origin,
+        root: &Root,
+        agent: &Agent,
+        title: &str,
+        pattern: &str,
+    ) -> Option<Addition> {
+        let form = agent.scoped_rules.as_ref()?;
+        let dir = match &root.scope {
+            crate::store::Scope::Listed { folders, .. } if root.kind == RootKind::Global => folders.first()?.as_str(),
+            _ => agent.in_projects.rules.first()?,
+        };
+        let fields = (form.fields)(&serde_json::Value::from(pattern).to_string());
+        Some(Addition { note: self.free(origin, root, dir, title, form.ending), head: format!("---\n{fields}---\n\n") })
+    }
+
+    /// Where text goes that applies to the files of a pattern, for all who read the origin. Some take only `DIR/**`.
+    pub fn scoped(&mut self, origin: &Origin, title: &str, pattern: &str) -> Result<ScopedHome> {
+        let (root, readers) = (origin.root, origin.readers(self.store));
+        let readers = if readers.is_empty() { vec![&claude::AGENT] } else { readers };
+        if let [only] = readers[..]
+            && let Some(addition) = self.rule(origin, root, only, title, pattern)
+            && self.suits(origin, &addition.note)
+        {
+            return Ok(ScopedHome { addition, loads_itself: true, imports: Vec::new() });
+        }
+        let dir = self.folder_of(root, pattern)?;
+        // Of several agents, the file goes by the name that most know.
+        let owner = if readers.len() == 1 { readers[0] } else { &codex::AGENT };
+        let is_local = origin.is_private(self.store) && owner.id == claude::AGENT.id;
+        let name = owner.in_projects.files[usize::from(is_local)];
+        let note = root.note(format!("{dir}/{name}"));
+        if !self.suits(origin, &note) {
+            let message = format!("git would not treat {} as it does {}", note.path, origin.id.path);
+            return Err(Error::new(Code::Declined, message, "Have it ignore both, or neither."));
+        }
+        let mut imports = Vec::new();
+        for other in readers.iter().filter(|agent| agent.id != owner.id && agent.scoped_rules.is_some()) {
+            let importer = root.note(format!("{dir}/{}", file_name(other.in_projects.files[0])));
+            let is_linked = self.store.file(&importer)?.is_symlink();
+            let has_it = self
+                .store
+                .read(&importer)?
+                .is_some_and(|bytes| Source::new(bytes).text().contains(&format!("@{name}")));
+            if !is_linked && !has_it && other.id == claude::AGENT.id {
+                imports.extend(self.append(&Addition { note: importer, head: String::new() }, &format!("@{name}\n"))?);
+            }
+        }
+        Ok(ScopedHome {
+            addition: Addition { note, head: String::new() },
+            loads_itself: owner.id == claude::AGENT.id,
+            imports,
+        })
+    }
+
+    /// The folder that a pattern takes in whole.
+    pub fn folder_of<'p>(&self, root: &Root, pattern: &'p str) -> Result<&'p str> {
+        let dir =
+            pattern.trim_start_matches("./").trim_end_matches("/**/*").trim_end_matches("/**").trim_end_matches('/');
+        if dir.contains(['*', '{', '?']) || !root.dir.join(dir).is_dir() || root.kind == RootKind::Global {
+            let message =
+                format!("`{pattern}` is no whole folder, and not every agent that reads this has rules for patterns");
+            return Err(Error::new(Code::Invalid, message, "Give a folder of the project, such as `web/**`."));
+        }
+        Ok(dir)
+    }
+
+    /// The edits that add whole lines to a file, after a blank one.
+    pub fn append(&mut self, addition: &Addition, text: &str) -> Result<Vec<MoveEdit>> {
+        let is_link = self.store.file(&addition.note)?.is_symlink();
+        let note = if is_link { self.store.write_target(&addition.note)? } else { addition.note.clone() };
+        let edit = |at: usize, text: &str| MoveEdit { note: note.clone(), span: at..at, text: text.to_owned() };
+        let Some(base) = self.store.read(&note)?.map(Source::new) else {
+            // Another move may write here too, and any of them may be skipped.
+            let is_shared_file = !self.taken.contains(&note) && !text.starts_with('@');
+            return Ok(vec![
+                edit(0, &addition.head),
+                edit(0, &format!("{text}{}", if is_shared_file { "\n" } else { "" })),
+            ]);
+        };
+        if admit(&base) != Admission::Admitted || crate::text::note::facts::swallows(base.text()) {
+            let message = format!("{} is pinned, or cannot be added to", self.store.label(&note));
+            return Err(Error::new(Code::Declined, message, "Choose another place, or see `brain doctor`."));
+        }
+        let (end, is_open) = (base.text().len(), !base.text().is_empty() && !base.text().ends_with('\n'));
+        let gap = if base.text().trim().is_empty() || base.text().ends_with("\n\n") { "" } else { "\n" };
+        let edits = vec![edit(end, if is_open { "\n" } else { "" }), edit(end, &format!("{gap}{text}"))];
+        self.bases.push((note, base));
+        Ok(edits)
+    }
+
+    /// As [`Self::append`], for text of the origin, whose links are rewritten and whose lines end as they did there.
+    pub fn carry(&mut self, origin: &Origin, addition: &Addition, text: &str) -> Result<Vec<MoveEdit>> {
+        let to = self.store.file(&addition.note)?;
+        let text =
+            links::rebased(&text.replace("\r\n", "\n"), origin.text(), &origin.file, &to, links::Anchors::LeadBack);
+        let mut edits = self.append(addition, &format!("{}\n", text.trim_end()))?;
+        if origin.text().contains("\r\n") && !to.exists() {
+            for edit in &mut edits {
+                edit.text = edit.text.replace('\n', "\r\n");
+            }
+        }
+        Ok(edits)
+    }
+}
+
+/// In the order of choice.
+fn reference_folders(top: &Path) -> Vec<String> {
+    let is_site = |docs: &str| SITE_FILES.iter().any(|name| top.join(docs).join(name).exists());
+    let mut folders: Vec<_> =
+        AGENT_DOCS.iter().filter(|dir| top.join(dir).is_dir()).map(|dir| (*dir).to_owned()).collect();
+    let docs = DOCS.into_iter().find(|docs| top.join(docs).is_dir()).unwrap_or(DOCS[0]);
+    folders.extend((!is_site(docs)).then(|| format!("{docs}/agents")));
+    let hidden = if top.join(".claude").is_dir() { [0, 1] } else { [1, 0] };
+    folders.extend(hidden.map(|at| AGENT_DOCS[at].to_owned()));
+    folders
+}
+
+/// The frontmatter of a note that holds what left another.
+fn topic_head(origin: &Origin, note: &NoteId, title: &str) -> String {
+    let about = format!("More on {}", Masker::knowing(origin.text()).describe(title));
+    let private = if crate::ops::knit::marks::is_private_note(&origin.note) || origin.id.path.contains(".local.") {
+        "private: true\n"
+    } else {
+        ""
+    };
+    let from = if crate::text::note::is_index(&origin.id.path) {
+        format!("  {MOVED_FROM}: {}\n", file_name(&origin.id.path))
+    } else {
+        String::new()
+    };
+    let (name, kind) = (quote(stem(&note.path)), NoteType::Reference.name());
+    format!("---\nname: {name}\ndescription: {}\n{private}metadata:\n  type: {kind}\n{from}---\n\n", quote(&about))
+}

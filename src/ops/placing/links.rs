@@ -1,0 +1,103 @@
+//! Keeps the links of a text working when it moves to another file.
+
+use std::{
+    collections::BTreeSet,
+    path::{Component, Path, PathBuf},
+};
+
+use crate::{
+    store::{RootKind, Store},
+    text::note::{
+        Frontmatter, Imports, LinkKind, NoteId,
+        links::{self, encode_path},
+        resolve::relative,
+    },
+};
+
+/// With `.` and `..` worked out, and no link followed.
+pub fn plain(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => _ = result.pop(),
+            Component::CurDir => {}
+            other => result.push(other),
+        }
+    }
+    result
+}
+
+/// How the file `from` names the file `to`.
+pub fn way(from: &Path, to: &Path) -> String {
+    let name = |path: &Path| path.to_string_lossy().trim_start_matches('/').to_owned();
+    relative(&name(from.parent().unwrap_or(from)), &name(to))
+}
+
+/// A link in one note to another. An agent is not told where its global file is, so that gives the whole path.
+pub fn link_to(store: &Store, from: &NoteId, to: &NoteId) -> String {
+    let (own, other) = (store.file(from).unwrap_or_default(), store.file(to).unwrap_or_default());
+    let is_global = store.root(&from.root).is_ok_and(|root| root.kind == RootKind::Global);
+    if is_global || from.root != to.root {
+        return format!("`{}`", store.paths.tilde(&other));
+    }
+    format!("[{}]({})", to.path.replace(['[', ']'], ""), encode_path(&way(&own, &other)))
+}
+
+/// What becomes of a link to a heading of the same file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Anchors {
+    /// The heading goes along.
+    Keep,
+    /// The heading stays in the old file.
+    LeadBack,
+}
+
+/// The text as it must read in the file `to`. `whole` is the text of the file `from`.
+pub fn rebased(text: &str, whole: &str, from: &Path, to: &Path, anchors: Anchors) -> String {
+    let mut text = with_definitions(text, whole);
+    for link in links::find(&text, &Frontmatter::default(), Imports::Included).into_iter().rev() {
+        let is_relative =
+            matches!(link.kind, LinkKind::Path | LinkKind::Import) && !link.target.starts_with(['/', '~']);
+        let target = plain(&from.with_file_name(&link.target));
+        // `@name` is as often a person or a package.
+        if is_relative && from.parent() != to.parent() && (link.kind == LinkKind::Path || target.is_file()) {
+            let new = way(to, &target) + if link.target.ends_with('/') { "/" } else { "" };
+            let written = if link.kind == LinkKind::Path { encode_path(&new) } else { new.replace(' ', "\\ ") };
+            text.replace_range(link.span, &written);
+        }
+    }
+    let mut is_fenced = false;
+    let back = format!("]({}#", encode_path(&way(to, from)));
+    let anchored = text.split_inclusive('\n').map(|line| {
+        is_fenced ^= line.trim_start().starts_with("```");
+        if is_fenced || anchors == Anchors::Keep { line.to_owned() } else { line.replace("](#", &back) }
+    });
+    anchored.collect()
+}
+
+/// A reference link needs its definition beside it.
+fn with_definitions(text: &str, whole: &str) -> String {
+    let is_needed = |line: &&str| {
+        let label = line.split_once("]: ").map(|(label, _)| label).filter(|label| label.starts_with('['));
+        label.is_some_and(|label| text.contains(&format!("{label}]")) && !text.contains(*line))
+    };
+    let definitions = whole.lines().filter(is_needed).flat_map(|line| ["\n", line, "\n"]);
+    [text].into_iter().chain(definitions).collect()
+}
+
+/// The numbers of the lines in a span that have a link which [`rebased`] may rewrite.
+pub fn linking_lines(whole: &str, span: std::ops::Range<usize>) -> BTreeSet<usize> {
+    let first = whole[..span.start].matches('\n').count() + 1;
+    let has_link = |line: &str| {
+        line.contains("]: ")
+            || line.contains(" @")
+            || line.split("](").skip(1).any(|address| !address.starts_with("http"))
+    };
+    whole[span].lines().zip(first..).filter(|(line, _)| has_link(line)).map(|(_, number)| number).collect()
+}
+
+/// Whether a link in the text leads to this heading of its own.
+pub fn is_anchored(text: &str, title: &str) -> bool {
+    let kept = title.to_lowercase().replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), "");
+    text.contains("](#") && text.contains(&format!("](#{})", kept.replace(' ', "-")))
+}

@@ -1,0 +1,180 @@
+//! `wash slim`: lowers what is loaded at every start, with no model, as one proposal of separate moves.
+//!
+//! A `layout` splits a file into sections, and `staying` says which of its parts must stay loaded. The moves are then
+//! found by `scoped`, `reference`, `index` and `surplus`, and [`crate::ops::placing`] finds their new files.
+
+mod index;
+pub mod layout;
+mod reference;
+mod scoped;
+mod staying;
+mod surplus;
+
+use serde::Serialize;
+
+use self::layout::Layout;
+use crate::{
+    agents::{AGENTS, Agent, claude},
+    ops::{
+        context::{self, load_change},
+        doctor,
+        inbox::{self, Move, MoveKind, MoveReport, Proposal, Refused, Submitted},
+        placing::{Homes, Origin},
+        wash::{
+            self, DECLINED,
+            scope::{self, Candidate},
+        },
+    },
+    store::{Catalog, Store},
+    sys::{
+        display::count,
+        error::{Code, Result},
+    },
+    text::note::{MAIN_INDEX, NoteId, file_name, is_index},
+};
+
+#[derive(Debug, Default)]
+pub struct SlimRequest {
+    /// Names, paths or folders. By default, what any agent loads when it starts in the working directory.
+    pub notes: Vec<String>,
+    /// No more is moved once so few tokens are loaded.
+    pub target: Option<usize>,
+}
+
+/// A proposal of moves, with what it does to the load of the first agent that it concerns.
+#[derive(Debug, Default, Serialize)]
+pub struct Slimmed {
+    #[serde(flatten)]
+    pub submitted: Submitted,
+    pub agent: &'static str,
+    pub loaded_before: usize,
+    pub loaded_after: usize,
+    pub moves: Vec<MoveReport>,
+}
+
+impl Slimmed {
+    /// Measures a draft, before it is submitted.
+    pub fn of(store: &Store, draft: &Proposal) -> Self {
+        let results: Vec<_> = draft.changes.iter().map(|change| change.content.clone()).collect();
+        let load = load_change::or_unchanged(store, &draft.changes, &results);
+        Self {
+            submitted: Submitted::default(),
+            agent: load.agent.id,
+            loaded_before: load.before,
+            loaded_after: load.after,
+            moves: draft.moves.iter().map(Move::report).collect(),
+        }
+    }
+}
+
+pub fn slim(store: &Store, catalog: &Catalog, request: &SlimRequest) -> Result<Slimmed> {
+    let loaded = loaded_notes(store, catalog);
+    let typed = if request.notes.is_empty() {
+        loaded.iter().map(|(id, _)| id.to_string()).collect()
+    } else {
+        request.notes.clone()
+    };
+    let candidates = if typed.is_empty() { Vec::new() } else { scope::candidates(store, catalog, &typed)? };
+    let declined = DECLINED.file(&store.paths).load()?.unwrap_or_default().declined;
+
+    let (mut homes, mut moves, mut refused) = (Homes::new(store), Vec::new(), Vec::new());
+    let stale = doctor::stale_lines(store, catalog, &Vec::from_iter(candidates.iter().map(|one| &one.id)));
+    let surplus = surplus::Surplus::new(store, &loaded, &stale);
+    for candidate in &candidates {
+        if let Some(reason) = refusal(store, candidate) {
+            refused.extend(candidate.is_named.then(|| Refused { note: candidate.id.clone(), reason }));
+            continue;
+        }
+        let origin = Origin::open(store, &candidate.id)?;
+        match store.isolate(&origin.id, || moves_of(store, catalog, &origin, &surplus, &mut homes)) {
+            Some(Err(error)) if error.code == Code::Declined => {
+                refused.push(Refused { note: origin.id.clone(), reason: error.message });
+            }
+            Some(found) => moves.extend(found?),
+            None => {}
+        }
+        homes.bases.push((origin.id, origin.note.source));
+    }
+    let mut seen = std::collections::HashSet::new();
+    moves.retain(|one| !declined.contains(&*one.id) && seen.insert(one.id.clone()));
+    if let Some(target) = request.target {
+        moves = within_target(store, moves, &homes, &loaded, target)?;
+    }
+    moves.sort_by_key(|one| one.skipped);
+
+    let mut sources: Vec<_> = moves.iter().map(Move::source).collect();
+    sources.sort();
+    sources.dedup();
+    let title = match sources[..] {
+        [only] => format!("Slim {}", store.label(only)),
+        _ => format!("Slim {}", count(sources.len(), "file")),
+    };
+    let draft = Proposal { account: wash::account(), ..Proposal::of_moves(store, title, moves, &homes.bases)? };
+    let slimmed = Slimmed::of(store, &draft);
+    Ok(Slimmed { submitted: Submitted { refused, ..inbox::supersede_moves(store, draft)? }, ..slimmed })
+}
+
+/// Each with the first agent that loads it. A folder that is opened by itself has only its index.
+fn loaded_notes(store: &Store, catalog: &Catalog) -> Vec<(NoteId, &'static Agent)> {
+    let mut found = Vec::new();
+    for agent in AGENTS.iter().copied().filter(|_| store.discovers) {
+        let context = context::at_start(store, &store.paths.cwd, agent);
+        found.extend(context.at_start().filter_map(|file| Some((store.note_at(&file.real)?, agent))));
+    }
+    if !store.discovers {
+        found.extend(["CLAUDE.md", "AGENTS.md", MAIN_INDEX].map(|name| (store.trunk().note(name), &claude::AGENT)));
+    }
+    let mut seen = std::collections::HashSet::new();
+    found.retain(|(id, _)| catalog.get(id).is_some() && seen.insert(id.clone()));
+    found
+}
+
+fn refusal(store: &Store, candidate: &Candidate) -> Option<String> {
+    let path = &candidate.id.path;
+    let is_instruction = store.root(&candidate.id.root).is_ok_and(|root| root.kind.holds_instructions())
+        || AGENTS.iter().any(|agent| agent.in_projects.files.contains(&file_name(path)));
+    let is_loaded = is_instruction || is_index(path);
+    candidate.refusal.clone().or_else(|| (!is_loaded).then(|| "it is read only when it is needed".into()))
+}
+
+fn moves_of(
+    store: &Store,
+    catalog: &Catalog,
+    origin: &Origin,
+    surplus: &surplus::Surplus,
+    homes: &mut Homes,
+) -> Result<Vec<Move>> {
+    let layout = Layout::of(origin.text());
+    let mut stays = staying::of(&layout, origin.text());
+    let mut moves = if is_index(&origin.id.path) {
+        index::moves(store, catalog, origin, &layout, &mut stays, homes)?
+    } else {
+        scoped::moves(store, origin, &layout, &mut stays, homes)
+    };
+    moves.extend(reference::moves(store, origin, &layout, &stays, homes)?);
+    let deletions = surplus.moves(origin, &layout, &moves);
+    moves.extend(deletions);
+    Ok(moves)
+}
+
+/// Finished work first, and then the largest, until each agent's load is within the target.
+fn within_target(
+    store: &Store,
+    mut moves: Vec<Move>,
+    homes: &Homes,
+    loaded: &[(NoteId, &Agent)],
+    target: usize,
+) -> Result<Vec<Move>> {
+    moves.sort_by_key(|one| (one.skipped, one.kind != MoveKind::Finished, std::cmp::Reverse(one.saving)));
+    let mut taken: Vec<Move> = Vec::new();
+    for one in moves {
+        let agent = loaded.iter().find(|(id, _)| id == one.source()).map_or(&claude::AGENT, |(_, agent)| agent);
+        let so_far = taken.iter().cloned().chain([Move { skipped: true, ..one.clone() }]);
+        let so_far = so_far.map(|one| Move { meant_lines: Default::default(), ..one }).collect();
+        let draft = Proposal::of_moves(store, String::new(), so_far, &homes.bases)?;
+        if load_change::after(store, &draft.changes, agent) > target {
+            taken.push(one);
+        }
+    }
+    Ok(taken)
+}

@@ -1,0 +1,132 @@
+//! Moves a section about one part of the tree, rules and all, to a file that loads when an agent works there.
+
+use std::{collections::BTreeSet, ops::Range};
+
+use super::{
+    layout::Layout,
+    staying::{Stay, has_word},
+};
+use crate::{
+    agents::SCOPE_KEYS,
+    ops::{
+        inbox::{Move, MoveKind},
+        placing::{Homes, Origin, links},
+    },
+    store::{RootKind, Store, past::WorkingCopy},
+    sys::{display::clip, log::OrLog},
+    text::{
+        citations::{self, Cited},
+        note::{file_name, folder, resolve::join},
+    },
+};
+
+const MIN_TOKENS: usize = 60;
+/// What is said of these applies to every change, before any file in them is read.
+const EVERYWHERE: &str = "test tests spec specs docs doc documentation scripts github claude bin";
+/// A rule about these holds wherever the agent is, whichever section it stands in.
+const UNSCOPED: &str = "commit commits push branch branches pr prs secret secrets credentials everywhere anywhere";
+
+/// A path that the file cites, and the checkout has.
+struct CitedPath {
+    offset: usize,
+    /// The folder that it is, or is in.
+    folder: String,
+}
+
+pub fn moves(store: &Store, origin: &Origin, layout: &Layout, stays: &mut [Stay], homes: &mut Homes) -> Vec<Move> {
+    let is_scoped = SCOPE_KEYS.iter().any(|key| origin.note.frontmatter.text(key).is_some());
+    if origin.root.kind != RootKind::Instructions || origin.root.project.is_none() || is_scoped {
+        return Vec::new();
+    }
+    let copy = WorkingCopy::open(&origin.root.dir);
+    let cited = cited_paths(origin, &copy);
+    let (mut moves, mut sections) = (Vec::new(), layout.main_sections());
+    sections.reverse();
+    while let Some(section) = sections.pop() {
+        let is_leaving = |at: &usize| {
+            let is_unscoped = |at: usize| stays[at] == Stay::Rule && has_word(layout.elements[at].text, UNSCOPED);
+            let mut group = section.clone().filter(|other| layout.top_of(*other) == layout.top_of(*at));
+            layout.level(*at).is_none() && stays[*at] != Stay::Fixed && !group.any(is_unscoped)
+        };
+        let dir = folder_of(layout, &section, &cited, &copy).filter(|dir| *dir != folder(&origin.id.path));
+        let leaving: BTreeSet<_> = section.clone().filter(|at| dir.is_some() && is_leaving(at)).collect();
+        let dir = dir.filter(|_| layout.tokens(leaving.iter().copied()) >= MIN_TOKENS);
+        match dir
+            .and_then(|dir| scope(store, origin, layout, &section, &leaving, &dir, homes).or_log("scope a section"))
+        {
+            Some(found) => {
+                stays[section].fill(Stay::Taken);
+                moves.push(found);
+            }
+            None => sections.extend(layout.sections_in(section.start + 1..section.end).into_iter().rev()),
+        }
+    }
+    moves
+}
+
+fn scope(
+    store: &Store,
+    origin: &Origin,
+    layout: &Layout,
+    section: &Range<usize>,
+    leaving: &BTreeSet<usize>,
+    dir: &str,
+    homes: &mut Homes,
+) -> crate::sys::error::Result<Move> {
+    let title = layout.title(section);
+    // Brackets in a folder's name would read as a pattern.
+    let home = homes.scoped(origin, title, &format!("{}/**", globset::escape(dir)))?;
+    let link = links::link_to(store, &origin.id, &home.addition.note);
+    let pointer = (!home.loads_itself).then(|| format!("Before you work in `{dir}/`, read {link}."));
+    let mut cut = layout.cut(origin, section.clone(), leaving, pointer.as_deref());
+    cut.edits.extend(homes.carry(origin, &home.addition, &cut.moved)?);
+    cut.edits.extend(home.imports);
+    let title = format!("Move “{}” to {}", clip(title, 48), home.addition.note.path);
+    let reason = format!("It is about {dir}/ alone, and will load for work there");
+    Ok(Move { meant_lines: cut.linking_lines, ..Move::new(MoveKind::Scope, title, reason, origin.text(), cut.edits) })
+}
+
+fn cited_paths(origin: &Origin, copy: &WorkingCopy) -> Vec<CitedPath> {
+    let mut found = Vec::new();
+    for citation in
+        citations::find(&origin.note).into_iter().filter(|one| matches!(one.cited, Cited::Path | Cited::Link(_)))
+    {
+        let written = &origin.text()[citation.span.clone()];
+        let mut paths = [folder(&origin.id.path), ""].into_iter().filter_map(|base| join(base, written));
+        let Some(path) = paths.find(|path| !path.is_empty() && copy.has(path)) else { continue };
+        // A pointer to further reading says nothing of where a rule applies.
+        if !path.ends_with(".md") {
+            let folder = if copy.top.join(&path).is_dir() { path } else { folder(&path).to_owned() };
+            found.push(CitedPath { offset: citation.span.start, folder });
+        }
+    }
+    found
+}
+
+/// The one folder that a section is about: all that it cites is there, and its heading or most of its lines say so.
+fn folder_of(layout: &Layout, section: &Range<usize>, cited: &[CitedPath], copy: &WorkingCopy) -> Option<String> {
+    let cited_in = |span: Range<usize>| cited.iter().filter(move |path| span.contains(&path.offset));
+    let heading = &layout.elements[section.start];
+    let all: Vec<_> = cited_in(heading.span.start..layout.elements[section.end - 1].span.end).collect();
+    let holds_all = |dir: &&str| all.iter().all(|path| std::path::Path::new(&path.folder).starts_with(dir));
+    let above = std::iter::successors(Some(all.first()?.folder.as_str()), |dir| Some(folder(dir)));
+    let common: Vec<_> = above.take_while(|dir| !dir.is_empty()).filter(holds_all).collect();
+    if let Some(dir) =
+        cited_in(heading.span.clone()).map(|path| &path.folder).find(|dir| common.contains(&dir.as_str()))
+    {
+        return Some(dir.clone());
+    }
+    let common: Vec<_> =
+        common.into_iter().filter(|dir| !has_word(dir.split('/').next().unwrap_or_default(), EVERYWHERE)).collect();
+    if let Some(dir) = common.iter().rfind(|dir| has_word(heading.words(), &file_name(dir).to_lowercase())) {
+        return Some((*dir).to_owned());
+    }
+    let lines: Vec<_> = section.clone().filter(|at| layout.elements[*at].is_prose()).collect();
+    let citing = lines.iter().filter(|at| cited_in(layout.elements[**at].span.clone()).next().is_some()).count();
+    // The widest that is still only a part, since its rules may reach further than its examples.
+    let is_a_part =
+        |dir: &&&str| 5 * copy.files_in(dir).len() <= 3 * copy.files.len() && !matches!(**dir, "src" | "lib" | "app");
+    let widest =
+        common.last().filter(is_a_part).or_else(|| common.iter().rfind(is_a_part).filter(|_| citing == lines.len()));
+    widest.filter(|_| all.len() >= 3 && 2 * citing >= lines.len()).map(|dir| (*dir).to_owned())
+}

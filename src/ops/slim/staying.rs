@@ -1,0 +1,149 @@
+//! Which parts of a file must stay loaded: its rules, its everyday commands, and what those lean on.
+
+use super::layout::Layout;
+use crate::{
+    ops::knit::marks,
+    text::{
+        claims::rules::{is_firm, is_rule},
+        note::{
+            elements::{Element, ElementKind},
+            facts::Outline,
+            links,
+        },
+    },
+};
+
+/// Under a heading with one of these, a plain statement such as "two spaces in YAML" is a rule too.
+const RULE_HEADINGS: &str = "rule rules convention conventions style guidelines policy policies principles standards \
+    boundaries constraints requirements gotchas gotcha traps pitfalls checklist mandatory required critical important \
+    safety do dont never always before preferences practices naming etiquette quality instructions commit commits";
+const RULE_HEADINGS_UNSPACED: [&str; 7] = ["规范", "规则", "约定", "原则", "注意", "規約", "ルール"];
+/// A block of shell under one of these is what the agent runs every day.
+const COMMAND_HEADINGS: &str = "command commands build building test tests testing run running start quickstart \
+    development dev lint linting format formatting scripts usage workflow";
+/// A block with more lines is a reference, or a long example.
+const MAX_COMMAND_LINES: usize = 45;
+const MAX_EXAMPLE_LINES: usize = 12;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stay {
+    Free,
+    /// It may go only to where it loads whenever it applies.
+    Rule,
+    /// A command, an import, or what a tool or a mark of privacy holds in place.
+    Fixed,
+    /// Another move has it.
+    Taken,
+}
+
+pub fn has_word(text: &str, list: &str) -> bool {
+    let text = text.to_lowercase().replace(['\'', '’'], "");
+    text.split(|c: char| !c.is_alphanumeric()).any(|word| list.split_whitespace().any(|entry| entry == word))
+}
+
+/// For each element.
+pub fn of(layout: &Layout, text: &str) -> Vec<Stay> {
+    let outline = Outline::of(text);
+    let mut held: Vec<_> = marks::marked(text, &outline).into_iter().map(|at| outline.facts[at].span.clone()).collect();
+    held.extend(
+        links::imports(text, 0).into_iter().filter(|link| link.target.contains(['/', '.'])).map(|link| link.span),
+    );
+    held.extend(generated_regions(layout));
+
+    let mut stays: Vec<Stay> = Vec::new();
+    for (at, element) in layout.elements.iter().enumerate() {
+        let is_held = held.iter().any(|span| span.start < element.span.end && element.span.start < span.end);
+        let follows_rule = at > 0 && stays[at - 1] == Stay::Rule && !layout.elements[at - 1].is_heading();
+        stays.push(match element.kind {
+            _ if is_held => Stay::Fixed,
+            ElementKind::Field | ElementKind::Other => Stay::Fixed,
+            ElementKind::Heading(_) => Stay::Free,
+            _ if is_command(layout, at) => Stay::Fixed,
+            _ if is_under_rules(layout, at) || follows_rule && explains(element) => Stay::Rule,
+            // A cell is a fragment, and "Run the tests" in one describes a script.
+            ElementKind::Row if is_firm(element.text) => Stay::Rule,
+            ElementKind::Item | ElementKind::Paragraph if is_rule(element.text) => Stay::Rule,
+            _ => Stay::Free,
+        });
+    }
+    keep_groups_whole(layout, &mut stays);
+    stays
+}
+
+/// From one comment to the next, if the first opens something. A tool rewrites what stands between.
+fn generated_regions(layout: &Layout) -> Vec<std::ops::Range<usize>> {
+    let comments: Vec<_> = layout.elements.iter().filter(|element| element.text.starts_with("<!--")).collect();
+    let is_region = |pair: &&[&Element]| has_word(pair[0].text, "begin start") || has_word(pair[1].text, "end");
+    comments.windows(2).filter(is_region).map(|pair| pair[0].span.start..pair[1].span.end).collect()
+}
+
+fn is_under_rules(layout: &Layout, at: usize) -> bool {
+    let titles: Vec<_> = layout.titles_above(at).collect();
+    // A file's own title, such as "Development guidelines", is above everything.
+    let is_title = layout.elements.iter().filter(|element| element.kind == ElementKind::Heading(1)).nth(1).is_none();
+    let own = &titles[..titles.len().saturating_sub(usize::from(is_title && titles.len() > 1))];
+    let is_long_example = layout.elements[at].kind == ElementKind::Code
+        && layout.elements[at].text.lines().count() > 2 * MAX_EXAMPLE_LINES;
+    !is_long_example
+        && own.iter().any(|title| {
+            has_word(title, RULE_HEADINGS)
+                || RULE_HEADINGS_UNSPACED.iter().any(|word| title.contains(word))
+                || is_firm(title)
+        })
+}
+
+fn is_command(layout: &Layout, at: usize) -> bool {
+    const RUNNERS: &str =
+        "npm pnpm yarn bun npx make just task cargo go uv poetry pytest mise bundle dotnet mvn gradle gradlew";
+    let element = &layout.elements[at];
+    let runs_a_tool =
+        |code: &str| code.contains(' ') && has_word(code.split_whitespace().next().unwrap_or_default(), RUNNERS);
+    let is_under_commands =
+        layout.titles_above(at).next().is_some_and(|title| has_word(title, COMMAND_HEADINGS) || title.contains("命令"));
+    if element.kind != ElementKind::Code {
+        let mut spans = element.text.split('`').skip(1).step_by(2);
+        return is_under_commands
+            && spans.any(|code| runs_a_tool(code) || element.words().starts_with('`') && code.contains(' '));
+    }
+    let mut lines = element.text.lines().map(str::trim);
+    let language = lines.next().unwrap_or_default().trim_matches(['`', '~']);
+    let is_shell = matches!(language, "sh" | "bash" | "zsh" | "shell" | "console" | "powershell");
+    let has_runner = (is_shell || language.is_empty()) && lines.any(runs_a_tool);
+    is_under_commands && (is_shell || has_runner) && (has_runner || element.text.lines().count() <= MAX_COMMAND_LINES)
+        || has_runner && element.text.lines().count() <= MAX_EXAMPLE_LINES
+}
+
+/// Whether it only gives the reason for what stands before it, or a short example of that.
+fn explains(element: &Element) -> bool {
+    let opening = element.words().split_whitespace().next().unwrap_or_default();
+    match element.kind {
+        ElementKind::Code => element.text.lines().count() <= MAX_EXAMPLE_LINES,
+        ElementKind::Paragraph => {
+            has_word(opening, "why this that it these they otherwise because exception except but")
+        }
+        _ => false,
+    }
+}
+
+/// An item stays with its sub-items, a procedure with all its steps, and a list with a lead-in that commands.
+fn keep_groups_whole(layout: &Layout, stays: &mut [Stay]) {
+    let is_step = |at: usize| {
+        layout.elements[at].kind == ElementKind::Item && layout.elements[at].text.starts_with(char::is_numeric)
+    };
+    let mut start = 0;
+    while start < stays.len() {
+        let belongs = |at: &usize| layout.top_of(*at) == start || is_step(start) && is_step(layout.top_of(*at));
+        let group = start..(start + 1..stays.len()).find(|at| !belongs(at)).unwrap_or(stays.len());
+        let staying = group.clone().filter(|at| stays[*at] != Stay::Free);
+        let is_plain_list = stays[start] == Stay::Free
+            && layout.elements[start].kind != ElementKind::Item
+            && group.clone().all(|at| !is_step(at) && layout.elements[at].indent() == 0);
+        // A few rules stay behind from a long list or table.
+        let is_split = is_plain_list && 3 * layout.tokens(staying.clone()) < layout.tokens(group.clone());
+        let firmest = if staying.clone().any(|at| stays[at] == Stay::Fixed) { Stay::Fixed } else { Stay::Rule };
+        if !is_split && staying.count() > 0 {
+            stays[group.clone()].fill(firmest);
+        }
+        start = group.end;
+    }
+}
