@@ -1,6 +1,6 @@
 //! Measures the release binary on generated notes: `cargo bench -- [SUITE]... [NOTES]... [FOLDER]`.
 //!
-//! The suites are recall, hooks, console, review, upkeep, projects, check and growth; by default all of them, at 1,000, 10,000 and 100,000 notes.
+//! The suites are recall, hooks, console, review, upkeep, projects, slim, check and growth; by default all of them, at 1,000, 10,000 and 100,000 notes.
 //! FOLDER holds real markdown to draw the text from. Without it, words are made up with a Zipf distribution.
 #![allow(clippy::unwrap_used)]
 
@@ -25,13 +25,14 @@ use home::Home;
 
 type Suite = fn(&Home, &[String]);
 
-const SUITES: [(&str, Suite); 8] = [
+const SUITES: [(&str, Suite); 9] = [
     ("recall", recall::measure),
     ("hooks", recall::hooks),
     ("review", upkeep::review),
     ("console", console::measure),
     ("upkeep", upkeep::measure),
     ("projects", projects::measure),
+    ("slim", upkeep::slim),
     ("check", check::measure),
     ("growth", growth::measure),
 ];

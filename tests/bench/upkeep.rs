@@ -65,3 +65,19 @@ pub fn measure(home: &Home, _: &[String]) {
         drop(fs::remove_dir_all(kim.dir.join(".local/state")))
     });
 }
+
+/// `wash slim` on an instruction file of 100 KB.
+pub fn slim(source: &Home, _: &[String]) {
+    let home = Home::new();
+    let mut text = String::from("# Project\n");
+    for number in 0..1_000 {
+        let note = std::fs::read_to_string(source.trunk().join(crate::corpus::path(number))).unwrap();
+        text += &format!("\n## Part {number}\n{}", note.split_once("]].\n").unwrap().1);
+        if text.len() >= 100_000 {
+            break;
+        }
+    }
+    let top = home.write(home.dir.join("project/CLAUDE.md"), text).with_file_name("");
+    let times = (0..5).map(|_| time(home.program(BRAIN).args(["wash", "slim"]).current_dir(&top)).unwrap());
+    report("wash slim, 100 KB", format!("{:.0} ms", percentile(times.collect(), 0.5)));
+}

@@ -49,6 +49,10 @@ fn play(script: &[Value], request: &Received) -> Response {
 
 /// Runs one conversation, and returns every request that the agent made.
 fn converse(home: &mut Home, prompt: &str, script: Vec<Value>) -> String {
+    requests_of(home, prompt, script).concat()
+}
+
+fn requests_of(home: &mut Home, prompt: &str, script: Vec<Value>) -> Vec<String> {
     let (agent, claude) = (
         Server::start(move |request, _| play(&script, request)),
         std::env::var("BRAIN_TEST_CLIENTS").expect("set BRAIN_TEST_CLIENTS") + "/claude",
@@ -62,10 +66,10 @@ fn converse(home: &mut Home, prompt: &str, script: Vec<Value>) -> String {
         home.set(name, value);
     }
     home.ok(&["hooks", "install", "--yes"]);
-    for args in [
-        &["mcp", "add", "--scope", "user", "brain", "--", BRAIN, "mcp"][..],
-        &["-p", prompt, "--allowedTools", "Bash,Write,mcp__brain__recall"],
-    ] {
+    let add_server = ["mcp", "add", "--scope", "user", "brain", "--", BRAIN, "mcp"];
+    let ask = ["-p", prompt, "--allowedTools", "Bash,Read,Write,mcp__brain__recall"];
+    let is_first = !home.dir.join(".claude.json").exists();
+    for args in is_first.then_some(&add_server[..]).into_iter().chain([&ask[..]]) {
         let output = home.program(&claude).args(args).stdin(Stdio::null()).output().unwrap();
         assert!(output.status.success(), "{output:?}");
     }
@@ -125,4 +129,30 @@ fn the_observers_advice_reaches_the_agent() {
     assert!(sent.contains("second opinion") && sent.contains("The user asked for docs only."));
     assert!(model.received().iter().all(|request| !request.body.contains("SUCCESS42")));
     assert_eq!(home.ok(&["observe", "stats"])["advice"]["delivered"], 1);
+}
+
+#[test]
+#[ignore = "needs the Claude Code CLI"]
+fn after_a_slim_the_first_request_is_smaller_and_a_scoped_rule_comes_with_its_file() {
+    use crate::slim::{RULE, WEB_RULE, instructions};
+    // The second layout has the rule go to a nested `AGENTS.md`, which a nested `CLAUDE.md` imports.
+    for files in
+        [&[("CLAUDE.md", &*instructions())][..], &[("AGENTS.md", &instructions()), ("CLAUDE.md", "@AGENTS.md\n")]]
+    {
+        let (mut home, top) = crate::slim::shop(files);
+        let work = |home: &mut Home| {
+            let mut requests =
+                requests_of(home, "the-one-prompt", vec![tool("Read", json!({ "file_path": top.join("web/app.ts") }))]);
+            requests.retain(|body| body.contains("the-one-prompt") && body.contains("\"name\":\"Bash\""));
+            requests
+        };
+        let before = work(&mut home);
+        home.ok(&["inbox", "accept", home.ok(&["wash", "slim"])["proposal"].as_str().unwrap()]);
+        home.git_in(&top, &["add", "-A"]);
+        home.git_in(&top, &["commit", "-qm", "Slim"]);
+        let after = work(&mut home);
+        assert!(before[0].contains(WEB_RULE) && after[0].len() + 500 < before[0].len());
+        assert!([RULE, "npm test", "review stage number 9"].iter().all(|rule| after[0].contains(rule)));
+        assert!(!after[0].contains(WEB_RULE) && after[1].contains(WEB_RULE));
+    }
 }

@@ -31,6 +31,7 @@ mod meaning;
 mod model;
 mod notes;
 mod observer;
+mod organise;
 mod pair;
 mod projects;
 #[path = "../support/pty.rs"]
@@ -45,6 +46,7 @@ mod semantic;
 #[path = "../support/server.rs"]
 mod server;
 mod share;
+mod slim;
 mod steering;
 mod sync;
 mod tend;

@@ -6,7 +6,10 @@ use crate::{
     ops::{
         inbox::{self, Move, MoveKind, Proposal, ProposalKind},
         placing::{Addition, Homes, Origin, is_shared, links},
-        slim::{Slimmed, layout::Layout},
+        slim::{
+            Slimmed,
+            layout::{Layout, Leaving},
+        },
     },
     store::{RootKind, Store},
     sys::{
@@ -38,8 +41,8 @@ pub fn extract(store: &Store, note: &NoteId, heading: &Heading, target: &Target)
     let layout = Layout::of(origin.text());
     let section = find_section(store, &origin, &layout, heading)?;
     let (title, mut homes) = (layout.title(&section), Homes::new(store));
-    let leaving: std::collections::BTreeSet<_> = section.clone().filter(|at| layout.level(*at).is_none()).collect();
-    if leaving.is_empty() {
+    let leaving: Leaving = section.clone().filter(|at| layout.level(*at).is_none()).collect();
+    if leaving.elements.is_empty() {
         return Err(Error::new(Code::Invalid, format!("nothing stands under “{title}”"), "Choose another heading."));
     }
     let (mut loads_itself, mut imports) = (false, Vec::new());

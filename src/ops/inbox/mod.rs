@@ -25,7 +25,7 @@ pub use self::{
     change::{Change, ChangeReport, text_of},
     commands::{ProposalList, RefreshRequest, edit, list, refresh_and_show, show, waiting},
     ledger::{Account, Ledger},
-    moves::{Move, MoveEdit, MoveKind, MoveReport},
+    moves::{Move, MoveEdit, MoveKind, MoveReport, changes_of},
     proposal::{PROPOSALS, Proposal, ProposalKind},
     propose::{ProposalRequest, propose, submit_request},
     question::{Choice, Question, QuestionKind, QuestionReport},

@@ -1,7 +1,10 @@
 //! A move: edits to one or several files that make sense only together, such as taking a section out and writing it
 //! elsewhere. A proposal that is made of moves is answered move by move, so that no text is ever half moved.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    ops::Range,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -75,7 +78,7 @@ impl Move {
         let left: String = own().map(|edit| edit.text.as_str()).collect();
         let tokens = crate::text::note::estimate_tokens;
         Self {
-            id: Hash::of_parts(&[&edits[0].note.to_string(), &format!("{kind:?}"), &taken]).short(8).into(),
+            id: Hash::of_parts(&[&edits[0].note.to_string(), &format!("{kind:?}"), taken.trim()]).short(8).into(),
             saving: tokens(&taken).saturating_sub(tokens(&left)),
             skipped: kind == MoveKind::Delete,
             meant_lines: BTreeSet::new(),
@@ -125,31 +128,41 @@ fn made_by<'a>(change: &Change, moves: impl Iterator<Item = &'a Move>) -> Result
     Ok(Change { content: Some(Source::new(content)), ..change.clone() })
 }
 
-impl Proposal {
-    /// `bases` are the files that the moves edit, as they were read. Any other file is to be created.
-    pub fn of_moves(store: &Store, title: String, moves: Vec<Move>, bases: &[(NoteId, Source)]) -> Result<Self> {
-        let mut changes: Vec<Change> = Vec::new();
-        for edit in moves.iter().flat_map(|one| &one.edits) {
-            if changes.iter().all(|change| change.note != edit.note) {
-                let base = bases.iter().find(|(note, _)| *note == edit.note).map(|(_, base)| base.bytes().to_vec());
-                changes.push(Change::new(edit.note.clone(), base, None));
-            }
+/// What the moves that are not skipped do. `bases` are the files that they edit, as read. Any other is to be created.
+pub fn changes_of(moves: &[Move], bases: &[(NoteId, Source)]) -> Result<Vec<Change>> {
+    let mut changes: Vec<Change> = Vec::new();
+    for edit in moves.iter().flat_map(|one| &one.edits) {
+        if changes.iter().all(|change| change.note != edit.note) {
+            let base = bases.iter().find(|(note, _)| *note == edit.note).map(|(_, base)| base.bytes().to_vec());
+            changes
+                .push(made_by(&Change::new(edit.note.clone(), base, None), moves.iter().filter(|one| !one.skipped))?);
         }
+    }
+    Ok(changes)
+}
+
+impl Proposal {
+    /// `bases` are as for [`changes_of`].
+    pub fn of_moves(store: &Store, title: String, moves: Vec<Move>, bases: &[(NoteId, Source)]) -> Result<Self> {
+        let changes = changes_of(&moves, bases)?;
         let mut draft = Self { moves, ..Self::draft(store, ProposalKind::Wash, title, changes) };
         draft.follow_moves()?;
         Ok(draft)
     }
 
     /// Makes each change what the moves that are not skipped do, and approves the losses that those mean.
-    pub fn follow_moves(&mut self) -> Result<()> {
+    fn follow_moves(&mut self) -> Result<()> {
         let taken = || self.moves.iter().filter(|one| !one.skipped);
         self.changes = self.changes.iter().map(|change| made_by(change, taken())).collect::<Result<_>>()?;
-        if taken().all(|one| one.meant_lines.is_empty()) {
-            return Ok(());
-        }
+        let written: HashSet<_> = self.changes.iter().flat_map(|change| text_of(&change.content).lines()).collect();
+        let old_lines: HashMap<_, Vec<_>> =
+            self.changes.iter().map(|change| (&change.note, text_of(&change.base).lines().collect())).collect();
         for found in Assessment::of_changes(&self.changes)?.findings {
             let is_meant = |one: &Move| *one.source() == found.note && one.meant_lines.contains(&found.finding.line);
-            if found.finding.side == FindingSide::Before && taken().any(is_meant) {
+            // The gate can lose track of a short line among many like it.
+            let line = old_lines[&found.note].get(found.finding.line.saturating_sub(1));
+            let is_kept = line.is_some_and(|line| written.contains(line));
+            if found.finding.side == FindingSide::Before && (is_kept || taken().any(is_meant)) {
                 self.approved.insert(found.finding.id);
             }
         }

@@ -8,7 +8,7 @@ use std::{
 use crate::{
     store::{RootKind, Store},
     text::note::{
-        Frontmatter, Imports, LinkKind, NoteId,
+        Frontmatter, Imports, LinkKind, NoteId, file_name,
         links::{self, encode_path},
         resolve::relative,
     },
@@ -40,7 +40,7 @@ pub fn link_to(store: &Store, from: &NoteId, to: &NoteId) -> String {
     if is_global || from.root != to.root {
         return format!("`{}`", store.paths.tilde(&other));
     }
-    format!("[{}]({})", to.path.replace(['[', ']'], ""), encode_path(&way(&own, &other)))
+    format!("[{}]({})", file_name(&to.path).replace(['[', ']'], ""), encode_path(&way(&own, &other)))
 }
 
 /// What becomes of a link to a heading of the same file.

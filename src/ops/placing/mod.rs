@@ -13,7 +13,7 @@ use crate::{
     ops::knit::marks,
     store::{Root, RootKind, Store},
     sys::error::Result,
-    text::note::{Note, NoteId, file_name},
+    text::note::{Note, NoteId, file_name, folder, stem},
 };
 
 pub struct Origin<'a> {
@@ -31,6 +31,17 @@ impl<'a> Origin<'a> {
 
     pub fn text(&self) -> &str {
         self.note.text()
+    }
+
+    /// A section's title, after what its file is about: "Responsibilities" in `parser/FEATURE.md` says little alone.
+    pub fn qualified(&self, title: &str) -> String {
+        let (name, dir) = (stem(&self.id.path), file_name(folder(&self.id.path)));
+        let subject = if name.contains(char::is_lowercase) { name } else { dir };
+        let is_general = subject.is_empty()
+            || subject.starts_with('.')
+            || subject.starts_with("copilot")
+            || name.ends_with(".local");
+        if is_general || !self.root.kind.holds_instructions() { title.to_owned() } else { format!("{subject} {title}") }
     }
 
     /// Whether the people who clone the repository lack it, or should.

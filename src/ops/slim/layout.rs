@@ -1,12 +1,16 @@
 //! A file as a row of elements under headings, and the cutting of some of them out of it.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
 use crate::{
     ops::{
         inbox::MoveEdit,
         placing::{Origin, links},
     },
+    text::diff,
     text::note::{
         elements::{Element, ElementKind, elements},
         estimate_tokens,
@@ -17,6 +21,20 @@ use crate::{
 pub struct Layout<'a> {
     text: &'a str,
     pub elements: Vec<Element<'a>>,
+}
+
+/// What leaves a section.
+#[derive(Default)]
+pub struct Leaving {
+    pub elements: BTreeSet<usize>,
+    /// For some of those, the sentences that stay behind as well.
+    pub gists: BTreeMap<usize, String>,
+}
+
+impl FromIterator<usize> for Leaving {
+    fn from_iter<T: IntoIterator<Item = usize>>(positions: T) -> Self {
+        Self { elements: positions.into_iter().collect(), gists: BTreeMap::new() }
+    }
 }
 
 /// What taking some elements out of a section does.
@@ -76,6 +94,12 @@ impl<'a> Layout<'a> {
         std::iter::successors(Some(at), |at| self.elements[*at].parent).last().unwrap_or(at)
     }
 
+    /// How many tokens would no longer be loaded.
+    pub fn saving(&self, leaving: &Leaving) -> usize {
+        self.tokens(leaving.elements.iter().copied())
+            - leaving.gists.values().map(|gist| estimate_tokens(gist)).sum::<usize>()
+    }
+
     pub fn tokens(&self, positions: impl Iterator<Item = usize>) -> usize {
         positions.map(|at| estimate_tokens(self.elements[at].text)).sum()
     }
@@ -86,10 +110,11 @@ impl<'a> Layout<'a> {
     }
 
     /// The elements at these positions as one text. Where some between them are left out, the wider gap stays.
-    fn joined(&self, positions: &[usize]) -> String {
+    fn joined(&self, positions: &[usize], gists: &BTreeMap<usize, String>) -> String {
         let mut text = String::new();
         for (next, &at) in (1..).zip(positions) {
-            text += &self.text[self.extent(at)];
+            let (whole, own) = (&self.text[self.extent(at)], self.elements[at].text);
+            text.extend([gists.get(&at).map_or(own, String::as_str), &whole[own.len()..]]);
             if !text.ends_with('\n') {
                 text.push('\n');
             }
@@ -104,7 +129,8 @@ impl<'a> Layout<'a> {
 
     /// Takes the elements at `leaving` out of a section. A heading or lead-in stays if something under it does, and
     /// goes along if something under it leaves. `pointer` is left under the section's own heading.
-    pub fn cut(&self, origin: &Origin, section: Range<usize>, leaving: &BTreeSet<usize>, pointer: Option<&str>) -> Cut {
+    pub fn cut(&self, origin: &Origin, section: Range<usize>, leaving: &Leaving, pointer: Option<&str>) -> Cut {
+        let Leaving { elements: leaving, gists } = leaving;
         let with_context = |chosen: Vec<usize>| {
             let mut all = BTreeSet::from_iter(chosen);
             for at in section.clone().rev() {
@@ -118,25 +144,37 @@ impl<'a> Layout<'a> {
         let has_content = |heading: usize| self.section_at(heading).len() > 1;
         let is_staying = |at: &usize| match self.level(*at) {
             Some(_) => !has_content(*at) || links::is_anchored(self.text, self.elements[*at].words()),
-            None => !leaving.contains(at),
+            None => !leaving.contains(at) || gists.contains_key(at),
         };
         let mut staying = with_context(section.clone().filter(is_staying).collect());
         staying.extend(pointer.map(|_| section.start));
-        let moved = self.joined(&Vec::from_iter(with_context(leaving.iter().copied().collect())));
+        let moved = self.joined(&Vec::from_iter(with_context(leaving.iter().copied().collect())), &BTreeMap::new());
 
         let span = self.elements[section.start].span.start..self.extent(section.end - 1).end;
         let staying = Vec::from_iter(staying);
         let mut left = match pointer {
             Some(pointer) => {
-                format!("{}\n\n{pointer}\n\n{}", self.elements[section.start].text, self.joined(&staying[1..]))
+                format!("{}\n\n{pointer}\n\n{}", self.elements[section.start].text, self.joined(&staying[1..], gists))
             }
-            None => self.joined(&staying),
+            None => self.joined(&staying, gists),
         };
         if !left.is_empty() {
             left = format!("{}\n{}", left.trim_end(), if span.end < self.text.len() { "\n" } else { "" });
         }
         let linking = leaving.iter().flat_map(|at| links::linking_lines(self.text, self.elements[*at].span.clone()));
-        let edit = MoveEdit { note: origin.id.clone(), span, text: left.replace("\r\n", "\n") };
-        Cut { edits: vec![edit], moved, linking_lines: linking.collect() }
+        Cut { edits: self.edits(origin, span, &left), moved, linking_lines: linking.collect() }
+    }
+
+    /// Only the lines that change, so that another move can take one that stays.
+    fn edits(&self, origin: &Origin, span: Range<usize>, new: &str) -> Vec<MoveEdit> {
+        let old = &self.text[span.clone()];
+        let (plain, new) = (old.replace("\r\n", "\n"), new.replace("\r\n", "\n"));
+        let (starts, new) = (diff::offsets(&diff::lines(old)), diff::lines(&new));
+        let edit = |(from, to): (Range<usize>, Range<usize>)| MoveEdit {
+            note: origin.id.clone(),
+            span: span.start + starts[from.start]..span.start + starts[from.end],
+            text: new[to].concat(),
+        };
+        diff::changed_runs(&diff::lines(&plain), &new).into_iter().map(edit).collect()
     }
 }

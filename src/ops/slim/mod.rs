@@ -1,8 +1,9 @@
 //! `wash slim`: lowers what is loaded at every start, with no model, as one proposal of separate moves.
 //!
 //! A `layout` splits a file into sections, and `staying` says which of its parts must stay loaded. The moves are then
-//! found by `scoped`, `reference`, `index` and `surplus`, and [`crate::ops::placing`] finds their new files.
+//! found by `imports`, `scoped`, `reference`, `index` and `surplus`, and [`crate::ops::placing`] finds their new files.
 
+mod imports;
 mod index;
 pub mod layout;
 mod reference;
@@ -74,19 +75,25 @@ pub fn slim(store: &Store, catalog: &Catalog, request: &SlimRequest) -> Result<S
     } else {
         request.notes.clone()
     };
-    let candidates = if typed.is_empty() { Vec::new() } else { scope::candidates(store, catalog, &typed)? };
+    let mut candidates = if typed.is_empty() { Vec::new() } else { scope::candidates(store, catalog, &typed)? };
     let declined = DECLINED.file(&store.paths).load()?.unwrap_or_default().declined;
 
     let (mut homes, mut moves, mut refused) = (Homes::new(store), Vec::new(), Vec::new());
     let stale = doctor::stale_lines(store, catalog, &Vec::from_iter(candidates.iter().map(|one| &one.id)));
     let surplus = surplus::Surplus::new(store, &loaded, &stale);
+    // An importer comes before what it imports, which is left alone once it no longer loads.
+    candidates.sort_by_key(|candidate| loaded.iter().position(|(id, _)| *id == candidate.id));
+    let mut unloaded = Vec::new();
     for candidate in &candidates {
+        if unloaded.contains(&candidate.id) {
+            continue;
+        }
         if let Some(reason) = refusal(store, candidate) {
             refused.extend(candidate.is_named.then(|| Refused { note: candidate.id.clone(), reason }));
             continue;
         }
         let origin = Origin::open(store, &candidate.id)?;
-        match store.isolate(&origin.id, || moves_of(store, catalog, &origin, &surplus, &mut homes)) {
+        match store.isolate(&origin.id, || moves_of(store, catalog, &origin, &surplus, &mut homes, &mut unloaded)) {
             Some(Err(error)) if error.code == Code::Declined => {
                 refused.push(Refused { note: origin.id.clone(), reason: error.message });
             }
@@ -97,6 +104,7 @@ pub fn slim(store: &Store, catalog: &Catalog, request: &SlimRequest) -> Result<S
     }
     let mut seen = std::collections::HashSet::new();
     moves.retain(|one| !declined.contains(&*one.id) && seen.insert(one.id.clone()));
+    moves = without_clashes(moves);
     if let Some(target) = request.target {
         moves = within_target(store, moves, &homes, &loaded, target)?;
     }
@@ -143,18 +151,34 @@ fn moves_of(
     origin: &Origin,
     surplus: &surplus::Surplus,
     homes: &mut Homes,
+    unloaded: &mut Vec<NoteId>,
 ) -> Result<Vec<Move>> {
     let layout = Layout::of(origin.text());
     let mut stays = staying::of(&layout, origin.text());
     let mut moves = if is_index(&origin.id.path) {
         index::moves(store, catalog, origin, &layout, &mut stays, homes)?
     } else {
-        scoped::moves(store, origin, &layout, &mut stays, homes)
+        let (mut moves, files): (Vec<_>, Vec<_>) =
+            imports::moves(store, catalog, origin, &layout, &mut stays, homes).into_iter().unzip();
+        unloaded.extend(files);
+        moves.extend(scoped::moves(store, origin, &layout, &mut stays, homes));
+        moves
     };
     moves.extend(reference::moves(store, origin, &layout, &stays, homes)?);
     let deletions = surplus.moves(origin, &layout, &moves);
     moves.extend(deletions);
     Ok(moves)
+}
+
+/// One file may be where a move takes text from, and where another adds some. Of two that meet, the first is made.
+fn without_clashes(moves: Vec<Move>) -> Vec<Move> {
+    let mut kept: Vec<Move> = Vec::new();
+    for one in moves {
+        if one.skipped || kept.iter().all(|other| other.skipped || !other.overlaps(&one)) {
+            kept.push(one);
+        }
+    }
+    kept
 }
 
 /// Finished work first, and then the largest, until each agent's load is within the target.
@@ -169,10 +193,8 @@ fn within_target(
     let mut taken: Vec<Move> = Vec::new();
     for one in moves {
         let agent = loaded.iter().find(|(id, _)| id == one.source()).map_or(&claude::AGENT, |(_, agent)| agent);
-        let so_far = taken.iter().cloned().chain([Move { skipped: true, ..one.clone() }]);
-        let so_far = so_far.map(|one| Move { meant_lines: Default::default(), ..one }).collect();
-        let draft = Proposal::of_moves(store, String::new(), so_far, &homes.bases)?;
-        if load_change::after(store, &draft.changes, agent) > target {
+        let so_far: Vec<_> = taken.iter().cloned().chain([Move { skipped: true, ..one.clone() }]).collect();
+        if load_change::after(store, &inbox::changes_of(&so_far, &homes.bases)?, agent) > target {
             taken.push(one);
         }
     }

@@ -3,8 +3,8 @@
 use std::{collections::BTreeSet, ops::Range};
 
 use super::{
-    layout::Layout,
-    staying::{Stay, has_word},
+    layout::{Layout, Leaving},
+    staying::{Stay, gist, has_word},
 };
 use crate::{
     ops::{
@@ -12,31 +12,34 @@ use crate::{
         placing::{Homes, Origin, links},
     },
     store::Store,
-    sys::{
-        display::{clip, count},
-        error::Result,
-    },
+    sys::{display::clip, error::Result},
     text::note::{self, elements::ElementKind, is_index},
 };
 
 /// Less than this is not worth a file, and the line that points to it.
-const MIN_TOKENS: usize = 130;
+const MIN_TOKENS: usize = 100;
 /// So much of what says what the project is stays, since every task needs it.
-const MAX_OVERVIEW: usize = 250;
+const MAX_OVERVIEW: usize = 200;
 const OVERVIEW_HEADINGS: &str = "overview about goal goals purpose summary introduction stack";
 const MAX_TOPICS: usize = 4;
 
 pub fn moves(store: &Store, origin: &Origin, layout: &Layout, stays: &[Stay], homes: &mut Homes) -> Result<Vec<Move>> {
     let mut moves = Vec::new();
-    for section in untaken(layout, layout.main_sections(), stays) {
-        let (title, leaving) = (layout.title(&section), free_in(layout, &section, stays));
-        let tokens = layout.tokens(leaving.iter().copied());
-        let is_overview = has_word(title, OVERVIEW_HEADINGS) || layout.main_sections().first() == Some(&section);
-        if tokens < if is_overview { MAX_OVERVIEW } else { MIN_TOKENS } {
+    for section in layout.main_sections() {
+        let (title, mut leaving) = (layout.title(&section), free_in(layout, &section, stays));
+        let is_overview = has_word(title, OVERVIEW_HEADINGS)
+            || title.contains('概')
+            || layout.main_sections().first() == Some(&section);
+        let opening = section.start + 1;
+        if is_overview && layout.elements.get(opening).is_some_and(|first| first.kind == ElementKind::Paragraph) {
+            leaving.elements.remove(&opening);
+            leaving.gists.remove(&opening);
+        }
+        if layout.saving(&leaving) < if is_overview { MAX_OVERVIEW } else { MIN_TOKENS } {
             continue;
         }
-        let home = homes.reference(origin, title)?;
-        let topics = topics(layout, &section, &leaving);
+        let home = homes.reference(origin, &origin.qualified(title))?;
+        let topics = topics(layout, &section, &leaving.elements);
         let pointer = if is_index(&origin.id.path) {
             let hook =
                 format!("read before work on this{}", topics.map(|topics| format!(": {topics}")).unwrap_or_default());
@@ -48,43 +51,40 @@ pub fn moves(store: &Store, origin: &Origin, layout: &Layout, stays: &[Stay], ho
                 topics.map(|topics| format!(" ({topics})")).unwrap_or_default()
             )
         };
-        let rules = section.clone().filter(|at| stays[*at] != Stay::Free).count();
-        let reason = match rules {
-            0 => "Reference matter, with no rule or command in it".into(),
-            _ => format!("Reference matter; {} with rules or commands stay", count(rules, "passage"))
-                .replace("passage with rules or commands stay", "rule or command stays"),
+        let has_rules = section.clone().any(|at| stays[at] != Stay::Free);
+        let reason = if has_rules {
+            "Reference matter; its rules and commands stay"
+        } else {
+            "Reference matter, with no rule in it"
         };
         let mut cut = layout.cut(origin, section.clone(), &leaving, Some(&pointer));
         cut.edits.extend(homes.carry(origin, &home, &cut.moved)?);
         let title = format!("Move “{}” to {}", clip(title, 48), home.note.path);
         moves.push(Move {
             meant_lines: cut.linking_lines,
-            ..Move::new(MoveKind::Reference, title, reason, origin.text(), cut.edits)
+            ..Move::new(MoveKind::Reference, title, reason.into(), origin.text(), cut.edits)
         });
     }
     Ok(moves)
 }
 
-/// The sections that no other move has touched or, where one has, their subsections.
-fn untaken(layout: &Layout, sections: Vec<Range<usize>>, stays: &[Stay]) -> Vec<Range<usize>> {
-    let split = |section: Range<usize>| match stays[section.clone()].contains(&Stay::Taken) {
-        true => untaken(layout, layout.sections_in(section.start + 1..section.end), stays),
-        false => vec![section],
-    };
-    sections.into_iter().flat_map(split).collect()
-}
-
-/// Under a heading that is mostly rules, the rest gives their reasons, and stays with them.
-fn free_in(layout: &Layout, section: &Range<usize>, stays: &[Stay]) -> BTreeSet<usize> {
+/// Among many rules, a short statement is mostly one too, or gives their reason, and stays with them.
+fn free_in(layout: &Layout, section: &Range<usize>, stays: &[Stay]) -> Leaving {
     let content: Vec<_> = section.clone().filter(|at| layout.level(*at).is_none()).collect();
-    let mut leaving = BTreeSet::new();
+    let mut leaving = Leaving::default();
     for part in content.chunk_by(|a, b| layout.elements[*a].section == layout.elements[*b].section) {
         let free = || part.iter().copied().filter(|at| stays[*at] == Stay::Free);
         let (own, all) = (layout.tokens(free()), layout.tokens(part.iter().copied()));
-        if own == all || 3 * own >= all && own >= MIN_TOKENS / 2 || own >= 3 * MIN_TOKENS {
-            leaving.extend(free());
+        if own == all || 2 * own >= all && own >= MIN_TOKENS / 2 {
+            leaving.elements.extend(free());
+        } else {
+            let of_group = |top: usize| layout.tokens(free().filter(|other| layout.top_of(*other) == top));
+            leaving.elements.extend(free().filter(|at| of_group(layout.top_of(*at)) >= MIN_TOKENS));
         }
+        let rules = part.iter().filter(|at| stays[**at] == Stay::Rule);
+        leaving.gists.extend(rules.filter_map(|at| Some((*at, gist(layout, *at)?))));
     }
+    leaving.elements.extend(leaving.gists.keys());
     leaving
 }
 

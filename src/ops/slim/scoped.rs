@@ -1,9 +1,9 @@
 //! Moves a section about one part of the tree, rules and all, to a file that loads when an agent works there.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::{ops::Range, path::Path};
 
 use super::{
-    layout::Layout,
+    layout::{Layout, Leaving},
     staying::{Stay, has_word},
 };
 use crate::{
@@ -16,13 +16,16 @@ use crate::{
     sys::{display::clip, log::OrLog},
     text::{
         citations::{self, Cited},
+        code::is_own_code,
         note::{file_name, folder, resolve::join},
     },
 };
 
 const MIN_TOKENS: usize = 60;
+/// With fewer files of code, their share in a folder says nothing.
+const MIN_FILES: usize = 20;
 /// What is said of these applies to every change, before any file in them is read.
-const EVERYWHERE: &str = "test tests spec specs docs doc documentation scripts github claude bin";
+pub const EVERYWHERE: &str = "test tests spec specs docs doc documentation scripts github claude bin";
 /// A rule about these holds wherever the agent is, whichever section it stands in.
 const UNSCOPED: &str = "commit commits push branch branches pr prs secret secrets credentials everywhere anywhere";
 
@@ -48,9 +51,12 @@ pub fn moves(store: &Store, origin: &Origin, layout: &Layout, stays: &mut [Stay]
             let mut group = section.clone().filter(|other| layout.top_of(*other) == layout.top_of(*at));
             layout.level(*at).is_none() && stays[*at] != Stay::Fixed && !group.any(is_unscoped)
         };
-        let dir = folder_of(layout, &section, &cited, &copy).filter(|dir| *dir != folder(&origin.id.path));
-        let leaving: BTreeSet<_> = section.clone().filter(|at| dir.is_some() && is_leaving(at)).collect();
-        let dir = dir.filter(|_| layout.tokens(leaving.iter().copied()) >= MIN_TOKENS);
+        let dir = folder_of(layout, &section, &cited, &copy, stays[section.clone()].contains(&Stay::Rule));
+        let dir = dir.filter(|dir| {
+            !Path::new(&origin.id.path).starts_with(dir) && !stays[section.clone()].contains(&Stay::Taken)
+        });
+        let leaving: Leaving = section.clone().filter(|at| dir.is_some() && is_leaving(at)).collect();
+        let dir = dir.filter(|_| layout.saving(&leaving) >= MIN_TOKENS);
         match dir
             .and_then(|dir| scope(store, origin, layout, &section, &leaving, &dir, homes).or_log("scope a section"))
         {
@@ -69,7 +75,7 @@ fn scope(
     origin: &Origin,
     layout: &Layout,
     section: &Range<usize>,
-    leaving: &BTreeSet<usize>,
+    leaving: &Leaving,
     dir: &str,
     homes: &mut Homes,
 ) -> crate::sys::error::Result<Move> {
@@ -104,11 +110,17 @@ fn cited_paths(origin: &Origin, copy: &WorkingCopy) -> Vec<CitedPath> {
 }
 
 /// The one folder that a section is about: all that it cites is there, and its heading or most of its lines say so.
-fn folder_of(layout: &Layout, section: &Range<usize>, cited: &[CitedPath], copy: &WorkingCopy) -> Option<String> {
+fn folder_of(
+    layout: &Layout,
+    section: &Range<usize>,
+    cited: &[CitedPath],
+    copy: &WorkingCopy,
+    has_rules: bool,
+) -> Option<String> {
     let cited_in = |span: Range<usize>| cited.iter().filter(move |path| span.contains(&path.offset));
     let heading = &layout.elements[section.start];
     let all: Vec<_> = cited_in(heading.span.start..layout.elements[section.end - 1].span.end).collect();
-    let holds_all = |dir: &&str| all.iter().all(|path| std::path::Path::new(&path.folder).starts_with(dir));
+    let holds_all = |dir: &&str| all.iter().all(|path| Path::new(&path.folder).starts_with(dir));
     let above = std::iter::successors(Some(all.first()?.folder.as_str()), |dir| Some(folder(dir)));
     let common: Vec<_> = above.take_while(|dir| !dir.is_empty()).filter(holds_all).collect();
     if let Some(dir) =
@@ -118,15 +130,20 @@ fn folder_of(layout: &Layout, section: &Range<usize>, cited: &[CitedPath], copy:
     }
     let common: Vec<_> =
         common.into_iter().filter(|dir| !has_word(dir.split('/').next().unwrap_or_default(), EVERYWHERE)).collect();
-    if let Some(dir) = common.iter().rfind(|dir| has_word(heading.words(), &file_name(dir).to_lowercase())) {
+    // The modules of one program call each other, so a rule that cites one of them may bind the rest.
+    let code = |files: &[String]| files.iter().filter(|file| is_own_code(file)).count();
+    let is_a_part = |dir: &&str| {
+        let is_module = dir.split('/').any(|name| matches!(name, "src" | "lib" | "app"));
+        let is_most = code(&copy.files) >= MIN_FILES && 5 * code(copy.files_in(dir)) > 3 * code(&copy.files);
+        !is_most && !(is_module && (has_rules || !dir.contains('/')))
+    };
+    let parts: Vec<_> = common.into_iter().filter(is_a_part).collect();
+    if let Some(dir) = parts.iter().rfind(|dir| has_word(heading.words(), &file_name(dir).to_lowercase())) {
         return Some((*dir).to_owned());
     }
     let lines: Vec<_> = section.clone().filter(|at| layout.elements[*at].is_prose()).collect();
     let citing = lines.iter().filter(|at| cited_in(layout.elements[**at].span.clone()).next().is_some()).count();
-    // The widest that is still only a part, since its rules may reach further than its examples.
-    let is_a_part =
-        |dir: &&&str| 5 * copy.files_in(dir).len() <= 3 * copy.files.len() && !matches!(**dir, "src" | "lib" | "app");
-    let widest =
-        common.last().filter(is_a_part).or_else(|| common.iter().rfind(is_a_part).filter(|_| citing == lines.len()));
+    // The widest, since its rules may reach further than its examples.
+    let widest = parts.last();
     widest.filter(|_| all.len() >= 3 && 2 * citing >= lines.len()).map(|dir| (*dir).to_owned())
 }

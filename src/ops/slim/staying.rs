@@ -6,8 +6,9 @@ use crate::{
     text::{
         claims::rules::{is_firm, is_rule},
         note::{
-            elements::{Element, ElementKind},
-            facts::Outline,
+            elements::{Element, ElementKind, sentences},
+            estimate_tokens,
+            facts::{Outline, strip_bullet},
             links,
         },
     },
@@ -17,13 +18,18 @@ use crate::{
 const RULE_HEADINGS: &str = "rule rules convention conventions style guidelines policy policies principles standards \
     boundaries constraints requirements gotchas gotcha traps pitfalls checklist mandatory required critical important \
     safety do dont never always before preferences practices naming etiquette quality instructions commit commits";
-const RULE_HEADINGS_UNSPACED: [&str; 7] = ["规范", "规则", "约定", "原则", "注意", "規約", "ルール"];
+const RULE_HEADINGS_UNSPACED: [&str; 11] =
+    ["风格", "策略", "红线", "纪律", "规范", "规则", "约定", "原则", "注意", "規約", "ルール"];
+/// Milder than what makes a rule elsewhere, since a rule that is missed here stops being loaded.
+const DEMANDS_UNSPACED: [&str; 9] = ["须", "禁", "勿", "不能", "不可", "只能", "只许", "优先", "应当"];
 /// A block of shell under one of these is what the agent runs every day.
 const COMMAND_HEADINGS: &str = "command commands build building test tests testing run running start quickstart \
     development dev lint linting format formatting scripts usage workflow";
 /// A block with more lines is a reference, or a long example.
 const MAX_COMMAND_LINES: usize = 45;
 const MAX_EXAMPLE_LINES: usize = 12;
+/// A reason or passage of this many tokens is reading matter, whatever rule stands in or before it.
+const MIN_CONDENSED: usize = 100;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stay {
@@ -39,6 +45,43 @@ pub enum Stay {
 pub fn has_word(text: &str, list: &str) -> bool {
     let text = text.to_lowercase().replace(['\'', '’'], "");
     text.split(|c: char| !c.is_alphanumeric()).any(|word| list.split_whitespace().any(|entry| entry == word))
+}
+
+fn commands(text: &str) -> bool {
+    // "When you add a route, register it" commands with any verb.
+    let opening =
+        strip_bullet(text).trim_start_matches('*').split(' ').take(2).collect::<Vec<_>>().join(" ").to_lowercase();
+    let is_occasion = ["when ", "before ", "after ", "if "].iter().any(|word| opening.starts_with(word))
+        && (opening.ends_with("ing") || opening.ends_with(" you"));
+    is_rule(text)
+        || is_occasion
+        || has_word(&opening, "no only")
+        || DEMANDS_UNSPACED.iter().any(|word| text.contains(word))
+}
+
+/// Of a long passage that mostly explains: its opening and the sentences that command, each with what it refers back to.
+pub fn gist(layout: &Layout, at: usize) -> Option<String> {
+    let element = &layout.elements[at];
+    let least = if is_under_rules(layout, at) { 3 * MIN_CONDENSED / 2 } else { MIN_CONDENSED };
+    let stands_alone = element.indent() == 0 && layout.elements.get(at + 1).is_none_or(|next| next.parent != Some(at));
+    if !matches!(element.kind, ElementKind::Item | ElementKind::Paragraph)
+        || !stands_alone
+        || estimate_tokens(element.text) < least
+    {
+        return None;
+    }
+    let words = element.words();
+    let all: Vec<_> = sentences(words).into_iter().map(|span| &words[span]).collect();
+    let mut kept: Vec<_> = all.iter().enumerate().map(|(at, sentence)| at == 0 || commands(sentence)).collect();
+    for at in (1..all.len()).rev() {
+        let opening = all[at].split_whitespace().take(4).collect::<Vec<_>>().join(" ");
+        kept[at - 1] |= kept[at] && has_word(&opening, "this that it its these those they them so otherwise instead");
+    }
+    let gist =
+        Vec::from_iter(all.iter().zip(kept).filter(|(_, is_kept)| *is_kept).map(|(sentence, _)| *sentence)).join(" ");
+    let is_closed = ["**", "`"].iter().all(|mark| gist.matches(mark).count().is_multiple_of(2));
+    let bullet = &element.text[..element.text.len() - words.len()];
+    (is_closed && 5 * gist.len() <= 3 * words.len()).then(|| format!("{bullet}{gist}"))
 }
 
 /// For each element.
@@ -62,7 +105,7 @@ pub fn of(layout: &Layout, text: &str) -> Vec<Stay> {
             _ if is_under_rules(layout, at) || follows_rule && explains(element) => Stay::Rule,
             // A cell is a fragment, and "Run the tests" in one describes a script.
             ElementKind::Row if is_firm(element.text) => Stay::Rule,
-            ElementKind::Item | ElementKind::Paragraph if is_rule(element.text) => Stay::Rule,
+            ElementKind::Item | ElementKind::Paragraph if commands(element.text) => Stay::Rule,
             _ => Stay::Free,
         });
     }
@@ -118,6 +161,7 @@ fn explains(element: &Element) -> bool {
     let opening = element.words().split_whitespace().next().unwrap_or_default();
     match element.kind {
         ElementKind::Code => element.text.lines().count() <= MAX_EXAMPLE_LINES,
+        ElementKind::Paragraph if estimate_tokens(element.text) >= MIN_CONDENSED => false,
         ElementKind::Paragraph => {
             has_word(opening, "why this that it these they otherwise because exception except but")
         }

@@ -1,6 +1,11 @@
 //! Finds what could simply go, since something else says it or it is no longer so. These moves start skipped.
 
-use std::{cell::OnceCell, collections::HashMap, ops::Range, path::Path};
+use std::{
+    cell::OnceCell,
+    collections::{HashMap, HashSet},
+    ops::Range,
+    path::Path,
+};
 
 use super::layout::Layout;
 use crate::{
@@ -10,7 +15,7 @@ use crate::{
         inbox::{Move, MoveEdit, MoveKind},
         placing::Origin,
     },
-    store::Store,
+    store::{Store, past::WorkingCopy},
     sys::{
         display::{clip, one_line},
         files,
@@ -20,6 +25,7 @@ use crate::{
         note::{
             NoteId,
             elements::{Element, ElementKind, elements},
+            facts::strip_bullet,
             markdown::{Lines, block_removal},
         },
     },
@@ -57,7 +63,8 @@ impl<'a> Surplus<'a> {
                 continue;
             }
             let key = Some(element.key()).filter(|key| key.len() >= MIN_REPEAT);
-            let reason = if top.is_some() && is_tree(element) {
+            let reason = if is_tree(element) && top.is_some_and(|top| is_of_checkout(element, &WorkingCopy::open(top)))
+            {
                 Some("A listing of the tree, which the agent can see for itself".into())
             } else if let Some(manifest) = only_lists_targets(element, &targets) {
                 Some(format!("It lists what {manifest} declares"))
@@ -79,7 +86,10 @@ impl<'a> Surplus<'a> {
         }
         let mut moves = Vec::new();
         for (reason, span) in found {
-            let words = one_line(origin.text()[span.clone()].trim_start_matches(['`', '-', '*', ' ']));
+            let words = {
+                let lines = origin.text()[span.clone()].lines().filter(|line| !line.trim_start().starts_with("```"));
+                one_line(&Vec::from_iter(lines.map(strip_bullet)).join(" ").replace("**", ""))
+            };
             let meant_lines = (lines.number(span.start)..=lines.number(span.end - 1)).collect();
             let edit =
                 MoveEdit { note: origin.id.clone(), span: block_removal(origin.text(), span), text: String::new() };
@@ -131,6 +141,17 @@ fn is_tree(element: &Element) -> bool {
     };
     let (branches, all) = (element.text.lines().filter(is_branch).count(), element.text.lines().count());
     element.kind == ElementKind::Code && branches >= 4 && 2 * branches >= all && element.text.contains('/')
+}
+
+/// Whether most of what a listing names is in the checkout, and not on a server or yet to be made.
+fn is_of_checkout(listing: &Element, copy: &WorkingCopy) -> bool {
+    let known: HashSet<_> = copy.files.iter().flat_map(|file| file.split('/')).collect();
+    let first_name = |line: &'_ str| {
+        let name = line.trim_start_matches(|c: char| !c.is_alphanumeric() && !"._".contains(c));
+        name.split([' ', '/']).next().filter(|name| !name.is_empty()).map(str::to_owned)
+    };
+    let names: Vec<_> = listing.text.lines().skip(1).filter_map(first_name).collect();
+    3 * names.iter().filter(|name| known.contains(name.as_str())).count() >= 2 * names.len()
 }
 
 fn targets_in(top: &Path) -> Vec<(&'static str, Targets)> {

@@ -152,7 +152,7 @@ impl Finder<'_> {
             let has_ending = ending(path).starts_with(|c: char| c.is_ascii_alphabetic());
             let could_be_path = match setting {
                 // "and/or" is no path.
-                Setting::Prose => has_ending || path.ends_with('/') || path.matches('/').count() > 1,
+                Setting::Prose => has_ending || path.matches('/').count() > 1,
                 _ => has_ending || path.contains('/') || is_alone && path.starts_with(char::is_uppercase),
             };
             if could_be_path {
@@ -175,7 +175,14 @@ impl Finder<'_> {
                 let span = start + span.start..start + span.end;
                 let (name, after) = (&self.text[span.clone()], &self.text[span.end..within.end]);
                 let is_marked_as_code = after.starts_with('(') || name.starts_with(char::is_uppercase);
-                let is_pattern = after.starts_with(['*', '<', '{']) && name.ends_with('_')
+                // In `run(xml_path, config)`, the inner names are the note's own words for the arguments.
+                let before = &self.text[within.start..span.start];
+                let is_argument = setting == Setting::CodeSpan
+                    && before.contains('(')
+                    && after.starts_with([',', ')'])
+                    && name.starts_with(char::is_lowercase);
+                let is_pattern = is_argument
+                    || after.starts_with(['*', '<', '{']) && name.ends_with('_')
                     || after.starts_with('}')
                         && self.text[..span.start].ends_with('{')
                         && !self.text[..span.start].ends_with("${");

@@ -1,6 +1,7 @@
 //! Real keys through the real loop, on a test backend and a temporary trunk.
 
 mod flows;
+mod organise;
 mod projects;
 mod review;
 mod screens;

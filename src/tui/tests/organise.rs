@@ -1,0 +1,66 @@
+//! Slimming move by move, and acting on several marked notes.
+
+use std::fs;
+
+use super::Rig;
+
+fn trunk_file(rig: &Rig, path: &str) -> String {
+    fs::read_to_string(rig.setup.paths.trunk().join(path)).unwrap_or_default()
+}
+
+fn with_long_instructions() -> Rig {
+    Rig::starting_in("code/shop", |store| {
+        let tour = |name: &str| {
+            let lines =
+                (0..14).map(|line| format!("- The {name} stage number {line} hands its parcel to the next one.\n"));
+            format!("## The {name} stages\n\n{}\n", lines.collect::<String>())
+        };
+        let text = format!("# Shop\n\n## About\n\nTea.\n\n{}{}", tour("order"), tour("refund"));
+        fs::write(store.paths.cwd.join("CLAUDE.md"), text).unwrap();
+    })
+}
+
+#[test]
+fn the_load_follows_the_moves_that_are_ticked() {
+    let mut rig = with_long_instructions();
+    rig.keys("9").keys("w").shows("Tidy").keys("<enter>").shows("2 of 2 moves · Claude Code loads 450 → 66 tokens");
+    rig.keys("n").shows("refund stage number 3").keys(" ").shows("1 of 2 moves · Claude Code loads 450 → 25");
+    rig.keys("a").shows("Applied");
+    let text = fs::read_to_string(rig.setup.paths.cwd.join("CLAUDE.md")).unwrap();
+    assert!(text.contains("refund stage number 3") && !text.contains("order stage number 3"));
+}
+
+#[test]
+fn a_section_is_extracted_from_the_context_tab() {
+    let mut rig = with_long_instructions();
+    rig.keys("9")
+        .keys("<down><down><down>")
+        .keys("x")
+        .shows("A rule for some files")
+        .keys("<down><enter>")
+        .keys("notes/a<enter>");
+    rig.shows("to notes/a.md").keys("a");
+    assert!(fs::read_to_string(rig.setup.paths.cwd.join("notes/a.md")).unwrap().contains("stage number 3"));
+}
+
+#[test]
+fn marked_notes_are_tagged_moved_merged_and_archived_together() {
+    let mut rig = Rig::new(|store| {
+        for name in ["a", "b", "c"] {
+            fs::write(store.paths.trunk().join(format!("{name}.md")), format!("- Fact {name}\n")).unwrap();
+        }
+    });
+    rig.keys("2")
+        .keys("<down>")
+        .keys("  ")
+        .shows("2 notes marked")
+        .keys("t")
+        .keys("db<enter>")
+        .shows("Labelled 2 notes");
+    assert!(trunk_file(&rig, "b.md").contains("tags: [db]") && !trunk_file(&rig, "c.md").contains("tags"));
+    rig.keys("g").keys(" ").shows("3 notes marked").keys("m").keys("old<enter>").shows("Moved 3 notes");
+    rig.keys("  ").keys("J").keys("<enter>").shows("Merged old/b.md into old/a.md");
+    assert!(trunk_file(&rig, "old/a.md").contains("- Fact a\n- Fact b"));
+    rig.keys("  ").keys("x").shows("Archived 2 notes").keys("u");
+    assert_eq!(trunk_file(&rig, "old/c.md"), "- Fact c\n");
+}
