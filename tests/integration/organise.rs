@@ -54,7 +54,7 @@ fn one_fact_becomes_a_scoped_rule_and_a_secret_enters_no_repository() {
     );
     assert_eq!(
         home.read(top.join(".claude/rules/feedback-no-mocks.md")),
-        "---\npaths:\n  - \"db/**\"\n---\n\n- Start a real Postgres\n"
+        "---\npaths:\n  - \"db/**\"\n---\n\n## How to apply\n\n- Start a real Postgres\n"
     );
     assert_eq!(home.read(memory.join("feedback_no_mocks.md")), FEEDBACK.replace("- Start a real Postgres\n", ""));
     accept(&home, &home.ok(&["promote", "deploy", "--to", "project", "--agent", "codex", "--paths", "web/**"]));
@@ -153,4 +153,20 @@ fn a_note_moves_across_roots_with_its_pointer_and_asks_before_it_enters_a_reposi
     home.as_agent(4, &["mv", "deploy", "shop-brain:", "--yes"]);
     home.ok(&["mv", "deploy", "shop-brain:", "--yes"]);
     assert!(top.join(".brain/deploy.md").exists() && !memory.join("deploy.md").exists());
+}
+
+#[test]
+fn a_merge_keeps_each_rule_where_it_applies() {
+    let scoped = "---\npaths: [\"web/**\"]\n---\n- Use tabs\n";
+    let (home, _) = shop(&[(".claude/rules/web.md", scoped), (".claude/rules/all.md", "- Never force-push\n")]);
+    home.exits(4, &["merge", ".claude/rules/web.md", ".claude/rules/all.md"]);
+    let home = Home::with(&[
+        ("prod.md", "# Prod\n\nNever reset.\n"),
+        ("laptop.md", "# Laptop\n\nReset daily.\n"),
+        ("c.md", "See [it][x].\n\n[x]: prod.md\n"),
+    ]);
+    home.ok(&["merge", "prod", "laptop"]);
+    assert_eq!(home.read("prod.md"), "# Prod\n\nNever reset.\n\n## Laptop\n\nReset daily.\n");
+    home.ok(&["archive", "prod"]);
+    assert_eq!(home.read("c.md"), "See it.\n");
 }

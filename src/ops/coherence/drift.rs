@@ -38,7 +38,7 @@ pub fn differences(texts: [&str; 2]) -> Vec<Difference> {
         texts.map(|text| Vec::from_iter(elements(text).into_iter().filter(|one| one.kind != ElementKind::Field)));
     let key = |element: &Element| AGENT_NAMES.replace_all(&element.key(), "agent").into_owned();
     let keys = parts.each_ref().map(|parts| Vec::from_iter(parts.iter().map(key)));
-    let known = keys.each_ref().map(|keys| HashSet::from_iter(keys));
+    let known = keys.each_ref().map(HashSet::from_iter);
     let size = |keys: &HashSet<&String>| keys.iter().map(|key| key.len()).sum::<usize>() as f32;
     if size(&(&known[0] & &known[1])) < MIN_SHARED * size(&known[0]).min(size(&known[1])).max(1.0) {
         return Vec::new();

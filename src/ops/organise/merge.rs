@@ -14,7 +14,7 @@ use crate::{
         knit::marks,
         notes::Written,
         placing::{
-            is_shared,
+            Origin, is_shared,
             links::{Anchors, rebased},
         },
     },
@@ -23,8 +23,9 @@ use crate::{
     text::{
         claims::headings_contrast,
         note::{
-            Note, NoteId, Source,
-            facts::{Fact, Outline},
+            Edit, Note, NoteId, Source,
+            facts::{Fact, Heading, Outline},
+            folder,
         },
     },
 };
@@ -52,6 +53,8 @@ pub fn merge(store: &Store, catalog: &Catalog, into: &NoteId, others: &[NoteId])
                 return Err(Error::new(Code::Pinned, message, "Take the pin out, or see `brain doctor`."));
             }
         }
+        require_same_reach(store, into, other)?;
+        let loser = under_own_title(loser, &keeper)?;
         drafts.set(into, Some(with_facts_of(store, (into, &keeper), (other, &loser))?.bytes().to_vec()))?;
     }
     let unmended = unlink(store, catalog, &mut drafts, others, OtherLinks::LeadTo(into))?;
@@ -59,6 +62,39 @@ pub fn merge(store: &Store, catalog: &Catalog, into: &NoteId, others: &[NoteId])
     let title = format!("Merge {} into {}", describe(store, others), store.label(into));
     let operation = store.commit(Transaction::new(OperationKind::Move, title, drafts.into_writes()))?;
     Ok(Merged { written: Written { operation, note: into.clone() }, archived, unmended })
+}
+
+/// An instruction must go on loading where it did, and nowhere else.
+fn require_same_reach(store: &Store, into: &NoteId, other: &NoteId) -> Result<()> {
+    let (keeper, loser) = (Origin::open(store, into)?, Origin::open(store, other)?);
+    let place = |origin: &Origin| {
+        let path = format!("/{}", origin.id.path);
+        (origin.id.root.clone(), path.split_once("/.").map_or(folder(&path), |(above, _)| above).to_owned())
+    };
+    if loser.root.kind.holds_instructions()
+        && (place(&keeper) != place(&loser) || keeper.patterns() != loser.patterns())
+    {
+        let message = format!("{} and {} are not loaded for the same files", store.label(other), store.label(into));
+        return Err(Error::new(Code::Declined, message, "Move single facts with `brain promote --fact`."));
+    }
+    Ok(())
+}
+
+/// A title of its own, such as "Laptop" beside "Production", says where its facts hold. It becomes a section.
+fn under_own_title(other: Note, keeper: &Note) -> Result<Note> {
+    let headings = Outline::of(other.text()).headings;
+    let title = |headings: &[Heading]| {
+        headings.first().filter(|first| first.level == 1).map(|first| first.title.to_lowercase())
+    };
+    let (own, kept) = (title(&headings), title(&Outline::of(keeper.text()).headings));
+    if own.is_none() || own == kept {
+        return Ok(other);
+    }
+    let hashed =
+        headings.iter().filter(|heading| heading.level < 6 && other.text()[heading.span.clone()].starts_with('#'));
+    Ok(Note::parse(
+        other.source.splice(hashed.map(|heading| Edit::new(heading.span.start..heading.span.start, "#")).collect())?,
+    ))
 }
 
 /// The keeper's text with each fact that only the other has, under its own heading.
@@ -69,6 +105,25 @@ pub fn with_facts_of(store: &Store, (kept, keeper): (&NoteId, &Note), (id, other
         return Err(Error::new(Code::Declined, message, "Merge the other way."));
     }
     store.require_as_private(id, kept)?;
+    let definitions = |note: &Note| {
+        Vec::from_iter(
+            note.text()
+                .lines()
+                .filter(|line| line.starts_with('['))
+                .filter_map(|line| line.split_once("]: "))
+                .map(|(label, target)| (label.to_lowercase(), target.to_owned())),
+        )
+    };
+    let own = definitions(keeper);
+    if let Some((label, _)) =
+        definitions(other).into_iter().find(|(label, target)| own.iter().any(|one| one.0 == *label && one.1 != *target))
+    {
+        return Err(Error::new(
+            Code::Declined,
+            format!("both notes define the link {label}], differently"),
+            "Rename it in one of them.",
+        ));
+    }
     let text = rebased(other.body(), other.text(), &store.file(id)?, &store.file(kept)?, Anchors::Keep);
     let (ours, theirs) = (Outline::of(keeper.text()), Outline::of(&text));
     let known: Vec<_> = ours.facts.iter().map(|fact| (fact.key(), &fact.headings)).collect();

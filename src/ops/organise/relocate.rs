@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{
     Drafts, Renaming, describe,
-    unlink::{OtherLinks, holders, unlink},
+    unlink::{OtherLinks, as_plain_words, holders, unlink},
 };
 use crate::{
     ops::{
@@ -16,7 +16,9 @@ use crate::{
     },
     store::{Catalog, Entry, Store, Transaction, history::OperationKind},
     sys::error::{Code, Error, Result},
-    text::note::{NoteId, file_name, folder, is_index, is_markdown, is_markdown_or_rule, links},
+    text::note::{
+        Imports, Link, LinkKind, NoteId, file_name, folder, is_index, is_markdown, is_markdown_or_rule, links,
+    },
 };
 
 #[derive(Debug, Serialize)]
@@ -57,6 +59,18 @@ impl MovePlan {
         let mut drafts = Drafts::new(store);
         let leaving: Vec<_> = notes.iter().filter(|from| moves[from].root != from.root).cloned().collect();
         let unmended = unlink(store, catalog, &mut drafts, &leaving, OtherLinks::Leave)?;
+        let exposed: Vec<_> =
+            leaving.iter().filter(|from| !is_shared(store, from) && is_shared(store, &moves[from])).cloned().collect();
+        // A path back into private memory would be dead for others, and would show where that is.
+        for id in &exposed {
+            let note = drafts.open(id)?;
+            let stays_behind = |link: &Link| {
+                link.kind == LinkKind::Path
+                    && catalog.target(id, link).is_some_and(|target| !moves.contains_key(&target.id))
+            };
+            let links = note.links(Imports::Ignored).into_iter().filter(stays_behind);
+            drafts.edit(id, links.filter_map(|link| as_plain_words(&note, &link)).collect())?;
+        }
         let renaming = Renaming::new(store, catalog, &moves);
         let mut linked_from = Vec::new();
         for id in renaming.affected() {
@@ -70,8 +84,6 @@ impl MovePlan {
         for entry in leaving.iter().filter_map(|from| catalog.get(from)) {
             list_in_index(store, catalog, &mut drafts, entry, &moves[&entry.id])?;
         }
-        let exposed: Vec<_> =
-            leaving.iter().filter(|from| !is_shared(store, from) && is_shared(store, &moves[from])).cloned().collect();
         let question = (!exposed.is_empty()).then(|| {
             format!(
                 "{} would go from private memory into a repository, for git to see. Move anyway?",

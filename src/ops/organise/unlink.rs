@@ -58,6 +58,10 @@ pub fn unlink(
                 (None, OtherLinks::LeadTo(new)) if new != id => {
                     Some(Edit::new(link.span.clone(), name_of(store, catalog, id, link, new)?))
                 }
+                (None, _) if let Some(edits) = without_definition(note.text(), link) => {
+                    drafts.edit(id, edits)?;
+                    continue;
+                }
                 (None, _) => as_plain_words(&note, link),
             };
             end = edit.as_ref().map_or(link.span.start, |edit| edit.span.start);
@@ -100,6 +104,17 @@ fn name_of(store: &Store, catalog: &Catalog, holder: &NoteId, link: &Link, new: 
         LinkKind::Import => path,
         _ => catalog.link_name(holder, new).to_owned(),
     })
+}
+
+/// If the link is a definition: takes it out, and leaves the labels of the reference links that use it.
+fn without_definition(text: &str, link: &Link) -> Option<Vec<Edit>> {
+    let line = whole_lines(text, link.span.clone());
+    let (name, _) = text[line.start..link.span.start].trim_start().strip_prefix('[')?.split_once("]:")?;
+    let mut edits = vec![Edit::new(block_removal(text, line), "")];
+    for (end, closing) in text.match_indices(&format!("][{name}]")) {
+        edits.extend(text[..end].rfind('[').map(|start| Edit::new(start..end + closing.len(), &text[start + 1..end])));
+    }
+    Some(edits)
 }
 
 /// Leaves a link's label, and takes a relation out. `None` for a definition that reference links depend on.

@@ -3,7 +3,10 @@
 use std::{
     collections::BTreeSet,
     path::{Component, Path, PathBuf},
+    sync::LazyLock,
 };
+
+use regex::{Captures, Regex};
 
 use crate::{
     store::{RootKind, Store},
@@ -66,6 +69,12 @@ pub fn rebased(text: &str, whole: &str, from: &Path, to: &Path, anchors: Anchors
             text.replace_range(link.span, &written);
         }
     }
+    static HTML: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(<[^<>]*\b(?:src|href)=")([^"\#:/][^"\#:]*)"#).expect("the pattern is valid"));
+    let text = HTML.replace_all(&text, |found: &Captures| match plain(&from.with_file_name(&found[2])) {
+        target if target.exists() => format!("{}{}", &found[1], way(to, &target)),
+        _ => found[0].to_owned(),
+    });
     let mut is_fenced = false;
     let back = format!("]({}#", encode_path(&way(to, from)));
     let anchored = text.split_inclusive('\n').map(|line| {
@@ -89,7 +98,8 @@ fn with_definitions(text: &str, whole: &str) -> String {
 pub fn linking_lines(whole: &str, span: std::ops::Range<usize>) -> BTreeSet<usize> {
     let first = whole[..span.start].matches('\n').count() + 1;
     let has_link = |line: &str| {
-        line.contains("]: ")
+        line.contains("=\"")
+            || line.contains("]: ")
             || line.contains(" @")
             || line.split("](").skip(1).any(|address| !address.starts_with("http"))
     };

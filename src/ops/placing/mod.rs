@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 pub use self::homes::{Addition, Homes};
 use crate::{
-    agents::{AGENTS, Agent},
+    agents::{AGENTS, Agent, SCOPE_KEYS},
     ops::knit::marks,
     store::{Root, RootKind, Store},
     sys::error::Result,
@@ -31,6 +31,15 @@ impl<'a> Origin<'a> {
 
     pub fn text(&self) -> &str {
         self.note.text()
+    }
+
+    /// The files that it loads for, if it is a rule for only some.
+    pub fn patterns(&self) -> Vec<&str> {
+        SCOPE_KEYS
+            .iter()
+            .flat_map(|key| self.note.frontmatter.list(key))
+            .filter(|pattern| !pattern.is_empty())
+            .collect()
     }
 
     /// A section's title, after what its file is about: "Responsibilities" in `parser/FEATURE.md` says little alone.

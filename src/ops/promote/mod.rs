@@ -25,7 +25,7 @@ use crate::{
     },
     store::{Catalog, Store},
     sys::error::{Code, Error, Result},
-    text::note::{Edit, NoteId},
+    text::note::{Edit, NoteId, is_index},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -61,6 +61,13 @@ pub fn promote(store: &Store, catalog: &Catalog, request: &PromoteRequest) -> Re
     let (Some(first), true) = (origins.first(), request.fact.is_none() || origins.len() == 1) else {
         return Err(Error::new(Code::Invalid, "a single fact is taken from one note", "Name just that note."));
     };
+    if let Some(index) = origins.iter().find(|origin| is_index(&origin.id.path) && request.fact.is_none()) {
+        return Err(Error::new(
+            Code::Invalid,
+            format!("{} is an index", store.label(&index.id)),
+            "Promote one fact of it, with --fact.",
+        ));
+    }
     let mut homes = Homes::new(store);
     let home = home::find(store, first, request, &mut homes)?;
     if origins.iter().any(|origin| origin.id == home.note) {
@@ -77,7 +84,16 @@ pub fn promote(store: &Store, catalog: &Catalog, request: &PromoteRequest) -> Re
         Some(fact) => text::of_fact(first, fact, &there, &to),
         None => text::of_notes(&origins, &there, &to),
     };
-    let warnings = Vec::from_iter(exposure(store, &origins, &home.note, &addition)?);
+    let exposure = exposure(store, &origins, &home.note, &addition)?;
+    let caution = if exposure.is_some() { "Private text enters a tracked file: " } else { "" };
+    let mut warnings = Vec::from_iter(exposure);
+    for origin in origins.iter().filter(|origin| request.pattern.is_none() && !origin.patterns().is_empty()) {
+        warnings.push(format!(
+            "{} loads only for {}, and would load always.",
+            store.label(&origin.id),
+            origin.patterns().join(", ")
+        ));
+    }
     if !addition.is_empty() {
         let edits = homes.append(&home, &addition)?.into_iter().map(|edit| Edit::new(edit.span, edit.text));
         drafts.edit(&home.note, edits.collect())?;
@@ -92,7 +108,6 @@ pub fn promote(store: &Store, catalog: &Catalog, request: &PromoteRequest) -> Re
         }
     }
     let what = if fact.is_some() { format!("a fact of {}", store.label(&first.id)) } else { describe(store, &gone) };
-    let caution = if warnings.is_empty() { "" } else { "Private text enters a tracked file: " };
     let title = format!(
         "{caution}{} {what} to {}",
         if caution.is_empty() { "Promote" } else { "promote" },

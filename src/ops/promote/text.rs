@@ -18,7 +18,8 @@ use crate::{
     text::note::{
         Imports, LinkKind, Note, NoteType,
         elements::{ElementKind, elements, sentence_key},
-        facts::{FactKind, Outline, strip_bullet},
+        facts::{Fact, FactKind, Outline, strip_bullet},
+        markdown::block_removal,
     },
 };
 
@@ -28,6 +29,8 @@ const FACTS_HEADING: &str = "## More rules";
 pub struct ChosenFact {
     /// With the lead-in or table head that it makes no sense without.
     text: String,
+    /// It may limit the fact, as "Staging only" does.
+    heading: Option<String>,
     pub removal: Range<usize>,
     /// The note has no other.
     pub is_all: bool,
@@ -53,28 +56,33 @@ pub fn find_fact(store: &Store, origin: &Origin, typed: &str) -> Result<ChosenFa
         );
         return Err(error.with_choices(choices.collect()));
     };
-    // "Skip the tests" means the opposite under "Don't".
-    let is_negative =
-        |title: &&String| crate::text::claims::headings_contrast(std::slice::from_ref(*title), &["Do".to_owned()]);
-    let heading = fact.headings.last().filter(is_negative).map(|title| format!("{title}:\n\n"));
-    let above = fact.lead.map(|lead| format!("{lead}\n\n")).or(heading).unwrap_or_default();
+    let above = fact.lead.map(|lead| format!("{lead}\n\n")).unwrap_or_default();
     let head = fact
         .table_head
         .filter(|_| fact.kind == FactKind::Row)
         .map(|head| format!("{}\n", head.trim_end()))
         .unwrap_or_default();
+    let is_beside = |other: &&Fact| other.lead.is_some() && other.lead == fact.lead && other.section == fact.section;
+    let lone_lead = facts
+        .iter()
+        .rfind(|other| Some(other.text) == fact.lead && other.line < fact.line)
+        .filter(|_| facts.iter().filter(is_beside).count() == 1);
+    let taken = lone_lead.unwrap_or(fact).span.start..fact.span.end;
     Ok(ChosenFact {
+        heading: fact.headings.last().map(|title| format!("## {title}")),
         text: format!("{above}{head}{}\n", fact.text),
-        removal: fact.removal(origin.text()),
-        is_all: facts.len() == 1,
+        removal: block_removal(origin.text(), taken),
+        is_all: facts.len() == 1 + usize::from(lone_lead.is_some()),
     })
 }
 
 pub fn of_fact(origin: &Origin, fact: &ChosenFact, there: &Note, to: &Path) -> String {
-    let last_heading = elements(there.text()).into_iter().rfind(|element| element.is_heading());
-    let needs_heading = last_heading.is_some_and(|heading| heading.text != FACTS_HEADING);
+    let (parts, heading) = (elements(there.text()), fact.heading.as_deref().unwrap_or(FACTS_HEADING));
+    let last_heading = parts.iter().rfind(|element| element.is_heading());
+    let follows_lead_in = parts.last().is_some_and(|last| last.parent.is_some());
+    let needs_heading = last_heading.map_or(fact.heading.is_some(), |last| last.text != heading) || follows_lead_in;
     let text = carried(origin, &fact.text, to);
-    if needs_heading { format!("{FACTS_HEADING}\n\n{text}") } else { text }
+    if needs_heading { format!("{heading}\n\n{text}") } else { text }
 }
 
 /// Each note is a section. What the file or an earlier note says already is not said again.
@@ -99,7 +107,7 @@ pub fn of_notes(origins: &[Origin], there: &Note, to: &Path) -> String {
             continue;
         }
         for span in repeats.into_iter().rev() {
-            body.replace_range(crate::text::note::markdown::block_removal(&body, span), "");
+            body.replace_range(block_removal(&body, span), "");
         }
         said.extend(keys);
         let heading = if titles.insert(title.to_lowercase()) { format!("## {title}\n\n") } else { String::new() };

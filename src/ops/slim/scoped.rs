@@ -7,7 +7,6 @@ use super::{
     staying::{Stay, has_word},
 };
 use crate::{
-    agents::SCOPE_KEYS,
     ops::{
         inbox::{Move, MoveKind},
         placing::{Homes, Origin, links},
@@ -37,8 +36,7 @@ struct CitedPath {
 }
 
 pub fn moves(store: &Store, origin: &Origin, layout: &Layout, stays: &mut [Stay], homes: &mut Homes) -> Vec<Move> {
-    let is_scoped = SCOPE_KEYS.iter().any(|key| origin.note.frontmatter.text(key).is_some());
-    if origin.root.kind != RootKind::Instructions || origin.root.project.is_none() || is_scoped {
+    if origin.root.kind != RootKind::Instructions || origin.root.project.is_none() || !origin.patterns().is_empty() {
         return Vec::new();
     }
     let copy = WorkingCopy::open(&origin.root.dir);

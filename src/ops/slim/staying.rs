@@ -20,8 +20,26 @@ const RULE_HEADINGS: &str = "rule rules convention conventions style guidelines 
     safety do dont never always before preferences practices naming etiquette quality instructions commit commits";
 const RULE_HEADINGS_UNSPACED: [&str; 11] =
     ["风格", "策略", "红线", "纪律", "规范", "规则", "约定", "原则", "注意", "規約", "ルール"];
+/// Wherever they stand, even within an HTML tag's marks.
+const DEMANDS: &str = "never must nigdy zawsze mai nooit altijd aldrig alltid asla";
 /// Milder than what makes a rule elsewhere, since a rule that is missed here stops being loaded.
-const DEMANDS_UNSPACED: [&str; 9] = ["须", "禁", "勿", "不能", "不可", "只能", "只许", "优先", "应当"];
+const DEMANDS_UNSPACED: [&str; 15] = [
+    "ないこと",
+    "ください",
+    "마세요",
+    "마십시오",
+    "하세요",
+    "off limits",
+    "须",
+    "禁",
+    "勿",
+    "不能",
+    "不可",
+    "只能",
+    "只许",
+    "优先",
+    "应当",
+];
 /// A block of shell under one of these is what the agent runs every day.
 const COMMAND_HEADINGS: &str = "command commands build building test tests testing run running start quickstart \
     development dev lint linting format formatting scripts usage workflow";
@@ -54,6 +72,7 @@ fn commands(text: &str) -> bool {
     let is_occasion = ["when ", "before ", "after ", "if "].iter().any(|word| opening.starts_with(word))
         && (opening.ends_with("ing") || opening.ends_with(" you"));
     is_rule(text)
+        || has_word(text, DEMANDS)
         || is_occasion
         || has_word(&opening, "no only")
         || DEMANDS_UNSPACED.iter().any(|word| text.contains(word))
@@ -62,7 +81,7 @@ fn commands(text: &str) -> bool {
 /// Of a long passage that mostly explains: its opening and the sentences that command, each with what it refers back to.
 pub fn gist(layout: &Layout, at: usize) -> Option<String> {
     let element = &layout.elements[at];
-    let least = if is_under_rules(layout, at) { 3 * MIN_CONDENSED / 2 } else { MIN_CONDENSED };
+    let least = if is_under_rules(layout, at) { 5 * MIN_CONDENSED / 2 } else { MIN_CONDENSED };
     let stands_alone = element.indent() == 0 && layout.elements.get(at + 1).is_none_or(|next| next.parent != Some(at));
     if !matches!(element.kind, ElementKind::Item | ElementKind::Paragraph)
         || !stands_alone

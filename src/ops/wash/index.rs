@@ -40,7 +40,13 @@ fn sole_link<'a>(fact: &Fact, links: &'a [Link]) -> Option<&'a Link> {
 
 /// Whether a heading of an index is over what the agent needs now, or must read.
 pub fn is_current(title: &str) -> bool {
-    const WORDS: [&str; 14] = [
+    const WORDS: [&str; 20] = [
+        "yet",
+        "unfinished",
+        "ongoing",
+        "pending",
+        "wip",
+        "blocked",
         "first",
         "current",
         "now",

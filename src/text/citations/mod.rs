@@ -171,7 +171,7 @@ impl Finder<'_> {
             if is_file && !self.text[start..word.end].starts_with([':', '#']) || written.contains("://") {
                 continue;
             }
-            for span in names::spans(self.text[start..word.end].as_bytes()) {
+            for span in names::spans(&self.text.as_bytes()[start..word.end]) {
                 let span = start + span.start..start + span.end;
                 let (name, after) = (&self.text[span.clone()], &self.text[span.end..within.end]);
                 let is_marked_as_code = after.starts_with('(') || name.starts_with(char::is_uppercase);

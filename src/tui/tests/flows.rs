@@ -108,7 +108,7 @@ fn a_wash_and_its_choices_run_from_today() {
             "- one\n- one\n- Prices are stored as integer cents\n- We store prices in cents as integers\n",
         )
     });
-    rig.keys("w").shows("Tidy a.md").keys("a").shows("Second").keys("r").keys("ta");
+    rig.keys("w").keys("<down><enter>").shows("Tidy a.md").keys("a").shows("Second").keys("r").keys("ta");
     assert_eq!(rig.read("a.md"), "- one\n- We store prices in cents as integers\n");
 }
 
@@ -167,13 +167,13 @@ fn five_hundred_findings_are_a_short_list_and_the_map_shows_groups() {
 }
 
 #[test]
-fn a_move_to_another_root_is_refused_as_the_command_refuses_it() {
+fn a_note_moves_to_another_root() {
     let mut rig = Rig::new(|store| {
         put(store, "a.md", "x\n");
         fs::create_dir_all(store.paths.home.join(".claude")).unwrap();
     });
-    rig.keys("2jm<ctrl-u>claude:rules/x.md<enter>").shows("can only move within its root");
-    assert!(rig.file("a.md").exists());
+    rig.keys("2jm<ctrl-u>claude:rules/x.md<enter>").shows("Moved to rules/x.md");
+    assert!(!rig.file("a.md").exists() && rig.setup.paths.home.join(".claude/rules/x.md").exists());
     assert!(!rig.file("claude:rules").exists());
 }
 
