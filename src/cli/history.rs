@@ -6,8 +6,8 @@ use super::{
 };
 use crate::{
     ops::{
+        forget::ForgetPlan,
         history::{self, LogRequest},
-        notes::forget::ForgetPlan,
     },
     store::Store,
     sys::error::{Exit, Result},

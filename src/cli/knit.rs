@@ -1,4 +1,4 @@
-//! `knit`, `leakcheck`, `push` and `sync`.
+//! `knit`.
 
 use std::path::Path;
 
@@ -13,35 +13,37 @@ use crate::{
     ops::{
         inbox::Choice,
         knit::{
-            pull, review, share,
-            share::{ShareList, SharePlan},
+            Candidate, Verdict, pull, review, share,
+            share::{ShareList, SharePlan, ShareRequest},
         },
-        sync::{PushPlan, SyncPlan, leaks, leaks::LeakScope},
     },
     store::Store,
     sys::{
         display::count,
-        error::{Code, Exit, Result},
+        error::{Code, Error, Exit, Result},
     },
 };
 
 pub fn knit(store: &Store, out: Output, action: Knit) -> Result<Exit> {
     match action {
-        Knit::Share { project, file, include, days, dry_run, yes } => {
-            let plan = SharePlan::prepare(store, &project, &include)?;
+        Knit::Share { project, file, only, except, include, all, full, days, dry_run, yes } => {
+            let plan = SharePlan::prepare(store, &ShareRequest { project, all, only, except, include })?;
             if dry_run {
-                return out.show(&plan, |page| print_share(page, store, &plan));
+                return out.show(&plan, |page| {
+                    print_share(page, store, &plan, full);
+                    page.line(Strong, plan.question(file.as_deref()));
+                });
             }
             SharePlan::require_person(store)?;
             if !out.json {
-                output::tell(|page| print_share(page, store, &plan));
+                output::tell(|page| print_share(page, store, &plan, full));
             }
             out.confirm(yes || plan.included.is_empty(), &plan.question(file.as_deref()))?;
             let sent = plan.send(store, file.as_deref(), days)?;
             out.show(&sent, |page| page.verbatim(&sent.instructions()))
         }
         Knit::Pull { code, file, project } => pull(store, out, &code, file.as_deref(), project.as_deref()),
-        Knit::Resolve { conflict, keep, text } => {
+        Knit::Resolve { conflict, note, keep, text } => {
             let choice = match keep {
                 Some(Keep::Mine) => Some(Choice::Mine),
                 Some(Keep::Theirs) => Some(Choice::Theirs),
@@ -49,7 +51,17 @@ pub fn knit(store: &Store, out: Output, action: Knit) -> Result<Exit> {
                 Some(Keep::Later) => None,
                 None => text.map(Choice::Edited),
             };
-            let resolved = review::resolve(store, &conflict, choice)?;
+            let resolved = match choice {
+                Some(Choice::Edited(_)) | None if conflict == review::ALL => {
+                    return Err(Error::new(
+                        Code::Usage,
+                        "`all` takes one side for each",
+                        "Give --keep mine, theirs or both.",
+                    ));
+                }
+                Some(choice) if conflict == review::ALL => review::resolve_all(store, note.as_deref(), &choice)?,
+                _ => review::resolve(store, &conflict, choice)?,
+            };
             out.show(&resolved, |page| {
                 page.say(format!(
                     "Recorded; {} left. Apply with `brain inbox accept {}`.",
@@ -89,17 +101,55 @@ pub fn knit(store: &Store, out: Output, action: Knit) -> Result<Exit> {
     }
 }
 
-fn print_share(page: &mut Page, store: &Store, plan: &SharePlan) {
-    for included in &plan.included {
-        page.put(Good, "goes      ").line(Strong, store.label(&included.note));
-        page.verbatim(&format!("{}\n", included.text));
-    }
-    for stripped in &plan.stripped {
-        let note = store.label(&stripped.note);
-        page.put(Warn, "stripped  ").say(format!("{note}:{}: {}", stripped.line, stripped.reason));
-        if let Some(text) = &stripped.text {
-            page.verbatim(text);
+/// A line for each note, and one for each fact that is worth a look. With `full`, every fact is.
+fn print_share(page: &mut Page, store: &Store, plan: &SharePlan, full: bool) {
+    const MAX_REMARKS: usize = 3;
+    for of_note in plan.facts.chunk_by(|a, b| a.note == b.note) {
+        let tally = |test: fn(&Candidate) -> bool| of_note.iter().filter(|one| test(one)).count();
+        let (going, new) = (tally(|one| one.verdict == Verdict::Goes), tally(|one| one.is_new));
+        let is_unticked = tally(|one| one.verdict == Verdict::Unticked) == of_note.len();
+        let (tone, fate) = if going > 0 {
+            (Good, "goes      ")
+        } else if is_unticked {
+            (Muted, "left out  ")
+        } else {
+            (Warn, "stripped  ")
+        };
+        let share = if going == of_note.len() {
+            count(going, "fact")
+        } else {
+            format!("{going} of {}", count(of_note.len(), "fact"))
+        };
+        page.put(tone, fate).put(Strong, store.label(&of_note[0].note));
+        match of_note {
+            [only] if only.text.is_empty() => {
+                page.line(Muted, format!("  {}", only.reason.as_deref().unwrap_or_default()))
+            }
+            _ => page.line(Muted, format!("  {share}{}", if new > 0 { format!(", {new} new") } else { String::new() })),
+        };
+        let is_notable = |one: &&Candidate| match one.verdict {
+            _ if one.text.is_empty() => false,
+            Verdict::Goes => full || one.caution.is_some(),
+            Verdict::Unticked => full,
+            Verdict::Offered | Verdict::Stripped => true,
+        };
+        let notable: Vec<_> = of_note.iter().filter(is_notable).collect();
+        for one in notable.iter().take(if full { usize::MAX } else { MAX_REMARKS }) {
+            let remark =
+                one.reason.as_deref().or(one.caution.as_deref()).unwrap_or(if one.is_new { "new" } else { "" });
+            page.put(Accent, format!("  {:<8}", one.id))
+                .put(Muted, format!("  line {}  ", one.line))
+                .line(Warn, remark);
+            if one.verdict == Verdict::Offered || full && one.verdict != Verdict::Stripped {
+                page.verbatim(&format!("{}\n", one.text));
+            }
         }
+        if !full && notable.len() > MAX_REMARKS {
+            page.line(Muted, format!("  and {} more", notable.len() - MAX_REMARKS));
+        }
+    }
+    if !full {
+        page.line(Muted, "--full shows every fact. --except leaves out a note, or a fact by its id.");
     }
 }
 
@@ -114,61 +164,5 @@ fn pull(store: &Store, out: Output, code: &str, file: Option<&Path>, project: Op
             print_conflict(page, store, conflict);
         }
         print_submitted(page, store, &pulled.submitted);
-    })
-}
-
-pub fn leakcheck(store: &Store, out: Output, with_history: bool) -> Result<Exit> {
-    let report = leaks::check(store, if with_history { LeakScope::NotesAndHistory } else { LeakScope::Notes })?;
-    out.show(&report, |page| {
-        for leak in &report.findings {
-            page.line(Bad, leak.describe(store));
-        }
-        page.say(if report.findings.is_empty() {
-            "No secret was found."
-        } else {
-            "Revoke each with its provider, take it out of the note, and run `brain forget NOTE`."
-        });
-    })?;
-    Ok(if report.findings.is_empty() { Exit::Done } else { Exit::Failed })
-}
-
-/// Lists the files of a first push, and asks. In JSON they are the error's choices.
-fn confirm_push(out: Output, plan: &PushPlan, yes: bool) -> Result<()> {
-    if !out.json {
-        output::tell(|page| {
-            for file in &plan.files {
-                page.say(format!("  {file}"));
-            }
-        });
-    }
-    match out.confirm(yes, &plan.question()) {
-        Err(error) if error.code == Code::Declined && out.json => {
-            Err(error.with_choices(plan.files.iter().cloned().collect()))
-        }
-        answer => answer,
-    }
-}
-
-pub fn push(store: &Store, out: Output, yes: bool) -> Result<Exit> {
-    let plan = PushPlan::prepare(store)?;
-    if plan.first {
-        confirm_push(out, &plan, yes)?;
-    }
-    let report = plan.commit(store)?;
-    out.show(&report, |page| {
-        page.say(report.sentence());
-    })
-}
-
-pub fn sync(store: &Store, out: Output, yes: bool) -> Result<Exit> {
-    let plan = SyncPlan::prepare(store)?;
-    if let Some(push) = plan.push_to_confirm() {
-        confirm_push(out, push, yes).map_err(|error| plan.received.explain(error))?;
-    }
-    let report = plan.commit(store)?;
-    out.show(&report, |page| {
-        for sentence in report.sentences() {
-            page.say(sentence);
-        }
     })
 }

@@ -21,6 +21,7 @@ mod output;
 mod projects;
 mod recall;
 mod setup;
+mod sync;
 mod versions;
 mod wash;
 
@@ -236,9 +237,10 @@ fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
         Command::Log { limit, all, .. } => history::log(store, out, LogRequest { limit, include_outside: all }),
         Command::Wash { action } => wash::wash(store, out, action),
         Command::Knit { action } => knit::knit(store, out, action),
-        Command::Leakcheck { history } => knit::leakcheck(store, out, history),
-        Command::Push { yes } => knit::push(store, out, yes),
-        Command::Sync { yes } => knit::sync(store, out, yes),
+        Command::Leakcheck { history } => sync::leakcheck(store, out, history),
+        Command::Push { yes } => sync::push(store, out, yes),
+        Command::Sync { action: None, yes } => sync::sync(store, out, yes),
+        Command::Sync { action: Some(action), .. } => sync::choose(store, out, action),
         Command::History { note } => versions::history(store, out, &note),
         Command::Blame { note } => versions::blame(store, out, &note),
         Command::Restore { note, version } => versions::restore(store, out, &note, &version),

@@ -13,6 +13,7 @@ pub mod context;
 pub mod conversation;
 pub mod doctor;
 pub mod extract;
+pub mod forget;
 pub mod history;
 pub mod hook;
 pub mod inbox;

@@ -149,6 +149,23 @@ impl Store {
         Ok(Purged { versions, names, texts, was_unreviewed })
     }
 
+    /// Deletes the old versions of these files of the state, so that undoing an operation leaves them as they are.
+    pub fn purge_records(&self, paths: &[String]) -> Result<()> {
+        let _lock = self.lock()?;
+        let (baselines, mut operations) = self.everything()?;
+        for operation in
+            operations.iter_mut().filter(|one| one.records.iter().any(|record| paths.contains(&record.path)))
+        {
+            operation.records.retain(|record| !paths.contains(&record.path));
+            self.history.file(operation.id).save(operation)?;
+        }
+        let after = needed(&baselines, &operations);
+        for hash in self.objects.all().filter(|hash| !after.contains(hash)) {
+            self.objects.remove(hash)?;
+        }
+        Ok(())
+    }
+
     /// Takes a note out of an operation, along with versions of an index whose pointer may quote it.
     fn strip(
         &self,

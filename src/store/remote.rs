@@ -142,6 +142,21 @@ impl Store {
         Ok(self.repository()?.head()?.peel_to_commit()?.id().to_string())
     }
 
+    /// Puts bytes in the trunk's git objects, and returns their id there.
+    pub fn keep_blob(&self, bytes: &[u8]) -> Result<String> {
+        Ok(self.repository()?.blob(bytes)?.to_string())
+    }
+
+    pub fn blob(&self, id: &str) -> Option<Vec<u8>> {
+        Some(self.repository().ok()?.find_blob(Oid::from_str(id).ok()?).ok()?.content().to_vec())
+    }
+
+    /// The last commit that this machine and the remote have in common.
+    pub fn merge_base(&self, remote: &Remote) -> Option<String> {
+        let repository = self.repository().ok()?;
+        Some(repository.merge_base(repository.head().ok()?.target()?, remote.tip(&repository)?).ok()?.to_string())
+    }
+
     pub fn has_pushed(&self, remote: &Remote) -> Result<bool> {
         Ok(remote.tip(&self.repository()?).is_some())
     }

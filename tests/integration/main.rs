@@ -2,7 +2,9 @@
 #![allow(clippy::unwrap_used)]
 
 mod authors;
+mod carried;
 mod changes;
+mod choosing;
 mod cited;
 mod claude;
 mod clients;
@@ -15,6 +17,7 @@ mod damage;
 mod doctor;
 mod editor;
 mod engine;
+mod exchanges;
 mod faults;
 mod gate;
 mod git;

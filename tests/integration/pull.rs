@@ -154,7 +154,7 @@ fn new_facts_land_under_the_matching_note_and_heading() {
     assert_eq!(column(&kim.absorb(&sam.share(), &[])["refused"], "reason"), ["it is pinned"]);
     let expected = "# Shop\n\n## Workers\n\n- There are twelve\n- Jobs time out\n\nSee the runbook.\n\n### Retry\n\nBack off first.\n\n## Sizes\n\n|env|size|\n|-|-|\n|dev|10|\n| qa | 5 |\n\n## Mail\n\n- Uses Postmark\n- Bounces are logged\n";
     assert_eq!(kim.read(FACTS), expected);
-    assert_eq!(kim.read("projects/shop/deep/new.md"), "---\ndescription: Fresh\n---\n\n# New\n\nA paragraph.\n");
+    assert_eq!(kim.read("projects/shop/deep/new.md"), "---\ndescription: Fresh\n---\n# New\n\nA paragraph.\n");
 }
 
 #[test]
@@ -193,4 +193,74 @@ fn a_pull_adds_no_dead_or_doubled_pointer_and_an_agent_cannot_reject_it() {
     kim.ok(&["inbox", "accept", id]);
     assert_eq!(kim.read("projects/shop/MEMORY.md"), "- [All we know](facts.md) — read first\n- Ship on Tuesdays\n");
     assert!(kim.read(FACTS).contains("Webpacker"));
+}
+
+#[test]
+fn the_same_label_or_row_key_under_one_heading_is_one_subject() {
+    let note = |stats: &str, row: &str, other: &str| {
+        format!(
+            "## Model\n\n- **Stats**: {stats}\n- **{other}**: kept in memory\n\n| Key | Use |\n|---|---|\n| `ttl` | {row} |\n"
+        )
+    };
+    let sam = person("Sam", &note("now packed for the wire", "ignored since the rewrite", "Queue"));
+    let kim = person("Kim", &note("a plain class, never sent", "seconds before a page expires", "Roster"));
+    let pulled = kim.pull(&sam.share());
+    let theirs = column(&pulled["conflicts"], "theirs");
+    assert!(theirs.contains(&"- **Stats**: now packed for the wire".into()), "{pulled}");
+    assert!(theirs.contains(&"| `ttl` | ignored since the rewrite |".into()), "{pulled}");
+}
+
+#[test]
+fn a_move_is_no_conflict_and_a_sub_item_is_one_added_line() {
+    let start = "## Now\n\n- Refunds take 5 days\n- Mail\n  - uses Postmark\n\n## Later\n\n- Gift cards\n";
+    let (sam, kim) = (person("Sam", start), person("Kim", start));
+    kim.pull(&sam.share());
+    let moved = "## Now\n\n- Mail\n  - uses Postmark\n  - bounces are logged\n\n## Later\n\n- Gift cards\n- Refunds take 5 days\n";
+    sam.write(FACTS, moved);
+    let pulled = kim.absorb(&sam.share(), &[]);
+    assert_eq!(column(&pulled["add"], "adds"), ["sub_items", "move"]);
+    assert_eq!(kim.read(FACTS), moved);
+}
+
+#[test]
+fn keeping_both_says_the_common_lines_once() {
+    let sam = person("Sam", "- Mail\n  - The sender is Postmark\n  - Retries: 5\n");
+    let kim = person("Kim", "- Mail\n  - The sender is Postmark\n  - Retries: 3\n");
+    kim.absorb(&sam.share(), &["both"]);
+    assert_eq!(kim.read(FACTS), "- Mail\n  - The sender is Postmark\n  - Retries: 5\n  - Retries: 3\n");
+}
+
+#[test]
+fn a_new_note_arrives_as_it_was_written() {
+    let note = "---\nname: Plan\n---\nPlan\n====\n\n* One\n\n* Two\n\n---\n\n## Empty\n\n***\n\n3. Third\n4. Fourth\n";
+    let (sam, kim) = (person("Sam", "- Known\n"), person("Kim", "- Known\n"));
+    sam.write("projects/shop/plan.md", note);
+    kim.absorb(&sam.share(), &[]);
+    assert_eq!(kim.read("projects/shop/plan.md"), note);
+}
+
+#[test]
+fn a_whole_note_or_all_that_is_left_is_answered_at_once() {
+    let (sam, kim) = (person("Sam", "- Port is 81\n- Retries: 5\n"), person("Kim", "- Port is 80\n- Retries: 3\n"));
+    sam.write("projects/shop/mail.md", "- Sender: Postmark\n");
+    kim.write("projects/shop/mail.md", "- Sender: Mailgun\n");
+    let id = kim.pull(&sam.share())["proposal"].as_str().unwrap().to_owned();
+    assert_eq!(kim.ok(&["knit", "resolve", "all", "--note", "mail", "--keep", "mine"])["open_conflicts"], 2);
+    assert_eq!(kim.ok(&["knit", "resolve", "all", "--keep", "theirs"])["open_conflicts"], 0);
+    kim.ok(&["inbox", "accept", &id]);
+    assert_eq!(kim.read(FACTS), "- Port is 81\n- Retries: 5\n");
+    assert_eq!(kim.read("projects/shop/mail.md"), "- Sender: Mailgun\n");
+}
+
+#[test]
+fn forget_reaches_what_knit_keeps() {
+    let (sam, kim) = (person("Sam", "- Sam's old plan was Zanzibar\n"), person("Kim", "- Our old name was Quokka\n"));
+    kim.absorb(&sam.share(), &[]);
+    kim.share();
+    kim.write(FACTS, "- Nothing of the past\n");
+    kim.ok(&["changes", "keep"]);
+    assert!(holds(&kim.state(), "Zanzibar") && holds(&kim.state(), "Quokka"));
+    kim.ok(&["forget", "facts"]);
+    assert!(!holds(&kim.state(), "Zanzibar") && !holds(&kim.state(), "Quokka"));
+    assert_eq!(kim.pull(&sam.share())["conflicts"], json!([]));
 }

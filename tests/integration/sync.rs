@@ -166,3 +166,28 @@ fn converted_line_endings_and_a_large_attachment_do_not_stop_a_sync() {
     assert_eq!(desk.read("windows.md"), "- A\r\n- B\r\n- C\r\n");
     assert!(desk.has("manual.pdf"));
 }
+
+#[test]
+fn a_fact_that_both_machines_moved_stands_under_one_heading() {
+    let note = |[a, b, c]: [&str; 3]| format!("## Now\n- One\n{a}\n## Next\n- Two\n{b}\n## Later\n- Three\n{c}");
+    let fact = "- Gift cards need a ledger\n";
+    let (laptop, desk, _server) = machines(&note([fact, "", ""]));
+    laptop.write(FACTS, note(["", fact, ""]));
+    desk.write(FACTS, note(["", "", fact]));
+    laptop.ok(&["sync"]);
+    desk.ok(&["sync"]);
+    assert_eq!(desk.read(FACTS).matches(fact).count(), 1);
+}
+
+#[test]
+fn a_teammates_fact_stays_theirs_when_it_is_edited_on_the_second_machine() {
+    let (laptop, desk, _server) = machines("- My own\n");
+    laptop.absorb(&person("Samantha", "- The worker pool size is 8\n").share(), &[]);
+    laptop.ok(&["sync"]);
+    desk.ok(&["sync"]);
+    desk.write(FACTS, desk.read(FACTS).replace("is 8", "is 12"));
+    assert!(!desk.share().decrypted().contains("pool"));
+    desk.ok(&["sync"]);
+    laptop.ok(&["sync"]);
+    assert!(!laptop.share().decrypted().contains("pool"));
+}

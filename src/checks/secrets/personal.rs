@@ -27,7 +27,32 @@ pub fn has_email(text: &str) -> bool {
                 && !is_among(ROLES, &found[1])
                 && !is_among(FILE_ENDINGS, &found[3])
                 && !found[2].ends_with(".gserviceaccount.com")
+                && !is_reserved(&found[2])
         })
+}
+
+/// Whether a domain is one that is kept for examples, and so is nobody's.
+fn is_reserved(domain: &str) -> bool {
+    let domain = format!(".{}", domain.to_ascii_lowercase());
+    [".example.com", ".example.org", ".example.net", ".example", ".test", ".invalid"]
+        .iter()
+        .any(|end| domain.ends_with(end))
+}
+
+/// Whether the digits are several numbers of one series, or follow a word such as "tickets".
+fn is_a_list(before: &str, number: &str) -> bool {
+    static COUNTED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?i)\b(?:tickets?|issues?|prs?|bugs?|ids?|builds?|tasks?|migrations?|adrs?)\b[ :*#,0-9-]*$")
+    });
+    let groups: Vec<_> = number.split([' ', '.', '-']).collect();
+    let values: Vec<u64> =
+        groups.iter().filter(|group| group.len() == groups[0].len()).flat_map(|group| group.parse()).collect();
+    let is_series = groups.len() > 2
+        && values.len() == groups.len()
+        && groups[0].len() > 2
+        && values.windows(2).all(|pair| pair[0].abs_diff(pair[1]) <= 30);
+    !number.starts_with(['+', '('])
+        && (is_series || COUNTED.is_match(&before[before.floor_char_boundary(before.len().saturating_sub(80))..]))
 }
 
 pub fn has_phone_number(text: &str) -> bool {
@@ -54,6 +79,8 @@ pub fn has_phone_number(text: &str) -> bool {
     };
     NUMBER.captures_iter(&text).any(|found| {
         let (number, fewest) = found.get(1).map_or_else(|| (&found[2], 7), |number| (number.as_str(), 9));
-        (fewest..=15).contains(&number.bytes().filter(u8::is_ascii_digit).count()) && !DATE.is_match(number)
+        (fewest..=15).contains(&number.bytes().filter(u8::is_ascii_digit).count())
+            && !DATE.is_match(number)
+            && !found.get(1).is_some_and(|digits| is_a_list(&text[..digits.start()], number))
     })
 }

@@ -182,6 +182,31 @@ pub enum Wash {
 }
 
 #[derive(Debug, Subcommand)]
+pub enum Sync {
+    /// Sync a project's auto memory, or your global instructions, too
+    Add {
+        #[command(flatten)]
+        memory: SyncedMemory,
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Stop syncing them on this machine
+    Remove(SyncedMemory),
+    /// List the agents' memory that is synced, or that waits for its repository
+    List,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct SyncedMemory {
+    /// By default, the working directory's
+    pub project: Option<String>,
+    /// Every agent's global instruction files
+    #[arg(long, conflicts_with = "project")]
+    pub global: bool,
+}
+
+#[derive(Debug, Subcommand)]
 pub enum Knit {
     /// Encrypt one project's shareable facts, and print the code that opens them
     Share {
@@ -189,9 +214,21 @@ pub enum Knit {
         /// Write the bundle to this file, and not to a secret gist
         #[arg(long, value_name = "OUT")]
         file: Option<PathBuf>,
-        /// Tick a teammate's fact that you edited
-        #[arg(long, value_name = "ID")]
+        /// Share only these notes, folders, patterns or facts, from now on
+        #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+        only: Vec<String>,
+        /// Leave these out, from now on
+        #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+        except: Vec<String>,
+        /// Tick what you left out, or by its id a teammate's fact that you edited
+        #[arg(long, value_name = "WHAT")]
         include: Vec<String>,
+        /// Forget what you left out of earlier shares
+        #[arg(long)]
+        all: bool,
+        /// Show every fact with its id, and not a summary
+        #[arg(long)]
+        full: bool,
         /// How long the share can be pulled
         #[arg(long, default_value_t = DEFAULT_DAYS, value_parser = clap::value_parser!(u32).range(1..=3650))]
         days: u32,
@@ -218,7 +255,11 @@ pub enum Knit {
     Review,
     /// Answer a conflict or a new fact; `inbox accept` applies the answers
     Resolve {
+        /// Its id, or `all` for every conflict that is open
         conflict: String,
+        /// With `all`, only those in this note
+        #[arg(long, conflicts_with = "text")]
+        note: Option<String>,
         /// For a new fact, `mine` unticks it
         #[arg(long, required_unless_present = "text")]
         keep: Option<Keep>,

@@ -158,6 +158,8 @@ pub enum Command {
     },
     /// Merge the trunk with its git remote, then push
     Sync {
+        #[command(subcommand)]
+        action: Option<Sync>,
         /// Do not ask before the first push
         #[arg(long, short)]
         yes: bool,

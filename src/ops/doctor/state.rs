@@ -30,7 +30,7 @@ use crate::{
 };
 
 /// Operations and old versions are the store's to check, since it knows what to put in their place.
-const CHECKED: [&dyn Checked; 29] = [
+const CHECKED: [&dyn Checked; 31] = [
     &store::REGISTRY,
     &store::KNOWN_PROJECTS,
     &store::PROJECT_CHOICES,
@@ -44,6 +44,8 @@ const CHECKED: [&dyn Checked; 29] = [
     &records::SHARES,
     &records::PEERS,
     &records::LEDGERS,
+    &crate::ops::knit::choices::CHOICES,
+    &crate::ops::sync::carried::CARRIED,
     &demo::MANIFEST,
     &snoozes::SNOOZES,
     &verdicts::VERDICTS,

@@ -4,15 +4,16 @@ use std::{collections::HashMap, ops::Range};
 
 use super::{
     finder::FactFinder,
-    question::{Choice, Question, QuestionKind},
+    question::{Addition, Choice, Question, QuestionKind},
 };
 use crate::{
     sys::{display::one_line, error::Result},
     text::{
         claims::headings_contrast,
         note::{
-            Edit, Source,
+            Edit, Frontmatter, Source, excerpt,
             facts::{Fact, FactKind, Heading, Outline, PlacedFact, strip_bullet, swallows},
+            items,
             markdown::whole_lines,
         },
     },
@@ -21,6 +22,12 @@ use crate::{
 /// The note with every answered question worked in; `None` if it does not exist and nothing is added.
 pub fn apply_answers(base: Option<&Source>, questions: &[&Question]) -> Result<Option<Source>> {
     let adds = |question: &&&Question| question.mine.is_none() && !matches!(question.answer, None | Some(Choice::Mine));
+    if base.is_none()
+        && questions.iter().any(|question| adds(&question))
+        && let Some(whole) = questions.iter().map(|question| &question.whole).find(|whole| !whole.is_empty())
+    {
+        return Ok(Some(Source::new(as_written(whole, questions).into_bytes())));
+    }
     let fresh = questions.iter().find(adds).map(|question| Source::new(question.preface.clone().into_bytes()));
     let Some(source) = base.or(fresh.as_ref()) else { return Ok(None) };
     let mut applier = AnswerApplier {
@@ -34,6 +41,19 @@ pub fn apply_answers(base: Option<&Source>, questions: &[&Question]) -> Result<O
         applier.answer(question);
     }
     Ok(Some(Source::new(source.splice(applier.finish())?)))
+}
+
+/// A new note as the other side wrote it, less the facts that are not taken.
+fn as_written(whole: &str, questions: &[&Question]) -> String {
+    let answers: HashMap<_, _> = questions.iter().map(|question| (question.theirs.id(), &question.answer)).collect();
+    let outline = Outline::of(whole);
+    let texts = outline.facts.iter().map(|fact| match answers.get(&outline.place(fact).id())?.as_ref()? {
+        Choice::Mine => None,
+        Choice::Edited(text) => Some(text.trim_end()).filter(|text| !text.is_empty()),
+        Choice::Theirs | Choice::Both => Some(fact.text),
+    });
+    let texts: Vec<_> = texts.collect();
+    whole[..Frontmatter::parse(whole).end].to_owned() + &excerpt::body(whole, &outline, &texts, |_| true)
 }
 
 /// Text to be inserted at one place.
@@ -90,8 +110,24 @@ impl AnswerApplier<'_> {
         {
             self.replace(twin, "");
         }
+        let own = mine.map_or("", |at| self.finder.outline.facts[at].text);
         match (mine, &question.answer) {
             (_, Some(Choice::Mine)) => {}
+            (Some(at), _) if question.addition() == Some(Addition::Move) => {
+                self.replace(at, "");
+                let insertion = self.insertion_for(theirs);
+                self.append(insertion, theirs, if replacement == theirs.text { own } else { replacement });
+            }
+            (Some(at), Some(Choice::Theirs | Choice::Both)) if question.kind == QuestionKind::Add => {
+                self.replace(at, &items::joined(own, question.base_text(), &theirs.text));
+            }
+            // What the two have in common stands once.
+            (Some(at), Some(Choice::Both))
+                if theirs.kind == FactKind::Item
+                    && items::new_parts(own, None, &theirs.text).len() < items::parts(&theirs.text).len() =>
+            {
+                self.replace(at, &items::joined(own, None, &theirs.text));
+            }
             (Some(at), Some(Choice::Both)) => {
                 let insertion = self.insertion_after(at);
                 self.append(insertion, theirs, replacement);

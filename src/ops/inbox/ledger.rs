@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Proposal,
-    question::{Choice, Question, QuestionKind},
+    question::{Addition, Choice, Question, QuestionKind},
 };
 use crate::{
     store::Store,
@@ -68,7 +68,8 @@ impl Ledger {
         let settled = SettledFact {
             note: question.note.clone(),
             fact: question.theirs.clone(),
-            taken: matches!(choice, Choice::Theirs | Choice::Both),
+            // A fact that they only moved stays whose it was.
+            taken: matches!(choice, Choice::Theirs | Choice::Both) && question.addition() != Some(Addition::Move),
             edited,
             replaces: question.base.as_ref().map(PlacedFact::id),
             sequence,

@@ -24,11 +24,11 @@ pub use self::{
     assess::{Assessed, Assessment, FileLoss, ProposalReport, Summary, losses_of},
     change::{Change, ChangeReport, text_of},
     commands::{ProposalList, RefreshRequest, edit, list, refresh_and_show, show, waiting},
-    ledger::{Account, Ledger},
+    ledger::{Account, Ledger, SettledFact},
     moves::{Move, MoveEdit, MoveKind, MoveReport, changes_of},
     proposal::{PROPOSALS, Proposal, ProposalKind},
     propose::{ProposalRequest, propose, submit_request},
-    question::{Choice, Question, QuestionKind, QuestionReport},
+    question::{Addition, Choice, Question, QuestionKind, QuestionReport},
     settle::{Overlaps, ProposalAnswer, accept, answer, refresh, reject},
     submit::{Refused, Submitted, submit, submit_whole, supersede, supersede_moves},
 };

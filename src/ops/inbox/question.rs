@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     sys::{hash::Hash, ids::QuestionId},
-    text::note::{NoteId, facts::PlacedFact},
+    text::note::{NoteId, facts::PlacedFact, items},
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,7 +31,7 @@ impl Choice {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum QuestionKind {
-    /// A new fact. "Theirs" adds it, and "mine" declines it.
+    /// A new fact. "Theirs" adds it, and "mine" declines it. With a fact of mine, it is [`Addition`] to that.
     Add,
     Conflict,
     /// Both versions stand in the note already.
@@ -51,6 +51,9 @@ pub struct Question {
     /// What the note opens with, if it has to be created.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub preface: String,
+    /// On one of the questions about a note that has to be created: the note as the other side wrote it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub whole: String,
     /// `None` is "later".
     pub answer: Option<Choice>,
 }
@@ -64,6 +67,8 @@ pub struct QuestionReport {
     pub headings: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adds: Option<Addition>,
     pub base: Option<String>,
     pub mine: Option<String>,
     pub theirs: Option<String>,
@@ -71,7 +76,43 @@ pub struct QuestionReport {
     pub answer: Option<&'static str>,
 }
 
+/// What a question of the kind [`QuestionKind::Add`] brings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Addition {
+    Fact,
+    /// More under an item that I have.
+    SubItems,
+    /// A fact that I have, under another heading.
+    Move,
+}
+
 impl Question {
+    pub fn addition(&self) -> Option<Addition> {
+        (self.kind == QuestionKind::Add).then(|| match &self.mine {
+            None => Addition::Fact,
+            Some(mine) if mine.key == self.theirs.key => Addition::Move,
+            Some(_) => Addition::SubItems,
+        })
+    }
+
+    /// The lines that an addition brings, or else their whole fact.
+    pub fn their_news(&self) -> String {
+        match self.mine.as_ref().filter(|_| self.addition() == Some(Addition::SubItems)) {
+            Some(mine) => items::new_parts(&mine.text, self.base_text(), &self.theirs.text).join("\n"),
+            None => self.theirs.text.clone(),
+        }
+    }
+
+    /// Those above the place that an answer changes.
+    pub fn headings(&self) -> Vec<String> {
+        self.mine.as_ref().filter(|_| self.kind != QuestionKind::Add).unwrap_or(&self.theirs).titles()
+    }
+
+    pub fn base_text(&self) -> Option<&str> {
+        self.base.as_ref().map(|base| base.text.as_str())
+    }
+
     pub fn new(kind: QuestionKind, note: NoteId, mine: Option<PlacedFact>, theirs: PlacedFact) -> Self {
         let id =
             Hash::of_parts(&[&note.to_string(), &theirs.id(), &mine.as_ref().map(PlacedFact::id).unwrap_or_default()])
@@ -84,13 +125,14 @@ impl Question {
             mine,
             theirs,
             preface: String::new(),
+            whole: String::new(),
             answer: (kind == QuestionKind::Add).then_some(Choice::Theirs),
         }
     }
 
     /// Theirs, when only they changed the fact.
     pub fn suggestion(&self) -> Option<Choice> {
-        let is_mine_unchanged = self.base.as_ref()?.key == self.mine.as_ref()?.key;
+        let is_mine_unchanged = self.kind != QuestionKind::Add && self.base.as_ref()?.key == self.mine.as_ref()?.key;
         is_mine_unchanged.then_some(Choice::Theirs)
     }
 
@@ -103,8 +145,9 @@ impl Question {
         QuestionReport {
             id: self.id.clone(),
             note: self.note.clone(),
-            headings: self.mine.as_ref().unwrap_or(&self.theirs).titles(),
-            text: (self.kind == QuestionKind::Add).then(|| self.theirs.text.clone()),
+            headings: self.headings(),
+            text: (self.kind == QuestionKind::Add).then(|| self.their_news()),
+            adds: self.addition(),
             base: text(&self.base),
             mine: text(&self.mine),
             theirs: self.their_text().map(str::to_owned),

@@ -296,6 +296,7 @@ fn reanchor(questions: &mut Vec<Question>, note: &NoteId, text: &str) {
         match question.kind {
             QuestionKind::Duplicate => has_mine && has_theirs,
             QuestionKind::Deletion => has_mine,
+            QuestionKind::Add if question.mine.is_some() && has_mine => true,
             QuestionKind::Add | QuestionKind::Conflict if has_theirs => false,
             QuestionKind::Conflict if has_mine => true,
             QuestionKind::Add | QuestionKind::Conflict => {

@@ -1,12 +1,8 @@
-//! Writes the text of a note that travels, from the fields and facts that were chosen for it.
+//! Writes the frontmatter of a note that travels.
 
 use crate::{
     sys::display::one_line,
-    text::note::{
-        Note,
-        facts::{FactKind, PlacedFact, strip_bullet},
-        frontmatter::quote,
-    },
+    text::note::{Note, frontmatter::quote},
 };
 
 /// The frontmatter that travels: only what names and describes the note.
@@ -19,44 +15,27 @@ pub fn preface(note: &Note, mut allows: impl FnMut(&str, &str) -> bool) -> Strin
         ("type", fields.text("type")),
         ("tags", Some(&*tags)),
     ];
-    let lines = values
-        .into_iter()
-        .filter_map(|(key, value)| Some((key, one_line(value?))))
-        .filter(|(key, value)| !value.is_empty() && allows(key, value));
-    let block: String = lines.map(|(key, value)| format!("{key}: {}\n", quote(&value))).collect();
+    let given = values.into_iter().filter_map(|(key, value)| Some((key, one_line(value?))));
+    let given: Vec<_> = given.filter(|(_, value)| !value.is_empty()).collect();
+    let allowed: Vec<_> = given.iter().filter(|(key, value)| allows(key, value)).collect();
+    let written = note.text()[fields.inner.clone()].replace("\r\n", "\n");
+    let block = if allowed.len() == given.len() && is_plain(&written) {
+        written
+    } else {
+        allowed.iter().map(|(key, value)| format!("{key}: {}\n", quote(value))).collect()
+    };
     if block.is_empty() { block } else { format!("---\n{block}---\n") }
 }
 
-/// Facts as a note, with just the headings and table headers that they need.
-pub fn body(facts: &[PlacedFact]) -> String {
-    let mut text = String::new();
-    let mut previous: Option<&PlacedFact> = None;
-    for fact in facts {
-        let shared_headings = previous
-            .map_or(0, |previous| previous.headings.iter().zip(&fact.headings).take_while(|(a, b)| a == b).count());
-        for (level, title) in &fact.headings[shared_headings..] {
-            text += &format!("\n{} {title}\n", "#".repeat(*level));
-        }
-        if !previous.is_some_and(|previous| continues_block(previous, fact)) {
-            text.push('\n');
-            if let Some(head) = &fact.table_head {
-                text.extend([head, "\n"]);
-            }
-        }
-        text.extend([&fact.text, "\n"]);
-        previous = Some(fact);
-    }
-    text.trim_start_matches('\n').to_owned()
-}
-
-/// Whether a fact is the next item of the same list, or the next row of the same table.
-fn continues_block(previous: &PlacedFact, fact: &PlacedFact) -> bool {
-    let indent = fact.text.len() - fact.text.trim_start().len();
-    let previous_bullet = previous.text.len() - strip_bullet(&previous.text).len();
-    previous.kind == fact.kind
-        && matches!(fact.kind, FactKind::Item | FactKind::Row)
-        && previous.headings == fact.headings
-        && previous.table_head == fact.table_head
-        // An item indented past the one before would become its child.
-        && indent < previous_bullet.max(1)
+/// Whether each line holds one of those fields and nothing else, so that the block can go as it was written.
+fn is_plain(lines: &str) -> bool {
+    let mut keys = Vec::new();
+    lines.lines().all(|line| {
+        let key = line.split(':').next().unwrap_or_default();
+        let is_known =
+            ["name", "description", "type", "tags", "  type"].contains(&key) || line.trim_end() == "metadata:";
+        let is_first = !keys.contains(&key.trim());
+        keys.push(key.trim());
+        is_known && is_first && !line.contains('#')
+    })
 }

@@ -1,18 +1,23 @@
 //! Knit: shares one project's memory with a teammate.
 //!
 //! To `share`, `select` takes the facts of a `project` that pass the `screen`, carry none of the personal `marks`, and are
-//! my own by their `provenance`. They are sealed in a `bundle`, which goes as a `gist` or a file. To `pull`, `reconcile`
-//! sorts a bundle's facts against mine and what the `records` say we both had, and the result is one proposal, whose
-//! conflicts `review` lists and answers.
+//! my own by their `provenance`. The person's `choices` untick more, and `cautions` point out what they may want to.
+//! They are sealed in a `bundle`, which goes as a `gist` or a file. To `pull`, `reconcile` sorts a bundle's facts against
+//! mine and what the `records` say we both had, and the result is one proposal, whose conflicts `review` lists and answers.
 
 mod bundle;
+mod candidate;
+mod cautions;
+pub mod choices;
 mod compose;
 mod denylist;
+pub mod erase;
 mod gist;
 pub mod marks;
 mod project;
 pub mod provenance;
 pub mod pull;
+mod questions;
 pub mod reconcile;
 pub mod records;
 pub mod review;
@@ -20,4 +25,8 @@ mod screen;
 mod select;
 pub mod share;
 
-pub use self::{bundle::Bundle, project::ProjectNotes};
+pub use self::{
+    bundle::Bundle,
+    candidate::{Candidate, Verdict},
+    project::ProjectNotes,
+};

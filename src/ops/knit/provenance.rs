@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{records, records::Peer};
 use crate::{
+    ops::inbox::SettledFact,
     store::{GitHistory, Saved, Store, Transaction, Write, history::OperationKind},
     sys::{
         error::{Code, Result},
@@ -17,13 +18,16 @@ use crate::{
         note::{
             NoteId,
             facts::{Fact, Outline, PlacedFact},
-            folder,
+            folder, is_markdown,
         },
     },
 };
 
 /// In the trunk: for each machine, a file named by its salt, of salted hashes of the facts absorbed there.
 const ABSORBED: &str = "config/absorbed";
+
+/// The ledger of the facts that other machines absorbed.
+const ELSEWHERE: &str = "elsewhere";
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Origin {
@@ -44,14 +48,14 @@ impl Origin {
 #[derive(Default)]
 pub struct Provenance {
     /// By fact key: who sent it, and whether it was edited on the way in.
-    taken: HashMap<Hash, (String, bool)>,
+    taken: HashMap<Hash, (Option<String>, bool)>,
     /// The same facts, with the note that each went into.
     filed: Vec<(NoteId, PlacedFact)>,
     salted: Vec<(String, HashSet<String>)>,
 }
 
-fn salted(salt: &str, key: Hash) -> String {
-    Hash::of_parts(&[salt, &key.to_string()]).short(32)
+fn salted(salt: &str, key: Hash, is_edited: bool) -> String {
+    Hash::of_parts(&[salt, &format!("{}{key}", if is_edited { "edited " } else { "" })]).short(32)
 }
 
 impl Provenance {
@@ -64,12 +68,12 @@ impl Provenance {
         let peers = Peer::all(store)?;
         for ledger in records::LEDGERS.all(&store.paths) {
             let peer = peers.iter().find(|peer| peer.ledger() == ledger.name);
-            let name = peer.map_or("a teammate", |peer| &peer.name);
+            let name = peer.map(|peer| peer.name.clone());
             for settled in ledger.load()?.unwrap_or_default().facts.into_values() {
                 let edited = settled.edited.as_deref().map(Outline::of);
                 let facts = edited.iter().flat_map(|outline| outline.facts.iter().map(|fact| outline.place(fact)));
                 for fact in facts.chain(settled.taken.then(|| settled.fact.clone())) {
-                    all.taken.insert(fact.key, (name.to_owned(), fact.key != settled.fact.key));
+                    all.taken.insert(fact.key, (name.clone(), fact.key != settled.fact.key));
                     all.filed.push((settled.note.clone(), fact));
                 }
             }
@@ -82,6 +86,13 @@ impl Provenance {
             all.salted.push((salt, hashes));
         }
         Ok(all)
+    }
+
+    /// Whether it was edited, if another machine lists it as a teammate's.
+    fn absorbed_elsewhere(&self, key: Hash) -> Option<bool> {
+        let is_listed =
+            |is_edited: &bool| self.salted.iter().any(|(salt, hashes)| hashes.contains(&salted(salt, key, *is_edited)));
+        [true, false].into_iter().find(is_listed)
     }
 
     /// The origin of each fact of a note; `None` for my own.
@@ -120,12 +131,12 @@ impl Provenance {
                 {
                     return None;
                 }
-                Some((name, is_edited)) => (Some(name.clone()), *is_edited),
-                None if self.salted.iter().any(|(salt, hashes)| hashes.contains(&salted(salt, *key))) => (None, false),
+                Some((name, is_edited)) => (name.clone(), *is_edited),
+                None if let Some(is_edited) = self.absorbed_elsewhere(*key) => (None, is_edited),
                 None if gone.is_empty() => return None,
                 None => {
                     let (earlier, _) = rivals.of(&Statement::of(&reader.read(fact)), 0).next()?;
-                    (self.taken.get(&gone[earlier].key).map(|(name, _)| name.clone()), true)
+                    (self.taken.get(&gone[earlier].key).and_then(|(name, _)| name.clone()), true)
                 }
             };
             Some(Origin { line: fact.line, from, is_edited })
@@ -159,13 +170,58 @@ pub fn record_absorbed(store: &Store) -> Result<()> {
         && store.git_history() == GitHistory::On
     {
         let provenance = Provenance::load(store)?;
-        let in_trunk = provenance.filed.iter().filter(|(note, _)| note.root == store.trunk().id);
-        let text: String =
-            in_trunk.map(|(_, fact)| salted(&salt, fact.key) + "\n").collect::<BTreeSet<_>>().into_iter().collect();
+        let mut hashes: BTreeSet<_> =
+            provenance.taken.iter().map(|(key, (_, is_edited))| salted(&salt, *key, *is_edited)).collect();
+        for id in BTreeSet::from_iter(provenance.filed.iter().map(|(note, _)| note)) {
+            let Ok(note) = store.open_note(id) else { continue };
+            let outline = Outline::of(note.text());
+            let edited = outline
+                .facts
+                .iter()
+                .zip(provenance.of(id, &outline))
+                .filter(|(_, origin)| origin.as_ref().is_some_and(|origin| origin.is_edited));
+            hashes.extend(edited.map(|(fact, _)| salted(&salt, fact.key(), true)));
+        }
+        let text: String = hashes.into_iter().map(|hash| hash + "\n").collect();
         let list = store.trunk().note(format!("{ABSORBED}/{salt}"));
         let write =
             Write::new(list.clone(), store.read(&list)?.as_deref(), (!text.is_empty()).then(|| text.into_bytes()));
         store.commit(Transaction::new(OperationKind::Upkeep, "Record absorbed facts", vec![write]))?;
     }
     Ok(())
+}
+
+/// Enters the teammates' facts that a sync brought to these notes in a ledger, so that an edit here is known as one.
+pub fn adopt(store: &Store, notes: &[NoteId]) -> Result<()> {
+    let provenance = Provenance::load(store)?;
+    if provenance.salted.is_empty() {
+        return Ok(());
+    }
+    let mut found = Vec::new();
+    for id in notes.iter().filter(|id| is_markdown(&id.path) && !id.path.starts_with("config/")) {
+        let Ok(note) = store.open_note(id) else { continue };
+        let outline = Outline::of(note.text());
+        for fact in outline.facts.iter().filter(|fact| !provenance.taken.contains_key(&fact.key())) {
+            if provenance.absorbed_elsewhere(fact.key()) == Some(false) {
+                found.push(SettledFact {
+                    note: id.clone(),
+                    fact: outline.place(fact),
+                    taken: true,
+                    edited: None,
+                    replaces: None,
+                    sequence: 0,
+                });
+            }
+        }
+    }
+    if found.is_empty() {
+        return Ok(());
+    }
+    let lock = records::lock(store)?;
+    // With an id, this machine keeps a list too, which tells the others of its edits.
+    records::sender(store, &lock)?;
+    let file = records::LEDGERS.named(&store.paths, ELSEWHERE);
+    let mut ledger = file.load()?.unwrap_or_default();
+    ledger.facts.extend(found.into_iter().map(|settled| (settled.fact.id(), settled)));
+    file.save(&ledger)
 }

@@ -9,6 +9,7 @@ use super::{
     compose::preface,
     gist::GitHub,
     project::{Member, ProjectNotes},
+    questions,
     reconcile::{FactOutcome, facts_of, reconcile},
     records,
     records::{Filed, Peer, Share},
@@ -30,7 +31,7 @@ use crate::{
     },
     text::note::{
         Frontmatter, Imports, Note, NoteId,
-        facts::{PlacedFact, swallows},
+        facts::{FactKind, PlacedFact},
         folder, is_index, is_markdown, links,
         resolve::join,
     },
@@ -109,20 +110,6 @@ fn base(store: &Store, peer: &mut Peer, bundle: &Bundle, project: &ProjectNotes)
     Ok(base.into_values().collect())
 }
 
-/// Why a fact cannot go into a note as it is.
-fn flaw(fact: &PlacedFact) -> Option<&'static str> {
-    let has_marker = fact.text.lines().any(|line| {
-        ["<<<<<<<", ">>>>>>>", "|||||||"].iter().any(|marker| line.trim_start_matches(['-', ' ']).starts_with(marker))
-    });
-    if has_marker || fact.headings.iter().any(|(_, title)| title.contains("<<<<<<<")) {
-        Some("it holds a conflict marker")
-    } else if swallows(&fact.text) {
-        Some("it opens a block that it never closes")
-    } else {
-        None
-    }
-}
-
 /// The project's facts, in the same order in both lists.
 #[derive(Default)]
 struct MyFacts<'a> {
@@ -189,51 +176,28 @@ pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled
     let reconciled = reconcile(&mine, &base, &theirs);
 
     let homes: HashMap<_, _> = members.iter().rev().map(|member| (member.path.to_lowercase(), &member.id)).collect();
-    let prefaces: HashMap<_, _> = bundle
-        .files
-        .iter()
-        .map(|file| {
-            (&file.path, preface(&Note::parse(file.text.clone().into()), |_, value| !value.contains(is_active)))
-        })
-        .collect();
+    let home_of =
+        |path: &str| homes.get(&path.to_lowercase()).map_or_else(|| project.places[0].note(path), |id| (*id).clone());
+    let mut outcomes = reconciled.outcomes;
+    keep_new_notes_whole(&theirs, &mut outcomes, |path| !homes.contains_key(&path.to_lowercase()));
     let mut questions = Vec::new();
     let mut newly_agreed = Vec::new();
-    for (filed, outcome) in theirs.iter().zip(reconciled.outcomes) {
-        let home = homes
-            .get(&filed.path.to_lowercase())
-            .map_or_else(|| project.places[0].note(&filed.path), |id| (*id).clone());
-        let reason = match outcome {
-            FactOutcome::Same => {
-                if peer.agreed.insert(filed.fact.id(), filed.clone()).is_none() {
-                    newly_agreed.push(filed.clone());
-                }
-                Some("you have it already")
-            }
-            FactOutcome::Stale => Some("you changed, deleted or declined it since"),
-            FactOutcome::Repeated => Some("it stands twice in the bundle"),
-            _ => flaw(&filed.fact),
-        };
-        if let Some(reason) = reason {
-            pulled.skip.push(skipped(filed, reason));
-            continue;
+    for (filed, outcome) in theirs.iter().zip(outcomes) {
+        if outcome == FactOutcome::Same && peer.agreed.insert(filed.fact.id(), filed.clone()).is_none() {
+            newly_agreed.push(filed.clone());
         }
-        let mut question = match outcome {
-            FactOutcome::Conflict { mine, base: earlier } => {
-                let (note, mine) = mine.map(|at| (as_written[at].0.clone(), as_written[at].1.clone())).unzip();
-                Question {
-                    base: earlier.map(|at| base[at].fact.clone()),
-                    ..Question::new(QuestionKind::Conflict, note.unwrap_or(home), mine, filed.fact.clone())
-                }
-            }
-            _ => Question::new(QuestionKind::Add, home, None, filed.fact.clone()),
-        };
-        // Text with something hidden in it waits for a look.
-        if gate::has_hidden_characters(&filed.fact.text) {
-            question.answer = None;
+        match questions::ask(&filed.fact, outcome, home_of(&filed.path), &as_written, &base) {
+            Ok(question) => questions.push(question),
+            Err(reason) => pulled.skip.push(skipped(filed, reason)),
         }
-        question.preface =
-            if homes.contains_key(&filed.path.to_lowercase()) { String::new() } else { prefaces[&filed.path].clone() };
-        questions.push(question);
+    }
+    let new_notes = bundle.files.iter().filter(|file| !homes.contains_key(&file.path.to_lowercase()));
+    let mut new_notes: HashMap<_, _> =
+        new_notes.map(|file| (home_of(&file.path), opening_and_whole(&file.text))).collect();
+    for question in &mut questions {
+        if let Some((preface, whole)) = new_notes.get_mut(&question.note) {
+            (question.preface, question.whole) = (preface.clone(), std::mem::take(whole));
+        }
     }
     let dropped: Vec<_> = reconciled.dropped.iter().map(|at| base[*at].clone()).collect();
     retire_outgrown(&mut peer, &newly_agreed, &dropped, bundle.sequence);
@@ -267,13 +231,37 @@ pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled
     Ok(pulled)
 }
 
+/// The frontmatter that a new note may have, and the note with that.
+fn opening_and_whole(text: &str) -> (String, String) {
+    let note = Note::parse(text.into());
+    let preface = preface(&note, |_, value| !value.contains(is_active));
+    // A body that opens with a rule must not become frontmatter.
+    let gap = if preface.is_empty() && note.body().starts_with("---") { "\n" } else { "" };
+    let whole = format!("{preface}{gap}{}", note.body());
+    (preface, whole)
+}
+
+/// A lead-in or a block of code that I have elsewhere still belongs in a note that is new to me.
+fn keep_new_notes_whole(theirs: &[Filed], outcomes: &mut [FactOutcome], is_new: impl Fn(&str) -> bool) {
+    let arriving = theirs.iter().zip(&*outcomes).filter(|(_, outcome)| **outcome == FactOutcome::Add);
+    let arriving: HashSet<_> = arriving.map(|(filed, _)| filed.path.as_str()).filter(|path| is_new(path)).collect();
+    let mut seen = HashSet::new();
+    for (filed, outcome) in theirs.iter().zip(outcomes).filter(|(filed, _)| arriving.contains(filed.path.as_str())) {
+        let is_structure = filed.fact.kind == FactKind::Code || filed.fact.as_fact().is_lead_in();
+        let is_first = seen.insert((&filed.path, filed.fact.id()));
+        if is_first && (*outcome == FactOutcome::Repeated || is_structure && *outcome == FactOutcome::Same) {
+            *outcome = FactOutcome::Add;
+        }
+    }
+}
+
 /// A new line of an index starts unticked if the index has its note already, or that note would not exist.
 fn untick_idle_pointers(store: &Store, questions: &mut [Question]) {
     let written: HashSet<_> = questions.iter().map(|question| question.note.clone()).collect();
     let mut listed = HashMap::new();
-    for question in
-        questions.iter_mut().filter(|question| question.kind == QuestionKind::Add && is_index(&question.note.path))
-    {
+    for question in questions.iter_mut().filter(|question| {
+        question.mine.is_none() && question.kind == QuestionKind::Add && is_index(&question.note.path)
+    }) {
         let (index, line) = (&question.note, &question.theirs.text);
         let [link] = &links::find(line, &Frontmatter::default(), Imports::Ignored)[..] else { continue };
         let Some(target) =

@@ -1,6 +1,6 @@
 //! Sorts another person's facts against mine and our base: skip, add, or conflict.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::records::Filed;
@@ -9,8 +9,8 @@ use crate::{
     text::{
         claims::{Reader, Rivals, Statement, headings_contrast},
         note::{
-            facts::{FactKind, Outline},
-            stem,
+            facts::{FactKind, Outline, PlacedFact},
+            items, stem,
         },
     },
 };
@@ -30,6 +30,8 @@ pub enum FactOutcome {
     /// It stands twice among theirs.
     Repeated,
     Add,
+    /// It stands under another heading than at our last exchange. The position is among mine.
+    Moved(usize),
     /// Positions among mine and the base. With no fact of mine, I deleted what they edited.
     Conflict {
         mine: Option<usize>,
@@ -117,12 +119,60 @@ impl<'a> FactSet<'a> {
         has_twin
     }
 
-    /// Gives each of the asked facts at most one free fact of this side on the same subject, the likest pairs first.
+    /// For each of the asked facts, the free one in its section with the same first line or label, however much the rest differs.
+    fn pair_same_label(
+        &self,
+        asked: &[(usize, &Filed, &Statement)],
+        free: &[(usize, Statement)],
+    ) -> Vec<Option<usize>> {
+        let (mut paired, mut is_used) = (vec![None; asked.len()], vec![false; self.facts.len()]);
+        let first_line =
+            |fact: &PlacedFact| (fact.kind == FactKind::Item).then(|| items::part_key(items::parts(&fact.text)[0]));
+        let label = |fact: &PlacedFact| items::label(fact.kind, &fact.text).filter(|_| !fact.as_fact().is_lead_in());
+        for name_of in [first_line, label] {
+            let key = |filed: &Filed| {
+                let columns = filed
+                    .fact
+                    .table_head
+                    .as_deref()
+                    .map(|head| head.split('|').nth(1).map(|cell| cell.trim().to_owned()));
+                Some((section_of(filed), columns, filed.fact.lead.clone(), name_of(&filed.fact)?))
+            };
+            let mut groups = HashMap::<_, (Vec<usize>, Vec<usize>)>::default();
+            for (position, (at, _)) in free.iter().enumerate().filter(|(_, (at, _))| !is_used[*at]) {
+                key(&self.facts[*at]).into_iter().for_each(|key| groups.entry(key).or_default().0.push(position));
+            }
+            for (number, (_, filed, _)) in asked.iter().enumerate().filter(|(number, _)| paired[*number].is_none()) {
+                key(filed).and_then(|key| groups.get_mut(&key)).into_iter().for_each(|group| group.1.push(number));
+            }
+            // A label that several facts share is a category, and their words must tell them apart.
+            for (own, theirs) in groups.into_values() {
+                if let ([position], [number]) = (&own[..], &theirs[..]) {
+                    (paired[*number], is_used[free[*position].0]) = (Some(free[*position].0), true);
+                }
+            }
+        }
+        paired
+    }
+
+    /// By label where that tells, and else by words.
+    fn pair(
+        &self,
+        asked: &[(usize, &Filed, &Statement)],
+        free: &[(usize, Statement)],
+        places: &mut Places,
+    ) -> Vec<Option<usize>> {
+        let paired = self.pair_same_label(asked, free);
+        self.pair_same_subject(asked, free, places, paired)
+    }
+
+    /// Gives each of the asked facts that has none at most one free fact of this side on the same subject, the likest pairs first.
     fn pair_same_subject(
         &self,
         asked: &[(usize, &Filed, &Statement)],
         free: &[(usize, Statement)],
         places: &mut Places,
+        mut paired: Vec<Option<usize>>,
     ) -> Vec<Option<usize>> {
         let rivals = Rivals::new(free.iter().map(|(_, statement)| statement));
         let candidates = |(number, (_, _, statement)): (usize, &(usize, &Filed, &Statement))| {
@@ -131,7 +181,8 @@ impl<'a> FactSet<'a> {
                 .map(move |(at, likeness)| (likeness, number, free[at].0))
                 .collect::<Vec<_>>()
         };
-        let mut pairs: Vec<_> = asked.par_iter().enumerate().flat_map_iter(candidates).collect();
+        let unpaired = asked.par_iter().enumerate().filter(|(number, _)| paired[*number].is_none());
+        let mut pairs: Vec<_> = unpaired.flat_map_iter(candidates).collect();
         let shape = |filed: &Filed| Some(filed.fact.kind).filter(|kind| matches!(kind, FactKind::Code | FactKind::Row));
         // Swapping one lead-in for another would put a list under words that were not meant for it.
         pairs.retain(|(_, number, at)| {
@@ -140,6 +191,8 @@ impl<'a> FactSet<'a> {
         pairs.retain(|(_, number, at)| {
             shape(asked[*number].1) == shape(&self.facts[*at]) && !places.contrast(asked[*number].0, self.places[*at])
         });
+        // The same words under another heading are a move, and no dispute.
+        pairs.retain(|(_, number, at)| asked[*number].1.fact.key != self.facts[*at].fact.key);
         pairs.retain(|(likeness, number, at)| {
             *likeness >= MIN_LIKENESS_ACROSS_NOTES || asked[*number].1.path == self.facts[*at].path
         });
@@ -149,8 +202,10 @@ impl<'a> FactSet<'a> {
             }
         }
         pairs.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));
-        let mut paired = vec![None; asked.len()];
         let mut is_used = vec![false; self.facts.len()];
+        for at in paired.iter().flatten() {
+            is_used[*at] = true;
+        }
         for (_, number, at) in pairs {
             if paired[number].is_none() && !is_used[at] {
                 paired[number] = Some(at);
@@ -166,6 +221,60 @@ impl<'a> FactSet<'a> {
             .map_init(Reader::default, |reader, at| (at, Statement::of(&reader.read(&self.facts[at].fact.as_fact()))))
             .collect()
     }
+}
+
+/// A note and the nearest heading in it.
+fn section_of(filed: &Filed) -> (String, String) {
+    let title = filed.fact.headings.last().map(|(_, title)| title.to_lowercase());
+    (filed.path.to_lowercase(), title.unwrap_or_default())
+}
+
+/// A fact that each of us has once in a note, under different headings, is one fact. They moved it if the base has it
+/// where I do, and one of the two sections is not just the other renamed.
+fn find_moves(outcomes: &mut [FactOutcome], [mine, base]: [&mut FactSet; 2], theirs: &FactSet, places: &mut Places) {
+    let [own_sections, their_sections] =
+        [mine.facts, theirs.facts].map(|facts| HashSet::from_iter(facts.iter().map(section_of)));
+    for (at, filed) in theirs.facts.iter().enumerate() {
+        let only_twin = |set: &FactSet| {
+            let mut twins = set.twins(filed).into_iter().filter(|twin| set.facts[*twin].path == filed.path);
+            twins.next().filter(|_| twins.next().is_none())
+        };
+        if !matches!(outcomes[at], FactOutcome::Add | FactOutcome::Same | FactOutcome::Stale)
+            || only_twin(theirs).is_none()
+        {
+            continue;
+        }
+        let (own, earlier) = (only_twin(mine), only_twin(base));
+        let is_free =
+            |set: &FactSet, twin: usize, places: &mut Places| !places.contrast(set.places[twin], theirs.places[at]);
+        let earlier = earlier.filter(|twin| is_free(base, *twin, places));
+        if let Some(earlier) = earlier {
+            base.is_taken[earlier] = true;
+            outcomes[at] = if outcomes[at] == FactOutcome::Add { FactOutcome::Stale } else { outcomes[at] };
+        }
+        let Some(own) = own.filter(|twin| mine.places[*twin] != theirs.places[at] && is_free(mine, *twin, places))
+        else {
+            continue;
+        };
+        let (from, to) = (section_of(&mine.facts[own]), section_of(filed));
+        let has_moved = earlier.is_some_and(|earlier| base.places[earlier] == mine.places[own])
+            && from != to
+            && (own_sections.contains(&to) || their_sections.contains(&from));
+        outcomes[at] = if has_moved { FactOutcome::Moved(own) } else { FactOutcome::Same };
+    }
+}
+
+/// Whether their version of my item only has more under it, none of which disputes a sub-item of mine.
+pub fn only_adds_sub_items(mine: &PlacedFact, base: Option<&PlacedFact>, theirs: &PlacedFact) -> bool {
+    let new = items::new_parts(&mine.text, base.map(|base| base.text.as_str()), &theirs.text);
+    if mine.kind != FactKind::Item || theirs.kind != FactKind::Item || new.contains(&items::parts(&theirs.text)[0]) {
+        return false;
+    }
+    let as_facts = |parts: Vec<&str>| {
+        Vec::from_iter(parts.into_iter().flat_map(|part| facts_of("", part.trim_start()).into_iter().take(1)))
+    };
+    let own = as_facts(items::new_parts(&theirs.text, None, &mine.text));
+    reconcile(&own, &[], &as_facts(new)).outcomes.iter().all(|outcome| !matches!(outcome, FactOutcome::Conflict { .. }))
 }
 
 pub struct Reconciled {
@@ -202,8 +311,8 @@ pub fn reconcile(mine: &[Filed], base: &[Filed], theirs: &[Filed]) -> Reconciled
     let asked: Vec<_> = new.iter().map(|(at, statement)| (theirs.places[*at], &theirs.facts[*at], statement)).collect();
     let free_mine = mine.statements(|at| !new.is_empty() && !mine.is_taken[at]);
     let free_base = base.statements(|at| !new.is_empty() && !base.is_taken[at]);
-    let mut of_mine = mine.pair_same_subject(&asked, &free_mine, &mut places);
-    let of_base = base.pair_same_subject(&asked, &free_base, &mut places);
+    let mut of_mine = mine.pair(&asked, &free_mine, &mut places);
+    let of_base = base.pair(&asked, &free_base, &mut places);
 
     // Two edits of one base fact may have little left in common, but each still resembles the base.
     let used: foldhash::HashSet<_> = of_mine.iter().flatten().copied().collect();
@@ -214,7 +323,7 @@ pub fn reconcile(mine: &[Filed], base: &[Filed], theirs: &[Filed]) -> Reconciled
         .collect();
     let statement = |at: usize| &free_base[free_base.partition_point(|(other, _)| *other < at)].1;
     let via_base: Vec<_> = lone.iter().map(|(_, at)| (base.places[*at], &base.facts[*at], statement(*at))).collect();
-    for ((number, _), found) in lone.iter().zip(mine.pair_same_subject(&via_base, &free_mine, &mut places)) {
+    for ((number, _), found) in lone.iter().zip(mine.pair(&via_base, &free_mine, &mut places)) {
         of_mine[*number] = found;
     }
 
@@ -226,6 +335,7 @@ pub fn reconcile(mine: &[Filed], base: &[Filed], theirs: &[Filed]) -> Reconciled
             base.is_taken[in_base] = true;
         }
     }
+    find_moves(&mut outcomes, [&mut mine, &mut base], &theirs, &mut places);
     Reconciled { outcomes, dropped: (0..base.facts.len()).filter(|at| !base.is_taken[*at]).collect() }
 }
 

@@ -5,14 +5,18 @@ use serde::Serialize;
 use crate::{
     ops::{
         inbox,
-        inbox::{Choice, Proposal, ProposalAnswer, ProposalReport, QuestionReport},
+        inbox::{Choice, Proposal, ProposalAnswer, ProposalReport, Question, QuestionKind, QuestionReport},
     },
     store::Store,
     sys::{
         error::{Code, Error, Result},
         ids::ProposalId,
     },
+    text::note::{NoteId, Resolver},
 };
+
+/// In the place of a conflict's id, it stands for all that are open.
+pub const ALL: &str = "all";
 
 #[derive(Debug, Default, Serialize)]
 pub struct WaitingConflicts {
@@ -38,6 +42,43 @@ pub struct ResolvedConflict {
     pub proposal: ProposalId,
     pub conflict: String,
     pub open_conflicts: usize,
+}
+
+/// The answers that give every open conflict of a proposal, or of one note in it, the same choice.
+pub fn for_all_open(proposal: &Proposal, note: Option<&NoteId>, choice: &Choice) -> Vec<ProposalAnswer> {
+    let is_open = |question: &&Question| {
+        question.answer.is_none()
+            && question.kind != QuestionKind::Add
+            && note.is_none_or(|note| question.note == *note)
+    };
+    let answer = |question: &Question| {
+        // Of a fact and its deletion, both cannot stand.
+        let choice =
+            if question.kind == QuestionKind::Deletion && *choice == Choice::Both { &Choice::Mine } else { choice };
+        ProposalAnswer::Choose { question: question.id.clone(), choice: Some(choice.clone()) }
+    };
+    proposal.questions.iter().filter(is_open).map(answer).collect()
+}
+
+/// Answers all that is open, or all in one note, in the first proposal that has any.
+pub fn resolve_all(store: &Store, note: Option<&str>, choice: &Choice) -> Result<ResolvedConflict> {
+    for proposal in Proposal::all(store).into_iter().filter(|proposal| proposal.is_open(store)) {
+        let notes = Resolver::of_paths(proposal.notes());
+        let note = match note.map(|typed| store.select(&notes, typed)).transpose()? {
+            Some(None) => continue,
+            found => found.flatten().map(|at| &notes.ids()[at]),
+        };
+        let answers = for_all_open(&proposal, note, choice);
+        if !answers.is_empty() {
+            let summary = inbox::answer(store, &proposal.id, answers)?.summary();
+            return Ok(ResolvedConflict {
+                proposal: summary.id,
+                conflict: ALL.into(),
+                open_conflicts: summary.open_conflicts,
+            });
+        }
+    }
+    Err(Error::new(Code::NotFound, "no such conflict is open", "See `brain knit review`."))
 }
 
 /// Records the answer to one conflict or new fact, in whichever proposal asks it. No choice leaves it for later.

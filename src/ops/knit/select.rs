@@ -6,6 +6,9 @@ use serde::Serialize;
 
 use super::{
     bundle::Shared,
+    candidate::{Candidate, Verdict},
+    cautions,
+    choices::{self, Choices},
     compose, marks,
     project::{Member, ProjectNotes},
     provenance::{Origin, Provenance},
@@ -16,7 +19,7 @@ use crate::{
     store::{Store, corpus},
     sys::{display::one_line, error::Result},
     text::note::{
-        Imports, Link, LinkKind, Note, NoteId, NoteType, Resolver,
+        Imports, Link, LinkKind, Note, NoteId, NoteType, Resolver, excerpt,
         facts::{Fact, FactKind, Outline},
         folder, is_index, links,
         markdown::Lines,
@@ -38,8 +41,11 @@ pub struct Stripped {
     pub text: Option<String>,
 }
 
+const UNTICKED: &str = "you left it out";
+
 #[derive(Debug, Default)]
 pub struct Selection {
+    pub candidates: Vec<Candidate>,
     /// The name travels too, so it is a neutral one if the project's own may not.
     pub project: String,
     pub included: Vec<(NoteId, Shared)>,
@@ -60,6 +66,7 @@ struct JudgedNote<'a> {
     note: &'a Note,
     outline: Outline<'a>,
     is_kept: Vec<bool>,
+    is_heading_fit: Vec<bool>,
     /// The text of what was stripped, folded, which a description or pointer may quote.
     withheld: String,
 }
@@ -112,7 +119,7 @@ fn judge<'a>(
     note: &'a Note,
     screen: &Screen,
     provenance: &Provenance,
-    ticked: &[String],
+    choices: &Choices,
     selection: &mut Selection,
 ) -> JudgedNote<'a> {
     let text = note.text();
@@ -143,7 +150,8 @@ fn judge<'a>(
             .or_else(|| is_orphaned.then(|| "the line that introduces it was stripped".into()));
         if fact.kind == FactKind::Paragraph {
             // Without "Never run these", its list would read as part of the one before.
-            orphans = (objection.is_some()
+            let is_unticked = choices.leaves_out(&member.path, &choices::marks_of(&member.path, fact));
+            orphans = ((objection.is_some() || is_unticked)
                 && !fact.text.trim_end().ends_with('.')
                 && fact.text.to_lowercase().split(' ').any(|word| matches!(word, "never" | "not" | "don't")))
             .then_some(fact.section);
@@ -155,7 +163,7 @@ fn judge<'a>(
             (None, Some(Origin { is_edited: false, .. })) => {
                 selection.strip(&member.id, fact.line, "it came from a teammate")
             }
-            (None, Some(_)) if !ticked.contains(&id) => {
+            (None, Some(_)) if !choices.ticked.contains(&id) => {
                 let reason = format!("it is a teammate's fact that you edited; tick it with --include {id}");
                 selection.stripped.push(Stripped {
                     note: member.id.clone(),
@@ -165,6 +173,9 @@ fn judge<'a>(
                     text: Some(fact.text.into()),
                 });
             }
+            _ if choices.leaves_out(&member.path, &choices::marks_of(&member.path, fact)) => {
+                selection.strip(&member.id, fact.line, UNTICKED)
+            }
             _ => {}
         }
         let was_stripped = selection.stripped.len() > stripped_before;
@@ -173,7 +184,8 @@ fn judge<'a>(
             withheld += &folded(fact.text);
         }
     }
-    JudgedNote { member, note, outline, is_kept, withheld }
+    let is_heading_fit = sections.iter().map(Option::is_none).collect();
+    JudgedNote { member, note, outline, is_kept, is_heading_fit, withheld }
 }
 
 fn folded(text: &str) -> String {
@@ -186,7 +198,7 @@ fn quotes(summary: &str, withheld: &str) -> bool {
     summary.len() >= 12 && withheld.contains(&summary[..summary.floor_char_boundary(40)])
 }
 
-pub fn select(store: &Store, project: &ProjectNotes, ticked: &[String]) -> Result<Selection> {
+pub fn select(store: &Store, project: &ProjectNotes, choices: &Choices) -> Result<Selection> {
     let members = project.members(store)?;
     let provenance = Provenance::load(store)?;
     let mut screen = Screen::new(store, project)?;
@@ -205,7 +217,7 @@ pub fn select(store: &Store, project: &ProjectNotes, ticked: &[String]) -> Resul
     for (member, note) in &opened {
         match whole_note_objection(note, member, project, &screen) {
             Some(reason) => selection.strip(&member.id, 1, reason),
-            None => drafts.push(judge(member, note, &screen, &provenance, ticked, &mut selection)),
+            None => drafts.push(judge(member, note, &screen, &provenance, choices, &mut selection)),
         }
     }
     // Other notes are known by their names only: to see that a link leaves the project, none has to be opened.
@@ -247,9 +259,9 @@ pub fn select(store: &Store, project: &ProjectNotes, ticked: &[String]) -> Resul
             links::within(&links, span).iter().find_map(|link| objection(id, link, &draft.note.text()[span.clone()]))
         };
         let definitions = definitions(&draft.outline);
-        let mut kept = Vec::new();
+        let mut kept = vec![None; draft.outline.facts.len()];
         let mut withheld = draft.withheld.clone();
-        for (fact, _) in draft.outline.facts.iter().zip(&draft.is_kept).filter(|(_, is_kept)| **is_kept) {
+        for (at, fact) in draft.outline.facts.iter().enumerate().filter(|(at, _)| draft.is_kept[*at]) {
             let above = std::iter::successors(fact.section, |at| draft.outline.headings[*at].parent)
                 .map(|at| draft.outline.headings[at].span.clone());
             let context = fact.lead.into_iter().chain(fact.table_head).map(|part| span_in(draft.note.text(), part));
@@ -265,12 +277,13 @@ pub fn select(store: &Store, project: &ProjectNotes, ticked: &[String]) -> Resul
                     selection.strip(id, fact.line, reason);
                     withheld += &folded(fact.text);
                 }
-                None => kept.push(draft.outline.place(fact)),
+                None => kept[at] = Some(fact.text),
             }
         }
-        if !kept.is_empty() && withheld_names.contains(id) {
+        let has_any = kept.iter().any(Option::is_some);
+        if has_any && withheld_names.contains(id) {
             selection.strip(id, 1, "its file name quotes a fact that was stripped");
-        } else if !kept.is_empty() {
+        } else if has_any {
             let (fields, lines) = (&draft.note.frontmatter, Lines::new(draft.note.text()));
             let head = compose::preface(draft.note, |key, value| {
                 let span = fields.get(key).map(|entry| entry.span.clone()).unwrap_or_default();
@@ -280,11 +293,20 @@ pub fn select(store: &Store, project: &ProjectNotes, ticked: &[String]) -> Resul
                 selection.strip(id, lines.number(span.start), reason.replacen("it", &format!("its {key}"), 1));
                 false
             });
+            // A mark may reach a heading with nothing under it, so that goes only with a note that goes whole.
+            let is_whole = kept.iter().all(Option::is_some);
+            let is_fit = |at: usize| {
+                is_whole && draft.is_heading_fit[at] && link_objection(&draft.outline.headings[at].span).is_none()
+            };
+            let body = excerpt::body(draft.note.text(), &draft.outline, &kept, is_fit);
+            let body = if head.is_empty() { body.trim_start_matches('\n') } else { &body };
+            let body = if head.is_empty() && body.starts_with("---") { format!("\n{body}") } else { body.to_owned() };
             // Leaving facts out brings others together, which may give a secret away that nothing did before.
-            let text = screen.masker.mask(&without_home(store, &(head + &compose::body(&kept))));
+            let text = screen.masker.mask(&without_home(store, &(head + &body)));
             selection.included.push((id.clone(), Shared { path: draft.member.path.clone(), text }));
         }
     }
+    selection.candidates = candidates(store, &members, &drafts, &selection, &mut screen.masker);
     for stripped in &mut selection.stripped {
         stripped.note.path = screen.masker.describe_name(&stripped.note.path);
     }
@@ -292,6 +314,62 @@ pub fn select(store: &Store, project: &ProjectNotes, ticked: &[String]) -> Resul
     tracing::debug!(notes = selection.included.len(), stripped = selection.stripped.len(), "selected what to share");
     let project = if screen.objection_to_name(&project.name).is_some() { "project" } else { &project.name };
     Ok(Selection { project: project.to_owned(), masker: screen.masker, ..selection })
+}
+
+/// Every fact of the project with what became of it, in the order of the notes.
+fn candidates(
+    store: &Store,
+    members: &[Member],
+    drafts: &[JudgedNote],
+    selection: &Selection,
+    masker: &mut Masker,
+) -> Vec<Candidate> {
+    let reasons: HashMap<_, _> =
+        selection.stripped.iter().rev().map(|stripped| ((&stripped.note, stripped.line), stripped)).collect();
+    let drafts: HashMap<_, _> = drafts.iter().map(|draft| (&draft.member.id, draft)).collect();
+    let going: HashSet<_> = selection.included.iter().map(|(id, _)| id).collect();
+    let mut all = Vec::new();
+    for member in members {
+        let of_note = reasons.get(&(&member.id, 1));
+        let blank = Candidate {
+            id: String::new(),
+            note: NoteId::new(&member.id.root, masker.describe_name(&member.id.path)),
+            line: 1,
+            verdict: Verdict::Stripped,
+            reason: of_note.map(|stripped| stripped.reason.clone()),
+            caution: None,
+            is_new: false,
+            text: String::new(),
+            path: member.path.clone(),
+            marks: Vec::new(),
+        };
+        let Some(draft) = drafts.get(&member.id) else {
+            all.push(blank);
+            continue;
+        };
+        for fact in &draft.outline.facts {
+            let stripped = reasons.get(&(&member.id, fact.line)).or(of_note.filter(|_| !going.contains(&member.id)));
+            let verdict = match stripped {
+                None => Verdict::Goes,
+                Some(stripped) if stripped.id.is_some() => Verdict::Offered,
+                Some(stripped) if stripped.reason == UNTICKED => Verdict::Unticked,
+                Some(_) => Verdict::Stripped,
+            };
+            let (marks, text) = (choices::marks_of(&member.path, fact), without_home(store, fact.text));
+            let is_stripped = verdict == Verdict::Stripped;
+            all.push(Candidate {
+                id: if is_stripped { String::new() } else { marks[0].clone() },
+                line: fact.line,
+                reason: stripped.map(|stripped| stripped.reason.clone()),
+                caution: if is_stripped { None } else { cautions::of(&text) },
+                text: if is_stripped { masker.mask(&text) } else { text },
+                verdict,
+                marks,
+                ..blank.clone()
+            });
+        }
+    }
+    all
 }
 
 /// Where each reference link of a note is defined, by its label.

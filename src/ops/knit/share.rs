@@ -1,12 +1,17 @@
 //! `knit share`, `knit list` and `knit revoke`.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{
     bundle::{Bundle, ShareCode, Shared, is_sealed},
+    candidate::{Candidate, Verdict},
+    choices::{self, Choices},
     gist::GitHub,
     project::ProjectNotes,
     records,
@@ -22,9 +27,14 @@ use crate::{
         error::{Code, Error, Result},
         files,
         files::Durability,
+        hash::Hash,
         ids::ShareId,
     },
-    text::note::{NoteId, facts::Outline, slug},
+    text::note::{
+        NoteId,
+        facts::{FactKind, Outline, normalise},
+        slug,
+    },
 };
 
 pub const DEFAULT_DAYS: u32 = 14;
@@ -49,20 +59,75 @@ pub struct SharePlan {
     pub file: Option<String>,
     pub included: Vec<Included>,
     pub stripped: Vec<Stripped>,
+    /// Every fact, with what becomes of it.
+    pub facts: Vec<Candidate>,
+    #[serde(skip)]
+    typed: String,
+    /// The project's own name, which may not be the one that travels.
+    #[serde(skip)]
+    name: String,
+    #[serde(skip)]
+    choices: Choices,
     #[serde(skip)]
     masker: Masker,
 }
 
+/// Changes to what was chosen at the last share. Each entry is as [`choices::named`] takes it.
+#[derive(Debug, Default)]
+pub struct ShareRequest {
+    pub project: String,
+    /// Starts with everything ticked.
+    pub all: bool,
+    pub only: Vec<String>,
+    pub except: Vec<String>,
+    pub include: Vec<String>,
+}
+
 impl SharePlan {
     /// Reads and filters the project. Nothing leaves, and nothing is written.
-    pub fn prepare(store: &Store, typed: &str, ticked: &[String]) -> Result<Self> {
+    pub fn prepare(store: &Store, request: &ShareRequest) -> Result<Self> {
+        let plan = Self::with_choices(store, &request.project, request.all.then(Choices::default))?;
+        if request.only.is_empty() && request.except.is_empty() && request.include.is_empty() {
+            return Ok(plan);
+        }
+        let [only, except] = [&request.only, &request.except].map(|typed| choices::named(&plan.facts, typed));
+        let (only, except) = (only?, except?);
+        // An id from an earlier share may be gone by now, which leaves nothing out.
+        let known = request.include.iter().filter(|one| choices::named(&plan.facts, std::slice::from_ref(one)).is_ok());
+        let included = choices::named(&plan.facts, &Vec::from_iter(known.cloned()))?;
+        let is_ticked = |at: usize| {
+            let one = &plan.facts[at];
+            let is_wanted =
+                if request.only.is_empty() { one.verdict == Verdict::Goes } else { only[at] } || included[at];
+            !except[at] && is_wanted && (one.verdict != Verdict::Offered || request.include.contains(&one.id))
+        };
+        plan.with_ticks(store, is_ticked)
+    }
+
+    /// The plan anew, with just those of its facts ticked whose positions pass a test.
+    pub fn with_ticks(&self, store: &Store, is_ticked: impl Fn(usize) -> bool) -> Result<Self> {
+        let mut choices = self.choices.clone();
+        choices.follow(&self.facts, is_ticked);
+        Self::with_choices(store, &self.typed, Some(choices))
+    }
+
+    /// With none, it takes those of the last share.
+    fn with_choices(store: &Store, typed: &str, choices: Option<Choices>) -> Result<Self> {
         let project = ProjectNotes::find(store, typed)?;
         if !project.exists {
             let hint = "A project is a folder in the trunk's projects/, a project's Claude Code memory, or a scope of a grandma home.";
             return Err(Error::new(Code::NotFound, format!("there is no project called `{typed}`"), hint)
                 .with_choices(ProjectNotes::names(store)));
         }
-        let selection = select(store, &project, ticked)?;
+        let choices = choices.map_or_else(|| Choices::load(store, &project.name), Ok)?;
+        let mut selection = select(store, &project, &choices)?;
+        if let Some(last) = Share::all(store)?.into_iter().rfind(|share| share.project == selection.project) {
+            let keys_of = |text: &str| Vec::from_iter(Outline::of(text).facts.iter().map(|fact| fact.key()));
+            let known: HashSet<_> = last.files.iter().flat_map(|file| keys_of(&file.text)).collect();
+            for one in selection.candidates.iter_mut().filter(|one| one.verdict == Verdict::Goes) {
+                one.is_new = !last_had(&known, &one.text);
+            }
+        }
         let included = selection.included.into_iter().map(|(note, Shared { path, text })| Included {
             note,
             text,
@@ -77,6 +142,10 @@ impl SharePlan {
             file: None,
             included: included.collect(),
             stripped: selection.stripped,
+            facts: selection.candidates,
+            typed: typed.to_owned(),
+            name: project.name,
+            choices,
             masker: selection.masker,
         })
     }
@@ -89,12 +158,24 @@ impl SharePlan {
     pub fn question(&self, file: Option<&Path>) -> String {
         let facts = self.included.iter().map(|included| Outline::of(&included.text).facts.len()).sum();
         let place = if file.is_none() && GitHub::from_env().can_write() { "a secret gist" } else { "a file" };
+        let tally = |test: fn(&Candidate) -> bool| self.facts.iter().filter(|one| test(one)).count();
+        let unticked = tally(|one| one.verdict == Verdict::Unticked);
+        let remarks = [
+            (tally(|one| one.is_new), "new since the last share"),
+            (tally(|one| one.verdict == Verdict::Goes && one.caution.is_some()), "with a user name or private address"),
+            (unticked, "left out"),
+        ];
+        let remarks: String = remarks
+            .iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|(number, what)| format!(", {number} {what}"))
+            .collect();
         format!(
-            "Share {} in {} of {}, encrypted, as {place}? {} stripped.",
+            "Share {} in {} of {}, encrypted, as {place}? {} stripped{remarks}.",
             count(facts, "fact"),
             count(self.included.len(), "note"),
             self.project,
-            self.stripped.len()
+            self.stripped.len() - unticked
         )
     }
 
@@ -149,6 +230,7 @@ impl SharePlan {
         let mut share =
             Share { id, project, sequence, created, expires, gist: None, file: None, revoked: false, files: shared };
         share.save(store)?;
+        self.choices.save(store, &self.name)?;
         drop(lock);
         match &file {
             Some(file) => files::write_private(file, sealed.as_bytes(), Durability::Synced)?,
@@ -178,6 +260,13 @@ impl SharePlan {
             "{place} Anyone with the code can read it, so send that privately. They run:\nbrain knit pull {code}{with_file}"
         )
     }
+}
+
+/// A fact is keyed as an item, a row or code, and this text may be any of them.
+fn last_had(keys: &HashSet<Hash>, text: &str) -> bool {
+    [FactKind::Item, FactKind::Paragraph, FactKind::Row, FactKind::Code]
+        .into_iter()
+        .any(|kind| keys.contains(&Hash::of(normalise(text, kind))))
 }
 
 /// Only an earlier bundle, or nothing, is written over.

@@ -1,11 +1,10 @@
 //! What a person does to notes directly. Each is applied at once, through the transaction, and can be undone.
 //!
-//! `read` lists and shows. `remember`, `edit` and `forget` create, change and purge. `trunk` makes
+//! `read` lists and shows. `remember` and `edit` create and change. `trunk` makes
 //! the trunk from the skeleton, and `demo` fills it with samples. This file holds what they share: choosing a free name.
 
 pub mod demo;
 pub mod edit;
-pub mod forget;
 pub mod read;
 pub mod remember;
 pub mod trunk;

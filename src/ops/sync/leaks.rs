@@ -74,6 +74,13 @@ fn inspect(inspection: &mut Inspection<Leak>, note: &NoteId, bytes: Vec<u8>, com
     });
 }
 
+/// The first secret in a file's bytes or name.
+pub(super) fn first_in(note: &NoteId, bytes: &[u8]) -> Option<Leak> {
+    let mut inspection = Inspection::default();
+    inspect(&mut inspection, note, bytes.to_vec(), None);
+    inspection.into_found().into_iter().next()
+}
+
 fn in_note(store: &Store, note: &NoteId) -> Vec<Leak> {
     let mut inspection = Inspection::default();
     inspect(

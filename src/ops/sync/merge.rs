@@ -8,24 +8,56 @@ use crate::{
         inbox::{Choice, Question, QuestionKind, apply_answers},
         knit::{
             marks::FactKeys,
-            reconcile::{FactOutcome, facts_of, reconcile},
+            reconcile::{FactOutcome, facts_of, only_adds_sub_items, reconcile},
             records::Filed,
         },
     },
     sys::{error::Result, hash::Hash},
+    text::claims::headings_contrast,
     text::note::{
-        Edit, Note, NoteId, Source,
+        Edit, Frontmatter, Note, NoteId, Source,
         facts::{Fact, FactKind, Outline},
+        is_markdown,
     },
 };
 
+/// Merges a file that both machines changed. Returns its bytes, and a question for each fact in dispute.
+pub fn merge_file(
+    note: &NoteId,
+    [base, ours, theirs]: [&Source; 3],
+    notices: &mut Vec<String>,
+) -> Result<(Vec<u8>, Vec<Question>)> {
+    let path = &note.path;
+    if !is_markdown(path) {
+        let is_binary = ours.bytes().contains(&0);
+        if !is_binary && let Some(merged) = ours.merge(base, theirs) {
+            return Ok((merged, Vec::new()));
+        }
+        notices.push(format!("Both machines changed {path}; this one's stands, and the other is in git history."));
+        return Ok((ours.bytes().to_vec(), Vec::new()));
+    }
+    let frontmatter = |source: &Source| Source::new(source.text()[..Frontmatter::parse(source.text()).end].into());
+    if frontmatter(ours).merge(&frontmatter(base), &frontmatter(theirs)).is_none() {
+        notices.push(format!("Both machines changed the frontmatter of {path}; this one's stands."));
+    }
+    let (mut bytes, questions) = merge(note, base, ours, theirs)?;
+    if let Some(private) = keep_private(&bytes, [base, ours, theirs])? {
+        notices
+            .push(format!("Merging {path} would have lost a personal mark, so the whole note is now `private: true`."));
+        bytes = private;
+    }
+    Ok((bytes, questions))
+}
+
 /// The note with all that is not in dispute, and a question for each fact that is.
-pub fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Result<(Vec<u8>, Vec<Question>)> {
+fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Result<(Vec<u8>, Vec<Question>)> {
     let ([base, theirs], mut questions) = headings::reconcile(note, base, ours, theirs)?;
     let (base, theirs) = (&base, &theirs);
     // Lines first, which also carries frontmatter and headings. Ours stand where both changed the same ones.
     let (merged, overlaps) = ours.merge_over(base, theirs)?;
     let merged = without_doubled_additions(Source::new(merged), [ours, theirs])?;
+    let merged = without_second_places(merged, [base, ours, theirs])?;
+    let sources = [base, ours, theirs];
     let [base, ours, theirs, now] = [base, ours, theirs, &merged].map(|source| facts_of(&note.path, source.text()));
     let ask = |kind, mine: Option<&Filed>, theirs: &Filed| {
         Question::new(kind, note.clone(), mine.map(|mine| mine.fact.clone()), theirs.fact.clone())
@@ -51,6 +83,13 @@ pub fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Re
     for (filed, outcome) in theirs.iter().zip(reconciled.outcomes) {
         questions.extend(match outcome {
             FactOutcome::Add => Some(ask(QuestionKind::Add, None, filed)),
+            FactOutcome::Conflict { mine: Some(at), base: earlier }
+                if let earlier = earlier.map(|at| base[at].fact.clone())
+                    && earlier.as_ref().is_none_or(|earlier| earlier.key != now[at].fact.key)
+                    && only_adds_sub_items(&now[at].fact, earlier.as_ref(), &filed.fact) =>
+            {
+                Some(Question { base: earlier, ..ask(QuestionKind::Add, Some(&now[at]), filed) })
+            }
             FactOutcome::Conflict { mine, base: earlier } => {
                 let question = Question {
                     base: earlier.map(|at| base[at].fact.clone()),
@@ -78,7 +117,7 @@ pub fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Re
     }
     let (settled, open): (Vec<_>, Vec<_>) = questions.into_iter().partition(|question| question.answer.is_some());
     let answered = apply_answers(Some(&merged), &Vec::from_iter(&settled))?;
-    Ok((answered.unwrap_or(merged).bytes().to_vec(), open))
+    Ok((without_second_places(answered.unwrap_or(merged), sources)?.bytes().to_vec(), open))
 }
 
 /// A fact is the same if it has the same words under the same nearest heading.
@@ -110,8 +149,39 @@ fn without_doubled_additions(merged: Source, sides: [&Source; 2]) -> Result<Sour
     Ok(Source::new(merged.splice(edits)?))
 }
 
+/// Each side may have moved or added one fact to another section, or one may have moved what the other edited. The
+/// fact then stands no more often than one side has it, and where this machine has it.
+fn without_second_places(merged: Source, sides: [&Source; 3]) -> Result<Source> {
+    let [base, ours, theirs] = sides.map(|source| Outline::of(source.text()));
+    let outline = Outline::of(merged.text());
+    let [in_base, in_ours, in_theirs, in_merged] = [&base, &ours, &theirs, &outline].map(|outline| {
+        let mut by_key = HashMap::<_, Vec<&Fact>>::new();
+        for fact in outline
+            .facts
+            .iter()
+            .filter(|fact| matches!(fact.kind, FactKind::Item | FactKind::Paragraph) && !fact.is_lead_in())
+        {
+            by_key.entry(fact.key()).or_default().push(fact);
+        }
+        by_key
+    });
+    let mut edits = Vec::new();
+    for (key, places) in &in_merged {
+        let [before, own, other] =
+            [&in_base, &in_ours, &in_theirs].map(|side| side.get(key).map_or(&[][..], Vec::as_slice));
+        let is_at = |side: &[&Fact], fact: &Fact| side.iter().any(|one| one.headings.last() == fact.headings.last());
+        let allowed = (own.len() + other.len()).saturating_sub(before.len()).min(own.len().max(other.len()));
+        let is_new_setting =
+            |fact: &Fact| before.is_empty() && own.iter().any(|one| headings_contrast(&one.headings, &fact.headings));
+        let brought = places.iter().filter(|fact| !is_at(own, fact) && !is_at(before, fact) && !is_new_setting(fact));
+        let surplus = brought.take(places.len().saturating_sub(allowed));
+        edits.extend(surplus.map(|fact| Edit::new(fact.removal(merged.text()), "")));
+    }
+    Ok(Source::new(merged.splice(edits)?))
+}
+
 /// If merging parted a fact from a personal mark that one side gave it, the whole note with `private: true`.
-pub fn keep_private(merged: &[u8], sides: [&Source; 3]) -> Result<Option<Vec<u8>>> {
+fn keep_private(merged: &[u8], sides: [&Source; 3]) -> Result<Option<Vec<u8>>> {
     let [base, ours, theirs] = sides.map(|source| FactKeys::of(&Note::parse(source.bytes().to_vec())).marked);
     let note = Note::parse(merged.to_vec());
     // A mark that the base had and one side removed was removed on purpose.

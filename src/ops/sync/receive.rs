@@ -2,14 +2,18 @@
 
 use serde::Serialize;
 
-use super::merge::{keep_private, merge};
+use super::{
+    carried::{self, Carried},
+    exchange::Exchange,
+    merge::merge_file,
+};
 use crate::{
     ops::{
         inbox::{Change, Proposal, ProposalKind, Question},
         knit::provenance,
     },
     store::{
-        Store, Transaction, Write,
+        Remote, Store, Transaction, Write,
         history::{OperationId, OperationKind},
     },
     sys::{
@@ -18,14 +22,16 @@ use crate::{
         files,
         hash::Hash,
         ids::ProposalId,
+        state::Lock,
     },
-    text::note::{Frontmatter, NoteId, Source, is_markdown},
+    text::note::{NoteId, Source},
 };
 
 /// What came from the remote.
 #[derive(Debug, Default, Serialize)]
 pub struct SyncResult {
     pub operation: Option<OperationId>,
+    /// Paths in the trunk, and `ROOT:path` for an agent's own memory.
     pub changed: Vec<String>,
     /// Conflicts that wait in the inbox. Nothing is pushed until they are settled.
     pub proposal: Option<ProposalId>,
@@ -61,52 +67,120 @@ pub(super) fn require_no_conflicts(store: &Store) -> Result<()> {
     }
 }
 
-/// Fetches, merges in memory, applies through the transaction, and records the merge.
+/// Takes in what the agents wrote here, merges the remote's commits, and hands the result back to the agents.
 pub fn receive(store: &Store) -> Result<SyncResult> {
     store.require_person("sync the trunk")?;
     let remote = store.remote()?;
     require_no_conflicts(store)?;
     store.fetch(&remote)?;
-    provenance::record_absorbed(store)?;
-    store.save()?;
     // What the sync changes is reviewed against this.
     store.snapshot()?;
-    let lock = store.lock()?;
     let mut result = SyncResult::default();
-    let Some(divergence) = store.divergence(&remote)? else { return Ok(result) };
+    exchange(store, &remote, Ties::Existing, &mut result)?;
+    if result.proposal.is_none() {
+        provenance::record_absorbed(store)?;
+        store.save()?;
+        merge_remote(store, &remote, &mut result)?;
+    }
+    if result.proposal.is_none() {
+        // Only now is it known which copies the other machines have made.
+        let reopened = carried::make_missing_folders(store)?.then(|| store.in_folder(&store.paths.cwd)).transpose()?;
+        if let Some(reopened) = &reopened {
+            reopened.snapshot()?;
+        }
+        exchange(reopened.as_ref().unwrap_or(store), &remote, Ties::AlsoNew, &mut result)?;
+    }
+    let mut seen = std::collections::HashSet::new();
+    result.notices.retain(|notice| seen.insert(notice.clone()));
+    Ok(result)
+}
 
-    let mut writes = Vec::new();
-    let mut merged = Vec::new();
-    let mut questions = Vec::new();
-    let mut disputed = Vec::new();
+#[derive(PartialEq, Eq)]
+enum Ties {
+    Existing,
+    AlsoNew,
+}
+
+/// Brings the agents' folders and their copies into step, as one operation.
+fn exchange(store: &Store, remote: &Remote, ties: Ties, result: &mut SyncResult) -> Result<()> {
+    let lock = store.lock()?;
+    let (before, mut exchange) = (Carried::load(store)?, Exchange::default());
+    let mut carried = before.clone();
+    if ties == Ties::AlsoNew {
+        exchange.tie_new(store, &mut carried)?;
+    }
+    exchange.both_ways(store, &mut carried)?;
+    // If nothing arrives there is nothing to undo: the copies only follow.
+    let is_quiet = exchange.arrived.is_empty() && exchange.questions.is_empty();
+    let kind = if is_quiet { OperationKind::Upkeep } else { OperationKind::Sync };
+    let mut transaction = Transaction::new(kind, "Sync the agents' own memory", Vec::new());
+    transaction.merge_base = store.merge_base(remote);
+    transaction.records.extend((carried != before).then(|| Carried::file(store).record(Some(&carried))).transpose()?);
+    let operation = carry_out(store, &lock, transaction, exchange, result)?;
+    result.operation = operation.filter(|_| !is_quiet).or(result.operation);
+    Ok(())
+}
+
+/// Merges in memory, applies through the transaction, and records the merge.
+fn merge_remote(store: &Store, remote: &Remote, result: &mut SyncResult) -> Result<()> {
+    let lock = store.lock()?;
+    let Some(divergence) = store.divergence(remote)? else { return Ok(()) };
+    let (before, mut exchange) = (Carried::load(store)?, Exchange::default());
+    let mut carried = before.clone();
+    let (mut writes, mut merged) = (Vec::new(), Vec::new());
     for file in divergence.files.iter().filter(|file| file.ours != file.theirs) {
         let path = &file.path;
         let note = store.trunk().note(path);
-        let content = if file.ours == file.base {
-            file.theirs.clone()
+        let (content, asked) = if file.ours == file.base {
+            (file.theirs.clone(), Vec::new())
         } else if let (Some(ours), Some(theirs)) = (&file.ours, &file.theirs) {
             let versions = [file.base.clone().unwrap_or_default(), ours.clone(), theirs.clone()].map(Source::new);
             let (bytes, asked) = merge_file(&note, versions.each_ref(), &mut result.notices)?;
-            if !asked.is_empty() {
-                let on_disk = plan_write(store, note.clone(), Some(ours), Some(&bytes))?.content;
-                disputed.push(Change::new(note.clone(), on_disk.clone(), on_disk));
-            }
-            questions.extend(asked);
-            Some(bytes)
+            (Some(bytes), asked)
         } else {
             result.notices.push(format!("{path} was deleted on one machine and edited on the other, so it stays."));
-            file.ours.clone().or(file.theirs.clone())
+            (file.ours.clone().or(file.theirs.clone()), Vec::new())
         };
+        let write = plan_write(store, note.clone(), file.ours.as_deref(), content.as_deref())?;
+        // A dispute about a copy is asked about the note that the agent reads.
+        let original = exchange.pass_on(store, &mut carried, path, [file.ours.as_deref(), content.as_deref()])?;
+        if !asked.is_empty() {
+            let text = if original.is_some() { content.clone() } else { write.content.clone() };
+            let about = original.unwrap_or(note);
+            exchange.questions.extend(asked.into_iter().map(|question| Question { note: about.clone(), ..question }));
+            exchange.disputed.push(Change::new(about, text.clone(), text));
+        }
         if content != file.ours {
-            writes.push(plan_write(store, note, file.ours.as_deref(), content.as_deref())?);
+            writes.push(write);
             merged.push((path.clone(), content));
         }
     }
-    tracing::debug!(incoming = divergence.files.len(), written = writes.len(), conflicts = questions.len(), "merged");
+    tracing::debug!(
+        incoming = divergence.files.len(),
+        written = writes.len(),
+        conflicts = exchange.questions.len(),
+        "merged"
+    );
 
     let mut transaction = Transaction::new(OperationKind::Sync, format!("Sync with {}", remote.name), writes);
     transaction.merge_base = divergence.base.map(|base| base.to_string());
     transaction.records.push(store.undone_sync().record(None)?);
+    transaction.records.extend((carried != before).then(|| Carried::file(store).record(Some(&carried))).transpose()?);
+    result.changed.extend(merged.iter().map(|(path, _)| path.clone()).filter(|path| !carried::is_copy(path)));
+    result.operation = carry_out(store, &lock, transaction, exchange, result)?.or(result.operation);
+    store.record_merge(&lock, &divergence, &merged)
+}
+
+/// Commits a transaction together with an exchange's writes and questions.
+fn carry_out(
+    store: &Store,
+    lock: &Lock,
+    mut transaction: Transaction,
+    exchange: Exchange,
+    result: &mut SyncResult,
+) -> Result<Option<OperationId>> {
+    let Exchange { writes, arrived, questions, disputed, notices, .. } = exchange;
+    transaction.writes.extend(writes);
     if !questions.is_empty() {
         let id = Hash::of(files::to_json(&questions)?).short(6);
         let draft = Proposal::draft(store, ProposalKind::Sync, "Changes from another machine", disputed);
@@ -115,38 +189,12 @@ pub fn receive(store: &Store) -> Result<SyncResult> {
         transaction.about = proposal.notes();
         result.proposal = Some(id.into());
     }
-    result.operation = store.commit_under(&lock, transaction)?;
-    store.record_merge(&lock, &divergence, &merged)?;
-    result.changed = merged.into_iter().map(|(path, _)| path).collect();
-    Ok(result)
-}
-
-/// Merges a file that both machines changed. Returns its bytes, and a question for each fact in dispute.
-fn merge_file(
-    note: &NoteId,
-    [base, ours, theirs]: [&Source; 3],
-    notices: &mut Vec<String>,
-) -> Result<(Vec<u8>, Vec<Question>)> {
-    let path = &note.path;
-    if !is_markdown(path) {
-        let is_binary = ours.bytes().contains(&0);
-        if !is_binary && let Some(merged) = ours.merge(base, theirs) {
-            return Ok((merged, Vec::new()));
-        }
-        notices.push(format!("Both machines changed {path}; this one's stands, and the other is in git history."));
-        return Ok((ours.bytes().to_vec(), Vec::new()));
-    }
-    let frontmatter = |source: &Source| Source::new(source.text()[..Frontmatter::parse(source.text()).end].into());
-    if frontmatter(ours).merge(&frontmatter(base), &frontmatter(theirs)).is_none() {
-        notices.push(format!("Both machines changed the frontmatter of {path}; this one's stands."));
-    }
-    let (mut bytes, questions) = merge(note, base, ours, theirs)?;
-    if let Some(private) = keep_private(&bytes, [base, ours, theirs])? {
-        notices
-            .push(format!("Merging {path} would have lost a personal mark, so the whole note is now `private: true`."));
-        bytes = private;
-    }
-    Ok((bytes, questions))
+    result.changed.extend(arrived.iter().map(NoteId::to_string));
+    result.notices.extend(notices);
+    let written: Vec<_> = transaction.writes.iter().map(|write| write.note.clone()).collect();
+    let operation = store.commit_under(lock, transaction)?;
+    provenance::adopt(store, &written).unwrap_or_else(|error| store.notify(error.to_string()));
+    Ok(operation)
 }
 
 /// A write from a file's committed version to a new one. Git may hold other line endings than the file has, which stay.

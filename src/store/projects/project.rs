@@ -80,6 +80,23 @@ impl Project {
             + usize::from(first.is_some_and(|id| repository.find_commit(id).is_ok()))
     }
 
+    /// It with its remote and first commit, which a project that was only just seen lacks.
+    pub fn recognised(&self) -> Self {
+        let mut project = self.clone();
+        project.recognise();
+        project
+    }
+
+    /// What names its repository on every machine, if anything does.
+    pub fn repository_name(&self) -> Option<String> {
+        self.remote.as_deref().map(address).or_else(|| self.first_commit.clone())
+    }
+
+    /// A project that is known only by these, for comparing.
+    pub fn elsewhere(remote: Option<String>, first_commit: Option<String>) -> Self {
+        Self { remote, first_commit, ..Self::default() }
+    }
+
     /// Reads its remote and first commit, unless they are known and cannot have changed.
     pub(super) fn recognise(&mut self) {
         let common = checkout::common_dir(&self.path);

@@ -6,8 +6,10 @@
 
 mod amend;
 pub mod elements;
+pub mod excerpt;
 pub mod facts;
 pub mod frontmatter;
+pub mod items;
 pub mod language;
 pub mod links;
 pub mod markdown;

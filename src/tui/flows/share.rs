@@ -1,42 +1,28 @@
 //! Shares a project after showing all that would leave, and revokes a share.
 
-use ratatui::style::Style;
-
 use crate::{
     ops::knit::{
-        ProjectNotes, share,
-        share::{DEFAULT_DAYS, SharePlan, ShareStatus},
+        ProjectNotes, Verdict, share,
+        share::{DEFAULT_DAYS, SharePlan, ShareRequest, ShareStatus},
     },
-    sys::{display::one_line, ids::ShareId},
+    sys::ids::ShareId,
     tui::{
         command::{Command, ShellRequest},
         context::Context,
         jobs::Lane,
         snapshot::Touches,
-        view::{Dialog, Row, text},
+        view::{
+            Dialog, Row,
+            checklist::{Checklist, Entry},
+        },
     },
 };
 
 pub enum Message {
     Projects(Vec<String>),
-    /// There are facts that stay out unless they are ticked.
-    Undecided {
-        selection: ShareSelection,
-        plan: SharePlan,
-    },
-    Planned(SharePlan),
-    Sent {
-        code: String,
-        instructions: String,
-    },
+    Planned(Box<SharePlan>),
+    Sent { code: String, instructions: String },
     Revocable(Vec<RevocableShare>),
-}
-
-pub struct ShareSelection {
-    project: String,
-    ticked: Vec<String>,
-    /// The person has said to go on without the facts that are still unticked.
-    is_final: bool,
 }
 
 pub struct RevocableShare {
@@ -71,13 +57,10 @@ pub fn receive(message: Message, context: &Context) -> Command<Message> {
         }
         Message::Projects(names) => {
             let choices = names.iter().map(|name| (name.clone(), String::new())).collect();
-            let pick = move |at: usize| {
-                prepare(ShareSelection { project: names[at].clone(), ticked: Vec::new(), is_final: false })
-            };
+            let pick = move |at: usize| prepare(names[at].clone());
             Dialog::picker("Share which project?", choices, pick).into()
         }
-        Message::Undecided { selection, plan } => offer_unticked(selection, &plan),
-        Message::Planned(plan) => confirm(plan, context),
+        Message::Planned(plan) => choose(*plan, context),
         Message::Sent { code, instructions } => {
             let rows = instructions.lines().flat_map(|line| [Row::plain(line), Row::default()]).collect();
             Command::from(ShellRequest::Copy(code))
@@ -94,50 +77,44 @@ pub fn receive(message: Message, context: &Context) -> Command<Message> {
     }
 }
 
-fn prepare(selection: ShareSelection) -> Command<Message> {
+fn prepare(project: String) -> Command<Message> {
     Command::write(Touches::Status, |snapshot| {
-        let plan = SharePlan::prepare(&snapshot.store, &selection.project, &selection.ticked)?;
-        if !selection.is_final && plan.stripped.iter().any(|stripped| stripped.id.is_some()) {
-            return Ok(Message::Undecided { selection, plan });
-        }
-        Ok(Message::Planned(plan))
+        let plan = SharePlan::prepare(&snapshot.store, &ShareRequest { project, ..ShareRequest::default() })?;
+        Ok(Message::Planned(Box::new(plan)))
     })
 }
 
-fn offer_unticked(mut selection: ShareSelection, plan: &SharePlan) -> Command<Message> {
-    let offered: Vec<_> =
-        plan.stripped.iter().filter_map(|stripped| stripped.id.clone().zip(stripped.text.clone())).collect();
-    let mut choices = vec![("Go on, leaving these out".to_owned(), format!("{} ticked", selection.ticked.len()))];
-    choices.extend(offered.iter().map(|(_, fact)| (format!("[ ] {}", one_line(fact)), String::new())));
-    Dialog::picker("A teammate's facts that you edited: pick any to share", choices, move |at| {
-        match at {
-            0 => selection.is_final = true,
-            _ => selection.ticked.push(offered[at - 1].0.clone()),
+/// Unticking one fact may hold back another that points to it, so after a change the tree is shown once more.
+fn choose(plan: SharePlan, context: &Context) -> Command<Message> {
+    let entries = plan.facts.iter().map(|one| {
+        let reason = one
+            .reason
+            .as_deref()
+            .filter(|_| one.verdict != Verdict::Unticked)
+            .and_then(|reason| reason.split(';').next());
+        let is_in_trunk = one.note.root == context.store().trunk().id;
+        Entry {
+            group: if is_in_trunk { one.note.path.clone() } else { one.note.to_string() },
+            text: if one.text.is_empty() { "The whole note".into() } else { one.text.clone() },
+            is_ticked: (one.verdict != Verdict::Stripped).then_some(one.verdict == Verdict::Goes),
+            remark: reason.or(one.caution.as_deref()).unwrap_or_default().to_owned(),
+            is_new: one.is_new,
         }
-        prepare(selection)
+    });
+    let checklist = Checklist::new(plan.question(None), entries.collect());
+    Dialog::checklist(checklist, move |ticks| {
+        if plan.facts.iter().zip(&ticks).any(|(one, is_ticked)| *is_ticked != (one.verdict == Verdict::Goes)) {
+            let anew = Command::write(Touches::Status, move |snapshot| {
+                Ok(Message::Planned(Box::new(plan.with_ticks(&snapshot.store, |at| ticks[at])?)))
+            });
+            return anew.and(Command::say("This is what would go now. Press y to share it."));
+        }
+        Command::call(Touches::Notes, |store| {
+            let sent = plan.send(store, None, DEFAULT_DAYS)?;
+            Ok(Message::Sent { instructions: sent.instructions(), code: sent.code.unwrap_or_default() })
+        })
     })
     .into()
-}
-
-fn confirm(plan: SharePlan, context: &Context) -> Command<Message> {
-    let (theme, store) = (&context.theme, context.store());
-    let mut rows = Vec::new();
-    for stripped in &plan.stripped {
-        let place = text(format!("{}:{} ", store.label(&stripped.note), stripped.line), theme.muted);
-        let reason = text(stripped.reason.split(';').next().unwrap_or_default(), Style::new());
-        rows.push(Row::new([place, reason]).after(text("✗ ", theme.warn)));
-    }
-    for included in &plan.included {
-        rows.push(Row::default());
-        rows.push(Row::new([text(store.label(&included.note), theme.heading)]).after(text("✓ ", theme.good)));
-        rows.extend(included.text.lines().map(|line| Row::plain(line).after(text("  ", Style::new()))));
-    }
-    let question = plan.question(None);
-    let send = Command::call(Touches::Notes, |store| {
-        let sent = plan.send(store, None, DEFAULT_DAYS)?;
-        Ok(Message::Sent { instructions: sent.instructions(), code: sent.code.unwrap_or_default() })
-    });
-    Dialog::confirm_after(question, rows, send).into()
 }
 
 fn confirm_revoke(RevocableShare { id, project, .. }: RevocableShare) -> Command<Message> {

@@ -1,4 +1,4 @@
-//! What can lie over a tab: a question, a line to type, a list to pick from, or a page to read.
+//! What can lie over a tab: a question, a line to type, a list to pick from or to tick, or a page to read.
 
 use crossterm::event::Event as Input;
 use ratatui::{
@@ -9,6 +9,7 @@ use ratatui::{
 };
 
 use super::{
+    checklist::{Checklist, ChecklistStep},
     field::Field,
     list::List,
     pager::{Pager, Row},
@@ -27,6 +28,7 @@ pub enum Dialog<T> {
     Prompt { title: String, field: Field, submit: Box<dyn FnOnce(String) -> T>, is_kept: bool },
     Picker { picker: Box<Picker>, pick: Box<dyn FnOnce(usize) -> T> },
     Page { title: String, pager: Pager },
+    Checklist { checklist: Box<Checklist>, submit: Box<dyn FnOnce(Vec<bool>) -> T> },
 }
 
 /// Where one key or click leaves a dialog.
@@ -85,6 +87,11 @@ impl<T: 'static> Dialog<T> {
         Self::Picker { picker: Box::new(picker), pick: Box::new(pick) }
     }
 
+    /// `submit` is told which entries are ticked.
+    pub fn checklist(checklist: Checklist, submit: impl FnOnce(Vec<bool>) -> T + 'static) -> Self {
+        Self::Checklist { checklist: Box::new(checklist), submit: Box::new(submit) }
+    }
+
     pub fn page(title: impl Into<String>, rows: Vec<Row>) -> Self {
         Self::Page { title: title.into(), pager: Pager::new(rows) }
     }
@@ -99,6 +106,9 @@ impl<T: 'static> Dialog<T> {
             }
             Self::Picker { picker, pick } => Dialog::Picker { picker, pick: Box::new(|at| wrap(pick(at))) },
             Self::Page { title, pager } => Dialog::Page { title, pager },
+            Self::Checklist { checklist, submit } => {
+                Dialog::Checklist { checklist, submit: Box::new(|ticks| wrap(submit(ticks))) }
+            }
         }
     }
 
@@ -116,6 +126,7 @@ impl<T: 'static> Dialog<T> {
             Self::Prompt { .. } => &[("enter", "done"), ("esc", "cancel")],
             Self::Picker { .. } => &[("↑↓", "choose"), ("enter", "pick"), ("esc", "cancel")],
             Self::Page { .. } => &[("↑↓", "scroll"), ("esc", "close")],
+            Self::Checklist { checklist, .. } => checklist.keys(),
         }
     }
 
@@ -151,6 +162,7 @@ impl<T: 'static> Dialog<T> {
                     vec![spread(Line::from(text(choice, Default::default())), text(remark, theme.muted), width)]
                 });
             }
+            Self::Checklist { checklist, .. } => checklist.draw(theme, frame, within),
             Self::Page { title, pager } => {
                 let inner = window(title, pager.height(width));
                 pager.draw(frame, theme, inner, 0..0);
@@ -164,6 +176,12 @@ impl<T: 'static> Dialog<T> {
         let pointer = input.as_mouse_event().and_then(Pointer::of);
         match (&mut self, name.as_str()) {
             (Self::Confirm { is_leaving: true, .. }, "ctrl-c") => return DialogStep::LeaveAnyway,
+            (Self::Checklist { .. }, "ctrl-c") => return DialogStep::Cancelled,
+            (Self::Checklist { checklist, .. }, _) => match checklist.input(input, &name, motion) {
+                ChecklistStep::Open => {}
+                ChecklistStep::Done => return self.conclude(),
+                ChecklistStep::Cancelled => return DialogStep::Cancelled,
+            },
             (_, "esc" | "ctrl-c") | (Self::Confirm { .. }, "n" | "q") | (Self::Page { .. }, "q" | "?" | "enter") => {
                 return DialogStep::Cancelled;
             }
@@ -207,6 +225,7 @@ impl<T: 'static> Dialog<T> {
                 Some(at) => DialogStep::Answered(pick(picker.shown[at])),
                 None => DialogStep::Cancelled,
             },
+            Self::Checklist { checklist, submit } => DialogStep::Answered(submit(checklist.ticks())),
             Self::Prompt { .. } | Self::Page { .. } => DialogStep::Cancelled,
         }
     }

@@ -1,6 +1,7 @@
 //! The widgets that screens are made of. Each keeps its own selection or scroll position and knows nothing of tabs or
 //! commands. `diff` and `markdown` turn text into the rows that a `Pager` shows, which is work for a job.
 
+pub mod checklist;
 mod dialog;
 pub mod diff;
 mod field;

@@ -42,10 +42,19 @@ impl SideBySide {
         }
     }
 
+    /// How many rows these texts want, with their frames.
+    pub fn height(texts: &[&str], width: u16) -> u16 {
+        let is_beside = are_beside(texts.len(), width);
+        let inner = (if is_beside { width / texts.len().max(1) as u16 } else { width }).saturating_sub(4);
+        let heights =
+            texts.iter().map(|own| Pager::new(words(own, None, Style::new())).height(inner).min(200) as u16 + 2);
+        if is_beside { heights.max().unwrap_or(0) } else { heights.sum() }
+    }
+
     pub fn draw(&self, frame: &mut Frame, theme: &Theme, area: Rect, sides: Vec<ComparedText>) {
         let shares = vec![Constraint::Fill(1); sides.len()];
         let areas =
-            if area.width >= 33 * sides.len() as u16 { Layout::horizontal(shares) } else { Layout::vertical(shares) }
+            if are_beside(sides.len(), area.width) { Layout::horizontal(shares) } else { Layout::vertical(shares) }
                 .split(area);
         for ((side, area), pager) in sides.into_iter().zip(areas.iter()).zip(&self.0) {
             let inner = panel(
@@ -63,6 +72,10 @@ impl SideBySide {
             pager.borrow().draw(frame, theme, inner, 0..0);
         }
     }
+}
+
+fn are_beside(sides: usize, width: u16) -> bool {
+    usize::from(width) >= 26 * sides
 }
 
 /// A text with the words marked that `against` lacks.

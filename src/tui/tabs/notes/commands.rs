@@ -3,7 +3,7 @@
 use super::{message::Message, reader::Neighbour};
 use crate::{
     ops::{
-        notes::forget::ForgetPlan,
+        forget::ForgetPlan,
         organise::{
             describe,
             label::{self, Labels},

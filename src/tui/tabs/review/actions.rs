@@ -19,6 +19,7 @@ pub enum Action {
     Previous,
     Edit,
     EditOutside,
+    AnswerAll,
     KeepAll,
     KeepRoutine,
     ShowRoutine,
@@ -44,6 +45,7 @@ pub const KEYS: &[Binding<Action>] = &[
     bind("p", Action::Previous, "", "Go to the previous hunk or conflict"),
     bind("e", Action::Edit, "edit", "Edit the result here"),
     bind("E", Action::EditOutside, "", "Edit the result in your editor"),
+    bind("A", Action::AnswerAll, "all", "Answer every open conflict of the note, or of the proposal"),
     bind("A", Action::KeepAll, "", "Mark every outside change as reviewed"),
     bind("R", Action::KeepRoutine, "keep routine", "Keep every updated value and all moved text"),
     bind("v", Action::ShowRoutine, "", "List the updates and moves too, or fold them"),
@@ -51,5 +53,5 @@ pub const KEYS: &[Binding<Action>] = &[
     bind("c", Action::CopyResume, "", "Copy the command that resumes the conversation"),
     bind("H", Action::Versions, "", "List the note's versions, and restore one"),
     bind("B", Action::Blame, "", "Show who wrote each line of the note"),
-    bind("enter", Action::EnterDiff, "", "Move into the diff"),
+    bind("enter", Action::EnterDiff, "", "Move into the diff, or unfold a note's new facts"),
 ];

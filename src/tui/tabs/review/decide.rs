@@ -36,6 +36,10 @@ fn cursor(tab: &ReviewTab) -> Option<(HunkId, bool)> {
     Some((placed.hunk.id.clone(), tab.detail.changes[placed.change].skipped.contains(&placed.hunk.id)))
 }
 
+fn has_open_conflicts(proposal: &Proposal) -> bool {
+    proposal.questions.iter().any(|question| question.answer.is_none() && question.addition().is_none())
+}
+
 fn has_routine(context: &Context) -> bool {
     context.snapshot.changes.changes.iter().flat_map(|outside| &outside.losses).any(|lost| lost.routine)
 }
@@ -67,6 +71,10 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
     };
     let is_asking = tab.question(context).is_some();
     let why = match (action, tab.item(context)) {
+        (AnswerAll, _) if !tab.question(context).is_some_and(|(proposal, _)| has_open_conflicts(proposal)) => {
+            "No conflict is open here."
+        }
+        (KeepAll, _) if is_asking => "No conflict is open here.",
         (KeepAll, _) if context.snapshot.changes.changes.is_empty() => "There are no outside changes.",
         (KeepMine | KeepTheirs | KeepBoth, _) if !is_asking => "There is no conflict here.",
         (KeepRoutine, _) if !has_routine(context) => "No change has an update or a move.",
@@ -115,7 +123,7 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
 pub fn footer_label(tab: &ReviewTab, action: Action, usual: &'static str, context: &Context) -> Option<&'static str> {
     use Action::*;
     Some(match (action, tab.item(context)) {
-        (KeepMine | KeepTheirs | KeepBoth, _) => return None,
+        (KeepMine | KeepTheirs | KeepBoth | AnswerAll, _) => return None,
         (Accept | Decline, Some(ReviewItem::Group(Group { author: None, .. }))) => return None,
         (Accept, Some(ReviewItem::Group(_))) => "keep all",
         (Decline, Some(ReviewItem::Group(_))) => "revert all",

@@ -9,6 +9,8 @@ mod draw;
 mod items;
 mod losses;
 mod moves;
+mod outcome;
+mod questions;
 mod state;
 mod three_way;
 
@@ -123,7 +125,10 @@ impl Tab for ReviewTab {
                 return moves::go(self, motion, context);
             }
             (Navigation::Move(motion), Pane::Diff | Pane::Losses) if is_asking => match motion {
-                Motion::PageUp | Motion::PageDown => self.sides.go(motion),
+                Motion::PageUp | Motion::PageDown => {
+                    self.sides.go(motion);
+                    self.outcome.go(motion);
+                }
                 _ => self.questions.go(motion),
             },
             (Navigation::Left | Navigation::Back, _) if self.is_full_screen => self.is_full_screen = false,

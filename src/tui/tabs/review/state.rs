@@ -1,13 +1,18 @@
 //! What the Review tab has selected, and how the cursor moves through a diff.
 
+use std::collections::BTreeSet;
+
 use super::{
     detail::{Detail, ShownLoss, Skipped},
     items::{self, Entry, ReviewItem},
+    outcome::Outcome,
+    questions::{self, QuestionRow},
 };
 use crate::{
     ops::inbox::{Proposal, Question},
     search::Displaced,
     sys::ids::ProposalId,
+    text::note::NoteId,
     tui::{
         command::Command,
         context::Context,
@@ -63,6 +68,10 @@ pub struct ReviewTab {
     /// The local model was asked, and has not answered.
     pub is_judging: bool,
     pub questions: List,
+    pub question_rows: Vec<QuestionRow>,
+    /// The notes whose new facts are unfolded.
+    pub unfolded: BTreeSet<NoteId>,
+    pub outcome: Outcome,
     pub moves: List,
     pub sides: SideBySide,
     pub skipped: Skipped,
@@ -143,7 +152,12 @@ impl ReviewTab {
     pub fn question<'a>(&self, context: &'a Context) -> Option<(&'a Proposal, &'a Question)> {
         let Entry::Proposal(at) = self.entries.get(self.items.selected()?)? else { return None };
         let proposal = &context.snapshot.proposals.get(*at)?.proposal;
-        Some((proposal, proposal.questions.get(self.questions.selected()?)?))
+        let positions = self.question_row()?.positions();
+        Some((proposal, proposal.questions.get(positions)?.first()?))
+    }
+
+    pub fn question_row(&self) -> Option<&QuestionRow> {
+        self.question_rows.get(self.questions.selected()?)
     }
 
     /// Has a worker render the selected row.
@@ -153,10 +167,15 @@ impl ReviewTab {
             self.is_full_screen = false;
             return Command::None;
         };
-        let (asked, moves) = match entry.item(&context.snapshot) {
-            Some(ReviewItem::Proposal(assessed)) => (assessed.proposal.questions.len(), assessed.proposal.moves.len()),
-            _ => (0, 0),
+        let moves;
+        (self.question_rows, moves) = match entry.item(&context.snapshot) {
+            Some(ReviewItem::Proposal(assessed)) => {
+                (questions::rows(&assessed.proposal, &self.unfolded), assessed.proposal.moves.len())
+            }
+            _ => (Vec::new(), 0),
         };
+        let asked = self.question_rows.len();
+        self.outcome.forget();
         if entry.key(&context.snapshot).as_ref() == Some(&self.detail.key) {
             self.questions.resize(asked);
             self.moves.resize(moves);

@@ -3,28 +3,28 @@
 use ratatui::{
     Frame,
     layout::{Constraint, Layout, Rect},
-    style::Style,
-    text::Line,
 };
 
 use super::{
     actions::Action,
+    questions::{self, QuestionRow},
     state::{Message, Pane, ReviewTab},
 };
 use crate::{
     ops::{
         inbox,
         inbox::{Choice, Proposal, ProposalAnswer, Question, QuestionKind},
+        knit::review::for_all_open,
     },
-    sys::display::one_line,
-    text::note::{Source, facts::strip_bullet},
+    sys::{display::count, ids::ProposalId},
+    text::note::{NoteId, Source},
     tui::{
         command::Command,
         context::Context,
         edit::{EditorChoice, Subject, Target},
         keys::Motion,
         snapshot::Touches,
-        view::{ComparedText, Emphasis, panel, spread, text},
+        view::{ComparedText, Dialog, Emphasis, SideBySide, panel, text},
     },
 };
 
@@ -35,6 +35,7 @@ pub fn footer_label(question: &Question, action: Action, usual: &'static str) ->
         (Toggle, QuestionKind::Add) => "untick",
         (KeepMine, QuestionKind::Duplicate) => "first",
         (KeepTheirs, QuestionKind::Duplicate) => "second",
+        (AnswerAll, QuestionKind::Add) => return None,
         (Next, _) => "later",
         (Previous, _) => "back",
         (Toggle | Approve | BringBack | KeepRoutine, _)
@@ -58,6 +59,18 @@ pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Option
             tab.questions.go(Motion::Up);
             return Some(Command::None);
         }
+        Action::AnswerAll => return Some(ask_for_all(proposal, &question.note, context)),
+        Action::EnterDiff if tab.pane != Pane::Items && question.kind == QuestionKind::Add => {
+            let is_its_note = |row: &QuestionRow| matches!(row, QuestionRow::Note { adds, .. } if proposal.questions[adds.start].note == question.note);
+            tab.question_rows.iter().position(is_its_note).into_iter().for_each(|at| tab.questions.select(at));
+            if !tab.unfolded.remove(&question.note) {
+                tab.unfolded.insert(question.note.clone());
+            }
+            return Some(tab.load(context));
+        }
+        Action::Edit | Action::EditOutside if matches!(tab.question_row(), Some(QuestionRow::Note { .. })) => {
+            return Some(Command::error("Unfold the note with Enter, and choose one fact."));
+        }
         Action::EnterDiff => {
             tab.pane = Pane::Diff;
             return Some(Command::None);
@@ -66,11 +79,31 @@ pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Option
         Action::EditOutside => return Some(edit(proposal, question, EditorChoice::External)),
         _ => return None,
     };
-    let (id, answer) = (proposal.id.clone(), ProposalAnswer::Choose { question: question.id.clone(), choice });
-    Some(Command::write(Touches::Inbox, move |snapshot| {
-        inbox::answer(&snapshot.store, &id, vec![answer])?;
-        Ok(Message::Answered { moves_on: action != Action::Toggle })
-    }))
+    let chosen = proposal.questions[tab.question_row()?.positions()].iter();
+    let answers = chosen.map(|one| ProposalAnswer::Choose { question: one.id.clone(), choice: choice.clone() });
+    Some(record(proposal.id.clone(), answers.collect(), action != Action::Toggle))
+}
+
+fn record(proposal: ProposalId, answers: Vec<ProposalAnswer>, moves_on: bool) -> Command<Message> {
+    Command::write(Touches::Inbox, move |snapshot| {
+        inbox::answer(&snapshot.store, &proposal, answers)?;
+        Ok(Message::Answered { moves_on })
+    })
+}
+
+fn ask_for_all(proposal: &Proposal, note: &NoteId, context: &Context) -> Command<Message> {
+    let (mut choices, mut answers) = (Vec::new(), Vec::new());
+    for (place, note) in [(context.store().label(note), Some(note)), ("All that is left".into(), None)] {
+        for choice in [Choice::Theirs, Choice::Mine, Choice::Both] {
+            let all = for_all_open(proposal, note, &choice);
+            if !all.is_empty() {
+                choices.push((format!("{place}: keep {}", choice.label()), count(all.len(), "conflict")));
+                answers.push(all);
+            }
+        }
+    }
+    let id = proposal.id.clone();
+    Dialog::picker("Answer at once", choices, move |at| record(id, answers.swap_remove(at), false)).into()
 }
 
 fn edit(proposal: &Proposal, question: &Question, editor: EditorChoice) -> Command<Message> {
@@ -92,26 +125,26 @@ pub fn draw(
     question: &Question,
 ) {
     let theme = &context.theme;
-    // Three sides, one above the other, need most of a small screen. A new fact has only one.
+    let Some(row) = tab.question_row() else { return };
+    // The sides and the note need most of a small screen. A new fact has no sides.
     let has_sides = proposal.questions.iter().any(|question| question.kind != QuestionKind::Add);
-    let most = if has_sides { (area.height / 4).max(area.height.saturating_sub(18) * 2 / 3) } else { area.height / 2 };
-    let rows = proposal.questions.len().min(usize::from(most).max(1)) as u16;
+    let most = if has_sides { (area.height / 6).max(area.height.saturating_sub(22) / 2) } else { area.height * 2 / 5 };
+    let rows = tab.question_rows.len().min(usize::from(most).max(1)) as u16;
     let [top, place, below] =
         Layout::vertical([Constraint::Length(rows + 2), Constraint::Length(1), Constraint::Fill(1)]).areas(area);
-    let title = format!(
-        "From {} · {} of {}",
-        proposal.origin,
-        tab.questions.selected().map_or(0, |at| at + 1),
-        proposal.questions.len()
-    );
+    let title = format!("From {} · {} of {}", proposal.origin, row.positions().start + 1, proposal.questions.len());
     let inner = panel(frame, theme, top, &title, Emphasis::when(tab.pane != Pane::Items));
-    tab.questions
-        .draw(frame, theme, inner, Emphasis::On, 1, |at, width| vec![row(context, &proposal.questions[at], width)]);
-    let path = [context.store().label(&question.note)]
-        .into_iter()
-        .chain(question.mine.as_ref().unwrap_or(&question.theirs).titles());
+    tab.questions.draw(frame, theme, inner, Emphasis::On, 1, |at, width| {
+        vec![questions::draw(context, proposal, &tab.question_rows[at], width)]
+    });
+    let titles = if matches!(row, QuestionRow::One(_)) { question.headings() } else { Vec::new() };
+    let path = [context.store().label(&question.note)].into_iter().chain(titles);
     frame.render_widget(text(format!(" {}", path.collect::<Vec<_>>().join(" › ")), theme.heading), place);
 
+    let chosen = &proposal.questions[row.positions()];
+    if question.kind == QuestionKind::Add {
+        return tab.outcome.draw(frame, theme, below, proposal, chosen);
+    }
     let (mine, base) =
         (question.mine.as_ref().map(|mine| mine.text.as_str()), question.base.as_ref().map(|base| base.text.as_str()));
     let (theirs, answer) = (question.their_text(), question.answer.as_ref());
@@ -119,7 +152,6 @@ pub fn draw(
     let suggested =
         if question.suggestion().is_some() && answer.is_none() { "Theirs (only they changed it)" } else { "Theirs" };
     let mut sides = match question.kind {
-        QuestionKind::Add => vec![("New", theirs, None, keeps(Choice::Theirs))],
         QuestionKind::Duplicate => {
             vec![("First", mine, theirs, keeps(Choice::Mine)), ("Second", theirs, mine, keeps(Choice::Theirs))]
         }
@@ -129,36 +161,19 @@ pub fn draw(
             (suggested, theirs, base.or(mine), keeps(Choice::Theirs)),
         ],
     };
-    if let Some(Choice::Edited(edited)) = answer {
-        sides.push(("Edited", Some(edited), mine, true));
-    }
+    sides.retain(|(title, own, ..)| *title != "Base" || own.is_some());
+    let texts: Vec<_> = sides.iter().map(|(_, own, ..)| own.unwrap_or_default()).collect();
+    let height =
+        SideBySide::height(&texts, below.width).min(below.height.saturating_sub(4).min(below.height * 2 / 3).max(3));
+    let [above, below] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(below);
+    tab.outcome.draw(frame, theme, below, proposal, chosen);
     let side = |(title, own, against, is_kept): (&str, _, _, _)| ComparedText {
         title: title.into(),
         own,
         against,
         is_kept,
         is_old: title == "Base",
-        absent: if title == "Base" { "No earlier exchange had it." } else { "Deleted." },
+        absent: "Deleted.",
     };
-    tab.sides.draw(frame, theme, below, sides.into_iter().map(side).collect());
-}
-
-fn row(context: &Context, question: &Question, width: usize) -> Line<'static> {
-    let theme = &context.theme;
-    let (state, style) = match (question.kind, &question.answer) {
-        (QuestionKind::Add, Some(Choice::Mine)) => ("[ ] new", theme.muted),
-        (QuestionKind::Add, Some(_)) => ("[x] new", theme.good),
-        (QuestionKind::Add, None) => ("later", theme.muted),
-        (QuestionKind::Duplicate, Some(Choice::Mine)) => ("first", theme.good),
-        (QuestionKind::Duplicate, Some(Choice::Theirs)) => ("second", theme.good),
-        (QuestionKind::Duplicate, None) => ("choose", theme.warn),
-        (_, Some(choice)) => (choice.label(), theme.good),
-        (_, None) => ("conflict", theme.warn),
-    };
-    let fact = &question.theirs.text;
-    let left = Line::from(vec![
-        text(format!("{state:<10}"), style),
-        text(one_line(strip_bullet(&fact[..fact.floor_char_boundary(400)])), Style::new()),
-    ]);
-    spread(left, text(crate::text::note::stem(&question.note.path), theme.muted), width)
+    tab.sides.draw(frame, theme, above, sides.into_iter().map(side).collect());
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::{
-    ops::inbox::Proposal,
+    ops::{inbox::Proposal, knit::erase::erase, sync::carried},
     search,
     store::{Catalog, Store},
     sys::{
@@ -16,7 +16,7 @@ use crate::{
         log::OrLog,
         state::{KeptCopy, Kind},
     },
-    text::note::{Link, NoteId, Resolver, file_name, is_index, stem},
+    text::note::{Link, NoteId, Resolver, Source, file_name, is_index, stem},
 };
 
 #[derive(Debug, Serialize)]
@@ -84,6 +84,15 @@ pub fn forget(store: &Store, note: &NoteId) -> Result<Forgotten> {
     store.require_person("purge history")?;
     let purged = store.purge(note)?;
     search::forget(store, &Vec::from_iter(purged.names.iter().cloned()))?;
+    let now = store.read(note)?.map(Source::new);
+    let ledgers = erase(store, &purged.names, now.as_ref().map_or("", Source::text))?;
+    if !ledgers.is_empty() {
+        store.purge_records(&ledgers)?;
+    }
+    let copies_in_trunk = carried::copies_of(store, &purged.names);
+    for copy in &copies_in_trunk {
+        store.purge(copy)?;
+    }
     let pairs = store.paths.pairs_cache();
     files::optional(std::fs::remove_file(&pairs)).during("delete", &pairs)?;
     let holding = Proposal::all(store)
@@ -105,7 +114,12 @@ pub fn forget(store: &Store, note: &NoteId) -> Result<Forgotten> {
         note: note.clone(),
         versions: purged.versions,
         was_unreviewed: purged.was_unreviewed,
-        in_git: purged.names.iter().flat_map(|name| store.file(name)).any(|file| store.git_holds(&file, &purged.texts)),
+        in_git: purged
+            .names
+            .iter()
+            .chain(&copies_in_trunk)
+            .flat_map(|name| store.file(name))
+            .any(|file| store.git_holds(&file, &purged.texts)),
         in_proposals: holding.map(|proposal| proposal.id).collect(),
         in_files: indexes
             .map(|entry| store.label(&entry.id))

@@ -1,0 +1,219 @@
+//! Brings each carried folder and its copy in the trunk into step, against what the two last agreed on.
+//!
+//! A note is deleted on one side only if the other side had agreed on it and no longer has it. A folder that is
+//! missing, empty or new has agreed on nothing, so it deletes nothing.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{
+    carried::{self, Carried, Owner, Tie},
+    leaks,
+    merge::merge_file,
+};
+use crate::{
+    ops::inbox::{Change, Question},
+    store::{Root, Store, Write, corpus},
+    sys::{error::Result, files},
+    text::note::{NoteId, Source},
+};
+
+/// What one transaction has to do.
+#[derive(Default)]
+pub struct Exchange {
+    pub writes: Vec<Write>,
+    /// The notes outside the trunk that change.
+    pub arrived: Vec<NoteId>,
+    pub questions: Vec<Question>,
+    /// The notes that the questions are about, as they will be.
+    pub disputed: Vec<Change>,
+    pub notices: Vec<String>,
+    /// The copies as the writes leave them, since two checkouts of one repository share one.
+    pub(super) written: BTreeMap<NoteId, Option<Vec<u8>>>,
+}
+
+/// The open roots that are tied to a copy, each with its tie.
+fn tied<'a, 'c>(store: &'a Store, carried: &'c mut Carried) -> Vec<(&'a Root, &'c mut Tie)> {
+    let root_at =
+        |dir| store.roots.iter().find(|root| root.dir == dir && root.is_online() && Owner::of(store, root).is_some());
+    carried
+        .ties
+        .iter_mut()
+        .filter(|(_, tie)| !tie.copy.is_empty())
+        .filter_map(|(dir, tie)| Some((root_at(dir.clone())?, tie)))
+        .collect()
+}
+
+/// The remote decides which paths a copy has, so each must be one where the root takes a note.
+fn may_write(store: &Store, root: &Root, path: &str) -> bool {
+    let note = root.note(path);
+    corpus::exclusion(root, path).is_none() && store.write_target(&note).is_ok_and(|target| target == note)
+}
+
+/// Whether several notes are gone and none is as it was. That is a folder which was wiped, and written to again.
+fn has_started_anew(store: &Store, root: &Root, tie: &Tie, present: &BTreeSet<String>) -> bool {
+    let is_unchanged = |(path, blob): (&String, &String)| {
+        store.read(&root.note(path)).ok().flatten().is_some_and(|own| Some(own) == store.blob(blob))
+    };
+    tie.agreed.keys().filter(|path| !present.contains(*path)).count() > 1 && !tie.agreed.iter().any(is_unchanged)
+}
+
+impl Exchange {
+    /// Ties each folder to its copy, if the person added it or it is empty and so has nothing to give away.
+    pub fn tie_new(&mut self, store: &Store, carried: &mut Carried) -> Result<()> {
+        let mut copies = carried::copies(store);
+        for root in store.roots.iter().filter(|root| root.is_online() && !carried.stopped.contains(&root.dir)) {
+            let is_added = carried.ties.contains_key(&root.dir);
+            let is_settled = carried.ties.get(&root.dir).is_some_and(|tie| copies.contains_key(&tie.copy));
+            let Some(owner) =
+                (!is_settled && (is_added || !copies.is_empty())).then(|| Owner::of(store, root)).flatten()
+            else {
+                continue;
+            };
+            let copy = match copies.iter().find(|(_, other)| other.is_same(&owner)) {
+                Some((name, _)) if is_added || corpus::walk(root).notes.is_empty() => name.clone(),
+                Some(_) => {
+                    let command =
+                        root.project.as_ref().map_or("--global".into(), |id| shlex::try_quote(id).unwrap_or_default());
+                    let what = owner.describe();
+                    self.notices.push(format!(
+                        "Another machine syncs {what}. To merge this one's with it, run `brain sync add {command}`."
+                    ));
+                    continue;
+                }
+                None if is_added => {
+                    let about = carried::about_file(store, &owner.copy_name());
+                    self.writes.push(Write::new(
+                        about.clone(),
+                        store.read(&about)?.as_deref(),
+                        Some(files::to_json(&owner)?),
+                    ));
+                    copies.insert(owner.copy_name(), owner.clone());
+                    owner.copy_name()
+                }
+                None => continue,
+            };
+            carried.ties.insert(root.dir.clone(), Tie { copy, ..Tie::default() });
+        }
+        Ok(())
+    }
+
+    /// Carries the changes of each side to the other.
+    pub fn both_ways(&mut self, store: &Store, carried: &mut Carried) -> Result<()> {
+        let copies = carried::copies(store);
+        let is_being_made = |exchange: &Self, copy: &str| {
+            exchange.writes.iter().any(|write| write.note == carried::about_file(store, copy))
+        };
+        for (root, tie) in tied(store, carried) {
+            // A trunk that was made anew has lost its copies, which says nothing about the notes.
+            if !copies.contains_key(&tie.copy) && !is_being_made(self, &tie.copy) {
+                continue;
+            }
+            let folder = carried::notes_folder(&tie.copy);
+            let mut paths: BTreeSet<_> = corpus::walk(root).notes.into_iter().map(|note| note.path).collect();
+            let in_copy = notes_in(store, &folder);
+            let made = root.dir.metadata().and_then(|metadata| metadata.created()).ok();
+            if paths.is_empty() || in_copy.is_empty() || made != tie.made || has_started_anew(store, root, tie, &paths)
+            {
+                tie.agreed.clear();
+            }
+            tie.made = made;
+            paths.extend(in_copy.into_iter().chain(tie.agreed.keys().cloned()));
+            for path in paths.iter().filter(|path| may_write(store, root, path)) {
+                self.one_note(store, root.note(path), store.trunk().note(format!("{folder}{path}")), tie)?;
+            }
+        }
+        for (note, content) in std::mem::take(&mut self.written) {
+            self.writes.push(Write::new(note.clone(), store.read(&note)?.as_deref(), content));
+        }
+        Ok(())
+    }
+
+    fn one_note(&mut self, store: &Store, note: NoteId, copy: NoteId, tie: &mut Tie) -> Result<()> {
+        let (own, base) = (store.read(&note)?, tie.agreed.get(&note.path).and_then(|id| store.blob(id)));
+        let theirs = self.written.get(&copy).cloned().map_or_else(|| store.read(&copy), Ok)?;
+        if own != theirs
+            && own != base
+            && let Some(leak) = own.as_ref().and_then(|bytes| leaks::first_in(&note, bytes))
+        {
+            self.notices.push(format!("{} is not synced until its secret is gone.", leak.describe(store)));
+            return Ok(());
+        }
+        let content = match (&own, &theirs) {
+            _ if own == base || own == theirs => theirs.clone(),
+            _ if theirs == base => own.clone(),
+            (Some(own), Some(theirs)) => {
+                let versions = [base.clone().unwrap_or_default(), own.clone(), theirs.clone()].map(Source::new);
+                let (bytes, asked) = merge_file(&note, versions.each_ref(), &mut self.notices)?;
+                if !asked.is_empty() {
+                    self.disputed.push(Change::new(note.clone(), Some(bytes.clone()), Some(bytes.clone())));
+                }
+                self.questions.extend(asked);
+                Some(bytes)
+            }
+            _ => {
+                self.notices.push(format!(
+                    "{} was deleted on one machine and edited on another, so it stays.",
+                    store.label(&note)
+                ));
+                own.clone().or(theirs.clone())
+            }
+        };
+        if content != base {
+            agree(store, tie, &note.path, content.as_deref())?;
+        }
+        if content != theirs {
+            self.written.insert(copy, content.clone());
+        }
+        self.arrive(note, own, content);
+        Ok(())
+    }
+
+    /// Passes on what a merge is about to make of a file of the trunk, if that is a copy of a note which is in step.
+    /// Returns that note.
+    pub fn pass_on(
+        &mut self,
+        store: &Store,
+        carried: &mut Carried,
+        path: &str,
+        [before, after]: [Option<&[u8]>; 2],
+    ) -> Result<Option<NoteId>> {
+        let mut first = None;
+        if !carried.ties.values().any(|tie| path.starts_with(&carried::notes_folder(&tie.copy))) {
+            return Ok(None);
+        }
+        for (root, tie) in tied(store, carried) {
+            let within =
+                path.strip_prefix(&carried::notes_folder(&tie.copy)).filter(|within| may_write(store, root, within));
+            let Some(note) = within.map(|within| root.note(within)) else { continue };
+            if store.read(&note)?.as_deref() == before {
+                agree(store, tie, &note.path, after)?;
+                self.arrive(note.clone(), before.map(Vec::from), after.map(Vec::from));
+                first.get_or_insert(note);
+            }
+        }
+        Ok(first)
+    }
+
+    fn arrive(&mut self, note: NoteId, before: Option<Vec<u8>>, after: Option<Vec<u8>>) {
+        if before != after {
+            self.writes.push(Write::new(note.clone(), before.as_deref(), after));
+            self.arrived.push(note);
+        }
+    }
+}
+
+fn agree(store: &Store, tie: &mut Tie, path: &str, content: Option<&[u8]>) -> Result<()> {
+    match content {
+        Some(bytes) => tie.agreed.insert(path.to_owned(), store.keep_blob(bytes)?),
+        None => tie.agreed.remove(path),
+    };
+    Ok(())
+}
+
+/// The paths of the files in a folder of the trunk, from there.
+pub fn notes_in(store: &Store, folder: &str) -> Vec<String> {
+    let dir = store.trunk().dir.join(folder);
+    let entries = ignore::WalkBuilder::new(&dir).standard_filters(false).hidden(true).build().flatten();
+    let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+    files.filter_map(|entry| Some(entry.path().strip_prefix(&dir).ok()?.to_str()?.to_owned())).collect()
+}

@@ -1,0 +1,199 @@
+//! `sync add`, `sync remove` and `sync list`: which of the agents' own memory this machine syncs.
+
+use serde::Serialize;
+
+use super::{
+    carried::{self, Carried, Owner, Tie},
+    exchange::notes_in,
+    leaks,
+};
+use crate::{
+    store::{
+        Root, RootKind, Store, Transaction, corpus,
+        history::{OperationId, OperationKind},
+    },
+    sys::{
+        display::count,
+        error::{Code, Error, Result},
+    },
+    text::note::RootId,
+};
+
+#[derive(Debug, Clone)]
+pub enum Memory {
+    /// Claude Code's auto memory of a project, by its name; by default, of the working one.
+    OfProject(Option<String>),
+    /// Every agent's global instructions.
+    Global,
+}
+
+/// What would leave this machine from now on.
+#[derive(Debug, Serialize)]
+pub struct AddPlan {
+    pub remote: String,
+    pub roots: Vec<RootId>,
+    pub files: Vec<String>,
+    /// The files that hold a secret, and stay until it is gone.
+    pub held_back: Vec<String>,
+    pub operation: Option<OperationId>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Removed {
+    pub roots: Vec<RootId>,
+    pub operation: Option<OperationId>,
+}
+
+fn roots_of<'a>(store: &'a Store, memory: &Memory) -> Result<Vec<&'a Root>> {
+    let project = match memory {
+        Memory::Global => None,
+        Memory::OfProject(None) => Some(&store.projects.working),
+        Memory::OfProject(Some(typed)) => Some(store.projects.named(typed)?.ok_or_else(|| {
+            Error::new(Code::NotFound, format!("there is no project called `{typed}`"), "See `brain projects`.")
+        })?),
+    };
+    let is_its = |root: &&Root| match project {
+        Some(project) => root.kind == RootKind::AutoMemory && root.project.as_ref() == Some(&project.id),
+        None => root.kind == RootKind::Global && root.read_only.is_none(),
+    };
+    let own: Vec<_> = store.roots.iter().filter(is_its).collect();
+    let carriable: Vec<_> = own.iter().copied().filter(|root| Owner::of(store, root).is_some()).collect();
+    let (message, hint) = match project {
+        _ if !carriable.is_empty() => return Ok(carriable),
+        None => ("no agent has global instructions here".into(), "Write some first, such as ~/.claude/CLAUDE.md."),
+        Some(project) if own.is_empty() => {
+            (format!("Claude Code has no memory of {} here", project.name), "See `brain roots`.")
+        }
+        Some(project) => (
+            format!("{} has no remote or commit to be known by, or keeps its memory in its checkout", project.name),
+            "Commit to it first. Memory in a checkout travels with that.",
+        ),
+    };
+    Err(Error::new(Code::NotFound, message, hint))
+}
+
+fn record(store: &Store, title: String, change: impl FnOnce(&mut Carried)) -> Result<Option<OperationId>> {
+    let lock = store.lock()?;
+    let mut carried = Carried::load(store)?;
+    change(&mut carried);
+    let records = vec![Carried::file(store).record(Some(&carried))?];
+    store.commit_under(&lock, Transaction { records, ..Transaction::new(OperationKind::Project, title, Vec::new()) })
+}
+
+impl AddPlan {
+    pub fn prepare(store: &Store, memory: &Memory) -> Result<Self> {
+        store.require_person("add memory to the sync")?;
+        let (remote, roots) = (store.remote()?.url, roots_of(store, memory)?);
+        let mut plan = Self { remote, roots: Vec::new(), files: Vec::new(), held_back: Vec::new(), operation: None };
+        for root in roots {
+            plan.roots.push(root.id.clone());
+            for note in corpus::walk(root).notes.into_iter().map(|note| root.note(note.path)) {
+                match leaks::first_in(&note, &store.read(&note)?.unwrap_or_default()) {
+                    Some(leak) => plan.held_back.push(leak.describe(store)),
+                    None if store.write_target(&note).is_ok_and(|target| target == note) => {
+                        plan.files.push(note.to_string())
+                    }
+                    None => {}
+                }
+            }
+        }
+        plan.files.sort();
+        Ok(plan)
+    }
+
+    pub fn question(&self) -> String {
+        let files = count(self.files.len(), "file");
+        format!(
+            "Sync these {files}, and whatever is written beside them later, to {}? They go unencrypted.",
+            self.remote
+        )
+    }
+
+    pub fn commit(self, store: &Store) -> Result<Self> {
+        let dirs = self.roots.iter().map(|id| Ok(store.root(id)?.dir.clone())).collect::<Result<Vec<_>>>()?;
+        let operation = record(store, format!("Sync {}", names(&self.roots)), |carried| {
+            for dir in dirs {
+                carried.stopped.remove(&dir);
+                carried.ties.entry(dir).or_insert_with(Tie::default);
+            }
+        })?;
+        Ok(Self { operation, ..self })
+    }
+
+    pub fn sentence(&self) -> String {
+        format!("The next `brain sync` carries {}.", names(&self.roots))
+    }
+}
+
+/// Stops on this machine. No note is deleted, here or in the trunk's copy.
+pub fn remove(store: &Store, memory: &Memory) -> Result<Removed> {
+    store.require_person("take memory out of the sync")?;
+    let own = roots_of(store, memory)?;
+    let roots: Vec<_> = own.iter().map(|root| root.id.clone()).collect();
+    let operation = record(store, format!("Stop syncing {}", names(&roots)), |carried| {
+        for root in own {
+            carried.ties.remove(&root.dir);
+            carried.stopped.insert(root.dir.clone());
+        }
+    })?;
+    Ok(Removed { roots, operation })
+}
+
+impl Removed {
+    pub fn sentence(&self) -> String {
+        format!("This machine no longer syncs {}. What has left stays on the remote.", names(&self.roots))
+    }
+}
+
+fn names(roots: &[RootId]) -> String {
+    Vec::from_iter(roots.iter().map(ToString::to_string)).join(", ")
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    Synced,
+    /// Its repository, or its agent, is not on this machine.
+    Waiting,
+    /// This machine has memory of its own for it, and the person has not added that.
+    NotAdded,
+}
+
+#[derive(Debug, Serialize)]
+pub struct CarriedMemory {
+    pub name: String,
+    #[serde(flatten)]
+    pub owner: Owner,
+    pub root: Option<RootId>,
+    pub standing: Standing,
+    /// In the trunk's copy.
+    pub notes: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct CarriedList {
+    pub memory: Vec<CarriedMemory>,
+}
+
+pub fn list(store: &Store) -> Result<CarriedList> {
+    store.require_person("list what is synced")?;
+    let (ties, mut copies) = (Carried::load(store)?.ties, carried::copies(store));
+    let here: Vec<_> = store.roots.iter().filter_map(|root| Some((root, Owner::of(store, root)?))).collect();
+    for (_, owner) in here.iter().filter(|(root, _)| ties.contains_key(&root.dir)) {
+        if !copies.values().any(|other| other.is_same(owner)) {
+            copies.insert(owner.copy_name(), owner.clone());
+        }
+    }
+    let describe = |(copy, owner): (String, Owner)| {
+        let own = here.iter().filter(|(_, other)| other.is_same(&owner)).map(|(root, _)| root);
+        let root = own.max_by_key(|root| ties.contains_key(&root.dir));
+        let standing = match root {
+            Some(root) if ties.contains_key(&root.dir) => Standing::Synced,
+            Some(_) => Standing::NotAdded,
+            None => Standing::Waiting,
+        };
+        let notes = notes_in(store, &carried::notes_folder(&copy)).len();
+        CarriedMemory { name: owner.describe(), root: root.map(|root| root.id.clone()), owner, standing, notes }
+    };
+    Ok(CarriedList { memory: copies.into_iter().map(describe).collect() })
+}

@@ -1,0 +1,265 @@
+//! A tree of two levels to tick and untick, with search, and the selected row in full beside it.
+
+use std::collections::BTreeSet;
+
+use crossterm::event::Event as Input;
+use ratatui::{
+    Frame,
+    layout::{Constraint, Layout, Rect},
+    style::Style,
+    text::Line,
+    widgets::Clear,
+};
+
+use super::{
+    field::Field,
+    list::List,
+    pager::{Pager, Row},
+    panel::{Emphasis, panel},
+    spans::{spread, text},
+};
+use crate::{
+    sys::display::{clip, one_line},
+    tui::{
+        keys::{Motion, Pointer},
+        theme::Theme,
+    },
+};
+
+pub struct Entry {
+    /// Entries of one group come together.
+    pub group: String,
+    pub text: String,
+    /// `None` if it cannot be ticked.
+    pub is_ticked: Option<bool>,
+    /// Why it cannot, or what to look at. It is shown as a warning.
+    pub remark: String,
+    pub is_new: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shown {
+    /// By the position of its first entry.
+    Group(usize),
+    Entry(usize),
+}
+
+pub struct Checklist {
+    question: String,
+    entries: Vec<Entry>,
+    /// As [`Shown::Group`].
+    opened: BTreeSet<usize>,
+    search: Field,
+    is_searching: bool,
+    rows: Vec<Shown>,
+    list: List,
+}
+
+pub enum ChecklistStep {
+    Open,
+    Done,
+    Cancelled,
+}
+
+impl Checklist {
+    pub fn new(question: String, entries: Vec<Entry>) -> Self {
+        let (opened, search, rows, list) = Default::default();
+        let mut checklist = Self { question, entries, opened, search, is_searching: false, rows, list };
+        checklist.lay_out();
+        if let [Shown::Group(only)] = checklist.rows[..] {
+            checklist.opened.insert(only);
+            checklist.lay_out();
+        }
+        checklist
+    }
+
+    /// For each entry.
+    pub fn ticks(&self) -> Vec<bool> {
+        self.entries.iter().map(|entry| entry.is_ticked == Some(true)).collect()
+    }
+
+    pub fn keys(&self) -> &'static [(&'static str, &'static str)] {
+        match self.is_searching {
+            true => &[("enter", "done"), ("esc", "clear")],
+            false => &[
+                ("space", "tick"),
+                ("enter", "fold"),
+                ("a", "all"),
+                ("/", "search"),
+                ("y", "go on"),
+                ("esc", "cancel"),
+            ],
+        }
+    }
+
+    /// The positions of a group's entries that the search leaves. "new" finds those that are.
+    fn members(&self, first: usize) -> impl Iterator<Item = usize> {
+        let wanted = self.search.text().trim().to_lowercase();
+        let own =
+            (first..self.entries.len()).take_while(move |at| self.entries[*at].group == self.entries[first].group);
+        own.filter(move |at| {
+            let Entry { group, text, remark, is_new, .. } = &self.entries[*at];
+            wanted.is_empty()
+                || *is_new && wanted == "new"
+                || [group, text, remark].iter().any(|part| part.to_lowercase().contains(&wanted))
+        })
+    }
+
+    fn lay_out(&mut self) {
+        let firsts =
+            (0..self.entries.len()).filter(|at| *at == 0 || self.entries[at - 1].group != self.entries[*at].group);
+        let mut rows = Vec::new();
+        for first in firsts.filter(|first| self.members(*first).next().is_some()) {
+            rows.push(Shown::Group(first));
+            if self.opened.contains(&first) || !self.search.text().is_empty() {
+                rows.extend(self.members(first).map(Shown::Entry));
+            }
+        }
+        self.list.resize(rows.len());
+        self.rows = rows;
+    }
+
+    fn selected(&self) -> Option<Shown> {
+        self.rows.get(self.list.selected()?).copied()
+    }
+
+    fn within(&self, row: Shown) -> Vec<usize> {
+        match row {
+            Shown::Group(first) => self.members(first).collect(),
+            Shown::Entry(at) => vec![at],
+        }
+    }
+
+    /// Unticks them all if any is ticked.
+    fn toggle(&mut self, positions: Vec<usize>) {
+        let is_ticked = !positions.iter().any(|at| self.entries[*at].is_ticked == Some(true));
+        for at in positions {
+            self.entries[at].is_ticked = self.entries[at].is_ticked.map(|_| is_ticked);
+        }
+    }
+
+    /// Folds or unfolds the selected group, or the one that the selected entry is in.
+    fn fold(&mut self, is_open: Option<bool>) {
+        let above = self
+            .rows
+            .iter()
+            .take(self.list.selected().map_or(0, |at| at + 1))
+            .rposition(|row| matches!(row, Shown::Group(_)));
+        let Some((at, Shown::Group(first))) = above.map(|at| (at, self.rows[at])) else { return };
+        if is_open.unwrap_or(!self.opened.contains(&first)) {
+            self.opened.insert(first);
+        } else {
+            self.opened.remove(&first);
+            self.list.select(at);
+        }
+        self.lay_out();
+    }
+
+    pub fn input(&mut self, input: &Input, name: &str, motion: Option<Motion>) -> ChecklistStep {
+        let pointer = input.as_mouse_event().and_then(Pointer::of);
+        match name {
+            "esc" if !self.search.text().is_empty() || self.is_searching => {
+                (self.search, self.is_searching) = (Field::default(), false);
+                self.lay_out();
+            }
+            "enter" | "down" if self.is_searching => self.is_searching = false,
+            _ if self.is_searching && pointer.is_none() => {
+                self.search.input(input);
+                self.list.select(0);
+                self.lay_out();
+            }
+            "esc" | "q" | "n" => return ChecklistStep::Cancelled,
+            "y" => return ChecklistStep::Done,
+            "/" => self.is_searching = true,
+            "space" => self.toggle(self.selected().map(|row| self.within(row)).unwrap_or_default()),
+            "a" => self.toggle(
+                self.rows
+                    .iter()
+                    .filter(|row| matches!(row, Shown::Group(_)))
+                    .flat_map(|row| self.within(*row))
+                    .collect(),
+            ),
+            "enter" => self.fold(None),
+            "right" | "l" => self.fold(Some(true)),
+            "left" | "h" => self.fold(Some(false)),
+            _ => {
+                motion.into_iter().for_each(|motion| self.list.go(motion));
+                if pointer.and_then(|pointer| self.list.point(pointer)) == Some(true) {
+                    self.fold(None);
+                }
+            }
+        }
+        ChecklistStep::Open
+    }
+
+    pub fn draw(&self, theme: &Theme, frame: &mut Frame, area: Rect) {
+        frame.render_widget(Clear, area);
+        frame.buffer_mut().set_style(area, theme.base);
+        let question = Pager::new(vec![Row::new([text(&self.question, theme.base.bold())])]);
+        let [top, rest] = Layout::vertical([
+            Constraint::Length(question.height(area.width.saturating_sub(2)) as u16),
+            Constraint::Fill(1),
+        ])
+        .areas(area);
+        question.draw(frame, theme, top, 0..0);
+        let [tree, detail] = match area.width {
+            120.. => Layout::horizontal([Constraint::Fill(3), Constraint::Fill(2)]).areas(rest),
+            _ => Layout::vertical([Constraint::Fill(1), Constraint::Length(7)]).areas(rest),
+        };
+        let tickable = || self.entries.iter().filter_map(|entry| entry.is_ticked);
+        let title = format!("{} of {} ticked", tickable().filter(|is_ticked| *is_ticked).count(), tickable().count());
+        let mut inner = panel(frame, theme, tree, &title, Emphasis::On);
+        if self.is_searching || !self.search.text().is_empty() {
+            let [line, below] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inner);
+            self.search.draw(frame, theme, line, "words, a reason, or “new”", self.is_searching);
+            inner = below;
+        }
+        self.list.draw(frame, theme, inner, Emphasis::On, 1, |at, width| vec![self.row(theme, self.rows[at], width)]);
+        let Some(row) = self.selected() else { return };
+        let entries: Vec<_> = self.within(row).into_iter().map(|at| &self.entries[at]).collect();
+        let inner = panel(frame, theme, detail, &entries[0].group, Emphasis::Off);
+        // Of a group, only what needs a look.
+        let has_remarks = entries.iter().any(|entry| !entry.remark.is_empty());
+        let mut rows = Vec::new();
+        for entry in entries.iter().filter(|entry| !has_remarks || !entry.remark.is_empty()).take(40) {
+            rows.extend((!entry.remark.is_empty()).then(|| Row::new([text(&entry.remark, theme.warn)])));
+            rows.extend(entry.text.lines().map(Row::plain));
+        }
+        Pager::new(rows).draw(frame, theme, inner, 0..0);
+    }
+
+    fn row(&self, theme: &Theme, row: Shown, width: usize) -> Line<'static> {
+        let entries: Vec<_> = self.within(row).into_iter().map(|at| &self.entries[at]).collect();
+        let tally = |test: fn(&Entry) -> bool| entries.iter().filter(|entry| test(entry)).count();
+        let (tick, style) =
+            match (tally(|entry| entry.is_ticked == Some(true)), tally(|entry| entry.is_ticked == Some(false))) {
+                (0, 0) => (" ✗  ", theme.warn),
+                (0, _) => ("[ ] ", theme.muted),
+                (_, 0) => ("[x] ", theme.good),
+                _ => ("[-] ", theme.good),
+            };
+        let (new, remarks) = (tally(|entry| entry.is_new), tally(|entry| !entry.remark.is_empty()));
+        let (left, right) = match row {
+            Shown::Group(first) => {
+                let is_open = self.opened.contains(&first) || !self.search.text().is_empty();
+                let counts = [(remarks, " to look at"), (new, " new"), (entries.len(), "")];
+                let counts =
+                    counts.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number}{what}"));
+                let fold = text(if is_open { "▾ " } else { "▸ " }, theme.muted);
+                (
+                    vec![fold, text(tick, style), text(&entries[0].group, theme.accent)],
+                    Vec::from_iter(counts).join(" · "),
+                )
+            }
+            Shown::Entry(_) => {
+                let words = one_line(&entries[0].text[..entries[0].text.floor_char_boundary(400)]);
+                let remark = if new > 0 && remarks == 0 { "new" } else { &entries[0].remark };
+                (
+                    vec![text(format!("    {tick}"), style), text(words, Style::new())],
+                    clip(remark, width / 2).into_owned(),
+                )
+            }
+        };
+        spread(Line::from(left), text(right, if remarks > 0 { theme.warn } else { theme.muted }), width)
+    }
+}

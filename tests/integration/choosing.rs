@@ -1,0 +1,63 @@
+//! Choosing what of a project to share.
+
+use crate::{pair::*, run::*};
+
+fn shop() -> Home {
+    let home = person("Sam", "- **Pool**: 8 workers\n- **Plans**: we may sell the shop\n");
+    home.write("projects/shop/ops/deploy.md", "- Ship on Tuesdays\n");
+    home.write("projects/shop/mail.md", "- Emails go through Postmark\n");
+    home
+}
+
+fn paths(sent: &Sent) -> Vec<String> {
+    column(&sent.report["included"], "path")
+}
+
+#[test]
+fn what_was_left_out_stays_out_of_later_shares_even_when_edited() {
+    let home = shop();
+    let facts = home.ok(&["knit", "share", "shop", "--dry-run"])["facts"].take();
+    let plans = column(&facts, "id")[1].clone();
+    let first = home.share_with(&["--except", "ops", "--except", &plans]);
+    assert!(!first.decrypted().contains("Tuesdays") && !first.decrypted().contains("sell"));
+
+    home.write(FACTS, "- **Pool**: 8 workers\n- **Plans**: a buyer has signed\n- Refunds take 5 days\n");
+    home.write("projects/shop/ops/deploy.md", "- Ship on Tuesdays\n- Never on Fridays\n");
+    let second = home.share();
+    let sent = second.decrypted();
+    assert!(sent.contains("Refunds") && !sent.contains("buyer") && !sent.contains("Fridays"), "{sent}");
+    let is_new_and_goes = |fact: &&Value| fact["is_new"] == true && fact["verdict"] == "goes";
+    let new: Vec<_> = second.report["facts"].as_array().unwrap().iter().filter(is_new_and_goes).collect();
+    assert_eq!((new.len(), &new[0]["line"]), (1, &json!(3)));
+
+    assert!(home.share_with(&["--all"]).decrypted().contains("buyer"));
+}
+
+#[test]
+fn only_takes_what_is_named_and_a_name_that_fits_nothing_stops_the_share() {
+    let home = shop();
+    assert_eq!(home.exits(3, &["knit", "share", "shop", "--except", "mial", "--yes"])["error"]["code"], "not_found");
+    home.ok(&["knit", "share", "shop", "--only", "ops", "--dry-run"]);
+    assert_eq!(paths(&home.share()).len(), 3);
+    assert_eq!(paths(&home.share_with(&["--only", "mail"])), ["projects/shop/mail.md"]);
+}
+
+#[test]
+fn names_in_paths_and_private_addresses_are_pointed_out_and_examples_are_kept() {
+    let facts = "- The SDK is in C:\\Users\\marta\\sdk\n- The box is 100.101.7.12\n- Try box.tail1a2b.ts.net\n\
+                 - Fixed in 4021 4022 4030 4031\n- Sign up as a@example.com\n- The SDK is in /home/user/sdk\n";
+    let sent = person("Sam", facts).share();
+    assert_eq!(column(&sent.report["included"], "text"), [facts]);
+    let cautions = column(&sent.report["facts"], "caution");
+    assert_eq!(cautions[0], "a user name in a path: marta");
+    assert!(cautions[1..3].iter().all(|caution| caution.starts_with("a private address")), "{cautions:?}");
+    assert_eq!(cautions[3..], ["null"; 3]);
+}
+
+#[test]
+fn the_command_sums_up_a_large_share() {
+    let facts: String = (0..400).map(|number| format!("- Shelf {number} holds crate {number}\n")).collect();
+    let home = person("Sam", &facts);
+    assert!(home.run(&["knit", "share", "shop", "--dry-run"]).stdout.lines().count() < 15);
+    assert!(home.run(&["knit", "share", "shop", "--dry-run", "--full"]).stdout.contains("Shelf 399"));
+}
