@@ -126,11 +126,16 @@ pub fn print_conflict(page: &mut Page, store: &Store, conflict: &QuestionReport)
     let mut place = vec![store.label(&conflict.note)];
     place.extend_from_slice(&conflict.headings);
     page.put(Warn, format!("conflict {}  ", conflict.id)).put(Strong, place.join(" › "));
-    page.line(Good, conflict.answer.map(|answer| format!("  keep {answer}")).unwrap_or_default());
+    let word = |side| match side {
+        "mine" if conflict.is_repeat => "first",
+        "theirs" if conflict.is_repeat => "second",
+        other => other,
+    };
+    page.line(Good, conflict.answer.map(|answer| format!("  keep {}", word(answer))).unwrap_or_default());
     for (side, text) in [("base", &conflict.base), ("mine", &conflict.mine), ("theirs", &conflict.theirs)] {
         if text.is_some() || side != "base" {
             for (at, line) in text.as_deref().unwrap_or("(deleted)").lines().enumerate() {
-                page.put(Muted, format!("  {:<8}", if at == 0 { side } else { "" })).say(line);
+                page.put(Muted, format!("  {:<8}", if at == 0 { word(side) } else { "" })).say(line);
             }
         }
     }

@@ -45,8 +45,8 @@ pub fn knit(store: &Store, out: Output, action: Knit) -> Result<Exit> {
         Knit::Pull { code, file, project } => pull(store, out, &code, file.as_deref(), project.as_deref()),
         Knit::Resolve { conflict, note, keep, text } => {
             let choice = match keep {
-                Some(Keep::Mine) => Some(Choice::Mine),
-                Some(Keep::Theirs) => Some(Choice::Theirs),
+                Some(Keep::Mine | Keep::First) => Some(Choice::Mine),
+                Some(Keep::Theirs | Keep::Second) => Some(Choice::Theirs),
                 Some(Keep::Both) => Some(Choice::Both),
                 Some(Keep::Later) => None,
                 None => text.map(Choice::Edited),

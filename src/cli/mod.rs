@@ -145,6 +145,7 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
     let is_interactive = !out.json && std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
     let command = match cli.command {
         Some(Command::Engine(args::Engine::Selftest)) => return engine::selftest(out),
+        Some(Command::Commands) => return setup::commands(out),
         Some(Command::Version) => return setup::version(out),
         Some(Command::Completions { shell }) => return setup::completions(out, shell),
         Some(Command::Wash { action: args::Wash::Gate { before, after, meaning: false, .. } }) => {
@@ -260,7 +261,7 @@ fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
         Command::Context(args) => projects::context(store, out, args),
         Command::Roots => setup::roots(store, out),
         Command::Trust { dir, revoke } => setup::trust(store, out, TrustRequest { dir: &dir, trusted: !revoke }),
-        Command::Tui | Command::Config { .. } | Command::Completions { .. } | Command::Version => {
+        Command::Tui | Command::Config { .. } | Command::Completions { .. } | Command::Commands | Command::Version => {
             unreachable!("these are handled before a command is given a store")
         }
     }

@@ -26,6 +26,7 @@ pub fn recall(store: &Store, out: Output, args: args::Recall) -> Result<Exit> {
         kind,
         lines: args.lines.then_some(args.budget as usize),
         explain: args.explain,
+        has_syntax: true,
         ..Query::default()
     };
     let request = Request { query, by_meaning: args.semantic, why_not: args.why_not };
@@ -41,7 +42,7 @@ pub fn recall(store: &Store, out: Output, args: args::Recall) -> Result<Exit> {
             print_hit(page, store, hit);
         }
         if recalled.results.is_empty() {
-            let filters = if is_filtered { " with that --project or --type" } else { "" };
+            let filters = if is_filtered || !recalled.filters.is_empty() { " with that filter" } else { "" };
             page.say(format!("Nothing matches in {}{filters}.", count(recalled.searched, "note")));
         } else if args.explain && recalled.unmatched.len() > recalled.guessed.len() {
             page.put(Warn, "In no note: ").say(recalled.unmatched.join(", "));
@@ -60,6 +61,10 @@ fn print_hit(page: &mut Page, store: &Store, hit: &Hit) {
         return;
     }
     page.put(Accent, format!("{:>6.2}  ", hit.score)).put(Strong, store.label(&hit.note));
+    if hit.passages.is_none() {
+        let section = hit.snippet.section.as_ref().map(|section| format!(" › {section}"));
+        page.put(Muted, format!(":{}", hit.snippet.line)).put(Plain, section.unwrap_or_default());
+    }
     if let Some(kind) = hit.kind {
         page.put(Muted, format!("  {}", kind.name()));
     }

@@ -130,6 +130,16 @@ struct VersionReport {
     state_format: u32,
 }
 
+#[derive(Serialize)]
+struct CommandList {
+    commands: Vec<args::ListedCommand>,
+}
+
+pub fn commands(out: Output) -> Result<Exit> {
+    let list = CommandList { commands: args::listed() };
+    out.show(&list, |page| page.verbatim(&args::listing(&list.commands)))
+}
+
 pub fn version(out: Output) -> Result<Exit> {
     let report = VersionReport { version: env!("CARGO_PKG_VERSION"), state_format: state::FORMAT };
     out.say(&report, format!("brain {}", report.version))

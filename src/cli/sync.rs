@@ -100,9 +100,10 @@ pub fn choose(store: &Store, out: Output, action: Sync) -> Result<Exit> {
                         Standing::Waiting => (Muted, "not here   "),
                         Standing::NotAdded => (Warn, "not added  "),
                     };
-                    page.put(tone, standing)
-                        .put(Strong, &one.name)
-                        .line(Muted, format!("  {}", count(one.notes, "note")));
+                    page.put(tone, standing).put(Strong, &one.name).line(
+                        Muted,
+                        format!("  {}  {}", count(one.notes, "note"), one.owner.remote.as_deref().unwrap_or_default()),
+                    );
                 }
                 if list.memory.is_empty() {
                     page.say("Only the trunk is synced. Add more with `brain sync add PROJECT`, or --global.");

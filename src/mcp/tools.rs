@@ -63,6 +63,7 @@ impl Tool for RecallArguments {
             text: self.query,
             limit: self.limit.unwrap_or(DEFAULT_RESULTS).clamp(1, MAX_RESULTS),
             kind: self.kind,
+            has_syntax: true,
             lines: self.lines.then_some(DEFAULT_BUDGET as usize),
             ..Query::default()
         };

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     dates,
     dates::Date,
+    indexes,
     ranking::{Field, PerField},
 };
 use crate::{
@@ -56,6 +57,9 @@ pub struct Described<'a> {
     pub document: Document,
     pub pieces: Vec<(Field, Cow<'a, str>)>,
     pub dates: Vec<Date>,
+    pub tags: Vec<String>,
+    /// Of an index: each pointer's note and words.
+    pub pointers: Vec<(String, String)>,
 }
 
 pub fn describe<'a>(root: usize, path: &'a str, note: &'a Note, stamp: Option<Stamp>) -> Described<'a> {
@@ -91,11 +95,24 @@ pub fn describe<'a>(root: usize, path: &'a str, note: &'a Note, stamp: Option<St
         language,
         lineage,
     };
-    Described { document, pieces, dates }
+    let pointers = if note::is_index(path) { indexes::pointers(path, note) } else { Vec::new() };
+    Described { document, pieces, dates, tags: meta.tags, pointers }
+}
+
+/// The term by which a filter finds a whole tag.
+pub fn tag_term(tag: &str) -> String {
+    format!("\u{3}{}", tag.to_lowercase().replace(char::is_control, ""))
 }
 
 /// The text that is searched, in reading order, with at most `max_body` bytes of the body.
 pub fn pieces<'a>(path: &'a str, note: &'a Note, meta: &Meta, max_body: usize) -> Vec<(Field, Cow<'a, str>)> {
+    if note::is_index(path) {
+        let facts = indexes::facts(note);
+        return body_pieces(&facts, max_body)
+            .into_iter()
+            .map(|(field, text)| (field, text.into_owned().into()))
+            .collect();
+    }
     let fields = &note.frontmatter;
     let names =
         [note::stem(path)].into_iter().chain(meta.aliases.iter().map(String::as_str)).chain(fields.text("title"));
@@ -106,6 +123,12 @@ pub fn pieces<'a>(path: &'a str, note: &'a Note, meta: &Meta, max_body: usize) -
         (Field::Description, fields.text("description").or(fields.text("summary")).unwrap_or_default().into()),
         (Field::Tags, meta.tags.iter().map(String::as_str).chain(folders).collect::<Vec<_>>().join("\n").into()),
     ];
+    pieces.extend(body_pieces(note, max_body));
+    pieces
+}
+
+fn body_pieces(note: &Note, max_body: usize) -> Vec<(Field, Cow<'_, str>)> {
+    let (fields, mut pieces) = (&note.frontmatter, Vec::new());
     let text = &note.text()[..note.text().floor_char_boundary(fields.end.saturating_add(max_body))];
     let mut from = fields.end;
     for (event, span) in markdown::events(text, from) {

@@ -4,6 +4,7 @@
 //! BM25F, and adds the signals that come from [`reading`] the best few, from [`dates`] and from the [`semantic`]
 //! model. All weights come from the [`ranking`]. A search is then read as a [`report`], by [`why_not`], or by the
 //! prompt hook's [`confidence`]. [`eval`] and [`ranking_impact`] run many searches; [`graph`] is the notes' links.
+//! A typed query may also have [`syntax`], and [`indexes`] says how a `MEMORY.md` is searched.
 //! [`entailment`] is the gate's local model. Both models come from the `hub`.
 
 mod cache;
@@ -16,6 +17,7 @@ pub mod graph;
 mod guess;
 mod hub;
 mod index;
+mod indexes;
 mod passages;
 mod query;
 mod ranking;
@@ -26,6 +28,7 @@ mod score;
 pub mod semantic;
 mod snippet;
 mod succession;
+mod syntax;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -47,7 +50,7 @@ pub use self::{
 use crate::{
     store::{AgentScope, Project, Store},
     sys::error::Result,
-    text::note::{NoteId, NoteType},
+    text::note::{NoteId, NoteType, is_index},
 };
 
 /// Is told how much of the work is done, and how much there is.
@@ -65,6 +68,8 @@ pub struct Query {
     pub focus: Option<Project>,
     pub kind: Option<NoteType>,
     pub explain: bool,
+    /// Quotes make a phrase, and `project:`, `type:`, `tag:` and `path:` filter. Otherwise all text is words.
+    pub has_syntax: bool,
     /// The last word may be unfinished.
     pub is_being_typed: bool,
     /// Only the notes that an agent may see.
@@ -82,7 +87,9 @@ pub fn related(store: &Store, text: &str, limit: usize) -> Result<Vec<NoteId>> {
     let text = text[..text.floor_char_boundary(30_000)].into();
     let query = Query { text, limit, reach: Some(AgentScope::of(store)), ..Query::default() };
     let index = Index::open(store, &|_, _| {})?;
-    Ok(Search::run(store, &index, &Ranking::load(store), &query)?.best_notes())
+    let mut notes = Search::run(store, &index, &Ranking::load(store), &query)?.best_notes();
+    notes.retain(|note| !is_index(&note.path));
+    Ok(notes)
 }
 
 /// Removes every trace of these notes from the cache.

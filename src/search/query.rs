@@ -10,12 +10,13 @@ use super::{
     ranking::{PerSignal, Signal},
     reading,
     score::Scorer,
+    syntax::Syntax,
     terms,
 };
 use crate::{
     store::Store,
     sys::error::{Code, Error, Result},
-    text::note::{NoteId, words::Analysers},
+    text::note::{NoteId, is_index, words::Analysers},
 };
 
 const MAX_QUERY: usize = 100_000;
@@ -30,6 +31,7 @@ pub struct Search<'a> {
     pub(super) query: &'a Query,
     /// The values of a note's project that the query's filter lets through.
     wanted_projects: Option<std::collections::HashSet<String>>,
+    pub(super) syntax: Syntax,
     pub(super) scorer: Scorer<'a>,
     /// What each note's words score.
     pub(super) by_words: Vec<f64>,
@@ -46,7 +48,8 @@ impl<'a> Search<'a> {
         if query.text.len() > MAX_QUERY {
             return Err(Error::new(Code::TooLarge, "the query is longer than 100 KB", "Search for a part of it."));
         }
-        let mut scorer = Scorer::new(index, ranking, terms::of(store, index, ranking, query));
+        let syntax = Syntax::read(store, index, query);
+        let mut scorer = Scorer::new(index, ranking, terms::of(store, index, ranking, &syntax.words, query));
         let by_words = scorer.score_all();
         let mut search = Self {
             store,
@@ -54,6 +57,7 @@ impl<'a> Search<'a> {
             ranking,
             query,
             wanted_projects: query.project.as_deref().map(|typed| store.projects.ids_matching(typed)),
+            syntax,
             scorer,
             by_words,
             signals: HashMap::default(),
@@ -63,13 +67,18 @@ impl<'a> Search<'a> {
         };
         if !query.is_rough {
             search.add_dates();
+            search.add_pointers();
             search.add_meaning()?;
         }
         search.sum_scores();
-        let is_shown = |slot: &usize| search.scores[*slot] > 0.0 && search.exclusion(*slot).is_none();
+        let phrases_held = search.phrases_held();
+        search.put_first(&phrases_held);
+        let is_listing = search.syntax.is_only_filters();
+        let is_shown = |slot: &usize| (is_listing || search.scores[*slot] > 0.0) && search.exclusion(*slot).is_none();
         search.matching = (0..index.note_count()).filter(is_shown).collect();
         if !query.is_rough {
             search.read_the_best();
+            search.put_first(&phrases_held);
         }
         search.bring_forward(query.limit);
         Ok(search)
@@ -108,8 +117,48 @@ impl<'a> Search<'a> {
         *score = score.max(value * self.ranking.signals[signal as usize]);
     }
 
+    /// How many of the quoted phrases each note holds, if it holds any.
+    fn phrases_held(&self) -> HashMap<usize, usize> {
+        let mut held = HashMap::default();
+        for phrase in &self.syntax.phrases {
+            let wanted: Vec<_> = (0..self.index.note_count()).filter(|slot| self.exclusion(*slot).is_none()).collect();
+            for slot in phrase.holders(self.store, self.index, self.ranking, &wanted) {
+                *held.entry(slot).or_default() += 1;
+            }
+        }
+        held
+    }
+
+    /// Each phrase is worth as much as the best note scores without any.
+    fn put_first(&mut self, phrases_held: &HashMap<usize, usize>) {
+        if phrases_held.is_empty() {
+            return;
+        }
+        let by_phrases = |slot: usize| self.signals.get(&slot).map_or(0.0, |signals| signals[Signal::Phrase as usize]);
+        let best = (0..self.scores.len()).map(|slot| self.scores[slot] - by_phrases(slot)).fold(1.0, f64::max);
+        for (slot, held) in phrases_held {
+            self.raise(*slot, Signal::Phrase, (best + 0.01) * *held as f64);
+        }
+        self.sum_scores();
+    }
+
+    fn add_pointers(&mut self) {
+        let mut worths = HashMap::<usize, f64>::default();
+        for term in &self.scorer.terms {
+            for &slot in &term.pointed {
+                let stem = term.stem(self.index.documents[slot].language);
+                if self.index.frequencies(slot, stem).iter().all(|frequency| *frequency == 0) {
+                    *worths.entry(slot).or_default() += term.worth;
+                }
+            }
+        }
+        for (slot, worth) in worths {
+            self.raise(slot, Signal::Pointer, worth);
+        }
+    }
+
     fn add_dates(&mut self) {
-        let asked = dates::find(&self.query.text);
+        let asked = dates::find(&self.syntax.words);
         if asked.is_empty() {
             return;
         }
@@ -134,24 +183,34 @@ impl<'a> Search<'a> {
         if scale <= 0.0 {
             return Ok(());
         }
-        let likeness = semantic.likeness(self.index, &self.query.text, self.ranking.whole_note)?;
+        let likeness = semantic.likeness(self.index, &self.syntax.words, self.ranking.whole_note)?;
         // A note that is not embedded yet is taken to be as near the best in meaning as it is in words.
         let most_words = self.by_words.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
         let most_alike = likeness.iter().flatten().copied().fold(0.0, f64::max);
         for (slot, cosine) in likeness.into_iter().enumerate() {
             let words = self.by_words[slot];
             let cosine = cosine.unwrap_or(most_alike * words / most_words);
-            if cosine > self.ranking.least_likeness && (cosine >= ALIKE || words > 0.0) {
+            // An index is like every note that it points at.
+            let is_alike = cosine >= ALIKE && !is_index(&self.index.documents[slot].path);
+            if cosine > self.ranking.least_likeness && (is_alike || words > 0.0) {
                 self.raise(slot, Signal::Meaning, scale * (cosine - self.ranking.least_likeness));
             }
         }
         Ok(())
     }
 
-    /// Signals only add, so those who are read stay ahead of those who are not.
+    /// Signals only add, so those who are read stay ahead of those who are not. An index or instruction file holds many
+    /// subjects, and its length hides the one line that answers, so the best few of those are read as well.
     fn read_the_best(&mut self) {
         let top = self.bring_forward(self.ranking.pool);
-        let pool = &self.matching[..top];
+        let holds_many_subjects = |slot: &usize| {
+            let document = &self.index.documents[*slot];
+            self.store.roots[document.root].kind.holds_instructions() || is_index(&document.path)
+        };
+        let mut long: Vec<_> = self.matching[top..].iter().copied().filter(holds_many_subjects).collect();
+        long.sort_by(|a, b| self.order(*a, *b));
+        long.truncate(top / 3);
+        let pool = [&self.matching[..top], &long].concat();
         let replaced =
             self.index.succession.successors.iter().filter(|(_, new)| pool.contains(new)).map(|(old, _)| *old);
         let slots: Vec<_> = pool.iter().copied().chain(replaced).filter(|slot| self.by_words[*slot] > 0.0).collect();
@@ -186,6 +245,7 @@ impl<'a> Search<'a> {
         let document = &self.index.documents[slot];
         let root = &self.store.roots[document.root];
         let project = || root.project_of(&document.path).unwrap_or_default().to_lowercase();
+        let focus = self.query.focus.as_ref().filter(|_| !self.syntax.names_a_project());
         if self.query.reach.as_ref().is_some_and(|scope| !scope.sees(root, &document.path)) {
             Some(Placement::Filtered)
         } else if self.index.succession.successors.contains_key(&slot) {
@@ -193,7 +253,10 @@ impl<'a> Search<'a> {
         } else if document.lineage.as_ref().is_some_and(|lineage| lineage.retired) {
             Some(Placement::Retired)
         } else if self.wanted_projects.as_ref().is_some_and(|ids| !ids.contains(&project()))
-            || self.query.focus.as_ref().is_some_and(|focus| !root.concerns(&document.path, focus))
+            || focus.is_some_and(|focus| !root.concerns(&document.path, focus))
+            || !self.syntax.lets_through(slot)
+            // A hook points at notes, and the agent has the index already.
+            || self.query.is_rough && is_index(&document.path)
             || self.query.kind.is_some_and(|kind| Some(kind) != document.kind)
         {
             Some(Placement::Filtered)

@@ -45,21 +45,34 @@ pub enum Signal {
     RelatedForm,
     Date,
     Meaning,
+    Pointer,
+    Phrase,
 }
 
 /// One value for each signal, in the order of [`Signal::ALL`].
-pub type PerSignal<T> = [T; 7];
+pub type PerSignal<T> = [T; 9];
 
 impl Signal {
-    pub const ALL: PerSignal<Self> =
-        [Self::Passage, Self::Proximity, Self::ExactForm, Self::Opening, Self::RelatedForm, Self::Date, Self::Meaning];
+    pub const ALL: PerSignal<Self> = [
+        Self::Passage,
+        Self::Proximity,
+        Self::ExactForm,
+        Self::Opening,
+        Self::RelatedForm,
+        Self::Date,
+        Self::Meaning,
+        Self::Pointer,
+        Self::Phrase,
+    ];
 
     pub fn label(self) -> &'static str {
-        ["best passage", "proximity", "exact form", "opening", "related form", "date", "semantic"][self as usize]
+        ["best passage", "proximity", "exact form", "opening", "related form", "date", "semantic", "pointer", "phrase"]
+            [self as usize]
     }
 
     fn key(self) -> &'static str {
-        ["passage", "proximity", "exact_form", "opening", "related_form", "date", "semantic"][self as usize]
+        ["passage", "proximity", "exact_form", "opening", "related_form", "date", "semantic", "pointer", "phrase"]
+            [self as usize]
     }
 
     pub fn about(self) -> &'static str {
@@ -71,6 +84,8 @@ impl Signal {
             Self::RelatedForm => "a longer or shorter word for one it lacks",
             Self::Date => "dated at or near the query's date",
             Self::Meaning => "alike in meaning, by the model",
+            Self::Pointer => "its line in the index has words that it lacks",
+            Self::Phrase => "it holds the quoted phrase, so it comes first",
         }
     }
 }

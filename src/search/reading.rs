@@ -95,7 +95,7 @@ pub fn signals(
                 Signal::RelatedForm => sum(&|at, term| {
                     if has_related_form[at] && first[at].is_none() { term.worth.min(MOST_BY_RELATED_FORM) } else { 0.0 }
                 }),
-                Signal::Date | Signal::Meaning => 0.0,
+                Signal::Date | Signal::Meaning | Signal::Pointer | Signal::Phrase => 0.0,
             }
     })
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{
-    Part, Passage, Search, WhyNot, passages,
+    Part, Passage, Search, WhyNot, indexes, passages,
     ranking::Signal,
     snippet,
     snippet::{Finder, Snippet},
@@ -11,8 +11,7 @@ use super::{
 use crate::{
     checks::secrets::Masker,
     store::activity::{usage, usage::Use},
-    sys::log::OrLog,
-    text::note::{MAIN_INDEX, Note, NoteId, NoteType, language::Language, stem, words::Analysers},
+    text::note::{Note, NoteId, NoteType, is_index, stem, words::Analysers},
 };
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -50,6 +49,9 @@ pub struct Recalled {
     pub unmatched: Vec<String>,
     /// Those of them that were taken for another, as `typed ≈ found`.
     pub guessed: Vec<String>,
+    /// The parts of the query that were taken as filters.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub filters: Vec<String>,
     /// What the passages cost.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tokens: Option<usize>,
@@ -73,8 +75,12 @@ impl Search<'_> {
             if self.query.masks_secrets {
                 note = Note::parse(Masker::default().mask_keeping_lines(note.text()).into());
             }
+            if is_index(&self.index.documents[slot].path) && self.by_words[slot] > 0.0 {
+                note = indexes::facts(&note);
+            }
             let language = self.index.documents[slot].language;
-            let mut finder = Finder { analyser: analysers.of(language), language, terms };
+            let mut finder =
+                Finder { analyser: analysers.of(language), language, terms, phrases: &self.syntax.phrases };
             if self.query.lines.is_some() {
                 offers.push(passages::offer(&mut finder, &note, self.scores[slot]));
             }
@@ -100,18 +106,16 @@ impl Search<'_> {
             recalled.tokens = Some(tokens);
         }
         for term in terms {
-            if term.is_typed() && (term.notes == 0 || term.is_guess) {
+            if term.is_typed() && (term.notes == 0 && term.pointed.is_empty() || term.is_guess) {
                 recalled.unmatched.extend(term.label.split(' ').next().map(String::from));
             }
             if term.is_guess {
                 recalled.guessed.push(term.label.clone());
             }
         }
+        recalled.filters.clone_from(&self.syntax.filters);
         recalled.warnings.extend(self.ranking.faults.iter().map(ToString::to_string));
         recalled.warnings.extend(self.query.semantic.as_ref().and_then(|semantic| semantic.gap(self.index)));
-        if recalled.results.is_empty() && self.query.reach.is_none() {
-            recalled.warnings.extend(self.matches_in_indexes().into_iter().take(3));
-        }
         recalled
     }
 
@@ -138,33 +142,5 @@ impl Search<'_> {
             explanation.parts.push(Part { label, score, term: None, signal: None });
         }
         explanation
-    }
-
-    /// An overfull index may hold the only copy of a fact, so a search that found nothing says where.
-    fn matches_in_indexes(&self) -> Vec<String> {
-        let terms = &self.scorer.terms;
-        let wanted: Vec<_> = (0..terms.len()).filter(|at| terms[*at].is_typed() && !terms[*at].is_minor).collect();
-        let mut warnings = Vec::new();
-        if wanted.is_empty() {
-            return warnings;
-        }
-        let mut analysers = Analysers::default();
-        let mut finder = Finder { analyser: analysers.of(Language::ENGLISH), language: Language::ENGLISH, terms };
-        let is_searched = |root: &&crate::store::Root| {
-            root.covers(MAIN_INDEX) && self.query.focus.as_ref().is_none_or(|focus| root.concerns(MAIN_INDEX, focus))
-        };
-        for root in self.store.roots.iter().filter(is_searched) {
-            let id = root.note(MAIN_INDEX);
-            let Some(note) = self.store.open_note(&id).or_log("read an index") else { continue };
-            let has_all = |line: &str| {
-                let found = finder.matches(line);
-                wanted.iter().all(|term| found.iter().any(|(_, own)| own == term))
-            };
-            if let Some(at) = note.text().lines().position(has_all) {
-                let label = self.store.label(&id);
-                warnings.push(format!("Indexes are not ranked, but line {} of {label} has these words.", at + 1));
-            }
-        }
-        warnings
     }
 }

@@ -1,13 +1,13 @@
 //! The stretch of a note that best shows why it matched.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use serde::Serialize;
 
-use super::terms::QueryTerm;
+use super::{syntax::Phrase, terms::QueryTerm};
 use crate::{
-    sys::display::{marked, one_line},
-    text::note::{Note, language::Language, words::Analyser},
+    sys::display::marked,
+    text::note::{Note, language::Language, plain, words::Analyser},
 };
 
 const WIDTH: usize = 200;
@@ -15,6 +15,9 @@ const WIDTH: usize = 200;
 const LEAD: usize = 30;
 /// How much of a huge note is searched.
 const MAX_BYTES_READ: usize = 1 << 20;
+/// How much markdown on each side of a match is made plain.
+const AROUND: usize = 3 * WIDTH;
+const MAX_WORDS: usize = 50;
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Snippet {
@@ -22,6 +25,11 @@ pub struct Snippet {
     pub text: String,
     /// Where in the file it starts.
     pub line: usize,
+    /// The heading that it stands under, if that is not the note's title.
+    pub section: Option<String>,
+    /// What matches anywhere in the note, as it is written there.
+    #[serde(skip)]
+    pub words: Vec<String>,
     /// Byte ranges of the matching words.
     #[serde(skip)]
     highlights: Vec<Range<usize>>,
@@ -39,6 +47,7 @@ pub struct Finder<'a> {
     pub analyser: &'a mut Analyser,
     pub language: Language,
     pub terms: &'a [QueryTerm],
+    pub phrases: &'a [Phrase],
 }
 
 impl Finder<'_> {
@@ -51,6 +60,25 @@ impl Finder<'_> {
         found.sort_by_key(|(span, _)| span.start);
         found
     }
+
+    /// What to mark in a text, and where the best of it starts. A quoted phrase stands for all the words.
+    fn marks(&mut self, text: &str) -> (Vec<Range<usize>>, usize) {
+        let mut phrases: Vec<_> =
+            self.phrases.iter().flat_map(|phrase| phrase.pattern.find_iter(text)).map(|found| found.range()).collect();
+        phrases.sort_by_key(|span| span.start);
+        if let Some(first) = phrases.first().map(|span| span.start) {
+            return (phrases, first);
+        }
+        let found = self.matches(text);
+        let worth = |from: usize| {
+            let window = found[from..].iter().take_while(|(span, _)| span.end <= found[from].0.start + WIDTH - LEAD);
+            let present: BTreeSet<_> = window.map(|(_, term)| *term).collect();
+            present.into_iter().map(|term| self.terms[term].rarity).sum::<f64>()
+        };
+        let best =
+            (0..found.len()).rev().map(|from| (worth(from), found[from].0.start)).max_by(|a, b| a.0.total_cmp(&b.0));
+        (found.into_iter().map(|(span, _)| span).collect(), best.map_or(0, |(_, start)| start))
+    }
 }
 
 pub fn best(finder: &mut Finder, note: &Note) -> Snippet {
@@ -62,31 +90,50 @@ pub fn best(finder: &mut Finder, note: &Note) -> Snippet {
     let text =
         if body.is_empty() { &note.frontmatter.loose } else { &body[..body.floor_char_boundary(MAX_BYTES_READ)] };
 
-    let found = finder.matches(text);
-    let worth = |from: usize| {
-        let window = found[from..].iter().take_while(|(span, _)| span.end <= found[from].0.start + WIDTH - LEAD);
-        let mut present: Vec<_> = window.map(|(_, term)| *term).collect();
-        present.sort_unstable();
-        present.dedup();
-        present.into_iter().map(|term| finder.terms[term].rarity).sum::<f64>()
-    };
-    let best = (0..found.len()).rev().map(|from| (worth(from), found[from].0.start)).max_by(|a, b| a.0.total_cmp(&b.0));
-    let anchor = best.map_or(0, |(_, start)| start);
+    let (found, anchor) = finder.marks(text);
+    let words: BTreeSet<_> = found.into_iter().map(|span| &text[span]).collect();
+    let words = words.into_iter().take(MAX_WORDS).map(plain::line).collect();
 
+    let line_start = text[..anchor].rfind('\n').map_or(0, |at| at + 1);
+    let start = text.ceil_char_boundary(line_start.max(anchor.saturating_sub(AROUND)));
+    let end = text.floor_char_boundary(anchor + AROUND);
+    let (section, is_fenced) = setting(&text[..line_start]);
+    let piece = plain::line(&format!("{}{}", if is_fenced { "```\n" } else { "" }, &text[start..end]));
+    let shown = cut(&piece, finder.marks(&piece).1, end < text.trim_end().len());
+    let before = note.text().get(..offset + anchor).unwrap_or_default();
+    let section = heading(text[line_start..].lines().next().unwrap_or_default()).filter(|_| !is_fenced).or(section);
+    Snippet {
+        line: before.matches('\n').count() + 1,
+        section: section.map(plain::line),
+        words,
+        highlights: finder.marks(&shown).0,
+        text: shown,
+    }
+}
+
+fn heading(line: &str) -> Option<&str> {
+    line.strip_prefix('#')?.trim_start_matches('#').strip_prefix(' ')
+}
+
+/// The last heading of a text, and whether it ends within a block of code.
+fn setting(text: &str) -> (Option<&str>, bool) {
+    let (mut last, mut is_fenced) = (None, false);
+    for line in text.lines() {
+        is_fenced ^= plain::is_fence(line);
+        last = heading(line).filter(|_| !is_fenced).or(last);
+    }
+    (last, is_fenced)
+}
+
+/// About [`WIDTH`] bytes of one line, from a little before `anchor`, in whole words.
+fn cut(text: &str, anchor: usize, goes_on: bool) -> String {
     let earliest = text.ceil_char_boundary(anchor.saturating_sub(LEAD));
-    let lead = &text[earliest..anchor];
-    let (start, is_cut) = match lead.rfind("\n\n") {
-        Some(at) => (earliest + at + 2, false),
-        None if earliest == 0 => (0, false),
-        None => (lead.find([' ', '\n']).map_or(earliest, |at| earliest + at + 1), true),
-    };
+    let start =
+        if earliest == 0 { 0 } else { text[earliest..anchor].find(' ').map_or(earliest, |at| earliest + at + 1) };
     let mut end = text.floor_char_boundary(start + WIDTH);
     if end < text.len() {
-        end = text[anchor..end].rfind([' ', '\n']).filter(|at| *at > WIDTH / 2).map_or(end, |at| anchor + at);
+        end = text[anchor..end].rfind(' ').filter(|at| *at > WIDTH / 2).map_or(end, |at| anchor + at);
     }
     let ellipsis = |is_cut| if is_cut { "…" } else { "" };
-    let shown = format!("{}{}{}", ellipsis(is_cut), one_line(&text[start..end]), ellipsis(end < text.trim_end().len()));
-    let before = note.text().get(..offset + anchor).unwrap_or_default();
-    let highlights = finder.matches(&shown).into_iter().map(|(span, _)| span).collect();
-    Snippet { text: shown, line: before.matches('\n').count() + 1, highlights }
+    format!("{}{}{}", ellipsis(start > 0), &text[start..end], ellipsis(goes_on || end < text.len()))
 }

@@ -19,6 +19,8 @@ use crate::{
 
 /// Words of one query that get a stand-in.
 const MAX_GUESSES: usize = 8;
+/// Words of one query that are looked for in pointers.
+const MAX_POINTER_WORDS: usize = 32;
 
 #[derive(Debug, Clone)]
 pub struct QueryTerm {
@@ -35,6 +37,8 @@ pub struct QueryTerm {
     pub is_guess: bool,
     /// How many notes have it.
     pub notes: usize,
+    /// The slots whose pointer in an index has it.
+    pub pointed: Vec<usize>,
     pub rarity: f64,
     /// What it counts for, by its weight and rarity.
     pub worth: f64,
@@ -88,8 +92,7 @@ impl QueryTerm {
     }
 }
 
-pub fn of(store: &Store, index: &Index, ranking: &Ranking, query: &Query) -> Vec<QueryTerm> {
-    let text = &query.text;
+pub fn of(store: &Store, index: &Index, ranking: &Ranking, text: &str, query: &Query) -> Vec<QueryTerm> {
     let notes_in = |language: &Language| index.notes_per_language[language.number()];
     let other_languages: Vec<_> = Language::all().skip(1).filter(|language| notes_in(language) > 0).collect();
     let main_languages: Vec<_> =
@@ -102,7 +105,8 @@ pub fn of(store: &Store, index: &Index, ranking: &Ranking, query: &Query) -> Vec
         if !seen.insert(found.text.to_owned()) {
             return;
         }
-        let label = text[found.span.clone()].to_lowercase();
+        let is_version = found.form == Form::Compound && found.text.contains('.');
+        let label = if is_version { found.text.to_owned() } else { text[found.span.clone()].to_lowercase() };
         let is_minor = if found.form == Form::Character {
             // Its pair with a neighbour says more.
             text[..found.span.start].ends_with(words::is_unspaced)
@@ -114,6 +118,7 @@ pub fn of(store: &Store, index: &Index, ranking: &Ranking, query: &Query) -> Vec
         let mut stems = vec![(Language::ENGLISH, found.text.to_owned())];
         for &language in &other_languages {
             let stem = match found.form {
+                _ if is_version => found.text.to_owned(),
                 Form::Word | Form::Compound => stemmers.of(language).stem(&joined),
                 Form::Pair | Form::Character => found.text.to_owned(),
             };
@@ -128,12 +133,24 @@ pub fn of(store: &Store, index: &Index, ranking: &Ranking, query: &Query) -> Vec
             form: found.form,
             is_guess: false,
             notes: 0,
+            pointed: Vec::new(),
             rarity: 0.0,
             worth: 0.0,
         };
+        if !query.is_rough && !is_minor && terms.len() < MAX_POINTER_WORDS {
+            let stems: BTreeSet<_> = term.stems.iter().map(|(_, stem)| stem).collect();
+            let pointed: BTreeSet<_> = stems.into_iter().flat_map(|stem| index.pointed_at_with(stem)).collect();
+            term.pointed = pointed.into_iter().collect();
+        }
         let is_unfinished = query.is_being_typed && found.span.end == text.len();
         let may_guess = is_unfinished || (guesses < MAX_GUESSES && ranking.guess > 0.0);
-        if may_guess && found.form == Form::Word && !is_minor && !query.is_rough && !term.is_in(index) {
+        if may_guess
+            && found.form == Form::Word
+            && !is_minor
+            && !query.is_rough
+            && term.pointed.is_empty()
+            && !term.is_in(index)
+        {
             guesses += 1;
             term.guess(store, index, ranking, is_unfinished);
         }

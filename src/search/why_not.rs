@@ -53,11 +53,7 @@ impl Search<'_> {
         let is_this_note =
             |document: &Document| store.roots[document.root].id == note.root && document.path == note.path;
         let Some(slot) = index.documents.iter().position(is_this_note) else {
-            return Ok(if is_index(&note.path) {
-                unranked(note, Placement::Index, "It is an index, and indexes are never ranked.".into())
-            } else {
-                unranked(note, Placement::NotInCorpus, "It appeared after the search began.".into())
-            });
+            return Ok(unranked(note, Placement::NotInCorpus, "It appeared after the search began.".into()));
         };
         let (score, explain) = (self.scores[slot], self.explain(slot));
         let ahead = |other: &&usize| self.order(**other, slot).is_lt();
@@ -77,7 +73,10 @@ impl Search<'_> {
                 )
             }
             (_, Some(Placement::Retired)) => (Placement::Retired, "It is marked `retired`.".into()),
-            (_, Some(standing)) => (standing, "The --type or --project filter leaves it out.".into()),
+            (_, Some(standing)) => (standing, "A filter leaves it out.".into()),
+            (None, _) if is_index(&note.path) => {
+                (Placement::Index, "No fact in this index has the words. Its pointers count for their notes.".into())
+            }
             (None, _) if explain.parts.is_empty() => {
                 (Placement::NoMatch, format!("It has none of the query's words.{lacks}"))
             }

@@ -23,6 +23,8 @@ pub struct Entry {
     is_settled: bool,
     pub meta: Meta,
     pub links: Vec<Link>,
+    /// What its whole text would cost.
+    pub tokens: usize,
 }
 
 /// Told each note that is read, and how many there are so far.
@@ -100,7 +102,8 @@ impl Catalog {
             Ok(parsed) => parsed,
             Err(error) => return Err((id, Exclusion::Unreadable(error.message))),
         };
-        let entry = Entry { id, stamp, is_settled: stamp.settled(read_at).is_some(), meta, links };
+        let tokens = crate::text::note::estimate_tokens(note.text());
+        let entry = Entry { id, stamp, is_settled: stamp.settled(read_at).is_some(), meta, links, tokens };
         visit(&entry, &note);
         Ok(Arc::new(entry))
     }

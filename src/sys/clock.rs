@@ -41,6 +41,18 @@ impl Clock {
         }
     }
 
+    /// For a narrow column: `5m`, `3h`, `12d`, `4mo` or `2y`.
+    pub fn age(self, then: Timestamp) -> String {
+        let minutes = (self.now().as_second() - then.as_second()).max(0) / 60;
+        match minutes / (24 * 60) {
+            0 if minutes < 60 => format!("{minutes}m"),
+            0 => format!("{}h", minutes / 60),
+            days @ ..60 => format!("{days}d"),
+            days @ ..730 => format!("{}mo", days / 30),
+            days => format!("{}y", days / 365),
+        }
+    }
+
     pub fn date(self, then: Timestamp) -> String {
         let zone = if self.fixed.is_some() { TimeZone::UTC } else { TimeZone::system() };
         zone.to_datetime(then).date().to_string()

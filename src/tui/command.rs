@@ -12,7 +12,7 @@ use crate::{
     store::Store,
     sys::{
         error::Result,
-        ids::{DoctorFindingId, PairId, SuggestionId},
+        ids::{DoctorFindingId, PairId, ProposalId, SuggestionId},
     },
     text::note::NoteId,
 };
@@ -70,8 +70,15 @@ impl TabId {
 }
 
 /// Something to show, in whichever tab shows such things.
+#[derive(Clone)]
 pub enum Destination {
-    Note { note: NoteId, line: Option<usize> },
+    /// With the words to mark in it.
+    Note {
+        note: NoteId,
+        line: Option<usize>,
+        words: Vec<String>,
+    },
+    Proposal(ProposalId),
     Map(NoteId),
     Search,
     Waiting(Place),
@@ -137,7 +144,7 @@ impl<M: 'static> Command<M> {
     }
 
     pub fn open_note(note: NoteId, line: Option<usize>) -> Self {
-        Self::open(Destination::Note { note, line })
+        Self::open(Destination::Note { note, line, words: Vec::new() })
     }
 
     pub fn start(flow: Flow) -> Self {

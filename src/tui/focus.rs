@@ -47,13 +47,26 @@ impl Focus {
     }
 }
 
-/// How many proposals and changes wait in each project, by its id.
-pub fn waiting_by_project(store: &Store, proposals: &[Assessed], changes: &Changes) -> BTreeMap<String, usize> {
-    let proposed = proposals.iter().filter_map(|assessed| Some(&assessed.proposal.changes.first()?.note));
-    let mut waiting = BTreeMap::new();
-    for note in proposed.chain(changes.changes.iter().map(|outside| &outside.step.note)) {
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Waiting {
+    /// Proposals and changes.
+    pub items: usize,
+    pub lost_rules: usize,
+}
+
+/// What waits in each project, by its id.
+pub fn waiting_by_project(store: &Store, proposals: &[Assessed], changes: &Changes) -> BTreeMap<String, Waiting> {
+    let proposed = proposals.iter().filter_map(|assessed| Some((&assessed.proposal.changes.first()?.note, 0)));
+    let changed = changes
+        .changes
+        .iter()
+        .map(|outside| (&outside.step.note, outside.losses.iter().filter(|lost| lost.is_lost_rule()).count()));
+    let mut waiting = BTreeMap::<_, Waiting>::new();
+    for (note, lost_rules) in proposed.chain(changed) {
         if let Some(project) = store.projects.open.iter().find(|project| store.belongs_to(note, project)) {
-            *waiting.entry(project.id.clone()).or_default() += 1;
+            let own = waiting.entry(project.id.clone()).or_default();
+            own.items += 1;
+            own.lost_rules += lost_rules;
         }
     }
     waiting

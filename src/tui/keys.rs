@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
+use super::layouts;
+
 /// One row of a key table. The tables feed dispatch, the footer, help, the palette and the docs.
 #[derive(Debug, Clone)]
 pub struct Binding<A> {
@@ -96,7 +98,7 @@ pub fn name(key: KeyEvent) -> String {
     }
     let base = match key.code {
         KeyCode::Char(' ') => "space".into(),
-        KeyCode::Char(c) => c.to_string(),
+        KeyCode::Char(c) => layouts::latin(c).to_string(),
         KeyCode::BackTab => "shift-tab".into(),
         other => format!("{other:?}").to_lowercase(),
     };

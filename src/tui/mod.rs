@@ -14,6 +14,7 @@ mod flows;
 mod focus;
 mod jobs;
 mod keys;
+mod layouts;
 mod shell;
 mod snapshot;
 mod tab;

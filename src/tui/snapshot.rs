@@ -53,7 +53,7 @@ pub struct Snapshot {
     /// These two are of every project.
     all_proposals: Arc<[Assessed]>,
     all_changes: Arc<Changes>,
-    pub waiting_by_project: BTreeMap<String, usize>,
+    pub waiting_by_project: BTreeMap<String, focus::Waiting>,
     /// Each with only the first of its files.
     pub operations: Arc<[Logged]>,
     pub snoozes: Snoozes,

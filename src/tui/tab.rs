@@ -118,6 +118,16 @@ pub trait TabView {
         false
     }
 
+    /// Whether a key keeps its meaning while the tab [`Self::is_typing`], besides those that every field passes on.
+    fn passes_on(&self, _key: &str) -> bool {
+        false
+    }
+
+    /// The footer while it [`Self::is_typing`].
+    fn typing_keys(&self) -> &'static [(&'static str, &'static str)] {
+        &[("↑↓", "choose"), ("enter", "open"), ("esc", "stop typing"), ("tab", "next tab")]
+    }
+
     /// The question to ask before quitting, if that would lose something.
     fn quit_question(&self) -> Option<&'static str> {
         None

@@ -230,3 +230,48 @@ fn a_remote_cannot_write_outside_the_memory_of_a_copy() {
     laptop.sync();
     assert!(!laptop.home.dir.join(".claude/settings.json").exists() && !laptop.note("settings.json").exists());
 }
+
+#[test]
+fn another_repository_in_a_checkouts_place_is_not_synced_as_the_first() {
+    let server = server();
+    let (laptop, desk) = (first_machine(&server), Machine::new(&server, "desk").with_clone(&server));
+    desk.sync();
+    fs::remove_dir_all(desk.home.dir.join("desk")).unwrap();
+    desk.home.repository("desk", &[("README.md", "A client's\n")]);
+    desk.write("client.md", "- The client is Globex\n");
+    laptop.write("later.md", "- From the shop\n");
+    laptop.sync();
+    desk.sync();
+    assert!(!server.git(&["--git-dir=remote", "log", "-p", "--all"]).contains("Globex"));
+    assert!(!desk.note("later.md").exists());
+}
+
+#[test]
+fn a_moved_checkout_goes_on_as_it_was_and_doubles_nothing() {
+    let server = server();
+    let (mut laptop, mut desk) = (first_machine(&server), Machine::new(&server, "desk").with_clone(&server));
+    desk.sync();
+    desk.home.ok(&["sync", "remove"]);
+    for machine in [&mut laptop, &mut desk] {
+        fs::rename(&machine.home.cwd, machine.home.dir.join("moved")).unwrap();
+        machine.folder = "moved";
+        machine.home.enter("moved");
+        machine.sync();
+    }
+    assert!(!desk.note("").exists());
+    laptop.home.ok(&["projects", "attach", "shop", ".", "--yes"]);
+    laptop.sync();
+    assert_eq!(laptop.memory(), as_map(&NOTES));
+}
+
+#[test]
+fn two_indexes_that_began_apart_keep_one_title() {
+    let server = server();
+    let (laptop, desk) = (first_machine(&server), Machine::new(&server, "desk").with_clone(&server));
+    laptop.write("MEMORY.md", "# Memory\n\n- The pool size is 8\n");
+    laptop.sync();
+    desk.write("MEMORY.md", "# Memory\n\n- Buttons are green\n");
+    desk.home.ok(&["sync", "add", "--yes"]);
+    desk.sync();
+    assert_eq!(desk.memory()["MEMORY.md"], "# Memory\n\n- Buttons are green\n- The pool size is 8\n");
+}

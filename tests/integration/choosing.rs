@@ -40,6 +40,8 @@ fn only_takes_what_is_named_and_a_name_that_fits_nothing_stops_the_share() {
     home.ok(&["knit", "share", "shop", "--only", "ops", "--dry-run"]);
     assert_eq!(paths(&home.share()).len(), 3);
     assert_eq!(paths(&home.share_with(&["--only", "mail"])), ["projects/shop/mail.md"]);
+    home.write("projects/shop/later.md", "- Written afterwards\n");
+    assert_eq!(paths(&home.share()), ["projects/shop/mail.md"]);
 }
 
 #[test]

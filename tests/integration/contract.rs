@@ -91,6 +91,13 @@ fn escape_sequences_are_shown_and_never_obeyed() {
 }
 
 #[test]
+fn help_fits_one_screen_and_leads_to_the_rest() {
+    let help = Home::new().run(&["--help"]).stdout;
+    assert!(help.lines().count() <= 23 && help.lines().all(|line| line.chars().count() <= 80), "{help}");
+    assert!(help.contains("`brain commands`"));
+}
+
+#[test]
 fn a_closed_pipe_ends_quietly() {
     let (home, (reader, writer)) = (Home::with(&[("a.md", "x\n")]), std::io::pipe().unwrap());
     drop(reader);
@@ -112,6 +119,11 @@ fn the_command_reference_is_current() {
             [&["brain"], path].concat().join(" "),
             own.join("\n").trim_end().trim_end_matches("Options:").trim_end()
         );
+        // The first screen of help names only the daily commands.
+        let help = if path.is_empty() { format!("\n\n\n\n{}", home.run(&["commands"]).stdout) } else { help };
+        if path.is_empty() {
+            *text += &format!("\n```text\n{}\n```\n", help.trim());
+        }
         let listings =
             help.split("\n\n").skip(2).filter(|block| !block.starts_with("Options") && !block.starts_with("Arguments"));
         for name in listings

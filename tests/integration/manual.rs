@@ -21,8 +21,10 @@ fn every_command_that_is_mentioned_is_in_the_command_tree() {
         let (mut path, mut words) =
             (Vec::new(), typed.split_whitespace().map(|word| word.trim_matches(['[', ']', ','])));
         while let Some(word) = words.next() {
-            let help: &String =
-                helps.entry(path.clone()).or_insert_with(|| home.run(&[&strs(&path)[..], &["--help"]].concat()).stdout);
+            let help: &String = helps.entry(path.clone()).or_insert_with(|| {
+                let rest = if path.is_empty() { home.run(&["commands"]).stdout } else { String::new() };
+                home.run(&[&strs(&path)[..], &["--help"]].concat()).stdout + &rest
+            });
             if word.starts_with('-') && word.len() > 1 {
                 assert!(help.split([' ', ',', '\n', '[']).any(|flag| flag == word), "`brain {typed}`: no flag {word}");
                 _ = ["<", "["].iter().any(|mark| help.contains(&format!("{word} {mark}"))).then(|| words.next());

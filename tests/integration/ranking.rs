@@ -81,8 +81,6 @@ fn a_word_that_matches_nothing_stands_for_the_nearest() {
     }
     let report = home.ok(&["recall", "postgers"]);
     assert_eq!((&report["unmatched"], &report["guessed"]), (&json!(["postgers"]), &json!(["postgers ≈ postgres"])));
-    home.write("MEMORY.md", "# Rules\n- Never force-push.\n");
-    assert!(home.exits(2, &["recall", "force push"])["warnings"][0].as_str().unwrap().contains("line 2 of MEMORY.md"));
     ["7732", "carx"].iter().for_each(|query| _ = home.exits(2, &["recall", query]));
 }
 

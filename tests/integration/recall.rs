@@ -121,7 +121,7 @@ fn a_replaced_note_yields_only_while_its_successor_exists() {
     let home = Home::with(&[
         ("old.md", "walrus\n"),
         ("new.md", "---\nrelations:\n  replaces: [old]\n---\nseal\n"),
-        ("MEMORY.md", "walrus\n"),
+        ("MEMORY.md", "- [Old](old.md) — walrus\n"),
         ("retired.md", "---\nretired: true\n---\nwalrus\n"),
         ("x.md", "---\nredirectsTo: y\n---\nloop\n"),
         ("y.md", "---\nredirectsTo: x\n---\nloop\n"),
@@ -140,4 +140,70 @@ fn a_replaced_note_yields_only_while_its_successor_exists() {
     assert_eq!(home.ok(&["recall", "loop", "-k", "1", "--why-not", "y"])["why_not"]["rank"], 2);
     fs::remove_file(home.trunk().join("new.md")).unwrap();
     assert_eq!(found(&home, "walrus"), ["old.md"]);
+}
+
+fn paths_for(home: &Home, query: &str) -> Vec<String> {
+    column(&home.ok(&["recall", query])["results"], "path")
+}
+
+#[test]
+fn a_fact_in_an_index_is_found_by_line_and_a_pointer_counts_for_its_note() {
+    let filler: String = (0..150).map(|line| format!("- Shelf {line} holds other things entirely\n")).collect();
+    let index = format!(
+        "# Memory\n\n- [Mail](mail.md) — who to call about zeppelins\n{filler}\n## Ops\n- The staging pool drains nightly\n"
+    );
+    let home = Home::with(&[("MEMORY.md", &index), ("mail.md", "Postmark sends it.\n")]);
+    for number in 0..40 {
+        home.write(format!("note-{number}.md"), "The staging pool is small.\n");
+    }
+    let hit = &home.ok(&["recall", "staging pool drains"])["results"][0];
+    assert_eq!([&hit["path"], &hit["line"], &hit["section"]], [&json!("MEMORY.md"), &json!(156), &json!("Ops")]);
+
+    let report = home.ok(&["recall", "zeppelins", "--explain"]);
+    assert_eq!(column(&report["results"], "path"), ["mail.md"]);
+    assert_eq!(column(&report["results"][0]["explain"]["parts"], "label"), ["pointer"]);
+    assert_eq!(report["unmatched"], json!([]));
+}
+
+#[test]
+fn a_quoted_phrase_puts_its_notes_first_with_flags_and_punctuation() {
+    let long = format!("{}\nNever run `git add\n-A` here.\n", "Other words entirely. ".repeat(200));
+    let home = Home::with(&[("long.md", &long), ("lower.md", "git add -a\n"), ("arrow.md", "Write a -> b.\n")]);
+    for number in 0..40 {
+        home.write(format!("git-add-{number}.md"), "# Git add\n\nAdd a file with git add.\n");
+    }
+    let report = home.ok(&["recall", "\"git add -A\"", "--explain"]);
+    let has_phrase = |hit: &&Value| column(&hit["explain"]["parts"], "label").contains(&"phrase".into());
+    let (results, first) = (report["results"].as_array().unwrap(), &report["results"][0]);
+    assert_eq!((&first["path"], results.iter().filter(has_phrase).count()), (&json!("long.md"), 1));
+    let parts = first["explain"]["parts"].as_array().unwrap().iter().map(|part| part["score"].as_f64().unwrap());
+    assert!((parts.sum::<f64>() - first["score"].as_f64().unwrap()).abs() < 1e-6);
+    assert_eq!(paths_for(&home, "“->”"), ["arrow.md"]);
+    assert!(paths_for(&home, "\"git add").len() > 2);
+}
+
+#[test]
+fn a_filter_holds_only_if_it_names_something() {
+    let home = Home::with(&[
+        ("projects/shop/a.md", "---\ntype: feedback\ntags: [Deploy-Notes]\n---\ncache\n"),
+        ("projects/blog/b.md", "cache\n"),
+        ("lessons/c.md", "The error says type:mismatch and path:nowhere\n"),
+    ]);
+    for filter in ["project:shop", "type:feedback", "tag:deploy-notes", "path:shop/", "path:*/a.md"] {
+        assert_eq!(paths_for(&home, &format!("cache {filter}")), ["projects/shop/a.md"], "{filter}");
+    }
+    assert_eq!(paths_for(&home, "project:shop project:blog").len(), 2);
+    home.exits(2, &["recall", "cache project:blog type:feedback"]);
+    for words in ["type:mismatch", "path:nowhere", "\"says type:mismatch\""] {
+        assert_eq!(paths_for(&home, words)[0], "lessons/c.md", "{words}");
+    }
+}
+
+#[test]
+fn a_version_is_found_without_its_v_or_its_last_number_and_a_snippet_is_plain() {
+    let home =
+        Home::with(&[("a.md", "| Tool | Pin |\n|---|---|\n| **Swift** | `v4.8.1` |\n"), ("b.md", "Python 3.11.2\n")]);
+    home.write("c.md", "Python 3.1 and 14.8.1\n");
+    assert_eq!([paths_for(&home, "4.8.1"), paths_for(&home, "3.11")], [["a.md"], ["b.md"]]);
+    assert_eq!(home.ok(&["recall", "swift"])["results"][0]["snippet"], "Swift · v4.8.1;");
 }

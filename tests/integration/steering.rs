@@ -48,7 +48,7 @@ fn an_edit_of_any_agents_file_is_a_change_from_anywhere_and_can_be_reverted() {
         home.write(file, FEWER);
     }
     assert_eq!(home.waiting().len(), files.len(), "{:?}", home.waiting());
-    assert_eq!(home.ok(&["recall", "tabs", "-k", "50"])["results"].as_array().unwrap().len(), files.len() - 1);
+    assert_eq!(home.ok(&["recall", "tabs", "-k", "50"])["results"].as_array().unwrap().len(), files.len());
 
     let all: Vec<_> = home.waiting().iter().map(|change| change.replace("edited ", "")).collect();
     home.enter("code/shop/api").ok(&[&["changes", "revert"], &strs(&all)[..]].concat());

@@ -260,7 +260,7 @@ pub enum Knit {
         /// With `all`, only those in this note
         #[arg(long, conflicts_with = "text")]
         note: Option<String>,
-        /// For a new fact, `mine` unticks it
+        /// For a new fact, `mine` unticks it. Of a repeat, keep the `first` or `second`
         #[arg(long, required_unless_present = "text")]
         keep: Option<Keep>,
         /// Keep this text in place of both
@@ -281,6 +281,8 @@ pub enum Knit {
 pub enum Keep {
     Mine,
     Theirs,
+    First,
+    Second,
     Both,
     Later,
 }

@@ -13,15 +13,16 @@ mod projects;
 use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use serde::Serialize;
 
 pub use self::{agents::*, daily::*, engine::*, memory::*, observe::*, organise::Organise, projects::*};
 use crate::text::note::NoteType;
 
-/// Review and maintain a coding agent's markdown memory. Without a command, opens the console.
+/// Review and maintain a coding agent's memory. With no command, opens the console.
 #[derive(Debug, Parser)]
 #[command(name = "brain", version, disable_help_subcommand = true, max_term_width = 100)]
 pub struct Cli {
-    /// Open this folder of markdown instead of your trunk, with discovery off (or set BRAIN_TRUNK)
+    /// Open only this folder of markdown (or set BRAIN_TRUNK)
     #[arg(long, global = true, value_name = "DIR", display_order = 900)]
     pub trunk: Option<PathBuf>,
     /// Print exactly one JSON object, and never prompt
@@ -31,30 +32,51 @@ pub struct Cli {
     pub command: Option<Command>,
 }
 
+/// `--help` shows the first of these, and `brain commands` all.
 const GROUPS: &[(&str, &[&str])] = &[
-    ("Every day", &["tui", "status", "recall", "remember", "inbox", "changes", "undo"]),
-    ("Review", &["context", "doctor", "check", "review", "coherence", "next", "metrics", "map", "snooze"]),
+    ("Every day", &["tui", "status", "recall", "remember", "changes", "inbox", "doctor", "context", "wash", "undo"]),
+    ("Review", &["check", "review", "coherence", "next", "metrics", "map", "snooze"]),
     ("Notes", &["list", "show", "edit", "mv", "archive", "merge", "set", "extract", "promote", "propose"]),
-    ("Upkeep", &["wash", "leakcheck", "eval", "embed"]),
+    ("Upkeep", &["leakcheck", "eval", "embed"]),
     ("Agents", &["hooks", "mcp", "tend", "observe", "audit", "credit", "utility", "drain", "statusline", "capsule"]),
     ("Sharing", &["knit", "push", "sync"]),
     ("History", &["log", "history", "blame", "restore", "save", "forget"]),
-    ("Set-up", &["init", "demo", "projects", "roots", "trust", "config", "completions", "version"]),
+    ("Set-up", &["init", "demo", "projects", "roots", "trust", "config", "completions", "commands", "version"]),
     ("Installation", &["install", "update", "uninstall", "selftest", "migrate"]),
 ];
 
-/// The command, with its subcommands listed in groups.
+#[derive(Serialize)]
+pub struct ListedCommand {
+    group: &'static str,
+    name: &'static str,
+    about: String,
+}
+
+pub fn listed() -> Vec<ListedCommand> {
+    listed_in(&Cli::command(), GROUPS)
+}
+
+fn listed_in(command: &clap::Command, groups: &[(&'static str, &[&'static str])]) -> Vec<ListedCommand> {
+    let about = |name| command.find_subcommand(name).and_then(clap::Command::get_about).unwrap_or_default().to_string();
+    let names = groups.iter().flat_map(|(group, names)| names.iter().map(move |name| (*group, *name)));
+    names.map(|(group, name)| ListedCommand { group, name, about: about(name) }).collect()
+}
+
+/// Each group under its heading, with a blank line between two.
+pub fn listing(commands: &[ListedCommand]) -> String {
+    let group = |own: &[ListedCommand]| {
+        let lines: String = own.iter().map(|one| format!("  {:<13}{}\n", one.name, one.about)).collect();
+        format!("{}:\n{lines}", own[0].group)
+    };
+    Vec::from_iter(commands.chunk_by(|a, b| a.group == b.group).map(group)).join("\n")
+}
+
+/// The command, with a help text that fits one screen.
 pub fn command() -> clap::Command {
     let command = Cli::command();
-    let mut listing = String::new();
-    for (group, names) in GROUPS {
-        listing += &format!("{group}:\n");
-        for sub in names.iter().filter_map(|name| command.find_subcommand(name)) {
-            listing += &format!("  {:<13}{}\n", sub.get_name(), sub.get_about().unwrap_or_default());
-        }
-        listing += "\n";
-    }
-    command.help_template(format!("{{about}}\n\nUsage: {{usage}}\n\n{listing}Options:\n{{options}}\n"))
+    let daily = listing(&listed_in(&command, &GROUPS[..1]));
+    let rest = "Run `brain commands` to list the rest, and `brain COMMAND --help` for details.";
+    command.help_template(format!("{{about}}\n\nUsage: {{usage}}\n\n{daily}\n{rest}\n\nOptions:\n{{options}}"))
 }
 
 #[derive(Debug, Subcommand)]
@@ -237,6 +259,8 @@ pub enum Command {
     },
     /// Print a completion script for your shell
     Completions { shell: clap_complete::Shell },
+    /// List every command
+    Commands,
     /// Print the version
     Version,
 }

@@ -14,7 +14,7 @@ use crate::{
         },
     },
     sys::{error::Result, log::OrLog},
-    text::note::NoteId,
+    text::note::{NoteId, is_index},
 };
 
 const MAX_POINTERS: usize = 3;
@@ -38,7 +38,9 @@ pub fn point(store: &Store, conversation: &str, prompt: &str) -> Result<Frame> {
     } else {
         recall::confident_notes(store, &query)?
     };
-    notes.retain(|note| store.root(&note.root).is_ok_and(|root| !root.kind.holds_instructions()));
+    notes.retain(|note| {
+        !is_index(&note.path) && store.root(&note.root).is_ok_and(|root| !root.kind.holds_instructions())
+    });
     // Cut first, so that once the best have been shown, lesser notes do not move up to take their place.
     notes.truncate(MAX_POINTERS);
     let found = notes.len();

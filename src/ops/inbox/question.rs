@@ -74,6 +74,9 @@ pub struct QuestionReport {
     pub theirs: Option<String>,
     pub suggested: Option<&'static str>,
     pub answer: Option<&'static str>,
+    /// Its sides are two of my own facts, which a person knows as the first and the second.
+    #[serde(skip)]
+    pub is_repeat: bool,
 }
 
 /// What a question of the kind [`QuestionKind::Add`] brings.
@@ -143,6 +146,7 @@ impl Question {
     pub fn report(&self) -> QuestionReport {
         let text = |side: &Option<PlacedFact>| side.as_ref().map(|placed| placed.text.clone());
         QuestionReport {
+            is_repeat: self.kind == QuestionKind::Duplicate,
             id: self.id.clone(),
             note: self.note.clone(),
             headings: self.headings(),

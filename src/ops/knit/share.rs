@@ -101,7 +101,12 @@ impl SharePlan {
                 if request.only.is_empty() { one.verdict == Verdict::Goes } else { only[at] } || included[at];
             !except[at] && is_wanted && (one.verdict != Verdict::Offered || request.include.contains(&one.id))
         };
-        plan.with_ticks(store, is_ticked)
+        let mut choices = plan.choices.clone();
+        if !request.only.is_empty() {
+            choices.only.clone_from(&request.only);
+        }
+        choices.follow(&plan.facts, is_ticked);
+        Self::with_choices(store, &request.project, Some(choices))
     }
 
     /// The plan anew, with just those of its facts ticked whose positions pass a test.

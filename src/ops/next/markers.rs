@@ -4,7 +4,10 @@ use crate::{
     sys::display::{clip, one_line},
     text::{
         dates::date_in,
-        note::facts::{Fact, FactKind, Outline, strip_bullet},
+        note::{
+            Note,
+            facts::{Fact, FactKind, Outline, strip_bullet},
+        },
     },
 };
 
@@ -64,8 +67,49 @@ fn split_marker(line: &str, kind: LineKind) -> Option<(String, String)> {
     Some((one_line(label).replace('*', ""), step.to_owned()))
 }
 
+fn says_nothing_is_left(step: &str) -> bool {
+    let opening = step.split(['.', ',', ';', '—', '(']).next().unwrap_or_default().trim_matches([' ', '*', '_']);
+    ["none", "nothing", "n/a", "done", "all done"].contains(&opening.to_lowercase().as_str())
+}
+
 fn is_done(line: &str) -> bool {
     ["[x]", "[X]", "[-]", "✅", "✓", "✔"].iter().any(|tick| strip_bullet(line).starts_with(tick))
+}
+
+/// Whether a note says of itself that its work is over: by its `status`, or by a word in capitals or a tick in its
+/// description or title.
+pub fn is_finished(note: &Note, description: &str) -> bool {
+    const OVER: [&str; 11] = [
+        "done",
+        "complete",
+        "completed",
+        "finished",
+        "shipped",
+        "merged",
+        "closed",
+        "resolved",
+        "archived",
+        "abandoned",
+        "cancelled",
+    ];
+    let opens_so = |text: &str| {
+        let first = text.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
+        first.is_some_and(|word| OVER.contains(&word.to_lowercase().as_str()))
+    };
+    let stated = note.body().lines().take(10).find_map(|line| {
+        let (label, value) = line.split_once(':')?;
+        label.trim_matches(|c: char| !c.is_alphabetic()).eq_ignore_ascii_case("status").then_some(value)
+    });
+    // "Phase 1 DONE, phase 2 next" is not over, so the word has to open or close the line.
+    let is_shouted = |line: &str| {
+        let words = line.trim_matches(|c: char| !c.is_alphabetic());
+        let ends = [words.split(' ').next(), words.rsplit(' ').next()];
+        line.starts_with('✅')
+            || ends.into_iter().flatten().any(|word| !word.contains(char::is_lowercase) && opens_so(word))
+    };
+    note.frontmatter.text("status").or(stated).is_some_and(opens_so)
+        || is_shouted(description)
+        || is_shouted(&note.title())
 }
 
 /// The open steps of a block: one for each item, or one for a paragraph. What lies under a ticked item is done too.
@@ -92,7 +136,7 @@ fn steps(text: &str) -> Vec<String> {
         .into_iter()
         .filter(is_open)
         .map(|step| clip(&one_line(&without_struck(&step)), 300).into_owned())
-        .filter(|step| step.contains(char::is_alphanumeric))
+        .filter(|step| step.contains(char::is_alphanumeric) && !says_nothing_is_left(step))
         .collect()
 }
 

@@ -18,6 +18,8 @@ use crate::{
     },
 };
 
+const CURRENT_DAYS: i64 = 30;
+
 #[derive(Debug, Clone, Serialize)]
 pub struct Point {
     #[serde(flatten)]
@@ -28,6 +30,8 @@ pub struct Point {
     pub steps: Vec<String>,
     /// The date on the marker's line or, without one, the file's.
     pub at: Timestamp,
+    /// The work is neither finished nor long untouched.
+    pub is_current: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -50,13 +54,18 @@ pub fn points(store: &Store, catalog: &Catalog, is_wanted: &(dyn Fn(Option<&str>
         let project = store.project_of(&entry.id).or_else(|| entry.id.path.strip_prefix("projects/").map(stem));
         // A folder that is opened on its own has no projects, so there any note but a lesson counts.
         let counts = project.is_some() || (!store.discovers && !entry.id.path.starts_with("lessons/"));
-        if !counts || !is_wanted(project) || superseded.contains(&entry.id) {
+        // The "next step" of a rule is part of a procedure.
+        let is_rule = store.root(&entry.id.root).is_ok_and(|root| root.kind.holds_instructions())
+            && entry.id.path.split('/').any(|part| part == "rules");
+        if !counts || is_rule || !is_wanted(project) || superseded.contains(&entry.id) {
             return Vec::new();
         }
         let Some(note) = store.open_note(&entry.id).or_log("read a note for resume points") else { return Vec::new() };
+        let is_open = !markers::is_finished(&note, &entry.meta.description);
         let to_point = |MarkedSteps { line, marker, steps }| {
             let at = date_in(&marker).unwrap_or(entry.stamp.modified());
-            Point { note: entry.id.clone(), project: project.map(str::to_owned), line, marker, steps, at }
+            let is_current = is_open && store.clock.now().duration_since(at).as_hours() < 24 * CURRENT_DAYS;
+            Point { note: entry.id.clone(), project: project.map(str::to_owned), line, marker, steps, at, is_current }
         };
         markers::in_text(note.text()).into_iter().map(to_point).collect()
     };

@@ -193,6 +193,11 @@ impl Mover<'_> {
                 {
                     continue;
                 }
+                // A sync may have brought the same note here already. Its unreviewed change moves with it.
+                Some(there) if there == bytes && new_review.get(path).is_none_or(|note| note.reviewed.is_none()) => {
+                    self.transaction.reviewed.push((new, old_review.get(path).and_then(|note| note.reviewed)));
+                    continue;
+                }
                 Some(there) if path == MAIN_INDEX => {
                     let [theirs, ours] =
                         [&new_review, &old_review].map(|review| review.get(path).and_then(|note| note.reviewed));

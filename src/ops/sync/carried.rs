@@ -34,13 +34,15 @@ pub const CARRIED: Stored<Carried> = Stored::new(Kind::CarriedMemory);
 pub struct Carried {
     /// By the folder on this machine.
     pub ties: BTreeMap<PathBuf, Tie>,
-    /// The folders that the person took out of the sync here.
-    pub stopped: BTreeSet<PathBuf>,
+    /// The memory that the person took out of the sync here, wherever its checkout moves to.
+    pub stopped: Vec<Owner>,
 }
 
 /// One folder's tie to a copy.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tie {
+    /// Whose memory the folder was when it was tied. Another repository may be cloned to the same place later.
+    pub owner: Owner,
     /// The name of the copy's folder. It is empty until a sync has seen which copies there are.
     pub copy: String,
     /// For each note, the git blob that folder and copy last both held.
@@ -56,6 +58,15 @@ impl Carried {
 
     pub fn load(store: &Store) -> Result<Self> {
         Ok(Self::file(store).load()?.unwrap_or_default())
+    }
+
+    pub fn is_stopped(&self, owner: &Owner) -> bool {
+        self.stopped.iter().any(|stopped| stopped.is_same(owner))
+    }
+
+    /// The folder's tie, if it is still that owner's.
+    pub fn tie_of(&self, root: &Root, owner: &Owner) -> Option<&Tie> {
+        self.ties.get(&root.dir).filter(|tie| tie.owner.is_same(owner))
     }
 }
 
@@ -79,7 +90,8 @@ impl Owner {
         }
         let project = store
             .projects
-            .with_id(root.project.as_deref().filter(|_| root.kind == RootKind::AutoMemory)?)?
+            .with_id(root.project.as_deref().filter(|_| root.kind == RootKind::AutoMemory)?)
+            .filter(|project| !project.is_gone)?
             .recognised();
         // Memory that is kept in the checkout travels with that.
         project.repository_name().filter(|_| !root.dir.starts_with(&project.path))?;
@@ -146,8 +158,9 @@ pub fn copies_of(store: &Store, notes: &BTreeSet<NoteId>) -> Vec<NoteId> {
 
 /// Makes the memory folder of each checkout here that has a copy and no folder yet. Says whether there was any.
 pub fn make_missing_folders(store: &Store) -> Result<bool> {
-    let (copies, stopped) = (copies(store), Carried::load(store)?.stopped);
-    let is_wanted = |dir: &Path| !dir.exists() && dir.symlink_metadata().is_err() && !stopped.contains(dir);
+    let (mut copies, carried) = (copies(store), Carried::load(store)?);
+    copies.retain(|_, owner| !carried.is_stopped(owner));
+    let is_wanted = |dir: &Path| !dir.exists() && dir.symlink_metadata().is_err();
     let mut has_made = false;
     let projects = store
         .projects

@@ -3,7 +3,10 @@
 //! A note is deleted on one side only if the other side had agreed on it and no longer has it. A folder that is
 //! missing, empty or new has agreed on nothing, so it deletes nothing.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
 
 use super::{
     carried::{self, Carried, Owner, Tie},
@@ -14,7 +17,7 @@ use crate::{
     ops::inbox::{Change, Question},
     store::{Root, Store, Write, corpus},
     sys::{error::Result, files},
-    text::note::{NoteId, Source},
+    text::note::{Note, NoteId, Source},
 };
 
 /// What one transaction has to do.
@@ -33,13 +36,15 @@ pub struct Exchange {
 
 /// The open roots that are tied to a copy, each with its tie.
 fn tied<'a, 'c>(store: &'a Store, carried: &'c mut Carried) -> Vec<(&'a Root, &'c mut Tie)> {
-    let root_at =
-        |dir| store.roots.iter().find(|root| root.dir == dir && root.is_online() && Owner::of(store, root).is_some());
+    let root_of = |dir: &Path, tie: &Tie| {
+        let is_its = |root: &&Root| Owner::of(store, root).is_some_and(|owner| owner.is_same(&tie.owner));
+        store.roots.iter().filter(|root| root.dir == dir && root.is_online()).find(is_its)
+    };
     carried
         .ties
         .iter_mut()
         .filter(|(_, tie)| !tie.copy.is_empty())
-        .filter_map(|(dir, tie)| Some((root_at(dir.clone())?, tie)))
+        .filter_map(|(dir, tie)| Some((root_of(dir, tie)?, tie)))
         .collect()
 }
 
@@ -49,28 +54,47 @@ fn may_write(store: &Store, root: &Root, path: &str) -> bool {
     corpus::exclusion(root, path).is_none() && store.write_target(&note).is_ok_and(|target| target == note)
 }
 
-/// Whether several notes are gone and none is as it was. That is a folder which was wiped, and written to again.
+/// Whether a note is gone, and no line that was agreed on stands in any note. That is a folder which was wiped, and
+/// written to again.
 fn has_started_anew(store: &Store, root: &Root, tie: &Tie, present: &BTreeSet<String>) -> bool {
-    let is_unchanged = |(path, blob): (&String, &String)| {
-        store.read(&root.note(path)).ok().flatten().is_some_and(|own| Some(own) == store.blob(blob))
+    if tie.agreed.keys().all(|path| present.contains(path)) {
+        return false;
+    }
+    let lines_of = |bytes: Vec<u8>| {
+        let note = Note::parse(bytes);
+        let lines = note.body().lines().filter(|line| !line.starts_with('#') && line.contains(char::is_alphanumeric));
+        Vec::from_iter(lines.map(str::to_owned))
     };
-    tie.agreed.keys().filter(|path| !present.contains(*path)).count() > 1 && !tie.agreed.iter().any(is_unchanged)
+    let agreed: BTreeSet<_> = tie.agreed.values().filter_map(|blob| store.blob(blob)).flat_map(lines_of).collect();
+    let mut now = present.iter().filter_map(|path| store.read(&root.note(path)).ok()?).flat_map(lines_of);
+    !now.any(|line| agreed.contains(&line))
 }
 
 impl Exchange {
     /// Ties each folder to its copy, if the person added it or it is empty and so has nothing to give away.
     pub fn tie_new(&mut self, store: &Store, carried: &mut Carried) -> Result<()> {
         let mut copies = carried::copies(store);
-        for root in store.roots.iter().filter(|root| root.is_online() && !carried.stopped.contains(&root.dir)) {
-            let is_added = carried.ties.contains_key(&root.dir);
-            let is_settled = carried.ties.get(&root.dir).is_some_and(|tie| copies.contains_key(&tie.copy));
-            let Some(owner) =
-                (!is_settled && (is_added || !copies.is_empty())).then(|| Owner::of(store, root)).flatten()
-            else {
+        if copies.is_empty() && carried.ties.is_empty() {
+            return Ok(());
+        }
+        let here = store.roots.iter().filter(|root| root.is_online());
+        let here: Vec<_> = here.filter_map(|root| Some((root, Owner::of(store, root)?))).collect();
+        for (root, owner) in &here {
+            let tie = carried.tie_of(root, owner);
+            if carried.is_stopped(owner) || tie.is_some_and(|tie| copies.contains_key(&tie.copy)) {
                 continue;
+            }
+            // A checkout that has moved is still the one that the person added.
+            let has_moved = |(dir, tie): (&PathBuf, &Tie)| {
+                tie.owner.is_same(owner) && !here.iter().any(|(other, _)| other.dir == *dir)
             };
-            let copy = match copies.iter().find(|(_, other)| other.is_same(&owner)) {
-                Some((name, _)) if is_added || corpus::walk(root).notes.is_empty() => name.clone(),
+            let is_added = tie.is_some() || carried.ties.iter().any(has_moved);
+            let copy = match copies.iter().find(|(_, other)| other.is_same(owner)) {
+                Some((name, _)) if is_added => name.clone(),
+                Some((name, _)) if corpus::walk(root).notes.is_empty() => {
+                    self.notices.push(format!("This machine now syncs {} too, both ways.", owner.describe()));
+                    name.clone()
+                }
                 Some(_) => {
                     let command =
                         root.project.as_ref().map_or("--global".into(), |id| shlex::try_quote(id).unwrap_or_default());
@@ -92,7 +116,7 @@ impl Exchange {
                 }
                 None => continue,
             };
-            carried.ties.insert(root.dir.clone(), Tie { copy, ..Tie::default() });
+            carried.ties.insert(root.dir.clone(), Tie { owner: owner.clone(), copy, ..Tie::default() });
         }
         Ok(())
     }
@@ -112,8 +136,12 @@ impl Exchange {
             let mut paths: BTreeSet<_> = corpus::walk(root).notes.into_iter().map(|note| note.path).collect();
             let in_copy = notes_in(store, &folder);
             let made = root.dir.metadata().and_then(|metadata| metadata.created()).ok();
-            if paths.is_empty() || in_copy.is_empty() || made != tie.made || has_started_anew(store, root, tie, &paths)
-            {
+            let is_new = made != tie.made || has_started_anew(store, root, tie, &paths);
+            if is_new && !tie.agreed.is_empty() {
+                let what = tie.owner.describe();
+                self.notices.push(format!("{what} was wiped or made anew here, so its notes are brought back."));
+            }
+            if is_new || in_copy.is_empty() {
                 tie.agreed.clear();
             }
             tie.made = made;

@@ -13,12 +13,12 @@ use crate::{
         },
     },
     sys::{error::Result, hash::Hash},
-    text::claims::headings_contrast,
     text::note::{
         Edit, Frontmatter, Note, NoteId, Source,
         facts::{Fact, FactKind, Outline},
         is_markdown,
     },
+    text::{claims::headings_contrast, diff},
 };
 
 /// Merges a file that both machines changed. Returns its bytes, and a question for each fact in dispute.
@@ -40,13 +40,29 @@ pub fn merge_file(
     if frontmatter(ours).merge(&frontmatter(base), &frontmatter(theirs)).is_none() {
         notices.push(format!("Both machines changed the frontmatter of {path}; this one's stands."));
     }
-    let (mut bytes, questions) = merge(note, base, ours, theirs)?;
+    let common = base.text().is_empty().then(|| common_headings(ours, theirs));
+    let (mut bytes, questions) = merge(note, common.as_ref().unwrap_or(base), ours, theirs)?;
     if let Some(private) = keep_private(&bytes, [base, ours, theirs])? {
         notices
             .push(format!("Merging {path} would have lost a personal mark, so the whole note is now `private: true`."));
         bytes = private;
     }
     Ok((bytes, questions))
+}
+
+/// The base for two notes that began apart, so that a heading which both have stands once.
+fn common_headings(ours: &Source, theirs: &Source) -> Source {
+    let spans = |text: &str| Vec::from_iter(Outline::of(text).headings.into_iter().map(|heading| heading.span));
+    let (own, other) = (spans(ours.text()), spans(theirs.text()));
+    let [own_lines, other_lines] = [(ours, &own), (theirs, &other)]
+        .map(|(source, spans)| Vec::from_iter(spans.iter().map(|span| source.text()[span.clone()].trim_end())));
+    let differing = diff::changed_runs(&own_lines, &other_lines);
+    let mut base = String::new();
+    for (_, span) in own.iter().enumerate().filter(|(at, _)| !differing.iter().any(|(run, _)| run.contains(at))) {
+        let blank_after = ours.text()[span.end..].split_inclusive('\n').next().filter(|line| line.trim().is_empty());
+        base.extend([&ours.text()[span.clone()], blank_after.unwrap_or_default()]);
+    }
+    Source::new(base.into_bytes())
 }
 
 /// The note with all that is not in dispute, and a question for each fact that is.

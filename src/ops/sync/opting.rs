@@ -110,11 +110,13 @@ impl AddPlan {
     }
 
     pub fn commit(self, store: &Store) -> Result<Self> {
-        let dirs = self.roots.iter().map(|id| Ok(store.root(id)?.dir.clone())).collect::<Result<Vec<_>>>()?;
+        let roots = self.roots.iter().map(|id| store.root(id)).collect::<Result<Vec<_>>>()?;
         let operation = record(store, format!("Sync {}", names(&self.roots)), |carried| {
-            for dir in dirs {
-                carried.stopped.remove(&dir);
-                carried.ties.entry(dir).or_insert_with(Tie::default);
+            for (root, owner) in roots.into_iter().filter_map(|root| Some((root, Owner::of(store, root)?))) {
+                carried.stopped.retain(|stopped| !stopped.is_same(&owner));
+                if carried.tie_of(root, &owner).is_none() {
+                    carried.ties.insert(root.dir.clone(), Tie { owner, ..Tie::default() });
+                }
             }
         })?;
         Ok(Self { operation, ..self })
@@ -131,9 +133,9 @@ pub fn remove(store: &Store, memory: &Memory) -> Result<Removed> {
     let own = roots_of(store, memory)?;
     let roots: Vec<_> = own.iter().map(|root| root.id.clone()).collect();
     let operation = record(store, format!("Stop syncing {}", names(&roots)), |carried| {
-        for root in own {
-            carried.ties.remove(&root.dir);
-            carried.stopped.insert(root.dir.clone());
+        for owner in own.into_iter().filter_map(|root| Owner::of(store, root)) {
+            carried.ties.retain(|_, tie| !tie.owner.is_same(&owner));
+            carried.stopped.push(owner);
         }
     })?;
     Ok(Removed { roots, operation })
@@ -177,18 +179,18 @@ pub struct CarriedList {
 
 pub fn list(store: &Store) -> Result<CarriedList> {
     store.require_person("list what is synced")?;
-    let (ties, mut copies) = (Carried::load(store)?.ties, carried::copies(store));
+    let (carried, mut copies) = (Carried::load(store)?, carried::copies(store));
     let here: Vec<_> = store.roots.iter().filter_map(|root| Some((root, Owner::of(store, root)?))).collect();
-    for (_, owner) in here.iter().filter(|(root, _)| ties.contains_key(&root.dir)) {
+    for (_, owner) in here.iter().filter(|(root, owner)| carried.tie_of(root, owner).is_some()) {
         if !copies.values().any(|other| other.is_same(owner)) {
             copies.insert(owner.copy_name(), owner.clone());
         }
     }
     let describe = |(copy, owner): (String, Owner)| {
         let own = here.iter().filter(|(_, other)| other.is_same(&owner)).map(|(root, _)| root);
-        let root = own.max_by_key(|root| ties.contains_key(&root.dir));
+        let root = own.max_by_key(|root| carried.tie_of(root, &owner).is_some());
         let standing = match root {
-            Some(root) if ties.contains_key(&root.dir) => Standing::Synced,
+            Some(root) if carried.tie_of(root, &owner).is_some() => Standing::Synced,
             Some(_) => Standing::NotAdded,
             None => Standing::Waiting,
         };

@@ -1,13 +1,16 @@
 //! `review`: the state of all memory, computed fresh.
 
+use std::collections::{BTreeMap, HashSet};
+
 use serde::Serialize;
 
 use super::{link_suggestions, link_suggestions::Suggestion, metrics::Metrics, stale, stale::Stale};
 use crate::{
+    agents::AGENTS,
     ops::{
         coherence,
         coherence::{Pair, settle::SettlementReport},
-        doctor,
+        context, doctor,
         doctor::{Patience, Progress, Report},
         install::news,
         next,
@@ -42,6 +45,12 @@ pub struct Review {
     pub missing_links: Vec<Suggestion>,
     /// The version that waits to be installed.
     pub update: Option<String>,
+    /// For the console: the notes that some agent loads at the start of some project.
+    #[serde(skip)]
+    pub loaded: HashSet<NoteId>,
+    /// For the console: how many findings each project has, by its id. [`Self::retain`] leaves this whole.
+    #[serde(skip)]
+    pub findings_by_project: BTreeMap<String, usize>,
 }
 
 pub fn review(store: &Store, progress: Progress) -> Review {
@@ -107,7 +116,20 @@ impl Review {
 
     /// All of it, for a catalog that is in hand. It does not wait for a long history to be read.
     pub fn of(store: &Store, catalog: &Catalog, progress: Progress) -> Self {
-        Self::with_findings(store, catalog, doctor::examine(store, catalog, Patience::Quick, progress))
+        let mut review =
+            Self::with_findings(store, catalog, doctor::examine(store, catalog, Patience::Quick, progress));
+        for note in review.doctor.findings().filter_map(|finding| finding.note()) {
+            if let Some(project) = store.project_of(&note) {
+                *review.findings_by_project.entry(project.to_owned()).or_default() += 1;
+            }
+        }
+        for project in store.projects.open.iter().filter(|project| !project.is_gone && store.discovers) {
+            for agent in AGENTS {
+                let loaded = context::at_start(store, &project.path, agent);
+                review.loaded.extend(loaded.at_start().filter_map(|file| store.note_at(&file.real)));
+            }
+        }
+        review
     }
 
     fn with_findings(store: &Store, catalog: &Catalog, doctor: Report) -> Self {

@@ -15,6 +15,8 @@ mod stored;
 mod tests;
 mod tokens;
 
+use std::sync::OnceLock;
+
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use tantivy::{DocId, TantivyError};
@@ -25,7 +27,13 @@ use self::{
     postings::{LiveSegment, SegmentTerms},
     stored::{Merging, StoredIndex},
 };
-use super::{Progress, document, document::Document, ranking::PerField, succession::Succession};
+use super::{
+    Progress, document,
+    document::Document,
+    indexes,
+    ranking::{Field, PerField},
+    succession::Succession,
+};
 use crate::{
     store::{Store, corpus, corpus::NoteFile},
     sys::{
@@ -33,7 +41,7 @@ use crate::{
         files,
         log::{Loggable, OrLog},
     },
-    text::note::{Note, NoteId, is_index, language::Language, words::Analysers},
+    text::note::{Note, NoteId, language::Language, words::Analysers},
 };
 
 /// Up to this many changes, or this much changed text, indexing again in memory is cheaper than a commit.
@@ -64,6 +72,8 @@ pub struct Index {
     pub(super) succession: Succession,
     /// The notes that stand in for their files.
     drafts: HashMap<NoteId, Note>,
+    /// By root and path, once a pointer has to be followed.
+    slots: OnceLock<HashMap<(usize, String), usize>>,
 }
 
 struct Segment {
@@ -83,8 +93,7 @@ impl RootState {
     fn read(store: &Store, root: usize) -> Self {
         let stored = StoredIndex::of(store, root);
         let (walk, segments) = rayon::join(|| corpus::walk(&store.roots[root]), || stored.read());
-        let mut notes = walk.notes;
-        notes.retain(|note| !is_index(&note.path));
+        let notes = walk.notes;
         Self { freshness: stored.compare(segments.as_deref(), &notes), stored, notes }
     }
 
@@ -155,7 +164,6 @@ impl Index {
             let Some(root) = store.roots.iter().position(|root| root.id == id.root) else { continue };
             replaced.insert((root, id.path.as_str()));
             if let Some(note) = draft
-                && !is_index(&id.path)
                 && corpus::exclusion(&store.roots[root], &id.path).is_none()
             {
                 analysed.push(schema::analyse(document::describe(root, &id.path, note, None), &mut analysers));
@@ -227,13 +235,29 @@ impl Index {
     pub(super) fn terms_starting(&self, prefix: &str) -> HashSet<String> {
         let mut terms = HashSet::default();
         for segment in &self.segments {
-            segment.terms.visit_terms_starting(prefix, &mut |term| {
+            segment.terms.visit_terms_starting(prefix, &Field::ALL, &mut |term| {
                 if !terms.contains(term) {
                     terms.insert(term.to_owned());
                 }
             });
         }
         terms
+    }
+
+    /// The slots of the notes whose pointer in an index has the word. One that leads nowhere counts for its index.
+    pub(super) fn pointed_at_with(&self, word: &str) -> Vec<usize> {
+        let (prefix, mut found) = (indexes::term(word, ""), Vec::new());
+        let all_slots =
+            || self.documents.iter().map(|document| (document.root, document.path.clone())).zip(0..).collect();
+        for segment in &self.segments {
+            segment.terms.visit_terms_starting(&prefix, &[Field::Tags], &mut |term| {
+                for index in segment.terms.postings(term).filter_map(|(doc, _)| *segment.slots.get(doc as usize)?) {
+                    let place = (self.documents[index as usize].root, term[prefix.len()..].to_owned());
+                    found.push(self.slots.get_or_init(all_slots).get(&place).copied().unwrap_or(index as usize));
+                }
+            });
+        }
+        found
     }
 
     /// The note's text, if it can still be read.

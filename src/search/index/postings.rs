@@ -10,7 +10,10 @@ use tantivy::{
 
 use super::schema::FIELDS;
 use crate::{
-    search::{document::Document, ranking::PerField},
+    search::{
+        document::Document,
+        ranking::{Field, PerField},
+    },
     sys::log::OrLog,
 };
 
@@ -68,9 +71,9 @@ impl SegmentTerms {
         frequencies
     }
 
-    /// Visits a term once for each field that has it.
-    pub fn visit_terms_starting(&self, prefix: &str, visit: &mut impl FnMut(&str)) {
-        for index in &self.fields {
+    /// Visits a term once for each of these fields that has it.
+    pub fn visit_terms_starting(&self, prefix: &str, fields: &[Field], visit: &mut impl FnMut(&str)) {
+        for index in fields.iter().map(|field| &self.fields[*field as usize]) {
             let Some(mut terms) = index.terms().range().ge(prefix).into_stream().or_log("list terms") else { continue };
             while terms.advance() && terms.key().starts_with(prefix.as_bytes()) {
                 if let Ok(term) = str::from_utf8(terms.key()) {

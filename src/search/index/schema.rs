@@ -12,13 +12,14 @@ use tantivy::{
 use super::tokens::{TermList, TermListTokenizer};
 use crate::{
     search::{
-        document::{Described, Document},
+        document::{Described, Document, tag_term},
+        indexes,
         ranking::{Field, PerField},
     },
     store::corpus::Stamp,
     text::note::{
         NoteType,
-        words::{Analysers, Form},
+        words::{Analysers, Form, is_common},
     },
 };
 
@@ -95,7 +96,7 @@ pub fn kind_of_number(number: u64) -> Option<NoteType> {
 
 /// Analyses the note's text. Returns its document with the lengths filled in, and the same for tantivy.
 pub fn analyse(described: Described, analysers: &mut Analysers) -> (Document, TantivyDocument) {
-    let Described { mut document, pieces, dates } = described;
+    let Described { mut document, pieces, dates, tags, pointers } = described;
     let mut terms = PerField::<TermList>::default();
     for (field, text) in pieces {
         let (list, length) = (&mut terms[field as usize], &mut document.lengths[field as usize]);
@@ -110,6 +111,16 @@ pub fn analyse(described: Described, analysers: &mut Analysers) -> (Document, Ta
     }
     for date in dates {
         terms[Field::Body as usize].push(&date.term());
+    }
+    for tag in tags {
+        terms[Field::Tags as usize].push(&tag_term(&tag));
+    }
+    for (target, words) in pointers {
+        analysers.of(document.language).terms(&words, &mut |term| {
+            if !is_common(term.text) {
+                terms[Field::Tags as usize].push(&indexes::term(term.text, &target));
+            }
+        });
     }
 
     let mut indexed = TantivyDocument::new();

@@ -13,6 +13,7 @@ pub mod items;
 pub mod language;
 pub mod links;
 pub mod markdown;
+pub mod plain;
 pub mod resolve;
 mod source;
 #[cfg(test)]
@@ -198,8 +199,18 @@ pub fn stem(path: &str) -> &str {
     without_ending(file_name(path))
 }
 
+/// The file's name, with its folder if many files are called so, as `CLAUDE.md` is.
+pub fn short_name(path: &str) -> &str {
+    let name = without_ending(file_name(path));
+    let with_folder = &path[folder(folder(path)).len()..];
+    if name.contains(char::is_lowercase) { name } else { without_ending(with_folder.trim_start_matches('/')) }
+}
+
 /// Roughly what text costs a model: four ASCII characters to a token, and one token for most others.
 pub fn estimate_tokens(text: &str) -> usize {
+    if text.is_ascii() {
+        return text.len().div_ceil(4);
+    }
     text.chars()
         .map(|c| {
             if c.is_ascii() {

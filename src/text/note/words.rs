@@ -194,6 +194,11 @@ impl Analyser {
         parts.push(from..end);
         for part in &parts {
             self.word(&text[part.clone()], part.clone(), Form::Word, emit);
+            if self.language.is_some() {
+                for version in looser_versions(&text[part.clone()]) {
+                    emit(AnalysedTerm { text: version, span: part.clone(), form: Form::Compound });
+                }
+            }
         }
         if parts.len() > 1 {
             let mut joined = std::mem::take(&mut self.joined);
@@ -205,6 +210,14 @@ impl Analyser {
         self.parts = parts;
         end
     }
+}
+
+/// For `v4.8.1`: `4.8` and `4.8.1`. Most words have none.
+fn looser_versions(word: &str) -> impl Iterator<Item = &str> {
+    let is_version = word.ends_with(|c: char| c.is_ascii_digit()) && word.len() <= MAX_TERM && word.contains('.');
+    let number = if is_version { word.trim_start_matches(char::is_alphabetic) } else { "" };
+    let shorter = number.match_indices('.').skip(1).map(|(at, _)| &number[..at]);
+    shorter.chain((is_version && number != word).then_some(number))
 }
 
 fn unspaced(text: &str, start: usize, emit: &mut impl FnMut(AnalysedTerm)) -> usize {

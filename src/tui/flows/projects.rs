@@ -24,7 +24,7 @@ pub enum Message {
 /// The projects in which something waits come first.
 pub fn choose(context: &Context) -> Command<Message> {
     let (snapshot, store) = (&context.snapshot, context.store());
-    let waiting = |id: &str| snapshot.waiting_by_project.get(id).copied().unwrap_or(0);
+    let waiting = |id: &str| snapshot.waiting_by_project.get(id).map_or(0, |waiting| waiting.items);
     let mut projects: Vec<_> = store.projects.open.iter().filter(|project| !project.is_gone).cloned().collect();
     projects.sort_by_key(|project| std::cmp::Reverse(waiting(&project.id)));
     let remark =

@@ -5,7 +5,6 @@ use crate::{
     ops::{
         inbox::Submitted,
         slim::{self, SlimRequest},
-        today::agenda::Place,
         wash::{plan, semantic::RewriteRequest},
     },
     store::Store,
@@ -66,9 +65,8 @@ pub fn receive(message: Message, context: &Context) -> Command<Message> {
 /// Goes to a proposal that was just made, or says why there is none.
 pub fn show_proposal<M: 'static>(submitted: &Submitted, context: &Context) -> Command<M> {
     let announce = Command::say(describe(context.store(), submitted));
-    let proposals = &context.snapshot.proposals;
-    match proposals.iter().position(|assessed| Some(&assessed.proposal.id) == submitted.proposal.as_ref()) {
-        Some(at) => Command::open(Destination::Waiting(Place::Review(at))).and(announce),
+    match &submitted.proposal {
+        Some(id) => Command::open(Destination::Proposal(id.clone())).and(announce),
         None => announce,
     }
 }

@@ -28,11 +28,11 @@ pub fn draw(shell: &Shell, frame: &mut Frame) {
     let toast_height = toast.as_ref().map_or(0, |toast| toast.height(area.width.saturating_sub(2)).min(4) as u16);
     let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(toast_height), Constraint::Length(1)];
     let [top, body, message, bottom] = Layout::vertical(rows).areas(area);
-    header(shell, frame, top);
     match &shell.editor {
         Some(editor) => editor.draw(&shell.context, frame, body),
         None => shell.tab().draw(&shell.context, frame, body),
     }
+    header(shell, frame, top, body);
     if let Some(toast) = toast {
         toast.draw(frame, theme, message, 0..0);
     }
@@ -66,7 +66,8 @@ fn strip<'a>(
     }
 }
 
-fn header(shell: &Shell, frame: &mut Frame, area: Rect) {
+/// Without room beside the tabs, the project stands on the top border of the `body`.
+fn header(shell: &Shell, frame: &mut Frame, area: Rect, body: Rect) {
     let theme = &shell.context.theme;
     let status = match shell.context.index_progress {
         Some((done, total)) => {
@@ -83,35 +84,45 @@ fn header(shell: &Shell, frame: &mut Frame, area: Rect) {
     let wanted = project.as_ref().map_or(0, Line::width) + status.width();
     let width_of = |pieces: &[(Line, _)]| pieces.iter().map(|(line, _)| line.width()).sum::<usize>();
     let room = usize::from(area.width);
-    let mut pieces = tab_names(shell, " ");
+    let mut pieces = tab_names(shell, " ", " ");
     if width_of(&pieces) + wanted > room {
-        pieces = tab_names(shell, "");
-    } else if area.width >= 100 && width_of(&pieces) + wanted + " brain ".len() <= room {
-        pieces.insert(0, (Line::from(text(" brain ", theme.accent.bold())), None));
+        pieces = tab_names(shell, "", " ");
     }
-
+    if width_of(&pieces) > room {
+        pieces = tab_names(shell, "", "");
+    }
     let room = room.saturating_sub(width_of(&pieces) + 1);
-    let mut at_right = Vec::from_iter(project.map(|label| (fit(label, room), Some(Action::ChooseProject))));
+    strip(shell, frame, area, pieces);
+
+    let mut at_right = Vec::new();
+    let mut row = area;
+    if let Some(mut label) = project {
+        if label.width() > room {
+            label.spans.insert(0, Span::raw(" "));
+            row = Rect { height: body.height.min(1), width: body.width.saturating_sub(2), ..body };
+        }
+        at_right.push((fit(label, usize::from(area.width / 3)), Some(Action::ChooseProject)));
+    }
     if wanted <= room {
         at_right.push((Line::from(status), None));
     }
     let [_, right] =
-        Layout::horizontal([Constraint::Fill(1), Constraint::Length(width_of(&at_right) as u16)]).areas(area);
-    strip(shell, frame, area, pieces);
+        Layout::horizontal([Constraint::Fill(1), Constraint::Length(width_of(&at_right) as u16)]).areas(row);
     strip(shell, frame, right, at_right);
 }
 
-/// Each with its badge, and `gap` after it.
-fn tab_names(shell: &Shell, gap: &'static str) -> Vec<(Line<'static>, Option<Action>)> {
+/// Each with its digit and badge. `within` stands after the digit, and `gap` after the whole.
+fn tab_names(shell: &Shell, within: &str, gap: &'static str) -> Vec<(Line<'static>, Option<Action>)> {
     let theme = &shell.context.theme;
     let mut pieces = Vec::new();
     for (at, tab) in shell.tabs.iter().enumerate() {
         let style = if TabId(at) == shell.current { theme.accent.bold().underlined() } else { Default::default() };
-        let mut line = Line::from(vec![Span::raw(" "), text(tab.name(), style)]);
+        let mut line =
+            Line::from(vec![text(format!(" {}{within}", tab.digit()), theme.muted), text(tab.name(), style)]);
         match tab.badge(&shell.context) {
             0 => {}
-            100.. => line.push_span(text(" 99+", theme.accent)),
-            waiting => line.push_span(text(format!(" {waiting}"), theme.accent)),
+            100.. => line.push_span(text("(99+)", theme.accent)),
+            waiting => line.push_span(text(format!("({waiting})"), theme.accent)),
         }
         line.push_span(gap);
         pieces.push((line, Some(Action::GoTo(TabId(at)))));
@@ -144,9 +155,7 @@ fn footer(shell: &Shell, frame: &mut Frame, area: Rect) {
     let fixed = match (&shell.dialog, &shell.editor) {
         (Some(dialog), _) => dialog.keys(),
         (_, Some(_)) => Editor::KEYS,
-        _ if shell.tab().is_typing() => {
-            &[("↑↓", "choose"), ("enter", "open"), ("esc", "stop typing"), ("tab", "next tab")]
-        }
+        _ if shell.tab().is_typing() => shell.tab().typing_keys(),
         _ => &[],
     };
     if !fixed.is_empty() {

@@ -15,7 +15,7 @@ use crate::{
         jobs::Lane,
         keys,
         theme::Theme,
-        view::{Dialog, Emphasis, panel},
+        view::{Dialog, Emphasis, graphemes, panel},
     },
 };
 
@@ -92,7 +92,7 @@ impl Editor {
             }
             (Some("esc" | "ctrl-c"), _) => return Command::Send(Message::DiscardEdit),
             (_, Input::Paste(text)) => self.area.insert_str(text.replace("\r\n", "\n").replace('\r', "\n")),
-            (_, input) => self.area.input(input),
+            (_, input) => graphemes::input(&mut self.area, &input),
         };
         Command::None
     }

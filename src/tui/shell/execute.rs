@@ -1,6 +1,7 @@
 //! Carries out commands, and delivers the messages that come back.
 
 use super::{Effect, Shell, editor, editor::Editor, event::Message, load::Loaded, workers::QueuedJob};
+use crate::ops::today::agenda::Place;
 use crate::tui::{
     command::{Command, Destination, ShellRequest, TabId},
     edit::EditorChoice,
@@ -136,7 +137,21 @@ impl Shell {
         self.tell_tab(TabEvent::Enter);
     }
 
+    /// What is in another project is opened once all projects show.
     pub(super) fn open(&mut self, destination: &Destination) {
+        let snapshot = &self.context.snapshot;
+        let is_shown = match destination {
+            Destination::Note { note, .. } => snapshot.shows(note),
+            Destination::Proposal(id) => match snapshot.proposals.iter().position(|one| one.proposal.id == *id) {
+                Some(at) => return self.open(&Destination::Waiting(Place::Review(at))),
+                None => false,
+            },
+            _ => true,
+        };
+        if !is_shown && snapshot.focus.project().is_some() {
+            self.to_open = Some(destination.clone());
+            return self.set_focus(Focus::All);
+        }
         for tab in (0..self.tabs.len()).map(TabId) {
             let from = (tab != self.current).then_some(self.current);
             if let Some(command) = self.tabs[tab.0].try_open(destination, from, &self.context) {

@@ -64,7 +64,11 @@ impl Shell {
 
     fn waits_for(&self, key: KeyEvent) -> WaitsFor {
         if self.tab().is_typing() {
-            return if keys::name(key) == "enter" { WaitsFor::Screen } else { WaitsFor::Nothing };
+            return if matches!(keys::name(key).as_str(), "enter" | "ctrl-x") {
+                WaitsFor::Screen
+            } else {
+                WaitsFor::Nothing
+            };
         }
         match self.action_of(key) {
             Some(Action::Tab(action)) => self.tab().wait_of(action),
@@ -98,11 +102,16 @@ impl Shell {
             self.execute(command);
         } else if let Some(pointer) = input.as_mouse_event().and_then(Pointer::of) {
             self.point(pointer);
-        } else if self.tab().is_typing() && !Field::passes_on(&input) {
+        } else if self.is_text(&input) {
             self.tell_tab(TabEvent::TypeIn(&input));
         } else if let Some(action) = action {
             self.perform(action);
         }
+    }
+
+    fn is_text(&self, input: &Input) -> bool {
+        let is_command = |key| self.tab().passes_on(&keys::name(key));
+        self.tab().is_typing() && !Field::passes_on(input) && !input.as_key_event().is_some_and(is_command)
     }
 
     fn handle_in_dialog(&mut self, input: &Input, action: Option<Action>) {

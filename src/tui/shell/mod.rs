@@ -33,6 +33,7 @@ use super::{
     command::{Command, Destination, TabId},
     context::Context,
     edit::Subject,
+    focus::Focus,
     jobs::{Job, Lane, Reply},
     snapshot::{Snapshot, Touches},
     tab::{AnyTab, TabEvent},
@@ -94,6 +95,8 @@ pub struct Shell {
     outdated: Option<DiskChange>,
     /// What the latest reading of the disk is sure to include.
     covered: Option<DiskChange>,
+    /// What is to be shown once the focus has widened to all projects.
+    to_open: Option<Destination>,
     last_notices: Vec<String>,
     is_quitting: bool,
 }
@@ -126,12 +129,15 @@ impl Shell {
             blocking_jobs: Vec::new(),
             outdated: Some(DiskChange::now(Touches::Notes)),
             covered: None,
+            to_open: None,
             last_notices: Vec::new(),
             is_quitting: false,
         };
         shell.set_theme(theme);
         shell.show_new_notices();
         if options.opens_on_conflicts {
+            // A pull may be for any project, wherever the console is started.
+            Arc::make_mut(&mut shell.context.snapshot).focus = Focus::All;
             shell.open(&Destination::Waiting(Place::Review(0)));
         }
         shell.load(Loaded::notes_only);
@@ -242,6 +248,9 @@ impl Shell {
         self.show_new_notices();
         self.follow_snapshot();
         self.tell_tab(TabEvent::Refresh);
+        if let Some(destination) = self.to_open.take_if(|_| self.context.snapshot.focus == Focus::All) {
+            self.open(&destination);
+        }
         if is_first_full_reading && self.options.opens_on_conflicts {
             let proposals = &self.context.snapshot.proposals;
             if let Some(at) = proposals.iter().position(|assessed| !assessed.proposal.questions.is_empty()) {

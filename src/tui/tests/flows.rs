@@ -9,7 +9,7 @@ use crate::tui::{command::Command, jobs::Lane};
 fn find_see_why_edit_and_undo() {
     let mut rig = Rig::new(|store| put(store, "pool.md", "The pool size is 8\r\nSecond line\n"));
     rig.keys("/pool siz")
-        .shows("name 1, body 1")
+        .shows("best passage")
         .keys("<enter>e<end>0<ctrl-s>")
         .shows("Saved pool.md")
         .shows("size is 80");

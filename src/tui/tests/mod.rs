@@ -1,5 +1,6 @@
 //! Real keys through the real loop, on a test backend and a temporary trunk.
 
+mod browsing;
 mod flows;
 mod organise;
 mod projects;

@@ -50,13 +50,7 @@ fn marked_notes_are_tagged_moved_merged_and_archived_together() {
             fs::write(store.paths.trunk().join(format!("{name}.md")), format!("- Fact {name}\n")).unwrap();
         }
     });
-    rig.keys("2")
-        .keys("<down>")
-        .keys("  ")
-        .shows("2 notes marked")
-        .keys("t")
-        .keys("db<enter>")
-        .shows("Labelled 2 notes");
+    rig.keys("2").keys("  ").shows("2 notes marked").keys("t").keys("db<enter>").shows("Labelled 2 notes");
     assert!(trunk_file(&rig, "b.md").contains("tags: [db]") && !trunk_file(&rig, "c.md").contains("tags"));
     rig.keys("g").keys(" ").shows("3 notes marked").keys("m").keys("old<enter>").shows("Moved 3 notes");
     rig.keys("  ").keys("J").keys("<enter>").shows("Merged old/b.md into old/a.md");

@@ -44,7 +44,7 @@ impl Rig {
 #[test]
 fn it_starts_on_the_working_project_and_every_tab_follows_the_switcher() {
     let mut rig = Rig::in_project();
-    rig.shows("1 more in other projects").shows("shop +1");
+    rig.shows("In 1 other project").shows("1 rule lost · 1 to review").shows("shop +1");
     for keys in ["2", "4", "5", "6", "/zebra<esc>"] {
         assert!(!rig.keys(keys).screen().contains("blog"), "{}", rig.screen());
     }
@@ -53,6 +53,12 @@ fn it_starts_on_the_working_project_and_every_tab_follows_the_switcher() {
     rig.keys("4").shows("Never publish drafts").keys("x");
     assert!(fs::read_to_string(rig.setup.paths.home.join("code/blog/CLAUDE.md")).unwrap().contains("Never publish"));
     rig.keys("PAll<enter>").shows("all projects").shows("shop-rules:AGENTS.md");
+}
+
+#[test]
+fn another_project_is_reached_from_its_line_on_today_or_from_a_result() {
+    Rig::in_project().click("1 rule lost").keys("<enter>").shows("Waiting for you in blog");
+    Rig::in_project().keys("/zebra project:blog<enter>").shows("all projects").shows("match 1 of");
 }
 
 #[test]

@@ -19,7 +19,8 @@ use super::{
     spans::{spread, text},
 };
 use crate::{
-    sys::display::{clip, one_line},
+    sys::display::clip,
+    text::note::plain,
     tui::{
         keys::{Motion, Pointer},
         theme::Theme,
@@ -252,7 +253,7 @@ impl Checklist {
                 )
             }
             Shown::Entry(_) => {
-                let words = one_line(&entries[0].text[..entries[0].text.floor_char_boundary(400)]);
+                let words = plain::line(&entries[0].text[..entries[0].text.floor_char_boundary(400)]);
                 let remark = if new > 0 && remarks == 0 { "new" } else { &entries[0].remark };
                 (
                     vec![text(format!("    {tick}"), style), text(words, Style::new())],

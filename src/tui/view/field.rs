@@ -5,7 +5,7 @@ use ratatui::{Frame, layout::Rect, text::Line};
 use ratatui_textarea::{CursorMove, TextArea};
 use unicode_width::UnicodeWidthStr;
 
-use super::spans::text;
+use super::{graphemes, spans::text};
 use crate::{
     sys::display::{one_line, safe},
     tui::{keys, theme::Theme},
@@ -36,7 +36,7 @@ impl Field {
         match input {
             _ if Self::passes_on(input) => false,
             Input::Key(key) if keys::name(*key) == "ctrl-u" => self.0.delete_line_by_head(),
-            Input::Key(key) => self.0.input(*key),
+            Input::Key(_) => graphemes::input(&mut self.0, input),
             Input::Paste(pasted) => self.0.insert_str(one_line(pasted)),
             _ => false,
         }

@@ -3,7 +3,7 @@
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Tag, TagEnd, TextMergeWithOffset};
 use ratatui::{style::Style, text::Span};
 
-use super::{highlight, pager::Row, spans::text};
+use super::{header, highlight, pager::Row, spans::text};
 use crate::{
     text::note::{Note, links, markdown, markdown::Lines},
     tui::theme::Theme,
@@ -30,9 +30,7 @@ pub fn render(theme: &Theme, note: &Note, code_style: CodeStyle) -> Vec<Row> {
     let shown = &whole[..whole.floor_char_boundary(MAX_BYTES)];
     let start = note.frontmatter.end.min(shown.len());
     let mut page = Renderer { code_style, ..Renderer::new(theme) };
-    for (at, line) in shown[..start].lines().enumerate().filter(|(_, line)| line.trim() != "---") {
-        page.rows.push(Row { source: at + 1, ..Row::new([text(line, theme.muted)]) });
-    }
+    page.rows = header::rows(theme, note);
     let lines = Lines::new(shown);
     for (event, span) in TextMergeWithOffset::new(markdown::events(shown, start)) {
         page.line = lines.number(span.start);

@@ -5,10 +5,13 @@ pub mod checklist;
 mod dialog;
 pub mod diff;
 mod field;
+pub mod graphemes;
+mod header;
 mod highlight;
 mod list;
 pub mod markdown;
 mod marks;
+mod matches;
 mod pager;
 mod panel;
 mod sides;
@@ -18,6 +21,7 @@ pub use self::{
     dialog::{Dialog, DialogStep},
     field::Field,
     list::List,
+    matches::Wanted,
     pager::{Pager, Row},
     panel::{Emphasis, explain, panel, split},
     sides::{ComparedText, SideBySide},

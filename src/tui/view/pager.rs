@@ -175,9 +175,14 @@ impl Pager {
         self.wanted.set(Some((rows.start, rows.end)));
     }
 
+    /// The row that shows a line of the file.
+    pub fn row_of(&self, line: usize) -> usize {
+        self.rows.iter().rposition(|row| (1..=line).contains(&row.source)).unwrap_or(0)
+    }
+
+    /// Scrolls a line of the file to near the top.
     pub fn reveal_source(&self, line: usize) {
-        let row = self.rows.iter().rposition(|row| (1..=line).contains(&row.source)).unwrap_or(0);
-        self.reveal(row..row + 1);
+        self.reveal(self.row_of(line)..self.rows.len());
     }
 
     /// The line of the file at the top of the pane.

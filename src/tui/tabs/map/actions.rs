@@ -5,6 +5,7 @@ use crate::tui::keys::{Binding, bind};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {
     Open,
+    Follow,
     Centre,
     Find,
     Regroup,
@@ -12,6 +13,7 @@ pub enum Action {
 
 pub const KEYS: &[Binding<Action>] = &[
     bind("enter", Action::Open, "open", "Open the note or group"),
+    bind("f", Action::Follow, "follow", "Follow one of the note's links or backlinks"),
     bind("space", Action::Centre, "centre", "Show the note's neighbourhood"),
     bind("/", Action::Find, "find", "Find a note on the map"),
     bind("c", Action::Regroup, "regroup", "Group by project, or by cluster of links"),

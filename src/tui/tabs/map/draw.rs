@@ -9,25 +9,30 @@ use ratatui::{
 
 use super::{
     MapTab,
-    scene::{Scene, Spot, SpotKind},
+    scene::{self, Scene, Spot, SpotKind},
 };
 use crate::{
     search::graph::Grouping,
     sys::display::{clip, count, grouped},
+    text::note::plain,
     tui::{
         context::Context,
         view::{Emphasis, Pager, Row, explain, panel, text},
     },
 };
 
-const CELL: (u16, u16) = (26, 3);
+const CELL_WIDTH: u16 = 26;
+/// With this much width, a cell is wide enough for nearly any name.
+const WIDE: (u16, u16) = (130, 38);
 
 pub fn draw(tab: &MapTab, context: &Context, frame: &mut Frame, area: Rect) {
     let theme = &context.theme;
     let [above, below] = Layout::vertical([Constraint::Fill(1), Constraint::Length(4)]).areas(area);
+    let cell_width = if above.width >= WIDE.0 { WIDE.1 } else { CELL_WIDTH };
+    let cell_height = if above.height >= 30 { 3 } else { 2 };
     tab.grid.set((
-        i32::from(above.width.saturating_sub(2) / CELL.0).clamp(1, 7),
-        i32::from(above.height.saturating_sub(2) / CELL.1).clamp(1, 13),
+        i32::from(above.width.saturating_sub(2) / cell_width).clamp(1, 7),
+        i32::from(above.height.saturating_sub(3) / cell_height).clamp(1, 13),
     ));
     let scene = tab.scene();
     let by = if tab.grouping == Grouping::Cluster { "by cluster" } else { "by project" };
@@ -39,6 +44,13 @@ pub fn draw(tab: &MapTab, context: &Context, frame: &mut Frame, area: Rect) {
         &if is_grouped { format!("{}, {by}", scene.title) } else { scene.title.clone() },
         Emphasis::On,
     );
+    let [inner, foot] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(inner);
+    let hint = match scene.hidden {
+        0 if is_grouped => " Enter opens a group. Indexes are left out.".into(),
+        0 => " Indexes are left out, since they link to everything.".into(),
+        hidden => format!(" {} more: PageDown shows them, and / finds one. Indexes are left out.", grouped(hidden)),
+    };
+    frame.render_widget(text(hint, theme.muted), foot);
     if scene.spots.is_empty() {
         explain(
             frame,
@@ -81,7 +93,7 @@ pub fn draw(tab: &MapTab, context: &Context, frame: &mut Frame, area: Rect) {
             Style::new().fg(Color::Reset).patch(theme.base)
         }
         .not_dim();
-        let label = clip(&spot.label, (width as usize).saturating_sub(5 + size.len()));
+        let label = clip(&spot.label, (width as usize).saturating_sub(4 + size.len()));
         let line = Line::from(vec![
             text(format!(" {mark}{label} "), style),
             text(size, if at == tab.at { style } else { theme.muted }),
@@ -122,7 +134,7 @@ fn trace(frame: &mut Frame, area: Rect, [(x1, y1), (x2, y2)]: [(f64, f64); 2], s
 fn describe(tab: &MapTab, context: &Context, scene: &Scene) -> Option<(String, [String; 2])> {
     let graph = &tab.graph;
     let names = |nodes: &mut dyn Iterator<Item = &usize>| {
-        nodes.take(8).map(|at| &*graph.nodes[*at].name).collect::<Vec<_>>().join(", ")
+        nodes.take(8).map(|at| scene::label(&graph.nodes[*at])).collect::<Vec<_>>().join(", ")
     };
     Some(match scene.spots.get(tab.at)?.kind {
         SpotKind::Note(at) => {
@@ -139,7 +151,7 @@ fn describe(tab: &MapTab, context: &Context, scene: &Scene) -> Option<(String, [
             (
                 context.store().label(note),
                 [
-                    context.snapshot.catalog.get(note)?.meta.description.clone(),
+                    plain::line(&context.snapshot.catalog.get(note)?.meta.description),
                     if links.is_empty() { "No links.".into() } else { links.join("   ") },
                 ],
             )

@@ -33,6 +33,7 @@ use crate::{
 pub enum Message {
     Built(Graph, Vec<Group>),
     Found(NoteId),
+    Followed(NoteId),
 }
 
 #[derive(Default)]
@@ -40,6 +41,8 @@ pub struct MapTab {
     graph: Graph,
     groups: Vec<Group>,
     grouping: Grouping,
+    /// The console shows one project, so the map opens on notes and not on groups.
+    is_one_project: bool,
     view: View,
     page: usize,
     /// The selected spot.
@@ -56,7 +59,11 @@ impl MapTab {
     fn scene(&self) -> Rc<Scene> {
         let (mut known, grid) = (self.laid_out.borrow_mut(), self.grid.get().max((1, 1)));
         known.take_if(|scene| scene.grid != grid);
-        known.get_or_insert_with(|| Rc::new(Scene::new(&self.graph, &self.groups, &self.view, self.page, grid))).clone()
+        known
+            .get_or_insert_with(|| {
+                Rc::new(Scene::new(&self.graph, &self.groups, &self.view, self.page, grid, self.is_one_project))
+            })
+            .clone()
     }
 
     fn selected(&self) -> Option<SpotKind> {
@@ -82,6 +89,32 @@ impl MapTab {
         self.show(self.view.clone(), page, 0);
     }
 
+    fn choose_link(&self, from: usize) -> Command<Message> {
+        let near = self.graph.neighbours[from].iter();
+        let describe = |at: &usize| {
+            let way = if self.graph.links(from, *at) { "→ it links there" } else { "← links here" };
+            ((scene::label(&self.graph.nodes[*at]), way.to_owned()), self.graph.nodes[*at].note.clone())
+        };
+        let (choices, notes): (Vec<_>, Vec<_>) = near.map(describe).unzip();
+        match &notes[..] {
+            [] => Command::error("This note has no links or backlinks."),
+            [only] => Command::Send(Message::Followed(only.clone())),
+            _ => Dialog::picker("Follow which link?", choices, move |at| {
+                Command::Send(Message::Followed(notes[at].clone()))
+            })
+            .into(),
+        }
+    }
+
+    /// Selects a note if it is in view, and otherwise shows its neighbourhood.
+    fn go_to(&mut self, note: NoteId) {
+        let kind = self.graph.position(&note).map(SpotKind::Note);
+        match self.scene().spots.iter().position(|spot| Some(spot.kind) == kind) {
+            Some(at) => self.at = at,
+            None => self.descend(View::Around(note)),
+        }
+    }
+
     fn find(&self, context: &Context) -> Command<Message> {
         let notes: Vec<_> = self.graph.nodes.iter().map(|node| node.note.clone()).collect();
         let choices = notes.iter().map(|note| (context.store().label(note), String::new())).collect();
@@ -97,7 +130,8 @@ impl Tab for MapTab {
     const DIGIT: &str = "6";
     const KEYS: &[Binding<Action>] = actions::KEYS;
 
-    fn refresh(&mut self, _: &Context) -> Command<Message> {
+    fn refresh(&mut self, context: &Context) -> Command<Message> {
+        self.is_one_project = context.snapshot.focus.project().is_some() && self.grouping == Grouping::Project;
         let grouping = self.grouping;
         Command::read(Lane::Detail, move |snapshot| {
             let request = map::Request {
@@ -128,7 +162,8 @@ impl Tab for MapTab {
             }
             (Action::Open, Some(SpotKind::More)) => self.turn_to(self.page + 1),
             (Action::Centre, Some(SpotKind::Note(at))) => self.descend(View::Around(self.graph.nodes[at].note.clone())),
-            (Action::Open | Action::Centre, _) => {}
+            (Action::Follow, Some(SpotKind::Note(at))) => return self.choose_link(at),
+            (Action::Open | Action::Centre | Action::Follow, _) => {}
             (Action::Find, _) => return self.find(context),
             (Action::Regroup, _) => {
                 self.grouping = if self.grouping == Grouping::Project { Grouping::Cluster } else { Grouping::Project };
@@ -177,6 +212,7 @@ impl Tab for MapTab {
                 (self.graph, self.groups) = (graph, groups);
                 self.laid_out.take();
             }
+            Message::Followed(note) => self.go_to(note),
             Message::Found(note) => self.descend(View::Around(note)),
         }
         Command::None

@@ -1,11 +1,11 @@
 //! What one view of the map shows, and where: labels on a grid, so that none ever covers another.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use crate::{
-    search::graph::{Graph, Group},
+    search::graph::{Graph, Group, Node},
     sys::display::{count, grouped},
-    text::note::NoteId,
+    text::note::{NoteId, short_name},
 };
 
 /// The strongest links of each group that are drawn.
@@ -37,6 +37,8 @@ pub struct Spot {
 #[derive(Debug, Default)]
 pub struct Scene {
     pub title: String,
+    /// How many notes or groups are on other pages.
+    pub hidden: usize,
     pub spots: Vec<Spot>,
     /// Between positions in `spots`.
     pub lines: Vec<(usize, usize)>,
@@ -45,7 +47,14 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(graph: &Graph, groups: &[Group], view: &View, page: usize, grid: (i32, i32)) -> Self {
+    pub fn new(
+        graph: &Graph,
+        groups: &[Group],
+        view: &View,
+        page: usize,
+        grid: (i32, i32),
+        is_one_project: bool,
+    ) -> Self {
         let room = ((grid.0 * grid.1) as usize * 3 / 4).clamp(3, 48);
         let notes = |nodes: &[usize]| nodes.iter().map(|at| SpotKind::Note(*at)).collect::<Vec<_>>();
         let (group, centre) = match view {
@@ -54,15 +63,19 @@ impl Scene {
             View::Around(note) => (None, graph.position(note)),
         };
         let (title, mut kinds) = match (group, centre) {
-            (Some(group), _) => (format!("{}: {}", group.name, count(group.nodes.len(), "note")), notes(&group.nodes)),
+            (Some(group), _) => (
+                format!("{}: {}", group.name, count(group.nodes.len(), "note")),
+                notes(&linked_together(graph, &group.nodes)),
+            ),
             (_, Some(centre)) => {
                 // The second ring only fills what room the first leaves.
                 let mut near = graph.around(centre, 2);
                 near.truncate(room.min(16).max(graph.neighbours[centre].len() + 1));
-                (format!("Around {}", graph.nodes[centre].name), notes(&near))
+                (format!("Around {}", label(&graph.nodes[centre])), notes(&near))
             }
-            _ if graph.nodes.len() <= room.min(16) || groups.len() == 1 => {
-                (count(graph.nodes.len(), "note"), groups.iter().flat_map(|group| notes(&group.nodes)).collect())
+            _ if graph.nodes.len() <= room.min(16) || groups.len() == 1 || is_one_project => {
+                let all: Vec<_> = groups.iter().flat_map(|group| &group.nodes).copied().collect();
+                (count(all.len(), "note"), notes(&linked_together(graph, &all)))
             }
             _ => (
                 format!("{} in {}", count(graph.nodes.len(), "note"), count(groups.len(), "group")),
@@ -70,7 +83,8 @@ impl Scene {
             ),
         };
         let mut hidden = 0;
-        if kinds.len() > room {
+        // The gaps that keep lines apart are given up, if that shows everything.
+        if kinds.len() > room.max((grid.0 * grid.1) as usize).min(48) {
             let fixed = usize::from(centre.is_some());
             let size = (room - 1 - fixed).max(1);
             let start = fixed + page % (kinds.len() - fixed).div_ceil(size) * size;
@@ -78,8 +92,8 @@ impl Scene {
             hidden = kinds.len() - shown.len();
             kinds = shown.into_iter().chain([SpotKind::More]).collect();
         }
-        let label = |kind: &SpotKind| match kind {
-            SpotKind::Note(at) => graph.nodes[*at].name.clone(),
+        let label_of = |kind: &SpotKind| match kind {
+            SpotKind::Note(at) => label(&graph.nodes[*at]),
             SpotKind::Group(at) => groups[*at].name.clone(),
             SpotKind::More => format!("{} more", grouped(hidden)),
         };
@@ -87,9 +101,9 @@ impl Scene {
         let spots = kinds
             .iter()
             .zip(arrange(kinds.len(), &lines, (grid.0, grid.1.max(3))))
-            .map(|(kind, cell)| Spot { kind: *kind, label: label(kind), cell })
+            .map(|(kind, cell)| Spot { kind: *kind, label: label_of(kind), cell })
             .collect();
-        Self { title, spots, lines, grid }
+        Self { title, hidden, spots, lines, grid }
     }
 
     /// The nearest spot in a direction, preferring one that is straight ahead.
@@ -102,6 +116,19 @@ impl Scene {
         });
         ahead.min().map(|(_, at)| at)
     }
+}
+
+/// Each note followed by its neighbours, so that a page shows both ends of most links. The unlinked come last.
+fn linked_together(graph: &Graph, nodes: &[usize]) -> Vec<usize> {
+    let mut left: HashSet<_> = nodes.iter().copied().collect();
+    let (linked, unlinked): (Vec<&usize>, Vec<_>) = nodes.iter().partition(|at| !graph.neighbours[**at].is_empty());
+    let with_neighbours = linked.into_iter().flat_map(|at| std::iter::once(at).chain(&graph.neighbours[*at]));
+    with_neighbours.chain(unlinked).copied().filter(|at| left.remove(at)).collect()
+}
+
+/// A file's name is shorter than a declared one, and is what links use.
+pub fn label(node: &Node) -> String {
+    short_name(&node.note.path).to_owned()
 }
 
 fn lines(graph: &Graph, groups: &[Group], kinds: &[SpotKind]) -> Vec<(usize, usize)> {

@@ -5,6 +5,10 @@ use crate::tui::keys::{Binding, bind};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {
     Find,
+    SearchWithin,
+    NextMatch,
+    PreviousMatch,
+    Sort,
     Open,
     Edit,
     EditOutside,
@@ -28,9 +32,13 @@ pub enum Action {
 
 pub const KEYS: &[Binding<Action>] = &[
     bind("/", Action::Find, "find", "Find a note by name"),
+    bind("/", Action::SearchWithin, "search", "While reading, search within the note"),
+    bind("n", Action::NextMatch, "next", "Go to the next match"),
+    bind("N", Action::PreviousMatch, "previous", "Go to the previous match"),
+    bind("s", Action::Sort, "sort", "Sort by name, type, age, tokens, loading or changes"),
     bind("enter", Action::Open, "", "Read the note, or fold the folder"),
     bind("e", Action::Edit, "edit", "Edit the note here"),
-    bind("E", Action::EditOutside, "$EDITOR", "Edit the note in your editor"),
+    bind("E", Action::EditOutside, "", "Edit the note in your editor"),
     bind("f", Action::FollowLink, "links", "Follow a link or backlink"),
     bind("space", Action::Mark, "mark", "Mark the note or folder, to act on several at once"),
     bind("m", Action::Rename, "move", "Rename or move the note, rewriting links to it"),

@@ -1,5 +1,7 @@
 //! Draws the Notes tab.
 
+use std::collections::HashSet;
+
 use ratatui::{
     Frame,
     layout::{Constraint, Layout, Rect},
@@ -7,35 +9,67 @@ use ratatui::{
     text::Line,
 };
 
-use super::{NotesTab, tree::TreeRow};
+use super::{
+    NotesTab,
+    tree::{self, Order, TreeRow},
+};
 use crate::{
-    sys::display::{count, grouped},
-    text::note::{file_name, folder, stem, without_ending},
+    store::Entry,
+    sys::display::{clip, count, grouped},
+    text::note::{NoteId, plain, short_name},
     tui::{
         context::Context,
-        view::{Emphasis, explain, panel, split, spread, text},
+        view::{Emphasis, Pager, Row, explain, fit, panel, spread, text},
     },
 };
 
 const MAX_LINK_ROWS: usize = 5;
+/// From this width on, the list and the note stand side by side.
+const TWO_PANES: u16 = 110;
+
+/// On a narrow terminal the list is above the note, and makes way while that is read.
+fn panes(tab: &NotesTab, area: Rect) -> [Rect; 2] {
+    if area.width >= TWO_PANES {
+        return Layout::horizontal([Constraint::Length((area.width * 2 / 5).clamp(56, 68)), Constraint::Fill(1)])
+            .areas(area);
+    }
+    let height =
+        if tab.is_reading { 0 } else { (tab.rows.len() + 3).clamp(5, usize::from(area.height * 3 / 5).max(5)) };
+    Layout::vertical([Constraint::Length(height as u16), Constraint::Fill(1)]).areas(area)
+}
 
 pub fn draw(tab: &NotesTab, context: &Context, frame: &mut Frame, area: Rect) {
-    let (theme, store) = (&context.theme, context.store());
-    let [left, right] = split(area, 36);
-    let title = match tab.finder {
+    let [left, right] = panes(tab, area);
+    draw_list(tab, context, frame, left);
+    draw_note(tab, context, frame, right);
+}
+
+fn draw_list(tab: &NotesTab, context: &Context, frame: &mut Frame, area: Rect) {
+    let theme = &context.theme;
+    let mut title = match tab.finder {
         Some(_) => format!("Find: {}", count(tab.rows.len(), "note")),
         None if !tab.marked.is_empty() => format!("{} marked", count(tab.marked.len(), "note")),
-        None => {
-            count(tab.rows.iter().filter(|row| row.depth == 0).filter_map(|row| Some(row.folder?.notes)).sum(), "note")
-        }
+        None => count(tab.rows.iter().filter(|row| row.depth == 0).map(|row| row.notes.len()).sum(), "note"),
     };
-    let mut inner = panel(frame, theme, left, &title, Emphasis::when(!tab.is_reading));
-    if let Some(finder) = &tab.finder {
-        let [top, below] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inner);
-        finder.draw(frame, theme, top, "part of a name or path", true);
-        inner = below;
+    if tab.order != Order::Name && tab.finder.is_none() {
+        title += &format!(" by {}", tab.order.name());
     }
-    tab.list.draw(frame, theme, inner, Emphasis::On, 1, |at, width| vec![row(tab, context, &tab.rows[at], width)]);
+    let inner = panel(frame, theme, area, &title, Emphasis::when(!tab.is_reading));
+    let [top, inner] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inner);
+    let unreviewed = tree::unreviewed(context);
+    if let Some(finder) = &tab.finder {
+        finder.draw(frame, theme, top, "part of a name or path", true);
+    } else if !tab.rows.is_empty() {
+        let legend = if unreviewed.is_empty() { "" } else { "   * unreviewed" };
+        let heads = text(columns("type", "age", "tokens", "loads"), theme.muted);
+        frame.render_widget(
+            spread(text(legend, theme.warn).into(), heads, usize::from(top.width).saturating_sub(1)),
+            top,
+        );
+    }
+    tab.list.draw(frame, theme, inner, Emphasis::On, 1, |at, width| {
+        vec![row(tab, context, &tab.rows[at], &unreviewed, width)]
+    });
     if tab.rows.is_empty() && context.can_browse {
         let words = if tab.finder.is_some() {
             ["No name matches.", "Recall (3) searches the text too."]
@@ -44,19 +78,32 @@ pub fn draw(tab: &NotesTab, context: &Context, frame: &mut Frame, area: Rect) {
         };
         explain(frame, theme, inner, &words);
     }
+}
 
+fn draw_note(tab: &NotesTab, context: &Context, frame: &mut Frame, right: Rect) {
+    let (theme, store) = (&context.theme, context.store());
     tab.link_list.hide();
-    let (Some(node), Some(shown)) = (tab.node().filter(|node| node.folder.is_none()), &tab.shown) else {
+    let (Some(selected), Some(shown)) = (tab.note(), &tab.shown) else {
         return draw_folder(tab, context, frame, right);
     };
-    let links = if tab.links.is_empty() || right.height < 12 { 0 } else { tab.links.len().min(MAX_LINK_ROWS) + 2 };
+    let links = if tab.links.is_empty() || right.height < 16 {
+        0
+    } else {
+        tab.links.len().min(MAX_LINK_ROWS).min(usize::from(right.height / 8)) + 2
+    };
     let [above, below] = Layout::vertical([Constraint::Fill(1), Constraint::Length(links as u16)]).areas(right);
     let title = match store.root(&shown.root).ok().and_then(|root| root.read_only_at(&shown.path)) {
         Some(why) => format!("{} · read-only: {}", store.label(shown), why.reason),
         None => store.label(shown),
     };
-    let inner = panel(frame, theme, above, &title, Emphasis::when(tab.is_reading && *shown == node.id));
-    tab.pager.draw(frame, theme, inner, 0..0);
+    let title = tab.reading.progress().map_or(title.clone(), |progress| format!("{progress} · {title}"));
+    let inner = panel(frame, theme, above, &title, Emphasis::when(tab.is_reading && *shown == selected));
+    let [page, line] =
+        Layout::vertical([Constraint::Fill(1), Constraint::Length(tab.search.is_some().into())]).areas(inner);
+    tab.reading.pager.draw(frame, theme, page, tab.reading.current());
+    if let Some(search) = &tab.search {
+        search.draw(frame, theme, line, "text in this note", true);
+    }
     if links > 0 {
         let inner = panel(frame, theme, below, &count(tab.links.len(), "link"), Emphasis::Off);
         tab.link_list.draw(frame, theme, inner, Emphasis::Off, 1, |at, width| {
@@ -71,53 +118,69 @@ pub fn draw(tab: &NotesTab, context: &Context, frame: &mut Frame, area: Rect) {
     }
 }
 
-fn row(tab: &NotesTab, context: &Context, node: &TreeRow, width: usize) -> Line<'static> {
-    let theme = &context.theme;
-    let indent = text(" ".repeat(2 * node.depth.min(8)), Style::new());
-    match node.folder {
-        None if tab.finder.is_some() => {
-            let is_in_trunk = node.id.root == context.store().trunk().id;
-            let place = if is_in_trunk { folder(&node.id.path) } else { &node.id.root };
-            spread(
-                text(stem(&node.id.path), Style::new()).into(),
-                text(crate::sys::display::clip(place, width / 3), theme.muted),
-                width,
-            )
-        }
-        None if tab.marked.contains(&node.id) => {
-            let indent = " ".repeat(2 * node.depth.clamp(1, 8) - 2);
-            text(format!("{indent}● {}", stem(&node.id.path)), theme.accent.bold()).into()
-        }
-        None => Line::from(vec![indent, text(stem(&node.id.path), Style::new())]),
-        Some(folder) => {
-            let name = if node.depth == 0 {
-                text(&node.id.root, theme.heading)
-            } else {
-                text(file_name(&node.id.path), theme.accent)
-            };
-            let marker = text(if folder.is_open { "▾ " } else { "▸ " }, theme.muted);
-            spread(Line::from(vec![indent, marker, name]), text(grouped(folder.notes), theme.muted), width)
-        }
-    }
+fn columns(kind: &str, age: &str, tokens: &str, loads: &str) -> String {
+    format!("{kind:<9} {age:>4} {tokens:>6} {loads:<5}")
 }
 
-/// For a folder, the notes in it with what each is about.
+fn row(
+    tab: &NotesTab,
+    context: &Context,
+    node: &TreeRow,
+    unreviewed: &HashSet<&NoteId>,
+    width: usize,
+) -> Line<'static> {
+    let theme = &context.theme;
+    let indent = text(" ".repeat(node.depth.min(8)), Style::new());
+    let is_changed = !unreviewed.is_empty() && node.notes.iter().any(|entry| unreviewed.contains(&entry.id));
+    let changed = text(if is_changed { " *" } else { "" }, theme.warn);
+    let Some(entry) = node.note() else {
+        let marker = text(if node.is_open == Some(true) { "▾ " } else { "▸ " }, theme.muted);
+        let name = text(&node.label, if node.depth == 0 { theme.heading } else { theme.accent });
+        let total = text(count(node.notes.len(), "note"), theme.muted);
+        return spread(Line::from(vec![indent, marker, name, changed]), total, width);
+    };
+    let right = match &tab.finder {
+        Some(_) => clip(context.store().project_of(&entry.id).unwrap_or(&entry.id.root), width / 3).into_owned(),
+        None => details(context, entry),
+    };
+    let name = match tab.marked.contains(&entry.id) {
+        true => text(format!("● {}", node.label), theme.accent.bold()),
+        false => text(format!("  {}", node.label), Style::new()),
+    };
+    let mut left = fit(Line::from(vec![indent, name]), width.saturating_sub(right.len() + 1 + changed.width()));
+    left.push_span(changed);
+    spread(left, text(right, theme.muted), width)
+}
+
+fn details(context: &Context, entry: &Entry) -> String {
+    columns(
+        entry.meta.kind.map_or("", |kind| kind.name()),
+        &context.store().clock.age(entry.stamp.modified()),
+        &grouped(entry.tokens),
+        if tree::is_loaded(context, &entry.id) { "start" } else { "" },
+    )
+}
+
+/// For a folder, what it costs, and the notes in it with what each is about.
 fn draw_folder(tab: &NotesTab, context: &Context, frame: &mut Frame, area: Rect) {
-    let (theme, snapshot) = (&context.theme, &context.snapshot);
-    let node = tab.node().filter(|node| node.folder.is_some());
-    let Some((node, root)) = node.and_then(|node| Some((node, snapshot.store.root(&node.id.root).ok()?))) else {
+    let (theme, store) = (&context.theme, context.store());
+    let Some(node) = tab.node().filter(|node| node.is_open.is_some()) else {
         panel(frame, theme, area, "Note", Emphasis::Off);
         return;
     };
-    let (title, prefix) = match node.id.path.as_str() {
-        "" => (format!("{}, {}", snapshot.store.paths.tilde(&root.location()), root.kind.label()), String::new()),
-        path => (format!("{}/", snapshot.store.label(&node.id)), format!("{path}/")),
-    };
+    let tokens = node.notes.iter().map(|entry| entry.tokens).sum();
+    let title = format!("{}: {}, {}", node.label, count(node.notes.len(), "note"), count(tokens, "token"));
     let inner = panel(frame, theme, area, &title, Emphasis::Off);
-    let inside = snapshot.notes().filter(|entry| entry.id.root == root.id && entry.id.path.starts_with(&prefix));
-    for (entry, place) in inside.zip(inner.rows()) {
-        let name = text(format!(" {}  ", without_ending(&entry.id.path[prefix.len()..])), Style::new());
-        let line = Line::from(vec![name, text(&entry.meta.description, theme.muted)]);
-        frame.render_widget(crate::tui::view::fit(line, usize::from(place.width).saturating_sub(1)), place);
+    let mut rows = Vec::new();
+    for of_root in node.notes[..node.notes.len().min(inner.height.into())].chunk_by(|a, b| a.id.root == b.id.root) {
+        let Ok(root) = store.root(&of_root[0].id.root) else { continue };
+        let place = format!("  {}", store.paths.tilde(&root.location()));
+        rows.push(Row::new([text(root.kind.label(), theme.accent), text(place, theme.muted)]));
+        for entry in of_root {
+            let about = text(format!("  {}", plain::line(&entry.meta.description)), theme.muted);
+            let row = Row::new([text(short_name(&entry.id.path), Style::new().bold()), about]);
+            rows.push(Row { hang: Some(vec![text("  ", Style::new())]), ..row });
+        }
     }
+    Pager::new(rows).draw(frame, theme, inner, 0..0);
 }

@@ -1,11 +1,12 @@
-//! Notes: a `tree` of every root on the left, and on the right the selected note with its links, which `reader`
-//! prepares. `commands` has what can be done to a note.
+//! Notes: a `tree` of every project on the left, and on the right the selected note with its links, which `reader`
+//! prepares and `reading` holds. `commands` has what can be done to a note.
 
 mod actions;
 mod commands;
 mod draw;
 mod message;
 mod reader;
+mod reading;
 mod tree;
 
 use std::collections::{BTreeSet, HashMap};
@@ -15,12 +16,13 @@ use ratatui::{Frame, layout::Rect};
 
 use self::{
     actions::Action,
-    message::Message,
+    message::{Message, Opening},
     reader::{Neighbour, RenderedNote},
-    tree::TreeRow,
+    reading::Reading,
+    tree::{Order, Tree, TreeRow},
 };
 use crate::{
-    text::note::NoteId,
+    text::note::{NoteId, short_name},
     tui::{
         command::{Command, Destination, Flow, ShellRequest, TabId},
         context::Context,
@@ -28,13 +30,14 @@ use crate::{
         jobs::Lane,
         keys::{Binding, Motion, Navigation, Pointer},
         tab::{Tab, TabView, WaitsFor},
-        view::{Field, List, Pager, fuzzy, markdown::CodeStyle},
+        view::{Dialog, Field, List, Wanted, fuzzy, markdown::CodeStyle},
     },
 };
 
 #[derive(Default)]
 pub struct NotesTab {
-    opened: HashMap<NoteId, bool>,
+    opened: HashMap<String, bool>,
+    order: Order,
     /// The tree or, while finding, the matches.
     rows: Vec<TreeRow>,
     list: List,
@@ -43,7 +46,9 @@ pub struct NotesTab {
     is_reading: bool,
     /// The note in the pager, which lags the selection while a worker reads the next.
     shown: Option<NoteId>,
-    pager: Pager,
+    reading: Reading,
+    /// What is being typed to search within the note.
+    search: Option<Field>,
     links: Vec<Neighbour>,
     link_list: List,
     /// Where Esc leads back to.
@@ -61,7 +66,7 @@ impl NotesTab {
     }
 
     fn note(&self) -> Option<NoteId> {
-        self.node().filter(|node| node.folder.is_none()).map(|node| node.id.clone())
+        Some(self.node()?.note()?.id.clone())
     }
 
     /// The marked notes or, with none, the selected one.
@@ -72,57 +77,66 @@ impl NotesTab {
     /// A folder stands for all the notes in it.
     fn toggle_mark(&mut self, context: &Context) -> Command<Message> {
         let Some(node) = self.node() else { return Command::None };
-        let is_within =
-            |id: &&NoteId| id.root == node.id.root && std::path::Path::new(&id.path).starts_with(&node.id.path);
-        let notes: BTreeSet<_> = context.snapshot.notes().map(|entry| &entry.id).filter(is_within).cloned().collect();
+        let notes: BTreeSet<_> = node.notes.iter().map(|entry| entry.id.clone()).collect();
         self.marked = if notes.is_subset(&self.marked) { &self.marked - &notes } else { &self.marked | &notes };
         self.navigate(Navigation::Move(Motion::Down), context)
     }
 
     /// The selected folder, and whether it is open.
-    fn folder(&self) -> Option<(NoteId, bool)> {
-        self.node().and_then(|node| Some((node.id.clone(), node.folder?.is_open)))
+    fn folder(&self) -> Option<(String, bool)> {
+        self.node().and_then(|node| Some((node.key.clone(), node.is_open?)))
     }
 
-    /// Shows these rows, with `keep` selected if it is among them.
-    fn set_rows(&mut self, rows: Vec<TreeRow>, keep: Option<&NoteId>) {
+    /// Shows these rows, with the one whose key is `keep` selected if it is among them.
+    fn set_rows(&mut self, rows: Vec<TreeRow>, keep: Option<String>) {
         self.list.resize(rows.len());
-        if let Some(at) = rows.iter().position(|node| Some(&node.id) == keep) {
+        let is_kept = |row: &TreeRow| keep.as_ref().map_or(row.note().is_some(), |key| row.key == *key);
+        if let Some(at) = rows.iter().position(is_kept) {
             self.list.select(at);
         }
         self.rows = rows;
     }
 
-    /// Unfolds the tree as far as the note, and shows it.
-    fn reveal(&mut self, note: &NoteId, line: Option<usize>, context: &Context) -> Command<Message> {
-        let folders = note.path.match_indices('/').map(|(at, _)| &note.path[..at]).chain([""]);
-        self.opened.extend(folders.map(|folder| (NoteId::new(&note.root, folder), true)));
-        self.finder = None;
-        self.set_rows(tree::rows(&context.snapshot, &self.opened), Some(note));
-        self.load(line, context)
+    fn tree(&self, revealed: Option<&NoteId>, context: &Context) -> Vec<TreeRow> {
+        Tree { context, opened: &self.opened, order: self.order, revealed }.rows()
     }
 
-    fn load(&mut self, line: Option<usize>, context: &Context) -> Command<Message> {
+    /// Unfolds the tree as far as the note, and shows it.
+    fn reveal(&mut self, note: &NoteId, opening: Opening, context: &Context) -> Command<Message> {
+        self.finder = None;
+        self.set_rows(self.tree(Some(note), context), Some(note.to_string()));
+        self.opened.extend(self.rows.iter().filter(|row| row.is_open == Some(true)).map(|row| (row.key.clone(), true)));
+        self.load_at(opening, context)
+    }
+
+    fn load(&mut self, context: &Context) -> Command<Message> {
+        self.load_at(Opening::default(), context)
+    }
+
+    fn load_at(&mut self, opening: Opening, context: &Context) -> Command<Message> {
         let Some(id) = self.note() else {
             self.is_reading = false;
             return Command::None;
         };
         let theme = context.theme;
         Command::read(Lane::Detail, move |snapshot| {
-            Ok(Message::Rendered(Box::new(RenderedNote::read(snapshot, &theme, id)), line))
+            Ok(Message::Rendered(Box::new(RenderedNote::read(snapshot, &theme, id)), opening))
         })
     }
 
-    fn show(&mut self, rendered: RenderedNote, line: Option<usize>, context: &Context) -> Command<Message> {
+    fn show(&mut self, rendered: RenderedNote, opening: Opening, context: &Context) -> Command<Message> {
         let RenderedNote { id, rows, links, to_highlight } = rendered;
         if self.shown.as_ref() != Some(&id) {
             self.shown = Some(id.clone());
-            self.pager = Pager::new(rows);
+            self.reading = Reading::default();
+            self.reading.replace(&context.theme, rows);
         } else if to_highlight.is_none() {
-            self.pager.replace(rows);
+            self.reading.replace(&context.theme, rows);
         }
-        if let Some(line) = line {
-            self.pager.reveal_source(line);
+        if let Some(line) = opening.line {
+            self.reading.mark(&context.theme, Wanted::words(&opening.words));
+            self.reading.go_from(self.reading.pager.row_of(line));
+            self.reading.pager.reveal_source(line);
         }
         self.link_list.restart(links.len());
         self.links = links;
@@ -134,12 +148,12 @@ impl NotesTab {
         })
     }
 
-    fn find(&self, keep: Option<NoteId>) -> Command<Message> {
+    fn find(&self, keep: Option<String>) -> Command<Message> {
         let typed = self.finder.as_ref().map_or("", Field::text).to_owned();
         Command::read(Lane::Search, move |snapshot| {
             let notes: Vec<_> = snapshot.notes().collect();
             let found = fuzzy(&typed, notes.iter().map(|entry| snapshot.store.label(&entry.id)));
-            let rows = found.into_iter().map(|at| TreeRow { id: notes[at].id.clone(), depth: 0, folder: None });
+            let rows = found.into_iter().map(|at| TreeRow::of_note(notes[at], short_name(&notes[at].id.path), 0));
             Ok(Message::Found(rows.collect(), keep))
         })
     }
@@ -148,17 +162,20 @@ impl NotesTab {
         self.finder = None;
         self.trail.clear();
         match self.note().or(self.shown.clone()) {
-            Some(note) => self.reveal(&note, None, context),
+            Some(note) => self.reveal(&note, Opening::default(), context),
             None => self.refresh(context),
         }
     }
 
-    fn set_open(&mut self, folder: NoteId, is_open: bool, context: &Context) -> Command<Message> {
+    fn set_open(&mut self, folder: String, is_open: bool, context: &Context) -> Command<Message> {
         self.opened.insert(folder, is_open);
         self.refresh(context)
     }
 
     fn open_selected(&mut self, context: &Context) -> Command<Message> {
+        if self.search.take().is_some() {
+            return Command::None;
+        }
         if self.finder.is_some() {
             self.is_reading = true;
             return self.close_finder(context);
@@ -171,6 +188,11 @@ impl NotesTab {
     }
 
     fn go_back(&mut self, context: &Context) -> Command<Message> {
+        // Marks that came with a result do not stand in the way back to it.
+        if self.search.take().is_some() || self.is_reading && self.reading.is_marked() && self.trail.is_empty() {
+            self.reading.mark(&context.theme, None);
+            return Command::None;
+        }
         if self.finder.is_some() {
             self.is_reading = false;
             return self.close_finder(context);
@@ -179,7 +201,7 @@ impl NotesTab {
             return Command::None;
         }
         match self.trail.pop() {
-            Some(ReturnPoint::Note(note)) => self.reveal(&note, None, context),
+            Some(ReturnPoint::Note(note)) => self.reveal(&note, Opening::default(), context),
             Some(ReturnPoint::Tab(tab)) => ShellRequest::GoTo(tab).into(),
             None if self.is_reading => {
                 self.is_reading = false;
@@ -197,7 +219,7 @@ impl NotesTab {
     }
 
     fn edit(&self, note: NoteId, editor: EditorChoice) -> Command<Message> {
-        ShellRequest::EditNote { note, line: self.pager.top_source(), editor }.into()
+        ShellRequest::EditNote { note, line: self.reading.pager.top_source(), editor }.into()
     }
 }
 
@@ -211,26 +233,22 @@ impl Tab for NotesTab {
 
     fn refresh(&mut self, context: &Context) -> Command<Message> {
         self.marked.retain(|id| context.snapshot.catalog.get(id).is_some() && context.snapshot.shows(id));
-        let keep = self.node().map(|node| node.id.clone());
+        let keep = self.node().map(|node| node.key.clone());
         if self.finder.is_some() {
             return self.find(keep);
         }
-        self.set_rows(tree::rows(&context.snapshot, &self.opened), keep.as_ref());
-        self.load(None, context)
+        self.set_rows(self.tree(None, context), keep);
+        self.load(context)
     }
 
     fn open(&mut self, to: &Destination, from: Option<TabId>, context: &Context) -> Option<Command<Message>> {
-        let Destination::Note { note, line } = to else { return None };
-        if !context.snapshot.shows(note) {
-            let label = context.store().label(note);
-            return Some(Command::error(format!("{label} is in another project. Press P to show it.")));
-        }
+        let Destination::Note { note, line, words } = to else { return None };
         match from {
             Some(tab) => self.trail = vec![ReturnPoint::Tab(tab)],
             None => self.trail.extend(self.shown.clone().map(ReturnPoint::Note)),
         }
         self.is_reading = true;
-        Some(self.reveal(note, *line, context))
+        Some(self.reveal(note, Opening { line: *line, words: words.clone() }, context))
     }
 
     fn perform(&mut self, action: Action, context: &Context) -> Command<Message> {
@@ -239,6 +257,23 @@ impl Tab for NotesTab {
                 self.finder = Some(Field::default());
                 self.is_reading = false;
                 self.find(None)
+            }
+            (Action::SearchWithin, _) => {
+                self.search = Some(Field::default());
+                Command::None
+            }
+            (Action::NextMatch, _) => {
+                self.reading.next();
+                Command::None
+            }
+            (Action::PreviousMatch, _) => {
+                self.reading.previous();
+                Command::None
+            }
+            (Action::Sort, _) => {
+                let choices = Order::ALL.iter().map(|(_, name, about)| (name.to_string(), about.to_string()));
+                Dialog::picker("Sort by", choices.collect(), |at| Command::Send(Message::SortBy(Order::ALL[at].0)))
+                    .into()
             }
             (Action::Open, _) => self.open_selected(context),
             (Action::Mark, _) => self.toggle_mark(context),
@@ -266,15 +301,15 @@ impl Tab for NotesTab {
     fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command<Message> {
         match (navigation, self.folder()) {
             (Navigation::Back, _) => return self.go_back(context),
-            (Navigation::Move(motion), _) if self.is_reading => self.pager.go(motion),
+            (Navigation::Move(motion), _) if self.is_reading => self.reading.pager.go(motion),
             // A short tree has no pages, so these keys scroll the note.
             (Navigation::Move(motion @ (Motion::PageUp | Motion::PageDown)), None) if self.rows.len() < 20 => {
-                self.pager.go(motion)
+                self.reading.pager.go(motion)
             }
             (Navigation::Move(motion), _) => {
                 self.trail.clear();
                 self.list.go(motion);
-                return self.load(None, context);
+                return self.load(context);
             }
             (Navigation::Right, None) => self.is_reading = self.note().is_some(),
             (Navigation::Right, Some((folder, false))) => return self.set_open(folder, true, context),
@@ -288,10 +323,11 @@ impl Tab for NotesTab {
 
     fn point(&mut self, pointer: Pointer, context: &Context) -> Command<Message> {
         if let Some(was_selected) = self.list.point(pointer) {
+            self.search = None;
             self.is_reading = false;
             let opens = was_selected || (pointer.is_click() && self.folder().is_some());
             let open = if opens { self.open_selected(context) } else { Command::None };
-            return open.and(self.load(None, context));
+            return open.and(self.load(context));
         }
         if self.link_list.point(pointer).is_some() {
             if let Some(at) = self.link_list.selected()
@@ -299,46 +335,64 @@ impl Tab for NotesTab {
             {
                 return commands::follow(&self.links[at]);
             }
-        } else if self.pager.point(pointer).is_some() && pointer.is_click() && self.finder.is_none() {
+        } else if self.reading.pager.point(pointer).is_some() && pointer.is_click() && self.finder.is_none() {
             self.is_reading = self.note().is_some();
         }
         Command::None
     }
 
-    fn type_in(&mut self, input: &Input, _: &Context) -> Command<Message> {
+    fn type_in(&mut self, input: &Input, context: &Context) -> Command<Message> {
+        if let Some(search) = &mut self.search {
+            search.input(input);
+            let top = self.reading.pager.visible().start;
+            self.reading.mark(&context.theme, Wanted::typed(search.text()));
+            self.reading.go_from(top);
+            return Command::None;
+        }
         let has_changed = self.finder.as_mut().is_some_and(|finder| finder.input(input));
         if has_changed { self.find(None) } else { Command::None }
     }
 
     fn receive(&mut self, message: Message, context: &Context) -> Command<Message> {
         match message {
-            Message::Rendered(rendered, line) => self.show(*rendered, line, context),
+            Message::Rendered(rendered, opening) => self.show(*rendered, opening, context),
+            Message::SortBy(order) => {
+                self.order = order;
+                self.refresh(context)
+            }
             Message::Highlighted(id, rows) => {
                 if let Some(rows) = rows
                     && self.shown == Some(id)
                 {
-                    self.pager.replace(rows);
+                    self.reading.replace(&context.theme, rows);
                 }
                 Command::None
             }
             Message::Found(..) if self.finder.is_none() => Command::None,
             Message::Found(rows, keep) => {
                 self.list.select(0);
-                self.set_rows(rows, keep.as_ref());
-                self.load(None, context)
+                self.set_rows(rows, keep);
+                self.load(context)
             }
             Message::ReadToCopy(text) => Command::copy("the note", text),
             Message::MovePlanned(plan) => commands::confirm_move(*plan),
             Message::Organised(shown, sentence) => {
                 self.marked.clear();
-                shown.map_or(Command::None, |note| self.reveal(&note, None, context)).and(Command::say(sentence))
+                shown
+                    .map_or(Command::None, |note| self.reveal(&note, Opening::default(), context))
+                    .and(Command::say(sentence))
             }
         }
     }
 
     fn disabled_reason(&self, action: Action, _: &Context) -> Option<String> {
         let reason = match action {
-            Action::Find | Action::Open => return None,
+            Action::Find if self.is_reading => "Go back to the list to find a note.",
+            Action::SearchWithin if !self.is_reading => "Open a note with Enter first.",
+            Action::NextMatch | Action::PreviousMatch if !self.reading.has_matches() => {
+                "Nothing is marked in this note."
+            }
+            Action::Find | Action::Open | Action::Sort => return None,
             Action::Mark if self.is_reading => "Go back to the list to mark notes.",
             Action::Mark => return None,
             Action::Merge if self.marked.len() < 2 => "Mark two or more notes with space first.",
@@ -366,7 +420,9 @@ impl Tab for NotesTab {
             Action::Edit | Action::EditOutside | Action::FollowLink | Action::Copy if !self.marked.is_empty() => None,
             Action::SetTags if !self.marked.is_empty() => Some("tag"),
             Action::Merge if self.marked.len() < 2 => None,
-            Action::Mark if self.is_reading => None,
+            Action::Mark | Action::Find | Action::Sort if self.is_reading => None,
+            Action::SearchWithin if !self.is_reading => None,
+            Action::NextMatch | Action::PreviousMatch if !self.reading.has_matches() => None,
             _ => Some(usual),
         }
     }
@@ -390,6 +446,13 @@ impl TabView for NotesTab {
     }
 
     fn is_typing(&self) -> bool {
-        self.finder.is_some()
+        self.finder.is_some() || self.search.is_some()
+    }
+
+    fn typing_keys(&self) -> &'static [(&'static str, &'static str)] {
+        match self.search {
+            Some(_) => &[("enter", "keep the marks"), ("esc", "cancel")],
+            None => &[("↑↓", "choose"), ("enter", "open"), ("esc", "stop typing")],
+        }
     }
 }

@@ -1,63 +1,205 @@
-//! The rows of the note tree.
+//! The rows of the note tree: projects, their roots, folders and notes.
 
-use std::collections::HashMap;
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap, HashSet},
+    sync::Arc,
+};
 
-use crate::{text::note::NoteId, tui::snapshot::Snapshot};
+use crate::{
+    store::{Entry, Root},
+    text::note::{NoteId, folder, is_index, short_name, without_ending},
+    tui::context::Context,
+};
 
-/// In a root with more notes than this, folders start folded.
+/// In a project with more notes than this, folders start folded. With as many in all, so do projects.
 const OPEN_UP_TO: usize = 60;
 
 #[derive(Debug, Clone)]
 pub struct TreeRow {
-    /// A root has an empty path.
-    pub id: NoteId,
+    /// Names the row from one reading to the next.
+    pub key: String,
+    pub label: String,
     pub depth: usize,
-    pub folder: Option<Folder>,
+    /// The one note, or all that are in the folder.
+    pub notes: Vec<Arc<Entry>>,
+    /// `None` for a note.
+    pub is_open: Option<bool>,
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct Folder {
-    pub is_open: bool,
-    pub notes: usize,
-}
-
-/// `opened` holds the folders that the person has opened or folded.
-pub fn rows(snapshot: &Snapshot, opened: &HashMap<NoteId, bool>) -> Vec<TreeRow> {
-    let mut rows = Vec::new();
-    for notes in snapshot.catalog.notes.chunk_by(|a, b| a.id.root == b.id.root) {
-        let ids: Vec<_> = notes.iter().map(|entry| &entry.id).filter(|id| snapshot.shows(id)).collect();
-        if ids.is_empty() {
-            continue;
-        }
-        let builder = TreeBuilder { opened, opens_folders: ids.len() <= OPEN_UP_TO };
-        builder.folder(&mut rows, NoteId::new(&ids[0].root, ""), 0, &ids);
+impl TreeRow {
+    pub fn of_note(entry: &Arc<Entry>, label: &str, depth: usize) -> Self {
+        Self { key: entry.id.to_string(), label: label.into(), depth, notes: vec![entry.clone()], is_open: None }
     }
-    rows
+
+    pub fn note(&self) -> Option<&Arc<Entry>> {
+        self.notes.first().filter(|_| self.is_open.is_none())
+    }
 }
 
-struct TreeBuilder<'a> {
-    opened: &'a HashMap<NoteId, bool>,
-    opens_folders: bool,
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Order {
+    #[default]
+    Name,
+    Type,
+    Age,
+    Tokens,
+    Loaded,
+    Changed,
 }
 
-impl TreeBuilder<'_> {
-    /// `notes` is sorted by path, so each subfolder's notes are together.
-    fn folder(&self, rows: &mut Vec<TreeRow>, id: NoteId, depth: usize, notes: &[&NoteId]) {
-        let is_open = self.opened.get(&id).copied().unwrap_or(depth == 0 || self.opens_folders);
-        let skip = id.path.len() + usize::from(depth > 0);
-        rows.push(TreeRow { id, depth, folder: Some(Folder { is_open, notes: notes.len() }) });
-        if !is_open {
-            return;
-        }
-        let subfolder = |note: &'_ NoteId| note.path[skip..].find('/').map(|at| skip + at);
-        let together = |a: &&NoteId, b: &&NoteId| subfolder(a).is_some_and(|end| b.path.starts_with(&a.path[..=end]));
-        let mut files = Vec::new();
-        for group in notes.chunk_by(together) {
-            match subfolder(group[0]) {
-                Some(end) => self.folder(rows, NoteId::new(&group[0].root, &group[0].path[..end]), depth + 1, group),
-                None => files.push(TreeRow { id: group[0].clone(), depth: depth + 1, folder: None }),
+impl Order {
+    pub const ALL: [(Self, &str, &str); 6] = [
+        (Self::Name, "name", "in their folders"),
+        (Self::Type, "type", ""),
+        (Self::Age, "age", "the newest first"),
+        (Self::Tokens, "tokens", "the largest first"),
+        (Self::Loaded, "loading", "what loads at the start first"),
+        (Self::Changed, "changes", "the unreviewed first"),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::ALL[self as usize].1
+    }
+}
+
+pub fn is_loaded(context: &Context, note: &NoteId) -> bool {
+    context.snapshot.loaded.iter().any(|file| file.note == *note)
+        || context.review.as_ref().is_some_and(|review| review.loaded.contains(note))
+}
+
+pub fn unreviewed(context: &Context) -> HashSet<&NoteId> {
+    context.snapshot.changes.changes.iter().map(|outside| &outside.step.note).collect()
+}
+
+pub struct Tree<'a> {
+    pub context: &'a Context,
+    /// The folders that the person has opened or folded.
+    pub opened: &'a HashMap<String, bool>,
+    pub order: Order,
+    /// A note whose folders are open, whatever else says.
+    pub revealed: Option<&'a NoteId>,
+}
+
+/// The notes of one root within one project, and how much of their paths goes without saying.
+struct Place<'a> {
+    root: &'a Root,
+    skip: usize,
+    notes: Vec<Arc<Entry>>,
+}
+
+impl Tree<'_> {
+    /// The working project first, then what belongs to no project, then the other projects.
+    pub fn rows(&self) -> Vec<TreeRow> {
+        let (snapshot, store) = (&self.context.snapshot, self.context.store());
+        let mut groups = BTreeMap::<_, Vec<Place>>::new();
+        for of_root in snapshot.catalog.notes.chunk_by(|a, b| a.id.root == b.id.root) {
+            let Ok(root) = store.root(&of_root[0].id.root) else { continue };
+            for entry in of_root.iter().filter(|entry| snapshot.shows(&entry.id)) {
+                let project = root.project_of(&entry.id.path);
+                let rank = project.map_or(1, |project| if project == store.projects.working.id { 0 } else { 2 });
+                let places = groups.entry((rank, project.unwrap_or(&root.id))).or_default();
+                match places.last_mut().filter(|place| place.root.id == root.id) {
+                    Some(place) => place.notes.push(entry.clone()),
+                    None => {
+                        let own_folder = project.filter(|_| root.project.is_none());
+                        let skip = own_folder.map_or(0, |name| format!("projects/{name}/").len());
+                        places.push(Place { root, skip, notes: vec![entry.clone()] });
+                    }
+                }
             }
         }
-        rows.append(&mut files);
+        let are_few = groups.values().flatten().map(|place| place.notes.len()).sum::<usize>() <= OPEN_UP_TO;
+        let mut rows = Vec::new();
+        for (at, ((rank, name), places)) in groups.iter().enumerate() {
+            let notes: Vec<_> = places.iter().flat_map(|place| &place.notes).cloned().collect();
+            let (key, opens_folders) = (format!("{rank} {name}"), notes.len() <= OPEN_UP_TO);
+            if !self.folder(&mut rows, &key, name, 0, &notes, at == 0 || are_few) {
+                continue;
+            }
+            match &places[..] {
+                _ if self.order != Order::Name => self.sorted(&mut rows, notes),
+                [only] => self.inside(&mut rows, &key, 1, only.skip, &only.notes, opens_folders),
+                _ => {
+                    for Place { root, skip, notes } in places {
+                        let key = format!("{key} {}", root.id);
+                        if self.folder(&mut rows, &key, root.kind.label(), 1, notes, true) {
+                            self.inside(&mut rows, &key, 2, *skip, notes, opens_folders);
+                        }
+                    }
+                }
+            }
+        }
+        rows
+    }
+
+    /// Adds a folder's row, and says whether it is open.
+    fn folder(
+        &self,
+        rows: &mut Vec<TreeRow>,
+        key: &str,
+        label: &str,
+        depth: usize,
+        notes: &[Arc<Entry>],
+        starts_open: bool,
+    ) -> bool {
+        let is_open = self.revealed.is_some_and(|note| notes.iter().any(|entry| entry.id == *note))
+            || self.opened.get(key).copied().unwrap_or(starts_open);
+        rows.push(TreeRow {
+            key: key.into(),
+            label: label.into(),
+            depth,
+            notes: notes.to_vec(),
+            is_open: Some(is_open),
+        });
+        is_open
+    }
+
+    /// `notes` is sorted by path, so each subfolder's notes are together. A folder with just one is not a row of its own.
+    fn inside(
+        &self,
+        rows: &mut Vec<TreeRow>,
+        key: &str,
+        depth: usize,
+        skip: usize,
+        notes: &[Arc<Entry>],
+        opens_folders: bool,
+    ) {
+        let subfolder = |entry: &Entry| entry.id.path[skip..].find('/').map(|at| skip + at);
+        let together =
+            |a: &Arc<Entry>, b: &Arc<Entry>| subfolder(a).is_some_and(|end| b.id.path.starts_with(&a.id.path[..=end]));
+        let (mut singles, folders): (Vec<_>, Vec<_>) = notes.chunk_by(together).partition(|group| group.len() == 1);
+        singles.sort_by_key(|single| (subfolder(&single[0]).is_some(), !is_index(&single[0].id.path)));
+        rows.extend(
+            singles
+                .iter()
+                .map(|single| TreeRow::of_note(&single[0], without_ending(&single[0].id.path[skip..]), depth)),
+        );
+        for group in folders {
+            // Folders that hold only each other are one row.
+            let mut path = folder(&group[0].id.path);
+            while !group[group.len() - 1].id.path.starts_with(&format!("{path}/")) {
+                path = folder(path);
+            }
+            let key = format!("{key} {path}");
+            if self.folder(rows, &key, &path[skip..], depth, group, opens_folders) {
+                self.inside(rows, &key, depth + 1, path.len() + 1, group, opens_folders);
+            }
+        }
+    }
+
+    fn sorted(&self, rows: &mut Vec<TreeRow>, mut notes: Vec<Arc<Entry>>) {
+        let unreviewed = unreviewed(self.context);
+        match self.order {
+            Order::Name => {}
+            Order::Type => {
+                notes.sort_by_key(|entry| (entry.meta.kind.is_none(), entry.meta.kind.map(|kind| kind.name())))
+            }
+            Order::Age => notes.sort_by_key(|entry| Reverse(entry.stamp.mtime)),
+            Order::Tokens => notes.sort_by_key(|entry| Reverse(entry.tokens)),
+            Order::Loaded => notes.sort_by_cached_key(|entry| !is_loaded(self.context, &entry.id)),
+            Order::Changed => notes.sort_by_cached_key(|entry| !unreviewed.contains(&entry.id)),
+        }
+        rows.extend(notes.iter().map(|entry| TreeRow::of_note(entry, short_name(&entry.id.path), 1)));
     }
 }

@@ -1,4 +1,4 @@
-//! Draws the Recall tab: the query, the results, and the parts of the selected one's score.
+//! Draws the Recall tab: the query, the results, and the selected one with the parts of its score.
 
 use ratatui::{
     Frame,
@@ -7,18 +7,24 @@ use ratatui::{
     text::Line,
 };
 
-use super::RecallTab;
+use super::{RecallTab, explanation};
 use crate::{
-    search::Explanation,
     sys::display::{clip, count, grouped},
     text::note::folder,
     tui::{
         context::Context,
         jobs::Lane,
-        theme::Theme,
-        view::{Emphasis, Pager, Row, bar, explain, panel, split, spread, text},
+        view::{Emphasis, Pager, Row, explain, fit, panel, split, spread, text},
     },
 };
+
+const HINTS: [(&str, &str); 5] = [
+    ("why is the cache stale", "Any words. None is required."),
+    ("\"git add -A\"", "Notes with this phrase come first."),
+    ("project:shop type:feedback", "Only that project, or that type."),
+    ("tag:deploy path:rules/", "Only that tag, or that folder."),
+    ("/ 4.8.1", "Press / first to begin with a digit."),
+];
 
 pub fn draw(tab: &RecallTab, context: &Context, frame: &mut Frame, area: Rect) {
     let (theme, recalled) = (&context.theme, &tab.recalled);
@@ -32,24 +38,33 @@ pub fn draw(tab: &RecallTab, context: &Context, frame: &mut Frame, area: Rect) {
     );
     tab.field.draw(frame, theme, inner, "any words, or a whole sentence", tab.is_typing && !context.has_dialog);
 
-    let [left, right] = split(below, 62);
+    let [left, right] = split(below, 45);
     let title = if tab.is_blank() {
         "Results".into()
     } else {
         format!("{} of {}", grouped(recalled.matched), count(recalled.searched, "note"))
+            + &String::from_iter(recalled.filters.iter().map(|filter| format!(" · {filter}")))
     };
     let inner = panel(frame, theme, left, &title, Emphasis::when(!tab.is_typing));
     tab.list.draw(frame, theme, inner, Emphasis::On, 2, |at, width| {
         let hit = &recalled.results[at];
-        let place = if hit.note.root == context.store().trunk().id { folder(&hit.note.path) } else { &hit.note.root };
-        let head =
-            Line::from(vec![text(format!("{:>5.2} ", hit.score), theme.accent), text(&hit.name, Style::new().bold())]);
-        let pieces =
-            hit.snippet.pieces().map(|(piece, is_match)| text(piece, if is_match { theme.found } else { theme.muted }));
-        vec![
-            spread(head, text(clip(place, width / 3), theme.muted), width),
-            [text("      ", theme.muted)].into_iter().chain(pieces).collect(),
-        ]
+        let place =
+            context.store().project_of(&hit.note).unwrap_or(match hit.note.root == context.store().trunk().id {
+                true => folder(&hit.note.path),
+                false => &hit.note.root,
+            });
+        let is_implied = context.snapshot.focus.project().is_some_and(|project| project.id == place);
+        let place = if is_implied { "" } else { place };
+        let section = hit.snippet.section.as_ref().map(|section| format!(" › {section}")).unwrap_or_default();
+        let head = Line::from(vec![text(&hit.name, Style::new().bold()), text(section, Style::new())]);
+        let place = text(clip(place, width / 3), theme.accent);
+        let pieces = hit.snippet.pieces().enumerate().map(|(at, (piece, is_match))| match is_match {
+            true => text(piece, theme.found),
+            false if at == 0 && hit.snippet.pieces().count() > 1 => text(last_words(piece, width / 4), theme.muted),
+            false => text(piece, theme.muted),
+        });
+        let head = fit(head, width.saturating_sub(place.width() + 1));
+        vec![spread(head, place, width), [text("  ", theme.muted)].into_iter().chain(pieces).collect()]
     });
     if let Some((done, total)) = context.index_progress {
         explain(frame, theme, inner, &[&format!("Indexing: {} of {}", grouped(done), count(total, "note"))]);
@@ -72,68 +87,57 @@ pub fn draw(tab: &RecallTab, context: &Context, frame: &mut Frame, area: Rect) {
         );
     }
 
-    draw_why(tab, theme, frame, right);
+    draw_preview(tab, context, frame, right);
 }
 
-fn draw_why(tab: &RecallTab, theme: &Theme, frame: &mut Frame, area: Rect) {
-    let (hit, recalled) = (tab.hit(), &tab.recalled);
-    let inner = panel(
-        frame,
-        theme,
-        area,
-        &hit.map_or("Why".into(), |hit| format!("Why {:.2}  {}", hit.score, hit.usage.words()).trim_end().to_owned()),
-        Emphasis::Off,
-    );
+/// So that the first match shows in a narrow list.
+fn last_words(lead: &str, most: usize) -> String {
+    let end = &lead[lead.ceil_char_boundary(lead.len().saturating_sub(most))..];
+    if end == lead { lead.into() } else { format!("…{}", end.split_once(' ').map_or(end, |(_, words)| words)) }
+}
+
+/// The note at its best passage, and under it the parts of its score.
+fn draw_preview(tab: &RecallTab, context: &Context, frame: &mut Frame, area: Rect) {
+    let (theme, hit, recalled) = (&context.theme, tab.hit(), &tab.recalled);
+    let explanation = hit.and_then(|hit| hit.explain.as_ref());
     let mut rows = Vec::new();
     let mut remark = |label: &str, words: Vec<String>, style| {
         if !words.is_empty() {
             rows.push(Row::new([text(label, style), text(words.join(", "), Style::new())]));
         }
     };
-    let explanation = hit.and_then(|hit| hit.explain.as_ref());
     let lacking = explanation.iter().flat_map(|why| &why.unmatched).filter(|word| !recalled.unmatched.contains(word));
     remark("Not in this note: ", lacking.cloned().collect(), theme.muted);
     let is_guessed = |word: &&String| recalled.guessed.iter().any(|guess| guess.split(' ').next() == Some(word));
     remark("In no note: ", recalled.unmatched.iter().filter(|word| !is_guessed(word)).cloned().collect(), theme.warn);
     remark("! ", recalled.warnings.clone(), theme.warn);
-    if let Some((hit, explanation)) = hit.zip(explanation) {
-        // One scale for every result, so that moving down the list shows the bars shrink.
-        let largest =
-            recalled.results.iter().flat_map(|hit| &hit.explain).flat_map(|why| &why.parts).map(|part| part.score);
-        let mut above = vec![Row::new([text(&hit.description, Style::new())]), Row::default()];
-        above.extend(bars(
-            theme,
-            explanation,
-            largest.fold(0.0, f64::max),
-            usize::from(inner.width).saturating_sub(2),
-            usize::from(inner.height).saturating_sub(rows.len() + 4),
-        ));
-        rows.splice(0..0, above.into_iter().chain([Row::default()]));
-    }
-    Pager::new(rows).draw(frame, theme, inner, 0..0);
-}
+    let remarks = Pager::new(rows);
+    let remarks_height = remarks.height(area.width.saturating_sub(4)).min(4) as u16;
 
-/// Each part as a bar, drawn to the scale where `full` fills the width. Details go as far as `height` has room.
-pub fn bars(theme: &Theme, explanation: &Explanation, full: f64, width: usize, height: usize) -> Vec<Row> {
-    let words = explanation.parts.iter().filter(|part| part.term.is_some()).count();
-    let room = height.saturating_sub(explanation.parts.len()) / words.max(1);
-    let label_width =
-        explanation.parts.iter().map(|part| text(&part.label, Style::new()).width()).max().unwrap_or(0).min(width / 2);
-    let mut rows = Vec::new();
-    for part in &explanation.parts {
-        let label =
-            text(clip(&part.label, label_width), if part.term.is_some() { Style::new().bold() } else { Style::new() });
-        let score = text(
-            format!("{:1$} {2:>5.2} ", "", label_width - label.width().min(label_width), part.score),
-            Style::new(),
-        );
-        rows.push(Row::new([
-            label,
-            score,
-            text(bar(part.score / full, width.saturating_sub(label_width + 7)), theme.accent),
-        ]));
-        let details = part.details().into_iter().filter(|_| part.term.is_some()).take(room);
-        rows.extend(details.map(|detail| Row::new([text(detail, theme.muted)]).after(text("  ", theme.muted))));
+    let Some(hit) = hit else {
+        let inner = panel(frame, theme, area, "How to search", Emphasis::Off);
+        let [above, below] = Layout::vertical([Constraint::Length(remarks_height), Constraint::Fill(1)]).areas(inner);
+        remarks.draw(frame, theme, above, 0..0);
+        let hints = HINTS.iter().flat_map(|(example, about)| {
+            [
+                Row::new([text(example, theme.accent)]),
+                Row::new([text(about, theme.muted)]).after(text("  ", theme.muted)),
+            ]
+        });
+        return Pager::new(hints.collect()).draw(frame, theme, below, 0..0);
+    };
+    let [above, below] = Layout::vertical([Constraint::Fill(1), Constraint::Length(4 + remarks_height)]).areas(area);
+    let inner = panel(frame, theme, above, &context.store().label(&hit.note), Emphasis::Off);
+    tab.preview.draw(frame, theme, inner, 0..0);
+    let title = format!("Why {:.2}  {}", hit.score, hit.usage.words());
+    let inner = panel(frame, theme, below, title.trim_end(), Emphasis::Off);
+    let [parts, rest] = Layout::vertical([Constraint::Length(2), Constraint::Fill(1)]).areas(inner);
+    let mut strip = Vec::from_iter(explanation.map(|explanation| explanation::strip(theme, explanation)));
+    // It has two lines, and the smallest parts make way.
+    while Pager::new(strip.clone()).height(parts.width.saturating_sub(2)) > 2 {
+        let kept = strip[0].spans.len().saturating_sub(2);
+        strip[0].spans.truncate(kept);
     }
-    rows
+    Pager::new(strip).draw(frame, theme, parts, 0..0);
+    remarks.draw(frame, theme, rest, 0..0);
 }

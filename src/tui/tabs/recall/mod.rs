@@ -1,9 +1,10 @@
 //! Recall: results as you type, and why each scores what it does. The index stays open between queries.
 //!
-//! This file holds the state and runs the searches, `actions` has the keys, and `draw` the results and their bars.
+//! This file holds the state and runs the searches, `actions` has the keys, `draw` the results, and `explanation` words a score.
 
 mod actions;
 mod draw;
+mod explanation;
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
@@ -21,10 +22,10 @@ use crate::{
         command::{Command, Destination, ShellRequest, TabId},
         context::Context,
         jobs::{Job, Lane, Reply},
-        keys::{Binding, Navigation, Pointer},
+        keys::{Binding, Motion, Navigation, Pointer},
         snapshot::Snapshot,
         tab::{Tab, TabView, WaitsFor},
-        view::{Dialog, Field, List, Row},
+        view::{Dialog, Field, List, Pager, Row, Wanted, markdown, markdown::CodeStyle},
     },
 };
 
@@ -34,11 +35,15 @@ const RESULTS: usize = 30;
 pub struct RecallTab {
     field: Field,
     is_typing: bool,
+    /// The person asked to type, and did not just arrive here. A digit is then text.
+    has_asked_to_type: bool,
     is_semantic: bool,
     /// Why ranking by meaning cannot be turned on, as of the latest search.
     semantic_missing: Option<String>,
     recalled: Recalled,
     list: List,
+    /// The selected result's note.
+    preview: Pager,
     /// Shared by the jobs, so that one whose answer is dropped has still done its indexing.
     index: Arc<Mutex<OpenIndex>>,
 }
@@ -59,7 +64,13 @@ pub enum Selection {
 
 pub enum Message {
     Indexing(Option<(usize, usize)>),
-    Found { recalled: Box<Recalled>, selection: Selection, semantic_missing: Option<String> },
+    Found {
+        recalled: Box<Recalled>,
+        selection: Selection,
+        semantic_missing: Option<String>,
+    },
+    /// With the line to show.
+    Previewed(Vec<Row>, usize),
     AskWhyNot(NoteId),
     Explained(Box<WhyNot>),
 }
@@ -92,7 +103,15 @@ impl RecallTab {
             }
             index.session.rank_by_meaning(&snapshot.store, is_semantic)?;
             let focus = snapshot.focus.project().cloned();
-            let query = Query { text, focus, limit: RESULTS, explain: true, is_being_typed: true, ..Query::default() };
+            let query = Query {
+                text,
+                focus,
+                limit: RESULTS,
+                explain: true,
+                has_syntax: true,
+                is_being_typed: true,
+                ..Query::default()
+            };
             ask(snapshot, &index.session, query).map(Reply::Message)
         }))
     }
@@ -105,7 +124,28 @@ impl RecallTab {
     }
 
     fn open_hit(&self) -> Command<Message> {
-        self.hit().map_or(Command::None, |hit| Command::open_note(hit.note.clone(), Some(hit.snippet.line)))
+        let Some(Hit { note, snippet, .. }) = self.hit() else { return Command::None };
+        Command::open(Destination::Note { note: note.clone(), line: Some(snippet.line), words: snippet.words.clone() })
+    }
+
+    fn load_preview(&self, context: &Context) -> Command<Message> {
+        let Some(hit) = self.hit().cloned() else { return Command::None };
+        let theme = context.theme;
+        Command::read(Lane::Highlight, move |snapshot| {
+            let mut rows = markdown::render(&theme, &snapshot.store.open_note(&hit.note)?, CodeStyle::Plain);
+            if let Some(wanted) = Wanted::words(&hit.snippet.words) {
+                wanted.mark(&mut rows, theme.found);
+            }
+            Ok(Message::Previewed(rows, hit.snippet.line))
+        })
+    }
+
+    fn explain(&self, context: &Context) -> Command<Message> {
+        let Some((hit, why)) = self.hit().and_then(|hit| Some((hit, hit.explain.as_ref()?))) else {
+            return Command::None;
+        };
+        Dialog::page(format!("Why {} scores {:.2}", hit.name, hit.score), explanation::in_full(&context.theme, why))
+            .into()
     }
 }
 
@@ -131,23 +171,24 @@ impl Tab for RecallTab {
     }
 
     fn enter(&mut self, context: &Context) -> Command<Message> {
-        self.is_typing = self.is_blank();
+        (self.is_typing, self.has_asked_to_type) = (self.is_blank(), false);
         self.refresh(context)
     }
 
     fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command<Message>> {
         let Destination::Search = to else { return None };
-        self.is_typing = true;
+        (self.is_typing, self.has_asked_to_type) = (true, true);
         Some(self.refresh(context))
     }
 
     fn perform(&mut self, action: Action, context: &Context) -> Command<Message> {
         match action {
             Action::Type => {
-                self.is_typing = true;
+                (self.is_typing, self.has_asked_to_type) = (true, true);
                 Command::None
             }
             Action::Open => self.open_hit(),
+            Action::Explain => self.explain(context),
             Action::WhyNot => choose_why_not(context),
             Action::ToggleSemantic => {
                 self.is_semantic = !self.is_semantic;
@@ -156,9 +197,13 @@ impl Tab for RecallTab {
         }
     }
 
-    fn navigate(&mut self, navigation: Navigation, _: &Context) -> Command<Message> {
+    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command<Message> {
         match navigation {
-            Navigation::Move(motion) => self.list.go(motion),
+            Navigation::Move(motion @ (Motion::PageUp | Motion::PageDown)) => self.preview.go(motion),
+            Navigation::Move(motion) => {
+                self.list.go(motion);
+                return self.load_preview(context);
+            }
             Navigation::Right => return self.open_hit(),
             Navigation::Back if self.is_typing => self.is_typing = false,
             Navigation::Back => return Command::go_home(),
@@ -167,11 +212,12 @@ impl Tab for RecallTab {
         Command::None
     }
 
-    fn point(&mut self, pointer: Pointer, _: &Context) -> Command<Message> {
+    fn point(&mut self, pointer: Pointer, context: &Context) -> Command<Message> {
         match self.list.point(pointer) {
             Some(true) => return self.open_hit(),
+            Some(false) => return self.load_preview(context),
             None if pointer.is_click() && pointer.at.y < 4 => self.is_typing = true,
-            _ => {}
+            None => _ = self.preview.point(pointer),
         }
         Command::None
     }
@@ -192,6 +238,11 @@ impl Tab for RecallTab {
                 self.list.select(recalled.results.iter().position(|hit| Some(&hit.note) == keep.as_ref()).unwrap_or(0));
                 self.recalled = *recalled;
                 self.semantic_missing = semantic_missing;
+                self.load_preview(context)
+            }
+            Message::Previewed(rows, line) => {
+                self.preview = Pager::new(rows);
+                self.preview.reveal_source(line);
                 Command::None
             }
             Message::AskWhyNot(note) => self.with_session(move |Snapshot { store, catalog, .. }, session, query| {
@@ -199,7 +250,7 @@ impl Tab for RecallTab {
             }),
             Message::Explained(why_not) => {
                 let mut rows = vec![Row::plain(&why_not.reason), Row::default()];
-                rows.extend(draw::bars(&context.theme, &why_not.explain, why_not.score, 60, usize::MAX));
+                rows.extend(explanation::in_full(&context.theme, &why_not.explain));
                 Dialog::page(context.store().label(&why_not.note), rows).into()
             }
         }
@@ -207,6 +258,7 @@ impl Tab for RecallTab {
 
     fn disabled_reason(&self, action: Action, _: &Context) -> Option<String> {
         match action {
+            Action::Explain if self.hit().is_none() => Some("There is no result to explain.".into()),
             Action::WhyNot if self.is_blank() => Some("Type a query first.".into()),
             Action::ToggleSemantic if !self.is_semantic => self.semantic_missing.clone(),
             _ => None,
@@ -229,5 +281,14 @@ impl TabView for RecallTab {
 
     fn is_typing(&self) -> bool {
         self.is_typing
+    }
+
+    fn passes_on(&self, key: &str) -> bool {
+        let is_for_the_tabs = matches!(key.as_bytes(), [b'1'..=b'9' | b'?' | b'/']);
+        key == "ctrl-x" || is_for_the_tabs && self.field.text().is_empty() && !self.has_asked_to_type
+    }
+
+    fn typing_keys(&self) -> &'static [(&'static str, &'static str)] {
+        &[("↑↓", "choose"), ("enter", "open"), ("ctrl-x", "explain"), ("pgdn", "scroll"), ("esc", "stop typing")]
     }
 }

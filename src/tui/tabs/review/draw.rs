@@ -113,13 +113,16 @@ pub fn draw(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect) {
     }
     let Some(item) = tab.item(context) else {
         let inner = panel(frame, theme, area, "Review", Emphasis::On);
-        let next =
-            "Proposals wait here, and so does every note that an agent or another program adds, edits or deletes.";
+        let next = match context.snapshot.waiting_elsewhere() {
+            0 => "Proposals wait here, and so does every note that an agent or another program adds, edits or deletes."
+                .into(),
+            elsewhere => format!("In other projects, {elsewhere} more. Press P to show them."),
+        };
         return explain(
             frame,
             theme,
             inner,
-            &if context.is_loaded { ["Nothing is waiting.", next] } else { ["Looking for changes…", ""] },
+            &if context.is_loaded { ["Nothing is waiting.", &next] } else { ["Looking for changes…", ""] },
         );
     };
     let mut diff = area;

@@ -7,10 +7,11 @@ use ratatui::{
     text::Line,
 };
 
-use super::{POINTS, RECENT, TodayTab, WAITING, is_first_run, points, side};
+use super::{POINTS, PROJECTS, RECENT, TodayTab, WAITING, is_first_run, points, projects, side};
 use crate::{
     ops::today::agenda::{Item, Urgency},
     sys::display::count,
+    text::note::{plain, short_name},
     tui::{
         context::Context,
         view::{Emphasis, Pager, Row, explain, panel, spread, text},
@@ -32,17 +33,12 @@ pub fn draw(tab: &TodayTab, context: &Context, frame: &mut Frame, area: Rect) {
 
     let snoozed =
         if agenda.snoozed.is_empty() { String::new() } else { format!(" · {} snoozed", agenda.snoozed.len()) };
-    let elsewhere = match snapshot.waiting_elsewhere() {
-        0 => String::new(),
-        waiting => format!(" · {waiting} more in other projects (P)"),
+    let title = match snapshot.focus.project() {
+        _ if is_welcome => "Welcome".into(),
+        Some(project) => format!("Waiting for you in {}", project.id),
+        None => "Waiting for you".into(),
     };
-    let inner = panel(
-        frame,
-        theme,
-        above,
-        &format!("{}{snoozed}{elsewhere}", if is_welcome { "Welcome" } else { "Waiting for you" }),
-        Emphasis::when(focus == WAITING),
-    );
+    let inner = panel(frame, theme, above, &format!("{title}{snoozed}"), Emphasis::when(focus == WAITING));
     let [words, rows] =
         Layout::vertical([Constraint::Length(top - agenda.items.len() as u16), Constraint::Fill(1)]).areas(inner);
     idle.draw(frame, theme, words, 0..0);
@@ -50,17 +46,18 @@ pub fn draw(tab: &TodayTab, context: &Context, frame: &mut Frame, area: Rect) {
         vec![item_row(context, &agenda.items[at], width)]
     });
 
+    let left = draw_projects(tab, context, frame, left);
     let height = if points.is_empty() { 0 } else { (2 * points.len() as u16 + 2).min(left.height / 2) };
     let [middle, left] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(left);
     let inner = panel(frame, theme, middle, "Pick up here", Emphasis::when(focus == POINTS));
     lists[POINTS].draw(frame, theme, inner, Emphasis::when(focus == POINTS), 2, |at, width| {
-        let point = &points[at];
+        let point = points[at];
         let name = Line::from(vec![
             text(point.project.as_deref().unwrap_or("notes"), Style::new()),
-            text(format!("  {}", crate::text::note::stem(&point.note.path)), theme.muted),
+            text(format!("  {}", short_name(&point.note.path)), theme.muted),
         ]);
         let more = if point.steps.len() > 1 { format!("+{}", point.steps.len() - 1) } else { String::new() };
-        let step = Line::from(vec![text("  → ", theme.accent), text(&point.steps[0], Style::new())]);
+        let step = Line::from(vec![text("  → ", theme.accent), text(plain::line(&point.steps[0]), Style::new())]);
         vec![
             spread(name, text(snapshot.store.clock.ago(point.at), theme.muted), width),
             spread(step, text(more, theme.muted), width),
@@ -71,14 +68,14 @@ pub fn draw(tab: &TodayTab, context: &Context, frame: &mut Frame, area: Rect) {
         panel(frame, theme, left, "Recent notes", Emphasis::when(focus == RECENT && !snapshot.recent.is_empty()));
     lists[RECENT].draw(frame, theme, inner, Emphasis::when(focus == RECENT), 1, |at, width| {
         let entry = &snapshot.recent[at];
-        let name = if crate::text::note::is_index(&entry.id.path) {
-            snapshot.store.label(&entry.id)
-        } else {
-            entry.meta.name.clone()
-        };
-        let mut line = spread(text(name, Style::new()).into(), text("", Style::new()), (width / 2).min(48));
-        line.push_span(text(format!("  {}", entry.meta.description), theme.muted));
-        vec![spread(line, text(snapshot.store.clock.ago(entry.stamp.modified()), theme.muted), width)]
+        let project = snapshot.store.project_of(&entry.id).filter(|_| snapshot.focus.project().is_none());
+        let name = Line::from(vec![
+            text(project.map(|project| format!("{project} ")).unwrap_or_default(), theme.accent),
+            text(short_name(&entry.id.path), Style::new()),
+        ]);
+        let mut line = spread(name, text("", Style::new()), (width / 2).min(40));
+        line.push_span(text(format!("  {}", plain::line(&entry.meta.description)), theme.muted));
+        vec![spread(line, text(snapshot.store.clock.age(entry.stamp.modified()), theme.muted), width)]
     });
     if snapshot.recent.is_empty() && context.can_browse {
         explain(frame, theme, inner, &["No notes yet.", "Press + to write one, or d for the demo."]);
@@ -86,6 +83,24 @@ pub fn draw(tab: &TodayTab, context: &Context, frame: &mut Frame, area: Rect) {
     if side > 0 {
         side::draw(context, frame, right);
     }
+}
+
+/// Returns the room that is left below.
+fn draw_projects(tab: &TodayTab, context: &Context, frame: &mut Frame, area: Rect) -> Rect {
+    let (theme, needy) = (&context.theme, projects::needy(context));
+    let height = if needy.is_empty() { 0 } else { (needy.len() as u16 + 2).min(area.height * 3 / 5) };
+    let [own, rest] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
+    let noun = if context.snapshot.focus.project().is_some() { "other project" } else { "project" };
+    let emphasis = Emphasis::when(tab.focus() == PROJECTS);
+    let inner = panel(frame, theme, own, &format!("In {}", count(needy.len(), noun)), emphasis);
+    tab.lists[PROJECTS].draw(frame, theme, inner, emphasis, 1, |at, width| {
+        let line = |one: &projects::Needy| {
+            let what = text(one.describe(), if one.lost_rules > 0 { theme.bad } else { theme.muted });
+            spread(text(&one.project.id, Style::new()).into(), what, width)
+        };
+        Vec::from_iter(needy.get(at).map(line))
+    });
+    rest
 }
 
 fn item_row(context: &Context, item: &Item, width: usize) -> Line<'static> {
@@ -96,8 +111,8 @@ fn item_row(context: &Context, item: &Item, width: usize) -> Line<'static> {
         Urgency::Low => (theme.muted, theme.muted),
     };
     spread(
-        Line::from(vec![text(format!("{:<10}", item.kind), kind), text(&item.title, Style::new())]),
-        text(&item.detail, detail),
+        Line::from(vec![text(format!("{:<10}", item.kind), kind), text(plain::line(&item.title), Style::new())]),
+        text(plain::line(&item.detail), detail),
         width,
     )
 }

@@ -1,12 +1,14 @@
-//! Today: what waits, where to pick up, and the latest notes, as three lists that one selection moves through.
+//! Today: what waits here, the other projects that need something, where to pick up, and the latest notes, as four
+//! lists that one selection moves through.
 //!
 //! This file holds the state, `actions` has the keys, `draw` the lists, and `side` the gauges beside them.
 
 mod actions;
 mod draw;
+mod projects;
 mod side;
 
-use std::convert::Infallible;
+use std::collections::HashSet;
 
 use ratatui::{Frame, layout::Rect};
 
@@ -24,6 +26,8 @@ use crate::{
     tui::{
         command::{Command, Destination, Flow, ShellRequest, TabId},
         context::Context,
+        focus::Focus,
+        jobs::Lane,
         keys::{Binding, Motion, Navigation, Pointer},
         snapshot::{Snapshot, Touches},
         tab::{Tab, TabView, WaitsFor},
@@ -33,13 +37,18 @@ use crate::{
 
 const MAX_POINTS: usize = 3;
 const WAITING: usize = 0;
-const POINTS: usize = 1;
-const RECENT: usize = 2;
+const PROJECTS: usize = 1;
+const POINTS: usize = 2;
+const RECENT: usize = 3;
+
+pub enum Message {
+    Switch(Focus),
+}
 
 #[derive(Default)]
 pub struct TodayTab {
     /// From the top of the screen down.
-    lists: [List; 3],
+    lists: [List; 4],
     /// The list that the person moved to, if they did.
     chosen: usize,
 }
@@ -67,12 +76,19 @@ impl TodayTab {
     }
 
     fn resume_point<'a>(&self, context: &'a Context) -> Option<&'a Point> {
-        points(context).get(self.selected(POINTS)?)
+        points(context).get(self.selected(POINTS)?).copied()
     }
 
-    fn open_selected(&self, context: &Context) -> Command<Infallible> {
+    fn open_selected(&self, context: &Context) -> Command<Message> {
         if let Some(item) = self.item(context) {
             return Command::open(Destination::Waiting(item.place));
+        }
+        if let Some(project) =
+            self.selected(PROJECTS).and_then(|at| Some(projects::needy(context).get(at)?.project.clone()))
+        {
+            return Command::read(Lane::Read, move |snapshot| {
+                Ok(Message::Switch(Focus::on(&project, &snapshot.store)))
+            });
         }
         match self.selected_note(context) {
             Some(note) => Command::open_note(note, self.resume_point(context).map(|point| point.line)),
@@ -94,18 +110,21 @@ impl TodayTab {
     }
 }
 
-fn points(context: &Context) -> &[Point] {
-    context.review.as_ref().map_or(&[], |review| &review.next[..review.next.len().min(MAX_POINTS)])
+/// Each note once.
+fn points(context: &Context) -> Vec<&Point> {
+    let mut seen = HashSet::new();
+    let all = context.review.iter().flat_map(|review| &review.next);
+    all.filter(|point| point.is_current && seen.insert(&point.note)).take(MAX_POINTS).collect()
 }
 
-fn snooze(item: Item) -> Command<Infallible> {
+fn snooze(item: Item) -> Command<Message> {
     Command::write_and_say(Touches::Status, move |Snapshot { store, .. }| {
         let until = store.clock.date(agenda::snooze(store, &item, SNOOZE_DAYS)?);
         Ok(format!("Snoozed until {until}, or until it grows. Press Z to show it again."))
     })
 }
 
-fn wake(snoozed: Vec<Item>) -> Command<Infallible> {
+fn wake(snoozed: Vec<Item>) -> Command<Message> {
     Command::write_and_say(Touches::Status, move |snapshot| {
         for item in &snoozed {
             agenda::snooze(&snapshot.store, item, 0)?;
@@ -116,24 +135,25 @@ fn wake(snoozed: Vec<Item>) -> Command<Infallible> {
 
 impl Tab for TodayTab {
     type Action = Action;
-    type Message = Infallible;
+    type Message = Message;
 
     const NAME: &str = "Today";
     const DIGIT: &str = "1";
     const KEYS: &[Binding<Action>] = actions::KEYS;
 
-    fn refresh(&mut self, context: &Context) -> Command<Infallible> {
+    fn refresh(&mut self, context: &Context) -> Command<Message> {
         self.lists[WAITING].resize(context.agenda.items.len());
+        self.lists[PROJECTS].resize(projects::needy(context).len());
         self.lists[POINTS].resize(points(context).len());
         self.lists[RECENT].resize(context.snapshot.recent.len());
         Command::None
     }
 
-    fn review_changed(&mut self, context: &Context) -> Command<Infallible> {
+    fn review_changed(&mut self, context: &Context) -> Command<Message> {
         self.refresh(context)
     }
 
-    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command<Infallible>> {
+    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command<Message>> {
         Some(Command::start(match to {
             Destination::Waiting(Place::Stranded(at)) => Flow::SettleStranded(*at),
             Destination::Waiting(Place::Promotion(at)) => {
@@ -143,7 +163,7 @@ impl Tab for TodayTab {
         }))
     }
 
-    fn perform(&mut self, action: Action, context: &Context) -> Command<Infallible> {
+    fn perform(&mut self, action: Action, context: &Context) -> Command<Message> {
         match action {
             Action::Open => self.open_selected(context),
             Action::Walk => ShellRequest::Walk.into(),
@@ -156,7 +176,7 @@ impl Tab for TodayTab {
         }
     }
 
-    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command<Infallible> {
+    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command<Message> {
         match navigation {
             Navigation::Move(motion) => self.go(motion),
             Navigation::Right => return self.open_selected(context),
@@ -165,8 +185,8 @@ impl Tab for TodayTab {
         Command::None
     }
 
-    fn point(&mut self, pointer: Pointer, context: &Context) -> Command<Infallible> {
-        for list in [WAITING, POINTS, RECENT] {
+    fn point(&mut self, pointer: Pointer, context: &Context) -> Command<Message> {
+        for list in [WAITING, PROJECTS, POINTS, RECENT] {
             if let Some(was_selected) = self.lists[list].point(pointer) {
                 let had_focus = self.focus() == list;
                 self.chosen = list;
@@ -176,8 +196,10 @@ impl Tab for TodayTab {
         Command::None
     }
 
-    fn receive(&mut self, message: Infallible, _: &Context) -> Command<Infallible> {
-        match message {}
+    fn receive(&mut self, message: Message, _: &Context) -> Command<Message> {
+        let Message::Switch(focus) = message;
+        self.chosen = WAITING;
+        ShellRequest::Focus(focus).into()
     }
 
     fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {

@@ -9,6 +9,7 @@ use ratatui::{
 use crate::{
     agents::claude::load,
     ops::wash::gauge::Gauged,
+    store::RootKind,
     sys::display::{count, grouped},
     tui::{
         context::Context,
@@ -50,7 +51,8 @@ pub fn draw(context: &Context, frame: &mut Frame, area: Rect) {
 /// A file's cost and, for an index, how near it is to the limit.
 fn gauge_rows(context: &Context, file: &Gauged, width: usize) -> Vec<Row> {
     let (theme, cost) = (&context.theme, file.cost);
-    let name = context.store().label(&file.note);
+    let is_global = context.store().root(&file.note.root).is_ok_and(|root| root.kind == RootKind::Global);
+    let name = format!("{}{}", if is_global { "global " } else { "" }, file.note.path);
     let fat = if cost.fat_tokens * 20 > cost.tokens {
         format!(", {}% fat", cost.fat_tokens * 100 / cost.tokens)
     } else {

@@ -1,0 +1,69 @@
+//! Why a note scores what it does: in two lines under the preview, and in full for a newcomer.
+
+use ratatui::style::Style;
+
+use crate::{
+    search::{Explanation, Part},
+    sys::display::{clip, count},
+    tui::{
+        theme::Theme,
+        view::{Row, bar, text},
+    },
+};
+
+const LABEL_WIDTH: usize = 18;
+const BAR_WIDTH: usize = 30;
+
+/// The parts, the largest first.
+pub fn strip(theme: &Theme, explanation: &Explanation) -> Row {
+    let mut parts: Vec<_> = explanation.parts.iter().collect();
+    parts.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let pieces = parts.into_iter().flat_map(|part| {
+        let style = if part.term.is_some() { Style::new().bold() } else { Style::new() };
+        [text(&part.label, style), text(format!(" {:.1}  ", part.score), theme.accent)]
+    });
+    Row::new(pieces)
+}
+
+pub fn in_full(theme: &Theme, explanation: &Explanation) -> Vec<Row> {
+    let largest = explanation.parts.iter().map(|part| part.score).fold(0.0, f64::max);
+    let (words, others): (Vec<_>, Vec<_>) = explanation.parts.iter().partition(|part| part.term.is_some());
+    let sections = [
+        ("Your words. A rare word counts for more, as does one in the name or description.", words),
+        ("What else speaks for this note.", others),
+    ];
+    let mut rows = Vec::new();
+    for (title, parts) in sections.into_iter().filter(|(_, parts)| !parts.is_empty()) {
+        rows.push(Row::new([text(title, theme.heading)]));
+        for part in parts {
+            let label = text(clip(&part.label, LABEL_WIDTH), Style::new().bold());
+            let score = format!("{:1$} {2:>5.2} ", "", LABEL_WIDTH.saturating_sub(label.width()), part.score);
+            rows.push(Row::new([
+                label,
+                text(score, Style::new()),
+                text(bar(part.score / largest, BAR_WIDTH), theme.accent),
+            ]));
+            rows.extend(
+                reason(part).map(|reason| Row::new([text(reason, theme.muted)]).after(text("  ", theme.muted))),
+            );
+        }
+        rows.push(Row::default());
+    }
+    if !explanation.unmatched.is_empty() {
+        rows.push(Row::new([
+            text("Not in this note: ", theme.warn),
+            text(explanation.unmatched.join(", "), Style::new()),
+        ]));
+    }
+    rows.push(Row::new([text("The parts add up to the score. Only the order of scores matters.", theme.muted)]));
+    rows
+}
+
+fn reason(part: &Part) -> Option<String> {
+    let Some(term) = &part.term else { return part.details().pop() };
+    let places = term.fields.iter().map(|field| match field.frequency {
+        1 => format!("once in the {}", field.field.name()),
+        times => format!("{times} times in the {}", field.field.name()),
+    });
+    Some(format!("{}; it is in {}", Vec::from_iter(places).join(", "), count(term.notes, "note")))
+}

@@ -1,0 +1,46 @@
+//! A note's frontmatter as a few tidy lines above its text.
+
+use ratatui::style::Style;
+
+use super::{pager::Row, spans::text};
+use crate::{
+    sys::display::one_line,
+    text::note::{Note, frontmatter::HeaderField, plain},
+    tui::theme::Theme,
+};
+
+/// Each field that has a value, those under `metadata:` and the like included.
+fn flattened(fields: &[HeaderField]) -> Vec<(&str, Vec<String>)> {
+    let mut all = Vec::new();
+    for field in fields {
+        let values: Vec<_> =
+            field.values.iter().map(|value| one_line(&value.text)).filter(|value| !value.is_empty()).collect();
+        if !values.is_empty() {
+            all.push((field.key.as_str(), values));
+        }
+        all.extend(flattened(&field.children));
+    }
+    all
+}
+
+pub fn rows(theme: &Theme, note: &Note) -> Vec<Row> {
+    let (mut title, mut description, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    for (key, values) in flattened(&note.frontmatter.entries) {
+        match key {
+            "name" => title.insert(0, text(values.join(", ") + "  ", Style::new().bold())),
+            "type" => title.push(text(values.join(", ") + "  ", theme.accent)),
+            "tags" => {
+                title.extend(values.iter().map(|tag| text(format!("#{} ", tag.trim_start_matches('#')), theme.code)))
+            }
+            "description" => description.push(text(plain::line(&values.join(", ")), Style::new().italic())),
+            _ => others.extend([text(format!("{key} "), theme.muted), text(values.join(", ") + "   ", Style::new())]),
+        }
+    }
+    let loose = note.frontmatter.loose.lines().map(|line| vec![text(line, theme.muted)]);
+    let lines = [title, description, others].into_iter().chain(loose).filter(|spans| !spans.is_empty());
+    lines.map(|spans| Row { source: 1, hang: Some(vec![bar(theme)]), ..Row::new(spans).after(bar(theme)) }).collect()
+}
+
+fn bar(theme: &Theme) -> ratatui::text::Span<'static> {
+    text("┃ ", theme.border)
+}
