@@ -6,6 +6,7 @@ use super::{
     edits::Transcripts,
     hook::HookProtocol,
     loader::Loader,
+    settings::Wiring,
     setup::{Connection, Program},
     visits::{Visit, VisitCache},
 };
@@ -43,6 +44,8 @@ pub struct Agent {
     pub setup: Option<fn(&Paths, &Program) -> Connection>,
     /// How it talks to our hooks.
     pub hooks: Option<HookProtocol>,
+    /// Where `hooks install` puts them.
+    pub wiring: Option<Wiring>,
     /// How to learn which edits it made.
     pub transcripts: Option<Transcripts>,
 }
@@ -64,6 +67,7 @@ impl Agent {
         has_size_limit: false,
         setup: None,
         hooks: None,
+        wiring: None,
         transcripts: None,
     };
 }

@@ -118,7 +118,7 @@ pub(super) fn read_lines(file: &Path, words: &[&str], mut take: impl FnMut(&mut 
 /// A message's content, which is a string or a list of blocks.
 pub(super) fn text_in(content: &Value) -> String {
     let blocks = content.as_array().into_iter().flatten();
-    let blocks = blocks.filter(|block| block.get("type").is_none_or(|kind| kind == "text"));
+    let blocks = blocks.filter(|block| block.get("type").is_none_or(|kind| kind == "text" || kind == "Text"));
     let blocks = blocks.filter_map(|block| block["text"].as_str());
     content.as_str().into_iter().chain(blocks).collect::<Vec<_>>().join("\n")
 }

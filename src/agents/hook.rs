@@ -1,8 +1,11 @@
 //! Our hooks, and what they are told, in terms that belong to no one agent.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+
+use super::transcript::Step;
+use crate::sys::paths::Paths;
 
 /// Seconds that an agent gives a hook. A hook gives up by itself a second earlier.
 pub const TIMEOUT_SECONDS: u64 = 5;
@@ -51,6 +54,10 @@ pub struct HookProtocol {
     pub loads_memory: bool,
     /// The observer can read its transcripts.
     pub is_observable: bool,
+    /// A conversation's transcript, for an agent that does not tell every hook.
+    pub transcript_of: fn(&Paths, &str) -> Option<PathBuf>,
+    /// Reads a line of its transcripts, unless those are laid out as Claude Code's are.
+    pub steps_in: Option<fn(&Value) -> Vec<Step>>,
 }
 
 /// What a hook was told.
@@ -84,8 +91,8 @@ pub enum ToolKind {
 
 pub struct ToolCall<'a> {
     pub kind: ToolKind,
-    /// The file that it was about.
-    pub path: Option<&'a str>,
+    /// The files that it was about.
+    pub paths: Vec<&'a str>,
     /// The shell's command line, or nothing.
     pub command: &'a str,
     /// The file's text before an edit, if the agent sent it.
@@ -94,10 +101,19 @@ pub struct ToolCall<'a> {
     pub lines_removed: usize,
 }
 
+impl<'a> ToolCall<'a> {
+    /// Of the arguments that most agents name alike.
+    pub(super) fn new(kind: ToolKind, input: &'a Value) -> Self {
+        let paths = ["file_path", "notebook_path", "path"].iter().find_map(|name| input[name].as_str());
+        let command = input["command"].as_str().unwrap_or_default();
+        Self { kind, paths: Vec::from_iter(paths), command, original: None, lines_added: 0, lines_removed: 0 }
+    }
+}
+
 impl HookEvent<'_> {
     /// The file that a tool has just changed.
     pub fn edited_file(&self) -> Option<&str> {
-        self.tool.as_ref().filter(|tool| tool.kind == ToolKind::Edit)?.path
+        self.tool.as_ref().filter(|tool| tool.kind == ToolKind::Edit)?.paths.first().copied()
     }
 }
 

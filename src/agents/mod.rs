@@ -3,8 +3,8 @@
 //! Each agent is one folder that defines an [`Agent`], and one row of [`AGENTS`]. Discovery, `brain context`, the hooks
 //! and the installer's summary all read that table, so a new agent needs no change elsewhere. `edits`, `hook`, `setup` and
 //! `visits` hold the types that the folders fill in. An agent's `load` function fills a `loader`, and the result is an
-//! [`AgentContext`], the one model of what is loaded. Only Claude Code's settings are edited for the person, and only
-//! its transcripts are archived, so the operations that do those two things name [`claude`] directly.
+//! [`AgentContext`], the one model of what is loaded. `settings` edits our entries in an agent's settings, and
+//! `transcript` decides what is kept of a conversation.
 
 mod agent;
 pub mod claude;
@@ -17,7 +17,9 @@ mod gemini;
 pub mod hook;
 mod loader;
 mod opencode;
+pub mod settings;
 pub mod setup;
+pub mod transcript;
 mod visits;
 
 use self::loader::{Loader, files_below};
@@ -40,6 +42,11 @@ pub const SCOPE_KEYS: [&str; 3] = ["paths", "applyTo", "globs"];
 
 /// Several agents set this beside, or in place of, a variable of their own.
 const SHARED_VARIABLE: &str = "AI_AGENT";
+
+/// Those whose settings `hooks install` edits.
+pub fn wirable() -> impl Iterator<Item = &'static Agent> {
+    AGENTS.iter().copied().filter(|agent| agent.wiring.is_some())
+}
 
 /// The agent with this id or alias.
 pub fn named(name: &str) -> Option<&'static Agent> {

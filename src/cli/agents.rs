@@ -8,7 +8,7 @@ use super::{
     output::{Output, Page, Tone::*},
 };
 use crate::{
-    agents::{Agent, claude},
+    agents::Agent,
     hooks,
     hooks::Format,
     ops::{
@@ -39,11 +39,12 @@ const MAX_LISTED: usize = 15;
 pub fn perform(store: &Store, out: Output, command: Agents) -> Result<Exit> {
     match command {
         Agents::Hooks { action: None, tool } => print_instructions(store, out, tool),
-        Agents::Hooks { action: Some(Hooks::Install { yes }), tool } if tool.id == claude::AGENT.id => {
-            rewire(store, out, SettingsPlan::add(store, SettingsPart::ALL)?, yes)
+        Agents::Hooks { action: Some(Hooks::Install { yes, no_statusline }), tool } => {
+            let declined = Vec::from_iter(no_statusline.then_some(SettingsPart::StatusLine));
+            rewire(store, out, SettingsPlan::install(store, tool, &declined)?, yes)
         }
-        Agents::Hooks { action: Some(Hooks::Uninstall { yes }), tool } if tool.id == claude::AGENT.id => {
-            rewire(store, out, SettingsPlan::uninstall(&store.paths)?, yes)
+        Agents::Hooks { action: Some(Hooks::Uninstall { yes }), tool } => {
+            rewire(store, out, SettingsPlan::uninstall(&store.paths, tool)?, yes)
         }
         Agents::Tend { action: Some(action), .. } => match action {
             Tend::Enable { .. } => show_tending(out, &tend::enable(store)?),
@@ -62,11 +63,9 @@ pub fn perform(store: &Store, out: Output, command: Agents) -> Result<Exit> {
         Agents::Audit { recover: false } => show_audit(store, out, &AuditReport::of(store)),
         Agents::Credit => credit(store, out),
         Agents::Utility => utility(store, out),
-        Agents::Hooks { .. } | Agents::Mcp | Agents::Statusline | Agents::Capsule { .. } => Err(Error::new(
-            Code::Usage,
-            "only Claude Code's settings are installed for you",
-            "Print another tool's with `brain hooks --tool cursor`, codex or gemini.",
-        )),
+        Agents::Hooks { .. } | Agents::Mcp | Agents::Statusline | Agents::Capsule { .. } => {
+            Err(Error::new(Code::Usage, "that command is for an editor to run", "See `brain hooks --help`."))
+        }
     }
 }
 
@@ -86,22 +85,25 @@ fn print_instructions(store: &Store, out: Output, agent: &Agent) -> Result<Exit>
 }
 
 fn rewire(store: &Store, out: Output, plan: SettingsPlan, yes: bool) -> Result<Exit> {
-    let file = store.paths.tilde(&plan.file);
-    if plan.changed {
-        if !out.json {
-            output::tell(|page| page.diff(&plan.diff));
+    let files = plan.files(&store.paths);
+    if plan.changes_anything() {
+        for change in plan.changes().filter(|_| !out.json) {
+            output::tell(|page| page.line(Strong, store.paths.tilde(&change.file)).diff(&change.diff));
         }
-        out.confirm(yes, &format!("Make this change to {file}?"))?;
+        out.confirm(yes, &format!("Make this change to {files}?"))?;
     }
     let done = install::rewire(store, plan)?;
     out.show(&done, |page| {
-        if done.changed {
-            page.say(format!("Changed {file}. It applies from the next conversation."));
+        if done.changes_anything() {
+            page.say(format!("Changed {files}. It applies from the next conversation."));
         } else {
-            page.say(format!("{file} needs no change."));
+            page.say(format!("{files} needs no change."));
         }
-        if let Some(backup) = &done.backup {
+        for backup in done.changes().flat_map(|change| &change.backup) {
             page.line(Muted, format!("The old version is in {}.", store.paths.tilde(backup)));
+        }
+        if let Some(step) = done.next_step {
+            page.line(Warn, step);
         }
     })
 }

@@ -102,7 +102,7 @@ fn install(store: &Store, out: Output, args: args::Install) -> Result<Exit> {
             page.say(format!("{agent} has the closed loop: it is briefed, and its conversations are archived."));
         }
         let on_demand = installed.on_demand.join(", ");
-        page.say(format!("On demand only, once set up with `brain hooks --tool NAME`: {on_demand}."));
+        page.say(format!("Not connected: {on_demand}. See `brain hooks install --tool NAME`."));
         for remark in &installed.remarks {
             page.line(Warn, remark);
         }

@@ -60,7 +60,8 @@ fn print_hit(page: &mut Page, store: &Store, hit: &Hit) {
     if hit.passages.as_ref().is_some_and(Vec::is_empty) {
         return;
     }
-    page.put(Accent, format!("{:>6.2}  ", hit.score)).put(Strong, store.label(&hit.note));
+    let score = if hit.score > 0.0 { format!("{:.2}", hit.score) } else { String::new() };
+    page.put(Accent, format!("{score:>6}  ")).put(Strong, store.label(&hit.note));
     if hit.passages.is_none() {
         let section = hit.snippet.section.as_ref().map(|section| format!(" › {section}"));
         page.put(Muted, format!(":{}", hit.snippet.line)).put(Plain, section.unwrap_or_default());
@@ -69,6 +70,9 @@ fn print_hit(page: &mut Page, store: &Store, hit: &Hit) {
         page.put(Muted, format!("  {}", kind.name()));
     }
     page.line(Muted, format!("  {}", hit.usage.words()));
+    if let Some(pointer) = &hit.pointer {
+        page.put(Muted, format!("        {}:{}  ", pointer.path, pointer.line)).say(&pointer.text);
+    }
     if let Some(passages) = &hit.passages {
         for passage in passages {
             for (line, number) in passage.text.lines().zip(passage.start_line..) {

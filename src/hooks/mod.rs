@@ -25,7 +25,10 @@ use crate::{
     },
     checks::secrets::Outgoing,
     llm::OWN_CALL,
-    ops::{connect::probe::PROBE, hook},
+    ops::{
+        connect::probe::{self, PROBE},
+        hook,
+    },
     store::{Setup, activity::hook_runs::HookRun},
     sys::{
         error::{Code, Error, Result},
@@ -62,17 +65,21 @@ pub struct Invocation {
     trunk: Option<PathBuf>,
     agent: Option<&'static Agent>,
     wants_json: bool,
+    /// The plugin runs it, and has to leave the work to an installed hook.
+    is_from_plugin: bool,
 }
 
 impl Invocation {
     /// `None` if the arguments are some other command's.
     pub fn parse(mut args: impl Iterator<Item = OsString>) -> Option<Self> {
-        let mut invocation = Self { entry: EntryPoint::UnknownHook, trunk: None, agent: None, wants_json: false };
+        let mut invocation =
+            Self { entry: EntryPoint::UnknownHook, trunk: None, agent: None, wants_json: false, is_from_plugin: false };
         let mut words = Vec::new();
         while let Some(arg) = args.next() {
             match &*arg.to_string_lossy() {
                 "--help" | "-h" => return None,
                 "--json" => invocation.wants_json = true,
+                "--plugin" => invocation.is_from_plugin = true,
                 "--trunk" => invocation.trunk = args.next().map(PathBuf::from),
                 "--tool" => invocation.agent = args.next().and_then(|name| agents::named(name.to_str()?)),
                 flag if let Some(dir) = flag.strip_prefix("--trunk=") => invocation.trunk = Some(dir.into()),
@@ -99,11 +106,11 @@ impl Invocation {
         let _span = tracing::info_span!("hook", name).entered();
         let Some(setup) = Setup::from_env(self.trunk.clone()).or_log("read the environment") else { return };
         let setup = setup.for_agent();
-        let (paths, clock) = (setup.paths.clone(), setup.clock);
+        let (paths, clock, agent) = (setup.paths.clone(), setup.clock, self.agent());
         let record = move |error: Option<String>| {
             let milliseconds = start.elapsed().as_millis() as u64;
             tracing::info!(name, milliseconds, failed = error.is_some(), "the hook ended");
-            HookRun { at: clock.now(), milliseconds, error }.record(&paths, name);
+            HookRun { at: clock.now(), milliseconds, error }.record(&paths, &probe::run_name(agent, name));
         };
         let record_timeout = record.clone();
         process::exit_after(Duration::from_secs(TIMEOUT_SECONDS - 1), move || {
@@ -112,6 +119,10 @@ impl Invocation {
         if let Err(error) = panics::contain(|| self.perform(setup, &record)) {
             record(Some(error.message));
         }
+    }
+
+    fn agent(&self) -> &'static Agent {
+        self.agent.unwrap_or(&claude::AGENT)
     }
 
     /// `record` is told how a hook ended, if it did its work.
@@ -128,6 +139,9 @@ impl Invocation {
             EntryPoint::UnknownHook => tracing::debug!("silent: this version has no such hook"),
             EntryPoint::Hook(_) if variable(OWN_CALL).is_some() => {
                 tracing::debug!("silent: the conversation is one of our own model calls");
+            }
+            EntryPoint::Hook(hook) if self.is_from_plugin && probe::is_installed(&setup.paths, self.agent(), hook) => {
+                tracing::debug!("silent: the same hook is installed in the settings");
             }
             EntryPoint::Hook(hook) => {
                 let outcome = self.answer(hook, setup);

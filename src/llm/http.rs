@@ -75,6 +75,10 @@ impl Endpoint {
         match dialect {
             Dialect::Current => {
                 body["max_completion_tokens"] = json!(max_tokens);
+                // Local servers ignore that name without a word, and hosted ones may refuse the older.
+                if net::is_loopback(&self.base) || self.base.starts_with("http://") {
+                    body["max_tokens"] = json!(max_tokens);
+                }
                 body["response_format"] = json!({ "type": "json_schema", "json_schema": { "name": "answer", "strict": true, "schema": schema } });
             }
             Dialect::Older => {

@@ -31,8 +31,8 @@ use crate::{
     text::note::NoteId,
 };
 
-/// A client cuts a tool's output at 25,000 tokens.
-const MAX_TEXT: usize = 60_000;
+/// In bytes. From about 50,000, Claude Code shows the model a short preview and a file in place of a result.
+const MAX_RESULT: usize = 45_000;
 
 fn content(result: &Outgoing<Value>) -> ContentBlock {
     ContentBlock::text(result.to_string())
@@ -104,7 +104,7 @@ impl ServerHandler for Server {
             Err(error) => serde_json::to_value(ErrorReport { error: &error }).unwrap_or_default(),
         };
         let masker = store.map(|store| store.secrets_of(&notes_named(&store, &result))).unwrap_or_default();
-        let content = vec![content(&masker.release_json(result, MAX_TEXT))];
+        let content = vec![content(&masker.release_json(result, MAX_RESULT).within(MAX_RESULT))];
         Ok(if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
     }
 }

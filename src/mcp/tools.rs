@@ -2,7 +2,7 @@
 //! the descriptions that a model reads.
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::spec::{Tool, ToolSpec};
 use crate::{
@@ -76,16 +76,41 @@ struct ShowArguments {
     /// A name, a path or ROOT:path
     #[serde(alias = "name", alias = "path")]
     note: String,
+    /// For a long note: the `next_line` of the last result
+    from_line: Option<usize>,
+}
+
+/// Bytes of a note's body in one result.
+const PAGE: usize = 32_000;
+
+#[derive(Serialize)]
+struct NotePage {
+    #[serde(flatten)]
+    view: NoteView,
+    /// The line of the body at which the next page starts, if this is not the last.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_line: Option<usize>,
 }
 
 impl Tool for ShowArguments {
     const NAME: &str = "show";
-    const ABOUT: &str = "Read one note, with its links and its sha256.";
+    const ABOUT: &str = "Read one note, with its links and its sha256. A long one comes in pages.";
     const WRITES: bool = false;
-    type Report = NoteView;
+    type Report = NotePage;
 
-    fn run(self, store: &Store) -> Result<NoteView> {
-        scoped::show(store, &self.note)
+    fn run(self, store: &Store) -> Result<NotePage> {
+        let view = scoped::show(store, &self.note)?;
+        let (mut body, mut next_line) = (String::new(), None);
+        for (line, number) in
+            view.body.split_inclusive('\n').zip(1..).skip(self.from_line.unwrap_or(1).saturating_sub(1))
+        {
+            if !body.is_empty() && body.len() + line.len() > PAGE {
+                next_line = Some(number);
+                break;
+            }
+            body += line;
+        }
+        Ok(NotePage { view: NoteView { body, ..view }, next_line })
     }
 }
 

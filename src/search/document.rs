@@ -58,8 +58,7 @@ pub struct Described<'a> {
     pub pieces: Vec<(Field, Cow<'a, str>)>,
     pub dates: Vec<Date>,
     pub tags: Vec<String>,
-    /// Of an index: each pointer's note and words.
-    pub pointers: Vec<(String, String)>,
+    pub pointers: Vec<indexes::Pointer>,
 }
 
 pub fn describe<'a>(root: usize, path: &'a str, note: &'a Note, stamp: Option<Stamp>) -> Described<'a> {

@@ -1,5 +1,7 @@
 //! What an index such as `MEMORY.md` gives to a search: its facts count for itself, and each pointer for its note.
 
+use serde::Serialize;
+
 use crate::text::note::{Frontmatter, Imports, LinkKind, Note, folder, is_markdown, links, resolve::join};
 
 /// Opens the term that holds a pointer's word, and parts that from the path of its note.
@@ -27,16 +29,31 @@ pub fn facts(index: &Note) -> Note {
     Note::parse(Vec::from_iter(std::iter::repeat_n("", header_lines).chain(body)).join("\n").into_bytes())
 }
 
-/// For each pointer, the path of its note and its words.
-pub fn pointers(path: &str, index: &Note) -> Vec<(String, String)> {
-    let read = |line: &str| {
+#[derive(Debug, Clone, Serialize)]
+pub struct Pointer {
+    /// Of the index, in the note's root.
+    pub path: String,
+    pub line: usize,
+    pub text: String,
+    /// The path of its note.
+    #[serde(skip)]
+    pub target: String,
+}
+
+pub fn pointers(path: &str, index: &Note) -> Vec<Pointer> {
+    let read = |(line, number): (&str, usize)| {
         let link = links::find(line, &Frontmatter::default(), Imports::Ignored).into_iter().next()?;
         let ending = if link.kind == LinkKind::Wiki && !is_markdown(&link.target) { ".md" } else { "" };
         let target = join(folder(path), &link.target)? + ending;
         // No term may hold a control character.
-        (!target.contains(char::is_control)).then(|| (target, line.to_owned()))
+        (!target.contains(char::is_control)).then(|| Pointer {
+            path: path.into(),
+            line: number,
+            text: line.into(),
+            target,
+        })
     };
-    index.body().lines().filter(|line| is_pointer(line)).filter_map(read).collect()
+    index.text().lines().zip(1..).filter(|(line, _)| is_pointer(line)).filter_map(read).collect()
 }
 
 /// The term under which an index holds one word of a pointer.

@@ -3,7 +3,9 @@
 use serde::Serialize;
 
 use super::{
-    Part, Passage, Search, WhyNot, indexes, passages,
+    Part, Passage, Search, WhyNot, indexes,
+    indexes::Pointer,
+    passages,
     ranking::Signal,
     snippet,
     snippet::{Finder, Snippet},
@@ -11,7 +13,7 @@ use super::{
 use crate::{
     checks::secrets::Masker,
     store::activity::{usage, usage::Use},
-    text::note::{Note, NoteId, NoteType, is_index, stem, words::Analysers},
+    text::note::{Note, NoteId, NoteType, is_index, plain, stem, words::Analysers},
 };
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -33,6 +35,9 @@ pub struct Hit {
     pub usage: Use,
     #[serde(flatten)]
     pub snippet: Snippet,
+    /// Its line in an index, if that has what the note itself lacks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pointer: Option<Pointer>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explain: Option<Explanation>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -94,6 +99,7 @@ impl Search<'_> {
                 kind: meta.kind,
                 score: self.scores[slot],
                 snippet: snippet::best(&mut finder, &note),
+                pointer: self.pointer_to(slot, &note),
                 explain: self.query.explain.then(|| self.explain(slot)),
                 passages: None,
             });
@@ -113,10 +119,33 @@ impl Search<'_> {
                 recalled.guessed.push(term.label.clone());
             }
         }
+        recalled.warnings.extend_from_slice(&self.syntax.warnings);
         recalled.filters.clone_from(&self.syntax.filters);
         recalled.warnings.extend(self.ranking.faults.iter().map(ToString::to_string));
         recalled.warnings.extend(self.query.semantic.as_ref().and_then(|semantic| semantic.gap(self.index)));
         recalled
+    }
+
+    fn pointer_to(&self, slot: usize, note: &Note) -> Option<Pointer> {
+        let (signals, own) = (self.signals.get(&slot)?, &self.index.documents[slot]);
+        let lacks_phrase = || self.syntax.phrases.iter().all(|phrase| !phrase.pattern.is_match(note.text()));
+        if signals[Signal::Pointer as usize] == 0.0 && !(signals[Signal::Phrase as usize] > 0.0 && lacks_phrase()) {
+            return None;
+        }
+        let is_seen =
+            |path| self.query.reach.as_ref().is_none_or(|scope| scope.sees(&self.store.roots[own.root], path));
+        let documents = self.index.documents.iter().enumerate();
+        let mut indexes = documents
+            .filter(|(_, document)| document.root == own.root && is_index(&document.path) && is_seen(&document.path));
+        indexes.find_map(|(at, document)| {
+            let mut index = self.index.read(self.store, at)?;
+            if self.query.masks_secrets {
+                index = Note::parse(Masker::default().mask_keeping_lines(index.text()).into());
+            }
+            let pointer =
+                indexes::pointers(&document.path, &index).into_iter().find(|pointer| pointer.target == own.path)?;
+            Some(Pointer { text: plain::line(&pointer.text), ..pointer })
+        })
     }
 
     /// The words' parts, largest first, and then the signals'.
@@ -127,7 +156,9 @@ impl Search<'_> {
         for term in &self.scorer.terms {
             match self.scorer.explain(term, slot) {
                 Some(part) if words_count => explanation.parts.push(part),
-                None if term.is_typed() && !term.is_minor => explanation.unmatched.push(term.label.clone()),
+                None if term.is_typed() && !term.is_minor && !term.pointed.contains(&slot) => {
+                    explanation.unmatched.push(term.label.clone())
+                }
                 _ => {}
             }
         }

@@ -26,6 +26,7 @@ pub struct Syntax {
     pub phrases: Vec<Phrase>,
     /// As they were typed.
     pub filters: Vec<String>,
+    pub warnings: Vec<String>,
     /// For each kind of filter, whether each slot passes one of that kind.
     passing: Vec<(String, Vec<bool>)>,
 }
@@ -46,12 +47,18 @@ impl Syntax {
             if let Some(quoted) = piece.get(1) {
                 syntax.phrases.extend(Phrase::new(quoted.as_str()).filter(|_| syntax.phrases.len() < MAX_PHRASES));
             } else if let Some((key, value)) = whole.as_str().split_once(':')
-                && ["project", "type", "tag", "path"].contains(&key)
+                && let Some(key) =
+                    ["project", "type", "tag", "path"].into_iter().find(|own| own.eq_ignore_ascii_case(key))
                 && !value.is_empty()
                 && tried < MAX_FILTERS
             {
                 tried += 1;
-                let Some(passing) = passing(store, index, query, key, value) else { continue };
+                let Some(passing) = passing(store, index, query, key, value) else {
+                    syntax
+                        .warnings
+                        .push(format!("No note has that {key}, so `{}` was taken as words.", whole.as_str()));
+                    continue;
+                };
                 syntax.add_filter(key, passing);
                 syntax.filters.push(whole.as_str().to_owned());
                 syntax.words += &query.text[from..whole.start()];
@@ -135,7 +142,7 @@ impl Phrase {
         Some(Self { text: text.to_owned(), pattern: Regex::new(&pattern).ok()? })
     }
 
-    /// The wanted slots that hold it. Only those that have all its words are read.
+    /// The slots that hold it, or whose pointer does. Only wanted notes that have all its words are read.
     pub fn holders(&self, store: &Store, index: &Index, ranking: &Ranking, wanted: &[usize]) -> Vec<usize> {
         let mut words = terms::of(store, index, ranking, &self.text, &Query { is_rough: true, ..Query::default() });
         words.retain(|term| matches!(term.form, Form::Word | Form::Character));
@@ -148,6 +155,16 @@ impl Phrase {
             let note = if is_index(&index.documents[*slot].path) { indexes::facts(&note) } else { note };
             self.pattern.is_match(note.text())
         };
-        wanted.par_iter().copied().filter(|slot| present[*slot] >= words.len()).filter(holds).collect()
+        let mut holders: Vec<_> =
+            wanted.par_iter().copied().filter(|slot| present[*slot] >= words.len()).filter(holds).collect();
+        for (slot, document) in index.documents.iter().enumerate().filter(|(_, document)| is_index(&document.path)) {
+            let note = index.read(store, slot).filter(|note| self.pattern.is_match(note.text()));
+            let pointers = note.iter().flat_map(|note| indexes::pointers(&document.path, note));
+            let holding = pointers.filter(|pointer| self.pattern.is_match(&pointer.text));
+            holders.extend(holding.map(|pointer| index.follow(slot, &pointer.target)));
+        }
+        holders.sort_unstable();
+        holders.dedup();
+        holders
     }
 }

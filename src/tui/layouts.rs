@@ -27,6 +27,19 @@ pub fn latin(typed: char) -> char {
     }
 }
 
+pub fn is_cyrillic(typed: char) -> bool {
+    ('\u{400}'..='\u{4ff}').contains(&typed)
+}
+
+/// On a Cyrillic layout, the key for `/` and `?` types `.` and `,`.
+pub fn latin_punctuation(typed: char) -> char {
+    match typed {
+        '.' => '/',
+        ',' => '?',
+        other => other,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,9 +1,8 @@
 //! The whole loop with the real Claude Code CLI, against a scripted model. Opt-in: `BRAIN_TEST_CLIENTS` names its folder.
 
-use std::process::Stdio;
-
 use crate::{
     editor::*,
+    loops::client,
     run::*,
     server::{Received, Response, Server},
 };
@@ -53,10 +52,18 @@ fn converse(home: &mut Home, prompt: &str, script: Vec<Value>) -> String {
 }
 
 fn requests_of(home: &mut Home, prompt: &str, script: Vec<Value>) -> Vec<String> {
-    let (agent, claude) = (
-        Server::start(move |request, _| play(&script, request)),
-        std::env::var("BRAIN_TEST_CLIENTS").expect("set BRAIN_TEST_CLIENTS") + "/claude",
-    );
+    home.ok(&["hooks", "install", "--yes"]);
+    if !home.dir.join(".claude.json").exists() {
+        let output =
+            client(home, "claude").args(["mcp", "add", "--scope", "user", "brain", "--", BRAIN, "mcp"]).output();
+        assert!(output.unwrap().status.success());
+    }
+    ask(home, prompt, script)
+}
+
+/// Runs one conversation with the settings as they are.
+pub fn ask(home: &mut Home, prompt: &str, script: Vec<Value>) -> Vec<String> {
+    let agent = Server::start(move |request, _| play(&script, request));
     for (name, value) in [
         ("ANTHROPIC_BASE_URL", agent.url.as_str()),
         ("ANTHROPIC_API_KEY", "test"),
@@ -65,14 +72,11 @@ fn requests_of(home: &mut Home, prompt: &str, script: Vec<Value>) -> Vec<String>
     ] {
         home.set(name, value);
     }
-    home.ok(&["hooks", "install", "--yes"]);
-    let add_server = ["mcp", "add", "--scope", "user", "brain", "--", BRAIN, "mcp"];
-    let ask = ["-p", prompt, "--allowedTools", "Bash,Read,Write,mcp__brain__recall"];
-    let is_first = !home.dir.join(".claude.json").exists();
-    for args in is_first.then_some(&add_server[..]).into_iter().chain([&ask[..]]) {
-        let output = home.program(&claude).args(args).stdin(Stdio::null()).output().unwrap();
-        assert!(output.status.success(), "{output:?}");
-    }
+    let output = client(home, "claude")
+        .args(["-p", prompt, "--allowedTools", "Bash,Read,Write,mcp__brain__recall"])
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{output:?}");
     agent.received().into_iter().map(|request| request.body).collect()
 }
 

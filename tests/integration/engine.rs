@@ -50,7 +50,7 @@ impl Site {
         Self::new(&["--signers", "good.pub"])
     }
 
-    fn git(&self, args: &[&str]) {
+    pub fn git(&self, args: &[&str]) {
         self.home.git_in(&self.home.dir.join("source"), args);
     }
 
@@ -80,7 +80,7 @@ impl Site {
         ]);
     }
 
-    fn run(&self, args: &[&str], env: &[(&str, &str)]) -> Ran {
+    pub fn run(&self, args: &[&str], env: &[(&str, &str)]) -> Ran {
         let output = self
             .home
             .program(&self.first)
@@ -97,7 +97,7 @@ impl Site {
         }
     }
 
-    fn update(&self, code: i32, flag: &str) -> Value {
+    pub fn update(&self, code: i32, flag: &str) -> Value {
         self.run(&["update", flag], &[]).json(code)
     }
 

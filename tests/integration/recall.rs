@@ -162,7 +162,9 @@ fn a_fact_in_an_index_is_found_by_line_and_a_pointer_counts_for_its_note() {
     let report = home.ok(&["recall", "zeppelins", "--explain"]);
     assert_eq!(column(&report["results"], "path"), ["mail.md"]);
     assert_eq!(column(&report["results"][0]["explain"]["parts"], "label"), ["pointer"]);
-    assert_eq!(report["unmatched"], json!([]));
+    assert_eq!((&report["unmatched"], &report["results"][0]["pointer"]["line"]), (&json!([]), &json!(3)));
+    home.write("other.md", "Zeppelins: call, about, zeppelins.\n");
+    assert_eq!(paths_for(&home, "\"about zeppelins\"")[0], "mail.md");
 }
 
 #[test]

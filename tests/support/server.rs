@@ -15,6 +15,7 @@ pub struct Received {
 
 pub enum Response {
     Whole(u16, &'static str, String),
+    Bytes(Vec<u8>),
     /// Announces more bytes than it sends.
     Cut,
     Hang,
@@ -56,6 +57,11 @@ impl Server {
                             "HTTP/1.1 {status} X\r\n{headers}connection: close\r\ncontent-length: {}\r\n\r\n{body}",
                             body.len()
                         ));
+                    }
+                    Response::Bytes(body) => {
+                        let head =
+                            format!("HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}\r\n\r\n", body.len());
+                        drop(stream.write_all(&[head.as_bytes(), &body].concat()));
                     }
                     Response::Cut => drop(write!(stream, "HTTP/1.1 200 OK\r\ncontent-length: 999\r\n\r\n{{")),
                     Response::Hang => hanging.push(stream),

@@ -7,7 +7,8 @@ use std::{
 
 use serde_json::Value;
 
-use super::{folders, transcript::unwrapped};
+use super::folders;
+use crate::agents::transcript::unwrapped;
 use crate::{
     agents::edits::{Effect, Replacement, Transcript, Transcripts, read_lines, text_in},
     sys::{files, paths::Paths},

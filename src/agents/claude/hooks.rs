@@ -45,19 +45,13 @@ pub fn read(hook: Hook, input: &Value) -> HookEvent<'_> {
 }
 
 fn tool_call<'a>(name: &str, input: &'a Value, response: &'a Value) -> ToolCall<'a> {
-    let mut call = ToolCall {
-        kind: match name {
-            "Read" => ToolKind::Read,
-            "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => ToolKind::Edit,
-            "Bash" => ToolKind::Shell,
-            _ => ToolKind::Other,
-        },
-        path: input["file_path"].as_str().or(input["notebook_path"].as_str()),
-        command: input["command"].as_str().unwrap_or_default(),
-        original: response["originalFile"].as_str(),
-        lines_added: 0,
-        lines_removed: 0,
+    let kind = match name {
+        "Read" => ToolKind::Read,
+        "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => ToolKind::Edit,
+        "Bash" => ToolKind::Shell,
+        _ => ToolKind::Other,
     };
+    let mut call = ToolCall { original: response["originalFile"].as_str(), ..ToolCall::new(kind, input) };
     for hunk in response["structuredPatch"].as_array().into_iter().flatten() {
         for line in hunk["lines"].as_array().into_iter().flatten().filter_map(Value::as_str) {
             call.lines_added += usize::from(line.starts_with('+'));
@@ -77,7 +71,7 @@ fn tool_call<'a>(name: &str, input: &'a Value, response: &'a Value) -> ToolCall<
     call
 }
 
-pub(super) fn reply(event: &HookEvent, reply: HookReply) -> Option<Value> {
+pub fn reply(event: &HookEvent, reply: HookReply) -> Option<Value> {
     let mut fields = Map::new();
     match reply.for_agent {
         // At a turn's end, the only way to be heard is to continue the turn.

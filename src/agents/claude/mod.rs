@@ -1,23 +1,22 @@
 //! Claude Code, which gets the whole loop.
 //!
 //! `folders` says where its files are, with `slug` for the names of its projects. `start` says which it loads, and `load`
-//! how much of each. `settings` edits our entries in its settings file, `mcp` registers our server, `hooks` speaks its
-//! hook protocol, `transcript` reads its conversations, and `edits` the changes that they made.
+//! how much of each. `mcp` registers our server, `hooks` speaks its hook protocol, and `edits` reads the changes
+//! that its conversations made.
 
 mod edits;
 pub mod folders;
 pub mod hooks;
 pub mod load;
 pub mod mcp;
-pub mod settings;
 pub mod slug;
 mod start;
-pub mod transcript;
 
 use super::{
     Agent,
     agent::{ProjectFiles, ScopedRules},
-    hook::HookProtocol,
+    hook::{HookProtocol, TIMEOUT_SECONDS},
+    settings::{self, Wiring},
     setup::{Connection, FileSnippet, Program, rules_when_briefed},
 };
 use crate::sys::paths::Paths;
@@ -40,16 +39,34 @@ pub const AGENT: Agent = Agent {
     load: start::load,
     setup: Some(setup),
     hooks: Some(PROTOCOL),
+    wiring: Some(WIRING),
     transcripts: Some(edits::TRANSCRIPTS),
     ..Agent::BLANK
 };
 
 /// Also for a hook that names no agent.
-pub const PROTOCOL: HookProtocol =
-    HookProtocol { agent: "claude", read: hooks::read, reply: hooks::reply, loads_memory: true, is_observable: true };
+pub const PROTOCOL: HookProtocol = HookProtocol {
+    agent: "claude",
+    read: hooks::read,
+    reply: hooks::reply,
+    loads_memory: true,
+    is_observable: true,
+    transcript_of: |_, _| None,
+    steps_in: None,
+};
+
+const WIRING: Wiring = Wiring {
+    tool: None,
+    file: folders::settings_file,
+    events: hooks::events,
+    timeout: |_| TIMEOUT_SECONDS,
+    start_matcher: Some("startup|clear|compact"),
+    has_status_line: true,
+    ..Wiring::BLANK
+};
 
 fn setup(paths: &Paths, program: &Program) -> Connection {
-    let settings = settings::block(program);
+    let settings = settings::block(&WIRING, program);
     let rules = rules_when_briefed();
     let add_server = format!("claude mcp add --scope user brain -- {}", program.command("mcp"));
     Connection {

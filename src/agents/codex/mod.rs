@@ -1,15 +1,18 @@
-//! Codex, which loads `AGENTS.md`, and uses memory on demand, over MCP.
+//! Codex, which loads `AGENTS.md`, and gets the whole loop once the person has trusted our hooks.
 
 mod edits;
 mod folders;
+mod hooks;
+mod mcp;
 mod start;
-
-use serde_json::json;
 
 use super::{
     Agent,
     agent::ProjectFiles,
-    setup::{Connection, FileSnippet, Program, rules_on_demand},
+    claude,
+    hook::{Hook, HookProtocol, TIMEOUT_SECONDS},
+    settings::{self, ServerEntry, Wiring},
+    setup::{Connection, FileSnippet, Program, rules_when_briefed},
 };
 use crate::sys::paths::Paths;
 
@@ -25,19 +28,43 @@ pub const AGENT: Agent = Agent {
     load: start::load,
     has_size_limit: true,
     setup: Some(setup),
+    hooks: Some(HookProtocol {
+        agent: "codex",
+        read: hooks::read,
+        is_observable: false,
+        steps_in: Some(hooks::steps_in),
+        ..claude::PROTOCOL
+    }),
+    wiring: Some(WIRING),
     transcripts: Some(edits::TRANSCRIPTS),
     ..Agent::BLANK
 };
 
-fn setup(_: &Paths, program: &Program) -> Connection {
-    // A JSON string, or a list of them, is valid TOML too.
-    let server =
-        format!("[mcp_servers.brain]\ncommand = {}\nargs = {}", json!(program.path), json!(program.args("mcp")));
-    let rules = rules_on_demand();
+/// It gives the end of a conversation no more seconds than this.
+const END_TIMEOUT: u64 = 3;
+
+const WIRING: Wiring = Wiring {
+    tool: Some("codex"),
+    file: |paths| folders::home(paths).join("hooks.json"),
+    events: hooks::events,
+    timeout: |hook| if hook == Hook::SessionEnd { END_TIMEOUT } else { TIMEOUT_SECONDS },
+    server: Some(ServerEntry { file: |paths| folders::home(paths).join("config.toml"), edit: mcp::with_server }),
+    next_step: Some("Codex skips hooks until you trust them: start `codex`, and trust them when it asks."),
+    ..Wiring::BLANK
+};
+
+fn setup(paths: &Paths, program: &Program) -> Connection {
+    let (settings, rules) = (settings::block(&WIRING, program), rules_when_briefed());
+    let file = |name: &str| paths.tilde(&folders::home(paths).join(name));
     Connection {
-        settings: json!({}),
-        files: vec![FileSnippet::new("~/.codex/config.toml", &server), FileSnippet::new("~/.codex/AGENTS.md", &rules)],
+        files: vec![
+            FileSnippet::new(&file("config.toml"), &mcp::with_server("", Some(program)).unwrap_or_default()),
+            FileSnippet::new(&file("AGENTS.md"), &rules),
+            FileSnippet::json(&file("hooks.json"), &settings),
+        ],
+        settings,
         rules,
-        automatic: "Codex uses memory on demand only: nothing is loaded or archived unless it calls a tool.",
+        automatic: "Codex gets the whole loop, once you have trusted the hooks in it. \
+                    `brain hooks install --tool codex` merges the settings for you.",
     }
 }

@@ -2,6 +2,7 @@
 
 mod edits;
 mod folders;
+mod hooks;
 
 use std::path::Path;
 
@@ -9,10 +10,14 @@ use self::folders::{HOME_VARIABLE, home, visits};
 use super::{
     Agent,
     agent::{OwnFolder, ProjectFiles},
+    claude,
     context::ContextFile,
+    hook::HookProtocol,
     loader::{Loader, files_below, patterns_in},
+    settings::{self, ServerEntry, Wiring},
+    setup::{Connection, FileSnippet, Program, rules_when_briefed},
 };
-use crate::text::note::Frontmatter;
+use crate::{sys::paths::Paths, text::note::Frontmatter};
 
 const GLOBAL_FILE: &str = "copilot-instructions.md";
 const PROJECT_FILE: &str = ".github/copilot-instructions.md";
@@ -34,9 +39,47 @@ pub const AGENT: Agent = Agent {
     }),
     visits,
     load,
+    setup: Some(setup),
+    hooks: Some(HookProtocol {
+        agent: "copilot",
+        reply: hooks::reply,
+        is_observable: false,
+        transcript_of: hooks::transcript_of,
+        steps_in: Some(hooks::steps_in),
+        ..claude::PROTOCOL
+    }),
+    wiring: Some(WIRING),
     transcripts: Some(edits::TRANSCRIPTS),
     ..Agent::BLANK
 };
+
+const SERVERS_FILE: &str = "mcp-config.json";
+
+const WIRING: Wiring = Wiring {
+    tool: Some("copilot"),
+    file: |paths| home(paths).join("hooks/brain.json"),
+    version: Some(1),
+    events: hooks::events,
+    server: Some(ServerEntry {
+        file: |paths| home(paths).join(SERVERS_FILE),
+        edit: |text, program| settings::with_server(text, program.map(Program::mcp_server)),
+    }),
+    ..Wiring::BLANK
+};
+
+fn setup(paths: &Paths, program: &Program) -> Connection {
+    let (settings, rules) = (settings::block(&WIRING, program), rules_when_briefed());
+    Connection {
+        files: vec![
+            FileSnippet::json(&paths.tilde(&(WIRING.file)(paths)), &settings),
+            FileSnippet::json(&paths.tilde(&home(paths).join(SERVERS_FILE)), &program.mcp_servers()),
+            FileSnippet::new(&paths.tilde(&home(paths).join(GLOBAL_FILE)), &rules),
+        ],
+        settings,
+        rules,
+        automatic: "Copilot CLI gets the whole loop. `brain hooks install --tool copilot` merges the settings for you.",
+    }
+}
 
 fn load(loader: &mut Loader) {
     const REASON: &str = "the project's instructions";

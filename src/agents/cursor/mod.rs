@@ -27,13 +27,7 @@ pub const AGENT: Agent = Agent {
     visits,
     load: start::load,
     setup: Some(setup),
-    hooks: Some(HookProtocol {
-        agent: "cursor",
-        read: claude::hooks::read,
-        reply,
-        loads_memory: false,
-        is_observable: false,
-    }),
+    hooks: Some(HookProtocol { agent: "cursor", reply, loads_memory: false, is_observable: false, ..claude::PROTOCOL }),
     ..Agent::BLANK
 };
 
@@ -61,7 +55,8 @@ fn setup(_: &Paths, program: &Program) -> Connection {
         settings,
         rules,
         automatic: "Cursor gets the briefing at the start, and the rest on demand. \
-                    It also runs Claude Code's hooks, so leave out hooks.json if those are installed.",
+                    With \"Third-party skills\" switched on in its settings, it runs Claude Code's hooks instead; \
+                    leave out hooks.json then.",
     }
 }
 

@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{Class, Finding, marks};
+use crate::text::note::CLIENT_STAMPS;
 use crate::text::{
     claims::{ParsedFact, Reader, Term},
     note::{
@@ -12,9 +13,6 @@ use crate::text::{
         markdown::Lines,
     },
 };
-
-/// Frontmatter that an agent's client writes by itself whenever it saves a note.
-pub const CLIENT_STAMPS: [&str; 3] = ["modified", "originSessionId", "node_type"];
 
 /// A fact, heading or frontmatter value that is not in the other text.
 #[derive(Debug, Clone)]

@@ -262,7 +262,7 @@ pub fn frontmatter(before: &str, after: &str, findings: &mut Vec<Finding>) {
         let bare = path.strip_prefix("metadata.").unwrap_or(path);
         kept.contains(bare)
             || kept.contains(&format!("metadata.{bare}"))
-            || changed_facts::CLIENT_STAMPS.contains(&bare)
+            || crate::text::note::CLIENT_STAMPS.contains(&bare)
     };
     for (path, entry) in changed_facts::entries(&old.entries, "").into_iter().filter(|(path, _)| !is_kept(path)) {
         findings.push(Finding::new(

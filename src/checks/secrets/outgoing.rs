@@ -65,6 +65,34 @@ impl Masker {
     }
 }
 
+impl Outgoing<Value> {
+    /// Shortens its longest texts and lists until it has at most so many bytes, and then marks it as `truncated`.
+    pub fn within(self, bytes: usize) -> Self {
+        let (mut tree, mut most) = (self.0, bytes);
+        while tree.to_string().len() > bytes && most > 0 {
+            most = most * 2 / 3;
+            shorten(&mut tree, most);
+            if let Some(fields) = tree.as_object_mut() {
+                fields.insert("truncated".into(), true.into());
+            }
+        }
+        Self(tree)
+    }
+}
+
+/// A text keeps `most` characters, and a list an item for every ten of them.
+fn shorten(tree: &mut Value, most: usize) {
+    match tree {
+        Value::String(text) => *text = crate::sys::display::head(text, most).into_owned(),
+        Value::Array(items) => {
+            items.truncate(most / 10);
+            items.iter_mut().for_each(|item| shorten(item, most));
+        }
+        Value::Object(fields) => fields.values_mut().for_each(|field| shorten(field, most)),
+        _ => {}
+    }
+}
+
 /// Scans what cannot be masked, such as commits, part by part.
 pub struct Inspection<Place> {
     found: Vec<Place>,

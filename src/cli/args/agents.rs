@@ -66,8 +66,11 @@ pub enum Agents {
 
 #[derive(Debug, Subcommand)]
 pub enum Hooks {
-    /// Merge the hooks into Claude Code's settings
+    /// Merge the hooks into the editor's settings
     Install {
+        /// Leave Claude Code's status line alone
+        #[arg(long, alias = "no-status-line")]
+        no_statusline: bool,
         /// Do not ask first
         #[arg(long, short)]
         yes: bool,

@@ -2,12 +2,17 @@
 
 use std::path::PathBuf;
 
-use include_dir::{Dir, include_dir};
+use include_dir::{Dir, File, include_dir};
 use serde::Serialize;
 
 use crate::{agents::claude::folders, sys::paths::Paths, text::note::Frontmatter};
 
 static BRIEFS: Dir = include_dir!("$CARGO_MANIFEST_DIR/agents");
+
+/// Their folder is also the plugin, and holds its other files.
+fn briefs() -> impl Iterator<Item = &'static File<'static>> {
+    BRIEFS.files().filter(|file| file.path().extension().is_some_and(|ending| ending == "md"))
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -57,7 +62,7 @@ impl Mission {
 
     /// The opening of its brief, and its own section.
     pub fn prompt(self) -> String {
-        let own = BRIEFS.files().filter_map(|file| file.contents_utf8()).find_map(|text| {
+        let own = briefs().filter_map(|file| file.contents_utf8()).find_map(|text| {
             let mut sections = text[Frontmatter::parse(text).end..].split("\n## ");
             Some(format!(
                 "{}\n\n{}",
@@ -71,7 +76,7 @@ impl Mission {
 
 /// Each brief's place as a subagent, and its text.
 pub fn subagents(paths: &Paths) -> Vec<(PathBuf, Vec<u8>)> {
-    BRIEFS.files().map(|file| (folders::subagents(paths).join(file.path()), file.contents().to_vec())).collect()
+    briefs().map(|file| (folders::subagents(paths).join(file.path()), file.contents().to_vec())).collect()
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! `hooks`: connects agents to memory.
 //!
-//! [`instructions`] says what to put in any agent's files. For Claude Code, `settings` plans and makes that change, and
+//! [`instructions`] says what to put in any agent's files. For most, `settings` plans and makes that change, and
 //! `probe` proves that the hooks work. `briefs` holds the subagents, and `owned` puts such files in other programs'
 //! folders without overwriting the person's own. What each agent's files look like is in [`crate::agents`].
 

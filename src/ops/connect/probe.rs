@@ -2,19 +2,22 @@
 
 use std::{process::Command, time::Duration};
 
+use jiff::Timestamp;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::settings::SettingsFile;
+use super::settings::{hook_settings, wiring_of};
 use crate::{
     agents::{
-        claude::{hooks::events, settings},
+        Agent, claude,
         hook::{Hook, TIMEOUT_SECONDS},
+        settings,
     },
     store::{Store, activity::hook_runs::HookRun},
     sys::{
         display::{clip, one_line},
         error::Result,
+        paths::Paths,
         process,
     },
 };
@@ -30,24 +33,44 @@ pub struct Wire {
     pub last: Option<HookRun>,
 }
 
+/// The name under which a hook's last run is recorded.
+pub fn run_name(agent: &Agent, hook: &str) -> String {
+    if agent.id == claude::AGENT.id { hook.to_owned() } else { format!("{}-{hook}", agent.id) }
+}
+
+/// Whether the person's own settings run this hook.
+pub fn is_installed(paths: &Paths, agent: &'static Agent, hook: Hook) -> bool {
+    let Some(wiring) = &agent.wiring else { return false };
+    let value = hook_settings(paths, wiring).unwrap_or_default();
+    settings::our_hooks(&value).iter().any(|(event, _)| (wiring.events)(hook).contains(event))
+}
+
+/// What the person still has to do, if no hook has fired since the settings last changed.
+pub fn next_step(paths: &Paths, agent: &Agent, wires: &[Wire]) -> Option<&'static str> {
+    let wiring = agent.wiring.as_ref()?;
+    let changed = Timestamp::try_from((wiring.file)(paths).metadata().ok()?.modified().ok()?).ok()?;
+    let has_fired = wires.iter().flat_map(|wire| &wire.last).any(|run| run.at.as_second() >= changed.as_second());
+    wiring.next_step.filter(|_| !has_fired)
+}
+
 /// One for each event; none if no hook is installed. A repository's settings are not trusted, and are never run.
-pub fn wires(store: &Store) -> Result<Vec<Wire>> {
-    let file = SettingsFile::read(&store.paths)?;
-    let installed = settings::our_hooks(&file.value);
+pub fn wires(store: &Store, agent: &'static Agent) -> Result<Vec<Wire>> {
+    let wiring = wiring_of(agent)?;
+    let value = hook_settings(&store.paths, wiring)?;
+    let installed = settings::our_hooks(&value);
     if installed.is_empty() {
         return Ok(Vec::new());
     }
-    let wanted: Vec<_> =
-        Hook::ALL.into_iter().flat_map(|hook| events(hook).iter().map(move |event| (hook, *event))).collect();
-    let wire = |&(hook, event): &(Hook, &'static str)| {
-        let fault = if settings::disables_hooks(&file.value) {
-            Some("`disableAllHooks` is set".into())
+    let wanted = wiring.wanted();
+    let wire = |&(event, hook): &(&'static str, Hook)| {
+        let fault = if settings::disables_hooks(&value) {
+            Some("`disableAllHooks` is set, or `hooksConfig` turns hooks off".into())
         } else if let Some((_, command)) = installed.iter().find(|(own, _)| *own == event) {
             run(store, command).err()
         } else {
             Some("it is not installed".into())
         };
-        Wire { event, fault, last: HookRun::last(&store.paths, hook.name()) }
+        Wire { event, fault, last: HookRun::last(&store.paths, &run_name(agent, hook.name())) }
     };
     Ok(wanted.par_iter().map(wire).collect())
 }

@@ -1,4 +1,4 @@
-//! Plans and makes a change to Claude Code's settings file, with a backup and a way back to its very bytes.
+//! Plans and makes a change to an agent's settings, with a backup and a way back to their very bytes.
 
 use std::{
     fs,
@@ -7,16 +7,17 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use jsonc_parser::{
-    ParseOptions,
-    cst::{CstObject, CstRootNode},
-};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::program;
 use crate::{
-    agents::claude::{folders, settings},
+    agents::{
+        Agent,
+        claude::folders,
+        settings::{self, Wiring},
+        setup::Program,
+    },
     store::Store,
     sys::{
         error::{Code, Error, IoContext, Result},
@@ -39,54 +40,80 @@ pub struct SettingsReceipt {
 
 pub const RECEIPT: Stored<SettingsReceipt> = Stored::new(Kind::SettingsReceipt);
 
-fn receipt_file(paths: &Paths) -> StateFile<'_, SettingsReceipt> {
-    RECEIPT.named(paths, &Hash::of(folders::config(paths).as_os_str().as_encoded_bytes()).short(12))
+/// Claude Code's is named for its folder, as it always was.
+fn receipt_file<'a>(paths: &'a Paths, file: &Path) -> StateFile<'a, SettingsReceipt> {
+    let place = if file == real(&folders::settings_file(paths)) { folders::config(paths) } else { file.to_owned() };
+    RECEIPT.named(paths, &Hash::of(place.as_os_str().as_encoded_bytes()).short(12))
 }
 
-pub struct SettingsFile {
-    path: PathBuf,
-    /// `None` if it does not exist.
-    source: Option<Source>,
-    pub value: Value,
+/// `None` if it does not exist.
+fn read(file: &Path) -> Result<Option<Source>> {
+    Ok(files::optional(files::read(file, files::MAX_NOTE)).during("read", file)?.map(Source::new))
 }
 
-impl SettingsFile {
-    pub fn read(paths: &Paths) -> Result<Self> {
-        let path = real(&folders::settings_file(paths));
-        let source = files::optional(files::read(&path, files::MAX_NOTE)).during("read", &path)?.map(Source::new);
-        let invalid = |fault: &str| {
-            let hint = "Correct it, then try again. It was not touched.";
-            Error::new(Code::Invalid, format!("{} {fault}", paths.tilde(&path)), hint)
-        };
-        let text = source.as_ref().map(Source::text).filter(|text| !text.trim().is_empty()).unwrap_or("{}");
-        let value: Value = serde_json::from_str(text)
-            .map_err(|cause| invalid(&format!("is not valid JSON: {cause}")).with_source(cause))?;
-        if !settings::is_well_formed(&value) {
-            return Err(invalid("is not laid out as settings are: `hooks` should map events to lists"));
-        }
-        Ok(Self { path, source, value })
-    }
-
-    fn has_our_entries(&self) -> bool {
-        !settings::our_hooks(&self.value).is_empty() || settings::has_our_status_line(&self.value)
-    }
+fn invalid(paths: &Paths, file: &Path, fault: &str) -> Error {
+    Error::new(
+        Code::Invalid,
+        format!("{} {fault}", paths.tilde(file)),
+        "Correct it, then try again. It was not touched.",
+    )
 }
 
-/// One of the things that we put in the settings.
+/// The settings that hold an agent's hooks.
+pub fn hook_settings(paths: &Paths, wiring: &Wiring) -> Result<Value> {
+    let file = real(&(wiring.file)(paths));
+    wiring.parse(read(&file)?.as_ref().map_or("", Source::text)).map_err(|fault| invalid(paths, &file, &fault))
+}
+
+pub fn wiring_of(agent: &'static Agent) -> Result<&'static Wiring> {
+    agent.wiring.as_ref().ok_or_else(|| {
+        let hint = format!("Print what to put in them with `brain hooks --tool {}`.", agent.id);
+        Error::new(Code::Usage, format!("{}'s settings are not edited for you", agent.name), hint)
+    })
+}
+
+/// One of the things that we put in the settings, for an agent that has a place for it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum SettingsPart {
     Hooks,
     /// It is set only where there is none, or ours.
     StatusLine,
+    Server,
 }
 
 impl SettingsPart {
-    pub const ALL: &[Self] = &[Self::Hooks, Self::StatusLine];
+    pub const ALL: &[Self] = &[Self::Hooks, Self::StatusLine, Self::Server];
+
+    fn file(self, paths: &Paths, wiring: &Wiring) -> Option<PathBuf> {
+        let file = match self {
+            Self::Hooks => wiring.file,
+            Self::StatusLine => Some(wiring.file).filter(|_| wiring.has_status_line)?,
+            Self::Server => wiring.server.as_ref()?.file,
+        };
+        Some(real(&file(paths)))
+    }
+
+    /// The text with this part or, given no program, without.
+    fn edit(self, wiring: &Wiring, text: &str, program: Option<&Program>) -> Result<String, String> {
+        if let Some(server) = wiring.server.as_ref().filter(|_| self == Self::Server) {
+            return (server.edit)(text, program);
+        }
+        wiring.parse(text)?;
+        settings::edited(text, |root| {
+            match (self, program) {
+                (Self::Hooks, Some(program)) => settings::add_hooks(root, wiring, program),
+                (Self::Hooks, None) => settings::remove_hooks(root),
+                (_, Some(program)) => settings::add_status_line(root, program),
+                (_, None) => settings::remove_status_line(root),
+            }
+            Ok(())
+        })
+    }
 }
 
-/// A change to the settings file, to be shown and then made.
+/// A change to one file.
 #[derive(Debug, Clone, Serialize)]
-pub struct SettingsPlan {
+pub struct FileChange {
     pub file: PathBuf,
     pub changed: bool,
     pub diff: String,
@@ -97,102 +124,157 @@ pub struct SettingsPlan {
     #[serde(skip)]
     after: Option<Source>,
     #[serde(skip)]
-    pub is_install: bool,
+    had_our_entries: bool,
+}
+
+/// A change to an agent's settings, to be shown and then made.
+#[derive(Debug, Clone, Serialize)]
+pub struct SettingsPlan {
+    /// The file with the hooks.
+    #[serde(flatten)]
+    main: FileChange,
+    others: Vec<FileChange>,
+    /// What the person still has to do.
+    pub next_step: Option<&'static str>,
+    #[serde(skip)]
+    pub agent: &'static Agent,
+    /// The parts that it puts in place.
+    #[serde(skip)]
+    pub added: Vec<SettingsPart>,
 }
 
 impl SettingsPlan {
-    pub fn add(store: &Store, parts: &[SettingsPart]) -> Result<Self> {
-        let program = program(store);
-        let plan = Self::edit(&store.paths, |root| {
-            for part in parts {
-                match part {
-                    SettingsPart::Hooks => settings::add_hooks(root, &program),
-                    SettingsPart::StatusLine => settings::add_status_line(root, &program),
+    pub fn add(store: &Store, agent: &'static Agent, parts: &[SettingsPart]) -> Result<Self> {
+        Self::edit(&store.paths, agent, Some(&program(store)), parts, &[])
+    }
+
+    /// Adds every part but those that are declined, and takes those out.
+    pub fn install(store: &Store, agent: &'static Agent, declined: &[SettingsPart]) -> Result<Self> {
+        let wanted: Vec<_> = SettingsPart::ALL.iter().copied().filter(|part| !declined.contains(part)).collect();
+        Self::edit(&store.paths, agent, Some(&program(store)), &wanted, declined)
+    }
+
+    pub fn remove(paths: &Paths, agent: &'static Agent, parts: &[SettingsPart]) -> Result<Self> {
+        Self::edit(paths, agent, None, &[], parts)
+    }
+
+    /// Removes every part. A file that nobody has changed since the install gets its very bytes back.
+    pub fn uninstall(paths: &Paths, agent: &'static Agent) -> Result<Self> {
+        let mut plan = Self::remove(paths, agent, SettingsPart::ALL)?;
+        for change in [&mut plan.main].into_iter().chain(&mut plan.others) {
+            if let Some(receipt) = change.receipt(paths) {
+                change.set_after(receipt.before);
+            }
+        }
+        Ok(plan)
+    }
+
+    fn edit(
+        paths: &Paths,
+        agent: &'static Agent,
+        program: Option<&Program>,
+        added: &[SettingsPart],
+        removed: &[SettingsPart],
+    ) -> Result<Self> {
+        let wiring = wiring_of(agent)?;
+        let plan_file = |file: PathBuf| -> Result<FileChange> {
+            let before = read(&file)?;
+            let base = before.clone().unwrap_or_else(|| Source::new(Vec::new()));
+            let (mut text, mut had_our_entries) = (base.text().to_owned(), false);
+            for part in SettingsPart::ALL.iter().filter(|part| part.file(paths, wiring).as_ref() == Some(&file)) {
+                let edit = |text: &str, program| {
+                    part.edit(wiring, text, program).map_err(|fault| invalid(paths, &file, &fault))
+                };
+                had_our_entries |= edit(base.text(), None)? != base.text();
+                if added.contains(part) || removed.contains(part) {
+                    text = edit(&text, program.filter(|_| added.contains(part)))?;
                 }
             }
-        })?;
-        Ok(Self { is_install: true, ..plan })
+            let after = if text == base.text() { before.clone() } else { Some(Source::new(base.rewrite(&text)?)) };
+            let mut change = FileChange {
+                file,
+                changed: false,
+                diff: String::new(),
+                backup: None,
+                before,
+                after: None,
+                had_our_entries,
+            };
+            change.set_after(after);
+            Ok(change)
+        };
+        let main = plan_file(real(&(wiring.file)(paths)))?;
+        let other = SettingsPart::Server.file(paths, wiring).filter(|file| *file != main.file);
+        let others = Vec::from_iter(other.map(plan_file).transpose()?);
+        let next_step = wiring.next_step.filter(|_| added.contains(&SettingsPart::Hooks));
+        Ok(Self { main, others, next_step, agent, added: added.to_vec() })
     }
 
-    pub fn remove(paths: &Paths, parts: &[SettingsPart]) -> Result<Self> {
-        Self::edit(paths, |root| {
-            for part in parts {
-                match part {
-                    SettingsPart::Hooks => settings::remove_hooks(root),
-                    SettingsPart::StatusLine => settings::remove_status_line(root),
-                }
+    /// The files that change.
+    pub fn changes(&self) -> impl Iterator<Item = &FileChange> {
+        [&self.main].into_iter().chain(&self.others).filter(|change| change.changed)
+    }
+
+    pub fn changes_anything(&self) -> bool {
+        self.changes().next().is_some()
+    }
+
+    /// The files that change or, if none does, the one with the hooks.
+    pub fn files(&self, paths: &Paths) -> String {
+        let changing: Vec<_> = self.changes().map(|change| paths.tilde(&change.file)).collect();
+        if changing.is_empty() { paths.tilde(&self.main.file) } else { changing.join(" and ") }
+    }
+
+    pub fn apply(mut self, store: &Store) -> Result<Self> {
+        for change in self.changes() {
+            if read(&change.file)? != change.before {
+                let message = format!("{} changed in the meantime", store.paths.tilde(&change.file));
+                return Err(Error::new(Code::Stale, message, "Run this again."));
             }
-        })
+        }
+        let is_install = !self.added.is_empty();
+        for change in [&mut self.main].into_iter().chain(&mut self.others).filter(|change| change.changed) {
+            change.apply(store, is_install)?;
+        }
+        Ok(self)
     }
+}
 
-    /// Removes every part. If nobody has changed the file since the install, it gets its very bytes back.
-    pub fn uninstall(paths: &Paths) -> Result<Self> {
-        let plan = Self::remove(paths, SettingsPart::ALL)?;
-        Ok(match plan.receipt(paths) {
-            Some(receipt) => Self::between(plan.file, plan.before, receipt.before),
-            None => plan,
-        })
-    }
-
-    fn edit(paths: &Paths, edit: impl FnOnce(&CstObject)) -> Result<Self> {
-        let SettingsFile { path, source: before, .. } = SettingsFile::read(paths)?;
-        let base = before.clone().unwrap_or_else(|| Source::new(Vec::new()));
-        let text = if base.text().trim().is_empty() { "{}\n" } else { base.text() };
-        let tree = CstRootNode::parse(text, &ParseOptions::default()).map_err(|cause| {
-            Error::new(Code::Invalid, format!("{}: {cause}", paths.tilde(&path)), "Correct it, then try again.")
-                .with_source(cause)
-        })?;
-        edit(&tree.object_value_or_set());
-        let edited = tree.to_string();
-        let after = if edited == text { before.clone() } else { Some(Source::new(base.rewrite(&edited)?)) };
-        Ok(Self::between(path, before, after))
-    }
-
-    fn between(file: PathBuf, before: Option<Source>, after: Option<Source>) -> Self {
-        let diff = diff::unified(before.as_ref().map_or("", Source::text), after.as_ref().map_or("", Source::text));
-        Self { file, changed: after != before, diff, backup: None, before, after, is_install: false }
+impl FileChange {
+    fn set_after(&mut self, after: Option<Source>) {
+        self.diff =
+            diff::unified(self.before.as_ref().map_or("", Source::text), after.as_ref().map_or("", Source::text));
+        self.changed = after != self.before;
+        self.after = after;
     }
 
     /// The last install's, if the file is still as that left it.
     fn receipt(&self, paths: &Paths) -> Option<SettingsReceipt> {
-        let receipt = receipt_file(paths).load().or_log("read the receipt of the settings")??;
+        let receipt = receipt_file(paths, &self.file).load().or_log("read the receipt of the settings")??;
         (Hash::of(self.before.as_ref()?.bytes()) == receipt.after).then_some(receipt)
     }
 
-    pub fn apply(mut self, store: &Store) -> Result<Self> {
+    fn apply(&mut self, store: &Store, is_install: bool) -> Result<()> {
         let paths = &store.paths;
-        if !self.changed {
-            return Ok(self);
-        }
         if let Some(before) = &self.before {
             let name = format!("{}-{}", store.clock.date(store.clock.now()), Hash::of(before.bytes()).short(6));
             let backup = Kind::SettingsBackup.path(paths, &name);
             files::write_private(&backup, before.bytes(), Durability::Synced)?;
             self.backup = Some(backup);
         }
-        let now = SettingsFile::read(paths)?;
-        if now.source != self.before {
-            let message = format!("{} changed in the meantime", paths.tilde(&self.file));
-            return Err(Error::new(Code::Stale, message, "Run this again."));
-        }
-        let Some(after) = &self.after else {
-            fs::remove_file(&self.file).during("delete", &self.file)?;
-            return Ok(self);
-        };
+        let Some(after) = &self.after else { return fs::remove_file(&self.file).during("delete", &self.file) };
         // The file as it was before any entry of ours, where that is known.
         let original = match self.receipt(paths) {
             Some(receipt) => Some(receipt.before),
-            None if now.has_our_entries() => None,
-            None => Some(now.source),
+            None if self.had_our_entries => None,
+            None => Some(self.before.clone()),
         };
         replace_keeping_mode(&self.file, after.bytes()).during("write", &self.file)?;
+        let receipt = receipt_file(paths, &self.file);
         match original {
-            Some(before) if self.is_install => {
-                receipt_file(paths).save(&SettingsReceipt { before, after: Hash::of(after.bytes()) })?
-            }
-            _ => receipt_file(paths).remove()?,
+            Some(before) if is_install => receipt.save(&SettingsReceipt { before, after: Hash::of(after.bytes()) }),
+            _ => receipt.remove(),
         }
-        Ok(self)
     }
 }
 

@@ -5,7 +5,10 @@ use std::{path::Path, time::Duration};
 
 use super::queue::Record;
 use crate::{
-    agents::claude::transcript::{Cursor, Excerpt},
+    agents::{
+        self,
+        transcript::{Cursor, Excerpt, read_steps},
+    },
     ops::notes::trunk,
     store::{
         Store, Transaction, Write,
@@ -27,7 +30,7 @@ const QUICK_BYTES: u64 = 4 << 20;
 const FENCE: &str = "~~~~~~~~";
 
 /// Queues a conversation, and archives it at once if that is quick. Returns whether there was anything to queue.
-pub fn end(store: &Store, id: &str, transcript: &Path, workspace: &Path) -> Result<bool> {
+pub fn end(store: &Store, agent: &str, id: &str, transcript: &Path, workspace: &Path) -> Result<bool> {
     let Some((_, size)) = files::open(transcript).ok().filter(|(_, size)| *size > 0 && !id.is_empty()) else {
         Conversation::forget(&store.paths, id);
         return Ok(false);
@@ -37,6 +40,7 @@ pub fn end(store: &Store, id: &str, transcript: &Path, workspace: &Path) -> Resu
             record.workspace = workspace::top(workspace);
             record.trunk = store.named_trunk();
         }
+        record.agent = Some(agent.to_owned());
         record.transcript = transcript.to_owned();
         record.ended = store.clock.now();
         record.is_behind = true;
@@ -53,7 +57,11 @@ pub fn write(store: &Store, record: &Record, lock_timeout: Duration) -> Result<(
     let size = || record.transcript.metadata().ok().map(|metadata| metadata.len());
     let size_when_read = size();
     let mut excerpt = Excerpt::new(caps.excerpt);
-    let mut masker = Cursor::default().read(&record.transcript, caps, |event| excerpt.add(event))?;
+    let agent = record.agent.as_deref().and_then(agents::named);
+    let mut masker = match agent.and_then(|agent| agent.hooks.as_ref()?.steps_in) {
+        Some(steps_in) => read_steps(&record.transcript, steps_in, caps, |event| excerpt.add(event))?,
+        None => Cursor::default().read(&record.transcript, caps, |event| excerpt.add(event))?,
+    };
     if excerpt.prompts == 0 && record.archive.is_none() {
         record.remove(&store.paths);
         return Ok(());

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{frame::Frame, pointers::record_suggested};
 use crate::{
-    agents::{claude, hook::HookProtocol},
+    agents::{self, Agent, hook::HookProtocol},
     ops::{context, next, next::Point, recall},
     search::Query,
     store::{
@@ -56,9 +56,9 @@ struct AlreadyLoaded {
 }
 
 impl AlreadyLoaded {
-    fn by_claude(store: &Store, catalog: &Catalog) -> Self {
+    fn by(agent: &Agent, store: &Store, catalog: &Catalog) -> Self {
         let mut loaded = Self::default();
-        for file in context::at_start(store, &store.paths.cwd, &claude::AGENT).at_start() {
+        for file in context::at_start(store, &store.paths.cwd, agent).at_start() {
             let arrived = Note::parse(file.kept_text().into_bytes());
             loaded.text.extend(arrived.text().lines().map(|line| normalise(line, FactKind::Paragraph) + " "));
             let Some(id) = store.note_at(&file.real) else { continue };
@@ -109,7 +109,8 @@ fn relevance(store: &Store, scope: &AgentScope, point: Option<&Point>) -> Result
 pub fn brief(store: &Store, conversation: &str, agent: &HookProtocol) -> Result<Frame> {
     let scope = AgentScope::of(store);
     let catalog = Catalog::of_some(store, |root, path| scope.sees(root, path));
-    let loaded = if agent.loads_memory { AlreadyLoaded::by_claude(store, &catalog) } else { AlreadyLoaded::default() };
+    let loading = agents::named(agent.agent).filter(|_| agent.loads_memory);
+    let loaded = loading.map(|agent| AlreadyLoaded::by(agent, store, &catalog)).unwrap_or_default();
     let is_instruction = |note: &NoteId| store.root(&note.root).is_ok_and(|root| root.kind.holds_instructions());
     let is_repeat = |point: &Point| {
         is_instruction(&point.note) || loaded.text.contains(&normalise(&point.steps[0], FactKind::Paragraph))

@@ -1,7 +1,7 @@
 //! Frames note text for a model, as data: capped, masked, on one line each, and unable to close its frame.
 
 use crate::{
-    agents::claude::transcript::FRAME,
+    agents::transcript::FRAME,
     checks::secrets::Masker,
     store::Store,
     sys::display::{head, one_line, safe},

@@ -2,7 +2,7 @@
 
 use super::frame::Frame;
 use crate::{
-    agents::claude::transcript::unwrapped,
+    agents::transcript::unwrapped,
     ops::recall,
     search::Query,
     store::{

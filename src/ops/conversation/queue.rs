@@ -26,6 +26,8 @@ pub const QUEUE: Stored<Record> = Stored::new(Kind::Queue);
 #[serde(default)]
 pub struct Record {
     pub id: ConversationId,
+    /// The id of the agent whose transcript it is; without one, Claude Code.
+    pub agent: Option<String>,
     pub transcript: PathBuf,
     pub workspace: PathBuf,
     /// The folder that was open in place of the trunk.

@@ -36,7 +36,7 @@ const MAX_LOSSES: usize = 8;
 /// Whether it may have touched a note. Most calls have not, and need no store.
 pub fn may_concern_notes(call: &ToolCall) -> bool {
     let names_memory = || [".md", "memory", "brain/", "trunk"].iter().any(|word| call.command.contains(word));
-    call.path.is_some_and(is_markdown_or_rule) || call.kind == ToolKind::Shell && names_memory()
+    call.paths.iter().any(|path| is_markdown_or_rule(path)) || call.kind == ToolKind::Shell && names_memory()
 }
 
 /// For the status line.
@@ -59,9 +59,9 @@ pub struct Caller<'a> {
 
 /// Records the notes that the call opened or changed, and says what its changes lost.
 pub fn follow(store: &Store, caller: &Caller, call: &ToolCall) -> Result<Frame> {
-    let note = call.path.and_then(|path| note_at(store, path));
+    let notes: Vec<_> = call.paths.iter().filter_map(|path| note_at(store, path)).collect();
     let opened: Vec<_> = match call.kind {
-        ToolKind::Read => note.iter().cloned().collect(),
+        ToolKind::Read => notes.clone(),
         ToolKind::Shell => printed_files(call.command).iter().filter_map(|path| note_at(store, path)).collect(),
         ToolKind::Edit | ToolKind::Other => Vec::new(),
     };
@@ -69,8 +69,8 @@ pub fn follow(store: &Store, caller: &Caller, call: &ToolCall) -> Result<Frame> 
         usage::record(&store.paths, &opened, Use::OPENED)?;
         Conversation::record(&store.paths, caller.conversation, ConversationEvent::Shown(opened))?;
     }
-    if call.kind == ToolKind::Shell || call.kind == ToolKind::Edit && note.is_some() {
-        let changed = changes_made(store, note, call.original)?;
+    if call.kind == ToolKind::Shell || call.kind == ToolKind::Edit && !notes.is_empty() {
+        let changed = changes_made(store, &notes, call.original)?;
         for change in
             changed.iter().filter(|change| is_surely_by(store, call, change) && !caller.conversation.is_empty())
         {
@@ -130,10 +130,10 @@ fn printed_files(command: &str) -> Vec<String> {
     }
 }
 
-/// What changed in the edited note or, after a shell command, in any note that the agent can see.
-fn changes_made(store: &Store, edited: Option<NoteId>, original: Option<&str>) -> Result<Vec<Change>> {
+/// What changed in the edited notes or, after a shell command, in any note that the agent can see.
+fn changes_made(store: &Store, edited: &[NoteId], original: Option<&str>) -> Result<Vec<Change>> {
     let snapshot = store.snapshot()?;
-    if let (Some(note), Some(original)) = (&edited, original) {
+    if let ([note], Some(original)) = (edited, original) {
         if snapshot.baselined.contains(&note.root) && snapshot.changes.iter().all(|step| step.note != *note) {
             // This root was first seen after the edit, which must not become its baseline.
             let title = "Record a note's version from before an edit";
@@ -144,9 +144,9 @@ fn changes_made(store: &Store, edited: Option<NoteId>, original: Option<&str>) -
         return Ok(vec![Change::new(note.clone(), Some(original.into()), store.read(note)?)]);
     }
     let scope = AgentScope::of(store);
-    let own = snapshot.observed.iter().filter(|step| match &edited {
-        Some(note) => *note == step.note,
-        None => scope.sees_note(store, &step.note),
+    let own = snapshot.observed.iter().filter(|step| match edited {
+        [] => scope.sees_note(store, &step.note),
+        notes => notes.contains(&step.note),
     });
     own.take(MAX_CHANGES).map(|step| changes::load(store, step)).collect()
 }

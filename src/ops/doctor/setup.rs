@@ -4,7 +4,7 @@ use std::{os::unix::fs::MetadataExt, path::Path};
 
 use super::{Finding, Topic, collector::Collector};
 use crate::{
-    agents::claude::folders,
+    agents::{self, claude::folders},
     ops::{
         connect::probe,
         install::{Receipt, extras},
@@ -130,31 +130,41 @@ fn git(store: &Store, collector: &mut Collector) {
 }
 
 fn hooks(store: &Store, collector: &mut Collector) {
-    let about = |message: String| {
-        Finding::of_file(Topic::Hooks, store.paths.tilde(&folders::settings_file(&store.paths)), message)
-    };
-    let wires = match probe::wires(store) {
-        Ok(wires) if wires.is_empty() => {
-            return collector.skip(Topic::Hooks, "none is installed; `brain hooks install` adds them");
-        }
-        Ok(wires) => wires,
-        Err(error) => return collector.add(about(error.message)),
-    };
-    for wire in &wires {
-        match (&wire.fault, wire.last.as_ref().and_then(|last| last.error.as_ref())) {
-            (Some(fault), _) => {
-                collector.add(about(format!("{}: {fault}; run `brain hooks install`", wire.event)).failing())
+    let mut fired = Vec::new();
+    let mut is_any_unreadable = false;
+    for (agent, wiring) in agents::wirable().filter_map(|agent| Some((agent, agent.wiring.as_ref()?))) {
+        let about =
+            |message: String| Finding::of_file(Topic::Hooks, store.paths.tilde(&(wiring.file)(&store.paths)), message);
+        let wires = probe::wires(store, agent).unwrap_or_else(|error| {
+            is_any_unreadable = true;
+            collector.add(about(error.message));
+            Vec::new()
+        });
+        let tool = wiring.tool.map(|tool| format!(" --tool {tool}")).unwrap_or_default();
+        for wire in &wires {
+            match (&wire.fault, wire.last.as_ref().and_then(|last| last.error.as_ref())) {
+                (Some(fault), _) => {
+                    collector.add(about(format!("{}: {fault}; run `brain hooks install{tool}`", wire.event)).failing())
+                }
+                (_, Some(error)) => collector.add(about(format!("{} last failed: {error}", wire.event))),
+                _ => {}
             }
-            (_, Some(error)) => collector.add(about(format!("{} last failed: {error}", wire.event))),
-            _ => {}
+            let when = wire.last.as_ref().map_or("never".into(), |last| store.clock.ago(last.at));
+            fired.push(format!("{} {} {when}", wiring.tool.unwrap_or_default(), wire.event).trim_start().to_owned());
         }
+        if let Some(step) = probe::next_step(&store.paths, agent, &wires).filter(|_| !wires.is_empty()) {
+            collector.add(about(format!("no hook has fired since this file changed. {step}")));
+        }
+    }
+    if fired.is_empty() {
+        if !is_any_unreadable {
+            collector.skip(Topic::Hooks, "none is installed; `brain hooks install` adds them");
+        }
+        return;
     }
     if let Some(error) = HookRun::last(&store.paths, "worker").and_then(|last| last.error) {
-        collector.add(about(format!("the worker last failed: {error}")));
+        let file = store.paths.tilde(&folders::settings_file(&store.paths));
+        collector.add(Finding::of_file(Topic::Hooks, file, format!("the worker last failed: {error}")));
     }
-    let fired = wires.iter().map(|wire| {
-        format!("{} {}", wire.event, wire.last.as_ref().map_or("never".into(), |last| store.clock.ago(last.at)))
-    });
-    collector
-        .remark(Topic::Hooks, format!("each was run just now; last fired: {}", fired.collect::<Vec<_>>().join(", ")));
+    collector.remark(Topic::Hooks, format!("each was run just now; last fired: {}", fired.join(", ")));
 }

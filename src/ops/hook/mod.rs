@@ -38,7 +38,8 @@ pub fn respond(mut setup: Setup, protocol: &HookProtocol, event: &HookEvent) -> 
         setup.paths.cwd = real(cwd);
     }
     state::check_format(&setup.paths)?;
-    let transcript = setup.paths.expand(event.transcript, &setup.paths.cwd);
+    let known = (protocol.transcript_of)(&setup.paths, event.conversation);
+    let transcript = known.unwrap_or_else(|| setup.paths.expand(event.transcript, &setup.paths.cwd));
 
     let mut fault = None;
     let memory = consult_memory(&setup, protocol, event, &transcript).unwrap_or_else(|error| {
@@ -121,7 +122,7 @@ fn consult_memory(setup: &Setup, protocol: &HookProtocol, event: &HookEvent, tra
         Hook::Stop => say_nothing("a turn's end is the observer's alone"),
         Hook::PreCompact | Hook::SessionEnd => {
             let store = open_store(setup)?;
-            if !archive::end(&store, event.conversation, transcript, &store.paths.cwd)? {
+            if !archive::end(&store, protocol.agent, event.conversation, transcript, &store.paths.cwd)? {
                 return say_nothing("there is no transcript to archive");
             }
             worker::ask_to_save(&store.paths)?;

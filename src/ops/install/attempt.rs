@@ -27,7 +27,7 @@ impl UpdateStep {
     pub fn label(self) -> &'static str {
         match self {
             Self::Verify => "verify",
-            Self::Build => "build",
+            Self::Build => "download or build",
             Self::Selftest => "selftest",
             Self::Migrate => "migrate",
             Self::Switch => "switch",

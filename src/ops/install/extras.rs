@@ -6,12 +6,12 @@ use serde::Serialize;
 
 use super::{Extra, Receipt, timer};
 use crate::{
-    agents::claude,
+    agents::{self, claude},
     ops::{
         connect,
         connect::{
             briefs, owned,
-            settings::{SettingsFile, SettingsPart, SettingsPlan},
+            settings::{SettingsPart, SettingsPlan, hook_settings, wiring_of},
         },
     },
     store::Store,
@@ -52,10 +52,6 @@ impl ExtraStatus {
             Self::Skipped => "skipped",
         }
     }
-
-    pub fn is_in_place(self) -> bool {
-        matches!(self, Self::Added | Self::Present)
-    }
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -90,10 +86,13 @@ fn try_add(store: &Store, extra: Extra, manuals: &Manuals) -> Result<bool> {
     let paths = &store.paths;
     let shared_file = |path: &str, text: &[u8]| (paths.data.with_file_name(path), text.to_vec());
     match extra {
-        Extra::Hooks => Ok(SettingsPlan::add(store, &[SettingsPart::Hooks])?.apply(store)?.changed),
+        Extra::Hooks => {
+            Ok(SettingsPlan::add(store, &claude::AGENT, &[SettingsPart::Hooks])?.apply(store)?.changes_anything())
+        }
         Extra::Statusline => {
-            let changed = SettingsPlan::add(store, &[SettingsPart::StatusLine])?.apply(store)?.changed;
-            if !claude::settings::has_our_status_line(&SettingsFile::read(paths)?.value) {
+            let changed =
+                SettingsPlan::add(store, &claude::AGENT, &[SettingsPart::StatusLine])?.apply(store)?.changes_anything();
+            if !agents::settings::has_our_status_line(&hook_settings(paths, wiring_of(&claude::AGENT)?)?) {
                 return Err(Error::new(Code::Declined, "you have a status line", "It was left as it is."));
             }
             Ok(changed)
@@ -117,8 +116,12 @@ fn try_add(store: &Store, extra: Extra, manuals: &Manuals) -> Result<bool> {
 fn try_remove(store: &Store, extra: Extra) -> Result<bool> {
     let paths = &store.paths;
     match extra {
-        Extra::Hooks => Ok(SettingsPlan::remove(paths, &[SettingsPart::Hooks])?.apply(store)?.changed),
-        Extra::Statusline => Ok(SettingsPlan::remove(paths, &[SettingsPart::StatusLine])?.apply(store)?.changed),
+        Extra::Hooks => {
+            Ok(SettingsPlan::remove(paths, &claude::AGENT, &[SettingsPart::Hooks])?.apply(store)?.changes_anything())
+        }
+        Extra::Statusline => Ok(SettingsPlan::remove(paths, &claude::AGENT, &[SettingsPart::StatusLine])?
+            .apply(store)?
+            .changes_anything()),
         Extra::Mcp => claude::mcp::remove(paths, &connect::program(store)),
         Extra::Agents | Extra::Completions | Extra::Man => place(paths, extra, Vec::new()),
         Extra::Timer => {

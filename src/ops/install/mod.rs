@@ -2,12 +2,13 @@
 //!
 //! `steps` installs the running binary once `selftest` and `migrate` have passed, and `extras` puts each accepted offer
 //! in place; the `receipt` remembers those choices. `update` holds the policy: it asks `release` what is newest and who
-//! signed it, and has `switch` build it or go back. `news` tells of updates that nobody watched. None touches a note.
+//! signed it, and has `switch` put it in place or go back. `prebuilt` fetches its binary, if there is one. `news` tells of updates that nobody watched. None touches a note.
 
 mod attempt;
 pub mod extras;
 pub mod migrate;
 pub mod news;
+mod prebuilt;
 mod receipt;
 pub mod release;
 pub mod selftest;
@@ -20,7 +21,12 @@ pub mod update;
 pub use self::receipt::{Extra, RECEIPT, Receipt};
 pub use crate::sys::installation::Layout;
 use crate::{
-    ops::connect::{briefs, owned, owned::Placed, settings::SettingsPlan},
+    agents::claude,
+    ops::connect::{
+        briefs, owned,
+        owned::Placed,
+        settings::{SettingsPart, SettingsPlan},
+    },
     store::Store,
     sys::error::Result,
 };
@@ -28,7 +34,11 @@ use crate::{
 /// Changes the editor's settings and records the choice, so that no update takes it back.
 pub fn rewire(store: &Store, plan: SettingsPlan) -> Result<SettingsPlan> {
     let done = plan.apply(store)?;
-    Receipt::choose(&store.paths, &[Extra::Hooks, Extra::Statusline], done.is_install)?;
+    if done.agent.id == claude::AGENT.id {
+        for (extra, part) in [(Extra::Hooks, SettingsPart::Hooks), (Extra::Statusline, SettingsPart::StatusLine)] {
+            Receipt::choose(&store.paths, &[extra], done.added.contains(&part))?;
+        }
+    }
     Ok(done)
 }
 

@@ -18,8 +18,8 @@ use super::{
 };
 use crate::{
     agents,
-    agents::claude,
-    ops::notes::trunk,
+    agents::hook::Hook,
+    ops::{connect::probe, notes::trunk},
     store::{ExistingRepository, Store},
     sys::{
         error::{Code, Error, IoContext, Result},
@@ -65,7 +65,7 @@ pub struct Installed {
     pub trunk: PathBuf,
     pub extras: Vec<ExtraReport>,
     pub selftest: selftest::SelftestReport,
-    /// The tools that memory serves by itself, and those that have to ask.
+    /// The tools whose hooks are installed, and the others.
     pub closed_loop: Vec<&'static str>,
     pub on_demand: Vec<&'static str>,
     pub remarks: Vec<String>,
@@ -133,9 +133,9 @@ pub fn install(store: &Store, request: InstallRequest, manuals: &Manuals) -> Res
     } else if receipt.signers.is_none() {
         remarks.push("No signer is pinned, so `brain update` cannot verify a release, and will always ask.".into());
     }
-    let has_hooks = extras[Extra::Hooks as usize].status.is_in_place();
-    let (closed_loop, on_demand) =
-        agents::connectable().map(|agent| agent.name).partition(|name| has_hooks && *name == claude::AGENT.name);
+    let (wired, others): (Vec<_>, Vec<_>) =
+        agents::connectable().partition(|agent| probe::is_installed(paths, agent, Hook::SessionStart));
+    let [closed_loop, on_demand] = [wired, others].map(|agents| agents.iter().map(|agent| agent.name).collect());
     Ok(Installed {
         version: layout.version().unwrap_or(own_version).to_string(),
         program: layout.program(),

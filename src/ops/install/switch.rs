@@ -1,4 +1,4 @@
-//! Switches to another version: forwards to a release, which is built first, or back to the one before.
+//! Switches to another version: forwards to a release, which is fetched or built first, or back to the one before.
 //!
 //! Until the link is switched, nothing that runs has changed.
 
@@ -13,6 +13,7 @@ use serde_json::Value;
 
 use super::{
     attempt::{ATTEMPT, Attempt, UpdateProgress, UpdateStep},
+    prebuilt,
     receipt::Receipt,
     release::Release,
 };
@@ -106,10 +107,16 @@ impl Release {
         if layout.version().is_some_and(|installed| installed >= self.version) {
             return Err(Error::new(Code::Stale, format!("{} is no newer than what is installed", self.version), ""));
         }
-        self.export(paths, &work.join("source"))?;
 
         begin(UpdateStep::Build, on_progress)?;
-        let built = build(&work, on_progress)?;
+        let receipt = Receipt::load(paths)?.unwrap_or_default();
+        let built = match prebuilt::fetch(&receipt, &self.version, &work.join("download"), on_progress)? {
+            Some(binary) => binary,
+            None => {
+                self.export(paths, &work.join("source"))?;
+                build(&work, on_progress)?
+            }
+        };
 
         begin(UpdateStep::Selftest, on_progress)?;
         let built_version = run_version(&built, &["version"])?["version"].take();

@@ -9,8 +9,11 @@ use crate::{
 
 const LABEL: &str = "brain.drain";
 const UNIT: &str = "brain-drain";
-/// A timer starts with a bare environment, so these and the agents' own are written into it, if they are set.
-const PASSED_VARIABLES: [&str; 4] = ["XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"];
+/// A timer starts with a bare environment, so these and the agents' own are written into it, if they are set. A proxy's
+/// address may hold a password, so only its owner can read the file.
+const PASSED_VARIABLES: &str = "XDG_DATA_HOME XDG_STATE_HOME XDG_CACHE_HOME XDG_CONFIG_HOME PATH \
+    HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy \
+    SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS GIT_SSL_CAINFO";
 
 pub fn manager() -> &'static str {
     if cfg!(target_os = "macos") { "launchctl" } else { "systemctl" }
@@ -20,7 +23,7 @@ pub fn files(paths: &Paths) -> Vec<(PathBuf, Vec<u8>)> {
     let program = Layout::of(paths).program().to_string_lossy().into_owned();
     let of_agents = AGENTS.iter().flat_map(|agent| agent.folder_variables.iter().copied());
     let variables =
-        PASSED_VARIABLES.into_iter().chain(of_agents).filter_map(|name| Some((name, std::env::var(name).ok()?)));
+        PASSED_VARIABLES.split_whitespace().chain(of_agents).filter_map(|name| Some((name, std::env::var(name).ok()?)));
     if cfg!(target_os = "macos") {
         let xml = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;");
         let variables: String =

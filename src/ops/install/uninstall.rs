@@ -9,7 +9,7 @@ use super::{
     extras::{ExtraReport, ExtraStatus},
 };
 use crate::{
-    agents::claude::folders,
+    agents::{self, Agent},
     ops::connect::settings::SettingsPlan,
     search::semantic::model,
     store::Store,
@@ -42,13 +42,16 @@ pub fn uninstall(store: &Store) -> Result<Uninstalled> {
     let receipt = Receipt::load(paths).or_log("read the receipt").flatten();
     let link = receipt.and_then(|receipt| receipt.link).filter(|link| layout.is_link_to_program(link));
     // With hooks and status line taken out together, the settings get their very bytes back.
-    let was_wired = match SettingsPlan::uninstall(paths).and_then(|plan| plan.apply(store)) {
-        Ok(done) => done.changed,
-        // Hooks that named a program which is gone would fail at every prompt, with nothing left to remove them.
-        Err(error) if settings_name_program(store, &layout) => return Err(error),
-        // Removing the hooks alone fails next in the same way, and is reported as skipped.
-        Err(_) => false,
-    };
+    let mut was_wired = false;
+    for agent in agents::wirable() {
+        match SettingsPlan::uninstall(paths, agent).and_then(|plan| plan.apply(store)) {
+            Ok(done) => was_wired |= done.changes_anything(),
+            // Hooks that named a program which is gone would fail at every prompt, with nothing left to remove them.
+            Err(error) if settings_name_program(store, agent, &layout) => return Err(error),
+            // Nothing of ours is in it.
+            Err(_) => {}
+        }
+    }
     let mut extras = Vec::from(Extra::ALL.map(|extra| extras::remove(store, extra)));
     if was_wired {
         extras[Extra::Hooks as usize].status = ExtraStatus::Removed;
@@ -77,7 +80,8 @@ pub fn uninstall(store: &Store) -> Result<Uninstalled> {
 }
 
 /// Judged from the text, since the settings may not be valid JSON.
-fn settings_name_program(store: &Store, layout: &Layout) -> bool {
-    let text = files::read_text(&folders::settings_file(&store.paths)).or_log("read the settings").flatten();
+fn settings_name_program(store: &Store, agent: &Agent, layout: &Layout) -> bool {
+    let Some(wiring) = &agent.wiring else { return false };
+    let text = files::read_text(&(wiring.file)(&store.paths)).or_log("read the settings").flatten();
     text.is_some_and(|text| text.contains(&*layout.program().to_string_lossy()))
 }

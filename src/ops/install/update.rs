@@ -153,7 +153,7 @@ impl PendingUpdate {
     pub fn question(&self) -> String {
         let is_unpinned = self.release.signature == Signature::Unpinned;
         let caution = if is_unpinned { ", with no signer pinned to verify it" } else { "" };
-        format!("Build and install {}{caution}?", self.release.version)
+        format!("Install {}{caution}?", self.release.version)
     }
 
     pub fn commit(self, store: &Store, on_progress: &mut dyn FnMut(UpdateProgress)) -> Result<UpdateReport> {

@@ -10,7 +10,7 @@ use super::{
     task::Task,
 };
 use crate::{
-    agents::claude::transcript::Event,
+    agents::transcript::Event,
     checks::secrets::mask,
     sys::display::{head, one_line},
     text::note::words::{Analyser, is_common},
@@ -114,7 +114,7 @@ impl Task {
 #[cfg(test)]
 mod tests {
     use super::{Audience::*, *};
-    use crate::agents::claude::transcript::EventKind;
+    use crate::agents::transcript::EventKind;
 
     /// Weighs one finding for each minute and confidence, every one about something else.
     fn audiences(cases: &[(i64, f64)]) -> Vec<Audience> {

@@ -16,8 +16,8 @@ use super::{
 };
 use crate::{
     agents::{
-        claude::transcript::{Event, EventKind, keep},
         hook::{Hook, HookEvent, HookReply},
+        transcript::{Event, EventKind, keep},
     },
     checks::secrets::Masker,
     ops::conversation::frame::{advisory, inert},

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::gate::content_words;
 use crate::{
-    agents::claude::transcript::keep,
+    agents::transcript::keep,
     checks::secrets::Masker,
     ops::knit::marks::{is_private_note, marked},
     search::related,

@@ -20,7 +20,7 @@ use super::{
     task::{Pass, Trigger},
 };
 use crate::{
-    agents::claude::transcript::{Cursor, EventKind},
+    agents::transcript::{Cursor, EventKind},
     checks::secrets::Outgoing,
     llm::{Client, Request},
     store::{

@@ -12,7 +12,7 @@ use super::{
     memory, sources,
 };
 use crate::{
-    agents::claude::{
+    agents::{
         transcript,
         transcript::{Event, Excerpt},
     },

@@ -12,7 +12,7 @@ use super::{
     touched::Touch,
 };
 use crate::{
-    agents::claude::transcript::{Event, EventKind},
+    agents::transcript::{Event, EventKind},
     store::Store,
     sys::{display::one_line, paths::real},
 };

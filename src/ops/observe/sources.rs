@@ -8,7 +8,7 @@ use std::{
 
 use super::detector::Detector;
 use crate::{
-    agents::claude::transcript::keep,
+    agents::transcript::keep,
     checks::secrets::Masker,
     store::activity::workspace::Grant,
     sys::{files, paths::real, process},

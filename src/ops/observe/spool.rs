@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    agents::claude::transcript::{Cursor, Event, EventKind, keep},
+    agents::transcript::{Cursor, Event, EventKind, keep},
     checks::secrets::Masker,
     store::activity::workspace,
     sys::{config::Transcript as Caps, error::Result, files, paths::real},

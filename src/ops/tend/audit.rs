@@ -9,7 +9,10 @@ use serde::Serialize;
 
 use super::worker;
 use crate::{
-    agents::claude::{folders, transcript::Cursor},
+    agents::{
+        claude::{self, folders},
+        transcript::Cursor,
+    },
     ops::conversation::{archive, queue::Record},
     store::{Store, activity::workspace::Workspace},
     sys::{error::Result, files, ids::ProposalId, log::OrLog},
@@ -156,7 +159,7 @@ pub fn recover(store: &Store) -> Result<AuditReport> {
         if cursor.read(&missed.transcript, store.config.transcript, |_| {}).or_log("read a transcript").is_some()
             && let Some(cwd) = cursor.cwd
         {
-            recovered += usize::from(archive::end(store, &missed.id, &missed.transcript, &cwd)?);
+            recovered += usize::from(archive::end(store, claude::AGENT.id, &missed.id, &missed.transcript, &cwd)?);
         }
     }
     if recovered > 0 {

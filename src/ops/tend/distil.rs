@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{Mission, report::MissionReport};
 use crate::{
-    agents::claude::transcript::{Event, EventKind, Excerpt},
+    agents::transcript::{Event, EventKind, Excerpt},
     checks::secrets::{Masker, Outgoing},
     llm::{Client, Request, object},
     ops::{

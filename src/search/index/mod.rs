@@ -244,20 +244,23 @@ impl Index {
         terms
     }
 
-    /// The slots of the notes whose pointer in an index has the word. One that leads nowhere counts for its index.
+    /// The slots of the notes whose pointer in an index has the word.
     pub(super) fn pointed_at_with(&self, word: &str) -> Vec<usize> {
         let (prefix, mut found) = (indexes::term(word, ""), Vec::new());
-        let all_slots =
-            || self.documents.iter().map(|document| (document.root, document.path.clone())).zip(0..).collect();
         for segment in &self.segments {
             segment.terms.visit_terms_starting(&prefix, &[Field::Tags], &mut |term| {
                 for index in segment.terms.postings(term).filter_map(|(doc, _)| *segment.slots.get(doc as usize)?) {
-                    let place = (self.documents[index as usize].root, term[prefix.len()..].to_owned());
-                    found.push(self.slots.get_or_init(all_slots).get(&place).copied().unwrap_or(index as usize));
+                    found.push(self.follow(index as usize, &term[prefix.len()..]));
                 }
             });
         }
         found
+    }
+
+    /// The slot that a pointer of an index counts for. If it leads nowhere, that is the index itself.
+    pub(super) fn follow(&self, index: usize, target: &str) -> usize {
+        let all = || self.documents.iter().map(|document| (document.root, document.path.clone())).zip(0..).collect();
+        self.slots.get_or_init(all).get(&(self.documents[index].root, target.to_owned())).copied().unwrap_or(index)
     }
 
     /// The note's text, if it can still be read.

@@ -115,8 +115,8 @@ pub fn analyse(described: Described, analysers: &mut Analysers) -> (Document, Ta
     for tag in tags {
         terms[Field::Tags as usize].push(&tag_term(&tag));
     }
-    for (target, words) in pointers {
-        analysers.of(document.language).terms(&words, &mut |term| {
+    for indexes::Pointer { target, text, .. } in pointers {
+        analysers.of(document.language).terms(&text, &mut |term| {
             if !is_common(term.text) {
                 terms[Field::Tags as usize].push(&indexes::term(term.text, &target));
             }

@@ -17,6 +17,7 @@ use crate::{
 };
 
 pub const NAME: &str = "Xenova/all-MiniLM-L6-v2";
+const REVISION: &str = "751bff37182d3f1213fa05d7196b954e230abad9";
 /// The network and the tokenizer: each with its path in that repository, and its SHA-256.
 const FILES: [(&str, &str); 2] = [
     ("onnx/model_quantized.onnx", "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"),
@@ -62,7 +63,7 @@ fn store(paths: &Paths, [network, tokenizer]: [Vec<u8>; 2]) -> Result<()> {
 
 pub fn download(paths: &Paths, progress: Progress) -> Result<()> {
     let offline = "Without a connection, get the model elsewhere and run `brain embed --model DIR`.";
-    let fetch = |(path, sha256)| HubFile { model: NAME, revision: "main", path, sha256 }.fetch(offline, progress);
+    let fetch = |(path, sha256)| HubFile { model: NAME, revision: REVISION, path, sha256 }.fetch(offline, progress);
     store(paths, [fetch(FILES[0])?, fetch(FILES[1])?])
 }
 

@@ -32,7 +32,7 @@ pub use self::{
     links::{Imports, Link, LinkKind},
     resolve::Resolver,
     source::{Edit, Source},
-    vocabulary::{LAST_VALIDATED, MAIN_INDEX, MOVED_FROM, NoteType, Relation, is_index},
+    vocabulary::{CLIENT_STAMPS, LAST_VALIDATED, MAIN_INDEX, MOVED_FROM, NoteType, Relation, is_index},
 };
 use crate::{
     sys::display::{clip, one_line},

@@ -90,5 +90,8 @@ pub fn is_index(path: &str) -> bool {
     matches!(super::file_name(path), MAIN_INDEX | "INDEX.md")
 }
 
+/// Frontmatter that an agent's client writes by itself whenever it saves a note.
+pub const CLIENT_STAMPS: [&str; 3] = ["modified", "originSessionId", "node_type"];
+
 /// The frontmatter key for the day on which a note was last found to be true.
 pub const LAST_VALIDATED: &str = "last_validated";

@@ -66,7 +66,7 @@ fn strip<'a>(
     }
 }
 
-/// Without room beside the tabs, the project stands on the top border of the `body`.
+/// Without room beside the tabs, the project stands on the bottom border of the `body`.
 fn header(shell: &Shell, frame: &mut Frame, area: Rect, body: Rect) {
     let theme = &shell.context.theme;
     let status = match shell.context.index_progress {
@@ -99,7 +99,8 @@ fn header(shell: &Shell, frame: &mut Frame, area: Rect, body: Rect) {
     if let Some(mut label) = project {
         if label.width() > room {
             label.spans.insert(0, Span::raw(" "));
-            row = Rect { height: body.height.min(1), width: body.width.saturating_sub(2), ..body };
+            let last = body.rows().next_back().unwrap_or_default();
+            row = Rect { width: last.width.saturating_sub(2), ..last };
         }
         at_right.push((fit(label, usize::from(area.width / 3)), Some(Action::ChooseProject)));
     }

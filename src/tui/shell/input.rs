@@ -1,12 +1,13 @@
 //! Routes keys and the mouse, and holds back those that were typed ahead of their screen.
 
-use crossterm::event::{Event as Input, KeyEvent, KeyEventKind, MouseEvent, MouseEventKind};
+use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyEventKind, MouseEvent, MouseEventKind};
 
 use super::{Effect, Shell, keymap::Action};
 use crate::tui::{
     jobs::Lane,
     keys,
     keys::{Navigation, Pointer},
+    layouts,
     tab::{TabEvent, WaitsFor},
     view::{DialogStep, Field},
 };
@@ -57,7 +58,10 @@ impl Shell {
     }
 
     /// Of the actions that share a key, the first that can be done. If none can, the first says why.
-    fn action_of(&self, key: KeyEvent) -> Option<Action> {
+    fn action_of(&self, mut key: KeyEvent) -> Option<Action> {
+        if let Some(typed) = key.code.as_char().filter(|_| self.is_layout_cyrillic) {
+            key.code = KeyCode::Char(layouts::latin_punctuation(typed));
+        }
         let actions = self.keymap().actions(key);
         actions.iter().find(|action| self.disabled_reason(**action).is_none()).or(actions.first()).copied()
     }
@@ -92,6 +96,9 @@ impl Shell {
             self.toast = None;
         }
         let key = input.as_key_event();
+        if let Some(letter) = key.and_then(|key| key.code.as_char()).filter(|typed| typed.is_alphabetic()) {
+            self.is_layout_cyrillic = layouts::is_cyrillic(letter);
+        }
         let action = key.and_then(|key| self.action_of(key));
         if key.is_some_and(|key| keys::name(key) == "ctrl-z") {
             self.effects.push_back(Effect::Suspend);

@@ -98,6 +98,8 @@ pub struct Shell {
     /// What is to be shown once the focus has widened to all projects.
     to_open: Option<Destination>,
     last_notices: Vec<String>,
+    /// The last letter that was pressed was Cyrillic.
+    is_layout_cyrillic: bool,
     is_quitting: bool,
 }
 
@@ -131,6 +133,7 @@ impl Shell {
             covered: None,
             to_open: None,
             last_notices: Vec::new(),
+            is_layout_cyrillic: false,
             is_quitting: false,
         };
         shell.set_theme(theme);

@@ -5,7 +5,7 @@ use ratatui::style::Style;
 use super::{pager::Row, spans::text};
 use crate::{
     sys::display::one_line,
-    text::note::{Note, frontmatter::HeaderField, plain},
+    text::note::{CLIENT_STAMPS, Note, frontmatter::HeaderField, plain},
     tui::theme::Theme,
 };
 
@@ -33,6 +33,7 @@ pub fn rows(theme: &Theme, note: &Note) -> Vec<Row> {
                 title.extend(values.iter().map(|tag| text(format!("#{} ", tag.trim_start_matches('#')), theme.code)))
             }
             "description" => description.push(text(plain::line(&values.join(", ")), Style::new().italic())),
+            _ if CLIENT_STAMPS.contains(&key) => {}
             _ => others.extend([text(format!("{key} "), theme.muted), text(values.join(", ") + "   ", Style::new())]),
         }
     }

@@ -11,6 +11,8 @@ use crate::{
 
 /// How much of a note is rendered.
 const MAX_BYTES: usize = 256 << 10;
+/// A wider table would wrap, and lose its columns.
+const MAX_TABLE: usize = 76;
 /// Deeper lists and quotes are not indented further.
 const MAX_INDENT: usize = 8;
 
@@ -246,14 +248,32 @@ impl<'a> Renderer<'a> {
         }
     }
 
+    /// Each row under its first cell, with the other cells named by their columns.
+    fn table_as_blocks(&mut self, mut table: Vec<Vec<Vec<Span<'static>>>>) {
+        let head = table.remove(0);
+        for (at, row) in table.into_iter().enumerate() {
+            let source = self.line + at + 2;
+            for (column, (cell, name)) in
+                row.into_iter().zip(&head).enumerate().filter(|(_, (cell, _))| !cell.is_empty())
+            {
+                let name: String = name.iter().map(|span| &*span.content).collect();
+                let spans = match column {
+                    0 => cell.into_iter().map(|span| span.patch_style(Style::new().bold())).collect(),
+                    _ => [text(format!("{name}: "), self.theme.muted)].into_iter().chain(cell).collect(),
+                };
+                self.row(spans, source, (column > 0).then(|| text("  ", Style::new())));
+            }
+        }
+    }
+
     fn table(&mut self) {
-        const MAX_COLUMN: usize = 40;
         let table = std::mem::take(&mut self.table);
         let width = |cell: &Vec<Span>| cell.iter().map(Span::width).sum::<usize>();
-        let widest = |column: usize| {
-            table.iter().filter_map(|row| row.get(column)).map(width).max().unwrap_or(0).min(MAX_COLUMN)
-        };
+        let widest = |column: usize| table.iter().filter_map(|row| row.get(column)).map(width).max().unwrap_or(0);
         let widths: Vec<_> = (0..table.first().map_or(0, Vec::len)).map(widest).collect();
+        if widths.iter().map(|width| width + 3).sum::<usize>() > MAX_TABLE && table.len() > 1 {
+            return self.table_as_blocks(table);
+        }
         for (at, row) in table.into_iter().enumerate() {
             let mut spans = Vec::new();
             for (cell, column) in row.into_iter().zip(&widths) {

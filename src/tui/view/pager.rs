@@ -177,7 +177,8 @@ impl Pager {
 
     /// The row that shows a line of the file.
     pub fn row_of(&self, line: usize) -> usize {
-        self.rows.iter().rposition(|row| (1..=line).contains(&row.source)).unwrap_or(0)
+        let source = self.rows.iter().map(|row| row.source).rfind(|source| (1..=line).contains(source));
+        self.rows.iter().position(|row| Some(row.source) == source).unwrap_or(0)
     }
 
     /// Scrolls a line of the file to near the top.

@@ -14,13 +14,14 @@ use super::{
 use crate::{
     search::graph::Grouping,
     sys::display::{clip, count, grouped},
-    text::note::plain,
+    text::note::{NoteType, plain},
     tui::{
         context::Context,
         view::{Emphasis, Pager, Row, explain, panel, text},
     },
 };
 
+const MAX_LINES: usize = 8;
 const CELL_WIDTH: u16 = 26;
 /// With this much width, a cell is wide enough for nearly any name.
 const WIDE: (u16, u16) = (130, 38);
@@ -68,6 +69,11 @@ pub fn draw(tab: &MapTab, context: &Context, frame: &mut Frame, area: Rect) {
     };
     for is_own in [false, true] {
         for (a, b) in scene.lines.iter().filter(|(a, b)| is_own == (*a == tab.at || *b == tab.at)) {
+            // Many long lines cannot be told apart, so each shows only when one of its ends is selected.
+            let (from, to) = (scene.spots[*a].cell, scene.spots[*b].cell);
+            if !is_own && scene.lines.len() > MAX_LINES && (from.0 - to.0).abs() + (from.1 - to.1).abs() > 1 {
+                continue;
+            }
             trace(
                 frame,
                 inner,
@@ -93,7 +99,7 @@ pub fn draw(tab: &MapTab, context: &Context, frame: &mut Frame, area: Rect) {
             Style::new().fg(Color::Reset).patch(theme.base)
         }
         .not_dim();
-        let label = clip(&spot.label, (width as usize).saturating_sub(4 + size.len()));
+        let label = shortened(&spot.label, (width as usize).saturating_sub(4 + size.len()));
         let line = Line::from(vec![
             text(format!(" {mark}{label} "), style),
             text(size, if at == tab.at { style } else { theme.muted }),
@@ -113,6 +119,14 @@ pub fn draw(tab: &MapTab, context: &Context, frame: &mut Frame, area: Rect) {
             .collect(),
     )
     .draw(frame, theme, inner, 0..0);
+}
+
+/// A name that is too long first loses the type that it opens with, as in `feedback_no_mocks`.
+fn shortened(name: &str, width: usize) -> String {
+    let rest = name
+        .split_once(['_', '-'])
+        .filter(|(first, _)| name.chars().count() > width && NoteType::parse(first).is_some());
+    clip(&rest.map_or(name.to_owned(), |(_, rest)| format!("…{rest}")), width).into_owned()
 }
 
 /// Braille would be finer, but many terminal fonts lack it.

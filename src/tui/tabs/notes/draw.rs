@@ -11,6 +11,7 @@ use ratatui::{
 
 use super::{
     NotesTab,
+    reader::NO_SUCH_NOTE,
     tree::{self, Order, TreeRow},
 };
 use crate::{
@@ -108,7 +109,7 @@ fn draw_note(tab: &NotesTab, context: &Context, frame: &mut Frame, right: Rect) 
         let inner = panel(frame, theme, below, &count(tab.links.len(), "link"), Emphasis::Off);
         tab.link_list.draw(frame, theme, inner, Emphasis::Off, 1, |at, width| {
             let link = &tab.links[at];
-            let name = text(&link.name, if link.note.is_some() { Style::new() } else { theme.warn });
+            let name = text(&link.name, if link.remark == NO_SUCH_NOTE { theme.warn } else { Style::new() });
             vec![spread(
                 Line::from(vec![text(if link.line.is_some() { "← " } else { "→ " }, theme.accent), name]),
                 text(link.remark, theme.muted),

@@ -12,6 +12,9 @@ use crate::{
     },
 };
 
+pub const NO_SUCH_NOTE: &str = "no such note";
+const A_FILE: &str = "a file, but no note";
+
 /// A note that the shown one links to, or is linked from.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Neighbour {
@@ -43,6 +46,8 @@ impl RenderedNote {
 fn neighbours(snapshot: &Snapshot, id: &NoteId) -> Vec<Neighbour> {
     let mut found = Vec::new();
     let mut seen = HashSet::new();
+    let file = snapshot.store.file(id).ok();
+    let is_file = |target: &str| file.as_ref().is_some_and(|file| file.with_file_name(target).exists());
     for link in
         snapshot.catalog.get(id).into_iter().flat_map(|entry| &entry.links).filter(|link| seen.insert(&link.target))
     {
@@ -50,7 +55,8 @@ fn neighbours(snapshot: &Snapshot, id: &NoteId) -> Vec<Neighbour> {
         let is_other_file = !is_markdown(&link.target)
             && (link.kind == LinkKind::Path || link.kind == LinkKind::Import || link.target.contains('.'));
         let remark = match link.kind {
-            _ if note.is_none() => "no such note",
+            _ if note.is_none() && is_file(&link.target) => A_FILE,
+            _ if note.is_none() => NO_SUCH_NOTE,
             LinkKind::Relation(relation) => relation.name(),
             LinkKind::Redirect => "redirects to",
             LinkKind::Import => "imported",

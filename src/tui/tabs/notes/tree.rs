@@ -50,7 +50,7 @@ pub enum Order {
 
 impl Order {
     pub const ALL: [(Self, &str, &str); 6] = [
-        (Self::Name, "name", "in their folders"),
+        (Self::Name, "name", "by project and folder"),
         (Self::Type, "type", ""),
         (Self::Age, "age", "the newest first"),
         (Self::Tokens, "tokens", "the largest first"),
@@ -92,6 +92,9 @@ impl Tree<'_> {
     /// The working project first, then what belongs to no project, then the other projects.
     pub fn rows(&self) -> Vec<TreeRow> {
         let (snapshot, store) = (&self.context.snapshot, self.context.store());
+        if self.order != Order::Name {
+            return self.sorted(snapshot.notes().collect());
+        }
         let mut groups = BTreeMap::<_, Vec<Place>>::new();
         for of_root in snapshot.catalog.notes.chunk_by(|a, b| a.id.root == b.id.root) {
             let Ok(root) = store.root(&of_root[0].id.root) else { continue };
@@ -118,7 +121,6 @@ impl Tree<'_> {
                 continue;
             }
             match &places[..] {
-                _ if self.order != Order::Name => self.sorted(&mut rows, notes),
                 [only] => self.inside(&mut rows, &key, 1, only.skip, &only.notes, opens_folders),
                 _ => {
                     for Place { root, skip, notes } in places {
@@ -188,7 +190,8 @@ impl Tree<'_> {
         }
     }
 
-    fn sorted(&self, rows: &mut Vec<TreeRow>, mut notes: Vec<Arc<Entry>>) {
+    /// One list for all that is shown, so each note names its project.
+    fn sorted(&self, mut notes: Vec<&Arc<Entry>>) -> Vec<TreeRow> {
         let unreviewed = unreviewed(self.context);
         match self.order {
             Order::Name => {}
@@ -200,6 +203,12 @@ impl Tree<'_> {
             Order::Loaded => notes.sort_by_cached_key(|entry| !is_loaded(self.context, &entry.id)),
             Order::Changed => notes.sort_by_cached_key(|entry| !unreviewed.contains(&entry.id)),
         }
-        rows.extend(notes.iter().map(|entry| TreeRow::of_note(entry, short_name(&entry.id.path), 1)));
+        let row = |entry: &Arc<Entry>| {
+            let project =
+                self.context.store().project_of(&entry.id).filter(|_| self.context.snapshot.focus.project().is_none());
+            let project = project.map(|project| format!("{project} ")).unwrap_or_default();
+            TreeRow::of_note(entry, &(project + short_name(&entry.id.path)), 0)
+        };
+        notes.into_iter().map(row).collect()
     }
 }

@@ -42,7 +42,10 @@ pub fn draw(tab: &RecallTab, context: &Context, frame: &mut Frame, area: Rect) {
     let title = if tab.is_blank() {
         "Results".into()
     } else {
-        format!("{} of {}", grouped(recalled.matched), count(recalled.searched, "note"))
+        let project = context.snapshot.focus.project().filter(|_| recalled.filters.is_empty());
+        let among =
+            project.map_or(format!("of {}", count(recalled.searched, "note")), |project| format!("in {}", project.id));
+        format!("{} {among}", grouped(recalled.matched))
             + &String::from_iter(recalled.filters.iter().map(|filter| format!(" · {filter}")))
     };
     let inner = panel(frame, theme, left, &title, Emphasis::when(!tab.is_typing));
@@ -78,6 +81,10 @@ pub fn draw(tab: &RecallTab, context: &Context, frame: &mut Frame, area: Rect) {
                 "No word is required, and code counts: try an error name or an identifier.",
             ],
         );
+    } else if tab.elsewhere > 0 {
+        let elsewhere =
+            format!("In other projects: {}. Press Esc and then P to show all.", count(tab.elsewhere, "note"));
+        explain(frame, theme, inner, &["Nothing matches here.", &elsewhere]);
     } else if recalled.results.is_empty() && !context.is_busy(Lane::Search) {
         explain(
             frame,
@@ -126,7 +133,8 @@ fn draw_preview(tab: &RecallTab, context: &Context, frame: &mut Frame, area: Rec
         });
         return Pager::new(hints.collect()).draw(frame, theme, below, 0..0);
     };
-    let [above, below] = Layout::vertical([Constraint::Fill(1), Constraint::Length(4 + remarks_height)]).areas(area);
+    let height = if hit.score > 0.0 { 4 + remarks_height } else { 0 };
+    let [above, below] = Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]).areas(area);
     let inner = panel(frame, theme, above, &context.store().label(&hit.note), Emphasis::Off);
     tab.preview.draw(frame, theme, inner, 0..0);
     let title = format!("Why {:.2}  {}", hit.score, hit.usage.words());

@@ -25,7 +25,7 @@ use crate::{
         keys::{Binding, Motion, Navigation, Pointer},
         snapshot::Snapshot,
         tab::{Tab, TabView, WaitsFor},
-        view::{Dialog, Field, List, Pager, Row, Wanted, markdown, markdown::CodeStyle},
+        view::{Dialog, Field, List, Pager, Row, Wanted, markdown, markdown::CodeStyle, text},
     },
 };
 
@@ -41,6 +41,8 @@ pub struct RecallTab {
     /// Why ranking by meaning cannot be turned on, as of the latest search.
     semantic_missing: Option<String>,
     recalled: Recalled,
+    /// If nothing matches in the project that is shown, how many notes do in the others.
+    elsewhere: usize,
     list: List,
     /// The selected result's note.
     preview: Pager,
@@ -66,6 +68,7 @@ pub enum Message {
     Indexing(Option<(usize, usize)>),
     Found {
         recalled: Box<Recalled>,
+        elsewhere: usize,
         selection: Selection,
         semantic_missing: Option<String>,
     },
@@ -119,7 +122,12 @@ impl RecallTab {
     fn search(&self, selection: Selection) -> Command<Message> {
         self.with_session(move |Snapshot { store, .. }, session, query| {
             let semantic_missing = model::installed(&store.paths).err().map(|error| error.to_string());
-            Ok(Message::Found { recalled: Box::new(session.recall(store, query)?), selection, semantic_missing })
+            let recalled = Box::new(session.recall(store, query.clone())?);
+            let elsewhere = match recalled.results.is_empty() && query.focus.is_some() {
+                true => session.recall(store, Query { focus: None, limit: 0, ..query })?.matched,
+                false => 0,
+            };
+            Ok(Message::Found { recalled, elsewhere, selection, semantic_missing })
         })
     }
 
@@ -136,7 +144,11 @@ impl RecallTab {
             if let Some(wanted) = Wanted::words(&hit.snippet.words) {
                 wanted.mark(&mut rows, theme.found);
             }
-            Ok(Message::Previewed(rows, hit.snippet.line))
+            if let Some(pointer) = &hit.pointer {
+                let place = text(format!("{}:{}  ", pointer.path, pointer.line), theme.muted);
+                rows.splice(0..0, [Row::new([place, text(&pointer.text, theme.found)]), Row::default()]);
+            }
+            Ok(Message::Previewed(rows, if hit.snippet.words.is_empty() { 0 } else { hit.snippet.line }))
         })
     }
 
@@ -229,14 +241,14 @@ impl Tab for RecallTab {
     fn receive(&mut self, message: Message, context: &Context) -> Command<Message> {
         match message {
             Message::Indexing(progress) => ShellRequest::ShowIndexProgress(progress).into(),
-            Message::Found { recalled, selection, semantic_missing } => {
+            Message::Found { recalled, elsewhere, selection, semantic_missing } => {
                 let keep = match selection {
                     Selection::Keep => self.selected_note(context),
                     Selection::Reset => None,
                 };
                 self.list.resize(recalled.results.len());
                 self.list.select(recalled.results.iter().position(|hit| Some(&hit.note) == keep.as_ref()).unwrap_or(0));
-                self.recalled = *recalled;
+                (self.recalled, self.elsewhere) = (*recalled, elsewhere);
                 self.semantic_missing = semantic_missing;
                 self.load_preview(context)
             }

@@ -1,14 +1,13 @@
-//! Claude Code's hooks: whether each fires, and adding or removing them.
+//! The agents' hooks: whether each fires, and adding or removing them.
 
 use super::page::Page;
 use crate::{
+    agents::{self, Agent},
     ops::{
-        connect::{
-            probe,
-            settings::{SettingsPart, SettingsPlan},
-        },
+        connect::{probe, settings::SettingsPlan},
         install,
     },
+    sys::error::Result,
     tui::{
         command::Command,
         context::Context,
@@ -23,19 +22,24 @@ pub enum Message {
 }
 
 pub fn plan_install() -> Command<Message> {
-    Command::read(Lane::Read, |snapshot| {
-        Ok(Message::Planned(Box::new(SettingsPlan::add(&snapshot.store, SettingsPart::ALL)?)))
-    })
+    choose_agent("Connect which agent?", |snapshot, agent| SettingsPlan::install(&snapshot.store, agent, &[]))
 }
 
 pub fn plan_removal() -> Command<Message> {
-    Command::read(Lane::Read, |snapshot| {
-        Ok(Message::Planned(Box::new(SettingsPlan::uninstall(&snapshot.store.paths)?)))
+    choose_agent("Disconnect which agent?", |snapshot, agent| SettingsPlan::uninstall(&snapshot.store.paths, agent))
+}
+
+fn choose_agent(question: &str, plan: fn(&Snapshot, &'static Agent) -> Result<SettingsPlan>) -> Command<Message> {
+    let agents: Vec<_> = agents::wirable().collect();
+    let choices = agents.iter().map(|agent| (agent.name.to_owned(), String::new())).collect();
+    Dialog::picker(question, choices, move |at| {
+        Command::read(Lane::Read, move |snapshot| Ok(Message::Planned(Box::new(plan(snapshot, agents[at])?))))
     })
+    .into()
 }
 
 pub fn receive(Message::Planned(plan): Message, context: &Context) -> Command<Message> {
-    if !plan.changed {
+    if !plan.changes_anything() {
         return Command::say("The settings need no change.");
     }
     let style = |line: &str| match line.chars().next() {
@@ -43,27 +47,36 @@ pub fn receive(Message::Planned(plan): Message, context: &Context) -> Command<Me
         Some('-') => context.theme.removed,
         _ => context.theme.muted,
     };
-    let rows = plan.diff.lines().map(|line| Row::new([text(line, style(line))])).collect();
-    let question =
-        format!("Make this change to {}? The old version is backed up.", context.store().paths.tilde(&plan.file));
+    let rows =
+        plan.changes().flat_map(|change| change.diff.lines()).map(|line| Row::new([text(line, style(line))])).collect();
+    let question = format!("Make this change to {}? The old version is backed up.", plan.files(&context.store().paths));
     let apply = Command::write_and_say(Touches::Status, |snapshot| {
-        install::rewire(&snapshot.store, *plan)?;
-        Ok("Changed. It applies from the next conversation.".into())
+        let done = install::rewire(&snapshot.store, *plan)?;
+        Ok(format!("Changed. {}", done.next_step.unwrap_or("It applies from the next conversation.")))
     });
     Dialog::confirm_after(question, rows, apply).into()
 }
 
 pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
-    let (wires, theme) = (
-        probe::wires(&snapshot.store).inspect_err(|error| page.say(error.to_string())).unwrap_or_default(),
-        page.theme,
-    );
-    if wires.is_empty() {
-        page.say("Claude Code is not connected, so its conversations start without memory and are not archived.");
-        page.hint("Press i to see the change to its settings. For Cursor, Codex or Gemini, run `brain hooks --tool cursor` and so on.");
+    let connected = agents::wirable().filter(|agent| describe_agent(snapshot, agent, page)).count();
+    if connected == 0 {
+        page.say("No agent is connected, so conversations start without memory and are not archived.");
+        page.hint("Press i to connect Claude Code, Codex, Gemini CLI or Copilot. For Cursor, run `brain hooks --tool cursor`.");
         return "not connected".into();
     }
-    page.heading("Claude Code's hooks");
+    page.hint("Each command was run just now. Press i to connect another agent. `brain hooks` prints the rules for its instructions.");
+    if page.needs_care { "a hook fails" } else { "connected" }.into()
+}
+
+/// Returns whether it is connected.
+fn describe_agent(snapshot: &Snapshot, agent: &'static Agent, page: &mut Page) -> bool {
+    let theme = page.theme;
+    let wires =
+        probe::wires(&snapshot.store, agent).inspect_err(|error| page.say(error.to_string())).unwrap_or_default();
+    if wires.is_empty() {
+        return false;
+    }
+    page.heading(format!("{}'s hooks", agent.name));
     for wire in &wires {
         let fault = wire.fault.clone().or_else(|| wire.last.as_ref()?.error.clone());
         let fired = wire.last.as_ref().map_or("has not fired yet".into(), |last| {
@@ -77,6 +90,8 @@ pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
             fault.unwrap_or(fired),
         );
     }
-    page.hint("Each command was run just now. `brain hooks` prints the rules for CLAUDE.md, and the line that adds the MCP tools.");
-    if page.needs_care { "a hook fails" } else { "connected" }.into()
+    if let Some(step) = probe::next_step(&snapshot.store.paths, agent, &wires) {
+        page.say(step);
+    }
+    true
 }

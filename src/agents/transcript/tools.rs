@@ -34,6 +34,7 @@ pub fn describe(tool: &str, input: &Value, caps: Caps, masker: &mut Masker) -> S
             keep(&without_content(&command), caps.command)
         }
         "Write" => format!("{path} ({} bytes)\n{}", field("content").len(), keep(field("content"), caps.new_text)),
+        "Patch" => format!("{path}\n{}", keep(field("changes"), caps.new_text + caps.old_text)),
         "NotebookEdit" => format!("{path}\n{}", keep(field("new_source"), caps.new_text)),
         "Read" | "Grep" | "Glob" => keep(&fields(input), WHOLE),
         _ if is_subagent(tool) => {

@@ -1,7 +1,10 @@
 //! The projection of a conversation: the only way that a transcript is read. It is an allowlist, so whatever it does
 //! not know is dropped, and so are successful tool output, thinking, and what hooks injected.
+//!
+//! This file reads Claude Code's layout, and `steps` that of the other agents.
 
 mod excerpt;
+mod steps;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -16,7 +19,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use self::excerpt::Excerpt;
+pub use self::{
+    excerpt::Excerpt,
+    steps::{Content, Step, read_steps},
+};
 use crate::{
     checks::secrets::Masker,
     sys::{
@@ -30,7 +36,7 @@ use crate::{
 /// A longer line is a tool's output or an image, and is passed over unread.
 const MAX_LINE: u64 = 16 << 20;
 /// Blocks that the editor writes into the person's turn.
-const WRAPPERS: [&str; 13] = [
+const WRAPPERS: [&str; 16] = [
     "system-reminder",
     "bash-stdout",
     "bash-stderr",
@@ -43,6 +49,9 @@ const WRAPPERS: [&str; 13] = [
     "ide_selection",
     "ide_opened_file",
     "persisted-output",
+    "session_context",
+    "hook_context",
+    "user_shell_command",
     FRAME,
 ];
 /// The tag around everything that we inject.
@@ -105,6 +114,17 @@ impl Cursor {
         mut emit: impl FnMut(Event),
     ) -> Result<Masker> {
         let mut masker = Masker::default();
+        self.each_line(file, &["\"user\"", "\"assistant\"", "\"queued_command\""], |cursor, line| {
+            if is_wanted(line["cwd"].as_str().map(Path::new), line["timestamp"].as_str().and_then(|at| at.parse().ok()))
+            {
+                cursor.project(line, caps, &mut masker, &mut emit);
+            }
+        })?;
+        Ok(masker)
+    }
+
+    /// Reads on to the last whole line, and parses only those that hold one of `words`.
+    fn each_line(&mut self, file: &Path, words: &[&str], mut take: impl FnMut(&mut Self, &Value)) -> Result<()> {
         let (mut opened, size) = files::open(file).during("read", file)?;
         if size < self.offset {
             *self = Self::default();
@@ -118,24 +138,16 @@ impl Cursor {
             if is_cut {
                 length += reader.skip_until(b'\n').during("read", file)?;
             }
-            let has_speaker = [&b"\"user\""[..], b"\"assistant\"", b"\"queued_command\""]
-                .iter()
-                .any(|word| memchr::memmem::find(&line, word).is_some());
+            let has_speaker = words.iter().any(|word| memchr::memmem::find(&line, word.as_bytes()).is_some());
             let text = (has_speaker && !is_cut).then(|| String::from_utf8_lossy(&line));
             let parsed = text.and_then(|text| serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}')).ok());
             // A line that is still being written is read the next time.
             if length == 0 || !line.ends_with(b"\n") && !is_cut && parsed.is_none() {
-                return Ok(masker);
+                return Ok(());
             }
             self.offset += length as u64;
-            let parsed = parsed.filter(|line| {
-                is_wanted(
-                    line["cwd"].as_str().map(Path::new),
-                    line["timestamp"].as_str().and_then(|at| at.parse().ok()),
-                )
-            });
             if let Some(parsed) = parsed {
-                self.project(&parsed, caps, &mut masker, &mut emit);
+                take(self, &parsed);
             }
         }
     }

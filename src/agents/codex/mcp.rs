@@ -1,0 +1,63 @@
+//! Our MCP server in Codex's `config.toml`, which keeps its comments and order.
+
+use toml_edit::{Array, DocumentMut, Item, Table, value};
+
+use crate::agents::{
+    settings::OTHER_SERVER,
+    setup::{Program, is_our_program},
+};
+
+const SERVERS: &str = "mcp_servers";
+/// Codex gives a server only a few variables. Without these, it would open other memory than the hooks do.
+pub const VARIABLES: [&str; 9] = [
+    "XDG_DATA_HOME",
+    "XDG_STATE_HOME",
+    "XDG_CACHE_HOME",
+    "XDG_CONFIG_HOME",
+    "BRAIN_TRUNK",
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "GEMINI_CLI_HOME",
+    "COPILOT_HOME",
+];
+
+/// Whatever else the person has set for our server stays.
+pub fn with_server(text: &str, program: Option<&Program>) -> Result<String, String> {
+    let mut config: DocumentMut =
+        text.parse().map_err(|cause: toml_edit::TomlError| format!("is not valid TOML: {}", cause.message()))?;
+    let present = config.get(SERVERS).and_then(|servers| servers.get("brain"));
+    let is_ours = present.map(|entry| entry.get("command").and_then(Item::as_str).is_some_and(is_our_program));
+    let before = config.to_string();
+    match (program, is_ours) {
+        (Some(_), Some(false)) => return Err(OTHER_SERVER.into()),
+        (Some(program), _) => add(&mut config, program).ok_or(format!("has a `{SERVERS}` that is no table"))?,
+        (None, Some(true)) => _ = config[SERVERS].as_table_like_mut().and_then(|servers| servers.remove("brain")),
+        (None, _) => {}
+    }
+    Ok(Some(config.to_string()).filter(|after| *after != before).unwrap_or(text.to_owned()))
+}
+
+fn add(config: &mut DocumentMut, program: &Program) -> Option<()> {
+    let mut unwritten = Table::new();
+    unwritten.set_implicit(true);
+    let servers = config.entry(SERVERS).or_insert(Item::Table(unwritten));
+    let blank = if servers.is_inline_table() { value(toml_edit::InlineTable::new()) } else { toml_edit::table() };
+    let entry = servers.as_table_like_mut()?.entry("brain").or_insert(blank).as_table_like_mut()?;
+    if entry.get("command").and_then(Item::as_str) != Some(&program.path) {
+        entry.insert("command", value(&program.path));
+    }
+    let args = entry
+        .get("args")
+        .and_then(Item::as_array)
+        .map(|args| Vec::from_iter(args.iter().filter_map(|arg| arg.as_str())));
+    if args != Some(program.args("mcp")) {
+        entry.insert("args", value(Array::from_iter(program.args("mcp"))));
+    }
+    let variables = entry.entry("env_vars").or_insert(value(Array::new())).as_array_mut()?;
+    for name in VARIABLES {
+        if !variables.iter().any(|listed| listed.as_str() == Some(name)) {
+            variables.push(name);
+        }
+    }
+    Some(())
+}

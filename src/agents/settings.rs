@@ -1,0 +1,287 @@
+//! Our entries in an agent's settings. They are edited in the syntax tree, so all else keeps its bytes and order.
+//!
+//! Four agents lay out their hooks alike: an event, its groups, and each group's commands.
+
+use std::path::PathBuf;
+
+use jsonc_parser::{
+    ParseOptions,
+    cst::{CstInputValue, CstObject, CstRootNode},
+};
+use serde_json::{Map, Value, json};
+
+use super::{
+    hook::{Hook, TIMEOUT_SECONDS},
+    setup::{Program, is_our_command, is_our_program},
+};
+use crate::sys::paths::Paths;
+
+const STATUS_LINE: &str = "statusLine";
+const SERVERS: &str = "mcpServers";
+pub(super) const OTHER_SERVER: &str = "has another MCP server called brain";
+
+/// Fill in what applies, and end with `..Wiring::BLANK`.
+#[derive(Debug)]
+pub struct Wiring {
+    /// What its hooks are told with `--tool`.
+    pub tool: Option<&'static str>,
+    /// The JSON file that holds its hooks.
+    pub file: fn(&Paths) -> PathBuf,
+    pub allows_comments: bool,
+    /// What that file has to state as its `version`.
+    pub version: Option<u32>,
+    /// The events that run a hook. With none, the hook is of no use to this agent.
+    pub events: fn(Hook) -> &'static [&'static str],
+    /// In the agent's own unit.
+    pub timeout: fn(Hook) -> u64,
+    /// Which starts of a conversation get a briefing.
+    pub start_matcher: Option<&'static str>,
+    pub has_status_line: bool,
+    pub server: Option<ServerEntry>,
+    /// What the person has to do before the hooks run.
+    pub next_step: Option<&'static str>,
+}
+
+/// Where an agent keeps its MCP servers, if we may edit that.
+#[derive(Debug)]
+pub struct ServerEntry {
+    pub file: fn(&Paths) -> PathBuf,
+    /// The file's text with our server or, given no program, without. An error says what is wrong with the file.
+    pub edit: fn(&str, Option<&Program>) -> Result<String, String>,
+}
+
+impl Wiring {
+    pub(super) const BLANK: Self = Self {
+        tool: None,
+        file: |_| PathBuf::new(),
+        allows_comments: false,
+        version: None,
+        events: |_| &[],
+        timeout: |_| TIMEOUT_SECONDS,
+        start_matcher: None,
+        has_status_line: false,
+        server: None,
+        next_step: None,
+    };
+
+    /// Each event that we want, with its hook.
+    pub fn wanted(&self) -> Vec<(&'static str, Hook)> {
+        Hook::ALL.into_iter().flat_map(|hook| (self.events)(hook).iter().map(move |event| (*event, hook))).collect()
+    }
+
+    /// The settings in a text. An error says what is wrong with the file.
+    pub fn parse(&self, text: &str) -> Result<Value, String> {
+        let settings: Value = match text.trim() {
+            "" => json!({}),
+            _ if self.allows_comments => tree(text)?.to_serde_value().unwrap_or_default(),
+            _ => serde_json::from_str(text).map_err(|cause| format!("is not valid JSON: {cause}"))?,
+        };
+        let has_lists = |hooks: &Value| {
+            hooks.is_object() && self.wanted().iter().all(|(event, _)| hooks.get(event).is_none_or(Value::is_array))
+        };
+        if !settings.is_object() || !settings.get("hooks").is_none_or(has_lists) {
+            return Err("is not laid out as settings are: `hooks` should map events to lists".into());
+        }
+        Ok(settings)
+    }
+}
+
+fn tree(text: &str) -> Result<CstRootNode, String> {
+    CstRootNode::parse(text, &ParseOptions::default()).map_err(|cause| format!("is not valid JSON: {cause}"))
+}
+
+/// The text of a JSON file after a change to its object. A blank file that nothing is added to stays blank.
+pub fn edited(text: &str, change: impl FnOnce(&CstObject) -> Result<(), String>) -> Result<String, String> {
+    let start = if text.trim().is_empty() { "{}\n" } else { text };
+    let tree = tree(start)?;
+    change(&tree.object_value().ok_or("is not a JSON object")?)?;
+    Ok(Some(tree.to_string()).filter(|changed| changed != start).unwrap_or(text.to_owned()))
+}
+
+/// For [`ServerEntry::edit`]. Whatever else the person has set for our server stays.
+pub(super) fn with_server(text: &str, wanted: Option<Value>) -> Result<String, String> {
+    edited(text, |root| {
+        let servers = root.object_value(SERVERS);
+        let present = servers.as_ref().and_then(|servers| servers.get("brain"));
+        let entry = present.as_ref().and_then(|present| present.object_value());
+        let ours = entry.filter(|entry| command_of(entry).is_some_and(|command| is_our_program(&command)));
+        match (wanted, present, ours) {
+            (Some(_), None, _) if servers.is_none() && root.get(SERVERS).is_some() => {
+                return Err(format!("is not laid out as settings are: `{SERVERS}` should be an object"));
+            }
+            (Some(wanted), None, _) => _ = root.object_value_or_set(SERVERS).append("brain", to_syntax(&wanted)),
+            (Some(_), Some(_), None) => return Err(OTHER_SERVER.into()),
+            (Some(wanted), Some(_), Some(entry)) => {
+                let now = entry.to_serde_value().unwrap_or_default();
+                for key in ["command", "args"].into_iter().filter(|key| now[key] != wanted[key]) {
+                    match entry.get(key) {
+                        Some(field) => field.set_value(to_syntax(&wanted[key])),
+                        None => _ = entry.append(key, to_syntax(&wanted[key])),
+                    }
+                }
+            }
+            (None, Some(present), Some(_)) => present.remove(),
+            (None, ..) => {}
+        }
+        Ok(())
+    })
+}
+
+/// All the hooks that we add, and the status line, as settings of their own.
+pub(super) fn block(wiring: &Wiring, program: &Program) -> Value {
+    let hooks: Map<_, _> = wiring
+        .wanted()
+        .into_iter()
+        .map(|(event, hook)| (event.into(), json!([hook_group(wiring, program, hook)])))
+        .collect();
+    let mut settings = json!({ "hooks": hooks });
+    if wiring.has_status_line {
+        settings[STATUS_LINE] = status_line(program);
+    }
+    if let Some(version) = wiring.version {
+        settings["version"] = version.into();
+    }
+    settings
+}
+
+fn hook_command(wiring: &Wiring, program: &Program, hook: Hook) -> String {
+    let tool = wiring.tool.map(|tool| format!(" --tool {tool}")).unwrap_or_default();
+    program.command(&format!("hooks {}{tool}", hook.name()))
+}
+
+fn hook_group(wiring: &Wiring, program: &Program, hook: Hook) -> Value {
+    let command = hook_command(wiring, program, hook);
+    let hooks = json!([{ "type": "command", "command": command, "timeout": (wiring.timeout)(hook) }]);
+    match wiring.start_matcher.filter(|_| hook == Hook::SessionStart) {
+        Some(matcher) => json!({ "matcher": matcher, "hooks": hooks }),
+        None => json!({ "hooks": hooks }),
+    }
+}
+
+fn status_line(program: &Program) -> Value {
+    json!({ "type": "command", "command": program.command("statusline") })
+}
+
+pub fn disables_hooks(settings: &Value) -> bool {
+    settings["disableAllHooks"] == true || settings["hooksConfig"]["enabled"] == false
+}
+
+/// Each of our hooks in some settings: the event that it is under, and its command.
+pub fn our_hooks(settings: &Value) -> Vec<(&str, &str)> {
+    let mut found = Vec::new();
+    for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
+        for group in groups.as_array().into_iter().flatten() {
+            for hook in group["hooks"].as_array().into_iter().flatten() {
+                if let Some(command) = hook["command"].as_str()
+                    && is_our_command(command)
+                {
+                    found.push((event.as_str(), command));
+                }
+            }
+        }
+    }
+    found
+}
+
+pub fn has_our_status_line(settings: &Value) -> bool {
+    settings[STATUS_LINE]["command"].as_str().is_some_and(is_our_command)
+}
+
+/// Leaves each of our hooks that is right where it stands, takes out the rest of ours, and appends what is missing.
+pub fn add_hooks(root: &CstObject, wiring: &Wiring, program: &Program) {
+    if let Some(version) = wiring.version.filter(|_| root.get("version").is_none()) {
+        root.append("version", to_syntax(&version.into()));
+    }
+    let mut missing = wiring.wanted();
+    retain_our_hooks(root, |event, command| {
+        let position = missing
+            .iter()
+            .position(|(wanted, hook)| *wanted == event && hook_command(wiring, program, *hook) == command);
+        if let Some(position) = position {
+            missing.remove(position);
+        }
+        position.is_some()
+    });
+    for (event, hook) in missing {
+        root.object_value_or_set("hooks")
+            .array_value_or_set(event)
+            .append(to_syntax(&hook_group(wiring, program, hook)));
+    }
+}
+
+pub fn remove_hooks(root: &CstObject) {
+    retain_our_hooks(root, |_, _| false);
+}
+
+/// It is set only where there is none, or ours.
+pub fn add_status_line(root: &CstObject, program: &Program) {
+    let wanted = status_line(program);
+    if root.get(STATUS_LINE).is_none() {
+        root.append(STATUS_LINE, to_syntax(&wanted));
+    } else if let Some(line) = root.object_value(STATUS_LINE)
+        && our_command(&line).is_some_and(|command| wanted["command"] != command)
+        && let Some(field) = line.get("command")
+    {
+        field.set_value(to_syntax(&wanted["command"]));
+    }
+}
+
+pub fn remove_status_line(root: &CstObject) {
+    if root.object_value(STATUS_LINE).is_some_and(|line| our_command(&line).is_some())
+        && let Some(field) = root.get(STATUS_LINE)
+    {
+        field.remove();
+    }
+}
+
+/// The command of a hook or status line, if it is ours.
+fn our_command(entry: &CstObject) -> Option<String> {
+    command_of(entry).filter(|command| is_our_command(command))
+}
+
+fn command_of(entry: &CstObject) -> Option<String> {
+    entry.to_serde_value()?["command"].as_str().map(str::to_owned)
+}
+
+/// Takes out those of our hooks that `keep` refuses, given the event and the command, and whatever that leaves empty.
+/// What was empty before is the person's, and stays.
+fn retain_our_hooks(root: &CstObject, mut keep: impl FnMut(&str, &str) -> bool) {
+    let Some(events) = root.object_value("hooks").filter(|events| !events.properties().is_empty()) else { return };
+    for event in events.properties() {
+        let Some(name) = event.name().and_then(|name| name.decoded_value().ok()) else { continue };
+        let Some(groups) = event.array_value().filter(|groups| !groups.elements().is_empty()) else { continue };
+        for group in groups.elements() {
+            let hooks = group.as_object().and_then(|group| group.array_value("hooks"));
+            let Some(hooks) = hooks.filter(|hooks| !hooks.elements().is_empty()) else { continue };
+            for hook in hooks.elements() {
+                if let Some(command) = hook.as_object().as_ref().and_then(our_command)
+                    && !keep(&name, &command)
+                {
+                    hook.remove();
+                }
+            }
+            if hooks.elements().is_empty() {
+                group.remove();
+            }
+        }
+        if groups.elements().is_empty() {
+            event.remove();
+        }
+    }
+    if events.properties().is_empty()
+        && let Some(field) = root.get("hooks")
+    {
+        field.remove();
+    }
+}
+
+fn to_syntax(value: &Value) -> CstInputValue {
+    match value {
+        Value::Object(fields) => {
+            CstInputValue::Object(fields.iter().map(|(key, value)| (key.clone(), to_syntax(value))).collect())
+        }
+        Value::Array(items) => CstInputValue::Array(items.iter().map(to_syntax).collect()),
+        Value::String(text) => text.as_str().into(),
+        other => CstInputValue::Number(other.to_string()),
+    }
+}
