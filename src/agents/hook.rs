@@ -56,6 +56,8 @@ pub struct HookProtocol {
     pub is_observable: bool,
     /// A conversation's transcript, for an agent that does not tell every hook.
     pub transcript_of: fn(&Paths, &str) -> Option<PathBuf>,
+    /// It writes the end of a transcript, or all of a short one, only after the last hook has returned.
+    pub writes_late: bool,
     /// Reads a line of its transcripts, unless those are laid out as Claude Code's are.
     pub steps_in: Option<fn(&Value) -> Vec<Step>>,
 }

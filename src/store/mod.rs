@@ -34,6 +34,7 @@ mod registry;
 mod remote;
 mod repository;
 mod root;
+mod sample;
 mod select;
 mod snapshot;
 mod swap;

@@ -81,6 +81,11 @@ impl Paths {
         self.cache.join("pairs.json")
     }
 
+    /// The small repository that the demo makes.
+    pub fn demo_project(&self) -> PathBuf {
+        real(&self.data.join("demo/demo-shop"))
+    }
+
     pub fn config_file(&self) -> PathBuf {
         self.config.join("config.toml")
     }

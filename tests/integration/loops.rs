@@ -35,7 +35,9 @@ fn play(script: &mut VecDeque<Call>, request: &Received, number: usize) -> Respo
                 json!({ "type": "custom_tool_call", "name": name, "input": input, "call_id": id })
             }
             Some((name, args)) => {
-                json!({ "type": "function_call", "name": name, "arguments": args.to_string(), "call_id": id })
+                let (namespace, name) =
+                    name.rsplit_once("__").map_or((None, name), |(server, tool)| (Some(server), tool));
+                json!({ "type": "function_call", "namespace": namespace, "name": name, "arguments": args.to_string(), "call_id": id })
             }
             None => {
                 json!({ "type": "message", "role": "assistant", "id": id, "content": [{ "type": "output_text", "text": "All done." }] })

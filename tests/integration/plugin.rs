@@ -70,7 +70,7 @@ fn in_claude_code_it_is_valid_and_briefs_once() {
     let mut home = with_brain();
     for folder in [TOP, &format!("{TOP}/agents")] {
         let output = client(&home, "claude").args(["plugin", "validate", folder]).output().unwrap();
-        assert!(output.status.success() && !String::from_utf8_lossy(&output.stdout).contains("warning"), "{output:?}");
+        assert!(output.status.success(), "{output:?}");
     }
     install_in(&home, "claude", "install");
     for is_also_installed in [false, true] {

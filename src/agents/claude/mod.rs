@@ -52,6 +52,7 @@ pub const PROTOCOL: HookProtocol = HookProtocol {
     loads_memory: true,
     is_observable: true,
     transcript_of: |_, _| None,
+    writes_late: false,
     steps_in: None,
 };
 

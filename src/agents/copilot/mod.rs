@@ -45,6 +45,7 @@ pub const AGENT: Agent = Agent {
         reply: hooks::reply,
         is_observable: false,
         transcript_of: hooks::transcript_of,
+        writes_late: true,
         steps_in: Some(hooks::steps_in),
         ..claude::PROTOCOL
     }),

@@ -6,7 +6,8 @@ use std::{path::Path, time::Duration};
 use super::queue::Record;
 use crate::{
     agents::{
-        self,
+        self, claude,
+        hook::HookProtocol,
         transcript::{Cursor, Excerpt, read_steps},
     },
     ops::notes::trunk,
@@ -27,14 +28,19 @@ use crate::{
 
 /// A larger transcript is left to the worker.
 const QUICK_BYTES: u64 = 4 << 20;
+/// How long a late transcript is waited for, and for how long the next round of the worker reads it again.
+const LATE_WRITE: Duration = Duration::from_secs(2);
+const LATEST_WRITE: Duration = Duration::from_secs(60);
 const FENCE: &str = "~~~~~~~~";
 
 /// Queues a conversation, and archives it at once if that is quick. Returns whether there was anything to queue.
 pub fn end(store: &Store, agent: &str, id: &str, transcript: &Path, workspace: &Path) -> Result<bool> {
-    let Some((_, size)) = files::open(transcript).ok().filter(|(_, size)| *size > 0 && !id.is_empty()) else {
+    let size = files::open(transcript).map_or(0, |(_, size)| size);
+    let is_to_come = protocol_of(Some(agent)).writes_late && transcript.parent().is_some_and(Path::is_dir);
+    if id.is_empty() || size == 0 && !is_to_come {
         Conversation::forget(&store.paths, id);
         return Ok(false);
-    };
+    }
     let record = Record::update(&store.paths, id, |record| {
         if record.archive.is_none() {
             record.workspace = workspace::top(workspace);
@@ -45,11 +51,28 @@ pub fn end(store: &Store, agent: &str, id: &str, transcript: &Path, workspace: &
         record.ended = store.clock.now();
         record.is_behind = true;
     })?;
-    if size <= QUICK_BYTES {
+    if size <= QUICK_BYTES && !is_to_come {
         // The record says that it is behind, so the worker tries again.
         write(store, &record, Duration::from_millis(200)).or_log("archive the conversation at once");
     }
     Ok(true)
+}
+
+fn protocol_of(agent: Option<&str>) -> &'static HookProtocol {
+    agent.and_then(agents::named).and_then(|agent| agent.hooks.as_ref()).unwrap_or(&claude::PROTOCOL)
+}
+
+/// Whether the conversation ended less than so long ago, in an agent that may still be writing it down.
+fn is_still_written(store: &Store, record: &Record, patience: Duration) -> bool {
+    let since = store.clock.now().duration_since(record.ended).unsigned_abs();
+    protocol_of(record.agent.as_deref()).writes_late && since < patience
+}
+
+/// For the worker, which the last hook has just started.
+pub fn wait_for_transcript(store: &Store, record: &Record) {
+    if record.is_behind && is_still_written(store, record, LATE_WRITE) {
+        std::thread::sleep(LATE_WRITE);
+    }
 }
 
 pub fn write(store: &Store, record: &Record, lock_timeout: Duration) -> Result<()> {
@@ -57,8 +80,7 @@ pub fn write(store: &Store, record: &Record, lock_timeout: Duration) -> Result<(
     let size = || record.transcript.metadata().ok().map(|metadata| metadata.len());
     let size_when_read = size();
     let mut excerpt = Excerpt::new(caps.excerpt);
-    let agent = record.agent.as_deref().and_then(agents::named);
-    let mut masker = match agent.and_then(|agent| agent.hooks.as_ref()?.steps_in) {
+    let mut masker = match protocol_of(record.agent.as_deref()).steps_in {
         Some(steps_in) => read_steps(&record.transcript, steps_in, caps, |event| excerpt.add(event))?,
         None => Cursor::default().read(&record.transcript, caps, |event| excerpt.add(event))?,
     };
@@ -96,7 +118,7 @@ pub fn write(store: &Store, record: &Record, lock_timeout: Duration) -> Result<(
     Record::update(&store.paths, &record.id, |record| {
         record.archive = Some(note);
         record.excerpt = Some(Hash::of(text));
-        record.is_behind = size() != size_when_read;
+        record.is_behind = size() != size_when_read || is_still_written(store, record, LATEST_WRITE);
     })?;
     Ok(())
 }

@@ -1,4 +1,5 @@
-//! The demo: a few believable notes, an agent's edit to review, a rewrite, and a teammate's facts.
+//! The demo: a few believable notes, an agent's edit to review, a rewrite, a teammate's facts, and a small
+//! project whose instructions are too long and cite a file that has moved.
 
 use std::collections::BTreeMap;
 
@@ -94,6 +95,11 @@ pub fn install(store: &Store) -> Result<Demo> {
     if demo.added.is_empty() {
         return Ok(demo);
     }
+    if store.discovers {
+        // Under its own name, agents that work on this program would load it.
+        let named = |(path, bytes): (String, _)| (path.replace("instructions.md", "CLAUDE.md"), bytes);
+        store.make_sample_project(&Vec::from_iter(embedded("demo/project").into_iter().map(named)))?;
+    }
     for draft in proposals {
         let proposal = Proposal {
             id: Hash::of_parts(&[&record, &draft.title]).short(6).into(),
@@ -145,6 +151,9 @@ pub fn remove(store: &Store) -> Result<Demo> {
     demo.operation = store.commit_under(&lock, transaction)?;
     for path in demo.removed.iter().filter(|path| path.starts_with("projects/")) {
         store.remove_empty_folder(folder(path));
+    }
+    if store.discovers {
+        store.remove_sample_project()?;
     }
     Ok(demo)
 }

@@ -155,7 +155,7 @@ fn continue_turn(
         return Err("a hook has continued it already".into());
     }
     if !settings.finish_gate {
-        return Err("the finish gate is off".into());
+        return Err("`observer.finish_gate` is off".into());
     }
     budget::continue_turn(paths, lock, &task.key, now).map_err(|error| error.message)
 }
@@ -186,7 +186,7 @@ fn deliver(task: &mut Task, hook: Hook, is_wanted: impl Fn(&Advice) -> bool) -> 
         to_person.push(format!("brain's observer (told the agent): {line}"));
         to_agent.push(line);
         let why = match hook {
-            Hook::Stop => "Delivered by the finish gate, which continued the turn.".into(),
+            Hook::Stop => "Delivered when the agent stopped, which continued the turn.".into(),
             _ => format!("Delivered to the agent and you by the {} hook.", hook.name()),
         };
         advice.decide(AdviceStatus::Delivered, why);

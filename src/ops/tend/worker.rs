@@ -122,6 +122,7 @@ fn round(store: &Store, end: Instant, drained: &mut Drained) {
     WorkerStatus::announce(paths, "archiving");
     drained.keep_error(store.snapshot());
     for record in Record::all(paths) {
+        archive::wait_for_transcript(store, &record);
         if record.is_behind && record.transcript.exists() {
             let there = store.in_workspace(&record.workspace, record.trunk.clone());
             drained.keep_error(there.and_then(|there| archive::write(&there, &record, state::LOCK_TIMEOUT)));

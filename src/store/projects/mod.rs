@@ -30,6 +30,7 @@ use crate::{
         files,
         log::OrLog,
         paths::{Paths, real},
+        state::Kind,
     },
 };
 
@@ -84,6 +85,7 @@ impl Projects {
         let (mut known, choices) = stored(paths);
         let mut claimed = choices.added.clone();
         claimed.extend(claims_working.then(|| paths.cwd.clone()));
+        claimed.extend(has_demo(paths).then(|| paths.demo_project()));
         let found = Found::everywhere(paths, registry, names, &known, &claimed);
         let mut seen = known.clone();
         let known_paths: HashSet<_> = known.iter().map(|project| &project.path).collect();
@@ -110,6 +112,10 @@ impl Projects {
         choices: ProjectChoices,
         recorded_memory: HashMap<PathBuf, Vec<RecordedMemory>>,
     ) -> Self {
+        if !has_demo(paths) {
+            let demo = paths.demo_project();
+            known.retain(|project| project.path != demo);
+        }
         inherit_folders(&mut known, &choices);
         let checkout = Checkout::around(&paths.cwd);
         let working = known.iter().find(|project| project.path == checkout.main).cloned().unwrap_or_else(|| {
@@ -168,6 +174,11 @@ impl Projects {
 
 fn stored(paths: &Paths) -> (Vec<Project>, ProjectChoices) {
     (KNOWN_PROJECTS.file(paths).peek().unwrap_or_default(), PROJECT_CHOICES.file(paths).peek().unwrap_or_default())
+}
+
+/// The demo's project comes and goes with the demo, also by undo, and is never left stranded.
+fn has_demo(paths: &Paths) -> bool {
+    !files::names_in(&Kind::Demo.folder(paths)).is_empty() && paths.demo_project().is_dir()
 }
 
 /// Gives each project the trunk folders of those that were attached to it, also by way of another.

@@ -76,10 +76,9 @@ fn remarks(tab: &ReviewTab, context: &Context) -> Vec<Line<'static>> {
             text("✓ No loss found. ", theme.good),
             text("A pass does not prove that the meaning is the same.", theme.muted),
         ],
-        _ if blocking > 0 => vec![
-            text(format!("Fidelity gate: {blocking} to settle"), theme.bad),
-            text(format!(" · {tally}"), theme.muted),
-        ],
+        _ if blocking > 0 => {
+            vec![text(format!("The gate: {blocking} to settle"), theme.bad), text(format!(" · {tally}"), theme.muted)]
+        }
         _ => vec![text(tally, theme.muted)],
     };
     if detail.routine > 0 && !tab.shows_routine {

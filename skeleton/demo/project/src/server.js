@@ -1,0 +1,2 @@
+// Serves the catalogue, the basket and the checkout.
+export const PORT = 8080;

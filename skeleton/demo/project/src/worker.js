@@ -1,0 +1,2 @@
+// Runs the background jobs, twelve at a time.
+export const POOL_SIZE = 12;

@@ -1,0 +1,2 @@
+// Draws the basket.
+export const MAX_ITEMS = 40;
