@@ -61,14 +61,21 @@ binary_name() {
   esac
 }
 
+# Whoever has changed the checkout, or is on a branch of their own, wants that and not the release.
+is_as_published() {
+  [ -e "$here/.git" ] || return 0
+  [ -z "$(git -C "$here" status --porcelain --untracked-files=no)" ] || return 1
+  git -C "$here" merge-base --is-ancestor HEAD origin/HEAD 2>/dev/null ||
+    git -C "$here" merge-base --is-ancestor HEAD "v$1" 2>/dev/null
+}
+
 # Leaves a verified binary in $work/brain. Returns 1 if there is none to be had, and stops if one fails a check.
 download() {
   base=$(releases)
   [ -z "$must_build" ] && [ -n "$base" ] && [ -f "$signers" ] || return 1
   command -v curl >/dev/null && command -v ssh-keygen >/dev/null || return 1
-  # Whoever has changed the checkout wants what they changed.
-  [ -z "$(git -C "$here" status --porcelain --untracked-files=no 2>/dev/null)" ] || return 1
   version=$(sed -n 's/^version = "\(.*\)"/\1/p' "$here/Cargo.toml" | head -n 1)
+  is_as_published "$version" || return 1
   name=$(binary_name "$version")
   for file in SHA256SUMS SHA256SUMS.sig; do
     curl -fsL --connect-timeout 30 --max-time 120 -o "$work/$file" "$base/v$version/$file" || return 1

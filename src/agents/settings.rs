@@ -12,13 +12,13 @@ use serde_json::{Map, Value, json};
 
 use super::{
     hook::{Hook, TIMEOUT_SECONDS},
-    setup::{Program, is_our_command, is_our_program},
+    setup::{Program, is_our_command, is_our_server},
 };
 use crate::sys::paths::Paths;
 
 const STATUS_LINE: &str = "statusLine";
 const SERVERS: &str = "mcpServers";
-pub(super) const OTHER_SERVER: &str = "has another MCP server called brain";
+pub(super) const OTHER_SERVER: &str = "has another MCP server called brain (--no-mcp leaves ours out)";
 
 /// Fill in what applies, and end with `..Wiring::BLANK`.
 #[derive(Debug)]
@@ -87,14 +87,29 @@ impl Wiring {
 }
 
 fn tree(text: &str) -> Result<CstRootNode, String> {
-    CstRootNode::parse(text, &ParseOptions::default()).map_err(|cause| format!("is not valid JSON: {cause}"))
+    // Comments are all that an agent allows beyond JSON.
+    let options = ParseOptions {
+        allow_comments: true,
+        allow_loose_object_property_names: false,
+        allow_trailing_commas: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        ..ParseOptions::default()
+    };
+    CstRootNode::parse(text, &options).map_err(|cause| format!("is not valid JSON: {cause}"))
 }
 
 /// The text of a JSON file after a change to its object. A blank file that nothing is added to stays blank.
 pub fn edited(text: &str, change: impl FnOnce(&CstObject) -> Result<(), String>) -> Result<String, String> {
     let start = if text.trim().is_empty() { "{}\n" } else { text };
     let tree = tree(start)?;
-    change(&tree.object_value().ok_or("is not a JSON object")?)?;
+    let root = tree.object_value().ok_or("is not a JSON object")?;
+    let keys: Vec<_> = root.properties().iter().filter_map(|field| field.name()?.decoded_value().ok()).collect();
+    // The agent reads the last, and the first would be edited.
+    if let Some(twice) = ["hooks", SERVERS].iter().find(|key| keys.iter().filter(|other| other == key).count() > 1) {
+        return Err(format!("has `{twice}` twice"));
+    }
+    change(&root)?;
     Ok(Some(tree.to_string()).filter(|changed| changed != start).unwrap_or(text.to_owned()))
 }
 
@@ -104,7 +119,11 @@ pub(super) fn with_server(text: &str, wanted: Option<Value>) -> Result<String, S
         let servers = root.object_value(SERVERS);
         let present = servers.as_ref().and_then(|servers| servers.get("brain"));
         let entry = present.as_ref().and_then(|present| present.object_value());
-        let ours = entry.filter(|entry| command_of(entry).is_some_and(|command| is_our_program(&command)));
+        let ours = entry.filter(|entry| {
+            let entry = entry.to_serde_value().unwrap_or_default();
+            let args: Vec<_> = entry["args"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+            is_our_server(entry["command"].as_str(), &args)
+        });
         match (wanted, present, ours) {
             (Some(_), None, _) if servers.is_none() && root.get(SERVERS).is_some() => {
                 return Err(format!("is not laid out as settings are: `{SERVERS}` should be an object"));
@@ -120,7 +139,10 @@ pub(super) fn with_server(text: &str, wanted: Option<Value>) -> Result<String, S
                     }
                 }
             }
-            (None, Some(present), Some(_)) => present.remove(),
+            (None, Some(present), Some(_)) => {
+                present.remove();
+                remove_if_bare(root, SERVERS);
+            }
             (None, ..) => {}
         }
         Ok(())
@@ -236,11 +258,7 @@ pub fn remove_status_line(root: &CstObject) {
 
 /// The command of a hook or status line, if it is ours.
 fn our_command(entry: &CstObject) -> Option<String> {
-    command_of(entry).filter(|command| is_our_command(command))
-}
-
-fn command_of(entry: &CstObject) -> Option<String> {
-    entry.to_serde_value()?["command"].as_str().map(str::to_owned)
+    entry.to_serde_value()?["command"].as_str().filter(|command| is_our_command(command)).map(str::to_owned)
 }
 
 /// Takes out those of our hooks that `keep` refuses, given the event and the command, and whatever that leaves empty.
@@ -264,13 +282,20 @@ fn retain_our_hooks(root: &CstObject, mut keep: impl FnMut(&str, &str) -> bool) 
                 group.remove();
             }
         }
-        if groups.elements().is_empty() {
+        if is_bare(&groups) {
             event.remove();
         }
     }
-    if events.properties().is_empty()
-        && let Some(field) = root.get("hooks")
-    {
+    remove_if_bare(root, "hooks");
+}
+
+/// Whether an object or list has nothing in it, not even a comment.
+fn is_bare(node: &impl ToString) -> bool {
+    node.to_string().chars().all(|c| c.is_whitespace() || "{}[]".contains(c))
+}
+
+fn remove_if_bare(root: &CstObject, key: &str) {
+    if let Some(field) = root.get(key).filter(|field| field.value().is_some_and(|value| is_bare(&value))) {
         field.remove();
     }
 }

@@ -93,7 +93,12 @@ impl Program {
     }
 }
 
-pub(super) fn is_our_program(program: &str) -> bool {
+/// Whether an entry for an MCP server runs ours. Another program may be called `brain` too.
+pub(super) fn is_our_server(command: Option<&str>, args: &[&str]) -> bool {
+    command.is_some_and(is_our_program) && matches!(args, ["mcp"] | ["--trunk", _, "mcp"])
+}
+
+fn is_our_program(program: &str) -> bool {
     file_name(program) == "brain" || std::env::current_exe().is_ok_and(|running| running == Path::new(program))
 }
 

@@ -39,8 +39,9 @@ const MAX_LISTED: usize = 15;
 pub fn perform(store: &Store, out: Output, command: Agents) -> Result<Exit> {
     match command {
         Agents::Hooks { action: None, tool } => print_instructions(store, out, tool),
-        Agents::Hooks { action: Some(Hooks::Install { yes, no_statusline }), tool } => {
-            let declined = Vec::from_iter(no_statusline.then_some(SettingsPart::StatusLine));
+        Agents::Hooks { action: Some(Hooks::Install { yes, no_statusline, no_mcp }), tool } => {
+            let declined = [no_statusline.then_some(SettingsPart::StatusLine), no_mcp.then_some(SettingsPart::Server)];
+            let declined: Vec<_> = declined.into_iter().flatten().collect();
             rewire(store, out, SettingsPlan::install(store, tool, &declined)?, yes)
         }
         Agents::Hooks { action: Some(Hooks::Uninstall { yes }), tool } => {

@@ -1,6 +1,6 @@
 //! The demo's repository: a few files, and a history in which one of them moved.
 
-use std::{fs, path::Path};
+use std::fs;
 
 use git2::{IndexAddOption, Repository, Signature, Time};
 
@@ -45,20 +45,4 @@ impl Store {
         repository.commit(Some("HEAD"), &author, &author, message, &tree, &Vec::from_iter(&parent))?;
         Ok(())
     }
-
-    /// Only if nobody has changed or committed anything in it.
-    pub fn remove_sample_project(&self) -> Result<()> {
-        let top = self.paths.demo_project();
-        if is_untouched(&top).unwrap_or(false) {
-            fs::remove_dir_all(&top).during("delete", &top)?;
-        }
-        Ok(())
-    }
-}
-
-fn is_untouched(top: &Path) -> Result<bool> {
-    let repository = Repository::open(top)?;
-    let mut commits = repository.revwalk()?;
-    commits.push_glob("*")?;
-    Ok(commits.count() == 2 && repository.statuses(None)?.is_empty())
 }

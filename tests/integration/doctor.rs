@@ -34,12 +34,18 @@ fn trunk(notes: &[(&str, &str)]) -> Home {
 }
 
 #[test]
-fn an_empty_home_the_skeleton_and_the_demo_report_nothing() {
+fn an_empty_home_and_the_skeleton_report_nothing_and_the_demo_only_what_it_shows() {
     let home = Home::new();
     assert_eq!(check(&home.ok(&["doctor"]), "git")["status"], "skipped");
-    for step in [&["init"][..], &["demo"], &["remember", "Ship on Tuesdays: never on Fridays"]] {
+    for step in [&["init"][..], &["remember", "Ship on Tuesdays: never on Fridays"]] {
         home.ok(step);
         assert_eq!(findings(&home.ok(&["doctor"])), [""; 0]);
+    }
+    home.ok(&["demo"]);
+    for (step, expected) in [(&["status"][..], 1), (&["demo", "--remove"], 0), (&["undo"], 1)] {
+        home.ok(step);
+        assert_eq!(findings(&home.ok(&["doctor"])), vec!["cited-paths warn CLAUDE.md:7"; expected]);
+        assert_eq!(column(&home.ok(&["projects"])["projects"], "id"), vec!["demo-shop"; expected]);
     }
 }
 

@@ -37,7 +37,10 @@ fn assert_schemas(tools: &Value) {
     });
     let expected = [
         object(recall, &["query"]),
-        object(json!({ "note": text("A name, a path or ROOT:path") }), &["note"]),
+        object(
+            json!({ "note": text("A name, a path or ROOT:path") }, "from_line": { "type": "integer", "minimum": 0, "description": "For a long note: the `next_line` of the last result" }),
+            &["note"],
+        ),
         object(remember, &["text"]),
         object(propose, &["title", "changes"]),
         object(json!({}), &[]),

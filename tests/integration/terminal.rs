@@ -102,9 +102,9 @@ fn an_update_asks_first_and_can_be_rolled_back() {
     session.send("8r").expect("You have the newest version");
 
     site.release("90.0.0", "good", "nothing");
-    session.send("U").expect("Build and install 90.0.0?").send("n").expect("What is new");
+    session.send("U").expect("Install 90.0.0?").send("n").expect("What is new");
     assert_eq!(site.version(), "first");
-    session.send("U").expect("Build and install 90.0.0?").send("y").expect("Updated to 90.0.0");
+    session.send("U").expect("Install 90.0.0?").send("y").expect("Updated to 90.0.0");
     assert_eq!(site.version(), "90.0.0");
 
     session.send("B").expect("Go back to the version before?").send("y").expect("Went back to");

@@ -34,19 +34,24 @@ fn after_the_persons_own_edit_an_uninstall_takes_out_only_ours() {
     let home = Home::new();
     home.ok(&["hooks", "install", "--tool", "codex", "--yes"]);
     let config = home.dir.join(".codex/config.toml");
-    home.write(&config, home.read(&config) + "\n[features]\nmemories = true\n");
+    home.write(&config, format!("# Mine\n{}", home.read(&config)) + "\n[features]\nmemories = true\n");
     home.ok(&["hooks", "uninstall", "--tool", "codex", "--yes"]);
-    assert_eq!(home.read(&config).trim(), "[features]\nmemories = true");
+    assert_eq!(home.read(&config).trim(), "[features]\nmemories = true\n# Mine");
 }
 
 #[test]
 fn a_broken_file_or_a_strangers_server_stops_the_whole_install() {
-    for config in ["model = ", "mcp_servers = 3\n", "[mcp_servers.brain]\ncommand = \"theirs\"\n"] {
+    for config in
+        ["model = ", "mcp_servers = 3\n", "[mcp_servers.brain]\ncommand = \"/opt/brain\"\nargs = [\"serve\"]\n"]
+    {
         let home = Home::new();
         let file = home.write(home.dir.join(".codex/config.toml"), config);
         let error = home.exits(3, &["hooks", "install", "--tool", "codex", "--yes"]);
         assert!(error["error"]["message"].as_str().unwrap().contains("config.toml"));
         assert!(home.read(file) == config && !home.dir.join(".codex/hooks.json").exists());
+        home.ok(&["hooks", "install", "--tool", "codex", "--no-mcp", "--yes"]);
+        home.ok(&["hooks", "uninstall", "--tool", "codex", "--yes"]);
+        assert_eq!(home.read(home.dir.join(".codex/config.toml")), config);
     }
 }
 
@@ -84,6 +89,7 @@ fn archived(tool: &str, lines: &[Value]) -> String {
 fn of_a_codex_transcript_only_what_the_allowlist_names_is_kept() {
     let item = |item: Value| json!({ "type": "event_msg", "payload": { "type": "item_completed", "item": item } });
     let command = |status, output| json!({ "type": "CommandExecution", "command": ["sh", "-c", "make"], "status": status, "aggregated_output": output });
+    let patch = "@@ -1 +1,2 @@\n - name: DB_PASSWORD\n+  value: HIDDEN7vbn2Rtz\n";
     let archive = archived(
         "codex",
         &[
@@ -92,6 +98,7 @@ fn of_a_codex_transcript_only_what_the_allowlist_names_is_kept() {
                 json!({ "type": "UserMessage", "content": [{ "type": "text", "text": "Use DB_PASSWORD=opensesame99" }] }),
             ),
             item(json!({ "type": "Reasoning", "content": [{ "text": "HIDDEN thought" }] })),
+            item(json!({ "type": "FileChange", "changes": { "/a.yml": { "type": "update", "unified_diff": patch } } })),
             item(command("completed", "HIDDEN output")),
             item(command("failed", "no rule to make")),
             item(

@@ -34,7 +34,7 @@ fn effect_of(change: &Value) -> Option<Effect> {
     }
 }
 
-fn hunks_of(diff: &str) -> Vec<Replacement> {
+pub fn hunks_of(diff: &str) -> Vec<Replacement> {
     let mut hunks: Vec<Replacement> = Vec::new();
     for line in diff.split_inclusive('\n') {
         match (line.split_at_checked(1), hunks.last_mut()) {

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::edits::hunks_of;
 use crate::agents::{
     claude,
     edits::text_in,
@@ -65,9 +66,9 @@ fn file_change(path: &str, change: &Value) -> Content {
         Some("add") => Content::Call("Write".into(), json!({ "file_path": path, "content": change["content"] })),
         Some("delete") => Content::Call("Delete".into(), json!({ "file_path": path })),
         _ => {
-            let lines = change["unified_diff"].as_str().unwrap_or_default().split_inclusive('\n');
-            let changes: String = lines.filter(|line| line.starts_with(['+', '-'])).collect();
-            Content::Call("Patch".into(), json!({ "file_path": path, "changes": changes }))
+            let hunks = hunks_of(change["unified_diff"].as_str().unwrap_or_default());
+            let (old, new): (String, String) = hunks.into_iter().map(|hunk| (hunk.old, hunk.new)).unzip();
+            Content::Call("Patch".into(), json!({ "file_path": path, "old": old, "new": new }))
         }
     }
 }

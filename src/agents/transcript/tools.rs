@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::keep;
-use crate::{checks::secrets::Masker, sys::config::Transcript as Caps};
+use crate::{checks::secrets::Masker, sys::config::Transcript as Caps, text::diff};
 
 /// A quoted string longer than this is content, and not an argument.
 const MAX_LITERAL: usize = 120;
@@ -18,6 +18,9 @@ pub fn is_subagent(tool: &str) -> bool {
 }
 
 pub fn describe(tool: &str, input: &Value, caps: Caps, masker: &mut Masker) -> String {
+    if tool == "Patch" {
+        return describe("Edit", &changed_lines(input, masker), caps, masker);
+    }
     let mut keep = |text: &str, limit| keep(masker, text, limit);
     let field = |name: &str| input[name].as_str().unwrap_or_default();
     let path = ["file_path", "notebook_path"].into_iter().map(field).find(|path| !path.is_empty());
@@ -34,7 +37,6 @@ pub fn describe(tool: &str, input: &Value, caps: Caps, masker: &mut Masker) -> S
             keep(&without_content(&command), caps.command)
         }
         "Write" => format!("{path} ({} bytes)\n{}", field("content").len(), keep(field("content"), caps.new_text)),
-        "Patch" => format!("{path}\n{}", keep(field("changes"), caps.new_text + caps.old_text)),
         "NotebookEdit" => format!("{path}\n{}", keep(field("new_source"), caps.new_text)),
         "Read" | "Grep" | "Glob" => keep(&fields(input), WHOLE),
         _ if is_subagent(tool) => {
@@ -43,6 +45,18 @@ pub fn describe(tool: &str, input: &Value, caps: Caps, masker: &mut Masker) -> S
         _ => keep(&fields(input), caps.other),
     };
     format!("{} {detail}", keep(tool, 100))
+}
+
+/// A patch as an edit of the lines that it changes. It is masked first, since the lines around may give a secret away.
+fn changed_lines(patch: &Value, masker: &mut Masker) -> Value {
+    let [old, new] = ["old", "new"].map(|side| {
+        let text = patch[side].as_str().unwrap_or_default();
+        masker.mask_keeping_lines(&text[..text.floor_char_boundary(1 << 18)])
+    });
+    let (old, new) = (diff::lines(&old), diff::lines(&new));
+    let runs = diff::changed_runs(&old, &new).into_iter();
+    let (removed, added): (String, String) = runs.map(|(from, to)| (old[from].concat(), new[to].concat())).unzip();
+    json!({ "file_path": patch["file_path"], "old_string": removed, "new_string": added })
 }
 
 /// As `name=value`, paths first. Text is not escaped, which would hide a secret's shape.

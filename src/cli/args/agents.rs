@@ -71,6 +71,9 @@ pub enum Hooks {
         /// Leave Claude Code's status line alone
         #[arg(long, alias = "no-status-line")]
         no_statusline: bool,
+        /// Leave out the MCP server
+        #[arg(long)]
+        no_mcp: bool,
         /// Do not ask first
         #[arg(long, short)]
         yes: bool,

@@ -178,6 +178,9 @@ impl SettingsPlan {
     ) -> Result<Self> {
         let wiring = wiring_of(agent)?;
         let plan_file = |file: PathBuf| -> Result<FileChange> {
+            if file.is_symlink() {
+                return Err(invalid(paths, &file, "is a link that leads nowhere"));
+            }
             let before = read(&file)?;
             let base = before.clone().unwrap_or_else(|| Source::new(Vec::new()));
             let (mut text, mut had_our_entries) = (base.text().to_owned(), false);
@@ -205,6 +208,10 @@ impl SettingsPlan {
         };
         let main = plan_file(real(&(wiring.file)(paths)))?;
         let other = SettingsPart::Server.file(paths, wiring).filter(|file| *file != main.file);
+        // A file that cannot hold our server is no reason to stop, unless one is to be added.
+        let may_hold_ours =
+            |file: &PathBuf| read(file).ok().flatten().is_some_and(|source| source.text().contains("brain"));
+        let other = other.filter(|file| added.contains(&SettingsPart::Server) || may_hold_ours(file));
         let others = Vec::from_iter(other.map(plan_file).transpose()?);
         let next_step = wiring.next_step.filter(|_| added.contains(&SettingsPart::Hooks));
         Ok(Self { main, others, next_step, agent, added: added.to_vec() })

@@ -85,7 +85,9 @@ pub fn write(store: &Store, record: &Record, lock_timeout: Duration) -> Result<(
         None => Cursor::default().read(&record.transcript, caps, |event| excerpt.add(event))?,
     };
     if excerpt.prompts == 0 && record.archive.is_none() {
-        record.remove(&store.paths);
+        if !is_still_written(store, record, LATEST_WRITE) {
+            record.remove(&store.paths);
+        }
         return Ok(());
     }
     let opening = head(&one_line(&masker.mask(excerpt.opening())), 120).into_owned();

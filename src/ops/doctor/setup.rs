@@ -140,12 +140,11 @@ fn hooks(store: &Store, collector: &mut Collector) {
             collector.add(about(error.message));
             Vec::new()
         });
-        let tool = wiring.tool.map(|tool| format!(" --tool {tool}")).unwrap_or_default();
+        let install =
+            wiring.tool.map_or("brain hooks install".into(), |tool| format!("brain hooks install --tool {tool}"));
         for wire in &wires {
             match (&wire.fault, wire.last.as_ref().and_then(|last| last.error.as_ref())) {
-                (Some(fault), _) => {
-                    collector.add(about(format!("{}: {fault}; run `brain hooks install{tool}`", wire.event)).failing())
-                }
+                (Some(fault), _) => collector.add(about(format!("{}: {fault}; run `{install}`", wire.event)).failing()),
                 (_, Some(error)) => collector.add(about(format!("{} last failed: {error}", wire.event))),
                 _ => {}
             }

@@ -82,6 +82,7 @@ pub fn uninstall(store: &Store) -> Result<Uninstalled> {
 /// Judged from the text, since the settings may not be valid JSON.
 fn settings_name_program(store: &Store, agent: &Agent, layout: &Layout) -> bool {
     let Some(wiring) = &agent.wiring else { return false };
-    let text = files::read_text(&(wiring.file)(&store.paths)).or_log("read the settings").flatten();
-    text.is_some_and(|text| text.contains(&*layout.program().to_string_lossy()))
+    let places = [wiring.file].into_iter().chain(wiring.server.as_ref().map(|server| server.file));
+    let mut texts = places.filter_map(|file| files::read_text(&file(&store.paths)).or_log("read the settings")?);
+    texts.any(|text| text.contains(&*layout.program().to_string_lossy()))
 }

@@ -129,7 +129,8 @@ fn questions(note: &NoteId, sides: [&[u8]; 3]) -> Vec<Question> {
     theirs.into_iter().enumerate().map(ask).collect()
 }
 
-/// Deletes only the notes that still hold exactly what the demo wrote.
+/// Deletes only the notes that still hold exactly what the demo wrote. Its project is closed, and its
+/// folder stays, so that an undo brings all of it back.
 pub fn remove(store: &Store) -> Result<Demo> {
     let lock = store.lock()?;
     let (record, manifest) = load_manifest(store)?;
@@ -151,9 +152,6 @@ pub fn remove(store: &Store) -> Result<Demo> {
     demo.operation = store.commit_under(&lock, transaction)?;
     for path in demo.removed.iter().filter(|path| path.starts_with("projects/")) {
         store.remove_empty_folder(folder(path));
-    }
-    if store.discovers {
-        store.remove_sample_project()?;
     }
     Ok(demo)
 }
