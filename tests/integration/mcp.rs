@@ -38,7 +38,7 @@ fn assert_schemas(tools: &Value) {
     let expected = [
         object(recall, &["query"]),
         object(
-            json!({ "note": text("A name, a path or ROOT:path") }, "from_line": { "type": "integer", "minimum": 0, "description": "For a long note: the `next_line` of the last result" }),
+            json!({ "note": text("A name, a path or ROOT:path"), "from_line": { "type": "integer", "minimum": 0, "description": "For a long note: the `next_line` of the last result" } }),
             &["note"],
         ),
         object(remember, &["text"]),

@@ -69,6 +69,7 @@ pub fn draw(tab: &TodayTab, context: &Context, frame: &mut Frame, area: Rect) {
     lists[RECENT].draw(frame, theme, inner, Emphasis::when(focus == RECENT), 1, |at, width| {
         let entry = &snapshot.recent[at];
         let project = snapshot.store.project_of(&entry.id).filter(|_| snapshot.focus.project().is_none());
+        let project = project.filter(|project| !short_name(&entry.id.path).starts_with(&format!("{project}/")));
         let name = Line::from(vec![
             text(project.map(|project| format!("{project} ")).unwrap_or_default(), theme.accent),
             text(short_name(&entry.id.path), Style::new()),
