@@ -63,7 +63,7 @@ impl Theme {
         for (_, style) in theme.roles() {
             (style.fg, style.bg) = (None, None);
         }
-        (theme.accent, theme.bad, theme.found) = (Style::new().bold(), Style::new().bold(), Style::new().underlined());
+        (theme.accent, theme.bad, theme.found) = (Style::new().bold(), Style::new().bold(), Style::new().reversed());
         (theme.muted, theme.border) = (Style::new().dim(), Style::new().dim());
         theme
     }

@@ -43,8 +43,8 @@ pub fn measure(home: &Home, words: &[String]) {
     ] {
         report(what, format!("{:.0} ms", percentile((0..7).map(|_| start(until).0).collect(), 0.5)));
     }
-    let mut session = start("Doctor 99+").1;
-    session.send("2jljl").expect("note-1");
+    let mut session = start("Doctor(99+)").1;
+    session.send("2/note-1\r").expect("search").send("h").expect("find");
     keys(&mut session, "key to frame, moving through notes", std::iter::repeat_n("j", 90), false);
     session.send("/").expect("Find");
     keys(

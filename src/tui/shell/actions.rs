@@ -102,7 +102,7 @@ impl Shell {
             let keys = binding.keys.split(' ').take(2).collect::<Vec<_>>().join(", ");
             let mut row = Row::new([Span::raw(binding.about.clone())]).after(text(format!("{keys:<17}"), theme.accent));
             if let Some(reason) = self.disabled_reason(binding.action) {
-                row.spans.push(text(format!("  {reason}"), theme.muted));
+                row.spans.push(text(format!("  ({reason})"), theme.muted));
             }
             rows.push(row);
         }

@@ -26,7 +26,8 @@ pub fn draw(context: &Context, frame: &mut Frame, area: Rect) {
     let inner = panel(frame, theme, above, "Loaded at every start", Emphasis::Off);
     Pager::new(loaded).draw(frame, theme, inner, 0..0);
 
-    let inner = panel(frame, theme, area, "Health", Emphasis::Off);
+    let title = if snapshot.focus.project().is_some() { "Health of all projects" } else { "Health" };
+    let inner = panel(frame, theme, area, title, Emphasis::Off);
     let mut rows = Vec::new();
     if let Some(review) = &context.review {
         for (name, value, line) in review.metrics.series(width.saturating_sub(23)) {
