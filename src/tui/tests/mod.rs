@@ -2,6 +2,7 @@
 
 mod browsing;
 mod flows;
+mod knit;
 mod organise;
 mod projects;
 mod review;
