@@ -13,8 +13,8 @@ use super::{
 };
 use crate::{
     ops::{coherence::Pair, doctor::Status, today::review::Review},
-    sys::display::{count, grouped, one_line},
-    text::note::{facts::strip_bullet, file_name, stem, without_ending},
+    sys::display::{count, grouped},
+    text::note::{file_name, plain, stem, without_ending},
     tui::{
         context::Context,
         jobs::Lane,
@@ -114,7 +114,7 @@ fn row(context: &Context, entry: DoctorRow, width: usize) -> Line<'static> {
                 if finding.places.is_empty() { String::new() } else { format!(" +{}", finding.places.len() - 1) };
             (finding.message.clone(), format!("{}{line}{more}", file_name(&finding.path)))
         }
-        DoctorRow::Pair(pair) => (one_line(strip_bullet(&pair.first.text)), side_names(pair).join(" · ")),
+        DoctorRow::Pair(pair) => (plain::line(&pair.first.text), side_names(pair).join(" · ")),
         DoctorRow::Stale(stale) => (store.label(&stale.note), format!("{} days", stale.days)),
         DoctorRow::Link(link) => (format!("{} → {}", stem(&link.from.path), stem(&link.to.path)), String::new()),
         DoctorRow::Island(island) => (island.name.clone(), count(island.notes.len(), "note")),

@@ -6,8 +6,8 @@ use ratatui::{style::Style, text::Line};
 
 use crate::{
     ops::inbox::{Addition, Choice, Proposal, Question, QuestionKind},
-    sys::display::{count, one_line},
-    text::note::{NoteId, facts::strip_bullet, stem},
+    sys::display::count,
+    text::note::{NoteId, plain, stem},
     tui::{
         context::Context,
         view::{spread, text},
@@ -85,7 +85,7 @@ pub fn draw(context: &Context, proposal: &Proposal, row: &QuestionRow, width: us
         (_, None) => ("conflict".into(), theme.warn),
     };
     let fact = question.their_news();
-    let words = one_line(strip_bullet(&fact[..fact.floor_char_boundary(400)]));
+    let words = plain::line(&fact[..fact.floor_char_boundary(400)]);
     spread(
         vec![text(format!("{state:<10}"), style), text(words, Style::new())].into(),
         text(stem(&question.note.path), theme.muted),
