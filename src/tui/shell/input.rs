@@ -84,7 +84,6 @@ impl Shell {
                 | Action::PreviousTab
                 | Action::Navigate(Navigation::Back)
                 | Action::Search
-                | Action::Help
                 | Action::Quit,
             ) => WaitsFor::Nothing,
             _ => WaitsFor::Screen,
