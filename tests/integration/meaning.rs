@@ -45,6 +45,17 @@ fn the_real_model_blocks_a_reversal_and_passes_a_paraphrase() {
     assert!(column(&home.ok(&["changes"])["changes"][0]["findings"], "class").contains(&"meaning".into()));
     assert!(!home.read(home.dir.join(".cache/brain/meaning.json")).contains("workers"));
 
+    // It leaves a true contradiction and a true repeat standing.
+    home.write("c.md", "- Deploys go out on Tuesdays.\n- Prices are stored as integer cents.\n- Ask Sam about DNS.\n");
+    home.write(
+        "d.md",
+        "- Deploys go out on Thursdays.\n- We store prices in cents as integers.\n- Logs last a week.\n",
+    );
+    let verdicts = home.dir.join(".cache/brain/meaning.json");
+    let known = home.read(&verdicts);
+    assert_eq!(column(&home.ok(&["coherence"])["pairs"], "kind"), ["contradiction", "duplicate"]);
+    assert!(home.read(&verdicts).len() > known.len());
+
     // What was read once needs the model no more.
     std::fs::remove_dir_all(home.dir.join(".local/share/brain/meaning-model")).unwrap();
     home.accept(&id);
