@@ -40,6 +40,12 @@ fn duplicates_and_contradictions_are_told_apart() {
         ("## Do\n- Mock the payment gateway", "## Don't\n- Mock the order database", ""),
         ("**Status**: done", "**Status**: open", ""),
         ("- Conduct the final security review", "- Conduct the final system review", ""),
+        ("- Wired `load_cart()` to pass the token along", "- Wired `save_order()` to pass the token along", ""),
+        ("- Offline baskets thanks to Workbox", "- Offline baskets thanks to Dexie", ""),
+        ("Refunds are in. 40 tests green.", "The basket was rewritten. 44 tests green.", ""),
+        ("Refunds are in. Always squash merges.", "The basket is new. Never squash merges.", "contradiction"),
+        ("- Config: `shop/settings.toml`", "The configuration is the contract.", ""),
+        ("Last generated for the shop: 2026-01-02T10:00:01Z", "Last generated for the shop: 2026-01-02T10:00:02Z", ""),
         ("See `man git-log` for more details.", "See `man git-diff` for more details.", ""),
     ] {
         let home = with(&[
@@ -51,6 +57,31 @@ fn duplicates_and_contradictions_are_told_apart() {
     assert!(
         pairs(&with(&[("projects/a/x", "The pool size is 12."), ("projects/b/x", "The pool size is 16.")])).is_empty()
     );
+}
+
+#[test]
+fn a_series_a_form_and_a_journal_contradict_nothing() {
+    let size = |number: u32| format!("- The pool size is {number}.");
+    assert!(
+        pairs(&with(&[("lessons/one", &size(12)), ("lessons/two", &size(16)), ("lessons/six", &size(20))])).is_empty()
+    );
+    assert!(pairs(&with(&[("lessons/one", &size(12)), ("lessons/2026_01_05_launch", &size(16))])).is_empty());
+    let form =
+        "## Web\n\n- Main production build tool version: 5\n\n## Mail\n\n- Main production build tool version: 3";
+    assert!(pairs(&with(&[("lessons/one", form)])).is_empty());
+}
+
+#[test]
+fn a_stamp_or_a_text_of_its_own_is_no_drift() {
+    let file = |own: &str, second: u32| {
+        let shared: String = (0..60).map(|number| format!("- Shared rule number {number} of the house\n")).collect();
+        format!("{}\n\n## House\n\n{shared}\n*Written 2026-01-02T10:00:0{second}Z*\n", own.repeat(40))
+    };
+    let mut home = Home::new();
+    let (claude, agents) = (file("Tea is sold by the gram here. ", 1), file("Orders leave the depot at noon. ", 2));
+    home.repository("shop", &[("CLAUDE.md", &claude), ("AGENTS.md", &agents)]);
+    home.enter("shop");
+    assert!(!column(&json!(pairs(&home)), "kind").contains(&"drift".into()));
 }
 
 #[test]

@@ -10,12 +10,15 @@ use crate::{
     agents::AGENTS,
     text::{
         claims::rules::is_firm,
+        dates::MACHINE_TIME,
         note::elements::{Element, ElementKind, elements},
     },
 };
 
 /// Files with less of the smaller one in common were written apart.
 const MIN_SHARED: f32 = 0.5;
+/// Where each has this many bytes of its own in one place, they are two texts, and neither is a stale copy.
+const OWN_TEXT: usize = 1_000;
 
 /// The first word of each agent's name, its files and its folder.
 static AGENT_NAMES: LazyLock<Regex> = LazyLock::new(|| {
@@ -57,6 +60,10 @@ pub fn differences(texts: [&str; 2]) -> Vec<Difference> {
             continue;
         }
         let spans = [0, 1].map(|side| between(texts[side], &parts[side], ranges[side].clone()));
+        let [one, other] = [0, 1].map(|side| MACHINE_TIME.replace_all(texts[side][spans[side].clone()].trim(), "time"));
+        if one == other || one.len().min(other.len()) >= OWN_TEXT {
+            continue;
+        }
         let line = |side: usize| parts[side].get(ranges[side].start).or(parts[side].last()).map_or(1, |part| part.line);
         found.push(Difference { spans, lines: [line(0), line(1)] });
     }

@@ -1,6 +1,6 @@
 //! Finds the passages that repeat or contradict each other.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{pair::PairKind, parse::ParsedNote, passages::Passage};
@@ -97,6 +97,18 @@ pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
             matches.push(Match { kind, first, second });
         }
     }
+    without_series(matches)
+}
+
+/// A sentence that stands with three values or more is the line of a log, or a form that each entry fills in.
+fn without_series(mut matches: Vec<Match>) -> Vec<Match> {
+    let keys = |one: &Match| [one.first.passage.key, one.second.passage.key];
+    let mut rivals = HashMap::<u64, HashSet<u64>>::default();
+    for [first, second] in matches.iter().filter(|one| one.kind == PairKind::Contradiction).map(keys) {
+        rivals.entry(first).or_default().insert(second);
+        rivals.entry(second).or_default().insert(first);
+    }
+    matches.retain(|one| one.kind != PairKind::Contradiction || keys(one).iter().all(|key| rivals[key].len() == 1));
     matches
 }
 
@@ -121,13 +133,22 @@ fn is_contradiction(first: Located, second: Located) -> bool {
     if !one.statement.differs_in_degree(&other.statement) && (is_form_field(one) || extends_a_name(one, other)) {
         return false;
     }
-    let is_short = first.terms().len().min(second.terms().len()) < SELF_CONTAINED;
+    let fewest = first.terms().len().min(second.terms().len());
+    // "40 tests pass" closes one paragraph, and "44 tests pass" another. Each is about what its paragraph tells.
+    if !one.is_whole
+        && !other.is_whole
+        && fewest < 2 * SELF_CONTAINED
+        && !one.statement.is_opposite_of(&other.statement)
+    {
+        return false;
+    }
+    let is_short = fewest < SELF_CONTAINED;
     if first.at == second.at {
         // The items of one list name several things, and the same line under two headings is about two.
         return if one.context == other.context {
             one.statement.differs_in_degree(&other.statement)
         } else {
-            !is_short
+            !is_short && one.label().is_none()
         };
     }
     // "Status: done" is about its note, as "The port is 80" is in the note on one of several services.

@@ -15,7 +15,7 @@ use crate::{
         claims::{Reader, Term},
         note::{
             facts::{Outline, normalise},
-            folder,
+            folder, is_journal_entry,
         },
     },
 };
@@ -131,7 +131,7 @@ pub fn parse<'a>(store: &'a Store, entry: &'a Entry, is_imported: bool, reader: 
         root: store.root(&entry.id.root).ok()?,
         subject: name.into_iter().flat_map(|claim| claim.terms).collect(),
         blocks,
-        passages: passages::of_note(note.text(), reader),
+        passages: if is_journal_entry(&entry.id.path) { Vec::new() } else { passages::of_note(note.text(), reader) },
         is_imported,
         patterns: SCOPE_KEYS.iter().flat_map(|key| note.frontmatter.list(key)).map(str::to_owned).collect(),
         key,

@@ -32,7 +32,9 @@ pub use self::{
     links::{Imports, Link, LinkKind},
     resolve::Resolver,
     source::{Edit, Source},
-    vocabulary::{CLIENT_STAMPS, LAST_VALIDATED, MAIN_INDEX, MOVED_FROM, NoteType, Relation, is_index},
+    vocabulary::{
+        CLIENT_STAMPS, LAST_VALIDATED, MAIN_INDEX, MOVED_FROM, NoteType, Relation, is_index, is_journal_entry,
+    },
 };
 use crate::{
     sys::display::{clip, one_line},

@@ -90,6 +90,13 @@ pub fn is_index(path: &str) -> bool {
     matches!(super::file_name(path), MAIN_INDEX | "INDEX.md")
 }
 
+/// A note whose name opens with a date, as `2026_03_12_launch.md` does, tells of that day and is not kept up.
+pub fn is_journal_entry(path: &str) -> bool {
+    super::file_name(path)
+        .get(..10)
+        .is_some_and(|opening| crate::text::dates::date_in(&opening.replace('_', "-")).is_some())
+}
+
 /// Frontmatter that an agent's client writes by itself whenever it saves a note.
 pub const CLIENT_STAMPS: [&str; 3] = ["modified", "originSessionId", "node_type"];
 

@@ -37,6 +37,8 @@ pub struct Statement {
     is_negated: bool,
     /// It opens with its verb, and so has no subject.
     is_imperative: bool,
+    /// It tells what to do or to use, and not what was done.
+    is_directive: bool,
     /// Its verb takes any number of objects, as "supports" does.
     is_open_ended: bool,
     duty: Option<Duty>,
@@ -101,6 +103,8 @@ impl Statement {
             self.is_assignment = verb.is_some();
             self.is_imperative = self.words.first().is_some_and(|first| first.term.is_linking())
                 && !has_word(&claim.text[..claim.text.floor_char_boundary(4)], "the a our");
+            let first_word = claim.tokens.first().map_or("", |token| claim.written(token));
+            self.is_directive = self.is_imperative && !first_word.ends_with("ed") || has_word(&claim.text, "use uses");
             self.is_open_ended =
                 has_word(&claim.text, "supports accepts requires includes offers provides needs depends");
             let subject_length = verb.unwrap_or(usize::from(!opens_with_verb));

@@ -6,6 +6,8 @@ use crate::text::claims::ValueKind;
 
 /// From this many terms on, a negation in the first sentence says little about the whole.
 const LONG: usize = 12;
+/// Two sentences with this many terms, the same but for one, are versions of each other.
+const TOO_LONG_FOR_CHANCE: usize = 8;
 
 impl Statement {
     /// Whether the two are one sentence but for one value, one opposite word or a negation.
@@ -22,6 +24,16 @@ impl Statement {
         }
         let ([mine], [theirs]) = (&mine[..], &theirs[..]) else { return false };
         if mine.len().max(theirs.len()) > 2 || self.is_assignment != other.is_assignment {
+            return false;
+        }
+        // "Updated `a` to match" and "Updated `b` to match" are both true, as are two features in a list.
+        let has_one_answer = self.is_assignment || self.is_directive || self.is_prohibition || self.duty.is_some();
+        if !has_one_answer && !self.differs_in_degree(other) && self.terms.len() < TOO_LONG_FOR_CHANCE {
+            return false;
+        }
+        // One word in common is no subject, unless the two give it values of one sort.
+        let has_name = |words: &[ContentWord]| words.iter().any(|word| word.kind.is_some());
+        if self.words.len() - mine.len() < 2 && has_name(mine) != has_name(theirs) {
             return false;
         }
         // Any number of commands can be run, and of files be read.
@@ -49,6 +61,12 @@ impl Statement {
     pub fn differs_in_degree(&self, other: &Self) -> bool {
         let [mine, theirs] = [self.differences(other).concat(), other.differences(self).concat()];
         mine.iter().chain(&theirs).all(|word| word.is_amount() || word.term.has_opposite())
+    }
+
+    /// Whether all that sets them apart is an opposite word or a negation.
+    pub fn is_opposite_of(&self, other: &Self) -> bool {
+        let [mine, theirs] = [self.differences(other).concat(), other.differences(self).concat()];
+        mine.iter().chain(&theirs).all(|word| word.term.has_opposite())
     }
 
     /// For two with most of their words in common: whether the rest is only another way to put it.
