@@ -46,6 +46,31 @@ fn commit(home: &Home, message: &str) {
 }
 
 #[test]
+fn a_number_after_a_packages_name_is_not_always_its_version() {
+    let mut home = Home::new();
+    let manifest =
+        r#"{"dependencies": {"react": "18.0.0", "eslint-plugin-react": "17.0.0", "redis": "4.0.0", "slack": "9.0.0"}}"#;
+    let text = "We lint with ESLint Plugin React 17.\n\nSam called on Slack (10 minutes).\n\nWe run Redis 8.\n\nWe are on React 16.\n";
+    home.repository("shop", &[("CLAUDE.md", text), ("package.json", manifest)]);
+    home.enter("shop");
+    assert_eq!(stale(&home.ok(&["doctor"])), ["it says react 16, but package.json has 18.0.0"]);
+    assert_eq!(stale(&home.ok(&["doctor", "--all"])).len(), 2);
+}
+
+#[test]
+fn a_journal_entry_and_a_note_on_another_project_are_minor() {
+    let home = shop("Be brief.\n");
+    home.repository("warehouse", &[("CLAUDE.md", "Be kind.\n")]);
+    home.write(home.memory_of("warehouse").join("MEMORY.md"), "Nothing yet.\n");
+    let memory = home.memory_of("shop");
+    home.write(memory.join("2026-01-05-launch.md"), "The import is in `src/gone.js`.\n");
+    home.write(memory.join("stock.md"), "Stock belongs to warehouse. Count it with `npm run count`.\n");
+    home.write(memory.join("mail.md"), "Send the letter with `npm run mail`.\n");
+    assert_eq!(stale(&home.ok(&["doctor"])), ["`npm run mail`: package.json has no such script"]);
+    assert_eq!(stale(&home.ok(&["doctor", "--all"])).len(), 3);
+}
+
+#[test]
 fn each_kind_of_citation_is_found_with_its_commit() {
     let home = shop(
         "Run `npm run pack`, then `make ship`.\n\nLog through `logger.ts`.\n\nCall `oldHelper()` and `loadCart`.\n\n\

@@ -1,5 +1,7 @@
 //! Checks a note's text and its name for secrets.
 
+use std::collections::HashSet;
+
 use super::{
     Finding, Topic,
     collector::Collector,
@@ -14,12 +16,15 @@ use crate::{
 pub fn check(id: &NoteId, note: &Note, collector: &mut Collector) -> Masker {
     let mut masker = Masker::default();
     let lines = std::cell::LazyCell::new(|| Lines::new(note.text()));
+    let mut told = HashSet::new();
     for secret in masker.learn(note.text()) {
         // Only a token's own shape is proof. A password after "password:" may be a tutorial's.
         let message =
             if secret.is_certain { secret.kind.into() } else { format!("what looks like a secret: {}", secret.kind) };
         let line = lines.number(secret.span.start);
-        collector.add(Finding::warn(Topic::Secrets, id, line, message).failing_if(secret.is_certain));
+        if told.insert((line, message.clone())) {
+            collector.add(Finding::warn(Topic::Secrets, id, line, message).failing_if(secret.is_certain));
+        }
     }
     if !masker.find_in_name(&id.path).is_empty() {
         let repair = Repair::new(id, "rename it, and mend its links", Action::Rename);

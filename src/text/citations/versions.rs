@@ -26,9 +26,12 @@ pub fn find(note: &Note) -> Vec<Citation> {
             || between.contains(['@', 'v'])
             || name.starts_with(char::is_uppercase) && !name.ends_with('.');
         let runs_on = after.starts_with(|c: char| c.is_alphanumeric() || "%-–/".contains(c));
-        let Some(mut version) = Version::parse(name, number.as_str()).filter(|_| is_version && !runs_on) else {
+        // "on Slack (20 minutes)"
+        let opens_a_remark = between.ends_with('(') && !number.as_str().contains('.') && after.starts_with(' ');
+        if !is_version || runs_on || opens_a_remark {
             continue;
-        };
+        }
+        let Some(mut version) = Version::parse(name, number.as_str()) else { continue };
         version.is_minimum = between.contains(['>', '≥'])
             || ["+", ".x+", " or ", " and ", " minimum"].iter().any(|rest| after.starts_with(rest));
         let span = offset + number.start()..offset + number.end();

@@ -76,8 +76,11 @@ pub fn judge_command(code: &Code, text: &str, citation: &Citation, command: &Com
     })
 }
 
-pub fn judge_version(code: &Code, citation: &Citation, stated: &Version) -> Option<Stale> {
+pub fn judge_version(code: &Code, text: &str, citation: &Citation, stated: &Version) -> Option<Stale> {
     let declared = code.manifests().versions.get(&stated.package)?;
+    if ends_a_longer_name(code.manifests(), &text[citation.sentence(text).start..citation.span.start], stated) {
+        return None;
+    }
     let (path, version) = declared.first().filter(|_| declared.iter().all(|(_, one)| one.contradicts(stated)))?;
     let subject = format!("{} {}", stated.package, stated.number());
     let at_least = if version.is_minimum { " or later" } else { "" };
@@ -88,7 +91,20 @@ pub fn judge_version(code: &Code, citation: &Citation, stated: &Version) -> Opti
     Some(Stale {
         // A version that the repository never had may be some other system's.
         replacement: removal.is_some().then(|| as_precise.number()),
+        is_minor: removal.is_none() && are_far_apart(stated.numbers[0], version.numbers[0]),
         removal,
         ..Stale::new(Topic::CitedVersions, citation.span.clone(), &subject, message)
     })
+}
+
+/// Whether the words before a number name another dependency, as "ESLint Plugin React 7" does.
+fn ends_a_longer_name(manifests: &Manifests, before: &str, stated: &Version) -> bool {
+    let words: Vec<_> = before.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 1).collect();
+    let mut names = (2..=words.len().min(4)).map(|length| package_key(&words[words.len() - length..].concat()));
+    names.any(|name| name != stated.package && manifests.versions.contains_key(&name))
+}
+
+/// So far off, a number is seldom the package's. It is that of a server, say, whose client has the same name.
+fn are_far_apart(one: u64, other: u64) -> bool {
+    one.abs_diff(other) > 2 && (one.min(other) as f64) < 0.6 * one.max(other) as f64
 }

@@ -14,6 +14,7 @@ mod symbols;
 
 use std::{collections::BTreeMap, ops::Range, path::Path};
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use self::code::Code;
@@ -33,7 +34,7 @@ use crate::{
     sys::display::{clip, count},
     text::{
         citations::{self, Citation, Cited, Stance},
-        note::{Edit, LinkKind, Note, NoteId, facts::Outline, file_name, markdown::Lines},
+        note::{Edit, LinkKind, Note, NoteId, facts::Outline, file_name, is_journal_entry, markdown::Lines},
     },
 };
 
@@ -180,7 +181,7 @@ impl<'a> CitedCheck<'a> {
                 Cited::Path | Cited::Link(_) => paths::judge(code, citing, citation),
                 Cited::Symbol => symbols::judge(code, text, citation),
                 Cited::Command(command) => manifests::judge_command(code, text, citation, command),
-                Cited::Version(version) => manifests::judge_version(code, citation, version),
+                Cited::Version(version) => manifests::judge_version(code, text, citation, version),
             };
             let Some(stale) = stale else { continue };
             let tells_of_the_rename = names_the_successor(text, citation, &stale);
@@ -193,8 +194,11 @@ impl<'a> CitedCheck<'a> {
             // `old-script` in `npm run old-script` is a command, and not a name as well.
             let is_told = found.last().is_some_and(|last| last.span.contains(&stale.span.start));
             if is_believed && !tells_of_the_rename && !is_told {
-                let is_minor =
-                    stale.is_minor || stance == Stance::Recounted || hindsight::knew(code, citing, citation, &stale);
+                let is_minor = stale.is_minor
+                    || stance == Stance::Recounted
+                    || is_journal_entry(&citing.id.path)
+                    || hindsight::knew(code, citing, citation, &stale)
+                    || stale.removal.is_none() && self.speaks_of_another_project(citing);
                 found.push(Stale { is_minor, ..stale });
             }
         }
@@ -204,6 +208,20 @@ impl<'a> CitedCheck<'a> {
         let (lines, secrets) = (Lines::new(text), Masker::default().learn(text));
         found.retain(|stale| secrets.iter().all(|secret| !overlap(&secret.span, &stale.span)));
         found.into_iter().map(|stale| self.finding(code, citing.id, lines.number(stale.span.start), stale)).collect()
+    }
+
+    /// An agent's notes range over a person's projects, so what this one never had may be another's.
+    fn speaks_of_another_project(&self, citing: &CitingNote) -> bool {
+        if self.store.root(&citing.id.root).is_ok_and(|root| root.kind.holds_instructions()) {
+            return false;
+        }
+        let own = self.store.project_of(citing.id);
+        let words: HashSet<_> = citing.note.text().split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).collect();
+        self.store
+            .projects
+            .open
+            .iter()
+            .any(|other| own != Some(other.id.as_str()) && words.contains(other.name.as_str()))
     }
 
     fn finding(&self, code: &Code, id: &NoteId, line: usize, stale: Stale) -> Finding {
