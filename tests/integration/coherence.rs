@@ -72,6 +72,18 @@ fn a_series_a_form_and_a_journal_contradict_nothing() {
 }
 
 #[test]
+fn a_field_is_a_claim_in_a_short_note_and_not_in_a_long_report() {
+    let steps: String = (0..40).map(|number| format!("\n\n## Part {number}\n\nDone{number}.")).collect();
+    for (rest, expected) in [("", 1), (steps.as_str(), 0)] {
+        let other = format!("- Package manager: `yarn`{rest}\n\nOur mascot wears a green hat to every launch party.");
+        assert_eq!(
+            pairs(&with(&[("lessons/one", "- Package manager: `pnpm`"), ("lessons/two", &other)])).len(),
+            expected
+        );
+    }
+}
+
+#[test]
 fn a_stamp_or_a_text_of_its_own_is_no_drift() {
     let file = |own: &str, second: u32| {
         let shared: String = (0..60).map(|number| format!("- Shared rule number {number} of the house\n")).collect();

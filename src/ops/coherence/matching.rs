@@ -1,9 +1,14 @@
 //! Finds the passages that repeat or contradict each other.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::{pair::PairKind, parse::ParsedNote, passages::Passage};
+use super::{
+    contradictions::{is_contradiction, without_series},
+    pair::PairKind,
+    parse::ParsedNote,
+    passages::Passage,
+};
 use crate::text::{
     claims::{Term, TermIndex, headings_contrast},
     note::{folder, is_index},
@@ -17,7 +22,7 @@ const SAME: f32 = 0.56;
 /// Sentences and the lines of one note share words more readily, so they need more.
 const SURELY_SAME: f32 = 0.75;
 /// A passage with fewer terms leans on what it stands under.
-const SELF_CONTAINED: usize = 5;
+pub const SELF_CONTAINED: usize = 5;
 
 #[derive(Clone, Copy)]
 pub struct Located<'a> {
@@ -28,7 +33,7 @@ pub struct Located<'a> {
 }
 
 impl Located<'_> {
-    fn terms(&self) -> &[Term] {
+    pub fn terms(&self) -> &[Term] {
         &self.passage.statement.terms
     }
 
@@ -100,18 +105,6 @@ pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
     without_series(matches)
 }
 
-/// A sentence that stands with three values or more is the line of a log, or a form that each entry fills in.
-fn without_series(mut matches: Vec<Match>) -> Vec<Match> {
-    let keys = |one: &Match| [one.first.passage.key, one.second.passage.key];
-    let mut rivals = HashMap::<u64, HashSet<u64>>::default();
-    for [first, second] in matches.iter().filter(|one| one.kind == PairKind::Contradiction).map(keys) {
-        rivals.entry(first).or_default().insert(second);
-        rivals.entry(second).or_default().insert(first);
-    }
-    matches.retain(|one| one.kind != PairKind::Contradiction || keys(one).iter().all(|key| rivals[key].len() == 1));
-    matches
-}
-
 fn shares_a_third(one: &[Term], other: &[Term]) -> bool {
     6 * one.iter().filter(|term| other.binary_search(term).is_ok()).count() >= one.len() + other.len()
 }
@@ -123,38 +116,6 @@ fn judge(first: Located, second: Located, likeness: f32) -> Option<PairKind> {
         is_repeat(first, second, likeness).then_some(PairKind::Duplicate)?
     };
     (!headings_contrast(&first.passage.context, &second.passage.context)).then_some(kind)
-}
-
-fn is_contradiction(first: Located, second: Located) -> bool {
-    let (one, other) = (first.passage, second.passage);
-    if !one.statement.contradicts(&other.statement) || one.is_bound || other.is_bound || have_other_labels(one, other) {
-        return false;
-    }
-    if !one.statement.differs_in_degree(&other.statement) && (is_form_field(one) || extends_a_name(one, other)) {
-        return false;
-    }
-    let fewest = first.terms().len().min(second.terms().len());
-    // "40 tests pass" closes one paragraph, and "44 tests pass" another. Each is about what its paragraph tells.
-    if !one.is_whole
-        && !other.is_whole
-        && fewest < 2 * SELF_CONTAINED
-        && !one.statement.is_opposite_of(&other.statement)
-    {
-        return false;
-    }
-    let is_short = fewest < SELF_CONTAINED;
-    if first.at == second.at {
-        // The items of one list name several things, and the same line under two headings is about two.
-        return if one.context == other.context {
-            one.statement.differs_in_degree(&other.statement)
-        } else {
-            !is_short && one.label().is_none()
-        };
-    }
-    // "Status: done" is about its note, as "The port is 80" is in the note on one of several services.
-    let is_a_field = one.label().is_some_and(|label| !label.contains(' ')) && first.terms().len() <= 3;
-    let is_about_its_note = is_a_field || have_sibling_names(first.note, second.note) || follow_one_form(first, second);
-    !(is_short && is_about_its_note)
 }
 
 fn is_repeat(first: Located, second: Located, likeness: f32) -> bool {
@@ -190,29 +151,7 @@ fn is_repeat(first: Located, second: Located, likeness: f32) -> bool {
     !is_apart && one.statement.could_repeat(&other.statement)
 }
 
-/// "Next step: load the form" stands in many places, each time for another. "Package manager: pnpm" does not.
-fn is_form_field(passage: &Passage) -> bool {
-    passage.label().is_some_and(|label| {
-        passage.text.split_whitespace().count() > label.split(' ').count() + 3 || passage.text.contains('/')
-    })
-}
-
-/// Whether they differ in two spellings of one thing, such as `access.ts` and `src/access.ts`.
-fn extends_a_name(one: &Passage, other: &Passage) -> bool {
-    let own_code = |a: &'_ Passage, b: &Passage| {
-        let spans = a.text.split('`').skip(1).step_by(2);
-        Vec::from_iter(spans.filter(|code| !b.text.contains(&format!("`{code}`"))).map(str::to_owned))
-    };
-    let (mine, theirs) = (own_code(one, other), own_code(other, one));
-    let is_part = |part: &str, whole: &str| {
-        whole.split_once(part).is_some_and(|(before, after)| {
-            !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
-        })
-    };
-    mine.iter().any(|a| theirs.iter().any(|b| is_part(a, b) || is_part(b, a)))
-}
-
-fn have_other_labels(one: &Passage, other: &Passage) -> bool {
+pub fn have_other_labels(one: &Passage, other: &Passage) -> bool {
     one.label().zip(other.label()).is_some_and(|(one, other)| one != other)
 }
 
@@ -222,16 +161,10 @@ fn sums_up(line: Located, other: Located) -> bool {
 }
 
 /// Whether they stand under the same heading in two notes of one folder, as the entries of a form do.
-fn follow_one_form(first: Located, second: Located) -> bool {
+pub fn follow_one_form(first: Located, second: Located) -> bool {
     let (one, other) = (&first.passage.context, &second.passage.context);
     let has_own_title = one.len() > 1 && other.len() > 1 && one[0] != other[0];
     has_own_title
         && one.last() == other.last()
         && folder(&first.note.entry.id.path) == folder(&second.note.entry.id.path)
-}
-
-/// Whether the names differ in one word each, as `billing-service` and `search-service` do.
-fn have_sibling_names(first: &ParsedNote, second: &ParsedNote) -> bool {
-    let own_words = |a: &ParsedNote, b: &ParsedNote| a.subject.iter().filter(|term| !b.subject.contains(term)).count();
-    first.subject.len() > 1 && own_words(first, second) == 1 && own_words(second, first) == 1
 }

@@ -1,9 +1,11 @@
 //! `coherence`: pairs of notes or facts that say the same, or that cannot both be true.
 //!
 //! `parse` reduces each note to blocks and `passages`. `find` makes each `pair` from what `matching`, `totals` and `drift`
-//! see in them, `meaning` lets the model strike some out, and `settle` applies what a person decides about one.
+//! see in them, `contradictions` and the model in `meaning` strike some out,
+//! and `settle` applies what a person decides about one.
 
 mod cache;
+mod contradictions;
 mod drift;
 mod find;
 mod matching;

@@ -39,6 +39,8 @@ pub struct Statement {
     is_imperative: bool,
     /// It tells what to do or to use, and not what was done.
     is_directive: bool,
+    /// It is a sentence with a verb that is known here, and no mere phrase or field.
+    pub is_sentence: bool,
     /// Its verb takes any number of objects, as "supports" does.
     is_open_ended: bool,
     duty: Option<Duty>,
@@ -75,6 +77,7 @@ impl Statement {
     fn read(&mut self, claim: &Claim) {
         let (is_first, start) = (self.words.is_empty(), self.words.len());
         let (mut end, mut is_qualifier, mut verb, mut has_unit) = (0, false, None, false);
+        let mut has_verb = false;
         for token in claim.tokens.iter().filter(|token| token.is_content() && !token.is_quoted) {
             let (at, gap) = (self.words.len() - start, &claim.text[end.min(token.span.start)..token.span.start]);
             end = token.span.end;
@@ -83,9 +86,10 @@ impl Statement {
                 continue;
             }
             let is_after_date = at == 1 && self.words[start].kind == Some(ValueKind::Date);
-            let assigns = gap.contains([':', '=', '|', '→'])
-                || has_word(gap, "is are was were use uses has have must should will may can go goes");
+            let follows_verb = has_word(gap, "is are was were use uses has have must should will may can go goes");
+            let assigns = follows_verb || gap.contains([':', '=', '|', '→']);
             let is_verb = token.role == Role::Word && (token.term.is_linking() && claim.written(token).ends_with('s'));
+            has_verb |= at > 0 && (follows_verb || is_verb);
             verb = verb.or((at > 0 && !is_after_date && (assigns || is_verb)).then_some(at));
             is_qualifier = has_word(gap, "for when if during before after") || (is_qualifier && gap.len() <= 1);
             let is_value = matches!(token.role, Role::Name | Role::Value(_)) || has_word(gap, "use uses using via");
@@ -113,6 +117,7 @@ impl Statement {
             }
             self.is_prohibition =
                 claim.tokens.first().is_some_and(|token| matches!(token.role, Role::Negation(_) | Role::Duty(_)));
+            self.is_sentence = has_verb || self.is_directive || self.is_prohibition;
             self.is_negated = claim.is_negated()
                 || claim.tokens.first().is_some_and(|token| token.role == Role::Negation(Negation::Implied));
             self.duty =

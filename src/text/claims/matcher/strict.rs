@@ -6,8 +6,6 @@ use crate::text::claims::ValueKind;
 
 /// From this many terms on, a negation in the first sentence says little about the whole.
 const LONG: usize = 12;
-/// Two sentences with this many terms, the same but for one, are versions of each other.
-const TOO_LONG_FOR_CHANCE: usize = 8;
 
 impl Statement {
     /// Whether the two are one sentence but for one value, one opposite word or a negation.
@@ -28,7 +26,7 @@ impl Statement {
         }
         // "Updated `a` to match" and "Updated `b` to match" are both true, as are two features in a list.
         let has_one_answer = self.is_assignment || self.is_directive || self.is_prohibition || self.duty.is_some();
-        if !has_one_answer && !self.differs_in_degree(other) && self.terms.len() < TOO_LONG_FOR_CHANCE {
+        if !has_one_answer && !self.differs_in_degree(other) && !self.is_too_long_for_chance() {
             return false;
         }
         // One word in common is no subject, unless the two give it values of one sort.
@@ -42,6 +40,11 @@ impl Statement {
                 || word.kind.is_some_and(|kind| !kind.is_numeric()) && self.terms.len() < 4 && !self.is_assignment
         };
         !mine.iter().chain(theirs).any(|word| word.is_in_subject && self.is_assignment || is_one_of_many(word))
+    }
+
+    /// Whether another that is the same but for one term must be a version of it.
+    pub fn is_too_long_for_chance(&self) -> bool {
+        self.terms.len() >= 8
     }
 
     /// Whether the words that they share stand in the same order.

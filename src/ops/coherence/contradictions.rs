@@ -1,0 +1,106 @@
+//! Tells two claims about one thing from two passages that are only worded alike, as the lines of logs and forms are.
+
+use foldhash::{HashMap, HashSet};
+
+use super::{
+    matching::{Located, Match, SELF_CONTAINED, follow_one_form, have_other_labels},
+    pair::PairKind,
+    parse::ParsedNote,
+    passages::Passage,
+};
+use crate::text::note::is_index;
+
+/// In items and paragraphs.
+const SHORT_NOTE: usize = 30;
+
+pub fn is_contradiction(first: Located, second: Located) -> bool {
+    let (one, other) = (first.passage, second.passage);
+    if !one.statement.contradicts(&other.statement) || one.is_bound || other.is_bound || have_other_labels(one, other) {
+        return false;
+    }
+    if !one.statement.differs_in_degree(&other.statement) && (is_form_field(one) || extends_a_name(one, other)) {
+        return false;
+    }
+    // A note that says both takes them for two facts.
+    let says = |note: &ParsedNote, passage: &Passage| note.passages.iter().any(|own| own.key == passage.key);
+    if first.at != second.at && (says(first.note, other) || says(second.note, one)) {
+        return false;
+    }
+    let fewest = first.terms().len().min(second.terms().len());
+    // "40 tests pass" closes one paragraph, and "44 tests pass" another. Each is about what its paragraph tells.
+    if !one.is_whole
+        && !other.is_whole
+        && fewest < 2 * SELF_CONTAINED
+        && !one.statement.is_opposite_of(&other.statement)
+    {
+        return false;
+    }
+    // "Files changed: 4" is about its part of a report. Only a note with one subject makes a claim of it.
+    let are_claims = first.at != second.at && has_one_subject(first.note) && has_one_subject(second.note);
+    if (is_phrase(one) || is_phrase(other)) && !are_claims {
+        return false;
+    }
+    let is_short = fewest < SELF_CONTAINED;
+    if first.at == second.at {
+        // The items of one list name several things, and the same line under two headings is about two.
+        return if one.context == other.context {
+            one.statement.differs_in_degree(&other.statement)
+        } else {
+            !is_short && one.label().is_none()
+        };
+    }
+    // "Status: done" is about its note, as "The port is 80" is in the note on one of several services.
+    let is_a_field = one.label().is_some_and(|label| !label.contains(' ')) && first.terms().len() <= 3;
+    let is_about_its_note = is_a_field || have_sibling_names(first.note, second.note) || follow_one_form(first, second);
+    !(is_short && is_about_its_note)
+}
+
+/// A sentence that stands with three values or more is the line of a log, or a form that each entry fills in.
+pub fn without_series(mut matches: Vec<Match>) -> Vec<Match> {
+    let keys = |one: &Match| [one.first.passage.key, one.second.passage.key];
+    let mut rivals = HashMap::<u64, HashSet<u64>>::default();
+    for [first, second] in matches.iter().filter(|one| one.kind == PairKind::Contradiction).map(keys) {
+        rivals.entry(first).or_default().insert(second);
+        rivals.entry(second).or_default().insert(first);
+    }
+    matches.retain(|one| one.kind != PairKind::Contradiction || keys(one).iter().all(|key| rivals[key].len() == 1));
+    matches
+}
+
+/// A short field or entry of a list, as against a sentence.
+fn is_phrase(passage: &Passage) -> bool {
+    !passage.statement.is_too_long_for_chance() && (passage.label().is_some() || !passage.statement.is_sentence)
+}
+
+/// Instructions and an index are about their project, and a short note is about one thing.
+fn has_one_subject(note: &ParsedNote) -> bool {
+    note.is_instruction_file() || is_index(&note.entry.id.path) || note.blocks.len() <= SHORT_NOTE
+}
+
+/// "Next step: load the form" stands in many places, each time for another. "Package manager: pnpm" does not.
+fn is_form_field(passage: &Passage) -> bool {
+    passage.label().is_some_and(|label| {
+        passage.text.split_whitespace().count() > label.split(' ').count() + 3 || passage.text.contains('/')
+    })
+}
+
+/// Whether they differ in two spellings of one thing, such as `access.ts` and `src/access.ts`.
+fn extends_a_name(one: &Passage, other: &Passage) -> bool {
+    let own_code = |a: &'_ Passage, b: &Passage| {
+        let spans = a.text.split('`').skip(1).step_by(2);
+        Vec::from_iter(spans.filter(|code| !b.text.contains(&format!("`{code}`"))).map(str::to_owned))
+    };
+    let (mine, theirs) = (own_code(one, other), own_code(other, one));
+    let is_part = |part: &str, whole: &str| {
+        whole.split_once(part).is_some_and(|(before, after)| {
+            !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
+        })
+    };
+    mine.iter().any(|a| theirs.iter().any(|b| is_part(a, b) || is_part(b, a)))
+}
+
+/// Whether the names differ in one word each, as `billing-service` and `search-service` do.
+fn have_sibling_names(first: &ParsedNote, second: &ParsedNote) -> bool {
+    let own_words = |a: &ParsedNote, b: &ParsedNote| a.subject.iter().filter(|term| !b.subject.contains(term)).count();
+    first.subject.len() > 1 && own_words(first, second) == 1 && own_words(second, first) == 1
+}
