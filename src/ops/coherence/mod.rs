@@ -1,8 +1,7 @@
 //! `coherence`: pairs of notes or facts that say the same, or that cannot both be true.
 //!
 //! `parse` reduces each note to blocks and `passages`. `find` makes each `pair` from what `matching`, `totals` and `drift`
-//! see in them, `contradictions` and the model in `meaning` strike some out,
-//! and `settle` applies what a person decides about one.
+//! see in them, `contradictions` and the model in `meaning` strike some out, and `settle` applies what a person decides.
 
 mod cache;
 mod contradictions;

@@ -93,6 +93,14 @@ impl Move {
         &self.edits[0].note
     }
 
+    /// Whether this is a line that it leaves in the place of what it takes to another file.
+    fn points_with(&self, note: &NoteId, line: &str) -> bool {
+        let mut left = self.edits.iter().filter(|edit| edit.note == *note).flat_map(|edit| edit.text.lines());
+        matches!(self.kind, MoveKind::Reference | MoveKind::Scope)
+            && self.source() == note
+            && left.any(|own| own == line)
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
         let clash =
             |a: &MoveEdit, b: &MoveEdit| a.note == b.note && a.span.start < b.span.end && b.span.start < a.span.end;
@@ -157,12 +165,21 @@ impl Proposal {
         let written: HashSet<_> = self.changes.iter().flat_map(|change| text_of(&change.content).lines()).collect();
         let old_lines: HashMap<_, Vec<_>> =
             self.changes.iter().map(|change| (&change.note, text_of(&change.base).lines().collect())).collect();
+        let new_lines: HashMap<_, Vec<_>> =
+            self.changes.iter().map(|change| (&change.note, text_of(&change.content).lines().collect())).collect();
         for found in Assessment::of_changes(&self.changes)?.findings {
+            // A pointer quotes the headings that moved, and a "not" in one of them reverses nothing.
+            let new_line = new_lines[&found.note].get(found.finding.line.saturating_sub(1));
+            let is_pointer = new_line.is_some_and(|line| taken().any(|one| one.points_with(&found.note, line)));
             let is_meant = |one: &Move| *one.source() == found.note && one.meant_lines.contains(&found.finding.line);
             // The gate can lose track of a short line among many like it.
             let line = old_lines[&found.note].get(found.finding.line.saturating_sub(1));
             let is_kept = line.is_some_and(|line| written.contains(line));
-            if found.finding.side == FindingSide::Before && (is_kept || taken().any(is_meant)) {
+            let is_approved = match found.finding.side {
+                FindingSide::Before => is_kept || taken().any(is_meant),
+                FindingSide::After => is_pointer,
+            };
+            if is_approved {
                 self.approved.insert(found.finding.id);
             }
         }
@@ -202,5 +219,28 @@ impl Proposal {
                 })
             },
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_line_left_in_place_of_moved_text_is_a_pointer() {
+        let [source, home] = ["a.md", "b.md"].map(|path| NoteId::new(&"trunk".into(), path));
+        let (pointer, moved) = ("Read b.md (Why not a queue).", "Never use a queue.");
+        let of_kind = |kind| {
+            let edits = [(&source, pointer), (&home, moved)].map(|(note, line)| MoveEdit {
+                note: note.clone(),
+                span: 0..0,
+                text: format!("{line}\r\n"),
+            });
+            Move::new(kind, String::new(), String::new(), "", edits.into())
+        };
+        let reference = of_kind(MoveKind::Reference);
+        assert!(reference.points_with(&source, pointer));
+        assert!(!reference.points_with(&source, moved) && !reference.points_with(&home, moved));
+        assert!(!of_kind(MoveKind::Shorten).points_with(&source, pointer));
     }
 }
