@@ -60,11 +60,8 @@ fn duplicates_and_contradictions_are_told_apart() {
 }
 
 #[test]
-fn a_series_a_form_and_a_journal_contradict_nothing() {
+fn a_form_and_a_journal_contradict_nothing() {
     let size = |number: u32| format!("- The pool size is {number}.");
-    assert!(
-        pairs(&with(&[("lessons/one", &size(12)), ("lessons/two", &size(16)), ("lessons/six", &size(20))])).is_empty()
-    );
     assert!(pairs(&with(&[("lessons/one", &size(12)), ("lessons/2026_01_05_launch", &size(16))])).is_empty());
     let form =
         "## Web\n\n- Main production build tool version: 5\n\n## Mail\n\n- Main production build tool version: 3";

@@ -1,10 +1,7 @@
 //! Tells two claims about one thing from two passages that are only worded alike, as the lines of logs and forms are.
 
-use foldhash::{HashMap, HashSet};
-
 use super::{
-    matching::{Located, Match, SELF_CONTAINED, follow_one_form, have_other_labels},
-    pair::PairKind,
+    located::{Located, SELF_CONTAINED, follow_one_form, have_other_labels},
     parse::ParsedNote,
     passages::Passage,
 };
@@ -53,18 +50,6 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
     let is_a_field = one.label().is_some_and(|label| !label.contains(' ')) && first.terms().len() <= 3;
     let is_about_its_note = is_a_field || have_sibling_names(first.note, second.note) || follow_one_form(first, second);
     !(is_short && is_about_its_note)
-}
-
-/// A sentence that stands with three values or more is the line of a log, or a form that each entry fills in.
-pub fn without_series(mut matches: Vec<Match>) -> Vec<Match> {
-    let keys = |one: &Match| [one.first.passage.key, one.second.passage.key];
-    let mut rivals = HashMap::<u64, HashSet<u64>>::default();
-    for [first, second] in matches.iter().filter(|one| one.kind == PairKind::Contradiction).map(keys) {
-        rivals.entry(first).or_default().insert(second);
-        rivals.entry(second).or_default().insert(first);
-    }
-    matches.retain(|one| one.kind != PairKind::Contradiction || keys(one).iter().all(|key| rivals[key].len() == 1));
-    matches
 }
 
 /// A short field or entry of a list, as against a sentence.

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{
-    cache, drift,
+    cache, drift, located,
     matching::{self, MAX_REPEATS, Match},
     meaning,
     pair::{Extent, Pair, PairKind, PairSide},
@@ -114,7 +114,7 @@ fn parse_all<'a>(store: &'a Store, entries: &[&'a Entry], imported: &HashSet<&No
 }
 
 fn pairs_among(store: &Store, catalog: &Catalog, notes: &[ParsedNote]) -> Vec<Pair> {
-    let passages = matching::all_passages(notes);
+    let passages = located::all_passages(notes);
     let mut matches = matching::find(&passages);
     matches.extend(totals::find(&passages));
     let mut twins = twin_notes(notes, &holders(notes), &matches);

@@ -4,14 +4,13 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::{
-    contradictions::{is_contradiction, without_series},
+    contradictions::is_contradiction,
+    located::{Located, SELF_CONTAINED, follow_one_form, have_other_labels},
     pair::PairKind,
-    parse::ParsedNote,
-    passages::Passage,
 };
 use crate::text::{
     claims::{Term, TermIndex, headings_contrast},
-    note::{folder, is_index},
+    note::is_index,
 };
 
 /// What has more look-alikes than this is a formula, such as a footer, or a pattern that many entries fill in.
@@ -21,38 +20,11 @@ const CANDIDATES: usize = 12;
 const SAME: f32 = 0.56;
 /// Sentences and the lines of one note share words more readily, so they need more.
 const SURELY_SAME: f32 = 0.75;
-/// A passage with fewer terms leans on what it stands under.
-pub const SELF_CONTAINED: usize = 5;
-
-#[derive(Clone, Copy)]
-pub struct Located<'a> {
-    /// The position of its note.
-    pub at: usize,
-    pub note: &'a ParsedNote<'a>,
-    pub passage: &'a Passage,
-}
-
-impl Located<'_> {
-    pub fn terms(&self) -> &[Term] {
-        &self.passage.statement.terms
-    }
-
-    fn place(&self) -> (usize, usize) {
-        (self.at, self.passage.element)
-    }
-}
 
 pub struct Match<'a> {
     pub kind: PairKind,
     pub first: Located<'a>,
     pub second: Located<'a>,
-}
-
-/// In the order of the notes.
-pub fn all_passages<'a>(notes: &'a [ParsedNote]) -> Vec<Located<'a>> {
-    let of_note =
-        |(at, note): (usize, &'a ParsedNote)| note.passages.iter().map(move |passage| Located { at, note, passage });
-    notes.iter().enumerate().flat_map(of_note).collect()
 }
 
 pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
@@ -102,7 +74,7 @@ pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
             matches.push(Match { kind, first, second });
         }
     }
-    without_series(matches)
+    matches
 }
 
 fn shares_a_third(one: &[Term], other: &[Term]) -> bool {
@@ -151,20 +123,7 @@ fn is_repeat(first: Located, second: Located, likeness: f32) -> bool {
     !is_apart && one.statement.could_repeat(&other.statement)
 }
 
-pub fn have_other_labels(one: &Passage, other: &Passage) -> bool {
-    one.label().zip(other.label()).is_some_and(|(one, other)| one != other)
-}
-
 /// Whether one is an index's line for the other's note, which is there to repeat it.
 fn sums_up(line: Located, other: Located) -> bool {
     is_index(&line.note.entry.id.path) && line.passage.text.contains(crate::text::note::stem(&other.note.entry.id.path))
-}
-
-/// Whether they stand under the same heading in two notes of one folder, as the entries of a form do.
-pub fn follow_one_form(first: Located, second: Located) -> bool {
-    let (one, other) = (&first.passage.context, &second.passage.context);
-    let has_own_title = one.len() > 1 && other.len() > 1 && one[0] != other[0];
-    has_own_title
-        && one.last() == other.last()
-        && folder(&first.note.entry.id.path) == folder(&second.note.entry.id.path)
 }

@@ -7,6 +7,7 @@ mod cache;
 mod contradictions;
 mod drift;
 mod find;
+mod located;
 mod matching;
 mod meaning;
 mod pair;

@@ -5,10 +5,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use regex::Regex;
 
-use super::{
-    matching::{Located, Match},
-    pair::PairKind,
-};
+use super::{located::Located, matching::Match, pair::PairKind};
 
 /// Smaller numbers count parts, such as the tests of one change.
 static TOTAL: LazyLock<Regex> = LazyLock::new(|| {
