@@ -168,16 +168,18 @@ impl Proposal {
         let new_lines: HashMap<_, Vec<_>> =
             self.changes.iter().map(|change| (&change.note, text_of(&change.content).lines().collect())).collect();
         for found in Assessment::of_changes(&self.changes)?.findings {
-            // A pointer quotes the headings that moved, and a "not" in one of them reverses nothing.
-            let new_line = new_lines[&found.note].get(found.finding.line.saturating_sub(1));
-            let is_pointer = new_line.is_some_and(|line| taken().any(|one| one.points_with(&found.note, line)));
-            let is_meant = |one: &Move| *one.source() == found.note && one.meant_lines.contains(&found.finding.line);
-            // The gate can lose track of a short line among many like it.
-            let line = old_lines[&found.note].get(found.finding.line.saturating_sub(1));
-            let is_kept = line.is_some_and(|line| written.contains(line));
+            let (note, number) = (&found.note, found.finding.line);
             let is_approved = match found.finding.side {
-                FindingSide::Before => is_kept || taken().any(is_meant),
-                FindingSide::After => is_pointer,
+                FindingSide::Before => {
+                    // The gate can lose track of a short line among many like it.
+                    let is_kept =
+                        old_lines[note].get(number.saturating_sub(1)).is_some_and(|line| written.contains(line));
+                    is_kept || taken().any(|one| one.source() == note && one.meant_lines.contains(&number))
+                }
+                // A pointer quotes the headings that moved, and a "not" in one of them reverses nothing.
+                FindingSide::After => new_lines[note]
+                    .get(number.saturating_sub(1))
+                    .is_some_and(|line| taken().any(|one| one.points_with(note, line))),
             };
             if is_approved {
                 self.approved.insert(found.finding.id);

@@ -78,10 +78,10 @@ pub fn judge_command(code: &Code, text: &str, citation: &Citation, command: &Com
 
 pub fn judge_version(code: &Code, text: &str, citation: &Citation, stated: &Version) -> Option<Stale> {
     let declared = code.manifests().versions.get(&stated.package)?;
+    let (path, version) = declared.first().filter(|_| declared.iter().all(|(_, one)| one.contradicts(stated)))?;
     if ends_a_longer_name(code.manifests(), &text[citation.sentence(text).start..citation.span.start], stated) {
         return None;
     }
-    let (path, version) = declared.first().filter(|_| declared.iter().all(|(_, one)| one.contradicts(stated)))?;
     let subject = format!("{} {}", stated.package, stated.number());
     let at_least = if version.is_minimum { " or later" } else { "" };
     let message = format!("it says {subject}, but {path} has {}{at_least}", version.number());

@@ -175,6 +175,7 @@ impl<'a> CitedCheck<'a> {
     fn findings(&self, code: &Code, citing: &CitingNote) -> Vec<Finding> {
         let text = citing.note.text();
         let outline = std::cell::LazyCell::new(|| Outline::of(text));
+        let speaks_of_another_project = std::cell::LazyCell::new(|| self.speaks_of_another_project(citing));
         let mut found = rules::judge(code, citing);
         for citation in &citing.citations {
             let stale = match &citation.cited {
@@ -198,7 +199,7 @@ impl<'a> CitedCheck<'a> {
                     || stance == Stance::Recounted
                     || is_journal_entry(&citing.id.path)
                     || hindsight::knew(code, citing, citation, &stale)
-                    || stale.removal.is_none() && self.speaks_of_another_project(citing);
+                    || stale.removal.is_none() && *speaks_of_another_project;
                 found.push(Stale { is_minor, ..stale });
             }
         }
