@@ -234,3 +234,12 @@ fn unsaved_work_and_an_interrupted_write_are_reported() {
     home.ok(&["save"]);
     assert_eq!(findings(&home.ok(&["doctor"])), [""; 0]);
 }
+
+#[test]
+fn two_passwords_on_one_line_are_one_finding() {
+    let home =
+        Home::with(&[("a.md", "DB_PASSWORD=Rq9xWv77aa and MAIL_PASSWORD=Zk4mPt31bb\n\nAPP_PASSWORD=Hn8cYd52cc\n")]);
+    let report = home.ok(&["doctor"]);
+    let findings = check(&report, "secrets")["findings"].as_array().unwrap().clone();
+    assert_eq!(Vec::from_iter(findings.iter().map(|finding| finding["line"].clone())), [1, 3]);
+}
