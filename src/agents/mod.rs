@@ -22,6 +22,8 @@ pub mod setup;
 pub mod transcript;
 mod visits;
 
+use std::path::Path;
+
 use self::loader::{Loader, files_below};
 pub use self::{
     agent::{Agent, MemoryFolder, OwnContent, ReadOnly},
@@ -42,6 +44,20 @@ pub const SCOPE_KEYS: [&str; 3] = ["paths", "applyTo", "globs"];
 
 /// Several agents set this beside, or in place of, a variable of their own.
 const SHARED_VARIABLE: &str = "AI_AGENT";
+
+/// The part of a repository that an instruction file is about: `web` for `web/.claude/rules/a.md`.
+pub fn subfolder_of(path: &str) -> &Path {
+    Path::new(match path.split_once("/.") {
+        _ if path.starts_with('.') => "",
+        Some((folder, _)) => folder,
+        None if is_instruction_name(path) => crate::text::note::folder(path),
+        None => "",
+    })
+}
+
+pub fn is_instruction_name(path: &str) -> bool {
+    AGENTS.iter().any(|agent| agent.in_projects.files.iter().any(|name| path.ends_with(name)))
+}
 
 /// Those whose settings `hooks install` edits.
 pub fn wirable() -> impl Iterator<Item = &'static Agent> {

@@ -129,7 +129,9 @@ pub fn find(text: &str) -> Vec<Keyword> {
         } else if text[end..].starts_with(['s', 'S']) && splits_word(end) {
             end += 1;
         }
-        if !splits_word(end) && !is_about_a_secret(&text[end..]) && !is_by_chance(text, hit.range()) {
+        // `$(pwd)` is the working folder.
+        let is_a_command = text[..hit.start()].ends_with("$(") && text[end..].starts_with(')');
+        if !splits_word(end) && !is_a_command && !is_about_a_secret(&text[end..]) && !is_by_chance(text, hit.range()) {
             found.push(Keyword { class: sharpened(spelling.class, &text[..hit.start()]), span: hit.start()..end });
         }
     }

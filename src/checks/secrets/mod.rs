@@ -14,6 +14,7 @@ mod names;
 mod outgoing;
 mod patterns;
 pub mod personal;
+mod samples;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -25,6 +26,7 @@ use std::ops::Range;
 pub use self::{
     mask::{Masked, Masker, mask},
     outgoing::{Inspection, Outgoing},
+    samples::is_sample,
 };
 
 /// How every stand-in for a secret begins.

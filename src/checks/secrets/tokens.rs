@@ -9,7 +9,7 @@ const MAX_PREFIX: usize = 16;
 const MIN_TAIL: usize = 20;
 
 /// Prefixes that say that the tail is a digest or a record's id, which is no secret.
-const PUBLIC: &str = "sha sha1 sha256 sha384 sha512 md5 h1 hash commit rev id uuid session msg req resp call toolu run job \
+const PUBLIC: &str = "sha sha1 sha256 sha384 sha512 md5 h1 hash commit rev id uuid session ses msg req resp call toolu run job \
     task thread file batch chatcmpl org team user prj proj dpl price prod plan acct evt sub pi pk pub";
 
 fn is_token_byte(byte: u8) -> bool {

@@ -1,13 +1,11 @@
 //! Reduces a note to what can be compared: a key for each block of text, its passages, and who is given it.
 
-use std::path::Path;
-
 use super::{
     pair::PairSide,
     passages::{self, Passage},
 };
 use crate::{
-    agents::{AGENTS, Agent, SCOPE_KEYS},
+    agents::{AGENTS, Agent, SCOPE_KEYS, is_instruction_name, subfolder_of},
     ops::wash::scope::is_authored,
     store::{Entry, Root, RootKind, Store},
     sys::{hash::Hash, log::OrLog},
@@ -99,20 +97,6 @@ fn reader_of(root: &Root, path: &str) -> Option<&'static str> {
             || agent.in_projects.rules.iter().any(|folder| path.contains(folder))
     };
     AGENTS.iter().find(is_its).map(|agent| agent.id)
-}
-
-/// The part of a repository that an instruction file is about: `web` for `web/.claude/rules/a.md`.
-fn subfolder_of(path: &str) -> &Path {
-    Path::new(match path.split_once("/.") {
-        _ if path.starts_with('.') => "",
-        Some((folder, _)) => folder,
-        None if is_instruction_name(path) => folder(path),
-        None => "",
-    })
-}
-
-fn is_instruction_name(path: &str) -> bool {
-    AGENTS.iter().any(|agent| agent.in_projects.files.iter().any(|name| path.ends_with(name)))
 }
 
 pub fn parse<'a>(store: &'a Store, entry: &'a Entry, is_imported: bool, reader: &mut Reader) -> Option<ParsedNote<'a>> {

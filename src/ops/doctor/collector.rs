@@ -5,8 +5,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::{Check, Finding, Report, Status, Topic, fix, repair::Repair, topic::TOPICS};
-use crate::{store::Store, sys::display::count, text::note::Note};
+use super::{
+    Check, Finding, Report, Status, Topic,
+    finding::{Cause, SUBJECTS},
+    fix,
+    repair::Repair,
+    topic::TOPICS,
+};
+use crate::{
+    store::Store,
+    sys::display::{clip, count},
+    text::note::Note,
+};
+
+/// More findings of one sort in one place have a common cause, such as an index that nobody kept up.
+const MAX_APART: usize = 5;
 
 #[derive(Default)]
 pub struct Collector {
@@ -88,7 +101,8 @@ fn without_repeats(mut findings: Vec<Finding>) -> Vec<Finding> {
 }
 
 /// Each cause stands where its first finding did.
-fn by_cause(findings: Vec<Finding>) -> Vec<Finding> {
+fn by_cause(mut findings: Vec<Finding>) -> Vec<Finding> {
+    gather_crowds(&mut findings);
     let (mut groups, mut positions) = (Vec::<Vec<Finding>>::new(), HashMap::default());
     for finding in findings {
         let key = finding.cause.as_ref().map(|cause| (finding.topic, cause.key.clone()));
@@ -101,16 +115,32 @@ fn by_cause(findings: Vec<Finding>) -> Vec<Finding> {
     groups.into_iter().map(joined).collect()
 }
 
+/// Makes each crowd that is large enough the cause of its findings, and forgets the others.
+fn gather_crowds(findings: &mut [Finding]) {
+    let key =
+        |finding: &Finding| Some(format!("{:?} {:?} {}", finding.topic, finding.status, finding.crowd.as_ref()?.key));
+    let mut sizes = HashMap::<String, usize>::default();
+    for key in findings.iter().filter_map(key) {
+        *sizes.entry(key).or_default() += 1;
+    }
+    for finding in findings {
+        let (Some(key), Some(crowd)) = (key(finding), &finding.crowd) else { continue };
+        match sizes[&key] {
+            ..=MAX_APART => finding.crowd = None,
+            size => finding.cause = Some(Cause { summary: format!("{size} {}", crowd.summary), key }),
+        }
+    }
+}
+
 fn joined(mut places: Vec<Finding>) -> Finding {
     if places.len() == 1 {
         return places.remove(0);
     }
     let mut whole = places.iter().find(|place| place.repair.is_some()).unwrap_or(&places[0]).clone();
-    if let Some(cause) = whole.cause.as_ref().filter(|_| places.iter().any(|place| place.message != whole.message))
-        && places.iter().any(|place| place.subject != whole.subject)
-    {
-        let names = if whole.topic == Topic::CitedSymbols { subjects_of(&places) + " " } else { String::new() };
-        (whole.message, whole.subject) = (names + &cause.summary, None);
+    let is_about_several = places.iter().any(|place| place.message != whole.message)
+        && places.iter().any(|place| place.subject != whole.subject);
+    if let Some(cause) = whole.cause.as_ref().filter(|_| is_about_several || whole.crowd.is_some()) {
+        (whole.message, whole.subject) = (cause.summary.replace(SUBJECTS, &subjects_of(&places)), None);
     }
     let repairs: Vec<_> = places.iter().filter_map(|place| place.repair.as_ref()).collect();
     if let Some(Repair { about, .. }) = &mut whole.repair
@@ -127,7 +157,7 @@ fn joined(mut places: Vec<Finding>) -> Finding {
 fn subjects_of(places: &[Finding]) -> String {
     const MAX_NAMED: usize = 3;
     let subjects: BTreeSet<_> = places.iter().filter_map(|place| place.subject.as_deref()).collect();
-    let mut names: Vec<_> = subjects.iter().take(MAX_NAMED).map(|name| format!("`{name}`")).collect();
+    let mut names: Vec<_> = subjects.iter().take(MAX_NAMED).map(|name| format!("`{}`", clip(name, 70))).collect();
     let last = if subjects.len() > MAX_NAMED { Some(count(subjects.len() - MAX_NAMED, "other")) } else { names.pop() };
     format!("{} and {}", names.join(", "), last.unwrap_or_default())
 }

@@ -8,7 +8,7 @@ use super::{
     repair::{NoteRepair, Repair},
 };
 use crate::{
-    store::Store,
+    store::{Store, past::Removal},
     sys::{hash::Hash, ids::DoctorFindingId},
     text::note::{NoteId, RootId},
 };
@@ -61,6 +61,9 @@ pub struct Finding {
     pub subject: Option<String>,
     #[serde(skip)]
     pub(super) cause: Option<Cause>,
+    /// What stands for its cause if many findings have this. Their number goes before the summary.
+    #[serde(skip)]
+    pub(super) crowd: Option<Cause>,
     /// The same for as long as its line stays as it is, wherever in the file that moves.
     #[serde(skip)]
     pub(super) fingerprint: String,
@@ -92,6 +95,7 @@ impl Finding {
             is_minor: false,
             subject: None,
             cause: None,
+            crowd: None,
             fingerprint: String::new(),
         }
     }
@@ -110,6 +114,10 @@ impl Finding {
 
     pub(super) fn with_cause(self, key: String, summary: String) -> Self {
         Self { cause: Some(Cause { key, summary }), ..self }
+    }
+
+    pub(super) fn with_crowd(self, key: String, summary: String) -> Self {
+        Self { crowd: Some(Cause { key, summary }), ..self }
     }
 
     /// Itself, or each of the findings that it stands for.
@@ -177,6 +185,16 @@ impl Evidence {
 #[derive(Debug, Clone)]
 pub(super) struct Cause {
     pub key: String,
-    /// The message for them all, if they are about several things.
+    /// The message for them all, if they are about several things. Their names take the place of [`SUBJECTS`].
     pub summary: String,
+}
+
+/// In a cause's summary, it stands for "`a`, `b`, `c` and 2 others".
+pub(super) const SUBJECTS: &str = "{subjects}";
+
+impl Cause {
+    /// All that one commit took away.
+    pub fn removed_together(removal: &Removal) -> Self {
+        Self { key: format!("{:?}", removal.commit), summary: format!("{SUBJECTS} were removed") }
+    }
 }

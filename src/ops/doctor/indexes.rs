@@ -10,7 +10,7 @@ use crate::{
     ops::wash::index::{Indexes, wants_pointer},
     store::{Catalog, Store},
     sys::display::count,
-    text::note::{Note, NoteId, file_name},
+    text::note::{Note, NoteId, file_name, is_in_archive},
 };
 
 pub fn load_limit(store: &Store, id: &NoteId, note: &Note, collector: &mut Collector) {
@@ -33,10 +33,9 @@ pub fn check(store: &Store, catalog: &Catalog, expected: &dyn Fn(&NoteId) -> Exp
     for (index, unlisted) in Indexes::new(store, catalog).unlisted {
         for entry in unlisted.into_iter().filter(|entry| is_memory(&entry.id)) {
             let repair = Repair::new(index, format!("add its line to {}", index.path), Action::Point(entry.id.clone()));
-            collector.add(
-                Finding::warn(Topic::Index, &entry.id, 1, format!("{} has no line for it", index.path))
-                    .with_repair(repair),
-            );
+            let finding = Finding::warn(Topic::Index, &entry.id, 1, format!("{} has no line for it", index.path));
+            let finding = finding.with_crowd(index.to_string(), format!("notes have no line in {}", index.path));
+            collector.add(finding.minor_if(is_in_archive(&entry.id.path)).with_repair(repair));
         }
     }
     let superseded = catalog.superseded();

@@ -18,7 +18,7 @@ use crate::{
         Link, LinkKind, file_name, folder, is_index, is_markdown,
         links::encode_path,
         original_of_conflicted_copy,
-        resolve::{fold, relative},
+        resolve::{fold, join, relative},
     },
 };
 
@@ -79,6 +79,7 @@ pub fn check(store: &Store, catalog: &Catalog, checkouts: &Checkouts, collector:
                     let finding = finding.minor_if(is_plan && root.kind != RootKind::Trunk);
                     let cause = format!("{} {}", root.id, finding.message);
                     let finding = Finding { subject: Some(link.target.clone()), ..finding };
+                    let finding = finding.with_crowd(entry.id.to_string(), "links in it lead nowhere".into());
                     collector.add(finding.with_cause(cause, String::new()));
                 }
             }
@@ -183,8 +184,21 @@ fn import(store: &Store, root: &Root, entry: &Entry, link: &Link) -> Option<Find
         return None;
     }
     let is_fenced_off = root.fence.as_ref().is_some_and(|fence| !crate::sys::paths::real(&file).starts_with(fence));
-    (looks_like_a_file(&link.target) && !is_fenced_off && !file.exists())
-        .then(|| Finding::fail(Topic::Imports, &entry.id, link.line, format!("@{} is no file", clip(&link.target, 70))))
+    if !looks_like_a_file(&link.target) || is_fenced_off || file.exists() {
+        return None;
+    }
+    let finding =
+        Finding::fail(Topic::Imports, &entry.id, link.line, format!("@{} is no file", clip(&link.target, 70)));
+    // People write the path from the top of the project, and the agent looks beside the file that has the import.
+    let from_top = join("", &link.target).filter(|path| root.dir.join(path).is_file() && !link.target.starts_with('/'));
+    let Some(from_top) = from_top.filter(|_| importer.starts_with(&root.dir)) else {
+        return Some(finding.with_crowd(entry.id.to_string(), "imports name no file".into()));
+    };
+    let path = relative(folder(&entry.id.path), &from_top);
+    let about = format!("write @{path}, since an import starts at its own file");
+    let finding = finding.with_repair(Repair::new(&entry.id, about, Action::Relink(link.clone(), path)));
+    let summary = "imports load nothing: they are written from the top of the project, and start at their own file";
+    Some(finding.with_crowd(format!("{} from the top", entry.id), summary.into()))
 }
 
 /// `by_name` holds the names that links use from afar, where a twin can be mistaken for the note.

@@ -8,22 +8,25 @@ use super::{
     repair::{Action, Repair},
 };
 use crate::{
-    checks::secrets::Masker,
-    text::note::{Note, NoteId, markdown::Lines},
+    checks::secrets::{Masker, is_sample},
+    text::note::{Note, NoteId, facts::Outline, markdown::Lines},
 };
 
 /// Returns what was found, for the checks whose repairs copy text out of the note.
 pub fn check(id: &NoteId, note: &Note, collector: &mut Collector) -> Masker {
     let mut masker = Masker::default();
     let lines = std::cell::LazyCell::new(|| Lines::new(note.text()));
+    let outline = std::cell::LazyCell::new(|| Outline::of(note.text()));
     let mut told = HashSet::new();
     for secret in masker.learn(note.text()) {
         // Only a token's own shape is proof. A password after "password:" may be a tutorial's.
         let message =
             if secret.is_certain { secret.kind.into() } else { format!("what looks like a secret: {}", secret.kind) };
         let line = lines.number(secret.span.start);
-        if told.insert((line, message.clone())) {
-            collector.add(Finding::warn(Topic::Secrets, id, line, message).failing_if(secret.is_certain));
+        let is_minor = is_sample(&secret, note.text(), &outline);
+        if told.insert((line, message.clone(), is_minor)) {
+            let finding = Finding::warn(Topic::Secrets, id, line, message);
+            collector.add(finding.failing_if(secret.is_certain).minor_if(is_minor));
         }
     }
     if !masker.find_in_name(&id.path).is_empty() {

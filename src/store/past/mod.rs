@@ -25,11 +25,11 @@ use self::present::Present;
 pub use self::{scan::Meter, working::WorkingCopy};
 use crate::{
     sys::{files, hash::Hash, log::OrLog, paths::Paths},
-    text::code::targets::Runner,
+    text::code::{names::Definition, targets::Runner},
 };
 
 /// Raised whenever a scan would come to another result.
-const FORMAT: u64 = 2;
+const FORMAT: u64 = 3;
 /// How far back history is read.
 const MAX_COMMITS: usize = 30_000;
 /// What [`Patience::Quick`] still reads.
@@ -53,6 +53,9 @@ pub struct Removal {
     pub file: Option<String>,
     /// What it was renamed to.
     pub became: Option<String>,
+    /// For a name, the strongest that it had in any file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub definition: Option<Definition>,
 }
 
 /// Why some of the past is not known.

@@ -1,12 +1,12 @@
 //! What one edit took out of a file: names that it defined, targets, and versions.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{present::Present, target_key};
 use crate::{
     sys::encoding,
     text::code::{
-        names,
+        names::{self, Definition},
         targets::{Runner, Targets},
         versions,
     },
@@ -19,6 +19,8 @@ const MAX_LINE: usize = 400;
 pub struct Removed<Key> {
     pub key: Key,
     pub became: Option<String>,
+    /// For a name.
+    pub definition: Option<Definition>,
 }
 
 /// The names that `before` defines, and that neither `after` nor today's code has. Those in `seen` are passed over.
@@ -30,25 +32,29 @@ pub fn symbols(before: &[u8], after: &[u8], present: &Present, seen: &mut HashSe
         let old: HashSet<_> = lines(old).collect();
         lines(new).filter(|line| !old.contains(line)).filter_map(|line| str::from_utf8(line).ok()).collect::<Vec<_>>()
     });
-    let mut found = Vec::new();
+    let mut found = HashMap::<u64, Removed<u64>>::default();
     for bytes in lines(old).filter(|line| !kept.contains(line)) {
         for span in names::spans(bytes).filter(|span| !present.has_exactly(&bytes[span.clone()])) {
             let Ok(line) = str::from_utf8(bytes) else { break };
             let name = &line[span.clone()];
             let key = Present::key(name);
-            if seen.contains(&key)
-                || !names::is_defined(line, span.clone())
-                || present.has(name)
-                || mentions(after, name)
-            {
+            if let Some(removed) = found.get_mut(&key) {
+                removed.definition = removed.definition.max(names::definition(line, span));
+                continue;
+            }
+            if seen.contains(&key) {
+                continue;
+            }
+            let definition = names::definition(line, span.clone());
+            if definition.is_none() || present.has(name) || mentions(after, name) {
                 continue;
             }
             seen.insert(key);
             let became = names::replacement(line, span, &added).filter(|new| is_rename(name, new, before));
-            found.push(Removed { key, became: became.map(str::to_owned) });
+            found.insert(key, Removed { key, became: became.map(str::to_owned), definition });
         }
     }
-    found
+    found.into_values().collect()
 }
 
 /// A name that was there before took nothing over, and one that shares no part with the old may just be the next item.
@@ -89,7 +95,7 @@ pub fn targets(path: &str, before: &[u8], after: &[u8]) -> Vec<Removed<String>> 
     let removed = old.targets.iter().filter(|target| !new.has(&target.name)).map(|target| {
         let same = new.targets.iter().find(|other| other.body == target.body && !old.has(&other.name));
         let became = same.filter(|same| !same.body.is_empty()).map(|same| same.name.clone());
-        Removed { key: target_key(runner, &target.name), became }
+        Removed { key: target_key(runner, &target.name), became, definition: None }
     });
     removed.collect()
 }
@@ -98,5 +104,6 @@ pub fn versions(path: &str, before: &[u8], after: &[u8]) -> Vec<Removed<String>>
     let Some(parse) = versions::parser_for(path) else { return Vec::new() };
     let [old, new] = [before, after].map(|bytes| parse(&encoding::decode(bytes)));
     let left = old.iter().filter(|version| !new.contains(version));
-    left.map(|version| Removed { key: format!("{} {}.", version.package, version.number()), became: None }).collect()
+    let keys = left.map(|version| format!("{} {}.", version.package, version.number()));
+    keys.map(|key| Removed { key, became: None, definition: None }).collect()
 }

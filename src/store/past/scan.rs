@@ -81,7 +81,13 @@ struct ScannedCommit {
 
 impl ScannedCommit {
     fn removal(&self, file: Option<&str>, became: Option<String>) -> Removal {
-        Removal { commit: Some(self.id.to_string()), at: self.at, file: file.map(str::to_owned), became }
+        Removal {
+            commit: Some(self.id.to_string()),
+            at: self.at,
+            file: file.map(str::to_owned),
+            became,
+            definition: None,
+        }
     }
 }
 
@@ -150,7 +156,8 @@ fn record<Key: Ord>(
         (std::cmp::Reverse(*at), removed.became.is_some(), std::cmp::Reverse(*file))
     });
     for (at, file, removed) in found {
-        table.insert(removed.key, commits[at].removal(Some(file), removed.became));
+        let definition = removed.definition.max(table.get(&removed.key).and_then(|earlier| earlier.definition));
+        table.insert(removed.key, Removal { definition, ..commits[at].removal(Some(file), removed.became) });
     }
 }
 

@@ -123,8 +123,13 @@ impl WorkingCopy {
         self.files.sort();
         self.files.dedup();
 
-        let removal =
-            |file: Option<&str>, became| Removal { commit: None, at: i64::MAX, file: file.map(str::to_owned), became };
+        let removal = |file: Option<&str>, became| Removal {
+            commit: None,
+            at: i64::MAX,
+            file: file.map(str::to_owned),
+            became,
+            definition: None,
+        };
         let cited: foldhash::HashMap<_, _> = cited.iter().map(|name| (Present::key(name), *name)).collect();
         let mut taken_out = Vec::new();
         let mut written = Present::default();
@@ -141,8 +146,10 @@ impl WorkingCopy {
             }
             if is_own_code(&old_path) {
                 let found = removals::symbols(&before, &after, &Present::default(), &mut HashSet::default());
-                let found = found.into_iter().filter_map(|removed| Some((*cited.get(&removed.key)?, removed.became)));
-                taken_out.extend(found.map(|(name, became)| (name, removal(Some(&old_path), became))));
+                for removals::Removed { key, became, definition } in found {
+                    let removal = Removal { definition, ..removal(Some(&old_path), became) };
+                    taken_out.extend(cited.get(&key).map(|name| (*name, removal)));
+                }
             }
         }
         let (top, code): (_, Vec<_>) = (&self.top, self.files.iter().filter(|path| is_code(path)).collect());

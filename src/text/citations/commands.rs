@@ -74,7 +74,9 @@ fn target_of(words: &[(&str, usize)]) -> Option<(CommandUse, Range<usize>)> {
     };
     let is_name = target.starts_with(char::is_alphabetic)
         && target.ends_with(char::is_alphanumeric)
-        && target.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c));
+        && target.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))
+        // The capital of `X:append` stands for any name.
+        && !target.split([':', '-']).any(|part| part.len() == 1 && part.starts_with(char::is_uppercase));
     let is_script = has_run
         || match program {
             "npm" => matches!(target, "test" | "start"),

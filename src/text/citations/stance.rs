@@ -6,8 +6,9 @@ use regex::Regex;
 
 use super::{Citation, Setting};
 use crate::text::{
-    dates::date_in,
-    note::facts::{Outline, strip_bullet},
+    dates::{self, date_in},
+    note::facts::{Fact, Outline, strip_bullet},
+    phrases::{announces_example, has_any, words},
 };
 
 /// How far a sentence is read on each side of a citation, in bytes.
@@ -27,6 +28,8 @@ const GONE_UNSPACED: &[&str] = &[
 /// These say so only within a few words before the citation.
 const GONE_BEFORE: &str = "old former legacy was were no not never dont without instead_of rather_than avoid remove \
     delete rename ex 旧 原 无";
+/// These say so anywhere in the clause before it.
+const LACKS: &str = "not_have not_include not_contain doesnt_have dont_have there_is_no there_are_no";
 /// "Never edit `x`" is about something that is there.
 const TAKE_FOR_GRANTED: &str = "edit modify touch change commit bypass skip forget";
 /// A heading or lead-in with one of these is about what is gone.
@@ -35,6 +38,11 @@ const GONE_HEADINGS: &str = "removed deleted renamed retired deprecated obsolete
 const ELSEWHERE: &str = "upstream other_repo another_repo separate_repo sibling_repo other_repository";
 /// Before a citation, these say that the sentence is about earlier times.
 const RECOUNTED: &str = "an_earlier originally at_first at_the_time back_then historically";
+/// What an entry of a log opens with.
+const LOGGED: &str = "added created updated implemented fixed built wrote shipped refactored";
+/// A heading with one of these is over a log.
+const LOG_HEADINGS: &str = "completed history session_log recent_changes recently files_modified files_changed \
+    files_created modified_files changed_files files_touched";
 /// The sentence is about what may be, or about other versions than today's.
 const SUPPOSED: &str = "later todo plan planned will would could should_add add create once if e_g example future \
     upgrade upgrading upgraded migrate migrating migration since before until older newer broke breaks introduced \
@@ -82,10 +90,8 @@ impl Citation {
         let near_clause = before.rsplit([',', ';', ':', '|', '—']).next().unwrap_or_default();
         let near = words(near_clause).into_iter().rev().take(3).rev().collect::<Vec<_>>().join(" ");
 
-        let fact = outline.facts[..outline.facts.partition_point(|fact| fact.span.start <= self.span.start)].last();
-        let above =
-            fact.into_iter().flat_map(|fact| fact.headings.last().map(String::as_str).into_iter().chain(fact.lead));
-        let above = above.collect::<Vec<_>>().join(" ");
+        let fact = outline.fact_at(self.span.start);
+        let above = fact.map(Fact::heading_and_lead).unwrap_or_default();
 
         // "The wrappers were removed. Do not bring back `wrap`", and "It was renamed. `old` → `new`"
         let line_start = text[..sentence.start].rfind('\n').map_or(0, |at| at + 1);
@@ -94,13 +100,14 @@ impl Citation {
         let points_on = after.trim_start().starts_with('→') || after.trim_start().starts_with("->");
         let goes_on = (points_on || has_any(&before, "not never dont")) && says_gone(earlier);
 
-        let opening = fact.map_or("", |fact| strip_bullet(fact.text));
-        let is_dated = date_in(&opening[..opening.floor_char_boundary(14)]).is_some() || date_in(near_clause).is_some();
+        let is_dated = fact.is_some_and(is_log_entry) || date_in(near_clause).is_some();
         let is_gone = says_gone(&whole)
             || goes_on
             || has_any(&near, GONE_BEFORE) && !has_any(&near, TAKE_FOR_GRANTED)
             || near.ends_with(['旧', '原', '无'])
-            || has_any(&above, GONE_HEADINGS);
+            || has_any(&without_adverbs(near_clause), LACKS)
+            || has_any(&above, GONE_HEADINGS)
+            || GONE_UNSPACED.iter().any(|word| above.contains(word));
         if is_gone || has_any(&whole, ELSEWHERE) || names_a_repository(&whole) || names_a_repository(&above) {
             Stance::Absent
         } else if is_dated || has_any(&before, RECOUNTED) || before.contains("当时") {
@@ -114,6 +121,29 @@ impl Citation {
             Stance::Present
         }
     }
+
+    /// Whether the words around it offer it as an example.
+    pub fn is_illustrative(&self, text: &str, outline: &Outline) -> bool {
+        let sentence = prose(text[self.sentence(text)].split('`'), false);
+        let around =
+            format!("{} {sentence}", outline.fact_at(self.span.start).map(Fact::heading_and_lead).unwrap_or_default());
+        announces_example(&around)
+    }
+}
+
+/// It opens with a date or with what was done, or stands under such a heading. A title's date is the note's own.
+fn is_log_entry(fact: &Fact) -> bool {
+    let opening = strip_bullet(fact.text);
+    let first_word = opening.split(|c: char| !c.is_alphabetic() && c != '`').find(|word| !word.is_empty());
+    let is_dated = |heading: &str| dates::find_all(heading).iter().any(|date| date.year.is_some());
+    date_in(&opening[..opening.floor_char_boundary(14)]).is_some()
+        || first_word.is_some_and(|word| !word.contains('`') && has_any(word, LOGGED))
+        || fact.headings.iter().any(|heading| has_any(heading, LOG_HEADINGS))
+        || fact.headings.iter().skip(usize::from(fact.headings.len() > 1)).any(|heading| is_dated(heading))
+}
+
+fn without_adverbs(text: &str) -> String {
+    Vec::from_iter(words(text).into_iter().filter(|word| !word.ends_with("ly") && word != "yet")).join(" ")
 }
 
 /// The words after a citation, less what is said of something else: "purges deleted users", "are removed by lint".
@@ -139,16 +169,6 @@ fn prose<'a>(pieces: impl Iterator<Item = &'a str>, is_backwards: bool) -> Strin
         kept.reverse();
     }
     kept.concat()
-}
-
-fn words(text: &str) -> Vec<String> {
-    let text = text.to_lowercase().replace(['\'', '’'], "");
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
-}
-
-fn has_any(text: &str, list: &str) -> bool {
-    let joined = format!("_{}_", words(text).join("_"));
-    list.split_whitespace().any(|entry| joined.contains(&format!("_{entry}_")))
 }
 
 /// "in the website repo", as against "in the repo" and "in this repo".

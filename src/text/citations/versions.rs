@@ -10,7 +10,7 @@ use crate::text::{code::versions::Version, note::Note};
 /// A name of one or two words, the marks that may stand between, and a number.
 static STATED: LazyLock<Regex> = LazyLock::new(|| {
     let name = r"(?<name>[A-Za-z][A-Za-z0-9._-]*(?: CSS)?)";
-    let between = r"(?<between>[*`]*(?::[*]* +| +\(?|@|[*` ]*\| *)(?:version |>= ?|≥ ?)?[*`^~v]*)";
+    let between = r"(?<between>[*`]*(?::[*]* +| +\(?|@|[*` ]*\| *)`?(?:version |>= ?|≥ ?)?[*`^~v]*)";
     Regex::new(&format!(r"{name}{between}(?<number>[0-9]{{1,2}}(?:\.[0-9]+){{0,2}})")).expect("the pattern is valid")
 });
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 /// Shorter names stand in any code by chance, and longer ones are data.
 const LENGTHS: Range<usize> = 4..80;
 
@@ -105,22 +107,35 @@ pub fn other_spellings(name: &str) -> Vec<String> {
     vec![name.replace('-', "_"), format!("{first}{rest}"), capitalised(first) + &rest]
 }
 
-/// Whether a line declares the name at this place, as a function, type, variable, field or setting of its own.
-pub fn is_defined(line: &str, span: Range<usize>) -> bool {
+/// How a line gives a name its meaning, from the weakest sign that the name is the project's own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Definition {
+    /// It is a whole string, as a library's option, a class of style and a package's name are too.
+    Quoted,
+    /// A variable, field, key or flag.
+    Assigned,
+    /// A function, a type, or a variable that other files can use.
+    Declared,
+}
+
+/// `None` if the line only uses the name at this place.
+pub fn definition(line: &str, span: Range<usize>) -> Option<Definition> {
     let (before, name, after) = (&line[..span.start], &line[span.clone()], &line[span.end..]);
     let opening = line.trim_start();
     if ["//", "# ", "#if", "#elif", "* ", "/*", "import ", "use ", "using ", "from "]
         .iter()
         .any(|start| opening.starts_with(start))
     {
-        return false;
+        return None;
     }
     let previous = before.trim_end_matches([' ', '!', '*']).rsplit([' ', '\t', '(', '#']).next().unwrap_or_default();
     if before.ends_with([' ', '*']) && DEFINING.iter().any(|word| word.eq_ignore_ascii_case(previous)) {
-        return true;
+        let is_variable = ["const", "let", "var", "val"].contains(&previous) && !after.contains("=>");
+        let is_shared = ["export ", "pub ", "public "].iter().any(|start| opening.starts_with(start));
+        return Some(if is_variable && !is_shared { Definition::Assigned } else { Definition::Declared });
     }
     if !is_compound(name) {
-        return false;
+        return None;
     }
     let is_quoted = before.trim_end_matches('-').ends_with(['"', '\'']) && after.starts_with(['"', '\'']);
     let is_shouted = !name.contains(|c: char| c.is_ascii_lowercase());
@@ -135,12 +150,16 @@ pub fn is_defined(line: &str, span: Range<usize>) -> bool {
         && previous.ends_with(|c: char| c.is_alphanumeric() || ">])?".contains(c))
         && !USING.contains(&previous);
     let opens_body = next.starts_with(['(', '<', '{']) && line.trim_end().ends_with(['{', '(']);
-    is_quoted
-        || is_shouted
-        || is_assigned
-        || before.ends_with(" :")
-        || stands_first && (opens_body || matches!(next.trim_end(), "" | ","))
-        || follows_type && next.starts_with(['(', '{', ';'])
+    let is_key_or_flag =
+        is_quoted && (after[1..].starts_with([':', ']']) || before.ends_with('-') || name.contains('_'));
+    let is_member = stands_first && matches!(next.trim_end(), "" | ",") || follows_type && next.starts_with(';');
+    if stands_first && opens_body || follows_type && next.starts_with(['(', '{']) {
+        Some(Definition::Declared)
+    } else if is_shouted || is_assigned || is_key_or_flag || is_member || before.ends_with(" :") {
+        Some(Definition::Assigned)
+    } else {
+        is_quoted.then_some(Definition::Quoted)
+    }
 }
 
 /// The name that stands in one of the `added` lines where this one stood, if all else in the line is the same.
@@ -159,7 +178,7 @@ mod tests {
 
     fn defines(line: &str, name: &str) -> bool {
         let start = line.find(name).unwrap();
-        is_defined(line, start..start + name.len())
+        definition(line, start..start + name.len()).is_some()
     }
 
     #[test]

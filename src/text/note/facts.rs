@@ -43,6 +43,13 @@ pub struct Fact<'a> {
     pub section: Option<usize>,
 }
 
+impl Fact<'_> {
+    /// The words that stand right above it.
+    pub fn heading_and_lead(&self) -> String {
+        Vec::from_iter(self.headings.last().map(String::as_str).into_iter().chain(self.lead)).join(" ")
+    }
+}
+
 /// A fact with where it stands, apart from the note that it came from.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PlacedFact {
@@ -133,6 +140,11 @@ impl Fact<'_> {
 }
 
 impl<'a> Outline<'a> {
+    /// The last fact that starts at this byte or before it.
+    pub fn fact_at(&self, at: usize) -> Option<&Fact<'a>> {
+        self.facts[..self.facts.partition_point(|fact| fact.span.start <= at)].last()
+    }
+
     pub fn place(&self, fact: &Fact) -> PlacedFact {
         let above = std::iter::successors(fact.section, |at| self.headings[*at].parent);
         let mut headings: Vec<_> = above.map(|at| (self.headings[at].level, self.headings[at].title.clone())).collect();

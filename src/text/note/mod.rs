@@ -33,7 +33,8 @@ pub use self::{
     resolve::Resolver,
     source::{Edit, Source},
     vocabulary::{
-        CLIENT_STAMPS, LAST_VALIDATED, MAIN_INDEX, MOVED_FROM, NoteType, Relation, is_index, is_journal_entry,
+        CLIENT_STAMPS, LAST_VALIDATED, MAIN_INDEX, MOVED_FROM, NoteType, Relation, is_in_archive, is_index,
+        is_journal_entry,
     },
 };
 use crate::{

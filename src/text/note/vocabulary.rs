@@ -97,6 +97,11 @@ pub fn is_journal_entry(path: &str) -> bool {
         .is_some_and(|opening| crate::text::dates::date_in(&opening.replace('_', "-")).is_some())
 }
 
+/// Whether its author put it away in a folder such as `archive` or `_archived`.
+pub fn is_in_archive(path: &str) -> bool {
+    super::folder(path).split('/').any(|name| name.trim_start_matches('_').to_lowercase().starts_with("archive"))
+}
+
 /// Frontmatter that an agent's client writes by itself whenever it saves a note.
 pub const CLIENT_STAMPS: [&str; 3] = ["modified", "originSessionId", "node_type"];
 

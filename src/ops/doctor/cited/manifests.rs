@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{Code, Stale, Topic};
+use super::{CitingNote, Code, Stale, Topic};
 use crate::{
     store::past::{WorkingCopy, last_removal},
     sys::encoding,
     text::{
-        citations::{Citation, CommandUse},
+        citations::{Citation, Cited, CommandUse},
         code::{
             targets::{Runner, Targets},
             versions::{self, Version, package_key},
@@ -17,6 +17,8 @@ use crate::{
 
 /// A repository with more is not judged by them, since one that was left unread might have the thing.
 const MAX_MANIFESTS: usize = 2_000;
+/// Within this many bytes, two versions of one package are being compared.
+const NEAR: usize = 300;
 
 /// What all the manifests of a checkout declare, each with its path. The top folder's come first.
 #[derive(Default)]
@@ -76,12 +78,18 @@ pub fn judge_command(code: &Code, text: &str, citation: &Citation, command: &Com
     })
 }
 
-pub fn judge_version(code: &Code, text: &str, citation: &Citation, stated: &Version) -> Option<Stale> {
+pub fn judge_version(code: &Code, citing: &CitingNote, citation: &Citation, stated: &Version) -> Option<Stale> {
+    let text = citing.note.text();
     let declared = code.manifests().versions.get(&stated.package)?;
     let (path, version) = declared.first().filter(|_| declared.iter().all(|(_, one)| one.contradicts(stated)))?;
     if ends_a_longer_name(code.manifests(), &text[citation.sentence(text).start..citation.span.start], stated) {
         return None;
     }
+    // "Stay on 3.4, since 4 breaks the build" knows which it is.
+    let is_near = |other: &&Citation| other.span.start.abs_diff(citation.span.start) < NEAR;
+    let states_the_right_one = citing.citations.iter().filter(is_near).any(|other| {
+        matches!(&other.cited, Cited::Version(other) if other.package == stated.package && other.numbers[0] == version.numbers[0] && other.numbers[0] != stated.numbers[0])
+    }) || version.numbers.len() > 2 && text[citation.sentence(text)].contains(&version.number());
     let subject = format!("{} {}", stated.package, stated.number());
     let at_least = if version.is_minimum { " or later" } else { "" };
     let message = format!("it says {subject}, but {path} has {}{at_least}", version.number());
@@ -91,7 +99,7 @@ pub fn judge_version(code: &Code, text: &str, citation: &Citation, stated: &Vers
     Some(Stale {
         // A version that the repository never had may be some other system's.
         replacement: removal.is_some().then(|| as_precise.number()),
-        is_minor: removal.is_none() && are_far_apart(stated.numbers[0], version.numbers[0]),
+        is_minor: states_the_right_one || removal.is_none() && are_far_apart(stated.numbers[0], version.numbers[0]),
         removal,
         ..Stale::new(Topic::CitedVersions, citation.span.clone(), &subject, message)
     })

@@ -3,9 +3,10 @@
 //!
 //! This file reads the notes of each checkout, and turns what is stale into findings. `paths`, `symbols`, `manifests`
 //! and `rules` each judge one kind of citation, against the `code` as it is and was. `hindsight` tells which
-//! were written after the thing had gone.
+//! were written after the thing had gone, and `doubts` which others are minor.
 
 mod code;
+mod doubts;
 mod hindsight;
 mod manifests;
 mod paths;
@@ -34,7 +35,7 @@ use crate::{
     sys::display::{clip, count},
     text::{
         citations::{self, Citation, Cited, Stance},
-        note::{Edit, LinkKind, Note, NoteId, facts::Outline, file_name, is_journal_entry, markdown::Lines},
+        note::{Edit, LinkKind, Note, NoteId, facts::Outline, file_name, markdown::Lines},
     },
 };
 
@@ -48,6 +49,8 @@ struct CitingNote<'a> {
     citations: Vec<Citation>,
     /// See [`Checkouts::bases_of`].
     bases: Vec<String>,
+    /// It is an instruction file or a rule, and no note of memory.
+    holds_instructions: bool,
 }
 
 /// Something cited that is not so any more.
@@ -58,6 +61,8 @@ struct Stale {
     subject: String,
     message: String,
     removal: Option<Removal>,
+    /// Where in the repository the thing was.
+    file: Option<String>,
     /// What to write in the place of `span`.
     replacement: Option<String>,
     /// What it shares with other things that are stale for the same reason.
@@ -76,6 +81,7 @@ impl Stale {
             subject,
             message,
             removal: None,
+            file: None,
             replacement: None,
             cause: None,
             is_proven: false,
@@ -84,7 +90,8 @@ impl Stale {
     }
 
     fn proven_by(self, removal: Option<&Removal>) -> Self {
-        Self { removal: removal.cloned(), is_proven: removal.is_some(), ..self }
+        let file = removal.and_then(|removal| removal.file.clone());
+        Self { removal: removal.cloned(), file, is_proven: removal.is_some(), ..self }
     }
 }
 
@@ -137,7 +144,8 @@ impl<'a> CitedCheck<'a> {
         let note = self.store.open_note(id).ok()?;
         let mut citations = self.store.isolate(id, || citations::find(&note))?;
         citations.retain(|citation| !self.names_a_note(id, citation, note.text()));
-        Some(CitingNote { id, note, citations, bases: self.checkouts.bases_of(id) })
+        let holds_instructions = self.store.root(&id.root).is_ok_and(|root| root.kind.holds_instructions());
+        Some(CitingNote { id, note, citations, bases: self.checkouts.bases_of(id), holds_instructions })
     }
 
     fn names_a_note(&self, from: &NoteId, citation: &Citation, text: &str) -> bool {
@@ -182,7 +190,7 @@ impl<'a> CitedCheck<'a> {
                 Cited::Path | Cited::Link(_) => paths::judge(code, citing, citation),
                 Cited::Symbol => symbols::judge(code, text, citation),
                 Cited::Command(command) => manifests::judge_command(code, text, citation, command),
-                Cited::Version(version) => manifests::judge_version(code, text, citation, version),
+                Cited::Version(version) => manifests::judge_version(code, citing, citation, version),
             };
             let Some(stale) = stale else { continue };
             let tells_of_the_rename = names_the_successor(text, citation, &stale);
@@ -197,7 +205,9 @@ impl<'a> CitedCheck<'a> {
             if is_believed && !tells_of_the_rename && !is_told {
                 let is_minor = stale.is_minor
                     || stance == Stance::Recounted
-                    || is_journal_entry(&citing.id.path)
+                    || doubts::is_record(citing.id)
+                    || doubts::is_borrowed(citing, &stale)
+                    || doubts::may_be_namesake(citing, citation, &stale, &outline)
                     || hindsight::knew(code, citing, citation, &stale)
                     || stale.removal.is_none() && *speaks_of_another_project;
                 found.push(Stale { is_minor, ..stale });
@@ -213,7 +223,7 @@ impl<'a> CitedCheck<'a> {
 
     /// An agent's notes range over a person's projects, so what this one never had may be another's.
     fn speaks_of_another_project(&self, citing: &CitingNote) -> bool {
-        if self.store.root(&citing.id.root).is_ok_and(|root| root.kind.holds_instructions()) {
+        if citing.holds_instructions {
             return false;
         }
         let own = self.store.project_of(citing.id);

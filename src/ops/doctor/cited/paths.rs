@@ -79,7 +79,8 @@ pub fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<St
     // `sync/` may be any folder of that name, on any machine.
     let is_any_folder = is_bare && slash == "/" && wholes.iter().all(|(_, whole)| *whole != gone.path);
     let is_minor = is_any_folder || gone.moved_to.is_none() && is_only_empty(code, &gone);
-    Some(Stale { replacement, is_minor, cause: Some(cause(code, &gone)), is_proven: !is_bare, ..stale })
+    let cause = Some(cause(code, &gone));
+    Some(Stale { replacement, is_minor, cause, file: Some(gone.path), is_proven: !is_bare, ..stale })
 }
 
 /// Git forgets a folder with its last file, so one whose files come and go, such as drafts, may be filled again.
@@ -168,9 +169,10 @@ fn cause(code: &Code, gone: &Gone) -> Cause {
         while !folder(highest).is_empty() && !code.copy.has(folder(highest)) {
             highest = folder(highest);
         }
-        let key = format!("{highest} {:?}", gone.removal.commit);
-        let slash = if code.past.files.contains_key(highest) { "" } else { "/" };
-        return Cause { key, summary: format!("`{highest}{slash}` is gone") };
+        if highest == gone.path && code.past.files.contains_key(highest) {
+            return Cause::removed_together(gone.removal);
+        }
+        return Cause { key: format!("{highest} {:?}", gone.removal.commit), summary: format!("`{highest}/` is gone") };
     };
     let (mut from, mut to) = (gone.path.as_str(), new.as_str());
     while !from.is_empty() && file_name(from) == file_name(to) {

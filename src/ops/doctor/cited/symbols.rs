@@ -3,7 +3,7 @@
 use super::{Cause, CitingNote, Code, Stale, Topic};
 use crate::{
     store::past::last_removal,
-    text::citations::{Citation, Cited, Setting},
+    text::citations::{Citation, Cited},
 };
 
 pub fn cited_in<'a>(citing: &'a CitingNote) -> impl Iterator<Item = &'a str> {
@@ -15,6 +15,10 @@ pub fn judge(code: &Code, text: &str, citation: &Citation) -> Option<Stale> {
     let name = &text[citation.span.clone()];
     // A skill or a page may have the name, and those are not code.
     let first = code.past.symbol(name).filter(|_| !code.present.has_name(name))?;
+    // What git ignores today was output or one person's settings, committed by accident.
+    if first.file.as_ref().is_some_and(|file| code.copy.ignores(file)) {
+        return None;
+    }
     let last = last_removal(first, |name| code.past.symbol(name));
     let message = match (&last.became, &last.file) {
         (Some(new), _) => format!("`{name}` is now `{new}`"),
@@ -23,10 +27,6 @@ pub fn judge(code: &Code, text: &str, citation: &Citation) -> Option<Stale> {
     };
     let stale = Stale::new(Topic::CitedSymbols, citation.span.clone(), name, message);
     let removal = if last.became.is_some() { first } else { last };
-    let together = Cause { key: format!("{:?}", last.commit), summary: "were removed".into() };
-    let cause = last.became.is_none().then_some(together);
-    // Tests set other programs' variables, and examples borrow the names of their helpers.
-    let was_in_tests = last.file.as_ref().is_some_and(|file| file.contains("test"));
-    let is_minor = was_in_tests && (citation.setting == Setting::Fence || !name.contains(char::is_lowercase));
-    Some(Stale { cause, is_minor, replacement: last.became.clone(), ..stale.proven_by(Some(removal)) })
+    let cause = last.became.is_none().then(|| Cause::removed_together(last));
+    Some(Stale { cause, replacement: last.became.clone(), ..stale.proven_by(Some(removal)) })
 }

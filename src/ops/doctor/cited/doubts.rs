@@ -1,0 +1,78 @@
+//! The reasons for which a citation that history shows to be stale may still be as its author wants it. These are minor.
+
+use std::{cell::LazyCell, path::Path};
+
+use super::{CitingNote, Stale};
+use crate::agents::subfolder_of;
+use crate::text::{
+    citations::{Citation, Cited, Setting},
+    code::names::{self, Definition},
+    dates::date_in,
+    note::{NoteId, facts::Outline, file_name, folder, is_in_archive},
+};
+
+/// What is in one of these was brought from elsewhere, or is meant to be taken there.
+const BORROWED_FOLDERS: [&str; 7] = ["skills", "examples", "example", "templates", "template", "samples", "fixtures"];
+
+/// A note with a date in its name, or in an archive, tells of its own time.
+pub fn is_record(id: &NoteId) -> bool {
+    date_in(&file_name(&id.path).replace('_', "-")).is_some() || is_in_archive(&id.path)
+}
+
+/// Instructions that came with a skill or are a sample speak of any project, unless they cite what was beside them.
+pub fn is_borrowed(citing: &CitingNote, stale: &Stale) -> bool {
+    citing.holds_instructions
+        && folder(&citing.id.path).split('/').any(|name| BORROWED_FOLDERS.contains(&name))
+        && !was_within(stale, folder(&citing.id.path))
+}
+
+fn was_within(stale: &Stale, folder: impl AsRef<Path>) -> bool {
+    stale.file.as_ref().is_some_and(|file| Path::new(file).starts_with(folder))
+}
+
+/// Whether the note may mean something else by the name: a library's, or one that it made up for an example.
+pub fn may_be_namesake(citing: &CitingNote, citation: &Citation, stale: &Stale, outline: &Outline) -> bool {
+    let text = citing.note.text();
+    let is_illustrative = LazyCell::new(|| citation.is_illustrative(text, outline));
+    match citation.cited {
+        Cited::Path => !stale.subject.contains('/') && *is_illustrative,
+        Cited::Symbol => {
+            let (name, file) = (stale.subject.as_str(), stale.file.as_deref().unwrap_or_default());
+            let (is_shouted, is_fenced) = (!name.contains(char::is_lowercase), citation.setting == Setting::Fence);
+            // Tests set other programs' variables, and examples borrow the names of their helpers.
+            if file.contains("test") && (is_fenced || is_shouted) {
+                return true;
+            }
+            let around =
+                outline.fact_at(citation.span.start).and_then(|fact| section_text(text, outline, fact.section));
+            if around.unwrap_or(text).contains(file_name(file)) {
+                return false;
+            }
+            let definition = stale.removal.as_ref().and_then(|removal| removal.definition);
+            if !is_fenced {
+                return definition == Some(Definition::Quoted);
+            }
+            let is_variable_of_the_environment = is_shouted && name.contains('_');
+            let is_from_afar = citing.holds_instructions && !was_within(stale, subfolder_of(&citing.id.path));
+            *is_illustrative
+                || is_from_afar
+                || !is_variable_of_the_environment && (definition != Some(Definition::Declared) || declares(text, name))
+        }
+        _ => false,
+    }
+}
+
+/// All that stands under one heading, up to the next.
+fn section_text<'a>(text: &'a str, outline: &Outline, section: Option<usize>) -> Option<&'a str> {
+    let mut facts = outline.facts.iter().filter(|fact| fact.section == section);
+    let first = facts.next()?;
+    text.get(first.span.start..facts.next_back().unwrap_or(first).span.end)
+}
+
+/// Whether some line of the note is a declaration of the name.
+fn declares(text: &str, name: &str) -> bool {
+    text.lines().any(|line| {
+        let mut places = line.match_indices(name).map(|(at, _)| at..at + name.len());
+        places.any(|span| names::definition(line, span) == Some(Definition::Declared))
+    })
+}
