@@ -44,6 +44,13 @@ fn duplicates_and_contradictions_are_told_apart() {
         ("- Offline baskets thanks to Workbox", "- Offline baskets thanks to Dexie", ""),
         ("Refunds are in. 40 tests green.", "The basket was rewritten. 44 tests green.", ""),
         ("Refunds are in. Always squash merges.", "The basket is new. Never squash merges.", "contradiction"),
+        ("The billing core must never import `axios`.", "The billing core must never import `express`.", ""),
+        ("- 310 tests passing", "All 340 tests pass.", "contradiction"),
+        (
+            "The nightly job copies open orders to the PG replica in Dublin.",
+            "The nightly job copies open orders to the PostgreSQL replica in Dublin.",
+            "",
+        ),
         ("- Config: `shop/settings.toml`", "The configuration is the contract.", ""),
         ("Last generated for the shop: 2026-01-02T10:00:01Z", "Last generated for the shop: 2026-01-02T10:00:02Z", ""),
         ("See `man git-log` for more details.", "See `man git-diff` for more details.", ""),

@@ -5,7 +5,7 @@ use super::{
     parse::ParsedNote,
     passages::Passage,
 };
-use crate::text::note::is_index;
+use crate::text::{note::is_index, phrases::words};
 
 /// In items and paragraphs.
 const SHORT_NOTE: usize = 30;
@@ -15,7 +15,9 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
     if !one.statement.contradicts(&other.statement) || one.is_bound || other.is_bound || have_other_labels(one, other) {
         return false;
     }
-    if !one.statement.differs_in_degree(&other.statement) && (is_form_field(one) || extends_a_name(one, other)) {
+    if !one.statement.differs_in_degree(&other.statement)
+        && (is_form_field(one) || extends_a_name(one, other) || abbreviates(one, other) || abbreviates(other, one))
+    {
         return false;
     }
     // A note that says both takes them for two facts.
@@ -82,6 +84,20 @@ fn extends_a_name(one: &Passage, other: &Passage) -> bool {
         })
     };
     mine.iter().any(|a| theirs.iter().any(|b| is_part(a, b) || is_part(b, a)))
+}
+
+/// Whether a word that only the first has is short for one that only the second has, as "PG" is for "PostgreSQL".
+fn abbreviates(one: &Passage, other: &Passage) -> bool {
+    let (mine, theirs) = (words(&one.text), words(&other.text));
+    let is_short_for = |short: &str, long: &str| {
+        let mut letters = long.chars();
+        short.len() > 1
+            && 2 * short.len() <= long.len()
+            && short.chars().next() == long.chars().next()
+            && short.chars().all(|letter| letter.is_alphabetic() && letters.any(|other| other == letter))
+    };
+    let mut own = mine.iter().filter(|word| !theirs.contains(word));
+    own.any(|short| theirs.iter().any(|long| !mine.contains(long) && is_short_for(short, long)))
 }
 
 /// Whether the names differ in one word each, as `billing-service` and `search-service` do.

@@ -54,9 +54,20 @@ pub fn differences(texts: [&str; 2]) -> Vec<Difference> {
         // "Claude must run it" and "Codex must never run it" differ in more than the name.
         let has_rule = |side: usize| ranges[side].clone().any(|at| is_firm(parts[side][at].text));
         let is_about_an_agent = 3 * about_an_agent >= changed().count() && !(has_rule(0) && has_rule(1));
+        // Two passages that each speak of an agent, in words of their own, were written for the one that reads them.
+        let names_one = |side: usize| ranges[side].clone().any(|at| AGENT_NAMES.is_match(parts[side][at].text));
+        let is_for_its_agent = names_one(0) && names_one(1) && {
+            let [one, other] = [0, 1].map(|side| keys[side][ranges[side].clone()].join(" "));
+            shared_words(&one, &other) < MIN_SHARED
+        };
         let has_moved = changed().any(|(side, at)| known[1 - side].contains(&keys[side][at]));
         let is_only_a_title = changed().all(|(side, at)| parts[side][at].is_heading());
-        if matches!(change, DiffOp::Equal { .. }) || has_moved || is_only_a_title || is_about_an_agent {
+        if matches!(change, DiffOp::Equal { .. })
+            || has_moved
+            || is_only_a_title
+            || is_about_an_agent
+            || is_for_its_agent
+        {
             continue;
         }
         let spans = [0, 1].map(|side| between(texts[side], &parts[side], ranges[side].clone()));
@@ -68,6 +79,12 @@ pub fn differences(texts: [&str; 2]) -> Vec<Difference> {
         found.push(Difference { spans, lines: [line(0), line(1)] });
     }
     found
+}
+
+/// The share of all their words that both have.
+fn shared_words(one: &str, other: &str) -> f32 {
+    let [one, other] = [one, other].map(|text| HashSet::from_iter(text.split(' ')));
+    one.intersection(&other).count() as f32 / one.union(&other).count() as f32
 }
 
 /// From the last word before these elements to the line of the first one after them.

@@ -11,7 +11,7 @@ use super::{located::Located, matching::Match, pair::PairKind};
 static TOTAL: LazyLock<Regex> = LazyLock::new(|| {
     let count = r"(?<number>[1-9][0-9,]{0,6}[0-9]) (?<things>[a-z]{3,}s)\b";
     Regex::new(&format!(
-        r"(?<opening>\b[Aa]ll |\btotal of |\(){count}(?<closing>\)| in total| total| in | of | for | from )?"
+        r"(?<opening>\b[Aa]ll |\btotal of |\(|^[-*✅ ]*){count}(?<closing>\)| in total| total| pass\b| passing| in | of | for | from )?"
     ))
     .expect("the pattern is valid")
 });
@@ -21,7 +21,7 @@ const UNITS: [&str; 12] =
 struct Total<'a> {
     at: Located<'a>,
     number: u32,
-    /// It says "all" or "total", and is not only a number in brackets.
+    /// It says "all", "total" or that they pass, and is not only a number in brackets.
     is_stated: bool,
 }
 
@@ -30,9 +30,10 @@ pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
     for &at in passages.iter().filter(|at| at.passage.text.contains(|c: char| c.is_ascii_digit())) {
         for found in TOTAL.captures_iter(&at.passage.text) {
             let closing = found.name("closing").map_or("", |closing| closing.as_str());
-            let is_stated = &found["opening"] != "(" || closing.contains("total");
+            let is_stated = found["opening"].contains(char::is_alphabetic)
+                || ["total", "pass"].iter().any(|word| closing.contains(word));
             // "All 12 tests in this file" counts a part.
-            let is_whole = if is_stated { !closing.ends_with(' ') } else { closing == ")" };
+            let is_whole = if is_stated { !closing.ends_with(' ') } else { closing == ")" && &found["opening"] == "(" };
             let Ok(number) = found["number"].replace(',', "").parse() else { continue };
             if is_whole && !UNITS.contains(&&found["things"]) {
                 let totals = by_things.entry((at.note.project, found["things"].to_owned())).or_default();

@@ -29,6 +29,16 @@ impl Statement {
         if !has_one_answer && !self.differs_in_degree(other) && !self.is_too_long_for_chance() {
             return false;
         }
+        // Any number of things can be forbidden, and "a quick check" may be "a cheap check" too.
+        let is_in_passing = |side: &Self, run: &[ContentWord]| {
+            run.iter().all(|word| !word.is_value)
+                && side.words.last().map(|word| word.term) != run.last().map(|word| word.term)
+        };
+        if !self.differs_in_degree(other)
+            && (self.is_negated || is_in_passing(self, mine) || is_in_passing(other, theirs))
+        {
+            return false;
+        }
         // One word in common is no subject, unless the two give it values of one sort.
         let has_name = |words: &[ContentWord]| words.iter().any(|word| word.kind.is_some());
         if self.words.len() - mine.len() < 2 && has_name(mine) != has_name(theirs) {
