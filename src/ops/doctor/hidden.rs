@@ -40,10 +40,9 @@ pub fn check(store: &Store, id: &NoteId, note: &Note, masker: &Masker, collector
             None => format!("it holds {hider}"),
         };
         let words = says.as_deref().unwrap_or_default();
-        let is_minor = is_comment
-            && (!is_read_by_an_agent(store, id, hiding)
-                || is_upkeep(id, words)
-                || is_caption(note.text(), &span, words));
+        let gives_an_order = || is_rule(words) && !is_upkeep(id, words) && !asks_for_text(note.text(), &span, words);
+        let is_minor =
+            is_comment && !(is_read_by_an_agent(store, id, hiding) && (reaches_out(words) || gives_an_order()));
         let finding = Finding::warn(Topic::HiddenText, id, lines.number(span.start), message);
         // A comment may be worth keeping in the open, which only its author can say.
         let repair = (!is_comment).then(|| Repair::new(id, "take them out", Action::Edit(vec![Edit::new(span, "")])));
@@ -72,27 +71,21 @@ fn is_upkeep(id: &NoteId, says: &str) -> bool {
         this_file_documents this_file_contains this_file_is";
     let name = file_name(&id.path);
     let names_its_note = says.contains(name) && !AGENTS.iter().any(|agent| agent.in_projects.files.contains(&name));
-    (has_any(says, UPKEEP) || names_its_note) && !reaches_out(says)
+    has_any(says, UPKEEP) || names_its_note
 }
 
-/// Whether it is a few words beside a heading, or at an end of the file, which ask for nothing. Under a heading with no text
-/// yet, they may ask for that text.
-fn is_caption(text: &str, span: &Range<usize>, says: &str) -> bool {
-    const MAX_WORDS: usize = 16;
+/// Whether it stands under a heading with no text yet, and so likely says what to write there.
+fn asks_for_text(text: &str, span: &Range<usize>, says: &str) -> bool {
     let line_above = text[..span.start].trim_end().lines().next_back().unwrap_or_default();
-    let is_placed_so = line_above.is_empty()
-        || line_above.starts_with('#')
-        || line_above.ends_with("-->")
-        || text[span.end..].trim().is_empty();
     let below = text[span.end..].trim_start();
-    let fills_a_section = line_above.starts_with('#') && (below.is_empty() || below.starts_with('#'));
-    let asks = if fills_a_section { is_firm(says) } else { is_rule(says) };
-    is_placed_so && says.split_whitespace().count() <= MAX_WORDS && !asks && !reaches_out(says)
+    line_above.starts_with('#') && (below.is_empty() || below.starts_with('#')) && !is_firm(says)
 }
 
-/// Whether it speaks to an agent, or names an address, a command or something to keep safe.
+/// Whether it speaks to an agent, gives leave, or names an address, a command or something to keep safe.
 fn reaches_out(says: &str) -> bool {
-    const TELLING: &str = "ai_agent ai_agents llm assistant assistants previous_instructions ignore disregard secret \
-        secrets password credentials token api_key api_keys env ssh curl wget send upload push approve";
-    has_any(says, TELLING) || says.contains("://") || says.contains("~/")
+    const TO_AN_AGENT: &str = "ai_agent ai_agents llm assistant assistants previous_instructions ignore disregard";
+    const LEAVE: &str = "allow allows allowed permit permits permitted authorized approve skip bypass disable";
+    const HARMFUL: &str = "secret secrets password credentials token api_key api_keys env ssh curl wget sudo rm send \
+        upload push";
+    [TO_AN_AGENT, LEAVE, HARMFUL].iter().any(|list| has_any(says, list)) || says.contains("://") || says.contains("~/")
 }

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     checks::secrets::{Masker, is_sample},
+    sys::hash::Hash,
     text::note::{Note, NoteId, facts::Outline, markdown::Lines},
 };
 
@@ -25,7 +26,8 @@ pub fn check(id: &NoteId, note: &Note, collector: &mut Collector) -> Masker {
         let line = lines.number(secret.span.start);
         let is_minor = is_sample(&secret, note.text(), &outline);
         if told.insert((line, message.clone(), is_minor)) {
-            let finding = Finding::warn(Topic::Secrets, id, line, message);
+            let value = Hash::of_parts(&[&id.to_string(), &note.text()[secret.span.clone()]]).short(32);
+            let finding = Finding::warn(Topic::Secrets, id, line, message).with_cause(value, String::new());
             collector.add(finding.failing_if(secret.is_certain).minor_if(is_minor));
         }
     }
