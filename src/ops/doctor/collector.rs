@@ -15,7 +15,7 @@ use super::{
 use crate::{
     store::Store,
     sys::display::{clip, count},
-    text::note::Note,
+    text::note::{Note, NoteId},
 };
 
 /// More findings of one sort in one place have a common cause, such as an index that nobody kept up.
@@ -86,10 +86,11 @@ impl Collector {
 
 /// Takes out the findings that another check tells better.
 fn without_repeats(mut findings: Vec<Finding>) -> Vec<Finding> {
-    let citation = |finding: &Finding| (finding.note(), finding.line, finding.subject.clone());
+    explain_imports(&mut findings);
     let of_topic = |topic| findings.iter().filter(move |finding| finding.topic == topic);
     let explained: HashSet<_> = of_topic(Topic::CitedPaths).map(citation).collect();
-    let failing: HashSet<_> = of_topic(Topic::Links).filter(|link| link.status == Status::Fail).map(citation).collect();
+    let links = of_topic(Topic::Links).chain(of_topic(Topic::Imports));
+    let failing: HashSet<_> = links.filter(|link| link.status == Status::Fail).map(citation).collect();
     let unlisted: HashSet<_> = of_topic(Topic::Index).map(Finding::note).collect();
     findings.retain(|finding| match finding.topic {
         Topic::Links => finding.status == Status::Fail || !explained.contains(&citation(finding)),
@@ -98,6 +99,22 @@ fn without_repeats(mut findings: Vec<Finding>) -> Vec<Finding> {
         _ => true,
     });
     findings
+}
+
+fn citation(finding: &Finding) -> (Option<NoteId>, usize, Option<String>) {
+    (finding.note(), finding.line, finding.subject.clone())
+}
+
+/// Gives an import of a missing file what history knows of that file: the commit, and the new path.
+fn explain_imports(findings: &mut [Finding]) {
+    let paths = findings.iter().filter(|finding| finding.topic == Topic::CitedPaths);
+    let mut paths: HashMap<_, _> = paths.map(|path| (citation(path), path.clone())).collect();
+    for import in findings.iter_mut().filter(|finding| finding.topic == Topic::Imports && finding.repair.is_none()) {
+        if let Some(path) = paths.remove(&citation(import)) {
+            import.message = format!("{}: {}", import.message, path.message);
+            (import.evidence, import.repair) = (path.evidence, path.repair);
+        }
+    }
 }
 
 /// Each cause stands where its first finding did.

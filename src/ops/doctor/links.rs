@@ -189,6 +189,7 @@ fn import(store: &Store, root: &Root, entry: &Entry, link: &Link) -> Option<Find
     }
     let finding =
         Finding::fail(Topic::Imports, &entry.id, link.line, format!("@{} is no file", clip(&link.target, 70)));
+    let finding = Finding { subject: Some(link.target.clone()), ..finding };
     // People write the path from the top of the project, and the agent looks beside the file that has the import.
     let from_top = join("", &link.target).filter(|path| root.dir.join(path).is_file() && !link.target.starts_with('/'));
     let Some(from_top) = from_top.filter(|_| importer.starts_with(&root.dir)) else {

@@ -22,7 +22,10 @@ use git2::Oid;
 use serde::{Deserialize, Serialize};
 
 use self::present::Present;
-pub use self::{scan::Meter, working::WorkingCopy};
+pub use self::{
+    scan::Meter,
+    working::{WorkingCopy, is_ignored},
+};
 use crate::{
     sys::{files, hash::Hash, log::OrLog, paths::Paths},
     text::code::{names::Definition, targets::Runner},

@@ -42,11 +42,31 @@ pub fn in_line(text: &str, span: Range<usize>, setting: Setting) -> Vec<Citation
             words.extend((!word.is_empty()).then_some((word, start)));
             start += word.len() + 1;
         }
-        if let Some((command, span)) = target_of(&words) {
-            found.push(Citation { cited: Cited::Command(command), span, setting });
-        }
+        let Some((command, span)) = target_of(&words) else { continue };
+        let others = further_targets(&command, &words, span.end);
+        // The words after a target may be a remark, so only history can tell against them.
+        let unsure = CommandUse { is_surely_a_target: false, ..command.clone() };
+        found.push(Citation { cited: Cited::Command(command), span, setting });
+        found.extend(others.into_iter().map(|span| Citation { cited: Cited::Command(unsure.clone()), span, setting }));
     }
     found
+}
+
+/// make and task run each name that follows the first. To the others, those are arguments.
+fn further_targets(command: &CommandUse, words: &[(&str, usize)], after: usize) -> Vec<Range<usize>> {
+    if !matches!(command.runner, Runner::Make | Runner::Task) {
+        return Vec::new();
+    }
+    let names = words.iter().filter(|(_, start)| *start > after).take_while(|(word, _)| is_name(word));
+    names.map(|(word, start)| *start..start + word.len()).collect()
+}
+
+fn is_name(word: &str) -> bool {
+    word.starts_with(char::is_alphabetic)
+        && word.ends_with(char::is_alphanumeric)
+        && word.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))
+        // The capital of `X:append` stands for any name.
+        && !word.split([':', '-']).any(|part| part.len() == 1 && part.starts_with(char::is_uppercase))
 }
 
 /// `words` are those of one command, each with its place.
@@ -72,11 +92,6 @@ fn target_of(words: &[(&str, usize)]) -> Option<(CommandUse, Range<usize>)> {
             break (word, start);
         }
     };
-    let is_name = target.starts_with(char::is_alphabetic)
-        && target.ends_with(char::is_alphanumeric)
-        && target.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))
-        // The capital of `X:append` stands for any name.
-        && !target.split([':', '-']).any(|part| part.len() == 1 && part.starts_with(char::is_uppercase));
     let is_script = has_run
         || match program {
             "npm" => matches!(target, "test" | "start"),
@@ -88,6 +103,6 @@ fn target_of(words: &[(&str, usize)]) -> Option<(CommandUse, Range<usize>)> {
         runner != Runner::Npm && rest.take_while(|(word, _)| word.chars().all(char::is_alphabetic)).count() > 1;
     let is_surely_a_target = !is_sentence && (runner != Runner::Npm || has_run && matches!(program, "npm" | "pnpm"));
     let program = if has_run { format!("{program} run") } else { program.to_owned() };
-    (is_name && is_script && !is_elsewhere)
+    (is_name(target) && is_script && !is_elsewhere)
         .then(|| (CommandUse { runner, program, is_surely_a_target }, start..start + target.len()))
 }

@@ -17,7 +17,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 pub use self::{commands::CommandUse, stance::Stance};
 use super::{
     code::{ending, names, versions::Version},
-    note::{Imports, LinkKind, Note, file_name, markdown},
+    note::{Imports, Link, LinkKind, Note, file_name, markdown},
 };
 
 /// A longer line is data.
@@ -27,7 +27,7 @@ const MAX_LINE: usize = 4_000;
 pub enum Cited {
     /// A file or folder, by a whole path, the end of one, or a bare name.
     Path,
-    /// The target of a markdown link, decoded.
+    /// The target of a markdown link or an `@import`, decoded.
     Link(String),
     Command(CommandUse),
     Symbol,
@@ -74,12 +74,18 @@ pub fn find(note: &Note) -> Vec<Citation> {
     }
     finder.paths(prose, Setting::Prose);
     let mut found = finder.found;
-    for link in note.links(Imports::Ignored).into_iter().filter(|link| link.kind == LinkKind::Path) {
+    for link in note.links(Imports::Included).into_iter().filter(leads_to_a_file) {
         found.push(Citation { cited: Cited::Link(link.target), span: link.span, setting: Setting::Prose });
     }
     found.extend(versions::find(note));
     found.sort_by_key(|citation| citation.span.start);
     found
+}
+
+/// `@types/node` and `@sam` are no files.
+fn leads_to_a_file(link: &Link) -> bool {
+    link.kind == LinkKind::Path
+        || link.kind == LinkKind::Import && !link.target.starts_with('/') && looks_like_a_file(&link.target)
 }
 
 fn leads_to_a_site(after_label: &str) -> bool {
@@ -186,7 +192,12 @@ impl Finder<'_> {
                     || after.starts_with('}')
                         && self.text[..span.start].ends_with('{')
                         && !self.text[..span.start].ends_with("${");
-                if !is_pattern && (names::is_compound(name) || setting == Setting::CodeSpan && is_marked_as_code) {
+                // `EMP-002` is one of a series of values.
+                let is_numbered = name.rsplit_once('-').is_some_and(|(_, last)| last.parse::<u64>().is_ok());
+                if !is_pattern
+                    && !is_numbered
+                    && (names::is_compound(name) || setting == Setting::CodeSpan && is_marked_as_code)
+                {
                     self.found.push(Citation { cited: Cited::Symbol, span, setting });
                 }
             }
