@@ -45,6 +45,12 @@ fn duplicates_and_contradictions_are_told_apart() {
         ("Refunds are in. 40 tests green.", "The basket was rewritten. 44 tests green.", ""),
         ("Refunds are in. Always squash merges.", "The basket is new. Never squash merges.", "contradiction"),
         ("The billing core must never import `axios`.", "The billing core must never import `express`.", ""),
+        ("The admin site runs on Next.js 16+ in Dublin.", "The admin site runs on Next.js 16.1.4 in Dublin.", ""),
+        (
+            "The admin site runs on Next.js 15 in Dublin.",
+            "The admin site runs on Next.js 16.1.4 in Dublin.",
+            "contradiction",
+        ),
         ("- 310 tests passing", "All 340 tests pass.", "contradiction"),
         (
             "The nightly job copies open orders to the PG replica in Dublin.",

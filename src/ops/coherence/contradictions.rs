@@ -20,6 +20,9 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
     {
         return false;
     }
+    if allows_the_version(one, other) || allows_the_version(other, one) {
+        return false;
+    }
     // A note that says both takes them for two facts.
     let says = |note: &ParsedNote, passage: &Passage| note.passages.iter().any(|own| own.key == passage.key);
     if first.at != second.at && (says(first.note, other) || says(second.note, one)) {
@@ -98,6 +101,23 @@ fn abbreviates(one: &Passage, other: &Passage) -> bool {
     };
     let mut own = mine.iter().filter(|word| !theirs.contains(word));
     own.any(|short| theirs.iter().any(|long| !mine.contains(long) && is_short_for(short, long)))
+}
+
+/// Whether the first gives a range, such as `16+`, `16.x` or just `16`, and the second a release in it, such as `16.1.4`.
+fn allows_the_version(one: &Passage, other: &Passage) -> bool {
+    let numbers = |passage: &'_ Passage| {
+        let pieces = passage.text.split(|c: char| !c.is_ascii_digit() && !".+x".contains(c));
+        let pieces = pieces.map(|piece| piece.trim_end_matches('.').to_owned());
+        Vec::from_iter(pieces.filter(|piece| piece.starts_with(|c: char| c.is_ascii_digit())))
+    };
+    let (mine, theirs) = (numbers(one), numbers(other));
+    let allows = |range: &str, release: &str| {
+        let start = range.trim_end_matches(['+', 'x', '.']);
+        let is_range = start != range || release.matches('.').count() == 2;
+        is_range && format!("{release}.").starts_with(&format!("{start}."))
+    };
+    let mut differing = mine.iter().zip(&theirs).filter(|(own, other)| own != other).peekable();
+    differing.peek().is_some() && differing.all(|(range, release)| allows(range, release))
 }
 
 /// Whether the names differ in one word each, as `billing-service` and `search-service` do.
