@@ -119,6 +119,7 @@ fn an_example_a_log_and_a_borrowed_file_are_minor() {
         ("- Write modules as in, for example, `src/logger.ts`", false),
         ("# Work\n\n## March 2026\n\n- The import is in `src/gone.js`", true),
         ("# Notes of March 2026\n\n## Import\n\n- It is in `src/gone.js`", false),
+        ("## Naming\n\n- Functions start with a verb, as `oldHelper` does", true),
         ("- ✅ Created `src/gone.js`", true),
         ("We are on React 19. The basket fails on React 18.", true),
     ] {
@@ -126,7 +127,10 @@ fn an_example_a_log_and_a_borrowed_file_are_minor() {
         let [listed, all] = [&["doctor"][..], &["doctor", "--all"]].map(|command| stale(&home.ok(command)).len());
         assert_eq!([listed, all], [usize::from(!is_minor), 1], "{text}");
     }
-    let home = shop("The shop does not currently have a `src/logger.ts`. Run `npm run X:append` for a task X.\n");
+    let home = shop(
+        "The shop does not currently have a `src/logger.ts`. Run `npm run X:append` for a task X.\n\n\
+        Write React 17+ syntax.\n\n## Migration\n\n- `oldHelper` → `keptHelper`\n",
+    );
     home.write(home.cwd.join("examples/CLAUDE.md"), "Run `npm run dev`, and log through `src/logger.ts`.\n");
     commit(&home, "Add an example");
     assert_eq!((stale(&home.ok(&["doctor"])).len(), stale(&home.ok(&["doctor", "--all"])).len()), (0, 2));
@@ -192,6 +196,7 @@ fn a_default_or_made_up_password_is_minor() {
         ("API_KEY=k3Jx9Qm2Vb7Lp4Zt8Wc", false),
         ("STRIPE_PUBLISHABLE_KEY=k3Jx9Qm2Vb7Lp4Zt8Wc", true),
         ("- **Credential ID:** `k3Jx9Qm2Vb7Lp4Zt8Wc`", true),
+        ("mysql -u shop -p$env:MYSQL_PASSWORD", true),
         ("JWT_SECRET=fakefakefakefakefakefake", true),
     ] {
         let report = shop(text).ok(&["doctor", "--all"]);

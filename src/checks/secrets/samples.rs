@@ -18,15 +18,19 @@ const NAMING: &str = "id ids session branch worktree worktrees";
 /// A key that is called one of these is meant to be handed out.
 const HANDED_OUT: &str = "publishable public anon";
 
-/// Whether it is a blank to fill in, a default, an id, a public key, or shown as what not to write.
+/// Whether it is a blank to fill in, code, a default, an id, a public key, or shown as what not to write.
 pub fn is_sample(secret: &Secret, text: &str, outline: &Outline) -> bool {
     if secret.is_certain {
         return false;
     }
     let (value, after) = (text[secret.span.clone()].to_lowercase(), &text[secret.span.end..]);
     let before = &text[text.ceil_char_boundary(secret.span.start.saturating_sub(40))..secret.span.start];
-    let is_blank =
-        value.starts_with('<') || value.contains("$(") || after.starts_with("...") && value.ends_with(['_', '-']);
+    // Few passwords hold a quote, a bar or a brace. Much code does.
+    let is_blank = value.starts_with('<')
+        || value.starts_with("$env:")
+        || value.contains("$(")
+        || value.contains(['"', '|', '{', '}'])
+        || after.starts_with("...") && value.ends_with(['_', '-']);
     let label = words(before.rsplit('\n').next().unwrap_or_default());
     let is_key = matches!(secret.kind, "token" | "credential");
     let is_id = is_key && (label.last().is_some_and(|word| is_among(NAMING, word)) || is_made_of_words(&value));

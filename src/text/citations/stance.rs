@@ -8,7 +8,7 @@ use super::{Citation, Setting};
 use crate::text::{
     dates::{self, date_in},
     note::facts::{Fact, Outline, strip_bullet},
-    phrases::{announces_example, has_any, words},
+    phrases::{has_any, words},
 };
 
 /// How far a sentence is read on each side of a citation, in bytes.
@@ -34,6 +34,8 @@ const LACKS: &str = "not_have not_include not_contain doesnt_have dont_have ther
 const TAKE_FOR_GRANTED: &str = "edit modify touch change commit bypass skip forget";
 /// A heading or lead-in with one of these is about what is gone.
 const GONE_HEADINGS: &str = "removed deleted renamed retired deprecated obsolete changelog no_longer";
+/// After one of these, "`a` → `b`" says what took the place of `a`.
+const CHANGES: &str = "refactor refactoring migration migrate rename renames replace";
 /// The sentence is about another repository.
 const ELSEWHERE: &str = "upstream other_repo another_repo separate_repo sibling_repo other_repository";
 /// Before a citation, these say that the sentence is about earlier times.
@@ -103,6 +105,7 @@ impl Citation {
         let is_dated = fact.is_some_and(is_log_entry) || date_in(near_clause).is_some();
         let is_gone = says_gone(&whole)
             || goes_on
+            || points_on && has_any(&format!("{above} {before}"), CHANGES)
             || has_any(&near, GONE_BEFORE) && !has_any(&near, TAKE_FOR_GRANTED)
             || near.ends_with(['旧', '原', '无'])
             || has_any(&without_adverbs(near_clause), LACKS)
@@ -122,12 +125,10 @@ impl Citation {
         }
     }
 
-    /// Whether the words around it offer it as an example.
-    pub fn is_illustrative(&self, text: &str, outline: &Outline) -> bool {
+    /// Its heading, its lead-in and its sentence, without their code.
+    pub fn words_around(&self, text: &str, outline: &Outline) -> String {
         let sentence = prose(text[self.sentence(text)].split('`'), false);
-        let around =
-            format!("{} {sentence}", outline.fact_at(self.span.start).map(Fact::heading_and_lead).unwrap_or_default());
-        announces_example(&around)
+        format!("{} {sentence}", outline.fact_at(self.span.start).map(Fact::heading_and_lead).unwrap_or_default())
     }
 }
 

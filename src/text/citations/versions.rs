@@ -28,7 +28,10 @@ pub fn find(note: &Note) -> Vec<Citation> {
         let runs_on = after.starts_with(|c: char| c.is_alphanumeric() || "%-–/".contains(c));
         // "on Slack (20 minutes)"
         let opens_a_remark = between.ends_with('(') && !number.as_str().contains('.') && after.starts_with(' ');
-        if !is_version || runs_on || opens_a_remark {
+        // "Python 3.10+ syntax" is a way to write, in any later version too.
+        let names_a_style =
+            [" syntax", " style", " features"].iter().any(|noun| after.trim_start_matches('+').starts_with(noun));
+        if !is_version || runs_on || opens_a_remark || names_a_style {
             continue;
         }
         let Some(mut version) = Version::parse(name, number.as_str()) else { continue };

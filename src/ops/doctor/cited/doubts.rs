@@ -9,6 +9,7 @@ use crate::text::{
     code::names::{self, Definition},
     dates::date_in,
     note::{NoteId, facts::Outline, file_name, folder, is_in_archive},
+    phrases::{announces_example, announces_naming},
 };
 
 /// What is in one of these was brought from elsewhere, or is meant to be taken there.
@@ -33,9 +34,9 @@ fn was_within(stale: &Stale, folder: impl AsRef<Path>) -> bool {
 /// Whether the note may mean something else by the name: a library's, or one that it made up for an example.
 pub fn may_be_namesake(citing: &CitingNote, citation: &Citation, stale: &Stale, outline: &Outline) -> bool {
     let text = citing.note.text();
-    let is_illustrative = LazyCell::new(|| citation.is_illustrative(text, outline));
+    let around = LazyCell::new(|| citation.words_around(text, outline));
     match citation.cited {
-        Cited::Path => !stale.subject.contains('/') && *is_illustrative,
+        Cited::Path => !stale.subject.contains('/') && announces_example(&around),
         Cited::Symbol => {
             let (name, file) = (stale.subject.as_str(), stale.file.as_deref().unwrap_or_default());
             let (is_shouted, is_fenced) = (!name.contains(char::is_lowercase), citation.setting == Setting::Fence);
@@ -43,18 +44,18 @@ pub fn may_be_namesake(citing: &CitingNote, citation: &Citation, stale: &Stale, 
             if file.contains("test") && (is_fenced || is_shouted) {
                 return true;
             }
-            let around =
+            let section =
                 outline.fact_at(citation.span.start).and_then(|fact| section_text(text, outline, fact.section));
-            if around.unwrap_or(text).contains(file_name(file)) {
+            if section.unwrap_or(text).contains(file_name(file)) {
                 return false;
             }
             let definition = stale.removal.as_ref().and_then(|removal| removal.definition);
             if !is_fenced {
-                return definition == Some(Definition::Quoted);
+                return definition == Some(Definition::Quoted) || announces_naming(&around);
             }
             let is_variable_of_the_environment = is_shouted && name.contains('_');
             let is_from_afar = citing.holds_instructions && !was_within(stale, subfolder_of(&citing.id.path));
-            *is_illustrative
+            announces_example(&around)
                 || is_from_afar
                 || !is_variable_of_the_environment && (definition != Some(Definition::Declared) || declares(text, name))
         }
