@@ -2,7 +2,7 @@
 
 use super::{
     Secret,
-    value::{is_among, is_word},
+    value::{Look, is_among, is_word, look},
 };
 use crate::text::{
     note::facts::{FactKind, Outline},
@@ -12,6 +12,8 @@ use crate::text::{
 /// What a server has for a password until somebody sets one.
 const DEFAULTS: &str = "root admin postgres mysql guest minioadmin test dev user password secret";
 const MADE_UP: [&str; 4] = ["fake", "dummy", "sample", "mypass"];
+/// More letters than this are a passphrase.
+const MAX_WORD: usize = 20;
 /// A long random name right after one of these identifies something.
 const NAMING: &str = "id ids session branch worktree worktrees";
 
@@ -38,10 +40,14 @@ pub fn is_sample(secret: &Secret, text: &str, outline: &Outline) -> bool {
     let is_warning = outline.fact_at(secret.span.start).is_some_and(|fact| {
         matches!(fact.kind, FactKind::Code | FactKind::Row) && announces_mistake(&fact.heading_and_lead())
     });
+    // A short plain word mostly opens a developer's own database. An address may lead to any.
+    let is_throwaway =
+        look(&text[secret.span.clone()]) == Look::Word && value.len() <= MAX_WORD && !after.starts_with('@');
     is_blank
         || is_id
         || is_public
         || is_warning
+        || is_throwaway
         || is_among(DEFAULTS, value.trim_end_matches(|c: char| c.is_ascii_digit()))
         || MADE_UP.iter().any(|word| value.contains(word))
 }
