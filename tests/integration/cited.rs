@@ -120,6 +120,7 @@ fn an_example_a_log_and_a_borrowed_file_are_minor() {
         ("# Work\n\n## March 2026\n\n- The import is in `src/gone.js`", true),
         ("# Notes of March 2026\n\n## Import\n\n- It is in `src/gone.js`", false),
         ("## Naming\n\n- Functions start with a verb, as `oldHelper` does", true),
+        ("The kit has `one.ts`, `two.ts`, `three.ts`, `four.ts` and `five.ts`. Call `oldHelper()`.", true),
         ("- ✅ Created `src/gone.js`", true),
         ("We are on React 19. The basket fails on React 18.", true),
     ] {
@@ -197,6 +198,8 @@ fn a_default_or_made_up_password_is_minor() {
         ("STRIPE_PUBLISHABLE_KEY=k3Jx9Qm2Vb7Lp4Zt8Wc", true),
         ("- **Credential ID:** `k3Jx9Qm2Vb7Lp4Zt8Wc`", true),
         ("mysql -u shop -p$env:MYSQL_PASSWORD", true),
+        ("POSTGRES_PASSWORD=shop", true),
+        ("postgres://app:opensesame@db.shop.example/shop", false),
         ("JWT_SECRET=fakefakefakefakefakefake", true),
     ] {
         let report = shop(text).ok(&["doctor", "--all"]);

@@ -18,7 +18,7 @@ const REACH: usize = 200;
 const GONE: &str = "removed deleted renamed dropped retired gone obsolete superseded replaced replaces deprecated \
     formerly previously no_longer used_to not_exist doesnt_exist anymore got_rid was_moved were_moved moved_from \
     moved_to moved_out migrated_from migrated_off extracted_from split_into merged_into folded_into reintroduce \
-    recreate resurrect reverted eliminado eliminada eliminó borrado renombrado supprimé renommé entfernt gelöscht \
+    recreate resurrect not_come_back must_not_return reverted eliminado eliminada eliminó borrado renombrado supprimé renommé entfernt gelöscht \
     umbenannt removido удалён удален удалена удалено удалены переименован";
 /// The same in scripts without spaces.
 const GONE_UNSPACED: &[&str] = &[

@@ -19,7 +19,8 @@ pub fn is_code(path: &str) -> bool {
         "jpeg", "gif", "webp", "ico", "pdf", "zip", "gz", "woff", "woff2", "ttf", "mp3", "mp4", "wav", "dll", "so",
         "map",
     ];
-    let is_prose_name = file_name(path).starts_with("CHANGELOG") || path.ends_with(".cursorrules");
+    let is_prose_name =
+        file_name(path).starts_with("CHANGELOG") || path.ends_with(".cursorrules") || file_name(path).contains(".md.");
     !is_prose_name && !OTHER.iter().any(|other| other.eq_ignore_ascii_case(ending(path)))
 }
 

@@ -2,13 +2,16 @@
 
 use std::cell::OnceCell;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::manifests::Manifests;
 use crate::{
     store::past::{Past, WorkingCopy},
     sys::paths::Paths,
-    text::note::{file_name, folder},
+    text::{
+        code::ending,
+        note::{file_name, folder},
+    },
 };
 
 pub struct Code<'a> {
@@ -19,12 +22,20 @@ pub struct Code<'a> {
     /// The files that are gone, and their folders, which may still be there.
     pub gone: Endings<'a>,
     manifests: OnceCell<Manifests>,
+    file_endings: OnceCell<HashSet<&'a str>>,
 }
 
 impl<'a> Code<'a> {
     pub fn new(paths: &'a Paths, copy: &'a WorkingCopy, past: &'a Past) -> Self {
         let (present, gone) = (Endings::new(copy.files.iter()), Endings::new(past.files.keys()));
-        Self { paths, copy, past, present, gone, manifests: OnceCell::new() }
+        Self { paths, copy, past, present, gone, manifests: OnceCell::new(), file_endings: OnceCell::new() }
+    }
+
+    /// Whether the name of some file ends or ended so after its dot.
+    pub fn has_had_ending(&self, wanted: &str) -> bool {
+        let files = self.copy.files.iter().chain(self.past.files.keys());
+        !wanted.is_empty()
+            && self.file_endings.get_or_init(|| files.map(|path| ending(path)).collect()).contains(wanted)
     }
 
     pub fn manifests(&self) -> &Manifests {

@@ -1,12 +1,15 @@
 //! The reasons for which a citation that history shows to be stale may still be as its author wants it. These are minor.
 
-use std::{cell::LazyCell, path::Path};
+use std::{cell::LazyCell, collections::BTreeSet, path::Path};
 
-use super::{CitingNote, Stale};
+use super::{CitingNote, Code, Stale};
 use crate::agents::subfolder_of;
 use crate::text::{
     citations::{Citation, Cited, Setting},
-    code::names::{self, Definition},
+    code::{
+        ending,
+        names::{self, Definition},
+    },
     dates::date_in,
     note::{NoteId, facts::Outline, file_name, folder, is_in_archive},
     phrases::{announces_example, announces_naming},
@@ -25,6 +28,25 @@ pub fn is_borrowed(citing: &CitingNote, stale: &Stale) -> bool {
     citing.holds_instructions
         && folder(&citing.id.path).split('/').any(|name| BORROWED_FOLDERS.contains(&name))
         && !was_within(stale, folder(&citing.id.path))
+}
+
+/// Whether the repository never had most of the files that the note names, as when it is a framework's own guide.
+pub fn tells_of_other_code(code: &Code, citing: &CitingNote) -> bool {
+    const MIN_FILES: usize = 5;
+    let paths = citing.citations.iter().filter(|citation| citation.cited == Cited::Path);
+    let paths = paths.map(|citation| citing.note.text()[citation.span.clone()].trim_start_matches(['@', '/']));
+    // `user.name` is no file, which shows in that nothing here ever had such an ending.
+    let files: BTreeSet<_> = paths.filter(|path| code.has_had_ending(ending(path))).collect();
+    let is_known = |path: &&&str| {
+        let path = path.trim_start_matches("../").trim_start_matches("./");
+        code.present.ending_in(path).chain(code.gone.ending_in(path)).next().is_some()
+    };
+    files.len() >= MIN_FILES && 3 * files.iter().filter(is_known).count() < files.len()
+}
+
+/// Whether any other code could have it too: a name, or a path in an example.
+pub fn is_commonplace(citation: &Citation) -> bool {
+    citation.cited == Cited::Symbol || citation.cited == Cited::Path && citation.setting == Setting::Fence
 }
 
 fn was_within(stale: &Stale, folder: impl AsRef<Path>) -> bool {

@@ -184,6 +184,7 @@ impl<'a> CitedCheck<'a> {
         let text = citing.note.text();
         let outline = std::cell::LazyCell::new(|| Outline::of(text));
         let speaks_of_another_project = std::cell::LazyCell::new(|| self.speaks_of_another_project(citing));
+        let tells_of_other_code = std::cell::LazyCell::new(|| doubts::tells_of_other_code(code, citing));
         let mut found = rules::judge(code, citing);
         for citation in &citing.citations {
             let stale = match &citation.cited {
@@ -208,6 +209,7 @@ impl<'a> CitedCheck<'a> {
                     || doubts::is_record(citing.id)
                     || doubts::is_borrowed(citing, &stale)
                     || doubts::may_be_namesake(citing, citation, &stale, &outline)
+                    || doubts::is_commonplace(citation) && *tells_of_other_code
                     || hindsight::knew(code, citing, citation, &stale)
                     || stale.removal.is_none() && *speaks_of_another_project;
                 found.push(Stale { is_minor, ..stale });

@@ -8,6 +8,7 @@ use std::{
 use super::{Cause, CitingNote, Code, Stale, Topic};
 use crate::{
     agents::AGENTS,
+    ops::doctor::finding::SUBJECTS,
     store::past::{Removal, last_removal},
     text::{
         citations::{Citation, Cited},
@@ -47,6 +48,7 @@ pub fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<St
     // A program's own files, such as its settings, are named in its code whether or not one was ever committed.
     let is_made_at_run_time = code.past.mentioned_files.contains(file_name(path));
 
+    let is_cited_whole = whole.is_some();
     let (gone, replacement) = match whole {
         Some((base, gone)) => {
             if !is_link && (is_elsewhere && !moved_unnoticed(&gone, path, text) || is_bare && is_made_at_run_time) {
@@ -79,7 +81,7 @@ pub fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<St
     // `sync/` may be any folder of that name, on any machine.
     let is_any_folder = is_bare && slash == "/" && wholes.iter().all(|(_, whole)| *whole != gone.path);
     let is_minor = is_any_folder || gone.moved_to.is_none() && is_only_empty(code, &gone);
-    let cause = Some(cause(code, &gone));
+    let cause = Some(cause(code, &gone, is_cited_whole));
     Some(Stale { replacement, is_minor, cause, file: Some(gone.path), is_proven: !is_bare, ..stale })
 }
 
@@ -162,8 +164,9 @@ fn gone_folder<'a>(code: &Code<'a>, path: &str) -> Option<Gone<'a>> {
     Some(Gone { path: path.into(), removal, moved_to: moved_to.map(|(folder, _)| folder) })
 }
 
-/// The move or removal of a folder that explains it, or else the path itself.
-fn cause(code: &Code, gone: &Gone) -> Cause {
+/// The move or removal of a folder that explains it, or else the path itself. The reader may not know a folder that the
+/// citation leaves out, so then the summary names what is cited.
+fn cause(code: &Code, gone: &Gone, is_cited_whole: bool) -> Cause {
     let Some(new) = &gone.moved_to else {
         let mut highest = gone.path.as_str();
         while !folder(highest).is_empty() && !code.copy.has(folder(highest)) {
@@ -172,7 +175,8 @@ fn cause(code: &Code, gone: &Gone) -> Cause {
         if highest == gone.path && code.past.files.contains_key(highest) {
             return Cause::removed_together(gone.removal);
         }
-        return Cause { key: format!("{highest} {:?}", gone.removal.commit), summary: format!("`{highest}/` is gone") };
+        let summary = if is_cited_whole { format!("`{highest}/` is gone") } else { format!("{SUBJECTS} were removed") };
+        return Cause { key: format!("{highest} {:?}", gone.removal.commit), summary };
     };
     let (mut from, mut to) = (gone.path.as_str(), new.as_str());
     while !from.is_empty() && file_name(from) == file_name(to) {
@@ -181,6 +185,7 @@ fn cause(code: &Code, gone: &Gone) -> Cause {
     let summary = match (from, to) {
         ("", _) => format!("files moved into `{to}/`"),
         (_, "") => format!("files moved out of `{from}/`"),
+        _ if !is_cited_whole && !code.past.files.contains_key(from) => format!("{SUBJECTS} moved into `{to}/`"),
         _ if code.past.files.contains_key(from) => format!("`{from}` moved to `{to}`"),
         _ if code.copy.has(from) => format!("files moved from `{from}/` to `{to}/`"),
         _ => format!("`{from}/` moved to `{to}/`"),
