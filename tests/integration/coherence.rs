@@ -51,6 +51,7 @@ fn duplicates_and_contradictions_are_told_apart() {
             "The admin site runs on Next.js 16.1.4 in Dublin.",
             "contradiction",
         ),
+        ("Read the guide in this folder before any change.", "Read the guide in this folder before any change.", ""),
         ("- 310 tests passing", "All 340 tests pass.", "contradiction"),
         (
             "The nightly job copies open orders to the PG replica in Dublin.",
