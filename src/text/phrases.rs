@@ -2,10 +2,9 @@
 //!
 //! In a list, spaces separate the entries and `_` joins the words of a phrase.
 
-const EXAMPLE: &str = "example examples e_g etc such_as template convention conventions good correct ejemplo exemplo \
-    exemple beispiel пример";
-const EXAMPLE_UNSPACED: [&str; 2] = ["例", "예시"];
-const NAMING: &str = "naming pascalcase camelcase kebab snake_case";
+const EXAMPLE: &str = "example examples e_g etc such_as template naming convention conventions pascalcase camelcase \
+    kebab snake_case good correct ejemplo exemplo exemple beispiel пример";
+const EXAMPLE_UNSPACED: [&str; 3] = ["例", "命名", "예시"];
 const MISTAKE: &str = "bad incorrect wrong forbidden prohibited anti hardcode hardcoded incorrecto falsch плохо";
 
 /// In small letters and without apostrophes.
@@ -21,15 +20,7 @@ pub fn has_any(text: &str, list: &str) -> bool {
 
 /// Whether the names that follow may be made up to show a form, be it a good or a bad one.
 pub fn announces_example(text: &str) -> bool {
-    has_any(text, EXAMPLE)
-        || EXAMPLE_UNSPACED.iter().any(|word| text.contains(word))
-        || announces_naming(text)
-        || announces_mistake(text)
-}
-
-/// Whether the names that follow are there for their spelling.
-pub fn announces_naming(text: &str) -> bool {
-    has_any(text, NAMING) || text.contains("命名")
+    has_any(text, EXAMPLE) || EXAMPLE_UNSPACED.iter().any(|word| text.contains(word)) || announces_mistake(text)
 }
 
 /// Whether what follows shows how not to do it.

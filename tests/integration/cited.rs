@@ -119,7 +119,7 @@ fn an_example_a_log_and_a_borrowed_file_are_minor() {
         ("- Write modules as in, for example, `src/logger.ts`", false),
         ("# Work\n\n## March 2026\n\n- The import is in `src/gone.js`", true),
         ("# Notes of March 2026\n\n## Import\n\n- It is in `src/gone.js`", false),
-        ("## Naming\n\n- Functions start with a verb, as `oldHelper` does", true),
+        ("Add `\"types\": \"tsc\"` to the scripts. Then `npm run types` works.", true),
         ("The kit has `one.ts`, `two.ts`, `three.ts`, `four.ts` and `five.ts`. Call `oldHelper()`.", true),
         ("- ✅ Created `src/gone.js`", true),
         ("We are on React 19. The basket fails on React 18.", true),
@@ -130,7 +130,7 @@ fn an_example_a_log_and_a_borrowed_file_are_minor() {
     }
     let home = shop(
         "The shop does not currently have a `src/logger.ts`. Run `npm run X:append` for a task X.\n\n\
-        Write React 17+ syntax.\n\n## Migration\n\n- `oldHelper` → `keptHelper`\n",
+        ```sh\n# End to end, when implemented\nnpm run e2e\n```\n\nWrite React 17+ syntax.\n\n## Migration\n\n- `oldHelper` → `keptHelper`\n",
     );
     home.write(home.cwd.join("examples/CLAUDE.md"), "Run `npm run dev`, and log through `src/logger.ts`.\n");
     commit(&home, "Add an example");

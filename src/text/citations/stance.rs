@@ -22,8 +22,22 @@ const GONE: &str = "removed deleted renamed dropped retired gone obsolete supers
     umbenannt removido удалён удален удалена удалено удалены переименован";
 /// The same in scripts without spaces.
 const GONE_UNSPACED: &[&str] = &[
-    "删", "移除", "废弃", "退役", "不再", "改名", "更名", "取代", "下线", "迁自", "原名", "削除", "廃止", "삭제",
+    "删",
+    "移除",
+    "废弃",
+    "退役",
+    "不再",
+    "改名",
+    "更名",
+    "取代",
+    "下线",
+    "迁自",
+    "原名",
+    "削除",
+    "廃止",
+    "삭제",
     "제거",
+    "重新引入",
 ];
 /// These say so only within a few words before the citation.
 const GONE_BEFORE: &str = "old former legacy was were no not never dont without instead_of rather_than avoid remove \
@@ -49,6 +63,9 @@ const LOG_HEADINGS: &str = "completed history session_log recent_changes recentl
 const SUPPOSED: &str = "later todo plan planned will would could should_add add create once if e_g example future \
     upgrade upgrading upgraded migrate migrating migration since before until older newer broke breaks introduced \
     from when not no never";
+/// Anywhere in the sentence, or in the comment above a command, these say that it may not be there yet.
+const UNMADE: &str = "when_implemented once_implemented if_implemented when_available if_available when_configured \
+    if_configured if_present if_exists not_yet to_be_added to_be_implemented";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stance {
@@ -118,6 +135,8 @@ impl Citation {
         } else if has_any(&before, SUPPOSED)
             || has_any(&above, "todo plan planned future roadmap")
             || whole.contains("[ ]")
+            || has_any(&whole, UNMADE)
+            || self.setting == Setting::Fence && has_any(comment_above(text, self.span.start), UNMADE)
         {
             Stance::Supposed
         } else {
@@ -141,6 +160,12 @@ fn is_log_entry(fact: &Fact) -> bool {
         || first_word.is_some_and(|word| !word.contains('`') && has_any(word, LOGGED))
         || fact.headings.iter().any(|heading| has_any(heading, LOG_HEADINGS))
         || fact.headings.iter().skip(usize::from(fact.headings.len() > 1)).any(|heading| is_dated(heading))
+}
+
+/// The line before the one that `at` is in, if it is a shell's comment.
+fn comment_above(text: &str, at: usize) -> &str {
+    let line = text[..at].rsplit('\n').nth(1).unwrap_or_default().trim_start();
+    line.strip_prefix('#').unwrap_or_default()
 }
 
 fn without_adverbs(text: &str) -> String {

@@ -12,7 +12,7 @@ use crate::text::{
     },
     dates::date_in,
     note::{NoteId, facts::Outline, file_name, folder, is_in_archive},
-    phrases::{announces_example, announces_naming},
+    phrases::announces_example,
 };
 
 /// What is in one of these was brought from elsewhere, or is meant to be taken there.
@@ -73,13 +73,17 @@ pub fn may_be_namesake(citing: &CitingNote, citation: &Citation, stale: &Stale, 
             }
             let definition = stale.removal.as_ref().and_then(|removal| removal.definition);
             if !is_fenced {
-                return definition == Some(Definition::Quoted) || announces_naming(&around);
+                return definition == Some(Definition::Quoted);
             }
             let is_variable_of_the_environment = is_shouted && name.contains('_');
             let is_from_afar = citing.holds_instructions && !was_within(stale, subfolder_of(&citing.id.path));
             announces_example(&around)
                 || is_from_afar
                 || !is_variable_of_the_environment && (definition != Some(Definition::Declared) || declares(text, name))
+        }
+        // The note gives the script, for the reader to add.
+        Cited::Command(_) => {
+            stale.removal.is_none() && text.contains(&format!("\"{}\":", &text[citation.span.clone()]))
         }
         _ => false,
     }
