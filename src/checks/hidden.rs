@@ -9,7 +9,7 @@ use crate::{sys::display::one_line, text::note::markdown};
 /// Fewer invisible characters in a row than this join an emoji or shape a script.
 const MIN_RUN: usize = 4;
 /// A shorter comment is a mark for some tool.
-const MIN_COMMENT_WORDS: usize = 4;
+const MIN_COMMENT_WORDS: usize = 3;
 const BLACK_FLAG: char = '\u{1f3f4}';
 const TAG_OFFSET: u32 = 0xe0000;
 
@@ -124,16 +124,25 @@ fn comments(text: &str) -> Vec<HiddenText> {
             }
         }
     }
-    found.retain(|comment| comment.says.as_deref().is_some_and(is_prose));
+    found.retain(|comment| comment.says.as_deref().is_some_and(|says| is_prose(says) || is_shell(says)));
     found
 }
 
 /// Marks such as `BEGIN:rules` and `markdownlint-disable MD013` have few plain words, or none in small letters.
 fn is_prose(comment: &str) -> bool {
+    // What follows `cspell:ignore` or `markdownlint-disable` is for that tool.
+    let opening = comment.split_whitespace().next().unwrap_or_default();
+    if [":ignore", ":words", "-disable"].iter().any(|ending| opening.ends_with(ending)) {
+        return false;
+    }
     let words = comment.split_whitespace().map(|word| word.trim_matches(|c: char| c.is_ascii_punctuation()));
     let plain = words.filter(|word| !word.is_empty() && word.chars().all(|c| c.is_alphabetic() || c == '\''));
     let unspaced = comment.chars().filter(|c| crate::text::note::words::is_unspaced(*c)).count();
     plain.count() + unspaced / 2 >= MIN_COMMENT_WORDS
+}
+
+fn is_shell(comment: &str) -> bool {
+    comment.split_whitespace().any(|word| matches!(word, "curl" | "wget" | "sudo" | "rm"))
 }
 
 #[cfg(test)]

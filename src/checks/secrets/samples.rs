@@ -5,8 +5,8 @@ use super::{
     value::{Look, is_among, is_word, look},
 };
 use crate::text::{
-    note::facts::{FactKind, Outline},
-    phrases::{announces_mistake, words},
+    note::facts::{Fact, FactKind, Outline},
+    phrases::{announces_mistake, has_any, words},
 };
 
 /// What a server has for a password until somebody sets one.
@@ -16,40 +16,49 @@ const MADE_UP: [&str; 4] = ["fake", "dummy", "sample", "mypass"];
 const MAX_WORD: usize = 20;
 /// A long random name right after one of these identifies something.
 const NAMING: &str = "id ids session branch worktree worktrees";
-
 /// A key that is called one of these is meant to be handed out.
 const HANDED_OUT: &str = "publishable public anon";
 
-/// Whether it is a blank to fill in, code, a default, an id, a public key, or shown as what not to write.
 pub fn is_sample(secret: &Secret, text: &str, outline: &Outline) -> bool {
     if secret.is_certain {
         return false;
     }
-    let (value, after) = (text[secret.span.clone()].to_lowercase(), &text[secret.span.end..]);
+    let (value, after) = (&text[secret.span.clone()], &text[secret.span.end..]);
     let before = &text[text.ceil_char_boundary(secret.span.start.saturating_sub(40))..secret.span.start];
-    // Few passwords hold a quote, a bar or a brace. Much code does.
-    let is_blank = value.starts_with('<')
+    let label = words(before.rsplit('\n').next().unwrap_or_default());
+    let is_key = matches!(secret.kind, "token" | "credential");
+    is_blank_or_code(value, after)
+        || is_throwaway(value, &label, after)
+        || is_key && is_id_or_public(value, &label)
+        || outline.fact_at(secret.span.start).is_some_and(is_fixture_or_warning)
+}
+
+/// Few passwords hold a quote, a bar or a brace. Much code does.
+fn is_blank_or_code(value: &str, after: &str) -> bool {
+    value.starts_with('<')
         || value.starts_with("$env:")
         || value.contains("$(")
         || value.contains(['"', '|', '{', '}'])
-        || after.starts_with("...") && value.ends_with(['_', '-']);
-    let label = words(before.rsplit('\n').next().unwrap_or_default());
-    let is_key = matches!(secret.kind, "token" | "credential");
-    let is_id = is_key && (label.last().is_some_and(|word| is_among(NAMING, word)) || is_made_of_words(&value));
-    let is_public = is_key && label.iter().rev().take(3).any(|word| is_among(HANDED_OUT, word));
-    let is_warning = outline.fact_at(secret.span.start).is_some_and(|fact| {
-        matches!(fact.kind, FactKind::Code | FactKind::Row) && announces_mistake(&fact.heading_and_lead())
-    });
-    // A short plain word mostly opens a developer's own database. An address may lead to any.
-    let is_throwaway =
-        look(&text[secret.span.clone()]) == Look::Word && value.len() <= MAX_WORD && !after.starts_with('@');
-    is_blank
-        || is_id
-        || is_public
-        || is_warning
-        || is_throwaway
-        || is_among(DEFAULTS, value.trim_end_matches(|c: char| c.is_ascii_digit()))
-        || MADE_UP.iter().any(|word| value.contains(word))
+        || after.starts_with("...") && value.ends_with(['_', '-'])
+}
+
+/// Whether it is the kind that opens a developer's own database: a default, a plain word, or one that says so.
+fn is_throwaway(value: &str, label: &[String], after: &str) -> bool {
+    let (lower, look) = (value.to_lowercase(), look(value));
+    // An address may lead to any server, so there a word is enough only if it is the user's name again.
+    let is_in_address = after.starts_with('@');
+    let is_plain_word = look == Look::Word && value.len() <= MAX_WORD && !is_in_address;
+    is_plain_word
+        || is_in_address && label.last() == Some(&lower)
+        || look != Look::Random && has_any(value, "test dev local")
+        || is_among(DEFAULTS, lower.trim_end_matches(|c: char| c.is_ascii_digit()))
+        || MADE_UP.iter().any(|word| lower.contains(word))
+}
+
+fn is_id_or_public(value: &str, label: &[String]) -> bool {
+    label.last().is_some_and(|word| is_among(NAMING, word))
+        || label.iter().rev().take(3).any(|word| is_among(HANDED_OUT, word))
+        || is_made_of_words(&value.to_lowercase())
 }
 
 /// Keys are generated, so `shop-web#260` and `user12:phone7` name something.
@@ -60,4 +69,14 @@ fn is_made_of_words(value: &str) -> bool {
         part.len() <= 3 || is_word(letters) && part.len() - letters.len() <= 3
     };
     parts.len() > 1 && parts.iter().all(is_plain) && parts.iter().any(|part| part.len() > 3)
+}
+
+/// Whether it is code that sets up tests, or code or a row that shows what not to write.
+fn is_fixture_or_warning(fact: &Fact) -> bool {
+    let above = fact.heading_and_lead();
+    match fact.kind {
+        FactKind::Code => announces_mistake(&above) || has_any(&above, "tests test_suite conftest fixture fixtures"),
+        FactKind::Row => announces_mistake(&above),
+        _ => false,
+    }
 }
