@@ -108,8 +108,11 @@ fn is_other_thing(store: &Store, root: &Root, entry: &Entry, link: &Link) -> boo
     let is_on_a_site = target.starts_with('/') && !is_markdown(target)
         || target.starts_with("www.")
         || target.contains(['{', '$', '<']);
+    // `[text](url)` shows how to write a link.
+    let is_blank = ["url", "link", "href"].iter().any(|blank| target.eq_ignore_ascii_case(blank));
     let bases = [root.dir.join(folder(&entry.id.path)), root.dir.clone()];
     is_on_a_site
+        || is_blank
         || bases.iter().any(|base| {
             store.paths.expand(Path::new(target), base).exists() || base.join(target.trim_start_matches('/')).exists()
         })

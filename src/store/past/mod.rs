@@ -32,7 +32,7 @@ use crate::{
 };
 
 /// Raised whenever a scan would come to another result.
-const FORMAT: u64 = 4;
+const FORMAT: u64 = 5;
 /// How far back history is read.
 const MAX_COMMITS: usize = 30_000;
 /// What [`Patience::Quick`] still reads.

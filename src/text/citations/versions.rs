@@ -25,7 +25,7 @@ pub fn find(note: &Note) -> Vec<Citation> {
         let is_version = number.as_str().contains('.')
             || between.contains(['@', 'v'])
             || name.starts_with(char::is_uppercase) && !name.ends_with('.');
-        let runs_on = after.starts_with(|c: char| c.is_alphanumeric() || "%-–/".contains(c));
+        let runs_on = after.starts_with(|c: char| c.is_alphanumeric() || "%-–/→↔".contains(c));
         // "on Slack (20 minutes)"
         let opens_a_remark = between.ends_with('(') && !number.as_str().contains('.') && after.starts_with(' ');
         // "Python 3.10+ syntax" is a way to write, in any later version too.

@@ -27,7 +27,17 @@ pub fn is_code(path: &str) -> bool {
 /// Whether it is code that the project's people wrote, and not data, output or someone else's.
 pub fn is_own_code(path: &str) -> bool {
     const DATA: &[&str] = &["lock", "sum", "snap", "csv", "tsv", "jsonl", "ipynb", "meta", "po"];
-    const BORROWED: &[&str] = &["node_modules", "vendor", "third_party", "dist", "site-packages", "__snapshots__"];
+    const BORROWED: &[&str] = &[
+        "node_modules",
+        "vendor",
+        "third_party",
+        "Pods",
+        "Carthage",
+        "bower_components",
+        "dist",
+        "site-packages",
+        "__snapshots__",
+    ];
     is_code(path)
         && !DATA.contains(&ending(path))
         && !path.contains(".min.")

@@ -68,10 +68,12 @@ pub fn may_be_namesake(citing: &CitingNote, citation: &Citation, stale: &Stale, 
             }
             let section =
                 outline.fact_at(citation.span.start).and_then(|fact| section_text(text, outline, fact.section));
-            if section.unwrap_or(text).contains(file_name(file)) {
-                return false;
-            }
             let definition = stale.removal.as_ref().and_then(|removal| removal.definition);
+            // What a copy of some code calls its local variables misleads nobody.
+            let is_local = is_fenced && !is_shouted && definition == Some(Definition::Assigned);
+            if section.unwrap_or(text).contains(file_name(file)) {
+                return is_local;
+            }
             if !is_fenced {
                 return definition == Some(Definition::Quoted);
             }
