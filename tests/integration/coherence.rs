@@ -52,6 +52,12 @@ fn duplicates_and_contradictions_are_told_apart() {
             "contradiction",
         ),
         ("Read the guide in this folder before any change.", "Read the guide in this folder before any change.", ""),
+        ("The admin site reads orders through Prisma 7.", "The admin site reads orders through Prisma 7.6.", ""),
+        (
+            "A failed charge is retried after 2 seconds.",
+            "A failed charge is retried after 2.5 seconds.",
+            "contradiction",
+        ),
         ("- 310 tests passing", "All 340 tests pass.", "contradiction"),
         (
             "The nightly job copies open orders to the PG replica in Dublin.",

@@ -113,11 +113,17 @@ fn allows_the_version(one: &Passage, other: &Passage) -> bool {
     let (mine, theirs) = (numbers(one), numbers(other));
     let allows = |range: &str, release: &str| {
         let start = range.trim_end_matches(['+', 'x', '.']);
-        let is_range = start != range || release.matches('.').count() == 2;
+        let is_range = start != range || release.matches('.').count() == 2 || follows_a_name(&one.text, range);
         is_range && format!("{release}.").starts_with(&format!("{start}."))
     };
     let mut differing = mine.iter().zip(&theirs).filter(|(own, other)| own != other).peekable();
     differing.peek().is_some() && differing.all(|(range, release)| allows(range, release))
+}
+
+/// As the 7 of "Prisma 7" does, and the 2 of "wait 2 seconds" does not.
+fn follows_a_name(text: &str, number: &str) -> bool {
+    let words: Vec<_> = text.split_whitespace().map(|word| word.trim_matches(['*', '(', ')', ',', '.'])).collect();
+    words.windows(2).any(|pair| pair[1] == number && pair[0].starts_with(char::is_uppercase) && !pair[0].ends_with(':'))
 }
 
 /// Whether the names differ in one word each, as `billing-service` and `search-service` do.
