@@ -207,7 +207,10 @@ fn apply(store: &Store, catalog: &Catalog, base: &Source, repairs: &[&NoteRepair
             Action::Relink(link, target) => {
                 // The link is left alone if something else stands in its place.
                 let Some(written) = text.get(link.span.clone()) else { continue };
-                if written == link.target || links::local_path(written).as_ref() == Some(&link.target) {
+                if written == link.target
+                    || written == links::encode_import(&link.target)
+                    || links::local_path(written).as_ref() == Some(&link.target)
+                {
                     edits.push(Edit::new(link.span.clone(), target));
                 }
             }

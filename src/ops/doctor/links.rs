@@ -16,7 +16,7 @@ use crate::{
     sys::display::clip,
     text::note::{
         Link, LinkKind, file_name, folder, is_index, is_markdown,
-        links::encode_path,
+        links::{encode_import, encode_path},
         original_of_conflicted_copy,
         resolve::{fold, join, relative},
     },
@@ -194,11 +194,13 @@ fn import(store: &Store, root: &Root, entry: &Entry, link: &Link) -> Option<Find
         Finding::fail(Topic::Imports, &entry.id, link.line, format!("@{} is no file", clip(&link.target, 70)));
     let finding = Finding { subject: Some(link.target.clone()), ..finding };
     // People write the path from the top of the project, and the agent looks beside the file that has the import.
-    let from_top = join("", &link.target).filter(|path| root.dir.join(path).is_file() && !link.target.starts_with('/'));
+    let above = Path::new(folder(&entry.id.path)).ancestors().filter_map(Path::to_str);
+    let mut meant = above.filter_map(|top| join(top, &link.target)).filter(|_| !link.target.starts_with('/'));
+    let from_top = meant.find(|path| root.dir.join(path).is_file());
     let Some(from_top) = from_top.filter(|_| importer.starts_with(&root.dir)) else {
         return Some(finding.with_crowd(entry.id.to_string(), "imports name no file".into()));
     };
-    let path = relative(folder(&entry.id.path), &from_top);
+    let path = encode_import(&relative(folder(&entry.id.path), &from_top));
     let about = format!("write @{path}, since an import starts at its own file");
     let finding = finding.with_repair(Repair::new(&entry.id, about, Action::Relink(link.clone(), path)));
     let summary = "imports load nothing: they are written from the top of the project, and start at their own file";

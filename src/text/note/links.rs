@@ -228,6 +228,11 @@ pub fn encode_path(path: &str) -> String {
     path.chars().map(encode).collect()
 }
 
+/// A path as it is written after the `@` of an import.
+pub fn encode_import(path: &str) -> String {
+    path.replace(' ', "\\ ")
+}
+
 /// An index's line for a note, without a line ending.
 pub fn pointer(name: &str, path: &str, description: &str) -> String {
     let link = format!("- [{}]({})", name.replace(['[', ']'], ""), encode_path(path));

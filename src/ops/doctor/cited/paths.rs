@@ -15,7 +15,7 @@ use crate::{
         code::ending,
         note::{
             MAIN_INDEX, file_name, folder,
-            links::encode_path,
+            links::{encode_import, encode_path},
             resolve::{join, relative},
         },
     },
@@ -74,8 +74,12 @@ pub fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<St
         Some(new) => format!("`{written}` moved to `{new}{slash}`"),
         None => format!("`{written}` was removed"),
     };
-    let replacement =
-        replacement.map(|new| format!("{opening}{}{slash}", if is_link { encode_path(&new) } else { new }));
+    let escaped = |new: String| match is_link {
+        true if text[..citation.span.start].ends_with('@') => encode_import(&new),
+        true => encode_path(&new),
+        false => new,
+    };
+    let replacement = replacement.map(|new| format!("{opening}{}{slash}", escaped(new)));
     let stale = Stale::new(Topic::CitedPaths, citation.span.clone(), written, message).proven_by(Some(gone.removal));
     // "Create `plan.md`" may well name a file that somebody once committed.
     // `sync/` may be any folder of that name, on any machine.
