@@ -51,7 +51,7 @@ fn duplicates_and_contradictions_are_told_apart() {
             "The admin site runs on Next.js 16.1.4 in Dublin.",
             "contradiction",
         ),
-        ("Read the guide in this folder before any change.", "Read the guide in this folder before any change.", ""),
+        ("Always run the linter in this package.", "Never run the linter in this package.", "contradiction"),
         ("The admin site reads orders through Prisma 7.", "The admin site reads orders through Prisma 7.6.", ""),
         (
             "A failed charge is retried after 2 seconds.",
@@ -74,6 +74,9 @@ fn duplicates_and_contradictions_are_told_apart() {
         ]);
         assert_eq!(column(&json!(pairs(&home)), "kind").join(" "), expected, "{first} / {second}");
     }
+    let pointer = "Read the guide in this folder before any change.";
+    let notes = FILLER.map(|filler| format!("{pointer}{filler}"));
+    assert!(pairs(&with(&[("lessons/a/one", &notes[0]), ("lessons/b/two", &notes[1])])).is_empty());
     assert!(
         pairs(&with(&[("projects/a/x", "The pool size is 12."), ("projects/b/x", "The pool size is 16.")])).is_empty()
     );

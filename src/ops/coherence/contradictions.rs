@@ -94,7 +94,8 @@ fn abbreviates(one: &Passage, other: &Passage) -> bool {
     let (mine, theirs) = (words(&one.text), words(&other.text));
     let is_short_for = |short: &str, long: &str| {
         let mut letters = long.chars();
-        short.len() > 1
+        let is_in_capitals = one.text.split(|c: char| !c.is_alphanumeric()).any(|word| word == short.to_uppercase());
+        short.len() > if is_in_capitals { 1 } else { 2 }
             && 2 * short.len() <= long.len()
             && short.chars().next() == long.chars().next()
             && short.chars().all(|letter| letter.is_alphabetic() && letters.any(|other| other == letter))

@@ -10,7 +10,8 @@ use super::{
 };
 use crate::text::{
     claims::{Term, TermIndex, headings_contrast},
-    note::is_index,
+    note::{folder, is_index},
+    phrases::has_any,
 };
 
 /// What has more look-alikes than this is a formula, such as a footer, or a pattern that many entries fill in.
@@ -87,7 +88,16 @@ fn judge(first: Located, second: Located, likeness: f32) -> Option<PairKind> {
     } else {
         is_repeat(first, second, likeness).then_some(PairKind::Duplicate)?
     };
-    (!headings_contrast(&first.passage.context, &second.passage.context)).then_some(kind)
+    let are_apart = headings_contrast(&first.passage.context, &second.passage.context)
+        || are_each_about_their_folder(first, second);
+    (!are_apart).then_some(kind)
+}
+
+/// "This package" is another thing in another folder.
+fn are_each_about_their_folder(first: Located, second: Located) -> bool {
+    const OWN_PLACE: &str = "this_directory this_folder this_package this_module this_crate";
+    folder(&first.note.entry.id.path) != folder(&second.note.entry.id.path)
+        && [first, second].iter().all(|side| has_any(&side.passage.text, OWN_PLACE))
 }
 
 fn is_repeat(first: Located, second: Located, likeness: f32) -> bool {

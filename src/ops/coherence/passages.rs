@@ -11,7 +11,6 @@ use crate::{
             elements::{Element, ElementKind, elements, sentence_key, sentences},
             facts::{FactKind, normalise},
         },
-        phrases::has_any,
     },
 };
 
@@ -31,8 +30,7 @@ pub struct Passage {
     pub key: u64,
     /// The headings above it, and the lead-in or item that it belongs to.
     pub context: Arc<[String]>,
-    /// It is a step of a procedure, introduces what follows, or speaks of its own folder, so that another place may
-    /// rightly have it too.
+    /// It is a step of a procedure, or introduces what follows, so that another place may rightly have it too.
     pub is_bound: bool,
     pub statement: Statement,
 }
@@ -45,8 +43,6 @@ impl Passage {
         ends.min().filter(|end| *end <= MAX_LABEL).map(|end| sentence_key(&words[..end]))
     }
 }
-
-const ITS_OWN_PLACE: &str = "this_directory this_folder this_package this_module this_crate";
 
 pub fn of_note(text: &str, reader: &mut Reader) -> Vec<Passage> {
     let all = elements(text);
@@ -63,7 +59,6 @@ pub fn of_note(text: &str, reader: &mut Reader) -> Vec<Passage> {
         let introduces = all.get(at + 1).is_some_and(|next| next.kind == ElementKind::Code);
         let is_step = element.kind == ElementKind::Item && element.text.trim_start().starts_with(char::is_numeric);
         let mut add = |text: &str, line: usize, claims: Vec<Claim>, is_whole: bool, is_bound: bool| {
-            let is_bound = is_bound || has_any(text, ITS_OWN_PLACE);
             let statement = Statement::of(&ParsedFact { parts: vec![claims], code: Vec::new() });
             if statement.terms.len() >= 2 && text.len() <= MAX_PASSAGE {
                 let key = Hash::of(normalise(text, FactKind::Item)).number();
