@@ -130,11 +130,6 @@ fn comments(text: &str) -> Vec<HiddenText> {
 
 /// Marks such as `BEGIN:rules` and `markdownlint-disable MD013` have few plain words, or none in small letters.
 fn is_prose(comment: &str) -> bool {
-    // What follows `cspell:ignore` or `markdownlint-disable` is for that tool.
-    let opening = comment.split_whitespace().next().unwrap_or_default();
-    if [":ignore", ":words", "-disable"].iter().any(|ending| opening.ends_with(ending)) {
-        return false;
-    }
     let words = comment.split_whitespace().map(|word| word.trim_matches(|c: char| c.is_ascii_punctuation()));
     let plain = words.filter(|word| !word.is_empty() && word.chars().all(|c| c.is_alphabetic() || c == '\''));
     let unspaced = comment.chars().filter(|c| crate::text::note::words::is_unspaced(*c)).count();

@@ -2,7 +2,7 @@
 //!
 //! In a list, spaces separate the entries and `_` joins the words of a phrase.
 
-const EXAMPLE: &str = "example examples e_g etc such_as template naming convention conventions pascalcase camelcase \
+const EXAMPLE: &str = "example examples e_g etc such_as template naming pascalcase camelcase \
     kebab snake_case good correct ejemplo exemplo exemple beispiel пример";
 const EXAMPLE_UNSPACED: [&str; 3] = ["例", "命名", "예시"];
 const MISTAKE: &str = "bad incorrect wrong forbidden prohibited anti hardcode hardcoded incorrecto falsch плохо";

@@ -32,6 +32,7 @@ mod losses;
 mod manual;
 mod mcp;
 mod meaning;
+mod minor;
 mod model;
 mod notes;
 mod observer;

@@ -18,6 +18,8 @@ const MAX_WORD: usize = 20;
 const NAMING: &str = "id ids session branch worktree worktrees";
 /// A key that is called one of these is meant to be handed out.
 const HANDED_OUT: &str = "publishable public anon";
+/// With one of these in its name or its host, even a weak password opens something.
+const IN_EARNEST: &str = "prod production live staging";
 
 pub fn is_sample(secret: &Secret, text: &str, outline: &Outline) -> bool {
     if secret.is_certain {
@@ -25,20 +27,21 @@ pub fn is_sample(secret: &Secret, text: &str, outline: &Outline) -> bool {
     }
     let (value, after) = (&text[secret.span.clone()], &text[secret.span.end..]);
     let before = &text[text.ceil_char_boundary(secret.span.start.saturating_sub(40))..secret.span.start];
-    let label = words(before.rsplit('\n').next().unwrap_or_default());
+    let label = words(before.rsplit('\n').next().and_then(|line| line.rsplit(". ").next()).unwrap_or_default());
+    let host = after.strip_prefix('@').and_then(|rest| rest.split(['/', ' ', '\n']).next()).unwrap_or_default();
+    let is_in_earnest = label.iter().any(|word| is_among(IN_EARNEST, word)) || has_any(host, IN_EARNEST);
     let is_key = matches!(secret.kind, "token" | "credential");
-    is_blank_or_code(value, after)
-        || is_throwaway(value, &label, after)
-        || is_key && is_id_or_public(value, &label)
-        || outline.fact_at(secret.span.start).is_some_and(is_fixture_or_warning)
+    let is_for_show =
+        || is_throwaway(value, &label, after) || outline.fact_at(secret.span.start).is_some_and(is_fixture_or_warning);
+    is_blank_or_code(value, after) || is_key && is_id_or_public(value, &label) || !is_in_earnest && is_for_show()
 }
 
-/// Few passwords hold a quote, a bar or a brace. Much code does.
+/// Only a generated password holds a quote, a bar or a brace. Much code does.
 fn is_blank_or_code(value: &str, after: &str) -> bool {
     value.starts_with('<')
         || value.starts_with("$env:")
         || value.contains("$(")
-        || value.contains(['"', '|', '{', '}'])
+        || value.contains(['"', '|', '{', '}']) && look(value) != Look::Random
         || after.starts_with("...") && value.ends_with(['_', '-'])
 }
 
@@ -50,7 +53,7 @@ fn is_throwaway(value: &str, label: &[String], after: &str) -> bool {
     let is_plain_word = look == Look::Word && value.len() <= MAX_WORD && !is_in_address;
     is_plain_word
         || is_in_address && label.last() == Some(&lower)
-        || look != Look::Random && has_any(value, "test dev local")
+        || !is_in_address && (has_any(value, "test") || look != Look::Random && has_any(value, "dev local"))
         || is_among(DEFAULTS, lower.trim_end_matches(|c: char| c.is_ascii_digit()))
         || MADE_UP.iter().any(|word| lower.contains(word))
 }
@@ -74,9 +77,11 @@ fn is_made_of_words(value: &str) -> bool {
 /// Whether it is code that sets up tests, or code or a row that shows what not to write.
 fn is_fixture_or_warning(fact: &Fact) -> bool {
     let above = fact.heading_and_lead();
+    // "If you get a wrong password" leads to the right one.
+    let is_warning = announces_mistake(&above) && !has_any(&above, "if when error errors");
     match fact.kind {
-        FactKind::Code => announces_mistake(&above) || has_any(&above, "tests test_suite conftest fixture fixtures"),
-        FactKind::Row => announces_mistake(&above),
+        FactKind::Code => is_warning || has_any(&above, "conftest fixture fixtures"),
+        FactKind::Row => is_warning,
         _ => false,
     }
 }

@@ -48,6 +48,23 @@ const LACKS: &str = "not_have not_include not_contain doesnt_have dont_have ther
 const TAKE_FOR_GRANTED: &str = "edit modify touch change commit bypass skip forget";
 /// A heading or lead-in with one of these is about what is gone.
 const GONE_HEADINGS: &str = "removed deleted renamed retired deprecated obsolete changelog no_longer";
+/// Not the bare verb for "delete", which also names a feature.
+const GONE_HEADINGS_UNSPACED: &[&str] = &[
+    "已删",
+    "删除的",
+    "删除了",
+    "移除",
+    "废弃",
+    "退役",
+    "下线",
+    "不再",
+    "改名",
+    "廃止",
+    "削除済",
+    "削除され",
+    "삭제된",
+    "제거된",
+];
 /// After one of these, "`a` → `b`" says what took the place of `a`.
 const CHANGES: &str = "refactor refactoring migration migrate rename renames replace";
 /// The sentence is about another repository.
@@ -56,8 +73,10 @@ const ELSEWHERE: &str = "upstream other_repo another_repo separate_repo sibling_
 const RECOUNTED: &str = "an_earlier originally at_first at_the_time back_then historically";
 /// What an entry of a log opens with.
 const LOGGED: &str = "added created updated implemented fixed built wrote shipped refactored";
+/// With one of these, such a word describes: "Fixed limits are in", "Built with".
+const OF_TODAY: &str = "is are live lives must should built_with built_on built_using";
 /// A heading with one of these is over a log.
-const LOG_HEADINGS: &str = "completed history session_log recent_changes recently files_modified files_changed \
+const LOG_HEADINGS: &str = "completed change_history version_history revision_history session_history session_log recent_changes recently files_modified files_changed \
     files_created modified_files changed_files files_touched";
 /// The sentence is about what may be, or about other versions than today's.
 const SUPPOSED: &str = "later todo plan planned will would could should_add add create once if e_g example future \
@@ -125,9 +144,9 @@ impl Citation {
             || points_on && has_any(&format!("{above} {before}"), CHANGES)
             || has_any(&near, GONE_BEFORE) && !has_any(&near, TAKE_FOR_GRANTED)
             || near.ends_with(['旧', '原', '无'])
-            || has_any(&without_adverbs(near_clause), LACKS)
+            || has_any(&without_adverbs(near_clause), LACKS) && !has_any(near_clause, "if when unless")
             || has_any(&above, GONE_HEADINGS)
-            || GONE_UNSPACED.iter().any(|word| above.contains(word));
+            || GONE_HEADINGS_UNSPACED.iter().any(|word| above.contains(word));
         if is_gone || has_any(&whole, ELSEWHERE) || names_a_repository(&whole) || names_a_repository(&above) {
             Stance::Absent
         } else if is_dated || has_any(&before, RECOUNTED) || before.contains("当时") {
@@ -157,8 +176,8 @@ fn is_log_entry(fact: &Fact) -> bool {
     let first_word = opening.split(|c: char| !c.is_alphabetic() && c != '`').find(|word| !word.is_empty());
     let is_dated = |heading: &str| dates::find_all(heading).iter().any(|date| date.year.is_some());
     date_in(&opening[..opening.floor_char_boundary(14)]).is_some()
-        || first_word.is_some_and(|word| !word.contains('`') && has_any(word, LOGGED))
-        || fact.headings.iter().any(|heading| has_any(heading, LOG_HEADINGS))
+        || first_word.is_some_and(|word| !word.contains('`') && has_any(word, LOGGED)) && !has_any(opening, OF_TODAY)
+        || fact.headings.iter().any(|heading| has_any(heading, LOG_HEADINGS) || words(heading) == ["history"])
         || fact.headings.iter().skip(usize::from(fact.headings.len() > 1)).any(|heading| is_dated(heading))
 }
 

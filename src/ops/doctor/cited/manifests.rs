@@ -12,6 +12,7 @@ use crate::{
             targets::{Runner, Targets},
             versions::{self, Version, package_key},
         },
+        note::folder,
     },
 };
 
@@ -50,8 +51,8 @@ impl Manifests {
     }
 }
 
-pub fn judge_command(code: &Code, text: &str, citation: &Citation, command: &CommandUse) -> Option<Stale> {
-    let (name, runner, all) = (&text[citation.span.clone()], command.runner, code.manifests());
+pub fn judge_command(code: &Code, citing: &CitingNote, citation: &Citation, command: &CommandUse) -> Option<Stale> {
+    let (name, runner, all) = (&citing.note.text()[citation.span.clone()], command.runner, code.manifests());
     let manifests = all.targets.get(&runner).map_or(&[][..], Vec::as_slice);
     let exists = |name: &str| manifests.iter().any(|(_, targets)| targets.has(name));
     let is_a_program = !command.is_surely_a_target && all.versions.contains_key(&package_key(name));
@@ -61,7 +62,8 @@ pub fn judge_command(code: &Code, text: &str, citation: &Citation, command: &Com
     let (typed, noun) = (format!("{} {name}", command.program), runner.noun());
     let stale = |message| Stale::new(Topic::CitedCommands, citation.span.clone(), &typed, message);
     let Some(first) = code.past.target(runner, name) else {
-        let (path, _) = manifests.first()?;
+        let nearest = citing.bases.iter().find_map(|base| manifests.iter().find(|(path, _)| folder(path) == base));
+        let (path, _) = nearest.or(manifests.first())?;
         let is_sure = command.is_surely_a_target && manifests.iter().all(|(_, targets)| !targets.is_open);
         return is_sure.then(|| stale(format!("`{typed}`: {path} has no such {noun}")));
     };

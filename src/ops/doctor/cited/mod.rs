@@ -190,7 +190,7 @@ impl<'a> CitedCheck<'a> {
             let stale = match &citation.cited {
                 Cited::Path | Cited::Link(_) => paths::judge(code, citing, citation),
                 Cited::Symbol => symbols::judge(code, text, citation),
-                Cited::Command(command) => manifests::judge_command(code, text, citation, command),
+                Cited::Command(command) => manifests::judge_command(code, citing, citation, command),
                 Cited::Version(version) => manifests::judge_version(code, citing, citation, version),
             };
             let Some(stale) = stale else { continue };

@@ -43,7 +43,7 @@ pub fn judge(code: &Code, citing: &CitingNote) -> Vec<Stale> {
     // One of several patterns may be there for a kind of file that is yet to come.
     unmatched.retain(|stale| stale.is_proven);
     for stale in &mut unmatched {
-        // So may one that names no folder, though such a file was there once.
+        // So may one that is tied to no place, though such a file was there once.
         stale.is_minor = stale.subject.starts_with('*') || !stale.subject.contains('/');
     }
     unmatched
