@@ -117,6 +117,21 @@ fn a_stamp_or_a_text_of_its_own_is_no_drift() {
 }
 
 #[test]
+fn passages_that_each_speak_to_their_own_agent_are_no_drift() {
+    let shared: String = (0..20).map(|number| format!("- Shared rule number {number} of the house\n")).collect();
+    let own_words =
+        ["Claude must always check pages in its browser.", "Codex has no screen, so never claim to have looked."];
+    let same_words = ["Claude must always run the linter first.", "Codex must never run the linter first."];
+    for (sides, is_drift) in [(own_words, false), (same_words, true)] {
+        let [claude, agents] = sides.map(|own| format!("{shared}\n{own}\n"));
+        let mut home = Home::new();
+        home.repository("shop", &[("CLAUDE.md", &claude), ("AGENTS.md", &agents)]);
+        home.enter("shop");
+        assert_eq!(column(&json!(pairs(&home)), "kind").contains(&"drift".into()), is_drift, "{sides:?}");
+    }
+}
+
+#[test]
 fn a_dismissed_pair_stays_dismissed_until_its_text_changes() {
     let home = with(&[("lessons/one", "- The pool size is 12."), ("lessons/two", "- The pool size is 16.")]);
     let id = pairs(&home)[0]["id"].as_str().unwrap().to_owned();
