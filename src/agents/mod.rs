@@ -55,6 +55,12 @@ pub fn subfolder_of(path: &str) -> &Path {
     })
 }
 
+/// Whether an agent looks for its instructions under just this name, as for `CLAUDE.md`.
+pub fn is_agents_file(name: &str) -> bool {
+    AGENTS.iter().any(|agent| agent.in_projects.files.contains(&name))
+}
+
+/// Whether a path ends in such a name.
 pub fn is_instruction_name(path: &str) -> bool {
     AGENTS.iter().any(|agent| agent.in_projects.files.iter().any(|name| path.ends_with(name)))
 }

@@ -6,7 +6,7 @@ use crate::{
     sys::hash::Hash,
     text::{
         claims::{Claim, ParsedFact, Reader, Statement},
-        dates::{MACHINE_TIME, date_in},
+        dates::{MACHINE_TIME, opens_with_date},
         note::{
             elements::{Element, ElementKind, elements, sentence_key, sentences},
             facts::{FactKind, normalise},
@@ -100,7 +100,7 @@ fn opens_with(text: &str, words: &[&str]) -> bool {
 /// A pointer to further reading, a task, a dated entry of a log, a program's stamp, a quotation or a question.
 fn is_aside(text: &str) -> bool {
     opens_with(text, &["see", "h/t", "source", "sources", "related", "here", "here's", "let's"])
-        || date_in(&text[..text.floor_char_boundary(14)]).is_some()
+        || opens_with_date(text)
         || MACHINE_TIME.is_match(text)
         || text.trim_start_matches('*').starts_with(['[', '!', '~', '>', '@'])
         || text.contains("? ")

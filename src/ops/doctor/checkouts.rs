@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    store::{COMMITTED_MEMORY, Store, past::is_ignored},
+    store::{COMMITTED_MEMORY, Store},
     text::note::{Link, LinkKind, NoteId, folder, is_markdown, resolve::join},
 };
 
@@ -38,11 +38,11 @@ impl<'a> Checkouts<'a> {
         root.applies_in.as_deref().or_else(|| Some(self.by_project.get(&project.to_lowercase())?))
     }
 
-    /// Whether a link leads to a file of the note's checkout, or to one that git keeps out of every checkout but its maker's.
+    /// Whether a link leads to a file of the note's checkout, or to one that git keeps on its maker's machine.
     pub fn has_target(&self, note: &NoteId, link: &Link) -> bool {
         let Some(top) = self.top_of(note).filter(|_| link.kind == LinkKind::Path) else { return false };
         let paths: Vec<_> = self.bases_of(note).iter().filter_map(|base| join(base, &link.target)).collect();
-        let is_of_one_machine = |path: &String| !is_markdown(path) && is_ignored(top, path);
+        let is_of_one_machine = |path: &String| !is_markdown(path) && self.store.git_ignores(&top.join(path));
         paths.iter().any(|path| top.join(path).exists()) || paths.first().is_some_and(is_of_one_machine)
     }
 

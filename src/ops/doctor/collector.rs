@@ -107,9 +107,13 @@ fn citation(finding: &Finding) -> (Option<NoteId>, usize, Option<String>) {
 
 /// Gives an import of a missing file what history knows of that file: the commit, and the new path.
 fn explain_imports(findings: &mut [Finding]) {
+    let lacks_a_repair = |finding: &Finding| finding.topic == Topic::Imports && finding.repair.is_none();
+    if !findings.iter().any(lacks_a_repair) {
+        return;
+    }
     let paths = findings.iter().filter(|finding| finding.topic == Topic::CitedPaths);
     let mut paths: HashMap<_, _> = paths.map(|path| (citation(path), path.clone())).collect();
-    for import in findings.iter_mut().filter(|finding| finding.topic == Topic::Imports && finding.repair.is_none()) {
+    for import in findings.iter_mut().filter(|finding| lacks_a_repair(finding)) {
         if let Some(path) = paths.remove(&citation(import)) {
             import.message = format!("{}: {}", import.message, path.message);
             (import.evidence, import.repair) = (path.evidence, path.repair);

@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use self::layout::Layout;
 use crate::{
-    agents::{AGENTS, Agent, claude},
+    agents::{AGENTS, Agent, claude, is_agents_file},
     ops::{
         context::{self, load_change},
         doctor,
@@ -140,7 +140,7 @@ fn loaded_notes(store: &Store, catalog: &Catalog) -> Vec<(NoteId, &'static Agent
 fn refusal(store: &Store, candidate: &Candidate) -> Option<String> {
     let path = &candidate.id.path;
     let is_instruction = store.root(&candidate.id.root).is_ok_and(|root| root.kind.holds_instructions())
-        || AGENTS.iter().any(|agent| agent.in_projects.files.contains(&file_name(path)));
+        || is_agents_file(file_name(path));
     let is_loaded = is_instruction || is_index(path);
     candidate.refusal.clone().or_else(|| (!is_loaded).then(|| "it is read only when it is needed".into()))
 }

@@ -22,10 +22,7 @@ use git2::Oid;
 use serde::{Deserialize, Serialize};
 
 use self::present::Present;
-pub use self::{
-    scan::Meter,
-    working::{WorkingCopy, is_ignored},
-};
+pub use self::{scan::Meter, working::WorkingCopy};
 use crate::{
     sys::{files, hash::Hash, log::OrLog, paths::Paths},
     text::code::{names::Definition, targets::Runner},

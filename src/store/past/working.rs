@@ -195,8 +195,3 @@ fn read_in(top: &Path, path: &str) -> Option<Vec<u8>> {
     let file = Some(top.join(path)).filter(|file| crate::sys::paths::real(file) == *file)?;
     files::read(&file, MAX_BLOB as u64).ok()
 }
-
-/// As [`WorkingCopy::ignores`] for a file, without the cost of listing the checkout.
-pub fn is_ignored(top: &Path, path: &str) -> bool {
-    top.join(".git").exists() && open(top).is_some_and(|git| git.is_path_ignored(path) == Ok(true))
-}

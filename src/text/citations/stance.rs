@@ -18,8 +18,8 @@ const REACH: usize = 200;
 const GONE: &str = "removed deleted renamed dropped retired gone obsolete superseded replaced replaces deprecated \
     formerly previously no_longer used_to not_exist doesnt_exist anymore got_rid was_moved were_moved moved_from \
     moved_to moved_out migrated_from migrated_off extracted_from split_into merged_into folded_into reintroduce \
-    recreate resurrect not_come_back must_not_return reverted eliminado eliminada eliminó borrado renombrado supprimé renommé entfernt gelöscht \
-    umbenannt removido удалён удален удалена удалено удалены переименован";
+    recreate resurrect not_come_back must_not_return reverted eliminado eliminada eliminó borrado renombrado supprimé \
+    renommé entfernt gelöscht umbenannt removido удалён удален удалена удалено удалены переименован";
 /// The same in scripts without spaces.
 const GONE_UNSPACED: &[&str] = &[
     "删",
@@ -76,8 +76,8 @@ const LOGGED: &str = "added created updated implemented fixed built wrote shippe
 /// With one of these, such a word describes: "Fixed limits are in", "Built with".
 const OF_TODAY: &str = "is are live lives must should built_with built_on built_using";
 /// A heading with one of these is over a log.
-const LOG_HEADINGS: &str = "completed change_history version_history revision_history session_history session_log recent_changes recently files_modified files_changed \
-    files_created modified_files changed_files files_touched";
+const LOG_HEADINGS: &str = "completed change_history version_history revision_history session_history session_log \
+    recent_changes recently files_modified files_changed files_created modified_files changed_files files_touched";
 /// The sentence is about what may be, or about other versions than today's.
 const SUPPOSED: &str = "later todo plan planned will would could should_add add create once if e_g example future \
     upgrade upgrading upgraded migrate migrating migration since before until older newer broke breaks introduced \
@@ -175,7 +175,7 @@ fn is_log_entry(fact: &Fact) -> bool {
     let opening = strip_bullet(fact.text);
     let first_word = opening.split(|c: char| !c.is_alphabetic() && c != '`').find(|word| !word.is_empty());
     let is_dated = |heading: &str| dates::find_all(heading).iter().any(|date| date.year.is_some());
-    date_in(&opening[..opening.floor_char_boundary(14)]).is_some()
+    dates::opens_with_date(opening)
         || first_word.is_some_and(|word| !word.contains('`') && has_any(word, LOGGED)) && !has_any(opening, OF_TODAY)
         || fact.headings.iter().any(|heading| has_any(heading, LOG_HEADINGS) || words(heading) == ["history"])
         || fact.headings.iter().skip(usize::from(fact.headings.len() > 1)).any(|heading| is_dated(heading))

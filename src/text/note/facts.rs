@@ -43,13 +43,6 @@ pub struct Fact<'a> {
     pub section: Option<usize>,
 }
 
-impl Fact<'_> {
-    /// The words that stand right above it.
-    pub fn heading_and_lead(&self) -> String {
-        Vec::from_iter(self.headings.last().map(String::as_str).into_iter().chain(self.lead)).join(" ")
-    }
-}
-
 /// A fact with where it stands, apart from the note that it came from.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PlacedFact {
@@ -107,6 +100,11 @@ pub struct Outline<'a> {
 }
 
 impl Fact<'_> {
+    /// The words that stand right above it.
+    pub fn heading_and_lead(&self) -> String {
+        Vec::from_iter(self.headings.last().map(String::as_str).into_iter().chain(self.lead)).join(" ")
+    }
+
     pub fn key(&self) -> Hash {
         Hash::of(normalise(self.text, self.kind))
     }

@@ -87,11 +87,6 @@ pub fn judge_version(code: &Code, citing: &CitingNote, citation: &Citation, stat
     if ends_a_longer_name(code.manifests(), &text[citation.sentence(text).start..citation.span.start], stated) {
         return None;
     }
-    // "Stay on 3.4, since 4 breaks the build" knows which it is.
-    let is_near = |other: &&Citation| other.span.start.abs_diff(citation.span.start) < NEAR;
-    let states_the_right_one = citing.citations.iter().filter(is_near).any(|other| {
-        matches!(&other.cited, Cited::Version(other) if other.package == stated.package && other.numbers[0] == version.numbers[0] && other.numbers[0] != stated.numbers[0])
-    }) || version.numbers.len() > 2 && text[citation.sentence(text)].contains(&version.number());
     let subject = format!("{} {}", stated.package, stated.number());
     let at_least = if version.is_minimum { " or later" } else { "" };
     let message = format!("it says {subject}, but {path} has {}{at_least}", version.number());
@@ -101,10 +96,22 @@ pub fn judge_version(code: &Code, citing: &CitingNote, citation: &Citation, stat
     Some(Stale {
         // A version that the repository never had may be some other system's.
         replacement: removal.is_some().then(|| as_precise.number()),
-        is_minor: states_the_right_one || removal.is_none() && are_far_apart(stated.numbers[0], version.numbers[0]),
+        is_minor: states_the_right_one(citing, citation, stated, version)
+            || removal.is_none() && are_far_apart(stated.numbers[0], version.numbers[0]),
         removal,
         ..Stale::new(Topic::CitedVersions, citation.span.clone(), &subject, message)
     })
+}
+
+/// "Stay on 3.4, since 4 breaks the build" knows which it is.
+fn states_the_right_one(citing: &CitingNote, citation: &Citation, stated: &Version, right: &Version) -> bool {
+    let text = citing.note.text();
+    let is_right = |other: &Version| {
+        other.package == stated.package && other.numbers[0] == right.numbers[0] && other.numbers[0] != stated.numbers[0]
+    };
+    let mut near = citing.citations.iter().filter(|other| other.span.start.abs_diff(citation.span.start) < NEAR);
+    near.any(|other| matches!(&other.cited, Cited::Version(other) if is_right(other)))
+        || right.numbers.len() > 2 && text[citation.sentence(text)].contains(&right.number())
 }
 
 /// Whether the words before a number name another dependency, as "ESLint Plugin React 7" does.

@@ -7,7 +7,7 @@ use std::{
 
 use super::{Cause, CitingNote, Code, Stale, Topic};
 use crate::{
-    agents::AGENTS,
+    agents::is_agents_file,
     ops::doctor::finding::SUBJECTS,
     store::past::{Removal, last_removal},
     text::{
@@ -39,7 +39,7 @@ pub fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<St
     let is_from_top = opening.starts_with(['/', '~']);
     let bases = if is_from_top { &[String::new()][..] } else { &citing.bases };
     let wholes: Vec<_> = bases.iter().filter_map(|base| Some((base, join(base, path)?))).collect();
-    if wholes.iter().any(|(_, whole)| code.copy.has(whole)) || is_agents_file(path) && !is_link {
+    if wholes.iter().any(|(_, whole)| code.copy.has(whole)) || names_a_kind_of_file(path) && !is_link {
         return None;
     }
     let whole = wholes.iter().find_map(|(base, whole)| Some((base.as_str(), gone(code, whole)?)));
@@ -74,12 +74,7 @@ pub fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<St
         Some(new) => format!("`{written}` moved to `{new}{slash}`"),
         None => format!("`{written}` was removed"),
     };
-    let escaped = |new: String| match is_link {
-        true if text[..citation.span.start].ends_with('@') => encode_import(&new),
-        true => encode_path(&new),
-        false => new,
-    };
-    let replacement = replacement.map(|new| format!("{opening}{}{slash}", escaped(new)));
+    let replacement = replacement.map(|new| format!("{opening}{}{slash}", escaped_like(citation, text, new)));
     let stale = Stale::new(Topic::CitedPaths, citation.span.clone(), written, message).proven_by(Some(gone.removal));
     // "Create `plan.md`" may well name a file that somebody once committed.
     // `sync/` may be any folder of that name, on any machine.
@@ -87,6 +82,15 @@ pub fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<St
     let is_minor = is_any_folder || gone.moved_to.is_none() && is_only_empty(code, &gone);
     let cause = Some(cause(code, &gone, is_cited_whole));
     Some(Stale { replacement, is_minor, cause, file: Some(gone.path), is_proven: !is_bare, ..stale })
+}
+
+/// A path as it must be written in the citation's place.
+fn escaped_like(citation: &Citation, text: &str, path: String) -> String {
+    match citation.cited {
+        Cited::Link(_) if text[..citation.span.start].ends_with('@') => encode_import(&path),
+        Cited::Link(_) => encode_path(&path),
+        _ => path,
+    }
 }
 
 /// Git forgets a folder with its last file, so one whose files come and go, such as drafts, may be filled again.
@@ -113,8 +117,8 @@ fn split_opening<'a>(code: &Code, written: &'a str) -> Option<(&'a str, &'a str)
 }
 
 /// Notes speak of "a `CLAUDE.md`" as a kind of file.
-fn is_agents_file(path: &str) -> bool {
-    path == MAIN_INDEX || AGENTS.iter().any(|agent| agent.in_projects.files.contains(&path))
+fn names_a_kind_of_file(path: &str) -> bool {
+    path == MAIN_INDEX || is_agents_file(path)
 }
 
 /// `src/a.ts` became `apps/web/src/a.ts`. That still ends as it is cited, which will do if the note names `apps/web`.
@@ -189,8 +193,8 @@ fn cause(code: &Code, gone: &Gone, is_cited_whole: bool) -> Cause {
     let summary = match (from, to) {
         ("", _) => format!("files moved into `{to}/`"),
         (_, "") => format!("files moved out of `{from}/`"),
-        _ if !is_cited_whole && !code.past.files.contains_key(from) => format!("{SUBJECTS} moved into `{to}/`"),
         _ if code.past.files.contains_key(from) => format!("`{from}` moved to `{to}`"),
+        _ if !is_cited_whole => format!("{SUBJECTS} moved into `{to}/`"),
         _ if code.copy.has(from) => format!("files moved from `{from}/` to `{to}/`"),
         _ => format!("`{from}/` moved to `{to}/`"),
     };
