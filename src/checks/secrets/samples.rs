@@ -1,8 +1,8 @@
-//! Tells the likely secrets that their author would not call one. They are still masked, and still kept from leaving.
+//! Tells the secrets that their author would not call one. They are still masked, and still kept from leaving.
 
 use super::{
-    Secret,
-    value::{Look, is_among, is_word, look},
+    Secret, keywords,
+    value::{Look, is_among, is_word, look, runs},
 };
 use crate::text::{
     note::facts::{Fact, FactKind, Outline},
@@ -11,29 +11,77 @@ use crate::text::{
 
 /// What a server has for a password until somebody sets one.
 const DEFAULTS: &str = "root admin postgres mysql guest minioadmin test dev user password secret";
+/// What else people put together when any password will do.
+const FILLERS: &str = "my pass pwd key secure strong super local demo default abc qwerty";
 const MADE_UP: [&str; 4] = ["fake", "dummy", "sample", "mypass"];
 /// More letters than this are a passphrase.
 const MAX_WORD: usize = 20;
+/// No server in earnest takes a shorter password.
+const MIN_PASSWORD: usize = 8;
+/// The shortest private key takes more letters than this, on one line.
+const KEY_LINE: usize = 40;
+/// A password that only repeats words from within this many bytes is named after the project.
+const NEAR: usize = 2_000;
 /// A long random name right after one of these identifies something.
 const NAMING: &str = "id ids session branch worktree worktrees";
 /// A key that is called one of these is meant to be handed out.
-const HANDED_OUT: &str = "publishable public anon";
+const HANDED_OUT: &str = "publishable public anon client_key site_key";
+/// A prefix with one of these says that its token is secret.
+const SECRET_PREFIXES: &str = "sk pat live prod";
 /// With one of these in its name or its host, even a weak password opens something.
 const IN_EARNEST: &str = "prod production live staging";
 
 pub fn is_sample(secret: &Secret, text: &str, outline: &Outline) -> bool {
-    if secret.is_certain {
-        return false;
-    }
     let (value, after) = (&text[secret.span.clone()], &text[secret.span.end..]);
+    if secret.is_certain {
+        return is_empty_armour(value);
+    }
     let before = &text[text.ceil_char_boundary(secret.span.start.saturating_sub(40))..secret.span.start];
     let label = words(before.rsplit('\n').next().and_then(|line| line.rsplit(". ").next()).unwrap_or_default());
     let host = after.strip_prefix('@').and_then(|rest| rest.split(['/', ' ', '\n']).next()).unwrap_or_default();
     let is_in_earnest = label.iter().any(|word| is_among(IN_EARNEST, word)) || has_any(host, IN_EARNEST);
     let is_key = matches!(secret.kind, "token" | "credential");
-    let is_for_show =
-        || is_throwaway(value, &label, after) || outline.fact_at(secret.span.start).is_some_and(is_fixture_or_warning);
-    is_blank_or_code(value, after) || is_key && is_id_or_public(value, &label) || !is_in_earnest && is_for_show()
+    if is_blank_or_code(value, after) || is_key && is_id_or_public(value, &label) {
+        return true;
+    }
+    if is_in_earnest {
+        return false;
+    }
+    let fact = outline.fact_at(secret.span.start);
+    let near = text.ceil_char_boundary(secret.span.start.saturating_sub(NEAR))
+        ..text.floor_char_boundary(secret.span.end + NEAR);
+    is_throwaway(value, &label, after)
+        || value.len() < MIN_PASSWORD && fact.is_some_and(|fact| fact.kind == FactKind::Code)
+        || fact.is_some_and(is_fixture_or_warning)
+        || secret.kind == "token" && !is_called_a_secret(secret, text)
+        || is_predictable(value, &text[near])
+}
+
+/// The first and last lines of a private key, with dots or a remark in the place of the key.
+fn is_empty_armour(value: &str) -> bool {
+    let mut runs = value.split(|c: char| !c.is_ascii_alphanumeric() && !"+/=".contains(c));
+    value.starts_with("-----BEGIN") && runs.all(|run| run.len() < KEY_LINE)
+}
+
+/// Most random names with a prefix are the ids of records. A key says what it is, or the words around it do.
+fn is_called_a_secret(secret: &Secret, text: &str) -> bool {
+    let around =
+        text.ceil_char_boundary(secret.span.start.saturating_sub(100))..text.floor_char_boundary(secret.span.end + 100);
+    has_any(&text[secret.span.clone()], SECRET_PREFIXES) || !keywords::find(&text[around]).is_empty()
+}
+
+/// Whether it holds nothing but stock words, words from the text around it, and counting: `Password123!`, `shop_dev`.
+fn is_predictable(value: &str, around: &str) -> bool {
+    let nearby = words(&around.replace(value, " "));
+    let is_known = |run: &str| {
+        "01234567890".starts_with(run)
+            || "1234567890".starts_with(run)
+            || is_among(DEFAULTS, run)
+            || is_among(FILLERS, run)
+            || is_word(run) && nearby.contains(&run.to_lowercase())
+    };
+    let mut parts = value.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
+    value.contains(char::is_alphabetic) && parts.all(|part| runs(part).into_iter().all(is_known))
 }
 
 /// Only a generated password holds a quote, a bar or a brace. Much code does.
@@ -60,7 +108,7 @@ fn is_throwaway(value: &str, label: &[String], after: &str) -> bool {
 
 fn is_id_or_public(value: &str, label: &[String]) -> bool {
     label.last().is_some_and(|word| is_among(NAMING, word))
-        || label.iter().rev().take(3).any(|word| is_among(HANDED_OUT, word))
+        || has_any(&label[label.len().saturating_sub(3)..].join(" "), HANDED_OUT)
         || is_made_of_words(&value.to_lowercase())
 }
 
@@ -80,7 +128,7 @@ fn is_fixture_or_warning(fact: &Fact) -> bool {
     // "If you get a wrong password" leads to the right one.
     let is_warning = announces_mistake(&above) && !has_any(&above, "if when error errors");
     match fact.kind {
-        FactKind::Code => is_warning || has_any(&above, "conftest fixture fixtures"),
+        FactKind::Code => is_warning || has_any(&above, "conftest fixture fixtures test tests"),
         FactKind::Row => is_warning,
         _ => false,
     }

@@ -192,7 +192,7 @@ fn is_term(part: &str) -> bool {
 }
 
 /// Cuts letters and digits where the kind of character changes: `getS3URLs` is `get S 3 UR Ls`.
-fn runs(part: &str) -> Vec<&str> {
+pub fn runs(part: &str) -> Vec<&str> {
     let mut runs = Vec::new();
     let mut start = 0;
     let mut characters = part.char_indices().peekable();

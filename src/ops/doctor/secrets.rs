@@ -28,7 +28,7 @@ pub fn check(id: &NoteId, note: &Note, collector: &mut Collector) -> Masker {
         if told.insert((line, message.clone(), is_minor)) {
             let value = Hash::of_parts(&[&id.to_string(), &note.text()[secret.span.clone()]]).short(32);
             let finding = Finding::warn(Topic::Secrets, id, line, message).with_cause(value, String::new());
-            collector.add(finding.failing_if(secret.is_certain).minor_if(is_minor));
+            collector.add(finding.failing_if(secret.is_certain && !is_minor).minor_if(is_minor));
         }
     }
     if !masker.find_in_name(&id.path).is_empty() {
