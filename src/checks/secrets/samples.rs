@@ -52,7 +52,7 @@ pub fn is_sample(secret: &Secret, text: &str, outline: &Outline) -> bool {
         ..text.floor_char_boundary(secret.span.end + NEAR);
     is_throwaway(value, &label, after)
         || value.len() < MIN_PASSWORD && fact.is_some_and(|fact| fact.kind == FactKind::Code)
-        || fact.is_some_and(is_fixture_or_warning)
+        || fact.is_some_and(|fact| is_fixture_or_warning(fact) || is_about_finding_secrets(fact))
         || secret.kind == "token" && !is_called_a_secret(secret, text)
         || is_predictable(value, &text[near])
 }
@@ -89,6 +89,7 @@ fn is_blank_or_code(value: &str, after: &str) -> bool {
     value.starts_with('<')
         || value.starts_with("$env:")
         || value.contains("$(")
+        || value.contains("&& ")
         || value.contains(['"', '|', '{', '}']) && look(value) != Look::Random
         || after.starts_with("...") && value.ends_with(['_', '-'])
 }
@@ -120,6 +121,13 @@ fn is_made_of_words(value: &str) -> bool {
         part.len() <= 3 || is_word(letters) && part.len() - letters.len() <= 3
     };
     parts.len() > 1 && parts.iter().all(is_plain) && parts.iter().any(|part| part.len() > 3)
+}
+
+/// A note on how to find secrets shows made-up ones.
+fn is_about_finding_secrets(fact: &Fact) -> bool {
+    fact.headings.first().is_some_and(|title| {
+        has_any(title, "scanning scanner detection detector prevention") && !keywords::find(title).is_empty()
+    })
 }
 
 /// Whether it is code that sets up tests, or code or a row that shows what not to write.
