@@ -28,6 +28,11 @@ fn duplicates_and_contradictions_are_told_apart() {
         ("- The API port is 8080.", "- The database port is 5432.", ""),
         ("- 2026-01-02: released version 1.2.0", "- 2026-02-03: released version 1.3.0", ""),
         ("- Use pnpm to install the packages.", "- Use yarn to install the packages.", "contradiction"),
+        (
+            "- The mailer sends to each list; one failed list does not stop the batch.",
+            "- The mailer sends to each list. One failed list does not stop the batch.",
+            "",
+        ),
         ("All 202 tests pass.", "The suite (196 tests) runs in a minute.", "contradiction"),
         ("**Never** retry a failed card charge.", "Never **retry a failed** card charge.", "duplicate"),
         (

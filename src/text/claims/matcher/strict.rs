@@ -18,7 +18,8 @@ impl Statement {
         }
         let [mine, theirs] = [self.differences(other), other.differences(self)];
         if self.is_negated != other.is_negated {
-            return mine.is_empty() && theirs.is_empty();
+            // With as many negations, one merely ends its first sentence sooner.
+            return mine.is_empty() && theirs.is_empty() && self.negations != other.negations;
         }
         let ([mine], [theirs]) = (&mine[..], &theirs[..]) else { return false };
         if mine.len().max(theirs.len()) > 2 || self.is_assignment != other.is_assignment {
