@@ -253,7 +253,11 @@ impl<'a> InclusionRules<'a> {
         }
         let own = metadata.map_err(unreadable)?;
         let is_link = own.is_symlink();
-        match if is_link { fs::metadata(self.root.dir.join(path)).map_err(unreadable)? } else { own } {
+        let follow = || match files::optional(fs::metadata(self.root.dir.join(path))).map_err(unreadable)? {
+            Some(target) => Ok(target),
+            None => Err(Exclusion::Unreadable("it is a link to a file that does not exist".into())),
+        };
+        match if is_link { follow()? } else { own } {
             target if !target.is_file() => Err(Exclusion::NotAFile),
             target if target.len() > MAX_NOTE => Err(Exclusion::TooLarge),
             target => Ok((Stamp::of(&target), is_link)),

@@ -63,6 +63,8 @@ fn a_default_or_made_up_password_is_minor() {
         ("## If you get bad credentials\n\n```\nAPI_KEY=k3Jx9Qm2Vb7Lp4Zt8Wc\n```", false),
         ("postgres://postgres:postgres@prod.shop.example/shop", false),
         ("JWT_SECRET=fakefakefakefakefakefake", true),
+        ("# Secret scanning\n\nIt finds API_KEY=k3Jx9Qm2Vb7Lp4Zt8Wc", true),
+        ("# Invoice scanning\n\nIt needs API_KEY=k3Jx9Qm2Vb7Lp4Zt8Wc", false),
         ("The admin password is `Password123!`", true),
         ("The production password is `Password123!`", false),
         ("postgres://orchard:orchard_dev_pass@localhost/orchard", true),
@@ -101,4 +103,24 @@ fn one_password_in_many_places_is_one_finding() {
     let found = check(&report, "secrets")["findings"].as_array().unwrap();
     assert_eq!(Vec::from_iter(found.iter().map(|one| one["places"].as_array().map_or(1, Vec::len))), [2, 1]);
     assert!(!report.to_string().contains("Tr0ub4dor"));
+}
+
+#[test]
+fn two_notes_of_one_name_in_an_agents_memory_are_minor_until_a_link_uses_it() {
+    let home = shop("Be brief.\n");
+    let memory = home.memory_of("shop");
+    home.write(memory.join("web/plans.md"), "A new basket.\n");
+    home.write(memory.join("mail/plans.md"), "A new letter.\n");
+    let found = |command: &[&str]| check(&home.ok(command), "names")["findings"].as_array().unwrap().len();
+    assert_eq!((found(&["doctor"]), found(&["doctor", "--all"])), (0, 1));
+    home.write(memory.join("today.md"), "See [[plans]].\n");
+    assert_eq!(found(&["doctor"]), 1);
+}
+
+#[test]
+fn a_symbolic_link_that_leads_nowhere_is_called_one() {
+    let home = shop("Be brief.\n");
+    std::os::unix::fs::symlink("docs/rules.md", home.cwd.join("AGENTS.md")).unwrap();
+    let report = home.ok(&["doctor"]);
+    assert!(check(&report, "corpus").to_string().contains("a link to a file that does not exist"), "{report}");
 }

@@ -226,6 +226,10 @@ fn duplicates(
         }
         named.entry(own).or_default().push(entry);
     }
+    let linked = std::cell::LazyCell::new(|| {
+        let links = entries.iter().flat_map(|entry| &entry.links).filter(|link| link.kind != LinkKind::Path);
+        HashSet::from_iter(links.map(|link| fold(&link.target)))
+    });
     for (name, twins) in named.iter().filter(|(_, twins)| twins.len() > 1) {
         // Each project may have its own `overview`.
         let place = |entry: &Entry| root.project_of(&entry.id.path).map(str::to_owned);
@@ -244,12 +248,10 @@ fn duplicates(
             };
             let other = *first.entry(scope).or_insert(twin);
             if other.id != twin.id {
-                collector.add(Finding::warn(
-                    Topic::Names,
-                    &twin.id,
-                    1,
-                    format!("{} is called `{name}` too", other.id.path),
-                ));
+                let message = format!("{} is called `{name}` too", other.id.path);
+                // An agent opens its notes by their paths, so only a link could mistake one for the other.
+                let is_minor = is_conventional && root.kind != RootKind::Trunk && !linked.contains(name);
+                collector.add(Finding::warn(Topic::Names, &twin.id, 1, message).minor_if(is_minor));
             }
         }
     }
