@@ -229,6 +229,40 @@ fn a_moved_folder_is_one_finding_whose_repair_mends_memory_outside_git_too() {
 }
 
 #[test]
+fn what_one_commit_renamed_is_one_finding_and_so_are_the_wrong_versions_of_a_package() {
+    let text = "See `src/cart.ts` and `src/till.ts`.\n\nIcons are lucide-react 0.4, and the plan had lucide-react 0.2.\n\n\
+        Keep lucide-react 0.4.1.\n";
+    let mut home = Home::new();
+    let manifest = r#"{"dependencies": {"lucide-react": "0.5.0"}}"#;
+    let files =
+        [("CLAUDE.md", text), ("package.json", manifest), ("src/cart.ts", "cart();\n"), ("src/till.ts", "till();\n")];
+    home.repository("shop", &files);
+    home.enter("shop");
+    home.git_in(&home.cwd, &["mv", "src/cart.ts", "src/basket.ts"]);
+    home.git_in(&home.cwd, &["mv", "src/till.ts", "src/checkout.ts"]);
+    commit(&home, "Rename both");
+    let report = home.ok(&["doctor", "--fix"]);
+    assert_eq!(
+        stale(&report),
+        [
+            "`src/cart.ts` and `src/till.ts` were renamed",
+            "it says `lucide-react 0.4` and `lucide-react 0.4.1`, but package.json has 0.5.0"
+        ]
+    );
+    home.accept(report["proposal"].as_str().unwrap());
+    assert!(home.read(home.cwd.join("CLAUDE.md")).starts_with("See `src/basket.ts` and `src/checkout.ts`."));
+}
+
+#[test]
+fn a_blank_or_a_plan_is_no_finding() {
+    let home = shop(
+        "Run any script with `npm run script-name`.\n\n## End to end (not yet implemented)\n\n- `npm run e2e`\n\n\
+         ## Proposed layout\n\n```\nlib/\n└── logger.ts\n```\n",
+    );
+    assert_eq!(stale(&home.ok(&["doctor", "--all"])), [""; 0]);
+}
+
+#[test]
 fn the_answer_follows_new_commits_other_branches_and_the_working_copy() {
     let home = shop("Log through `logger.ts`, and call `keptHelper()`.\n");
     let found = || stale(&home.ok(&["doctor"]));

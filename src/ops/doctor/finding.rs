@@ -197,4 +197,8 @@ impl Cause {
     pub fn removed_together(removal: &Removal) -> Self {
         Self { key: format!("{:?}", removal.commit), summary: format!("{SUBJECTS} were removed") }
     }
+
+    pub fn renamed_together(removal: &Removal) -> Self {
+        Self { key: format!("renamed {:?}", removal.commit), summary: format!("{SUBJECTS} were renamed") }
+    }
 }

@@ -82,7 +82,8 @@ const LOG_HEADINGS: &str = "completed change_history version_history revision_hi
 const SUPPOSED: &str = "later todo plan planned will would could should_add add create once if e_g example future \
     upgrade upgrading upgraded migrate migrating migration since before until older newer broke breaks introduced \
     from when not no never";
-/// Anywhere in the sentence, or in the comment above a command, these say that it may not be there yet.
+const PLAN_HEADINGS: &str = "todo plan planned future roadmap potential proposed proposal";
+/// Anywhere in the sentence, its heading or the comment above a command, these say that it may not be there yet.
 const UNMADE: &str = "when_implemented once_implemented if_implemented when_available if_available when_configured \
     if_configured if_present if_exists not_yet to_be_added to_be_implemented";
 
@@ -152,7 +153,8 @@ impl Citation {
         } else if is_dated || has_any(&before, RECOUNTED) || before.contains("当时") {
             Stance::Recounted
         } else if has_any(&before, SUPPOSED)
-            || has_any(&above, "todo plan planned future roadmap")
+            || has_any(&above, PLAN_HEADINGS)
+            || has_any(&above, UNMADE)
             || whole.contains("[ ]")
             || has_any(&whole, UNMADE)
             || self.setting == Setting::Fence && has_any(comment_above(text, self.span.start), UNMADE)

@@ -11,6 +11,8 @@ const TOLD_BY_MINOR: [&str; 6] = ["python", "go", "rust", "ruby", "php", "elixir
 pub struct Version {
     /// As [`package_key`] gives it.
     pub package: String,
+    /// The package's name as it was written.
+    pub name: String,
     pub numbers: Vec<u64>,
     /// Any later version will do, as with `>=3.10` or `18+`.
     pub is_minimum: bool,
@@ -25,7 +27,12 @@ impl Version {
         let numbers: Vec<_> = digits.split('.').map_while(|number| number.parse().ok()).take(3).collect();
         let is_plain = operator.chars().all(|c| "^~>=v ".contains(c));
         let is_minimum = operator.trim_start().starts_with('>') || requirement.contains("||");
-        (is_plain && !numbers.is_empty()).then(|| Self { package: package_key(package), numbers, is_minimum })
+        (is_plain && !numbers.is_empty()).then(|| Self {
+            package: package_key(package),
+            name: package.trim().into(),
+            numbers,
+            is_minimum,
+        })
     }
 
     pub fn number(&self) -> String {

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{CitingNote, Code, Stale, Topic};
+use super::{Cause, CitingNote, Code, Stale, Topic};
 use crate::{
+    ops::doctor::finding::SUBJECTS,
     store::past::{WorkingCopy, last_removal},
     sys::encoding,
     text::{
@@ -71,11 +72,13 @@ pub fn judge_command(code: &Code, citing: &CitingNote, citation: &Citation, comm
     Some(match last.became.clone().filter(|new| exists(new)) {
         Some(new) => Stale {
             replacement: Some(new.clone()),
+            cause: Some(Cause::renamed_together(first)),
             ..stale(format!("`{typed}` is now `{} {new}`", command.program)).proven_by(Some(first))
         },
         None => {
             let file = last.file.as_deref().unwrap_or_default();
-            stale(format!("`{typed}`: the {noun} was removed from {file}")).proven_by(Some(last))
+            let stale = stale(format!("`{typed}`: the {noun} was removed from {file}"));
+            Stale { cause: Some(Cause::removed_together(last)), ..stale.proven_by(Some(last)) }
         }
     })
 }
@@ -87,9 +90,11 @@ pub fn judge_version(code: &Code, citing: &CitingNote, citation: &Citation, stat
     if ends_a_longer_name(code.manifests(), &text[citation.sentence(text).start..citation.span.start], stated) {
         return None;
     }
-    let subject = format!("{} {}", stated.package, stated.number());
+    let subject = format!("{} {}", version.name, stated.number());
     let at_least = if version.is_minimum { " or later" } else { "" };
-    let message = format!("it says {subject}, but {path} has {}{at_least}", version.number());
+    let truth = format!("{path} has {}{at_least}", version.number());
+    let message = format!("it says {subject}, but {truth}");
+    let cause = Cause { key: stated.package.clone(), summary: format!("it says {SUBJECTS}, but {truth}") };
     let as_precise =
         Version { numbers: version.numbers.iter().copied().take(stated.numbers.len()).collect(), ..version.clone() };
     let removal = code.past.version(&stated.package, &stated.number()).cloned();
@@ -97,8 +102,10 @@ pub fn judge_version(code: &Code, citing: &CitingNote, citation: &Citation, stat
         // A version that the repository never had may be some other system's.
         replacement: removal.is_some().then(|| as_precise.number()),
         is_minor: states_the_right_one(citing, citation, stated, version)
+            || follows_another_version(citing, citation, stated)
             || removal.is_none() && are_far_apart(stated.numbers[0], version.numbers[0]),
         removal,
+        cause: Some(cause),
         ..Stale::new(Topic::CitedVersions, citation.span.clone(), &subject, message)
     })
 }
@@ -112,6 +119,16 @@ fn states_the_right_one(citing: &CitingNote, citation: &Citation, stated: &Versi
     let mut near = citing.citations.iter().filter(|other| other.span.start.abs_diff(citation.span.start) < NEAR);
     near.any(|other| matches!(&other.cited, Cited::Version(other) if is_right(other)))
         || right.numbers.len() > 2 && text[citation.sentence(text)].contains(&right.number())
+}
+
+/// Whether its line has already given the package another version, which this one is then compared with.
+fn follows_another_version(citing: &CitingNote, citation: &Citation, stated: &Version) -> bool {
+    let line_start = citing.note.text()[..citation.span.start].rfind('\n').unwrap_or(0);
+    let mut earlier =
+        citing.citations.iter().filter(|other| (line_start..citation.span.start).contains(&other.span.start));
+    earlier.any(|other| {
+        matches!(&other.cited, Cited::Version(other) if other.package == stated.package && other.contradicts(stated))
+    })
 }
 
 /// Whether the words before a number name another dependency, as "ESLint Plugin React 7" does.

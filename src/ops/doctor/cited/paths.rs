@@ -193,7 +193,7 @@ fn cause(code: &Code, gone: &Gone, is_cited_whole: bool) -> Cause {
     let summary = match (from, to) {
         ("", _) => format!("files moved into `{to}/`"),
         (_, "") => format!("files moved out of `{from}/`"),
-        _ if code.past.files.contains_key(from) => format!("`{from}` moved to `{to}`"),
+        _ if code.past.files.contains_key(from) => return Cause::renamed_together(gone.removal),
         _ if !is_cited_whole => format!("{SUBJECTS} moved into `{to}/`"),
         _ if code.copy.has(from) => format!("files moved from `{from}/` to `{to}/`"),
         _ => format!("`{from}/` moved to `{to}/`"),

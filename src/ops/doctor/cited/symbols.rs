@@ -26,7 +26,9 @@ pub fn judge(code: &Code, text: &str, citation: &Citation) -> Option<Stale> {
         (None, None) => format!("`{name}` was removed"),
     };
     let stale = Stale::new(Topic::CitedSymbols, citation.span.clone(), name, message);
-    let removal = if last.became.is_some() { first } else { last };
-    let cause = last.became.is_none().then(|| Cause::removed_together(last));
-    Some(Stale { cause, replacement: last.became.clone(), ..stale.proven_by(Some(removal)) })
+    let (removal, cause) = match last.became {
+        Some(_) => (first, Cause::renamed_together(first)),
+        None => (last, Cause::removed_together(last)),
+    };
+    Some(Stale { cause: Some(cause), replacement: last.became.clone(), ..stale.proven_by(Some(removal)) })
 }
