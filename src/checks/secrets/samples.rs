@@ -1,4 +1,4 @@
-//! Tells the secrets that their author would not call one. They are still masked, and still kept from leaving.
+//! Tells the secrets that their author would likely not call one. They are still masked, and still kept from leaving.
 
 use super::{
     Secret, keywords,
@@ -14,9 +14,6 @@ const DEFAULTS: &str = "root admin postgres mysql guest minioadmin test dev user
 /// What else people put together when any password will do.
 const FILLERS: &str = "my pass pwd key secure strong super local demo default abc qwerty";
 const MADE_UP: [&str; 4] = ["fake", "dummy", "sample", "mypass"];
-/// More letters than this are a passphrase.
-const MAX_WORD: usize = 20;
-/// No server in earnest takes a shorter password.
 const MIN_PASSWORD: usize = 8;
 /// The shortest private key takes more letters than this, on one line.
 const KEY_LINE: usize = 40;
@@ -48,13 +45,19 @@ pub fn is_sample(secret: &Secret, text: &str, outline: &Outline) -> bool {
         return false;
     }
     let fact = outline.fact_at(secret.span.start);
-    let near = text.ceil_char_boundary(secret.span.start.saturating_sub(NEAR))
-        ..text.floor_char_boundary(secret.span.end + NEAR);
-    is_throwaway(value, &label, after)
-        || value.len() < MIN_PASSWORD && fact.is_some_and(|fact| fact.kind == FactKind::Code)
+    // Nearly every weak password in notes opens a developer's own database, or nothing.
+    let opens_a_server = host.contains('.') && !host.starts_with("127.") && !host.starts_with("0.");
+    !is_strong(value) && !opens_a_server
+        || says_it_is_made_up(value)
         || fact.is_some_and(|fact| is_fixture_or_warning(fact) || is_about_finding_secrets(fact))
         || secret.kind == "token" && !is_called_a_secret(secret, text)
-        || is_predictable(value, &text[near])
+        || is_predictable(value, around(secret, text, NEAR))
+}
+
+/// The secret, with this many bytes on each side.
+fn around<'a>(secret: &Secret, text: &'a str, bytes: usize) -> &'a str {
+    let start = text.ceil_char_boundary(secret.span.start.saturating_sub(bytes));
+    &text[start..text.floor_char_boundary(secret.span.end + bytes)]
 }
 
 /// The first and last lines of a private key, with dots or a remark in the place of the key.
@@ -65,9 +68,7 @@ fn is_empty_armour(value: &str) -> bool {
 
 /// Most random names with a prefix are the ids of records. A key says what it is, or the words around it do.
 fn is_called_a_secret(secret: &Secret, text: &str) -> bool {
-    let around =
-        text.ceil_char_boundary(secret.span.start.saturating_sub(100))..text.floor_char_boundary(secret.span.end + 100);
-    has_any(&text[secret.span.clone()], SECRET_PREFIXES) || !keywords::find(&text[around]).is_empty()
+    has_any(&text[secret.span.clone()], SECRET_PREFIXES) || !keywords::find(around(secret, text, 100)).is_empty()
 }
 
 /// Whether it holds nothing but stock words, words from the text around it, and counting: `Password123!`, `shop_dev`.
@@ -94,17 +95,15 @@ fn is_blank_or_code(value: &str, after: &str) -> bool {
         || after.starts_with("...") && value.ends_with(['_', '-'])
 }
 
-/// Whether it is the kind that opens a developer's own database: a default, a plain word, or one that says so.
-fn is_throwaway(value: &str, label: &[String], after: &str) -> bool {
-    let (lower, look) = (value.to_lowercase(), look(value));
-    // An address may lead to any server, so there a word is enough only if it is the user's name again.
-    let is_in_address = after.starts_with('@');
-    let is_plain_word = look == Look::Word && value.len() <= MAX_WORD && !is_in_address;
-    is_plain_word
-        || is_in_address && label.last() == Some(&lower)
-        || !is_in_address && (has_any(value, "test") || look != Look::Random && has_any(value, "dev local"))
-        || is_among(DEFAULTS, lower.trim_end_matches(|c: char| c.is_ascii_digit()))
-        || MADE_UP.iter().any(|word| lower.contains(word))
+/// Whether it was generated, or chosen to pass a server's rules: long enough, with a digit and both cases.
+fn is_strong(value: &str) -> bool {
+    let has = |test: fn(char) -> bool| value.contains(test);
+    matches!(look(value), Look::Random | Look::Hex)
+        || value.len() >= MIN_PASSWORD && has(char::is_numeric) && has(char::is_uppercase) && has(char::is_lowercase)
+}
+
+fn says_it_is_made_up(value: &str) -> bool {
+    has_any(value, "test") || MADE_UP.iter().any(|word| value.to_lowercase().contains(word))
 }
 
 fn is_id_or_public(value: &str, label: &[String]) -> bool {

@@ -80,8 +80,19 @@ impl Collector {
         let mut report =
             Report { notes, checks, minor: by_cause(minor), dismissed: by_cause(dismissed), has_unread_history };
         report.extend(by_cause(findings));
+        remark_on_minor_secrets(&mut report);
         report
     }
+}
+
+/// A weak password may be a real one, so the check must not look as if it had seen none.
+fn remark_on_minor_secrets(report: &mut Report) {
+    let number = report.minor.iter().filter(|finding| finding.topic == Topic::Secrets).count();
+    let Some(check) = report.checks.iter_mut().find(|check| check.topic == Topic::Secrets && number > 0) else {
+        return;
+    };
+    let verb = if number == 1 { "is" } else { "are" };
+    check.detail = Some(format!("{} {verb} minor (--all)", count(number, "weak or made-up value")));
 }
 
 /// Takes out the findings that another check tells better.
@@ -158,10 +169,10 @@ fn joined(mut places: Vec<Finding>) -> Finding {
         return places.remove(0);
     }
     let mut whole = places.iter().find(|place| place.repair.is_some()).unwrap_or(&places[0]).clone();
-    let is_about_several = places.iter().any(|place| place.message != whole.message)
-        && places.iter().any(|place| place.subject != whole.subject);
+    let subjects = subjects_of(&places);
+    let is_about_several = subjects.len() > 1 && places.iter().any(|place| place.message != whole.message);
     if let Some(cause) = whole.cause.as_ref().filter(|_| is_about_several || whole.crowd.is_some()) {
-        (whole.message, whole.subject) = (cause.summary.replace(SUBJECTS, &subjects_of(&places)), None);
+        (whole.message, whole.subject) = (cause.summary.replace(SUBJECTS, &listed(&subjects)), None);
     }
     let repairs: Vec<_> = places.iter().filter_map(|place| place.repair.as_ref()).collect();
     if let Some(Repair { about, .. }) = &mut whole.repair
@@ -174,10 +185,20 @@ fn joined(mut places: Vec<Finding>) -> Finding {
     whole
 }
 
+/// Each once, so `a.ts` is left out beside `src/a.ts`.
+fn subjects_of(places: &[Finding]) -> BTreeSet<&str> {
+    let mut subjects: BTreeSet<_> = places.iter().filter_map(|place| place.subject.as_deref()).collect();
+    for subject in subjects.clone() {
+        for (slash, _) in subject.match_indices('/') {
+            subjects.remove(&subject[slash + 1..]);
+        }
+    }
+    subjects
+}
+
 /// "`a`, `b`, `c` and 2 others"
-fn subjects_of(places: &[Finding]) -> String {
+fn listed(subjects: &BTreeSet<&str>) -> String {
     const MAX_NAMED: usize = 3;
-    let subjects: BTreeSet<_> = places.iter().filter_map(|place| place.subject.as_deref()).collect();
     let mut names: Vec<_> = subjects.iter().take(MAX_NAMED).map(|name| format!("`{}`", clip(name, 70))).collect();
     let last = if subjects.len() > MAX_NAMED { Some(count(subjects.len() - MAX_NAMED, "other")) } else { names.pop() };
     format!("{} and {}", names.join(", "), last.unwrap_or_default())
