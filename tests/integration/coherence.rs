@@ -33,6 +33,22 @@ fn duplicates_and_contradictions_are_told_apart() {
             "- The mailer sends to each list. One failed list does not stop the batch.",
             "",
         ),
+        (
+            "- The store layer uses Flow for its reactive data",
+            "- The store layer uses `Flow` for its reactive data",
+            "",
+        ),
+        ("FIXED in toast.tsx (verified 2026-05-29).", "FIXED in basket.tsx (verified 2026-05-29).", ""),
+        (
+            "- Mailer: queue, retries, templates and bounce tracking",
+            "- Unit tests for mailer queue, retries and templates",
+            "",
+        ),
+        (
+            "- Mailer queue, retries and templates",
+            "- Mailer queue, retries and templates (with bounce tracking)",
+            "duplicate",
+        ),
         ("All 202 tests pass.", "The suite (196 tests) runs in a minute.", "contradiction"),
         ("**Never** retry a failed card charge.", "Never **retry a failed** card charge.", "duplicate"),
         (
@@ -94,6 +110,11 @@ fn a_form_and_a_journal_contradict_nothing() {
     let form =
         "## Web\n\n- Main production build tool version: 5\n\n## Mail\n\n- Main production build tool version: 3";
     assert!(pairs(&with(&[("lessons/one", form)])).is_empty());
+    let limit =
+        |heading: &str, rule: &str| format!("## {heading}\n\n- The shown value text {rule} a number below 100\n\n");
+    let twice = |second: String| pairs(&with(&[("lessons/one", &(limit("Clock", "must be") + &second))])).len();
+    assert_eq!(twice(limit("Dial", "must be").replace("100", "999")), 0);
+    assert_eq!(twice(limit("Dial", "must not be")), 1);
 }
 
 #[test]

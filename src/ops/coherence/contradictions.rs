@@ -5,7 +5,10 @@ use super::{
     parse::ParsedNote,
     passages::Passage,
 };
-use crate::text::{note::is_index, phrases::words};
+use crate::text::{
+    note::is_index,
+    phrases::{opens_as_a_log, words},
+};
 
 /// In items and paragraphs.
 const SHORT_NOTE: usize = 30;
@@ -17,6 +20,12 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
     }
     if !one.statement.differs_in_degree(&other.statement)
         && (is_form_field(one) || extends_a_name(one, other) || abbreviates(one, other) || abbreviates(other, one))
+    {
+        return false;
+    }
+    // Marks alone set them apart, or each tells of one piece of work.
+    if words(&one.text) == words(&other.text) && !one.statement.differs_in_degree(&other.statement)
+        || opens_as_a_log(&one.text) && opens_as_a_log(&other.text)
     {
         return false;
     }
@@ -44,11 +53,11 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
     }
     let is_short = fewest < SELF_CONTAINED;
     if first.at == second.at {
-        // The items of one list name several things, and the same line under two headings is about two.
+        // The items of one list name several things, and one pattern filled in under two headings is about two.
         return if one.context == other.context {
             one.statement.differs_in_degree(&other.statement)
         } else {
-            !is_short && one.label().is_none()
+            !is_short && one.label().is_none() && one.statement.is_opposite_of(&other.statement)
         };
     }
     // "Status: done" is about its note, as "The port is 80" is in the note on one of several services.

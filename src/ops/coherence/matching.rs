@@ -21,6 +21,11 @@ const CANDIDATES: usize = 12;
 const SAME: f32 = 0.56;
 /// Sentences and the lines of one note share words more readily, so they need more.
 const SURELY_SAME: f32 = 0.75;
+/// Two phrases need this much, and a phrase and a sentence the next. See [`is_about_one_topic`].
+const SAME_PHRASE: f32 = 0.8;
+const SAME_AS_SENTENCE: f32 = 0.7;
+/// So many words in common are more than a topic.
+const MANY_SHARED: usize = 8;
 
 pub struct Match<'a> {
     pub kind: PairKind,
@@ -79,7 +84,11 @@ pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
 }
 
 fn shares_a_third(one: &[Term], other: &[Term]) -> bool {
-    6 * one.iter().filter(|term| other.binary_search(term).is_ok()).count() >= one.len() + other.len()
+    6 * shared_terms(one, other) >= one.len() + other.len()
+}
+
+fn shared_terms(one: &[Term], other: &[Term]) -> usize {
+    one.iter().filter(|term| other.binary_search(term).is_ok()).count()
 }
 
 fn judge(first: Located, second: Located, likeness: f32) -> Option<PairKind> {
@@ -118,7 +127,7 @@ fn is_repeat(first: Located, second: Located, likeness: f32) -> bool {
     let is_fragment = fewest < SELF_CONTAINED && (has_label || first.terms() != second.terms());
     let is_variant = one.statement.is_variant_of(&other.statement)
         && (fewest < SELF_CONTAINED + 2 || has_label && one.label() == other.label());
-    if is_fragment || is_variant {
+    if is_fragment || is_variant || is_about_one_topic(first, second, likeness) {
         return false;
     }
     let is_apart = if is_same_note {
@@ -131,6 +140,19 @@ fn is_repeat(first: Located, second: Located, likeness: f32) -> bool {
         fewest < SELF_CONTAINED && follow_one_form(first, second) || sums_up(first, second) || sums_up(second, first)
     };
     !is_apart && one.statement.could_repeat(&other.statement)
+}
+
+/// "MinIO storage, uploads" and "Uploads: MinIO, for PDFs" name the same things, and each says something else of them.
+/// So a phrase repeats only what holds all of it, or nearly all.
+fn is_about_one_topic(first: Located, second: Located, likeness: f32) -> bool {
+    let shared = shared_terms(first.terms(), second.terms());
+    let is_sentence = |side: &&Located| side.passage.statement.is_sentence || side.passage.text.ends_with('.');
+    let needed = match [first, second].iter().filter(is_sentence).count() {
+        0 => SAME_PHRASE,
+        1 => SAME_AS_SENTENCE,
+        _ => return false,
+    };
+    likeness < needed && shared < MANY_SHARED.min(first.terms().len()).min(second.terms().len())
 }
 
 /// Whether one is an index's line for the other's note, which is there to repeat it.

@@ -8,7 +8,7 @@ use super::{Citation, Setting};
 use crate::text::{
     dates::{self, date_in},
     note::facts::{Fact, Outline, strip_bullet},
-    phrases::{has_any, words},
+    phrases::{has_any, opens_as_a_log, words},
 };
 
 /// How far a sentence is read on each side of a citation, in bytes.
@@ -71,10 +71,6 @@ const CHANGES: &str = "refactor refactoring migration migrate rename renames rep
 const ELSEWHERE: &str = "upstream other_repo another_repo separate_repo sibling_repo other_repository";
 /// Before a citation, these say that the sentence is about earlier times.
 const RECOUNTED: &str = "an_earlier originally at_first at_the_time back_then historically";
-/// What an entry of a log opens with.
-const LOGGED: &str = "added created updated implemented fixed built wrote shipped refactored";
-/// With one of these, such a word describes: "Fixed limits are in", "Built with".
-const OF_TODAY: &str = "is are live lives must should built_with built_on built_using";
 /// A heading with one of these is over a log.
 const LOG_HEADINGS: &str = "completed change_history version_history revision_history session_history session_log \
     recent_changes recently files_modified files_changed files_created modified_files changed_files files_touched";
@@ -175,10 +171,9 @@ impl Citation {
 /// It opens with a date or with what was done, or stands under such a heading. A title's date is the note's own.
 fn is_log_entry(fact: &Fact) -> bool {
     let opening = strip_bullet(fact.text);
-    let first_word = opening.split(|c: char| !c.is_alphabetic() && c != '`').find(|word| !word.is_empty());
     let is_dated = |heading: &str| dates::find_all(heading).iter().any(|date| date.year.is_some());
     dates::opens_with_date(opening)
-        || first_word.is_some_and(|word| !word.contains('`') && has_any(word, LOGGED)) && !has_any(opening, OF_TODAY)
+        || opens_as_a_log(opening)
         || fact.headings.iter().any(|heading| has_any(heading, LOG_HEADINGS) || words(heading) == ["history"])
         || fact.headings.iter().skip(usize::from(fact.headings.len() > 1)).any(|heading| is_dated(heading))
 }
