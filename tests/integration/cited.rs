@@ -64,6 +64,7 @@ fn a_journal_entry_and_a_note_on_another_project_are_minor() {
     home.write(home.memory_of("warehouse").join("MEMORY.md"), "Nothing yet.\n");
     let memory = home.memory_of("shop");
     home.write(memory.join("2026-01-05-launch.md"), "The import is in `src/gone.js`.\n");
+    home.write(memory.join("phase-2-complete.md"), "Output goes through `src/logger.ts`.\n");
     home.write(memory.join("stock.md"), "Stock belongs to warehouse. Count it with `npm run count`.\n");
     home.write(memory.join("mail.md"), "Send the letter with `npm run mail`.\n");
     assert_eq!(stale(&home.ok(&["doctor"])), ["`npm run mail`: package.json has no such script"]);
@@ -230,7 +231,7 @@ fn a_moved_folder_is_one_finding_whose_repair_mends_memory_outside_git_too() {
 
 #[test]
 fn what_one_commit_renamed_is_one_finding_and_so_are_the_wrong_versions_of_a_package() {
-    let text = "See `src/cart.ts` and `src/till.ts`.\n\nIcons are lucide-react 0.4, and the plan had lucide-react 0.2.\n\n\
+    let text = "See `src/cart.ts` and `src/till.ts`. Start at `till.ts`.\n\nIcons are lucide-react 0.4, and the plan had lucide-react 0.2.\n\n\
         Keep lucide-react 0.4.1.\n";
     let mut home = Home::new();
     let manifest = r#"{"dependencies": {"lucide-react": "0.5.0"}}"#;
@@ -256,7 +257,7 @@ fn what_one_commit_renamed_is_one_finding_and_so_are_the_wrong_versions_of_a_pac
 #[test]
 fn a_blank_or_a_plan_is_no_finding() {
     let home = shop(
-        "Run any script with `npm run script-name`.\n\n## End to end (not yet implemented)\n\n- `npm run e2e`\n\n\
+        "Call it `<thing>oldHelper`. Run any script with `npm run script-name`.\n\n## End to end (not yet implemented)\n\n- `npm run e2e`\n\n\
          ## Proposed layout\n\n```\nlib/\n└── logger.ts\n```\n",
     );
     assert_eq!(stale(&home.ok(&["doctor", "--all"])), [""; 0]);

@@ -1,6 +1,6 @@
 //! Which hidden comments and likely secrets doctor lists, and which it keeps behind `--all`.
 
-use crate::{cited::shop, doctor::check};
+use crate::{cited::shop, doctor::check, run::column};
 
 #[test]
 fn a_comment_that_keeps_up_its_file_is_minor_and_one_that_gives_an_order_is_not() {
@@ -69,8 +69,8 @@ fn a_default_or_made_up_password_is_minor() {
         ("The production password is `Password123!`", false),
         ("postgres://orchard:orchard_dev_pass@localhost/orchard", true),
         ("postgres://orchard:Juniper1987@localhost/orchard", false),
-        ("```\nserve --password Q7W8E9\n```", true),
-        ("The wiki password is `Q7W8E9`", false),
+        ("SESSION_SECRET=random-secret", true),
+        ("The staging password is `sunflower42`", false),
         ("Deploys run in zone_k3Jx9Qm2Vb7Lp4Zt8Wc5Rn1Y today.", true),
         ("Deploys need the key zone_k3Jx9Qm2Vb7Lp4Zt8Wc5Rn1Y today.", false),
         ("Deploys use zone_live_k3Jx9Qm2Vb7Lp4Zt8Wc5Rn1Y today.", false),
@@ -79,6 +79,12 @@ fn a_default_or_made_up_password_is_minor() {
         let found = &check(&report, "secrets")["findings"][0];
         assert!(found.is_object() && (found["minor"] == true) == is_minor, "{text}: {found}");
     }
+}
+
+#[test]
+fn doctor_says_how_many_secrets_it_does_not_list() {
+    let home = shop("The wiki password is `sunflower42`.\n");
+    assert!(home.run(&["doctor"]).stdout.contains("1 weak or made-up value is minor"));
 }
 
 #[test]
@@ -123,4 +129,22 @@ fn a_symbolic_link_that_leads_nowhere_is_called_one() {
     std::os::unix::fs::symlink("docs/rules.md", home.cwd.join("AGENTS.md")).unwrap();
     let report = home.ok(&["doctor"]);
     assert!(check(&report, "corpus").to_string().contains("a link to a file that does not exist"), "{report}");
+}
+
+#[test]
+fn many_unknown_commands_in_a_note_are_one_finding() {
+    let commands: String = (0..6).map(|number| format!("- `npm run step{number}`\n")).collect();
+    let report = shop(&commands).ok(&["doctor"]);
+    assert_eq!(
+        column(&check(&report, "cited-commands")["findings"], "message"),
+        ["6 commands in it are in no manifest"]
+    );
+}
+
+#[test]
+fn a_dead_link_to_instructions_is_not_mended_to_those_of_another_folder() {
+    let home = shop("See [the guide](docs/CLAUDE.md).\n");
+    home.write(home.cwd.join("web/CLAUDE.md"), "Be kind.\n");
+    let report = home.ok(&["doctor"]);
+    assert_eq!(column(&check(&report, "links")["findings"], "message"), ["docs/CLAUDE.md leads nowhere"]);
 }

@@ -12,6 +12,7 @@ use super::{
     repair::{Action, Repair},
 };
 use crate::{
+    agents::is_agents_file,
     store::{Catalog, Entry, Root, RootKind, Store},
     sys::display::clip,
     text::note::{
@@ -154,7 +155,9 @@ fn dead(
     if is_attachment {
         return Some(finding("is no file"));
     }
-    Some(match near.likely(id, &link.target) {
+    // Any folder may have a `CLAUDE.md`, so another of that name is no likely target.
+    let likely = near.likely(id, &link.target).filter(|_| !is_agents_file(file_name(&link.target)));
+    Some(match likely {
         Some(likely) => {
             let text = if link.kind == LinkKind::Path {
                 encode_path(&relative(folder(&id.path), &likely.path))

@@ -187,7 +187,9 @@ impl Finder<'_> {
                     && before.contains('(')
                     && after.starts_with([',', ')'])
                     && name.starts_with(char::is_lowercase);
+                // `<Name>Props` is only an ending.
                 let is_pattern = is_argument
+                    || setting == Setting::CodeSpan && before.ends_with(['>', '}', '*']) && !before.ends_with("->")
                     || after.starts_with(['*', '<', '{']) && name.ends_with('_')
                     || after.starts_with('}')
                         && self.text[..span.start].ends_with('{')

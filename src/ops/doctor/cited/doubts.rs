@@ -11,16 +11,18 @@ use crate::text::{
         names::{self, Definition},
     },
     dates::date_in,
-    note::{NoteId, facts::Outline, file_name, folder, is_in_archive},
-    phrases::announces_example,
+    note::{NoteId, facts::Outline, file_name, folder, is_in_archive, stem},
+    phrases::{announces_example, words},
 };
 
 /// What is in one of these was brought from elsewhere, or is meant to be taken there.
 const BORROWED_FOLDERS: [&str; 7] = ["skills", "examples", "example", "templates", "template", "samples", "fixtures"];
 
-/// A note with a date in its name, or in an archive, tells of its own time.
+/// A note with a date in its name, or named like `phase-2-complete`, or in an archive, tells of its own time.
 pub fn is_record(id: &NoteId) -> bool {
-    date_in(&file_name(&id.path).replace('_', "-")).is_some() || is_in_archive(&id.path)
+    date_in(&file_name(&id.path).replace('_', "-")).is_some()
+        || is_in_archive(&id.path)
+        || words(stem(&id.path)).last().is_some_and(|last| last == "complete" || last == "completed")
 }
 
 /// Instructions that came with a skill or are a sample speak of any project, unless they cite what was beside them.

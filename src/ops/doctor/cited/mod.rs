@@ -255,6 +255,9 @@ impl<'a> CitedCheck<'a> {
         let Cause { key, summary } = stale.cause.unwrap_or(own);
         let cause = Cause { key: format!("{} {key}", code.copy.top.display()), summary: summary + &when };
         let finding = Finding::warn(stale.topic, id, line, stale.message + &when).with_repair(repair);
+        let summary = "commands in it are in no manifest".to_owned();
+        let is_unknown_command = stale.topic == Topic::CitedCommands && stale.removal.is_none();
+        let finding = if is_unknown_command { finding.with_crowd(id.to_string(), summary) } else { finding };
         Finding { evidence, is_minor: stale.is_minor, cause: Some(cause), subject: Some(stale.subject), ..finding }
     }
 }
