@@ -11,8 +11,9 @@ use jiff::{Timestamp, civil, tz::TimeZone};
 use regex::Regex;
 
 /// A date with its time of day, as programs write it and people do not.
-pub static MACHINE_TIME: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]{5,}").expect("the pattern is valid"));
+pub static MACHINE_TIME: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9:.]{5,}| [0-9:.]{8,}| [0-9:]{5} UTC)").expect("the pattern is valid")
+});
 
 /// English first, then its abbreviations, German, French, Spanish, Italian, Portuguese and Dutch.
 const MONTHS: [&[&str]; 12] = [

@@ -45,8 +45,8 @@ fn duplicates_and_contradictions_are_told_apart() {
             "",
         ),
         (
-            "- Mailer queue, retries and templates",
-            "- Mailer queue, retries and templates (with bounce tracking)",
+            "- Mailer queue, retries, throttle and templates",
+            "- Mailer queue, retries, throttle and templates (with bounce tracking)",
             "duplicate",
         ),
         ("All 202 tests pass.", "The suite (196 tests) runs in a minute.", "contradiction"),
@@ -126,6 +126,34 @@ fn a_field_is_a_claim_in_a_short_note_and_not_in_a_long_report() {
             pairs(&with(&[("lessons/one", "- Package manager: `pnpm`"), ("lessons/two", &other)])).len(),
             expected
         );
+    }
+}
+
+#[test]
+fn a_folder_names_its_own_things_and_a_tools_stamp_repeats_nothing() {
+    let kinds = |top: &str, below: &str, folders: &[&str]| {
+        let mut home = Home::new();
+        let paths: Vec<_> = folders.iter().map(|folder| format!("{folder}/CLAUDE.md")).collect();
+        let mut files = vec![("CLAUDE.md", top)];
+        files.extend(paths.iter().map(|path| (path.as_str(), below)));
+        home.repository("shop", &files);
+        home.enter("shop");
+        column(&json!(pairs(&home)), "kind").join(" ")
+    };
+    assert_eq!(kinds("- Use pnpm to install the packages.", "- Use yarn to install the packages.", &["web"]), "");
+    assert_eq!(kinds("- Always squash merges here.", "- Never squash merges here.", &["web"]), "contradiction");
+    let stamp = "The memory plugin saw no recent activity.";
+    assert_eq!(kinds("Be brief.", stamp, &["a", "a/b"]), "duplicate");
+    assert_eq!(kinds("Be brief.", stamp, &["a", "a/b", "c", "d", "e", "f"]), "");
+}
+
+#[test]
+fn a_long_index_gives_each_module_its_own_names() {
+    let modules: String = (0..40).map(|number| format!("\n\n## Module {number}\n\nDone{number}.")).collect();
+    for (own, theirs, expected) in [("LogShop", "LogCart", 0), ("pnpm", "yarn", 1)] {
+        let home = crate::cited::shop(&format!("- Main tool: `{own}`\n"));
+        home.write(home.memory_of("shop").join("MEMORY.md"), format!("- Main tool: `{theirs}`{modules}"));
+        assert_eq!(pairs(&home).len(), expected, "{own}");
     }
 }
 

@@ -6,6 +6,7 @@ use super::{
     passages::Passage,
 };
 use crate::text::{
+    code::names,
     note::is_index,
     phrases::{opens_as_a_log, words},
 };
@@ -18,13 +19,18 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
     if !one.statement.contradicts(&other.statement) || one.is_bound || other.is_bound || have_other_labels(one, other) {
         return false;
     }
-    if !one.statement.differs_in_degree(&other.statement)
+    let swaps_a_name = !one.statement.differs_in_degree(&other.statement);
+    // A folder's instructions are there to name its own things.
+    if swaps_a_name && first.note.subfolder() != second.note.subfolder() {
+        return false;
+    }
+    if swaps_a_name
         && (is_form_field(one) || extends_a_name(one, other) || abbreviates(one, other) || abbreviates(other, one))
     {
         return false;
     }
     // Marks alone set them apart, or each tells of one piece of work.
-    if words(&one.text) == words(&other.text) && !one.statement.differs_in_degree(&other.statement)
+    if words(&one.text) == words(&other.text) && swaps_a_name
         || opens_as_a_log(&one.text) && opens_as_a_log(&other.text)
     {
         return false;
@@ -47,7 +53,10 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
         return false;
     }
     // "Files changed: 4" is about its part of a report. Only a note with one subject makes a claim of it.
-    let are_claims = first.at != second.at && has_one_subject(first.note) && has_one_subject(second.note);
+    // A long index is about its project, but has sections on single modules, each with its own names.
+    let is_claim =
+        |note: &ParsedNote| has_one_subject(note) || is_index(&note.entry.id.path) && !swaps_an_identifier(one, other);
+    let are_claims = first.at != second.at && is_claim(first.note) && is_claim(second.note);
     if (is_phrase(one) || is_phrase(other)) && !are_claims {
         return false;
     }
@@ -71,9 +80,9 @@ fn is_phrase(passage: &Passage) -> bool {
     !passage.statement.is_too_long_for_chance() && (passage.label().is_some() || !passage.statement.is_sentence)
 }
 
-/// Instructions and an index are about their project, and a short note is about one thing.
+/// Instructions are about their project, and a short note is about one thing.
 fn has_one_subject(note: &ParsedNote) -> bool {
-    note.is_instruction_file() || is_index(&note.entry.id.path) || note.blocks.len() <= SHORT_NOTE
+    note.is_instruction_file() || note.blocks.len() <= SHORT_NOTE
 }
 
 /// "Next step: load the form" stands in many places, each time for another. "Package manager: pnpm" does not.
@@ -81,6 +90,15 @@ fn is_form_field(passage: &Passage) -> bool {
     passage.label().is_some_and(|label| {
         passage.text.split_whitespace().count() > label.split(' ').count() + 3 || passage.text.contains('/')
     })
+}
+
+/// Whether each has a name from the code, such as `LogCart`, that the other lacks.
+fn swaps_an_identifier(one: &Passage, other: &Passage) -> bool {
+    let has_its_own = |a: &Passage, b: &Passage| {
+        let mut all = names::spans(a.text.as_bytes()).map(|span| &a.text[span]);
+        all.any(|name| names::is_compound(name) && !b.text.contains(name))
+    };
+    has_its_own(one, other) && has_its_own(other, one)
 }
 
 /// Whether they differ in two spellings of one thing, such as `access.ts` and `src/access.ts`.

@@ -1,6 +1,6 @@
 //! Finds the passages that repeat or contradict each other.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{
@@ -40,12 +40,21 @@ pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
         let shared: f32 = one.iter().filter(|term| other.binary_search(term).is_ok()).map(weight).sum();
         2.0 * shared / one.iter().chain(other).map(weight).sum::<f32>()
     };
+    let mut copies = HashMap::<_, usize>::default();
+    for passage in passages {
+        *copies.entry((&passage.note.project, passage.passage.key)).or_default() += 1;
+    }
+    // A tool's stamp stands in many folders of a project, though few of them load together.
+    let is_stamp = |one: Located| copies[&(&one.note.project, one.passage.key)] > MAX_REPEATS + 1;
     let matches_of = |at: usize| {
         let own = passages[at];
+        if is_stamp(own) {
+            return Vec::new();
+        }
         let (mut found, mut alike) = (Vec::new(), HashSet::default());
         for other_at in index.candidates(own.terms(), at, CANDIDATES) {
             let other = passages[other_at];
-            if own.place() == other.place() || !shares_a_third(own.terms(), other.terms()) {
+            if own.place() == other.place() || !shares_a_third(own.terms(), other.terms()) || is_stamp(other) {
                 continue;
             }
             let are_counterparts = own.note.is_counterpart_of(other.note);

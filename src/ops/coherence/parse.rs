@@ -45,6 +45,11 @@ impl ParsedNote<'_> {
         PairSide { note: self.entry.id.clone(), line, text: text.clone(), modified: self.entry.stamp.modified() }
     }
 
+    /// The folder of its project that it is for, which is empty unless it is a folder's own instructions.
+    pub fn subfolder(&self) -> &std::path::Path {
+        subfolder_of(if self.root.kind == RootKind::Instructions { &self.entry.id.path } else { "" })
+    }
+
     /// Whether one agent could be given both. Two projects, worktrees or agents each need their own copy of a rule.
     pub fn can_meet(&self, other: &Self) -> bool {
         let (own, theirs) = (self.root, other.root);
@@ -59,7 +64,7 @@ impl ParsedNote<'_> {
             || self.is_imported
             || other.is_imported;
         let is_on_one_way = own.id != theirs.id || own.kind != RootKind::Instructions || {
-            let (a, b) = (subfolder_of(own_path), subfolder_of(their_path));
+            let (a, b) = (self.subfolder(), other.subfolder());
             a.starts_with(b) || b.starts_with(a)
         };
         let is_for_same_files = self.patterns.is_empty()
