@@ -257,7 +257,7 @@ fn what_one_commit_renamed_is_one_finding_and_so_are_the_wrong_versions_of_a_pac
 #[test]
 fn a_blank_or_a_plan_is_no_finding() {
     let home = shop(
-        "Call it `<thing>oldHelper`. Run any script with `npm run script-name`.\n\n## End to end (not yet implemented)\n\n- `npm run e2e`\n\n\
+        "[React 17](https://x.example) has a guide. Write React 17+ hook patterns.\n\nCall it `<thing>oldHelper`. Run any script with `npm run script-name`.\n\n## End to end (not yet implemented)\n\n- `npm run e2e`\n\n\
          ## Proposed layout\n\n```\nlib/\n└── logger.ts\n```\n",
     );
     assert_eq!(stale(&home.ok(&["doctor", "--all"])), [""; 0]);

@@ -70,6 +70,7 @@ fn a_default_or_made_up_password_is_minor() {
         ("postgres://orchard:orchard_dev_pass@localhost/orchard", true),
         ("postgres://orchard:Juniper1987@localhost/orchard", false),
         ("SESSION_SECRET=random-secret", true),
+        ("Start the bluejay stack. Its password is `BlueJay123!`", true),
         ("The staging password is `sunflower42`", false),
         ("Deploys run in zone_k3Jx9Qm2Vb7Lp4Zt8Wc5Rn1Y today.", true),
         ("Deploys need the key zone_k3Jx9Qm2Vb7Lp4Zt8Wc5Rn1Y today.", false),

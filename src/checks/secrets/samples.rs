@@ -79,10 +79,15 @@ fn is_predictable(value: &str, around: &str) -> bool {
             || "1234567890".starts_with(run)
             || is_among(DEFAULTS, run)
             || is_among(FILLERS, run)
-            || is_word(run) && nearby.contains(&run.to_lowercase())
+            || run.len() >= 3 && nearby.contains(&run.to_lowercase())
     };
     let mut parts = value.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
-    value.contains(char::is_alphabetic) && parts.all(|part| runs(part).into_iter().all(is_known))
+    let is_known_as_a_whole = |part: &str| {
+        let name = part.trim_end_matches(char::is_numeric);
+        is_known(name) && is_known(&part[name.len()..])
+    };
+    value.contains(char::is_alphabetic)
+        && parts.all(|part| is_known_as_a_whole(part) || runs(part).into_iter().all(is_known))
 }
 
 /// Only a generated password holds a quote, a bar or a brace. Much code does.
@@ -90,7 +95,7 @@ fn is_blank_or_code(value: &str, after: &str) -> bool {
     value.starts_with('<')
         || value.starts_with("$env:")
         || value.contains("$(")
-        || value.contains("&& ")
+        || ["&& ", "@^", "@~"].iter().any(|code| value.contains(code))
         || value.contains(['"', '|', '{', '}']) && look(value) != Look::Random
         || after.starts_with("...") && value.ends_with(['_', '-'])
 }

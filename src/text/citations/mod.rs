@@ -196,7 +196,12 @@ impl Finder<'_> {
                         && !self.text[..span.start].ends_with("${");
                 // `EMP-002` is one of a series of values.
                 let is_numbered = name.rsplit_once('-').is_some_and(|(_, last)| last.parse::<u64>().is_ok());
+                // `TypeError: x is undefined` quotes a message.
+                let opens_a_message = (name.ends_with("Error") || name.ends_with("Exception"))
+                    && after.starts_with(": ")
+                    && setting == Setting::CodeSpan;
                 if !is_pattern
+                    && !opens_a_message
                     && !is_numbered
                     && (names::is_compound(name) || setting == Setting::CodeSpan && is_marked_as_code)
                 {

@@ -28,10 +28,8 @@ pub fn find(note: &Note) -> Vec<Citation> {
         let runs_on = after.starts_with(|c: char| c.is_alphanumeric() || "%-–/→↔".contains(c));
         // "on Slack (20 minutes)"
         let opens_a_remark = between.ends_with('(') && !number.as_str().contains('.') && after.starts_with(' ');
-        // "Python 3.10+ syntax" is a way to write, in any later version too.
-        let names_a_style =
-            [" syntax", " style", " features"].iter().any(|noun| after.trim_start_matches('+').starts_with(noun));
-        if !is_version || runs_on || opens_a_remark || names_a_style {
+        let names_a_page = after.starts_with("](");
+        if !is_version || runs_on || opens_a_remark || names_a_page || qualifies_a_noun(after) {
             continue;
         }
         let Some(mut version) = Version::parse(name, number.as_str()) else { continue };
@@ -41,4 +39,13 @@ pub fn find(note: &Note) -> Vec<Citation> {
         found.push(Citation { cited: Cited::Version(version), span, setting: Setting::Prose });
     }
     found
+}
+
+/// "Python 3.10+ syntax" is a way to write in any later version too, and "Tailwind 4 projects" are other people's.
+fn qualifies_a_noun(after: &str) -> bool {
+    let Some(rest) = after.trim_start_matches('+').strip_prefix(' ') else { return false };
+    let phrase = rest.split(|c: char| !c.is_alphabetic() && c != ' ').next().unwrap_or_default();
+    // Only after a plus is the second word read, since "React 18 with features" states a version.
+    let mut nouns = phrase.split(' ').take(if after.starts_with('+') { 2 } else { 1 });
+    nouns.any(|noun| ["syntax", "style", "features", "patterns", "projects", "users"].contains(&noun))
 }

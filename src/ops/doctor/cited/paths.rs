@@ -79,7 +79,9 @@ pub fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<St
     // "Create `plan.md`" may well name a file that somebody once committed.
     // `sync/` may be any folder of that name, on any machine.
     let is_any_folder = is_bare && slash == "/" && wholes.iter().all(|(_, whole)| *whole != gone.path);
-    let is_minor = is_any_folder || gone.moved_to.is_none() && is_only_empty(code, &gone);
+    // Without its slash, `TokenSize` is as likely a type as the folder that once had its name.
+    let is_any_name = is_bare && slash.is_empty() && !is_link && !code.past.files.contains_key(&gone.path);
+    let is_minor = is_any_folder || is_any_name || gone.moved_to.is_none() && is_only_empty(code, &gone);
     let cause = Some(cause(code, &gone, is_cited_whole));
     Some(Stale { replacement, is_minor, cause, file: Some(gone.path), is_proven: !is_bare, ..stale })
 }
