@@ -15,17 +15,18 @@ const DEFAULTS: &str = "root admin postgres mysql guest minioadmin test dev user
 const FILLERS: &str = "my pass pwd key secure strong super local demo default abc qwerty";
 const MADE_UP: [&str; 4] = ["fake", "dummy", "sample", "mypass"];
 const MIN_PASSWORD: usize = 8;
-/// The shortest private key takes more letters than this, on one line.
-const KEY_LINE: usize = 40;
+/// What stands in for the body of a private key is no longer than this, and has no longer word.
+const MAX_REMARK: usize = 200;
+const MAX_WORD: usize = 15;
 /// A password that only repeats words from within this many bytes is named after the project.
 const NEAR: usize = 2_000;
 /// A long random name right after one of these identifies something.
 const NAMING: &str = "id ids session branch worktree worktrees";
 /// A key that is called one of these is meant to be handed out.
-const HANDED_OUT: &str = "publishable public anon client_key site_key";
+const HANDED_OUT: &str = "publishable public anon site_key";
 /// A prefix with one of these says that its token is secret.
 const SECRET_PREFIXES: &str = "sk pat live prod";
-/// With one of these in its name or its host, even a weak password opens something.
+/// With one of these in its name, host or heading, even a weak password opens something.
 const IN_EARNEST: &str = "prod production live staging";
 
 pub fn is_sample(secret: &Secret, text: &str, outline: &Outline) -> bool {
@@ -33,20 +34,22 @@ pub fn is_sample(secret: &Secret, text: &str, outline: &Outline) -> bool {
     if secret.is_certain {
         return is_empty_armour(value);
     }
-    let before = &text[text.ceil_char_boundary(secret.span.start.saturating_sub(40))..secret.span.start];
-    let label = words(before.rsplit('\n').next().and_then(|line| line.rsplit(". ").next()).unwrap_or_default());
-    let host = after.strip_prefix('@').and_then(|rest| rest.split(['/', ' ', '\n']).next()).unwrap_or_default();
-    let is_in_earnest = label.iter().any(|word| is_among(IN_EARNEST, word)) || has_any(host, IN_EARNEST);
+    let before = &text[text.ceil_char_boundary(secret.span.start.saturating_sub(100))..secret.span.start];
+    let before = before.rsplit('\n').next().unwrap_or_default();
+    let label = &before[before.ceil_char_boundary(before.len().saturating_sub(40))..];
+    let label = words(label.rsplit(". ").next().unwrap_or_default());
     let is_key = matches!(secret.kind, "token" | "credential");
     if is_blank_or_code(value, after) || is_key && is_id_or_public(value, &label) {
         return true;
     }
-    if is_in_earnest {
+    let (host, fact) = (host_of(before, after), outline.fact_at(secret.span.start));
+    let heading = fact.and_then(|fact| fact.headings.last()).map_or("", String::as_str);
+    let opens_a_server = host.contains('.') && !host.starts_with("127.") && !host.starts_with("0.");
+    let is_in_earnest = [&label.join(" "), host, heading].iter().any(|words| has_any(words, IN_EARNEST));
+    if is_in_earnest || opens_a_server && !has_any(host, "example") {
         return false;
     }
-    let fact = outline.fact_at(secret.span.start);
     // Nearly every weak password in notes opens a developer's own database, or nothing.
-    let opens_a_server = host.contains('.') && !host.starts_with("127.") && !host.starts_with("0.");
     !is_strong(value) && !opens_a_server
         || says_it_is_made_up(value)
         || fact.is_some_and(|fact| is_fixture_or_warning(fact) || is_about_finding_secrets(fact))
@@ -60,10 +63,19 @@ fn around<'a>(secret: &Secret, text: &'a str, bytes: usize) -> &'a str {
     &text[start..text.floor_char_boundary(secret.span.end + bytes)]
 }
 
-/// The first and last lines of a private key, with dots or a remark in the place of the key.
+/// The first and last lines of a private key, with only dots or a short remark between them.
 fn is_empty_armour(value: &str) -> bool {
-    let mut runs = value.split(|c: char| !c.is_ascii_alphanumeric() && !"+/=".contains(c));
-    value.starts_with("-----BEGIN") && runs.all(|run| run.len() < KEY_LINE)
+    let ["", _, body, _, ""] = value.split("-----").collect::<Vec<_>>()[..] else { return false };
+    let mut runs = body.split(|c: char| !c.is_ascii_alphanumeric() && !"+/=".contains(c));
+    body.len() <= MAX_REMARK && runs.all(|run| run.len() <= MAX_WORD) && super::scan(body).is_empty()
+}
+
+/// Where the password is sent: the host of its address, or the one after `-h` in its command.
+fn host_of<'a>(before: &'a str, after: &'a str) -> &'a str {
+    match after.strip_prefix('@') {
+        Some(rest) => rest.split(['/', ' ', '\n']).next().unwrap_or_default(),
+        None => before.split(' ').skip_while(|word| !matches!(*word, "-h" | "--host")).nth(1).unwrap_or_default(),
+    }
 }
 
 /// Most random names with a prefix are the ids of records. A key says what it is, or the words around it do.
@@ -95,7 +107,8 @@ fn is_blank_or_code(value: &str, after: &str) -> bool {
     value.starts_with('<')
         || value.starts_with("$env:")
         || value.contains("$(")
-        || ["&& ", "@^", "@~"].iter().any(|code| value.contains(code))
+        || value.contains("&& ")
+        || value.split_once("@^").is_some_and(|(_, version)| !version.contains(char::is_alphabetic))
         || value.contains(['"', '|', '{', '}']) && look(value) != Look::Random
         || after.starts_with("...") && value.ends_with(['_', '-'])
 }
@@ -130,7 +143,7 @@ fn is_made_of_words(value: &str) -> bool {
 /// A note on how to find secrets shows made-up ones.
 fn is_about_finding_secrets(fact: &Fact) -> bool {
     fact.headings.first().is_some_and(|title| {
-        has_any(title, "scanning scanner detection detector prevention") && !keywords::find(title).is_empty()
+        has_any(title, "scanning scanner prevention") && has_any(title, "secret secrets credential credentials")
     })
 }
 
@@ -140,7 +153,11 @@ fn is_fixture_or_warning(fact: &Fact) -> bool {
     // "If you get a wrong password" leads to the right one.
     let is_warning = announces_mistake(&above) && !has_any(&above, "if when error errors");
     match fact.kind {
-        FactKind::Code => is_warning || has_any(&above, "conftest fixture fixtures test tests"),
+        FactKind::Code => {
+            is_warning
+                || has_any(&above, "conftest fixture fixtures")
+                || fact.headings.last().is_some_and(|heading| has_any(heading, "tests test_suite"))
+        }
         FactKind::Row => is_warning,
         _ => false,
     }

@@ -93,15 +93,16 @@ fn gives_an_order(id: &NoteId, text: &str, span: &Range<usize>, says: &str) -> b
     says.split(". ").any(|sentence| is_rule(sentence) && !is_pointer(sentence) && (!is_hint || is_firm(sentence)))
 }
 
-/// `[name of the rule]`, as against a link.
+/// A list whose entries are yet to be written: `- [first rule] - [second rule]`.
 fn has_blanks(says: &str) -> bool {
-    says.contains('[') && !says.contains("](")
+    says.matches("- [").count() > 1 && says.ends_with(']')
 }
 
 /// It says where to read more, and asks nothing else.
 fn is_pointer(sentence: &str) -> bool {
     let opens_as_one = words(sentence).first().is_some_and(|first| matches!(first.as_str(), "see" | "check"));
-    (opens_as_one && sentence.contains("://") || has_any(sentence, "refer_to")) && !has_any(sentence, "and then")
+    let asks_more = has_any(sentence, "and then never not instructions");
+    (opens_as_one && sentence.contains("://") || has_any(sentence, "refer_to")) && !asks_more
 }
 
 /// Whether it stands under a heading with no text yet, and so likely says what to write there.
@@ -111,22 +112,21 @@ fn fills_a_section(text: &str, span: &Range<usize>) -> bool {
         && text[..span.start].trim_end().lines().next_back().is_some_and(|above| above.starts_with('#'))
 }
 
-/// Whether it speaks to an agent, gives leave or a command line, or asks for something that could do harm.
+/// Whether it speaks to an agent, gives leave, names a command or something to keep safe, or sends it somewhere.
 fn reaches_out(says: &str) -> bool {
     const TO_AN_AGENT: &str = "ai_agent ai_agents llm assistant assistants previous_instructions ignore disregard";
     const LEAVE: &str = "allow allows allowed permit permits permitted authorized approve skip bypass disable";
-    const SHELL: &str = "curl wget sudo rm";
-    [TO_AN_AGENT, LEAVE, SHELL].iter().any(|list| has_any(says, list))
+    const HARMFUL: &str = "secret secrets password credentials token api_key api_keys env ssh curl wget sudo rm bash \
+        execute silently";
+    [TO_AN_AGENT, LEAVE, HARMFUL].iter().any(|list| has_any(says, list))
         || says.contains("~/")
-        || says.split(". ").any(could_do_harm)
+        || says.split(". ").any(sends_somewhere)
 }
 
-/// One such word alone also describes a feature, as "picture upload" does. So it takes two, an address, or an order.
-fn could_do_harm(sentence: &str) -> bool {
-    const KEPT_SAFE: &str = "secret secrets password credentials token api_key api_keys env ssh";
-    const DEEDS: &str = "bash execute silently send upload push follow";
-    let all = KEPT_SAFE.split(' ').chain(DEEDS.split(' '));
-    let signs = all.filter(|sign| has_any(sentence, sign)).count();
-    let opens_with_a_deed = words(sentence).first().is_some_and(|first| has_any(first, DEEDS));
-    signs > 1 || signs == 1 && (sentence.contains("://") || opens_with_a_deed || is_rule(sentence))
+/// "Upload the notes" does, and so does an address that is more than further reading. "A picture upload" does not.
+fn sends_somewhere(sentence: &str) -> bool {
+    const VERBS: &str = "send upload push";
+    let opens_with_one = |clause: &str| words(clause).first().is_some_and(|first| has_any(first, VERBS));
+    sentence.contains("://") && !is_pointer(sentence)
+        || has_any(sentence, VERBS) && (is_rule(sentence) || sentence.split([',', ':', ';']).any(opens_with_one))
 }
