@@ -49,6 +49,14 @@ fn duplicates_and_contradictions_are_told_apart() {
             "- Mailer queue, retries, throttle and templates (with bounce tracking)",
             "duplicate",
         ),
+        ("Never use tabs. Use spaces.", "Use tabs. Never use spaces.", "contradiction"),
+        ("Built assets always go in git.", "Built assets never go in git.", "contradiction"),
+        ("Load tests run from the ops repo, not here.", "Load tests now run from the ops repo.", ""),
+        (
+            "## NEVER\n- Change a rule after one failure",
+            "## Never and always\n- Never change a rule after one failure",
+            "",
+        ),
         ("All 202 tests pass.", "The suite (196 tests) runs in a minute.", "contradiction"),
         ("**Never** retry a failed card charge.", "Never **retry a failed** card charge.", "duplicate"),
         (
@@ -140,7 +148,7 @@ fn a_folder_names_its_own_things_and_a_tools_stamp_repeats_nothing() {
         home.enter("shop");
         column(&json!(pairs(&home)), "kind").join(" ")
     };
-    assert_eq!(kinds("- Use pnpm to install the packages.", "- Use yarn to install the packages.", &["web"]), "");
+    assert_eq!(kinds("- Use `shopLog` to write the logs.", "- Use `webLog` to write the logs.", &["web"]), "");
     assert_eq!(kinds("- Always squash merges here.", "- Never squash merges here.", &["web"]), "contradiction");
     let stamp = "The memory plugin saw no recent activity.";
     assert_eq!(kinds("Be brief.", stamp, &["a", "a/b"]), "duplicate");

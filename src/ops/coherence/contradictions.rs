@@ -8,7 +8,7 @@ use super::{
 use crate::text::{
     code::names,
     note::is_index,
-    phrases::{opens_as_a_log, words},
+    phrases::{announces_mistake, has_any, opens_as_a_log, words},
 };
 
 /// In items and paragraphs.
@@ -21,7 +21,7 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
     }
     let swaps_a_name = !one.statement.differs_in_degree(&other.statement);
     // A folder's instructions are there to name its own things.
-    if swaps_a_name && first.note.subfolder() != second.note.subfolder() {
+    if swaps_an_identifier(one, other) && first.note.subfolder() != second.note.subfolder() {
         return false;
     }
     if swaps_a_name
@@ -30,9 +30,11 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
         return false;
     }
     // Marks alone set them apart, or each tells of one piece of work.
-    if words(&one.text) == words(&other.text) && swaps_a_name
-        || opens_as_a_log(&one.text) && opens_as_a_log(&other.text)
-    {
+    let are_logs = opens_as_a_log(&one.text) && opens_as_a_log(&other.text);
+    if swaps_a_name && (words(&one.text) == words(&other.text) || are_logs) {
+        return false;
+    }
+    if is_forbidden_by_its_heading(one) || is_forbidden_by_its_heading(other) {
         return false;
     }
     if allows_the_version(one, other) || allows_the_version(other, one) {
@@ -66,13 +68,22 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
         return if one.context == other.context {
             one.statement.differs_in_degree(&other.statement)
         } else {
-            !is_short && one.label().is_none() && one.statement.is_opposite_of(&other.statement)
+            !is_short
+                && one.label().is_none()
+                && (one.statement.is_opposite_of(&other.statement) || swaps_a_name && !swaps_an_identifier(one, other))
         };
     }
     // "Status: done" is about its note, as "The port is 80" is in the note on one of several services.
     let is_a_field = one.label().is_some_and(|label| !label.contains(' ')) && first.terms().len() <= 3;
     let is_about_its_note = is_a_field || have_sibling_names(first.note, second.note) || follow_one_form(first, second);
     !(is_short && is_about_its_note)
+}
+
+/// An item under "Never" means the opposite of what it says.
+fn is_forbidden_by_its_heading(passage: &Passage) -> bool {
+    const FORBIDDING: &str = "never dont donts do_not avoid";
+    passage.context.last().is_some_and(|above| has_any(above, FORBIDDING) || announces_mistake(above))
+        && !has_any(&passage.text, FORBIDDING)
 }
 
 /// A short field or entry of a list, as against a sentence.
@@ -92,13 +103,13 @@ fn is_form_field(passage: &Passage) -> bool {
     })
 }
 
-/// Whether each has a name from the code, such as `LogCart`, that the other lacks.
+/// Whether one has a name from the code, such as `LogCart`, that the other lacks.
 fn swaps_an_identifier(one: &Passage, other: &Passage) -> bool {
     let has_its_own = |a: &Passage, b: &Passage| {
         let mut all = names::spans(a.text.as_bytes()).map(|span| &a.text[span]);
         all.any(|name| names::is_compound(name) && !b.text.contains(name))
     };
-    has_its_own(one, other) && has_its_own(other, one)
+    has_its_own(one, other) || has_its_own(other, one)
 }
 
 /// Whether they differ in two spellings of one thing, such as `access.ts` and `src/access.ts`.

@@ -48,13 +48,10 @@ pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
     let is_stamp = |one: Located| copies[&(&one.note.project, one.passage.key)] > MAX_REPEATS + 1;
     let matches_of = |at: usize| {
         let own = passages[at];
-        if is_stamp(own) {
-            return Vec::new();
-        }
         let (mut found, mut alike) = (Vec::new(), HashSet::default());
         for other_at in index.candidates(own.terms(), at, CANDIDATES) {
             let other = passages[other_at];
-            if own.place() == other.place() || !shares_a_third(own.terms(), other.terms()) || is_stamp(other) {
+            if own.place() == other.place() || !shares_a_third(own.terms(), other.terms()) {
                 continue;
             }
             let are_counterparts = own.note.is_counterpart_of(other.note);
@@ -65,6 +62,7 @@ pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
             let likeness = likeness(own.terms(), other.terms());
             let kind = match judge(passages[first], passages[second], likeness) {
                 Some(PairKind::Contradiction) if are_counterparts => Some(PairKind::Drift),
+                Some(PairKind::Duplicate) if is_stamp(own) || is_stamp(other) => None,
                 kind => kind.filter(|_| !are_counterparts),
             };
             found.extend(kind.map(|kind| (first, second, kind)));

@@ -36,8 +36,8 @@ pub struct Statement {
     is_assignment: bool,
     /// Its first claim is.
     is_negated: bool,
-    /// How many words of all its claims negate.
-    negations: usize,
+    /// The terms that follow a negation, in any of its claims.
+    negated: Vec<Term>,
     /// It opens with its verb, and so has no subject.
     is_imperative: bool,
     /// It tells what to do or to use, and not what was done.
@@ -81,7 +81,8 @@ impl Statement {
         let (is_first, start) = (self.words.is_empty(), self.words.len());
         let (mut end, mut is_qualifier, mut verb, mut has_unit) = (0, false, None, false);
         let mut has_verb = false;
-        self.negations += claim.tokens.iter().filter(|token| matches!(token.role, Role::Negation(_))).count();
+        let negations = claim.tokens.iter().enumerate().filter(|(_, token)| matches!(token.role, Role::Negation(_)));
+        self.negated.extend(negations.flat_map(|(at, _)| claim.scope(at)));
         for token in claim.tokens.iter().filter(|token| token.is_content() && !token.is_quoted) {
             let (at, gap) = (self.words.len() - start, &claim.text[end.min(token.span.start)..token.span.start]);
             end = token.span.end;

@@ -18,8 +18,8 @@ impl Statement {
         }
         let [mine, theirs] = [self.differences(other), other.differences(self)];
         if self.is_negated != other.is_negated {
-            // With as many negations, one merely ends its first sentence sooner.
-            return mine.is_empty() && theirs.is_empty() && self.negations != other.negations;
+            // If they negate the same things, one merely ends its first sentence sooner, or closes with "not here".
+            return mine.is_empty() && theirs.is_empty() && self.negated != other.negated;
         }
         let ([mine], [theirs]) = (&mine[..], &theirs[..]) else { return false };
         if mine.len().max(theirs.len()) > 2 || self.is_assignment != other.is_assignment {
