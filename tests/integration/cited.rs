@@ -159,6 +159,26 @@ fn a_name_that_the_code_only_quoted_or_that_left_with_ignored_files_may_be_a_lib
 }
 
 #[test]
+fn an_import_a_tools_setting_and_a_servers_version_are_minor() {
+    let mut home = Home::new();
+    let text = "Icons such as `IconCart` exist. Set `fetch-depth` in CI. Call `loadCart`.\n\nWe run Redis 7.\n";
+    let top = home.repository(
+        "shop",
+        &[
+            ("CLAUDE.md", text),
+            ("package.json", r#"{"dependencies": {"redis": "5.0.0"}}"#),
+            ("a.ts", "import {\n  IconCart,\n} from 'icons';\nexport function loadCart() {}\n"),
+            (".github/workflows/ci.yml", "fetch-depth: 0\n"),
+        ],
+    );
+    home.git_in(&top, &["rm", "-q", "a.ts", ".github/workflows/ci.yml"]);
+    home.enter("shop");
+    commit(&home, "Tidy up");
+    assert_eq!(stale(&home.ok(&["doctor"])), ["`loadCart` was removed from a.ts"]);
+    assert_eq!(stale(&home.ok(&["doctor", "--all"])).len(), 3);
+}
+
+#[test]
 fn imports_written_from_the_top_are_one_finding_with_a_repair() {
     let home = shop("Be brief.\n");
     let imports = |start: &str| String::from_iter((0..6).map(|number| format!("@{start}docs/{number}.md\n")));
@@ -257,7 +277,7 @@ fn what_one_commit_renamed_is_one_finding_and_so_are_the_wrong_versions_of_a_pac
 #[test]
 fn a_blank_or_a_plan_is_no_finding() {
     let home = shop(
-        "[React 17](https://x.example) has a guide. Write React 17+ hook patterns.\n\nCall it `<thing>oldHelper`. Run any script with `npm run script-name`.\n\n## End to end (not yet implemented)\n\n- `npm run e2e`\n\n\
+        "Write React 17+ hook patterns.\n\nCall it `<thing>oldHelper`. Run any script with `npm run script-name`.\n\n## End to end (not yet implemented)\n\n- `npm run e2e`\n\n\
          ## Proposed layout\n\n```\nlib/\n└── logger.ts\n```\n",
     );
     assert_eq!(stale(&home.ok(&["doctor", "--all"])), [""; 0]);

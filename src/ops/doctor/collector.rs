@@ -152,8 +152,11 @@ fn gather_crowds(findings: &mut [Finding]) {
     let key =
         |finding: &Finding| Some(format!("{:?} {:?} {}", finding.topic, finding.status, finding.crowd.as_ref()?.key));
     let mut sizes = HashMap::<String, usize>::default();
-    for key in findings.iter().filter_map(key) {
-        *sizes.entry(key).or_default() += 1;
+    let mut counted = HashSet::default();
+    for (key, finding) in findings.iter().filter_map(|finding| Some((key(finding)?, finding))) {
+        // The places of one cause count once.
+        let is_new = finding.cause.as_ref().is_none_or(|cause| counted.insert((key.clone(), cause.key.clone())));
+        *sizes.entry(key).or_default() += usize::from(is_new);
     }
     for finding in findings {
         let (Some(key), Some(crowd)) = (key(finding), &finding.crowd) else { continue };
@@ -189,8 +192,8 @@ fn joined(mut places: Vec<Finding>) -> Finding {
 fn subjects_of(places: &[Finding]) -> BTreeSet<&str> {
     let mut subjects: BTreeSet<_> = places.iter().filter_map(|place| place.subject.as_deref()).collect();
     for subject in subjects.clone() {
-        for (slash, _) in subject.match_indices('/') {
-            subjects.remove(&subject[slash + 1..]);
+        if let Some((_, name)) = subject.rsplit_once('/') {
+            subjects.remove(name);
         }
     }
     subjects

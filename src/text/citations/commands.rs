@@ -101,7 +101,10 @@ fn target_of(words: &[(&str, usize)]) -> Option<(CommandUse, Range<usize>)> {
     // "make sure that it builds" is a sentence.
     let is_sentence =
         runner != Runner::Npm && rest.take_while(|(word, _)| word.chars().all(char::is_alphabetic)).count() > 1;
-    let is_blank = target.ends_with("-name") || target.ends_with("_name") || target.starts_with("your-");
+    let is_blank = target.starts_with("your-")
+        || target.split_once(['-', '_']).is_some_and(|(noun, rest)| {
+            rest == "name" && matches!(noun, "script" | "target" | "task" | "recipe" | "command")
+        });
     let is_surely_a_target =
         !is_sentence && !is_blank && (runner != Runner::Npm || has_run && matches!(program, "npm" | "pnpm"));
     let program = if has_run { format!("{program} run") } else { program.to_owned() };

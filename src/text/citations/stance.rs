@@ -15,7 +15,7 @@ use crate::text::{
 const REACH: usize = 200;
 
 /// Anywhere in the sentence, these say that something is gone. `_` joins the words of a phrase.
-const GONE: &str = "removed deleted renamed dropped retired gone obsolete superseded replaced replaces deprecated \
+const GONE: &str = "removed deleted eliminated renamed dropped retired gone obsolete superseded replaced replaces deprecated \
     formerly previously no_longer used_to not_exist doesnt_exist anymore got_rid was_moved were_moved moved_from \
     moved_to moved_out migrated_from migrated_off extracted_from split_into merged_into folded_into reintroduce \
     recreate resurrect not_come_back must_not_return reverted eliminado eliminada eliminó borrado renombrado supprimé \
@@ -78,7 +78,7 @@ const LOG_HEADINGS: &str = "completed change_history version_history revision_hi
 const SUPPOSED: &str = "later todo plan planned will would could should_add add create once if e_g example future \
     upgrade upgrading upgraded migrate migrating migration since before until older newer broke breaks introduced \
     from when not no never";
-const PLAN_HEADINGS: &str = "todo plan planned future roadmap potential proposed proposal";
+const PLAN_HEADINGS: &str = "todo plan planned future roadmap proposed proposal";
 /// Anywhere in the sentence, its heading or the comment above a command, these say that it may not be there yet.
 const UNMADE: &str = "when_implemented once_implemented if_implemented when_available if_available when_configured \
     if_configured if_present if_exists not_yet to_be_added to_be_implemented";

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Citation, Cited, Setting};
-use crate::text::{code::versions::Version, note::Note};
+use crate::text::{code::versions::Version, note::Note, phrases::has_any};
 
 /// A name of one or two words, the marks that may stand between, and a number.
 static STATED: LazyLock<Regex> = LazyLock::new(|| {
@@ -28,8 +28,7 @@ pub fn find(note: &Note) -> Vec<Citation> {
         let runs_on = after.starts_with(|c: char| c.is_alphanumeric() || "%-–/→↔".contains(c));
         // "on Slack (20 minutes)"
         let opens_a_remark = between.ends_with('(') && !number.as_str().contains('.') && after.starts_with(' ');
-        let names_a_page = after.starts_with("](");
-        if !is_version || runs_on || opens_a_remark || names_a_page || qualifies_a_noun(after) {
+        if !is_version || runs_on || opens_a_remark || qualifies_a_noun(after) {
             continue;
         }
         let Some(mut version) = Version::parse(name, number.as_str()) else { continue };
@@ -41,11 +40,12 @@ pub fn find(note: &Note) -> Vec<Citation> {
     found
 }
 
-/// "Python 3.10+ syntax" is a way to write in any later version too, and "Tailwind 4 projects" are other people's.
+/// "Python 3.10+ pattern matching" is there in any later version too, and "Tailwind 4 projects" are other people's.
 fn qualifies_a_noun(after: &str) -> bool {
-    let Some(rest) = after.trim_start_matches('+').strip_prefix(' ') else { return false };
-    let phrase = rest.split(|c: char| !c.is_alphabetic() && c != ' ').next().unwrap_or_default();
-    // Only after a plus is the second word read, since "React 18 with features" states a version.
-    let mut nouns = phrase.split(' ').take(if after.starts_with('+') { 2 } else { 1 });
-    nouns.any(|noun| ["syntax", "style", "features", "patterns", "projects", "users"].contains(&noun))
+    const NOUNS: &str = "syntax style features patterns projects users";
+    /// What may follow a requirement, such as "Node 20+".
+    const GOING_ON: &str = "required recommended installed needed is are with and or for on in via using only runtime";
+    let Some(rest) = after.trim_start_matches(".x").trim_start_matches('+').strip_prefix(' ') else { return false };
+    let next = rest.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+    has_any(next, NOUNS) || after.starts_with('+') && !next.is_empty() && !has_any(next, GOING_ON)
 }

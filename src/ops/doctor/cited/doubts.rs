@@ -12,17 +12,17 @@ use crate::text::{
     },
     dates::date_in,
     note::{NoteId, facts::Outline, file_name, folder, is_in_archive, stem},
-    phrases::{announces_example, words},
+    phrases::{announces_example, has_any, words},
 };
 
 /// What is in one of these was brought from elsewhere, or is meant to be taken there.
 const BORROWED_FOLDERS: [&str; 7] = ["skills", "examples", "example", "templates", "template", "samples", "fixtures"];
 
-/// A note with a date in its name, or named like `phase-2-complete`, or in an archive, tells of its own time.
+/// A note with a date in its name, or named like `phase-2-complete` or `review-log`, or in an archive, tells of its own time.
 pub fn is_record(id: &NoteId) -> bool {
     date_in(&file_name(&id.path).replace('_', "-")).is_some()
         || is_in_archive(&id.path)
-        || words(stem(&id.path)).last().is_some_and(|last| last == "complete" || last == "completed")
+        || words(stem(&id.path)).last().is_some_and(|last| has_any(last, "complete completed log history archive"))
 }
 
 /// Instructions that came with a skill or are a sample speak of any project, unless they cite what was beside them.
@@ -76,6 +76,10 @@ pub fn may_be_namesake(citing: &CitingNote, citation: &Citation, stale: &Stale, 
             if section.unwrap_or(text).contains(file_name(file)) {
                 return is_local;
             }
+            // The keys of a workflow are other programs', which have them still.
+            if file.starts_with(".github/") || is_likely_imported(name, file, definition) {
+                return true;
+            }
             if !is_fenced {
                 return definition == Some(Definition::Quoted);
             }
@@ -91,6 +95,14 @@ pub fn may_be_namesake(citing: &CitingNote, citation: &Citation, stale: &Stale, 
         }
         _ => false,
     }
+}
+
+/// In these languages, a line with only `IconCart,` on it is mostly one of a long list of imports.
+fn is_likely_imported(name: &str, file: &str, definition: Option<Definition>) -> bool {
+    definition == Some(Definition::Assigned)
+        && name.starts_with(char::is_uppercase)
+        && name.contains(char::is_lowercase)
+        && ["js", "jsx", "ts", "tsx", "py"].contains(&ending(file))
 }
 
 /// All that stands under one heading, up to the next.

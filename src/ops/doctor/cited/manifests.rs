@@ -19,6 +19,8 @@ use crate::{
 
 /// A repository with more is not judged by them, since one that was left unread might have the thing.
 const MAX_MANIFESTS: usize = 2_000;
+/// Their client packages have the same names, and versions of their own.
+const SERVERS: [&str; 8] = ["redis", "valkey", "postgres", "mysql", "mariadb", "mongodb", "neo4j", "docker"];
 /// Within this many bytes, two versions of one package are being compared.
 const NEAR: usize = 300;
 
@@ -103,7 +105,8 @@ pub fn judge_version(code: &Code, citing: &CitingNote, citation: &Citation, stat
         replacement: removal.is_some().then(|| as_precise.number()),
         is_minor: states_the_right_one(citing, citation, stated, version)
             || follows_another_version(citing, citation, stated)
-            || removal.is_none() && are_far_apart(stated.numbers[0], version.numbers[0]),
+            || removal.is_none()
+                && (SERVERS.contains(&stated.package.as_str()) || are_far_apart(stated.numbers[0], version.numbers[0])),
         removal,
         cause: Some(cause),
         ..Stale::new(Topic::CitedVersions, citation.span.clone(), &subject, message)
@@ -138,7 +141,7 @@ fn ends_a_longer_name(manifests: &Manifests, before: &str, stated: &Version) -> 
     names.any(|name| name != stated.package && manifests.versions.contains_key(&name))
 }
 
-/// So far off, a number is seldom the package's. It is that of a server, say, whose client has the same name.
+/// So far off, a number is seldom the package's. It is that of another thing of the same name.
 fn are_far_apart(one: u64, other: u64) -> bool {
     one.abs_diff(other) > 2 && (one.min(other) as f64) < 0.6 * one.max(other) as f64
 }
