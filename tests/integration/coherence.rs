@@ -57,6 +57,7 @@ fn duplicates_and_contradictions_are_told_apart() {
             "## Never and always\n- Never change a rule after one failure",
             "",
         ),
+        ("- engine: fast, gpu_ids: 3, threads: 1", "- engine: fast, gpu_ids: 2, threads: 1", ""),
         ("All 202 tests pass.", "The suite (196 tests) runs in a minute.", "contradiction"),
         ("**Never** retry a failed card charge.", "Never **retry a failed** card charge.", "duplicate"),
         (
@@ -184,7 +185,11 @@ fn passages_that_each_speak_to_their_own_agent_are_no_drift() {
     let own_words =
         ["Claude must always check pages in its browser.", "Codex has no screen, so never claim to have looked."];
     let same_words = ["Claude must always run the linter first.", "Codex must never run the linter first."];
-    for (sides, is_drift) in [(own_words, false), (same_words, true)] {
+    let role =
+        |name: &str| format!("You are {name}, a release engineer for the Orchard platform. Keep the images small.");
+    let roles = [role("CLAUDE"), role("GEMINI")];
+    let roles = [roles[0].as_str(), roles[1].as_str()];
+    for (sides, is_drift) in [(own_words, false), (same_words, true), (roles, false)] {
         let [claude, agents] = sides.map(|own| format!("{shared}\n{own}\n"));
         let mut home = Home::new();
         home.repository("shop", &[("CLAUDE.md", &claude), ("AGENTS.md", &agents)]);

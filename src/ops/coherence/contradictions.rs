@@ -76,7 +76,7 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
     // "Status: done" is about its note, as "The port is 80" is in the note on one of several services.
     let is_a_field = one.label().is_some_and(|label| !label.contains(' ')) && first.terms().len() <= 3;
     let is_about_its_note = is_a_field || have_sibling_names(first.note, second.note) || follow_one_form(first, second);
-    !(is_short && is_about_its_note)
+    !(is_short && is_about_its_note || is_record(one) && is_record(other))
 }
 
 /// An item under "Never" means the opposite of what it says.
@@ -84,6 +84,11 @@ fn is_forbidden_by_its_heading(passage: &Passage) -> bool {
     const FORBIDDING: &str = "never dont donts do_not avoid";
     passage.context.last().is_some_and(|above| has_any(above, FORBIDDING) || announces_mistake(above))
         && !has_any(&passage.text, FORBIDDING)
+}
+
+/// Several settings in a row, as in "engine: fast, threads: 2", are those of one run or one service.
+fn is_record(passage: &Passage) -> bool {
+    is_phrase(passage) && passage.text.split(", ").filter(|field| field.contains([':', '='])).count() > 1
 }
 
 /// A short field or entry of a list, as against a sentence.

@@ -35,6 +35,10 @@ pub struct Difference {
     pub lines: [usize; 2],
 }
 
+pub fn differ_only_in_the_agent(one: &str, other: &str) -> bool {
+    AGENT_NAMES.replace_all(one, "agent") == AGENT_NAMES.replace_all(other, "agent")
+}
+
 /// Empty if the two are no copies. What names an agent is meant to differ, and what only moved is no difference.
 pub fn differences(texts: [&str; 2]) -> Vec<Difference> {
     let parts =

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::{
     contradictions::is_contradiction,
+    drift::differ_only_in_the_agent,
     located::{Located, SELF_CONTAINED, follow_one_form, have_other_labels},
     pair::PairKind,
 };
@@ -61,7 +62,9 @@ pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
             let (first, second) = (at.min(other_at), at.max(other_at));
             let likeness = likeness(own.terms(), other.terms());
             let kind = match judge(passages[first], passages[second], likeness) {
-                Some(PairKind::Contradiction) if are_counterparts => Some(PairKind::Drift),
+                Some(PairKind::Contradiction) if are_counterparts => {
+                    (!differ_only_in_the_agent(&own.passage.text, &other.passage.text)).then_some(PairKind::Drift)
+                }
                 Some(PairKind::Duplicate) if is_stamp(own) || is_stamp(other) => None,
                 kind => kind.filter(|_| !are_counterparts),
             };
