@@ -128,6 +128,7 @@ fn an_example_a_log_and_a_borrowed_file_are_minor() {
         ("If you do not have a token run `src/gone.js`.", false),
         ("## 删除用户\n\n入口在 `src/gone.js`", false),
         ("- ✅ Created `src/gone.js`", true),
+        ("| Library | Old site | New site |\n|---|---|---|\n| React | v16 | v19 |", true),
         ("We are on React 19. The basket fails on React 18.", true),
     ] {
         let home = shop(text);
@@ -278,6 +279,7 @@ fn what_one_commit_renamed_is_one_finding_and_so_are_the_wrong_versions_of_a_pac
 fn a_blank_or_a_plan_is_no_finding() {
     let home = shop(
         "Write React 17+ hook patterns.\n\nCall it `<thing>oldHelper`. Run any script with `npm run script-name`.\n\n## End to end (not yet implemented)\n\n- `npm run e2e`\n\n\
+         # Services\n\n## Removed\n\n### `src/gone.js`\n\nIt ran once.\n\n\
          ## Proposed layout\n\n```\nlib/\n└── logger.ts\n```\n",
     );
     assert_eq!(stale(&home.ok(&["doctor", "--all"])), [""; 0]);

@@ -125,7 +125,7 @@ impl Citation {
         let near_clause = before.rsplit([',', ';', ':', '|', '—']).next().unwrap_or_default();
         let near = words(near_clause).into_iter().rev().take(3).rev().collect::<Vec<_>>().join(" ");
 
-        let fact = outline.fact_at(self.span.start);
+        let fact = fact_around(text, self.span.start, outline);
         let above = fact.map(Fact::heading_and_lead).unwrap_or_default();
 
         // "The wrappers were removed. Do not bring back `wrap`", and "It was renamed. `old` → `new`"
@@ -143,10 +143,12 @@ impl Citation {
             || near.ends_with(['旧', '原', '无'])
             || has_any(&without_adverbs(near_clause), LACKS) && !has_any(near_clause, "if when unless")
             || has_any(&above, GONE_HEADINGS)
+            || fact.is_some_and(is_among_removed_things)
             || GONE_HEADINGS_UNSPACED.iter().any(|word| above.contains(word));
         if is_gone || has_any(&whole, ELSEWHERE) || names_a_repository(&whole) || names_a_repository(&above) {
             Stance::Absent
-        } else if is_dated || has_any(&before, RECOUNTED) || before.contains("当时") {
+        } else if is_dated || has_any(&before, RECOUNTED) || ["当时", "以前"].iter().any(|word| before.contains(word))
+        {
             Stance::Recounted
         } else if has_any(&before, SUPPOSED)
             || has_any(&above, PLAN_HEADINGS)
@@ -166,6 +168,19 @@ impl Citation {
         let sentence = prose(text[self.sentence(text)].split('`'), false);
         format!("{} {sentence}", outline.fact_at(self.span.start).map(Fact::heading_and_lead).unwrap_or_default())
     }
+}
+
+/// The fact that a place is in. A heading is no fact, so for one it is the first fact under it.
+fn fact_around<'a>(text: &str, at: usize, outline: &'a Outline) -> Option<&'a Fact<'a>> {
+    let before = outline.fact_at(at);
+    let is_heading = before.is_none_or(|fact| fact.span.end <= at)
+        && text[..at].rsplit('\n').next().is_some_and(|line| line.starts_with('#'));
+    if is_heading { outline.facts.get(outline.facts.partition_point(|fact| fact.span.start < at)) } else { before }
+}
+
+/// Whether a heading over it, at any level but the note's title, says that its things were removed.
+fn is_among_removed_things(fact: &Fact) -> bool {
+    fact.headings.iter().skip(1).any(|heading| has_any(heading, "removed deleted retired"))
 }
 
 /// It opens with a date or with what was done, or stands under such a heading. A title's date is the note's own.

@@ -105,6 +105,7 @@ pub fn judge_version(code: &Code, citing: &CitingNote, citation: &Citation, stat
         replacement: removal.is_some().then(|| as_precise.number()),
         is_minor: states_the_right_one(citing, citation, stated, version)
             || follows_another_version(citing, citation, stated)
+            || removal.is_none() && is_in_passing(text, citation)
             || removal.is_none()
                 && (SERVERS.contains(&stated.package.as_str()) || are_far_apart(stated.numbers[0], version.numbers[0])),
         removal,
@@ -117,11 +118,21 @@ pub fn judge_version(code: &Code, citing: &CitingNote, citation: &Citation, stat
 fn states_the_right_one(citing: &CitingNote, citation: &Citation, stated: &Version, right: &Version) -> bool {
     let text = citing.note.text();
     let is_right = |other: &Version| {
-        other.package == stated.package && other.numbers[0] == right.numbers[0] && other.numbers[0] != stated.numbers[0]
+        other.package == stated.package && !right.contradicts(other) && other.numbers[0] == right.numbers[0]
     };
     let mut near = citing.citations.iter().filter(|other| other.span.start.abs_diff(citation.span.start) < NEAR);
     near.any(|other| matches!(&other.cited, Cited::Version(other) if is_right(other)))
         || right.numbers.len() > 2 && text[citation.sentence(text)].contains(&right.number())
+}
+
+/// A list of what a project is built with says so in few words. A long sentence, or a row with a second version, is about
+/// something else.
+fn is_in_passing(text: &str, citation: &Citation) -> bool {
+    const MAX_STATEMENT: usize = 140;
+    let sentence = citation.sentence(text);
+    let later_cells = text[citation.span.end..sentence.end].split('|').skip(1);
+    let mut later_cells = later_cells.map(|cell| cell.trim_start_matches([' ', 'v', '^']));
+    sentence.len() > MAX_STATEMENT || later_cells.any(|cell| cell.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// Whether its line has already given the package another version, which this one is then compared with.
