@@ -164,3 +164,13 @@ fn a_dead_link_to_instructions_is_not_mended_to_those_of_another_folder() {
     let report = home.ok(&["doctor"]);
     assert_eq!(column(&check(&report, "links")["findings"], "message"), ["docs/CLAUDE.md leads nowhere"]);
 }
+
+#[test]
+fn a_dead_link_in_a_borrowed_skill_is_minor_and_a_labelled_sentence_is_no_link() {
+    let home = shop("[注意]: 改动后必须更新此文档\n");
+    home.write(home.cwd.join("skills/react/AGENTS.md"), "See [more](./more.md).\n");
+    home.git_in(&home.cwd, &["add", "-A"]);
+    let found = |command: &[&str]| column(&check(&home.ok(command), "links")["findings"], "message");
+    assert_eq!(found(&["doctor"]), [""; 0]);
+    assert_eq!(found(&["doctor", "--all"]), ["./more.md leads nowhere"]);
+}

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use super::{
     Finding, Status, Topic,
     checkouts::Checkouts,
+    cited::is_in_borrowed_folder,
     collector::Collector,
     near::SimilarNames,
     repair::{Action, Repair},
@@ -20,6 +21,7 @@ use crate::{
         links::{encode_import, encode_path},
         original_of_conflicted_copy,
         resolve::{fold, join, relative},
+        words::is_unspaced,
     },
 };
 
@@ -77,7 +79,8 @@ pub fn check(store: &Store, catalog: &Catalog, checkouts: &Checkouts, collector:
                 if let Some(finding) = dead(catalog, near, files, entry, link) {
                     // Agents link to notes that they mean to write, and their instructions tell them to.
                     let is_plan = link.kind == LinkKind::Wiki && finding.status == Status::Warn;
-                    let finding = finding.minor_if(is_plan && root.kind != RootKind::Trunk);
+                    let is_borrowed = root.kind.holds_instructions() && is_in_borrowed_folder(&entry.id);
+                    let finding = finding.minor_if(is_plan && root.kind != RootKind::Trunk || is_borrowed);
                     let cause = format!("{} {}", root.id, finding.message);
                     let finding = Finding { subject: Some(link.target.clone()), ..finding };
                     let finding = finding.with_crowd(entry.id.to_string(), "links in it lead nowhere".into());
@@ -111,9 +114,12 @@ fn is_other_thing(store: &Store, root: &Root, entry: &Entry, link: &Link) -> boo
         || target.contains(['{', '$', '<']);
     // `[text](url)` shows how to write a link.
     let is_blank = ["url", "link", "href"].iter().any(|blank| target.eq_ignore_ascii_case(blank));
+    // In a script without spaces, `[Note]: a whole sentence` has the form of a link's definition.
+    let is_a_sentence = !target.contains(['.', '/']) && target.contains(is_unspaced);
     let bases = [root.dir.join(folder(&entry.id.path)), root.dir.clone()];
     is_on_a_site
         || is_blank
+        || is_a_sentence
         || bases.iter().any(|base| {
             store.paths.expand(Path::new(target), base).exists() || base.join(target.trim_start_matches('/')).exists()
         })

@@ -135,7 +135,7 @@ impl Citation {
         let points_on = after.trim_start().starts_with('→') || after.trim_start().starts_with("->");
         let goes_on = (points_on || has_any(&before, "not never dont")) && says_gone(earlier);
 
-        let is_dated = fact.is_some_and(is_log_entry) || date_in(near_clause).is_some();
+        let is_dated = fact.is_some_and(|fact| is_in_a_log(fact, self.span.start)) || date_in(near_clause).is_some();
         let is_gone = says_gone(&whole)
             || goes_on
             || points_on && has_any(&format!("{above} {before}"), CHANGES)
@@ -184,8 +184,8 @@ fn is_among_removed_things(fact: &Fact) -> bool {
 }
 
 /// It opens with a date or with what was done, or stands under such a heading. A title's date is the note's own.
-fn is_log_entry(fact: &Fact) -> bool {
-    let opening = strip_bullet(fact.text);
+fn is_in_a_log(fact: &Fact, at: usize) -> bool {
+    let opening = if at < fact.span.start { "" } else { strip_bullet(fact.text) };
     let is_dated = |heading: &str| dates::find_all(heading).iter().any(|date| date.year.is_some());
     dates::opens_with_date(opening)
         || opens_as_a_log(opening)

@@ -25,11 +25,13 @@ pub fn is_record(id: &NoteId) -> bool {
         || words(stem(&id.path)).last().is_some_and(|last| has_any(last, "complete completed log history archive"))
 }
 
+pub fn is_in_borrowed_folder(id: &NoteId) -> bool {
+    folder(&id.path).split('/').any(|name| BORROWED_FOLDERS.contains(&name))
+}
+
 /// Instructions that came with a skill or are a sample speak of any project, unless they cite what was beside them.
 pub fn is_borrowed(citing: &CitingNote, stale: &Stale) -> bool {
-    citing.holds_instructions
-        && folder(&citing.id.path).split('/').any(|name| BORROWED_FOLDERS.contains(&name))
-        && !was_within(stale, folder(&citing.id.path))
+    citing.holds_instructions && is_in_borrowed_folder(citing.id) && !was_within(stale, folder(&citing.id.path))
 }
 
 /// Whether the repository never had most of the files that the note names, as when it is a framework's own guide.

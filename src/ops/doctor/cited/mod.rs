@@ -19,6 +19,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use self::code::Code;
+pub(super) use self::doubts::is_in_borrowed_folder;
 use super::{
     Progress, Topic,
     checkouts::Checkouts,
