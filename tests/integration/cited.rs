@@ -276,6 +276,22 @@ fn what_one_commit_renamed_is_one_finding_and_so_are_the_wrong_versions_of_a_pac
 }
 
 #[test]
+fn of_files_made_from_one_pattern_each_is_followed_to_its_own_new_place() {
+    let mut home = Home::new();
+    let (old, new) = ("checkUser();\ndrawHeader();\ndrawFooter();\n", "drawHeader();\ndrawFooter();\n");
+    let text = "See `app/cart/layout.ts` and `app/till/layout.ts`.\n";
+    home.repository("shop", &[("CLAUDE.md", text), ("app/cart/layout.ts", old), ("app/till/layout.ts", old)]);
+    home.enter("shop");
+    home.git_in(&home.cwd, &["rm", "-qr", "app"]);
+    for page in ["cart", "till"] {
+        home.write(home.cwd.join(format!("app/private/{page}/layout.ts")), new);
+    }
+    commit(&home, "Guard the pages");
+    home.accept(home.ok(&["doctor", "--fix"])["proposal"].as_str().unwrap());
+    assert_eq!(home.read(home.cwd.join("CLAUDE.md")), text.replace("app/", "app/private/"));
+}
+
+#[test]
 fn a_blank_or_a_plan_is_no_finding() {
     let home = shop(
         "Write React 17+ hook patterns.\n\nCall it `<thing>oldHelper`. Run any script with `npm run script-name`.\n\n## End to end (not yet implemented)\n\n- `npm run e2e`\n\n\

@@ -29,7 +29,7 @@ use crate::{
 };
 
 /// Raised whenever a scan would come to another result.
-const FORMAT: u64 = 5;
+const FORMAT: u64 = 6;
 /// How far back history is read.
 const MAX_COMMITS: usize = 30_000;
 /// What [`Patience::Quick`] still reads.

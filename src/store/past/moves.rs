@@ -59,7 +59,10 @@ pub fn deletions<'a>(
             let needed = if file_name(path) == file_name(found[at].0) { MIN_SHARED_BY_NAMESAKES } else { MIN_SHARED };
             (shared >= needed).then_some((shared - needed, *path))
         };
-        let best = added.iter().zip(&added_lines).filter_map(likeness).max_by(|a, b| a.0.total_cmp(&b.0));
+        // Files made from one pattern are equally alike, so then the path decides.
+        let ends_alike = |other: &str| shared_end(found[at].0, other);
+        let candidates = added.iter().zip(&added_lines).filter_map(likeness);
+        let best = candidates.max_by(|a, b| a.0.total_cmp(&b.0).then(ends_alike(a.1).cmp(&ends_alike(b.1))));
         found[at].1 = best.map(|(_, path)| path);
     }
     found
@@ -67,11 +70,16 @@ pub fn deletions<'a>(
 
 /// Of several that fit, as empty files do, the one whose path ends most alike, if its name at least is the same.
 fn copy_of<'a>(path: &str, candidates: Option<&Vec<&'a str>>) -> Option<&'a str> {
-    let shared_end = |other: &str| path.rsplit('/').zip(other.rsplit('/')).take_while(|(a, b)| a == b).count();
+    let ends_alike = |other: &&str| shared_end(path, other);
     match &candidates?[..] {
         [only] => Some(only),
-        several => several.iter().copied().max_by_key(|other| shared_end(other)).filter(|best| shared_end(best) > 0),
+        several => several.iter().copied().max_by_key(ends_alike).filter(|best| ends_alike(best) > 0),
     }
+}
+
+/// How many of their last parts two paths have in common.
+fn shared_end(one: &str, other: &str) -> usize {
+    one.rsplit('/').zip(other.rsplit('/')).take_while(|(a, b)| a == b).count()
 }
 
 /// The lines that say something, as hashes.
