@@ -75,6 +75,7 @@ fn a_default_or_made_up_password_is_minor() {
         ("postgres://orchard:orchard_dev_pass@localhost/orchard", true),
         ("postgres://orchard:Juniper1987@localhost/orchard", false),
         ("SESSION_SECRET=random-secret", true),
+        ("curl -H \"Authorization: Bearer k3Jx9Qm2Vb7Lp4Zt...\"", true),
         ("## Production\n\n- DB password: `sunflower42`", false),
         ("mysql -h db.acme.io -u root -psunflower42", false),
         ("postgres://acme:acme123@db.acme.io/shop", false),

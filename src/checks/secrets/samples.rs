@@ -18,6 +18,8 @@ const MIN_PASSWORD: usize = 8;
 /// What stands in for the body of a private key is no longer than this, and has no longer word.
 const MAX_REMARK: usize = 200;
 const MAX_WORD: usize = 15;
+/// A shorter value before three dots only shows how a token begins.
+const MAX_OPENING: usize = 32;
 /// A password that only repeats words from within this many bytes is named after the project.
 const NEAR: usize = 2_000;
 /// A long random name right after one of these identifies something.
@@ -110,7 +112,7 @@ fn is_blank_or_code(value: &str, after: &str) -> bool {
         || value.contains("&& ")
         || value.split_once("@^").is_some_and(|(_, version)| !version.contains(char::is_alphabetic))
         || value.contains(['"', '|', '{', '}']) && look(value) != Look::Random
-        || after.starts_with("...") && value.ends_with(['_', '-'])
+        || (after.starts_with("...") || value.ends_with("...")) && value.len() < MAX_OPENING
 }
 
 /// Whether it was generated, or chosen to pass a server's rules: long enough, with a digit and both cases.
