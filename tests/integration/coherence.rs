@@ -157,6 +157,19 @@ fn a_folder_names_its_own_things_and_a_tools_stamp_repeats_nothing() {
 }
 
 #[test]
+fn two_subagents_never_meet_and_the_parts_of_a_step_contradict_nothing() {
+    for (other, expected) in [("tester/pool.md", 1), ("writer/pool.md", 0)] {
+        let home = crate::cited::shop(
+            "1. Write the test first:\n   - Run it to confirm it fails\n   - Run it to confirm it passes\n",
+        );
+        let memory = home.cwd.join(".claude/agent-memory");
+        home.write(memory.join("tester/MEMORY.md"), "- The pool size is 12.\n- Be brief.\n");
+        home.write(memory.join(other), "- The pool size is 16.\n");
+        assert_eq!(pairs(&home).len(), expected, "{other}");
+    }
+}
+
+#[test]
 fn a_long_index_gives_each_module_its_own_names() {
     let modules: String = (0..40).map(|number| format!("\n\n## Module {number}\n\nDone{number}.")).collect();
     for (own, theirs, expected) in [("LogShop", "LogCart", 0), ("pnpm", "yarn", 1)] {

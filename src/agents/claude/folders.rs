@@ -22,6 +22,12 @@ const MEMORY_SETTING: &str = "autoMemoryDirectory";
 pub(super) const SUBAGENT_MEMORY: &[(&str, &str)] =
     &[(".claude/agent-memory", "agent-memory"), (".claude/agent-memory-local", "agent-memory-local")];
 
+/// The subagent that alone reads the note at `path`, if `dir` is where subagents keep their memory.
+pub fn subagent_of<'a>(dir: &Path, path: &'a str) -> Option<&'a str> {
+    let is_theirs = SUBAGENT_MEMORY.iter().any(|(_, name)| dir.ends_with(name));
+    path.split_once('/').filter(|_| is_theirs).map(|(subagent, _)| subagent)
+}
+
 pub fn config(paths: &Paths) -> PathBuf {
     paths.movable(CONFIG_VARIABLE, ".claude")
 }

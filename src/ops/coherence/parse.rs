@@ -5,7 +5,7 @@ use super::{
     passages::{self, Passage},
 };
 use crate::{
-    agents::{AGENTS, Agent, SCOPE_KEYS, is_instruction_name, subfolder_of},
+    agents::{AGENTS, Agent, SCOPE_KEYS, claude::folders::subagent_of, is_instruction_name, subfolder_of},
     ops::wash::scope::is_authored,
     store::{Entry, Root, RootKind, Store},
     sys::{hash::Hash, log::OrLog},
@@ -70,7 +70,9 @@ impl ParsedNote<'_> {
         let is_for_same_files = self.patterns.is_empty()
             || other.patterns.is_empty()
             || self.patterns.iter().any(|pattern| other.patterns.contains(pattern));
-        is_for_same_files && is_same_project && is_same_place && is_same_agent && is_on_one_way
+        let subagents = subagent_of(&own.dir, own_path).zip(subagent_of(&theirs.dir, their_path));
+        let is_same_subagent = subagents.is_none_or(|(a, b)| a == b);
+        is_for_same_files && is_same_subagent && is_same_project && is_same_place && is_same_agent && is_on_one_way
     }
 
     /// Whether they are two agents' instruction files for one folder, such as `CLAUDE.md` and `AGENTS.md`.

@@ -57,7 +57,7 @@ pub fn of_note(text: &str, reader: &mut Reader) -> Vec<Passage> {
             (place, context) = ((element.section, element.parent), context_of(element, &all));
         }
         let introduces = all.get(at + 1).is_some_and(|next| next.kind == ElementKind::Code);
-        let is_step = element.kind == ElementKind::Item && element.text.trim_start().starts_with(char::is_numeric);
+        let is_step = is_numbered(element) || element.parent.is_some_and(|parent| is_numbered(&all[parent]));
         let mut add = |text: &str, line: usize, claims: Vec<Claim>, is_whole: bool, is_bound: bool| {
             let statement = Statement::of(&ParsedFact { parts: vec![claims], code: Vec::new() });
             if statement.terms.len() >= 2 && text.len() <= MAX_PASSAGE {
@@ -83,6 +83,10 @@ pub fn of_note(text: &str, reader: &mut Reader) -> Vec<Passage> {
         }
     }
     passages
+}
+
+fn is_numbered(element: &Element) -> bool {
+    element.kind == ElementKind::Item && element.text.trim_start().starts_with(char::is_numeric)
 }
 
 fn context_of(element: &Element, all: &[Element]) -> Arc<[String]> {
