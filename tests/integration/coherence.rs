@@ -150,7 +150,8 @@ fn a_folder_names_its_own_things_and_a_tools_stamp_repeats_nothing() {
         column(&json!(pairs(&home)), "kind").join(" ")
     };
     assert_eq!(kinds("- Use `shopLog` to write the logs.", "- Use `webLog` to write the logs.", &["web"]), "");
-    assert_eq!(kinds("- Always squash merges here.", "- Never squash merges here.", &["web"]), "contradiction");
+    assert_eq!(kinds("- Always squash long merges.", "- Never squash long merges.", &["web"]), "contradiction");
+    assert_eq!(kinds("- Never put business logic here.", "- Put business logic here.", &["web"]), "");
     let stamp = "The memory plugin saw no recent activity.";
     assert_eq!(kinds("Be brief.", stamp, &["a", "a/b"]), "duplicate");
     assert_eq!(kinds("Be brief.", stamp, &["a", "a/b", "c", "d", "e", "f"]), "");

@@ -84,6 +84,7 @@ fn a_default_or_made_up_password_is_minor() {
         ("Start the bluejay stack. Its password is `BlueJay123!`", true),
         ("The staging password is `sunflower42`", false),
         ("Deploys run in zone_k3Jx9Qm2Vb7Lp4Zt8Wc5Rn1Y today.", true),
+        ("## Production\n\nThe job is zone_k3Jx9Qm2Vb7Lp4Zt8Wc5Rn1Y, which lacks a token.", true),
         ("Deploys need the key zone_k3Jx9Qm2Vb7Lp4Zt8Wc5Rn1Y today.", false),
         ("Deploys use zone_live_k3Jx9Qm2Vb7Lp4Zt8Wc5Rn1Y today.", false),
     ] {

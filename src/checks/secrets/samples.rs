@@ -41,7 +41,10 @@ pub fn is_sample(secret: &Secret, text: &str, outline: &Outline) -> bool {
     let label = &before[before.ceil_char_boundary(before.len().saturating_sub(40))..];
     let label = words(label.rsplit(". ").next().unwrap_or_default());
     let is_key = matches!(secret.kind, "token" | "credential");
-    if is_blank_or_code(value, after) || is_key && is_id_or_public(value, &label) {
+    if is_blank_or_code(value, after)
+        || is_key && is_id_or_public(value, &label)
+        || secret.kind == "token" && !is_called_a_secret(value, before)
+    {
         return true;
     }
     let (host, fact) = (host_of(before, after), outline.fact_at(secret.span.start));
@@ -55,14 +58,13 @@ pub fn is_sample(secret: &Secret, text: &str, outline: &Outline) -> bool {
     !is_strong(value) && !opens_a_server
         || says_it_is_made_up(value)
         || fact.is_some_and(|fact| is_fixture_or_warning(fact) || is_about_finding_secrets(fact))
-        || secret.kind == "token" && !is_called_a_secret(secret, text)
-        || is_predictable(value, around(secret, text, NEAR))
+        || is_predictable(value, around(secret, text))
 }
 
-/// The secret, with this many bytes on each side.
-fn around<'a>(secret: &Secret, text: &'a str, bytes: usize) -> &'a str {
-    let start = text.ceil_char_boundary(secret.span.start.saturating_sub(bytes));
-    &text[start..text.floor_char_boundary(secret.span.end + bytes)]
+/// The secret, with the text near it.
+fn around<'a>(secret: &Secret, text: &'a str) -> &'a str {
+    let start = text.ceil_char_boundary(secret.span.start.saturating_sub(NEAR));
+    &text[start..text.floor_char_boundary(secret.span.end + NEAR)]
 }
 
 /// The first and last lines of a private key, with only dots or a short remark between them.
@@ -80,9 +82,9 @@ fn host_of<'a>(before: &'a str, after: &'a str) -> &'a str {
     }
 }
 
-/// Most random names with a prefix are the ids of records. A key says what it is, or the words around it do.
-fn is_called_a_secret(secret: &Secret, text: &str) -> bool {
-    has_any(&text[secret.span.clone()], SECRET_PREFIXES) || !keywords::find(around(secret, text, 100)).is_empty()
+/// Most random names with a prefix are the ids of records. A key says what it is, or the words before it do.
+fn is_called_a_secret(value: &str, before: &str) -> bool {
+    has_any(value, SECRET_PREFIXES) || !keywords::find(value).is_empty() || !keywords::find(before).is_empty()
 }
 
 /// Whether it holds nothing but stock words, words from the text around it, and counting: `Password123!`, `shop_dev`.

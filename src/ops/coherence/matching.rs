@@ -112,11 +112,14 @@ fn judge(first: Located, second: Located, likeness: f32) -> Option<PairKind> {
     (!are_apart).then_some(kind)
 }
 
-/// "This package" is another thing in another folder.
+/// "This package" is another thing in another folder, and "here" is another place.
 fn are_each_about_their_folder(first: Located, second: Located) -> bool {
     const OWN_PLACE: &str = "this_directory this_folder this_package this_module this_crate";
-    folder(&first.note.entry.id.path) != folder(&second.note.entry.id.path)
-        && [first, second].iter().all(|side| has_any(&side.passage.text, OWN_PLACE))
+    let says = |side: Located, list: &str| has_any(&side.passage.text, list);
+    let are_in_two_folders = folder(&first.note.entry.id.path) != folder(&second.note.entry.id.path);
+    let are_for_two_folders = first.note.subfolder() != second.note.subfolder();
+    are_in_two_folders && says(first, OWN_PLACE) && says(second, OWN_PLACE)
+        || are_for_two_folders && (says(first, "here") || says(second, "here"))
 }
 
 fn is_repeat(first: Located, second: Located, likeness: f32) -> bool {

@@ -19,7 +19,7 @@ const GONE: &str = "removed deleted eliminated renamed dropped retired gone obso
     formerly previously no_longer used_to not_exist doesnt_exist anymore got_rid was_moved were_moved moved_from \
     moved_to moved_out migrated_from migrated_off extracted_from split_into merged_into folded_into reintroduce \
     recreate resurrect not_come_back must_not_return reverted eliminado eliminada eliminó borrado renombrado supprimé \
-    renommé entfernt gelöscht umbenannt removido удалён удален удалена удалено удалены переименован";
+    renommé entfernt gelöscht umbenannt removido deletado удалён удален удалена удалено удалены переименован";
 /// The same in scripts without spaces.
 const GONE_UNSPACED: &[&str] = &[
     "删",
@@ -35,6 +35,7 @@ const GONE_UNSPACED: &[&str] = &[
     "原名",
     "削除",
     "廃止",
+    "名称変更",
     "삭제",
     "제거",
     "重新引入",
