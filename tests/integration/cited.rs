@@ -139,9 +139,10 @@ fn an_example_a_log_and_a_borrowed_file_are_minor() {
         "The shop does not currently have a `src/logger.ts`. Run `npm run X:append` for a task X.\n\n\
         ```sh\n# End to end, when implemented\nnpm run e2e\n```\n\nWrite React 17+ syntax.\n\n## Migration\n\n- `oldHelper` → `keptHelper`\n",
     );
+    home.write(home.cwd.join(".claude/rules/style.md"), "## Carts\n\n```js\nconst cart = oldHelper();\n```\n");
     home.write(home.cwd.join("examples/CLAUDE.md"), "Run `npm run dev`, and log through `src/logger.ts`.\n");
     commit(&home, "Add an example");
-    assert_eq!((stale(&home.ok(&["doctor"])).len(), stale(&home.ok(&["doctor", "--all"])).len()), (0, 2));
+    assert_eq!((stale(&home.ok(&["doctor"])).len(), stale(&home.ok(&["doctor", "--all"])).len()), (0, 3));
 }
 
 #[test]

@@ -85,6 +85,8 @@ fn a_default_or_made_up_password_is_minor() {
         ("The staging password is `sunflower42`", false),
         ("Deploys run in zone_k3Jx9Qm2Vb7Lp4Zt8Wc5Rn1Y today.", true),
         ("## Production\n\nThe job is zone_k3Jx9Qm2Vb7Lp4Zt8Wc5Rn1Y, which lacks a token.", true),
+        ("Ask again with page_token=k3Jx9Qm2Vb7Lp4Zt8Wc", true),
+        ("The Gitea token is `k3Jx9Qm2Vb7Lp4Zt8Wc`", false),
         ("Deploys need the key zone_k3Jx9Qm2Vb7Lp4Zt8Wc5Rn1Y today.", false),
         ("Deploys use zone_live_k3Jx9Qm2Vb7Lp4Zt8Wc5Rn1Y today.", false),
     ] {

@@ -23,7 +23,8 @@ const MAX_OPENING: usize = 32;
 /// A password that only repeats words from within this many bytes is named after the project.
 const NEAR: usize = 2_000;
 /// A long random name right after one of these identifies something.
-const NAMING: &str = "id ids session branch worktree worktrees";
+const NAMING: &str = "id ids session branch worktree worktrees client_key \
+    page_token next_token file_token folder_token node_token parent_token";
 /// A key that is called one of these is meant to be handed out.
 const HANDED_OUT: &str = "publishable public anon site_key";
 /// A prefix with one of these says that its token is secret.
@@ -129,7 +130,8 @@ fn says_it_is_made_up(value: &str) -> bool {
 }
 
 fn is_id_or_public(value: &str, label: &[String]) -> bool {
-    label.last().is_some_and(|word| is_among(NAMING, word))
+    let joined = format!("_{}", label.join("_"));
+    NAMING.split_whitespace().any(|name| joined.ends_with(&format!("_{name}")))
         || has_any(&label[label.len().saturating_sub(3)..].join(" "), HANDED_OUT)
         || is_made_of_words(&value.to_lowercase())
 }

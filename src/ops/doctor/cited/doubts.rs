@@ -87,8 +87,12 @@ pub fn may_be_namesake(citing: &CitingNote, citation: &Citation, stale: &Stale, 
             }
             let is_variable_of_the_environment = is_shouted && name.contains('_');
             let is_from_afar = citing.holds_instructions && !was_within(stale, subfolder_of(&citing.id.path));
+            // Rules show a style, on code that is made up or copied from a library's guide.
+            let is_in_a_rule =
+                citing.holds_instructions && folder(&citing.id.path).split('/').any(|name| name == "rules");
             announces_example(&around)
                 || is_from_afar
+                || is_in_a_rule
                 || !is_variable_of_the_environment && (definition != Some(Definition::Declared) || declares(text, name))
         }
         // The note gives the script, for the reader to add.
