@@ -122,6 +122,7 @@ fn an_example_a_log_and_a_borrowed_file_are_minor() {
         ("# Notes of March 2026\n\n## Import\n\n- It is in `src/gone.js`", false),
         ("Add `\"types\": \"tsc\"` to the scripts. Then `npm run types` works.", true),
         ("The kit has `one.ts`, `two.ts`, `three.ts`, `four.ts` and `five.ts`. Call `oldHelper()`.", true),
+        ("The kit has `one.ts`, `two.ts`, `three.ts`, `four.ts` and `five.ts`. Run `npm run docs`.", true),
         ("# Chat history\n\nThe store is `src/logger.ts`.", false),
         ("- Fixed timeouts live in `src/logger.ts`", false),
         ("## Conventions\n\nAll output goes through `logger.ts`.", false),

@@ -48,9 +48,14 @@ pub fn tells_of_other_code(code: &Code, citing: &CitingNote) -> bool {
     files.len() >= MIN_FILES && 3 * files.iter().filter(is_known).count() < files.len()
 }
 
-/// Whether any other code could have it too: a name, or a path in an example.
-pub fn is_commonplace(citation: &Citation) -> bool {
-    citation.cited == Cited::Symbol || citation.cited == Cited::Path && citation.setting == Setting::Fence
+/// Whether any other code could have it too: a name, a path in an example, or a command that was never here.
+pub fn is_commonplace(citation: &Citation, stale: &Stale) -> bool {
+    match citation.cited {
+        Cited::Symbol => true,
+        Cited::Path => citation.setting == Setting::Fence,
+        Cited::Command(_) => stale.removal.is_none(),
+        _ => false,
+    }
 }
 
 fn was_within(stale: &Stale, folder: impl AsRef<Path>) -> bool {

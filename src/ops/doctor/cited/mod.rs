@@ -210,7 +210,7 @@ impl<'a> CitedCheck<'a> {
                     || doubts::is_record(citing.id)
                     || doubts::is_borrowed(citing, &stale)
                     || doubts::may_be_namesake(citing, citation, &stale, &outline)
-                    || doubts::is_commonplace(citation) && *tells_of_other_code
+                    || doubts::is_commonplace(citation, &stale) && *tells_of_other_code
                     || hindsight::knew(code, citing, citation, &stale)
                     || stale.removal.is_none() && *speaks_of_another_project;
                 found.push(Stale { is_minor, ..stale });
