@@ -27,7 +27,7 @@ pub use self::{
 use crate::{
     sys::{hash::Hash, panics},
     text::{
-        claims::{Term, TermIndex},
+        claims::{Term, TermIndex, shared_terms},
         note::Source,
     },
 };
@@ -97,7 +97,7 @@ fn follow_moves(all_changes: &mut [ChangedFacts]) {
         for own in changes.lost.iter().map(terms) {
             let is_its = |at: &usize| {
                 let (owner, _, theirs) = &gained[*at];
-                let shared = own.iter().filter(|term| theirs.binary_search(term).is_ok()).count();
+                let shared = shared_terms(&own, theirs);
                 *owner != file && (shared * 3 >= own.len() * 2 || shared >= 3 && shared * 3 >= theirs.len() * 2)
             };
             taken.extend(index.candidates(&own, taken.last().copied().unwrap_or(0), 4).into_iter().filter(is_its));

@@ -10,7 +10,7 @@ use super::{
     pair::PairKind,
 };
 use crate::text::{
-    claims::{Term, TermIndex, headings_contrast},
+    claims::{Term, TermIndex, headings_contrast, shared_terms},
     note::{folder, is_index},
     phrases::has_any,
 };
@@ -95,10 +95,6 @@ pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
 
 fn shares_a_third(one: &[Term], other: &[Term]) -> bool {
     6 * shared_terms(one, other) >= one.len() + other.len()
-}
-
-fn shared_terms(one: &[Term], other: &[Term]) -> usize {
-    one.iter().filter(|term| other.binary_search(term).is_ok()).count()
 }
 
 fn judge(first: Located, second: Located, likeness: f32) -> Option<PairKind> {

@@ -11,6 +11,7 @@ use crate::{
             facts::{Outline, strip_bullet},
             links,
         },
+        phrases,
     },
 };
 
@@ -60,9 +61,9 @@ pub enum Stay {
     Taken,
 }
 
+/// Unlike [`phrases::has_any`], it takes no entry for a phrase, since one may be a folder's name such as `my_lib`.
 pub fn has_word(text: &str, list: &str) -> bool {
-    let text = text.to_lowercase().replace(['\'', '’'], "");
-    text.split(|c: char| !c.is_alphanumeric()).any(|word| list.split_whitespace().any(|entry| entry == word))
+    phrases::words(text).iter().any(|word| list.split_whitespace().any(|entry| entry == word))
 }
 
 fn commands(text: &str) -> bool {

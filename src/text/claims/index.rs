@@ -7,6 +7,11 @@ use super::Term;
 /// Entries looked at for each term. For a commoner term, they are those nearest to the expected position.
 const MAX_POSTINGS: usize = 12;
 
+/// How many terms of the first list the second has, which must be sorted.
+pub fn shared_terms(one: &[Term], other: &[Term]) -> usize {
+    one.iter().filter(|term| other.binary_search(term).is_ok()).count()
+}
+
 #[derive(Debug, Default)]
 pub struct TermIndex {
     postings: HashMap<Term, Vec<u32>>,

@@ -21,7 +21,7 @@ mod vocabulary;
 use std::{hash::BuildHasher, ops::Range, sync::Arc};
 
 pub use self::{
-    index::TermIndex,
+    index::{TermIndex, shared_terms},
     matcher::{Rivals, Statement},
     parsed_fact::{ParsedFact, Reader},
 };

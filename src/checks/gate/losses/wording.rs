@@ -1,7 +1,7 @@
 //! The words of an element or a sentence, and how alike two are.
 
 use crate::text::{
-    claims::{Reader, Term},
+    claims::{Reader, Term, shared_terms},
     note::elements::{Element, ElementKind},
 };
 
@@ -30,7 +30,7 @@ impl Wording {
     }
 
     fn shared_with(&self, other: &Self) -> usize {
-        self.0.iter().filter(|term| other.0.binary_search(term).is_ok()).count()
+        shared_terms(&self.0, &other.0)
     }
 
     /// From 0 to 1.
