@@ -9,10 +9,9 @@ use crate::text::{
     phrases::{announces_mistake, has_any, words},
 };
 
-/// What a server has for a password until somebody sets one.
-const DEFAULTS: &str = "root admin postgres mysql guest minioadmin test dev user password secret";
-/// What else people put together when any password will do.
-const FILLERS: &str = "my pass pwd key secure strong super local demo default abc qwerty";
+/// Servers' defaults, and what else people put together when any password will do.
+const STOCK_WORDS: &str = "root admin postgres mysql guest minioadmin test dev user password secret \
+    my pass pwd key secure strong super local demo default abc qwerty";
 const MADE_UP: [&str; 4] = ["fake", "dummy", "sample", "mypass"];
 const MIN_PASSWORD: usize = 8;
 /// What stands in for the body of a private key is no longer than this, and has no longer word.
@@ -51,7 +50,7 @@ pub fn is_sample(secret: &Secret, text: &str, outline: &Outline) -> bool {
     let (host, fact) = (host_of(before, after), outline.fact_at(secret.span.start));
     let heading = fact.and_then(|fact| fact.headings.last()).map_or("", String::as_str);
     let opens_a_server = host.contains('.') && !host.starts_with("127.") && !host.starts_with("0.");
-    let is_in_earnest = [&label.join(" "), host, heading].iter().any(|words| has_any(words, IN_EARNEST));
+    let is_in_earnest = [&label.join(" "), host, heading].iter().any(|place| has_any(place, IN_EARNEST));
     if is_in_earnest || opens_a_server && !has_any(host, "example") {
         return false;
     }
@@ -94,8 +93,7 @@ fn is_predictable(value: &str, around: &str) -> bool {
     let is_known = |run: &str| {
         "01234567890".starts_with(run)
             || "1234567890".starts_with(run)
-            || is_among(DEFAULTS, run)
-            || is_among(FILLERS, run)
+            || is_among(STOCK_WORDS, run)
             || run.len() >= 3 && nearby.contains(&run.to_lowercase())
     };
     let mut parts = value.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());

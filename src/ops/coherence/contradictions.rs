@@ -20,18 +20,12 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
         return false;
     }
     let swaps_a_name = !one.statement.differs_in_degree(&other.statement);
+    let swaps_an_identifier = swaps_an_identifier(one, other);
     // A folder's instructions are there to name its own things.
-    if swaps_an_identifier(one, other) && first.note.subfolder() != second.note.subfolder() {
+    if swaps_an_identifier && first.note.subfolder() != second.note.subfolder() {
         return false;
     }
-    if swaps_a_name
-        && (is_form_field(one) || extends_a_name(one, other) || abbreviates(one, other) || abbreviates(other, one))
-    {
-        return false;
-    }
-    // Marks alone set them apart, or each tells of one piece of work.
-    let are_logs = opens_as_a_log(&one.text) && opens_as_a_log(&other.text);
-    if swaps_a_name && (words(&one.text) == words(&other.text) || are_logs) {
+    if swaps_a_name && can_both_names_be_right(one, other) {
         return false;
     }
     if is_forbidden_by_its_heading(one) || is_forbidden_by_its_heading(other) {
@@ -56,8 +50,7 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
     }
     // "Files changed: 4" is about its part of a report. Only a note with one subject makes a claim of it.
     // A long index is about its project, but has sections on single modules, each with its own names.
-    let is_claim =
-        |note: &ParsedNote| has_one_subject(note) || is_index(&note.entry.id.path) && !swaps_an_identifier(one, other);
+    let is_claim = |note: &ParsedNote| has_one_subject(note) || is_index(&note.entry.id.path) && !swaps_an_identifier;
     let are_claims = first.at != second.at && is_claim(first.note) && is_claim(second.note);
     if (is_phrase(one) || is_phrase(other)) && !are_claims {
         return false;
@@ -66,17 +59,27 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
     if first.at == second.at {
         // The items of one list name several things, and one pattern filled in under two headings is about two.
         return if one.context == other.context {
-            one.statement.differs_in_degree(&other.statement)
+            !swaps_a_name
         } else {
             !is_short
                 && one.label().is_none()
-                && (one.statement.is_opposite_of(&other.statement) || swaps_a_name && !swaps_an_identifier(one, other))
+                && (one.statement.is_opposite_of(&other.statement) || swaps_a_name && !swaps_an_identifier)
         };
     }
     // "Status: done" is about its note, as "The port is 80" is in the note on one of several services.
     let is_a_field = one.label().is_some_and(|label| !label.contains(' ')) && first.terms().len() <= 3;
     let is_about_its_note = is_a_field || have_sibling_names(first.note, second.note) || follow_one_form(first, second);
     !(is_short && is_about_its_note || is_record(one) && is_record(other))
+}
+
+/// They fill in one form, spell one name in two ways, or each tell of a piece of work.
+fn can_both_names_be_right(one: &Passage, other: &Passage) -> bool {
+    is_form_field(one)
+        || extends_a_name(one, other)
+        || abbreviates(one, other)
+        || abbreviates(other, one)
+        || words(&one.text) == words(&other.text)
+        || opens_as_a_log(&one.text) && opens_as_a_log(&other.text)
 }
 
 /// An item under "Never" means the opposite of what it says.

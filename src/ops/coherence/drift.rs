@@ -52,6 +52,9 @@ pub fn differences(texts: [&str; 2]) -> Vec<Difference> {
     }
     let mut found = Vec::new();
     for change in similar::capture_diff_slices(Algorithm::Patience, &keys[0], &keys[1]) {
+        if matches!(change, DiffOp::Equal { .. }) {
+            continue;
+        }
         let ranges = [change.old_range(), change.new_range()];
         let changed = || (0..2).flat_map(|side| ranges[side].clone().map(move |at| (side, at)));
         let about_an_agent = changed().filter(|&(side, at)| AGENT_NAMES.is_match(parts[side][at].text)).count();
@@ -66,12 +69,7 @@ pub fn differences(texts: [&str; 2]) -> Vec<Difference> {
         };
         let has_moved = changed().any(|(side, at)| known[1 - side].contains(&keys[side][at]));
         let is_only_a_title = changed().all(|(side, at)| parts[side][at].is_heading());
-        if matches!(change, DiffOp::Equal { .. })
-            || has_moved
-            || is_only_a_title
-            || is_about_an_agent
-            || is_for_its_agent
-        {
+        if has_moved || is_only_a_title || is_about_an_agent || is_for_its_agent {
             continue;
         }
         let spans = [0, 1].map(|side| between(texts[side], &parts[side], ranges[side].clone()));

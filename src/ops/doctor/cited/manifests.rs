@@ -100,14 +100,17 @@ pub fn judge_version(code: &Code, citing: &CitingNote, citation: &Citation, stat
     let as_precise =
         Version { numbers: version.numbers.iter().copied().take(stated.numbers.len()).collect(), ..version.clone() };
     let removal = code.past.version(&stated.package, &stated.number()).cloned();
+    let may_be_of_something_else = || {
+        is_in_passing(text, citation)
+            || SERVERS.contains(&stated.package.as_str())
+            || are_far_apart(stated.numbers[0], version.numbers[0])
+    };
     Some(Stale {
         // A version that the repository never had may be some other system's.
         replacement: removal.is_some().then(|| as_precise.number()),
         is_minor: states_the_right_one(citing, citation, stated, version)
             || follows_another_version(citing, citation, stated)
-            || removal.is_none() && is_in_passing(text, citation)
-            || removal.is_none()
-                && (SERVERS.contains(&stated.package.as_str()) || are_far_apart(stated.numbers[0], version.numbers[0])),
+            || removal.is_none() && may_be_of_something_else(),
         removal,
         cause: Some(cause),
         ..Stale::new(Topic::CitedVersions, citation.span.clone(), &subject, message)
