@@ -16,14 +16,18 @@ mod daily;
 mod damage;
 mod doctor;
 mod editor;
+mod effects;
 mod engine;
 mod exchanges;
 mod faults;
 mod gate;
 mod git;
+mod git_layouts;
+mod guards;
 #[path = "../support/home.rs"]
 mod home;
 mod hooks;
+mod identity;
 mod inbox;
 mod layers;
 mod log;
@@ -52,6 +56,7 @@ mod secrets;
 mod semantic;
 #[path = "../support/server.rs"]
 mod server;
+mod settings_of_facts;
 mod share;
 mod slim;
 mod steering;

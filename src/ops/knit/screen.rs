@@ -4,11 +4,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{denylist, marks::is_marked_personal, project::ProjectNotes};
+use super::{denylist, project::ProjectNotes};
 use crate::{
     checks::secrets::{Masker, personal},
     store::{DENYLIST, Store},
     sys::error::Result,
+    text::note::privacy::is_marked_personal,
     text::note::words::{fold, is_unspaced},
 };
 

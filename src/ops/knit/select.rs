@@ -9,7 +9,7 @@ use super::{
     candidate::{Candidate, Verdict},
     cautions,
     choices::{self, Choices},
-    compose, marks,
+    compose,
     project::{Member, ProjectNotes},
     provenance::{Origin, Provenance},
     screen::{Screen, without_home},
@@ -23,6 +23,7 @@ use crate::{
         facts::{Fact, FactKind, Outline},
         folder, is_index, links,
         markdown::Lines,
+        privacy,
         resolve::join,
         stem,
     },
@@ -100,7 +101,7 @@ fn whole_note_objection(note: &Note, member: &Member, project: &ProjectNotes, sc
     });
     if is_user {
         Some("it is about the user (type: user)".into())
-    } else if marks::is_private_note(note) {
+    } else if privacy::is_private_note(note) {
         Some("it is marked private".into())
     } else if is_elsewhere {
         Some("its `scope` is another".into())
@@ -125,7 +126,7 @@ fn judge<'a>(
     let text = note.text();
     let outline = Outline::of(text);
     let secrets = screen.masker.find(text);
-    let marked = marks::marked(text, &outline);
+    let marked = privacy::marked(text, &outline);
     // For each heading, why nothing below it may leave.
     let mut sections: Vec<Option<String>> = Vec::new();
     for heading in &outline.headings {

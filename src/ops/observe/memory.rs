@@ -6,11 +6,15 @@ use super::gate::content_words;
 use crate::{
     agents::transcript::keep,
     checks::secrets::Masker,
-    ops::knit::marks::{is_private_note, marked},
     search::related,
     store::Store,
     sys::{display::one_line, error::Result},
-    text::note::{Note, NoteId, facts::Outline, words::Analyser},
+    text::note::{
+        Note, NoteId,
+        facts::Outline,
+        privacy::{is_private_note, marked},
+        words::Analyser,
+    },
 };
 
 const MAX_NOTES: usize = 4;

@@ -11,7 +11,6 @@ use crate::{
     checks::gate::admission::{Admission, admit},
     ops::{
         inbox::{Choice, Question, QuestionKind, apply_answers},
-        knit::marks,
         notes::Written,
         placing::{
             Origin, is_shared,
@@ -20,6 +19,7 @@ use crate::{
     },
     store::{Catalog, Store, Transaction, history::OperationKind},
     sys::error::{Code, Error, Result},
+    text::note::privacy,
     text::{
         claims::headings_contrast,
         note::{
@@ -100,7 +100,7 @@ fn under_own_title(other: Note, keeper: &Note) -> Result<Note> {
 /// The keeper's text with each fact that only the other has, under its own heading.
 pub fn with_facts_of(store: &Store, (kept, keeper): (&NoteId, &Note), (id, other): (&NoteId, &Note)) -> Result<Source> {
     let is_exposed = is_shared(store, kept) && !is_shared(store, id);
-    if is_exposed || marks::has_private_parts(other) && !marks::is_private_note(keeper) {
+    if is_exposed || privacy::has_private_parts(other) && !privacy::is_private_note(keeper) {
         let message = format!("{} is private, in whole or in part, and {} is not", store.label(id), store.label(kept));
         return Err(Error::new(Code::Declined, message, "Merge the other way."));
     }

@@ -13,7 +13,7 @@ use crate::{
     store::{Root, RootKind, Store},
     sys::error::{Code, Error, Result},
     text::note::{
-        MOVED_FROM, NoteId, NoteType, Source, file_name, folder, frontmatter::quote, resolve::join, slug, stem,
+        MOVED_FROM, NoteId, NoteType, Source, file_name, folder, frontmatter::quote, privacy, resolve::join, slug, stem,
     },
 };
 
@@ -234,7 +234,7 @@ fn reference_folders(top: &Path) -> Vec<String> {
 /// The frontmatter of a note that holds what left another.
 fn topic_head(origin: &Origin, note: &NoteId, title: &str) -> String {
     let about = format!("More on {}", Masker::knowing(origin.text()).describe(title));
-    let private = if crate::ops::knit::marks::is_private_note(&origin.note) || origin.id.path.contains(".local.") {
+    let private = if privacy::is_private_note(&origin.note) || origin.id.path.contains(".local.") {
         "private: true\n"
     } else {
         ""

@@ -10,10 +10,9 @@ use std::path::PathBuf;
 pub use self::homes::{Addition, Homes};
 use crate::{
     agents::{AGENTS, Agent, SCOPE_KEYS},
-    ops::knit::marks,
     store::{Root, RootKind, Store},
     sys::error::Result,
-    text::note::{Note, NoteId, file_name, folder, stem},
+    text::note::{Note, NoteId, file_name, folder, privacy, stem},
 };
 
 pub struct Origin<'a> {
@@ -55,7 +54,7 @@ impl<'a> Origin<'a> {
 
     /// Whether the people who clone the repository lack it, or should.
     pub fn is_private(&self, store: &Store) -> bool {
-        !is_shared(store, &self.id) || marks::is_private_note(&self.note)
+        !is_shared(store, &self.id) || privacy::is_private_note(&self.note)
     }
 
     /// The agents that it is written for, under any of its names.

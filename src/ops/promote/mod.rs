@@ -15,7 +15,6 @@ use crate::{
     checks::{gate::FindingSide, secrets::Masker},
     ops::{
         inbox::{self, Assessment, Proposal, ProposalKind},
-        knit::marks,
         organise::{
             Drafts, describe,
             unlink::{OtherLinks, unlink},
@@ -25,7 +24,7 @@ use crate::{
     },
     store::{Catalog, Store},
     sys::error::{Code, Error, Result},
-    text::note::{Edit, NoteId, is_index},
+    text::note::{Edit, NoteId, is_index, privacy},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -128,7 +127,7 @@ pub fn promote(store: &Store, catalog: &Catalog, request: &PromoteRequest) -> Re
 
 /// The warning, if private text would be there for git to see. A secret never goes there.
 fn exposure(store: &Store, origins: &[Origin], to: &NoteId, addition: &str) -> Result<Option<String>> {
-    let is_private = |origin: &&Origin| origin.is_private(store) || marks::has_private_parts(&origin.note);
+    let is_private = |origin: &&Origin| origin.is_private(store) || privacy::has_private_parts(&origin.note);
     let private: Vec<_> = origins.iter().filter(is_private).map(|origin| origin.id.clone()).collect();
     if private.is_empty() || !is_shared(store, to) {
         return Ok(None);

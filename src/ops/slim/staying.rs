@@ -2,7 +2,7 @@
 
 use super::layout::Layout;
 use crate::{
-    ops::knit::marks,
+    text::note::privacy,
     text::{
         claims::rules::{is_firm, is_rule},
         note::{
@@ -107,7 +107,8 @@ pub fn gist(layout: &Layout, at: usize) -> Option<String> {
 /// For each element.
 pub fn of(layout: &Layout, text: &str) -> Vec<Stay> {
     let outline = Outline::of(text);
-    let mut held: Vec<_> = marks::marked(text, &outline).into_iter().map(|at| outline.facts[at].span.clone()).collect();
+    let mut held: Vec<_> =
+        privacy::marked(text, &outline).into_iter().map(|at| outline.facts[at].span.clone()).collect();
     held.extend(
         links::imports(text, 0).into_iter().filter(|link| link.target.contains(['/', '.'])).map(|link| link.span),
     );

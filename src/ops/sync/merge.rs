@@ -7,7 +7,6 @@ use crate::{
     ops::{
         inbox::{Choice, Question, QuestionKind, apply_answers},
         knit::{
-            marks::FactKeys,
             reconcile::{FactOutcome, facts_of, only_adds_sub_items, reconcile},
             records::Filed,
         },
@@ -17,6 +16,7 @@ use crate::{
         Edit, Frontmatter, Note, NoteId, Source,
         facts::{Fact, FactKind, Outline},
         is_markdown,
+        privacy::FactKeys,
     },
     text::{claims::headings_contrast, diff},
 };

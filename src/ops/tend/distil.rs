@@ -12,7 +12,6 @@ use crate::{
         conversation::{archive, queue::Record},
         inbox,
         inbox::{Change, Proposal, ProposalKind, text_of},
-        knit::marks::has_private_parts,
         notes::remember,
     },
     search::related,
@@ -22,6 +21,7 @@ use crate::{
         error::{Code, Result},
         hash::Hash,
     },
+    text::note::privacy::has_private_parts,
     text::{
         claims::{Reader, Rivals, Statement},
         note::{

@@ -15,7 +15,6 @@ use crate::{
     ops::{
         inbox,
         inbox::{Change, Proposal, ProposalKind},
-        knit::marks,
         notes::free_name,
     },
     store::{AgentScope, Catalog, Store, activity::workspace::Workspace, corpus},
@@ -24,7 +23,7 @@ use crate::{
         error::Result,
         log::OrLog,
     },
-    text::note::{Note, NoteId, estimate_tokens, is_index},
+    text::note::{Note, NoteId, estimate_tokens, is_index, privacy},
 };
 
 /// The most note text that one call carries, in bytes.
@@ -70,7 +69,7 @@ pub fn prepare(store: &Store, scope: &AgentScope, mission: Mission) -> Result<Op
             return None;
         }
         let note = store.open_note(id).or_log("open a note for a mission")?;
-        let is_private = marks::has_private_parts(&note);
+        let is_private = privacy::has_private_parts(&note);
         (!is_private && admit(&note.source) == Admission::Admitted && !note.frontmatter.is_set("immutable"))
             .then(|| (id.clone(), note))
     };

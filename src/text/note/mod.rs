@@ -14,6 +14,7 @@ pub mod language;
 pub mod links;
 pub mod markdown;
 pub mod plain;
+pub mod privacy;
 pub mod resolve;
 mod source;
 #[cfg(test)]

@@ -4,13 +4,11 @@ use std::{collections::HashSet, sync::LazyLock};
 
 use regex::Regex;
 
-use crate::{
-    sys::hash::Hash,
-    text::note::{
-        Note,
-        facts::{Fact, FactKind, Outline},
-    },
+use super::{
+    Note,
+    facts::{Fact, FactKind, Outline},
 };
+use crate::sys::hash::Hash;
 
 pub fn is_marked_personal(text: &str) -> bool {
     static MARK: LazyLock<Regex> = LazyLock::new(|| {
