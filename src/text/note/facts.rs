@@ -128,7 +128,8 @@ impl Fact<'_> {
                 .and_then(|rest| rest.strip_suffix("**"))
                 .is_some_and(|label| !label.contains(['*', '.']));
         self.kind == FactKind::Paragraph
-            && (is_label || [words, self.text].iter().any(|text| text.trim_end_matches(['*', '_', ' ']).ends_with(':')))
+            && (is_label
+                || [words, self.text].iter().any(|text| text.trim_end_matches(['*', '_', ' ']).ends_with([':', '：'])))
     }
 
     /// The span to delete to take it out of `text`.

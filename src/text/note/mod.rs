@@ -16,6 +16,7 @@ pub mod markdown;
 pub mod plain;
 pub mod privacy;
 pub mod resolve;
+pub mod setting;
 mod source;
 #[cfg(test)]
 pub mod tests;

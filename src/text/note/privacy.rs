@@ -1,12 +1,13 @@
 //! Which facts of a note a person has marked as personal. Where a mark's reach is unclear, it reaches further.
 
-use std::{collections::HashSet, sync::LazyLock};
+use std::{collections::HashSet, ops::Range, sync::LazyLock};
 
 use regex::Regex;
 
 use super::{
-    Note,
+    Note, NoteType,
     facts::{Fact, FactKind, Outline},
+    file_name,
 };
 use crate::sys::hash::Hash;
 
@@ -24,6 +25,56 @@ pub fn is_private_note(note: &Note) -> bool {
     let mut tags = tags.iter().flat_map(|tag| tag.split([' ', '/', '#']));
     let is_tagged = tags.any(|tag| ["personal", "private"].iter().any(|word| word.eq_ignore_ascii_case(tag)));
     is_tagged || fields.is_set("private") || fields.is_set("personal") || is_marked_personal(&note.text()[..fields.end])
+}
+
+/// Whether it says `type: user`, at any depth of its frontmatter.
+pub fn is_about_user(note: &Note) -> bool {
+    let mut types = note.frontmatter.all("type").flat_map(|entry| &entry.values);
+    types.any(|value| NoteType::parse(value.text.split(" #").next().unwrap_or_default()) == Some(NoteType::User))
+}
+
+/// Whether all of a note is the person's own: marked private, about the user, or named like `me.local.md`.
+pub fn is_own_note(path: &str, note: &Note) -> bool {
+    is_private_note(note) || is_about_user(note) || file_name(path).contains(".local.")
+}
+
+/// The text that takes the place of `span` elsewhere, with a mark that keeps it private there. `None` if no mark would
+/// stay behind: nothing in the span is private, or the text has its marks with it.
+///
+/// `moving` is the span as it will be written, which may have other headings or links. The whole of it is marked.
+pub fn kept_private(path: &str, note: &Note, span: Range<usize>, moving: &str) -> Option<String> {
+    let (outline, is_own) = (Outline::of(note.text()), is_own_note(path, note));
+    let marked_here = marked(note.text(), &outline);
+    let there = Outline::of(moving);
+    let marked_there = marked(moving, &there);
+    let unmarked_there: HashSet<_> =
+        (0..there.facts.len()).filter(|at| !marked_there.contains(at)).map(|at| there.facts[at].key()).collect();
+    let inside = |at: &usize| outline.facts[*at].span.start < span.end && span.start < outline.facts[*at].span.end;
+    let (private, public): (Vec<_>, Vec<_>) =
+        (0..outline.facts.len()).filter(inside).partition(|at| is_own || marked_here.contains(at));
+    let public: HashSet<_> = public.into_iter().map(|at| outline.facts[at].key()).collect();
+    // A fact whose link was rewritten has another key, so only what is known to be public may go unmarked.
+    let is_exposed = unmarked_there.iter().any(|key| !public.contains(key))
+        || private.iter().any(|at| unmarked_there.contains(&outline.facts[*at].key()));
+    (!private.is_empty() && is_exposed).then(|| marked_private(moving))
+}
+
+/// The text in a private block. A block within it would end the outer one early, so that is opened again after it.
+pub fn marked_private(text: &str) -> String {
+    const OPENER: &str = "<!-- private -->\n\n";
+    let (mut marked, mut from) = (OPENER.to_owned(), 0);
+    for closer in Outline::of(text).facts.iter().filter(|fact| is_closer(fact)) {
+        marked.extend([text[from..closer.span.end].trim_end(), "\n\n", OPENER]);
+        from = closer.span.end;
+    }
+    marked + text[from..].trim_matches(['\r', '\n']) + "\n\n<!-- /private -->\n"
+}
+
+fn is_closer(fact: &Fact) -> bool {
+    fact.text.contains("<!--")
+        && ["/private", "endprivate", "end private", "/personal"]
+            .iter()
+            .any(|closer| fact.text.to_lowercase().contains(closer))
 }
 
 /// Whether the note is private, or any fact of it. Its name and description may have been made from that fact.
@@ -52,12 +103,6 @@ fn block_end(facts: &[Fact], from: usize) -> usize {
 /// The positions of the marked facts.
 pub fn marked(text: &str, outline: &Outline) -> HashSet<usize> {
     let facts = &outline.facts;
-    let is_closer = |fact: &Fact| {
-        fact.text.contains("<!--")
-            && ["/private", "endprivate", "end private", "/personal"]
-                .iter()
-                .any(|closer| fact.text.to_lowercase().contains(closer))
-    };
     let closers: Vec<_> = (0..facts.len()).filter(|at| is_closer(&facts[*at])).collect();
     let mut marked = HashSet::from_iter(closers.iter().copied());
     let is_under_mark = |fact: &Fact| {
@@ -82,7 +127,12 @@ pub fn marked(text: &str, outline: &Outline) -> HashSet<usize> {
             heading.span.start >= fact.span.end && text[fact.span.end..heading.span.start].trim().is_empty()
         });
         let opens_section = at == 0 || facts[at - 1].section != fact.section;
-        let end = match (closers.iter().find(|closer| **closer >= at), next_heading) {
+        let closer = closers.iter().copied().find(|closer| *closer >= at);
+        // A closer that belongs to a later block may lengthen the reach of this mark, but never shortens it.
+        let is_own = |closer: &usize| {
+            *closer == at || fact.kind == FactKind::Other && !facts[at + 1..*closer].iter().any(is_bare_mark)
+        };
+        let end = match (closer.filter(is_own), next_heading) {
             (Some(closer), _) => closer + 1,
             (None, _) if is_attached && !is_followed => at + 1,
             (None, _) if fact.kind == FactKind::Paragraph && !is_followed => return (0..facts.len()).collect(),
@@ -99,7 +149,7 @@ pub fn marked(text: &str, outline: &Outline) -> HashSet<usize> {
             (None, None) if is_attached && facts[at - 1].kind == FactKind::Item => (at + 2).min(facts.len()),
             (None, None) => block_end(facts, at + 1),
         };
-        marked.extend(at - usize::from(is_attached)..end);
+        marked.extend(at - usize::from(is_attached)..closer.map_or(end, |closer| end.max(closer + 1)));
     }
     marked
 }
