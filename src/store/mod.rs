@@ -36,6 +36,7 @@ mod repository;
 mod root;
 mod sample;
 mod select;
+pub mod sharing;
 mod snapshot;
 mod swap;
 mod transaction;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::{
-    ops::{inbox::Proposal, knit::erase::erase, sync::carried},
+    ops::{inbox::Proposal, knit::erase::erase},
     search,
-    store::{Catalog, Store},
+    store::{Catalog, Store, sharing::carried},
     sys::{
         display::count,
         error::{IoContext, Result},

@@ -11,9 +11,9 @@ use chacha20poly1305::{
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::project::{is_plain_name, may_travel};
 use crate::{
     checks::secrets::Outgoing,
+    store::sharing::{is_plain_name, may_travel},
     sys::{
         error::{Code, Error, Result},
         files,

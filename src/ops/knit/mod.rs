@@ -1,6 +1,6 @@
 //! Knit: shares one project's memory with a teammate.
 //!
-//! To `share`, `select` takes the facts of a `project` that pass the `screen`, are not marked personal, and are
+//! To `share`, `select` takes the facts of a project that pass the `screen`, are not marked personal, and are
 //! my own by their `provenance`. The person's `choices` untick more, and `cautions` point out what they may want to.
 //! They are sealed in a `bundle`, which goes as a `gist` or a file. To `pull`, `reconcile` sorts a bundle's facts against
 //! mine and what the `records` say we both had, and the result is one proposal, whose conflicts `review` lists and answers.
@@ -8,12 +8,11 @@
 mod bundle;
 mod candidate;
 mod cautions;
-pub mod choices;
+mod choices;
 mod compose;
 mod denylist;
 pub mod erase;
 mod gist;
-mod project;
 pub mod provenance;
 pub mod pull;
 mod questions;
@@ -27,5 +26,4 @@ pub mod share;
 pub use self::{
     bundle::Bundle,
     candidate::{Candidate, Verdict},
-    project::ProjectNotes,
 };

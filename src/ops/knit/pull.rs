@@ -8,7 +8,6 @@ use super::{
     bundle::{Bundle, ShareCode},
     compose::preface,
     gist::GitHub,
-    project::{Member, ProjectNotes},
     questions,
     reconcile::{FactOutcome, facts_of, reconcile},
     records,
@@ -24,7 +23,10 @@ use crate::{
         },
         notes::trunk,
     },
-    store::{Store, corpus},
+    store::{
+        Store, corpus,
+        sharing::{Member, ProjectNotes},
+    },
     sys::{
         display::{clip, count, is_active, one_line},
         error::{Code, Error, Result},

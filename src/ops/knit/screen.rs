@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{denylist, project::ProjectNotes};
+use super::denylist;
 use crate::{
     checks::secrets::{Masker, personal},
-    store::{DENYLIST, Store},
+    store::{DENYLIST, Store, sharing::ProjectNotes},
     sys::error::Result,
     text::note::privacy::is_marked_personal,
     text::note::words::{fold, is_unspaced},

@@ -7,19 +7,22 @@ use serde::Serialize;
 use super::{
     bundle::Shared,
     candidate::{Candidate, Verdict},
-    cautions,
-    choices::{self, Choices},
-    compose,
-    project::{Member, ProjectNotes},
+    cautions, compose,
     provenance::{Origin, Provenance},
     screen::{Screen, without_home},
 };
 use crate::{
-    checks::{gate::admission, secrets::Masker},
-    store::{Store, corpus},
+    checks::secrets::Masker,
+    store::{
+        Store, corpus,
+        sharing::{
+            self, Member, ProjectNotes,
+            choices::{self, Choices},
+        },
+    },
     sys::{display::one_line, error::Result},
     text::note::{
-        Imports, Link, LinkKind, Note, NoteId, NoteType, Resolver, excerpt,
+        Imports, Link, LinkKind, Note, NoteId, Resolver, excerpt,
         facts::{Fact, FactKind, Outline},
         folder, is_index, links,
         markdown::Lines,
@@ -91,28 +94,8 @@ impl JudgedNote<'_> {
 }
 
 fn whole_note_objection(note: &Note, member: &Member, project: &ProjectNotes, screen: &Screen) -> Option<String> {
-    let fields = &note.frontmatter;
-    let is_user = fields
-        .all("type")
-        .flat_map(|entry| &entry.values)
-        .any(|value| NoteType::parse(value.text.split(" #").next().unwrap_or_default()) == Some(NoteType::User));
-    let is_elsewhere = fields.text("scope").is_some_and(|scope| {
-        !["project", "team", "shared", "repo"].contains(&scope) && !scope.eq_ignore_ascii_case(&project.name)
-    });
-    if is_user {
-        Some("it is about the user (type: user)".into())
-    } else if privacy::is_private_note(note) {
-        Some("it is marked private".into())
-    } else if is_elsewhere {
-        Some("its `scope` is another".into())
-    } else if fields.is_set("retired") {
-        Some("it is retired".into())
-    } else if let Err(reason) = admission::readable(note.text().as_bytes()) {
-        // Frontmatter that cannot be read could be saying `private: true`.
-        Some(reason)
-    } else {
-        screen.objection_to_name(&member.path).map(|reason| reason.replacen("it", "its file name", 1))
-    }
+    sharing::objection_to_note(note, &project.name)
+        .or_else(|| Some(screen.objection_to_name(&member.path)?.replacen("it", "its file name", 1)))
 }
 
 fn judge<'a>(

@@ -11,9 +11,8 @@ use serde::Serialize;
 use super::{
     bundle::{Bundle, ShareCode, Shared, is_sealed},
     candidate::{Candidate, Verdict},
-    choices::{self, Choices},
+    choices,
     gist::GitHub,
-    project::ProjectNotes,
     records,
     records::{Peer, Share},
     select::{Stripped, select},
@@ -21,7 +20,10 @@ use super::{
 use crate::{
     checks::secrets::Masker,
     ops::inbox::Proposal,
-    store::Store,
+    store::{
+        Store,
+        sharing::{ProjectNotes, choices::Choices},
+    },
     sys::{
         display::count,
         error::{Code, Error, Result},
@@ -105,14 +107,14 @@ impl SharePlan {
         if !request.only.is_empty() {
             choices.only.clone_from(&request.only);
         }
-        choices.follow(&plan.facts, is_ticked);
+        choices::follow(&mut choices, &plan.facts, is_ticked);
         Self::with_choices(store, &request.project, Some(choices))
     }
 
     /// The plan anew, with just those of its facts ticked whose positions pass a test.
     pub fn with_ticks(&self, store: &Store, is_ticked: impl Fn(usize) -> bool) -> Result<Self> {
         let mut choices = self.choices.clone();
-        choices.follow(&self.facts, is_ticked);
+        choices::follow(&mut choices, &self.facts, is_ticked);
         Self::with_choices(store, &self.typed, Some(choices))
     }
 

@@ -8,14 +8,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{
-    carried::{self, Carried, Owner, Tie},
-    leaks,
-    merge::merge_file,
-};
+use super::{leaks, merge::merge_file};
 use crate::{
     ops::inbox::{Change, Question},
-    store::{Root, Store, Write, corpus},
+    store::{
+        Root, Store, Write, corpus,
+        sharing::carried::{self, Carried, Owner, Tie},
+    },
     sys::{error::Result, files},
     text::note::{Note, NoteId, Source},
 };

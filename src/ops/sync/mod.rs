@@ -4,10 +4,9 @@
 //! changed. `push` checks every outgoing commit with `leaks`, and sends it. [`SyncPlan`] joins the halves, and stops
 //! between them so that the person can be asked before a first push.
 //!
-//! An agent's own memory goes along as a copy in the trunk, once the person has chosen that in `opting`. `carried` ties
-//! each folder to its copy, and `exchange` keeps the two in step.
+//! An agent's own memory goes along as a copy in the trunk, once the person has chosen that in `opting`. `exchange`
+//! keeps each folder and its copy in step.
 
-pub mod carried;
 mod exchange;
 mod headings;
 pub mod leaks;

@@ -2,15 +2,12 @@
 
 use serde::Serialize;
 
-use super::{
-    carried::{self, Carried, Owner, Tie},
-    exchange::notes_in,
-    leaks,
-};
+use super::{exchange::notes_in, leaks};
 use crate::{
     store::{
         Root, RootKind, Store, Transaction, corpus,
         history::{OperationId, OperationKind},
+        sharing::carried::{self, Carried, Owner, Tie},
     },
     sys::{
         display::count,

@@ -2,11 +2,7 @@
 
 use serde::Serialize;
 
-use super::{
-    carried::{self, Carried},
-    exchange::Exchange,
-    merge::merge_file,
-};
+use super::{exchange::Exchange, merge::merge_file};
 use crate::{
     ops::{
         inbox::{Change, Proposal, ProposalKind, Question},
@@ -15,6 +11,7 @@ use crate::{
     store::{
         Remote, Store, Transaction, Write,
         history::{OperationId, OperationKind},
+        sharing::carried::{self, Carried},
     },
     sys::{
         display::count,

@@ -2,9 +2,10 @@
 
 use crate::{
     ops::knit::{
-        ProjectNotes, Verdict, share,
+        Verdict, share,
         share::{DEFAULT_DAYS, SharePlan, ShareRequest, ShareStatus},
     },
+    store::sharing::ProjectNotes,
     sys::ids::ShareId,
     tui::{
         command::{Command, ShellRequest},

@@ -1,7 +1,7 @@
 //! Agents' own memory that travels with the trunk: which there is, and which folder of this machine each belongs to.
 //!
 //! The trunk holds a *copy* of each carried folder, under `config/`, where no version of `brain` takes it for notes.
-//! Git merges the copies between machines, and `exchange` keeps each in step with its folder here.
+//! Git merges the copies between machines, and a sync keeps each in step with its folder here.
 
 use std::{
     collections::{BTreeMap, BTreeSet},

@@ -40,6 +40,22 @@ pub struct Member {
     pub barrier: Option<&'static str>,
 }
 
+impl Member {
+    fn at(root: &Root, prefix: &str, path: &str, is_link: bool) -> Self {
+        let folder = root.dir.join(prefix);
+        let stays_inside =
+            || real(&folder.join(path)).strip_prefix(&folder).ok().and_then(Path::to_str).is_some_and(may_travel);
+        let barrier = if !may_travel(path) {
+            Some("it is in a log, archive or personal folder")
+        } else if is_link && !stays_inside() {
+            Some("it is a link that leaves the project")
+        } else {
+            None
+        };
+        Self { id: root.note(format!("{prefix}{path}")), path: path.to_owned(), barrier }
+    }
+}
+
 #[derive(Debug)]
 pub struct ProjectNotes {
     pub name: String,
@@ -71,7 +87,25 @@ fn is_grandma_home(root: &Root) -> bool {
         && (root.dir.join("global").is_dir() || root.dir.join("denylist.txt").is_file())
 }
 
+/// Whether a top-level folder of a root would be a project, as the scopes of a grandma home are.
+fn has_scope(root: &Root, name: &str) -> bool {
+    !NO_PROJECTS.contains(&name.to_lowercase().as_str())
+        && (is_grandma_home(root) || root.kind == RootKind::Trunk && root.dir.join(name).join("facts.md").is_file())
+}
+
 impl ProjectNotes {
+    /// The name of the project whose share would read a note, and the note as a member of it. It need not exist.
+    pub(super) fn place_of(store: &Store, id: &NoteId) -> Option<(String, Member)> {
+        let root = store.root(&id.root).ok()?;
+        let (name, path) = match id.path.split_once('/') {
+            _ if root.kind == RootKind::AutoMemory => (root.project.as_deref().unwrap_or(&root.id), id.path.as_str()),
+            Some(("projects", rest)) if root.id == store.trunk().id => rest.split_once('/')?,
+            scope => scope.filter(|(name, _)| has_scope(root, name))?,
+        };
+        let is_link = root.dir.join(&id.path).is_symlink();
+        Some((name.to_owned(), Member::at(root, id.path.strip_suffix(path)?, path, is_link)))
+    }
+
     /// Takes a project's name, or the id of its Claude Code memory.
     pub fn find(store: &Store, typed: &str) -> Result<Self> {
         let name = typed.trim_end_matches('/');
@@ -103,15 +137,12 @@ impl ProjectNotes {
             return Err(error.with_choices(memory.iter().map(|root| root.id.to_string()).collect()));
         }
         let place = |root: &Root, prefix: String| ProjectFolder { root: root.id.clone(), prefix };
-        let is_scope = |root: &&Root| {
-            !NO_PROJECTS.contains(&name.to_lowercase().as_str())
-                && (is_grandma_home(root)
-                    || root.kind == RootKind::Trunk && root.dir.join(name).join("facts.md").is_file())
-        };
         let mut places = vec![place(trunk, format!("projects/{name}/"))];
         places.extend(memory.into_iter().map(|root| place(root, String::new())));
-        places.extend(store.roots.iter().filter(is_scope).map(|root| place(root, format!("{name}/"))));
-        let fallback = if is_scope(&trunk) { place(trunk, format!("{name}/")) } else { places[0].clone() };
+        places.extend(
+            store.roots.iter().filter(|root| has_scope(root, name)).map(|root| place(root, format!("{name}/"))),
+        );
+        let fallback = if has_scope(trunk, name) { place(trunk, format!("{name}/")) } else { places[0].clone() };
         places.retain(|place| store.root(&place.root).is_ok_and(|root| root.dir.join(&place.prefix).is_dir()));
         Ok(Self {
             name: name.to_owned(),
@@ -140,22 +171,7 @@ impl ProjectNotes {
             notes.sort_by(|a, b| a.path.cmp(&b.path));
             for listed in notes {
                 let Some(path) = listed.path.strip_prefix(&place.prefix) else { continue };
-                let target = || real(&root.dir.join(&listed.path));
-                let stays_inside = || {
-                    target()
-                        .strip_prefix(root.dir.join(&place.prefix))
-                        .ok()
-                        .and_then(Path::to_str)
-                        .is_some_and(may_travel)
-                };
-                let barrier = if !may_travel(path) {
-                    Some("it is in a log, archive or personal folder")
-                } else if listed.is_link && !stays_inside() {
-                    Some("it is a link that leaves the project")
-                } else {
-                    None
-                };
-                members.push(Member { id: root.note(&listed.path), path: path.to_owned(), barrier });
+                members.push(Member::at(root, &place.prefix, path, listed.is_link));
             }
         }
         Ok(members)

@@ -1,0 +1,79 @@
+//! Who else could get a note: a teammate by a share, or the person's other machines by a sync.
+//!
+//! `folders` says which notes are a project's, and [`choices`] what the person left out of its shares. [`carried`] says
+//! which of the agents' own folders go along with the trunk.
+
+pub mod carried;
+pub mod choices;
+mod folders;
+
+pub use self::folders::{Member, ProjectNotes, is_plain_name, may_travel};
+use self::{
+    carried::{Carried, Owner},
+    choices::{Choices, Records},
+};
+use super::Store;
+use crate::{
+    checks::gate::admission,
+    sys::error::Result,
+    text::note::{Note, NoteId, NoteType, facts::Outline, privacy},
+};
+
+/// Why none of a note may go in a share of a project, by what the note says of itself.
+pub fn objection_to_note(note: &Note, project: &str) -> Option<String> {
+    let fields = &note.frontmatter;
+    let is_user = fields
+        .all("type")
+        .flat_map(|entry| &entry.values)
+        .any(|value| NoteType::parse(value.text.split(" #").next().unwrap_or_default()) == Some(NoteType::User));
+    let is_elsewhere = fields.text("scope").is_some_and(|scope| {
+        !["project", "team", "shared", "repo"].contains(&scope) && !scope.eq_ignore_ascii_case(project)
+    });
+    if is_user {
+        Some("it is about the user (type: user)".into())
+    } else if privacy::is_private_note(note) {
+        Some("it is marked private".into())
+    } else if is_elsewhere {
+        Some("its `scope` is another".into())
+    } else if fields.is_set("retired") {
+        Some("it is retired".into())
+    } else {
+        // Frontmatter that cannot be read could be saying `private: true`.
+        admission::readable(note.text().as_bytes()).err()
+    }
+}
+
+impl Store {
+    /// For each fact in the [`Outline`] of a note, whether the next share of its project would offer it ticked. The note
+    /// need not exist. `records` are those of a transaction that is about to be committed, and empty for the present.
+    ///
+    /// Knit holds back more than this: secrets, denylisted words, teammates' facts and links that leave the project.
+    pub fn shared_facts(&self, id: &NoteId, note: &Note, records: &Records) -> Result<Vec<bool>> {
+        let outline = Outline::of(note.text());
+        let Some((project, member)) = ProjectNotes::place_of(self, id)
+            .filter(|(project, member)| member.barrier.is_none() && objection_to_note(note, project).is_none())
+        else {
+            return Ok(vec![false; outline.facts.len()]);
+        };
+        let (choices, marked) = (Choices::load_with(self, &project, records)?, privacy::marked(note.text(), &outline));
+        let goes = |(at, fact)| {
+            !marked.contains(&at) && !choices.leaves_out(&member.path, &choices::marks_of(&member.path, fact))
+        };
+        Ok(outline.facts.iter().enumerate().map(goes).collect())
+    }
+
+    /// Whether `sync` takes what is written at this place to the person's other machines. The note need not exist.
+    pub fn is_synced(&self, note: &NoteId) -> bool {
+        let Ok(root) = self.root(&note.root) else { return false };
+        let is_carried = if root.id != self.trunk().id {
+            let carried = Carried::file(self).peek().unwrap_or_default();
+            carried.ties.contains_key(&root.dir)
+                && Owner::of(self, root).is_some_and(|owner| carried.tie_of(root, &owner).is_some())
+        } else if note.path.starts_with("sessions/") {
+            self.config.git.sessions
+        } else {
+            !self.git_ignores(&root.dir.join(&note.path))
+        };
+        is_carried && self.remote().is_ok()
+    }
+}
