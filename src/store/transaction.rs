@@ -66,7 +66,7 @@ pub struct Transaction {
     pub kind: OperationKind,
     pub title: String,
     pub writes: Vec<Write>,
-    /// Paths in the state folder, with their new content or `None` to delete.
+    /// Paths in the state folder, or the absolute ones of an agent's settings, with their new content or `None` to delete.
     pub records: Vec<(String, Option<Vec<u8>>)>,
     /// Notes that the records are about.
     pub about: Vec<NoteId>,
@@ -130,7 +130,8 @@ impl Store {
         }
         for (path, content) in records {
             let before = self.preserve(&self.paths.state.join(&path))?;
-            let after = content.map(|bytes| self.version_of(&bytes, 0o600)).transpose()?;
+            let mode = before.filter(|version| !version.link).map_or(0o600, |version| version.mode);
+            let after = content.map(|bytes| self.version_of(&bytes, mode)).transpose()?;
             if before != after {
                 operation.records.push(RecordStep { path, before, after });
             }
