@@ -72,6 +72,8 @@ pub enum OperationKind {
     Settle,
     /// A project was added, hidden or attached.
     Project,
+    /// Our hooks were put into an agent's settings, or taken out.
+    Wiring,
     /// Bookkeeping that nobody asked for by name.
     Upkeep,
     /// Written by a later version.
@@ -169,7 +171,8 @@ impl Step {
     }
 }
 
-/// A private record in the state folder that changed along with the notes.
+/// A file that is no note and changed along with them: a record in the state folder or, by its absolute path, an
+/// agent's settings.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RecordStep {
     pub path: String,

@@ -1,5 +1,7 @@
 //! Undo: appends the inverse of an operation.
 
+use std::path::Path;
+
 use serde::Serialize;
 
 use super::{
@@ -79,8 +81,18 @@ impl Store {
         }
         for record in &target.records {
             let now = self.preserve(&self.paths.state.join(&record.path))?;
+            // A later share has its own choices, which leave out a note under its old name too.
+            if !same_content(now, record.after) && matches!(Kind::of(&record.path), Some((Kind::KnitChoices, _))) {
+                continue;
+            }
             // An answer given in the inbox since may be overwritten without harm; a ledger entry may not.
             if !same_content(now, record.after) && !matches!(Kind::of(&record.path), Some((Kind::Proposal, _))) {
+                if Path::new(&record.path).is_absolute() {
+                    let file = self.paths.tilde(record.path.as_ref());
+                    let why = format!("{file} changed afterwards, and that edit would be lost");
+                    let hint = "Use `brain hooks install` or `uninstall`, which keep other edits.";
+                    return Err(refuse(Code::Stale, &why, hint));
+                }
                 return Err(refuse(Code::Stale, "a later operation builds on it", "Undo the later one first."));
             }
             let step = RecordStep { path: record.path.clone(), before: now, after: record.before };

@@ -54,7 +54,9 @@ pub fn recent(store: &Store, LogRequest { limit, include_outside }: LogRequest) 
             }
         };
         let is_open = operation.notes().any(|note| store.is_open(note))
-            || operation.kind == OperationKind::Project && store.discovers && store.breadth == Breadth::AllProjects;
+            || matches!(operation.kind, OperationKind::Project | OperationKind::Wiring)
+                && store.discovers
+                && store.breadth == Breadth::AllProjects;
         if is_open && (include_outside || operation.actor != Actor::Outside) {
             let files =
                 operation.files.iter().map(|step| ChangedFile { note: step.note.clone(), kind: step.kind() }).collect();
