@@ -1,23 +1,20 @@
-//! Reads what git knows of a file: the commits that changed it, how they reached this checkout, and what changed beside it.
+//! Reads what git knows of a file: the commits that changed it, and how they reached this checkout.
 
 use std::path::{Path, PathBuf};
 
-use git2::{Commit, DiffOptions, Oid, Repository};
 use jiff::Timestamp;
 
+use super::git::{ChangedFile, Commit, Entry, EntryKind, Id, Repository, renames, trees::TreeReader};
 use crate::{
-    sys::{checkout::Checkout, files, log::OrLog},
-    text::note::Source,
+    sys::{error::Result, log::OrLog},
+    text::note::is_markdown_or_rule,
 };
 
 /// How far back history is followed, in commits and in moves of `HEAD`.
 const MAX_COMMITS: usize = 20_000;
-const MAX_MOVES: usize = 200;
+pub(super) const MAX_MOVES: usize = 200;
 /// One move of `HEAD` is told commit by commit if so few explain it.
 const MAX_IN_MOVE: usize = 30;
-const MAX_OTHER_FILES: usize = 300;
-const MAX_OTHER_SIZE: u64 = 1 << 20;
-pub(super) const LINK_MODE: i32 = 0o120_000;
 
 /// How a commit came to be checked out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,13 +29,18 @@ pub enum Arrival {
 /// A commit's change to one file.
 #[derive(Debug, Clone)]
 pub struct FileCommit {
-    pub id: Oid,
-    pub at: Timestamp,
-    pub author: String,
-    pub subject: String,
+    pub commit: Commit,
     /// Blobs. `None` is a file that is not there.
-    pub before: Option<Oid>,
-    pub after: Option<Oid>,
+    pub before: Option<Id>,
+    pub after: Option<Id>,
+}
+
+/// The commits that changed a file, the newest first.
+#[derive(Debug, Default)]
+pub struct FileLog {
+    pub commits: Vec<FileCommit>,
+    /// The file is older than the last of them: a limit was reached, or the clone lacks the rest.
+    pub is_cut: bool,
 }
 
 /// A move of `HEAD` that changed a file.
@@ -46,8 +48,9 @@ pub struct FileCommit {
 pub struct HeadMove {
     pub arrival: Arrival,
     pub at: Timestamp,
-    pub from: Oid,
-    pub to: Oid,
+    /// `None` before the first commit.
+    pub from: Option<Id>,
+    pub to: Id,
     /// The oldest first.
     pub commits: Vec<FileCommit>,
 }
@@ -60,161 +63,132 @@ pub struct OtherFile {
     pub after: String,
 }
 
-pub struct Commits {
-    pub top: PathBuf,
-    repository: Repository,
-}
-
-impl FileCommit {
-    fn new(commit: &Commit, before: Option<Oid>, after: Option<Oid>) -> Self {
-        Self {
-            id: commit.id(),
-            at: Timestamp::from_second(commit.time().seconds()).unwrap_or_default(),
-            author: String::from_utf8_lossy(commit.author().name_bytes()).into_owned(),
-            subject: String::from_utf8_lossy(commit.summary_bytes().unwrap_or_default()).into_owned(),
-            before,
-            after,
-        }
+impl From<ChangedFile> for OtherFile {
+    fn from(file: ChangedFile) -> Self {
+        Self { name: file.name, before: file.before.unwrap_or_default(), after: file.after.unwrap_or_default() }
     }
 }
 
-impl Commits {
-    pub fn of(checkout: &Checkout) -> Option<Self> {
-        checkout.git_dir.as_ref()?;
-        Some(Self {
-            repository: Repository::open(&checkout.top).or_log("open a repository")?,
-            top: checkout.top.clone(),
-        })
+impl Repository {
+    fn blob_in(&self, commit: &Commit, path: &Path) -> Result<Option<Id>> {
+        Ok(self.entry(commit.tree, path)?.and_then(Entry::file))
     }
 
-    /// `None` if it is too large, missing from a partial clone, or not the text, as with git-crypt and LFS.
-    pub fn bytes(&self, blob: Oid) -> Option<Vec<u8>> {
-        let blob = self.repository.find_blob(blob).ok().filter(|blob| blob.size() as u64 <= files::MAX_NOTE)?;
-        (!is_filtered(blob.content())).then(|| blob.content().to_vec())
+    fn blob_at(&self, commit: Option<Id>, path: &Path) -> Result<Option<Id>> {
+        commit.map_or(Ok(None), |id| self.blob_in(&self.commit(id)?, path))
     }
 
-    /// A file that is not there is empty.
-    pub fn text(&self, blob: Option<Oid>) -> Option<String> {
-        blob.map_or(Some(String::new()), |blob| Some(Source::new(self.bytes(blob)?).into_text()))
+    /// Follows a file back from `HEAD`, through renames.
+    pub fn log(&self, file: &Path, limit: usize) -> Result<FileLog> {
+        let (Some(head), Ok(path)) = (self.head()?, file.strip_prefix(&self.top)) else {
+            return Ok(FileLog::default());
+        };
+        Ok(self.walk(head, path, |commits| commits.len() < limit))
     }
 
-    fn blob_in(commit: &Commit, path: &Path) -> Option<Oid> {
-        let entry = commit.tree().ok()?.get_path(path).ok()?;
-        (entry.filemode() != LINK_MODE).then(|| entry.id())
+    fn walk(&self, start: Id, path: &Path, wants_more: impl Fn(&[FileCommit]) -> bool) -> FileLog {
+        let mut commits = Vec::new();
+        let is_whole = self.add_commits(start, path.to_owned(), &mut commits, wants_more).or_log("follow a file");
+        FileLog { commits, is_cut: is_whole != Some(true) }
     }
 
-    /// From the newest. At a merge it follows the parent that the file came from, as `git log` does.
-    fn walk<'a>(&'a self, start: Oid, path: &'a Path) -> impl Iterator<Item = FileCommit> + 'a {
-        let mut next = self.repository.find_commit(start).ok();
-        let (mut after, mut walked) = (self.blob_at(start, path), 0);
-        std::iter::from_fn(move || {
-            while let Some(commit) = next.take().filter(|_| walked < MAX_COMMITS) {
-                walked += 1;
-                next = commit.parents().find(|parent| Self::blob_in(parent, path) == after);
-                if next.is_some() {
-                    continue;
+    /// At a merge it follows the parent that the file came from, as `git log` does. Says whether it reached the start.
+    fn add_commits(
+        &self,
+        start: Id,
+        mut path: PathBuf,
+        commits: &mut Vec<FileCommit>,
+        wants_more: impl Fn(&[FileCommit]) -> bool,
+    ) -> Result<bool> {
+        let mut commit = self.commit(start)?;
+        let mut after = self.blob_in(&commit, &path)?;
+        for _ in 0..MAX_COMMITS {
+            let mut parents = Vec::new();
+            for id in &commit.parents {
+                let parent = self.commit(*id)?;
+                parents.push((self.blob_in(&parent, &path)?, parent));
+            }
+            let followed = parents.iter().position(|(blob, _)| *blob == after).unwrap_or(0);
+            let (mut before, parent) = parents.into_iter().nth(followed).map_or((None, None), |(a, b)| (a, Some(b)));
+            if before != after {
+                if let (None, Some(parent)) = (before, &parent)
+                    && let Some(old) = self.old_name(parent, &commit, &path)?
+                {
+                    (before, path) = (self.blob_in(parent, &old)?, old);
                 }
-                next = commit.parent(0).ok();
-                let before = next.as_ref().and_then(|parent| Self::blob_in(parent, path));
-                if before != after {
-                    return Some(FileCommit::new(&commit, before, std::mem::replace(&mut after, before)));
+                commits.push(FileCommit { commit: commit.clone(), before, after });
+                if !wants_more(commits) {
+                    return Ok(before.is_none() && !self.ends_at(commit.id));
                 }
             }
-            None
-        })
-    }
-
-    fn head(&self) -> Option<Oid> {
-        self.repository.head().ok()?.target()
-    }
-
-    /// The commits that changed a file, the newest first.
-    pub fn log(&self, file: &Path, limit: usize) -> Vec<FileCommit> {
-        let (Some(head), Ok(path)) = (self.head(), file.strip_prefix(&self.top)) else { return Vec::new() };
-        if self.repository.is_path_ignored(path) == Ok(true) && self.blob_at(head, path).is_none() {
-            return Vec::new();
+            let Some(parent) = parent else { return Ok(after.is_none() || !self.ends_at(commit.id)) };
+            (commit, after) = (parent, before);
         }
-        self.walk(head, path).take(limit).collect()
+        Ok(after.is_none())
     }
 
-    fn blob_at(&self, commit: Oid, path: &Path) -> Option<Oid> {
-        Self::blob_in(&self.repository.find_commit(commit).ok()?, path)
+    /// The file that a commit renamed to `path`. It may have left a link in the old place.
+    fn old_name(&self, parent: &Commit, commit: &Commit, path: &Path) -> Result<Option<PathBuf>> {
+        let mut changes = TreeReader::new(self).changes(Some(parent.tree), Some(commit.tree))?;
+        for side in changes.iter_mut().flat_map(|change| [&mut change.before, &mut change.after]) {
+            side.take_if(|entry| entry.kind != EntryKind::File);
+        }
+        changes.retain(|change| change.after.is_none() || Path::new(&change.path) == path);
+        let read =
+            |name: &str, id| self.text_blob(id).ok().filter(|_| is_markdown_or_rule(name) || !name.contains('/'));
+        let renamed = renames::deletions(&changes, &read).into_iter().filter(|(_, became)| became.is_some());
+        let is_same = |old: &str| self.blob_in(parent, old.as_ref()).ok() == self.blob_in(commit, path).ok();
+        Ok(renamed.map(|(old, _)| old).max_by_key(|old| is_same(old)).map(PathBuf::from))
     }
 
     /// The moves of `HEAD` that changed a file after some time, the oldest first.
-    pub fn moves(&self, file: &Path, since: Timestamp) -> Vec<HeadMove> {
-        let (Ok(reflog), Ok(path)) = (self.repository.reflog("HEAD"), file.strip_prefix(&self.top)) else {
-            return Vec::new();
-        };
+    pub fn moves(&self, file: &Path, since: Timestamp) -> Result<Vec<HeadMove>> {
+        let Ok(path) = file.strip_prefix(&self.top) else { return Ok(Vec::new()) };
         let mut moves = Vec::new();
-        for entry in reflog.iter().take(MAX_MOVES) {
-            let (from, to, second) = (entry.id_old(), entry.id_new(), entry.committer().when().seconds());
-            if second < since.as_second() {
-                break;
-            }
-            if self.blob_at(from, path) == self.blob_at(to, path) {
+        for entry in self.head_log(MAX_MOVES)?.iter().take_while(|entry| entry.second >= since.as_second()) {
+            let (from, to) = (entry.from, entry.to);
+            // The reflog outlives the commits that it names.
+            let (Ok(before), Ok(after)) = (self.blob_at(from, path), self.blob_at(Some(to), path)) else { continue };
+            if before == after {
                 continue;
             }
-            let arrival = match entry.message_bytes().unwrap_or_default() {
-                words if words.starts_with(b"pull") || words.starts_with(b"merge") => Arrival::Pull,
-                words if words.starts_with(b"commit") => Arrival::Commit,
+            let arrival = match &entry.message {
+                words if words.starts_with("pull") || words.starts_with("merge") => Arrival::Pull,
+                words if words.starts_with("commit") => Arrival::Commit,
                 _ => Arrival::Checkout,
             };
             // The reflog counts whole seconds. Within one, a commit follows the edits, and any other move precedes them.
-            let at =
-                Timestamp::new(second, if arrival == Arrival::Commit { 999_999_999 } else { 0 }).unwrap_or_default();
-            moves.push(HeadMove { arrival, at, from, to, commits: self.between(path, from, to) });
+            let nanoseconds = if arrival == Arrival::Commit { 999_999_999 } else { 0 };
+            let at = Timestamp::new(entry.second, nanoseconds).unwrap_or_default();
+            let whole = FileCommit { commit: self.commit(to)?, before, after };
+            moves.push(HeadMove { arrival, at, from, to, commits: self.steps_of(whole, from, path) });
         }
         moves.reverse();
-        moves
+        Ok(moves)
     }
 
     /// The commits that lead from one version to the other or, if none do, the whole way as the work of the last.
-    fn between(&self, path: &Path, from: Oid, to: Oid) -> Vec<FileCommit> {
-        let (before, after) = (self.blob_at(from, path), self.blob_at(to, path));
-        let mut commits = Vec::new();
-        if self.repository.graph_descendant_of(to, from) == Ok(true) {
-            for commit in self.walk(to, path).take(MAX_IN_MOVE) {
-                commits.insert(0, commit);
-                if commits[0].before == before {
-                    return commits;
-                }
+    fn steps_of(&self, whole: FileCommit, from: Option<Id>, path: &Path) -> Vec<FileCommit> {
+        let is_back = |commits: &[FileCommit]| commits.last().is_some_and(|last| last.before == whole.before);
+        let follows = |from| {
+            whole.commit.parents == [from]
+                || self.merge_base(from, whole.commit.id).is_ok_and(|base| base == Some(from))
+        };
+        if from.is_some_and(follows) {
+            let log = self.walk(whole.commit.id, path, |commits| commits.len() < MAX_IN_MOVE && !is_back(commits));
+            if is_back(&log.commits) {
+                return log.commits.into_iter().rev().collect();
             }
         }
-        Vec::from_iter(self.repository.find_commit(to).map(|commit| FileCommit::new(&commit, before, after)))
+        vec![whole]
     }
 
-    /// The last commit that `HEAD` shares with a revision, which is where a branch left it.
-    pub fn fork_point(&self, revision: &str) -> Result<Oid, git2::Error> {
-        let base = self.repository.revparse_single(revision)?.peel_to_commit()?.id();
+    /// The last commit that `HEAD` shares with a revision, which is where a branch left it. `None` if there is no
+    /// such revision.
+    pub fn fork_point(&self, revision: &str) -> Result<Option<Id>> {
+        let Some(base) = self.resolve(revision)? else { return Ok(None) };
+        let Some(head) = self.head()? else { return Ok(Some(base)) };
         // A shallow clone may hold both ends, and nothing that joins them.
-        Ok(self.head().and_then(|head| self.repository.merge_base(base, head).ok()).unwrap_or(base))
+        Ok(self.merge_base(base, head)?.or(Some(base)))
     }
-
-    /// The markdown files on disk that differ from a commit, or from `HEAD`. Those that git ignores are left out,
-    /// and one that was deleted is empty.
-    pub fn changed_markdown(&self, since: Option<Oid>) -> Vec<OtherFile> {
-        let tree = since.or(self.head()).and_then(|commit| self.repository.find_commit(commit).ok()?.tree().ok());
-        let mut options = DiffOptions::new();
-        options.pathspec("*.md").pathspec("*.mdc").pathspec("*.mdx").ignore_submodules(true);
-        options.include_untracked(true).recurse_untracked_dirs(true);
-        let diff = self.repository.diff_tree_to_workdir_with_index(tree.as_ref(), Some(&mut options));
-        let Some(diff) = diff.or_log("list the changed markdown") else { return Vec::new() };
-        let read = |delta: git2::DiffDelta| {
-            let (path, old) = (delta.new_file().path()?, delta.old_file().id());
-            let file = Some(self.top.join(path)).filter(|file| !file.is_symlink())?;
-            Some(OtherFile {
-                name: path.to_str()?.to_owned(),
-                before: self.text((!old.is_zero()).then_some(old))?,
-                after: Source::new(files::optional(files::read(&file, MAX_OTHER_SIZE)).ok()?.unwrap_or_default())
-                    .into_text(),
-            })
-        };
-        diff.deltas().filter_map(read).take(MAX_OTHER_FILES).collect()
-    }
-}
-
-/// What a filter such as git-crypt or LFS stores is not the text.
-pub(super) fn is_filtered(committed: &[u8]) -> bool {
-    committed.starts_with(b"\0GITCRYPT") || committed.starts_with(b"version https://git-lfs")
 }

@@ -2,16 +2,18 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use git2::{ObjectType, Repository, Status, Tree, TreeWalkMode, TreeWalkResult};
-
 use super::{
     Root, RootKind, Scope, Store,
     baseline::Baseline,
-    commits::{LINK_MODE, is_filtered},
     corpus,
+    git::{
+        EntryKind, Id, IndexEntry, Repository,
+        trees::TreeReader,
+        working::{Disk, Now},
+    },
     history::Version,
 };
-use crate::sys::{checkout::Checkout, error::Result, files, files::Durability, hash::Hash, log::OrLog, paths::real};
+use crate::sys::{error::Result, files, files::Durability, paths::real};
 
 impl Store {
     /// Sets the reviewed version of those notes that pass a test, and that differ from `HEAD` or are missing.
@@ -24,46 +26,50 @@ impl Store {
         if root.kind == RootKind::Trunk || root.read_only.is_some() {
             return Ok(());
         }
-        let own = Head::around(&root.dir);
+        let own = self.or_unchecked(root, Committed::head_around(&root.dir)).flatten();
         let mut paths: BTreeSet<_> = baseline.notes.keys().cloned().collect();
-        paths.extend(own.iter().flat_map(|head| head.missing_notes(root)));
+        paths.extend(own.iter().filter_map(|head| self.or_unchecked(root, head.missing_notes(root))).flatten());
         for path in paths.into_iter().filter(|path| is_new(path)) {
             let linked = root.link_targets.iter().find(|(_, name)| *name == path).map(|(target, _)| target);
-            let elsewhere = linked.and_then(|target| Head::around(target));
-            let head = if linked.is_some() { elsewhere.as_ref() } else { own.as_ref() };
+            let elsewhere = linked.and_then(|target| self.or_unchecked(root, Committed::head_around(target))?);
+            let Some(head) = (if linked.is_some() { elsewhere.as_ref() } else { own.as_ref() }) else { continue };
             let file = linked.cloned().unwrap_or_else(|| root.dir.join(&path));
-            let seen = baseline.notes.get(&path).and_then(|tracked| tracked.seen);
-            if let Some(bytes) = head.and_then(|head| head.version_before_edit(&file, seen)) {
+            if let Some(bytes) = self.or_unchecked(root, head.version_before_edit(&file)).flatten() {
+                let tracked = baseline.notes.entry(path).or_default();
                 let sha256 = self.objects.put(&bytes, Durability::Synced)?;
-                let mode = seen.map_or(0o644, |seen| seen.mode);
-                baseline.notes.entry(path).or_default().reviewed = Some(Version { sha256, mode, link: false });
+                tracked.reviewed =
+                    Some(Version { sha256, mode: tracked.seen.map_or(0o644, |seen| seen.mode), link: false });
             }
         }
         Ok(())
     }
+
+    /// Tells the person what git could not answer.
+    pub(super) fn or_unchecked<T>(&self, root: &Root, answer: Result<T>) -> Option<T> {
+        answer.inspect_err(|cause| self.notify(format!("{} was not checked against git: {cause}", root.id))).ok()
+    }
 }
 
-struct Head {
-    checkout: Checkout,
-    repository: Repository,
+/// The notes of one commit.
+pub(super) struct Committed {
+    pub repository: Repository,
+    tree: Id,
+    index: Vec<IndexEntry>,
 }
 
-impl Head {
-    fn around(path: &Path) -> Option<Self> {
-        let checkout = Checkout::around(path);
-        checkout.git_dir.as_ref()?;
-        Some(Self { repository: Repository::open(&checkout.top).or_log("open a repository")?, checkout })
+impl Committed {
+    pub fn at(repository: Repository, commit: Id) -> Result<Self> {
+        Ok(Self { tree: repository.commit(commit)?.tree, index: repository.index()?, repository })
     }
 
-    fn tree(&self) -> Option<Tree<'_>> {
-        self.repository.head().ok()?.peel_to_tree().ok()
+    fn head_around(path: &Path) -> Result<Option<Self>> {
+        let Some(repository) = Repository::around(path)? else { return Ok(None) };
+        repository.head()?.map(|head| Self::at(repository, head)).transpose()
     }
 
     /// The root's notes that are committed, and not on disk.
-    fn missing_notes(&self, root: &Root) -> Vec<String> {
-        let (Some(tree), Ok(base)) = (self.tree(), root.dir.strip_prefix(&self.checkout.top)) else {
-            return Vec::new();
-        };
+    fn missing_notes(&self, root: &Root) -> Result<Vec<String>> {
+        let Ok(base) = root.dir.strip_prefix(&self.repository.top) else { return Ok(Vec::new()) };
         let (mut paths, folders) = match &root.scope {
             Scope::Whole => (Vec::new(), vec![String::new()]),
             Scope::Listed { files, folders } => {
@@ -71,45 +77,36 @@ impl Head {
             }
         };
         for folder in folders {
-            let within = base.join(&folder).components().collect::<std::path::PathBuf>();
-            let subtree = if within.as_os_str().is_empty() {
-                Ok(tree.clone())
-            } else {
-                tree.get_path(&within).and_then(|entry| self.repository.find_tree(entry.id()))
-            };
-            let Ok(subtree) = subtree else { continue };
-            let walked = subtree.walk(TreeWalkMode::PreOrder, |parent, entry| {
-                if entry.kind() == Some(ObjectType::Blob) {
-                    paths.push(format!("{folder}{parent}{}", String::from_utf8_lossy(entry.name_bytes())));
-                }
-                TreeWalkResult::Ok
-            });
-            walked.or_log("list the committed notes");
+            let subtree = self.repository.entry(self.tree, &base.join(&folder))?;
+            let subtree = subtree.filter(|entry| entry.kind == EntryKind::Folder).map(|entry| entry.id);
+            let files = TreeReader::new(&self.repository).changes(None, subtree)?;
+            paths.extend(files.into_iter().map(|file| format!("{folder}{}", file.path)));
         }
         let is_missing = |path: &String| root.dir.join(path).symlink_metadata().is_err();
         paths.retain(|path| is_missing(path) && corpus::exclusion(root, path).is_none());
-        paths
+        Ok(paths)
     }
 
     /// The committed text, if the file has been edited or deleted since.
-    fn version_before_edit(&self, file: &Path, seen: Option<Version>) -> Option<Vec<u8>> {
-        let file = real(file);
-        let path = file.strip_prefix(&self.checkout.top).ok()?;
-        let entry = self.tree()?.get_path(path).ok().filter(|entry| entry.filemode() != LINK_MODE)?;
-        let blob = self.repository.find_blob(entry.id()).ok().filter(|blob| blob.size() as u64 <= files::MAX_NOTE)?;
-        let committed = blob.content();
-        if is_filtered(committed) || seen.is_some_and(|seen| seen.sha256 == Hash::of(committed)) {
-            return None;
+    pub fn version_before_edit(&self, file: &Path) -> Result<Option<Vec<u8>>> {
+        let (git, file) = (&self.repository, real(file));
+        let Some(path) = file.strip_prefix(&git.top).ok().and_then(Path::to_str) else { return Ok(None) };
+        let Some(entry) = git.entry(self.tree, path.as_ref())?.filter(|entry| entry.file().is_some()) else {
+            return Ok(None);
+        };
+        let tracked = self.index.binary_search_by(|tracked| tracked.path.as_str().cmp(path)).ok();
+        if matches!(
+            Disk::of(git).change(path, Some(entry), tracked.map(|at| &self.index[at])),
+            None | Some(Now::LeftOut)
+        ) {
+            return Ok(None);
         }
-        // Git knows of sparse checkouts, and of line endings that it converts.
-        if self.repository.status_file(path).ok()? == Status::CURRENT {
-            return None;
-        }
+        let committed = git.text_blob(entry.id)?;
         let has_crlf = |bytes: &[u8]| memchr::memmem::find(bytes, b"\r\n").is_some();
-        let converts = files::read(&file, files::MAX_NOTE).is_ok_and(|now| has_crlf(&now)) && !has_crlf(committed);
-        Some(match std::str::from_utf8(committed) {
+        let converts = files::read(&file, files::MAX_NOTE).is_ok_and(|now| has_crlf(&now)) && !has_crlf(&committed);
+        Ok(Some(match std::str::from_utf8(&committed) {
             Ok(text) if converts => text.replace('\n', "\r\n").into_bytes(),
-            _ => committed.to_vec(),
-        })
+            _ => committed,
+        }))
     }
 }

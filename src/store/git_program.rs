@@ -13,7 +13,8 @@ use crate::{
 };
 
 /// Set when we are run from one of git's hooks, they would point it at another repository.
-const REDIRECTING_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"];
+pub(super) const REDIRECTING_VARIABLES: [&str; 5] =
+    ["GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"];
 
 #[derive(Debug, Clone, Copy)]
 pub enum GitTarget<'a> {

@@ -18,7 +18,7 @@ pub mod corpus;
 mod discover;
 pub mod fault;
 mod first_release;
-mod git;
+pub mod git;
 mod git_lock;
 pub mod git_program;
 pub mod history;
@@ -55,7 +55,7 @@ pub use self::{
     baseline::BASELINES,
     catalog::{Catalog, Entry},
     discover::{COMMITTED_MEMORY, UnreadImport},
-    git::{DENYLIST, ExistingRepository, GitHistory, Saved},
+    git::{DENYLIST, ExistingRepository, GitHistory, Saved, Sight},
     journal::JOURNAL,
     projects::{KNOWN_PROJECTS, PROJECT_CHOICES, Project, ProjectChoices, Projects},
     registry::REGISTRY,

@@ -49,6 +49,21 @@ pub fn is_bare(main: &Path) -> bool {
     main.join("HEAD").is_file() && main.join("objects").is_dir()
 }
 
+/// Where the `HEAD` and index of the checkout or bare repository at `top` are. An empty `.git` folder makes none.
+pub fn git_dir(top: &Path) -> Option<PathBuf> {
+    let own = top.join(".git");
+    match own.symlink_metadata() {
+        Err(_) => is_bare(top).then(|| top.to_owned()),
+        Ok(_) if own.read_dir().is_ok_and(|mut entries| entries.next().is_none()) => None,
+        Ok(_) => linked_git_dir(top).or(Some(own)),
+    }
+}
+
+/// The git folder that a worktree's own shares with the other worktrees.
+pub fn shared_dir(git_dir: &Path) -> PathBuf {
+    path_in(&git_dir.join("commondir"), git_dir).unwrap_or_else(|| git_dir.to_owned())
+}
+
 /// The folder with the repository's objects and config.
 pub fn common_dir(main: &Path) -> PathBuf {
     if is_bare(main) { main.to_owned() } else { linked_git_dir(main).unwrap_or_else(|| main.join(".git")) }

@@ -48,6 +48,16 @@ pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// A name as one word of a printed command, so that pasting the command into a shell runs nothing else.
+pub fn shell_word(name: &str) -> Cow<'_, str> {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./:@+,".contains(c);
+    if !name.is_empty() && name.strip_prefix("~/").unwrap_or(name).chars().all(is_plain) {
+        return name.into();
+    }
+    let (home, rest) = name.strip_prefix("~/").map_or(("", name), |rest| ("~/", rest));
+    format!("{home}'{}'", safe(rest).replace('\'', r"'\''")).into()
+}
+
 /// `1234567` as `1,234,567`.
 pub fn grouped(number: usize) -> String {
     let mut digits = number.to_string();

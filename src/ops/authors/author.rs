@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::{
     agents,
+    store::git::Id,
     sys::{clock::Clock, display::clip},
 };
 
@@ -39,7 +40,7 @@ pub struct Author {
     pub summary: Option<String>,
     /// Where `HEAD` was before.
     #[serde(skip)]
-    pub moved_from: Option<git2::Oid>,
+    pub moved_from: Option<Id>,
 }
 
 impl Author {

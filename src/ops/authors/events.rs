@@ -17,13 +17,15 @@ use crate::{
     store::{
         Store,
         activity::edits::HookedEdit,
-        commits::{Arrival, Commits},
+        commits::{Arrival, FileCommit},
+        git::Repository,
         history::{Actor, OperationKind},
     },
     sys::{
         checkout::Checkout,
         display::{head, one_line},
         hash::Hash,
+        log::OrLog,
         paths::real,
     },
     text::note::{NoteId, Source},
@@ -149,23 +151,23 @@ impl Events {
         let mut repositories = HashMap::new();
         for (file, note) in files {
             let checkout = Checkout::around(file.parent().unwrap_or(file));
-            let commits = repositories.entry(checkout.top.clone()).or_insert_with(|| Commits::of(&checkout));
-            let Some(commits) = commits else { continue };
+            let open = || Repository::around(file).or_log("open a repository").flatten();
+            let Some(git) = repositories.entry(checkout.top).or_insert_with(open) else { continue };
             let since = self.settled.get(note).copied().unwrap_or(Timestamp::MIN);
-            for moved in commits.moves(file, since) {
+            for moved in git.moves(file, since).or_log("read the moves of HEAD").unwrap_or_default() {
                 let via = match moved.arrival {
                     Arrival::Commit => Via::Commit,
                     Arrival::Pull => Via::Pull,
                     Arrival::Checkout => Via::Checkout,
                 };
-                for commit in moved.commits {
-                    let (Some(before), Some(after)) = (commits.text(commit.before), commits.text(commit.after)) else {
+                for FileCommit { commit, before, after } in moved.commits {
+                    let (Ok(before), Ok(after)) = (git.text(before), git.text(after)) else {
                         continue;
                     };
                     let author = Author {
                         commit: Some(commit.id.to_string()),
                         summary: Some(secrets::mask(&format!("{}: {}", commit.author, commit.subject))),
-                        moved_from: (!moved.from.is_zero()).then_some(moved.from),
+                        moved_from: moved.from,
                         ..Author::new(via, moved.to.to_string(), moved.at)
                     };
                     let effect = Effect::Whole { before: Some(before), after };

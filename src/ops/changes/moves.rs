@@ -1,15 +1,14 @@
 //! The files outside the roots that a note's text may have moved to: markdown of its repository that changed with it.
 
-use std::collections::BTreeMap;
-
-use git2::Oid;
+use std::collections::BTreeSet;
 
 use crate::{
     store::{
         Store,
-        commits::{Commits, OtherFile},
+        commits::OtherFile,
+        git::{ChangedFile, Id, Repository},
     },
-    sys::{checkout::Checkout, paths::real},
+    sys::{checkout::Checkout, log::OrLog, paths::real},
     text::note::NoteId,
 };
 
@@ -17,24 +16,27 @@ use crate::{
 /// `changed` notes are looked in anyway, and are left out.
 pub fn other_files<'a>(
     store: &Store,
-    losing: impl Iterator<Item = (&'a NoteId, Option<Oid>)>,
+    losing: impl Iterator<Item = (&'a NoteId, Option<Id>)>,
     changed: &[&NoteId],
 ) -> Vec<OtherFile> {
-    let mut checkouts = BTreeMap::new();
+    let mut checkouts = BTreeSet::new();
     for (note, since) in losing {
         let Ok(file) = store.file(note).map(|file| real(&file)) else { continue };
         let checkout = Checkout::around(file.parent().unwrap_or(&file));
         // A repository of dotfiles would mean walking the whole home.
         if !store.paths.home.starts_with(&checkout.top) {
-            checkouts.insert((checkout.top.clone(), since), checkout);
+            checkouts.insert((checkout.top, since));
         }
     }
     let mut found = Vec::new();
-    for ((top, since), checkout) in checkouts {
-        let files = Commits::of(&checkout).map(|commits| commits.changed_markdown(since)).unwrap_or_default();
+    for (top, since) in checkouts {
+        // Text that cannot be followed to another file counts as lost, which is the safe side.
+        let Some(git) = Repository::open(&top).or_log("open a repository").flatten() else { continue };
+        let changes = git.changed_markdown(&store.paths, since, &|_| false).or_log("list the changed markdown");
         let is_other =
-            |file: &OtherFile| store.note_at(&top.join(&file.name)).is_none_or(|note| !changed.contains(&&note));
-        found.extend(files.into_iter().filter(is_other));
+            |file: &ChangedFile| store.note_at(&top.join(&file.name)).is_none_or(|note| !changed.contains(&&note));
+        let files = changes.unwrap_or_default().files.into_iter();
+        found.extend(files.filter(|file| is_other(file) && !top.join(&file.name).is_symlink()).map(OtherFile::from));
     }
     found
 }

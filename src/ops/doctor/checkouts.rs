@@ -43,7 +43,11 @@ impl<'a> Checkouts<'a> {
         let Some(top) = self.top_of(note).filter(|_| link.kind == LinkKind::Path) else { return false };
         let paths: Vec<_> = self.bases_of(note).iter().filter_map(|base| join(base, &link.target)).collect();
         let is_of_one_machine = |path: &String| !is_markdown(path) && self.store.git_ignores(&top.join(path));
-        paths.iter().any(|path| top.join(path).exists()) || paths.first().is_some_and(is_of_one_machine)
+        paths
+            .iter()
+            .map(|path| top.join(path))
+            .any(|file| file.exists() || self.store.is_outside_sparse_checkout(&file))
+            || paths.first().is_some_and(is_of_one_machine)
     }
 
     /// The folders, named from the top, that the note's relative paths may start in. The nearest comes first.

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::versions::{Maker, NoteHistory, NoteVersion, history};
+use super::versions::{Maker, NoteHistory, NoteVersion, history_within};
 use crate::{
     store::Store,
     sys::error::{Code, Error, Result},
@@ -21,6 +21,8 @@ pub struct BlamedLine {
     pub commit: Option<String>,
     /// The id of the version that first had it.
     pub version: String,
+    /// It is older than the history that could be read, and was there by `time`.
+    pub older: bool,
     /// Its author in a few words.
     #[serde(skip)]
     pub description: String,
@@ -34,7 +36,7 @@ pub struct Blame {
 }
 
 pub fn blame(store: &Store, note: &NoteId) -> Result<Blame> {
-    let NoteHistory { note, versions } = history(store, note)?;
+    let NoteHistory { note, versions } = history_within(store, note, usize::MAX)?;
     if versions.first().is_none_or(|present| present.deleted) {
         let message = format!("{} was deleted", store.label(&note));
         return Err(Error::new(Code::NotFound, message, "See its versions with `brain history`."));
@@ -59,6 +61,7 @@ fn blame_line(store: &Store, line: usize, text: &str, version: &NoteVersion) -> 
     let author = version.authorship.author_of_line(text).or(only).or(of_blank);
     let (actor, description) = match author {
         Some(author) => (Maker::Agent, author.describe(store.clock)),
+        None if version.is_older => (Maker::Git, format!("older: there {}", store.clock.ago(version.time))),
         None if version.by.is_empty() => (version.actor, version.describe(store.clock)),
         None => {
             let (actor, who) =
@@ -73,7 +76,8 @@ fn blame_line(store: &Store, line: usize, text: &str, version: &NoteVersion) -> 
         actor,
         agent: author.and_then(|author| author.agent),
         conversation: author.and_then(|author| author.conversation.clone()),
-        commit: version.commit.clone(),
+        commit: version.commit.clone().filter(|_| !version.is_older),
+        older: version.is_older && author.is_none(),
         version: version.id.clone(),
         description,
     }

@@ -1,5 +1,7 @@
 //! `history` and `restore`: the versions of one note.
 
+use std::path::Path;
+
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
@@ -8,12 +10,13 @@ use crate::{
     ops::authors::{Author, Authorship, Events, with_unix_endings},
     store::{
         Catalog, Store, Transaction, Write,
-        commits::Commits,
+        commits::{FileCommit, FileLog},
+        git::Repository,
         history::{Actor, OperationId, OperationKind, Version},
     },
     sys::{
-        checkout::Checkout,
         clock::Clock,
+        display::shell_word,
         error::{Code, Error, Result},
         hash::Hash,
         paths::real,
@@ -23,6 +26,8 @@ use crate::{
 
 /// Of each source, the newest.
 const MAX_VERSIONS: usize = 300;
+/// `blame` goes further back in git, but reads no more bytes than this.
+const MAX_COMMITTED_BYTES: usize = 128 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -46,6 +51,9 @@ pub struct NoteVersion {
     /// An operation's title, or a commit's author and subject.
     pub summary: String,
     pub deleted: bool,
+    /// Its text is older than the history that could be read, so its lines may be by anyone.
+    #[serde(skip)]
+    pub is_older: bool,
     pub by: Vec<Author>,
     #[serde(skip)]
     pub content: Option<Source>,
@@ -93,6 +101,7 @@ impl NoteVersion {
             operation: None,
             summary: String::new(),
             deleted: bytes.is_none(),
+            is_older: false,
             by: Vec::new(),
             content: bytes.map(Source::new),
             authorship: Authorship::default(),
@@ -142,15 +151,20 @@ pub fn find_note(store: &Store, typed: &str) -> Result<NoteId> {
 }
 
 pub fn history(store: &Store, note: &NoteId) -> Result<NoteHistory> {
+    history_within(store, note, MAX_VERSIONS)
+}
+
+pub(super) fn history_within(store: &Store, note: &NoteId, max_commits: usize) -> Result<NoteHistory> {
     let note = store.linked_note(note)?;
     store.snapshot()?;
     let mut versions = stored_versions(store, &note)?;
-    add_commits(store, &note, &mut versions)?;
+    add_commits(store, &note, max_commits, &mut versions)?;
     versions.sort_by_key(|version| version.arrived);
     versions.dedup_by(|later, earlier| {
         let is_same = later.is_same_text(earlier);
         if is_same {
             // Their line endings may differ, and the newest version must be the file as it is.
+            earlier.is_older |= later.is_older;
             (earlier.id, earlier.content) = (later.id.clone(), later.content.take());
         }
         is_same
@@ -204,20 +218,23 @@ fn stored_versions(store: &Store, note: &NoteId) -> Result<Vec<NoteVersion>> {
 }
 
 /// A commit of a text that we stored too is the same version.
-fn add_commits(store: &Store, note: &NoteId, versions: &mut Vec<NoteVersion>) -> Result<()> {
+fn add_commits(store: &Store, note: &NoteId, limit: usize, versions: &mut Vec<NoteVersion>) -> Result<()> {
     let file = real(&store.file(note)?);
-    let Some(commits) = Commits::of(&Checkout::around(file.parent().unwrap_or(&file))) else { return Ok(()) };
+    if store.git_ignores(&file) {
+        return Ok(());
+    }
     let (mut unmatched, mut only_in_git) = (versions.len(), Vec::new());
     let mut latest = Timestamp::MAX;
-    for commit in commits.log(&file, MAX_VERSIONS) {
-        let Some(bytes) = commit.after.map_or(Some(None), |blob| commits.bytes(blob).map(Some)) else { continue };
-        let (id, summary) = (Some(commit.id.to_string()), format!("{}: {}", commit.author, commit.subject));
-        let mut committed = NoteVersion { commit: id, summary, ..NoteVersion::new(bytes, commit.at, Maker::Git) };
+    let committed = committed_versions(&file, limit).inspect_err(|cause| {
+        store.notify(format!("The commits of {} were not read: {cause}", store.label(note)));
+    });
+    for mut committed in committed.unwrap_or_default() {
         if let Some(at) = versions[..unmatched].iter().rposition(|version| version.is_same_text(&committed)) {
             let version = &mut versions[at];
             if version.actor == Maker::Outside {
                 (version.actor, version.time, version.summary) = (Maker::Git, committed.time, committed.summary);
             }
+            version.is_older = committed.is_older;
             (version.commit, unmatched, latest) = (committed.commit, at, latest.min(version.arrived));
         } else {
             // Whatever its clock said, a commit came before those that follow it.
@@ -228,6 +245,28 @@ fn add_commits(store: &Store, note: &NoteId, versions: &mut Vec<NoteVersion>) ->
     }
     versions.splice(..0, only_in_git.into_iter().rev());
     Ok(())
+}
+
+/// The newest first.
+fn committed_versions(file: &Path, limit: usize) -> Result<Vec<NoteVersion>> {
+    let Some(git) = Repository::around(file)? else { return Ok(Vec::new()) };
+    let FileLog { commits, mut is_cut } = git.log(file, limit)?;
+    let (mut versions, mut size) = (Vec::<NoteVersion>::new(), 0);
+    for FileCommit { commit, after, .. } in commits {
+        let bytes = after.map(|blob| git.text_blob(blob)).transpose().ok().filter(|_| size <= MAX_COMMITTED_BYTES);
+        // Lines cannot be traced through a version that is unknown.
+        let Some(bytes) = bytes else {
+            is_cut = true;
+            break;
+        };
+        size += bytes.as_ref().map_or(0, Vec::len);
+        let (id, summary) = (Some(commit.id.to_string()), format!("{}: {}", commit.author, commit.subject));
+        versions.push(NoteVersion { commit: id, summary, ..NoteVersion::new(bytes, commit.at, Maker::Git) });
+    }
+    if let Some(oldest) = versions.last_mut() {
+        oldest.is_older = is_cut;
+    }
+    Ok(versions)
 }
 
 fn add_conversations(store: &Store, note: &NoteId, versions: &mut [NoteVersion]) {
@@ -269,7 +308,7 @@ pub fn restore_named(store: &Store, note: &NoteId, typed: &str) -> Result<Restor
         typed.len() >= MIN_PREFIX && names.any(|name| name.starts_with(typed))
     };
     let meant: Vec<_> = versions.iter().filter(is_meant).collect();
-    let hint = format!("See `brain history {}`.", store.label(&note));
+    let hint = format!("See `brain history {}`.", shell_word(&store.label(&note)));
     match meant[..] {
         [] => Err(Error::new(Code::NotFound, format!("{} has no version `{typed}`", store.label(&note)), hint)),
         [first, ..] if meant.iter().all(|other| other.id == first.id) => restore(store, &note, &versions[0], first),

@@ -1,29 +1,26 @@
 //! What a repository once had and has no longer: its files, names, targets and versions, each with the commit that took it.
 //!
-//! `trees` lists what each commit changed. `moves` pairs the files that a commit deleted with those that it added, and
+//! `scan` lists what each commit changed, and
 //! `removals` reads each edit of code for what left. `present` holds the words of today's code, which are not gone
 //! whatever removed them somewhere. The result depends on `HEAD` alone, so it is cached, and a later `HEAD` costs
 //! only its new commits. `working` adds what is on disk and not committed.
 
-mod moves;
 mod present;
 mod removals;
 mod scan;
-mod trees;
 mod working;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
     os::unix::ffi::OsStrExt,
-    path::Path,
 };
 
-use git2::Oid;
 use serde::{Deserialize, Serialize};
 
 use self::present::Present;
 pub use self::{scan::Meter, working::WorkingCopy};
 use crate::{
+    store::git::Id,
     sys::{files, hash::Hash, log::OrLog, paths::Paths},
     text::code::{names::Definition, targets::Runner},
 };
@@ -65,6 +62,8 @@ pub enum Gap {
     Shallow,
     /// A partial clone, or a damaged one.
     MissingObjects,
+    /// Git cannot read the repository. [`WorkingCopy::unreadable`] says why.
+    Unreadable,
     TooLong,
     TooManyFiles,
     /// The caller could not wait.
@@ -102,6 +101,9 @@ fn target_key(runner: Runner, name: &str) -> String {
 
 impl Past {
     pub fn of(paths: &Paths, copy: &WorkingCopy, patience: Patience, meter: &Meter) -> Self {
+        if copy.unreadable.is_some() {
+            return Self::lacking(Gap::Unreadable);
+        }
         let Some((repository, head)) = copy.head() else { return Self::lacking(Gap::NoHistory) };
         let file = paths.cache.join(format!("past/{}.json", Hash::of(copy.top.as_os_str().as_bytes()).short(16)));
         // A clone that lacked something may have been given it since, with no change of `HEAD`.
@@ -112,9 +114,11 @@ impl Past {
             return cached;
         }
         let limit = if patience == Patience::Quick { QUICK_COMMITS } else { MAX_COMMITS };
-        let known = Oid::from_str(&cached.head).ok().filter(|_| cached.gap != Some(Gap::MissingObjects));
-        let known = known.filter(|known| repository.find_commit(*known).is_ok());
-        let commits = scan::commits_between(repository, known, head, limit + 1);
+        let known = Id::parse(&cached.head).filter(|_| cached.gap != Some(Gap::MissingObjects));
+        let known = known.filter(|known| repository.commit(*known).is_ok());
+        let Some(commits) = repository.commits(Some(head), known, limit + 1).or_log("list the commits") else {
+            return Self::lacking(Gap::MissingObjects);
+        };
         if commits.len() > limit && patience == Patience::Quick {
             return Self::lacking(Gap::Unread);
         }
@@ -122,7 +126,12 @@ impl Past {
         past.files.append(&mut past.restored_files);
         past.symbols.append(&mut past.restored_symbols);
         if let Some(known) = known {
-            past.forget(&scan::commits_between(repository, Some(head), known, MAX_COMMITS));
+            past.forget(
+                &repository
+                    .commits(Some(known), Some(head), MAX_COMMITS)
+                    .or_log("list the commits")
+                    .unwrap_or_default(),
+            );
         }
         past.extend(&copy.top, head, &commits, meter);
         past.gap = past.gap.or((commits.len() > limit).then_some(Gap::TooLong));
@@ -137,8 +146,8 @@ impl Past {
     }
 
     /// Takes out what these commits removed, since they are on another branch.
-    fn forget(&mut self, commits: &[Oid]) {
-        let ids: BTreeSet<_> = commits.iter().map(Oid::to_string).collect();
+    fn forget(&mut self, commits: &[Id]) {
+        let ids: BTreeSet<_> = commits.iter().map(Id::to_string).collect();
         let is_kept = |removal: &mut Removal| removal.commit.as_ref().is_some_and(|id| !ids.contains(id));
         self.symbols.retain(|_, removal| is_kept(removal));
         for table in [&mut self.files, &mut self.targets, &mut self.versions] {
@@ -174,8 +183,4 @@ pub fn last_removal<'a>(first: &'a Removal, removal_of: impl Fn(&str) -> Option<
     const MAX_RENAMES: usize = 50;
     let chain = std::iter::successors(Some(first), |removal| removal_of(removal.became.as_deref()?));
     chain.take(MAX_RENAMES).last().unwrap_or(first)
-}
-
-fn open(top: &Path) -> Option<git2::Repository> {
-    git2::Repository::open(top).or_log("open a repository")
 }

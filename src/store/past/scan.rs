@@ -7,17 +7,19 @@ use std::{
 };
 
 use foldhash::{HashMap, HashSet};
-use git2::{Oid, Repository};
 use rayon::prelude::*;
 
 use super::{
-    Gap, Past, Removal, moves, open,
+    Gap, Past, Removal,
     present::Present,
     removals::{self, Removed},
-    trees::{FileChange, TreeReader},
 };
 use crate::{
-    sys::log::OrLog,
+    store::git::{
+        Entry, Id, Repository, renames,
+        trees::{FileChange, TreeReader},
+    },
+    sys::error::Result,
     text::{
         code::{is_code, is_manifest, is_own_code},
         note::file_name,
@@ -57,21 +59,8 @@ impl<'a> Meter<'a> {
     }
 }
 
-/// The commits that `head` has and `known` lacks, the newest first.
-pub fn commits_between(repository: &Repository, known: Option<Oid>, head: Oid, limit: usize) -> Vec<Oid> {
-    let list = || -> Result<Vec<Oid>, git2::Error> {
-        let mut walk = repository.revwalk()?;
-        walk.push(head)?;
-        if let Some(known) = known {
-            walk.hide(known)?;
-        }
-        Ok(walk.map_while(Result::ok).take(limit).collect())
-    };
-    list().or_log("list the commits").unwrap_or_default()
-}
-
 struct ScannedCommit {
-    id: Oid,
+    id: Id,
     at: i64,
     /// Each deleted file, with the one that it became.
     deletions: Vec<(String, Option<String>)>,
@@ -107,7 +96,7 @@ struct Scan<'a> {
 
 impl Past {
     /// Adds what these commits removed, and takes out what `head` has again.
-    pub(super) fn extend(&mut self, top: &Path, head: Oid, commits: &[Oid], meter: &Meter) {
+    pub(super) fn extend(&mut self, top: &Path, head: Id, commits: &[Id], meter: &Meter) {
         // Checking the hash of every object takes longer than reading it, and zlib has a checksum of its own.
         git2::opts::strict_hash_verification(false);
         let scan = Scan { top, meter, lacks_objects: AtomicBool::new(false) };
@@ -163,31 +152,38 @@ fn record<Key: Ord>(
 
 impl Scan<'_> {
     /// Notes a failure, so that the result does not pass for whole.
-    fn or_lacking<T>(&self, result: Result<T, git2::Error>) -> Option<T> {
+    fn or_lacking<T>(&self, result: Result<T>) -> Option<T> {
         result.inspect_err(|_| self.lacks_objects.store(true, Ordering::Relaxed)).ok()
     }
 
-    /// `None` if it is too large, or no text.
-    fn text<'r>(&self, repository: &'r Repository, id: Oid, limit: usize) -> Option<git2::Blob<'r>> {
-        let is_text = |blob: &git2::Blob| memchr::memchr(0, &blob.content()[..blob.size().min(8_000)]).is_none();
-        self.or_lacking(repository.find_blob(id)).filter(|blob| blob.size() <= limit && is_text(blob))
+    /// Each thread opens the repository for itself.
+    fn open(&self) -> Option<Repository> {
+        self.or_lacking(Repository::open(self.top))?
     }
 
-    fn files_at(&self, head: Oid) -> Vec<FileChange> {
-        let Some(repository) = open(self.top) else { return Vec::new() };
-        let tree = repository.find_commit(head).map(|commit| commit.tree_id());
+    /// `None` if it is too large, or no text.
+    fn text(&self, repository: &Repository, id: Id, limit: usize) -> Option<Vec<u8>> {
+        let is_text = |blob: &[u8]| memchr::memchr(0, &blob[..blob.len().min(8_000)]).is_none();
+        self.or_lacking(repository.blob(id)).filter(|blob| blob.len() <= limit && is_text(blob))
+    }
+
+    fn files_at(&self, head: Id) -> Vec<FileChange> {
+        let Some(repository) = self.open() else { return Vec::new() };
+        let tree = repository.commit(head).map(|commit| commit.tree);
         self.or_lacking(tree.and_then(|tree| TreeReader::new(&repository).changes(None, Some(tree))))
             .unwrap_or_default()
     }
 
     fn words_of(&self, files: &[FileChange]) -> Present {
         let words = |files: &[FileChange]| {
-            let (mut present, repository) = (Present::default(), open(self.top));
+            let (mut present, repository) = (Present::default(), self.open());
             for file in files.iter().filter(|file| is_code(&file.path)) {
                 present.add(file.path.as_bytes());
-                let Some((repository, id)) = repository.as_ref().zip(file.after) else { continue };
+                let Some((repository, id)) = repository.as_ref().zip(file.after.map(|entry| entry.id)) else {
+                    continue;
+                };
                 if let Some(blob) = self.text(repository, id, MAX_BLOB) {
-                    present.add(blob.content());
+                    present.add(&blob);
                 }
             }
             present
@@ -195,19 +191,19 @@ impl Scan<'_> {
         files.par_chunks(4 * FILES_PER_JOB).map(words).reduce(Present::default, Present::joined)
     }
 
-    fn commits(&self, ids: &[Oid]) -> Vec<ScannedCommit> {
-        let Some(repository) = open(self.top) else { return Vec::new() };
+    fn commits(&self, ids: &[Id]) -> Vec<ScannedCommit> {
+        let Some(repository) = self.open() else { return Vec::new() };
         let mut trees = TreeReader::new(&repository);
         let scanned = ids.iter().filter_map(|id| self.or_lacking(self.commit(&repository, &mut trees, *id))).collect();
         self.meter.advance(ids.len());
         scanned
     }
 
-    fn commit(&self, repository: &Repository, trees: &mut TreeReader, id: Oid) -> Result<ScannedCommit, git2::Error> {
-        let commit = repository.find_commit(id)?;
+    fn commit(&self, repository: &Repository, trees: &mut TreeReader, id: Id) -> Result<ScannedCommit> {
+        let commit = repository.commit(id)?;
         let mut changes = Vec::new();
-        for (at, parent) in commit.parents().enumerate() {
-            let own = trees.changes(Some(parent.tree_id()), Some(commit.tree_id()))?;
+        for (at, parent) in commit.parents.iter().enumerate() {
+            let own = trees.changes(Some(repository.commit(*parent)?.tree), Some(commit.tree))?;
             if at == 0 {
                 changes = own;
             } else {
@@ -218,12 +214,12 @@ impl Scan<'_> {
         }
         let read = |path: &str, id| {
             let is_compared = is_own_code(path) || path.ends_with(".md");
-            Some(self.text(repository, Some(id).filter(|_| is_compared)?, MAX_FOLLOWED)?.content().to_vec())
+            self.text(repository, Some(id).filter(|_| is_compared)?, MAX_FOLLOWED)
         };
-        let deletions = moves::deletions(&changes, &read).into_iter();
+        let deletions = renames::deletions(&changes, &read).into_iter();
         let deletions = deletions.map(|(path, became)| (path.to_owned(), became.map(str::to_owned))).collect();
         changes.retain(|change| change.before.is_some() && (is_own_code(&change.path) || is_manifest(&change.path)));
-        Ok(ScannedCommit { id, at: commit.time().seconds(), deletions, edits: changes })
+        Ok(ScannedCommit { id, at: commit.at.as_second(), deletions, edits: changes })
     }
 
     fn edits<'c>(&self, commits: &'c [ScannedCommit], present: Option<&Present>) -> Findings<'c> {
@@ -239,7 +235,7 @@ impl Scan<'_> {
         let jobs = files.len().div_ceil(FILES_PER_JOB).max(1);
         let read = |files: &[Vec<(usize, &'c FileChange)>]| {
             let mut found = Findings::default();
-            if let Some(repository) = open(self.top) {
+            if let Some(repository) = self.open() {
                 for edits in files {
                     self.edits_of_one_file(&repository, edits, present, &mut found);
                 }
@@ -264,13 +260,17 @@ impl Scan<'_> {
     ) {
         let mut seen = HashSet::default();
         // What one edit starts from is, as a rule, what the next older one made.
-        let mut last: Option<git2::Blob> = None;
+        let mut last: Option<(Option<Entry>, Vec<u8>)> = None;
         for (at, edit) in edits {
             let (at, path) = (*at, edit.path.as_str());
-            let read = |id: Option<Oid>| self.text(repository, id?, MAX_FOLLOWED);
-            let after = last.take().filter(|blob| Some(blob.id()) == edit.after).or_else(|| read(edit.after));
+            let read = |entry: Option<Entry>| self.text(repository, entry?.id, MAX_FOLLOWED);
+            let after = last
+                .take()
+                .filter(|(entry, _)| *entry == edit.after)
+                .map(|(_, text)| text)
+                .or_else(|| read(edit.after));
             let Some(before) = read(edit.before).filter(|_| after.is_some() == edit.after.is_some()) else { return };
-            let (old, new) = (before.content(), after.as_ref().map_or(&[][..], git2::Blob::content));
+            let (old, new) = (&before[..], after.as_deref().unwrap_or_default());
             if is_manifest(path) {
                 found.targets.extend(removals::targets(path, old, new).into_iter().map(|one| (at, path, one)));
                 found.versions.extend(removals::versions(path, old, new).into_iter().map(|one| (at, path, one)));
@@ -279,7 +279,7 @@ impl Scan<'_> {
                     .symbols
                     .extend(removals::symbols(old, new, present, &mut seen).into_iter().map(|one| (at, path, one)));
             }
-            last = Some(before);
+            last = Some((edit.before, before));
         }
     }
 }

@@ -3,23 +3,33 @@
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
-use git2::{DiffFindOptions, DiffOptions, IndexEntryExtendedFlag, Oid, Repository};
-use jiff::Timestamp;
 use rayon::prelude::*;
 
-use super::{Past, Removal, open, present::Present, removals, scan::MAX_BLOB};
+use super::{Gap, Past, Removal, present::Present, removals, scan::MAX_BLOB};
 use crate::{
-    sys::{files, log::OrLog},
+    store::git::{
+        Commit, Entry, EntryKind, Id, Ignores, Repository, renames,
+        trees::FileChange,
+        working::{Now, WorkingChange},
+    },
+    sys::{
+        error::{Error, Result},
+        files,
+        log::OrLog,
+        paths::Paths,
+    },
     text::code::{is_code, is_own_code},
 };
 
 /// The most that are listed of a folder without git.
 const MAX_UNTRACKED: usize = 20_000;
-const SUBMODULE_MODE: u32 = 0o160_000;
 
 pub struct WorkingCopy {
     pub top: PathBuf,
     repository: Option<Repository>,
+    head: Option<Id>,
+    /// Why git cannot read it. Its files are then listed as if it had no repository.
+    pub unreadable: Option<Error>,
     /// What git tracks or, without git, what is there. Sorted, and named from the top.
     pub files: Vec<String>,
     submodules: Vec<String>,
@@ -27,32 +37,18 @@ pub struct WorkingCopy {
     sparse: HashSet<String>,
 }
 
-pub struct CommitInfo {
-    pub at: Timestamp,
-    pub subject: String,
-}
-
 impl WorkingCopy {
     pub fn open(top: &Path) -> Self {
-        let repository = if top.join(".git").exists() { open(top) } else { None };
-        let index = repository.as_ref().and_then(|repository| repository.index().or_log("read git's index"));
         let mut copy = Self {
             top: top.to_owned(),
-            repository,
+            repository: None,
+            head: None,
+            unreadable: None,
             files: Vec::new(),
             submodules: Vec::new(),
             sparse: HashSet::default(),
         };
-        for entry in index.iter().flat_map(git2::Index::iter) {
-            let path = String::from_utf8_lossy(&entry.path).into_owned();
-            if entry.mode == SUBMODULE_MODE {
-                copy.submodules.push(path.clone());
-            }
-            if IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended).is_skip_worktree() {
-                copy.sparse.insert(path.clone());
-            }
-            copy.files.push(path);
-        }
+        copy.unreadable = copy.read_repository().err();
         if copy.files.is_empty() {
             let mut walk = ignore::WalkBuilder::new(top);
             walk.standard_filters(false).git_ignore(true).require_git(false);
@@ -65,9 +61,24 @@ impl WorkingCopy {
         copy
     }
 
-    pub(super) fn head(&self) -> Option<(&Repository, Oid)> {
-        let repository = self.repository.as_ref()?;
-        Some((repository, repository.head().ok()?.target()?))
+    fn read_repository(&mut self) -> Result<()> {
+        let Some(repository) = Repository::open(&self.top)? else { return Ok(()) };
+        self.head = repository.head()?;
+        for tracked in repository.index()? {
+            if tracked.entry.kind == EntryKind::Submodule {
+                self.submodules.push(tracked.path.clone());
+            }
+            if tracked.is_sparse {
+                self.sparse.insert(tracked.path.clone());
+            }
+            self.files.push(tracked.path);
+        }
+        self.repository = Some(repository);
+        Ok(())
+    }
+
+    pub(super) fn head(&self) -> Option<(&Repository, Id)> {
+        self.repository.as_ref().zip(self.head)
     }
 
     /// Whether a file or folder is there, or would be in a whole checkout.
@@ -86,36 +97,43 @@ impl WorkingCopy {
         &from[..from.partition_point(|file| file.starts_with(&start))]
     }
 
-    /// Whether git would ignore a file or a folder at this path, as it does what a build makes.
-    pub fn ignores(&self, path: &str) -> bool {
-        let ignores = |path: &str| self.repository.as_ref().is_some_and(|git| git.is_path_ignored(path) == Ok(true));
-        ignores(path) || ignores(&format!("{path}/"))
+    /// `None` without git.
+    pub fn ignores(&self, paths: &Paths) -> Option<Ignores> {
+        Ignores::of(self.repository.as_ref()?, paths).or_log("read git's settings")
     }
 
     /// A listed file's bytes. A link is not followed, since it may leave the repository.
     pub fn read(&self, path: &str) -> Option<Vec<u8>> {
+        if self.sparse.contains(path) && !self.top.join(path).exists() {
+            return self.committed(self.head?, path.as_ref());
+        }
         read_in(&self.top, path)
     }
 
-    pub fn commit(&self, id: &str) -> Option<CommitInfo> {
-        let commit = self.repository.as_ref()?.find_commit(Oid::from_str(id).ok()?).ok()?;
-        Some(CommitInfo {
-            at: Timestamp::from_second(commit.time().seconds()).ok()?,
-            subject: String::from_utf8_lossy(commit.summary_bytes().unwrap_or_default()).into_owned(),
-        })
+    pub fn commit(&self, id: &str) -> Option<Commit> {
+        self.repository.as_ref()?.commit(Id::parse(id)?).ok()
     }
 
     /// A file as it was just before a commit, or before the last one.
     pub fn file_before(&self, commit: Option<&str>, path: &Path) -> Option<Vec<u8>> {
         let (repository, head) = self.head()?;
-        let commit = repository.find_commit(commit.map_or(Some(head), |id| Oid::from_str(id).ok())?).ok()?;
-        let entry = commit.parent(0).ok()?.tree().ok()?.get_path(path).ok()?;
-        Some(repository.find_blob(entry.id()).ok()?.content().to_vec())
+        self.committed(*repository.commit(commit.map_or(Some(head), Id::parse)?).ok()?.parents.first()?, path)
+    }
+
+    fn committed(&self, commit: Id, path: &Path) -> Option<Vec<u8>> {
+        let repository = self.repository.as_ref()?;
+        repository.blob(repository.entry(repository.commit(commit).ok()?.tree, path).ok()??.id).ok()
     }
 
     /// Brings a past, and the list of files, up to what is on disk. Of the names, only the `cited` are looked at.
-    pub fn add_uncommitted(&mut self, past: &mut Past, cited: &HashSet<&str>) {
-        let Some(changes) = self.uncommitted().or_log("compare the checkout with HEAD") else { return };
+    pub fn add_uncommitted(&mut self, paths: &Paths, past: &mut Past, cited: &HashSet<&str>) {
+        let changes = match self.uncommitted(paths) {
+            Ok(changes) => changes,
+            Err(cause) => {
+                (past.gap, self.unreadable) = (Some(Gap::Unreadable), Some(cause));
+                return;
+            }
+        };
         self.files.extend(changes.iter().filter_map(|change| change.new_path.clone()));
         let deleted = changes.iter().map(|change| &change.old_path).filter(|path| !self.has(path));
         let deleted: HashSet<_> = deleted.collect();
@@ -161,26 +179,32 @@ impl WorkingCopy {
         past.symbols.retain(|key, _| !written.has_key(*key));
     }
 
-    fn uncommitted(&self) -> Result<Vec<Uncommitted>, git2::Error> {
+    fn uncommitted(&self, paths: &Paths) -> Result<Vec<Uncommitted>> {
         let Some((repository, head)) = self.head() else { return Ok(Vec::new()) };
-        let tree = repository.find_commit(head)?.tree()?;
-        let mut options = DiffOptions::new();
-        options.ignore_submodules(true).include_untracked(true).recurse_untracked_dirs(true);
-        let mut diff = repository.diff_tree_to_workdir_with_index(Some(&tree), Some(&mut options))?;
-        if diff.deltas().any(|delta| delta.status() == git2::Delta::Deleted) {
-            // Without the renames, the deletions still stand.
-            diff.find_similar(Some(DiffFindOptions::new().renames(true).for_untracked(true))).or_log("find renames");
-        }
-        let read = |delta: git2::DiffDelta| {
-            let path = |file: git2::DiffFile| Some(file.path()?.to_str()?.to_owned());
-            let blob = repository.find_blob(delta.old_file().id()).ok().filter(|blob| blob.size() <= MAX_BLOB);
-            Some(Uncommitted {
-                old_path: path(delta.old_file())?,
-                new_path: path(delta.new_file()).filter(|_| delta.status() != git2::Delta::Deleted),
-                before: blob.map(|blob| blob.content().to_vec()).unwrap_or_default(),
-            })
+        let mut changes = repository.changes_since(paths, Some(head), &|_| true)?;
+        // At the limit, it is new files that are left out.
+        changes.sort_by_key(|change| change.before.is_none());
+        changes.truncate(MAX_UNTRACKED);
+        let committed = |id| repository.blob(id).ok().filter(|blob| blob.len() <= MAX_BLOB);
+
+        let is_gone = |change: &WorkingChange| change.now == Now::Gone;
+        let one_sided = |change: &WorkingChange| {
+            let added = || Some(Entry { id: head.of_blob_alike(&self.read(&change.path)?)?, kind: EntryKind::File });
+            let after = if change.before.is_none() { Some(added()?) } else { is_gone(change).then_some(None)? };
+            Some(FileChange { path: change.path.clone(), before: change.before, after })
         };
-        Ok(diff.deltas().filter_map(read).take(MAX_UNTRACKED).collect())
+        let has_deletions = changes.iter().any(is_gone);
+        let one_sided: Vec<_> = changes.iter().filter(|_| has_deletions).filter_map(one_sided).collect();
+        let deletions = renames::deletions(&one_sided, &|path, id| self.read(path).or_else(|| committed(id)));
+        let became: foldhash::HashMap<_, _> = deletions.into_iter().collect();
+
+        let read = |WorkingChange { path, before, now }| Uncommitted {
+            new_path: if now == Now::Gone { became.get(&*path).copied().flatten() } else { Some(&*path) }
+                .map(str::to_owned),
+            before: before.and_then(|entry| committed(entry.id)).unwrap_or_default(),
+            old_path: path,
+        };
+        Ok(changes.into_iter().map(read).collect())
     }
 }
 

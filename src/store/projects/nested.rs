@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     agents::{AGENTS, Agent},
-    store::corpus::Stamp,
+    store::{corpus::Stamp, git::Repository},
     sys::{checkout::Checkout, files, hash::Hash, log::OrLog, paths::Paths},
 };
 
@@ -74,7 +74,7 @@ pub struct Tracked {
     names: InstructionNames,
     /// The subfolders that have instruction files, from the top of the checkout.
     pub folders: BTreeSet<String>,
-    /// Settings that should be the person's own came with the repository.
+    /// Settings that should be the person's own came with the repository, or may have.
     has_local_settings: bool,
 }
 
@@ -88,13 +88,15 @@ impl Tracked {
         if tracked.stamp == Some(stamp) && tracked.names == *names {
             return tracked;
         }
-        let Some(index) = git2::Index::open(&index).or_log("read git's index") else { return tracked };
+        let index = Repository::open(&checkout.top).and_then(|git| git.map(|git| git.index()).transpose());
+        let Some(index) = index.or_log("read git's index").flatten() else {
+            return Self { has_local_settings: true, ..tracked };
+        };
         // A file that was taken out of the index is still watched for as long as it is there.
         tracked.folders.retain(|folder| names.any_in(&checkout.top.join(folder)));
         tracked =
             Self { stamp: Some(stamp), names: names.clone(), folders: tracked.folders, has_local_settings: false };
-        for entry in index.iter() {
-            let Ok(path) = std::str::from_utf8(&entry.path) else { continue };
+        for path in index.iter().map(|entry| &entry.path) {
             tracked.has_local_settings |= path.ends_with(LOCAL_SETTINGS) || path.ends_with(".claude");
             if let Some(folder) = names.folder_of(path).filter(|folder| is_plain_subfolder(folder))
                 && tracked.folders.len() < MAX_FOLDERS

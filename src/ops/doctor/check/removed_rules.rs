@@ -11,7 +11,8 @@ use crate::{
     },
     store::{
         Store,
-        commits::{Commits, OtherFile},
+        commits::OtherFile,
+        git::{ChangedFile, Repository},
     },
     sys::{
         display::{clip, one_line},
@@ -21,19 +22,30 @@ use crate::{
 };
 
 pub fn find(store: &Store, base: &str) -> Result<Vec<Finding>> {
-    let Some(commits) = Commits::of(&store.projects.checkout) else {
+    let top = &store.projects.checkout.top;
+    let Some(git) = Repository::open(top)? else {
         return Err(Error::new(Code::Invalid, "--base needs a git repository", "Run it in one, or leave --base out."));
     };
-    let fork = commits.fork_point(base).map_err(|cause| {
+    let Some(fork) = git.fork_point(base)? else {
         let hint = "Fetch it first. In GitHub Actions, give the checkout `fetch-depth: 0`.";
-        Error::new(Code::NotFound, format!("this repository has no commit `{base}`"), hint).with_source(cause)
-    })?;
-    let changed = commits.changed_markdown(Some(fork));
+        return Err(Error::new(Code::NotFound, format!("this repository has no commit `{base}`"), hint));
+    };
+    let changed = git.changed_markdown(&store.paths, Some(fork), &|path| store.holds_instructions_at(path))?;
+    let unread = changed.unread.iter().filter(|(name, _)| store.holds_instructions_at(name));
+    let not_checked = unread.map(|(name, cause)| {
+        Finding::of_file(Topic::RemovedRules, name.clone(), format!("its rules were not checked: {cause}"))
+    });
+    let not_checked: Vec<_> = not_checked.collect();
+    // A link was only another name of an instruction file, which answers for its own rules.
+    let was_other_name = |file: &ChangedFile| {
+        file.after.is_none() && file.linked_to.as_ref().is_some_and(|target| store.holds_instructions_at(target))
+    };
+    let changed: Vec<_> = changed.files.into_iter().filter(|file| !was_other_name(file)).map(OtherFile::from).collect();
     let destinations =
         changed.iter().map(|file| Destination { name: file.name.clone(), before: &file.before, after: &file.after });
     let destinations = Destinations::new(destinations.collect());
     let instructions = changed.iter().filter(|file| store.holds_instructions_at(&file.name));
-    Ok(instructions.flat_map(|file| in_file(file, &destinations)).collect())
+    Ok(instructions.flat_map(|file| in_file(file, &destinations)).chain(not_checked).collect())
 }
 
 fn in_file(file: &OtherFile, destinations: &Destinations) -> Vec<Finding> {

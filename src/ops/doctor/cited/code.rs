@@ -6,7 +6,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::manifests::Manifests;
 use crate::{
-    store::past::{Past, WorkingCopy},
+    store::{
+        git::Ignores,
+        past::{Past, WorkingCopy},
+    },
     sys::paths::Paths,
     text::{
         code::ending,
@@ -21,6 +24,7 @@ pub struct Code<'a> {
     pub present: Endings<'a>,
     /// The files that are gone, and their folders, which may still be there.
     pub gone: Endings<'a>,
+    ignores: OnceCell<Option<Ignores>>,
     manifests: OnceCell<Manifests>,
     file_endings: OnceCell<HashSet<&'a str>>,
 }
@@ -28,7 +32,16 @@ pub struct Code<'a> {
 impl<'a> Code<'a> {
     pub fn new(paths: &'a Paths, copy: &'a WorkingCopy, past: &'a Past) -> Self {
         let (present, gone) = (Endings::new(copy.files.iter()), Endings::new(past.files.keys()));
-        Self { paths, copy, past, present, gone, manifests: OnceCell::new(), file_endings: OnceCell::new() }
+        Self {
+            paths,
+            copy,
+            past,
+            present,
+            gone,
+            ignores: OnceCell::new(),
+            manifests: OnceCell::new(),
+            file_endings: OnceCell::new(),
+        }
     }
 
     /// Whether the name of some file ends or ended so after its dot.
@@ -36,6 +49,15 @@ impl<'a> Code<'a> {
         let files = self.copy.files.iter().chain(self.past.files.keys());
         !wanted.is_empty()
             && self.file_endings.get_or_init(|| files.map(|path| ending(path)).collect()).contains(wanted)
+    }
+
+    /// Whether git would ignore a file or a folder at this path, as it does what a build makes.
+    pub fn ignores(&self, path: &str) -> bool {
+        let path = path.trim_matches('/');
+        let ignores = self.ignores.get_or_init(|| self.copy.ignores(self.paths)).as_ref();
+        ignores.is_some_and(|rules| {
+            rules.ignore(path, false) || rules.ignore(path, true) || rules.ignore(&format!("{path}/"), false)
+        })
     }
 
     pub fn manifests(&self) -> &Manifests {

@@ -33,7 +33,10 @@ use crate::{
         Catalog, Store,
         past::{Gap, Meter, Past, Patience, Removal, WorkingCopy},
     },
-    sys::display::{clip, count},
+    sys::{
+        display::{clip, count},
+        error::Error,
+    },
     text::{
         citations::{self, Citation, Cited, Stance},
         note::{Edit, LinkKind, Note, NoteId, facts::Outline, file_name, markdown::Lines},
@@ -120,12 +123,12 @@ impl<'a> CitedCheck<'a> {
         let checked: Vec<_> = by_checkout.par_iter().map(|(top, notes)| self.in_checkout(top, notes, &meter)).collect();
 
         let mut unchecked = Vec::new();
-        for (notes, (findings, gap)) in by_checkout.values().zip(checked) {
+        for (notes, (findings, gap, cause)) in by_checkout.values().zip(checked) {
             for finding in findings {
                 collector.add(finding);
             }
             collector.has_unread_history |= gap == Some(Gap::Unread);
-            unchecked.extend(gap.map(|gap| explain(gap, self.store.project_of(notes[0]).unwrap_or_default())));
+            unchecked.extend(gap.map(|gap| explain(gap, cause, self.store.project_of(notes[0]).unwrap_or_default())));
         }
         let cites_a_path = |id: &&&NoteId| self.read(id).is_some_and(|note| note.citations.iter().any(is_path));
         if let Some(project) = unplaced.par_iter().find_first(cites_a_path).and_then(|id| self.store.project_of(id)) {
@@ -160,17 +163,22 @@ impl<'a> CitedCheck<'a> {
     }
 
     /// Also says why some of its citations could not be judged.
-    fn in_checkout(&self, top: &Path, notes: &[&'a NoteId], meter: &Meter) -> (Vec<Finding>, Option<Gap>) {
+    fn in_checkout(
+        &self,
+        top: &Path,
+        notes: &[&'a NoteId],
+        meter: &Meter,
+    ) -> (Vec<Finding>, Option<Gap>, Option<Error>) {
         let mut notes: Vec<_> = notes.par_iter().filter_map(|id| self.read(id)).collect();
         notes.retain(|note| !note.citations.is_empty() || rules::patterns(note).is_some());
         if notes.is_empty() {
-            return (Vec::new(), None);
+            return (Vec::new(), None, None);
         }
         let mut copy = WorkingCopy::open(top);
         let mut past = Past::of(&self.store.paths, &copy, self.patience, meter);
         // Comparing a checkout with its last commit looks at every file, which is worth it only where the work is.
         if top == self.store.projects.checkout.top {
-            copy.add_uncommitted(&mut past, &notes.iter().flat_map(symbols::cited_in).collect());
+            copy.add_uncommitted(&self.store.paths, &mut past, &notes.iter().flat_map(symbols::cited_in).collect());
         }
         let code = Code::new(&self.store.paths, &copy, &past);
         let mut findings = Vec::new();
@@ -178,7 +186,11 @@ impl<'a> CitedCheck<'a> {
             findings.extend(self.store.isolate(note.id, || self.findings(&code, note)).unwrap_or_default());
         }
         let needs_history = notes.iter().flat_map(|note| &note.citations).any(is_path);
-        (findings, past.gap.filter(|gap| needs_history || *gap == Gap::Unread))
+        (
+            findings,
+            past.gap.filter(|gap| needs_history || matches!(gap, Gap::Unread | Gap::Unreadable)),
+            copy.unreadable.clone(),
+        )
     }
 
     fn findings(&self, code: &Code, citing: &CitingNote) -> Vec<Finding> {
@@ -283,13 +295,14 @@ fn names_the_successor(text: &str, citation: &Citation, stale: &Stale) -> bool {
             .any(|part| text.get(part).is_some_and(|part| part.contains(wanted)))
 }
 
-fn explain(gap: Gap, project: &str) -> String {
+fn explain(gap: Gap, cause: Option<Error>, project: &str) -> String {
     match gap {
         Gap::NoHistory => format!("{project} has no git history to tell which paths and names are gone"),
         Gap::Shallow => {
             format!("{project} is a shallow clone, so what left it earlier is not known; run `git fetch --unshallow`")
         }
         Gap::MissingObjects => format!("{project} is a partial clone, so part of its history could not be read"),
+        Gap::Unreadable => cause.map(|cause| cause.to_string().trim_end_matches('.').to_owned()).unwrap_or_default(),
         Gap::TooLong => format!("only the newest part of {project}'s long history was read"),
         Gap::TooManyFiles => format!("{project} has too many files for names to be followed"),
         Gap::Unread => format!("the history of {project} has not been read yet"),

@@ -63,7 +63,7 @@ pub fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<St
         None if is_elsewhere || is_from_top || is_link || is_bare && is_made_at_run_time => return None,
         None => by_ending(code, path)?,
     };
-    if code.copy.ignores(&gone.path) || wholes.iter().any(|(_, whole)| code.copy.ignores(whole)) {
+    if code.ignores(&gone.path) || wholes.iter().any(|(_, whole)| code.ignores(whole)) {
         return None;
     }
     let slash = if written.ends_with('/') { "/" } else { "" };

@@ -23,7 +23,7 @@ pub fn judge(code: &Code, citing: &CitingNote) -> Vec<Stale> {
     for (pattern, span) in &all {
         let Some(globs) = compile(pattern) else { continue };
         let fixed = folder(pattern.split(['*', '{', '[', '?']).next().unwrap_or_default());
-        if code.copy.files.iter().any(|file| globs.is_match(file)) || !fixed.is_empty() && code.copy.ignores(fixed) {
+        if code.copy.files.iter().any(|file| globs.is_match(file)) || !fixed.is_empty() && code.ignores(fixed) {
             continue;
         }
         let matched_once = code.past.files.iter().filter(|(file, _)| globs.is_match(file));

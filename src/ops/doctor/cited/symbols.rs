@@ -16,7 +16,7 @@ pub fn judge(code: &Code, text: &str, citation: &Citation) -> Option<Stale> {
     // A skill or a page may have the name, and those are not code.
     let first = code.past.symbol(name).filter(|_| !code.present.has_name(name))?;
     // What git ignores today was output or one person's settings, committed by accident.
-    if first.file.as_ref().is_some_and(|file| code.copy.ignores(file)) {
+    if first.file.as_ref().is_some_and(|file| code.ignores(file)) {
         return None;
     }
     let last = last_removal(first, |name| code.past.symbol(name));

@@ -3,9 +3,11 @@
 use std::hash::BuildHasher;
 
 use foldhash::{HashMap, HashSet};
-use git2::Oid;
 
-use super::trees::FileChange;
+use super::{
+    objects::{Entry, Id},
+    trees::FileChange,
+};
 use crate::text::note::file_name;
 
 /// In a larger commit, files are paired only by being the same or by name.
@@ -17,11 +19,11 @@ const MIN_SHARED_BY_NAMESAKES: f32 = 0.2;
 /// Each deleted file, with the added one that it became.
 pub fn deletions<'a>(
     changes: &'a [FileChange],
-    read: &dyn Fn(&str, Oid) -> Option<Vec<u8>>,
+    read: &dyn Fn(&str, Id) -> Option<Vec<u8>>,
 ) -> Vec<(&'a str, Option<&'a str>)> {
-    let only = |side: fn(&FileChange) -> (Option<Oid>, Option<Oid>)| -> Vec<(&str, Oid)> {
+    let only = |side: fn(&FileChange) -> (Option<Entry>, Option<Entry>)| -> Vec<(&str, Id)> {
         let one_sided = changes.iter().filter(|change| side(change).1.is_none());
-        one_sided.filter_map(|change| Some((change.path.as_str(), side(change).0?))).collect()
+        one_sided.filter_map(|change| Some((change.path.as_str(), side(change).0?.id))).collect()
     };
     let deleted = only(|change| (change.before, change.after));
     if deleted.is_empty() {
@@ -50,11 +52,11 @@ pub fn deletions<'a>(
         }
         return found;
     }
-    let lines_of = |(path, id): &(&str, Oid)| lines(&read(path, *id).unwrap_or_default());
+    let lines_of = |(path, id): &(&str, Id)| lines(&read(path, *id).unwrap_or_default());
     let added_lines: Vec<_> = added.iter().map(lines_of).collect();
     for at in unpaired {
         let own = lines_of(&deleted[at]);
-        let likeness = |((path, _), other): (&(&'a str, Oid), &HashSet<u64>)| {
+        let likeness = |((path, _), other): (&(&'a str, Id), &HashSet<u64>)| {
             let shared = own.intersection(other).count() as f32 / own.len().max(other.len()).max(1) as f32;
             let needed = if file_name(path) == file_name(found[at].0) { MIN_SHARED_BY_NAMESAKES } else { MIN_SHARED };
             (shared >= needed).then_some((shared - needed, *path))

@@ -4,7 +4,12 @@
 use std::{cmp::Ordering, rc::Rc};
 
 use foldhash::HashMap;
-use git2::{ObjectType, Oid, Repository};
+
+use super::{
+    objects::{Entry, EntryKind, Id},
+    repository::Repository,
+};
+use crate::sys::error::Result;
 
 /// Trees that are kept parsed. Neighbouring commits share most of theirs.
 const MAX_KEPT: usize = 2_000;
@@ -13,19 +18,19 @@ const MAX_KEPT: usize = 2_000;
 #[derive(Debug, Clone)]
 pub struct FileChange {
     pub path: String,
-    pub before: Option<Oid>,
-    pub after: Option<Oid>,
+    pub before: Option<Entry>,
+    pub after: Option<Entry>,
 }
 
 struct TreeEntry {
     /// A folder's ends in a slash, which is also how git sorts it.
     name: Box<[u8]>,
-    id: Oid,
+    entry: Entry,
 }
 
 pub struct TreeReader<'a> {
     repository: &'a Repository,
-    kept: HashMap<Oid, Rc<[TreeEntry]>>,
+    kept: HashMap<Id, Rc<[TreeEntry]>>,
 }
 
 impl<'a> TreeReader<'a> {
@@ -33,7 +38,7 @@ impl<'a> TreeReader<'a> {
         Self { repository, kept: HashMap::default() }
     }
 
-    pub fn changes(&mut self, before: Option<Oid>, after: Option<Oid>) -> Result<Vec<FileChange>, git2::Error> {
+    pub fn changes(&mut self, before: Option<Id>, after: Option<Id>) -> Result<Vec<FileChange>> {
         let mut changes = Vec::new();
         let mut folders = vec![(String::new(), before, after)];
         while let Some((folder, before, after)) = folders.pop() {
@@ -47,13 +52,13 @@ impl<'a> TreeReader<'a> {
                 };
                 let (old, new) = (old.next_if(|_| order.is_le()), new.next_if(|_| order.is_ge()));
                 let Some(entry) = old.or(new) else { break };
-                let (before, after) = (old.map(|entry| entry.id), new.map(|entry| entry.id));
+                let (before, after) = (old.map(|old| old.entry), new.map(|new| new.entry));
                 if before == after {
                     continue;
                 }
                 let path = format!("{folder}{}", String::from_utf8_lossy(&entry.name));
                 if path.ends_with('/') {
-                    folders.push((path, before, after));
+                    folders.push((path, before.map(|entry| entry.id), after.map(|entry| entry.id)));
                 } else {
                     changes.push(FileChange { path, before, after });
                 }
@@ -62,20 +67,17 @@ impl<'a> TreeReader<'a> {
         Ok(changes)
     }
 
-    fn entries(&mut self, tree: Option<Oid>) -> Result<Rc<[TreeEntry]>, git2::Error> {
+    fn entries(&mut self, tree: Option<Id>) -> Result<Rc<[TreeEntry]>> {
         let Some(id) = tree else { return Ok(Rc::default()) };
         if let Some(entries) = self.kept.get(&id) {
             return Ok(entries.clone());
         }
-        let read = |entry: git2::TreeEntry| {
-            let slash: &[u8] = match entry.kind()? {
-                ObjectType::Tree => b"/",
-                ObjectType::Blob => b"",
-                _ => return None,
-            };
-            Some(TreeEntry { name: [entry.name_bytes(), slash].concat().into(), id: entry.id() })
+        let read = |(name, entry): (&[u8], Entry)| {
+            let slash: &[u8] = if entry.kind == EntryKind::Folder { b"/" } else { b"" };
+            (entry.kind != EntryKind::Submodule).then(|| TreeEntry { name: [name, slash].concat().into(), entry })
         };
-        let entries: Rc<[_]> = self.repository.find_tree(id)?.iter().filter_map(read).collect();
+        let entries: Rc<[_]> =
+            self.repository.with_tree(id, |entries| entries.into_iter().filter_map(read).collect())?;
         if self.kept.len() >= MAX_KEPT {
             self.kept.clear();
         }

@@ -9,13 +9,13 @@ use std::{
 use git2::{Index, Repository, RepositoryInitOptions, RepositoryState, Signature, Status, StatusOptions};
 use serde::Serialize;
 
-use super::Store;
 use crate::{
+    store::Store,
     sys::{
         display::{count, safe},
         error::{Code, Error, Result},
     },
-    text::note::{NoteId, is_markdown},
+    text::note::is_markdown,
 };
 
 /// The repository setting that says we may commit there.
@@ -221,48 +221,6 @@ impl Store {
         let id = repository.commit(Some("HEAD"), &author, &author, &message, &tree, &Vec::from_iter(&parent))?;
         Ok(Some(Commit { zone, id: id.to_string(), files }))
     }
-
-    /// Whether the repository around `file` has it in a commit, or holds any of these texts under any name.
-    pub fn git_holds(&self, file: &Path, texts: &[Vec<u8>]) -> bool {
-        let search = || {
-            let (repository, path) = repository_around(file)?;
-            let is_stored = |text: &Vec<u8>| {
-                git2::Oid::hash_object(git2::ObjectType::Blob, text).is_ok_and(|id| repository.find_blob(id).is_ok())
-            };
-            let mut commits = repository.revwalk().ok()?;
-            commits.push_glob("*").ok()?;
-            let tree = |id| repository.find_commit(id).and_then(|commit| commit.tree());
-            Some(
-                texts.iter().any(is_stored)
-                    || commits.flatten().flat_map(tree).any(|tree| tree.get_path(&path).is_ok()),
-            )
-        };
-        search().unwrap_or(false)
-    }
-
-    pub fn git_ignores(&self, file: &Path) -> bool {
-        repository_around(file).is_some_and(|(repository, path)| repository.is_path_ignored(path).unwrap_or(false))
-    }
-
-    /// Refuses to copy a note that git ignores to where git would see it.
-    pub fn require_as_private(&self, from: &NoteId, to: &NoteId) -> Result<()> {
-        if self.git_ignores(&self.file(from)?) && !self.git_ignores(&self.file(to)?) {
-            let message = format!("git ignores {}, but would see it as {}", self.label(from), to.path);
-            return Err(Error::new(
-                Code::Declined,
-                message,
-                "Add the new place to .gitignore, or take the old one out.",
-            ));
-        }
-        Ok(())
-    }
-}
-
-/// The repository that a file lies in, and its path there.
-fn repository_around(file: &Path) -> Option<(Repository, PathBuf)> {
-    // Looking first keeps libgit2 from starting at all for notes that are in no repository.
-    let top = file.ancestors().find(|dir| dir.join(".git").exists())?;
-    Some((Repository::open(top).ok()?, file.strip_prefix(top).ok()?.to_owned()))
 }
 
 impl Saved {
@@ -280,6 +238,6 @@ impl Saved {
     }
 }
 
-pub(super) fn author(repository: &Repository) -> Result<Signature<'static>> {
+pub fn author(repository: &Repository) -> Result<Signature<'static>> {
     Ok(repository.signature().or_else(|_| Signature::now("brain", "brain@localhost"))?)
 }

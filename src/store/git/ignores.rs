@@ -1,0 +1,118 @@
+//! Git's ignore rules, applied here for every layout. libgit2 drops a `!pattern` that undoes another file's rule.
+
+use std::{
+    collections::HashMap,
+    fs,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+    time::SystemTime,
+};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::repository::Repository;
+use crate::{
+    store::corpus::Stamp,
+    sys::{error::Result, files, paths::Paths},
+};
+
+/// What git's patterns and the matcher's spell differently.
+const RESPELLINGS: [(&str, &str); 10] = [
+    ("\\{", "{"),
+    ("\\}", "}"),
+    ("{", "\\{"),
+    ("}", "\\}"),
+    ("[:alpha:]", "a-zA-Z"),
+    ("[:alnum:]", "a-zA-Z0-9"),
+    ("[:digit:]", "0-9"),
+    ("[:lower:]", "a-z"),
+    ("[:upper:]", "A-Z"),
+    ("[:space:]", " \t"),
+];
+
+pub struct Ignores {
+    top: PathBuf,
+    /// The person's global file, and then `info/exclude`.
+    outer_files: [PathBuf; 2],
+    pub(super) ignores_case: bool,
+    compiled: Mutex<HashMap<PathBuf, (Stamp, Arc<Gitignore>)>>,
+}
+
+/// The rules in force in one folder, the weakest first, each with the length of its own folder's path.
+#[derive(Clone, Default)]
+pub struct Rules(Vec<(usize, Arc<Gitignore>)>);
+
+impl Rules {
+    /// `path` is from the top, and names something directly in the folder.
+    pub fn ignore(&self, path: &str, is_dir: bool) -> bool {
+        let mut verdicts = self.0.iter().rev().map(|(start, rules)| rules.matched(&path[*start..], is_dir));
+        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+    }
+}
+
+impl Ignores {
+    pub fn of(repository: &Repository, paths: &Paths) -> Result<Self> {
+        let settings = repository.settings()?;
+        let setting = |name: &str| settings.iter().rfind(|(key, _)| key == name).map(|(_, value)| value.as_str());
+        let global = match setting("core.excludesfile") {
+            Some(file) => paths.expand(file.as_ref(), &repository.top),
+            None => paths.config.with_file_name("git").join("ignore"),
+        };
+        Ok(Self {
+            top: repository.top.clone(),
+            outer_files: [global, repository.common_dir.join("info/exclude")],
+            ignores_case: setting("core.ignorecase").is_some_and(|value| git2::Config::parse_bool(value) == Ok(true)),
+            compiled: Mutex::default(),
+        })
+    }
+
+    /// The files of rules that apply to the whole checkout, beside its own `.gitignore`.
+    pub fn outer_files(&self) -> &[PathBuf] {
+        &self.outer_files
+    }
+
+    /// Whether the rules name a path from the top, or a folder above it. They do not apply to a tracked file.
+    pub fn ignore(&self, path: &str, is_dir: bool) -> bool {
+        self.rules_in(&path[..path.rfind('/').map_or(0, |at| at + 1)]).is_none_or(|rules| rules.ignore(path, is_dir))
+    }
+
+    /// `folder` is empty, or ends in a slash. `None` if it is ignored itself.
+    pub fn rules_in(&self, folder: &str) -> Option<Rules> {
+        let outer = self.outer_files.iter().filter_map(|file| Some((0, self.read(file, fs::metadata(file).ok()?)?)));
+        let mut rules = self.entering(Rules(outer.collect()), "");
+        for (end, _) in folder.match_indices('/') {
+            if rules.ignore(&folder[..end], true) {
+                return None;
+            }
+            rules = self.entering(rules, &folder[..=end]);
+        }
+        Some(rules)
+    }
+
+    /// Adds a folder's own rules to those of its parent. As in git, a `.gitignore` that is a link is not read.
+    pub fn entering(&self, mut rules: Rules, folder: &str) -> Rules {
+        let file = self.top.join(folder).join(".gitignore");
+        let own = fs::symlink_metadata(&file).ok().and_then(|metadata| self.read(&file, metadata));
+        rules.0.extend(own.map(|own| (folder.len(), own)));
+        rules
+    }
+
+    fn read(&self, file: &Path, metadata: fs::Metadata) -> Option<Arc<Gitignore>> {
+        let stamp = metadata.is_file().then(|| Stamp::of(&metadata))?;
+        let compiled = || self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, rules)) = compiled().get(file).filter(|(known, _)| *known == stamp) {
+            return Some(rules.clone());
+        }
+        let (read_at, bytes) = (SystemTime::now(), files::read(file, files::MAX_NOTE).ok()?);
+        let mut builder = GitignoreBuilder::new(".");
+        builder.case_insensitive(self.ignores_case).ok()?;
+        for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
+            let line = RESPELLINGS.iter().fold(line.to_owned(), |line, (git, ours)| line.replace(git, ours));
+            // As in git, a line that is no valid pattern matches nothing.
+            let _ = builder.add_line(None, &line);
+        }
+        let rules = Arc::new(builder.build().ok()?);
+        compiled().extend(stamp.settled(read_at).map(|stamp| (file.to_owned(), (stamp, rules.clone()))));
+        Some(rules)
+    }
+}

@@ -1,0 +1,31 @@
+//! Git. Everything that reads a project's repository does so through a [`Repository`], and an error means "unknown".
+//!
+//! A `backend` answers a few primitive questions: `library` with libgit2, and `program` with the person's `git`, for
+//! the layouts that libgit2 cannot read. All else is written once, above them. `objects` parses commits and trees,
+//! `trees` compares trees and `renames` pairs their files. `ignores` applies the ignore rules, `working` compares the
+//! files on disk with a commit, `texts` reads the notes that differ, and `sight` says whether git sees a file.
+//! `trunk` commits the trunk's own repository.
+
+mod backend;
+mod ignores;
+mod library;
+mod objects;
+mod program;
+pub mod renames;
+mod repository;
+mod sight;
+mod texts;
+pub mod trees;
+mod trunk;
+pub mod working;
+
+pub(super) use self::trunk::author;
+pub use self::{
+    backend::IndexEntry,
+    ignores::Ignores,
+    objects::{Commit, Entry, EntryKind, Id},
+    repository::Repository,
+    sight::Sight,
+    texts::ChangedFile,
+    trunk::{DENYLIST, ExistingRepository, GitHistory, Saved},
+};

@@ -1,0 +1,157 @@
+//! The text of a note in a commit, and the markdown that differs from a commit.
+
+use std::{
+    ffi::OsStr,
+    os::unix::ffi::OsStrExt,
+    path::{Component, Path, PathBuf},
+};
+
+use super::{
+    objects::{Entry, EntryKind, Id},
+    repository::Repository,
+    trees::TreeReader,
+    working::{Now, WorkingChange},
+};
+use crate::{
+    sys::{
+        error::{Code, Error, IoContext, Result},
+        files,
+        paths::{Paths, real},
+    },
+    text::note::{Source, is_markdown_or_rule},
+};
+
+const MAX_LINKS: usize = 40;
+
+/// A file that differs from a commit. A link stands for the text that it leads to.
+#[derive(Debug)]
+pub struct ChangedFile {
+    /// From the top of the checkout.
+    pub name: String,
+    /// `None` is a file that is not there, or a link that leads nowhere.
+    pub before: Option<String>,
+    pub after: Option<String>,
+    /// The file that `before` is from, if that is not `name`, which was then a link or lay behind one.
+    pub linked_to: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct ChangedFiles {
+    pub files: Vec<ChangedFile>,
+    /// The files that changed, but whose old or new text is unknown, and why.
+    pub unread: Vec<(String, Error)>,
+}
+
+fn leaves_repository(path: &Path) -> Error {
+    let message = format!("{} is or was a link out of the repository", path.display());
+    Error::new(Code::Untrusted, message, "Compare the two versions yourself.")
+}
+
+impl Repository {
+    /// A blob, if it can be a note. What a filter such as git-crypt or LFS stores is not the text.
+    pub fn text_blob(&self, id: Id) -> Result<Vec<u8>> {
+        let bytes = self.blob(id)?;
+        let why = if bytes.len() as u64 > files::MAX_NOTE {
+            "is too large to be a note"
+        } else if bytes.starts_with(b"\0GITCRYPT") || bytes.starts_with(b"version https://git-lfs") {
+            "is stored through git-crypt or LFS"
+        } else {
+            return Ok(bytes);
+        };
+        Err(Error::new(Code::Git, format!("the committed version {why}"), "Compare it yourself, with `git diff`."))
+    }
+
+    /// A file that is not there is empty.
+    pub fn text(&self, blob: Option<Id>) -> Result<String> {
+        blob.map_or(Ok(String::new()), |blob| Ok(Source::new(self.text_blob(blob)?).into_text()))
+    }
+
+    /// Where a path leads in a tree once its links are followed, and what is there.
+    pub fn follow(&self, tree: Id, path: &Path) -> Result<Option<(PathBuf, Entry)>> {
+        let mut rest = path.to_owned();
+        'links: for _ in 0..MAX_LINKS {
+            let (mut at, mut parts) = (PathBuf::new(), rest.components());
+            while let Some(part) = parts.next() {
+                match part {
+                    Component::Normal(name) => at.push(name),
+                    Component::CurDir => {}
+                    Component::ParentDir if at.pop() => {}
+                    _ => return Err(leaves_repository(path)),
+                }
+                if let Some(link) = self.entry(tree, &at)?.filter(|entry| entry.kind == EntryKind::Link) {
+                    rest = at.with_file_name("").join(OsStr::from_bytes(&self.blob(link.id)?)).join(parts.as_path());
+                    continue 'links;
+                }
+            }
+            return Ok(self.entry(tree, &at)?.map(|entry| (at, entry)));
+        }
+        Ok(None)
+    }
+
+    /// The markdown, and the files for which `is_instructions` holds, that differ from a commit or else from `HEAD`.
+    /// Those that git ignores are left out, and one that a sparse checkout leaves out is as `HEAD` has it.
+    pub fn changed_markdown(
+        &self,
+        paths: &Paths,
+        since: Option<Id>,
+        is_instructions: &(dyn Fn(&str) -> bool + Sync),
+    ) -> Result<ChangedFiles> {
+        let since = if since.is_some() { since } else { self.head()? };
+        let tree = since.map(|id| self.commit(id)).transpose()?.map(|commit| commit.tree);
+        let mut changed = ChangedFiles::default();
+        for change in self.changes_since(paths, since, &|path| is_markdown_or_rule(path) || is_instructions(path))? {
+            match self.read_change(tree, &change) {
+                Ok(files) => changed.files.extend(files.into_iter().filter(|file| file.before != file.after)),
+                Err(cause) => changed.unread.push((change.path, cause)),
+            }
+        }
+        // A file that took the place of a link to its folder is listed for itself, and again for the link.
+        changed.files.sort_by(|a, b| (&a.name, a.before.is_none()).cmp(&(&b.name, b.before.is_none())));
+        changed.files.dedup_by(|later, first| later.name == first.name);
+        Ok(changed)
+    }
+
+    /// A link to a folder stands for the markdown in it.
+    fn read_change(&self, tree: Option<Id>, change: &WorkingChange) -> Result<Vec<ChangedFile>> {
+        let name = &change.path;
+        let old = tree.filter(|_| change.before.is_some()).map(|tree| self.follow(tree, name.as_ref())).transpose()?;
+        let read = |name: String, old: Option<(PathBuf, Entry)>, now| {
+            Ok(ChangedFile {
+                before: old.as_ref().map(|(_, entry)| self.text(Some(entry.id))).transpose()?,
+                after: self.text_now(&name, now)?,
+                linked_to: old.map(|(path, _)| path.to_string_lossy().into_owned()).filter(|path| *path != name),
+                name,
+            })
+        };
+        match old.flatten() {
+            Some((folder, entry)) if entry.kind == EntryKind::Folder => {
+                let files = TreeReader::new(self).changes(None, Some(entry.id))?;
+                let files = files.iter().filter(|file| is_markdown_or_rule(&file.path));
+                let within = |path: &String| {
+                    let old = tree.map(|tree| self.follow(tree, &folder.join(path))).transpose()?;
+                    read(format!("{name}/{path}"), old.flatten(), Now::OnDisk)
+                };
+                files.map(|file| within(&file.path)).collect()
+            }
+            old => Ok(vec![read(name.clone(), old, change.now)?]),
+        }
+    }
+
+    fn text_now(&self, name: &str, now: Now) -> Result<Option<String>> {
+        let file = real(&self.top.join(name));
+        match now {
+            Now::Gone => Ok(None),
+            Now::LeftOut => {
+                let tree = self.head()?.map(|head| self.commit(head)).transpose()?.map(|commit| commit.tree);
+                let found = tree.map(|tree| self.follow(tree, name.as_ref())).transpose()?.flatten();
+                found.and_then(|(_, entry)| entry.file()).map(|blob| self.text(Some(blob))).transpose()
+            }
+            Now::OnDisk if !file.starts_with(&self.top) => Err(leaves_repository(name.as_ref())),
+            Now::OnDisk if file.is_dir() => Ok(None),
+            Now::OnDisk => {
+                let bytes = files::optional(files::read(&file, files::MAX_NOTE)).during("read", &file)?;
+                Ok(bytes.map(|bytes| Source::new(bytes).into_text()))
+            }
+        }
+    }
+}

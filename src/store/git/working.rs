@@ -1,0 +1,167 @@
+//! Compares the files on disk with a commit. Git itself is not asked, since it would run the clone's filters.
+
+use std::{
+    collections::BTreeMap,
+    fs::{self, Metadata},
+    os::unix::fs::MetadataExt,
+    path::Path,
+};
+
+use rayon::prelude::*;
+
+use super::{
+    backend::{IndexEntry, Stat},
+    ignores::{Ignores, Rules},
+    objects::{Entry, EntryKind, Id},
+    repository::Repository,
+    trees::TreeReader,
+};
+use crate::sys::{
+    error::{IoContext, Result},
+    files,
+    paths::Paths,
+};
+
+/// What a checkout has at a path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Now {
+    Gone,
+    OnDisk,
+    /// A sparse checkout leaves it out, so it is as it was last committed.
+    LeftOut,
+}
+
+/// A file or link that differs from a commit.
+#[derive(Debug)]
+pub struct WorkingChange {
+    pub path: String,
+    pub before: Option<Entry>,
+    pub now: Now,
+}
+
+impl Repository {
+    /// The `wanted` files that differ from a commit, by path. Untracked ones count, unless git ignores them.
+    pub fn changes_since(
+        &self,
+        paths: &Paths,
+        commit: Option<Id>,
+        wanted: &(dyn Fn(&str) -> bool + Sync),
+    ) -> Result<Vec<WorkingChange>> {
+        let tree = commit.map(|id| self.commit(id)).transpose()?.map(|commit| commit.tree);
+        let (committed, index) = (TreeReader::new(self).changes(None, tree)?, self.index()?);
+        let ignores = Ignores::of(self, paths)?;
+        let visible = files_below(&self.top, "", &ignores, ignores.rules_in("").unwrap_or_default(), wanted)?;
+
+        #[derive(Default)]
+        struct Sides<'a> {
+            before: Option<Entry>,
+            tracked: Option<&'a IndexEntry>,
+            is_visible: bool,
+        }
+        let mut all = BTreeMap::<&str, Sides>::new();
+        for file in committed.iter().filter(|file| wanted(&file.path)) {
+            all.entry(&file.path).or_default().before = file.after;
+        }
+        for tracked in index.iter().filter(|file| file.entry.kind != EntryKind::Submodule && wanted(&file.path)) {
+            all.entry(&tracked.path).or_default().tracked = Some(tracked);
+        }
+        for path in &visible {
+            all.entry(path).or_default().is_visible = true;
+        }
+        let disk = Disk::of(self);
+        let compare = |(path, Sides { before, tracked, is_visible }): (&str, Sides)| {
+            let now =
+                if tracked.is_some() || is_visible { disk.change(path, before, tracked) } else { Some(Now::Gone) };
+            Some(WorkingChange { path: path.to_owned(), before, now: now? })
+        };
+        Ok(all.into_par_iter().filter_map(compare).collect())
+    }
+}
+
+/// The files of a checkout, as they are now.
+pub struct Disk<'a> {
+    top: &'a Path,
+    /// A file that was written in the same tick as the index may have been written again since.
+    index_written: (u32, u32),
+}
+
+fn stat_of(metadata: &Metadata) -> Stat {
+    Stat {
+        ctime: (metadata.ctime() as u32, metadata.ctime_nsec() as u32),
+        mtime: (metadata.mtime() as u32, metadata.mtime_nsec() as u32),
+        size: metadata.len() as u32,
+    }
+}
+
+impl<'a> Disk<'a> {
+    pub fn of(repository: &'a Repository) -> Self {
+        let index = repository.git_dir.join("index").metadata();
+        Self { top: &repository.top, index_written: index.map(|index| stat_of(&index).mtime).unwrap_or_default() }
+    }
+
+    /// What is at a path now, unless that is `before`. A file that cannot be read counts as changed.
+    pub fn change(&self, path: &str, before: Option<Entry>, tracked: Option<&IndexEntry>) -> Option<Now> {
+        let file = self.top.join(path);
+        let metadata = match files::optional(file.symlink_metadata()) {
+            Ok(Some(metadata)) if !metadata.is_dir() => metadata,
+            Ok(_) => {
+                return match tracked.filter(|tracked| tracked.is_sparse) {
+                    Some(tracked) => (before != Some(tracked.entry)).then_some(Now::LeftOut),
+                    None => before.map(|_| Now::Gone),
+                };
+            }
+            Err(_) => return Some(Now::OnDisk),
+        };
+        let is_as_indexed =
+            |file: &&IndexEntry| file.stat == stat_of(&metadata) && file.stat.mtime < self.index_written;
+        let is_same = match tracked.filter(is_as_indexed) {
+            Some(tracked) => before == Some(tracked.entry),
+            None => before.is_some_and(|before| holds(&file, &metadata, before)),
+        };
+        (!is_same).then_some(Now::OnDisk)
+    }
+}
+
+/// Whether a file on disk is a committed one, but for line endings that git may have converted.
+fn holds(file: &Path, metadata: &Metadata, committed: Entry) -> bool {
+    let is_blob = |content: &[u8]| committed.id.of_blob_alike(content) == Some(committed.id);
+    if metadata.is_symlink() {
+        let has_target = file.read_link().is_ok_and(|target| is_blob(target.as_os_str().as_encoded_bytes()));
+        return committed.kind == EntryKind::Link && has_target;
+    }
+    let with_unix_endings = |text: &str| is_blob(text.replace("\r\n", "\n").as_bytes());
+    files::read(file, files::MAX_INPUT)
+        .is_ok_and(|content| is_blob(&content) || str::from_utf8(&content).is_ok_and(with_unix_endings))
+}
+
+/// The `wanted` files below a folder that no rule ignores, outside other repositories.
+fn files_below(
+    top: &Path,
+    folder: &str,
+    ignores: &Ignores,
+    rules: Rules,
+    wanted: &(dyn Fn(&str) -> bool + Sync),
+) -> Result<Vec<String>> {
+    let dir = top.join(folder);
+    // As in git, a subfolder that cannot be listed has no untracked files.
+    let entries: Vec<_> = match fs::read_dir(&dir) {
+        Err(_) if !folder.is_empty() => Vec::new(),
+        listed => listed.during("list", &dir)?.flatten().collect(),
+    };
+    if !folder.is_empty() && entries.iter().any(|entry| entry.file_name() == ".git") {
+        return Ok(Vec::new());
+    }
+    let visit = |entry: &fs::DirEntry| {
+        let path = format!("{folder}{}", entry.file_name().to_string_lossy());
+        let is_dir = entry.file_type().is_ok_and(|kind| kind.is_dir());
+        if entry.file_name() == ".git" || !is_dir && !wanted(&path) || rules.ignore(&path, is_dir) {
+            return Ok(Vec::new());
+        }
+        if !is_dir {
+            return Ok(vec![path]);
+        }
+        let below = format!("{path}/");
+        files_below(top, &below, ignores, ignores.entering(rules.clone(), &below), wanted)
+    };
+    Ok(entries.par_iter().map(visit).collect::<Result<Vec<_>>>()?.concat())
+}
