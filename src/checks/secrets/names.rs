@@ -31,6 +31,13 @@ impl Masker {
         replace(text, &self.find_in_name(text), " ")
     }
 
+    /// Remembers the secrets in a name or a path.
+    pub fn learn_name(&mut self, path: &str) {
+        let stem = path.strip_suffix(".md").unwrap_or(path);
+        self.learn(stem);
+        self.learn(&stem.replace('/', "\n"));
+    }
+
     /// The secrets in a name or a path. To the scanner a whole file name is harmless, so each part is read alone.
     pub fn find_in_name(&self, path: &str) -> Vec<Secret> {
         let stem = path.strip_suffix(".md").unwrap_or(path);

@@ -1,4 +1,4 @@
-//! Gathers findings while the checks run, and makes the report of them: one row for each cause.
+//! Gathers findings while the checks run, and makes the report of them: one row for each cause, with secrets masked.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,8 +13,12 @@ use super::{
     topic::TOPICS,
 };
 use crate::{
+    checks::secrets::Masker,
     store::Store,
-    sys::display::{clip, count},
+    sys::{
+        display::{clip, count},
+        log::OrLog,
+    },
     text::note::{Note, NoteId},
 };
 
@@ -54,8 +58,10 @@ impl Collector {
 
     /// `is_dismissed` is asked about each place on its own, so a new place of a dismissed cause shows.
     pub fn into_report(mut self, store: &Store, notes: usize, is_dismissed: impl Fn(&Finding) -> bool) -> Report {
+        let masker = masker_for(store, &self.findings);
         let empty = |&(topic, name, title, why): &(Topic, _, _, _)| {
             let (status, detail) = self.remarks.remove(&topic).unzip();
+            let detail = detail.map(|detail| masker.describe(&detail));
             let status = status.unwrap_or(Status::Ok);
             Check { topic, name, title, why, status, detail, findings: Vec::new(), status_when_empty: status }
         };
@@ -72,6 +78,7 @@ impl Collector {
             }
         });
         fix::withhold_unsafe_repairs(store, &mut findings);
+        findings.par_iter_mut().for_each(|finding| finding.mask(&masker));
         findings.sort_by_key(|finding| finding.status);
 
         let (dismissed, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(is_dismissed);
@@ -83,6 +90,22 @@ impl Collector {
         remark_on_minor_secrets(&mut report);
         report
     }
+}
+
+/// A masker that knows every secret which a finding could quote, since a message may hold it clipped or with no hint.
+fn masker_for(store: &Store, findings: &[Finding]) -> Masker {
+    let mut masker = Masker::default();
+    let with_secrets = findings.iter().filter(|finding| finding.topic == Topic::Secrets);
+    for id in with_secrets.filter_map(Finding::note).collect::<BTreeSet<_>>() {
+        if let Some(note) = store.open_note(&id).or_log("read a note for its secrets") {
+            masker.learn(note.text());
+        }
+    }
+    let names = findings.iter().flat_map(|finding| [&finding.path].into_iter().chain(&finding.subject));
+    for name in names.collect::<BTreeSet<_>>() {
+        masker.learn_name(name);
+    }
+    masker
 }
 
 /// A weak password may be a real one, so the check must not look as if it had seen none.

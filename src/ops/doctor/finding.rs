@@ -8,6 +8,7 @@ use super::{
     repair::{NoteRepair, Repair},
 };
 use crate::{
+    checks::secrets::Masker,
     store::{Store, past::Removal},
     sys::{hash::Hash, ids::DoctorFindingId},
     text::note::{NoteId, RootId},
@@ -67,6 +68,9 @@ pub struct Finding {
     /// The same for as long as its line stays as it is, wherever in the file that moves.
     #[serde(skip)]
     pub(super) fingerprint: String,
+    /// The path without the secret that is in it, if one is.
+    #[serde(skip)]
+    pub(super) masked_path: Option<String>,
 }
 
 impl Finding {
@@ -97,6 +101,7 @@ impl Finding {
             cause: None,
             crowd: None,
             fingerprint: String::new(),
+            masked_path: None,
         }
     }
 
@@ -129,6 +134,33 @@ impl Finding {
         // A count in the message may change while the finding stays the same.
         let about = self.subject.clone().unwrap_or_else(|| self.message.replace(|c: char| c.is_ascii_digit(), ""));
         self.fingerprint = Hash::of_parts(&[self.topic.name(), line.trim(), &about]).short(16);
+    }
+
+    /// Takes the secrets out of all that it says. Its path stays, because repairs and dismissals find the note by it.
+    pub(super) fn mask(&mut self, masker: &Masker) {
+        // These messages quote nothing, and their words would be taken for a keyword and its value.
+        let message = (self.topic != Topic::Secrets).then_some(&mut self.message);
+        let texts = [
+            message,
+            self.subject.as_mut(),
+            self.withheld.as_mut(),
+            self.repair.as_mut().map(|repair| &mut repair.about),
+            self.evidence.as_mut().map(|evidence| &mut evidence.subject),
+            self.cause.as_mut().map(|cause| &mut cause.summary),
+            self.crowd.as_mut().map(|crowd| &mut crowd.summary),
+        ];
+        for text in texts.into_iter().flatten() {
+            *text = masker.describe(text);
+        }
+        self.masked_path = Some(masker.describe_name(&self.path)).filter(|masked| *masked != self.path);
+    }
+
+    /// A path that ends in its own, as a published report may show it.
+    pub(super) fn masked(&self, path: &str) -> String {
+        match (path.strip_suffix(&self.path), &self.masked_path) {
+            (Some(folder), Some(masked)) => format!("{folder}{masked}"),
+            _ => path.to_owned(),
+        }
     }
 
     /// How a dismissal names it.
