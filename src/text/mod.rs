@@ -4,7 +4,7 @@
 //! says, so that two wordings can be compared. [`dates`] reads dates as people write them, for both and for search.
 //! [`diff`] compares and merges lines. [`citations`] finds what a note says about a repository, and [`code`] reads the
 //! repository's own files for the names, targets and versions to hold that against.
-//! [`phrases`] looks for the words of a list.
+//! [`phrases`] looks for the words of a list, and [`pattern`] reads and writes the patterns that scope a rule.
 
 pub mod citations;
 pub mod claims;
@@ -12,4 +12,5 @@ pub mod code;
 pub mod dates;
 pub mod diff;
 pub mod note;
+pub mod pattern;
 pub mod phrases;

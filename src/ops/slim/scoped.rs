@@ -12,11 +12,16 @@ use crate::{
         placing::{Homes, Origin, links},
     },
     store::{RootKind, Store, past::WorkingCopy},
-    sys::{display::clip, log::OrLog},
+    sys::{
+        display::clip,
+        error::{Code, Error, Result},
+        log::OrLog,
+    },
     text::{
         citations::{self, Cited},
         code::is_own_code,
         note::{file_name, folder, resolve::join},
+        pattern,
     },
 };
 
@@ -76,10 +81,12 @@ fn scope(
     leaving: &Leaving,
     dir: &str,
     homes: &mut Homes,
-) -> crate::sys::error::Result<Move> {
+) -> Result<Move> {
     let title = layout.title(section);
-    // Brackets in a folder's name would read as a pattern.
-    let home = homes.scoped(origin, title, &format!("{}/**", globset::escape(dir)))?;
+    let pattern = pattern::of_folder(dir).ok_or_else(|| {
+        Error::new(Code::Declined, format!("no pattern names the folder {dir}"), "The section stays where it is.")
+    })?;
+    let home = homes.scoped(origin, title, &pattern)?;
     let link = links::link_to(store, &origin.id, &home.addition.note);
     let pointer = (!home.loads_itself).then(|| format!("Before you work in `{dir}/`, read {link}."));
     let mut cut = layout.cut(origin, section.clone(), leaving, pointer.as_deref());
