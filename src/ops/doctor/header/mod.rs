@@ -1,5 +1,8 @@
 //! Checks frontmatter: that it parses, says what the conventions ask for, and uses known words.
 
+mod requote;
+
+use self::requote::requoted;
 use super::{
     Expectations, Finding, Topic,
     collector::Collector,
@@ -12,7 +15,7 @@ use crate::{
     sys::display::{clip, likeliest},
     text::note::{
         Edit, Frontmatter, Note, NoteId, NoteType, Relation, file_name,
-        frontmatter::{HeaderField, quote, split_key},
+        frontmatter::{quote, split_key},
         is_index, stem,
     },
 };
@@ -125,16 +128,12 @@ fn syntax(id: &NoteId, note: &Note) -> Option<Finding> {
         at += line.len();
     }
     let all = fields.entries.iter().flat_map(|field| [field].into_iter().chain(&field.children));
-    for HeaderField { key, span, values, .. } in all.filter(|field| field.children.is_empty()) {
-        let is_broken = |written: &str| {
-            yaml_error(written).is_some()
-                || serde_saphyr::from_str::<serde_json::Value>(written).is_ok_and(|value| !value.is_object())
-        };
-        if let [only] = &values[..]
-            && !text[span.clone()].contains("\n\t")
-            && is_broken(&text[span.clone()])
-        {
-            edits.push(Edit::new(span.clone(), format!("{key}: {}", quote(&only.text))));
+    for field in all.filter(|field| field.children.is_empty()) {
+        let written = &text[field.span.clone()];
+        let is_broken = yaml_error(written).is_some()
+            || serde_saphyr::from_str::<serde_json::Value>(written).is_ok_and(|value| !value.is_object());
+        if is_broken && !written.contains("\n\t") {
+            edits.extend(requoted(text, field).map(|entry| Edit::new(field.span.clone(), entry)));
         }
     }
     let message = format!("its frontmatter is not valid YAML: {}", clip(&cause, 80));
