@@ -4,7 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::transcript::Step;
+use super::{
+    edits::{
+        Replacement,
+        patch::{self, FilePatch},
+    },
+    transcript::Step,
+};
 use crate::sys::paths::Paths;
 
 /// Seconds that an agent gives a hook. A hook gives up by itself a second earlier.
@@ -99,16 +105,29 @@ pub struct ToolCall<'a> {
     pub command: &'a str,
     /// The file's text before an edit, if the agent sent it.
     pub original: Option<&'a str>,
+    /// What an edit was asked to replace. A write of a whole file has none.
+    pub replacements: Vec<Replacement>,
     pub lines_added: usize,
     pub lines_removed: usize,
 }
 
 impl<'a> ToolCall<'a> {
-    /// Of the arguments that most agents name alike.
+    /// Parses the tool arguments that most agents share.
     pub(super) fn new(kind: ToolKind, input: &'a Value) -> Self {
-        let paths = ["file_path", "notebook_path", "path"].iter().find_map(|name| input[name].as_str());
-        let command = input["command"].as_str().unwrap_or_default();
-        Self { kind, paths: Vec::from_iter(paths), command, original: None, lines_added: 0, lines_removed: 0 }
+        let mut paths =
+            Vec::from_iter(["file_path", "notebook_path", "path"].iter().find_map(|name| input[name].as_str()));
+        let mut replacements = Vec::new();
+        if kind == ToolKind::Edit {
+            replacements = Replacement::in_arguments(input).unwrap_or_default();
+            for (path, patch) in patch::in_arguments(input) {
+                paths.push(path);
+                if let FilePatch::Update(hunks) = patch {
+                    replacements.extend(hunks);
+                }
+            }
+        }
+        let command = input["command"].as_str().filter(|_| kind != ToolKind::Edit).unwrap_or_default();
+        Self { kind, paths, command, original: None, replacements, lines_added: 0, lines_removed: 0 }
     }
 }
 

@@ -79,13 +79,13 @@ fn read_own(file: &Path) -> Transcript {
 fn effect_of(input: &Value, result: &Value) -> Option<Effect> {
     let original = &result["originalFile"];
     if input["content"].is_string() {
-        return Effect::whole(if result["type"] == "create" { &Value::Null } else { original }, &input["content"]);
+        return match result["type"].as_str() {
+            Some("create") => Effect::whole(&Value::Null, &input["content"]),
+            _ if original.is_string() => Effect::whole(original, &input["content"]),
+            _ => Effect::whole(&Value::Null, &input["content"]).map(Effect::over_unknown_text),
+        };
     }
-    let mut replacements = Vec::new();
-    for edit in input["edits"].as_array().map_or(std::slice::from_ref(input), Vec::as_slice) {
-        let replacement = Replacement::of(&edit["old_string"], &edit["new_string"])?;
-        replacements.push(Replacement { everywhere: edit["replace_all"] == true, ..replacement });
-    }
+    let replacements = Replacement::in_arguments(input)?;
     let whole = original.as_str().and_then(|before| {
         let after = replacements.iter().try_fold(before.to_owned(), |text, replacement| replacement.apply(&text))?;
         Some(Effect::Whole { before: Some(before.to_owned()), after })

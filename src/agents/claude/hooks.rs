@@ -47,7 +47,7 @@ pub fn read(hook: Hook, input: &Value) -> HookEvent<'_> {
 fn tool_call<'a>(name: &str, input: &'a Value, response: &'a Value) -> ToolCall<'a> {
     let kind = match name {
         "Read" => ToolKind::Read,
-        "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => ToolKind::Edit,
+        "Edit" | "MultiEdit" | "Write" | "NotebookEdit" | "apply_patch" => ToolKind::Edit,
         "Bash" => ToolKind::Shell,
         _ => ToolKind::Other,
     };

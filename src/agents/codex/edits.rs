@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::folders;
-use crate::agents::edits::{Effect, Replacement, Transcript, Transcripts, read_lines, text_in};
+use crate::agents::edits::{Transcript, Transcripts, patch::FilePatch, read_lines, text_in};
 
 pub const TRANSCRIPTS: Transcripts =
     Transcripts { list: |paths| folders::transcripts(paths).collect(), read, resume: "codex resume " };
@@ -20,35 +20,18 @@ fn read(file: &Path) -> Transcript {
             transcript.add_prompt(&text_in(&item["content"]));
         } else if item["type"] == "FileChange" && item.get("status").is_none_or(|status| status == "completed") {
             for (file, change) in item["changes"].as_object().into_iter().flatten() {
-                transcript.add_edit(Some(file), &line["timestamp"], effect_of(change));
+                transcript.add_edit(Some(file), &line["timestamp"], patch_of(change).map(FilePatch::effect));
             }
         }
     })
 }
 
-fn effect_of(change: &Value) -> Option<Effect> {
+/// Reads one of a `FileChange` item's `changes`.
+pub fn patch_of(change: &Value) -> Option<FilePatch> {
+    let content = change["content"].as_str().map(str::to_owned);
     match change["type"].as_str()? {
-        "add" => Effect::whole(&Value::Null, &change["content"]),
-        "delete" => Effect::whole(&change["content"], &"".into()),
-        _ => Some(Effect::Replace(hunks_of(change["unified_diff"].as_str()?))),
+        "add" => content.map(FilePatch::Add),
+        "delete" => Some(FilePatch::Delete(content)),
+        _ => change["unified_diff"].as_str().map(FilePatch::of_unified_diff),
     }
-}
-
-pub fn hunks_of(diff: &str) -> Vec<Replacement> {
-    let mut hunks: Vec<Replacement> = Vec::new();
-    for line in diff.split_inclusive('\n') {
-        match (line.split_at_checked(1), hunks.last_mut()) {
-            (Some(("@", _)), _) => {
-                hunks.push(Replacement { old: String::new(), new: String::new(), everywhere: false })
-            }
-            (Some(("-", text)), Some(hunk)) => hunk.old += text,
-            (Some(("+", text)), Some(hunk)) => hunk.new += text,
-            (Some((" ", text)), Some(hunk)) => {
-                hunk.old += text;
-                hunk.new += text;
-            }
-            _ => {}
-        }
-    }
-    hunks
 }

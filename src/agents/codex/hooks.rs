@@ -1,16 +1,14 @@
-//! What Codex tells a hook, and what its transcripts hold. Its hooks are Claude Code's, but for how it edits.
+//! What Codex tells a hook, and what its transcripts hold. Its hooks are Claude Code's.
 
 use serde_json::{Value, json};
 
-use super::edits::hunks_of;
+use super::edits::patch_of;
 use crate::agents::{
     claude,
     edits::text_in,
-    hook::{Hook, HookEvent, ToolCall, ToolKind},
+    hook::Hook,
     transcript::{Content, Step},
 };
-
-const FILE_LINES: [&str; 4] = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
 
 pub fn events(hook: Hook) -> &'static [&'static str] {
     match hook {
@@ -18,17 +16,6 @@ pub fn events(hook: Hook) -> &'static [&'static str] {
         Hook::PostTool => &["PostToolUse"],
         _ => claude::hooks::events(hook),
     }
-}
-
-pub fn read(hook: Hook, input: &Value) -> HookEvent<'_> {
-    let mut event = claude::hooks::read(hook, input);
-    if input["tool_name"] == "apply_patch" {
-        let patch = input["tool_input"]["command"].as_str().unwrap_or_default();
-        let paths = patch.lines().filter_map(|line| FILE_LINES.iter().find_map(|opening| line.strip_prefix(opening)));
-        event.tool =
-            Some(ToolCall { paths: paths.map(str::trim).collect(), ..ToolCall::new(ToolKind::Edit, &Value::Null) });
-    }
-    event
 }
 
 /// Only finished items are read. The other lines repeat them, along with instruction files and what hooks said.
@@ -50,7 +37,8 @@ pub fn steps_in(line: &Value) -> Vec<Step> {
         }
         Some("FileChange") => {
             let changes = item["changes"].as_object().into_iter().flatten();
-            changes.map(|(path, change)| file_change(path, change)).chain(failure(&item["stderr"])).collect()
+            let calls = changes.filter_map(|(path, change)| Some(patch_of(change)?.call(path)));
+            calls.chain(failure(&item["stderr"])).collect()
         }
         Some("McpToolCall") => {
             let name = format!("mcp__{}__{}", text(&item["server"]), text(&item["tool"]));
@@ -59,16 +47,4 @@ pub fn steps_in(line: &Value) -> Vec<Step> {
         _ => Vec::new(),
     };
     contents.into_iter().map(Step::from).collect()
-}
-
-fn file_change(path: &str, change: &Value) -> Content {
-    match change["type"].as_str() {
-        Some("add") => Content::Call("Write".into(), json!({ "file_path": path, "content": change["content"] })),
-        Some("delete") => Content::Call("Delete".into(), json!({ "file_path": path })),
-        _ => {
-            let hunks = hunks_of(change["unified_diff"].as_str().unwrap_or_default());
-            let (old, new): (String, String) = hunks.into_iter().map(|hunk| (hunk.old, hunk.new)).unzip();
-            Content::Call("Patch".into(), json!({ "file_path": path, "old": old, "new": new }))
-        }
-    }
 }

@@ -30,7 +30,6 @@ pub const AGENT: Agent = Agent {
     setup: Some(setup),
     hooks: Some(HookProtocol {
         agent: "codex",
-        read: hooks::read,
         is_observable: false,
         steps_in: Some(hooks::steps_in),
         ..claude::PROTOCOL

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::folders;
 use crate::{
-    agents::edits::{Effect, Replacement, Transcript, Transcripts, read_lines, text_in},
+    agents::edits::{Effect, Replacement, Transcript, Transcripts, patch, read_lines, text_in},
     sys::{checkout::folder_name, paths::Paths},
 };
 
@@ -27,11 +27,11 @@ fn read(file: &Path) -> Transcript {
             Some("session.start") => transcript.folder = data["context"]["cwd"].as_str().map(PathBuf::from),
             Some("user.message") => transcript.add_prompt(&text_in(&data["content"])),
             Some("tool.execution_start") => {
-                calls.insert(call, (data["arguments"]["path"].clone(), effect_of(data)));
+                calls.insert(call, edits_of(data));
             }
             Some("tool.execution_complete") => {
-                if let Some((file, effect)) = calls.remove(&call).filter(|_| data["success"] == true) {
-                    transcript.add_edit(file.as_str(), &line["timestamp"], effect);
+                for (file, effect) in calls.remove(&call).filter(|_| data["success"] == true).unwrap_or_default() {
+                    transcript.add_edit(Some(&file), &line["timestamp"], Some(effect));
                 }
             }
             _ => {}
@@ -40,11 +40,20 @@ fn read(file: &Path) -> Transcript {
     Transcript { conversation: folder_name(file.parent().unwrap_or(file)), ..transcript }
 }
 
-fn effect_of(call: &Value) -> Option<Effect> {
+/// Each file that a call changes. With OpenAI's models, the call is a patch.
+fn edits_of(call: &Value) -> Vec<(String, Effect)> {
     let args = &call["arguments"];
-    match call["toolName"].as_str()? {
-        "create" => Effect::whole(&Value::Null, &args["file_text"]),
-        "edit" => Some(Effect::Replace(vec![Replacement::of(&args["old_str"], &args["new_str"])?])),
-        _ => None,
-    }
+    let effect = match call["toolName"].as_str() {
+        Some("create") => Effect::whole(&Value::Null, &args["file_text"]),
+        Some("edit" | "apply_patch") => Replacement::in_arguments(args).map(Effect::Replace),
+        _ => return Vec::new(),
+    };
+    let patched = patch::in_arguments(args).into_iter().map(|(file, patch)| (file, patch.effect()));
+    args["path"]
+        .as_str()
+        .zip(effect)
+        .into_iter()
+        .chain(patched)
+        .map(|(file, effect)| (file.to_owned(), effect))
+        .collect()
 }

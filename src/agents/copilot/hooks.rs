@@ -9,7 +9,7 @@ use super::folders;
 use crate::{
     agents::{
         claude,
-        edits::text_in,
+        edits::{patch, text_in},
         hook::{Hook, HookEvent, HookReply},
         transcript::{Content, Step},
     },
@@ -40,6 +40,10 @@ pub fn steps_in(line: &Value) -> Vec<Step> {
         _ if data["parentToolCallId"].is_string() || line["agentId"].is_string() => None,
         Some("user.message") if data["source"].is_null() => Some(Content::Prompt(text_in(&data["content"]))),
         Some("assistant.message") => Some(Content::Reply(text_in(&data["content"]))),
+        Some("tool.execution_start") if data["toolName"] == "apply_patch" => {
+            let files = patch::in_arguments(&data["arguments"]).into_iter();
+            return files.map(|(path, patch)| patch.call(path).into()).collect();
+        }
         Some("tool.execution_start") => {
             Some(as_claudes(data["toolName"].as_str().unwrap_or("tool"), &data["arguments"]))
         }

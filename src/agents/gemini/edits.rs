@@ -46,10 +46,8 @@ fn effect_of(call: &Value) -> Option<Effect> {
     let (args, shown) = (&call["args"], &call["resultDisplay"]);
     let whole = Effect::whole(&shown["originalContent"], &shown["newContent"]);
     match call["name"].as_str()? {
-        "write_file" => whole.or_else(|| Effect::whole(&Value::Null, &args["content"])),
-        "replace" => {
-            whole.or_else(|| Some(Effect::Replace(vec![Replacement::of(&args["old_string"], &args["new_string"])?])))
-        }
+        "write_file" => whole.or_else(|| Effect::whole(&Value::Null, &args["content"]).map(Effect::over_unknown_text)),
+        "replace" => whole.or_else(|| Replacement::in_arguments(args).map(Effect::Replace)),
         _ => None,
     }
 }

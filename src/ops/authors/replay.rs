@@ -23,6 +23,8 @@ pub struct Stage {
     pub author: Author,
     pub before: Arc<str>,
     pub after: Arc<str>,
+    /// `before` is only the last text that is known, so the stage may take in edits that others made since.
+    pub is_guess: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -68,7 +70,7 @@ fn outcome(event: &Event, current: &Arc<str>, last: &str, reviewed_at: Timestamp
             }
             Some((current.clone(), text.into()))
         }
-        Effect::Whole { before, after } => {
+        Effect::Whole { before, after } | Effect::Overwrite { seen: before, after } => {
             let (before, after) = (before.as_deref().map(with_unix_endings), with_unix_endings(after));
             let merged = before.as_ref().map(|before| diff::merge(before, current, &after));
             // An edit that does not fit may be older than the text that it is applied to.
@@ -82,6 +84,16 @@ fn outcome(event: &Event, current: &Arc<str>, last: &str, reviewed_at: Timestamp
     }
 }
 
+/// Whether an effect wrote a whole text over one that nobody recorded.
+fn is_guess(effect: &Effect, known_before: &str) -> bool {
+    match effect {
+        Effect::Overwrite { .. } => true,
+        // A deletion leaves nothing of anyone else's, and a new file has nothing.
+        Effect::Whole { before: None, after } => !after.is_empty() && !known_before.is_empty(),
+        Effect::Whole { .. } | Effect::Replace(_) => false,
+    }
+}
+
 impl Authorship {
     /// `reviewed_at` is a time at which the note is known to have been `first`, or not to have reached it yet.
     pub fn of(first: &str, last: &str, events: &[Event], reviewed_at: Timestamp) -> Self {
@@ -89,7 +101,7 @@ impl Authorship {
             return Self { has_unknown: true, ..Self::default() };
         }
         let (first, last): (Arc<str>, _) = (with_unix_endings(first).into(), with_unix_endings(last));
-        let (mut current, mut applied): (_, Vec<(_, Arc<str>, Arc<str>)>) = (first.clone(), Vec::new());
+        let (mut current, mut applied): (_, Vec<(&Event, Arc<str>, Arc<str>)>) = (first.clone(), Vec::new());
         for event in &events[events.len().saturating_sub(MAX_EVENTS)..] {
             // A commit changes no file. It answers only for a text that nothing else does.
             if let (Some(Via::Commit), Effect::Whole { after, .. }) =
@@ -109,7 +121,7 @@ impl Authorship {
             if after == first {
                 applied.clear();
             } else if before != after {
-                applied.push((&event.author, before, after.clone()));
+                applied.push((event, before, after.clone()));
             }
             current = after;
         }
@@ -129,15 +141,18 @@ impl Authorship {
         // Lines that only changed places leave no surplus.
         let explains_all = *current == last;
         let groups: foldhash::HashSet<_> =
-            credited.iter().filter_map(|(_, at)| Some(&applied[*at].0.as_ref()?.group)).collect();
+            credited.iter().filter_map(|(_, at)| Some(&applied[*at].0.author.as_ref()?.group)).collect();
 
         let (mut stages, mut positions) = (Vec::new(), HashMap::default());
-        for (at, (author, before, after)) in applied.iter().enumerate() {
-            if let Some(author) =
-                author.as_ref().filter(|author| groups.contains(&author.group) || explains_all && credited.is_empty())
+        for (at, (event, before, after)) in applied.iter().enumerate() {
+            if let Some(author) = event
+                .author
+                .as_ref()
+                .filter(|author| groups.contains(&author.group) || explains_all && credited.is_empty())
             {
                 positions.insert(at, stages.len());
-                stages.push(Stage { author: author.clone(), before: before.clone(), after: after.clone() });
+                let is_guess = is_guess(&event.effect, before);
+                stages.push(Stage { author: author.clone(), before: before.clone(), after: after.clone(), is_guess });
             }
         }
         let credits =
@@ -158,6 +173,11 @@ impl Authorship {
 
     pub fn includes(&self, group: &str) -> bool {
         self.stages.iter().any(|stage| stage.author.group == group)
+    }
+
+    /// Whether what is credited to a group may take in edits by others, which a revert would then remove.
+    pub fn is_guessed_for(&self, group: &str) -> bool {
+        self.stages.iter().any(|stage| stage.is_guess && stage.author.group == group)
     }
 
     /// Whether nobody else had a hand in the change.

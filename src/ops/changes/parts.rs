@@ -65,6 +65,14 @@ impl Outside {
             Decision::Keep => (&self.change.base, &self.change.content),
             Decision::Revert => (&self.change.content, &self.change.base),
         };
+        if decision == Decision::Revert && self.authorship.is_guessed_for(group) {
+            let message = format!(
+                "nobody recorded what {} said just before that conversation wrote it, so other edits could be lost",
+                store.label(&self.step.note)
+            );
+            let hint = "Bring back single losses, or look at the whole change and revert the note.";
+            return Err(Error::new(Code::Overlap, message, hint));
+        }
         if self.authorship.is_all_by(group) {
             return Ok(to.clone());
         }
@@ -86,10 +94,13 @@ impl Outside {
                 "Keep the earlier or revert the later one first, bring back single losses, or settle the whole note.";
             return Err(Error::new(Code::Overlap, message, hint));
         };
-        match from.as_ref().or(to.as_ref()) {
-            Some(like) if !text.is_empty() || to.is_some() => Ok(Some(Source::new(like.rewrite(&text)?))),
-            _ => Ok(None),
-        }
+        let bytes = match (from, to) {
+            (Some(from), Some(to)) => from.rewrite_towards(&text, to)?,
+            (None, Some(like)) => like.rewrite(&text)?,
+            (Some(like), None) if !text.is_empty() => like.rewrite(&text)?,
+            _ => return Ok(None),
+        };
+        Ok(Some(Source::new(bytes)))
     }
 }
 
@@ -172,7 +183,10 @@ pub fn bring_back(store: &Store, outside: &Outside, loss: &Loss) -> Result<Broug
         return Err(Error::new(Code::Invalid, message, "Revert its hunk, or the whole note."));
     }
     let bytes = match (&change.content, &change.base) {
-        (Some(content), _) => content.splice(loss.restoration.clone())?,
+        (Some(content), base) => {
+            let restored = Source::new(content.splice(loss.restoration.clone())?);
+            content.rewrite_towards(restored.text(), base.as_ref().unwrap_or(content))?
+        }
         (None, base) => {
             let text = Source::new(Source::new(Vec::new()).splice(loss.restoration.clone())?);
             base.as_ref().map_or_else(|| Ok(text.bytes().to_vec()), |base| base.rewrite(text.text()))?

@@ -7,8 +7,9 @@ use crate::{
     agents::hook::{ToolCall, ToolKind},
     checks::secrets::Masker,
     ops::{
+        authors::with_unix_endings,
         changes,
-        inbox::{Assessment, Change, FileLoss},
+        inbox::{Assessment, Change, FileLoss, text_of},
     },
     store::{
         AgentScope, Store, Transaction,
@@ -71,10 +72,16 @@ pub fn follow(store: &Store, caller: &Caller, call: &ToolCall) -> Result<Frame> 
     }
     if call.kind == ToolKind::Shell || call.kind == ToolKind::Edit && !notes.is_empty() {
         let changed = changes_made(store, &notes, call.original)?;
-        for change in
-            changed.iter().filter(|change| is_surely_by(store, call, change) && !caller.conversation.is_empty())
-        {
-            record_edit(store, caller, change).or_log("record who made an edit");
+        for change in changed.iter().filter(|_| !caller.conversation.is_empty()) {
+            let is_guess = match call.kind {
+                ToolKind::Edit => call.original.is_none() && !is_explained(call, change),
+                _ => match writing_command(store, call, change) {
+                    Some(command) => writes_whole_file(command),
+                    None => continue,
+                },
+            };
+            let is_guess = is_guess && change.base.is_some() && change.content.is_some();
+            record_edit(store, caller, change, is_guess).or_log("record who made an edit");
         }
         return report_losses(store, &changed);
     }
@@ -82,10 +89,22 @@ pub fn follow(store: &Store, caller: &Caller, call: &ToolCall) -> Result<Frame> 
     Ok(Frame::default())
 }
 
-/// After a shell command, a note may have changed for some other reason. The command must be seen to write it.
-fn is_surely_by(store: &Store, call: &ToolCall, change: &Change) -> bool {
+/// Whether the call's replacements lead from the version that was last seen to the present one.
+fn is_explained(call: &ToolCall, change: &Change) -> bool {
+    let [before, after] = [&change.base, &change.content].map(|source| with_unix_endings(text_of(source)));
+    let replaced = call.replacements.iter().fold(before, |text, replacement| replacement.apply(&text).unwrap_or(text));
+    replaced.trim_end() == after.trim_end()
+}
+
+fn writes_whole_file(command: &str) -> bool {
+    let copies = matches!(command.split_whitespace().next(), Some("cp" | "mv" | "tee"));
+    copies || command.replace(">>", "").replace("2>", "").contains('>')
+}
+
+/// The part of a shell's command line that is seen to write a note, which may have changed for some other reason.
+fn writing_command<'a>(store: &Store, call: &ToolCall<'a>, change: &Change) -> Option<&'a str> {
     let is_its = |word: &str| note_at(store, word).as_ref() == Some(&change.note);
-    let writes_it = |command: &str| {
+    let writes_it = |command: &&str| {
         let words = shlex::split(&command.replace('>', " > ")).unwrap_or_default();
         let names_it = words.iter().any(|word| is_its(word));
         let changes_arguments = match words.first().map(String::as_str) {
@@ -98,10 +117,10 @@ fn is_surely_by(store: &Store, call: &ToolCall, change: &Change) -> bool {
         };
         changes_arguments || words.windows(2).any(|pair| pair[0] == ">" && is_its(&pair[1]))
     };
-    call.kind == ToolKind::Edit || call.command.split(['\n', ';', '|', '&']).any(writes_it)
+    call.command.split(['\n', ';', '|', '&']).find(writes_it)
 }
 
-fn record_edit(store: &Store, caller: &Caller, change: &Change) -> Result<()> {
+fn record_edit(store: &Store, caller: &Caller, change: &Change, is_guess: bool) -> Result<()> {
     let hash = |source: &Option<Source>| source.as_ref().map(|source| Hash::of(source.bytes()));
     let edit = HookedEdit {
         agent: caller.agent.into(),
@@ -112,6 +131,7 @@ fn record_edit(store: &Store, caller: &Caller, change: &Change) -> Result<()> {
         note: change.note.clone(),
         before: hash(&change.base),
         after: hash(&change.content),
+        is_guess,
     };
     edit.record(&store.paths)
 }

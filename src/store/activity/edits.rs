@@ -30,6 +30,9 @@ pub struct HookedEdit {
     /// `None` is a file that is not there.
     pub before: Option<Hash>,
     pub after: Option<Hash>,
+    /// `before` is only the version that was last seen, and the call does not show that nobody edited it since.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_guess: bool,
 }
 
 impl HookedEdit {

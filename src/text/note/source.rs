@@ -127,6 +127,33 @@ impl Source {
         self.splice(runs.map(|(from, to)| Edit::new(starts[from.start]..starts[from.end], new[to].concat())).collect())
     }
 
+    /// As [`Self::rewrite`], for text that takes lines from another version. Where either version mixes its line
+    /// endings, no one ending is the file's, so each such line ends as it does there.
+    pub fn rewrite_towards(&self, text: &str, other: &Source) -> Result<Vec<u8>> {
+        if !self.has_mixed_endings() && !other.has_mixed_endings() {
+            return self.rewrite(text);
+        }
+        let [own_text, other_text, new_text] = [&self.text, &other.text, text].map(|text| text.replace("\r\n", "\n"));
+        let (new, as_written) = (diff::lines(&new_text), diff::lines(&other.text));
+        let mut ended: Vec<String> = Vec::with_capacity(new.len());
+        let mut copied = 0;
+        for (from, to) in diff::changed_runs(&diff::lines(&other_text), &new) {
+            ended.extend(as_written[copied..from.start].iter().map(|line| (*line).to_owned()));
+            ended.extend(new[to].iter().map(|line| line.replace('\n', self.newline)));
+            copied = from.end;
+        }
+        ended.extend(as_written[copied..].iter().map(|line| (*line).to_owned()));
+        let starts = diff::offsets(&diff::lines(&self.text));
+        let runs = diff::changed_runs(&diff::lines(&own_text), &new).into_iter();
+        self.splice_verbatim(
+            runs.map(|(from, to)| Edit::new(starts[from.start]..starts[from.end], ended[to].concat())).collect(),
+        )
+    }
+
+    fn has_mixed_endings(&self) -> bool {
+        (1..self.text.matches('\n').count()).contains(&self.text.matches("\r\n").count())
+    }
+
     /// This version with the changes from `base` to `other` merged in, and the lines where they overlap with its own.
     pub fn merge_over(&self, base: &Source, other: &Source) -> Result<(Vec<u8>, Vec<usize>)> {
         let [base, ours, theirs] = [base, self, other].map(|source| source.text.replace("\r\n", "\n"));

@@ -1,5 +1,7 @@
 //! The edits of markdown files that an agent's transcripts record, in terms that belong to no one agent.
 
+pub mod patch;
+
 use std::{
     io::{BufRead, BufReader, Read},
     path::{Path, PathBuf},
@@ -46,8 +48,10 @@ pub struct FileEdit {
 /// A file that is not there counts as empty.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Effect {
-    /// The whole text, and the one that it replaced if that is known.
+    /// The whole text, and the one that it replaced. A tool that makes new files does not tell if it replaced any.
     Whole { before: Option<String>, after: String },
+    /// The whole text, over one that nobody recorded. The text that was last `seen` there may lack later edits.
+    Overwrite { seen: Option<String>, after: String },
     /// In order.
     Replace(Vec<Replacement>),
 }
@@ -60,8 +64,15 @@ pub struct Replacement {
 }
 
 impl Replacement {
-    pub(super) fn of(old: &Value, new: &Value) -> Option<Self> {
-        Some(Self { old: old.as_str()?.into(), new: new.as_str()?.into(), everywhere: false })
+    /// Those that an editing tool was given, under any agent's names for them.
+    pub(super) fn in_arguments(arguments: &Value) -> Option<Vec<Self>> {
+        let edits = arguments["edits"].as_array().map_or(std::slice::from_ref(arguments), Vec::as_slice);
+        let replacement = |edit: &Value| {
+            let text = |names: [&str; 2]| names.iter().find_map(|name| edit[name].as_str()).map(str::to_owned);
+            let (old, new) = (text(["old_string", "old_str"])?, text(["new_string", "new_str"])?);
+            Some(Self { old, new, everywhere: edit["replace_all"] == true })
+        };
+        edits.iter().map(replacement).collect()
     }
 
     /// `None` if the text lacks what it replaces.
@@ -77,6 +88,14 @@ impl Replacement {
 impl Effect {
     pub(super) fn whole(before: &Value, after: &Value) -> Option<Self> {
         Some(Self::Whole { before: before.as_str().map(str::to_owned), after: after.as_str()?.into() })
+    }
+
+    /// The same, with what it is said to have replaced taken as no more than a guess.
+    pub fn over_unknown_text(self) -> Self {
+        match self {
+            Self::Whole { before, after } => Self::Overwrite { seen: before, after },
+            other => other,
+        }
     }
 }
 
