@@ -10,7 +10,7 @@ use super::{
     context::Context,
     keys::{Binding, Navigation, Pointer},
 };
-use crate::text::note::NoteId;
+use crate::{sys::hash::Hash, text::note::NoteId};
 
 /// What a key that was typed ahead has to wait for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,6 +20,20 @@ pub enum WaitsFor {
     Screen,
     /// That, and something on the agenda.
     Agenda,
+}
+
+/// Tells a row from the others, and from what it was, across reloads.
+pub struct RowMark {
+    pub id: String,
+    /// Of the texts that a decision about it would settle.
+    pub version: Vec<Option<Hash>>,
+}
+
+impl RowMark {
+    /// For a row that shows the same for as long as it has this id.
+    pub fn new(id: &impl ToString) -> Self {
+        Self { id: id.to_string(), version: Vec::new() }
+    }
 }
 
 /// The part of a tab that changes it. No method may touch the disk: that is what jobs are for.
@@ -79,6 +93,11 @@ pub trait Tab: TabView + Default + 'static {
     fn waits_for(_action: Self::Action) -> WaitsFor {
         WaitsFor::Screen
     }
+
+    /// Whether an action settles the [`TabView::selected_row`] without asking. The person must have chosen that row.
+    fn decides(&self, _action: Self::Action) -> bool {
+        false
+    }
 }
 
 /// The part of a tab that only looks at it.
@@ -86,6 +105,11 @@ pub trait TabView {
     fn draw(&self, context: &Context, frame: &mut Frame, area: Rect);
 
     fn selected_note(&self, _context: &Context) -> Option<NoteId> {
+        None
+    }
+
+    /// For a tab with actions that [decide](Tab::decides).
+    fn selected_row(&self, _context: &Context) -> Option<RowMark> {
         None
     }
 
@@ -162,6 +186,7 @@ pub trait AnyTab: TabView {
     fn why_disabled(&self, action: TabAction, context: &Context) -> Option<String>;
     fn label_of(&self, action: TabAction, context: &Context) -> Option<&'static str>;
     fn wait_of(&self, action: TabAction) -> WaitsFor;
+    fn is_decision(&self, action: TabAction) -> bool;
 }
 
 impl<T: Tab> AnyTab for T {
@@ -209,6 +234,10 @@ impl<T: Tab> AnyTab for T {
 
     fn wait_of(&self, action: TabAction) -> WaitsFor {
         T::waits_for(T::KEYS[action.0].action)
+    }
+
+    fn is_decision(&self, action: TabAction) -> bool {
+        self.decides(T::KEYS[action.0].action)
     }
 }
 

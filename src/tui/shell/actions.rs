@@ -2,7 +2,7 @@
 
 use ratatui::text::Span;
 
-use super::{Effect, Shell, event::Message, keymap::Action};
+use super::{Effect, Shell, event::Message, keymap::Action, unseen};
 use crate::tui::{
     command::{Command, Destination, TabId},
     flows,
@@ -35,6 +35,9 @@ impl Shell {
         }
         let tabs = self.tabs.len();
         match action {
+            Action::Tab(action) if self.tab().is_decision(action) && self.unseen.refuses(self.current) => {
+                self.show_error(unseen::REFUSAL)
+            }
             Action::Tab(action) => self.tell_tab(TabEvent::Perform(action)),
             Action::Navigate(navigation) => self.tell_tab(TabEvent::Navigate(navigation)),
             Action::GoTo(tab) => self.go_to(tab),

@@ -98,7 +98,7 @@ impl Shell {
             }));
         }
         self.daily.has_asked_for_history = is_unread;
-        self.set_review(review);
+        self.watching_row(false, |shell| shell.set_review(review));
     }
 
     fn set_review(&mut self, review: Review) {

@@ -49,7 +49,7 @@ impl Shell {
             }
             ShellRequest::Walk => self.walk(),
             ShellRequest::Recheck => self.recheck(),
-            ShellRequest::RemoveFromReview(row) => self.remove_from_review(&row),
+            ShellRequest::RemoveFromReview(row) => self.watching_row(true, |shell| shell.remove_from_review(&row)),
             ShellRequest::ShowIndexProgress(progress) => self.context.index_progress = progress,
         }
     }
@@ -62,7 +62,7 @@ impl Shell {
             }
             Message::Flow(message) => self.execute_flow(flows::receive(*message, &self.context)),
             Message::Perform(action) => self.perform(action),
-            Message::Loaded(loaded) => self.adopt(*loaded),
+            Message::Loaded(loaded) => self.adopt(*loaded, false),
             Message::CheckProgress(done, total) => self.context.check_progress = (done, total),
             Message::Checked(review) => self.finish_check(*review),
             Message::HistoryRead => self.recheck(),
@@ -134,6 +134,7 @@ impl Shell {
 
     pub(super) fn go_to(&mut self, tab: TabId) {
         self.current = tab;
+        self.unseen.choose(tab);
         self.tell_tab(TabEvent::Enter);
     }
 
@@ -156,6 +157,7 @@ impl Shell {
             let from = (tab != self.current).then_some(self.current);
             if let Some(command) = self.tabs[tab.0].try_open(destination, from, &self.context) {
                 self.current = tab;
+                self.unseen.choose(tab);
                 return self.execute_for(tab, command);
             }
         }

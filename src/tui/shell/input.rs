@@ -99,6 +99,15 @@ impl Shell {
             self.is_layout_cyrillic = layouts::is_cyrillic(letter);
         }
         let action = key.and_then(|key| self.action_of(key));
+        let is_enter = key.is_some_and(|key| keys::name(key) == "enter");
+        let follows_refusal = self.unseen.begin_input();
+        let is_choice = is_enter || matches!(action, Some(Action::Navigate(_))) && !self.is_text(&input);
+        if is_choice && self.dialog.is_none() && self.editor.is_none() {
+            self.unseen.choose(self.current);
+            if is_enter && follows_refusal {
+                return;
+            }
+        }
         if key.is_some_and(|key| keys::name(key) == "ctrl-z") {
             self.effects.push_back(Effect::Suspend);
         } else if self.dialog.is_some() {
@@ -138,7 +147,12 @@ impl Shell {
         let button = self.buttons.borrow().iter().find(|(area, _)| area.contains(pointer.at)).copied();
         match button {
             Some((_, action)) if pointer.is_click() => self.perform(action),
-            _ => self.tell_tab(TabEvent::Point(pointer)),
+            _ => {
+                if pointer.is_click() {
+                    self.unseen.choose(self.current);
+                }
+                self.tell_tab(TabEvent::Point(pointer));
+            }
         }
     }
 }

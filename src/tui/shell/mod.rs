@@ -3,6 +3,7 @@
 //! State changes only in [`Shell::update`], which leaves in `effects` whatever needs the terminal or a thread. `input`
 //! routes keys by the `keymap`, `actions` has the global ones, and `execute` carries out commands. `workers` run jobs,
 //! `load` reads the disk again, `daily` keeps the checks current, `editor` edits text, and `draw` frames the tab.
+//! `unseen` keeps decisions off rows that the person has not chosen.
 
 mod actions;
 mod daily;
@@ -13,6 +14,7 @@ mod execute;
 mod input;
 pub mod keymap;
 mod load;
+mod unseen;
 mod workers;
 
 use std::{cell::RefCell, collections::VecDeque, sync::Arc};
@@ -26,6 +28,7 @@ use self::{
     event::{JobResult, Message},
     keymap::{Action, Keymap},
     load::Loaded,
+    unseen::UnseenRows,
     workers::QueuedJob,
 };
 pub use self::{draw::draw, event::Event, workers::Workers};
@@ -89,6 +92,7 @@ pub struct Shell {
     buttons: RefCell<Vec<(Rect, Action)>>,
     /// Input that waits for the screen that it was typed for.
     held: VecDeque<Input>,
+    unseen: UnseenRows,
     /// The unanswered jobs that input waits for, and that must finish before the console ends.
     blocking_jobs: Vec<(Lane, u64)>,
     /// What has changed on disk and may not be in the snapshot.
@@ -128,6 +132,7 @@ impl Shell {
             toast: None,
             buttons: RefCell::default(),
             held: VecDeque::new(),
+            unseen: UnseenRows::default(),
             blocking_jobs: Vec::new(),
             outdated: Some(DiskChange::now(Touches::Notes)),
             covered: None,
@@ -188,7 +193,7 @@ impl Shell {
         let mut notices = Vec::new();
         if let Some(loaded) = loaded {
             notices = self.context.store().take_notices();
-            self.adopt(loaded);
+            self.adopt(loaded, lane.holds_input() && reply.is_ok());
         } else if let Some(touches) = touches {
             self.mark_outdated(DiskChange::now(touches));
         }
@@ -234,8 +239,32 @@ impl Shell {
         }));
     }
 
-    fn adopt(&mut self, loaded: Result<Loaded>) {
+    /// Does something that may put another row under the cursor, or change the one that is there.
+    fn watching_row(&mut self, is_own_write: bool, reload: impl FnOnce(&mut Self)) {
+        let (tab, before) = (self.current, self.tab().selected_row(&self.context));
+        let was_listed = self.context.is_loaded && !self.tab().is_loading(&self.context);
+        reload(self);
+        if was_listed && tab == self.current {
+            let now = self.tab().selected_row(&self.context);
+            self.unseen.compare(tab, [before, now], is_own_write, self.held.len());
+        }
+    }
+
+    fn adopt(&mut self, loaded: Result<Loaded>, is_own_write: bool) {
         let is_first_full_reading = self.context.can_browse && !self.context.is_loaded;
+        self.watching_row(is_own_write, |shell| shell.show_loaded(loaded));
+        if let Some(destination) = self.to_open.take_if(|_| self.context.snapshot.focus == Focus::All) {
+            self.open(&destination);
+        }
+        if is_first_full_reading && self.options.opens_on_conflicts {
+            let proposals = &self.context.snapshot.proposals;
+            if let Some(at) = proposals.iter().position(|assessed| !assessed.proposal.questions.is_empty()) {
+                self.open(&Destination::Waiting(Place::Review(at)));
+            }
+        }
+    }
+
+    fn show_loaded(&mut self, loaded: Result<Loaded>) {
         self.context.is_loaded |= self.context.can_browse;
         self.context.can_browse = true;
         let loaded = match loaded {
@@ -251,15 +280,6 @@ impl Shell {
         self.show_new_notices();
         self.follow_snapshot();
         self.tell_tab(TabEvent::Refresh);
-        if let Some(destination) = self.to_open.take_if(|_| self.context.snapshot.focus == Focus::All) {
-            self.open(&destination);
-        }
-        if is_first_full_reading && self.options.opens_on_conflicts {
-            let proposals = &self.context.snapshot.proposals;
-            if let Some(at) = proposals.iter().position(|assessed| !assessed.proposal.questions.is_empty()) {
-                self.open(&Destination::Waiting(Place::Review(at)));
-            }
-        }
     }
 
     fn set_theme(&mut self, theme: Theme) {

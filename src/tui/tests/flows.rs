@@ -108,7 +108,7 @@ fn a_wash_and_its_choices_run_from_today() {
             "- one\n- one\n- Prices are stored as integer cents\n- We store prices in cents as integers\n",
         )
     });
-    rig.keys("w").keys("<down><enter>").shows("Tidy a.md").keys("a").shows("Second").keys("r").keys("ta");
+    rig.keys("w").keys("<down><enter>").shows("Tidy a.md").keys("a").shows("Second").keys("r").keys("<enter>ta");
     assert_eq!(rig.read("a.md"), "- one\n- We store prices in cents as integers\n");
 }
 

@@ -81,3 +81,65 @@ fn a_notes_versions_are_listed_blamed_and_restored_and_history_is_filtered() {
     assert!(!rig.screen().contains("was edited"));
     rig.keys("<esc>").shows("rules.md was edited");
 }
+
+const REFUSED: &str = "not the row that you chose";
+
+/// Another program has taken a rule out of each of three notes.
+fn with_three_losses() -> Rig {
+    Rig::new(|store| {
+        let rest = |name: &str| format!("# {name}\n\n- Keep {name} short.\n");
+        let notes = [("a", RULE), ("b", "- Never push to main.\n"), ("c", "- Never log a token.\n")];
+        notes.iter().for_each(|(name, rule)| put(store, &format!("{name}.md"), &(rest(name) + rule)));
+        store.snapshot().unwrap();
+        notes.iter().for_each(|(name, _)| put(store, &format!("{name}.md"), &rest(name)));
+    })
+}
+
+fn waiting(rig: &Rig) -> usize {
+    rig.console.shell.context.snapshot.changes.changes.len()
+}
+
+#[test]
+fn after_a_key_closes_its_row_the_next_row_takes_no_decision_until_it_is_chosen() {
+    for closing in ["b", "a", "x"] {
+        for next in ["a", "x", "b", "aa", "ja", "<enter>a"] {
+            let mut rig = with_three_losses();
+            rig.keys(&format!(".{closing}{next}")).shows(REFUSED);
+            assert_eq!(waiting(&rig), 2, "{closing}{next}");
+        }
+        let mut rig = with_three_losses();
+        rig.keys(".").keys(closing).keys("a").keys("a").shows(REFUSED);
+        assert_eq!(waiting(&rig), 2);
+        assert_eq!(waiting(rig.keys("<enter>a")), 1);
+        assert_eq!(waiting(rig.keys("ja")), 0);
+    }
+}
+
+#[test]
+fn a_row_that_a_reload_replaced_or_changed_takes_no_decision() {
+    let mut rig = with_three_losses();
+    rig.keys("4").shows("Never retry");
+    fs::write(rig.file("a.md"), "# a\n").unwrap();
+    rig.notice_disk().keys("a").shows(REFUSED).keys("<enter>");
+    fs::write(rig.file("a.md"), format!("# a\n\n- Keep a short.\n{RULE}")).unwrap();
+    rig.notice_disk().keys("a").shows(REFUSED).keys("<enter>");
+    assert_eq!(waiting(&rig), 2);
+    fs::write(rig.file("z.md"), "Elsewhere.\n").unwrap();
+    rig.notice_disk().keys("a").shows("Marked b.md");
+}
+
+#[test]
+fn a_key_that_is_pressed_twice_settles_one_row_in_any_tab() {
+    let notes = || {
+        Rig::new(|store| {
+            put(store, "a.md", "See [one](gone.md).\n");
+            put(store, "b.md", "See [two](missing.md).\n");
+        })
+    };
+    notes().keys("5<enter>xx").shows(REFUSED);
+    let mut rig = notes();
+    rig.keys("2xx").shows(REFUSED);
+    assert!(rig.file("b.md").exists());
+    rig.keys("7xx").shows(REFUSED);
+    assert!(rig.file("a.md").exists());
+}

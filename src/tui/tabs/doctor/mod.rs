@@ -29,7 +29,7 @@ use crate::{
         edit::{EditorChoice, Subject, Target},
         jobs::Lane,
         keys::{Binding, Motion, Navigation, Pointer},
-        tab::{Tab, TabView},
+        tab::{RowMark, Tab, TabView},
         view::{Dialog, List, Pager, SideBySide},
     },
 };
@@ -260,6 +260,10 @@ impl Tab for DoctorTab {
         }
     }
 
+    fn decides(&self, action: Action) -> bool {
+        !matches!(action, Action::Open | Action::Edit | Action::Repair | Action::RepairAll | Action::Recheck)
+    }
+
     fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
         let needs_pair = matches!(
             action,
@@ -311,6 +315,16 @@ impl Tab for DoctorTab {
 impl TabView for DoctorTab {
     fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
         draw::draw(self, context, frame, area);
+    }
+
+    fn selected_row(&self, context: &Context) -> Option<RowMark> {
+        Some(match self.row(context)? {
+            DoctorRow::Finding(finding) => RowMark::new(&finding.id),
+            DoctorRow::Pair(pair) => RowMark::new(&pair.id),
+            DoctorRow::Stale(stale) => RowMark::new(&stale.note),
+            DoctorRow::Link(link) => RowMark::new(&link.id),
+            DoctorRow::Island(island) => RowMark::new(island.notes.first()?),
+        })
     }
 
     fn selected_note(&self, context: &Context) -> Option<NoteId> {

@@ -28,7 +28,7 @@ use crate::{
         jobs::Lane,
         keys::{Binding, Navigation, Pointer},
         snapshot::Touches,
-        tab::{Tab, TabView},
+        tab::{RowMark, Tab, TabView},
         theme::Theme,
         view::{Emphasis, Field, List, Pager, Row, diff, diff::FileNames, explain, panel, split, spread, text},
     },
@@ -178,6 +178,10 @@ impl Tab for HistoryTab {
         Command::None
     }
 
+    fn decides(&self, action: Action) -> bool {
+        action == Action::UndoSelected
+    }
+
     fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
         match (action, self.selected(context)) {
             (Action::UndoSelected, None) => Some("There is no operation to undo.".into()),
@@ -190,6 +194,10 @@ impl Tab for HistoryTab {
 }
 
 impl TabView for HistoryTab {
+    fn selected_row(&self, context: &Context) -> Option<RowMark> {
+        Some(RowMark::new(&self.selected(context)?.id))
+    }
+
     fn selected_note(&self, context: &Context) -> Option<NoteId> {
         Some(self.selected(context)?.files.first()?.note.clone())
     }

@@ -29,7 +29,7 @@ use crate::{
         edit::EditorChoice,
         jobs::Lane,
         keys::{Binding, Motion, Navigation, Pointer},
-        tab::{Tab, TabView, WaitsFor},
+        tab::{RowMark, Tab, TabView, WaitsFor},
         view::{Dialog, Field, List, Wanted, fuzzy, markdown::CodeStyle},
     },
 };
@@ -385,6 +385,10 @@ impl Tab for NotesTab {
         }
     }
 
+    fn decides(&self, action: Action) -> bool {
+        action == Action::Archive && self.marked.is_empty()
+    }
+
     fn disabled_reason(&self, action: Action, _: &Context) -> Option<String> {
         let reason = match action {
             Action::Find if self.is_reading => "Go back to the list to find a note.",
@@ -435,6 +439,10 @@ impl Tab for NotesTab {
 impl TabView for NotesTab {
     fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
         draw::draw(self, context, frame, area);
+    }
+
+    fn selected_row(&self, _: &Context) -> Option<RowMark> {
+        Some(RowMark::new(&self.note()?))
     }
 
     fn selected_note(&self, _: &Context) -> Option<NoteId> {

@@ -14,6 +14,8 @@ mod questions;
 mod state;
 mod three_way;
 
+use std::collections::BTreeSet;
+
 use ratatui::{Frame, layout::Rect};
 
 pub use self::state::ReviewTab;
@@ -24,6 +26,7 @@ use self::{
 };
 use crate::{
     ops::{inbox::meaning, today::agenda::Place},
+    sys::hash::Hash,
     text::note::NoteId,
     tui::{
         command::{Command, Destination, Flow, TabId},
@@ -31,7 +34,7 @@ use crate::{
         jobs::Lane,
         keys::{Binding, Motion, Navigation, Pointer},
         snapshot::Touches,
-        tab::{Tab, TabView},
+        tab::{RowMark, Tab, TabView},
     },
 };
 
@@ -216,6 +219,11 @@ impl Tab for ReviewTab {
         }
     }
 
+    fn decides(&self, action: Action) -> bool {
+        use Action::*;
+        matches!(action, Accept | Decline | BringBack | Approve | Toggle | KeepMine | KeepTheirs | KeepBoth)
+    }
+
     fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
         decide::disabled_reason(self, action, context)
     }
@@ -231,6 +239,22 @@ impl Tab for ReviewTab {
 impl TabView for ReviewTab {
     fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
         draw::draw(self, context, frame, area);
+    }
+
+    fn selected_row(&self, context: &Context) -> Option<RowMark> {
+        let mut id = self.entries.get(self.items.selected()?)?.key(&context.snapshot)?;
+        let changes: Vec<_> = match self.item(context)? {
+            ReviewItem::Proposal(assessed) => assessed.proposal.changes.iter().collect(),
+            ReviewItem::Outside(outside) => vec![&outside.change],
+            ReviewItem::Group(group) => {
+                // A heading stands for its notes, and is another row once one of them has left.
+                let changes: Vec<_> = group.members(&context.snapshot).map(|outside| &outside.change).collect();
+                id.extend(changes.iter().map(|change| change.note.to_string()).collect::<BTreeSet<_>>());
+                changes
+            }
+        };
+        let texts = changes.into_iter().flat_map(|change| [&change.base, &change.content]);
+        Some(RowMark { id, version: texts.map(|text| text.as_ref().map(|text| Hash::of(text.bytes()))).collect() })
     }
 
     fn selected_note(&self, _: &Context) -> Option<NoteId> {

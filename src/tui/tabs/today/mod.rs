@@ -30,7 +30,7 @@ use crate::{
         jobs::Lane,
         keys::{Binding, Motion, Navigation, Pointer},
         snapshot::{Snapshot, Touches},
-        tab::{Tab, TabView, WaitsFor},
+        tab::{RowMark, Tab, TabView, WaitsFor},
         view::List,
     },
 };
@@ -202,6 +202,10 @@ impl Tab for TodayTab {
         ShellRequest::Focus(focus).into()
     }
 
+    fn decides(&self, action: Action) -> bool {
+        action == Action::Snooze
+    }
+
     fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
         let reason = match action {
             Action::AddDemo if has_own_notes(&context.snapshot) => {
@@ -232,6 +236,10 @@ impl Tab for TodayTab {
 impl TabView for TodayTab {
     fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
         draw::draw(self, context, frame, area);
+    }
+
+    fn selected_row(&self, context: &Context) -> Option<RowMark> {
+        Some(RowMark::new(&self.item(context)?.id))
     }
 
     fn selected_note(&self, context: &Context) -> Option<NoteId> {
