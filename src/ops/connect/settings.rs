@@ -1,11 +1,6 @@
-//! Plans and makes a change to an agent's settings, with a backup and a way back to their very bytes.
+//! Plans and makes a change to an agent's settings, as one transaction, with a backup and a way back to their very bytes.
 
-use std::{
-    fs,
-    io::{self, Write},
-    os::unix::fs::PermissionsExt,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -18,7 +13,7 @@ use crate::{
         settings::{self, Wiring},
         setup::Program,
     },
-    store::Store,
+    store::{Store, Transaction, history::OperationKind},
     sys::{
         error::{Code, Error, IoContext, Result},
         files,
@@ -39,6 +34,9 @@ pub struct SettingsReceipt {
 }
 
 pub const RECEIPT: Stored<SettingsReceipt> = Stored::new(Kind::SettingsReceipt);
+
+/// A file that is no note, and its new content, as a [`Transaction`] takes it.
+pub type Record = (String, Option<Vec<u8>>);
 
 /// Claude Code's is named for its folder, as it always was.
 fn receipt_file<'a>(paths: &'a Paths, file: &Path) -> StateFile<'a, SettingsReceipt> {
@@ -232,17 +230,39 @@ impl SettingsPlan {
         if changing.is_empty() { paths.tilde(&self.main.file) } else { changing.join(" and ") }
     }
 
-    pub fn apply(mut self, store: &Store) -> Result<Self> {
+    /// Makes the change for the installer, whose work a plain `undo` passes over.
+    pub fn apply(self, store: &Store) -> Result<Self> {
+        self.commit(store, OperationKind::Upkeep, Vec::new())
+    }
+
+    /// Changes every file, along with these records of the state, or else nothing.
+    pub fn commit(mut self, store: &Store, kind: OperationKind, records: Vec<Record>) -> Result<Self> {
+        if !self.changes_anything() && records.is_empty() {
+            return Ok(self);
+        }
+        let lock = store.lock()?;
+        let is_install = !self.added.is_empty();
+        let title = format!("{} {}", if is_install { "Connect" } else { "Disconnect" }, self.agent.name);
+        let mut transaction = Transaction::new(kind, title, Vec::new());
+        let mut new_folders = Vec::new();
+        for change in [&mut self.main].into_iter().chain(&mut self.others).filter(|change| change.changed) {
+            change.back_up(store)?;
+            transaction.records.extend(change.records(&store.paths, is_install)?);
+            new_folders.extend(change.file.ancestors().skip(1).take_while(|dir| !dir.exists()).map(Path::to_owned));
+        }
+        transaction.records.extend(records);
         for change in self.changes() {
             if read(&change.file)? != change.before {
                 let message = format!("{} changed in the meantime", store.paths.tilde(&change.file));
                 return Err(Error::new(Code::Stale, message, "Run this again."));
             }
         }
-        let is_install = !self.added.is_empty();
-        for change in [&mut self.main].into_iter().chain(&mut self.others).filter(|change| change.changed) {
-            change.apply(store, is_install)?;
-        }
+        store.commit_under(&lock, transaction).inspect_err(|_| {
+            for folder in &new_folders {
+                // Removal fails for a folder with anything in it, which is the check that we want.
+                let _ = std::fs::remove_dir(folder);
+            }
+        })?;
         Ok(self)
     }
 }
@@ -261,38 +281,27 @@ impl FileChange {
         (Hash::of(self.before.as_ref()?.bytes()) == receipt.after).then_some(receipt)
     }
 
-    fn apply(&mut self, store: &Store, is_install: bool) -> Result<()> {
-        let paths = &store.paths;
-        if let Some(before) = &self.before {
-            let name = format!("{}-{}", store.clock.date(store.clock.now()), Hash::of(before.bytes()).short(6));
-            let backup = Kind::SettingsBackup.path(paths, &name);
-            files::write_private(&backup, before.bytes(), Durability::Synced)?;
-            self.backup = Some(backup);
-        }
-        let Some(after) = &self.after else { return fs::remove_file(&self.file).during("delete", &self.file) };
+    fn back_up(&mut self, store: &Store) -> Result<()> {
+        let Some(before) = &self.before else { return Ok(()) };
+        let name = format!("{}-{}", store.clock.date(store.clock.now()), Hash::of(before.bytes()).short(6));
+        let backup = Kind::SettingsBackup.path(&store.paths, &name);
+        files::write_private(&backup, before.bytes(), Durability::Synced)?;
+        self.backup = Some(backup);
+        Ok(())
+    }
+
+    /// The file and its receipt, as they are to be.
+    fn records(&self, paths: &Paths, is_install: bool) -> Result<[Record; 2]> {
+        let name = self.file.to_str().ok_or_else(|| invalid(paths, &self.file, "has a path that is not UTF-8"))?;
         // The file as it was before any entry of ours, where that is known.
         let original = match self.receipt(paths) {
             Some(receipt) => Some(receipt.before),
             None if self.had_our_entries => None,
             None => Some(self.before.clone()),
         };
-        replace_keeping_mode(&self.file, after.bytes()).during("write", &self.file)?;
-        let receipt = receipt_file(paths, &self.file);
-        match original {
-            Some(before) if is_install => receipt.save(&SettingsReceipt { before, after: Hash::of(after.bytes()) }),
-            _ => receipt.remove(),
-        }
+        let after = self.after.as_ref().map(Source::bytes);
+        let receipt = original.filter(|_| is_install).zip(after);
+        let receipt = receipt.map(|(before, after)| SettingsReceipt { before, after: Hash::of(after) });
+        Ok([(name.to_owned(), after.map(Vec::from)), receipt_file(paths, &self.file).record(receipt.as_ref())?])
     }
-}
-
-fn replace_keeping_mode(file: &Path, bytes: &[u8]) -> io::Result<()> {
-    let dir = file.parent().unwrap_or(file);
-    files::create_private_dir(dir)?;
-    let mut staged = tempfile::NamedTempFile::new_in(dir)?;
-    staged.write_all(bytes)?;
-    let mode = fs::metadata(file).map_or(fs::Permissions::from_mode(0o600), |old| old.permissions());
-    staged.as_file().set_permissions(mode)?;
-    staged.as_file().sync_all()?;
-    staged.persist(file)?;
-    Ok(())
 }

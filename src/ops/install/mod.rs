@@ -27,19 +27,23 @@ use crate::{
         owned::Placed,
         settings::{SettingsPart, SettingsPlan},
     },
-    store::Store,
+    store::{Store, history::OperationKind},
     sys::error::Result,
 };
 
-/// Changes the editor's settings and records the choice, so that no update takes it back.
+/// Changes the editor's settings and records the choice, so that no update takes it back. One `undo` takes back both.
 pub fn rewire(store: &Store, plan: SettingsPlan) -> Result<SettingsPlan> {
-    let done = plan.apply(store)?;
-    if done.agent.id == claude::AGENT.id {
-        for (extra, part) in [(Extra::Hooks, SettingsPart::Hooks), (Extra::Statusline, SettingsPart::StatusLine)] {
-            Receipt::choose(&store.paths, &[extra], done.added.contains(&part))?;
-        }
+    if plan.agent.id != claude::AGENT.id || !RECEIPT.file(&store.paths).path().exists() {
+        return plan.commit(store, OperationKind::Wiring, Vec::new());
     }
-    Ok(done)
+    let _lock = Receipt::lock(&store.paths)?;
+    let mut receipt = Receipt::load(&store.paths)?.unwrap_or_default();
+    let before = receipt.clone();
+    for (extra, part) in [(Extra::Hooks, SettingsPart::Hooks), (Extra::Statusline, SettingsPart::StatusLine)] {
+        receipt.choices.insert(extra.name().to_owned(), plan.added.contains(&part));
+    }
+    let record = (receipt != before).then(|| RECEIPT.file(&store.paths).record(Some(&receipt))).transpose()?;
+    plan.commit(store, OperationKind::Wiring, Vec::from_iter(record))
 }
 
 /// `tend install`: adds the briefs as subagents, and records the choice.

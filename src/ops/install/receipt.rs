@@ -84,8 +84,13 @@ impl Receipt {
         RECEIPT.file(paths).load()
     }
 
+    /// To be held from reading the receipt until it is saved.
+    pub(super) fn lock(paths: &Paths) -> Result<Lock> {
+        Lock::named(paths, "receipt.lock", state::LOCK_TIMEOUT)
+    }
+
     pub fn update(paths: &Paths, change: impl FnOnce(&mut Self)) -> Result<Self> {
-        let _lock = Lock::named(paths, "receipt.lock", state::LOCK_TIMEOUT)?;
+        let _lock = Self::lock(paths)?;
         let before = Self::load(paths)?;
         let mut receipt = before.clone().unwrap_or_default();
         change(&mut receipt);
