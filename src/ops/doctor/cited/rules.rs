@@ -7,7 +7,13 @@ use globset::{GlobBuilder, GlobSet};
 use super::{CitingNote, Code, Stale, Topic};
 use crate::{
     agents::{AGENTS, SCOPE_KEYS},
-    text::note::{folder, frontmatter::HeaderField},
+    text::{
+        note::{
+            folder,
+            frontmatter::{HeaderField, Scalar},
+        },
+        pattern,
+    },
 };
 
 pub fn patterns<'a>(citing: &'a CitingNote) -> Option<&'a HeaderField> {
@@ -17,6 +23,10 @@ pub fn patterns<'a>(citing: &'a CitingNote) -> Option<&'a HeaderField> {
 
 pub fn judge(code: &Code, citing: &CitingNote) -> Vec<Stale> {
     let Some(field) = patterns(citing) else { return Vec::new() };
+    let miswritten: Vec<_> = field.values.iter().filter_map(|value| with_unread_brackets(code, value)).collect();
+    if field.key == "paths" && !miswritten.is_empty() {
+        return miswritten;
+    }
     let all: Vec<(&str, Range<usize>)> =
         field.values.iter().flat_map(|value| split(&value.text).map(|pattern| (pattern, value.span.clone()))).collect();
     let mut unmatched = Vec::new();
@@ -49,14 +59,20 @@ pub fn judge(code: &Code, citing: &CitingNote) -> Vec<Stale> {
     unmatched
 }
 
-/// One value may list several patterns, with commas that are outside braces.
+/// A value that names a folder such as `[lang]` in a way that Claude Code does not match.
+fn with_unread_brackets(code: &Code, value: &Scalar) -> Option<Stale> {
+    let meant = pattern::escape_real_names(&value.text, &code.copy.files);
+    if meant == value.text {
+        return None;
+    }
+    let message = format!("`{}` misses its files: Claude Code needs a backslash before each bracket", value.text);
+    let replacement = Some(serde_json::Value::from(meant).to_string());
+    Some(Stale { replacement, ..Stale::new(Topic::RulePaths, value.span.clone(), &value.text, message) })
+}
+
+/// The patterns of a value that take files in.
 fn split(value: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0;
-    let parts = value.split(move |c| {
-        depth += i32::from(c == '{') - i32::from(c == '}');
-        c == ',' && depth == 0
-    });
-    parts.map(|part| part.trim_matches([' ', '"', '\''])).filter(|part| !part.is_empty() && !part.starts_with('!'))
+    pattern::split(value).filter(|part| !part.starts_with('!'))
 }
 
 /// Agents differ in where a pattern starts and whether it takes in a folder's files, so any reading will do.
