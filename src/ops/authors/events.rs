@@ -143,6 +143,7 @@ impl Events {
                 in_conversation(store, agent, &edit.conversation, Some(&edit.folder), prompt.as_deref())
             });
             let author = Some(Author { time: edit.at, ..author.clone() });
+            let effect = if edit.is_guess { effect.over_unknown_text() } else { effect };
             self.add(&edit.note, Event { author, at: edit.at, effect });
         }
     }
