@@ -160,7 +160,7 @@ pub const LINKING: &str = "live keep run start kick post set default last occur 
 pub const IMPERATIVES: &str = "add adhere aim allow apply ask assert assume be break bump call catch choose cite clean collect \
     commit compare confirm consider consult convert copy create declare defer define delegate delete derive describe disable do \
     document drop edit emit enable enforce ensure explain export expose extend extract fail favor favour fetch finish fix follow \
-    generate give go group handle ignore implement import include inject inspect install invoke keep leave let limit look maintain \
+    generate get give go group handle ignore implement import include inject inspect install invoke keep leave let limit look maintain \
     make mark match mention merge minimize minimise mock move omit open organize organise pass pick pin place preserve propagate \
     provide push put raise reach read rebase refer regenerate register reject rely remember remove rename replace report reproduce \
     require resolve respect restart return reuse revert review run save send separate set skip specify split start stay stick stop \

@@ -36,6 +36,11 @@ impl Term {
         Self(foldhash::quality::FixedState::default().hash_one(text))
     }
 
+    /// One term for a sequence of them.
+    pub fn of_all(terms: impl Iterator<Item = Self>) -> Self {
+        terms.fold(Self(0), |all, term| Self(foldhash::quality::FixedState::default().hash_one((all, term))))
+    }
+
     /// Half the size, for where every word of every note is held, and a rare collision does no harm.
     pub fn short(self) -> ShortTerm {
         ShortTerm((self.0 >> 32) as u32)

@@ -97,7 +97,11 @@ pub fn sentences(text: &str) -> Vec<Range<usize>> {
 
 /// In the order of the text.
 pub fn elements(text: &str) -> Vec<Element<'_>> {
-    let (outline, header) = (Outline::of(text), Frontmatter::parse(text).end);
+    elements_of(text, &Outline::of(text))
+}
+
+pub(super) fn elements_of<'a>(text: &'a str, outline: &Outline) -> Vec<Element<'a>> {
+    let header = Frontmatter::parse(text).end;
     let mut spans = Vec::new();
     let mut at = 0;
     for line in text[..header].split_inclusive('\n') {

@@ -58,7 +58,7 @@ fn is_spacing(text: &str) -> bool {
 }
 
 /// Whether a fact is the next item of the same list, or the next row of the same table.
-fn continues_block(previous: &Fact, fact: &Fact) -> bool {
+pub(super) fn continues_block(previous: &Fact, fact: &Fact) -> bool {
     let indent = fact.text.len() - fact.text.trim_start().len();
     let previous_bullet = previous.text.len() - strip_bullet(previous.text).len();
     previous.kind == fact.kind

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
-use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
+use pulldown_cmark::{BrokenLink, Event, LinkType, Options, Parser, Tag, TagEnd};
 use serde::Serialize;
 
 use super::{
@@ -220,6 +220,109 @@ fn import_path(text: &str) -> &str {
     let ends_path = |(at, c): &(usize, char)| *c == '#' || c.is_whitespace() && !text[..*at].ends_with('\\');
     let end = text.char_indices().find(ends_path).map_or(text.len(), |(at, _)| at);
     text[..end].trim_end_matches(['.', ',', ';', ':', ')', '!', '?'])
+}
+
+/// The text with each `@path` as code, so that no agent imports it. Those for which `stays` holds are left.
+pub fn without_imports(text: &str, stays: impl Fn(&str) -> bool) -> String {
+    let mut edits = Vec::new();
+    let mut hidden = Vec::new();
+    for (event, span) in markdown::events(text, 0).filter(|_| text.contains('@')) {
+        let written = text[span.clone()].trim_end();
+        match event {
+            // Gemini CLI knows only backticks as code, and imports from a block that is fenced otherwise.
+            Event::Start(Tag::CodeBlock(_)) if written.starts_with("~~~") && !written.contains('`') => {
+                let width = written.len() - written.trim_start_matches('~').len();
+                let closing = written.trim_end_matches('~').len();
+                if written.contains('@') && closing < written.len() {
+                    edits.push(Edit::new(span.start..span.start + width, "```"));
+                    edits.push(Edit::new(span.start + closing..span.start + written.len(), "```"));
+                    hidden.push(span);
+                }
+            }
+            Event::Code(_) | Event::Start(Tag::CodeBlock(_)) if written.starts_with('`') => hidden.push(span),
+            _ => {}
+        }
+    }
+    let is_hidden =
+        |at: usize| hidden.get(hidden.partition_point(|span| span.end <= at)).is_some_and(|span| span.start <= at);
+    let mut mentions: std::collections::BTreeMap<_, _> = text
+        .match_indices('@')
+        .filter(|(at, _)| (*at == 0 || text[..*at].ends_with(char::is_whitespace)) && !is_hidden(*at))
+        .map(|(at, _)| (at, import_path(&text[at + 1..])))
+        .collect();
+    mentions.extend(imports(text, 0).into_iter().map(|link| (link.span.start - 1, &text[link.span])));
+    for (at, path) in mentions.into_iter().filter(|(_, path)| !path.is_empty() && !stays(&path.replace("\\ ", " "))) {
+        edits.push(Edit::new(at - usize::from(text[..at].ends_with('\\'))..at + 1 + path.len(), format!("`@{path}`")));
+    }
+    edited(text, edits)
+}
+
+/// The text with these edits made. Of two that overlap, the first counts.
+pub fn edited(text: &str, mut edits: Vec<Edit>) -> String {
+    edits.sort_by_key(|edit| edit.span.start);
+    let (mut result, mut from) = (String::with_capacity(text.len()), 0);
+    for edit in edits {
+        if edit.span.start >= from {
+            result.extend([&text[from..edit.span.start], &edit.text]);
+            from = edit.span.end;
+        }
+    }
+    result + &text[from..]
+}
+
+/// The definitions in `whole` that the reference links and footnotes of `text` need, each after a blank line.
+pub fn definitions_for(text: &str, whole: &str) -> String {
+    if !text.contains('[') || !whole.contains("]:") {
+        return String::new();
+    }
+    let body = &whole[Frontmatter::parse(whole).end..];
+    let notes = |text| {
+        let events = Parser::new_ext(text, Options::ENABLE_FOOTNOTES).into_offset_iter();
+        let notes = events.filter_map(|(event, span)| match event {
+            Event::Start(Tag::FootnoteDefinition(label)) => Some((format!("^{}", label.to_lowercase()), span)),
+            _ => None,
+        });
+        notes.collect::<std::collections::HashMap<_, _>>()
+    };
+    let (parser, footnotes, own_footnotes) = (markdown::parser(body), notes(body), notes(text));
+    let mut needed = std::collections::BTreeSet::new();
+    let on_missing = |link: BrokenLink| {
+        let label = link.reference.to_lowercase();
+        let footnote = footnotes.get(&label).filter(|_| !own_footnotes.contains_key(&label));
+        let definition = parser.reference_definitions().get(&link.reference).map(|definition| &definition.span);
+        needed.extend(footnote.or(definition).map(|span| (span.start, span.end)));
+        None
+    };
+    Parser::new_with_broken_link_callback(text, Options::ENABLE_TABLES, Some(on_missing)).for_each(drop);
+    needed.into_iter().flat_map(|(start, end)| ["\n", body[start..end].trim(), "\n"]).collect()
+}
+
+/// A label that both texts define, each with another address. Joined, one's links would lead to the other's.
+pub fn clashing_label(a: &str, b: &str) -> Option<String> {
+    let (a, b) = (markdown::parser(a), markdown::parser(b));
+    let clashes = a
+        .reference_definitions()
+        .iter()
+        .filter(|(label, own)| b.reference_definitions().get(label).is_some_and(|other| other.dest != own.dest));
+    clashes.map(|(label, _)| label.to_owned()).min()
+}
+
+/// Each link to a heading of the same text: where its `#` stands, and the name after that.
+pub fn anchors(text: &str) -> Vec<(usize, String)> {
+    let parser = markdown::parser(text);
+    let definitions = parser.reference_definitions().iter();
+    let mut found: Vec<_> = definitions.map(|(_, it)| (it.span.clone(), "]:", it.dest.to_string())).collect();
+    for (event, span) in parser.into_offset_iter() {
+        if let Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, .. }) = event {
+            found.push((span, "](", dest_url.to_string()));
+        }
+    }
+    let anchor = |(span, opener, address): (Range<usize>, &str, String)| {
+        let (name, written) = (address.strip_prefix('#')?, &text[span.clone()]);
+        let after = written.rfind(opener)?;
+        Some((span.start + after + written[after..].find('#')?, name.to_owned()))
+    };
+    found.into_iter().filter_map(anchor).collect()
 }
 
 /// A path as it is written in a markdown link.

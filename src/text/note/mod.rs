@@ -10,6 +10,7 @@ pub mod excerpt;
 pub mod facts;
 pub mod frontmatter;
 pub mod items;
+pub mod join;
 pub mod language;
 pub mod links;
 pub mod markdown;

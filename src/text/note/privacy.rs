@@ -7,7 +7,7 @@ use regex::Regex;
 use super::{
     Note, NoteType,
     facts::{Fact, FactKind, Outline},
-    file_name,
+    stem,
 };
 use crate::sys::hash::Hash;
 
@@ -35,7 +35,7 @@ pub fn is_about_user(note: &Note) -> bool {
 
 /// Whether all of a note is the person's own: marked private, about the user, or named like `me.local.md`.
 pub fn is_own_note(path: &str, note: &Note) -> bool {
-    is_private_note(note) || is_about_user(note) || file_name(path).contains(".local.")
+    is_private_note(note) || is_about_user(note) || stem(path).ends_with(".local")
 }
 
 /// The text that takes the place of `span` elsewhere, with a mark that keeps it private there. `None` if no mark would

@@ -3,12 +3,12 @@
 //! "Run `make reset-db`" under "You may:" and under "Never:" are two statements. So a fact repeats another only in the
 //! same setting, and takes its setting along when it moves.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::{
-    elements::sentence_key,
+    elements::{Element, ElementKind, elements_of, sentence_key},
     excerpt,
-    facts::{Fact, FactKind, Outline},
+    facts::{Fact, FactKind, Outline, strip_bullet},
     privacy,
 };
 use crate::sys::hash::Hash;
@@ -30,6 +30,8 @@ const NEUTRAL_HEADINGS: [&str; 12] = [
 ];
 /// A longer run of lead-ins keeps only its last ones, so that the work stays linear.
 const MAX_LEADS: usize = 8;
+/// For the same reason, a longer lead-in is known by its end.
+const MAX_LEAD_BYTES: usize = 2_000;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Setting<'a> {
@@ -52,6 +54,44 @@ impl<'a> Setting<'a> {
             is_private: marked.contains(&at),
         };
         facts.iter().zip(leads_of_each(facts)).enumerate().map(setting).collect()
+    }
+}
+
+/// The elements of a text, each with its setting. Unlike a fact's, that includes the items which it is a sub-item of.
+pub struct Introduced<'a> {
+    pub elements: Vec<Element<'a>>,
+    /// The position of the heading that stands above them all.
+    pub title: Option<usize>,
+    /// For each element, the lead-in, item or table head right above it.
+    leads: Vec<Option<usize>>,
+}
+
+impl<'a> Introduced<'a> {
+    pub fn of(text: &'a str) -> Self {
+        let outline = Outline::of(text);
+        let (elements, facts) = (elements_of(text, &outline), &outline.facts);
+        let of_facts = leads_of_each(facts);
+        let lead = |element: &Element| {
+            let nested = element.parent.filter(|at| elements[*at].kind != ElementKind::Paragraph);
+            // A table's head has the setting of its first row.
+            let fact = facts.partition_point(|fact| fact.span.end <= element.span.start);
+            let start = || Some(facts[*of_facts.get(fact)?.last()?].span.start);
+            let is_outside = element.is_heading() || element.kind == ElementKind::Field;
+            let lead = start().map(|start| elements.partition_point(|other| other.span.start < start));
+            nested.or(lead).filter(|at| !is_outside && elements.get(*at).is_some_and(|lead| lead.line < element.line))
+        };
+        let title = title(&outline).and_then(|_| elements.iter().position(Element::is_heading));
+        Self { leads: elements.iter().map(lead).collect(), title, elements }
+    }
+
+    /// The positions of what introduces an element, the nearest first.
+    pub fn leads(&self, at: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.leads[at], |lead| self.leads[*lead]).take(MAX_LEADS)
+    }
+
+    /// Those, and then its headings.
+    pub fn above(&self, at: usize) -> impl Iterator<Item = usize> {
+        self.leads(at).chain(std::iter::successors(self.elements[at].section, |at| self.elements[*at].section))
     }
 }
 
@@ -100,7 +140,9 @@ pub fn ends_in_colon(text: &str) -> bool {
 
 /// The same for two headings or lead-ins that differ only in case, emphasis or the closing colon.
 pub fn label_key(words: &str) -> String {
-    sentence_key(words.trim_end().trim_end_matches(['*', '_', ' ', ':', '：']).trim_start_matches(['*', '_']))
+    sentence_key(
+        strip_bullet(words).trim_end().trim_end_matches(['*', '_', ' ', ':', '：']).trim_start_matches(['*', '_']),
+    )
 }
 
 /// Whether a heading may say where or whether the facts under it hold.
@@ -130,7 +172,7 @@ fn is_link_definition(fact: &Fact) -> bool {
 }
 
 /// Whether a fact makes no sense apart from the one before it: a further step, code, a comment or "**Why:** …".
-fn continues(previous: &Fact, fact: &Fact) -> bool {
+pub fn continues(previous: &Fact, fact: &Fact) -> bool {
     previous.section == fact.section
         && match fact.kind {
             FactKind::Item => is_step(fact) && (is_step(previous) || previous.kind == FactKind::Code),
@@ -160,8 +202,9 @@ impl Said {
 
     pub fn add(&mut self, text: &str) {
         let outline = Outline::of(text);
-        let statements = self.statements_of(&outline, &Setting::of_each(text, &outline));
-        self.statements.extend(statements);
+        let settings = Setting::of_each(text, &outline);
+        let statements = self.statements_of(&outline, &settings);
+        self.statements.extend(with_private_as_one(statements, &settings));
     }
 
     /// For each fact of another text, whether this one says it already, in the same setting.
@@ -169,7 +212,7 @@ impl Said {
     /// Steps are repeats only if their whole list is. A lead-in is one only if all that it introduces is.
     pub fn repeats(&self, text: &str, outline: &Outline) -> Vec<bool> {
         let settings = Setting::of_each(text, outline);
-        let statements = self.statements_of(outline, &settings);
+        let statements = with_private_as_one(self.statements_of(outline, &settings), &settings);
         let mut repeats: Vec<_> = statements.iter().map(|statement| self.statements.contains(statement)).collect();
         let mut needed = HashSet::new();
         for at in (0..repeats.len()).rev() {
@@ -191,31 +234,58 @@ impl Said {
         if new.iter().all(Option::is_none) { String::new() } else { excerpt::body(text, &outline, &new, |_| true) }
     }
 
+    /// Whether the result has every fact of these texts in its setting, and in public only what one of them had so.
+    pub fn are_kept(&self, texts: &[&str], result: &str) -> bool {
+        let is_public = |texts: &[&str]| {
+            let mut all = HashMap::<_, bool>::new();
+            for text in texts {
+                let outline = Outline::of(text);
+                let settings = Setting::of_each(text, &outline);
+                for (statement, setting) in self.statements_of(&outline, &settings).into_iter().zip(&settings) {
+                    *all.entry(statement).or_default() |= !setting.is_private;
+                }
+            }
+            all
+        };
+        let now = is_public(&[result]);
+        is_public(texts).iter().all(|(statement, was)| now.get(statement).is_some_and(|is| *was || !is))
+    }
+
+    /// The same for two settings that say the same, apart from whether they are private.
+    pub fn key_of(&self, setting: &Setting) -> String {
+        let mut headings = setting.headings.iter().filter(|it| may_limit(it)).map(|it| label_key(it)).peekable();
+        headings.next_if(|first| Some(first) == self.title.as_ref());
+        let columns = setting.table_head.and_then(|head| head.lines().next());
+        let columns = columns.map(|head| label_key(head).replace(' ', ""));
+        let leads = setting
+            .leads
+            .iter()
+            .map(|(_, lead)| label_key(&lead[lead.ceil_char_boundary(lead.len().saturating_sub(MAX_LEAD_BYTES))..]));
+        Vec::from_iter(headings.chain(leads).chain(columns)).join("\n")
+    }
+
     /// A key for each fact. Facts that stand or fall together share one.
     fn statements_of(&self, outline: &Outline, settings: &[Setting]) -> Vec<Hash> {
-        let facts = &outline.facts;
-        let keys: Vec<_> = facts.iter().map(|fact| fact.key().to_string()).collect();
-        let own = |at: usize| {
-            if is_link_definition(&facts[at]) {
-                return keys[at].clone();
-            }
-            let Setting { headings, leads, table_head, .. } = &settings[at];
-            let mut headings = headings.iter().filter(|heading| may_limit(heading)).map(|it| label_key(it)).peekable();
-            headings.next_if(|first| Some(first) == self.title.as_ref());
-            let columns = table_head.and_then(|head| head.lines().next()).map(|head| label_key(head).replace(' ', ""));
-            let leads = leads.iter().map(|(lead, _)| keys[*lead].clone());
-            Vec::from_iter(headings.chain(leads).chain(columns).chain([keys[at].clone()])).join("\n")
+        let own = |(fact, setting): (&Fact, &Setting)| {
+            let setting = if is_link_definition(fact) { String::new() } else { self.key_of(setting) };
+            let words = if fact.is_lead_in() { Hash::of(label_key(fact.text)) } else { fact.key() };
+            format!("{setting}\n{words}\0")
         };
-        let together = |all: &mut dyn Iterator<Item = usize>| Hash::of(Vec::from_iter(all.map(own)).join("\0"));
-        let mut statements = Vec::with_capacity(facts.len());
-        for run in facts.chunk_by(continues) {
-            let run = statements.len()..statements.len() + run.len();
-            statements.resize(run.end, together(&mut run.clone()));
+        let mut statements = Vec::with_capacity(settings.len());
+        for run in outline.facts.chunk_by(continues) {
+            let together = Hash::of(run.iter().zip(&settings[statements.len()..]).map(own).collect::<String>());
+            statements.resize(statements.len() + run.len(), together);
         }
-        // A mark may reach over many facts, and must not go while one of them stays.
-        let private = || (0..facts.len()).filter(|at| settings[*at].is_private);
-        let of_private = Hash::of_parts(&["private", &together(&mut private()).to_string()]);
-        private().for_each(|at| statements[at] = of_private);
         statements
     }
+}
+
+/// A mark may reach over many facts, and must not go while one of them stays.
+fn with_private_as_one(mut statements: Vec<Hash>, settings: &[Setting]) -> Vec<Hash> {
+    let private: Vec<_> = (0..settings.len()).filter(|at| settings[*at].is_private).collect();
+    let together = Hash::of(private.iter().map(|at| statements[*at].to_string()).collect::<String>());
+    for at in private {
+        statements[at] = together;
+    }
+    statements
 }
