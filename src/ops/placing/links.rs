@@ -6,13 +6,15 @@ use std::{
     sync::LazyLock,
 };
 
-use regex::{Captures, Regex};
+use pulldown_cmark::Event;
+use regex::Regex;
 
 use crate::{
     store::{RootKind, Store},
     text::note::{
-        Frontmatter, Imports, LinkKind, NoteId, file_name,
+        Edit, Frontmatter, Imports, LinkKind, NoteId, file_name,
         links::{self, encode_path},
+        markdown,
         resolve::relative,
     },
 };
@@ -57,41 +59,38 @@ pub enum Anchors {
 
 /// The text as it must read in the file `to`. `whole` is the text of the file `from`.
 pub fn rebased(text: &str, whole: &str, from: &Path, to: &Path, anchors: Anchors) -> String {
-    let mut text = with_definitions(text, whole);
-    for link in links::find(&text, &Frontmatter::default(), Imports::Included).into_iter().rev() {
+    let definitions = links::definitions_for(text, whole);
+    let ending = if definitions.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    let text = format!("{text}{ending}{definitions}");
+    let mut edits = Vec::new();
+    for link in links::find(&text, &Frontmatter::default(), Imports::Included) {
         let is_relative =
             matches!(link.kind, LinkKind::Path | LinkKind::Import) && !link.target.starts_with(['/', '~']);
         let target = plain(&from.with_file_name(&link.target));
         // `@name` is as often a person or a package.
         if is_relative && from.parent() != to.parent() && (link.kind == LinkKind::Path || target.is_file()) {
             let new = way(to, &target) + if link.target.ends_with('/') { "/" } else { "" };
-            let written = if link.kind == LinkKind::Path { encode_path(&new) } else { new.replace(' ', "\\ ") };
-            text.replace_range(link.span, &written);
+            let written = if link.kind == LinkKind::Path { encode_path(&new) } else { links::encode_import(&new) };
+            edits.push(Edit::new(link.span, written));
         }
     }
     static HTML: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"(<[^<>]*\b(?:src|href)=")([^"\#:/][^"\#:]*)"#).expect("the pattern is valid"));
-    let text = HTML.replace_all(&text, |found: &Captures| match plain(&from.with_file_name(&found[2])) {
-        target if target.exists() => format!("{}{}", &found[1], way(to, &target)),
-        _ => found[0].to_owned(),
-    });
-    let mut is_fenced = false;
-    let back = format!("]({}#", encode_path(&way(to, from)));
-    let anchored = text.split_inclusive('\n').map(|line| {
-        is_fenced ^= line.trim_start().starts_with("```");
-        if is_fenced || anchors == Anchors::Keep { line.to_owned() } else { line.replace("](#", &back) }
-    });
-    anchored.collect()
-}
-
-/// A reference link needs its definition beside it.
-fn with_definitions(text: &str, whole: &str) -> String {
-    let is_needed = |line: &&str| {
-        let label = line.split_once("]: ").map(|(label, _)| label).filter(|label| label.starts_with('['));
-        label.is_some_and(|label| text.contains(&format!("{label}]")) && !text.contains(*line))
-    };
-    let definitions = whole.lines().filter(is_needed).flat_map(|line| ["\n", line, "\n"]);
-    [text].into_iter().chain(definitions).collect()
+        LazyLock::new(|| Regex::new(r#"\b(?:src|href)="([^"\#:/][^"\#:]*)"#).expect("the pattern is valid"));
+    for (_, span) in
+        markdown::events(&text, 0).filter(|(event, _)| matches!(event, Event::Html(_) | Event::InlineHtml(_)))
+    {
+        for path in HTML.captures_iter(&text[span.clone()]).filter_map(|found| found.get(1)) {
+            let target = plain(&from.with_file_name(path.as_str()));
+            if target.exists() {
+                edits.push(Edit::new(span.start + path.start()..span.start + path.end(), way(to, &target)));
+            }
+        }
+    }
+    if anchors == Anchors::LeadBack {
+        let back = encode_path(&way(to, from));
+        edits.extend(links::anchors(&text).into_iter().map(|(at, _)| Edit::new(at..at, back.as_str())));
+    }
+    links::edited(&text, edits)
 }
 
 /// The numbers of the lines in a span that have a link which [`rebased`] may rewrite.
@@ -99,7 +98,7 @@ pub fn linking_lines(whole: &str, span: std::ops::Range<usize>) -> BTreeSet<usiz
     let first = whole[..span.start].matches('\n').count() + 1;
     let has_link = |line: &str| {
         line.contains("=\"")
-            || line.contains("]: ")
+            || line.contains("]:")
             || line.contains(" @")
             || line.split("](").skip(1).any(|address| !address.starts_with("http"))
     };
@@ -109,5 +108,6 @@ pub fn linking_lines(whole: &str, span: std::ops::Range<usize>) -> BTreeSet<usiz
 /// Whether a link in the text leads to this heading of its own.
 pub fn is_anchored(text: &str, title: &str) -> bool {
     let kept = title.to_lowercase().replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), "");
-    text.contains("](#") && text.contains(&format!("](#{})", kept.replace(' ', "-")))
+    let name = kept.replace(' ', "-");
+    text.contains(&format!("#{name}")) && links::anchors(text).iter().any(|(_, anchor)| *anchor == name)
 }
