@@ -4,13 +4,12 @@ use serde::Serialize;
 
 use super::{
     Drafts, describe,
-    relocate::{MovedNote, archive_in},
+    relocate::{MovedNote, archive_in, require_no_link_to},
     unlink::{OtherLinks, unlink},
 };
 use crate::{
     checks::gate::admission::{Admission, admit},
     ops::{
-        inbox::{Choice, Question, QuestionKind, apply_answers},
         notes::Written,
         placing::{
             Origin, is_shared,
@@ -18,15 +17,13 @@ use crate::{
         },
     },
     store::{Catalog, Store, Transaction, history::OperationKind},
-    sys::error::{Code, Error, Result},
-    text::note::privacy,
+    sys::{
+        display::one_line,
+        error::{Code, Error, Result},
+    },
     text::{
-        claims::headings_contrast,
-        note::{
-            Edit, Note, NoteId, Source,
-            facts::{Fact, Heading, Outline},
-            folder,
-        },
+        claims::rules,
+        note::{Note, NoteId, Source, elements::sentence_key, folder, join::joined, links, privacy},
     },
 };
 
@@ -44,6 +41,7 @@ pub fn merge(store: &Store, catalog: &Catalog, into: &NoteId, others: &[NoteId])
     if others.is_empty() || others.iter().any(|other| store.linked_note(other).is_ok_and(|note| note == *into)) {
         return Err(Error::new(Code::Invalid, "a note cannot be merged into itself", "Name at least two notes."));
     }
+    require_no_link_to(store, catalog, others)?;
     let mut drafts = Drafts::new(store);
     for other in others {
         let (keeper, loser) = (drafts.open(into)?, drafts.open(other)?);
@@ -54,7 +52,6 @@ pub fn merge(store: &Store, catalog: &Catalog, into: &NoteId, others: &[NoteId])
             }
         }
         require_same_reach(store, into, other)?;
-        let loser = under_own_title(loser, &keeper)?;
         drafts.set(into, Some(with_facts_of(store, (into, &keeper), (other, &loser))?.bytes().to_vec()))?;
     }
     let unmended = unlink(store, catalog, &mut drafts, others, OtherLinks::LeadTo(into))?;
@@ -80,61 +77,33 @@ fn require_same_reach(store: &Store, into: &NoteId, other: &NoteId) -> Result<()
     Ok(())
 }
 
-/// A title of its own, such as "Laptop" beside "Production", says where its facts hold. It becomes a section.
-fn under_own_title(other: Note, keeper: &Note) -> Result<Note> {
-    let headings = Outline::of(other.text()).headings;
-    let title = |headings: &[Heading]| {
-        headings.first().filter(|first| first.level == 1).map(|first| first.title.to_lowercase())
-    };
-    let (own, kept) = (title(&headings), title(&Outline::of(keeper.text()).headings));
-    if own.is_none() || own == kept {
-        return Ok(other);
-    }
-    let hashed =
-        headings.iter().filter(|heading| heading.level < 6 && other.text()[heading.span.clone()].starts_with('#'));
-    Ok(Note::parse(
-        other.source.splice(hashed.map(|heading| Edit::new(heading.span.start..heading.span.start, "#")).collect())?,
-    ))
-}
-
-/// The keeper's text with each fact that only the other has, under its own heading.
+/// The keeper's text with each fact that only the other has, in its own setting.
 pub fn with_facts_of(store: &Store, (kept, keeper): (&NoteId, &Note), (id, other): (&NoteId, &Note)) -> Result<Source> {
-    let is_exposed = is_shared(store, kept) && !is_shared(store, id);
-    if is_exposed || privacy::has_private_parts(other) && !privacy::is_private_note(keeper) {
+    let is_exposed = is_shared(store, kept) && !is_shared(store, id)
+        || privacy::has_private_parts(other) && !privacy::is_private_note(keeper)
+        || privacy::is_own_note(&id.path, other) && !privacy::is_own_note(&kept.path, keeper);
+    if is_exposed {
         let message = format!("{} is private, in whole or in part, and {} is not", store.label(id), store.label(kept));
         return Err(Error::new(Code::Declined, message, "Merge the other way."));
     }
     store.require_as_private(id, kept)?;
-    let definitions = |note: &Note| {
-        Vec::from_iter(
-            note.text()
-                .lines()
-                .filter(|line| line.starts_with('['))
-                .filter_map(|line| line.split_once("]: "))
-                .map(|(label, target)| (label.to_lowercase(), target.to_owned())),
-        )
+    let (from, to) = (store.file(id)?, store.file(kept)?);
+    let mut text = other.body().to_owned();
+    // A description often holds the rule itself, and the other note's is archived with it.
+    let is_said = |words: &str| {
+        [keeper.text(), other.body()].iter().any(|text| sentence_key(text).contains(&sentence_key(words)))
     };
-    let own = definitions(keeper);
-    if let Some((label, _)) =
-        definitions(other).into_iter().find(|(label, target)| own.iter().any(|one| one.0 == *label && one.1 != *target))
-    {
-        return Err(Error::new(
-            Code::Declined,
-            format!("both notes define the link {label}], differently"),
-            "Rename it in one of them.",
-        ));
+    let rule = other.frontmatter.text("description").filter(|words| rules::is_rule(words) && !is_said(words));
+    let mut rule = rule.map(|words| format!("{}\n", one_line(words))).unwrap_or_default();
+    if store.root(&kept.root)?.kind.holds_instructions() {
+        let had_imports = store.root(&id.root)?.kind.holds_instructions();
+        (text, rule) = (links::without_imports(&text, |_| had_imports), links::without_imports(&rule, |_| false));
     }
-    let text = rebased(other.body(), other.text(), &store.file(id)?, &store.file(kept)?, Anchors::Keep);
-    let (ours, theirs) = (Outline::of(keeper.text()), Outline::of(&text));
-    let known: Vec<_> = ours.facts.iter().map(|fact| (fact.key(), &fact.headings)).collect();
-    let is_new = |fact: &&Fact| {
-        let key = fact.key();
-        !known.iter().any(|(own, headings)| *own == key && !headings_contrast(headings, &fact.headings))
-    };
-    let add = |fact| Question {
-        answer: Some(Choice::Theirs),
-        ..Question::new(QuestionKind::Add, kept.clone(), None, theirs.place(fact))
-    };
-    let adds: Vec<_> = theirs.facts.iter().filter(is_new).map(add).collect();
-    Ok(apply_answers(Some(&keeper.source), &Vec::from_iter(&adds))?.unwrap_or_else(|| Source::new(Vec::new())))
+    // A leading rule must not read as frontmatter.
+    let text = format!("\n{}", rebased(&text, other.text(), &from, &to, Anchors::Keep));
+    if let Some(label) = links::clashing_label(keeper.body(), &text) {
+        let message = format!("both notes define the link [{label}], differently");
+        return Err(Error::new(Code::Declined, message, "Rename it in one of them."));
+    }
+    joined(&joined(&keeper.source, &text)?, &rule)
 }

@@ -1,6 +1,6 @@
 //! Moves notes, keeping every link pointing where it did; or archives them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -15,7 +15,11 @@ use crate::{
         wash::index::{pointer_to, wants_pointer},
     },
     store::{Catalog, Entry, Store, Transaction, history::OperationKind},
-    sys::error::{Code, Error, Result},
+    sys::{
+        error::{Code, Error, Result},
+        files,
+        paths::real,
+    },
     text::note::{
         Imports, Link, LinkKind, NoteId, file_name, folder, is_index, is_markdown, is_markdown_or_rule, links,
     },
@@ -56,6 +60,7 @@ impl MovePlan {
         for from in notes {
             moves.insert(from.clone(), checked_destination(store, from, to, notes.len())?);
         }
+        require_no_link_to(store, catalog, notes)?;
         let mut drafts = Drafts::new(store);
         let leaving: Vec<_> = notes.iter().filter(|from| moves[from].root != from.root).cloned().collect();
         let unmended = unlink(store, catalog, &mut drafts, &leaving, OtherLinks::Leave)?;
@@ -142,6 +147,20 @@ fn list_in_index(store: &Store, catalog: &Catalog, drafts: &mut Drafts, entry: &
     let line = pointer_to(store, index, entry, &to.path);
     let edit = links::append_pointers(drafts.open(index)?.text(), &Vec::from_iter(line));
     drafts.edit(index, Vec::from_iter(edit))
+}
+
+/// A symbolic link to one of these notes would lead nowhere once it has moved, and only its owner can make it anew.
+pub(super) fn require_no_link_to(store: &Store, catalog: &Catalog, notes: &[NoteId]) -> Result<()> {
+    let files: BTreeSet<_> = notes.iter().map(|note| store.file(note)).collect::<Result<_>>()?;
+    let folders: BTreeSet<_> = files.iter().filter_map(|file| file.parent()).collect();
+    let beside = folders.into_iter().flat_map(|dir| files::names_in(dir).into_iter().map(|name| dir.join(name)));
+    let known = catalog.notes.iter().map(|entry| &entry.id).chain(catalog.left_out.iter().map(|(id, _)| id));
+    let other_names = store.roots.iter().flat_map(|root| root.other_names.iter().map(|name| root.dir.join(name)));
+    let mut all = known.filter_map(|id| store.file(id).ok()).chain(other_names).chain(beside);
+    let Some(link) = all.find(|file| file.is_symlink() && files.contains(&real(file))) else { return Ok(()) };
+    let [link, target] = [&link, &real(&link)].map(|file| store.paths.tilde(file));
+    let message = format!("{link} is a symbolic link to {target}, and would lead nowhere");
+    Err(Error::new(Code::Declined, message, "Remove the link first, and make it again afterwards."))
 }
 
 fn checked_destination(store: &Store, from: &NoteId, typed: &str, notes: usize) -> Result<NoteId> {
