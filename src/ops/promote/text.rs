@@ -1,6 +1,6 @@
 //! Writes notes, or one fact, as a part of an instruction file.
 
-use std::{collections::HashSet, ops::Range, path::Path};
+use std::{ops::Range, path::Path};
 
 use crate::{
     ops::{
@@ -15,29 +15,38 @@ use crate::{
         display::{clip, one_line},
         error::{Code, Error, Result},
     },
-    text::note::{
-        Imports, LinkKind, Note, NoteType,
-        elements::{ElementKind, elements, sentence_key},
-        facts::{Fact, FactKind, Outline, strip_bullet},
-        markdown::block_removal,
+    text::{
+        claims::headings_contrast,
+        note::{
+            Imports, LinkKind, Note, NoteType,
+            elements::sentence_key,
+            facts::{Heading, Outline, strip_bullet},
+            join::{heading_line, with_top_level},
+            links::without_imports,
+            markdown::block_removal,
+            privacy,
+            setting::{Said, ends_in_colon, leads_of_each, may_limit, title},
+        },
     },
 };
 
 /// The heading of single facts, which would otherwise fall under whatever heading is last.
-const FACTS_HEADING: &str = "## More rules";
+const FACTS_HEADING: &str = "More rules";
 
 pub struct ChosenFact {
-    /// With the lead-in or table head that it makes no sense without.
+    /// With the lead-ins and table head that it makes no sense without.
     text: String,
-    /// It may limit the fact, as "Staging only" does.
-    heading: Option<String>,
+    /// As written, the outermost first. Any of them may limit the fact, as "Staging only" does.
+    headings: Vec<String>,
+    span: Range<usize>,
     pub removal: Range<usize>,
     /// The note has no other.
     pub is_all: bool,
 }
 
 pub fn find_fact(store: &Store, origin: &Origin, typed: &str) -> Result<ChosenFact> {
-    let facts = Outline::of(origin.text()).facts;
+    let outline = Outline::of(origin.text());
+    let facts = &outline.facts;
     let (line, words) = (typed.parse::<usize>().ok(), sentence_key(typed));
     let found = facts.iter().filter(|fact| match line {
         Some(line) => (fact.line..fact.line + fact.text.lines().count()).contains(&line),
@@ -56,88 +65,118 @@ pub fn find_fact(store: &Store, origin: &Origin, typed: &str) -> Result<ChosenFa
         );
         return Err(error.with_choices(choices.collect()));
     };
-    let above = fact.lead.map(|lead| format!("{lead}\n\n")).unwrap_or_default();
-    let head = fact
-        .table_head
-        .filter(|_| fact.kind == FactKind::Row)
-        .map(|head| format!("{}\n", head.trim_end()))
-        .unwrap_or_default();
-    let is_beside = |other: &&Fact| other.lead.is_some() && other.lead == fact.lead && other.section == fact.section;
-    let lone_lead = facts
-        .iter()
-        .rfind(|other| Some(other.text) == fact.lead && other.line < fact.line)
-        .filter(|_| facts.iter().filter(is_beside).count() == 1);
-    let taken = lone_lead.unwrap_or(fact).span.start..fact.span.end;
+    let (text, at) = (origin.text(), facts.partition_point(|other| other.line < fact.line));
+    let leads = leads_of_each(facts);
+    // A lead-in takes its list along, which would say something else without it.
+    let is_under = |other: &usize| leads[*other].contains(&at) && (fact.is_lead_in() || ends_in_colon(fact.text));
+    let last = (at + 1..facts.len()).take_while(is_under).last().unwrap_or(at);
+    // A lead-in with nothing else under it goes too. Others are copied.
+    let mut first = at;
+    while first > 0
+        && leads[first].last() == Some(&(first - 1))
+        && facts[first - 1].is_lead_in()
+        && leads.get(last + 1).is_none_or(|next| !next.contains(&(first - 1)))
+    {
+        first -= 1;
+    }
+    let span = fact.span.start..facts[last].span.end;
+    let above: String = leads[at].iter().flat_map(|lead| [facts[*lead].text, "\n\n"]).collect();
+    let head: String = fact.table_head.into_iter().flat_map(|head| [head, "\n"]).collect();
+    let headings = std::iter::successors(fact.section, |at| outline.headings[*at].parent);
+    let headings = headings.map(|at| &outline.headings[at]).filter(|heading| may_limit(&heading.title));
+    let mut headings: Vec<_> = headings.map(|heading| text[heading.span.clone()].to_owned()).collect();
+    headings.reverse();
     Ok(ChosenFact {
-        heading: fact.headings.last().map(|title| format!("## {title}")),
-        text: format!("{above}{head}{}\n", fact.text),
-        removal: block_removal(origin.text(), taken),
-        is_all: facts.len() == 1 + usize::from(lone_lead.is_some()),
+        headings,
+        text: format!("{above}{head}{}\n", text[span.clone()].trim_end()),
+        removal: block_removal(text, facts[first].span.start..span.end),
+        is_all: first == 0 && last + 1 == facts.len(),
+        span,
     })
 }
 
+/// A note's only fact takes the whole note along, since its description may hold the rule.
 pub fn of_fact(origin: &Origin, fact: &ChosenFact, there: &Note, to: &Path) -> String {
-    let (parts, heading) = (elements(there.text()), fact.heading.as_deref().unwrap_or(FACTS_HEADING));
-    let last_heading = parts.iter().rfind(|element| element.is_heading());
-    let follows_lead_in = parts.last().is_some_and(|last| last.parent.is_some());
-    let needs_heading = last_heading.map_or(fact.heading.is_some(), |last| last.text != heading) || follows_lead_in;
-    let text = carried(origin, &fact.text, to);
-    if needs_heading { format!("{heading}\n\n{text}") } else { text }
+    if fact.is_all && origin.note.frontmatter.text("description").is_some() {
+        return of_notes(std::slice::from_ref(origin), there, to);
+    }
+    let outline = Outline::of(there.text());
+    let level = section_level(&outline);
+    let lines = |headings: &[String]| {
+        String::from_iter(headings.iter().zip(level..).map(|(it, level)| heading_line(it, level) + "\n"))
+    };
+    let own = if fact.headings.is_empty() { lines(&[FACTS_HEADING.into()]) } else { lines(&fact.headings) };
+    let is_open = match outline.headings.last() {
+        Some(last) => {
+            there.text()[last.span.clone()].trim() == own.trim()
+                && last.path.len() <= 1 + usize::from(title(&outline).is_some())
+        }
+        None => fact.headings.is_empty(),
+    };
+    let leads = leads_of_each(&outline.facts).pop().unwrap_or_default();
+    let follows_lead_in =
+        !leads.is_empty() || outline.facts.last().is_some_and(|last| ends_in_colon(last.text) || last.is_lead_in());
+    let text = if is_open && !follows_lead_in { fact.text.clone() } else { own + &fact.text };
+    with_marks(origin, fact.span.clone(), carried(origin, &text, to))
 }
 
-/// Each note is a section. What the file or an earlier note says already is not said again.
+/// The level at which a new section at the end falls under nothing but the file's title.
+fn section_level(there: &Outline) -> usize {
+    if title(there).is_none() && there.headings.iter().any(|heading| heading.level == 1) { 1 } else { 2 }
+}
+
+fn with_marks(origin: &Origin, span: Range<usize>, text: String) -> String {
+    let is_marked = privacy::has_private_parts(&origin.note);
+    is_marked.then(|| privacy::kept_private(&origin.id.path, &origin.note, span, &text)).flatten().unwrap_or(text)
+}
+
+/// Each note is a section. What the file or an earlier note says already, in the same setting, is not said again.
 pub fn of_notes(origins: &[Origin], there: &Note, to: &Path) -> String {
-    let mut said: HashSet<_> =
-        Outline::of(there.text()).facts.iter().map(|fact| sentence_key(strip_bullet(fact.text))).collect();
-    let (mut sections, mut titles) = (Vec::new(), HashSet::new());
-    for origin in origins {
-        let (title, mut body) = titled(origin);
+    let (mut said, level) = (Said::of(there.text()), section_level(&Outline::of(there.text())));
+    let notes: Vec<_> = origins.iter().map(|origin| (origin, titled(origin))).collect();
+    let names: Vec<_> = origins.iter().map(|origin| title_from_name(&origin.note.meta(&origin.id.path).name)).collect();
+    let mut sections = Vec::new();
+    for ((origin, (own_title, body)), name) in notes.iter().zip(&names) {
+        let heading = carried(origin, &heading_line(own_title.as_ref().unwrap_or(name), level), to) + "\n";
+        // A name only labels a note, unless it is "Laptop" beside "Production".
+        let is_label = own_title.is_none()
+            && !names.iter().any(|other| headings_contrast(std::slice::from_ref(name), std::slice::from_ref(other)));
         // A description often holds the rule itself, and the body only its story.
         let description = origin.note.frontmatter.text("description").map(one_line);
-        if let Some(description) = description.filter(|words| !sentence_key(&body).contains(&sentence_key(words))) {
-            body = format!("{description}\n\n{body}");
+        let description = description.filter(|words| !sentence_key(body).contains(&sentence_key(words)));
+        let mut parts = Vec::new();
+        for part in description.into_iter().chain([with_top_level(body, level + 1)]) {
+            let part = format!("\n{}\n", carried(origin, &part, to));
+            let new = if is_label { said.without_repeats(&part) } else { part.clone() };
+            let new = said.without_repeats(&format!("{heading}{new}"));
+            parts.extend(new.split_once('\n').map(|(_, below)| below.trim_matches('\n').to_owned()));
+            said.add(&format!("{heading}{part}"));
+            if is_label {
+                said.add(&part);
+            }
         }
-        let mut body = carried(origin, &body, to);
-        let facts = Outline::of(&body).facts;
-        let keys: Vec<_> = facts.iter().map(|fact| sentence_key(strip_bullet(fact.text))).collect();
-        let is_repeat =
-            |at: &usize| said.contains(&keys[*at]) && !facts[*at].is_lead_in() && facts[*at].kind != FactKind::Row;
-        let repeats: Vec<_> = (0..facts.len()).filter(is_repeat).map(|at| facts[at].span.clone()).collect();
-        if repeats.len() == facts.len() {
-            continue;
+        if !parts.is_empty() {
+            sections.push(with_marks(origin, 0..origin.text().len(), format!("{heading}{}\n", parts.join("\n\n"))));
         }
-        for span in repeats.into_iter().rev() {
-            body.replace_range(block_removal(&body, span), "");
-        }
-        said.extend(keys);
-        let heading = if titles.insert(title.to_lowercase()) { format!("## {title}\n\n") } else { String::new() };
-        sections.push(format!("{heading}{}\n", body.trim_matches('\n')));
     }
     sections.join("\n")
 }
 
-/// The note's title, and its body with its headings below the second level.
-fn titled(origin: &Origin) -> (String, String) {
-    let mut body = origin.note.body().replace("\r\n", "\n");
-    let parts = elements(&body);
-    let headings: Vec<_> = parts.iter().filter(|part| part.is_heading() && part.text.starts_with('#')).collect();
-    let own = parts
-        .first()
-        .filter(|first| first.kind == ElementKind::Heading(1) || first.is_heading() && headings.len() == 1);
-    let title = own
-        .map_or_else(|| title_from_name(&origin.note.meta(&origin.id.path).name), |heading| heading.words().to_owned());
-    let others = headings.iter().filter(|heading| own.is_none_or(|own| own.span != heading.span));
-    let others: Vec<_> =
-        others.map(|heading| (heading.span.start, heading.text.chars().take_while(|c| *c == '#').count())).collect();
-    let (shift, own) = (
-        3_usize.saturating_sub(others.iter().map(|(_, level)| *level).min().unwrap_or(3)),
-        own.map(|own| own.span.clone()),
-    );
-    for (start, level) in others.into_iter().rev() {
-        body.insert_str(start, &"#".repeat(shift.min(6 - level)));
+/// The note's title as written, if it has one, and the rest of its body.
+fn titled(origin: &Origin) -> (Option<String>, String) {
+    let body = format!("\n{}", origin.note.body().replace("\r\n", "\n"));
+    let outline = Outline::of(&body);
+    let is_title = |first: &&Heading| {
+        body[..first.span.start].trim().is_empty() && (title(&outline).is_some() || outline.headings.len() == 1)
+    };
+    match outline.headings.first().filter(is_title) {
+        Some(own) if !outline.facts.is_empty() => {
+            (Some(body[own.span.clone()].to_owned()), body[own.span.end..].to_owned())
+        }
+        // A note that is only a heading says it there.
+        Some(own) => (None, own.title.clone()),
+        None => (None, body.clone()),
     }
-    body.replace_range(own.unwrap_or_default(), "");
-    (title, body.trim_matches('\n').to_owned())
 }
 
 /// `feedback_no-mocks` is "No mocks".
@@ -173,5 +212,10 @@ fn carried(origin: &Origin, text: &str, to: &Path) -> String {
             plain.replace_range(edit.span, &(edit.text + &target));
         }
     }
+    // `@.env` is a mention in memory, and in an instruction file would load that file.
+    let has_imports = origin.root.kind.holds_instructions() && !origin.id.path.ends_with(".mdc");
+    let is_import =
+        |path: &str| has_imports && (path.starts_with(['~', '/']) || origin.file.with_file_name(path).is_file());
+    let plain = without_imports(&plain, is_import);
     rebased(&plain[1..], origin.text(), &origin.file, to, Anchors::Keep)
 }
