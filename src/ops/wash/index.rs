@@ -17,6 +17,7 @@ use crate::{
             frontmatter::quote,
             links,
             resolve::{join, relative},
+            setting::{Setting, label_key},
         },
     },
 };
@@ -128,8 +129,9 @@ impl<'a> Indexes<'a> {
         let mut removed = Vec::new();
         let mut seen = HashMap::new();
         let mut reader = Reader::default();
-        for fact in Outline::of(text).facts {
-            let Some(link) = sole_link(&fact, &links) else { continue };
+        let outline = Outline::of(text);
+        for (fact, setting) in outline.facts.iter().zip(Setting::of_each(text, &outline)) {
+            let Some(link) = sole_link(fact, &links) else { continue };
             let anchor = text[link.span.end..].split([']', ')', '|']).next().filter(|rest| rest.starts_with('#'));
             // A file that exists is not dead just because it is no note, and an attachment is not ours to judge.
             let exists = || {
@@ -152,8 +154,10 @@ impl<'a> Indexes<'a> {
                         .filter(|token| is_rule(token) || token.kind().is_some())
                         .map(|token| token.term)
                         .collect();
+                    let leads = setting.leads.iter().filter(|(at, _)| outline.facts[*at].is_lead_in());
+                    let leads: Vec<_> = leads.map(|(_, lead)| label_key(lead)).collect();
                     let (line, headings, known) = seen
-                        .entry((&target.id, anchor))
+                        .entry((&target.id, anchor, leads, setting.is_private))
                         .or_insert_with(|| (fact.line, fact.headings.clone(), weighty.clone()));
                     // With a rule or value of its own, or in another setting, a second pointer is no double.
                     if *line == fact.line || !weighty.is_subset(known) || headings_contrast(headings, &fact.headings) {
@@ -221,14 +225,7 @@ impl<'a> Indexes<'a> {
                 note::file_name(&id.path)
             );
             // A reference link needs its definition beside it, and the index may still need it too.
-            let is_needed = |line: &&str| {
-                line.starts_with('[')
-                    && line
-                        .split_once("]: ")
-                        .is_some_and(|(label, _)| body.contains(&format!("{label}]")) && !body.contains(*line))
-            };
-            let definitions: String =
-                source.text().lines().filter(is_needed).flat_map(|line| ["\n", line, "\n"]).collect();
+            let definitions = links::definitions_for(&body, source.text());
             created.push((place.clone(), format!("{head}\n{}\n{definitions}", body.replace("\r\n", "\n").trim_end())));
             source = Source::new(source.splice(edits)?);
         }

@@ -1,18 +1,19 @@
 //! What can be trimmed from any note without judgement, and what is only pointed out.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use pulldown_cmark::{Event, Tag};
 
 use crate::{
     sys::error::Result,
     text::{
-        claims::{Reader, Rivals, Statement, headings_contrast},
+        claims::{Reader, Rivals, Statement},
         note::{
             Edit, Frontmatter, Source,
             facts::{Fact, FactKind, Outline, PlacedFact},
             markdown,
             markdown::Lines,
+            setting::{Setting, continues, ends_in_colon, is_step},
         },
     },
 };
@@ -25,43 +26,36 @@ pub fn stands_alone(facts: &[Fact], at: usize) -> bool {
     let fact = &facts[at];
     let is_beside_code =
         || facts[at.saturating_sub(1)..facts.len().min(at + 2)].iter().any(|other| other.kind == FactKind::Code);
-    let above = fact.lead.or(fact.headings.last().map(String::as_str)).unwrap_or_default();
-    let is_procedure = above
-        .to_lowercase()
-        .split(|c: char| !c.is_alphabetic())
-        .any(|word| matches!(word, "steps" | "procedure" | "sequence"));
     match fact.kind {
         FactKind::Heading => false,
-        FactKind::Item if is_procedure => false,
         // "**Why:** …" belongs to whatever stands above it.
         FactKind::Paragraph if fact.text.starts_with("**") || fact.is_lead_in() => false,
-        FactKind::Item => {
-            !fact.text.trim_start().starts_with(|c: char| c.is_ascii_digit())
-                && fact.text.contains(char::is_alphanumeric)
-        }
+        FactKind::Item => !is_step(fact) && !ends_in_colon(fact.text) && fact.text.contains(char::is_alphanumeric),
         FactKind::Paragraph => fact.text.len() >= 20 && !is_beside_code(),
         FactKind::Row => true,
         FactKind::Code | FactKind::Other => false,
     }
 }
 
+/// The same for the facts of one section that have one setting.
+fn place_of<'a>(fact: &Fact, setting: &Setting<'a>) -> (Option<usize>, Vec<&'a str>, Option<&'a str>, bool) {
+    (fact.section, setting.leads.iter().map(|(_, lead)| *lead).collect(), setting.table_head, setting.is_private)
+}
+
 pub fn without_duplicates(source: &Source) -> Result<Source> {
-    let facts = Outline::of(source.text()).facts;
-    let mut first_seen = HashMap::new();
-    // The section's latest paragraph. "On staging, do this." sets its list apart as surely as a colon would.
-    let mut above = None;
+    let (text, mut seen) = (source.text(), HashSet::new());
+    let outline = Outline::of(text);
+    let (facts, settings) = (&outline.facts, Setting::of_each(text, &outline));
     let mut edits = Vec::new();
     for (at, fact) in facts.iter().enumerate() {
-        if fact.kind == FactKind::Paragraph {
-            above = Some(fact.text);
-        } else if at > 0 && facts[at - 1].section != fact.section {
-            above = None;
-        }
-        let identity = (fact.section, fact.lead, fact.table_head, fact.key());
-        let (first, above_first) = *first_seen.entry(identity).or_insert((at, above));
-        let is_apart = || above_first.zip(above).is_some_and(|(a, b)| headings_contrast(&[a.into()], &[b.into()]));
-        if first < at && stands_alone(&facts, at) && !is_apart() {
-            edits.push(Edit::new(fact.removal(source.text()), ""));
+        // What depends on a repeat would fall under something else without it.
+        let is_needed = || {
+            facts
+                .get(at + 1)
+                .is_some_and(|next| continues(fact, next) || settings[at + 1].leads.iter().any(|(lead, _)| *lead == at))
+        };
+        if !seen.insert((place_of(fact, &settings[at]), fact.key())) && stands_alone(facts, at) && !is_needed() {
+            edits.push(Edit::new(fact.removal(text), ""));
         }
     }
     Ok(Source::new(source.splice(edits)?))
@@ -103,10 +97,10 @@ pub fn without_surplus_space(source: &Source) -> Result<Source> {
 /// Pairs of facts in one section that say nearly the same. No fact is in two pairs.
 pub fn near_duplicates(text: &str) -> Vec<(PlacedFact, PlacedFact)> {
     let (outline, mut reader) = (Outline::of(text), Reader::default());
-    let mut sections = HashMap::<_, Vec<&Fact>>::new();
+    let (mut sections, settings) = (HashMap::<_, Vec<&Fact>>::new(), Setting::of_each(text, &outline));
     for (at, fact) in outline.facts.iter().enumerate() {
         if stands_alone(&outline.facts, at) && fact.kind != FactKind::Row && !fact.is_title() {
-            sections.entry((fact.section, fact.lead)).or_default().push(fact);
+            sections.entry(place_of(fact, &settings[at])).or_default().push(fact);
         }
     }
     let mut pairs = Vec::new();
