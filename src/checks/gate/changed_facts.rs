@@ -8,9 +8,11 @@ use crate::text::{
     claims::{ParsedFact, Reader, Term},
     note::{
         Frontmatter,
+        elements::sentences,
         facts::{Fact, FactKind, Outline, normalise, strip_bullet},
         frontmatter::HeaderField,
         markdown::Lines,
+        setting::{is_step, leads_of_each},
     },
 };
 
@@ -22,14 +24,19 @@ pub struct Piece {
     pub is_statement: bool,
     pub section: Term,
     pub is_opening: bool,
+    /// Its section and lead-ins, in which the same words again are a repeat. A step has none.
+    pub setting: Option<Term>,
 }
 
 #[derive(Default)]
 pub struct ChangedFacts<'a> {
     pub lost: Vec<Piece>,
     pub gained: Vec<Piece>,
-    pub unchanged: Vec<Fact<'a>>,
+    /// Each with its section and lead-ins.
+    pub unchanged: Vec<(Fact<'a>, Term)>,
     pub findings: Vec<Finding>,
+    /// Sentences that were deleted and have no word that the checks go by, such as "Get it done."
+    pub unread: Vec<Finding>,
 }
 
 struct NoteVersion<'a> {
@@ -37,10 +44,12 @@ struct NoteVersion<'a> {
     outline: Outline<'a>,
     /// For each fact: its section, and its text with only the spacing and bullet evened out.
     keys: Vec<(Term, Term)>,
+    /// For each fact: its section and its lead-ins.
+    settings: Vec<Term>,
     is_matched: Vec<bool>,
 }
 
-pub fn section(fact: &Fact) -> Term {
+fn section(fact: &Fact) -> Term {
     Term::of(&fact.headings.join("\n").to_lowercase())
 }
 
@@ -59,7 +68,14 @@ impl<'a> NoteVersion<'a> {
             let continues = at > 0 && std::sync::Arc::ptr_eq(&outline.facts[at - 1].headings, &fact.headings);
             keys.push((if continues { keys[at - 1].0 } else { section(fact) }, Term::of(&buffer)));
         }
-        Self { text, is_matched: vec![false; keys.len()], outline, keys }
+        let setting = |(leads, (section, _)): (Vec<usize>, &(Term, Term))| {
+            let lead_ins = leads
+                .into_iter()
+                .filter(|at| outline.facts[*at].is_lead_in() || outline.facts[*at].kind == FactKind::Item);
+            Term::of_all(lead_ins.map(|at| keys[at].1).chain([*section]))
+        };
+        let settings = leads_of_each(&outline.facts).into_iter().zip(&keys).map(setting).collect();
+        Self { text, is_matched: vec![false; keys.len()], outline, keys, settings }
     }
 
     fn unmatched(&self) -> Vec<&Fact<'a>> {
@@ -72,8 +88,8 @@ impl<'a> NoteVersion<'a> {
         let (facts, mut reader, mut pieces) = (&self.outline.facts, Reader::default(), Vec::new());
         let identity = |at: usize| {
             (
-                self.keys[at].0,
-                facts[at].lead,
+                self.settings[at],
+                is_step(&facts[at]).then_some(at),
                 facts[at].table_head,
                 Term::of(&normalise(facts[at].text, facts[at].kind)),
             )
@@ -91,12 +107,19 @@ impl<'a> NoteVersion<'a> {
                 is_statement: true,
                 section: self.keys[at].0,
                 is_opening: at == 0 && fact.kind == FactKind::Paragraph,
+                setting: (!is_step(fact)).then_some(self.settings[at]),
             });
         }
         let theirs: HashSet<_> = other.labels().into_iter().map(|(label, _)| label).collect();
         for (label, line) in self.labels().into_iter().filter(|(label, _)| !theirs.contains(label)) {
             let passage = ParsedFact { parts: vec![reader.sentences(&label, line)], code: Vec::new() };
-            pieces.push(Piece { passage, is_statement: false, section: Term::of(""), is_opening: false });
+            pieces.push(Piece {
+                passage,
+                is_statement: false,
+                section: Term::of(""),
+                is_opening: false,
+                setting: None,
+            });
         }
         pieces
     }
@@ -148,22 +171,26 @@ impl<'a> ChangedFacts<'a> {
     pub fn of(before: &'a str, after: &'a str) -> Self {
         let (mut old, mut new) = rayon::join(|| NoteVersion::new(before), || NoteVersion::new(after));
         let mut findings = Vec::new();
-        // First within the same section; then anywhere, since a heading may be reworded.
-        for is_strict in [true, false] {
-            let key = |(section, text): (Term, Term)| (is_strict.then_some(section), text);
+        // First in the same setting; then in the same section, and anywhere, since what is above it may be reworded.
+        for round in 0..3 {
+            let key = |version: &NoteVersion, at: usize| {
+                ([Some(version.settings[at]), Some(version.keys[at].0), None][round], version.keys[at].1)
+            };
             let mut waiting = HashMap::<_, Vec<usize>>::default();
             for at in (0..new.keys.len()).rev().filter(|at| !new.is_matched[*at]) {
-                waiting.entry(key(new.keys[at])).or_default().push(at);
+                waiting.entry(key(&new, at)).or_default().push(at);
             }
             let mut last_step = None;
             for at in 0..old.keys.len() {
                 if !old.is_matched[at]
-                    && let Some(twin) = waiting.get_mut(&key(old.keys[at])).and_then(Vec::pop)
+                    && let Some(twin) = waiting.get_mut(&key(&old, at)).and_then(Vec::pop)
                 {
                     (old.is_matched[at], new.is_matched[twin]) = (true, true);
                     let (fact, now) = (&old.outline.facts[at], &new.outline.facts[twin]);
-                    let previous =
-                        std::mem::replace(&mut last_step, (is_step(fact) && is_step(now)).then_some((at, twin)));
+                    let previous = std::mem::replace(
+                        &mut last_step,
+                        (is_numbered(fact) && is_numbered(now)).then_some((at, twin)),
+                    );
                     if last_step.is_some()
                         && previous.is_some_and(|(above, its_twin)| {
                             above + 1 == at && its_twin > twin && old.keys[above].0 == old.keys[at].0
@@ -177,9 +204,6 @@ impl<'a> ChangedFacts<'a> {
                             "",
                         ));
                     }
-                    if !is_strict {
-                        findings.extend(moved(&old.outline.facts[at], &new.outline.facts[twin]));
-                    }
                 }
             }
         }
@@ -188,25 +212,41 @@ impl<'a> ChangedFacts<'a> {
             || marks::compare(&old.unmatched(), &new.unmatched()),
         );
         findings.extend(of_marks);
+        let unread = deleted_unread(&old, &new);
         // An agent never sees a comment, so a fact that is commented out is gone.
         let is_comment =
             |piece: &Piece| piece.passage.claims().next().is_some_and(|claim| claim.text.starts_with("<!--"));
         if !lost.iter().any(is_comment) {
             gained.retain(|piece| !is_comment(piece));
         }
-        let unchanged = old.outline.facts.into_iter().zip(old.is_matched).filter(|(_, is_matched)| *is_matched);
-        Self { lost, gained, unchanged: unchanged.map(|(fact, _)| fact).collect(), findings }
+        let unchanged =
+            old.outline.facts.into_iter().zip(old.settings).zip(old.is_matched).filter(|(_, is_matched)| *is_matched);
+        Self { lost, gained, unchanged: unchanged.map(|(fact, _)| fact).collect(), findings, unread }
     }
 }
 
-/// The same words under a contrasting heading are another fact.
-fn moved(old: &Fact, new: &Fact) -> Option<Finding> {
-    let (from, to) = (old.headings.last()?, new.headings.last()?);
-    crate::text::claims::headings_contrast(&old.headings, &new.headings).then(|| {
-        Finding::new(Class::Swap, &format!("moved from \"{from}\" to \"{to}\""), strip_bullet(old.text), old.line, "")
-    })
+/// Only of an edit that writes no new sentence, since a rewrite may well put other such words in their place.
+fn deleted_unread(old: &NoteVersion, new: &NoteVersion) -> Vec<Finding> {
+    let sentences_of = |version: &NoteVersion| {
+        let facts =
+            version.unmatched().into_iter().filter(|fact| !matches!(fact.kind, FactKind::Code | FactKind::Other));
+        let lines = facts.flat_map(|fact| fact.text.lines().map(strip_bullet).zip(fact.line..));
+        let all = lines
+            .flat_map(|(words, line)| sentences(words).into_iter().map(move |span| (words[span].to_owned(), line)));
+        all.collect::<Vec<_>>()
+    };
+    let (gone, come) = (sentences_of(old), sentences_of(new));
+    let [had, has] = [&gone, &come].map(|all| all.iter().map(|(sentence, _)| sentence).collect::<HashSet<_>>());
+    if !has.is_subset(&had) {
+        return Vec::new();
+    }
+    let mut reader = Reader::default();
+    let unread = gone.iter().filter(|(sentence, _)| {
+        !has.contains(sentence) && sentence.contains(char::is_alphabetic) && reader.sentences(sentence, 0).is_empty()
+    });
+    unread.map(|(sentence, line)| Finding::new(Class::Vanished, "fact lost", sentence, *line, "")).collect()
 }
 
-fn is_step(fact: &Fact) -> bool {
+fn is_numbered(fact: &Fact) -> bool {
     fact.kind == FactKind::Item && fact.text.trim_start().starts_with(|c: char| c.is_ascii_digit())
 }

@@ -2,7 +2,8 @@
 //!
 //! [`changed_facts`] sets aside the facts that are the same on both sides. Each check then looks for one kind of thing
 //! in what is left: `tokens` (values and code), `meaning` (what a sentence says), `marks` (ticks and strike-through)
-//! and `encoding`. Each reports a [`Finding`], and [`losses`] groups those into what a person would call one event.
+//! and `encoding`. `settings` looks at what stands above the facts that are the same. Each reports a [`Finding`], and
+//! [`losses`] groups those into what a person would call one event.
 //! [`admission`] is separate: it refuses to rewrite a file that cannot be read for sure.
 
 pub mod admission;
@@ -12,6 +13,7 @@ mod finding;
 pub mod losses;
 mod marks;
 mod meaning;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -68,8 +70,15 @@ fn check_together(files: &[Rewrite]) -> Vec<Verdict> {
     if files.iter().all(|file| file.before.is_none()) {
         return vec![Verdict::default(); files.len()];
     }
-    let mut all_changes: Vec<_> =
-        files.par_iter().map(|file| ChangedFacts::of(text(file.before), text(file.after))).collect();
+    let texts: Vec<_> = files.iter().map(|file| (text(file.before), text(file.after))).collect();
+    let (mut all_changes, of_settings): (Vec<_>, _) = rayon::join(
+        || texts.par_iter().map(|(before, after)| ChangedFacts::of(before, after)).collect(),
+        || settings::check(&texts),
+    );
+    for (changes, findings) in all_changes.iter_mut().zip(of_settings) {
+        let is_gone = |unread: &Finding| !texts.iter().any(|(_, after)| after.contains(&unread.value));
+        changes.findings.extend(findings.into_iter().chain(changes.unread.drain(..).filter(is_gone)));
+    }
     if files.len() > 1 {
         follow_moves(&mut all_changes);
     }
@@ -133,6 +142,8 @@ fn judge(file: &Rewrite, mut changes: ChangedFacts) -> Verdict {
             findings.extend(introduced);
         }
         None if findings.is_empty() && !changes.gained.is_empty() => {}
+        // Its text is all elsewhere, but not in its setting.
+        None if !findings.is_empty() && findings.iter().all(|finding| finding.class == Class::Swap) => {}
         None => findings = vec![Finding::new(Class::Deleted, "note deleted", &file.name, 1, before.text())],
     }
     Verdict { findings: named(&file.name, findings), warnings: named(&file.name, warnings) }

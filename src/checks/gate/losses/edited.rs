@@ -56,8 +56,8 @@ pub fn replaced_values(reader: &mut Reader, before: &str, after: &str) -> Option
 pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: Vec<&Finding>) -> Vec<Loss> {
     let Some(partner) = pairing.fates[at].partner() else { return Vec::new() };
     let (old, new) = (&pairing.old[at], &pairing.new[partner]);
-    let is_rule = |sentence: &str| old.is_prose() && rules::is_rule(sentence);
-    if findings.is_empty() && (pairing.fates[at] == Fate::Same(partner) || !is_rule(old.text)) {
+    let is_rule = |sentence: &str| old.is_prose() && (pairing.is_under_rule(at) || rules::is_rule(sentence));
+    if findings.is_empty() && (pairing.fates[at] == Fate::Same(partner) || !old.is_prose()) {
         return Vec::new();
     }
     let whole = Loss {
@@ -75,6 +75,7 @@ pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: V
         restoration: vec![pairing.restore_element(at)],
     };
     let [mut gone, come] = changed_sentences(old, new);
+    gone.retain(|sentence| !pairing.has_kept(at, sentence));
     let arrived: Vec<_> = come.iter().map(|sentence| Wording::of_text(reader, sentence)).collect();
     let all_arrived = Wording::of_text(reader, &come.join(" "));
 
@@ -94,15 +95,27 @@ pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: V
             let flat = one_line(rule);
             let own = findings
                 .extract_if(.., |finding| gone.is_empty() || flat.contains(finding.value.trim_end_matches(['.', '*'])));
-            losses.push(removed_rule(&whole, (old, new), rule, own.map(|finding| finding.id.clone()).collect()));
+            losses.push(removed_sentence(&whole, (old, new), rule, own.map(|finding| finding.id.clone()).collect()));
         }
     }
     if findings.is_empty() && changed_rules.is_empty() {
+        for sentence in gone {
+            let wording = Wording::of_text(reader, sentence);
+            let is_reworded =
+                old.words() == sentence || arrived.iter().any(|other| wording.likeness(other) >= MIN_LIKENESS);
+            if !is_reworded && wording.share_in(&all_arrived) < 0.5 && pairing.holder_of(&wording).is_none() {
+                let loss = removed_sentence(&whole, (old, new), sentence, Vec::new());
+                losses.push(Loss { severity: Severity::Fact, subject: Subject::Fact, ..loss });
+            }
+        }
         return losses;
     }
     let (before, after) = (gone.join(" "), come.join(" "));
     let values = replaced_values(reader, &before, &after);
     let (kind, severity, subject) = match changed_rules[..] {
+        [] if pairing.is_rule(at) && findings.iter().any(|finding| finding.class == Class::Swap) && gone.is_empty() => {
+            (LossKind::Changed, Severity::Rule, Subject::Rule)
+        }
         [] => of_fact(reader, (old, new), &findings, values.is_some()),
         _ => of_rule(&changed_rules, &findings, values),
     };
@@ -129,7 +142,7 @@ pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: V
 }
 
 /// One sentence of an element. It goes back after the sentence that it followed.
-fn removed_rule(whole: &Loss, (old, new): (&Element, &Element), rule: &str, findings: Vec<GateFindingId>) -> Loss {
+fn removed_sentence(whole: &Loss, (old, new): (&Element, &Element), rule: &str, findings: Vec<GateFindingId>) -> Loss {
     let start = old.text.find(rule).unwrap_or(0);
     let earlier = &old.text[old.text.len() - old.words().len()..start.max(old.text.len() - old.words().len())];
     let previous = sentences(earlier).pop().map(|span| &earlier[span]);
@@ -164,7 +177,10 @@ fn removed_rule(whole: &Loss, (old, new): (&Element, &Element), rule: &str, find
 fn of_rule(changed: &[&str], findings: &[&Finding], values: Option<Vec<ValueKind>>) -> (LossKind, Severity, Subject) {
     let is_amount = |kind: &ValueKind| kind.is_numeric() || *kind == ValueKind::Date;
     let is_firm = changed.iter().any(|rule| rules::is_firm(rule));
-    let objects = findings.iter().any(|finding| finding.class.is_about_meaning());
+    let is_replaced = |finding: &Finding| {
+        finding.class == Class::Vanished && changed.iter().any(|rule| one_line(rule) == finding.value)
+    };
+    let objects = findings.iter().any(|finding| finding.class.is_about_meaning() || is_replaced(finding));
     match values {
         Some(kinds) if kinds.iter().all(is_amount) && !is_firm && !objects => {
             (LossKind::Updated, Severity::Detail, Subject::Value)

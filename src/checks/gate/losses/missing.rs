@@ -7,7 +7,7 @@ use super::{
     pairing::{Fate, Pairing},
 };
 use crate::{
-    checks::gate::Finding,
+    checks::gate::{Class, Finding},
     sys::display::{clip, count},
     text::{
         claims::rules,
@@ -43,10 +43,7 @@ impl Grouper<'_> {
         let (old, element) = (&self.pairing.old, &self.pairing.old[at]);
         let has_children = old.get(at + 1).is_some_and(|next| next.parent == Some(at));
         let is_lead_in = has_children && element.text.trim_end_matches('*').ends_with(':');
-        let is_under_rule = element.kind == ElementKind::Item
-            && element.parent.is_some_and(|lead| {
-                old[lead].text.trim_end_matches('*').ends_with(':') && rules::is_firm(old[lead].text)
-            });
+        let is_under_rule = self.pairing.is_under_rule(at);
         element.is_prose()
             && (is_under_rule
                 || if is_lead_in {
@@ -101,8 +98,22 @@ impl Grouper<'_> {
         end_where(&|other| other.parent.is_none_or(|parent| parent < start))
     }
 
-    fn add_group(&mut self, whole: Range<usize>, members: Vec<usize>, fate: Fate) {
+    fn add_group(&mut self, whole: Range<usize>, mut members: Vec<usize>, fate: Fate) {
         if let Fate::Moved(file) = fate {
+            // What stands in another setting there has not simply moved.
+            let swap = |at: usize| self.findings[at].iter().find(|finding| finding.class == Class::Swap);
+            for (at, finding) in members.iter().filter_map(|at| Some((*at, swap(*at)?))) {
+                let mut loss = self.loss_of(&(at..at + 1), &[at]);
+                (loss.kind, loss.summary) = (LossKind::Changed, finding.message.clone());
+                if self.is_rule(at) {
+                    (loss.severity, loss.subject) = (Severity::Rule, Subject::Rule);
+                }
+                self.losses.push(loss);
+            }
+            members.retain(|at| swap(*at).is_none());
+            if members.is_empty() {
+                return;
+            }
             let loss = self.loss_of(&whole, &members);
             let summary = format!("{} → {file}", clip(&loss.summary, 60));
             // A heading or a table's head that happens to stand elsewhere too has not moved.
@@ -150,7 +161,7 @@ impl Grouper<'_> {
         let loss = self.loss_of(&whole, &others);
         let says_something =
             others.iter().any(|at| self.pairing.old[*at].is_prose() || self.pairing.old[*at].kind == ElementKind::Code);
-        if !loss.findings.is_empty() || says_something && loss.subject <= Subject::Passage {
+        if !loss.findings.is_empty() || says_something {
             let severity = if says_something { Severity::Fact } else { Severity::Detail };
             self.losses.push(Loss { severity, ..loss });
         }

@@ -3,6 +3,7 @@
 //! `pairing` says what became of each element of the old text, going by its `wording` and looking in the
 //! `destinations` for what moved. `missing` makes losses of the elements that are gone, and `edited` of those that
 //! changed. Each finding goes to the element that it is in. `restore` works out how each loss can be brought back.
+//! `reworded` adds what only a proposal is held to.
 
 mod destinations;
 mod edited;
@@ -10,6 +11,7 @@ mod loss;
 mod missing;
 mod pairing;
 mod restore;
+mod reworded;
 #[cfg(test)]
 mod tests;
 mod wording;
@@ -34,16 +36,37 @@ use crate::{
     },
 };
 
-/// Every finding is in exactly one of them. A rule whose words changed is one even if nothing was found in it.
+/// Every finding is in exactly one of them. A sentence that is gone, and a rule whose words changed, is one even if
+/// nothing was found in it.
 pub fn of(file: &Rewrite, findings: &[Finding], destinations: &Destinations) -> Vec<Loss> {
+    gathered(file, findings, destinations, |_, _| {})
+}
+
+/// As [`of`], and also any other sentence or heading whose words changed, since it may be a rule. If all of these are
+/// routine and have no finding, the proposal only adds, moves or rewraps text.
+pub fn of_proposal(file: &Rewrite, findings: &[Finding], destinations: &Destinations) -> Vec<Loss> {
+    gathered(file, findings, destinations, reworded::add)
+}
+
+fn gathered(
+    file: &Rewrite,
+    findings: &[Finding],
+    destinations: &Destinations,
+    more: fn(&Pairing, &mut Vec<Loss>),
+) -> Vec<Loss> {
     let Some(before) = file.before else { return Vec::new() };
     let group = || {
-        grouped(&Pairing::new(&file.name, before.text(), file.after.map_or("", Source::text), destinations), findings)
+        let pairing = Pairing::new(&file.name, before.text(), file.after.map_or("", Source::text), destinations);
+        let mut losses = grouped(&pairing, findings);
+        more(&pairing, &mut losses);
+        losses
     };
-    // If the grouping fails, each finding still shows.
-    let mut losses = panics::contain(group)
-        .or_log("group the findings")
-        .unwrap_or_else(|| findings.iter().map(on_its_own).collect());
+    // If the grouping fails, each finding still shows, and the change does not pass for harmless.
+    let ungrouped = || {
+        let unchecked = Finding::new(Class::Unchecked, "not checked", "its losses could not be worked out", 1, "");
+        findings.iter().map(on_its_own).chain([Loss { findings: Vec::new(), ..on_its_own(&unchecked) }]).collect()
+    };
+    let mut losses = panics::contain(group).or_log("group the findings").unwrap_or_else(ungrouped);
     losses.sort_by_cached_key(|loss| (loss.rank(), loss.line));
     let mut repeats = HashMap::<_, usize>::default();
     for loss in &mut losses {

@@ -1,11 +1,16 @@
 //! Says what became of each element of the old text.
 
-use foldhash::HashMap;
+use std::cell::OnceCell;
+
+use foldhash::{HashMap, HashSet};
 
 use super::{destinations::Destinations, wording::Wording};
 use crate::text::{
     claims::{Reader, Term, TermIndex, rules},
-    note::elements::{Element, ElementKind, elements},
+    note::{
+        elements::{Element, ElementKind, sentence_key, sentences},
+        setting::{Introduced, ends_in_colon, label_key},
+    },
 };
 
 /// Two elements are one if they are this alike, or somewhat less and in the same place.
@@ -34,6 +39,39 @@ pub struct Pairing<'a> {
     /// The new elements that are not old ones unchanged, each with its position.
     fresh: Vec<(usize, Wording)>,
     index: TermIndex,
+    name: String,
+    destinations: &'a Destinations<'a>,
+    /// For each old element, and each new one, the lead-ins and table head above it.
+    leads: [Vec<Term>; 2],
+    /// For each old element, whether a lead-in such as "Never do these:" stands above it.
+    is_under_rule: Vec<bool>,
+    /// The sentences of the new elements that are fresh, each with its lead-ins and that element's position.
+    arrived: HashMap<(Term, Term), usize>,
+    old_sentences: OnceCell<HashSet<Term>>,
+}
+
+/// For each element, one term for the lead-ins and table head above it.
+fn lead_terms(parts: &Introduced) -> Vec<Term> {
+    let term = |element: &Element| {
+        let is_lead_in = element.kind == ElementKind::TableHead || element.is_prose() && ends_in_colon(element.text);
+        let words = if element.is_prose() { element.words() } else { element.text.lines().next().unwrap_or_default() };
+        is_lead_in.then(|| Term::of(&label_key(sentences(words).pop().map_or(words, |last| &words[last]))))
+    };
+    let own: Vec<_> = parts.elements.iter().map(term).collect();
+    (0..own.len()).map(|at| Term::of_all(parts.leads(at).filter_map(|lead| own[lead]))).collect()
+}
+
+/// The same for two sentences that differ only in case, emphasis or wrapping, also within a quotation.
+fn sentence_term(sentence: &str) -> Term {
+    Term::of(&sentence_key(&Vec::from_iter(sentence.lines().map(|line| line.trim_start_matches([' ', '>']))).join(" ")))
+}
+
+fn sentence_terms(element: &Element) -> Vec<Term> {
+    let words = element.words();
+    if !element.is_prose() {
+        return vec![Term::of(&element.key())];
+    }
+    sentences(words).into_iter().map(|span| sentence_term(&words[span])).collect()
 }
 
 impl Fate<'_> {
@@ -58,11 +96,16 @@ fn family(element: &Element) -> u8 {
 }
 
 impl<'a> Pairing<'a> {
-    pub fn new(name: &str, before: &'a str, after: &'a str, destinations: &'a Destinations) -> Self {
-        let (old, new) = rayon::join(|| elements(before), || elements(after));
+    pub fn new(name: &str, before: &'a str, after: &'a str, destinations: &'a Destinations<'a>) -> Self {
+        let (old, new) = rayon::join(|| Introduced::of(before), || Introduced::of(after));
+        let leads = [lead_terms(&old), lead_terms(&new)];
+        let is_firm_lead = |lead: &Element| lead.is_prose() && ends_in_colon(lead.text) && rules::is_firm(lead.text);
+        let firm: Vec<_> = old.elements.iter().map(is_firm_lead).collect();
+        let is_under_rule = (0..firm.len()).map(|at| old.leads(at).any(|lead| firm[lead])).collect();
+        let (old, new) = (old.elements, new.elements);
         let keys_of = |all: &[Element]| all.iter().map(Element::key).collect::<Vec<_>>();
         let (old_keys, new_keys) = rayon::join(|| keys_of(&old), || keys_of(&new));
-        let fates = unchanged(&old, &old_keys, &new, &new_keys);
+        let fates = unchanged([&old, &new], [&old_keys, &new_keys], &leads);
 
         let mut is_fresh = vec![true; new.len()];
         for at in fates.iter().filter_map(|fate| fate.partner()) {
@@ -73,7 +116,27 @@ impl<'a> Pairing<'a> {
         let fresh = (0..new.len()).filter(|at| has_missing && is_fresh[*at]);
         let fresh: Vec<_> = fresh.map(|at| (at, Wording::of(&mut reader, &new[at]))).collect();
         let index = TermIndex::new(fresh.iter().map(|(_, wording)| &wording.0[..]));
-        let mut pairing = Self { before, after, old, new, fates, fresh, index };
+        let of_fresh = |(at, _): &(usize, Wording)| {
+            let (at, above) = (*at, leads[1][*at]);
+            sentence_terms(&new[at]).into_iter().map(move |sentence| ((sentence, above), at))
+        };
+        let arrived = fresh.iter().flat_map(of_fresh).collect();
+        let (name_of_file, old_sentences) = (name.to_owned(), OnceCell::new());
+        let mut pairing = Self {
+            before,
+            after,
+            old,
+            new,
+            fates,
+            fresh,
+            index,
+            name: name_of_file,
+            destinations,
+            leads,
+            is_under_rule,
+            arrived,
+            old_sentences,
+        };
 
         let mut missing = Vec::new();
         for (at, key) in old_keys.iter().enumerate() {
@@ -86,6 +149,14 @@ impl<'a> Pairing<'a> {
         }
         pairing.pair_reworded(&missing, &is_fresh);
         for (at, wording) in &missing {
+            // A short sentence that joined a paragraph has too few words to be paired by them.
+            if pairing.fates[*at] == Fate::Gone
+                && pairing.is_word_for_word(*at)
+                && let Some(first) = sentence_terms(&pairing.old[*at]).first()
+                && let Some(holder) = pairing.arrived.get(&(*first, pairing.leads[0][*at]))
+            {
+                pairing.fates[*at] = Fate::Merged(*holder);
+            }
             // A rule that was reworded on its way may say something else there, and so has not simply moved.
             let may_move = || !pairing.old[*at].is_prose() || !rules::is_firm(pairing.old[*at].text);
             if pairing.fates[*at] == Fate::Gone
@@ -96,6 +167,43 @@ impl<'a> Pairing<'a> {
             }
         }
         pairing
+    }
+
+    /// Whether an old element is a rule. An item under "Never do these:" is one, though it does not say so itself.
+    pub fn is_rule(&self, at: usize) -> bool {
+        self.old[at].is_prose() && (self.is_under_rule(at) || rules::is_rule(self.old[at].text))
+    }
+
+    pub fn is_under_rule(&self, at: usize) -> bool {
+        self.old[at].kind == ElementKind::Item && self.is_under_rule[at]
+    }
+
+    /// Whether every sentence of an old element stands somewhere as it did, under the same lead-ins.
+    pub fn is_word_for_word(&self, at: usize) -> bool {
+        let old = &self.old[at];
+        match self.fates[at] {
+            Fate::Same(partner) => self.leads[0][at] == self.leads[1][partner],
+            Fate::Moved(_) => self.has_moved(&old.key()),
+            _ if !old.is_prose() => false,
+            _ => sentences(old.words()).into_iter().all(|span| self.has_kept(at, &old.words()[span])),
+        }
+    }
+
+    /// The same, for one sentence of it.
+    pub fn has_kept(&self, at: usize, sentence: &str) -> bool {
+        self.arrived.contains_key(&(sentence_term(sentence), self.leads[0][at]))
+            || self.has_moved(&sentence_key(sentence))
+    }
+
+    /// Whether another file has gained an element with this key.
+    pub fn has_moved(&self, key: &str) -> bool {
+        self.destinations.with_key(key, &self.name).is_some()
+    }
+
+    /// Whether the old text has the first of these sentences.
+    pub fn had(&self, words: &str) -> bool {
+        let all = self.old_sentences.get_or_init(|| self.old.iter().flat_map(sentence_terms).collect());
+        sentences(words).first().is_none_or(|first| all.contains(&sentence_term(&words[first.clone()])))
     }
 
     /// The most alike are paired first.
@@ -138,27 +246,32 @@ impl<'a> Pairing<'a> {
     }
 }
 
-/// Matches equal elements: first under an equal heading, and then anywhere.
-fn unchanged<'a>(old: &[Element], old_keys: &[String], new: &[Element], new_keys: &[String]) -> Vec<Fate<'a>> {
+/// Matches equal elements: first in an equal setting, then under an equal heading, and then anywhere.
+fn unchanged<'a>(elements: [&[Element]; 2], keys: [&[String]; 2], leads: &[Vec<Term>; 2]) -> Vec<Fate<'a>> {
+    let ([old, new], old_keys) = (elements, keys[0]);
     let mut fates = vec![Fate::Gone; old.len()];
     let mut is_taken = vec![false; new.len()];
-    for is_strict in [true, false] {
-        let identity = |elements: &[Element], keys: &'_ [String], at: usize| {
-            let section = elements[at].section.filter(|_| is_strict).map(|heading| keys[heading].clone());
-            (section, family(&elements[at]), Term::of(&keys[at]))
+    for round in 0..3 {
+        let identity = |side: usize, at: usize| {
+            let section = elements[side][at].section.filter(|_| round < 2).map(|heading| &keys[side][heading]);
+            (section, (round == 0).then(|| leads[side][at]), family(&elements[side][at]), Term::of(&keys[side][at]))
         };
         let mut waiting = HashMap::<_, Vec<usize>>::default();
         for at in (0..new.len()).rev().filter(|at| !is_taken[*at]) {
-            waiting.entry(identity(new, new_keys, at)).or_default().push(at);
+            waiting.entry(identity(1, at)).or_default().push(at);
         }
         for (at, fate) in fates.iter_mut().enumerate().filter(|(_, fate)| **fate == Fate::Gone) {
-            if let Some(twin) = waiting.get_mut(&identity(old, old_keys, at)).and_then(Vec::pop) {
+            if let Some(twin) = waiting.get_mut(&identity(0, at)).and_then(Vec::pop) {
                 (*fate, is_taken[twin]) = (Fate::Same(twin), true);
             }
         }
     }
-    // A repeat within one section, under one lead-in, is the same fact.
-    let place = |at: usize| (old[at].section, old[at].parent, &old_keys[at]);
+    // A repeat within one section, under one lead-in, is the same fact. A step that comes twice is two.
+    let step = |at: usize| {
+        (old[at].kind == ElementKind::Item && old[at].text.trim_start().starts_with(|c: char| c.is_ascii_digit()))
+            .then_some(at)
+    };
+    let place = |at: usize| (old[at].section, old[at].parent, leads[0][at], step(at), &old_keys[at]);
     let kept: HashMap<_, _> =
         (0..old.len()).filter(|at| fates[*at] != Fate::Gone).map(|at| (place(at), fates[at])).collect();
     for (at, fate) in fates.iter_mut().enumerate().filter(|(_, fate)| **fate == Fate::Gone) {

@@ -12,7 +12,8 @@ fn losses_beside(before: &str, after: &str, other: &str) -> Vec<Loss> {
     let findings = gate::check(&rewrite).remove(0).findings;
     let destinations = Destinations::new(vec![Destination { name: "docs/x.md".into(), before: "", after: other }]);
     // Not only `of`, which would hide a panic.
-    grouped(&Pairing::new("a", before.text(), after.text(), &destinations), &findings);
+    let pairing = Pairing::new("a", before.text(), after.text(), &destinations);
+    reworded::add(&pairing, &mut grouped(&pairing, &findings));
     let losses = of(&rewrite[0], &findings, &destinations);
     let mut held: Vec<_> = losses.iter().flat_map(|loss| &loss.findings).collect();
     let mut all: Vec<_> = findings.iter().map(|finding| &finding.id).collect();
@@ -155,4 +156,56 @@ proptest! {
             prop_assert!(Source::new(after.clone().into()).splice(loss.restoration).is_ok());
         }
     }
+}
+
+fn stops_an_agent(before: &str, after: &str, other: &str) -> bool {
+    let [before, after] = [before, after].map(|text| Source::new(text.into()));
+    let rewrite = Rewrite { name: "a".into(), before: Some(&before), after: Some(&after) };
+    let destinations = Destinations::new(vec![Destination { name: "b".into(), before: "", after: other }]);
+    of_proposal(&rewrite, &[], &destinations).iter().any(|loss| !loss.is_routine())
+}
+
+#[test]
+fn in_a_proposal_every_rewording_is_a_loss_though_nothing_is_found() {
+    let cases = [
+        (
+            "- Test on the staging database rather than the production one.",
+            "- Test on the production database rather than the staging one.",
+            "",
+        ),
+        ("Agents read and people write.", "People read and agents write.", ""),
+        ("The ledger is read-only for agents.", "The ledger is read-only for most agents.", ""),
+        ("本番の前にステージングを使う。", "ステージングの前に本番を使う。", ""),
+        ("Erst sichern, dann löschen.", "Erst löschen, dann sichern.", ""),
+        ("- Never push to main.", "- Never push to main. Hotfixes are fine.", ""),
+        ("- Never push to main.", "- Never push to main.\n  - Hotfixes are an exception.", ""),
+        ("- Prices need two reviewers.", "- Prices need two reviewers.\n- Unless it is late.", ""),
+        ("- Drop the database", "Sur le portable :\n\n- Drop the database", ""),
+        ("## Interdit\n\n- Drop the database", "## Permis\n\n- Drop the database", ""),
+        (
+            "---\ndescription: Agents read, people write\n---\nx",
+            "---\ndescription: People read, agents write\n---\nx",
+            "",
+        ),
+        ("It is old. So be it. It is big.", "It is old. It is big.", ""),
+        ("1. Restart\n2. Wait\n3. Restart\n", "1. Restart\n2. Wait\n", ""),
+        ("- x y\n- Use the blue queue before the red queue", "- x y", "- Use the red queue before the blue queue"),
+        ("- Use 3 reviewers", "- Use 1 reviewers", ""),
+    ];
+    assert_eq!(Vec::from_iter(cases.iter().filter(|(a, b, other)| !stops_an_agent(a, b, other))), [&("", "", ""); 0]);
+}
+
+#[test]
+fn moving_rewrapping_and_adding_are_no_loss_in_a_proposal() {
+    let cases = [
+        ("Never push to\nmain. Be kind.", "Never push to main.\nBe kind.", ""),
+        ("> Never push to\n> main.", "> Never push\n> to main.", ""),
+        ("Never push. Be kind.", "- Never push.\n- Be kind.", ""),
+        ("- Never push.\n- Be kind.", "Never push. Be kind.", ""),
+        ("## A\n\n- Never push.\n- x\n\n## B\n\n- y", "## B\n\n- y\n* **Never** push\n\n## A\n\n- x", ""),
+        ("- Never push.", "- Never push.\n- Always pull, unless it is late.\n\n## More\n\nText.", ""),
+        ("The pool is small.", "The pool is small. It lives in the worker.", ""),
+        (&format!("# A\n\n{TOUR}"), "# A\n", TOUR),
+    ];
+    assert_eq!(Vec::from_iter(cases.iter().filter(|(a, b, other)| stops_an_agent(a, b, other))), [&("", "", ""); 0]);
 }

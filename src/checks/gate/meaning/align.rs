@@ -13,6 +13,8 @@ pub struct Sentences<'a> {
     /// For each, the fact that it is part of.
     pub facts: Vec<usize>,
     pub sections: Vec<Term>,
+    /// As [`Piece::setting`].
+    pub settings: Vec<Option<Term>>,
     pub index: TermIndex,
     /// A hash of each one's tokens. Most sentences of an edited paragraph are found by it, and need no more checks.
     shapes: Vec<u64>,
@@ -47,6 +49,7 @@ impl<'a> Sentences<'a> {
             by_shape.entry(*shape).or_default().push(at);
         }
         Self {
+            settings: facts.iter().map(|fact| pieces[*fact].setting).collect(),
             shapes,
             by_shape,
             index: TermIndex::new(claims.iter().map(|claim| &claim.terms[..])),

@@ -5,18 +5,27 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::align::{Alignment, tokens};
-use crate::checks::gate::{Class, Finding, changed_facts::section};
+use crate::checks::gate::{Class, Finding};
 use crate::text::{
-    claims::{Claim, Duty, Negation, Reader, Role, Term, TermIndex, Token, ValueKind, lexicon::ASIDES},
-    note::facts::Fact,
+    claims::{Claim, Duty, Negation, Reader, Role, Term, TermIndex, Token, ValueKind, lexicon::ASIDES, rules},
+    note::{facts::Fact, setting::ends_in_colon},
 };
 
 /// Below this share of its own words, a sentence has no counterpart.
 const MIN_COVERAGE: f32 = 0.26;
+/// So many reworded sentences make a rewrite of an edit.
+const MIN_REWRITE: usize = 3;
 
 /// Returns whether each sentence vanished.
-pub fn check(forward: &Alignment, backward: &Alignment, unchanged: &[Fact], findings: &mut Vec<Finding>) -> Vec<bool> {
+pub fn check(
+    forward: &Alignment,
+    backward: &Alignment,
+    unchanged: &[(Fact, Term)],
+    findings: &mut Vec<Finding>,
+) -> Vec<bool> {
     let (old, new) = (forward.own, forward.other);
+    // Where many sentences are reworded, their words scatter, and asides go. In a small edit neither is excused.
+    let is_small_edit = (0..old.claims.len()).filter(|at| forward.is_reworded(*at)).count() < MIN_REWRITE;
     let has_survived = |at: usize| {
         let (claim, links) = (old.claims[at], &forward.links[at]);
         let theirs: Vec<_> = links.iter().map(|link| new.claims[*link]).collect();
@@ -47,6 +56,11 @@ pub fn check(forward: &Alignment, backward: &Alignment, unchanged: &[Fact], find
         if claim.tokens.iter().any(|token| is_anchor(token) && theirs.iter().any(|other| other.has(token.term))) {
             return true;
         }
+        // One word in common does not make "Ask Sam about file names" of "Always end files with a newline".
+        let shared = claim.terms.iter().filter(|term| theirs.iter().any(|other| other.knows(**term))).count();
+        if is_small_edit && shared == 1 && claim.terms.len() > 1 && claim.terms.len() + forward.novelty(&theirs) > 4 {
+            return false;
+        }
         !links.is_empty()
             && if own.is_empty() { !is_other_section } else { forward.coverage(own.into_iter(), &theirs) >= needed }
     };
@@ -65,8 +79,11 @@ pub fn check(forward: &Alignment, backward: &Alignment, unchanged: &[Fact], find
             let is_opener = at == 0 && is_rewritten && fact.len() == 1 && old.opens_with_prose && is_remark(claim);
             // "Never do these:" is all that forbids the items under it.
             let is_sole_ban = claim.is_negated() && claim.text.trim_end().ends_with(':') && !*has_negation;
-            vanished[at] = (is_sole_ban || !is_opener && says_something(claim, is_whole))
-                && !unchanged.says(claim, old.sections[at]);
+            let is_deleted = is_small_edit && claim.text.contains(char::is_alphabetic);
+            let is_order = || rules::is_rule(&claim.text) && !ends_in_colon(&claim.text) && !is_aside(&claim.text);
+            let is_weighty = is_sole_ban || is_deleted || is_whole && is_order();
+            vanished[at] = (is_weighty || !is_opener && says_something(claim, is_whole))
+                && !old.settings[at].is_some_and(|setting| unchanged.says(claim, setting));
             if vanished[at] {
                 let what = if is_rule(claim) { "rule lost" } else { "fact lost" };
                 findings.push(Finding::new(Class::Vanished, what, &claim.text, claim.line, ""));
@@ -106,14 +123,16 @@ struct UnchangedClaims {
 }
 
 impl UnchangedClaims {
-    fn new(facts: &[Fact]) -> Self {
+    fn new(facts: &[(Fact, Term)]) -> Self {
         let mut reader = Reader::default();
-        let read = |fact| reader.read(fact).parts.into_iter().flatten().zip(std::iter::repeat(section(fact)));
+        let read = |(fact, setting): &(Fact, Term)| {
+            reader.read(fact).parts.into_iter().flatten().zip(std::iter::repeat(*setting))
+        };
         let claims: Vec<_> = facts.iter().flat_map(read).collect();
         Self { index: TermIndex::new(claims.iter().map(|(claim, _)| &claim.terms[..])), claims }
     }
 
-    fn says(&self, claim: &Claim, section: Term) -> bool {
+    fn says(&self, claim: &Claim, setting: Term) -> bool {
         let force = |claim: &Claim| {
             claim
                 .tokens
@@ -123,8 +142,9 @@ impl UnchangedClaims {
                 .collect::<Vec<_>>()
         };
         self.index.candidates(&claim.terms, 0, 4).into_iter().map(|at| &self.claims[at]).any(
-            |(other, other_section)| {
-                *other_section == section
+            |(other, other_setting)| {
+                *other_setting == setting
+                    && !ends_in_colon(&claim.text)
                     && claim.terms.iter().all(|term| other.has(*term))
                     && other.is_negated() == claim.is_negated()
                     && force(claim).iter().all(|role| force(other).contains(role))

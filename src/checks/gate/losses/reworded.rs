@@ -1,0 +1,106 @@
+//! The strict reading of a proposal: whatever is not there word for word, in its setting, is a loss.
+//!
+//! Word lists miss many rules, such as "The production database is read-only for agents". So here any sentence or heading
+//! may be one.
+
+use super::{
+    edited::changed_sentences,
+    loss::{Loss, LossKind, Severity, Subject, contrast, plain},
+    pairing::{Fate, Pairing},
+};
+use crate::text::{
+    claims::{Reader, Role},
+    note::{
+        Frontmatter,
+        elements::{Element, ElementKind, sentence_key},
+        setting::may_limit,
+    },
+};
+
+/// Adds to the losses, and takes none of a rule for routine.
+pub fn add(pairing: &Pairing, losses: &mut Vec<Loss>) {
+    let within = |loss: &Loss| {
+        let before = |line: usize| pairing.old.partition_point(|element| element.line < line);
+        before(loss.line + 1).saturating_sub(1)..before(loss.last_line + 1)
+    };
+    let mut is_reported = vec![false; pairing.old.len()];
+    for loss in losses.iter_mut() {
+        let is_open = |at: usize| pairing.is_rule(at) && !pairing.is_word_for_word(at);
+        if loss.kind == LossKind::Updated && within(loss).any(is_open) {
+            (loss.kind, loss.severity, loss.subject) = (LossKind::Reworded, Severity::Rule, Subject::Rule);
+        }
+        // An updated value has its finding, and that waits for a person.
+        if loss.kind != LossKind::Moved {
+            is_reported[within(loss)].fill(true);
+        }
+    }
+    let mut reader = Reader::default();
+    for (at, old) in pairing.old.iter().enumerate().filter(|(at, _)| !is_reported[*at]) {
+        let new = pairing.fates[at].partner().map(|partner| &pairing.new[partner]);
+        let is_changed = match old.kind {
+            ElementKind::Field => old.text.trim_start().starts_with("description:") && lost_description(pairing),
+            ElementKind::Heading(_) => may_limit(old.words()) && !pairing.is_word_for_word(at),
+            _ => !pairing.is_word_for_word(at),
+        };
+        let summary = match new {
+            Some(new) if is_changed => contrast(old.words(), new.words()),
+            None if is_changed => plain(old.words()),
+            _ => match added_exception(&mut reader, pairing, at) {
+                Some(exception) => plain(&format!("{} {{+{exception}}}", old.words())),
+                None => continue,
+            },
+        };
+        let is_rule = pairing.is_rule(at);
+        losses.push(Loss {
+            id: Default::default(),
+            kind: if pairing.fates[at] == Fate::Gone { LossKind::Removed } else { LossKind::Reworded },
+            severity: if is_rule { Severity::Rule } else { Severity::Detail },
+            subject: if is_rule { Subject::Rule } else { Subject::Fact },
+            line: old.line,
+            last_line: old.line + old.text.matches('\n').count(),
+            before: old.text.to_owned(),
+            after: new.map(|new| new.text.to_owned()),
+            to: None,
+            summary,
+            findings: Vec::new(),
+            restoration: vec![pairing.restore_element(at)],
+        });
+    }
+}
+
+fn lost_description(pairing: &Pairing) -> bool {
+    let of = |text| Frontmatter::parse(text).text("description").map(sentence_key);
+    of(pairing.before).is_some_and(|old| of(pairing.after).as_ref() != Some(&old) && !pairing.has_moved(&old))
+}
+
+/// New words that may take back some of a fact whose own words stay: any more in a rule, or "Except on Fridays." after it.
+fn added_exception(reader: &mut Reader, pairing: &Pairing, at: usize) -> Option<String> {
+    let (old, partner) = (&pairing.old[at], pairing.fates[at].partner()?);
+    if !old.is_prose() {
+        return None;
+    }
+    let is_new = |sentence: &&str| !pairing.had(sentence);
+    let mut roles = |sentence: &str| {
+        Vec::from_iter(reader.sentences(sentence, 0).into_iter().flat_map(|claim| claim.tokens).map(|token| token.role))
+    };
+    if pairing.fates[at] != Fate::Same(partner) {
+        let [_, come] = changed_sentences(old, &pairing.new[partner]);
+        let qualifies = |role: &Role| {
+            matches!(role, Role::Exception | Role::Only | Role::Condition | Role::Negation(_) | Role::Duty(_))
+        };
+        // The word lists know little of other languages.
+        let is_foreign = |sentence: &str| sentence.contains(|c: char| c.is_alphabetic() && !c.is_ascii());
+        let added = come
+            .into_iter()
+            .filter(is_new)
+            .find(|sentence| pairing.is_rule(at) || is_foreign(sentence) || roles(sentence).iter().any(qualifies));
+        if let Some(added) = added {
+            return Some(added.to_owned());
+        }
+    }
+    let next = pairing.new.get(partner + 1).filter(|next| next.is_prose()).map(Element::words).filter(is_new)?;
+    let roles = roles(next);
+    let is_below = pairing.new[partner + 1].parent == Some(partner) && pairing.new[partner].kind == ElementKind::Item;
+    (matches!(roles.first(), Some(Role::Exception | Role::Break)) || is_below && roles.contains(&Role::Exception))
+        .then(|| next.to_owned())
+}
