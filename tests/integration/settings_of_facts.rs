@@ -35,6 +35,7 @@ fn a_merge_keeps_like_lines_under_opposite_lead_ins_and_every_step() {
         (NEVER, "In production, never:\n\n- Run `make reset-db`\n- Seed\n", format!("{NEVER}- Seed\n")),
         ("1. Restart the worker\n", STEPS, format!("1. Restart the worker\n\n## Notes\n\n{STEPS}")),
         (STEPS, STEPS, STEPS.into()),
+        ("# T\n\n1. Wait\n", "# T\n\n1. Go\n", "# T\n\n1. Wait\n\n## Notes\n\n1. Go\n".into()),
         ("## Laptop\n\n- Reset\n", "## Shared\n\n- Reset\n", "## Laptop\n\n- Reset\n\n## Shared\n\n- Reset\n".into()),
         ("## Never\n\n- Push\n", "- Pull\n", "- Pull\n\n## Never\n\n- Push\n".into()),
         (

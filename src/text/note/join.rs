@@ -18,7 +18,8 @@ pub fn joined(keeper: &Source, other: &str) -> Result<Source> {
     if !repeats.contains(&false) {
         return Ok(keeper.clone());
     }
-    let joining = Joining { text: keeper.text(), ours: &ours, other: &other, theirs: &theirs, said: &said };
+    let joining =
+        Joining { text: keeper.text(), ours: &ours, other: &other, theirs: &theirs, said: &said, title: title(&ours) };
     let attempts: [&dyn Fn() -> Vec<Edit>; 3] =
         [&|| joining.in_place(&repeats), &|| joining.at_end(&said.without_repeats(&other)), &|| joining.at_end(&other)];
     for attempt in attempts {
@@ -62,6 +63,8 @@ struct Joining<'a> {
     other: &'a str,
     theirs: &'a Outline<'a>,
     said: &'a Said,
+    /// The heading above all of our text.
+    title: Option<&'a str>,
 }
 
 /// What is inserted at one place, in this order.
@@ -121,7 +124,7 @@ impl Joining<'_> {
 
     /// For each of their headings, ours with the same path.
     fn twins(&self) -> Vec<Option<usize>> {
-        let title = title(self.ours).map(label_key);
+        let title = self.title.map(label_key);
         let key = |path: &[String]| {
             let mut keys = path.iter().map(|heading| label_key(heading)).peekable();
             keys.next_if(|first| Some(first) == title.as_ref());
@@ -134,7 +137,7 @@ impl Joining<'_> {
     /// The nearest of our headings that stands above this fact of theirs, and whether it is the fact's own.
     fn section_for(&self, fact: &Fact, twins: &[Option<usize>]) -> (Option<usize>, bool) {
         let mut above = std::iter::successors(fact.section, |at| self.theirs.headings[*at].parent);
-        let section = above.find_map(|at| twins[at]).or(title(self.ours).map(|_| 0));
+        let section = above.find_map(|at| twins[at]).or(self.title.map(|_| 0));
         (section, fact.section.is_none_or(|at| twins[at].is_some()))
     }
 
@@ -191,15 +194,24 @@ impl Joining<'_> {
         last_child.map_or_else(|| section.map_or(2, |at| self.ours.headings[at].level + 1), |child| child.level)
     }
 
-    /// What stands before their first heading gets a neutral one, which ends whatever section is last.
+    /// What stands before their first main heading gets a neutral one, which ends whatever section is last.
     fn at_end(&self, new: &str) -> Vec<Edit> {
-        let level = self.level_below(title(self.ours).map(|_| 0));
-        let new = format!("\n{}\n", new.trim_matches('\n'));
+        let level = self.level_below(self.title.map(|_| 0));
+        let mut new = format!("\n{}\n", new.trim_matches('\n'));
         let outline = Outline::of(&new);
-        let (opening, sections) = new.split_at(outline.headings.first().map_or(new.len(), |first| first.span.start));
-        let heading =
-            if opening.trim().is_empty() { String::new() } else { format!("\n{}", heading_line("Notes", level)) };
-        let text = format!("{heading}{opening}{}", with_top_level(sections, level));
+        if title(&outline).is_some_and(|own| self.title.map(label_key) == Some(label_key(own))) {
+            let span = outline.headings[0].span.clone();
+            new = format!("{}\n{}", new[..span.start].trim_end(), &new[span.end..]);
+        }
+        let headings = Outline::of(&new).headings;
+        let top = headings.iter().min_by_key(|heading| heading.level);
+        let (opening, sections) = new.split_at(top.map_or(new.len(), |top| top.span.start));
+        let opening = match opening.trim_matches('\n') {
+            "" => String::new(),
+            words => format!("\n{}\n{}\n", heading_line("Notes", level), with_top_level(words, level + 1)),
+        };
+        let gap = if sections.is_empty() { "" } else { "\n" };
+        let text = format!("{opening}{gap}{}", with_top_level(sections, level));
         vec![self.insertion(self.after_last_line(self.text.len()), &text)]
     }
 
@@ -215,5 +227,35 @@ impl Joining<'_> {
         let is_apart = after.lines().next().is_none_or(|line| line.trim().is_empty());
         let text = if before.is_empty() { text.trim_start_matches('\n') } else { text };
         Edit::new(at..at, format!("{opening}{text}{}", if is_apart { "" } else { "\n" }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::text::note::{
+        links,
+        setting::Introduced,
+        tests::{awkward_text, seeded},
+    };
+
+    proptest! {
+        #![proptest_config(seeded(400))]
+
+        #[test]
+        fn any_two_texts_are_joined_or_refused_and_a_text_repeats_itself(a in awkward_text(), b in awkward_text()) {
+            if let Ok(once) = joined(&Source::new(a.clone().into()), &b) {
+                prop_assert!(once.text().len() >= Source::new(a.clone().into()).text().len());
+            }
+            let own = Source::new(a.clone().into());
+            prop_assert!(Said::of(own.text()).without_repeats(own.text()).is_empty());
+            let parts = Introduced::of(&a);
+            prop_assert!((0..parts.elements.len()).all(|at| parts.above(at).all(|above| above < at)));
+            links::without_imports(&a, |_| false);
+            links::definitions_for(&a, &b);
+            links::anchors(&a);
+        }
     }
 }

@@ -176,9 +176,7 @@ pub fn continues(previous: &Fact, fact: &Fact) -> bool {
     previous.section == fact.section
         && match fact.kind {
             FactKind::Item => is_step(fact) && (is_step(previous) || previous.kind == FactKind::Code),
-            FactKind::Paragraph => {
-                !fact.is_lead_in() && (fact.text.starts_with("**") || previous.kind == FactKind::Code)
-            }
+            FactKind::Paragraph => !fact.is_lead_in() && fact.text.starts_with("**"),
             FactKind::Code => true,
             FactKind::Other => !is_link_definition(fact),
             FactKind::Row | FactKind::Heading => false,
@@ -254,7 +252,7 @@ impl Said {
     /// The same for two settings that say the same, apart from whether they are private.
     pub fn key_of(&self, setting: &Setting) -> String {
         let mut headings = setting.headings.iter().filter(|it| may_limit(it)).map(|it| label_key(it)).peekable();
-        headings.next_if(|first| Some(first) == self.title.as_ref());
+        while headings.next_if(|first| Some(first) == self.title.as_ref()).is_some() {}
         let columns = setting.table_head.and_then(|head| head.lines().next());
         let columns = columns.map(|head| label_key(head).replace(' ', ""));
         let leads = setting
