@@ -15,7 +15,7 @@ use crate::{
     },
     store::Store,
     sys::{
-        display::count,
+        display::{count, shell_word},
         error::{Exit, Result},
     },
 };
@@ -87,7 +87,7 @@ fn show_in_full(store: &Store, out: Output, status: &ObserverStatus) -> Result<E
             let remark = if !listed.on {
                 "off".into()
             } else if !listed.granted {
-                format!("asks for more: `brain observe grant {}`", detector.name)
+                format!("asks for more: `brain observe grant {}`", shell_word(&detector.name))
             } else if detector.question.is_none() {
                 "needs no model".into()
             } else {

@@ -4,7 +4,10 @@ use super::output::{Output, Tone::*};
 use crate::{
     ops::history::{blame, versions},
     store::Store,
-    sys::error::{Exit, Result},
+    sys::{
+        display::shell_word,
+        error::{Exit, Result},
+    },
 };
 
 pub fn history(store: &Store, out: Output, typed: &str) -> Result<Exit> {
@@ -13,7 +16,10 @@ pub fn history(store: &Store, out: Output, typed: &str) -> Result<Exit> {
         for version in &history.versions {
             page.put(Accent, format!("{}  ", version.id)).say(version.describe(store.clock));
         }
-        page.line(Muted, format!("Go back to one with `brain restore {} VERSION`.", store.label(&history.note)));
+        page.line(
+            Muted,
+            format!("Go back to one with `brain restore {} VERSION`.", shell_word(&store.label(&history.note))),
+        );
     })
 }
 

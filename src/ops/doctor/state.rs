@@ -24,6 +24,7 @@ use crate::{
         activity::{missions, samples, snoozes, usage, verdicts, workspace},
     },
     sys::{
+        display::shell_word,
         files,
         state::{Checked, Damage, KeptCopy, Kind, Policy},
     },
@@ -116,8 +117,10 @@ fn check_modes(store: &Store, collector: &mut Collector) {
         let places = [dir.clone()].into_iter().chain(files::names_in(dir).into_iter().map(|name| dir.join(name)));
         let mut modes = places.filter_map(|place| Some((place.metadata().ok()?.mode() & 0o777, place)));
         if let Some((mode, place)) = modes.find(|(mode, _)| mode & 0o077 != 0) {
-            let message =
-                format!("its mode is {mode:o}, so it is open to others; run `chmod -R go= {}`", store.paths.tilde(dir));
+            let message = format!(
+                "its mode is {mode:o}, so it is open to others; run `chmod -R go= {}`",
+                shell_word(&store.paths.tilde(dir))
+            );
             collector.add(about(store, &place, message));
         }
     }
