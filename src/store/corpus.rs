@@ -23,7 +23,7 @@ const RESERVED: [&str; 5] = ["sessions", "state", "config", "audits", "corpus"];
 const MAX_DEPTH: usize = 64;
 
 /// What the file system says about a file. Any edit changes it, since nobody can set `ctime`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamp {
     pub size: u64,
     pub mtime: i64,

@@ -54,16 +54,20 @@ impl Ignores {
     pub fn of(repository: &Repository, paths: &Paths) -> Result<Self> {
         let settings = repository.settings()?;
         let setting = |name: &str| settings.iter().rfind(|(key, _)| key == name).map(|(_, value)| value.as_str());
-        let global = match setting("core.excludesfile") {
-            Some(file) => paths.expand(file.as_ref(), &repository.top),
-            None => paths.config.with_file_name("git").join("ignore"),
-        };
-        Ok(Self {
-            top: repository.top.clone(),
-            outer_files: [global, repository.common_dir.join("info/exclude")],
-            ignores_case: setting("core.ignorecase").is_some_and(|value| git2::Config::parse_bool(value) == Ok(true)),
-            compiled: Mutex::default(),
-        })
+        let mut ignores = Self::by_default(&repository.top, paths);
+        if let Some(file) = setting("core.excludesfile") {
+            ignores.outer_files[0] = paths.expand(file.as_ref(), &repository.top);
+        }
+        ignores.outer_files[1] = repository.common_dir.join("info/exclude");
+        ignores.ignores_case =
+            setting("core.ignorecase").is_some_and(|value| git2::Config::parse_bool(value) == Ok(true));
+        Ok(ignores)
+    }
+
+    /// The rules of a checkout whose settings are unknown. They may be wrong, so they cannot show that a file is private.
+    pub fn by_default(top: &Path, paths: &Paths) -> Self {
+        let outer_files = [paths.config.with_file_name("git").join("ignore"), top.join(".git/info/exclude")];
+        Self { top: top.to_owned(), outer_files, ignores_case: false, compiled: Mutex::default() }
     }
 
     /// The files of rules that apply to the whole checkout, beside its own `.gitignore`.

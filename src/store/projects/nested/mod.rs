@@ -1,4 +1,6 @@
-//! Finds the instruction files in a repository's subfolders through git's index, without walking the checkout.
+//! Finds the instruction files in a repository's subfolders through git's index, and `untracked` the rest.
+
+mod untracked;
 
 use std::{
     collections::BTreeSet,
@@ -72,7 +74,7 @@ impl InstructionNames {
 pub struct Tracked {
     stamp: Option<Stamp>,
     names: InstructionNames,
-    /// The subfolders that have instruction files, from the top of the checkout.
+    /// The subfolders that have instruction files, from the top of the checkout, tracked or not.
     pub folders: BTreeSet<String>,
     /// Settings that should be the person's own came with the repository, or may have.
     has_local_settings: bool,
@@ -80,6 +82,23 @@ pub struct Tracked {
 
 impl Tracked {
     pub fn in_checkout(paths: &Paths, checkout: &Checkout, names: &InstructionNames) -> Self {
+        let mut tracked = Self::in_index(paths, checkout, names);
+        let folder_of =
+            |path: &str| names.folder_of(path).filter(|folder| is_plain_subfolder(folder)).map(str::to_owned);
+        if checkout.git_dir.is_some() && !paths.home.starts_with(&checkout.top) {
+            let search = untracked::Search {
+                paths,
+                top: &checkout.top,
+                cache: cache_file(paths, &checkout.top).with_extension("folders.json"),
+                question: format!("{names:?}"),
+                is_wanted: &|path| folder_of(path).is_some(),
+            };
+            tracked.folders.extend(search.run().iter().filter_map(|path| folder_of(path)).take(MAX_FOLDERS));
+        }
+        tracked
+    }
+
+    fn in_index(paths: &Paths, checkout: &Checkout, names: &InstructionNames) -> Self {
         let Some(index) = checkout.git_dir.as_ref().map(|dir| dir.join("index")) else { return Self::default() };
         let Ok(stamp) = index.metadata().map(|metadata| Stamp::of(&metadata)) else { return Self::default() };
         let file = cache_file(paths, &checkout.top);
