@@ -33,14 +33,21 @@ pub fn check(store: &Store, out: Output, args: args::Check) -> Result<Exit> {
         }),
         CheckFormat::Text => out.show(&checked, |page| {
             print_findings(page, store, &checked.report, usize::MAX, super::doctor::Ids::Hidden);
-            print_skipped(page, checked.report.checks.iter().filter(|check| check.needs_history()));
+            print_skipped(
+                page,
+                checked.report.checks.iter().filter(|check| check.needs_history() && checked.not_checked.is_empty()),
+            );
             print_total(page, &checked);
         }),
     }?;
-    Ok(if checked.report.findings().next().is_some() { Exit::Failed } else { Exit::Done })
+    let passes = checked.report.findings().next().is_none() && checked.not_checked.is_empty();
+    Ok(if passes { Exit::Done } else { Exit::Failed })
 }
 
-fn print_total(page: &mut Page, CheckReport { report, baseline }: &CheckReport) {
+fn print_total(page: &mut Page, CheckReport { report, not_checked, baseline }: &CheckReport) {
+    for why in not_checked {
+        page.line(Bad, format!("Not checked: {why}."));
+    }
     let (files, known) = (count(report.notes, "file"), report.dismissed.len());
     page.line(
         Strong,

@@ -121,7 +121,8 @@ fn is_other_thing(store: &Store, root: &Root, entry: &Entry, link: &Link) -> boo
         || is_blank
         || is_a_sentence
         || bases.iter().any(|base| {
-            store.paths.expand(Path::new(target), base).exists() || base.join(target.trim_start_matches('/')).exists()
+            let files = [store.paths.expand(Path::new(target), base), base.join(target.trim_start_matches('/'))];
+            files.iter().any(|file| file.exists() || store.is_outside_sparse_checkout(file))
         })
 }
 
@@ -196,7 +197,7 @@ fn import(store: &Store, root: &Root, entry: &Entry, link: &Link) -> Option<Find
         return None;
     }
     let is_fenced_off = root.fence.as_ref().is_some_and(|fence| !crate::sys::paths::real(&file).starts_with(fence));
-    if !looks_like_a_file(&link.target) || is_fenced_off || file.exists() {
+    if !looks_like_a_file(&link.target) || is_fenced_off || file.exists() || store.is_outside_sparse_checkout(&file) {
         return None;
     }
     let finding =

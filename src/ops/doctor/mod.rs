@@ -211,17 +211,20 @@ impl<'a> Examination<'a> {
     }
 
     /// Runs the checks that look at the notes together.
-    fn check_together(&self, catalog: &Catalog) {
+    /// Returns why git could not answer for something that is cited.
+    fn check_together(&self, catalog: &Catalog) -> Vec<String> {
         let (store, checkouts) = (self.store, &Checkouts::new(self.store));
         let cited = CitedCheck { store, catalog, checkouts, patience: self.patience };
+        let mut unknown = Vec::new();
         rayon::scope(|scope| {
-            scope.spawn(|_| self.collect(|collector| cited.run(&|_| true, self.progress, collector)));
+            scope.spawn(|_| self.collect(|collector| unknown = cited.run(&|_| true, self.progress, collector)));
             scope.spawn(|_| self.collect(|collector| links::check(store, catalog, checkouts, collector)));
             self.collect(|collector| {
                 files::left_out(store, catalog, collector);
                 indexes::check(store, catalog, &|id| self.expectations(id), collector);
             });
         });
+        unknown
     }
 
     fn into_collector(self) -> Collector {

@@ -137,7 +137,12 @@ impl Store {
 
     /// Whether a file or folder is missing only because a sparse checkout leaves it out.
     pub fn is_outside_sparse_checkout(&self, file: &Path) -> bool {
-        let Some(top) = tops_around(file).next().filter(|_| file.symlink_metadata().is_err()) else { return false };
+        let file = &destination(file);
+        let Some(top) = tops_around(file).next().filter(|_| !file.exists()) else { return false };
+        // Most checkouts are whole, and their index need not be read.
+        if checkout::git_dir(top).is_none_or(|dir| !dir.join("info/sparse-checkout").exists()) {
+            return false;
+        }
         let is_sparse = |view: Arc<View>| view.entry(&path_in(top, file)).is_some_and(|entry| entry.is_sparse);
         View::of(&self.paths, top).ok().flatten().is_some_and(is_sparse)
     }

@@ -75,6 +75,9 @@ pub struct Past {
     format: u64,
     head: String,
     pub gap: Option<Gap>,
+    /// With [`Gap::MissingObjects`]: not even the names of all the old files are known.
+    #[serde(default)]
+    pub lacks_trees: bool,
     /// The files that are gone, by path.
     pub files: BTreeMap<String, Removal>,
     /// The names of gone files that today's code still mentions, as it would a file that it writes or reads at run time.
@@ -142,7 +145,7 @@ impl Past {
     }
 
     fn lacking(gap: Gap) -> Self {
-        Self { gap: Some(gap), ..Self::default() }
+        Self { gap: Some(gap), lacks_trees: true, ..Self::default() }
     }
 
     /// Takes out what these commits removed, since they are on another branch.

@@ -107,6 +107,7 @@ impl Past {
         let present = if follows_names { scan.words_of(&today) } else { Present::default() };
         let scanned: Vec<_> = commits.par_chunks(COMMITS_PER_JOB).flat_map_iter(|ids| scan.commits(ids)).collect();
 
+        self.lacks_trees = scanned.len() < commits.len();
         // From the oldest, so that the last removal is the one that stays.
         for commit in scanned.iter().rev() {
             for (path, became) in &commit.deletions {

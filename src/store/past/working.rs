@@ -110,6 +110,16 @@ impl WorkingCopy {
         read_in(&self.top, path)
     }
 
+    /// Whether today's code has each of these names.
+    pub fn mentions_all<'a>(&self, mut names: impl Iterator<Item = &'a str>) -> bool {
+        let mut present = Present::default();
+        for path in self.files.iter().filter(|path| is_code(path)) {
+            present.add(path.as_bytes());
+            present.add(&self.read(path).unwrap_or_default());
+        }
+        names.all(|name| present.has(name))
+    }
+
     pub fn commit(&self, id: &str) -> Option<Commit> {
         self.repository.as_ref()?.commit(Id::parse(id)?).ok()
     }

@@ -14,7 +14,8 @@ use serde::Serialize;
 use self::baseline::Baseline;
 use super::{Examination, Finding, Patience, Progress, Report, Topic};
 use crate::{
-    store::{Catalog, Store},
+    checks::secrets::mask,
+    store::{Catalog, Store, git::Repository},
     sys::error::Result,
 };
 
@@ -34,6 +35,9 @@ pub struct CheckReport {
     /// Each finding's `path` is from the top of the repository, and it has no `root`.
     #[serde(flatten)]
     pub report: Report,
+    /// What git could not answer, and why. The check does not pass with any of these.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_checked: Vec<String>,
     /// The file that was written.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline: Option<PathBuf>,
@@ -49,8 +53,15 @@ pub fn run(store: &Store, request: &CheckRequest, progress: Progress) -> Result<
 
     let examination = Examination::new(store, Patience::Full, progress);
     let catalog = Catalog::load_visiting(store, &|entry, note, total| examination.check_note(entry, note, total));
-    examination.check_together(&catalog);
+    let mut not_checked = examination.check_together(&catalog);
     let mut collector = examination.into_collector();
+    // Without the index, not even the list of files is sure.
+    if let Err(cause) =
+        Repository::open(&store.projects.checkout.top).and_then(|git| git.map(|git| git.index()).transpose())
+    {
+        not_checked = vec![cause.to_string().trim_end_matches('.').to_owned()];
+        collector.skip(Topic::CitedPaths, &not_checked[0]);
+    }
     let has_base = removed.is_some();
     for finding in removed.into_iter().flatten() {
         collector.add(finding);
@@ -71,7 +82,7 @@ pub fn run(store: &Store, request: &CheckRequest, progress: Progress) -> Result<
         report.dismissed.retain(|finding| request.shows_minor || !finding.is_minor);
         Baseline::of(&report.dismissed).write(file)?;
     }
-    Ok(CheckReport { report, baseline: written })
+    Ok(CheckReport { report, not_checked: not_checked.iter().map(|why| mask(why)).collect(), baseline: written })
 }
 
 /// From the top of the repository.
@@ -85,6 +96,6 @@ fn name_from_top(store: &Store, finding: &mut Finding) {
     for place in &mut finding.places {
         name_from_top(store, place);
     }
-    (finding.path, finding.root) = (file_of(store, finding), None);
+    (finding.path, finding.root) = (finding.masked(&file_of(store, finding)), None);
     finding.identify();
 }

@@ -99,6 +99,18 @@ impl Stale {
     }
 }
 
+/// What came of one checkout's notes.
+#[derive(Default)]
+struct Checked {
+    findings: Vec<Finding>,
+    /// Why some citations could not be judged.
+    gap: Option<Gap>,
+    /// For [`Gap::Unreadable`].
+    cause: Option<Error>,
+    /// Something cited is not there, and the part of history that would tell whether it was cannot be read.
+    is_unknown: bool,
+}
+
 pub struct CitedCheck<'a> {
     pub store: &'a Store,
     pub catalog: &'a Catalog,
@@ -107,7 +119,13 @@ pub struct CitedCheck<'a> {
 }
 
 impl<'a> CitedCheck<'a> {
-    pub fn run(&self, is_wanted: &dyn Fn(&NoteId) -> bool, progress: Progress, collector: &mut Collector) {
+    /// Returns why, for each checkout in which git could not answer for something that is cited.
+    pub fn run(
+        &self,
+        is_wanted: &dyn Fn(&NoteId) -> bool,
+        progress: Progress,
+        collector: &mut Collector,
+    ) -> Vec<String> {
         let (mut by_checkout, mut unplaced) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
         let superseded = self.catalog.superseded();
         for id in
@@ -122,13 +140,15 @@ impl<'a> CitedCheck<'a> {
         let meter = Meter::new(progress);
         let checked: Vec<_> = by_checkout.par_iter().map(|(top, notes)| self.in_checkout(top, notes, &meter)).collect();
 
-        let mut unchecked = Vec::new();
-        for (notes, (findings, gap, cause)) in by_checkout.values().zip(checked) {
+        let (mut unchecked, mut unknown) = (Vec::new(), Vec::new());
+        for (notes, Checked { findings, gap, cause, is_unknown }) in by_checkout.values().zip(checked) {
             for finding in findings {
                 collector.add(finding);
             }
             collector.has_unread_history |= gap == Some(Gap::Unread);
-            unchecked.extend(gap.map(|gap| explain(gap, cause, self.store.project_of(notes[0]).unwrap_or_default())));
+            let why = gap.map(|gap| explain(gap, cause, self.store.project_of(notes[0]).unwrap_or_default()));
+            unknown.extend(why.clone().filter(|_| is_unknown));
+            unchecked.extend(why);
         }
         let cites_a_path = |id: &&&NoteId| self.read(id).is_some_and(|note| note.citations.iter().any(is_path));
         if let Some(project) = unplaced.par_iter().find_first(cites_a_path).and_then(|id| self.store.project_of(id)) {
@@ -141,6 +161,7 @@ impl<'a> CitedCheck<'a> {
             collector.skip(Topic::CitedPaths, why);
             collector.skip(Topic::CitedSymbols, "as for cited paths");
         }
+        unknown
     }
 
     fn read(&self, id: &'a NoteId) -> Option<CitingNote<'a>> {
@@ -162,17 +183,11 @@ impl<'a> CitedCheck<'a> {
         }
     }
 
-    /// Also says why some of its citations could not be judged.
-    fn in_checkout(
-        &self,
-        top: &Path,
-        notes: &[&'a NoteId],
-        meter: &Meter,
-    ) -> (Vec<Finding>, Option<Gap>, Option<Error>) {
+    fn in_checkout(&self, top: &Path, notes: &[&'a NoteId], meter: &Meter) -> Checked {
         let mut notes: Vec<_> = notes.par_iter().filter_map(|id| self.read(id)).collect();
         notes.retain(|note| !note.citations.is_empty() || rules::patterns(note).is_some());
         if notes.is_empty() {
-            return (Vec::new(), None, None);
+            return Checked::default();
         }
         let mut copy = WorkingCopy::open(top);
         let mut past = Past::of(&self.store.paths, &copy, self.patience, meter);
@@ -186,11 +201,13 @@ impl<'a> CitedCheck<'a> {
             findings.extend(self.store.isolate(note.id, || self.findings(&code, note)).unwrap_or_default());
         }
         let needs_history = notes.iter().flat_map(|note| &note.citations).any(is_path);
-        (
-            findings,
-            past.gap.filter(|gap| needs_history || matches!(gap, Gap::Unread | Gap::Unreadable)),
-            copy.unreadable.clone(),
-        )
+        let is_unknown = match past.gap {
+            Some(Gap::Unreadable) => true,
+            Some(Gap::MissingObjects) => cites_what_is_absent(&code, &notes),
+            _ => false,
+        };
+        let gap = past.gap.filter(|gap| needs_history || is_unknown || *gap == Gap::Unread);
+        Checked { findings, gap, cause: copy.unreadable.clone(), is_unknown }
     }
 
     fn findings(&self, code: &Code, citing: &CitingNote) -> Vec<Finding> {
@@ -275,6 +292,18 @@ impl<'a> CitedCheck<'a> {
     }
 }
 
+/// Whether some cited path or name is neither in the checkout nor known to have left it.
+fn cites_what_is_absent(code: &Code, notes: &[CitingNote]) -> bool {
+    let is_absent_path = |citing: &CitingNote, citation: &Citation| {
+        let path = citing.note.text()[citation.span.clone()].trim_start_matches("./").trim_matches('/');
+        let mut known = code.present.ending_in(path).chain(code.gone.ending_in(path));
+        is_path(citation) && code.past.lacks_trees && known.next().is_none()
+    };
+    let mut names = notes.iter().flat_map(symbols::cited_in).filter(|name| code.past.symbol(name).is_none()).peekable();
+    notes.iter().any(|citing| citing.citations.iter().any(|citation| is_absent_path(citing, citation)))
+        || names.peek().is_some() && !code.copy.mentions_all(names)
+}
+
 fn is_path(citation: &Citation) -> bool {
     citation.cited == Cited::Path
 }
@@ -301,7 +330,9 @@ fn explain(gap: Gap, cause: Option<Error>, project: &str) -> String {
         Gap::Shallow => {
             format!("{project} is a shallow clone, so what left it earlier is not known; run `git fetch --unshallow`")
         }
-        Gap::MissingObjects => format!("{project} is a partial clone, so part of its history could not be read"),
+        Gap::MissingObjects => format!(
+            "{project} is a partial clone, so part of its history could not be read; clone it without `--filter`"
+        ),
         Gap::Unreadable => cause.map(|cause| cause.to_string().trim_end_matches('.').to_owned()).unwrap_or_default(),
         Gap::TooLong => format!("only the newest part of {project}'s long history was read"),
         Gap::TooManyFiles => format!("{project} has too many files for names to be followed"),
