@@ -16,6 +16,7 @@ use super::{
 use crate::{
     sys::{
         error::Result,
+        hash::Hash,
         log::OrLog,
         state::{Kind, Stored},
     },
@@ -30,6 +31,44 @@ pub struct Tracked {
     pub seen: Option<Version>,
     /// Vouches that the file still holds `seen`.
     pub stamp: Option<Stamp>,
+    /// Kept for instruction files only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub links: Option<Links>,
+    /// It is only another name of a note, so it has no changes of its own until it becomes a file.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_other_name: bool,
+}
+
+impl Tracked {
+    /// Takes another branch's version as the reviewed one.
+    pub(super) fn start_from(&mut self, reviewed: Option<Version>) {
+        *self = Self { reviewed, links: None, stamp: None, ..*self };
+    }
+}
+
+/// The stored target of the link that a note was when reviewed, and when last seen. `None` is a plain file.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Links {
+    pub reviewed: Option<Hash>,
+    pub seen: Option<Hash>,
+}
+
+/// The branch that the reviewed versions belong to.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct CheckedOut {
+    pub branch: String,
+    pub head: Option<String>,
+    /// They vouch that `HEAD` has not moved.
+    pub stamps: [Option<Stamp>; 3],
+}
+
+/// A branch that is no longer checked out.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Parked {
+    pub branch: String,
+    /// Its commit when it was left. A note that is not listed was reviewed as that has it.
+    pub tip: String,
+    pub reviewed: BTreeMap<String, Option<Version>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -41,19 +80,39 @@ pub struct Baseline {
     /// False in one from the first release, which did not look at every agent's files.
     #[serde(default)]
     pub covers_every_agent: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked_out: Option<CheckedOut>,
+    /// The last one left comes first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parked: Vec<Parked>,
     /// Whether it differs from its file.
     #[serde(skip)]
     pub is_unsaved: bool,
 }
 
 impl Baseline {
+    /// Every stored object that it needs.
+    pub(super) fn objects(&self) -> impl Iterator<Item = Hash> {
+        let parked = self.parked.iter().flat_map(|parked| parked.reviewed.values().copied());
+        let versions = self.notes.values().flat_map(|note| [note.reviewed, note.seen]).chain(parked).flatten();
+        let links = self.notes.values().filter_map(|note| note.links).flat_map(|links| [links.reviewed, links.seen]);
+        versions.map(|version| version.sha256).chain(links.flatten())
+    }
+
     fn replay(&mut self, root: &RootId, operation: &Operation) {
         for step in operation.files.iter().filter(|step| step.note.root == *root) {
             let tracked = self.notes.entry(step.note.path.clone()).or_default();
             (tracked.seen, tracked.stamp, self.is_unsaved) = (step.after, None, true);
+            if let Some(links) = tracked.links.as_mut().filter(|_| step.link_target.is_none()) {
+                links.seen = step.after.filter(|version| version.link).map(|version| version.sha256);
+            }
         }
         for mark in operation.marks.iter().filter(|mark| mark.note.root == *root) {
-            self.notes.entry(mark.note.path.clone()).or_default().reviewed = mark.after;
+            let tracked = self.notes.entry(mark.note.path.clone()).or_default();
+            tracked.reviewed = mark.after;
+            if let Some(links) = tracked.links.as_mut().filter(|_| same_content(mark.after, tracked.seen)) {
+                links.reviewed = links.seen;
+            }
             self.is_unsaved = true;
             if operation.kind == OperationKind::Keep {
                 self.reviewed_at = operation.at;
@@ -111,7 +170,16 @@ impl Store {
         let notes =
             operation.files.iter().chain(undone).map(|step| &step.note).chain(stated.iter().map(|(note, _)| note));
         // A damaged baseline is reported by doctor, and must not keep anyone from writing.
-        let baselines = self.baselines(notes.map(|note| &note.root)).or_log("read the baselines").unwrap_or_default();
+        let mut baselines =
+            self.baselines(notes.map(|note| &note.root)).or_log("read the baselines").unwrap_or_default();
+        // The marks are for the branch that is checked out, and will be replayed on the baseline as it is saved.
+        for (id, baseline) in &mut baselines {
+            let (Ok(root), known) = (self.root(id), baseline.checked_out.clone()) else { continue };
+            self.follow_branch(root, baseline);
+            if known.map(|known| known.stamps) != baseline.checked_out.as_ref().map(|now| now.stamps) {
+                self.save_baseline(id, baseline)?;
+            }
+        }
         let reviewed = |note: &NoteId| Some(baselines.get(&note.root)?.notes.get(&note.path).and_then(|t| t.reviewed));
 
         let mut wanted: BTreeMap<&NoteId, Option<Version>> = stated.iter().map(|(note, to)| (note, *to)).collect();

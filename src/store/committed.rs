@@ -52,7 +52,7 @@ impl Store {
 
 /// The notes of one commit.
 pub(super) struct Committed {
-    pub repository: Repository,
+    repository: Repository,
     tree: Id,
     index: Vec<IndexEntry>,
 }
@@ -85,6 +85,13 @@ impl Committed {
         let is_missing = |path: &String| root.dir.join(path).symlink_metadata().is_err();
         paths.retain(|path| is_missing(path) && corpus::exclusion(root, path).is_none());
         Ok(paths)
+    }
+
+    /// Whether it has the file that a path leads to. One outside the repository is the same in every commit.
+    pub fn has(&self, file: &Path) -> Result<bool> {
+        let file = real(file);
+        let Ok(path) = file.strip_prefix(&self.repository.top) else { return Ok(true) };
+        Ok(self.repository.entry(self.tree, path)?.is_some())
     }
 
     /// The committed text, if the file has been edited or deleted since.

@@ -3,18 +3,21 @@
 //! The journal is the operation's own record. Renaming it into the history is the commit.
 
 use std::{
+    borrow::Cow,
     collections::BTreeSet,
     fs,
-    path::PathBuf,
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
 use super::{
     Store, fault,
-    history::{Operation, Version},
+    history::{Operation, OperationKind, Version},
     swap::{Swap, SwitchResult},
 };
 use crate::sys::{
+    display::shell_word,
     error::{Code, Error, IoContext, Result},
     files,
     files::Durability,
@@ -68,7 +71,15 @@ impl Store {
     /// Every version that the operation names must already be stored.
     pub(super) fn carry_out(&self, _lock: &Lock, operation: &Operation) -> Result<()> {
         let started = Instant::now();
+        let mut operation = Cow::Borrowed(operation);
+        if operation.kind == OperationKind::Revert {
+            self.restore_links(operation.to_mut())?;
+        }
+        let operation = &*operation;
         let (journal, swaps) = (JOURNAL.file(&self.paths), swaps(self, operation));
+        for swap in swaps.iter().filter(|swap| !swap.path.starts_with(&self.paths.state)) {
+            self.require_one_name(&swap.path)?;
+        }
         fault::step().during("write", &journal.path())?;
         journal.save(operation)?;
         let mut reached = 0;
@@ -91,6 +102,17 @@ impl Store {
             Err(second) => error.message += &format!("; the next start will finish rolling back ({})", second.message),
         }
         Err(error)
+    }
+
+    /// A file is replaced, and never written in place, so its other hard links would keep the old text.
+    fn require_one_name(&self, file: &Path) -> Result<()> {
+        let metadata = file.symlink_metadata().ok().filter(|metadata| metadata.is_file() && metadata.nlink() > 1);
+        let Some(metadata) = metadata else { return Ok(()) };
+        let (name, links) = (self.paths.tilde(file), metadata.nlink());
+        let message = format!("{name} is one of {links} hard links to a file, and changing it would part them");
+        let find = format!("find ~ -samefile {}", shell_word(&name));
+        let hint = format!("Find the others with `{find}`, and make them symbolic links or copies. Then try again.");
+        Err(Error::new(Code::Declined, message, hint))
     }
 
     fn advance(&self, operation: &Operation, swaps: &[Swap], reached: &mut usize) -> Result<()> {

@@ -114,12 +114,18 @@ impl Store {
         let (now, mut was_unreviewed, mut versions) = (self.preserve(&self.file(note)?)?, false, BTreeSet::new());
         for (root, baseline) in &mut baselines {
             for name in own.iter().filter(|name| name.root == *root) {
-                let old = baseline.notes.insert(name.path.clone(), Tracked { reviewed: now, seen: now, stamp: None });
+                let old = baseline
+                    .notes
+                    .insert(name.path.clone(), Tracked { reviewed: now, seen: now, ..Tracked::default() });
                 was_unreviewed |= old.is_some_and(|old| !same_content(old.reviewed, now));
                 versions.extend(
                     old.into_iter().flat_map(|old| [old.reviewed, old.seen]).flatten().map(|version| version.sha256),
                 );
+                let parked = baseline.parked.iter_mut().filter_map(|parked| parked.reviewed.remove(&name.path)?);
+                versions.extend(parked.map(|version| version.sha256));
             }
+            // Another name of the note may hold one of its old versions. The next snapshot lists those names again.
+            baseline.notes.retain(|_, tracked| !tracked.is_other_name);
             self.save_baseline(root, baseline)?;
         }
         // Going back in time, a name is this note's only from its move away: a later file there is another note.
@@ -199,7 +205,5 @@ impl Store {
 }
 
 fn needed(baselines: &HashMap<RootId, Baseline>, operations: &[Operation]) -> HashSet<Hash> {
-    let tracked = baselines.values().flat_map(|baseline| baseline.notes.values());
-    let versions = tracked.flat_map(|tracked| [tracked.reviewed, tracked.seen]).flatten();
-    versions.map(|version| version.sha256).chain(operations.iter().flat_map(Operation::objects)).collect()
+    baselines.values().flat_map(Baseline::objects).chain(operations.iter().flat_map(Operation::objects)).collect()
 }

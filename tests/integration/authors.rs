@@ -175,7 +175,7 @@ fn a_hook_names_the_conversation_with_no_transcript() {
 }
 
 #[test]
-fn a_pull_and_a_change_of_branch_are_told_from_an_agents_work() {
+fn a_pull_and_a_reset_are_told_from_an_agents_work() {
     let (home, file) = in_shop();
     let git = |args: &[&str]| home.git_in(&home.cwd, args).trim().to_owned();
     let theirs = home.dir.join("theirs");
@@ -196,7 +196,7 @@ fn a_pull_and_a_change_of_branch_are_told_from_an_agents_work() {
     assert_eq!(ways, ["conversation", "pull"]);
 
     home.ok(&["changes", "keep"]);
-    git(&["checkout", "-q", "-b", "old", "HEAD~2"]);
+    git(&["reset", "-q", "--hard", "HEAD~2"]);
     assert_eq!((home.read(&file), column(&home.only_change()["by"], "via")), (RULES.into(), vec!["checkout".into()]));
 }
 

@@ -187,7 +187,8 @@ fn stored_versions(store: &Store, note: &NoteId) -> Result<Vec<NoteVersion>> {
             Actor::Outside => Maker::Outside,
         };
         let summary = if operation.actor == Actor::Outside { String::new() } else { operation.title.clone() };
-        if let Some(after) = bytes(step.after).filter(|after| after.is_some() || !operation.forgotten) {
+        let is_link = step.after.is_some_and(|version| version.link);
+        if let Some(after) = bytes(step.after).filter(|after| !is_link && (after.is_some() || !operation.forgotten)) {
             versions.push(NoteVersion {
                 operation: Some(operation.id),
                 summary,
@@ -195,7 +196,10 @@ fn stored_versions(store: &Store, note: &NoteId) -> Result<Vec<NoteVersion>> {
             });
         }
         let origin = operation.files.iter().find(|other| Some(&other.note) == step.moved_from.as_ref()).unwrap_or(step);
-        (name, first) = (origin.note.clone(), bytes(origin.before).flatten().map(|before| (before, operation.at)));
+        (name, first) = (
+            origin.note.clone(),
+            bytes(origin.before.filter(|version| !version.link)).flatten().map(|before| (before, operation.at)),
+        );
         if versions.len() == MAX_VERSIONS {
             break;
         }

@@ -1,4 +1,9 @@
 //! Snapshots what other programs changed, and lists what differs from the last review.
+//!
+//! `branches` keeps each change with its branch, and `links` follows the files that are links.
+
+mod branches;
+mod links;
 
 use std::{
     collections::HashSet,
@@ -118,8 +123,11 @@ impl Store {
                 through,
                 notes: [].into(),
                 covers_every_agent: true,
+                checked_out: None,
+                parked: Vec::new(),
                 is_unsaved: true,
             });
+            self.follow_branch(root, &mut baseline);
             let (mut observed, untracked) = self.look(root, &mut baseline)?;
             if is_lost {
                 self.start_from_now(root, &mut baseline);
@@ -135,7 +143,7 @@ impl Store {
                 }
                 survey.snapshot.observed.extend(observed);
             }
-            let differs = |tracked: &Tracked| !same_content(tracked.reviewed, tracked.seen);
+            let differs = |tracked: &Tracked| !tracked.is_other_name && !same_content(tracked.reviewed, tracked.seen);
             let changed =
                 baseline.notes.iter().filter(|(path, tracked)| differs(tracked) && !untracked.contains(*path));
             survey.snapshot.changes.extend(changed.map(|(path, t)| Step::new(root.note(path), t.reviewed, t.seen)));
@@ -191,6 +199,7 @@ impl Store {
         // A link to another note is reviewed once, at its target.
         let leads_elsewhere = |note: NoteId| self.linked_note(&note).is_ok_and(|target| target != note);
         listed.retain(|note| !note.is_link || !leads_elsewhere(root.note(&note.path)));
+        listed.extend(links::other_names(root, baseline));
         let read_at = SystemTime::now();
         let is_stale = |note: &&NoteFile| baseline.notes.get(&note.path).is_none_or(|t| t.stamp != Some(note.stamp));
         let stale: Vec<_> = listed.iter().filter(is_stale).collect();
@@ -209,6 +218,7 @@ impl Store {
 
         let present: HashSet<_> = listed.iter().map(|note| &note.path).collect();
         let mut untracked = HashSet::new();
+        baseline.notes.retain(|path, tracked| !tracked.is_other_name || present.contains(path));
         for (path, tracked) in baseline.notes.iter().filter(|(path, _)| !present.contains(path)) {
             // A link or folder in a note's place does not bring its text back.
             let is_gone = match files::optional(fs::symlink_metadata(root.dir.join(path))) {
@@ -217,6 +227,7 @@ impl Store {
                 }
                 Err(_) => false,
             };
+            let is_sparse = || self.is_outside_sparse_checkout(&root.dir.join(path));
             // An instruction file that is no longer imported is still missed when it is deleted.
             let is_left_out = |why| {
                 !matches!(
@@ -228,7 +239,7 @@ impl Store {
                         | Exclusion::LinkedFolder
                 )
             };
-            if is_gone && !corpus::exclusion(root, path).is_some_and(is_left_out) {
+            if is_gone && !corpus::exclusion(root, path).is_some_and(is_left_out) && !is_sparse() {
                 updates.push((path.clone(), None, None));
             } else {
                 untracked.insert(path.clone());
@@ -238,13 +249,18 @@ impl Store {
         updates.sort_by(|a, b| a.0.cmp(&b.0));
         for (path, seen, stamp) in updates {
             let tracked = baseline.notes.entry(path.clone()).or_default();
-            if !same_content(tracked.seen, seen) {
+            // A link that we put back is known by its target until its text is read here.
+            let is_quiet = seen.is_some() && (root.is_other_name(&path) || tracked.seen.is_some_and(|seen| seen.link));
+            if !same_content(tracked.seen, seen) && !is_quiet {
                 observed.push(Step::new(root.note(path), tracked.seen, seen));
             }
             // A change of mode alone is nothing to review, but a later revert should restore the mode of today.
             let reviewed = if same_content(tracked.reviewed, seen) { seen } else { tracked.reviewed };
-            let now = Tracked { reviewed, seen, stamp };
+            let now = Tracked { reviewed, seen, stamp, ..*tracked };
             baseline.is_unsaved |= std::mem::replace(tracked, now) != now;
+        }
+        if root.kind.holds_instructions() {
+            self.note_links(root, baseline, &listed)?;
         }
         Ok((observed, untracked))
     }

@@ -1,0 +1,92 @@
+//! Instruction files that are links. A link that gives way to a file is an edit of the text that it led to, and
+//! reverting that edit restores the link.
+
+use std::{
+    ffi::OsStr,
+    fs,
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+};
+
+use crate::{
+    store::{
+        Root, Store,
+        baseline::{Baseline, Links, Tracked},
+        corpus::{NoteFile, Stamp},
+        history::{Operation, Step, Version, same_content},
+    },
+    sys::{error::Result, files::Durability, hash::Hash},
+};
+
+const LINK_MODE: u32 = 0o777;
+
+fn link_at(file: &Path) -> Option<Vec<u8>> {
+    Some(file.read_link().ok()?.as_os_str().as_bytes().to_vec())
+}
+
+/// The root's other names of some note, whose text is followed without review. One that became such a name by an
+/// edit is left out until that edit is reviewed.
+pub fn other_names(root: &Root, baseline: &Baseline) -> Vec<NoteFile> {
+    let is_as_reviewed = |note: &Tracked, file: &Path| {
+        let (links, link) = (note.links.unwrap_or_default(), link_at(file).map(Hash::of));
+        let was_restored = links.seen != link || note.seen.is_some_and(|seen| seen.link);
+        links.reviewed == link && (was_restored || same_content(note.reviewed, note.seen))
+    };
+    let list = |path: &String| {
+        let (file, known) = (root.dir.join(path), baseline.notes.get(path));
+        let stamp = Stamp::of(&fs::metadata(&file).ok()?);
+        let is_quiet =
+            known.is_none_or(|note| note.is_other_name || note.reviewed.is_none() || is_as_reviewed(note, &file));
+        is_quiet.then(|| NoteFile { path: path.clone(), stamp, is_link: true })
+    };
+    root.other_names.iter().filter_map(list).collect()
+}
+
+impl Store {
+    /// Records which of these files are links now.
+    pub(super) fn note_links(&self, root: &Root, baseline: &mut Baseline, listed: &[NoteFile]) -> Result<()> {
+        for path in listed.iter().map(|note| &note.path) {
+            let Some(note) = baseline.notes.get_mut(path) else { continue };
+            let (link, before) = (link_at(&root.dir.join(path)), *note);
+            let seen = link.as_ref().map(Hash::of);
+            if let Some(target) = link.filter(|_| note.links.is_none_or(|links| links.seen != seen)) {
+                self.objects.put(&target, Durability::Synced)?;
+            }
+            note.is_other_name = root.is_other_name(path);
+            if note.is_other_name {
+                note.reviewed = note.seen;
+            }
+            let waiting = note.links.filter(|_| !same_content(note.reviewed, note.seen));
+            note.links = Some(Links { reviewed: waiting.map_or(seen, |links| links.reviewed), seen });
+            baseline.is_unsaved |= *note != before;
+        }
+        Ok(())
+    }
+
+    /// Makes a revert put back the link, or the plain file, that each note was. It then writes through no new link.
+    pub(in crate::store) fn restore_links(&self, revert: &mut Operation) -> Result<()> {
+        let baselines = self.baselines(revert.roots.keys())?;
+        for step in &mut revert.files {
+            let known = baselines.get(&step.note.root).and_then(|baseline| baseline.notes.get(&step.note.path));
+            let is_whole = |note: &&Tracked| step.after.is_some() && same_content(note.reviewed, step.after);
+            let Some(links) = known.filter(is_whole).and_then(|note| note.links) else { continue };
+            let file = self.file(&step.note)?;
+            if links.reviewed == link_at(&file).map(Hash::of) {
+                continue;
+            }
+            let after = match links.reviewed {
+                // If the link's target is gone too, the text is put back as a file.
+                Some(sha256) if self.target_of(sha256, &file)?.is_file() => {
+                    Some(Version { sha256, mode: LINK_MODE, link: true })
+                }
+                _ => step.after,
+            };
+            *step = Step::new(step.note.clone(), self.preserve(&file)?, after);
+        }
+        Ok(())
+    }
+
+    fn target_of(&self, link: Hash, file: &Path) -> Result<PathBuf> {
+        Ok(file.with_file_name("").join(OsStr::from_bytes(&self.objects.get(link)?)))
+    }
+}
