@@ -106,7 +106,11 @@ impl Repository {
             let mut parents = Vec::new();
             for id in &commit.parents {
                 let parent = self.commit(*id)?;
-                parents.push((self.blob_in(&parent, &path)?, parent));
+                let blob = self.blob_in(&parent, &path)?;
+                parents.push((blob, parent));
+                if blob == after {
+                    break;
+                }
             }
             let followed = parents.iter().position(|(blob, _)| *blob == after).unwrap_or(0);
             let (mut before, parent) = parents.into_iter().nth(followed).map_or((None, None), |(a, b)| (a, Some(b)));

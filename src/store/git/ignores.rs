@@ -111,7 +111,12 @@ impl Ignores {
         let mut builder = GitignoreBuilder::new(".");
         builder.case_insensitive(self.ignores_case).ok()?;
         for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
-            let line = RESPELLINGS.iter().fold(line.to_owned(), |line, (git, ours)| line.replace(git, ours));
+            // Git drops only the spaces at the end of a line, and the matcher any white space.
+            let line = match line.trim_end_matches(' ').chars().next_back() {
+                Some(last) if last.is_whitespace() => format!("{}[{last}]", line.trim_end()),
+                _ => line.to_owned(),
+            };
+            let line = RESPELLINGS.iter().fold(line, |line, (git, ours)| line.replace(git, ours));
             // As in git, a line that is no valid pattern matches nothing.
             let _ = builder.add_line(None, &line);
         }

@@ -111,15 +111,45 @@ impl Entry {
     }
 }
 
-/// The names and entries of the tree `id`, in git's order. `None` if it is damaged.
-pub(super) fn parse_tree(id: Id, mut bytes: &[u8]) -> Option<Vec<(&[u8], Entry)>> {
-    let mut entries = Vec::new();
-    while !bytes.is_empty() {
-        let (space, end) = (memchr::memchr(b' ', bytes)?, memchr::memchr(0, bytes)?);
-        let kind = EntryKind::of_mode(u32::from_str_radix(str::from_utf8(&bytes[..space]).ok()?, 8).ok()?);
-        let (raw, rest) = bytes[end + 1..].split_at_checked(id.length.into())?;
-        entries.push((bytes.get(space + 1..end)?, Entry { id: Id::from_bytes(raw)?, kind }));
-        bytes = rest;
+/// The entries of a tree, in git's order. Only one that is asked for is parsed, since most look-ups want one name.
+pub(super) struct TreeEntries<'a> {
+    rest: &'a [u8],
+    id_length: usize,
+}
+
+pub(super) struct TreeLine<'a> {
+    pub name: &'a [u8],
+    mode: &'a [u8],
+    id: &'a [u8],
+}
+
+impl<'a> TreeEntries<'a> {
+    pub fn of(tree: Id, bytes: &'a [u8]) -> Self {
+        Self { rest: bytes, id_length: tree.length.into() }
     }
-    Some(entries)
+
+    /// The next entry or, if the tree is damaged there, `None`.
+    fn take_line(&mut self) -> Option<TreeLine<'a>> {
+        let bytes = std::mem::take(&mut self.rest);
+        let (space, end) = (memchr::memchr(b' ', bytes)?, memchr::memchr(0, bytes)?);
+        let (id, rest) = bytes[end + 1..].split_at_checked(self.id_length)?;
+        self.rest = rest;
+        Some(TreeLine { name: bytes.get(space + 1..end)?, mode: &bytes[..space], id })
+    }
+}
+
+impl<'a> Iterator for TreeEntries<'a> {
+    /// `None` where the tree is damaged.
+    type Item = Option<TreeLine<'a>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        (!self.rest.is_empty()).then(|| self.take_line())
+    }
+}
+
+impl TreeLine<'_> {
+    pub fn entry(&self) -> Option<Entry> {
+        let mode = u32::from_str_radix(str::from_utf8(self.mode).ok()?, 8).ok()?;
+        Some(Entry { id: Id::from_bytes(self.id)?, kind: EntryKind::of_mode(mode) })
+    }
 }

@@ -8,7 +8,7 @@ use std::{
 use super::{
     backend::{Backend, HeadLogEntry, IndexEntry, Settings, unreadable},
     library::Library,
-    objects::{Commit, Entry, EntryKind, Id, parse_tree},
+    objects::{Commit, Entry, EntryKind, Id, TreeEntries},
     program::{Program, not_owned},
 };
 use crate::sys::{
@@ -105,10 +105,10 @@ impl Repository {
         Ok(if self.ends_at(id) { Commit { parents: Vec::new(), ..commit } } else { commit })
     }
 
-    /// Hands a tree's names and entries to `read`.
-    pub(super) fn with_tree<T>(&self, id: Id, read: impl FnOnce(Vec<(&[u8], Entry)>) -> T) -> Result<T> {
+    /// Hands a tree's entries to `read`, which returns `None` if it meets damage.
+    pub(super) fn with_tree<T>(&self, id: Id, read: impl FnOnce(TreeEntries) -> Option<T>) -> Result<T> {
         let bytes = self.backend.object(id)?;
-        parse_tree(id, &bytes).map(read).ok_or_else(|| unreadable(&self.top, &format!("{id} is no tree")))
+        read(TreeEntries::of(id, &bytes)).ok_or_else(|| unreadable(&self.top, &format!("{id} is no tree")))
     }
 
     /// What a tree has at a path. The empty path is the tree itself.
@@ -117,7 +117,12 @@ impl Repository {
         for part in path {
             let Some(folder) = found.filter(|entry| entry.kind == EntryKind::Folder) else { return Ok(None) };
             found = self.with_tree(folder.id, |entries| {
-                entries.iter().find(|(name, _)| *name == part.as_encoded_bytes()).map(|(_, entry)| *entry)
+                for line in entries {
+                    if line.as_ref()?.name == part.as_encoded_bytes() {
+                        return line?.entry().map(Some);
+                    }
+                }
+                Some(None)
             })?;
         }
         Ok(found)

@@ -6,7 +6,7 @@ use std::{cmp::Ordering, rc::Rc};
 use foldhash::HashMap;
 
 use super::{
-    objects::{Entry, EntryKind, Id},
+    objects::{Entry, EntryKind, Id, TreeEntries},
     repository::Repository,
 };
 use crate::sys::error::Result;
@@ -72,12 +72,18 @@ impl<'a> TreeReader<'a> {
         if let Some(entries) = self.kept.get(&id) {
             return Ok(entries.clone());
         }
-        let read = |(name, entry): (&[u8], Entry)| {
-            let slash: &[u8] = if entry.kind == EntryKind::Folder { b"/" } else { b"" };
-            (entry.kind != EntryKind::Submodule).then(|| TreeEntry { name: [name, slash].concat().into(), entry })
+        let read = |lines: TreeEntries| {
+            let mut entries = Vec::new();
+            for line in lines {
+                let (name, entry) = (line.as_ref()?.name, line?.entry()?);
+                let slash: &[u8] = if entry.kind == EntryKind::Folder { b"/" } else { b"" };
+                if entry.kind != EntryKind::Submodule {
+                    entries.push(TreeEntry { name: [name, slash].concat().into(), entry });
+                }
+            }
+            Some(entries)
         };
-        let entries: Rc<[_]> =
-            self.repository.with_tree(id, |entries| entries.into_iter().filter_map(read).collect())?;
+        let entries: Rc<[_]> = self.repository.with_tree(id, read)?.into();
         if self.kept.len() >= MAX_KEPT {
             self.kept.clear();
         }
