@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{
     edits::Transcripts,
     hook::HookProtocol,
-    loader::Loader,
+    loader::{Loader, StartingPlace},
     settings::Wiring,
     setup::{Connection, Program},
     visits::{Visit, VisitCache},
@@ -28,6 +28,8 @@ pub struct Agent {
     pub own_folders: fn(&Paths) -> Vec<OwnFolder>,
     /// What it reads in a project's folders.
     pub in_projects: ProjectFiles,
+    /// What shows that it is in use, beside those folders and files.
+    pub traces: Traces,
     /// How to write a rule that it loads only for some files. Without that, it takes a file in their folder.
     pub scoped_rules: Option<ScopedRules>,
     /// The names that the person's settings add to those.
@@ -59,6 +61,7 @@ impl Agent {
         folder_variables: &[],
         own_folders: |_| Vec::new(),
         in_projects: ProjectFiles::NONE,
+        traces: Traces { in_home: &[], in_project: &[] },
         scoped_rules: None,
         configured_names: |_| Vec::new(),
         visits: |_, _| Vec::new(),
@@ -70,6 +73,28 @@ impl Agent {
         wiring: None,
         transcripts: None,
     };
+
+    /// Whether it has run on this machine, or the project has a file that is there for it. A teammate may use that.
+    pub fn is_in_use(&self, place: &StartingPlace) -> bool {
+        let own_folders = (self.own_folders)(place.paths).into_iter().map(|folder| folder.dir);
+        let mut on_machine = own_folders.chain(self.traces.in_home.iter().map(|name| place.paths.home.join(name)));
+        let ProjectFiles { files, rules, .. } = self.in_projects;
+        let is_drafted = |path: &Path| {
+            place.drafts.range(path.to_owned()..).next().is_some_and(|(draft, _)| draft.starts_with(path))
+        };
+        let in_project =
+            [place.checkout.top.as_path()].into_iter().chain(place.folders_below.iter().map(AsRef::as_ref));
+        let mut in_project = in_project
+            .flat_map(|dir| files.iter().chain(rules).chain(self.traces.in_project).map(move |name| dir.join(name)));
+        place.only_within.is_none() && on_machine.any(|path| path.exists())
+            || in_project.any(|path| path.exists() || is_drafted(&path))
+    }
+}
+
+#[derive(Debug)]
+pub struct Traces {
+    pub in_home: &'static [&'static str],
+    pub in_project: &'static [&'static str],
 }
 
 /// Paths within a folder of a project, whether or not they exist.

@@ -39,6 +39,8 @@ pub struct ContextFile {
     /// With links resolved.
     pub real: PathBuf,
     pub when: When,
+    /// It waits, but then arrives by itself with the files that it is for.
+    pub comes_with_paths: bool,
     pub reason: String,
     pub evidence: Evidence,
     /// How many imports away it is. Its importer is the nearest file before it with a smaller depth.
@@ -60,6 +62,10 @@ impl ContextFile {
 
     pub(super) fn on_demand(self, reason: impl Into<String>) -> Self {
         Self { when: When::OnDemand, reason: reason.into(), ..self }
+    }
+
+    pub(super) fn with_paths(self, reason: impl Into<String>) -> Self {
+        Self { comes_with_paths: true, ..self.on_demand(reason) }
     }
 
     pub(super) fn never(self, reason: impl Into<String>) -> Self {

@@ -1,7 +1,7 @@
 //! What an agent's `load` function works with: where it starts, and the list of files that it is filling.
 
 use std::{
-    collections::HashSet,
+    collections::{BTreeMap, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -18,6 +18,8 @@ use crate::{
 /// The most files that are listed from one folder, and the deepest that they may lie in it.
 const MAX_FILES: usize = 5_000;
 const MAX_DEPTH: usize = 16;
+/// The longest chain of links that leads to a file.
+const MAX_LINKS: usize = 16;
 /// How many of one file's imports are followed.
 pub const MAX_IMPORTS: usize = 500;
 
@@ -26,11 +28,13 @@ pub const MAX_IMPORTS: usize = 500;
 pub enum Wanted {
     /// Only those that arrive at the start, which is less to read.
     Start,
+    /// Also the instruction files that wait or are hidden, but not the notes of its memory.
+    Instructions,
     All,
 }
 
 /// Where an agent starts.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct StartingPlace<'a> {
     pub paths: &'a Paths,
     pub dir: &'a Path,
@@ -42,7 +46,9 @@ pub struct StartingPlace<'a> {
     /// The memory that the project's settings may name, outside those.
     pub memory_folders: Vec<PathBuf>,
     /// Texts that stand in for files, by real path. `None` is a file that is not there.
-    pub drafts: Vec<(PathBuf, Option<&'a str>)>,
+    pub drafts: &'a BTreeMap<PathBuf, Option<&'a str>>,
+    /// If set, no file outside this folder counts.
+    pub only_within: Option<&'a Path>,
 }
 
 pub struct Loader<'a> {
@@ -59,7 +65,30 @@ impl<'a> Loader<'a> {
     }
 
     pub(super) fn wants_all(&self) -> bool {
+        self.wanted != Wanted::Start
+    }
+
+    pub(super) fn wants_notes(&self) -> bool {
         self.wanted == Wanted::All
+    }
+
+    /// Whether there is such a file, or a draft of it.
+    pub(super) fn has(&self, file: &Path) -> bool {
+        self.place.find(file).is_some()
+    }
+
+    /// As [`files_below`], with the drafts in their places.
+    pub(super) fn files_below(&self, dir: &Path, ending: &str) -> Vec<PathBuf> {
+        let mut found = files_below(dir, ending);
+        if !self.place.drafts.is_empty() {
+            let real_dir = real(dir);
+            let drafts = self.place.drafts.range(real_dir.clone()..);
+            let within = drafts.map_while(|(file, _)| file.strip_prefix(&real_dir).ok());
+            found.extend(within.filter(|path| path.to_string_lossy().ends_with(ending)).map(|path| dir.join(path)));
+            found.sort();
+            found.dedup();
+        }
+        found
     }
 
     /// `None` if there is no such text file, or if it is loaded already under some name.
@@ -69,20 +98,14 @@ impl<'a> Loader<'a> {
 
     /// As [`Self::open`], for a file that an import or a setting in `source` names.
     pub(super) fn open_named_in(&self, file: &Path, source: &Path) -> Option<ContextFile> {
-        let size = file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
-        if size.is_none() && self.place.drafts.is_empty() {
-            return None;
-        }
-        let real = real(file);
-        let draft = self.place.drafts.iter().find(|(path, _)| *path == real).map(|(_, text)| *text);
-        let size = draft.map_or(size, |text| Some(text?.len() as u64))?;
+        let Found { real, size, draft } = self.place.find(file)?;
         if self.loaded.contains(&real) {
             return None;
         }
         let fence = self.place.fences.iter().find(|fence| source.starts_with(fence));
         let is_unread = fence.is_some_and(|fence| !real.starts_with(fence))
             && !self.place.memory_folders.iter().any(|folder| real.starts_with(folder));
-        let text = match draft.flatten() {
+        let text = match draft {
             _ if is_unread => String::new(),
             Some(text) => text.to_owned(),
             None => encoding::decode(&files::read(file, files::MAX_NOTE).ok()?),
@@ -95,6 +118,7 @@ impl<'a> Loader<'a> {
             file: file.to_owned(),
             real,
             when: When::Start,
+            comes_with_paths: false,
             reason: String::new(),
             evidence: Evidence::Observed,
             depth: 0,
@@ -120,11 +144,20 @@ impl<'a> Loader<'a> {
         if let Some(file) = self.open(file) {
             self.add(file.at_start(reason));
         }
-        file.is_file()
+        self.has(file)
+    }
+
+    /// Adds a file that arrives by itself, once the agent works on certain files.
+    pub(super) fn add_with_paths(&mut self, file: &Path, reason: &str) {
+        if self.wants_all()
+            && let Some(file) = self.open(file)
+        {
+            self.add(file.with_paths(reason));
+        }
     }
 
     pub(super) fn add_on_demand(&mut self, file: &Path, reason: &str) {
-        if self.wants_all()
+        if self.wants_notes()
             && let Some(file) = self.open(file)
         {
             self.add(file.on_demand(reason));
@@ -170,7 +203,43 @@ impl<'a> Loader<'a> {
     }
 }
 
-impl StartingPlace<'_> {
+/// A file as it is on disk, or as a draft has it.
+struct Found<'a> {
+    real: PathBuf,
+    size: u64,
+    draft: Option<&'a str>,
+}
+
+impl<'a> StartingPlace<'a> {
+    fn find(&self, file: &Path) -> Option<Found<'a>> {
+        if self.only_within.is_some_and(|dir| !file.starts_with(dir)) {
+            return None;
+        }
+        let size = file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
+        if size.is_none() && self.drafts.is_empty() {
+            return None;
+        }
+        // A draft may replace or remove a link, so each name on the way to the file is looked up.
+        let mut name = real(file.parent()?).join(file.file_name()?);
+        for _ in 0..MAX_LINKS {
+            if let Some(draft) = self.drafts.get(&name) {
+                return draft.map(|text| Found { real: name, size: text.len() as u64, draft: Some(text) });
+            }
+            let Ok(target) = name.read_link() else {
+                return Some(Found { real: real(&name), size: size?, draft: None });
+            };
+            let target = name.parent()?.join(target);
+            name = real(target.parent()?).join(target.file_name()?);
+        }
+        None
+    }
+
+    /// The real path and the text of a file that `source` names. `None` if it is not there, or may not be opened.
+    pub fn read(&self, file: &Path, source: &Path) -> Option<(PathBuf, String)> {
+        let opened = Loader::new(self, Wanted::Start).open_named_in(file, source)?;
+        opened.unread_bytes.is_none().then_some((opened.real, opened.text))
+    }
+
     /// From the top of the checkout if it lies there, and otherwise from the home folder.
     pub fn name(&self, path: &Path) -> String {
         match path.strip_prefix(&self.checkout.top) {

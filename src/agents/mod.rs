@@ -39,6 +39,12 @@ pub static AGENTS: &[&Agent] =
 /// Folders of notes that tools other than these agents keep at the top of a repository, and the endings of their ids.
 pub const TOOL_MEMORY: &[(&str, &str)] = &[("memory-bank", "memory-bank"), (".serena/memories", "serena")];
 
+/// Where repositories keep reading matter for agents.
+pub const AGENT_DOCS: [&str; 6] =
+    [".claude/docs", ".agents/docs", "agent_docs", "agent-docs", "docs/agents", "docs/ai"];
+/// The same, beside an agent's instructions for every project.
+pub const GLOBAL_DOCS: &str = "reference";
+
 /// The keys by which Claude Code, Copilot and Cursor tie a rule to some files.
 pub const SCOPE_KEYS: [&str; 3] = ["paths", "applyTo", "globs"];
 
@@ -90,7 +96,7 @@ pub fn is_caller() -> bool {
 pub fn context(agent: &Agent, place: &StartingPlace, wanted: Wanted) -> AgentContext {
     let mut loader = Loader::new(place, wanted);
     (agent.load)(&mut loader);
-    if wanted == Wanted::Start {
+    if wanted != Wanted::All {
         return loader.finish();
     }
     for (folder, _) in TOOL_MEMORY {

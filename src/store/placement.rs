@@ -1,6 +1,9 @@
 //! Ties notes to projects, and projects to what an agent loads in them.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use super::{
     Project, Root, RootKind, Store,
@@ -12,6 +15,8 @@ use crate::{
     sys::{checkout::Checkout, files},
     text::note::{NoteId, RootId},
 };
+
+static NO_DRAFTS: BTreeMap<PathBuf, Option<&str>> = BTreeMap::new();
 
 impl Root {
     fn belongs_to(&self, path: &str, project: &Project) -> bool {
@@ -59,7 +64,7 @@ impl Store {
     pub fn starting_place<'a>(&'a self, dir: &'a Path, wanted: Wanted) -> StartingPlace<'a> {
         let checkout = Checkout::around(dir);
         let mut folders_below = Vec::new();
-        if wanted == Wanted::All && !self.paths.home.starts_with(&checkout.top) {
+        if wanted != Wanted::Start && !self.paths.home.starts_with(&checkout.top) {
             let tracked = Tracked::in_checkout(&self.paths, &checkout, &InstructionNames::of_all_agents(&self.paths));
             folders_below.extend(tracked.folders.iter().map(|folder| checkout.top.join(folder)));
             folders_below.retain(|folder| folder.starts_with(dir) && folder != dir);
@@ -71,6 +76,7 @@ impl Store {
         let memory =
             self.roots.iter().filter(|root| root.kind == RootKind::AutoMemory && root.project.as_ref() == project);
         let memory_folders = memory.map(|root| root.dir.clone()).collect();
-        StartingPlace { paths: &self.paths, dir, checkout, folders_below, fences, memory_folders, drafts: Vec::new() }
+        let (drafts, only_within) = (&NO_DRAFTS, None);
+        StartingPlace { paths: &self.paths, dir, checkout, folders_below, fences, memory_folders, drafts, only_within }
     }
 }

@@ -198,8 +198,7 @@ impl Start<'_, '_> {
     }
 
     fn add_rules(&mut self, folder: &Path, owner: Owner) {
-        let drafts = self.loader.place.drafts.iter().map(|(path, _)| path.clone());
-        for path in files_below(folder, ".md").into_iter().chain(drafts.filter(|path| path.starts_with(folder))) {
+        for path in self.loader.files_below(folder, ".md") {
             let Some(file) = self.open(&path, &path) else { continue };
             if file.real != path && self.is_external(&file, owner) {
                 self.loader.add(file.never(format!("a link to {NEEDS_APPROVAL}")));
@@ -290,7 +289,7 @@ impl Start<'_, '_> {
                         format!("Claude Code loads {lines} lines or {size} characters of it"),
                     );
                 }
-                let may_list_notes = self.loader.wants_all() && file.unread_bytes.is_none();
+                let may_list_notes = self.loader.wants_notes() && file.unread_bytes.is_none();
                 self.loader.add(file.at_start("the index of its memory of this project"));
                 for note in if may_list_notes { files_below(&folder.dir, ".md") } else { Vec::new() } {
                     self.loader.add_on_demand(&note, "a note of its memory, read when it seems useful");
@@ -306,24 +305,24 @@ impl Start<'_, '_> {
             let own = OWN_NAMES.map(|name| dir.join(name));
             let hidden = self.agents_file_hidden.clone().or_else(|| {
                 let is_fallback = self.settings.instruction_files == InstructionFiles::ClaudeOrAgents;
-                let beside = own.iter().find(|file| is_fallback && file.is_file())?;
+                let beside = own.iter().find(|file| is_fallback && self.loader.has(file))?;
                 Some(format!("hidden by {}, which does not import it", self.loader.name(beside)))
             });
-            for path in own.into_iter().chain(files_below(&dir.join(".claude/rules"), ".md")) {
+            for path in own.into_iter().chain(self.loader.files_below(&dir.join(".claude/rules"), ".md")) {
                 let Some(file) = self.open(&path, &path) else { continue };
                 if self.settings.excludes(&file) {
                     self.loader.add(file.never("excluded by claudeMdExcludes"));
                     continue;
                 }
                 let imports = self.loader.imports_in(&file.kept_text(), &file.real);
-                self.loader.add(file.on_demand(&reason));
+                self.loader.add(file.with_paths(&reason));
                 for import in imports.iter().filter(|import| import.starts_with(&place.checkout.top)) {
-                    self.loader.add_on_demand(import, &reason);
+                    self.loader.add_with_paths(import, &reason);
                 }
             }
             match hidden {
                 Some(why) => self.loader.add_never(&dir.join("AGENTS.md"), &why),
-                None => self.loader.add_on_demand(&dir.join("AGENTS.md"), &reason),
+                None => self.loader.add_with_paths(&dir.join("AGENTS.md"), &reason),
             }
         }
         let in_project = folders::SUBAGENT_MEMORY.iter().map(|(folder, _)| place.checkout.top.join(folder));
@@ -342,5 +341,5 @@ fn narrowed(rule: ContextFile) -> ContextFile {
     if patterns.iter().all(|pattern| pattern.strip_suffix("/**").unwrap_or(pattern) == "**") {
         return rule;
     }
-    rule.on_demand(format!("when a file that matches {} is read", patterns.join(", ")))
+    rule.with_paths(format!("when a file that matches {} is read", patterns.join(", ")))
 }

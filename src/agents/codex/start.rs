@@ -71,12 +71,12 @@ fn add_project_files(loader: &mut Loader, config: &Value) {
     let limit = format!("Codex loads {} bytes of a project's files in all", grouped(budget));
     let mut left = budget;
     for folder in folders {
-        let mut present = names.iter().map(|name| folder.join(name)).filter(|file| file.is_file());
-        let Some(first) = present.next() else { continue };
-        for other in present {
-            loader.add_never(&other, &format!("hidden by {}", loader.name(&first)));
+        let present: Vec<_> = names.iter().map(|name| folder.join(name)).filter(|file| loader.has(file)).collect();
+        let [first, others @ ..] = &present[..] else { continue };
+        for other in others {
+            loader.add_never(other, &format!("hidden by {}", loader.name(first)));
         }
-        let Some(mut file) = loader.open(&first) else { continue };
+        let Some(mut file) = loader.open(first) else { continue };
         if left == 0 {
             loader.add(file.never(format!("{limit}, and the files above it use them up")));
             continue;

@@ -13,7 +13,7 @@ use super::{
     claude,
     context::ContextFile,
     hook::HookProtocol,
-    loader::{Loader, files_below, patterns_in},
+    loader::{Loader, patterns_in},
     settings::{self, ServerEntry, Wiring},
     setup::{Connection, FileSnippet, Program, rules_when_briefed},
 };
@@ -102,7 +102,7 @@ fn load(loader: &mut Loader) {
     add_rules(loader, &top.join(".claude/rules"), ".md", "paths");
     for below in &loader.place.folders_below {
         if let Some(file) = loader.open(&below.join("AGENTS.md")) {
-            loader.add(file.on_demand(format!("when it works in {}/", loader.name(below))).documented());
+            loader.add(file.with_paths(format!("when it works in {}/", loader.name(below))).documented());
         }
     }
 }
@@ -130,14 +130,14 @@ fn add_tree(loader: &mut Loader, file: ContextFile) {
 
 /// A rule whose patterns match less than everything is only named to the model.
 fn add_rules(loader: &mut Loader, folder: &Path, ending: &str, key: &str) {
-    for path in files_below(folder, ending) {
+    for path in loader.files_below(folder, ending) {
         let Some(mut file) = loader.open(&path) else { continue };
         file.leave_out(&(0..Frontmatter::parse(&file.text).end));
         let patterns = patterns_in(&file.text, key);
         if patterns.iter().all(|pattern| matches!(pattern.as_str(), "**" | "**/*" | "*")) {
             loader.add(file.at_start("a rule for every file"));
         } else {
-            loader.add(file.on_demand(format!("named at the start, to be read for {}", patterns.join(", "))));
+            loader.add(file.with_paths(format!("named at the start, to be read for {}", patterns.join(", "))));
         }
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{
     Agent,
-    agent::ProjectFiles,
+    agent::{ProjectFiles, Traces},
     claude,
     hook::{HookEvent, HookProtocol, HookReply},
     setup::{Connection, FileSnippet, Program, rules_when_briefed},
@@ -22,8 +22,9 @@ pub const AGENT: Agent = Agent {
     // Cursor reads quotes as part of the pattern.
     scoped_rules: Some(super::agent::ScopedRules {
         ending: ".mdc",
-        fields: |pattern| format!("globs: {}\nalwaysApply: false\n", pattern.trim_matches('"')),
+        fields: |pattern| format!("globs: {}\nalwaysApply: false\n", pattern.trim_matches('"').replace(r"\\", r"\")),
     }),
+    traces: Traces { in_home: &[".cursor"], in_project: &[] },
     visits,
     load: start::load,
     setup: Some(setup),

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::{
     agents::{
         context::ContextFile,
-        loader::{Loader, files_below, patterns_in},
+        loader::{Loader, patterns_in},
     },
     text::note::Frontmatter,
 };
@@ -28,17 +28,18 @@ pub fn load(loader: &mut Loader) {
     }
     for below in &place.folders_below {
         let reason = format!("when it works in {}/", place.name(below));
-        let rules = files_below(&below.join(RULES), ".mdc");
+        let rules = loader.files_below(&below.join(RULES), ".mdc");
         for path in rules.into_iter().chain([below.join("AGENTS.md")]) {
             if let Some(file) = loader.open(&path) {
-                loader.add(file.on_demand(&reason).documented());
+                loader.add(file.with_paths(&reason).documented());
             }
         }
     }
 }
 
 fn rules_in(loader: &Loader, dir: &Path) -> Vec<ContextFile> {
-    let open_all = |ending| files_below(&dir.join(RULES), ending).into_iter().filter_map(|path| loader.open(&path));
+    let open_all =
+        |ending| loader.files_below(&dir.join(RULES), ending).into_iter().filter_map(|path| loader.open(&path));
     let ignored = open_all(".md").map(|file| file.never("a rule must end in .mdc"));
     open_all(".mdc").map(by_its_frontmatter).chain(ignored).collect()
 }
@@ -49,7 +50,7 @@ fn by_its_frontmatter(mut rule: ContextFile) -> ContextFile {
     if fields.text("alwaysApply") == Some("true") {
         rule.at_start("a rule with alwaysApply")
     } else if !globs.is_empty() {
-        rule.on_demand(format!("when a file that matches {} is in use", globs.join(", ")))
+        rule.with_paths(format!("when a file that matches {} is in use", globs.join(", ")))
     } else if fields.text("description").is_some_and(|description| !description.is_empty()) {
         rule.on_demand("when the agent picks it by its description")
     } else {

@@ -34,10 +34,10 @@ pub fn load(loader: &mut Loader) {
     }
     for memory in folders::memory_of(place.paths, place.dir) {
         let index = [MAIN_INDEX, folders::FILE_NAME].map(|name| memory.dir.join(name));
-        if let Some(index) = index.iter().find(|file| file.is_file()) {
+        if let Some(index) = index.iter().find(|file| start.loader.has(file)) {
             start.add(index, "the index of its memory of this folder");
         }
-        for note in files_below(&memory.dir, ".md") {
+        for note in if start.loader.wants_notes() { files_below(&memory.dir, ".md") } else { Vec::new() } {
             start.loader.add_on_demand(&note, "a note of its memory, read when it seems useful");
         }
     }
@@ -56,7 +56,9 @@ pub fn load(loader: &mut Loader) {
         }
         for below in &place.folders_below {
             let reason = format!("when a file in {}/ is read", place.name(below));
-            start.loader.add_on_demand(&below.join(name), &reason);
+            if let Some(file) = start.loader.open(&below.join(name)).filter(|_| start.loader.wants_all()) {
+                start.add_tree(file.with_paths(reason), &real(root));
+            }
         }
     }
 }
@@ -94,6 +96,7 @@ impl Start<'_, '_> {
             .collect();
         let (source, depth) = (file.file.clone(), file.depth + 1);
         let reason = format!("imported by {}", self.loader.name(&source));
+        let (when, comes_with_paths) = (file.when, file.comes_with_paths);
         self.loader.add(file);
         for (path, span) in imports {
             let Some(import) = self.loader.open_named_in(&path, &source) else { continue };
@@ -103,7 +106,11 @@ impl Start<'_, '_> {
                 let boundary = self.loader.place.paths.tilde(boundary);
                 self.loader.add(import.never(format!("{reason}, but outside {boundary}")));
             } else {
-                self.add_tree(ContextFile { depth, inserted_at: Some(span.end), ..import.at_start(&reason) }, boundary);
+                let inserted_at = Some(span.end);
+                self.add_tree(
+                    ContextFile { depth, when, comes_with_paths, inserted_at, reason: reason.clone(), ..import },
+                    boundary,
+                );
             }
         }
     }

@@ -6,8 +6,8 @@ use globset::GlobBuilder;
 
 use super::{
     Agent,
-    agent::OwnFolder,
-    loader::{Loader, files_below},
+    agent::{OwnFolder, Traces},
+    loader::Loader,
 };
 use crate::sys::{files, paths::Paths};
 
@@ -19,6 +19,10 @@ pub const AGENT: Agent = Agent {
     name: "OpenCode",
     variables: &["OPENCODE"],
     own_folders: |paths| vec![OwnFolder::instructions("opencode", home(paths), &["AGENTS.md"], &[])],
+    traces: Traces {
+        in_home: &[".local/share/opencode"],
+        in_project: &["opencode.json", "opencode.jsonc", ".opencode"],
+    },
     load,
     ..Agent::BLANK
 };
@@ -38,7 +42,7 @@ fn load(loader: &mut Loader) {
 
     let top = if place.checkout.git_dir.is_some() { &place.checkout.top } else { Path::new("/") };
     let folders = loader.folders_from(top);
-    let used = FILE_NAMES.into_iter().find(|name| folders.iter().any(|dir| dir.join(name).is_file()));
+    let used = FILE_NAMES.into_iter().find(|name| folders.iter().any(|dir| loader.has(&dir.join(name))));
     for name in FILE_NAMES {
         for file in folders.iter().rev().map(|dir| dir.join(name)) {
             if used == Some(name) {
@@ -57,8 +61,8 @@ fn load(loader: &mut Loader) {
         }
     }
     for below in &place.folders_below {
-        if let Some(file) = FILE_NAMES.iter().map(|name| below.join(name)).find(|file| file.is_file()) {
-            loader.add_on_demand(&file, &format!("when a file in {}/ is read", place.name(below)));
+        if let Some(file) = FILE_NAMES.iter().map(|name| below.join(name)).find(|file| loader.has(file)) {
+            loader.add_with_paths(&file, &format!("when a file in {}/ is read", place.name(below)));
         }
     }
 }
@@ -73,7 +77,7 @@ fn add_matches(loader: &mut Loader, pattern: &str, config: &Path, folders: &[&Pa
     let (glob, reason) = (glob.compile_matcher(), format!("listed in {}", loader.name(config)));
     for dir in folders.iter().rev() {
         let base = loader.place.paths.expand(Path::new(&pattern[..fixed]), dir);
-        let mut paths = if fixed == pattern.len() { vec![base.clone()] } else { files_below(&base, "") };
+        let mut paths = if fixed == pattern.len() { vec![base.clone()] } else { loader.files_below(&base, "") };
         paths.retain(|path| path.strip_prefix(&base).is_ok_and(|within| glob.is_match(within)));
         for path in paths {
             if let Some(file) = loader.open_named_in(&path, config) {

@@ -55,7 +55,7 @@ fn tokens<'a>(
     let draft = |(change, text): (&Change, &'a Option<Source>)| {
         Some((real(&store.file(&change.note).ok()?), text.as_ref().map(Source::text)))
     };
-    let place =
-        StartingPlace { drafts: files.filter_map(draft).collect(), ..store.starting_place(&dir, Wanted::Start) };
+    let drafts = files.filter_map(draft).collect();
+    let place = StartingPlace { drafts: &drafts, ..store.starting_place(&dir, Wanted::Start) };
     agents::context(agent, &place, Wanted::Start).at_start().map(ContextFile::tokens).sum()
 }
