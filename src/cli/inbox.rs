@@ -33,6 +33,7 @@ pub fn print_submitted(page: &mut Page, store: &Store, submitted: &Submitted) {
     for refused in &submitted.refused {
         page.put(Warn, "left out ").say(format!("{}: {}", store.label(&refused.note), refused.reason));
     }
+    page.effects(&submitted.effects);
     match &submitted.proposal {
         Some(id) => {
             page.say(format!("Proposal {id} is waiting. Review it in the console, or with `brain inbox show {id}`."))
@@ -94,6 +95,7 @@ fn print_summary(page: &mut Page, store: &Store, summary: &Summary) {
 fn print_proposal(page: &mut Page, store: &Store, report: &ProposalReport) {
     print_summary(page, store, &report.summary);
     print_moves(page, &report.moves);
+    page.effects(&report.effects);
     for conflict in &report.conflicts {
         print_conflict(page.say(""), store, conflict);
     }

@@ -156,6 +156,11 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
         None => return Err(Error::new(Code::Usage, "no command was given", "See `brain --help`.")),
     };
     let mut setup = Setup::from_env(cli.trunk)?;
+    // The console asks in a dialog, and a proposal keeps its own approvals.
+    if !matches!(command, Command::Tui | Command::Knit { .. } | Command::Inbox { .. }) {
+        setup.approvals.named = cli.approve.into_iter().map(Into::into).collect();
+        setup.approvals.ask = out.can_ask().then_some(output::ask_to_approve);
+    }
     match command {
         Command::Agents(args::Agents::Mcp) => {
             mcp::serve(setup)?;

@@ -36,16 +36,16 @@ pub fn run(store: &Store, out: Output, command: Organise) -> Result<Exit> {
                 out.confirm(yes, question)?;
             }
             let moved = plan.commit(store)?;
-            out.show(&moved, |page| print_relocated(page, store, &moved, "Moved", "to"))
+            out.show_written(store, &moved, |page| print_relocated(page, store, &moved, "Moved", "to"))
         }
         Organise::Archive { notes } => {
             let moved = MovePlan::archiving(store, catalog, &find(&notes)?)?.commit(store)?;
-            out.show(&moved, |page| print_relocated(page, store, &moved, "Archived", "as"))
+            out.show_written(store, &moved, |page| print_relocated(page, store, &moved, "Archived", "as"))
         }
         Organise::Merge { into, others } => {
             let others = find(&others)?;
             let merged = merge::merge(store, catalog, &catalog.find(store, &into)?.id, &others)?;
-            out.show(&merged, |page| {
+            out.show_written(store, &merged, |page| {
                 page.say(format!(
                     "Merged {} into {}. `brain undo` takes it back.",
                     describe(store, &others),
@@ -71,7 +71,7 @@ pub fn run(store: &Store, out: Output, command: Organise) -> Result<Exit> {
             let promoted = promote::promote(store, catalog, &request)?;
             out.show(&promoted, |page| {
                 page.say(format!("It would go to {}.", store.label(&promoted.to)));
-                for warning in &promoted.warnings {
+                for warning in promoted.warnings_beside_effects() {
                     page.line(Warn, warning);
                 }
                 print_slimmed(page, store, &promoted.proposed);

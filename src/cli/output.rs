@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::{
     ops::ErrorReport,
+    store::{Store, reach::Effect},
     sys::{
         display::{is_active, safe},
         error::{Code, Error, Exit, IoContext, Result},
@@ -90,6 +91,18 @@ impl Page {
         }
     }
 
+    pub fn effects(&mut self, effects: &[Effect]) {
+        for effect in effects {
+            let (tone, remark) = match effect.approved {
+                true => (Tone::Muted, " (approved)"),
+                false if effect.is_secret() => (Tone::Bad, " (this cannot be approved)"),
+                false => (Tone::Bad, ""),
+            };
+            self.put(Tone::Accent, format!("  {} ", effect.id)).put(tone, format!("{}: ", effect.kind.label()));
+            self.put(Tone::Plain, &effect.message).line(Tone::Muted, remark);
+        }
+    }
+
     pub fn diff(&mut self, diff: &str) {
         for line in diff.lines() {
             let tone = match line.chars().next() {
@@ -128,6 +141,17 @@ impl Output {
         }
     }
 
+    /// As [`Self::show`], for a direct write. Its JSON also lists the effects that it had.
+    pub fn show_written<T: Serialize>(self, store: &Store, report: &T, render: impl FnOnce(&mut Page)) -> Result<Exit> {
+        #[derive(Serialize)]
+        struct WithEffects<'a, T> {
+            #[serde(flatten)]
+            report: &'a T,
+            effects: Vec<Effect>,
+        }
+        self.show(&WithEffects { report, effects: store.approvals.take_granted() }, render)
+    }
+
     /// Prints the report as JSON, or else this one line.
     pub fn say<T: Serialize>(self, report: &T, line: impl AsRef<str>) -> Result<Exit> {
         self.show(report, |page| {
@@ -136,10 +160,15 @@ impl Output {
     }
 
     pub fn fail(self, error: &Error) -> Exit {
-        if !self.json || self.show(&ErrorReport { error }, |_| {}).is_err() {
+        let report = ErrorReport::of(error);
+        if !self.json || self.show(&report, |_| {}).is_err() {
             tell(|page| {
                 page.put(Tone::Bad, "error: ").say(&error.message).put(Tone::Accent, "hint: ").say(&error.hint);
-                for choice in error.choices.iter().take(40) {
+                if report.effects.len() > 1 {
+                    page.effects(report.effects);
+                }
+                let is_listed = |choice: &str| report.effects.iter().any(|effect| effect.id == choice);
+                for choice in error.choices.iter().filter(|choice| !is_listed(choice)).take(40) {
                     page.say(format!("  {choice}"));
                 }
             });
@@ -163,6 +192,12 @@ impl Output {
         }
         Err(Error::new(Code::Declined, format!("not confirmed: {question}"), "Add --yes to go ahead."))
     }
+}
+
+/// Shows what a write would do to reach, and asks whether that is meant.
+pub fn ask_to_approve(effects: &[Effect]) -> bool {
+    tell(|page| page.effects(effects));
+    matches!(ask("Go ahead?", "[y/N]").ok().flatten().as_deref(), Some("y" | "yes"))
 }
 
 /// The reply in lower case, or `None` at the end of input.

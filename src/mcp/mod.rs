@@ -101,7 +101,7 @@ impl ServerHandler for Server {
         let result = match outcome {
             Ok(report) => report,
             // An error holds only strings, so it always serialises.
-            Err(error) => serde_json::to_value(ErrorReport { error: &error }).unwrap_or_default(),
+            Err(error) => serde_json::to_value(ErrorReport::of(&error)).unwrap_or_default(),
         };
         let masker = store.map(|store| store.secrets_of(&notes_named(&store, &result))).unwrap_or_default();
         let content = vec![content(&masker.release_json(result, MAX_RESULT).within(MAX_RESULT))];

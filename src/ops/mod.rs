@@ -37,8 +37,22 @@ pub mod tend;
 pub mod today;
 pub mod wash;
 
+use crate::{
+    store::reach::{Effect, Unapproved},
+    sys::error::Error,
+};
+
 /// What stands in place of a report when an operation fails.
 #[derive(Debug, serde::Serialize)]
 pub struct ErrorReport<'a> {
-    pub error: &'a crate::sys::error::Error,
+    error: &'a Error,
+    /// What a refused write would have done to reach.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub effects: &'a [Effect],
+}
+
+impl<'a> ErrorReport<'a> {
+    pub fn of(error: &'a Error) -> Self {
+        Self { error, effects: Unapproved::behind(error).map_or(&[], |unapproved| &unapproved.effects) }
+    }
 }

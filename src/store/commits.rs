@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::git::{ChangedFile, Commit, Entry, EntryKind, Id, Repository, renames, trees::TreeReader};
+use super::git::{Commit, Entry, EntryKind, Id, Repository, renames, trees::TreeReader};
 use crate::{
     sys::{error::Result, log::OrLog},
     text::note::is_markdown_or_rule,
@@ -53,20 +53,6 @@ pub struct HeadMove {
     pub to: Id,
     /// The oldest first.
     pub commits: Vec<FileCommit>,
-}
-
-/// A markdown file that changed, named from the top of its checkout.
-#[derive(Debug)]
-pub struct OtherFile {
-    pub name: String,
-    pub before: String,
-    pub after: String,
-}
-
-impl From<ChangedFile> for OtherFile {
-    fn from(file: ChangedFile) -> Self {
-        Self { name: file.name, before: file.before.unwrap_or_default(), after: file.after.unwrap_or_default() }
-    }
 }
 
 impl Repository {

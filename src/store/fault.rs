@@ -21,3 +21,8 @@ pub fn step() -> std::io::Result<()> {
 pub fn step() -> std::io::Result<()> {
     Ok(())
 }
+
+/// `BRAIN_FAULT=no-effects` lets every write through unjudged, so that a test can show what that check prevents.
+pub fn skips_effects() -> bool {
+    cfg!(debug_assertions) && std::env::var_os("BRAIN_FAULT").is_some_and(|fault| fault == "no-effects")
+}

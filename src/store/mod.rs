@@ -3,7 +3,7 @@
 //! A [`Store`] is opened once for each command, or for one `repository` alone. `projects` finds the projects, `discover` their roots, and `registry`
 //! gives each root a lasting id. [`corpus`] lists their notes, `select` turns what was typed into one of them, and
 //! `locate` that into a file.
-//! Every write is a [`Transaction`],
+//! Every write is a [`Transaction`], which [`reach`] judges, and
 //! which `journal` carries out through `swap`, keeping old versions in `objects` and a record in [`history`], from
 //! which `undo` works. `baseline` and `snapshot` track what has been reviewed, including other programs' edits.
 //! [`past`] knows what a project's repository once had. `git` and `remote` commit and sync the trunk, and [`activity`] holds what hooks and workers did.
@@ -29,6 +29,7 @@ pub mod past;
 mod placement;
 mod projects;
 mod prune;
+pub mod reach;
 mod recovery;
 mod registry;
 mod remote;
@@ -69,6 +70,7 @@ use self::{
     history::{Actor, History},
     objects::Objects,
     projects::InstructionNames,
+    reach::Approvals,
     registry::Registry,
 };
 use crate::sys::{
@@ -101,6 +103,7 @@ pub struct Setup {
     pub breadth: Breadth,
     /// A folder to open in place of the trunk, with discovery off.
     pub trunk: Option<PathBuf>,
+    pub approvals: Approvals,
 }
 
 impl Setup {
@@ -112,6 +115,7 @@ impl Setup {
                 .map_or_else(Clock::default, |instant| Clock::stopped_at(&instant.to_string_lossy())),
             actor: Actor::Person,
             breadth: Breadth::AllProjects,
+            approvals: Approvals::default(),
             trunk: trunk.or_else(|| given("BRAIN_TRUNK").map(Into::into)),
         };
         Ok(if crate::agents::is_caller() { setup.for_agent() } else { setup })
@@ -128,6 +132,7 @@ pub struct Store {
     pub paths: Paths,
     pub clock: Clock,
     pub actor: Actor,
+    pub approvals: Approvals,
     pub config: Config,
     /// The trunk comes first, whether or not it exists yet.
     pub roots: Vec<Root>,
@@ -179,6 +184,7 @@ impl Store {
             paths,
             clock,
             actor,
+            approvals: setup.approvals.clone(),
             config,
             roots,
             root_positions,
@@ -225,7 +231,14 @@ impl Store {
     fn setup_in(&self, dir: &Path) -> Setup {
         let mut paths = self.paths.clone();
         paths.cwd = dir.to_owned();
-        Setup { paths, clock: self.clock, actor: self.actor, breadth: self.breadth, trunk: self.named_trunk() }
+        Setup {
+            paths,
+            clock: self.clock,
+            actor: self.actor,
+            breadth: self.breadth,
+            trunk: self.named_trunk(),
+            approvals: self.approvals.clone(),
+        }
     }
 
     /// Refuses a `--trunk` that is no folder, which is more likely a slip than a wish for an empty one.
@@ -320,6 +333,7 @@ impl Setup {
             actor: Actor::Person,
             breadth: Breadth::AllProjects,
             trunk: None,
+            approvals: Approvals::default(),
         }
     }
 }

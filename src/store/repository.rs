@@ -37,6 +37,7 @@ impl Store {
         Ok(Self {
             clock: setup.clock,
             actor: setup.actor,
+            approvals: setup.approvals.clone(),
             config: Config::default(),
             root_positions: roots.iter().map(|root| root.id.clone()).zip(0..).collect::<HashMap<_, _>>(),
             roots,

@@ -1,10 +1,14 @@
 //! The transaction: the only way that notes are written. Checks a planned change, then hands it to the journal.
 
-use std::{collections::HashSet, path::Path};
+use std::{
+    collections::{BTreeSet, HashSet},
+    path::Path,
+};
 
 use super::{
     Store,
     history::{Operation, OperationId, OperationKind, RecordStep, Step, Version},
+    reach::Intent,
     swap::inspect,
 };
 use crate::{
@@ -13,6 +17,7 @@ use crate::{
         files,
         files::Durability,
         hash::Hash,
+        ids::EffectId,
         paths::real,
         state,
         state::Lock,
@@ -49,8 +54,8 @@ impl Write {
 ///
 /// 1. **Built.** The caller reads notes without any lock, and lists a [`Write`] for each with the hash of what it read.
 ///    Nothing has touched the disk, so dropping the transaction abandons it.
-/// 2. **Planned.** [`Store::commit`] takes the writers' lock, refuses a note that no longer has its expected hash, and
-///    stores the old and new bytes as objects. The result is an [`Operation`], which names versions by hash.
+/// 2. **Planned.** [`Store::commit`] takes the writers' lock, refuses an effect that no person has approved or a note
+///    that no longer has its expected hash, and stores the old and new bytes as objects. The result is an [`Operation`], which names versions by hash.
 /// 3. **Journalled.** The operation is saved as the journal, and each new file is staged beside its target, so that a
 ///    full disk is met before any note changes.
 /// 4. **Swapped.** Each staged file trades places with its target. Editors and agents ignore our lock, so what came
@@ -68,12 +73,15 @@ pub struct Transaction {
     pub writes: Vec<Write>,
     /// Paths in the state folder, or the absolute ones of an agent's settings, with their new content or `None` to delete.
     pub records: Vec<(String, Option<Vec<u8>>)>,
-    /// Notes that the records are about.
+    /// Notes that it is about, whether or not it writes them.
     pub about: Vec<NoteId>,
     /// The reviewed version to leave each note with, where that does not follow from the writes.
     pub reviewed: Vec<(NoteId, Option<Version>)>,
     /// For a sync, the commit that it merged from.
     pub merge_base: Option<String>,
+    pub intent: Intent,
+    /// The effects that a person has approved.
+    pub approved: BTreeSet<EffectId>,
 }
 
 impl Transaction {
@@ -86,6 +94,8 @@ impl Transaction {
             about: Vec::new(),
             reviewed: Vec::new(),
             merge_base: None,
+            intent: Intent::default(),
+            approved: BTreeSet::new(),
         }
     }
 }
@@ -111,7 +121,8 @@ impl Store {
 
     /// As [`Self::commit`], for a caller that read private records under the lock.
     pub fn commit_under(&self, lock: &Lock, transaction: Transaction) -> Result<Option<OperationId>> {
-        let Transaction { kind, title, writes, records, about, reviewed, merge_base } = transaction;
+        self.require_approved_effects(&transaction)?;
+        let Transaction { kind, title, writes, records, about, reviewed, merge_base, .. } = transaction;
         let mut operation = Operation::new(self.history.next_id(), self.clock.now(), self.actor, kind, title);
         operation.about = about;
         operation.merge_base = merge_base;

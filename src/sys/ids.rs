@@ -65,6 +65,8 @@ text_ids! {
     GateFindingId,
     /// One event that some findings are about, such as a removed rule.
     LossId,
+    /// A change in which agents get some text, or in who can read it.
+    EffectId,
     /// Something that doctor found.
     DoctorFindingId,
     /// Two facts or notes that repeat or contradict each other.

@@ -200,7 +200,10 @@ fn extract_moves_a_whole_section_to_a_note_or_a_rule() {
     let (home, top) = shop(&[("CLAUDE.md", &instructions()), ("docs/design.md", "# Design")]);
     let report = home.ok(&["extract", "CLAUDE.md", "architec", "--to", "docs/design.md"]);
     assert!(report["loaded_after"].as_u64() < report["loaded_before"].as_u64());
-    apply(&home, &report, &[]);
+    // The section holds a rule, which would no longer be loaded.
+    assert_eq!(column(&report["effects"], "text"), [RULE]);
+    home.exits(4, &["inbox", "accept", report["proposal"].as_str().unwrap()]);
+    apply(&home, &report, &["--approve", &column(&report["effects"], "id")[0]]);
     assert!(
         home.read(top.join("docs/design.md"))
             .starts_with(&format!("# Design\n\n## Architecture\n\n{}- {RULE}", tour("order", 14)))

@@ -77,8 +77,8 @@ pub enum Inbox {
     /// Apply a proposal
     Accept {
         id: String,
-        /// Approve one of the gate's findings
-        #[arg(long, value_name = "FINDING")]
+        /// Approve one of the gate's findings, or an effect
+        #[arg(long, value_name = "ID")]
         approve: Vec<String>,
         /// Leave out a hunk, which stays in the inbox, or a move
         #[arg(long, value_name = "HUNK")]

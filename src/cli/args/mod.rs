@@ -28,6 +28,9 @@ pub struct Cli {
     /// Print exactly one JSON object, and never prompt
     #[arg(long, global = true, display_order = 901)]
     pub json: bool,
+    /// Approve an effect for which a write was refused
+    #[arg(long, global = true, value_name = "EFFECT", hide = true)]
+    pub approve: Vec<String>,
     #[command(subcommand)]
     pub command: Option<Command>,
 }

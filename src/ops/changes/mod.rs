@@ -29,7 +29,7 @@ use crate::{
     },
     ops::{
         authors::{Author, Authorship, Events},
-        inbox::{Assessment, Change, ChangeReport, losses_of, meaning, text_of},
+        inbox::{Assessment, Change, ChangeReport, Timing, losses_of, meaning, text_of},
     },
     search::Progress,
     store::{
@@ -197,7 +197,7 @@ fn add_losses(store: &Store, together: Vec<&mut Outside>) {
     let others = moves::other_files(store, suspects, &notes);
     let files =
         together.iter().map(|outside| (&outside.change, outside.change.content.as_ref(), &outside.findings[..]));
-    let losses = losses_of(store, files.collect(), &others);
+    let losses = losses_of(store, files.collect(), Timing::Made { others: &others });
     for (outside, losses) in together.into_iter().zip(losses) {
         let lines: Vec<_> = text_of(&outside.change.base).lines().collect();
         for loss in losses {

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::{
+    ops::inbox::OtherFile,
     store::{
         Store,
-        commits::OtherFile,
         git::{ChangedFile, Id, Repository},
     },
     sys::{checkout::Checkout, log::OrLog, paths::real},
@@ -20,7 +20,7 @@ pub fn other_files<'a>(
     changed: &[&NoteId],
 ) -> Vec<OtherFile> {
     let mut checkouts = BTreeSet::new();
-    for (note, since) in losing {
+    for (note, since) in BTreeSet::from_iter(losing) {
         let Ok(file) = store.file(note).map(|file| real(&file)) else { continue };
         let checkout = Checkout::around(file.parent().unwrap_or(&file));
         // A repository of dotfiles would mean walking the whole home.
@@ -36,7 +36,11 @@ pub fn other_files<'a>(
         let is_other =
             |file: &ChangedFile| store.note_at(&top.join(&file.name)).is_none_or(|note| !changed.contains(&&note));
         let files = changes.unwrap_or_default().files.into_iter();
-        found.extend(files.filter(|file| is_other(file) && !top.join(&file.name).is_symlink()).map(OtherFile::from));
+        found.extend(
+            files
+                .filter(|file| is_other(file) && !top.join(&file.name).is_symlink())
+                .map(|changed| OtherFile { file: top.join(&changed.name), changed }),
+        );
     }
     found
 }

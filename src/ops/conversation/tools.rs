@@ -5,7 +5,7 @@ use std::path::Path;
 use super::frame::Frame;
 use crate::{
     agents::hook::{ToolCall, ToolKind},
-    checks::secrets::Masker,
+    checks::{gate::losses::LossKind, secrets::Masker},
     ops::{
         authors::with_unix_endings,
         changes,
@@ -176,13 +176,13 @@ fn report_losses(store: &Store, changed: &[Change]) -> Result<Frame> {
     let mut frame = Frame::default();
     let changed = masked(changed, &mut frame.masker);
     let assessment = Assessment::of_changes(&changed)?;
-    if assessment.findings.is_empty() {
-        return Ok(frame);
-    }
     let notes: Vec<_> = changed.iter().map(|change| &change.note).collect();
-    let others = changes::moves::other_files(store, notes.iter().map(|note| (*note, None)), &notes);
+    let others =
+        changes::moves::other_files(store, assessment.findings.iter().map(|found| (&found.note, None)), &notes);
     let mut losses = assessment.with_losses(store, &changed, &others).losses;
-    losses.retain(|found| !found.loss.is_routine() && !found.loss.findings.is_empty());
+    losses.retain(|FileLoss { loss, .. }| {
+        !loss.is_routine() && (!loss.findings.is_empty() || loss.kind == LossKind::Removed)
+    });
     tracing::debug!(changes = changed.len(), losses = losses.len(), "checked the changes to memory");
     if losses.is_empty() {
         return Ok(frame);

@@ -14,28 +14,9 @@ use crate::{
 pub fn check(id: &NoteId, note: &Note, collector: &mut Collector) {
     let (text, lines) = (note.text(), std::cell::LazyCell::new(|| Lines::new(note.text())));
     encoding(id, note, collector);
-    for at in conflicts(text) {
+    for at in markdown::conflicts(text) {
         collector.add(Finding::fail(Topic::Conflicts, id, lines.number(at), "an unfinished merge starts here"));
     }
-}
-
-/// Where each conflict starts. One that a code block holds whole is an example.
-fn conflicts(text: &str) -> Vec<usize> {
-    let marks = |mark: &'static str| {
-        memchr::memmem::find_iter(text.as_bytes(), mark).filter(|at| *at == 0 || text.as_bytes()[at - 1] == b'\n')
-    };
-    let mut starts: Vec<_> = marks("<<<<<<< ").take(1_000).collect();
-    if !starts.is_empty() {
-        let is_code =
-            |(event, _): &(_, _)| matches!(event, pulldown_cmark::Event::Start(pulldown_cmark::Tag::CodeBlock(_)));
-        let (blocks, ends): (Vec<_>, Vec<_>) =
-            (markdown::events(text, 0).filter(is_code).collect(), marks(">>>>>>> ").collect());
-        starts.retain(|start| {
-            let end = ends.get(ends.partition_point(|end| end < start)).unwrap_or(start);
-            !blocks.iter().any(|(_, block)| block.contains(start) && block.contains(end))
-        });
-    }
-    starts
 }
 
 fn encoding(id: &NoteId, note: &Note, collector: &mut Collector) {

@@ -16,7 +16,7 @@ use crate::{
         inbox::{Account, Assessment, Change, Proposal, ProposalKind, Refused, Submitted},
         wash::index::{Indexes, pointer_to},
     },
-    store::{Catalog, Store},
+    store::{Catalog, Store, reach::Intent},
     sys::{
         display::count,
         error::{Code, Error, Result},
@@ -186,9 +186,12 @@ fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding
     // A mechanical repair declares the losses that it intends: the dead target, or the broken syntax.
     let approved = Assessment::of_changes(&intended)?.findings.into_iter().map(|found| found.finding.id).collect();
     let account = Some(Account { ledger: DECLINED.kind.name(""), sequence: 0 });
+    // A repaired pattern or import makes a note load as its author meant it to.
+    let narrowed = by_file.keys().map(|file| (*file).clone()).collect();
+    let intent = Intent { narrowed, loads_notes: true, ..Intent::default() };
     let mut submitted = inbox::supersede(
         store,
-        Proposal { approved, mends, account, ..Proposal::draft(store, ProposalKind::Doctor, title, changes) },
+        Proposal { approved, intent, mends, account, ..Proposal::draft(store, ProposalKind::Doctor, title, changes) },
     )?;
     let places = chosen.iter().flat_map(|finding| finding.each_place());
     let withheld: BTreeMap<_, _> = places.filter_map(|place| place.note().zip(place.withheld.clone())).collect();

@@ -16,7 +16,7 @@ use crate::{
         display::clip,
         error::{Code, Error, Result},
     },
-    text::note::{self, NoteId, is_index, is_markdown_or_rule, links::pointer, resolve::join},
+    text::note::{self, NoteId, is_index, is_markdown_or_rule, links::pointer, privacy, resolve::join},
 };
 
 #[derive(Debug, Clone)]
@@ -38,6 +38,7 @@ pub enum Target {
 
 pub fn extract(store: &Store, note: &NoteId, heading: &Heading, target: &Target) -> Result<Slimmed> {
     let origin = Origin::open(store, note)?;
+    origin.require_merged(store)?;
     let layout = Layout::of(origin.text());
     let section = find_section(store, &origin, &layout, heading)?;
     let (title, mut homes) = (layout.title(&section), Homes::new(store));
@@ -45,9 +46,13 @@ pub fn extract(store: &Store, note: &NoteId, heading: &Heading, target: &Target)
     if leaving.elements.is_empty() {
         return Err(Error::new(Code::Invalid, format!("nothing stands under “{title}”"), "Choose another heading."));
     }
+    let span = layout.elements[section.start].span.start..layout.elements[section.end - 1].span.end;
+    let kept_private = |moved: &str| privacy::kept_private(&origin.id.path, &origin.note, span.clone(), moved);
+    // The new note's name and description quote the heading.
+    let is_marked = kept_private(&origin.text()[span.clone()]).is_some() || privacy::is_marked_personal(title);
     let (mut loads_itself, mut imports) = (false, Vec::new());
     let home = match target {
-        Target::Usual => homes.reference(&origin, title)?,
+        Target::Usual => homes.reference_for(&origin, title, is_marked)?,
         Target::File(typed) => named_home(store, &origin, typed)?,
         Target::Pattern(_) if !matches!(origin.root.kind, RootKind::Instructions | RootKind::Global) => {
             let message = format!("{} is no instruction file", store.label(note));
@@ -70,7 +75,9 @@ pub fn extract(store: &Store, note: &NoteId, heading: &Heading, target: &Target)
         _ => format!("When your work touches this, first read {link}."),
     };
     let mut cut = layout.cut(&origin, section.clone(), &leaving, Some(line.as_str()).filter(|_| !loads_itself));
-    cut.edits.extend(homes.carry(&origin, &home, &cut.moved)?);
+    let is_new_private_note = home.head.contains("private: true");
+    let moved = kept_private(&cut.moved).filter(|_| !is_new_private_note).unwrap_or(cut.moved);
+    cut.edits.extend(homes.carry(&origin, &home, &moved)?);
     cut.edits.extend(imports);
     let kind = if matches!(target, Target::Pattern(_)) { MoveKind::Scope } else { MoveKind::Reference };
     let title = format!("Move “{}” to {}", clip(title, 48), home.note.path);
@@ -79,9 +86,13 @@ pub fn extract(store: &Store, note: &NoteId, heading: &Heading, target: &Target)
         ..Move::new(kind, title.clone(), "As you asked".into(), origin.text(), cut.edits)
     };
     homes.bases.push((origin.id.clone(), origin.note.source.clone()));
-    let draft = Proposal { kind: ProposalKind::Edit, ..Proposal::of_moves(store, title, vec![one], &homes.bases)? };
+    let mut draft = Proposal { kind: ProposalKind::Edit, ..Proposal::of_moves(store, title, vec![one], &homes.bases)? };
+    // Only a person can say that a rule applies to some files alone.
+    if kind == MoveKind::Scope && store.require_person("narrow a rule").is_ok() {
+        draft.intent.narrowed.insert(home.note);
+    }
     let measured = Slimmed::of(store, &draft);
-    Ok(Slimmed { submitted: inbox::submit(store, draft)?, ..measured })
+    Ok(Slimmed { submitted: inbox::submit_whole(store, draft)?, ..measured })
 }
 
 pub fn checked_pattern(pattern: &str) -> Result<&str> {

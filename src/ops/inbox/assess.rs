@@ -7,23 +7,27 @@ use super::{
     Change, Move, MoveReport, Proposal, ProposalKind, QuestionKind, QuestionReport,
     change::{ChangeReport, text_of},
     meaning,
+    unloaded::{OtherFile, unloaded_rules},
 };
 use crate::{
     checks::{
         gate,
         gate::{
             Finding, Rewrite, losses,
-            losses::{Destination, Destinations, Loss},
+            losses::{Destination, Destinations, Loss, LossKind},
         },
     },
     search::{Displaced, entailment::Verdicts, ranking_impact},
-    store::{Store, commits::OtherFile},
+    store::{
+        Store,
+        reach::{Draft, Effect, Unapproved},
+    },
     sys::{
         display::count,
         error::{Code, Error, Result},
         ids::ProposalId,
     },
-    text::note::{NoteId, Source, estimate_tokens},
+    text::note::{NoteId, Source, estimate_tokens, is_index},
 };
 
 #[derive(Debug, Clone, Serialize)]
@@ -45,6 +49,13 @@ pub struct FileLoss {
     pub approved: bool,
 }
 
+impl FileLoss {
+    /// A sentence goes or says something else, and no finding stands for that which a person could have approved.
+    pub fn needs_person(&self) -> bool {
+        !self.loss.is_routine() && self.loss.findings.is_empty()
+    }
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Assessment {
     /// For each change, the file as applying would leave it.
@@ -52,6 +63,8 @@ pub struct Assessment {
     pub findings: Vec<FileFinding>,
     /// The most serious first.
     pub losses: Vec<FileLoss>,
+    /// The gravest first. A stale proposal has none, until it is refreshed.
+    pub effects: Vec<Effect>,
     /// How many changed sentences the local model has yet to read.
     pub unjudged: usize,
     /// Files that are no longer what the proposal was made from.
@@ -108,8 +121,12 @@ impl Assessment {
         self
     }
 
-    /// Groups the findings. Text may have moved among the changes, or to one of the other files.
-    pub fn with_losses(mut self, store: &Store, changes: &[Change], others: &[OtherFile]) -> Self {
+    /// Groups the findings of changes that are on disk. Text may have moved among them, or to one of the other files.
+    pub fn with_losses(self, store: &Store, changes: &[Change], others: &[OtherFile]) -> Self {
+        self.grouped(store, changes, Timing::Made { others })
+    }
+
+    fn grouped(mut self, store: &Store, changes: &[Change], timing: Timing) -> Self {
         let mut by_note = foldhash::HashMap::<_, Vec<_>>::default();
         for found in &self.findings {
             by_note.entry(&found.note).or_default().push(found.finding.clone());
@@ -117,7 +134,7 @@ impl Assessment {
         let findings_of = |change: &Change| by_note.get(&change.note).map_or(&[][..], Vec::as_slice);
         let files =
             changes.iter().zip(&self.results).map(|(change, result)| (change, result.as_ref(), findings_of(change)));
-        for (change, losses) in changes.iter().zip(losses_of(store, files.collect(), others)) {
+        for (change, losses) in changes.iter().zip(losses_of(store, files.collect(), timing)) {
             self.losses.extend(losses.into_iter().map(|loss| FileLoss {
                 note: change.note.clone(),
                 approved: false,
@@ -131,10 +148,10 @@ impl Assessment {
     pub fn of(store: &Store, proposal: &Proposal) -> Result<Self> {
         // Choosing a side of a conflict is the approval of what that loses.
         let mut assessment = if proposal.questions.is_empty() {
-            Self::of_changes(&proposal.changes)?.with_meaning(store, &proposal.changes).with_losses(
+            Self::of_changes(&proposal.changes)?.with_meaning(store, &proposal.changes).grouped(
                 store,
                 &proposal.changes,
-                &[],
+                Timing::Proposed,
             )
         } else {
             Self::ungated(&proposal.realised()?)?
@@ -151,11 +168,18 @@ impl Assessment {
             !store.read(&change.note).is_ok_and(|now| now.as_deref() == change.base.as_ref().map(Source::bytes))
         };
         assessment.stale = proposal.changes.iter().filter(is_stale).map(|change| change.note.clone()).collect();
+        if assessment.stale.is_empty() {
+            assessment.effects = store.effects_of(&proposal.transaction(store, &assessment.results))?;
+        }
         Ok(assessment)
     }
 
     pub fn blocking(&self) -> impl Iterator<Item = &FileFinding> {
         self.findings.iter().filter(|found| !found.approved)
+    }
+
+    pub fn unapproved_effects(&self) -> impl Iterator<Item = &Effect> {
+        self.effects.iter().filter(|effect| !effect.approved)
     }
 
     /// Why the proposal cannot be applied as it stands.
@@ -168,34 +192,74 @@ impl Assessment {
             let hint = "Answer them in the console, or with `brain knit resolve CONFLICT --keep mine`, theirs or both.";
             return Some(Error::new(Code::Unsettled, "none of its conflicts is settled yet", hint));
         }
-        let first = self.blocking().next()?;
-        let ids: Vec<_> = self.blocking().map(|found| found.finding.id.clone()).collect();
+        let of_effects = Unapproved::refusal(&self.effects, None);
+        let hint = format!("Read them with `brain inbox show {id}`, and accept with --approve for each that you mean.");
+        let Some(first) = self.blocking().next().filter(|_| !self.effects.iter().any(Effect::is_secret)) else {
+            return of_effects;
+        };
+        let mut ids: Vec<_> = self.blocking().map(|found| found.finding.id.to_string()).collect();
         let message =
             format!("the gate blocks it with {}, first {}", count(ids.len(), "finding"), first.finding.message);
-        let hint = format!("Read them with `brain inbox show {id}`, and accept with --approve for each that you mean.");
-        Some(Error::new(Code::Blocked, message, hint).with_choices(ids.iter().map(ToString::to_string).collect()))
+        ids.extend(self.unapproved_effects().map(|effect| effect.id.to_string()));
+        let source = of_effects.and_then(|error| error.source);
+        Some(Error { source, ..Error::new(Code::Blocked, message, hint).with_choices(ids) })
     }
 }
 
+#[derive(Clone, Copy)]
+pub enum Timing<'a> {
+    /// What it would unload is an effect to approve.
+    Proposed,
+    /// What it has unloaded is lost. Text may have moved to the other files.
+    Made { others: &'a [OtherFile] },
+}
+
 /// The losses of each file, given its change, what that leaves, and the gate's findings.
-pub fn losses_of(
-    store: &Store,
-    files: Vec<(&Change, Option<&Source>, &[Finding])>,
-    others: &[OtherFile],
-) -> Vec<Vec<Loss>> {
+pub fn losses_of(store: &Store, files: Vec<(&Change, Option<&Source>, &[Finding])>, timing: Timing) -> Vec<Vec<Loss>> {
+    let others = if let Timing::Made { others } = timing { others } else { &[] };
     let own = files.iter().map(|(change, result, _)| Destination {
         name: store.label(&change.note),
         before: text_of(&change.base),
         after: result.map_or("", Source::text),
     });
-    let others =
-        others.iter().map(|file| Destination { name: file.name.clone(), before: &file.before, after: &file.after });
-    let destinations = Destinations::new(own.chain(others).collect());
+    let destinations = Destinations::new(own.chain(others.iter().map(OtherFile::destination)).collect());
     let of_file = |(change, result, findings): &(&Change, Option<&Source>, &[Finding])| {
         let file = Rewrite { name: store.label(&change.note), before: change.base.as_ref(), after: *result };
-        losses::of(&file, findings, &destinations)
+        match timing {
+            Timing::Proposed => losses::of_proposal(&file, findings, &destinations),
+            Timing::Made { .. } => losses::of(&file, findings, &destinations),
+        }
     };
-    files.par_iter().map(of_file).collect()
+    let mut losses: Vec<_> = files.par_iter().map(of_file).collect();
+
+    let is_loaded =
+        |note: &NoteId| is_index(&note.path) || store.root(&note.root).is_ok_and(|root| root.kind.holds_instructions());
+    let may_unload = files.iter().any(|(change, ..)| is_loaded(&change.note))
+        || losses.iter().flatten().any(|loss| loss.kind == LossKind::Moved);
+    if matches!(timing, Timing::Proposed) || !may_unload {
+        return losses;
+    }
+    let drafts = files.iter().map(|(change, result, _)| {
+        let (before, after) = (change.base.as_ref().map(Source::text), result.map(Source::text));
+        let file = || store.root(&change.note.root).map(|root| root.dir.join(&change.note.path)).unwrap_or_default();
+        Draft::of_note(store, &change.note, before, after).unwrap_or_else(|_| Draft {
+            file: file(),
+            note: Some(&change.note),
+            before,
+            after,
+        })
+    });
+    // A note that differs only from its last commit has been reviewed as it is.
+    let others = others.iter().map(OtherFile::draft).map(|draft| match store.note_at(&draft.file) {
+        Some(_) => Draft { before: draft.after, ..draft },
+        None => draft,
+    });
+    let drafts: Vec<_> = drafts.chain(others).collect();
+    for (at, loss) in unloaded_rules(store, &drafts, &store.load_difference(&drafts).unloadings, &mut losses) {
+        losses[at].push(loss);
+        losses[at].sort_by_cached_key(|loss| (loss.rank(), loss.line));
+    }
+    losses
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -206,6 +270,7 @@ pub struct Summary {
     pub origin: String,
     pub created: jiff::Timestamp,
     pub files: usize,
+    /// Findings and effects that wait for approval.
     pub blocking: usize,
     pub open_conflicts: usize,
     pub new_facts: usize,
@@ -222,7 +287,7 @@ impl Summary {
             parts.push(format!("−{}", count(self.tokens_before - self.tokens_after, "token")));
         }
         if self.blocking > 0 {
-            parts.push(count(self.blocking, "finding"));
+            parts.push(format!("{} to approve", self.blocking));
         }
         if self.open_conflicts > 0 {
             parts.push(count(self.open_conflicts, if self.kind == ProposalKind::Wash { "choice" } else { "conflict" }));
@@ -246,6 +311,7 @@ pub struct ProposalReport {
     pub moves: Vec<MoveReport>,
     pub findings: Vec<FileFinding>,
     pub losses: Vec<FileLoss>,
+    pub effects: Vec<Effect>,
     pub conflicts: Vec<QuestionReport>,
     pub add: Vec<QuestionReport>,
     /// The files that it rewrites although admission refuses them.
@@ -279,7 +345,7 @@ impl Assessed {
                 .iter()
                 .filter(|change| proposal.moves.is_empty() || change.base != change.content)
                 .count(),
-            blocking: assessment.blocking().count(),
+            blocking: assessment.blocking().count() + assessment.unapproved_effects().count(),
             open_conflicts: proposal
                 .questions
                 .iter()
@@ -323,6 +389,7 @@ impl Assessed {
             moves: proposal.moves.iter().map(Move::report).collect(),
             findings: assessment.findings.clone(),
             losses: assessment.losses.clone(),
+            effects: assessment.effects.clone(),
             conflicts,
             add,
             mends: proposal.mends.iter().cloned().collect(),

@@ -3,7 +3,7 @@
 //! A `proposal` holds either a `change` to each of some files, or a `question` about each of some facts. Its
 //! changes may be made of `moves`. `propose` reads one from outside, and `submit` stores it. `assess` works out what it would do and what the gate finds, with
 //! `apply_answers` turning answered questions into text. `settle` records answers, and accepts, rejects or rebases it;
-//! `meaning` adds the local model's findings, and the `ledger` remembers what was declined. `commands` holds the reports of `brain inbox`.
+//! `meaning` adds the local model's findings, and the `ledger` remembers what was declined. `unloaded` makes losses of the rules that a change on disk put out of an agent's reach. `commands` holds the reports of `brain inbox`.
 
 mod apply_answers;
 mod assess;
@@ -18,10 +18,11 @@ mod propose;
 mod question;
 mod settle;
 mod submit;
+mod unloaded;
 
 pub use self::{
     apply_answers::apply_answers,
-    assess::{Assessed, Assessment, FileLoss, ProposalReport, Summary, losses_of},
+    assess::{Assessed, Assessment, FileFinding, FileLoss, ProposalReport, Summary, Timing, losses_of},
     change::{Change, ChangeReport, text_of},
     commands::{ProposalList, RefreshRequest, edit, list, refresh_and_show, show, waiting},
     ledger::{Account, Ledger, SettledFact},
@@ -31,4 +32,5 @@ pub use self::{
     question::{Addition, Choice, Question, QuestionKind, QuestionReport},
     settle::{Overlaps, ProposalAnswer, accept, answer, refresh, reject},
     submit::{Refused, Submitted, submit, submit_whole, supersede, supersede_moves},
+    unloaded::{OtherFile, unloaded_rules},
 };

@@ -1,20 +1,27 @@
 //! A proposal as it is stored: its changes, the bytes that they were made from, and the answers so far.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    os::unix::fs::MetadataExt,
+};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Account, Change, Move, Question, QuestionReport, apply_answers::apply_answers};
 use crate::{
-    store::Store,
+    store::{
+        RootKind, Store, Transaction, Write,
+        history::OperationKind,
+        reach::{Effect, Intent},
+    },
     sys::{
         error::{Code, Error, Result},
-        ids::{GateFindingId, ProposalId},
+        ids::{EffectId, GateFindingId, ProposalId},
         state,
         state::{Kind, Stored},
     },
-    text::note::NoteId,
+    text::note::{NoteId, Source},
 };
 
 pub const PROPOSALS: Stored<Proposal> = Stored::new(Kind::Proposal);
@@ -58,6 +65,10 @@ pub struct Proposal {
     /// The ids of approved findings.
     #[serde(default)]
     pub approved: BTreeSet<GateFindingId>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub approved_effects: BTreeSet<EffectId>,
+    #[serde(default, skip_serializing_if = "Intent::is_empty")]
+    pub intent: Intent,
     /// If there are any, `changes` only holds the bytes of the notes that they are about.
     #[serde(default)]
     pub questions: Vec<Question>,
@@ -82,6 +93,8 @@ impl Proposal {
             created: store.clock.now(),
             changes,
             approved: BTreeSet::new(),
+            approved_effects: BTreeSet::new(),
+            intent: Intent::default(),
             questions: Vec::new(),
             account: None,
             mends: BTreeSet::new(),
@@ -117,6 +130,37 @@ impl Proposal {
             Ok(Change { content, ..change.clone() })
         };
         self.changes.iter().map(realise).collect()
+    }
+
+    /// The transaction that leaves each change's note with its result.
+    pub(super) fn transaction(&self, store: &Store, results: &[Option<Source>]) -> Transaction {
+        let deleted: Vec<_> = self.changes.iter().filter(|change| change.content.is_none()).collect();
+        let write = |(change, result): (&Change, &Option<Source>)| {
+            // A new file that holds exactly what a deleted one held is a move.
+            let origin = deleted.iter().find(|other| change.base.is_none() && other.base == *result);
+            let content = result.as_ref().map(|result| result.bytes().to_vec());
+            Write {
+                moved_from: origin.map(|other| other.note.clone()),
+                mode: if change.base.is_none() { mode_beside(store, &change.note) } else { None },
+                ..Write::new(change.note.clone(), change.base.as_ref().map(Source::bytes), content)
+            }
+        };
+        let writes = self.changes.iter().zip(results).filter(|(change, result)| change.base != **result).map(write);
+        // The text that a promotion delivers may be in its new place already.
+        let mut about = self.notes();
+        about.extend(self.intent.delivery.iter().map(|(_, note)| note.clone()).find(|note| !about.contains(note)));
+        Transaction {
+            about,
+            intent: self.intent.clone(),
+            approved: self.approved_effects.clone(),
+            ..Transaction::new(OperationKind::Accept, self.title.clone(), writes.collect())
+        }
+    }
+
+    /// What accepting it as it stands would do to reach.
+    pub fn effects(&self, store: &Store) -> Result<Vec<Effect>> {
+        let results = self.realised()?.iter().map(Change::result).collect::<Result<Vec<_>>>()?;
+        store.effects_of(&self.transaction(store, &results))
     }
 
     /// Drops the changes that have nothing left to do.
@@ -161,4 +205,10 @@ impl Proposal {
     pub fn is_open(&self, store: &Store) -> bool {
         self.notes().iter().all(|note| store.is_open(note))
     }
+}
+
+/// A new file in a checkout is as readable as the rest of it. Any other is private.
+fn mode_beside(store: &Store, note: &NoteId) -> Option<u32> {
+    let root = store.root(&note.root).ok().filter(|root| root.kind == RootKind::Instructions)?;
+    Some(root.dir.metadata().ok()?.mode() & 0o644)
 }

@@ -1,7 +1,5 @@
 //! Answers, refreshes, applies or rejects a waiting proposal.
 
-use std::os::unix::fs::MetadataExt;
-
 use serde::Serialize;
 
 use super::{
@@ -10,8 +8,9 @@ use super::{
 };
 use crate::{
     store::{
-        RootKind, Store, Transaction, Write,
+        Store, Transaction,
         history::{OperationId, OperationKind},
+        reach::{Effect, Intent},
     },
     sys::{
         error::{Code, Error, Result},
@@ -26,7 +25,7 @@ use crate::{
 pub enum ProposalAnswer {
     /// In a proposal of moves, it also takes the id of a move.
     Skip { hunk: HunkId, skip: bool },
-    /// Approving also takes the id of a loss, which stands for its findings.
+    /// Approving also takes the id of an effect, or of a loss, which stands for its findings.
     Approve { finding: GateFindingId, approve: bool },
     /// `None` leaves the question for later.
     Choose { question: QuestionId, choice: Option<Choice> },
@@ -40,6 +39,8 @@ pub struct Settled {
     pub operation: Option<OperationId>,
     /// The proposal's id, if part of it still waits.
     pub remaining: Option<ProposalId>,
+    /// What it did to reach, with the person's approval.
+    pub effects: Vec<Effect>,
 }
 
 impl Settled {
@@ -82,6 +83,7 @@ impl Proposal {
                 }
                 ProposalAnswer::Approve { finding, approve: false } => {
                     self.approved.remove(&finding);
+                    self.approved_effects.retain(|effect| **effect != *finding);
                 }
                 ProposalAnswer::Approve { finding, approve: true } => {
                     store.require_person("approve a finding")?;
@@ -96,6 +98,8 @@ impl Proposal {
                         self.approved.extend(found.loss.findings.iter().cloned());
                     } else if assessment.findings.iter().any(|found| found.finding.id == finding) {
                         self.approved.insert(finding);
+                    } else if let Some(effect) = assessment.effects.iter().find(|effect| *effect.id == *finding) {
+                        self.approved_effects.insert(effect.id.clone());
                     } else {
                         return Err(unknown("finding", &finding));
                     }
@@ -119,6 +123,11 @@ impl Proposal {
                     let change = change.ok_or_else(|| unknown("change to", &note.to_string()))?;
                     change.content = Some(Source::new(content));
                     change.skipped.clear();
+                    // The command that made the proposal vouches for its own text alone.
+                    if store.require_person("edit a proposal").is_err() {
+                        self.intent = Intent::default();
+                        self.approved.clear();
+                    }
                     self.dissolve_moves();
                     known = None;
                 }
@@ -139,12 +148,6 @@ impl Proposal {
         let records = vec![(Self::record(&self.id), remainder.map(files::to_json).transpose()?)];
         Ok(Transaction { records, about: self.notes(), ..Transaction::new(kind, title, Vec::new()) })
     }
-}
-
-/// A new file in a checkout is as readable as the rest of it. Any other is private.
-fn mode_beside(store: &Store, note: &NoteId) -> Option<u32> {
-    let root = store.root(&note.root).ok().filter(|root| root.kind == RootKind::Instructions)?;
-    Some(root.dir.metadata().ok()?.mode() & 0o644)
 }
 
 /// Loads a proposal whose roots are all open.
@@ -188,31 +191,27 @@ pub fn accept(store: &Store, id: &str, answers: Vec<ProposalAnswer>, seen: Optio
     if let Some(disabled_reason) = assessment.disabled_reason(store, id) {
         return Err(disabled_reason);
     }
-    let mut writes = Vec::new();
+    if let Some(found) = assessment.losses.iter().find(|found| found.needs_person()) {
+        store.require_person(&format!(
+            "accept a proposal with a {} (“{}”)",
+            found.loss.label(),
+            found.loss.opening()
+        ))?;
+    }
+    let transaction = proposal.transaction(store, &assessment.results);
     let mut remainder = Proposal { changes: Vec::new(), moves: Vec::new(), ..proposal.clone() };
     for (change, result) in proposal.changes.iter().zip(assessment.results) {
-        if result != change.base {
-            let content = result.as_ref().map(|result| result.bytes().to_vec());
-            // A new file that holds exactly what a deleted one held is a move.
-            let is_origin = |other: &&Change| change.base.is_none() && other.content.is_none() && other.base == result;
-            let moved_from = proposal.changes.iter().find(is_origin).map(|other| other.note.clone());
-            writes.push(Write {
-                moved_from,
-                mode: if change.base.is_none() { mode_beside(store, &change.note) } else { None },
-                ..Write::new(change.note.clone(), change.base.as_ref().map(Source::bytes), content)
-            });
-        }
         let content = if proposal.questions.is_empty() { change.content.clone() } else { result.clone() };
         remainder.changes.push(Change { note: change.note.clone(), base: result, content, skipped: [].into() });
     }
     remainder.questions.retain(|question| question.answer.is_none());
     remainder.prune();
     let remainder = (!remainder.changes.is_empty()).then_some(remainder);
-    let mut settlement = proposal.settlement(OperationKind::Accept, proposal.title.clone(), remainder.as_ref())?;
-    settlement.records.extend(proposal.ledger_after_accepting(store)?);
-    tracing::debug!(kind = ?proposal.kind, writes = writes.len(), in_part = remainder.is_some(), "accepting a proposal");
-    let operation = store.commit_under(&lock, Transaction { writes, ..settlement })?;
-    Ok(Settled { operation, remaining: remainder.map(|remainder| remainder.id) })
+    let mut records = proposal.settlement(OperationKind::Accept, proposal.title.clone(), remainder.as_ref())?.records;
+    records.extend(proposal.ledger_after_accepting(store)?);
+    tracing::debug!(kind = ?proposal.kind, writes = transaction.writes.len(), in_part = remainder.is_some(), "accepting a proposal");
+    let operation = store.commit_under(&lock, Transaction { records, ..transaction })?;
+    Ok(Settled { operation, remaining: remainder.map(|remainder| remainder.id), effects: assessment.effects })
 }
 
 pub fn reject(store: &Store, id: &str) -> Result<Settled> {
@@ -224,7 +223,7 @@ pub fn reject(store: &Store, id: &str) -> Result<Settled> {
     }
     let mut settlement = proposal.settlement(OperationKind::Reject, format!("Reject: {}", proposal.title), None)?;
     settlement.records.extend(proposal.ledger_after_rejecting(store)?);
-    Ok(Settled { operation: store.commit_under(&lock, settlement)?, remaining: None })
+    Ok(Settled { operation: store.commit_under(&lock, settlement)?, remaining: None, effects: Vec::new() })
 }
 
 /// What a rebase does where a proposal overlaps a later edit.

@@ -7,7 +7,10 @@ use serde::Serialize;
 use super::{PROPOSALS, Proposal};
 use crate::{
     checks::gate::admission::{Admission, admit},
-    store::Store,
+    store::{
+        Store,
+        reach::{Effect, Unapproved},
+    },
     sys::{
         error::{Code, Error, Result},
         files,
@@ -29,6 +32,8 @@ pub struct Submitted {
     /// `None` when nothing is left to do.
     pub proposal: Option<ProposalId>,
     pub refused: Vec<Refused>,
+    /// What accepting it would do to reach.
+    pub effects: Vec<Effect>,
 }
 
 /// Stores a draft. Submitting the same changes again names the proposal that already waits.
@@ -36,8 +41,9 @@ pub fn submit(store: &Store, mut draft: Proposal) -> Result<Submitted> {
     draft.prune();
     let refused = admit_all(store, &mut draft)?;
     if draft.changes.is_empty() {
-        return Ok(Submitted { proposal: None, refused });
+        return Ok(Submitted { refused, ..Submitted::default() });
     }
+    let effects = draft.effects(store)?;
     let lock = store.lock()?;
     let wanted = content_hash(&draft)?;
     let mut seed = wanted;
@@ -54,12 +60,16 @@ pub fn submit(store: &Store, mut draft: Proposal) -> Result<Submitted> {
         }
     }
     tracing::debug!(kind = ?draft.kind, changes = draft.changes.len(), refused = refused.len(), "submitted a proposal");
-    Ok(Submitted { proposal: Some(draft.id), refused })
+    Ok(Submitted { proposal: Some(draft.id), refused, effects })
 }
 
-/// As [`submit`], for changes that make sense only together: if one is turned away, all are.
+/// As [`submit`], for changes that make sense only together: if one is turned away, or exposes a secret, all are.
 pub fn submit_whole(store: &Store, draft: Proposal) -> Result<Submitted> {
     require_none(store, &admit_all(store, &mut draft.clone())?)?;
+    let secrets: Vec<_> = draft.effects(store)?.into_iter().filter(Effect::is_secret).collect();
+    if let Some(refusal) = Unapproved::refusal(&secrets, None) {
+        return Err(refusal);
+    }
     submit(store, draft)
 }
 

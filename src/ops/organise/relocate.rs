@@ -14,7 +14,7 @@ use crate::{
         placing::is_shared,
         wash::index::{pointer_to, wants_pointer},
     },
-    store::{Catalog, Entry, Store, Transaction, history::OperationKind},
+    store::{Catalog, Entry, Store, Transaction, history::OperationKind, reach::Privacy},
     sys::{
         error::{Code, Error, Result},
         files,
@@ -114,15 +114,22 @@ impl MovePlan {
         let moved = notes.iter().map(|from| archive_in(store, &mut drafts, from)).collect::<Result<_>>()?;
         let linked_from = holders(catalog, notes).into_iter().map(|entry| entry.id.clone()).collect();
         let title = format!("Archive {}", describe(store, notes));
-        let transaction = Transaction::new(OperationKind::Archive, title, drafts.into_writes());
+        let mut transaction = Transaction::new(OperationKind::Archive, title, drafts.into_writes());
+        if store.require_person("archive a rule").is_ok() {
+            transaction.intent.dropped.extend(notes.iter().cloned());
+        }
         Ok(Self { moved, linked_from, unmended, transaction, question: None })
     }
 
     pub fn commit(self, store: &Store) -> Result<Relocated> {
-        let Self { moved, linked_from, unmended, transaction, question } = self;
+        let Self { moved, linked_from, unmended, mut transaction, question } = self;
         let Some(first) = moved.first() else { return Err(Error::new(Code::Invalid, "no note is named", "Name one.")) };
         if question.is_some() {
             store.require_person("move a private note into a repository")?;
+            // The question was about these notes' place. It said nothing of a mark of privacy, or of what loads.
+            let effects = store.effects_of(&transaction)?.into_iter();
+            let answered = effects.filter(|effect| effect.privacy == Some(Privacy::Unpublished));
+            transaction.approved.extend(answered.map(|effect| effect.id));
         }
         let written = Written { operation: store.commit(transaction)?, note: first.to.clone() };
         Ok(Relocated { written, from: first.from.clone(), moved, linked_from, unmended })

@@ -2,23 +2,27 @@
 
 use std::{collections::HashSet, path::Path};
 
-use super::{Origin, is_shared, links};
+use super::{Origin, links};
 use crate::{
-    agents::{AGENTS, Agent, claude, codex},
+    agents::{AGENT_DOCS, AGENTS, Agent, GLOBAL_DOCS, claude, codex, is_agents_file},
     checks::{
         gate::admission::{Admission, admit},
         secrets::Masker,
     },
     ops::{inbox::MoveEdit, notes::numbered},
-    store::{Root, RootKind, Store},
+    store::{Root, RootKind, Sight, Store, past::WorkingCopy},
     sys::error::{Code, Error, Result},
     text::note::{
-        MOVED_FROM, NoteId, NoteType, Source, file_name, folder, frontmatter::quote, privacy, resolve::join, slug, stem,
+        MOVED_FROM, NoteId, NoteType, Source, file_name, folder,
+        frontmatter::quote,
+        links::{clashing_label, without_imports},
+        privacy,
+        resolve::join,
+        slug, stem,
     },
+    text::pattern,
 };
 
-/// Where repositories keep reading matter for agents.
-const AGENT_DOCS: [&str; 6] = [".claude/docs", ".agents/docs", "agent_docs", "agent-docs", "docs/agents", "docs/ai"];
 const DOCS: [&str; 4] = ["docs", "doc", "Documentation", "documentation"];
 /// A folder with one of these is built into a site, where a new page would be published.
 const SITE_FILES: [&str; 10] = [
@@ -86,18 +90,32 @@ impl<'a> Homes<'a> {
 
     /// Whether those who have the origin, and only they, would have a file at this place.
     fn suits(&self, origin: &Origin, place: &NoteId) -> bool {
-        self.store.file(place).is_ok() && is_shared(self.store, place) != origin.is_private(self.store)
+        let Ok(file) = self.store.file(place) else { return false };
+        let is_private = origin.is_private(self.store);
+        match self.store.git_sight(&file) {
+            Sight::Tracked | Sight::Untracked => !is_private && !place.path.contains(".local."),
+            Sight::Ignored => is_private,
+            // A global file may be a link into a repository of dotfiles, and its folder in none.
+            Sight::Outside => is_private || origin.root.kind == RootKind::Global,
+            Sight::Unknown => false,
+        }
     }
 
     /// A new file that nothing loads until it is read.
     pub fn reference(&mut self, origin: &Origin, title: &str) -> Result<Addition> {
+        self.reference_for(origin, title, false)
+    }
+
+    /// As [`Self::reference`], for text that may be marked private although its note is not.
+    pub fn reference_for(&mut self, origin: &Origin, title: &str, is_marked: bool) -> Result<Addition> {
+        let is_private = is_marked || privacy::is_own_note(&origin.id.path, &origin.note);
         let (store, root) = (self.store, origin.root);
         if !root.kind.holds_instructions() {
             let note = self.free(origin, root, folder(&origin.id.path), title, ".md");
-            return Ok(Addition { head: topic_head(origin, &note, title), note });
+            return Ok(Addition { head: topic_head(origin, &note, title, is_private), note });
         }
         let folders =
-            if root.kind == RootKind::Global { vec!["reference".into()] } else { reference_folders(&root.dir) };
+            if root.kind == RootKind::Global { vec![GLOBAL_DOCS.into()] } else { reference_folders(&root.dir) };
         if let Some(dir) = folders.iter().find(|dir| self.suits(origin, &root.note(format!("{dir}/a.md")))) {
             return Ok(Addition { note: self.free(origin, root, dir, title, ".md"), head: String::new() });
         }
@@ -108,7 +126,8 @@ impl<'a> Homes<'a> {
             return Err(Error::new(Code::Declined, "no folder for its text is as private as it is", hint));
         };
         let note = self.free(origin, memory, "", title, ".md");
-        Ok(Addition { head: topic_head(origin, &note, title), note })
+        // A share takes the agent's memory, and never an instruction file.
+        Ok(Addition { head: topic_head(origin, &note, title, true), note })
     }
 
     /// A new rule that one agent loads for the files that match a pattern. `None` if it has no such rules.
@@ -125,54 +144,57 @@ impl<'a> Homes<'a> {
             crate::store::Scope::Listed { folders, .. } if root.kind == RootKind::Global => folders.first()?.as_str(),
             _ => agent.in_projects.rules.first()?,
         };
-        let fields = (form.fields)(&serde_json::Value::from(pattern).to_string());
+        let files = if pattern.contains('[') { WorkingCopy::open(&root.dir).files } else { Vec::new() };
+        let fields = (form.fields)(&serde_json::Value::from(pattern::escape_real_names(pattern, &files)).to_string());
         Some(Addition { note: self.free(origin, root, dir, title, form.ending), head: format!("---\n{fields}---\n\n") })
     }
 
     /// Where text goes that applies to the files of a pattern, for all who read the origin. Some take only `DIR/**`.
     pub fn scoped(&mut self, origin: &Origin, title: &str, pattern: &str) -> Result<ScopedHome> {
-        let (root, readers) = (origin.root, origin.readers(self.store));
-        let readers = if readers.is_empty() { vec![&claude::AGENT] } else { readers };
-        if let [only] = readers[..]
+        let (root, mut readers) = (origin.root, origin.readers(self.store));
+        if readers.is_empty() {
+            readers.push((&claude::AGENT, file_name(&origin.id.path).to_owned()));
+        }
+        if let [(only, _)] = readers[..]
             && let Some(addition) = self.rule(origin, root, only, title, pattern)
             && self.suits(origin, &addition.note)
         {
             return Ok(ScopedHome { addition, loads_itself: true, imports: Vec::new() });
         }
         let dir = self.folder_of(root, pattern)?;
-        // Of several agents, the file goes by the name that most know.
-        let owner = if readers.len() == 1 { readers[0] } else { &codex::AGENT };
-        let is_local = origin.is_private(self.store) && owner.id == claude::AGENT.id;
-        let name = owner.in_projects.files[usize::from(is_local)];
+        // The file goes by the name that its readers share or, if they share none, by the one that most agents know.
+        let common = codex::AGENT.in_projects.files[0];
+        let is_shared_name = readers.iter().all(|(_, name)| *name == readers[0].1);
+        let name = if is_shared_name && is_agents_file(&readers[0].1) { readers[0].1.as_str() } else { common };
         let note = root.note(format!("{dir}/{name}"));
         if !self.suits(origin, &note) {
             let message = format!("git would not treat {} as it does {}", note.path, origin.id.path);
             return Err(Error::new(Code::Declined, message, "Have it ignore both, or neither."));
         }
+        // An agent that comes to the origin by a file of its own gets such a file here too, which imports the new one.
         let mut imports = Vec::new();
-        for other in readers.iter().filter(|agent| agent.id != owner.id && agent.scoped_rules.is_some()) {
-            let importer = root.note(format!("{dir}/{}", file_name(other.in_projects.files[0])));
+        for (_, own) in
+            readers.iter().filter(|(agent, own)| own != name && agent.in_projects.files.contains(&own.as_str()))
+        {
+            let importer = root.note(format!("{dir}/{own}"));
             let is_linked = self.store.file(&importer)?.is_symlink();
             let has_it = self
                 .store
                 .read(&importer)?
                 .is_some_and(|bytes| Source::new(bytes).text().contains(&format!("@{name}")));
-            if !is_linked && !has_it && other.id == claude::AGENT.id {
+            if !is_linked && !has_it {
                 imports.extend(self.append(&Addition { note: importer, head: String::new() }, &format!("@{name}\n"))?);
             }
         }
-        Ok(ScopedHome {
-            addition: Addition { note, head: String::new() },
-            loads_itself: owner.id == claude::AGENT.id,
-            imports,
-        })
+        Ok(ScopedHome { addition: Addition { note, head: String::new() }, loads_itself: name != common, imports })
     }
 
     /// The folder that a pattern takes in whole.
-    pub fn folder_of<'p>(&self, root: &Root, pattern: &'p str) -> Result<&'p str> {
+    pub fn folder_of(&self, root: &Root, pattern: &str) -> Result<String> {
         let dir =
             pattern.trim_start_matches("./").trim_end_matches("/**/*").trim_end_matches("/**").trim_end_matches('/');
-        if dir.contains(['*', '{', '?']) || !root.dir.join(dir).is_dir() || root.kind == RootKind::Global {
+        let dir = pattern::unescape(dir);
+        if dir.contains(['*', '{', '?']) || !root.dir.join(&dir).is_dir() || root.kind == RootKind::Global {
             let message =
                 format!("`{pattern}` is no whole folder, and not every agent that reads this has rules for patterns");
             return Err(Error::new(Code::Invalid, message, "Give a folder of the project, such as `web/**`."));
@@ -209,6 +231,19 @@ impl<'a> Homes<'a> {
         let to = self.store.file(&addition.note)?;
         let text =
             links::rebased(&text.replace("\r\n", "\n"), origin.text(), &origin.file, &to, links::Anchors::LeadBack);
+        // In memory, `@.env` is a mention. In an instruction file it would be an import.
+        let starts_importing =
+            !origin.root.kind.holds_instructions() && self.store.root(&addition.note.root)?.kind.holds_instructions();
+        let text = if starts_importing { without_imports(&text, |_| false) } else { text };
+        let there = self.store.read(&addition.note)?.map(Source::new);
+        if let Some(label) = there.and_then(|there| clashing_label(there.text(), &text)) {
+            let message = format!("{} defines the link [{label}] otherwise", self.store.label(&addition.note));
+            return Err(Error::new(
+                Code::Declined,
+                message,
+                "Rename that link in one of them, or choose another place.",
+            ));
+        }
         let mut edits = self.append(addition, &format!("{}\n", text.trim_end()))?;
         if origin.text().contains("\r\n") && !to.exists() {
             for edit in &mut edits {
@@ -232,13 +267,9 @@ fn reference_folders(top: &Path) -> Vec<String> {
 }
 
 /// The frontmatter of a note that holds what left another.
-fn topic_head(origin: &Origin, note: &NoteId, title: &str) -> String {
+fn topic_head(origin: &Origin, note: &NoteId, title: &str, is_private: bool) -> String {
     let about = format!("More on {}", Masker::knowing(origin.text()).describe(title));
-    let private = if privacy::is_private_note(&origin.note) || origin.id.path.contains(".local.") {
-        "private: true\n"
-    } else {
-        ""
-    };
+    let private = if is_private { "private: true\n" } else { "" };
     let from = if crate::text::note::is_index(&origin.id.path) {
         format!("  {MOVED_FROM}: {}\n", file_name(&origin.id.path))
     } else {

@@ -9,10 +9,10 @@ use std::path::PathBuf;
 
 pub use self::homes::{Addition, Homes};
 use crate::{
-    agents::{AGENTS, Agent, SCOPE_KEYS},
-    store::{Root, RootKind, Store},
-    sys::error::Result,
-    text::note::{Note, NoteId, file_name, folder, privacy, stem},
+    agents::{self, AGENTS, Agent, SCOPE_KEYS, Wanted, When},
+    store::{Root, Sight, Store},
+    sys::error::{Code, Error, Result},
+    text::note::{Note, NoteId, file_name, folder, markdown, privacy, stem},
 };
 
 pub struct Origin<'a> {
@@ -54,31 +54,38 @@ impl<'a> Origin<'a> {
 
     /// Whether the people who clone the repository lack it, or should.
     pub fn is_private(&self, store: &Store) -> bool {
-        !is_shared(store, &self.id) || privacy::is_private_note(&self.note)
+        !is_seen_by_git(store, &self.id) || privacy::is_private_note(&self.note)
     }
 
-    /// The agents that it is written for, under any of its names.
-    pub fn readers(&self, store: &Store) -> Vec<&'static Agent> {
-        if self.root.kind != RootKind::Instructions {
-            return AGENTS.iter().copied().filter(|agent| self.root.agent == Some(agent.id)).collect();
+    /// The agents in use that load it, each with the name of the file by which it comes to them.
+    pub fn readers(&self, store: &Store) -> Vec<(&'static Agent, String)> {
+        let folder = self.root.applies_in.as_ref().unwrap_or(&store.paths.home);
+        let place = store.starting_place(if store.discovers { folder } else { &self.root.dir }, Wanted::Instructions);
+        let entry = |agent: &'static Agent| {
+            let files = agents::context(agent, &place, Wanted::Instructions).files;
+            let at = files.iter().position(|file| file.real == self.file && file.when != When::Never)?;
+            let importer = files[..=at].iter().rfind(|file| file.depth == 0)?;
+            Some((agent, importer.file.file_name()?.to_str()?.to_owned()))
+        };
+        AGENTS.iter().copied().filter(|agent| agent.is_in_use(&place)).filter_map(entry).collect()
+    }
+
+    /// Half of an unfinished merge must not move away from the other half.
+    pub fn require_merged(&self, store: &Store) -> Result<()> {
+        if markdown::conflicts(self.text()).is_empty() {
+            return Ok(());
         }
-        let leads_here = |name: &&str| {
-            let file = self.root.dir.join(name);
-            let imports_it = || {
-                let importer = store.note_at(&file).and_then(|id| store.open_note(&id).ok());
-                let links = importer.map(|note| note.links(self.root.imports())).unwrap_or_default();
-                links.iter().any(|link| {
-                    link.kind == crate::text::note::LinkKind::Import
-                        && crate::sys::paths::real(&file.with_file_name(&link.target)) == self.file
-                })
-            };
-            crate::sys::paths::real(&file) == self.file || imports_it()
-        };
-        let reads_it = |agent: &&Agent| {
-            agent.in_projects.files.iter().any(|name| file_name(&self.id.path) == *name || leads_here(name))
-                || agent.in_projects.rules.iter().any(|folder| self.id.path.contains(folder))
-        };
-        AGENTS.iter().copied().filter(reads_it).collect()
+        let message = format!("{} holds an unfinished merge", store.label(&self.id));
+        Err(Error::new(Code::Declined, message, "Settle the conflict in it first."))
+    }
+}
+
+/// Whether git is known to track a file, or to be about to. What is named as local is the person's own.
+fn is_seen_by_git(store: &Store, note: &NoteId) -> bool {
+    match store.file(note).map(|file| store.git_sight(&file)) {
+        Ok(Sight::Tracked) => true,
+        Ok(Sight::Untracked) => !note.path.contains(".local."),
+        _ => false,
     }
 }
 
@@ -89,5 +96,5 @@ pub fn is_shared(store: &Store, note: &NoteId) -> bool {
         Some(top) => file.starts_with(top),
         None => store.projects.around(&file).is_some_and(|project| !store.paths.home.starts_with(&project.path)),
     };
-    is_in_project && !note.path.contains(".local.") && !store.git_ignores(&file)
+    is_in_project && is_seen_by_git(store, note)
 }

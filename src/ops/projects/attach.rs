@@ -145,7 +145,8 @@ impl AttachPlan {
             mover.move_memory(there.root(&step.root)?, to)?;
         }
         mover.carry_review(&self.project, &self.to)?;
-        let Mover { transaction, renamed, .. } = mover;
+        let Mover { mut transaction, renamed, .. } = mover;
+        transaction.intent.relocation = Some((self.project.path.clone(), self.to.top.clone()));
         let operation = commit_choice(&there, transaction, |choices| {
             choices.hidden.remove(&self.to.main);
             choices.added.insert(self.to.main.clone());

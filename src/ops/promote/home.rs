@@ -2,8 +2,9 @@
 
 use super::{PromoteRequest, Reach};
 use crate::{
-    agents::{claude, codex},
+    agents::{claude, codex, is_instruction_name},
     ops::{
+        context,
         extract::checked_pattern,
         placing::{Addition, Homes, Origin},
     },
@@ -12,16 +13,22 @@ use crate::{
         error::{Code, Error, Result},
         paths::real,
     },
-    text::note::{is_markdown_or_rule, stem},
+    text::note::{NoteId, is_markdown_or_rule, stem},
 };
 
-pub fn find(store: &Store, origin: &Origin, request: &PromoteRequest, homes: &mut Homes) -> Result<Addition> {
+/// The agent's usual file first. Then come those that it loads now, in case the usual one is hidden or would hide them.
+pub fn candidates(
+    store: &Store,
+    origin: &Origin,
+    request: &PromoteRequest,
+    homes: &mut Homes,
+) -> Result<Vec<Addition>> {
     let agent = request.agent;
     let root = if request.reach == Reach::User { user_root(store, request)? } else { project_root(store, origin)? };
     let mut dir = String::new();
     if let Some(pattern) = &request.pattern {
         if let Some(rule) = homes.rule(origin, root, agent, stem(&origin.id.path), checked_pattern(pattern)?) {
-            return Ok(rule);
+            return Ok(vec![rule]);
         }
         dir = format!("{}/", homes.folder_of(root, pattern)?);
     }
@@ -37,7 +44,18 @@ pub fn find(store: &Store, origin: &Origin, request: &PromoteRequest, homes: &mu
     let files: Vec<_> = names.map(|name| format!("{dir}{name}")).collect();
     let path = files.iter().find(|path| root.dir.join(path).exists()).or(files.first());
     let note = root.note(path.map_or(common, String::as_str));
-    Ok(Addition { note: store.note_at(&real(&store.file(&note)?)).unwrap_or(note), head: String::new() })
+    let mut notes = vec![store.note_at(&real(&store.file(&note)?)).unwrap_or(note)];
+    if request.pattern.is_none() {
+        let loaded = context::at_start(store, root.applies_in.as_ref().unwrap_or(&store.paths.home), agent);
+        let is_as_wide = |note: &NoteId| {
+            store.root(&note.root).is_ok_and(|other| {
+                other.read_only.is_none() && (other.id == root.id || [other.kind, root.kind] == [RootKind::Global; 2])
+            })
+        };
+        let own = loaded.at_start().filter(|file| file.depth == 0).filter_map(|file| store.note_at(&file.real));
+        notes.extend(own.filter(|note| is_as_wide(note) && is_instruction_name(&note.path)));
+    }
+    Ok(notes.into_iter().map(|note| Addition { note, head: String::new() }).collect())
 }
 
 fn user_root<'a>(store: &'a Store, request: &PromoteRequest) -> Result<&'a Root> {

@@ -1,10 +1,11 @@
 //! `promote`: proposes to make notes, or one fact, into instructions that an agent always loads, and to remove them
 //! where they were.
 //!
-//! `home` finds the file, and `text` writes the notes as instructions. `suggest` finds feedback that stands in several
-//! projects.
+//! `home` finds the file, `text` writes the notes as instructions, and `meant` says which of the gate's findings that
+//! causes on purpose. `suggest` finds feedback that stands in several projects.
 
 mod home;
+mod meant;
 pub mod suggest;
 mod text;
 
@@ -12,19 +13,21 @@ use serde::Serialize;
 
 use crate::{
     agents::Agent,
-    checks::{gate::FindingSide, secrets::Masker},
     ops::{
-        inbox::{self, Assessment, Proposal, ProposalKind},
+        inbox::{self, Proposal, ProposalKind},
         organise::{
             Drafts, describe,
             unlink::{OtherLinks, unlink},
         },
-        placing::{Homes, Origin, is_shared},
+        placing::{Addition, Homes, Origin, is_shared},
         slim::Slimmed,
     },
-    store::{Catalog, Store},
+    store::{
+        Catalog, Store,
+        reach::{Effect, EffectKind, Privacy},
+    },
     sys::error::{Code, Error, Result},
-    text::note::{Edit, NoteId, is_index, privacy},
+    text::note::{Edit, NoteId, is_index},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -55,6 +58,15 @@ pub struct Promoted {
     pub warnings: Vec<String>,
 }
 
+const EXPOSURE_WARNING: &str = "This text is private so far, and would be tracked by git";
+
+impl Promoted {
+    /// The warnings that no effect repeats.
+    pub fn warnings_beside_effects(&self) -> impl Iterator<Item = &String> {
+        self.warnings.iter().filter(|warning| !warning.starts_with(EXPOSURE_WARNING))
+    }
+}
+
 pub fn promote(store: &Store, catalog: &Catalog, request: &PromoteRequest) -> Result<Promoted> {
     let origins = request.notes.iter().map(|note| Origin::open(store, note)).collect::<Result<Vec<_>>>()?;
     let (Some(first), true) = (origins.first(), request.fact.is_none() || origins.len() == 1) else {
@@ -67,25 +79,37 @@ pub fn promote(store: &Store, catalog: &Catalog, request: &PromoteRequest) -> Re
             "Promote one fact of it, with --fact.",
         ));
     }
+    origins.iter().try_for_each(|origin| origin.require_merged(store))?;
     let mut homes = Homes::new(store);
-    let home = home::find(store, first, request, &mut homes)?;
-    if origins.iter().any(|origin| origin.id == home.note) {
-        return Err(Error::new(
-            Code::Invalid,
-            format!("it is in {} already", store.label(&home.note)),
-            "Choose another place.",
-        ));
+    let mut candidates = home::candidates(store, first, request, &mut homes)?.into_iter();
+    let mut draft_for = |home: Addition| Promotion::new(store, catalog, request, &origins, &mut homes, home);
+    let usual = candidates.next().ok_or_else(|| store.no_such_note(request.agent.name))?;
+    let mut promotion = draft_for(usual)?;
+    if promotion.changes_loading() {
+        promotion = candidates.flat_map(draft_for).find(|other| !other.changes_loading()).unwrap_or(promotion);
     }
-    let mut drafts = Drafts::new(store);
-    let (there, to) = (drafts.open(&home.note)?, store.file(&home.note)?);
-    let fact = request.fact.as_ref().map(|typed| text::find_fact(store, first, typed)).transpose()?;
-    let addition = match &fact {
-        Some(fact) => text::of_fact(first, fact, &there, &to),
-        None => text::of_notes(&origins, &there, &to),
+    let Promotion { mut draft, to, effects } = promotion;
+
+    let exposures: Vec<_> = effects.iter().filter(|effect| effect.kind == EffectKind::Exposed).collect();
+    let mut warnings = Vec::new();
+    if !exposures.is_empty() {
+        store.require_person("move private text to where others can read it")?;
+        if is_shared(store, &to) {
+            draft.title = format!("Private text enters a tracked file: p{}", &draft.title[1..]);
+            warnings.push(format!("{EXPOSURE_WARNING} in {}, for all who have the repository to read.", to.path));
+        }
+    }
+    // Whoever promotes a note to a project means its repository to have it, unless they marked it to stay private.
+    let is_meant = |effect: &&&Effect| {
+        request.reach == Reach::Project
+            && effect.privacy == Some(Privacy::Unpublished)
+            && effect.note().as_ref() == Some(&to)
     };
-    let exposure = exposure(store, &origins, &home.note, &addition)?;
-    let caution = if exposure.is_some() { "Private text enters a tracked file: " } else { "" };
-    let mut warnings = Vec::from_iter(exposure);
+    draft.approved_effects = exposures.iter().filter(is_meant).map(|effect| effect.id.clone()).collect();
+    // An agent's request is left to the gate.
+    if store.require_person("promote").is_ok() {
+        draft.approved = meant::findings(store, &draft.changes, &origins, &to)?;
+    }
     for origin in origins.iter().filter(|origin| request.pattern.is_none() && !origin.patterns().is_empty()) {
         warnings.push(format!(
             "{} loads only for {}, and would load always.",
@@ -93,56 +117,63 @@ pub fn promote(store: &Store, catalog: &Catalog, request: &PromoteRequest) -> Re
             origin.patterns().join(", ")
         ));
     }
-    if !addition.is_empty() {
-        let edits = homes.append(&home, &addition)?.into_iter().map(|edit| Edit::new(edit.span, edit.text));
-        drafts.edit(&home.note, edits.collect())?;
-    }
-
-    let gone: Vec<_> = origins.iter().map(|origin| origin.id.clone()).collect();
-    match &fact {
-        Some(fact) if !fact.is_all => drafts.edit(&first.id, vec![Edit::new(fact.removal.clone(), "")])?,
-        _ => {
-            unlink(store, catalog, &mut drafts, &gone, OtherLinks::MakePlain)?;
-            gone.iter().try_for_each(|id| drafts.set(id, None))?;
-        }
-    }
-    let what = if fact.is_some() { format!("a fact of {}", store.label(&first.id)) } else { describe(store, &gone) };
-    let title = format!(
-        "{caution}{} {what} to {}",
-        if caution.is_empty() { "Promote" } else { "promote" },
-        store.label(&home.note)
-    );
-    let mut draft = Proposal::draft(store, ProposalKind::Edit, title, drafts.into_changes());
-    draft.changes.sort_by_key(|change| change.note != home.note);
-    // The notes' frontmatter, pointers and links go on purpose. An agent's request is left to the gate.
-    if store.require_person("promote").is_ok() {
-        let findings = Assessment::of_changes(&draft.changes)?.findings.into_iter();
-        draft.approved =
-            findings.filter(|found| found.finding.side == FindingSide::Before).map(|found| found.finding.id).collect();
-    }
     let measured = Slimmed::of(store, &draft);
     let submitted = inbox::submit_whole(store, draft)?;
-    Ok(Promoted { proposed: Slimmed { submitted, ..measured }, to: home.note, warnings })
+    Ok(Promoted { proposed: Slimmed { submitted, ..measured }, to, warnings })
 }
 
-/// The warning, if private text would be there for git to see. A secret never goes there.
-fn exposure(store: &Store, origins: &[Origin], to: &NoteId, addition: &str) -> Result<Option<String>> {
-    let is_private = |origin: &&Origin| origin.is_private(store) || privacy::has_private_parts(&origin.note);
-    let private: Vec<_> = origins.iter().filter(is_private).map(|origin| origin.id.clone()).collect();
-    if private.is_empty() || !is_shared(store, to) {
-        return Ok(None);
+/// The proposal for one of the places that the text could go to.
+struct Promotion {
+    draft: Proposal,
+    to: NoteId,
+    effects: Vec<Effect>,
+}
+
+impl Promotion {
+    fn new(
+        store: &Store,
+        catalog: &Catalog,
+        request: &PromoteRequest,
+        origins: &[Origin],
+        homes: &mut Homes,
+        home: Addition,
+    ) -> Result<Self> {
+        if origins.iter().any(|origin| origin.id == home.note) {
+            let message = format!("it is in {} already", store.label(&home.note));
+            return Err(Error::new(Code::Invalid, message, "Choose another place."));
+        }
+        let (first, mut drafts) = (&origins[0], Drafts::new(store));
+        let (there, to) = (drafts.open(&home.note)?, store.file(&home.note)?);
+        let fact = request.fact.as_ref().map(|typed| text::find_fact(store, first, typed)).transpose()?;
+        let addition = match &fact {
+            Some(fact) => text::of_fact(first, fact, &there, &to),
+            None => text::of_notes(origins, &there, &to),
+        };
+        if !addition.is_empty() {
+            let edits = homes.append(&home, &addition)?.into_iter().map(|edit| Edit::new(edit.span, edit.text));
+            drafts.edit(&home.note, edits.collect())?;
+        }
+        let gone: Vec<_> = origins.iter().map(|origin| origin.id.clone()).collect();
+        match &fact {
+            Some(fact) if !fact.is_all => drafts.edit(&first.id, vec![Edit::new(fact.removal.clone(), "")])?,
+            _ => {
+                unlink(store, catalog, &mut drafts, &gone, OtherLinks::MakePlain)?;
+                gone.iter().try_for_each(|id| drafts.set(id, None))?;
+            }
+        }
+        let what =
+            if fact.is_some() { format!("a fact of {}", store.label(&first.id)) } else { describe(store, &gone) };
+        let title = format!("Promote {what} to {}", store.label(&home.note));
+        let mut draft = Proposal::draft(store, ProposalKind::Edit, title, drafts.into_changes());
+        draft.changes.sort_by_key(|change| change.note != home.note);
+        draft.intent.delivery = Some((request.agent.id.to_owned(), home.note.clone()));
+        if request.pattern.is_some() && store.require_person("narrow a rule").is_ok() {
+            draft.intent.narrowed.insert(home.note.clone());
+        }
+        Ok(Self { effects: draft.effects(store)?, draft, to: home.note })
     }
-    store.require_person("move private text into a repository")?;
-    let mut masker = Masker::default();
-    store.teach(&mut masker, &private);
-    if masker.mask(addition) != addition {
-        let message =
-            format!("{} holds what looks like a secret, and git would see {}", describe(store, &private), to.path);
-        return Err(Error::new(Code::Declined, message, "Take it out first; `brain leakcheck` shows where it is."));
+
+    fn changes_loading(&self) -> bool {
+        self.effects.iter().any(|effect| effect.kind != EffectKind::Exposed)
     }
-    Ok(Some(format!(
-        "The text of {} is private so far. In {} it is tracked by git, and all who have the repository can read it.",
-        describe(store, &private),
-        to.path
-    )))
 }

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 
 use super::{
     layout::Layout,
-    staying::{Stay, has_word},
+    staying::{Stay, has_word, rule_lines},
 };
 use crate::{
     ops::{
@@ -53,10 +53,13 @@ pub fn moves(
     let is_kept =
         |at: usize| layout.titles_above(at).any(is_current) || has_others && Some(layout.elements[at].section) == top;
 
-    let mut finished = BTreeSet::new();
+    let (rule_lines, mut finished) = (rule_lines(origin.text()), BTreeSet::new());
     for at in (0..stays.len()).filter(|at| !is_kept(*at) && layout.level(*at).is_none()) {
         let group = || (layout.top_of(at)..stays.len()).take_while(|other| layout.top_of(*other) == layout.top_of(at));
-        let may_leave = |other: usize| stays[other] != Stay::Fixed && !is_firm(layout.elements[other].text);
+        let may_leave = |other: usize| {
+            let element = &layout.elements[other];
+            stays[other] != Stay::Fixed && !is_firm(element.text) && !rule_lines.contains(&element.line)
+        };
         if is_finished(store, layout, layout.top_of(at)) && group().all(may_leave) {
             finished.insert(at);
         }

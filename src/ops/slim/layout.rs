@@ -14,6 +14,8 @@ use crate::{
     text::note::{
         elements::{Element, ElementKind, elements},
         estimate_tokens,
+        links::definitions_for,
+        setting::may_limit,
     },
 };
 
@@ -148,7 +150,8 @@ impl<'a> Layout<'a> {
         };
         let mut staying = with_context(section.clone().filter(is_staying).collect());
         staying.extend(pointer.map(|_| section.start));
-        let moved = self.joined(&Vec::from_iter(with_context(leaving.iter().copied().collect())), &BTreeMap::new());
+        let going = Vec::from_iter(with_context(leaving.iter().copied().collect()));
+        let moved = self.limiting_headings(section.start) + &self.joined(&going, &BTreeMap::new());
 
         let span = self.elements[section.start].span.start..self.extent(section.end - 1).end;
         let staying = Vec::from_iter(staying);
@@ -158,11 +161,27 @@ impl<'a> Layout<'a> {
             }
             None => self.joined(&staying, gists),
         };
+        // What stays may use a link that the section defines.
+        let remaining = [&self.text[..span.start], &left, &self.text[span.end..]].concat();
+        left = left.trim_end().to_owned() + "\n" + &definitions_for(&remaining, self.text);
+        left = left.trim_start_matches('\n').to_owned();
         if !left.is_empty() {
             left = format!("{}\n{}", left.trim_end(), if span.end < self.text.len() { "\n" } else { "" });
         }
         let linking = leaving.iter().flat_map(|at| links::linking_lines(self.text, self.elements[*at].span.clone()));
         Cut { edits: self.edits(origin, span, &left), moved, linking_lines: linking.collect() }
+    }
+
+    /// The headings above a section that may say where its text holds, such as "Staging only", each with a blank line.
+    fn limiting_headings(&self, section: usize) -> String {
+        let is_title = |at: usize| {
+            self.level(at) == Some(1) && self.section_at(at).end == self.elements.len() && {
+                !(0..at).any(|earlier| self.level(earlier).is_some())
+            }
+        };
+        let above = std::iter::successors(self.elements[section].section, |at| self.elements[*at].section);
+        let limiting: Vec<_> = above.filter(|at| !is_title(*at) && may_limit(self.elements[*at].words())).collect();
+        limiting.iter().rev().map(|at| format!("{}\n\n", self.elements[*at].text)).collect()
     }
 
     /// Only the lines that change, so that another move can take one that stays.

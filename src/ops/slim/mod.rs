@@ -2,11 +2,13 @@
 //!
 //! A `layout` splits a file into sections, and `staying` says which of its parts must stay loaded. The moves are then
 //! found by `imports`, `scoped`, `reference`, `index` and `surplus`, and [`crate::ops::placing`] finds their new files.
+//! `safe` unticks any move that would have an effect.
 
 mod imports;
 mod index;
 pub mod layout;
 mod reference;
+mod safe;
 mod scoped;
 mod staying;
 mod surplus;
@@ -26,7 +28,7 @@ use crate::{
             scope::{self, Candidate},
         },
     },
-    store::{Catalog, Store},
+    store::{Catalog, Store, reach::Intent},
     sys::{
         display::count,
         error::{Code, Result},
@@ -108,6 +110,12 @@ pub fn slim(store: &Store, catalog: &Catalog, request: &SlimRequest) -> Result<S
     if let Some(target) = request.target {
         moves = within_target(store, moves, &homes, &loaded, target)?;
     }
+    // What a move scopes is about those paths alone, and so is an import that moves among its code.
+    let scoped = moves.iter().filter(|one| one.kind == MoveKind::Scope);
+    let homes_of_scoped =
+        scoped.flat_map(|one| one.edits.iter().map(|edit| &edit.note).filter(|note| *note != one.source()));
+    let intent = Intent { narrowed: homes_of_scoped.cloned().chain(unloaded).collect(), ..Intent::default() };
+    safe::untick_those_with_effects(store, &mut moves, &homes.bases, &intent)?;
     moves.sort_by_key(|one| one.skipped);
 
     let mut sources: Vec<_> = moves.iter().map(Move::source).collect();
@@ -117,7 +125,7 @@ pub fn slim(store: &Store, catalog: &Catalog, request: &SlimRequest) -> Result<S
         [only] => format!("Slim {}", store.label(only)),
         _ => format!("Slim {}", count(sources.len(), "file")),
     };
-    let draft = Proposal { account: wash::account(), ..Proposal::of_moves(store, title, moves, &homes.bases)? };
+    let draft = Proposal { account: wash::account(), intent, ..Proposal::of_moves(store, title, moves, &homes.bases)? };
     let slimmed = Slimmed::of(store, &draft);
     Ok(Slimmed { submitted: Submitted { refused, ..inbox::supersede_moves(store, draft)? }, ..slimmed })
 }
@@ -153,6 +161,7 @@ fn moves_of(
     homes: &mut Homes,
     unloaded: &mut Vec<NoteId>,
 ) -> Result<Vec<Move>> {
+    origin.require_merged(store)?;
     let layout = Layout::of(origin.text());
     let mut stays = staying::of(&layout, origin.text());
     let mut moves = if is_index(&origin.id.path) {

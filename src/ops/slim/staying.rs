@@ -1,7 +1,10 @@
 //! Which parts of a file must stay loaded: its rules, its everyday commands, and what those lean on.
 
+use std::collections::HashSet;
+
 use super::layout::Layout;
 use crate::{
+    store::reach::statements,
     text::note::privacy,
     text::{
         claims::rules::{is_firm, is_rule},
@@ -104,6 +107,11 @@ pub fn gist(layout: &Layout, at: usize) -> Option<String> {
     (is_closed && 5 * gist.len() <= 3 * words.len()).then(|| format!("{bullet}{gist}"))
 }
 
+/// The first line of each element that holds a rule, which no write may unload.
+pub fn rule_lines(text: &str) -> HashSet<usize> {
+    statements(text).iter().filter(|statement| statement.is_rule).map(|rule| rule.lines.0).collect()
+}
+
 /// For each element.
 pub fn of(layout: &Layout, text: &str) -> Vec<Stay> {
     let outline = Outline::of(text);
@@ -113,6 +121,8 @@ pub fn of(layout: &Layout, text: &str) -> Vec<Stay> {
         links::imports(text, 0).into_iter().filter(|link| link.target.contains(['/', '.'])).map(|link| link.span),
     );
     held.extend(generated_regions(layout));
+
+    let rule_lines = rule_lines(text);
 
     let mut stays: Vec<Stay> = Vec::new();
     for (at, element) in layout.elements.iter().enumerate() {
@@ -124,8 +134,7 @@ pub fn of(layout: &Layout, text: &str) -> Vec<Stay> {
             ElementKind::Heading(_) => Stay::Free,
             _ if is_command(layout, at) => Stay::Fixed,
             _ if is_under_rules(layout, at) || follows_rule && explains(element) => Stay::Rule,
-            // A cell is a fragment, and "Run the tests" in one describes a script.
-            ElementKind::Row if is_firm(element.text) => Stay::Rule,
+            _ if rule_lines.contains(&element.line) => Stay::Rule,
             ElementKind::Item | ElementKind::Paragraph if commands(element.text) => Stay::Rule,
             _ => Stay::Free,
         });

@@ -27,6 +27,7 @@ use crate::{
             elements::{Element, ElementKind, elements},
             facts::strip_bullet,
             markdown::{Lines, block_removal},
+            setting::Introduced,
         },
     },
 };
@@ -54,7 +55,7 @@ impl<'a> Surplus<'a> {
         let readme = top.and_then(|top| files::read_text(&top.join("README.md")).ok()?).unwrap_or_default();
         let in_readme: Vec<_> = elements(&readme).iter().map(Element::key).collect();
         let targets = top.map(targets_in).unwrap_or_default();
-        let lines = Lines::new(origin.text());
+        let (lines, introduced) = (Lines::new(origin.text()), Introduced::of(origin.text()));
 
         let mut found: Vec<(String, Range<usize>)> = Vec::new();
         for (at, element) in layout.elements.iter().enumerate() {
@@ -70,7 +71,9 @@ impl<'a> Surplus<'a> {
                 Some(format!("It lists what {manifest} declares"))
             } else if key.as_ref().is_some_and(|key| in_readme.contains(key)) {
                 Some("README.md says the same".into())
-            } else if let Some(other) = key.and_then(|key| self.loaded_earlier(&origin.id, key)) {
+            } else if let Some(other) =
+                key.and_then(|key| self.loaded_earlier(&origin.id, with_leads(&introduced, at, key)))
+            {
                 Some(format!("{} says the same, and is loaded too", self.store.label(other)))
             } else {
                 self.stale_in(origin, element)
@@ -112,8 +115,9 @@ impl<'a> Surplus<'a> {
             let mut holders = HashMap::new();
             for (at, (id, agent)) in self.loaded.iter().enumerate() {
                 let Ok(note) = self.store.open_note(id) else { continue };
-                for element in elements(note.text()) {
-                    holders.entry((agent.id, element.key())).or_insert(at);
+                let introduced = Introduced::of(note.text());
+                for (position, element) in introduced.elements.iter().enumerate() {
+                    holders.entry((agent.id, with_leads(&introduced, position, element.key()))).or_insert(at);
                 }
             }
             holders
@@ -133,6 +137,11 @@ impl<'a> Surplus<'a> {
             self.stale.iter().find(|stale| stale.note().as_ref() == Some(&origin.id) && lines.contains(&stale.line))?;
         (element.is_prose() && element.text.len() <= MAX_STALE).then(|| format!("Stale: {}", found.message))
     }
+}
+
+/// The same line under another lead-in is another statement.
+fn with_leads(introduced: &Introduced, at: usize, key: String) -> String {
+    introduced.leads(at).fold(key, |key, lead| key + "\n" + &introduced.elements[lead].key())
 }
 
 fn is_tree(element: &Element) -> bool {

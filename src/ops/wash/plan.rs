@@ -135,7 +135,8 @@ pub fn plan(store: &Store, catalog: &Catalog, typed: &[String]) -> Result<Planne
         account: super::account(),
         ..Proposal::draft(store, ProposalKind::Wash, title, all.changes)
     };
-    planned.submitted.proposal = inbox::submit(store, draft)?.proposal;
+    let submitted = inbox::submit(store, draft)?;
+    (planned.submitted.proposal, planned.submitted.effects) = (submitted.proposal, submitted.effects);
 
     let title = format!("Choose within {} of near-duplicates", count(all.questions.len(), "pair"));
     let draft =

@@ -164,7 +164,7 @@ impl RewriteRequest {
                     proposal.map(|id| format!(" What was done so far waits as proposal {id}.")).unwrap_or_default();
                 Err(Error { hint: format!("No note was changed.{so_far} {}", error.hint), ..error })
             }
-            None => Ok(Submitted { proposal, refused }),
+            None => Ok(Submitted { proposal, refused, effects: Vec::new() }),
         }
     }
 }

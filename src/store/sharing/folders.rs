@@ -95,7 +95,7 @@ fn has_scope(root: &Root, name: &str) -> bool {
 
 impl ProjectNotes {
     /// The name of the project whose share would read a note, and the note as a member of it. It need not exist.
-    pub(super) fn place_of(store: &Store, id: &NoteId) -> Option<(String, Member)> {
+    pub fn place_of(store: &Store, id: &NoteId) -> Option<(String, Member)> {
         let root = store.root(&id.root).ok()?;
         let (name, path) = match id.path.split_once('/') {
             _ if root.kind == RootKind::AutoMemory => (root.project.as_deref().unwrap_or(&root.id), id.path.as_str()),

@@ -43,3 +43,20 @@ pub fn block_removal(text: &str, lines: Range<usize>) -> Range<usize> {
     let is_blank_after = text[lines.end..].lines().next().is_none_or(|line| line.trim().is_empty());
     lines.start - if is_blank_after { blank_before } else { 0 }..lines.end
 }
+
+/// Where each conflict of an unfinished merge starts. One that a code block holds whole is an example.
+pub fn conflicts(text: &str) -> Vec<usize> {
+    let marks = |mark: &'static str| {
+        memchr::memmem::find_iter(text.as_bytes(), mark).filter(|at| *at == 0 || text.as_bytes()[at - 1] == b'\n')
+    };
+    let mut starts: Vec<_> = marks("<<<<<<< ").take(1_000).collect();
+    if !starts.is_empty() {
+        let is_code = |(event, _): &(_, _)| matches!(event, Event::Start(pulldown_cmark::Tag::CodeBlock(_)));
+        let (blocks, ends): (Vec<_>, Vec<_>) = (events(text, 0).filter(is_code).collect(), marks(">>>>>>> ").collect());
+        starts.retain(|start| {
+            let end = ends.get(ends.partition_point(|end| end < start)).unwrap_or(start);
+            !blocks.iter().any(|(_, block)| block.contains(start) && block.contains(end))
+        });
+    }
+    starts
+}

@@ -49,7 +49,7 @@ pub fn receive(message: Message, context: &Context) -> Command<Message> {
     match message {
         Message::Proposed(submitted) => show_proposal(&submitted, context),
         Message::RewritePrepared(request) if request.files.is_empty() => {
-            show_proposal(&Submitted { proposal: None, refused: request.refused }, context)
+            show_proposal(&Submitted { refused: request.refused, ..Submitted::default() }, context)
         }
         Message::RewritePrepared(request) => {
             let rows = request.files.iter().flat_map(|file| file.text.lines()).map(Row::plain).collect();

@@ -1,17 +1,17 @@
-//! The rules that a branch took out of instruction files. One that moved to another file is not lost.
+//! The rules that a branch took from agents. One that moved to another file which they get is not lost.
 
 use super::{Finding, Topic};
 use crate::{
     checks::{
         gate::{
             self, Rewrite,
-            losses::{self, Destination, Destinations, LossKind, Severity},
+            losses::{self, Destinations, Loss, LossKind, Severity},
         },
         secrets::Masker,
     },
+    ops::inbox::{OtherFile, unloaded_rules},
     store::{
         Store,
-        commits::OtherFile,
         git::{ChangedFile, Repository},
     },
     sys::{
@@ -40,35 +40,56 @@ pub fn find(store: &Store, base: &str) -> Result<Vec<Finding>> {
     let was_other_name = |file: &ChangedFile| {
         file.after.is_none() && file.linked_to.as_ref().is_some_and(|target| store.holds_instructions_at(target))
     };
-    let changed: Vec<_> = changed.files.into_iter().filter(|file| !was_other_name(file)).map(OtherFile::from).collect();
-    let destinations =
-        changed.iter().map(|file| Destination { name: file.name.clone(), before: &file.before, after: &file.after });
-    let destinations = Destinations::new(destinations.collect());
-    let instructions = changed.iter().filter(|file| store.holds_instructions_at(&file.name));
-    Ok(instructions.flat_map(|file| in_file(file, &destinations)).chain(not_checked).collect())
+    let changed = changed.files.into_iter().filter(|file| !was_other_name(file));
+    let changed: Vec<_> = changed.map(|changed| OtherFile { file: top.join(&changed.name), changed }).collect();
+    let destinations = Destinations::new(changed.iter().map(OtherFile::destination).collect());
+    let drafts: Vec<_> = changed.iter().map(OtherFile::draft).collect();
+    let difference = store.load_difference(&drafts);
+    // A file may have held instructions only by an import that is gone too.
+    let held_instructions = |file: &OtherFile| {
+        store.holds_instructions_at(&file.changed.name) || difference.loaded_before.contains(&file.file)
+    };
+    let of_file = |file| if held_instructions(file) { losses_in(&file.changed, &destinations) } else { Vec::new() };
+    let mut losses: Vec<_> = changed.iter().map(of_file).collect();
+
+    let mut masker = Masker::default();
+    for text in drafts.iter().filter_map(|draft| draft.before) {
+        masker.learn(text);
+    }
+    let mut findings = Vec::new();
+    for (at, loss) in unloaded_rules(store, &drafts, &difference.unloadings, &mut losses) {
+        if held_instructions(&changed[at]) {
+            let message = format!("a rule stopped loading: {}", masker.mask(&loss.summary));
+            findings.push(finding(&changed[at].changed, &loss, &mut masker, |_| message));
+        }
+    }
+    for (file, losses) in changed.iter().zip(losses) {
+        for loss in losses.iter().filter(|loss| loss.severity == Severity::Rule && loss.kind <= LossKind::Changed) {
+            let fate = if loss.kind == LossKind::Removed { "was removed" } else { "now says something else" };
+            findings.push(finding(&file.changed, loss, &mut masker, |rule| format!("a rule {fate}: “{rule}”")));
+        }
+    }
+    findings.extend(not_checked);
+    Ok(findings)
 }
 
-fn in_file(file: &OtherFile, destinations: &Destinations) -> Vec<Finding> {
-    let [before, after] = [&file.before, &file.after].map(|text| Source::new(text.clone().into()));
+fn losses_in(file: &ChangedFile, destinations: &Destinations) -> Vec<Loss> {
+    let [before, after] = [&file.before, &file.after].map(|text| Source::new(text.clone().unwrap_or_default().into()));
     let rewrite = || Rewrite { name: file.name.clone(), before: Some(&before), after: Some(&after) };
     let verdict = gate::check(&[rewrite()]).pop().unwrap_or_default();
-    let mut masker = Masker::knowing(&file.before);
-    let mut findings = Vec::new();
-    for loss in losses::of(&rewrite(), &verdict.findings, destinations) {
-        if loss.severity != Severity::Rule || !matches!(loss.kind, LossKind::Removed | LossKind::Changed) {
-            continue;
-        }
-        let rule = clip(&one_line(strip_bullet(&masker.mask(&loss.before))), 200).into_owned();
-        let fate = if loss.kind == LossKind::Removed { "was removed" } else { "now says something else" };
-        let finding = Finding::of_file(Topic::RemovedRules, file.name.clone(), format!("a rule {fate}: “{rule}”"));
-        findings.push(Finding { line: line_after(file, loss.line), subject: Some(rule), ..finding });
-    }
-    findings
+    losses::of(&rewrite(), &verdict.findings, destinations)
+}
+
+fn finding(file: &ChangedFile, loss: &Loss, masker: &mut Masker, message: impl FnOnce(&str) -> String) -> Finding {
+    let rule = clip(&one_line(strip_bullet(&masker.mask(&loss.before))), 200).into_owned();
+    let finding = Finding::of_file(Topic::RemovedRules, file.name.clone(), message(&rule));
+    Finding { line: line_after(file, loss.line), subject: Some(rule), ..finding }
 }
 
 /// Where a line of the old text would stand in the new.
-fn line_after(file: &OtherFile, line: usize) -> usize {
-    let diff = similar::TextDiff::from_lines(&file.before, &file.after);
+fn line_after(file: &ChangedFile, line: usize) -> usize {
+    let [before, after] = [&file.before, &file.after].map(|text| text.as_deref().unwrap_or_default());
+    let diff = similar::TextDiff::from_lines(before, after);
     let change = diff.ops().iter().find(|change| change.old_range().contains(&line.saturating_sub(1)));
-    change.map_or(1, |change| change.new_range().start + 1).min(file.after.lines().count()).max(1)
+    change.map_or(1, |change| change.new_range().start + 1).min(after.lines().count()).max(1)
 }

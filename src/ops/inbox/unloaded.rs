@@ -1,0 +1,164 @@
+//! Finds the rules that a change on disk has taken from an agent without deleting them: they moved to a file that it
+//! does not get, or their own file stopped loading. Review, the hooks and `check --base` report these as losses.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
+
+use crate::{
+    checks::gate::losses::{Destination, Loss, LossKind, Severity, Subject},
+    store::{
+        Store,
+        git::ChangedFile,
+        reach::{Arrival, Draft, Unloaded, Unloading},
+    },
+    sys::{
+        display::{clip, count, one_line},
+        hash::Hash,
+    },
+    text::{diff, note::Edit},
+};
+
+/// A markdown file that changed beside the notes, and that text may have moved to.
+#[derive(Debug)]
+pub struct OtherFile {
+    pub file: PathBuf,
+    pub changed: ChangedFile,
+}
+
+impl OtherFile {
+    pub fn destination(&self) -> Destination<'_> {
+        let [before, after] =
+            [&self.changed.before, &self.changed.after].map(|text| text.as_deref().unwrap_or_default());
+        Destination { name: self.changed.name.clone(), before, after }
+    }
+
+    pub fn draft(&self) -> Draft<'_> {
+        let ChangedFile { before, after, .. } = &self.changed;
+        Draft { file: self.file.clone(), note: None, before: before.as_deref(), after: after.as_deref() }
+    }
+}
+
+/// Rules that the same agents lost in the same way.
+#[derive(Default)]
+struct LostRules<'a> {
+    agents: BTreeSet<&'static str>,
+    rules: Vec<&'a Unloaded>,
+    reason: &'a str,
+}
+
+/// `losses` are the gate's, for as many of the first drafts as answer for their changes. A move that turns out to be a
+/// loss is taken out of them. Returns the new losses, each with the position of the draft that caused it.
+pub fn unloaded_rules(
+    store: &Store,
+    drafts: &[Draft],
+    unloadings: &[Unloading],
+    losses: &mut [Vec<Loss>],
+) -> Vec<(usize, Loss)> {
+    // A rule that moved is a loss by itself, as a deleted one is. A file that stops loading is one event.
+    let mut events = BTreeMap::<_, LostRules>::new();
+    for unloading in unloadings.iter().filter(|unloading| unloading.arrival == Arrival::Never) {
+        for rule in unloading.statements.iter().filter(|statement| statement.is_rule) {
+            let event = events.entry((&unloading.file, unloading.to.as_ref().map(|_| rule.lines))).or_default();
+            event.agents.extend(unloading.agent.map(|agent| agent.name));
+            event.reason = &unloading.reason;
+            if !event.rules.contains(&rule) {
+                event.rules.push(rule);
+            }
+        }
+    }
+    let mut found = Vec::new();
+    for ((file, moved_lines), lost) in events {
+        let own = drafts[..losses.len()].iter().position(|draft| draft.file == *file);
+        let loss = match (own, moved_lines) {
+            (Some(at), Some(lines)) => {
+                moved_out_of_reach(&lost, lines, &drafts[at], &mut losses[at]).map(|loss| (at, loss))
+            }
+            (None, Some(_)) => None,
+            (_, None) => stopped_loading(store, &lost, file, &drafts[..losses.len()]),
+        };
+        found.extend(loss);
+    }
+    found
+}
+
+fn moved_out_of_reach(lost: &LostRules, lines: (usize, usize), draft: &Draft, losses: &mut Vec<Loss>) -> Option<Loss> {
+    let covers_it = |loss: &Loss| loss.line <= lines.1 && lines.0 <= loss.last_line;
+    if losses.iter().any(|loss| covers_it(loss) && loss.severity == Severity::Rule && loss.kind <= LossKind::Changed) {
+        return None;
+    }
+    let as_move = losses.iter().find(|loss| covers_it(loss) && loss.kind == LossKind::Moved);
+    let restoration = as_move.map_or_else(|| restore_lines(draft, lines), |loss| loss.restoration.clone());
+    losses.retain(|loss| loss.kind != LossKind::Moved || (loss.line, loss.last_line) != lines);
+    let summary = format!("{} ({} it: {})", opening(lost), who_no_longer_gets(lost), lost.reason);
+    Some(Loss { restoration, ..loss_of(lost, &draft.file, lines, summary) })
+}
+
+fn stopped_loading(store: &Store, lost: &LostRules, file: &Path, drafts: &[Draft]) -> Option<(usize, Loss)> {
+    let name = file.file_name()?.to_str()?;
+    let last_mention = |draft: &Draft| {
+        let kept: Vec<_> = draft.after.unwrap_or_default().lines().filter(|line| line.contains(name)).collect();
+        draft.before?.lines().position(|line| line.contains(name) && !kept.contains(&line)).map(|at| at + 1)
+    };
+    let first_where = |test: &dyn Fn(&Draft) -> bool| drafts.iter().position(test);
+    let is_named_in_reason = |draft: &Draft| {
+        draft.file != file && draft.file.file_name().is_some_and(|own| lost.reason.contains(&*own.to_string_lossy()))
+    };
+    let drops_an_import = |draft: &Draft| {
+        let [before, after] = [draft.before, draft.after].map(|text| text.unwrap_or_default().matches('@').count());
+        after < before
+    };
+    // The cause is the file that no longer names it, or that hides it, or else its own change, or an import on the way.
+    let cause = first_where(&|draft| draft.file != file && last_mention(draft).is_some())
+        .or_else(|| first_where(&is_named_in_reason))
+        .or_else(|| first_where(&|draft| draft.file == file))
+        .or_else(|| first_where(&drops_an_import))
+        .or_else(|| first_where(&|draft| draft.before != draft.after))?;
+    let draft = &drafts[cause];
+    let mention = last_mention(draft).filter(|_| draft.file != file).map(|line| (line, line));
+    let lines = mention.unwrap_or(if draft.file == file { lost.rules[0].lines } else { (1, 1) });
+    let (amount, source) = (count(lost.rules.len(), "rule"), store.short_name(file));
+    let summary = format!("{} ({} {amount} of {source}: {})", opening(lost), who_no_longer_gets(lost), lost.reason);
+    let restoration = mention.map(|lines| restore_lines(draft, lines)).unwrap_or_default();
+    Some((cause, Loss { restoration, ..loss_of(lost, file, lines, summary) }))
+}
+
+fn opening(lost: &LostRules) -> String {
+    clip(&one_line(&lost.rules[0].text.replace("**", "")), 100).into_owned()
+}
+
+fn who_no_longer_gets(lost: &LostRules) -> String {
+    let names = Vec::from_iter(lost.agents.iter().copied()).join(" and ");
+    format!("{names} no longer {}", if lost.agents.len() == 1 { "gets" } else { "get" })
+}
+
+fn loss_of(lost: &LostRules, file: &Path, (line, last_line): (usize, usize), summary: String) -> Loss {
+    let before = Vec::from_iter(lost.rules.iter().map(|rule| rule.text.as_str())).join("\n");
+    Loss {
+        id: Hash::of_parts(&["unloaded", &file.to_string_lossy(), &before, &line.to_string()]).short(8).into(),
+        kind: LossKind::Removed,
+        severity: Severity::Rule,
+        subject: Subject::Rule,
+        line,
+        last_line,
+        before,
+        after: None,
+        to: None,
+        summary,
+        findings: Vec::new(),
+        restoration: Vec::new(),
+    }
+}
+
+/// The edit of the new text that puts some lines of the old one back where they stood.
+fn restore_lines(draft: &Draft, (first, last): (usize, usize)) -> Vec<Edit> {
+    let [old, new] = [draft.before, draft.after].map(|text| diff::lines(text.unwrap_or_default()));
+    let Some(hunk) = diff::hunks(&old, &new).into_iter().find(|hunk| hunk.old.contains(&(first - 1))) else {
+        return Vec::new();
+    };
+    let at = diff::offsets(&new)[hunk.new.start];
+    let opening = if draft.after.is_some_and(|after| at > 0 && !after[..at].ends_with('\n')) { "\n" } else { "" };
+    let lines = old[first - 1..last.min(old.len())].concat();
+    vec![Edit::new(at..at, format!("{opening}{}\n", lines.trim_end_matches(['\r', '\n'])))]
+}

@@ -1,0 +1,119 @@
+//! An effect, as a person reads and approves it, and what a command may declare that it means to cause.
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    store::Store,
+    sys::{hash::Hash, ids::EffectId},
+    text::note::{NoteId, RootId},
+};
+
+/// The gravest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EffectKind {
+    /// Private text gets more readers.
+    Exposed,
+    /// An agent stops getting a rule where it applies.
+    Unloaded,
+    /// A file starts loading that nobody asked for.
+    Loaded,
+}
+
+impl EffectKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Exposed => "exposed",
+            Self::Unloaded => "unloaded",
+            Self::Loaded => "loaded",
+        }
+    }
+}
+
+/// How private the text of an `exposed` effect is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Privacy {
+    /// Only its place kept it from those readers.
+    Unpublished,
+    /// The person marked it, had git ignore it, or left it out of a share.
+    Private,
+    /// Nobody can approve this.
+    Secret,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Effect {
+    pub id: EffectId,
+    pub kind: EffectKind,
+    pub agent: Option<&'static str>,
+    /// With `path`: the file that an agent would stop or start getting, or that would show the private text.
+    pub root: Option<RootId>,
+    pub path: String,
+    pub line: usize,
+    /// The sentences that it is about, one to a line, with secrets masked. A file that starts loading is only named.
+    pub text: String,
+    /// What would happen, in a sentence without its stop.
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub privacy: Option<Privacy>,
+    pub approved: bool,
+}
+
+impl Effect {
+    /// The id names these sentences in this file, so an approval covers nothing that joins them later.
+    pub(super) fn new(
+        store: &Store,
+        kind: EffectKind,
+        agent: Option<&'static str>,
+        file: &Path,
+        text: String,
+        message: String,
+    ) -> Self {
+        let holder = || {
+            let within = |root: &crate::store::Root| Some(root.note(file.strip_prefix(&root.dir).ok()?.to_str()?));
+            store.roots.iter().filter_map(within).min_by_key(|note| note.path.len())
+        };
+        let (root, path) = match store.note_at(file).or_else(holder) {
+            Some(NoteId { root, path }) => (Some(root), path),
+            None => (None, store.paths.tilde(file)),
+        };
+        let id = Hash::of_parts(&[kind.label(), agent.unwrap_or_default(), &file.to_string_lossy(), &text]).short(10);
+        Self { id: id.into(), kind, agent, root, path, line: 1, text, message, privacy: None, approved: false }
+    }
+
+    pub fn is_secret(&self) -> bool {
+        self.privacy == Some(Privacy::Secret)
+    }
+
+    pub fn note(&self) -> Option<NoteId> {
+        Some(NoteId::new(self.root.as_ref()?, self.path.as_str()))
+    }
+}
+
+/// What a command means to do to reach. Nothing that it names is an effect.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Intent {
+    /// Files whose rules are meant to load only with the paths that they are about.
+    pub narrowed: BTreeSet<NoteId>,
+    /// Notes that the person means to put away.
+    pub dropped: BTreeSet<NoteId>,
+    /// It repairs imports, names or patterns, so that notes load as their author meant them to.
+    pub loads_notes: bool,
+    /// An agent, and the file whose new text it is meant to get. Text that would not reach it is an effect.
+    pub delivery: Option<(String, NoteId)>,
+    /// A project's old folder and its new one. What an agent got in the first, it must get in the second.
+    pub relocation: Option<(PathBuf, PathBuf)>,
+}
+
+impl Intent {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}

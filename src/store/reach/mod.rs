@@ -1,0 +1,139 @@
+//! Reach: which agents get a piece of text, and who can read it. An effect is a difference in reach that a change makes.
+//!
+//! The `drafts` of a change are split into `statements`. `loading` compares two `view`s of each agent in use, which
+//! follow `pointers`. `exposure` compares the `readers` of each statement's old and new place. This file words both as
+//! an [`Effect`], and `approval` stops a transaction until a person has approved each.
+
+mod approval;
+mod drafts;
+mod effect;
+mod exposure;
+mod loading;
+pub(super) mod pointers;
+mod readers;
+mod statements;
+mod view;
+
+use std::path::Path;
+
+pub use self::{
+    approval::{Approvals, Unapproved},
+    drafts::Draft,
+    effect::{Effect, EffectKind, Intent, Privacy},
+    loading::{Deletions, Unloaded, Unloading},
+    statements::{Role, statements},
+    view::Arrival,
+};
+use self::{
+    drafts::Drafts,
+    exposure::Exposure,
+    loading::{Comparison, LoadDifference, Loading},
+    readers::Reader,
+};
+use super::{Store, fault, sharing::choices::Records};
+use crate::{
+    checks::secrets::Masker,
+    sys::{
+        display::{clip, count, one_line},
+        error::Result,
+        panics,
+    },
+};
+
+impl Store {
+    /// What these changes would do to reach, the gravest first. `records` are what they write to the state.
+    pub fn effects(
+        &self,
+        drafts: &[Draft],
+        intent: &Intent,
+        deletions: Deletions,
+        records: &Records,
+    ) -> Result<Vec<Effect>> {
+        if fault::skips_effects() || drafts.iter().all(|draft| draft.before == draft.after) {
+            return Ok(Vec::new());
+        }
+        let drafts = Drafts::new(drafts);
+        let (loads, exposures) = panics::contain(|| {
+            (Comparison::new(self, &drafts, intent, deletions).run(), exposure::find(self, &drafts, records))
+        })?;
+        let exposures = exposures?;
+        let mut masker = Masker::default();
+        if !exposures.is_empty() || !loads.unloadings.is_empty() {
+            for text in drafts.all.iter().flat_map(|draft| [draft.before, draft.after]).flatten() {
+                masker.learn(text);
+            }
+        }
+        let mut effects = Vec::from_iter(exposures.iter().map(|exposure| self.exposed(exposure, &mut masker)));
+        effects.extend(loads.unloadings.iter().map(|unloading| self.unloaded(unloading, &mut masker)));
+        effects.extend(loads.loadings.iter().map(|loading| self.loaded(loading)));
+        effects.sort_by_key(|effect| (effect.kind, std::cmp::Reverse(effect.privacy)));
+        Ok(effects)
+    }
+
+    /// How changes that are made already have altered what agents get. Text that is deleted is left to the gate.
+    pub fn load_difference(&self, drafts: &[Draft]) -> LoadDifference {
+        Comparison::new(self, &Drafts::new(drafts), &Intent::default(), Deletions::Reviewed).run()
+    }
+
+    /// A file as a person knows it: by its path in its project or its root.
+    pub fn short_name(&self, file: &Path) -> String {
+        let note = self
+            .note_at(file)
+            .filter(|note| self.root(&note.root).is_ok_and(|root| root.agent.is_none() || root.project.is_some()));
+        let in_checkout = || {
+            let tops =
+                self.roots.iter().filter(|root| root.project.is_some()).filter_map(|root| root.applies_in.as_ref());
+            tops.filter_map(|top| file.strip_prefix(top).ok())
+                .map(|path| path.display().to_string())
+                .min_by_key(String::len)
+        };
+        in_checkout().or(note.map(|note| note.path)).unwrap_or_else(|| self.paths.tilde(file))
+    }
+
+    fn unloaded(&self, unloading: &Unloading, masker: &mut Masker) -> Effect {
+        let Unloading { agent, file, reason, statements, .. } = unloading;
+        let texts: Vec<_> = statements.iter().map(|statement| one_line(&masker.mask(&statement.text))).collect();
+        let rules = statements.iter().filter(|statement| statement.is_rule).count();
+        let first_rule = statements.iter().position(|statement| statement.is_rule).unwrap_or(0);
+        let amount = if rules > 0 { count(rules, "rule") } else { count(statements.len(), "sentence") };
+        let what = format!("{amount} of {} ({})", self.short_name(file), quoted(&texts[first_rule], rules.max(1) > 1));
+        let message = match agent {
+            Some(agent) if unloading.is_undelivered => format!("{} would not get {what}: {reason}", agent.name),
+            Some(agent) => format!("{} would stop getting {what}: {reason}", agent.name),
+            None => format!("No agent could find {what}: {reason}"),
+        };
+        let (agent, message) = (agent.map(|agent| agent.id), masker.mask(&message));
+        let effect = Effect::new(self, EffectKind::Unloaded, agent, file, texts.join("\n"), message);
+        Effect { line: statements[0].lines.0, ..effect }
+    }
+
+    fn loaded(&self, Loading { agent, file, reason }: &Loading) -> Effect {
+        let name = self.short_name(file);
+        let message = format!("{} would start loading {name} ({reason})", agent.name);
+        Effect::new(self, EffectKind::Loaded, Some(agent.id), file, name, message)
+    }
+
+    fn exposed(&self, exposure: &Exposure, masker: &mut Masker) -> Effect {
+        let texts: Vec<_> = exposure.texts.iter().map(|text| one_line(&masker.mask(text))).collect();
+        let from = exposure.from.as_ref().map(|from| format!(" of {}", self.short_name(from))).unwrap_or_default();
+        let what = match exposure.privacy {
+            Privacy::Secret => format!("What looks like a secret{from}"),
+            _ => format!("Private text{from} ({})", quoted(&texts[0], texts.len() > 1)),
+        };
+        let who = match &exposure.reader {
+            Reader::Repository(top) => format!("git sees it, and so does whoever has {}", self.paths.tilde(top)),
+            Reader::UnknownRepository(top) => format!("git may see it, since {} cannot be read", self.paths.tilde(top)),
+            Reader::Teammate => "the next share would take it".into(),
+            Reader::OtherMachines => "a sync takes it to the remote and your other machines".into(),
+        };
+        let message = masker.mask(&format!("{what} would stand in {}, where {who}", self.short_name(&exposure.to)));
+        let effect = Effect::new(self, EffectKind::Exposed, None, &exposure.to, texts.join("\n"), message);
+        // A secret shares its line with other private text, and must not share its id.
+        let id = if exposure.privacy == Privacy::Secret { format!("{}s", effect.id).into() } else { effect.id.clone() };
+        Effect { id, line: exposure.line, privacy: Some(exposure.privacy), ..effect }
+    }
+}
+
+fn quoted(text: &str, has_more: bool) -> String {
+    format!("“{}”{}", clip(&text.replace("**", ""), 60), if has_more { " and more" } else { "" })
+}
