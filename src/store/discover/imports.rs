@@ -1,4 +1,4 @@
-//! Makes notes of the files that instruction files import.
+//! Makes notes of the files that instruction files import or point to.
 
 use std::{
     collections::HashSet,
@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
-    agents::MAX_IMPORTS,
-    store::{Root, RootKind, Scope},
+    agents::{AGENT_DOCS, GLOBAL_DOCS, MAX_IMPORTS, claude},
+    store::{Root, RootKind, Scope, reach::pointers},
     sys::{
         files,
         paths::{Paths, real},
@@ -20,6 +20,10 @@ use crate::{
 
 /// The furthest that any agent follows imports.
 const MAX_HOPS: usize = 5;
+/// How many files become notes of one root because they are pointed to.
+const MAX_POINTED_TO: usize = 500;
+/// These are written for people, whoever else is sent to them.
+const FOR_PEOPLE: [&str; 3] = ["README", "CODE_OF_CONDUCT", "SECURITY"];
 
 /// An `@import` that leaves a repository which is not trusted: listed, never opened.
 #[derive(Debug, Clone, Serialize)]
@@ -33,11 +37,16 @@ pub struct UnreadImport {
 /// `importers` are real paths, each with the position of its root.
 pub fn follow(paths: &Paths, roots: &mut Vec<Root>, mut importers: Vec<(usize, PathBuf)>) -> Vec<UnreadImport> {
     let mut seen: HashSet<_> = importers.iter().map(|(_, file)| file.clone()).collect();
-    let mut unread = Vec::new();
+    let (mut unread, mut pointed_to) = (Vec::new(), Vec::new());
     for _ in 0..MAX_HOPS {
-        let read: Vec<_> = importers.into_par_iter().map(|(owner, file)| (owner, imports_of(&file), file)).collect();
+        let read = |(owner, file): (usize, PathBuf)| {
+            let note = open(&file);
+            (owner, imports_of(&note), pointers_of(paths, &roots[owner], &file, &note), file)
+        };
+        let read: Vec<_> = importers.into_par_iter().map(read).collect();
         importers = Vec::new();
-        for (owner, links, file) in read {
+        for (owner, links, pointers, file) in read {
+            pointed_to.extend(pointers.into_iter().map(|target| (owner, target)));
             for link in links {
                 let target = real(&paths.expand(Path::new(&link.target), file.parent().unwrap_or(&file)));
                 if let Some(fence) = roots[owner].fence.as_ref().filter(|fence| !target.starts_with(fence)) {
@@ -50,12 +59,46 @@ pub fn follow(paths: &Paths, roots: &mut Vec<Root>, mut importers: Vec<(usize, P
             }
         }
     }
+    pointed_to.reverse();
+    while let Some((owner, file)) = pointed_to.pop() {
+        if roots[owner].pointed_to.len() >= MAX_POINTED_TO || !seen.insert(file.clone()) {
+            continue;
+        }
+        let Some((holder, path)) = adopt(roots, owner, &file) else { continue };
+        // A slim moves text to such a folder with the pointers that are in it.
+        if AGENT_DOCS.iter().chain([&GLOBAL_DOCS]).any(|folder| Path::new(&path).starts_with(folder)) {
+            let further = pointers_of(paths, &roots[owner], &file, &open(&file));
+            pointed_to.extend(further.into_iter().map(|target| (owner, target)));
+        }
+        roots[holder].pointed_to.push(path);
+    }
     unread
 }
 
-fn imports_of(file: &Path) -> Vec<Link> {
-    let Ok(bytes) = files::read(file, files::MAX_NOTE) else { return Vec::new() };
-    let note = Note::parse(bytes);
+/// A file that cannot be read leads nowhere. Doctor reports it.
+fn open(file: &Path) -> Note {
+    Note::parse(files::read(file, files::MAX_NOTE).unwrap_or_default())
+}
+
+/// The markdown files that an instruction file sends its agent to. A project's can only name the project's own.
+fn pointers_of(paths: &Paths, root: &Root, file: &Path, note: &Note) -> Vec<PathBuf> {
+    let top = root.applies_in.as_ref().unwrap_or(&root.dir);
+    let is_for_agents = |target: &PathBuf| {
+        let name = target.file_stem().unwrap_or_default();
+        !FOR_PEOPLE.iter().any(|other| name.eq_ignore_ascii_case(other))
+            && !target.iter().any(|part| part == "node_modules" || part == ".git")
+    };
+    let targets = pointers::targets(paths, note.text(), file, top).into_iter();
+    let targets = targets.filter(|target| is_for_agents(target) && target.is_file()).map(|target| real(&target));
+    // An agent's memory of a project is that project's, whether or not it is open.
+    let is_within = |target: &PathBuf| match root.applies_in {
+        Some(_) => target.starts_with(top),
+        None => !target.starts_with(real(&claude::folders::projects(paths))),
+    };
+    targets.filter(|target| is_within(target) && is_markdown(&target.to_string_lossy())).collect()
+}
+
+fn imports_of(note: &Note) -> Vec<Link> {
     // Every command comes here, and most `@`s are in the names of packages, which are not worth parsing the file for.
     let may_be_a_path = |rest: &str| {
         rest.starts_with(['.', '~', '/']) || rest.lines().next().is_some_and(|line| line.to_lowercase().contains(".md"))
@@ -66,19 +109,19 @@ fn imports_of(file: &Path) -> Vec<Link> {
     note.links(Imports::Included).into_iter().filter(|link| link.kind == LinkKind::Import).take(MAX_IMPORTS).collect()
 }
 
-/// Makes an imported file a note: of the importing root if it lies in that folder, or else as a root of its own.
-fn adopt(roots: &mut Vec<Root>, owner: usize, file: &Path) {
+/// Makes a file a note: of the owner's root if it lies in that folder, or else as a root of its own. Returns that root's
+/// position and the note's path, unless it was a note already.
+fn adopt(roots: &mut Vec<Root>, owner: usize, file: &Path) -> Option<(usize, String)> {
     if roots.iter().any(|root| root.note_at(file).is_some()) {
-        return;
+        return None;
     }
     let Root { dir, scope, project, fence, applies_in, read_only, .. } = &mut roots[owner];
-    match (file.strip_prefix(dir).ok().and_then(Path::to_str), scope) {
-        (Some(path), Scope::Listed { files, .. }) => files.push(path.to_owned()),
-        _ => {
-            let (project, fence, applies_in, read_only) =
-                (project.clone(), fence.clone(), applies_in.clone(), *read_only);
-            let root = Root::of_file(RootKind::Import, file).filter(|root| root.dir.is_dir());
-            roots.extend(root.map(|root| Root { project, fence, applies_in, read_only, ..root }));
-        }
+    if let (Some(path), Scope::Listed { files, .. }) = (file.strip_prefix(dir).ok().and_then(Path::to_str), scope) {
+        files.push(path.to_owned());
+        return Some((owner, path.to_owned()));
     }
+    let (project, fence, applies_in, read_only) = (project.clone(), fence.clone(), applies_in.clone(), *read_only);
+    let root = Root::of_file(RootKind::Import, file).filter(|root| root.dir.is_dir())?;
+    roots.push(Root { project, fence, applies_in, read_only, ..root });
+    Some((roots.len() - 1, file.file_name()?.to_str()?.to_owned()))
 }

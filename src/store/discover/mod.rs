@@ -1,7 +1,7 @@
 //! Finds the memory that a person already has, without writing to any of it.
 //!
 //! This file makes the roots of the agents' own folders and of the config, and `memory` and `checkouts` make each
-//! project's. `names` then settles which of a file's several names is its note, and `imports` adds what is imported.
+//! project's. `names` then settles which of a file's several names is its note, and `imports` adds what is imported or pointed to.
 
 mod checkouts;
 mod imports;

@@ -16,7 +16,7 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::{
-    Breadth, Root, RootKind, Store,
+    Breadth, Root, RootKind, Sight, Store,
     baseline::{Baseline, Tracked},
     corpus,
     corpus::{Exclusion, NoteFile, Stamp},
@@ -139,8 +139,13 @@ impl Store {
                 survey.snapshot.baselined.push(root.id.clone());
             } else {
                 if !baseline.covers_every_agent {
-                    self.widen(root, &mut baseline, &mut observed)?;
+                    self.widen(root, &mut baseline, &mut observed, &|path| !first_release::knew_note(root, path))?;
+                    (baseline.covers_every_agent, baseline.is_unsaved) = (true, true);
                 }
+                let last_review = baseline.reviewed_at;
+                self.widen(root, &mut baseline, &mut observed, &|path| {
+                    self.is_newly_pointed_to(root, path, last_review)
+                })?;
                 survey.snapshot.observed.extend(observed);
             }
             let differs = |tracked: &Tracked| !tracked.is_other_name && !same_content(tracked.reviewed, tracked.seen);
@@ -160,16 +165,35 @@ impl Store {
         fs::read(Kind::Discovered.path(&self.paths, "")).ok()
     }
 
-    /// Gives the files that the first release passed over their first baseline, so that they do not show as added.
-    fn widen(&self, root: &Root, baseline: &mut Baseline, observed: &mut Vec<Step>) -> Result<()> {
-        let is_newly_covered =
-            |step: &mut Step| step.before.is_none() && !first_release::knew_note(root, &step.note.path);
+    /// Whether a note is new only because instructions have begun to point to it.
+    fn is_newly_pointed_to(&self, root: &Root, path: &str, last_review: Timestamp) -> bool {
+        let file = root.dir.join(path);
+        let is_old = || fs::metadata(&file).is_ok_and(|metadata| Stamp::of(&metadata).modified() < last_review);
+        root.pointed_to.iter().any(|pointed| pointed == path) && (self.git_sight(&file) == Sight::Tracked || is_old())
+    }
+
+    /// Gives files that were there before they became notes their first baseline, so that they do not show as added.
+    fn widen(
+        &self,
+        root: &Root,
+        baseline: &mut Baseline,
+        observed: &mut Vec<Step>,
+        was_there: &dyn Fn(&str) -> bool,
+    ) -> Result<()> {
+        let is_newly_covered = |step: &mut Step| step.before.is_none() && was_there(&step.note.path);
         let newly_covered: HashSet<_> = observed.extract_if(.., is_newly_covered).map(|step| step.note.path).collect();
-        for (_, tracked) in baseline.notes.iter_mut().filter(|(path, _)| newly_covered.contains(*path)) {
-            tracked.reviewed = tracked.reviewed.or(tracked.seen);
+        if newly_covered.is_empty() {
+            return Ok(());
         }
-        (baseline.covers_every_agent, baseline.is_unsaved) = (true, true);
-        self.start_from_head(root, baseline, &|path| newly_covered.contains(path))
+        // One that is back after a deletion keeps the version that was reviewed.
+        let mut first_seen = HashSet::new();
+        for (path, tracked) in baseline.notes.iter_mut().filter(|(path, _)| newly_covered.contains(*path)) {
+            if tracked.reviewed.is_none() {
+                tracked.reviewed = tracked.seen;
+                first_seen.insert(path.clone());
+            }
+        }
+        self.start_from_head(root, baseline, &|path| first_seen.contains(path))
     }
 
     /// A known note that has grown past the limit is no note any more, but what it held must not be lost from sight.
