@@ -6,6 +6,7 @@
 //! `unseen` keeps decisions off rows that the person has not chosen.
 
 mod actions;
+mod approval;
 mod daily;
 mod draw;
 mod editor;
@@ -200,6 +201,7 @@ impl Shell {
         match reply {
             Ok(Reply::Message(message)) => self.receive(message),
             Ok(Reply::Say(sentence)) => self.say(sentence),
+            Err(error) if let Some(question) = approval::ask(&error, &self.context.theme) => self.execute(question),
             Err(error) => {
                 tracing::debug!(?lane, code = ?error.code, "a job failed");
                 let mut words = vec![error.to_string()];

@@ -13,9 +13,9 @@ use crate::{
         changes,
         changes::{Decision, Outside},
         inbox,
-        inbox::{Proposal, ProposalAnswer},
+        inbox::{Assessment, Proposal, ProposalAnswer},
     },
-    store::{Store, history::ChangeKind},
+    store::{Store, history::ChangeKind, reach::Effect},
     sys::{
         display::count,
         error::{Code, Error, Result},
@@ -100,6 +100,9 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
             "This change is on disk already: keep it with a, or revert it with x."
         }
         (Rebase, _) if assessment.stale.is_empty() => "It is up to date.",
+        (Approve, _) if tab.loss().and_then(|shown| shown.effect.as_ref()).is_some_and(Effect::is_secret) => {
+            "A secret is never exposed. Take it out of the text first."
+        }
         (Approve, _) if tab.loss().is_none_or(|shown| shown.loss.findings.is_empty()) => {
             "The gate found nothing to approve."
         }
@@ -111,6 +114,10 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
             return Some(format!(
                 "The gate blocks this with {findings}. Approve with o, skip the hunk with space, or edit with e."
             ));
+        }
+        (Accept, Some(ReviewItem::Proposal(_))) if let Some(effect) = assessment.unapproved_effects().next() => {
+            let next_step = if effect.is_secret() { "Take it out with e" } else { "Approve that with o" };
+            return Some(format!("{next_step}, or reject with x: {}.", effect.message));
         }
         (Accept, Some(ReviewItem::Proposal(_))) if !is_asking && is_idle() => {
             "Every hunk is skipped. Press x to reject it."
@@ -286,17 +293,20 @@ fn decide_proposal(tab: &ReviewTab, proposal: &Proposal, action: Action) -> Comm
     }
 }
 
-fn toggle_approval(proposal: ProposalId, ShownLoss { loss, blocks, .. }: &ShownLoss) -> Command<Message> {
+fn toggle_approval(proposal: ProposalId, shown: &ShownLoss) -> Command<Message> {
+    let ShownLoss { loss, blocks, .. } = shown;
     let sentence =
-        format!("{}: {}: {}", if *blocks { "Approved" } else { "No longer approved" }, loss.label(), loss.summary);
+        format!("{}: {}: {}", if *blocks { "Approved" } else { "No longer approved" }, shown.label(), loss.summary);
     let answers = loss
         .findings
         .iter()
         .map(|finding| ProposalAnswer::Approve { finding: finding.clone(), approve: *blocks })
         .collect();
     Command::write(Touches::Inbox, move |snapshot| {
-        let assessed = inbox::answer(&snapshot.store, &proposal, answers)?;
-        Ok(Message::Approved { next: assessed.assessment.losses.iter().position(|found| !found.approved), sentence })
+        let Assessment { effects, losses, .. } = inbox::answer(&snapshot.store, &proposal, answers)?.assessment;
+        let mut approvals =
+            effects.iter().map(|effect| effect.approved).chain(losses.iter().map(|found| found.approved));
+        Ok(Message::Approved { next: approvals.position(|is_approved| !is_approved), sentence })
     })
 }
 

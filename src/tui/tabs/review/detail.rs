@@ -4,14 +4,15 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::items::{Entry, Group, ReviewItem};
 use crate::{
-    checks::gate::losses::Loss,
+    checks::gate::losses::{Loss, LossKind, Severity, Subject},
     ops::{
         authors::Author,
-        changes::{Decision, Outside},
+        changes::{Decision, Outside, OutsideLoss},
         context::load_change::{self, LoadChange},
         inbox::{Assessment, Change},
     },
     search::Displaced,
+    store::reach::Effect,
     sys::{error::Result, ids::HunkId},
     text::note::NoteId,
     tui::{
@@ -36,6 +37,38 @@ pub struct ShownLoss {
     pub by: Option<Author>,
     /// It is in a proposal, and is not approved.
     pub blocks: bool,
+    /// The row is about this effect of a proposal, and `loss` only holds what is needed to list and approve it.
+    pub effect: Option<Effect>,
+}
+
+impl ShownLoss {
+    fn outside(note: &NoteId, lost: &OutsideLoss) -> Self {
+        Self { note: note.clone(), loss: lost.loss.clone(), by: lost.by.clone(), blocks: false, effect: None }
+    }
+
+    fn of_effect(effect: &Effect) -> Self {
+        let loss = Loss {
+            id: effect.id.to_string().into(),
+            kind: LossKind::Changed,
+            severity: Severity::Rule,
+            subject: Subject::File,
+            line: effect.line,
+            last_line: effect.line,
+            before: String::new(),
+            after: None,
+            to: None,
+            summary: effect.message.clone(),
+            findings: Vec::from_iter((!effect.is_secret()).then(|| effect.id.to_string().into())),
+            restoration: Vec::new(),
+        };
+        let note = NoteId::new(&effect.root.clone().unwrap_or("".into()), effect.path.as_str());
+        Self { note, loss, by: None, blocks: !effect.approved, effect: Some(effect.clone()) }
+    }
+
+    /// `rule removed`, or `unloaded`.
+    pub fn label(&self) -> String {
+        self.effect.as_ref().map_or_else(|| self.loss.label(), |effect| effect.kind.label().into())
+    }
 }
 
 #[derive(Default)]
@@ -70,9 +103,10 @@ impl Detail {
                 if assessed.proposal.questions.is_empty() {
                     detail.changes.clone_from(&assessed.proposal.changes);
                 }
+                detail.losses.extend(assessed.assessment.effects.iter().map(ShownLoss::of_effect));
                 for found in &assessed.assessment.losses {
                     let (note, loss) = (found.note.clone(), found.loss.clone());
-                    detail.losses.push(ShownLoss { note, loss, by: None, blocks: !found.approved });
+                    detail.losses.push(ShownLoss { note, loss, by: None, blocks: !found.approved, effect: None });
                 }
             }
             Some(ReviewItem::Outside(outside)) => {
@@ -95,7 +129,8 @@ impl Detail {
             // Each move says what it does, so only what stands in the way is listed.
             detail.losses.retain(|shown| shown.blocks);
         }
-        let losses: Vec<_> = detail.losses.iter().map(|shown| (&shown.note, &shown.loss)).collect();
+        let losses = detail.losses.iter().filter(|shown| shown.effect.is_none());
+        let losses: Vec<_> = losses.map(|shown| (&shown.note, &shown.loss)).collect();
         let (rows, hunks) = diff::render(theme, &snapshot.store, &detail.changes, &losses, names);
         Ok((Self { hunks, ..detail }, rows))
     }
@@ -105,8 +140,7 @@ impl Detail {
         taken_back.retain(|hunk| skipped.contains(&hunk.id));
         for lost in &outside.losses {
             if taken_back.iter().all(|hunk| lost.loss.last_line <= hunk.old.start || hunk.old.end < lost.loss.line) {
-                let note = outside.step.note.clone();
-                self.losses.push(ShownLoss { note, loss: lost.loss.clone(), by: lost.by.clone(), blocks: false });
+                self.losses.push(ShownLoss::outside(&outside.step.note, lost));
             }
         }
         self.changes.push(Change { skipped, ..outside.change.clone() });
@@ -121,8 +155,7 @@ impl Detail {
         }
         for outside in group.members(snapshot) {
             for lost in outside.losses.iter().filter(|lost| group.made(lost)) {
-                let note = outside.step.note.clone();
-                self.losses.push(ShownLoss { note, loss: lost.loss.clone(), by: lost.by.clone(), blocks: false });
+                self.losses.push(ShownLoss::outside(&outside.step.note, lost));
             }
         }
     }

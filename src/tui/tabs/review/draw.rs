@@ -136,8 +136,7 @@ pub fn draw(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect) {
         }
         let strip;
         [diff, strip] =
-            Layout::vertical([Constraint::Fill(1), Constraint::Length(losses::height(tab, context, area.height))])
-                .areas(rest);
+            Layout::vertical([Constraint::Fill(1), Constraint::Length(losses::height(tab, context, area))]).areas(rest);
         losses::draw(tab, context, frame, strip);
     }
     let inner = panel(

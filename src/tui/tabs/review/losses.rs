@@ -15,22 +15,38 @@ use super::{
 };
 use crate::{
     checks::gate::losses::{self, LossKind},
+    sys::display::count,
     tui::{
         context::Context,
         jobs::Lane,
-        view::{Emphasis, fit, spread, text},
+        view::{Emphasis, Pager, Row, fit, spread, text},
     },
 };
 
 /// How many lines the strip wants, out of `room`.
-pub fn height(tab: &ReviewTab, context: &Context, room: u16) -> u16 {
+pub fn height(tab: &ReviewTab, context: &Context, area: Rect) -> u16 {
+    let room = area.height;
     let most = if tab.pane == Pane::Losses { room / 2 } else { (room / 5).saturating_sub(2).max(2) };
-    (tab.listed_losses().len().min(most.into()) + remarks(tab, context).len()) as u16
+    (tab.listed_losses().len().min(most.into()) + remarks(tab, context).len()) as u16 + explanation(tab, area.width).1
+}
+
+/// The selected effect in full, since its row is too short for it, and how many lines that takes.
+fn explanation(tab: &ReviewTab, width: u16) -> (Pager, u16) {
+    const MAX_LINES: usize = 5;
+    let effect = tab.loss().and_then(|shown| shown.effect.as_ref());
+    let pager = Pager::new(Vec::from_iter(
+        effect.map(|effect| Row::plain(format!("{}.", effect.message)).after(Span::raw("   "))),
+    ));
+    let height = if effect.is_some() { pager.height(width).min(MAX_LINES) } else { 0 };
+    (pager, height as u16)
 }
 
 pub fn draw(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect) {
     let remarks = remarks(tab, context);
-    let [above, below] = Layout::vertical([Constraint::Fill(1), Constraint::Length(remarks.len() as u16)]).areas(area);
+    let (explanation, height) = explanation(tab, area.width);
+    let lengths = [Constraint::Fill(1), Constraint::Length(height), Constraint::Length(remarks.len() as u16)];
+    let [above, between, below] = Layout::vertical(lengths).areas(area);
+    explanation.draw(frame, &context.theme, between, 0..0);
     let is_proposal = matches!(tab.item(context), Some(ReviewItem::Proposal(_)));
     tab.losses.draw(frame, &context.theme, above, Emphasis::On, 1, |at, width| {
         vec![loss_row(tab, context, &tab.listed_losses()[at], is_proposal, width)]
@@ -51,10 +67,13 @@ fn loss_row(tab: &ReviewTab, context: &Context, shown: &ShownLoss, is_proposal: 
         LossKind::Updated | LossKind::Moved => ("·", theme.muted),
     };
     let place = match tab.detail.changes.len() {
+        _ if shown.effect.is_some() => String::new(),
         1 => format!("line {}", loss.line),
         _ => format!("{}:{}", shown.note.path, loss.line),
     };
-    let left = vec![text(format!("{mark} {:<16} ", loss.label()), style), text(&loss.summary, Style::new())];
+    let words =
+        shown.effect.as_ref().map_or(loss.summary.as_str(), |effect| effect.text.lines().next().unwrap_or_default());
+    let left = vec![text(format!("{mark} {:<16} ", shown.label()), style), text(words, Style::new())];
     spread(Line::from(left), text(place, theme.muted), width)
 }
 
@@ -69,7 +88,9 @@ fn remarks(tab: &ReviewTab, context: &Context) -> Vec<Line<'static>> {
     if detail.shown_move.is_some() && detail.losses.is_empty() {
         return lines;
     }
-    let tally = losses::tally(detail.losses.iter().map(|shown| &shown.loss));
+    let (effects, others): (Vec<_>, Vec<_>) = detail.losses.iter().partition(|shown| shown.effect.is_some());
+    let parts = [count(effects.len(), "effect"), losses::tally(others.iter().map(|shown| &shown.loss))];
+    let tally = parts[usize::from(effects.is_empty())..].join(" · ").trim_end_matches([' ', '·']).to_owned();
     let blocking = detail.losses.iter().filter(|shown| shown.blocks).count();
     let mut summary = match tally.as_str() {
         "" => vec![
