@@ -98,6 +98,11 @@ pub trait Tab: TabView + Default + 'static {
     fn decides(&self, _action: Self::Action) -> bool {
         false
     }
+
+    /// Whether a decision is known to close its row, so that the person expects the next one, and looks at it.
+    fn closes_row(&self, _action: Self::Action) -> bool {
+        true
+    }
 }
 
 /// The part of a tab that only looks at it.
@@ -187,6 +192,7 @@ pub trait AnyTab: TabView {
     fn label_of(&self, action: TabAction, context: &Context) -> Option<&'static str>;
     fn wait_of(&self, action: TabAction) -> WaitsFor;
     fn is_decision(&self, action: TabAction) -> bool;
+    fn is_closing(&self, action: TabAction) -> bool;
 }
 
 impl<T: Tab> AnyTab for T {
@@ -238,6 +244,10 @@ impl<T: Tab> AnyTab for T {
 
     fn is_decision(&self, action: TabAction) -> bool {
         self.decides(T::KEYS[action.0].action)
+    }
+
+    fn is_closing(&self, action: TabAction) -> bool {
+        self.closes_row(T::KEYS[action.0].action)
     }
 }
 

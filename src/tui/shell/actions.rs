@@ -38,7 +38,10 @@ impl Shell {
             Action::Tab(action) if self.tab().is_decision(action) && self.unseen.refuses(self.current) => {
                 self.show_error(unseen::REFUSAL)
             }
-            Action::Tab(action) => self.tell_tab(TabEvent::Perform(action)),
+            Action::Tab(action) => {
+                self.unseen.expect_next_row(self.tab().is_decision(action) && self.tab().is_closing(action));
+                self.tell_tab(TabEvent::Perform(action));
+            }
             Action::Navigate(navigation) => self.tell_tab(TabEvent::Navigate(navigation)),
             Action::GoTo(tab) => self.go_to(tab),
             Action::NextTab => self.go_to(TabId((self.current.0 + 1) % tabs)),

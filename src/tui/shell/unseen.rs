@@ -1,7 +1,8 @@
 //! Keeps a deciding key from acting on a row that came under the cursor by itself.
 //!
 //! A key may close its row, and a reload may replace or change one. The next key was then meant for what was there
-//! before, however long after it comes. So the new row takes no decision until the person has chosen it.
+//! before, however long after it comes. So the new row takes no decision until the person has chosen it. Only a
+//! row that follows a key such as accept, which always closes its own, counts as chosen once it has been drawn.
 
 use std::collections::HashSet;
 
@@ -14,6 +15,10 @@ pub const REFUSAL: &str =
 pub struct UnseenRows {
     /// The tabs whose selected row the person did not choose.
     tabs: HashSet<usize>,
+    /// The last action was one that closes its row.
+    is_next_row_expected: bool,
+    /// The tab whose selected row followed such an action.
+    follows_closing: Option<usize>,
     /// How many of the inputs that wait were typed before the latest such row was on screen.
     blind_inputs: usize,
     /// The input that was handled last was one of those, and so chooses nothing.
@@ -33,7 +38,12 @@ impl UnseenRows {
         if is_unseen {
             self.tabs.insert(tab.0);
             self.blind_inputs = waiting_inputs;
+            self.follows_closing = (is_own_write && std::mem::take(&mut self.is_next_row_expected)).then_some(tab.0);
         }
+    }
+
+    pub fn expect_next_row(&mut self, is_expected: bool) {
+        self.is_next_row_expected = is_expected;
     }
 
     /// To be called before each input is handled. Says whether it answers a refusal that the person has seen.
@@ -52,6 +62,9 @@ impl UnseenRows {
 
     /// Whether a decision about the tab's selected row must be refused.
     pub fn refuses(&mut self, tab: TabId) -> bool {
+        if self.follows_closing == Some(tab.0) {
+            self.choose(tab);
+        }
         self.is_refusing = self.tabs.contains(&tab.0);
         self.is_refusing
     }

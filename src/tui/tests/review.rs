@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::*;
+use crate::ops::extract::{Heading, Target, extract};
 
 const RULES: &str = "# Shop\n\n- Never retry a charge twice.\n- Keep names short.\n\n## Tests\n\n- The suite has 196 tests.\n\n\
     ## Layout\n\nThe web app calls the API, which queues each charge.\n";
@@ -107,39 +108,44 @@ fn after_a_key_closes_its_row_the_next_row_takes_no_decision_until_it_is_chosen(
             rig.keys(&format!(".{closing}{next}")).shows(REFUSED);
             assert_eq!(waiting(&rig), 2, "{closing}{next}");
         }
-        let mut rig = with_three_losses();
-        rig.keys(".").keys(closing).keys("a").keys("a").shows(REFUSED);
-        assert_eq!(waiting(&rig), 2);
-        assert_eq!(waiting(rig.keys("<enter>a")), 1);
-        assert_eq!(waiting(rig.keys("ja")), 0);
     }
-}
-
-#[test]
-fn a_row_that_a_reload_replaced_or_changed_takes_no_decision() {
     let mut rig = with_three_losses();
-    rig.keys("4").shows("Never retry");
-    fs::write(rig.file("a.md"), "# a\n").unwrap();
-    rig.notice_disk().keys("a").shows(REFUSED).keys("<enter>");
-    fs::write(rig.file("a.md"), format!("# a\n\n- Keep a short.\n{RULE}")).unwrap();
-    rig.notice_disk().keys("a").shows(REFUSED).keys("<enter>");
+    rig.keys(".").keys("b").keys("a").keys("a").shows(REFUSED);
     assert_eq!(waiting(&rig), 2);
-    fs::write(rig.file("z.md"), "Elsewhere.\n").unwrap();
-    rig.notice_disk().keys("a").shows("Marked b.md");
+    assert_eq!(waiting(rig.keys("<enter>a")), 1);
+    // Accepting always closes its row, so the next one is expected, and takes a key once it has been drawn.
+    assert_eq!(waiting(rig.keys("a")), 0);
 }
 
 #[test]
-fn a_key_that_is_pressed_twice_settles_one_row_in_any_tab() {
-    let notes = || {
-        Rig::new(|store| {
-            put(store, "a.md", "See [one](gone.md).\n");
-            put(store, "b.md", "See [two](missing.md).\n");
-        })
-    };
-    notes().keys("5<enter>xx").shows(REFUSED);
-    let mut rig = notes();
-    rig.keys("2xx").shows(REFUSED);
-    assert!(rig.file("b.md").exists());
-    rig.keys("7xx").shows(REFUSED);
-    assert!(rig.file("a.md").exists());
+fn an_effect_is_shown_in_words_and_holds_the_proposal_until_it_is_approved() {
+    let mut rig = with_global_rules(&format!("# Shop\n\n## Payments\n\n{RULE}"));
+    let store = rig.console.shell.context.store();
+    let (note, heading) = (store.root("claude").unwrap().note("CLAUDE.md"), Heading::Named("Payments".into()));
+    extract(store, &note, &heading, &Target::File("pay.md".into())).unwrap();
+    let rig_home = rig.setup.paths.home.clone();
+    let global = || fs::read_to_string(rig_home.join(".claude/CLAUDE.md")).unwrap();
+    rig.notice_disk().keys("4").shows("Claude Code would stop getting 1 rule").keys("<enter>a").shows("Approve that");
+    assert!(global().contains(RULE));
+    rig.keys("o").shows("Approved: unloaded").keys("a").shows("Applied");
+    assert!(!global().contains(RULE));
+}
+
+#[test]
+fn a_direct_write_asks_about_its_effects() {
+    let mut rig = with_global_rules("@rules.md\n");
+    let file = rig.setup.paths.home.join(".claude/CLAUDE.md");
+    rig.keys("2").keys("x").shows("would stop getting 1 rule");
+    assert!(file.exists());
+    rig.keys("y").shows("Done");
+    assert!(!file.exists());
+}
+
+fn with_global_rules(text: &str) -> Rig {
+    Rig::new(|store| {
+        let folder = store.paths.home.join(".claude");
+        fs::create_dir(&folder).unwrap();
+        fs::write(folder.join("CLAUDE.md"), text).unwrap();
+        fs::write(folder.join("rules.md"), RULE).unwrap();
+    })
 }

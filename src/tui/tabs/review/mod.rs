@@ -224,6 +224,10 @@ impl Tab for ReviewTab {
         matches!(action, Accept | Decline | BringBack | Approve | Toggle | KeepMine | KeepTheirs | KeepBoth)
     }
 
+    fn closes_row(&self, action: Action) -> bool {
+        matches!(action, Action::Accept | Action::Decline)
+    }
+
     fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
         decide::disabled_reason(self, action, context)
     }
