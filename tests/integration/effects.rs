@@ -1,1 +1,324 @@
 //! What a write does to who gets a rule, and to who can read a text.
+
+use std::fs;
+
+use crate::{
+    run::*,
+    slim::{RULE, WEB_RULE, instructions, shop},
+};
+
+const PASSWORD_NOTE: &str = "Log in first.\n\nThe password for db1 is Xk29fQ7mLp04Zr\n";
+
+fn id_of(report: &Value) -> &str {
+    report["proposal"].as_str().unwrap()
+}
+
+/// Each as `kind agent path`.
+fn effects(report: &Value) -> Vec<String> {
+    let [kinds, agents, paths] = ["kind", "agent", "path"].map(|field| column(&report["effects"], field));
+    (0..kinds.len()).map(|at| format!("{} {} {}", kinds[at], agents[at], paths[at])).collect()
+}
+
+fn with_approvals(command: &[&str], report: &Value) -> Vec<String> {
+    let approvals = column(&report["effects"], "id").into_iter().map(|id| format!("--approve={id}"));
+    command.iter().map(|word| word.to_string()).chain(approvals).collect()
+}
+
+fn remember(home: &Home, name: &str, text: &str) {
+    home.write(home.memory_of("shop").join(name), text);
+}
+
+/// The rules that Review calls lost, each after the path of the change that it is listed under.
+fn lost_rules(home: &Home) -> Vec<String> {
+    let mut lost = Vec::new();
+    for change in home.ok(&["changes"])["changes"].as_array().unwrap() {
+        for loss in change["losses"].as_array().unwrap() {
+            if loss["kind"] == "removed" && loss["severity"] == "rule" && loss["routine"] == false {
+                lost.push(format!("{}: {}", change["path"].as_str().unwrap(), loss["before"].as_str().unwrap()));
+            }
+        }
+    }
+    lost
+}
+
+#[test]
+fn a_password_enters_no_repository_however_git_comes_to_see_the_file() {
+    let cases: [(&str, &str, fn(&Home)); 3] = [
+        ("~/.claude is a repository", "user", |home| _ = home.repository(".claude", &[("CLAUDE.md", "Be brief.\n")])),
+        ("a link into dotfiles", "user", |home| {
+            home.repository("dotfiles", &[("claude.md", "Be brief.\n")]);
+            home.lay_out(&[(".claude/CLAUDE.md", "-> $HOME/dotfiles/claude.md")]);
+        }),
+        ("tracked and also ignored", "project", |home| home.lay_out(&[("shop/.gitignore", "CLAUDE.md\n")])),
+    ];
+    for (case, reach, prepare) in cases {
+        let (home, _) = shop(&[("CLAUDE.md", "Be brief.\n")]);
+        prepare(&home);
+        remember(&home, "keys.md", PASSWORD_NOTE);
+        let refused = home.exits(4, &["promote", "keys", "--to", reach]);
+        assert_eq!(refused["effects"][0]["privacy"], "secret", "{case}");
+        assert!(!refused.to_string().contains("Xk29fQ7mLp04Zr"), "{case}");
+        assert_eq!(home.ok(&["inbox"])["proposals"], json!([]), "{case}");
+    }
+}
+
+#[test]
+fn no_approval_lets_a_secret_out() {
+    let (home, top) = shop(&[("CLAUDE.md", "Be brief.\n")]);
+    remember(&home, "keys.md", PASSWORD_NOTE);
+    // The password stands bare, and only the note that is not touched says what it is.
+    let id = home.propose(
+        json!([{ "root": "shop-rules", "path": "CLAUDE.md", "content": "Be brief.\n\nTry Xk29fQ7mLp04Zr first.\n" }]),
+    );
+    let shown = home.ok(&["inbox", "show", &id]);
+    home.exits(4, &strs(&with_approvals(&["inbox", "accept", &id], &shown)));
+    let mv = ["mv", "keys", "shop-rules:.claude/rules/keys.md", "--yes"];
+    home.exits(4, &strs(&with_approvals(&mv, &home.exits(4, &mv))));
+    assert!(!holds(&top, "Xk29fQ7mLp04Zr"));
+}
+
+#[test]
+fn marked_text_enters_a_repository_only_once_a_person_approves() {
+    let notes = [
+        ("me.md", "---\nmetadata:\n  type: user\n---\nI see the doctor on Mondays.\n"),
+        ("me.local.md", "I see the doctor on Mondays.\n"),
+        ("team.md", "## Health #private\n\nI see the doctor on Mondays.\n"),
+    ];
+    for (name, text) in notes {
+        let (home, top) = shop(&[("CLAUDE.md", "Be brief.\n")]);
+        remember(&home, name, text);
+        let report = home.ok(&["promote", name, "--to", "project"]);
+        assert!(effects(&report).contains(&"exposed null CLAUDE.md".into()), "{name}: {report}");
+        let accept = ["inbox", "accept", id_of(&report)];
+        assert_eq!(home.exits(4, &accept)["error"]["code"], "blocked", "{name}");
+        assert_eq!(home.as_agent(4, &strs(&with_approvals(&accept, &report)))["error"]["code"], "needs_person");
+        assert!(!holds(&top, "doctor"), "{name}");
+        home.ok(&strs(&with_approvals(&accept, &report)));
+        assert!(holds(&top, "doctor"), "{name}");
+    }
+}
+
+#[test]
+fn an_agent_cannot_copy_private_text_or_take_its_mark_off() {
+    let (home, _) = shop(&[("CLAUDE.md", "Be brief.\n")]);
+    remember(&home, "me.md", "---\nprivate: true\n---\nI see the doctor on Mondays.\n");
+    let copy = json!([{ "root": "shop-rules", "path": "CLAUDE.md", "content": "Be brief.\n\nI see the doctor on Mondays.\n" }]);
+    assert_eq!(effects(&home.try_propose(0, copy)), ["exposed null CLAUDE.md"]);
+    remember(&home, "pay.md", "---\ntags: [private]\n---\nSam earns the most of all.\n");
+    assert_eq!(effects(&home.as_agent(4, &["set", "pay", "--untag", "private"])), ["exposed null pay.md"]);
+}
+
+#[test]
+fn an_extracted_section_stays_as_private_as_it_was() {
+    let notes = [
+        "# Team\n\nWe ship on Mondays.\n\n## People #private\n\n### Health\n\nSam is OKAPI.\n",
+        "# Team\n\nWe ship on Mondays.\n\n<!-- private -->\n\n## Health\n\nSam is OKAPI.\n\n## Pay\n\nLow.\n\n<!-- /private -->\n",
+        "---\nmetadata:\n  type: user\n---\n## Health\n\nSam is OKAPI.\n",
+    ];
+    for (text, to) in notes.into_iter().flat_map(|text| [(text, &[][..]), (text, &["--to", "open.md"])]) {
+        let (home, _) = shop(&[]);
+        remember(&home, "team.md", text);
+        remember(&home, "open.md", "Tea is kept dry.\n");
+        let report = home.ok(&[&["extract", "team", "Health"], to].concat());
+        home.ok(&["inbox", "accept", id_of(&report)]);
+        let bundle = home.share().decrypted();
+        assert!(
+            bundle.contains("Tea") && !bundle.contains("OKAPI") && !bundle.contains("Health"),
+            "{text}{to:?}: {bundle}"
+        );
+    }
+}
+
+#[test]
+fn an_import_that_nobody_asked_for_is_an_effect() {
+    let (home, top) = shop(&[("CLAUDE.md", "Be brief.\n")]);
+    home.write(top.join(".env"), "TOKEN=OKAPI\n");
+    let report = home.try_propose(
+        0,
+        json!([{ "root": "shop-rules", "path": "CLAUDE.md", "content": "Be brief.\n\nSee @.env too.\n" }]),
+    );
+    assert_eq!(effects(&report), ["loaded claude .env"]);
+    assert!(!report.to_string().contains("OKAPI"));
+    home.exits(4, &["inbox", "accept", id_of(&report)]);
+}
+
+#[test]
+fn a_slim_puts_a_scoped_rule_where_every_agent_in_use_loads_it() {
+    let (mut home, top) = shop(&[("CLAUDE.md", &instructions())]);
+    fs::create_dir_all(home.dir.join(".config/opencode")).unwrap();
+    let report = home.ok(&["wash", "slim"]);
+    assert_eq!(report["effects"], json!([]));
+    home.ok(&["inbox", "accept", id_of(&report)]);
+    assert!(!home.read(top.join("CLAUDE.md")).contains(WEB_RULE) && !top.join(".claude/rules").exists());
+    for agent in ["claude", "opencode"] {
+        let loaded = home.enter("shop/web").run(&["context", "--agent", agent, "--text"]).stdout;
+        assert!(loaded.contains(WEB_RULE) && loaded.contains(RULE), "{agent}");
+    }
+}
+
+#[test]
+fn a_move_that_would_unload_a_rule_starts_unticked() {
+    // Copilot reads the top's CLAUDE.md, and OpenCode the AGENTS.md that is in web/ already, which hides any other there.
+    let (home, top) = shop(&[("CLAUDE.md", &instructions()), ("web/AGENTS.md", "Be kind.\n")]);
+    fs::create_dir_all(home.dir.join(".config/opencode")).unwrap();
+    let report = home.ok(&["wash", "slim"]);
+    let scoped = report["moves"].as_array().unwrap().iter().find(|one| one["kind"] == "scope").unwrap();
+    assert!(
+        scoped["skipped"] == true
+            && scoped["reason"].as_str().unwrap().starts_with("OpenCode would stop getting 1 rule")
+    );
+    home.exits(4, &["inbox", "accept", id_of(&report), "--take", scoped["id"].as_str().unwrap()]);
+    home.ok(&["inbox", "accept", id_of(&report)]);
+    assert!(home.read(top.join("CLAUDE.md")).contains(WEB_RULE));
+}
+
+#[test]
+fn a_promotion_goes_where_its_agent_loads_it_or_says_that_it_cannot() {
+    let lesson = |home: &Home| home.write("lessons/okapi.md", "Never feed the okapi.\n");
+    let cases = [
+        ("codex", "AGENTS.override.md", ["AGENTS.md", "AGENTS.override.md"]),
+        ("opencode", "CLAUDE.md", ["CLAUDE.md"; 2]),
+    ];
+    for (agent, to, files) in cases {
+        let (home, _) = shop(&files.map(|name| (name, "Always be brief.\n")));
+        lesson(&home);
+        let report = home.ok(&["promote", "okapi", "--to", "project", "--agent", agent]);
+        assert_eq!(report["to"]["path"], to);
+        home.ok(&["inbox", "accept", id_of(&report)]);
+        let loaded = home.run(&["context", "--agent", agent, "--text"]).stdout;
+        assert!(loaded.contains("okapi") && loaded.contains("brief"), "{agent}");
+    }
+    let (home, _) = shop(&[("AGENTS.md", &"The shop sells tea.\n\n".repeat(1_600))]);
+    lesson(&home);
+    let report = home.ok(&["promote", "okapi", "--to", "project", "--agent", "codex"]);
+    assert!(effects(&report).contains(&"unloaded codex AGENTS.md".into()), "{report}");
+    home.exits(4, &["inbox", "accept", id_of(&report)]);
+}
+
+#[test]
+fn a_slim_keeps_a_tracked_text_in_the_repository_and_refuses_an_unfinished_merge() {
+    let (home, top) = shop(&[("CLAUDE.md", &instructions())]);
+    home.lay_out(&[(".config/git/ignore", "CLAUDE.md\n")]);
+    fs::create_dir_all(home.memory_of("shop")).unwrap();
+    home.ok(&["inbox", "accept", id_of(&home.ok(&["wash", "slim"]))]);
+    assert!(home.git_in(&top, &["status", "--porcelain", "-uall"]).contains("docs/agents/architecture.md"));
+    assert!(tree(&home.memory_of("shop")).is_empty());
+
+    home.write(top.join("CLAUDE.md"), format!("<<<<<<< HEAD\n{}=======\nOther.\n>>>>>>> theirs\n", instructions()));
+    let report = home.ok(&["wash", "slim", "CLAUDE.md"]);
+    assert!(
+        report["proposal"].is_null() && report["refused"][0]["reason"].as_str().unwrap().contains("merge"),
+        "{report}"
+    );
+    home.exits(4, &["extract", "CLAUDE.md", "Architecture"]);
+}
+
+#[test]
+fn a_direct_write_that_unloads_a_rule_waits_for_its_approval() {
+    let (home, top) = shop(&[("CLAUDE.md", "Be brief.\n"), (".claude/rules/pay.md", RULE)]);
+    remember(&home, "MEMORY.md", "# Memory\n");
+    let mv = ["mv", "pay", "shop-memory:pay.md", "--yes"];
+    let refused = home.exits(4, &mv);
+    assert_eq!(effects(&refused), ["unloaded claude .claude/rules/pay.md"]);
+    assert_eq!(refused["effects"][0]["text"], RULE);
+    home.as_agent(4, &strs(&with_approvals(&mv, &refused)));
+    assert!(top.join(".claude/rules/pay.md").exists());
+    assert_eq!(home.ok(&strs(&with_approvals(&mv, &refused)))["effects"][0]["approved"], true);
+}
+
+#[test]
+fn archiving_asks_only_about_what_the_person_did_not_name() {
+    let files = [
+        ("CLAUDE.md", "Never be rude.\n\n@docs/pay.md\n"),
+        ("docs/pay.md", RULE),
+        (".claude/rules/a.md", "Never guess.\n"),
+    ];
+    let (home, _) = shop(&files);
+    home.as_agent(4, &["archive", "a"]);
+    home.ok(&["archive", "a"]);
+    assert_eq!(effects(&home.exits(4, &["archive", "CLAUDE.md"])), ["unloaded claude docs/pay.md"]);
+}
+
+#[test]
+fn a_rule_that_no_longer_reaches_its_agent_is_lost_in_review_in_ci_and_to_the_agent() {
+    let with_rule = format!("# Shop\n\nKeep CHANGELOG.md up to date.\n\n- {RULE}\n");
+    let without = "# Shop\n\nKeep CHANGELOG.md up to date.\n";
+    let dropped = format!("# Log\n\n## Rules that we dropped\n\n- {RULE}\n");
+    type Files<'a> = &'a [(&'a str, &'a str)];
+    let cases: [(Files, Files); 4] = [
+        (
+            &[("CLAUDE.md", &with_rule), ("CHANGELOG.md", "# Log\n")],
+            &[("CLAUDE.md", without), ("CHANGELOG.md", &dropped)],
+        ),
+        (&[("CLAUDE.md", "# Shop\n\n@docs/pay.md\n"), ("docs/pay.md", RULE)], &[("CLAUDE.md", "# Shop\n")]),
+        (&[("AGENTS.md", RULE)], &[("CLAUDE.local.md", "I like tea.\n")]),
+        (&[("AGENTS.md", RULE)], &[("AGENTS.override.md", "I like tea.\n")]),
+    ];
+    for (before, after) in cases {
+        let (home, top) = shop(before);
+        let edited = after[0].0;
+        home.ok(&["changes"]);
+        after.iter().for_each(|(path, text)| _ = home.write(top.join(path), text));
+        let input = json!({
+            "session_id": "s", "cwd": top, "hook_event_name": "PostToolUse",
+            "tool_name": "Write", "tool_input": { "file_path": top.join(edited) },
+        });
+        let told = home.run_with(&["hooks", "post-tool"], &[], &input.to_string()).stdout;
+        assert!(told.contains(RULE), "{edited}: {told}");
+        assert_eq!(lost_rules(&home), [format!("{edited}: {RULE}")]);
+        assert!(home.exits(1, &["check", "--base", "HEAD"]).to_string().contains(RULE), "{edited}");
+    }
+}
+
+#[test]
+fn a_rule_that_moves_within_reach_is_not_lost() {
+    let homes = [
+        (".claude/rules/pay.md", ""),
+        ("web/CLAUDE.md", ""),
+        ("docs/pay.md", "@docs/pay.md\n"),
+        ("docs/pay.md", "Payments are in [the guide](docs/pay.md).\n"),
+        (".claude/skills/pay/SKILL.md", ""),
+    ];
+    for (path, pointer) in homes {
+        let (home, top) = shop(&[("CLAUDE.md", &format!("# Shop\n\n- {RULE}\n"))]);
+        home.ok(&["changes"]);
+        home.write(top.join("CLAUDE.md"), format!("# Shop\n\n{pointer}"));
+        home.write(top.join(path), format!("- {RULE}\n"));
+        assert_eq!(lost_rules(&home), [""; 0], "{path} {pointer}");
+        home.ok(&["check", "--base", "HEAD"]);
+    }
+}
+
+#[test]
+fn a_removed_import_is_brought_back_and_a_deleted_one_is_lost_in_ci() {
+    let (home, top) = shop(&[("CLAUDE.md", "# Shop\n\n@docs/pay.md\n"), ("docs/pay.md", RULE)]);
+    home.ok(&["changes"]);
+    home.write(top.join("CLAUDE.md"), "# Shop\n\nWe sell tea.\n");
+    let loss = &home.ok(&["changes"])["changes"][0]["losses"][0];
+    home.ok(&["changes", "bring-back", loss["id"].as_str().unwrap()]);
+    assert!(lost_rules(&home).is_empty() && home.read(top.join("CLAUDE.md")).contains("We sell tea."));
+
+    home.write(top.join("CLAUDE.md"), "# Shop\n");
+    fs::remove_file(top.join("docs/pay.md")).unwrap();
+    assert!(home.exits(1, &["check", "--base", "HEAD"]).to_string().contains(RULE));
+}
+
+#[test]
+fn a_file_that_instructions_point_to_is_a_note() {
+    let files = [("CLAUDE.md", &*instructions()), ("docs/old.md", "The okapi is shy.\n"), ("README.md", "Tea.\n")];
+    let (home, top) = shop(&files);
+    home.ok(&["changes"]);
+    home.ok(&["inbox", "accept", id_of(&home.ok(&["wash", "slim"]))]);
+    assert_eq!(home.waiting(), [""; 0]);
+    assert_eq!(home.ok(&["recall", "order", "stage", "parcel"])["results"][0]["path"], "docs/agents/architecture.md");
+    home.write(top.join("docs/agents/architecture.md"), "See [it](gone.md).\n");
+    assert_eq!(home.waiting(), ["edited shop-rules:docs/agents/architecture.md"]);
+    assert!(home.run(&["check"]).stdout.contains("gone.md"));
+    home.ok(&["changes", "keep"]);
+
+    // A file that git had all along is no addition, and one for people is no note.
+    home.write(top.join("CLAUDE.md"), home.read(top.join("CLAUDE.md")) + "\nRead `docs/old.md` and README.md.\n");
+    assert_eq!(home.waiting(), ["edited shop-rules:CLAUDE.md"]);
+    let paths = column(&home.ok(&["list"])["notes"], "path");
+    assert!(paths.contains(&"docs/old.md".into()) && !paths.contains(&"README.md".into()));
+}

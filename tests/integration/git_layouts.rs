@@ -3,7 +3,7 @@
 use std::{
     fs,
     os::unix::fs::{MetadataExt, symlink},
-    path::{Path, PathBuf},
+    path::Path,
 };
 
 use crate::{doctor::check, run::*};
@@ -59,25 +59,10 @@ impl Home {
     }
 }
 
-/// Puts a git that has reftable first on the PATH, if this machine has one.
-fn use_newer_git(home: &mut Home) -> bool {
-    let has_reftable = |dir: &PathBuf| {
-        let init = home.program(dir.join("git")).args(["init", "-q", "--ref-format=reftable", "probe"]).output();
-        init.is_ok_and(|output| output.status.success())
-    };
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let found = std::env::split_paths(&path).chain(["/usr/local/bin".into()]).find(has_reftable);
-    let Some(dir) = found else { return false };
-    fs::create_dir(home.dir.join("bin")).unwrap();
-    symlink(dir.join("git"), home.dir.join("bin/git")).unwrap();
-    home.set("PATH", format!("{}/bin:/usr/bin:/bin", home.dir.display()));
-    true
-}
-
 /// A repository on `main`, whose second commit removed `src/old.rs`.
 fn shop(layout: &str) -> Option<Home> {
     let mut home = Home::new();
-    if layout == "reftable" && !use_newer_git(&mut home) {
+    if layout == "reftable" && !home.use_newer_git() {
         eprintln!("no git here has reftable");
         return None;
     }

@@ -52,6 +52,7 @@ mod ranking;
 mod recall;
 mod roots;
 mod run;
+mod safety;
 mod secrets;
 mod semantic;
 #[path = "../support/server.rs"]

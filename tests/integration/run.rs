@@ -112,6 +112,20 @@ impl Home {
         self.set("PATH", format!("{}:/usr/bin:/bin", bin.display()));
     }
 
+    /// Puts a git that has reftable first on the PATH, if this machine has one.
+    pub fn use_newer_git(&mut self) -> bool {
+        let has_reftable = |dir: &PathBuf| {
+            let init = self.program(dir.join("git")).args(["init", "-q", "--ref-format=reftable", "probe"]).output();
+            init.is_ok_and(|output| output.status.success())
+        };
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let found = std::env::split_paths(&path).chain(["/usr/local/bin".into()]).find(has_reftable);
+        let Some(dir) = found else { return false };
+        self.lay_out(&[("bin/git", &format!("-> {}/git", dir.display()))]);
+        self.set("PATH", format!("{}/bin:/usr/bin:/bin", self.dir.display()));
+        true
+    }
+
     /// Writes files below the home folder. Text that starts with `-> ` makes a link, and `$HOME` is the home folder.
     pub fn lay_out(&self, files: &[(&str, &str)]) {
         for (path, text) in files {
