@@ -107,7 +107,7 @@ fn print_share(page: &mut Page, store: &Store, plan: &SharePlan, full: bool) {
     for of_note in plan.facts.chunk_by(|a, b| a.note == b.note) {
         let tally = |test: fn(&Candidate) -> bool| of_note.iter().filter(|one| test(one)).count();
         let (going, new) = (tally(|one| one.verdict == Verdict::Goes), tally(|one| one.is_new));
-        let is_unticked = tally(|one| one.verdict == Verdict::Unticked) == of_note.len();
+        let is_unticked = tally(|one| matches!(one.verdict, Verdict::Unticked | Verdict::Offered)) == of_note.len();
         let (tone, fate) = if going > 0 {
             (Good, "goes      ")
         } else if is_unticked {

@@ -45,15 +45,38 @@ fn only_takes_what_is_named_and_a_name_that_fits_nothing_stops_the_share() {
 }
 
 #[test]
-fn names_in_paths_and_private_addresses_are_pointed_out_and_examples_are_kept() {
-    let facts = "- The SDK is in C:\\Users\\marta\\sdk\n- The box is 100.101.7.12\n- Try box.tail1a2b.ts.net\n\
-                 - Fixed in 4021 4022 4030 4031\n- Sign up as a@example.com\n- The SDK is in /home/user/sdk\n";
-    let sent = person("Sam", facts).share();
-    assert_eq!(column(&sent.report["included"], "text"), [facts]);
-    let cautions = column(&sent.report["facts"], "caution");
-    assert_eq!(cautions[0], "a user name in a path: marta");
-    assert!(cautions[1..3].iter().all(|caution| caution.starts_with("a private address")), "{cautions:?}");
-    assert_eq!(cautions[3..], ["null"; 3]);
+fn logins_user_names_and_private_addresses_start_unticked() {
+    let cautious = [
+        ("Log in to db1 as admin with sunflower-tractor", "sunflower"),
+        ("We once tried sunflower-tractor elsewhere", "elsewhere"),
+        ("Grafana login: viewer / marmalade", "marmalade"),
+        ("Sign in with `ops`/`quince`", "quince"),
+        ("The SDK is in C:\\Users\\marta\\sdk", "marta"),
+        ("Run ssh jonas@bastion first", "jonas"),
+        ("The cache is at 10.2.3.4", "10.2.3.4"),
+        ("The box is 100.101.7.12", "100.101"),
+        ("The printer is fd12:3456::1", "fd12"),
+        ("Try box.tail1a2b.ts.net", "tail1a2b"),
+        ("Backups go to nas.local", "nas.local"),
+    ];
+    let plain = "- Fixed in 4021 4022 4030 4031\n- Sign up as a@example.com\n- The SDK is in /home/user/sdk\n\
+                 - Keys are read from .env.local and settings.local.json\n- Log in with SSO as usual\n\
+                 - The login page is src/auth/login.ts\n- Clone ssh://git@example.com/shop\n- DNS is 8.8.8.8\n";
+    let facts: String = cautious.iter().map(|(fact, _)| format!("- {fact}\n")).collect();
+    let home = person("Sam", &format!("{plain}{facts}\n## On 192.168.0.9\n\n- Restart nightly\n"));
+    home.write("projects/shop/host.md", "---\ndescription: About 172.16.0.5\n---\n- It is old\n");
+    let sent = home.share();
+    assert_eq!(column(&sent.report["included"], "text"), [plain, "- It is old\n"]);
+    let bundle = sent.decrypted();
+    for word in cautious.iter().map(|(_, word)| *word).chain(["192.168", "172.16"]) {
+        assert!(!bundle.contains(word), "{word}");
+    }
+    let facts = sent.report["facts"].as_array().unwrap();
+    let cache = facts.iter().find(|fact| fact["caution"] == "a private address: 10.2.3.4").unwrap();
+    assert_eq!(cache["verdict"], "offered");
+    home.share_with(&["--include", cache["id"].as_str().unwrap()]);
+    let later = home.share().decrypted();
+    assert!(later.contains("10.2.3.4") && !later.contains("marta"));
 }
 
 #[test]

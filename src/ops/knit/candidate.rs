@@ -10,7 +10,7 @@ pub enum Verdict {
     Goes,
     /// The person left it out.
     Unticked,
-    /// A teammate's fact that was edited, which goes only if it is ticked.
+    /// It goes only if it is ticked: a teammate's fact that was edited, or one with a caution.
     Offered,
     Stripped,
 }

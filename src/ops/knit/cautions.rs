@@ -1,35 +1,135 @@
-//! What is no secret, but tells a reader more about a person or their network than they may mean to.
+//! What is no sure secret, but tells a reader more about a person or their network than they may mean to. A fact with
+//! any of it starts unticked.
 
-use std::{net::Ipv4Addr, sync::LazyLock};
+use std::{
+    net::{Ipv4Addr, Ipv6Addr},
+    sync::LazyLock,
+};
 
 use regex::Regex;
 
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
+
 static HOME_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)(?:\b[a-z]:[\\/]+users[\\/]+|(?:^|[^\w.])(?:/mnt)?(?:/[a-z])?(?-i:/Users/|/home/))([\w.-]+)")
-        .expect("the pattern is valid")
+    pattern(
+        r"(?i)(?:\b[a-z]:[\\/]+users[\\/]+|(?:^|[^\w.])(?:/mnt)?(?:/[a-z])?(?-i:/Users/|[/\\]home[/\\]))([\w.-]+)|(?:^|\s)~([a-z][\w-]+)/",
+    )
+});
+/// `ssh marta@box`, `postgres://marta@db`, `username: marta` and "log in as marta".
+static ACCOUNT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?i)(?:\b(?:ssh|scp|sftp|rsync|mosh)\b.{0,60}?\s|://)([\w.-]+)@[\w-]",
+        r"|\b(?:user ?name|login name)\s*(?:is\s|[:=])\s*([\w.@-]+)",
+        r"|\b(?:log|sign)(?:s|ged|ed)? ?(?:in|on)(?:to)?\b[^.;]{0,60}?\bas\s+(?:user\s+)?([\w.@-]+)",
+    ))
+});
+/// An account together with what may be its password, which is the group that matches.
+static LOGIN: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?i)\b(?:(?:log|sign)(?:s|ged|ed)? ?(?:in|on)(?:to)?|ssh|connect|authenticate|access)\b.{0,80}?",
+        r"\b(?:as|user|username)\s+\S+?,?\s+(?:(?:on|at|to)\s+\S+\s+)?(?:with|using|and|/)\s+(?:(?:the\s+)?pass\w*\s+)?(\S+)",
+        r"|\b(?:logins?|credentials|creds|(?:log|sign) ?in\s.{0,40}?(?:with|using|as))\b(?:[^:=\n]{0,40}?(?:[:=]|\bis|\bare))?",
+        r"\s+[\w.@-]+(?:\s+/\s+|[/:])([^\s/]+)(?:\s|$)",
+        r"|\buser(?:name)?\s*[:=]?\s*[\w.@-]+\s*[,;/]?\s+(?:pw|pwd|pass|pin)\s*[:=]?\s+(\S+)",
+    ))
 });
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\b(?:[0-9]{1,3}\.){3}[0-9]{1,3}\b|\b[a-z0-9-]+\.(?:ts\.net|internal|lan|home\.arpa)\b")
-        .expect("the pattern is valid")
+    pattern(concat!(
+        r"(?i)\b(?:[0-9]{1,3}\.){3}[0-9]{1,3}\b|\bf[cde][0-9a-f]{2}:[0-9a-f:]*[0-9a-f]",
+        r"|[\w.-]*[a-z0-9]\.(?:ts\.net|internal|intranet|corp|lan|local|localdomain|home\.arpa)\b(?:[.-]\w+)*",
+    ))
 });
-/// Placeholders, and accounts that are nobody's.
-const NOBODY: [&str; 12] =
-    ["user", "username", "you", "me", "name", "public", "shared", "runner", "ubuntu", "node", "app", "linuxbrew"];
+const PRIVATE_DOMAINS: [&str; 8] =
+    [".ts.net", ".internal", ".intranet", ".corp", ".lan", ".local", ".localdomain", ".home.arpa"];
+/// Placeholders, accounts that are nobody's, and words that stand where a name or a password could.
+const NOBODY: [&str; 34] = [
+    "user",
+    "username",
+    "you",
+    "me",
+    "name",
+    "public",
+    "shared",
+    "runner",
+    "ubuntu",
+    "node",
+    "app",
+    "linuxbrew",
+    "git",
+    "a",
+    "an",
+    "the",
+    "your",
+    "their",
+    "any",
+    "another",
+    "usual",
+    "yourself",
+    "then",
+    "no",
+    "not",
+    "required",
+    "optional",
+    "unique",
+    "password",
+    "sso",
+    "oauth",
+    "signup",
+    "logout",
+    "string",
+];
 
-/// The text has the person's own home folder as `~` already.
-pub fn of(text: &str) -> Option<String> {
-    let mut names = HOME_FOLDER.captures_iter(text).map(|found| found[1].to_owned());
-    let name =
-        names.find(|name| name.contains(char::is_alphanumeric) && !NOBODY.contains(&name.to_lowercase().as_str()));
-    let address = ADDRESS.find_iter(text).map(|found| found.as_str()).find(|address| is_private(address));
-    let name = name.map(|name| format!("a user name in a path: {name}"));
-    name.or(address.map(|address| format!("a private address: {address}")))
+/// What the first group of each match holds, unless that is nobody's. Emphasis and code marks are passed over.
+fn captured(pattern: &Regex, text: &str) -> Vec<String> {
+    let text = text.replace(['`', '*', '"', '\''], "");
+    let words = pattern.captures_iter(&text).filter_map(|found| found.iter().skip(1).flatten().next());
+    let words = words.map(|word| word.as_str().trim_end_matches(['.', ',', ';', ')']));
+    let is_real =
+        |word: &&str| word.starts_with(char::is_alphanumeric) && !NOBODY.contains(&word.to_lowercase().as_str());
+    words.filter(is_real).map(str::to_owned).collect()
+}
+
+/// Knows the logins of a project, whose passwords may stand again with no hint beside them.
+#[derive(Default)]
+pub struct Cautions {
+    passwords: Vec<String>,
+}
+
+impl Cautions {
+    pub fn learn(&mut self, text: &str) {
+        let is_distinctive = |word: &String| word.len() >= 6 && !word.chars().all(char::is_alphabetic);
+        self.passwords.extend(captured(&LOGIN, text).into_iter().filter(is_distinctive));
+    }
+
+    /// The text has the person's own home folder as `~` already. The answer never quotes a password.
+    pub fn of(&self, text: &str) -> Option<String> {
+        if !captured(&LOGIN, text).is_empty() || self.passwords.iter().any(|password| text.contains(password)) {
+            return Some("what looks like a login".into());
+        }
+        let name = |pattern| captured(pattern, text).into_iter().next();
+        let address = || ADDRESS.find_iter(text).map(|found| found.as_str()).find(|address| is_private(address));
+        (name(&HOME_FOLDER).map(|name| format!("a user name in a path: {name}")))
+            .or_else(|| address().map(|address| format!("a private address: {address}")))
+            .or_else(|| name(&ACCOUNT).map(|name| format!("a user name: {name}")))
+    }
 }
 
 fn is_private(address: &str) -> bool {
-    let Ok(ip) = address.parse::<Ipv4Addr>() else {
-        return address.contains(char::is_alphabetic) && address != "docker.internal";
-    };
-    // Tailscale uses the range that is kept for carriers.
-    ip.is_private() || ip.octets()[0] == 100 && (64..128).contains(&ip.octets()[1])
+    if let Ok(ip) = address.parse::<Ipv4Addr>() {
+        // Tailscale uses the range that is kept for carriers.
+        return ip.is_private() || ip.octets()[0] == 100 && (64..128).contains(&ip.octets()[1]);
+    }
+    if let Ok(ip) = address.parse::<Ipv6Addr>() {
+        return ip.is_unique_local() || ip.is_unicast_link_local();
+    }
+    // `.env.local` and `settings.local.json` are files, and these two names are the same on every machine.
+    let name = address.to_lowercase();
+    let is_general =
+        name.starts_with('.') || ["docker.internal", "cluster.local"].iter().any(|end| name.ends_with(end));
+    !is_general
+        && (PRIVATE_DOMAINS.iter().any(|end| name.ends_with(end))
+            || name.contains(".internal.") && name.ends_with(".com")
+            || name.contains(".corp."))
 }

@@ -1,7 +1,7 @@
 //! Knit: shares one project's memory with a teammate.
 //!
 //! To `share`, `select` takes the facts of a project that pass the `screen`, are not marked personal, and are
-//! my own by their `provenance`. The person's `choices` untick more, and `cautions` point out what they may want to.
+//! my own by their `provenance`. The person's `choices` untick more, and `cautions` what they would likely want to.
 //! They are sealed in a `bundle`, which goes as a `gist` or a file. To `pull`, `reconcile` sorts a bundle's facts against
 //! mine and what the `records` say we both had, and the result is one proposal, whose conflicts `review` lists and answers.
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::denylist;
+use super::{cautions::Cautions, denylist};
 use crate::{
     checks::secrets::{Masker, personal},
     store::{DENYLIST, Store, sharing::ProjectNotes},
@@ -13,7 +13,9 @@ use crate::{
     text::note::words::{fold, is_unspaced},
 };
 
-pub struct Screen {
+pub struct Screen<'a> {
+    store: &'a Store,
+    cautions: Cautions,
     /// Each entry as its folded words, with a space on either side.
     denied: Vec<String>,
     /// Secrets found anywhere in the project: one may stand again elsewhere with no hint beside it.
@@ -32,9 +34,9 @@ fn spaced(text: &str) -> String {
     words.fold(" ".into(), |all, word| all + &word + " ")
 }
 
-impl Screen {
+impl<'a> Screen<'a> {
     /// A denylist that cannot be read is an error, since going on without it could leak.
-    pub fn new(store: &Store, project: &ProjectNotes) -> Result<Self> {
+    pub fn new(store: &'a Store, project: &ProjectNotes) -> Result<Self> {
         let mut lists = vec![store.paths.trunk().join(DENYLIST), store.trunk().dir.join(DENYLIST)];
         lists.extend(
             project.places.iter().flat_map(|place| store.root(&place.root)).map(|root| root.dir.join("denylist.txt")),
@@ -44,7 +46,24 @@ impl Screen {
             denied.extend(denylist::read(&store.paths, &list)?.iter().map(|entry| spaced(entry)));
         }
         denied.retain(|entry| entry != " ");
-        Ok(Self { denied, masker: Masker::default(), project: project.name.clone() })
+        Ok(Self {
+            store,
+            cautions: Cautions::default(),
+            denied,
+            masker: Masker::default(),
+            project: project.name.clone(),
+        })
+    }
+
+    /// Remembers the secrets and logins of a note.
+    pub fn learn(&mut self, text: &str) {
+        self.masker.learn(text);
+        self.cautions.learn(text);
+    }
+
+    /// Why the text leaves only if the person ticks it.
+    pub fn caution(&self, text: &str) -> Option<String> {
+        self.cautions.of(&without_home(self.store, text))
     }
 
     /// Why the text may not leave. The reason never quotes it.

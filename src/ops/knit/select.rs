@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{
     bundle::Shared,
     candidate::{Candidate, Verdict},
-    cautions, compose,
+    compose,
     provenance::{Origin, Provenance},
     screen::{Screen, without_home},
 };
@@ -28,7 +28,7 @@ use crate::{
         markdown::Lines,
         privacy,
         resolve::join,
-        stem,
+        stem, without_ending,
     },
 };
 
@@ -62,6 +62,14 @@ impl Selection {
     fn strip(&mut self, note: &NoteId, line: usize, reason: impl Into<String>) {
         self.stripped.push(Stripped { note: note.clone(), line, reason: reason.into(), id: None, text: None });
     }
+
+    /// Leaves a fact out unless the person ticks it.
+    fn offer(&mut self, note: &NoteId, fact: &Fact, why: &str) {
+        let id = fact.key().short(8);
+        let reason = format!("{why}; tick it with --include {id}");
+        let (id, text) = (Some(id), Some(fact.text.into()));
+        self.stripped.push(Stripped { note: note.clone(), line: fact.line, reason, id, text });
+    }
 }
 
 /// A note whose facts have been judged on their own text.
@@ -73,6 +81,8 @@ struct JudgedNote<'a> {
     is_heading_fit: Vec<bool>,
     /// The text of what was stripped, folded, which a description or pointer may quote.
     withheld: String,
+    /// For each fact, why it starts unticked.
+    cautions: Vec<Option<String>>,
 }
 
 impl JudgedNote<'_> {
@@ -116,6 +126,15 @@ fn judge<'a>(
         let own = || Some(screen.objection(&text[heading.span.clone()])?.replacen("it", "its heading", 1));
         sections.push(heading.parent.and_then(|parent| sections[parent].clone()).or_else(own));
     }
+    let of_headings: Vec<_> =
+        outline.headings.iter().map(|heading| screen.caution(&text[heading.span.clone()])).collect();
+    let of_name = screen.caution(without_ending(&member.path));
+    let caution = |fact: &Fact| {
+        let mut above = std::iter::successors(fact.section, |at| outline.headings[*at].parent);
+        let own = [fact.text].into_iter().chain(fact.lead).chain(fact.table_head).find_map(|text| screen.caution(text));
+        own.or_else(|| above.find_map(|at| of_headings[at].clone())).or_else(|| of_name.clone())
+    };
+    let cautions: Vec<_> = outline.facts.iter().map(caution).collect();
     let origins = provenance.of(&member.id, &outline);
     let mut is_kept = Vec::new();
     let mut withheld = String::new();
@@ -132,34 +151,29 @@ fn judge<'a>(
             .or_else(|| Some(screen.objection(fact.lead?)?.replacen("it", "its lead-in", 1)))
             .or_else(|| screen.objection(fact.table_head?))
             .or_else(|| is_orphaned.then(|| "the line that introduces it was stripped".into()));
+        let id = fact.key().short(8);
+        let caution = cautions[at].as_ref().filter(|_| !choices.ticked.contains(&id));
         if fact.kind == FactKind::Paragraph {
             // Without "Never run these", its list would read as part of the one before.
             let is_unticked = choices.leaves_out(&member.path, &choices::marks_of(&member.path, fact));
-            orphans = ((objection.is_some() || is_unticked)
+            orphans = ((objection.is_some() || is_unticked || caution.is_some())
                 && !fact.text.trim_end().ends_with('.')
                 && fact.text.to_lowercase().split(' ').any(|word| matches!(word, "never" | "not" | "don't")))
             .then_some(fact.section);
         }
         let stripped_before = selection.stripped.len();
-        let id = fact.key().short(8);
         match (objection, &origins[at]) {
             (Some(reason), _) => selection.strip(&member.id, fact.line, reason),
             (None, Some(Origin { is_edited: false, .. })) => {
                 selection.strip(&member.id, fact.line, "it came from a teammate")
             }
             (None, Some(_)) if !choices.ticked.contains(&id) => {
-                let reason = format!("it is a teammate's fact that you edited; tick it with --include {id}");
-                selection.stripped.push(Stripped {
-                    note: member.id.clone(),
-                    line: fact.line,
-                    reason,
-                    id: Some(id),
-                    text: Some(fact.text.into()),
-                });
+                selection.offer(&member.id, fact, "it is a teammate's fact that you edited")
             }
             _ if choices.leaves_out(&member.path, &choices::marks_of(&member.path, fact)) => {
                 selection.strip(&member.id, fact.line, UNTICKED)
             }
+            _ if let Some(caution) = caution => selection.offer(&member.id, fact, &format!("it has {caution}")),
             _ => {}
         }
         let was_stripped = selection.stripped.len() > stripped_before;
@@ -168,8 +182,9 @@ fn judge<'a>(
             withheld += &folded(fact.text);
         }
     }
-    let is_heading_fit = sections.iter().map(Option::is_none).collect();
-    JudgedNote { member, note, outline, is_kept, is_heading_fit, withheld }
+    let is_heading_fit =
+        sections.iter().zip(&of_headings).map(|(why, caution)| why.is_none() && caution.is_none()).collect();
+    JudgedNote { member, note, outline, is_kept, is_heading_fit, withheld, cautions }
 }
 
 fn folded(text: &str) -> String {
@@ -195,7 +210,7 @@ pub fn select(store: &Store, project: &ProjectNotes, choices: &Choices) -> Resul
         }
     }
     for (_, note) in &opened {
-        screen.masker.learn(note.text());
+        screen.learn(note.text());
     }
     let mut drafts = Vec::new();
     for (member, note) in &opened {
@@ -272,7 +287,11 @@ pub fn select(store: &Store, project: &ProjectNotes, choices: &Choices) -> Resul
             let head = compose::preface(draft.note, |key, value| {
                 let span = fields.get(key).map(|entry| entry.span.clone()).unwrap_or_default();
                 let quoting = quotes(value, &withheld).then(|| "it quotes a fact that was stripped".into());
-                let reason = screen.objection(value).or(quoting).or_else(|| link_objection(&span).map(String::from));
+                let reason = screen
+                    .objection(value)
+                    .or(quoting)
+                    .or_else(|| Some(format!("it has {}", screen.caution(value)?)))
+                    .or_else(|| link_objection(&span).map(String::from));
                 let Some(reason) = reason else { return true };
                 selection.strip(id, lines.number(span.start), reason.replacen("it", &format!("its {key}"), 1));
                 false
@@ -331,7 +350,7 @@ fn candidates(
             all.push(blank);
             continue;
         };
-        for fact in &draft.outline.facts {
+        for (fact, caution) in draft.outline.facts.iter().zip(&draft.cautions) {
             let stripped = reasons.get(&(&member.id, fact.line)).or(of_note.filter(|_| !going.contains(&member.id)));
             let verdict = match stripped {
                 None => Verdict::Goes,
@@ -345,7 +364,7 @@ fn candidates(
                 id: if is_stripped { String::new() } else { marks[0].clone() },
                 line: fact.line,
                 reason: stripped.map(|stripped| stripped.reason.clone()),
-                caution: if is_stripped { None } else { cautions::of(&text) },
+                caution: caution.clone().filter(|_| !is_stripped),
                 text: if is_stripped { masker.mask(&text) } else { text },
                 verdict,
                 marks,
