@@ -10,7 +10,9 @@ use crate::{
         claims::{Reader, Rivals, Statement, headings_contrast},
         note::{
             facts::{FactKind, Outline, PlacedFact},
-            items, stem,
+            items,
+            setting::label_key,
+            stem,
         },
     },
 };
@@ -107,6 +109,7 @@ impl<'a> FactSet<'a> {
                     }
                     (self.facts[*twin].path != filed.path || !self.is_taken[*twin] && !own_places.contains(&place))
                         && !places.contrast(self.places[*twin], place)
+                        && !have_other_leads(&self.facts[*twin], filed)
                 };
                 if !has_twin[at]
                     && let Some(twin) = self.twins(filed).into_iter().find(fits)
@@ -223,6 +226,11 @@ impl<'a> FactSet<'a> {
     }
 }
 
+/// The same words under "You may:" and under "Never:" are two facts.
+fn have_other_leads(a: &Filed, b: &Filed) -> bool {
+    a.fact.lead.as_deref().zip(b.fact.lead.as_deref()).is_some_and(|(a, b)| label_key(a) != label_key(b))
+}
+
 /// A note and the nearest heading in it.
 fn section_of(filed: &Filed) -> (String, String) {
     let title = filed.fact.headings.last().map(|(_, title)| title.to_lowercase());
@@ -245,8 +253,9 @@ fn find_moves(outcomes: &mut [FactOutcome], [mine, base]: [&mut FactSet; 2], the
             continue;
         }
         let (own, earlier) = (only_twin(mine), only_twin(base));
-        let is_free =
-            |set: &FactSet, twin: usize, places: &mut Places| !places.contrast(set.places[twin], theirs.places[at]);
+        let is_free = |set: &FactSet, twin: usize, places: &mut Places| {
+            !places.contrast(set.places[twin], theirs.places[at]) && !have_other_leads(&set.facts[twin], filed)
+        };
         let earlier = earlier.filter(|twin| is_free(base, *twin, places));
         if let Some(earlier) = earlier {
             base.is_taken[earlier] = true;
