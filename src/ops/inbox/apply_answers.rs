@@ -11,7 +11,7 @@ use crate::{
     text::{
         claims::headings_contrast,
         note::{
-            Edit, Frontmatter, Source, excerpt,
+            Edit, Frontmatter, Note, Source, excerpt,
             facts::{Fact, FactKind, Heading, Outline, PlacedFact, strip_bullet, swallows},
             items,
             markdown::whole_lines,
@@ -93,6 +93,18 @@ impl AnswerApplier<'_> {
     }
 
     fn answer(&mut self, question: &Question) {
+        if let Some(key) = question.theirs.field_key() {
+            let text = match &question.answer {
+                Some(Choice::Theirs) => &question.theirs.text,
+                Some(Choice::Edited(text)) => text,
+                Some(Choice::Both) => &question
+                    .mine
+                    .as_ref()
+                    .map_or(question.theirs.text.clone(), |mine| mine.field_joined_with(&question.theirs)),
+                Some(Choice::Mine) | None => return,
+            };
+            return self.edits.extend(Note::parse(self.text.into()).replace_field(key, text.trim_end()));
+        }
         if question.theirs.kind == FactKind::Heading {
             return self.answer_about_heading(question);
         }

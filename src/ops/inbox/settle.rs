@@ -287,7 +287,7 @@ pub fn refresh(store: &Store, id: &str, overlaps: Overlaps) -> Result<Option<Ass
 fn reanchor(questions: &mut Vec<Question>, note: &NoteId, text: &str) {
     let finder = FactFinder::new(text);
     questions.retain_mut(|question| {
-        if question.note != *note {
+        if question.note != *note || question.theirs.field_key().is_some() {
             return true;
         }
         let has_mine = question.mine.as_ref().is_none_or(|mine| finder.find(mine).is_some());

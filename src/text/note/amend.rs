@@ -1,6 +1,12 @@
 //! Small edits to frontmatter, which leave every other byte alone.
 
-use super::{Edit, Note, Relation, frontmatter::quote};
+use super::{
+    Edit, Frontmatter, Note, Relation,
+    facts::{FactKind, PlacedFact},
+    frontmatter::quote,
+    markdown::whole_lines,
+};
+use crate::sys::hash::Hash;
 
 impl Note {
     /// Adds whole lines at the end of the frontmatter, which is made if there is none.
@@ -16,6 +22,36 @@ impl Note {
         match self.frontmatter.get(key) {
             Some(entry) => Edit::new(entry.span.clone(), format!("{key}: {value}")),
             None => self.add_fields(&format!("{key}: {value}\n")),
+        }
+    }
+
+    /// The keys of the frontmatter's fields, with those under `metadata` in the place of that.
+    pub fn field_keys(&self) -> impl Iterator<Item = &str> {
+        let fields = self.frontmatter.entries.iter().flat_map(|entry| {
+            let is_group = entry.key.eq_ignore_ascii_case("metadata") && !entry.children.is_empty();
+            if is_group { &entry.children[..] } else { std::slice::from_ref(entry) }
+        });
+        fields.map(|field| field.key.as_str())
+    }
+
+    /// A field as a question names it.
+    pub fn field(&self, key: &str) -> Option<PlacedFact> {
+        let text = self.text()[self.frontmatter.get(key)?.span.clone()].trim_end().replace("\r\n", "\n");
+        let headings = vec![(0, "Frontmatter".into()), (0, key.into())];
+        Some(PlacedFact { kind: FactKind::Other, key: Hash::of(&text), text, headings, table_head: None, lead: None })
+    }
+
+    /// Puts `key: value` lines in the place of a field. With no text, it takes the field out.
+    pub fn replace_field(&self, key: &str, text: &str) -> Option<Edit> {
+        match (self.frontmatter.get(key), text) {
+            (None, "") => None,
+            // Someone who edits a field may leave its key out.
+            _ if !text.is_empty() && !text.to_lowercase().starts_with(&format!("{}:", key.to_lowercase())) => {
+                Some(self.set_field(key, &quote(text)))
+            }
+            (None, _) => Some(self.add_fields(&format!("{text}\n"))),
+            (Some(entry), "") => Some(Edit::new(whole_lines(self.text(), entry.span.clone()), "")),
+            (Some(entry), _) => Some(Edit::new(entry.span.clone(), text)),
         }
     }
 
@@ -54,6 +90,31 @@ impl Note {
             ),
             // `relations` holds something else, and a relation also counts at the top level.
             (None, _, None) => self.add_fields(&format!("{key}: [{target}]\n")),
+        }
+    }
+}
+
+impl PlacedFact {
+    /// The key of the frontmatter's field that it stands for. No heading has level 0.
+    pub fn field_key(&self) -> Option<&str> {
+        self.headings.last().filter(|(level, _)| *level == 0).map(|(_, key)| key.as_str())
+    }
+
+    /// One field with the values of two: a longer list, or both texts.
+    pub fn field_joined_with(&self, other: &Self) -> String {
+        let key = self.field_key().unwrap_or_default();
+        let [own, other] = [self, other].map(|field| Frontmatter::parse(&format!("---\n{}\n---\n", field.text)));
+        let mut values = Vec::new();
+        for value in [&own, &other].into_iter().filter_map(|fields| fields.get(key)).flat_map(|field| &field.values) {
+            if !values.contains(&value.text) {
+                values.push(value.text.clone());
+            }
+        }
+        let is_list = self.text.split_once(':').is_some_and(|(_, rest)| rest.trim_start().starts_with(['[', '-']));
+        if is_list {
+            format!("{key}: {}", serde_json::Value::from(values))
+        } else {
+            format!("{key}: {}", quote(&values.join(" / ")))
         }
     }
 }
