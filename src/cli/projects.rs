@@ -8,11 +8,15 @@ use crate::{
     agents::{self, Evidence, When, claude},
     ops::{
         context::{self, ContextReport, FileReport},
-        projects::{self, attach::AttachPlan},
+        projects::{
+            self,
+            attach::AttachPlan,
+            questions::{self, Answer},
+        },
     },
     store::{Catalog, Store},
     sys::{
-        display::{clip, count, grouped},
+        display::{clip, count, grouped, shell_word},
         error::{Exit, Result},
     },
 };
@@ -32,7 +36,10 @@ pub fn projects(store: &Store, out: Output, action: Option<args::Projects>) -> R
         }
         Some(args::Projects::Hide { id }) => {
             let hidden = projects::hide(store, &id)?;
-            out.say(&hidden, format!("Hid {0}. `brain projects add {0}` shows it again.", hidden.id))
+            out.say(
+                &hidden,
+                format!("Hid {}. `brain projects add {}` shows it again.", hidden.id, shell_word(&hidden.id)),
+            )
         }
         Some(args::Projects::Attach { id, dir, yes }) => {
             let plan = AttachPlan::new(store, &id, &dir)?;
@@ -41,9 +48,18 @@ pub fn projects(store: &Store, out: Output, action: Option<args::Projects>) -> R
             }
             out.confirm(yes, &plan.question(store))?;
             let attached = plan.commit(store)?;
-            out.say(&attached, attached.sentence())
+            out.show_written(store, &attached, |page| {
+                page.say(attached.sentence());
+            })
         }
+        Some(args::Projects::Same { question }) => answer(store, out, &question, Answer::Same),
+        Some(args::Projects::Apart { question }) => answer(store, out, &question, Answer::Apart),
     }
+}
+
+fn answer(store: &Store, out: Output, question: &str, answer: Answer) -> Result<Exit> {
+    let answered = questions::answer(store, question, answer)?;
+    out.say(&answered, &answered.message)
 }
 
 fn list(store: &Store, out: Output) -> Result<Exit> {
@@ -56,10 +72,14 @@ fn list(store: &Store, out: Output) -> Result<Exit> {
                 .put(Muted, store.paths.tilde(&project.path))
                 .line(Warn, if project.stranded { "  stranded" } else { "" });
         }
-        for project in list.projects.iter().filter(|project| project.stranded) {
-            let id = shlex::try_quote(&project.id).unwrap_or_default();
+        for question in &list.questions {
+            page.line(Warn, &question.text).say(question.how_to_answer());
+        }
+        let is_asked = |id: &str| list.questions.iter().any(|question| question.is_about(id));
+        for project in list.projects.iter().filter(|project| project.stranded && !is_asked(&project.id)) {
+            let id = shell_word(&project.id);
             let place = project.suggestion.as_ref().map(|dir| dir.to_string_lossy());
-            let place = place.as_deref().and_then(|dir| shlex::try_quote(dir).ok()).unwrap_or("DIR".into());
+            let place = place.as_deref().map_or("DIR".into(), shell_word);
             page.say(format!(
                 "If {id} moved: `brain projects attach {id} {place}`. If not: `brain projects hide {id}`."
             ));

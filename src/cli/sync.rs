@@ -102,7 +102,11 @@ pub fn choose(store: &Store, out: Output, action: Sync) -> Result<Exit> {
                     };
                     page.put(tone, standing).put(Strong, &one.name).line(
                         Muted,
-                        format!("  {}  {}", count(one.notes, "note"), one.owner.remote.as_deref().unwrap_or_default()),
+                        format!(
+                            "  {}  {}",
+                            count(one.notes, "note"),
+                            one.owner.repository.remote.as_deref().unwrap_or_default()
+                        ),
                     );
                 }
                 if list.memory.is_empty() {

@@ -58,7 +58,7 @@ pub use self::{
     discover::{COMMITTED_MEMORY, UnreadImport},
     git::{DENYLIST, ExistingRepository, GitHistory, Saved, Sight},
     journal::JOURNAL,
-    projects::{KNOWN_PROJECTS, PROJECT_CHOICES, Project, ProjectChoices, Projects},
+    projects::{Claim, Fingerprint, KNOWN_PROJECTS, Likeness, PROJECT_CHOICES, Project, ProjectChoices, Projects},
     registry::REGISTRY,
     remote::{Commits, Remote, UNDONE_SYNCS},
     root::{Root, RootKind, Scope},
@@ -159,7 +159,7 @@ impl Store {
     pub fn open_with(setup: &Setup, config: Config) -> Result<Self> {
         let paths = setup.paths.clone();
         state::check_format(&paths)?;
-        let registry = Registry::load(&paths);
+        let mut registry = Registry::load(&paths);
         let trunk = setup.trunk.as_ref().map_or_else(|| paths.trunk(), |typed| paths.expand(typed, &paths.cwd));
         let mut roots = vec![Root::named_after_folder(RootKind::Trunk, real(&trunk))];
         let discovers = setup.trunk.is_none();
@@ -168,6 +168,9 @@ impl Store {
         let (projects, unread_imports) = if discovers {
             let names = InstructionNames::of_all_agents(&paths);
             let projects = find_projects(&Setup { breadth, ..setup.clone() }, &config, &registry, &names);
+            if projects.has_replaced {
+                registry = Registry::load(&paths);
+            }
             let discovery = Discovery { paths: &paths, registry: &registry, projects: &projects, names: &names };
             let unread_imports = discovery.add_roots(&config, &mut roots);
             (projects, unread_imports)

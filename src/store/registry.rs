@@ -7,9 +7,10 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Root, RootKind, recovery::Unclaimed, root::TRUNK_ID};
+use super::{Root, RootKind, Store, recovery::Unclaimed, root::TRUNK_ID};
 use crate::{
     sys::{
+        checkout::Checkout,
         error::Result,
         log::OrLog,
         paths::Paths,
@@ -62,6 +63,19 @@ impl Registry {
         let mut registry = Self::or_recovered(REGISTRY.file(paths).load()?, paths);
         change(&mut registry);
         REGISTRY.file(paths).save(&registry)
+    }
+
+    /// Moves the roots in a checkout to another path, and ends the trust in it. The repository that is there now starts
+    /// with roots of its own, and no history.
+    pub fn set_aside(&mut self, main: &Path, to: &Path) {
+        self.trusted.retain(|trusted| trusted != main);
+        for known in self.roots.iter_mut().filter(|known| *known.id != *TRUNK_ID) {
+            if let Ok(within) = known.location.strip_prefix(main)
+                && Checkout::around(&known.location).main == main
+            {
+                known.location = to.components().chain(within.components()).collect();
+            }
+        }
     }
 
     fn knows(&self, root: &Root) -> Option<&Registered> {
@@ -126,5 +140,18 @@ impl Registry {
         let project = root.project.clone().filter(|_| auto_memory);
         self.positions.insert((location.clone(), listed), self.roots.len());
         self.roots.push(Registered { id, location, listed, project, auto_memory });
+    }
+}
+
+impl Store {
+    /// The open roots in a folder that has moved, each with the id that it had in the old place.
+    pub fn roots_moved(&self, from: &Path, to: &Path) -> Vec<(RootId, &Root)> {
+        let registry = Registry::load(&self.paths);
+        let old_id = |root: &Root| {
+            let location = from.components().chain(root.location().strip_prefix(to).ok()?.components()).collect();
+            let at = registry.positions.get(&(location, root.kind.holds_instructions()))?;
+            Some(registry.roots[*at].id.clone())
+        };
+        self.roots.iter().filter_map(|root| Some((old_id(root)?, root))).collect()
     }
 }

@@ -260,6 +260,12 @@ impl Store {
         Ok(Some(Divergence { base: base_id, ours, theirs, files }))
     }
 
+    /// Whether the last commit that both sides have has a file at this path.
+    pub fn was_in_common(&self, divergence: &Divergence, path: &str) -> Result<bool> {
+        let Some(base) = divergence.base else { return Ok(false) };
+        Ok(self.repository()?.find_commit(base)?.tree()?.get_path(Path::new(path)).is_ok())
+    }
+
     /// Records that the remote's commits are merged, with these files changed from ours. Touches no note.
     pub fn record_merge(
         &self,

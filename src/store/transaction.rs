@@ -25,6 +25,8 @@ use crate::{
     text::note::NoteId,
 };
 
+const SYMLINK_MODE: u32 = 0o120_777;
+
 /// A change to one note.
 #[derive(Debug, Clone)]
 pub struct Write {
@@ -45,6 +47,15 @@ impl Write {
 
     pub fn create(note: NoteId, content: impl Into<Vec<u8>>) -> Self {
         Self::new(note, None, Some(content.into()))
+    }
+
+    /// Makes or deletes a symlink. `from` and `content` are the path that it holds.
+    pub fn symlink(note: NoteId, from: Option<&[u8]>, content: Option<Vec<u8>>) -> Self {
+        Self { mode: Some(SYMLINK_MODE), ..Self::new(note, from, content) }
+    }
+
+    pub fn is_symlink(&self) -> bool {
+        self.mode == Some(SYMLINK_MODE)
     }
 }
 
@@ -120,7 +131,8 @@ impl Store {
     }
 
     /// As [`Self::commit`], for a caller that read private records under the lock.
-    pub fn commit_under(&self, lock: &Lock, transaction: Transaction) -> Result<Option<OperationId>> {
+    pub fn commit_under(&self, lock: &Lock, mut transaction: Transaction) -> Result<Option<OperationId>> {
+        self.follow_moves(&mut transaction)?;
         self.require_approved_effects(&transaction)?;
         let Transaction { kind, title, writes, records, about, reviewed, merge_base, .. } = transaction;
         let mut operation = Operation::new(self.history.next_id(), self.clock.now(), self.actor, kind, title);
@@ -176,12 +188,14 @@ impl Store {
 
     fn plan(&self, write: Write, max_bytes: u64) -> Result<Step> {
         // Deleting a symlinked note removes the link; any other write goes to its target.
-        let note = if write.content.is_some() { self.write_target(&write.note)? } else { write.note.clone() };
+        let is_link = write.is_symlink();
+        let follows_link = write.content.is_some() && !is_link;
+        let note = if follows_link { self.write_target(&write.note)? } else { write.note.clone() };
         let file = self.file(&note)?;
-        let link_target = (write.content.is_some() && file.is_symlink()).then(|| real(&file));
+        let link_target = (follows_link && file.is_symlink()).then(|| real(&file));
         let before = self.preserve(link_target.as_ref().unwrap_or(&file))?;
         let found = match before {
-            Some(version) if version.link => self.read(&note)?.map(Hash::of),
+            Some(version) if version.link && !is_link => self.read(&note)?.map(Hash::of),
             version => version.map(|version| version.sha256),
         };
         if found != write.expect {
@@ -195,6 +209,7 @@ impl Store {
         let inherited = origin.map(|metadata| std::os::unix::fs::MetadataExt::mode(&metadata) & 0o7777);
         let mode = write.mode.or(before.map(|version| version.mode)).or(inherited).unwrap_or(0o600);
         let after = write.content.map(|bytes| self.version_of(&bytes, mode)).transpose()?;
+        let after = after.map(|version| if is_link { Version { link: true, mode: 0o777, ..version } } else { version });
         Ok(Step { note, before, after, moved_from: write.moved_from, link_target })
     }
 

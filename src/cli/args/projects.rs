@@ -20,6 +20,10 @@ pub enum Projects {
         #[arg(long, short)]
         yes: bool,
     },
+    /// Answer a question of `brain projects`: the two repositories are one project, and share its memory
+    Same { question: String },
+    /// Answer a question of `brain projects`: the two repositories are different projects
+    Apart { question: String },
 }
 
 #[derive(Debug, Args)]

@@ -10,6 +10,7 @@ use crate::{
         display::count,
         error::{Code, Error, Result},
     },
+    text::note::NoteId,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -66,6 +67,19 @@ pub fn run(store: &Store, dismissal: Dismissal, selection: &Selection, progress:
     record(store, dismissal, &chosen)
 }
 
+/// A finding's mark in its note, and in each that the note was before.
+fn marks(verdicts: &Verdicts, finding: &Finding) -> Vec<String> {
+    let note = finding.note();
+    let earlier = note.iter().flat_map(|note| verdicts.names_of(note).skip(1));
+    let there =
+        |old: &NoteId| Finding { root: Some(old.root.clone()), path: old.path.clone(), ..finding.clone() }.mark();
+    earlier.map(there).chain([finding.mark()]).collect()
+}
+
+pub(super) fn is_dismissed(verdicts: &Verdicts, finding: &Finding) -> bool {
+    !verdicts.dismissed.is_empty() && marks(verdicts, finding).iter().any(|mark| verdicts.dismissed.contains(mark))
+}
+
 /// The finding with this id, or the single place of one.
 pub(super) fn with_id<'a>(findings: impl Iterator<Item = &'a Finding>, id: &str) -> Option<&'a Finding> {
     findings.flat_map(|finding| [finding].into_iter().chain(&finding.places)).find(|finding| finding.id == id)
@@ -86,11 +100,14 @@ pub fn record(store: &Store, dismissal: Dismissal, places: &[&Finding]) -> Resul
     about.sort();
     about.dedup();
     let operation = Verdicts::record(store, title, about, |verdicts| {
-        for mark in places.iter().map(|place| place.mark()) {
+        for place in places {
             match dismissal {
-                Dismissal::Dismiss => verdicts.dismissed.insert(mark),
-                Dismissal::Restore => verdicts.dismissed.remove(&mark),
-            };
+                Dismissal::Dismiss => verdicts.dismissed.extend([place.mark()]),
+                Dismissal::Restore => {
+                    let own = marks(verdicts, place);
+                    verdicts.dismissed.retain(|mark| !own.contains(mark));
+                }
+            }
         }
     })?;
     Ok(DismissalReport { operation, findings: places.len(), message })

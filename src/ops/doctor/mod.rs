@@ -155,8 +155,8 @@ pub fn stale_lines(store: &Store, catalog: &Catalog, notes: &[&NoteId]) -> Vec<F
     let (checkouts, mut collector) = (&Checkouts::new(store), Collector::default());
     let check = CitedCheck { store, catalog, checkouts, patience: Patience::Quick };
     check.run(&|id| notes.contains(&id), &|_, _| {}, &mut collector);
-    let marks = Verdicts::load(store).dismissed;
-    let report = collector.into_report(store, notes.len(), |finding| marks.contains(&finding.mark()));
+    let verdicts = Verdicts::load(store);
+    let report = collector.into_report(store, notes.len(), |finding| dismiss::is_dismissed(&verdicts, finding));
     report.findings().flat_map(Finding::each_place).filter(|place| place.repair.is_none()).cloned().collect()
 }
 
@@ -245,8 +245,8 @@ impl<'a> Examination<'a> {
             state::check(store, collector);
         };
         rayon::join(|| self.check_together(catalog), || self.collect(check_setup));
-        let marks = Verdicts::load(store).dismissed;
-        let is_dismissed = |finding: &Finding| !marks.is_empty() && marks.contains(&finding.mark());
+        let verdicts = Verdicts::load(store);
+        let is_dismissed = |finding: &Finding| dismiss::is_dismissed(&verdicts, finding);
         let mut report = self.into_collector().into_report(store, catalog.notes.len(), is_dismissed);
         report.checks.retain(|check| check.topic != Topic::RemovedRules);
         tracing::debug!(notes = report.notes, findings = report.findings().count(), "ran the checks");

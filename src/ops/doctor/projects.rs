@@ -8,7 +8,7 @@ use super::{Finding, Topic, collector::Collector};
 use crate::{
     agents::{AGENTS, claude},
     ops::context,
-    store::{Project, Store},
+    store::{Claim, Project, Store},
     sys::{display::count, files},
     text::note::slug,
 };
@@ -52,7 +52,12 @@ fn unowned_folders(store: &Store, projects: &[&Project], collector: &mut Collect
         let named = namesakes.iter().filter(|project| slug(&project.name) == slug(&name));
         let folders: Vec<_> = named.map(|project| format!("projects/{}/", project.id)).collect();
         let has_notes = || !files::names_in(&parent.join(&name)).is_empty();
-        if !folders.is_empty() && store.projects.open.iter().all(|project| !project.owns_folder(&name)) && has_notes() {
+        let is_claimed = || store.trunk().dir.join(Claim::path(&name)).exists();
+        if !folders.is_empty()
+            && !is_claimed()
+            && store.projects.open.iter().all(|project| !project.owns_folder(&name))
+            && has_notes()
+        {
             let message = format!(
                 "several projects are called {name}, so no agent is given these notes; move each to {} with `brain mv`",
                 folders.join(" or ")

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::candidate::{Candidate, Verdict};
+use super::{
+    bundle::Shared,
+    candidate::{Candidate, Verdict},
+};
 use crate::{
     store::sharing::choices::{Choices, names_note},
     sys::error::{Code, Error, Result},
@@ -38,6 +41,20 @@ pub fn follow(choices: &mut Choices, candidates: &[Candidate], is_ticked: impl F
             choices.ticked.insert(one.id.clone());
         }
     }
+}
+
+/// Leaves out a note that another program renamed: one that the last share lacked, and that has a fact which was left
+/// out, while a note that was left out is gone. Says whether there was any.
+pub fn recognise_renamed(choices: &mut Choices, candidates: &[Candidate], last_share: &[Shared]) -> bool {
+    let present: BTreeSet<_> = candidates.iter().map(|one| file_name(&one.path)).collect();
+    if choices.notes.iter().all(|name| present.contains(name.as_str())) {
+        return false;
+    }
+    let left_out = candidates.iter().filter(|one| one.verdict == Verdict::Unticked);
+    let renamed = left_out.filter(|one| last_share.iter().all(|file| file.path != one.path));
+    let before = choices.notes.len();
+    choices.notes.extend(renamed.map(|one| file_name(&one.path).to_owned()));
+    choices.notes.len() > before
 }
 
 /// For each candidate, whether one of these names it: by its id, or by its note's name, path, folder or a pattern.

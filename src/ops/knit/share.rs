@@ -22,7 +22,10 @@ use crate::{
     ops::inbox::Proposal,
     store::{
         Store,
-        sharing::{ProjectNotes, choices::Choices},
+        sharing::{
+            ProjectNotes,
+            choices::{Choices, names_note},
+        },
     },
     sys::{
         display::count,
@@ -35,7 +38,7 @@ use crate::{
     text::note::{
         NoteId,
         facts::{FactKind, Outline, normalise},
-        slug,
+        file_name, slug,
     },
 };
 
@@ -108,6 +111,10 @@ impl SharePlan {
             choices.only.clone_from(&request.only);
         }
         choices::follow(&mut choices, &plan.facts, is_ticked);
+        // A note that was named stays out, even if none of it was ticked.
+        let is_named = |path: &&str| request.except.iter().any(|name| names_note(name, path));
+        let named = plan.facts.iter().map(|one| one.path.as_str()).filter(is_named);
+        choices.notes.extend(named.map(|path| file_name(path).to_owned()));
         Self::with_choices(store, &request.project, Some(choices))
     }
 
@@ -126,9 +133,12 @@ impl SharePlan {
             return Err(Error::new(Code::NotFound, format!("there is no project called `{typed}`"), hint)
                 .with_choices(ProjectNotes::names(store)));
         }
-        let choices = choices.map_or_else(|| Choices::load(store, &project.name), Ok)?;
+        let mut choices = choices.map_or_else(|| Choices::load(store, &project.name), Ok)?;
         let mut selection = select(store, &project, &choices)?;
         if let Some(last) = Share::all(store)?.into_iter().rfind(|share| share.project == selection.project) {
+            if choices::recognise_renamed(&mut choices, &selection.candidates, &last.files) {
+                selection = select(store, &project, &choices)?;
+            }
             let keys_of = |text: &str| Vec::from_iter(Outline::of(text).facts.iter().map(|fact| fact.key()));
             let known: HashSet<_> = last.files.iter().flat_map(|file| keys_of(&file.text)).collect();
             for one in selection.candidates.iter_mut().filter(|one| one.verdict == Verdict::Goes) {
@@ -169,7 +179,10 @@ impl SharePlan {
         let unticked = tally(|one| one.verdict == Verdict::Unticked);
         let remarks = [
             (tally(|one| one.is_new), "new since the last share"),
-            (tally(|one| one.verdict == Verdict::Goes && one.caution.is_some()), "with a user name or private address"),
+            (
+                tally(|one| one.verdict == Verdict::Goes && one.caution.is_some()),
+                "with a login, user name or private address",
+            ),
             (unticked, "left out"),
         ];
         let remarks: String = remarks

@@ -4,27 +4,32 @@
 //! do, and its notes in the trunk stay where they are and become the new project's.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::BTreeMap,
     path::{Path, PathBuf},
 };
 
 use serde::Serialize;
 
-use super::{commit_choice, existing_folder, find};
+use super::{
+    commit_choice, existing_folder, find,
+    mover::{Mover, files_of},
+};
 use crate::{
     agents,
     store::{
-        Project, Root, Store, Transaction, Write,
-        history::{OperationId, OperationKind, Version, same_content},
+        Likeness, Project, Store, Transaction,
+        activity::verdicts::Verdicts,
+        corpus,
+        history::{OperationId, OperationKind, same_content},
     },
     sys::{
         checkout::Checkout,
-        display::count,
+        display::{count, shell_word},
         error::{Code, Error, IoContext, Result},
         files,
         paths::real,
     },
-    text::note::{MAIN_INDEX, NoteId, RootId, Source, facts::strip_bullet, links::encode_path, slug},
+    text::note::{NoteId, RootId, slug},
 };
 
 #[derive(Debug, Clone)]
@@ -81,24 +86,11 @@ impl AttachPlan {
             ));
         }
         if store.projects.hidden.contains(&project) {
-            let hint = format!("Show it first, with `brain projects add {}`.", project.id);
+            let hint = format!("Show it first, with `brain projects add {}`.", shell_word(&project.id));
             return Err(Error::new(Code::Invalid, format!("{} is hidden", project.id), hint));
         }
         let to = Checkout::around(&existing_folder(store, dir)?);
-        let (mut moves, mut unmoved) = (Vec::new(), Vec::new());
-        for root in store.roots.iter().filter(|root| root.project.as_ref() == Some(&project.id)) {
-            let (Some(agent), files @ 1..) = (root.agent.and_then(agents::named), files_of(root).len()) else {
-                continue;
-            };
-            match (agent.memory_of)(&store.paths, &to.top).first().map(|folder| real(&folder.dir)) {
-                Some(dir) if dir == root.dir => {}
-                Some(dir) => {
-                    let merges = !files::names_in(&dir).is_empty();
-                    moves.push(MemoryMove { root: root.id.clone(), from: root.dir.clone(), to: dir, files, merges });
-                }
-                None => unmoved.push(agent.name),
-            }
-        }
+        let (moves, unmoved) = moves_to(store, &project, &to.top);
         Ok(Self { project, to, moves, unmoved })
     }
 
@@ -124,33 +116,16 @@ impl AttachPlan {
     }
 
     pub fn commit(&self, store: &Store) -> Result<Attached> {
-        for step in &self.moves {
-            files::create_private_dir(&step.to).during("create", &step.to)?;
-        }
-        // The new roots need their baselines first, so that what is moved into them keeps its state of review.
-        let there = store.in_folder(&self.to.top)?;
-        there.snapshot()?;
+        let there = open_with_folders(store, &self.moves, &self.to.top)?;
         let title = format!("Attach {} to {}", self.project.id, store.paths.tilde(&self.to.top));
-        let mut mover = Mover {
-            store: &there,
-            old_name: slug(&self.project.name),
-            transaction: Transaction::new(OperationKind::Project, title, Vec::new()),
-            renamed: BTreeMap::new(),
-        };
-        for step in &self.moves {
-            let to = there.roots.iter().find(|root| root.dir == step.to).ok_or_else(|| {
-                let message = format!("the repository's settings put its memory in {}", store.paths.tilde(&step.to));
-                Error::new(Code::Declined, message, "If you mean it to go there, run `brain trust` in the repository.")
-            })?;
-            mover.move_memory(there.root(&step.root)?, to)?;
-        }
-        mover.carry_review(&self.project, &self.to)?;
-        let Mover { mut transaction, renamed, .. } = mover;
+        let mut transaction = Transaction::new(OperationKind::Project, title, Vec::new());
+        let renamed = move_memory(&there, &self.project, &self.moves, &mut transaction)?;
+        carry_review(&there, &self.project, &self.to, &mut transaction)?;
         transaction.intent.relocation = Some((self.project.path.clone(), self.to.top.clone()));
         let operation = commit_choice(&there, transaction, |choices| {
             choices.hidden.remove(&self.to.main);
             choices.added.insert(self.to.main.clone());
-            choices.attached.insert(self.project.path.clone(), self.to.main.clone());
+            choices.successors.insert(self.project.stored_id.clone(), there.projects.working.stored_id.clone());
         })?;
         for notice in there.take_notices() {
             store.notify(notice);
@@ -160,118 +135,93 @@ impl AttachPlan {
     }
 }
 
-/// Every regular file of a root, notes or not, the index last.
-fn files_of(root: &Root) -> Vec<String> {
-    let mut walk = ignore::WalkBuilder::new(&root.dir);
-    walk.standard_filters(false).sort_by_file_name(Ord::cmp).filter_entry(|entry| entry.file_name() != ".git");
-    let entries = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-    let mut paths: Vec<_> =
-        entries.filter_map(|entry| Some(entry.path().strip_prefix(&root.dir).ok()?.to_str()?.to_owned())).collect();
-    paths.sort_by_key(|path| path == MAIN_INDEX);
-    paths
+/// Moves the memory of a project whose path another has taken, so that no agent which works there loads it any more.
+/// It stays stranded, and can be attached. Returns the operation, and what to tell the person.
+pub(super) fn leave_behind(store: &Store, old: &Project, newcomer: &str) -> Result<(Option<OperationId>, String)> {
+    let (moves, unmoved) = moves_to(store, old, &old.path);
+    let store = &open_with_folders(store, &moves, &store.paths.cwd)?;
+    let place = store.paths.tilde(old.place());
+    let title = format!("Keep {} apart from {place}", old.id);
+    let mut transaction = Transaction::new(OperationKind::Project, title, Vec::new());
+    move_memory(store, old, &moves, &mut transaction)?;
+    let operation = commit_choice(store, transaction, |choices| {
+        choices.left.insert(old.stored_id.clone());
+        choices.apart.entry(newcomer.to_owned()).or_default().push(old.repository.portable());
+    })?;
+    let mut message = format!("{place} is a project of its own. {} is stranded: see `brain projects`.", old.id);
+    for agent in unmoved {
+        message += &format!(" {agent}'s memory cannot be moved, and it still loads that there.");
+    }
+    Ok((operation, message))
 }
 
-struct Mover<'a> {
-    store: &'a Store,
-    old_name: String,
-    transaction: Transaction,
-    renamed: BTreeMap<String, String>,
-}
-
-impl Mover<'_> {
-    fn move_memory(&mut self, from: &Root, to: &Root) -> Result<()> {
-        let paths = files_of(from);
-        let (old_review, new_review) = (self.store.tracked_in(&from.id)?, self.store.tracked_in(&to.id)?);
-        for path in &paths {
-            let (old, new) = (from.note(path), to.note(path));
-            let Some(bytes) = self.store.read(&old)? else { continue };
-            self.transaction.writes.push(Write::new(old.clone(), Some(&bytes), None));
-            let write = match self.store.read(&new)? {
-                None => Write { moved_from: Some(old), ..Write::create(new, bytes) },
-                Some(there)
-                    if there == bytes
-                        && old_review.get(path).is_none_or(|note| same_content(note.reviewed, note.seen)) =>
-                {
-                    continue;
-                }
-                // A sync may have brought the same note here already. Its unreviewed change moves with it.
-                Some(there) if there == bytes && new_review.get(path).is_none_or(|note| note.reviewed.is_none()) => {
-                    self.transaction.reviewed.push((new, old_review.get(path).and_then(|note| note.reviewed)));
-                    continue;
-                }
-                Some(there) if path == MAIN_INDEX => {
-                    let [theirs, ours] =
-                        [&new_review, &old_review].map(|review| review.get(path).and_then(|note| note.reviewed));
-                    let reviewed = self.merged_index(self.content(theirs)?, self.content(ours)?)?;
-                    let mode = theirs.or(ours).map_or(0o600, |version| version.mode);
-                    self.transaction.reviewed.push((new.clone(), Some(self.store.version_of(&reviewed, mode)?)));
-                    Write::new(new, Some(&there), Some(self.merged_index(there.clone(), bytes)?))
-                }
-                Some(_) => {
-                    let new = self.free_name(&new, &paths);
-                    self.renamed.insert(path.clone(), new.path.clone());
-                    Write { moved_from: Some(old), ..Write::create(new, bytes) }
-                }
-            };
-            self.transaction.writes.push(write);
-        }
-        // A deletion that nobody has reviewed goes along too.
-        for (path, note) in
-            old_review.iter().filter(|(path, note)| note.seen.is_none() && !new_review.contains_key(*path))
-        {
-            self.transaction.reviewed.extend([(from.note(path), None), (to.note(path), note.reviewed)]);
-        }
-        Ok(())
-    }
-
-    fn content(&self, version: Option<Version>) -> Result<Vec<u8>> {
-        version.map_or(Ok(Vec::new()), |version| self.store.objects.get(version.sha256))
-    }
-
-    /// `notes.md` becomes `notes-from-shop.md`.
-    fn free_name(&self, taken: &NoteId, moving: &[String]) -> NoteId {
-        let ending = Path::new(&taken.path).extension().map_or(0, |ending| ending.len() + 1);
-        let (stem, ending) = taken.path.split_at(taken.path.len() - ending);
-        let suffixes = [String::new()].into_iter().chain((2..).map(|number| format!("-{number}")));
-        let mut names =
-            suffixes.map(|suffix| NoteId::new(&taken.root, format!("{stem}-from-{}{suffix}{ending}", self.old_name)));
-        let is_free =
-            |note: &NoteId| !moving.contains(&note.path) && !self.store.file(note).is_ok_and(|file| file.exists());
-        names.find(is_free).unwrap_or_else(|| taken.clone())
-    }
-
-    /// The index that is there, then the old one, less its title and the items that the first has too.
-    fn merged_index(&self, there: Vec<u8>, old: Vec<u8>) -> Result<Vec<u8>> {
-        let (there, mut old) = (Source::new(there), Source::new(old).into_text());
-        for (from, to) in &self.renamed {
-            old = old.replace(&format!("]({})", encode_path(from)), &format!("]({})", encode_path(to)));
-        }
-        let present: HashSet<_> = there.text().lines().map(str::trim_end).collect();
-        let is_repeat = |line: &str| {
-            present.contains(line.trim_end())
-                && (line.starts_with("# ") || line.starts_with(['-', '*']) && strip_bullet(line) != line)
+/// Where each agent's memory of a project goes if that is in another folder, and the agents that have no place for it.
+fn moves_to(store: &Store, project: &Project, top: &Path) -> (Vec<MemoryMove>, Vec<&'static str>) {
+    let (mut moves, mut unmoved) = (Vec::new(), Vec::new());
+    for root in store.roots.iter().filter(|root| root.project.as_ref() == Some(&project.id)) {
+        let (Some(agent), files @ 1..) = (root.agent.and_then(agents::named), files_of(root).len()) else {
+            continue;
         };
-        let added = old.lines().filter(|line| !is_repeat(line)).collect::<Vec<_>>().join("\n");
-        let parts = [there.text().trim_end(), added.trim_matches('\n')];
-        let continues_list =
-            parts[1].starts_with("- ") && parts[0].lines().last().is_some_and(|last| last.starts_with("- "));
-        let parts: Vec<_> = parts.into_iter().filter(|part| !part.trim().is_empty()).collect();
-        there.rewrite(&(parts.join(if continues_list { "\n" } else { "\n\n" }) + "\n"))
+        match (agent.memory_of)(&store.paths, top).first().map(|folder| real(&folder.dir)) {
+            Some(dir) if dir == root.dir => {}
+            Some(dir) => {
+                let merges = !files::names_in(&dir).is_empty();
+                moves.push(MemoryMove { root: root.id.clone(), from: root.dir.clone(), to: dir, files, merges });
+            }
+            None => unmoved.push(agent.name),
+        }
     }
+    (moves, unmoved)
+}
 
-    /// The instruction files moved with the folder. Each gets back the version that was last reviewed in the old place.
-    fn carry_review(&mut self, project: &Project, to: &Checkout) -> Result<()> {
-        let is_same_repository = project.is_same_repository(&self.store.projects.working);
-        for (dir, root) in self.store.instruction_roots_by_folder() {
-            let Ok(within) = dir.strip_prefix(&project.path) else { continue };
-            for (path, old) in self.store.tracked_in(&root)? {
-                let Some(note) = self.store.note_at(&to.top.join(within).join(path)) else { continue };
-                let now = self.store.tracked_in(&note.root)?.remove(&note.path).unwrap_or_default();
-                if is_same_repository || same_content(now.seen, old.seen) {
-                    self.transaction.reviewed.push((note, old.reviewed));
-                }
+/// The new roots need their baselines first, so that what is moved into them keeps its state of review.
+fn open_with_folders(store: &Store, moves: &[MemoryMove], dir: &Path) -> Result<Store> {
+    for step in moves {
+        files::create_private_dir(&step.to).during("create", &step.to)?;
+    }
+    let there = store.in_folder(dir)?;
+    there.snapshot()?;
+    Ok(there)
+}
+
+/// Returns the files that get another name.
+fn move_memory(
+    store: &Store,
+    project: &Project,
+    moves: &[MemoryMove],
+    transaction: &mut Transaction,
+) -> Result<BTreeMap<String, String>> {
+    let mut renamed = BTreeMap::new();
+    for step in moves {
+        let to = store.roots.iter().find(|root| root.dir == step.to).ok_or_else(|| {
+            let message = format!("the repository's settings put its memory in {}", store.paths.tilde(&step.to));
+            Error::new(Code::Declined, message, "If you mean it to go there, run `brain trust` in the repository.")
+        })?;
+        let mover = Mover::new(store, store.root(&step.root)?, to, &slug(&project.name))?;
+        mover.plan(transaction)?;
+        renamed.extend(mover.renamed);
+    }
+    Ok(renamed)
+}
+
+/// The instruction files moved with the folder. Each gets back the version that was last reviewed in the old place, and
+/// what was dismissed about it.
+fn carry_review(store: &Store, project: &Project, to: &Checkout, transaction: &mut Transaction) -> Result<()> {
+    let is_related = store.projects.working.likeness(&project.repository) != Likeness::Different;
+    for (dir, root) in store.instruction_roots_by_folder() {
+        let Ok(within) = dir.strip_prefix(&project.path) else { continue };
+        for (path, old) in store.tracked_in(&root)? {
+            let Some(note) = store.note_at(&to.top.join(within).join(path)) else { continue };
+            let now = store.tracked_in(&note.root)?.remove(&note.path).unwrap_or_default();
+            if is_related || same_content(now.seen, old.seen) {
+                transaction.reviewed.push((note, old.reviewed));
             }
         }
-        Ok(())
     }
+    let mut moves = Vec::new();
+    for (old, root) in store.roots_moved(&project.path, &to.top) {
+        moves
+            .extend(corpus::walk(root).notes.iter().map(|note| (NoteId::new(&old, &note.path), root.note(&note.path))));
+    }
+    Verdicts::follow(store, transaction, &moves)
 }

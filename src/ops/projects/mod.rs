@@ -1,9 +1,13 @@
 //! `projects`: lists the projects, and adjusts the list.
 //!
 //! The store finds them. `stranded` says which of those that are gone left something behind and where each likely
-//! went, and [`attach`] brings that to the new place. Every choice is an operation, which can be undone.
+//! went, and [`attach`] brings that to the new place, with `mover` and `index`. [`questions`] asks whether two
+//! repositories are one project. Every choice is an operation, which can be undone.
 
 pub mod attach;
+mod index;
+mod mover;
+pub mod questions;
 mod stranded;
 
 use std::path::{Path, PathBuf};
@@ -42,6 +46,7 @@ pub struct ProjectList {
     pub projects: Vec<ProjectSummary>,
     /// The ids of those that were hidden.
     pub hidden: Vec<String>,
+    pub questions: Vec<questions::ProjectQuestion>,
 }
 
 pub fn list(store: &Store, catalog: &Catalog) -> ProjectList {
@@ -61,7 +66,7 @@ pub fn list(store: &Store, catalog: &Catalog) -> ProjectList {
                 id: project.id.clone(),
                 name: project.name.clone(),
                 path: project.path.clone(),
-                remote: project.remote.clone(),
+                remote: project.repository.remote.clone(),
                 stranded: left.is_some(),
                 suggestion: left.and_then(|left| left.suggestion.clone()),
                 notes: project.folder_keys().filter_map(|key| notes.get(&key)).sum(),
@@ -69,7 +74,7 @@ pub fn list(store: &Store, catalog: &Catalog) -> ProjectList {
             });
         }
     }
-    ProjectList { projects, hidden }
+    ProjectList { projects, hidden, questions: questions::open(store) }
 }
 
 /// By the keys of the projects' folders.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::{
-    store::{Catalog, Project, Store, history::same_content},
+    store::{Catalog, Likeness, Project, Store, history::same_content},
     sys::{display::count, files, log::OrLog},
 };
 
@@ -48,7 +48,7 @@ pub fn stranded(store: &Store, catalog: &Catalog) -> Vec<Stranded> {
         let is_own = |id: &Option<String>| id.as_ref() == Some(&project.id);
         let mut notes = in_roots.iter().filter(|(root, _)| is_own(&root.project)).map(|(_, notes)| notes.len()).sum();
         let (mut changes, mut is_offline) = (0, false);
-        if !store.projects.choices.attached.contains_key(&project.path) {
+        if !store.projects.choices.is_attached(project) {
             let is_left =
                 |name: &&String| project.owns_folder(name) && there.iter().all(|other| !other.owns_folder(name));
             for folder in trunk_folders.iter().filter(is_left) {
@@ -65,7 +65,8 @@ pub fn stranded(store: &Store, catalog: &Catalog) -> Vec<Stranded> {
             is_offline = store.roots.iter().any(|root| is_own(&root.project) && !root.is_online());
         }
         if notes + changes > 0 || is_offline {
-            let suggestion = likely_place(project, &there);
+            let elsewhere: Vec<_> = there.iter().copied().filter(|other| other.path != project.place()).collect();
+            let suggestion = likely_place(project, &elsewhere).filter(|dir| dir != project.place());
             found.push(Stranded { id: project.id.clone(), path: project.path.clone(), notes, changes, suggestion });
         }
     }
@@ -75,13 +76,11 @@ pub fn stranded(store: &Store, catalog: &Catalog) -> Vec<Stranded> {
 /// The repository with its remote and first commit: among the projects, or else beside where it was. If those were
 /// never read, the one project that has its name.
 fn likely_place(project: &Project, others: &[&Project]) -> Option<PathBuf> {
-    if project.remote.is_none() && project.first_commit.is_none() {
+    if !project.repository.has_evidence() {
         let namesakes: Vec<_> = others.iter().filter(|other| other.name == project.name).collect();
         return if let [only] = namesakes[..] { Some(only.working_folder()) } else { None };
     }
-    let is_like = |other: &&&Project| {
-        project.is_same_repository(other) || other.first_commit.is_some() && other.first_commit == project.first_commit
-    };
+    let is_like = |other: &&&Project| other.likeness(&project.repository) != Likeness::Different;
     let mut candidates: Vec<_> = others.iter().filter(is_like).map(|other| other.path.clone()).collect();
     if let Some(parent) = project.path.parent() {
         let beside = files::names_in(parent).into_iter().map(|name| parent.join(name));
@@ -89,6 +88,6 @@ fn likely_place(project: &Project, others: &[&Project]) -> Option<PathBuf> {
         candidates.extend(unknown.take(MAX_NEIGHBOURS));
     }
     // Of two that are as like it, the later is one that has not been worked in, and so more likely the moved one.
-    let scored = candidates.into_iter().map(|dir| (project.likeness_to(&dir), dir));
+    let scored = candidates.into_iter().map(|dir| (project.traits_found_in(&dir), dir));
     scored.filter(|(likeness, _)| *likeness > 0).max_by_key(|(likeness, _)| *likeness).map(|(_, dir)| dir)
 }

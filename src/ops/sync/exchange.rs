@@ -4,19 +4,22 @@
 //! missing, empty or new has agreed on nothing, so it deletes nothing.
 
 use std::{
+    cell::LazyCell,
     collections::{BTreeMap, BTreeSet},
-    path::{Path, PathBuf},
 };
 
-use super::{leaks, merge::merge_file};
+use super::{leaks, merge::merge_file, ties};
 use crate::{
+    checks::secrets::Masker,
     ops::inbox::{Change, Question},
     store::{
-        Root, Store, Write, corpus,
+        Root, RootKind, Store, Write, corpus,
+        corpus::Exclusion,
+        history::{Actor, OperationKind},
         sharing::carried::{self, Carried, Owner, Tie},
     },
-    sys::{error::Result, files},
-    text::note::{Note, NoteId, Source},
+    sys::error::Result,
+    text::note::{Note, NoteId, Source, file_name},
 };
 
 /// What one transaction has to do.
@@ -33,32 +36,46 @@ pub struct Exchange {
     pub(super) written: BTreeMap<NoteId, Option<Vec<u8>>>,
 }
 
-/// The open roots that are tied to a copy, each with its tie.
-fn tied<'a, 'c>(store: &'a Store, carried: &'c mut Carried) -> Vec<(&'a Root, &'c mut Tie)> {
-    let root_of = |dir: &Path, tie: &Tie| {
-        let is_its = |root: &&Root| Owner::of(store, root).is_some_and(|owner| owner.is_same(&tie.owner));
-        store.roots.iter().filter(|root| root.dir == dir && root.is_online()).find(is_its)
-    };
-    carried
-        .ties
-        .iter_mut()
-        .filter(|(_, tie)| !tie.copy.is_empty())
-        .filter_map(|(dir, tie)| Some((root_of(dir, tie)?, tie)))
-        .collect()
-}
-
 /// The remote decides which paths a copy has, so each must be one where the root takes a note.
-fn may_write(store: &Store, root: &Root, path: &str) -> bool {
+///
+/// A file that global instructions point to is listed only once they and it are here. So it may also be one that a
+/// note of the copy names, or that was synced before.
+fn may_write(store: &Store, root: &Root, path: &str, tie: &Tie) -> bool {
     let note = root.note(path);
-    corpus::exclusion(root, path).is_none() && store.write_target(&note).is_ok_and(|target| target == note)
+    let is_pointed_to = || {
+        let folder = carried::notes_folder(&tie.copy);
+        let others = notes_in(store, &folder).into_iter().filter(|other| other != path);
+        let mut texts = others.filter_map(|other| store.open_note(&store.trunk().note(folder.clone() + &other)).ok());
+        texts.any(|other| other.text().contains(file_name(path)))
+    };
+    let is_taken = match corpus::exclusion(root, path) {
+        None => true,
+        Some(Exclusion::NotCovered) => {
+            let file = root.dir.join(path);
+            root.kind == RootKind::Global
+                && store.note_at(&file).is_none()
+                && (tie.agreed.contains_key(path) || file.symlink_metadata().is_err() && is_pointed_to())
+        }
+        Some(_) => false,
+    };
+    is_taken && store.write_target(&note).is_ok_and(|target| target == note)
 }
 
-/// Whether a note is gone, and no line that was agreed on stands in any note. That is a folder which was wiped, and
-/// written to again.
-fn has_started_anew(store: &Store, root: &Root, tie: &Tie, present: &BTreeSet<String>) -> bool {
-    if tie.agreed.keys().all(|path| present.contains(path)) {
-        return false;
+/// The notes whose last recorded change was that an operation of ours took them away, as `archive` does.
+fn removed_on_purpose(store: &Store) -> BTreeSet<NoteId> {
+    let mut last = BTreeMap::new();
+    for (operation, _) in store.history.newest_first().flatten() {
+        // Attaching takes a whole folder elsewhere.
+        let is_ours = operation.actor != Actor::Outside && operation.kind != OperationKind::Project;
+        for step in operation.files {
+            last.entry(step.note).or_insert(is_ours && step.after.is_none());
+        }
     }
+    last.into_iter().filter_map(|(note, is_removed)| is_removed.then_some(note)).collect()
+}
+
+/// Whether no line that was agreed on stands in any note. That is a folder which was wiped, and written to again.
+fn has_started_anew(store: &Store, root: &Root, tie: &Tie, present: &BTreeSet<String>) -> bool {
     let lines_of = |bytes: Vec<u8>| {
         let note = Note::parse(bytes);
         let lines = note.body().lines().filter(|line| !line.starts_with('#') && line.contains(char::is_alphanumeric));
@@ -70,83 +87,35 @@ fn has_started_anew(store: &Store, root: &Root, tie: &Tie, present: &BTreeSet<St
 }
 
 impl Exchange {
-    /// Ties each folder to its copy, if the person added it or it is empty and so has nothing to give away.
-    pub fn tie_new(&mut self, store: &Store, carried: &mut Carried) -> Result<()> {
-        let mut copies = carried::copies(store);
-        if copies.is_empty() && carried.ties.is_empty() {
-            return Ok(());
-        }
-        let here = store.roots.iter().filter(|root| root.is_online());
-        let here: Vec<_> = here.filter_map(|root| Some((root, Owner::of(store, root)?))).collect();
-        for (root, owner) in &here {
-            let tie = carried.tie_of(root, owner);
-            if carried.is_stopped(owner) || tie.is_some_and(|tie| copies.contains_key(&tie.copy)) {
-                continue;
-            }
-            // A checkout that has moved is still the one that the person added.
-            let has_moved = |(dir, tie): (&PathBuf, &Tie)| {
-                tie.owner.is_same(owner) && !here.iter().any(|(other, _)| other.dir == *dir)
-            };
-            let is_added = tie.is_some() || carried.ties.iter().any(has_moved);
-            let copy = match copies.iter().find(|(_, other)| other.is_same(owner)) {
-                Some((name, _)) if is_added => name.clone(),
-                Some((name, _)) if corpus::walk(root).notes.is_empty() => {
-                    self.notices.push(format!("This machine now syncs {} too, both ways.", owner.describe()));
-                    name.clone()
-                }
-                Some(_) => {
-                    let command =
-                        root.project.as_ref().map_or("--global".into(), |id| shlex::try_quote(id).unwrap_or_default());
-                    let what = owner.describe();
-                    self.notices.push(format!(
-                        "Another machine syncs {what}. To merge this one's with it, run `brain sync add {command}`."
-                    ));
-                    continue;
-                }
-                None if is_added => {
-                    let about = carried::about_file(store, &owner.copy_name());
-                    self.writes.push(Write::new(
-                        about.clone(),
-                        store.read(&about)?.as_deref(),
-                        Some(files::to_json(&owner)?),
-                    ));
-                    copies.insert(owner.copy_name(), owner.clone());
-                    owner.copy_name()
-                }
-                None => continue,
-            };
-            carried.ties.insert(root.dir.clone(), Tie { owner: owner.clone(), copy, ..Tie::default() });
-        }
-        Ok(())
-    }
-
     /// Carries the changes of each side to the other.
-    pub fn both_ways(&mut self, store: &Store, carried: &mut Carried) -> Result<()> {
-        let copies = carried::copies(store);
-        let is_being_made = |exchange: &Self, copy: &str| {
-            exchange.writes.iter().any(|write| write.note == carried::about_file(store, copy))
-        };
-        for (root, tie) in tied(store, carried) {
+    pub fn both_ways(&mut self, store: &Store, carried: &mut Carried, copies: &BTreeMap<String, Owner>) -> Result<()> {
+        let removed = LazyCell::new(|| removed_on_purpose(store));
+        let known = LazyCell::new(|| ties::known_secrets(store));
+        for (root, tie) in ties::tied(store, carried) {
             // A trunk that was made anew has lost its copies, which says nothing about the notes.
-            if !copies.contains_key(&tie.copy) && !is_being_made(self, &tie.copy) {
+            if !copies.contains_key(&tie.copy) {
                 continue;
             }
             let folder = carried::notes_folder(&tie.copy);
             let mut paths: BTreeSet<_> = corpus::walk(root).notes.into_iter().map(|note| note.path).collect();
             let in_copy = notes_in(store, &folder);
             let made = root.dir.metadata().and_then(|metadata| metadata.created()).ok();
-            let is_new = made != tie.made || has_started_anew(store, root, tie, &paths);
+            let copy_of = |path: &str| store.trunk().note(format!("{folder}{path}"));
+            let has_vanished = |path: &String| !paths.contains(path) && !removed.contains(&root.note(path));
+            let is_new =
+                made != tie.made || tie.agreed.keys().any(has_vanished) && has_started_anew(store, root, tie, &paths);
             if is_new && !tie.agreed.is_empty() {
                 let what = tie.owner.describe();
                 self.notices.push(format!("{what} was wiped or made anew here, so its notes are brought back."));
             }
             if is_new || in_copy.is_empty() {
-                tie.agreed.clear();
+                tie.agreed.retain(|path, _| !is_new && removed.contains(&copy_of(path)));
             }
             tie.made = made;
             paths.extend(in_copy.into_iter().chain(tie.agreed.keys().cloned()));
-            for path in paths.iter().filter(|path| may_write(store, root, path)) {
-                self.one_note(store, root.note(path), store.trunk().note(format!("{folder}{path}")), tie)?;
+            paths.retain(|path| may_write(store, root, path, tie));
+            for path in &paths {
+                self.one_note(store, [root.note(path), copy_of(path)], tie, &|| &known)?;
             }
         }
         for (note, content) in std::mem::take(&mut self.written) {
@@ -155,12 +124,18 @@ impl Exchange {
         Ok(())
     }
 
-    fn one_note(&mut self, store: &Store, note: NoteId, copy: NoteId, tie: &mut Tie) -> Result<()> {
+    fn one_note<'k>(
+        &mut self,
+        store: &Store,
+        [note, copy]: [NoteId; 2],
+        tie: &mut Tie,
+        known: &dyn Fn() -> &'k Masker,
+    ) -> Result<()> {
         let (own, base) = (store.read(&note)?, tie.agreed.get(&note.path).and_then(|id| store.blob(id)));
         let theirs = self.written.get(&copy).cloned().map_or_else(|| store.read(&copy), Ok)?;
         if own != theirs
             && own != base
-            && let Some(leak) = own.as_ref().and_then(|bytes| leaks::first_in(&note, bytes))
+            && let Some(leak) = own.as_ref().and_then(|bytes| leaks::first_in(known(), &note, bytes))
         {
             self.notices.push(format!("{} is not synced until its secret is gone.", leak.describe(store)));
             return Ok(());
@@ -208,9 +183,10 @@ impl Exchange {
         if !carried.ties.values().any(|tie| path.starts_with(&carried::notes_folder(&tie.copy))) {
             return Ok(None);
         }
-        for (root, tie) in tied(store, carried) {
-            let within =
-                path.strip_prefix(&carried::notes_folder(&tie.copy)).filter(|within| may_write(store, root, within));
+        for (root, tie) in ties::tied(store, carried) {
+            let within = path
+                .strip_prefix(&carried::notes_folder(&tie.copy))
+                .filter(|within| may_write(store, root, within, tie));
             let Some(note) = within.map(|within| root.note(within)) else { continue };
             if store.read(&note)?.as_deref() == before {
                 agree(store, tie, &note.path, after)?;
@@ -240,7 +216,7 @@ fn agree(store: &Store, tie: &mut Tie, path: &str, content: Option<&[u8]>) -> Re
 /// The paths of the files in a folder of the trunk, from there.
 pub fn notes_in(store: &Store, folder: &str) -> Vec<String> {
     let dir = store.trunk().dir.join(folder);
-    let entries = ignore::WalkBuilder::new(&dir).standard_filters(false).hidden(true).build().flatten();
+    let entries = ignore::WalkBuilder::new(&dir).standard_filters(false).build().flatten();
     let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
     files.filter_map(|entry| Some(entry.path().strip_prefix(&dir).ok()?.to_str()?.to_owned())).collect()
 }

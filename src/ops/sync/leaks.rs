@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
-    checks::secrets::{Inspection, Secret},
+    checks::secrets::{Inspection, Masker, Secret},
     store::{Commits, GitHistory, Root, Store, corpus},
     sys::{error::Result, files::MAX_NOTE, log::OrLog},
     text::note::{NoteId, Source, markdown::Lines},
@@ -74,11 +74,28 @@ fn inspect(inspection: &mut Inspection<Leak>, note: &NoteId, bytes: Vec<u8>, com
     });
 }
 
-/// The first secret in a file's bytes or name.
-pub(super) fn first_in(note: &NoteId, bytes: &[u8]) -> Option<Leak> {
+/// Learns the secrets in the trunk's notes and in those of some roots, which another note may repeat with no hint.
+pub(super) fn known_secrets<'a>(store: &'a Store, roots: impl IntoIterator<Item = &'a Root>) -> Masker {
+    let notes = notes_of(roots.into_iter().chain([store.trunk()]));
+    let holders: Vec<_> = notes.par_iter().filter(|note| !in_note(store, note).is_empty()).collect();
+    store.secrets_of(holders)
+}
+
+/// Where a file or its name has a secret that is known from other notes.
+pub(super) fn repeated_in(known: &Masker, note: &NoteId, bytes: &[u8], commit: Option<&str>) -> Option<Leak> {
+    let source = Source::new(bytes.to_vec());
+    let in_text = known.find(source.text()).into_iter().next();
+    let in_text = in_text.map(|secret| (Lines::new(source.text()).number(secret.span.start), secret.kind));
+    let (line, kind) = in_text.or_else(|| known.find_in_name(&note.path).first().map(|_| (0, IN_NAME)))?;
+    let path = known.clone().describe_name(&note.path);
+    Some(Leak { note: NoteId::new(&note.root, path), line, kind, commit: commit.map(str::to_owned) })
+}
+
+/// The first secret in a note's bytes or name.
+pub(super) fn first_in(known: &Masker, note: &NoteId, bytes: &[u8]) -> Option<Leak> {
     let mut inspection = Inspection::default();
     inspect(&mut inspection, note, bytes.to_vec(), None);
-    inspection.into_found().into_iter().next()
+    inspection.into_found().into_iter().next().or_else(|| repeated_in(known, note, bytes, None))
 }
 
 fn in_note(store: &Store, note: &NoteId) -> Vec<Leak> {
@@ -96,12 +113,13 @@ pub fn in_notes(store: &Store) -> Vec<Leak> {
     in_roots(store, &store.roots)
 }
 
+fn notes_of<'a>(roots: impl IntoIterator<Item = &'a Root>) -> Vec<NoteId> {
+    let of_root = |root: &'a Root| corpus::walk(root).notes.into_iter().map(|listed| root.note(listed.path));
+    roots.into_iter().flat_map(of_root).collect()
+}
+
 fn in_roots(store: &Store, roots: &[Root]) -> Vec<Leak> {
-    let notes: Vec<_> = roots
-        .iter()
-        .flat_map(|root| corpus::walk(root).notes.into_iter().map(|listed| root.note(listed.path)))
-        .collect();
-    let mut found: Vec<_> = notes.par_iter().flat_map_iter(|note| in_note(store, note)).collect();
+    let mut found: Vec<_> = notes_of(roots).par_iter().flat_map_iter(|note| in_note(store, note)).collect();
     found.sort();
     found
 }

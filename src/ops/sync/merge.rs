@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::headings;
+use super::{fields, headings};
 use crate::{
     ops::{
         inbox::{Choice, Question, QuestionKind, apply_answers},
@@ -13,10 +13,11 @@ use crate::{
     },
     sys::{error::Result, hash::Hash},
     text::note::{
-        Edit, Frontmatter, Note, NoteId, Source,
+        Edit, Note, NoteId, Source,
         facts::{Fact, FactKind, Outline},
         is_markdown,
         privacy::FactKeys,
+        setting::{is_step, label_key},
     },
     text::{claims::headings_contrast, diff},
 };
@@ -36,12 +37,12 @@ pub fn merge_file(
         notices.push(format!("Both machines changed {path}; this one's stands, and the other is in git history."));
         return Ok((ours.bytes().to_vec(), Vec::new()));
     }
-    let frontmatter = |source: &Source| Source::new(source.text()[..Frontmatter::parse(source.text()).end].into());
-    if frontmatter(ours).merge(&frontmatter(base), &frontmatter(theirs)).is_none() {
-        notices.push(format!("Both machines changed the frontmatter of {path}; this one's stands."));
-    }
-    let common = base.text().is_empty().then(|| common_headings(ours, theirs));
-    let (mut bytes, questions) = merge(note, common.as_ref().unwrap_or(base), ours, theirs)?;
+    let begun_apart = base.text().is_empty();
+    let ([old, own, other], mut questions) = fields::reconcile(note, [base, ours, theirs])?;
+    let old =
+        if begun_apart { Source::new([old.bytes(), common_headings(&own, &other).bytes()].concat()) } else { old };
+    let (mut bytes, asked) = merge(note, &old, &own, &other)?;
+    questions.extend(asked);
     if let Some(private) = keep_private(&bytes, [base, ours, theirs])? {
         notices
             .push(format!("Merging {path} would have lost a personal mark, so the whole note is now `private: true`."));
@@ -69,7 +70,7 @@ fn common_headings(ours: &Source, theirs: &Source) -> Source {
 fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Result<(Vec<u8>, Vec<Question>)> {
     let ([base, theirs], mut questions) = headings::reconcile(note, base, ours, theirs)?;
     let (base, theirs) = (&base, &theirs);
-    // Lines first, which also carries frontmatter and headings. Ours stand where both changed the same ones.
+    // Lines first, which also carries headings. Ours stand where both changed the same ones.
     let (merged, overlaps) = ours.merge_over(base, theirs)?;
     let merged = without_doubled_additions(Source::new(merged), [ours, theirs])?;
     let merged = without_second_places(merged, [base, ours, theirs])?;
@@ -158,6 +159,7 @@ fn without_doubled_additions(merged: Source, sides: [&Source; 2]) -> Result<Sour
         let most = ours.get(&id).zip(theirs.get(&id)).map_or(usize::MAX, |(ours, theirs)| *ours.max(theirs));
         fact.kind == FactKind::Item
             && fact.lead.is_none()
+            && !is_step(fact)
             && *seen.entry(id).and_modify(|count| *count += 1).or_insert(1) > most
     };
     let edits =
@@ -172,12 +174,10 @@ fn without_second_places(merged: Source, sides: [&Source; 3]) -> Result<Source> 
     let outline = Outline::of(merged.text());
     let [in_base, in_ours, in_theirs, in_merged] = [&base, &ours, &theirs, &outline].map(|outline| {
         let mut by_key = HashMap::<_, Vec<&Fact>>::new();
-        for fact in outline
-            .facts
-            .iter()
-            .filter(|fact| matches!(fact.kind, FactKind::Item | FactKind::Paragraph) && !fact.is_lead_in())
-        {
-            by_key.entry(fact.key()).or_default().push(fact);
+        for fact in outline.facts.iter().filter(|fact| {
+            matches!(fact.kind, FactKind::Item | FactKind::Paragraph) && !fact.is_lead_in() && !is_step(fact)
+        }) {
+            by_key.entry((fact.key(), fact.lead.map(label_key))).or_default().push(fact);
         }
         by_key
     });

@@ -1,19 +1,22 @@
 //! `push`, `sync` and `leakcheck`: one person's trunk on several machines, through its git remote.
 //!
-//! A sync has two halves. `receive` fetches and merges, with `merge` and `headings` for a note that both machines
+//! A sync has two halves. `receive` fetches and merges, with `merge`, `fields` and `headings` for a note that both machines
 //! changed. `push` checks every outgoing commit with `leaks`, and sends it. [`SyncPlan`] joins the halves, and stops
 //! between them so that the person can be asked before a first push.
 //!
-//! An agent's own memory goes along as a copy in the trunk, once the person has chosen that in `opting`. `exchange`
-//! keeps each folder and its copy in step.
+//! An agent's own memory goes along as a copy in the trunk, once the person has chosen that in `opting`. `ties` joins
+//! each folder to its copy, and `exchange` keeps the two in step. `namesakes` keeps two machines' projects of one name apart.
 
 mod exchange;
+mod fields;
 mod headings;
 pub mod leaks;
 mod merge;
+mod namesakes;
 pub mod opting;
 mod push;
 mod receive;
+mod ties;
 
 use serde::Serialize;
 

@@ -7,7 +7,7 @@ use crate::{
     store::{
         Root, RootKind, Store, Transaction, corpus,
         history::{OperationId, OperationKind},
-        sharing::carried::{self, Carried, Owner, Tie},
+        sharing::carried::{self, Carried, OwnMemory, Owner, Tie},
     },
     sys::{
         display::count,
@@ -54,7 +54,7 @@ fn roots_of<'a>(store: &'a Store, memory: &Memory) -> Result<Vec<&'a Root>> {
         None => root.kind == RootKind::Global && root.read_only.is_none(),
     };
     let own: Vec<_> = store.roots.iter().filter(is_its).collect();
-    let carriable: Vec<_> = own.iter().copied().filter(|root| Owner::of(store, root).is_some()).collect();
+    let carriable: Vec<_> = own.iter().copied().filter(|root| OwnMemory::of(store, root).is_some()).collect();
     let (message, hint) = match project {
         _ if !carriable.is_empty() => return Ok(carriable),
         None => ("no agent has global instructions here".into(), "Write some first, such as ~/.claude/CLAUDE.md."),
@@ -82,10 +82,11 @@ impl AddPlan {
         store.require_person("add memory to the sync")?;
         let (remote, roots) = (store.remote()?.url, roots_of(store, memory)?);
         let mut plan = Self { remote, roots: Vec::new(), files: Vec::new(), held_back: Vec::new(), operation: None };
+        let known = leaks::known_secrets(store, roots.iter().copied());
         for root in roots {
             plan.roots.push(root.id.clone());
             for note in corpus::walk(root).notes.into_iter().map(|note| root.note(note.path)) {
-                match leaks::first_in(&note, &store.read(&note)?.unwrap_or_default()) {
+                match leaks::first_in(&known, &note, &store.read(&note)?.unwrap_or_default()) {
                     Some(leak) => plan.held_back.push(leak.describe(store)),
                     None if store.write_target(&note).is_ok_and(|target| target == note) => {
                         plan.files.push(note.to_string())
@@ -109,10 +110,10 @@ impl AddPlan {
     pub fn commit(self, store: &Store) -> Result<Self> {
         let roots = self.roots.iter().map(|id| store.root(id)).collect::<Result<Vec<_>>>()?;
         let operation = record(store, format!("Sync {}", names(&self.roots)), |carried| {
-            for (root, owner) in roots.into_iter().filter_map(|root| Some((root, Owner::of(store, root)?))) {
-                carried.stopped.retain(|stopped| !stopped.is_same(&owner));
-                if carried.tie_of(root, &owner).is_none() {
-                    carried.ties.insert(root.dir.clone(), Tie { owner, ..Tie::default() });
+            for memory in roots.into_iter().filter_map(|root| OwnMemory::of(store, root)) {
+                carried.stopped.retain(|stopped| !memory.was(stopped));
+                if carried.tie_of(&memory).is_none() {
+                    carried.ties.insert(memory.dir, Tie { owner: memory.owner, ..Tie::default() });
                 }
             }
         })?;
@@ -130,9 +131,9 @@ pub fn remove(store: &Store, memory: &Memory) -> Result<Removed> {
     let own = roots_of(store, memory)?;
     let roots: Vec<_> = own.iter().map(|root| root.id.clone()).collect();
     let operation = record(store, format!("Stop syncing {}", names(&roots)), |carried| {
-        for owner in own.into_iter().filter_map(|root| Owner::of(store, root)) {
-            carried.ties.retain(|_, tie| !tie.owner.is_same(&owner));
-            carried.stopped.push(owner);
+        for memory in own.into_iter().filter_map(|root| OwnMemory::of(store, root)) {
+            carried.ties.retain(|dir, tie| *dir != memory.dir && !memory.is(&tie.owner));
+            carried.stopped.push(memory.owner);
         }
     })?;
     Ok(Removed { roots, operation })
@@ -177,19 +178,21 @@ pub struct CarriedList {
 pub fn list(store: &Store) -> Result<CarriedList> {
     store.require_person("list what is synced")?;
     let (carried, mut copies) = (Carried::load(store)?, carried::copies(store));
-    let here: Vec<_> = store.roots.iter().filter_map(|root| Some((root, Owner::of(store, root)?))).collect();
-    for (_, owner) in here.iter().filter(|(root, owner)| carried.tie_of(root, owner).is_some()) {
-        if !copies.values().any(|other| other.is_same(owner)) {
-            copies.insert(owner.copy_name(), owner.clone());
+    let here: Vec<_> = store.roots.iter().filter_map(|root| Some((root, OwnMemory::of(store, root)?))).collect();
+    for (_, memory) in &here {
+        let is_new = carried.tie_of(memory).is_some_and(|tie| !copies.contains_key(&tie.copy));
+        if is_new && !copies.values().any(|owner| memory.is(owner)) {
+            copies.insert(memory.owner.copy_name(&copies), memory.owner.clone());
         }
     }
     let describe = |(copy, owner): (String, Owner)| {
-        let own = here.iter().filter(|(_, other)| other.is_same(&owner)).map(|(root, _)| root);
-        let root = own.max_by_key(|root| carried.tie_of(root, &owner).is_some());
-        let standing = match root {
-            Some(root) if carried.tie_of(root, &owner).is_some() => Standing::Synced,
-            Some(_) => Standing::NotAdded,
-            None => Standing::Waiting,
+        let is_synced =
+            |memory: &OwnMemory| carried.tie_of(memory).is_some_and(|tie| tie.copy == copy || memory.is(&owner));
+        let synced = here.iter().find(|(_, memory)| is_synced(memory));
+        let (root, standing) = match (synced, here.iter().find(|(_, memory)| memory.is(&owner))) {
+            (Some((root, _)), _) => (Some(root), Standing::Synced),
+            (None, Some((root, _))) => (Some(root), Standing::NotAdded),
+            (None, None) => (None, Standing::Waiting),
         };
         let notes = notes_in(store, &carried::notes_folder(&copy)).len();
         CarriedMemory { name: owner.describe(), root: root.map(|root| root.id.clone()), owner, standing, notes }

@@ -2,14 +2,15 @@
 
 use serde::Serialize;
 
-use super::{exchange::Exchange, merge::merge_file};
+use super::{exchange::Exchange, merge::merge_file, namesakes, ties::Tying};
 use crate::{
     ops::{
         inbox::{Change, Proposal, ProposalKind, Question},
         knit::provenance,
+        projects,
     },
     store::{
-        Remote, Store, Transaction, Write,
+        Claim, Remote, Store, Transaction, Write,
         history::{OperationId, OperationKind},
         sharing::carried::{self, Carried},
     },
@@ -76,16 +77,18 @@ pub fn receive(store: &Store) -> Result<SyncResult> {
     exchange(store, &remote, Ties::Existing, &mut result)?;
     if result.proposal.is_none() {
         provenance::record_absorbed(store)?;
+        result.notices.extend(namesakes::make_way(store, &remote)?);
         store.save()?;
         merge_remote(store, &remote, &mut result)?;
     }
     if result.proposal.is_none() {
         // Only now is it known which copies the other machines have made.
-        let reopened = carried::make_missing_folders(store)?.then(|| store.in_folder(&store.paths.cwd)).transpose()?;
-        if let Some(reopened) = &reopened {
-            reopened.snapshot()?;
-        }
-        exchange(reopened.as_ref().unwrap_or(store), &remote, Ties::AlsoNew, &mut result)?;
+        carried::make_missing_folders(store)?;
+        let reopened = store.in_folder(&store.paths.cwd)?;
+        reopened.snapshot()?;
+        exchange(&reopened, &remote, Ties::AlsoNew, &mut result)?;
+        let questions = projects::questions::open(&reopened).into_iter();
+        result.notices.extend(questions.map(|question| format!("{} {}", question.text, question.how_to_answer())));
     }
     let mut seen = std::collections::HashSet::new();
     result.notices.retain(|notice| seen.insert(notice.clone()));
@@ -103,10 +106,13 @@ fn exchange(store: &Store, remote: &Remote, ties: Ties, result: &mut SyncResult)
     let lock = store.lock()?;
     let (before, mut exchange) = (Carried::load(store)?, Exchange::default());
     let mut carried = before.clone();
+    let mut tying = Tying::new(store, &carried);
+    tying.follow_remotes(&mut carried);
     if ties == Ties::AlsoNew {
-        exchange.tie_new(store, &mut carried)?;
+        tying.tie_new(&mut carried);
     }
-    exchange.both_ways(store, &mut carried)?;
+    (exchange.writes, exchange.notices) = (tying.writes()?, tying.notices);
+    exchange.both_ways(store, &mut carried, &tying.copies)?;
     // If nothing arrives there is nothing to undo: the copies only follow.
     let is_quiet = exchange.arrived.is_empty() && exchange.questions.is_empty();
     let kind = if is_quiet { OperationKind::Upkeep } else { OperationKind::Sync };
@@ -128,7 +134,8 @@ fn merge_remote(store: &Store, remote: &Remote, result: &mut SyncResult) -> Resu
     for file in divergence.files.iter().filter(|file| file.ours != file.theirs) {
         let path = &file.path;
         let note = store.trunk().note(path);
-        let (content, asked) = if file.ours == file.base {
+        // This machine's own claim is made again before it pushes.
+        let (content, asked) = if file.ours == file.base || Claim::folder_at(path).is_some() {
             (file.theirs.clone(), Vec::new())
         } else if let (Some(ours), Some(theirs)) = (&file.ours, &file.theirs) {
             let versions = [file.base.clone().unwrap_or_default(), ours.clone(), theirs.clone()].map(Source::new);
@@ -163,7 +170,8 @@ fn merge_remote(store: &Store, remote: &Remote, result: &mut SyncResult) -> Resu
     transaction.merge_base = divergence.base.map(|base| base.to_string());
     transaction.records.push(store.undone_sync().record(None)?);
     transaction.records.extend((carried != before).then(|| Carried::file(store).record(Some(&carried))).transpose()?);
-    result.changed.extend(merged.iter().map(|(path, _)| path.clone()).filter(|path| !carried::is_copy(path)));
+    let is_bookkeeping = |path: &str| carried::is_copy(path) || Claim::folder_at(path).is_some();
+    result.changed.extend(merged.iter().map(|(path, _)| path.clone()).filter(|path| !is_bookkeeping(path)));
     result.operation = carry_out(store, &lock, transaction, exchange, result)?.or(result.operation);
     store.record_merge(&lock, &divergence, &merged)
 }

@@ -10,7 +10,7 @@ use crate::{
         coherence::PairKind,
         doctor::{Check, Status, Topic},
         inbox::Assessed,
-        projects::Stranded,
+        projects::{Stranded, questions::ProjectQuestion},
     },
     store::{
         Store,
@@ -46,7 +46,7 @@ pub enum Place {
     Stale,
     /// A position among the review's shared feedback.
     Promotion(usize),
-    /// A position among the stranded projects, or all of them.
+    /// A position among the stranded projects, which the questions about projects follow; or all that are stranded.
     Stranded(Option<usize>),
     Update,
 }
@@ -104,6 +104,7 @@ impl Agenda {
         items.extend(of_proposals(proposals));
         items.extend(of_changes(store, changes, proposals.len()));
         items.extend(of_stranded(store, &review.stranded));
+        items.extend(of_project_questions(store, review));
         items.extend(of_review(store, review));
         // A loss comes before the dead links that it caused.
         items.sort_by_key(|item| (item.urgency, matches!(item.place, Place::Check(_))));
@@ -236,6 +237,20 @@ fn of_stranded(store: &Store, stranded: &[Stranded]) -> Vec<Item> {
         row(format!("stranded-{}", project.id), title, detail.unwrap_or_default(), 1, Some(at))
     };
     stranded.iter().enumerate().map(single).collect()
+}
+
+fn of_project_questions(store: &Store, review: &Review) -> Vec<Item> {
+    let row = |(question, at): (&ProjectQuestion, usize)| Item {
+        id: format!("project-{}", question.id).into(),
+        kind: "project",
+        urgency: Urgency::Normal,
+        title: format!("Is {} the same project as another?", store.paths.tilde(&question.path)),
+        detail: format!("kept from {}", question.at_stake.join(" and ")),
+        count: 1,
+        command: "brain projects".into(),
+        place: Place::Stranded(Some(at)),
+    };
+    review.project_questions.iter().zip(review.stranded.len()..).map(row).collect()
 }
 
 fn of_checks(store: &Store, checks: &[Check]) -> Vec<Item> {

@@ -197,16 +197,19 @@ pub fn suggestions(store: &Store, graph: &Graph) -> Vec<Suggestion> {
     };
     let notes: Vec<_> = graph.nodes.par_iter().map_init(Analyser::default, read).collect();
     let index = WordIndex::new(&notes);
-    let dismissed = Verdicts::load(store).dismissed;
+    let verdicts = Verdicts::load(store);
+    let id_of = |a: &NoteId, b: &NoteId| Hash::of_parts(&[&a.min(b).to_string(), &a.max(b).to_string()]).short(8);
+    let is_dismissed = |from, to| {
+        verdicts.names_of(from).any(|a| verdicts.names_of(to).any(|b| verdicts.dismissed.contains(&id_of(a, b))))
+    };
     let best_for = |at: usize| {
         let from = &graph.nodes[at].note;
         for LinkCandidate { other, score, reason } in index.candidates(at) {
             let to = &graph.nodes[other].note;
-            let id = Hash::of_parts(&[&from.min(to).to_string(), &from.max(to).to_string()]).short(8);
             let is_linked = graph.neighbours[at].binary_search(&other).is_ok();
-            if other != at && from.root == to.root && !is_linked && !dismissed.contains(&id) {
+            if other != at && from.root == to.root && !is_linked && !is_dismissed(from, to) {
                 return Some(Suggestion {
-                    id: id.into(),
+                    id: id_of(from, to).into(),
                     from: from.clone(),
                     to: to.clone(),
                     reason: reason.into(),

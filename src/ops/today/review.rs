@@ -16,7 +16,7 @@ use crate::{
         next,
         next::Point,
         projects,
-        projects::Stranded,
+        projects::{Stranded, questions::ProjectQuestion},
         promote::suggest::{SharedFeedback, shared_feedback},
     },
     search::graph::Graph,
@@ -39,6 +39,8 @@ pub struct Review {
     pub metrics: Metrics,
     pub stale: Vec<Stale>,
     pub stranded: Vec<Stranded>,
+    /// Whether two repositories are one project.
+    pub project_questions: Vec<ProjectQuestion>,
     /// The same feedback in several projects.
     pub shared_feedback: Vec<SharedFeedback>,
     pub islands: Vec<Island>,
@@ -101,6 +103,8 @@ impl Review {
     pub(super) fn without_graph(store: &Store, catalog: &Catalog, doctor: Report) -> Self {
         let (pairs, next) =
             rayon::join(|| coherence::pairs(store, catalog), || next::points(store, catalog, &|_| true));
+        let (project_questions, mut stranded) = (projects::questions::open(store), projects::stranded(store, catalog));
+        stranded.retain(|project| !project_questions.iter().any(|question| question.is_about(&project.id)));
         Self {
             metrics: Metrics::take(store, catalog, &doctor),
             doctor,
@@ -108,7 +112,8 @@ impl Review {
             next,
             stale: stale::find(store, catalog),
             shared_feedback: shared_feedback(store, catalog),
-            stranded: projects::stranded(store, catalog),
+            stranded,
+            project_questions,
             update: news::waiting(&store.paths).map(|release| release.version.to_string()),
             ..Self::default()
         }

@@ -9,10 +9,10 @@ use crate::{
     agents::{AGENTS, Agent, MemoryFolder, claude},
     store::{Project, Root, RootKind, Scope, projects::Tracked},
     sys::{checkout::Checkout, paths::real},
-    text::note::MAIN_INDEX,
 };
 
-/// A folder that two projects lead to goes to the working one, or else to one that still exists.
+/// A folder that two projects lead to goes to the working one, or else to one that still exists. One that a
+/// replaced project left under its old path stays that project's.
 pub fn roots(discovery: &Discovery, agents_own: &[Root]) -> Vec<Root> {
     let working = &discovery.projects.working;
     let mut projects = vec![working];
@@ -48,7 +48,9 @@ fn of_project(discovery: &Discovery, project: &Project) -> Vec<Root> {
             let (kind, ending) =
                 if is_claudes { (RootKind::AutoMemory, "memory") } else { (RootKind::AgentMemory, agent.id) };
             let root = Root::new(&format!("{}-{ending}", project.name), kind, dir, Scope::Whole);
-            roots.push(Root { project: Some(project.id.clone()), agent: Some(agent.id), ..root });
+            let left_by = discovery.projects.left_memory.iter().find(|(left, _)| *left == root.dir);
+            let owner = left_by.map_or(&project.id, |(_, id)| id);
+            roots.push(Root { project: Some(owner.clone()), agent: Some(agent.id), ..root });
         }
     }
     roots
@@ -58,14 +60,7 @@ fn of_project(discovery: &Discovery, project: &Project) -> Vec<Root> {
 fn is_allowed(discovery: &Discovery, working_folder: &Path, folder: &MemoryFolder) -> bool {
     let Some(settings) = &folder.named_in else { return true };
     let (paths, checkout, dir) = (discovery.paths, Checkout::around(working_folder), real(&folder.dir));
-    if dir.starts_with(&checkout.top)
+    dir.starts_with(&checkout.top)
         || discovery.registry.trusts(&checkout.top)
         || Tracked::in_checkout(paths, &checkout, discovery.names).is_persons_own(settings)
-    {
-        return true;
-    }
-    // With an index, it is memory that the agent loads anyway. It must still be nobody else's.
-    let of_agents = AGENTS.iter().flat_map(|agent| (agent.own_folders)(paths)).map(|own| own.dir);
-    let mut others = of_agents.chain([paths.trunk(), claude::folders::projects(paths)]);
-    dir.join(MAIN_INDEX).is_file() && others.all(|other| !dir.starts_with(real(&other)) && !other.starts_with(&dir))
 }

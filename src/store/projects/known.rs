@@ -1,47 +1,59 @@
-//! What is stored about projects: the id that each was given, and what the person chose for it.
+//! What is stored about projects: the id that each was given, and the repository that it was last seen to be.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::PathBuf,
+use std::path::PathBuf;
+
+use super::{
+    choices::{PROJECT_CHOICES, ProjectChoices},
+    project::{Project, Replaced, key},
 };
-
-use serde::{Deserialize, Serialize};
-
-use super::project::{Project, key};
-use crate::sys::{
-    checkout::folder_name,
-    error::Result,
-    paths::Paths,
-    state::{self, Kind, Lock, Stored},
+use crate::{
+    agents::AGENTS,
+    store::registry::Registry,
+    sys::{
+        checkout::folder_name,
+        error::Result,
+        files,
+        log::OrLog,
+        paths::{Paths, real},
+        state::{self, Kind, Lock, Stored},
+    },
 };
 
 pub const KNOWN_PROJECTS: Stored<Vec<Project>> = Stored::new(Kind::Projects);
-pub const PROJECT_CHOICES: Stored<ProjectChoices> = Stored::new(Kind::ProjectChoices);
 
-/// These are apart from the ids, so that undoing a choice is never blocked by a project that was found since.
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct ProjectChoices {
-    pub added: BTreeSet<PathBuf>,
-    pub hidden: BTreeSet<PathBuf>,
-    /// From where a project was to where it is now.
-    pub attached: BTreeMap<PathBuf, PathBuf>,
+/// Works the projects that were just seen into those that are known, and stores that if it can.
+/// Says whether another repository has taken the place of one.
+pub(super) fn remember(paths: &Paths, known: &mut Vec<Project>, seen: &[Project]) -> bool {
+    let store = || -> Result<_> {
+        let _lock = Lock::named(paths, "projects.lock", state::LOCK_TIMEOUT)?;
+        let mut all = KNOWN_PROJECTS.file(paths).load()?.unwrap_or_default();
+        for project in work_in(paths, &mut all, seen) {
+            Registry::update(paths, |registry| registry.set_aside(project.place(), &project.path))?;
+        }
+        KNOWN_PROJECTS.file(paths).save(&all)?;
+        Ok(all)
+    };
+    let replaced = |all: &[Project]| all.iter().filter(|project| project.replaced.is_some()).count();
+    let before = replaced(known);
+    match store().or_log("register new projects") {
+        Some(all) => *known = all,
+        None => drop(work_in(paths, known, seen)),
+    }
+    replaced(known) != before
 }
 
-/// Stores the projects as they were just seen, giving ids to the new ones. Returns all that are known.
-pub(super) fn remember(paths: &Paths, seen: &[Project]) -> Result<Vec<Project>> {
-    let _lock = Lock::named(paths, "projects.lock", state::LOCK_TIMEOUT)?;
-    let mut known = KNOWN_PROJECTS.file(paths).load()?.unwrap_or_default();
-    work_in(&mut known, seen);
-    KNOWN_PROJECTS.file(paths).save(&known)?;
-    Ok(known)
-}
-
-pub(super) fn work_in(known: &mut Vec<Project>, seen: &[Project]) {
-    let mut new = Vec::new();
+/// Returns the projects whose place another has taken.
+fn work_in(paths: &Paths, known: &mut Vec<Project>, seen: &[Project]) -> Vec<Project> {
+    let (mut new, mut replaced) = (Vec::new(), Vec::new());
     for project in seen {
-        match known.iter_mut().find(|old| old.path == project.path) {
-            Some(old) => *old = Project { id: old.id.clone(), also_owns: old.also_owns.clone(), ..project.clone() },
+        match known.iter().position(|old| old.path == project.path) {
+            Some(at) if project.replaces(&known[at]) && !paths.home.starts_with(&project.path) => {
+                set_aside(paths, known, at);
+                replaced.push(known[at].clone());
+                let id = project.name.clone();
+                new.push(Project { id, formerly: Vec::new(), also_owns: Vec::new(), ..project.clone() });
+            }
+            Some(at) => update(known, at, project),
             None => new.push(project.clone()),
         }
     }
@@ -49,34 +61,78 @@ pub(super) fn work_in(known: &mut Vec<Project>, seen: &[Project]) {
     new.sort_by_key(|project| project.is_gone);
     while !new.is_empty() {
         let mut project = new.remove(0);
-        give_id(&mut project, known, &mut new);
+        give_id(&mut project, known, &new);
         known.push(project);
+    }
+    replaced
+}
+
+fn update(known: &mut [Project], at: usize, seen: &Project) {
+    let own = &mut known[at];
+    let before = std::mem::replace(&mut own.repository, seen.repository.clone());
+    (own.config_changed, own.folder_made) = (seen.config_changed, seen.folder_made);
+    if !before.has_evidence() || before.address() == own.repository.address() {
+        return;
+    }
+    own.formerly.push(before.portable());
+    // Two clones of a starter are one project no longer, once one of them has a remote of its own.
+    for other in 0..known.len() {
+        let were_clones = known[other].repository.has_remote_of(&before);
+        if other != at && were_clones && !known[at].is_same_repository(&known[other]) {
+            for (one, apart) in [(at, other), (other, at)] {
+                let id = known[apart].id.clone();
+                known[one].also_owns.retain(|owned| *owned != id);
+            }
+        }
+    }
+}
+
+/// Takes a project off its path, so that nothing of it passes to the repository that is there now. It is then stranded.
+fn set_aside(paths: &Paths, known: &mut [Project], at: usize) {
+    let place = known[at].path.clone();
+    let folders = AGENTS.iter().flat_map(|agent| (agent.memory_of)(paths, &place));
+    let folders = folders.filter(|folder| folder.named_in.is_none()).map(|folder| real(&folder.dir));
+    let is_earlier_ones = |dir: &PathBuf| {
+        known.iter().any(|other| other.replaced.as_ref().is_some_and(|replaced| replaced.memory.contains(dir)))
+    };
+    let memory: Vec<_> = folders.filter(|dir| !files::names_in(dir).is_empty()).collect();
+    let earlier = known.iter().filter(|other| other.replaced.is_some() && other.name.starts_with(&known[at].name));
+    let suffix = match earlier.count() {
+        0 => "replaced".to_owned(),
+        earlier => format!("replaced {}", earlier + 1),
+    };
+    let choices: ProjectChoices = PROJECT_CHOICES.file(paths).peek().unwrap_or_default();
+    let has_left_any = memory.iter().any(|dir| !is_earlier_ones(dir))
+        || choices.mentions(&known[at])
+        || known.iter().any(|other| other.also_owns.contains(&known[at].id))
+        || files::names_in(&paths.trunk().join("projects")).iter().any(|name| known[at].owns_folder(name));
+    let old = &mut known[at];
+    old.path.set_file_name(format!("{} ({suffix})", folder_name(&place)));
+    old.replaced = Some(Replaced { at: place, memory });
+    // With nothing under its id, the newcomer may have that.
+    if !has_left_any {
+        (old.id, old.name) = (key(&format!("{}-{suffix}", old.id)), format!("{} ({suffix})", old.name));
     }
 }
 
 /// Its name, if that is free. Two that come with one name both get longer ids, since nothing says whose the notes
 /// under that name are.
-pub(super) fn give_id(project: &mut Project, known: &mut [Project], coming: &mut [Project]) {
+pub(super) fn give_id(project: &mut Project, known: &[Project], coming: &[Project]) {
     let name = key(&project.name);
     let mut is_contested = false;
-    let known_count = known.len();
-    let others = known.iter_mut().chain(coming.iter_mut().filter(|other| !other.is_gone)).enumerate();
+    let others = known.iter().chain(coming.iter().filter(|other| !other.is_gone)).enumerate();
     for (at, other) in others.filter(|(_, other)| key(&other.name) == name || key(&other.id) == name) {
-        project.recognise();
-        other.recognise();
-        let holds_name = at < known_count && key(&other.id) == name;
-        if !project.is_same_repository(other) {
+        *project = project.recognised();
+        let now = other.recognised();
+        if !project.is_same_repository(if now.replaces(other) { other } else { &now }) {
             is_contested = true;
-        } else if at < known_count {
+        } else if at < known.len() {
             project.also_owns.push(other.id.clone());
         }
-        is_contested |= holds_name;
+        is_contested |= at < known.len() && key(&other.id) == name;
     }
-    if !is_contested {
-        return;
+    let is_free = |id: &String| *id != name && known.iter().chain(coming).all(|other| key(&other.id) != *id);
+    if let Some(id) = is_contested.then(|| project.longer_ids(None).find(is_free)).flatten() {
+        project.id = id;
     }
-    let longer = key(&format!("{}-{}", folder_name(project.path.parent().unwrap_or(&project.path)), project.name));
-    let numbered = (2..).map(|number| key(&format!("{number}-{longer}")));
-    let is_free = |id: &String| *id != name && known.iter().chain(&*coming).all(|other| key(&other.id) != *id);
-    project.id = [longer.clone()].into_iter().chain(numbered).find(is_free).unwrap_or(longer);
 }

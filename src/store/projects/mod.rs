@@ -1,9 +1,13 @@
 //! The projects on this machine. They are found from the agents' own records and from where `brain` has run, and never
 //! by scanning the disk.
 //!
-//! A [`Project`] is recognised by its path, and `known` gives it a lasting id and holds the person's choices. `nested`
-//! finds the instruction files in its subfolders. `discover` then makes the roots of each.
+//! A [`Project`] is found by its path, and recognised by its `fingerprint`. `known` gives it a lasting id, which the
+//! person's `choices` and other machines' `claims` tie to folders of the trunk. `nested` finds the instruction files in
+//! its subfolders. `discover` then makes the roots of each.
 
+mod choices;
+mod claims;
+mod fingerprint;
 mod known;
 mod nested;
 mod project;
@@ -16,9 +20,12 @@ use std::{
 use rayon::prelude::*;
 
 pub(super) use self::nested::{InstructionNames, Tracked};
-use self::project::key;
+use self::project::{Reading, key};
 pub use self::{
-    known::{KNOWN_PROJECTS, PROJECT_CHOICES, ProjectChoices},
+    choices::{PROJECT_CHOICES, ProjectChoices},
+    claims::{Claim, Claims},
+    fingerprint::{Fingerprint, Likeness},
+    known::KNOWN_PROJECTS,
     project::Project,
 };
 use super::registry::Registry;
@@ -28,7 +35,6 @@ use crate::{
         checkout::{Checkout, folder_name},
         error::{Code, Error, Result},
         files,
-        log::OrLog,
         paths::{Paths, real},
         state::Kind,
     },
@@ -51,8 +57,12 @@ pub struct Projects {
     pub open: Vec<Project>,
     pub hidden: Vec<Project>,
     pub choices: ProjectChoices,
+    /// Another repository was just found in the place of a project, so the registry has changed.
+    pub(super) has_replaced: bool,
     /// By the project's path.
     pub(super) recorded_memory: HashMap<PathBuf, Vec<RecordedMemory>>,
+    /// The folders of memory that agents file under one project's path, each with the id of the one that was there before.
+    pub(super) left_memory: Vec<(PathBuf, String)>,
 }
 
 /// What the agents' records and our own show.
@@ -66,8 +76,12 @@ struct Found {
 impl Projects {
     /// The working directory's project alone, from what is stored. Also says whether that knew it.
     pub(super) fn working_only(paths: &Paths) -> (Self, bool) {
-        let (known, choices) = stored(paths);
-        let mut projects = Self::of(paths, known, choices, HashMap::new());
+        let (mut known, choices) = stored(paths);
+        let main = Checkout::around(&paths.cwd).main;
+        let before = known.iter().find(|project| project.path == main);
+        let seen = before.map(|project| project.refreshed(Reading::RemoteOnly)).filter(|seen| Some(seen) != before);
+        let has_replaced = seen.is_some_and(|seen| known::remember(paths, &mut known, &[seen]));
+        let mut projects = Self { has_replaced, ..Self::of(paths, known, choices, &Claim::all(&paths.trunk())) };
         projects.open.retain(|project| project.path == projects.working.path);
         let is_known = !projects.open.is_empty();
         (projects, is_known)
@@ -75,7 +89,7 @@ impl Projects {
 
     /// The working directory's project, as if nothing were stored.
     pub(super) fn of_one_checkout(paths: &Paths) -> Self {
-        let mut projects = Self::of(paths, Vec::new(), ProjectChoices::default(), HashMap::new());
+        let mut projects = Self::of(paths, Vec::new(), ProjectChoices::default(), &Claims::new());
         projects.open = vec![projects.working.clone()];
         projects
     }
@@ -90,44 +104,64 @@ impl Projects {
         let mut seen = known.clone();
         let known_paths: HashSet<_> = known.iter().map(|project| &project.path).collect();
         seen.extend(found.projects.into_values().filter(|project| !known_paths.contains(&project.path)));
-        // This may walk a long history once, which a hook has no time for.
-        if !claims_working {
-            seen.par_iter_mut().for_each(Project::recognise);
-        }
-        if seen != known {
-            match known::remember(paths, &seen).or_log("register new projects") {
-                Some(all) => known = all,
-                None => known::work_in(&mut known, &seen),
-            }
-        }
+        let working = Checkout::around(&paths.cwd).main;
+        let reading = if claims_working { Reading::RemoteOnly } else { Reading::Whole };
+        let wanted = seen.par_iter_mut().filter(|project| !claims_working || project.path == working);
+        wanted.for_each(|project| *project = project.refreshed(reading));
+        // Only what has changed is stored, so that it cannot overwrite what another process has just learnt.
+        let seen: Vec<_> = seen.into_iter().enumerate().filter(|(at, one)| known.get(*at) != Some(one)).collect();
+        let seen: Vec<_> = seen.into_iter().map(|(_, project)| project).collect();
+        let has_replaced = !seen.is_empty() && known::remember(paths, &mut known, &seen);
         for project in &mut known {
             project.is_gone = !project.path.is_dir();
         }
-        Self::of(paths, known, choices, found.memory)
+        let projects = Self::of(paths, known, choices, &Claim::all(&paths.trunk()));
+        Self { has_replaced, recorded_memory: found.memory, ..projects }
     }
 
-    fn of(
-        paths: &Paths,
-        mut known: Vec<Project>,
-        choices: ProjectChoices,
-        recorded_memory: HashMap<PathBuf, Vec<RecordedMemory>>,
-    ) -> Self {
+    fn of(paths: &Paths, mut known: Vec<Project>, mut choices: ProjectChoices, claims: &Claims) -> Self {
         if !has_demo(paths) {
             let demo = paths.demo_project();
             known.retain(|project| project.path != demo);
         }
-        inherit_folders(&mut known, &choices);
         let checkout = Checkout::around(&paths.cwd);
-        let working = known.iter().find(|project| project.path == checkout.main).cloned().unwrap_or_else(|| {
+        let known_count = known.len();
+        let at = known.iter().position(|project| project.path == checkout.main).unwrap_or(known_count);
+        if at == known_count {
             let mut project = Project::of(&checkout);
-            known::give_id(&mut project, &mut known, &mut []);
-            project
-        });
+            if !claims.is_empty() {
+                project = project.refreshed(Reading::RemoteOnly);
+            }
+            known::give_id(&mut project, &known, &[]);
+            known.push(project);
+        }
+        for project in &mut known {
+            project.stored_id.clone_from(&project.id);
+        }
+        choices.apply(&mut known);
+        if !claims.is_empty() {
+            claims::apply(claims, &mut known);
+        }
+        let working = known[at].clone();
+        known.truncate(known_count);
+        let undecided = known.iter().filter(|project| choices.is_undecided(project));
+        let left = undecided.filter_map(|project| Some((project, project.replaced.as_ref()?)));
+        let left = left.flat_map(|(project, left)| left.memory.iter().map(|dir| (dir.clone(), project.id.clone())));
+        let left_memory = left.collect();
         known.sort_by_cached_key(|project| project.id.to_lowercase());
         // Whoever works in a hidden project still needs its notes.
         let is_hidden = |project: &Project| choices.hidden.contains(&project.path) && project.path != working.path;
         let (hidden, open) = known.into_iter().partition(is_hidden);
-        Self { working, checkout, open, hidden, choices, recorded_memory }
+        Self {
+            working,
+            checkout,
+            open,
+            hidden,
+            choices,
+            has_replaced: false,
+            recorded_memory: HashMap::new(),
+            left_memory,
+        }
     }
 
     pub fn with_id(&self, id: &str) -> Option<&Project> {
@@ -181,20 +215,6 @@ fn has_demo(paths: &Paths) -> bool {
     !files::names_in(&Kind::Demo.folder(paths)).is_empty() && paths.demo_project().is_dir()
 }
 
-/// Gives each project the trunk folders of those that were attached to it, also by way of another.
-fn inherit_folders(known: &mut [Project], choices: &ProjectChoices) {
-    for from in choices.attached.keys() {
-        let Some(old) = known.iter().find(|project| project.path == *from && !from.is_dir()).cloned() else { continue };
-        let moves =
-            std::iter::successors(Some(from), |path| choices.attached.get(*path)).take(choices.attached.len() + 1);
-        for to in moves.skip(1) {
-            if let Some(project) = known.iter_mut().find(|project| project.path == *to) {
-                project.also_owns.extend([&old.id].into_iter().chain(&old.also_owns).cloned());
-            }
-        }
-    }
-}
-
 impl Found {
     fn everywhere(
         paths: &Paths,
@@ -242,7 +262,7 @@ impl Found {
             if memory.iter().any(is_left) && !slugs.contains(&claude::slug::slug(&folder)) {
                 let checkout = Checkout { top: folder.clone(), main: folder.clone(), git_dir: None };
                 let mut project = Project::of(&checkout);
-                project.is_gone = true;
+                (project.is_gone, project.folder_made) = (true, Some(0));
                 found.projects.insert(folder.clone(), project);
                 found.memory.insert(folder, memory);
             }

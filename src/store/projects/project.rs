@@ -1,12 +1,19 @@
 //! A project: one repository with all its worktrees or, where there is no git, one folder.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use git2::{Oid, Repository};
 use serde::{Deserialize, Serialize};
 
+use super::fingerprint::{Fingerprint, Likeness, clone_mark, made_at, main_remote, microseconds};
 use crate::{
-    sys::checkout::{self, Checkout},
+    store::git::Repository,
+    sys::{
+        checkout::{self, Checkout, folder_name},
+        error::Result,
+        files,
+        log::OrLog,
+        paths::real,
+    },
     text::note::slug,
 };
 
@@ -16,18 +23,40 @@ pub struct Project {
     /// Its name, unless another project has that too. Its notes in the trunk are in `projects/<id>/`.
     pub id: String,
     pub name: String,
-    /// Its identity: the main checkout, the git folder of a bare repository, or the folder.
+    /// The main checkout, the git folder of a bare repository, or the folder.
     pub path: PathBuf,
-    /// With `first_commit`, this recognises it after a move. It holds no password.
-    pub remote: Option<String>,
-    pub first_commit: Option<String>,
+    #[serde(flatten)]
+    pub repository: Fingerprint,
     /// When its git config was last changed, as of reading the remote.
     pub(super) config_changed: Option<u64>,
+    /// When its folder was made. It is 0 for one that was gone before it was first seen.
+    pub(super) folder_made: Option<u64>,
+    /// What it was known by before its remote changed. Every clone of a starter once had the same remote, so these keep
+    /// what was this project's, and never make anything else its own.
+    pub(super) formerly: Vec<Fingerprint>,
     /// The ids of other projects whose notes in the trunk are its too: another clone's, or its own before a move.
     pub also_owns: Vec<String>,
+    /// Set once another repository has taken its place. Its `path` then leads nowhere.
+    pub replaced: Option<Replaced>,
     /// Its folder is not there.
     #[serde(skip)]
     pub is_gone: bool,
+    /// The id that is stored, by which the person's choices name it. It is `id` unless there is a `rival`.
+    #[serde(skip)]
+    pub stored_id: String,
+    /// The repository of another machine that has the trunk's folder of its stored id.
+    #[serde(skip)]
+    pub rival: Option<Fingerprint>,
+    /// The repositories that the person said it is.
+    #[serde(skip)]
+    pub(super) aliases: Vec<Fingerprint>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Replaced {
+    pub at: PathBuf,
+    /// The folders of memory that agents file under that path, and that had notes at the time.
+    pub memory: Vec<PathBuf>,
 }
 
 /// How ids and names compare.
@@ -63,103 +92,132 @@ impl Project {
         worktrees.into_iter().next().unwrap_or_else(|| self.path.clone())
     }
 
-    /// Two projects made from one template share a first commit, so a remote counts for more.
-    pub fn is_same_repository(&self, other: &Self) -> bool {
-        match (&self.remote, &other.remote) {
-            (Some(own), Some(theirs)) => address(own) == address(theirs),
-            _ => self.first_commit.is_some() && self.first_commit == other.first_commit,
+    /// Where its folder is, or was.
+    pub fn place(&self) -> &Path {
+        self.replaced.as_ref().map_or(&self.path, |replaced| &replaced.at)
+    }
+
+    /// Ids for when its name is taken, the best first. `owner` is what tells it from its namesakes.
+    pub(super) fn longer_ids(&self, owner: Option<&str>) -> impl Iterator<Item = String> + use<> {
+        let parent = || folder_name(self.place().parent().unwrap_or(&self.path));
+        let longer = key(&format!("{}-{}", owner.map_or_else(parent, str::to_owned), self.name));
+        [longer.clone()].into_iter().chain((2..).map(move |number| key(&format!("{number}-{longer}"))))
+    }
+
+    pub fn likeness(&self, other: &Fingerprint) -> Likeness {
+        match self.repository.likeness(other) {
+            _ if self.is_said_to_be(other) => Likeness::Same,
+            // An orphan branch or a shallow clone has another first commit.
+            Likeness::Unsure if self.repository.has_remote_of(other) && has_first_commit(&self.path, other) => {
+                Likeness::Same
+            }
+            likeness => likeness,
         }
     }
 
-    /// How many of its remote and its first commit the repository in a folder has. No history is walked.
-    pub fn likeness_to(&self, main: &std::path::Path) -> usize {
-        let Ok(repository) = Repository::open_bare(checkout::common_dir(main)) else { return 0 };
-        let remotes = self.remote.as_deref().zip(remote_of(&repository));
-        let first = self.first_commit.as_deref().and_then(|id| Oid::from_str(id).ok());
-        usize::from(remotes.is_some_and(|(own, theirs)| address(own) == address(&theirs)))
-            + usize::from(first.is_some_and(|id| repository.find_commit(id).is_ok()))
+    pub fn is(&self, other: &Fingerprint) -> bool {
+        self.likeness(other) == Likeness::Same
+    }
+
+    pub fn is_said_to_be(&self, other: &Fingerprint) -> bool {
+        self.aliases.iter().any(|alias| alias.matches(other))
+    }
+
+    /// Whether something that was recorded as this project's still is.
+    pub fn is_or_was(&self, other: &Fingerprint) -> bool {
+        self.formerly.iter().any(|former| former.matches(other)) || self.is(other)
+    }
+
+    /// Whether the two are clones of one repository, or one was cloned from the other.
+    pub fn is_same_repository(&self, other: &Self) -> bool {
+        let is_clone_of = |clone: &Self, source: &Self| {
+            let remote = clone.repository.remote.as_deref().map(|url| Path::new(url.trim_start_matches("file://")));
+            remote.is_some_and(|dir| dir.is_absolute() && real(dir) == source.path)
+                && clone.repository.has_first_commit_of(&source.repository)
+        };
+        self.is(&other.repository) || is_clone_of(self, other) || is_clone_of(other, self)
+    }
+
+    /// How many of its remote, its first commit and its git folder the repository in a folder has. No history is walked.
+    pub fn traits_found_in(&self, main: &Path) -> usize {
+        let there = Self { path: main.to_owned(), ..Self::default() }.refreshed(Reading::RemoteOnly).repository;
+        let is_one_clone = there.clone.is_some() && there.clone == self.repository.clone;
+        let traits = [is_one_clone, there.has_remote_of(&self.repository), has_first_commit(main, &self.repository)];
+        traits.into_iter().filter(|is_found| *is_found).count()
     }
 
     /// It with its remote and first commit, which a project that was only just seen lacks.
     pub fn recognised(&self) -> Self {
-        let mut project = self.clone();
-        project.recognise();
-        project
+        self.refreshed(Reading::Whole)
     }
 
-    /// What names its repository on every machine, if anything does.
-    pub fn repository_name(&self) -> Option<String> {
-        self.remote.as_deref().map(address).or_else(|| self.first_commit.clone())
-    }
-
-    /// A project that is known only by these, for comparing.
-    pub fn elsewhere(remote: Option<String>, first_commit: Option<String>) -> Self {
-        Self { remote, first_commit, ..Self::default() }
-    }
-
-    /// Reads its remote and first commit, unless they are known and cannot have changed.
-    pub(super) fn recognise(&mut self) {
-        let common = checkout::common_dir(&self.path);
-        let Ok(modified) = common.join("config").metadata().and_then(|metadata| metadata.modified()) else { return };
-        let changed = modified.duration_since(std::time::UNIX_EPOCH).ok().map(|since| since.as_micros() as u64);
-        if self.first_commit.is_some() && changed == self.config_changed {
-            return;
+    /// It with the fingerprint of what is at its path now. The repository is opened only if that may have changed.
+    pub(super) fn refreshed(&self, reading: Reading) -> Self {
+        let mut now = Self { folder_made: made_at(&self.path).or(self.folder_made), ..self.clone() };
+        let git_dir = checkout::common_dir(&self.path);
+        let Ok(changed) = git_dir.join("config").metadata().and_then(|metadata| metadata.modified()) else {
+            if now.folder_made != self.folder_made && self.folder_made.is_some() {
+                // An empty folder may be only the place where a disk is mounted.
+                if files::all_names_in(&self.path).next().is_none() {
+                    return self.clone();
+                }
+                (now.repository, now.config_changed) = Default::default();
+            }
+            return now;
+        };
+        let (changed, clone) = (microseconds(changed), clone_mark(&git_dir));
+        let is_complete = self.repository.first_commit.is_some() || reading == Reading::RemoteOnly;
+        if is_complete && changed == self.config_changed && clone == self.repository.clone {
+            return now;
         }
-        let Ok(repository) = Repository::open_bare(common) else { return };
-        self.remote = remote_of(&repository);
-        self.config_changed = changed;
-        let known = self.first_commit.as_deref().and_then(|id| Oid::from_str(id).ok());
-        if known.is_none_or(|id| repository.find_commit(id).is_err()) {
-            self.first_commit = first_commit(&repository).map(|id| id.to_string());
+        match read(&self.path, &self.repository, reading).or_log("recognise a repository").flatten() {
+            Some(repository) => (now.repository, now.config_changed) = (Fingerprint { clone, ..repository }, changed),
+            // Another clone that cannot be read is not taken for the old one.
+            None if self.repository.clone.is_some_and(|old| Some(old) != clone) => {
+                now.repository = Fingerprint { clone, ..Fingerprint::default() };
+            }
+            None => {}
         }
+        now
+    }
+
+    /// Whether what was just seen at a path is not surely the project that was known there.
+    pub(super) fn replaces(&self, old: &Self) -> bool {
+        let (now, before) = (&self.repository, &old.repository);
+        if now == before || now.clone.is_some() && now.clone == before.clone && made_at(&self.path).is_some() {
+            return false;
+        }
+        if !before.has_evidence() {
+            return now.clone.is_some() && old.folder_made.is_some_and(|made| Some(made) != self.folder_made);
+        }
+        // With no clone on record, one that was there when the config was last read is the same.
+        let was_there = made_at(&checkout::common_dir(&self.path)).is_some_and(|made| Some(made) <= old.config_changed);
+        let is_unchanged =
+            before.clone.is_none() && now.has_first_commit_of(before) && (was_there || now.remote == before.remote);
+        !is_unchanged && now.likeness(before) != Likeness::Same
     }
 }
 
-fn first_commit(repository: &Repository) -> Option<Oid> {
-    let mut commit = repository.head().ok()?.peel_to_commit().ok()?;
-    while let Ok(parent) = commit.parent(0) {
-        commit = parent;
-    }
-    Some(commit.id())
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reading {
+    Whole,
+    /// Without the walk to the first commit, which a hook has no time for.
+    RemoteOnly,
 }
 
-/// `origin`, or else the first.
-fn remote_of(repository: &Repository) -> Option<String> {
-    let config = repository.config().ok()?.open_level(git2::ConfigLevel::Local).ok()?;
-    let url = config.get_string("remote.origin.url").ok().or_else(|| {
-        let mut others = config.entries(Some(r"^remote\..*\.url$")).ok()?;
-        Some(String::from_utf8_lossy(others.next()?.ok()?.value_bytes()).into_owned())
-    })?;
-    Some(match url.split_once("://") {
-        // A user name over HTTP is often a token.
-        Some((scheme, rest)) if scheme != "ssh" || rest.split('@').next().is_some_and(|user| user.contains(':')) => {
-            format!("{scheme}://{}", without_user(rest))
-        }
-        _ => url,
-    })
+fn has_first_commit(main: &Path, of: &Fingerprint) -> bool {
+    let has = |id: &String| Repository::open(main).ok()??.has_commit(id).ok();
+    of.first_commit.as_ref().and_then(has).unwrap_or(false)
 }
 
-fn without_user(address: &str) -> &str {
-    let host_end = address.find('/').unwrap_or(address.len());
-    address[..host_end].rfind('@').map_or(address, |at| &address[at + 1..])
-}
-
-/// What is the same whether a repository is reached by HTTPS or by SSH.
-fn address(url: &str) -> String {
-    let place = without_user(url.split_once("://").map_or(url, |(_, rest)| rest)).trim_end_matches('/');
-    place.strip_suffix(".git").unwrap_or(place).replacen(':', "/", 1).to_lowercase()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_remote_is_the_same_by_any_protocol() {
-        for url in
-            ["git@example.test:Acme/api.git", "https://me:pw@example.test/acme/api/", "ssh://git@example.test/acme/api"]
-        {
-            assert_eq!(address(url), "example.test/acme/api");
-        }
-    }
+/// The first commit that is known is kept for as long as the repository has it.
+fn read(main: &Path, known: &Fingerprint, reading: Reading) -> Result<Option<Fingerprint>> {
+    let Some(repository) = Repository::open(main)? else { return Ok(None) };
+    let shallow = repository.is_shallow();
+    let first_commit = match &known.first_commit {
+        Some(id) if (shallow || !known.shallow) && repository.has_commit(id)? => Some(id.clone()),
+        None if reading == Reading::RemoteOnly => None,
+        _ => repository.first_commit()?,
+    };
+    Ok(Some(Fingerprint { remote: main_remote(repository.remotes()?), first_commit, shallow, clone: None }))
 }

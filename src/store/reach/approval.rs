@@ -80,11 +80,24 @@ impl std::error::Error for Unapproved {}
 impl Store {
     /// What a transaction would do to reach, with what is approved so far marked.
     pub fn effects_of(&self, transaction: &Transaction) -> Result<Vec<Effect>> {
+        let mut transaction = transaction.clone();
+        self.follow_moves(&mut transaction)?;
+        self.effects_of_complete(&transaction)
+    }
+
+    /// The transaction has the records of the choices that follow its moves.
+    fn effects_of_complete(&self, transaction: &Transaction) -> Result<Vec<Effect>> {
         let Some(deletions) = self.deletions_in(transaction).filter(|_| !transaction.writes.is_empty()) else {
             return Ok(Vec::new());
         };
         let mut texts = Vec::new();
         for write in &transaction.writes {
+            // A symlink that moves brings the text of its target, which stays where it is.
+            if write.is_symlink() {
+                let text = write.moved_from.as_ref().and_then(|from| self.read(from).ok()?);
+                texts.extend(text.map(|text| (&write.note, None, Some(Source::new(text)))));
+                continue;
+            }
             texts.push((&write.note, self.read(&write.note)?.map(Source::new), write.content.clone().map(Source::new)));
         }
         // A note that is named and not written may be where the text is kept, or where it comes from.
@@ -121,7 +134,7 @@ impl Store {
     }
 
     pub(in crate::store) fn require_approved_effects(&self, transaction: &Transaction) -> Result<()> {
-        let mut effects = self.effects_of(transaction)?;
+        let mut effects = self.effects_of_complete(transaction)?;
         if let Some(refusal) = Unapproved::refusal(&effects, Some(transaction)) {
             if refusal.code != Code::Blocked {
                 return Err(refusal);

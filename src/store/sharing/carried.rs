@@ -13,17 +13,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     agents::{self, claude},
-    store::{Project, Root, RootKind, Store},
+    store::{Fingerprint, Likeness, Project, Root, RootKind, Store},
     sys::{
         error::{IoContext, Result},
         files,
         hash::Hash,
+        paths::real,
         state::{Kind, StateFile, Stored},
     },
     text::note::{NoteId, slug},
 };
 
-const COPIES: &str = "config/agent-memory";
+pub const COPIES: &str = "config/agent-memory";
 const ABOUT: &str = "about.json";
 
 /// By trunk.
@@ -60,13 +61,13 @@ impl Carried {
         Ok(Self::file(store).load()?.unwrap_or_default())
     }
 
-    pub fn is_stopped(&self, owner: &Owner) -> bool {
-        self.stopped.iter().any(|stopped| stopped.is_same(owner))
+    pub fn is_stopped(&self, memory: &OwnMemory) -> bool {
+        self.stopped.iter().any(|stopped| memory.was(stopped))
     }
 
-    /// The folder's tie, if it is still that owner's.
-    pub fn tie_of(&self, root: &Root, owner: &Owner) -> Option<&Tie> {
-        self.ties.get(&root.dir).filter(|tie| tie.owner.is_same(owner))
+    /// The folder's tie, if it is still that of the same repository.
+    pub fn tie_of(&self, memory: &OwnMemory) -> Option<&Tie> {
+        self.ties.get(&memory.dir).filter(|tie| memory.was(&tie.owner))
     }
 }
 
@@ -77,42 +78,82 @@ pub struct Owner {
     pub agent: String,
     /// `None` for the agent's global instructions.
     pub project: Option<String>,
-    pub remote: Option<String>,
-    pub first_commit: Option<String>,
+    #[serde(flatten)]
+    pub repository: Fingerprint,
+}
+
+/// A folder of this machine that can be carried.
+pub struct OwnMemory {
+    pub dir: PathBuf,
+    pub owner: Owner,
+    project: Option<Project>,
+}
+
+impl OwnMemory {
+    /// `None` if the root is not one that can be carried.
+    pub fn of(store: &Store, root: &Root) -> Option<Self> {
+        let agent = root.agent.filter(|_| root.read_only.is_none())?;
+        if root.kind == RootKind::Global {
+            let owner = Owner { agent: agent.to_owned(), ..Owner::default() };
+            return Some(Self { dir: root.dir.clone(), owner, project: None });
+        }
+        let id = root.project.as_deref().filter(|_| root.kind == RootKind::AutoMemory)?;
+        Self::of_project(agent, store.projects.with_id(id)?, root.dir.clone())
+    }
+
+    /// Claude Code's memory of a project, which need not exist yet.
+    pub fn of_claude(store: &Store, project: &Project) -> Option<Self> {
+        let folder = (claude::AGENT.memory_of)(&store.paths, &project.path).into_iter().next()?;
+        Self::of_project(claude::AGENT.id, project, real(&folder.dir))
+    }
+
+    fn of_project(agent: &str, project: &Project, dir: PathBuf) -> Option<Self> {
+        // Memory that is kept in the checkout travels with that.
+        let project = (!project.is_gone && !dir.starts_with(&project.path)).then(|| project.recognised())?;
+        let repository = Some(project.repository.portable()).filter(Fingerprint::has_evidence)?;
+        let owner = Owner { agent: agent.to_owned(), project: Some(project.name.clone()), repository };
+        Some(Self { dir, owner, project: Some(project) })
+    }
+
+    pub fn likeness(&self, other: &Owner) -> Likeness {
+        match (&self.project, &other.project) {
+            _ if self.owner.agent != other.agent => Likeness::Different,
+            (None, None) => Likeness::Same,
+            (Some(project), Some(_)) => project.likeness(&other.repository),
+            _ => Likeness::Different,
+        }
+    }
+
+    pub fn is(&self, other: &Owner) -> bool {
+        self.likeness(other) == Likeness::Same
+    }
+
+    /// Whether the person said that its project is that repository.
+    pub fn is_said_to_be(&self, other: &Owner) -> bool {
+        self.is(other) && self.project.as_ref().is_some_and(|project| project.is_said_to_be(&other.repository))
+    }
+
+    /// Whether what this machine recorded under an owner is about this memory, although its remote may have changed.
+    pub fn was(&self, recorded: &Owner) -> bool {
+        let then = &recorded.repository;
+        let is_its = |project: &Project| {
+            let has_only_a_commit = then.remote.is_none() && then.clone.is_none();
+            project.is_or_was(then) || has_only_a_commit && project.repository.has_first_commit_of(then)
+        };
+        self.is(recorded) || self.owner.agent == recorded.agent && self.project.as_ref().is_some_and(is_its)
+    }
 }
 
 impl Owner {
-    /// `None` if the root is not one that can be carried.
-    pub fn of(store: &Store, root: &Root) -> Option<Self> {
-        let agent = root.agent.filter(|_| root.read_only.is_none())?.to_owned();
-        if root.kind == RootKind::Global {
-            return Some(Self { agent, ..Self::default() });
-        }
-        let project = store
-            .projects
-            .with_id(root.project.as_deref().filter(|_| root.kind == RootKind::AutoMemory)?)
-            .filter(|project| !project.is_gone)?
-            .recognised();
-        // Memory that is kept in the checkout travels with that.
-        project.repository_name().filter(|_| !root.dir.starts_with(&project.path))?;
-        Some(Self { agent, project: Some(project.name), remote: project.remote, first_commit: project.first_commit })
-    }
-
-    fn as_project(&self) -> Project {
-        Project::elsewhere(self.remote.clone(), self.first_commit.clone())
-    }
-
-    pub fn is_same(&self, other: &Self) -> bool {
-        let are_global = self.project.is_none() && other.project.is_none();
-        self.agent == other.agent && (are_global || self.as_project().is_same_repository(&other.as_project()))
-    }
-
-    /// The same on two machines that each start to carry it.
-    pub fn copy_name(&self) -> String {
-        match self.as_project().repository_name() {
-            Some(repository) => format!("{}-{}", slug(&self.agent), Hash::of(repository).short(12)),
-            None => format!("{}-global", slug(&self.agent)),
-        }
+    /// The same on two machines that each start to carry one repository, unless another copy has that name.
+    pub fn copy_name(&self, copies: &BTreeMap<String, Self>) -> String {
+        let Fingerprint { first_commit, clone, .. } = &self.repository;
+        let of_clone = || Some(format!("{} {}", first_commit.as_ref()?, clone.unwrap_or_default()));
+        let ending =
+            self.repository.address().or_else(of_clone).map_or("global".into(), |name| Hash::of(name).short(12));
+        let name = format!("{}-{ending}", slug(&self.agent));
+        let mut names = [name.clone()].into_iter().chain((2..).map(|number| format!("{name}-{number}")));
+        names.find(|name| !copies.contains_key(name)).unwrap_or_default()
     }
 
     pub fn describe(&self) -> String {
@@ -158,25 +199,18 @@ pub fn copies_of(store: &Store, notes: &BTreeSet<NoteId>) -> Vec<NoteId> {
 
 /// Makes the memory folder of each checkout here that has a copy and no folder yet. Says whether there was any.
 pub fn make_missing_folders(store: &Store) -> Result<bool> {
-    let (mut copies, carried) = (copies(store), Carried::load(store)?);
-    copies.retain(|_, owner| !carried.is_stopped(owner));
-    let is_wanted = |dir: &Path| !dir.exists() && dir.symlink_metadata().is_err();
+    let (copies, carried) = (copies(store), Carried::load(store)?);
+    if copies.is_empty() || !store.discovers {
+        return Ok(false);
+    }
+    // A folder that a setting names may be on a disk that is not there just now.
+    let usual = real(&claude::folders::projects(&store.paths));
     let mut has_made = false;
-    let projects = store
-        .projects
-        .open
-        .iter()
-        .chain([&store.projects.working])
-        .filter(|project| !project.is_gone && !copies.is_empty());
-    for project in projects.filter(|_| store.discovers).map(Project::recognised) {
-        let has_copy = copies
-            .values()
-            .any(|owner| owner.agent == claude::AGENT.id && owner.as_project().is_same_repository(&project));
-        // A folder that a setting names may be on a disk that is not there just now.
-        let folder = (claude::AGENT.memory_of)(&store.paths, &project.path).into_iter().next();
-        let is_usual = |dir: &PathBuf| dir.starts_with(claude::folders::projects(&store.paths));
-        if let Some(dir) = folder.map(|folder| folder.dir).filter(|dir| has_copy && is_usual(dir) && is_wanted(dir)) {
-            files::create_private_dir(&dir).during("create", &dir)?;
+    let projects = store.projects.open.iter().chain([&store.projects.working]);
+    for memory in projects.filter_map(|project| OwnMemory::of_claude(store, project)) {
+        let is_missing = memory.dir.starts_with(&usual) && memory.dir.symlink_metadata().is_err();
+        if is_missing && !carried.is_stopped(&memory) && copies.values().any(|owner| memory.is(owner)) {
+            files::create_private_dir(&memory.dir).during("create", &memory.dir)?;
             has_made = true;
         }
     }

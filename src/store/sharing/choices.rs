@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    store::Store,
+    store::{Project, Store},
     sys::{
         error::Result,
         hash::Hash,
@@ -41,39 +41,80 @@ pub fn marks_of(path: &str, fact: &Fact) -> Vec<String> {
     let ending = words[words.len().saturating_sub(5)..].join(" ");
     let section = fact.headings.last().map_or("", String::as_str);
     let mark = |part: &str| Hash::of_parts(&[file_name(path), section, part]).short(12);
-    vec![fact.key().short(8), mark(&opening), mark(&ending)]
+    let mut marks = vec![fact.key().short(8), mark(&opening), mark(&ending)];
+    // In a short fact one word may be part of both, so it is also known with any one word changed.
+    if (3..10).contains(&words.len()) {
+        let without = |at: usize| [&words[..at], &words[at + 1..]].concat().join(" ");
+        marks.extend((0..words.len()).map(without).chain([key.clone()]).map(|part| mark(&part)));
+    }
+    // These hold in any file, so they are taken only from a fact that is long enough to be told by them.
+    if words.len() >= 8 {
+        marks.extend([words[..6].join(" "), words[words.len() - 6..].join(" ")].map(|part| Hash::of(part).short(12)));
+    }
+    marks
 }
 
-fn key(project: &str) -> String {
-    Hash::of(project.to_lowercase()).short(16)
+/// The keys of a project's files of choices: one for each id that it has or had, its own first.
+fn keys(store: &Store, name: &str) -> Vec<String> {
+    let projects = store.projects.open.iter().chain([&store.projects.working]);
+    let owners = projects.filter(|project| !name.is_empty() && project.owns_folder(name));
+    let ids = owners.flat_map(|project| [&project.id, &project.stored_id].into_iter().chain(&project.also_owns));
+    let mut keys = Vec::new();
+    for name in [name.to_owned()].into_iter().chain(ids.flat_map(|id| [id.clone(), Project::key(id)])) {
+        let key = Hash::of(name.to_lowercase()).short(16);
+        if !keys.contains(&key) {
+            keys.push(key);
+        }
+    }
+    keys
 }
 
 impl Choices {
     pub fn load(store: &Store, project: &str) -> Result<Self> {
-        Ok(CHOICES.named(&store.paths, &key(project)).load()?.unwrap_or_default())
+        Self::load_with(store, project, &[])
     }
 
     /// The choices as they will be once a transaction's records are written.
     pub(super) fn load_with(store: &Store, project: &str, records: &Records) -> Result<Self> {
-        let name = Kind::KnitChoices.name(&key(project));
-        match records.iter().find(|(path, _)| *path == name) {
-            Some((_, bytes)) => {
-                Ok(bytes.as_ref().and_then(|bytes| serde_json::from_slice(bytes).ok()).unwrap_or_default())
-            }
-            None => Self::load(store, project),
+        let mut all = Self::default();
+        for file in keys(store, project).iter().map(|key| CHOICES.named(&store.paths, key)) {
+            let choices = match records.iter().find(|(path, _)| *path == file.name) {
+                Some((_, bytes)) => bytes.as_ref().and_then(|bytes| serde_json::from_slice(bytes).ok()),
+                None => file.load()?,
+            };
+            all.join(choices.unwrap_or_default());
+        }
+        Ok(all)
+    }
+
+    /// What either leaves out stays out.
+    fn join(&mut self, other: Self) {
+        self.ticked.retain(|id| other.ticked.contains(id) || !other.facts.contains(id));
+        self.ticked.extend(other.ticked.into_iter().filter(|id| !self.facts.contains(id)));
+        self.notes.extend(other.notes);
+        self.facts.extend(other.facts);
+        if self.only.is_empty() {
+            self.only = other.only;
         }
     }
 
     pub fn save(&self, store: &Store, project: &str) -> Result<()> {
-        CHOICES.named(&store.paths, &key(project)).save(self)
+        keys(store, project).iter().try_for_each(|key| CHOICES.named(&store.paths, key).save(self))
+    }
+
+    pub(super) fn records(&self, store: &Store, project: &str) -> Result<Vec<(String, Option<Vec<u8>>)>> {
+        keys(store, project).iter().map(|key| CHOICES.named(&store.paths, key).record(Some(self))).collect()
+    }
+
+    /// By its name alone, so that a note which moves to another folder stays out.
+    pub fn leaves_out_note(&self, path: &str) -> bool {
+        self.notes.contains(file_name(path))
+            || !self.only.is_empty() && !self.only.iter().any(|name| names_note(name, path))
     }
 
     pub fn leaves_out(&self, path: &str, marks: &[String]) -> bool {
         let is_ticked = marks.first().is_some_and(|id| self.ticked.contains(id));
-        // By its name alone, so that a note which moves to another folder stays out.
-        let is_note_out = self.notes.contains(file_name(path))
-            || !self.only.is_empty() && !self.only.iter().any(|name| names_note(name, path));
-        !is_ticked && (is_note_out || marks.iter().any(|mark| self.facts.contains(mark)))
+        !is_ticked && (self.leaves_out_note(path) || marks.iter().any(|mark| self.facts.contains(mark)))
     }
 }
 

@@ -122,7 +122,9 @@ impl ProjectNotes {
         let project = if by_id.is_some() { None } else { store.projects.named(name)? };
         let id = by_id.and_then(|root| root.project.as_deref()).or(project.map(|project| project.id.as_str()));
         // A folder of the trunk keeps its own spelling.
-        let has_folder = by_id.is_none() && trunk.dir.join("projects").join(name).is_dir();
+        let owner = id.and_then(|id| store.projects.with_id(id));
+        let is_own = |folder: &str| owner.is_none_or(|owner| owner.owns_folder(folder));
+        let has_folder = by_id.is_none() && trunk.dir.join("projects").join(name).is_dir() && is_own(name);
         let name = id.filter(|_| !has_folder).unwrap_or(name);
         let memory: Vec<_> = by_id.map_or_else(
             || memories().filter(|root| id.is_some() && root.project.as_deref() == id).collect(),
@@ -138,6 +140,9 @@ impl ProjectNotes {
         }
         let place = |root: &Root, prefix: String| ProjectFolder { root: root.id.clone(), prefix };
         let mut places = vec![place(trunk, format!("projects/{name}/"))];
+        let others = files::names_in(&trunk.dir.join("projects")).into_iter();
+        let others = others.filter(|folder| folder != name && owner.is_some() && is_own(folder));
+        places.extend(others.map(|folder| place(trunk, format!("projects/{folder}/"))));
         places.extend(memory.into_iter().map(|root| place(root, String::new())));
         places.extend(
             store.roots.iter().filter(|root| has_scope(root, name)).map(|root| place(root, format!("{name}/"))),

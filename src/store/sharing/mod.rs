@@ -1,35 +1,32 @@
 //! Who else could get a note: a teammate by a share, or the person's other machines by a sync.
 //!
 //! `folders` says which notes are a project's, and [`choices`] what the person left out of its shares. [`carried`] says
-//! which of the agents' own folders go along with the trunk.
+//! which of the agents' own folders go along with the trunk. `following` makes the choices follow a note that moves.
 
 pub mod carried;
 pub mod choices;
 mod folders;
+mod following;
 
 pub use self::folders::{Member, ProjectNotes, is_plain_name, may_travel};
 use self::{
-    carried::{Carried, Owner},
+    carried::{Carried, OwnMemory},
     choices::{Choices, Records},
 };
 use super::Store;
 use crate::{
     checks::gate::admission,
     sys::error::Result,
-    text::note::{Note, NoteId, NoteType, facts::Outline, privacy},
+    text::note::{Note, NoteId, facts::Outline, privacy},
 };
 
 /// Why none of a note may go in a share of a project, by what the note says of itself.
 pub fn objection_to_note(note: &Note, project: &str) -> Option<String> {
     let fields = &note.frontmatter;
-    let is_user = fields
-        .all("type")
-        .flat_map(|entry| &entry.values)
-        .any(|value| NoteType::parse(value.text.split(" #").next().unwrap_or_default()) == Some(NoteType::User));
     let is_elsewhere = fields.text("scope").is_some_and(|scope| {
         !["project", "team", "shared", "repo"].contains(&scope) && !scope.eq_ignore_ascii_case(project)
     });
-    if is_user {
+    if privacy::is_about_user(note) {
         Some("it is about the user (type: user)".into())
     } else if privacy::is_private_note(note) {
         Some("it is marked private".into())
@@ -68,7 +65,7 @@ impl Store {
         let is_carried = if root.id != self.trunk().id {
             let carried = Carried::file(self).peek().unwrap_or_default();
             carried.ties.contains_key(&root.dir)
-                && Owner::of(self, root).is_some_and(|owner| carried.tie_of(root, &owner).is_some())
+                && OwnMemory::of(self, root).is_some_and(|memory| carried.tie_of(&memory).is_some())
         } else if note.path.starts_with("sessions/") {
             self.config.git.sessions
         } else {

@@ -1,9 +1,13 @@
-//! Switching the project that the console shows, and settling one that is stranded.
+//! Switching the project that the console shows, settling one that is stranded, and saying whether two are one.
 
 use std::path::PathBuf;
 
 use crate::{
-    ops::projects::{self, Stranded, attach::AttachPlan},
+    ops::projects::{
+        self, Stranded,
+        attach::AttachPlan,
+        questions::{self, ProjectQuestion},
+    },
     sys::display::count,
     tui::{
         command::{Command, ShellRequest},
@@ -18,6 +22,7 @@ use crate::{
 pub enum Message {
     Chosen(Stranded),
     Planned(Box<AttachPlan>),
+    Answered(Box<ProjectQuestion>, questions::Answer),
     Switch(Focus),
 }
 
@@ -50,6 +55,10 @@ pub fn choose(context: &Context) -> Command<Message> {
 /// Asks which one first, unless `at` says.
 pub fn settle_stranded(at: Option<usize>, context: &Context) -> Command<Message> {
     let stranded = context.review.as_ref().map(|review| review.stranded.clone()).unwrap_or_default();
+    if let Some(at) = at.and_then(|at| at.checked_sub(stranded.len())) {
+        let question = context.review.as_ref().and_then(|review| review.project_questions.get(at));
+        return question.cloned().map_or(Command::None, ask_whether_same);
+    }
     if let Some(at) = at {
         return stranded.get(at).cloned().map_or(Command::None, |project| Command::Send(Message::Chosen(project)));
     }
@@ -64,6 +73,22 @@ pub fn receive(message: Message, context: &Context) -> Command<Message> {
     match message {
         Message::Switch(focus) => ShellRequest::Focus(focus).into(),
         Message::Chosen(project) => ask_what_became_of(project, context),
+        Message::Answered(question, answer) => {
+            let record = Command::write_and_say(Touches::Notes, {
+                let id = question.id.clone();
+                move |snapshot| Ok(questions::answer(&snapshot.store, &id, answer)?.message)
+            });
+            if answer == questions::Answer::Apart {
+                return record;
+            }
+            let rows = [question.text.clone(), format!("Its agents will get {}.", question.at_stake.join(" and "))];
+            Dialog::confirm_after(
+                "Treat the two as one project?".to_owned(),
+                rows.iter().map(Row::plain).collect(),
+                record,
+            )
+            .into()
+        }
         Message::Planned(plan) => {
             let (question, effects) = (plan.question(context.store()), plan.effects(context.store()));
             let attach =
@@ -71,6 +96,19 @@ pub fn receive(message: Message, context: &Context) -> Command<Message> {
             Dialog::confirm_after(question, effects.iter().map(Row::plain).collect(), attach).into()
         }
     }
+}
+
+fn ask_whether_same(question: ProjectQuestion) -> Command<Message> {
+    let other = question.remote.clone().unwrap_or("the one with no remote".into());
+    let choices = vec![
+        ("No, keep them apart".to_owned(), String::new()),
+        (format!("Yes, it is {other}"), question.at_stake.join(" and ")),
+    ];
+    Dialog::picker(&format!("Is {} the same project?", question.project), choices, move |at| {
+        let answer = if at == 0 { questions::Answer::Apart } else { questions::Answer::Same };
+        Command::Send(Message::Answered(Box::new(question), answer))
+    })
+    .into()
 }
 
 enum Answer {

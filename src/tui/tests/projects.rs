@@ -80,3 +80,20 @@ fn context_switches_agent_and_follows_an_edit() {
     rig.keys("e# Title<enter><ctrl-s>").shows("Title");
     rig.keys("aa").shows("Codex in ~/code/shop").keys("<enter>").shows("Written for other agents.");
 }
+
+#[test]
+fn whether_two_repositories_are_one_project_is_answered_from_today() {
+    let mut rig = Rig::starting_in("code/shop", |store| {
+        let (home, trunk) = (&store.paths.home, &store.trunk().dir);
+        write(home.join("code/shop/CLAUDE.md"), RULES);
+        write(trunk.join("projects/shop/plan.md"), "The zebra plan.\n");
+        let claim = r#"{"name":"shop","repositories":[{"remote":"https://example.test/acme/shop"}]}"#;
+        write(trunk.join("config/projects/shop.json"), claim);
+    });
+    let answers = rig.setup.paths.state.join("projects/choices.json");
+    rig.click("the same project").keys("<enter>").shows("No, keep them apart");
+    rig.keys("Yes<enter>").shows("Its agents will get the notes in projects/shop/").keys("y");
+    assert!(fs::read_to_string(&answers).unwrap().contains("acme/shop"));
+    assert!(!rig.screen().contains("the same project"));
+    rig.keys("u").shows("the same project");
+}
