@@ -5,12 +5,12 @@ use std::{collections::BTreeMap, fs, path::PathBuf};
 use crate::run::*;
 
 /// A home with the remote, and perhaps a clone of the project in a folder of its own.
-struct Machine {
-    home: Home,
-    folder: &'static str,
+pub struct Machine {
+    pub home: Home,
+    pub folder: &'static str,
 }
 
-fn server() -> Home {
+pub fn server() -> Home {
     let server = Home::with(&[("x", "")]);
     server.git(&["init", "-q", "--bare", "remote"]);
     server.repository("shop", &[("README.md", "A shop\n")]);
@@ -18,7 +18,7 @@ fn server() -> Home {
 }
 
 impl Machine {
-    fn new(server: &Home, folder: &'static str) -> Self {
+    pub fn new(server: &Home, folder: &'static str) -> Self {
         let home = Home::new();
         home.ok(&["init"]);
         home.git(&["remote", "add", "origin", server.trunk().join("remote").to_str().unwrap()]);
@@ -26,39 +26,39 @@ impl Machine {
         Self { home, folder }
     }
 
-    fn with_clone(mut self, server: &Home) -> Self {
+    pub fn with_clone(mut self, server: &Home) -> Self {
         let origin = server.dir.join("shop");
         self.home.git_in(&self.home.dir, &["clone", "-q", origin.to_str().unwrap(), self.folder]);
         self.home.enter(self.folder);
         self
     }
 
-    fn note(&self, name: &str) -> PathBuf {
+    pub fn note(&self, name: &str) -> PathBuf {
         self.home.memory_of(self.folder).join(name)
     }
 
-    fn write(&self, name: &str, text: &str) {
+    pub fn write(&self, name: &str, text: &str) {
         self.home.write(self.note(name), text);
     }
 
     #[track_caller]
-    fn sync(&self) -> Value {
+    pub fn sync(&self) -> Value {
         self.home.ok(&["sync", "--yes"])
     }
 
-    fn memory(&self) -> BTreeMap<String, String> {
+    pub fn memory(&self) -> BTreeMap<String, String> {
         let files = tree(&self.home.memory_of(self.folder)).into_iter();
         files.map(|(path, (_, bytes))| (path.display().to_string(), String::from_utf8(bytes).unwrap())).collect()
     }
 }
 
-const NOTES: [(&str, &str); 3] = [
+pub const NOTES: [(&str, &str); 3] = [
     ("MEMORY.md", "- The pool size is 8\n- Logs are kept for 14 days\n"),
     ("mail.md", "- Emails go through Postmark\n"),
     ("old.md", "- The old host was Heroku\n"),
 ];
 
-fn first_machine(server: &Home) -> Machine {
+pub fn first_machine(server: &Home) -> Machine {
     let laptop = Machine::new(server, "code/shop").with_clone(server);
     for (name, text) in NOTES {
         laptop.write(name, text);
@@ -68,7 +68,7 @@ fn first_machine(server: &Home) -> Machine {
     laptop
 }
 
-fn as_map(notes: &[(&str, &str)]) -> BTreeMap<String, String> {
+pub fn as_map(notes: &[(&str, &str)]) -> BTreeMap<String, String> {
     notes.iter().map(|(name, text)| (name.to_string(), text.to_string())).collect()
 }
 

@@ -11,7 +11,7 @@ fn ids(home: &Home) -> Vec<String> {
 }
 
 /// All that an agent in the working directory is told at its start, and is shown by recall.
-fn seen_by_agent(home: &Home, words: &str) -> String {
+pub fn seen_by_agent(home: &Home, words: &str) -> String {
     let input = json!({ "session_id": "s", "cwd": home.cwd }).to_string();
     let briefing = home.run_with(&["hooks", "session-start", "--tool", "cursor"], &[], &input).stdout;
     briefing + &home.mcp(&[("recall", json!({ "query": words }))])[0].to_string()
