@@ -57,5 +57,7 @@ fn has_own_ssh_command(checkout: &Path) -> Result<bool> {
     if std::env::var_os("GIT_SSH_COMMAND").is_some() || std::env::var_os("GIT_SSH").is_some() {
         return Ok(true);
     }
-    Ok(git2::Repository::open(checkout)?.config()?.get_string("core.sshCommand").is_ok())
+    let mut command = Command::new("git");
+    command.arg("-C").arg(checkout).args(["config", "--get", "core.sshCommand"]);
+    Ok(process::run(&mut command, "", Duration::from_secs(10))?.succeeded)
 }

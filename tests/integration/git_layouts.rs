@@ -199,18 +199,23 @@ fn a_checkout_that_git_cannot_read_never_passes() {
 }
 
 #[test]
-fn what_a_partial_clone_lacks_is_not_fetched_and_not_passed() {
+fn what_a_partial_clone_lacks_is_not_passed_and_is_fetched_only_for_a_base() {
     for layout in ["plain", "sha256"] {
         let mut home = shop(layout).unwrap();
         home.commit_file("CLAUDE.md", &format!("{KEPT}- Read `src/new.rs` first.\n"));
         clone_partly(&mut home);
         let objects = tree(&home.cwd.join(".git/objects"));
         home.ok(&["check"]);
-        assert!(home.exits(1, &["check", "--base", "HEAD~"]).to_string().contains("not checked"));
         assert_eq!(home.ok(&["blame", "shop-rules:CLAUDE.md"])["lines"][2]["older"], true);
         home.put("CLAUDE.md", &format!("{KEPT}- Call `old_helper()` first.\n"));
         assert!(home.exits(1, &["check"])["not_checked"].to_string().contains("partial clone"));
         assert_eq!(tree(&home.cwd.join(".git/objects")), objects);
+
+        let remote = home.here(&["remote", "get-url", "origin"]);
+        home.here(&["remote", "set-url", "origin", "file:///nowhere"]);
+        assert!(home.exits(1, &["check", "--base", "HEAD~"]).to_string().contains("rules were not checked"));
+        home.here(&["remote", "set-url", "origin", remote.trim()]);
+        assert!(home.exits(1, &["check", "--base", "HEAD~"]).to_string().contains("a rule was removed"), "{layout}");
     }
 }
 

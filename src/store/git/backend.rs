@@ -66,7 +66,6 @@ pub fn unreadable(dir: &Path, cause: &str) -> Error {
 }
 
 pub fn missing(dir: &Path, id: Id) -> Error {
-    let message =
-        format!("{} lacks the git object {id}, as a partial clone does, and brain never fetches", dir.display());
+    let message = format!("{} lacks the git object {id}, as a partial clone does", dir.display());
     Error::new(Code::Git, message, "Have git fetch it, with `git log -p -- FILE` there, or clone without `--filter`.")
 }

@@ -13,6 +13,7 @@ use super::{
     working::{Now, WorkingChange},
 };
 use crate::{
+    store::git_program::{self, GitTarget},
     sys::{
         error::{Code, Error, IoContext, Result},
         files,
@@ -21,6 +22,8 @@ use crate::{
     text::note::{Source, is_markdown_or_rule},
 };
 
+const MAX_FETCHES: usize = 200;
+const FETCH_DEADLINE: std::time::Duration = std::time::Duration::from_secs(60);
 const MAX_LINKS: usize = 40;
 
 /// A file that differs from a commit. A link stands for the text that it leads to.
@@ -109,6 +112,38 @@ impl Repository {
         changed.files.sort_by(|a, b| (&a.name, a.before.is_none()).cmp(&(&b.name, b.before.is_none())));
         changed.files.dedup_by(|later, first| later.name == first.name);
         Ok(changed)
+    }
+
+    /// As [`Self::changed_markdown`]. In a partial clone, git first fetches the old texts, as it would for `git diff`.
+    pub fn fetch_changed_markdown(
+        &self,
+        paths: &Paths,
+        since: Id,
+        is_instructions: &(dyn Fn(&str) -> bool + Sync),
+    ) -> Result<ChangedFiles> {
+        let changed = self.changed_markdown(paths, Some(since), is_instructions)?;
+        let fetch = |(name, _): &&(String, Error)| {
+            let object = format!("{since}:{name}");
+            let args = [
+                "-c",
+                "core.hooksPath=/dev/null",
+                "-c",
+                "core.fsmonitor=",
+                "-c",
+                "gc.auto=0",
+                "cat-file",
+                "-e",
+                &object,
+            ];
+            git_program::run(GitTarget::Checkout(&self.top), &args, FETCH_DEADLINE)
+                .is_ok_and(|finished| finished.succeeded)
+        };
+        // A remote that fails once would fail for each file.
+        let missing = changed.unread.iter().filter(|(_, cause)| cause.code == Code::Git).take(MAX_FETCHES);
+        match Self::open(&self.top)?.filter(|_| missing.take_while(fetch).count() > 0) {
+            Some(with_more) => with_more.changed_markdown(paths, Some(since), is_instructions),
+            None => Ok(changed),
+        }
     }
 
     /// A link to a folder stands for the markdown in it.

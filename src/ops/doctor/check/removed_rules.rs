@@ -30,7 +30,7 @@ pub fn find(store: &Store, base: &str) -> Result<Vec<Finding>> {
         let hint = "Fetch it first. In GitHub Actions, give the checkout `fetch-depth: 0`.";
         return Err(Error::new(Code::NotFound, format!("this repository has no commit `{base}`"), hint));
     };
-    let changed = git.changed_markdown(&store.paths, Some(fork), &|path| store.holds_instructions_at(path))?;
+    let changed = git.fetch_changed_markdown(&store.paths, fork, &|path| store.holds_instructions_at(path))?;
     let unread = changed.unread.iter().filter(|(name, _)| store.holds_instructions_at(name));
     let not_checked = unread.map(|(name, cause)| {
         Finding::of_file(Topic::RemovedRules, name.clone(), format!("its rules were not checked: {cause}"))
