@@ -10,7 +10,7 @@ use super::{
     setup::{Connection, Program},
     visits::{Visit, VisitCache},
 };
-use crate::sys::paths::Paths;
+use crate::sys::paths::{Paths, real};
 
 /// Fill in what applies, and end with `..Agent::BLANK`.
 #[derive(Debug)]
@@ -30,6 +30,8 @@ pub struct Agent {
     pub in_projects: ProjectFiles,
     /// What shows that it is in use, beside those folders and files.
     pub traces: Traces,
+    /// It reads the other agents' files too, so a file of its own does not show that it is used with theirs.
+    pub reads_others_files: bool,
     /// How to write a rule that it loads only for some files. Without that, it takes a file in their folder.
     pub scoped_rules: Option<ScopedRules>,
     /// The names that the person's settings add to those.
@@ -62,6 +64,7 @@ impl Agent {
         own_folders: |_| Vec::new(),
         in_projects: ProjectFiles::NONE,
         traces: Traces { in_home: &[], in_project: &[] },
+        reads_others_files: false,
         scoped_rules: None,
         configured_names: |_| Vec::new(),
         visits: |_, _| Vec::new(),
@@ -82,12 +85,14 @@ impl Agent {
         let is_drafted = |path: &Path| {
             place.drafts.range(path.to_owned()..).next().is_some_and(|(draft, _)| draft.starts_with(path))
         };
+        let is_link_to_draft = |path: &Path| path.is_symlink() && is_drafted(&real(path));
         let in_project =
             [place.checkout.top.as_path()].into_iter().chain(place.folders_below.iter().map(AsRef::as_ref));
         let mut in_project = in_project
             .flat_map(|dir| files.iter().chain(rules).chain(self.traces.in_project).map(move |name| dir.join(name)));
         place.only_within.is_none() && on_machine.any(|path| path.exists())
-            || in_project.any(|path| path.exists() || is_drafted(&path))
+            || in_project
+                .any(|path| !self.reads_others_files && path.exists() || is_drafted(&path) || is_link_to_draft(&path))
     }
 }
 

@@ -38,6 +38,7 @@ mod root;
 mod sample;
 mod select;
 pub mod sharing;
+pub mod site;
 mod snapshot;
 mod swap;
 mod transaction;

@@ -158,7 +158,7 @@ fn a_slim_puts_a_scoped_rule_where_every_agent_in_use_loads_it() {
 
 #[test]
 fn a_move_that_would_unload_a_rule_starts_unticked() {
-    // Copilot reads the top's CLAUDE.md, and OpenCode the AGENTS.md that is in web/ already, which hides any other there.
+    // For OpenCode, the AGENTS.md that is in web/ already would hide a CLAUDE.md there.
     let (home, top) = shop(&[("CLAUDE.md", &instructions()), ("web/AGENTS.md", "Be kind.\n")]);
     fs::create_dir_all(home.dir.join(".config/opencode")).unwrap();
     let report = home.ok(&["wash", "slim"]);
@@ -215,7 +215,8 @@ fn a_slim_keeps_a_tracked_text_in_the_repository_and_refuses_an_unfinished_merge
 
 #[test]
 fn a_direct_write_that_unloads_a_rule_waits_for_its_approval() {
-    let (home, top) = shop(&[("CLAUDE.md", "Be brief.\n"), (".claude/rules/pay.md", RULE)]);
+    let (home, top) =
+        shop(&[("CLAUDE.md", "Be brief.\n"), (".claude/rules/pay.md", &format!("We take cards.\n\n{RULE}"))]);
     remember(&home, "MEMORY.md", "# Memory\n");
     let mv = ["mv", "pay", "shop-memory:pay.md", "--yes"];
     let refused = home.exits(4, &mv);
@@ -305,7 +306,12 @@ fn a_removed_import_is_brought_back_and_a_deleted_one_is_lost_in_ci() {
 
 #[test]
 fn a_file_that_instructions_point_to_is_a_note() {
-    let files = [("CLAUDE.md", &*instructions()), ("docs/old.md", "The okapi is shy.\n"), ("README.md", "Tea.\n")];
+    let files = [
+        ("CLAUDE.md", &*instructions()),
+        ("docs/old.md", "The okapi is shy.\n"),
+        ("README.md", "Tea.\n"),
+        ("pay.md", "Low.\n"),
+    ];
     let (home, top) = shop(&files);
     home.ok(&["changes"]);
     home.ok(&["inbox", "accept", id_of(&home.ok(&["wash", "slim"]))]);
@@ -316,9 +322,29 @@ fn a_file_that_instructions_point_to_is_a_note() {
     assert!(home.run(&["check"]).stdout.contains("gone.md"));
     home.ok(&["changes", "keep"]);
 
-    // A file that git had all along is no addition, and one for people is no note.
-    home.write(top.join("CLAUDE.md"), home.read(top.join("CLAUDE.md")) + "\nRead `docs/old.md` and README.md.\n");
+    // A file that git had all along is no addition. One for people, or that is off limits, is no note.
+    home.write(
+        top.join("CLAUDE.md"),
+        home.read(top.join("CLAUDE.md")) + "\nRead `docs/old.md` and README.md. Never open pay.md.\n",
+    );
     assert_eq!(home.waiting(), ["edited shop-rules:CLAUDE.md"]);
     let paths = column(&home.ok(&["list"])["notes"], "path");
-    assert!(paths.contains(&"docs/old.md".into()) && !paths.contains(&"README.md".into()));
+    assert!(paths.contains(&"docs/old.md".into()) && !paths.iter().any(|path| path == "README.md" || path == "pay.md"));
+}
+
+#[test]
+fn an_agent_accepts_what_only_adds_and_a_person_any_rewording() {
+    let old = "# Shop\n\nQuery the production database rather than the staging one.\n\nGet your tests to pass.\n";
+    let cases = [
+        (old.replace("production database rather than the staging", "staging database rather than the production"), 4),
+        (old.replace("Get your tests to pass.\n", ""), 4),
+        (old.replace("Get your", "Try to get your"), 4),
+        (format!("{old}\nWe sell tea.\n"), 0),
+    ];
+    for (new, code) in cases {
+        let (home, top) = shop(&[("CLAUDE.md", old)]);
+        let id = home.propose(json!([{ "root": "shop-rules", "path": "CLAUDE.md", "content": new }]));
+        home.as_agent(code, &["inbox", "accept", &id]);
+        assert_eq!(home.read(top.join("CLAUDE.md")) == old, code == 4, "{new}");
+    }
 }

@@ -33,6 +33,7 @@ pub const AGENT: Agent = Agent {
     folder_variables: &[HOME_VARIABLE],
     own_folders: |paths| vec![OwnFolder::instructions("copilot", home(paths), &[GLOBAL_FILE], &["instructions"])],
     in_projects: ProjectFiles { files: &[PROJECT_FILE], rules: &[PROJECT_RULES], ..ProjectFiles::NONE },
+    reads_others_files: true,
     scoped_rules: Some(super::agent::ScopedRules {
         ending: RULE_ENDING,
         fields: |pattern| format!("applyTo: {pattern}\n"),

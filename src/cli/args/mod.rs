@@ -79,6 +79,13 @@ pub fn command() -> clap::Command {
     let command = Cli::command();
     let daily = listing(&listed_in(&command, &GROUPS[..1]));
     let rest = "Run `brain commands` to list the rest, and `brain COMMAND --help` for details.";
+    // Every command takes `--approve`, and those that commonly have effects list it.
+    let approve =
+        command.get_arguments().find(|arg| arg.get_id() == "approve").map(|arg| arg.clone().hide(false).global(false));
+    let listing_approve = |command: clap::Command| command.args(approve.clone());
+    let command =
+        ["mv", "archive", "merge"].iter().fold(command, |command, name| command.mut_subcommand(name, listing_approve));
+    let command = command.mut_subcommand("projects", |projects| projects.mut_subcommand("attach", listing_approve));
     command.help_template(format!("{{about}}\n\nUsage: {{usage}}\n\n{daily}\n{rest}\n\nOptions:\n{{options}}"))
 }
 

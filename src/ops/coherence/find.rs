@@ -135,6 +135,11 @@ fn pairs_among(store: &Store, catalog: &Catalog, notes: &[ParsedNote]) -> Vec<Pa
         let sides = [first, second].map(|fact| fact.note.side(Some(fact.passage)));
         pairs.push(Pair::new(kind, Extent::Fact, sides, [first.passage.key, second.passage.key]));
     }
+    // Instructions often sum up the file that they point to, and no agent is given both at the start.
+    let is_pointed_to =
+        |side: &PairSide| store.root(&side.note.root).is_ok_and(|root| root.pointed_to.contains(&side.note.path));
+    pairs
+        .retain(|pair| pair.kind != PairKind::Duplicate || !is_pointed_to(&pair.first) && !is_pointed_to(&pair.second));
     pairs.extend(declared_contradictions(catalog, notes));
     pairs
 }

@@ -10,7 +10,12 @@ use crate::{
         secrets::Masker,
     },
     ops::{inbox::MoveEdit, notes::numbered},
-    store::{Root, RootKind, Sight, Store, past::WorkingCopy},
+    store::{
+        Root, RootKind, Sight, Store,
+        past::WorkingCopy,
+        reach::pointers::is_record,
+        site::{DOCS, is_site},
+    },
     sys::error::{Code, Error, Result},
     text::note::{
         MOVED_FROM, NoteId, NoteType, Source, file_name, folder,
@@ -22,21 +27,6 @@ use crate::{
     },
     text::pattern,
 };
-
-const DOCS: [&str; 4] = ["docs", "doc", "Documentation", "documentation"];
-/// A folder with one of these is built into a site, where a new page would be published.
-const SITE_FILES: [&str; 10] = [
-    "../mkdocs.yml",
-    "mkdocs.yml",
-    "package.json",
-    "conf.py",
-    "_config.yml",
-    "config.toml",
-    "book.toml",
-    ".vitepress",
-    "docs.json",
-    "hugo.toml",
-];
 
 /// Text to write at the end of a file, which may be new.
 pub struct Addition {
@@ -70,8 +60,9 @@ impl<'a> Homes<'a> {
         let heading = Masker::knowing(origin.text()).strip(title);
         let short = heading.split(['(', '（', '—', ':']).map(slug).find(|name| !name.is_empty());
         let name = short.unwrap_or("details".into());
-        // On a disk that ignores case, `agents.md` would be loaded as instructions.
-        let is_special = ["memory", "index", "readme"].contains(&name.as_str())
+        // On a disk that ignores case, `agents.md` would be loaded as instructions, and `changelog.md` is no reading matter.
+        let is_special = ["memory", "index", "readme", "security"].contains(&name.as_str())
+            || is_record(&name)
             || AGENTS
                 .iter()
                 .flat_map(|agent| agent.in_projects.files)
@@ -256,11 +247,10 @@ impl<'a> Homes<'a> {
 
 /// In the order of choice.
 fn reference_folders(top: &Path) -> Vec<String> {
-    let is_site = |docs: &str| SITE_FILES.iter().any(|name| top.join(docs).join(name).exists());
     let mut folders: Vec<_> =
         AGENT_DOCS.iter().filter(|dir| top.join(dir).is_dir()).map(|dir| (*dir).to_owned()).collect();
     let docs = DOCS.into_iter().find(|docs| top.join(docs).is_dir()).unwrap_or(DOCS[0]);
-    folders.extend((!is_site(docs)).then(|| format!("{docs}/agents")));
+    folders.extend((!is_site(&top.join(docs))).then(|| format!("{docs}/agents")));
     let hidden = if top.join(".claude").is_dir() { [0, 1] } else { [1, 0] };
     folders.extend(hidden.map(|at| AGENT_DOCS[at].to_owned()));
     folders

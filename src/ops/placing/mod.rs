@@ -9,9 +9,12 @@ use std::path::PathBuf;
 
 pub use self::homes::{Addition, Homes};
 use crate::{
-    agents::{self, AGENTS, Agent, SCOPE_KEYS, Wanted, When},
+    agents::{self, AGENTS, Agent, SCOPE_KEYS, StartingPlace, Wanted, When},
     store::{Root, Sight, Store},
-    sys::error::{Code, Error, Result},
+    sys::{
+        error::{Code, Error, Result},
+        paths::real,
+    },
     text::note::{Note, NoteId, file_name, folder, markdown, privacy, stem},
 };
 
@@ -61,9 +64,11 @@ impl<'a> Origin<'a> {
     pub fn readers(&self, store: &Store) -> Vec<(&'static Agent, String)> {
         let folder = self.root.applies_in.as_ref().unwrap_or(&store.paths.home);
         let place = store.starting_place(if store.discovers { folder } else { &self.root.dir }, Wanted::Instructions);
+        let drafts = [(real(&self.file), Some(self.text()))].into();
+        let place = StartingPlace { drafts: &drafts, ..place };
         let entry = |agent: &'static Agent| {
             let files = agents::context(agent, &place, Wanted::Instructions).files;
-            let at = files.iter().position(|file| file.real == self.file && file.when != When::Never)?;
+            let at = files.iter().position(|file| drafts.contains_key(&file.real) && file.when != When::Never)?;
             let importer = files[..=at].iter().rfind(|file| file.depth == 0)?;
             Some((agent, importer.file.file_name()?.to_str()?.to_owned()))
         };

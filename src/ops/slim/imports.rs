@@ -28,7 +28,7 @@ pub fn moves(
     stays: &mut [Stay],
     homes: &mut Homes,
 ) -> Vec<(Move, NoteId)> {
-    let is_for_claude = matches!(origin.readers(store)[..], [(only, _)] if only.id == claude::AGENT.id);
+    let is_for_claude = origin.readers(store).iter().any(|(agent, _)| agent.id == claude::AGENT.id);
     if origin.root.kind != RootKind::Instructions || !is_for_claude {
         return Vec::new();
     }

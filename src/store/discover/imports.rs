@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::{
     agents::{AGENT_DOCS, GLOBAL_DOCS, MAX_IMPORTS, claude},
-    store::{Root, RootKind, Scope, reach::pointers},
+    store::{Root, RootKind, Scope, reach::pointers, site},
     sys::{
         files,
         paths::{Paths, real},
@@ -80,20 +80,24 @@ fn open(file: &Path) -> Note {
     Note::parse(files::read(file, files::MAX_NOTE).unwrap_or_default())
 }
 
-/// The markdown files that an instruction file sends its agent to. A project's can only name the project's own.
+/// The markdown files that an instruction file sends its agent to, within its project or, for a global one, its folder.
 fn pointers_of(paths: &Paths, root: &Root, file: &Path, note: &Note) -> Vec<PathBuf> {
     let top = root.applies_in.as_ref().unwrap_or(&root.dir);
     let is_for_agents = |target: &PathBuf| {
         let name = target.file_stem().unwrap_or_default();
         !FOR_PEOPLE.iter().any(|other| name.eq_ignore_ascii_case(other))
-            && !target.iter().any(|part| part == "node_modules" || part == ".git")
+            && !target.strip_prefix(top).unwrap_or(target).iter().any(|part| part == "node_modules" || part == ".git")
+            && (!site::is_page(top, target) || AGENT_DOCS.iter().any(|folder| target.starts_with(top.join(folder))))
     };
     let targets = pointers::targets(paths, note.text(), file, top).into_iter();
-    let targets = targets.filter(|target| is_for_agents(target) && target.is_file()).map(|target| real(&target));
+    let targets = targets.filter(|target| target.is_file()).map(|target| real(&target)).filter(is_for_agents);
     // An agent's memory of a project is that project's, whether or not it is open.
     let is_within = |target: &PathBuf| match root.applies_in {
         Some(_) => target.starts_with(top),
-        None => !target.starts_with(real(&claude::folders::projects(paths))),
+        None if target.starts_with(real(&claude::folders::projects(paths))) => false,
+        None => {
+            target.starts_with(top) || file.parent().is_some_and(|own| target.starts_with(own) && own != paths.home)
+        }
     };
     targets.filter(|target| is_within(target) && is_markdown(&target.to_string_lossy())).collect()
 }

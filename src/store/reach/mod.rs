@@ -9,12 +9,12 @@ mod drafts;
 mod effect;
 mod exposure;
 mod loading;
-pub(super) mod pointers;
+pub mod pointers;
 mod readers;
 mod statements;
 mod view;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use self::{
     approval::{Approvals, Unapproved},
@@ -30,7 +30,7 @@ use self::{
     loading::{Comparison, LoadDifference, Loading},
     readers::Reader,
 };
-use super::{Store, fault, sharing::choices::Records};
+use super::{AgentScope, Store, fault, history::Actor, sharing::choices::Records};
 use crate::{
     checks::secrets::Masker,
     sys::{
@@ -115,7 +115,17 @@ impl Store {
 
     fn exposed(&self, exposure: &Exposure, masker: &mut Masker) -> Effect {
         let texts: Vec<_> = exposure.texts.iter().map(|text| one_line(&masker.mask(text))).collect();
-        let from = exposure.from.as_ref().map(|from| format!(" of {}", self.short_name(from))).unwrap_or_default();
+        // An agent is not told the name of a note that is out of its sight.
+        let scope = (self.actor == Actor::Agent).then(|| AgentScope::of(self));
+        let is_seen = |from: &&PathBuf| {
+            scope.as_ref().zip(self.note_at(from)).is_none_or(|(scope, note)| scope.sees_note(self, &note))
+        };
+        let from = exposure
+            .from
+            .as_ref()
+            .filter(is_seen)
+            .map(|from| format!(" of {}", self.short_name(from)))
+            .unwrap_or_default();
         let what = match exposure.privacy {
             Privacy::Secret => format!("What looks like a secret{from}"),
             _ => format!("Private text{from} ({})", quoted(&texts[0], texts.len() > 1)),

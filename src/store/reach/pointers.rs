@@ -6,13 +6,18 @@ use percent_encoding::percent_decode_str;
 
 use crate::{
     sys::paths::Paths,
-    text::note::{is_in_archive, stem},
+    text::{
+        note::{is_in_archive, stem},
+        phrases,
+    },
 };
 
 /// How many of one file's pointers are followed.
 const MAX_POINTERS: usize = 200;
 /// Instructions name these to have them kept up to date, and no agent looks for its rules in them.
-const RECORDS: [&str; 7] = ["changelog", "changes", "history", "news", "releases", "release_notes", "license"];
+const RECORDS: [&str; 8] =
+    ["changelog", "changes", "history", "journal", "news", "releases", "release_notes", "license"];
+const PROHIBITIONS: &str = "never do_not dont must_not ignore avoid";
 
 /// Where the files that a text points to may be. Each is tried beside the text's own file, and from the top of its project.
 pub fn targets(paths: &Paths, text: &str, file: &Path, top: &Path) -> Vec<PathBuf> {
@@ -29,7 +34,7 @@ pub fn targets(paths: &Paths, text: &str, file: &Path, top: &Path) -> Vec<PathBu
     found
 }
 
-fn is_record(path: &str) -> bool {
+pub fn is_record(path: &str) -> bool {
     is_in_archive(path) || RECORDS.contains(&stem(path).to_lowercase().replace('-', "_").as_str())
 }
 
@@ -54,5 +59,11 @@ fn path_ending_at(line: &str, end: usize) -> Option<&str> {
         Some('`') => before.rsplit('`').next()?,
         _ => before.rsplit(|c: char| c.is_whitespace() || "([`'\"*|（：，".contains(c)).next()?,
     };
-    (!path.contains("://")).then(|| path.trim_start_matches('@'))
+    (!path.contains("://") && !forbids(&before[..before.len() - path.len()])).then(|| path.trim_start_matches('@'))
+}
+
+/// Whether the clause that these words end in warns the agent off what follows, as "Never open" does.
+fn forbids(words: &str) -> bool {
+    let clause = [", ", ". ", "; ", "—"].iter().fold(words, |rest, pause| rest.rsplit(pause).next().unwrap_or(rest));
+    phrases::has_any(clause, PROHIBITIONS)
 }
