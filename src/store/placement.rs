@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     Project, Root, RootKind, Store,
-    projects::{InstructionNames, Tracked},
+    projects::{InstructionFolders, InstructionNames},
     registry::Registry,
 };
 use crate::{
@@ -65,7 +65,8 @@ impl Store {
         let checkout = Checkout::around(dir);
         let mut folders_below = Vec::new();
         if wanted != Wanted::Start && !self.paths.home.starts_with(&checkout.top) {
-            let tracked = Tracked::in_checkout(&self.paths, &checkout, &InstructionNames::of_all_agents(&self.paths));
+            let tracked =
+                InstructionFolders::in_checkout(&self.paths, &checkout, &InstructionNames::of_all_agents(&self.paths));
             folders_below.extend(tracked.folders.iter().map(|folder| checkout.top.join(folder)));
             folders_below.retain(|folder| folder.starts_with(dir) && folder != dir);
         }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Discovery;
 use crate::{
     agents::{AGENTS, Agent, MemoryFolder, claude},
-    store::{Project, Root, RootKind, Scope, projects::Tracked},
+    store::{Project, Root, RootKind, Scope, projects::InstructionFolders},
     sys::{checkout::Checkout, paths::real},
 };
 
@@ -62,5 +62,5 @@ fn is_allowed(discovery: &Discovery, working_folder: &Path, folder: &MemoryFolde
     let (paths, checkout, dir) = (discovery.paths, Checkout::around(working_folder), real(&folder.dir));
     dir.starts_with(&checkout.top)
         || discovery.registry.trusts(&checkout.top)
-        || Tracked::in_checkout(paths, &checkout, discovery.names).is_persons_own(settings)
+        || InstructionFolders::in_checkout(paths, &checkout, discovery.names).is_persons_own(settings)
 }

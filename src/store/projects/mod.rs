@@ -19,7 +19,7 @@ use std::{
 
 use rayon::prelude::*;
 
-pub(super) use self::nested::{InstructionNames, Tracked};
+pub(super) use self::nested::{InstructionFolders, InstructionNames};
 use self::project::{Reading, key};
 pub use self::{
     choices::{PROJECT_CHOICES, ProjectChoices},

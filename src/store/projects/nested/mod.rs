@@ -71,7 +71,7 @@ impl InstructionNames {
 
 /// What git's index says. It is cached by the index's stamp, since a large index takes longer to read than a hook has.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Tracked {
+pub struct InstructionFolders {
     stamp: Option<Stamp>,
     names: InstructionNames,
     /// The subfolders that have instruction files, from the top of the checkout, tracked or not.
@@ -80,7 +80,7 @@ pub struct Tracked {
     has_local_settings: bool,
 }
 
-impl Tracked {
+impl InstructionFolders {
     pub fn in_checkout(paths: &Paths, checkout: &Checkout, names: &InstructionNames) -> Self {
         let mut tracked = Self::in_index(paths, checkout, names);
         let folder_of =
