@@ -39,8 +39,8 @@ pub struct ContextFile {
     /// With links resolved.
     pub real: PathBuf,
     pub when: When,
-    /// It waits, but then arrives by itself with the files that it is for.
-    pub comes_with_paths: bool,
+    /// If it waits, and then arrives by itself: the patterns of the files that bring it.
+    pub scope: Vec<String>,
     pub reason: String,
     pub evidence: Evidence,
     /// How many imports away it is. Its importer is the nearest file before it with a smaller depth.
@@ -64,8 +64,8 @@ impl ContextFile {
         Self { when: When::OnDemand, reason: reason.into(), ..self }
     }
 
-    pub(super) fn with_paths(self, reason: impl Into<String>) -> Self {
-        Self { comes_with_paths: true, ..self.on_demand(reason) }
+    pub(super) fn with_paths(self, scope: Vec<String>, reason: impl Into<String>) -> Self {
+        Self { scope, ..self.on_demand(reason) }
     }
 
     pub(super) fn never(self, reason: impl Into<String>) -> Self {

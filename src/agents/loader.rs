@@ -118,7 +118,7 @@ impl<'a> Loader<'a> {
             file: file.to_owned(),
             real,
             when: When::Start,
-            comes_with_paths: false,
+            scope: Vec::new(),
             reason: String::new(),
             evidence: Evidence::Observed,
             depth: 0,
@@ -147,12 +147,12 @@ impl<'a> Loader<'a> {
         self.has(file)
     }
 
-    /// Adds a file that arrives by itself, once the agent works on certain files.
-    pub(super) fn add_with_paths(&mut self, file: &Path, reason: &str) {
+    /// Adds a file that arrives by itself, once the agent works in a folder.
+    pub(super) fn add_for_folder(&mut self, file: &Path, dir: &Path, reason: &str) {
         if self.wants_all()
             && let Some(file) = self.open(file)
         {
-            self.add(file.with_paths(reason));
+            self.add(file.with_paths(self.scope_of(dir), reason));
         }
     }
 
@@ -184,6 +184,11 @@ impl<'a> Loader<'a> {
         let mut folders: Vec<_> = self.place.dir.ancestors().take_while(|dir| dir.starts_with(top)).collect();
         folders.reverse();
         folders
+    }
+
+    /// The pattern for all that is in a folder.
+    pub(super) fn scope_of(&self, dir: &Path) -> Vec<String> {
+        vec![format!("{}/**", self.name(dir))]
     }
 
     /// A path as a reason names it.

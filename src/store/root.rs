@@ -77,6 +77,8 @@ pub struct Root {
     pub link_targets: Vec<(PathBuf, String)>,
     /// Its paths that are only another name of some note.
     pub other_names: Vec<String>,
+    /// The files that its instructions import, of whichever root.
+    pub imported: Vec<PathBuf>,
     /// Its notes that no agent loads, but that instructions send one to.
     pub pointed_to: Vec<String>,
     /// For a repository that is not trusted yet: the folder that nothing may be read outside of.
@@ -102,6 +104,7 @@ impl Root {
             read_only: None,
             link_targets: Vec::new(),
             other_names: Vec::new(),
+            imported: Vec::new(),
             pointed_to: Vec::new(),
             fence: None,
         }

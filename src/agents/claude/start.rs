@@ -315,14 +315,14 @@ impl Start<'_, '_> {
                     continue;
                 }
                 let imports = self.loader.imports_in(&file.kept_text(), &file.real);
-                self.loader.add(file.with_paths(&reason));
+                self.loader.add(file.with_paths(self.loader.scope_of(dir), &reason));
                 for import in imports.iter().filter(|import| import.starts_with(&place.checkout.top)) {
-                    self.loader.add_with_paths(import, &reason);
+                    self.loader.add_for_folder(import, dir, &reason);
                 }
             }
             match hidden {
                 Some(why) => self.loader.add_never(&dir.join("AGENTS.md"), &why),
-                None => self.loader.add_with_paths(&dir.join("AGENTS.md"), &reason),
+                None => self.loader.add_for_folder(&dir.join("AGENTS.md"), dir, &reason),
             }
         }
         let in_project = folders::SUBAGENT_MEMORY.iter().map(|(folder, _)| place.checkout.top.join(folder));
@@ -341,5 +341,5 @@ fn narrowed(rule: ContextFile) -> ContextFile {
     if patterns.iter().all(|pattern| pattern.strip_suffix("/**").unwrap_or(pattern) == "**") {
         return rule;
     }
-    rule.with_paths(format!("when a file that matches {} is read", patterns.join(", ")))
+    rule.with_paths(patterns.clone(), format!("when a file that matches {} is read", patterns.join(", ")))
 }

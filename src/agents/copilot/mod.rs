@@ -103,7 +103,10 @@ fn load(loader: &mut Loader) {
     add_rules(loader, &top.join(".claude/rules"), ".md", "paths");
     for below in &loader.place.folders_below {
         if let Some(file) = loader.open(&below.join("AGENTS.md")) {
-            loader.add(file.with_paths(format!("when it works in {}/", loader.name(below))).documented());
+            loader.add(
+                file.with_paths(loader.scope_of(below), format!("when it works in {}/", loader.name(below)))
+                    .documented(),
+            );
         }
     }
 }
@@ -138,7 +141,12 @@ fn add_rules(loader: &mut Loader, folder: &Path, ending: &str, key: &str) {
         if patterns.iter().all(|pattern| matches!(pattern.as_str(), "**" | "**/*" | "*")) {
             loader.add(file.at_start("a rule for every file"));
         } else {
-            loader.add(file.with_paths(format!("named at the start, to be read for {}", patterns.join(", "))));
+            loader.add(
+                file.with_paths(
+                    patterns.clone(),
+                    format!("named at the start, to be read for {}", patterns.join(", ")),
+                ),
+            );
         }
     }
 }

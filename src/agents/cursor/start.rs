@@ -31,7 +31,7 @@ pub fn load(loader: &mut Loader) {
         let rules = loader.files_below(&below.join(RULES), ".mdc");
         for path in rules.into_iter().chain([below.join("AGENTS.md")]) {
             if let Some(file) = loader.open(&path) {
-                loader.add(file.with_paths(&reason).documented());
+                loader.add(file.with_paths(loader.scope_of(below), &reason).documented());
             }
         }
     }
@@ -50,7 +50,7 @@ fn by_its_frontmatter(mut rule: ContextFile) -> ContextFile {
     if fields.text("alwaysApply") == Some("true") {
         rule.at_start("a rule with alwaysApply")
     } else if !globs.is_empty() {
-        rule.with_paths(format!("when a file that matches {} is in use", globs.join(", ")))
+        rule.with_paths(globs.clone(), format!("when a file that matches {} is in use", globs.join(", ")))
     } else if fields.text("description").is_some_and(|description| !description.is_empty()) {
         rule.on_demand("when the agent picks it by its description")
     } else {

@@ -57,7 +57,7 @@ pub fn load(loader: &mut Loader) {
         for below in &place.folders_below {
             let reason = format!("when a file in {}/ is read", place.name(below));
             if let Some(file) = start.loader.open(&below.join(name)).filter(|_| start.loader.wants_all()) {
-                start.add_tree(file.with_paths(reason), &real(root));
+                start.add_tree(file.with_paths(start.loader.scope_of(below), reason), &real(root));
             }
         }
     }
@@ -96,7 +96,7 @@ impl Start<'_, '_> {
             .collect();
         let (source, depth) = (file.file.clone(), file.depth + 1);
         let reason = format!("imported by {}", self.loader.name(&source));
-        let (when, comes_with_paths) = (file.when, file.comes_with_paths);
+        let (when, scope) = (file.when, file.scope.clone());
         self.loader.add(file);
         for (path, span) in imports {
             let Some(import) = self.loader.open_named_in(&path, &source) else { continue };
@@ -108,7 +108,7 @@ impl Start<'_, '_> {
             } else {
                 let inserted_at = Some(span.end);
                 self.add_tree(
-                    ContextFile { depth, when, comes_with_paths, inserted_at, reason: reason.clone(), ..import },
+                    ContextFile { depth, when, scope: scope.clone(), inserted_at, reason: reason.clone(), ..import },
                     boundary,
                 );
             }

@@ -62,7 +62,7 @@ fn load(loader: &mut Loader) {
     }
     for below in &place.folders_below {
         if let Some(file) = FILE_NAMES.iter().map(|name| below.join(name)).find(|file| loader.has(file)) {
-            loader.add_with_paths(&file, &format!("when a file in {}/ is read", place.name(below)));
+            loader.add_for_folder(&file, below, &format!("when a file in {}/ is read", place.name(below)));
         }
     }
 }

@@ -188,7 +188,7 @@ fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding
     let account = Some(Account { ledger: DECLINED.kind.name(""), sequence: 0 });
     // A repaired pattern or import makes a note load as its author meant it to.
     let narrowed = by_file.keys().map(|file| (*file).clone()).collect();
-    let intent = Intent { narrowed, loads_notes: true, ..Intent::default() };
+    let intent = Intent { narrowed, mends_loading: true, ..Intent::default() };
     let mut submitted = inbox::supersede(
         store,
         Proposal { approved, intent, mends, account, ..Proposal::draft(store, ProposalKind::Doctor, title, changes) },

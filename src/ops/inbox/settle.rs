@@ -10,7 +10,7 @@ use crate::{
     store::{
         Store, Transaction,
         history::{OperationId, OperationKind},
-        reach::{Effect, Intent},
+        reach::{Draft, Effect, Intent, puts_rule_under_new_heading},
     },
     sys::{
         error::{Code, Error, Result},
@@ -189,14 +189,12 @@ pub fn accept(store: &Store, id: &str, answers: Vec<ProposalAnswer>, seen: Optio
     meaning::judge(store, &proposal.changes, &|_, _| {})?;
     let assessment = Assessment::of(store, &proposal)?;
     if let Some(disabled_reason) = assessment.disabled_reason(store, id) {
-        return Err(disabled_reason);
+        let for_agents = store.require_person("approve").err().filter(|_| disabled_reason.code == Code::Blocked);
+        let hint = format!("Ask the user to read it in the console, or with `brain inbox show {id}`.");
+        return Err(if for_agents.is_some() { Error { hint, ..disabled_reason } } else { disabled_reason });
     }
-    if let Some(found) = assessment.losses.iter().find(|found| found.needs_person()) {
-        store.require_person(&format!(
-            "accept a proposal with a {} (“{}”)",
-            found.loss.label(),
-            found.loss.opening()
-        ))?;
+    if store.require_person("accept").is_err() {
+        require_only_additions_and_moves(store, &proposal, &assessment)?;
     }
     let transaction = proposal.transaction(store, &assessment.results);
     let mut remainder = Proposal { changes: Vec::new(), moves: Vec::new(), ..proposal.clone() };
@@ -212,6 +210,24 @@ pub fn accept(store: &Store, id: &str, answers: Vec<ProposalAnswer>, seen: Optio
     tracing::debug!(kind = ?proposal.kind, writes = transaction.writes.len(), in_part = remainder.is_some(), "accepting a proposal");
     let operation = store.commit_under(&lock, Transaction { records, ..transaction })?;
     Ok(Settled { operation, remaining: remainder.map(|remainder| remainder.id), effects: assessment.effects })
+}
+
+/// An agent may not accept what changes a sentence or its setting, since no check can tell that it still means the same.
+fn require_only_additions_and_moves(store: &Store, proposal: &Proposal, assessment: &Assessment) -> Result<()> {
+    if let Some(found) = assessment.losses.iter().find(|found| found.needs_person()) {
+        return store.require_person(&format!(
+            "accept a proposal with a {} (“{}”)",
+            found.loss.label(),
+            found.loss.opening()
+        ));
+    }
+    let drafts = proposal.changes.iter().zip(&assessment.results).map(|(change, result)| {
+        Draft::of_note(store, &change.note, change.base.as_ref().map(Source::text), result.as_ref().map(Source::text))
+    });
+    if puts_rule_under_new_heading(&drafts.collect::<Result<Vec<_>>>()?) {
+        return store.require_person("accept a proposal that puts a rule under another heading");
+    }
+    Ok(())
 }
 
 pub fn reject(store: &Store, id: &str) -> Result<Settled> {

@@ -57,17 +57,28 @@ pub fn unloaded_rules(
     losses: &mut [Vec<Loss>],
 ) -> Vec<(usize, Loss)> {
     // A rule that moved is a loss by itself, as a deleted one is. A file that stops loading is one event.
-    let mut events = BTreeMap::<_, LostRules>::new();
-    for unloading in unloadings.iter().filter(|unloading| unloading.arrival == Arrival::Never) {
-        for rule in unloading.statements.iter().filter(|statement| statement.is_rule) {
+    let (mut events, mut seen) = (BTreeMap::<_, LostRules>::new(), BTreeSet::new());
+    // Text that its author moves behind a pointer is within reach. A file that is no longer imported is not loaded.
+    let is_lost = |unloading: &&Unloading| match unloading.to {
+        Some(_) => unloading.arrival == Arrival::Never,
+        None => !unloading.arrival.is_loaded(),
+    };
+    for unloading in unloadings.iter().filter(is_lost) {
+        let own = drafts.iter().zip(&*losses).find(|(draft, _)| draft.file == unloading.file);
+        let is_told = |rule: &Unloaded| {
+            let is_lost_rule = |loss: &Loss| loss.severity == Severity::Rule && loss.kind <= LossKind::Changed;
+            own.is_some_and(|(_, losses)| losses.iter().any(|loss| covers(loss, rule.lines) && is_lost_rule(loss)))
+        };
+        for rule in unloading.statements.iter().filter(|statement| statement.is_rule && !is_told(statement)) {
             let event = events.entry((&unloading.file, unloading.to.as_ref().map(|_| rule.lines))).or_default();
             event.agents.extend(unloading.agent.map(|agent| agent.name));
             event.reason = &unloading.reason;
-            if !event.rules.contains(&rule) {
+            if seen.insert((&unloading.file, rule.lines, &rule.text)) {
                 event.rules.push(rule);
             }
         }
     }
+    events.retain(|_, lost| !lost.rules.is_empty());
     let mut found = Vec::new();
     for ((file, moved_lines), lost) in events {
         let own = drafts[..losses.len()].iter().position(|draft| draft.file == *file);
@@ -83,13 +94,17 @@ pub fn unloaded_rules(
     found
 }
 
+fn covers(loss: &Loss, (first, last): (usize, usize)) -> bool {
+    loss.line <= last && first <= loss.last_line
+}
+
+/// `None` if the gate finds the rule where it was, in other words.
 fn moved_out_of_reach(lost: &LostRules, lines: (usize, usize), draft: &Draft, losses: &mut Vec<Loss>) -> Option<Loss> {
-    let covers_it = |loss: &Loss| loss.line <= lines.1 && lines.0 <= loss.last_line;
-    if losses.iter().any(|loss| covers_it(loss) && loss.severity == Severity::Rule && loss.kind <= LossKind::Changed) {
-        return None;
-    }
-    let as_move = losses.iter().find(|loss| covers_it(loss) && loss.kind == LossKind::Moved);
-    let restoration = as_move.map_or_else(|| restore_lines(draft, lines), |loss| loss.restoration.clone());
+    let restoration = match losses.iter().find(|loss| covers(loss, lines) && loss.kind == LossKind::Moved) {
+        Some(as_move) => as_move.restoration.clone(),
+        None if draft.after.is_none() => restore_lines(draft, lines),
+        None => return None,
+    };
     losses.retain(|loss| loss.kind != LossKind::Moved || (loss.line, loss.last_line) != lines);
     let summary = format!("{} ({} it: {})", opening(lost), who_no_longer_gets(lost), lost.reason);
     Some(Loss { restoration, ..loss_of(lost, &draft.file, lines, summary) })

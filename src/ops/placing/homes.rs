@@ -84,7 +84,7 @@ impl<'a> Homes<'a> {
         let Ok(file) = self.store.file(place) else { return false };
         let is_private = origin.is_private(self.store);
         match self.store.git_sight(&file) {
-            Sight::Tracked | Sight::Untracked => !is_private && !place.path.contains(".local."),
+            Sight::Tracked | Sight::Untracked => !is_private && !privacy::is_local_name(&place.path),
             Sight::Ignored => is_private,
             // A global file may be a link into a repository of dotfiles, and its folder in none.
             Sight::Outside => is_private || origin.root.kind == RootKind::Global,

@@ -51,7 +51,7 @@ impl<'a> Origin<'a> {
         let is_general = subject.is_empty()
             || subject.starts_with('.')
             || subject.starts_with("copilot")
-            || name.ends_with(".local");
+            || privacy::is_local_name(&self.id.path);
         if is_general || !self.root.kind.holds_instructions() { title.to_owned() } else { format!("{subject} {title}") }
     }
 
@@ -89,7 +89,7 @@ impl<'a> Origin<'a> {
 fn is_seen_by_git(store: &Store, note: &NoteId) -> bool {
     match store.file(note).map(|file| store.git_sight(&file)) {
         Ok(Sight::Tracked) => true,
-        Ok(Sight::Untracked) => !note.path.contains(".local."),
+        Ok(Sight::Untracked) => !privacy::is_local_name(&note.path),
         _ => false,
     }
 }

@@ -13,7 +13,7 @@ use crate::{
         error::{Code, Error, Result},
         paths::real,
     },
-    text::note::{NoteId, is_markdown_or_rule, stem},
+    text::note::{NoteId, is_markdown_or_rule, privacy::is_local_name, stem},
 };
 
 /// The agent's usual file first. Then come those that it loads now, in case the usual one is hidden or would hide them.
@@ -36,7 +36,7 @@ pub fn candidates(
         Scope::Listed { files, .. } if root.kind == RootKind::Global => files.iter().map(String::as_str).collect(),
         _ => agent.in_projects.files.to_vec(),
     };
-    let is_usual = |name: &&str| is_markdown_or_rule(name) && !name.contains(".local.") && !name.contains(".override.");
+    let is_usual = |name: &&str| is_markdown_or_rule(name) && !is_local_name(name) && !name.contains(".override.");
     // Most agents read the common file where they have none of their own, and a new one of their own would hide it.
     let common = codex::AGENT.in_projects.files[0];
     let reads_common = root.kind != RootKind::Global && (agent.id == claude::AGENT.id || !own.iter().any(is_usual));

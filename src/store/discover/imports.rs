@@ -52,7 +52,10 @@ pub fn follow(paths: &Paths, roots: &mut Vec<Root>, mut importers: Vec<(usize, P
                 if let Some(fence) = roots[owner].fence.as_ref().filter(|fence| !target.starts_with(fence)) {
                     let (from, repository) = (paths.tilde(&file), paths.tilde(fence));
                     unread.push(UnreadImport { from, line: link.line, target: link.target, repository });
-                } else if is_markdown(&target.to_string_lossy()) && seen.insert(target.clone()) {
+                    continue;
+                }
+                roots[owner].imported.push(target.clone());
+                if is_markdown(&target.to_string_lossy()) && seen.insert(target.clone()) {
                     adopt(roots, owner, &target);
                     importers.push((owner, target));
                 }

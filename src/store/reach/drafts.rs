@@ -15,6 +15,9 @@ use crate::{
     text::{claims::Term, note::NoteId},
 };
 
+/// Of a line that stands in more places than this, only so many are looked at.
+const MAX_SUCCESSORS: usize = 64;
+
 /// One file of a change. `None` is a file that is not there.
 #[derive(Debug, Clone)]
 pub struct Draft<'a> {
@@ -52,15 +55,18 @@ pub struct Drafts<'a> {
     pub texts_before: BTreeMap<PathBuf, Option<&'a str>>,
     pub texts_after: BTreeMap<PathBuf, Option<&'a str>>,
     parsed: Vec<[OnceLock<Vec<Statement>>; 2]>,
-    by_identity: OnceLock<HashMap<Term, Vec<Place>>>,
-    arrivals: OnceLock<Arrivals>,
+    index: OnceLock<Index>,
 }
 
-/// The statements that are new to their files.
-struct Arrivals {
-    places: Vec<Place>,
-    by_words: HashMap<Term, Vec<Place>>,
-    likeness: Likeness,
+/// The statements afterwards. The new ones are those that their file did not have in that setting.
+#[derive(Default)]
+struct Index {
+    by_identity: HashMap<Term, Vec<Place>>,
+    new: Vec<Place>,
+    is_new: HashSet<Place>,
+    new_without_links: HashMap<Term, Vec<Place>>,
+    new_by_words: HashMap<Term, Vec<Place>>,
+    likeness: OnceLock<Likeness>,
 }
 
 impl<'a> Drafts<'a> {
@@ -70,8 +76,7 @@ impl<'a> Drafts<'a> {
             texts_before: all.iter().map(|draft| (draft.file.clone(), draft.before)).collect(),
             texts_after: all.iter().map(|draft| (draft.file.clone(), draft.after)).collect(),
             parsed: all.iter().map(|_| Default::default()).collect(),
-            by_identity: OnceLock::new(),
-            arrivals: OnceLock::new(),
+            index: OnceLock::new(),
         }
     }
 
@@ -87,43 +92,58 @@ impl<'a> Drafts<'a> {
         self.parsed[draft][1].get_or_init(|| statements(self.all[draft].after.unwrap_or_default()))
     }
 
-    fn places_after(&self) -> impl Iterator<Item = Place> {
-        (0..self.all.len()).flat_map(|draft| (0..self.after(draft).len()).map(move |at| (draft, at)))
+    fn at(&self, (draft, at): Place) -> &Statement {
+        &self.after(draft)[at]
     }
 
     /// Where an old statement stands afterwards. Empty if it is gone.
     pub fn successors(&self, old: &Statement, matching: Matching) -> Vec<Place> {
-        let by_identity = self.by_identity.get_or_init(|| {
-            let mut by_identity = HashMap::<_, Vec<_>>::default();
-            for (draft, at) in self.places_after() {
-                for identity in self.after(draft)[at].identities {
-                    by_identity.entry(identity).or_default().push((draft, at));
-                }
-            }
-            by_identity
-        });
-        let same = old.identities.iter().find_map(|identity| by_identity.get(identity));
-        if same.is_some() || matching == Matching::Exact || old.role == Role::IndexLine {
-            return same.cloned().unwrap_or_default();
+        let index = self.index.get_or_init(|| self.index());
+        let among = |map: &HashMap<Term, Vec<Place>>, key: Term| {
+            let places = map.get(&key).into_iter().flatten().copied();
+            // A line that was there all along, under another heading, is another statement.
+            let stands_for_it = |place: &Place| index.is_new.contains(place) || self.at(*place).is_as_general_as(old);
+            let is_alike = |place: &Place| (self.at(*place).role == Role::IndexLine) == (old.role == Role::IndexLine);
+            Vec::from_iter(places.filter(is_alike).filter(stands_for_it).take(MAX_SUCCESSORS))
+        };
+        let mut found = among(&index.by_identity, old.identity);
+        if found.is_empty() {
+            found = among(&index.new_without_links, old.identity_without_links);
         }
-        let arrivals = self.arrivals();
-        let with_same_words = arrivals.by_words.get(&Term::of(&old.words)).cloned();
-        with_same_words.unwrap_or_else(|| Vec::from_iter(arrivals.likeness.closest(old).map(|at| arrivals.places[at])))
+        if !found.is_empty() || matching == Matching::Exact || old.role == Role::IndexLine {
+            return found;
+        }
+        found = among(&index.new_by_words, Term::of(&old.words));
+        if found.is_empty() {
+            let likeness =
+                index.likeness.get_or_init(|| Likeness::among(index.new.iter().map(|place| self.at(*place))));
+            found = likeness.like(&old.phrases()).into_iter().map(|at| index.new[at]).collect();
+        }
+        found
     }
 
-    fn arrivals(&self) -> &Arrivals {
-        self.arrivals.get_or_init(|| {
-            let old: HashSet<_> = (0..self.all.len())
-                .flat_map(|draft| self.before(draft).iter().map(move |old| (draft, old.identities[0])))
-                .collect();
-            let statement = |(draft, at): &Place| &self.after(*draft)[*at];
-            let is_new = |place: &Place| !old.contains(&(place.0, statement(place).identities[0]));
-            let places: Vec<_> = self.places_after().filter(is_new).collect();
-            let mut by_words = HashMap::<_, Vec<_>>::default();
-            for place in &places {
-                by_words.entry(Term::of(&statement(place).words)).or_default().push(*place);
-            }
-            Arrivals { likeness: Likeness::among(places.iter().map(statement)), by_words, places }
+    /// Whether a rule stands afterwards only under a heading that it did not have, such as "Rules that we dropped".
+    pub fn puts_rule_under_new_heading(&self) -> bool {
+        let mut rules = (0..self.all.len()).flat_map(|draft| self.before(draft)).filter(|old| old.is_rule);
+        rules.any(|old| {
+            let places = self.successors(old, Matching::Exact);
+            !places.is_empty() && places.into_iter().all(|place| !self.at(place).is_as_general_as(old))
         })
+    }
+
+    fn index(&self) -> Index {
+        let mut index = Index::default();
+        for draft in 0..self.all.len() {
+            let old: HashSet<_> = self.before(draft).iter().map(|old| (old.identity, &old.headings)).collect();
+            for (at, new) in self.after(draft).iter().enumerate().filter(|(_, new)| new.role != Role::Label) {
+                index.by_identity.entry(new.identity).or_default().push((draft, at));
+                if !old.contains(&(new.identity, &new.headings)) {
+                    index.new_without_links.entry(new.identity_without_links).or_default().push((draft, at));
+                    index.new_by_words.entry(Term::of(&new.words)).or_default().push((draft, at));
+                    index.new.push((draft, at));
+                }
+            }
+        }
+        Index { is_new: index.new.iter().copied().collect(), ..index }
     }
 }

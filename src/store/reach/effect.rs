@@ -104,8 +104,8 @@ pub struct Intent {
     pub narrowed: BTreeSet<NoteId>,
     /// Notes that the person means to put away.
     pub dropped: BTreeSet<NoteId>,
-    /// It repairs imports, names or patterns, so that notes load as their author meant them to.
-    pub loads_notes: bool,
+    /// It repairs imports, names or patterns, so that files load as their author meant them to.
+    pub mends_loading: bool,
     /// An agent, and the file whose new text it is meant to get. Text that would not reach it is an effect.
     pub delivery: Option<(String, NoteId)>,
     /// A project's old folder and its new one. What an agent got in the first, it must get in the second.

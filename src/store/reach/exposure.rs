@@ -1,7 +1,9 @@
 //! Compares who can read each piece of text before and after a change.
 
 use std::{
+    cell::LazyCell,
     collections::BTreeMap,
+    ops::Deref,
     path::{Path, PathBuf},
     sync::OnceLock,
 };
@@ -13,16 +15,20 @@ use super::{
     effect::Privacy,
     readers::{Audience, Reader, Standing},
     statements::{Likeness, Role, Statement, statements},
+    untouched,
 };
 use crate::{
     checks::secrets::{self, Masker},
-    store::{RootKind, Store, corpus, sharing::choices::Records},
+    store::{Store, sharing::choices::Records},
     sys::error::Result,
-    text::note::{NoteId, facts::Outline},
+    text::{claims::Term, note::facts::Outline},
 };
 
 /// A shorter sentence may stand in a note that the change does not touch by chance.
 const MIN_COPIED_WORDS: usize = 4;
+const MIN_COPIED_BYTES: usize = 15;
+/// Of a line that stands in more places than this, only so many are looked at.
+const MAX_ORIGINS: usize = 64;
 
 /// Text from one file that gains readers in another, or in the same one.
 #[derive(Debug)]
@@ -33,7 +39,8 @@ pub struct Exposure {
     pub reader: Reader,
     pub privacy: Privacy,
     pub line: usize,
-    pub texts: Vec<String>,
+    /// Each with whether it is content, and not a heading or the like.
+    pub texts: Vec<(String, bool)>,
 }
 
 /// A file that text may have come from.
@@ -41,6 +48,9 @@ struct Source<'a> {
     audience: Audience<'a>,
     statements: Vec<Statement>,
 }
+
+/// A statement as it was, with the readers that it had.
+type Origin<'s, 'a> = (&'s Audience<'a>, &'s Statement);
 
 /// Some files, with their statements ready to be looked up.
 struct Sources<'a> {
@@ -63,24 +73,26 @@ impl<'a> Sources<'a> {
         Self { files, places, by_words, likeness: OnceLock::new() }
     }
 
-    fn at(&self, place: usize) -> (&Audience<'a>, &Statement) {
+    fn at(&self, place: usize) -> Origin<'_, 'a> {
         let (file, at) = self.places[place];
         (&self.files[file].audience, &self.files[file].statements[at])
     }
 
-    /// Every statement with the same words or, if there is none, the one that is most like it.
-    fn origins_of(&self, new: &Statement) -> Vec<(&Audience<'a>, &Statement)> {
-        let closest = || {
-            let all = (0..self.places.len()).map(|place| self.at(place).1);
-            Vec::from_iter(self.likeness.get_or_init(|| Likeness::among(all)).closest(new))
-        };
-        let places = self.by_words.get(&new.words).cloned().unwrap_or_else(closest);
+    fn with_words_of(&self, new: &Statement) -> Vec<Origin<'_, 'a>> {
+        let places = self.by_words.get(&new.words).into_iter().flatten();
+        places.take(MAX_ORIGINS).map(|place| self.at(*place)).collect()
+    }
+
+    fn like(&self, phrases: &[Term]) -> Vec<Origin<'_, 'a>> {
+        let all = (0..self.places.len()).map(|place| self.at(place).1);
+        let places = self.likeness.get_or_init(|| Likeness::among(all)).like(phrases);
         places.into_iter().map(|place| self.at(place)).collect()
     }
 }
 
-/// `records` are what the change writes to the state, where they can alter what a share takes.
-pub fn find(store: &Store, drafts: &Drafts, records: &Records) -> Result<Vec<Exposure>> {
+/// `records` are what the change writes to the state, where they can alter what a share takes. Also returns a masker
+/// that knows the secrets of every file that the text may have come from.
+pub fn find(store: &Store, drafts: &Drafts, records: &Records) -> Result<(Vec<Exposure>, Masker)> {
     let mut sources = Vec::new();
     for (at, draft) in drafts.all.iter().enumerate() {
         if let (Some(note), Some(text)) = (draft.note, draft.before) {
@@ -88,53 +100,80 @@ pub fn find(store: &Store, drafts: &Drafts, records: &Records) -> Result<Vec<Exp
             sources.push(Source { audience, statements: drafts.before(at).to_vec() });
         }
     }
-    let (sources, untouched) = (Sources::new(sources), OnceLock::new());
-    let untouched = || untouched.get_or_init(|| Sources::new(untouched_notes(store, drafts)));
+    let sources = Sources::new(sources);
+    let untouched = untouched::notes_like_the_new_text(store, drafts).into_iter().map(|(note, file, text)| Source {
+        statements: statements(&text),
+        audience: Audience::new(store, note, file, text.into(), &[]),
+    });
+    let untouched = Sources::new(untouched.collect());
+    let mut masker = Masker::default();
+    for source in sources.files.iter().chain(&untouched.files) {
+        masker.learn(source.audience.text());
+    }
 
     let mut found = BTreeMap::new();
     for (at, draft) in drafts.all.iter().enumerate().filter(|(_, draft)| draft.before != draft.after) {
         let (Some(note), Some(text)) = (draft.note, draft.after) else { continue };
         let target = Audience::new(store, note.clone(), draft.file.clone(), text.into(), records);
-        let mut add = |from: Option<&Path>, reader: Reader, privacy, line, text: String| {
+        let mut add = |from: Option<&Path>, (reader, privacy), line, text: &str, is_content| {
             let (from, to) = (from.map(Path::to_owned), draft.file.clone());
-            let key = (to.clone(), from.clone(), privacy);
-            found
-                .entry(key)
-                .or_insert(Exposure { from, to, reader, privacy, line, texts: Vec::new() })
-                .texts
-                .push(text);
+            let blank = Exposure { from: from.clone(), to: to.clone(), reader, privacy, line, texts: Vec::new() };
+            found.entry((to, from, privacy)).or_insert(blank).texts.push((text.to_owned(), is_content));
         };
-        let mut has_new_text = false;
+        let own_phrases = LazyCell::new(|| HashSet::from_iter(drafts.before(at).iter().flat_map(Statement::phrases)));
         for new in drafts.after(at) {
-            let mut origins = sources.origins_of(new);
-            let is_unexplained = origins.is_empty();
-            has_new_text |= !origins.iter().any(|(origin, old)| origin.file == draft.file && old.words == new.words);
-            if is_unexplained && new.words.split(' ').count() >= MIN_COPIED_WORDS && target.is_published() {
-                origins = untouched().origins_of(new);
-            }
-            let Some((reader, privacy)) = gain(&origins, &target, new)? else { continue };
-            // Two notes often say the same thing, so only what is kept private counts as copied from an untouched one.
-            if !is_unexplained || privacy == Privacy::Private {
-                add(Some(&origins[0].0.file), reader, privacy, new.lines.0, text[new.span.clone()].to_owned());
+            if let Some((origin, gained)) = first_gain(&target, new, &own_phrases, &sources, &untouched)? {
+                add(Some(&origin.file), gained, new.lines.0, &text[new.span.clone()], new.role == Role::Content);
             }
         }
-        if has_new_text {
-            let others = target.is_published().then(untouched).into_iter().flat_map(|sources| &sources.files);
-            let holders = sources.files.iter().map(|source| &source.audience);
-            let others = others.map(|source| &source.audience);
-            for (from, reader, line) in leaked_secrets(&target, holders.collect(), others.collect()) {
-                add(from, reader, Privacy::Secret, line, text.lines().nth(line - 1).unwrap_or_default().to_owned());
-            }
+        for (from, reader, line) in leaked_secrets(&target, &sources, &masker) {
+            add(from, (reader, Privacy::Secret), line, text.lines().nth(line - 1).unwrap_or_default(), true);
         }
     }
-    Ok(found.into_values().collect())
+    Ok((found.into_values().collect(), masker))
+}
+
+/// The file that a statement comes from, and the reader that it gains, if it gains one. `own_phrases` are those that the
+/// target had already, which say nothing of where a new sentence is from.
+fn first_gain<'s, 'a>(
+    target: &Audience,
+    new: &Statement,
+    own_phrases: &impl Deref<Target = HashSet<Term>>,
+    sources: &'s Sources<'a>,
+    untouched: &'s Sources<'a>,
+) -> Result<Option<(&'s Audience<'a>, (Reader, Privacy))>> {
+    let same = sources.with_words_of(new);
+    if let Some((first, _)) = same.first() {
+        return Ok(gain(&same, target, new)?.map(|gained| (*first, gained)));
+    }
+    let phrases = new.phrases();
+    let novel: Vec<_> = phrases.iter().copied().filter(|phrase| !own_phrases.contains(phrase)).collect();
+    let reworded = sources.like(&phrases).into_iter().filter(|(origin, _)| origin.file == target.file);
+    for origin in reworded.chain(sources.like(&novel)) {
+        if let Some(gained) = gain(&[origin], target, new)? {
+            return Ok(Some((origin.0, gained)));
+        }
+    }
+    if new.words.is_ascii() && new.words.split(' ').count() < MIN_COPIED_WORDS || new.words.len() < MIN_COPIED_BYTES {
+        return Ok(None);
+    }
+    // Two notes often say the same thing, so only what is kept private counts as copied from an untouched one.
+    let same = untouched.with_words_of(new);
+    let groups = if same.is_empty() {
+        untouched.like(&novel).into_iter().map(|origin| vec![origin]).collect()
+    } else {
+        vec![same]
+    };
+    for origins in groups {
+        if let Some(gained) = gain(&origins, target, new)?.filter(|(_, privacy)| *privacy == Privacy::Private) {
+            return Ok(Some((origins[0].0, gained)));
+        }
+    }
+    Ok(None)
 }
 
 /// The widest reader that a statement has in its new place and had in none of its old ones.
-fn gain(origins: &[(&Audience, &Statement)], target: &Audience, new: &Statement) -> Result<Option<(Reader, Privacy)>> {
-    if origins.is_empty() {
-        return Ok(None);
-    }
+fn gain(origins: &[Origin], target: &Audience, new: &Statement) -> Result<Option<(Reader, Privacy)>> {
     let mut standings = Vec::new();
     for (origin, old) in origins {
         standings.push(origin.standing(old)?);
@@ -151,54 +190,31 @@ fn gain(origins: &[(&Audience, &Statement)], target: &Audience, new: &Statement)
 }
 
 /// The secrets that gain readers in the target, each with the file that it came from, the readers and its line.
-/// `holders` are the files that change, as they were, and `others` some that do not.
-fn leaked_secrets<'a>(
+fn leaked_secrets<'s>(
     target: &Audience,
-    holders: Vec<&'a Audience>,
-    others: Vec<&'a Audience>,
-) -> Vec<(Option<&'a Path>, Reader, usize)> {
-    let Some(widest) = target.widest_reader() else { return Vec::new() };
-    let (text, mut masker) = (target.text(), Masker::default());
-    for holder in holders.iter().chain(&others) {
-        masker.learn(holder.text());
-    }
-    let (outline, mut seen) = (std::cell::LazyCell::new(|| Outline::of(text)), HashSet::default());
+    sources: &'s Sources,
+    masker: &Masker,
+) -> Vec<(Option<&'s Path>, Reader, usize)> {
+    let text = target.text();
+    let (outline, mut seen) = (LazyCell::new(|| Outline::of(text)), HashSet::default());
     let mut found = Vec::new();
     for secret in masker.find(text) {
         let value = &text[secret.span.clone()];
         let line = || text[..secret.span.start].matches('\n').count() + 1;
-        let holding: Vec<_> = holders.iter().filter(|holder| holder.text().contains(value)).collect();
         if !seen.insert(value) {
             continue;
-        } else if let Some(first) = holding.first() {
+        }
+        let holders = sources.files.iter().map(|source| &source.audience);
+        let holding: Vec<_> = holders.filter(|holder| holder.text().contains(value)).collect();
+        if let Some(first) = holding.first() {
             let readers: Option<Vec<_>> = holding.iter().map(|holder| target.readers_beyond(holder)).collect();
             found.extend(
                 readers.and_then(|mut readers| readers.pop()).map(|reader| (Some(&*first.file), reader, line())),
             );
-        } else if widest != Reader::OtherMachines && !secrets::is_sample(&secret, text, &outline) {
+        } else if !secrets::is_sample(&secret, text, &outline) {
             // What goes to the other machines passes the leak check of a push.
-            found.push((None, widest.clone(), line()));
+            found.extend(target.repository().map(|reader| (None, reader, line())));
         }
     }
     found
-}
-
-/// The notes that new text is likely to be copied from: the same project's, the global ones, and those about the person.
-fn untouched_notes<'a>(store: &'a Store, drafts: &Drafts) -> Vec<Source<'a>> {
-    let projects: HashSet<_> = drafts.all.iter().filter_map(|draft| store.project_of(draft.note?)).collect();
-    let is_near = |note: &NoteId| match store.project_of(note) {
-        Some(project) => projects.contains(project),
-        None => note.root != store.trunk().id || ["meta/", "life/"].iter().any(|folder| note.path.starts_with(folder)),
-    };
-    let roots = store.roots.iter().filter(|root| match &root.project {
-        Some(project) => projects.contains(project.as_str()),
-        None => matches!(root.kind, RootKind::Trunk | RootKind::Global),
-    });
-    let notes = roots.flat_map(|root| corpus::walk(root).notes.into_iter().map(|listed| root.note(listed.path)));
-    let open = |note: NoteId| {
-        let file = crate::sys::paths::real(&store.file(&note).ok()?);
-        let text = store.open_note(&note).ok().filter(|_| !drafts.has(&file))?.source.into_text();
-        Some(Source { statements: statements(&text), audience: Audience::new(store, note, file, text.into(), &[]) })
-    };
-    notes.filter(is_near).filter_map(open).collect()
 }

@@ -15,13 +15,18 @@ use super::{
 };
 use crate::{
     agents::{AGENTS, Agent, StartingPlace, Wanted},
-    store::{RootKind, Store, corpus, projects::InstructionNames},
-    sys::paths::{Paths, real},
-    text::note::{NoteId, is_markdown_or_rule},
+    store::{Project, Root, RootKind, Store, corpus, projects::InstructionNames},
+    sys::{
+        checkout::Checkout,
+        paths::{Paths, real},
+    },
+    text::note::NoteId,
 };
 
 /// How many subfolders of a project are tried as the place where an agent starts.
 const MAX_SUBFOLDERS: usize = 50;
+/// A folder that cannot exist.
+const NO_HOME: &str = "/dev/null/home";
 
 /// Who answers for a rule that is deleted outright.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,6 +55,7 @@ pub struct Unloading {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Unloaded {
+    start: usize,
     pub text: String,
     /// The first and the last line of its paragraph or item, in the old text.
     pub lines: (usize, usize),
@@ -97,11 +103,8 @@ impl<'a> Comparison<'a> {
     pub fn new(store: &'a Store, drafts: &'a Drafts<'a>, intent: &'a Intent, deletions: Deletions) -> Self {
         let files =
             |notes: &BTreeSet<NoteId>| notes.iter().flat_map(|note| store.file(note)).map(|file| real(&file)).collect();
-        let paths = if store.discovers {
-            store.paths.clone()
-        } else {
-            Paths::under(&store.trunk().dir.join(".git/no-home"), &store.paths.cwd)
-        };
+        let paths =
+            if store.discovers { store.paths.clone() } else { Paths::under(Path::new(NO_HOME), &store.paths.cwd) };
         Self {
             store,
             drafts,
@@ -152,13 +155,18 @@ impl<'a> Comparison<'a> {
         if !store.discovers {
             return [(store.trunk().dir.clone(), store.trunk().dir.clone())].into();
         }
-        let roots: BTreeSet<_> = self.drafts.all.iter().filter_map(|draft| Some(&draft.note?.root)).collect();
+        let written: HashSet<_> = self.drafts.all.iter().filter_map(|draft| Some(&draft.note?.root)).collect();
+        let is_concerned =
+            |root: &&Root| written.contains(&root.id) || root.imported.iter().any(|file| self.drafts.has(file));
+        let checkout_of = |project: &Project| match project.path == store.projects.working.path {
+            true => store.projects.checkout.top.clone(),
+            false => project.working_folder(),
+        };
         let mut folders = BTreeSet::new();
-        for root in roots.into_iter().flat_map(|id| store.root(id)) {
+        for root in store.roots.iter().filter(is_concerned) {
             let project = root.project.as_deref().and_then(|id| store.projects.with_id(id));
             // The home folder stands for every project that has no instructions of its own.
-            let dir = root.applies_in.clone().or(project.map(|project| project.working_folder()));
-            let dir = dir.unwrap_or_else(|| store.paths.home.clone());
+            let dir = root.applies_in.clone().or(project.map(checkout_of)).unwrap_or_else(|| store.paths.home.clone());
             let moved = self.intent.relocation.clone().filter(|(from, _)| *from == dir);
             folders.insert(moved.unwrap_or((dir.clone(), dir)));
         }
@@ -194,9 +202,9 @@ impl<'a> Comparison<'a> {
             }
         }
         for file in before.loaded_files().filter(|file| !self.drafts.has(&file.real) && is_wanted(&file.real)) {
-            let is_same = after.file(&file.real).is_some_and(|now| {
-                (now.when, now.comes_with_paths, &now.kept) == (file.when, file.comes_with_paths, &file.kept)
-            });
+            let is_same = after
+                .file(&file.real)
+                .is_some_and(|now| (now.when, &now.scope, &now.kept) == (file.when, &file.scope, &file.kept));
             for old in if is_same { Vec::new() } else { statements(&file.text) } {
                 self.judge(sides, &file.real, &file.text, &old, vec![(&file.real, &old)], gathered);
             }
@@ -214,21 +222,30 @@ impl<'a> Comparison<'a> {
         gathered: &mut Gathered,
     ) {
         let was = sides.before.arrival(file, &old.span);
-        if old.role == Role::Label || was == Arrival::Never || !old.is_rule && !was.is_loaded() {
+        if matches!(old.role, Role::Label | Role::Comment) || was == Arrival::Never || !old.is_rule && !was.is_loaded()
+        {
             return;
         }
         let arrivals = places.iter().map(|(to, new)| (sides.after.arrival(to, &new.span), *to, *new));
-        let best = arrivals.max_by_key(|(arrival, to, _)| (*arrival, *to == file));
+        let is_as_good = |to: &Path, arrival: Arrival| match (was, arrival) {
+            (Arrival::WithPaths, Arrival::WithPaths) => sides.after.covers(to, &sides.before, file),
+            _ => arrival >= was,
+        };
+        let best = arrivals.max_by_key(|(arrival, to, _)| (is_as_good(to, *arrival), *arrival, *to == file));
         let arrival = best.map_or(Arrival::Never, |(arrival, ..)| arrival);
         let is_effect = match best {
-            _ if arrival >= was => false,
-            Some((_, to, _)) if was == Arrival::ThroughPointer && self.is_recalled(to) => false,
+            Some((_, to, _)) if is_as_good(to, arrival) => false,
+            Some((_, to, _))
+                if (was == Arrival::ThroughPointer || old.role == Role::IndexLine) && self.is_recalled(to) =>
+            {
+                false
+            }
             None => self.deletions == Deletions::Unmeant && old.is_rule && old.role == Role::Content,
             // What is no rule may be left for the agent to look up, but not where it would never find it.
             Some(_) if !old.is_rule => arrival == Arrival::Never,
             Some((_, to, new)) => !(self.narrowed.contains(to) && arrives_where_it_applies(sides, to, new)),
         };
-        if !is_effect || sides.after.arrival_from_anywhere(&old.identities) >= was {
+        if !is_effect || sides.after.copies_of(old).any(|(to, arrival)| is_as_good(to, arrival)) {
             return;
         }
         let reason =
@@ -255,9 +272,8 @@ impl<'a> Comparison<'a> {
         if !self.store.root(&note.root).is_ok_and(|root| root.applies_at(sides.after.place.dir)) {
             return;
         }
-        let old: HashSet<_> = self.drafts.before(at).iter().map(|old| old.identities[0]).collect();
-        for new in
-            self.drafts.after(at).iter().filter(|new| new.role != Role::Label && !old.contains(&new.identities[0]))
+        let old: HashSet<_> = self.drafts.before(at).iter().map(|old| old.identity).collect();
+        for new in self.drafts.after(at).iter().filter(|new| new.role == Role::Content && !old.contains(&new.identity))
         {
             if !arrives_where_it_applies(sides, &draft.file, new) {
                 let reason = reason_for(&sides.after, &draft.file, sides.after.arrival(&draft.file, &new.span));
@@ -293,16 +309,18 @@ impl<'a> Comparison<'a> {
     }
 
     fn find_loaded(&self, sides: &Sides) -> Vec<Loading> {
+        // No repair vouches for a hidden file, such as `.env`.
         let is_asked_for = |file: &Path| {
             self.drafts.texts_before.get(file) == Some(&None)
-                || self.intent.loads_notes && is_markdown_or_rule(&file.to_string_lossy())
+                || self.intent.mends_loading
+                    && file.file_name().is_some_and(|name| !name.to_string_lossy().starts_with('.'))
         };
         let new =
             sides.after.loaded_files().filter(|file| !sides.before.loads(&file.real) && !is_asked_for(&file.real));
         // A file that only repeats what the agent had already brings it nothing.
         let is_news = |text: &str| {
             let all = statements(text);
-            all.is_empty() || all.iter().any(|new| !sides.before.arrival_from_anywhere(&new.identities).is_loaded())
+            all.is_empty() || all.iter().any(|new| !sides.before.copies_of(new).any(|(_, arrival)| arrival.is_loaded()))
         };
         let new = new.filter(|file| is_news(&file.text));
         new.map(|file| Loading { agent: sides.agent, file: file.real.clone(), reason: file.reason.clone() }).collect()
@@ -318,12 +336,16 @@ impl Unloading {
 
 fn gather(gathered: &mut Gathered, blank: Unloading, text: &str, statement: &Statement) {
     let key = (blank.agent.map(|agent| agent.id), blank.file.clone(), blank.to.clone(), blank.reason.clone());
-    let unloaded =
-        Unloaded { text: text[statement.span.clone()].to_owned(), lines: statement.lines, is_rule: statement.is_rule };
+    let unloaded = Unloaded {
+        start: statement.span.start,
+        text: text[statement.span.clone()].to_owned(),
+        lines: statement.lines,
+        is_rule: statement.is_rule,
+    };
     let statements = &mut gathered.entry(key).or_insert(blank).statements;
     // A statement is met once for each folder that an agent may start in.
-    if statements.last().is_none_or(|last| last.lines <= unloaded.lines && *last != unloaded) {
-        statements.push(unloaded);
+    if let Err(at) = statements.binary_search_by_key(&unloaded.start, |known| known.start) {
+        statements.insert(at, unloaded);
     }
 }
 
@@ -352,6 +374,9 @@ fn reason_for(view: &View, file: &Path, arrival: Arrival) -> String {
             None => format!("it stands in a part of {name} that is left out, such as a comment"),
         },
         (Some(listed), _) => format!("{name} is not loaded ({})", listed.reason),
+        (None, _) if view.place.dir == view.place.paths.home && Checkout::around(file).git_dir.is_some() => {
+            format!("{name} does not load in your other projects")
+        }
         (None, _) => format!("nothing that is loaded leads to {name}"),
     }
 }

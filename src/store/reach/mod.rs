@@ -1,7 +1,7 @@
 //! Reach: which agents get a piece of text, and who can read it. An effect is a difference in reach that a change makes.
 //!
 //! The `drafts` of a change are split into `statements`. `loading` compares two `view`s of each agent in use, which
-//! follow `pointers`. `exposure` compares the `readers` of each statement's old and new place. This file words both as
+//! follow `pointers`. `exposure` compares the `readers` of each statement's old and new place, which may be an `untouched` note. This file words both as
 //! an [`Effect`], and `approval` stops a transaction until a person has approved each.
 
 mod approval;
@@ -12,6 +12,7 @@ mod loading;
 pub mod pointers;
 mod readers;
 mod statements;
+mod untouched;
 mod view;
 
 use std::path::{Path, PathBuf};
@@ -36,6 +37,7 @@ use crate::{
     sys::{
         display::{clip, count, one_line},
         error::Result,
+        hash::Hash,
         panics,
     },
 };
@@ -56,17 +58,18 @@ impl Store {
         let (loads, exposures) = panics::contain(|| {
             (Comparison::new(self, &drafts, intent, deletions).run(), exposure::find(self, &drafts, records))
         })?;
-        let exposures = exposures?;
-        let mut masker = Masker::default();
+        let (exposures, mut masker) = exposures?;
         if !exposures.is_empty() || !loads.unloadings.is_empty() {
-            for text in drafts.all.iter().flat_map(|draft| [draft.before, draft.after]).flatten() {
+            for text in drafts.all.iter().filter_map(|draft| draft.after) {
                 masker.learn(text);
             }
         }
         let mut effects = Vec::from_iter(exposures.iter().map(|exposure| self.exposed(exposure, &mut masker)));
         effects.extend(loads.unloadings.iter().map(|unloading| self.unloaded(unloading, &mut masker)));
         effects.extend(loads.loadings.iter().map(|loading| self.loaded(loading)));
-        effects.sort_by_key(|effect| (effect.kind, std::cmp::Reverse(effect.privacy)));
+        effects.sort_by_key(|effect| {
+            (effect.privacy == Some(Privacy::Unpublished), effect.kind, std::cmp::Reverse(effect.privacy))
+        });
         Ok(effects)
     }
 
@@ -114,34 +117,39 @@ impl Store {
     }
 
     fn exposed(&self, exposure: &Exposure, masker: &mut Masker) -> Effect {
-        let texts: Vec<_> = exposure.texts.iter().map(|text| one_line(&masker.mask(text))).collect();
+        let texts: Vec<_> = exposure.texts.iter().map(|(text, _)| one_line(&masker.mask(text))).collect();
+        let first = &texts[exposure.texts.iter().position(|(_, is_content)| *is_content).unwrap_or(0)];
         // An agent is not told the name of a note that is out of its sight.
         let scope = (self.actor == Actor::Agent).then(|| AgentScope::of(self));
         let is_seen = |from: &&PathBuf| {
             scope.as_ref().zip(self.note_at(from)).is_none_or(|(scope, note)| scope.sees_note(self, &note))
         };
-        let from = exposure
-            .from
-            .as_ref()
-            .filter(is_seen)
-            .map(|from| format!(" of {}", self.short_name(from)))
-            .unwrap_or_default();
+        let from = exposure.from.as_ref().filter(is_seen).map(|from| format!(" from {}", self.short_name(from)));
+        let (from, quote) = (from.unwrap_or_default(), quoted(first, texts.len() > 1));
         let what = match exposure.privacy {
             Privacy::Secret => format!("What looks like a secret{from}"),
-            _ => format!("Private text{from} ({})", quoted(&texts[0], texts.len() > 1)),
+            Privacy::Private => format!("Private text{from} ({quote})"),
+            Privacy::Unpublished => format!("Text{from} ({quote})"),
         };
         let who = match &exposure.reader {
-            Reader::Repository(top) => format!("git sees it, and so does whoever has {}", self.paths.tilde(top)),
-            Reader::UnknownRepository(top) => format!("git may see it, since {} cannot be read", self.paths.tilde(top)),
-            Reader::Teammate => "the next share would take it".into(),
-            Reader::OtherMachines => "a sync takes it to the remote and your other machines".into(),
+            Reader::Repository(top) => format!("anyone with the repository {} can read", self.paths.tilde(top)),
+            Reader::UnknownRepository(top) => {
+                format!("may be in the repository {}, where git fails", self.paths.tilde(top))
+            }
+            Reader::Teammate => "the next share takes".into(),
+            Reader::OtherMachines => "is synced to your remote".into(),
         };
-        let message = masker.mask(&format!("{what} would stand in {}, where {who}", self.short_name(&exposure.to)));
+        let message = masker.mask(&format!("{what} would be in {}, which {who}", self.short_name(&exposure.to)));
         let effect = Effect::new(self, EffectKind::Exposed, None, &exposure.to, texts.join("\n"), message);
-        // A secret shares its line with other private text, and must not share its id.
-        let id = if exposure.privacy == Privacy::Secret { format!("{}s", effect.id).into() } else { effect.id.clone() };
+        // An approval of plain text does not hold once that text is marked private, or once it has other readers.
+        let id = Hash::of_parts(&[&effect.id, &format!("{:?}", exposure.privacy), &who]).short(10).into();
         Effect { id, line: exposure.line, privacy: Some(exposure.privacy), ..effect }
     }
+}
+
+/// Whether these changes put a rule under a heading which it did not have.
+pub fn puts_rule_under_new_heading(drafts: &[Draft]) -> bool {
+    Drafts::new(drafts).puts_rule_under_new_heading()
 }
 
 fn quoted(text: &str, has_more: bool) -> String {

@@ -7,26 +7,27 @@ use percent_encoding::percent_decode_str;
 use crate::{
     sys::paths::Paths,
     text::{
-        note::{is_in_archive, stem},
+        note::{is_in_archive, plain::is_fence, stem},
         phrases,
     },
 };
 
-/// How many of one file's pointers are followed.
-const MAX_POINTERS: usize = 200;
+/// How many of one file's mentions of markdown are looked at.
+const MAX_MENTIONS: usize = 1_000;
 /// Instructions name these to have them kept up to date, and no agent looks for its rules in them.
 const RECORDS: [&str; 8] =
     ["changelog", "changes", "history", "journal", "news", "releases", "release_notes", "license"];
-const PROHIBITIONS: &str = "never do_not dont must_not ignore avoid";
+const NEGATIONS: [&str; 3] = ["never", "not", "dont"];
+const READING: [&str; 7] = ["read", "open", "look", "load", "access", "print", "touch"];
 
 /// Where the files that a text points to may be. Each is tried beside the text's own file, and from the top of its project.
 pub fn targets(paths: &Paths, text: &str, file: &Path, top: &Path) -> Vec<PathBuf> {
-    let mut found = Vec::new();
-    for written in written_paths(text).filter(|path| !is_record(path)).take(MAX_POINTERS) {
+    let (mut found, mut seen) = (Vec::new(), foldhash::HashSet::default());
+    for written in written_paths(text).filter(|path| !is_record(path)) {
         let path = percent_decode_str(written).decode_utf8_lossy();
         for base in [file.parent().unwrap_or(file), top] {
             let target = paths.expand(Path::new(&*path), base);
-            if !found.contains(&target) {
+            if seen.insert(target.clone()) {
                 found.push(target);
             }
         }
@@ -42,17 +43,20 @@ pub fn is_record(path: &str) -> bool {
 fn written_paths(text: &str) -> impl Iterator<Item = &str> {
     let mut is_fenced = false;
     let prose = text.lines().filter(move |line| {
-        is_fenced ^= ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
+        is_fenced ^= is_fence(line) && !line.trim().trim_start_matches('`').contains('`');
         !is_fenced && line.contains(".md")
     });
-    prose.flat_map(|line| line.match_indices(".md").filter_map(move |(at, _)| path_ending_at(line, at + ".md".len())))
+    let ends = prose.flat_map(|line| line.match_indices(".md").map(move |(at, _)| line.split_at(at + ".md".len())));
+    ends.take(MAX_MENTIONS).filter_map(|(before, after)| path_between(before, after))
 }
 
-fn path_ending_at(line: &str, end: usize) -> Option<&str> {
-    let (before, after) = line.split_at(end);
+/// The path that `before` ends with.
+fn path_between<'a>(before: &'a str, after: &str) -> Option<&'a str> {
+    const MAX_CONTEXT: usize = 400;
     if after.starts_with(|c: char| c.is_ascii_alphanumeric()) {
         return None;
     }
+    let before = &before[before.ceil_char_boundary(before.len().saturating_sub(MAX_CONTEXT))..];
     // Only a code span or angle brackets show where a path with spaces starts.
     let path = match after.chars().next() {
         Some('>') => before.rsplit('<').next()?,
@@ -62,8 +66,10 @@ fn path_ending_at(line: &str, end: usize) -> Option<&str> {
     (!path.contains("://") && !forbids(&before[..before.len() - path.len()])).then(|| path.trim_start_matches('@'))
 }
 
-/// Whether the clause that these words end in warns the agent off what follows, as "Never open" does.
+/// Whether the clause that these words end in warns the agent off reading what follows, as "Never open" does.
 fn forbids(words: &str) -> bool {
     let clause = [", ", ". ", "; ", "—"].iter().fold(words, |rest, pause| rest.rsplit(pause).next().unwrap_or(rest));
-    phrases::has_any(clause, PROHIBITIONS)
+    let is_warning = |pair: &[String]| NEGATIONS.contains(&&*pair[0]) && READING.contains(&&*pair[1]);
+    let words = phrases::words(clause);
+    words.windows(2).any(is_warning) || words.first().is_some_and(|word| word == "ignore")
 }

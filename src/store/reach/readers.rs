@@ -71,7 +71,8 @@ impl<'a> Audience<'a> {
         *self.is_synced.get_or_init(|| self.store.is_synced(&self.note))
     }
 
-    fn repository(&self) -> Option<Reader> {
+    /// Its readers through git, if git sees the file or may.
+    pub fn repository(&self) -> Option<Reader> {
         let top = || match Checkout::around(self.file.parent().unwrap_or(&self.file)) {
             Checkout { git_dir: Some(_), main, .. } => main,
             _ => self.store.paths.home.clone(),
@@ -83,15 +84,6 @@ impl<'a> Audience<'a> {
         }
     }
 
-    /// Whether git sees the file, or may.
-    pub fn is_published(&self) -> bool {
-        self.repository().is_some()
-    }
-
-    pub fn widest_reader(&self) -> Option<Reader> {
-        self.repository().or_else(|| self.is_synced().then_some(Reader::OtherMachines))
-    }
-
     /// The widest reader that this file has by its place, and the origin of some text in it has not.
     pub fn readers_beyond(&self, origin: &Audience) -> Option<Reader> {
         if self.file == origin.file {
@@ -100,7 +92,7 @@ impl<'a> Audience<'a> {
         let is_seen_alike = match origin.sight() {
             Sight::Tracked => true,
             // A file that is only not committed yet is on its way there with the rest of its root.
-            Sight::Untracked => origin.note.root == self.note.root && !origin.note.path.contains(".local."),
+            Sight::Untracked => origin.note.root == self.note.root && !privacy::is_local_name(&origin.note.path),
             Sight::Ignored | Sight::Outside | Sight::Unknown => false,
         };
         match self.repository() {

@@ -1,14 +1,20 @@
 //! Splits a note into statements: the sentences, rows and code blocks whose reach is followed one by one.
 
-use std::{ops::Range, sync::LazyLock};
+use std::{
+    ops::Range,
+    sync::{Arc, LazyLock},
+};
 
+use foldhash::HashMap;
 use regex::{Captures, Regex};
 
 use crate::text::{
     claims::{Term, TermIndex, rules, shared_terms},
     note::{
-        elements::{Element, ElementKind, elements, sentences},
+        elements::{Element, ElementKind, sentences},
         links::is_pointer,
+        privacy,
+        setting::{Introduced, ends_in_colon, label_key, may_limit},
     },
 };
 
@@ -21,8 +27,14 @@ pub struct Statement {
     pub is_rule: bool,
     /// Its words, without case, marks or the targets of links.
     pub words: String,
-    /// Two statements are the same if either of these is: its lead-in and its words, with and without its links.
-    pub identities: [Term; 2],
+    /// Its words with those of its lead-ins.
+    pub identity: Term,
+    /// The same without its links, which a move may have rewritten.
+    pub identity_without_links: Term,
+    /// The headings above it that may say where it holds.
+    pub headings: Arc<[Term]>,
+    /// The title of its file, which is not one of those.
+    title: Option<Term>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,38 +44,46 @@ pub enum Role {
     IndexLine,
     /// A heading, a table's head or a description.
     Label,
+    /// An HTML comment, which is not written for agents.
+    Comment,
 }
 
 impl Statement {
     /// Its pairs of neighbouring words, sorted.
-    fn phrases(&self) -> Vec<Term> {
+    pub fn phrases(&self) -> Vec<Term> {
         let words: Vec<_> = self.words.split(' ').collect();
         let mut phrases: Vec<_> = words.windows(2).map(|pair| Term::of(&pair.join(" "))).collect();
         phrases.sort_unstable();
         phrases.dedup();
         phrases
     }
+
+    /// Whether it holds wherever another with the same words did, since no heading limits it that did not limit that.
+    pub fn is_as_general_as(&self, other: &Self) -> bool {
+        self.headings.iter().all(|heading| other.headings.contains(heading) || other.title == Some(*heading))
+    }
 }
 
 /// In the order of the text.
 pub fn statements(text: &str) -> Vec<Statement> {
-    let all = elements(text);
-    let mut found = Vec::new();
-    for element in &all {
+    let introduced = Introduced::of(text);
+    let (all, mut found) = (&introduced.elements, Vec::new());
+    let term = |at: usize| Term::of(&label_key(all[at].words()));
+    let (title, mut headings_by_section) = (introduced.title.map(term), HashMap::<_, Arc<[Term]>>::default());
+    for (at, element) in all.iter().enumerate() {
         let words = element.words();
-        let (role, parts) = match element.kind {
-            ElementKind::Item if is_pointer(element.text) => (Role::IndexLine, vec![0..words.len()]),
-            ElementKind::Item | ElementKind::Paragraph => (Role::Content, sentences(words)),
-            ElementKind::Row | ElementKind::Code | ElementKind::Other => (Role::Content, vec![0..words.len()]),
-            ElementKind::Heading(_) | ElementKind::TableHead => (Role::Label, vec![0..words.len()]),
-            ElementKind::Field if words.starts_with("description:") => {
-                (Role::Label, vec!["description:".len()..words.len()])
-            }
-            ElementKind::Field => continue,
-        };
+        let Some((role, parts)) = parts_of(element) else { continue };
         let start = element.span.start + element.text.find(words).unwrap_or(0);
-        let lead = element.parent.map(|at| &all[at]);
-        let lead_words = lead.map(|lead| plain_words(lead.words(), Links::Dropped)).unwrap_or_default();
+        // Any paragraph may introduce the list below it, but one that does not say so is as often a remark.
+        let is_lead = |lead: &&Element| lead.kind != ElementKind::Paragraph || ends_in_colon(lead.text);
+        let leads: Vec<_> = introduced.leads(at).map(|lead| &all[lead]).filter(is_lead).collect();
+        let ends = leads.iter().map(|lead| last_part(lead.words()));
+        let lead_words = String::from_iter(ends.map(|words| plain_words(words, Links::Dropped) + "\n"));
+        let is_demanded = leads.iter().any(|lead| ends_in_colon(lead.text) && rules::is_firm(last_part(lead.text)));
+        let headings = headings_by_section.entry(element.section).or_insert_with(|| {
+            let above = std::iter::successors(element.section, |at| all[*at].section);
+            above.filter(|at| Some(*at) != introduced.title && may_limit(all[*at].words())).map(term).collect()
+        });
         let lines = (element.line, element.line + element.text.matches('\n').count());
         for part in parts {
             let sentence = &words[part.clone()];
@@ -71,25 +91,52 @@ pub fn statements(text: &str) -> Vec<Statement> {
             if with.is_empty() {
                 continue;
             }
-            let identity = |words: &str| Term::of(&format!("{lead_words}\n{words}"));
+            let identity = |words: &str| Term::of(&format!("{lead_words}{words}"));
             found.push(Statement {
                 span: start + part.start..start + part.end,
                 lines,
                 role,
-                is_rule: role != Role::Label && is_rule(element, sentence, lead, role),
-                identities: [identity(&with), identity(if without.is_empty() { &with } else { &without })],
+                is_rule: is_rule(element, sentence, role, is_demanded),
+                identity: identity(&with),
+                identity_without_links: identity(if without.is_empty() { &with } else { &without }),
                 words: with,
+                headings: headings.clone(),
+                title,
             });
         }
     }
     found
 }
 
-fn is_rule(element: &Element, sentence: &str, lead: Option<&Element>, role: Role) -> bool {
-    let is_demand = |lead: &Element| lead.text.trim_end_matches('*').ends_with(':') && rules::is_firm(lead.text);
+/// The spans of an element's statements within its words. `None` if it says nothing.
+fn parts_of(element: &Element) -> Option<(Role, Vec<Range<usize>>)> {
+    const DESCRIPTION: &str = "description:";
+    let words = element.words();
+    let from = |start: usize| Vec::from([Range { start, end: words.len() }]);
+    Some(match element.kind {
+        ElementKind::Item if is_pointer(element.text) => (Role::IndexLine, from(0)),
+        ElementKind::Item | ElementKind::Paragraph => (Role::Content, sentences(words)),
+        ElementKind::Other if privacy::is_only_a_mark(words) => return None,
+        ElementKind::Other if words.starts_with("<!--") && words.ends_with("-->") => (Role::Comment, from(0)),
+        ElementKind::Row | ElementKind::Code | ElementKind::Other => (Role::Content, from(0)),
+        ElementKind::Heading(_) | ElementKind::TableHead => (Role::Label, from(0)),
+        ElementKind::Field if words.starts_with(DESCRIPTION) => (Role::Label, from(DESCRIPTION.len())),
+        ElementKind::Field => return None,
+    })
+}
+
+/// As much of a lead-in as bears on what follows. It is read again for each item under it.
+fn last_part(lead: &str) -> &str {
+    const MAX_BYTES: usize = 400;
+    &lead[lead.ceil_char_boundary(lead.len().saturating_sub(MAX_BYTES))..]
+}
+
+/// `is_demanded` says that it stands under a lead-in such as "Never do these:".
+fn is_rule(element: &Element, sentence: &str, role: Role, is_demanded: bool) -> bool {
     match element.kind {
+        _ if role == Role::Label => false,
         ElementKind::Other => false,
-        _ if lead.is_some_and(is_demand) => true,
+        _ if is_demanded => true,
         ElementKind::Code => false,
         // A cell or an index's line is a fragment, and "Run the tests" in one describes a script or a note.
         _ if element.kind == ElementKind::Row || role == Role::IndexLine => rules::is_firm(sentence),
@@ -117,7 +164,7 @@ fn plain_words(text: &str, links: Links) -> String {
     Vec::from_iter(words).join(" ").to_lowercase()
 }
 
-/// Finds, among some statements, the one that another was made from or became.
+/// Finds, among some statements, those that another was made from or became.
 pub struct Likeness {
     phrases: Vec<Vec<Term>>,
     index: TermIndex,
@@ -129,12 +176,13 @@ impl Likeness {
         Self { index: TermIndex::new(phrases.iter().map(Vec::as_slice)), phrases }
     }
 
-    /// The position of the statement that shares the most phrases with this one, if that is half of the shorter.
-    pub fn closest(&self, statement: &Statement) -> Option<usize> {
-        let own = statement.phrases();
-        let candidates = self.index.candidates(&own, 0, 5).into_iter().rev();
-        let (shared, at) =
-            candidates.map(|at| (shared_terms(&own, &self.phrases[at]), at)).max_by_key(|found| found.0)?;
-        (shared >= 2 && 2 * shared >= own.len().min(self.phrases[at].len())).then_some(at)
+    /// The positions of the statements that have half of these phrases, or half of whose own are among them.
+    pub fn like(&self, phrases: &[Term]) -> Vec<usize> {
+        let mut candidates = self.index.candidates(phrases, 0, 5);
+        candidates.retain(|at| {
+            let shared = shared_terms(phrases, &self.phrases[*at]);
+            shared >= 2 && 2 * shared >= phrases.len().min(self.phrases[*at].len())
+        });
+        candidates
     }
 }

@@ -2,13 +2,17 @@
 
 use std::{
     cell::OnceCell,
+    ffi::OsStr,
     ops::Range,
     path::{Path, PathBuf},
 };
 
 use foldhash::{HashMap, HashSet};
 
-use super::{pointers, statements::statements};
+use super::{
+    pointers,
+    statements::{Statement, statements},
+};
 use crate::{
     agents::{self, Agent, ContextFile, StartingPlace, Wanted, When},
     sys::paths::real,
@@ -17,8 +21,8 @@ use crate::{
 
 /// An agent is taken to follow a pointer in its instructions, and one more in the file that it finds there.
 const POINTER_HOPS: usize = 2;
-/// Agents list what is in these folders, and read an entry when its description fits the task.
-const LISTED_FOLDERS: [&str; 3] = ["/skills/", "/.claude/agents/", "/.claude/commands/"];
+/// Agents list what is in these folders of their own hidden ones, and read an entry when its description fits the task.
+const LISTED_FOLDERS: [&str; 3] = ["skills", "agents", "commands"];
 
 /// From the least to the most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,7 +38,7 @@ impl Arrival {
     fn of(file: &ContextFile) -> Self {
         match file.when {
             When::Start => Self::AtStart,
-            When::OnDemand if file.comes_with_paths => Self::WithPaths,
+            When::OnDemand if !file.scope.is_empty() => Self::WithPaths,
             When::OnDemand => Self::ThroughPointer,
             When::Never => Self::Never,
         }
@@ -52,7 +56,7 @@ pub struct View<'a> {
     positions: HashMap<PathBuf, usize>,
     memory: Option<PathBuf>,
     pointed_to: OnceCell<HashSet<PathBuf>>,
-    loaded_statements: OnceCell<HashMap<Term, Arrival>>,
+    loaded_statements: OnceCell<HashMap<Term, Vec<(usize, Statement)>>>,
 }
 
 impl<'a> View<'a> {
@@ -96,29 +100,45 @@ impl<'a> View<'a> {
         }
     }
 
-    /// How the same statement arrives from any file that is loaded.
-    pub fn arrival_from_anywhere(&self, identities: &[Term]) -> Arrival {
+    /// The loaded files that say the same as a statement, each with how that arrives from there.
+    pub fn copies_of(&self, statement: &Statement) -> impl Iterator<Item = (&Path, Arrival)> {
         let loaded = self.loaded_statements.get_or_init(|| {
-            let mut loaded = HashMap::default();
-            for file in self.loaded_files() {
+            let mut loaded = HashMap::<_, Vec<_>>::default();
+            for (at, file) in self.files.iter().enumerate().filter(|(_, file)| Arrival::of(file).is_loaded()) {
                 for statement in statements(&file.text) {
-                    let arrival = self.arrival(&file.real, &statement.span);
-                    for identity in statement.identities {
-                        let best = loaded.entry(identity).or_insert(arrival);
-                        *best = arrival.max(*best);
-                    }
+                    loaded.entry(statement.identity).or_default().push((at, statement));
                 }
             }
             loaded
         });
-        identities.iter().filter_map(|identity| loaded.get(identity).copied()).max().unwrap_or(Arrival::Never)
+        let copies = loaded.get(&statement.identity).into_iter().flatten();
+        copies.filter(|(_, copy)| copy.is_as_general_as(statement)).map(|(at, copy)| {
+            let file = &self.files[*at].real;
+            (file.as_path(), self.arrival(file, &copy.span))
+        })
     }
 
-    /// Whether it is a note of the agent's own memory, or an entry of a folder that the agent lists.
+    /// Whether a file here loads for all the paths for which one in another view did.
+    pub fn covers(&self, file: &Path, other: &View, others_file: &Path) -> bool {
+        let (Some(new), Some(old)) = (self.file(file), other.file(others_file)) else { return false };
+        let is_within = |old: &str, new: &str| {
+            let folder = new.strip_suffix("**/*").or(new.strip_suffix("**"));
+            old == new || folder.is_some_and(|folder| old.starts_with(folder))
+        };
+        old.scope.iter().all(|old| new.scope.iter().any(|new| is_within(old, new)))
+    }
+
+    /// Whether it is a note of the agent's own memory, or a skill, subagent or command, which the agent has a list of.
     fn is_offered(&self, real: &Path) -> bool {
         let in_memory = self.memory.as_ref().and_then(|memory| real.strip_prefix(memory).ok());
-        in_memory.is_some_and(|path| path.iter().all(|name| !name.to_string_lossy().starts_with('.')))
-            || LISTED_FOLDERS.iter().any(|folder| real.to_string_lossy().contains(folder))
+        let is_hidden = |name: &OsStr| name.to_string_lossy().starts_with('.');
+        let is_listed = |folder: &Path| {
+            LISTED_FOLDERS.iter().any(|name| folder.ends_with(name))
+                && folder.parent().and_then(Path::file_name).is_some_and(is_hidden)
+        };
+        in_memory.is_some_and(|path| !path.iter().any(is_hidden))
+            || real.ends_with("SKILL.md")
+            || real.ancestors().take_while(|folder| *folder != self.place.checkout.top).any(is_listed)
     }
 
     fn pointed_to(&self) -> &HashSet<PathBuf> {

@@ -35,7 +35,19 @@ pub fn is_about_user(note: &Note) -> bool {
 
 /// Whether all of a note is the person's own: marked private, about the user, or named like `me.local.md`.
 pub fn is_own_note(path: &str, note: &Note) -> bool {
-    is_private_note(note) || is_about_user(note) || stem(path).ends_with(".local")
+    is_private_note(note) || is_about_user(note) || is_local_name(path)
+}
+
+/// Whether a file is named as one person's own, as `CLAUDE.local.md` is.
+pub fn is_local_name(path: &str) -> bool {
+    stem(path).ends_with(".local")
+}
+
+/// Whether the text is a comment that opens or closes a private block, and says nothing else.
+pub fn is_only_a_mark(text: &str) -> bool {
+    let inner = text.trim().strip_prefix("<!--").and_then(|rest| rest.strip_suffix("-->")).unwrap_or_default();
+    let inner = inner.trim().to_lowercase();
+    matches!(inner.trim_start_matches('/').trim_start_matches("end").trim_start(), "private" | "personal")
 }
 
 /// The text that takes the place of `span` elsewhere, with a mark that keeps it private there. `None` if no mark would
@@ -59,15 +71,22 @@ pub fn kept_private(path: &str, note: &Note, span: Range<usize>, moving: &str) -
     (!private.is_empty() && is_exposed).then(|| marked_private(moving))
 }
 
-/// The text in a private block. A block within it would end the outer one early, so that is opened again after it.
+/// The text in a private block. The marks of a block within it go, and after any other closer it is opened again.
 pub fn marked_private(text: &str) -> String {
     const OPENER: &str = "<!-- private -->\n\n";
     let (mut marked, mut from) = (OPENER.to_owned(), 0);
-    for closer in Outline::of(text).facts.iter().filter(|fact| is_closer(fact)) {
-        marked.extend([text[from..closer.span.end].trim_end(), "\n\n", OPENER]);
-        from = closer.span.end;
+    for fact in Outline::of(text).facts {
+        if is_only_a_mark(fact.text) {
+            marked += &text[from..fact.span.start];
+            from = fact.span.end;
+        } else if is_closer(&fact) {
+            marked.extend([text[from..fact.span.end].trim_end(), "\n\n", OPENER]);
+            from = fact.span.end;
+        }
     }
-    marked + text[from..].trim_matches(['\r', '\n']) + "\n\n<!-- /private -->\n"
+    let marked = marked + &text[from..];
+    let inner = marked[OPENER.len()..].trim_matches(['\r', '\n']);
+    format!("{OPENER}{inner}\n\n<!-- /private -->\n")
 }
 
 fn is_closer(fact: &Fact) -> bool {
