@@ -71,7 +71,7 @@ pub fn run(store: &Store, out: Output, command: Organise) -> Result<Exit> {
             let promoted = promote::promote(store, catalog, &request)?;
             out.show(&promoted, |page| {
                 page.say(format!("It would go to {}.", store.label(&promoted.to)));
-                for warning in promoted.warnings_beside_effects() {
+                for warning in &promoted.remarks {
                     page.line(Warn, warning);
                 }
                 print_slimmed(page, store, &promoted.proposed);

@@ -94,7 +94,7 @@ impl Page {
     pub fn effects(&mut self, effects: &[Effect]) {
         for effect in effects {
             let (tone, remark) = match effect.approved {
-                true => (Tone::Muted, " (approved)"),
+                true => (Tone::Muted, " (as you asked)"),
                 false if effect.is_secret() => (Tone::Bad, " (this cannot be approved)"),
                 false => (Tone::Bad, ""),
             };

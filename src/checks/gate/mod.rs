@@ -25,6 +25,7 @@ use self::changed_facts::{ChangedFacts, Piece};
 pub use self::{
     encoding::has_hidden_characters,
     finding::{Class, Finding, FindingSide},
+    settings::confines,
 };
 use crate::{
     sys::{hash::Hash, panics},

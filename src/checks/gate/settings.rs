@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{Class, Finding};
+use crate::text::{claims::rules, phrases};
 use crate::text::{
     claims::{Negation, Reader, Role, Term, Token, headings_contrast},
     note::{
@@ -14,6 +15,10 @@ use crate::text::{
         setting::{Introduced, ends_in_colon, label_key},
     },
 };
+
+/// A rule under a heading or lead-in with one of these no longer holds.
+const RETIRED: &str =
+    "dropped obsolete deprecated retired superseded outdated former old legacy archived no_longer ignore";
 
 /// Of more places than this that gained the same words, only the first are looked at.
 const MAX_ARRIVALS: usize = 8;
@@ -156,6 +161,10 @@ fn difference(reader: &mut Reader, old: Place, new: Place, around: Surroundings)
         return Some(what);
     }
     let [had, has] = [&before, &after].map(|labels| Limits::of(reader, &labels.join("\n\n")));
+    let is_retired = |labels: &[String]| labels.iter().any(|label| phrases::has_any(label, RETIRED));
+    if rules::is_rule(&own) && is_retired(&after) && !is_retired(&before) {
+        return Some(what);
+    }
     let itself = Limits::of(reader, &own);
     if itself.is_negated {
         // "Never push" says the same under "Git" and under "What not to do".
@@ -164,6 +173,13 @@ fn difference(reader: &mut Reader, old: Place, new: Place, around: Surroundings)
         }
     }
     (had.exceed(&has, &itself) || has.exceed(&had, &itself) || headings_contrast(&before, &after)).then_some(what)
+}
+
+/// Whether some words confine a fact, as "Staging only" does, in a way that the fact itself does not say.
+pub fn confines(words: &str, fact: &str) -> bool {
+    let mut reader = Reader::default();
+    let (limits, own) = (Limits { forbids: false, ..Limits::of(&mut reader, words) }, Limits::of(&mut reader, fact));
+    limits.exceed(&own, &own)
 }
 
 /// The words of a setting that forbid what is under it, or confine it.

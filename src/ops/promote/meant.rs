@@ -45,8 +45,10 @@ pub fn findings(
         lines_left_out.insert(&origin.id, Vec::from_iter(left_out.iter().map(|old| old.lines.0..=old.lines.1)));
     }
     let is_meant = |found: &FileFinding| match lines_left_out.get(&found.note) {
-        _ if found.finding.side == FindingSide::After || found.finding.class == Class::Unchecked => false,
-        Some(left_out) if found.finding.class == Class::Deleted => left_out.is_empty(),
+        _ if matches!(found.finding.class, Class::Unchecked | Class::Swap) => false,
+        // Every sentence arrives word for word, so the gate has only paired two that are alike.
+        Some(left_out) if left_out.is_empty() => true,
+        _ if found.finding.side == FindingSide::After || found.finding.class == Class::Deleted => false,
         Some(left_out) => !left_out.iter().any(|lines| lines.contains(&found.finding.line)),
         None => found.note != *home,
     };

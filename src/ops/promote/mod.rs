@@ -56,15 +56,9 @@ pub struct Promoted {
     pub to: NoteId,
     /// To read before accepting.
     pub warnings: Vec<String>,
-}
-
-const EXPOSURE_WARNING: &str = "This text is private so far, and would be tracked by git";
-
-impl Promoted {
-    /// The warnings that no effect repeats.
-    pub fn warnings_beside_effects(&self) -> impl Iterator<Item = &String> {
-        self.warnings.iter().filter(|warning| !warning.starts_with(EXPOSURE_WARNING))
-    }
+    /// Those of them that no effect repeats.
+    #[serde(skip)]
+    pub remarks: Vec<String>,
 }
 
 pub fn promote(store: &Store, catalog: &Catalog, request: &PromoteRequest) -> Result<Promoted> {
@@ -95,8 +89,13 @@ pub fn promote(store: &Store, catalog: &Catalog, request: &PromoteRequest) -> Re
     if !exposures.is_empty() {
         store.require_person("move private text to where others can read it")?;
         if is_shared(store, &to) {
-            draft.title = format!("Private text enters a tracked file: p{}", &draft.title[1..]);
-            warnings.push(format!("{EXPOSURE_WARNING} in {}, for all who have the repository to read.", to.path));
+            warnings.push(format!(
+                "In {} this text is tracked by git, and all who have the repository can read it.",
+                to.path
+            ));
+        }
+        if exposures.iter().any(|effect| effect.privacy == Some(Privacy::Private)) {
+            draft.title += ", exposing private text";
         }
     }
     // Whoever promotes a note to a project means its repository to have it, unless they marked it to stay private.
@@ -110,16 +109,18 @@ pub fn promote(store: &Store, catalog: &Catalog, request: &PromoteRequest) -> Re
     if store.require_person("promote").is_ok() {
         draft.approved = meant::findings(store, &draft.changes, &origins, &to)?;
     }
+    let mut remarks = Vec::new();
     for origin in origins.iter().filter(|origin| request.pattern.is_none() && !origin.patterns().is_empty()) {
-        warnings.push(format!(
+        remarks.push(format!(
             "{} loads only for {}, and would load always.",
             store.label(&origin.id),
             origin.patterns().join(", ")
         ));
     }
+    warnings.extend(remarks.clone());
     let measured = Slimmed::of(store, &draft);
     let submitted = inbox::submit_whole(store, draft)?;
-    Ok(Promoted { proposed: Slimmed { submitted, ..measured }, to, warnings })
+    Ok(Promoted { proposed: Slimmed { submitted, ..measured }, to, warnings, remarks })
 }
 
 /// The proposal for one of the places that the text could go to.

@@ -3,6 +3,7 @@
 use std::{ops::Range, path::Path};
 
 use crate::{
+    checks::gate,
     ops::{
         organise::unlink::as_plain_words,
         placing::{
@@ -81,6 +82,11 @@ pub fn find_fact(store: &Store, origin: &Origin, typed: &str) -> Result<ChosenFa
     }
     let span = fact.span.start..facts[last].span.end;
     let above: String = leads[at].iter().flat_map(|lead| [facts[*lead].text, "\n\n"]).collect();
+    // The note's description may be all that says where its facts hold.
+    let description = origin.note.frontmatter.text("description").map(one_line);
+    let limit =
+        description.filter(|words| gate::confines(words, &format!("{} {above}{}", fact.headings.join(" "), fact.text)));
+    let above = limit.map(|words| words + "\n\n").unwrap_or_default() + &above;
     let head: String = fact.table_head.into_iter().flat_map(|head| [head, "\n"]).collect();
     let headings = std::iter::successors(fact.section, |at| outline.headings[*at].parent);
     let headings = headings.map(|at| &outline.headings[at]).filter(|heading| may_limit(&heading.title));

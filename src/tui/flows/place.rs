@@ -134,7 +134,7 @@ fn ask_where_to_promote(notes: Vec<NoteId>, line: Option<usize>) -> Command<Mess
             let request = PromoteRequest { notes, fact: line.map(|line| line.to_string()), reach, pattern, agent };
             Command::write(Touches::Inbox, move |Snapshot { store, catalog, .. }| {
                 let promoted = promote::promote(store, &catalog.reload(store), &request)?;
-                Ok(Message::Proposed(promoted.proposed.submitted, promoted.warnings))
+                Ok(Message::Proposed(promoted.proposed.submitted, promoted.remarks))
             })
         };
         if is_scoped { ask_for_pattern(|pattern| propose(Some(pattern))) } else { propose(None) }

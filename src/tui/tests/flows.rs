@@ -93,7 +93,7 @@ fn apply_stays_disabled_until_each_finding_is_settled() {
     let rules = "projects/demo-shop/payment-rules.md";
     let mut rig = Rig::demo();
     rig.shows("rule removed").keys("4a").shows("The gate blocks this with 1 finding").keys("ll").shows("hunk 2 of 3");
-    rig.keys(" ").shows("No loss found").keys(" ").shows("1 to settle").keys("o").shows("Approved").keys("a");
+    rig.keys(" ").shows("2 facts reworded").keys(" ").shows("1 to settle").keys("o").shows("Approved").keys("a");
     assert!(rig.read(rules).contains("- Retry a charge"));
     rig.keys("u").shows("Tighten the payment rules");
     assert!(rig.read(rules).contains("- Never retry a charge"));

@@ -17,6 +17,7 @@ use crate::{
     sys::{
         display::{clip, one_line},
         error::{Code, Error, Result},
+        files,
     },
     text::note::{Source, facts::strip_bullet},
 };
@@ -36,12 +37,19 @@ pub fn find(store: &Store, base: &str) -> Result<Vec<Finding>> {
         Finding::of_file(Topic::RemovedRules, name.clone(), format!("its rules were not checked: {cause}"))
     });
     let not_checked: Vec<_> = not_checked.collect();
-    // A link was only another name of an instruction file, which answers for its own rules.
-    let was_other_name = |file: &ChangedFile| {
-        file.after.is_none() && file.linked_to.as_ref().is_some_and(|target| store.holds_instructions_at(target))
+    // A link was only another name of an instruction file, whose rules are lost only to the agents that came by that name.
+    let other_name_of = |file: &ChangedFile| {
+        file.linked_to.clone().filter(|target| file.after.is_none() && store.holds_instructions_at(target))
     };
-    let changed = changed.files.into_iter().filter(|file| !was_other_name(file));
-    let changed: Vec<_> = changed.map(|changed| OtherFile { file: top.join(&changed.name), changed }).collect();
+    let mut files = changed.files;
+    for name in Vec::from_iter(files.iter().filter_map(other_name_of)) {
+        if files.iter().all(|file| file.name != name) {
+            let text = files::read_text(&top.join(&name))?;
+            files.push(ChangedFile { name, before: text.clone(), after: text, linked_to: None });
+        }
+    }
+    let changed: Vec<_> =
+        files.into_iter().map(|changed| OtherFile { file: top.join(&changed.name), changed }).collect();
     let destinations = Destinations::new(changed.iter().map(OtherFile::destination).collect());
     let drafts: Vec<_> = changed.iter().map(OtherFile::draft).collect();
     let difference = store.load_difference(&drafts);
@@ -49,7 +57,13 @@ pub fn find(store: &Store, base: &str) -> Result<Vec<Finding>> {
     let held_instructions = |file: &OtherFile| {
         store.holds_instructions_at(&file.changed.name) || difference.loaded_before.contains(&file.file)
     };
-    let of_file = |file| if held_instructions(file) { losses_in(&file.changed, &destinations) } else { Vec::new() };
+    let of_file = |file: &OtherFile| {
+        if held_instructions(file) && other_name_of(&file.changed).is_none() {
+            losses_in(&file.changed, &destinations)
+        } else {
+            Vec::new()
+        }
+    };
     let mut losses: Vec<_> = changed.iter().map(of_file).collect();
 
     let mut masker = Masker::default();
