@@ -16,7 +16,7 @@ use crate::{
         display::clip,
         error::{Code, Error, Result},
     },
-    text::note::{self, NoteId, is_index, is_markdown_or_rule, links::pointer, privacy, resolve::join},
+    text::note::{self, Note, NoteId, is_index, is_markdown_or_rule, links::pointer, privacy, resolve::join},
 };
 
 #[derive(Debug, Clone)]
@@ -75,7 +75,7 @@ pub fn extract(store: &Store, note: &NoteId, heading: &Heading, target: &Target)
         _ => format!("When your work touches this, first read {link}."),
     };
     let mut cut = layout.cut(&origin, section.clone(), &leaving, Some(line.as_str()).filter(|_| !loads_itself));
-    let is_new_private_note = home.head.contains("private: true");
+    let is_new_private_note = privacy::is_private_note(&Note::parse(home.head.clone().into_bytes()));
     let moved = kept_private(&cut.moved).filter(|_| !is_new_private_note).unwrap_or(cut.moved);
     cut.edits.extend(homes.carry(&origin, &home, &moved)?);
     cut.edits.extend(imports);
@@ -96,6 +96,8 @@ pub fn extract(store: &Store, note: &NoteId, heading: &Heading, target: &Target)
 }
 
 pub fn checked_pattern(pattern: &str) -> Result<&str> {
+    // Claude Code matches nothing with such a start.
+    let pattern = pattern.trim_start_matches("./");
     let is_inside = !pattern.trim().is_empty() && !pattern.starts_with('/') && !pattern.contains("..");
     if !is_inside || pattern.contains(char::is_control) || globset::Glob::new(pattern).is_err() {
         let hint = "Give one from the top of the project, such as `web/**` or `**/*.sql`.";

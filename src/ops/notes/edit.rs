@@ -5,12 +5,12 @@ use serde::Serialize;
 
 use super::{Written, free_name};
 use crate::{
-    store::{Catalog, Scope, Store, Transaction, Write, history::OperationKind},
+    store::{Catalog, Scope, Sight, Store, Transaction, Write, history::OperationKind},
     sys::{
         error::{Code, Error, Result},
         hash::Hash,
     },
-    text::note::{NoteId, Source, file_name},
+    text::note::{NoteId, Source, file_name, privacy::is_local_name},
 };
 
 /// How often a save is tried while another program keeps changing the file.
@@ -134,5 +134,20 @@ fn place_for_copy(store: &Store, note: &NoteId) -> Result<NoteId> {
         return Ok(beside);
     }
     super::trunk::ensure(store)?;
-    Ok(free_name(store, &store.trunk().note(format!("meta/{}-{}", note.root, file_name(&name)))))
+    let copy = free_name(store, &store.trunk().note(format!("meta/{}-{}", note.root, file_name(&name))));
+    let is_private = match store.git_sight(&store.file(note)?) {
+        Sight::Tracked => false,
+        Sight::Ignored | Sight::Unknown => true,
+        Sight::Untracked | Sight::Outside => {
+            is_local_name(&note.path) || store.is_synced(&copy) && !store.is_synced(note)
+        }
+    };
+    if is_private {
+        let message = format!(
+            "{} changed on the same lines meanwhile, and is too private for a copy in the trunk",
+            store.label(note)
+        );
+        return Err(Error::new(Code::Overlap, message, "Edit it again as it is now."));
+    }
+    Ok(copy)
 }

@@ -57,7 +57,10 @@ pub fn merge(store: &Store, catalog: &Catalog, into: &NoteId, others: &[NoteId])
     let unmended = unlink(store, catalog, &mut drafts, others, OtherLinks::LeadTo(into))?;
     let archived = others.iter().map(|other| archive_in(store, &mut drafts, other)).collect::<Result<_>>()?;
     let title = format!("Merge {} into {}", describe(store, others), store.label(into));
-    let operation = store.commit(Transaction::new(OperationKind::Move, title, drafts.into_writes()))?;
+    let operation = store.commit(Transaction {
+        about: vec![into.clone()],
+        ..Transaction::new(OperationKind::Move, title, drafts.into_writes())
+    })?;
     Ok(Merged { written: Written { operation, note: into.clone() }, archived, unmended })
 }
 

@@ -9,11 +9,13 @@ use super::{
     unlink::{OtherLinks, as_plain_words, holders, unlink},
 };
 use crate::{
+    agents::is_agents_file,
     ops::{
         notes::{Written, free_name, require_in_corpus},
         placing::is_shared,
         wash::index::{pointer_to, wants_pointer},
     },
+    store::RootKind,
     store::{Catalog, Entry, Store, Transaction, history::OperationKind, reach::Privacy},
     sys::{
         error::{Code, Error, Result},
@@ -206,7 +208,13 @@ fn destination(store: &Store, from: &NoteId, typed: &str, notes: usize) -> Resul
         _ => file,
     };
     let to = home.note(path.trim_start_matches("./"));
-    require_in_corpus(store, &to)?;
+    // An instruction file is a note in any folder, and so is a file that one imports or points to.
+    let follows_its_links =
+        home.id == from.root && (home.pointed_to.contains(&from.path) || home.imported.contains(&store.file(from)?));
+    let is_nested = home.kind == RootKind::Instructions && is_agents_file(file_name(&to.path));
+    if !(home.kind.holds_instructions() && follows_its_links || is_nested) {
+        require_in_corpus(store, &to)?;
+    }
     if store.root(&to.root)?.kind.holds_instructions() && to.path.contains(char::is_whitespace) {
         return invalid(format!("an @import could not name `{}`", to.path), "Give a name without spaces.");
     }
