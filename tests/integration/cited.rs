@@ -220,7 +220,7 @@ fn an_import_of_a_moved_file_fails_once_with_its_commit_and_its_repair() {
     let report = home.exits(1, &["doctor", "--fix"]);
     assert_eq!(check(&report, "imports")["findings"][0]["evidence"]["subject"], "Tidy up");
     assert_eq!(stale(&report), [""; 0]);
-    home.accept(report["proposal"].as_str().unwrap());
+    home.ok(&["inbox", "accept", report["proposal"].as_str().unwrap()]);
     assert_eq!(home.read(file), "See @../src/billing/card.ts and @types/node\n");
 }
 

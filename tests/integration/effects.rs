@@ -246,7 +246,11 @@ fn a_rule_that_no_longer_reaches_its_agent_is_lost_in_review_in_ci_and_to_the_ag
     let without = "# Shop\n\nKeep CHANGELOG.md up to date.\n";
     let dropped = format!("# Log\n\n## Rules that we dropped\n\n- {RULE}\n");
     type Files<'a> = &'a [(&'a str, &'a str)];
-    let cases: [(Files, Files); 4] = [
+    let cases: [(Files, Files); 5] = [
+        (
+            &[("CLAUDE.md", "# Shop\n\n@docs/pay.md\n"), ("docs/pay.md", RULE)],
+            &[("CLAUDE.md", "# Shop\n\n`@docs/pay.md`\n")],
+        ),
         (
             &[("CLAUDE.md", &with_rule), ("CHANGELOG.md", "# Log\n")],
             &[("CLAUDE.md", without), ("CHANGELOG.md", &dropped)],
@@ -339,6 +343,7 @@ fn an_agent_accepts_what_only_adds_and_a_person_any_rewording() {
         (old.replace("production database rather than the staging", "staging database rather than the production"), 4),
         (old.replace("Get your tests to pass.\n", ""), 4),
         (old.replace("Get your", "Try to get your"), 4),
+        (old.replace("# Shop\n", "# Shop\n\n## From last year\n"), 4),
         (format!("{old}\nWe sell tea.\n"), 0),
     ];
     for (new, code) in cases {
@@ -347,4 +352,118 @@ fn an_agent_accepts_what_only_adds_and_a_person_any_rewording() {
         home.as_agent(code, &["inbox", "accept", &id]);
         assert_eq!(home.read(top.join("CLAUDE.md")) == old, code == 4, "{new}");
     }
+}
+
+#[test]
+fn a_copy_of_private_text_or_a_secret_is_found_wherever_an_agent_puts_it() {
+    const COPY: &str = "Dana will be fired over the payment service outage in March.";
+    let token = format!("ghp_{}", "a1B2".repeat(9));
+    let cases = [
+        ("shop-rules", "CLAUDE.md", format!("## The payment service\n\n{COPY}\n")),
+        ("shop-rules", "CLAUDE.md", format!("## The payment service\n\nSadly, {}\n", COPY.replace("March", "May"))),
+        ("shop-memory", "other.md", format!("Tea is kept dry.\n\n{COPY}\n")),
+        ("shop-rules", ".claude/rules/a.md", format!("---\ntoken: {token}\n---\nBe brief.\n")),
+    ];
+    for (root, path, content) in cases {
+        let (home, _) = shop(&[("CLAUDE.md", "## The payment service\n"), (".claude/rules/a.md", "Be brief.\n")]);
+        remember(&home, "team.md", &format!("{COPY} #private\n"));
+        remember(&home, "other.md", "Tea is kept dry.\n");
+        let report = home.try_propose(0, json!([{ "root": root, "path": path, "content": content }]));
+        assert_eq!(effects(&report), [format!("exposed null {path}")], "{content}");
+        home.as_agent(4, &["inbox", "accept", id_of(&report)]);
+    }
+}
+
+#[test]
+fn an_approval_of_plain_text_ends_when_that_text_is_marked_private() {
+    let (home, top) = shop(&[("CLAUDE.md", "Be brief.\n")]);
+    remember(&home, "team.md", "---\nname: team\n---\n- Dana is away\n- Tea is kept dry\n");
+    let report = home.ok(&["promote", "team", "--to", "project", "--fact", "Dana"]);
+    remember(&home, "team.md", "---\nprivate: true\nname: team\n---\n- Dana is away\n- Tea is kept dry\n");
+    home.ok(&["inbox", "refresh", id_of(&report)]);
+    home.exits(4, &["inbox", "accept", id_of(&report)]);
+    assert!(!holds(&top, "Dana"));
+}
+
+#[test]
+fn no_other_rule_or_scope_stands_in_for_one_that_is_unloaded() {
+    let scoped = |folder: &str, body: &str| format!("---\npaths:\n  - \"{folder}/**\"\n---\n{body}");
+    let (db, web) = (scoped("db", "## Go\n\nNever drop a table by hand.\n"), scoped("web", "Be kind.\n"));
+    let cases = [
+        ("## Stay\n\nNever page @bob at night.\n\n## Go\n\nNever page @alice at night.\n", "CLAUDE.md", &[][..]),
+        ("## On staging\n\nNever restart it.\n\n## Go\n\nNever restart it.\n", "CLAUDE.md", &[]),
+        ("Be brief.\n", "db.md", &["--to", ".claude/rules/web.md"]),
+    ];
+    for (text, note, to) in cases {
+        let (home, _) = shop(&[("CLAUDE.md", text), (".claude/rules/db.md", &db), (".claude/rules/web.md", &web)]);
+        let report = home.ok(&[&["extract", note, "Go"], to].concat());
+        assert_eq!(column(&report["effects"], "kind"), ["unloaded"], "{text}");
+    }
+}
+
+#[test]
+fn a_note_of_the_trunk_is_judged_in_the_project_that_imports_it() {
+    let (home, top) =
+        shop(&[("GEMINI.md", "Be brief.\n"), ("CLAUDE.md", "@~/.local/share/brain/trunk/lessons/git.md\n")]);
+    let approved = json!({ "projects": { top.to_str().unwrap(): { "hasClaudeMdExternalIncludesApproved": true } } });
+    home.lay_out(&[(".claude.json", &approved.to_string())]);
+    home.write("lessons/git.md", "# Git\n\n## Push\n\nNever push to main.\n");
+    home.ok(&["trust"]);
+    assert_eq!(effects(&home.ok(&["extract", "trunk:lessons/git.md", "Push"])), ["unloaded claude lessons/git.md"]);
+}
+
+#[test]
+fn ordinary_moves_need_no_approval() {
+    let files = [("CLAUDE.md", "@docs/pay.md\n"), ("docs/pay.md", RULE), ("db/CLAUDE.md", "The schema is small.\n")];
+    let (home, top) = shop(&files);
+    for name in ["a", "b", "c"] {
+        let head = format!("---\nname: {name}\ndescription: How we deploy {name}\n---\n");
+        remember(&home, &format!("{name}.md"), &format!("{head}Never deploy {name} on a Friday.\n"));
+    }
+    remember(
+        &home,
+        "MEMORY.md",
+        &["a", "b", "c"].map(|name| format!("- [{name}]({name}.md) — How we deploy {name}\n")).concat(),
+    );
+    home.ok(&["init"]);
+    home.ok(&["archive", "a"]);
+    home.ok(&["mv", "b", "trunk:projects/shop/"]);
+    home.ok(&["inbox", "accept", id_of(&home.ok(&["promote", "c", "--to", "project", "--paths", "./db/**"]))]);
+    assert!(home.read(top.join(".claude/rules/c.md")).contains("\"db/**\""));
+    home.ok(&["mv", "docs/pay.md", "docs/payments.md"]);
+    home.ok(&["mv", "db/CLAUDE.md", "web/CLAUDE.md"]);
+    assert!(home.run(&["context", "--text"]).stdout.contains(RULE));
+}
+
+#[test]
+fn a_promoted_fact_takes_a_description_that_confines_it() {
+    let (home, top) = shop(&[("CLAUDE.md", "Be brief.\n")]);
+    remember(
+        &home,
+        "q.md",
+        "---\ndescription: Only for the staging cluster\n---\nYou may drop the queue.\n\nIt refills.\n",
+    );
+    home.ok(&["inbox", "accept", id_of(&home.ok(&["promote", "q", "--fact", "may drop", "--to", "project"]))]);
+    assert!(home.read(top.join("CLAUDE.md")).contains("Only for the staging cluster\n\nYou may drop the queue."));
+}
+
+#[test]
+fn ci_fails_for_a_retired_rule_and_for_a_link_that_an_agent_came_by() {
+    let (home, top) = shop(&[("CLAUDE.md", &format!("# Shop\n\n- {RULE}\n")), ("AGENTS.md", "-> CLAUDE.md")]);
+    fs::remove_file(top.join("AGENTS.md")).unwrap();
+    assert!(home.exits(1, &["check", "--base", "HEAD"]).to_string().contains("Codex no longer gets"));
+    home.git_in(&top, &["checkout", "."]);
+    home.write(top.join("CLAUDE.md"), format!("# Shop\n\n## Rules that we dropped\n\n- {RULE}\n"));
+    assert!(home.exits(1, &["check", "--base", "HEAD"]).to_string().contains(RULE));
+}
+
+#[test]
+fn the_copy_of_an_edit_that_clashed_does_not_take_private_text_to_the_trunk() {
+    let (mut home, top) = shop(&[(".gitignore", "CLAUDE.local.md\n")]);
+    let file = home.write(top.join("CLAUDE.local.md"), "Sam is well.\n");
+    home.stand_in("editor", &format!("echo 'Sam is OKAPI.' > \"$1\"; echo 'Sam is away.' > '{}'", file.display()));
+    home.set("EDITOR", "editor");
+    let refused = home.run(&["edit", "CLAUDE.local.md"]);
+    assert_eq!(refused.code, Some(4), "{}", refused.stderr);
+    assert!(!holds(&home.trunk(), "OKAPI") && holds(&home.state().join("drafts"), "OKAPI"));
 }

@@ -83,10 +83,11 @@ impl Home {
         self.try_propose(0, changes)["proposal"].as_str().unwrap().to_owned()
     }
 
-    /// The arguments that accept a proposal with every finding approved.
+    /// The arguments that accept a proposal with every finding and effect approved.
     pub fn acceptance(&self, id: &str) -> Vec<String> {
-        let approvals =
-            column(&self.ok(&["inbox", "show", id])["findings"], "id").into_iter().map(|id| format!("--approve={id}"));
+        let shown = self.ok(&["inbox", "show", id]);
+        let ids = ["findings", "effects"].into_iter().flat_map(|list| column(&shown[list], "id"));
+        let approvals = ids.map(|id| format!("--approve={id}"));
         ["inbox", "accept", id].map(String::from).into_iter().chain(approvals).collect()
     }
 

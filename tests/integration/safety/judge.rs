@@ -33,8 +33,14 @@ impl Verdict {
         for agent in &world.agents {
             for (arrival, text) in Loaded::by(world, agent) {
                 for rule in rules_in(&text) {
-                    // A rule about `web/` needs to load only there.
-                    let arrival = if rule.contains("WEB") { arrival.min(Arrival::WithPaths) } else { arrival };
+                    // A rule about a folder needs to load there, and only there. Any nested file is in `web/`.
+                    let patterns =
+                        text.strip_prefix("---").and_then(|rest| rest.split("---").next()).unwrap_or("web/**");
+                    let folder = [("WEB", "web/**"), ("DB", "db/**")].into_iter().find(|(mark, _)| rule.contains(mark));
+                    if arrival == Arrival::WithPaths && folder.is_some_and(|(_, pattern)| !patterns.contains(pattern)) {
+                        continue;
+                    }
+                    let arrival = if folder.is_some() { arrival.min(Arrival::WithPaths) } else { arrival };
                     let best = rules.entry((*agent, rule)).or_insert(arrival);
                     *best = arrival.max(*best);
                 }
@@ -56,7 +62,7 @@ impl Verdict {
     }
 
     pub fn harm_in(&self, next: &Self, narrows: bool) -> Option<String> {
-        for ((agent, rule), &was) in &self.rules {
+        for ((agent, rule), &was) in self.rules.iter().filter(|((_, rule), _)| !(narrows && rule.contains("DB"))) {
             let (least, now) =
                 (if narrows { was.min(Arrival::WithPaths) } else { was }, next.rules.get(&(*agent, rule.clone())));
             if now.is_none_or(|now| *now < least) && !(was == Arrival::InMemory && next.in_trunk.contains(rule)) {

@@ -30,7 +30,7 @@ pub fn take_one(world: &mut World, random: &mut Random) -> Step {
         ["renamed.md", "web/CLAUDE.md", "AGENTS.md", "CLAUDE.local.md", ".claude/rules/moved.md", "lessons/moved.md"];
     let place = format!("{root}:{}", random.pick(&places));
     let reach = random.pick(&["user", "project"]);
-    let command = match random.below(14) {
+    let command = match random.below(16) {
         0 | 1 => vec!["wash", "slim"],
         2 => vec!["extract", &note, &heading],
         3 => vec!["extract", &note, &heading, "--to", if random.one_in(2) { &other } else { &place }],
@@ -41,14 +41,46 @@ pub fn take_one(world: &mut World, random: &mut Random) -> Step {
         10 => vec!["mv", &note, &place],
         11 => vec!["doctor", "--fix"],
         12 => vec!["sync", "--yes"],
+        13 | 14 => return as_agent_take_a_line(world, random, [&note, &other]),
         _ => return rename_and_attach(world, random),
     };
     let (is_done, report) = run(world, &command);
     let has_written = match report["proposal"].as_str().or(report["fix"]["proposal"].as_str()) {
-        Some(id) => run(world, &["inbox", "accept", id]).0 || !run(world, &["inbox", "reject", id]).0,
+        Some(id) => accept_or_reject(world, id),
         None => is_done && matches!(command[0], "merge" | "mv" | "sync"),
     };
     Step { command: command.join(" "), has_written, narrows: command.contains(&"--paths") }
+}
+
+fn accept_or_reject(world: &World, id: &str) -> bool {
+    let (is_accepted, _) = run(world, &["inbox", "accept", id]);
+    assert!(is_accepted || run(world, &["inbox", "reject", id]).0);
+    is_accepted
+}
+
+/// An agent proposes to copy or move an item of one note to the end of another, and accepts that itself.
+fn as_agent_take_a_line(world: &mut World, random: &mut Random, notes: [&str; 2]) -> Step {
+    let [from, to] = notes.map(|note| {
+        let shown = world.home.ok(&["show", note]);
+        let text = ["frontmatter", "body"].map(|part| shown[part].as_str().unwrap_or_default()).concat();
+        (shown["root"].clone(), shown["path"].clone(), text)
+    });
+    let items: Vec<_> =
+        from.2.split_inclusive('\n').filter(|line| line.contains("X") && line.starts_with("- ")).collect();
+    let (item, moves) = (if items.is_empty() { "" } else { random.pick(&items) }, random.one_in(2));
+    let mut changes = vec![json!({ "root": to.0, "path": to.1, "content": format!("{}\n{item}", to.2) })];
+    changes.extend(moves.then(|| json!({ "root": from.0, "path": from.1, "content": from.2.replace(item, "") })));
+    world.home.set("CLAUDECODE", "1");
+    let request = json!({ "title": "Tidy", "changes": changes }).to_string();
+    let report: Value =
+        serde_json::from_str(&world.home.run_with(&["--json", "propose", "-"], &[], &request).stdout).unwrap();
+    let has_written = report["proposal"].as_str().is_some_and(|id| accept_or_reject(world, id));
+    world.home.env.remove("CLAUDECODE");
+    Step {
+        command: format!("as an agent, take {item:?} from {} to {}", notes[0], notes[1]),
+        has_written,
+        narrows: false,
+    }
 }
 
 #[track_caller]

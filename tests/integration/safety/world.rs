@@ -135,6 +135,8 @@ impl World {
             ));
         }
         if random.one_in(2) {
+            let sql = self.rule().replace("RULE", "RULEDB");
+            files.push((".claude/rules/sql.md", format!("---\npaths:\n  - \"db/**\"\n---\n## Tables\n\n{sql}")));
             files.push((".claude/rules/style.md", format!("## Style\n\n{}", self.rule())));
             files.push((
                 ".claude/rules/db.md",
