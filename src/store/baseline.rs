@@ -62,12 +62,12 @@ pub struct CheckedOut {
     pub stamps: [Option<Stamp>; 3],
 }
 
-/// A branch that is no longer checked out.
+/// A commit that is no longer checked out.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Parked {
     pub branch: String,
-    /// Its commit when it was left. A note that is not listed was reviewed as that has it.
     pub tip: String,
+    /// A note that is not listed was reviewed as `tip` has it.
     pub reviewed: BTreeMap<String, Option<Version>>,
 }
 
@@ -82,9 +82,15 @@ pub struct Baseline {
     pub covers_every_agent: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checked_out: Option<CheckedOut>,
+    /// The notes whose text in that commit has never been the reviewed one, each with the hash of that text.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub unreviewed_in_head: BTreeMap<String, Option<Hash>>,
     /// The last one left comes first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parked: Vec<Parked>,
+    /// Where the branches stood before the review began. Their history counts as reviewed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub old_tips: Vec<String>,
     /// Whether it differs from its file.
     #[serde(skip)]
     pub is_unsaved: bool,
@@ -112,6 +118,9 @@ impl Baseline {
             tracked.reviewed = mark.after;
             if let Some(links) = tracked.links.as_mut().filter(|_| same_content(mark.after, tracked.seen)) {
                 links.reviewed = links.seen;
+            }
+            if self.unreviewed_in_head.get(&mark.note.path) == Some(&mark.after.map(|version| version.sha256)) {
+                self.unreviewed_in_head.remove(&mark.note.path);
             }
             self.is_unsaved = true;
             if operation.kind == OperationKind::Keep {
@@ -175,7 +184,7 @@ impl Store {
         // The marks are for the branch that is checked out, and will be replayed on the baseline as it is saved.
         for (id, baseline) in &mut baselines {
             let (Ok(root), known) = (self.root(id), baseline.checked_out.clone()) else { continue };
-            self.follow_branch(root, baseline);
+            self.follow_branch(root, baseline, false);
             if known.map(|known| known.stamps) != baseline.checked_out.as_ref().map(|now| now.stamps) {
                 self.save_baseline(id, baseline)?;
             }

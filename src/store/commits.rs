@@ -11,8 +11,8 @@ use crate::{
 };
 
 /// How far back history is followed, in commits and in moves of `HEAD`.
-const MAX_COMMITS: usize = 20_000;
-pub(super) const MAX_MOVES: usize = 200;
+pub(super) const MAX_COMMITS: usize = 20_000;
+const MAX_MOVES: usize = 200;
 /// One move of `HEAD` is told commit by commit if so few explain it.
 const MAX_IN_MOVE: usize = 30;
 
@@ -56,7 +56,7 @@ pub struct HeadMove {
 }
 
 impl Repository {
-    fn blob_in(&self, commit: &Commit, path: &Path) -> Result<Option<Id>> {
+    pub(super) fn blob_in(&self, commit: &Commit, path: &Path) -> Result<Option<Id>> {
         Ok(self.entry(commit.tree, path)?.and_then(Entry::file))
     }
 
@@ -118,7 +118,7 @@ impl Repository {
     }
 
     /// The file that a commit renamed to `path`. It may have left a link in the old place.
-    fn old_name(&self, parent: &Commit, commit: &Commit, path: &Path) -> Result<Option<PathBuf>> {
+    pub(super) fn old_name(&self, parent: &Commit, commit: &Commit, path: &Path) -> Result<Option<PathBuf>> {
         let mut changes = TreeReader::new(self).changes(Some(parent.tree), Some(commit.tree))?;
         for side in changes.iter_mut().flat_map(|change| [&mut change.before, &mut change.after]) {
             side.take_if(|entry| entry.kind != EntryKind::File);
@@ -162,7 +162,7 @@ impl Repository {
         let is_back = |commits: &[FileCommit]| commits.last().is_some_and(|last| last.before == whole.before);
         let follows = |from| {
             whole.commit.parents == [from]
-                || self.merge_base(from, whole.commit.id).is_ok_and(|base| base == Some(from))
+                || self.merge_base(from, &[whole.commit.id]).is_ok_and(|base| base == Some(from))
         };
         if from.is_some_and(follows) {
             let log = self.walk(whole.commit.id, path, |commits| commits.len() < MAX_IN_MOVE && !is_back(commits));
@@ -179,6 +179,6 @@ impl Repository {
         let Some(base) = self.resolve(revision)? else { return Ok(None) };
         let Some(head) = self.head()? else { return Ok(Some(base)) };
         // A shallow clone may hold both ends, and nothing that joins them.
-        Ok(self.merge_base(base, head)?.or(Some(base)))
+        Ok(self.merge_base(base, &[head])?.or(Some(base)))
     }
 }

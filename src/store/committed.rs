@@ -26,12 +26,15 @@ impl Store {
         if root.kind == RootKind::Trunk || root.read_only.is_some() {
             return Ok(());
         }
-        let own = self.or_unchecked(root, Committed::head_around(&root.dir)).flatten();
+        let around = |path: &Path| self.or_unchecked(root, Repository::around(path)).flatten();
+        let git = around(&root.dir);
+        let own = git.as_ref().and_then(|git| self.or_unchecked(root, Committed::head(git))?);
         let mut paths: BTreeSet<_> = baseline.notes.keys().cloned().collect();
         paths.extend(own.iter().filter_map(|head| self.or_unchecked(root, head.missing_notes(root))).flatten());
         for path in paths.into_iter().filter(|path| is_new(path)) {
             let linked = root.link_targets.iter().find(|(_, name)| *name == path).map(|(target, _)| target);
-            let elsewhere = linked.and_then(|target| self.or_unchecked(root, Committed::head_around(target))?);
+            let other = linked.and_then(|target| around(target));
+            let elsewhere = other.as_ref().and_then(|git| self.or_unchecked(root, Committed::head(git))?);
             let Some(head) = (if linked.is_some() { elsewhere.as_ref() } else { own.as_ref() }) else { continue };
             let file = linked.cloned().unwrap_or_else(|| root.dir.join(&path));
             if let Some(bytes) = self.or_unchecked(root, head.version_before_edit(&file)).flatten() {
@@ -51,19 +54,23 @@ impl Store {
 }
 
 /// The notes of one commit.
-pub(super) struct Committed {
-    repository: Repository,
+pub(super) struct Committed<'a> {
+    repository: &'a Repository,
     tree: Id,
     index: Vec<IndexEntry>,
 }
 
-impl Committed {
-    pub fn at(repository: Repository, commit: Id) -> Result<Self> {
+impl<'a> Committed<'a> {
+    pub fn at(repository: &'a Repository, commit: Id) -> Result<Self> {
         Ok(Self { tree: repository.commit(commit)?.tree, index: repository.index()?, repository })
     }
 
-    fn head_around(path: &Path) -> Result<Option<Self>> {
-        let Some(repository) = Repository::around(path)? else { return Ok(None) };
+    /// Another commit of the same repository, without reading its index again.
+    pub fn moved_to(self, commit: Id) -> Result<Self> {
+        Ok(Self { tree: self.repository.commit(commit)?.tree, ..self })
+    }
+
+    fn head(repository: &'a Repository) -> Result<Option<Self>> {
         repository.head()?.map(|head| Self::at(repository, head)).transpose()
     }
 
@@ -79,7 +86,7 @@ impl Committed {
         for folder in folders {
             let subtree = self.repository.entry(self.tree, &base.join(&folder))?;
             let subtree = subtree.filter(|entry| entry.kind == EntryKind::Folder).map(|entry| entry.id);
-            let files = TreeReader::new(&self.repository).changes(None, subtree)?;
+            let files = TreeReader::new(self.repository).changes(None, subtree)?;
             paths.extend(files.into_iter().map(|file| format!("{folder}{}", file.path)));
         }
         let is_missing = |path: &String| root.dir.join(path).symlink_metadata().is_err();
@@ -87,16 +94,21 @@ impl Committed {
         Ok(paths)
     }
 
-    /// Whether it has the file that a path leads to. One outside the repository is the same in every commit.
-    pub fn has(&self, file: &Path) -> Result<bool> {
-        let file = real(file);
-        let Ok(path) = file.strip_prefix(&self.repository.top) else { return Ok(true) };
-        Ok(self.repository.entry(self.tree, path)?.is_some())
+    /// Its text of the file that a path leads to. One outside the repository is the same in every commit.
+    pub fn text(&self, file: &Path) -> Result<Option<Vec<u8>>> {
+        let (git, mut file) = (self.repository, real(file));
+        if let Ok(path) = file.strip_prefix(&git.top) {
+            match git.follow(self.tree, path)? {
+                Some((target, entry)) if entry.file().is_some() => file = git.top.join(target),
+                _ => return Ok(None),
+            }
+        }
+        Ok(self.version_before_edit(&file)?.or_else(|| files::read(&file, files::MAX_FILE).ok()))
     }
 
     /// The committed text, if the file has been edited or deleted since.
     pub fn version_before_edit(&self, file: &Path) -> Result<Option<Vec<u8>>> {
-        let (git, file) = (&self.repository, real(file));
+        let (git, file) = (self.repository, real(file));
         let Some(path) = file.strip_prefix(&git.top).ok().and_then(Path::to_str) else { return Ok(None) };
         let Some(entry) = git.entry(self.tree, path.as_ref())?.filter(|entry| entry.file().is_some()) else {
             return Ok(None);

@@ -16,6 +16,10 @@ use crate::{
 pub(super) const REDIRECTING_VARIABLES: [&str; 5] =
     ["GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"];
 
+/// Arguments that keep git from running what a clone's config names, and from cleaning up on its own.
+pub(super) const NO_CONFIGURED_PROGRAMS: [&str; 8] =
+    ["-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null", "-c", "log.showSignature=false", "-c", "gc.auto=0"];
+
 #[derive(Debug, Clone, Copy)]
 pub enum GitTarget<'a> {
     /// The person's checkout, whose hooks run as they would for them.

@@ -44,7 +44,10 @@ pub trait Backend: Send {
     fn branch(&self) -> Result<Option<String>>;
     /// The commits that `tip`, or else any ref, has and `known` lacks, the newest first.
     fn commits(&self, tip: Option<Id>, known: Option<Id>, limit: usize) -> Result<Vec<Id>>;
-    fn merge_base(&self, one: Id, other: Id) -> Result<Option<Id>>;
+    /// The newest commit that `one` shares with any of the others, of which there is at least one.
+    fn merge_base(&self, one: Id, others: &[Id]) -> Result<Option<Id>>;
+    /// Where the local branches end, and then the remote ones.
+    fn branch_tips(&self) -> Result<Vec<Id>>;
     /// The newest first.
     fn head_log(&self, limit: usize) -> Result<Vec<HeadLogEntry>>;
     fn index(&self) -> Result<Vec<IndexEntry>>;

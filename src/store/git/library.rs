@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use git2::{ConfigLevel, ErrorCode, IndexEntryExtendedFlag, IndexTime, Oid};
+use git2::{BranchType, ConfigLevel, ErrorCode, IndexEntryExtendedFlag, IndexTime, Oid};
 
 use super::{
     backend::{Backend, HeadLogEntry, IndexEntry, Settings, Stat, missing, unreadable},
@@ -78,8 +78,19 @@ impl Backend for Library {
         })
     }
 
-    fn merge_base(&self, one: Id, other: Id) -> Result<Option<Id>> {
-        self.ask(|git| Ok(optional(git.merge_base(oid_of(one)?, oid_of(other)?))?.and_then(id_of)))
+    fn merge_base(&self, one: Id, others: &[Id]) -> Result<Option<Id>> {
+        self.ask(|git| {
+            let ids = [one].iter().chain(others).map(|id| oid_of(*id)).collect::<Result<Vec<_>, _>>()?;
+            Ok(optional(git.merge_base_many(&ids))?.and_then(id_of))
+        })
+    }
+
+    fn branch_tips(&self) -> Result<Vec<Id>> {
+        self.ask(|git| {
+            let branches = git.branches(Some(BranchType::Local))?.chain(git.branches(Some(BranchType::Remote))?);
+            let tip = |(branch, _): (git2::Branch, _)| id_of(branch.get().target()?);
+            branches.filter_map(|branch| branch.map(tip).transpose()).collect()
+        })
     }
 
     fn head_log(&self, limit: usize) -> Result<Vec<HeadLogEntry>> {

@@ -16,7 +16,7 @@ use super::{
     objects::{Entry, EntryKind, Id},
 };
 use crate::{
-    store::git_program::{REDIRECTING_VARIABLES, complaint},
+    store::git_program::{NO_CONFIGURED_PROGRAMS, REDIRECTING_VARIABLES, complaint},
     sys::{
         display::shell_word,
         error::{Code, Error, IoContext, Result},
@@ -46,9 +46,7 @@ impl Program {
         let mut command = Command::new("git");
         // An empty entry in PATH means the working directory, which may be the clone.
         command.current_dir("/").arg("-C").arg(&self.dir).args(["--no-pager", "--no-replace-objects"]);
-        for setting in ["core.fsmonitor=", "core.hooksPath=/dev/null", "log.showSignature=false"] {
-            command.args(["-c", setting]);
-        }
+        command.args(NO_CONFIGURED_PROGRAMS);
         for name in REDIRECTING_VARIABLES {
             command.env_remove(name);
         }
@@ -124,8 +122,14 @@ impl Backend for Program {
         Ok(self.output(&args)?.lines().filter_map(Id::parse).collect())
     }
 
-    fn merge_base(&self, one: Id, other: Id) -> Result<Option<Id>> {
-        self.optional_id(&["merge-base", &one.to_string(), &other.to_string()])
+    fn merge_base(&self, one: Id, others: &[Id]) -> Result<Option<Id>> {
+        let ids: Vec<_> = [one].iter().chain(others).map(Id::to_string).collect();
+        self.optional_id(&["merge-base"].into_iter().chain(ids.iter().map(String::as_str)).collect::<Vec<_>>())
+    }
+
+    fn branch_tips(&self) -> Result<Vec<Id>> {
+        let listing = self.output(&["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes"])?;
+        Ok(listing.lines().filter_map(Id::parse).collect())
     }
 
     fn head_log(&self, limit: usize) -> Result<Vec<HeadLogEntry>> {

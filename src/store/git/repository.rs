@@ -20,6 +20,8 @@ use crate::sys::{
 /// These give git settings that libgit2 does not see.
 const CONFIG_VARIABLES: [&str; 5] =
     ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS"];
+/// The conditions of `includeIf` that libgit2 knows. It passes over any other, such as `hasconfig:`.
+const FOLLOWED_INCLUDES: [&str; 3] = ["gitdir:", "gitdir/i:", "onbranch:"];
 
 pub struct Repository {
     /// The top of the checkout, or the folder of a bare repository.
@@ -81,8 +83,14 @@ impl Repository {
         self.backend.commits(tip, known, limit)
     }
 
-    pub fn merge_base(&self, one: Id, other: Id) -> Result<Option<Id>> {
-        self.backend.merge_base(one, other)
+    /// The newest commit that `one` shares with any of the others.
+    pub fn merge_base(&self, one: Id, others: &[Id]) -> Result<Option<Id>> {
+        if others.is_empty() { Ok(None) } else { self.backend.merge_base(one, others) }
+    }
+
+    /// Where the local branches end, and then the remote ones.
+    pub fn branch_tips(&self) -> Result<Vec<Id>> {
+        self.backend.branch_tips()
     }
 
     pub fn is_shallow(&self) -> bool {
@@ -139,12 +147,15 @@ impl Repository {
 
     /// Every setting in force. A later one overrides an earlier one.
     pub(super) fn settings(&self) -> Result<Vec<(String, String)>> {
-        if CONFIG_VARIABLES.iter().any(|name| std::env::var_os(name).is_some())
-            && let Ok(program) = Program::open(&self.top)
-        {
-            return program.settings(Settings::All);
+        let settings = self.backend.settings(Settings::All)?;
+        let is_unfollowed = |(name, _): &(String, String)| {
+            let condition = name.strip_prefix("includeif.");
+            condition.is_some_and(|condition| !FOLLOWED_INCLUDES.iter().any(|kind| condition.starts_with(kind)))
+        };
+        if settings.iter().any(is_unfollowed) || CONFIG_VARIABLES.iter().any(|name| std::env::var_os(name).is_some()) {
+            return Program::open(&self.top)?.settings(Settings::All);
         }
-        self.backend.settings(Settings::All)
+        Ok(settings)
     }
 
     /// The name and URL of each remote, in the order of the config. A URL may hold a password.
@@ -165,6 +176,6 @@ impl Repository {
 
     /// Whether this clone has the commit with this full id.
     pub fn has_commit(&self, id: &str) -> Result<bool> {
-        Ok(Id::parse(id).is_some_and(|id| self.commit(id).is_ok()))
+        Ok(Id::parse(id).is_some() && self.resolve(id)?.is_some())
     }
 }

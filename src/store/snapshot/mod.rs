@@ -124,10 +124,12 @@ impl Store {
                 notes: [].into(),
                 covers_every_agent: true,
                 checked_out: None,
+                unreviewed_in_head: [].into(),
                 parked: Vec::new(),
+                old_tips: Vec::new(),
                 is_unsaved: true,
             });
-            self.follow_branch(root, &mut baseline);
+            self.follow_branch(root, &mut baseline, is_first && !is_lost);
             let (mut observed, untracked) = self.look(root, &mut baseline)?;
             if is_lost {
                 self.start_from_now(root, &mut baseline);
