@@ -7,6 +7,7 @@ use super::{
     projects::InstructionNames, registry::Registry,
 };
 use crate::sys::{
+    checkout::Checkout,
     config::Config,
     error::{Code, Error, IoContext, Result},
 };
@@ -54,10 +55,21 @@ impl Store {
         })
     }
 
-    /// Whether a path from the top of the working checkout is an instruction file's, even if none is there now.
+    /// Whether a path from the top of the working checkout is an instruction file's, even if none is there now. With a
+    /// slash at its end, whether that folder holds one. What a submodule has for its own agents does not count.
     pub fn holds_instructions_at(&self, path: &str) -> bool {
-        let imported = self.note_at(&self.projects.checkout.top.join(path)).and_then(|note| self.root(&note.root).ok());
-        InstructionNames::by_default().folder_of(path).is_some()
+        let (top, names) = (&self.projects.checkout.top, InstructionNames::by_default());
+        let file = top.join(path);
+        let is_own = |folder: &str| Checkout::around(&top.join(folder)).top == *top;
+        let lists_one_below = |root: &Root| {
+            let Scope::Listed { files, folders } = &root.scope else { return false };
+            let listed = files.iter().chain(folders).map(|name| root.dir.join(name));
+            listed.chain(root.link_targets.iter().map(|(target, _)| target.clone())).any(|own| own.starts_with(&file))
+        };
+        let imported = self.note_at(&file).and_then(|note| self.root(&note.root).ok());
+        names.folder_of(path).is_some_and(is_own)
             || imported.is_some_and(|root| root.kind.holds_instructions())
+            || path.ends_with('/')
+                && self.roots.iter().filter(|root| root.kind.holds_instructions()).any(lists_one_below)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    fs,
+    fs, io,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
     time::SystemTime,
@@ -13,7 +13,11 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use super::repository::Repository;
 use crate::{
     store::corpus::Stamp,
-    sys::{error::Result, files, paths::Paths},
+    sys::{
+        error::{IoContext, Result},
+        files,
+        paths::Paths,
+    },
 };
 
 /// What git's patterns and the matcher's spell differently.
@@ -76,41 +80,53 @@ impl Ignores {
     }
 
     /// Whether the rules name a path from the top, or a folder above it. They do not apply to a tracked file.
-    pub fn ignore(&self, path: &str, is_dir: bool) -> bool {
-        self.rules_in(&path[..path.rfind('/').map_or(0, |at| at + 1)]).is_none_or(|rules| rules.ignore(path, is_dir))
+    pub fn ignore(&self, path: &str, is_dir: bool) -> Result<bool> {
+        let rules = self.rules_in(&path[..path.rfind('/').map_or(0, |at| at + 1)])?;
+        Ok(rules.is_none_or(|rules| rules.ignore(path, is_dir)))
     }
 
     /// `folder` is empty, or ends in a slash. `None` if it is ignored itself.
-    pub fn rules_in(&self, folder: &str) -> Option<Rules> {
-        let outer = self.outer_files.iter().filter_map(|file| Some((0, self.read(file, fs::metadata(file).ok()?)?)));
-        let mut rules = self.entering(Rules(outer.collect()), "");
+    pub fn rules_in(&self, folder: &str) -> Result<Option<Rules>> {
+        let mut rules = Rules::default();
+        for file in &self.outer_files {
+            rules.0.extend(self.read(file, fs::metadata(file))?.map(|outer| (0, outer)));
+        }
+        rules = self.entering(rules, "")?;
         for (end, _) in folder.match_indices('/') {
             if rules.ignore(&folder[..end], true) {
-                return None;
+                return Ok(None);
             }
-            rules = self.entering(rules, &folder[..=end]);
+            rules = self.entering(rules, &folder[..=end])?;
         }
-        Some(rules)
+        Ok(Some(rules))
     }
 
     /// Adds a folder's own rules to those of its parent. As in git, a `.gitignore` that is a link is not read.
-    pub fn entering(&self, mut rules: Rules, folder: &str) -> Rules {
+    pub fn entering(&self, mut rules: Rules, folder: &str) -> Result<Rules> {
         let file = self.top.join(folder).join(".gitignore");
-        let own = fs::symlink_metadata(&file).ok().and_then(|metadata| self.read(&file, metadata));
-        rules.0.extend(own.map(|own| (folder.len(), own)));
-        rules
+        rules.0.extend(self.read(&file, fs::symlink_metadata(&file))?.map(|own| (folder.len(), own)));
+        Ok(rules)
     }
 
-    fn read(&self, file: &Path, metadata: fs::Metadata) -> Option<Arc<Gitignore>> {
-        let stamp = metadata.is_file().then(|| Stamp::of(&metadata))?;
+    /// `None` if there is no such file. One that cannot be read may ignore anything, so it is an error.
+    fn read(&self, file: &Path, metadata: io::Result<fs::Metadata>) -> Result<Option<Arc<Gitignore>>> {
+        let metadata = files::optional(metadata).during("read", file)?.filter(fs::Metadata::is_file);
+        let Some(stamp) = metadata.as_ref().map(Stamp::of) else { return Ok(None) };
         let compiled = || self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, rules)) = compiled().get(file).filter(|(known, _)| *known == stamp) {
-            return Some(rules.clone());
+            return Ok(Some(rules.clone()));
         }
-        let (read_at, bytes) = (SystemTime::now(), files::read(file, files::MAX_NOTE).ok()?);
+        let read_at = SystemTime::now();
+        let rules = files::read(file, files::MAX_NOTE).and_then(|bytes| self.compile(&bytes).map_err(io::Error::other));
+        let rules = Arc::new(rules.during("read", file)?);
+        compiled().extend(stamp.settled(read_at).map(|stamp| (file.to_owned(), (stamp, rules.clone()))));
+        Ok(Some(rules))
+    }
+
+    fn compile(&self, bytes: &[u8]) -> Result<Gitignore, ignore::Error> {
         let mut builder = GitignoreBuilder::new(".");
-        builder.case_insensitive(self.ignores_case).ok()?;
-        for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
+        builder.case_insensitive(self.ignores_case)?;
+        for line in String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').lines() {
             // Git drops only the spaces at the end of a line, and the matcher any white space.
             let line = match line.trim_end_matches(' ').chars().next_back() {
                 Some(last) if last.is_whitespace() => format!("{}[{last}]", line.trim_end()),
@@ -120,8 +136,6 @@ impl Ignores {
             // As in git, a line that is no valid pattern matches nothing.
             let _ = builder.add_line(None, &line);
         }
-        let rules = Arc::new(builder.build().ok()?);
-        compiled().extend(stamp.settled(read_at).map(|stamp| (file.to_owned(), (stamp, rules.clone()))));
-        Some(rules)
+        builder.build()
     }
 }

@@ -29,3 +29,6 @@ pub use self::{
     texts::ChangedFile,
     trunk::{DENYLIST, ExistingRepository, GitHistory, Saved},
 };
+
+/// How many links in a row are followed, as on Linux.
+const MAX_LINKS: usize = 40;

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{backend::IndexEntry, ignores::Ignores, objects::EntryKind, repository::Repository};
+use super::{MAX_LINKS, backend::IndexEntry, ignores::Ignores, objects::EntryKind, repository::Repository};
 use crate::{
     store::{Store, corpus::Stamp},
     sys::{
@@ -20,7 +20,6 @@ use crate::{
 
 /// How long a repository's settings are taken to stay the same. Its index and ignore files are looked at every time.
 const VIEW_LIFE: Duration = Duration::from_secs(2);
-const MAX_LINKS: usize = 40;
 /// Where people keep a bare repository whose checkout is their home folder.
 const BARE_DOTFILES: [&str; 8] =
     [".dotfiles", ".dotfiles.git", "dotfiles", "dotfiles.git", ".cfg", ".myconf", ".dot", ".local/share/yadm/repo.git"];
@@ -114,7 +113,7 @@ impl Store {
                 Ok(Some(view)) if view.entry(&path).is_some() => return Ok(Sight::Tracked),
                 // A repository further out can still track the file, but would never add it.
                 _ if sight != Sight::Outside => {}
-                Ok(Some(view)) if view.ignores.ignore(&path, file.is_dir()) => sight = Sight::Ignored,
+                Ok(Some(view)) if view.ignores.ignore(&path, file.is_dir())? => sight = Sight::Ignored,
                 Ok(Some(_)) if Path::new(&path).starts_with(".git") => sight = Sight::Ignored,
                 Ok(Some(_)) => sight = Sight::Untracked,
                 Ok(None) => {}

@@ -7,13 +7,14 @@ use std::{
 };
 
 use super::{
+    MAX_LINKS,
     objects::{Entry, EntryKind, Id},
     repository::Repository,
     trees::TreeReader,
-    working::{Now, WorkingChange},
+    working::{Now, Submodule, WorkingChange},
 };
 use crate::{
-    store::git_program::{self, GitTarget},
+    store::git_program::{self, GitTarget, NO_CONFIGURED_PROGRAMS},
     sys::{
         error::{Code, Error, IoContext, Result},
         files,
@@ -24,7 +25,6 @@ use crate::{
 
 const MAX_FETCHES: usize = 200;
 const FETCH_DEADLINE: std::time::Duration = std::time::Duration::from_secs(60);
-const MAX_LINKS: usize = 40;
 
 /// A file that differs from a commit. A link stands for the text that it leads to.
 #[derive(Debug)]
@@ -93,6 +93,7 @@ impl Repository {
 
     /// The markdown, and the files for which `is_instructions` holds, that differ from a commit or else from `HEAD`.
     /// Those that git ignores are left out, and one that a sparse checkout leaves out is as `HEAD` has it.
+    /// A submodule is looked into if `is_instructions` holds for its path with a slash, which is also its name if unread.
     pub fn changed_markdown(
         &self,
         paths: &Paths,
@@ -102,7 +103,23 @@ impl Repository {
         let since = if since.is_some() { since } else { self.head()? };
         let tree = since.map(|id| self.commit(id)).transpose()?.map(|commit| commit.tree);
         let mut changed = ChangedFiles::default();
-        for change in self.changes_since(paths, since, &|path| is_markdown_or_rule(path) || is_instructions(path))? {
+        let is_wanted = |path: &str| is_markdown_or_rule(path) || is_instructions(path);
+        let (changes, submodules) = self.changes_and_submodules(paths, since, &is_wanted)?;
+        for submodule in submodules.iter().filter(|submodule| is_instructions(&format!("{}/", submodule.path))) {
+            let named = |name: &str| format!("{}/{name}", submodule.path);
+            match self.changed_in_submodule(paths, submodule, &|name| is_instructions(&named(name))) {
+                Ok(ChangedFiles { files, unread }) => {
+                    changed.unread.extend(unread.into_iter().map(|(name, cause)| (named(&name), cause)));
+                    changed.files.extend(files.into_iter().map(|file| ChangedFile {
+                        name: named(&file.name),
+                        linked_to: file.linked_to.as_deref().map(named),
+                        ..file
+                    }));
+                }
+                Err(cause) => changed.unread.push((named(""), cause)),
+            }
+        }
+        for change in changes {
             match self.read_change(tree, &change) {
                 Ok(files) => changed.files.extend(files.into_iter().filter(|file| file.before != file.after)),
                 Err(cause) => changed.unread.push((change.path, cause)),
@@ -112,6 +129,25 @@ impl Repository {
         changed.files.sort_by(|a, b| (&a.name, a.before.is_none()).cmp(&(&b.name, b.before.is_none())));
         changed.files.dedup_by(|later, first| later.name == first.name);
         Ok(changed)
+    }
+
+    fn changed_in_submodule(
+        &self,
+        paths: &Paths,
+        Submodule { path, before, now }: &Submodule,
+        is_instructions: &(dyn Fn(&str) -> bool + Sync),
+    ) -> Result<ChangedFiles> {
+        let is_unmoved = *now == Some(*before);
+        let why = match Self::open(&self.top.join(path))? {
+            None if is_unmoved => return Ok(ChangedFiles::default()),
+            None if now.is_none() => "is gone",
+            None => "is not checked out",
+            Some(git) if !is_unmoved && now.is_some() && git.head()? != *now => "is checked out at another commit",
+            Some(git) if !git.has_commit(&before.to_string())? => "lacks its earlier commit",
+            Some(git) => return git.changed_markdown(paths, Some(*before), is_instructions),
+        };
+        let hint = "Run `git submodule update --init`, without `--depth`, or compare the two versions yourself.";
+        Err(Error::new(Code::NotFound, format!("the submodule {path} changed, and {why}"), hint))
     }
 
     /// As [`Self::changed_markdown`]. In a partial clone, git first fetches the old texts, as it would for `git diff`.
@@ -124,17 +160,7 @@ impl Repository {
         let changed = self.changed_markdown(paths, Some(since), is_instructions)?;
         let fetch = |(name, _): &&(String, Error)| {
             let object = format!("{since}:{name}");
-            let args = [
-                "-c",
-                "core.hooksPath=/dev/null",
-                "-c",
-                "core.fsmonitor=",
-                "-c",
-                "gc.auto=0",
-                "cat-file",
-                "-e",
-                &object,
-            ];
+            let args = [&NO_CONFIGURED_PROGRAMS[..], &["cat-file", "-e", &object]].concat();
             git_program::run(GitTarget::Checkout(&self.top), &args, FETCH_DEADLINE)
                 .is_ok_and(|finished| finished.succeeded)
         };

@@ -31,11 +31,17 @@ struct TreeEntry {
 pub struct TreeReader<'a> {
     repository: &'a Repository,
     kept: HashMap<Id, Rc<[TreeEntry]>>,
+    lists_submodules: bool,
 }
 
 impl<'a> TreeReader<'a> {
     pub fn new(repository: &'a Repository) -> Self {
-        Self { repository, kept: HashMap::default() }
+        Self { repository, kept: HashMap::default(), lists_submodules: false }
+    }
+
+    /// Lists each submodule as if it were a file.
+    pub(super) fn with_submodules(repository: &'a Repository) -> Self {
+        Self { lists_submodules: true, ..Self::new(repository) }
     }
 
     pub fn changes(&mut self, before: Option<Id>, after: Option<Id>) -> Result<Vec<FileChange>> {
@@ -77,7 +83,7 @@ impl<'a> TreeReader<'a> {
             for line in lines {
                 let (name, entry) = (line.as_ref()?.name, line?.entry()?);
                 let slash: &[u8] = if entry.kind == EntryKind::Folder { b"/" } else { b"" };
-                if entry.kind != EntryKind::Submodule {
+                if entry.kind != EntryKind::Submodule || self.lists_submodules {
                     entries.push(TreeEntry { name: [name, slash].concat().into(), entry });
                 }
             }

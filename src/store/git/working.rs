@@ -39,6 +39,14 @@ pub struct WorkingChange {
     pub now: Now,
 }
 
+/// A submodule that a commit has.
+pub(super) struct Submodule {
+    pub path: String,
+    pub before: Id,
+    /// The commit that the index names for it.
+    pub now: Option<Id>,
+}
+
 impl Repository {
     /// The `wanted` files that differ from a commit, by path. Untracked ones count, unless git ignores them.
     pub fn changes_since(
@@ -47,10 +55,28 @@ impl Repository {
         commit: Option<Id>,
         wanted: &(dyn Fn(&str) -> bool + Sync),
     ) -> Result<Vec<WorkingChange>> {
+        Ok(self.changes_and_submodules(paths, commit, wanted)?.0)
+    }
+
+    /// As [`Self::changes_since`], with all of the commit's submodules, which are not looked into.
+    pub(super) fn changes_and_submodules(
+        &self,
+        paths: &Paths,
+        commit: Option<Id>,
+        wanted: &(dyn Fn(&str) -> bool + Sync),
+    ) -> Result<(Vec<WorkingChange>, Vec<Submodule>)> {
         let tree = commit.map(|id| self.commit(id)).transpose()?.map(|commit| commit.tree);
-        let (committed, index) = (TreeReader::new(self).changes(None, tree)?, self.index()?);
+        let (mut committed, index) = (TreeReader::with_submodules(self).changes(None, tree)?, self.index()?);
+        let is_submodule = |entry: &Entry| entry.kind == EntryKind::Submodule;
+        let submodules = committed.extract_if(.., |file| file.after.as_ref().is_some_and(is_submodule));
+        let submodules = submodules.filter_map(|file| {
+            let tracked = index.binary_search_by(|tracked| tracked.path.cmp(&file.path)).ok();
+            let now = tracked.map(|at| index[at].entry).filter(is_submodule).map(|entry| entry.id);
+            Some(Submodule { before: file.after?.id, path: file.path, now })
+        });
+        let submodules = submodules.collect();
         let ignores = Ignores::of(self, paths)?;
-        let visible = files_below(&self.top, "", &ignores, ignores.rules_in("").unwrap_or_default(), wanted)?;
+        let visible = files_below(&self.top, "", &ignores, ignores.rules_in("")?.unwrap_or_default(), wanted)?;
 
         #[derive(Default)]
         struct Sides<'a> {
@@ -74,7 +100,7 @@ impl Repository {
                 if tracked.is_some() || is_visible { disk.change(path, before, tracked) } else { Some(Now::Gone) };
             Some(WorkingChange { path: path.to_owned(), before, now: now? })
         };
-        Ok(all.into_par_iter().filter_map(compare).collect())
+        Ok((all.into_par_iter().filter_map(compare).collect(), submodules))
     }
 }
 
@@ -134,7 +160,8 @@ fn holds(file: &Path, metadata: &Metadata, committed: Entry) -> bool {
         .is_ok_and(|content| is_blob(&content) || str::from_utf8(&content).is_ok_and(with_unix_endings))
 }
 
-/// The `wanted` files below a folder that no rule ignores, outside other repositories.
+/// The `wanted` files below a folder that no rule ignores, outside other repositories. `rules` are those of
+/// its parent or, for the top, its own.
 fn files_below(
     top: &Path,
     folder: &str,
@@ -145,12 +172,13 @@ fn files_below(
     let dir = top.join(folder);
     // As in git, a subfolder that cannot be listed has no untracked files.
     let entries: Vec<_> = match fs::read_dir(&dir) {
-        Err(_) if !folder.is_empty() => Vec::new(),
+        Err(_) if !folder.is_empty() => return Ok(Vec::new()),
         listed => listed.during("list", &dir)?.flatten().collect(),
     };
     if !folder.is_empty() && entries.iter().any(|entry| entry.file_name() == ".git") {
         return Ok(Vec::new());
     }
+    let rules = if folder.is_empty() { rules } else { ignores.entering(rules, folder)? };
     let visit = |entry: &fs::DirEntry| {
         let path = format!("{folder}{}", entry.file_name().to_string_lossy());
         let is_dir = entry.file_type().is_ok_and(|kind| kind.is_dir());
@@ -160,8 +188,7 @@ fn files_below(
         if !is_dir {
             return Ok(vec![path]);
         }
-        let below = format!("{path}/");
-        files_below(top, &below, ignores, ignores.entering(rules.clone(), &below), wanted)
+        files_below(top, &format!("{path}/"), ignores, rules.clone(), wanted)
     };
     Ok(entries.par_iter().map(visit).collect::<Result<Vec<_>>>()?.concat())
 }

@@ -56,7 +56,8 @@ impl<'a> Code<'a> {
         let path = path.trim_matches('/');
         let ignores = self.ignores.get_or_init(|| self.copy.ignores(self.paths)).as_ref();
         ignores.is_some_and(|rules| {
-            rules.ignore(path, false) || rules.ignore(path, true) || rules.ignore(&format!("{path}/"), false)
+            let ignores = |path: &str, is_dir| rules.ignore(path, is_dir).unwrap_or(false);
+            ignores(path, false) || ignores(path, true) || ignores(&format!("{path}/"), false)
         })
     }
 

@@ -1,7 +1,8 @@
 //! Finds the instruction files that git does not track yet.
 //!
 //! The folders that git does not ignore are listed once. After that each costs one `stat`, and is listed again only
-//! when its stamp has changed, as it does when a file is added or removed.
+//! when its stamp has changed, as it does when a file is added or removed. A hook has no time even for that, and
+//! takes what the last search found.
 
 use std::{
     collections::BTreeMap,
@@ -23,7 +24,7 @@ use crate::{
 };
 
 const MAX_FOLDERS: usize = 200_000;
-/// A checkout with more folders is looked at only so often, so that a run of hooks stays quick.
+/// A checkout with more folders is looked at only so often, so that a run of commands stays quick.
 const LARGE: usize = 10_000;
 const PAUSE_WHEN_LARGE: Duration = Duration::from_secs(60);
 
@@ -71,6 +72,30 @@ pub struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// What the last search found, and those of these files that a new one would add.
+    pub fn recall(&self, touched: &[PathBuf]) -> Vec<String> {
+        let touched = touched.iter().filter_map(|file| file.strip_prefix(self.top).ok()?.to_str());
+        let is_in_sight = |path: &&str| {
+            let mut folders = path.match_indices('/').map(|(end, _)| &path[..=end]);
+            let own = folders.clone().next_back().unwrap_or_default();
+            !folders.any(|folder| self.is_other_repository(folder)) && !matches!(self.ignores().rules_in(own), Ok(None))
+        };
+        let mut found: Vec<String> = files::read_cache(&self.found_cache()).unwrap_or_default();
+        found.extend(touched.filter(|path| (self.is_wanted)(path)).filter(is_in_sight).map(str::to_owned));
+        found
+    }
+
+    /// It is apart from the listing, which is long.
+    fn found_cache(&self) -> PathBuf {
+        self.cache.with_extension("found.json")
+    }
+
+    fn ignores(&self) -> Ignores {
+        let git = Repository::open(self.top).or_log("open a repository").flatten();
+        let ignores = git.and_then(|git| Ignores::of(&git, self.paths).or_log("read git's settings"));
+        ignores.unwrap_or_else(|| Ignores::by_default(self.top, self.paths))
+    }
+
     /// The wanted paths, outside ignored folders and other repositories.
     pub fn run(&self) -> Vec<String> {
         let is_usable = |listing: &Listing| {
@@ -83,7 +108,11 @@ impl Search<'_> {
         if !is_paused && (self.refresh(&mut listing) || is_large) {
             files::write_cache(&self.cache, &listing).or_log("cache a checkout's folders");
         }
-        listing.folders.into_values().flat_map(|folder| folder.found).collect()
+        let found: Vec<_> = listing.folders.into_values().flat_map(|folder| folder.found).collect();
+        if files::read_cache::<Vec<String>>(&self.found_cache()).unwrap_or_default() != found {
+            files::write_cache(&self.found_cache(), &found).or_log("cache a checkout's instruction files");
+        }
+        found
     }
 
     /// Says whether anything had changed.
@@ -104,12 +133,13 @@ impl Search<'_> {
         for path in &stale {
             let has_new_rules = listing.folders.remove(path).is_some_and(|old| has_changed(&rules_of(path), old.rules));
             if has_new_rules || self.is_other_repository(path) {
-                listing.folders.retain(|other, _| !other.starts_with(path));
+                let below = listing.folders.range(path.clone()..).map(|(other, _)| other);
+                for other in below.take_while(|other| other.starts_with(path)).cloned().collect::<Vec<_>>() {
+                    listing.folders.remove(&other);
+                }
             }
         }
-        let git = Repository::open(self.top).or_log("open a repository").flatten();
-        let ignores = git.and_then(|git| Ignores::of(&git, self.paths).or_log("read git's settings"));
-        let ignores = ignores.unwrap_or_else(|| Ignores::by_default(self.top, self.paths));
+        let ignores = self.ignores();
         listing.question.clone_from(&self.question);
         listing.outer_rules = ignores.outer_files().iter().map(|file| (file.clone(), mark_of(file))).collect();
         while !stale.is_empty() && listing.folders.len() < MAX_FOLDERS {
@@ -133,7 +163,8 @@ impl Search<'_> {
     fn list(&self, path: &str, ignores: &Ignores) -> Option<(Folder, Vec<String>)> {
         let dir = self.top.join(path);
         let mut folder = Folder { mark: mark_of(&dir)?, rules: mark_of(&dir.join(".gitignore")), found: Vec::new() };
-        let (rules, mut below) = (ignores.rules_in(path)?, Vec::new());
+        // Rules that cannot be read hide nothing, since an agent loads the file either way.
+        let (rules, mut below) = (ignores.rules_in(path).unwrap_or_else(|_| Some(Default::default()))?, Vec::new());
         if self.is_other_repository(path) {
             return Some((folder, below));
         }
