@@ -21,7 +21,7 @@ use crate::{
     agents,
     agents::{
         Agent, claude,
-        hook::{Hook, HookProtocol, TIMEOUT_SECONDS},
+        hook::{Hook, HookEvent, HookProtocol, TIMEOUT_SECONDS},
     },
     checks::secrets::Outgoing,
     llm::OWN_CALL,
@@ -29,16 +29,21 @@ use crate::{
         connect::probe::{self, PROBE},
         hook,
     },
-    store::{Setup, activity::hook_runs::HookRun},
+    store::{Setup, activity::hook_runs::HookRun, search_only_at},
     sys::{
         error::{Code, Error, Result},
         log::{Loggable, OrLog},
         net::variable,
-        panics, process,
+        panics,
+        paths::{Paths, real},
+        process,
     },
+    text::note::is_markdown_or_rule,
 };
 
 const MAX_INPUT: u64 = 32 << 20;
+/// How many of the files that a command line names are looked at.
+const MAX_WORDS: usize = 50;
 
 #[derive(Debug, Clone, Copy)]
 enum EntryPoint {
@@ -133,6 +138,7 @@ impl Invocation {
                 print_line(&status::status_line(&setup.paths, &input, self.wants_json));
             }
             _ if variable(PROBE).is_some() => {
+                search_only_at(Vec::new());
                 let fault = hook::probe(&setup).err().map(|error| error.message).unwrap_or_default();
                 print_line(&format!("{PROBE} {fault}"));
             }
@@ -158,6 +164,7 @@ impl Invocation {
         let protocol: &HookProtocol = self.agent.and_then(|agent| agent.hooks.as_ref()).unwrap_or(&claude::PROTOCOL);
         let input = read_input()?;
         let event = (protocol.read)(hook, &input);
+        search_only_at(touched_files(&setup.paths, &event));
         let report = hook::respond(setup, protocol, &event)?;
         let reply = (protocol.reply)(&event, report.reply);
         tracing::debug!(event = event.name, replied = reply.is_some(), "answered");
@@ -166,6 +173,14 @@ impl Invocation {
         }
         report.fault.map_or(Ok(()), Err)
     }
+}
+
+/// The files that a tool was about, and the words of a shell's command line, any of which may name one.
+fn touched_files(paths: &Paths, event: &HookEvent) -> Vec<PathBuf> {
+    let Some(call) = &event.tool else { return Vec::new() };
+    let words = call.command.split(|letter: char| letter.is_whitespace() || "<>|&;()'\"".contains(letter));
+    let named = call.paths.iter().copied().chain(words.filter(|word| is_markdown_or_rule(word)).take(MAX_WORDS));
+    named.map(|path| real(&paths.expand(path.as_ref(), event.cwd.unwrap_or(&paths.cwd)))).collect()
 }
 
 /// Whatever draws on notes leaves through here, so it has to have been masked.

@@ -59,7 +59,10 @@ pub use self::{
     discover::{COMMITTED_MEMORY, UnreadImport},
     git::{DENYLIST, ExistingRepository, GitHistory, Saved, Sight},
     journal::JOURNAL,
-    projects::{Claim, Fingerprint, KNOWN_PROJECTS, Likeness, PROJECT_CHOICES, Project, ProjectChoices, Projects},
+    projects::{
+        Claim, Fingerprint, KNOWN_PROJECTS, Likeness, PROJECT_CHOICES, Project, ProjectChoices, Projects,
+        search_only_at,
+    },
     registry::REGISTRY,
     remote::{Commits, Remote, UNDONE_SYNCS},
     root::{Root, RootKind, Scope},

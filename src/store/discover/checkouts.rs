@@ -73,7 +73,7 @@ impl Finder<'_> {
         let top = &checkout.top;
         let is_home = paths.home.starts_with(top);
         let mut subfolders =
-            if is_home { BTreeSet::new() } else { InstructionFolders::in_checkout(paths, checkout, names).folders };
+            if is_home { BTreeSet::new() } else { InstructionFolders::afresh(paths, checkout, names).folders };
         let mut on_the_way = BTreeSet::new();
         if *checkout == self.discovery.projects.checkout {
             let within = paths.cwd.ancestors().filter_map(|dir| dir.strip_prefix(top).ok()?.to_str());

@@ -62,5 +62,5 @@ fn is_allowed(discovery: &Discovery, working_folder: &Path, folder: &MemoryFolde
     let (paths, checkout, dir) = (discovery.paths, Checkout::around(working_folder), real(&folder.dir));
     dir.starts_with(&checkout.top)
         || discovery.registry.trusts(&checkout.top)
-        || InstructionFolders::in_checkout(paths, &checkout, discovery.names).is_persons_own(settings)
+        || InstructionFolders::in_index(paths, &checkout, discovery.names).is_persons_own(settings)
 }

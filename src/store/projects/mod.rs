@@ -19,6 +19,7 @@ use std::{
 
 use rayon::prelude::*;
 
+pub use self::nested::search_only_at;
 pub(super) use self::nested::{InstructionFolders, InstructionNames};
 use self::project::{Reading, key};
 pub use self::{

@@ -3,9 +3,10 @@
 mod untracked;
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
+    sync::{Mutex, OnceLock, PoisonError},
 };
 
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,16 @@ use crate::{
 
 const MAX_FOLDERS: usize = 2_000;
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+
+/// Set in a hook's process, to the files that its tool touched.
+static TOUCHED: OnceLock<Vec<PathBuf>> = OnceLock::new();
+/// The untracked instruction files that this process last found in each checkout.
+static FOUND: Mutex<BTreeMap<PathBuf, Vec<String>>> = Mutex::new(BTreeMap::new());
+
+/// Keeps this process from searching any checkout. It knows what the last search found, and looks only at these files.
+pub fn search_only_at(touched: Vec<PathBuf>) {
+    TOUCHED.get_or_init(|| touched);
+}
 
 /// The names of every agent's instruction files and folders of rules, within one folder.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -81,6 +92,13 @@ pub struct InstructionFolders {
 }
 
 impl InstructionFolders {
+    /// Searches again, as opening a store does: the console and the MCP server outlive any search.
+    pub fn afresh(paths: &Paths, checkout: &Checkout, names: &InstructionNames) -> Self {
+        FOUND.lock().unwrap_or_else(PoisonError::into_inner).remove(&checkout.top);
+        Self::in_checkout(paths, checkout, names)
+    }
+
+    /// Searches only if this process has not yet.
     pub fn in_checkout(paths: &Paths, checkout: &Checkout, names: &InstructionNames) -> Self {
         let mut tracked = Self::in_index(paths, checkout, names);
         let folder_of =
@@ -93,12 +111,18 @@ impl InstructionFolders {
                 question: format!("{names:?}"),
                 is_wanted: &|path| folder_of(path).is_some(),
             };
-            tracked.folders.extend(search.run().iter().filter_map(|path| folder_of(path)).take(MAX_FOLDERS));
+            let kept = || FOUND.lock().unwrap_or_else(PoisonError::into_inner);
+            let known = kept().get(&checkout.top).cloned();
+            let found =
+                known.unwrap_or_else(|| TOUCHED.get().map_or_else(|| search.run(), |files| search.recall(files)));
+            tracked.folders.extend(found.iter().filter_map(|path| folder_of(path)).take(MAX_FOLDERS));
+            kept().insert(checkout.top.clone(), found);
         }
         tracked
     }
 
-    fn in_index(paths: &Paths, checkout: &Checkout, names: &InstructionNames) -> Self {
+    /// Without the folders that only a search finds.
+    pub fn in_index(paths: &Paths, checkout: &Checkout, names: &InstructionNames) -> Self {
         let Some(index) = checkout.git_dir.as_ref().map(|dir| dir.join("index")) else { return Self::default() };
         let Ok(stamp) = index.metadata().map(|metadata| Stamp::of(&metadata)) else { return Self::default() };
         let file = cache_file(paths, &checkout.top);
