@@ -25,6 +25,7 @@ pub mod history;
 mod journal;
 mod locate;
 mod objects;
+mod origins;
 pub mod past;
 mod placement;
 mod projects;

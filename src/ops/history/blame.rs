@@ -5,8 +5,11 @@ use serde::Serialize;
 
 use super::versions::{Maker, NoteHistory, NoteVersion, history_within};
 use crate::{
-    store::Store,
-    sys::error::{Code, Error, Result},
+    store::{Store, git::Repository},
+    sys::{
+        error::{Code, Error, Result},
+        paths::real,
+    },
     text::{diff, note::NoteId},
 };
 
@@ -49,9 +52,41 @@ pub fn blame(store: &Store, note: &NoteId) -> Result<Blame> {
         }
         lines = next;
     }
+    let merged: Vec<_> = (0..origins.len()).filter(|at| origins[*at].is_merge).collect();
     let blamed =
         lines.iter().zip(origins).zip(1..).map(|((text, version), line)| blame_line(store, line, text, version));
-    Ok(Blame { lines: blamed.collect(), note })
+    let mut blamed: Vec<_> = blamed.collect();
+    if !merged.is_empty()
+        && let Err(cause) = look_behind_merges(store, &note, versions[0].text(), &merged, &mut blamed)
+    {
+        store.notify(format!("Some lines of {} were not traced past a merge: {cause}", store.label(&note)));
+    }
+    Ok(Blame { lines: blamed, note })
+}
+
+/// A note's versions follow one side of each merge. This credits the lines from the other side to their own commits.
+fn look_behind_merges(
+    store: &Store,
+    note: &NoteId,
+    text: &str,
+    merged: &[usize],
+    lines: &mut [BlamedLine],
+) -> Result<()> {
+    let file = real(&store.file(note)?);
+    let Some(git) = Repository::around(&file)? else { return Ok(()) };
+    for (at, commit) in git.origins(&file, text, merged)? {
+        let (line, is_older, ago) = (&mut lines[at], git.ends_at(commit.id), store.clock.ago(commit.at));
+        line.commit = (!is_older).then(|| commit.id.to_string());
+        if line.actor == Maker::Git {
+            (line.time, line.older) = (commit.at, is_older);
+            line.description = if is_older {
+                format!("older: there {ago}")
+            } else {
+                format!("git commit, {ago}, {}: {}", commit.author, commit.subject)
+            };
+        }
+    }
+    Ok(())
 }
 
 /// Several conversations may have had a hand in one version, and others beside them.

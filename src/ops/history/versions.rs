@@ -54,6 +54,9 @@ pub struct NoteVersion {
     /// Its text is older than the history that could be read, so its lines may be by anyone.
     #[serde(skip)]
     pub is_older: bool,
+    /// Its commit joined branches, so the lines that are new in it may be from any of them.
+    #[serde(skip)]
+    pub is_merge: bool,
     pub by: Vec<Author>,
     #[serde(skip)]
     pub content: Option<Source>,
@@ -102,6 +105,7 @@ impl NoteVersion {
             summary: String::new(),
             deleted: bytes.is_none(),
             is_older: false,
+            is_merge: false,
             by: Vec::new(),
             content: bytes.map(Source::new),
             authorship: Authorship::default(),
@@ -165,6 +169,7 @@ pub(super) fn history_within(store: &Store, note: &NoteId, max_commits: usize) -
         if is_same {
             // Their line endings may differ, and the newest version must be the file as it is.
             earlier.is_older |= later.is_older;
+            earlier.is_merge |= later.is_merge;
             (earlier.id, earlier.content) = (later.id.clone(), later.content.take());
         }
         is_same
@@ -238,7 +243,7 @@ fn add_commits(store: &Store, note: &NoteId, limit: usize, versions: &mut Vec<No
             if version.actor == Maker::Outside {
                 (version.actor, version.time, version.summary) = (Maker::Git, committed.time, committed.summary);
             }
-            version.is_older = committed.is_older;
+            (version.is_older, version.is_merge) = (committed.is_older, committed.is_merge);
             (version.commit, unmatched, latest) = (committed.commit, at, latest.min(version.arrived));
         } else {
             // Whatever its clock said, a commit came before those that follow it.
@@ -265,7 +270,8 @@ fn committed_versions(file: &Path, limit: usize) -> Result<Vec<NoteVersion>> {
         };
         size += bytes.as_ref().map_or(0, Vec::len);
         let (id, summary) = (Some(commit.id.to_string()), format!("{}: {}", commit.author, commit.subject));
-        versions.push(NoteVersion { commit: id, summary, ..NoteVersion::new(bytes, commit.at, Maker::Git) });
+        let is_merge = commit.parents.len() > 1;
+        versions.push(NoteVersion { commit: id, summary, is_merge, ..NoteVersion::new(bytes, commit.at, Maker::Git) });
     }
     if let Some(oldest) = versions.last_mut() {
         oldest.is_older = is_cut;
