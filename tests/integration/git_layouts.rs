@@ -386,6 +386,202 @@ fn an_edit_on_one_branch_leaves_what_waits_on_another() {
     assert_eq!(home.text_of("CLAUDE.md"), whole());
 }
 
+impl Home {
+    /// Runs git commands that `;` parts. `lose` commits the loss of a rule, and `brain` looks for changes.
+    #[track_caller]
+    fn play(&self, steps: &str) {
+        for step in steps.split(';').map(str::trim) {
+            match step {
+                "lose" => _ = self.commit_file("CLAUDE.md", &self.text_of("CLAUDE.md").replace(RULE, "")),
+                "add" => _ = self.commit_file("CLAUDE.md", &(self.text_of("CLAUDE.md") + OWN_RULE)),
+                "work" => _ = self.commit_file("src/new.rs", &(self.text_of("src/new.rs") + "\n")),
+                "brain" => _ = self.waiting(),
+                "keep" => _ = self.ok(&["changes", "keep"]),
+                "revert" => self.revert_all(),
+                "no reflog" => {
+                    self.here(&["config", "core.logAllRefUpdates", "false"]);
+                    fs::remove_dir_all(self.cwd.join(".git/logs")).unwrap();
+                }
+                _ => _ = self.here(&step.split(' ').collect::<Vec<_>>()),
+            }
+        }
+    }
+}
+
+#[test]
+fn a_loss_on_a_branch_never_becomes_reviewed_by_itself() {
+    let stories = [
+        "checkout -b feat; lose; checkout main; work; checkout feat; rebase main",
+        "checkout -b feat; lose; checkout -b feat2",
+        "checkout -b feat; lose; branch -m better",
+        "checkout -b feat; lose; checkout main; checkout feat",
+        "checkout -b feat; lose; checkout feat",
+        "no reflog; checkout -b feat; lose",
+        "checkout -b feat; lose; brain; checkout main; brain; branch -m feat feat2; checkout feat2",
+        "checkout -b feat; lose; brain; checkout main; brain; checkout -b feat2 feat",
+        "checkout -b feat; lose; work; brain; checkout main; brain; checkout -b feat2 feat~",
+        "checkout -b feat; lose; brain; tag t; checkout main; branch -D feat; brain; work; brain; checkout t",
+        "checkout --detach; lose; switch -c save",
+        "checkout --detach; lose; brain; tag t; checkout main; brain; checkout t",
+        "checkout -b feat; lose; checkout main; add; keep; checkout feat",
+        "lose; branch feat; revert --no-edit HEAD; brain; checkout feat",
+        "branch feat; lose; revert; checkout -f feat; brain; checkout main",
+        "checkout -b feat; lose; checkout -B main",
+    ];
+    let cases =
+        stories.map(|story| ("plain", story)).into_iter().chain([("sha256", stories[0]), ("sha256", stories[8])]);
+    for (layout, story) in cases {
+        let home = shop(layout).unwrap();
+        home.play(&format!("brain; {story}"));
+        assert_eq!(home.lost_rules(), ["CLAUDE.md: Never push to main."], "{story}");
+        home.revert_all();
+        assert_eq!(home.text_of("CLAUDE.md"), whole(), "{story}");
+    }
+}
+
+#[test]
+fn a_rule_that_was_reviewed_later_is_missed_on_any_branch_that_had_it() {
+    for story in [
+        "add; work; keep; checkout -b feat HEAD~; commit --allow-empty -m Mine",
+        "checkout -b feat; brain; checkout main; add; keep; checkout -B feat; commit --allow-empty -m Mine",
+        "checkout -b feat; add; keep; checkout main; brain; checkout feat",
+    ] {
+        let home = plain_shop();
+        home.play(&format!("brain; {story}"));
+        home.put("CLAUDE.md", &whole());
+        home.play("commit --amend --allow-empty -am Again");
+        assert_eq!(home.lost_rules(), ["CLAUDE.md: Never edit the generated client by hand."], "{story}");
+    }
+}
+
+#[test]
+fn a_switch_alone_is_no_change() {
+    for story in [
+        "add; brain; checkout HEAD~",
+        "brain; branch feat; add; keep; lose; brain; checkout feat",
+        "brain; checkout -b feat; add; keep; checkout main; brain; branch -m feat feat2; checkout feat2",
+        "brain; checkout -b feat; work; checkout main; add; keep; checkout feat",
+        "brain; add; reset HEAD~; keep; checkout -b feat; commit -am Mine; brain; checkout main",
+        "brain; branch feat; add; reset HEAD~; keep; commit -am Mine; checkout feat; brain; checkout main",
+    ] {
+        let home = plain_shop();
+        home.play(story);
+        assert_eq!(home.waiting(), [""; 0], "{story}");
+    }
+}
+
+#[test]
+fn a_change_that_waited_before_branches_were_followed_still_waits() {
+    for reviewed_at in ["2001-01-01T00:00:00Z", "2099-01-01T00:00:00Z"] {
+        let home = plain_shop();
+        with_feature(&home);
+        home.play("brain; lose; brain");
+        // The release stored nothing of git.
+        for file in tree(&home.state()).into_keys().map(|file| home.state().join(file)) {
+            let Ok(mut baseline) = serde_json::from_slice::<Value>(&fs::read(&file).unwrap_or_default()) else {
+                continue;
+            };
+            let Some(fields) = baseline.as_object_mut().filter(|fields| fields.contains_key("checked_out")) else {
+                continue;
+            };
+            fields.retain(|name, _| {
+                !["checked_out", "parked", "old_tips", "unreviewed_in_head"].contains(&name.as_str())
+            });
+            fields.insert("reviewed_at".into(), reviewed_at.into());
+            fs::write(&file, baseline.to_string()).unwrap();
+        }
+        home.play("checkout feature");
+        assert_eq!(home.waiting().len(), 2, "the baseline does not say which branch it is from");
+        home.play("keep; checkout main");
+        assert!(home.lost_rules().contains(&"CLAUDE.md: Never push to main.".into()), "{reviewed_at}");
+        home.ok(&["changes", "revert", "shop-rules:CLAUDE.md"]);
+        assert_eq!(home.text_of("CLAUDE.md"), whole());
+    }
+}
+
+#[test]
+fn ignore_rules_that_libgit2_misses_or_that_cannot_be_read_keep_a_note_private() {
+    let move_out = ["mv", "--yes", "plans", "shop-brain:open/"];
+    let mut home = plain_shop();
+    home.play("remote add origin https://example.invalid/acme/shop");
+    home.lay_out(&[
+        (".gitconfig", "[includeIf \"hasconfig:remote.*.url:https://example.invalid/**\"]\npath = ~/work\n"),
+        ("work", "[core]\nexcludesFile = ~/ignored\n"),
+        ("ignored", "mine/\n"),
+        ("shop/.brain/mine/plans.md", "The plans.\n"),
+    ]);
+    assert_eq!(home.here(&["status", "--porcelain"]), "");
+    home.exits(4, &move_out);
+    home.set("PATH", "/nowhere");
+    assert!(home.exits(4, &move_out).to_string().contains("needs `git`"));
+
+    for file in ["shop/.gitignore", "shop/.brain/.gitignore", "shop/.git/info/exclude", ".config/git/ignore"] {
+        let home = plain_shop();
+        home.put(".brain/mine/plans.md", "The plans.\n");
+        home.write(home.dir.join(file), format!("mine/\n#{}\n", "x".repeat(17 << 20)));
+        assert!(home.exits(4, &move_out).to_string().contains("may be private"), "{file}");
+    }
+}
+
+#[test]
+fn a_hook_knows_the_last_search_and_the_file_that_its_tool_touched() {
+    let home = plain_shop();
+    home.commit_file(".gitignore", "build/\n");
+    home.put("known/AGENTS.md", &whole());
+    home.ok(&["changes"]);
+    let listings = tree(&home.dir.join(".cache/brain/projects"));
+    assert!(!listings.is_empty());
+    for (path, is_note) in [("new/deep/AGENTS.md", true), ("build/AGENTS.md", false)] {
+        home.put(path, KEPT);
+        let (input, response) = (json!({ "file_path": home.cwd.join(path) }), json!({ "originalFile": whole() }));
+        let call = json!({ "cwd": home.cwd, "tool_name": "Write", "tool_input": input, "tool_response": response });
+        assert_eq!(home.hook("post-tool", "s", call).contains("Never push"), is_note, "{path}");
+    }
+    home.put("known/AGENTS.md", KEPT);
+    let call = json!({ "cwd": home.cwd, "tool_name": "Bash", "tool_input": { "command": "./tidy memory" } });
+    assert!(home.hook("post-tool", "s", call).contains("known/AGENTS.md"));
+    assert!(tree(&home.dir.join(".cache/brain/projects")) == listings, "a hook searched the checkout");
+}
+
+#[test]
+fn a_submodule_that_instructions_import_from_is_compared_or_not_passed() {
+    let home = plain_shop();
+    let source = home.repository("lib", &[("CLAUDE.md", &format!("# Library\n\n- Always pin versions.\n{OWN_RULE}"))]);
+    for name in ["lib", "vendor"] {
+        home.here(&["-c", "protocol.file.allow=always", "submodule", "add", source.to_str().unwrap(), name]);
+    }
+    home.commit_file("CLAUDE.md", &format!("{}\n@lib/CLAUDE.md\n", whole()));
+    let bump = |name: &str| {
+        home.put(&format!("{name}/CLAUDE.md"), "# Library\n\n- Always pin versions.\n");
+        home.play(&format!("-C {name} commit -am Less; commit -am Bump"));
+    };
+    let found = || removed_rules(&home.exits(1, &["check", "--base", "main"])).concat();
+    home.play("checkout -b bump");
+    bump("vendor");
+    home.ok(&["check", "--base", "main"]);
+    bump("lib");
+    assert!(found().starts_with("lib/CLAUDE.md: a rule was removed: “Never edit"), "{}", found());
+    home.play("-C lib rm CLAUDE.md");
+    assert!(found().contains("Always pin"), "{}", found());
+    for step in ["-C lib checkout -f HEAD~", "submodule deinit -f --all", "rm lib"] {
+        home.play(step);
+        assert!(found().starts_with("lib/: its rules were not checked") && !found().contains("vendor"), "{}", found());
+    }
+}
+
+#[test]
+fn blame_names_the_commit_behind_a_merge() {
+    let home = plain_shop();
+    home.play("checkout -b alice; add; checkout -b bob main");
+    home.commit_file("CLAUDE.md", &whole().replace("\n\n", "\n\n- Be brief.\n"));
+    home.play("merge --no-edit alice; checkout main");
+    home.commit_file("CLAUDE.md", &whole().replace("# Rules", "# Our rules"));
+    home.play("merge --no-edit bob");
+    let by_git = home.here(&["blame", "-ls", "--root", "CLAUDE.md"]);
+    let by_git: Vec<_> = by_git.lines().map(|line| &line[..40]).collect();
+    assert_eq!(column(&home.ok(&["blame", "shop-rules:CLAUDE.md"])["lines"], "commit"), by_git);
+}
+
 fn replace_link(link: &Path, text: &str) {
     fs::remove_file(link).unwrap();
     fs::write(link, text).unwrap();
