@@ -131,7 +131,9 @@ fn settle_pair(store: &Store, out: Output, action: args::Coherence) -> Result<Ex
         (Some(side), _) => Settlement::Merge { keeps_first: side == KeptSide::First },
     };
     let settled = settle_by_id(store, &id, &settlement)?;
-    out.say(&settled, format!("{} `brain undo` takes it back.", settled.message))
+    out.show_written(store, &settled, |page| {
+        page.say(format!("{} `brain undo` takes it back.", settled.message));
+    })
 }
 
 fn print_pair(page: &mut Page, store: &Store, pair: &Pair) {

@@ -118,7 +118,11 @@ pub fn print_moves(page: &mut Page, moves: &[MoveReport]) {
     for one in moves {
         page.put(Accent, &one.id).put(
             Plain,
-            format!("  [{}] {:>6}  ", if one.skipped { ' ' } else { 'x' }, format!("−{}", grouped(one.saving))),
+            format!(
+                "  [{}] {:>6}  ",
+                if one.skipped { ' ' } else { 'x' },
+                if one.saving > 0 { format!("−{}", grouped(one.saving)) } else { String::new() }
+            ),
         );
         page.line(Strong, &one.title).line(Muted, format!("{:22}{}", "", one.reason));
     }

@@ -57,7 +57,9 @@ pub fn run(store: &Store, out: Output, command: Organise) -> Result<Exit> {
         Organise::Set { notes, kind, tag, untag } => {
             let labelled = label::set(store, &find(&notes)?, &Labels { kind, added_tags: tag, removed_tags: untag })?;
             let done = format!("Labelled {}.", describe(store, &labelled.notes));
-            out.say(&labelled, if labelled.operation.is_some() { &done } else { "There is nothing to change." })
+            out.show_written(store, &labelled, |page| {
+                page.say(if labelled.operation.is_some() { &done } else { "There is nothing to change." });
+            })
         }
         Organise::Extract { note, heading, to, paths } => {
             let target = to.map(Target::File).or(paths.map(Target::Pattern)).unwrap_or(Target::Usual);

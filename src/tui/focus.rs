@@ -15,14 +15,14 @@ pub enum Focus {
     All,
     /// The store is opened in `dir`, so that whatever is about "this project" follows.
     One {
-        project: Project,
+        project: Box<Project>,
         dir: PathBuf,
     },
 }
 
 impl Focus {
     pub fn on(project: &Project, store: &Store) -> Self {
-        Self::One { project: project.clone(), dir: store.folder_of(project) }
+        Self::One { project: Box::new(project.clone()), dir: store.folder_of(project) }
     }
 
     /// The focus as it stands with the projects that are open now.

@@ -43,7 +43,8 @@ fn lost_rules(home: &Home) -> Vec<String> {
 
 #[test]
 fn a_password_enters_no_repository_however_git_comes_to_see_the_file() {
-    let cases: [(&str, &str, fn(&Home)); 3] = [
+    type Preparation = fn(&Home);
+    let cases: [(&str, &str, Preparation); 3] = [
         ("~/.claude is a repository", "user", |home| _ = home.repository(".claude", &[("CLAUDE.md", "Be brief.\n")])),
         ("a link into dotfiles", "user", |home| {
             home.repository("dotfiles", &[("claude.md", "Be brief.\n")]);

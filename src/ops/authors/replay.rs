@@ -101,7 +101,7 @@ impl Authorship {
             return Self { has_unknown: true, ..Self::default() };
         }
         let (first, last): (Arc<str>, _) = (with_unix_endings(first).into(), with_unix_endings(last));
-        let (mut current, mut applied): (_, Vec<(&Event, Arc<str>, Arc<str>)>) = (first.clone(), Vec::new());
+        let (mut current, mut applied) = (first.clone(), Vec::<(&Event, Arc<str>, Arc<str>)>::new());
         for event in &events[events.len().saturating_sub(MAX_EVENTS)..] {
             // A commit changes no file. It answers only for a text that nothing else does.
             if let (Some(Via::Commit), Effect::Whole { after, .. }) =

@@ -13,7 +13,7 @@ use crate::{
 #[derive(Debug, Clone)]
 pub enum Entry {
     Proposal(usize),
-    Group(Group),
+    Group(Box<Group>),
     /// A note that several changed is listed under each.
     Change {
         at: usize,
@@ -116,7 +116,7 @@ pub fn entries(snapshot: &Snapshot) -> Vec<Entry> {
         own.sort_by_cached_key(|at| gravest(&mut changes[*at].losses.iter().filter(|lost| group.made(lost))));
         let id = group.id().map(str::to_owned);
         if has_headings {
-            entries.push(Entry::Group(Group { changes: own.clone(), ..group }));
+            entries.push(Entry::Group(Box::new(Group { changes: own.clone(), ..group })));
         }
         entries.extend(own.into_iter().map(|at| Entry::Change { at, group: id.clone() }));
     }
