@@ -39,7 +39,7 @@ pub struct Exposure {
     pub reader: Reader,
     pub privacy: Privacy,
     pub line: usize,
-    /// Each with whether it is content, and not a heading or the like.
+    /// Each with whether it was content, and not a heading or a description.
     pub texts: Vec<(String, bool)>,
 }
 
@@ -122,8 +122,8 @@ pub fn find(store: &Store, drafts: &Drafts, records: &Records) -> Result<(Vec<Ex
         };
         let own_phrases = LazyCell::new(|| HashSet::from_iter(drafts.before(at).iter().flat_map(Statement::phrases)));
         for new in drafts.after(at) {
-            if let Some((origin, gained)) = first_gain(&target, new, &own_phrases, &sources, &untouched)? {
-                add(Some(&origin.file), gained, new.lines.0, &text[new.span.clone()], new.role == Role::Content);
+            if let Some(((origin, old), gained)) = first_gain(&target, new, &own_phrases, &sources, &untouched)? {
+                add(Some(&origin.file), gained, new.lines.0, &text[new.span.clone()], old.role == Role::Content);
             }
         }
         for (from, reader, line) in leaked_secrets(&target, &sources, &masker) {
@@ -133,7 +133,7 @@ pub fn find(store: &Store, drafts: &Drafts, records: &Records) -> Result<(Vec<Ex
     Ok((found.into_values().collect(), masker))
 }
 
-/// The file that a statement comes from, and the reader that it gains, if it gains one. `own_phrases` are those that the
+/// Where a statement comes from, and the reader that it gains, if it gains one. `own_phrases` are those that the
 /// target had already, which say nothing of where a new sentence is from.
 fn first_gain<'s, 'a>(
     target: &Audience,
@@ -141,9 +141,9 @@ fn first_gain<'s, 'a>(
     own_phrases: &impl Deref<Target = HashSet<Term>>,
     sources: &'s Sources<'a>,
     untouched: &'s Sources<'a>,
-) -> Result<Option<(&'s Audience<'a>, (Reader, Privacy))>> {
+) -> Result<Option<(Origin<'s, 'a>, (Reader, Privacy))>> {
     let same = sources.with_words_of(new);
-    if let Some((first, _)) = same.first() {
+    if let Some(first) = same.first() {
         return Ok(gain(&same, target, new)?.map(|gained| (*first, gained)));
     }
     let phrases = new.phrases();
@@ -151,7 +151,7 @@ fn first_gain<'s, 'a>(
     let reworded = sources.like(&phrases).into_iter().filter(|(origin, _)| origin.file == target.file);
     for origin in reworded.chain(sources.like(&novel)) {
         if let Some(gained) = gain(&[origin], target, new)? {
-            return Ok(Some((origin.0, gained)));
+            return Ok(Some((origin, gained)));
         }
     }
     if new.words.is_ascii() && new.words.split(' ').count() < MIN_COPIED_WORDS || new.words.len() < MIN_COPIED_BYTES {
@@ -166,7 +166,7 @@ fn first_gain<'s, 'a>(
     };
     for origins in groups {
         if let Some(gained) = gain(&origins, target, new)?.filter(|(_, privacy)| *privacy == Privacy::Private) {
-            return Ok(Some((origins[0].0, gained)));
+            return Ok(Some((origins[0], gained)));
         }
     }
     Ok(None)
