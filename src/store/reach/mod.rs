@@ -95,11 +95,12 @@ impl Store {
 
     fn unloaded(&self, unloading: &Unloading, masker: &mut Masker) -> Effect {
         let Unloading { agent, file, reason, statements, .. } = unloading;
-        let texts: Vec<_> = statements.iter().map(|statement| one_line(&masker.mask(&statement.text))).collect();
-        let rules = statements.iter().filter(|statement| statement.is_rule).count();
-        let first_rule = statements.iter().position(|statement| statement.is_rule).unwrap_or(0);
+        let (rules, others): (Vec<_>, Vec<_>) = statements.iter().partition(|statement| statement.is_rule);
+        let texts: Vec<_> =
+            rules.iter().chain(&others).map(|statement| one_line(&masker.mask(&statement.text))).collect();
+        let rules = rules.len();
         let amount = if rules > 0 { count(rules, "rule") } else { count(statements.len(), "sentence") };
-        let what = format!("{amount} of {} ({})", self.short_name(file), quoted(&texts[first_rule], rules.max(1) > 1));
+        let what = format!("{amount} of {} ({})", self.short_name(file), quoted(&texts[0], texts.len() > 1));
         let message = match agent {
             Some(agent) if unloading.is_undelivered => format!("{} would not get {what}: {reason}", agent.name),
             Some(agent) => format!("{} would stop getting {what}: {reason}", agent.name),
@@ -117,15 +118,16 @@ impl Store {
     }
 
     fn exposed(&self, exposure: &Exposure, masker: &mut Masker) -> Effect {
-        let texts: Vec<_> = exposure.texts.iter().map(|(text, _)| one_line(&masker.mask(text))).collect();
-        let first = &texts[exposure.texts.iter().position(|(_, is_content)| *is_content).unwrap_or(0)];
+        let mut texts: Vec<_> = exposure.texts.iter().collect();
+        texts.sort_by_key(|(_, is_content)| !is_content);
+        let texts: Vec<_> = texts.iter().map(|(text, _)| one_line(&masker.mask(text))).collect();
         // An agent is not told the name of a note that is out of its sight.
         let scope = (self.actor == Actor::Agent).then(|| AgentScope::of(self));
         let is_seen = |from: &&PathBuf| {
             scope.as_ref().zip(self.note_at(from)).is_none_or(|(scope, note)| scope.sees_note(self, &note))
         };
         let from = exposure.from.as_ref().filter(is_seen).map(|from| format!(" from {}", self.short_name(from)));
-        let (from, quote) = (from.unwrap_or_default(), quoted(first, texts.len() > 1));
+        let (from, quote) = (from.unwrap_or_default(), quoted(&texts[0], texts.len() > 1));
         let what = match exposure.privacy {
             Privacy::Secret => format!("What looks like a secret{from}"),
             Privacy::Private => format!("Private text{from} ({quote})"),

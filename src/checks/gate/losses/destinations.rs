@@ -7,7 +7,10 @@ use foldhash::{HashMap, HashSet};
 use super::wording::Wording;
 use crate::text::{
     claims::{Reader, TermIndex},
-    note::elements::{Element, elements},
+    note::{
+        elements::{Element, elements},
+        privacy::is_only_a_mark,
+    },
 };
 
 /// Text has moved if so much of its wording is in one element elsewhere.
@@ -48,7 +51,7 @@ impl<'a> Destinations<'a> {
                 let known: HashSet<_> = elements(file.before).iter().map(Element::key).collect();
                 for element in elements(file.after) {
                     let key = element.key();
-                    if !known.contains(&key) && !key.starts_with("<!--") {
+                    if !known.contains(&key) && (!key.starts_with("<!--") || is_only_a_mark(&key)) {
                         by_key.entry(key).or_default().push(at);
                         wordings.push((at, Wording::of(&mut reader, &element)));
                     }

@@ -35,7 +35,7 @@ fn explanation(tab: &ReviewTab, width: u16) -> (Pager, u16) {
     const MAX_LINES: usize = 5;
     let effect = tab.loss().and_then(|shown| shown.effect.as_ref());
     let pager = Pager::new(Vec::from_iter(
-        effect.map(|effect| Row::plain(format!("{}.", effect.message)).after(Span::raw("   "))),
+        effect.map(|effect| Row::plain(format!("{}.", effect.message)).after(Span::raw(" "))),
     ));
     let height = if effect.is_some() { pager.height(width).min(MAX_LINES) } else { 0 };
     (pager, height as u16)
@@ -44,9 +44,9 @@ fn explanation(tab: &ReviewTab, width: u16) -> (Pager, u16) {
 pub fn draw(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect) {
     let remarks = remarks(tab, context);
     let (explanation, height) = explanation(tab, area.width);
-    let lengths = [Constraint::Fill(1), Constraint::Length(height), Constraint::Length(remarks.len() as u16)];
-    let [above, between, below] = Layout::vertical(lengths).areas(area);
-    explanation.draw(frame, &context.theme, between, 0..0);
+    let lengths = [Constraint::Length(height), Constraint::Fill(1), Constraint::Length(remarks.len() as u16)];
+    let [top, above, below] = Layout::vertical(lengths).areas(area);
+    explanation.draw(frame, &context.theme, top, 0..0);
     let is_proposal = matches!(tab.item(context), Some(ReviewItem::Proposal(_)));
     tab.losses.draw(frame, &context.theme, above, Emphasis::On, 1, |at, width| {
         vec![loss_row(tab, context, &tab.listed_losses()[at], is_proposal, width)]
