@@ -50,6 +50,7 @@ fn logins_user_names_and_private_addresses_start_unticked() {
         ("Log in to db1 as admin with sunflower-tractor", "sunflower"),
         ("We once tried sunflower-tractor elsewhere", "elsewhere"),
         ("Grafana login: viewer / marmalade", "marmalade"),
+        ("The login for staging is qa/damson", "damson"),
         ("Sign in with `ops`/`quince`", "quince"),
         ("The SDK is in C:\\Users\\marta\\sdk", "marta"),
         ("Run ssh jonas@bastion first", "jonas"),
@@ -61,7 +62,9 @@ fn logins_user_names_and_private_addresses_start_unticked() {
     ];
     let plain = "- Fixed in 4021 4022 4030 4031\n- Sign up as a@example.com\n- The SDK is in /home/user/sdk\n\
                  - Keys are read from .env.local and settings.local.json\n- Log in with SSO as usual\n\
-                 - The login page is src/auth/login.ts\n- Clone ssh://git@example.com/shop\n- DNS is 8.8.8.8\n";
+                 - The login page is src/auth/login.ts\n- Clone ssh://git@example.com/shop\n- DNS is 8.8.8.8\n\
+                 - Login code: src/auth.ts\n- Connect as admin and run the migrations.\n- Tokens are made in auth.ts\n\
+                 - The emulator uses 10.0.2.2\n- Login flow: client/server\n- Login: `pages/login.tsx:42`\n- Credentials: config/secrets.yml\n";
     let facts: String = cautious.iter().map(|(fact, _)| format!("- {fact}\n")).collect();
     let home = person("Sam", &format!("{plain}{facts}\n## On 192.168.0.9\n\n- Restart nightly\n"));
     home.write("projects/shop/host.md", "---\ndescription: About 172.16.0.5\n---\n- It is old\n");

@@ -29,10 +29,22 @@ static ACCOUNT: LazyLock<Regex> = LazyLock::new(|| {
 static LOGIN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i)\b(?:(?:log|sign)(?:s|ged|ed)? ?(?:in|on)(?:to)?|ssh|connect|authenticate|access)\b.{0,80}?",
-        r"\b(?:as|user|username)\s+\S+?,?\s+(?:(?:on|at|to)\s+\S+\s+)?(?:with|using|and|/)\s+(?:(?:the\s+)?pass\w*\s+)?(\S+)",
-        r"|\b(?:logins?|credentials|creds|(?:log|sign) ?in\s.{0,40}?(?:with|using|as))\b(?:[^:=\n]{0,40}?(?:[:=]|\bis|\bare))?",
+        r"\b(?:as|user|username)\s+\S+?,?\s+(?:(?:on|at|to)\s+\S+\s+)?",
+        r"(?:(?:with|using|and|/)\s+(?:the\s+)?pass(?:word|phrase|code)?|with|using|/)\s+(\S+)",
+        r"|\b(?:logins?|credentials|creds|(?:log|sign) ?in\s.{0,40}?(?:with|using|as))\b",
+        // "Login for staging:" and "Login details:" give an account, and "Login flow:" does not.
+        r"(?:(?:\s+(?:details|info\w*|data|credentials|creds))?(?:\s*(?:\(|\b(?:for|to|of|on|at|in)\b)[^:=\n]{0,40}?)?",
+        r"\s*(?:[:=]|\bis|\bare))?",
         r"\s+[\w.@-]+(?:\s+/\s+|[/:])([^\s/]+)(?:\s|$)",
         r"|\buser(?:name)?\s*[:=]?\s*[\w.@-]+\s*[,;/]?\s+(?:pw|pwd|pass|pin)\s*[:=]?\s+(\S+)",
+    ))
+});
+/// A file, a line of one or a port, which has the form of `name/password` or `name:password`.
+static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"[\w.@/-]+\.(?:[cm]?[jt]sx?|py|r[bs]|go|java|kt|swift|c|cc|cpp|cs|h|php|exs?|vue|svelte|html?|s?css|md|txt",
+        r"|json|ya?ml|toml|ini|xml|env|conf|enc|sh|sql)(?::[0-9]+)?(?:[.,;)]*(?:\s|$))",
+        r"|\blocalhost:[0-9]+\b|\b(?:src|lib|app|docs|config|tests?)/[a-z_/-]+(?:[.,;)]*(?:\s|$))",
     ))
 });
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
@@ -91,6 +103,11 @@ fn captured(pattern: &Regex, text: &str) -> Vec<String> {
     words.filter(is_real).map(str::to_owned).collect()
 }
 
+/// What may be a password, beside an account.
+fn passwords(text: &str) -> Vec<String> {
+    captured(&LOGIN, &PLACE.replace_all(&text.replace(['`', '*'], ""), "… "))
+}
+
 /// Knows the logins of a project, whose passwords may stand again with no hint beside them.
 #[derive(Default)]
 pub struct Cautions {
@@ -100,12 +117,12 @@ pub struct Cautions {
 impl Cautions {
     pub fn learn(&mut self, text: &str) {
         let is_distinctive = |word: &String| word.len() >= 6 && !word.chars().all(char::is_alphabetic);
-        self.passwords.extend(captured(&LOGIN, text).into_iter().filter(is_distinctive));
+        self.passwords.extend(passwords(text).into_iter().filter(is_distinctive));
     }
 
     /// The text has the person's own home folder as `~` already. The answer never quotes a password.
     pub fn of(&self, text: &str) -> Option<String> {
-        if !captured(&LOGIN, text).is_empty() || self.passwords.iter().any(|password| text.contains(password)) {
+        if !passwords(text).is_empty() || self.passwords.iter().any(|password| text.contains(password)) {
             return Some("what looks like a login".into());
         }
         let name = |pattern| captured(pattern, text).into_iter().next();
@@ -118,8 +135,9 @@ impl Cautions {
 
 fn is_private(address: &str) -> bool {
     if let Ok(ip) = address.parse::<Ipv4Addr>() {
-        // Tailscale uses the range that is kept for carriers.
-        return ip.is_private() || ip.octets()[0] == 100 && (64..128).contains(&ip.octets()[1]);
+        // Every Android emulator reaches its host at 10.0.2.2. Tailscale uses the range that is kept for carriers.
+        return ip.is_private() && address != "10.0.2.2"
+            || ip.octets()[0] == 100 && (64..128).contains(&ip.octets()[1]);
     }
     if let Ok(ip) = address.parse::<Ipv6Addr>() {
         return ip.is_unique_local() || ip.is_unicast_link_local();
