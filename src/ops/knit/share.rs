@@ -108,7 +108,7 @@ impl SharePlan {
         };
         let mut choices = plan.choices.clone();
         if !request.only.is_empty() {
-            choices.only.clone_from(&request.only);
+            (choices.only, choices.also_only) = (request.only.clone(), Vec::new());
         }
         choices::follow(&mut choices, &plan.facts, is_ticked);
         // A note that was named stays out, even if none of it was ticked.

@@ -29,6 +29,9 @@ pub struct Choices {
     pub facts: BTreeSet<String>,
     /// If there are any, only the notes that one of these names may go, also of those that are written later.
     pub only: Vec<String>,
+    /// The `only` lists of the projects that were joined to this one. A note must be named by each of them too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub also_only: Vec<Vec<String>>,
     /// The ids of facts that go in spite of the above, or although a teammate wrote them.
     pub ticked: BTreeSet<String>,
 }
@@ -93,8 +96,19 @@ impl Choices {
         self.ticked.extend(other.ticked.into_iter().filter(|id| !self.facts.contains(id)));
         self.notes.extend(other.notes);
         self.facts.extend(other.facts);
-        if self.only.is_empty() {
-            self.only = other.only;
+        for list in [other.only].into_iter().chain(other.also_only).filter(|list| !list.is_empty()) {
+            if self.only.is_empty() {
+                self.only = list;
+            } else if list != self.only && !self.also_only.contains(&list) {
+                self.also_only.push(list);
+            }
+        }
+    }
+
+    /// Lets a note go that no `only` list names under its new path.
+    pub(super) fn name_too(&mut self, path: &str) {
+        for list in [&mut self.only].into_iter().chain(&mut self.also_only).filter(|list| omits(list, path)) {
+            list.push(path.to_owned());
         }
     }
 
@@ -109,13 +123,17 @@ impl Choices {
     /// By its name alone, so that a note which moves to another folder stays out.
     pub fn leaves_out_note(&self, path: &str) -> bool {
         self.notes.contains(file_name(path))
-            || !self.only.is_empty() && !self.only.iter().any(|name| names_note(name, path))
+            || [&self.only].into_iter().chain(&self.also_only).any(|list| omits(list, path))
     }
 
     pub fn leaves_out(&self, path: &str, marks: &[String]) -> bool {
         let is_ticked = marks.first().is_some_and(|id| self.ticked.contains(id));
         !is_ticked && (self.leaves_out_note(path) || marks.iter().any(|mark| self.facts.contains(mark)))
     }
+}
+
+fn omits(only: &[String], path: &str) -> bool {
+    !only.is_empty() && !only.iter().any(|name| names_note(name, path))
 }
 
 /// Whether a name, path, folder or pattern that a person typed means the note at a path.

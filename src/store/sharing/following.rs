@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet, btree_map::Entry};
 
 use super::{
     ProjectNotes,
-    choices::{Choices, marks_of, names_note},
+    choices::{Choices, marks_of},
 };
 use crate::{
     store::{Store, Transaction, Write, activity::verdicts::Verdicts},
@@ -96,7 +96,7 @@ impl Store {
     fn follow_note(&self, loaded: &mut Loaded, from: &Changed, to: &Changed) -> Result<()> {
         let [old, new] = [from, to].map(|one| Place::of(self, &one.write.note));
         let stored = &loaded.of(self, &old.project)?.0;
-        let (is_out, was_named) = (old.is_private || stored.leaves_out_note(&old.path), !stored.only.is_empty());
+        let is_out = old.is_private || stored.leaves_out_note(&old.path);
         let [before, after] = [&from.before, &to.after].map(|source| Outline::of(source.text()).facts);
         // By position, since a move may rewrite a link.
         let facts = before.iter().zip(&after).filter(|_| before.len() == after.len());
@@ -106,12 +106,8 @@ impl Store {
         choices.facts.extend(marks);
         if is_out && !(old.is_private && new.is_private) {
             choices.notes.insert(file_name(&new.path).to_owned());
-        } else if !is_out
-            && was_named
-            && old.project == new.project
-            && !choices.only.iter().any(|name| names_note(name, &new.path))
-        {
-            choices.only.push(new.path);
+        } else if !is_out && old.project == new.project {
+            choices.name_too(&new.path);
         }
         Ok(())
     }
