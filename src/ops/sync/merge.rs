@@ -208,10 +208,5 @@ fn keep_private(merged: &[u8], sides: [&Source; 3]) -> Result<Option<Vec<u8>>> {
     if !FactKeys::of(&note).unmarked.iter().any(is_meant) {
         return Ok(None);
     }
-    let (at, line) = if note.frontmatter.end > 0 {
-        (note.frontmatter.inner.end, "private: true\n")
-    } else {
-        (0, "---\nprivate: true\n---\n")
-    };
-    note.source.splice(vec![Edit::new(at..at, line)]).map(Some)
+    note.source.splice(vec![note.set_field("private", "true")]).map(Some)
 }
