@@ -157,6 +157,8 @@ impl<'a> Mover<'a> {
             let Some(bytes) = self.store.read(&old)? else { continue };
             transaction.writes.extend(link.is_none().then(|| Write::new(old.clone(), Some(&bytes), None)));
             let relinked = self.relink(&old, bytes)?;
+            // Where it is there already, nothing is written, and the check of effects must still find its text.
+            transaction.about.extend(is_taken.then(|| new.clone()));
             match self.store.read(&new)? {
                 None => transaction.writes.push(Write { moved_from: Some(old), ..Write::create(new, relinked) }),
                 Some(there) if there != relinked => {
