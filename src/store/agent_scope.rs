@@ -1,14 +1,16 @@
 //! What hooks and MCP may see from one working directory: its project, and the memory that belongs to none.
 
-use std::path::PathBuf;
+use std::{collections::BTreeSet, path::PathBuf};
 
-use super::{Project, Root, RootKind, Store};
+use super::{Project, Root, RootKind, Store, sharing::unconfirmed::Unconfirmed};
 use crate::text::note::{MAIN_INDEX, NoteId, stem};
 
 #[derive(Debug, Clone)]
 pub struct AgentScope {
     pub project: Project,
     cwd: PathBuf,
+    /// The notes in its folders of the trunk that may be another repository's.
+    withheld: BTreeSet<String>,
     other_projects: bool,
     life: bool,
     /// Any folder was opened as the trunk, so its layout says nothing.
@@ -21,6 +23,7 @@ impl AgentScope {
         Self {
             project: store.projects.working.clone(),
             cwd: store.paths.cwd.clone(),
+            withheld: Unconfirmed::load(store).withheld_from(&store.projects.working),
             other_projects: agents.other_projects,
             life: agents.life,
             is_any_folder: !store.discovers,
@@ -40,7 +43,7 @@ impl AgentScope {
             Some(id) if root.project.is_some() => self.other_projects || id == self.project.id,
             // One folder holds what that agent learnt in every project.
             _ if root.kind == RootKind::AgentMemory => self.other_projects,
-            Some(folder) => self.other_projects || self.is_own(folder),
+            Some(folder) => self.other_projects || self.is_own(folder) && !self.withheld.contains(path),
             // The trunk's index has a line about every note, those out of reach too.
             None if root.kind == RootKind::Trunk && path == MAIN_INDEX => self.other_projects && self.life,
             None if root.kind == RootKind::Trunk => {

@@ -105,7 +105,7 @@ impl Store {
     }
 
     /// A file is replaced, and never written in place, so its other hard links would keep the old text.
-    fn require_one_name(&self, file: &Path) -> Result<()> {
+    pub fn require_one_name(&self, file: &Path) -> Result<()> {
         let metadata = file.symlink_metadata().ok().filter(|metadata| metadata.is_file() && metadata.nlink() > 1);
         let Some(metadata) = metadata else { return Ok(()) };
         let (name, links) = (self.paths.tilde(file), metadata.nlink());

@@ -1,7 +1,7 @@
 //! The trunk's git remote. Talking to it goes through the person's own `git`, which has their credentials.
 
 use std::{
-    collections::{BTreeSet, HashSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     path::Path,
     time::Duration,
 };
@@ -25,6 +25,7 @@ use crate::{
 };
 
 const TIMEOUT: Duration = Duration::from_secs(120);
+pub(super) const MERGE_MESSAGE: &str = "Merge another machine's notes\n";
 
 #[derive(Clone, Copy)]
 pub enum Commits<'a> {
@@ -68,13 +69,13 @@ pub struct Divergence {
 }
 
 impl Remote {
-    fn tip(&self, repository: &Repository) -> Option<Oid> {
+    pub(super) fn tip(&self, repository: &Repository) -> Option<Oid> {
         repository.refname_to_id(&format!("refs/remotes/{}/{}", self.name, self.branch)).ok()
     }
 }
 
 impl Store {
-    fn repository(&self) -> Result<Repository> {
+    pub(super) fn repository(&self) -> Result<Repository> {
         Ok(Repository::open(&self.trunk().dir)?)
     }
 
@@ -157,8 +158,9 @@ impl Store {
         Some(repository.merge_base(repository.head().ok()?.target()?, remote.tip(&repository)?).ok()?.to_string())
     }
 
-    pub fn has_pushed(&self, remote: &Remote) -> Result<bool> {
-        Ok(remote.tip(&self.repository()?).is_some())
+    /// The remote's last commit, as of the last fetch or push.
+    pub fn tip(&self, remote: &Remote) -> Result<Option<Oid>> {
+        Ok(remote.tip(&self.repository()?))
     }
 
     /// Visits each commit's message and authors, with no path, and each file that it is the first to have by that name.
@@ -260,10 +262,21 @@ impl Store {
         Ok(Some(Divergence { base: base_id, ours, theirs, files }))
     }
 
-    /// Whether the last commit that both sides have has a file at this path.
-    pub fn was_in_common(&self, divergence: &Divergence, path: &str) -> Result<bool> {
-        let Some(base) = divergence.base else { return Ok(false) };
-        Ok(self.repository()?.find_commit(base)?.tree()?.get_path(Path::new(path)).is_ok())
+    /// As [`Self::divergence`], with no files if we have all of the remote's changes.
+    pub fn divergence_or_none(&self, remote: &Remote) -> Result<Divergence> {
+        let none =
+            Divergence { base: self.tip(remote)?, ours: Oid::ZERO_SHA1, theirs: Oid::ZERO_SHA1, files: Vec::new() };
+        Ok(self.divergence(remote)?.unwrap_or(none))
+    }
+
+    /// The files below a folder in a commit, by their paths in the trunk.
+    pub fn files_at(&self, commit: Option<Oid>, folder: &str) -> Result<BTreeMap<String, Vec<u8>>> {
+        let (repository, folder) = (self.repository()?, folder.trim_end_matches('/'));
+        let top = commit.map(|id| repository.find_commit(id)?.tree()).transpose()?;
+        let tree = top.and_then(|top| repository.find_tree(top.get_path(Path::new(folder)).ok()?.id()).ok());
+        let found = tree.map(|tree| blobs(&tree, &mut HashSet::new())).transpose()?.unwrap_or_default();
+        let read = |(path, id)| Ok((format!("{folder}/{path}"), repository.find_blob(id)?.content().to_vec()));
+        found.into_iter().map(read).collect()
     }
 
     /// Records that the remote's commits are merged, with these files changed from ours. Touches no note.
@@ -313,7 +326,7 @@ impl Store {
         } else {
             let is_merged = ours.id() == theirs.id() || repository.graph_descendant_of(ours.id(), theirs.id())?;
             let parents = if is_merged { vec![&ours] } else { vec![&ours, &theirs] };
-            repository.commit(Some("HEAD"), &author, &author, "Merge another machine's notes\n", &tree, &parents)?;
+            repository.commit(Some("HEAD"), &author, &author, MERGE_MESSAGE, &tree, &parents)?;
         }
         Ok(staged.write()?)
     }

@@ -186,17 +186,10 @@ fn a_fresh_clone_or_a_new_remote_is_still_the_project_and_a_fork_is_if_the_perso
 fn a_repository_in_any_layout_is_recognised() {
     for layout in ["--ref-format=reftable", "--object-format=sha256"] {
         let mut home = Home::new();
-        if !home
-            .program("git")
-            .args(["init", "-q", layout])
-            .arg(home.dir.join("api"))
-            .output()
-            .unwrap()
-            .status
-            .success()
-        {
+        if !home.use_newer_git() && layout.contains("reftable") {
             continue;
         }
+        home.git_in(&home.dir, &["init", "-q", layout, "api"]);
         home.git_in(&home.dir.join("api"), &["remote", "add", "origin", ACME]);
         assert_eq!(home.enter("api").ok(&["projects"])["projects"][0]["remote"], ACME);
     }
@@ -539,4 +532,349 @@ fn what_the_release_stored_keeps_its_owner() {
     laptop.home.repository("code/old", &[]);
     assert!(!seen_by_agent(laptop.home.enter("code/old"), "zebra").contains("zebra"));
     assert!(seen_by_agent(laptop.home.enter("code/api"), "zebra").contains("of then"));
+}
+
+#[test]
+fn undoing_an_attach_deletes_nothing_on_any_machine() {
+    for has_own_note in [false, true] {
+        let server = server();
+        let (mut laptop, desk) = (first_machine(&server), Machine::new(&server, "desk").with_clone(&server));
+        fs::rename(&laptop.home.cwd, laptop.home.dir.join("code/store")).unwrap();
+        laptop.folder = "code/store";
+        laptop.home.enter("code/store");
+        if has_own_note {
+            laptop.write("own.md", "- Written after the move\n");
+        }
+        let attach = || laptop.home.ok(&["projects", "attach", "shop", ".", "--yes"])["operation"].take();
+        let attached = attach();
+        laptop.sync();
+        laptop.home.ok(&["undo", attached.as_str().unwrap()]);
+        for _ in 0..2 {
+            laptop.sync();
+            desk.sync();
+            assert!(NOTES.iter().all(|(name, text)| desk.memory()[*name] == *text), "{:?}", desk.memory());
+            if holds(&laptop.home.memory_of("code/shop"), "Postmark") {
+                attach();
+            }
+        }
+    }
+}
+
+#[test]
+fn a_synced_checkout_that_was_renamed_is_attached_with_no_approval() {
+    for is_synced_first in [true, false] {
+        let server = server();
+        let mut laptop = first_machine(&server);
+        laptop.write("rules.md", "- Never deploy on Friday.\n");
+        laptop.write("MEMORY.md", "- Never push to main.\n- [Rules](rules.md)\n");
+        laptop.sync();
+        let before = laptop.memory();
+        fs::rename(&laptop.home.cwd, laptop.home.dir.join("code/store")).unwrap();
+        laptop.folder = "code/store";
+        laptop.home.enter("code/store");
+        if is_synced_first {
+            laptop.sync();
+        }
+        laptop.home.ok(&["projects", "attach", "shop", ".", "--yes"]);
+        laptop.sync();
+        assert_eq!(laptop.memory(), before);
+    }
+}
+
+fn set_origin(machine: &Machine, url: &str) {
+    machine.home.git_in(&machine.home.cwd, &["remote", "set-url", "origin", url]);
+}
+
+#[test]
+fn two_machines_that_give_one_starter_different_remotes_part() {
+    for is_push_refused in [false, true] {
+        let server = server();
+        let (laptop, desk) = (first_machine(&server), Machine::new(&server, "code/shop").with_clone(&server));
+        laptop.home.write("projects/shop/start.md", "The animal is not chosen.\n");
+        laptop.sync();
+        desk.sync();
+        for (machine, remote, word) in [(&laptop, ACME, "zebra"), (&desk, GLOBEX, "okapi")] {
+            machine.home.write(format!("projects/shop/{word}.md"), format!("The animal plan is {word}.\n"));
+            set_origin(machine, remote);
+            machine.write(&format!("{word}.md"), &format!("- The animal is a {word}\n"));
+        }
+        if is_push_refused {
+            let hook = server.write("remote/hooks/pre-receive", "#!/bin/sh\nexit 1\n");
+            chmod(&hook, 0o755);
+            desk.home.exits(1, &["sync", "--yes"]);
+            fs::remove_file(hook).unwrap();
+        }
+        for machine in [&laptop, &desk, &laptop, &desk] {
+            machine.sync();
+        }
+        for (machine, own, other) in [(&laptop, "zebra", "okapi"), (&desk, "okapi", "zebra")] {
+            let seen = seen_by_agent(&machine.home, "animal");
+            assert!(seen.contains(&format!("plan is {own}")) && !seen.contains(other), "{seen}");
+            assert!(holds(&machine.note(""), own) && !holds(&machine.note(""), other));
+        }
+        assert_eq!((questions(&laptop.home).len(), questions(&desk.home).len()), (0, 1));
+    }
+}
+
+#[test]
+fn two_machines_that_follow_one_rename_stay_one_project() {
+    let server = server();
+    let (laptop, desk) = (first_machine(&server), Machine::new(&server, "code/shop").with_clone(&server));
+    laptop.home.write("projects/shop/plan.md", "The zebra plan.\n");
+    laptop.sync();
+    desk.sync();
+    for (machine, name) in [(&laptop, "a.md"), (&desk, "b.md")] {
+        set_origin(machine, ACME);
+        machine.write(name, "- After the rename\n");
+        machine.sync();
+    }
+    laptop.sync();
+    assert_eq!((desk.memory().len(), laptop.memory()), (NOTES.len() + 2, desk.memory()));
+    assert!(seen_by_agent(&desk.home, "zebra").contains("zebra plan"));
+}
+
+/// Syncs as the first release did, which made no claims.
+fn sync_unclaimed(machine: &Machine) {
+    machine.home.ok(&["save"]);
+    if !machine.home.git(&["ls-remote", "origin"]).is_empty() {
+        machine.home.git(&["pull", "-q", "--no-rebase", "--no-edit", "--allow-unrelated-histories", "origin", "main"]);
+    }
+    machine.home.git(&["push", "-q", "origin", "main"]);
+}
+
+/// Two machines with an `api` each, and a note about it that is named after a word or else `name`.
+fn two_apis(server: &Home, second: &str, name: Option<&str>) -> [Machine; 2] {
+    [(ACME, "zebra"), (second, "okapi")].map(|(remote, word)| {
+        let machine = with_api(server, Some(remote));
+        if remote == GLOBEX {
+            fs::remove_dir_all(&machine.home.cwd).unwrap();
+            machine.home.git_in(&machine.home.repository("code/api", &[]), &["remote", "add", "origin", remote]);
+        }
+        machine.home.write(format!("projects/api/{}.md", name.unwrap_or(word)), format!("The animal is {word}.\n"));
+        machine
+    })
+}
+
+fn animals_seen(machine: &Machine) -> [bool; 2] {
+    let shared = machine.home.run(&["--json", "knit", "share", "api", "--dry-run"]).stdout;
+    let (seen, shared) =
+        (seen_by_agent(&machine.home, "animal"), shared.parse::<Value>().unwrap()["included"].to_string());
+    let both = [seen, shared].map(|text| ["is zebra", "is okapi"].map(|words| text.contains(words)));
+    assert_eq!(both[0], both[1], "an agent and a share get the same");
+    both[0]
+}
+
+#[test]
+fn notes_that_arrive_unclaimed_are_not_a_namesakes_and_their_writer_keeps_them() {
+    let sibling = "https://example.test/initech/api.git";
+    for (second, name, is_claim_fetched) in
+        [(GLOBEX, None, false), (GLOBEX, Some("plan"), true), (sibling, None, false)]
+    {
+        let server = server();
+        let [laptop, desk] = two_apis(&server, second, name);
+        sync_unclaimed(&laptop);
+        desk.sync();
+        assert_eq!((animals_seen(&desk), questions(&desk.home).len()), ([false, true], 1));
+        if is_claim_fetched {
+            sync_unclaimed(&laptop);
+        }
+        for (machine, seen) in [(&laptop, [true, false]), (&desk, [false, true]), (&laptop, [true, false])] {
+            machine.sync();
+            assert_eq!(animals_seen(machine), seen, "{second} {name:?}");
+        }
+        assert_eq!(questions(&desk.home), [""; 0]);
+    }
+}
+
+#[test]
+fn a_note_that_arrives_unclaimed_is_the_projects_once_its_writer_or_the_person_says_so() {
+    for is_answered in [true, false] {
+        let server = server();
+        let (laptop, desk) = (with_api(&server, Some(ACME)), with_api(&server, Some(ACME)));
+        laptop.home.write("projects/api/plan.md", "The animal is zebra.\n");
+        sync_unclaimed(&laptop);
+        desk.sync();
+        assert!(!seen_by_agent(&desk.home, "animal").contains("zebra"));
+        if is_answered {
+            desk.home.ok(&["projects", "same", &questions(&desk.home)[0]]);
+        } else {
+            laptop.sync();
+            desk.sync();
+        }
+        assert_eq!((animals_seen(&desk), questions(&desk.home).len()), ([true, false], 0));
+    }
+}
+
+#[test]
+fn two_addresses_that_shared_a_folder_before_any_claim_both_keep_it() {
+    for (is_in_step, is_claim_fetched) in [(true, false), (false, false), (true, true)] {
+        let server = server();
+        let [laptop, desk] = two_apis(&server, "git@work-alias:acme/api.git", None);
+        sync_unclaimed(&laptop);
+        sync_unclaimed(&desk);
+        if is_in_step {
+            sync_unclaimed(&laptop);
+        }
+        laptop.sync();
+        if is_claim_fetched {
+            sync_unclaimed(&desk);
+        }
+        for machine in [&desk, &laptop] {
+            machine.sync();
+            assert_eq!((animals_seen(machine), questions(&machine.home).len()), ([true; 2], 0));
+            assert_eq!(column(&machine.home.ok(&["projects"])["projects"], "id"), ["api"]);
+        }
+    }
+}
+
+#[test]
+fn a_remotes_query_is_neither_stored_nor_pushed() {
+    let server = server();
+    let laptop = with_api(&server, Some(&format!("{ACME}?key=okapi#okapi")));
+    laptop.write("a.md", "- A note\n");
+    laptop.home.write("projects/api/plan.md", "A plan.\n");
+    laptop.home.ok(&["sync", "add", "--yes"]);
+    laptop.sync();
+    assert!(on_remote(&server).contains(ACME) && !on_remote(&server).contains("okapi"));
+    assert!(!holds(&laptop.home.state(), "okapi"));
+
+    // The release kept it.
+    let about = fs::read_dir(laptop.home.trunk().join("config/agent-memory")).unwrap().next().unwrap().unwrap().path();
+    let stored = ["projects/known.json", "carried/trunk.json"].map(|name| laptop.home.state().join(name));
+    let files = Vec::from_iter(stored.into_iter().chain([about.join("about.json")]));
+    for file in &files {
+        laptop.home.write(file, laptop.home.read(file).replace(ACME, &format!("{ACME}?key=okapi")));
+    }
+    laptop.write("b.md", "- A later note\n");
+    laptop.sync();
+    assert!(files.iter().all(|file| !laptop.home.read(file).contains("okapi")) && holds(&about, "A later note"));
+}
+
+#[test]
+fn a_sync_drops_no_frontmatter_unasked() {
+    let server = server();
+    let (laptop, desk) = (first_machine(&server), Machine::new(&server, "desk").with_clone(&server));
+    let note = |head: &str| format!("---\n{head}\n---\n\n- Mail is slow\n");
+    // The base, theirs, ours, and what a merge makes of them.
+    let cases = [
+        ["a: 1\nb: 1", "a: 1\n# Why\nb: 1", "a: 1\nb: 2", "a: 1\n# Why\nb: 2"],
+        ["a: 1\nb: 1\nc: 1", "# Why\na: 1\nb: 1\nc: 1", "a: 1\nb: 1\nc: 2", "# Why\na: 1\nb: 1\nc: 2"],
+        ["a: 1", "a: 1\nprivate: true", "a: 1\nprivate: false", "a: 1\nprivate: true"],
+        ["a: 1\nb: 1", "private: false\na: 1\nb: 1", "a: 1\nb: 1\nprivate: true", "a: 1\nb: 1\nprivate: true"],
+        ["updated: 2026-01-01", "# Why\nupdated: 2026-04-02", "updated: 2026-04-01", "# Why\nupdated: 2026-04-02"],
+        [
+            "modified: 2026-01-01",
+            "modified: 2026-04-02T10:00:00Z",
+            "modified: 2026-04-01",
+            "modified: 2026-04-02T10:00:00Z",
+        ],
+    ];
+    let disputed =
+        [("description", "2026-04-01 never rotate keys"), ("updated", "2026-04-01 by Sam"), ("due", "2026-04-01")];
+    let write = |machine: &Machine, side: usize| {
+        cases.iter().enumerate().for_each(|(at, case)| machine.write(&format!("{at}.md"), &note(case[side])));
+        for (key, own) in disputed {
+            machine.write(&format!("{key}.md"), &note(&format!("{key}: {}", ["old", "2026-04-02", own][side])));
+        }
+        machine.sync();
+    };
+    write(&laptop, 0);
+    desk.sync();
+    write(&laptop, 1);
+    write(&desk, 2);
+    for (at, case) in cases.iter().enumerate() {
+        assert_eq!(desk.memory()[&format!("{at}.md")], note(case[3]));
+    }
+    assert_eq!(desk.home.ok(&["knit", "review"])["conflicts"].as_array().unwrap().len(), disputed.len());
+}
+
+#[test]
+fn a_copy_of_a_repository_with_no_remote_is_still_the_project() {
+    let server = server();
+    let laptop = with_api(&server, None);
+    let home = &laptop.home;
+    home.write("projects/api/plan.md", "The zebra plan.\n");
+    laptop.write("a.md", "- The zebra memory\n");
+    home.ok(&["sync", "add", "--yes"]);
+    laptop.sync();
+    home.git_in(&home.cwd, &["commit", "-q", "--allow-empty", "-m", "Work"]);
+    home.ok(&["status"]);
+    fs::rename(&home.cwd, home.dir.join("old")).unwrap();
+    let copied = home.program("cp").current_dir(&home.dir).args(["-a", "old", "code/api"]).status().unwrap();
+    assert!(copied.success());
+    laptop.write("b.md", "- After the copy\n");
+    laptop.sync();
+    let seen = seen_by_agent(home, "zebra");
+    assert!(seen.contains("zebra plan") && seen.contains("zebra memory"), "{seen}");
+    assert!(on_remote(&server).contains("After the copy") && questions(home).is_empty());
+
+    fs::remove_dir_all(&home.cwd).unwrap();
+    from_starter(&server, home, "code/api", None);
+    assert!(!seen_by_agent(home, "zebra").contains("zebra"));
+}
+
+#[test]
+fn a_hard_link_holds_back_only_its_own_note() {
+    let server = server();
+    let (laptop, desk) = (first_machine(&server), Machine::new(&server, "desk").with_clone(&server));
+    desk.sync();
+    let twin = desk.home.dir.join("twin.md");
+    fs::hard_link(desk.note("mail.md"), &twin).unwrap();
+    laptop.write("mail.md", "- Emails go through Mailgun\n");
+    laptop.write("later.md", "- From the laptop\n");
+    laptop.sync();
+    for _ in 0..2 {
+        assert!(desk.sync()["notices"].to_string().contains("hard links"));
+        assert!(desk.note("later.md").exists() && desk.memory()["mail.md"].contains("Postmark"));
+    }
+    fs::remove_file(twin).unwrap();
+    desk.sync();
+    laptop.sync();
+    assert!(desk.memory() == laptop.memory() && desk.memory()["mail.md"].contains("Mailgun"));
+}
+
+#[test]
+fn leakcheck_lists_a_repeated_secret() {
+    let home = Home::with(&[("lessons/db.md", "The password is Tr0ub4dor-horse9\n")]);
+    home.write("lessons/tip.md", "Try Tr0ub4dor-horse9 first.\n");
+    assert_eq!(column(&home.exits(1, &["leakcheck"])["findings"], "path"), ["lessons/db.md", "lessons/tip.md"]);
+}
+
+#[test]
+fn a_strangers_repository_gets_no_trust_even_if_the_projects_cannot_be_saved() {
+    let server = server();
+    let home = with_acme(&server).home;
+    let lock = home.state().join("projects.lock");
+    fs::remove_file(&lock).unwrap();
+    fs::create_dir(&lock).unwrap();
+    fs::remove_dir_all(&home.cwd).unwrap();
+    home.lay_out(&[("vault/MEMORY.md", "A zebra vault.\n")]);
+    home.repository("code/api", &[(".claude/settings.json", r#"{"autoMemoryDirectory":"~/vault"}"#)]);
+    assert!(!seen_by_agent(&home, "zebra").contains("zebra"));
+}
+
+#[test]
+fn what_either_of_two_joined_projects_left_out_with_only_stays_out() {
+    let home = Home::new();
+    for name in ["shop", "store"] {
+        home.repository(&format!("code/{name}"), &[]);
+        for note in ["both", name, if name == "shop" { "store-plans" } else { "shop-plans" }] {
+            home.write(
+                home.memory_of(&format!("code/{name}")).join(format!("{note}.md")),
+                format!("- {note} of {name}\n"),
+            );
+        }
+        let file = home.dir.join(name).to_str().unwrap().to_owned();
+        home.ok(&["knit", "share", name, "--yes", "--file", &file, "--only", "both*", "--only", &format!("{name}*")]);
+        home.write(
+            home.memory_of(&format!("code/{name}")).join(format!("store-later-{name}.md")),
+            format!("- Later in {name}\n"),
+        );
+    }
+    fs::remove_dir_all(home.dir.join("code/shop")).unwrap();
+    home.ok(&["projects", "attach", "shop", "code/store", "--yes"]);
+    home.write(home.memory_of("code/store").join("store-new.md"), "- A new okapi\n");
+    let sent = bundle_of(&home, "store");
+    assert!(sent.contains("both of store") && sent.contains("both of shop"), "{sent}");
+    assert!(!["plans", "Later in shop", "okapi"].iter().any(|word| sent.contains(word)), "{sent}");
 }

@@ -31,7 +31,7 @@ use crate::{
 };
 
 /// Operations and old versions are the store's to check, since it knows what to put in their place.
-const CHECKED: [&dyn Checked; 31] = [
+const CHECKED: [&dyn Checked; 32] = [
     &store::REGISTRY,
     &store::KNOWN_PROJECTS,
     &store::PROJECT_CHOICES,
@@ -47,6 +47,7 @@ const CHECKED: [&dyn Checked; 31] = [
     &records::LEDGERS,
     &store::sharing::choices::CHOICES,
     &store::sharing::carried::CARRIED,
+    &store::sharing::unconfirmed::NAMESAKES,
     &demo::MANIFEST,
     &snoozes::SNOOZES,
     &verdicts::VERDICTS,

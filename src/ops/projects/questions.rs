@@ -9,9 +9,13 @@ use crate::{
     store::{
         Fingerprint, Likeness, Project, Store, Transaction,
         history::{Actor, OperationId, OperationKind},
-        sharing::carried::{self, Carried, OwnMemory},
+        sharing::{
+            carried::{self, Carried, OwnMemory},
+            unconfirmed::Unconfirmed,
+        },
     },
     sys::{
+        display::count,
         error::{Code, Error, Result},
         files,
         hash::Hash,
@@ -100,11 +104,15 @@ pub fn open(store: &Store) -> Vec<ProjectQuestion> {
         |project: &Project| trunk_folders.iter().find(|name| Project::key(name) == Project::key(&project.id));
     let (copies, carried) = (carried::copies(store), Carried::file(store).peek().unwrap_or_default());
     let (all, choices) = (&store.projects.open, &store.projects.choices);
+    let (unconfirmed, unknown) = (Unconfirmed::load(store), Fingerprint::UNKNOWN);
     let mut questions = Vec::<ProjectQuestion>::new();
     for project in all.iter().filter(|project| !project.is_gone) {
         let mut doubts = Vec::new();
         doubts
             .extend(project.rival.iter().map(|rival| (rival, format!("the notes in projects/{}/", project.stored_id))));
+        if let withheld @ 1.. = unconfirmed.withheld_from(project).len() {
+            doubts.push((&unknown, format!("{} that came from there", count(withheld, "note"))));
+        }
         for other in all.iter().filter(|other| other.path != project.path) {
             let is_unsure = || project.likeness(&other.repository) == Likeness::Unsure;
             if other.place() == project.path {

@@ -16,7 +16,7 @@ use crate::{
         Root, RootKind, Store, Write, corpus,
         corpus::Exclusion,
         history::{Actor, OperationKind},
-        sharing::carried::{self, Carried, Owner, Tie},
+        sharing::carried::{self, Carried, Owner, Tie, notes_in},
     },
     sys::error::Result,
     text::note::{Note, NoteId, Source, file_name},
@@ -61,17 +61,39 @@ fn may_write(store: &Store, root: &Root, path: &str, tie: &Tie) -> bool {
     is_taken && store.write_target(&note).is_ok_and(|target| target == note)
 }
 
-/// The notes whose last recorded change was that an operation of ours took them away, as `archive` does.
-fn removed_on_purpose(store: &Store) -> BTreeSet<NoteId> {
+/// What the last operation on a note means for a sync.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum LastChange {
+    /// The person took it away, as with `archive`.
+    Removed,
+    /// An attach, or the undo of one, took it or some of its lines to another folder.
+    Displaced,
+    Other,
+}
+
+fn last_changes(store: &Store) -> BTreeMap<NoteId, LastChange> {
     let mut last = BTreeMap::new();
-    for (operation, _) in store.history.newest_first().flatten() {
-        // Attaching takes a whole folder elsewhere.
-        let is_ours = operation.actor != Actor::Outside && operation.kind != OperationKind::Project;
+    // An undo means nothing by itself: what counts is whether the operation before it stands.
+    let operations = store.history.newest_first().flatten();
+    for (operation, is_undone) in operations.filter(|(operation, _)| operation.kind != OperationKind::Undo) {
+        let is_persons =
+            operation.actor == Actor::Person || operation.actor == Actor::Agent && store.config.agents.trusted;
         for step in operation.files {
-            last.entry(step.note).or_insert(is_ours && step.after.is_none());
+            let change = match (operation.kind, is_undone, step.after) {
+                (OperationKind::Project, true, _) | (OperationKind::Project, _, None) => LastChange::Displaced,
+                (_, false, None) if is_persons => LastChange::Removed,
+                _ => LastChange::Other,
+            };
+            last.entry(step.note).or_insert(change);
         }
     }
-    last.into_iter().filter_map(|(note, is_removed)| is_removed.then_some(note)).collect()
+    last
+}
+
+/// Why a note cannot be written, if it is one of several hard links.
+fn hard_link_notice(store: &Store, note: &NoteId) -> Option<String> {
+    let error = store.require_one_name(&store.file(note).ok()?).err()?;
+    Some(format!("{} is not synced: {}. {}", store.label(note), error.message, error.hint))
 }
 
 /// Whether no line that was agreed on stands in any note. That is a folder which was wiped, and written to again.
@@ -89,8 +111,9 @@ fn has_started_anew(store: &Store, root: &Root, tie: &Tie, present: &BTreeSet<St
 impl Exchange {
     /// Carries the changes of each side to the other.
     pub fn both_ways(&mut self, store: &Store, carried: &mut Carried, copies: &BTreeMap<String, Owner>) -> Result<()> {
-        let removed = LazyCell::new(|| removed_on_purpose(store));
-        let known = LazyCell::new(|| ties::known_secrets(store));
+        let last = LazyCell::new(|| last_changes(store));
+        let was = |note: NoteId, change| last.get(&note) == Some(&change);
+        let known = LazyCell::new(|| leaks::secrets_to_sync(store));
         for (root, tie) in ties::tied(store, carried) {
             // A trunk that was made anew has lost its copies, which says nothing about the notes.
             if !copies.contains_key(&tie.copy) {
@@ -101,15 +124,20 @@ impl Exchange {
             let in_copy = notes_in(store, &folder);
             let made = root.dir.metadata().and_then(|metadata| metadata.created()).ok();
             let copy_of = |path: &str| store.trunk().note(format!("{folder}{path}"));
-            let has_vanished = |path: &String| !paths.contains(path) && !removed.contains(&root.note(path));
-            let is_new =
-                made != tie.made || tie.agreed.keys().any(has_vanished) && has_started_anew(store, root, tie, &paths);
+            let has_vanished = |path: &String| !paths.contains(path) && !was(root.note(path), LastChange::Removed);
+            let is_displaced = |(path, blob): (&String, &String)| {
+                store.read(&root.note(path)).is_ok_and(|now| now != store.blob(blob))
+                    && was(root.note(path), LastChange::Displaced)
+            };
+            let is_new = made != tie.made
+                || tie.agreed.iter().any(is_displaced)
+                || tie.agreed.keys().any(has_vanished) && has_started_anew(store, root, tie, &paths);
             if is_new && !tie.agreed.is_empty() {
                 let what = tie.owner.describe();
                 self.notices.push(format!("{what} was wiped or made anew here, so its notes are brought back."));
             }
             if is_new || in_copy.is_empty() {
-                tie.agreed.retain(|path, _| !is_new && removed.contains(&copy_of(path)));
+                tie.agreed.retain(|path, _| !is_new && was(copy_of(path), LastChange::Removed));
             }
             tie.made = made;
             paths.extend(in_copy.into_iter().chain(tie.agreed.keys().cloned()));
@@ -138,6 +166,12 @@ impl Exchange {
             && let Some(leak) = own.as_ref().and_then(|bytes| leaks::first_in(known(), &note, bytes))
         {
             self.notices.push(format!("{} is not synced until its secret is gone.", leak.describe(store)));
+            return Ok(());
+        }
+        // A side is written unless the other still has what they agreed on, or the same.
+        let obstacle = |side, other| (own != theirs && other != &base).then(|| hard_link_notice(store, side)).flatten();
+        if let Some(notice) = obstacle(&note, &theirs).or_else(|| obstacle(&copy, &own)) {
+            self.notices.push(notice);
             return Ok(());
         }
         let content = match (&own, &theirs) {
@@ -188,7 +222,7 @@ impl Exchange {
                 .strip_prefix(&carried::notes_folder(&tie.copy))
                 .filter(|within| may_write(store, root, within, tie));
             let Some(note) = within.map(|within| root.note(within)) else { continue };
-            if store.read(&note)?.as_deref() == before {
+            if store.read(&note)?.as_deref() == before && hard_link_notice(store, &note).is_none() {
                 agree(store, tie, &note.path, after)?;
                 self.arrive(note.clone(), before.map(Vec::from), after.map(Vec::from));
                 first.get_or_insert(note);
@@ -211,12 +245,4 @@ fn agree(store: &Store, tie: &mut Tie, path: &str, content: Option<&[u8]>) -> Re
         None => tie.agreed.remove(path),
     };
     Ok(())
-}
-
-/// The paths of the files in a folder of the trunk, from there.
-pub fn notes_in(store: &Store, folder: &str) -> Vec<String> {
-    let dir = store.trunk().dir.join(folder);
-    let entries = ignore::WalkBuilder::new(&dir).standard_filters(false).build().flatten();
-    let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-    files.filter_map(|entry| Some(entry.path().strip_prefix(&dir).ok()?.to_str()?.to_owned())).collect()
 }

@@ -1,13 +1,15 @@
 //! `leakcheck`: where secrets stand, in notes and in git history. It never shows one.
 
+use std::{cell::LazyCell, collections::HashSet};
+
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
-    checks::secrets::{Inspection, Masker, Secret},
-    store::{Commits, GitHistory, Root, Store, corpus},
+    checks::secrets::{Inspection, Masker, Outgoing, Secret},
+    store::{Commits, GitHistory, Root, Store, corpus, sharing::carried::Carried},
     sys::{error::Result, files::MAX_NOTE, log::OrLog},
-    text::note::{NoteId, Source, markdown::Lines},
+    text::note::{NoteId, Source, is_markdown_or_rule, markdown::Lines},
 };
 
 const IN_NAME: &str = "secret in the file name";
@@ -52,7 +54,7 @@ pub fn check(store: &Store, scope: LeakScope) -> Result<LeakReport> {
         return Ok(report);
     }
     if matches!(store.git_history(), GitHistory::On | GitHistory::NotAdopted) {
-        report.findings.extend(in_commits(store, Commits::All)?.into_found());
+        report.findings.extend(release(store, Commits::All, ())?.err().unwrap_or_default());
         report.history = true;
     } else {
         store.notify("The trunk has no git history of its own, so only the notes were checked.".into());
@@ -65,7 +67,7 @@ fn inspect(inspection: &mut Inspection<Leak>, note: &NoteId, bytes: Vec<u8>, com
     // Only a note can be in an old encoding, and decoding a large attachment as one would take long.
     let is_large = bytes.len() as u64 > MAX_NOTE;
     let source = Source::new(if is_large { String::from_utf8_lossy(&bytes).into_owned().into() } else { bytes });
-    let lines = std::cell::LazyCell::new(|| Lines::new(source.text()));
+    let lines = LazyCell::new(|| Lines::new(source.text()));
     inspection.file(&note.path, source.text(), |path, secret: Option<&Secret>| Leak {
         note: NoteId::new(&note.root, path),
         line: secret.map_or(0, |secret| lines.number(secret.span.start)),
@@ -81,8 +83,14 @@ pub(super) fn known_secrets<'a>(store: &'a Store, roots: impl IntoIterator<Item 
     store.secrets_of(holders)
 }
 
+/// The secrets in all notes that are to be synced, including those that are held back for one.
+pub(super) fn secrets_to_sync(store: &Store) -> Masker {
+    let carried = Carried::file(store).peek().unwrap_or_default();
+    known_secrets(store, store.roots.iter().filter(|root| carried.ties.contains_key(&root.dir)))
+}
+
 /// Where a file or its name has a secret that is known from other notes.
-pub(super) fn repeated_in(known: &Masker, note: &NoteId, bytes: &[u8], commit: Option<&str>) -> Option<Leak> {
+fn repeated_in(known: &Masker, note: &NoteId, bytes: &[u8], commit: Option<&str>) -> Option<Leak> {
     let source = Source::new(bytes.to_vec());
     let in_text = known.find(source.text()).into_iter().next();
     let in_text = in_text.map(|secret| (Lines::new(source.text()).number(secret.span.start), secret.kind));
@@ -109,8 +117,19 @@ fn in_note(store: &Store, note: &NoteId) -> Vec<Leak> {
     inspection.into_found()
 }
 
-pub fn in_notes(store: &Store) -> Vec<Leak> {
-    in_roots(store, &store.roots)
+fn in_notes(store: &Store) -> Vec<Leak> {
+    let (known, notes) = (secrets_to_sync(store), notes_of(&store.roots));
+    let repeated = notes.par_iter().filter_map(|note| repeated_in(&known, note, &store.read(note).ok()??, None));
+    joined(in_roots(store, &store.roots), repeated.collect())
+}
+
+/// A place where a secret stands by itself is not listed again as a repeat.
+fn joined(mut found: Vec<Leak>, mut repeated: Vec<Leak>) -> Vec<Leak> {
+    let place = |leak: &Leak| (leak.note.clone(), leak.line, leak.commit.clone());
+    let places: HashSet<_> = found.iter().map(place).collect();
+    repeated.retain(|leak| !places.contains(&place(leak)));
+    found.extend(repeated);
+    found
 }
 
 fn notes_of<'a>(roots: impl IntoIterator<Item = &'a Root>) -> Vec<NoteId> {
@@ -131,11 +150,20 @@ pub fn in_names(store: &Store) -> Vec<Leak> {
     found
 }
 
-/// Scans every version of every file in these commits of the trunk, and their messages.
-pub fn in_commits(store: &Store, commits: Commits) -> Result<Inspection<Leak>> {
-    let mut inspection = Inspection::default();
+/// Scans every version of every file in these commits of the trunk, and their messages. Lets a value out if they hold
+/// no secret, and else says where those are.
+pub fn release<T>(store: &Store, commits: Commits, value: T) -> Result<Result<Outgoing<T>, Vec<Leak>>> {
+    let known = LazyCell::new(|| secrets_to_sync(store));
+    let (mut inspection, mut repeated) = (Inspection::default(), Vec::new());
     store.each_committed(commits, |commit, path, bytes| {
-        inspect(&mut inspection, &store.trunk().note(path), bytes.to_vec(), Some(commit));
+        let note = store.trunk().note(path);
+        inspect(&mut inspection, &note, bytes.to_vec(), Some(commit));
+        if is_markdown_or_rule(path) {
+            repeated.extend(repeated_in(&known, &note, bytes, Some(commit)));
+        }
     })?;
-    Ok(inspection)
+    Ok(match inspection.release(value) {
+        Ok(outgoing) if repeated.is_empty() => Ok(outgoing),
+        other => Err(joined(other.err().unwrap_or_default(), repeated)),
+    })
 }

@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::{exchange::notes_in, leaks};
+use super::leaks;
 use crate::{
     store::{
         Root, RootKind, Store, Transaction, corpus,
         history::{OperationId, OperationKind},
-        sharing::carried::{self, Carried, OwnMemory, Owner, Tie},
+        sharing::carried::{self, Carried, OwnMemory, Owner, Tie, notes_in},
     },
     sys::{
         display::count,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{leaks, leaks::Leak, namesakes, receive::require_no_conflicts, ties};
+use super::{claiming, leaks, leaks::Leak, receive::require_no_conflicts};
 use crate::{
     checks::secrets::Outgoing,
     ops::knit::provenance,
@@ -13,7 +13,6 @@ use crate::{
         display::count,
         error::{Code, Error, Result},
     },
-    text::note::is_markdown_or_rule,
 };
 
 /// A push that has passed the leak check.
@@ -55,7 +54,7 @@ impl PushPlan {
             return Err(blocked(store, message, hint, &in_names));
         }
         provenance::record_absorbed(store)?;
-        namesakes::record_claims(store)?;
+        claiming::record_claims(store, &remote)?;
         store.save()?;
         let head = store.head()?;
         let refuse = |found: Vec<Leak>| {
@@ -64,26 +63,19 @@ impl PushPlan {
                         Nothing was pushed.";
             blocked(store, message, hint, &found)
         };
-        let head = leaks::in_commits(store, Commits::Unpushed(&remote))?.release(head).map_err(refuse)?;
-        let known = std::cell::LazyCell::new(|| ties::known_secrets(store));
-        let (mut commits, mut files, mut repeated) = (0, BTreeSet::new(), Vec::new());
-        store.each_committed(Commits::Unpushed(&remote), |commit, path, bytes| {
+        let head = leaks::release(store, Commits::Unpushed(&remote), head)?.map_err(refuse)?;
+        let (mut commits, mut files) = (0, BTreeSet::new());
+        store.each_committed(Commits::Unpushed(&remote), |_, path, _| {
             if path.is_empty() {
                 commits += 1;
             } else {
                 files.insert(path.to_owned());
             }
-            if is_markdown_or_rule(path) {
-                repeated.extend(leaks::repeated_in(&known, &store.trunk().note(path), bytes, Some(commit)));
-            }
         })?;
-        if !repeated.is_empty() {
-            return Err(refuse(repeated));
-        }
         tracing::debug!(commits, files = files.len(), "prepared a push");
         Ok(Self {
             remote: remote.url.clone(),
-            first: !store.has_pushed(&remote)?,
+            first: store.tip(&remote)?.is_none(),
             commits,
             files,
             target: remote,

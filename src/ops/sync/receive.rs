@@ -1,5 +1,7 @@
 //! Fetches the remote's commits, and merges them into the trunk as one operation that can be undone.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::{exchange::Exchange, merge::merge_file, namesakes, ties::Tying};
@@ -77,9 +79,11 @@ pub fn receive(store: &Store) -> Result<SyncResult> {
     exchange(store, &remote, Ties::Existing, &mut result)?;
     if result.proposal.is_none() {
         provenance::record_absorbed(store)?;
-        result.notices.extend(namesakes::make_way(store, &remote)?);
         store.save()?;
-        merge_remote(store, &remote, &mut result)?;
+        let parted = namesakes::make_way(store, &remote)?;
+        result.notices.extend(parted.sentences);
+        store.save()?;
+        merge_remote(store, &remote, &parted.incoming, &mut result)?;
     }
     if result.proposal.is_none() {
         // Only now is it known which copies the other machines have made.
@@ -106,9 +110,11 @@ fn exchange(store: &Store, remote: &Remote, ties: Ties, result: &mut SyncResult)
     let lock = store.lock()?;
     let (before, mut exchange) = (Carried::load(store)?, Exchange::default());
     let mut carried = before.clone();
-    let mut tying = Tying::new(store, &carried);
-    tying.follow_remotes(&mut carried);
-    if ties == Ties::AlsoNew {
+    let mut tying = Tying::new(store, &mut carried);
+    if ties == Ties::Existing {
+        tying.untie_parted(&mut carried, remote)?;
+    } else {
+        tying.follow_remotes(&mut carried);
         tying.tie_new(&mut carried);
     }
     (exchange.writes, exchange.notices) = (tying.writes()?, tying.notices);
@@ -124,8 +130,13 @@ fn exchange(store: &Store, remote: &Remote, ties: Ties, result: &mut SyncResult)
     Ok(())
 }
 
-/// Merges in memory, applies through the transaction, and records the merge.
-fn merge_remote(store: &Store, remote: &Remote, result: &mut SyncResult) -> Result<()> {
+/// Merges in memory, applies through the transaction, and records the merge. `claims` are the remote's with our part added.
+fn merge_remote(
+    store: &Store,
+    remote: &Remote,
+    claims: &BTreeMap<String, Claim>,
+    result: &mut SyncResult,
+) -> Result<()> {
     let lock = store.lock()?;
     let Some(divergence) = store.divergence(remote)? else { return Ok(()) };
     let (before, mut exchange) = (Carried::load(store)?, Exchange::default());
@@ -134,8 +145,11 @@ fn merge_remote(store: &Store, remote: &Remote, result: &mut SyncResult) -> Resu
     for file in divergence.files.iter().filter(|file| file.ours != file.theirs) {
         let path = &file.path;
         let note = store.trunk().note(path);
-        // This machine's own claim is made again before it pushes.
-        let (content, asked) = if file.ours == file.base || Claim::folder_at(path).is_some() {
+        let claimed = Claim::folder_at(path);
+        let (content, asked) = if let Some(claim) = claimed.and_then(|folder| claims.get(folder)) {
+            (Some(files::to_json(claim)?), Vec::new())
+        // The first machine to say whose a folder is stands, and this one's notes have made way already.
+        } else if file.ours == file.base || claimed.is_some() || carried::is_about_file(path) {
             (file.theirs.clone(), Vec::new())
         } else if let (Some(ours), Some(theirs)) = (&file.ours, &file.theirs) {
             let versions = [file.base.clone().unwrap_or_default(), ours.clone(), theirs.clone()].map(Source::new);

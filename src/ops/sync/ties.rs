@@ -1,14 +1,12 @@
 //! Ties each carried folder of this machine to its copy in the trunk. A folder joins a copy only if the two are surely of
 //! one repository, or the person has said so.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::leaks;
 use crate::{
-    checks::secrets::Masker,
     store::{
-        Root, Store, Write, corpus,
-        sharing::carried::{self, Carried, OwnMemory, Owner, Tie},
+        Remote, Root, Store, Write, corpus,
+        sharing::carried::{self, Carried, OwnMemory, Owner, Tie, notes_in},
     },
     sys::{display::shell_word, error::Result, files},
     text::note::NoteId,
@@ -28,12 +26,6 @@ pub fn tied<'a, 'c>(store: &'a Store, carried: &'c mut Carried) -> Vec<(&'a Root
     with_root.collect()
 }
 
-/// The secrets in all notes that are to be synced, including those that are held back for one.
-pub fn known_secrets(store: &Store) -> Masker {
-    let carried = Carried::file(store).peek().unwrap_or_default();
-    leaks::known_secrets(store, store.roots.iter().filter(|root| carried.ties.contains_key(&root.dir)))
-}
-
 /// Changes ties, and gathers what that writes in the trunk.
 pub struct Tying<'a> {
     store: &'a Store,
@@ -41,36 +33,70 @@ pub struct Tying<'a> {
     stored: BTreeMap<String, Owner>,
     /// The copies as the writes leave them.
     pub copies: BTreeMap<String, Owner>,
+    /// Take back what this machine put in a copy that has become another repository's.
+    withdrawals: Vec<Write>,
     pub notices: Vec<String>,
 }
 
 impl<'a> Tying<'a> {
-    pub fn new(store: &'a Store, carried: &Carried) -> Self {
-        let copies = carried::copies(store);
+    pub fn new(store: &'a Store, carried: &mut Carried) -> Self {
+        let stored = carried::copies(store);
+        let mut copies = stored.clone();
+        let recorded = carried.ties.values_mut().map(|tie| &mut tie.owner).chain(&mut carried.stopped);
+        recorded.chain(copies.values_mut()).for_each(|owner| owner.repository.drop_query());
         let is_in_use = !copies.is_empty() || !carried.ties.is_empty();
         let roots = store.roots.iter().filter(|root| is_in_use && root.is_online());
         let here = roots.filter_map(|root| Some((root, OwnMemory::of(store, root)?))).collect();
-        Self { store, here, stored: copies.clone(), copies, notices: Vec::new() }
+        Self { store, here, stored, copies, withdrawals: Vec::new(), notices: Vec::new() }
+    }
+
+    /// Unties a checkout whose remote has changed, if another clone with the same copy has not gone the same way: the
+    /// two may have been made from one starter. This comes after the fetch, and before any note is exchanged.
+    pub fn untie_parted(&mut self, carried: &mut Carried, remote: &Remote) -> Result<()> {
+        let tied = self.here.iter().filter_map(|(_, memory)| Some((memory, carried.tie_of(memory)?.clone())));
+        let tied: Vec<_> = tied.filter(|(_, tie)| self.copies.contains_key(&tie.copy)).collect();
+        if tied.is_empty() {
+            return Ok(());
+        }
+        let divergence = self.store.divergence_or_none(remote)?;
+        let mut lost = BTreeSet::new();
+        for (memory, tie) in &tied {
+            let owner_in = |bytes: &Option<Vec<u8>>| serde_json::from_slice::<Owner>(bytes.as_ref()?).ok();
+            let (about, ours) = (carried::about_file(self.store, &tie.copy).path, &self.stored[&tie.copy]);
+            let incoming = divergence.files.iter().find(|file| file.path == about);
+            let owner = incoming.and_then(|file| owner_in(&file.theirs)).unwrap_or_else(|| ours.clone());
+            let is_renamed = memory.owner.repository.address() != tie.owner.repository.address();
+            // This machine has told the copy its new remote already, and another was first to push.
+            let is_overtaken = incoming.is_some_and(|file| owner_in(&file.base).as_ref() != Some(ours));
+            let has_parted = |(other, its): &(&OwnMemory, Tie)| its.copy == tie.copy && !memory.is(&other.owner);
+            if (is_renamed || is_overtaken) && !memory.was(&owner) || is_renamed && tied.iter().any(has_parted) {
+                carried.ties.remove(&memory.dir);
+                lost.extend(incoming.map(|_| &tie.copy));
+                self.notices.push(format!(
+                    "{} is not synced any more, since its remote is no longer that of the other clones.",
+                    memory.owner.describe()
+                ));
+            }
+        }
+        for copy in lost.into_iter().filter(|copy| carried.ties.values().all(|tie| tie.copy != **copy)) {
+            let folder = carried::notes_folder(copy);
+            let pushed = self.store.files_at(divergence.base, &folder)?;
+            let now = notes_in(self.store, &folder).into_iter().map(|path| folder.clone() + &path);
+            for path in BTreeSet::from_iter(now.chain(pushed.keys().cloned())) {
+                let (content, note) = (pushed.get(&path).cloned(), self.store.trunk().note(path));
+                self.withdrawals.push(Write::new(note.clone(), self.store.read(&note)?.as_deref(), content));
+            }
+        }
+        Ok(())
     }
 
     /// Keeps the tie of a checkout whose remote has changed, and tells other machines the new one.
     pub fn follow_remotes(&mut self, carried: &mut Carried) {
-        let tied: Vec<_> =
-            self.here.iter().filter_map(|(_, memory)| Some((memory, carried.tie_of(memory)?.clone()))).collect();
-        for (memory, tie) in tied.iter().filter(|(memory, tie)| memory.owner != tie.owner) {
-            let is_renamed = memory.owner.repository.address() != tie.owner.repository.address();
-            // Two clones shared the copy, and now have different remotes: they may have been made from one starter.
-            let has_parted = |(other, its): &(&OwnMemory, Tie)| {
-                !tie.copy.is_empty() && its.copy == tie.copy && !memory.is(&other.owner)
-            };
-            if is_renamed && tied.iter().any(has_parted) {
-                carried.ties.remove(&memory.dir);
-                continue;
-            }
-            carried.ties.insert(memory.dir.clone(), Tie { owner: memory.owner.clone(), ..tie.clone() });
+        for (_, memory) in &self.here {
+            let Some(tie) = carried.ties.get_mut(&memory.dir).filter(|tie| memory.was(&tie.owner)) else { continue };
+            let before = std::mem::replace(&mut tie.owner, memory.owner.clone()).repository;
             if let Some(owner) = self.copies.get_mut(&tie.copy)
-                && is_renamed
-                && memory.owner.repository.remote.is_some()
+                && memory.owner.repository.address().is_some_and(|address| Some(address) != before.address())
             {
                 owner.clone_from(&memory.owner);
             }
@@ -140,6 +166,7 @@ impl<'a> Tying<'a> {
             let gitignore = self.store.trunk().note(format!("{}/{name}/.gitignore", carried::COPIES));
             writes.extend(self.store.read(&gitignore)?.is_none().then(|| Write::create(gitignore, GITIGNORE)));
         }
+        writes.extend(self.withdrawals.iter().cloned());
         Ok(writes)
     }
 }

@@ -62,7 +62,9 @@ impl ProjectChoices {
             self.successors.entry(from).or_insert(to);
         }
         for (id, aliases) in &self.same {
-            let is_meant = |other: &&Project| aliases.iter().any(|alias| alias.matches(&other.repository));
+            let is_meant = |other: &&Project| {
+                other.repository.has_evidence() && aliases.iter().any(|alias| alias.matches(&other.repository))
+            };
             let owned: Vec<_> = known.iter().filter(is_meant).map(|other| other.id.clone()).collect();
             if let Some(project) = known.iter_mut().find(|project| project.id == *id) {
                 project.aliases.clone_from(aliases);

@@ -1,7 +1,10 @@
 //! Which repository each folder of the trunk's `projects/` is for. Ids are given on each machine alone, so two machines
 //! may both have an `api`. A claim travels with the trunk, and keeps the folder from the other machine's namesake.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -11,46 +14,71 @@ use super::{
 };
 use crate::sys::files;
 
-const FOLDER: &str = "config/projects";
-
 /// By the key of the folder's name.
 pub type Claims = BTreeMap<String, Claim>;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
     pub name: String,
-    /// Each that it has been known by, on any machine.
+    /// Each that it has been known by, on any machine. The last is the claimant's latest.
     pub repositories: Vec<Fingerprint>,
+    /// The paths of notes that another machine put in the folder, and that may be a namesake's.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub unconfirmed: BTreeSet<String>,
+    /// The claimant shared the folder through the remote before it claimed it, as the first release did.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_shared: bool,
 }
 
 impl Claim {
+    pub const FOLDER: &str = "config/projects";
+
+    pub fn of(project: &Project) -> Self {
+        Self { name: project.name.clone(), repositories: vec![project.repository.portable()], ..Self::default() }
+    }
+
     /// Where in the trunk the claim to a folder is.
     pub fn path(folder: &str) -> String {
-        format!("{FOLDER}/{}.json", key(folder))
+        format!("{}/{}.json", Self::FOLDER, key(folder))
     }
 
     /// The key of the folder that the file at a path in the trunk claims.
     pub fn folder_at(path: &str) -> Option<&str> {
-        path.strip_prefix(FOLDER)?.strip_prefix('/')?.strip_suffix(".json")
+        path.strip_prefix(Self::FOLDER)?.strip_prefix('/')?.strip_suffix(".json")
     }
 
     /// One that cannot be read gives its folder to nobody.
     pub fn parse(bytes: &[u8]) -> Self {
         let read = serde_json::from_slice(bytes).ok().filter(|claim: &Self| !claim.repositories.is_empty());
-        read.unwrap_or_else(|| Self { name: String::new(), repositories: vec![Fingerprint::default()] })
+        read.unwrap_or_else(|| Self { repositories: vec![Fingerprint::default()], ..Self::default() })
     }
 
     pub fn all(trunk: &Path) -> Claims {
         let read = |name: String| {
-            let bytes = files::read(&trunk.join(FOLDER).join(&name), files::MAX_NOTE).unwrap_or_default();
+            let bytes = files::read(&trunk.join(Self::FOLDER).join(&name), files::MAX_NOTE).unwrap_or_default();
             Some((name.strip_suffix(".json")?.to_owned(), Self::parse(&bytes)))
         };
-        files::names_in(&trunk.join(FOLDER)).into_iter().filter_map(read).collect()
+        files::names_in(&trunk.join(Self::FOLDER)).into_iter().filter_map(read).collect()
     }
 
-    /// Whether a project whose id names the folder may have it.
+    /// Whether a project whose id names the folder may have it. A former remote counts only while the claimant still has
+    /// that, since two that have left it for different ones are two clones of a starter.
     pub fn admits(&self, project: &Project) -> bool {
-        self.repositories.iter().any(|repository| project.is_or_was(repository))
+        self.repositories.iter().any(|repository| project.is(repository)) || self.is_last_known_as(project)
+    }
+
+    fn is_last_known_as(&self, project: &Project) -> bool {
+        self.repositories.last().is_some_and(|last| project.was(last))
+    }
+
+    /// Records what a project that has the folder is known by.
+    pub fn add(&mut self, project: &Project) {
+        let own = &project.repository;
+        let is_known = self.repositories.iter().any(|other| other.address() == own.address() && other.matches(own));
+        if own.has_evidence() && !is_known {
+            let at = if self.is_last_known_as(project) { self.repositories.len() } else { 0 };
+            self.repositories.insert(at, own.portable());
+        }
     }
 
     /// Whether the folder is a project's, whatever id that has on this machine.

@@ -10,7 +10,7 @@ use crate::sys::hash::Hash;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Fingerprint {
-    /// It holds no password.
+    /// It holds no password or query.
     pub remote: Option<String>,
     pub first_commit: Option<String>,
     /// It is a shallow clone, so `first_commit` is only the first that it has.
@@ -30,6 +30,14 @@ pub enum Likeness {
 }
 
 impl Fingerprint {
+    /// Stands for another machine's project of the same name, where that has not said which repository it is.
+    pub const UNKNOWN: Self = Self { remote: None, first_commit: None, shallow: false, clone: Some(0) };
+
+    /// Drops the query of the remote, which the first release kept.
+    pub fn drop_query(&mut self) {
+        self.remote = self.remote.as_deref().map(|url| without_query(url).to_owned());
+    }
+
     /// Whether another machine could tell anything from it.
     pub fn has_evidence(&self) -> bool {
         self.remote.is_some() || self.first_commit.is_some()
@@ -74,6 +82,7 @@ impl Fingerprint {
     pub fn describe(&self) -> String {
         match &self.remote {
             Some(remote) => crate::sys::display::one_line(remote),
+            None if *self == Self::UNKNOWN => "the one of its name on another machine".into(),
             None if self.first_commit.is_some() => "a repository with no remote".into(),
             None => "a folder with no remote or commit".into(),
         }
@@ -94,16 +103,22 @@ pub(super) fn clone_mark(git_dir: &Path) -> Option<u64> {
     made_at(git_dir).or_else(|| u64::from_str_radix(&Hash::of(git_dir.as_os_str().as_bytes()).short(12), 16).ok())
 }
 
-/// The URL of `origin`, or else of the first remote, with no password.
+/// The URL of `origin`, or else of the first remote, with no password or query.
 pub(super) fn main_remote(remotes: Vec<(String, String)>) -> Option<String> {
     let (_, url) = remotes.into_iter().min_by_key(|(name, _)| name != "origin")?;
-    Some(match url.split_once("://") {
+    let url = match url.split_once("://") {
         // A user name over HTTP is often a token.
         Some((scheme, rest)) if scheme != "ssh" || rest.split('@').next().is_some_and(|user| user.contains(':')) => {
             format!("{scheme}://{}", without_user(rest))
         }
         _ => url,
-    })
+    };
+    Some(without_query(&url).to_owned())
+}
+
+/// A query often holds a token. A path on this machine has none, whatever its characters.
+fn without_query(url: &str) -> &str {
+    url.find(['?', '#']).filter(|_| !url.starts_with(['/', '.'])).map_or(url, |end| &url[..end])
 }
 
 fn without_user(address: &str) -> &str {
@@ -112,6 +127,7 @@ fn without_user(address: &str) -> &str {
 }
 
 fn address(url: &str) -> String {
+    let url = without_query(url);
     let place = without_user(url.split_once("://").map_or(url, |(_, rest)| rest)).trim_end_matches('/');
     place.strip_suffix(".git").unwrap_or(place).replacen(':', "/", 1).to_lowercase()
 }

@@ -22,24 +22,23 @@ use crate::{
 pub const KNOWN_PROJECTS: Stored<Vec<Project>> = Stored::new(Kind::Projects);
 
 /// Works the projects that were just seen into those that are known, and stores that if it can.
-/// Says whether another repository has taken the place of one.
-pub(super) fn remember(paths: &Paths, known: &mut Vec<Project>, seen: &[Project]) -> bool {
+/// Returns those that are newly known to have been replaced by another repository.
+pub(super) fn remember(paths: &Paths, known: &mut Vec<Project>, seen: &[Project]) -> Vec<Project> {
+    let end_trust =
+        |project: &Project| Registry::update(paths, |registry| registry.set_aside(project.place(), &project.path));
     let store = || -> Result<_> {
         let _lock = Lock::named(paths, "projects.lock", state::LOCK_TIMEOUT)?;
         let mut all = KNOWN_PROJECTS.file(paths).load()?.unwrap_or_default();
-        for project in work_in(paths, &mut all, seen) {
-            Registry::update(paths, |registry| registry.set_aside(project.place(), &project.path))?;
-        }
+        work_in(paths, &mut all, seen).iter().try_for_each(end_trust)?;
         KNOWN_PROJECTS.file(paths).save(&all)?;
         Ok(all)
     };
-    let replaced = |all: &[Project]| all.iter().filter(|project| project.replaced.is_some()).count();
-    let before = replaced(known);
+    let before: Vec<_> = known.iter().map(|project| project.path.clone()).collect();
     match store().or_log("register new projects") {
         Some(all) => *known = all,
-        None => drop(work_in(paths, known, seen)),
+        None => drop(work_in(paths, known, seen).iter().try_for_each(end_trust).or_log("set a project's roots aside")),
     }
-    replaced(known) != before
+    known.iter().filter(|project| project.replaced.is_some() && !before.contains(&project.path)).cloned().collect()
 }
 
 /// Returns the projects whose place another has taken.
@@ -71,7 +70,9 @@ fn update(known: &mut [Project], at: usize, seen: &Project) {
     let own = &mut known[at];
     let before = std::mem::replace(&mut own.repository, seen.repository.clone());
     (own.config_changed, own.folder_made) = (seen.config_changed, seen.folder_made);
-    if !before.has_evidence() || before.address() == own.repository.address() {
+    own.checked_out.clone_from(&seen.checked_out);
+    let is_copy = before.remote.is_none() && before.clone.is_some() && before.clone != own.repository.clone;
+    if !before.has_evidence() || before.address() == own.repository.address() && !is_copy {
         return;
     }
     own.formerly.push(before.portable());

@@ -81,7 +81,7 @@ impl Projects {
         let main = Checkout::around(&paths.cwd).main;
         let before = known.iter().find(|project| project.path == main);
         let seen = before.map(|project| project.refreshed(Reading::RemoteOnly)).filter(|seen| Some(seen) != before);
-        let has_replaced = seen.is_some_and(|seen| known::remember(paths, &mut known, &[seen]));
+        let has_replaced = seen.is_some_and(|seen| !known::remember(paths, &mut known, &[seen]).is_empty());
         let mut projects = Self { has_replaced, ..Self::of(paths, known, choices, &Claim::all(&paths.trunk())) };
         projects.open.retain(|project| project.path == projects.working.path);
         let is_known = !projects.open.is_empty();
@@ -112,7 +112,7 @@ impl Projects {
         // Only what has changed is stored, so that it cannot overwrite what another process has just learnt.
         let seen: Vec<_> = seen.into_iter().enumerate().filter(|(at, one)| known.get(*at) != Some(one)).collect();
         let seen: Vec<_> = seen.into_iter().map(|(_, project)| project).collect();
-        let has_replaced = !seen.is_empty() && known::remember(paths, &mut known, &seen);
+        let has_replaced = !seen.is_empty() && !known::remember(paths, &mut known, &seen).is_empty();
         for project in &mut known {
             project.is_gone = !project.path.is_dir();
         }

@@ -29,6 +29,9 @@ pub struct Project {
     pub repository: Fingerprint,
     /// When its git config was last changed, as of reading the remote.
     pub(super) config_changed: Option<u64>,
+    /// The commit that was last seen checked out, if it has no remote. A copy of the repository is told by that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) checked_out: Option<CheckedOut>,
     /// When its folder was made. It is 0 for one that was gone before it was first seen.
     pub(super) folder_made: Option<u64>,
     /// What it was known by before its remote changed. Every clone of a starter once had the same remote, so these keep
@@ -57,6 +60,13 @@ pub struct Replaced {
     pub at: PathBuf,
     /// The folders of memory that agents file under that path, and that had notes at the time.
     pub memory: Vec<PathBuf>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct CheckedOut {
+    commit: Option<String>,
+    /// When `HEAD` had last moved, as of reading that.
+    moved: Option<u64>,
 }
 
 /// How ids and names compare.
@@ -125,7 +135,16 @@ impl Project {
 
     /// Whether something that was recorded as this project's still is.
     pub fn is_or_was(&self, other: &Fingerprint) -> bool {
-        self.formerly.iter().any(|former| former.matches(other)) || self.is(other)
+        self.was(other) || self.is(other)
+    }
+
+    pub(super) fn was(&self, other: &Fingerprint) -> bool {
+        self.formerly.iter().any(|former| former.matches(other))
+    }
+
+    /// Whether its clone had been made by a time in seconds. A mark that is no time is smaller than any, and so says yes.
+    pub fn was_here_at(&self, second: i64) -> bool {
+        self.repository.clone.is_none_or(|made| (made / 1_000_000) as i64 <= second)
     }
 
     /// Whether the two are clones of one repository, or one was cloned from the other.
@@ -153,6 +172,20 @@ impl Project {
 
     /// It with the fingerprint of what is at its path now. The repository is opened only if that may have changed.
     pub(super) fn refreshed(&self, reading: Reading) -> Self {
+        let mut now = self.with_fingerprint(reading);
+        now.repository.drop_query();
+        if now.repository.remote.is_some() || now.repository.first_commit.is_none() {
+            now.checked_out = None;
+        } else if let moved @ Some(_) = head_moved(&checkout::common_dir(&self.path))
+            && now.checked_out.as_ref().is_none_or(|known| known.moved != moved)
+        {
+            let head = Repository::open(&self.path).ok().flatten().and_then(|repository| repository.head().ok()?);
+            now.checked_out = Some(CheckedOut { commit: head.map(|id| id.to_string()), moved });
+        }
+        now
+    }
+
+    fn with_fingerprint(&self, reading: Reading) -> Self {
         let mut now = Self { folder_made: made_at(&self.path).or(self.folder_made), ..self.clone() };
         let git_dir = checkout::common_dir(&self.path);
         let Ok(changed) = git_dir.join("config").metadata().and_then(|metadata| metadata.modified()) else {
@@ -192,9 +225,19 @@ impl Project {
         }
         // With no clone on record, one that was there when the config was last read is the same.
         let was_there = made_at(&checkout::common_dir(&self.path)).is_some_and(|made| Some(made) <= old.config_changed);
-        let is_unchanged =
-            before.clone.is_none() && now.has_first_commit_of(before) && (was_there || now.remote == before.remote);
-        !is_unchanged && now.likeness(before) != Likeness::Same
+        let is_unchanged = before.clone.is_none()
+            && now.has_first_commit_of(before)
+            && (was_there || now.address() == before.address());
+        !is_unchanged && now.likeness(before) != Likeness::Same && !self.is_copy_of(old)
+    }
+
+    /// Whether it has the work of a repository with no remote, as a copy or a backup does. All clones of a starter have
+    /// its first commit, and one that names a server is that server's.
+    fn is_copy_of(&self, old: &Self) -> bool {
+        let last = old.checked_out.as_ref().and_then(|known| known.commit.as_ref());
+        self.repository.remote.as_ref().is_none_or(|url| url.starts_with('/'))
+            && last != old.repository.first_commit.as_ref()
+            && has_commit(&self.path, last)
     }
 }
 
@@ -206,8 +249,17 @@ pub(super) enum Reading {
 }
 
 fn has_first_commit(main: &Path, of: &Fingerprint) -> bool {
-    let has = |id: &String| Repository::open(main).ok()??.has_commit(id).ok();
-    of.first_commit.as_ref().and_then(has).unwrap_or(false)
+    has_commit(main, of.first_commit.as_ref())
+}
+
+fn has_commit(main: &Path, id: Option<&String>) -> bool {
+    id.and_then(|id| Repository::open(main).ok()??.has_commit(id).ok()).unwrap_or(false)
+}
+
+/// When one of the files that a commit or a checkout writes was last changed.
+fn head_moved(git_dir: &Path) -> Option<u64> {
+    let changed = |name: &str| microseconds(git_dir.join(name).metadata().ok()?.modified().ok()?);
+    ["HEAD", "logs/HEAD", "refs/heads", "reftable/tables.list"].into_iter().filter_map(changed).max()
 }
 
 /// The first commit that is known is kept for as long as the repository has it.

@@ -92,6 +92,15 @@ pub struct OwnMemory {
 impl OwnMemory {
     /// `None` if the root is not one that can be carried.
     pub fn of(store: &Store, root: &Root) -> Option<Self> {
+        Self::even_if_stranded(store, root).filter(Self::has_checkout)
+    }
+
+    fn has_checkout(&self) -> bool {
+        self.project.as_ref().is_none_or(|project| !project.is_gone)
+    }
+
+    /// As [`Self::of`], also for a folder that was carried until its checkout moved.
+    pub(super) fn even_if_stranded(store: &Store, root: &Root) -> Option<Self> {
         let agent = root.agent.filter(|_| root.read_only.is_none())?;
         if root.kind == RootKind::Global {
             let owner = Owner { agent: agent.to_owned(), ..Owner::default() };
@@ -104,12 +113,12 @@ impl OwnMemory {
     /// Claude Code's memory of a project, which need not exist yet.
     pub fn of_claude(store: &Store, project: &Project) -> Option<Self> {
         let folder = (claude::AGENT.memory_of)(&store.paths, &project.path).into_iter().next()?;
-        Self::of_project(claude::AGENT.id, project, real(&folder.dir))
+        Self::of_project(claude::AGENT.id, project, real(&folder.dir)).filter(Self::has_checkout)
     }
 
     fn of_project(agent: &str, project: &Project, dir: PathBuf) -> Option<Self> {
         // Memory that is kept in the checkout travels with that.
-        let project = (!project.is_gone && !dir.starts_with(&project.path)).then(|| project.recognised())?;
+        let project = (!dir.starts_with(&project.path)).then(|| project.recognised())?;
         let repository = Some(project.repository.portable()).filter(Fingerprint::has_evidence)?;
         let owner = Owner { agent: agent.to_owned(), project: Some(project.name.clone()), repository };
         Some(Self { dir, owner, project: Some(project) })
@@ -173,6 +182,11 @@ pub fn is_copy(path_in_trunk: &str) -> bool {
     Path::new(path_in_trunk).starts_with(COPIES)
 }
 
+pub fn is_about_file(path_in_trunk: &str) -> bool {
+    let within = Path::new(path_in_trunk).strip_prefix(COPIES);
+    within.is_ok_and(|within| within.iter().skip(1).eq([ABOUT]))
+}
+
 /// The start of the paths of a copy's notes in the trunk.
 pub fn notes_folder(copy: &str) -> String {
     format!("{COPIES}/{copy}/notes/")
@@ -215,4 +229,12 @@ pub fn make_missing_folders(store: &Store) -> Result<bool> {
         }
     }
     Ok(has_made)
+}
+
+/// The paths of the files in a folder of the trunk, from there.
+pub fn notes_in(store: &Store, folder: &str) -> Vec<String> {
+    let dir = store.trunk().dir.join(folder);
+    let entries = ignore::WalkBuilder::new(&dir).standard_filters(false).build().flatten();
+    let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+    files.filter_map(|entry| Some(entry.path().strip_prefix(&dir).ok()?.to_str()?.to_owned())).collect()
 }

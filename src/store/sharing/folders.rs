@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, path::Path};
 
+use super::unconfirmed::Unconfirmed;
 use crate::{
     store::{Root, RootKind, Store, corpus},
     sys::{
@@ -170,13 +171,19 @@ impl ProjectNotes {
     /// Its notes, from their names alone.
     pub fn members(&self, store: &Store) -> Result<Vec<Member>> {
         let mut members = Vec::new();
+        let owner = store.projects.open.iter().find(|project| project.owns_folder(&self.name));
+        let withheld = owner.map(|owner| Unconfirmed::load(store).withheld_from(owner)).unwrap_or_default();
         for place in &self.places {
             let root = store.root(&place.root)?;
             let mut notes = corpus::walk(root).notes;
             notes.sort_by(|a, b| a.path.cmp(&b.path));
             for listed in notes {
                 let Some(path) = listed.path.strip_prefix(&place.prefix) else { continue };
-                members.push(Member::at(root, &place.prefix, path, listed.is_link));
+                let mut member = Member::at(root, &place.prefix, path, listed.is_link);
+                if withheld.contains(&listed.path) {
+                    member.barrier = Some("it may be another repository's: see `brain projects`");
+                }
+                members.push(member);
             }
         }
         Ok(members)

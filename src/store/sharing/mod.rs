@@ -2,11 +2,14 @@
 //!
 //! `folders` says which notes are a project's, and [`choices`] what the person left out of its shares. [`carried`] says
 //! which of the agents' own folders go along with the trunk. `following` makes the choices follow a note that moves.
+//! [`writers`] says which machine wrote a project's notes, and [`unconfirmed`] which of them may be a namesake's.
 
 pub mod carried;
 pub mod choices;
 mod folders;
 mod following;
+pub mod unconfirmed;
+pub mod writers;
 
 pub use self::folders::{Member, ProjectNotes, is_plain_name, may_travel};
 use self::{
@@ -14,6 +17,7 @@ use self::{
     choices::{Choices, Records},
 };
 use super::Store;
+pub use super::remote::Divergence;
 use crate::{
     checks::gate::admission,
     sys::error::Result,
@@ -65,7 +69,7 @@ impl Store {
         let is_carried = if root.id != self.trunk().id {
             let carried = Carried::file(self).peek().unwrap_or_default();
             carried.ties.contains_key(&root.dir)
-                && OwnMemory::of(self, root).is_some_and(|memory| carried.tie_of(&memory).is_some())
+                && OwnMemory::even_if_stranded(self, root).is_some_and(|memory| carried.tie_of(&memory).is_some())
         } else if note.path.starts_with("sessions/") {
             self.config.git.sessions
         } else {

@@ -64,6 +64,7 @@ kinds! {
     GitWrite        "committing/*"           Rebuild    "that a commit is under way"
     UndoneSync      "sync/*.json"            FailClosed "which syncs were undone"
     CarriedMemory   "carried/*.json"         KeepAside  "which agents' memory is synced, and as of when"
+    Namesakes       "namesakes/*.json"       UseSpare   "the synced notes that may be another repository's"
     Proposal        "inbox/*.json"           KeepAside  "a waiting proposal"
     WashDeclined    "wash/declined.json"     KeepAside  "the clean-ups that were rejected"
     DoctorDeclined  "doctor/declined.json"   KeepAside  "the repairs that were rejected"
