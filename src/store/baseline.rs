@@ -39,13 +39,6 @@ pub struct Tracked {
     pub is_other_name: bool,
 }
 
-impl Tracked {
-    /// Takes another branch's version as the reviewed one.
-    pub(super) fn start_from(&mut self, reviewed: Option<Version>) {
-        *self = Self { reviewed, links: None, stamp: None, ..*self };
-    }
-}
-
 /// The stored target of the link that a note was when reviewed, and when last seen. `None` is a plain file.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Links {

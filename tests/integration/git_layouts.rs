@@ -662,3 +662,51 @@ fn a_printed_command_takes_a_name_as_one_word() {
         }
     }
 }
+
+#[test]
+fn a_removed_link_is_a_loss_to_the_agent_that_came_by_it() {
+    let home = plain_shop();
+    let (top, link) = (home.dir.join("shop"), home.dir.join("shop/GEMINI.md"));
+    let git = |args: &[&str]| home.git_in(&top, args);
+    home.lay_out(&[("shop/GEMINI.md", "-> CLAUDE.md"), (".gemini/settings.json", "{}")]);
+    git(&["add", "-A"]);
+    git(&["commit", "-m", "Link"]);
+    home.ok(&["changes", "keep"]);
+    let is_missed = || home.ok(&["changes"]).to_string().contains("Gemini CLI no longer gets");
+
+    fs::remove_file(&link).unwrap();
+    assert!(is_missed(), "{}", home.ok(&["changes"]));
+    home.revert_all();
+    assert_eq!((link.read_link().unwrap(), home.waiting().len()), ("CLAUDE.md".into(), 0));
+
+    fs::remove_file(&link).unwrap();
+    assert!(is_missed());
+    symlink("CLAUDE.md", &link).unwrap();
+    assert_eq!(home.waiting(), [""; 0]);
+
+    git(&["switch", "-c", "tidy"]);
+    git(&["rm", "GEMINI.md"]);
+    git(&["commit", "-m", "Tidy"]);
+    for _ in 0..2 {
+        assert!(is_missed());
+        git(&["switch", "-"]);
+        assert_eq!(home.waiting(), [""; 0]);
+        git(&["switch", "-"]);
+    }
+    home.ok(&["changes", "keep"]);
+    for _ in 0..2 {
+        git(&["switch", "-"]);
+        assert_eq!(home.waiting(), [""; 0]);
+    }
+}
+
+#[test]
+fn a_removed_link_that_no_agent_needs_loses_nothing() {
+    let home = Home::new();
+    let top = home.repository("shop", &[("AGENTS.md", &whole())]);
+    home.lay_out(&[("shop/CLAUDE.md", "-> AGENTS.md")]);
+    home.ok(&["projects", "add", top.to_str().unwrap()]);
+    home.ok(&["changes", "keep"]);
+    fs::remove_file(top.join("CLAUDE.md")).unwrap();
+    assert_eq!((home.waiting().len(), home.lost_rules()), (1, Vec::new()));
+}

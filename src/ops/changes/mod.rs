@@ -194,7 +194,9 @@ fn add_losses(store: &Store, together: Vec<&mut Outside>) {
         (&outside.step.note, outside.authorship.stages.iter().find_map(|stage| stage.author.moved_from))
     });
     let notes: Vec<_> = together.iter().map(|outside| &outside.step.note).collect();
-    let others = moves::other_files(store, suspects, &notes);
+    let mut others = moves::other_files(store, suspects, &notes);
+    let removed = together.iter().filter(|outside| outside.change.content.is_none()).map(|outside| &outside.step.note);
+    others.extend(removed.filter_map(|note| moves::target_of_link(store, note)));
     let files =
         together.iter().map(|outside| (&outside.change, outside.change.content.as_ref(), &outside.findings[..]));
     let losses = losses_of(store, files.collect(), Timing::Made { others: &others });

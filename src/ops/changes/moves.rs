@@ -1,4 +1,4 @@
-//! The files outside the roots that a note's text may have moved to: markdown of its repository that changed with it.
+//! The other files that a note's text may stand in: markdown of its repository that changed with it, or a link's target.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +8,7 @@ use crate::{
         Store,
         git::{ChangedFile, Id, Repository},
     },
-    sys::{checkout::Checkout, log::OrLog, paths::real},
+    sys::{checkout::Checkout, files, log::OrLog, paths::real},
     text::note::NoteId,
 };
 
@@ -43,4 +43,12 @@ pub fn other_files<'a>(
         );
     }
     found
+}
+
+/// The text of a removed link is still in its target, so it is lost only to an agent that came by the link.
+pub fn target_of_link(store: &Store, removed: &NoteId) -> Option<OtherFile> {
+    let file = store.target_of_removed_link(removed)?;
+    let name = store.note_at(&file).map_or_else(|| store.paths.tilde(&file).to_string(), |note| store.label(&note));
+    let after = files::read_text(&file).or_log("read a link's target")?;
+    Some(OtherFile { file, changed: ChangedFile { name, before: None, after, linked_to: None } })
 }

@@ -254,7 +254,9 @@ pub fn losses_of(store: &Store, files: Vec<(&Change, Option<&Source>, &[Finding]
         Some(_) => Draft { before: draft.after, ..draft },
         None => draft,
     });
-    let drafts: Vec<_> = drafts.chain(others).collect();
+    let mut drafts: Vec<_> = drafts.collect();
+    let mut drafted: foldhash::HashSet<_> = drafts.iter().map(|draft| draft.file.clone()).collect();
+    drafts.extend(others.filter(|draft| drafted.insert(draft.file.clone())));
     for (at, loss) in unloaded_rules(store, &drafts, &store.load_difference(&drafts).unloadings, &mut losses) {
         losses[at].push(loss);
         losses[at].sort_by_cached_key(|loss| (loss.rank(), loss.line));

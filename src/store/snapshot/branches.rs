@@ -15,7 +15,7 @@ use jiff::Timestamp;
 use crate::{
     store::{
         Root, RootKind, Store,
-        baseline::{Baseline, CheckedOut, Parked},
+        baseline::{Baseline, CheckedOut, Parked, Tracked},
         committed::Committed,
         corpus::{self, Stamp},
         git::{Id, Repository, trees::TreeReader},
@@ -202,7 +202,10 @@ impl Follower<'_> {
                     None => text.and_then(|text| text.map(|text| self.version_of(&text)).transpose()),
                 };
                 if let Some(version) = self.store.or_unchecked(self.root, version) {
-                    self.baseline.notes.entry(path.clone()).or_default().start_from(version);
+                    let note = self.baseline.notes.entry(path.clone()).or_default();
+                    // Whether it was a link on this branch is not known, but a link that is gone here is still missed.
+                    let links = note.links.filter(|_| note.is_other_name && !self.root.dir.join(&path).exists());
+                    *note = Tracked { reviewed: version, links, stamp: None, ..*note };
                 }
                 changed.insert(path);
             }

@@ -1,7 +1,8 @@
 //! Instruction files that are links. A link that gives way to a file is an edit of the text that it led to, and
-//! reverting that edit restores the link.
+//! reverting that edit restores the link. One that is removed is a deletion, since some agent may have come by it.
 
 use std::{
+    collections::HashSet,
     ffi::OsStr,
     fs,
     os::unix::ffi::OsStrExt,
@@ -15,7 +16,13 @@ use crate::{
         corpus::{NoteFile, Stamp},
         history::{Operation, Step, Version, same_content},
     },
-    sys::{error::Result, files::Durability, hash::Hash},
+    sys::{
+        error::Result,
+        files::{self, Durability},
+        hash::Hash,
+        paths::real,
+    },
+    text::note::NoteId,
 };
 
 const LINK_MODE: u32 = 0o777;
@@ -28,7 +35,11 @@ fn link_at(file: &Path) -> Option<Vec<u8>> {
 /// edit is left out until that edit is reviewed.
 pub fn other_names(root: &Root, baseline: &Baseline) -> Vec<NoteFile> {
     let is_as_reviewed = |note: &Tracked, file: &Path| {
-        let (links, link) = (note.links.unwrap_or_default(), link_at(file).map(Hash::of));
+        // After a switch of branch, only the text is known.
+        let Some(links) = note.links else {
+            return files::read(file, files::MAX_FILE).ok().map(Hash::of) == note.reviewed.map(|known| known.sha256);
+        };
+        let link = link_at(file).map(Hash::of);
         let was_restored = links.seen != link || note.seen.is_some_and(|seen| seen.link);
         links.reviewed == link && (was_restored || same_content(note.reviewed, note.seen))
     };
@@ -61,6 +72,30 @@ impl Store {
             baseline.is_unsaved |= *note != before;
         }
         Ok(())
+    }
+
+    /// An other name that is not listed any more is forgotten, unless the link alone was removed.
+    pub(super) fn note_removed_names(&self, root: &Root, baseline: &mut Baseline, listed: &HashSet<&String>) {
+        baseline.notes.retain(|path, note| {
+            if !note.is_other_name || listed.contains(path) {
+                return true;
+            }
+            note.is_other_name = false;
+            note.links = note.links.map(|links| Links { seen: None, ..links });
+            note.reviewed.is_some() && self.left_behind(&root.dir.join(path), note).is_some()
+        });
+    }
+
+    /// The file that a note was a link to, if the link is gone and the file is not.
+    pub fn target_of_removed_link(&self, note: &NoteId) -> Option<PathBuf> {
+        self.root(&note.root).ok().filter(|root| root.kind.holds_instructions())?;
+        let baselines = self.baselines([&note.root].into_iter()).ok()?;
+        self.left_behind(&self.file(note).ok()?, baselines.get(&note.root)?.notes.get(&note.path)?)
+    }
+
+    fn left_behind(&self, link: &Path, note: &Tracked) -> Option<PathBuf> {
+        let target = self.target_of(note.links?.reviewed?, link).ok()?;
+        (target.is_file() && link.symlink_metadata().is_err()).then(|| real(&target))
     }
 
     /// Makes a revert put back the link, or the plain file, that each note was. It then writes through no new link.

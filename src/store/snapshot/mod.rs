@@ -244,7 +244,7 @@ impl Store {
 
         let present: HashSet<_> = listed.iter().map(|note| &note.path).collect();
         let mut untracked = HashSet::new();
-        baseline.notes.retain(|path, tracked| !tracked.is_other_name || present.contains(path));
+        self.note_removed_names(root, baseline, &present);
         for (path, tracked) in baseline.notes.iter().filter(|(path, _)| !present.contains(path)) {
             // A link or folder in a note's place does not bring its text back.
             let is_gone = match files::optional(fs::symlink_metadata(root.dir.join(path))) {
