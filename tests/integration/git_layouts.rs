@@ -678,6 +678,10 @@ fn a_removed_link_is_a_loss_to_the_agent_that_came_by_it() {
     assert!(is_missed(), "{}", home.ok(&["changes"]));
     home.revert_all();
     assert_eq!((link.read_link().unwrap(), home.waiting().len()), ("CLAUDE.md".into(), 0));
+    home.ok(&["undo"]);
+    assert!(is_missed());
+    home.ok(&["changes", "bring-back", home.ok(&["changes"])["changes"][0]["losses"][0]["id"].as_str().unwrap()]);
+    assert_eq!((link.read_link().unwrap(), home.waiting().len()), ("CLAUDE.md".into(), 0));
 
     fs::remove_file(&link).unwrap();
     assert!(is_missed());

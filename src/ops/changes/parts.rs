@@ -178,6 +178,11 @@ pub fn bring_back(store: &Store, outside: &Outside, loss: &Loss) -> Result<Broug
     store.require_person("bring back what a change lost")?;
     require_whole_texts(store, outside)?;
     let Outside { step, change, .. } = outside;
+    // A copy of one rule would leave a file where the link was, and the two would drift apart.
+    if store.target_of_removed_link(&step.note).is_some() {
+        let operation = super::settle::revert(store, std::slice::from_ref(outside))?.operation;
+        return Ok(BroughtBack { operation, note: step.note.clone(), text: loss.opening() });
+    }
     if loss.restoration.is_empty() {
         let message = format!("that cannot be brought back by itself: {}", loss.summary);
         return Err(Error::new(Code::Invalid, message, "Revert its hunk, or the whole note."));
