@@ -173,8 +173,8 @@ impl Store {
         let (projects, unread_imports) = if discovers {
             let names = InstructionNames::of_all_agents(&paths);
             let projects = find_projects(&Setup { breadth, ..setup.clone() }, &config, &registry, &names);
-            if projects.has_replaced {
-                registry = Registry::load(&paths);
+            if !projects.just_replaced.is_empty() {
+                registry = Registry::load_without(&paths, &projects.just_replaced);
             }
             let discovery = Discovery { paths: &paths, registry: &registry, projects: &projects, names: &names };
             let unread_imports = discovery.add_roots(&config, &mut roots);

@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Root, RootKind, Store, recovery::Unclaimed, root::TRUNK_ID};
+use super::{Project, Root, RootKind, Store, recovery::Unclaimed, root::TRUNK_ID};
 use crate::{
     sys::{
         checkout::Checkout,
@@ -49,6 +49,13 @@ pub struct Registered {
 impl Registry {
     pub fn load(paths: &Paths) -> Self {
         Self::or_recovered(REGISTRY.file(paths).peek(), paths)
+    }
+
+    /// With these projects set aside, even if that could not be saved.
+    pub fn load_without(paths: &Paths, replaced: &[Project]) -> Self {
+        let mut registry = Self::load(paths);
+        replaced.iter().for_each(|project| registry.set_aside(project.place(), &project.path));
+        Self::or_recovered(Some(registry), paths)
     }
 
     fn or_recovered(stored: Option<Self>, paths: &Paths) -> Self {

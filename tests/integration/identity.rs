@@ -842,15 +842,18 @@ fn leakcheck_lists_a_repeated_secret() {
 
 #[test]
 fn a_strangers_repository_gets_no_trust_even_if_the_projects_cannot_be_saved() {
-    let server = server();
-    let home = with_acme(&server).home;
-    let lock = home.state().join("projects.lock");
-    fs::remove_file(&lock).unwrap();
-    fs::create_dir(&lock).unwrap();
-    fs::remove_dir_all(&home.cwd).unwrap();
-    home.lay_out(&[("vault/MEMORY.md", "A zebra vault.\n")]);
-    home.repository("code/api", &[(".claude/settings.json", r#"{"autoMemoryDirectory":"~/vault"}"#)]);
-    assert!(!seen_by_agent(&home, "zebra").contains("zebra"));
+    for locks in [&["projects.lock"][..], &["projects.lock", "roots.lock"]] {
+        let server = server();
+        let home = with_acme(&server).home;
+        for lock in locks.iter().map(|name| home.state().join(name)) {
+            fs::remove_file(&lock).unwrap();
+            fs::create_dir(&lock).unwrap();
+        }
+        fs::remove_dir_all(&home.cwd).unwrap();
+        home.lay_out(&[("vault/MEMORY.md", "A zebra vault.\n")]);
+        home.repository("code/api", &[(".claude/settings.json", r#"{"autoMemoryDirectory":"~/vault"}"#)]);
+        assert!(!seen_by_agent(&home, "zebra").contains("zebra"));
+    }
 }
 
 #[test]

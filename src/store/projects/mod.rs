@@ -58,8 +58,8 @@ pub struct Projects {
     pub open: Vec<Project>,
     pub hidden: Vec<Project>,
     pub choices: ProjectChoices,
-    /// Another repository was just found in the place of a project, so the registry has changed.
-    pub(super) has_replaced: bool,
+    /// Those in whose place another repository was just found, so that the registry has changed.
+    pub(super) just_replaced: Vec<Project>,
     /// By the project's path.
     pub(super) recorded_memory: HashMap<PathBuf, Vec<RecordedMemory>>,
     /// The folders of memory that agents file under one project's path, each with the id of the one that was there before.
@@ -81,8 +81,8 @@ impl Projects {
         let main = Checkout::around(&paths.cwd).main;
         let before = known.iter().find(|project| project.path == main);
         let seen = before.map(|project| project.refreshed(Reading::RemoteOnly)).filter(|seen| Some(seen) != before);
-        let has_replaced = seen.is_some_and(|seen| !known::remember(paths, &mut known, &[seen]).is_empty());
-        let mut projects = Self { has_replaced, ..Self::of(paths, known, choices, &Claim::all(&paths.trunk())) };
+        let just_replaced = seen.map(|seen| known::remember(paths, &mut known, &[seen])).unwrap_or_default();
+        let mut projects = Self { just_replaced, ..Self::of(paths, known, choices, &Claim::all(&paths.trunk())) };
         projects.open.retain(|project| project.path == projects.working.path);
         let is_known = !projects.open.is_empty();
         (projects, is_known)
@@ -112,12 +112,12 @@ impl Projects {
         // Only what has changed is stored, so that it cannot overwrite what another process has just learnt.
         let seen: Vec<_> = seen.into_iter().enumerate().filter(|(at, one)| known.get(*at) != Some(one)).collect();
         let seen: Vec<_> = seen.into_iter().map(|(_, project)| project).collect();
-        let has_replaced = !seen.is_empty() && !known::remember(paths, &mut known, &seen).is_empty();
+        let just_replaced = if seen.is_empty() { Vec::new() } else { known::remember(paths, &mut known, &seen) };
         for project in &mut known {
             project.is_gone = !project.path.is_dir();
         }
         let projects = Self::of(paths, known, choices, &Claim::all(&paths.trunk()));
-        Self { has_replaced, recorded_memory: found.memory, ..projects }
+        Self { just_replaced, recorded_memory: found.memory, ..projects }
     }
 
     fn of(paths: &Paths, mut known: Vec<Project>, mut choices: ProjectChoices, claims: &Claims) -> Self {
@@ -159,7 +159,7 @@ impl Projects {
             open,
             hidden,
             choices,
-            has_replaced: false,
+            just_replaced: Vec::new(),
             recorded_memory: HashMap::new(),
             left_memory,
         }
