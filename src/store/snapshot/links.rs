@@ -89,7 +89,7 @@ impl Store {
     /// The file that a note was a link to, if the link is gone and the file is not.
     pub fn target_of_removed_link(&self, note: &NoteId) -> Option<PathBuf> {
         self.root(&note.root).ok().filter(|root| root.kind.holds_instructions())?;
-        let baselines = self.baselines([&note.root].into_iter()).ok()?;
+        let baselines = self.baselines([&note.root]).ok()?;
         self.left_behind(&self.file(note).ok()?, baselines.get(&note.root)?.notes.get(&note.path)?)
     }
 
