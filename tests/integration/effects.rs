@@ -322,9 +322,10 @@ fn a_file_that_instructions_point_to_is_a_note() {
     home.ok(&["inbox", "accept", id_of(&home.ok(&["wash", "slim"]))]);
     assert_eq!(home.waiting(), [""; 0]);
     assert_eq!(home.ok(&["recall", "order", "stage", "parcel"])["results"][0]["path"], "docs/agents/architecture.md");
-    home.write(top.join("docs/agents/architecture.md"), "See [it](gone.md).\n");
+    home.write(top.join("docs/agents/architecture.md"), "See [it](gone.md), and @CLAUDE.md too.\n");
     assert_eq!(home.waiting(), ["edited shop-rules:docs/agents/architecture.md"]);
-    assert!(home.run(&["check"]).stdout.contains("gone.md"));
+    let checked = home.run(&["check"]).stdout;
+    assert!(checked.contains("gone.md") && !checked.contains("@CLAUDE.md"), "{checked}");
     home.ok(&["changes", "keep"]);
 
     // A file that git had all along is no addition. One for people, or that is off limits, is no note.

@@ -142,7 +142,8 @@ fn difference(reader: &mut Reader, old: Place, new: Place, around: Surroundings)
     };
     let (mut from, mut to) = (labels(old, new, around.left), labels(new, old, around.found));
     let texts = |place: Place, labels: &[usize]| Vec::from_iter(labels.iter().map(|at| words(place, *at)));
-    let name = |labels: Vec<String>| labels.last().map_or("no heading".into(), |last| format!("\"{last}\""));
+    let quote = |label: &String| format!("\"{}\"", label.replace("**", ""));
+    let name = |labels: Vec<String>| labels.last().map_or("no heading".into(), quote);
     let what = format!("moved from {} to {}", name(texts(old, &from)), name(texts(new, &to)));
     if !around.is_own {
         // A file's title names its subject. So does a new heading, such as "No mocks", unless it only forbids.

@@ -192,8 +192,8 @@ fn import(store: &Store, root: &Root, entry: &Entry, link: &Link) -> Option<Find
     // In a file that is a link, an import is looked for beside the link's target.
     let importer = crate::sys::paths::real(&root.dir.join(&entry.id.path));
     let file = store.paths.expand(Path::new(&link.target), importer.parent()?);
-    // Cursor's `@file` is a mention, from the top of the project.
-    if entry.id.path.ends_with(".mdc") {
+    // Cursor's `@file` is a mention, and so is one in a file that an agent only opens and no client loads.
+    if entry.id.path.ends_with(".mdc") || root.pointed_to.contains(&entry.id.path) {
         return None;
     }
     let is_fenced_off = root.fence.as_ref().is_some_and(|fence| !crate::sys::paths::real(&file).starts_with(fence));

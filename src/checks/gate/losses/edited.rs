@@ -252,6 +252,7 @@ fn changed_lines<'a>(old: &'a Element, new: &'a Element) -> (Vec<&'a str>, Vec<&
 fn code_summary(old: &Element, new: &Element) -> String {
     let (removed, added) = changed_lines(old, new);
     match (&removed[..], &added[..]) {
+        ([], []) => "only the spacing of a code block changed".into(),
         ([old], [new]) => contrast(old, new),
         _ => format!(
             "{} out and {} in: {}",
