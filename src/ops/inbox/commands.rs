@@ -1,5 +1,6 @@
 //! The `inbox` commands that report on proposals: list, show, edit and refresh.
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
@@ -17,16 +18,9 @@ use crate::{
 
 /// The proposals for the open roots, and how many more wait for others.
 pub fn waiting(store: &Store) -> Result<(Vec<Assessed>, usize)> {
-    let mut here = Vec::new();
-    let mut elsewhere = 0;
-    for proposal in Proposal::all(store) {
-        if proposal.is_open(store) {
-            here.push(Assessed::new(store, proposal)?);
-        } else {
-            elsewhere += 1;
-        }
-    }
-    Ok((here, elsewhere))
+    let (here, elsewhere): (Vec<_>, Vec<_>) = Proposal::all(store).into_iter().partition(|one| one.is_open(store));
+    let assessed = here.into_par_iter().map(|proposal| Assessed::new(store, proposal)).collect::<Result<_>>()?;
+    Ok((assessed, elsewhere.len()))
 }
 
 #[derive(Debug, Serialize)]
