@@ -157,6 +157,8 @@ fn claude_code_with_agents_md_and_moved_memory() {
         home.memory_of("code/shop").join("MEMORY.md"),
         format!("ZZusual {} ZZin {} ZZnever", "x".repeat(24_970), "y".repeat(99)),
     );
+    // The repository's own settings put its memory outside it.
+    home.enter("code/shop").ok(&["trust"]);
     agrees(
         "claude",
         &mut home,
