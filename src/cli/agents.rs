@@ -9,20 +9,21 @@ use super::{
 };
 use crate::{
     agents::Agent,
-    hooks,
-    hooks::Format,
+    hooks::{self, Format},
     ops::{
-        connect,
-        connect::{
-            owned::Placed,
-            settings::{SettingsPart, SettingsPlan},
-        },
-        install, tend,
-        tend::{
-            Mission, MissionReport, TendPlan, audit,
-            audit::{AuditReport, ConversationStatus},
+        background::tend::{
+            self, Mission, MissionReport, TendPlan,
+            audit::{self, AuditReport, ConversationStatus},
             credit::Credit,
             worker,
+        },
+        setup::{
+            connect::{
+                self,
+                owned::Placed,
+                settings::{SettingsPart, SettingsPlan},
+            },
+            install,
         },
     },
     store::Store,

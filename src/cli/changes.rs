@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     checks::gate::losses,
-    ops::changes::{self, OutsideReport, Part},
+    ops::review::changes::{self, OutsideReport, Part},
     store::Store,
     sys::{
         display::count,

@@ -7,12 +7,12 @@ use super::{
 };
 use crate::{
     ops::{
-        coherence::{
+        doctor::coherence::{
             self, Pair, PairKind,
             settle::{Settlement, settle_by_id},
         },
-        map,
-        next::{self, Point},
+        review::next::{self, Point},
+        search::map,
         today::{
             agenda::Urgency,
             metrics::{self, Metrics},

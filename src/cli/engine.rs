@@ -9,12 +9,12 @@ use super::{
     output::{Output, Page, Tone::*},
 };
 use crate::{
-    ops::install::{
+    ops::setup::install::{
         extras::{ExtraReport, ExtraStatus, Manuals},
-        migrate, selftest, steps,
-        steps::InstallRequest,
-        uninstall, update,
-        update::{UpdateMode, UpdatePlan, UpdateProgress, UpdateReport},
+        migrate, selftest,
+        steps::{self, InstallRequest},
+        uninstall,
+        update::{self, UpdateMode, UpdatePlan, UpdateProgress, UpdateReport},
     },
     store::Store,
     sys::{

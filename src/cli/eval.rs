@@ -8,7 +8,7 @@ use super::{
     read_input,
 };
 use crate::{
-    ops::recall::eval::{self, RankingFile, Request},
+    ops::search::recall::eval::{self, RankingFile, Request},
     search::eval::{FORMAT_HINT, GOLDEN_FILE, Scores},
     store::Store,
     sys::{

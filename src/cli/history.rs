@@ -6,8 +6,8 @@ use super::{
 };
 use crate::{
     ops::{
-        forget::ForgetPlan,
-        history::{self, LogRequest},
+        review::history::{self, LogRequest},
+        share::forget::ForgetPlan,
     },
     store::Store,
     sys::error::{Exit, Result},

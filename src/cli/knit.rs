@@ -12,9 +12,9 @@ use super::{
 use crate::{
     ops::{
         inbox::Choice,
-        knit::{
-            Candidate, Verdict, pull, review, share,
-            share::{ShareList, SharePlan, ShareRequest},
+        share::knit::{
+            Candidate, Verdict, pull, review,
+            share::{self, ShareList, SharePlan, ShareRequest},
         },
     },
     store::Store,

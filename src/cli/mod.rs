@@ -38,9 +38,8 @@ use self::{
 use crate::{
     hooks, mcp,
     ops::{
-        history::LogRequest,
-        notes::{edit::EditRequest, remember::Memory},
-        roots::TrustRequest,
+        notes::{edit::EditRequest, remember::Memory, roots::TrustRequest},
+        review::history::LogRequest,
     },
     store::{Breadth, Setup, Store, history::Actor},
     sys::{
@@ -190,7 +189,7 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
         store.require_named_trunk()?;
     }
     if !is_unattended(&command)
-        && let Some(ending) = crate::ops::install::news::take_ending(&store.paths)
+        && let Some(ending) = crate::ops::setup::install::news::take_ending(&store.paths)
     {
         store.notify(ending);
     }

@@ -16,7 +16,7 @@ use crate::{
             read::{self, ListRequest},
             remember::{self, Memory},
         },
-        show::{self, ShowReport},
+        review::show::{self, ShowReport},
     },
     store::{Catalog, Store},
     sys::{

@@ -9,9 +9,11 @@ use super::{
 };
 use crate::{
     ops::{
-        observe,
-        observe::{Advice, AdviceStatus, ForgetScope, GrantPlan, ObserverChange, pass, report, report::ObserverStatus},
-        tend::worker,
+        background::tend::worker,
+        conversations::observe::{
+            self, Advice, AdviceStatus, ForgetScope, GrantPlan, ObserverChange, pass,
+            report::{self, ObserverStatus},
+        },
     },
     store::Store,
     sys::{

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     agents::{self, claude},
-    ops::{
+    ops::restructure::{
         extract::{self, Heading, Target},
         organise::{
             describe, find_all,

@@ -8,7 +8,7 @@ use crate::{
     agents::{self, Evidence, When, claude},
     ops::{
         context::{self, ContextReport, FileReport},
-        projects::{
+        notes::projects::{
             self,
             attach::AttachPlan,
             questions::{self, Answer},

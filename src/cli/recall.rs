@@ -7,7 +7,7 @@ use super::{
     output::{Output, Page, Tone::*},
 };
 use crate::{
-    ops::recall::{self, Request},
+    ops::search::recall::{self, Request},
     search::{Hit, Part, Query, semantic::model},
     store::Store,
     sys::{

@@ -11,9 +11,12 @@ use super::{
 };
 use crate::{
     ops::{
-        config,
-        notes::{demo, trunk},
-        roots::{self, TrustRequest},
+        notes::{
+            demo,
+            roots::{self, TrustRequest},
+            trunk,
+        },
+        setup::config,
     },
     store::{ExistingRepository, Setup, Store},
     sys::{

@@ -5,7 +5,7 @@ use super::{
     output::{self, Output, Tone::*},
 };
 use crate::{
-    ops::sync::{
+    ops::share::sync::{
         PushPlan, SyncPlan,
         leaks::{self, LeakScope},
         opting::{self, AddPlan, Memory, Standing},

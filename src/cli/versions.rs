@@ -2,7 +2,7 @@
 
 use super::output::{Output, Tone::*};
 use crate::{
-    ops::history::{blame, versions},
+    ops::review::history::{blame, versions},
     store::Store,
     sys::{
         display::shell_word,

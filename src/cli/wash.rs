@@ -1,6 +1,6 @@
 //! `wash`.
 
-use crate::ops::wash::semantic::Purpose;
+use crate::ops::restructure::wash::semantic::Purpose;
 use std::path::Path;
 
 use super::{
@@ -12,13 +12,18 @@ use super::{
 };
 use crate::{
     checks::gate,
-    ops::inbox::{meaning, meaning::ModelReport},
-    ops::slim::{self, SlimRequest},
-    ops::wash::{
-        compare,
-        gauge::{self, Cost, Gauge},
-        plan::{self, Planned},
-        semantic::RewriteRequest,
+    ops::{
+        doctor,
+        inbox::meaning::{self, ModelReport},
+        restructure::{
+            slim::{self, SlimRequest},
+            wash::{
+                compare,
+                gauge::{self, Cost, Gauge},
+                plan::{self, Planned},
+                semantic::RewriteRequest,
+            },
+        },
     },
     store::{Catalog, Store},
     sys::{
@@ -52,7 +57,8 @@ pub fn wash(store: &Store, out: Output, action: Wash) -> Result<Exit> {
             out.show(&gauge, |page| print_gauge(page, store, &gauge))
         }
         Wash::Slim { notes, target } => {
-            let slimmed = slim::slim(store, &Catalog::load(store), &SlimRequest { notes, target })?;
+            let slimmed =
+                slim::slim(store, &Catalog::load(store), &SlimRequest { notes, target }, doctor::stale_lines)?;
             out.show(&slimmed, |page| super::organise::print_slimmed(page, store, &slimmed))
         }
         Wash::Plan { paths, semantic: false, .. } => {

@@ -18,16 +18,15 @@ use serde_json::{Value, json};
 
 pub use self::status::{Format, capsule};
 use crate::{
-    agents,
     agents::{
-        Agent, claude,
+        self, Agent, claude,
         hook::{Hook, HookEvent, HookProtocol, TIMEOUT_SECONDS},
     },
     checks::secrets::Outgoing,
     llm::OWN_CALL,
     ops::{
-        connect::probe::{self, PROBE},
-        hook,
+        background::hook,
+        setup::connect::probe::{self, PROBE},
     },
     store::{Setup, activity::hook_runs::HookRun, search_only_at},
     sys::{

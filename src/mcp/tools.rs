@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use super::spec::{Tool, ToolSpec};
 use crate::{
     ops::{
+        conversations::scoped::{self, RecallResults, ScopeStatus},
         inbox::{ProposalRequest, Submitted},
-        next::PointList,
         notes::{
             read::NoteView,
             remember::{Memory, Remembered},
         },
-        scoped::{self, RecallResults, ScopeStatus},
+        review::next::PointList,
     },
     search::{DEFAULT_BUDGET, Query},
     store::Store,

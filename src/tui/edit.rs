@@ -3,12 +3,11 @@
 use super::snapshot::{Snapshot, Touches};
 use crate::{
     ops::{
-        coherence::{
+        doctor::coherence::{
             Pair,
             settle::{Settlement, settle},
         },
-        inbox,
-        inbox::{Choice, ProposalAnswer},
+        inbox::{self, Choice, ProposalAnswer},
         notes,
     },
     sys::{

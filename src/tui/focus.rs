@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use crate::{
-    ops::{changes::Changes, inbox::Assessed},
+    ops::{inbox::Assessed, review::changes::Changes},
     store::{Project, Store},
     text::note::NoteId,
 };

@@ -7,14 +7,15 @@ use super::focus::{self, Focus};
 
 use crate::{
     ops::{
-        changes::Changes,
-        history::{log, log::Logged},
-        inbox,
-        inbox::Assessed,
-        install::update,
-        notes::{read, read::OpenRoot},
+        inbox::{self, Assessed},
+        notes::read::{self, OpenRoot},
+        restructure::wash::gauge::{Gauged, gauge_loaded},
+        review::{
+            changes::Changes,
+            history::log::{self, Logged},
+        },
+        setup::install::update,
         today::agenda,
-        wash::gauge::{Gauged, gauge_loaded},
     },
     store::{
         Catalog, Entry, Setup, Store,

@@ -5,7 +5,11 @@ use clap::{
     builder::{PossibleValue, PossibleValuesParser, TypedValueParser},
 };
 
-use crate::{agents, agents::Agent, hooks::Format, ops::tend::Mission};
+use crate::{
+    agents::{self, Agent},
+    hooks::Format,
+    ops::background::tend::Mission,
+};
 
 fn connectable_agent() -> impl TypedValueParser<Value = &'static Agent> {
     let names = agents::connectable().map(|agent| PossibleValue::new(agent.id).aliases(agent.aliases.iter().copied()));

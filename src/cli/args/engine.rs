@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use crate::ops::install::Extra;
+use crate::ops::setup::install::Extra;
 
 #[derive(Debug, Subcommand)]
 pub enum Engine {

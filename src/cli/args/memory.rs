@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use crate::{ops::knit::share::DEFAULT_DAYS, search::DEFAULT_BUDGET, text::note::NoteType};
+use crate::{ops::share::knit::share::DEFAULT_DAYS, search::DEFAULT_BUDGET, text::note::NoteType};
 
 #[derive(Debug, Args)]
 pub struct Filter {

@@ -4,7 +4,7 @@ use clap::{Subcommand, builder::PossibleValuesParser};
 
 use crate::{
     agents::{AGENTS, claude},
-    ops::promote::Reach,
+    ops::restructure::promote::Reach,
     text::note::NoteType,
 };
 

@@ -12,9 +12,8 @@ use super::{
 use crate::{
     checks::gate::admission::{Admission, admit, readable},
     ops::{
-        inbox,
-        inbox::{Account, Assessment, Change, Proposal, ProposalKind, Refused, Submitted},
-        wash::index::{Indexes, pointer_to},
+        inbox::{self, Account, Assessment, Change, Proposal, ProposalKind, Refused, Submitted},
+        restructure::wash::index::{Indexes, pointer_to},
     },
     store::{Catalog, Store, reach::Intent},
     sys::{

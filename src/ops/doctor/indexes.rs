@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     agents::claude::load::Load,
-    ops::wash::index::{Indexes, wants_pointer},
+    ops::restructure::wash::index::{Indexes, wants_pointer},
     store::{Catalog, Store},
     sys::display::count,
     text::note::{Note, NoteId, file_name, is_in_archive},

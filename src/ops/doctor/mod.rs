@@ -8,6 +8,7 @@
 pub mod check;
 mod checkouts;
 mod cited;
+pub mod coherence;
 mod collector;
 pub mod dismiss;
 mod files;
@@ -42,7 +43,7 @@ pub use self::{
     report::{Check, Report},
     topic::Topic,
 };
-pub use crate::{search::Progress, store::past::Patience};
+pub use crate::{ops::restructure::slim::StaleLine, search::Progress, store::past::Patience};
 use crate::{
     store::{Catalog, Entry, RootKind, Store, activity::verdicts::Verdicts},
     sys::{error::Result, panics},
@@ -151,13 +152,16 @@ pub fn read_history(store: &Store, catalog: &Catalog, progress: Progress) {
 }
 
 /// The places in these notes that cite something which is gone, and has no new name.
-pub fn stale_lines(store: &Store, catalog: &Catalog, notes: &[&NoteId]) -> Vec<Finding> {
+pub fn stale_lines(store: &Store, catalog: &Catalog, notes: &[&NoteId]) -> Vec<StaleLine> {
     let (checkouts, mut collector) = (&Checkouts::new(store), Collector::default());
     let check = CitedCheck { store, catalog, checkouts, patience: Patience::Quick };
     check.run(&|id| notes.contains(&id), &|_, _| {}, &mut collector);
     let verdicts = Verdicts::load(store);
     let report = collector.into_report(store, notes.len(), |finding| dismiss::is_dismissed(&verdicts, finding));
-    report.findings().flat_map(Finding::each_place).filter(|place| place.repair.is_none()).cloned().collect()
+    let places = report.findings().flat_map(Finding::each_place).filter(|place| place.repair.is_none());
+    places
+        .filter_map(|place| Some(StaleLine { note: place.note()?, line: place.line, message: place.message.clone() }))
+        .collect()
 }
 
 impl<'a> Examination<'a> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::{
     checks::secrets::Masker,
-    ops::{inbox::Change, notes::numbered, organise::Renaming},
+    ops::{inbox::Change, notes::numbered, restructure::organise::Renaming},
     store::{Catalog, Store},
     sys::error::Result,
     text::note::{Note, NoteId, Source, is_index, links::is_pointer, slug, stem},

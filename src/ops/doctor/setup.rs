@@ -6,9 +6,11 @@ use super::{Finding, Topic, collector::Collector};
 use crate::{
     agents::{self, claude::folders},
     ops::{
-        connect::probe,
-        install::{Receipt, extras},
-        knit::{share, share::ShareStatus},
+        setup::{
+            connect::probe,
+            install::{Receipt, extras},
+        },
+        share::knit::share::{self, ShareStatus},
     },
     search::{RANKING_FILE, Ranking},
     store::{GitHistory, Store, activity::hook_runs::HookRun},

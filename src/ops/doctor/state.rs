@@ -10,17 +10,18 @@ use super::{
 use crate::{
     llm::budget,
     ops::{
-        connect::{owned, settings},
-        conversation::queue,
-        inbox, install,
-        install::update,
-        knit::records,
+        conversations::{conversation::queue, observe},
+        inbox,
         notes::demo,
-        observe, wash,
+        restructure::wash,
+        setup::{
+            connect::{owned, settings},
+            install::{self, update},
+        },
+        share::knit::records,
     },
-    store,
     store::{
-        Store,
+        self, Store,
         activity::{missions, samples, snoozes, usage, verdicts, workspace},
     },
     sys::{

@@ -5,8 +5,10 @@
 
 pub mod demo;
 pub mod edit;
+pub mod projects;
 pub mod read;
 pub mod remember;
+pub mod roots;
 pub mod trunk;
 
 use crate::text::note::without_ending;

@@ -6,11 +6,10 @@ use serde::Serialize;
 use super::review::Review;
 use crate::{
     ops::{
-        changes::{Changes, Outside},
-        coherence::PairKind,
-        doctor::{Check, Status, Topic},
+        doctor::{Check, Status, Topic, coherence::PairKind},
         inbox::Assessed,
-        projects::{Stranded, questions::ProjectQuestion},
+        notes::projects::{Stranded, questions::ProjectQuestion},
+        review::changes::{Changes, Outside},
     },
     store::{
         Store,
@@ -21,8 +20,7 @@ use crate::{
         error::{Code, Error, Result},
         hash::Hash,
         ids::AgendaItemId,
-        state,
-        state::Lock,
+        state::{self, Lock},
     },
 };
 

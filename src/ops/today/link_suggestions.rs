@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
-    ops::coherence::settle::{SettlementReport, open_for_rewrite, rewrite},
+    ops::doctor::coherence::settle::{SettlementReport, open_for_rewrite, rewrite},
     search::graph::{Graph, Node},
     store::{Catalog, Store, Transaction, activity::verdicts::Verdicts, history::OperationKind},
     sys::{error::Result, hash::Hash, ids::SuggestionId, log::OrLog},

@@ -4,7 +4,10 @@ use serde::Serialize;
 use std::collections::BTreeMap;
 
 use crate::{
-    ops::{doctor, doctor::Report, wash::gauge::tokens_at_start},
+    ops::{
+        doctor::{self, Report},
+        restructure::wash::gauge::tokens_at_start,
+    },
     store::{
         Catalog, Store,
         activity::samples::{SAMPLES, Sample},

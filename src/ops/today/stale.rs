@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::{
-    ops::coherence::settle::{SettlementReport, open_for_rewrite, rewrite},
+    ops::doctor::coherence::settle::{SettlementReport, open_for_rewrite, rewrite},
     store::{Catalog, Store, Transaction, activity::verdicts::Verdicts, history::OperationKind},
     sys::error::Result,
     text::note::{LAST_VALIDATED, NoteId, is_index},

@@ -8,7 +8,11 @@ use super::{
     review::Review,
 };
 use crate::{
-    ops::{changes::Changes, doctor, doctor::Status, inbox, next::Point},
+    ops::{
+        doctor::{self, Status},
+        inbox,
+        review::{changes::Changes, next::Point},
+    },
     store::Store,
     sys::{error::Result, ids::AgendaItemId},
 };

@@ -4,9 +4,11 @@ use super::wash::show_proposal;
 use crate::{
     agents::{AGENTS, Agent, claude},
     ops::{
-        extract::{self, Heading, Target},
         inbox::Submitted,
-        promote::{self, PromoteRequest, Reach},
+        restructure::{
+            extract::{self, Heading, Target},
+            promote::{self, PromoteRequest, Reach},
+        },
     },
     sys::display::{count, one_line},
     text::note::{

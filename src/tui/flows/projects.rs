@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::{
-    ops::projects::{
+    ops::notes::projects::{
         self, Stranded,
         attach::AttachPlan,
         questions::{self, ProjectQuestion},

@@ -1,7 +1,10 @@
 //! Pulls a teammate's share: the code, the bundle, the project, and then the proposal.
 
 use crate::{
-    ops::knit::{Bundle, pull, pull::Pulled},
+    ops::share::knit::{
+        Bundle,
+        pull::{self, Pulled},
+    },
     store::Store,
     sys::{
         error::{IoContext, Result},

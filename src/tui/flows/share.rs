@@ -1,9 +1,9 @@
 //! Shares a project after showing all that would leave, and revokes a share.
 
 use crate::{
-    ops::knit::{
-        Verdict, share,
-        share::{DEFAULT_DAYS, SharePlan, ShareRequest, ShareStatus},
+    ops::share::knit::{
+        Verdict,
+        share::{self, DEFAULT_DAYS, SharePlan, ShareRequest, ShareStatus},
     },
     store::sharing::ProjectNotes,
     sys::ids::ShareId,

@@ -1,7 +1,7 @@
 //! Syncs with the trunk's git remote, and pushes to it. A first push lists its files and asks.
 
 use crate::{
-    ops::sync::{PushPlan, SyncPlan},
+    ops::share::sync::{PushPlan, SyncPlan},
     tui::{
         command::Command,
         snapshot::Touches,

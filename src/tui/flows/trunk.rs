@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use crate::{
     ops::{
-        config, history,
         notes::demo,
-        sync::{leaks, leaks::Leak},
+        review::history,
+        setup::config,
+        share::sync::leaks::{self, Leak},
     },
     sys::display::count,
     text::note::NoteId,

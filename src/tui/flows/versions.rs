@@ -6,8 +6,11 @@ use ratatui::style::Style;
 
 use crate::{
     ops::{
-        history::{blame, versions, versions::NoteHistory},
         inbox::Change,
+        review::history::{
+            blame,
+            versions::{self, NoteHistory},
+        },
     },
     text::note::NoteId,
     tui::{
@@ -15,7 +18,11 @@ use crate::{
         context::Context,
         jobs::Lane,
         snapshot::{Snapshot, Touches},
-        view::{Dialog, Row, diff, diff::FileNames, text},
+        view::{
+            Dialog, Row,
+            diff::{self, FileNames},
+            text,
+        },
     },
 };
 

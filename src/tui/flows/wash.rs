@@ -1,11 +1,14 @@
 //! Proposes a clean-up, by rules or by the model, and goes to the proposal.
 
-use crate::ops::wash::semantic::Purpose;
+use crate::ops::restructure::wash::semantic::Purpose;
 use crate::{
     ops::{
+        doctor,
         inbox::Submitted,
-        slim::{self, SlimRequest},
-        wash::{plan, semantic::RewriteRequest},
+        restructure::{
+            slim::{self, SlimRequest},
+            wash::{plan, semantic::RewriteRequest},
+        },
     },
     store::Store,
     sys::display::count,
@@ -30,7 +33,10 @@ pub fn choose(notes: Vec<NoteId>) -> Command<Message> {
     let propose = move |choice| {
         Command::write(Touches::Inbox, move |Snapshot { store, catalog, .. }| {
             Ok(Message::Proposed(match choice {
-                0 => slim::slim(store, catalog, &SlimRequest { notes: typed, target: None })?.submitted,
+                0 => {
+                    slim::slim(store, catalog, &SlimRequest { notes: typed, target: None }, doctor::stale_lines)?
+                        .submitted
+                }
                 _ => plan::plan(store, catalog, &typed)?.submitted,
             }))
         })

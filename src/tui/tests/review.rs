@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::ops::extract::{Heading, Target, extract};
+use crate::ops::restructure::extract::{Heading, Target, extract};
 
 const RULES: &str = "# Shop\n\n- Never retry a charge twice.\n- Keep names short.\n\n## Tests\n\n- The suite has 196 tests.\n\n\
     ## Layout\n\nThe web app calls the API, which queues each charge.\n";

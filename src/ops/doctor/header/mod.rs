@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     checks::{gate::admission::readable, secrets::Masker},
-    ops::wash::scope::is_authored,
+    ops::restructure::wash::scope::is_authored,
     store::Entry,
     sys::display::{clip, likeliest},
     text::note::{

@@ -12,7 +12,10 @@ use super::{
     rows::{DoctorRow, RowGroup},
 };
 use crate::{
-    ops::{coherence::Pair, doctor::Status, today::review::Review},
+    ops::{
+        doctor::{Status, coherence::Pair},
+        today::review::Review,
+    },
     sys::display::{count, grouped},
     text::note::{file_name, plain, stem, without_ending},
     tui::{
@@ -157,7 +160,7 @@ fn draw_pair(tab: &DoctorTab, context: &Context, frame: &mut Frame, area: Rect, 
         above,
     );
     let texts = if *id == pair.id { [&bodies[0], &bodies[1]] } else { [&pair.first.text, &pair.second.text] };
-    let side = |at: usize, name: &str, side: &crate::ops::coherence::PairSide| ComparedText {
+    let side = |at: usize, name: &str, side: &crate::ops::doctor::coherence::PairSide| ComparedText {
         title: format!("{name}: {}:{}, {}", side_names(pair)[at], side.line, store.clock.ago(side.modified)),
         own: Some(texts[at].as_str()).filter(|text| !text.is_empty()),
         against: Some(texts[1 - at]),

@@ -17,8 +17,11 @@ use self::{
 };
 use crate::{
     ops::{
-        coherence::{Extent, Pair, PairKind, settle::Settlement},
-        doctor::{Finding, dismiss::Dismissal},
+        doctor::{
+            Finding,
+            coherence::{Extent, Pair, PairKind, settle::Settlement},
+            dismiss::Dismissal,
+        },
         today::agenda::Place,
     },
     sys::ids::PairId,

@@ -3,16 +3,15 @@
 use super::finding::Excerpt;
 use crate::{
     ops::{
-        coherence::{
-            Pair,
-            settle::{Settlement, settle},
-        },
-        doctor,
         doctor::{
-            DoctorRequest, Finding, Fixed, Listing, Patience,
+            self, DoctorRequest, Finding, Fixed, Listing, Patience,
+            coherence::{
+                Pair,
+                settle::{Settlement, settle},
+            },
             dismiss::{self, Dismissal},
         },
-        organise::relocate::MovePlan,
+        restructure::organise::relocate::MovePlan,
         today::{link_suggestions::Suggestion, stale},
     },
     sys::{error::Result, ids::PairId},

@@ -2,8 +2,10 @@
 
 use crate::{
     ops::{
-        coherence::{Pair, PairKind},
-        doctor::{Check, Finding, Status, Topic},
+        doctor::{
+            Check, Finding, Status, Topic,
+            coherence::{Pair, PairKind},
+        },
         today::{
             link_suggestions::Suggestion,
             review::{Island, Review},

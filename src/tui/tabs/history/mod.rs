@@ -12,9 +12,9 @@ use ratatui::{
 
 use self::actions::Action;
 use crate::{
-    ops::{
-        history,
-        history::{log, log::Logged},
+    ops::review::history::{
+        self,
+        log::{self, Logged},
     },
     store::{
         Store,
@@ -30,7 +30,11 @@ use crate::{
         snapshot::Touches,
         tab::{RowMark, Tab, TabView},
         theme::Theme,
-        view::{Emphasis, Field, List, Pager, Row, diff, diff::FileNames, explain, panel, split, spread, text},
+        view::{
+            Emphasis, Field, List, Pager, Row,
+            diff::{self, FileNames},
+            explain, panel, split, spread, text,
+        },
     },
 };
 

@@ -5,7 +5,7 @@ mod actions;
 mod draw;
 mod scene;
 
-use crate::ops::map;
+use crate::ops::search::map;
 use std::{
     cell::{Cell, RefCell},
     rc::Rc,

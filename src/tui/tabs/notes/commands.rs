@@ -3,13 +3,13 @@
 use super::{message::Message, reader::Neighbour};
 use crate::{
     ops::{
-        forget::ForgetPlan,
-        organise::{
+        restructure::organise::{
             describe,
             label::{self, Labels},
             merge,
             relocate::MovePlan,
         },
+        share::forget::ForgetPlan,
     },
     sys::display::count,
     text::note::{NoteId, NoteType},

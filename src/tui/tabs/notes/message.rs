@@ -4,7 +4,7 @@ use super::{
     reader::RenderedNote,
     tree::{Order, TreeRow},
 };
-use crate::{ops::organise::relocate::MovePlan, text::note::NoteId, tui::view::Row};
+use crate::{ops::restructure::organise::relocate::MovePlan, text::note::NoteId, tui::view::Row};
 
 /// How a note is first shown.
 #[derive(Default)]

@@ -3,12 +3,16 @@
 use std::collections::HashSet;
 
 use crate::{
-    ops::knit::provenance,
+    ops::share::knit::provenance,
     text::note::{LinkKind, Note, NoteId, is_markdown},
     tui::{
         snapshot::Snapshot,
         theme::Theme,
-        view::{Row, markdown, markdown::CodeStyle, text},
+        view::{
+            Row,
+            markdown::{self, CodeStyle},
+            text,
+        },
     },
 };
 

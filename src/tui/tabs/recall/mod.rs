@@ -13,7 +13,7 @@ use ratatui::{Frame, layout::Rect};
 
 use self::actions::Action;
 use crate::{
-    ops::recall::Session,
+    ops::search::recall::Session,
     search::{Hit, Query, Recalled, WhyNot, semantic::model},
     store::Catalog,
     sys::error::Result,
@@ -25,7 +25,11 @@ use crate::{
         keys::{Binding, Motion, Navigation, Pointer},
         snapshot::Snapshot,
         tab::{Tab, TabView, WaitsFor},
-        view::{Dialog, Field, List, Pager, Row, Wanted, markdown, markdown::CodeStyle, text},
+        view::{
+            Dialog, Field, List, Pager, Row, Wanted,
+            markdown::{self, CodeStyle},
+            text,
+        },
     },
 };
 

@@ -9,11 +9,11 @@ use super::{
 use crate::ops::inbox::Overlaps;
 use crate::{
     ops::{
-        authors::Author,
-        changes,
-        changes::{Decision, Outside},
-        inbox,
-        inbox::{Assessment, Proposal, ProposalAnswer},
+        inbox::{self, Assessment, Proposal, ProposalAnswer},
+        review::{
+            authors::Author,
+            changes::{self, Decision, Outside},
+        },
     },
     store::{Store, history::ChangeKind, reach::Effect},
     sys::{

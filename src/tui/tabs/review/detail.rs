@@ -6,10 +6,12 @@ use super::items::{Entry, Group, ReviewItem};
 use crate::{
     checks::gate::losses::{Loss, LossKind, Severity, Subject},
     ops::{
-        authors::Author,
-        changes::{Decision, Outside, OutsideLoss},
         context::load_change::{self, LoadChange},
         inbox::{Assessment, Change},
+        review::{
+            authors::Author,
+            changes::{Decision, Outside, OutsideLoss},
+        },
     },
     search::Displaced,
     store::reach::Effect,

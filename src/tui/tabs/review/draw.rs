@@ -15,7 +15,7 @@ use super::{
     three_way,
 };
 use crate::{
-    ops::{changes::OutsideLoss, context::load_change::LoadChange},
+    ops::{context::load_change::LoadChange, review::changes::OutsideLoss},
     sys::display::{count, grouped},
     tui::{
         context::Context,

@@ -2,9 +2,11 @@
 
 use crate::{
     ops::{
-        authors::Author,
-        changes::{Outside, OutsideLoss},
         inbox::Assessed,
+        review::{
+            authors::Author,
+            changes::{Outside, OutsideLoss},
+        },
     },
     tui::snapshot::Snapshot,
 };

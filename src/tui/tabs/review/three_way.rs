@@ -12,9 +12,8 @@ use super::{
 };
 use crate::{
     ops::{
-        inbox,
-        inbox::{Choice, Proposal, ProposalAnswer, Question, QuestionKind},
-        knit::review::for_all_open,
+        inbox::{self, Choice, Proposal, ProposalAnswer, Question, QuestionKind},
+        share::knit::review::for_all_open,
     },
     sys::{display::count, ids::ProposalId},
     text::note::{NoteId, Source},

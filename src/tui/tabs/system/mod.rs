@@ -22,7 +22,7 @@ use self::{
     updating::RunningUpdate,
 };
 use crate::{
-    ops::{install::update, today::agenda::Place},
+    ops::{setup::install::update, today::agenda::Place},
     tui::{
         command::{Command, Destination, TabId},
         context::Context,

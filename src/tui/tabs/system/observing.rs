@@ -2,9 +2,9 @@
 
 use super::page::Page;
 use crate::{
-    ops::observe::{
-        self, Advice, AdviceStatus, ObserverChange, report,
-        report::{ObserverStatus, Stats, TaskLedger},
+    ops::conversations::observe::{
+        self, Advice, AdviceStatus, ObserverChange,
+        report::{self, ObserverStatus, Stats, TaskLedger},
     },
     sys::display::count,
     tui::{

@@ -3,8 +3,13 @@
 use super::page::{MAX_LISTED, Page};
 use crate::{
     llm::Client,
-    ops::tend::{self, audit, audit::ConversationStatus, credit::Credit, worker},
-    store::activity::{workspace, workspace::Workspace},
+    ops::background::tend::{
+        self,
+        audit::{self, ConversationStatus},
+        credit::Credit,
+        worker,
+    },
+    store::activity::workspace::{self, Workspace},
     tui::{
         command::Command,
         jobs::Lane,

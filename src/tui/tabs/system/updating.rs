@@ -6,11 +6,12 @@ use ratatui::{Frame, layout::Rect, style::Style};
 
 use super::page::Page;
 use crate::{
-    ops::install::{
+    ops::setup::install::{
         Layout,
         release::{Signature, UpdateCheck},
-        update,
-        update::{PendingUpdate, UpdateMode, UpdateOutcome, UpdatePlan, UpdateProgress, UpdateReport, UpdateStep},
+        update::{
+            self, PendingUpdate, UpdateMode, UpdateOutcome, UpdatePlan, UpdateProgress, UpdateReport, UpdateStep,
+        },
     },
     sys::{display::clip, error::Result, panics},
     tui::{

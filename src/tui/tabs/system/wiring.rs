@@ -3,7 +3,7 @@
 use super::page::Page;
 use crate::{
     agents::{self, Agent},
-    ops::{
+    ops::setup::{
         connect::{probe, settings::SettingsPlan},
         install,
     },

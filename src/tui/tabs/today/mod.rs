@@ -15,11 +15,8 @@ use ratatui::{Frame, layout::Rect};
 use self::actions::Action;
 use crate::{
     ops::{
-        next::Point,
-        today::{
-            agenda,
-            agenda::{Item, Place, SNOOZE_DAYS},
-        },
+        review::next::Point,
+        today::agenda::{self, Item, Place, SNOOZE_DAYS},
     },
     sys::display::count,
     text::note::{NoteId, is_index},

@@ -8,7 +8,7 @@ use ratatui::{
 
 use crate::{
     agents::claude::load,
-    ops::wash::gauge::Gauged,
+    ops::restructure::wash::gauge::Gauged,
     store::RootKind,
     sys::display::{count, grouped},
     tui::{

@@ -1,0 +1,135 @@
+//! What happens when an agent runs one of our hooks.
+//!
+//! Memory's part is in [`conversation`](super::conversation) and the observer's in [`observe`]. This calls both, joins
+//! what they have to say, and wakes the worker for whatever is too slow for a hook.
+
+use std::path::Path;
+
+use super::tend::worker;
+use crate::ops::{
+    conversations::{
+        conversation::{archive, briefing, frame::Frame, pointers, tools},
+        observe,
+    },
+    setup::install::news,
+};
+use crate::{
+    agents::hook::{Hook, HookEvent, HookProtocol, HookReply},
+    checks::secrets::Masker,
+    store::{Setup, Store},
+    sys::{
+        error::{Code, Error, Result},
+        log::{Loggable, OrLog},
+        paths::real,
+        state,
+    },
+};
+
+pub struct HookReport {
+    pub reply: HookReply,
+    /// It knows the secrets of every note that the reply draws on.
+    pub masker: Masker,
+    /// The last thing that went wrong. Memory and the observer each have their say, even if the other fails.
+    pub fault: Option<Error>,
+}
+
+pub fn respond(mut setup: Setup, protocol: &HookProtocol, event: &HookEvent) -> Result<HookReport> {
+    // `--trunk` is relative to where we were started, and all else to where the agent works.
+    setup.trunk = setup.trunk.map(|typed| setup.paths.expand(&typed, &setup.paths.cwd));
+    if let Some(cwd) = event.cwd {
+        setup.paths.cwd = real(cwd);
+    }
+    state::check_format(&setup.paths)?;
+    let known = (protocol.transcript_of)(&setup.paths, event.conversation);
+    let transcript = known.unwrap_or_else(|| setup.paths.expand(event.transcript, &setup.paths.cwd));
+
+    let mut fault = None;
+    let memory = consult_memory(&setup, protocol, event, &transcript).unwrap_or_else(|error| {
+        tracing::warn!(error = error.kind_for_log(), "memory failed");
+        fault = Some(error);
+        Frame::default()
+    });
+    let mut reply = HookReply::default();
+    if protocol.is_observable {
+        match observe::hook::observe(&setup, event, &transcript) {
+            Ok(advice) => reply = advice,
+            Err(error) => {
+                tracing::warn!(error = error.kind_for_log(), "the observer failed");
+                fault = Some(error);
+            }
+        }
+    }
+    reply.for_agent = match (memory.framed(), reply.for_agent) {
+        (Some(memory), Some(advice)) => Some(format!("{memory}\n{advice}")),
+        (memory, advice) => memory.or(advice),
+    };
+    Ok(HookReport { reply, masker: memory.masker, fault })
+}
+
+/// Whether a hook could work here.
+pub fn probe(setup: &Setup) -> Result<()> {
+    open_store(setup)?;
+    Ok(())
+}
+
+fn open_store(setup: &Setup) -> Result<Store> {
+    let store = Store::open(setup)?;
+    store.require_named_trunk()?;
+    Ok(store)
+}
+
+fn say_nothing(reason: &'static str) -> Result<Frame> {
+    tracing::debug!(reason, "memory says nothing");
+    Ok(Frame::default())
+}
+
+/// What memory does at this hook, and has to say. The store is opened only where it is needed.
+fn consult_memory(setup: &Setup, protocol: &HookProtocol, event: &HookEvent, transcript: &Path) -> Result<Frame> {
+    match event.hook {
+        Hook::SessionStart if event.is_resumed => say_nothing("a resumed conversation has its briefing"),
+        Hook::SessionStart => {
+            let store = open_store(setup)?;
+            let mut frame = briefing::brief(&store, event.conversation, protocol)?;
+            if let Some(news) = news::at_session_start(&store).or_log("check for an update").flatten() {
+                frame.say(&news);
+            }
+            // The worker sets the baseline that the agent's edits will be seen against.
+            if store.roots.iter().any(|root| root.is_online()) {
+                worker::wake(&store).or_log("start the worker");
+            }
+            Ok(frame)
+        }
+        Hook::Prompt => {
+            let store = open_store(setup)?;
+            match pointers::point(&store, event.conversation, event.prompt) {
+                Err(error) if error.code == Code::Timeout => {
+                    worker::wake(&store)?;
+                    say_nothing("too many notes wait to be indexed")
+                }
+                frame => frame,
+            }
+        }
+        Hook::PostTool => {
+            let Some(call) = &event.tool else { return say_nothing("the tool failed") };
+            tools::count_lines(&setup.paths, event.conversation, call)?;
+            if !tools::may_concern_notes(call) {
+                return say_nothing("the tool touched no note");
+            }
+            tools::follow(
+                &open_store(setup)?,
+                &tools::Caller { agent: protocol.agent, conversation: event.conversation, transcript },
+                call,
+            )
+        }
+        Hook::Stop => say_nothing("a turn's end is the observer's alone"),
+        Hook::PreCompact | Hook::SessionEnd => {
+            let store = open_store(setup)?;
+            if !archive::end(&store, protocol.agent, event.conversation, transcript, &store.paths.cwd)? {
+                return say_nothing("there is no transcript to archive");
+            }
+            worker::ask_to_save(&store.paths)?;
+            worker::wake(&store)?;
+            say_nothing("the conversation was queued")
+        }
+    }
+}

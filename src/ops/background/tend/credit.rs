@@ -1,0 +1,96 @@
+//! `credit`: the day's budget, and whether the provider answers.
+
+use serde::Serialize;
+use serde_json::json;
+
+use crate::{
+    checks::secrets::Masker,
+    llm::{Client, Request, budget, object},
+    ops::conversations::conversation::queue::Record,
+    store::Store,
+    sys::{
+        display::grouped,
+        error::{Code, Result},
+    },
+};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Credit {
+    /// The model, and where it runs.
+    pub model: Option<String>,
+    /// `None` if it was not asked.
+    pub available: Option<bool>,
+    pub reason: Option<String>,
+    pub daily_tokens: usize,
+    pub spent: usize,
+    pub left: usize,
+    pub queued: usize,
+}
+
+impl Credit {
+    /// From our own records: the provider is not asked.
+    pub fn read(store: &Store) -> Self {
+        let daily_tokens = store.config.model.daily_tokens as usize;
+        let spent = budget::spent_today(store);
+        let mut credit = Self {
+            model: None,
+            available: None,
+            reason: None,
+            daily_tokens,
+            spent,
+            left: daily_tokens.saturating_sub(spent),
+            queued: Record::all(&store.paths).iter().filter(|record| record.is_queued()).count(),
+        };
+        match Client::new(store) {
+            Ok(client) => credit.model = Some(client.destination()),
+            Err(error) => {
+                credit.available = Some(false);
+                credit.reason = Some(error.to_string());
+            }
+        }
+        credit
+    }
+
+    /// Also asks the provider whether it answers.
+    pub fn probe(store: &Store) -> Self {
+        let answered = smallest_call(store);
+        Self {
+            available: Some(answered.is_ok()),
+            reason: answered.err().map(|error| error.to_string()),
+            ..Self::read(store)
+        }
+    }
+
+    /// A model is set up, and did not answer.
+    pub fn has_failed(&self) -> bool {
+        self.model.is_some() && self.available == Some(false)
+    }
+
+    pub fn standing(&self) -> String {
+        let model = self.model.clone().unwrap_or_default();
+        self.reason
+            .clone()
+            .unwrap_or_else(|| if self.available.is_some() { format!("{model} answers.") } else { model })
+    }
+
+    pub fn spend(&self) -> String {
+        format!("{} of {} tokens spent today", grouped(self.spent), grouped(self.daily_tokens))
+    }
+}
+
+/// It holds no note or conversation.
+fn smallest_call(store: &Store) -> Result<()> {
+    let client = Client::new(store)?;
+    let request = Request {
+        system: "Answer with ok set to true.".into(),
+        user: "Are you there?".into(),
+        schema: object(json!({ "ok": { "type": "boolean" } })),
+        max_tokens: 20,
+    };
+    match client.ask::<serde_json::Value>(&Masker::default().release(request)?) {
+        Ok(_) => Ok(()),
+        // An answer that was paid for proves the credit, whatever it says.
+        Err(error) if error.code == Code::Model && client.used.get() > 0 => Ok(()),
+        Err(error) => Err(error),
+    }
+}

@@ -1,0 +1,181 @@
+//! What a conversation starts with: the project's most authoritative memories, its resume point, and what waits.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{frame::Frame, pointers::record_suggested};
+use crate::{
+    agents::{self, Agent, hook::HookProtocol},
+    ops::{
+        context,
+        review::next::{self, Point},
+        search::recall,
+    },
+    search::Query,
+    store::{
+        AgentScope, Catalog, Entry, Store,
+        activity::{usage, worker_status::WorkerStatus},
+    },
+    sys::{display::count, error::Result, files, log::OrLog},
+    text::note::{
+        Imports, Note, NoteId, NoteType,
+        facts::{FactKind, normalise},
+        is_index, stem,
+    },
+};
+
+const MAX_MEMORIES: usize = 5;
+const MAX_STEPS: usize = 5;
+/// One rank of authority is worth 1, so a note that fits the work can pass the rank above it.
+const RELEVANCE: f64 = 1.5;
+const OWN_PROJECT: f64 = 0.5;
+const OTHER_PROJECT: f64 = -2.0;
+/// What a note loses each time that it is shown and neither fits the work nor is opened, and the most that it can.
+const FATIGUE: f64 = 0.2;
+const MAX_FATIGUE: f64 = 3.0;
+
+/// Its rank, and the word for it.
+fn authority(entry: &Entry) -> (u8, &'static str) {
+    let layer = entry
+        .id
+        .path
+        .split('/')
+        .rev()
+        .skip(1)
+        .find_map(|folder| NoteType::of_layer(folder).filter(|_| folder.ends_with('s')));
+    match entry.meta.kind.or(layer) {
+        Some(NoteType::Feedback) => (4, "feedback"),
+        Some(NoteType::User) => (3, "user"),
+        Some(NoteType::Project) => (3, "decision"),
+        Some(NoteType::Lesson) => (2, "lesson"),
+        None if entry.id.path.starts_with("effectiveness/") => (0, "note"),
+        Some(NoteType::Reference) | None => (1, "fact"),
+    }
+}
+
+/// What the editor puts in the context by itself.
+#[derive(Default)]
+struct AlreadyLoaded {
+    text: String,
+    notes: HashSet<NoteId>,
+}
+
+impl AlreadyLoaded {
+    fn by(agent: &Agent, store: &Store, catalog: &Catalog) -> Self {
+        let mut loaded = Self::default();
+        for file in context::at_start(store, &store.paths.cwd, agent).at_start() {
+            let arrived = Note::parse(file.kept_text().into_bytes());
+            loaded.text.extend(arrived.text().lines().map(|line| normalise(line, FactKind::Paragraph) + " "));
+            let Some(id) = store.note_at(&file.real) else { continue };
+            let links = arrived.links(Imports::Ignored);
+            loaded.notes.extend(links.iter().filter_map(|link| Some(catalog.target(&id, link)?.id.clone())));
+            loaded.notes.insert(id);
+        }
+        loaded
+    }
+
+    fn holds(&self, entry: &Entry) -> bool {
+        let title = || normalise(entry.meta.description.trim_end_matches('…'), FactKind::Paragraph);
+        self.notes.contains(&entry.id)
+            || !self.text.is_empty() && entry.meta.description.len() >= 12 && self.text.contains(&title())
+    }
+}
+
+/// How well each note fits the work at hand, from 0 to 1: the project, its branch, its top files and its open steps.
+fn relevance(store: &Store, scope: &AgentScope, point: Option<&Point>) -> Result<HashMap<NoteId, f64>> {
+    let top = &store.projects.checkout.top;
+    let branch = files::read_text(&top.join(".git/HEAD"))
+        .ok()
+        .flatten()
+        .and_then(|head| Some(head.strip_prefix("ref: refs/heads/")?.trim().to_owned()));
+    let branch = branch.filter(|branch| !matches!(branch.as_str(), "main" | "master"));
+    let files = files::names_in(top)
+        .into_iter()
+        .filter(|_| *top != store.paths.home)
+        .take(40)
+        .map(|name| stem(&name).to_owned());
+    let words = [scope.project.name.clone()]
+        .into_iter()
+        .chain(branch)
+        .chain(files)
+        .chain(point.into_iter().flat_map(|point| point.steps.clone()));
+    let query = Query {
+        text: words.collect::<Vec<_>>().join(" "),
+        limit: 1,
+        is_rough: true,
+        reach: Some(scope.clone()),
+        ..Query::default()
+    };
+    let scores = recall::rank_quickly(store, &query)?;
+    let best = scores.first().map_or(0.0, |(_, score)| *score).max(2.0);
+    Ok(scores.into_iter().map(|(note, score)| (note, score / best)).collect())
+}
+
+pub fn brief(store: &Store, conversation: &str, agent: &HookProtocol) -> Result<Frame> {
+    let scope = AgentScope::of(store);
+    let catalog = Catalog::of_some(store, |root, path| scope.sees(root, path));
+    let loading = agents::named(agent.agent).filter(|_| agent.loads_memory);
+    let loaded = loading.map(|agent| AlreadyLoaded::by(agent, store, &catalog)).unwrap_or_default();
+    let is_instruction = |note: &NoteId| store.root(&note.root).is_ok_and(|root| root.kind.holds_instructions());
+    let is_repeat = |point: &Point| {
+        is_instruction(&point.note) || loaded.text.contains(&normalise(&point.steps[0], FactKind::Paragraph))
+    };
+    let point = next::points(store, &catalog, &|project| project.is_some_and(|project| scope.is_own(project)))
+        .into_iter()
+        .find(|point| !is_repeat(point));
+    let fit = relevance(store, &scope, point.as_ref()).or_log("rank the notes by the work at hand").unwrap_or_default();
+    let used = usage::load(&store.paths);
+    let superseded = catalog.superseded();
+    let score = |entry: &Entry| {
+        let fit = fit.get(&entry.id).copied().unwrap_or(0.0);
+        let used = used.get(&entry.id).copied().unwrap_or_default();
+        let unheeded = f64::from(used.suggested.saturating_sub(used.opened.saturating_mul(10)));
+        let own = store
+            .project_of(&entry.id)
+            .map_or(0.0, |project| if scope.is_own(project) { OWN_PROJECT } else { OTHER_PROJECT });
+        f64::from(authority(entry).0) + RELEVANCE * fit + own - (FATIGUE * unheeded).min(MAX_FATIGUE) * (1.0 - fit)
+    };
+    let is_memory = |entry: &Entry| {
+        !is_index(&entry.id.path)
+            && !is_instruction(&entry.id)
+            && !superseded.contains(&entry.id)
+            && !entry.meta.description.is_empty()
+    };
+    let mut ranked: Vec<_> =
+        catalog.notes.iter().filter(|entry| is_memory(entry)).map(|entry| (score(entry), entry)).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.stamp.mtime.cmp(&a.1.stamp.mtime)));
+    let mut titles = HashSet::new();
+    let mut chosen: Vec<_> = ranked
+        .into_iter()
+        .map(|(_, entry)| entry)
+        .filter(|entry| !loaded.holds(entry) && titles.insert(&entry.meta.description))
+        .take(MAX_MEMORIES)
+        .collect();
+    chosen.sort_by_key(|entry| std::cmp::Reverse(authority(entry).0));
+
+    let mut frame = Frame::default();
+    if !chosen.is_empty() {
+        frame.say("What this user's memory holds for this project, the most authoritative first:");
+    }
+    for entry in &chosen {
+        frame.pointer(store, &entry.id, &format!("[{}] ", authority(entry).1), &entry.meta.description);
+    }
+    tracing::debug!(in_scope = catalog.notes.len(), chosen = chosen.len(), resumes = point.is_some(), "briefed");
+    if let Some(point) = point {
+        frame.say(&format!("Work was left at this point, {}:", store.clock.ago(point.at)));
+        frame.pointer(store, &point.note, "", &point.marker);
+        for step in point.steps.iter().take(MAX_STEPS) {
+            frame.item(step);
+        }
+    }
+    if let waiting @ 1.. = WorkerStatus::read(&store.paths).inbox {
+        frame.say(&format!(
+            "The memory inbox holds {} for the user to review, with `brain tui`.",
+            count(waiting, "proposal")
+        ));
+    }
+    let shown: Vec<_> = chosen.iter().map(|entry| entry.id.clone()).collect();
+    if !shown.is_empty() {
+        record_suggested(store, conversation, shown);
+    }
+    Ok(frame)
+}

@@ -1,0 +1,130 @@
+//! Reduces a note to what can be compared: a key for each block of text, its passages, and who is given it.
+
+use super::{
+    pair::PairSide,
+    passages::{self, Passage},
+};
+use crate::{
+    agents::{AGENTS, Agent, SCOPE_KEYS, claude::folders::subagent_of, is_instruction_name, subfolder_of},
+    ops::restructure::wash::scope::is_authored,
+    store::{Entry, Root, RootKind, Store},
+    sys::{hash::Hash, log::OrLog},
+    text::{
+        claims::{Reader, Term},
+        note::{
+            facts::{Outline, normalise},
+            folder, is_journal_entry,
+        },
+    },
+};
+
+pub struct Block {
+    /// The same for two blocks that differ only in formatting.
+    pub key: u64,
+    pub bytes: usize,
+}
+
+pub struct ParsedNote<'a> {
+    pub entry: &'a Entry,
+    pub project: Option<&'a str>,
+    pub root: &'a Root,
+    /// The terms of its name, which say what its facts are about.
+    pub subject: Vec<Term>,
+    pub blocks: Vec<Block>,
+    pub passages: Vec<Passage>,
+    /// Another agent's file takes it in, so it is not for one agent alone.
+    pub is_imported: bool,
+    /// The files that it is about, if it is a rule for only some.
+    pub patterns: Vec<String>,
+    pub key: u64,
+}
+
+impl ParsedNote<'_> {
+    pub fn side(&self, passage: Option<&Passage>) -> PairSide {
+        let (line, text) = passage.map_or((1, &self.entry.meta.description), |passage| (passage.line, &passage.text));
+        PairSide { note: self.entry.id.clone(), line, text: text.clone(), modified: self.entry.stamp.modified() }
+    }
+
+    /// The folder of its project that it is for, which is empty unless it is a folder's own instructions.
+    pub fn subfolder(&self) -> &std::path::Path {
+        subfolder_of(if self.root.kind == RootKind::Instructions { &self.entry.id.path } else { "" })
+    }
+
+    /// Whether one agent could be given both. Two projects, worktrees or agents each need their own copy of a rule.
+    pub fn can_meet(&self, other: &Self) -> bool {
+        let (own, theirs) = (self.root, other.root);
+        let is_same_project = self.project.zip(other.project).is_none_or(|(a, b)| a.eq_ignore_ascii_case(b));
+        let is_same_place = match own.applies_in.as_ref().zip(theirs.applies_in.as_ref()) {
+            Some((a, b)) if own.project.is_some() && theirs.project.is_some() => a == b,
+            Some((a, b)) => a.starts_with(b) || b.starts_with(a),
+            None => true,
+        };
+        let (own_path, their_path) = (&self.entry.id.path, &other.entry.id.path);
+        let is_same_agent = reader_of(own, own_path).zip(reader_of(theirs, their_path)).is_none_or(|(a, b)| a == b)
+            || self.is_imported
+            || other.is_imported;
+        let is_on_one_way = own.id != theirs.id || own.kind != RootKind::Instructions || {
+            let (a, b) = (self.subfolder(), other.subfolder());
+            a.starts_with(b) || b.starts_with(a)
+        };
+        let is_for_same_files = self.patterns.is_empty()
+            || other.patterns.is_empty()
+            || self.patterns.iter().any(|pattern| other.patterns.contains(pattern));
+        let subagents = subagent_of(&own.dir, own_path).zip(subagent_of(&theirs.dir, their_path));
+        let is_same_subagent = subagents.is_none_or(|(a, b)| a == b);
+        is_for_same_files && is_same_subagent && is_same_project && is_same_place && is_same_agent && is_on_one_way
+    }
+
+    /// Whether they are two agents' instruction files for one folder, such as `CLAUDE.md` and `AGENTS.md`.
+    pub fn is_counterpart_of(&self, other: &Self) -> bool {
+        let (own, theirs) = (&self.entry.id, &other.entry.id);
+        own.root == theirs.root
+            && self.is_instruction_file()
+            && other.is_instruction_file()
+            && folder(&own.path) == folder(&theirs.path)
+            && !self.can_meet(other)
+    }
+
+    pub fn is_instruction_file(&self) -> bool {
+        self.root.kind == RootKind::Instructions && is_instruction_name(&self.entry.id.path)
+    }
+
+    pub fn size(&self) -> usize {
+        self.blocks.iter().map(|block| block.bytes).sum()
+    }
+}
+
+/// The agent that a note is written for, if it is for one.
+fn reader_of(root: &Root, path: &str) -> Option<&'static str> {
+    if root.kind != RootKind::Instructions {
+        return root.agent;
+    }
+    let is_its = |agent: &&&Agent| {
+        agent.in_projects.files.iter().any(|name| path.ends_with(name))
+            || agent.in_projects.rules.iter().any(|folder| path.contains(folder))
+    };
+    AGENTS.iter().find(is_its).map(|agent| agent.id)
+}
+
+pub fn parse<'a>(store: &'a Store, entry: &'a Entry, is_imported: bool, reader: &mut Reader) -> Option<ParsedNote<'a>> {
+    let note =
+        store.open_note(&entry.id).or_log("read a note to compare it").filter(|note| !is_authored(&entry.id, note))?;
+    crate::sys::panics::on_request(note.text());
+    let number = |text: &str| Hash::of(text).number();
+    let facts = Outline::of(note.text()).facts.into_iter();
+    let blocks: Vec<_> =
+        facts.map(|fact| Block { key: number(&normalise(fact.text, fact.kind)), bytes: fact.text.len() }).collect();
+    let name = reader.sentences(&entry.meta.name.replace(['-', '_'], " "), 0);
+    let key = number(&blocks.iter().map(|block| format!("{:x}", block.key)).collect::<String>());
+    Some(ParsedNote {
+        entry,
+        project: store.project_of(&entry.id),
+        root: store.root(&entry.id.root).ok()?,
+        subject: name.into_iter().flat_map(|claim| claim.terms).collect(),
+        blocks,
+        passages: if is_journal_entry(&entry.id.path) { Vec::new() } else { passages::of_note(note.text(), reader) },
+        is_imported,
+        patterns: SCOPE_KEYS.iter().flat_map(|key| note.frontmatter.list(key)).map(str::to_owned).collect(),
+        key,
+    })
+}

@@ -1,0 +1,227 @@
+//! Writes notes, or one fact, as a part of an instruction file.
+
+use std::{ops::Range, path::Path};
+
+use crate::{
+    checks::gate,
+    ops::restructure::{
+        organise::unlink::as_plain_words,
+        placing::{
+            Origin,
+            links::{Anchors, rebased},
+        },
+    },
+    store::Store,
+    sys::{
+        display::{clip, one_line},
+        error::{Code, Error, Result},
+    },
+    text::{
+        claims::headings_contrast,
+        note::{
+            Imports, LinkKind, Note, NoteType,
+            elements::sentence_key,
+            facts::{Heading, Outline, strip_bullet},
+            join::{heading_line, with_top_level},
+            links::without_imports,
+            markdown::block_removal,
+            privacy,
+            setting::{Said, ends_in_colon, leads_of_each, may_limit, title},
+        },
+    },
+};
+
+/// The heading of single facts, which would otherwise fall under whatever heading is last.
+const FACTS_HEADING: &str = "More rules";
+
+pub struct ChosenFact {
+    /// With the lead-ins and table head that it makes no sense without.
+    text: String,
+    /// As written, the outermost first. Any of them may limit the fact, as "Staging only" does.
+    headings: Vec<String>,
+    span: Range<usize>,
+    pub removal: Range<usize>,
+    /// The note has no other.
+    pub is_all: bool,
+}
+
+pub fn find_fact(store: &Store, origin: &Origin, typed: &str) -> Result<ChosenFact> {
+    let outline = Outline::of(origin.text());
+    let facts = &outline.facts;
+    let (line, words) = (typed.parse::<usize>().ok(), sentence_key(typed));
+    let found = facts.iter().filter(|fact| match line {
+        Some(line) => (fact.line..fact.line + fact.text.lines().count()).contains(&line),
+        None => sentence_key(fact.text).contains(&words),
+    });
+    let found: Vec<_> = found.collect();
+    let [fact] = found[..] else {
+        let (code, problem) =
+            if found.is_empty() { (Code::NotFound, "no such fact") } else { (Code::Ambiguous, "several such facts") };
+        let choices =
+            found.iter().map(|fact| format!("line {}: {}", fact.line, clip(&one_line(strip_bullet(fact.text)), 70)));
+        let error = Error::new(
+            code,
+            format!("{} has {problem}", store.label(&origin.id)),
+            "Give more of its words, or its line.",
+        );
+        return Err(error.with_choices(choices.collect()));
+    };
+    let (text, at) = (origin.text(), facts.partition_point(|other| other.line < fact.line));
+    let leads = leads_of_each(facts);
+    // A lead-in takes its list along, which would say something else without it.
+    let is_under = |other: &usize| leads[*other].contains(&at) && (fact.is_lead_in() || ends_in_colon(fact.text));
+    let last = (at + 1..facts.len()).take_while(is_under).last().unwrap_or(at);
+    // A lead-in with nothing else under it goes too. Others are copied.
+    let mut first = at;
+    while first > 0
+        && leads[first].last() == Some(&(first - 1))
+        && facts[first - 1].is_lead_in()
+        && leads.get(last + 1).is_none_or(|next| !next.contains(&(first - 1)))
+    {
+        first -= 1;
+    }
+    let span = fact.span.start..facts[last].span.end;
+    let above: String = leads[at].iter().flat_map(|lead| [facts[*lead].text, "\n\n"]).collect();
+    // The note's description may be all that says where its facts hold.
+    let description = origin.note.frontmatter.text("description").map(one_line);
+    let limit =
+        description.filter(|words| gate::confines(words, &format!("{} {above}{}", fact.headings.join(" "), fact.text)));
+    let above = limit.map(|words| words + "\n\n").unwrap_or_default() + &above;
+    let head: String = fact.table_head.into_iter().flat_map(|head| [head, "\n"]).collect();
+    let headings = std::iter::successors(fact.section, |at| outline.headings[*at].parent);
+    let headings = headings.map(|at| &outline.headings[at]).filter(|heading| may_limit(&heading.title));
+    let mut headings: Vec<_> = headings.map(|heading| text[heading.span.clone()].to_owned()).collect();
+    headings.reverse();
+    Ok(ChosenFact {
+        headings,
+        text: format!("{above}{head}{}\n", text[span.clone()].trim_end()),
+        removal: block_removal(text, facts[first].span.start..span.end),
+        is_all: first == 0 && last + 1 == facts.len(),
+        span,
+    })
+}
+
+/// A note's only fact takes the whole note along, since its description may hold the rule.
+pub fn of_fact(origin: &Origin, fact: &ChosenFact, there: &Note, to: &Path) -> String {
+    if fact.is_all && origin.note.frontmatter.text("description").is_some() {
+        return of_notes(std::slice::from_ref(origin), there, to);
+    }
+    let outline = Outline::of(there.text());
+    let level = section_level(&outline);
+    let lines = |headings: &[String]| {
+        String::from_iter(headings.iter().zip(level..).map(|(it, level)| heading_line(it, level) + "\n"))
+    };
+    let own = if fact.headings.is_empty() { lines(&[FACTS_HEADING.into()]) } else { lines(&fact.headings) };
+    let is_open = match outline.headings.last() {
+        Some(last) => {
+            there.text()[last.span.clone()].trim() == own.trim()
+                && last.path.len() <= 1 + usize::from(title(&outline).is_some())
+        }
+        None => fact.headings.is_empty(),
+    };
+    let leads = leads_of_each(&outline.facts).pop().unwrap_or_default();
+    let follows_lead_in =
+        !leads.is_empty() || outline.facts.last().is_some_and(|last| ends_in_colon(last.text) || last.is_lead_in());
+    let text = if is_open && !follows_lead_in { fact.text.clone() } else { own + &fact.text };
+    with_marks(origin, fact.span.clone(), carried(origin, &text, to))
+}
+
+/// The level at which a new section at the end falls under nothing but the file's title.
+fn section_level(there: &Outline) -> usize {
+    if title(there).is_none() && there.headings.iter().any(|heading| heading.level == 1) { 1 } else { 2 }
+}
+
+fn with_marks(origin: &Origin, span: Range<usize>, text: String) -> String {
+    let is_marked = privacy::has_private_parts(&origin.note);
+    is_marked.then(|| privacy::kept_private(&origin.id.path, &origin.note, span, &text)).flatten().unwrap_or(text)
+}
+
+/// Each note is a section. What the file or an earlier note says already, in the same setting, is not said again.
+pub fn of_notes(origins: &[Origin], there: &Note, to: &Path) -> String {
+    let (mut said, level) = (Said::of(there.text()), section_level(&Outline::of(there.text())));
+    let notes: Vec<_> = origins.iter().map(|origin| (origin, titled(origin))).collect();
+    let names: Vec<_> = origins.iter().map(|origin| title_from_name(&origin.note.meta(&origin.id.path).name)).collect();
+    let mut sections = Vec::new();
+    for ((origin, (own_title, body)), name) in notes.iter().zip(&names) {
+        let heading = carried(origin, &heading_line(own_title.as_ref().unwrap_or(name), level), to) + "\n";
+        // A name only labels a note, unless it is "Laptop" beside "Production".
+        let is_label = own_title.is_none()
+            && !names.iter().any(|other| headings_contrast(std::slice::from_ref(name), std::slice::from_ref(other)));
+        // A description often holds the rule itself, and the body only its story.
+        let description = origin.note.frontmatter.text("description").map(one_line);
+        let description = description.filter(|words| !sentence_key(body).contains(&sentence_key(words)));
+        let mut parts = Vec::new();
+        for part in description.into_iter().chain([with_top_level(body, level + 1)]) {
+            let part = format!("\n{}\n", carried(origin, &part, to));
+            let new = if is_label { said.without_repeats(&part) } else { part.clone() };
+            let new = said.without_repeats(&format!("{heading}{new}"));
+            parts.extend(new.split_once('\n').map(|(_, below)| below.trim_matches('\n').to_owned()));
+            said.add(&format!("{heading}{part}"));
+            if is_label {
+                said.add(&part);
+            }
+        }
+        if !parts.is_empty() {
+            sections.push(with_marks(origin, 0..origin.text().len(), format!("{heading}{}\n", parts.join("\n\n"))));
+        }
+    }
+    sections.join("\n")
+}
+
+/// The note's title as written, if it has one, and the rest of its body.
+fn titled(origin: &Origin) -> (Option<String>, String) {
+    let body = format!("\n{}", origin.note.body().replace("\r\n", "\n"));
+    let outline = Outline::of(&body);
+    let is_title = |first: &&Heading| {
+        body[..first.span.start].trim().is_empty() && (title(&outline).is_some() || outline.headings.len() == 1)
+    };
+    match outline.headings.first().filter(is_title) {
+        Some(own) if !outline.facts.is_empty() => {
+            (Some(body[own.span.clone()].to_owned()), body[own.span.end..].to_owned())
+        }
+        // A note that is only a heading says it there.
+        Some(own) => (None, own.title.clone()),
+        None => (None, body.clone()),
+    }
+}
+
+/// `feedback_no-mocks` is "No mocks".
+fn title_from_name(name: &str) -> String {
+    let mut words: Vec<_> = name.split(['_', '-', ' ']).filter(|word| !word.is_empty()).collect();
+    if words.len() > 1 && NoteType::parse(words[0]).is_some() {
+        words.remove(0);
+    }
+    let title = words.join(" ");
+    let (first, rest) = title.split_at(title.ceil_char_boundary(1));
+    first.to_uppercase() + rest
+}
+
+/// Links to the notes beside it mean nothing in an instruction file, and become plain words.
+fn carried(origin: &Origin, text: &str, to: &Path) -> String {
+    let text = text.replace("\r\n", "\n");
+    // A leading rule must not read as frontmatter.
+    let note = Note::parse(format!("\n{text}").into_bytes());
+    let leaves_its_root = !to.starts_with(&origin.root.dir);
+    let mut plain = note.text().to_owned();
+    for link in note.links(Imports::Ignored).iter().rev() {
+        if link.kind == LinkKind::Wiki || link.kind == LinkKind::Path && leaves_its_root {
+            let Some(edit) = as_plain_words(&note, link)
+                .filter(|edit| plain.get(edit.span.clone()) == note.text().get(edit.span.clone()))
+            else {
+                continue;
+            };
+            let target = if link.kind == LinkKind::Path && edit.text != link.target {
+                format!(" (`{}`)", link.target)
+            } else {
+                String::new()
+            };
+            plain.replace_range(edit.span, &(edit.text + &target));
+        }
+    }
+    // `@.env` is a mention in memory, and in an instruction file would load that file.
+    let has_imports = origin.root.kind.holds_instructions() && !origin.id.path.ends_with(".mdc");
+    let is_import =
+        |path: &str| has_imports && (path.starts_with(['~', '/']) || origin.file.with_file_name(path).is_file());
+    let plain = without_imports(&plain, is_import);
+    rebased(&plain[1..], origin.text(), &origin.file, to, Anchors::Keep)
+}

@@ -1,0 +1,107 @@
+//! Moves what only informs, such as a tour of the architecture, to a file that is read when it is needed.
+
+use std::{collections::BTreeSet, ops::Range};
+
+use super::{
+    layout::{Layout, Leaving},
+    staying::{Stay, gist, has_word},
+};
+use crate::{
+    ops::{
+        inbox::{Move, MoveKind},
+        restructure::placing::{Homes, Origin, links},
+    },
+    store::Store,
+    sys::{display::clip, error::Result},
+    text::note::{self, elements::ElementKind, is_index},
+};
+
+/// Less than this is not worth a file, and the line that points to it.
+const MIN_TOKENS: usize = 100;
+/// So much of what says what the project is stays, since every task needs it.
+const MAX_OVERVIEW: usize = 200;
+const OVERVIEW_HEADINGS: &str = "overview about goal goals purpose summary introduction stack";
+const MAX_TOPICS: usize = 4;
+
+pub fn moves(store: &Store, origin: &Origin, layout: &Layout, stays: &[Stay], homes: &mut Homes) -> Result<Vec<Move>> {
+    let mut moves = Vec::new();
+    for section in layout.main_sections() {
+        let (title, mut leaving) = (layout.title(&section), free_in(layout, &section, stays));
+        let is_overview = has_word(title, OVERVIEW_HEADINGS)
+            || title.contains('概')
+            || layout.main_sections().first() == Some(&section);
+        let opening = section.start + 1;
+        if is_overview && layout.elements.get(opening).is_some_and(|first| first.kind == ElementKind::Paragraph) {
+            leaving.elements.remove(&opening);
+            leaving.gists.remove(&opening);
+        }
+        if layout.saving(&leaving) < if is_overview { MAX_OVERVIEW } else { MIN_TOKENS } {
+            continue;
+        }
+        let home = homes.reference(origin, &origin.qualified(title))?;
+        let topics = topics(layout, &section, &leaving.elements);
+        let pointer = if is_index(&origin.id.path) {
+            let hook =
+                format!("read before work on this{}", topics.map(|topics| format!(": {topics}")).unwrap_or_default());
+            note::links::pointer(note::stem(&home.note.path), note::file_name(&home.note.path), &hook)
+        } else {
+            let link = links::link_to(store, &origin.id, &home.note);
+            format!(
+                "When your work touches this, first read {link}{}.",
+                topics.map(|topics| format!(" ({topics})")).unwrap_or_default()
+            )
+        };
+        let has_rules = section.clone().any(|at| stays[at] != Stay::Free);
+        let reason = if has_rules {
+            "Reference matter; its rules and commands stay"
+        } else {
+            "Reference matter, with no rule in it"
+        };
+        let mut cut = layout.cut(origin, section.clone(), &leaving, Some(&pointer));
+        cut.edits.extend(homes.carry(origin, &home, &cut.moved)?);
+        let title = format!("Move “{}” to {}", clip(title, 48), home.note.path);
+        moves.push(Move {
+            meant_lines: cut.linking_lines,
+            ..Move::new(MoveKind::Reference, title, reason.into(), origin.text(), cut.edits)
+        });
+    }
+    Ok(moves)
+}
+
+/// Among many rules, a short statement is mostly one too, or gives their reason, and stays with them.
+fn free_in(layout: &Layout, section: &Range<usize>, stays: &[Stay]) -> Leaving {
+    let content: Vec<_> = section.clone().filter(|at| layout.level(*at).is_none()).collect();
+    let mut leaving = Leaving::default();
+    for part in content.chunk_by(|a, b| layout.elements[*a].section == layout.elements[*b].section) {
+        let free = || part.iter().copied().filter(|at| stays[*at] == Stay::Free);
+        let (own, all) = (layout.tokens(free()), layout.tokens(part.iter().copied()));
+        if own == all || 2 * own >= all && own >= MIN_TOKENS / 2 {
+            leaving.elements.extend(free());
+        } else {
+            let of_group = |top: usize| layout.tokens(free().filter(|other| layout.top_of(*other) == top));
+            leaving.elements.extend(free().filter(|at| of_group(layout.top_of(*at)) >= MIN_TOKENS));
+        }
+        let rules = part.iter().filter(|at| stays[**at] == Stay::Rule);
+        leaving.gists.extend(rules.filter_map(|at| Some((*at, gist(layout, *at)?))));
+    }
+    leaving.elements.extend(leaving.gists.keys());
+    leaving
+}
+
+/// What an agent can tell by whether to read it: its subheadings, or else its labels.
+fn topics(layout: &Layout, section: &Range<usize>, leaving: &BTreeSet<usize>) -> Option<String> {
+    let elements = || leaving.iter().map(|at| &layout.elements[*at]);
+    let headings = elements().filter_map(|element| element.section.filter(|at| *at != section.start));
+    let mut names: Vec<_> = headings.map(|at| layout.elements[at].words()).collect();
+    if names.is_empty() {
+        let items = elements().filter(|element| element.kind == ElementKind::Item);
+        names.extend(items.filter_map(|item| item.words().strip_prefix("**")?.split("**").next()));
+    }
+    names.dedup();
+    let short = |name: &str| {
+        name.split(['(', '（', '—', ':']).next().unwrap_or_default().trim().replace(['`', '[', ']', '@'], "")
+    };
+    let all: Vec<_> = names.into_iter().map(short).filter(|name| (2..=36).contains(&name.chars().count())).collect();
+    let more = if all.len() > MAX_TOPICS { ", and more" } else { "" };
+    (all.len() > 1).then(|| all[..all.len().min(MAX_TOPICS)].join(", ") + more)
+}

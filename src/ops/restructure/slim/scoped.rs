@@ -1,0 +1,154 @@
+//! Moves a section about one part of the tree, rules and all, to a file that loads when an agent works there.
+
+use std::{ops::Range, path::Path};
+
+use super::{
+    layout::{Layout, Leaving},
+    staying::{Stay, has_word},
+};
+use crate::{
+    ops::{
+        inbox::{Move, MoveKind},
+        restructure::placing::{Homes, Origin, links},
+    },
+    store::{RootKind, Store, past::WorkingCopy},
+    sys::{
+        display::clip,
+        error::{Code, Error, Result},
+        log::OrLog,
+    },
+    text::{
+        citations::{self, Cited},
+        code::is_own_code,
+        note::{file_name, folder, resolve::join},
+        pattern,
+    },
+};
+
+const MIN_TOKENS: usize = 60;
+/// With fewer files of code, their share in a folder says nothing.
+const MIN_FILES: usize = 20;
+/// What is said of these applies to every change, before any file in them is read.
+pub const EVERYWHERE: &str = "test tests spec specs docs doc documentation scripts github claude bin";
+/// A rule about these holds wherever the agent is, whichever section it stands in.
+const UNSCOPED: &str = "commit commits push branch branches pr prs secret secrets credentials everywhere anywhere";
+
+/// A path that the file cites, and the checkout has.
+struct CitedPath {
+    offset: usize,
+    /// The folder that it is, or is in.
+    folder: String,
+}
+
+pub fn moves(store: &Store, origin: &Origin, layout: &Layout, stays: &mut [Stay], homes: &mut Homes) -> Vec<Move> {
+    if origin.root.kind != RootKind::Instructions || origin.root.project.is_none() || !origin.patterns().is_empty() {
+        return Vec::new();
+    }
+    let copy = WorkingCopy::open(&origin.root.dir);
+    let cited = cited_paths(origin, &copy);
+    let (mut moves, mut sections) = (Vec::new(), layout.main_sections());
+    sections.reverse();
+    while let Some(section) = sections.pop() {
+        let is_leaving = |at: &usize| {
+            let is_unscoped = |at: usize| stays[at] == Stay::Rule && has_word(layout.elements[at].text, UNSCOPED);
+            let mut group = section.clone().filter(|other| layout.top_of(*other) == layout.top_of(*at));
+            layout.level(*at).is_none() && stays[*at] != Stay::Fixed && !group.any(is_unscoped)
+        };
+        let dir = folder_of(layout, &section, &cited, &copy, stays[section.clone()].contains(&Stay::Rule));
+        let dir = dir.filter(|dir| {
+            !Path::new(&origin.id.path).starts_with(dir) && !stays[section.clone()].contains(&Stay::Taken)
+        });
+        let leaving: Leaving = section.clone().filter(|at| dir.is_some() && is_leaving(at)).collect();
+        let dir = dir.filter(|_| layout.saving(&leaving) >= MIN_TOKENS);
+        match dir
+            .and_then(|dir| scope(store, origin, layout, &section, &leaving, &dir, homes).or_log("scope a section"))
+        {
+            Some(found) => {
+                stays[section].fill(Stay::Taken);
+                moves.push(found);
+            }
+            None => sections.extend(layout.sections_in(section.start + 1..section.end).into_iter().rev()),
+        }
+    }
+    moves
+}
+
+fn scope(
+    store: &Store,
+    origin: &Origin,
+    layout: &Layout,
+    section: &Range<usize>,
+    leaving: &Leaving,
+    dir: &str,
+    homes: &mut Homes,
+) -> Result<Move> {
+    let title = layout.title(section);
+    let pattern = pattern::of_folder(dir).ok_or_else(|| {
+        Error::new(Code::Declined, format!("no pattern names the folder {dir}"), "The section stays where it is.")
+    })?;
+    let home = homes.scoped(origin, title, &pattern)?;
+    let link = links::link_to(store, &origin.id, &home.addition.note);
+    let pointer = (!home.loads_itself).then(|| format!("Before you work in `{dir}/`, read {link}."));
+    let mut cut = layout.cut(origin, section.clone(), leaving, pointer.as_deref());
+    cut.edits.extend(homes.carry(origin, &home.addition, &cut.moved)?);
+    cut.edits.extend(home.imports);
+    let title = format!("Move “{}” to {}", clip(title, 48), home.addition.note.path);
+    let reason = format!("It is about {dir}/ alone, and will load for work there");
+    Ok(Move { meant_lines: cut.linking_lines, ..Move::new(MoveKind::Scope, title, reason, origin.text(), cut.edits) })
+}
+
+fn cited_paths(origin: &Origin, copy: &WorkingCopy) -> Vec<CitedPath> {
+    let mut found = Vec::new();
+    for citation in
+        citations::find(&origin.note).into_iter().filter(|one| matches!(one.cited, Cited::Path | Cited::Link(_)))
+    {
+        let written = &origin.text()[citation.span.clone()];
+        let mut paths = [folder(&origin.id.path), ""].into_iter().filter_map(|base| join(base, written));
+        let Some(path) = paths.find(|path| !path.is_empty() && copy.has(path)) else { continue };
+        // A pointer to further reading says nothing of where a rule applies.
+        if !path.ends_with(".md") {
+            let folder = if copy.top.join(&path).is_dir() { path } else { folder(&path).to_owned() };
+            found.push(CitedPath { offset: citation.span.start, folder });
+        }
+    }
+    found
+}
+
+/// The one folder that a section is about: all that it cites is there, and its heading or most of its lines say so.
+fn folder_of(
+    layout: &Layout,
+    section: &Range<usize>,
+    cited: &[CitedPath],
+    copy: &WorkingCopy,
+    has_rules: bool,
+) -> Option<String> {
+    let cited_in = |span: Range<usize>| cited.iter().filter(move |path| span.contains(&path.offset));
+    let heading = &layout.elements[section.start];
+    let all: Vec<_> = cited_in(heading.span.start..layout.elements[section.end - 1].span.end).collect();
+    let holds_all = |dir: &&str| all.iter().all(|path| Path::new(&path.folder).starts_with(dir));
+    let above = std::iter::successors(Some(all.first()?.folder.as_str()), |dir| Some(folder(dir)));
+    let common: Vec<_> = above.take_while(|dir| !dir.is_empty()).filter(holds_all).collect();
+    if let Some(dir) =
+        cited_in(heading.span.clone()).map(|path| &path.folder).find(|dir| common.contains(&dir.as_str()))
+    {
+        return Some(dir.clone());
+    }
+    let common: Vec<_> =
+        common.into_iter().filter(|dir| !has_word(dir.split('/').next().unwrap_or_default(), EVERYWHERE)).collect();
+    // The modules of one program call each other, so a rule that cites one of them may bind the rest.
+    let code = |files: &[String]| files.iter().filter(|file| is_own_code(file)).count();
+    let is_a_part = |dir: &&str| {
+        let is_module = dir.split('/').any(|name| matches!(name, "src" | "lib" | "app"));
+        let is_most = code(&copy.files) >= MIN_FILES && 5 * code(copy.files_in(dir)) > 3 * code(&copy.files);
+        !is_most && !(is_module && (has_rules || !dir.contains('/')))
+    };
+    let parts: Vec<_> = common.into_iter().filter(is_a_part).collect();
+    if let Some(dir) = parts.iter().rfind(|dir| has_word(heading.words(), &file_name(dir).to_lowercase())) {
+        return Some((*dir).to_owned());
+    }
+    let lines: Vec<_> = section.clone().filter(|at| layout.elements[*at].is_prose()).collect();
+    let citing = lines.iter().filter(|at| cited_in(layout.elements[**at].span.clone()).next().is_some()).count();
+    // The widest, since its rules may reach further than its examples.
+    let widest = parts.last();
+    widest.filter(|_| all.len() >= 3 && 2 * citing >= lines.len()).map(|dir| (*dir).to_owned())
+}

@@ -1,0 +1,215 @@
+//! Merges one note that two of my machines both changed. Unlike a pull, it carries deletions over.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{fields, headings};
+use crate::{
+    ops::{
+        inbox::{Choice, Question, QuestionKind, apply_answers},
+        share::knit::{
+            reconcile::{FactOutcome, facts_of, only_adds_sub_items, reconcile},
+            records::Filed,
+        },
+    },
+    sys::{error::Result, hash::Hash},
+    text::{
+        claims::headings_contrast,
+        diff,
+        note::{
+            Edit, Note, NoteId, Source,
+            facts::{Fact, FactKind, Outline},
+            is_markdown,
+            privacy::FactKeys,
+            setting::{is_step, label_key},
+        },
+    },
+};
+
+/// Merges a file that both machines changed. Returns its bytes, and a question for each fact in dispute.
+pub fn merge_file(
+    note: &NoteId,
+    [base, ours, theirs]: [&Source; 3],
+    notices: &mut Vec<String>,
+) -> Result<(Vec<u8>, Vec<Question>)> {
+    let path = &note.path;
+    if !is_markdown(path) {
+        let is_binary = ours.bytes().contains(&0);
+        if !is_binary && let Some(merged) = ours.merge(base, theirs) {
+            return Ok((merged, Vec::new()));
+        }
+        notices.push(format!("Both machines changed {path}; this one's stands, and the other is in git history."));
+        return Ok((ours.bytes().to_vec(), Vec::new()));
+    }
+    let begun_apart = base.text().is_empty();
+    let ([old, own, other], mut questions) = fields::reconcile(note, [base, ours, theirs])?;
+    let old =
+        if begun_apart { Source::new([old.bytes(), common_headings(&own, &other).bytes()].concat()) } else { old };
+    let (mut bytes, asked) = merge(note, &old, &own, &other)?;
+    questions.extend(asked);
+    if let Some(private) = keep_private(&bytes, [base, ours, theirs])? {
+        notices
+            .push(format!("Merging {path} would have lost a personal mark, so the whole note is now `private: true`."));
+        bytes = private;
+    }
+    Ok((bytes, questions))
+}
+
+/// The base for two notes that began apart, so that a heading which both have stands once.
+fn common_headings(ours: &Source, theirs: &Source) -> Source {
+    let spans = |text: &str| Vec::from_iter(Outline::of(text).headings.into_iter().map(|heading| heading.span));
+    let (own, other) = (spans(ours.text()), spans(theirs.text()));
+    let [own_lines, other_lines] = [(ours, &own), (theirs, &other)]
+        .map(|(source, spans)| Vec::from_iter(spans.iter().map(|span| source.text()[span.clone()].trim_end())));
+    let differing = diff::changed_runs(&own_lines, &other_lines);
+    let mut base = String::new();
+    for (_, span) in own.iter().enumerate().filter(|(at, _)| !differing.iter().any(|(run, _)| run.contains(at))) {
+        let blank_after = ours.text()[span.end..].split_inclusive('\n').next().filter(|line| line.trim().is_empty());
+        base.extend([&ours.text()[span.clone()], blank_after.unwrap_or_default()]);
+    }
+    Source::new(base.into_bytes())
+}
+
+/// The note with all that is not in dispute, and a question for each fact that is.
+fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Result<(Vec<u8>, Vec<Question>)> {
+    let ([base, theirs], mut questions) = headings::reconcile(note, base, ours, theirs)?;
+    let (base, theirs) = (&base, &theirs);
+    // Lines first, which also carries headings. Ours stand where both changed the same ones.
+    let (merged, overlaps) = ours.merge_over(base, theirs)?;
+    let merged = without_doubled_additions(Source::new(merged), [ours, theirs])?;
+    let merged = without_second_places(merged, [base, ours, theirs])?;
+    let sources = [base, ours, theirs];
+    let [base, ours, theirs, now] = [base, ours, theirs, &merged].map(|source| facts_of(&note.path, source.text()));
+    let ask = |kind, mine: Option<&Filed>, theirs: &Filed| {
+        Question::new(kind, note.clone(), mine.map(|mine| mine.fact.clone()), theirs.fact.clone())
+    };
+    let [in_base, in_theirs, in_now] =
+        [&base, &theirs, &now].map(|facts| facts.iter().map(identity).collect::<HashSet<_>>());
+    let has = |facts: &HashSet<_>, filed: &Filed| facts.contains(&identity(filed));
+
+    // Both sides may have added the same subject on different lines, and then both versions stand.
+    for (filed, outcome) in theirs.iter().zip(reconcile(&ours, &base, &theirs).outcomes) {
+        if let FactOutcome::Conflict { mine: Some(at), base: None } = outcome
+            && !has(&in_base, &ours[at])
+            && has(&in_now, filed)
+            && has(&in_now, &ours[at])
+        {
+            questions.push(ask(QuestionKind::Duplicate, Some(&ours[at]), filed));
+        }
+    }
+    if overlaps.is_empty() {
+        return Ok((merged.bytes().to_vec(), questions));
+    }
+    let reconciled = reconcile(&now, &base, &theirs);
+    for (filed, outcome) in theirs.iter().zip(reconciled.outcomes) {
+        questions.extend(match outcome {
+            FactOutcome::Add => Some(ask(QuestionKind::Add, None, filed)),
+            FactOutcome::Conflict { mine: Some(at), base: earlier }
+                if let earlier = earlier.map(|at| base[at].fact.clone())
+                    && earlier.as_ref().is_none_or(|earlier| earlier.key != now[at].fact.key)
+                    && only_adds_sub_items(&now[at].fact, earlier.as_ref(), &filed.fact) =>
+            {
+                Some(Question { base: earlier, ..ask(QuestionKind::Add, Some(&now[at]), filed) })
+            }
+            FactOutcome::Conflict { mine, base: earlier } => {
+                let question = Question {
+                    base: earlier.map(|at| base[at].fact.clone()),
+                    ..ask(QuestionKind::Conflict, mine.map(|at| &now[at]), filed)
+                };
+                Some(Question { answer: question.suggestion(), ..question })
+            }
+            _ => None,
+        });
+    }
+    // What they deleted goes, unless I changed it meanwhile.
+    let deleted: Vec<_> = reconciled.dropped.into_iter().map(|at| base[at].clone()).collect();
+    let mine_only: Vec<_> = now.into_iter().filter(|filed| !has(&in_theirs, filed)).collect();
+    for (filed, outcome) in deleted.iter().zip(reconcile(&mine_only, &[], &deleted).outcomes) {
+        questions.extend(match outcome {
+            FactOutcome::Same => {
+                Some(Question { answer: Some(Choice::Theirs), ..ask(QuestionKind::Deletion, Some(filed), filed) })
+            }
+            FactOutcome::Conflict { mine: Some(at), .. } if !has(&in_base, &mine_only[at]) => Some(Question {
+                base: Some(filed.fact.clone()),
+                ..ask(QuestionKind::Deletion, Some(&mine_only[at]), filed)
+            }),
+            _ => None,
+        });
+    }
+    let (settled, open): (Vec<_>, Vec<_>) = questions.into_iter().partition(|question| question.answer.is_some());
+    let answered = apply_answers(Some(&merged), &Vec::from_iter(&settled))?;
+    Ok((without_second_places(answered.unwrap_or(merged), sources)?.bytes().to_vec(), open))
+}
+
+/// A fact is the same if it has the same words under the same nearest heading.
+fn identity(filed: &Filed) -> (Hash, Option<(usize, String)>) {
+    (filed.fact.key, filed.fact.headings.last().cloned())
+}
+
+/// Both sides may have added one fact at two places in a section.
+fn without_doubled_additions(merged: Source, sides: [&Source; 2]) -> Result<Source> {
+    let tally = |source: &Source| {
+        let mut tally = HashMap::<_, usize>::new();
+        for filed in facts_of("", source.text()) {
+            *tally.entry(filed.fact.id()).or_default() += 1;
+        }
+        tally
+    };
+    let [ours, theirs] = sides.map(tally);
+    let outline = Outline::of(merged.text());
+    let mut seen = HashMap::<_, usize>::new();
+    let is_surplus = |fact: &&Fact| {
+        let id = outline.place(fact).id();
+        let most = ours.get(&id).zip(theirs.get(&id)).map_or(usize::MAX, |(ours, theirs)| *ours.max(theirs));
+        fact.kind == FactKind::Item
+            && fact.lead.is_none()
+            && !is_step(fact)
+            && *seen.entry(id).and_modify(|count| *count += 1).or_insert(1) > most
+    };
+    let edits =
+        outline.facts.iter().filter(is_surplus).map(|fact| Edit::new(fact.removal(merged.text()), "")).collect();
+    Ok(Source::new(merged.splice(edits)?))
+}
+
+/// Each side may have moved or added one fact to another section, or one may have moved what the other edited. The
+/// fact then stands no more often than one side has it, and where this machine has it.
+fn without_second_places(merged: Source, sides: [&Source; 3]) -> Result<Source> {
+    let [base, ours, theirs] = sides.map(|source| Outline::of(source.text()));
+    let outline = Outline::of(merged.text());
+    let [in_base, in_ours, in_theirs, in_merged] = [&base, &ours, &theirs, &outline].map(|outline| {
+        let mut by_key = HashMap::<_, Vec<&Fact>>::new();
+        for fact in outline.facts.iter().filter(|fact| {
+            matches!(fact.kind, FactKind::Item | FactKind::Paragraph) && !fact.is_lead_in() && !is_step(fact)
+        }) {
+            by_key.entry((fact.key(), fact.lead.map(label_key))).or_default().push(fact);
+        }
+        by_key
+    });
+    let mut edits = Vec::new();
+    for (key, places) in &in_merged {
+        let [before, own, other] =
+            [&in_base, &in_ours, &in_theirs].map(|side| side.get(key).map_or(&[][..], Vec::as_slice));
+        let is_at = |side: &[&Fact], fact: &Fact| side.iter().any(|one| one.headings.last() == fact.headings.last());
+        let allowed = (own.len() + other.len()).saturating_sub(before.len()).min(own.len().max(other.len()));
+        let is_new_setting =
+            |fact: &Fact| before.is_empty() && own.iter().any(|one| headings_contrast(&one.headings, &fact.headings));
+        let brought = places.iter().filter(|fact| !is_at(own, fact) && !is_at(before, fact) && !is_new_setting(fact));
+        let surplus = brought.take(places.len().saturating_sub(allowed));
+        edits.extend(surplus.map(|fact| Edit::new(fact.removal(merged.text()), "")));
+    }
+    Ok(Source::new(merged.splice(edits)?))
+}
+
+/// If merging parted a fact from a personal mark that one side gave it, the whole note with `private: true`.
+fn keep_private(merged: &[u8], sides: [&Source; 3]) -> Result<Option<Vec<u8>>> {
+    let [base, ours, theirs] = sides.map(|source| FactKeys::of(&Note::parse(source.bytes().to_vec())).marked);
+    let note = Note::parse(merged.to_vec());
+    // A mark that the base had and one side removed was removed on purpose.
+    let is_meant = |key| {
+        (ours.contains(key) && theirs.contains(key))
+            || !base.contains(key) && (ours.contains(key) || theirs.contains(key))
+    };
+    if !FactKeys::of(&note).unmarked.iter().any(is_meant) {
+        return Ok(None);
+    }
+    note.source.splice(vec![note.set_field("private", "true")]).map(Some)
+}

@@ -1,0 +1,223 @@
+//! Keeps two machines' projects of one name apart in the trunk, before a merge. The first to claim a folder has it, and
+//! the other moves its own notes out. Notes that arrive where nothing is claimed stay unconfirmed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::claiming::{self, folders, owners};
+use crate::{
+    ops::restructure::organise::{Drafts, Renaming},
+    store::{
+        Catalog, Claim, Fingerprint, Likeness, Project, Remote, Store, Transaction,
+        history::OperationKind,
+        sharing::{
+            Divergence,
+            carried::notes_in,
+            unconfirmed::{Namesakes, folder_of},
+            writers::Writers,
+        },
+    },
+    sys::{display::count, error::Result},
+    text::note::{is_markdown, without_ending},
+};
+
+pub struct Parted {
+    /// One about each folder that notes moved out of.
+    pub sentences: Vec<String>,
+    /// By folder: the claims that the remote changed, as the merge is to leave them.
+    pub incoming: BTreeMap<String, Claim>,
+}
+
+struct Parting<'a> {
+    store: &'a Store,
+    remote: &'a Remote,
+    divergence: Divergence,
+    record: Namesakes,
+    /// By folder, with the remote's in the place of ours.
+    claims: BTreeMap<String, Claim>,
+    /// The folders whose claim the remote changed.
+    incoming: BTreeSet<String>,
+    moves: BTreeMap<String, String>,
+    /// What stays in the place of a moved note that another machine wrote in too.
+    staying: BTreeMap<String, Vec<u8>>,
+    sentences: Vec<String>,
+}
+
+/// The trunk must be saved first.
+pub fn make_way(store: &Store, remote: &Remote) -> Result<Parted> {
+    let (divergence, ours) = (store.divergence_or_none(remote)?, Claim::all(&store.trunk().dir));
+    let (mut claims, mut incoming) = (ours.clone(), BTreeSet::new());
+    for file in &divergence.files {
+        if let Some((folder, bytes)) = Claim::folder_at(&file.path).zip(file.theirs.as_ref()) {
+            claims.insert(folder.to_owned(), Claim::parse(bytes));
+            incoming.insert(folder.to_owned());
+        }
+    }
+    let (before, unchanged) = (Namesakes::file(store).load()?.unwrap_or_default(), claims.clone());
+    let (record, (moves, staying, sentences)) = (before.clone(), Default::default());
+    let mut parting = Parting { store, remote, divergence, record, claims, incoming, moves, staying, sentences };
+    for folder in folders(store) {
+        parting.settle(&folder)?;
+    }
+    parting.mark_arrivals()?;
+    parting.commit(&ours)?;
+    let Parting { record, mut claims, incoming, sentences, .. } = parting;
+    if record != before {
+        Namesakes::file(store).save(&record)?;
+    }
+    claims.retain(|folder, claim| incoming.contains(folder) && unchanged.get(folder) != Some(claim));
+    Ok(Parted { sentences, incoming: claims })
+}
+
+impl Parting<'_> {
+    /// Has the project that uses a claimed folder here either join the claim, or leave the folder.
+    fn settle(&mut self, folder: &str) -> Result<()> {
+        let (store, key) = (self.store, Project::key(folder));
+        let Some(mut claim) = self.claims.get(&key).cloned() else { return Ok(()) };
+        let owners = owners(store, folder);
+        let mark = |project: &Project| (key.clone(), project.repository.describe());
+        // It lost the folder outside a sync: its remote changed, or an older version fetched the claim.
+        let has_lost_it = |project: &&Project| {
+            let is_displaced = project.rival.is_some() && Project::key(&project.stored_id) == key;
+            is_displaced && !project.is_gone && !self.record.left.contains(&mark(project))
+        };
+        if let Some(project) = owners.iter().find(|owner| claim.admits(owner)) {
+            if self.incoming.contains(&key) {
+                claiming::join(store, self.remote, folder, &mut claim, project)?;
+            }
+        } else if let Some(project) = owners.first().copied().or(store.projects.open.iter().find(has_lost_it)) {
+            let writers = store.writers(self.remote, folder)?;
+            if self.has_shared(project, &claim, &writers) {
+                claiming::join(store, self.remote, folder, &mut claim, project)?;
+            } else {
+                self.leave(folder, project, &mut claim, &writers)?;
+                self.record.left.insert(mark(project));
+            }
+        }
+        self.claims.insert(key, claim);
+        Ok(())
+    }
+
+    /// Whether a project that may be the claim's shared the folder with it before there were claims.
+    fn has_shared(&self, project: &Project, claim: &Claim, writers: &Writers) -> bool {
+        claim.was_shared
+            && claim.repositories.iter().any(|other| project.likeness(other) == Likeness::Unsure)
+            && !claim.repositories.iter().any(|other| project.is_or_was(other))
+            && writers.claimed_at.is_some_and(|time| project.was_here_at(time))
+            && !writers.shared_before_claim.is_subset(&self.record.arrived)
+    }
+
+    /// Moves the notes that were written here for a project to a folder of its own.
+    fn leave(&mut self, folder: &str, project: &Project, claim: &mut Claim, writers: &Writers) -> Result<()> {
+        let (store, prefix) = (self.store, format!("projects/{folder}/"));
+        let is_taken = |id: &str| {
+            let prefix = format!("projects/{id}/");
+            let is_used = store.trunk().dir.join(&prefix).exists()
+                || self.divergence.files.iter().any(|file| file.path.starts_with(&prefix));
+            is_used && !self.claims.contains_key(id)
+                || store.projects.open.iter().any(|other| other.path != project.path && Project::key(&other.id) == id)
+        };
+        let had_it = project.rival.is_none();
+        let to = if had_it { Claim::other_folder(&self.claims, project, is_taken) } else { project.id.clone() };
+        let mut in_common = store.files_at(self.divergence.base, &prefix)?;
+        let before = self.moves.len();
+        for within in notes_in(store, &prefix).into_iter().filter(|path| is_markdown(path)) {
+            let path = prefix.clone() + &within;
+            let is_shared = writers.changed_elsewhere.contains(&path);
+            let is_unpushed = writers.unpushed.contains(&path) && !self.record.arrived.contains(&path);
+            let is_its = match writers.created_here.get(&path) {
+                Some(time) if project.was_here_at(*time) => true,
+                created => had_it && (is_unpushed || created.is_none() && !is_shared),
+            };
+            if !is_its {
+                continue;
+            }
+            match in_common.remove(&path).filter(|_| is_shared) {
+                Some(bytes) => _ = self.staying.insert(path.clone(), bytes),
+                None => _ = claim.unconfirmed.remove(&path),
+            }
+            self.moves.insert(path, self.free_path(&format!("projects/{to}/{within}")));
+        }
+        if self.moves.len() > before {
+            let notes = count(self.moves.len() - before, "note");
+            self.sentences.push(format!(
+                "{prefix} is another repository's on another machine, so {notes} moved to projects/{to}/."
+            ));
+            if project.repository.has_evidence() {
+                self.claims.entry(to).or_insert_with(|| Claim::of(project));
+            }
+        }
+        Ok(())
+    }
+
+    /// Marks the new notes whose writer has not said which repository they are for.
+    fn mark_arrivals(&mut self) -> Result<()> {
+        let store = self.store;
+        let known_to_remote = store.files_at(self.divergence.base, Claim::FOLDER)?;
+        self.record.arrived.retain(|path| store.trunk().dir.join(path).exists());
+        let is_new = |base: &Option<_>, theirs: &Option<_>| base.is_none() && theirs.is_some();
+        for file in self.divergence.files.iter().filter(|file| is_new(&file.base, &file.theirs)) {
+            let path = &file.path;
+            let Some(folder) = folder_of(path).filter(|_| is_markdown(path) && file.ours != file.theirs) else {
+                continue;
+            };
+            let key = Project::key(folder);
+            match self.claims.get_mut(&key) {
+                None => self.record.arrived.insert(path.clone()),
+                Some(_) if self.incoming.contains(&key) => continue,
+                Some(claim) if claim.unconfirmed.is_empty() && known_to_remote.contains_key(&Claim::path(&key)) => {
+                    continue;
+                }
+                Some(claim) => claim.unconfirmed.insert(path.clone()),
+            };
+            // Once merged, the two notes could not be told apart again.
+            let may_differ = |project: &&Project| !project.is_said_to_be(&Fingerprint::UNKNOWN);
+            if file.ours.is_some() && !self.moves.contains_key(path) && owners(store, folder).iter().any(may_differ) {
+                let to = self.free_path(path);
+                self.sentences.push(format!("Another machine has a {path} too, so this one's is now {to}."));
+                self.moves.insert(path.clone(), to);
+            }
+        }
+        Ok(())
+    }
+
+    /// `a.md` or, if that is taken, `a-2.md`. A `me.local.md` keeps the ending that makes it private.
+    fn free_path(&self, wanted: &str) -> String {
+        let stem = without_ending(wanted);
+        let (stem, ending) = wanted.split_at(stem.strip_suffix(".local").unwrap_or(stem).len());
+        let is_free = |path: &String| {
+            self.store.trunk().dir.join(path).symlink_metadata().is_err()
+                && self.divergence.files.iter().all(|file| file.path != *path)
+                && self.moves.values().all(|taken| taken != path)
+        };
+        let numbered = (2..).map(|number| format!("{stem}-{number}{ending}"));
+        [wanted.to_owned()].into_iter().chain(numbered).find(is_free).unwrap_or_default()
+    }
+
+    /// Writes the moves, and the claims that are no longer as in `ours` and that the merge will not write.
+    fn commit(&self, ours: &BTreeMap<String, Claim>) -> Result<()> {
+        let (store, trunk) = (self.store, self.store.trunk());
+        let own = self.claims.iter().filter(|(folder, _)| !self.incoming.contains(*folder));
+        let changed = own.filter(|(folder, claim)| ours.get(*folder) != Some(claim));
+        let mut writes: Vec<_> =
+            changed.map(|(folder, claim)| claiming::write(store, folder, claim)).collect::<Result<_>>()?;
+        if !self.moves.is_empty() {
+            let moves = self.moves.iter().map(|(from, to)| (trunk.note(from), trunk.note(to))).collect();
+            let catalog = Catalog::load(store);
+            let (renaming, mut drafts) = (Renaming::new(store, &catalog, &moves), Drafts::new(store));
+            for id in renaming.affected() {
+                let content = renaming.rewrite(id, &drafts.open(id)?)?;
+                drafts.set(id, Some(content))?;
+            }
+            for (from, to) in &moves {
+                drafts.move_to(from, to)?;
+                drafts.set(from, self.staying.get(&from.path).cloned())?;
+            }
+            writes.extend(drafts.into_writes());
+        }
+        if !writes.is_empty() {
+            let kind = if self.moves.is_empty() { OperationKind::Upkeep } else { OperationKind::Move };
+            store.commit(Transaction::new(kind, "Keep two projects of one name apart", writes))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,113 @@
+//! Sends the trunk's commits to its remote, once they have passed the leak check.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::{claiming, leaks, leaks::Leak, receive::require_no_conflicts};
+use crate::{
+    checks::secrets::Outgoing,
+    ops::share::knit::provenance,
+    store::{Commits, Remote, Store},
+    sys::{
+        display::count,
+        error::{Code, Error, Result},
+    },
+};
+
+/// A push that has passed the leak check.
+#[derive(Debug, Serialize)]
+pub struct PushPlan {
+    pub remote: String,
+    /// Nothing has gone to this remote yet, so the person is shown the files and asked.
+    pub first: bool,
+    pub commits: usize,
+    pub files: BTreeSet<String>,
+    #[serde(skip)]
+    target: Remote,
+    /// The commit that was checked.
+    #[serde(skip)]
+    head: Outgoing<String>,
+}
+
+/// A push that was carried out.
+#[derive(Debug, Serialize)]
+#[serde(transparent)]
+pub struct PushReport(PushPlan);
+
+impl PushPlan {
+    /// Saves the trunk, and checks every commit that would leave.
+    pub fn prepare(store: &Store) -> Result<Self> {
+        store.require_person("push the trunk")?;
+        let remote = store.remote()?;
+        // Until they are settled my side stands in for them, and the other machine would take that as my choice.
+        require_no_conflicts(store)?;
+        if store.undone_sync().load()?.is_some() {
+            let message = "a sync was undone, and pushing would take its changes from the other machine too";
+            let hint = "Run `brain sync`, and revert what you do not want with `brain changes revert`.";
+            return Err(Error::new(Code::Unsettled, message, hint));
+        }
+        let in_names = leaks::in_names(store);
+        if !in_names.is_empty() {
+            let message = format!("a secret stands in the name of {}", count(in_names.len(), "note"));
+            let hint = "`brain doctor --fix secrets` proposes new names. Nothing was pushed.";
+            return Err(blocked(store, message, hint, &in_names));
+        }
+        provenance::record_absorbed(store)?;
+        claiming::record_claims(store, &remote)?;
+        store.save()?;
+        let head = store.head()?;
+        let refuse = |found: Vec<Leak>| {
+            let message = format!("the unpushed commits hold {}", count(found.len(), "secret"));
+            let hint = "Take them out of the notes and out of those commits (git reset --soft, then `brain save`). \
+                        Nothing was pushed.";
+            blocked(store, message, hint, &found)
+        };
+        let head = leaks::release(store, Commits::Unpushed(&remote), head)?.map_err(refuse)?;
+        let (mut commits, mut files) = (0, BTreeSet::new());
+        store.each_committed(Commits::Unpushed(&remote), |_, path, _| {
+            if path.is_empty() {
+                commits += 1;
+            } else {
+                files.insert(path.to_owned());
+            }
+        })?;
+        tracing::debug!(commits, files = files.len(), "prepared a push");
+        Ok(Self {
+            remote: remote.url.clone(),
+            first: store.tip(&remote)?.is_none(),
+            commits,
+            files,
+            target: remote,
+            head,
+        })
+    }
+
+    pub fn question(&self) -> String {
+        format!(
+            "Push these {}, with their history, to {}? They go unencrypted.",
+            count(self.files.len(), "file"),
+            self.remote
+        )
+    }
+
+    pub fn commit(self, store: &Store) -> Result<PushReport> {
+        if self.commits > 0 {
+            store.push(&self.target, &self.head)?;
+        }
+        Ok(PushReport(self))
+    }
+}
+
+impl PushReport {
+    pub fn sentence(&self) -> String {
+        match self.0.commits {
+            0 => "The remote has everything already.".into(),
+            commits => format!("Pushed {} to {}.", count(commits, "commit"), self.0.remote),
+        }
+    }
+}
+
+fn blocked(store: &Store, message: String, hint: &str, leaks: &[Leak]) -> Error {
+    Error::new(Code::Blocked, message, hint).with_choices(leaks.iter().map(|leak| leak.describe(store)).collect())
+}

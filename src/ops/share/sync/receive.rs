@@ -1,0 +1,233 @@
+//! Fetches the remote's commits, and merges them into the trunk as one operation that can be undone.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{exchange::Exchange, merge::merge_file, namesakes, ties::Tying};
+use crate::{
+    ops::{
+        inbox::{Change, Proposal, ProposalKind, Question},
+        notes::projects,
+        share::knit::provenance,
+    },
+    store::{
+        Claim, Remote, Store, Transaction, Write,
+        history::{OperationId, OperationKind},
+        sharing::carried::{self, Carried},
+    },
+    sys::{
+        display::count,
+        error::{Code, Error, Result},
+        files,
+        hash::Hash,
+        ids::ProposalId,
+        state::Lock,
+    },
+    text::note::{NoteId, Source},
+};
+
+/// What came from the remote.
+#[derive(Debug, Default, Serialize)]
+pub struct SyncResult {
+    pub operation: Option<OperationId>,
+    /// Paths in the trunk, and `ROOT:path` for an agent's own memory.
+    pub changed: Vec<String>,
+    /// Conflicts that wait in the inbox. Nothing is pushed until they are settled.
+    pub proposal: Option<ProposalId>,
+    /// Files where one side had to stand whole. The other is in git history.
+    pub notices: Vec<String>,
+}
+
+impl SyncResult {
+    pub fn sentences(&self) -> Vec<String> {
+        let mut sentences = vec![match self.changed.len() {
+            0 => "No note changed here.".into(),
+            files => {
+                format!("Merged {} from the remote; `brain changes` shows the notes among them.", count(files, "file"))
+            }
+        }];
+        sentences.extend(self.notices.iter().cloned());
+        if let Some(id) = &self.proposal {
+            sentences.push(format!("Conflicts wait as proposal {id}. Settle them, then sync again."));
+        }
+        sentences
+    }
+}
+
+pub(super) fn require_no_conflicts(store: &Store) -> Result<()> {
+    let is_waiting = |proposal: &Proposal| proposal.kind == ProposalKind::Sync && proposal.is_open(store);
+    match Proposal::all(store).into_iter().find(is_waiting) {
+        Some(proposal) => Err(Error::new(
+            Code::Unsettled,
+            "conflicts from the last sync still wait",
+            format!("Settle proposal {} first: `brain knit review`.", proposal.id),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Takes in what the agents wrote here, merges the remote's commits, and hands the result back to the agents.
+pub fn receive(store: &Store) -> Result<SyncResult> {
+    store.require_person("sync the trunk")?;
+    let remote = store.remote()?;
+    require_no_conflicts(store)?;
+    store.fetch(&remote)?;
+    // What the sync changes is reviewed against this.
+    store.snapshot()?;
+    let mut result = SyncResult::default();
+    exchange(store, &remote, Ties::Existing, &mut result)?;
+    if result.proposal.is_none() {
+        provenance::record_absorbed(store)?;
+        store.save()?;
+        let parted = namesakes::make_way(store, &remote)?;
+        result.notices.extend(parted.sentences);
+        store.save()?;
+        merge_remote(store, &remote, &parted.incoming, &mut result)?;
+    }
+    if result.proposal.is_none() {
+        // Only now is it known which copies the other machines have made.
+        carried::make_missing_folders(store)?;
+        let reopened = store.in_folder(&store.paths.cwd)?;
+        reopened.snapshot()?;
+        exchange(&reopened, &remote, Ties::AlsoNew, &mut result)?;
+        let questions = projects::questions::open(&reopened).into_iter();
+        result.notices.extend(questions.map(|question| format!("{} {}", question.text, question.how_to_answer())));
+    }
+    let mut seen = std::collections::HashSet::new();
+    result.notices.retain(|notice| seen.insert(notice.clone()));
+    Ok(result)
+}
+
+#[derive(PartialEq, Eq)]
+enum Ties {
+    Existing,
+    AlsoNew,
+}
+
+/// Brings the agents' folders and their copies into step, as one operation.
+fn exchange(store: &Store, remote: &Remote, ties: Ties, result: &mut SyncResult) -> Result<()> {
+    let lock = store.lock()?;
+    let (before, mut exchange) = (Carried::load(store)?, Exchange::default());
+    let mut carried = before.clone();
+    let mut tying = Tying::new(store, &mut carried);
+    if ties == Ties::Existing {
+        tying.untie_parted(&mut carried, remote)?;
+    } else {
+        tying.follow_remotes(&mut carried);
+        tying.tie_new(&mut carried);
+    }
+    (exchange.writes, exchange.notices) = (tying.writes()?, tying.notices);
+    exchange.both_ways(store, &mut carried, &tying.copies)?;
+    // If nothing arrives there is nothing to undo: the copies only follow.
+    let is_quiet = exchange.arrived.is_empty() && exchange.questions.is_empty();
+    let kind = if is_quiet { OperationKind::Upkeep } else { OperationKind::Sync };
+    let mut transaction = Transaction::new(kind, "Sync the agents' own memory", Vec::new());
+    transaction.merge_base = store.merge_base(remote);
+    transaction.records.extend((carried != before).then(|| Carried::file(store).record(Some(&carried))).transpose()?);
+    let operation = carry_out(store, &lock, transaction, exchange, result)?;
+    result.operation = operation.filter(|_| !is_quiet).or(result.operation);
+    Ok(())
+}
+
+/// Merges in memory, applies through the transaction, and records the merge. `claims` are the remote's with our part added.
+fn merge_remote(
+    store: &Store,
+    remote: &Remote,
+    claims: &BTreeMap<String, Claim>,
+    result: &mut SyncResult,
+) -> Result<()> {
+    let lock = store.lock()?;
+    let Some(divergence) = store.divergence(remote)? else { return Ok(()) };
+    let (before, mut exchange) = (Carried::load(store)?, Exchange::default());
+    let mut carried = before.clone();
+    let (mut writes, mut merged) = (Vec::new(), Vec::new());
+    for file in divergence.files.iter().filter(|file| file.ours != file.theirs) {
+        let path = &file.path;
+        let note = store.trunk().note(path);
+        let claimed = Claim::folder_at(path);
+        let (content, asked) = if let Some(claim) = claimed.and_then(|folder| claims.get(folder)) {
+            (Some(files::to_json(claim)?), Vec::new())
+        // The first machine to say whose a folder is stands, and this one's notes have made way already.
+        } else if file.ours == file.base || claimed.is_some() || carried::is_about_file(path) {
+            (file.theirs.clone(), Vec::new())
+        } else if let (Some(ours), Some(theirs)) = (&file.ours, &file.theirs) {
+            let versions = [file.base.clone().unwrap_or_default(), ours.clone(), theirs.clone()].map(Source::new);
+            let (bytes, asked) = merge_file(&note, versions.each_ref(), &mut result.notices)?;
+            (Some(bytes), asked)
+        } else {
+            result.notices.push(format!("{path} was deleted on one machine and edited on the other, so it stays."));
+            (file.ours.clone().or(file.theirs.clone()), Vec::new())
+        };
+        let write = plan_write(store, note.clone(), file.ours.as_deref(), content.as_deref())?;
+        // A dispute about a copy is asked about the note that the agent reads.
+        let original = exchange.pass_on(store, &mut carried, path, [file.ours.as_deref(), content.as_deref()])?;
+        if !asked.is_empty() {
+            let text = if original.is_some() { content.clone() } else { write.content.clone() };
+            let about = original.unwrap_or(note);
+            exchange.questions.extend(asked.into_iter().map(|question| Question { note: about.clone(), ..question }));
+            exchange.disputed.push(Change::new(about, text.clone(), text));
+        }
+        if content != file.ours {
+            writes.push(write);
+            merged.push((path.clone(), content));
+        }
+    }
+    tracing::debug!(
+        incoming = divergence.files.len(),
+        written = writes.len(),
+        conflicts = exchange.questions.len(),
+        "merged"
+    );
+
+    let mut transaction = Transaction::new(OperationKind::Sync, format!("Sync with {}", remote.name), writes);
+    transaction.merge_base = divergence.base.map(|base| base.to_string());
+    transaction.records.push(store.undone_sync().record(None)?);
+    transaction.records.extend((carried != before).then(|| Carried::file(store).record(Some(&carried))).transpose()?);
+    let is_bookkeeping = |path: &str| carried::is_copy(path) || Claim::folder_at(path).is_some();
+    result.changed.extend(merged.iter().map(|(path, _)| path.clone()).filter(|path| !is_bookkeeping(path)));
+    result.operation = carry_out(store, &lock, transaction, exchange, result)?.or(result.operation);
+    store.record_merge(&lock, &divergence, &merged)
+}
+
+/// Commits a transaction together with an exchange's writes and questions.
+fn carry_out(
+    store: &Store,
+    lock: &Lock,
+    mut transaction: Transaction,
+    exchange: Exchange,
+    result: &mut SyncResult,
+) -> Result<Option<OperationId>> {
+    let Exchange { writes, arrived, questions, disputed, notices, .. } = exchange;
+    transaction.writes.extend(writes);
+    if !questions.is_empty() {
+        let id = Hash::of(files::to_json(&questions)?).short(6);
+        let draft = Proposal::draft(store, ProposalKind::Sync, "Changes from another machine", disputed);
+        let proposal = Proposal { id: id.clone().into(), origin: "another machine".into(), questions, ..draft };
+        transaction.records.push((Proposal::record(&id), Some(files::to_json(&proposal)?)));
+        transaction.about = proposal.notes();
+        result.proposal = Some(id.into());
+    }
+    result.changed.extend(arrived.iter().map(NoteId::to_string));
+    result.notices.extend(notices);
+    let written: Vec<_> = transaction.writes.iter().map(|write| write.note.clone()).collect();
+    let operation = store.commit_under(lock, transaction)?;
+    provenance::adopt(store, &written).unwrap_or_else(|error| store.notify(error.to_string()));
+    Ok(operation)
+}
+
+/// A write from a file's committed version to a new one. Git may hold other line endings than the file has, which stay.
+fn plan_write(store: &Store, note: NoteId, committed: Option<&[u8]>, content: Option<&[u8]>) -> Result<Write> {
+    let without_returns = |source: &Source| source.text().replace("\r\n", "\n");
+    // If the file cannot be read, the transaction says so when it checks the write.
+    if let Some(committed) = committed
+        && let Ok(Some(on_disk)) = store.read(&note)
+        && on_disk != committed
+        && let on_disk = Source::new(on_disk)
+        && without_returns(&on_disk) == without_returns(&Source::new(committed.into()))
+    {
+        let content = content.map(|content| on_disk.rewrite(Source::new(content.into()).text())).transpose()?;
+        return Ok(Write::new(note, Some(on_disk.bytes()), content));
+    }
+    Ok(Write::new(note, committed, content.map(Vec::from)))
+}
