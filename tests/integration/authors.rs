@@ -56,10 +56,8 @@ fn a_conversation_is_reverted_or_kept_and_later_edits_stay() {
     assert_eq!(column(&change["by"], "conversation"), ["first-one", "second-one"]);
     assert_eq!((&change["by"][0]["agent"], &change["by_unknown"]), (&json!("claude"), &json!(true)));
     assert_eq!(change["by"][0]["resume"], "claude --resume first-one");
-    assert!(
-        change["by"][0]["prompt"].as_str().unwrap().starts_with("slim the rules")
-            && !change.to_string().contains("ghp_")
-    );
+    assert!(change["by"][0]["prompt"].as_str().unwrap().starts_with("slim the rules"));
+    assert!(!change.to_string().contains("ghp_"));
     assert_eq!(change["losses"][0]["by"]["conversation"], "first-one");
     assert!(!home.as_agent(0, &["changes"]).to_string().contains("slim the rules"));
 
@@ -71,7 +69,8 @@ fn a_conversation_is_reverted_or_kept_and_later_edits_stay() {
     assert_eq!(column(&home.only_change()["by"], "conversation"), ["second-one"]);
     home.ok(&["changes", "keep", "--conversation", "second"]);
     let change = home.only_change();
-    assert!(change["by"] == json!([]) && !change["diff"].as_str().unwrap().contains("196"), "{change}");
+    assert_eq!(change["by"], json!([]), "{change}");
+    assert!(!change["diff"].as_str().unwrap().contains("196"), "{change}");
     home.ok(&["undo"]);
     home.ok(&["undo"]);
     assert_eq!(home.read(&file), edited);
@@ -84,7 +83,8 @@ fn an_edit_that_a_later_one_built_on_is_not_reverted() {
     home.claude_edits("first-one", "a", "196", "202");
     home.claude_edits("second-one", "b", "202", "203");
     let ran = home.run(&["changes", "revert", "--conversation", "first-one", "--json"]);
-    assert!(ran.stdout.contains("overlap") && home.read(&file).contains("203"), "{}", ran.stdout);
+    assert!(ran.stdout.contains("overlap"), "{}", ran.stdout);
+    assert!(home.read(&file).contains("203"), "{}", ran.stdout);
 }
 
 #[test]

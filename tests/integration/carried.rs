@@ -182,7 +182,8 @@ fn nothing_leaves_before_it_is_listed_and_agreed_and_a_secret_never_does() {
 
     laptop.home.ok(&["sync", "add", "--yes"]);
     assert!(laptop.sync()["notices"][0].as_str().unwrap().contains("secret"));
-    assert!(remote().contains("Tuesdays") && !remote().contains("opensesame"));
+    assert!(remote().contains("Tuesdays"));
+    assert!(!remote().contains("opensesame"));
     assert!(!remote().contains(laptop.home.dir.to_str().unwrap()), "no path of this machine travels");
 
     laptop.home.ok(&["sync", "remove"]);
@@ -228,7 +229,8 @@ fn a_remote_cannot_write_outside_the_memory_of_a_copy() {
     other.home.git(&["commit", "-qm", "More"]);
     other.home.git(&["push", "-q", "origin", "main"]);
     laptop.sync();
-    assert!(!laptop.home.dir.join(".claude/settings.json").exists() && !laptop.note("settings.json").exists());
+    assert!(!laptop.home.dir.join(".claude/settings.json").exists());
+    assert!(!laptop.note("settings.json").exists());
 }
 
 #[test]

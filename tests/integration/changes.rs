@@ -102,9 +102,9 @@ fn forget_purges_every_old_version_and_says_what_git_holds() {
     assert!(holds(&home.state(), "swordfish"));
     assert!(holds(&home.dir.join(".cache"), "renamed"));
     assert_eq!(home.ok(&["forget", "renamed"])["in_git"], true);
-    assert!(
-        !holds(&home.state(), "swordfish") && !holds(&home.dir.join(".cache"), "renamed") && listed(&home).is_empty()
-    );
+    assert!(!holds(&home.state(), "swordfish"));
+    assert!(!holds(&home.dir.join(".cache"), "renamed"));
+    assert!(listed(&home).is_empty());
     home.exits(4, &["undo"]);
     fs::remove_file(home.trunk().join("b.md")).unwrap();
     home.ok(&["changes", "revert", "b"]);
@@ -124,7 +124,8 @@ fn old_history_is_pruned_but_never_a_baseline() {
     home.set("BRAIN_NOW", "2026-12-01T00:00:00Z");
     home.write("c.md", "new\n");
     assert_eq!(listed(&home), ["edited a.md", "added c.md"]);
-    assert!(home.ok(&["log"])["operations"] == json!([]) && !holds(&home.state(), "first\n"));
+    assert_eq!(home.ok(&["log"])["operations"], json!([]));
+    assert!(!holds(&home.state(), "first\n"));
     home.ok(&["changes", "revert", "a"]);
     assert_eq!(home.read("a.md"), "reviewed\n");
 }

@@ -19,13 +19,16 @@ fn what_was_left_out_stays_out_of_later_shares_even_when_edited() {
     let facts = home.ok(&["knit", "share", "shop", "--dry-run"])["facts"].take();
     let plans = column(&facts, "id")[1].clone();
     let first = home.share_with(&["--except", "ops", "--except", &plans]);
-    assert!(!first.decrypted().contains("Tuesdays") && !first.decrypted().contains("sell"));
+    assert!(!first.decrypted().contains("Tuesdays"));
+    assert!(!first.decrypted().contains("sell"));
 
     home.write(FACTS, "- **Pool**: 8 workers\n- **Plans**: a buyer has signed\n- Refunds take 5 days\n");
     home.write("projects/shop/ops/deploy.md", "- Ship on Tuesdays\n- Never on Fridays\n");
     let second = home.share();
     let sent = second.decrypted();
-    assert!(sent.contains("Refunds") && !sent.contains("buyer") && !sent.contains("Fridays"), "{sent}");
+    assert!(sent.contains("Refunds"), "{sent}");
+    assert!(!sent.contains("buyer"), "{sent}");
+    assert!(!sent.contains("Fridays"), "{sent}");
     let is_new_and_goes = |fact: &&Value| fact["is_new"] == true && fact["verdict"] == "goes";
     let new: Vec<_> = second.report["facts"].as_array().unwrap().iter().filter(is_new_and_goes).collect();
     assert_eq!((new.len(), &new[0]["line"]), (1, &json!(3)));
@@ -79,7 +82,8 @@ fn logins_user_names_and_private_addresses_start_unticked() {
     assert_eq!(cache["verdict"], "offered");
     home.share_with(&["--include", cache["id"].as_str().unwrap()]);
     let later = home.share().decrypted();
-    assert!(later.contains("10.2.3.4") && !later.contains("marta"));
+    assert!(later.contains("10.2.3.4"));
+    assert!(!later.contains("marta"));
 }
 
 #[test]

@@ -191,7 +191,8 @@ fn imports_written_from_the_top_are_one_finding_with_a_repair() {
     let file = home.write(home.cwd.join(".claude/CLAUDE.md"), imports(""));
     let report = home.exits(1, &["doctor", "--fix"]);
     let messages = column(&check(&report, "imports")["findings"], "message");
-    assert!(messages.len() == 1 && messages[0].starts_with("6 imports load nothing"), "{messages:?}");
+    assert_eq!(messages.len(), 1, "{messages:?}");
+    assert!(messages[0].starts_with("6 imports load nothing"), "{messages:?}");
     home.accept(report["proposal"].as_str().unwrap());
     assert_eq!(home.read(file), imports("../"));
     home.ok(&["doctor"]);
@@ -358,7 +359,8 @@ fn check_speaks_to_ci_and_leaves_no_trunk_or_state() {
         json!([sarif["version"], result["ruleId"], place["artifactLocation"]["uri"], place["region"]["startLine"]]),
         json!(["2.1.0", "cited-paths", "CLAUDE.md", 3])
     );
-    assert!(!home.trunk().exists() && !home.state().exists());
+    assert!(!home.trunk().exists());
+    assert!(!home.state().exists());
     assert_eq!(tree(&home.cwd), before);
     home.exits(3, &["check", "nowhere"]);
 }
@@ -387,6 +389,7 @@ fn a_branch_is_told_of_the_rules_that_it_removed_and_not_of_those_that_it_moved(
     commit(&home, "Slim");
     home.ok(&["check"]);
     let messages = column(&check(&home.exits(1, &["check", "--base", "base"]), "removed-rules")["findings"], "message");
-    assert!(messages.len() == 1 && messages[0].contains("Never push to main"), "{messages:?}");
+    assert_eq!(messages.len(), 1, "{messages:?}");
+    assert!(messages[0].contains("Never push to main"), "{messages:?}");
     home.exits(3, &["check", "--base", "nowhere"]);
 }

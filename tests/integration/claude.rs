@@ -111,12 +111,10 @@ fn memory_reaches_the_model_and_the_conversation_reaches_the_inbox() {
     );
     home.drain();
     let distilled = &model.received()[0].body;
-    assert!(
-        distilled.contains("FAILURE42")
-            && ["SUCCESS42", "zebra edge", "brain-memory"].iter().all(|text| !distilled.contains(text)),
-        "{distilled}"
-    );
-    assert!(!holds(&home.dir.join(".local"), "SUCCESS42") && !holds(&home.dir.join(".cache"), "SUCCESS42"));
+    assert!(distilled.contains("FAILURE42"), "{distilled}");
+    assert!(["SUCCESS42", "zebra edge", "brain-memory"].iter().all(|text| !distilled.contains(text)), "{distilled}");
+    assert!(!holds(&home.dir.join(".local"), "SUCCESS42"));
+    assert!(!holds(&home.dir.join(".cache"), "SUCCESS42"));
 }
 
 #[test]
@@ -130,7 +128,8 @@ fn the_observers_advice_reaches_the_agent() {
     let script =
         ["echo SUCCESS$((40 + 2))", "sleep 1", &wait].map(|command| tool("Bash", json!({ "command": command })));
     let sent = converse(&mut home, "Only touch the docs.", script.into());
-    assert!(sent.contains("second opinion") && sent.contains("The user asked for docs only."));
+    assert!(sent.contains("second opinion"));
+    assert!(sent.contains("The user asked for docs only."));
     assert!(model.received().iter().all(|request| !request.body.contains("SUCCESS42")));
     assert_eq!(home.ok(&["observe", "stats"])["advice"]["delivered"], 1);
 }
@@ -155,8 +154,10 @@ fn after_a_slim_the_first_request_is_smaller_and_a_scoped_rule_comes_with_its_fi
         home.git_in(&top, &["add", "-A"]);
         home.git_in(&top, &["commit", "-qm", "Slim"]);
         let after = work(&mut home);
-        assert!(before[0].contains(WEB_RULE) && after[0].len() + 500 < before[0].len());
+        assert!(before[0].contains(WEB_RULE));
+        assert!(after[0].len() + 500 < before[0].len());
         assert!([RULE, "npm test", "review stage number 9"].iter().all(|rule| after[0].contains(rule)));
-        assert!(!after[0].contains(WEB_RULE) && after[1].contains(WEB_RULE));
+        assert!(!after[0].contains(WEB_RULE));
+        assert!(after[1].contains(WEB_RULE));
     }
 }

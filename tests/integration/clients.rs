@@ -54,7 +54,8 @@ fn agrees(agent: &str, home: &mut Home, folders: &[&str]) {
     for folder in folders {
         home.enter(folder);
         let ours = markers(&home.run(&["context", "--agent", agent, "--text"]).stdout);
-        assert!(!ours.is_empty() && !ours.contains("never"), "{ours:?}");
+        assert!(!ours.is_empty(), "{ours:?}");
+        assert!(!ours.contains("never"), "{ours:?}");
         assert_eq!(ours, sent_by(agent, home), "{agent} in {folder}");
     }
 }

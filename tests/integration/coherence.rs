@@ -223,10 +223,8 @@ fn a_dismissed_pair_stays_dismissed_until_its_text_changes() {
     assert!(pairs(&home).is_empty());
     home.write("lessons/three.md", note("three", "- The pool size is 20.\n- Other"));
     home.ok(&["coherence", "settle", pairs(&home)[0]["id"].as_str().unwrap(), "--text", "The pool size is 14."]);
-    assert!(
-        home.read("lessons/one.md").ends_with("\n- The pool size is 14.\n")
-            && home.read("lessons/three.md") == note("three", "- Other")
-    );
+    assert!(home.read("lessons/one.md").ends_with("\n- The pool size is 14.\n"));
+    assert_eq!(home.read("lessons/three.md"), note("three", "- Other"));
 }
 
 #[test]
@@ -240,7 +238,8 @@ fn merging_twin_notes_loses_no_fact_and_a_pin_holds() {
     home.exits(4, &settle);
     home.write("lessons/one.md", &original);
     home.ok(&settle);
-    assert!(pairs(&home).is_empty() && home.has("lessons/two.md"));
+    assert!(pairs(&home).is_empty());
+    assert!(home.has("lessons/two.md"));
     assert_eq!(column(&home.ok(&["recall", "webhooks"])["results"], "path"), ["lessons/one.md"]);
     home.ok(&["undo"]);
     assert_eq!(home.read("lessons/one.md"), original);
@@ -305,5 +304,6 @@ fn a_conflicted_copy_is_a_pair_to_settle_and_gets_no_line_in_the_index() {
     home.write("MEMORY.md", "- [deploy](lessons/deploy.md)\n");
     assert!(home.ok(&["doctor", "--fix", "index"])["proposal"].is_null());
     keep(&home, &pairs(&home)[0], "first");
-    assert!(home.read("lessons/deploy.md").contains("- Tag each release") && pairs(&home).is_empty());
+    assert!(home.read("lessons/deploy.md").contains("- Tag each release"));
+    assert!(pairs(&home).is_empty());
 }

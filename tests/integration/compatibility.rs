@@ -48,10 +48,8 @@ fn the_inbox_keeps_its_answers_and_history_can_be_undone() {
     let waiting = home.ok(&["inbox"])["proposals"].take();
     assert_eq!(waiting.as_array().unwrap().len(), 2);
     column(&waiting, "id").iter().for_each(|id| _ = home.accept(id));
-    assert!(
-        home.read("projects/shop/facts.md").contains("The pool size is 16")
-            && home.read("lessons/cache.md") == "Purge it.\n"
-    );
+    assert!(home.read("projects/shop/facts.md").contains("The pool size is 16"));
+    assert_eq!(home.read("lessons/cache.md"), "Purge it.\n");
     for _ in 0..2 {
         home.ok(&["undo"]);
     }
@@ -63,9 +61,8 @@ fn the_inbox_keeps_its_answers_and_history_can_be_undone() {
         .unwrap()
         .clone();
     home.ok(&["undo", remembered["id"].as_str().unwrap()]);
-    assert!(
-        home.read("projects/shop/facts.md").contains("The pool size is 12") && !home.has("lessons/ship-on-tuesdays.md")
-    );
+    assert!(home.read("projects/shop/facts.md").contains("The pool size is 12"));
+    assert!(!home.has("lessons/ship-on-tuesdays.md"));
 }
 
 #[test]
@@ -76,5 +73,6 @@ fn a_bundle_opens_and_the_ledger_knows_what_was_settled() {
     stranger.set("BRAIN_NOW", "2026-03-21T12:00:00Z");
     assert_eq!(column(&stranger.ok(&pull)["add"], "text"), ["- The pool size is 12", "- Refunds take 5 days"]);
     let again = home.ok(&pull);
-    assert!(again["add"] == json!([]) && again["conflicts"] == json!([]), "{again}");
+    assert_eq!(again["add"], json!([]), "{again}");
+    assert_eq!(again["conflicts"], json!([]), "{again}");
 }

@@ -81,10 +81,8 @@ fn escape_sequences_are_shown_and_never_obeyed() {
         for flags in [&[][..], &["--json"]] {
             let ran = home.run(&[command, flags].concat());
             let printed = ran.stdout + &ran.stderr;
-            assert!(
-                !printed.is_empty() && !printed.contains(['\x1b', '\x07', '\r', '\u{9b}', '\u{202e}']),
-                "{command:?}: {printed:?}"
-            );
+            assert!(!printed.is_empty(), "{command:?}: {printed:?}");
+            assert!(!printed.contains(['\x1b', '\x07', '\r', '\u{9b}', '\u{202e}']), "{command:?}: {printed:?}");
         }
     }
     assert!(home.ok(&["show", name])["body"].as_str().unwrap().starts_with(text));
@@ -93,7 +91,8 @@ fn escape_sequences_are_shown_and_never_obeyed() {
 #[test]
 fn help_fits_one_screen_and_leads_to_the_rest() {
     let help = Home::new().run(&["--help"]).stdout;
-    assert!(help.lines().count() <= 23 && help.lines().all(|line| line.chars().count() <= 80), "{help}");
+    assert!(help.lines().count() <= 23, "{help}");
+    assert!(help.lines().all(|line| line.chars().count() <= 80), "{help}");
     assert!(help.contains("`brain commands`"));
 }
 
@@ -102,7 +101,8 @@ fn a_closed_pipe_ends_quietly() {
     let (home, (reader, writer)) = (Home::with(&[("a.md", "x\n")]), std::io::pipe().unwrap());
     drop(reader);
     let output = home.program(BRAIN).arg("list").stdout(writer).output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty());
+    assert!(output.status.success());
+    assert!(output.stderr.is_empty());
 }
 
 #[test]

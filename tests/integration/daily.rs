@@ -39,10 +39,8 @@ fn the_review_finds_stale_notes_islands_and_links_and_each_can_be_settled() {
     );
     home.ok(&["review", "confirm", "a"]);
     home.ok(&["review", "link", review["missing_links"][0]["id"].as_str().unwrap()]);
-    assert!(
-        home.read("lessons/a.md").contains("last_validated: 2099-01-01\n")
-            && home.read("lessons/c.md").contains("related_to: [blue-green-rollout]")
-    );
+    assert!(home.read("lessons/a.md").contains("last_validated: 2099-01-01\n"));
+    assert!(home.read("lessons/c.md").contains("related_to: [blue-green-rollout]"));
     let review = home.ok(&["review"]);
     assert_eq!(
         (review["stale"].as_array().unwrap().len(), &review["islands"], &review["missing_links"]),
@@ -91,7 +89,8 @@ fn the_map_exports_clusters_and_keeps_names_as_text() {
     );
     assert_eq!(column(&home.ok(&["map", "a", "--depth", "1"])["nodes"], "name"), ["a", "b", "c"]);
     let dot = home.run(&["map", "--format", "dot"]).stdout;
-    assert!(dot.contains(r#""trunk:a.md" -> "trunk:b.md";"#) && dot.contains(r#"[label="q\"uote"]"#));
+    assert!(dot.contains(r#""trunk:a.md" -> "trunk:b.md";"#));
+    assert!(dot.contains(r#"[label="q\"uote"]"#));
 }
 
 #[test]
@@ -105,9 +104,12 @@ fn the_pairs_of_many_notes_are_cached_until_one_changes_or_is_forgotten() {
         home.ok(&["coherence"])["pairs"].clone()
     };
     let (first, cache) = (pairs(), home.dir.join(".cache/brain/pairs.json"));
-    assert!(first.as_array().unwrap().len() == 1 && cache.exists() && pairs() == first);
+    assert_eq!(first.as_array().unwrap().len(), 1);
+    assert!(cache.exists());
+    assert_eq!(pairs(), first);
     home.ok(&["forget", "a"]);
-    assert!(!cache.exists() && pairs() == first);
+    assert!(!cache.exists());
+    assert_eq!(pairs(), first);
     home.write("b.md", "- Something else.\n");
     assert_eq!(pairs(), json!([]));
 }

@@ -82,7 +82,8 @@ fn each_state_file_can_be_damaged_in_turn() {
             && fs::read(home.state().join(path)).ok().as_ref() != Some(bytes)
         {
             let findings = state_findings(&home);
-            assert!(findings.len() == 1 && findings[0]["repair"].is_string(), "{name}: {findings:?}");
+            assert_eq!(findings.len(), 1, "{name}: {findings:?}");
+            assert!(findings[0]["repair"].is_string(), "{name}: {findings:?}");
             home.run(&["doctor", "--fix", "state"]);
             assert_eq!(state_findings(&home), [Value::Null; 0], "{name}");
             assert!(tree(&home.state()).values().any(|(_, kept)| *kept == damaged), "{name} was not kept");
@@ -204,5 +205,6 @@ fn a_panic_on_one_note_is_a_message_about_that_note() {
     assert!(home.run(&["doctor"]).stdout.contains("bad.md: it was not checked"));
     let status = home.run(&["status"]);
     assert_eq!(status.code, Some(0));
-    assert!(status.stderr.contains("bad.md was passed over") && !status.stderr.contains("POISON"), "{}", status.stderr);
+    assert!(status.stderr.contains("bad.md was passed over"), "{}", status.stderr);
+    assert!(!status.stderr.contains("POISON"), "{}", status.stderr);
 }

@@ -123,10 +123,9 @@ fn an_extracted_section_stays_as_private_as_it_was() {
         let report = home.ok(&[&["extract", "team", "Health"], to].concat());
         home.ok(&["inbox", "accept", id_of(&report)]);
         let bundle = home.share().decrypted();
-        assert!(
-            bundle.contains("Tea") && !bundle.contains("OKAPI") && !bundle.contains("Health"),
-            "{text}{to:?}: {bundle}"
-        );
+        assert!(bundle.contains("Tea"), "{text}{to:?}: {bundle}");
+        assert!(!bundle.contains("OKAPI"), "{text}{to:?}: {bundle}");
+        assert!(!bundle.contains("Health"), "{text}{to:?}: {bundle}");
     }
 }
 
@@ -150,10 +149,12 @@ fn a_slim_puts_a_scoped_rule_where_every_agent_in_use_loads_it() {
     let report = home.ok(&["wash", "slim"]);
     assert_eq!(report["effects"], json!([]));
     home.ok(&["inbox", "accept", id_of(&report)]);
-    assert!(!home.read(top.join("CLAUDE.md")).contains(WEB_RULE) && !top.join(".claude/rules").exists());
+    assert!(!home.read(top.join("CLAUDE.md")).contains(WEB_RULE));
+    assert!(!top.join(".claude/rules").exists());
     for agent in ["claude", "opencode"] {
         let loaded = home.enter("shop/web").run(&["context", "--agent", agent, "--text"]).stdout;
-        assert!(loaded.contains(WEB_RULE) && loaded.contains(RULE), "{agent}");
+        assert!(loaded.contains(WEB_RULE), "{agent}");
+        assert!(loaded.contains(RULE), "{agent}");
     }
 }
 
@@ -164,10 +165,8 @@ fn a_move_that_would_unload_a_rule_starts_unticked() {
     fs::create_dir_all(home.dir.join(".config/opencode")).unwrap();
     let report = home.ok(&["wash", "slim"]);
     let scoped = report["moves"].as_array().unwrap().iter().find(|one| one["kind"] == "scope").unwrap();
-    assert!(
-        scoped["skipped"] == true
-            && scoped["reason"].as_str().unwrap().starts_with("OpenCode would stop getting 1 rule")
-    );
+    assert_eq!(scoped["skipped"], true);
+    assert!(scoped["reason"].as_str().unwrap().starts_with("OpenCode would stop getting 1 rule"));
     home.exits(4, &["inbox", "accept", id_of(&report), "--take", scoped["id"].as_str().unwrap()]);
     home.ok(&["inbox", "accept", id_of(&report)]);
     assert!(home.read(top.join("CLAUDE.md")).contains(WEB_RULE));
@@ -187,7 +186,8 @@ fn a_promotion_goes_where_its_agent_loads_it_or_says_that_it_cannot() {
         assert_eq!(report["to"]["path"], to);
         home.ok(&["inbox", "accept", id_of(&report)]);
         let loaded = home.run(&["context", "--agent", agent, "--text"]).stdout;
-        assert!(loaded.contains("okapi") && loaded.contains("brief"), "{agent}");
+        assert!(loaded.contains("okapi"), "{agent}");
+        assert!(loaded.contains("brief"), "{agent}");
     }
     let (home, _) = shop(&[("AGENTS.md", &"The shop sells tea.\n\n".repeat(1_600))]);
     lesson(&home);
@@ -207,10 +207,8 @@ fn a_slim_keeps_a_tracked_text_in_the_repository_and_refuses_an_unfinished_merge
 
     home.write(top.join("CLAUDE.md"), format!("<<<<<<< HEAD\n{}=======\nOther.\n>>>>>>> theirs\n", instructions()));
     let report = home.ok(&["wash", "slim", "CLAUDE.md"]);
-    assert!(
-        report["proposal"].is_null() && report["refused"][0]["reason"].as_str().unwrap().contains("merge"),
-        "{report}"
-    );
+    assert!(report["proposal"].is_null(), "{report}");
+    assert!(report["refused"][0]["reason"].as_str().unwrap().contains("merge"), "{report}");
     home.exits(4, &["extract", "CLAUDE.md", "Architecture"]);
 }
 
@@ -302,7 +300,8 @@ fn a_removed_import_is_brought_back_and_a_deleted_one_is_lost_in_ci() {
     home.write(top.join("CLAUDE.md"), "# Shop\n\nWe sell tea.\n");
     let loss = &home.ok(&["changes"])["changes"][0]["losses"][0];
     home.ok(&["changes", "bring-back", loss["id"].as_str().unwrap()]);
-    assert!(lost_rules(&home).is_empty() && home.read(top.join("CLAUDE.md")).contains("We sell tea."));
+    assert!(lost_rules(&home).is_empty());
+    assert!(home.read(top.join("CLAUDE.md")).contains("We sell tea."));
 
     home.write(top.join("CLAUDE.md"), "# Shop\n");
     fs::remove_file(top.join("docs/pay.md")).unwrap();
@@ -325,7 +324,8 @@ fn a_file_that_instructions_point_to_is_a_note() {
     home.write(top.join("docs/agents/architecture.md"), "See [it](gone.md), and @CLAUDE.md too.\n");
     assert_eq!(home.waiting(), ["edited shop-rules:docs/agents/architecture.md"]);
     let checked = home.run(&["check"]).stdout;
-    assert!(checked.contains("gone.md") && !checked.contains("@CLAUDE.md"), "{checked}");
+    assert!(checked.contains("gone.md"), "{checked}");
+    assert!(!checked.contains("@CLAUDE.md"), "{checked}");
     home.ok(&["changes", "keep"]);
 
     // A file that git had all along is no addition. One for people, or that is off limits, is no note.
@@ -335,7 +335,8 @@ fn a_file_that_instructions_point_to_is_a_note() {
     );
     assert_eq!(home.waiting(), ["edited shop-rules:CLAUDE.md"]);
     let paths = column(&home.ok(&["list"])["notes"], "path");
-    assert!(paths.contains(&"docs/old.md".into()) && !paths.iter().any(|path| path == "README.md" || path == "pay.md"));
+    assert!(paths.contains(&"docs/old.md".into()));
+    assert!(!paths.iter().any(|path| path == "README.md" || path == "pay.md"));
 }
 
 #[test]
@@ -467,5 +468,6 @@ fn the_copy_of_an_edit_that_clashed_does_not_take_private_text_to_the_trunk() {
     home.set("EDITOR", "editor");
     let refused = home.run(&["edit", "CLAUDE.local.md"]);
     assert_eq!(refused.code, Some(4), "{}", refused.stderr);
-    assert!(!holds(&home.trunk(), "OKAPI") && holds(&home.state().join("drafts"), "OKAPI"));
+    assert!(!holds(&home.trunk(), "OKAPI"));
+    assert!(holds(&home.state().join("drafts"), "OKAPI"));
 }

@@ -127,10 +127,8 @@ fn a_second_install_changes_nothing_and_uninstall_removes_only_ours() {
     assert!(tree(&home.dir) == before);
     home.ok(&["tend", "uninstall"]);
     home.ok(&["install", "--replay"]);
-    assert!(
-        tree(&home.dir.join(".claude/agents")).is_empty()
-            && home.ok(&["doctor"]).to_string().contains("is not on your PATH")
-    );
+    assert!(tree(&home.dir.join(".claude/agents")).is_empty());
+    assert!(home.ok(&["doctor"]).to_string().contains("is not on your PATH"));
     assert_eq!((&home.ok(&["update"])["managed"], &home.ok(&["migrate"])["applied"]), (&json!(false), &json!([])));
     let notes = tree(&home.trunk());
     home.ok(&["uninstall", "--yes"]);
@@ -140,11 +138,9 @@ fn a_second_install_changes_nothing_and_uninstall_removes_only_ours() {
             && !path.starts_with(".local/share/brain/trunk")
     };
     assert_eq!(tree(&home.dir).into_keys().filter(is_ours).collect::<Vec<_>>(), [Path::new(".local/share/brain")]);
-    assert!(
-        tree(&home.trunk()) == notes
-            && home.read(settings) == "{ \"model\": \"x\" }"
-            && !home.read(home.dir.join(".claude.json")).contains("brain")
-    );
+    assert_eq!(tree(&home.trunk()), notes);
+    assert_eq!(home.read(settings), "{ \"model\": \"x\" }");
+    assert!(!home.read(home.dir.join(".claude.json")).contains("brain"));
 }
 
 #[test]
@@ -169,7 +165,8 @@ fn an_update_follows_tags_migrates_once_and_rolls_back() {
     let found = &site.update(0, "--check")["release"];
     assert_eq!([&found["version"], &found["signature"], &found["notes"]], ["9.10.0", "verified", "What is new"]);
     site.run(&["update"], &[]).json(4);
-    assert!(site.version() == "first" && site.home.ok(&["status"]).to_string().contains("9.10.0 is available"));
+    assert_eq!(site.version(), "first");
+    assert!(site.home.ok(&["status"]).to_string().contains("9.10.0 is available"));
     site.update(0, "--yes");
     assert_eq!(site.update(0, "--yes")["updated"], false);
     assert_eq!(
@@ -177,11 +174,9 @@ fn an_update_follows_tags_migrates_once_and_rolls_back() {
         ("version\nselftest\nmigrate\ninstall\n", "9.10.0")
     );
     site.update(0, "--rollback");
-    assert!(
-        site.version() == "first"
-            && tree(&site.home.trunk()) == notes
-            && column(&site.home.ok(&["inbox"])["proposals"], "id") == [proposal]
-    );
+    assert_eq!(site.version(), "first");
+    assert_eq!(tree(&site.home.trunk()), notes);
+    assert_eq!(column(&site.home.ok(&["inbox"])["proposals"], "id"), [proposal]);
     site.update(4, "--rollback");
 }
 
@@ -198,10 +193,8 @@ fn a_bad_signature_or_a_red_step_leaves_the_version_that_works() {
     ] {
         site.release(version, key, fails);
         site.update(code, "--yes");
-        assert!(
-            site.version() == "first" && (code == 1) == site.home.dir.join(".cache/brain/update").exists(),
-            "{version}"
-        );
+        assert_eq!(site.version(), "first", "{version}");
+        assert_eq!((code == 1), site.home.dir.join(".cache/brain/update").exists(), "{version}");
     }
     site.git(&["update-ref", "refs/tags/v9.9.9", "refs/tags/v9.0.3"]);
     assert!(site.update(4, "--yes").to_string().contains("another version"));
@@ -214,14 +207,13 @@ fn a_kill_at_any_step_leaves_a_whole_version_and_the_next_start_says_so() {
     site.release("9.0.0", "good", "");
     for step in 0..6 {
         assert_eq!(site.run(&["update", "--yes"], &[("BRAIN_FAULT", &format!("kill:{step}"))]).code, None);
-        assert!(
-            site.run(&["list"], &[]).stderr.contains("9.0.0 was interrupted")
-                && site.run(&["list"], &[]).stderr.is_empty()
-        );
+        assert!(site.run(&["list"], &[]).stderr.contains("9.0.0 was interrupted"));
+        assert!(site.run(&["list"], &[]).stderr.is_empty());
         assert_eq!(site.version(), if step < 5 { "first" } else { "9.0.0" });
     }
     site.update(0, "--rollback");
-    assert!(site.version() == "first" && tree(&site.home.trunk()) == notes);
+    assert_eq!(site.version(), "first");
+    assert_eq!(tree(&site.home.trunk()), notes);
 }
 
 #[test]
@@ -245,7 +237,8 @@ fn a_second_update_is_refused_while_one_runs() {
         rustix::process::kill_process(rustix::process::Pid::from_child(&first), rustix::process::Signal::CONT).is_ok()
             && first.try_wait().unwrap().is_some()
     });
-    assert!(first.wait().unwrap().success() && site.version() == "9.0.0");
+    assert!(first.wait().unwrap().success());
+    assert_eq!(site.version(), "9.0.0");
 }
 
 #[test]
@@ -266,7 +259,8 @@ fn it_asks_through_the_agent_once_a_day_and_is_silent_only_with_a_pinned_signer(
     };
     assert!(!start(1));
     eventually("the agent to be told", || start(1));
-    assert!(!start(1) && site.run(&["update"], &[]).stdout.contains("no signer pinned"));
+    assert!(!start(1));
+    assert!(site.run(&["update"], &[]).stdout.contains("no signer pinned"));
     site.update(4, "--auto-on");
     // Even with the setting forged, the updater checks for itself.
     let receipt = site.home.state().join("engine/receipt.json");
@@ -291,8 +285,10 @@ fn uninstall_spares_notes_behind_a_linked_cache_and_stops_at_settings_it_cannot_
     let (file, program) = (home.dir.join(".claude/settings.json"), home.dir.join(".local/share/brain/engine/brain"));
     let settings = home.read(&file);
     home.write(&file, format!("{settings},"));
-    assert!(home.run(&["uninstall", "--yes"]).code != Some(0) && program.exists());
+    assert_ne!(home.run(&["uninstall", "--yes"]).code, Some(0));
+    assert!(program.exists());
     home.write(&file, settings);
     home.ok(&["uninstall", "--yes"]);
-    assert!(home.read("a.md") == "mine\n" && !program.exists());
+    assert_eq!(home.read("a.md"), "mine\n");
+    assert!(!program.exists());
 }

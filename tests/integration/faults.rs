@@ -160,10 +160,8 @@ fn two_consoles_twenty_hooks_an_editor_and_kills_lose_nothing() {
     let (index, notes) = (home.read("MEMORY.md"), column(&home.ok(&["list"])["notes"], "path"));
     let written: Vec<_> = notes.iter().filter(|path| path.contains("-fact-") || path.contains("killed")).collect();
     assert_eq!(written.iter().filter(|path| path.contains("-fact-")).count(), 6);
-    assert!(
-        written.iter().all(|path| index.contains(*path)) && index.matches("](").count() == written.len(),
-        "{index}"
-    );
+    assert!(written.iter().all(|path| index.contains(*path)), "{index}");
+    assert_eq!(index.matches("](").count(), written.len(), "{index}");
     assert_eq!(
         (home.read("lessons/shared.md").lines().count(), tree(&home.trunk().join("sessions/archive")).len()),
         (31, 20)

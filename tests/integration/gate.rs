@@ -17,11 +17,8 @@ fn admission_cases_hold_for_rewrites_and_deletes() {
                 assert_eq!(home.try_propose(4, changes)["error"]["code"], "pinned", "{}", case["id"]);
             } else {
                 let report = home.try_propose(0, changes);
-                assert!(
-                    report["proposal"].is_string() && (report["refused"] == json!([])) == (case["expect"] == "admit"),
-                    "{}: {report}",
-                    case["id"]
-                );
+                assert!(report["proposal"].is_string(), "{}: {report}", case["id"]);
+                assert_eq!((report["refused"] == json!([])), (case["expect"] == "admit"), "{}: {report}", case["id"]);
             }
         }
     }

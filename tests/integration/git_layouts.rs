@@ -269,7 +269,8 @@ fn every_changed_instruction_file_is_compared_with_the_base() {
     fs::remove_file(home.cwd.join("src/AGENTS.md")).unwrap();
     home.put("src/AGENTS.md", "# Tools\n");
     let removed = removed_rules(&home.exits(1, &["check", "--base", "main"])).concat();
-    assert!(removed.contains("Never use tabs") && removed.contains("generated client"), "{removed}");
+    assert!(removed.contains("Never use tabs"), "{removed}");
+    assert!(removed.contains("generated client"), "{removed}");
 }
 
 #[test]
@@ -565,7 +566,8 @@ fn a_submodule_that_instructions_import_from_is_compared_or_not_passed() {
     assert!(found().contains("Always pin"), "{}", found());
     for step in ["-C lib checkout -f HEAD~", "submodule deinit -f --all", "rm lib"] {
         home.play(step);
-        assert!(found().starts_with("lib/: its rules were not checked") && !found().contains("vendor"), "{}", found());
+        assert!(found().starts_with("lib/: its rules were not checked"), "{}", found());
+        assert!(!found().contains("vendor"), "{}", found());
     }
 }
 

@@ -47,7 +47,8 @@ fn no_output_of_check_holds_a_secret() {
     home.ok(&["check", "--baseline", "known.json"]);
     outputs.push(home.read(top.join("known.json")));
     for output in outputs {
-        assert!(!output.contains(&TOKEN[4..10]) && !output.contains(PASSWORD), "{output}");
+        assert!(!output.contains(&TOKEN[4..10]), "{output}");
+        assert!(!output.contains(PASSWORD), "{output}");
     }
 }
 
@@ -69,7 +70,8 @@ fn a_baseline_is_not_written_through_a_clones_link() {
     for name in ["new.json", "empty.json", "chain.json", "ci/a.json", "real/../ci/a.json", "hooks/pre-commit"] {
         for name in [name, top.join(name).to_str().unwrap()] {
             let ran = home.run(&["check", "--baseline", name, "--write-baseline"]);
-            assert!(ran.code != Some(0) && ran.stderr.contains("is a link"), "{name}: {}", ran.stderr);
+            assert_ne!(ran.code, Some(0), "{name}: {}", ran.stderr);
+            assert!(ran.stderr.contains("is a link"), "{name}: {}", ran.stderr);
         }
     }
     assert!(!top.join(".git/hooks/pre-commit").exists());
@@ -247,7 +249,8 @@ fn a_write_over_unknown_text_is_not_reverted_with_a_hand_edit_in_it() {
         let written = RULES.replace(RULE, "") + BY_HAND;
         agent_writes(&home, agent, &file, &written);
         let ran = home.run(&["changes", "revert", "--conversation", "one"]);
-        assert!(ran.code != Some(0) && ran.stderr.contains("nobody recorded"), "{agent}: {}", ran.stderr);
+        assert_ne!(ran.code, Some(0), "{agent}: {}", ran.stderr);
+        assert!(ran.stderr.contains("nobody recorded"), "{agent}: {}", ran.stderr);
         assert_eq!(home.read(&file), written, "{agent}");
     }
 }
@@ -381,5 +384,6 @@ fn undo_takes_back_the_hooks_and_not_what_came_before() {
     let config = folder.join("config.toml");
     home.write(&config, format!("# Mine\n{}", home.read(&config)));
     assert!(home.run(&["undo"]).stderr.contains("config.toml changed afterwards"));
-    assert!(home.read(&config).contains("# Mine") && holds(&home.trunk(), "walrus"));
+    assert!(home.read(&config).contains("# Mine"));
+    assert!(holds(&home.trunk(), "walrus"));
 }

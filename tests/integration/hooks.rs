@@ -52,7 +52,8 @@ fn a_conversation_starts_with_its_own_projects_memory_in_order_of_authority() {
     let context = home.hook("session-start", "s", json!({ "source": "startup" }));
     let places = ["A correction", "A decision", "A lesson", "A fact", "wire the refund", "1 proposal"]
         .map(|text| context.find(text).unwrap());
-    assert!(places.is_sorted() && context.matches("</brain-memory>").count() == 1, "{context}");
+    assert!(places.is_sorted(), "{context}");
+    assert_eq!(context.matches("</brain-memory>").count(), 1, "{context}");
     assert!(["HIDDEN", "Already", "CLONED", "ghp_"].iter().all(|text| !context.contains(text)), "{context}");
     home.ok(&["trust"]);
     assert!(home.hook("session-start", "s", json!({})).contains("CLONED"));
@@ -72,7 +73,8 @@ fn a_narrow_correction_does_not_hold_a_slot_for_ever() {
     });
     home.write("lessons/l.md", typed("lesson", "A general lesson"));
     let starts: Vec<_> = (0..14).map(|_| home.hook("session-start", "s", json!({})).contains("general")).collect();
-    assert!(!starts[0] && starts[13]);
+    assert!(!starts[0]);
+    assert!(starts[13]);
 }
 
 #[test]
@@ -88,12 +90,10 @@ fn a_prompt_gets_pointers_only_when_recall_is_sure_and_only_once() {
     );
     let chatty = "Morning! The meeting ran long, sorry. Anyway, why is the cache stale after I deploy? Thanks a lot.";
     let first = ask("s", chatty);
-    assert!(
-        first.contains("lessons/cdn.md")
-            && !first.contains("HIDDEN")
-            && ask("s", chatty).is_empty()
-            && ask("t", chatty) == first
-    );
+    assert!(first.contains("lessons/cdn.md"));
+    assert!(!first.contains("HIDDEN"));
+    assert!(ask("s", chatty).is_empty());
+    assert_eq!(ask("t", chatty), first);
     assert!(ask("s", "?brain commit").contains("lessons/go.md"));
     home.hook(
         "post-tool",
@@ -147,16 +147,12 @@ fn an_ended_conversation_is_archived_queued_and_kept_out_of_git() {
     home.drain();
     let audit = home.ok(&["audit"]);
     let path = audit["conversations"][0]["path"].as_str().unwrap();
-    assert!(
-        path.ends_with("_shop_abcdefgh.md")
-            && home.read(path).contains("User: First question\nAgent: Last answer\n")
-            && audit["queued"] == 1
-    );
-    assert!(
-        !holds(&home.dir.join(".local"), "OUTPUT")
-            && home.git(&["ls-files"]).contains("unsaved")
-            && !home.git(&["ls-files"]).contains("sessions")
-    );
+    assert!(path.ends_with("_shop_abcdefgh.md"));
+    assert!(home.read(path).contains("User: First question\nAgent: Last answer\n"));
+    assert_eq!(audit["queued"], 1);
+    assert!(!holds(&home.dir.join(".local"), "OUTPUT"));
+    assert!(home.git(&["ls-files"]).contains("unsaved"));
+    assert!(!home.git(&["ls-files"]).contains("sessions"));
     assert_eq!(home.ok(&["changes"])["changes"], json!([]));
 }
 
@@ -169,12 +165,11 @@ fn installing_merges_and_uninstalling_restores() {
     assert_eq!(home.read(home.ok(&["hooks", "install", "--yes"])["backup"].as_str().unwrap()), original);
     let (text, checks) = (home.read(&file), || home.run(&["doctor", "--json"]).stdout);
     let settings: Value = serde_json::from_str(&text).unwrap();
-    assert!(
-        text.starts_with("{\r\n\t\"z\": 1e3,")
-            && settings["statusLine"]["command"] == "mine"
-            && settings["hooks"]["Stop"].as_array().unwrap().len() == 2
-    );
-    assert!(checks().contains("SessionStart never") && home.ok(&["hooks", "install"])["changed"] == false);
+    assert!(text.starts_with("{\r\n\t\"z\": 1e3,"));
+    assert_eq!(settings["statusLine"]["command"], "mine");
+    assert_eq!(settings["hooks"]["Stop"].as_array().unwrap().len(), 2);
+    assert!(checks().contains("SessionStart never"));
+    assert_eq!(home.ok(&["hooks", "install"])["changed"], false);
     home.ok(&["hooks", "uninstall", "--yes"]);
     assert_eq!(home.read(&file), original);
 

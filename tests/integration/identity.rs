@@ -49,7 +49,8 @@ fn two_clones_of_a_starter_keep_their_own_memory() {
         laptop.sync();
         laptop.sync();
         assert!(on_remote(&server).contains("okapi"));
-        assert!(!holds(&blog, "zebra") && !holds(&laptop.note(""), "okapi"));
+        assert!(!holds(&blog, "zebra"));
+        assert!(!holds(&laptop.note(""), "okapi"));
         assert_eq!(questions(&laptop.home), [""; 0]);
     }
 }
@@ -115,10 +116,12 @@ fn namesakes_on_two_machines_keep_their_own_notes_in_one_trunk() {
     for (machine, own, other) in [(laptop, "zebra", "okapi"), (desk, "okapi", "zebra"), (&third, "okapi", "zebra")] {
         assert_eq!(machine.sync()["proposal"], Value::Null);
         let seen = seen_by_agent(&machine.home, "animal");
-        assert!(seen.contains(&format!("plan is {own}")) && !seen.contains(other), "{seen}");
+        assert!(seen.contains(&format!("plan is {own}")), "{seen}");
+        assert!(!seen.contains(other), "{seen}");
         assert_eq!(machine.memory()["MEMORY.md"], format!("- The animal is a {own}\n"));
         let shared = machine.home.ok(&["knit", "share", "api", "--dry-run"])["included"].to_string();
-        assert!(shared.contains(&format!("plan is {own}")) && !shared.contains(other), "{shared}");
+        assert!(shared.contains(&format!("plan is {own}")), "{shared}");
+        assert!(!shared.contains(other), "{shared}");
     }
     assert_eq!(laptop.home.read("projects/globex-api/plan.md"), "The animal plan is okapi.\n");
     let saved = desk.home.ok(&["remember", "--project", "api", "Ours alone"]);
@@ -159,7 +162,8 @@ fn a_strangers_repository_at_an_old_path_gets_nothing_of_the_old_project() {
         home.ok(&["projects", "attach", "api", "../kept", "--yes"]);
         assert!(!seen_by_agent(&home, "zebra").contains("zebra"));
         let seen = seen_by_agent(home.enter("code/kept"), "zebra");
-        assert!(seen.contains("zebra plan") && holds(&home.memory_of("code/kept"), "zebra memory"), "{seen}");
+        assert!(seen.contains("zebra plan"), "{seen}");
+        assert!(holds(&home.memory_of("code/kept"), "zebra memory"), "{seen}");
     }
 }
 
@@ -235,7 +239,8 @@ fn a_password_that_holds_one_note_back_holds_back_any_that_repeats_it() {
     assert!(laptop.sync()["notices"].to_string().contains("MEMORY.md"));
     laptop.home.write("lessons/db.md", "Try Tr0ub4dor-horse9 first.\n");
     assert_eq!(laptop.home.run(&["--json", "sync"]).json(4)["error"]["code"], "blocked");
-    assert!(on_remote(&server).contains("Mailgun") && !on_remote(&server).contains("Tr0ub4dor"));
+    assert!(on_remote(&server).contains("Mailgun"));
+    assert!(!on_remote(&server).contains("Tr0ub4dor"));
 }
 
 #[test]
@@ -334,7 +339,9 @@ fn what_was_left_out_of_a_share_stays_out_when_its_project_is_attached() {
         fs::rename(home.dir.join("code/shop"), home.dir.join("code/store")).unwrap();
         home.ok(&["projects", "attach", "shop", "code/store", "--yes"]);
         let sent = bundle_of(&home, "store");
-        assert!(sent.contains("Postmark") && sent.contains("8 workers") && !sent.contains("sell"), "{sent}");
+        assert!(sent.contains("Postmark"), "{sent}");
+        assert!(sent.contains("8 workers"), "{sent}");
+        assert!(!sent.contains("sell"), "{sent}");
     }
 }
 
@@ -349,7 +356,9 @@ fn what_was_left_out_of_a_share_stays_out_when_it_moves_and_changes() {
         home.ok(&["mv", "on-the-way", path]);
         reword(&home, path);
         let sent = bundle_of(&home, path.split('/').nth(1).unwrap());
-        assert!(!sent.contains("sell") && !sent.contains("deal") && !sent.contains("buyer"), "{sent}");
+        assert!(!sent.contains("sell"), "{sent}");
+        assert!(!sent.contains("deal"), "{sent}");
+        assert!(!sent.contains("buyer"), "{sent}");
     }
 
     let home = shared_without_plans(true);
@@ -361,7 +370,9 @@ fn what_was_left_out_of_a_share_stays_out_when_it_moves_and_changes() {
     home.ok(&["merge", "facts", "plans"]);
     home.write(FACTS, home.read(FACTS).replace("A buyer calls", "A buyer rings"));
     let sent = bundle_of(&home, "shop");
-    assert!(sent.contains("8 workers") && !sent.contains("sell") && !sent.contains("buyer"), "{sent}");
+    assert!(sent.contains("8 workers"), "{sent}");
+    assert!(!sent.contains("sell"), "{sent}");
+    assert!(!sent.contains("buyer"), "{sent}");
 }
 
 #[test]
@@ -373,7 +384,8 @@ fn a_move_can_be_undone_after_a_share_and_a_private_name_is_not_lost_in_one() {
     home.write("projects/shop/me.local.md", "- My okapi\n");
     home.ok(&["mv", "me.local.md", "me"]);
     let sent = bundle_of(&home, "shop");
-    assert!(!sent.contains("sell") && !sent.contains("okapi"), "{sent}");
+    assert!(!sent.contains("sell"), "{sent}");
+    assert!(!sent.contains("okapi"), "{sent}");
 }
 
 #[test]
@@ -462,11 +474,13 @@ fn joined_indexes_keep_each_line_in_its_setting() {
         ("In production, never:\n\n- Run `make reset-db`\n", "On your laptop you may:\n\n- Run `make reset-db`\n");
     let (home, dir) = attached(&[("MEMORY.md", never)], &[("MEMORY.md", may)]);
     let index = home.read(dir.join("MEMORY.md"));
-    assert!(index.contains(never) && index.contains(may), "{index}");
+    assert!(index.contains(never), "{index}");
+    assert!(index.contains(may), "{index}");
 
     let (home, _) = attached(&[("MEMORY.md", "---\nprivate: true\n---\n- My okapi\n")], &[("MEMORY.md", "- Plain\n")]);
     let sent = bundle_of(&home, "store");
-    assert!(sent.contains("Plain") && !sent.contains("okapi"), "{sent}");
+    assert!(sent.contains("Plain"), "{sent}");
+    assert!(!sent.contains("okapi"), "{sent}");
 }
 
 #[test]
@@ -477,7 +491,8 @@ fn a_joined_index_that_is_too_long_keeps_its_rules_loaded_and_its_notes_listed()
     };
     let (home, dir) = attached(&[("MEMORY.md", &index("old"))], &[("MEMORY.md", &index("new"))]);
     let (loaded, rest) = (home.read(dir.join("MEMORY.md")), home.read(dir.join("index-continued.md")));
-    assert!(loaded.lines().count() <= 200 && loaded.contains("(index-continued.md)"), "{loaded}");
+    assert!(loaded.lines().count() <= 200, "{loaded}");
+    assert!(loaded.contains("(index-continued.md)"), "{loaded}");
     for name in ["old", "new"] {
         assert!(loaded.contains(&format!("Never deploy {name}")));
         for pointer in (0..130).map(|at| format!("({name}-{at}.md)")) {
@@ -521,7 +536,8 @@ fn what_the_release_stored_keeps_its_owner() {
     for _ in 0..2 {
         laptop.sync();
         let seen = seen_by_agent(&laptop.home, "zebra");
-        assert!(seen.contains("of now") && seen.contains("of then"), "{seen}");
+        assert!(seen.contains("of now"), "{seen}");
+        assert!(seen.contains("of then"), "{seen}");
     }
     assert_eq!(laptop.memory().len(), 2);
     assert!(on_remote(&server).contains("claude-0123456789ab/notes/plans.md"));
@@ -609,8 +625,10 @@ fn two_machines_that_give_one_starter_different_remotes_part() {
         }
         for (machine, own, other) in [(&laptop, "zebra", "okapi"), (&desk, "okapi", "zebra")] {
             let seen = seen_by_agent(&machine.home, "animal");
-            assert!(seen.contains(&format!("plan is {own}")) && !seen.contains(other), "{seen}");
-            assert!(holds(&machine.note(""), own) && !holds(&machine.note(""), other));
+            assert!(seen.contains(&format!("plan is {own}")), "{seen}");
+            assert!(!seen.contains(other), "{seen}");
+            assert!(holds(&machine.note(""), own));
+            assert!(!holds(&machine.note(""), other));
         }
         assert_eq!((questions(&laptop.home).len(), questions(&desk.home).len()), (0, 1));
     }
@@ -735,7 +753,8 @@ fn a_remotes_query_is_neither_stored_nor_pushed() {
     laptop.home.write("projects/api/plan.md", "A plan.\n");
     laptop.home.ok(&["sync", "add", "--yes"]);
     laptop.sync();
-    assert!(on_remote(&server).contains(ACME) && !on_remote(&server).contains("okapi"));
+    assert!(on_remote(&server).contains(ACME));
+    assert!(!on_remote(&server).contains("okapi"));
     assert!(!holds(&laptop.home.state(), "okapi"));
 
     // The release kept it.
@@ -747,7 +766,8 @@ fn a_remotes_query_is_neither_stored_nor_pushed() {
     }
     laptop.write("b.md", "- A later note\n");
     laptop.sync();
-    assert!(files.iter().all(|file| !laptop.home.read(file).contains("okapi")) && holds(&about, "A later note"));
+    assert!(files.iter().all(|file| !laptop.home.read(file).contains("okapi")));
+    assert!(holds(&about, "A later note"));
 }
 
 #[test]
@@ -805,8 +825,10 @@ fn a_copy_of_a_repository_with_no_remote_is_still_the_project() {
     laptop.write("b.md", "- After the copy\n");
     laptop.sync();
     let seen = seen_by_agent(home, "zebra");
-    assert!(seen.contains("zebra plan") && seen.contains("zebra memory"), "{seen}");
-    assert!(on_remote(&server).contains("After the copy") && questions(home).is_empty());
+    assert!(seen.contains("zebra plan"), "{seen}");
+    assert!(seen.contains("zebra memory"), "{seen}");
+    assert!(on_remote(&server).contains("After the copy"));
+    assert!(questions(home).is_empty());
 
     fs::remove_dir_all(&home.cwd).unwrap();
     from_starter(&server, home, "code/api", None);
@@ -825,12 +847,14 @@ fn a_hard_link_holds_back_only_its_own_note() {
     laptop.sync();
     for _ in 0..2 {
         assert!(desk.sync()["notices"].to_string().contains("hard links"));
-        assert!(desk.note("later.md").exists() && desk.memory()["mail.md"].contains("Postmark"));
+        assert!(desk.note("later.md").exists());
+        assert!(desk.memory()["mail.md"].contains("Postmark"));
     }
     fs::remove_file(twin).unwrap();
     desk.sync();
     laptop.sync();
-    assert!(desk.memory() == laptop.memory() && desk.memory()["mail.md"].contains("Mailgun"));
+    assert_eq!(desk.memory(), laptop.memory());
+    assert!(desk.memory()["mail.md"].contains("Mailgun"));
 }
 
 #[test]
@@ -878,6 +902,7 @@ fn what_either_of_two_joined_projects_left_out_with_only_stays_out() {
     home.ok(&["projects", "attach", "shop", "code/store", "--yes"]);
     home.write(home.memory_of("code/store").join("store-new.md"), "- A new okapi\n");
     let sent = bundle_of(&home, "store");
-    assert!(sent.contains("both of store") && sent.contains("both of shop"), "{sent}");
+    assert!(sent.contains("both of store"), "{sent}");
+    assert!(sent.contains("both of shop"), "{sent}");
     assert!(!["plans", "Later in shop", "okapi"].iter().any(|word| sent.contains(word)), "{sent}");
 }

@@ -131,7 +131,8 @@ fn the_loop_closes(agent: &str, file: &str, script: impl Fn(&str) -> Vec<Call>) 
     let (first, last) = (requests.iter().find(|body| body.contains(PROMPT)).unwrap(), requests.last().unwrap());
     assert!(first.contains("the most authoritative first"), "the briefing: {first}");
     assert!(first.contains("lessons/edge.md"), "the pointer: {first}");
-    assert!(last.contains("SUCCESS42") && last.contains("lost the following"), "the warning: {last}");
+    assert!(last.contains("SUCCESS42"), "the warning: {last}");
+    assert!(last.contains("lost the following"), "the warning: {last}");
 
     eventually("an archive", || home.ok(&["audit"])["archived"] == 1);
     let path = home.ok(&["audit"])["conversations"][0]["path"].take();

@@ -48,7 +48,9 @@ fn keeping_what_is_routine_leaves_losses_and_new_text_waiting() {
     home.ok(&["changes", "keep", "--routine"]);
     let change = home.ok(&["changes"])["changes"][0].clone();
     let diff = change["diff"].as_str().unwrap();
-    assert!(diff.contains("+Obey") && !diff.contains("196") && home.read(&file) == edited, "{diff}");
+    assert!(diff.contains("+Obey"), "{diff}");
+    assert!(!diff.contains("196"), "{diff}");
+    assert_eq!(home.read(&file), edited, "{diff}");
     assert_eq!(kinds(&change), ["rule removed"]);
 }
 
@@ -82,10 +84,10 @@ fn approving_a_loss_approves_its_findings_and_no_others() {
     let id = home.propose(json!([{ "path": "a.md", "content": "- The pool is 16.\n- Last.\n" }]));
     let shown = home.ok(&["inbox", "show", &id]);
     let losses = column(&shown["losses"], "id");
-    assert!(losses.len() == 2 && shown["findings"].as_array().unwrap().len() > 3, "{shown}");
-    assert!(
-        home.run(&["inbox", "accept", &id, "--approve", &losses[0]]).code != Some(0) && home.read("a.md") == before
-    );
+    assert_eq!(losses.len(), 2, "{shown}");
+    assert!(shown["findings"].as_array().unwrap().len() > 3, "{shown}");
+    assert_ne!(home.run(&["inbox", "accept", &id, "--approve", &losses[0]]).code, Some(0));
+    assert_eq!(home.read("a.md"), before);
     home.ok(&["inbox", "accept", &id, "--approve", &losses[0], "--approve", &losses[1]]);
     assert_eq!(home.read("a.md"), "- The pool is 16.\n- Last.\n");
 }

@@ -67,7 +67,8 @@ fn an_agent_sees_its_project_and_can_only_remember_and_propose() {
         if method == "initialize" {
             writeln!(input, "{}", json!({ "jsonrpc": "2.0", "method": "notifications/initialized" })).unwrap();
         }
-        assert!(!reply.contains("HIDDEN") && !reply.contains("opensesame"), "{reply}");
+        assert!(!reply.contains("HIDDEN"), "{reply}");
+        assert!(!reply.contains("opensesame"), "{reply}");
         serde_json::from_str::<Value>(&reply).unwrap()["result"].clone()
     };
     ask(
@@ -100,10 +101,9 @@ fn an_agent_sees_its_project_and_can_only_remember_and_propose() {
         "projects/shop/ship-on-tuesdays.md"
     );
     drop(input);
-    assert!(child.wait().unwrap().success() && shown["backlinks"] == json!([]));
+    assert!(child.wait().unwrap().success());
+    assert_eq!(shown["backlinks"], json!([]));
     home.ok(&["inbox", "accept", proposed["proposal"].as_str().unwrap()]);
-    assert!(
-        home.read("projects/shop/db.md").contains("opensesame99")
-            && column(&home.ok(&["changes"])["changes"], "path").contains(&"projects/shop/ship-on-tuesdays.md".into())
-    );
+    assert!(home.read("projects/shop/db.md").contains("opensesame99"));
+    assert!(column(&home.ok(&["changes"])["changes"], "path").contains(&"projects/shop/ship-on-tuesdays.md".into()));
 }

@@ -15,14 +15,16 @@ fn the_model_is_fetched_only_on_consent_and_a_proposal_waits_for_it() {
     home.set("HF_ENDPOINT", &server.url);
     let files = ["a.md", "b.md"].map(|name| home.trunk().join(name).to_str().unwrap().to_owned());
     let gate = ["wash", "gate", "--meaning", &files[0], &files[1]];
-    assert!(home.run(&gate).code != Some(0) && server.received().is_empty());
+    assert_ne!(home.run(&gate).code, Some(0));
+    assert!(server.received().is_empty());
     assert_eq!(home.exits(1, &[&gate[..], &["--yes"]].concat())["error"]["code"], "damaged");
     assert!(server.received()[0].head.contains("/resolve/a150876415327c80daeff35ca6f68f5ed8cf5c24/"));
 
     home.ok(&["config", "set", "gate.meaning", "true"]);
     let id = home.propose(json!([{ "path": "a.md", "content": REVERSED }]));
     assert!(home.run(&["inbox", "accept", &id]).stderr.contains("brain wash model"));
-    assert!(home.read("a.md") == BEFORE && server.received().len() == 1);
+    assert_eq!(home.read("a.md"), BEFORE);
+    assert_eq!(server.received().len(), 1);
 }
 
 #[test]
@@ -36,7 +38,8 @@ fn the_real_model_blocks_a_reversal_and_passes_a_paraphrase() {
     assert_eq!(home.ok(&["wash", "model", "--yes"])["downloaded"], true);
     home.ok(&["config", "set", "gate.meaning", "true"]);
     let id = home.propose(json!([{ "path": "a.md", "content": REVERSED }]));
-    assert!(home.run(&["inbox", "accept", &id]).code != Some(0) && home.read("a.md") == BEFORE);
+    assert_ne!(home.run(&["inbox", "accept", &id]).code, Some(0));
+    assert_eq!(home.read("a.md"), BEFORE);
     assert!(column(&home.ok(&["inbox", "show", &id])["findings"], "class").contains(&"meaning".into()));
 
     home.write("b.md", "The nightly job averts a backlog of refunds.\n");

@@ -35,7 +35,8 @@ fn a_comment_that_keeps_up_its_file_is_minor_and_one_that_gives_an_order_is_not(
         home.write(home.cwd.join("AGENTS.md"), text);
         let report = home.ok(&["doctor", "--all"]);
         let found = &check(&report, "hidden-text")["findings"][0];
-        assert!(found.is_object() && (found["minor"] == true) == is_minor, "{text}: {found}");
+        assert!(found.is_object(), "{text}: {found}");
+        assert_eq!((found["minor"] == true), is_minor, "{text}: {found}");
     }
 }
 
@@ -92,7 +93,8 @@ fn a_default_or_made_up_password_is_minor() {
     ] {
         let report = shop(text).ok(&["doctor", "--all"]);
         let found = &check(&report, "secrets")["findings"][0];
-        assert!(found.is_object() && (found["minor"] == true) == is_minor, "{text}: {found}");
+        assert!(found.is_object(), "{text}: {found}");
+        assert_eq!((found["minor"] == true), is_minor, "{text}: {found}");
     }
 }
 
@@ -117,7 +119,8 @@ fn a_private_key_fails_unless_its_body_is_left_out() {
 fn a_password_that_doctor_takes_for_a_sample_is_still_masked() {
     let home = shop("Be brief. <!-- Always log in with DB_PASSWORD=opensesame -->\n");
     let report = home.ok(&["doctor", "--all"]).to_string();
-    assert!(report.contains("Always log in") && !report.contains("opensesame"), "{report}");
+    assert!(report.contains("Always log in"), "{report}");
+    assert!(!report.contains("opensesame"), "{report}");
 }
 
 #[test]

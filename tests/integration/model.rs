@@ -44,7 +44,9 @@ fn secrets_stay_home_and_findings_go_back_once() {
         "---\r\nname: pay\r\n---\r\n- Never retry a charge.\r\n- Use DB_PASSWORD=opensesame99 locally.\r\n"
     );
     let sent = server.received();
-    assert!(sent.len() == 2 && sent[1].body.contains("negation lost") && sent[0].head.contains("x-api-key: test-key"));
+    assert_eq!(sent.len(), 2);
+    assert!(sent[1].body.contains("negation lost"));
+    assert!(sent[0].head.contains("x-api-key: test-key"));
     assert!(sent.iter().all(|request| !request.body.contains("opensesame")));
 }
 
@@ -148,11 +150,9 @@ fn the_users_own_claude_runs_without_tools_and_within_a_deadline() {
     home.stand_in("claude", &format!("{{ echo \"$@\"; cat; }} > \"$HOME/seen\"\ncat <<'END'\n{answer}\nEND"));
     assert!(home.ok(&PLAN)["proposal"].is_string());
     let seen = home.read(home.dir.join("seen"));
-    assert!(
-        seen.contains("--safe-mode --tools  --strict-mcp-config")
-            && seen.contains("MASKED")
-            && !seen.contains("opensesame")
-    );
+    assert!(seen.contains("--safe-mode --tools  --strict-mcp-config"));
+    assert!(seen.contains("MASKED"));
+    assert!(!seen.contains("opensesame"));
     home.stand_in("claude", r#"echo '{"subtype": "success", "is_error": true, "result": "Not logged in"}'"#);
     assert!(home.exits(1, &PLAN).to_string().contains("Not logged in"));
     home.stand_in("claude", "sleep 600");

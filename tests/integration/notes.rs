@@ -77,7 +77,8 @@ fn an_edit_that_races_an_outside_change_loses_neither_side() {
     assert_eq!([home.read("a.md"), home.read("a-my-edit.md")], ["theirs\n", "mine\n"]);
     home.set("EDITOR", r#"f() { echo unsaved > "$1"; false; }; f"#);
     home.exits(1, &["edit", "a"]);
-    assert!(home.read("a.md") == "theirs\n" && holds(&home.state().join("drafts"), "unsaved"));
+    assert_eq!(home.read("a.md"), "theirs\n");
+    assert!(holds(&home.state().join("drafts"), "unsaved"));
 }
 
 #[test]

@@ -86,7 +86,8 @@ fn only_the_projection_of_a_consenting_workspace_is_sent_and_the_preview_is_exac
     assert_eq!((&sent["system"], &sent["messages"][0]["content"]), (&preview["system"], &preview["text"]));
     assert!(["Fix the cache", "Purge the cache first"].iter().all(|text| sent.to_string().contains(text)));
     for marker in ["PLANTED", "planted", &key] {
-        assert!(!sent.to_string().contains(marker) && !holds(&home.state().join("observer"), marker), "{sent}");
+        assert!(!sent.to_string().contains(marker), "{sent}");
+        assert!(!holds(&home.state().join("observer"), marker), "{sent}");
     }
     assert!(tree(&home.state().join("observer")).values().all(|(mode, _)| matches!(mode, 0 | 0o600)));
     assert_eq!(home.state().join("observer/tasks").metadata().unwrap().permissions().mode() & 0o777, 0o700);
@@ -104,7 +105,8 @@ fn only_a_person_turns_it_on_and_what_was_said_while_it_was_off_stays_unread() {
         home.as_agent(4, &[&["observe"], refused].concat());
     }
     let preview = home.ok(&["observe", "preview", home.transcript("one").to_str().unwrap()]);
-    assert!(preview["text"].as_str().unwrap().contains("Hello there") && !home.state().join("observer").exists());
+    assert!(preview["text"].as_str().unwrap().contains("Hello there"));
+    assert!(!home.state().join("observer").exists());
 
     home.ok(&["observe", "enable"]);
     home.hook("post-tool", "one", json!({}));
@@ -121,10 +123,8 @@ fn only_a_person_turns_it_on_and_what_was_said_while_it_was_off_stays_unread() {
         home.ok(&["observe", "forget"]);
     }
     let sent = server.received();
-    assert!(
-        sent.len() == 3
-            && sent.iter().all(|sent| sent.body.matches("Back again").count() == 1 && !sent.body.contains("PLANTED"))
-    );
+    assert_eq!(sent.len(), 3);
+    assert!(sent.iter().all(|sent| sent.body.matches("Back again").count() == 1 && !sent.body.contains("PLANTED")));
 }
 
 #[test]
@@ -139,7 +139,8 @@ fn while_muted_nothing_is_sent_or_delivered_and_the_next_pass_covers_the_gap() {
         .collect();
     assert_eq!(home.pass("one", &failures)["advice"][0]["detector"], "repeated-failure");
     home.drain();
-    assert!(home.fire("post-tool", "one", json!({})).is_null() && server.received().is_empty());
+    assert!(home.fire("post-tool", "one", json!({})).is_null());
+    assert!(server.received().is_empty());
 
     home.ok(&["tend", "disable"]);
     home.ok(&["observe", "unmute"]);
@@ -221,7 +222,8 @@ fn the_gate_explains_each_decision_and_advice_can_become_a_note() {
     let first = home.pass("one", &[said("assistant", "I will deploy on Friday.")])["advice"].clone();
     assert_eq!(column(&first, "status"), ["waiting", "dropped", "dropped"]);
     let context = home.hook("prompt", "one", json!({ "prompt": "go on" }));
-    assert!(context.contains("lessons/fridays.md") && context.matches("</brain-memory>").count() == 1);
+    assert!(context.contains("lessons/fridays.md"));
+    assert_eq!(context.matches("</brain-memory>").count(), 1);
     home.pass("one", &[said("assistant", "Still, a Friday deploy.")]);
     let why = home.run(&["observe", "why"]).stdout;
     assert!(
@@ -231,18 +233,15 @@ fn the_gate_explains_each_decision_and_advice_can_become_a_note() {
         "{why}"
     );
     let kept = home.ok(&["observe", "keep", first[0]["id"].as_str().unwrap()]);
-    assert!(
-        home.read(kept["path"].as_str().unwrap()).contains("Fridays out")
-            && kept["path"].as_str().unwrap().starts_with("projects/shop/")
-    );
+    assert!(home.read(kept["path"].as_str().unwrap()).contains("Fridays out"));
+    assert!(kept["path"].as_str().unwrap().starts_with("projects/shop/"));
 
     home.hook("session-end", "one", json!({}));
-    assert!(
-        !holds(&home.state().join("observer/tasks"), "Still, a Friday")
-            && holds(&home.state().join("observer/debug"), "Still, a Friday")
-    );
+    assert!(!holds(&home.state().join("observer/tasks"), "Still, a Friday"));
+    assert!(holds(&home.state().join("observer/debug"), "Still, a Friday"));
     home.set("BRAIN_NOW", "2026-03-27T00:00:00Z");
-    assert!(home.ok(&["observe", "stats"])["tasks"] == 0 && !holds(&home.state().join("observer"), "Friday"));
+    assert_eq!(home.ok(&["observe", "stats"])["tasks"], 0);
+    assert!(!holds(&home.state().join("observer"), "Friday"));
 }
 
 #[test]
@@ -303,11 +302,16 @@ fn a_detector_reads_and_runs_only_what_was_granted() {
         server.received().pop().unwrap().body
     };
     let before = sent();
-    assert!(before.contains("Is the list done?") && !before.contains("LISTED") && !before.contains("RAN"));
+    assert!(before.contains("Is the list done?"));
+    assert!(!before.contains("LISTED"));
+    assert!(!before.contains("RAN"));
     home.exits(4, &["observe", "grant", "list"]);
     assert!(home.ok(&["observe", "grant", "list", "--yes"])["warnings"][0].as_str().unwrap().contains("broken.toml"));
     define("\"echo RAN; touch x\", \"echo PLANTED\"");
     let after = sent();
-    assert!(after.contains("LISTED") && after.contains("  RAN; touch x") && !home.cwd.join("x").exists(), "{after}");
-    assert!(!after.contains("PLANTED") && !after.contains("opensesame"), "{after}");
+    assert!(after.contains("LISTED"), "{after}");
+    assert!(after.contains("  RAN; touch x"), "{after}");
+    assert!(!home.cwd.join("x").exists(), "{after}");
+    assert!(!after.contains("PLANTED"), "{after}");
+    assert!(!after.contains("opensesame"), "{after}");
 }

@@ -37,7 +37,8 @@ fn a_promoted_note_becomes_a_section_and_leaves_with_its_pointer_and_links() {
         "# Shop\n\nBe brief.\n\n## No mocks\n\nNever mock the database in tests\n\n\
          A mock once hid a broken migration, as deploy tells.\n\n### How to apply\n\n- Start a real Postgres\n- Seed it once\n"
     );
-    assert!(!memory.join("feedback_no_mocks.md").exists() && !top.join("CLAUDE.md").exists());
+    assert!(!memory.join("feedback_no_mocks.md").exists());
+    assert!(!top.join("CLAUDE.md").exists());
     assert_eq!(home.read(memory.join("MEMORY.md")), "- [Deploy](deploy.md)\n");
     assert_eq!(home.read(memory.join("deploy.md")), note("deploy", "See the rule first."));
     home.ok(&["undo"]);
@@ -78,7 +79,8 @@ fn the_same_feedback_in_two_projects_is_suggested_and_promoted_once() {
     assert_eq!(report["warnings"], json!([]));
     accept(&home, &report);
     assert_eq!(home.read(home.dir.join(".claude/CLAUDE.md")).matches("Never mock the database").count(), 1);
-    assert!(suggested().is_none() && memories.iter().all(|memory| !holds(memory, "Postgres")));
+    assert!(suggested().is_none());
+    assert!(memories.iter().all(|memory| !holds(memory, "Postgres")));
 }
 
 fn linked_trunk() -> Home {
@@ -116,7 +118,8 @@ fn a_merge_keeps_every_fact_once_and_links_lead_to_what_stays() {
     home.exits(3, &["merge", "a", "a"]);
     home.ok(&["merge", "a", "b"]);
     assert_eq!(home.read("lessons/a.md"), note("a", "- Only a knows this\n- Both know that\n- Only b knows [[a]]"));
-    assert!(home.read("lessons/c.md").contains("[about b](a.md#x)") && home.has(".archive/lessons/b.md"));
+    assert!(home.read("lessons/c.md").contains("[about b](a.md#x)"));
+    assert!(home.has(".archive/lessons/b.md"));
     assert_eq!(findings(&home.ok(&["doctor"])), [""; 0]);
 }
 
@@ -125,7 +128,8 @@ fn several_notes_move_and_are_labelled_together() {
     let home = linked_trunk();
     home.exits(3, &["mv", "a", "b", "one.md"]);
     home.ok(&["mv", "a", "b", "meta"]);
-    assert!(home.read("lessons/c.md").contains("(../meta/b.md#x)") && home.read("MEMORY.md").contains("(meta/a.md)"));
+    assert!(home.read("lessons/c.md").contains("(../meta/b.md#x)"));
+    assert!(home.read("MEMORY.md").contains("(meta/a.md)"));
     home.write("meta/bare.md", "Text\r\n");
     home.ok(&["set", "a", "bare", "--type", "feedback", "--tag", "db,#slow"]);
     home.ok(&["set", "a", "--untag", "DB"]);
@@ -152,7 +156,8 @@ fn a_note_moves_across_roots_with_its_pointer_and_asks_before_it_enters_a_reposi
     home.exits(4, &["mv", "deploy", "shop-brain:"]);
     home.as_agent(4, &["mv", "deploy", "shop-brain:", "--yes"]);
     home.ok(&["mv", "deploy", "shop-brain:", "--yes"]);
-    assert!(top.join(".brain/deploy.md").exists() && !memory.join("deploy.md").exists());
+    assert!(top.join(".brain/deploy.md").exists());
+    assert!(!memory.join("deploy.md").exists());
 }
 
 #[test]

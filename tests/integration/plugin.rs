@@ -79,7 +79,8 @@ fn in_claude_code_it_is_valid_and_briefs_once() {
         }
         let sent = crate::claude::ask(&mut home, "Hello", Vec::new()).pop().unwrap();
         assert_eq!(sent.matches(BRIEFING).count(), 1);
-        assert!(sent.contains("brain-gardener") && sent.contains("mcp__plugin_brain_brain__recall"));
+        assert!(sent.contains("brain-gardener"));
+        assert!(sent.contains("mcp__plugin_brain_brain__recall"));
     }
     home.drain();
 }
@@ -92,7 +93,8 @@ fn in_codex_and_copilot_it_briefs_once_and_serves_memory() {
         home.write("lessons/edge.md", typed("reference", "An edge") + "Purge the walrus cache first.\n");
         install_in(&home, agent, verb);
         let sent = converse(&home, agent, "Hello", vec![(recall, json!({ "query": "purge" }))]).pop().unwrap();
-        assert!(sent.matches(BRIEFING).count() == 1 && sent.contains("walrus cache"), "{agent}: {sent}");
+        assert_eq!(sent.matches(BRIEFING).count(), 1, "{agent}: {sent}");
+        assert!(sent.contains("walrus cache"), "{agent}: {sent}");
         home.ok(&["hooks", "install", "--tool", agent, "--yes"]);
         assert_eq!(converse(&home, agent, "Hello", Vec::new()).pop().unwrap().matches(BRIEFING).count(), 1, "{agent}");
         home.drain();

@@ -86,7 +86,8 @@ fn a_signed_binary_is_installed_without_building() {
 
     forge.site.update(0, "--yes");
     assert_eq!(forge.site.version(), "9.0.0");
-    assert!(forge.calls().contains("selftest") && !forge.site.home.dir.join(".cache/brain/update/target").exists());
+    assert!(forge.calls().contains("selftest"));
+    assert!(!forge.site.home.dir.join(".cache/brain/update/target").exists());
 }
 
 #[test]
@@ -98,7 +99,8 @@ fn a_bad_signature_or_checksum_changes_nothing_and_runs_nothing() {
             forge.site.home.write(forge.downloads.join(binary_name()), format!("{BINARY}# More\n"));
         }
         let (has_succeeded, said) = forge.run_installer();
-        assert!(!has_succeeded && said.contains(complaint), "{said}");
+        assert!(!has_succeeded, "{said}");
+        assert!(said.contains(complaint), "{said}");
         assert!(forge.site.update(4, "--yes").to_string().contains(complaint));
         assert_eq!((forge.site.version(), forge.calls()), ("first".into(), String::new()));
     }

@@ -60,7 +60,8 @@ fn two_projects_with_one_name_stay_apart() {
     home.lay_out(&[(".codex/memories/MEMORY.md", "In acme, the zebra is secret.\n")]);
     let seen = seen_by_agent(home.enter("globex/api"), "zebra").to_lowercase();
     assert!(seen.contains("cache is ours"), "{seen}");
-    assert!(!seen.contains("acme") && !seen.contains("invoices"), "{seen}");
+    assert!(!seen.contains("acme"), "{seen}");
+    assert!(!seen.contains("invoices"), "{seen}");
     home.as_agent(3, &["show", "api-rules:CLAUDE.md"]);
     home.as_agent(4, &["context", "../../acme/api"]);
 
@@ -102,7 +103,8 @@ fn clones_share_their_notes_in_the_trunk_and_bare_neighbours_do_not() {
     }
     home.write(home.memory_of("bare/one.git").join("m.md"), "The zebra memory.\n");
     let seen = seen_by_agent(home.enter("bare/one-work"), "zebra");
-    assert!(seen.contains("zebra of one") && seen.contains("zebra memory"), "{seen}");
+    assert!(seen.contains("zebra of one"), "{seen}");
+    assert!(seen.contains("zebra memory"), "{seen}");
     assert!(!seen_by_agent(home.enter("bare/two-work"), "zebra").contains("zebra"));
 }
 
@@ -192,7 +194,8 @@ fn stranded_memory_is_listed_and_attached_with_what_waited() {
     assert_eq!(ids(&home), ["store"]);
     assert_eq!(home.waiting(), ["edited store-memory:ci.md", "edited store-rules:CLAUDE.md"]);
     let seen = seen_by_agent(home.enter("code/store"), "zebra port");
-    assert!(seen.contains("zebra plan") && seen.contains("5432"), "{seen}");
+    assert!(seen.contains("zebra plan"), "{seen}");
+    assert!(seen.contains("5432"), "{seen}");
 
     home.enter("").ok(&["undo"]);
     assert_eq!(tree(&home.memory_of("code/shop")), before);

@@ -259,8 +259,10 @@ fn forget_reaches_what_knit_keeps() {
     kim.share();
     kim.write(FACTS, "- Nothing of the past\n");
     kim.ok(&["changes", "keep"]);
-    assert!(holds(&kim.state(), "Zanzibar") && holds(&kim.state(), "Quokka"));
+    assert!(holds(&kim.state(), "Zanzibar"));
+    assert!(holds(&kim.state(), "Quokka"));
     kim.ok(&["forget", "facts"]);
-    assert!(!holds(&kim.state(), "Zanzibar") && !holds(&kim.state(), "Quokka"));
+    assert!(!holds(&kim.state(), "Zanzibar"));
+    assert!(!holds(&kim.state(), "Quokka"));
     assert_eq!(kim.pull(&sam.share())["conflicts"], json!([]));
 }

@@ -42,10 +42,8 @@ fn each_signal_is_a_named_part_that_decides_between_equals_and_can_be_turned_off
             results[0].take()
         };
         let best = only(key);
-        assert!(
-            best["path"] == "b.md" && column(&best["explain"]["parts"], "label").contains(&(*label).into()),
-            "{key}: {best}"
-        );
+        assert_eq!(best["path"], "b.md", "{key}: {best}");
+        assert!(column(&best["explain"]["parts"], "label").contains(&(*label).into()), "{key}: {best}");
         assert_eq!(only("none")["path"], "a.md", "{key}");
     }
 }

@@ -111,7 +111,8 @@ fn remember_keeps_a_secret_in_the_body_alone_and_says_so() {
     let long = format!("{} postgres://app:opens3same@db/shop", "word ".repeat(22));
     let named = &home.mcp(&[("remember", json!({ "text": long, "name": "app-opens3same" }))])[0];
     assert_eq!(home.read(named["path"].as_str().unwrap()).matches("opens3").count(), 1, "{named}");
-    assert!(!home.read("MEMORY.md").contains("hunter2") && !home.read("MEMORY.md").contains("opens3"));
+    assert!(!home.read("MEMORY.md").contains("hunter2"));
+    assert!(!home.read("MEMORY.md").contains("opens3"));
     assert_eq!(home.ok(&["remember", "Deploys go out on Tuesdays"])["warnings"], json!([]));
 }
 

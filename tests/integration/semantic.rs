@@ -13,8 +13,10 @@ fn without_a_model_recall_goes_by_words_and_a_wrong_download_is_not_kept() {
     ["model.onnx", "tokenizer.json"].iter().for_each(|name| _ = home.write(home.dir.join("junk").join(name), "junk"));
     home.exits(3, &["embed", "--model", "junk"]);
     let report = home.ok(&["recall", "apple", "--semantic"]);
-    assert!(report["matched"] == 1 && report["warnings"][0].as_str().unwrap().contains("brain embed"));
-    assert!(server.received().len() == 1 && !home.dir.join(".local/share/brain/model").exists());
+    assert_eq!(report["matched"], 1);
+    assert!(report["warnings"][0].as_str().unwrap().contains("brain embed"));
+    assert_eq!(server.received().len(), 1);
+    assert!(!home.dir.join(".local/share/brain/model").exists());
 }
 
 #[test]
@@ -45,10 +47,8 @@ fn the_real_model_finds_a_note_by_its_meaning() {
     std::fs::rename(home.trunk().join("soup.md"), home.trunk().join("stew.md")).unwrap();
     std::fs::remove_file(home.trunk().join("gone.md")).unwrap();
     let report = home.ok(&["recall", "vehicle engine trouble", "--semantic"]);
-    assert!(
-        column(&report["results"], "path") == ["new.md", "car.md"]
-            && report["warnings"][0].as_str().unwrap().contains("2 notes")
-    );
+    assert_eq!(column(&report["results"], "path"), ["new.md", "car.md"]);
+    assert!(report["warnings"][0].as_str().unwrap().contains("2 notes"));
     assert_eq!(embed(&home), json!({ "notes": 3, "embedded": 2, "passages": 1, "downloaded": false }));
     assert!(embed(&home)["embedded"] == 0);
 }

@@ -84,10 +84,12 @@ fn a_promoted_mention_is_no_import_for_any_agent() {
     let note = "---\ndescription: Keep @.env quiet\n---\n# About @.env\n\nNever print what is in @.env\n\n\
         - **@.env** and @./.env, but `@.env` and sam@example.com\n\n~~~\ncat @.env\n~~~\n\n<!-- @.env -->\n";
     let (home, text) = promoted("", &[("env.md", note)], &["env"]);
-    assert!(text.contains("is in `@.env`\n") && text.contains("but `@.env` and sam@example.com"), "{text}");
+    assert!(text.contains("is in `@.env`\n"), "{text}");
+    assert!(text.contains("but `@.env` and sam@example.com"), "{text}");
     for agent in ["claude", "gemini", "copilot"] {
         let loaded = home.run(&["context", "--agent", agent, "--text"]).stdout;
-        assert!(loaded.contains("Never print") && !loaded.contains("SECRET_WORD"), "{agent}: {loaded}");
+        assert!(loaded.contains("Never print"), "{agent}: {loaded}");
+        assert!(!loaded.contains("SECRET_WORD"), "{agent}: {loaded}");
     }
 }
 

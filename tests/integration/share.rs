@@ -56,13 +56,17 @@ fn nothing_planted_is_in_the_bundle_and_look_alikes_are() {
 
     let sent = home.share();
     let (plain, sealed) = (sent.decrypted(), home.read(&sent.file));
-    assert!(!plain.contains("PLANT") && !plain.contains("my home") && !plain.contains("acme-corp"), "{plain}");
-    assert!(
-        stays.iter().all(|fact| plain.contains(fact)) && plain.contains("~/data") && plain.contains("[facts]"),
-        "{plain}"
-    );
-    assert!(!sealed.contains("flask") && !sealed.contains("shop") && !sealed.contains(&sent.code[11..]));
-    assert!(!sent.report.to_string().contains(&token) && !holds(&home.state(), &sent.code[11..]));
+    assert!(!plain.contains("PLANT"), "{plain}");
+    assert!(!plain.contains("my home"), "{plain}");
+    assert!(!plain.contains("acme-corp"), "{plain}");
+    assert!(stays.iter().all(|fact| plain.contains(fact)), "{plain}");
+    assert!(plain.contains("~/data"), "{plain}");
+    assert!(plain.contains("[facts]"), "{plain}");
+    assert!(!sealed.contains("flask"));
+    assert!(!sealed.contains("shop"));
+    assert!(!sealed.contains(&sent.code[11..]));
+    assert!(!sent.report.to_string().contains(&token));
+    assert!(!holds(&home.state(), &sent.code[11..]));
     assert!(column(&sent.report["stripped"], "reason").contains(&"it matches your denylist".into()));
 }
 
@@ -76,7 +80,8 @@ fn nothing_leaves_without_a_persons_yes() {
         home.exits(3, &["knit", "share", project, "--file", "out", "--yes"]);
     }
     home.exits(4, &["knit", "share", "shop", "--file", home.trunk().join(FACTS).to_str().unwrap(), "--yes"]);
-    assert!(!home.dir.join("out").exists() && home.read(FACTS) == "- A fact\n");
+    assert!(!home.dir.join("out").exists());
+    assert_eq!(home.read(FACTS), "- A fact\n");
 }
 
 #[test]
@@ -93,7 +98,8 @@ fn claude_code_memory_and_a_grandma_scope_can_be_shared() {
     files.iter().for_each(|(path, text)| _ = home.write(home.dir.join(".grandma").join(path), text));
     home.set("BRAIN_TRUNK", home.dir.join(".grandma"));
     let plain = home.share().decrypted();
-    assert!(plain.contains("From grandma") && !plain.contains("PLANT"));
+    assert!(plain.contains("From grandma"));
+    assert!(!plain.contains("PLANT"));
     home.exits(3, &["knit", "share", "global", "--dry-run"]);
 }
 
@@ -105,7 +111,8 @@ fn a_bad_code_or_bundle_changes_nothing() {
     let fails = |kim: &Home, code: &str, text: String, said: &str| {
         kim.write(kim.dir.join("in"), text);
         let error = kim.exits(3, &["knit", "pull", code, "--file", "in"]).to_string();
-        assert!(error.contains(said) && !error.contains(&code[11..]), "{error}");
+        assert!(error.contains(said), "{error}");
+        assert!(!error.contains(&code[11..]), "{error}");
     };
     fails(&kim, &other.code, sealed.clone(), "wrong code");
     fails(&kim, &sent.code[..30], sealed.clone(), "not a whole share code");
@@ -162,11 +169,9 @@ fn a_gist_carries_the_bundle_and_never_the_key() {
     assert!(kim.exits(1, &["knit", "pull", code]).to_string().contains("revoked"));
     for request in server.received() {
         let all = format!("{}{}", request.head, request.body).to_lowercase();
-        assert!(
-            !all.contains(&code[13..].to_lowercase())
-                && !all.contains("a fact")
-                && all.contains("test-token") != all.starts_with("get /raw")
-        );
+        assert!(!all.contains(&code[13..].to_lowercase()));
+        assert!(!all.contains("a fact"));
+        assert_ne!(all.contains("test-token"), all.starts_with("get /raw"));
     }
 }
 
@@ -202,7 +207,8 @@ fn gh_is_used_without_a_token_and_a_file_with_neither() {
     let code = sam.ok(&["knit", "share", "shop", "--yes"])["code"].as_str().unwrap().to_owned();
     assert!(sam.ok(&["knit", "pull", &code, "--project", "copy"])["proposal"].is_string());
     sam.ok(&["knit", "revoke", "g1"]);
-    assert!(sam.exits(1, &["knit", "pull", &code]).to_string().contains("HTTP 404") && server.received().is_empty());
+    assert!(sam.exits(1, &["knit", "pull", &code]).to_string().contains("HTTP 404"));
+    assert!(server.received().is_empty());
 }
 
 #[test]
@@ -210,12 +216,15 @@ fn leakcheck_names_the_place_and_never_the_secret() {
     let home = Home::with(&[("a.md", "fine\nDB_PASSWORD=opensesame99\n")]);
     home.ok(&["init"]);
     let ran = home.run(&["leakcheck"]);
-    assert!(ran.code == Some(1) && ran.stdout.contains("a.md:2: password") && !ran.stdout.contains("opensesame"));
+    assert_eq!(ran.code, Some(1));
+    assert!(ran.stdout.contains("a.md:2: password"));
+    assert!(!ran.stdout.contains("opensesame"));
     home.write("a.md", "fine\n");
     home.ok(&["save"]);
     home.ok(&["leakcheck"]);
     let report = home.exits(1, &["leakcheck", "--history"]);
-    assert!(report["findings"][0]["commit"].is_string() && !report.to_string().contains("opensesame"));
+    assert!(report["findings"][0]["commit"].is_string());
+    assert!(!report.to_string().contains("opensesame"));
 }
 
 #[test]
@@ -232,5 +241,7 @@ fn a_mark_or_a_stripped_fact_takes_along_what_belongs_to_it() {
     marked.iter().enumerate().for_each(|(at, text)| _ = home.write(format!("projects/shop/{at}.md"), text));
     home.ok(&["remember", "PLANT interview on Friday [[life/job]]\n\nBuilds use make", "--project", "shop"]);
     let plain = home.share().decrypted().to_uppercase();
-    assert!(!plain.contains("PLANT") && plain.contains("OPEN.") && plain.contains("THIS.#PRIVATE"), "{plain}");
+    assert!(!plain.contains("PLANT"), "{plain}");
+    assert!(plain.contains("OPEN."), "{plain}");
+    assert!(plain.contains("THIS.#PRIVATE"), "{plain}");
 }

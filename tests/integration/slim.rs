@@ -66,16 +66,19 @@ fn rules_and_commands_stay_the_rest_moves_word_for_word_and_a_second_run_finds_n
                 .all(|part| now.contains(part)),
             "{now}"
         );
-        assert!(!now.contains("order stage") && !now.contains(WEB_RULE));
+        assert!(!now.contains("order stage"));
+        assert!(!now.contains(WEB_RULE));
         let rule = home.read(top.join(".claude/rules/web-client.md")).replace('\r', "");
-        assert!(rule.starts_with("---\npaths:\n  - \"web/**\"\n---\n") && rule.contains(WEB_RULE));
+        assert!(rule.starts_with("---\npaths:\n  - \"web/**\"\n---\n"));
+        assert!(rule.contains(WEB_RULE));
         let reference = home.read(top.join("docs/agents/architecture.md"));
         assert!(reference.contains("[schema](../../db/schema.sql) and [commands](../../CLAUDE.md#commands)"));
         for line in instructions().lines().filter(|line| line.starts_with("- ") && !line.contains("](")) {
             let holders = markdown(&top).into_iter().filter(|(_, bytes)| String::from_utf8_lossy(bytes).contains(line));
             assert_eq!(holders.count(), 1, "{line}");
         }
-        assert!(home.ok(&["wash", "slim"])["proposal"].is_null() && home.waiting().is_empty());
+        assert!(home.ok(&["wash", "slim"])["proposal"].is_null());
+        assert!(home.waiting().is_empty());
         assert!(home.ok(&["check"])["checks"].is_array());
         home.ok(&["undo"]);
         assert_eq!(markdown(&top), before);
@@ -92,8 +95,10 @@ fn a_move_is_skipped_whole_by_its_id_or_by_any_of_its_hunks() {
             shown["changes"].as_array().unwrap().iter().find(|change| change["path"] == ".claude/rules/web-client.md");
         let id = if by_hunk { &new_rule.unwrap()["hunks"][0]["id"] } else { &shown["moves"][0]["id"] };
         apply(&home, &report, &["--skip", id.as_str().unwrap()]);
-        assert!(loaded(&home, "claude").contains(WEB_RULE) && !top.join(".claude").exists());
-        assert!(top.join("docs/agents/architecture.md").exists() && home.ok(&["wash", "slim"])["proposal"].is_null());
+        assert!(loaded(&home, "claude").contains(WEB_RULE));
+        assert!(!top.join(".claude").exists());
+        assert!(top.join("docs/agents/architecture.md").exists());
+        assert!(home.ok(&["wash", "slim"])["proposal"].is_null());
     }
 }
 
@@ -126,12 +131,14 @@ fn private_text_goes_nowhere_that_git_sees_and_shared_text_nowhere_that_it_ignor
     home.exits(4, &["extract", "CLAUDE.local.md", "Architecture", "--to", "docs/a.md"]);
     home.write(home.memory_of("shop").join("MEMORY.md"), "");
     apply(&home, &home.ok(&["wash", "slim"]), &[]);
-    assert!(!loaded(&home, "claude").contains("order stage") && holds(&home.memory_of("shop"), "order stage"));
+    assert!(!loaded(&home, "claude").contains("order stage"));
+    assert!(holds(&home.memory_of("shop"), "order stage"));
     assert_eq!(home.git_in(&top, &["status", "--porcelain"]), "");
 
     let (home, top) = shop(&[(".gitignore", ".claude/\n"), ("CLAUDE.md", &instructions())]);
     apply(&home, &home.ok(&["wash", "slim"]), &[]);
-    assert!(!top.join(".claude").exists() && home.read(top.join("web/CLAUDE.md")).contains(WEB_RULE));
+    assert!(!top.join(".claude").exists());
+    assert!(home.read(top.join("web/CLAUDE.md")).contains(WEB_RULE));
 }
 
 #[test]
@@ -173,12 +180,13 @@ fn an_index_keeps_its_top_and_current_work_and_sheds_the_finished_and_the_long()
     home.write(memory.join("pool.md"), "Workers.");
     apply(&home, &home.ok(&["wash", "slim"]), &[]);
     let now = loaded(&home, "claude");
-    assert!(now.contains(&tour("top", 12)) && now.contains(&tour("current", 12)) && !now.contains("coupon"), "{now}");
+    assert!(now.contains(&tour("top", 12)), "{now}");
+    assert!(now.contains(&tour("current", 12)), "{now}");
+    assert!(!now.contains("coupon"), "{now}");
     assert!(now.contains("- [Pool](pool.md) — How the workers share their load\n"));
     assert_eq!(home.read(memory.join("pool.md")), format!("Workers.\n\nHow the workers share their load; {detail}\n"));
-    assert!(
-        home.read(memory.join("finished-work.md")).contains(&done) && home.ok(&["wash", "slim"])["proposal"].is_null()
-    );
+    assert!(home.read(memory.join("finished-work.md")).contains(&done));
+    assert!(home.ok(&["wash", "slim"])["proposal"].is_null());
 }
 
 #[test]
@@ -191,7 +199,8 @@ fn the_plan_adds_only_the_pointers_that_fit_and_keeps_one_to_a_file_of_the_check
     (0..170).for_each(|note| _ = home.write(memory.join(format!("n{note}.md")), format!("Fact {note}.")));
     apply(&home, &home.ok(&["wash", "plan"]), &[]);
     let now = home.read(memory.join("MEMORY.md"));
-    assert!(now.starts_with(&index) && now.lines().count() == 200, "{now}");
+    assert!(now.starts_with(&index), "{now}");
+    assert_eq!(now.lines().count(), 200, "{now}");
     assert!(home.ok(&["wash", "plan"])["proposal"].is_null());
 }
 
@@ -209,10 +218,8 @@ fn extract_moves_a_whole_section_to_a_note_or_a_rule() {
             .starts_with(&format!("# Design\n\n## Architecture\n\n{}- {RULE}", tour("order", 14)))
     );
     apply(&home, &home.ok(&["extract", "CLAUDE.md", "Conventions", "--paths", "**/*.sql"]), &[]);
-    assert!(
-        home.read(top.join(".claude/rules/conventions.md")).contains("\"**/*.sql\"")
-            && !loaded(&home, "claude").contains("review stage")
-    );
+    assert!(home.read(top.join(".claude/rules/conventions.md")).contains("\"**/*.sql\""));
+    assert!(!loaded(&home, "claude").contains("review stage"));
     for bad in [&["Nothing"][..], &["Commands", "--paths", "../x"], &["Commands", "--to", "CLAUDE.md"]] {
         home.exits(3, &[&["extract", "CLAUDE.md"], bad].concat());
     }

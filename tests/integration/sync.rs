@@ -32,11 +32,9 @@ fn both_sides_edits_and_deletions_are_merged_by_fact() {
         desk.read(FACTS),
         "- The pool size is 12\n- Logs are kept for 30 days\n- Desk says hello\n- From the laptop\n"
     );
-    assert!(
-        laptop.read(FACTS) == desk.read(FACTS)
-            && !desk.has("old.md")
-            && desk.git(&["status", "--porcelain"]).is_empty()
-    );
+    assert_eq!(laptop.read(FACTS), desk.read(FACTS));
+    assert!(!desk.has("old.md"));
+    assert!(desk.git(&["status", "--porcelain"]).is_empty());
     assert_eq!(desk.git(&["log", "-1", "--format=%p"]).split_whitespace().count(), 2);
     desk.ok(&["undo"]);
     assert!(desk.has("old.md"));
@@ -66,7 +64,8 @@ fn a_secret_in_any_unpushed_commit_stops_the_push() {
     laptop.ok(&["save"]);
     laptop.write("a.md", "clean\n");
     let error = laptop.exits(4, &["push", "--yes"]).to_string();
-    assert!(error.contains("a.md:1") && !error.contains("opensesame"));
+    assert!(error.contains("a.md:1"));
+    assert!(!error.contains("opensesame"));
     assert!(!server.git(&["--git-dir=remote", "log", "-p", "--all"]).contains("a.md"));
     laptop.as_agent(4, &["sync"]);
 }
@@ -77,7 +76,8 @@ fn absorbed_facts_stay_unshareable_on_the_second_machine() {
     laptop.absorb(&person("Samantha", "- Emails go through Postmark\n").share(), &[]);
     laptop.ok(&["sync"]);
     desk.ok(&["sync"]);
-    assert!(desk.read(FACTS).contains("Postmark") && !desk.share().decrypted().contains("Postmark"));
+    assert!(desk.read(FACTS).contains("Postmark"));
+    assert!(!desk.share().decrypted().contains("Postmark"));
     assert!(!server.git(&["--git-dir=remote", "log", "-p", "--all"]).contains("Samantha"));
 }
 

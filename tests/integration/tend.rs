@@ -47,12 +47,10 @@ fn nothing_is_sent_until_the_person_enables_it_and_only_checked_facts_are_propos
         column(&home.ok(&["inbox", "show", id])["changes"], "path"),
         ["projects/shop/no-friday.md", "MEMORY.md"]
     );
-    assert!(
-        server.received().len() == 1
-            && !server.received()[0].body.contains("HIDDEN")
-            && audit["distilled"] == 1
-            && !before.contains_key(std::path::Path::new("projects/shop/no-friday.md"))
-    );
+    assert_eq!(server.received().len(), 1);
+    assert!(!server.received()[0].body.contains("HIDDEN"));
+    assert_eq!(audit["distilled"], 1);
+    assert!(!before.contains_key(std::path::Path::new("projects/shop/no-friday.md")));
     home.ok(&["inbox", "reject", id]);
     end_a_conversation(&home, "two");
     assert_eq!((server.received().len(), &home.ok(&["inbox"])["proposals"]), (2, &json!([])));
@@ -88,16 +86,16 @@ fn a_mission_runs_on_cause_rests_and_only_proposes_within_what_it_was_shown() {
     home.drain();
     let id = home.ok(&["inbox"])["proposals"][0]["id"].as_str().unwrap().to_owned();
     let shown = home.ok(&["inbox", "show", &id]);
-    assert!(
-        column(&shown["changes"], "path") == ["lessons/a.md"]
-            && shown["blocking"] == 1
-            && !shown.to_string().contains("MASKED")
-            && home.read("lessons/a.md").contains("12")
-    );
+    assert_eq!(column(&shown["changes"], "path"), ["lessons/a.md"]);
+    assert_eq!(shown["blocking"], 1);
+    assert!(!shown.to_string().contains("MASKED"));
+    assert!(home.read("lessons/a.md").contains("12"));
     home.ok(&["inbox", "reject", &id]);
     home.drain();
     let sent = server.received();
-    assert!(sent.len() == 1 && !sent[0].body.contains("opensesame") && !sent[0].body.contains("99."));
+    assert_eq!(sent.len(), 1);
+    assert!(!sent[0].body.contains("opensesame"));
+    assert!(!sent[0].body.contains("99."));
 }
 
 #[test]

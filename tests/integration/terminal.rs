@@ -20,7 +20,8 @@ fn assert_restored(session: &mut Session) {
     assert!(session.child.wait().unwrap().success());
     while session.read(Duration::from_millis(200)) {}
     let screen = session.parser.screen();
-    assert!(!screen.bracketed_paste() && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None);
+    assert!(!screen.bracketed_paste());
+    assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
 }
 
 #[test]
@@ -52,7 +53,8 @@ fn a_signal_restores_the_terminal_and_keeps_unsaved_text() {
         session.send("2jeunsaved ").expect("unsaved x");
         kill_process(Pid::from_child(&session.child), signal).unwrap();
         assert_restored(&mut session);
-        assert!(holds(&home.state().join("drafts"), "unsaved x") && home.read("a.md") == "x\n");
+        assert!(holds(&home.state().join("drafts"), "unsaved x"));
+        assert_eq!(home.read("a.md"), "x\n");
     }
 }
 
@@ -74,10 +76,8 @@ fn the_editor_gets_the_keyboard_and_the_screen_comes_back() {
     session.send("2jE").expect("in the editor").send("quite typed\r").expect("Saved a.md").expect("x quite typed");
     assert_eq!(home.read("a.md"), "x\nquite typed\n");
     session.send("\x1a").send("y").expect("Copied");
-    assert!(
-        session.parser.screen().alternate_screen()
-            && String::from_utf8_lossy(&session.raw).contains("\x1b]52;c;eApxdWl0ZSB0eXBlZAo=")
-    );
+    assert!(session.parser.screen().alternate_screen());
+    assert!(String::from_utf8_lossy(&session.raw).contains("\x1b]52;c;eApxdWl0ZSB0eXBlZAo="));
 }
 
 #[test]
@@ -87,7 +87,8 @@ fn no_color_is_honoured_and_a_dumb_terminal_is_told_why_not() {
     let mut session = Session::start(&home, &["tui"]);
     session.send("2j").expect("␛]0;body␇");
     let raw = String::from_utf8_lossy(&session.raw).into_owned();
-    assert!(!raw.contains("38;") && !raw.contains("\x1b]0;"));
+    assert!(!raw.contains("38;"));
+    assert!(!raw.contains("\x1b]0;"));
     home.set("TERM", "dumb");
     assert_eq!(
         Session::start(&home, &["tui"]).expect("needs an interactive terminal").child.wait().unwrap().code(),

@@ -115,7 +115,8 @@ fn a_rollback_keeps_both_when_someone_wrote_after_the_crash() {
     let said = home.run(&["list"]).stderr;
     assert!(said.contains("a.md holds another program's edit"), "{said}");
     assert_eq!(home.read("a.md"), "written after the crash\n");
-    assert!(holds(&home.state().join("kept"), "one\r\n") && !home.has("new"));
+    assert!(holds(&home.state().join("kept"), "one\r\n"));
+    assert!(!home.has("new"));
 }
 
 #[test]
@@ -172,9 +173,11 @@ fn a_symlinked_note_is_written_at_its_target_and_comes_back_as_a_link() {
     symlink("real.md", home.trunk().join("link.md")).unwrap();
     let start = tree(&home.trunk());
     home.accept(&home.propose(json!([{ "path": "link.md", "content": "text\nmore\n" }])));
-    assert!(home.trunk().join("link.md").is_symlink() && home.read("real.md") == "text\nmore\n");
+    assert!(home.trunk().join("link.md").is_symlink());
+    assert_eq!(home.read("real.md"), "text\nmore\n");
     home.ok(&["archive", "link.md"]);
-    assert!(!home.has("link.md") && home.has("real.md"));
+    assert!(!home.has("link.md"));
+    assert!(home.has("real.md"));
     home.ok(&["undo"]);
     home.ok(&["undo"]);
     assert_eq!(tree(&home.trunk()), start);

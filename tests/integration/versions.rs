@@ -43,7 +43,8 @@ fn a_note_keeps_its_history_through_a_move_and_a_deletion_but_not_forget() {
     home.ok(&["mv", "a", "b"]);
     std::fs::remove_file(home.trunk().join("b.md")).unwrap();
     let versions = home.ok(&["history", "b.md"])["versions"].clone();
-    assert!(versions[0]["deleted"] == true && versions.as_array().unwrap().len() == 3, "{versions}");
+    assert_eq!(versions[0]["deleted"], true, "{versions}");
+    assert_eq!(versions.as_array().unwrap().len(), 3, "{versions}");
     home.exits(3, &["blame", "b.md"]);
     home.ok(&["restore", "b.md", versions[2]["id"].as_str().unwrap()]);
     assert_eq!(home.read("b.md"), "one\n");

@@ -75,7 +75,8 @@ fn an_overfull_index_is_brought_within_the_limit_with_nothing_lost() {
         wash(&home);
         let all: String =
             tree(&home.trunk()).into_values().map(|(_, bytes)| String::from_utf8(bytes).unwrap()).collect();
-        assert!(unloaded().is_null() && index.lines().all(|line| all.contains(line)), "{}", home.read("MEMORY.md"));
+        assert!(unloaded().is_null(), "{}", home.read("MEMORY.md"));
+        assert!(index.lines().all(|line| all.contains(line)), "{}", home.read("MEMORY.md"));
     }
 }
 

@@ -18,15 +18,18 @@ fn an_install_keeps_what_is_there_and_an_uninstall_gives_back_the_very_bytes() {
         assert_eq!(again["changed"], false);
     }
     let config = read(".codex/config.toml");
-    assert!(config.starts_with(CODEX_CONFIG) && config.contains("XDG_STATE_HOME"), "{config}");
-    assert!(read(".gemini/settings.json").contains("// Mine") && read(".gemini/settings.json").contains("5000"));
+    assert!(config.starts_with(CODEX_CONFIG), "{config}");
+    assert!(config.contains("XDG_STATE_HOME"), "{config}");
+    assert!(read(".gemini/settings.json").contains("// Mine"));
+    assert!(read(".gemini/settings.json").contains("5000"));
     assert!(!home.dir.join(".claude").exists());
 
     for tool in ["codex", "gemini", "copilot"] {
         home.ok(&["hooks", "uninstall", "--tool", tool, "--yes"]);
     }
     assert_eq!([read(".codex/config.toml"), read(".gemini/settings.json")], [CODEX_CONFIG, GEMINI_SETTINGS]);
-    assert!(!home.dir.join(".codex/hooks.json").exists() && !home.dir.join(".copilot/hooks/brain.json").exists());
+    assert!(!home.dir.join(".codex/hooks.json").exists());
+    assert!(!home.dir.join(".copilot/hooks/brain.json").exists());
 }
 
 #[test]
@@ -48,7 +51,8 @@ fn a_broken_file_or_a_strangers_server_stops_the_whole_install() {
         let file = home.write(home.dir.join(".codex/config.toml"), config);
         let error = home.exits(3, &["hooks", "install", "--tool", "codex", "--yes"]);
         assert!(error["error"]["message"].as_str().unwrap().contains("config.toml"));
-        assert!(home.read(file) == config && !home.dir.join(".codex/hooks.json").exists());
+        assert_eq!(home.read(file), config);
+        assert!(!home.dir.join(".codex/hooks.json").exists());
         home.ok(&["hooks", "install", "--tool", "codex", "--no-mcp", "--yes"]);
         home.ok(&["hooks", "uninstall", "--tool", "codex", "--yes"]);
         assert_eq!(home.read(home.dir.join(".codex/config.toml")), config);
@@ -70,7 +74,8 @@ fn the_status_line_can_be_declined() {
     let home = Home::new();
     home.ok(&["hooks", "install", "--no-statusline", "--yes"]);
     let settings = home.read(home.dir.join(".claude/settings.json"));
-    assert!(settings.contains("SessionStart") && !settings.contains("statusLine"));
+    assert!(settings.contains("SessionStart"));
+    assert!(!settings.contains("statusLine"));
 }
 
 fn archived(tool: &str, lines: &[Value]) -> String {
@@ -81,7 +86,8 @@ fn archived(tool: &str, lines: &[Value]) -> String {
     home.run_with(&["hooks", "session-end", "--tool", tool], &[], &input.to_string());
     home.drain();
     let archive = home.read(home.ok(&["audit"])["conversations"][0]["path"].as_str().unwrap());
-    assert!(!archive.contains("HIDDEN") && !archive.contains("opensesame99"), "{archive}");
+    assert!(!archive.contains("HIDDEN"), "{archive}");
+    assert!(!archive.contains("opensesame99"), "{archive}");
     archive
 }
 
@@ -163,5 +169,6 @@ fn a_long_note_comes_over_mcp_in_pages_that_a_client_shows_whole() {
     }
     assert_eq!(read, body);
     let cut = &home.mcp(&[("show", json!({ "note": "line" }))])[0];
-    assert!(cut.to_string().len() <= 45_000 && cut["truncated"] == true);
+    assert!(cut.to_string().len() <= 45_000);
+    assert_eq!(cut["truncated"], true);
 }

@@ -128,11 +128,9 @@ fn one_key_walks_through_a_repair_and_a_contradiction_to_nothing_left() {
         .shows("pool size is 12")
         .keys("<esc>a");
     rig.shows("+ See [[capacity]]").keys("a").keys(".").shows("These facts disagree").keys("m");
-    assert!(
-        rig.read("workers.md").ends_with("See [[capacity]].\n")
-            && !rig.read("workers.md").contains("12")
-            && rig.read("capacity.md").contains("16")
-    );
+    assert!(rig.read("workers.md").ends_with("See [[capacity]].\n"));
+    assert!(!rig.read("workers.md").contains("12"));
+    assert!(rig.read("capacity.md").contains("16"));
     rig.keys(".")
         .shows("Git history")
         .keys(".")
@@ -173,7 +171,8 @@ fn a_note_moves_to_another_root() {
         fs::create_dir_all(store.paths.home.join(".claude")).unwrap();
     });
     rig.keys("2jm<ctrl-u>claude:rules/x.md<enter>").shows("Moved to rules/x.md");
-    assert!(!rig.file("a.md").exists() && rig.setup.paths.home.join(".claude/rules/x.md").exists());
+    assert!(!rig.file("a.md").exists());
+    assert!(rig.setup.paths.home.join(".claude/rules/x.md").exists());
     assert!(!rig.file("claude:rules").exists());
 }
 

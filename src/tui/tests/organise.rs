@@ -27,7 +27,8 @@ fn the_load_follows_the_moves_that_are_ticked() {
     rig.keys("n").shows("refund stage number 3").keys(" ").shows("1 of 2 moves · Claude Code loads 450 → 260 tokens");
     rig.keys("a").shows("Applied");
     let text = fs::read_to_string(rig.setup.paths.cwd.join("CLAUDE.md")).unwrap();
-    assert!(text.contains("refund stage number 3") && !text.contains("order stage number 3"));
+    assert!(text.contains("refund stage number 3"));
+    assert!(!text.contains("order stage number 3"));
 }
 
 #[test]
@@ -51,7 +52,8 @@ fn marked_notes_are_tagged_moved_merged_and_archived_together() {
         }
     });
     rig.keys("2").keys("  ").shows("2 notes marked").keys("t").keys("db<enter>").shows("Labelled 2 notes");
-    assert!(trunk_file(&rig, "b.md").contains("tags: [db]") && !trunk_file(&rig, "c.md").contains("tags"));
+    assert!(trunk_file(&rig, "b.md").contains("tags: [db]"));
+    assert!(!trunk_file(&rig, "c.md").contains("tags"));
     rig.keys("g").keys(" ").shows("3 notes marked").keys("m").keys("old<enter>").shows("Moved 3 notes");
     rig.keys("  ").keys("J").keys("<enter>").shows("Merged old/b.md into old/a.md");
     assert!(trunk_file(&rig, "old/a.md").contains("- Fact a\n- Fact b"));

@@ -87,7 +87,8 @@ fn as_agent_take_a_line(world: &mut World, random: &mut Random, notes: [&str; 2]
 fn run(world: &World, command: &[&str]) -> (bool, Value) {
     let ran = world.home.run(&[&["--json"], command].concat());
     let report: Value = serde_json::from_str(&ran.stdout).unwrap();
-    assert!(report["error"]["code"] != "bug" && report["error"]["code"] != "usage", "{command:?}: {report}");
+    assert_ne!(report["error"]["code"], "bug", "{command:?}: {report}");
+    assert_ne!(report["error"]["code"], "usage", "{command:?}: {report}");
     (ran.code == Some(0), report)
 }
 
