@@ -8,7 +8,7 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    Root, Store, corpus,
+    Revision, Root, Store, corpus,
     corpus::{Exclusion, NoteFile, Stamp},
 };
 use crate::{
@@ -20,7 +20,8 @@ use crate::{
 pub struct Entry {
     pub id: NoteId,
     pub stamp: Stamp,
-    is_settled: bool,
+    /// Stands for its text among the inputs of a summary.
+    pub revision: Revision,
     pub meta: Meta,
     pub links: Vec<Link>,
     /// What its whole text would cost.
@@ -91,7 +92,8 @@ impl Catalog {
         visit: &dyn Fn(&Entry, &Note),
     ) -> Result<Arc<Entry>, (NoteId, Exclusion)> {
         let (id, stamp) = (root.note(listed.path), listed.stamp);
-        if let Some(known) = self.get(&id).filter(|known| known.is_settled && known.stamp == stamp) {
+        let revision = Revision::of_stamp(stamp, read_at);
+        if let Some(known) = self.get(&id).filter(|known| known.revision == revision) {
             return Ok(known.clone());
         }
         let note = match files::read(&root.dir.join(&id.path), files::MAX_NOTE) {
@@ -103,7 +105,7 @@ impl Catalog {
             Err(error) => return Err((id, Exclusion::Unreadable(error.message))),
         };
         let tokens = crate::text::note::estimate_tokens(note.text());
-        let entry = Entry { id, stamp, is_settled: stamp.settled(read_at).is_some(), meta, links, tokens };
+        let entry = Entry { id, stamp, revision, meta, links, tokens };
         visit(&entry, &note);
         Ok(Arc::new(entry))
     }

@@ -6,6 +6,7 @@
 //! Every write is a [`Transaction`], which [`reach`] judges, and
 //! which `journal` carries out through `swap`, keeping old versions in `objects` and a record in [`history`], from
 //! which `undo` works. `baseline` and `snapshot` track what has been reviewed, including other programs' edits.
+//! [`summaries`] is the cache of whatever is computed from files.
 //! [`past`] knows what a project's repository once had. `git` and `remote` commit and sync the trunk, and [`activity`] holds what hooks and workers did.
 
 pub mod activity;
@@ -41,6 +42,7 @@ mod select;
 pub mod sharing;
 pub mod site;
 mod snapshot;
+pub mod summaries;
 mod swap;
 mod transaction;
 mod undo;
@@ -67,6 +69,7 @@ pub use self::{
     registry::REGISTRY,
     remote::{Commits, Remote, UNDONE_SYNCS},
     root::{Root, RootKind, Scope},
+    summaries::{Revision, Summaries},
     transaction::{Transaction, Write},
     undo::Undone,
 };

@@ -43,6 +43,7 @@ impl Store {
         let (marker, today) = (Kind::Pruned.path(&self.paths, ""), self.clock.date(self.clock.now()));
         if files::read_text(&marker).ok().flatten().as_ref() != Some(&today) {
             HookedEdit::sweep(&self.paths, self.config.history.keep_days);
+            super::summaries::sweep(&self.paths);
             let outcome =
                 files::write_private(&marker, today.as_bytes(), Durability::Lazy).and_then(|()| self.prune(lock));
             outcome.unwrap_or_else(|error| self.notify(format!("old history was not pruned: {}", error.message)));

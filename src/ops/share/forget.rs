@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::{
     ops::{inbox::Proposal, share::knit::erase::erase},
     search,
-    store::{Catalog, Store, sharing::carried},
+    store::{Catalog, Store, sharing::carried, summaries},
     sys::{
         display::count,
         error::{IoContext, Result},
@@ -99,6 +99,7 @@ pub fn forget(store: &Store, note: &NoteId) -> Result<Forgotten> {
         .into_iter()
         .filter(|proposal| proposal.notes().iter().any(|note| purged.names.contains(note)));
     let catalog = Catalog::load(store);
+    summaries::clear(&store.paths)?;
     let points_there = |link: &Link| purged.names.iter().any(|name| stem(&name.path) == stem(&link.target));
     let indexes = catalog.notes.iter().filter(|entry| is_index(&entry.id.path) && entry.links.iter().any(points_there));
     let has_its_name = |file: &PathBuf| purged.names.iter().any(|name| file.ends_with(file_name(&name.path)));
