@@ -70,7 +70,7 @@ pub struct Baseline {
     /// The last operation that is worked in.
     pub through: OperationId,
     pub notes: BTreeMap<String, Tracked>,
-    /// False in one from the first release, which did not look at every agent's files.
+    /// False if it lists only the primary notes. The next snapshot migrates it.
     #[serde(default)]
     pub covers_every_agent: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -18,7 +18,6 @@ mod committed;
 pub mod corpus;
 mod discover;
 pub mod fault;
-mod first_release;
 pub mod git;
 mod git_lock;
 pub mod git_program;

@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Project, Root, RootKind, Store, recovery::Unclaimed, root::TRUNK_ID};
+use super::{Project, Root, Store, recovery::Unclaimed, root::TRUNK_ID};
 use crate::{
     sys::{
         checkout::Checkout,
@@ -41,9 +41,6 @@ pub struct Registered {
     pub location: PathBuf,
     /// Whether the root is named files of the folder. One folder can be a root in both ways.
     pub listed: bool,
-    /// This and the next are read only by the first release, after a rollback.
-    pub project: Option<String>,
-    pub auto_memory: bool,
 }
 
 impl Registry {
@@ -143,10 +140,9 @@ impl Registry {
         let id = reclaimed
             .unwrap_or_else(|| [wanted.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default().into());
         self.unclaimed.retain(|lost| lost.id != id);
-        let (listed, auto_memory) = (root.kind.holds_instructions(), root.kind == RootKind::AutoMemory);
-        let project = root.project.clone().filter(|_| auto_memory);
+        let listed = root.kind.holds_instructions();
         self.positions.insert((location.clone(), listed), self.roots.len());
-        self.roots.push(Registered { id, location, listed, project, auto_memory });
+        self.roots.push(Registered { id, location, listed });
     }
 }
 

@@ -159,6 +159,27 @@ impl Root {
             && self.agent.is_none_or(|id| id == claude::AGENT.id)
     }
 
+    /// Whether it is the person's own or Claude Code's, as opposed to a folder that another agent or tool keeps.
+    pub fn is_primary(&self) -> bool {
+        match self.kind {
+            RootKind::AgentMemory => false,
+            RootKind::Global => self.agent == Some(claude::AGENT.id) && self.read_only.is_none(),
+            RootKind::Repository => self.dir.ends_with(".brain"),
+            _ => true,
+        }
+    }
+
+    /// As [`Self::is_primary`], for one note. Of a checkout's files, the top `AGENTS.md` counts along with Claude Code's.
+    pub fn is_primary_note(&self, path: &str) -> bool {
+        const AT_TOP: [&str; 5] =
+            ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", ".claude/CLAUDE.md"];
+        match self.kind {
+            RootKind::Instructions => AT_TOP.contains(&path) || path.starts_with(".claude/rules/"),
+            RootKind::Global => self.is_primary() && (path == "CLAUDE.md" || !self.dir.join("rules").is_symlink()),
+            _ => self.is_primary(),
+        }
+    }
+
     pub fn is_other_name(&self, path: &str) -> bool {
         self.other_names.iter().any(|name| name == path)
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Store, corpus, first_release, locate::check_path};
+use super::{Store, corpus, locate::check_path};
 use crate::{
     sys::{
         error::{Code, Error, Result},
@@ -15,7 +15,7 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Distance {
     Near,
-    /// Of a kind that the first release did not open.
+    /// Another agent's or tool's, so it never takes a name from one of the person's own notes.
     Beside,
     /// In a checkout that the working directory is not in.
     Elsewhere,
@@ -25,7 +25,7 @@ impl Store {
     fn distance(&self, note: &NoteId) -> Distance {
         match self.root(&note.root) {
             Ok(root) if !root.applies_at(&self.paths.cwd) => Distance::Elsewhere,
-            Ok(root) if !first_release::knew_note(root, &note.path) => Distance::Beside,
+            Ok(root) if !root.is_primary_note(&note.path) => Distance::Beside,
             _ => Distance::Near,
         }
     }

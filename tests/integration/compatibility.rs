@@ -76,3 +76,37 @@ fn a_bundle_opens_and_the_ledger_knows_what_was_settled() {
     assert_eq!(again["add"], json!([]), "{again}");
     assert_eq!(again["conflicts"], json!([]), "{again}");
 }
+
+#[test]
+fn a_baseline_of_only_the_primary_notes_is_migrated_once() {
+    const RULES: &str = "- Never push to main.\n";
+    let mut home = Home::with(&[("lessons/deploy.md", "x\n")]);
+    let top = home.repository("code/shop", &[("CLAUDE.md", RULES), ("web/AGENTS.md", RULES)]);
+    home.enter("code/shop/web").waiting();
+    // The state as it was stored before other agents' files were opened, in a repository that has some.
+    for file in ["shop-rules.json", ".shop-rules.json.spare"].map(|name| home.state().join("baselines").join(name)) {
+        home.write(&file, home.read(&file).replace(r#""covers_every_agent":true"#, r#""other":0"#));
+    }
+    home.write(home.state().join("baselines/discovered"), "");
+    home.lay_out(&[
+        ("code/shop/GEMINI.md", RULES),
+        ("code/shop/memory-bank/deploy.md", "y\n"),
+        (".codex/AGENTS.md", RULES),
+    ]);
+    home.write(top.join(".claude/rules/new.md"), RULES);
+    assert_eq!(home.enter("code/shop").waiting(), ["added shop-rules:.claude/rules/new.md"]);
+    assert_eq!(home.ok(&["show", "deploy.md"])["root"], "trunk");
+    home.enter("").ok(&["show", "web-rules:AGENTS.md"]);
+
+    home.enter("code/shop").ok(&["changes", "keep"]);
+    home.write(top.join(".cursorrules"), RULES);
+    assert_eq!(home.waiting(), ["added shop-rules:.cursorrules"], "a file that appears after the migration is new");
+}
+
+#[test]
+fn the_stored_roots_keep_their_ids_when_one_is_added() {
+    let mut home = stored();
+    home.repository("code/shop", &[("CLAUDE.md", "- Never push to main.\n")]);
+    assert_eq!(column(&home.enter("code/shop").ok(&["roots"])["roots"], "id"), ["trunk", "shop-rules"]);
+    assert_eq!(home.waiting(), ["deleted trunk:lessons/gone.md"]);
+}

@@ -137,24 +137,3 @@ fn what_a_tool_regenerates_and_managed_policy_are_read_only() {
     home.exits(4, &["changes", "revert", "memory_summary"]);
     home.ok(&["changes", "keep"]);
 }
-
-#[test]
-fn after_the_first_release_its_names_hold_and_newly_seen_files_are_not_additions() {
-    let mut home = Home::with(&[("lessons/deploy.md", "x\n")]);
-    let top = home.repository("code/shop", &[("CLAUDE.md", RULES), ("web/AGENTS.md", RULES)]);
-    home.enter("code/shop/web").waiting();
-    // The state as that release left it, in a repository that had more than it looked at.
-    for file in ["shop-rules.json", ".shop-rules.json.spare"].map(|name| home.state().join("baselines").join(name)) {
-        home.write(&file, home.read(&file).replace(r#""covers_every_agent":true"#, r#""other":0"#));
-    }
-    home.write(home.state().join("baselines/discovered"), "");
-    home.lay_out(&[
-        ("code/shop/GEMINI.md", RULES),
-        ("code/shop/memory-bank/deploy.md", "y\n"),
-        (".codex/AGENTS.md", RULES),
-    ]);
-    home.write(top.join(".claude/rules/new.md"), RULES);
-    assert_eq!(home.enter("code/shop").waiting(), ["added shop-rules:.claude/rules/new.md"]);
-    assert_eq!(home.ok(&["show", "deploy.md"])["root"], "trunk");
-    home.enter("").ok(&["show", "web-rules:AGENTS.md"]);
-}

@@ -81,7 +81,7 @@ impl Finder<'_> {
         }
         subfolders.extend(on_the_way.iter().cloned());
 
-        // The first release made a root of each folder that it was started in, and scripts may name those.
+        // A subfolder that is registered as a root stays one, since its history and the person's scripts use that id.
         let is_new = !registry.knows_instructions(top);
         let is_own_root = |folder: &String| {
             registry.knows_instructions(&top.join(folder)) || (is_new || is_home) && on_the_way.contains(folder)

@@ -25,7 +25,7 @@ pub struct Claim {
     /// The paths of notes that another machine put in the folder, and that may be a namesake's.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub unconfirmed: BTreeSet<String>,
-    /// The claimant shared the folder through the remote before it claimed it, as the first release did.
+    /// The claimant shared the folder through the remote before it claimed it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub was_shared: bool,
 }

@@ -33,7 +33,7 @@ impl Fingerprint {
     /// Stands for another machine's project of the same name, where that has not said which repository it is.
     pub const UNKNOWN: Self = Self { remote: None, first_commit: None, shallow: false, clone: Some(0) };
 
-    /// Drops the query of the remote, which the first release kept.
+    /// Drops the query of a stored remote, since that may hold a token.
     pub fn drop_query(&mut self) {
         self.remote = self.remote.as_deref().map(|url| without_query(url).to_owned());
     }

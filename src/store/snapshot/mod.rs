@@ -20,7 +20,6 @@ use super::{
     baseline::{Baseline, Tracked},
     corpus,
     corpus::{Exclusion, NoteFile, Stamp},
-    first_release,
     history::{Actor, Operation, OperationId, OperationKind, Step, Version, same_content},
 };
 use crate::{
@@ -37,7 +36,7 @@ use crate::{
 /// More files than this are synced together, not one by one.
 const MAX_SYNCED: usize = 200;
 
-/// What the marker holds once every agent's memory has been looked at. The first release left it empty.
+/// What the marker holds once every agent's memory has been looked at. An empty one stands for the primary roots alone.
 const EVERY_AGENT: &[u8] = b"every agent\n";
 
 #[derive(Debug, Default)]
@@ -115,7 +114,7 @@ impl Store {
             let known = baselines.remove(&root.id);
             // Once this machine's memory has been looked at, a folder of an agent's that appears is new.
             let is_new = matches!(root.kind, RootKind::AutoMemory | RootKind::AgentMemory | RootKind::Global)
-                && discovered.as_ref().is_some_and(|marker| marker == EVERY_AGENT || first_release::knew_root(root));
+                && discovered.as_ref().is_some_and(|marker| marker == EVERY_AGENT || root.is_primary());
             let is_lost = known.is_none() && rebuilt.contains(&Kind::Baseline.name(&root.id));
             let is_first = known.is_none() && !is_new;
             let mut baseline = known.unwrap_or_else(|| Baseline {
@@ -140,10 +139,7 @@ impl Store {
                 self.start_from_head(root, &mut baseline, &|_| true)?;
                 survey.snapshot.baselined.push(root.id.clone());
             } else {
-                if !baseline.covers_every_agent {
-                    self.widen(root, &mut baseline, &mut observed, &|path| !first_release::knew_note(root, path))?;
-                    (baseline.covers_every_agent, baseline.is_unsaved) = (true, true);
-                }
+                self.migrate(root, &mut baseline, &mut observed)?;
                 let last_review = baseline.reviewed_at;
                 self.widen(root, &mut baseline, &mut observed, &|path| {
                     self.is_newly_pointed_to(root, path, last_review)
@@ -160,6 +156,15 @@ impl Store {
             }
         }
         Ok(survey)
+    }
+
+    /// Extends a stored baseline that lists only the primary notes to all of them, so that the rest do not show as added.
+    fn migrate(&self, root: &Root, baseline: &mut Baseline, observed: &mut Vec<Step>) -> Result<()> {
+        if !baseline.covers_every_agent {
+            self.widen(root, baseline, observed, &|path| !root.is_primary_note(path))?;
+            (baseline.covers_every_agent, baseline.is_unsaved) = (true, true);
+        }
+        Ok(())
     }
 
     /// What the marker holds, if there is one.

@@ -117,7 +117,7 @@ impl<T: Serialize + DeserializeOwned> StateFile<'_, T> {
         Err(Damage::new(self.paths, self.kind, self.name.clone(), cause, replacement))
     }
 
-    /// A release from before there were spares leaves none, or an old one.
+    /// Writes the spare if it is missing or out of date, as after a crash between the two writes.
     fn keep_spare_current(&self, spare: Option<PathBuf>, bytes: &[u8]) {
         let Some(spare) = spare else { return };
         let is_current = match self.kind.policy() {

@@ -1,4 +1,4 @@
-//! Numbered migrations of our own files. Each runs once, is safe to repeat, and leaves what the version before needs.
+//! Numbered migrations of our own files. Each runs once, and is safe to repeat.
 
 use serde::Serialize;
 
