@@ -10,13 +10,10 @@ use super::{
     read_input,
 };
 use crate::{
-    ops::{
-        notes::{
-            edit::{EditPlan, EditRequest, Edited},
-            read::{self, ListRequest},
-            remember::{self, Memory},
-        },
-        review::show::{self, ShowReport},
+    ops::notes::{
+        edit::{EditPlan, EditRequest, Edited},
+        read::{self, ListRequest, ShowReport},
+        remember::{self, Memory},
     },
     store::{Catalog, Store},
     sys::{
@@ -44,7 +41,7 @@ pub fn list(store: &Store, out: Output, filter: &Filter) -> Result<Exit> {
 }
 
 pub fn show(store: &Store, out: Output, typed: &str) -> Result<Exit> {
-    let report = show::show(store, typed)?;
+    let report = read::show(store, typed)?;
     let ShowReport { view, origins } = &report;
     out.show(&report, |page| {
         page.line(Accent, store.label(&view.note)).verbatim(&view.text());

@@ -23,6 +23,8 @@ mod git_lock;
 pub mod git_program;
 pub mod history;
 mod journal;
+pub mod knit;
+pub mod ledger;
 mod locate;
 mod objects;
 mod origins;

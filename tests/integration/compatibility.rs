@@ -106,7 +106,7 @@ fn a_baseline_of_only_the_primary_notes_is_migrated_once() {
 #[test]
 fn the_stored_roots_keep_their_ids_when_one_is_added() {
     let mut home = stored();
-    home.repository("code/shop", &[("CLAUDE.md", "- Never push to main.\n")]);
-    assert_eq!(column(&home.enter("code/shop").ok(&["roots"])["roots"], "id"), ["trunk", "shop-rules"]);
+    home.repository("work/shop", &[("CLAUDE.md", "- Never push to main.\n")]);
+    assert_eq!(column(&home.enter("work/shop").ok(&["roots"])["roots"], "id"), ["trunk", "shop-rules"]);
     assert_eq!(home.waiting(), ["deleted trunk:lessons/gone.md"]);
 }

@@ -10,13 +10,12 @@ use crate::{
     ops::{
         inbox::{self, ProposalRequest, Submitted},
         notes::{
-            read::NoteView,
+            read::{self, NoteView},
             remember::{self, Memory, Remembered},
         },
         review::{
             changes::Changes,
             next::{self, PointList},
-            show,
         },
         search::recall,
     },
@@ -71,7 +70,7 @@ pub fn recall(store: &Store, query: Query) -> Result<RecallResults> {
 
 /// A note with its secrets masked.
 pub fn show(store: &Store, typed: &str) -> Result<NoteView> {
-    let view = show::open(store, &catalog_in_scope(store), typed)?;
+    let view = read::open(store, &catalog_in_scope(store), typed)?;
     // Masked as one text, so that `propose` can put the secrets back by their numbers.
     let masked = Masked::new(&view.text()).text;
     let (frontmatter, body) = masked.split_at(Frontmatter::parse(&masked).end);

@@ -18,11 +18,11 @@ use crate::{
             connect::{owned, settings},
             install::{self, update},
         },
-        share::knit::records,
     },
     store::{
         self, Store,
         activity::{missions, samples, snoozes, usage, verdicts, workspace},
+        knit,
     },
     sys::{
         display::shell_word,
@@ -42,10 +42,10 @@ const CHECKED: [&dyn Checked; 32] = [
     &inbox::PROPOSALS,
     &wash::DECLINED,
     &DECLINED,
-    &records::IDENTITY,
-    &records::SHARES,
-    &records::PEERS,
-    &records::LEDGERS,
+    &knit::IDENTITY,
+    &knit::SHARES,
+    &knit::PEERS,
+    &knit::LEDGERS,
     &store::sharing::choices::CHOICES,
     &store::sharing::carried::CARRIED,
     &store::sharing::unconfirmed::NAMESAKES,
@@ -73,7 +73,7 @@ fn about(store: &Store, file: &Path, message: String) -> Finding {
 
 pub fn check(store: &Store, collector: &mut Collector) {
     let mut damaged: Vec<_> = CHECKED.iter().flat_map(|kind| kind.damage(&store.paths)).collect();
-    damaged.extend([store.damaged_operations(), store.damaged_objects(), records::missing_ledgers(store)].concat());
+    damaged.extend([store.damaged_operations(), store.damaged_objects(), knit::missing_ledgers(store)].concat());
     for copy in KeptCopy::unseen(&store.paths) {
         if damaged.iter().all(|damage| damage.name != copy.original) {
             let holds = copy.kind().map_or("state", Kind::holds);

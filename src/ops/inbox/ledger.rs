@@ -1,6 +1,4 @@
-//! A private record of what was settled, so that it is not asked again. It changes with the notes, and is undone with them.
-
-use std::collections::{BTreeMap, BTreeSet};
+//! Enters the answers to a proposal in its [`Ledger`].
 
 use serde::{Deserialize, Serialize};
 
@@ -9,36 +7,13 @@ use super::{
     question::{Addition, Choice, Question, QuestionKind},
 };
 use crate::{
-    store::Store,
-    sys::{
-        error::{Code, Error, Result},
-        files,
-        state::{Kind, Stored},
+    store::{
+        Store,
+        ledger::{Ledger, SettledFact},
     },
-    text::note::{NoteId, facts::PlacedFact},
+    sys::{error::Result, files},
+    text::note::facts::PlacedFact,
 };
-
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Ledger {
-    /// The ids of hunks and moves that were rejected, and of pairs that were both kept.
-    pub declined: BTreeSet<String>,
-    /// Another person's facts, by [`Placed::id`].
-    pub facts: BTreeMap<String, SettledFact>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct SettledFact {
-    pub note: NoteId,
-    pub fact: PlacedFact,
-    /// Whether it entered the notes as they wrote it.
-    pub taken: bool,
-    /// What entered instead, if it was edited first.
-    pub edited: Option<String>,
-    /// The id of their earlier version of it.
-    pub replaces: Option<String>,
-    pub sequence: u64,
-}
 
 /// Where a proposal's answers are recorded.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -50,13 +25,6 @@ pub struct Account {
 }
 
 impl Ledger {
-    pub fn load(store: &Store, record: &str) -> Result<Self> {
-        let (kind, key) = Kind::of(record).ok_or_else(|| {
-            Error::new(Code::TooNew, format!("this version has no ledger `{record}`"), "Install a newer brain.")
-        })?;
-        Ok(Stored::new(kind).named(&store.paths, key).load()?.unwrap_or_default())
-    }
-
     fn enter(&mut self, question: &Question, choice: &Choice, sequence: u64) {
         if question.kind == QuestionKind::Duplicate {
             if *choice == Choice::Both {

@@ -25,7 +25,7 @@ pub use self::{
     assess::{Assessed, Assessment, FileFinding, FileLoss, ProposalReport, Summary, Timing, losses_of},
     change::{Change, ChangeReport, text_of},
     commands::{ProposalList, RefreshRequest, edit, list, refresh_and_show, show, waiting},
-    ledger::{Account, Ledger, SettledFact},
+    ledger::Account,
     moves::{Move, MoveEdit, MoveKind, MoveReport, changes_of},
     proposal::{PROPOSALS, Proposal, ProposalKind},
     propose::{ProposalRequest, propose, submit_request},
@@ -34,3 +34,4 @@ pub use self::{
     submit::{Refused, Submitted, submit, submit_whole, supersede, supersede_moves},
     unloaded::{OtherFile, unloaded_rules},
 };
+pub use crate::store::ledger::Ledger;

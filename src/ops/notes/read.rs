@@ -1,10 +1,17 @@
 //! Lists roots and notes, and shows one note with its links.
 
+use std::slice;
+
 use serde::Serialize;
 
 use crate::{
-    store::{Catalog, RootKind, Store},
-    sys::{display::count, error::Result, hash::Hash},
+    store::{
+        Catalog, RootKind, Store,
+        activity::usage::{self, Use},
+        history::Actor,
+        knit::provenance::{self, Origin},
+    },
+    sys::{display::count, error::Result, hash::Hash, log::OrLog},
     text::note::{LinkKind, Meta, NoteId, NoteType, RootId},
 };
 
@@ -87,8 +94,28 @@ pub struct Backlink {
     pub line: usize,
 }
 
-pub fn show(store: &Store, catalog: &Catalog, id: &NoteId) -> Result<NoteView> {
+#[derive(Debug, Serialize)]
+pub struct ShowReport {
+    #[serde(flatten)]
+    pub view: NoteView,
+    /// The facts that came from a teammate.
+    pub origins: Vec<Origin>,
+}
+
+/// `typed` is a name, a path or `ROOT:path`.
+pub fn show(store: &Store, typed: &str) -> Result<ShowReport> {
+    let view = open(store, &Catalog::load(store), typed)?;
+    let origins = provenance::origins(store, &view.note, &view.text());
+    Ok(ShowReport { view, origins })
+}
+
+/// Reads one of the catalog's notes. An agent's reading counts as a use of it.
+pub fn open(store: &Store, catalog: &Catalog, typed: &str) -> Result<NoteView> {
+    let id = &catalog.find(store, typed)?.id;
     let note = store.open_note(id)?;
+    if store.actor == Actor::Agent {
+        usage::record(&store.paths, slice::from_ref(id), Use::OPENED).or_log("record that a note was opened");
+    }
     let links = note.links(store.root(&id.root)?.imports()).into_iter().map(|link| {
         let (root, path) =
             catalog.target(id, &link).map(|entry| (entry.id.root.clone(), entry.id.path.clone())).unzip();

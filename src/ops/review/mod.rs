@@ -4,4 +4,3 @@ pub mod authors;
 pub mod changes;
 pub mod history;
 pub mod next;
-pub mod show;

@@ -18,7 +18,6 @@ use crate::{
         },
         inbox::{self, ProposalKind},
         search::recall,
-        share::knit::provenance,
     },
     store::{
         Store,
@@ -30,6 +29,7 @@ use crate::{
             worker_status::{WORKER_LOCK, WorkerStatus},
             workspace::Workspace,
         },
+        knit::provenance,
     },
     sys::{
         config::Provider,

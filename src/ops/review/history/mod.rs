@@ -13,13 +13,11 @@ use serde::Serialize;
 
 use self::log::Logged;
 use crate::{
-    ops::{
-        inbox::{Change, ChangeReport},
-        share::knit::provenance,
-    },
+    ops::inbox::{Change, ChangeReport},
     store::{
         Saved, Store, Undone,
         history::{Actor, OperationId},
+        knit::provenance,
     },
     sys::error::Result,
 };

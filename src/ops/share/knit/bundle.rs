@@ -1,6 +1,5 @@
 //! The bundle, its sealed form, and the code that opens it.
 
-use crate::sys::ids::SenderId;
 use std::fmt;
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
@@ -13,11 +12,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     checks::secrets::Outgoing,
-    store::sharing::{is_plain_name, may_travel},
+    store::{
+        knit::Shared,
+        sharing::{is_plain_name, may_travel},
+    },
     sys::{
         error::{Code, Error, Result},
         files,
-        ids::ShareId,
+        hash::random,
+        ids::{SenderId, ShareId},
     },
 };
 
@@ -36,14 +39,6 @@ pub struct Sender {
     pub name: String,
 }
 
-/// A note as it travels.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Shared {
-    /// Within the project.
-    pub path: String,
-    pub text: String,
-}
-
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Bundle {
     pub id: ShareId,
@@ -56,13 +51,6 @@ pub struct Bundle {
     /// The ids of the bundles that the sender has pulled and settled.
     pub absorbed: Vec<ShareId>,
     pub files: Vec<Shared>,
-}
-
-pub fn random<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes)
-        .map_err(|cause| Error::new(Code::Io, format!("the system gave no random bytes: {cause}"), "Try again."))?;
-    Ok(bytes)
 }
 
 /// What a teammate needs. It has no `Debug`, so that the key cannot slip into a log.

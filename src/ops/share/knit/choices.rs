@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::{
-    bundle::Shared,
-    candidate::{Candidate, Verdict},
-};
+use super::candidate::{Candidate, Verdict};
 use crate::{
-    store::sharing::choices::{Choices, names_note},
+    store::{
+        knit::Shared,
+        sharing::choices::{Choices, names_note},
+    },
     sys::error::{Code, Error, Result},
     text::note::file_name,
 };

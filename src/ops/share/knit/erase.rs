@@ -3,13 +3,12 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{
-    reconcile::facts_of,
-    records::{self, Peer, Share},
-    screen::without_home,
-};
+use super::{reconcile::facts_of, screen::without_home};
 use crate::{
-    store::Store,
+    store::{
+        Store,
+        knit::{self, Peer, Share},
+    },
     sys::error::Result,
     text::note::{
         NoteId, excerpt,
@@ -19,7 +18,7 @@ use crate::{
 
 /// `names` are all that the note has had, and `text` is what it holds now. Returns the ledgers that changed.
 pub fn erase(store: &Store, names: &BTreeSet<NoteId>, text: &str) -> Result<Vec<String>> {
-    let _lock = records::lock(store)?;
+    let _lock = knit::lock(store)?;
     let current = [text.to_owned(), without_home(store, text)].into_iter().flat_map(|text| facts_of("", &text));
     let current: HashSet<_> = current.map(|filed| filed.fact.key).collect();
     let is_its = |project: &str, path: &str| {
@@ -54,7 +53,7 @@ pub fn erase(store: &Store, names: &BTreeSet<NoteId>, text: &str) -> Result<Vec<
         peer.save(store)?;
     }
     let mut changed = Vec::new();
-    for file in records::LEDGERS.all(&store.paths) {
+    for file in knit::LEDGERS.all(&store.paths) {
         let Some(mut ledger) = file.load()?.filter(|ledger| ledger.facts.values().any(|one| names.contains(&one.note)))
         else {
             continue;

@@ -1,9 +1,9 @@
 //! Knit: shares one project's memory with a teammate.
 //!
 //! To `share`, `select` takes the facts of a project that pass the `screen`, are not marked personal, and are
-//! my own by their `provenance`. The person's `choices` untick more, and `cautions` what they would likely want to.
+//! my own by their provenance. The person's `choices` untick more, and `cautions` what they would likely want to.
 //! They are sealed in a `bundle`, which goes as a `gist` or a file. To `pull`, `reconcile` sorts a bundle's facts against
-//! mine and what the `records` say we both had, and the result is one proposal, whose conflicts `review` lists and answers.
+//! mine and what [`crate::store::knit`] says we both had, and the result is one proposal, whose conflicts `review` lists and answers.
 
 mod bundle;
 mod candidate;
@@ -13,11 +13,9 @@ mod compose;
 mod denylist;
 pub mod erase;
 mod gist;
-pub mod provenance;
 pub mod pull;
 mod questions;
 pub mod reconcile;
-pub mod records;
 pub mod review;
 mod screen;
 mod select;

@@ -10,8 +10,6 @@ use super::{
     gist::GitHub,
     questions,
     reconcile::{FactOutcome, facts_of, reconcile},
-    records,
-    records::{Filed, Peer, Share},
     screen::without_home,
 };
 use crate::{
@@ -25,6 +23,7 @@ use crate::{
     },
     store::{
         Store, corpus,
+        knit::{self, Filed, Peer, Share},
         sharing::{Member, ProjectNotes},
     },
     sys::{
@@ -152,9 +151,9 @@ fn retire_outgrown(peer: &mut Peer, newly_agreed: &[Filed], dropped: &[Filed], s
 /// Compares the bundle with the project, or the one named by `into`, and submits what differs as a proposal.
 pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled> {
     let project = ProjectNotes::find(store, into.unwrap_or(&bundle.project))?;
-    let lock = records::lock(store)?;
+    let lock = knit::lock(store)?;
     // Having an id is what lets this machine keep its list of absorbed facts.
-    records::sender(store, &lock)?;
+    knit::ensure_own_id(store, &lock)?;
     let sender = clip(&one_line(&bundle.sender.name), 60).into_owned();
     let mut peer = Peer::load(store, &bundle.sender.id, &bundle.project, &project.name)?;
     let mut pulled = Pulled {

@@ -1,12 +1,10 @@
 //! Turns what reconciling found about one of their facts into a question, or into the reason why there is none.
 
-use super::{
-    reconcile::{FactOutcome, only_adds_sub_items},
-    records::Filed,
-};
+use super::reconcile::{FactOutcome, only_adds_sub_items};
 use crate::{
     checks::gate,
     ops::inbox::{Question, QuestionKind},
+    store::knit::Filed,
     text::note::{
         NoteId,
         facts::{PlacedFact, swallows},

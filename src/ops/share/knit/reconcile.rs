@@ -3,8 +3,8 @@
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::records::Filed;
 use crate::{
+    store::knit::Filed,
     sys::hash::Hash,
     text::{
         claims::{Reader, Rivals, Statement, headings_contrast},

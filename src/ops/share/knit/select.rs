@@ -5,16 +5,18 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::{
-    bundle::Shared,
     candidate::{Candidate, Verdict},
     compose,
-    provenance::{Origin, Provenance},
     screen::{Screen, without_home},
 };
 use crate::{
     checks::secrets::Masker,
     store::{
         Store, corpus,
+        knit::{
+            Shared,
+            provenance::{Origin, Provenance},
+        },
         sharing::{
             self, Member, ProjectNotes,
             choices::{self, Choices},

@@ -9,12 +9,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{
-    bundle::{Bundle, ShareCode, Shared, is_sealed},
+    bundle::{Bundle, Sender, ShareCode, is_sealed},
     candidate::{Candidate, Verdict},
     choices,
     gist::GitHub,
-    records,
-    records::{Peer, Share},
     select::{Stripped, select},
 };
 use crate::{
@@ -22,6 +20,7 @@ use crate::{
     ops::inbox::Proposal,
     store::{
         Store,
+        knit::{self, Peer, Share, Shared},
         sharing::{
             ProjectNotes,
             choices::{Choices, names_note},
@@ -210,7 +209,7 @@ impl SharePlan {
         }
         let github = GitHub::from_env();
         let mut code = ShareCode::fresh()?;
-        let id = ShareId::from(records::random_id(10)?);
+        let id = ShareId::from(knit::random_id(10)?);
         let fallback = (!github.can_write()).then(|| PathBuf::from(format!("knit-{}-{id}.txt", slug(&self.project))));
         let file = file.map(Path::to_owned).or(fallback).map(|file| store.paths.expand(&file, &store.paths.cwd));
         if let Some(file) = &file
@@ -231,9 +230,10 @@ impl SharePlan {
             .collect();
 
         // The share is recorded before it leaves, so that its number is never used twice.
-        let lock = records::lock(store)?;
+        let lock = knit::lock(store)?;
         let sequence = Share::all(store)?.last().map_or(1, |last| last.sequence + 1);
-        let sender = records::sender(store, &lock)?;
+        let sender =
+            Sender { id: knit::ensure_own_id(store, &lock)?, name: store.git_name().unwrap_or("someone".into()) };
         let project = self.project.clone();
         let absorbed = absorbed(store, &project)?;
         let bundle = Bundle {
@@ -368,7 +368,7 @@ pub fn list(store: &Store) -> Vec<ShareSummary> {
         };
         ShareSummary { id, project, created, expires, status, gist, file, notes: files.len() }
     };
-    let mut shares: Vec<_> = records::SHARES.all(&store.paths).iter().filter_map(|file| file.peek()).collect();
+    let mut shares: Vec<_> = knit::SHARES.all(&store.paths).iter().filter_map(|file| file.peek()).collect();
     shares.sort_by_key(|share| std::cmp::Reverse(share.sequence));
     shares.into_iter().filter(|share| share.gist.is_some() || share.file.is_some()).map(listed).collect()
 }

@@ -6,11 +6,9 @@ use super::{fields, headings};
 use crate::{
     ops::{
         inbox::{Choice, Question, QuestionKind, apply_answers},
-        share::knit::{
-            reconcile::{FactOutcome, facts_of, only_adds_sub_items, reconcile},
-            records::Filed,
-        },
+        share::knit::reconcile::{FactOutcome, facts_of, only_adds_sub_items, reconcile},
     },
+    store::knit::Filed,
     sys::{error::Result, hash::Hash},
     text::{
         claims::headings_contrast,

@@ -7,8 +7,7 @@ use serde::Serialize;
 use super::{claiming, leaks, leaks::Leak, receive::require_no_conflicts};
 use crate::{
     checks::secrets::Outgoing,
-    ops::share::knit::provenance,
-    store::{Commits, Remote, Store},
+    store::{Commits, Remote, Store, knit::provenance},
     sys::{
         display::count,
         error::{Code, Error, Result},

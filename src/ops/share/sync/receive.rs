@@ -9,11 +9,11 @@ use crate::{
     ops::{
         inbox::{Change, Proposal, ProposalKind, Question},
         notes::projects,
-        share::knit::provenance,
     },
     store::{
         Claim, Remote, Store, Transaction, Write,
         history::{OperationId, OperationKind},
+        knit::provenance,
         sharing::carried::{self, Carried},
     },
     sys::{

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::{
-    ops::share::knit::provenance,
+    store::knit::provenance,
     text::note::{LinkKind, Note, NoteId, is_markdown},
     tui::{
         snapshot::Snapshot,

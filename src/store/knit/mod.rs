@@ -1,19 +1,19 @@
-//! Knit's private state: who I am, what I shared, and what I know of each sender.
+//! Knit's private state: who I am, what I shared, and what I know of each sender. [`provenance`] reads it to say which
+//! facts are a teammate's.
 
-use crate::sys::ids::SenderId;
+pub mod provenance;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::bundle::{Sender, Shared, random};
+use super::{Store, ledger::Ledger};
 use crate::{
-    ops::inbox::Ledger,
-    store::Store,
     sys::{
         error::Result,
-        hash::Hash,
-        ids::ShareId,
+        hash::{Hash, random},
+        ids::{SenderId, ShareId},
         state::{Damage, Kind, LOCK_TIMEOUT, Lock, Stored},
     },
     text::note::facts::PlacedFact,
@@ -34,21 +34,27 @@ pub fn random_id(digits: usize) -> Result<String> {
 }
 
 /// This installation's id, if it has ever needed one.
-pub fn own_id(store: &Store) -> Result<Option<String>> {
+fn own_id(store: &Store) -> Result<Option<String>> {
     IDENTITY.file(&store.paths).load()
 }
 
-pub fn sender(store: &Store, _lock: &Lock) -> Result<Sender> {
-    let id = match own_id(store)? {
-        Some(id) => id,
-        None => random_id(32)?,
-    };
+/// This installation's id, which is made the first time.
+pub fn ensure_own_id(store: &Store, _lock: &Lock) -> Result<SenderId> {
+    let id = own_id(store)?.map_or_else(|| random_id(32), Ok)?;
     IDENTITY.file(&store.paths).save(&id)?;
-    Ok(Sender { id: id.into(), name: store.git_name().unwrap_or("someone".into()) })
+    Ok(id.into())
 }
 
 fn all<T: Serialize + DeserializeOwned>(store: &Store, stored: &Stored<T>) -> Result<Vec<T>> {
     stored.all(&store.paths).iter().filter_map(|file| file.load().transpose()).collect()
+}
+
+/// A note as it travels.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Shared {
+    /// Within the project.
+    pub path: String,
+    pub text: String,
 }
 
 /// One of my shares. Its key is not kept.

@@ -4,10 +4,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::{records, records::Peer};
+use super::{LEDGERS, Peer, ensure_own_id, lock, missing_ledgers, own_id};
 use crate::{
-    ops::inbox::SettledFact,
-    store::{GitHistory, Saved, Store, Transaction, Write, history::OperationKind},
+    store::{GitHistory, Saved, Store, Transaction, Write, history::OperationKind, ledger::SettledFact},
     sys::{
         error::{Code, Result},
         files,
@@ -61,12 +60,12 @@ fn salted(salt: &str, key: Hash, is_edited: bool) -> String {
 impl Provenance {
     /// An error if any of it cannot be read, since a fact of unknown origin would pass for my own.
     pub fn load(store: &Store) -> Result<Self> {
-        if let Some(damage) = records::missing_ledgers(store).first() {
+        if let Some(damage) = missing_ledgers(store).first() {
             return Err(damage.error(&store.paths));
         }
         let mut all = Self::default();
         let peers = Peer::all(store)?;
-        for ledger in records::LEDGERS.all(&store.paths) {
+        for ledger in LEDGERS.all(&store.paths) {
             let peer = peers.iter().find(|peer| peer.ledger() == ledger.name);
             let name = peer.map(|peer| peer.name.clone());
             for settled in ledger.load()?.unwrap_or_default().facts.into_values() {
@@ -152,7 +151,7 @@ pub fn origins(store: &Store, note: &NoteId, text: &str) -> Vec<Origin> {
 }
 
 fn own_salt(store: &Store) -> Result<Option<String>> {
-    Ok(records::own_id(store)?.map(|id| Hash::of_parts(&["salt", &id]).short(16)))
+    Ok(own_id(store)?.map(|id| Hash::of_parts(&["salt", &id]).short(16)))
 }
 
 /// Commits the trunk. With knit's records damaged, the list of absorbed facts stays as it is, and that is a notice.
@@ -217,10 +216,10 @@ pub fn adopt(store: &Store, notes: &[NoteId]) -> Result<()> {
     if found.is_empty() {
         return Ok(());
     }
-    let lock = records::lock(store)?;
+    let lock = lock(store)?;
     // With an id, this machine keeps a list too, which tells the others of its edits.
-    records::sender(store, &lock)?;
-    let file = records::LEDGERS.named(&store.paths, ELSEWHERE);
+    ensure_own_id(store, &lock)?;
+    let file = LEDGERS.named(&store.paths, ELSEWHERE);
     let mut ledger = file.load()?.unwrap_or_default();
     ledger.facts.extend(found.into_iter().map(|settled| (settled.fact.id(), settled)));
     file.save(&ledger)
