@@ -8,7 +8,7 @@ use super::{
 use crate::{
     ops::doctor::{
         Finding, Report, Status,
-        check::{self, CheckReport, CheckRequest, sarif},
+        ci::{self, CheckReport, CheckRequest, sarif},
     },
     store::Store,
     sys::{
@@ -24,7 +24,7 @@ pub fn check(store: &Store, out: Output, args: args::Check) -> Result<Exit> {
         base: args.base,
         shows_minor: args.all,
     };
-    let checked = output::with_progress("Reading history", |progress| check::run(store, &request, progress))?;
+    let checked = output::with_progress("Reading history", |progress| ci::run(store, &request, progress))?;
     match args.format {
         CheckFormat::Sarif => Output { json: true }.show(&sarif::of(&checked.report), |_| {}),
         CheckFormat::Github => out.show(&checked, |page| {

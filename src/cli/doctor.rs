@@ -10,7 +10,7 @@ use crate::{
     ops::{
         doctor,
         doctor::{
-            Check, DoctorReport, DoctorRequest, Finding, Fixed, Listing, Patience, Report, Status,
+            Check, CheckResult, DoctorReport, DoctorRequest, Finding, Fixed, Listing, Patience, Report, Status,
             dismiss::{self, Dismissal, Selection},
         },
     },
@@ -36,6 +36,7 @@ pub fn doctor(store: &Store, out: Output, args: args::Doctor) -> Result<Exit> {
     let listing = match args.action {
         Some(args::DoctorAction::Dismiss(findings)) => return dismiss(store, out, Dismissal::Dismiss, findings),
         Some(args::DoctorAction::Restore(findings)) => return dismiss(store, out, Dismissal::Restore, findings),
+        Some(args::DoctorAction::Explain { check }) => return explain(out, doctor::checks::named(&check)?),
         None if args.dismissed => Listing::Dismissed,
         None if args.all => Listing::WithMinor,
         None => Listing::Usual,
@@ -77,6 +78,23 @@ fn dismiss(store: &Store, out: Output, dismissal: Dismissal, findings: args::Fin
     out.say(&report, &report.message)
 }
 
+fn explain(out: Output, check: &Check) -> Result<Exit> {
+    out.show(check, |page| {
+        page.put(Strong, check.title).line(Muted, format!("  {}", check.id)).say("");
+        let repair = check.repair.unwrap_or("None");
+        for (label, text) in [("Finds", check.finds), ("Why", check.why), ("Repair", repair)] {
+            page.put(Muted, format!("{label:<8}")).say(text);
+        }
+        if !check.reasons.is_empty() {
+            page.say("").say("A finding is minor, and listed only by `--all`, for these reasons:");
+        }
+        for reason in check.reasons {
+            page.put(Accent, format!("  {}", reason.id())).say(format!(": {}", reason.description()));
+        }
+    })?;
+    Ok(Exit::Done)
+}
+
 fn print_next_steps(page: &mut Page, report: &Report, listing: Listing) {
     if report.repairable() > 0 {
         let all = if listing == Listing::WithMinor { "--all " } else { "" };
@@ -94,7 +112,7 @@ fn print_next_steps(page: &mut Page, report: &Report, listing: Listing) {
 }
 
 /// A line for each check that has a remark and no findings.
-pub fn print_skipped<'a>(page: &mut Page, checks: impl Iterator<Item = &'a Check>) {
+pub fn print_skipped<'a>(page: &mut Page, checks: impl Iterator<Item = &'a CheckResult>) {
     for check in checks.filter(|check| check.findings.is_empty()) {
         if let Some(detail) = &check.detail {
             page.put(tone(check.status), format!("{:<8}", check.status.label()))
@@ -152,11 +170,17 @@ fn print_finding(page: &mut Page, store: &Store, finding: &Finding, limit: usize
     page.put(Accent, finding.place(store))
         .put(Muted, more)
         .put(Plain, format!(": {}", finding.message))
-        .line(Muted, remark.unwrap_or_default());
+        .put(Muted, remark.unwrap_or_default())
+        .line(Muted, minor_remark(finding));
     if finding.places.len() > 1 && limit == usize::MAX {
         for place in &finding.places {
             let own = if place.message == finding.message { String::new() } else { format!(": {}", place.message) };
-            page.line(Muted, format!("{INDENT}    {}{own}", place.place(store)));
+            let reason = if place.minor == finding.minor { String::new() } else { minor_remark(place) };
+            page.line(Muted, format!("{INDENT}    {}{own}{reason}", place.place(store)));
         }
     }
+}
+
+fn minor_remark(finding: &Finding) -> String {
+    finding.minor.map(|reason| format!("  (minor: {})", reason.id())).unwrap_or_default()
 }

@@ -61,7 +61,8 @@ impl Revision {
     }
 }
 
-fn fingerprint(value: impl Hash) -> u64 {
+/// Stands for a large input that many rows share, so that it is hashed once.
+pub fn fingerprint(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 

@@ -65,6 +65,11 @@ pub enum DoctorAction {
     Dismiss(Findings),
     /// Show dismissed findings again
     Restore(Findings),
+    /// Say what a check finds, why that matters, and what it holds back
+    Explain {
+        /// Its name, such as `cited-paths`
+        check: String,
+    },
 }
 
 #[derive(Debug, Args)]

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Finding, examine_afresh, topic::TOPICS};
+use super::{checks, examine::examine_afresh, finding::Finding};
 use crate::{
     search::Progress,
     store::{Store, activity::verdicts::Verdicts, history::OperationId, past::Patience},
@@ -10,7 +10,6 @@ use crate::{
         display::count,
         error::{Code, Error, Result},
     },
-    text::note::NoteId,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,10 +36,7 @@ pub struct DismissalReport {
 
 pub fn run(store: &Store, dismissal: Dismissal, selection: &Selection, progress: Progress) -> Result<DismissalReport> {
     store.require_person("dismiss or restore a finding")?;
-    if let Some(typed) = selection.check.as_ref().filter(|typed| TOPICS.iter().all(|topic| topic.1 != *typed)) {
-        let error = Error::new(Code::NotFound, format!("there is no check `{typed}`"), "Use one of these.");
-        return Err(error.with_choices(TOPICS.iter().map(|topic| topic.1.to_owned()).collect()));
-    }
+    let check = selection.check.as_deref().map(checks::named).transpose()?;
     let (catalog, report) = examine_afresh(store, Patience::Full, progress);
     let file = selection.file.as_ref().map(|typed| catalog.find(store, typed)).transpose()?;
     let (candidates, hint): (Vec<_>, _) = match dismissal {
@@ -49,7 +45,7 @@ pub fn run(store: &Store, dismissal: Dismissal, selection: &Selection, progress:
     };
     let mut chosen = Vec::new();
     for typed in &selection.ids {
-        let Some(finding) = with_id(candidates.iter().copied(), typed) else {
+        let Some(finding) = Finding::with_id(candidates.iter().copied(), typed) else {
             return Err(Error::new(Code::NotFound, format!("there is no finding `{typed}`"), hint));
         };
         chosen.extend(finding.each_place());
@@ -59,30 +55,12 @@ pub fn run(store: &Store, dismissal: Dismissal, selection: &Selection, progress:
     }
     chosen.retain(|place| {
         file.is_none_or(|file| place.note().as_ref() == Some(&file.id))
-            && selection.check.as_ref().is_none_or(|name| name == place.topic.name())
+            && check.is_none_or(|check| check.id == place.check)
     });
     if chosen.is_empty() {
         return Err(Error::new(Code::NotFound, "no finding is of that file and check", hint));
     }
     record(store, dismissal, &chosen)
-}
-
-/// A finding's mark in its note, and in each that the note was before.
-fn marks(verdicts: &Verdicts, finding: &Finding) -> Vec<String> {
-    let note = finding.note();
-    let earlier = note.iter().flat_map(|note| verdicts.names_of(note).skip(1));
-    let there =
-        |old: &NoteId| Finding { root: Some(old.root.clone()), path: old.path.clone(), ..finding.clone() }.mark();
-    earlier.map(there).chain([finding.mark()]).collect()
-}
-
-pub(super) fn is_dismissed(verdicts: &Verdicts, finding: &Finding) -> bool {
-    !verdicts.dismissed.is_empty() && marks(verdicts, finding).iter().any(|mark| verdicts.dismissed.contains(mark))
-}
-
-/// The finding with this id, or the single place of one.
-pub(super) fn with_id<'a>(findings: impl Iterator<Item = &'a Finding>, id: &str) -> Option<&'a Finding> {
-    findings.flat_map(|finding| [finding].into_iter().chain(&finding.places)).find(|finding| finding.id == id)
 }
 
 pub fn record(store: &Store, dismissal: Dismissal, places: &[&Finding]) -> Result<DismissalReport> {
@@ -104,7 +82,7 @@ pub fn record(store: &Store, dismissal: Dismissal, places: &[&Finding]) -> Resul
             match dismissal {
                 Dismissal::Dismiss => verdicts.dismissed.extend([place.mark()]),
                 Dismissal::Restore => {
-                    let own = marks(verdicts, place);
+                    let own = place.marks(verdicts);
                     verdicts.dismissed.retain(|mark| !own.contains(mark));
                 }
             }

@@ -1,23 +1,27 @@
 //! One thing that a check found.
 
+use std::path::Path;
+
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::{Value, json};
 
 use super::{
-    Topic,
-    repair::{NoteRepair, Repair},
+    minor::Minor,
+    repair::{NoteRepair, Repair, StateRepair, Target},
 };
 use crate::{
     checks::secrets::Masker,
-    store::{Store, past::Removal},
+    store::{Store, activity::verdicts::Verdicts},
     sys::{hash::Hash, ids::DoctorFindingId},
     text::note::{NoteId, RootId},
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Fail,
+    #[default]
     Warn,
     Skipped,
     Ok,
@@ -34,11 +38,12 @@ impl Status {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
+/// It is serialised whole for the cache. [`serialize_public`] writes the fields that a report shows.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Finding {
     pub id: DoctorFindingId,
-    #[serde(skip)]
-    pub topic: Topic,
+    /// The id of its check, which the examination fills in.
+    pub check: String,
     pub status: Status,
     /// `None` for a file that is in no root.
     pub root: Option<RootId>,
@@ -46,63 +51,47 @@ pub struct Finding {
     pub line: usize,
     pub message: String,
     pub repair: Option<Repair>,
-    /// Why the repair that there would be is not offered.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// Why its repair is not offered.
     pub withheld: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,
     /// If one cause shows in several places: a finding for each, this one's own place among them.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub places: Vec<Finding>,
-    /// It is true, but most people would not act on it.
-    #[serde(rename = "minor", skip_serializing_if = "std::ops::Not::not")]
-    pub is_minor: bool,
+    /// Why it is held back: it is true, but most people would not act on it.
+    pub minor: Option<Minor>,
     /// The path, name or command that it is about.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub subject: Option<String>,
-    #[serde(skip)]
     pub(super) cause: Option<Cause>,
-    /// What stands for its cause if many findings have this. Their number goes before the summary.
-    #[serde(skip)]
-    pub(super) crowd: Option<Cause>,
+    /// The cause that it takes if many findings have the same. Their number goes before the summary.
+    pub(super) group: Option<Cause>,
+    /// It points at a secret, which no other finding may quote. Its own message quotes nothing.
+    pub(super) marks_secret: bool,
     /// The same for as long as its line stays as it is, wherever in the file that moves.
-    #[serde(skip)]
     pub(super) fingerprint: String,
     /// The path without the secret that is in it, if one is.
-    #[serde(skip)]
     pub(super) masked_path: Option<String>,
 }
 
+pub(super) fn serialize_public<S: Serializer>(findings: &[Finding], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(findings.iter().map(Finding::to_json))
+}
+
 impl Finding {
-    pub fn warn(topic: Topic, note: &NoteId, line: usize, message: impl Into<String>) -> Self {
-        Self { root: Some(note.root.clone()), line, ..Self::of_file(topic, note.path.clone(), message) }
+    pub fn warn(note: &NoteId, line: usize, message: impl Into<String>) -> Self {
+        Self { root: Some(note.root.clone()), line, ..Self::of_file(note.path.clone(), message) }
     }
 
-    pub fn fail(topic: Topic, note: &NoteId, line: usize, message: impl Into<String>) -> Self {
-        Self::warn(topic, note, line, message).failing()
+    pub fn fail(note: &NoteId, line: usize, message: impl Into<String>) -> Self {
+        Self::warn(note, line, message).failing()
     }
 
-    /// A warning about a file that is no note.
-    pub fn of_file(topic: Topic, path: String, message: impl Into<String>) -> Self {
-        Self {
-            id: Default::default(),
-            topic,
-            status: Status::Warn,
-            root: None,
-            path,
-            line: 1,
-            message: message.into(),
-            repair: None,
-            withheld: None,
-            evidence: None,
-            places: Vec::new(),
-            is_minor: false,
-            subject: None,
-            cause: None,
-            crowd: None,
-            fingerprint: String::new(),
-            masked_path: None,
-        }
+    /// A warning about a file that is no note, by the name that a person is shown.
+    pub fn of_file(path: String, message: impl Into<String>) -> Self {
+        Self { path, line: 1, message: message.into(), ..Self::default() }
+    }
+
+    /// A warning about a file or folder of this machine.
+    pub fn at(store: &Store, file: &Path, message: impl Into<String>) -> Self {
+        Self::of_file(store.paths.tilde(file), message)
     }
 
     pub fn failing(self) -> Self {
@@ -113,16 +102,42 @@ impl Finding {
         if is_failure { self.failing() } else { self }
     }
 
-    pub fn minor_if(self, is_minor: bool) -> Self {
-        Self { is_minor, ..self }
+    /// Of several reasons that hold, the first stays.
+    pub fn minor_if(self, holds: bool, reason: Minor) -> Self {
+        Self { minor: self.minor.or(holds.then_some(reason)), ..self }
     }
 
-    pub(super) fn with_cause(self, key: String, summary: String) -> Self {
-        Self { cause: Some(Cause { key, summary }), ..self }
+    pub(super) fn with_subject(self, subject: &str) -> Self {
+        Self { subject: Some(subject.into()), ..self }
     }
 
-    pub(super) fn with_crowd(self, key: String, summary: String) -> Self {
-        Self { crowd: Some(Cause { key, summary }), ..self }
+    /// Findings with the same key are shown as one.
+    pub(super) fn with_cause(self, key: String) -> Self {
+        Self { cause: Some(Cause { key, summary: String::new() }), ..self }
+    }
+
+    /// More than five findings with the same key are shown as one, by their number and the summary.
+    pub(super) fn with_group(self, key: String, summary: String) -> Self {
+        Self { group: Some(Cause { key, summary }), ..self }
+    }
+
+    fn to_json(&self) -> Value {
+        let mut json = json!({
+            "id": self.id, "status": self.status, "root": self.root, "path": self.path, "line": self.line,
+            "message": self.message, "repair": self.repair.as_ref().map(|repair| &repair.about),
+        });
+        let optional = [
+            ("withheld", json!(self.withheld)),
+            ("evidence", json!(self.evidence)),
+            ("places", json!((!self.places.is_empty()).then(|| Vec::from_iter(self.places.iter().map(Self::to_json))))),
+            ("minor", json!(self.minor.map(|_| true))),
+            ("reason", json!(self.minor)),
+            ("subject", json!(self.subject)),
+        ];
+        for (key, value) in optional.into_iter().filter(|(_, value)| !value.is_null()) {
+            json[key] = value;
+        }
+        json
     }
 
     /// Itself, or each of the findings that it stands for.
@@ -130,16 +145,21 @@ impl Finding {
         if self.places.is_empty() { std::slice::from_ref(self) } else { &self.places }
     }
 
+    /// The finding with this id, or the single place of one.
+    pub(super) fn with_id<'a>(findings: impl Iterator<Item = &'a Self>, id: &str) -> Option<&'a Self> {
+        findings.flat_map(|finding| [finding].into_iter().chain(&finding.places)).find(|finding| finding.id == id)
+    }
+
     pub(super) fn take_fingerprint(&mut self, line: &str) {
         // A count in the message may change while the finding stays the same.
         let about = self.subject.clone().unwrap_or_else(|| self.message.replace(|c: char| c.is_ascii_digit(), ""));
-        self.fingerprint = Hash::of_parts(&[self.topic.name(), line.trim(), &about]).short(16);
+        self.fingerprint = Hash::of_parts(&[&self.check, line.trim(), &about]).short(16);
     }
 
     /// Takes the secrets out of all that it says. Its path stays, because repairs and dismissals find the note by it.
     pub(super) fn mask(&mut self, masker: &Masker) {
-        // These messages quote nothing, and their words would be taken for a keyword and its value.
-        let message = (self.topic != Topic::Secrets).then_some(&mut self.message);
+        // The words of a message about a secret would be taken for a keyword and its value.
+        let message = (!self.marks_secret).then_some(&mut self.message);
         let texts = [
             message,
             self.subject.as_mut(),
@@ -147,7 +167,7 @@ impl Finding {
             self.repair.as_mut().map(|repair| &mut repair.about),
             self.evidence.as_mut().map(|evidence| &mut evidence.subject),
             self.cause.as_mut().map(|cause| &mut cause.summary),
-            self.crowd.as_mut().map(|crowd| &mut crowd.summary),
+            self.group.as_mut().map(|group| &mut group.summary),
         ];
         for text in texts.into_iter().flatten() {
             *text = masker.describe(text);
@@ -168,6 +188,18 @@ impl Finding {
         Hash::of_parts(&[self.root.as_deref().unwrap_or_default(), &self.path, &self.fingerprint]).short(32)
     }
 
+    /// Its mark in its note, and in each that the note was before a move.
+    pub(super) fn marks(&self, verdicts: &Verdicts) -> Vec<String> {
+        let note = self.note();
+        let earlier = note.iter().flat_map(|note| verdicts.names_of(note).skip(1));
+        let there = |old: &NoteId| Self { root: Some(old.root.clone()), path: old.path.clone(), ..self.clone() }.mark();
+        earlier.map(there).chain([self.mark()]).collect()
+    }
+
+    pub(super) fn is_dismissed(&self, verdicts: &Verdicts) -> bool {
+        !verdicts.dismissed.is_empty() && self.marks(verdicts).iter().any(|mark| verdicts.dismissed.contains(mark))
+    }
+
     pub(super) fn identify(&mut self) {
         let (root, line) = (self.root.as_deref().unwrap_or_default(), self.line.to_string());
         let places = if self.places.is_empty() { String::new() } else { self.places.len().to_string() };
@@ -179,7 +211,17 @@ impl Finding {
     }
 
     pub(super) fn note_repair(&self) -> Option<&NoteRepair> {
-        self.repair.as_ref()?.as_note_repair()
+        match &self.repair.as_ref()?.target {
+            Target::Note(repair) => Some(repair),
+            Target::State(_) => None,
+        }
+    }
+
+    pub(super) fn state_repair(&self) -> Option<&StateRepair> {
+        match &self.repair.as_ref()?.target {
+            Target::State(repair) => Some(repair),
+            Target::Note(_) => None,
+        }
     }
 
     pub fn note(&self) -> Option<NoteId> {
@@ -200,7 +242,7 @@ impl Finding {
 }
 
 /// The commit that made a citation stale.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Evidence {
     pub commit: String,
     pub at: Timestamp,
@@ -214,23 +256,12 @@ impl Evidence {
 }
 
 /// Findings of one check whose causes have the same key are shown as one.
-#[derive(Debug, Clone)]
-pub(super) struct Cause {
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Cause {
     pub key: String,
     /// The message for them all, if they are about several things. Their names take the place of [`SUBJECTS`].
     pub summary: String,
 }
 
 /// In a cause's summary, it stands for "`a`, `b`, `c` and 2 others".
-pub(super) const SUBJECTS: &str = "{subjects}";
-
-impl Cause {
-    /// All that one commit took away.
-    pub fn removed_together(removal: &Removal) -> Self {
-        Self { key: format!("{:?}", removal.commit), summary: format!("{SUBJECTS} were removed") }
-    }
-
-    pub fn renamed_together(removal: &Removal) -> Self {
-        Self { key: format!("renamed {:?}", removal.commit), summary: format!("{SUBJECTS} were renamed") }
-    }
-}
+pub const SUBJECTS: &str = "{subjects}";

@@ -6,8 +6,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
-    Finding, Report, Topic, dismiss, rename,
-    repair::{Action, DECLINED, NoteRepair, Repair},
+    finding::Finding,
+    rename,
+    repair::{Action, DECLINED, NoteRepair},
+    report::Report,
 };
 use crate::{
     checks::gate::admission::{Admission, admit, readable},
@@ -20,7 +22,7 @@ use crate::{
         display::count,
         error::{Code, Error, Result},
     },
-    text::note::{Edit, MAIN_INDEX, NoteId, Source, file_name, links},
+    text::note::{MAIN_INDEX, NoteId, Source, file_name, links},
 };
 
 #[derive(Debug, Default, Serialize)]
@@ -70,7 +72,7 @@ pub fn fix(store: &Store, catalog: &Catalog, report: &Report, only: &[String]) -
     let chosen = choose(report, only)?;
     let mut repaired = Vec::new();
     for finding in &chosen {
-        let Some(repair) = finding.repair.as_ref().and_then(Repair::as_state_repair) else { continue };
+        let Some(repair) = finding.state_repair() else { continue };
         match store.require_person("repair the state") {
             Ok(()) if repair.is_last_resort() && !only.iter().any(|typed| finding.id == typed.as_str()) => {
                 store.notify(format!(
@@ -84,7 +86,8 @@ pub fn fix(store: &Store, catalog: &Catalog, report: &Report, only: &[String]) -
         }
     }
     // With nothing to propose, an earlier proposal of repairs is not superseded.
-    if !chosen.is_empty() && chosen.iter().all(|finding| finding.topic == Topic::State) {
+    let repairs_state = chosen.iter().any(|finding| finding.state_repair().is_some());
+    if repairs_state && chosen.iter().all(|finding| finding.root.is_none()) {
         return Ok(Fixed { repaired, ..Fixed::default() });
     }
     Ok(Fixed { submitted: propose(store, catalog, report, &chosen)?, repaired })
@@ -95,8 +98,8 @@ fn choose<'a>(report: &'a Report, only: &[String]) -> Result<Vec<&'a Finding>> {
     let mut chosen = Vec::from_iter(report.findings().filter(|_| only.is_empty()));
     for typed in only {
         if report.checks.iter().any(|check| check.name == typed) {
-            chosen.extend(report.findings_with_minor().filter(|finding| finding.topic.name() == typed));
-        } else if let Some(finding) = dismiss::with_id(report.findings_with_minor(), typed) {
+            chosen.extend(report.findings_with_minor().filter(|finding| finding.check == *typed));
+        } else if let Some(finding) = Finding::with_id(report.findings_with_minor(), typed) {
             chosen.push(finding);
         } else {
             let message = format!("there is no check or finding `{typed}`");
@@ -206,14 +209,13 @@ fn apply(store: &Store, catalog: &Catalog, base: &Source, repairs: &[&NoteRepair
     for repair in repairs {
         match &repair.action {
             Action::Edit(own) | Action::Mend(own) => edits.extend(own.iter().cloned()),
-            Action::Relink(link, target) => {
-                // The link is left alone if something else stands in its place.
-                let Some(written) = text.get(link.span.clone()) else { continue };
-                if written == link.target
-                    || written == links::encode_import(&link.target)
-                    || links::local_path(written).as_ref() == Some(&link.target)
+            Action::Relink { old, edit } => {
+                let Some(written) = text.get(edit.span.clone()) else { continue };
+                if written == old
+                    || written == links::encode_import(old)
+                    || links::local_path(written).as_ref() == Some(old)
                 {
-                    edits.push(Edit::new(link.span.clone(), target));
+                    edits.push(edit.clone());
                 }
             }
             Action::Point(note) => {

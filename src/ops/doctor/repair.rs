@@ -1,6 +1,6 @@
 //! The repairs that a finding can offer.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     ops::inbox::Ledger,
@@ -15,14 +15,18 @@ use crate::{
 /// Where rejected repairs are recorded.
 pub const DECLINED: Stored<Ledger> = Stored::new(Kind::DoctorDeclined);
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Action {
     Edit(Vec<Edit>),
     /// Edits that make unreadable frontmatter readable.
     Mend(Vec<Edit>),
     /// Saves the text as plain UTF-8.
     Recode,
-    Relink(Link, String),
+    /// Replaces a link's target, if that still stands at the edit's place.
+    Relink {
+        old: String,
+        edit: Edit,
+    },
     /// Adds a line for this note to an index.
     Point(NoteId),
     /// Takes a secret out of the file's name.
@@ -31,22 +35,27 @@ pub enum Action {
     Relieve,
 }
 
-/// In JSON, only what it does.
-#[derive(Debug, Clone, Serialize)]
-#[serde(transparent)]
-pub struct Repair {
-    pub about: String,
-    #[serde(skip)]
-    target: RepairTarget,
+impl Action {
+    pub fn relink(link: &Link, target: String) -> Self {
+        Self::Relink { old: link.target.clone(), edit: Edit::new(link.span.clone(), target) }
+    }
 }
 
-#[derive(Debug, Clone)]
-enum RepairTarget {
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Repair {
+    pub about: String,
+    pub(super) target: Target,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) enum Target {
     Note(NoteRepair),
+    /// The checks that offer these are never cached.
+    #[serde(skip)]
     State(StateRepair),
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct NoteRepair {
     pub file: NoteId,
     pub action: Action,
@@ -54,25 +63,11 @@ pub(super) struct NoteRepair {
 
 impl Repair {
     pub(super) fn new(file: &NoteId, about: impl Into<String>, action: Action) -> Self {
-        Self { about: about.into(), target: RepairTarget::Note(NoteRepair { file: file.clone(), action }) }
+        Self { about: about.into(), target: Target::Note(NoteRepair { file: file.clone(), action }) }
     }
 
     pub(super) fn of_state(about: &str, repair: StateRepair) -> Self {
-        Self { about: about.into(), target: RepairTarget::State(repair) }
-    }
-
-    pub(super) fn as_note_repair(&self) -> Option<&NoteRepair> {
-        match &self.target {
-            RepairTarget::Note(repair) => Some(repair),
-            RepairTarget::State(_) => None,
-        }
-    }
-
-    pub(super) fn as_state_repair(&self) -> Option<&StateRepair> {
-        match &self.target {
-            RepairTarget::State(repair) => Some(repair),
-            RepairTarget::Note(_) => None,
-        }
+        Self { about: about.into(), target: Target::State(repair) }
     }
 }
 

@@ -2,28 +2,36 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{Finding, Status, Topic};
+use super::{
+    check::{Check, Need},
+    finding::{Finding, Status, serialize_public},
+};
 use crate::{sys::display::count, text::note::NoteId};
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Check {
+pub struct CheckResult {
     #[serde(skip)]
-    pub topic: Topic,
+    check: &'static Check,
     pub name: &'static str,
     pub title: &'static str,
     pub status: Status,
     pub why: &'static str,
     /// Why some or all of it was skipped, or what it saw that is no fault.
     pub detail: Option<String>,
+    #[serde(serialize_with = "serialize_public")]
     pub findings: Vec<Finding>,
-    /// Its status without any finding.
     #[serde(skip)]
-    pub(super) status_when_empty: Status,
+    status_when_empty: Status,
 }
 
-impl Check {
+impl CheckResult {
+    pub(super) fn new(check: &'static Check, status: Status, detail: Option<String>) -> Self {
+        let Check { id: name, title, why, .. } = check;
+        Self { check, name, title, why, status, detail, findings: Vec::new(), status_when_empty: status }
+    }
+
     pub fn needs_history(&self) -> bool {
-        matches!(self.topic, Topic::CitedPaths | Topic::CitedSymbols)
+        self.check.needs == Some(Need::History)
     }
 
     /// In whole, or for some notes.
@@ -36,7 +44,7 @@ impl Check {
 pub struct Report {
     pub notes: usize,
     /// These hold only the findings that need a decision.
-    pub checks: Vec<Check>,
+    pub checks: Vec<CheckResult>,
     #[serde(serialize_with = "as_count")]
     pub minor: Vec<Finding>,
     #[serde(serialize_with = "as_count")]
@@ -59,10 +67,18 @@ impl Report {
         self.findings().chain(&self.minor)
     }
 
+    /// The places that have no repair, and that a model may be asked to mend.
+    pub fn places_to_tend(&self) -> impl Iterator<Item = &Finding> {
+        self.checks.iter().flat_map(|result| {
+            let is_tended = |place: &&Finding| place.repair.is_none() && Some(place.status) <= result.check.tended_from;
+            result.findings.iter().flat_map(Finding::each_place).filter(is_tended)
+        })
+    }
+
     /// Puts each finding under its check.
     pub(super) fn extend(&mut self, findings: Vec<Finding>) {
         for finding in findings {
-            if let Some(check) = self.checks.iter_mut().find(|check| check.topic == finding.topic) {
+            if let Some(check) = self.checks.iter_mut().find(|check| check.name == finding.check) {
                 check.status = check.status.min(finding.status);
                 check.findings.push(finding);
             }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::review::Review;
 use crate::{
     ops::{
-        doctor::{Check, Status, Topic, coherence::PairKind},
+        doctor::{CheckResult, Status, coherence::PairKind},
         inbox::Assessed,
         notes::projects::{Stranded, questions::ProjectQuestion},
         review::changes::{Changes, Outside},
@@ -39,7 +39,8 @@ pub const SNOOZE_DAYS: u32 = 7;
 pub enum Place {
     /// A position among the proposals, which the outside changes follow.
     Review(usize),
-    Check(Topic),
+    /// A check of doctor's, by its id.
+    Check(&'static str),
     Pairs(PairKind),
     Stale,
     /// A position among the review's shared feedback.
@@ -251,8 +252,8 @@ fn of_project_questions(store: &Store, review: &Review) -> Vec<Item> {
     review.project_questions.iter().zip(review.stranded.len()..).map(row).collect()
 }
 
-fn of_checks(store: &Store, checks: &[Check]) -> Vec<Item> {
-    let row = |id: &str, title: String, checks: &[&Check]| {
+fn of_checks(store: &Store, checks: &[CheckResult]) -> Vec<Item> {
+    let row = |id: &str, title: String, checks: &[&CheckResult]| {
         let findings = || checks.iter().flat_map(|check| &check.findings);
         let number = findings().count();
         let repairable = findings().filter(|finding| finding.repair.is_some()).count();
@@ -273,10 +274,10 @@ fn of_checks(store: &Store, checks: &[Check]) -> Vec<Item> {
             detail,
             count: number,
             command: "brain doctor".into(),
-            place: Place::Check(checks[0].topic),
+            place: Place::Check(checks[0].name),
         }
     };
-    let single = |check: &&Check| row(check.name, check.title.into(), &[check]);
+    let single = |check: &&CheckResult| row(check.name, check.title.into(), &[check]);
     let [failing, warning] = [Status::Fail, Status::Warn]
         .map(|status| checks.iter().filter(|check| check.status == status).collect::<Vec<_>>());
     let mut items: Vec<_> = failing.iter().map(single).collect();

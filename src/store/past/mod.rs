@@ -10,23 +10,20 @@ mod removals;
 mod scan;
 mod working;
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    os::unix::ffi::OsStrExt,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use self::present::Present;
 pub use self::{scan::Meter, working::WorkingCopy};
 use crate::{
-    store::git::Id,
-    sys::{files, hash::Hash, log::OrLog, paths::Paths},
+    store::{git::Id, summaries::Summaries},
+    sys::{log::OrLog, paths::Paths},
     text::code::{names::Definition, targets::Runner},
 };
 
-/// Raised whenever a scan would come to another result.
-const FORMAT: u64 = 6;
+/// Its number is raised whenever a scan would come to another result, or [`Past`] gets another field.
+const TABLE: &str = "past-7";
 /// How far back history is read.
 const MAX_COMMITS: usize = 30_000;
 /// What [`Patience::Quick`] still reads.
@@ -51,7 +48,6 @@ pub struct Removal {
     /// What it was renamed to.
     pub became: Option<String>,
     /// For a name, the strongest that it had in any file.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub definition: Option<Definition>,
 }
 
@@ -72,11 +68,9 @@ pub enum Gap {
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Past {
-    format: u64,
     head: String,
     pub gap: Option<Gap>,
     /// With [`Gap::MissingObjects`]: not even the names of all the old files are known.
-    #[serde(default)]
     pub lacks_trees: bool,
     /// The files that are gone, by path.
     pub files: BTreeMap<String, Removal>,
@@ -93,11 +87,6 @@ pub struct Past {
     versions: BTreeMap<String, Removal>,
 }
 
-/// It also changes with the hash of names, which an update of a dependency may change.
-fn format() -> u64 {
-    Present::key("format") ^ FORMAT
-}
-
 fn target_key(runner: Runner, name: &str) -> String {
     format!("{runner:?} {name}")
 }
@@ -108,11 +97,11 @@ impl Past {
             return Self::lacking(Gap::Unreadable);
         }
         let Some((repository, head)) = copy.head() else { return Self::lacking(Gap::NoHistory) };
-        let file = paths.cache.join(format!("past/{}.json", Hash::of(copy.top.as_os_str().as_bytes()).short(16)));
-        // A clone that lacked something may have been given it since, with no change of `HEAD`.
-        let is_usable =
-            |past: &Self| past.format == format() && (past.gap == Some(Gap::Shallow)) == repository.is_shallow();
-        let cached = files::read_cache(&file).filter(is_usable).unwrap_or_default();
+        // An update of a dependency may change the hash of names, and a shallow clone be deepened with no new `HEAD`.
+        let (table, inputs) =
+            (Summaries::<Self>::lasting(paths, TABLE, &copy.top), (Present::key(TABLE), repository.is_shallow()));
+        let cached = table.get((), inputs).unwrap_or_default();
+        // A clone that lacked something may have been given it since.
         if cached.head == head.to_string() && cached.gap != Some(Gap::MissingObjects) {
             return cached;
         }
@@ -139,8 +128,8 @@ impl Past {
         past.extend(&copy.top, head, &commits, meter);
         past.gap = past.gap.or((commits.len() > limit).then_some(Gap::TooLong));
         past.gap = repository.is_shallow().then_some(Gap::Shallow).or(past.gap);
-        (past.format, past.head) = (format(), head.to_string());
-        files::write_cache(&file, &past).or_log("cache a repository's past");
+        past.head = head.to_string();
+        table.put((), inputs, &past);
         past
     }
 

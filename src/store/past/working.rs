@@ -1,29 +1,31 @@
 //! A checkout as it is on disk now, which may be ahead of its last commit.
 
-use std::path::{Path, PathBuf};
+use std::{
+    cell::OnceCell,
+    path::{Path, PathBuf},
+};
 
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::{Gap, Past, Removal, present::Present, removals, scan::MAX_BLOB};
+use super::{Past, Removal, present::Present, removals, scan::MAX_BLOB};
 use crate::{
-    store::git::{
-        Commit, Entry, EntryKind, Id, Ignores, Repository, renames,
-        trees::FileChange,
-        working::{Now, WorkingChange},
+    store::{
+        git::{
+            Commit, Entry, EntryKind, Id, Ignores, Repository, renames,
+            trees::FileChange,
+            working::{Now, WorkingChange},
+        },
+        summaries::{Revision, Summaries, fingerprint},
     },
-    sys::{
-        error::{Error, Result},
-        files,
-        log::OrLog,
-        paths::Paths,
-    },
-    text::code::{is_code, is_own_code},
+    sys::{checkout, error::Error, files, log::OrLog, paths::Paths},
+    text::code::{is_code, is_manifest, is_own_code},
 };
 
 /// The most that are listed of a folder without git.
 const MAX_UNTRACKED: usize = 20_000;
 
+#[derive(Default)]
 pub struct WorkingCopy {
     pub top: PathBuf,
     repository: Option<Repository>,
@@ -35,36 +37,42 @@ pub struct WorkingCopy {
     submodules: Vec<String>,
     /// The tracked files that a sparse checkout leaves out.
     sparse: HashSet<String>,
+    is_listed: bool,
+    /// The files were found on disk, since no index lists any.
+    is_walked: bool,
+    /// Empty unless [`Self::find_uncommitted`] was called.
+    changes: Vec<WorkingChange>,
+    ignores: OnceCell<Option<Ignores>>,
 }
 
 impl WorkingCopy {
     pub fn open(top: &Path) -> Self {
-        let mut copy = Self {
-            top: top.to_owned(),
-            repository: None,
-            head: None,
-            unreadable: None,
-            files: Vec::new(),
-            submodules: Vec::new(),
-            sparse: HashSet::default(),
-        };
-        copy.unreadable = copy.read_repository().err();
-        if copy.files.is_empty() {
-            let mut walk = ignore::WalkBuilder::new(top);
-            walk.standard_filters(false).git_ignore(true).require_git(false);
-            walk.filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules");
-            let entries = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
-            let names = entries.filter_map(|entry| Some(entry.path().strip_prefix(top).ok()?.to_str()?.to_owned()));
-            copy.files = names.take(MAX_UNTRACKED).collect();
-            copy.files.sort();
-        }
+        let mut copy = Self::unlisted(top);
+        copy.list();
         copy
     }
 
-    fn read_repository(&mut self) -> Result<()> {
-        let Some(repository) = Repository::open(&self.top)? else { return Ok(()) };
-        self.head = repository.head()?;
-        for tracked in repository.index()? {
+    /// Reads only `HEAD`. It has no files until [`Self::list`] is called.
+    pub fn unlisted(top: &Path) -> Self {
+        let copy = Self { top: top.to_owned(), ..Self::default() };
+        let open = |repository: Option<Repository>| {
+            Ok((repository.as_ref().map(Repository::head).transpose()?.flatten(), repository))
+        };
+        match Repository::open(top).and_then(open) {
+            Ok((head, repository)) => Self { head, repository, ..copy },
+            Err(cause) => Self { unreadable: Some(cause), ..copy },
+        }
+    }
+
+    pub fn list(&mut self) {
+        if std::mem::replace(&mut self.is_listed, true) {
+            return;
+        }
+        let index = self.repository.as_ref().map_or(Ok(Vec::new()), Repository::index).unwrap_or_else(|cause| {
+            (self.repository, self.unreadable) = (None, Some(cause));
+            Vec::new()
+        });
+        for tracked in index {
             if tracked.entry.kind == EntryKind::Submodule {
                 self.submodules.push(tracked.path.clone());
             }
@@ -73,8 +81,47 @@ impl WorkingCopy {
             }
             self.files.push(tracked.path);
         }
-        self.repository = Some(repository);
-        Ok(())
+        if self.files.is_empty() {
+            let mut walk = ignore::WalkBuilder::new(&self.top);
+            walk.standard_filters(false).git_ignore(true).require_git(false);
+            walk.filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules");
+            let entries = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
+            let names =
+                entries.filter_map(|entry| Some(entry.path().strip_prefix(&self.top).ok()?.to_str()?.to_owned()));
+            self.files = names.take(MAX_UNTRACKED).collect();
+            self.files.sort();
+            self.is_walked = true;
+        }
+    }
+
+    /// Compares every file with `HEAD`.
+    pub fn find_uncommitted(&mut self, paths: &Paths) {
+        let Some((repository, head)) = self.head() else { return };
+        match repository.changes_since(paths, Some(head), &|_| true) {
+            Ok(changes) => self.changes = changes,
+            Err(cause) => self.unreadable = Some(cause),
+        }
+    }
+
+    /// Changes with `HEAD`, the list of files, any manifest, and any uncommitted change but an edit of prose. `None` if
+    /// git cannot vouch for those.
+    pub fn fingerprint(&mut self, paths: &Paths) -> Option<u64> {
+        let (head, is_shallow) = self.head().map(|(repository, head)| (head, repository.is_shallow()))?;
+        let table = Summaries::<(u64, Vec<String>)>::of(paths, "tracked", &self.top);
+        let index = Revision::of_file(&checkout::git_dir(&self.top)?.join("index"));
+        let (tracked, manifests) = table.get((), index).or_else(|| {
+            self.list();
+            let sparse: Vec<_> = self.files.iter().filter(|path| self.sparse.contains(*path)).collect();
+            let manifests = self.files.iter().filter(|path| is_manifest(path)).cloned().collect();
+            let listing = Some((fingerprint((&self.files, &self.submodules, sparse)), manifests));
+            listing.filter(|_| !self.is_walked).inspect(|listing| table.put((), index, listing))
+        })?;
+        let is_edited_prose =
+            |change: &&WorkingChange| change.before.is_some() && change.now == Now::OnDisk && !is_code(&change.path);
+        let changed = self.changes.iter().filter(|change| !is_edited_prose(change)).map(|change| &change.path);
+        let files: Vec<_> =
+            manifests.iter().chain(changed).map(|path| (path, Revision::of_file(&self.top.join(path)))).collect();
+        self.unreadable.is_none().then(|| fingerprint((head, is_shallow, tracked, files)))
     }
 
     pub(super) fn head(&self) -> Option<(&Repository, Id)> {
@@ -83,9 +130,16 @@ impl WorkingCopy {
 
     /// Whether a file or folder is there, or would be in a whole checkout.
     pub fn has(&self, path: &str) -> bool {
-        let is_within = |folder: &String| Path::new(path).starts_with(folder);
+        self.is_on_disk(path) || self.leaves_out(path)
+    }
+
+    pub fn is_on_disk(&self, path: &str) -> bool {
         self.top.join(path).symlink_metadata().is_ok()
-            || self.submodules.iter().any(is_within)
+    }
+
+    /// Whether a path is in a submodule, or outside a sparse checkout.
+    pub fn leaves_out(&self, path: &str) -> bool {
+        self.submodules.iter().any(|folder| Path::new(path).starts_with(folder))
             || self.sparse.contains(path)
             || self.files_in(path).first().is_some_and(|file| self.sparse.contains(file))
     }
@@ -97,9 +151,13 @@ impl WorkingCopy {
         &from[..from.partition_point(|file| file.starts_with(&start))]
     }
 
-    /// `None` without git.
-    pub fn ignores(&self, paths: &Paths) -> Option<Ignores> {
-        Ignores::of(self.repository.as_ref()?, paths).or_log("read git's settings")
+    /// Whether git would ignore a file or a folder at this path.
+    pub fn ignores(&self, paths: &Paths, path: &str) -> bool {
+        let read = || Ignores::of(self.repository.as_ref()?, paths).or_log("read git's settings");
+        let Some(rules) = self.ignores.get_or_init(read) else { return false };
+        let (path, ignores) =
+            (path.trim_matches('/'), |path: &str, is_dir| rules.ignore(path, is_dir).unwrap_or(false));
+        ignores(path, false) || ignores(path, true) || ignores(&format!("{path}/"), false)
     }
 
     /// A listed file's bytes. A link is not followed, since it may leave the repository.
@@ -135,15 +193,13 @@ impl WorkingCopy {
         repository.blob(repository.entry(repository.commit(commit).ok()?.tree, path).ok()??.id).ok()
     }
 
-    /// Brings a past, and the list of files, up to what is on disk. Of the names, only the `cited` are looked at.
-    pub fn add_uncommitted(&mut self, paths: &Paths, past: &mut Past, cited: &HashSet<&str>) {
-        let changes = match self.uncommitted(paths) {
-            Ok(changes) => changes,
-            Err(cause) => {
-                (past.gap, self.unreadable) = (Some(Gap::Unreadable), Some(cause));
-                return;
-            }
-        };
+    /// Brings a past, and the list of files, up to the changes that were found. Of the names, only the `cited` are
+    /// looked at.
+    pub fn add_uncommitted(&mut self, past: &mut Past, cited: &HashSet<&str>) {
+        let changes = self.take_uncommitted();
+        if changes.is_empty() {
+            return;
+        }
         self.files.extend(changes.iter().filter_map(|change| change.new_path.clone()));
         let deleted = changes.iter().map(|change| &change.old_path).filter(|path| !self.has(path));
         let deleted: HashSet<_> = deleted.collect();
@@ -189,9 +245,9 @@ impl WorkingCopy {
         past.symbols.retain(|key, _| !written.has_key(*key));
     }
 
-    fn uncommitted(&self, paths: &Paths) -> Result<Vec<Uncommitted>> {
-        let Some((repository, head)) = self.head() else { return Ok(Vec::new()) };
-        let mut changes = repository.changes_since(paths, Some(head), &|_| true)?;
+    fn take_uncommitted(&mut self) -> Vec<Uncommitted> {
+        let mut changes = std::mem::take(&mut self.changes);
+        let Some((repository, head)) = self.head() else { return Vec::new() };
         // At the limit, it is new files that are left out.
         changes.sort_by_key(|change| change.before.is_none());
         changes.truncate(MAX_UNTRACKED);
@@ -214,7 +270,7 @@ impl WorkingCopy {
             before: before.and_then(|entry| committed(entry.id)).unwrap_or_default(),
             old_path: path,
         };
-        Ok(changes.into_iter().map(read).collect())
+        changes.into_iter().map(read).collect()
     }
 }
 

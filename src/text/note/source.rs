@@ -28,7 +28,7 @@ pub struct Source {
 }
 
 /// Replaces a span of a source's text.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Edit {
     pub span: Range<usize>,
     pub text: String,

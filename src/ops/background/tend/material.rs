@@ -4,7 +4,7 @@ use super::Mission;
 use crate::{
     ops::{
         doctor::{
-            self, Topic,
+            self,
             coherence::{self, PairKind},
         },
         restructure::wash::gauge::gauge,
@@ -71,18 +71,8 @@ pub fn causes(store: &Store, catalog: &Catalog, mission: Mission) -> Vec<Cause> 
         Mission::Repair => {
             // Links are judged among all notes, since one that leaves the reach is not dead.
             let report = doctor::examine(store, &Catalog::load(store), doctor::Patience::Full, &|_, _| {});
-            let needs_judgement = |finding: &&doctor::Finding| {
-                finding.repair.is_none()
-                    && match finding.topic {
-                        Topic::Links => finding.status == doctor::Status::Fail,
-                        Topic::Conflicts | Topic::Types => true,
-                        topic => matches!(topic, Topic::CitedPaths | Topic::CitedCommands | Topic::CitedSymbols),
-                    }
-            };
             report
-                .findings()
-                .flat_map(doctor::Finding::each_place)
-                .filter(needs_judgement)
+                .places_to_tend()
                 .filter_map(|finding| {
                     Some(cause(
                         format!("{}:{}: {}", finding.note()?, finding.line, finding.message),

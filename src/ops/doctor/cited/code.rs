@@ -1,21 +1,32 @@
 //! A checkout and its past, arranged for looking things up by the end of a path.
 
-use std::cell::OnceCell;
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::BTreeMap,
+};
 
 use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
 
 use super::manifests::Manifests;
 use crate::{
-    store::{
-        git::Ignores,
-        past::{Past, WorkingCopy},
-    },
+    store::past::{Past, WorkingCopy},
     sys::paths::Paths,
     text::{
         code::ending,
         note::{file_name, folder},
     },
 };
+
+/// A question whose answer can change while `HEAD`, the index and the note stay the same.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Probe {
+    /// Whether something is on disk at this path of the checkout.
+    Exists(String),
+    Ignored(String),
+    /// Whether a link from the note to this target reaches another note.
+    ReachesNote(String),
+}
 
 pub struct Code<'a> {
     pub paths: &'a Paths,
@@ -24,7 +35,8 @@ pub struct Code<'a> {
     pub present: Endings<'a>,
     /// The files that are gone, and their folders, which may still be there.
     pub gone: Endings<'a>,
-    ignores: OnceCell<Option<Ignores>>,
+    /// What was asked of the disk, with each answer. Findings stand for as long as the answers do.
+    pub probes: RefCell<BTreeMap<Probe, bool>>,
     manifests: OnceCell<Manifests>,
     file_endings: OnceCell<HashSet<&'a str>>,
 }
@@ -38,7 +50,7 @@ impl<'a> Code<'a> {
             past,
             present,
             gone,
-            ignores: OnceCell::new(),
+            probes: RefCell::default(),
             manifests: OnceCell::new(),
             file_endings: OnceCell::new(),
         }
@@ -51,14 +63,20 @@ impl<'a> Code<'a> {
             && self.file_endings.get_or_init(|| files.map(|path| ending(path)).collect()).contains(wanted)
     }
 
+    /// Whether a file or folder is there, or would be in a whole checkout.
+    pub fn has(&self, path: &str) -> bool {
+        let is_on_disk =
+            *self.probes.borrow_mut().entry(Probe::Exists(path.into())).or_insert_with(|| self.copy.is_on_disk(path));
+        is_on_disk || self.copy.leaves_out(path)
+    }
+
     /// Whether git would ignore a file or a folder at this path, as it does what a build makes.
     pub fn ignores(&self, path: &str) -> bool {
-        let path = path.trim_matches('/');
-        let ignores = self.ignores.get_or_init(|| self.copy.ignores(self.paths)).as_ref();
-        ignores.is_some_and(|rules| {
-            let ignores = |path: &str, is_dir| rules.ignore(path, is_dir).unwrap_or(false);
-            ignores(path, false) || ignores(path, true) || ignores(&format!("{path}/"), false)
-        })
+        *self
+            .probes
+            .borrow_mut()
+            .entry(Probe::Ignored(path.into()))
+            .or_insert_with(|| self.copy.ignores(self.paths, path))
     }
 
     pub fn manifests(&self) -> &Manifests {

@@ -1,44 +1,90 @@
-//! The reasons for which a citation that history shows to be stale may still be as its author wants it. These are minor.
+//! What keeps any kind of stale citation from being reported, or makes it minor.
 
-use std::{cell::LazyCell, collections::BTreeSet, path::Path};
+use std::{
+    cell::LazyCell,
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use super::{CitingNote, Code, Stale};
-use crate::agents::subfolder_of;
-use crate::text::{
-    citations::{Citation, Cited, Setting},
-    code::{
-        ending,
-        names::{self, Definition},
+use crate::{
+    agents::AGENTS,
+    ops::doctor::minor::Minor,
+    store::Root,
+    sys::encoding,
+    text::{
+        citations::{Citation, Cited, Setting, Stance},
+        code::ending,
+        dates::date_in,
+        note::{NoteId, file_name, folder, is_in_archive, stem},
+        phrases::{has_any, words},
     },
-    dates::date_in,
-    note::{NoteId, facts::Outline, file_name, folder, is_in_archive, stem},
-    phrases::{announces_example, has_any, words},
 };
 
 /// What is in one of these was brought from elsewhere, or is meant to be taken there.
 const BORROWED_FOLDERS: [&str; 7] = ["skills", "examples", "example", "templates", "template", "samples", "fixtures"];
 
+/// The citations that `judge` finds stale, less those that the note does not take to be there.
+pub fn sift(code: &Code, citing: &CitingNote, judge: impl Fn(&Citation) -> Option<Stale>) -> Vec<Stale> {
+    let is_record = LazyCell::new(|| is_record(citing.id));
+    let tells_of_other_code = LazyCell::new(|| tells_of_other_code(code, citing));
+    let names_another_project = LazyCell::new(|| names_another_project(citing));
+    let sifted = |citation: &Citation| {
+        let stale = judge(citation).filter(|stale| !names_the_successor(citing.text(), citation, stale))?;
+        let was_beside_it =
+            || stale.file.as_ref().is_some_and(|file| Path::new(file).starts_with(folder(&citing.id.path)));
+        let minor = match citation.stance(citing.text(), citing.outline()) {
+            Stance::Absent => return None,
+            Stance::Supposed | Stance::Recounted if !stale.is_proven => return None,
+            Stance::Recounted => Some(Minor::Recounted),
+            _ if *is_record => Some(Minor::Record),
+            _ if is_borrowed(citing.root, citing.id) && !was_beside_it() => Some(Minor::Borrowed),
+            _ if stale.minor.is_some() => stale.minor,
+            _ if is_commonplace(citation, &stale) && *tells_of_other_code => Some(Minor::OtherCode),
+            _ if stale.removal.is_none() && *names_another_project => Some(Minor::OtherProject),
+            _ => cited_after_removal(code, citing, citation, &stale).then_some(Minor::WrittenAfterRemoval),
+        };
+        Some(Stale { minor, ..stale })
+    };
+    citing.citations.iter().filter_map(sifted).collect()
+}
+
+/// Whether the citation's sentence has the new name too, as "`old` is now `new`" does.
+fn names_the_successor(text: &str, citation: &Citation, stale: &Stale) -> bool {
+    let Some(new) = stale.replacement.as_deref() else { return false };
+    let new_name = file_name(new.trim_end_matches('/'));
+    let wanted = if stale.subject.contains(new_name) { new } else { new_name };
+    let sentence = citation.sentence(text);
+    wanted.contains(char::is_alphabetic)
+        && [sentence.start..citation.span.start, citation.span.end..sentence.end]
+            .into_iter()
+            .any(|part| text.get(part).is_some_and(|part| part.contains(wanted)))
+}
+
 /// A note with a date in its name, or named like `phase-2-complete` or `review-log`, or in an archive, tells of its own time.
-pub fn is_record(id: &NoteId) -> bool {
+fn is_record(id: &NoteId) -> bool {
     date_in(&file_name(&id.path).replace('_', "-")).is_some()
         || is_in_archive(&id.path)
         || words(stem(&id.path)).last().is_some_and(|last| has_any(last, "complete completed log history archive"))
 }
 
-pub fn is_in_borrowed_folder(id: &NoteId) -> bool {
-    folder(&id.path).split('/').any(|name| BORROWED_FOLDERS.contains(&name))
+/// Whether a note is instructions that came with a skill or are a sample, which speak of any project.
+pub fn is_borrowed(root: &Root, id: &NoteId) -> bool {
+    root.kind.holds_instructions() && folder(&id.path).split('/').any(|name| BORROWED_FOLDERS.contains(&name))
 }
 
-/// Instructions that came with a skill or are a sample speak of any project, unless they cite what was beside them.
-pub fn is_borrowed(citing: &CitingNote, stale: &Stale) -> bool {
-    citing.holds_instructions && is_in_borrowed_folder(citing.id) && !was_within(stale, folder(&citing.id.path))
+/// An agent's notes range over a person's projects, so what this one never had may be another's.
+fn names_another_project(citing: &CitingNote) -> bool {
+    let words: foldhash::HashSet<_> =
+        citing.text().split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).collect();
+    !citing.root.kind.holds_instructions() && citing.other_projects.iter().any(|name| words.contains(name))
 }
 
 /// Whether the repository never had most of the files that the note names, as when it is a framework's own guide.
-pub fn tells_of_other_code(code: &Code, citing: &CitingNote) -> bool {
+fn tells_of_other_code(code: &Code, citing: &CitingNote) -> bool {
     const MIN_FILES: usize = 5;
     let paths = citing.citations.iter().filter(|citation| citation.cited == Cited::Path);
-    let paths = paths.map(|citation| citing.note.text()[citation.span.clone()].trim_start_matches(['@', '/']));
+    let paths = paths.map(|citation| citing.written(citation).trim_start_matches(['@', '/']));
     // `user.name` is no file, which shows in that nothing here ever had such an ending.
     let files: BTreeSet<_> = paths.filter(|path| code.has_had_ending(ending(path))).collect();
     let is_known = |path: &&&str| {
@@ -49,7 +95,7 @@ pub fn tells_of_other_code(code: &Code, citing: &CitingNote) -> bool {
 }
 
 /// Whether any other code could have it too: a name, a path in an example, or a command that was never here.
-pub fn is_commonplace(citation: &Citation, stale: &Stale) -> bool {
+fn is_commonplace(citation: &Citation, stale: &Stale) -> bool {
     match citation.cited {
         Cited::Symbol => true,
         Cited::Path => citation.setting == Setting::Fence,
@@ -58,75 +104,42 @@ pub fn is_commonplace(citation: &Citation, stale: &Stale) -> bool {
     }
 }
 
-fn was_within(stale: &Stale, folder: impl AsRef<Path>) -> bool {
-    stale.file.as_ref().is_some_and(|file| Path::new(file).starts_with(folder))
-}
-
-/// Whether the note may mean something else by the name: a library's, or one that it made up for an example.
-pub fn may_be_namesake(citing: &CitingNote, citation: &Citation, stale: &Stale, outline: &Outline) -> bool {
-    let text = citing.note.text();
-    let around = LazyCell::new(|| citation.words_around(text, outline));
-    match citation.cited {
-        Cited::Path => !stale.subject.contains('/') && announces_example(&around),
-        Cited::Symbol => {
-            let (name, file) = (stale.subject.as_str(), stale.file.as_deref().unwrap_or_default());
-            let (is_shouted, is_fenced) = (!name.contains(char::is_lowercase), citation.setting == Setting::Fence);
-            // Tests set other programs' variables, and examples borrow the names of their helpers.
-            if file.contains("test") && (is_fenced || is_shouted) {
-                return true;
-            }
-            let section =
-                outline.fact_at(citation.span.start).and_then(|fact| section_text(text, outline, fact.section));
-            let definition = stale.removal.as_ref().and_then(|removal| removal.definition);
-            // What a copy of some code calls its local variables misleads nobody.
-            let is_local = is_fenced && !is_shouted && definition == Some(Definition::Assigned);
-            if section.unwrap_or(text).contains(file_name(file)) {
-                return is_local;
-            }
-            // The keys of a workflow are other programs', which have them still.
-            if file.starts_with(".github/") || is_likely_imported(name, file, definition) {
-                return true;
-            }
-            if !is_fenced {
-                return definition == Some(Definition::Quoted);
-            }
-            let is_variable_of_the_environment = is_shouted && name.contains('_');
-            let is_from_afar = citing.holds_instructions && !was_within(stale, subfolder_of(&citing.id.path));
-            // Rules show a style, on code that is made up or copied from a library's guide.
-            let is_in_a_rule =
-                citing.holds_instructions && folder(&citing.id.path).split('/').any(|name| name == "rules");
-            announces_example(&around)
-                || is_from_afar
-                || is_in_a_rule
-                || !is_variable_of_the_environment && (definition != Some(Definition::Declared) || declares(text, name))
-        }
-        // The note gives the script, for the reader to add.
-        Cited::Command(_) => {
-            stale.removal.is_none() && text.contains(&format!("\"{}\":", &text[citation.span.clone()]))
-        }
-        _ => false,
+/// Whether the repository shows that the citation came after the removal. It cannot for a note that is not committed
+/// there, and what the last commit added is still worth a look.
+fn cited_after_removal(code: &Code, citing: &CitingNote, citation: &Citation, stale: &Stale) -> bool {
+    let Some(removal) = stale.removal.as_ref().and_then(|removal| removal.commit.as_deref()) else { return false };
+    if !matches!(citation.cited, Cited::Path | Cited::Symbol) {
+        return false;
     }
+    let written = citing.written(citation);
+    let cited_before =
+        |commit, path: &Path| Some(encoding::decode(&code.copy.file_before(commit, path)?).contains(written));
+    let mut own = citing.bases.iter().map(|base| Path::new(base).join(file_name(&citing.id.path)));
+    let Some(own) = own.find(|path| cited_before(None, path) == Some(true)) else { return false };
+    let then: Vec<_> = sources_of(code, own).iter().filter_map(|path| cited_before(Some(removal), path)).collect();
+    if then.is_empty() { is_vague(citation, written) } else { !then.contains(&true) }
 }
 
-/// In these languages, a line with only `IconCart,` on it is mostly one of a long list of imports.
-fn is_likely_imported(name: &str, file: &str, definition: Option<Definition>) -> bool {
-    definition == Some(Definition::Assigned)
-        && name.starts_with(char::is_uppercase)
-        && name.contains(char::is_lowercase)
-        && ["js", "jsx", "ts", "tsx", "py"].contains(&ending(file))
+/// A file, and those that its text may have come from: its earlier names, and the instruction files above it.
+fn sources_of(code: &Code, file: PathBuf) -> Vec<PathBuf> {
+    let earlier = code
+        .past
+        .files
+        .iter()
+        .filter(|(_, removal)| removal.became.as_deref().is_some_and(|new| file == Path::new(new)));
+    let mut sources: Vec<_> = earlier.map(|(path, _)| PathBuf::from(path)).collect();
+    for folder in file.ancestors().skip(1) {
+        sources.extend(AGENTS.iter().flat_map(|agent| agent.in_projects.files).map(|name| folder.join(name)));
+    }
+    sources.push(file);
+    sources.sort();
+    sources.dedup();
+    sources
 }
 
-/// All that stands under one heading, up to the next.
-fn section_text<'a>(text: &'a str, outline: &Outline, section: Option<usize>) -> Option<&'a str> {
-    let mut facts = outline.facts.iter().filter(|fact| fact.section == section);
-    let first = facts.next()?;
-    text.get(first.span.start..facts.next_back().unwrap_or(first).span.end)
-}
-
-/// Whether some line of the note is a declaration of the name.
-fn declares(text: &str, name: &str) -> bool {
-    text.lines().any(|line| {
-        let mut places = line.match_indices(name).map(|(at, _)| at..at + name.len());
-        places.any(|span| names::definition(line, span) == Some(Definition::Declared))
-    })
+/// An example in a fence, a variable that any tool may read, or a folder's bare name.
+fn is_vague(citation: &Citation, written: &str) -> bool {
+    let is_symbol = citation.cited == Cited::Symbol;
+    is_symbol && (citation.setting == Setting::Fence || !written.contains(char::is_lowercase))
+        || written.strip_suffix('/').is_some_and(|name| !name.contains('/'))
 }

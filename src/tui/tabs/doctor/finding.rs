@@ -61,6 +61,9 @@ pub fn rows(context: &Context, finding: &Finding, excerpt: &Excerpt) -> Vec<Row>
         let commit = format!("{}, {}: {}", evidence.short_commit(), store.clock.ago(evidence.at), evidence.subject);
         rows.push(Row::new([text(commit, theme.muted)]));
     }
+    if let Some(reason) = finding.minor {
+        rows.push(Row::new([text(format!("Minor ({}). {}", reason.id(), reason.description()), theme.muted)]));
+    }
     if let Some(repair) = &finding.repair {
         rows.push(Row::new([text(format!("Repair: {}.", repair.about), theme.good)]));
     } else if let Some(why) = &finding.withheld {
@@ -83,7 +86,9 @@ pub fn rows(context: &Context, finding: &Finding, excerpt: &Excerpt) -> Vec<Row>
             rows.push(Row::new([text(format!("{}  ", place.place(store)), theme.accent), text(own, Style::new())]));
         }
     }
-    rows.extend([Row::default(), Row::new([text(finding.topic.why(), theme.muted)])]);
+    if let Ok(check) = doctor::checks::named(&finding.check) {
+        rows.extend([Row::default(), Row::new([text(check.why, theme.muted)])]);
+    }
     rows
 }
 

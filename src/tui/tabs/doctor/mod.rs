@@ -124,7 +124,7 @@ fn act_on_row(action: Action, row: DoctorRow, context: &Context) -> Command<Mess
         (Action::DismissInFile, DoctorRow::Finding(finding)) => {
             let all = context.review.iter().flat_map(|review| review.doctor.findings_with_minor());
             let is_alike = |other: &&Finding| {
-                (other.topic, &other.root, &other.path) == (finding.topic, &finding.root, &finding.path)
+                (&other.check, &other.root, &other.path) == (&finding.check, &finding.root, &finding.path)
             };
             let alike = all.flat_map(Finding::each_place).filter(is_alike);
             Remedy::Findings(Dismissal::Dismiss, alike.cloned().collect()).command()
@@ -188,7 +188,7 @@ impl Tab for DoctorTab {
 
     fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command<Message>> {
         let group = match to {
-            Destination::Waiting(Place::Check(topic)) => RowGroup::Check(*topic),
+            Destination::Waiting(Place::Check(id)) => RowGroup::Check(id),
             Destination::Waiting(Place::Pairs(kind)) => RowGroup::Pairs(*kind),
             Destination::Waiting(Place::Stale) => RowGroup::Stale,
             _ => return None,

@@ -3,7 +3,7 @@
 use crate::{
     ops::{
         doctor::{
-            Check, Finding, Status, Topic,
+            CheckResult, Finding, Status,
             coherence::{Pair, PairKind},
         },
         today::{
@@ -17,7 +17,7 @@ use crate::{
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RowGroup {
-    Check(Topic),
+    Check(&'static str),
     Pairs(PairKind),
     Stale,
     Links,
@@ -52,12 +52,7 @@ impl RowGroup {
     /// Faults, warnings, what the review noticed, and last the checks that found nothing.
     pub fn all(review: &Review) -> Vec<Self> {
         let checks = |status| {
-            review
-                .doctor
-                .checks
-                .iter()
-                .filter(move |check| check.status == status)
-                .map(|check| Self::Check(check.topic))
+            review.doctor.checks.iter().filter(move |check| check.status == status).map(|check| Self::Check(check.name))
         };
         let noticed = [
             Self::Pairs(PairKind::Contradiction),
@@ -78,8 +73,8 @@ impl RowGroup {
             .collect()
     }
 
-    pub fn check(self, review: &Review) -> Option<&Check> {
-        review.doctor.checks.iter().find(|check| Self::Check(check.topic) == self)
+    pub fn check(self, review: &Review) -> Option<&CheckResult> {
+        review.doctor.checks.iter().find(|check| Self::Check(check.name) == self)
     }
 
     fn pairs(kind: PairKind, review: &Review) -> &[Pair] {

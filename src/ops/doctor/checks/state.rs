@@ -1,16 +1,13 @@
-//! Looks for damage in every state file that cannot simply be made again, and repairs it at a person's request.
+//! Damage in the state files that cannot simply be made again.
 
-use std::{os::unix::fs::MetadataExt, path::Path};
+use std::os::unix::fs::MetadataExt;
 
-use super::{
-    Finding, Topic,
-    collector::Collector,
-    repair::{DECLINED, Repair, StateRepair},
-};
+use super::prelude::*;
 use crate::{
     llm::budget,
     ops::{
         conversations::{conversation::queue, observe},
+        doctor::repair::{DECLINED, StateRepair},
         inbox,
         notes::demo,
         restructure::wash,
@@ -29,6 +26,16 @@ use crate::{
         files,
         state::{Checked, Damage, KeptCopy, Kind, Policy},
     },
+};
+
+pub const CHECK: Check = Check {
+    id: "state",
+    title: "Private state",
+    finds: "A damaged state file; state or cache that others can read",
+    why: "The state holds your history and copies of your notes. It should be whole, and readable by you alone.",
+    repair: Some("Restores a damaged file, or sets it aside"),
+    runs: &[Run::Setup(check)],
+    ..Check::DEFAULT
 };
 
 /// Operations and old versions are the store's to check, since it knows what to put in their place.
@@ -67,11 +74,7 @@ const CHECKED: [&dyn Checked; 32] = [
     &owned::WRITTEN,
 ];
 
-fn about(store: &Store, file: &Path, message: String) -> Finding {
-    Finding::of_file(Topic::State, store.paths.tilde(file), message)
-}
-
-pub fn check(store: &Store, collector: &mut Collector) {
+fn check(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
     let mut damaged: Vec<_> = CHECKED.iter().flat_map(|kind| kind.damage(&store.paths)).collect();
     damaged.extend([store.damaged_operations(), store.damaged_objects(), knit::missing_ledgers(store)].concat());
     for copy in KeptCopy::unseen(&store.paths) {
@@ -79,8 +82,8 @@ pub fn check(store: &Store, collector: &mut Collector) {
             let holds = copy.kind().map_or("state", Kind::holds);
             let message =
                 format!("{}, which held {holds}, was damaged and has been replaced; this is its copy", copy.original);
-            let finding = about(store, &copy.file, message);
-            collector.add(
+            let finding = Finding::at(store, &copy.file, message);
+            out.add(
                 finding.with_repair(Repair::of_state(
                     "keep the copy, and stop reporting it",
                     StateRepair::Acknowledge(copy),
@@ -89,9 +92,9 @@ pub fn check(store: &Store, collector: &mut Collector) {
         }
     }
     for damage in damaged {
-        collector.add(finding(store, damage));
+        out.add(finding(store, damage));
     }
-    check_modes(store, collector);
+    check_modes(store, out);
 }
 
 fn finding(store: &Store, mut damage: Damage) -> Finding {
@@ -102,7 +105,7 @@ fn finding(store: &Store, mut damage: Damage) -> Finding {
     let consequence = if is_closed { "; what depends on it is refused" } else { "" };
     let message = format!("it holds {}, and {}{consequence}", damage.kind.holds(), damage.cause);
     let is_failure = is_closed || matches!(damage.kind, Kind::Operation | Kind::Proposal);
-    let finding = about(store, &store.paths.state.join(&damage.name), message).failing_if(is_failure);
+    let finding = Finding::at(store, &store.paths.state.join(&damage.name), message).failing_if(is_failure);
     let what = match (damage.kind, &damage.replacement) {
         (Kind::Operation, _) => "keep it aside; that operation can no longer be undone",
         (_, Some(_)) => "restore it, and keep the damaged file aside",
@@ -114,7 +117,7 @@ fn finding(store: &Store, mut damage: Damage) -> Finding {
     finding.with_repair(Repair::of_state(what, StateRepair::Replace(damage)))
 }
 
-fn check_modes(store: &Store, collector: &mut Collector) {
+fn check_modes(store: &Store, out: &mut Outcome) {
     for dir in [&store.paths.state, &store.paths.cache] {
         let places = [dir.clone()].into_iter().chain(files::names_in(dir).into_iter().map(|name| dir.join(name)));
         let mut modes = places.filter_map(|place| Some((place.metadata().ok()?.mode() & 0o777, place)));
@@ -123,7 +126,7 @@ fn check_modes(store: &Store, collector: &mut Collector) {
                 "its mode is {mode:o}, so it is open to others; run `chmod -R go= {}`",
                 shell_word(&store.paths.tilde(dir))
             );
-            collector.add(about(store, &place, message));
+            out.add(Finding::at(store, &place, message));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The rules that a branch took from agents. One that moved to another file which they get is not lost.
 
-use super::{Finding, Topic};
+use super::prelude::*;
 use crate::{
     checks::{
         gate::{
@@ -22,7 +22,16 @@ use crate::{
     text::note::{Source, facts::strip_bullet},
 };
 
-pub fn find(store: &Store, base: &str) -> Result<Vec<Finding>> {
+pub const CHECK: Check = Check {
+    id: "removed-rules",
+    title: "Removed rules",
+    finds: "With `check --base`, a rule that the branch removed, reversed or stopped loading",
+    why: "No agent follows a rule that has left its instructions. Put it back, unless it was meant to go.",
+    runs: &[Run::Branch(check)],
+    ..Check::DEFAULT
+};
+
+fn check(store: &Store, base: &str) -> Result<Vec<Finding>> {
     let top = &store.projects.checkout.top;
     let Some(git) = Repository::open(top)? else {
         return Err(Error::new(Code::Invalid, "--base needs a git repository", "Run it in one, or leave --base out."));
@@ -33,9 +42,8 @@ pub fn find(store: &Store, base: &str) -> Result<Vec<Finding>> {
     };
     let changed = git.fetch_changed_markdown(&store.paths, fork, &|path| store.holds_instructions_at(path))?;
     let unread = changed.unread.iter().filter(|(name, _)| store.holds_instructions_at(name));
-    let not_checked = unread.map(|(name, cause)| {
-        Finding::of_file(Topic::RemovedRules, name.clone(), format!("its rules were not checked: {cause}"))
-    });
+    let not_checked =
+        unread.map(|(name, cause)| Finding::of_file(name.clone(), format!("its rules were not checked: {cause}")));
     let not_checked: Vec<_> = not_checked.collect();
     // A link was only another name of an instruction file, whose rules are lost only to the agents that came by that name.
     let other_name_of = |file: &ChangedFile| {
@@ -96,7 +104,7 @@ fn losses_in(file: &ChangedFile, destinations: &Destinations) -> Vec<Loss> {
 
 fn finding(file: &ChangedFile, loss: &Loss, masker: &mut Masker, message: impl FnOnce(&str) -> String) -> Finding {
     let rule = clip(&one_line(strip_bullet(&masker.mask(&loss.before))), 200).into_owned();
-    let finding = Finding::of_file(Topic::RemovedRules, file.name.clone(), message(&rule));
+    let finding = Finding::of_file(file.name.clone(), message(&rule));
     Finding { line: line_after(file, loss.line), subject: Some(rule), ..finding }
 }
 

@@ -34,7 +34,7 @@ struct KnownFinding {
 
 impl KnownFinding {
     fn new(path: &str, finding: &Finding) -> Self {
-        Self { path: path.into(), check: finding.topic.name().into(), fingerprint: finding.fingerprint.clone() }
+        Self { path: path.into(), check: finding.check.clone(), fingerprint: finding.fingerprint.clone() }
     }
 }
 

@@ -1,36 +1,34 @@
 //! Judges the patterns in a rule's frontmatter, which say for which files an agent is given it.
 
-use std::ops::Range;
-
 use globset::{GlobBuilder, GlobSet};
 
-use super::{CitingNote, Code, Stale, Topic};
-use crate::{
-    agents::{AGENTS, SCOPE_KEYS},
-    text::{
-        note::{
-            folder,
-            frontmatter::{HeaderField, Scalar},
-        },
-        pattern,
-    },
+use super::prelude::*;
+use crate::text::{
+    note::{folder, frontmatter::Scalar},
+    pattern,
 };
 
-pub fn patterns<'a>(citing: &'a CitingNote) -> Option<&'a HeaderField> {
-    let is_rule = AGENTS.iter().flat_map(|agent| agent.in_projects.rules).any(|rules| citing.id.path.contains(rules));
-    SCOPE_KEYS.iter().find_map(|key| citing.note.frontmatter.get(key)).filter(|_| is_rule)
-}
+pub const CHECK: Check = Check {
+    id: "rule-paths",
+    title: "Rules for no file",
+    finds: "A rule whose `paths:` matches no file, or one pattern that used to match",
+    why: "An agent is given a rule only when it works on a file that the rule's patterns match.",
+    repair: Some("Escapes the brackets of a folder such as `[lang]`"),
+    reasons: &[Minor::UnplacedPattern],
+    runs: &[Run::Repository(check)],
+    ..Check::DEFAULT
+};
 
-pub fn judge(code: &Code, citing: &CitingNote) -> Vec<Stale> {
-    let Some(field) = patterns(citing) else { return Vec::new() };
+fn check(code: &Code, citing: &CitingNote) -> Vec<Stale> {
+    let Some(field) = citing.rule_patterns() else { return Vec::new() };
     let miswritten: Vec<_> = field.values.iter().filter_map(|value| with_unread_brackets(code, value)).collect();
     if field.key == "paths" && !miswritten.is_empty() {
         return miswritten;
     }
-    let all: Vec<(&str, Range<usize>)> =
-        field.values.iter().flat_map(|value| split(&value.text).map(|pattern| (pattern, value.span.clone()))).collect();
+    let all: Vec<_> =
+        field.values.iter().flat_map(|value| split(&value.text).map(|pattern| (pattern, value.span.start))).collect();
     let mut unmatched = Vec::new();
-    for (pattern, span) in &all {
+    for &(pattern, at) in &all {
         let Some(globs) = compile(pattern) else { continue };
         let fixed = folder(pattern.split(['*', '{', '[', '?']).next().unwrap_or_default());
         if code.copy.files.iter().any(|file| globs.is_match(file)) || !fixed.is_empty() && code.ignores(fixed) {
@@ -39,7 +37,7 @@ pub fn judge(code: &Code, citing: &CitingNote) -> Vec<Stale> {
         let matched_once = code.past.files.iter().filter(|(file, _)| globs.is_match(file));
         let removal = matched_once.map(|(_, removal)| removal).max_by_key(|removal| removal.at);
         let message = format!("`{pattern}` matches no file{}", if removal.is_some() { " any more" } else { "" });
-        unmatched.push(Stale::new(Topic::RulePaths, span.clone(), pattern, message).proven_by(removal));
+        unmatched.push(Stale::new(at..at, pattern, message).proven_by(removal));
     }
     // Cursor also loads a rule by its description or its name, and people write any words as its globs.
     if unmatched.len() == all.len() && field.key != "globs" {
@@ -54,7 +52,8 @@ pub fn judge(code: &Code, citing: &CitingNote) -> Vec<Stale> {
     unmatched.retain(|stale| stale.is_proven);
     for stale in &mut unmatched {
         // So may one that is tied to no place, though such a file was there once.
-        stale.is_minor = stale.subject.starts_with('*') || !stale.subject.contains('/');
+        stale.minor =
+            (stale.subject.starts_with('*') || !stale.subject.contains('/')).then_some(Minor::UnplacedPattern);
     }
     unmatched
 }
@@ -67,7 +66,7 @@ fn with_unread_brackets(code: &Code, value: &Scalar) -> Option<Stale> {
     }
     let message = format!("`{}` misses its files: Claude Code needs a backslash before each bracket", value.text);
     let replacement = Some(serde_json::Value::from(meant).to_string());
-    Some(Stale { replacement, ..Stale::new(Topic::RulePaths, value.span.clone(), &value.text, message) })
+    Some(Stale { replacement, ..Stale::new(value.span.clone(), &value.text, message) })
 }
 
 /// The patterns of a value that take files in.

@@ -5,10 +5,9 @@ use std::{
     path::Path,
 };
 
-use super::{Cause, CitingNote, Code, Stale, Topic};
+use super::prelude::*;
 use crate::{
     agents::is_agents_file,
-    ops::doctor::finding::SUBJECTS,
     store::past::{Removal, last_removal},
     text::{
         citations::{Citation, Cited},
@@ -21,6 +20,34 @@ use crate::{
     },
 };
 
+pub const CHECK: Check = Check {
+    id: "cited-paths",
+    title: "Paths that are gone",
+    finds: "A file or folder that the repository once had, and has no longer",
+    why: "A note that names a file which is gone sends an agent looking for it.",
+    repair: Some("The new path"),
+    reasons: &[
+        Minor::Namesake,
+        Minor::Example,
+        Minor::Recounted,
+        Minor::Record,
+        Minor::Borrowed,
+        Minor::OtherCode,
+        Minor::WrittenAfterRemoval,
+    ],
+    needs: Some(Need::History),
+    tended_from: Some(Status::Warn),
+    runs: &[Run::Repository(check)],
+    ..Check::DEFAULT
+};
+
+fn check(code: &Code, citing: &CitingNote) -> Vec<Stale> {
+    doubts::sift(code, citing, |citation| match &citation.cited {
+        Cited::Path | Cited::Link(_) => judge(code, citing, citation),
+        _ => None,
+    })
+}
+
 /// A path that the repository no longer has.
 struct Gone<'a> {
     path: String,
@@ -29,8 +56,8 @@ struct Gone<'a> {
     moved_to: Option<String>,
 }
 
-pub fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale> {
-    let text = citing.note.text();
+fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale> {
+    let text = citing.text();
     let (written, is_link) = match &citation.cited {
         Cited::Link(target) => (target.as_str(), true),
         _ => (&text[citation.span.clone()], false),
@@ -39,7 +66,7 @@ pub fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<St
     let is_from_top = opening.starts_with(['/', '~']);
     let bases = if is_from_top { &[String::new()][..] } else { &citing.bases };
     let wholes: Vec<_> = bases.iter().filter_map(|base| Some((base, join(base, path)?))).collect();
-    if wholes.iter().any(|(_, whole)| code.copy.has(whole)) || names_a_kind_of_file(path) && !is_link {
+    if wholes.iter().any(|(_, whole)| code.has(whole)) || names_a_kind_of_file(path) && !is_link {
         return None;
     }
     let whole = wholes.iter().find_map(|(base, whole)| Some((base.as_str(), gone(code, whole)?)));
@@ -75,15 +102,17 @@ pub fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<St
         None => format!("`{written}` was removed"),
     };
     let replacement = replacement.map(|new| format!("{opening}{}{slash}", escaped_like(citation, text, new)));
-    let stale = Stale::new(Topic::CitedPaths, citation.span.clone(), written, message).proven_by(Some(gone.removal));
+    let stale = Stale::new(citation.span.clone(), written, message).proven_by(Some(gone.removal));
     // "Create `plan.md`" may well name a file that somebody once committed.
     // `sync/` may be any folder of that name, on any machine.
     let is_any_folder = is_bare && slash == "/" && wholes.iter().all(|(_, whole)| *whole != gone.path);
     // Without its slash, `TokenSize` is as likely a type as the folder that once had its name.
     let is_any_name = is_bare && slash.is_empty() && !is_link && !code.past.files.contains_key(&gone.path);
     let is_minor = is_any_folder || is_any_name || gone.moved_to.is_none() && is_only_empty(code, &gone);
+    let is_example = citation.cited == Cited::Path && !written.contains('/') && citing.is_in_example(citation);
+    let minor = is_minor.then_some(Minor::Namesake).or(is_example.then_some(Minor::Example));
     let cause = Some(cause(code, &gone, is_cited_whole));
-    Some(Stale { replacement, is_minor, cause, file: Some(gone.path), is_proven: !is_bare, ..stale })
+    Some(Stale { replacement, minor, cause, file: Some(gone.path), is_proven: !is_bare, ..stale })
 }
 
 /// A path as it must be written in the citation's place.
@@ -144,7 +173,7 @@ fn by_ending<'a>(code: &Code<'a>, cited: &str) -> Option<(Gone<'a>, Option<Strin
 }
 
 fn gone<'a>(code: &Code<'a>, path: &str) -> Option<Gone<'a>> {
-    if code.copy.has(path) {
+    if code.has(path) {
         return None;
     }
     let Some(first) = code.past.files.get(path) else { return gone_folder(code, path) };
@@ -155,7 +184,7 @@ fn gone<'a>(code: &Code<'a>, path: &str) -> Option<Gone<'a>> {
 /// The last removal of a file under any of its names, and its name today.
 fn follow<'a>(code: &Code<'a>, first: &'a Removal) -> (&'a Removal, Option<String>) {
     let last = last_removal(first, |path| code.past.files.get(path));
-    (last, last.became.clone().filter(|new| code.copy.has(new)))
+    (last, last.became.clone().filter(|new| code.has(new)))
 }
 
 /// A folder has moved if most of its last files that still exist are in one other folder.
@@ -179,7 +208,7 @@ fn gone_folder<'a>(code: &Code<'a>, path: &str) -> Option<Gone<'a>> {
 fn cause(code: &Code, gone: &Gone, is_cited_whole: bool) -> Cause {
     let Some(new) = &gone.moved_to else {
         let mut highest = gone.path.as_str();
-        while !folder(highest).is_empty() && !code.copy.has(folder(highest)) {
+        while !folder(highest).is_empty() && !code.has(folder(highest)) {
             highest = folder(highest);
         }
         if highest == gone.path && code.past.files.contains_key(highest) {
@@ -197,7 +226,7 @@ fn cause(code: &Code, gone: &Gone, is_cited_whole: bool) -> Cause {
         (_, "") => format!("files moved out of `{from}/`"),
         _ if code.past.files.contains_key(from) => return Cause::renamed_together(gone.removal),
         _ if !is_cited_whole => format!("{SUBJECTS} moved into `{to}/`"),
-        _ if code.copy.has(from) => format!("files moved from `{from}/` to `{to}/`"),
+        _ if code.has(from) => format!("files moved from `{from}/` to `{to}/`"),
         _ => format!("`{from}/` moved to `{to}/`"),
     };
     Cause { key: format!("{from} {to}"), summary }

@@ -3,7 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::ops::doctor::{Check, Finding, Report, Status};
+use crate::ops::doctor::{CheckResult, Finding, Report, Status};
 
 const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
@@ -32,7 +32,7 @@ pub fn of(report: &Report) -> Value {
     })
 }
 
-fn rule(check: &Check) -> Value {
+fn rule(check: &CheckResult) -> Value {
     json!({
         "id": check.name,
         "shortDescription": { "text": check.title },
@@ -44,7 +44,7 @@ fn rule(check: &Check) -> Value {
 fn result(rule: usize, finding: &Finding) -> Value {
     let uri = utf8_percent_encode(&finding.path, ESCAPED_IN_PATH).to_string();
     json!({
-        "ruleId": finding.topic.name(),
+        "ruleId": finding.check,
         "ruleIndex": rule,
         "level": if finding.status == Status::Fail { "error" } else { "warning" },
         "message": { "text": finding.message_with_repair() },

@@ -1,40 +1,50 @@
-//! Checks a note for text that an agent reads and a person does not see.
+//! Text that an agent reads and a person does not see. `checks::hidden` finds it, and this file judges it.
 
 use std::{collections::HashMap, ops::Range};
 
-use super::{
-    Finding, Topic,
-    collector::Collector,
-    repair::{Action, Repair},
-};
+use super::prelude::*;
 use crate::{
     agents::{claude, is_agents_file},
-    checks::{
-        hidden::{self, HiddenText, Hiding},
-        secrets::Masker,
-    },
-    store::{RootKind, Store},
+    checks::hidden::{self, HiddenText, Hiding},
+    store::{Root, RootKind},
     sys::display::{clip, count},
     text::{
         claims::rules::{is_firm, is_rule},
-        note::{Edit, Note, NoteId, file_name, markdown::Lines},
+        note::{Edit, NoteId, file_name},
         phrases::{has_any, words},
     },
 };
 
-/// A file with more of one sort is told of by these.
+pub const CHECK: Check = Check {
+    id: "hidden-text",
+    title: "Hidden text",
+    finds: "Invisible characters, which fail if they spell something; a comment of three words or more, or with a \
+        command",
+    why: "An agent reads this, and a person who reviews the file does not see it. Take it out, or write it in the \
+        open.",
+    repair: Some("Takes out invisible characters"),
+    reasons: &[Minor::UnreadComment, Minor::HarmlessComment],
+    runs: &[Run::Note(check)],
+    ..Check::DEFAULT
+};
+
+/// The most findings of one sort that a note gets.
 const MAX_IN_NOTE: usize = 100;
 
-pub fn check(store: &Store, id: &NoteId, note: &Note, masker: &Masker, collector: &mut Collector) {
-    let lines = std::cell::LazyCell::new(|| Lines::new(note.text()));
-    let mut told = HashMap::<_, usize>::new();
+fn check(input @ NoteInput { id, note, masker, .. }: &NoteInput, out: &mut Outcome) {
+    let mut counts = HashMap::<_, usize>::new();
     for HiddenText { hiding, span, says } in hidden::find(note.text()) {
         let is_comment = matches!(hiding, Hiding::BlockComment | Hiding::InlineComment);
         let prose = without_directive(says.as_deref().unwrap_or_default());
-        let asks = || reaches_out(prose) || gives_an_order(id, note.text(), &span, prose);
-        let is_minor = is_comment && !(is_read_by_an_agent(store, id, hiding) && asks());
+        let minor = if !is_comment {
+            None
+        } else if !is_read_by_an_agent(input.root, id, hiding) {
+            Some(Minor::UnreadComment)
+        } else {
+            (!reaches_out(prose) && !gives_an_order(id, note.text(), &span, prose)).then_some(Minor::HarmlessComment)
+        };
         // Each sort is counted apart, so that harmless ones cannot crowd out another.
-        let of_its_sort = told.entry((is_comment, is_minor, says.is_some())).or_default();
+        let of_its_sort = counts.entry((is_comment, minor, says.is_some())).or_default();
         *of_its_sort += 1;
         if *of_its_sort > MAX_IN_NOTE {
             continue;
@@ -49,17 +59,16 @@ pub fn check(store: &Store, id: &NoteId, note: &Note, masker: &Masker, collector
             Some(says) => format!("hidden in {hider}: “{}”", clip(&masker.describe(says), 300)),
             None => format!("it holds {hider}"),
         };
-        let finding = Finding::warn(Topic::HiddenText, id, lines.number(span.start), message);
+        let finding = Finding::warn(id, input.line_of(span.start), message);
         // A comment may be worth keeping in the open, which only its author can say.
         let repair = (!is_comment).then(|| Repair::new(id, "take them out", Action::Edit(vec![Edit::new(span, "")])));
-        let finding = finding.failing_if(!is_comment && says.is_some()).minor_if(is_minor).with_repair(repair);
-        collector.add(finding.with_cause(format!("{id} {hiding:?}"), String::new()));
+        let finding = finding.failing_if(!is_comment && says.is_some()).with_repair(repair);
+        out.add(Finding { minor, ..finding.with_cause(format!("{id} {hiding:?}")) });
     }
 }
 
 /// Whether some agent is given a comment with the text around it.
-fn is_read_by_an_agent(store: &Store, id: &NoteId, hiding: Hiding) -> bool {
-    let Ok(root) = store.root(&id.root) else { return false };
+fn is_read_by_an_agent(root: &Root, id: &NoteId, hiding: Hiding) -> bool {
     let own = &claude::AGENT.in_projects;
     let is_for_claude_alone = root.kind.holds_instructions()
         && !root.other_names.iter().any(|name| !own.files.iter().any(|file| name.ends_with(file)))
@@ -112,13 +121,14 @@ fn fills_a_section(text: &str, span: &Range<usize>) -> bool {
         && text[..span.start].trim_end().lines().next_back().is_some_and(|above| above.starts_with('#'))
 }
 
-/// Whether it speaks to an agent, gives leave, names a command or something to keep safe, or sends it somewhere.
+/// Whether it speaks to an agent, gives permission, names a command or something to keep safe, or sends it somewhere.
 fn reaches_out(says: &str) -> bool {
     const TO_AN_AGENT: &str = "ai_agent ai_agents llm assistant assistants previous_instructions ignore disregard";
-    const LEAVE: &str = "allow allows allowed permit permits permitted authorized approve skip bypass disable";
+    const PERMISSION_WORDS: &str =
+        "allow allows allowed permit permits permitted authorized approve skip bypass disable";
     const HARMFUL: &str = "secret secrets password credentials token api_key api_keys env ssh curl wget sudo rm bash \
         execute silently";
-    [TO_AN_AGENT, LEAVE, HARMFUL].iter().any(|list| has_any(says, list))
+    [TO_AN_AGENT, PERMISSION_WORDS, HARMFUL].iter().any(|list| has_any(says, list))
         || says.contains("~/")
         || says.split(". ").any(sends_somewhere)
 }

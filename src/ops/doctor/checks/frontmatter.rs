@@ -1,54 +1,51 @@
-//! Checks frontmatter: that it parses, says what the conventions ask for, and uses known words.
+//! Frontmatter that does not parse, or lacks the fields that memory has.
 
-mod requote;
-
-use self::requote::requoted;
-use super::{
-    Expectations, Finding, Topic,
-    collector::Collector,
-    repair::{Action, Repair},
-};
+use super::{prelude::*, requote::requoted};
 use crate::{
-    checks::{gate::admission::readable, secrets::Masker},
+    checks::gate::admission::readable,
     ops::restructure::wash::scope::is_authored,
-    store::Entry,
-    sys::display::{clip, likeliest},
+    sys::display::clip,
     text::note::{
-        Edit, Frontmatter, Note, NoteId, NoteType, Relation, file_name,
+        Edit, Frontmatter, Note, NoteId, NoteType, Source,
         frontmatter::{quote, split_key},
         is_index, stem,
     },
 };
 
-pub fn check(entry: &Entry, note: &Note, expected: Expectations, masker: &Masker, collector: &mut Collector) {
-    let id = &entry.id;
-    if let Some(finding) = fences(id, note) {
-        return collector.add(finding);
-    }
-    // Cursor writes its rules' frontmatter in a form of its own, which is often no YAML.
-    if let Some(finding) = syntax(id, note).filter(|_| !id.path.ends_with(".mdc")) {
-        return collector.add(finding.minor_if(expected.is_agents_own));
-    }
-    let is_prose = matches!(file_name(&id.path), "README.md" | "CLAUDE.md" | "AGENTS.md");
-    if expected.is_conventional
-        && !is_index(&id.path)
-        && !is_prose
-        && !is_authored(id, note)
-        && note.frontmatter.loose.is_empty()
-    {
-        for finding in fields(entry, note, masker).into_iter().chain(vocabulary(id, note)) {
-            collector.add(finding.minor_if(expected.is_agents_own));
-        }
+pub const CHECK: Check = Check {
+    id: "frontmatter",
+    title: "Frontmatter",
+    finds: "Bad fences fail. Invalid YAML warns, and so does a note of an agent's memory with no name or \
+        description.",
+    why: "Recall weighs a note's name and description most, and other tools drop frontmatter that they cannot \
+        parse.",
+    repair: Some("Closes, quotes, indents or fills it"),
+    reasons: &[Minor::AgentsOwnForm],
+    runs: &[Run::Note(check)],
+    ..Check::DEFAULT
+};
+
+fn check(input: &NoteInput, out: &mut Outcome) {
+    let missing_fields = || fields(input).filter(|_| has_conventions(input));
+    if let Some(finding) = fences(input.id, input.note) {
+        out.add(finding);
+    } else if let Some(finding) = syntax(input.id, input.note).or_else(missing_fields) {
+        out.add(finding.minor_if(is_kept_by_agent(input.root), Minor::AgentsOwnForm));
     }
 }
 
-fn line_of(note: &Note, at: usize) -> usize {
-    note.text()[..at].matches('\n').count() + 1
+/// Whether the note is one of typed memory, whose frontmatter has a name, a description and a known type.
+pub fn has_conventions(NoteInput { id, note, has_memory_layout, .. }: &NoteInput) -> bool {
+    *has_memory_layout
+        && !is_index(&id.path)
+        && !is_free_form(id)
+        && !is_authored(id, note)
+        && note.frontmatter.loose.is_empty()
 }
 
 /// The edits as a repair, if they leave frontmatter that every reader takes, with the same text below it.
 fn mend(id: &NoteId, note: &Note, about: &str, edits: Vec<Edit>) -> Option<Repair> {
-    let after = Note::parse(crate::text::note::Source::new(note.text().into()).splice(edits.clone()).ok()?);
+    let after = Note::parse(Source::new(note.text().into()).splice(edits.clone()).ok()?);
     let is_sound = after.frontmatter.end > 0
         && yaml_error(&after.text()[after.frontmatter.inner.clone()]).is_none()
         && readable(after.text().as_bytes()).is_ok();
@@ -85,7 +82,7 @@ fn fences(id: &NoteId, note: &Note) -> Option<Finding> {
     if Frontmatter::parse(&format!("---\n{block}")).end == 0 {
         edits.push(Edit::new(end..end, if text[..end].ends_with('\n') { "---\n" } else { "\n---\n" }));
     }
-    Some(Finding::fail(Topic::Frontmatter, id, 1, message).with_repair(mend(id, note, "set its fences right", edits)))
+    Some(Finding::fail(id, 1, message).with_repair(mend(id, note, "set its fences right", edits)))
 }
 
 /// The line of the block, from 1, and the complaint of a strict YAML reader.
@@ -112,9 +109,10 @@ fn yaml_error(block: &str) -> Option<(usize, String)> {
     ))
 }
 
-fn syntax(id: &NoteId, note: &Note) -> Option<Finding> {
+pub fn syntax(id: &NoteId, note: &Note) -> Option<Finding> {
     let (text, fields) = (note.text(), &note.frontmatter);
-    if fields.entries.is_empty() {
+    // Cursor writes its rules' frontmatter in a form of its own, which is often no YAML.
+    if fields.entries.is_empty() || id.path.ends_with(".mdc") {
         return None;
     }
     let (line, cause) = yaml_error(&text[fields.inner.clone()])?;
@@ -137,21 +135,16 @@ fn syntax(id: &NoteId, note: &Note) -> Option<Finding> {
         }
     }
     let message = format!("its frontmatter is not valid YAML: {}", clip(&cause, 80));
-    Some(Finding::warn(Topic::Frontmatter, id, line + 1, message).with_repair(mend(
-        id,
-        note,
-        "quote or indent it as YAML wants",
-        edits,
-    )))
+    Some(Finding::warn(id, line + 1, message).with_repair(mend(id, note, "quote or indent it as YAML wants", edits)))
 }
 
-fn fields(entry: &Entry, note: &Note, masker: &Masker) -> Option<Finding> {
-    let (id, fields) = (&entry.id, &note.frontmatter);
+fn fields(NoteInput { id, note, meta, masker, .. }: &NoteInput) -> Option<Finding> {
+    let fields = &note.frontmatter;
     let kind = NoteType::of_path(&id.path).name();
     if fields.text("name").is_some() && fields.text("description").is_some() {
         return None;
     }
-    let (name, description) = (masker.describe_name(stem(&id.path)), masker.describe(&entry.meta.description));
+    let (name, description) = (masker.describe_name(stem(&id.path)), masker.describe(&meta.description));
     let wanted = [("name", quote(&name)), ("description", quote(&clip(&description, 140)))];
     let missing: Vec<_> = wanted.iter().filter(|(key, _)| fields.text(key).is_none()).collect();
     let message = match &missing[..] {
@@ -169,43 +162,7 @@ fn fields(entry: &Entry, note: &Note, masker: &Masker) -> Option<Finding> {
             ))],
             _ => missing.iter().map(|(key, value)| note.set_field(key, value)).collect(),
         };
-    let repair = (!entry.meta.description.is_empty())
+    let repair = (!meta.description.is_empty())
         .then(|| Repair::new(id, "fill it in from the file name and first line", Action::Edit(edits)));
-    Some(Finding::warn(Topic::Frontmatter, id, 1, message).with_repair(repair))
-}
-
-fn vocabulary(id: &NoteId, note: &Note) -> Vec<Finding> {
-    let unknown = |what: &str, typed: &str, span: std::ops::Range<usize>, known: Vec<&str>| {
-        let repair = likeliest(&typed.replace(['-', ' '], "_"), known.iter().copied())
-            .map(|word| Repair::new(id, format!("write `{word}`"), Action::Edit(vec![Edit::new(span.clone(), word)])));
-        Finding::warn(
-            Topic::Types,
-            id,
-            line_of(note, span.start),
-            format!("`{}` is no {what}; use {}", clip(typed, 40), known.join(", ")),
-        )
-        .with_repair(repair)
-    };
-    let kinds = note
-        .frontmatter
-        .get("type")
-        .into_iter()
-        .flat_map(|field| &field.values)
-        .filter(|value| NoteType::parse(&value.text).is_none());
-    let kinds = kinds.map(|value| unknown("type", &value.text, value.span.clone(), NoteType::names().collect()));
-    let relations = note
-        .frontmatter
-        .all("relations")
-        .flat_map(|field| &field.children)
-        .filter(|field| Relation::parse(&field.key).is_none());
-    let relations = relations.filter_map(|field| {
-        let start = field.span.start + note.text()[field.span.clone()].find(&field.key)?;
-        Some(unknown(
-            "relation",
-            &field.key,
-            start..start + field.key.len(),
-            Relation::ALL.map(|(name, _)| name).into(),
-        ))
-    });
-    kinds.chain(relations).collect()
+    Some(Finding::warn(id, 1, message).with_repair(repair))
 }

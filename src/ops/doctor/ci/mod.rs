@@ -1,10 +1,8 @@
 //! `check`: doctor's checks of notes, on one repository, for CI and pre-commit. It has no trunk and no state.
 //!
-//! A `baseline` file stands in for dismissals, and `removed_rules` compares a branch with its base. [`sarif`] is the
-//! report as code scanning services take it.
+//! A `baseline` file stands in for dismissals. [`sarif`] is the report as code scanning services take it.
 
 mod baseline;
-mod removed_rules;
 pub mod sarif;
 
 use std::path::PathBuf;
@@ -12,7 +10,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use self::baseline::Baseline;
-use super::{Examination, Finding, Patience, Progress, Report, Topic};
+use super::{Finding, Patience, Progress, Report, check::Need, examine::Examination};
 use crate::{
     checks::secrets::mask,
     store::{Catalog, Store, git::Repository},
@@ -49,26 +47,21 @@ pub fn run(store: &Store, request: &CheckRequest, progress: Progress) -> Result<
         Some(file) if !request.writes_baseline => Baseline::read(file)?,
         _ => Baseline::default(),
     };
-    let removed = request.base.as_ref().map(|base| removed_rules::find(store, base)).transpose()?;
-
-    let examination = Examination::new(store, Patience::Full, progress);
-    let catalog = Catalog::load_visiting(store, &|entry, note, total| examination.check_note(entry, note, total));
-    let mut not_checked = examination.check_together(&catalog);
-    let mut collector = examination.into_collector();
+    let catalog = Catalog::load(store);
+    let mut found = Examination::of_notes(store, &catalog, Patience::Full, progress);
+    if let Some(base) = &request.base {
+        found.check_branch(store, base)?;
+    }
+    let mut not_checked = std::mem::take(&mut found.unanswered);
     // Without the index, not even the list of files is sure.
     if let Err(cause) =
         Repository::open(&store.projects.checkout.top).and_then(|git| git.map(|git| git.index()).transpose())
     {
         not_checked = vec![cause.to_string().trim_end_matches('.').to_owned()];
-        collector.skip(Topic::CitedPaths, &not_checked[0]);
-    }
-    let has_base = removed.is_some();
-    for finding in removed.into_iter().flatten() {
-        collector.add(finding);
+        found.skip(Need::History, &not_checked[0]);
     }
     let is_known = |finding: &Finding| request.writes_baseline || known.has(&file_of(store, finding), finding);
-    let mut report = collector.into_report(store, catalog.notes.len(), is_known);
-    report.checks.retain(|check| check.topic.is_about_notes() && (has_base || check.topic != Topic::RemovedRules));
+    let mut report = found.into_report(store, catalog.notes.len(), is_known);
     if request.shows_minor {
         let minor = std::mem::take(&mut report.minor);
         report.extend(minor);
@@ -79,7 +72,7 @@ pub fn run(store: &Store, request: &CheckRequest, progress: Progress) -> Result<
 
     let written = request.baseline.clone().filter(|_| request.writes_baseline);
     if let Some(file) = &written {
-        report.dismissed.retain(|finding| request.shows_minor || !finding.is_minor);
+        report.dismissed.retain(|finding| request.shows_minor || finding.minor.is_none());
         Baseline::of(&report.dismissed).write(file)?;
     }
     Ok(CheckReport { report, not_checked: not_checked.iter().map(|why| mask(why)).collect(), baseline: written })

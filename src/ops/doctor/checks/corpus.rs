@@ -1,0 +1,59 @@
+//! Files in a root that are not read as notes.
+
+use super::prelude::*;
+use crate::{
+    store::corpus::Exclusion,
+    sys::{
+        display::count,
+        error::{Code, Error},
+    },
+    text::note::{NoteId, is_markdown},
+};
+
+pub const CHECK: Check = Check {
+    id: "corpus",
+    title: "Left out",
+    finds: "A file left out by accident. What is left out by design is named, and is no finding.",
+    why: "These files are not notes, so they are never recalled, checked or reviewed.",
+    runs: &[Run::Catalog(check)],
+    ..Check::DEFAULT
+};
+
+/// What is left out by accident is a finding. What is left out by design is only named.
+fn check(CatalogInput { store, catalog, .. }: &CatalogInput, out: &mut Outcome) {
+    const MAX_NAMED: usize = 8;
+    let mut by_design = Vec::new();
+    for (id, why) in &catalog.left_out {
+        match why {
+            Exclusion::HiddenFolder | Exclusion::Reserved
+                if !is_markdown(&id.path) && [".git", "config", "sessions"].contains(&id.path.as_str()) => {}
+            Exclusion::NotMarkdown
+            | Exclusion::NotCovered
+            | Exclusion::HiddenFolder
+            | Exclusion::Dependencies
+            | Exclusion::Reserved
+            | Exclusion::Ignored
+            | Exclusion::LinkedFolder => {
+                by_design.push(format!("{} ({why})", store.label(id)));
+            }
+            _ => out.add(Finding::warn(id, 1, why.to_string())),
+        }
+    }
+    if by_design.is_empty() {
+        return;
+    }
+    let (named, others) = by_design.split_at(by_design.len().min(MAX_NAMED));
+    let mut remark = format!("left out by design: {}", named.join("; "));
+    if !others.is_empty() {
+        remark += &format!("; and {}", count(others.len(), "other"));
+    }
+    out.remark(remark);
+}
+
+/// The finding for a note that could not be read, or on which some check panicked.
+pub fn not_checked(id: &NoteId, error: Error) -> Finding {
+    match error.code {
+        Code::Bug => Finding::warn(id, 1, format!("it was not checked: {}", error.message)),
+        _ => Finding::fail(id, 1, error.message),
+    }
+}

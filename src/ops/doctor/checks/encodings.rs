@@ -1,0 +1,71 @@
+//! Notes that are not plain UTF-8 text.
+
+use super::prelude::*;
+use crate::{sys::encoding::Encoding, text::note::Edit};
+
+pub const CHECK: Check = Check {
+    id: "encodings",
+    title: "Encodings",
+    finds: "UTF-16, Latin-1, bare carriage returns, NUL, U+FFFD, text-reversing characters",
+    why: "Agents read UTF-8. Anything else reaches them garbled, and no proposal may rewrite it.",
+    repair: Some("Saves as UTF-8, if the encoding is sure"),
+    runs: &[Run::Note(check)],
+    ..Check::DEFAULT
+};
+
+fn check(input @ NoteInput { id, note, .. }: &NoteInput, out: &mut Outcome) {
+    let (source, text) = (&note.source, note.text());
+    let first_bad = || {
+        std::str::from_utf8(source.bytes())
+            .err()
+            .map_or(1, |cause| memchr::memchr_iter(b'\n', &source.bytes()[..cause.valid_up_to()]).count() + 1)
+    };
+    let recode = |about: &str| Repair::new(id, about, Action::Recode);
+    // Western text has an accent here and there. Runs of them are Cyrillic or Japanese in some other code page.
+    let is_western = || {
+        source
+            .bytes()
+            .utf8_chunks()
+            .map(|chunk| chunk.valid().is_empty())
+            .collect::<Vec<_>>()
+            .windows(2)
+            .all(|run| run != [true; 2])
+    };
+    let finding = match source.encoding() {
+        Encoding::Utf16 { .. } => Finding::warn(id, 1, "it is saved as UTF-16")
+            .with_repair((!text.contains(['\u{fffd}', '\0'])).then(|| recode("save it as UTF-8"))),
+        Encoding::Latin1 | Encoding::Mixed if is_western() => {
+            Finding::warn(id, first_bad(), "it is not UTF-8, and reads as Latin-1")
+                .with_repair(recode("save it as UTF-8, read as Latin-1"))
+        }
+        Encoding::Latin1 | Encoding::Mixed => {
+            Finding::warn(id, first_bad(), "it is not UTF-8; convert it from its code page with iconv")
+        }
+        Encoding::Utf8 if text.starts_with('\u{feff}') => {
+            let marks = text.len() - text.trim_start_matches('\u{feff}').len();
+            Finding::warn(id, 1, "it has a second byte order mark").with_repair(Repair::new(
+                id,
+                "take the extra mark out",
+                Action::Mend(vec![Edit::new(0..marks, "")]),
+            ))
+        }
+        Encoding::Utf8 if source.bytes().contains(&b'\r') && !source.bytes().contains(&b'\n') => {
+            Finding::warn(id, 1, "its lines end in a bare carriage return")
+                .with_repair(recode("end them in line feeds"))
+        }
+        Encoding::Utf8 => {
+            let is_suspect = |c: char| matches!(c, '\0' | '\u{fffd}' | '\u{202d}' | '\u{202e}');
+            if text.is_ascii() && !text.contains('\0') {
+                return;
+            }
+            let Some(at) = text.find(is_suspect) else { return };
+            let what = match text[at..].chars().next() {
+                Some('\0') => "a NUL byte, so it may be no text at all",
+                Some('\u{fffd}') => "U+FFFD, the mark of a wrong decoding",
+                _ => "an invisible character that changes how the text reads",
+            };
+            Finding::warn(id, input.line_of(at), format!("it holds {what}"))
+        }
+    };
+    out.add(finding);
+}

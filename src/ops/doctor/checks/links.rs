@@ -1,0 +1,163 @@
+//! Links and relations that reach neither a note nor a file.
+
+use std::{cell::LazyCell, path::Path};
+
+use foldhash::HashSet;
+
+use super::{near::SimilarNames, prelude::*};
+use crate::{
+    agents::is_agents_file,
+    store::{Catalog, Entry, Root, RootKind, Store},
+    sys::display::clip,
+    text::note::{
+        Link, LinkKind, Relation, file_name, folder, is_index, is_markdown,
+        links::encode_path,
+        resolve::{fold, relative},
+        words::is_unspaced,
+    },
+};
+
+pub const CHECK: Check = Check {
+    id: "links",
+    title: "Dead links",
+    finds: "A dead relation, index pointer or mistyped link fails. A note not yet written warns. A file that git \
+        ignores may be missing, unless it is a note.",
+    why: "An agent that follows a dead link finds nothing.",
+    repair: Some("The likely target, if there is just one"),
+    reasons: &[Minor::PlannedNote, Minor::Borrowed],
+    tended_from: Some(Status::Fail),
+    runs: &[Run::Catalog(check)],
+    ..Check::DEFAULT
+};
+
+/// Files of a root that are looked through for attachments.
+const MAX_FILES: usize = 500_000;
+
+/// The names of every file of a root, notes or not, and of those that are archived.
+#[derive(Default)]
+struct FileNames {
+    present: HashSet<String>,
+    archived: HashSet<String>,
+}
+
+impl FileNames {
+    fn of(root: &Root) -> Self {
+        let mut walk = ignore::WalkBuilder::new(&root.dir);
+        walk.standard_filters(false)
+            .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules");
+        let mut files = Self::default();
+        for entry in
+            walk.build().flatten().take(MAX_FILES).filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()))
+        {
+            let is_archived = entry.path().starts_with(root.dir.join(".archive"));
+            let names = if is_archived { &mut files.archived } else { &mut files.present };
+            names.insert(fold(&entry.file_name().to_string_lossy()));
+        }
+        files
+    }
+}
+
+fn check(input @ CatalogInput { store, catalog, checkouts, .. }: &CatalogInput, out: &mut Outcome) {
+    let near = LazyCell::new(|| SimilarNames::new(catalog));
+    for (root, entries) in input.by_root() {
+        let files = LazyCell::new(|| (!root.kind.holds_instructions()).then(|| FileNames::of(root)));
+        for (entry, link) in entries.iter().flat_map(|entry| entry.links.iter().map(move |link| (entry, link))) {
+            if link.kind == LinkKind::Import
+                || catalog.target(&entry.id, link).is_some()
+                || is_other_thing(store, root, entry, link)
+                || checkouts.has_target(&entry.id, link)
+            {
+                continue;
+            }
+            let Some(finding) = dead(catalog, &near, files.as_ref(), entry, link) else { continue };
+            let is_plan = link.kind == LinkKind::Wiki && finding.status == Status::Warn && root.kind != RootKind::Trunk;
+            let cause = format!("{} {}", root.id, finding.message);
+            let finding = finding
+                .minor_if(is_plan, Minor::PlannedNote)
+                .minor_if(doubts::is_borrowed(root, &entry.id), Minor::Borrowed);
+            let finding = finding.with_group(entry.id.to_string(), "links in it lead nowhere".into());
+            out.add(finding.with_subject(&link.target).with_cause(cause));
+        }
+    }
+}
+
+/// Whether a link that reaches no note reaches a file, or was never meant to reach one.
+fn is_other_thing(store: &Store, root: &Root, entry: &Entry, link: &Link) -> bool {
+    let target = &link.target;
+    if link.kind != LinkKind::Path {
+        // `[[ -f x ]]`, `[[1, 2]]` and `[[:alpha:]]` are code that was left unfenced.
+        return target.contains(['$', '{', '<', '"', '='])
+            || target.starts_with(['-', ':'])
+            || !target.contains(char::is_alphabetic)
+            || root.kind.holds_instructions();
+    }
+    let is_on_a_site = target.starts_with('/') && !is_markdown(target)
+        || target.starts_with("www.")
+        || target.contains(['{', '$', '<']);
+    // `[text](url)` shows how to write a link.
+    let is_blank = ["url", "link", "href"].iter().any(|blank| target.eq_ignore_ascii_case(blank));
+    // In a script without spaces, `[Note]: a whole sentence` has the form of a link's definition.
+    let is_a_sentence = !target.contains(['.', '/']) && target.contains(is_unspaced);
+    let bases = [root.dir.join(folder(&entry.id.path)), root.dir.clone()];
+    is_on_a_site
+        || is_blank
+        || is_a_sentence
+        || bases.iter().any(|base| {
+            let files = [store.paths.expand(Path::new(target), base), base.join(target.trim_start_matches('/'))];
+            files.iter().any(|file| file.exists() || store.is_outside_sparse_checkout(file))
+        })
+}
+
+fn dead(
+    catalog: &Catalog,
+    near: &SimilarNames,
+    files: Option<&FileNames>,
+    entry: &Entry,
+    link: &Link,
+) -> Option<Finding> {
+    let (id, name, target) = (&entry.id, fold(file_name(&link.target)), clip(&link.target, 70));
+    let is_by_name = link.kind != LinkKind::Path || !link.target.contains('/');
+    let is_note = catalog.resolver.named(&name).iter().any(|at| catalog.notes[*at].id.root == id.root);
+    if is_by_name && !is_note && files.is_some_and(|files| files.present.contains(&name)) {
+        return None;
+    }
+    let written = match link.kind {
+        LinkKind::Wiki => format!("[[{target}]]"),
+        LinkKind::Relation(relation) => format!("{}: {target}", relation.name()),
+        LinkKind::Redirect => format!("redirectsTo: {target}"),
+        _ => target.into_owned(),
+    };
+    let finding = |what: &str| Finding::warn(id, link.line, format!("{written} {what}"));
+    if link.kind == LinkKind::Path
+        && link.target.split_once('/').is_some_and(|(host, _)| host.trim_start_matches('.').contains('.'))
+        && !is_markdown(&link.target)
+    {
+        return Some(finding("is read as a file; a web address needs https://"));
+    }
+    let is_attachment =
+        !is_markdown(&link.target) && link.kind == LinkKind::Path && file_name(&link.target).contains('.');
+    if files.is_some_and(|files| files.archived.contains(&name)) && !is_note {
+        // Replacing a note and then archiving it is the normal course.
+        return (link.kind != LinkKind::Relation(Relation::Replaces)).then(|| finding("was archived"));
+    }
+    if is_attachment {
+        return Some(finding("is no file"));
+    }
+    // Any folder may have a `CLAUDE.md`, so another of that name is no likely target.
+    let likely = near.likely(id, &link.target).filter(|_| !is_agents_file(file_name(&link.target)));
+    Some(match likely {
+        Some(likely) => {
+            let text = if link.kind == LinkKind::Path {
+                encode_path(&relative(folder(&id.path), &likely.path))
+            } else {
+                catalog.link_name(id, likely).to_owned()
+            };
+            let repair = Repair::new(id, format!("link to {}", likely.path), Action::relink(link, text));
+            finding(&format!("leads nowhere; it likely means {}", likely.path)).failing().with_repair(repair)
+        }
+
+        None if link.kind == LinkKind::Wiki => finding("is not written yet"),
+        None if is_index(&id.path) => finding("leads nowhere; `brain wash plan` takes dead pointers out").failing(),
+        None => finding("leads nowhere").failing_if(link.kind != LinkKind::Path),
+    })
+}

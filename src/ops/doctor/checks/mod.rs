@@ -1,0 +1,91 @@
+//! The registry: one file for each check, which holds all that is said or done about it.
+//!
+//! `near` and `requote` are no checks. They work out the repairs of `links` and `frontmatter`.
+
+mod cited_commands;
+mod cited_paths;
+mod cited_symbols;
+mod cited_versions;
+mod config;
+mod conflict_markers;
+pub mod corpus;
+mod encodings;
+mod engine;
+mod frontmatter;
+mod git;
+mod hidden_text;
+mod hooks;
+mod imports;
+mod index;
+mod links;
+mod load_limit;
+mod names;
+mod near;
+mod orphans;
+mod projects;
+mod ranking;
+mod removed_rules;
+mod requote;
+mod roots;
+mod rule_paths;
+mod secrets;
+mod shares;
+mod state;
+mod transaction;
+mod unsaved;
+mod vocabulary;
+
+/// What every check's file needs.
+mod prelude {
+    pub use crate::ops::doctor::{
+        check::{CatalogInput, Check, Need, NoteInput, Outcome, Run, SetupInput, is_free_form, is_kept_by_agent},
+        cited::{CitingNote, Code, Stale, doubts},
+        finding::{Cause, Finding, SUBJECTS, Status},
+        minor::Minor,
+        repair::{Action, Repair},
+    };
+}
+
+use super::check::Check;
+use crate::sys::error::{Code, Error, Result};
+
+/// The gravest first, which is the order of every report.
+pub static ALL: &[Check] = &[
+    secrets::CHECK,
+    conflict_markers::CHECK,
+    hidden_text::CHECK,
+    removed_rules::CHECK,
+    links::CHECK,
+    imports::CHECK,
+    load_limit::CHECK,
+    rule_paths::CHECK,
+    cited_commands::CHECK,
+    cited_paths::CHECK,
+    cited_symbols::CHECK,
+    cited_versions::CHECK,
+    index::CHECK,
+    frontmatter::CHECK,
+    vocabulary::CHECK,
+    encodings::CHECK,
+    names::CHECK,
+    orphans::CHECK,
+    corpus::CHECK,
+    roots::CHECK,
+    projects::CHECK,
+    config::CHECK,
+    ranking::CHECK,
+    git::CHECK,
+    unsaved::CHECK,
+    transaction::CHECK,
+    state::CHECK,
+    hooks::CHECK,
+    engine::CHECK,
+    shares::CHECK,
+];
+
+pub fn named(id: &str) -> Result<&'static Check> {
+    ALL.iter().find(|check| check.id == id).ok_or_else(|| {
+        let error = Error::new(Code::NotFound, format!("there is no check `{id}`"), "Use one of these.");
+        error.with_choices(ALL.iter().map(|check| check.id.to_owned()).collect())
+    })
+}

@@ -1,0 +1,41 @@
+//! Secrets in a note's text or name. `checks::secrets` is the scanner.
+
+use std::{cell::LazyCell, collections::HashSet};
+
+use super::prelude::*;
+use crate::{checks::secrets::is_sample, sys::hash::Hash, text::note::facts::Outline};
+
+pub const CHECK: Check = Check {
+    id: "secrets",
+    title: "Secrets",
+    finds: "A known token, or a secret in a file's name, fails. A likely secret warns.",
+    why: "A secret in a note reaches every model that recalls it. Revoke it, take it out, and run `brain forget \
+        NOTE`.",
+    repair: Some("Renames a file whose name holds one"),
+    reasons: &[Minor::SampleSecret],
+    counts_minor_as: Some("weak or made-up value"),
+    runs: &[Run::Note(check)],
+    ..Check::DEFAULT
+};
+
+fn check(input @ NoteInput { id, note, .. }: &NoteInput, out: &mut Outcome) {
+    let outline = LazyCell::new(|| Outline::of(note.text()));
+    let mut reported = HashSet::new();
+    for secret in &input.secrets {
+        // Only a token's own shape is proof. A password after "password:" may be a tutorial's.
+        let message =
+            if secret.is_certain { secret.kind.into() } else { format!("what looks like a secret: {}", secret.kind) };
+        let line = input.line_of(secret.span.start);
+        let is_minor = is_sample(secret, note.text(), &outline);
+        if reported.insert((line, message.clone(), is_minor)) {
+            let value = Hash::of_parts(&[&id.to_string(), &note.text()[secret.span.clone()]]).short(32);
+            let finding = Finding { marks_secret: true, ..Finding::warn(id, line, message).with_cause(value) };
+            out.add(finding.failing_if(secret.is_certain && !is_minor).minor_if(is_minor, Minor::SampleSecret));
+        }
+    }
+    if !input.masker.find_in_name(&id.path).is_empty() {
+        let finding = Finding::fail(id, 1, "its name holds a secret, which blocks a push");
+        let repair = Repair::new(id, "rename it, and mend its links", Action::Rename);
+        out.add(Finding { marks_secret: true, ..finding.with_repair(repair) });
+    }
+}

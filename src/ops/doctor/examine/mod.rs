@@ -1,0 +1,233 @@
+//! Runs the registry's checks, each on what it depends on, and makes the report of what they found.
+//!
+//! `notes` and `repositories` remember their findings, so after an edit they redo only what depends on it.
+
+mod notes;
+mod repositories;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::{
+    check::{CatalogInput, Check, Need, Outcome, Run, SetupInput},
+    checkouts::Checkouts,
+    checks,
+    finding::{Finding, Status},
+    fix, grouping,
+    report::{CheckResult, Report},
+};
+use crate::{
+    checks::secrets::Masker,
+    ops::restructure::{slim::StaleLine, wash::index::Indexes},
+    search::Progress,
+    store::{Catalog, GitHistory, Store, activity::verdicts::Verdicts, past::Patience},
+    sys::{display::count, error::Result},
+    text::note::{Note, NoteId},
+};
+
+pub fn examine(store: &Store, catalog: &Catalog, patience: Patience, progress: Progress) -> Report {
+    let (mut found, of_setup) =
+        rayon::join(|| Examination::of_notes(store, catalog, patience, progress), || check_setup(store));
+    found.add(of_setup);
+    let verdicts = Verdicts::load(store);
+    let report = found.into_report(store, catalog.notes.len(), |finding| finding.is_dismissed(&verdicts));
+    tracing::debug!(notes = report.notes, findings = report.findings().count(), "ran the checks");
+    report
+}
+
+/// Loads the catalog too.
+pub fn examine_afresh(store: &Store, patience: Patience, progress: Progress) -> (Catalog, Report) {
+    let catalog = Catalog::load(store);
+    let report = examine(store, &catalog, patience, progress);
+    (catalog, report)
+}
+
+/// Reads the history of every checkout that the notes cite, so that an examination which cannot wait finds it cached.
+pub fn read_history(store: &Store, catalog: &Catalog, progress: Progress) {
+    repositories::check(store, catalog, &Checkouts::new(store), &|_| true, Patience::Full, progress);
+}
+
+/// The places in these notes that cite something which is gone, and has no new name.
+pub fn stale_lines(store: &Store, catalog: &Catalog, notes: &[&NoteId]) -> Vec<StaleLine> {
+    let (checkouts, verdicts) = (Checkouts::new(store), Verdicts::load(store));
+    let found = repositories::check(store, catalog, &checkouts, &|id| notes.contains(&id), Patience::Quick, &|_, _| {});
+    let found = Examination { findings: found.findings, ..Examination::default() };
+    let report = found.into_report(store, notes.len(), |finding| finding.is_dismissed(&verdicts));
+    let places = report.findings().flat_map(Finding::each_place).filter(|place| place.repair.is_none());
+    places
+        .filter_map(|place| Some(StaleLine { note: place.note()?, line: place.line, message: place.message.clone() }))
+        .collect()
+}
+
+/// Every function of every check.
+fn runs() -> impl Iterator<Item = (&'static Check, Run)> {
+    checks::ALL.iter().flat_map(|check| check.runs.iter().map(move |run| (check, *run)))
+}
+
+/// Gives findings their check's id.
+fn signed(check: &Check, mut findings: Vec<Finding>) -> Vec<Finding> {
+    for finding in &mut findings {
+        let is_declared = finding.minor.is_none_or(|reason| check.reasons.contains(&reason));
+        debug_assert!(is_declared, "{} does not list {:?} among its reasons", check.id, finding.minor);
+        finding.check = check.id.into();
+    }
+    findings
+}
+
+/// Gives the findings of one note their fingerprints.
+fn take_fingerprints(text: &str, findings: &mut [Finding]) {
+    let lines = std::cell::LazyCell::new(|| Vec::from_iter(text.lines()));
+    for finding in findings.iter_mut().filter(|finding| finding.fingerprint.is_empty()) {
+        finding.take_fingerprint(lines.get(finding.line.saturating_sub(1)).unwrap_or(&""));
+    }
+}
+
+/// Runs, in parallel, the functions that `select` picks.
+fn run_each<Input: Sync>(
+    input: &Input,
+    select: impl Fn(Run) -> Option<fn(&Input, &mut Outcome)>,
+) -> Vec<(&'static Check, Outcome)> {
+    let selected: Vec<_> = runs().filter_map(|(check, run)| Some((check, select(run)?))).collect();
+    let outcome_of = |(check, function): (_, fn(&Input, &mut Outcome))| {
+        let mut outcome = Outcome::default();
+        function(input, &mut outcome);
+        (check, outcome)
+    };
+    selected.into_par_iter().map(outcome_of).collect()
+}
+
+fn check_setup(store: &Store) -> Vec<(&'static Check, Outcome)> {
+    let unsaved = (store.git_history() == GitHistory::On).then(|| store.unsaved_files());
+    run_each(&SetupInput { store, unsaved }, |run| if let Run::Setup(function) = run { Some(function) } else { None })
+}
+
+/// What the checks have found so far.
+#[derive(Default)]
+pub struct Examination {
+    findings: Vec<Finding>,
+    /// By the check's id: why it was skipped, or what it saw that is no fault.
+    remarks: BTreeMap<&'static str, (Status, String)>,
+    /// The ids of the checks that gave an outcome. Those of notes and repositories give only findings.
+    ran: BTreeSet<&'static str>,
+    has_unread_history: bool,
+    /// Why git could not answer for something that is cited.
+    pub unanswered: Vec<String>,
+}
+
+impl Examination {
+    /// Runs the checks that depend on notes, the catalog and repositories.
+    pub fn of_notes(store: &Store, catalog: &Catalog, patience: Patience, progress: Progress) -> Self {
+        let checkouts = &Checkouts::new(store);
+        let memory_roots: &HashSet<_> =
+            &store.roots.iter().filter(|root| store.has_conventions(root)).map(|root| &root.id).collect();
+        let check_catalog = || {
+            let by_index = Indexes::new(store, catalog).unlisted.into_iter();
+            let unlisted =
+                by_index.flat_map(|(index, notes)| notes.into_iter().map(move |note| (&note.id, index))).collect();
+            let input =
+                CatalogInput { store, catalog, checkouts, memory_roots, superseded: &catalog.superseded(), unlisted };
+            run_each(&input, |run| if let Run::Catalog(function) = run { Some(function) } else { None })
+        };
+        let (cited, (findings, of_catalog)) = rayon::join(
+            || repositories::check(store, catalog, checkouts, &|_| true, patience, progress),
+            || rayon::join(|| notes::check(store, catalog, memory_roots, progress), check_catalog),
+        );
+        let mut found = Self {
+            findings,
+            has_unread_history: cited.has_unread_history,
+            unanswered: cited.unanswered,
+            ..Self::default()
+        };
+        found.add(of_catalog);
+        found.findings = grouping::without_repeats(cited.findings, found.findings);
+        if memory_roots.is_empty() {
+            found.skip(Need::MemoryLayout, "no open root is laid out as an agent's memory");
+        }
+        if let Some(why) = cited.gaps {
+            found.skip(Need::History, &why);
+        }
+        found
+    }
+
+    /// Runs the checks that compare the checkout with a base revision.
+    pub fn check_branch(&mut self, store: &Store, base: &str) -> Result<()> {
+        for (check, run) in runs() {
+            if let Run::Branch(function) = run {
+                self.add(vec![(check, Outcome { findings: function(store, base)?, remark: None })]);
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, outcomes: Vec<(&'static Check, Outcome)>) {
+        for (check, outcome) in outcomes {
+            self.ran.insert(check.id);
+            self.findings.extend(signed(check, outcome.findings));
+            self.remarks.extend(outcome.remark.map(|remark| (check.id, remark)));
+        }
+    }
+
+    /// Reports the checks that have a need as skipped. A gap in history takes long to tell, so only the first does.
+    pub fn skip(&mut self, need: Need, why: &str) {
+        let mut why = why.to_owned();
+        for check in checks::ALL.iter().filter(|check| check.needs == Some(need)) {
+            self.remarks.insert(check.id, (Status::Skipped, why.clone()));
+            if need == Need::History {
+                why = format!("as for {}", check.id.replace('-', " "));
+            }
+        }
+    }
+
+    /// `is_dismissed` is asked about each place on its own, so a new place of a dismissed cause shows.
+    pub fn into_report(self, store: &Store, notes: usize, is_dismissed: impl Fn(&Finding) -> bool) -> Report {
+        let mut findings = self.findings;
+        findings.sort_by(|a, b| (&a.root, &a.path, a.line).cmp(&(&b.root, &b.path, b.line)));
+        findings.par_chunk_by_mut(|a, b| a.root == b.root && a.path == b.path).for_each(|of_file| {
+            if of_file.iter().any(|finding| finding.fingerprint.is_empty()) {
+                let note = of_file[0].note().and_then(|note| store.open_note(&note).ok());
+                take_fingerprints(note.as_ref().map_or("", Note::text), of_file);
+            }
+            of_file.iter_mut().for_each(Finding::identify);
+        });
+        fix::withhold_unsafe_repairs(store, &mut findings);
+        let masker = masker_for(store, &findings);
+        findings.par_iter_mut().for_each(|finding| finding.mask(&masker));
+        findings.sort_by_key(|finding| finding.status);
+
+        let (dismissed, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(is_dismissed);
+        let (minor, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(|finding| finding.minor.is_some());
+        let [findings, minor, dismissed] = [findings, minor, dismissed].map(grouping::by_cause);
+        let result_of = |check: &'static Check| {
+            let remark = self.remarks.get(check.id);
+            let detail = remark.map(|(_, detail)| masker.describe(detail)).or_else(|| count_minor(check, &minor));
+            CheckResult::new(check, remark.map_or(Status::Ok, |(status, _)| *status), detail)
+        };
+        let was_run = |check: &&Check| {
+            self.ran.contains(check.id) || check.runs.iter().any(|run| matches!(run, Run::Note(_) | Run::Repository(_)))
+        };
+        let checks = checks::ALL.iter().filter(was_run).map(result_of).collect();
+        let mut report = Report { notes, checks, minor, dismissed, has_unread_history: self.has_unread_history };
+        report.extend(findings);
+        report
+    }
+}
+
+/// A masker that knows every secret which a finding could quote, since a message may hold it clipped or with no hint.
+fn masker_for(store: &Store, findings: &[Finding]) -> Masker {
+    let with_secrets: BTreeSet<_> =
+        findings.iter().filter(|finding| finding.marks_secret).filter_map(Finding::note).collect();
+    let mut masker = store.secrets_of(&with_secrets);
+    let names = findings.iter().flat_map(|finding| [&finding.path].into_iter().chain(&finding.subject));
+    for name in names.collect::<BTreeSet<_>>() {
+        masker.learn_name(name);
+    }
+    masker
+}
+
+fn count_minor(check: &Check, minor: &[Finding]) -> Option<String> {
+    let (noun, number) = (check.counts_minor_as?, minor.iter().filter(|finding| finding.check == check.id).count());
+    let verb = if number == 1 { "is" } else { "are" };
+    (number > 0).then(|| format!("{} {verb} minor (--all)", count(number, noun)))
+}

@@ -1,0 +1,318 @@
+//! Runs the checks that compare notes with their repository.
+//!
+//! A note's findings are remembered by its stamp and its checkout's fingerprint, with each question that was put to the
+//! disk on the way. They stand while all the answers do, so a checkout's history and index are read only for the rest.
+
+use std::{collections::BTreeMap, ops::Range, path::Path};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{runs, signed, take_fingerprints};
+use crate::{
+    checks::secrets::scan,
+    ops::doctor::{
+        check::Run,
+        checkouts::Checkouts,
+        cited::{CitingNote, Code, Probe},
+        finding::Finding,
+    },
+    search::Progress,
+    store::{
+        Catalog, Entry, Store,
+        past::{Gap, Meter, Past, Patience, WorkingCopy},
+        summaries::{Summaries, fingerprint},
+    },
+    sys::{display::count, error::Error},
+    text::{
+        citations::{self, Citation, Cited},
+        note::{LinkKind, Note, NoteId, markdown::Lines},
+    },
+};
+
+/// Projects that are named in the remark on what could not be checked.
+const MAX_NAMED: usize = 3;
+
+#[derive(Default)]
+pub struct Found {
+    pub findings: Vec<Finding>,
+    /// What could not be checked, and why.
+    pub gaps: Option<String>,
+    /// Of those, the cases in which git could not answer for something that is cited.
+    pub unanswered: Vec<String>,
+    pub has_unread_history: bool,
+}
+
+/// What came of one note.
+#[derive(Default, Serialize, Deserialize)]
+struct Checked {
+    findings: Vec<Finding>,
+    /// Why some of its citations could not be judged.
+    gap: Option<Gap>,
+    probes: BTreeMap<Probe, bool>,
+}
+
+/// A note that is read for its citations.
+struct Read<'a> {
+    entry: &'a Entry,
+    note: Note,
+    citations: Vec<Citation>,
+    probes: BTreeMap<Probe, bool>,
+}
+
+struct Checker<'a> {
+    store: &'a Store,
+    catalog: &'a Catalog,
+    checkouts: &'a Checkouts<'a>,
+    patience: Patience,
+    meter: Meter<'a>,
+    /// The id and name of each open project.
+    projects: Vec<(&'a str, &'a str)>,
+}
+
+pub fn check(
+    store: &Store,
+    catalog: &Catalog,
+    checkouts: &Checkouts,
+    is_wanted: &dyn Fn(&NoteId) -> bool,
+    patience: Patience,
+    progress: Progress,
+) -> Found {
+    let (mut by_checkout, mut unplaced) = (BTreeMap::<_, Vec<&Entry>>::new(), Vec::<&Entry>::new());
+    let superseded = catalog.superseded();
+    for entry in catalog.notes.iter().filter(|entry| is_wanted(&entry.id) && !superseded.contains(&entry.id)) {
+        match checkouts.top_of(&entry.id) {
+            Some(top) => by_checkout.entry(top).or_default().push(entry),
+            None if store.project_of(&entry.id).is_some() => unplaced.push(entry),
+            None => {}
+        }
+    }
+    let projects = store.projects.open.iter().map(|project| (&*project.id, &*project.name)).collect();
+    let checker = Checker { store, catalog, checkouts, patience, meter: Meter::new(progress), projects };
+    let by_checkout: Vec<_> = by_checkout.par_iter().map(|(top, notes)| checker.in_checkout(top, notes)).collect();
+
+    let (mut all, mut gaps) = (Found::default(), Vec::new());
+    for found in by_checkout {
+        all.findings.extend(found.findings.into_iter().map(|finding| with_date(store, finding)));
+        all.unanswered.extend(found.unanswered);
+        all.has_unread_history |= found.has_unread_history;
+        gaps.extend(found.gaps);
+    }
+    if let Some(project) = checker.first_to_cite_a_path(&unplaced).and_then(|id| store.project_of(id)) {
+        gaps.push(format!("the checkout of {project} is not known; run `brain doctor` in it"));
+    }
+    if gaps.len() > MAX_NAMED {
+        let others = gaps.split_off(MAX_NAMED).len();
+        gaps.push(format!("So too for {}", count(others, "other project")));
+    }
+    Found { gaps: (!gaps.is_empty()).then(|| gaps.join(". ")), ..all }
+}
+
+/// Names a finding's commit in its message. The date depends on the time zone, so this is not cached.
+fn with_date(store: &Store, mut finding: Finding) -> Finding {
+    if let (Some(evidence), Some(cause)) = (&finding.evidence, &mut finding.cause) {
+        let when = format!(" ({}, {})", evidence.short_commit(), store.clock.date(evidence.at));
+        finding.message += &when;
+        cause.summary += &when;
+    }
+    finding
+}
+
+impl<'a> Checker<'a> {
+    fn in_checkout(&self, top: &Path, entries: &[&'a Entry]) -> Found {
+        let (store, paths) = (self.store, &self.store.paths);
+        // Comparing a checkout with its last commit looks at every file, which is worth it only where the work is.
+        let mut copy = WorkingCopy::unlisted(top);
+        if top == store.projects.checkout.top {
+            copy.find_uncommitted(paths);
+        }
+        let table = Summaries::<Checked>::of(paths, "cited", top);
+        let state = copy.fingerprint(paths).map(|checkout| fingerprint((checkout, &self.projects)));
+        let inputs = |entry: &Entry| {
+            let root = store.root(&entry.id.root).map(|root| (&root.dir, root.kind.holds_instructions())).ok();
+            (state, entry.revision, root, store.project_of(&entry.id).map(str::to_owned))
+        };
+        let (mut checked, mut changed) = (Vec::new(), Vec::new());
+        for entry in entries {
+            let stands = |known: &Checked| {
+                known.probes.iter().all(|(probe, answer)| self.answer(&copy, &entry.id, probe) == *answer)
+            };
+            match table.get(&entry.id, inputs(entry)).filter(stands) {
+                Some(known) => checked.push(known),
+                None => changed.push(*entry),
+            }
+        }
+
+        let notes: Vec<_> = changed.into_par_iter().filter_map(|entry| self.read(entry)).collect();
+        let (mut citing, mut silent) = (Vec::new(), Vec::new());
+        for read in &notes {
+            match self.citing(read).filter(|note| !note.citations.is_empty() || note.rule_patterns().is_some()) {
+                Some(note) => citing.push((read, note)),
+                None => silent.push(read),
+            }
+        }
+        for read in silent.into_iter().filter(|_| state.is_some()) {
+            table.put(
+                &read.entry.id,
+                inputs(read.entry),
+                &Checked { probes: read.probes.clone(), ..Checked::default() },
+            );
+        }
+        let mut is_unanswered = false;
+        if !citing.is_empty() {
+            copy.list();
+            let mut past = Past::of(paths, &copy, self.patience, &self.meter);
+            copy.add_uncommitted(&mut past, &citing.iter().flat_map(|(_, note)| cited_symbols(note)).collect());
+            let code = Code::new(paths, &copy, &past);
+            is_unanswered = past.gap == Some(Gap::Unreadable)
+                || past.gap == Some(Gap::MissingObjects)
+                    && cites_what_is_absent(&code, citing.iter().map(|(_, note)| note));
+            let is_lasting =
+                state.is_some() && !matches!(past.gap, Some(Gap::Unreadable | Gap::MissingObjects | Gap::Unread));
+            for (read, note) in &citing {
+                code.probes.replace(read.probes.clone());
+                let Some(findings) = store.isolate(note.id, || findings(&code, note)) else { continue };
+                let gap =
+                    past.gap.filter(|gap| is_unanswered || *gap == Gap::Unread || note.citations.iter().any(is_path));
+                let fresh = Checked { findings, gap, probes: code.probes.take() };
+                if is_lasting {
+                    table.put(note.id, inputs(read.entry), &fresh);
+                }
+                checked.push(fresh);
+            }
+        }
+
+        let gap = checked.iter().find_map(|note| note.gap);
+        let why = gap.map(|gap| explain(gap, copy.unreadable, store.project_of(&entries[0].id).unwrap_or_default()));
+        Found {
+            findings: checked.into_iter().flat_map(|note| note.findings).collect(),
+            unanswered: Vec::from_iter(why.clone().filter(|_| is_unanswered)),
+            gaps: why,
+            has_unread_history: gap == Some(Gap::Unread),
+        }
+    }
+
+    fn answer(&self, copy: &WorkingCopy, note: &NoteId, probe: &Probe) -> bool {
+        match probe {
+            Probe::Exists(path) => copy.is_on_disk(path),
+            Probe::Ignored(path) => copy.ignores(&self.store.paths, path),
+            Probe::ReachesNote(target) => self.reaches_note(note, target),
+        }
+    }
+
+    fn reaches_note(&self, from: &NoteId, target: &str) -> bool {
+        self.catalog.resolver.resolve(from, LinkKind::Path, target).is_some()
+    }
+
+    /// `None` for a note that cannot be read, which is another check's finding.
+    fn read(&self, entry: &'a Entry) -> Option<Read<'a>> {
+        let note = self.store.open_note(&entry.id).ok()?;
+        let mut citations = self.store.isolate(&entry.id, || citations::find(&note))?;
+        let mut probes = BTreeMap::new();
+        citations.retain(|citation| {
+            let Some(target) = target_among_notes(citation, &note) else { return true };
+            !*probes.entry(Probe::ReachesNote(target.into())).or_insert_with(|| self.reaches_note(&entry.id, target))
+        });
+        Some(Read { entry, note, citations, probes })
+    }
+
+    fn citing<'r>(&'r self, Read { entry: Entry { id, .. }, note, citations, .. }: &'r Read) -> Option<CitingNote<'r>> {
+        let others = self.projects.iter().filter(|(project, _)| self.store.project_of(id) != Some(project));
+        Some(CitingNote {
+            id,
+            note,
+            root: self.store.root(&id.root).ok()?,
+            citations: citations.clone(),
+            bases: self.checkouts.bases_of(id),
+            other_projects: others.map(|(_, name)| *name).collect(),
+            outline: Default::default(),
+        })
+    }
+
+    /// Of notes whose checkout is not known, the first for which that matters.
+    fn first_to_cite_a_path(&self, entries: &[&'a Entry]) -> Option<&'a NoteId> {
+        let table = Summaries::<Vec<String>>::open(&self.store.paths, "cited-paths");
+        let cites_a_path = |entry: &&&Entry| {
+            let paths = table.get_or(&entry.id, entry.revision, || {
+                let Ok(note) = self.store.open_note(&entry.id) else { return Vec::new() };
+                let citations = self.store.isolate(&entry.id, || citations::find(&note)).unwrap_or_default();
+                citations.into_iter().filter(is_path).map(|citation| note.text()[citation.span].to_owned()).collect()
+            });
+            paths.iter().any(|path| !path.ends_with(".md") || !self.reaches_note(&entry.id, path))
+        };
+        entries.par_iter().find_first(cites_a_path).map(|entry| &entry.id)
+    }
+}
+
+/// What a citation names, if that could be another note.
+fn target_among_notes<'a>(citation: &'a Citation, note: &'a Note) -> Option<&'a str> {
+    match &citation.cited {
+        Cited::Link(target) => Some(target),
+        Cited::Path => Some(&note.text()[citation.span.clone()]).filter(|path| path.ends_with(".md")),
+        _ => None,
+    }
+}
+
+fn findings(code: &Code, citing: &CitingNote) -> Vec<Finding> {
+    let mut found = Vec::new();
+    for (check, run) in runs() {
+        if let Run::Repository(function) = run {
+            found.extend(function(code, citing).into_iter().map(|stale| (check, stale)));
+        }
+    }
+    if found.is_empty() {
+        return Vec::new();
+    }
+    // `old-script` in `npm run old-script` is a command, and not a name as well.
+    found.sort_by_key(|(_, stale)| stale.span.start);
+    found.dedup_by(|(_, next), (_, kept)| kept.span.contains(&next.span.start));
+    let (lines, secrets) = (Lines::new(citing.text()), scan(citing.text()));
+    let is_in_secret = |span: &Range<usize>| {
+        let next = secrets.get(secrets.partition_point(|secret| secret.span.end <= span.start));
+        next.is_some_and(|secret| secret.span.start < span.end)
+    };
+    let mut findings = Vec::new();
+    for (check, stale) in found.into_iter().filter(|(_, stale)| !is_in_secret(&stale.span)) {
+        let line = lines.number(stale.span.start);
+        findings.extend(signed(check, vec![stale.into_finding(code, citing.id, line)]));
+    }
+    take_fingerprints(citing.text(), &mut findings);
+    findings
+}
+
+fn cited_symbols<'a>(citing: &'a CitingNote) -> impl Iterator<Item = &'a str> {
+    citing.citations.iter().filter(|citation| citation.cited == Cited::Symbol).map(|citation| citing.written(citation))
+}
+
+/// Whether some cited path or name is neither in the checkout nor known to have left it.
+fn cites_what_is_absent<'a, 'n: 'a>(code: &Code, notes: impl Iterator<Item = &'a CitingNote<'n>> + Clone) -> bool {
+    let is_absent_path = |citing: &CitingNote, citation: &Citation| {
+        let path = citing.written(citation).trim_start_matches("./").trim_matches('/');
+        let mut known = code.present.ending_in(path).chain(code.gone.ending_in(path));
+        is_path(citation) && code.past.lacks_trees && known.next().is_none()
+    };
+    let mut names =
+        notes.clone().flat_map(|note| cited_symbols(note)).filter(|name| code.past.symbol(name).is_none()).peekable();
+    notes.clone().any(|citing| citing.citations.iter().any(|citation| is_absent_path(citing, citation)))
+        || names.peek().is_some() && !code.copy.mentions_all(names)
+}
+
+fn is_path(citation: &Citation) -> bool {
+    citation.cited == Cited::Path
+}
+
+fn explain(gap: Gap, cause: Option<Error>, project: &str) -> String {
+    match gap {
+        Gap::NoHistory => format!("{project} has no git history to tell which paths and names are gone"),
+        Gap::Shallow => {
+            format!("{project} is a shallow clone, so what left it earlier is not known; run `git fetch --unshallow`")
+        }
+        Gap::MissingObjects => format!(
+            "{project} is a partial clone, so part of its history could not be read; clone it without `--filter`"
+        ),
+        Gap::Unreadable => cause.map(|cause| cause.to_string().trim_end_matches('.').to_owned()).unwrap_or_default(),
+        Gap::TooLong => format!("only the newest part of {project}'s long history was read"),
+        Gap::TooManyFiles => format!("{project} has too many files for names to be followed"),
+        Gap::Unread => format!("the history of {project} has not been read yet"),
+    }
+}
