@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::sys::{files, log::OrLog, paths::Paths};
+use crate::sys::files;
 
 /// Of an agent that keeps one record for each conversation, this many of the newest are read.
 pub(super) const MAX_RECORDS: usize = 500;
@@ -28,19 +28,15 @@ impl From<PathBuf> for Visit {
 }
 
 /// What each record was found to say, since reading them all would slow every command.
+#[derive(Default)]
 pub struct VisitCache {
-    file: PathBuf,
-    stored: BTreeMap<PathBuf, Vec<PathBuf>>,
-    used: BTreeMap<PathBuf, Vec<PathBuf>>,
+    /// What the last run found.
+    pub stored: BTreeMap<PathBuf, Vec<PathBuf>>,
+    /// What this run has asked for, which is to be stored in its place.
+    pub used: BTreeMap<PathBuf, Vec<PathBuf>>,
 }
 
 impl VisitCache {
-    pub fn load(paths: &Paths) -> Self {
-        let file = paths.cache.join("projects/visits.json");
-        let stored = files::read_cache(&file);
-        Self { file, stored: stored.unwrap_or_default(), used: BTreeMap::new() }
-    }
-
     /// The folders that a record names. One that names none is read again the next time.
     pub(super) fn folders(&mut self, record: &Path, read: impl FnOnce() -> Vec<PathBuf>) -> Vec<PathBuf> {
         let folders = self.stored.get(record).cloned().unwrap_or_else(read);
@@ -48,12 +44,6 @@ impl VisitCache {
             self.used.insert(record.to_owned(), folders.clone());
         }
         folders
-    }
-
-    pub fn save(self) {
-        if self.used != self.stored {
-            files::write_cache(&self.file, &self.used).or_log("cache the visits");
-        }
     }
 }
 

@@ -3,14 +3,15 @@
 //! A transaction never writes this file. It records how the baseline moves, and loading replays that, so the two
 //! cannot disagree after a crash.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::Timestamp;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Store,
-    corpus::Stamp,
+    Revision, Store, Summaries,
+    corpus::{NoteFile, Stamp},
     history::{Actor, Operation, OperationId, OperationKind, Step, Version, same_content},
 };
 use crate::{
@@ -98,6 +99,11 @@ impl Baseline {
         versions.map(|version| version.sha256).chain(links.flatten())
     }
 
+    /// Whether the file is known to hold the version that was last seen.
+    pub(super) fn has_seen(&self, note: &NoteFile) -> bool {
+        self.notes.get(&note.path).is_some_and(|tracked| tracked.stamp == Some(note.stamp))
+    }
+
     fn replay(&mut self, root: &RootId, operation: &Operation) {
         for step in operation.files.iter().filter(|step| step.note.root == *root) {
             let tracked = self.notes.entry(step.note.path.clone()).or_default();
@@ -120,7 +126,6 @@ impl Baseline {
                 self.reviewed_at = operation.at;
             }
         }
-        self.through = operation.id;
     }
 }
 
@@ -130,23 +135,34 @@ impl Store {
         &self,
         roots: impl IntoIterator<Item = &'a RootId>,
     ) -> Result<HashMap<RootId, Baseline>> {
-        let mut all = HashMap::new();
-        for root in roots {
-            if !all.contains_key(root)
-                && let Some(baseline) = BASELINES.named(&self.paths, root).load()?
-            {
-                all.insert(root.clone(), baseline);
-            }
-        }
+        let load = |root: &RootId| {
+            let loaded = BASELINES.named(&self.paths, root).load();
+            loaded.map(|baseline| Some((root.clone(), baseline?))).transpose()
+        };
+        let mut all: HashMap<_, _> =
+            BTreeSet::from_iter(roots).into_par_iter().filter_map(load).collect::<Result<_>>()?;
         let Some(oldest) = all.values().map(|baseline| baseline.through).min() else { return Ok(all) };
-        // An unreadable operation is passed over: its edits then show as changes to review, which is the safe side.
-        for operation in self.history.ids().into_iter().filter(|id| *id > oldest).flat_map(|id| self.history.get(id)) {
-            for (root, baseline) in &mut all {
-                if baseline.through < operation.id {
+        // A root that never changes stays ever further behind, so only the operations that concern it are read.
+        let touched_roots = Summaries::<BTreeSet<RootId>>::open(&self.paths, "operations");
+        let mut latest = oldest;
+        for id in self.history.ids().into_iter().filter(|id| *id > oldest) {
+            let read =
+                || self.history.get(id).map(|operation| operation.notes().map(|note| note.root.clone()).collect());
+            // An unreadable operation is passed over: its edits then show as changes to review, which is the safe side.
+            let Ok(mut roots) = touched_roots.try_get_or(id, Revision::of_file(&self.history.file(id).path()), read)
+            else {
+                continue;
+            };
+            roots.retain(|root| all.get(root).is_some_and(|baseline| baseline.through < id));
+            if !roots.is_empty() {
+                let Ok(operation) = self.history.get(id) else { continue };
+                for (root, baseline) in all.iter_mut().filter(|(root, _)| roots.contains(*root)) {
                     baseline.replay(root, &operation);
                 }
             }
+            latest = id;
         }
+        all.values_mut().for_each(|baseline| baseline.through = baseline.through.max(latest));
         Ok(all)
     }
 

@@ -1,19 +1,23 @@
 //! Every note of the open roots, with what it says about itself and where its links lead.
 
 use std::{
-    sync::{Arc, OnceLock},
-    time::SystemTime,
+    ops::Range,
+    sync::{Arc, LazyLock, OnceLock},
 };
 
-use rayon::prelude::*;
+use jiff::Timestamp;
+use rayon::{iter::Either, prelude::*};
+use serde::{Deserialize, Serialize};
 
 use super::{
-    Revision, Root, Store, corpus,
-    corpus::{Exclusion, NoteFile, Stamp},
+    Revision, Root, Store, Summaries,
+    corpus::{Exclusion, Listing, NoteFile, Stamp, Walk},
 };
 use crate::{
     sys::{error::Result, files, panics},
-    text::note::{Link, LinkKind, Meta, Note, NoteId, Relation, Resolver, stem, without_ending},
+    text::note::{
+        Link, LinkKind, Meta, Note, NoteId, NoteType, Relation, Resolver, estimate_tokens, stem, without_ending,
+    },
 };
 
 #[derive(Debug)]
@@ -28,8 +32,55 @@ pub struct Entry {
     pub tokens: usize,
 }
 
-/// Told each note that is read, and how many there are so far.
-type Visit<'a> = &'a (dyn Fn(&Entry, &Note, usize) + Sync);
+/// What the cache keeps of an entry.
+#[derive(Serialize, Deserialize)]
+struct Summary {
+    #[serde(with = "WholeMeta")]
+    meta: Meta,
+    links: Vec<LinkSummary>,
+    tokens: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+struct LinkSummary(#[serde(with = "TaggedLinkKind")] LinkKind, String, Range<usize>, usize);
+
+/// [`Meta`] with the fields that its JSON leaves out.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Meta")]
+struct WholeMeta {
+    name: String,
+    description: String,
+    kind: Option<NoteType>,
+    tags: Vec<String>,
+    aliases: Vec<String>,
+    link_names: Vec<String>,
+    wants_pointer: bool,
+    continues_index: bool,
+    is_retired: bool,
+    validated: Option<Timestamp>,
+    stale_after: Option<Timestamp>,
+}
+
+/// [`LinkKind`], whose JSON leaves a relation untagged.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "LinkKind")]
+enum TaggedLinkKind {
+    Wiki,
+    Path,
+    Import,
+    Redirect,
+    Relation(Relation),
+}
+
+impl Summary {
+    fn read(root: &Root, path: &str) -> Result<Self, String> {
+        let note = Note::parse(files::read(&root.dir.join(path), files::MAX_NOTE).map_err(|cause| cause.to_string())?);
+        let (meta, links) =
+            panics::contain(|| (note.meta(path), note.links(root.imports()))).map_err(|error| error.message)?;
+        let links = links.into_iter().map(|link| LinkSummary(link.kind, link.target, link.span, link.line)).collect();
+        Ok(Self { meta, links, tokens: estimate_tokens(note.text()) })
+    }
+}
 
 #[derive(Debug, Default)]
 pub struct Catalog {
@@ -47,67 +98,53 @@ impl Catalog {
 
     /// Only the notes that pass a test. The others are not read, and no link leads to them.
     pub fn of_some(store: &Store, is_wanted: impl Fn(&Root, &str) -> bool) -> Self {
-        Self::default().reload_some(store, &is_wanted, &|_, _, _| {})
-    }
-
-    /// The catalog as the files are now, reading only those that changed since this one.
-    pub fn reload(&self, store: &Store) -> Self {
-        self.reload_some(store, &|_, _| true, &|_, _, _| {})
-    }
-
-    /// Loads it, and shows each note's text to a visitor on the way, which spares reading it again.
-    pub fn load_visiting(store: &Store, visit: Visit) -> Self {
-        Self::default().reload_some(store, &|_, _| true, visit)
-    }
-
-    fn reload_some(&self, store: &Store, is_wanted: &dyn Fn(&Root, &str) -> bool, visit: Visit) -> Self {
-        let mut catalog = Self::default();
-        for root in &store.roots {
-            let mut walk = corpus::walk(root);
+        let mut listing = Listing::of(store);
+        for (root, walk) in store.roots.iter().zip(&mut listing.walks) {
             walk.notes.retain(|note| is_wanted(root, &note.path));
             walk.left_out.retain(|(path, _)| is_wanted(root, path));
-            walk.notes.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-            let read_at = SystemTime::now();
-            let total = catalog.notes.len() + walk.notes.len();
-            let entry = |listed| self.entry(root, listed, read_at, &|entry, note| visit(entry, note, total));
-            let entries: Vec<_> = walk.notes.into_par_iter().map(entry).collect();
-            for entry in entries {
-                match entry {
-                    Ok(entry) => catalog.notes.push(entry),
-                    Err(left_out) => catalog.left_out.push(left_out),
-                }
-            }
-            catalog.left_out.extend(walk.left_out.into_iter().map(|(path, why)| (root.note(path), why)));
         }
-        catalog.left_out.sort_by(|a, b| a.0.cmp(&b.0));
-        catalog.resolver = Resolver::new(catalog.notes.iter().map(|note| (note.id.clone(), &note.meta.link_names[..])));
+        Self::default().reload_from(store, &listing)
+    }
+
+    /// Loads it, and shows each note's text to a visitor.
+    pub fn load_visiting(store: &Store, visit: &(dyn Fn(&Entry, &Note, usize) + Sync)) -> Self {
+        let catalog = Self::load(store);
+        let notes = catalog.notes.par_iter().filter_map(|entry| Some((entry, store.open_note(&entry.id).ok()?)));
+        notes.for_each(|(entry, note)| visit(entry, &note, catalog.notes.len()));
         catalog
     }
 
-    fn entry(
-        &self,
-        root: &Root,
-        listed: NoteFile,
-        read_at: SystemTime,
-        visit: &dyn Fn(&Entry, &Note),
-    ) -> Result<Arc<Entry>, (NoteId, Exclusion)> {
-        let (id, stamp) = (root.note(listed.path), listed.stamp);
-        let revision = Revision::of_stamp(stamp, read_at);
-        if let Some(known) = self.get(&id).filter(|known| known.revision == revision) {
-            return Ok(known.clone());
-        }
-        let note = match files::read(&root.dir.join(&id.path), files::MAX_NOTE) {
-            Ok(bytes) => Note::parse(bytes),
-            Err(cause) => return Err((id, Exclusion::Unreadable(cause.to_string()))),
+    /// The catalog as the files are now. It shares with this one the entries of the notes that have not changed.
+    pub fn reload(&self, store: &Store) -> Self {
+        self.reload_from(store, &Listing::of(store))
+    }
+
+    /// As [`Self::reload`], for a caller that has just walked the roots.
+    pub fn reload_from(&self, store: &Store, listing: &Listing) -> Self {
+        let of_root = |(root, walk): (&Root, &Walk)| -> Vec<_> {
+            let summaries = LazyLock::new(|| Summaries::of(&store.paths, "catalog", &root.dir));
+            let entry = |NoteFile { path, stamp, .. }: &NoteFile| {
+                let (id, revision) = (root.note(path), Revision::of_stamp(*stamp, listing.started));
+                if let Some(known) = self.get(&id).filter(|known| known.revision == revision) {
+                    return Ok(known.clone());
+                }
+                let key = (path, root.kind.holds_instructions());
+                let Summary { meta, links, tokens } = summaries
+                    .try_get_or(key, revision, || Summary::read(root, path))
+                    .map_err(|cause| (id.clone(), Exclusion::Unreadable(cause)))?;
+                let link = |LinkSummary(kind, target, span, line)| Link { kind, target, span, line };
+                let links = links.into_iter().map(link).collect();
+                Ok(Arc::new(Entry { id, stamp: *stamp, revision, meta, links, tokens }))
+            };
+            let left_out = walk.left_out.par_iter().map(|(path, why)| Err((root.note(path), why.clone())));
+            walk.notes.par_iter().map(entry).chain(left_out).collect()
         };
-        let (meta, links) = match panics::contain(|| (note.meta(&id.path), note.links(root.imports()))) {
-            Ok(parsed) => parsed,
-            Err(error) => return Err((id, Exclusion::Unreadable(error.message))),
-        };
-        let tokens = crate::text::note::estimate_tokens(note.text());
-        let entry = Entry { id, stamp, revision, meta, links, tokens };
-        visit(&entry, &note);
-        Ok(Arc::new(entry))
+        let entries = store.roots.par_iter().zip(&listing.walks).flat_map_iter(of_root);
+        let (notes, mut left_out): (Vec<Arc<Entry>>, Vec<(NoteId, Exclusion)>) =
+            entries.partition_map(|entry| entry.map_or_else(Either::Right, Either::Left));
+        left_out.sort_by(|a, b| a.0.cmp(&b.0));
+        let resolver = Resolver::new(notes.iter().map(|note| (note.id.clone(), &note.meta.link_names[..])));
+        Self { notes, left_out, resolver, backlinks: OnceLock::new() }
     }
 
     /// Whether no note changed between the two.

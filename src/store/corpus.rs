@@ -12,7 +12,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Root, root::Scope};
+use super::{Root, Store, root::Scope};
 use crate::{
     sys::{files, files::MAX_NOTE, paths::real},
     text::note::{file_name, is_markdown, is_markdown_or_rule},
@@ -125,6 +125,25 @@ impl Walk {
             Ok((stamp, is_link)) => self.notes.push(NoteFile { path, stamp, is_link }),
             Err(why) => self.left_out.push((path, why)),
         }
+    }
+}
+
+/// One walk of every open root, for the catalog and the snapshot to share.
+pub struct Listing {
+    /// In the order of the store's roots, each with its notes in the order of their paths.
+    pub walks: Vec<Walk>,
+    /// Whatever is read for this listing is read after this time.
+    pub started: SystemTime,
+}
+
+impl Listing {
+    pub fn of(store: &Store) -> Self {
+        let started = SystemTime::now();
+        let sorted = |mut walk: Walk| {
+            walk.notes.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+            walk
+        };
+        Self { walks: store.roots.par_iter().map(walk).map(sorted).collect(), started }
     }
 }
 

@@ -70,6 +70,7 @@ pub use self::{
     registry::REGISTRY,
     remote::{Commits, Remote, UNDONE_SYNCS},
     root::{Root, RootKind, Scope},
+    snapshot::ReviewState,
     summaries::{Revision, Summaries},
     transaction::{Transaction, Write},
     undo::Undone,

@@ -40,12 +40,14 @@ static BUILD: LazyLock<Revision> = LazyLock::new(|| {
 pub struct Revision(u64);
 
 impl Revision {
-    /// Take it before reading the file. Links are followed, and a missing file has a revision too.
+    pub const MISSING: Self = Self(0);
+
+    /// Take it before reading the file. Links are followed.
     pub fn of_file(path: &Path) -> Self {
         let now = SystemTime::now();
         match files::optional(path.metadata()) {
             Ok(Some(metadata)) => Self::of_stamp(Stamp::of(&metadata), now),
-            Ok(None) => Self(0),
+            Ok(None) => Self::MISSING,
             Err(_) => Self::unique(),
         }
     }
@@ -92,7 +94,7 @@ impl<V: Serialize + DeserializeOwned> Summaries<V> {
     /// As [`Self::of`], for values that are too slow to compute again after each update of the program. Give the table
     /// a new name whenever they would be computed or encoded differently.
     pub fn lasting(paths: &Paths, name: &str, place: &Path) -> Self {
-        Self::in_file(file_of(paths, name, place), Revision(0))
+        Self::in_file(file_of(paths, name, place), Revision::MISSING)
     }
 
     fn in_file(file: PathBuf, build: Revision) -> Self {
@@ -108,6 +110,16 @@ impl<V: Serialize + DeserializeOwned> Summaries<V> {
             self.put(key, inputs, &value);
             value
         })
+    }
+
+    /// As [`Self::get_or`]. A failure is not kept.
+    pub fn try_get_or<E>(
+        &self,
+        key: impl Hash,
+        inputs: impl Hash,
+        compute: impl FnOnce() -> Result<V, E>,
+    ) -> Result<V, E> {
+        self.get(&key, &inputs).map_or_else(|| compute().inspect(|value| self.put(key, inputs, value)), Ok)
     }
 
     pub fn get(&self, key: impl Hash, inputs: impl Hash) -> Option<V> {
@@ -203,8 +215,7 @@ impl Stored {
             bytes.extend([key, inputs, day, value.len() as u64].map(u64::to_le_bytes).as_flattened());
             bytes.extend(value);
         }
-        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-        bytes
+        with_checksum(bytes)
     }
 
     fn row(&self, key: u64) -> Option<&Row> {
@@ -212,7 +223,13 @@ impl Stored {
     }
 }
 
-fn checked_body(bytes: &[u8]) -> Option<&[u8]> {
+pub fn with_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+/// The bytes without their checksum, or `None` if they are damaged.
+pub fn checked_body(bytes: &[u8]) -> Option<&[u8]> {
     let (body, checksum) = bytes.split_last_chunk()?;
     (crc32fast::hash(body) == u32::from_le_bytes(*checksum)).then_some(body)
 }

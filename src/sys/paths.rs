@@ -107,6 +107,10 @@ impl Paths {
 
 /// The path with links resolved as far as it exists, so that a folder has one name before and after it is made.
 pub fn real(path: &Path) -> PathBuf {
+    #[cfg(target_os = "linux")]
+    if is_free_of_links(path) {
+        return path.components().collect();
+    }
     if let Ok(found) = path.canonicalize() {
         return found;
     }
@@ -116,4 +120,14 @@ pub fn real(path: &Path) -> PathBuf {
         Some(Component::ParentDir) => real(parts.as_path()).parent().map(Path::to_owned).unwrap_or_default(),
         _ => path.to_owned(),
     }
+}
+
+/// Asks the kernel once, where `canonicalize` asks about each folder on the way. `false` may also mean unknown.
+#[cfg(target_os = "linux")]
+fn is_free_of_links(path: &Path) -> bool {
+    use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+    let open = || openat2(CWD, path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS);
+    path.is_absolute()
+        && !path.components().any(|part| part == Component::ParentDir)
+        && matches!(open(), Ok(_) | Err(rustix::io::Errno::NOENT))
 }

@@ -20,6 +20,7 @@ use crate::{
     store::{
         Catalog, Entry, Setup, Store,
         activity::{snoozes::Snoozes, worker_status::WorkerStatus},
+        corpus::Listing,
     },
     sys::error::Result,
     text::note::NoteId,
@@ -85,30 +86,34 @@ impl Snapshot {
     }
 
     /// Roots and notes alone, which is enough to start browsing.
-    pub fn read_notes(&self, setup: &Setup) -> Result<Self> {
+    pub fn read_notes(&self, setup: &Setup) -> Result<(Self, Listing)> {
         let mut setup = setup.clone();
         if let Focus::One { dir, .. } = &self.focus {
             setup.paths.cwd.clone_from(dir);
         }
         let mut next = Self::empty(Store::open(&setup)?);
         next.focus = self.focus.settled(&next.store);
-        next.catalog = Arc::new(self.catalog.reload(&next.store));
+        let listing = Listing::of(&next.store);
+        next.catalog = Arc::new(self.catalog.reload_from(&next.store, &listing));
         next.roots = read::roots(&next.store, &next.catalog);
         next.roots.retain(|root| next.focus.shows(&next.store, &NoteId::new(&root.id, "")));
         next.loaded = gauge_loaded(&next.store).files;
         let mut newest_first: Vec<_> = next.notes().collect();
         newest_first.sort_by_key(|entry| Reverse(entry.stamp.modified()));
         next.recent = newest_first.into_iter().take(RECENT_NOTES).cloned().collect();
-        Ok(next)
+        Ok((next, listing))
     }
 
     /// A snapshot with the touched parts read again, and the others shared with this one.
     pub fn refreshed(&self, setup: &Setup, touches: Touches) -> Result<Self> {
-        let mut next = if touches == Touches::Notes { self.read_notes(setup)? } else { self.clone() };
+        let mut next = if touches == Touches::Notes {
+            let (next, listing) = self.read_notes(setup)?;
+            let changes = next.store.snapshot_of(&listing).and_then(|snapshot| Changes::of(&next.store, snapshot));
+            Self { all_changes: Arc::new(or_notice(&next.store, changes)), ..next }
+        } else {
+            self.clone()
+        };
         let store = &next.store;
-        if touches == Touches::Notes {
-            next.all_changes = Arc::new(or_notice(store, Changes::find(store)));
-        }
         if touches >= Touches::Inbox {
             next.all_proposals = or_notice(store, inbox::waiting(store)).0.into();
             let mut operations = log::recent(store, log::LogRequest { limit: OPERATIONS, include_outside: true });

@@ -530,7 +530,11 @@ fn a_hook_knows_the_last_search_and_the_file_that_its_tool_touched() {
     home.commit_file(".gitignore", "build/\n");
     home.put("known/AGENTS.md", &whole());
     home.ok(&["changes"]);
-    let listings = tree(&home.dir.join(".cache/brain/projects"));
+    let listed = || {
+        let tables = tree(&home.dir.join(".cache/brain/summaries")).into_iter();
+        Vec::from_iter(tables.filter(|(file, _)| format!("{file:?}").contains("folders-")))
+    };
+    let listings = listed();
     assert!(!listings.is_empty());
     for (path, is_note) in [("new/deep/AGENTS.md", true), ("build/AGENTS.md", false)] {
         home.put(path, KEPT);
@@ -541,7 +545,7 @@ fn a_hook_knows_the_last_search_and_the_file_that_its_tool_touched() {
     home.put("known/AGENTS.md", KEPT);
     let call = json!({ "cwd": home.cwd, "tool_name": "Bash", "tool_input": { "command": "./tidy memory" } });
     assert!(home.hook("post-tool", "s", call).contains("known/AGENTS.md"));
-    assert!(tree(&home.dir.join(".cache/brain/projects")) == listings, "a hook searched the checkout");
+    assert!(listed() == listings, "a hook searched the checkout");
 }
 
 #[test]

@@ -27,7 +27,8 @@ pub struct Metrics {
 
 /// Checks every note, since the number of findings is one of the measures.
 pub fn metrics(store: &Store) -> Metrics {
-    let (catalog, report) = doctor::examine_afresh(store, doctor::Patience::Quick, &|_, _| {});
+    let catalog = Catalog::load(store);
+    let report = doctor::examine(store, &catalog, doctor::Patience::Quick, &|_, _| {});
     Metrics::take(store, &catalog, &report)
 }
 

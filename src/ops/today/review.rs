@@ -55,8 +55,7 @@ pub struct Review {
 }
 
 pub fn review(store: &Store, progress: Progress) -> Review {
-    let (catalog, report) = doctor::examine_afresh(store, Patience::Full, progress);
-    Review::with_findings(store, &catalog, report)
+    Review::with_graph(store, &Catalog::load(store), Patience::Full, progress)
 }
 
 /// What a person can decide about one row of the review.
@@ -99,9 +98,9 @@ impl Review {
     }
 
     /// All that can be waiting for a person: everything but islands and missing links.
-    pub(super) fn without_graph(store: &Store, catalog: &Catalog, doctor: Report) -> Self {
-        let (pairs, next) =
-            rayon::join(|| coherence::pairs(store, catalog), || next::points(store, catalog, &|_| true));
+    pub(super) fn without_graph(store: &Store, catalog: &Catalog, examine: impl FnOnce() -> Report + Send) -> Self {
+        let others = || rayon::join(|| coherence::pairs(store, catalog), || next::points(store, catalog, &|_| true));
+        let (doctor, (pairs, next)) = rayon::join(examine, others);
         let (project_questions, mut stranded) = (projects::questions::open(store), projects::stranded(store, catalog));
         stranded.retain(|project| !project_questions.iter().any(|question| question.is_about(&project.id)));
         Self {
@@ -120,8 +119,7 @@ impl Review {
 
     /// All of it, for a catalog that is in hand. It does not wait for a long history to be read.
     pub fn of(store: &Store, catalog: &Catalog, progress: Progress) -> Self {
-        let mut review =
-            Self::with_findings(store, catalog, doctor::examine(store, catalog, Patience::Quick, progress));
+        let mut review = Self::with_graph(store, catalog, Patience::Quick, progress);
         for note in review.doctor.findings().filter_map(|finding| finding.note()) {
             if let Some(project) = store.project_of(&note) {
                 *review.findings_by_project.entry(project.to_owned()).or_default() += 1;
@@ -136,8 +134,8 @@ impl Review {
         review
     }
 
-    fn with_findings(store: &Store, catalog: &Catalog, doctor: Report) -> Self {
-        let review = Self::without_graph(store, catalog, doctor);
+    fn with_graph(store: &Store, catalog: &Catalog, patience: Patience, progress: Progress) -> Self {
+        let review = Self::without_graph(store, catalog, || doctor::examine(store, catalog, patience, progress));
         let graph = Graph::of(store, catalog);
         let notes = |nodes: Vec<usize>| nodes.into_iter().map(|at| graph.nodes[at].note.clone()).collect();
         let islands =

@@ -9,11 +9,11 @@ use super::{
 };
 use crate::{
     ops::{
-        doctor::{self, Status},
+        doctor::{self, Patience, Status},
         inbox,
         review::{changes::Changes, next::Point},
     },
-    store::Store,
+    store::{Catalog, Store, corpus::Listing},
     sys::{error::Result, ids::AgendaItemId},
 };
 
@@ -31,10 +31,16 @@ pub struct Overview {
 }
 
 pub fn status(store: &Store) -> Result<Overview> {
-    let changes = Changes::find(store)?;
-    let (proposals, _) = inbox::waiting(store)?;
-    let (catalog, report) = doctor::examine_afresh(store, doctor::Patience::Quick, &|_, _| {});
-    let review = Review::without_graph(store, &catalog, report);
+    let listing = Listing::of(store);
+    // The snapshot mends damaged state, so it is taken before doctor looks at that.
+    let (snapshot, catalog) =
+        rayon::join(|| store.snapshot_of(&listing), || Catalog::default().reload_from(store, &listing));
+    let examine = || doctor::examine(store, &catalog, Patience::Quick, &|_, _| {});
+    let (review, (changes, waiting)) = rayon::join(
+        || Review::without_graph(store, &catalog, examine),
+        || rayon::join(|| Changes::of(store, snapshot?), || inbox::waiting(store)),
+    );
+    let (changes, (proposals, _)) = (changes?, waiting?);
     Ok(Overview {
         notes: catalog.notes.len(),
         proposals: proposals.len(),

@@ -7,7 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     search::cache,
-    store::{Root, Store, corpus::Stamp},
+    store::{
+        Root, Store,
+        corpus::Stamp,
+        summaries::{checked_body, with_checksum},
+    },
     sys::{
         error::{Code, Error, Result},
         files,
@@ -122,15 +126,4 @@ impl VectorStore {
         }
         Ok(())
     }
-}
-
-fn with_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
-    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-    bytes
-}
-
-/// The bytes without their checksum, or `None` if they are damaged.
-fn checked_body(bytes: &[u8]) -> Option<&[u8]> {
-    let (body, checksum) = bytes.split_last_chunk()?;
-    (crc32fast::hash(body) == u32::from_le_bytes(*checksum)).then_some(body)
 }

@@ -6,16 +6,16 @@ use std::{
 };
 
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     agents::{AGENT_DOCS, GLOBAL_DOCS, MAX_IMPORTS, claude},
-    store::{Root, RootKind, Scope, reach::pointers, site},
+    store::{Revision, Root, RootKind, Scope, Summaries, reach::pointers, site},
     sys::{
         files,
         paths::{Paths, real},
     },
-    text::note::{Imports, Link, LinkKind, Note, is_markdown},
+    text::note::{Imports, LinkKind, Note, is_markdown},
 };
 
 /// The furthest that any agent follows imports.
@@ -34,24 +34,45 @@ pub struct UnreadImport {
     pub repository: String,
 }
 
+/// The files that a text names. Whether they exist is asked anew each time.
+#[derive(Default, Serialize, Deserialize)]
+struct Mentions {
+    /// Each `@import` as it is written, with its line.
+    imports: Vec<(String, usize)>,
+    pointers: Vec<PathBuf>,
+}
+
 /// `importers` are real paths, each with the position of its root.
 pub fn follow(paths: &Paths, roots: &mut Vec<Root>, mut importers: Vec<(usize, PathBuf)>) -> Vec<UnreadImport> {
     let mut seen: HashSet<_> = importers.iter().map(|(_, file)| file.clone()).collect();
     let (mut unread, mut pointed_to) = (Vec::new(), Vec::new());
-    for _ in 0..MAX_HOPS {
-        let read = |(owner, file): (usize, PathBuf)| {
-            let note = open(&file);
-            (owner, imports_of(&note), pointers_of(paths, &roots[owner], &file, &note), file)
+    let summaries = Summaries::open(paths, "mentions");
+    let mentions_in = |root: &Root, file: &Path| {
+        let top = root.applies_in.as_ref().unwrap_or(&root.dir);
+        let read = || {
+            let note = files::read(file, files::MAX_NOTE).map(Note::parse);
+            note.map(|note| Mentions {
+                imports: imports_of(&note),
+                pointers: pointers::targets(paths, note.text(), file, top),
+            })
         };
+        // A file that cannot be read leads nowhere. Doctor reports it.
+        let mut mentions =
+            summaries.try_get_or((file, top), (Revision::of_file(file), &paths.home), read).unwrap_or_default();
+        mentions.pointers = followed(paths, root, file, &mentions.pointers);
+        mentions
+    };
+    for _ in 0..MAX_HOPS {
+        let read = |(owner, file): (usize, PathBuf)| (owner, mentions_in(&roots[owner], &file), file);
         let read: Vec<_> = importers.into_par_iter().map(read).collect();
         importers = Vec::new();
-        for (owner, links, pointers, file) in read {
+        for (owner, Mentions { imports, pointers }, file) in read {
             pointed_to.extend(pointers.into_iter().map(|target| (owner, target)));
-            for link in links {
-                let target = real(&paths.expand(Path::new(&link.target), file.parent().unwrap_or(&file)));
+            for (written, line) in imports {
+                let target = real(&paths.expand(Path::new(&written), file.parent().unwrap_or(&file)));
                 if let Some(fence) = roots[owner].fence.as_ref().filter(|fence| !target.starts_with(fence)) {
                     let (from, repository) = (paths.tilde(&file), paths.tilde(fence));
-                    unread.push(UnreadImport { from, line: link.line, target: link.target, repository });
+                    unread.push(UnreadImport { from, line, target: written, repository });
                     continue;
                 }
                 roots[owner].imported.push(target.clone());
@@ -70,7 +91,7 @@ pub fn follow(paths: &Paths, roots: &mut Vec<Root>, mut importers: Vec<(usize, P
         let Some((holder, path)) = adopt(roots, owner, &file) else { continue };
         // A slim moves text to such a folder with the pointers that are in it.
         if AGENT_DOCS.iter().chain([&GLOBAL_DOCS]).any(|folder| Path::new(&path).starts_with(folder)) {
-            let further = pointers_of(paths, &roots[owner], &file, &open(&file));
+            let further = mentions_in(&roots[owner], &file).pointers;
             pointed_to.extend(further.into_iter().map(|target| (owner, target)));
         }
         roots[holder].pointed_to.push(path);
@@ -78,13 +99,8 @@ pub fn follow(paths: &Paths, roots: &mut Vec<Root>, mut importers: Vec<(usize, P
     unread
 }
 
-/// A file that cannot be read leads nowhere. Doctor reports it.
-fn open(file: &Path) -> Note {
-    Note::parse(files::read(file, files::MAX_NOTE).unwrap_or_default())
-}
-
 /// The markdown files that an instruction file sends its agent to, within its project or, for a global one, its folder.
-fn pointers_of(paths: &Paths, root: &Root, file: &Path, note: &Note) -> Vec<PathBuf> {
+fn followed(paths: &Paths, root: &Root, file: &Path, pointers: &[PathBuf]) -> Vec<PathBuf> {
     let top = root.applies_in.as_ref().unwrap_or(&root.dir);
     let is_for_agents = |target: &PathBuf| {
         let name = target.file_stem().unwrap_or_default();
@@ -92,8 +108,7 @@ fn pointers_of(paths: &Paths, root: &Root, file: &Path, note: &Note) -> Vec<Path
             && !target.strip_prefix(top).unwrap_or(target).iter().any(|part| part == "node_modules" || part == ".git")
             && (!site::is_page(top, target) || AGENT_DOCS.iter().any(|folder| target.starts_with(top.join(folder))))
     };
-    let targets = pointers::targets(paths, note.text(), file, top).into_iter();
-    let targets = targets.filter(|target| target.is_file()).map(|target| real(&target)).filter(is_for_agents);
+    let targets = pointers.iter().filter(|target| target.is_file()).map(|target| real(target)).filter(is_for_agents);
     // An agent's memory of a project is that project's, whether or not it is open.
     let is_within = |target: &PathBuf| match root.applies_in {
         Some(_) => target.starts_with(top),
@@ -105,15 +120,16 @@ fn pointers_of(paths: &Paths, root: &Root, file: &Path, note: &Note) -> Vec<Path
     targets.filter(|target| is_within(target) && is_markdown(&target.to_string_lossy())).collect()
 }
 
-fn imports_of(note: &Note) -> Vec<Link> {
-    // Every command comes here, and most `@`s are in the names of packages, which are not worth parsing the file for.
+fn imports_of(note: &Note) -> Vec<(String, usize)> {
+    // Most `@`s are in the names of packages, which are not worth parsing the file for.
     let may_be_a_path = |rest: &str| {
         rest.starts_with(['.', '~', '/']) || rest.lines().next().is_some_and(|line| line.to_lowercase().contains(".md"))
     };
     if !note.text().split('@').skip(1).any(may_be_a_path) {
         return Vec::new();
     }
-    note.links(Imports::Included).into_iter().filter(|link| link.kind == LinkKind::Import).take(MAX_IMPORTS).collect()
+    let imports = note.links(Imports::Included).into_iter().filter(|link| link.kind == LinkKind::Import);
+    imports.map(|link| (link.target, link.line)).take(MAX_IMPORTS).collect()
 }
 
 /// Makes a file a note: of the owner's root if it lies in that folder, or else as a root of its own. Returns that root's

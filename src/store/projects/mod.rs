@@ -29,7 +29,7 @@ pub use self::{
     known::KNOWN_PROJECTS,
     project::Project,
 };
-use super::registry::Registry;
+use super::{Summaries, registry::Registry};
 use crate::{
     agents::{AGENTS, Agent, Visit, VisitCache, claude},
     sys::{
@@ -275,13 +275,16 @@ impl Found {
 /// Every folder that an agent or `brain` has worked in, with the agents' memory of it.
 fn visited(paths: &Paths, registry: &Registry, claimed: &BTreeSet<PathBuf>) -> BTreeMap<PathBuf, Vec<RecordedMemory>> {
     let mut folders = BTreeMap::<_, Vec<_>>::new();
-    let mut cache = VisitCache::load(paths);
+    let summaries = Summaries::open(paths, "visits");
+    let mut cache = VisitCache { stored: summaries.last(()).unwrap_or_default(), ..VisitCache::default() };
     for agent in AGENTS {
         for Visit { folder, memory } in (agent.visits)(paths, &mut cache) {
             folders.entry(folder).or_default().extend(memory.map(|dir| RecordedMemory { agent, dir }));
         }
     }
-    cache.save();
+    if cache.used != cache.stored {
+        summaries.put((), (), &cache.used);
+    }
     let claudes = real(&claude::folders::projects(paths));
     for known in &registry.roots {
         // Memory that was deleted with all of its project's records is still missed.

@@ -2,12 +2,13 @@
 //! reverting that edit restores the link. One that is removed is a deletion, since some agent may have come by it.
 
 use std::{
-    collections::HashSet,
     ffi::OsStr,
     fs,
     os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
 };
+
+use foldhash::HashSet;
 
 use crate::{
     store::{
@@ -55,10 +56,10 @@ pub fn other_names(root: &Root, baseline: &Baseline) -> Vec<NoteFile> {
 
 impl Store {
     /// Records which of these files are links now.
-    pub(super) fn note_links(&self, root: &Root, baseline: &mut Baseline, listed: &[NoteFile]) -> Result<()> {
-        for path in listed.iter().map(|note| &note.path) {
+    pub(super) fn note_links(&self, root: &Root, baseline: &mut Baseline, listed: &[&NoteFile]) -> Result<()> {
+        for NoteFile { path, is_link, .. } in listed {
             let Some(note) = baseline.notes.get_mut(path) else { continue };
-            let (link, before) = (link_at(&root.dir.join(path)), *note);
+            let (link, before) = (is_link.then(|| link_at(&root.dir.join(path))).flatten(), *note);
             let seen = link.as_ref().map(Hash::of);
             if let Some(target) = link.filter(|_| note.links.is_none_or(|links| links.seen != seen)) {
                 self.objects.put(&target, Durability::Synced)?;

@@ -6,12 +6,12 @@ mod branches;
 mod links;
 
 use std::{
-    collections::HashSet,
     fs,
     os::unix::fs::MetadataExt,
     time::{Duration, SystemTime},
 };
 
+use foldhash::HashSet;
 use jiff::Timestamp;
 use rayon::prelude::*;
 
@@ -19,7 +19,7 @@ use super::{
     Breadth, Root, RootKind, Sight, Store,
     baseline::{Baseline, Tracked},
     corpus,
-    corpus::{Exclusion, NoteFile, Stamp},
+    corpus::{Exclusion, Listing, NoteFile, Stamp, Walk},
     history::{Actor, Operation, OperationId, OperationKind, Step, Version, same_content},
 };
 use crate::{
@@ -48,6 +48,8 @@ pub struct ReviewState {
     pub reviewed_at: Option<Timestamp>,
     /// Roots whose baseline was set just now.
     pub baselined: Vec<RootId>,
+    /// Roots, other than the trunk, whose folder is out of reach.
+    pub offline: Vec<RootId>,
 }
 
 #[derive(Default)]
@@ -60,11 +62,16 @@ impl Store {
     /// Stores every note that changed since it was last seen. Files are read outside the lock; if a writer has it,
     /// the result is still right, and is recorded the next time.
     pub fn snapshot(&self) -> Result<ReviewState> {
+        self.snapshot_of(&Listing::of(self))
+    }
+
+    /// As [`Self::snapshot`], for a caller that has just walked the roots.
+    pub fn snapshot_of(&self, listing: &Listing) -> Result<ReviewState> {
         let mut attempts = 0;
         loop {
             attempts += 1;
             let through = self.history.latest();
-            let survey = self.survey(through)?;
+            let survey = self.survey((attempts > 1).then(|| Listing::of(self)).as_ref().unwrap_or(listing), through)?;
             let marker = Kind::Discovered.path(&self.paths, "");
             let is_first = self.discovers
                 && self.breadth == Breadth::AllProjects
@@ -94,9 +101,8 @@ impl Store {
                 self.history.file(id).save(&operation)?;
             }
             let through = self.history.latest();
-            for (root, baseline) in unsaved {
-                self.save_baseline(&root, &mut Baseline { through, ..baseline })?;
-            }
+            let save = |(root, baseline)| self.save_baseline(&root, &mut Baseline { through, ..baseline });
+            unsaved.into_par_iter().try_for_each(save)?;
             if is_first {
                 files::write_private(&marker, EVERY_AGENT, Durability::Synced)?;
             }
@@ -105,13 +111,25 @@ impl Store {
         }
     }
 
-    fn survey(&self, through: OperationId) -> Result<Survey> {
-        let mut survey = Survey::default();
+    fn survey(&self, listing: &Listing, through: OperationId) -> Result<Survey> {
         let mut baselines = self.baselines(self.roots.iter().map(|root| &root.id))?;
         let discovered = self.discovered();
         let rebuilt: HashSet<_> = KeptCopy::all(&self.paths).into_iter().map(|copy| copy.original).collect();
-        for root in self.roots.iter().filter(|root| root.is_online()) {
-            let known = baselines.remove(&root.id);
+        let mut survey = Survey::default();
+        let mut roots = Vec::new();
+        for (root, walk) in self.roots.iter().zip(&listing.walks) {
+            if !walk.notes.is_empty() || root.is_online() {
+                roots.push((root, walk, baselines.remove(&root.id)));
+            } else if root.kind != RootKind::Trunk {
+                survey.snapshot.offline.push(root.id.clone());
+            }
+        }
+        let unread = roots.par_iter().map(|(_, walk, known)| {
+            walk.notes.par_iter().filter(|note| known.as_ref().is_none_or(|known| !known.has_seen(note))).count()
+        });
+        // These may become the only copies, and their stamps will keep them from being stored again.
+        let durability = if unread.sum::<usize>() > MAX_SYNCED { Durability::Lazy } else { Durability::Synced };
+        let survey_root = |(root, walk, known): (&Root, &Walk, Option<Baseline>)| {
             // Once this machine's memory has been looked at, a folder of an agent's that appears is new.
             let is_new = matches!(root.kind, RootKind::AutoMemory | RootKind::AgentMemory | RootKind::Global)
                 && discovered.as_ref().is_some_and(|marker| marker == EVERY_AGENT || root.is_primary());
@@ -129,7 +147,8 @@ impl Store {
                 is_unsaved: true,
             });
             self.follow_branch(root, &mut baseline, is_first && !is_lost);
-            let (mut observed, untracked) = self.look(root, &mut baseline)?;
+            let (mut observed, untracked) = self.look(root, walk, &mut baseline, durability)?;
+            let mut found = ReviewState::default();
             if is_lost {
                 self.start_from_now(root, &mut baseline);
                 self.restore_waiting(root, &mut baseline);
@@ -137,23 +156,31 @@ impl Store {
             } else if is_first {
                 self.start_from_now(root, &mut baseline);
                 self.start_from_head(root, &mut baseline, &|_| true)?;
-                survey.snapshot.baselined.push(root.id.clone());
+                found.baselined.push(root.id.clone());
             } else {
                 self.migrate(root, &mut baseline, &mut observed)?;
                 let last_review = baseline.reviewed_at;
                 self.widen(root, &mut baseline, &mut observed, &|path| {
                     self.is_newly_pointed_to(root, path, last_review)
                 })?;
-                survey.snapshot.observed.extend(observed);
+                found.observed = observed;
             }
             let differs = |tracked: &Tracked| !tracked.is_other_name && !same_content(tracked.reviewed, tracked.seen);
             let changed =
                 baseline.notes.iter().filter(|(path, tracked)| differs(tracked) && !untracked.contains(*path));
-            survey.snapshot.changes.extend(changed.map(|(path, t)| Step::new(root.note(path), t.reviewed, t.seen)));
+            found.changes.extend(changed.map(|(path, note)| Step::new(root.note(path), note.reviewed, note.seen)));
+            Ok((root.id.clone(), baseline, found))
+        };
+        let surveyed = roots.into_par_iter().map(survey_root).collect::<Result<Vec<_>>>()?;
+        if durability == Durability::Lazy {
+            files::sync_all(&self.paths.state);
+        }
+        for (root, baseline, found) in surveyed {
+            survey.snapshot.changes.extend(found.changes);
+            survey.snapshot.observed.extend(found.observed);
+            survey.snapshot.baselined.extend(found.baselined);
             survey.snapshot.reviewed_at = survey.snapshot.reviewed_at.max(Some(baseline.reviewed_at));
-            if baseline.is_unsaved {
-                survey.unsaved.push((root.id.clone(), baseline));
-            }
+            survey.unsaved.extend(baseline.is_unsaved.then_some((root, baseline)));
         }
         Ok(survey)
     }
@@ -193,7 +220,7 @@ impl Store {
             return Ok(());
         }
         // One that is back after a deletion keeps the version that was reviewed.
-        let mut first_seen = HashSet::new();
+        let mut first_seen = HashSet::default();
         for (path, tracked) in baseline.notes.iter_mut().filter(|(path, _)| newly_covered.contains(*path)) {
             if tracked.reviewed.is_none() {
                 tracked.reviewed = tracked.seen;
@@ -223,32 +250,29 @@ impl Store {
     }
 
     /// Brings `seen` up to date. Returns what changed, and the known paths that are not notes at present.
-    fn look(&self, root: &Root, baseline: &mut Baseline) -> Result<(Vec<Step>, HashSet<String>)> {
-        let walk = corpus::walk(root);
-        let mut listed = walk.notes;
-        listed.extend(self.overgrown(root, &walk.left_out, baseline));
+    fn look(
+        &self,
+        root: &Root,
+        walk: &Walk,
+        baseline: &mut Baseline,
+        durability: Durability,
+    ) -> Result<(Vec<Step>, HashSet<String>)> {
+        let overgrown = self.overgrown(root, &walk.left_out, baseline);
+        let other_names = links::other_names(root, baseline);
         // A link to another note is reviewed once, at its target.
         let leads_elsewhere = |note: NoteId| self.linked_note(&note).is_ok_and(|target| target != note);
-        listed.retain(|note| !note.is_link || !leads_elsewhere(root.note(&note.path)));
-        listed.extend(links::other_names(root, baseline));
+        let own = walk.notes.iter().filter(|note| !note.is_link || !leads_elsewhere(root.note(&note.path)));
+        let listed: Vec<_> = own.chain(&overgrown).chain(&other_names).collect();
         let read_at = SystemTime::now();
-        let is_stale = |note: &&NoteFile| baseline.notes.get(&note.path).is_none_or(|t| t.stamp != Some(note.stamp));
-        let stale: Vec<_> = listed.iter().filter(is_stale).collect();
-        // These may become the only copies, and their stamps will keep them from being stored again.
-        let durability = if stale.len() > MAX_SYNCED { Durability::Lazy } else { Durability::Synced };
-        let read = stale.par_iter().filter_map(|note| {
+        let read = listed.par_iter().filter(|note| !baseline.has_seen(note)).filter_map(|note| {
             let file = root.dir.join(&note.path);
             let (bytes, mode) = (files::read(&file, files::MAX_FILE).ok()?, fs::metadata(&file).ok()?.mode() & 0o7777);
             let stored = self.objects.put(&bytes, durability).map(|sha256| Version { sha256, mode, link: false });
             Some(stored.map(|seen| (note.path.clone(), Some(seen), note.stamp.settled(read_at))))
         });
         let mut updates = read.collect::<Result<Vec<_>>>()?;
-        if durability == Durability::Lazy {
-            files::sync_all(&self.paths.state);
-        }
-
         let present: HashSet<_> = listed.iter().map(|note| &note.path).collect();
-        let mut untracked = HashSet::new();
+        let mut untracked = HashSet::default();
         self.note_removed_names(root, baseline, &present);
         for (path, tracked) in baseline.notes.iter().filter(|(path, _)| !present.contains(path)) {
             // A link or folder in a note's place does not bring its text back.

@@ -23,7 +23,7 @@ pub struct Loaded {
 
 impl Loaded {
     pub fn notes_only(previous: &Snapshot, setup: &Setup) -> Result<Self> {
-        let snapshot = previous.read_notes(setup)?;
+        let (snapshot, _) = previous.read_notes(setup)?;
         Ok(Self { theme_and_places: Some(theme_and_places(&snapshot.store)), covers: None, snapshot })
     }
 

@@ -33,7 +33,7 @@ use crate::{
     },
     search::Progress,
     store::{
-        Store,
+        ReviewState, Store,
         history::{Step, Version},
     },
     sys::{
@@ -132,7 +132,10 @@ pub fn load(store: &Store, step: &Step) -> Result<Change> {
 impl Changes {
     /// Takes a snapshot. The first one of a root sets its baseline.
     pub fn find(store: &Store) -> Result<Self> {
-        let snapshot = store.snapshot()?;
+        Self::of(store, store.snapshot()?)
+    }
+
+    pub fn of(store: &Store, snapshot: ReviewState) -> Result<Self> {
         // A lost old version must not hide the fact that the note changed.
         let load = |step: &Step| {
             load(store, step).or_else(|error| {
@@ -142,12 +145,14 @@ impl Changes {
         };
         let loaded = snapshot.changes.iter().map(load).collect::<Result<Vec<_>>>()?;
         tracing::debug!(changes = loaded.len(), "took a snapshot");
-        let assessment = Assessment::of_changes(&loaded)?.with_meaning(store, &loaded);
+        let notes: Vec<_> = loaded.iter().map(|change| &change.note).collect();
+        let (assessment, events) =
+            rayon::join(|| Assessment::of_changes(&loaded), || Events::since_review(store, &notes));
+        let assessment = assessment?.with_meaning(store, &loaded);
         let mut findings = BTreeMap::<_, Vec<_>>::new();
         for found in assessment.findings {
             findings.entry(found.note).or_default().push(found.finding);
         }
-        let events = Events::since_review(store, &loaded.iter().map(|change| &change.note).collect::<Vec<_>>());
         let reviewed_at = snapshot.reviewed_at.unwrap_or_default();
         let outside = |(step, change): (Step, Change)| Outside {
             findings: findings.get(&step.note).cloned().unwrap_or_default(),
@@ -171,7 +176,7 @@ impl Changes {
             changes,
             since: snapshot.reviewed_at,
             baselined: snapshot.baselined,
-            offline: store.roots[1..].iter().filter(|root| !root.is_online()).map(|root| root.id.clone()).collect(),
+            offline: snapshot.offline,
             unjudged: assessment.unjudged,
         })
     }

@@ -4,7 +4,6 @@ mod untracked;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
     sync::{Mutex, OnceLock, PoisonError},
 };
@@ -13,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     agents::{AGENTS, Agent},
-    store::{corpus::Stamp, git::Repository},
-    sys::{checkout::Checkout, files, hash::Hash, log::OrLog, paths::Paths},
+    store::{Revision, Summaries, git::Repository, summaries::fingerprint},
+    sys::{checkout::Checkout, log::OrLog, paths::Paths},
 };
 
 const MAX_FOLDERS: usize = 2_000;
@@ -31,7 +30,7 @@ pub fn search_only_at(touched: Vec<PathBuf>) {
 }
 
 /// The names of every agent's instruction files and folders of rules, within one folder.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Hash)]
 pub struct InstructionNames {
     pub files: Vec<String>,
     pub rules: Vec<String>,
@@ -83,8 +82,6 @@ impl InstructionNames {
 /// What git's index says. It is cached by the index's stamp, since a large index takes longer to read than a hook has.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct InstructionFolders {
-    stamp: Option<Stamp>,
-    names: InstructionNames,
     /// The subfolders that have instruction files, from the top of the checkout, tracked or not.
     pub folders: BTreeSet<String>,
     /// Settings that should be the person's own came with the repository, or may have.
@@ -104,13 +101,8 @@ impl InstructionFolders {
         let folder_of =
             |path: &str| names.folder_of(path).filter(|folder| is_plain_subfolder(folder)).map(str::to_owned);
         if checkout.git_dir.is_some() && !paths.home.starts_with(&checkout.top) {
-            let search = untracked::Search {
-                paths,
-                top: &checkout.top,
-                cache: cache_file(paths, &checkout.top).with_extension("folders.json"),
-                question: format!("{names:?}"),
-                is_wanted: &|path| folder_of(path).is_some(),
-            };
+            let is_wanted = &|path: &str| folder_of(path).is_some();
+            let search = untracked::Search { paths, top: &checkout.top, question: fingerprint(names), is_wanted };
             let kept = || FOUND.lock().unwrap_or_else(PoisonError::into_inner);
             let known = kept().get(&checkout.top).cloned();
             let found =
@@ -124,21 +116,21 @@ impl InstructionFolders {
     /// Without the folders that only a search finds.
     pub fn in_index(paths: &Paths, checkout: &Checkout, names: &InstructionNames) -> Self {
         let Some(index) = checkout.git_dir.as_ref().map(|dir| dir.join("index")) else { return Self::default() };
-        let Ok(stamp) = index.metadata().map(|metadata| Stamp::of(&metadata)) else { return Self::default() };
-        let file = cache_file(paths, &checkout.top);
-        let cached = files::read_cache(&file);
-        let mut tracked: Self = cached.unwrap_or_default();
-        if tracked.stamp == Some(stamp) && tracked.names == *names {
+        if !index.exists() {
+            return Self::default();
+        }
+        let (summaries, inputs) = (Summaries::of(paths, "index", &checkout.top), (Revision::of_file(&index), names));
+        if let Some(tracked) = summaries.get((), inputs) {
             return tracked;
         }
+        let mut tracked: Self = summaries.last(()).unwrap_or_default();
         let index = Repository::open(&checkout.top).and_then(|git| git.map(|git| git.index()).transpose());
         let Some(index) = index.or_log("read git's index").flatten() else {
             return Self { has_local_settings: true, ..tracked };
         };
         // A file that was taken out of the index is still watched for as long as it is there.
         tracked.folders.retain(|folder| names.any_in(&checkout.top.join(folder)));
-        tracked =
-            Self { stamp: Some(stamp), names: names.clone(), folders: tracked.folders, has_local_settings: false };
+        tracked.has_local_settings = false;
         for path in index.iter().map(|entry| &entry.path) {
             tracked.has_local_settings |= path.ends_with(LOCAL_SETTINGS) || path.ends_with(".claude");
             if let Some(folder) = names.folder_of(path).filter(|folder| is_plain_subfolder(folder))
@@ -147,7 +139,7 @@ impl InstructionFolders {
                 tracked.folders.insert(folder.to_owned());
             }
         }
-        files::write_cache(&file, &tracked).or_log("cache the nested folders");
+        summaries.put((), inputs, &tracked);
         tracked
     }
 
@@ -159,8 +151,4 @@ impl InstructionFolders {
 
 fn is_plain_subfolder(folder: &str) -> bool {
     folder.split('/').all(|part| !matches!(part, "" | "." | ".." | "node_modules"))
-}
-
-fn cache_file(paths: &Paths, top: &Path) -> PathBuf {
-    paths.cache.join(format!("projects/{}.json", Hash::of(top.as_os_str().as_bytes()).short(16)))
 }

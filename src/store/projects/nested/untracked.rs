@@ -7,7 +7,6 @@
 use std::{
     collections::BTreeMap,
     fs,
-    hash::BuildHasher,
     path::{Path, PathBuf},
     time::{Duration, SystemTime},
 };
@@ -17,10 +16,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     store::{
-        corpus::Stamp,
+        Revision, Summaries,
         git::{Ignores, Repository},
     },
-    sys::{files, log::OrLog, paths::Paths},
+    sys::{log::OrLog, paths::Paths},
 };
 
 const MAX_FOLDERS: usize = 200_000;
@@ -28,36 +27,20 @@ const MAX_FOLDERS: usize = 200_000;
 const LARGE: usize = 10_000;
 const PAUSE_WHEN_LARGE: Duration = Duration::from_secs(60);
 
-/// A short form of a file's stamp.
-type Mark = u64;
-/// Of a file that was changed too recently for its stamp to vouch for it.
-const UNSETTLED: Mark = 0;
-
-fn mark_of(file: &Path) -> Option<Mark> {
-    let (read_at, stamp) = (SystemTime::now(), Stamp::of(&file.metadata().ok()?));
-    Some(stamp.settled(read_at).map_or(UNSETTLED, |stamp| foldhash::quality::FixedState::default().hash_one(stamp)))
-}
-
-fn has_changed(file: &Path, known: Option<Mark>) -> bool {
-    known == Some(UNSETTLED) || mark_of(file) != known
-}
-
 #[derive(Serialize, Deserialize)]
 struct Folder {
-    mark: Mark,
-    /// Of its `.gitignore`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    rules: Option<Mark>,
+    revision: Revision,
+    /// The revision of its `.gitignore`.
+    rules: Revision,
     /// The wanted paths directly in it.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     found: Vec<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 struct Listing {
-    /// What was wanted.
-    question: String,
-    outer_rules: Vec<(PathBuf, Option<Mark>)>,
+    searched_at: Option<SystemTime>,
+    /// The files outside the checkout that say what git ignores.
+    outer_rules: Vec<(PathBuf, Revision)>,
     /// By their path from the top, which is empty or ends in a slash.
     folders: BTreeMap<String, Folder>,
 }
@@ -65,9 +48,8 @@ struct Listing {
 pub struct Search<'a> {
     pub paths: &'a Paths,
     pub top: &'a Path,
-    pub cache: PathBuf,
     /// Changes whenever `is_wanted` does.
-    pub question: String,
+    pub question: u64,
     pub is_wanted: &'a (dyn Fn(&str) -> bool + Sync),
 }
 
@@ -80,14 +62,14 @@ impl Search<'_> {
             let own = folders.clone().next_back().unwrap_or_default();
             !folders.any(|folder| self.is_other_repository(folder)) && !matches!(self.ignores().rules_in(own), Ok(None))
         };
-        let mut found: Vec<String> = files::read_cache(&self.found_cache()).unwrap_or_default();
+        let mut found = self.last_found().last(()).unwrap_or_default();
         found.extend(touched.filter(|path| (self.is_wanted)(path)).filter(is_in_sight).map(str::to_owned));
         found
     }
 
-    /// It is apart from the listing, which is long.
-    fn found_cache(&self) -> PathBuf {
-        self.cache.with_extension("found.json")
+    /// The results are kept apart from the listing, which is too long for a hook to read.
+    fn last_found(&self) -> Summaries<Vec<String>> {
+        Summaries::of(self.paths, "untracked", self.top)
     }
 
     fn ignores(&self) -> Ignores {
@@ -98,29 +80,27 @@ impl Search<'_> {
 
     /// The wanted paths, outside ignored folders and other repositories.
     pub fn run(&self) -> Vec<String> {
-        let is_usable = |listing: &Listing| {
-            listing.question == self.question
-                && !listing.outer_rules.iter().any(|(file, mark)| has_changed(file, *mark))
-        };
-        let mut listing = files::read_cache(&self.cache).filter(is_usable).unwrap_or_default();
+        let listings = Summaries::of(self.paths, "folders", self.top);
+        let is_usable =
+            |listing: &Listing| listing.outer_rules.iter().all(|(file, known)| Revision::of_file(file) == *known);
+        let mut listing = listings.get((), self.question).filter(is_usable).unwrap_or_default();
         let is_large = listing.folders.len() > LARGE;
-        let is_paused = is_large && files::age(&self.cache).is_some_and(|age| age < PAUSE_WHEN_LARGE);
+        let age = listing.searched_at.and_then(|time| time.elapsed().ok());
+        let is_paused = is_large && age.is_some_and(|age| age < PAUSE_WHEN_LARGE);
         if !is_paused && (self.refresh(&mut listing) || is_large) {
-            files::write_cache(&self.cache, &listing).or_log("cache a checkout's folders");
+            listing.searched_at = Some(SystemTime::now());
+            listings.put((), self.question, &listing);
         }
         let found: Vec<_> = listing.folders.into_values().flat_map(|folder| folder.found).collect();
-        if files::read_cache::<Vec<String>>(&self.found_cache()).unwrap_or_default() != found {
-            files::write_cache(&self.found_cache(), &found).or_log("cache a checkout's instruction files");
-        }
-        found
+        self.last_found().get_or((), &found, || found.clone())
     }
 
     /// Says whether anything had changed.
     fn refresh(&self, listing: &mut Listing) -> bool {
-        let rules_of = |path: &str| self.top.join(path).join(".gitignore");
+        let rules_of = |path: &str| Revision::of_file(&self.top.join(path).join(".gitignore"));
         let is_stale = |(path, folder): &(&String, &Folder)| {
-            has_changed(&self.top.join(path), Some(folder.mark))
-                || folder.rules.is_some() && has_changed(&rules_of(path), folder.rules)
+            Revision::of_file(&self.top.join(path)) != folder.revision
+                || folder.rules != Revision::MISSING && rules_of(path) != folder.rules
         };
         let mut stale: Vec<_> = listing.folders.par_iter().filter(is_stale).map(|(path, _)| path.clone()).collect();
         if listing.folders.is_empty() {
@@ -131,7 +111,7 @@ impl Search<'_> {
         }
         // New rules, or a new repository, change what counts in all that lies below.
         for path in &stale {
-            let has_new_rules = listing.folders.remove(path).is_some_and(|old| has_changed(&rules_of(path), old.rules));
+            let has_new_rules = listing.folders.remove(path).is_some_and(|old| rules_of(path) != old.rules);
             if has_new_rules || self.is_other_repository(path) {
                 let below = listing.folders.range(path.clone()..).map(|(other, _)| other);
                 for other in below.take_while(|other| other.starts_with(path)).cloned().collect::<Vec<_>>() {
@@ -140,8 +120,8 @@ impl Search<'_> {
             }
         }
         let ignores = self.ignores();
-        listing.question.clone_from(&self.question);
-        listing.outer_rules = ignores.outer_files().iter().map(|file| (file.clone(), mark_of(file))).collect();
+        listing.outer_rules =
+            ignores.outer_files().iter().map(|file| (file.clone(), Revision::of_file(file))).collect();
         while !stale.is_empty() && listing.folders.len() < MAX_FOLDERS {
             let listed: Vec<_> =
                 stale.into_par_iter().filter_map(|path| Some((self.list(&path, &ignores)?, path))).collect();
@@ -162,7 +142,8 @@ impl Search<'_> {
     /// A folder, with the subfolders to look in. `None` if it is gone or ignored.
     fn list(&self, path: &str, ignores: &Ignores) -> Option<(Folder, Vec<String>)> {
         let dir = self.top.join(path);
-        let mut folder = Folder { mark: mark_of(&dir)?, rules: mark_of(&dir.join(".gitignore")), found: Vec::new() };
+        let revision = Some(Revision::of_file(&dir)).filter(|revision| *revision != Revision::MISSING)?;
+        let mut folder = Folder { revision, rules: Revision::of_file(&dir.join(".gitignore")), found: Vec::new() };
         // Rules that cannot be read hide nothing, since an agent loads the file either way.
         let (rules, mut below) = (ignores.rules_in(path).unwrap_or_else(|_| Some(Default::default()))?, Vec::new());
         if self.is_other_repository(path) {
