@@ -1,20 +1,27 @@
 //! The edits in Claude Code's transcripts. A call is on one line, and its result on a later one.
 
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use super::folders;
-use crate::agents::transcript::unwrapped;
 use crate::{
-    agents::edits::{Effect, Replacement, Transcript, Transcripts, read_lines, text_in},
+    agents::{
+        edits::{Effect, Reading, Replacement, Transcripts, text_in},
+        transcript::unwrapped,
+    },
     sys::{files, paths::Paths},
 };
 
-pub const TRANSCRIPTS: Transcripts = Transcripts { list, read, resume: "claude --resume " };
+pub const TRANSCRIPTS: Transcripts = Transcripts {
+    list,
+    read_line,
+    edit_marker: "\"file_path\"",
+    result_marker: Some("\"tool_result\""),
+    id_in_path: |file| Some(file.file_stem()?.to_string_lossy().into_owned()),
+    parent,
+    resume: "claude --resume ",
+};
 
 fn list(paths: &Paths) -> Vec<PathBuf> {
     let mut found = Vec::new();
@@ -30,50 +37,36 @@ fn list(paths: &Paths) -> Vec<PathBuf> {
     found
 }
 
-/// A subagent's edits are those of the conversation that started it.
-fn read(file: &Path) -> Transcript {
-    let own = read_own(file);
-    match file.parent().filter(|folder| folder.ends_with("subagents")).and_then(Path::parent) {
-        Some(conversation) if !own.edits.is_empty() => {
-            Transcript { prompt: read_own(&conversation.with_extension("jsonl")).prompt, ..own }
+fn parent(file: &Path) -> Option<PathBuf> {
+    Some(file.parent().filter(|folder| folder.ends_with("subagents"))?.parent()?.with_extension("jsonl"))
+}
+
+fn read_line(reading: &mut Reading, line: &Value) {
+    let outline = &mut reading.outline;
+    outline.conversation = outline.conversation.take().or_else(|| line["sessionId"].as_str().map(str::to_owned));
+    outline.folder = outline.folder.take().or_else(|| line["cwd"].as_str().map(PathBuf::from));
+    if line["type"] == "user" && line["isMeta"] != true && line["isCompactSummary"] != true {
+        let text = unwrapped(text_in(&line["message"]["content"]));
+        // A command such as /clear is no prompt.
+        if !text.trim_start().starts_with("<command-") {
+            reading.add_prompt(&text);
         }
-        _ => own,
+    }
+    for block in blocks(line) {
+        if let (Some("Edit" | "MultiEdit" | "Write"), Some(id)) = (block["name"].as_str(), block["id"].as_str()) {
+            reading.open_call(id);
+        } else if let Some(id) = block["tool_use_id"].as_str()
+            && let Some(calling) = reading.close_call(id).filter(|_| block["is_error"] != true)
+            && let Some(call) = blocks(&calling).find(|call| call["id"] == id)
+        {
+            let (input, time) = (&call["input"], line.get("timestamp").unwrap_or(&calling["timestamp"]));
+            reading.add_edit(input["file_path"].as_str(), time, effect_of(input, &line["toolUseResult"]));
+        }
     }
 }
 
-fn read_own(file: &Path) -> Transcript {
-    let mut calls = HashMap::new();
-    let mut transcript = read_lines(file, &["\"file_path\"", "\"tool_result\""], |transcript, line| {
-        if let (true, Some(id)) = (transcript.conversation.is_empty(), line["sessionId"].as_str()) {
-            transcript.conversation = id.into();
-        }
-        transcript.folder = transcript.folder.take().or_else(|| line["cwd"].as_str().map(PathBuf::from));
-        let content = &line["message"]["content"];
-        let is_typed = line["type"] == "user" && line["isMeta"] != true && line["isCompactSummary"] != true;
-        if is_typed && transcript.prompt.is_none() {
-            let text = unwrapped(text_in(content));
-            // A command such as /clear is no prompt.
-            if !text.trim_start().starts_with("<command-") {
-                transcript.add_prompt(&text);
-            }
-        }
-        for block in content.as_array().into_iter().flatten() {
-            if let ("Edit" | "MultiEdit" | "Write", Some(id)) =
-                (block["name"].as_str().unwrap_or(""), block["id"].as_str())
-            {
-                calls.insert(id.to_owned(), (block["input"].clone(), line["timestamp"].clone()));
-            } else if let Some((input, called)) = block["tool_use_id"].as_str().and_then(|id| calls.remove(id))
-                && block["is_error"] != true
-            {
-                let effect = effect_of(&input, &line["toolUseResult"]);
-                transcript.add_edit(input["file_path"].as_str(), line.get("timestamp").unwrap_or(&called), effect);
-            }
-        }
-    });
-    if transcript.conversation.is_empty() {
-        transcript.conversation = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    }
-    transcript
+fn blocks(line: &Value) -> impl Iterator<Item = &Value> {
+    line["message"]["content"].as_array().into_iter().flatten()
 }
 
 fn effect_of(input: &Value, result: &Value) -> Option<Effect> {

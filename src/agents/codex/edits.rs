@@ -1,29 +1,34 @@
 //! The edits in Codex's transcripts.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::Value;
 
 use super::folders;
-use crate::agents::edits::{Transcript, Transcripts, patch::FilePatch, read_lines, text_in};
+use crate::agents::edits::{Reading, Transcripts, patch::FilePatch, text_in};
 
-pub const TRANSCRIPTS: Transcripts =
-    Transcripts { list: |paths| folders::transcripts(paths).collect(), read, resume: "codex resume " };
+pub const TRANSCRIPTS: Transcripts = Transcripts {
+    list: |paths| folders::transcripts(paths).collect(),
+    read_line,
+    edit_marker: "\"FileChange\"",
+    result_marker: None,
+    id_in_path: |_| None,
+    parent: |_| None,
+    resume: "codex resume ",
+};
 
-fn read(file: &Path) -> Transcript {
-    read_lines(file, &["\"FileChange\""], |transcript, line| {
-        let (payload, item) = (&line["payload"], &line["payload"]["item"]);
-        if line["type"] == "session_meta" && transcript.conversation.is_empty() {
-            transcript.conversation = payload["id"].as_str().unwrap_or_default().into();
-            transcript.folder = payload["cwd"].as_str().map(PathBuf::from);
-        } else if item["type"] == "UserMessage" {
-            transcript.add_prompt(&text_in(&item["content"]));
-        } else if item["type"] == "FileChange" && item.get("status").is_none_or(|status| status == "completed") {
-            for (file, change) in item["changes"].as_object().into_iter().flatten() {
-                transcript.add_edit(Some(file), &line["timestamp"], patch_of(change).map(FilePatch::effect));
-            }
+fn read_line(reading: &mut Reading, line: &Value) {
+    let (payload, item) = (&line["payload"], &line["payload"]["item"]);
+    if line["type"] == "session_meta" && reading.outline.conversation.is_none() {
+        reading.outline.conversation = payload["id"].as_str().map(str::to_owned);
+        reading.outline.folder = payload["cwd"].as_str().map(PathBuf::from);
+    } else if item["type"] == "UserMessage" {
+        reading.add_prompt(&text_in(&item["content"]));
+    } else if item["type"] == "FileChange" && item.get("status").is_none_or(|status| status == "completed") {
+        for (file, change) in item["changes"].as_object().into_iter().flatten() {
+            reading.add_edit(Some(file), &line["timestamp"], patch_of(change).map(FilePatch::effect));
         }
-    })
+    }
 }
 
 /// Reads one of a `FileChange` item's `changes`.

@@ -1,43 +1,39 @@
 //! The edits in Copilot CLI's transcripts. A call is on one line, and its result on a later one.
 
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
 use serde_json::Value;
 
 use super::folders;
 use crate::{
-    agents::edits::{Effect, Replacement, Transcript, Transcripts, patch, read_lines, text_in},
-    sys::{checkout::folder_name, paths::Paths},
+    agents::edits::{Effect, Reading, Replacement, Transcripts, patch, text_in},
+    sys::checkout::folder_name,
 };
 
-pub const TRANSCRIPTS: Transcripts = Transcripts { list, read, resume: "copilot --resume=" };
+pub const TRANSCRIPTS: Transcripts = Transcripts {
+    list: |paths| folders::conversations(paths).into_iter().map(|folder| folder.join("events.jsonl")).collect(),
+    read_line,
+    edit_marker: "\"tool.execution_start\"",
+    result_marker: Some("\"tool.execution_complete\""),
+    id_in_path: |file| file.parent().map(folder_name),
+    parent: |_| None,
+    resume: "copilot --resume=",
+};
 
-fn list(paths: &Paths) -> Vec<PathBuf> {
-    folders::conversations(paths).into_iter().map(|folder| folder.join("events.jsonl")).collect()
-}
-
-fn read(file: &Path) -> Transcript {
-    let mut calls = HashMap::new();
-    let transcript = read_lines(file, &["\"tool.execution_"], |transcript, line| {
-        let (data, call) = (&line["data"], line["data"]["toolCallId"].to_string());
-        match line["type"].as_str() {
-            Some("session.start") => transcript.folder = data["context"]["cwd"].as_str().map(PathBuf::from),
-            Some("user.message") => transcript.add_prompt(&text_in(&data["content"])),
-            Some("tool.execution_start") => {
-                calls.insert(call, edits_of(data));
+fn read_line(reading: &mut Reading, line: &Value) {
+    let (data, id) = (&line["data"], line["data"]["toolCallId"].to_string());
+    match line["type"].as_str() {
+        Some("session.start") => reading.outline.folder = data["context"]["cwd"].as_str().map(PathBuf::from),
+        Some("user.message") => reading.add_prompt(&text_in(&data["content"])),
+        Some("tool.execution_start") if !edits_of(data).is_empty() => reading.open_call(&id),
+        Some("tool.execution_complete") => {
+            let calling = reading.close_call(&id).filter(|_| data["success"] == true);
+            for (file, effect) in calling.iter().flat_map(|calling| edits_of(&calling["data"])) {
+                reading.add_edit(Some(&file), &line["timestamp"], Some(effect));
             }
-            Some("tool.execution_complete") => {
-                for (file, effect) in calls.remove(&call).filter(|_| data["success"] == true).unwrap_or_default() {
-                    transcript.add_edit(Some(&file), &line["timestamp"], Some(effect));
-                }
-            }
-            _ => {}
         }
-    });
-    Transcript { conversation: folder_name(file.parent().unwrap_or(file)), ..transcript }
+        _ => {}
+    }
 }
 
 /// Each file that a call changes. With OpenAI's models, the call is a patch.

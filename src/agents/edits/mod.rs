@@ -1,41 +1,32 @@
 //! The edits of markdown files that an agent's transcripts record, in terms that belong to no one agent.
 
+mod outline;
 pub mod patch;
 
-use std::{
-    io::{BufRead, BufReader, Read},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use memchr::memmem::Finder;
 use serde_json::Value;
 
-use crate::{
-    sys::{files, log::OrLog, paths::Paths},
-    text::note::is_markdown_or_rule,
-};
+pub use self::outline::{Outline, Reading};
+use crate::sys::paths::Paths;
 
-/// A longer line is a tool's output or an image.
-const MAX_LINE: u64 = 16 << 20;
-
-/// How to read one agent's transcripts.
+/// How to read one agent's transcripts, which are files of JSON lines.
 #[derive(Debug)]
 pub struct Transcripts {
     pub list: fn(&Paths) -> Vec<PathBuf>,
-    pub read: fn(&Path) -> Transcript,
+    /// Tells a reading what one line says.
+    pub read_line: fn(&mut Reading, &Value),
+    /// Once the first prompt is known, only lines with this text are parsed, since a transcript can be huge.
+    pub edit_marker: &'static str,
+    /// While a call waits for its result, lines with this text are parsed too.
+    pub result_marker: Option<&'static str>,
+    /// The id of the conversation, for a transcript whose lines give none.
+    pub id_in_path: fn(&Path) -> Option<String>,
+    /// For a subagent's transcript, that of the conversation which started it.
+    pub parent: fn(&Path) -> Option<PathBuf>,
     /// What resumes a conversation, when its id follows.
     pub resume: &'static str,
-}
-
-#[derive(Debug, Default)]
-pub struct Transcript {
-    pub conversation: String,
-    pub folder: Option<PathBuf>,
-    /// What the person first typed. It is not masked.
-    pub prompt: Option<String>,
-    /// Only those that succeeded.
-    pub edits: Vec<FileEdit>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -97,41 +88,6 @@ impl Effect {
             other => other,
         }
     }
-}
-
-impl Transcript {
-    /// A call with no time, or about a file that cannot be a note, is passed over.
-    pub(super) fn add_edit(&mut self, file: Option<&str>, time: &Value, effect: Option<Effect>) {
-        let (Some(file), Some(effect)) = (file.filter(|file| is_markdown_or_rule(file)), effect) else { return };
-        let file = self.folder.clone().unwrap_or_default().join(file);
-        if let Some(at) = time.as_str().and_then(|time| time.parse().ok()).filter(|_| file.is_absolute()) {
-            self.edits.push(FileEdit { file, at, effect });
-        }
-    }
-
-    pub(super) fn add_prompt(&mut self, text: &str) {
-        if self.prompt.is_none() && !text.trim().is_empty() {
-            self.prompt = Some(text.trim().to_owned());
-        }
-    }
-}
-
-/// Reads a file of JSON lines. Once the first prompt is known, only lines that hold one of `words` are parsed, since
-/// a transcript can be hundreds of megabytes.
-pub(super) fn read_lines(file: &Path, words: &[&str], mut take: impl FnMut(&mut Transcript, &Value)) -> Transcript {
-    let mut transcript = Transcript::default();
-    let Some((file, _)) = files::open(file).or_log("open a transcript") else { return transcript };
-    let finders: Vec<_> = words.iter().map(Finder::new).collect();
-    let (mut reader, mut line) = (BufReader::with_capacity(1 << 16, file), Vec::new());
-    while reader.by_ref().take(MAX_LINE).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
-        let is_wanted = transcript.prompt.is_none() || finders.iter().any(|finder| finder.find(&line).is_some());
-        // A line that is cut off or still being written says nothing.
-        if is_wanted && let Ok(parsed) = serde_json::from_slice(&line) {
-            take(&mut transcript, &parsed);
-        }
-        line.clear();
-    }
-    transcript
 }
 
 /// A message's content, which is a string or a list of blocks.

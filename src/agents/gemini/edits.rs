@@ -1,19 +1,24 @@
 //! The edits in Gemini CLI's transcripts. A message is written again each time that it grows.
 
-use std::{
-    collections::HashSet,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
 use serde_json::Value;
 
 use super::folders;
 use crate::{
-    agents::edits::{Effect, Replacement, Transcript, Transcripts, read_lines, text_in},
+    agents::edits::{Effect, Reading, Replacement, Transcripts, text_in},
     sys::{files, paths::Paths},
 };
 
-pub const TRANSCRIPTS: Transcripts = Transcripts { list, read, resume: "gemini --resume " };
+pub const TRANSCRIPTS: Transcripts = Transcripts {
+    list,
+    read_line,
+    edit_marker: "\"file_path\"",
+    result_marker: None,
+    id_in_path: |_| None,
+    parent: |_| None,
+    resume: "gemini --resume ",
+};
 
 fn list(paths: &Paths) -> Vec<PathBuf> {
     let mut found = Vec::new();
@@ -23,23 +28,20 @@ fn list(paths: &Paths) -> Vec<PathBuf> {
     found
 }
 
-fn read(file: &Path) -> Transcript {
-    let mut seen = HashSet::new();
-    read_lines(file, &["\"file_path\""], |transcript, line| {
-        if let Some(id) = line["sessionId"].as_str() {
-            transcript.conversation = id.into();
-        } else if line["type"] == "user" {
-            let text = text_in(&line["content"]);
-            let typed = ["<session_context>", "<hook_context>"].iter().filter_map(|tag| text.find(tag)).min();
-            transcript.add_prompt(&text[..typed.unwrap_or(text.len())]);
+fn read_line(reading: &mut Reading, line: &Value) {
+    if let Some(id) = line["sessionId"].as_str() {
+        reading.outline.conversation = Some(id.into());
+    } else if line["type"] == "user" {
+        let text = text_in(&line["content"]);
+        let typed = ["<session_context>", "<hook_context>"].iter().filter_map(|tag| text.find(tag)).min();
+        reading.add_prompt(&text[..typed.unwrap_or(text.len())]);
+    }
+    for call in line["toolCalls"].as_array().into_iter().flatten() {
+        if call["status"] == "success" && reading.is_first(&format!("{} {}", line["id"], call["id"])) {
+            let file = call["resultDisplay"]["filePath"].as_str().or(call["args"]["file_path"].as_str());
+            reading.add_edit(file, call.get("timestamp").unwrap_or(&line["timestamp"]), effect_of(call));
         }
-        for call in line["toolCalls"].as_array().into_iter().flatten() {
-            if call["status"] == "success" && seen.insert((line["id"].to_string(), call["id"].to_string())) {
-                let file = call["resultDisplay"]["filePath"].as_str().or(call["args"]["file_path"].as_str());
-                transcript.add_edit(file, call.get("timestamp").unwrap_or(&line["timestamp"]), effect_of(call));
-            }
-        }
-    })
+    }
 }
 
 fn effect_of(call: &Value) -> Option<Effect> {

@@ -3,19 +3,21 @@
 use std::{
     collections::{BTreeMap, HashMap},
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use jiff::Timestamp;
+use rayon::prelude::*;
 
-use super::{
-    author::{Author, Via},
-    transcripts,
-};
+use super::author::{Author, Via};
 use crate::{
-    agents::{self, Agent, edits::Effect},
+    agents::{
+        self, AGENTS, Agent,
+        edits::{Effect, Outline, Transcripts},
+    },
     checks::secrets,
     store::{
-        Store,
+        Revision, Store, Summaries,
         activity::edits::HookedEdit,
         commits::{Arrival, FileCommit},
         git::Repository,
@@ -24,6 +26,7 @@ use crate::{
     sys::{
         checkout::Checkout,
         display::{head, one_line},
+        files,
         hash::Hash,
         log::OrLog,
         paths::real,
@@ -33,6 +36,8 @@ use crate::{
 
 const MAX_OPERATIONS: usize = 1_000;
 const MAX_PROMPT: usize = 200;
+/// The table of transcripts' outlines. Raise its number whenever the same transcript would get another outline.
+const OUTLINES: &str = "transcripts-1";
 
 #[derive(Debug, Clone)]
 pub struct Event {
@@ -54,8 +59,7 @@ impl Events {
     /// Every edit of a note that a conversation is known to have made.
     pub fn in_conversations(store: &Store, note: &NoteId) -> Self {
         let mut events = Self::default();
-        events.add_transcripts(store, &real_files(store, &[note]));
-        events.add_hooked(store, &[note]);
+        events.add_conversations(store, &real_files(store, &[note]), &[note]);
         events.in_order()
     }
 
@@ -67,8 +71,7 @@ impl Events {
         }
         let files = real_files(store, notes);
         events.add_operations(store, notes);
-        events.add_transcripts(store, &files);
-        events.add_hooked(store, notes);
+        events.add_conversations(store, &files, notes);
         events.add_commits(&files);
         events.in_order()
     }
@@ -77,15 +80,46 @@ impl Events {
         self.by_note.get(note).map_or(&[], Vec::as_slice)
     }
 
-    fn add_transcripts(&mut self, store: &Store, files: &BTreeMap<PathBuf, &NoteId>) {
-        for (agent, transcript) in transcripts::editing(store, &files.keys().cloned().collect()) {
-            let prompt = transcript.prompt.as_deref();
-            let author = in_conversation(store, agent, &transcript.conversation, transcript.folder.as_deref(), prompt);
-            for edit in transcript.edits {
+    fn add_conversations(&mut self, store: &Store, files: &BTreeMap<PathBuf, &NoteId>, notes: &[&NoteId]) {
+        let outlines = Summaries::lasting(&store.paths, OUTLINES, &store.paths.home);
+        let mut conversations = Conversations { store, outlines, authors: HashMap::new() };
+        for agent in AGENTS {
+            self.add_transcripts(&mut conversations, agent, files);
+        }
+        self.add_hooked(&mut conversations, notes);
+    }
+
+    /// `notes` are by their real paths.
+    fn add_transcripts(
+        &mut self,
+        conversations: &mut Conversations,
+        agent: &'static Agent,
+        notes: &BTreeMap<PathBuf, &NoteId>,
+    ) {
+        let (Some(format), store) = (&agent.transcripts, conversations.store) else { return };
+        let is_recent = |age: &Duration| age.as_secs() / 86_400 <= store.config.history.keep_days.into();
+        let read = |transcript: PathBuf| {
+            files::age(&transcript).filter(is_recent)?;
+            let outline = conversations.outline(format, &transcript)?;
+            let edited = outline.edited_files().filter_map(|file| Some((file.clone(), *notes.get(&real(file))?)));
+            let edited: HashMap<_, _> = edited.collect();
+            let is_wanted = |file: &Path, at| edited.get(file).is_some_and(|note| self.is_since_settled(note, at));
+            let edits = outline.edits(format, &transcript, is_wanted).or_log("read a transcript")?;
+            let id = outline.conversation.or_else(|| (format.id_in_path)(&transcript))?;
+            (!edits.is_empty()).then_some((transcript, id, outline.folder, edited, edits))
+        };
+        let found: Vec<_> = (format.list)(&store.paths).into_par_iter().filter_map(read).collect();
+        for (transcript, id, folder, edited, edits) in found {
+            let author = conversations.author(agent, &id, folder.as_deref(), &transcript);
+            for edit in edits {
                 let author = Some(Author { time: edit.at, ..author.clone() });
-                self.add(files[&edit.file], Event { author, at: edit.at, effect: edit.effect });
+                self.add(edited[&edit.file], Event { author, at: edit.at, effect: edit.effect });
             }
         }
+    }
+
+    fn is_since_settled(&self, note: &NoteId, at: Timestamp) -> bool {
+        self.settled.get(note).is_none_or(|settled| at >= *settled)
     }
 
     fn in_order(mut self) -> Self {
@@ -130,18 +164,16 @@ impl Events {
         }
     }
 
-    fn add_hooked(&mut self, store: &Store, notes: &[&NoteId]) {
-        let mut authors = HashMap::new();
-        for edit in HookedEdit::all(&store.paths).into_iter().filter(|edit| notes.contains(&&edit.note)) {
+    fn add_hooked(&mut self, conversations: &mut Conversations, notes: &[&NoteId]) {
+        let store = conversations.store;
+        let mut edits = HookedEdit::all(&store.paths);
+        edits.retain(|edit| notes.contains(&&edit.note) && self.is_since_settled(&edit.note, edit.at));
+        for edit in edits {
             let (Some(agent), Some(effect)) = (agents::named(&edit.agent), between(store, edit.before, edit.after))
             else {
                 continue;
             };
-            let author = authors.entry(edit.conversation.clone()).or_insert_with(|| {
-                let prompt =
-                    agent.transcripts.as_ref().and_then(|transcripts| (transcripts.read)(&edit.transcript).prompt);
-                in_conversation(store, agent, &edit.conversation, Some(&edit.folder), prompt.as_deref())
-            });
+            let author = conversations.author(agent, &edit.conversation, Some(&edit.folder), &edit.transcript);
             let author = Some(Author { time: edit.at, ..author.clone() });
             let effect = if edit.is_guess { effect.over_unknown_text() } else { effect };
             self.add(&edit.note, Event { author, at: edit.at, effect });
@@ -192,6 +224,35 @@ fn between(store: &Store, before: Option<Hash>, after: Option<Hash>) -> Option<E
     Some(Effect::Whole { before: Some(text(before)?), after: text(after)? })
 }
 
+/// Reads what the agents' transcripts say of their conversations.
+struct Conversations<'a> {
+    store: &'a Store,
+    outlines: Summaries<Outline>,
+    /// By the conversation's id and folder.
+    authors: HashMap<(String, Option<PathBuf>), Author>,
+}
+
+impl Conversations<'_> {
+    fn outline(&self, format: &Transcripts, transcript: &Path) -> Option<Outline> {
+        let update = || self.outlines.last(transcript).unwrap_or_default().updated(format, transcript);
+        self.outlines.try_get_or(transcript, Revision::of_file(transcript), update).or_log("read a transcript")
+    }
+
+    fn author(&mut self, agent: &'static Agent, id: &str, folder: Option<&Path>, transcript: &Path) -> &Author {
+        let key = (id.to_owned(), folder.map(Path::to_owned));
+        if !self.authors.contains_key(&key) {
+            // What the person said in one conversation is not for the agent of another.
+            let format = agent.transcripts.as_ref().filter(|_| self.store.actor == Actor::Person);
+            let prompt = format.and_then(|format| {
+                let transcript = (format.parent)(transcript).unwrap_or(transcript.to_owned());
+                self.outline(format, &transcript)?.prompt(format, &transcript).or_log("read a prompt")?
+            });
+            self.authors.insert(key.clone(), in_conversation(self.store, agent, id, folder, prompt.as_deref()));
+        }
+        &self.authors[&key]
+    }
+}
+
 fn in_conversation(
     store: &Store,
     agent: &'static Agent,
@@ -207,8 +268,6 @@ fn in_conversation(
             None => Some(command),
         }
     });
-    // What the person said in one conversation is not for the agent of another.
-    let prompt = prompt.filter(|_| store.actor == Actor::Person);
     Author {
         agent: Some(agent.id),
         conversation: Some(id.to_owned()),

@@ -1,7 +1,7 @@
 //! Who changed a note: an agent's conversation, a git commit, or nobody known.
 //!
 //! `events` gathers every recorded change to the notes in question, from hooks, our own history and git, and from the
-//! agents' `transcripts`. `replay` applies those to the old text, and credits an [`Author`] only with lines that really
+//! agents' transcripts. `replay` applies those to the old text, and credits an [`Author`] only with lines that really
 //! differ now, so an edit that failed, was undone or came earlier is nobody's.
 
 mod author;
@@ -9,7 +9,6 @@ mod events;
 mod replay;
 #[cfg(test)]
 mod tests;
-mod transcripts;
 
 pub use self::{
     author::Author,
