@@ -209,3 +209,25 @@ fn reverting_a_conversation_never_takes_the_persons_own_edit() {
     assert_ne!(home.run(&["changes", "revert", "--conversation", "first-one"]).code, Some(0));
     assert!(home.read(&file).contains("203"));
 }
+
+#[test]
+fn a_transcript_is_followed_as_it_grows_or_is_replaced_and_none_of_its_text_is_cached() {
+    let (home, _) = in_shop();
+    home.claude_edits("one", "Tidy the okapi rules", RULE, "");
+    let transcript = home.memory_of("shop").with_file_name("one.jsonl");
+    let whole = home.read(&transcript);
+    let prompts = || column(&home.only_change()["by"], "prompt");
+    for (case, text, expected) in [
+        ("the result is half written", &whole[..whole.len() - 20], &[][..]),
+        ("the result is complete", &whole, &["Tidy the okapi rules"]),
+        ("a longer transcript is in its place", &whole.replace("okapi", "old zebra"), &["Tidy the old zebra rules"]),
+        ("it is cut before the result", &whole[..whole.len() / 2], &[]),
+    ] {
+        home.write(&transcript, text);
+        assert_eq!(prompts(), expected, "{case}");
+        assert!(!holds(&home.dir.join(".cache"), "Tidy the"), "{case}");
+    }
+    let subagent = transcript.with_extension("").join("subagents/agent-1.jsonl");
+    home.write(subagent, whole.replace("Tidy the okapi rules", "You are a helper"));
+    assert_eq!(prompts(), ["Tidy the okapi rules"], "a subagent's edit is its conversation's");
+}

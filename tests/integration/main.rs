@@ -20,6 +20,7 @@ mod effects;
 mod engine;
 mod exchanges;
 mod faults;
+mod fresh;
 mod gate;
 mod git;
 mod git_layouts;
