@@ -106,14 +106,6 @@ impl Catalog {
         Self::default().reload_from(store, &listing)
     }
 
-    /// Loads it, and shows each note's text to a visitor.
-    pub fn load_visiting(store: &Store, visit: &(dyn Fn(&Entry, &Note, usize) + Sync)) -> Self {
-        let catalog = Self::load(store);
-        let notes = catalog.notes.par_iter().filter_map(|entry| Some((entry, store.open_note(&entry.id).ok()?)));
-        notes.for_each(|(entry, note)| visit(entry, &note, catalog.notes.len()));
-        catalog
-    }
-
     /// The catalog as the files are now. It shares with this one the entries of the notes that have not changed.
     pub fn reload(&self, store: &Store) -> Self {
         self.reload_from(store, &Listing::of(store))
