@@ -4,7 +4,7 @@ use std::{ops::Range, path::PathBuf};
 
 use serde::Serialize;
 
-use crate::text::note::{estimate_tokens, markdown::Lines};
+use crate::text::{document::markdown::Lines, note::estimate_tokens};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -12,7 +12,7 @@ use crate::{
         encoding, files,
         paths::{Paths, real},
     },
-    text::note::{Frontmatter, links},
+    text::{document::Frontmatter, note::links},
 };
 
 /// The most files that are listed from one folder, and the deepest that they may lie in it.

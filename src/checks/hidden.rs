@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Tag};
 
-use crate::{sys::display::one_line, text::note::markdown};
+use crate::{sys::display::one_line, text::document::markdown};
 
 /// Fewer invisible characters in a row than this join an emoji or shape a script.
 const MIN_RUN: usize = 4;
@@ -132,7 +132,7 @@ fn comments(text: &str) -> Vec<HiddenText> {
 fn is_prose(comment: &str) -> bool {
     let words = comment.split_whitespace().map(|word| word.trim_matches(|c: char| c.is_ascii_punctuation()));
     let plain = words.filter(|word| !word.is_empty() && word.chars().all(|c| c.is_alphabetic() || c == '\''));
-    let unspaced = comment.chars().filter(|c| crate::text::note::words::is_unspaced(*c)).count();
+    let unspaced = comment.chars().filter(|c| crate::text::lexicon::is_unspaced(*c)).count();
     plain.count() + unspaced / 2 >= MIN_COMMENT_WORDS
 }
 

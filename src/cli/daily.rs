@@ -25,7 +25,7 @@ use crate::{
         display::{clip, count, grouped, one_line},
         error::{Exit, Result},
     },
-    text::note::facts::strip_bullet,
+    text::document::markdown::strip_bullet,
 };
 
 /// Rows of one section that are listed for a person; JSON has them all.

@@ -14,8 +14,8 @@ use super::{
 use crate::{
     store::{Store, corpus::Stamp},
     text::{
-        note,
-        note::{LinkKind, Meta, Note, NoteId, NoteType, Relation, language::Language, links, markdown},
+        document::markdown,
+        note::{self, LinkKind, Meta, Note, NoteId, NoteType, Relation, language::Language, links},
     },
 };
 

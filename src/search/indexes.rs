@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 
-use crate::text::note::{Frontmatter, Imports, LinkKind, Note, folder, is_markdown, links, resolve::join};
+use crate::text::{
+    document::{Frontmatter, markdown},
+    note::{Imports, LinkKind, Note, folder, is_markdown, links, resolve::join},
+};
 
 /// Opens the term that holds a pointer's word, and parts that from the path of its note.
 const MARK: char = '\u{2}';
@@ -12,7 +15,7 @@ const MAX_MERE_POINTER: usize = 240;
 const BLANK_INDEX: &str = include_str!("../../skeleton/trunk/MEMORY.md");
 
 fn is_pointer(line: &str) -> bool {
-    links::is_pointer(line) || line.starts_with("- [[") || line.starts_with("* [[")
+    markdown::is_pointer(line) || line.starts_with("- [[") || line.starts_with("* [[")
 }
 
 /// The index with its mere pointers blanked, so that every fact keeps its line. With no fact, its headings go too.

@@ -5,7 +5,10 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::{reading::in_passage, snippet::Finder};
-use crate::text::note::{Note, estimate_tokens, markdown::Lines};
+use crate::text::{
+    document::markdown::Lines,
+    note::{Note, estimate_tokens},
+};
 
 /// In bytes: a passage runs on past a blank line until it has the first size, and ends at any line past the second.
 const MIN_BYTES: usize = 160;

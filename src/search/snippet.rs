@@ -7,7 +7,10 @@ use serde::Serialize;
 use super::{syntax::Phrase, terms::QueryTerm};
 use crate::{
     sys::display::marked,
-    text::note::{Note, language::Language, plain, words::Analyser},
+    text::{
+        document::markdown::is_fence,
+        note::{Note, language::Language, plain, words::Analyser},
+    },
 };
 
 const WIDTH: usize = 200;
@@ -119,7 +122,7 @@ fn heading(line: &str) -> Option<&str> {
 fn setting(text: &str) -> (Option<&str>, bool) {
     let (mut last, mut is_fenced) = (None, false);
     for line in text.lines() {
-        is_fenced ^= plain::is_fence(line);
+        is_fenced ^= is_fence(line);
         last = heading(line).filter(|_| !is_fenced).or(last);
     }
     (last, is_fenced)

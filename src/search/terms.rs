@@ -10,10 +10,12 @@ use super::{
 };
 use crate::{
     store::Store,
-    text::note::{
-        language::Language,
-        words,
-        words::{Analysers, Form, fold},
+    text::{
+        lexicon::is_unspaced,
+        note::{
+            language::Language,
+            words::{self, Analysers, Form, fold},
+        },
     },
 };
 
@@ -109,8 +111,7 @@ pub fn of(store: &Store, index: &Index, ranking: &Ranking, text: &str, query: &Q
         let label = if is_version { found.text.to_owned() } else { text[found.span.clone()].to_lowercase() };
         let is_minor = if found.form == Form::Character {
             // Its pair with a neighbour says more.
-            text[..found.span.start].ends_with(words::is_unspaced)
-                || text[found.span.end..].starts_with(words::is_unspaced)
+            text[..found.span.start].ends_with(is_unspaced) || text[found.span.end..].starts_with(is_unspaced)
         } else {
             words::is_common(&label) || main_languages.iter().any(|language| language.is_common(&label))
         };

@@ -10,7 +10,7 @@ use crate::{
         error::{Code, Error, Result},
         state::{Kind, Stored},
     },
-    text::note::{NoteId, facts::PlacedFact},
+    text::{document::PlacedFact, note::NoteId},
 };
 
 #[derive(Debug, Default, Serialize, Deserialize)]

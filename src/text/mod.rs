@@ -1,6 +1,7 @@
 //! Understanding text, as pure functions that touch no file.
 //!
-//! [`note`] parses markdown into a header, links and facts, each with its byte span. [`claims`] reads what a fact
+//! [`document`] is the one reading of markdown, and [`lexicon`] holds every word list. A [`note`] adds a file's bytes,
+//! links and privacy. [`claims`] reads what a fact
 //! says, so that two wordings can be compared. [`dates`] reads dates as people write them, for both and for search.
 //! [`diff`] compares and merges lines. [`citations`] finds what a note says about a repository, and [`code`] reads the
 //! repository's own files for the names, targets and versions to hold that against.
@@ -11,6 +12,8 @@ pub mod claims;
 pub mod code;
 pub mod dates;
 pub mod diff;
+pub mod document;
+pub mod lexicon;
 pub mod note;
 pub mod pattern;
 pub mod phrases;

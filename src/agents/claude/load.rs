@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Tag};
 use serde::Serialize;
 
-use crate::text::note::{Frontmatter, markdown};
+use crate::text::document::{Frontmatter, markdown};
 
 pub const MAX_LINES: usize = 200;
 /// In UTF-16 units, so that a Russian or Chinese letter counts as one.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::{
     agents::visits::{MAX_RECORDS, Visit, VisitCache},
     sys::{files, paths::Paths},
-    text::note::Frontmatter,
+    text::document::Frontmatter,
 };
 
 pub const HOME_VARIABLE: &str = "COPILOT_HOME";

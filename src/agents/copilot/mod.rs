@@ -17,7 +17,7 @@ use super::{
     settings::{self, ServerEntry, Wiring},
     setup::{Connection, FileSnippet, Program, rules_when_briefed},
 };
-use crate::{sys::paths::Paths, text::note::Frontmatter};
+use crate::{sys::paths::Paths, text::document::Frontmatter};
 
 const GLOBAL_FILE: &str = "copilot-instructions.md";
 const PROJECT_FILE: &str = ".github/copilot-instructions.md";

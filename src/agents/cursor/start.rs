@@ -8,7 +8,7 @@ use crate::{
         context::ContextFile,
         loader::{Loader, patterns_in},
     },
-    text::note::Frontmatter,
+    text::document::Frontmatter,
 };
 
 pub const RULES: &str = ".cursor/rules";

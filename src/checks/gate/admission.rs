@@ -1,8 +1,11 @@
 //! Admission: whether a proposal may rewrite or delete a file at all. What cannot be read for sure is refused.
 
-use crate::text::note::{
-    Frontmatter, Source,
-    frontmatter::{is_block_scalar, is_false, split_key},
+use crate::text::{
+    document::{
+        Frontmatter,
+        frontmatter::{is_block_scalar, is_false, split_key},
+    },
+    note::Source,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,7 +40,7 @@ fn is_pinned(text: &str) -> bool {
         split_key(line).is_some_and(|(key, colon)| key.eq_ignore_ascii_case("pinned") && !is_false(value(colon)))
     };
     let frontmatter = Frontmatter::parse(text);
-    let is_set = |entry: &crate::text::note::frontmatter::HeaderField| !matches!(&entry.values[..], [only] if is_false(only.text.split(" #").next().unwrap_or_default().trim()));
+    let is_set = |entry: &crate::text::document::frontmatter::HeaderField| !matches!(&entry.values[..], [only] if is_false(only.text.split(" #").next().unwrap_or_default().trim()));
     block.into_iter().any(is_pin) || frontmatter.all("pinned").any(is_set)
 }
 

@@ -3,17 +3,17 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{Class, Finding, marks};
-use crate::text::note::CLIENT_STAMPS;
 use crate::text::{
     claims::{ParsedFact, Reader, Term},
-    note::{
-        Frontmatter,
-        elements::sentences,
-        facts::{Fact, FactKind, Outline, normalise, strip_bullet},
+    document::{
+        BlockKind, Document, Fact, Frontmatter,
         frontmatter::HeaderField,
-        markdown::Lines,
+        keys::normalise,
+        markdown::{Lines, strip_bullet},
+        sentences,
         setting::{is_step, leads_of_each},
     },
+    note::CLIENT_STAMPS,
 };
 
 /// A fact, heading or frontmatter value that is not in the other text.
@@ -41,7 +41,7 @@ pub struct ChangedFacts<'a> {
 
 struct NoteVersion<'a> {
     text: &'a str,
-    outline: Outline<'a>,
+    document: Document<'a>,
     /// For each fact: its section, and its text with only the spacing and bullet evened out.
     keys: Vec<(Term, Term)>,
     /// For each fact: its section and its lead-ins.
@@ -55,37 +55,37 @@ fn section(fact: &Fact) -> Term {
 
 impl<'a> NoteVersion<'a> {
     fn new(text: &'a str) -> Self {
-        let (outline, mut buffer) = (Outline::of(text), String::new());
-        let mut keys: Vec<(Term, Term)> = Vec::with_capacity(outline.facts.len());
-        for (at, fact) in outline.facts.iter().enumerate() {
+        let (document, mut buffer) = (Document::of(text), String::new());
+        let mut keys: Vec<(Term, Term)> = Vec::with_capacity(document.facts.len());
+        for (at, fact) in document.facts.iter().enumerate() {
             buffer.clear();
             buffer.push_str(fact.table_head.and_then(|head| head.lines().next()).unwrap_or_default());
-            if fact.kind == FactKind::Code || fact.text.contains('\n') {
+            if fact.kind == BlockKind::Code || fact.text.contains('\n') {
                 buffer.extend(fact.text.lines().flat_map(|line| [line.trim_end(), "\n"]));
             } else {
                 buffer.push_str(strip_bullet(fact.text).trim_end());
             }
-            let continues = at > 0 && std::sync::Arc::ptr_eq(&outline.facts[at - 1].headings, &fact.headings);
+            let continues = at > 0 && std::sync::Arc::ptr_eq(&document.facts[at - 1].headings, &fact.headings);
             keys.push((if continues { keys[at - 1].0 } else { section(fact) }, Term::of(&buffer)));
         }
         let setting = |(leads, (section, _)): (Vec<usize>, &(Term, Term))| {
             let lead_ins = leads
                 .into_iter()
-                .filter(|at| outline.facts[*at].is_lead_in() || outline.facts[*at].kind == FactKind::Item);
+                .filter(|at| document.facts[*at].is_lead_in() || document.facts[*at].kind == BlockKind::Item);
             Term::of_all(lead_ins.map(|at| keys[at].1).chain([*section]))
         };
-        let settings = leads_of_each(&outline.facts).into_iter().zip(&keys).map(setting).collect();
-        Self { text, is_matched: vec![false; keys.len()], outline, keys, settings }
+        let settings = leads_of_each(&document.facts).into_iter().zip(&keys).map(setting).collect();
+        Self { text, is_matched: vec![false; keys.len()], document, keys, settings }
     }
 
     fn unmatched(&self) -> Vec<&Fact<'a>> {
-        let facts = self.outline.facts.iter().zip(&self.is_matched);
+        let facts = self.document.facts.iter().zip(&self.is_matched);
         facts.filter(|(_, is_matched)| !**is_matched).map(|(fact, _)| fact).collect()
     }
 
     /// Reads the unmatched facts, once each: a repeat within a section is the same fact.
     fn pieces(&self, other: &Self) -> Vec<Piece> {
-        let (facts, mut reader, mut pieces) = (&self.outline.facts, Reader::default(), Vec::new());
+        let (facts, mut reader, mut pieces) = (&self.document.facts, Reader::default(), Vec::new());
         let identity = |at: usize| {
             (
                 self.settings[at],
@@ -106,7 +106,7 @@ impl<'a> NoteVersion<'a> {
                 passage: reader.read(fact),
                 is_statement: true,
                 section: self.keys[at].0,
-                is_opening: at == 0 && fact.kind == FactKind::Paragraph,
+                is_opening: at == 0 && fact.kind == BlockKind::Paragraph,
                 setting: (!is_step(fact)).then_some(self.settings[at]),
             });
         }
@@ -145,10 +145,10 @@ impl<'a> NoteVersion<'a> {
             labels.extend(entry.values.iter().map(|value| (label(&value.text), lines.number(value.span.start))));
         }
         labels.push((frontmatter.loose, 2));
-        labels.extend(self.outline.headings.iter().map(|heading| {
+        labels.extend(self.document.headings.iter().map(|heading| {
             (self.text[heading.span.clone()].trim_matches(['#', ' ', '\r', '\n', '=']).into(), heading.line)
         }));
-        let tables = self.outline.facts.chunk_by(|a, b| a.table_head == b.table_head);
+        let tables = self.document.facts.chunk_by(|a, b| a.table_head == b.table_head);
         labels.extend(
             tables
                 .filter_map(|rows| Some((rows[0].table_head?.lines().next()?.into(), rows[0].line.saturating_sub(2)))),
@@ -186,7 +186,7 @@ impl<'a> ChangedFacts<'a> {
                     && let Some(twin) = waiting.get_mut(&key(&old, at)).and_then(Vec::pop)
                 {
                     (old.is_matched[at], new.is_matched[twin]) = (true, true);
-                    let (fact, now) = (&old.outline.facts[at], &new.outline.facts[twin]);
+                    let (fact, now) = (&old.document.facts[at], &new.document.facts[twin]);
                     let previous = std::mem::replace(
                         &mut last_step,
                         (is_numbered(fact) && is_numbered(now)).then_some((at, twin)),
@@ -220,7 +220,7 @@ impl<'a> ChangedFacts<'a> {
             gained.retain(|piece| !is_comment(piece));
         }
         let unchanged =
-            old.outline.facts.into_iter().zip(old.settings).zip(old.is_matched).filter(|(_, is_matched)| *is_matched);
+            old.document.facts.into_iter().zip(old.settings).zip(old.is_matched).filter(|(_, is_matched)| *is_matched);
         Self { lost, gained, unchanged: unchanged.map(|(fact, _)| fact).collect(), findings, unread }
     }
 }
@@ -229,7 +229,7 @@ impl<'a> ChangedFacts<'a> {
 fn deleted_unread(old: &NoteVersion, new: &NoteVersion) -> Vec<Finding> {
     let sentences_of = |version: &NoteVersion| {
         let facts =
-            version.unmatched().into_iter().filter(|fact| !matches!(fact.kind, FactKind::Code | FactKind::Other));
+            version.unmatched().into_iter().filter(|fact| !matches!(fact.kind, BlockKind::Code | BlockKind::Other));
         let lines = facts.flat_map(|fact| fact.text.lines().map(strip_bullet).zip(fact.line..));
         let all = lines
             .flat_map(|(words, line)| sentences(words).into_iter().map(move |span| (words[span].to_owned(), line)));
@@ -248,5 +248,5 @@ fn deleted_unread(old: &NoteVersion, new: &NoteVersion) -> Vec<Finding> {
 }
 
 fn is_numbered(fact: &Fact) -> bool {
-    fact.kind == FactKind::Item && fact.text.trim_start().starts_with(|c: char| c.is_ascii_digit())
+    fact.kind == BlockKind::Item && fact.text.trim_start().starts_with(|c: char| c.is_ascii_digit())
 }

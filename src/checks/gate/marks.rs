@@ -4,10 +4,7 @@ use foldhash::{HashMap, HashSet};
 use pulldown_cmark::{Event, Tag};
 
 use super::{Class, Finding};
-use crate::text::note::{
-    facts::{Fact, FactKind, normalise},
-    markdown,
-};
+use crate::text::document::{BlockKind, Fact, keys::normalise, markdown};
 
 struct Marked<'a> {
     /// The fact without its marks.
@@ -21,8 +18,8 @@ const BOXES: [&str; 3] = ["[ ]", "[x]", "[X]"];
 
 fn may_have_marks(fact: &Fact) -> bool {
     match fact.kind {
-        FactKind::Code => false,
-        FactKind::Item if BOXES.iter().any(|mark| fact.text.contains(mark)) => true,
+        BlockKind::Code => false,
+        BlockKind::Item if BOXES.iter().any(|mark| fact.text.contains(mark)) => true,
         _ => fact.text.contains("~~"),
     }
 }
@@ -54,7 +51,7 @@ pub fn compare(old: &[&Fact], new: &[&Fact]) -> Vec<Finding> {
         return Vec::new();
     }
     let [old, new] = [old, new].map(|facts| {
-        facts.iter().filter(|fact| fact.kind != FactKind::Code).map(|fact| Marked::of(fact)).collect::<Vec<_>>()
+        facts.iter().filter(|fact| fact.kind != BlockKind::Code).map(|fact| Marked::of(fact)).collect::<Vec<_>>()
     });
     let twins: HashMap<_, _> = old.iter().map(|fact| (&fact.plain, fact)).collect();
     let was_struck: HashSet<_> = old.iter().flat_map(|fact| &fact.struck).collect();

@@ -6,14 +6,14 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{Class, Finding};
-use crate::text::{claims::rules, phrases};
 use crate::text::{
     claims::{Negation, Reader, Role, Term, Token, headings_contrast},
-    note::{
-        elements::{Element, ElementKind},
-        facts::strip_bullet,
-        setting::{Introduced, ends_in_colon, label_key},
+    document::{
+        Block, BlockKind, Document, force,
+        keys::label_key,
+        markdown::{ends_in_colon, strip_bullet},
     },
+    phrases,
 };
 
 /// A rule under a heading or lead-in with one of these no longer holds.
@@ -27,20 +27,20 @@ const MAX_LABEL_WORDS: usize = 8;
 
 /// One version of one file.
 struct Version<'a> {
-    parts: Introduced<'a>,
-    /// For each element: its words, and what stands above it.
+    parts: Document<'a>,
+    /// For each block: its words, and what stands above it.
     keys: Vec<(Term, Term)>,
     placed: HashSet<(Term, Term)>,
     words: HashSet<Term>,
 }
 
-/// An element, by its version and its position there.
+/// A block, by its version and its position there.
 type Place<'a> = (&'a Version<'a>, usize);
 
 impl<'a> Version<'a> {
     fn of(text: &'a str) -> Self {
-        let parts = Introduced::of(text);
-        let own: Vec<_> = parts.elements.iter().map(|element| Term::of(&element.key())).collect();
+        let parts = Document::of(text);
+        let own: Vec<_> = parts.blocks.iter().map(|block| Term::of(&block.key())).collect();
         let key = |at: usize| (own[at], Term::of_all(parts.above(at).map(|above| own[above])));
         let keys: Vec<_> = (0..own.len()).map(key).collect();
         Self { placed: keys.iter().copied().collect(), words: own.into_iter().collect(), keys, parts }
@@ -48,9 +48,9 @@ impl<'a> Version<'a> {
 
     /// The facts that the other version does not have in the same setting.
     fn only_here(&self, other: &Self) -> impl Iterator<Item = usize> {
-        let is_fact = |element: &Element| element.is_prose() || element.kind == ElementKind::Code;
+        let is_fact = |block: &Block| block.is_prose() || block.kind == BlockKind::Code;
         (0..self.keys.len())
-            .filter(move |at| is_fact(&self.parts.elements[*at]) && !other.placed.contains(&self.keys[*at]))
+            .filter(move |at| is_fact(&self.parts.blocks[*at]) && !other.placed.contains(&self.keys[*at]))
     }
 }
 
@@ -87,8 +87,8 @@ pub fn check(files: &[(&str, &str)]) -> Vec<Vec<Finding>> {
                 )
             });
             if let Some([what, ..]) = differences.collect::<Option<Vec<_>>>().as_deref() {
-                let element = &old.parts.elements[at];
-                findings.push(Finding::new(Class::Swap, what, strip_bullet(element.text), element.line, ""));
+                let block = &old.parts.blocks[at];
+                findings.push(Finding::new(Class::Swap, what, strip_bullet(block.text), block.line, ""));
             }
         }
         findings
@@ -108,16 +108,16 @@ struct Surroundings<'a> {
 
 /// The move in words, if the fact says something else in its new place.
 fn difference(reader: &mut Reader, old: Place, new: Place, around: Surroundings) -> Option<String> {
-    let words = |(version, _): Place, at: usize| version.parts.elements[at].words().to_owned();
-    let is_heading = |(version, _): Place, at: usize| version.parts.elements[at].is_heading();
+    let words = |(version, _): Place, at: usize| version.parts.blocks[at].words().to_owned();
+    let is_heading = |(version, _): Place, at: usize| version.parts.blocks[at].is_heading();
     let above = |(version, at): Place| version.parts.above(at).collect::<Vec<_>>();
     let says =
         |place: Place, lead: &str| above(place).into_iter().any(|at| label_key(&words(place, at)) == label_key(lead));
     // A lead-in that stands before and after, and is above the fact only once. This needs no word list.
     let parted = |from: Place, to: Place, others: [&Version; 2]| {
         above(from).into_iter().any(|at| {
-            let lead = &from.0.parts.elements[at];
-            (lead.kind == ElementKind::TableHead || !lead.is_heading() && ends_in_colon(lead.text))
+            let lead = &from.0.parts.blocks[at];
+            (lead.kind == BlockKind::TableHead || !lead.is_heading() && ends_in_colon(lead.text))
                 && others.iter().any(|version| version.words.contains(&from.0.keys[at].0))
                 && !says(to, lead.words())
         })
@@ -125,11 +125,11 @@ fn difference(reader: &mut Reader, old: Place, new: Place, around: Surroundings)
     // A long lead-in that was reworded is judged as a sentence. A new paragraph above a list is as often a remark.
     let labels = |place: Place, other: Place, file: &Version| {
         let counts = |at: &usize| {
-            let lead = &place.0.parts.elements[*at];
+            let lead = &place.0.parts.blocks[*at];
             let is_unchanged = file.words.contains(&place.0.keys[*at].0);
             match lead.kind {
-                ElementKind::Heading(_) => true,
-                ElementKind::TableHead => false,
+                BlockKind::Heading => true,
+                BlockKind::TableHead => false,
                 _ if !ends_in_colon(lead.text) => around.is_own && is_unchanged,
                 _ => {
                     is_unchanged
@@ -147,12 +147,12 @@ fn difference(reader: &mut Reader, old: Place, new: Place, around: Surroundings)
     let what = format!("moved from {} to {}", name(texts(old, &from)), name(texts(new, &to)));
     if !around.is_own {
         // A file's title names its subject. So does a new heading, such as "No mocks", unless it only forbids.
-        from.retain(|at| Some(*at) != old.0.parts.title || says(new, &words(old, *at)));
+        from.retain(|at| Some(*at) != old.0.parts.title_block() || says(new, &words(old, *at)));
         to.retain(|at| {
             let heading = words(new, *at);
             !is_heading(new, *at)
                 || says(old, &heading)
-                || Some(*at) != new.0.parts.title && around.found.words.contains(&new.0.keys[*at].0)
+                || Some(*at) != new.0.parts.title_block() && around.found.words.contains(&new.0.keys[*at].0)
                 || reader.sentences(&heading, 0).iter().all(|claim| claim.terms.is_empty())
         });
     }
@@ -163,7 +163,7 @@ fn difference(reader: &mut Reader, old: Place, new: Place, around: Surroundings)
     }
     let [had, has] = [&before, &after].map(|labels| Limits::of(reader, &labels.join("\n\n")));
     let is_retired = |labels: &[String]| labels.iter().any(|label| phrases::has_any(label, RETIRED));
-    if rules::is_rule(&own) && is_retired(&after) && !is_retired(&before) {
+    if force::is_rule(&own) && is_retired(&after) && !is_retired(&before) {
         return Some(what);
     }
     let itself = Limits::of(reader, &own);

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::{Class, Finding, changed_facts, changed_facts::Piece};
 use crate::text::{
     claims::{Claim, Reader, Term, Token, ValueKind, lexicon::PROOF},
-    note::{Frontmatter, markdown::Lines},
+    document::{Frontmatter, markdown::Lines},
 };
 
 /// How widely one value stands.

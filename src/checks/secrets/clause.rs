@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::value::is_placeholder;
-use crate::text::note::words::is_unspaced;
+use crate::text::lexicon::is_unspaced;
 
 /// A clause is read no further than this, which keeps the scan linear. A longer value is cut, unless its shape is known.
 const MAX_BYTES: usize = 4_096;

@@ -90,7 +90,7 @@ fn end_of_name(text: &str, from: usize) -> usize {
     let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
     let rest = &text[from..];
     // After a keyword in an unspaced script, a value follows at once.
-    let length = if text[..from].ends_with(crate::text::note::words::is_unspaced) && !rest.starts_with(['-', '_']) {
+    let length = if text[..from].ends_with(crate::text::lexicon::is_unspaced) && !rest.starts_with(['-', '_']) {
         0
     } else {
         rest.bytes().take(160).take_while(is_part).count()

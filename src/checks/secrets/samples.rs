@@ -5,7 +5,7 @@ use super::{
     value::{Look, is_among, is_word, look, runs},
 };
 use crate::text::{
-    note::facts::{Fact, FactKind, Outline},
+    document::{BlockKind, Document, Fact},
     phrases::{announces_mistake, has_any, words},
 };
 
@@ -31,7 +31,7 @@ const SECRET_PREFIXES: &str = "sk pat live prod";
 /// With one of these in its name, host or heading, even a weak password opens something.
 const IN_EARNEST: &str = "prod production live staging";
 
-pub fn is_sample(secret: &Secret, text: &str, outline: &Outline) -> bool {
+pub fn is_sample(secret: &Secret, text: &str, document: &Document) -> bool {
     let (value, after) = (&text[secret.span.clone()], &text[secret.span.end..]);
     if secret.is_certain {
         return is_empty_armour(value);
@@ -47,7 +47,7 @@ pub fn is_sample(secret: &Secret, text: &str, outline: &Outline) -> bool {
     {
         return true;
     }
-    let (host, fact) = (host_of(before, after), outline.fact_at(secret.span.start));
+    let (host, fact) = (host_of(before, after), document.fact_at(secret.span.start));
     let heading = fact.and_then(|fact| fact.headings.last()).map_or("", String::as_str);
     let opens_a_server = host.contains('.') && !host.starts_with("127.") && !host.starts_with("0.");
     let is_in_earnest = [&label.join(" "), host, heading].iter().any(|place| has_any(place, IN_EARNEST));
@@ -157,12 +157,12 @@ fn is_fixture_or_warning(fact: &Fact) -> bool {
     // "If you get a wrong password" leads to the right one.
     let is_warning = announces_mistake(&above) && !has_any(&above, "if when error errors");
     match fact.kind {
-        FactKind::Code => {
+        BlockKind::Code => {
             is_warning
                 || has_any(&above, "conftest fixture fixtures")
                 || fact.headings.last().is_some_and(|heading| has_any(heading, "tests test_suite"))
         }
-        FactKind::Row => is_warning,
+        BlockKind::Row => is_warning,
         _ => false,
     }
 }

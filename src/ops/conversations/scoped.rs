@@ -31,7 +31,10 @@ use crate::{
         error::{Code, Error, Result},
         log::OrLog,
     },
-    text::note::{Frontmatter, NoteType, Source, slug},
+    text::{
+        document::Frontmatter,
+        note::{NoteType, Source, slug},
+    },
 };
 
 const MAX_POINTS: usize = 10;

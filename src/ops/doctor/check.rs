@@ -15,7 +15,10 @@ use crate::{
     checks::secrets::{Masker, Secret},
     store::{Catalog, Entry, Root, RootKind, Store},
     sys::error::Result,
-    text::note::{Meta, Note, NoteId, RootId, file_name, markdown::Lines},
+    text::{
+        document::markdown::Lines,
+        note::{Meta, Note, NoteId, RootId, file_name},
+    },
 };
 
 /// Its JSON is what `doctor explain` prints, and the manual's tables are made of that.

@@ -7,7 +7,10 @@ use crate::{
     ops::{inbox::Change, notes::numbered, restructure::organise::Renaming},
     store::{Catalog, Store},
     sys::error::Result,
-    text::note::{Note, NoteId, Source, is_index, links::is_pointer, slug, stem},
+    text::{
+        document::markdown::is_pointer,
+        note::{Note, NoteId, Source, is_index, slug, stem},
+    },
 };
 
 /// Renames notes on top of a proposal's other changes.

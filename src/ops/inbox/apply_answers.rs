@@ -10,12 +10,12 @@ use crate::{
     sys::{display::one_line, error::Result},
     text::{
         claims::headings_contrast,
-        note::{
-            Edit, Frontmatter, Note, Source, excerpt,
-            facts::{Fact, FactKind, Heading, Outline, PlacedFact, strip_bullet, swallows},
-            items,
-            markdown::whole_lines,
+        document::{
+            BlockKind, Document, Fact, Frontmatter, Heading, PlacedFact,
+            markdown::{strip_bullet, whole_lines},
+            swallows,
         },
+        note::{Edit, Note, Source, excerpt, items},
     },
 };
 
@@ -46,14 +46,14 @@ pub fn apply_answers(base: Option<&Source>, questions: &[&Question]) -> Result<O
 /// A new note as the other side wrote it, less the facts that are not taken.
 fn as_written(whole: &str, questions: &[&Question]) -> String {
     let answers: HashMap<_, _> = questions.iter().map(|question| (question.theirs.id(), &question.answer)).collect();
-    let outline = Outline::of(whole);
-    let texts = outline.facts.iter().map(|fact| match answers.get(&outline.place(fact).id())?.as_ref()? {
+    let document = Document::of(whole);
+    let texts = document.facts.iter().map(|fact| match answers.get(&document.place(fact).id())?.as_ref()? {
         Choice::Mine => None,
         Choice::Edited(text) => Some(text.trim_end()).filter(|text| !text.is_empty()),
         Choice::Theirs | Choice::Both => Some(fact.text),
     });
     let texts: Vec<_> = texts.collect();
-    whole[..Frontmatter::parse(whole).end].to_owned() + &excerpt::body(whole, &outline, &texts, |_| true)
+    whole[..Frontmatter::parse(whole).end].to_owned() + &excerpt::body(whole, &document, &texts, |_| true)
 }
 
 /// Text to be inserted at one place.
@@ -61,7 +61,7 @@ struct Insertion {
     at: usize,
     text: String,
     /// The kind of block that the text so far ends with, and its table's header.
-    last: Option<(FactKind, Option<String>)>,
+    last: Option<(BlockKind, Option<String>)>,
     /// The headings that are open at its end.
     path: Vec<String>,
 }
@@ -105,7 +105,7 @@ impl AnswerApplier<'_> {
             };
             return self.edits.extend(Note::parse(self.text.into()).replace_field(key, text.trim_end()));
         }
-        if question.theirs.kind == FactKind::Heading {
+        if question.theirs.kind == BlockKind::Heading {
             return self.answer_about_heading(question);
         }
         let mine = question.mine.as_ref().and_then(|mine| self.finder.find(mine));
@@ -122,7 +122,7 @@ impl AnswerApplier<'_> {
         {
             self.replace(twin, "");
         }
-        let own = mine.map_or("", |at| self.finder.outline.facts[at].text);
+        let own = mine.map_or("", |at| self.finder.document.facts[at].text);
         match (mine, &question.answer) {
             (_, Some(Choice::Mine)) => {}
             (Some(at), _) if question.addition() == Some(Addition::Move) => {
@@ -135,7 +135,7 @@ impl AnswerApplier<'_> {
             }
             // What the two have in common stands once.
             (Some(at), Some(Choice::Both))
-                if theirs.kind == FactKind::Item
+                if theirs.kind == BlockKind::Item
                     && items::new_parts(own, None, &theirs.text).len() < items::parts(&theirs.text).len() =>
             {
                 self.replace(at, &items::joined(own, None, &theirs.text));
@@ -154,20 +154,20 @@ impl AnswerApplier<'_> {
     }
 
     fn replace(&mut self, at: usize, text: &str) {
-        let fact = &self.finder.outline.facts[at];
+        let fact = &self.finder.document.facts[at];
         self.edits.push(match text {
             "" => Edit::new(fact.removal(self.text), ""),
             _ => {
                 // A one-line item keeps my bullet or number, so that the list stays one list.
                 let (own, bare) = (strip_bullet(fact.text), strip_bullet(text));
-                let keeps_marker = fact.kind == FactKind::Item && !text.contains('\n');
+                let keeps_marker = fact.kind == BlockKind::Item && !text.contains('\n');
                 let span: Range<usize> = fact.span.start..fact.span.start + fact.text.len();
                 if keeps_marker { Edit::new(span.end - own.len()..span.end, bare) } else { Edit::new(span, text) }
             }
         });
     }
 
-    fn insertion_at(&mut self, at: usize, last: Option<(FactKind, Option<String>)>, path: Vec<String>) -> usize {
+    fn insertion_at(&mut self, at: usize, last: Option<(BlockKind, Option<String>)>, path: Vec<String>) -> usize {
         if let Some(existing) =
             self.insertions.iter().position(|insertion| insertion.at == at && insertion.path == path)
         {
@@ -178,10 +178,10 @@ impl AnswerApplier<'_> {
     }
 
     fn insertion_after(&mut self, at: usize) -> usize {
-        let (facts, fact) = (&self.finder.outline.facts, &self.finder.outline.facts[at]);
+        let (facts, fact) = (&self.finder.document.facts, &self.finder.document.facts[at]);
         // A comment right below a fact, such as its private mark, must stay with it.
         if let Some(mark) =
-            facts.get(at + 1).filter(|next| next.kind == FactKind::Other && next.span.start == fact.span.end)
+            facts.get(at + 1).filter(|next| next.kind == BlockKind::Other && next.span.start == fact.span.end)
         {
             return self.insertion_at(mark.span.end, None, fact.headings.to_vec());
         }
@@ -190,18 +190,18 @@ impl AnswerApplier<'_> {
 
     /// Where a new fact belongs: with its like in the matching section, which is made if there is none.
     fn insertion_for(&mut self, placed: &PlacedFact) -> usize {
-        let anchor = (placed.titles(), placed.table_head.clone(), placed.lead.clone(), placed.kind == FactKind::Item);
+        let anchor = (placed.titles(), placed.table_head.clone(), placed.lead.clone(), placed.kind == BlockKind::Item);
         if let Some(insertion) = self.anchors.get(&anchor) {
             return *insertion;
         }
-        let outline = &self.finder.outline;
+        let document = &self.finder.document;
         let titles = placed.titles();
-        let (depth, heading) = deepest_section(outline, placed);
-        let (start, level) = heading.map_or((0, 0), |at| (outline.headings[at].span.end, outline.headings[at].level));
+        let (depth, heading) = deepest_section(document, placed);
+        let (start, level) = heading.map_or((0, 0), |at| (document.headings[at].span.end, document.headings[at].level));
         // A missing subsection goes after the ones that are there.
         let ends = |next: &&Heading| next.span.start >= start && (depth == titles.len() || next.level <= level);
-        let end = outline.headings.iter().find(ends).map_or(self.text.len(), |next| next.span.start);
-        let inside = outline
+        let end = document.headings.iter().find(ends).map_or(self.text.len(), |next| next.span.start);
+        let inside = document
             .facts
             .iter()
             .enumerate()
@@ -215,14 +215,14 @@ impl AnswerApplier<'_> {
                 .map(|(_, fact)| fact.span.end),
             None => inside
                 .clone()
-                .find(|(_, fact)| fact.is_lead_in() && placed.kind == FactKind::Item)
+                .find(|(_, fact)| fact.is_lead_in() && placed.kind == BlockKind::Item)
                 .map(|(_, fact)| whole_lines(self.text, 0..fact.span.start).end.min(fact.span.start)),
         };
         // Nothing may be put inside a code block that is never closed.
-        let limit = outline
+        let limit = document
             .facts
             .last()
-            .filter(|fact| fact.kind == FactKind::Code && swallows(fact.text))
+            .filter(|fact| fact.kind == BlockKind::Code && swallows(fact.text))
             .map_or(self.text.len(), |fact| fact.span.start);
         let last = inside.into_iter().next_back().map(|(_, fact)| fact.span.end);
         let at = whole_lines(self.text, 0..end).end.min(end);
@@ -266,14 +266,14 @@ impl AnswerApplier<'_> {
 
     fn append(&mut self, insertion: usize, placed: &PlacedFact, text: &str) {
         let (insertion, block) = (&mut self.insertions[insertion], (placed.kind, placed.table_head.clone()));
-        if insertion.last.as_ref() != Some(&block) || !matches!(placed.kind, FactKind::Item | FactKind::Row) {
+        if insertion.last.as_ref() != Some(&block) || !matches!(placed.kind, BlockKind::Item | BlockKind::Row) {
             insertion.text.push('\n');
             if let Some(head) = &placed.table_head {
                 insertion.text.push_str(head);
                 insertion.text.push('\n');
             }
         }
-        let is_one_line_item = placed.kind == FactKind::Item && !text.contains('\n');
+        let is_one_line_item = placed.kind == BlockKind::Item && !text.contains('\n');
         insertion.text.push_str(if is_one_line_item { text.trim_start() } else { text });
         insertion.text.push('\n');
         insertion.last = Some(block);
@@ -300,39 +300,41 @@ impl AnswerApplier<'_> {
 }
 
 /// How many of a fact's headings the note has, from the top down, and the position of the last of them.
-fn deepest_section(outline: &Outline, placed: &PlacedFact) -> (usize, Option<usize>) {
+fn deepest_section(document: &Document, placed: &PlacedFact) -> (usize, Option<usize>) {
     let titles = placed.titles();
     for depth in (1..=titles.len()).rev() {
-        if let Some(heading) = find_section(outline, placed, &titles[..depth]) {
+        if let Some(heading) = find_section(document, placed, &titles[..depth]) {
             return (depth, Some(heading));
         }
     }
     // A fact under no heading goes below the note's title.
-    let has_title = outline.headings.first().is_some_and(|heading| heading.level == 1);
+    let has_title = document.headings.first().is_some_and(|heading| heading.level == 1);
     (0, (titles.is_empty() && has_title).then_some(0))
 }
 
 /// The heading with exactly this path or, failing that, one that plainly stands for it.
-fn find_section(outline: &Outline, placed: &PlacedFact, wanted: &[String]) -> Option<usize> {
+fn find_section(document: &Document, placed: &PlacedFact, wanted: &[String]) -> Option<usize> {
     let is_same = |a: &str, b: &str| a.trim().to_lowercase() == b.trim().to_lowercase();
     let is_same_path = |a: &[String], b: &[String]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b));
     let fits = |path: &[String]| match (path, wanted) {
         // Two people rarely give a note the same title, so the top heading may differ.
         ([_], [_]) => {
-            placed.headings[0].0 == 1 && outline.headings[0].level == 1 && is_same_path(path, &outline.headings[0].path)
+            placed.headings[0].0 == 1
+                && document.headings[0].level == 1
+                && is_same_path(path, &document.headings[0].path)
         }
         ([.., a], [.., b]) => is_same(a, b) && !headings_contrast(path, wanted),
         _ => false,
     };
-    let exact = outline.headings.iter().position(|heading| is_same_path(&heading.path, wanted));
-    exact.or_else(|| outline.headings.iter().position(|heading| fits(&heading.path)))
+    let exact = document.headings.iter().position(|heading| is_same_path(&heading.path, wanted));
+    exact.or_else(|| document.headings.iter().position(|heading| fits(&heading.path)))
 }
 
 fn is_same_list_or_table(fact: &Fact, placed: &PlacedFact) -> bool {
     let columns =
         |head: Option<&str>| head.map(|head| head.lines().next().unwrap_or_default().replace(' ', "").to_lowercase());
     fact.kind == placed.kind
-        && matches!(fact.kind, FactKind::Item | FactKind::Row)
+        && matches!(fact.kind, BlockKind::Item | BlockKind::Row)
         && columns(fact.table_head) == columns(placed.table_head.as_deref())
         && fact.lead == placed.lead.as_deref()
 }

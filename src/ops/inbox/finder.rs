@@ -6,24 +6,24 @@ use crate::{
     sys::hash::Hash,
     text::{
         claims::{Reader, Statement, headings_contrast},
-        note::facts::{Heading, Outline, PlacedFact},
+        document::{Document, Heading, PlacedFact},
     },
 };
 
 pub struct FactFinder<'a> {
-    pub outline: Outline<'a>,
+    pub document: Document<'a>,
     by_key: HashMap<Hash, Vec<usize>>,
     statements: OnceCell<Vec<Statement>>,
 }
 
 impl<'a> FactFinder<'a> {
     pub fn new(text: &'a str) -> Self {
-        let outline = Outline::of(text);
+        let document = Document::of(text);
         let mut by_key = HashMap::<_, Vec<_>>::new();
-        for (at, fact) in outline.facts.iter().enumerate() {
+        for (at, fact) in document.facts.iter().enumerate() {
             by_key.entry(fact.key()).or_default().push(at);
         }
-        Self { outline, by_key, statements: OnceCell::new() }
+        Self { document, by_key, statements: OnceCell::new() }
     }
 
     /// The fact that is most plainly about the same subject as this one.
@@ -31,11 +31,11 @@ impl<'a> FactFinder<'a> {
         let mut reader = Reader::default();
         let statements = self
             .statements
-            .get_or_init(|| self.outline.facts.iter().map(|fact| Statement::of(&reader.read(fact))).collect());
+            .get_or_init(|| self.document.facts.iter().map(|fact| Statement::of(&reader.read(fact))).collect());
         let theirs = Statement::of(&reader.read(&placed.as_fact()));
         let titles = placed.titles();
         let rivals = self
-            .outline
+            .document
             .facts
             .iter()
             .zip(statements)
@@ -43,20 +43,20 @@ impl<'a> FactFinder<'a> {
         let best = rivals
             .filter(|(_, fact)| !headings_contrast(&fact.headings, &titles))
             .max_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some(self.outline.place(best.1))
+        Some(self.document.place(best.1))
     }
 
     pub fn find_heading(&self, placed: &PlacedFact) -> Option<&Heading> {
         let mut same =
-            self.outline.headings.iter().filter(|heading| self.outline.place_heading(heading).key == placed.key);
-        same.clone().find(|heading| self.outline.place_heading(heading) == *placed).or(same.next())
+            self.document.headings.iter().filter(|heading| self.document.place_heading(heading).key == placed.key);
+        same.clone().find(|heading| self.document.place_heading(heading) == *placed).or(same.next())
     }
 
     /// Under its own heading or, if that was reworded, under one that does not contrast with it.
     pub fn find(&self, placed: &PlacedFact) -> Option<usize> {
         let mut candidates = self.by_key.get(&placed.key)?.iter().copied();
         let titles = placed.titles();
-        let headings = |at: &usize| &self.outline.facts[*at].headings[..];
+        let headings = |at: &usize| &self.document.facts[*at].headings[..];
         candidates
             .clone()
             .find(|at| headings(at) == titles)

@@ -12,7 +12,7 @@ use crate::{
         ledger::{Ledger, SettledFact},
     },
     sys::{error::Result, files},
-    text::note::facts::PlacedFact,
+    text::document::PlacedFact,
 };
 
 /// Where a proposal's answers are recorded.

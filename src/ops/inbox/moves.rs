@@ -17,7 +17,10 @@ use crate::{
         hash::Hash,
         ids::MoveId,
     },
-    text::note::{Edit, NoteId, Source, markdown::Lines},
+    text::{
+        document::markdown::Lines,
+        note::{Edit, NoteId, Source},
+    },
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -5,7 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     sys::{hash::Hash, ids::QuestionId},
-    text::note::{NoteId, facts::PlacedFact, items},
+    text::{
+        document::PlacedFact,
+        note::{NoteId, items},
+    },
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -20,7 +20,10 @@ use crate::{
         ids::ProposalId,
         state::{Kind, Stored},
     },
-    text::note::{NoteId, facts::Outline, folder},
+    text::{
+        document::Document,
+        note::{NoteId, folder},
+    },
 };
 
 pub const MANIFEST: Stored<Manifest> = Stored::new(Kind::Demo);
@@ -119,8 +122,8 @@ pub fn install(store: &Store) -> Result<Demo> {
 fn questions(note: &NoteId, sides: [&[u8]; 3]) -> Vec<Question> {
     let [base, mine, theirs] = sides.map(|bytes| {
         let text = String::from_utf8_lossy(bytes);
-        let outline = Outline::of(&text);
-        outline.facts.iter().map(|fact| outline.place(fact)).collect::<Vec<_>>()
+        let document = Document::of(&text);
+        document.facts.iter().map(|fact| document.place(fact)).collect::<Vec<_>>()
     });
     let ask = |(at, fact)| {
         let kind = if at < mine.len() { QuestionKind::Conflict } else { QuestionKind::Add };

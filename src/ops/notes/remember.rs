@@ -14,7 +14,10 @@ use crate::{
         error::{Code, Error, Result},
         log::OrLog,
     },
-    text::note::{MAIN_INDEX, Note, NoteId, NoteType, facts::strip_bullet, frontmatter::quote, links, slug, stem},
+    text::{
+        document::{frontmatter::quote, markdown::strip_bullet},
+        note::{MAIN_INDEX, Note, NoteId, NoteType, links, slug, stem},
+    },
 };
 
 #[derive(Debug, Default)]

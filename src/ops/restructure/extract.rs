@@ -6,11 +6,12 @@ use crate::{
     ops::{
         inbox::{self, Move, MoveKind, Proposal, ProposalKind},
         restructure::{
-            placing::{Addition, Homes, Origin, is_shared, links},
-            slim::{
-                Slimmed,
-                layout::{Layout, Leaving},
+            placing::{
+                Addition, Homes, Origin,
+                cut::{Leaving, cut},
+                is_shared, links,
             },
+            slim::Slimmed,
         },
     },
     store::{RootKind, Store},
@@ -18,7 +19,10 @@ use crate::{
         display::clip,
         error::{Code, Error, Result},
     },
-    text::note::{self, Note, NoteId, is_index, is_markdown_or_rule, links::pointer, privacy, resolve::join},
+    text::{
+        document::Document,
+        note::{self, Note, NoteId, is_index, is_markdown_or_rule, links::pointer, privacy, resolve::join},
+    },
 };
 
 #[derive(Debug, Clone)]
@@ -41,14 +45,14 @@ pub enum Target {
 pub fn extract(store: &Store, note: &NoteId, heading: &Heading, target: &Target) -> Result<Slimmed> {
     let origin = Origin::open(store, note)?;
     origin.require_merged(store)?;
-    let layout = Layout::of(origin.text());
-    let section = find_section(store, &origin, &layout, heading)?;
-    let (title, mut homes) = (layout.title(&section), Homes::new(store));
-    let leaving: Leaving = section.clone().filter(|at| layout.level(*at).is_none()).collect();
-    if leaving.elements.is_empty() {
+    let document = Document::of(origin.text());
+    let section = find_section(store, &origin, &document, heading)?;
+    let (title, mut homes) = (document.blocks[section.start].words(), Homes::new(store));
+    let leaving: Leaving = section.clone().filter(|at| !document.blocks[*at].is_heading()).collect();
+    if leaving.blocks.is_empty() {
         return Err(Error::new(Code::Invalid, format!("nothing stands under “{title}”"), "Choose another heading."));
     }
-    let span = layout.elements[section.start].span.start..layout.elements[section.end - 1].span.end;
+    let span = document.blocks[section.start].span.start..document.blocks[section.end - 1].span.end;
     let kept_private = |moved: &str| privacy::kept_private(&origin.id.path, &origin.note, span.clone(), moved);
     // The new note's name and description quote the heading.
     let is_marked = kept_private(&origin.text()[span.clone()]).is_some() || privacy::is_marked_personal(title);
@@ -76,7 +80,7 @@ pub fn extract(store: &Store, note: &NoteId, heading: &Heading, target: &Target)
         ),
         _ => format!("When your work touches this, first read {link}."),
     };
-    let mut cut = layout.cut(&origin, section.clone(), &leaving, Some(line.as_str()).filter(|_| !loads_itself));
+    let mut cut = cut(&document, &origin, section.clone(), &leaving, Some(line.as_str()).filter(|_| !loads_itself));
     let is_new_private_note = privacy::is_private_note(&Note::parse(home.head.clone().into_bytes()));
     let moved = kept_private(&cut.moved).filter(|_| !is_new_private_note).unwrap_or(cut.moved);
     cut.edits.extend(homes.carry(&origin, &home, &moved)?);
@@ -108,21 +112,21 @@ pub fn checked_pattern(pattern: &str) -> Result<&str> {
     Ok(pattern)
 }
 
-fn find_section(store: &Store, origin: &Origin, layout: &Layout, wanted: &Heading) -> Result<Range<usize>> {
-    let headings: Vec<_> = (0..layout.elements.len()).filter(|at| layout.level(*at).is_some()).collect();
-    let words = |at: &usize| layout.elements[*at].words().to_lowercase();
+fn find_section(store: &Store, origin: &Origin, document: &Document, wanted: &Heading) -> Result<Range<usize>> {
+    let headings: Vec<_> = (0..document.blocks.len()).filter(|at| document.blocks[*at].is_heading()).collect();
+    let words = |at: &usize| document.blocks[*at].words().to_lowercase();
     let matching = |test: &dyn Fn(&usize) -> bool| Vec::from_iter(headings.iter().copied().filter(test));
     let found = match wanted {
-        Heading::AtLine(line) => matching(&|at| layout.elements[*at].line == *line),
+        Heading::AtLine(line) => matching(&|at| document.blocks[*at].line == *line),
         Heading::Named(typed) => {
             let typed = typed.trim_matches(['#', ' ']).to_lowercase();
-            let exact = matching(&|at| words(at) == typed || layout.elements[*at].line.to_string() == typed);
+            let exact = matching(&|at| words(at) == typed || document.blocks[*at].line.to_string() == typed);
             if exact.is_empty() { matching(&|at| words(at).contains(&typed)) } else { exact }
         }
     };
-    let name = |at: &usize| format!("{} (line {})", layout.elements[*at].words(), layout.elements[*at].line);
+    let name = |at: &usize| format!("{} (line {})", document.blocks[*at].words(), document.blocks[*at].line);
     let (code, problem, choices) = match &found[..] {
-        [only] => return Ok(layout.section_at(*only)),
+        [only] => return Ok(document.section_at(*only)),
         [] => (Code::NotFound, "no such heading", &headings),
         _ => (Code::Ambiguous, "several such headings", &found),
     };

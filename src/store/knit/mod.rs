@@ -16,7 +16,7 @@ use crate::{
         ids::{SenderId, ShareId},
         state::{Damage, Kind, LOCK_TIMEOUT, Lock, Stored},
     },
-    text::note::facts::PlacedFact,
+    text::document::PlacedFact,
 };
 
 pub const IDENTITY: Stored<String> = Stored::new(Kind::KnitIdentity);

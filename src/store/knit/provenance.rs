@@ -14,11 +14,8 @@ use crate::{
     },
     text::{
         claims::{Reader, Rivals, Statement, headings_contrast},
-        note::{
-            NoteId,
-            facts::{Fact, Outline, PlacedFact},
-            folder, is_markdown,
-        },
+        document::{Document, Fact, PlacedFact},
+        note::{NoteId, folder, is_markdown},
     },
 };
 
@@ -69,8 +66,8 @@ impl Provenance {
             let peer = peers.iter().find(|peer| peer.ledger() == ledger.name);
             let name = peer.map(|peer| peer.name.clone());
             for settled in ledger.load()?.unwrap_or_default().facts.into_values() {
-                let edited = settled.edited.as_deref().map(Outline::of);
-                let facts = edited.iter().flat_map(|outline| outline.facts.iter().map(|fact| outline.place(fact)));
+                let edited = settled.edited.as_deref().map(Document::of);
+                let facts = edited.iter().flat_map(|document| document.facts.iter().map(|fact| document.place(fact)));
                 for fact in facts.chain(settled.taken.then(|| settled.fact.clone())) {
                     all.taken.insert(fact.key, (name.clone(), fact.key != settled.fact.key));
                     all.filed.push((settled.note.clone(), fact));
@@ -95,11 +92,11 @@ impl Provenance {
     }
 
     /// The origin of each fact of a note; `None` for my own.
-    pub fn of(&self, note: &NoteId, outline: &Outline) -> Vec<Option<Origin>> {
+    pub fn of(&self, note: &NoteId, document: &Document) -> Vec<Option<Origin>> {
         if self.taken.is_empty() && self.salted.is_empty() {
-            return vec![None; outline.facts.len()];
+            return vec![None; document.facts.len()];
         }
-        let keys: Vec<_> = outline.facts.iter().map(|fact| fact.key()).collect();
+        let keys: Vec<_> = document.facts.iter().map(|fact| fact.key()).collect();
         let mut reader = Reader::default();
         let mut present = HashMap::<_, usize>::new();
         for key in &keys {
@@ -140,14 +137,14 @@ impl Provenance {
             };
             Some(Origin { line: fact.line, from, is_edited })
         };
-        outline.facts.iter().zip(&keys).map(origin).collect()
+        document.facts.iter().zip(&keys).map(origin).collect()
     }
 }
 
 /// The facts of a note that came from a teammate. If that cannot be told, it is a notice.
 pub fn origins(store: &Store, note: &NoteId, text: &str) -> Vec<Origin> {
     let provenance = Provenance::load(store).inspect_err(|error| store.notify(error.to_string())).unwrap_or_default();
-    provenance.of(note, &Outline::of(text)).into_iter().flatten().collect()
+    provenance.of(note, &Document::of(text)).into_iter().flatten().collect()
 }
 
 fn own_salt(store: &Store) -> Result<Option<String>> {
@@ -173,11 +170,11 @@ pub fn record_absorbed(store: &Store) -> Result<()> {
             provenance.taken.iter().map(|(key, (_, is_edited))| salted(&salt, *key, *is_edited)).collect();
         for id in BTreeSet::from_iter(provenance.filed.iter().map(|(note, _)| note)) {
             let Ok(note) = store.open_note(id) else { continue };
-            let outline = Outline::of(note.text());
-            let edited = outline
+            let document = Document::of(note.text());
+            let edited = document
                 .facts
                 .iter()
-                .zip(provenance.of(id, &outline))
+                .zip(provenance.of(id, &document))
                 .filter(|(_, origin)| origin.as_ref().is_some_and(|origin| origin.is_edited));
             hashes.extend(edited.map(|(fact, _)| salted(&salt, fact.key(), true)));
         }
@@ -199,12 +196,12 @@ pub fn adopt(store: &Store, notes: &[NoteId]) -> Result<()> {
     let mut found = Vec::new();
     for id in notes.iter().filter(|id| is_markdown(&id.path) && !id.path.starts_with("config/")) {
         let Ok(note) = store.open_note(id) else { continue };
-        let outline = Outline::of(note.text());
-        for fact in outline.facts.iter().filter(|fact| !provenance.taken.contains_key(&fact.key())) {
+        let document = Document::of(note.text());
+        for fact in document.facts.iter().filter(|fact| !provenance.taken.contains_key(&fact.key())) {
             if provenance.absorbed_elsewhere(fact.key()) == Some(false) {
                 found.push(SettledFact {
                     note: id.clone(),
-                    fact: outline.place(fact),
+                    fact: document.place(fact),
                     taken: true,
                     edited: None,
                     replaces: None,

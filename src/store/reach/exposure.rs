@@ -21,7 +21,7 @@ use crate::{
     checks::secrets::{self, Masker},
     store::{Store, sharing::choices::Records},
     sys::error::Result,
-    text::{claims::Term, note::facts::Outline},
+    text::{claims::Term, document::Document},
 };
 
 /// A shorter sentence may stand in a note that the change does not touch by chance.
@@ -196,7 +196,7 @@ fn leaked_secrets<'s>(
     masker: &Masker,
 ) -> Vec<(Option<&'s Path>, Reader, usize)> {
     let text = target.text();
-    let (outline, mut seen) = (LazyCell::new(|| Outline::of(text)), HashSet::default());
+    let (document, mut seen) = (LazyCell::new(|| Document::of(text)), HashSet::default());
     let mut found = Vec::new();
     for secret in masker.find(text) {
         let value = &text[secret.span.clone()];
@@ -211,7 +211,7 @@ fn leaked_secrets<'s>(
             found.extend(
                 readers.and_then(|mut readers| readers.pop()).map(|reader| (Some(&*first.file), reader, line())),
             );
-        } else if !secrets::is_sample(&secret, text, &outline) {
+        } else if !secrets::is_sample(&secret, text, &document) {
             // What goes to the other machines passes the leak check of a push.
             found.extend(target.repository().map(|reader| (None, reader, line())));
         }

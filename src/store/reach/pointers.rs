@@ -7,7 +7,8 @@ use percent_encoding::percent_decode_str;
 use crate::{
     sys::paths::Paths,
     text::{
-        note::{is_in_archive, plain::is_fence, stem},
+        document::markdown::is_fence,
+        note::{is_in_archive, stem},
         phrases,
     },
 };

@@ -9,7 +9,10 @@ use crate::{
         sharing::{ProjectNotes, choices::Records},
     },
     sys::{checkout::Checkout, error::Result},
-    text::note::{Note, NoteId, facts::Outline, privacy},
+    text::{
+        document::Document,
+        note::{Note, NoteId, privacy},
+    },
 };
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -114,9 +117,9 @@ impl<'a> Audience<'a> {
 
     fn judge_facts(&self) -> Result<Standings> {
         let (store, note) = (self.store, Note::parse(self.text.as_bytes().to_vec()));
-        let outline = Outline::of(note.text());
+        let document = Document::of(note.text());
         let (marked, shared) =
-            (privacy::marked(note.text(), &outline), store.shared_facts(&self.note, &note, self.records)?);
+            (privacy::marked(note.text(), &document), store.shared_facts(&self.note, &note, self.records)?);
         // An agent's memory is often ignored as a whole by a repository of dotfiles, which says nothing of one note.
         let is_agents_own = store.root(&self.note.root).is_ok_and(|root| root.kind == RootKind::AutoMemory);
         let is_hidden = self.sight() == Sight::Unknown || self.sight() == Sight::Ignored && !is_agents_own;
@@ -128,7 +131,7 @@ impl<'a> Audience<'a> {
             _ => Standing::Unmarked,
         };
         let of_facts: Vec<_> =
-            outline.facts.iter().enumerate().map(|(at, fact)| (fact.span.clone(), of_fact(at))).collect();
+            document.facts.iter().enumerate().map(|(at, fact)| (fact.span.clone(), of_fact(at))).collect();
         // A description may have been made from any fact.
         let is_private = is_own || is_hidden || of_facts.iter().any(|(_, standing)| *standing == Standing::Private);
         Ok(Standings { of_labels: if is_private { Standing::Private } else { Standing::Unmarked }, of_facts })

@@ -9,13 +9,14 @@ use foldhash::HashMap;
 use regex::{Captures, Regex};
 
 use crate::text::{
-    claims::{Term, TermIndex, rules, shared_terms},
-    note::{
-        elements::{Element, ElementKind, sentences},
-        links::is_pointer,
-        privacy,
-        setting::{Introduced, ends_in_colon, label_key, may_limit},
+    claims::{Term, TermIndex, shared_terms},
+    document::{
+        Block, BlockKind, Document,
+        keys::label_key,
+        markdown::{ends_in_colon, is_pointer},
+        setting::{end_of_lead, may_limit},
     },
+    note::privacy,
 };
 
 #[derive(Debug, Clone)]
@@ -66,37 +67,38 @@ impl Statement {
 
 /// In the order of the text.
 pub fn statements(text: &str) -> Vec<Statement> {
-    let introduced = Introduced::of(text);
-    let (all, mut found) = (&introduced.elements, Vec::new());
+    let document = Document::of(text);
+    let (all, title_block, mut found) = (&document.blocks, document.title_block(), Vec::new());
     let term = |at: usize| Term::of(&label_key(all[at].words()));
-    let (title, mut headings_by_section) = (introduced.title.map(term), HashMap::<_, Arc<[Term]>>::default());
-    for (at, element) in all.iter().enumerate() {
-        let words = element.words();
-        let Some((role, parts)) = parts_of(element) else { continue };
-        let start = element.span.start + element.text.find(words).unwrap_or(0);
+    let (title, mut headings_by_section) = (title_block.map(term), HashMap::<_, Arc<[Term]>>::default());
+    for (at, block) in all.iter().enumerate() {
+        let Some(role) = role_of(block) else { continue };
         // Any paragraph may introduce the list below it, but one that does not say so is as often a remark.
-        let is_lead = |lead: &&Element| lead.kind != ElementKind::Paragraph || ends_in_colon(lead.text);
-        let leads: Vec<_> = introduced.leads(at).map(|lead| &all[lead]).filter(is_lead).collect();
-        let ends = leads.iter().map(|lead| last_part(lead.words()));
-        let lead_words = String::from_iter(ends.map(|words| plain_words(words, Links::Dropped) + "\n"));
-        let is_demanded = leads.iter().any(|lead| ends_in_colon(lead.text) && rules::is_firm(last_part(lead.text)));
-        let headings = headings_by_section.entry(element.section).or_insert_with(|| {
-            let above = std::iter::successors(element.section, |at| all[*at].section);
-            above.filter(|at| Some(*at) != introduced.title && may_limit(all[*at].words())).map(term).collect()
+        let is_lead = |lead: &&Block| lead.kind != BlockKind::Paragraph || ends_in_colon(lead.text);
+        let leads = document.leads(at).map(|lead| &all[lead]).filter(is_lead);
+        let lead_words =
+            String::from_iter(leads.map(|lead| plain_words(end_of_lead(lead.words()), Links::Dropped) + "\n"));
+        let headings = headings_by_section.entry(block.section).or_insert_with(|| {
+            document
+                .headings_above(at)
+                .filter(|at| Some(*at) != title_block && may_limit(all[*at].words()))
+                .map(term)
+                .collect()
         });
-        let lines = (element.line, element.line + element.text.matches('\n').count());
-        for part in parts {
-            let sentence = &words[part.clone()];
-            let [with, without] = [Links::AsWords, Links::Dropped].map(|links| plain_words(sentence, links));
+        let lines = (block.line, block.line + block.text.matches('\n').count());
+        for sentence in document.sentences_of(at) {
+            let words =
+                sentence.text.strip_prefix(DESCRIPTION).filter(|_| role == Role::Label).unwrap_or(sentence.text);
+            let [with, without] = [Links::AsWords, Links::Dropped].map(|links| plain_words(words, links));
             if with.is_empty() {
                 continue;
             }
             let identity = |words: &str| Term::of(&format!("{lead_words}{words}"));
             found.push(Statement {
-                span: start + part.start..start + part.end,
+                span: sentence.span.end - words.len()..sentence.span.end,
                 lines,
                 role,
-                is_rule: is_rule(element, sentence, role, is_demanded),
+                is_rule: sentence.force.is_rule(),
                 identity: identity(&with),
                 identity_without_links: identity(if without.is_empty() { &with } else { &without }),
                 words: with,
@@ -108,39 +110,18 @@ pub fn statements(text: &str) -> Vec<Statement> {
     found
 }
 
-/// The spans of an element's statements within its words. `None` if it says nothing.
-fn parts_of(element: &Element) -> Option<(Role, Vec<Range<usize>>)> {
-    const DESCRIPTION: &str = "description:";
-    let words = element.words();
-    let from = |start: usize| Vec::from([Range { start, end: words.len() }]);
-    Some(match element.kind {
-        ElementKind::Item if is_pointer(element.text) => (Role::IndexLine, from(0)),
-        ElementKind::Item | ElementKind::Paragraph => (Role::Content, sentences(words)),
-        ElementKind::Other if privacy::is_only_a_mark(words) => return None,
-        ElementKind::Other if words.starts_with("<!--") && words.ends_with("-->") => (Role::Comment, from(0)),
-        ElementKind::Row | ElementKind::Code | ElementKind::Other => (Role::Content, from(0)),
-        ElementKind::Heading(_) | ElementKind::TableHead => (Role::Label, from(0)),
-        ElementKind::Field if words.starts_with(DESCRIPTION) => (Role::Label, from(DESCRIPTION.len())),
-        ElementKind::Field => return None,
-    })
-}
+const DESCRIPTION: &str = "description:";
 
-/// As much of a lead-in as bears on what follows. It is read again for each item under it.
-fn last_part(lead: &str) -> &str {
-    const MAX_BYTES: usize = 400;
-    &lead[lead.ceil_char_boundary(lead.len().saturating_sub(MAX_BYTES))..]
-}
-
-/// `is_demanded` says that it stands under a lead-in such as "Never do these:".
-fn is_rule(element: &Element, sentence: &str, role: Role, is_demanded: bool) -> bool {
-    match element.kind {
-        _ if role == Role::Label => false,
-        ElementKind::Other => false,
-        _ if is_demanded => true,
-        ElementKind::Code => false,
-        // A cell or an index's line is a fragment, and "Run the tests" in one describes a script or a note.
-        _ if element.kind == ElementKind::Row || role == Role::IndexLine => rules::is_firm(sentence),
-        _ => rules::is_rule(sentence),
+/// `None` if the block says nothing.
+fn role_of(block: &Block) -> Option<Role> {
+    let words = block.words();
+    match block.kind {
+        BlockKind::Item if is_pointer(block.text) => Some(Role::IndexLine),
+        BlockKind::Other if privacy::is_only_a_mark(words) => None,
+        BlockKind::Other if words.starts_with("<!--") && words.ends_with("-->") => Some(Role::Comment),
+        BlockKind::Heading | BlockKind::TableHead => Some(Role::Label),
+        BlockKind::Field => words.starts_with(DESCRIPTION).then_some(Role::Label),
+        _ => Some(Role::Content),
     }
 }
 

@@ -11,7 +11,10 @@ use crate::{
         hash::Hash,
         state::{Kind, Stored},
     },
-    text::note::{facts::Fact, file_name, items, stem, without_ending},
+    text::{
+        document::Fact,
+        note::{file_name, items, stem, without_ending},
+    },
 };
 
 /// The state files that a transaction writes, as in [`Transaction::records`](crate::store::Transaction::records).

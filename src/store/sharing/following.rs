@@ -10,7 +10,10 @@ use super::{
 use crate::{
     store::{Store, Transaction, Write, activity::verdicts::Verdicts},
     sys::{error::Result, hash::Hash},
-    text::note::{NoteId, Source, facts::Outline, file_name, is_markdown, is_markdown_or_rule},
+    text::{
+        document::Document,
+        note::{NoteId, Source, file_name, is_markdown, is_markdown_or_rule},
+    },
 };
 
 /// A note that a transaction writes.
@@ -65,7 +68,7 @@ impl Loaded {
 }
 
 fn keys_of(source: &Source) -> HashSet<Hash> {
-    Outline::of(source.text()).facts.iter().map(|fact| fact.key()).collect()
+    Document::of(source.text()).facts.iter().map(|fact| fact.key()).collect()
 }
 
 impl Store {
@@ -97,7 +100,7 @@ impl Store {
         let [old, new] = [from, to].map(|one| Place::of(self, &one.write.note));
         let stored = &loaded.of(self, &old.project)?.0;
         let is_out = old.is_private || stored.leaves_out_note(&old.path);
-        let [before, after] = [&from.before, &to.after].map(|source| Outline::of(source.text()).facts);
+        let [before, after] = [&from.before, &to.after].map(|source| Document::of(source.text()).facts);
         // By position, since a move may rewrite a link.
         let facts = before.iter().zip(&after).filter(|_| before.len() == after.len());
         let facts = facts.filter(|(fact, _)| stored.leaves_out(&old.path, &marks_of(&old.path, fact)));
@@ -115,18 +118,18 @@ impl Store {
     /// Follows the facts that leave one note and come into another. Returns each such pair of notes.
     fn follow_facts(&self, loaded: &mut Loaded, changed: &[Changed]) -> Result<Vec<(NoteId, NoteId)>> {
         let mut arrivals = HashMap::<_, Vec<_>>::new();
-        let outlines: Vec<_> = changed.iter().map(|one| Outline::of(one.after.text())).collect();
-        for (to, outline) in changed.iter().zip(&outlines) {
+        let documents: Vec<_> = changed.iter().map(|one| Document::of(one.after.text())).collect();
+        for (to, document) in changed.iter().zip(&documents) {
             let had = keys_of(&to.before);
-            for fact in outline.facts.iter().filter(|fact| !had.contains(&fact.key())) {
+            for fact in document.facts.iter().filter(|fact| !had.contains(&fact.key())) {
                 arrivals.entry(fact.key()).or_default().push((to.write, fact));
             }
         }
         let mut pairs = Vec::new();
-        for (from, outline) in changed.iter().zip(&outlines) {
-            let (id, kept) = (&from.write.note, HashSet::<_>::from_iter(outline.facts.iter().map(|fact| fact.key())));
+        for (from, document) in changed.iter().zip(&documents) {
+            let (id, kept) = (&from.write.note, HashSet::<_>::from_iter(document.facts.iter().map(|fact| fact.key())));
             let old = std::cell::LazyCell::new(|| Place::of(self, id));
-            for fact in Outline::of(from.before.text()).facts.iter().filter(|fact| !kept.contains(&fact.key())) {
+            for fact in Document::of(from.before.text()).facts.iter().filter(|fact| !kept.contains(&fact.key())) {
                 // Notes that move whole are followed already, and any number of them may have one line in common.
                 let arrived = arrivals.get(&fact.key()).into_iter().flatten();
                 for (to, there) in arrived.filter(|(to, _)| to.moved_from.is_none()) {

@@ -21,7 +21,10 @@ pub use super::remote::Divergence;
 use crate::{
     checks::gate::admission,
     sys::error::Result,
-    text::note::{Note, NoteId, facts::Outline, privacy},
+    text::{
+        document::Document,
+        note::{Note, NoteId, privacy},
+    },
 };
 
 /// Why none of a note may go in a share of a project, by what the note says of itself.
@@ -45,22 +48,22 @@ pub fn objection_to_note(note: &Note, project: &str) -> Option<String> {
 }
 
 impl Store {
-    /// For each fact in the [`Outline`] of a note, whether the next share of its project would offer it ticked. The note
+    /// For each fact in the [`Document`] of a note, whether the next share of its project would offer it ticked. The note
     /// need not exist. `records` are those of a transaction that is about to be committed, and empty for the present.
     ///
     /// Knit holds back more than this: secrets, denylisted words, teammates' facts and links that leave the project.
     pub fn shared_facts(&self, id: &NoteId, note: &Note, records: &Records) -> Result<Vec<bool>> {
-        let outline = Outline::of(note.text());
+        let document = Document::of(note.text());
         let Some((project, member)) = ProjectNotes::place_of(self, id)
             .filter(|(project, member)| member.barrier.is_none() && objection_to_note(note, project).is_none())
         else {
-            return Ok(vec![false; outline.facts.len()]);
+            return Ok(vec![false; document.facts.len()]);
         };
-        let (choices, marked) = (Choices::load_with(self, &project, records)?, privacy::marked(note.text(), &outline));
+        let (choices, marked) = (Choices::load_with(self, &project, records)?, privacy::marked(note.text(), &document));
         let goes = |(at, fact)| {
             !marked.contains(&at) && !choices.leaves_out(&member.path, &choices::marks_of(&member.path, fact))
         };
-        Ok(outline.facts.iter().enumerate().map(goes).collect())
+        Ok(document.facts.iter().enumerate().map(goes).collect())
     }
 
     /// Whether `sync` takes what is written at this place to the person's other machines. The note need not exist.

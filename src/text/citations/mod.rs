@@ -17,8 +17,9 @@ use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 pub use self::{commands::CommandUse, stance::Stance};
 use super::{
     code::{ending, names, versions::Version},
-    note::{Imports, Link, LinkKind, Note, file_name, markdown},
+    note::{Imports, Link, LinkKind, Note, file_name},
 };
+use crate::text::document::markdown;
 
 /// A longer line is data.
 const MAX_LINE: usize = 4_000;
@@ -221,7 +222,7 @@ fn looks_like_a_file(word: &str) -> bool {
 /// The runs of characters that a path or an address can hold.
 fn words(text: &str, within: Range<usize>) -> Vec<Range<usize>> {
     let is_inside =
-        |c: char| c.is_alphanumeric() && !crate::text::note::words::is_unspaced(c) || "/._-@+~$*<>{}[]:#%".contains(c);
+        |c: char| c.is_alphanumeric() && !crate::text::lexicon::is_unspaced(c) || "/._-@+~$*<>{}[]:#%".contains(c);
     let mut found: Vec<Range<usize>> = Vec::new();
     for (at, c) in text[within.clone()].char_indices().filter(|(_, c)| is_inside(*c)) {
         let span = within.start + at..within.start + at + c.len_utf8();

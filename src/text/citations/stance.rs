@@ -7,7 +7,7 @@ use regex::Regex;
 use super::{Citation, Setting};
 use crate::text::{
     dates::{self, date_in},
-    note::facts::{Fact, Outline, strip_bullet},
+    document::{Document, Fact, markdown::strip_bullet},
     phrases::{has_any, opens_as_a_log, words},
 };
 
@@ -115,7 +115,7 @@ impl Citation {
         start..places(self.span.end..ceiling).find(|at| ends_sentence(*at)).unwrap_or(ceiling)
     }
 
-    pub fn stance(&self, text: &str, outline: &Outline) -> Stance {
+    pub fn stance(&self, text: &str, document: &Document) -> Stance {
         let sentence = self.sentence(text);
         let (before, after) = (&text[sentence.start..self.span.start], &text[self.span.end..sentence.end]);
         let inside = usize::from(self.setting == Setting::CodeSpan);
@@ -126,7 +126,7 @@ impl Citation {
         let near_clause = before.rsplit([',', ';', ':', '|', '—']).next().unwrap_or_default();
         let near = words(near_clause).into_iter().rev().take(3).rev().collect::<Vec<_>>().join(" ");
 
-        let fact = fact_around(text, self.span.start, outline);
+        let fact = fact_around(text, self.span.start, document);
         let above = fact.map(Fact::heading_and_lead).unwrap_or_default();
 
         // "The wrappers were removed. Do not bring back `wrap`", and "It was renamed. `old` → `new`"
@@ -165,18 +165,18 @@ impl Citation {
     }
 
     /// Its heading, its lead-in and its sentence, without their code.
-    pub fn words_around(&self, text: &str, outline: &Outline) -> String {
+    pub fn words_around(&self, text: &str, document: &Document) -> String {
         let sentence = prose(text[self.sentence(text)].split('`'), false);
-        format!("{} {sentence}", outline.fact_at(self.span.start).map(Fact::heading_and_lead).unwrap_or_default())
+        format!("{} {sentence}", document.fact_at(self.span.start).map(Fact::heading_and_lead).unwrap_or_default())
     }
 }
 
 /// The fact that a place is in. A heading is no fact, so for one it is the first fact under it.
-fn fact_around<'a>(text: &str, at: usize, outline: &'a Outline) -> Option<&'a Fact<'a>> {
-    let before = outline.fact_at(at);
+fn fact_around<'a>(text: &str, at: usize, document: &'a Document) -> Option<&'a Fact<'a>> {
+    let before = document.fact_at(at);
     let is_heading = before.is_none_or(|fact| fact.span.end <= at)
         && text[..at].rsplit('\n').next().is_some_and(|line| line.starts_with('#'));
-    if is_heading { outline.facts.get(outline.facts.partition_point(|fact| fact.span.start < at)) } else { before }
+    if is_heading { document.facts.get(document.facts.partition_point(|fact| fact.span.start < at)) } else { before }
 }
 
 /// Whether a heading over it, at any level but the note's title, says that its things were removed.

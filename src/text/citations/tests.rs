@@ -1,5 +1,5 @@
 use super::*;
-use crate::text::note::facts::Outline;
+use crate::text::document::Document;
 
 fn cited(text: &str, is_wanted: fn(&Cited) -> bool) -> Vec<String> {
     let found = find(&Note::parse(text.into()));
@@ -43,6 +43,6 @@ fn the_words_around_a_citation_give_its_stance() {
         ("Later, add `a/b.rs`.", Stance::Supposed),
     ] {
         let citation = find(&Note::parse(text.into())).remove(0);
-        assert_eq!(citation.stance(text, &Outline::of(text)), expected, "{text}");
+        assert_eq!(citation.stance(text, &Document::of(text)), expected, "{text}");
     }
 }

@@ -156,23 +156,5 @@ pub const ROLE_VERBS: [&str; 8] = ["owns", "leads", "maintains", "handles", "man
 pub const LINKING: &str = "live keep run start kick post set default last occur schedule publish fix size fall stay stand \
     work handle serve reach available target expire hold need count number total current value contain belong";
 
-/// Verbs that make a command when they open a sentence. Those that as often open a description, as a noun, are left out.
-pub const IMPERATIVES: &str = "add adhere aim allow apply ask assert assume be break bump call catch choose cite clean collect \
-    commit compare confirm consider consult convert copy create declare defer define delegate delete derive describe disable do \
-    document drop edit emit enable enforce ensure explain export expose extend extract fail favor favour fetch finish fix follow \
-    generate get give go group handle ignore implement import include inject inspect install invoke keep leave let limit look maintain \
-    make mark match mention merge minimize minimise mock move omit open organize organise pass pick pin place preserve propagate \
-    provide push put raise reach read rebase refer regenerate register reject rely remember remove rename replace report reproduce \
-    require resolve respect restart return reuse revert review run save send separate set skip specify split start stay stick stop \
-    surface take tell think throw treat trust try update use validate verify wait wrap write check";
 
-/// Words that make a demand wherever they stand.
-pub const DEMANDS: &str = "must mustn't shall should shouldn't forbidden prohibited mandatory disallowed banned \
-    muss müssen niemals immer toujours jamais doit doivent nunca siempre debe deben sempre deve devem \
-    всегда никогда нельзя должен должна должны обязательно запрещено";
 
-/// The same, in scripts without spaces.
-pub const UNSPACED_DEMANDS: [&str; 20] = [
-    "必须", "必須", "禁止", "不要", "不得", "不准", "严禁", "务必", "应该", "一律", "切勿", "不许", "绝不", "必ず", "ないでください", "すること", "べき",
-    "반드시", "금지", "해야",
-];

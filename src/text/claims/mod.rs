@@ -11,7 +11,6 @@ mod index;
 pub mod lexicon;
 mod matcher;
 mod parsed_fact;
-pub mod rules;
 mod scan;
 #[cfg(test)]
 mod tests;

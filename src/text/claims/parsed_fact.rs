@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Claim, Token, scan::Scanner};
-use crate::text::note::facts::{Fact, FactKind, strip_bullet};
+use crate::text::document::{BlockKind, Fact, markdown::strip_bullet};
 
 /// Tokens of context kept for a claim.
 const MAX_CONTEXT: usize = 40;
@@ -49,7 +49,7 @@ impl Reader {
             context = self.extend(&context, above);
         }
         let mut passage = ParsedFact::default();
-        if fact.kind == FactKind::Code && (fence(fact.text).is_none() || fact.text.starts_with("    ")) {
+        if fact.kind == BlockKind::Code && (fence(fact.text).is_none() || fact.text.starts_with("    ")) {
             passage.code.push(self.code(fact.text.lines().zip(fact.line..).collect()));
             return passage;
         }

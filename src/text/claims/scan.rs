@@ -11,7 +11,10 @@ use super::{
 };
 use crate::{
     sys::display::one_line,
-    text::note::{words, words::Analyser},
+    text::{
+        lexicon::is_unspaced,
+        note::words::{self, Analyser},
+    },
 };
 
 /// How far a closing mark is looked for.
@@ -112,7 +115,7 @@ impl Scanner {
             let ends_sentence =
                 c == '。' || matches!(c, '.' | '!' | '?') && is_sentence_end(&text[..at], &text[next..]);
             // What is left of a word would read as something else, such as the flag `-FTS` in `server-FTS`.
-            let may_cut = !follows_word || c == ' ' || words::is_unspaced(c) || reading.tokens.len() >= 2 * MAX_TOKENS;
+            let may_cut = !follows_word || c == ' ' || is_unspaced(c) || reading.tokens.len() >= 2 * MAX_TOKENS;
             if !reading.is_quoted && (ends_sentence || may_cut && reading.tokens.len() >= MAX_TOKENS) {
                 return if ends_sentence { text.len() - text[next..].trim_start().len() } else { at };
             }
@@ -134,7 +137,7 @@ impl Scanner {
                     reading.clause += u16::from(!reading.is_quoted);
                     next
                 }
-                _ if words::is_unspaced(c) => unspaced(reading, text, at),
+                _ if is_unspaced(c) => unspaced(reading, text, at),
                 '-' | '−' | '–' | '/' | '.' | '#' | '$' if follows_word => next,
                 _ if c.is_alphanumeric() || "-−$€£/~.#@_".contains(c) => self.chunk(reading, text, at).max(next),
                 _ => next,
@@ -157,7 +160,7 @@ impl Scanner {
             _ => &text[at..start],
         };
         let is_inch_or_apostrophe = matches!(mark, '"' | '\'')
-            && (text[start..].starts_with(' ') || follows_word && !text[..at].ends_with(words::is_unspaced));
+            && (text[start..].starts_with(' ') || follows_word && !text[..at].ends_with(is_unspaced));
         if is_inch_or_apostrophe {
             return start;
         }
@@ -179,9 +182,8 @@ impl Scanner {
     /// Reads what starts with a letter, digit or sign: a value, or else a word.
     fn chunk(&mut self, reading: &mut Reading, text: &str, at: usize) -> usize {
         let rest = &text[at..];
-        let is_letter = |c: char| {
-            c.is_alphabetic() && !words::is_unspaced(c) || ('\u{300}'..='\u{dff}').contains(&c) && !c.is_numeric()
-        };
+        let is_letter =
+            |c: char| c.is_alphabetic() && !is_unspaced(c) || ('\u{300}'..='\u{dff}').contains(&c) && !c.is_numeric();
         let mut word = &rest[..rest.find(|c| !is_letter(c)).unwrap_or(rest.len())];
         let after = &rest[word.len()..];
         let is_plain =
@@ -345,7 +347,7 @@ fn unspaced(reading: &mut Reading, text: &str, at: usize) -> usize {
         reading.push(Role::Negation(Negation::Plain), Term::of(word), at..at + word.len());
         return at + word.len();
     }
-    let mut lengths = text[at..].chars().take(2).take_while(|c| words::is_unspaced(*c)).map(char::len_utf8);
+    let mut lengths = text[at..].chars().take(2).take_while(|c| is_unspaced(*c)).map(char::len_utf8);
     let first = at + lengths.next().unwrap_or(1);
     if let Some(second) = lengths.next() {
         reading.push(Role::Word, Term::of(&text[at..first + second]), at..first + second);

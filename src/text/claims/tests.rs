@@ -1,9 +1,9 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::text::note::{
-    facts::Outline,
-    tests::{seeded, unspaced_text},
+use crate::text::{
+    document::Document,
+    note::tests::{seeded, unspaced_text},
 };
 
 /// The share of labelled pairs that the matcher gets right.
@@ -12,7 +12,7 @@ fn accuracy(cases: &str) -> f64 {
     for line in cases.lines() {
         let case: serde_json::Value = serde_json::from_str(line).unwrap();
         let [mine, theirs] = ["mine", "theirs"]
-            .map(|side| Statement::of(&reader.read(&Outline::of(case[side].as_str().unwrap()).facts[0])));
+            .map(|side| Statement::of(&reader.read(&Document::of(case[side].as_str().unwrap()).facts[0])));
         match mine.subject_similarity(&theirs).is_some() == (case["expect"] == "conflict") {
             true => right += 1,
             false => println!("{} {}\n    {}", case["class"], case["mine"], case["theirs"]),
@@ -39,7 +39,7 @@ proptest! {
     fn long_unspaced_and_mixed_text_is_matched_without_a_panic(a in unspaced_text(), b in unspaced_text()) {
         let mut reader = Reader::default();
         let text = format!("- {a}\n- {a}{b}\n- {b}");
-        let statements: Vec<_> = Outline::of(&text).facts.iter().map(|fact| Statement::of(&reader.read(fact))).collect();
+        let statements: Vec<_> = Document::of(&text).facts.iter().map(|fact| Statement::of(&reader.read(fact))).collect();
         let rivals = Rivals::new(statements.iter());
         for statement in &statements {
             prop_assert!(rivals.of(statement, 0).all(|(_, likeness)| likeness.is_finite()));

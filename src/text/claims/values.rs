@@ -123,7 +123,7 @@ pub fn address(text: &str) -> Option<Found> {
         if c.is_ascii() {
             c.is_ascii_graphic() && !"<>\"`|]".contains(c)
         } else {
-            c.is_alphanumeric() && !crate::text::note::words::is_unspaced(c)
+            c.is_alphanumeric() && !crate::text::lexicon::is_unspaced(c)
         }
     };
     let mut url = take(text, is_part).0;

@@ -1,12 +1,10 @@
 //! Small edits to frontmatter, which leave every other byte alone.
 
-use super::{
-    Edit, Frontmatter, Note, Relation,
-    facts::{FactKind, PlacedFact},
-    frontmatter::quote,
-    markdown::whole_lines,
+use super::{Edit, Note, Relation};
+use crate::{
+    sys::hash::Hash,
+    text::document::{BlockKind, Frontmatter, PlacedFact, frontmatter::quote, markdown::whole_lines},
 };
-use crate::sys::hash::Hash;
 
 impl Note {
     /// Adds whole lines at the end of the frontmatter, which is made if there is none.
@@ -38,7 +36,7 @@ impl Note {
     pub fn field(&self, key: &str) -> Option<PlacedFact> {
         let text = self.text()[self.frontmatter.get(key)?.span.clone()].trim_end().replace("\r\n", "\n");
         let headings = vec![(0, "Frontmatter".into()), (0, key.into())];
-        Some(PlacedFact { kind: FactKind::Other, key: Hash::of(&text), text, headings, table_head: None, lead: None })
+        Some(PlacedFact { kind: BlockKind::Other, key: Hash::of(&text), text, headings, table_head: None, lead: None })
     }
 
     /// Puts `key: value` lines in the place of a field. With no text, it takes the field out.

@@ -3,29 +3,26 @@
 
 use std::ops::Range;
 
-use super::{
-    Frontmatter,
-    facts::{Fact, FactKind, Outline, strip_bullet},
-};
+use crate::text::document::{BlockKind, Document, Fact, Frontmatter, markdown::strip_bullet};
 
-/// `texts` has, for each fact of the outline, what stands for it, or `None` to leave it out. `keeps_empty` is asked
+/// `texts` has, for each fact of the document, what stands for it, or `None` to leave it out. `keeps_empty` is asked
 /// about each heading that never had a fact under it.
-pub fn body(text: &str, outline: &Outline, texts: &[Option<&str>], keeps_empty: impl Fn(usize) -> bool) -> String {
-    let (mut has_any, mut is_needed) = (vec![false; outline.headings.len()], vec![false; outline.headings.len()]);
-    let above = |section| std::iter::successors(section, |at: &usize| outline.headings[*at].parent);
-    for (fact, own) in outline.facts.iter().zip(texts) {
+pub fn body(text: &str, document: &Document, texts: &[Option<&str>], keeps_empty: impl Fn(usize) -> bool) -> String {
+    let (mut has_any, mut is_needed) = (vec![false; document.headings.len()], vec![false; document.headings.len()]);
+    let above = |section| std::iter::successors(section, |at: &usize| document.headings[*at].parent);
+    for (fact, own) in document.facts.iter().zip(texts) {
         for at in above(fact.section) {
             (has_any[at], is_needed[at]) = (true, is_needed[at] || own.is_some());
         }
     }
-    for (at, heading) in outline.headings.iter().enumerate() {
+    for (at, heading) in document.headings.iter().enumerate() {
         is_needed[at] |= !has_any[at] && heading.parent.is_none_or(|parent| is_needed[parent]) && keeps_empty(at);
     }
     let mut pieces: Vec<(Range<usize>, &str, Option<&Fact>)> = Vec::new();
-    let headings = outline.headings.iter().zip(is_needed).filter(|(_, is_needed)| *is_needed);
+    let headings = document.headings.iter().zip(is_needed).filter(|(_, is_needed)| *is_needed);
     pieces.extend(headings.map(|(heading, _)| (heading.span.clone(), text[heading.span.clone()].trim_end(), None)));
     pieces.extend(
-        outline.facts.iter().zip(texts).filter_map(|(fact, own)| Some((fact.span.clone(), (*own)?, Some(fact)))),
+        document.facts.iter().zip(texts).filter_map(|(fact, own)| Some((fact.span.clone(), (*own)?, Some(fact)))),
     );
     pieces.sort_by_key(|(span, ..)| span.start);
 
@@ -62,7 +59,7 @@ pub(super) fn continues_block(previous: &Fact, fact: &Fact) -> bool {
     let indent = fact.text.len() - fact.text.trim_start().len();
     let previous_bullet = previous.text.len() - strip_bullet(previous.text).len();
     previous.kind == fact.kind
-        && matches!(fact.kind, FactKind::Item | FactKind::Row)
+        && matches!(fact.kind, BlockKind::Item | BlockKind::Row)
         && previous.section == fact.section
         && previous.table_head.map(str::as_ptr) == fact.table_head.map(str::as_ptr)
         // An item indented past the one before would become its child.

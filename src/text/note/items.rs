@@ -1,11 +1,11 @@
 //! What tells one item or row from its neighbours, and how two versions of an item with sub-items come together.
 
-use super::{
-    elements::sentence_key,
-    facts::{FactKind, strip_bullet},
-    links,
+use crate::text::document::{
+    BlockKind,
+    history::is_dated_entry,
+    keys::{normalise, sentence_key},
+    markdown::{LineKind, classify_lines, is_pointer, strip_bullet},
 };
-use crate::text::dates::date_in;
 
 const MAX_LABEL: usize = 80;
 /// These open any number of facts, and name the subject of none.
@@ -14,13 +14,13 @@ const NO_SUBJECT: [&str; 10] =
 
 /// What a fact opens with to name its subject: a bold label, words before a colon or dash, a pointer's target, or a
 /// row's first cell.
-pub fn label(kind: FactKind, text: &str) -> Option<String> {
+pub fn label(kind: BlockKind, text: &str) -> Option<String> {
     let line = strip_bullet(text.lines().next()?);
     let line = ["[ ] ", "[x] "].iter().find_map(|tick| line.strip_prefix(tick)).unwrap_or(line);
     let label = match kind {
-        FactKind::Row => line.trim_start_matches('|').split('|').next()?,
-        FactKind::Item if links::is_pointer(&format!("- {line}")) => line.split_once("](")?.1.split(')').next()?,
-        FactKind::Item | FactKind::Paragraph => match line.strip_prefix("**") {
+        BlockKind::Row => line.trim_start_matches('|').split('|').next()?,
+        BlockKind::Item if is_pointer(&format!("- {line}")) => line.split_once("](")?.1.split(')').next()?,
+        BlockKind::Item | BlockKind::Paragraph => match line.strip_prefix("**") {
             Some(bold) => bold.split_once("**")?.0,
             None => {
                 let is_outside_code = |end: &usize| line[..*end].matches('`').count().is_multiple_of(2);
@@ -31,7 +31,7 @@ pub fn label(kind: FactKind, text: &str) -> Option<String> {
         _ => return None,
     };
     let key = sentence_key(label.trim().trim_end_matches([':', '：']));
-    let is_an_entry = date_in(&key[..key.floor_char_boundary(12)]).is_some();
+    let is_an_entry = is_dated_entry(&key);
     (key.contains(char::is_alphanumeric)
         && label.len() <= MAX_LABEL
         && !is_an_entry
@@ -42,11 +42,10 @@ pub fn label(kind: FactKind, text: &str) -> Option<String> {
 /// An item's own text, and then each of its direct sub-items with all that is under that.
 pub fn parts(item: &str) -> Vec<&str> {
     let indent = |line: &str| line.len() - line.trim_start().len();
-    let (mut starts, mut at, mut depth, mut is_fenced) = (vec![0], 0, None, false);
-    for line in item.split_inclusive('\n') {
-        is_fenced ^= line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
+    let (mut starts, mut at, mut depth) = (vec![0], 0, None);
+    for (line, kind) in classify_lines(item) {
         if at > 0
-            && !is_fenced
+            && kind == LineKind::Prose
             && strip_bullet(line) != line.trim_start()
             && indent(line) <= *depth.get_or_insert(indent(line))
         {
@@ -59,7 +58,7 @@ pub fn parts(item: &str) -> Vec<&str> {
 }
 
 pub fn part_key(part: &str) -> String {
-    super::facts::normalise(part, FactKind::Item)
+    normalise(part, BlockKind::Item)
 }
 
 /// Their parts that neither mine nor the base has.
@@ -99,7 +98,7 @@ mod tests {
 
     #[test]
     fn labels_name_a_subject_and_not_a_day_or_a_remark() {
-        let of = |text| label(FactKind::Item, text);
+        let of = |text| label(BlockKind::Item, text);
         assert_eq!(of("- **Stats**: packed"), of("* Stats: a plain class"));
         assert_eq!(of("- [Pool](pool.md) — old"), of("- [The pool](pool.md): new"));
         assert_eq!([of("- 2026-01-02: shipped"), of("- **Note:** slow"), of("- Run `a: b` first")], [None, None, None]);

@@ -2,24 +2,26 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::{
-    Edit, Frontmatter, Source, excerpt,
-    facts::{Fact, FactKind, Outline},
-    setting::{Said, Setting, is_step, label_key, title},
+use super::{Edit, Source, excerpt};
+use crate::{
+    sys::error::{Code, Error, Result},
+    text::{
+        document::{BlockKind, Document, Fact, Frontmatter, keys::label_key, setting::is_step},
+        note::repeats::{Said, Setting},
+    },
 };
-use crate::sys::error::{Code, Error, Result};
 
 /// The keeper with what only the other text says. A new fact goes beside its like if that changes no fact's setting.
 /// Otherwise all that is new goes to the end, under headings of its own.
 pub fn joined(keeper: &Source, other: &str) -> Result<Source> {
     let (said, other) = (Said::of(keeper.text()), other[Frontmatter::parse(other).end..].replace("\r\n", "\n"));
-    let (ours, theirs) = (Outline::of(keeper.text()), Outline::of(&other));
+    let (ours, theirs) = (Document::of(keeper.text()), Document::of(&other));
     let repeats = said.repeats(&other, &theirs);
     if !repeats.contains(&false) {
         return Ok(keeper.clone());
     }
     let joining =
-        Joining { text: keeper.text(), ours: &ours, other: &other, theirs: &theirs, said: &said, title: title(&ours) };
+        Joining { text: keeper.text(), ours: &ours, other: &other, theirs: &theirs, said: &said, title: ours.title() };
     let attempts: [&dyn Fn() -> Vec<Edit>; 3] =
         [&|| joining.in_place(&repeats), &|| joining.at_end(&said.without_repeats(&other)), &|| joining.at_end(&other)];
     for attempt in attempts {
@@ -36,7 +38,7 @@ pub fn joined(keeper: &Source, other: &str) -> Result<Source> {
 pub fn with_top_level(text: &str, level: usize) -> String {
     // A leading rule must not read as frontmatter.
     let text = format!("\n{text}");
-    let headings = Outline::of(&text).headings;
+    let headings = Document::of(&text).headings;
     let top = headings.iter().map(|heading| heading.level).min().unwrap_or(level);
     let (mut result, mut from) = (String::with_capacity(text.len()), 1);
     for heading in headings.iter().filter(|_| top != level) {
@@ -59,9 +61,9 @@ pub fn heading_line(written: &str, level: usize) -> String {
 
 struct Joining<'a> {
     text: &'a str,
-    ours: &'a Outline<'a>,
+    ours: &'a Document<'a>,
     other: &'a str,
-    theirs: &'a Outline<'a>,
+    theirs: &'a Document<'a>,
     said: &'a Said,
     /// The heading above all of our text.
     title: Option<&'a str>,
@@ -84,7 +86,7 @@ impl Joining<'_> {
         let (ours, theirs) = (self.ours, self.theirs);
         let (own_settings, settings) = (Setting::of_each(self.text, ours), Setting::of_each(self.other, theirs));
         let list_of = |fact: &Fact, setting: &Setting| {
-            let is_plain = fact.kind == FactKind::Item && !is_step(fact) && !setting.is_private;
+            let is_plain = fact.kind == BlockKind::Item && !is_step(fact) && !setting.is_private;
             is_plain.then(|| self.said.key_of(setting))
         };
         let list_ends: HashMap<_, _> = std::iter::zip(&ours.facts, &own_settings)
@@ -104,7 +106,7 @@ impl Joining<'_> {
                 || !self.leads_a_known_list(at, &settings, &list_ends)
             {
                 placed_leads.extend(settings[at].leads.iter().map(|(lead, _)| *lead));
-                let is_unled = settings[at].leads.is_empty() && matches!(fact.kind, FactKind::Item | FactKind::Row);
+                let is_unled = settings[at].leads.is_empty() && matches!(fact.kind, BlockKind::Item | BlockKind::Row);
                 places.entry(self.place_of(fact, &twins, is_unled && !introducing.contains(&at))).or_default().push(at);
             }
         }
@@ -149,7 +151,7 @@ impl Joining<'_> {
         let mut end = next.map_or(self.text.len(), |next| next.span.start);
         if is_own && is_unled {
             let inside = facts[..facts.partition_point(|fact| fact.span.start < end)].iter().rev();
-            let prose = inside.take_while(|fact| fact.section == section).filter(|it| it.kind == FactKind::Paragraph);
+            let prose = inside.take_while(|fact| fact.section == section).filter(|it| it.kind == BlockKind::Paragraph);
             end = prose.last().map_or(end, |first| first.span.start);
         }
         let part = match (is_own, is_unled) {
@@ -198,12 +200,12 @@ impl Joining<'_> {
     fn at_end(&self, new: &str) -> Vec<Edit> {
         let level = self.level_below(self.title.map(|_| 0));
         let mut new = format!("\n{}\n", new.trim_matches('\n'));
-        let outline = Outline::of(&new);
-        if title(&outline).is_some_and(|own| self.title.map(label_key) == Some(label_key(own))) {
-            let span = outline.headings[0].span.clone();
+        let document = Document::of(&new);
+        if document.title().is_some_and(|own| self.title.map(label_key) == Some(label_key(own))) {
+            let span = document.headings[0].span.clone();
             new = format!("{}\n{}", new[..span.start].trim_end(), &new[span.end..]);
         }
-        let headings = Outline::of(&new).headings;
+        let headings = Document::of(&new).headings;
         let top = headings.iter().min_by_key(|heading| heading.level);
         let (opening, sections) = new.split_at(top.map_or(new.len(), |top| top.span.start));
         let opening = match opening.trim_matches('\n') {
@@ -235,10 +237,12 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::text::note::{
-        links,
-        setting::Introduced,
-        tests::{awkward_text, seeded},
+    use crate::text::{
+        document::Document,
+        note::{
+            links,
+            tests::{awkward_text, seeded},
+        },
     };
 
     proptest! {
@@ -251,8 +255,8 @@ mod tests {
             }
             let own = Source::new(a.clone().into());
             prop_assert!(Said::of(own.text()).without_repeats(own.text()).is_empty());
-            let parts = Introduced::of(&a);
-            prop_assert!((0..parts.elements.len()).all(|at| parts.above(at).all(|above| above < at)));
+            let parts = Document::of(&a);
+            prop_assert!((0..parts.blocks.len()).all(|at| parts.above(at).all(|above| above < at)));
             links::without_imports(&a, |_| false);
             links::definitions_for(&a, &b);
             links::anchors(&a);

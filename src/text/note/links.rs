@@ -6,12 +6,12 @@ use percent_encoding::percent_decode_str;
 use pulldown_cmark::{BrokenLink, Event, LinkType, Options, Parser, Tag, TagEnd};
 use serde::Serialize;
 
-use super::{
-    Edit, Frontmatter, Relation,
-    facts::strip_bullet,
+use super::{Edit, Relation};
+use crate::text::document::{
+    Frontmatter,
     frontmatter::{HeaderField, Scalar},
-    markdown,
-    markdown::Lines,
+    markdown::{self, Lines, is_pointer, strip_bullet},
+    swallows,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -344,12 +344,6 @@ pub fn pointer(name: &str, path: &str, description: &str) -> String {
     if hook.is_empty() { link } else { format!("{link}: {}", crate::sys::display::clip(&hook, 100)) }
 }
 
-/// Whether a line is an item that opens with a link to a note.
-pub fn is_pointer(line: &str) -> bool {
-    let item = line.strip_prefix("- [").or_else(|| line.strip_prefix("* ["));
-    item.and_then(|item| item.split_once(']')).is_some_and(|(_, rest)| rest.starts_with('(') && rest.contains(".md"))
-}
-
 /// The edit that adds pointers to an index, if there are any: after its last pointer, or else at its end.
 pub fn append_pointers(index: &str, pointers: &[String]) -> Option<Edit> {
     let last = index
@@ -360,7 +354,7 @@ pub fn append_pointers(index: &str, pointers: &[String]) -> Option<Edit> {
         })
         .filter(|(_, line)| is_pointer(line))
         .last();
-    let is_open = |end: &usize| !super::facts::swallows(&index[..*end]) && !index[*end..].starts_with([' ', '\t']);
+    let is_open = |end: &usize| !swallows(&index[..*end]) && !index[*end..].starts_with([' ', '\t']);
     let index = &index[..last.map(|(end, _)| end).filter(is_open).unwrap_or(index.len())];
     let ending = if index.is_empty() || index.ends_with('\n') { "" } else { "\n" };
     let follows_prose =

@@ -1,23 +1,19 @@
 //! A note: a markdown file with optional frontmatter. Parsing only; nothing here touches the disk.
 //!
 //! A [`Source`] holds the bytes and their decoded text, and splices edits so that all other bytes stay as they were.
-//! [`frontmatter`], [`links`] and [`facts`] read the text into parts with byte spans, `amend` makes edits to the
+//! [`links`] finds its links with their byte spans, `amend` makes edits to the
 //! header, and a [`Resolver`] finds the note that a link means. [`words`] and [`language`] make the terms for search.
 
 mod amend;
-pub mod elements;
 pub mod excerpt;
-pub mod facts;
-pub mod frontmatter;
 pub mod items;
 pub mod join;
 pub mod language;
 pub mod links;
-pub mod markdown;
 pub mod plain;
 pub mod privacy;
+pub mod repeats;
 pub mod resolve;
-pub mod setting;
 mod source;
 #[cfg(test)]
 pub mod tests;
@@ -31,7 +27,6 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 pub use self::{
-    frontmatter::Frontmatter,
     links::{Imports, Link, LinkKind},
     resolve::Resolver,
     source::{Edit, Source},
@@ -40,9 +35,10 @@ pub use self::{
         is_journal_entry,
     },
 };
+pub use crate::text::document::frontmatter::Frontmatter;
 use crate::{
     sys::display::{clip, one_line},
-    text::dates::date_in,
+    text::{dates::date_in, document::markdown::strip_bullet, lexicon::is_unspaced},
 };
 
 /// The stable, readable id of a root.
@@ -158,7 +154,7 @@ impl Note {
         let is_prose = |line: &&str| line.contains(char::is_alphanumeric) && !line.starts_with(['<', '`', '~']);
         let mut lines = self.body().lines().chain(fields.loose.lines()).map(str::trim);
         let first = lines.find(is_prose).unwrap_or_default();
-        let first = facts::strip_bullet(first.trim_start_matches(['#', '>']));
+        let first = strip_bullet(first.trim_start_matches(['#', '>']));
         clip(&one_line(&first[..first.floor_char_boundary(4 * WIDTH)]), WIDTH).into_owned()
     }
 
@@ -221,7 +217,7 @@ pub fn estimate_tokens(text: &str) -> usize {
         .map(|c| {
             if c.is_ascii() {
                 1
-            } else if words::is_unspaced(c) {
+            } else if is_unspaced(c) {
                 4
             } else {
                 2

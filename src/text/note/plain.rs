@@ -2,17 +2,17 @@
 
 use pulldown_cmark::Event;
 
-use super::{facts::strip_bullet, markdown};
-use crate::sys::display::one_line;
+use crate::{
+    sys::display::one_line,
+    text::document::markdown::{self, LineKind, classify_lines, strip_bullet},
+};
 
 /// Each line is read on its own, since a piece may begin in the middle of a table or list.
 pub fn line(piece: &str) -> String {
     let mut words = Vec::new();
-    let mut is_fenced = false;
-    for line in piece.lines().map(str::trim) {
-        if is_fence(line) {
-            is_fenced = !is_fenced;
-        } else if is_fenced {
+    for (line, kind) in classify_lines(piece).filter(|(_, kind)| *kind != LineKind::Fence) {
+        let line = line.trim();
+        if kind == LineKind::Code {
             words.push(line.to_owned());
         } else if line.starts_with('|') {
             words.push(cells(line));
@@ -23,10 +23,6 @@ pub fn line(piece: &str) -> String {
         }
     }
     one_line(&words.join(" "))
-}
-
-pub fn is_fence(line: &str) -> bool {
-    ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence))
 }
 
 fn cells(row: &str) -> String {

@@ -4,12 +4,11 @@ use std::{collections::HashSet, ops::Range, sync::LazyLock};
 
 use regex::Regex;
 
-use super::{
-    Note, NoteType,
-    facts::{Fact, FactKind, Outline},
-    stem,
+use super::{Note, NoteType, stem};
+use crate::{
+    sys::hash::Hash,
+    text::document::{BlockKind, Document, Fact},
 };
-use crate::sys::hash::Hash;
 
 pub fn is_marked_personal(text: &str) -> bool {
     static MARK: LazyLock<Regex> = LazyLock::new(|| {
@@ -55,19 +54,19 @@ pub fn is_only_a_mark(text: &str) -> bool {
 ///
 /// `moving` is the span as it will be written, which may have other headings or links. The whole of it is marked.
 pub fn kept_private(path: &str, note: &Note, span: Range<usize>, moving: &str) -> Option<String> {
-    let (outline, is_own) = (Outline::of(note.text()), is_own_note(path, note));
-    let marked_here = marked(note.text(), &outline);
-    let there = Outline::of(moving);
+    let (document, is_own) = (Document::of(note.text()), is_own_note(path, note));
+    let marked_here = marked(note.text(), &document);
+    let there = Document::of(moving);
     let marked_there = marked(moving, &there);
     let unmarked_there: HashSet<_> =
         (0..there.facts.len()).filter(|at| !marked_there.contains(at)).map(|at| there.facts[at].key()).collect();
-    let inside = |at: &usize| outline.facts[*at].span.start < span.end && span.start < outline.facts[*at].span.end;
+    let inside = |at: &usize| document.facts[*at].span.start < span.end && span.start < document.facts[*at].span.end;
     let (private, public): (Vec<_>, Vec<_>) =
-        (0..outline.facts.len()).filter(inside).partition(|at| is_own || marked_here.contains(at));
-    let public: HashSet<_> = public.into_iter().map(|at| outline.facts[at].key()).collect();
+        (0..document.facts.len()).filter(inside).partition(|at| is_own || marked_here.contains(at));
+    let public: HashSet<_> = public.into_iter().map(|at| document.facts[at].key()).collect();
     // A fact whose link was rewritten has another key, so only what is known to be public may go unmarked.
     let is_exposed = unmarked_there.iter().any(|key| !public.contains(key))
-        || private.iter().any(|at| unmarked_there.contains(&outline.facts[*at].key()));
+        || private.iter().any(|at| unmarked_there.contains(&document.facts[*at].key()));
     (!private.is_empty() && is_exposed).then(|| marked_private(moving))
 }
 
@@ -75,7 +74,7 @@ pub fn kept_private(path: &str, note: &Note, span: Range<usize>, moving: &str) -
 pub fn marked_private(text: &str) -> String {
     const OPENER: &str = "<!-- private -->\n\n";
     let (mut marked, mut from) = (OPENER.to_owned(), 0);
-    for fact in Outline::of(text).facts {
+    for fact in Document::of(text).facts {
         if is_only_a_mark(fact.text) {
             marked += &text[from..fact.span.start];
             from = fact.span.end;
@@ -98,14 +97,14 @@ fn is_closer(fact: &Fact) -> bool {
 
 /// Whether the note is private, or any fact of it. Its name and description may have been made from that fact.
 pub fn has_private_parts(note: &Note) -> bool {
-    is_private_note(note) || !marked(note.text(), &Outline::of(note.text())).is_empty()
+    is_private_note(note) || !marked(note.text(), &Document::of(note.text())).is_empty()
 }
 
 /// A mark on a line of its own: a comment, or nothing but tags.
 fn is_bare_mark(fact: &Fact) -> bool {
     let is_only_tags =
-        fact.kind == FactKind::Paragraph && fact.text.split_whitespace().all(|word| word.starts_with('#'));
-    (fact.kind == FactKind::Other || is_only_tags) && is_marked_personal(fact.text)
+        fact.kind == BlockKind::Paragraph && fact.text.split_whitespace().all(|word| word.starts_with('#'));
+    (fact.kind == BlockKind::Other || is_only_tags) && is_marked_personal(fact.text)
 }
 
 /// Where the list, table or single block that starts at `from` ends.
@@ -114,19 +113,19 @@ fn block_end(facts: &[Fact], from: usize) -> usize {
     let continues = |fact: &&Fact| {
         fact.section == first.section
             && (fact.lead == Some(first.text)
-                || fact.kind == first.kind && matches!(first.kind, FactKind::Item | FactKind::Row))
+                || fact.kind == first.kind && matches!(first.kind, BlockKind::Item | BlockKind::Row))
     };
     from + 1 + facts[from + 1..].iter().take_while(continues).count()
 }
 
 /// The positions of the marked facts.
-pub fn marked(text: &str, outline: &Outline) -> HashSet<usize> {
-    let facts = &outline.facts;
+pub fn marked(text: &str, document: &Document) -> HashSet<usize> {
+    let facts = &document.facts;
     let closers: Vec<_> = (0..facts.len()).filter(|at| is_closer(&facts[*at])).collect();
     let mut marked = HashSet::from_iter(closers.iter().copied());
     let is_under_mark = |fact: &Fact| {
-        let mut above = std::iter::successors(fact.section, |at| outline.headings[*at].parent);
-        above.any(|at| is_marked_personal(&text[outline.headings[at].span.clone()]))
+        let mut above = std::iter::successors(fact.section, |at| document.headings[*at].parent);
+        above.any(|at| is_marked_personal(&text[document.headings[at].span.clone()]))
             || fact.lead.is_some_and(is_marked_personal)
     };
     for (at, fact) in facts.iter().enumerate().filter(|(_, fact)| is_marked_personal(fact.text) || is_under_mark(fact))
@@ -135,26 +134,26 @@ pub fn marked(text: &str, outline: &Outline) -> HashSet<usize> {
         let is_followed = facts.get(at + 1).is_some_and(|next| next.span.start == fact.span.end);
         if !is_bare_mark(fact) {
             marked.extend(
-                at..if is_followed && fact.kind == FactKind::Paragraph { block_end(facts, at + 1) } else { at + 1 },
+                at..if is_followed && fact.kind == BlockKind::Paragraph { block_end(facts, at + 1) } else { at + 1 },
             );
             continue;
         }
         let section_end = |path: &[String]| {
             at + 1 + facts[at + 1..].iter().take_while(|other| other.headings.starts_with(path)).count()
         };
-        let next_heading = outline.headings.iter().find(|heading| {
+        let next_heading = document.headings.iter().find(|heading| {
             heading.span.start >= fact.span.end && text[fact.span.end..heading.span.start].trim().is_empty()
         });
         let opens_section = at == 0 || facts[at - 1].section != fact.section;
         let closer = closers.iter().copied().find(|closer| *closer >= at);
         // A closer that belongs to a later block may lengthen the reach of this mark, but never shortens it.
         let is_own = |closer: &usize| {
-            *closer == at || fact.kind == FactKind::Other && !facts[at + 1..*closer].iter().any(is_bare_mark)
+            *closer == at || fact.kind == BlockKind::Other && !facts[at + 1..*closer].iter().any(is_bare_mark)
         };
         let end = match (closer.filter(is_own), next_heading) {
             (Some(closer), _) => closer + 1,
             (None, _) if is_attached && !is_followed => at + 1,
-            (None, _) if fact.kind == FactKind::Paragraph && !is_followed => return (0..facts.len()).collect(),
+            (None, _) if fact.kind == BlockKind::Paragraph && !is_followed => return (0..facts.len()).collect(),
             (None, _)
                 if opens_section
                     && (!is_followed
@@ -165,7 +164,7 @@ pub fn marked(text: &str, outline: &Outline) -> HashSet<usize> {
             }
             (None, Some(heading)) => section_end(&heading.path),
             // Between two items of a list, it is about its neighbours.
-            (None, None) if is_attached && facts[at - 1].kind == FactKind::Item => (at + 2).min(facts.len()),
+            (None, None) if is_attached && facts[at - 1].kind == BlockKind::Item => (at + 2).min(facts.len()),
             (None, None) => block_end(facts, at + 1),
         };
         marked.extend(at - usize::from(is_attached)..closer.map_or(end, |closer| end.max(closer + 1)));
@@ -182,11 +181,11 @@ pub struct FactKeys {
 
 impl FactKeys {
     pub fn of(note: &Note) -> Self {
-        let outline = Outline::of(note.text());
+        let document = Document::of(note.text());
         let is_private = is_private_note(note);
-        let marked = marked(note.text(), &outline);
+        let marked = marked(note.text(), &document);
         let mut keys = Self::default();
-        for (at, fact) in outline.facts.iter().enumerate() {
+        for (at, fact) in document.facts.iter().enumerate() {
             if is_private || marked.contains(&at) {
                 keys.marked.insert(fact.key());
             } else {

@@ -1,10 +1,10 @@
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::{
-    facts::{FactKind, Outline},
-    *,
+use super::*;
+use crate::text::{
+    document::{BlockKind, Document},
+    note::Imports,
 };
-use crate::text::note::Imports;
 
 /// Markdown made of the pieces that parsers trip over.
 pub fn awkward_text() -> impl Strategy<Value = String> {
@@ -160,11 +160,11 @@ proptest! {
     #[test]
     fn facts_are_disjoint_and_cover_every_word(text in awkward_text()) {
         let note = Note::parse(text.into());
-        let (text, outline) = (note.text(), Outline::of(note.text()));
+        let (text, document) = (note.text(), Document::of(note.text()));
         note.meta("a.md");
-        prop_assert!(outline.facts.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start));
+        prop_assert!(document.facts.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start));
         for (at, _) in text.match_indices("word").filter(|(at, _)| *at >= note.frontmatter.end) {
-            let spans = outline.facts.iter().map(|fact| &fact.span).chain(outline.headings.iter().map(|heading| &heading.span));
+            let spans = document.facts.iter().map(|fact| &fact.span).chain(document.headings.iter().map(|heading| &heading.span));
             prop_assert!(spans.into_iter().any(|span| span.contains(&at)) || text.contains('-'));
         }
     }
@@ -173,22 +173,25 @@ proptest! {
 #[test]
 fn splits_items_paragraphs_rows_and_code_under_their_headings() {
     let text = "---\na: b\n---\n# Top\nOne\nparagraph.\n## Sub\n- item\n  more\n  - child\n- next\n\n|a|b|\n|-|-|\n|1|2|\n# Other\n```\n- x\n```\n[r]: y\n";
-    let facts: Vec<_> =
-        Outline::of(text).facts.iter().map(|fact| (fact.kind, fact.text, fact.line, fact.headings.join("/"))).collect();
+    let facts: Vec<_> = Document::of(text)
+        .facts
+        .iter()
+        .map(|fact| (fact.kind, fact.text, fact.line, fact.headings.join("/")))
+        .collect();
     let expected = [
-        (FactKind::Paragraph, "One\nparagraph.", 5, "Top"),
-        (FactKind::Item, "- item\n  more\n  - child", 8, "Top/Sub"),
-        (FactKind::Item, "- next", 11, "Top/Sub"),
-        (FactKind::Row, "|1|2|", 15, "Top/Sub"),
-        (FactKind::Code, "```\n- x\n```", 17, "Other"),
-        (FactKind::Other, "[r]: y", 20, "Other"),
+        (BlockKind::Paragraph, "One\nparagraph.", 5, "Top"),
+        (BlockKind::Item, "- item\n  more\n  - child", 8, "Top/Sub"),
+        (BlockKind::Item, "- next", 11, "Top/Sub"),
+        (BlockKind::Row, "|1|2|", 15, "Top/Sub"),
+        (BlockKind::Code, "```\n- x\n```", 17, "Other"),
+        (BlockKind::Other, "[r]: y", 20, "Other"),
     ];
     assert_eq!(facts, expected.map(|(kind, text, line, path)| (kind, text, line, path.to_owned())));
 }
 
 #[test]
 fn a_key_ignores_style_but_not_code() {
-    let key = |text| Outline::of(text).facts[0].key();
+    let key = |text| Document::of(text).facts[0].key();
     assert_eq!(key("1. Run  `just Setup`\n   at the caf\u{e9}"), key("* run `just Setup` at the cafe\u{301}."));
     assert_ne!(key("- use `tenantId`"), key("- use `tenantID`"));
     assert_ne!(key("- pass -v"), key("- pass -V"));

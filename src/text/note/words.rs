@@ -7,6 +7,7 @@ use frostem::{Algorithm, Stemmer};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use super::language::Language;
+use crate::text::lexicon::{SEARCH, WordList, is_unspaced};
 
 /// A longer word is a blob; its start is enough to find it by.
 const MAX_TERM: usize = 64;
@@ -52,25 +53,14 @@ impl Analysers {
     }
 }
 
-/// Whether the character's script is written without spaces between words. Korean is, in effect, for search.
-pub fn is_unspaced(c: char) -> bool {
-    matches!(u32::from(c),
-        0x0e00..=0x0eff | 0x1000..=0x109f | 0x1100..=0x11ff | 0x1780..=0x17ff | 0x3005..=0x3007 | 0x3041..=0x30fa
-        | 0x30fc..=0x31ff | 0x3400..=0x9fff | 0xac00..=0xd7af | 0xf900..=0xfaff | 0xff66..=0xff9f | 0x2_0000..=0x3_ffff)
-}
-
 fn is_letter(c: char) -> bool {
     c.is_ascii_alphanumeric() || (!c.is_ascii() && (c.is_alphanumeric() || is_combining_mark(c)) && !is_unspaced(c))
 }
 
 /// English words that say little about a subject.
 pub fn is_common(word: &str) -> bool {
-    const COMMON: &str = "a about am an and any are as at be been being but by can could did do does doing for from had \
-        has have having he her hers him his how i if in into is it its me my of on or our ours she should so some such \
-        than that the their theirs them then there these they this those to us was we were what when where which while \
-        who whom whose why will with would you your yours";
-    static SET: std::sync::LazyLock<foldhash::HashSet<&str>> = std::sync::LazyLock::new(|| COMMON.split(' ').collect());
-    SET.contains(word)
+    static COMMON: WordList = SEARCH.list("common");
+    COMMON.contains(word)
 }
 
 /// Lower case, without accents or apostrophes.

@@ -11,9 +11,9 @@ use crate::{
         },
     },
     sys::display::{count, one_line},
-    text::note::{
-        NoteId, estimate_tokens,
-        facts::{Outline, strip_bullet},
+    text::{
+        document::{Document, markdown::strip_bullet},
+        note::{NoteId, estimate_tokens},
     },
     tui::{
         command::Command,
@@ -44,9 +44,9 @@ pub fn extract(note: NoteId, line: Option<usize>) -> Command<Message> {
     }
     Command::read(Lane::Read, move |snapshot| {
         let opened = snapshot.store.open_note(&note)?;
-        let outline = Outline::of(opened.text());
-        let parts = outline.headings.iter().map(|heading| {
-            let under = outline.facts.iter().filter(|fact| fact.headings.starts_with(&heading.path));
+        let document = Document::of(opened.text());
+        let parts = document.headings.iter().map(|heading| {
+            let under = document.facts.iter().filter(|fact| fact.headings.starts_with(&heading.path));
             let remark = count(under.map(|fact| estimate_tokens(fact.text)).sum(), "token");
             Part {
                 line: heading.line,
@@ -63,7 +63,7 @@ pub fn promote(notes: Vec<NoteId>) -> Command<Message> {
     let note = note.clone();
     Command::read(Lane::Read, move |snapshot| {
         let opened = snapshot.store.open_note(&note)?;
-        let facts = Outline::of(opened.text()).facts.into_iter();
+        let facts = Document::of(opened.text()).facts.into_iter();
         let parts = facts.map(|fact| Part {
             line: fact.line,
             words: one_line(strip_bullet(fact.text)),

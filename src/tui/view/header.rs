@@ -5,7 +5,10 @@ use ratatui::style::Style;
 use super::{pager::Row, spans::text};
 use crate::{
     sys::display::one_line,
-    text::note::{CLIENT_STAMPS, Note, frontmatter::HeaderField, plain},
+    text::{
+        document::frontmatter::HeaderField,
+        note::{CLIENT_STAMPS, Note, plain},
+    },
     tui::theme::Theme,
 };
 

@@ -5,7 +5,10 @@ use ratatui::{style::Style, text::Span};
 
 use super::{header, highlight, pager::Row, spans::text};
 use crate::{
-    text::note::{Note, links, markdown, markdown::Lines},
+    text::{
+        document::markdown::{self, Lines},
+        note::{Note, links},
+    },
     tui::theme::Theme,
 };
 

@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Tag};
 use ratatui::style::Style;
 
 use crate::{
-    text::note::{Frontmatter, markdown},
+    text::document::{Frontmatter, markdown},
     tui::theme::Theme,
 };
 

@@ -7,13 +7,11 @@ use foldhash::{HashMap, HashSet};
 use super::wording::Wording;
 use crate::text::{
     claims::{Reader, TermIndex},
-    note::{
-        elements::{Element, elements},
-        privacy::is_only_a_mark,
-    },
+    document::{Block, blocks},
+    note::privacy::is_only_a_mark,
 };
 
-/// Text has moved if so much of its wording is in one element elsewhere.
+/// Text has moved if so much of its wording is in one block elsewhere.
 const MIN_SHARE: f32 = 0.8;
 
 pub struct Destination<'a> {
@@ -31,7 +29,7 @@ pub struct Destinations<'a> {
     arrivals: OnceLock<Arrivals>,
 }
 
-/// The new elements of all the files, each with its file's position.
+/// The new blocks of all the files, each with its file's position.
 struct Arrivals {
     by_key: HashMap<String, Vec<usize>>,
     wordings: Vec<(usize, Wording)>,
@@ -48,12 +46,12 @@ impl<'a> Destinations<'a> {
             let (mut by_key, mut wordings, mut reader) =
                 (HashMap::<_, Vec<_>>::default(), Vec::new(), Reader::default());
             for (at, file) in self.files.iter().enumerate() {
-                let known: HashSet<_> = elements(file.before).iter().map(Element::key).collect();
-                for element in elements(file.after) {
-                    let key = element.key();
+                let known: HashSet<_> = blocks(file.before).iter().map(Block::key).collect();
+                for block in blocks(file.after) {
+                    let key = block.key();
                     if !known.contains(&key) && (!key.starts_with("<!--") || is_only_a_mark(&key)) {
                         by_key.entry(key).or_default().push(at);
-                        wordings.push((at, Wording::of(&mut reader, &element)));
+                        wordings.push((at, Wording::of(&mut reader, &block)));
                     }
                 }
             }
@@ -61,7 +59,7 @@ impl<'a> Destinations<'a> {
         })
     }
 
-    /// The other file that has this very element now.
+    /// The other file that has this very block now.
     pub(super) fn with_key(&self, key: &str, own_name: &str) -> Option<&str> {
         if self.files.iter().all(|file| file.name == own_name) {
             return None;
@@ -69,7 +67,7 @@ impl<'a> Destinations<'a> {
         self.arrivals().by_key.get(key)?.iter().map(|at| self.files[*at].name.as_str()).find(|name| *name != own_name)
     }
 
-    /// The other file that has nearly all of this wording in one element.
+    /// The other file that has nearly all of this wording in one block.
     pub(super) fn with_wording(&self, wording: &Wording, own_name: &str) -> Option<&str> {
         if self.files.iter().all(|file| file.name == own_name) {
             return None;

@@ -1,4 +1,4 @@
-//! The losses in one element that is still there: each rule that left it, and one for whatever else changed.
+//! The losses in one block that is still there: each rule that left it, and one for whatever else changed.
 
 use super::{
     loss::{Loss, LossKind, Severity, Subject, contrast, plain},
@@ -12,12 +12,10 @@ use crate::{
         ids::GateFindingId,
     },
     text::{
-        claims::{Reader, Role, Token, ValueKind, rules},
+        claims::{Reader, Role, Token, ValueKind},
         diff,
-        note::{
-            Edit,
-            elements::{Element, ElementKind, sentence_key, sentences},
-        },
+        document::{Block, BlockKind, force, keys::sentence_key, sentences},
+        note::Edit,
     },
 };
 
@@ -27,10 +25,10 @@ const MIN_LIKENESS: f32 = 0.3;
 const MIN_UPDATED: f32 = 0.6;
 
 /// The sentences of each side that the other lacks.
-pub fn changed_sentences<'a>(old: &'a Element, new: &'a Element) -> [Vec<&'a str>; 2] {
-    let of = |element: &'a Element| {
-        let words = element.words();
-        let spans = if element.is_prose() { sentences(words) } else { Vec::from_iter(Some(0..words.len())) };
+pub fn changed_sentences<'a>(old: &'a Block, new: &'a Block) -> [Vec<&'a str>; 2] {
+    let of = |block: &'a Block| {
+        let words = block.words();
+        let spans = if block.is_prose() { sentences(words) } else { Vec::from_iter(Some(0..words.len())) };
         spans.into_iter().map(|span| (&words[span.clone()], sentence_key(&words[span]))).collect::<Vec<_>>()
     };
     let (old, new) = (of(old), of(new));
@@ -56,7 +54,7 @@ pub fn replaced_values(reader: &mut Reader, before: &str, after: &str) -> Option
 pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: Vec<&Finding>) -> Vec<Loss> {
     let Some(partner) = pairing.fates[at].partner() else { return Vec::new() };
     let (old, new) = (&pairing.old[at], &pairing.new[partner]);
-    let is_rule = |sentence: &str| old.is_prose() && (pairing.is_under_rule(at) || rules::is_rule(sentence));
+    let is_rule = |sentence: &str| old.is_prose() && (pairing.is_under_rule(at) || force::is_rule(sentence));
     if findings.is_empty() && (pairing.fates[at] == Fate::Same(partner) || !old.is_prose()) {
         return Vec::new();
     }
@@ -72,7 +70,7 @@ pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: V
         to: None,
         summary: String::new(),
         findings: Vec::new(),
-        restoration: vec![pairing.restore_element(at)],
+        restoration: vec![pairing.restore_block(at)],
     };
     let [mut gone, come] = changed_sentences(old, new);
     gone.retain(|sentence| !pairing.has_kept(at, sentence));
@@ -120,14 +118,14 @@ pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: V
         _ => of_rule(&changed_rules, &findings, values),
     };
     let summary = match (old.kind, findings.iter().min_by_key(|finding| finding.class)) {
-        (ElementKind::Code, _) => code_summary(old, new),
+        (BlockKind::Code, _) => code_summary(old, new),
         (_, Some(finding)) if gone.is_empty() => finding.message.clone(),
         _ if come.is_empty() => plain(&before),
         _ => contrast(&before, &after),
     };
     let findings = findings.iter().map(|finding| finding.id.clone()).collect();
     let mut restoration = whole.restoration.clone();
-    if matches!(old.kind, ElementKind::Item | ElementKind::Paragraph) && matches!(pairing.fates[at], Fate::Became(_)) {
+    if matches!(old.kind, BlockKind::Item | BlockKind::Paragraph) && matches!(pairing.fates[at], Fate::Became(_)) {
         // A sentence that is wholly new is no part of the loss, and stays.
         let departed: Vec<_> = gone.iter().map(|sentence| Wording::of_text(reader, sentence)).collect();
         for (sentence, wording) in come.iter().zip(&arrived) {
@@ -141,8 +139,8 @@ pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: V
     losses
 }
 
-/// One sentence of an element. It goes back after the sentence that it followed.
-fn removed_sentence(whole: &Loss, (old, new): (&Element, &Element), rule: &str, findings: Vec<GateFindingId>) -> Loss {
+/// One sentence of a block. It goes back after the sentence that it followed.
+fn removed_sentence(whole: &Loss, (old, new): (&Block, &Block), rule: &str, findings: Vec<GateFindingId>) -> Loss {
     let start = old.text.find(rule).unwrap_or(0);
     let earlier = &old.text[old.text.len() - old.words().len()..start.max(old.text.len() - old.words().len())];
     let previous = sentences(earlier).pop().map(|span| &earlier[span]);
@@ -156,7 +154,7 @@ fn removed_sentence(whole: &Loss, (old, new): (&Element, &Element), rule: &str, 
             Edit::new(at..at, format!(" {rule}"))
         }
     };
-    let is_row = old.kind == ElementKind::Row || new.kind == ElementKind::Row;
+    let is_row = old.kind == BlockKind::Row || new.kind == BlockKind::Row;
     let line = old.line + old.text[..start].matches('\n').count();
     Loss {
         kind: LossKind::Removed,
@@ -176,7 +174,7 @@ fn removed_sentence(whole: &Loss, (old, new): (&Element, &Element), rule: &str, 
 /// A new number in a firm rule moves a limit. In a mere instruction, such as which port to use, it is an update.
 fn of_rule(changed: &[&str], findings: &[&Finding], values: Option<Vec<ValueKind>>) -> (LossKind, Severity, Subject) {
     let is_amount = |kind: &ValueKind| kind.is_numeric() || *kind == ValueKind::Date;
-    let is_firm = changed.iter().any(|rule| rules::is_firm(rule));
+    let is_firm = changed.iter().any(|rule| force::is_firm(rule));
     let is_replaced = |finding: &Finding| {
         finding.class == Class::Vanished && changed.iter().any(|rule| one_line(rule) == finding.value)
     };
@@ -193,11 +191,11 @@ fn of_rule(changed: &[&str], findings: &[&Finding], values: Option<Vec<ValueKind
 
 fn of_fact(
     reader: &mut Reader,
-    (old, new): (&Element, &Element),
+    (old, new): (&Block, &Block),
     findings: &[&Finding],
     only_values_differ: bool,
 ) -> (LossKind, Severity, Subject) {
-    if old.kind == ElementKind::Code {
+    if old.kind == BlockKind::Code {
         let (removed, added) = changed_lines(old, new);
         let is_kept = |(from, to): (Option<usize>, Option<usize>)| match (from, to) {
             (Some(from), Some(to)) => added[to].split_whitespace().count() >= removed[from].split_whitespace().count(),
@@ -210,15 +208,15 @@ fn of_fact(
         };
         return (kind, Severity::Detail, Subject::Code);
     }
-    let mut values = |element: &Element| {
-        let tokens = reader.sentences(element.words(), 0).into_iter().flat_map(|claim| claim.tokens);
+    let mut values = |block: &Block| {
+        let tokens = reader.sentences(block.words(), 0).into_iter().flat_map(|claim| claim.tokens);
         tokens
             .filter(|token| token.kind().is_some() && !token.is_quoted)
             .map(|token| token.term)
             .collect::<foldhash::HashSet<_>>()
     };
     let (had, has) = (values(old), values(new));
-    let [old_words, new_words] = [old, new].map(|element| Wording::of(reader, element));
+    let [old_words, new_words] = [old, new].map(|block| Wording::of(reader, block));
     let has_new_words = new_words.share_in(&old_words) < MIN_UPDATED;
     let is_ticked = |finding: &&Finding| finding.message.starts_with("tick changed") && new.words().starts_with("[x]");
     if findings.iter().all(is_ticked) {
@@ -239,9 +237,9 @@ fn of_fact(
     }
 }
 
-fn changed_lines<'a>(old: &'a Element, new: &'a Element) -> (Vec<&'a str>, Vec<&'a str>) {
-    let [old, new] = [old, new]
-        .map(|element| element.text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>());
+fn changed_lines<'a>(old: &'a Block, new: &'a Block) -> (Vec<&'a str>, Vec<&'a str>) {
+    let [old, new] =
+        [old, new].map(|block| block.text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>());
     let runs = diff::changed_runs(&old, &new);
     (
         runs.iter().flat_map(|(from, _)| old[from.clone()].to_vec()).collect(),
@@ -249,7 +247,7 @@ fn changed_lines<'a>(old: &'a Element, new: &'a Element) -> (Vec<&'a str>, Vec<&
     )
 }
 
-fn code_summary(old: &Element, new: &Element) -> String {
+fn code_summary(old: &Block, new: &Block) -> String {
     let (removed, added) = changed_lines(old, new);
     match (&removed[..], &added[..]) {
         ([], []) => "only the spacing of a code block changed".into(),

@@ -8,9 +8,9 @@ use crate::{
         ids::{GateFindingId, LossId},
     },
     text::{
-        claims::rules,
         diff,
-        note::{Edit, facts::strip_bullet},
+        document::{force, markdown::strip_bullet},
+        note::Edit,
     },
 };
 
@@ -111,7 +111,7 @@ impl Loss {
     /// Sorts the most serious first.
     pub fn rank(&self) -> impl Ord + Copy + use<> {
         // Among equals, what is worded most firmly is most likely to matter.
-        (self.is_routine(), self.severity, self.kind, !rules::is_firm(&self.before))
+        (self.is_routine(), self.severity, self.kind, !force::is_firm(&self.before))
     }
 
     /// The start of its old text, on one line.

@@ -1,4 +1,4 @@
-//! Groups the elements that are gone or moved: a whole note, a section, a run of facts, or one fact with its parts.
+//! Groups the blocks that are gone or moved: a whole note, a section, a run of facts, or one fact with its parts.
 
 use std::ops::Range;
 
@@ -9,16 +9,13 @@ use super::{
 use crate::{
     checks::gate::{Class, Finding},
     sys::display::{clip, count},
-    text::{
-        claims::rules,
-        note::elements::{Element, ElementKind, sentences},
-    },
+    text::document::{Block, BlockKind, force, sentences},
 };
 
 /// So many facts in a row are one passage, and fewer are each their own loss.
 const MIN_PASSAGE: usize = 4;
 
-/// `findings` are those of each old element.
+/// `findings` are those of each old block.
 pub fn losses(pairing: &Pairing, findings: &[Vec<&Finding>]) -> Vec<Loss> {
     let mut losses = Vec::new();
     let mut start = 0;
@@ -40,20 +37,20 @@ struct Grouper<'a> {
 impl Grouper<'_> {
     /// An item under "Never do these:" is a rule, though it does not say so itself.
     fn is_rule(&self, at: usize) -> bool {
-        let (old, element) = (&self.pairing.old, &self.pairing.old[at]);
+        let (old, block) = (&self.pairing.old, &self.pairing.old[at]);
         let has_children = old.get(at + 1).is_some_and(|next| next.parent == Some(at));
-        let is_lead_in = has_children && element.text.trim_end_matches('*').ends_with(':');
+        let is_lead_in = has_children && block.text.trim_end_matches('*').ends_with(':');
         let is_under_rule = self.pairing.is_under_rule(at);
-        element.is_prose()
+        block.is_prose()
             && (is_under_rule
                 || if is_lead_in {
-                    rules::is_firm(element.text) && old[at + 1].kind != ElementKind::Item
+                    force::is_firm(block.text) && old[at + 1].kind != BlockKind::Item
                 } else {
-                    rules::is_rule(element.text)
+                    force::is_rule(block.text)
                 })
     }
 
-    /// `run` is neighbouring elements, none of which is in the new text.
+    /// `run` is neighbouring blocks, none of which is in the new text.
     fn add_run(&mut self, run: Range<usize>) {
         let (old, fates) = (&self.pairing.old, &self.pairing.fates);
         let mut at = run.start;
@@ -80,16 +77,16 @@ impl Grouper<'_> {
     fn end_of_group(&self, start: usize, limit: usize) -> usize {
         let old = &self.pairing.old;
         let end_where =
-            |stops: &dyn Fn(&Element) -> bool| (start + 1..limit).find(|at| stops(&old[*at])).unwrap_or(limit);
+            |stops: &dyn Fn(&Block) -> bool| (start + 1..limit).find(|at| stops(&old[*at])).unwrap_or(limit);
         if self.pairing.new.is_empty() {
             return limit;
         }
-        if let ElementKind::Heading(level) = old[start].kind {
-            return end_where(&|other| matches!(other.kind, ElementKind::Heading(next) if next <= level));
+        if old[start].is_heading() {
+            return end_where(&|other| other.is_heading() && other.level <= old[start].level);
         }
         let passage = end_where(&|other| other.is_heading());
         let is_own_fact =
-            |at: &usize| old[*at].parent.is_none_or(|parent| parent < start || old[parent].kind != ElementKind::Item);
+            |at: &usize| old[*at].parent.is_none_or(|parent| parent < start || old[parent].kind != BlockKind::Item);
         if matches!(self.pairing.fates[start], Fate::Moved(_))
             || (start..passage).filter(is_own_fact).nth(MIN_PASSAGE - 1).is_some()
         {
@@ -120,7 +117,7 @@ impl Grouper<'_> {
             if !loss.findings.is_empty()
                 || members
                     .iter()
-                    .any(|at| self.pairing.old[*at].is_prose() || self.pairing.old[*at].kind == ElementKind::Code)
+                    .any(|at| self.pairing.old[*at].is_prose() || self.pairing.old[*at].kind == BlockKind::Code)
             {
                 let (after, to) = (Some(loss.before.clone()), Some(file.to_owned()));
                 self.losses.push(Loss {
@@ -148,10 +145,10 @@ impl Grouper<'_> {
             let rules: Vec<_> = sentences(words)
                 .into_iter()
                 .map(|span| &words[span])
-                .filter(|sentence| rules::is_rule(sentence))
+                .filter(|sentence| force::is_rule(sentence))
                 .collect();
             let from_rule =
-                rules.iter().find(|rule| rules::is_firm(rule)).or(rules.first()).and_then(|rule| words.find(rule));
+                rules.iter().find(|rule| force::is_firm(rule)).or(rules.first()).and_then(|rule| words.find(rule));
             let summary = plain(&words[from_rule.unwrap_or(0)..]);
             self.losses.push(Loss { severity: Severity::Rule, subject: Subject::Rule, summary, ..loss });
         }
@@ -160,28 +157,28 @@ impl Grouper<'_> {
         }
         let loss = self.loss_of(&whole, &others);
         let says_something =
-            others.iter().any(|at| self.pairing.old[*at].is_prose() || self.pairing.old[*at].kind == ElementKind::Code);
+            others.iter().any(|at| self.pairing.old[*at].is_prose() || self.pairing.old[*at].kind == BlockKind::Code);
         if !loss.findings.is_empty() || says_something {
             let severity = if says_something { Severity::Fact } else { Severity::Detail };
             self.losses.push(Loss { severity, ..loss });
         }
     }
 
-    /// The removal of some elements of a group. Bringing it back brings all of the group that shared their fate.
+    /// The removal of some blocks of a group. Bringing it back brings all of the group that shared their fate.
     fn loss_of(&self, whole: &Range<usize>, members: &[usize]) -> Loss {
         let Pairing { old, fates, .. } = self.pairing;
         let (first, last) = (&old[members[0]], &old[members[members.len() - 1]]);
         let facts =
-            members.iter().filter(|at| !old[**at].is_heading() && old[**at].kind != ElementKind::TableHead).count();
+            members.iter().filter(|at| !old[**at].is_heading() && old[**at].kind != BlockKind::TableHead).count();
         let fate = fates[members[members.len() - 1]];
         let is_whole_section = old[whole.start].section.is_some_and(|heading| heading + 1 == whole.start)
-            && old.get(whole.end).is_none_or(Element::is_heading);
+            && old.get(whole.end).is_none_or(Block::is_heading);
         let title = if old[whole.start].is_heading() {
             Some(whole.start)
         } else {
             old[whole.start].section.filter(|_| is_whole_section)
         };
-        let opening = members.iter().map(|at| &old[*at]).find(|element| element.kind != ElementKind::TableHead);
+        let opening = members.iter().map(|at| &old[*at]).find(|block| block.kind != BlockKind::TableHead);
         let opening = plain(opening.unwrap_or(first).words());
         let (subject, summary) = match title {
             _ if self.pairing.new.is_empty() && members.len() > 1 => (Subject::Note, count(facts, "fact")),
@@ -191,16 +188,16 @@ impl Grouper<'_> {
             _ if facts >= MIN_PASSAGE && last.parent != Some(members[0]) => {
                 (Subject::Passage, format!("{} from: {}", count(facts, "fact"), opening))
             }
-            _ if first.kind == ElementKind::Code => {
+            _ if first.kind == BlockKind::Code => {
                 (Subject::Code, plain(first.text.lines().nth(1).unwrap_or(first.text)))
             }
-            _ if first.kind == ElementKind::Field => (Subject::Value, plain(first.words())),
-            _ if last.kind == ElementKind::Code => (Subject::Code, opening),
+            _ if first.kind == BlockKind::Field => (Subject::Value, plain(first.words())),
+            _ if last.kind == BlockKind::Code => (Subject::Code, opening),
             _ if facts > 1 => (Subject::Fact, format!("{opening} (and {} more)", facts - 1)),
             _ => (Subject::Fact, opening),
         };
         let restored: Vec<_> = whole.clone().filter(|at| fates[*at] == fate || old[*at].is_heading()).collect();
-        let is_field = |at: usize| old[at].kind == ElementKind::Field && !self.pairing.new.is_empty();
+        let is_field = |at: usize| old[at].kind == BlockKind::Field && !self.pairing.new.is_empty();
         let runs = restored.chunk_by(|a, b| a + 1 == *b && is_field(*a) == is_field(*b));
         // Parts of a section would each bring its heading along.
         let restoration =

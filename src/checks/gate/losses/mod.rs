@@ -1,8 +1,8 @@
 //! Groups the gate's findings into what a person would call one event, the most serious first.
 //!
-//! `pairing` says what became of each element of the old text, going by its `wording` and looking in the
-//! `destinations` for what moved. `missing` makes losses of the elements that are gone, and `edited` of those that
-//! changed. Each finding goes to the element that it is in. `restore` works out how each loss can be brought back.
+//! `pairing` says what became of each block of the old text, going by its `wording` and looking in the
+//! `destinations` for what moved. `missing` makes losses of the blocks that are gone, and `edited` of those that
+//! changed. Each finding goes to the block that it is in. `restore` works out how each loss can be brought back.
 //! `reworded` adds what only a proposal is held to.
 
 mod destinations;
@@ -30,10 +30,7 @@ use self::{
 use super::{Class, Finding, FindingSide, Rewrite};
 use crate::{
     sys::{hash::Hash, log::OrLog, panics},
-    text::{
-        claims::Reader,
-        note::{Source, elements::Element},
-    },
+    text::{claims::Reader, document::Block, note::Source},
 };
 
 /// Every finding is in exactly one of them. A sentence that is gone, and a rule whose words changed, is one even if
@@ -86,22 +83,22 @@ fn grouped(pairing: &Pairing, findings: &[Finding]) -> Vec<Loss> {
             origins[partner] = Some(at);
         }
     }
-    let mut by_element = vec![Vec::new(); pairing.old.len()];
+    let mut by_block = vec![Vec::new(); pairing.old.len()];
     let mut unplaced = Vec::new();
     for finding in findings {
-        let element = match finding.side {
+        let block = match finding.side {
             _ if matches!(finding.class, Class::Unchecked | Class::Deleted | Class::Encoding) => None,
-            FindingSide::Before => element_at(&pairing.old, finding.line),
-            FindingSide::After => element_at(&pairing.new, finding.line).and_then(|at| origins[at]),
+            FindingSide::Before => block_at(&pairing.old, finding.line),
+            FindingSide::After => block_at(&pairing.new, finding.line).and_then(|at| origins[at]),
         };
-        match element {
-            Some(at) => by_element[at].push(finding),
+        match block {
+            Some(at) => by_block[at].push(finding),
             None => unplaced.push(finding),
         }
     }
-    let mut losses = missing::losses(pairing, &by_element);
+    let mut losses = missing::losses(pairing, &by_block);
     let mut reader = Reader::default();
-    for (at, findings) in by_element.into_iter().enumerate() {
+    for (at, findings) in by_block.into_iter().enumerate() {
         losses.extend(edited::losses(&mut reader, pairing, at, findings));
     }
     for finding in unplaced {
@@ -117,11 +114,11 @@ fn grouped(pairing: &Pairing, findings: &[Finding]) -> Vec<Loss> {
     losses
 }
 
-fn element_at(elements: &[Element], line: usize) -> Option<usize> {
-    elements.partition_point(|element| element.line <= line).checked_sub(1)
+fn block_at(blocks: &[Block], line: usize) -> Option<usize> {
+    blocks.partition_point(|block| block.line <= line).checked_sub(1)
 }
 
-/// A finding that is about no one element of the old text.
+/// A finding that is about no one block of the old text.
 fn on_its_own(finding: &Finding) -> Loss {
     let is_about_file = matches!(finding.class, Class::Unchecked | Class::Deleted | Class::Encoding);
     Loss {

@@ -1,4 +1,4 @@
-//! Says what became of each element of the old text.
+//! Says what became of each block of the old text.
 
 use std::cell::OnceCell;
 
@@ -6,17 +6,19 @@ use foldhash::{HashMap, HashSet};
 
 use super::{destinations::Destinations, wording::Wording};
 use crate::text::{
-    claims::{Reader, Term, TermIndex, rules},
-    note::{
-        elements::{Element, ElementKind, sentence_key, sentences},
-        setting::{Introduced, ends_in_colon, label_key},
+    claims::{Reader, Term, TermIndex},
+    document::{
+        Block, BlockKind, Document, force,
+        keys::{label_key, sentence_key},
+        markdown::ends_in_colon,
+        sentences,
     },
 };
 
-/// Two elements are one if they are this alike, or somewhat less and in the same place.
+/// Two blocks are one if they are this alike, or somewhat less and in the same place.
 const MIN_LIKENESS: f32 = 0.45;
 const IN_PLACE: f32 = 0.2;
-/// An element was merged into another that has this share of its words.
+/// A block was merged into another that has this share of its words.
 const MIN_MERGED: f32 = 0.6;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,7 +26,7 @@ pub enum Fate<'a> {
     /// With its position in the new text.
     Same(usize),
     Became(usize),
-    /// Into an element that mostly comes from another.
+    /// Into a block that mostly comes from another.
     Merged(usize),
     Moved(&'a str),
     Gone,
@@ -33,31 +35,31 @@ pub enum Fate<'a> {
 pub struct Pairing<'a> {
     pub before: &'a str,
     pub after: &'a str,
-    pub old: Vec<Element<'a>>,
-    pub new: Vec<Element<'a>>,
+    pub old: Vec<Block<'a>>,
+    pub new: Vec<Block<'a>>,
     pub fates: Vec<Fate<'a>>,
-    /// The new elements that are not old ones unchanged, each with its position.
+    /// The new blocks that are not old ones unchanged, each with its position.
     fresh: Vec<(usize, Wording)>,
     index: TermIndex,
     name: String,
     destinations: &'a Destinations<'a>,
-    /// For each old element, and each new one, the lead-ins and table head above it.
+    /// For each old block, and each new one, the lead-ins and table head above it.
     leads: [Vec<Term>; 2],
-    /// For each old element, whether a lead-in such as "Never do these:" stands above it.
+    /// For each old block, whether a lead-in such as "Never do these:" stands above it.
     is_under_rule: Vec<bool>,
-    /// The sentences of the new elements that are fresh, each with its lead-ins and that element's position.
+    /// The sentences of the new blocks that are fresh, each with its lead-ins and that block's position.
     arrived: HashMap<(Term, Term), usize>,
     old_sentences: OnceCell<HashSet<Term>>,
 }
 
-/// For each element, one term for the lead-ins and table head above it.
-fn lead_terms(parts: &Introduced) -> Vec<Term> {
-    let term = |element: &Element| {
-        let is_lead_in = element.kind == ElementKind::TableHead || element.is_prose() && ends_in_colon(element.text);
-        let words = if element.is_prose() { element.words() } else { element.text.lines().next().unwrap_or_default() };
+/// For each block, one term for the lead-ins and table head above it.
+fn lead_terms(parts: &Document) -> Vec<Term> {
+    let term = |block: &Block| {
+        let is_lead_in = block.kind == BlockKind::TableHead || block.is_prose() && ends_in_colon(block.text);
+        let words = if block.is_prose() { block.words() } else { block.text.lines().next().unwrap_or_default() };
         is_lead_in.then(|| Term::of(&label_key(sentences(words).pop().map_or(words, |last| &words[last]))))
     };
-    let own: Vec<_> = parts.elements.iter().map(term).collect();
+    let own: Vec<_> = parts.blocks.iter().map(term).collect();
     (0..own.len()).map(|at| Term::of_all(parts.leads(at).filter_map(|lead| own[lead]))).collect()
 }
 
@@ -66,10 +68,10 @@ fn sentence_term(sentence: &str) -> Term {
     Term::of(&sentence_key(&Vec::from_iter(sentence.lines().map(|line| line.trim_start_matches([' ', '>']))).join(" ")))
 }
 
-fn sentence_terms(element: &Element) -> Vec<Term> {
-    let words = element.words();
-    if !element.is_prose() {
-        return vec![Term::of(&element.key())];
+fn sentence_terms(block: &Block) -> Vec<Term> {
+    let words = block.words();
+    if !block.is_prose() {
+        return vec![Term::of(&block.key())];
     }
     sentences(words).into_iter().map(|span| sentence_term(&words[span])).collect()
 }
@@ -83,27 +85,25 @@ impl Fate<'_> {
     }
 }
 
-/// Only elements of one family can become each other.
-fn family(element: &Element) -> u8 {
-    match element.kind {
-        ElementKind::Item | ElementKind::Paragraph | ElementKind::Row => 0,
-        ElementKind::Heading(_) => 1,
-        ElementKind::Code => 2,
-        ElementKind::Field => 3,
-        ElementKind::TableHead => 4,
-        ElementKind::Other => 5,
+/// Only blocks of one family can become each other.
+fn family(block: &Block) -> u8 {
+    match block.kind {
+        BlockKind::Item | BlockKind::Paragraph | BlockKind::Row => 0,
+        BlockKind::Heading => 1,
+        BlockKind::Code => 2,
+        BlockKind::Field => 3,
+        BlockKind::TableHead => 4,
+        BlockKind::Other => 5,
     }
 }
 
 impl<'a> Pairing<'a> {
     pub fn new(name: &str, before: &'a str, after: &'a str, destinations: &'a Destinations<'a>) -> Self {
-        let (old, new) = rayon::join(|| Introduced::of(before), || Introduced::of(after));
+        let (old, new) = rayon::join(|| Document::of(before), || Document::of(after));
         let leads = [lead_terms(&old), lead_terms(&new)];
-        let is_firm_lead = |lead: &Element| lead.is_prose() && ends_in_colon(lead.text) && rules::is_firm(lead.text);
-        let firm: Vec<_> = old.elements.iter().map(is_firm_lead).collect();
-        let is_under_rule = (0..firm.len()).map(|at| old.leads(at).any(|lead| firm[lead])).collect();
-        let (old, new) = (old.elements, new.elements);
-        let keys_of = |all: &[Element]| all.iter().map(Element::key).collect::<Vec<_>>();
+        let is_under_rule = (0..old.blocks.len()).map(|at| old.is_demanded(at)).collect();
+        let (old, new) = (old.blocks, new.blocks);
+        let keys_of = |all: &[Block]| all.iter().map(Block::key).collect::<Vec<_>>();
         let (old_keys, new_keys) = rayon::join(|| keys_of(&old), || keys_of(&new));
         let fates = unchanged([&old, &new], [&old_keys, &new_keys], &leads);
 
@@ -158,7 +158,7 @@ impl<'a> Pairing<'a> {
                 pairing.fates[*at] = Fate::Merged(*holder);
             }
             // A rule that was reworded on its way may say something else there, and so has not simply moved.
-            let may_move = || !pairing.old[*at].is_prose() || !rules::is_firm(pairing.old[*at].text);
+            let may_move = || !pairing.old[*at].is_prose() || !force::is_firm(pairing.old[*at].text);
             if pairing.fates[*at] == Fate::Gone
                 && may_move()
                 && let Some(file) = destinations.with_wording(wording, name)
@@ -169,16 +169,16 @@ impl<'a> Pairing<'a> {
         pairing
     }
 
-    /// Whether an old element is a rule. An item under "Never do these:" is one, though it does not say so itself.
+    /// Whether an old block is a rule. An item under "Never do these:" is one, though it does not say so itself.
     pub fn is_rule(&self, at: usize) -> bool {
-        self.old[at].is_prose() && (self.is_under_rule(at) || rules::is_rule(self.old[at].text))
+        self.old[at].is_prose() && (self.is_under_rule(at) || force::is_rule(self.old[at].text))
     }
 
     pub fn is_under_rule(&self, at: usize) -> bool {
-        self.old[at].kind == ElementKind::Item && self.is_under_rule[at]
+        self.old[at].kind == BlockKind::Item && self.is_under_rule[at]
     }
 
-    /// Whether every sentence of an old element stands somewhere as it did, under the same lead-ins.
+    /// Whether every sentence of an old block stands somewhere as it did, under the same lead-ins.
     pub fn is_word_for_word(&self, at: usize) -> bool {
         let old = &self.old[at];
         match self.fates[at] {
@@ -195,7 +195,7 @@ impl<'a> Pairing<'a> {
             || self.has_moved(&sentence_key(sentence))
     }
 
-    /// Whether another file has gained an element with this key.
+    /// Whether another file has gained a block with this key.
     pub fn has_moved(&self, key: &str) -> bool {
         self.destinations.with_key(key, &self.name).is_some()
     }
@@ -208,7 +208,7 @@ impl<'a> Pairing<'a> {
 
     /// The most alike are paired first.
     fn pair_reworded(&mut self, missing: &[(usize, Wording)], is_fresh: &[bool]) {
-        // An element's place is the last unchanged one above it, by its position in the new text.
+        // A block's place is the last unchanged one above it, by its position in the new text.
         let last_above = |above: &mut Option<usize>, own: Option<usize>| Some(std::mem::replace(above, own.or(*above)));
         let old_places: Vec<_> = self.fates.iter().map(|fate| fate.partner()).scan(None, last_above).collect();
         let new_places: Vec<_> =
@@ -237,8 +237,8 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    /// The new element that holds most of a sentence which has left its own.
-    pub fn holder_of(&self, wording: &Wording) -> Option<&Element<'a>> {
+    /// The new block that holds most of a sentence which has left its own.
+    pub fn holder_of(&self, wording: &Wording) -> Option<&Block<'a>> {
         let candidates = self.index.candidates(&wording.0, 0, 5).into_iter().map(|at| &self.fresh[at]);
         let holders =
             candidates.filter(|(at, theirs)| self.new[*at].is_prose() && wording.share_in(theirs) >= MIN_MERGED);
@@ -246,15 +246,15 @@ impl<'a> Pairing<'a> {
     }
 }
 
-/// Matches equal elements: first in an equal setting, then under an equal heading, and then anywhere.
-fn unchanged<'a>(elements: [&[Element]; 2], keys: [&[String]; 2], leads: &[Vec<Term>; 2]) -> Vec<Fate<'a>> {
-    let ([old, new], old_keys) = (elements, keys[0]);
+/// Matches equal blocks: first in an equal setting, then under an equal heading, and then anywhere.
+fn unchanged<'a>(blocks: [&[Block]; 2], keys: [&[String]; 2], leads: &[Vec<Term>; 2]) -> Vec<Fate<'a>> {
+    let ([old, new], old_keys) = (blocks, keys[0]);
     let mut fates = vec![Fate::Gone; old.len()];
     let mut is_taken = vec![false; new.len()];
     for round in 0..3 {
         let identity = |side: usize, at: usize| {
-            let section = elements[side][at].section.filter(|_| round < 2).map(|heading| &keys[side][heading]);
-            (section, (round == 0).then(|| leads[side][at]), family(&elements[side][at]), Term::of(&keys[side][at]))
+            let section = blocks[side][at].section.filter(|_| round < 2).map(|heading| &keys[side][heading]);
+            (section, (round == 0).then(|| leads[side][at]), family(&blocks[side][at]), Term::of(&keys[side][at]))
         };
         let mut waiting = HashMap::<_, Vec<usize>>::default();
         for at in (0..new.len()).rev().filter(|at| !is_taken[*at]) {
@@ -268,7 +268,7 @@ fn unchanged<'a>(elements: [&[Element]; 2], keys: [&[String]; 2], leads: &[Vec<T
     }
     // A repeat within one section, under one lead-in, is the same fact. A step that comes twice is two.
     let step = |at: usize| {
-        (old[at].kind == ElementKind::Item && old[at].text.trim_start().starts_with(|c: char| c.is_ascii_digit()))
+        (old[at].kind == BlockKind::Item && old[at].text.trim_start().starts_with(|c: char| c.is_ascii_digit()))
             .then_some(at)
     };
     let place = |at: usize| (old[at].section, old[at].parent, leads[0][at], step(at), &old_keys[at]);

@@ -1,23 +1,23 @@
-//! Where old elements go back into the new text, so that they stand under their heading and in their list.
+//! Where old blocks go back into the new text, so that they stand under their heading and in their list.
 
 use std::ops::RangeInclusive;
 
 use super::pairing::{Fate, Pairing};
-use crate::text::note::{
-    Edit, Frontmatter,
-    elements::{Element, ElementKind},
+use crate::text::{
+    document::{Block, BlockKind, Frontmatter},
+    note::Edit,
 };
 
-/// Whether two elements stand on neighbouring lines, with no blank one between them.
-fn is_tight(above: &Element, below: &Element) -> bool {
-    use ElementKind::{Field, Item, Row, TableHead};
+/// Whether two blocks stand on neighbouring lines, with no blank one between them.
+fn is_tight(above: &Block, below: &Block) -> bool {
+    use BlockKind::{Field, Item, Row, TableHead};
     matches!((above.kind, below.kind), (Item, Item) | (TableHead | Row, Row) | (Field, Field))
         || above.kind == Item && below.indent() > above.indent()
 }
 
 impl Pairing<'_> {
-    /// The edit that puts an element back in place of what it became, or beside what it was merged into.
-    pub fn restore_element(&self, at: usize) -> Edit {
+    /// The edit that puts a block back in place of what it became, or beside what it was merged into.
+    pub fn restore_block(&self, at: usize) -> Edit {
         match self.fates[at] {
             Fate::Became(partner) | Fate::Same(partner) if self.old[at].text != self.new[partner].text => {
                 let now = &self.new[partner];
@@ -27,13 +27,13 @@ impl Pairing<'_> {
         }
     }
 
-    /// The edit that inserts some neighbouring elements, with the heading and lead-in that they would otherwise lack.
+    /// The edit that inserts some neighbouring blocks, with the heading and lead-in that they would otherwise lack.
     pub fn restore_run(&self, run: RangeInclusive<usize>) -> Edit {
         let (first, last) = (&self.old[*run.start()], &self.old[*run.end()]);
-        if first.kind == ElementKind::Field && last.kind != ElementKind::Field && self.new.is_empty() {
+        if first.kind == BlockKind::Field && last.kind != BlockKind::Field && self.new.is_empty() {
             return Edit::new(0..0, &self.before[..last.span.end]);
         }
-        if first.kind == ElementKind::Field && Frontmatter::parse(self.after).end == 0 {
+        if first.kind == BlockKind::Field && Frontmatter::parse(self.after).end == 0 {
             return Edit::new(0..0, &self.before[..Frontmatter::parse(self.before).end]);
         }
         let is_missing = |at: &usize| self.fates[*at].partner().is_none();
@@ -48,9 +48,9 @@ impl Pairing<'_> {
             text = format!("{}\n\n{text}", top.text);
         }
         // A note that was deleted needs its name and its title too.
-        if self.new.is_empty() && top.kind != ElementKind::Field {
-            let title = self.old.iter().find(|element| element.kind != ElementKind::Field);
-            if let Some(title) = title.filter(|title| title.kind == ElementKind::Heading(1) && title.line < top.line) {
+        if self.new.is_empty() && top.kind != BlockKind::Field {
+            let title = self.old.iter().find(|block| block.kind != BlockKind::Field);
+            if let Some(title) = title.filter(|title| title.level == Some(1) && title.line < top.line) {
                 text = format!("{}\n\n{text}", title.text);
             }
             text.insert_str(0, &self.before[..Frontmatter::parse(self.before).end]);
@@ -66,7 +66,7 @@ impl Pairing<'_> {
                 Edit::new(below.span.start..below.span.start, text + "\n")
             }
             (Some(above), _) => {
-                let end = if above.kind == ElementKind::Field && !joins_above {
+                let end = if above.kind == BlockKind::Field && !joins_above {
                     Frontmatter::parse(self.after).end
                 } else {
                     above.span.end
@@ -81,25 +81,25 @@ impl Pairing<'_> {
         }
     }
 
-    /// The position of the new element before which a missing heading goes: the next heading after what was above it.
+    /// The position of the new block before which a missing heading goes: the next heading after what was above it.
     fn place_for_section(&self, at: usize) -> usize {
         let above = self.fates[..at].iter().rev().find_map(|fate| fate.partner()).map_or(0, |partner| partner + 1);
         (above..self.new.len()).find(|next| self.new[*next].is_heading()).unwrap_or(self.new.len())
     }
 
-    /// After the nearest element above that is still in the section, and after that one's sub-items.
+    /// After the nearest block above that is still in the section, and after that one's sub-items.
     fn place_in_section(&self, at: usize) -> usize {
-        let element = &self.old[at];
-        let heading = element.section.and_then(|heading| self.fates[heading].partner());
+        let block = &self.old[at];
+        let heading = block.section.and_then(|heading| self.fates[heading].partner());
         let partners = self.fates[..at].iter().rev().filter_map(|fate| fate.partner());
         let is_here = |partner: &usize| {
             Some(*partner) == heading || self.new[*partner].section == heading && !self.new[*partner].is_heading()
         };
         let Some(above) = partners.into_iter().find(is_here) else {
-            let is_field = |other: &&Element| other.kind == ElementKind::Field && element.kind != ElementKind::Field;
+            let is_field = |other: &&Block| other.kind == BlockKind::Field && block.kind != BlockKind::Field;
             return self.new.iter().take_while(is_field).count();
         };
-        let is_deeper = |other: &&Element| other.parent.is_some() && other.indent() > element.indent();
+        let is_deeper = |other: &&Block| other.parent.is_some() && other.indent() > block.indent();
         above + 1 + self.new[above + 1..].iter().take_while(is_deeper).count()
     }
 }

@@ -10,17 +10,13 @@ use super::{
 };
 use crate::text::{
     claims::{Reader, Role},
-    note::{
-        Frontmatter,
-        elements::{Element, ElementKind, sentence_key},
-        setting::may_limit,
-    },
+    document::{Block, BlockKind, Frontmatter, keys::sentence_key, setting::may_limit},
 };
 
 /// Adds to the losses, and takes none of a rule for routine.
 pub fn add(pairing: &Pairing, losses: &mut Vec<Loss>) {
     let within = |loss: &Loss| {
-        let before = |line: usize| pairing.old.partition_point(|element| element.line < line);
+        let before = |line: usize| pairing.old.partition_point(|block| block.line < line);
         before(loss.line + 1).saturating_sub(1)..before(loss.last_line + 1)
     };
     let mut is_reported = vec![false; pairing.old.len()];
@@ -38,8 +34,8 @@ pub fn add(pairing: &Pairing, losses: &mut Vec<Loss>) {
     for (at, old) in pairing.old.iter().enumerate().filter(|(at, _)| !is_reported[*at]) {
         let new = pairing.fates[at].partner().map(|partner| &pairing.new[partner]);
         let is_changed = match old.kind {
-            ElementKind::Field => old.text.trim_start().starts_with("description:") && lost_description(pairing),
-            ElementKind::Heading(_) => may_limit(old.words()) && !pairing.is_word_for_word(at),
+            BlockKind::Field => old.text.trim_start().starts_with("description:") && lost_description(pairing),
+            BlockKind::Heading => may_limit(old.words()) && !pairing.is_word_for_word(at),
             _ => !pairing.is_word_for_word(at),
         };
         let summary = match new {
@@ -63,7 +59,7 @@ pub fn add(pairing: &Pairing, losses: &mut Vec<Loss>) {
             to: None,
             summary,
             findings: Vec::new(),
-            restoration: vec![pairing.restore_element(at)],
+            restoration: vec![pairing.restore_block(at)],
         });
     }
 }
@@ -98,9 +94,9 @@ fn added_exception(reader: &mut Reader, pairing: &Pairing, at: usize) -> Option<
             return Some(added.to_owned());
         }
     }
-    let next = pairing.new.get(partner + 1).filter(|next| next.is_prose()).map(Element::words).filter(is_new)?;
+    let next = pairing.new.get(partner + 1).filter(|next| next.is_prose()).map(Block::words).filter(is_new)?;
     let roles = roles(next);
-    let is_below = pairing.new[partner + 1].parent == Some(partner) && pairing.new[partner].kind == ElementKind::Item;
+    let is_below = pairing.new[partner + 1].parent == Some(partner) && pairing.new[partner].kind == BlockKind::Item;
     (matches!(roles.first(), Some(Role::Exception | Role::Break)) || is_below && roles.contains(&Role::Exception))
         .then(|| next.to_owned())
 }

@@ -1,8 +1,8 @@
-//! The words of an element or a sentence, and how alike two are.
+//! The words of a block or a sentence, and how alike two are.
 
 use crate::text::{
     claims::{Reader, Term, shared_terms},
-    note::elements::{Element, ElementKind},
+    document::{Block, BlockKind},
 };
 
 /// Sorted, once each.
@@ -14,11 +14,11 @@ impl Wording {
         Self::sorted(reader.sentences(text, 0).into_iter().flat_map(|claim| claim.terms).collect())
     }
 
-    pub fn of(reader: &mut Reader, element: &Element) -> Self {
-        if element.kind != ElementKind::Code {
-            return Self::of_text(reader, element.words());
+    pub fn of(reader: &mut Reader, block: &Block) -> Self {
+        if block.kind != BlockKind::Code {
+            return Self::of_text(reader, block.words());
         }
-        let inside = element.text.lines().filter(|line| !line.trim_start().starts_with("```"));
+        let inside = block.text.lines().filter(|line| !line.trim_start().starts_with("```"));
         let words = inside.flat_map(|line| line.split(|c: char| !c.is_alphanumeric())).filter(|word| !word.is_empty());
         Self::sorted(words.map(Term::of).collect())
     }

@@ -4,7 +4,10 @@ use super::align::{Rewording, is_one_of, tokens};
 use super::vanished::is_aside;
 use crate::{
     checks::gate::{Class, Finding},
-    text::claims::{Claim, Duty, Role, Term, Token, ValueKind, lexicon, rules},
+    text::{
+        claims::{Claim, Duty, Role, Term, Token, ValueKind, lexicon},
+        document::force,
+    },
 };
 
 fn is_marker(role: Role) -> bool {
@@ -112,7 +115,7 @@ pub fn list_member(rewording: &Rewording) -> Option<Finding> {
     let is_member = gone.iter().all(|token| matches!(token.role, Role::Word | Role::Name | Role::And))
         && gone.iter().any(|token| token.role == Role::And)
         && gone.iter().any(|token| token.is_content() && !rewording.main().knows(token.term));
-    let words = claim.text.get(first.span.start..last.span.end).filter(|_| is_member && rules::is_firm(&claim.text))?;
+    let words = claim.text.get(first.span.start..last.span.end).filter(|_| is_member && force::is_firm(&claim.text))?;
     Some(Finding::new(Class::Vanished, "part of a rule lost", words, claim.line_of(first), &claim.text))
 }
 

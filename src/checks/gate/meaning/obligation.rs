@@ -3,7 +3,10 @@
 use super::align::{Rewording, is_one_of, tokens};
 use crate::{
     checks::gate::{Class, Finding},
-    text::claims::{Claim, Duty, Negation, Role, Token, rules},
+    text::{
+        claims::{Claim, Duty, Negation, Role, Token},
+        document::force,
+    },
 };
 
 /// A hedge in the sentence after, where the one before had none as weak.
@@ -27,7 +30,7 @@ pub fn weakened(rewording: &Rewording) -> Option<Finding> {
     if theirs.iter().any(|other| waiver(other).is_some()) {
         return None;
     }
-    let forbade = theirs[0].is_negated() && rules::is_firm(&theirs[0].text);
+    let forbade = theirs[0].is_negated() && force::is_firm(&theirs[0].text);
     if forbade && let Some(at) = waiver(claim) {
         return Some(Finding::at(Class::Obligation, "obligation weakened", claim, &claim.tokens[at]));
     }

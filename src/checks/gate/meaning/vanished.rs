@@ -5,10 +5,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::align::{Alignment, tokens};
-use crate::checks::gate::{Class, Finding};
-use crate::text::{
-    claims::{Claim, Duty, Negation, Reader, Role, Term, TermIndex, Token, ValueKind, lexicon::ASIDES, rules},
-    note::{facts::Fact, setting::ends_in_colon},
+use crate::{
+    checks::gate::{Class, Finding},
+    text::{
+        claims::{Claim, Duty, Negation, Reader, Role, Term, TermIndex, Token, ValueKind, lexicon::ASIDES},
+        document::{Fact, force, markdown::ends_in_colon},
+    },
 };
 
 /// Below this share of its own words, a sentence has no counterpart.
@@ -80,7 +82,7 @@ pub fn check(
             // "Never do these:" is all that forbids the items under it.
             let is_sole_ban = claim.is_negated() && claim.text.trim_end().ends_with(':') && !*has_negation;
             let is_deleted = is_small_edit && claim.text.contains(char::is_alphabetic);
-            let is_order = || rules::is_rule(&claim.text) && !ends_in_colon(&claim.text) && !is_aside(&claim.text);
+            let is_order = || force::is_rule(&claim.text) && !ends_in_colon(&claim.text) && !is_aside(&claim.text);
             let is_weighty = is_sole_ban || is_deleted || is_whole && is_order();
             vanished[at] = (is_weighty || !is_opener && says_something(claim, is_whole))
                 && !old.settings[at].is_some_and(|setting| unchanged.says(claim, setting));

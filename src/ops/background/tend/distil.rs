@@ -22,14 +22,8 @@ use crate::{
     },
     text::{
         claims::{Reader, Rivals, Statement},
-        note::{
-            MAIN_INDEX, NoteId, NoteType,
-            facts::{FactKind, Outline, normalise},
-            frontmatter::quote,
-            is_index, links,
-            privacy::has_private_parts,
-            slug, stem,
-        },
+        document::{BlockKind, Document, frontmatter::quote, keys::normalise},
+        note::{MAIN_INDEX, NoteId, NoteType, is_index, links, privacy::has_private_parts, slug, stem},
     },
 };
 
@@ -107,7 +101,7 @@ fn is_known(store: &Store, fact: &str, pending: &[String]) -> Result<bool> {
         .collect();
     let mut reader = Reader::default();
     let mut read = |text: &str| {
-        Outline::of(text).facts.iter().map(|fact| (fact.key(), Statement::of(&reader.read(fact)))).collect::<Vec<_>>()
+        Document::of(text).facts.iter().map(|fact| (fact.key(), Statement::of(&reader.read(fact)))).collect::<Vec<_>>()
     };
     let Some((key, own)) = read(fact).pop() else { return Ok(true) };
     let others: Vec<_> = texts.iter().flat_map(|text| read(text)).collect();
@@ -167,11 +161,11 @@ impl DistilJob {
                 .filter(|turn| quotation.chars().count() >= MIN_QUOTE && one_line(&turn.text).contains(&quotation))
                 .map(|turn| turn.kind)
                 .collect();
-            let key = Hash::of_parts(&[&scope.project.name, &normalise(&text, FactKind::Paragraph)]).short(16);
+            let key = Hash::of_parts(&[&scope.project.name, &normalise(&text, BlockKind::Paragraph)]).short(16);
             let needs_user = matches!(kind, DistilledKind::Constraint | DistilledKind::Preference);
             let fault = if quoted_from.is_empty() {
                 Some("its quotation is not in the conversation")
-            } else if Outline::of(&fact).facts.len() != 1 || text.len() > 700 {
+            } else if Document::of(&fact).facts.len() != 1 || text.len() > 700 {
                 Some("it is not one fact")
             } else if needs_user && !quoted_from.contains(&EventKind::Prompt) {
                 Some("the user did not say it")

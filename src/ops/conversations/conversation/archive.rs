@@ -1,6 +1,5 @@
 //! Archives a conversation as a note in `sessions/`, which is never recalled and by default never committed.
 
-use crate::sys::checkout::Checkout;
 use std::{path::Path, time::Duration};
 
 use super::queue::Record;
@@ -17,13 +16,17 @@ use crate::{
         history::OperationKind,
     },
     sys::{
+        checkout::Checkout,
         display::{head, one_line},
         error::Result,
         files,
         hash::Hash,
         log::OrLog,
     },
-    text::note::{Note, NoteId, NoteType, frontmatter::quote, slug, stem},
+    text::{
+        document::frontmatter::quote,
+        note::{Note, NoteId, NoteType, slug, stem},
+    },
 };
 
 /// A larger transcript is left to the worker.

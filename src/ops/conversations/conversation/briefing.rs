@@ -16,10 +16,9 @@ use crate::{
         activity::{usage, worker_status::WorkerStatus},
     },
     sys::{display::count, error::Result, files, log::OrLog},
-    text::note::{
-        Imports, Note, NoteId, NoteType,
-        facts::{FactKind, normalise},
-        is_index, stem,
+    text::{
+        document::{BlockKind, keys::normalise},
+        note::{Imports, Note, NoteId, NoteType, is_index, stem},
     },
 };
 
@@ -64,7 +63,7 @@ impl AlreadyLoaded {
         let mut loaded = Self::default();
         for file in context::at_start(store, &store.paths.cwd, agent).at_start() {
             let arrived = Note::parse(file.kept_text().into_bytes());
-            loaded.text.extend(arrived.text().lines().map(|line| normalise(line, FactKind::Paragraph) + " "));
+            loaded.text.extend(arrived.text().lines().map(|line| normalise(line, BlockKind::Paragraph) + " "));
             let Some(id) = store.note_at(&file.real) else { continue };
             let links = arrived.links(Imports::Ignored);
             loaded.notes.extend(links.iter().filter_map(|link| Some(catalog.target(&id, link)?.id.clone())));
@@ -74,7 +73,7 @@ impl AlreadyLoaded {
     }
 
     fn holds(&self, entry: &Entry) -> bool {
-        let title = || normalise(entry.meta.description.trim_end_matches('…'), FactKind::Paragraph);
+        let title = || normalise(entry.meta.description.trim_end_matches('…'), BlockKind::Paragraph);
         self.notes.contains(&entry.id)
             || !self.text.is_empty() && entry.meta.description.len() >= 12 && self.text.contains(&title())
     }
@@ -117,7 +116,7 @@ pub fn brief(store: &Store, conversation: &str, agent: &HookProtocol) -> Result<
     let loaded = loading.map(|agent| AlreadyLoaded::by(agent, store, &catalog)).unwrap_or_default();
     let is_instruction = |note: &NoteId| store.root(&note.root).is_ok_and(|root| root.kind.holds_instructions());
     let is_repeat = |point: &Point| {
-        is_instruction(&point.note) || loaded.text.contains(&normalise(&point.steps[0], FactKind::Paragraph))
+        is_instruction(&point.note) || loaded.text.contains(&normalise(&point.steps[0], BlockKind::Paragraph))
     };
     let point = next::points(store, &catalog, &|project| project.is_some_and(|project| scope.is_own(project)))
         .into_iter()

@@ -9,11 +9,13 @@ use crate::{
     search::related,
     store::Store,
     sys::{display::one_line, error::Result},
-    text::note::{
-        Note, NoteId,
-        facts::Outline,
-        privacy::{is_private_note, marked},
-        words::Analyser,
+    text::{
+        document::Document,
+        note::{
+            Note, NoteId,
+            privacy::{is_private_note, marked},
+            words::Analyser,
+        },
     },
 };
 
@@ -46,9 +48,9 @@ fn excerpt(
     number: usize,
     wanted: &HashSet<String>,
 ) -> Option<NoteExcerpt> {
-    let outline = Outline::of(note.text());
-    let personal = marked(note.text(), &outline);
-    let open = outline.facts.iter().enumerate().filter(|(at, _)| !personal.contains(at));
+    let document = Document::of(note.text());
+    let personal = marked(note.text(), &document);
+    let open = document.facts.iter().enumerate().filter(|(at, _)| !personal.contains(at));
     let mut facts: Vec<_> = open.map(|(_, fact)| fact.text).collect();
     facts.sort_by_cached_key(|text| {
         let mut shared = HashSet::new();

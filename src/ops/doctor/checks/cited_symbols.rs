@@ -12,7 +12,8 @@ use crate::{
             ending,
             names::{self, Definition},
         },
-        note::{facts::Outline, file_name, folder},
+        document::Document,
+        note::{file_name, folder},
     },
 };
 
@@ -76,9 +77,9 @@ fn doubt(citing: &CitingNote, citation: &Citation, removal: &Removal) -> Option<
         return Some(Minor::Namesake);
     }
     let section = citing
-        .outline()
+        .document()
         .fact_at(citation.span.start)
-        .and_then(|fact| section_text(text, citing.outline(), fact.section));
+        .and_then(|fact| section_text(text, citing.document(), fact.section));
     if section.unwrap_or(text).contains(file_name(file)) {
         return (is_fenced && !is_shouted && definition == Some(Definition::Assigned)).then_some(Minor::Namesake);
     }
@@ -108,8 +109,8 @@ fn is_likely_imported(name: &str, file: &str, definition: Option<Definition>) ->
 }
 
 /// All that stands under one heading, up to the next.
-fn section_text<'a>(text: &'a str, outline: &Outline, section: Option<usize>) -> Option<&'a str> {
-    let mut facts = outline.facts.iter().filter(|fact| fact.section == section);
+fn section_text<'a>(text: &'a str, document: &Document, section: Option<usize>) -> Option<&'a str> {
+    let mut facts = document.facts.iter().filter(|fact| fact.section == section);
     let first = facts.next()?;
     text.get(first.span.start..facts.next_back().unwrap_or(first).span.end)
 }

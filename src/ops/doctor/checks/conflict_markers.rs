@@ -1,7 +1,7 @@
 //! The markers that git leaves in a note when a merge fails.
 
 use super::prelude::*;
-use crate::text::note::markdown;
+use crate::text::document::markdown;
 
 pub const CHECK: Check = Check {
     id: "conflict-markers",

@@ -5,10 +5,12 @@ use crate::{
     checks::gate::admission::readable,
     ops::restructure::wash::scope::is_authored,
     sys::display::clip,
-    text::note::{
-        Edit, Frontmatter, Note, NoteId, NoteType, Source,
-        frontmatter::{quote, split_key},
-        is_index, stem,
+    text::{
+        document::{
+            Frontmatter,
+            frontmatter::{quote, split_key},
+        },
+        note::{Edit, Note, NoteId, NoteType, Source, is_index, stem},
     },
 };
 

@@ -9,7 +9,7 @@ use crate::{
     store::{Root, RootKind},
     sys::display::{clip, count},
     text::{
-        claims::rules::{is_firm, is_rule},
+        document::force::{is_firm, is_rule},
         note::{Edit, NoteId, file_name},
         phrases::{has_any, words},
     },

@@ -9,11 +9,13 @@ use crate::{
     agents::is_agents_file,
     store::{Catalog, Entry, Root, RootKind, Store},
     sys::display::clip,
-    text::note::{
-        Link, LinkKind, Relation, file_name, folder, is_index, is_markdown,
-        links::encode_path,
-        resolve::{fold, relative},
-        words::is_unspaced,
+    text::{
+        lexicon::is_unspaced,
+        note::{
+            Link, LinkKind, Relation, file_name, folder, is_index, is_markdown,
+            links::encode_path,
+            resolve::{fold, relative},
+        },
     },
 };
 

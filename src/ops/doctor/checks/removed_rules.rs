@@ -19,7 +19,7 @@ use crate::{
         error::{Code, Error, Result},
         files,
     },
-    text::note::{Source, facts::strip_bullet},
+    text::{document::markdown::strip_bullet, note::Source},
 };
 
 pub const CHECK: Check = Check {

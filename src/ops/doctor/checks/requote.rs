@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::{
     agents::SCOPE_KEYS,
     text::{
-        note::frontmatter::{HeaderField, quote, split_key},
+        document::frontmatter::{HeaderField, quote, split_key},
         pattern,
     },
 };

@@ -3,10 +3,7 @@
 use globset::{GlobBuilder, GlobSet};
 
 use super::prelude::*;
-use crate::text::{
-    note::{folder, frontmatter::Scalar},
-    pattern,
-};
+use crate::text::{document::frontmatter::Scalar, note::folder, pattern};
 
 pub const CHECK: Check = Check {
     id: "rule-paths",

@@ -3,7 +3,7 @@
 use std::{cell::LazyCell, collections::HashSet};
 
 use super::prelude::*;
-use crate::{checks::secrets::is_sample, sys::hash::Hash, text::note::facts::Outline};
+use crate::{checks::secrets::is_sample, sys::hash::Hash, text::document::Document};
 
 pub const CHECK: Check = Check {
     id: "secrets",
@@ -19,14 +19,14 @@ pub const CHECK: Check = Check {
 };
 
 fn check(input @ NoteInput { id, note, .. }: &NoteInput, out: &mut Outcome) {
-    let outline = LazyCell::new(|| Outline::of(note.text()));
+    let document = LazyCell::new(|| Document::of(note.text()));
     let mut reported = HashSet::new();
     for secret in &input.secrets {
         // Only a token's own shape is proof. A password after "password:" may be a tutorial's.
         let message =
             if secret.is_certain { secret.kind.into() } else { format!("what looks like a secret: {}", secret.kind) };
         let line = input.line_of(secret.span.start);
-        let is_minor = is_sample(secret, note.text(), &outline);
+        let is_minor = is_sample(secret, note.text(), &document);
         if reported.insert((line, message.clone(), is_minor)) {
             let value = Hash::of_parts(&[&id.to_string(), &note.text()[secret.span.clone()]]).short(32);
             let finding = Finding { marks_secret: true, ..Finding::warn(id, line, message).with_cause(value) };

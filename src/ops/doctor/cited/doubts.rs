@@ -33,7 +33,7 @@ pub fn sift(code: &Code, citing: &CitingNote, judge: impl Fn(&Citation) -> Optio
         let stale = judge(citation).filter(|stale| !names_the_successor(citing.text(), citation, stale))?;
         let was_beside_it =
             || stale.file.as_ref().is_some_and(|file| Path::new(file).starts_with(folder(&citing.id.path)));
-        let minor = match citation.stance(citing.text(), citing.outline()) {
+        let minor = match citation.stance(citing.text(), citing.document()) {
             Stance::Absent => return None,
             Stance::Supposed | Stance::Recounted if !stale.is_proven => return None,
             Stance::Recounted => Some(Minor::Recounted),

@@ -26,7 +26,8 @@ use crate::{
     sys::display::clip,
     text::{
         citations::Citation,
-        note::{Edit, Note, NoteId, facts::Outline, frontmatter::HeaderField},
+        document::{Document, frontmatter::HeaderField},
+        note::{Edit, Note, NoteId},
         phrases::announces_example,
     },
 };
@@ -42,7 +43,7 @@ pub struct CitingNote<'a> {
     pub bases: Vec<String>,
     /// The names of the open projects, but for its own.
     pub other_projects: Vec<&'a str>,
-    pub(super) outline: OnceCell<Outline<'a>>,
+    pub(super) document: OnceCell<Document<'a>>,
 }
 
 impl<'a> CitingNote<'a> {
@@ -54,13 +55,13 @@ impl<'a> CitingNote<'a> {
         &self.text()[citation.span.clone()]
     }
 
-    pub fn outline(&self) -> &Outline<'a> {
-        self.outline.get_or_init(|| Outline::of(self.text()))
+    pub fn document(&self) -> &Document<'a> {
+        self.document.get_or_init(|| Document::of(self.text()))
     }
 
     /// Whether the citation's sentence, lead-in or heading announces an example.
     pub fn is_in_example(&self, citation: &Citation) -> bool {
-        announces_example(&citation.words_around(self.text(), self.outline()))
+        announces_example(&citation.words_around(self.text(), self.document()))
     }
 
     /// For a rule file, the field that says for which files an agent is given it.

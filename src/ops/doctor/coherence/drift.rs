@@ -9,9 +9,8 @@ use similar::{Algorithm, DiffOp};
 use crate::{
     agents::AGENTS,
     text::{
-        claims::rules::is_firm,
         dates::MACHINE_TIME,
-        note::elements::{Element, ElementKind, elements},
+        document::{Block, BlockKind, blocks, force::is_firm},
     },
 };
 
@@ -41,9 +40,8 @@ pub fn differ_only_in_the_agent(one: &str, other: &str) -> bool {
 
 /// Empty if the two are no copies. What names an agent is meant to differ, and what only moved is no difference.
 pub fn differences(texts: [&str; 2]) -> Vec<Difference> {
-    let parts =
-        texts.map(|text| Vec::from_iter(elements(text).into_iter().filter(|one| one.kind != ElementKind::Field)));
-    let key = |element: &Element| AGENT_NAMES.replace_all(&element.key(), "agent").into_owned();
+    let parts = texts.map(|text| Vec::from_iter(blocks(text).into_iter().filter(|one| one.kind != BlockKind::Field)));
+    let key = |block: &Block| AGENT_NAMES.replace_all(&block.key(), "agent").into_owned();
     let keys = parts.each_ref().map(|parts| Vec::from_iter(parts.iter().map(key)));
     let known = keys.each_ref().map(HashSet::from_iter);
     let size = |keys: &HashSet<&String>| keys.iter().map(|key| key.len()).sum::<usize>() as f32;
@@ -89,8 +87,8 @@ fn shared_words(one: &str, other: &str) -> f32 {
     one.intersection(&other).count() as f32 / one.union(&other).count() as f32
 }
 
-/// From the last word before these elements to the line of the first one after them.
-fn between(text: &str, parts: &[Element], range: Range<usize>) -> Range<usize> {
+/// From the last word before these blocks to the line of the first one after them.
+fn between(text: &str, parts: &[Block], range: Range<usize>) -> Range<usize> {
     let start = match range.start.checked_sub(1) {
         Some(before) => parts[before].span.start + parts[before].text.len(),
         None => parts.first().map_or(0, |first| first.span.start),

@@ -20,7 +20,7 @@ impl Located<'_> {
     }
 
     pub fn place(&self) -> (usize, usize) {
-        (self.at, self.passage.element)
+        (self.at, self.passage.block)
     }
 }
 

@@ -5,7 +5,7 @@ use crate::{
     search::entailment::{self, Verdicts},
     store::Store,
     sys::{display::one_line, log::OrLog},
-    text::note::facts::strip_bullet,
+    text::document::markdown::strip_bullet,
 };
 
 /// The most that are read for the first time in one comparison, which keeps it to a few seconds.

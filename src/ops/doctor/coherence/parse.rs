@@ -11,10 +11,8 @@ use crate::{
     sys::{hash::Hash, log::OrLog},
     text::{
         claims::{Reader, Term},
-        note::{
-            facts::{Outline, normalise},
-            folder, is_journal_entry,
-        },
+        document::{Document, keys::normalise},
+        note::{folder, is_journal_entry},
     },
 };
 
@@ -111,7 +109,7 @@ pub fn parse<'a>(store: &'a Store, entry: &'a Entry, is_imported: bool, reader: 
         store.open_note(&entry.id).or_log("read a note to compare it").filter(|note| !is_authored(&entry.id, note))?;
     crate::sys::panics::on_request(note.text());
     let number = |text: &str| Hash::of(text).number();
-    let facts = Outline::of(note.text()).facts.into_iter();
+    let facts = Document::of(note.text()).facts.into_iter();
     let blocks: Vec<_> =
         facts.map(|fact| Block { key: number(&normalise(fact.text, fact.kind)), bytes: fact.text.len() }).collect();
     let name = reader.sentences(&entry.meta.name.replace(['-', '_'], " "), 0);

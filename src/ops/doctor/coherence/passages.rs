@@ -7,9 +7,10 @@ use crate::{
     text::{
         claims::{Claim, ParsedFact, Reader, Statement},
         dates::{MACHINE_TIME, opens_with_date},
-        note::{
-            elements::{Element, ElementKind, elements, sentence_key, sentences},
-            facts::{FactKind, normalise},
+        document::{
+            Block, BlockKind, blocks,
+            keys::{normalise, sentence_key},
+            sentences,
         },
     },
 };
@@ -24,7 +25,7 @@ pub struct Passage {
     pub text: String,
     pub line: usize,
     /// The position in its note of the item or paragraph.
-    pub element: usize,
+    pub block: usize,
     pub is_whole: bool,
     /// The same for two that differ only in case, spacing or bullet.
     pub key: u64,
@@ -38,60 +39,60 @@ pub struct Passage {
 impl Passage {
     /// What it opens with, before a colon or dash.
     pub fn label(&self) -> Option<String> {
-        let words = crate::text::note::facts::strip_bullet(&self.text);
+        let words = crate::text::document::markdown::strip_bullet(&self.text);
         let ends = [": ", ":*", "：", " — ", " – ", " - ", " → "].into_iter().filter_map(|mark| words.find(mark));
         ends.min().filter(|end| *end <= MAX_LABEL).map(|end| sentence_key(&words[..end]))
     }
 }
 
 pub fn of_note(text: &str, reader: &mut Reader) -> Vec<Passage> {
-    let all = elements(text);
+    let all = blocks(text);
     let mut passages = Vec::new();
     // Every note's passages are in memory at once, so those in one place share their context.
     let (mut place, mut context) = ((None, None), Arc::<[String]>::default());
-    for (at, element) in all.iter().enumerate() {
-        if !matches!(element.kind, ElementKind::Item | ElementKind::Paragraph) || is_aside(element.words()) {
+    for (at, block) in all.iter().enumerate() {
+        if !matches!(block.kind, BlockKind::Item | BlockKind::Paragraph) || is_aside(block.words()) {
             continue;
         }
-        if place != (element.section, element.parent) {
-            (place, context) = ((element.section, element.parent), context_of(element, &all));
+        if place != (block.section, block.parent) {
+            (place, context) = ((block.section, block.parent), context_of(block, &all));
         }
-        let introduces = all.get(at + 1).is_some_and(|next| next.kind == ElementKind::Code);
-        let is_step = is_numbered(element) || element.parent.is_some_and(|parent| is_numbered(&all[parent]));
+        let introduces = all.get(at + 1).is_some_and(|next| next.kind == BlockKind::Code);
+        let is_step = is_numbered(block) || block.parent.is_some_and(|parent| is_numbered(&all[parent]));
         let mut add = |text: &str, line: usize, claims: Vec<Claim>, is_whole: bool, is_bound: bool| {
             let statement = Statement::of(&ParsedFact { parts: vec![claims], code: Vec::new() });
             if statement.terms.len() >= 2 && text.len() <= MAX_PASSAGE {
-                let key = Hash::of(normalise(text, FactKind::Item)).number();
+                let key = Hash::of(normalise(text, BlockKind::Item)).number();
                 // A copy has no spare capacity.
                 let (text, context, statement) = (text.to_owned(), context.clone(), statement.clone());
-                passages.push(Passage { text, line, element: at, is_whole, key, context, is_bound, statement });
+                passages.push(Passage { text, line, block: at, is_whole, key, context, is_bound, statement });
             }
         };
-        let words = element.words();
+        let words = block.words();
         let spans: Vec<Range<usize>> = sentences(words);
         let mut whole = Vec::new();
         for span in &spans {
             let (sentence, claims) = (&words[span.clone()], reader.sentences(&words[span.clone()], 0));
             if spans.len() > 1 && !is_aside(sentence) && !leans_back(sentence) && is_closed(sentence) {
-                let line = element.line + words[..span.start].matches('\n').count();
+                let line = block.line + words[..span.start].matches('\n').count();
                 add(sentence, line, claims.clone(), false, is_step || sentence.ends_with(':'));
             }
             whole.extend(claims);
         }
         if !leans_back(words) {
-            add(element.text, element.line, whole, true, is_step || introduces || words.ends_with(':'));
+            add(block.text, block.line, whole, true, is_step || introduces || words.ends_with(':'));
         }
     }
     passages
 }
 
-fn is_numbered(element: &Element) -> bool {
-    element.kind == ElementKind::Item && element.text.trim_start().starts_with(char::is_numeric)
+fn is_numbered(block: &Block) -> bool {
+    block.kind == BlockKind::Item && block.text.trim_start().starts_with(char::is_numeric)
 }
 
-fn context_of(element: &Element, all: &[Element]) -> Arc<[String]> {
-    let sections = std::iter::successors(element.section, |at| all[*at].section);
-    let mut above: Vec<_> = element.parent.into_iter().chain(sections).map(|at| all[at].words()).collect();
+fn context_of(block: &Block, all: &[Block]) -> Arc<[String]> {
+    let sections = std::iter::successors(block.section, |at| all[*at].section);
+    let mut above: Vec<_> = block.parent.into_iter().chain(sections).map(|at| all[at].words()).collect();
     above.reverse();
     above.into_iter().map(|words| words[..words.floor_char_boundary(120)].to_owned()).collect()
 }

@@ -14,7 +14,13 @@ use crate::{
         history::{OperationId, OperationKind},
     },
     sys::error::{Code, Error, Result},
-    text::note::{Edit, Note, NoteId, Relation, elements::elements, facts::strip_bullet, markdown::block_removal},
+    text::{
+        document::{
+            blocks,
+            markdown::{block_removal, strip_bullet},
+        },
+        note::{Edit, Note, NoteId, Relation},
+    },
 };
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -140,22 +146,22 @@ struct Found {
 }
 
 fn find_side(store: &Store, text: &str, side: &PairSide) -> Result<Found> {
-    let mut all = elements(text);
-    let parents: Vec<_> = all.iter().filter_map(|element| Some(all[element.parent?].line)).collect();
-    all.retain(|element| !side.text.is_empty() && element.text.contains(&side.text));
-    all.sort_by_key(|element| (element.text != side.text, element.line.abs_diff(side.line)));
-    let Some(element) = all.first() else {
+    let mut all = blocks(text);
+    let parents: Vec<_> = all.iter().filter_map(|block| Some(all[block.parent?].line)).collect();
+    all.retain(|block| !side.text.is_empty() && block.text.contains(&side.text));
+    all.sort_by_key(|block| (block.text != side.text, block.line.abs_diff(side.line)));
+    let Some(block) = all.first() else {
         let message = format!("{} changed in the meantime", store.label(&side.note));
         return Err(Error::new(Code::Stale, message, "Look at the pair as it is now."));
     };
-    let end = element.span.start + element.text.find(&side.text).unwrap_or_default() + side.text.len();
-    if element.text == side.text {
-        let words = end - element.words().len()..end;
-        let removal = (!parents.contains(&element.line)).then(|| block_removal(text, element.span.clone()));
+    let end = block.span.start + block.text.find(&side.text).unwrap_or_default() + side.text.len();
+    if block.text == side.text {
+        let words = end - block.words().len()..end;
+        let removal = (!parents.contains(&block.line)).then(|| block_removal(text, block.span.clone()));
         return Ok(Found { words, removal });
     }
     // A sentence goes with the space after it, or the last one with the space before.
-    let (start, after) = (end - side.text.len(), &text[end..element.span.start + element.text.len()]);
+    let (start, after) = (end - side.text.len(), &text[end..block.span.start + block.text.len()]);
     let removal = if after.is_empty() {
         text[..start].trim_end().len()..end
     } else {

@@ -39,7 +39,7 @@ pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
                 let totals = by_things.entry((at.note.project, found["things"].to_owned())).or_default();
                 // A sentence comes before the whole that holds it.
                 if totals.iter().all(|other| {
-                    (other.at.at, other.at.passage.element, other.number) != (at.at, at.passage.element, number)
+                    (other.at.at, other.at.passage.block, other.number) != (at.at, at.passage.block, number)
                 }) {
                     totals.push(Total { at, number, is_stated });
                 }
@@ -55,7 +55,7 @@ fn disagreement<'a>(totals: &[Total<'a>]) -> Option<Match<'a>> {
     let second = totals.iter().find(|other| other.number != first.number)?;
     let is_two_numbers = totals.iter().all(|total| [first.number, second.number].contains(&total.number));
     let is_near = 2 * first.number.max(second.number) < 3 * first.number.min(second.number);
-    let is_one_passage = (first.at.at, first.at.passage.element) == (second.at.at, second.at.passage.element);
+    let is_one_passage = (first.at.at, first.at.passage.block) == (second.at.at, second.at.passage.block);
     (is_two_numbers
         && is_near
         && !is_one_passage

@@ -26,7 +26,8 @@ use crate::{
     sys::{display::count, error::Error},
     text::{
         citations::{self, Citation, Cited},
-        note::{LinkKind, Note, NoteId, markdown::Lines},
+        document::markdown::Lines,
+        note::{LinkKind, Note, NoteId},
     },
 };
 
@@ -225,7 +226,7 @@ impl<'a> Checker<'a> {
             citations: citations.clone(),
             bases: self.checkouts.bases_of(id),
             other_projects: others.map(|(_, name)| *name).collect(),
-            outline: Default::default(),
+            document: Default::default(),
         })
     }
 

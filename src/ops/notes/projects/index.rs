@@ -6,14 +6,8 @@ use crate::{
     agents::claude::load::Load,
     sys::{error::Result, hash::Hash},
     text::{
-        claims::rules::{count_rules, is_rule},
-        note::{
-            Edit, Frontmatter, MAIN_INDEX, MOVED_FROM, Note, Source, excerpt,
-            facts::{FactKind, Outline},
-            join::joined,
-            links, privacy,
-            setting::{self, Setting},
-        },
+        document::{BlockKind, Document, Frontmatter, force::is_rule, markdown::is_pointer, setting},
+        note::{Edit, MAIN_INDEX, MOVED_FROM, Note, Source, excerpt, join::joined, links, privacy, repeats::Setting},
     },
 };
 
@@ -36,23 +30,23 @@ pub struct Overflow {
 impl Overflow {
     /// Takes as little as makes the index fit: pointers first, then other facts, and never a rule. `None` if it fits.
     pub fn of(index: &Source, name: String) -> Option<Self> {
-        let (text, outline) = (index.text(), Outline::of(index.text()));
+        let (text, document) = (index.text(), Document::of(index.text()));
         Load::of(text).first_unloaded?;
-        let settings = Setting::of_each(text, &outline);
+        let settings = Setting::of_each(text, &document);
         let leads: HashSet<_> = settings.iter().flat_map(|setting| &setting.leads).map(|(at, _)| *at).collect();
         let may_move = |at: &usize| {
-            let (fact, setting) = (&outline.facts[*at], &settings[*at]);
+            let (fact, setting) = (&document.facts[*at], &settings[*at]);
             let mut above = setting.headings.iter().map(String::as_str).chain(setting.leads.iter().map(|lead| lead.1));
-            matches!(fact.kind, FactKind::Item | FactKind::Paragraph | FactKind::Row)
+            matches!(fact.kind, BlockKind::Item | BlockKind::Paragraph | BlockKind::Row)
                 && !(setting.is_private || leads.contains(at) || setting::is_step(fact))
-                && count_rules(fact) == 0
+                && document.blocks_of(fact).all(|at| !document.is_rule(at))
                 && !above.any(is_rule)
         };
-        let mut movable: Vec<_> = (0..outline.facts.len()).rev().filter(may_move).collect();
-        movable.sort_by_key(|at| !links::is_pointer(outline.facts[*at].text));
+        let mut movable: Vec<_> = (0..document.facts.len()).rev().filter(may_move).collect();
+        movable.sort_by_key(|at| !is_pointer(document.facts[*at].text));
         let taking = |count: usize| Self {
             name: name.clone(),
-            keys: movable[..count].iter().map(|at| key_of(&outline, *at)).collect(),
+            keys: movable[..count].iter().map(|at| key_of(&document, *at)).collect(),
             note: String::new(),
         };
         let is_too_few =
@@ -60,13 +54,13 @@ impl Overflow {
         let too_few = Vec::from_iter(1..movable.len()).partition_point(is_too_few);
         let moving = movable.get(..=too_few)?;
 
-        let mut texts = vec![None; outline.facts.len()];
+        let mut texts = vec![None; document.facts.len()];
         for at in moving.iter().flat_map(|at| settings[*at].leads.iter().map(|(lead, _)| *lead).chain([*at])) {
-            texts[at] = Some(outline.facts[at].text);
+            texts[at] = Some(document.facts[at].text);
         }
-        let body = excerpt::body(text, &outline, &texts, |_| false);
-        let definitions = outline.facts.iter().filter(|fact| {
-            fact.kind == FactKind::Other && fact.text.split_once("]: ").is_some_and(|(label, _)| body.contains(label))
+        let body = excerpt::body(text, &document, &texts, |_| false);
+        let definitions = document.facts.iter().filter(|fact| {
+            fact.kind == BlockKind::Other && fact.text.split_once("]: ").is_some_and(|(label, _)| body.contains(label))
         });
         let definitions: String = definitions.flat_map(|fact| ["\n", fact.text, "\n"]).collect();
         let is_private = privacy::is_own_note(MAIN_INDEX, &Note::parse(index.bytes().to_vec()));
@@ -79,23 +73,23 @@ impl Overflow {
 
     /// A version of the index without it, and with a pointer to it at the top, where no cut reaches.
     pub fn take_from(&self, index: &Source) -> Result<Source> {
-        let (text, outline) = (index.text(), Outline::of(index.text()));
-        let stays = |at: usize| (!self.keys.contains(&key_of(&outline, at))).then_some(outline.facts[at].text);
-        let body = excerpt::body(text, &outline, &Vec::from_iter((0..outline.facts.len()).map(stays)), |_| true);
+        let (text, document) = (index.text(), Document::of(index.text()));
+        let stays = |at: usize| (!self.keys.contains(&key_of(&document, at))).then_some(document.facts[at].text);
+        let body = excerpt::body(text, &document, &Vec::from_iter((0..document.facts.len()).map(stays)), |_| true);
         let rest = Source::new(index.rewrite(&(text[..Frontmatter::parse(text).end].to_owned() + &body))?);
-        let outline = Outline::of(rest.text());
+        let document = Document::of(rest.text());
         // A mark that opens the text reaches as far as it does only while it comes first.
-        let has_title = setting::title(&outline).is_some() && privacy::marked(rest.text(), &outline).is_empty();
+        let has_title = document.title().is_some() && privacy::marked(rest.text(), &document).is_empty();
         let pointer = links::pointer("More", &self.name, ABOUT);
         let edit = match (has_title, Frontmatter::parse(rest.text()).end) {
             (true, _) => {
-                Edit::new(outline.headings[0].span.end..outline.headings[0].span.end, format!("\n{pointer}\n\n"))
+                Edit::new(document.headings[0].span.end..document.headings[0].span.end, format!("\n{pointer}\n\n"))
             }
             (false, top)
-                if outline
+                if document
                     .facts
                     .first()
-                    .is_none_or(|first| first.section.is_some() || first.kind != FactKind::Other) =>
+                    .is_none_or(|first| first.section.is_some() || first.kind != BlockKind::Other) =>
             {
                 Edit::new(top..top, format!("{pointer}\n\n"))
             }
@@ -108,7 +102,7 @@ impl Overflow {
 const ABOUT: &str = "the rest of this index";
 
 /// Tells a fact from the same words under another heading or lead-in.
-fn key_of(outline: &Outline, at: usize) -> Hash {
-    let fact = &outline.facts[at];
+fn key_of(document: &Document, at: usize) -> Hash {
+    let fact = &document.facts[at];
     Hash::of_parts(&[&fact.key().to_string(), &fact.headings.join("\n"), fact.lead.unwrap_or_default()])
 }

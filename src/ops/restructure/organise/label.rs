@@ -10,7 +10,10 @@ use crate::{
         history::{OperationId, OperationKind},
     },
     sys::error::{Code, Error, Result},
-    text::note::{Edit, Note, NoteId, NoteType, frontmatter::quote},
+    text::{
+        document::frontmatter::quote,
+        note::{Edit, Note, NoteId, NoteType},
+    },
 };
 
 #[derive(Debug, Default)]

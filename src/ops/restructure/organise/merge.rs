@@ -22,8 +22,8 @@ use crate::{
         error::{Code, Error, Result},
     },
     text::{
-        claims::rules,
-        note::{Note, NoteId, Source, elements::sentence_key, folder, join::joined, links, privacy},
+        document::{force, keys::sentence_key},
+        note::{Note, NoteId, Source, folder, join::joined, links, privacy},
     },
 };
 
@@ -96,7 +96,7 @@ pub fn with_facts_of(store: &Store, (kept, keeper): (&NoteId, &Note), (id, other
     let is_said = |words: &str| {
         [keeper.text(), other.body()].iter().any(|text| sentence_key(text).contains(&sentence_key(words)))
     };
-    let rule = other.frontmatter.text("description").filter(|words| rules::is_rule(words) && !is_said(words));
+    let rule = other.frontmatter.text("description").filter(|words| force::is_rule(words) && !is_said(words));
     let mut rule = rule.map(|words| format!("{}\n", one_line(words))).unwrap_or_default();
     if store.root(&kept.root)?.kind.holds_instructions() {
         let had_imports = store.root(&id.root)?.kind.holds_instructions();

@@ -9,14 +9,15 @@ use crate::{
     ops::restructure::placing::links::{plain, way},
     store::{Catalog, Entry, Store},
     sys::{error::Result, paths::real},
-    text::note::{
-        Edit, Link, LinkKind, Note, NoteId, Resolver, file_name, folder,
-        frontmatter::quote,
-        is_markdown,
-        links::{encode_import, encode_path},
-        privacy::is_own_note,
-        resolve::{fold, join},
-        stem, without_ending,
+    text::{
+        document::frontmatter::quote,
+        note::{
+            Edit, Link, LinkKind, Note, NoteId, Resolver, file_name, folder, is_markdown,
+            links::{encode_import, encode_path},
+            privacy::is_own_note,
+            resolve::{fold, join},
+            stem, without_ending,
+        },
     },
 };
 

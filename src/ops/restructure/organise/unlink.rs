@@ -8,12 +8,15 @@ use crate::{
     ops::restructure::placing::links::way,
     store::{Catalog, Entry, Store},
     sys::error::Result,
-    text::note::{
-        Edit, Link, LinkKind, Note, NoteId,
-        elements::{ElementKind, elements},
-        is_index,
-        links::{self, encode_path},
-        markdown::{block_removal, whole_lines},
+    text::{
+        document::{
+            BlockKind, blocks,
+            markdown::{block_removal, whole_lines},
+        },
+        note::{
+            Edit, Link, LinkKind, Note, NoteId, is_index,
+            links::{self, encode_path},
+        },
     },
 };
 
@@ -81,15 +84,15 @@ pub fn holders<'a>(catalog: &'a Catalog, notes: &[NoteId]) -> Vec<&'a Entry> {
 
 /// The item that is there only to point with this link.
 fn pointer_line(text: &str, all: &[Link], link: &Link) -> Option<Range<usize>> {
-    let parts = elements(text);
-    let at = parts.iter().position(|element| element.span.contains(&link.span.start))?;
+    let parts = blocks(text);
+    let at = parts.iter().position(|block| block.span.contains(&link.span.start))?;
     let (item, opening) = (&parts[at], parts[at].words().trim_start_matches('*'));
     let is_alone =
         links::within(all, &item.span).len() == 1 && parts.get(at + 1).is_none_or(|next| next.parent != Some(at));
     // In "[[Sam]] must approve", the link is the subject of a sentence.
     let after = text[link.span.end..item.span.end].split_once([']', ')']).map_or("", |(_, rest)| rest);
     let is_sentence = after.trim_start_matches([']', ' ', '*']).starts_with(char::is_lowercase);
-    (item.kind == ElementKind::Item
+    (item.kind == BlockKind::Item
         && opening.starts_with('[')
         && !opening.starts_with("[ ]")
         && is_alone

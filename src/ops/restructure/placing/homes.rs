@@ -17,15 +17,17 @@ use crate::{
         site::{DOCS, is_site},
     },
     sys::error::{Code, Error, Result},
-    text::note::{
-        MOVED_FROM, NoteId, NoteType, Source, file_name, folder,
-        frontmatter::quote,
-        links::{clashing_label, without_imports},
-        privacy,
-        resolve::join,
-        slug, stem,
+    text::{
+        document::frontmatter::quote,
+        note::{
+            MOVED_FROM, NoteId, NoteType, Source, file_name, folder,
+            links::{clashing_label, without_imports},
+            privacy,
+            resolve::join,
+            slug, stem,
+        },
+        pattern,
     },
-    text::pattern,
 };
 
 /// Text to write at the end of a file, which may be new.
@@ -206,7 +208,7 @@ impl<'a> Homes<'a> {
                 edit(0, &format!("{text}{}", if is_shared_file { "\n" } else { "" })),
             ]);
         };
-        if admit(&base) != Admission::Admitted || crate::text::note::facts::swallows(base.text()) {
+        if admit(&base) != Admission::Admitted || crate::text::document::swallows(base.text()) {
             let message = format!("{} is pinned, or cannot be added to", self.store.label(&note));
             return Err(Error::new(Code::Declined, message, "Choose another place, or see `brain doctor`."));
         }

@@ -11,11 +11,13 @@ use regex::Regex;
 
 use crate::{
     store::{RootKind, Store},
-    text::note::{
-        Edit, Frontmatter, Imports, LinkKind, NoteId, file_name,
-        links::{self, encode_path},
-        markdown,
-        resolve::relative,
+    text::{
+        document::{Frontmatter, markdown},
+        note::{
+            Edit, Imports, LinkKind, NoteId, file_name,
+            links::{self, encode_path},
+            resolve::relative,
+        },
     },
 };
 

@@ -2,6 +2,7 @@
 //!
 //! An [`Origin`] is the file that text leaves. `homes` finds the place for it, and `links` keeps its links working.
 
+pub mod cut;
 mod homes;
 pub mod links;
 
@@ -15,7 +16,10 @@ use crate::{
         error::{Code, Error, Result},
         paths::real,
     },
-    text::note::{Note, NoteId, file_name, folder, markdown, privacy, stem},
+    text::{
+        document::markdown,
+        note::{Note, NoteId, file_name, folder, privacy, stem},
+    },
 };
 
 pub struct Origin<'a> {

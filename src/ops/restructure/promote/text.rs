@@ -18,15 +18,18 @@ use crate::{
     },
     text::{
         claims::headings_contrast,
+        document::{
+            Document, Heading,
+            keys::sentence_key,
+            markdown::{block_removal, ends_in_colon, strip_bullet},
+            setting::{leads_of_each, may_limit},
+        },
         note::{
             Imports, LinkKind, Note, NoteType,
-            elements::sentence_key,
-            facts::{Heading, Outline, strip_bullet},
             join::{heading_line, with_top_level},
             links::without_imports,
-            markdown::block_removal,
             privacy,
-            setting::{Said, ends_in_colon, leads_of_each, may_limit, title},
+            repeats::Said,
         },
     },
 };
@@ -46,8 +49,8 @@ pub struct ChosenFact {
 }
 
 pub fn find_fact(store: &Store, origin: &Origin, typed: &str) -> Result<ChosenFact> {
-    let outline = Outline::of(origin.text());
-    let facts = &outline.facts;
+    let document = Document::of(origin.text());
+    let facts = &document.facts;
     let (line, words) = (typed.parse::<usize>().ok(), sentence_key(typed));
     let found = facts.iter().filter(|fact| match line {
         Some(line) => (fact.line..fact.line + fact.text.lines().count()).contains(&line),
@@ -88,8 +91,8 @@ pub fn find_fact(store: &Store, origin: &Origin, typed: &str) -> Result<ChosenFa
         description.filter(|words| gate::confines(words, &format!("{} {above}{}", fact.headings.join(" "), fact.text)));
     let above = limit.map(|words| words + "\n\n").unwrap_or_default() + &above;
     let head: String = fact.table_head.into_iter().flat_map(|head| [head, "\n"]).collect();
-    let headings = std::iter::successors(fact.section, |at| outline.headings[*at].parent);
-    let headings = headings.map(|at| &outline.headings[at]).filter(|heading| may_limit(&heading.title));
+    let headings = std::iter::successors(fact.section, |at| document.headings[*at].parent);
+    let headings = headings.map(|at| &document.headings[at]).filter(|heading| may_limit(&heading.title));
     let mut headings: Vec<_> = headings.map(|heading| text[heading.span.clone()].to_owned()).collect();
     headings.reverse();
     Ok(ChosenFact {
@@ -106,29 +109,29 @@ pub fn of_fact(origin: &Origin, fact: &ChosenFact, there: &Note, to: &Path) -> S
     if fact.is_all && origin.note.frontmatter.text("description").is_some() {
         return of_notes(std::slice::from_ref(origin), there, to);
     }
-    let outline = Outline::of(there.text());
-    let level = section_level(&outline);
+    let document = Document::of(there.text());
+    let level = section_level(&document);
     let lines = |headings: &[String]| {
         String::from_iter(headings.iter().zip(level..).map(|(it, level)| heading_line(it, level) + "\n"))
     };
     let own = if fact.headings.is_empty() { lines(&[FACTS_HEADING.into()]) } else { lines(&fact.headings) };
-    let is_open = match outline.headings.last() {
+    let is_open = match document.headings.last() {
         Some(last) => {
             there.text()[last.span.clone()].trim() == own.trim()
-                && last.path.len() <= 1 + usize::from(title(&outline).is_some())
+                && last.path.len() <= 1 + usize::from(document.title().is_some())
         }
         None => fact.headings.is_empty(),
     };
-    let leads = leads_of_each(&outline.facts).pop().unwrap_or_default();
+    let leads = leads_of_each(&document.facts).pop().unwrap_or_default();
     let follows_lead_in =
-        !leads.is_empty() || outline.facts.last().is_some_and(|last| ends_in_colon(last.text) || last.is_lead_in());
+        !leads.is_empty() || document.facts.last().is_some_and(|last| ends_in_colon(last.text) || last.is_lead_in());
     let text = if is_open && !follows_lead_in { fact.text.clone() } else { own + &fact.text };
     with_marks(origin, fact.span.clone(), carried(origin, &text, to))
 }
 
 /// The level at which a new section at the end falls under nothing but the file's title.
-fn section_level(there: &Outline) -> usize {
-    if title(there).is_none() && there.headings.iter().any(|heading| heading.level == 1) { 1 } else { 2 }
+fn section_level(there: &Document) -> usize {
+    if there.title().is_none() && there.headings.iter().any(|heading| heading.level == 1) { 1 } else { 2 }
 }
 
 fn with_marks(origin: &Origin, span: Range<usize>, text: String) -> String {
@@ -138,7 +141,7 @@ fn with_marks(origin: &Origin, span: Range<usize>, text: String) -> String {
 
 /// Each note is a section. What the file or an earlier note says already, in the same setting, is not said again.
 pub fn of_notes(origins: &[Origin], there: &Note, to: &Path) -> String {
-    let (mut said, level) = (Said::of(there.text()), section_level(&Outline::of(there.text())));
+    let (mut said, level) = (Said::of(there.text()), section_level(&Document::of(there.text())));
     let notes: Vec<_> = origins.iter().map(|origin| (origin, titled(origin))).collect();
     let names: Vec<_> = origins.iter().map(|origin| title_from_name(&origin.note.meta(&origin.id.path).name)).collect();
     let mut sections = Vec::new();
@@ -171,12 +174,12 @@ pub fn of_notes(origins: &[Origin], there: &Note, to: &Path) -> String {
 /// The note's title as written, if it has one, and the rest of its body.
 fn titled(origin: &Origin) -> (Option<String>, String) {
     let body = format!("\n{}", origin.note.body().replace("\r\n", "\n"));
-    let outline = Outline::of(&body);
+    let document = Document::of(&body);
     let is_title = |first: &&Heading| {
-        body[..first.span.start].trim().is_empty() && (title(&outline).is_some() || outline.headings.len() == 1)
+        body[..first.span.start].trim().is_empty() && (document.title().is_some() || document.headings.len() == 1)
     };
-    match outline.headings.first().filter(is_title) {
-        Some(own) if !outline.facts.is_empty() => {
+    match document.headings.first().filter(is_title) {
+        Some(own) if !document.facts.is_empty() => {
             (Some(body[own.span.clone()].to_owned()), body[own.span.end..].to_owned())
         }
         // A note that is only a heading says it there.

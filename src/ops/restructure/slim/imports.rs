@@ -1,7 +1,6 @@
 //! Moves an `@import` of a file that lies among the code it describes, to the instruction file of that folder.
 
 use super::{
-    layout::Layout,
     scoped::EVERYWHERE,
     staying::{Stay, has_word},
 };
@@ -15,6 +14,7 @@ use crate::{
     sys::{files, log::OrLog},
     text::{
         code::is_own_code,
+        document::Document,
         note::{Imports, Link, LinkKind, NoteId, estimate_tokens, file_name, folder, is_markdown},
     },
 };
@@ -24,7 +24,7 @@ pub fn moves(
     store: &Store,
     catalog: &Catalog,
     origin: &Origin,
-    layout: &Layout,
+    document: &Document,
     stays: &mut [Stay],
     homes: &mut Homes,
 ) -> Vec<(Move, NoteId)> {
@@ -39,7 +39,7 @@ pub fn moves(
             holder.id == origin.id || holder.links.iter().all(|other| other.kind != LinkKind::Import)
         });
         if let Some(one) = is_only_here.then(|| move_of(store, origin, link, target, homes)).flatten() {
-            let holds_it = layout.elements.iter().position(|element| element.span.contains(&link.span.start));
+            let holds_it = document.blocks.iter().position(|block| block.span.contains(&link.span.start));
             holds_it.into_iter().for_each(|at| stays[at] = Stay::Taken);
             found.push((one, target.clone()));
         }

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 
 use jiff::SignedDuration;
 
-use super::{
-    layout::Layout,
-    staying::{Stay, has_word, rule_lines},
-};
+use super::staying::{Stay, has_word};
 use crate::{
     ops::{
         inbox::{Move, MoveEdit, MoveKind},
         restructure::{
-            placing::{Addition, Homes, Origin},
+            placing::{
+                Addition, Homes, Origin,
+                cut::{cut, tokens},
+            },
             wash::index::is_current,
         },
     },
@@ -23,9 +23,9 @@ use crate::{
         log::OrLog,
     },
     text::{
-        claims::rules::is_firm,
         dates::date_in,
-        note::{self, Imports, Link, elements::ElementKind, links},
+        document::{BlockKind, Document, force::is_firm, markdown},
+        note::{self, Imports, Link, links},
     },
 };
 
@@ -44,58 +44,60 @@ pub fn moves(
     store: &Store,
     catalog: &Catalog,
     origin: &Origin,
-    layout: &Layout,
+    document: &Document,
     stays: &mut [Stay],
     homes: &mut Homes,
 ) -> Result<Vec<Move>> {
     let all_links = origin.note.links(Imports::Ignored);
-    let content = || (0..stays.len()).filter(|at| layout.elements[*at].is_prose());
-    let top = content().next().map(|first| layout.elements[first].section);
-    let has_others = content().any(|at| Some(layout.elements[at].section) != top);
+    let content = || (0..stays.len()).filter(|at| document.blocks[*at].is_prose());
+    let top = content().next().map(|first| document.blocks[first].section);
+    let has_others = content().any(|at| Some(document.blocks[at].section) != top);
     let is_kept =
-        |at: usize| layout.titles_above(at).any(is_current) || has_others && Some(layout.elements[at].section) == top;
+        |at: usize| document.titles_above(at).any(is_current) || has_others && Some(document.blocks[at].section) == top;
 
-    let (rule_lines, mut finished) = (rule_lines(origin.text()), BTreeSet::new());
-    for at in (0..stays.len()).filter(|at| !is_kept(*at) && layout.level(*at).is_none()) {
-        let group = || (layout.top_of(at)..stays.len()).take_while(|other| layout.top_of(*other) == layout.top_of(at));
-        let may_leave = |other: usize| {
-            let element = &layout.elements[other];
-            stays[other] != Stay::Fixed && !is_firm(element.text) && !rule_lines.contains(&element.line)
-        };
-        if is_finished(store, layout, layout.top_of(at)) && group().all(may_leave) {
-            finished.insert(at);
+    let mut finished = BTreeSet::new();
+    for group in document.groups_in(0..stays.len()) {
+        let (top, may_leave) = (group.start, |at: usize| {
+            stays[at] != Stay::Fixed && !document.is_rule(at) && !is_firm(document.blocks[at].text)
+        });
+        if !is_kept(top)
+            && !document.blocks[top].is_heading()
+            && is_finished(store, document, top)
+            && group.clone().all(may_leave)
+        {
+            finished.extend(group);
         }
     }
     let mut moves = Vec::new();
-    if layout.tokens(finished.iter().copied()) >= MIN_FINISHED_TOKENS {
-        moves.push(retire(origin, layout, &finished, homes)?);
+    if tokens(document, finished.iter().copied()) >= MIN_FINISHED_TOKENS {
+        moves.push(retire(origin, document, &finished, homes)?);
     } else {
         finished.clear();
     }
-    for (at, element) in layout.elements.iter().enumerate() {
+    for (at, block) in document.blocks.iter().enumerate() {
         let is_pointer =
-            element.kind == ElementKind::Item && (links::is_pointer(element.text) || element.words().starts_with("[["));
+            block.kind == BlockKind::Item && (markdown::is_pointer(block.text) || block.words().starts_with("[["));
         let mut is_taken = finished.contains(&at);
-        if is_pointer && !is_taken && !layout.titles_above(at).any(is_current) && stays[at] != Stay::Fixed {
-            let link = links::within(&all_links, &element.span).first();
+        if is_pointer && !is_taken && !document.titles_above(at).any(is_current) && stays[at] != Stay::Fixed {
+            let link = links::within(&all_links, &block.span).first();
             let found =
-                link.and_then(|link| shorten(store, catalog, origin, link, element.span.start, element.text, homes));
+                link.and_then(|link| shorten(store, catalog, origin, link, block.span.start, block.text, homes));
             is_taken = found.is_some();
             moves.extend(found);
         }
         if is_taken {
             stays[at] = Stay::Taken;
-        } else if is_pointer || is_kept(at) && !element.is_heading() {
+        } else if is_pointer || is_kept(at) && !block.is_heading() {
             stays[at] = Stay::Fixed;
         }
     }
     Ok(moves)
 }
 
-fn is_finished(store: &Store, layout: &Layout, at: usize) -> bool {
-    let words = layout.elements[at].words();
+fn is_finished(store: &Store, document: &Document, at: usize) -> bool {
+    let words = document.blocks[at].words();
     let is_old = |text: &str| date_in(text).is_some_and(|date| store.clock.now().duration_since(date) > DATED_AFTER);
-    let under = layout.titles_above(at).next().unwrap_or_default();
+    let under = document.titles_above(at).next().unwrap_or_default();
     let is_marked = words.starts_with("[x]")
         || words.contains('✅')
         || words
@@ -111,24 +113,24 @@ fn is_finished(store: &Store, layout: &Layout, at: usize) -> bool {
     !is_open && (is_marked || is_dated || has_word(under, FINISHED))
 }
 
-fn retire(origin: &Origin, layout: &Layout, finished: &BTreeSet<usize>, homes: &mut Homes) -> Result<Move> {
+fn retire(origin: &Origin, document: &Document, finished: &BTreeSet<usize>, homes: &mut Homes) -> Result<Move> {
     let home = homes.reference(origin, "Finished work")?;
     let (mut edits, mut moved, mut meant_lines) = (Vec::new(), String::new(), BTreeSet::new());
     let leaving: Vec<_> = finished.iter().copied().collect();
     // Each run is cut on its own, so that other moves can take the lines between.
     for run in leaving.chunk_by(|a, b| a + 1 == *b) {
-        let heading = layout.elements[run[0]].section;
-        let whole = heading.map(|at| layout.section_at(at)).filter(|section| section.len() == run.len() + 1);
+        let heading = document.blocks[run[0]].section;
+        let whole = heading.map(|at| document.section_at(at)).filter(|section| section.len() == run.len() + 1);
         if let Some(section) = whole {
-            let cut = layout.cut(origin, section, &run.iter().copied().collect(), None);
+            let cut = cut(document, origin, section, &run.iter().copied().collect(), None);
             moved += &format!("{}\n\n", cut.moved.trim_end());
             edits.extend(cut.edits);
             meant_lines.extend(cut.linking_lines);
             continue;
         }
-        let span = layout.elements[run[0]].span.start..layout.elements[run[run.len() - 1]].span.end;
+        let span = document.blocks[run[0]].span.start..document.blocks[run[run.len() - 1]].span.end;
         let title =
-            heading.map(|at| format!("{}\n\n", layout.elements[at].text)).filter(|title| !moved.contains(title));
+            heading.map(|at| format!("{}\n\n", document.blocks[at].text)).filter(|title| !moved.contains(title));
         moved += &format!("{}{}\n\n", title.unwrap_or_default(), origin.text()[span.clone()].trim_end());
         edits.push(MoveEdit { note: origin.id.clone(), span, text: String::new() });
     }
@@ -175,7 +177,7 @@ fn shorten(
     if line.chars().count() <= MAX_POINTER
         || detail.len() < 2 * MIN_HOOK
         || is_firm(detail)
-        || crate::text::claims::rules::is_rule(detail)
+        || crate::text::document::force::is_rule(detail)
     {
         return None;
     }

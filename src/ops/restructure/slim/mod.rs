@@ -1,12 +1,11 @@
 //! `wash slim`: lowers what is loaded at every start, with no model, as one proposal of separate moves.
 //!
-//! A `layout` splits a file into sections, and `staying` says which of its parts must stay loaded. The moves are then
+//! `staying` says which parts of a file must stay loaded. The moves are then
 //! found by `imports`, `scoped`, `reference`, `index` and `surplus`, and [`crate::ops::restructure::placing`] finds their new files.
 //! `safe` unticks any move that would have an effect.
 
 mod imports;
 mod index;
-pub mod layout;
 mod reference;
 mod safe;
 mod scoped;
@@ -15,7 +14,6 @@ mod surplus;
 
 use serde::Serialize;
 
-use self::layout::Layout;
 pub use self::surplus::StaleLine;
 use crate::{
     agents::{AGENTS, Agent, claude, is_agents_file},
@@ -35,7 +33,10 @@ use crate::{
         display::count,
         error::{Code, Result},
     },
-    text::note::{MAIN_INDEX, NoteId, file_name, is_index},
+    text::{
+        document::Document,
+        note::{MAIN_INDEX, NoteId, file_name, is_index},
+    },
 };
 
 #[derive(Debug, Default)]
@@ -167,19 +168,19 @@ fn moves_of(
     unloaded: &mut Vec<NoteId>,
 ) -> Result<Vec<Move>> {
     origin.require_merged(store)?;
-    let layout = Layout::of(origin.text());
-    let mut stays = staying::of(&layout, origin.text());
+    let document = Document::of(origin.text());
+    let mut stays = staying::of(&document);
     let mut moves = if is_index(&origin.id.path) {
-        index::moves(store, catalog, origin, &layout, &mut stays, homes)?
+        index::moves(store, catalog, origin, &document, &mut stays, homes)?
     } else {
         let (mut moves, files): (Vec<_>, Vec<_>) =
-            imports::moves(store, catalog, origin, &layout, &mut stays, homes).into_iter().unzip();
+            imports::moves(store, catalog, origin, &document, &mut stays, homes).into_iter().unzip();
         unloaded.extend(files);
-        moves.extend(scoped::moves(store, origin, &layout, &mut stays, homes));
+        moves.extend(scoped::moves(store, origin, &document, &mut stays, homes));
         moves
     };
-    moves.extend(reference::moves(store, origin, &layout, &stays, homes)?);
-    let deletions = surplus.moves(origin, &layout, &moves);
+    moves.extend(reference::moves(store, origin, &document, &stays, homes)?);
+    let deletions = surplus.moves(origin, &document, &moves);
     moves.extend(deletions);
     Ok(moves)
 }

@@ -2,18 +2,22 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use super::{
-    layout::{Layout, Leaving},
-    staying::{Stay, gist, has_word},
-};
+use super::staying::{Stay, gist, has_word};
 use crate::{
     ops::{
         inbox::{Move, MoveKind},
-        restructure::placing::{Homes, Origin, links},
+        restructure::placing::{
+            Homes, Origin,
+            cut::{Leaving, cut, tokens},
+            links,
+        },
     },
     store::Store,
     sys::{display::clip, error::Result},
-    text::note::{self, elements::ElementKind, is_index},
+    text::{
+        document::{BlockKind, Document},
+        note::{self, is_index},
+    },
 };
 
 /// Less than this is not worth a file, and the line that points to it.
@@ -23,23 +27,29 @@ const MAX_OVERVIEW: usize = 200;
 const OVERVIEW_HEADINGS: &str = "overview about goal goals purpose summary introduction stack";
 const MAX_TOPICS: usize = 4;
 
-pub fn moves(store: &Store, origin: &Origin, layout: &Layout, stays: &[Stay], homes: &mut Homes) -> Result<Vec<Move>> {
+pub fn moves(
+    store: &Store,
+    origin: &Origin,
+    document: &Document,
+    stays: &[Stay],
+    homes: &mut Homes,
+) -> Result<Vec<Move>> {
     let mut moves = Vec::new();
-    for section in layout.main_sections() {
-        let (title, mut leaving) = (layout.title(&section), free_in(layout, &section, stays));
+    for section in document.main_sections() {
+        let (title, mut leaving) = (document.blocks[section.start].words(), free_in(document, &section, stays));
         let is_overview = has_word(title, OVERVIEW_HEADINGS)
             || title.contains('概')
-            || layout.main_sections().first() == Some(&section);
+            || document.main_sections().first() == Some(&section);
         let opening = section.start + 1;
-        if is_overview && layout.elements.get(opening).is_some_and(|first| first.kind == ElementKind::Paragraph) {
-            leaving.elements.remove(&opening);
+        if is_overview && document.blocks.get(opening).is_some_and(|first| first.kind == BlockKind::Paragraph) {
+            leaving.blocks.remove(&opening);
             leaving.gists.remove(&opening);
         }
-        if layout.saving(&leaving) < if is_overview { MAX_OVERVIEW } else { MIN_TOKENS } {
+        if leaving.saving(document) < if is_overview { MAX_OVERVIEW } else { MIN_TOKENS } {
             continue;
         }
         let home = homes.reference(origin, &origin.qualified(title))?;
-        let topics = topics(layout, &section, &leaving.elements);
+        let topics = topics(document, &section, &leaving.blocks);
         let pointer = if is_index(&origin.id.path) {
             let hook =
                 format!("read before work on this{}", topics.map(|topics| format!(": {topics}")).unwrap_or_default());
@@ -57,7 +67,7 @@ pub fn moves(store: &Store, origin: &Origin, layout: &Layout, stays: &[Stay], ho
         } else {
             "Reference matter, with no rule in it"
         };
-        let mut cut = layout.cut(origin, section.clone(), &leaving, Some(&pointer));
+        let mut cut = cut(document, origin, section.clone(), &leaving, Some(&pointer));
         cut.edits.extend(homes.carry(origin, &home, &cut.moved)?);
         let title = format!("Move “{}” to {}", clip(title, 48), home.note.path);
         moves.push(Move {
@@ -69,32 +79,32 @@ pub fn moves(store: &Store, origin: &Origin, layout: &Layout, stays: &[Stay], ho
 }
 
 /// Among many rules, a short statement is mostly one too, or gives their reason, and stays with them.
-fn free_in(layout: &Layout, section: &Range<usize>, stays: &[Stay]) -> Leaving {
-    let content: Vec<_> = section.clone().filter(|at| layout.level(*at).is_none()).collect();
+fn free_in(document: &Document, section: &Range<usize>, stays: &[Stay]) -> Leaving {
+    let content: Vec<_> = section.clone().filter(|at| !document.blocks[*at].is_heading()).collect();
     let mut leaving = Leaving::default();
-    for part in content.chunk_by(|a, b| layout.elements[*a].section == layout.elements[*b].section) {
+    for part in content.chunk_by(|a, b| document.blocks[*a].section == document.blocks[*b].section) {
         let free = || part.iter().copied().filter(|at| stays[*at] == Stay::Free);
-        let (own, all) = (layout.tokens(free()), layout.tokens(part.iter().copied()));
+        let (own, all) = (tokens(document, free()), tokens(document, part.iter().copied()));
         if own == all || 2 * own >= all && own >= MIN_TOKENS / 2 {
-            leaving.elements.extend(free());
+            leaving.blocks.extend(free());
         } else {
-            let of_group = |top: usize| layout.tokens(free().filter(|other| layout.top_of(*other) == top));
-            leaving.elements.extend(free().filter(|at| of_group(layout.top_of(*at)) >= MIN_TOKENS));
+            let of_group = |top: usize| tokens(document, free().filter(|other| document.top_of(*other) == top));
+            leaving.blocks.extend(free().filter(|at| of_group(document.top_of(*at)) >= MIN_TOKENS));
         }
         let rules = part.iter().filter(|at| stays[**at] == Stay::Rule);
-        leaving.gists.extend(rules.filter_map(|at| Some((*at, gist(layout, *at)?))));
+        leaving.gists.extend(rules.filter_map(|at| Some((*at, gist(document, *at)?))));
     }
-    leaving.elements.extend(leaving.gists.keys());
+    leaving.blocks.extend(leaving.gists.keys());
     leaving
 }
 
 /// What an agent can tell by whether to read it: its subheadings, or else its labels.
-fn topics(layout: &Layout, section: &Range<usize>, leaving: &BTreeSet<usize>) -> Option<String> {
-    let elements = || leaving.iter().map(|at| &layout.elements[*at]);
-    let headings = elements().filter_map(|element| element.section.filter(|at| *at != section.start));
-    let mut names: Vec<_> = headings.map(|at| layout.elements[at].words()).collect();
+fn topics(document: &Document, section: &Range<usize>, leaving: &BTreeSet<usize>) -> Option<String> {
+    let blocks = || leaving.iter().map(|at| &document.blocks[*at]);
+    let headings = blocks().filter_map(|block| block.section.filter(|at| *at != section.start));
+    let mut names: Vec<_> = headings.map(|at| document.blocks[at].words()).collect();
     if names.is_empty() {
-        let items = elements().filter(|element| element.kind == ElementKind::Item);
+        let items = blocks().filter(|block| block.kind == BlockKind::Item);
         names.extend(items.filter_map(|item| item.words().strip_prefix("**")?.split("**").next()));
     }
     names.dedup();

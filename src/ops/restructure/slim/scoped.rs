@@ -2,14 +2,15 @@
 
 use std::{ops::Range, path::Path};
 
-use super::{
-    layout::{Layout, Leaving},
-    staying::{Stay, has_word},
-};
+use super::staying::{Stay, has_word};
 use crate::{
     ops::{
         inbox::{Move, MoveKind},
-        restructure::placing::{Homes, Origin, links},
+        restructure::placing::{
+            Homes, Origin,
+            cut::{Leaving, cut},
+            links,
+        },
     },
     store::{RootKind, Store, past::WorkingCopy},
     sys::{
@@ -20,6 +21,7 @@ use crate::{
     text::{
         citations::{self, Cited},
         code::is_own_code,
+        document::Document,
         note::{file_name, folder, resolve::join},
         pattern,
     },
@@ -40,34 +42,34 @@ struct CitedPath {
     folder: String,
 }
 
-pub fn moves(store: &Store, origin: &Origin, layout: &Layout, stays: &mut [Stay], homes: &mut Homes) -> Vec<Move> {
+pub fn moves(store: &Store, origin: &Origin, document: &Document, stays: &mut [Stay], homes: &mut Homes) -> Vec<Move> {
     if origin.root.kind != RootKind::Instructions || origin.root.project.is_none() || !origin.patterns().is_empty() {
         return Vec::new();
     }
     let copy = WorkingCopy::open(&origin.root.dir);
     let cited = cited_paths(origin, &copy);
-    let (mut moves, mut sections) = (Vec::new(), layout.main_sections());
+    let (mut moves, mut sections) = (Vec::new(), document.main_sections());
     sections.reverse();
     while let Some(section) = sections.pop() {
         let is_leaving = |at: &usize| {
-            let is_unscoped = |at: usize| stays[at] == Stay::Rule && has_word(layout.elements[at].text, UNSCOPED);
-            let mut group = section.clone().filter(|other| layout.top_of(*other) == layout.top_of(*at));
-            layout.level(*at).is_none() && stays[*at] != Stay::Fixed && !group.any(is_unscoped)
+            let is_unscoped = |at: usize| stays[at] == Stay::Rule && has_word(document.blocks[at].text, UNSCOPED);
+            let mut group = section.clone().filter(|other| document.top_of(*other) == document.top_of(*at));
+            !document.blocks[*at].is_heading() && stays[*at] != Stay::Fixed && !group.any(is_unscoped)
         };
-        let dir = folder_of(layout, &section, &cited, &copy, stays[section.clone()].contains(&Stay::Rule));
+        let dir = folder_of(document, &section, &cited, &copy, stays[section.clone()].contains(&Stay::Rule));
         let dir = dir.filter(|dir| {
             !Path::new(&origin.id.path).starts_with(dir) && !stays[section.clone()].contains(&Stay::Taken)
         });
         let leaving: Leaving = section.clone().filter(|at| dir.is_some() && is_leaving(at)).collect();
-        let dir = dir.filter(|_| layout.saving(&leaving) >= MIN_TOKENS);
+        let dir = dir.filter(|_| leaving.saving(document) >= MIN_TOKENS);
         match dir
-            .and_then(|dir| scope(store, origin, layout, &section, &leaving, &dir, homes).or_log("scope a section"))
+            .and_then(|dir| scope(store, origin, document, &section, &leaving, &dir, homes).or_log("scope a section"))
         {
             Some(found) => {
                 stays[section].fill(Stay::Taken);
                 moves.push(found);
             }
-            None => sections.extend(layout.sections_in(section.start + 1..section.end).into_iter().rev()),
+            None => sections.extend(document.sections_in(section.start + 1..section.end).into_iter().rev()),
         }
     }
     moves
@@ -76,20 +78,20 @@ pub fn moves(store: &Store, origin: &Origin, layout: &Layout, stays: &mut [Stay]
 fn scope(
     store: &Store,
     origin: &Origin,
-    layout: &Layout,
+    document: &Document,
     section: &Range<usize>,
     leaving: &Leaving,
     dir: &str,
     homes: &mut Homes,
 ) -> Result<Move> {
-    let title = layout.title(section);
+    let title = document.blocks[section.start].words();
     let pattern = pattern::of_folder(dir).ok_or_else(|| {
         Error::new(Code::Declined, format!("no pattern names the folder {dir}"), "The section stays where it is.")
     })?;
     let home = homes.scoped(origin, title, &pattern)?;
     let link = links::link_to(store, &origin.id, &home.addition.note);
     let pointer = (!home.loads_itself).then(|| format!("Before you work in `{dir}/`, read {link}."));
-    let mut cut = layout.cut(origin, section.clone(), leaving, pointer.as_deref());
+    let mut cut = cut(document, origin, section.clone(), leaving, pointer.as_deref());
     cut.edits.extend(homes.carry(origin, &home.addition, &cut.moved)?);
     cut.edits.extend(home.imports);
     let title = format!("Move “{}” to {}", clip(title, 48), home.addition.note.path);
@@ -116,15 +118,15 @@ fn cited_paths(origin: &Origin, copy: &WorkingCopy) -> Vec<CitedPath> {
 
 /// The one folder that a section is about: all that it cites is there, and its heading or most of its lines say so.
 fn folder_of(
-    layout: &Layout,
+    document: &Document,
     section: &Range<usize>,
     cited: &[CitedPath],
     copy: &WorkingCopy,
     has_rules: bool,
 ) -> Option<String> {
     let cited_in = |span: Range<usize>| cited.iter().filter(move |path| span.contains(&path.offset));
-    let heading = &layout.elements[section.start];
-    let all: Vec<_> = cited_in(heading.span.start..layout.elements[section.end - 1].span.end).collect();
+    let heading = &document.blocks[section.start];
+    let all: Vec<_> = cited_in(heading.span.start..document.blocks[section.end - 1].span.end).collect();
     let holds_all = |dir: &&str| all.iter().all(|path| Path::new(&path.folder).starts_with(dir));
     let above = std::iter::successors(Some(all.first()?.folder.as_str()), |dir| Some(folder(dir)));
     let common: Vec<_> = above.take_while(|dir| !dir.is_empty()).filter(holds_all).collect();
@@ -146,8 +148,8 @@ fn folder_of(
     if let Some(dir) = parts.iter().rfind(|dir| has_word(heading.words(), &file_name(dir).to_lowercase())) {
         return Some((*dir).to_owned());
     }
-    let lines: Vec<_> = section.clone().filter(|at| layout.elements[*at].is_prose()).collect();
-    let citing = lines.iter().filter(|at| cited_in(layout.elements[**at].span.clone()).next().is_some()).count();
+    let lines: Vec<_> = section.clone().filter(|at| document.blocks[*at].is_prose()).collect();
+    let citing = lines.iter().filter(|at| cited_in(document.blocks[**at].span.clone()).next().is_some()).count();
     // The widest, since its rules may reach further than its examples.
     let widest = parts.last();
     widest.filter(|_| all.len() >= 3 && 2 * citing >= lines.len()).map(|dir| (*dir).to_owned())

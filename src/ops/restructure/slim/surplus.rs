@@ -7,7 +7,6 @@ use std::{
     path::Path,
 };
 
-use super::layout::Layout;
 use crate::{
     agents::Agent,
     ops::{
@@ -21,13 +20,11 @@ use crate::{
     },
     text::{
         code::targets::{Runner, Targets},
-        note::{
-            NoteId,
-            elements::{Element, ElementKind, elements},
-            facts::strip_bullet,
-            markdown::{Lines, block_removal},
-            setting::Introduced,
+        document::{
+            Block, BlockKind, Document, blocks,
+            markdown::{Lines, block_removal, is_fence, strip_bullet},
         },
+        note::NoteId,
     },
 };
 
@@ -46,7 +43,7 @@ pub struct Surplus<'a> {
     store: &'a Store,
     loaded: &'a [(NoteId, &'static Agent)],
     stale: &'a [StaleLine],
-    /// For the key of each element that is loaded, the position of the first file that has it.
+    /// For the key of each block that is loaded, the position of the first file that has it.
     first_holders: OnceCell<HashMap<(&'static str, String), usize>>,
 }
 
@@ -56,47 +53,45 @@ impl<'a> Surplus<'a> {
     }
 
     /// One that is only a small part of another move is left to that.
-    pub fn moves(&self, origin: &Origin, layout: &Layout, others: &[Move]) -> Vec<Move> {
+    pub fn moves(&self, origin: &Origin, document: &Document, others: &[Move]) -> Vec<Move> {
         let top = origin.root.applies_in.as_deref();
         let readme = top.and_then(|top| files::read_text(&top.join("README.md")).ok()?).unwrap_or_default();
-        let in_readme: Vec<_> = elements(&readme).iter().map(Element::key).collect();
+        let in_readme: HashSet<_> = blocks(&readme).iter().map(Block::key).collect();
         let targets = top.map(targets_in).unwrap_or_default();
-        let (lines, introduced) = (Lines::new(origin.text()), Introduced::of(origin.text()));
+        let lines = Lines::new(origin.text());
 
         let mut found: Vec<(String, Range<usize>)> = Vec::new();
-        for (at, element) in layout.elements.iter().enumerate() {
-            let has_others_below = layout.elements.get(at + 1).is_some_and(|next| next.parent == Some(at));
-            if has_others_below || !element.is_prose() && element.kind != ElementKind::Code {
+        for (at, block) in document.blocks.iter().enumerate() {
+            if document.has_children(at) || !block.is_prose() && block.kind != BlockKind::Code {
                 continue;
             }
-            let key = Some(element.key()).filter(|key| key.len() >= MIN_REPEAT);
-            let reason = if is_tree(element) && top.is_some_and(|top| is_of_checkout(element, &WorkingCopy::open(top)))
-            {
+            let key = Some(block.key()).filter(|key| key.len() >= MIN_REPEAT);
+            let reason = if is_tree(block) && top.is_some_and(|top| is_of_checkout(block, &WorkingCopy::open(top))) {
                 Some("A listing of the tree, which the agent can see for itself".into())
-            } else if let Some(manifest) = only_lists_targets(element, &targets) {
+            } else if let Some(manifest) = only_lists_targets(block, &targets) {
                 Some(format!("It lists what {manifest} declares"))
             } else if key.as_ref().is_some_and(|key| in_readme.contains(key)) {
                 Some("README.md says the same".into())
             } else if let Some(other) =
-                key.and_then(|key| self.loaded_earlier(&origin.id, with_leads(&introduced, at, key)))
+                key.and_then(|key| self.loaded_earlier(&origin.id, with_leads(document, at, key)))
             {
                 Some(format!("{} says the same, and is loaded too", self.store.label(other)))
             } else {
-                self.stale_in(origin, element)
+                self.stale_in(origin, block)
             };
             match (reason, found.last_mut()) {
                 (Some(reason), Some((last, span)))
-                    if *last == reason && origin.text()[span.end..element.span.start].trim().is_empty() =>
+                    if *last == reason && origin.text()[span.end..block.span.start].trim().is_empty() =>
                 {
-                    span.end = element.span.end;
+                    span.end = block.span.end;
                 }
-                (reason, _) => found.extend(reason.map(|reason| (reason, element.span.clone()))),
+                (reason, _) => found.extend(reason.map(|reason| (reason, block.span.clone()))),
             }
         }
         let mut moves = Vec::new();
         for (reason, span) in found {
             let words = {
-                let lines = origin.text()[span.clone()].lines().filter(|line| !line.trim_start().starts_with("```"));
+                let lines = origin.text()[span.clone()].lines().filter(|line| !is_fence(line));
                 one_line(&Vec::from_iter(lines.map(strip_bullet)).join(" ").replace("**", ""))
             };
             let meant_lines = (lines.number(span.start)..=lines.number(span.end - 1)).collect();
@@ -121,9 +116,9 @@ impl<'a> Surplus<'a> {
             let mut holders = HashMap::new();
             for (at, (id, agent)) in self.loaded.iter().enumerate() {
                 let Ok(note) = self.store.open_note(id) else { continue };
-                let introduced = Introduced::of(note.text());
-                for (position, element) in introduced.elements.iter().enumerate() {
-                    holders.entry((agent.id, with_leads(&introduced, position, element.key()))).or_insert(at);
+                let document = Document::of(note.text());
+                for (position, block) in document.blocks.iter().enumerate() {
+                    holders.entry((agent.id, with_leads(&document, position, block.key()))).or_insert(at);
                 }
             }
             holders
@@ -136,29 +131,29 @@ impl<'a> Surplus<'a> {
     }
 
     /// A longer passage is likely to say other things that are still true.
-    fn stale_in(&self, origin: &Origin, element: &Element) -> Option<String> {
+    fn stale_in(&self, origin: &Origin, block: &Block) -> Option<String> {
         const MAX_STALE: usize = 300;
-        let lines = element.line..element.line + element.text.lines().count();
+        let lines = block.line..block.line + block.text.lines().count();
         let found = self.stale.iter().find(|stale| stale.note == origin.id && lines.contains(&stale.line))?;
-        (element.is_prose() && element.text.len() <= MAX_STALE).then(|| format!("Stale: {}", found.message))
+        (block.is_prose() && block.text.len() <= MAX_STALE).then(|| format!("Stale: {}", found.message))
     }
 }
 
 /// The same line under another lead-in is another statement.
-fn with_leads(introduced: &Introduced, at: usize, key: String) -> String {
-    introduced.leads(at).fold(key, |key, lead| key + "\n" + &introduced.elements[lead].key())
+fn with_leads(document: &Document, at: usize, key: String) -> String {
+    document.leads(at).fold(key, |key, lead| key + "\n" + &document.blocks[lead].key())
 }
 
-fn is_tree(element: &Element) -> bool {
+fn is_tree(block: &Block) -> bool {
     let is_branch = |line: &&str| {
         line.contains("├─") || line.contains("└─") || line.contains("|--") || line.trim_end().ends_with('/')
     };
-    let (branches, all) = (element.text.lines().filter(is_branch).count(), element.text.lines().count());
-    element.kind == ElementKind::Code && branches >= 4 && 2 * branches >= all && element.text.contains('/')
+    let (branches, all) = (block.text.lines().filter(is_branch).count(), block.text.lines().count());
+    block.kind == BlockKind::Code && branches >= 4 && 2 * branches >= all && block.text.contains('/')
 }
 
 /// Whether most of what a listing names is in the checkout, and not on a server or yet to be made.
-fn is_of_checkout(listing: &Element, copy: &WorkingCopy) -> bool {
+fn is_of_checkout(listing: &Block, copy: &WorkingCopy) -> bool {
     let known: HashSet<_> = copy.files.iter().flat_map(|file| file.split('/')).collect();
     let first_name = |line: &'_ str| {
         let name = line.trim_start_matches(|c: char| !c.is_alphanumeric() && !"._".contains(c));
@@ -176,14 +171,14 @@ fn targets_in(top: &Path) -> Vec<(&'static str, Targets)> {
     MANIFESTS.into_iter().filter_map(read).collect()
 }
 
-/// The manifest, if the element is a block in which every line runs one of its targets, with no arguments.
-fn only_lists_targets(element: &Element, manifests: &[(&'static str, Targets)]) -> Option<&'static str> {
-    let commands = element.text.lines().filter_map(|line| line.split('#').next()).map(str::trim);
-    let commands: Vec<_> = commands.filter(|line| !line.is_empty() && !line.starts_with("```")).collect();
+/// The manifest, if the block is a block in which every line runs one of its targets, with no arguments.
+fn only_lists_targets(block: &Block, manifests: &[(&'static str, Targets)]) -> Option<&'static str> {
+    let commands = block.text.lines().filter_map(|line| line.split('#').next()).map(str::trim);
+    let commands: Vec<_> = commands.filter(|line| !line.is_empty() && !is_fence(line)).collect();
     let runs = |targets: &Targets, command: &&str| {
         let words: Vec<_> = command.split_whitespace().filter(|word| *word != "run").collect();
         matches!(words[..], [_, name] if targets.has(name))
     };
     let found = manifests.iter().find(|(_, targets)| commands.iter().all(|command| runs(targets, command)));
-    found.filter(|_| element.kind == ElementKind::Code && commands.len() >= 3).map(|(name, _)| *name)
+    found.filter(|_| block.kind == BlockKind::Code && commands.len() >= 3).map(|(name, _)| *name)
 }

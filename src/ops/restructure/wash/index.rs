@@ -9,15 +9,16 @@ use crate::{
     sys::error::Result,
     text::{
         claims::{Duty, Negation, Reader, Role, Token, headings_contrast},
-        note,
-        note::{
-            Edit, Imports, Link, LinkKind, MOVED_FROM, Note, NoteId, NoteType, Source,
-            facts::{Fact, FactKind, Outline, strip_bullet},
-            folder,
+        document::{
+            BlockKind, Document, Fact,
             frontmatter::quote,
-            links,
+            keys::label_key,
+            markdown::{is_pointer, strip_bullet},
+        },
+        note::{
+            self, Edit, Imports, Link, LinkKind, MOVED_FROM, Note, NoteId, NoteType, Source, folder, links,
+            repeats::Setting,
             resolve::{join, relative},
-            setting::{Setting, label_key},
         },
     },
 };
@@ -25,13 +26,13 @@ use crate::{
 /// The link of an item that only points to a note, and so may be removed with it or must stay in the index.
 fn sole_link<'a>(fact: &Fact, links: &'a [Link]) -> Option<&'a Link> {
     let [link] = links::within(links, &fact.span) else { return None };
-    if fact.kind != FactKind::Item || fact.text.contains('\n') {
+    if fact.kind != BlockKind::Item || fact.text.contains('\n') {
         return None;
     }
     let text = strip_bullet(fact.text).trim_start_matches('*');
     let (is_pointer, closing) = match link.kind {
         LinkKind::Wiki => (text.starts_with("[["), "]]"),
-        _ => (links::is_pointer(&format!("- {text}")) && note::is_markdown(&link.target), ")"),
+        _ => (is_pointer(&format!("- {text}")) && note::is_markdown(&link.target), ")"),
     };
     // In "[[Sam]] must approve", the link is the subject of a sentence.
     let after = fact.text[link.span.end - fact.span.start..].split_once(closing).map_or("", |(_, rest)| rest);
@@ -129,8 +130,8 @@ impl<'a> Indexes<'a> {
         let mut removed = Vec::new();
         let mut seen = HashMap::new();
         let mut reader = Reader::default();
-        let outline = Outline::of(text);
-        for (fact, setting) in outline.facts.iter().zip(Setting::of_each(text, &outline)) {
+        let document = Document::of(text);
+        for (fact, setting) in document.facts.iter().zip(Setting::of_each(text, &document)) {
             let Some(link) = sole_link(fact, &links) else { continue };
             let anchor = text[link.span.end..].split([']', ')', '|']).next().filter(|rest| rest.starts_with('#'));
             // A file that exists is not dead just because it is no note, and an attachment is not ours to judge.
@@ -154,7 +155,7 @@ impl<'a> Indexes<'a> {
                         .filter(|token| is_rule(token) || token.kind().is_some())
                         .map(|token| token.term)
                         .collect();
-                    let leads = setting.leads.iter().filter(|(at, _)| outline.facts[*at].is_lead_in());
+                    let leads = setting.leads.iter().filter(|(at, _)| document.facts[*at].is_lead_in());
                     let leads: Vec<_> = leads.map(|(_, lead)| label_key(lead)).collect();
                     let (line, headings, known) = seen
                         .entry((&target.id, anchor, leads, setting.is_private))
@@ -240,21 +241,24 @@ struct MovedText {
     edits: Vec<Edit>,
 }
 
-fn headings_above(outline: &Outline, fact: &Fact) -> String {
-    outline.place(fact).headings.iter().map(|(level, title)| format!("{} {title}\n\n", "#".repeat(*level))).collect()
+fn headings_above(document: &Document, fact: &Fact) -> String {
+    document.place(fact).headings.iter().map(|(level, title)| format!("{} {title}\n\n", "#".repeat(*level))).collect()
 }
 
 /// The facts, other than pointers, of the section where they take the most room.
 fn detail(note: &Note) -> Option<MovedText> {
     const WORTH_A_NOTE: usize = 4;
-    let (text, links, outline) = (note.text(), note.links(Imports::Ignored), Outline::of(note.text()));
+    let (text, links, document) = (note.text(), note.links(Imports::Ignored), Document::of(note.text()));
 
     let room = |facts: &[&Fact]| {
         facts.iter().map(|fact| fact.text.lines().count().max(characters(fact.text) / LINE_CHARACTERS)).sum::<usize>()
     };
-    let movable: Vec<_> =
-        outline.facts.iter().filter(|fact| fact.kind != FactKind::Other && sole_link(fact, &links).is_none()).collect();
-    let top = outline.facts.first()?.section;
+    let movable: Vec<_> = document
+        .facts
+        .iter()
+        .filter(|fact| fact.kind != BlockKind::Other && sole_link(fact, &links).is_none())
+        .collect();
+    let top = document.facts.first()?.section;
     let is_kept = |facts: &&[&Fact]| {
         let is_on_top = facts[0].section == top && room(facts) * 2 <= Load::of(text).lines;
         is_on_top || facts[0].headings.last().is_some_and(|title| is_current(title))
@@ -276,7 +280,7 @@ fn detail(note: &Note) -> Option<MovedText> {
     let facts = &facts[start.unwrap_or(0)..];
 
     let title = facts[0].headings.last().cloned().unwrap_or("this project".into());
-    let mut body = headings_above(&outline, facts[0]);
+    let mut body = headings_above(&document, facts[0]);
     let mut edits = Vec::new();
     for (at, fact) in facts.iter().enumerate() {
         let previous = at.checked_sub(1).map(|before| facts[before]);
@@ -287,7 +291,7 @@ fn detail(note: &Note) -> Option<MovedText> {
             span.start = text[..fact.span.start].rfind(head).unwrap_or(span.start);
         }
         let continues = previous.is_none_or(|previous| {
-            previous.kind == fact.kind && matches!(fact.kind, FactKind::Item | FactKind::Row) && opens_table.is_none()
+            previous.kind == fact.kind && matches!(fact.kind, BlockKind::Item | BlockKind::Row) && opens_table.is_none()
         });
         if !continues {
             body.push('\n');
@@ -306,14 +310,14 @@ const HEADROOM: usize = 10;
 
 /// When there is no detail left to move: everything from a little before the limit.
 fn overflow(note: &Note) -> Option<MovedText> {
-    let (text, outline) = (note.text(), Outline::of(note.text()));
+    let (text, document) = (note.text(), Document::of(note.text()));
     let last_line = Load::of(text).first_unloaded?.saturating_sub(HEADROOM);
-    let first = outline
+    let first = document
         .facts
         .iter()
         .rfind(|fact| fact.line <= last_line && fact.table_head.is_none())
-        .filter(|fact| fact.line > outline.facts[0].line)?;
-    let headings = headings_above(&outline, first);
+        .filter(|fact| fact.line > document.facts[0].line)?;
+    let headings = headings_above(&document, first);
     let edits = vec![Edit::new(first.span.start..text.len(), "")];
     Some(MovedText { title: "the rest of this index".into(), body: headings + &text[first.span.start..], edits })
 }

@@ -7,17 +7,17 @@ use super::{DECLINED, compare, scope};
 use crate::{
     checks::secrets::{Masked, Masker},
     llm::{Client, Request},
-    ops::{
-        inbox,
-        inbox::{Change, Proposal, ProposalKind, Refused, Submitted},
-    },
+    ops::inbox::{self, Change, Proposal, ProposalKind, Refused, Submitted},
     store::{Catalog, Store},
     sys::{
         config::Provider,
         display::count,
         error::{Error, Result},
     },
-    text::note::{Note, NoteId, Source, estimate_tokens, facts::Outline},
+    text::{
+        document::Document,
+        note::{Note, NoteId, Source, estimate_tokens},
+    },
 };
 
 /// Unless notes are named, only the largest few that are worth a call are sent.
@@ -172,7 +172,7 @@ impl RewriteRequest {
 /// Cuts between facts.
 fn parts(text: &str) -> Vec<&str> {
     let (mut parts, mut start) = (Vec::new(), 0);
-    for fact in Outline::of(text).facts.iter().filter(|fact| fact.table_head.is_none()) {
+    for fact in Document::of(text).facts.iter().filter(|fact| fact.table_head.is_none()) {
         if fact.span.end - start >= PART && fact.span.end < text.trim_end().len() {
             parts.push(&text[start..fact.span.end]);
             start = fact.span.end;

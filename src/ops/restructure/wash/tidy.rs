@@ -8,13 +8,12 @@ use crate::{
     sys::error::Result,
     text::{
         claims::{Reader, Rivals, Statement},
-        note::{
-            Edit, Frontmatter, Source,
-            facts::{Fact, FactKind, Outline, PlacedFact},
-            markdown,
-            markdown::Lines,
-            setting::{Setting, continues, ends_in_colon, is_step},
+        document::{
+            BlockKind, Document, Fact, Frontmatter, PlacedFact,
+            markdown::{self, Lines, ends_in_colon},
+            setting::{continues, is_step},
         },
+        note::{Edit, Source, repeats::Setting},
     },
 };
 
@@ -25,15 +24,15 @@ const MIN_LIKENESS: f32 = 0.75;
 pub fn stands_alone(facts: &[Fact], at: usize) -> bool {
     let fact = &facts[at];
     let is_beside_code =
-        || facts[at.saturating_sub(1)..facts.len().min(at + 2)].iter().any(|other| other.kind == FactKind::Code);
+        || facts[at.saturating_sub(1)..facts.len().min(at + 2)].iter().any(|other| other.kind == BlockKind::Code);
     match fact.kind {
-        FactKind::Heading => false,
+        BlockKind::Heading | BlockKind::TableHead | BlockKind::Field => false,
         // "**Why:** …" belongs to whatever stands above it.
-        FactKind::Paragraph if fact.text.starts_with("**") || fact.is_lead_in() => false,
-        FactKind::Item => !is_step(fact) && !ends_in_colon(fact.text) && fact.text.contains(char::is_alphanumeric),
-        FactKind::Paragraph => fact.text.len() >= 20 && !is_beside_code(),
-        FactKind::Row => true,
-        FactKind::Code | FactKind::Other => false,
+        BlockKind::Paragraph if fact.text.starts_with("**") || fact.is_lead_in() => false,
+        BlockKind::Item => !is_step(fact) && !ends_in_colon(fact.text) && fact.text.contains(char::is_alphanumeric),
+        BlockKind::Paragraph => fact.text.len() >= 20 && !is_beside_code(),
+        BlockKind::Row => true,
+        BlockKind::Code | BlockKind::Other => false,
     }
 }
 
@@ -44,8 +43,8 @@ fn place_of<'a>(fact: &Fact, setting: &Setting<'a>) -> (Option<usize>, Vec<&'a s
 
 pub fn without_duplicates(source: &Source) -> Result<Source> {
     let (text, mut seen) = (source.text(), HashSet::new());
-    let outline = Outline::of(text);
-    let (facts, settings) = (&outline.facts, Setting::of_each(text, &outline));
+    let document = Document::of(text);
+    let (facts, settings) = (&document.facts, Setting::of_each(text, &document));
     let mut edits = Vec::new();
     for (at, fact) in facts.iter().enumerate() {
         // What depends on a repeat would fall under something else without it.
@@ -96,10 +95,10 @@ pub fn without_surplus_space(source: &Source) -> Result<Source> {
 
 /// Pairs of facts in one section that say nearly the same. No fact is in two pairs.
 pub fn near_duplicates(text: &str) -> Vec<(PlacedFact, PlacedFact)> {
-    let (outline, mut reader) = (Outline::of(text), Reader::default());
-    let (mut sections, settings) = (HashMap::<_, Vec<&Fact>>::new(), Setting::of_each(text, &outline));
-    for (at, fact) in outline.facts.iter().enumerate() {
-        if stands_alone(&outline.facts, at) && fact.kind != FactKind::Row && !fact.is_title() {
+    let (document, mut reader) = (Document::of(text), Reader::default());
+    let (mut sections, settings) = (HashMap::<_, Vec<&Fact>>::new(), Setting::of_each(text, &document));
+    for (at, fact) in document.facts.iter().enumerate() {
+        if stands_alone(&document.facts, at) && fact.kind != BlockKind::Row && !fact.is_title() {
             sections.entry(place_of(fact, &settings[at])).or_default().push(fact);
         }
     }
@@ -123,14 +122,14 @@ pub fn near_duplicates(text: &str) -> Vec<(PlacedFact, PlacedFact)> {
         }
     }
     pairs.sort_by_key(|(first, _)| first.line);
-    pairs.into_iter().map(|(first, second)| (outline.place(first), outline.place(second))).collect()
+    pairs.into_iter().map(|(first, second)| (document.place(first), document.place(second))).collect()
 }
 
 /// Empty headings and tables, each with its line. They may be placeholders, so they are never removed.
 pub fn empty_parts(text: &str) -> Vec<(usize, String)> {
-    let (outline, mut found) = (Outline::of(text), Vec::new());
-    for (at, heading) in outline.headings.iter().enumerate() {
-        let next = outline.headings.get(at + 1);
+    let (document, mut found) = (Document::of(text), Vec::new());
+    for (at, heading) in document.headings.iter().enumerate() {
+        let next = document.headings.get(at + 1);
         if next.is_none_or(|next| next.level <= heading.level)
             && text[heading.span.end..next.map_or(text.len(), |next| next.span.start).max(heading.span.end)]
                 .trim()

@@ -4,10 +4,8 @@ use crate::{
     sys::display::{clip, one_line},
     text::{
         dates::date_in,
-        note::{
-            Note,
-            facts::{Fact, FactKind, Outline, strip_bullet},
-        },
+        document::{BlockKind, Document, Fact, markdown::strip_bullet},
+        note::Note,
     },
 };
 
@@ -146,29 +144,29 @@ pub fn in_text(text: &str) -> Vec<MarkedSteps> {
     if !MARKERS.iter().chain(&["next:", "next**", "# next"]).any(|marker| lower.contains(marker)) {
         return Vec::new();
     }
-    let outline = Outline::of(text);
+    let document = Document::of(text);
     let mut points = Vec::new();
     // The sections under a marked heading, in which no further marker counts.
     let mut covered = Vec::new();
-    let is_prose = |fact: &&Fact| matches!(fact.kind, FactKind::Item | FactKind::Paragraph);
-    for (at, heading) in outline.headings.iter().enumerate() {
+    let is_prose = |fact: &&Fact| matches!(fact.kind, BlockKind::Item | BlockKind::Paragraph);
+    for (at, heading) in document.headings.iter().enumerate() {
         let written = text[heading.span.clone()].lines().next().unwrap_or_default().trim_matches(['#', ' ']);
         if is_done(written) {
             continue;
         }
         let Some((marker, own)) = split_marker(written, LineKind::Heading) else { continue };
-        let end = outline.headings[at + 1..]
+        let end = document.headings[at + 1..]
             .iter()
             .find(|next| next.level <= heading.level)
             .map_or(text.len(), |next| next.span.start);
         let under =
-            outline.facts.iter().filter(is_prose).filter(|fact| (heading.span.end..end).contains(&fact.span.start));
+            document.facts.iter().filter(is_prose).filter(|fact| (heading.span.end..end).contains(&fact.span.start));
         let mut found = steps(&own);
         found.extend(under.flat_map(|fact| steps(fact.text)));
         points.push(MarkedSteps { line: heading.line, marker, steps: found });
         covered.push(heading.span.end..end);
     }
-    for (at, fact) in outline.facts.iter().enumerate() {
+    for (at, fact) in document.facts.iter().enumerate() {
         if !is_prose(&fact) || covered.iter().any(|span| span.contains(&fact.span.start)) {
             continue;
         }
@@ -181,14 +179,14 @@ pub fn in_text(text: &str) -> Vec<MarkedSteps> {
             continue;
         };
         let rest = lines.fold(own, |rest, (line, _)| rest + "\n" + line);
-        let following = &outline.facts[at + 1..];
+        let following = &document.facts[at + 1..];
         let listed = following.iter().take_while(|next| {
-            fact.kind == FactKind::Paragraph && next.kind == FactKind::Item && next.section == fact.section
+            fact.kind == BlockKind::Paragraph && next.kind == BlockKind::Item && next.section == fact.section
         });
         let mut found: Vec<_> = steps(&rest).into_iter().chain(listed.flat_map(|next| steps(next.text))).collect();
         if rest.trim().is_empty()
             && let Some(next) =
-                following.first().filter(|next| next.kind == FactKind::Paragraph && next.section == fact.section)
+                following.first().filter(|next| next.kind == BlockKind::Paragraph && next.section == fact.section)
         {
             found = steps(next.text);
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use include_dir::{Dir, File, include_dir};
 use serde::Serialize;
 
-use crate::{agents::claude::folders, sys::paths::Paths, text::note::Frontmatter};
+use crate::{agents::claude::folders, sys::paths::Paths, text::document::Frontmatter};
 
 static BRIEFS: Dir = include_dir!("$CARGO_MANIFEST_DIR/agents");
 

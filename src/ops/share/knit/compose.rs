@@ -2,7 +2,7 @@
 
 use crate::{
     sys::display::one_line,
-    text::note::{Note, frontmatter::quote},
+    text::{document::frontmatter::quote, note::Note},
 };
 
 /// The frontmatter that travels: only what names and describes the note.

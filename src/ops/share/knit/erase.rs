@@ -10,9 +10,9 @@ use crate::{
         knit::{self, Peer, Share},
     },
     sys::error::Result,
-    text::note::{
-        NoteId, excerpt,
-        facts::{Outline, PlacedFact},
+    text::{
+        document::{Document, PlacedFact},
+        note::{NoteId, excerpt},
     },
 };
 
@@ -39,10 +39,10 @@ pub fn erase(store: &Store, names: &BTreeSet<NoteId>, text: &str) -> Result<Vec<
             continue;
         }
         for file in share.files.iter_mut().filter(|file| is_its(&share.project, &file.path)) {
-            let outline = Outline::of(&file.text);
+            let document = Document::of(&file.text);
             let texts: Vec<_> =
-                outline.facts.iter().map(|fact| current.contains(&fact.key()).then_some(fact.text)).collect();
-            file.text = excerpt::body(&file.text, &outline, &texts, |_| false);
+                document.facts.iter().map(|fact| current.contains(&fact.key()).then_some(fact.text)).collect();
+            file.text = excerpt::body(&file.text, &document, &texts, |_| false);
         }
         share.save(store)?;
     }

@@ -15,9 +15,9 @@ use super::{
 use crate::{
     checks::gate,
     ops::{
-        inbox,
         inbox::{
-            Account, Choice, Ledger, Proposal, ProposalKind, Question, QuestionKind, QuestionReport, Refused, Submitted,
+            self, Account, Choice, Ledger, Proposal, ProposalKind, Question, QuestionKind, QuestionReport, Refused,
+            Submitted,
         },
         notes::trunk,
     },
@@ -30,11 +30,9 @@ use crate::{
         display::{clip, count, is_active, one_line},
         error::{Code, Error, Result},
     },
-    text::note::{
-        Frontmatter, Imports, Note, NoteId,
-        facts::{FactKind, PlacedFact},
-        folder, is_index, is_markdown, links,
-        resolve::join,
+    text::{
+        document::{BlockKind, Frontmatter, PlacedFact, markdown::is_pointer},
+        note::{Imports, Note, NoteId, folder, is_index, is_markdown, links, resolve::join},
     },
 };
 
@@ -248,7 +246,7 @@ fn keep_new_notes_whole(theirs: &[Filed], outcomes: &mut [FactOutcome], is_new: 
     let arriving: HashSet<_> = arriving.map(|(filed, _)| filed.path.as_str()).filter(|path| is_new(path)).collect();
     let mut seen = HashSet::new();
     for (filed, outcome) in theirs.iter().zip(outcomes).filter(|(filed, _)| arriving.contains(filed.path.as_str())) {
-        let is_structure = filed.fact.kind == FactKind::Code || filed.fact.as_fact().is_lead_in();
+        let is_structure = filed.fact.kind == BlockKind::Code || filed.fact.as_fact().is_lead_in();
         let is_first = seen.insert((&filed.path, filed.fact.id()));
         if is_first && (*outcome == FactOutcome::Repeated || is_structure && *outcome == FactOutcome::Same) {
             *outcome = FactOutcome::Add;
@@ -265,8 +263,7 @@ fn untick_idle_pointers(store: &Store, questions: &mut [Question]) {
     }) {
         let (index, line) = (&question.note, &question.theirs.text);
         let [link] = &links::find(line, &Frontmatter::default(), Imports::Ignored)[..] else { continue };
-        let Some(target) =
-            join(folder(&index.path), &link.target).filter(|path| is_markdown(path) && links::is_pointer(line))
+        let Some(target) = join(folder(&index.path), &link.target).filter(|path| is_markdown(path) && is_pointer(line))
         else {
             continue;
         };

@@ -5,10 +5,9 @@ use crate::{
     checks::gate,
     ops::inbox::{Question, QuestionKind},
     store::knit::Filed,
-    text::note::{
-        NoteId,
-        facts::{PlacedFact, swallows},
-        items,
+    text::{
+        document::{PlacedFact, swallows},
+        note::{NoteId, items},
     },
 };
 

@@ -8,12 +8,8 @@ use crate::{
     sys::hash::Hash,
     text::{
         claims::{Reader, Rivals, Statement, headings_contrast},
-        note::{
-            facts::{FactKind, Outline, PlacedFact},
-            items,
-            setting::label_key,
-            stem,
-        },
+        document::{BlockKind, Document, PlacedFact, keys::label_key},
+        note::{items, stem},
     },
 };
 
@@ -42,8 +38,8 @@ pub enum FactOutcome {
 }
 
 pub fn facts_of(path: &str, text: &str) -> Vec<Filed> {
-    let outline = Outline::of(text);
-    outline.facts.iter().map(|fact| Filed { path: path.to_owned(), fact: outline.place(fact) }).collect()
+    let document = Document::of(text);
+    document.facts.iter().map(|fact| Filed { path: path.to_owned(), fact: document.place(fact) }).collect()
 }
 
 /// Numbers the places where facts stand, and remembers which of them contrast.
@@ -130,7 +126,7 @@ impl<'a> FactSet<'a> {
     ) -> Vec<Option<usize>> {
         let (mut paired, mut is_used) = (vec![None; asked.len()], vec![false; self.facts.len()]);
         let first_line =
-            |fact: &PlacedFact| (fact.kind == FactKind::Item).then(|| items::part_key(items::parts(&fact.text)[0]));
+            |fact: &PlacedFact| (fact.kind == BlockKind::Item).then(|| items::part_key(items::parts(&fact.text)[0]));
         let label = |fact: &PlacedFact| items::label(fact.kind, &fact.text).filter(|_| !fact.as_fact().is_lead_in());
         for name_of in [first_line, label] {
             let key = |filed: &Filed| {
@@ -186,7 +182,8 @@ impl<'a> FactSet<'a> {
         };
         let unpaired = asked.par_iter().enumerate().filter(|(number, _)| paired[*number].is_none());
         let mut pairs: Vec<_> = unpaired.flat_map_iter(candidates).collect();
-        let shape = |filed: &Filed| Some(filed.fact.kind).filter(|kind| matches!(kind, FactKind::Code | FactKind::Row));
+        let shape =
+            |filed: &Filed| Some(filed.fact.kind).filter(|kind| matches!(kind, BlockKind::Code | BlockKind::Row));
         // Swapping one lead-in for another would put a list under words that were not meant for it.
         pairs.retain(|(_, number, at)| {
             !asked[*number].1.fact.as_fact().is_lead_in() && !self.facts[*at].fact.as_fact().is_lead_in()
@@ -276,7 +273,7 @@ fn find_moves(outcomes: &mut [FactOutcome], [mine, base]: [&mut FactSet; 2], the
 /// Whether their version of my item only has more under it, none of which disputes a sub-item of mine.
 pub fn only_adds_sub_items(mine: &PlacedFact, base: Option<&PlacedFact>, theirs: &PlacedFact) -> bool {
     let new = items::new_parts(&mine.text, base.map(|base| base.text.as_str()), &theirs.text);
-    if mine.kind != FactKind::Item || theirs.kind != FactKind::Item || new.contains(&items::parts(&theirs.text)[0]) {
+    if mine.kind != BlockKind::Item || theirs.kind != BlockKind::Item || new.contains(&items::parts(&theirs.text)[0]) {
         return false;
     }
     let as_facts = |parts: Vec<&str>| {

@@ -9,8 +9,10 @@ use crate::{
     checks::secrets::{Masker, personal},
     store::{DENYLIST, Store, sharing::ProjectNotes},
     sys::error::Result,
-    text::note::privacy::is_marked_personal,
-    text::note::words::{fold, is_unspaced},
+    text::{
+        lexicon::is_unspaced,
+        note::{privacy::is_marked_personal, words::fold},
+    },
 };
 
 pub struct Screen<'a> {

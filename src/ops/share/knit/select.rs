@@ -23,14 +23,12 @@ use crate::{
         },
     },
     sys::{display::one_line, error::Result},
-    text::note::{
-        Imports, Link, LinkKind, Note, NoteId, Resolver, excerpt,
-        facts::{Fact, FactKind, Outline},
-        folder, is_index, links,
-        markdown::Lines,
-        privacy,
-        resolve::join,
-        stem, without_ending,
+    text::{
+        document::{BlockKind, Document, Fact, markdown::Lines},
+        note::{
+            Imports, Link, LinkKind, Note, NoteId, Resolver, excerpt, folder, is_index, links, privacy, resolve::join,
+            stem, without_ending,
+        },
     },
 };
 
@@ -78,7 +76,7 @@ impl Selection {
 struct JudgedNote<'a> {
     member: &'a Member,
     note: &'a Note,
-    outline: Outline<'a>,
+    document: Document<'a>,
     is_kept: Vec<bool>,
     is_heading_fit: Vec<bool>,
     /// The text of what was stripped, folded, which a description or pointer may quote.
@@ -101,7 +99,7 @@ impl JudgedNote<'_> {
             self.note.links(Imports::Ignored).iter().any(|link| fact.span.contains(&link.span.start) && leaves(link))
         };
         folded(name).len() >= 20
-            && (quotes(name, &self.withheld) || self.outline.facts.iter().find(is_source).is_some_and(links_out))
+            && (quotes(name, &self.withheld) || self.document.facts.iter().find(is_source).is_some_and(links_out))
     }
 }
 
@@ -119,31 +117,31 @@ fn judge<'a>(
     selection: &mut Selection,
 ) -> JudgedNote<'a> {
     let text = note.text();
-    let outline = Outline::of(text);
+    let document = Document::of(text);
     let secrets = screen.masker.find(text);
-    let marked = privacy::marked(text, &outline);
+    let marked = privacy::marked(text, &document);
     // For each heading, why nothing below it may leave.
     let mut sections: Vec<Option<String>> = Vec::new();
-    for heading in &outline.headings {
+    for heading in &document.headings {
         let own = || Some(screen.objection(&text[heading.span.clone()])?.replacen("it", "its heading", 1));
         sections.push(heading.parent.and_then(|parent| sections[parent].clone()).or_else(own));
     }
     let of_headings: Vec<_> =
-        outline.headings.iter().map(|heading| screen.caution(&text[heading.span.clone()])).collect();
+        document.headings.iter().map(|heading| screen.caution(&text[heading.span.clone()])).collect();
     let of_name = screen.caution(without_ending(&member.path));
     let caution = |fact: &Fact| {
-        let mut above = std::iter::successors(fact.section, |at| outline.headings[*at].parent);
+        let mut above = std::iter::successors(fact.section, |at| document.headings[*at].parent);
         let own = [fact.text].into_iter().chain(fact.lead).chain(fact.table_head).find_map(|text| screen.caution(text));
         own.or_else(|| above.find_map(|at| of_headings[at].clone())).or_else(|| of_name.clone())
     };
-    let cautions: Vec<_> = outline.facts.iter().map(caution).collect();
-    let origins = provenance.of(&member.id, &outline);
+    let cautions: Vec<_> = document.facts.iter().map(caution).collect();
+    let origins = provenance.of(&member.id, &document);
     let mut is_kept = Vec::new();
     let mut withheld = String::new();
     // The section whose list has lost the line that introduced it.
     let mut orphans = None;
-    for (at, fact) in outline.facts.iter().enumerate() {
-        let is_orphaned = fact.kind != FactKind::Paragraph && orphans == Some(fact.section);
+    for (at, fact) in document.facts.iter().enumerate() {
+        let is_orphaned = fact.kind != BlockKind::Paragraph && orphans == Some(fact.section);
         let in_secret = secrets.get(secrets.partition_point(|secret| secret.span.end <= fact.span.start));
         let in_secret = in_secret.filter(|secret| secret.span.start < fact.span.end);
         let objection = (marked.contains(&at).then(|| "it is marked personal".into()))
@@ -155,7 +153,7 @@ fn judge<'a>(
             .or_else(|| is_orphaned.then(|| "the line that introduces it was stripped".into()));
         let id = fact.key().short(8);
         let caution = cautions[at].as_ref().filter(|_| !choices.ticked.contains(&id));
-        if fact.kind == FactKind::Paragraph {
+        if fact.kind == BlockKind::Paragraph {
             // Without "Never run these", its list would read as part of the one before.
             let is_unticked = choices.leaves_out(&member.path, &choices::marks_of(&member.path, fact));
             orphans = ((objection.is_some() || is_unticked || caution.is_some())
@@ -186,7 +184,7 @@ fn judge<'a>(
     }
     let is_heading_fit =
         sections.iter().zip(&of_headings).map(|(why, caution)| why.is_none() && caution.is_none()).collect();
-    JudgedNote { member, note, outline, is_kept, is_heading_fit, withheld, cautions }
+    JudgedNote { member, note, document, is_kept, is_heading_fit, withheld, cautions }
 }
 
 fn folded(text: &str) -> String {
@@ -259,12 +257,12 @@ pub fn select(store: &Store, project: &ProjectNotes, choices: &Choices) -> Resul
         let link_objection = |span: &std::ops::Range<usize>| {
             links::within(&links, span).iter().find_map(|link| objection(id, link, &draft.note.text()[span.clone()]))
         };
-        let definitions = definitions(&draft.outline);
-        let mut kept = vec![None; draft.outline.facts.len()];
+        let definitions = definitions(&draft.document);
+        let mut kept = vec![None; draft.document.facts.len()];
         let mut withheld = draft.withheld.clone();
-        for (at, fact) in draft.outline.facts.iter().enumerate().filter(|(at, _)| draft.is_kept[*at]) {
-            let above = std::iter::successors(fact.section, |at| draft.outline.headings[*at].parent)
-                .map(|at| draft.outline.headings[at].span.clone());
+        for (at, fact) in draft.document.facts.iter().enumerate().filter(|(at, _)| draft.is_kept[*at]) {
+            let above = std::iter::successors(fact.section, |at| draft.document.headings[*at].parent)
+                .map(|at| draft.document.headings[at].span.clone());
             let context = fact.lead.into_iter().chain(fact.table_head).map(|part| span_in(draft.note.text(), part));
             let cited = labels(fact.text).filter_map(|label| definitions.get(&label).cloned());
             match [fact.span.clone()]
@@ -301,9 +299,9 @@ pub fn select(store: &Store, project: &ProjectNotes, choices: &Choices) -> Resul
             // A mark may reach a heading with nothing under it, so that goes only with a note that goes whole.
             let is_whole = kept.iter().all(Option::is_some);
             let is_fit = |at: usize| {
-                is_whole && draft.is_heading_fit[at] && link_objection(&draft.outline.headings[at].span).is_none()
+                is_whole && draft.is_heading_fit[at] && link_objection(&draft.document.headings[at].span).is_none()
             };
-            let body = excerpt::body(draft.note.text(), &draft.outline, &kept, is_fit);
+            let body = excerpt::body(draft.note.text(), &draft.document, &kept, is_fit);
             let body = if head.is_empty() { body.trim_start_matches('\n') } else { &body };
             let body = if head.is_empty() && body.starts_with("---") { format!("\n{body}") } else { body.to_owned() };
             // Leaving facts out brings others together, which may give a secret away that nothing did before.
@@ -352,7 +350,7 @@ fn candidates(
             all.push(blank);
             continue;
         };
-        for (fact, caution) in draft.outline.facts.iter().zip(&draft.cautions) {
+        for (fact, caution) in draft.document.facts.iter().zip(&draft.cautions) {
             let stripped = reasons.get(&(&member.id, fact.line)).or(of_note.filter(|_| !going.contains(&member.id)));
             let verdict = match stripped {
                 None => Verdict::Goes,
@@ -378,9 +376,9 @@ fn candidates(
 }
 
 /// Where each reference link of a note is defined, by its label.
-fn definitions(outline: &Outline) -> HashMap<String, std::ops::Range<usize>> {
+fn definitions(document: &Document) -> HashMap<String, std::ops::Range<usize>> {
     let mut definitions = HashMap::new();
-    for fact in outline.facts.iter().filter(|fact| fact.kind == FactKind::Other) {
+    for fact in document.facts.iter().filter(|fact| fact.kind == BlockKind::Other) {
         let mut start = fact.span.start;
         for line in fact.text.split_inclusive('\n') {
             if let Some(label) = labels(line).next().filter(|_| line.contains("]:")) {

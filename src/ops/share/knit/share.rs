@@ -29,15 +29,13 @@ use crate::{
     sys::{
         display::count,
         error::{Code, Error, Result},
-        files,
-        files::Durability,
+        files::{self, Durability},
         hash::Hash,
         ids::ShareId,
     },
-    text::note::{
-        NoteId,
-        facts::{FactKind, Outline, normalise},
-        file_name, slug,
+    text::{
+        document::{BlockKind, Document, keys::normalise},
+        note::{NoteId, file_name, slug},
     },
 };
 
@@ -138,7 +136,7 @@ impl SharePlan {
             if choices::recognise_renamed(&mut choices, &selection.candidates, &last.files) {
                 selection = select(store, &project, &choices)?;
             }
-            let keys_of = |text: &str| Vec::from_iter(Outline::of(text).facts.iter().map(|fact| fact.key()));
+            let keys_of = |text: &str| Vec::from_iter(Document::of(text).facts.iter().map(|fact| fact.key()));
             let known: HashSet<_> = last.files.iter().flat_map(|file| keys_of(&file.text)).collect();
             for one in selection.candidates.iter_mut().filter(|one| one.verdict == Verdict::Goes) {
                 one.is_new = !last_had(&known, &one.text);
@@ -172,7 +170,7 @@ impl SharePlan {
     }
 
     pub fn question(&self, file: Option<&Path>) -> String {
-        let facts = self.included.iter().map(|included| Outline::of(&included.text).facts.len()).sum();
+        let facts = self.included.iter().map(|included| Document::of(&included.text).facts.len()).sum();
         let place = if file.is_none() && GitHub::from_env().can_write() { "a secret gist" } else { "a file" };
         let tally = |test: fn(&Candidate) -> bool| self.facts.iter().filter(|one| test(one)).count();
         let unticked = tally(|one| one.verdict == Verdict::Unticked);
@@ -284,7 +282,7 @@ impl SharePlan {
 
 /// A fact is keyed as an item, a row or code, and this text may be any of them.
 fn last_had(keys: &HashSet<Hash>, text: &str) -> bool {
-    [FactKind::Item, FactKind::Paragraph, FactKind::Row, FactKind::Code]
+    [BlockKind::Item, BlockKind::Paragraph, BlockKind::Row, BlockKind::Code]
         .into_iter()
         .any(|kind| keys.contains(&Hash::of(normalise(text, kind))))
 }

@@ -5,7 +5,10 @@ use std::{collections::HashSet, ops::Range};
 use crate::{
     ops::inbox::{Question, QuestionKind},
     sys::error::Result,
-    text::note::{Edit, LAST_VALIDATED, Note, NoteId, Source, facts::PlacedFact},
+    text::{
+        document::PlacedFact,
+        note::{Edit, LAST_VALIDATED, Note, NoteId, Source},
+    },
 };
 
 /// The keys that a program sets to the present date by itself.

@@ -7,23 +7,21 @@ use crate::{
     sys::error::Result,
     text::{
         diff,
-        note::{
-            Edit, NoteId, Source,
-            facts::{Heading, Outline},
-        },
+        document::{Document, Heading},
+        note::{Edit, NoteId, Source},
     },
 };
 
 /// For each heading of the base, the position of the one that a side renamed it to.
-fn renames(base: &Outline, side: &Outline) -> Vec<Option<usize>> {
-    let lines = |outline: &Outline| -> Vec<String> {
-        outline.headings.iter().map(|heading| format!("{} {}", heading.level, heading.title)).collect()
+fn renames(base: &Document, side: &Document) -> Vec<Option<usize>> {
+    let lines = |document: &Document| -> Vec<String> {
+        document.headings.iter().map(|heading| format!("{} {}", heading.level, heading.title)).collect()
     };
     let (old, new) = (lines(base), lines(side));
     let (old_set, new_set): (HashSet<_>, HashSet<_>) = (old.iter().collect(), new.iter().collect());
-    let keys = |outline: &Outline| {
-        let mut keys = vec![HashSet::new(); outline.headings.len()];
-        for (fact, section) in outline.facts.iter().filter_map(|fact| Some((fact, fact.section?))) {
+    let keys = |document: &Document| {
+        let mut keys = vec![HashSet::new(); document.headings.len()];
+        for (fact, section) in document.facts.iter().filter_map(|fact| Some((fact, fact.section?))) {
             keys[section].insert(fact.key());
         }
         keys
@@ -49,7 +47,7 @@ fn renames(base: &Outline, side: &Outline) -> Vec<Option<usize>> {
 
 /// Gives each heading that both sides renamed our name on their side too, and asks which name it should have.
 pub fn reconcile(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Result<([Source; 2], Vec<Question>)> {
-    let [old, own, other] = [base, ours, theirs].map(|source| Outline::of(source.text()));
+    let [old, own, other] = [base, ours, theirs].map(|source| Document::of(source.text()));
     let mut base_edits = Vec::new();
     let mut their_edits = Vec::new();
     let mut questions = Vec::new();

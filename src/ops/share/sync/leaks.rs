@@ -9,7 +9,10 @@ use crate::{
     checks::secrets::{Inspection, Masker, Outgoing, Secret},
     store::{Commits, GitHistory, Root, Store, corpus, sharing::carried::Carried},
     sys::{error::Result, files::MAX_NOTE, log::OrLog},
-    text::note::{NoteId, Source, is_markdown_or_rule, markdown::Lines},
+    text::{
+        document::markdown::Lines,
+        note::{NoteId, Source, is_markdown_or_rule},
+    },
 };
 
 const IN_NAME: &str = "secret in the file name";

@@ -13,13 +13,8 @@ use crate::{
     text::{
         claims::headings_contrast,
         diff,
-        note::{
-            Edit, Note, NoteId, Source,
-            facts::{Fact, FactKind, Outline},
-            is_markdown,
-            privacy::FactKeys,
-            setting::{is_step, label_key},
-        },
+        document::{BlockKind, Document, Fact, keys::label_key, setting::is_step},
+        note::{Edit, Note, NoteId, Source, is_markdown, privacy::FactKeys},
     },
 };
 
@@ -54,7 +49,7 @@ pub fn merge_file(
 
 /// The base for two notes that began apart, so that a heading which both have stands once.
 fn common_headings(ours: &Source, theirs: &Source) -> Source {
-    let spans = |text: &str| Vec::from_iter(Outline::of(text).headings.into_iter().map(|heading| heading.span));
+    let spans = |text: &str| Vec::from_iter(Document::of(text).headings.into_iter().map(|heading| heading.span));
     let (own, other) = (spans(ours.text()), spans(theirs.text()));
     let [own_lines, other_lines] = [(ours, &own), (theirs, &other)]
         .map(|(source, spans)| Vec::from_iter(spans.iter().map(|span| source.text()[span.clone()].trim_end())));
@@ -153,30 +148,30 @@ fn without_doubled_additions(merged: Source, sides: [&Source; 2]) -> Result<Sour
         tally
     };
     let [ours, theirs] = sides.map(tally);
-    let outline = Outline::of(merged.text());
+    let document = Document::of(merged.text());
     let mut seen = HashMap::<_, usize>::new();
     let is_surplus = |fact: &&Fact| {
-        let id = outline.place(fact).id();
+        let id = document.place(fact).id();
         let most = ours.get(&id).zip(theirs.get(&id)).map_or(usize::MAX, |(ours, theirs)| *ours.max(theirs));
-        fact.kind == FactKind::Item
+        fact.kind == BlockKind::Item
             && fact.lead.is_none()
             && !is_step(fact)
             && *seen.entry(id).and_modify(|count| *count += 1).or_insert(1) > most
     };
     let edits =
-        outline.facts.iter().filter(is_surplus).map(|fact| Edit::new(fact.removal(merged.text()), "")).collect();
+        document.facts.iter().filter(is_surplus).map(|fact| Edit::new(fact.removal(merged.text()), "")).collect();
     Ok(Source::new(merged.splice(edits)?))
 }
 
 /// Each side may have moved or added one fact to another section, or one may have moved what the other edited. The
 /// fact then stands no more often than one side has it, and where this machine has it.
 fn without_second_places(merged: Source, sides: [&Source; 3]) -> Result<Source> {
-    let [base, ours, theirs] = sides.map(|source| Outline::of(source.text()));
-    let outline = Outline::of(merged.text());
-    let [in_base, in_ours, in_theirs, in_merged] = [&base, &ours, &theirs, &outline].map(|outline| {
+    let [base, ours, theirs] = sides.map(|source| Document::of(source.text()));
+    let document = Document::of(merged.text());
+    let [in_base, in_ours, in_theirs, in_merged] = [&base, &ours, &theirs, &document].map(|document| {
         let mut by_key = HashMap::<_, Vec<&Fact>>::new();
-        for fact in outline.facts.iter().filter(|fact| {
-            matches!(fact.kind, FactKind::Item | FactKind::Paragraph) && !fact.is_lead_in() && !is_step(fact)
+        for fact in document.facts.iter().filter(|fact| {
+            matches!(fact.kind, BlockKind::Item | BlockKind::Paragraph) && !fact.is_lead_in() && !is_step(fact)
         }) {
             by_key.entry((fact.key(), fact.lead.map(label_key))).or_default().push(fact);
         }

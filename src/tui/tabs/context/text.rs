@@ -9,7 +9,7 @@ use crate::{
     agents::{ContextFile, Evidence, When},
     ops::context::ContextReport,
     sys::display::{clip, count},
-    text::note::markdown::Lines,
+    text::document::markdown::Lines,
     tui::{
         theme::Theme,
         view::{Row, text},

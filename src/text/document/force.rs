@@ -1,22 +1,56 @@
 //! Tells a rule, which says what to do, from a fact, which says how things are.
 
-use std::sync::LazyLock;
+use super::markdown::strip_bullet;
+use crate::text::lexicon::{RULES, WordList};
 
-use foldhash::HashSet;
+static IMPERATIVES: WordList = RULES.list("imperatives");
+static DEMANDS: WordList = RULES.list("demands");
+static POSSIBLE_DEMANDS: WordList = RULES.list("possible_demands");
+static AFTER_NOUN: WordList = RULES.list("after_noun");
+static CONDITION_OPENERS: WordList = RULES.list("condition_openers");
 
-use super::lexicon;
-use crate::text::note::facts::{Fact, FactKind, strip_bullet};
+/// From the weakest to the strongest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Force {
+    Fact,
+    /// It may be a rule. Nobody is told that it is one, and nothing stops loading it.
+    Unsure,
+    Rule,
+    /// A rule in the strongest words, such as "never", "must" or "do not".
+    Firm,
+}
 
-static IMPERATIVES: LazyLock<HashSet<&str>> = LazyLock::new(|| lexicon::IMPERATIVES.split_whitespace().collect());
-static DEMANDS: LazyLock<HashSet<&str>> = LazyLock::new(|| lexicon::DEMANDS.split_whitespace().collect());
+impl Force {
+    /// Of words that stand in no document, such as a description. Otherwise the [`Document`](super::Document) knows better.
+    pub fn of(text: &str) -> Self {
+        match is_rule(text) {
+            true if is_firm(text) => Self::Firm,
+            true => Self::Rule,
+            false if may_be_rule(text) => Self::Unsure,
+            false => Self::Fact,
+        }
+    }
 
-/// Words after which the one before is a noun: "Build is slow", "Use of the cache".
-const AFTER_NOUN: [&str; 8] = ["is", "are", "was", "were", "has", "have", "of", "can"];
+    pub fn is_rule(self) -> bool {
+        self >= Self::Rule
+    }
+}
+
+fn may_be_rule(text: &str) -> bool {
+    let lower = strip_bullet(text).to_lowercase();
+    let is_opened_as_one = match words_of(&lower)[..] {
+        // "When you add a route, register it" commands with any verb.
+        ["when" | "before" | "after" | "if", next, ..] if next == "you" || next.ends_with("ing") => true,
+        ["no" | "only", ..] | [_, "no" | "only", ..] => true,
+        _ => false,
+    };
+    is_opened_as_one || POSSIBLE_DEMANDS.is_in(text)
+}
 
 /// Whether some clause of the text commands, forbids or demands something.
 pub fn is_rule(text: &str) -> bool {
-    let prose = without_code(strip_bullet(text)).to_lowercase().replace('’', "'");
-    if lexicon::UNSPACED_DEMANDS.iter().any(|demand| prose.contains(demand)) {
+    let prose = without_code(strip_bullet(text)).to_lowercase().replace(['\'', '’'], "");
+    if DEMANDS.has_fragment_in(&prose) {
         return true;
     }
     let sentences = prose.split(['!', '?', ';', '|', '—', '→']).flat_map(|part| part.split(". "));
@@ -28,38 +62,13 @@ pub fn is_rule(text: &str) -> bool {
 
 /// Whether it says so in the strongest words, such as "never", "must" or "do not".
 pub fn is_firm(text: &str) -> bool {
-    let prose = without_code(text).to_lowercase().replace('’', "'");
+    let prose = without_code(text).to_lowercase().replace(['\'', '’'], "");
     let words = words_of(&prose);
-    lexicon::UNSPACED_DEMANDS.iter().any(|demand| prose.contains(demand))
+    DEMANDS.has_fragment_in(&prose)
         || words.windows(2).any(|pair| pair == ["do", "not"])
         || words.iter().any(|word| {
-            matches!(*word, "never" | "always" | "don't") || !word.starts_with("should") && DEMANDS.contains(word)
+            matches!(*word, "never" | "always" | "dont") || !word.starts_with("should") && DEMANDS.contains(word)
         })
-}
-
-/// How many rules a fact holds: one for each item or sub-item that is a rule, and one for such a paragraph or row.
-pub fn count_rules(fact: &Fact) -> usize {
-    match fact.kind {
-        FactKind::Item => items_of(fact.text).iter().filter(|item| is_rule(item)).count(),
-        FactKind::Paragraph | FactKind::Row => usize::from(is_rule(fact.text)),
-        FactKind::Code | FactKind::Other | FactKind::Heading => 0,
-    }
-}
-
-/// An item and its sub-items, each on one line, without the code blocks in them.
-fn items_of(text: &str) -> Vec<String> {
-    let mut items: Vec<String> = Vec::new();
-    let mut is_fenced = false;
-    for line in text.lines().map(str::trim) {
-        let is_fence = line.starts_with("```") || line.starts_with("~~~");
-        is_fenced ^= is_fence;
-        match items.last_mut() {
-            _ if is_fenced || is_fence => {}
-            Some(item) if strip_bullet(line) == line => item.extend([" ", line]),
-            _ => items.push(line.to_owned()),
-        }
-    }
-    items
 }
 
 /// Each code span becomes one neutral word.
@@ -75,9 +84,7 @@ fn words_of(text: &str) -> Vec<&str> {
 
 /// The sentence and, if it opens with a condition, each clause that may follow that.
 fn main_clauses(sentence: &str) -> Vec<&str> {
-    const OPENERS: [&str; 11] =
-        ["if", "when", "whenever", "before", "after", "for", "to", "in", "on", "while", "unless"];
-    let has_opener = words_of(sentence).first().is_some_and(|word| OPENERS.contains(word));
+    let has_opener = words_of(sentence).first().is_some_and(|word| CONDITION_OPENERS.contains(word));
     let mut clauses = vec![sentence];
     if has_opener {
         clauses.extend(sentence.match_indices(", ").map(|(at, _)| &sentence[at..]).take(4));
@@ -87,8 +94,10 @@ fn main_clauses(sentence: &str) -> Vec<&str> {
 
 fn is_command(words: &[&str]) -> bool {
     match words {
-        ["do", "not", _, ..] | ["don't" | "dont" | "avoid" | "prefer" | "please", _, ..] => true,
+        ["do", "not", _, ..] | ["dont" | "avoid" | "prefer" | "please", _, ..] => true,
         ["only" | "first" | "then" | "also" | "just" | "instead", rest @ ..] => is_command(rest),
+        // "No force pushes to main" forbids, and "No tests are run" describes.
+        ["no", rest @ ..] => rest.len() > 1 && !rest.iter().any(|word| AFTER_NOUN.contains(word)),
         [verb, next, _, ..] => IMPERATIVES.contains(verb) && !AFTER_NOUN.contains(next),
         [verb, "x"] => IMPERATIVES.contains(verb),
         _ => false,
@@ -101,7 +110,7 @@ fn has_demand(words: &[&str]) -> bool {
         let after = words.get(at + 1).copied().unwrap_or_default();
         match words[at] {
             "never" | "always" => !after.is_empty() && !matches!(before, "was" | "were" | "had"),
-            "don't" => matches!(before, "and" | "but" | "so"),
+            "dont" => matches!(before, "and" | "but" | "so"),
             "not" => before == "do" && at >= 2 && matches!(words[at - 2], "and" | "but" | "so"),
             word => DEMANDS.contains(word),
         }
@@ -120,6 +129,7 @@ mod tests {
             "When a test fails, run it alone first.",
             "Migrations must be reversible.",
             "- Run `make seed`",
+            "No force pushes to main.",
             "提交前必须运行测试",
             "Никогда не удаляй кэш",
         ];

@@ -1,4 +1,4 @@
-//! The markdown dialect that every part reads, and positions in a text.
+//! The markdown dialect that every part reads, what a single line is, and positions in a text.
 
 use std::ops::Range;
 
@@ -11,6 +11,63 @@ pub fn parser(text: &str) -> Parser<'_> {
 /// The events of `text[start..]`, with spans counted from the start of `text`.
 pub fn events(text: &str, start: usize) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
     parser(&text[start..]).into_offset_iter().map(move |(event, span)| (event, span.start + start..span.end + start))
+}
+
+/// The line without its indent and bullet or ordinal.
+pub fn strip_bullet(line: &str) -> &str {
+    let line = line.trim_start();
+    let digits = line.len() - line.trim_start_matches(|c: char| c.is_ascii_digit()).len();
+    let rest = match digits {
+        0 => line.strip_prefix(['-', '*', '+']),
+        1..=9 => line[digits..].strip_prefix(['.', ')']),
+        _ => None,
+    };
+    rest.filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t'])).map_or(line, str::trim_start)
+}
+
+/// Whether the line opens or closes a fenced block of code.
+pub fn is_fence(line: &str) -> bool {
+    let line = line.trim_start();
+    line.starts_with("~~~") || line.starts_with("```") && !line.trim_start_matches('`').contains('`')
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LineKind {
+    Prose,
+    Fence,
+    Code,
+}
+
+/// Each line with its ending, for a piece that cannot be parsed alone. Only a fence of the same marks, and no shorter, closes one.
+pub fn classify_lines(text: &str) -> impl Iterator<Item = (&str, LineKind)> {
+    let mut opener = None::<&str>;
+    text.split_inclusive('\n').map(move |line| {
+        let words = line.trim();
+        let marks = &words[..words.len() - words.trim_start_matches(['`', '~']).len()];
+        let kind = match opener {
+            Some(open) if marks == words && marks.starts_with(open) => {
+                opener = None;
+                LineKind::Fence
+            }
+            Some(_) => LineKind::Code,
+            None if is_fence(line) => {
+                opener = Some(marks);
+                LineKind::Fence
+            }
+            None => LineKind::Prose,
+        };
+        (line, kind)
+    })
+}
+
+/// Whether a line is an item that opens with a link to a note.
+pub fn is_pointer(line: &str) -> bool {
+    let item = line.strip_prefix("- [").or_else(|| line.strip_prefix("* ["));
+    item.and_then(|item| item.split_once(']')).is_some_and(|(_, rest)| rest.starts_with('(') && rest.contains(".md"))
+}
+
+pub fn ends_in_colon(text: &str) -> bool {
+    text.trim_end().trim_end_matches(['*', '_', ' ']).ends_with([':', '：'])
 }
 
 /// Turns byte offsets into line numbers.

@@ -1,0 +1,58 @@
+//! Sections: a heading with all that stands under it, as a range of positions among a document's blocks.
+
+use std::ops::Range;
+
+use super::Document;
+
+impl<'a> Document<'a> {
+    pub fn section_at(&self, heading: usize) -> Range<usize> {
+        let blocks = &self.blocks;
+        let ends_it = |at: &usize| blocks[*at].is_heading() && blocks[*at].level <= blocks[heading].level;
+        heading..(heading + 1..blocks.len()).find(ends_it).unwrap_or(blocks.len())
+    }
+
+    /// The sections directly within some blocks.
+    pub fn sections_in(&self, within: Range<usize>) -> Vec<Range<usize>> {
+        let mut found: Vec<Range<usize>> = Vec::new();
+        for at in within.filter(|at| self.blocks[*at].is_heading()) {
+            if found.last().is_none_or(|last| last.end <= at) {
+                found.push(self.section_at(at));
+            }
+        }
+        found
+    }
+
+    /// The file's sections. A title that stands above them all is none.
+    pub fn main_sections(&self) -> Vec<Range<usize>> {
+        match &self.sections_in(0..self.blocks.len())[..] {
+            [title] if self.blocks[title.start].level == Some(1) => self.sections_in(title.start + 1..title.end),
+            several => several.to_vec(),
+        }
+    }
+
+    /// The bytes of some blocks, with the space that follows them.
+    pub fn extent(&self, blocks: Range<usize>) -> Range<usize> {
+        let start_of = |at: usize| self.blocks.get(at).map_or(self.text.len(), |block| block.span.start);
+        start_of(blocks.start)..start_of(blocks.end)
+    }
+
+    /// The positions of the headings above a block, the nearest first.
+    pub fn headings_above(&self, at: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.blocks[at].section, |at| self.blocks[*at].section)
+    }
+
+    /// Their words.
+    pub fn titles_above(&self, at: usize) -> impl Iterator<Item = &'a str> {
+        self.headings_above(at).map(|at| self.blocks[at].words())
+    }
+
+    /// The heading that stands above all of the text, if one does.
+    pub fn title(&self) -> Option<&str> {
+        self.has_title.then(|| self.headings[0].title.as_str())
+    }
+
+    /// The position of that heading.
+    pub fn title_block(&self) -> Option<usize> {
+        self.title().and_then(|_| self.block_at(self.headings[0].span.start))
+    }
+}
