@@ -1,14 +1,18 @@
-//! What a tab or a flow asks the shell to do. `M` is the type of the messages that come back to it.
+//! What a tab or a flow asks the shell to do. A job and a dialog each end in the next command, so a sequence of
+//! steps is written as nested closures.
+
+use std::any::{Any, TypeId};
 
 use super::{
-    edit::{EditorChoice, Subject},
+    context::Context,
+    edit::{EditorChoice, Subject, Target},
     focus::Focus,
-    jobs::{Job, Lane, Reply},
+    jobs::Lane,
     snapshot::{Snapshot, Touches},
     view::Dialog,
 };
 use crate::{
-    ops::{inbox::Submitted, today::agenda::Place},
+    ops::today::agenda::Place,
     store::Store,
     sys::{
         error::Result,
@@ -18,20 +22,16 @@ use crate::{
 };
 
 #[must_use]
-pub enum Command<M> {
+pub enum Command {
     None,
-    /// One after the other.
+    /// Carries out commands one after the other.
     Batch(Vec<Self>),
-    Run(Job<M>),
-    /// Hands a message straight back, as when a dialog is answered.
-    Send(M),
-    /// Shows a dialog, whose answer is the next command.
+    Run(Job),
     Show(Box<Dialog<Self>>),
-    Shell(ShellRequest),
-}
-
-/// The commands to which no message comes back.
-pub enum ShellRequest {
+    /// Changes the tab of this type: see [`Command::update`].
+    UpdateTab(TypeId, TabUpdate),
+    /// Changes the shell: see `Shell::command`.
+    UpdateShell(ShellUpdate),
     Say(String),
     ShowError(String),
     Copy(String),
@@ -39,19 +39,8 @@ pub enum ShellRequest {
     /// Shows one project, or all.
     Focus(Focus),
     Open(Destination),
-    Start(Flow),
-    /// Reads a note, and edits it from a line.
-    EditNote {
-        note: NoteId,
-        line: usize,
-        editor: EditorChoice,
-    },
-    /// Edits a text that is in hand.
-    EditText {
-        subject: Box<Subject>,
-        line: usize,
-        editor: EditorChoice,
-    },
+    /// Opens an editor at a line of the subject.
+    Edit(Box<Subject>, usize, EditorChoice),
     /// Goes to the next thing that waits.
     Walk,
     /// Runs the daily checks again.
@@ -59,6 +48,32 @@ pub enum ShellRequest {
     /// Takes a row out of the daily review without waiting for the checks.
     RemoveFromReview(ReviewRow),
     ShowIndexProgress(Option<(usize, usize)>),
+}
+
+type TabUpdate = Box<dyn FnOnce(&mut dyn Any, &Context) -> Command + Send>;
+type ShellUpdate = Box<dyn FnOnce(&mut dyn Any) + Send>;
+
+/// Work that touches the disk or the network, for a worker thread. If it fails, the shell shows the error.
+pub struct Job {
+    pub lane: Lane,
+    /// What has to be read again afterwards, whether or not the job succeeded.
+    pub touches: Option<Touches>,
+    pub work: Work,
+}
+
+type Work = Box<dyn FnOnce(&Snapshot, Reporter) -> Result<Command> + Send>;
+
+/// Hands the shell a command while the job is still running, to show progress.
+pub type Reporter<'a> = &'a (dyn Fn(Command) + Sync);
+
+impl Job {
+    pub fn new(
+        lane: Lane,
+        touches: Option<Touches>,
+        work: impl FnOnce(&Snapshot, Reporter) -> Result<Command> + Send + 'static,
+    ) -> Self {
+        Self { lane, touches, work: Box::new(work) }
+    }
 }
 
 /// A position in the table of tabs.
@@ -84,25 +99,7 @@ pub enum Destination {
     Waiting(Place),
 }
 
-/// The flows that a tab can start.
-pub enum Flow {
-    AddDemo,
-    /// One of the stranded projects, or the one that the person picks.
-    SettleStranded(Option<usize>),
-    Blame(NoteId),
-    Versions(NoteId),
-    Share,
-    Pull,
-    /// Of these notes or, with none, of all.
-    Wash(Vec<NoteId>),
-    /// The section whose heading is at this line, or one that the person picks.
-    Extract(NoteId, Option<usize>),
-    Promote(Vec<NoteId>),
-    Tighten(NoteId),
-    /// Goes to a proposal that was just made, or says why there is none.
-    ShowProposal(Submitted),
-}
-
+/// A row of the daily review.
 pub enum ReviewRow {
     Findings(Vec<DoctorFindingId>),
     Pair(PairId),
@@ -110,87 +107,93 @@ pub enum ReviewRow {
     MissingLink(SuggestionId),
 }
 
-impl<M> From<ShellRequest> for Command<M> {
-    fn from(request: ShellRequest) -> Self {
-        Self::Shell(request)
+impl From<()> for Command {
+    fn from((): ()) -> Self {
+        Self::None
     }
 }
 
-impl<M> From<Dialog<Self>> for Command<M> {
+impl From<Dialog<Self>> for Command {
     fn from(dialog: Dialog<Self>) -> Self {
         Self::Show(Box::new(dialog))
     }
 }
 
-impl<M: 'static> Command<M> {
+impl Command {
     pub fn say(sentence: impl Into<String>) -> Self {
-        ShellRequest::Say(sentence.into()).into()
+        Self::Say(sentence.into())
     }
 
     pub fn error(sentence: impl ToString) -> Self {
-        ShellRequest::ShowError(sentence.to_string()).into()
+        Self::ShowError(sentence.to_string())
     }
 
     pub fn copy(what: &str, text: String) -> Self {
-        Self::from(ShellRequest::Copy(text)).and(Self::say(format!("Copied {what}.")))
+        Self::Copy(text).and(Self::say(format!("Copied {what}.")))
     }
 
     pub fn go_home() -> Self {
-        ShellRequest::GoTo(TabId::HOME).into()
-    }
-
-    pub fn open(destination: Destination) -> Self {
-        ShellRequest::Open(destination).into()
+        Self::GoTo(TabId::HOME)
     }
 
     pub fn open_note(note: NoteId, line: Option<usize>) -> Self {
-        Self::open(Destination::Note { note, line, words: Vec::new() })
+        Self::Open(Destination::Note { note, line, words: Vec::new() })
     }
 
-    pub fn start(flow: Flow) -> Self {
-        ShellRequest::Start(flow).into()
+    /// Reads a note, checks that it can be written, and edits it from a line.
+    pub fn edit_note(note: NoteId, line: usize, editor: EditorChoice) -> Self {
+        Self::read(Lane::Read, move |Snapshot { store, .. }| {
+            let base = store.open_note(&note)?.source;
+            store.write_target(&note)?;
+            Ok(Self::Edit(Box::new(Subject { note, base, target: Target::Note }), line, editor))
+        })
     }
 
+    /// As [`Self::edit_note`], for a text that is already read.
     pub fn edit_text(subject: Subject, line: usize, editor: EditorChoice) -> Self {
-        ShellRequest::EditText { subject: Box::new(subject), line, editor }.into()
+        Self::read(Lane::Read, move |snapshot| {
+            snapshot.store.write_target(&subject.note)?;
+            Ok(Self::Edit(Box::new(subject), line, editor))
+        })
+    }
+
+    /// Changes the tab of type `T`. This is how a job or a dialog hands its result to a tab.
+    pub fn update<T: Any, R: Into<Self>>(change: impl FnOnce(&mut T, &Context) -> R + Send + 'static) -> Self {
+        let update = |tab: &mut dyn Any, context: &Context| {
+            change(tab.downcast_mut().expect("the shell finds the tab by its type"), context).into()
+        };
+        Self::UpdateTab(TypeId::of::<T>(), Box::new(update))
     }
 
     /// Runs work that changes nothing.
-    pub fn read(lane: Lane, work: impl FnOnce(&Snapshot) -> Result<M> + Send + 'static) -> Self {
-        Self::Run(Job::new(lane, None, |snapshot, _| work(snapshot).map(Reply::Message)))
+    pub fn read(lane: Lane, work: impl FnOnce(&Snapshot) -> Result<Self> + Send + 'static) -> Self {
+        Self::Run(Job::new(lane, None, |snapshot, _| work(snapshot)))
     }
 
-    /// Changes something on disk. The answer arrives with a snapshot that shows the change.
-    pub fn write(touches: Touches, work: impl FnOnce(&Snapshot) -> Result<M> + Send + 'static) -> Self {
-        Self::Run(Job::new(Lane::Disk, Some(touches), |snapshot, _| work(snapshot).map(Reply::Message)))
+    /// Runs work that changes something on disk. The snapshot shows the change before the next command is carried out.
+    pub fn write(touches: Touches, work: impl FnOnce(&Snapshot) -> Result<Self> + Send + 'static) -> Self {
+        Self::Run(Job::new(Lane::Disk, Some(touches), |snapshot, _| work(snapshot)))
     }
 
-    pub fn write_and_say(touches: Touches, work: impl FnOnce(&Snapshot) -> Result<String> + Send + 'static) -> Self {
-        Self::Run(Job::new(Lane::Disk, Some(touches), |snapshot, _| work(snapshot).map(Reply::Say)))
+    pub fn write_and_say(touches: Touches, work: impl FnOnce(&Store) -> Result<String> + Send + 'static) -> Self {
+        Self::write(touches, |snapshot| work(&snapshot.store).map(Self::Say))
+    }
+
+    /// Changes notes, and says what was done and how to undo it.
+    pub fn write_undoably(work: impl FnOnce(&Store) -> Result<String> + Send + 'static) -> Self {
+        Self::write_and_say(Touches::Notes, |store| Ok(work(store)? + " Press u to undo."))
     }
 
     /// Runs work that may wait for a server, while the keys go on working.
-    pub fn call(touches: Touches, work: impl FnOnce(&Store) -> Result<M> + Send + 'static) -> Self {
-        Self::Run(Job::new(Lane::Network, Some(touches), |snapshot, _| work(&snapshot.store).map(Reply::Message)))
+    pub fn call(touches: Touches, work: impl FnOnce(&Store) -> Result<Self> + Send + 'static) -> Self {
+        Self::Run(Job::new(Lane::Network, Some(touches), |snapshot, _| work(&snapshot.store)))
     }
 
     pub fn call_and_say(touches: Touches, work: impl FnOnce(&Store) -> Result<String> + Send + 'static) -> Self {
-        Self::Run(Job::new(Lane::Network, Some(touches), |snapshot, _| work(&snapshot.store).map(Reply::Say)))
+        Self::call(touches, |store| work(store).map(Self::Say))
     }
 
     pub fn and(self, next: Self) -> Self {
         Self::Batch(vec![self, next])
-    }
-
-    /// The same command, with each message that it leads to wrapped for its way back.
-    pub fn map<N: 'static>(self, wrap: impl Fn(M) -> N + Copy + Send + Sync + 'static) -> Command<N> {
-        match self {
-            Self::None => Command::None,
-            Self::Batch(commands) => Command::Batch(commands.into_iter().map(|command| command.map(wrap)).collect()),
-            Self::Run(job) => Command::Run(job.map(wrap)),
-            Self::Send(message) => Command::Send(wrap(message)),
-            Self::Show(dialog) => dialog.map(move |command| command.map(wrap)).into(),
-            Self::Shell(request) => Command::Shell(request),
-        }
     }
 }

@@ -1,7 +1,4 @@
-//! Work that touches the disk or the network, described as a value for a worker thread to run.
-
-use super::snapshot::{Snapshot, Touches};
-use crate::sys::error::Result;
+//! The lanes on which jobs run, and which of them are busy.
 
 /// Each lane is one worker thread.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,46 +28,6 @@ impl Lane {
     /// Whether later keys wait for a job's answer, since it may open the screen that they were typed for.
     pub fn holds_input(self) -> bool {
         matches!(self, Self::Disk | Self::Read)
-    }
-}
-
-/// What a job that succeeded answers. The shell shows the error of one that failed.
-pub enum Reply<M> {
-    /// A sentence for the message line.
-    Say(String),
-    /// For whoever started the job.
-    Message(M),
-}
-
-/// Sends a message while the job is still running.
-pub type Reporter<'a, M> = &'a (dyn Fn(M) + Sync);
-
-type Work<M> = Box<dyn FnOnce(&Snapshot, Reporter<M>) -> Result<Reply<M>> + Send>;
-
-pub struct Job<M> {
-    pub lane: Lane,
-    /// What has to be read again afterwards, whether or not it succeeded.
-    pub touches: Option<Touches>,
-    pub work: Work<M>,
-}
-
-impl<M: 'static> Job<M> {
-    pub fn new(
-        lane: Lane,
-        touches: Option<Touches>,
-        work: impl FnOnce(&Snapshot, Reporter<M>) -> Result<Reply<M>> + Send + 'static,
-    ) -> Self {
-        Self { lane, touches, work: Box::new(work) }
-    }
-
-    pub fn map<N: 'static>(self, wrap: impl Fn(M) -> N + Send + Sync + 'static) -> Job<N> {
-        let work = self.work;
-        Job::new(self.lane, self.touches, move |snapshot, report| {
-            Ok(match work(snapshot, &|message| report(wrap(message)))? {
-                Reply::Say(sentence) => Reply::Say(sentence),
-                Reply::Message(message) => Reply::Message(wrap(message)),
-            })
-        })
     }
 }
 

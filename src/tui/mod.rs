@@ -1,10 +1,10 @@
 //! The console: a small shell and its tabs.
 //!
 //! `console` is the loop, which passes events to the `shell` and draws. The shell hands each key to the tab that is
-//! showing. A tab (the trait is in `tab`, the table in `tabs`) owns its state, reads the shared `context` with its
+//! showing. A tab (the traits are in `tab`, the table in `tabs`) owns its state, reads the shared `context` with its
 //! `snapshot` of the disk, and returns a `command` for the shell to carry out. Whatever touches the disk or the network
-//! is one of the `jobs`, which run on worker threads and answer with a message of the tab's own type. `flows` are the
-//! sequences of dialogs that belong to no tab, such as sharing, and `view` holds the widgets.
+//! is a job, which runs on a worker thread and returns the next command. `flows` are the sequences of jobs and dialogs
+//! that belong to no tab, such as sharing, and `view` holds the widgets.
 
 mod command;
 mod console;
@@ -15,6 +15,7 @@ mod focus;
 mod jobs;
 mod keys;
 mod layouts;
+mod prelude;
 mod shell;
 mod snapshot;
 mod tab;

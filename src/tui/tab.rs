@@ -1,16 +1,16 @@
-//! What a tab is to the shell. Tabs implement [`Tab`]; the shell holds them as [`AnyTab`], which hides their types.
+//! What a tab is to the shell: a [`Tab`] that draws and navigates, with [`TabActions`] for its own keys.
 
 use std::any::Any;
 
 use crossterm::event::Event as Input;
-use ratatui::{Frame, layout::Rect};
+use ratatui::layout::Rect;
 
 use super::{
     command::{Command, Destination, TabId},
     context::Context,
     keys::{Binding, Navigation, Pointer},
 };
-use crate::{sys::hash::Hash, text::note::NoteId};
+use crate::{sys::hash::Hash, text::note::NoteId, tui::view::Screen};
 
 /// What a key that was typed ahead has to wait for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,98 +22,57 @@ pub enum WaitsFor {
     Agenda,
 }
 
-/// Tells a row from the others, and from what it was, across reloads.
+/// Identifies a row and its content, so that the shell can tell when a reload has replaced or changed it.
 pub struct RowMark {
     pub id: String,
-    /// Of the texts that a decision about it would settle.
+    /// The hashes of the texts that a decision about the row would settle.
     pub version: Vec<Option<Hash>>,
 }
 
 impl RowMark {
-    /// For a row that shows the same for as long as it has this id.
+    /// Marks a row whose content never changes while it keeps this id.
     pub fn new(id: &impl ToString) -> Self {
         Self { id: id.to_string(), version: Vec::new() }
     }
 }
 
-/// The part of a tab that changes it. No method may touch the disk: that is what jobs are for.
-pub trait Tab: TabView + Default + 'static {
-    type Action: Copy + 'static;
-    /// The answers of its jobs and dialogs.
-    type Message: Send + 'static;
-
-    const NAME: &'static str;
-    /// The number key that goes to it. People's fingers know these, so a new tab takes a new one.
-    const DIGIT: &'static str;
-    /// A key here takes the place of the global binding of that key. Actions that never apply at once may share one.
-    const KEYS: &'static [Binding<Self::Action>];
-
+/// A tab's state, and the keys that all tabs share. No method may touch the disk: that is what jobs are for.
+pub trait Tab: Any {
     /// Brings the tab up to date with the snapshot. Called after each reload while it shows.
-    fn refresh(&mut self, context: &Context) -> Command<Self::Message>;
+    fn refresh(&mut self, context: &Context) -> Command;
 
     /// Called when the person switches to the tab.
-    fn enter(&mut self, context: &Context) -> Command<Self::Message> {
+    fn enter(&mut self, context: &Context) -> Command {
         self.refresh(context)
     }
 
     /// Called when the daily review changes while the tab shows.
-    fn review_changed(&mut self, _context: &Context) -> Command<Self::Message> {
+    fn review_changed(&mut self, _context: &Context) -> Command {
         Command::None
     }
 
     /// Goes to a destination, or returns `None` if it belongs to another tab. `from` is the tab that was showing,
     /// unless this one was.
-    fn open(&mut self, _to: &Destination, _from: Option<TabId>, _context: &Context) -> Option<Command<Self::Message>> {
+    fn open(&mut self, _to: &Destination, _from: Option<TabId>, _context: &Context) -> Option<Command> {
         None
     }
 
-    fn perform(&mut self, action: Self::Action, context: &Context) -> Command<Self::Message>;
+    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command;
 
-    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command<Self::Message>;
+    fn point(&mut self, pointer: Pointer, context: &Context) -> Command;
 
-    fn point(&mut self, pointer: Pointer, context: &Context) -> Command<Self::Message>;
-
-    /// Takes a key or a paste while [`TabView::is_typing`].
-    fn type_in(&mut self, _input: &Input, _context: &Context) -> Command<Self::Message> {
+    /// Takes a key or a paste while [`Tab::is_typing`].
+    fn type_in(&mut self, _input: &Input, _context: &Context) -> Command {
         Command::None
     }
 
-    fn receive(&mut self, message: Self::Message, context: &Context) -> Command<Self::Message>;
-
-    /// Why an action cannot be done just now. While there is a reason, the shell does not perform it.
-    fn disabled_reason(&self, _action: Self::Action, _context: &Context) -> Option<String> {
-        None
-    }
-
-    /// The action's word in the footer, or `None` while it is not worth showing.
-    fn footer_label(&self, _action: Self::Action, usual: &'static str, _context: &Context) -> Option<&'static str> {
-        Some(usual)
-    }
-
-    fn waits_for(_action: Self::Action) -> WaitsFor {
-        WaitsFor::Screen
-    }
-
-    /// Whether an action settles the [`TabView::selected_row`] without asking. The person must have chosen that row.
-    fn decides(&self, _action: Self::Action) -> bool {
-        false
-    }
-
-    /// Whether a decision is known to close its row, so that the person expects the next one, and looks at it.
-    fn closes_row(&self, _action: Self::Action) -> bool {
-        true
-    }
-}
-
-/// The part of a tab that only looks at it.
-pub trait TabView {
-    fn draw(&self, context: &Context, frame: &mut Frame, area: Rect);
+    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect);
 
     fn selected_note(&self, _context: &Context) -> Option<NoteId> {
         None
     }
 
-    /// For a tab with actions that [decide](Tab::decides).
+    /// The row that an action would settle. Needed only if some action [decides](TabActions::decides).
     fn selected_row(&self, _context: &Context) -> Option<RowMark> {
         None
     }
@@ -163,94 +122,82 @@ pub trait TabView {
     }
 }
 
-/// Some tab's [`Tab::Message`].
-pub type TabMessage = Box<dyn Any + Send>;
+/// A tab's own actions, and when each applies.
+pub trait TabActions: Tab {
+    type Action: Copy + 'static;
 
-/// Some tab's action, as its position in [`Tab::KEYS`].
+    /// A key here takes the place of the global binding of that key. Actions that never apply at once may share one.
+    const KEYS: &'static [Binding<Self::Action>];
+
+    fn perform(&mut self, action: Self::Action, context: &Context) -> Command;
+
+    /// Why an action cannot be done just now. While there is a reason, the shell does not perform it.
+    fn disabled_reason(&self, _action: Self::Action, _context: &Context) -> Option<String> {
+        None
+    }
+
+    /// The action's word in the footer, or `None` while it is not worth showing.
+    fn footer_label(&self, _action: Self::Action, usual: &'static str, _context: &Context) -> Option<&'static str> {
+        Some(usual)
+    }
+
+    fn waits_for(_action: Self::Action) -> WaitsFor {
+        WaitsFor::Screen
+    }
+
+    /// Whether an action settles the [`Tab::selected_row`] without asking. The person must have chosen that row.
+    fn decides(&self, _action: Self::Action) -> bool {
+        false
+    }
+
+    /// Whether a decision is known to close its row, so that the person expects the next one, and looks at it.
+    fn closes_row(&self, _action: Self::Action) -> bool {
+        true
+    }
+}
+
+/// Some tab's action, as its position in [`TabActions::KEYS`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct TabAction(usize);
 
-/// Each of these is a call of the [`Tab`] method of the same name.
-pub enum TabEvent<'a> {
-    Refresh,
-    Enter,
-    ReviewChanged,
-    Perform(TabAction),
-    Navigate(Navigation),
-    Point(Pointer),
-    TypeIn(&'a Input),
-    Receive(TabMessage),
-}
-
-pub trait AnyTab: TabView {
-    fn name(&self) -> &'static str;
-    fn digit(&self) -> &'static str;
+/// [`TabActions`] without the type of the actions, so that the shell can hold all tabs in one list.
+pub trait AnyTab: Tab {
     fn bindings(&self) -> Vec<Binding<TabAction>>;
-    fn handle(&mut self, event: TabEvent, context: &Context) -> Command<TabMessage>;
-    fn try_open(&mut self, to: &Destination, from: Option<TabId>, context: &Context) -> Option<Command<TabMessage>>;
-    fn why_disabled(&self, action: TabAction, context: &Context) -> Option<String>;
-    fn label_of(&self, action: TabAction, context: &Context) -> Option<&'static str>;
-    fn wait_of(&self, action: TabAction) -> WaitsFor;
-    fn is_decision(&self, action: TabAction) -> bool;
-    fn is_closing(&self, action: TabAction) -> bool;
+    fn perform(&mut self, action: TabAction, context: &Context) -> Command;
+    fn disabled_reason(&self, action: TabAction, context: &Context) -> Option<String>;
+    fn footer_label(&self, action: TabAction, context: &Context) -> Option<&'static str>;
+    fn waits_for(&self, action: TabAction) -> WaitsFor;
+    fn decides(&self, action: TabAction) -> bool;
+    fn closes_row(&self, action: TabAction) -> bool;
 }
 
-impl<T: Tab> AnyTab for T {
-    fn name(&self) -> &'static str {
-        T::NAME
-    }
-
-    fn digit(&self) -> &'static str {
-        T::DIGIT
-    }
-
+impl<T: TabActions> AnyTab for T {
     fn bindings(&self) -> Vec<Binding<TabAction>> {
         T::KEYS.iter().enumerate().map(|(at, binding)| binding.with_action(TabAction(at))).collect()
     }
 
-    fn handle(&mut self, event: TabEvent, context: &Context) -> Command<TabMessage> {
-        let command = match event {
-            TabEvent::Refresh => self.refresh(context),
-            TabEvent::Enter => self.enter(context),
-            TabEvent::ReviewChanged => self.review_changed(context),
-            TabEvent::Perform(action) => self.perform(T::KEYS[action.0].action, context),
-            TabEvent::Navigate(navigation) => self.navigate(navigation, context),
-            TabEvent::Point(pointer) => self.point(pointer, context),
-            TabEvent::TypeIn(input) => self.type_in(input, context),
-            TabEvent::Receive(message) => {
-                let message = message.downcast().expect("a message goes back to the tab that asked for it");
-                self.receive(*message, context)
-            }
-        };
-        command.map(hide_type)
+    fn perform(&mut self, action: TabAction, context: &Context) -> Command {
+        TabActions::perform(self, T::KEYS[action.0].action, context)
     }
 
-    fn try_open(&mut self, to: &Destination, from: Option<TabId>, context: &Context) -> Option<Command<TabMessage>> {
-        Some(self.open(to, from, context)?.map(hide_type))
+    fn disabled_reason(&self, action: TabAction, context: &Context) -> Option<String> {
+        TabActions::disabled_reason(self, T::KEYS[action.0].action, context)
     }
 
-    fn why_disabled(&self, action: TabAction, context: &Context) -> Option<String> {
-        self.disabled_reason(T::KEYS[action.0].action, context)
-    }
-
-    fn label_of(&self, action: TabAction, context: &Context) -> Option<&'static str> {
+    fn footer_label(&self, action: TabAction, context: &Context) -> Option<&'static str> {
         let binding = &T::KEYS[action.0];
-        self.footer_label(binding.action, binding.label, context)
+        TabActions::footer_label(self, binding.action, binding.label, context)
     }
 
-    fn wait_of(&self, action: TabAction) -> WaitsFor {
-        T::waits_for(T::KEYS[action.0].action)
+    fn waits_for(&self, action: TabAction) -> WaitsFor {
+        <T as TabActions>::waits_for(T::KEYS[action.0].action)
     }
 
-    fn is_decision(&self, action: TabAction) -> bool {
-        self.decides(T::KEYS[action.0].action)
+    fn decides(&self, action: TabAction) -> bool {
+        TabActions::decides(self, T::KEYS[action.0].action)
     }
 
-    fn is_closing(&self, action: TabAction) -> bool {
-        self.closes_row(T::KEYS[action.0].action)
+    fn closes_row(&self, action: TabAction) -> bool {
+        TabActions::closes_row(self, T::KEYS[action.0].action)
     }
-}
-
-fn hide_type(message: impl Any + Send) -> TabMessage {
-    Box::new(message)
 }

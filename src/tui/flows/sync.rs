@@ -1,48 +1,54 @@
-//! Syncs with the trunk's git remote, and pushes to it. A first push lists its files and asks.
+//! Syncs with the trunk's git remote, pushes to it, and looks for secrets beforehand.
 
 use crate::{
-    ops::share::sync::{PushPlan, SyncPlan},
-    tui::{
-        command::Command,
-        snapshot::Touches,
-        view::{Dialog, Row},
+    ops::share::sync::{
+        PushPlan, SyncPlan,
+        leaks::{self, LeakScope},
     },
+    sys::display::count,
+    tui::prelude::*,
 };
 
-pub enum Message {
-    SyncPlanned(SyncPlan),
-    PushPlanned(PushPlan),
-}
-
-pub fn sync() -> Command<Message> {
-    Command::say("Syncing…")
-        .and(Command::call(Touches::Notes, |store| SyncPlan::prepare(store).map(Message::SyncPlanned)))
-}
-
-pub fn push() -> Command<Message> {
-    Command::call(Touches::Notes, |store| PushPlan::prepare(store).map(Message::PushPlanned))
-}
-
-pub fn receive(message: Message) -> Command<Message> {
-    let (question, commit) = match message {
-        Message::SyncPlanned(plan) if plan.push.is_none() => {
-            return Command::error(plan.received.sentences().join(" "));
-        }
-        Message::SyncPlanned(plan) => (
-            plan.push.as_ref().and_then(question_before),
+pub fn sync() -> Command {
+    Command::say("Syncing…").and(Command::call(Touches::Notes, |store| {
+        let plan = SyncPlan::prepare(store)?;
+        let Some(push) = &plan.push else { return Ok(Command::error(plan.received.sentences().join(" "))) };
+        let question = first_push_question(push);
+        Ok(confirm(
+            question,
             Command::call_and_say(Touches::Notes, |store| Ok(plan.commit(store)?.sentences().join(" "))),
-        ),
-        Message::PushPlanned(plan) => {
-            (question_before(&plan), Command::call_and_say(Touches::Notes, |store| Ok(plan.commit(store)?.sentence())))
-        }
-    };
+        ))
+    }))
+}
+
+pub fn push() -> Command {
+    Command::call(Touches::Notes, |store| {
+        let plan = PushPlan::prepare(store)?;
+        let question = first_push_question(&plan);
+        Ok(confirm(question, Command::call_and_say(Touches::Notes, |store| Ok(plan.commit(store)?.sentence()))))
+    })
+}
+
+/// A first push needs the person's agreement: this is what to ask, and the files to list.
+fn first_push_question(push: &PushPlan) -> Option<(String, Vec<Row>)> {
+    push.first.then(|| (push.question(), push.files.iter().map(Row::plain).collect()))
+}
+
+fn confirm(question: Option<(String, Vec<Row>)>, commit: Command) -> Command {
     match question {
         Some((question, files)) => Dialog::confirm_after(question, files, commit).into(),
         None => commit,
     }
 }
 
-/// What to ask, and the files to list, if the person has to agree to this push.
-fn question_before(push: &PushPlan) -> Option<(String, Vec<Row>)> {
-    push.first.then(|| (push.question(), push.files.iter().map(Row::plain).collect()))
+pub fn check_for_leaks() -> Command {
+    Command::call(Touches::Status, |store| {
+        let found = leaks::check(store, LeakScope::Notes)?.findings;
+        if found.is_empty() {
+            return Ok(Command::say("No secret was found in the notes."));
+        }
+        let title = count(found.len(), "secret");
+        let choices = found.into_iter().map(|leak| (leak.describe(store), "", leak));
+        Ok(Dialog::picker(&title, choices, |leak| Command::open_note(leak.note, Some(leak.line))).into())
+    })
 }

@@ -1,85 +1,77 @@
-//! The commands of one or two steps: undo, save, the demo, the theme, the leak check, and copying a path.
-
-use std::path::PathBuf;
+//! The short flows: remember, undo, save, the demo and the theme.
 
 use crate::{
     ops::{
-        notes::demo,
+        notes::{
+            demo,
+            remember::{self, Memory, Remembered},
+        },
         review::history,
         setup::config,
-        share::sync::leaks::{self, Leak},
     },
-    sys::display::count,
-    text::note::NoteId,
-    tui::{command::Command, context::Context, jobs::Lane, snapshot::Touches, theme, view::Dialog},
+    sys::{display::count, panics},
+    tui::{prelude::*, theme},
 };
 
-pub enum Message {
-    Themes(Vec<String>),
-    Leaks(Vec<Leak>),
-    Path(PathBuf),
+/// Writes a new note from one typed line. If that fails, even by a panic, the line is offered again.
+pub fn remember(typed: &str) -> Command {
+    let write = |typed: String| {
+        Command::write(Touches::Notes, move |snapshot| {
+            let memory = Memory { text: typed.clone(), ..Memory::default() };
+            Ok(match panics::contain(|| remember::remember(&snapshot.store, &memory)).flatten() {
+                Ok(remembered) => show_remembered(remembered),
+                Err(error) => remember(&typed).and(Command::error(error)),
+            })
+        })
+    };
+    Dialog::prompt("Remember", typed, write).kept_as_draft().into()
 }
 
-pub fn undo<M: 'static>() -> Command<M> {
-    Command::write_and_say(Touches::Notes, |snapshot| {
-        Ok(format!("Undid \"{}\".", history::undo(&snapshot.store, None)?.title))
+fn show_remembered(Remembered { written, warnings }: Remembered) -> Command {
+    let sentence = format!("Remembered in {}.", written.note.path);
+    Command::open_note(written.note, None).and(match warnings.is_empty() {
+        true => Command::say(sentence),
+        false => Command::error(format!("{sentence} {}", warnings.join(" "))),
     })
 }
 
-pub fn save<M: 'static>() -> Command<M> {
-    Command::write_and_say(Touches::Notes, |snapshot| Ok(history::save(&snapshot.store)?.sentence()))
-}
-
-pub fn add_demo<M: 'static>() -> Command<M> {
-    Command::write_and_say(Touches::Notes, |snapshot| {
-        Ok(format!("{} The palette (:) can remove them again.", demo::install(&snapshot.store)?.sentence()))
+/// Undoes the operation with this id, or else the person's last.
+pub fn undo(id: Option<String>) -> Command {
+    Command::write_and_say(Touches::Notes, move |store| {
+        Ok(format!("Undid \"{}\".", history::undo(store, id.as_deref())?.title))
     })
 }
 
-pub fn remove_demo<M: 'static>() -> Command<M> {
-    Command::write_and_say(Touches::Notes, |snapshot| {
-        let removed = demo::remove(&snapshot.store)?;
-        let mut sentence = removed.sentence();
-        if !removed.kept.is_empty() {
-            sentence += &format!(" Kept {} that you edited.", count(removed.kept.len(), "note"));
-        }
-        Ok(sentence)
+pub fn save() -> Command {
+    Command::write_and_say(Touches::Notes, |store| Ok(history::save(store)?.sentence()))
+}
+
+pub fn add_demo() -> Command {
+    Command::write_and_say(Touches::Notes, |store| {
+        Ok(format!("{} The palette (:) can remove them again.", demo::install(store)?.sentence()))
     })
 }
 
-pub fn choose_theme() -> Command<Message> {
-    Command::read(Lane::Read, |snapshot| Ok(Message::Themes(theme::names(&snapshot.store.paths))))
+pub fn remove_demo() -> Command {
+    Command::write_and_say(Touches::Notes, |store| {
+        let removed = demo::remove(store)?;
+        Ok(match removed.kept.len() {
+            0 => removed.sentence(),
+            kept => format!("{} Kept {} that you edited.", removed.sentence(), count(kept, "note")),
+        })
+    })
 }
 
-fn set_theme(name: String) -> Command<Message> {
-    Command::write_and_say(Touches::Notes, move |snapshot| {
-        let store = &snapshot.store;
+pub fn choose_theme() -> Command {
+    Command::read(Lane::Read, |snapshot| {
+        let choices = theme::names(&snapshot.store.paths).into_iter().map(|name| (name.clone(), "", name));
+        Ok(Dialog::picker("Theme", choices, set_theme).into())
+    })
+}
+
+fn set_theme(name: String) -> Command {
+    Command::write_and_say(Touches::Notes, move |store| {
         config::set(&store.paths, store.actor, "theme", &name, theme::check_theme)?;
         Ok(format!("The theme is now {name}."))
     })
-}
-
-pub fn check_for_leaks() -> Command<Message> {
-    Command::call(Touches::Status, |store| Ok(Message::Leaks(leaks::check(store, leaks::LeakScope::Notes)?.findings)))
-}
-
-pub fn copy_path(note: NoteId) -> Command<Message> {
-    Command::read(Lane::Read, move |snapshot| snapshot.store.file(&note).map(Message::Path))
-}
-
-pub fn receive(message: Message, context: &Context) -> Command<Message> {
-    match message {
-        Message::Themes(names) => {
-            let choices = names.iter().map(|name| (name.clone(), String::new())).collect();
-            Dialog::picker("Theme", choices, move |at| set_theme(names[at].clone())).into()
-        }
-        Message::Leaks(found) if found.is_empty() => Command::say("No secret was found in the notes."),
-        Message::Leaks(found) => {
-            let choices = found.iter().map(|leak| (leak.describe(context.store()), String::new())).collect();
-            let title = count(found.len(), "secret");
-            Dialog::picker(&title, choices, move |at| Command::open_note(found[at].note.clone(), Some(found[at].line)))
-                .into()
-        }
-        Message::Path(file) => Command::copy("the path", file.to_string_lossy().into_owned()),
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use super::{Shell, event::Message};
+use super::Shell;
 use crate::{
     ops::{
         doctor,
@@ -11,11 +11,10 @@ use crate::{
     store::{Catalog, Project, history::OperationId},
     sys::{display::count, ids::AgendaItemId},
     tui::{
-        command::{Destination, ReviewRow, TabId},
+        command::{Command, Destination, Job, ReviewRow, TabId},
         focus::Focus,
-        jobs::{Job, Lane, Reply},
+        jobs::Lane,
         snapshot::Snapshot,
-        tab::TabEvent,
     },
 };
 
@@ -41,12 +40,16 @@ fn basis_of(snapshot: &Snapshot) -> (Arc<Catalog>, Option<OperationId>) {
     (snapshot.catalog.clone(), snapshot.operations.first().map(|operation| operation.id))
 }
 
-/// So that a search never queues behind the work. The threads' memory is freed when they end.
+/// Runs work in a thread pool of its own, so that a search never queues behind it, and its memory is freed afterwards.
 fn on_own_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     match rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build() {
         Ok(pool) => pool.install(work),
         Err(_) => work(),
     }
+}
+
+fn show_check_progress(done: usize, total: usize) -> Command {
+    Shell::command(move |shell| shell.context.check_progress = (done, total))
 }
 
 impl Shell {
@@ -81,20 +84,20 @@ impl Shell {
         self.daily.basis = Some(basis_of(&self.context.snapshot));
         self.context.check_progress = (0, self.context.snapshot.catalog.notes.len());
         self.submit(Job::new(Lane::Check, None, |snapshot, report| {
-            let progress = |done, total| report(Message::CheckProgress(done, total));
+            let progress = |done, total| report(show_check_progress(done, total));
             let mut review = on_own_threads(|| Review::of(&snapshot.store, &snapshot.catalog, &progress));
             review.retain(|note| snapshot.shows(note));
-            Ok(Reply::Message(Message::Checked(Box::new(review))))
+            Ok(Self::command(|shell| shell.finish_check(review)))
         }));
     }
 
-    pub(super) fn finish_check(&mut self, review: Review) {
+    fn finish_check(&mut self, review: Review) {
         let is_unread = review.doctor.has_unread_history;
         if is_unread && !self.daily.has_asked_for_history {
             self.submit(Job::new(Lane::History, None, |snapshot, report| {
-                let progress = |done, total| report(Message::CheckProgress(done, total));
+                let progress = |done, total| report(show_check_progress(done, total));
                 on_own_threads(|| doctor::read_history(&snapshot.store, &snapshot.catalog, &progress));
-                Ok(Reply::Message(Message::HistoryRead))
+                Ok(Command::Recheck)
             }));
         }
         self.daily.has_asked_for_history = is_unread;
@@ -104,7 +107,7 @@ impl Shell {
     fn set_review(&mut self, review: Review) {
         self.context.review = Some(Arc::new(review));
         self.rank();
-        self.tell_tab(TabEvent::ReviewChanged);
+        self.tell_tab(|tab, context| tab.review_changed(context));
     }
 
     pub(super) fn remove_from_review(&mut self, row: &ReviewRow) {

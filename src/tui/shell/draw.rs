@@ -13,34 +13,38 @@ use crate::{
     tui::{
         command::TabId,
         keys::Binding,
-        view::{Pager, Row, bar, fit, text},
+        view::{Pager, Row, Screen, bar, fit, text},
     },
 };
 
 pub fn draw(shell: &Shell, frame: &mut Frame) {
     let (theme, area) = (&shell.context.theme, frame.area());
-    frame.buffer_mut().set_style(area, theme.base);
+    let screen = &mut Screen { buffer: frame.buffer_mut(), theme, cursor: None };
+    screen.buffer.set_style(area, theme.base);
     shell.buttons.borrow_mut().clear();
     let toast = shell.toast.as_ref().map(|toast| {
         let (mark, style) = if toast.is_error { ("✗ ", theme.bad) } else { ("✓ ", theme.good) };
-        Pager::new(vec![Row::new([text(capitalised(&toast.text), theme.base)]).after(text(mark, style))])
+        Pager::new(vec![Row::styled(capitalised(&toast.text), theme.base).after(text(mark, style))])
     });
     let toast_height = toast.as_ref().map_or(0, |toast| toast.height(area.width.saturating_sub(2)).min(4) as u16);
     let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(toast_height), Constraint::Length(1)];
     let [top, body, message, bottom] = Layout::vertical(rows).areas(area);
     match &shell.editor {
-        Some(editor) => editor.draw(&shell.context, frame, body),
-        None => shell.tab().draw(&shell.context, frame, body),
+        Some(editor) => editor.draw(&shell.context, screen, body),
+        None => shell.tab().draw(&shell.context, screen, body),
     }
-    header(shell, frame, top, body);
+    header(shell, screen, top, body);
     if let Some(toast) = toast {
-        toast.draw(frame, theme, message, 0..0);
+        toast.draw(screen, message);
     }
     if let Some(dialog) = &shell.dialog {
-        dialog.draw(theme, frame, body);
+        dialog.draw(screen, body);
     }
-    footer(shell, frame, bottom);
-    finish(frame.buffer_mut(), shell.context.store().config.ascii);
+    footer(shell, screen, bottom);
+    sanitise(screen.buffer, shell.context.store().config.ascii);
+    if let Some(cursor) = screen.cursor {
+        frame.set_cursor_position(cursor);
+    }
 }
 
 /// Errors are worded to follow "error: ", but a sentence that opens with a path is left as it is.
@@ -53,21 +57,21 @@ fn capitalised(sentence: &str) -> String {
 /// Lays out pieces from the left while they fit, and notes which can be clicked.
 fn strip<'a>(
     shell: &Shell,
-    frame: &mut Frame,
+    screen: &mut Screen,
     mut area: Rect,
     pieces: impl IntoIterator<Item = (Line<'a>, Option<Action>)>,
 ) {
     for (line, action) in pieces {
         let Some(width) = u16::try_from(line.width()).ok().filter(|width| *width <= area.width) else { return };
         let place = Rect { width, ..area };
-        frame.render_widget(line, place);
+        screen.put(place, line);
         shell.buttons.borrow_mut().extend(action.map(|action| (place, action)));
         area = Rect { x: place.right(), width: area.width - width, ..area };
     }
 }
 
 /// Without room beside the tabs, the project stands on the bottom border of the `body`.
-fn header(shell: &Shell, frame: &mut Frame, area: Rect, body: Rect) {
+fn header(shell: &Shell, screen: &mut Screen, area: Rect, body: Rect) {
     let theme = &shell.context.theme;
     let status = match shell.context.index_progress {
         Some((done, total)) => {
@@ -92,7 +96,7 @@ fn header(shell: &Shell, frame: &mut Frame, area: Rect, body: Rect) {
         pieces = tab_names(shell, "", "");
     }
     let room = room.saturating_sub(width_of(&pieces) + 1);
-    strip(shell, frame, area, pieces);
+    strip(shell, screen, area, pieces);
 
     let mut at_right = Vec::new();
     let mut row = area;
@@ -109,18 +113,17 @@ fn header(shell: &Shell, frame: &mut Frame, area: Rect, body: Rect) {
     }
     let [_, right] =
         Layout::horizontal([Constraint::Fill(1), Constraint::Length(width_of(&at_right) as u16)]).areas(row);
-    strip(shell, frame, right, at_right);
+    strip(shell, screen, right, at_right);
 }
 
-/// Each with its digit and badge. `within` stands after the digit, and `gap` after the whole.
+/// Each tab's digit, name and badge. `within` is put after the digit, and `gap` after the badge.
 fn tab_names(shell: &Shell, within: &str, gap: &'static str) -> Vec<(Line<'static>, Option<Action>)> {
     let theme = &shell.context.theme;
     let mut pieces = Vec::new();
     for (at, tab) in shell.tabs.iter().enumerate() {
         let style = if TabId(at) == shell.current { theme.accent.bold().underlined() } else { Default::default() };
-        let mut line =
-            Line::from(vec![text(format!(" {}{within}", tab.digit()), theme.muted), text(tab.name(), style)]);
-        match tab.badge(&shell.context) {
+        let mut line = Line::from(vec![text(format!(" {}{within}", tab.digit), theme.muted), text(tab.name, style)]);
+        match tab.state.badge(&shell.context) {
             0 => {}
             100.. => line.push_span(text("(99+)", theme.accent)),
             waiting => line.push_span(text(format!("({waiting})"), theme.accent)),
@@ -146,7 +149,7 @@ fn project_label(shell: &Shell) -> Option<Line<'static>> {
     Some(line)
 }
 
-fn footer(shell: &Shell, frame: &mut Frame, area: Rect) {
+fn footer(shell: &Shell, screen: &mut Screen, area: Rect) {
     let theme = &shell.context.theme;
     let hint = |key: &str, label: &str, is_enabled: bool| {
         let (key_style, label_style) =
@@ -160,7 +163,7 @@ fn footer(shell: &Shell, frame: &mut Frame, area: Rect) {
         _ => &[],
     };
     if !fixed.is_empty() {
-        return strip(shell, frame, area, fixed.iter().map(|(key, label)| (hint(key, label, true), None)));
+        return strip(shell, screen, area, fixed.iter().map(|(key, label)| (hint(key, label, true), None)));
     }
     let [left, right] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(16)]).areas(area);
     let mut bindings: Vec<_> = shell.keymap().0.iter().collect();
@@ -169,10 +172,10 @@ fn footer(shell: &Shell, frame: &mut Frame, area: Rect) {
         let label = footer_label(shell, binding).filter(|label| !label.is_empty())?;
         Some((hint(binding.key(), label, shell.disabled_reason(binding.action).is_none()), Some(binding.action)))
     });
-    strip(shell, frame, left, hints);
+    strip(shell, screen, left, hints);
     strip(
         shell,
-        frame,
+        screen,
         right,
         [(hint("?", "help", true), Some(Action::Help)), (hint("q", "quit", true), Some(Action::Quit))],
     );
@@ -180,7 +183,7 @@ fn footer(shell: &Shell, frame: &mut Frame, area: Rect) {
 
 fn footer_label(shell: &Shell, binding: &Binding<Action>) -> Option<&'static str> {
     match binding.action {
-        Action::Tab(action) => shell.tab().label_of(action, &shell.context),
+        Action::Tab(action) => shell.tab().footer_label(action, &shell.context),
         // The walk's key shows only during a walk, and the first tab has its own.
         Action::Walk if shell.current == TabId::HOME || !shell.daily.is_walking() => None,
         Action::Search | Action::Remember if !shell.tab().has_room_in_footer(&shell.context) => None,
@@ -189,7 +192,7 @@ fn footer_label(shell: &Shell, binding: &Binding<Action>) -> Option<&'static str
 }
 
 /// The last guard against a control character reaching the terminal, and the switch to ASCII symbols.
-fn finish(buffer: &mut Buffer, is_ascii: bool) {
+fn sanitise(buffer: &mut Buffer, is_ascii: bool) {
     const PLAIN: [(&str, char); 16] = [
         ("╭╮╰╯┼", '+'),
         ("─−·┄", '-'),

@@ -1,48 +1,34 @@
 //! Editing a note or a proposal, in place or in `$EDITOR`. Typed text is never dropped without asking.
 
 use crossterm::event::Event as Input;
-use ratatui::{Frame, layout::Rect, style::Style};
+use ratatui::{layout::Rect, style::Style};
 use ratatui_textarea::{CursorMove, TextArea, WrapMode};
 
-use super::event::Message;
+use super::Shell;
 use crate::{
     sys::{display::is_active, editor::Draft, error::Result},
-    text::note::NoteId,
     tui::{
         command::Command,
         context::Context,
-        edit::{EditorChoice, Subject, Target},
-        jobs::Lane,
+        edit::{Subject, Target},
         keys,
         theme::Theme,
-        view::{Dialog, Emphasis, graphemes, panel},
+        view::{Dialog, Emphasis, Screen, graphemes},
     },
 };
 
 /// Past this, the text area is too slow to be pleasant.
 const MAX_IN_PLACE: usize = 1 << 20;
 
-pub fn prepare_note(note: NoteId, line: usize, editor: EditorChoice) -> Command<Message> {
-    Command::read(Lane::Read, move |snapshot| {
-        let base = snapshot.store.open_note(&note)?.source;
-        snapshot.store.write_target(&note)?;
-        Ok(Message::ReadyToEdit { subject: Box::new(Subject { note, base, target: Target::Note }), line, editor })
-    })
-}
-
-/// Checks that the note can be written before anything is typed.
-pub fn prepare_text(subject: Box<Subject>, line: usize, editor: EditorChoice) -> Command<Message> {
-    Command::read(Lane::Read, move |snapshot| {
-        snapshot.store.write_target(&subject.note)?;
-        Ok(Message::ReadyToEdit { subject, line, editor })
-    })
-}
-
-pub fn save_external_edit(subject: Subject, edited: Result<(Vec<u8>, Draft)>) -> Command<Message> {
-    Command::write_and_say(subject.touches(), move |snapshot| {
+pub fn save_external_edit(subject: Subject, edited: Result<(Vec<u8>, Draft)>) -> Command {
+    Command::write(subject.touches(), move |snapshot| {
         let (content, draft) = edited?;
-        draft.settle(subject.save(snapshot, content))
+        draft.settle(subject.save(snapshot, content)).map(Command::Say)
     })
+}
+
+fn close() -> Command {
+    Shell::command(|shell| shell.editor = None)
 }
 
 pub struct Editor {
@@ -84,13 +70,13 @@ impl Editor {
         self.text() != self.subject.base.text().replace("\r\n", "\n")
     }
 
-    pub fn input(&mut self, input: Input) -> Command<Message> {
+    pub fn input(&mut self, input: Input) -> Command {
         match (input.as_key_event().map(keys::name).as_deref(), input) {
             (Some("ctrl-s"), _) => return self.save(),
             (Some("esc" | "ctrl-c"), _) if self.is_changed() => {
-                return Dialog::confirm("Discard your edit?", Command::Send(Message::DiscardEdit)).on_leaving().into();
+                return Dialog::confirm("Discard your edit?", close()).on_leaving().into();
             }
-            (Some("esc" | "ctrl-c"), _) => return Command::Send(Message::DiscardEdit),
+            (Some("esc" | "ctrl-c"), _) => return close(),
             (_, Input::Paste(text)) => self.area.insert_str(text.replace("\r\n", "\n").replace('\r', "\n")),
             (_, input) => graphemes::input(&mut self.area, &input),
         };
@@ -98,15 +84,15 @@ impl Editor {
     }
 
     /// The editor stays open until the text is safe.
-    fn save(&self) -> Command<Message> {
+    fn save(&self) -> Command {
         let (subject, text) = (self.subject.clone(), self.text());
         Command::write(subject.touches(), move |snapshot| {
             let content = subject.base.rewrite(&text)?;
-            subject.save(snapshot, content).map(Message::EditSaved)
+            Ok(close().and(Command::Say(subject.save(snapshot, content)?)))
         })
     }
 
-    pub fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
+    pub fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
         let whose = match self.subject.target {
             Target::Note => "",
             Target::Pair(_) => "the merged fact for ",
@@ -114,9 +100,9 @@ impl Editor {
         };
         let mark = if self.is_changed() { " *" } else { "" };
         let title = format!("Editing {whose}{}{mark}", context.store().label(&self.subject.note));
-        let inner = panel(frame, &context.theme, area, &title, Emphasis::On);
+        let inner = screen.panel(area, &title, Emphasis::On);
         if inner.width > 8 && inner.height > 0 {
-            frame.render_widget(&self.area, inner);
+            screen.put(inner, &self.area);
         }
     }
 }

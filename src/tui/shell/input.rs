@@ -5,10 +5,9 @@ use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyEventKind, MouseEve
 use super::{Effect, Shell, keymap::Action};
 use crate::tui::{
     jobs::Lane,
-    keys,
-    keys::{Navigation, Pointer},
+    keys::{self, Navigation, Pointer},
     layouts,
-    tab::{TabEvent, WaitsFor},
+    tab::WaitsFor,
     view::{DialogStep, Field},
 };
 
@@ -75,7 +74,7 @@ impl Shell {
             };
         }
         match self.action_of(key) {
-            Some(Action::Tab(action)) => self.tab().wait_of(action),
+            Some(Action::Tab(action)) => self.tab().waits_for(action),
             Some(Action::Walk) => WaitsFor::Agenda,
             Some(Action::Navigate(Navigation::Move(_))) if !self.tab().is_in_detail() => WaitsFor::Nothing,
             Some(
@@ -118,7 +117,7 @@ impl Shell {
         } else if let Some(pointer) = input.as_mouse_event().and_then(Pointer::of) {
             self.point(pointer);
         } else if self.is_text(&input) {
-            self.tell_tab(TabEvent::TypeIn(&input));
+            self.tell_tab(|tab, context| tab.type_in(&input, context));
         } else if let Some(action) = action {
             self.perform(action);
         }
@@ -151,7 +150,7 @@ impl Shell {
                 if pointer.is_click() {
                     self.unseen.choose(self.current);
                 }
-                self.tell_tab(TabEvent::Point(pointer));
+                self.tell_tab(|tab, context| tab.point(pointer, context));
             }
         }
     }

@@ -4,9 +4,9 @@ use crossterm::event::KeyEvent;
 
 use crate::tui::{
     command::TabId,
-    keys,
-    keys::{Binding, Motion, Navigation, bind},
+    keys::{self, Binding, Motion, Navigation, bind},
     tab::{AnyTab, TabAction},
+    tabs::ListedTab,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,15 +79,15 @@ const COMMANDS: &[Binding<Action>] = &[
 ];
 
 /// The bindings that work everywhere, with the number key of each tab.
-pub fn global(tabs: &[Box<dyn AnyTab>]) -> Vec<Binding<Action>> {
+pub fn global(tabs: &[ListedTab]) -> Vec<Binding<Action>> {
     let mut numbers: Vec<_> = tabs
         .iter()
         .enumerate()
         .map(|(at, tab)| Binding {
-            keys: tab.digit().into(),
+            keys: tab.digit.into(),
             action: Action::GoTo(TabId(at)),
             label: "",
-            about: format!("Go to {}", tab.name()).into(),
+            about: format!("Go to {}", tab.name).into(),
         })
         .collect();
     numbers.sort_by(|a, b| a.keys.cmp(&b.keys));

@@ -6,7 +6,7 @@
 //! `unseen` keeps decisions off rows that the person has not chosen.
 
 mod actions;
-mod approval;
+
 mod daily;
 mod draw;
 mod editor;
@@ -26,32 +26,36 @@ use ratatui::layout::Rect;
 use self::{
     daily::Daily,
     editor::Editor,
-    event::{JobResult, Message},
+    event::JobResult,
     keymap::{Action, Keymap},
     load::Loaded,
     unseen::UnseenRows,
     workers::QueuedJob,
 };
-pub use self::{draw::draw, event::Event, workers::Workers};
 use super::{
-    command::{Command, Destination, TabId},
+    command::{Command, Destination, Job, TabId},
     context::Context,
     edit::Subject,
     focus::Focus,
-    jobs::{Job, Lane, Reply},
+    jobs::Lane,
     snapshot::{Snapshot, Touches},
-    tab::{AnyTab, TabEvent},
-    tabs,
+    tab::AnyTab,
+    tabs::{self, ListedTab},
     theme::Theme,
-    view::Dialog,
-    watch,
-    watch::{DiskChange, Notification},
+    view::{Dialog, Row, text},
+    watch::{self, DiskChange, Notification},
 };
 use crate::{
     ops::today::agenda::Place,
-    store::{Setup, Store},
-    sys::{editor::Draft, error::Result, panics},
+    store::{Setup, Store, reach::Unapproved},
+    sys::{
+        editor::Draft,
+        error::{Error, Result},
+        panics,
+    },
 };
+
+pub use self::{draw::draw, event::Event, workers::Workers};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options {
@@ -81,13 +85,13 @@ pub struct Shell {
     pub effects: VecDeque<Effect>,
     pub exit_messages: Vec<String>,
     options: Options,
-    tabs: Vec<Box<dyn AnyTab>>,
+    tabs: Vec<ListedTab>,
     /// One for each tab.
     keymaps: Vec<Keymap>,
     current: TabId,
     daily: Daily,
     editor: Option<Editor>,
-    dialog: Option<Dialog<Command<Message>>>,
+    dialog: Option<Dialog<Command>>,
     toast: Option<Toast>,
     /// What a click means at each place of the header and footer, as last drawn.
     buttons: RefCell<Vec<(Rect, Action)>>,
@@ -124,7 +128,7 @@ impl Shell {
             effects: VecDeque::new(),
             exit_messages: Vec::new(),
             options,
-            keymaps: tabs.iter().map(|tab| Keymap::new(&**tab, &global)).collect(),
+            keymaps: tabs.iter().map(|tab| Keymap::new(&*tab.state, &global)).collect(),
             tabs,
             current: TabId::HOME,
             daily: Daily::default(),
@@ -160,7 +164,7 @@ impl Shell {
                     self.queue_input(input);
                 }
             }
-            Event::Progress(message) => self.receive(message),
+            Event::Progress(command) => self.execute(command),
             Event::Done(result) => self.finish_job(*result),
             Event::Watcher(Notification::Changed(change)) => self.mark_outdated(change),
             Event::Watcher(Notification::Warning(text)) => self.show_error(text),
@@ -178,7 +182,7 @@ impl Shell {
     }
 
     fn tab(&self) -> &dyn AnyTab {
-        &*self.tabs[self.current.0]
+        &*self.tabs[self.current.0].state
     }
 
     fn keymap(&self) -> &Keymap {
@@ -199,9 +203,10 @@ impl Shell {
             self.mark_outdated(DiskChange::now(touches));
         }
         match reply {
-            Ok(Reply::Message(message)) => self.receive(message),
-            Ok(Reply::Say(sentence)) => self.say(sentence),
-            Err(error) if let Some(question) = approval::ask(&error, &self.context.theme) => self.execute(question),
+            Ok(command) => self.execute(command),
+            Err(error) if let Some(question) = ask_to_approve(&error, &self.context.theme) => {
+                self.dialog = Some(question)
+            }
             Err(error) => {
                 tracing::debug!(?lane, code = ?error.code, "a job failed");
                 let mut words = vec![error.to_string()];
@@ -237,7 +242,7 @@ impl Shell {
         let setup = self.setup.clone();
         self.submit(Job::new(Lane::Disk, None, move |previous, _| {
             let loaded = panics::contain(|| read(previous, &setup)).flatten();
-            Ok(Reply::Message(Message::Loaded(Box::new(loaded))))
+            Ok(Self::command(|shell| shell.adopt(loaded, false)))
         }));
     }
 
@@ -281,7 +286,7 @@ impl Shell {
         }
         self.show_new_notices();
         self.follow_snapshot();
-        self.tell_tab(TabEvent::Refresh);
+        self.tell_tab(|tab, context| tab.refresh(context));
     }
 
     fn set_theme(&mut self, theme: Theme) {
@@ -328,4 +333,15 @@ impl Shell {
             Err(error) => error.to_string(),
         });
     }
+}
+
+/// Asks about the effects for which a write was refused. `None` if the error is no refusal that an approval can lift.
+fn ask_to_approve(error: &Error, theme: &Theme) -> Option<Dialog<Command>> {
+    let Unapproved { effects, if_approved } = Unapproved::behind(error)?;
+    let transaction = if_approved.clone()?;
+    let open = effects.iter().filter(|effect| !effect.approved);
+    let rows = open.map(|effect| Row::plain(format!("{}.", effect.message)).after(text("✗ ", theme.bad))).collect();
+    let question = format!("{}, although this would follow?", transaction.title);
+    let commit = Command::write_undoably(|store| store.commit(transaction).map(|_| "Done.".into()));
+    Some(Dialog::confirm_after(question, rows, commit))
 }

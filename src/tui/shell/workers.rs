@@ -1,25 +1,29 @@
 //! The threads that run jobs, one for each lane.
 
 use std::{
-    sync::{Arc, mpsc, mpsc::Sender},
+    sync::{
+        Arc,
+        mpsc::{self, Sender},
+    },
     thread,
 };
 
 use super::{
-    event::{Event, JobResult, Message},
+    event::{Event, JobResult},
     load::Loaded,
 };
 use crate::{
     store::Setup,
     sys::panics,
     tui::{
-        jobs::{Job, LANES, Lane},
+        command::Job,
+        jobs::{LANES, Lane},
         snapshot::Snapshot,
     },
 };
 
 pub struct QueuedJob {
-    pub job: Job<Message>,
+    pub job: Job,
     pub ticket: u64,
     pub snapshot: Arc<Snapshot>,
 }
@@ -54,9 +58,9 @@ impl Workers {
 /// A panic becomes an error, since the console would otherwise wait for the answer for ever.
 fn run(QueuedJob { job, ticket, snapshot }: QueuedJob, setup: &Setup, events: &Sender<Event>) -> JobResult {
     let Job { lane, touches, work } = job;
-    let report = |message| {
+    let report = |command| {
         // Once the console has ended, nobody needs the progress.
-        let _ = events.send(Event::Progress(message));
+        let _ = events.send(Event::Progress(command));
     };
     let reply = panics::contain(|| work(&snapshot, &report)).flatten();
     let loaded = match touches {

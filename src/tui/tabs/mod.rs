@@ -1,5 +1,5 @@
-//! The tabs. Each is a folder with a state that implements `Tab`, its own actions, keys and messages, and one line in
-//! [`all`]. No tab imports another: one that wants a note shown returns a `Destination`.
+//! The tabs. Each has a state that implements `Tab` and `TabActions`, and one line in [`all`]. No tab imports another:
+//! one that wants a note shown returns a `Destination`.
 
 mod context;
 mod doctor;
@@ -13,17 +13,28 @@ mod today;
 
 use super::tab::AnyTab;
 
-/// In the order of the header. The first is where Esc leads.
-pub fn all() -> Vec<Box<dyn AnyTab>> {
+pub struct ListedTab {
+    pub name: &'static str,
+    /// The number key that goes to the tab. People's fingers know these, so a new tab takes a new one.
+    pub digit: &'static str,
+    pub state: Box<dyn AnyTab>,
+}
+
+fn listed<T: AnyTab + Default>(digit: &'static str, name: &'static str) -> ListedTab {
+    ListedTab { name, digit, state: Box::<T>::default() }
+}
+
+/// The tabs in the order of the header. The first is where Esc leads.
+pub fn all() -> Vec<ListedTab> {
     vec![
-        Box::<today::TodayTab>::default(),
-        Box::<notes::NotesTab>::default(),
-        Box::<recall::RecallTab>::default(),
-        Box::<review::ReviewTab>::default(),
-        Box::<context::ContextTab>::default(),
-        Box::<doctor::DoctorTab>::default(),
-        Box::<map::MapTab>::default(),
-        Box::<history::HistoryTab>::default(),
-        Box::<system::SystemTab>::default(),
+        listed::<today::TodayTab>("1", "Today"),
+        listed::<notes::NotesTab>("2", "Notes"),
+        listed::<recall::RecallTab>("3", "Recall"),
+        listed::<review::ReviewTab>("4", "Review"),
+        listed::<context::ContextTab>("9", "Context"),
+        listed::<doctor::DoctorTab>("5", "Doctor"),
+        listed::<map::MapTab>("6", "Map"),
+        listed::<history::HistoryTab>("7", "History"),
+        listed::<system::SystemTab>("8", "System"),
     ]
 }

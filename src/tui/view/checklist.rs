@@ -4,19 +4,16 @@ use std::collections::BTreeSet;
 
 use crossterm::event::Event as Input;
 use ratatui::{
-    Frame,
     layout::{Constraint, Layout, Rect},
-    style::Style,
     text::Line,
-    widgets::Clear,
 };
 
 use super::{
     field::Field,
     list::List,
     pager::{Pager, Row},
-    panel::{Emphasis, panel},
-    spans::{spread, text},
+    screen::{Emphasis, Screen, cut_bottom, cut_top},
+    spans::{raw, spread, text},
 };
 use crate::{
     sys::display::clip,
@@ -193,40 +190,36 @@ impl Checklist {
         ChecklistStep::Open
     }
 
-    pub fn draw(&self, theme: &Theme, frame: &mut Frame, area: Rect) {
-        frame.render_widget(Clear, area);
-        frame.buffer_mut().set_style(area, theme.base);
-        let question = Pager::new(vec![Row::new([text(&self.question, theme.base.bold())])]);
-        let [top, rest] = Layout::vertical([
-            Constraint::Length(question.height(area.width.saturating_sub(2)) as u16),
-            Constraint::Fill(1),
-        ])
-        .areas(area);
-        question.draw(frame, theme, top, 0..0);
+    pub fn draw(&self, screen: &mut Screen, area: Rect) {
+        let theme = screen.theme;
+        screen.clear(area);
+        let question = Pager::new(vec![Row::styled(&self.question, theme.base.bold())]);
+        let [top, rest] = cut_top(area, question.height(area.width.saturating_sub(2)) as u16);
+        question.draw(screen, top);
         let [tree, detail] = match area.width {
             120.. => Layout::horizontal([Constraint::Fill(3), Constraint::Fill(2)]).areas(rest),
-            _ => Layout::vertical([Constraint::Fill(1), Constraint::Length(7)]).areas(rest),
+            _ => cut_bottom(rest, 7),
         };
         let tickable = || self.entries.iter().filter_map(|entry| entry.is_ticked);
         let title = format!("{} of {} ticked", tickable().filter(|is_ticked| *is_ticked).count(), tickable().count());
-        let mut inner = panel(frame, theme, tree, &title, Emphasis::On);
+        let mut inner = screen.panel(tree, &title, Emphasis::On);
         if self.is_searching || !self.search.text().is_empty() {
-            let [line, below] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inner);
-            self.search.draw(frame, theme, line, "words, a reason, or “new”", self.is_searching);
+            let [line, below] = cut_top(inner, 1);
+            self.search.draw(screen, line, "words, a reason, or “new”", self.is_searching);
             inner = below;
         }
-        self.list.draw(frame, theme, inner, Emphasis::On, 1, |at, width| vec![self.row(theme, self.rows[at], width)]);
+        self.list.draw(screen, inner, Emphasis::On, |at, width| [self.row(theme, self.rows[at], width)]);
         let Some(row) = self.selected() else { return };
         let entries: Vec<_> = self.within(row).into_iter().map(|at| &self.entries[at]).collect();
-        let inner = panel(frame, theme, detail, &entries[0].group, Emphasis::Off);
+        let inner = screen.panel(detail, &entries[0].group, Emphasis::Off);
         // Of a group, only what needs a look.
         let has_remarks = entries.iter().any(|entry| !entry.remark.is_empty());
         let mut rows = Vec::new();
         for entry in entries.iter().filter(|entry| !has_remarks || !entry.remark.is_empty()).take(40) {
-            rows.extend((!entry.remark.is_empty()).then(|| Row::new([text(&entry.remark, theme.warn)])));
+            rows.extend((!entry.remark.is_empty()).then(|| Row::styled(&entry.remark, theme.warn)));
             rows.extend(entry.text.lines().map(Row::plain));
         }
-        Pager::new(rows).draw(frame, theme, inner, 0..0);
+        Pager::new(rows).draw(screen, inner);
     }
 
     fn row(&self, theme: &Theme, row: Shown, width: usize) -> Line<'static> {
@@ -255,12 +248,9 @@ impl Checklist {
             Shown::Entry(_) => {
                 let words = plain::line(&entries[0].text[..entries[0].text.floor_char_boundary(400)]);
                 let remark = if new > 0 && remarks == 0 { "new" } else { &entries[0].remark };
-                (
-                    vec![text(format!("    {tick}"), style), text(words, Style::new())],
-                    clip(remark, width / 2).into_owned(),
-                )
+                (vec![text(format!("    {tick}"), style), raw(words)], clip(remark, width / 2).into_owned())
             }
         };
-        spread(Line::from(left), text(right, if remarks > 0 { theme.warn } else { theme.muted }), width)
+        spread(left, text(right, if remarks > 0 { theme.warn } else { theme.muted }), width)
     }
 }

@@ -1,34 +1,25 @@
 //! What can lie over a tab: a question, a line to type, a list to pick from or to tick, or a page to read.
 
 use crossterm::event::Event as Input;
-use ratatui::{
-    Frame,
-    layout::{Constraint, Layout, Rect},
-    text::Line,
-    widgets::Clear,
-};
+use ratatui::layout::{Constraint, Rect};
 
 use super::{
     checklist::{Checklist, ChecklistStep},
     field::Field,
     list::List,
     pager::{Pager, Row},
-    panel::{Emphasis, panel},
-    spans::{fuzzy, spread, text},
+    screen::{Emphasis, Screen, cut_top},
+    spans::{fuzzy, raw, spread, text},
 };
-use crate::tui::{
-    keys,
-    keys::{Motion, Pointer},
-    theme::Theme,
-};
+use crate::tui::keys::{self, Motion, Pointer};
 
 /// `T` is what answering it yields.
 pub enum Dialog<T> {
     Confirm { question: String, below: Pager, yes: T, is_leaving: bool },
-    Prompt { title: String, field: Field, submit: Box<dyn FnOnce(String) -> T>, is_kept: bool },
-    Picker { picker: Box<Picker>, pick: Box<dyn FnOnce(usize) -> T> },
+    Prompt { title: String, field: Field, submit: Box<dyn FnOnce(String) -> T + Send>, is_kept: bool },
+    Picker { picker: Box<Picker>, pick: Box<dyn FnOnce(usize) -> T + Send> },
     Page { title: String, pager: Pager },
-    Checklist { checklist: Box<Checklist>, submit: Box<dyn FnOnce(Vec<bool>) -> T> },
+    Checklist { checklist: Box<Checklist>, submit: Box<dyn FnOnce(Vec<bool>) -> T + Send> },
 }
 
 /// Where one key or click leaves a dialog.
@@ -43,8 +34,9 @@ pub enum DialogStep<T> {
 pub struct Picker {
     title: String,
     field: Field,
-    /// Each with a remark to show at its right.
+    /// Labels and remarks.
     choices: Vec<(String, String)>,
+    /// The positions of the choices that match what is typed.
     shown: Vec<usize>,
     list: List,
 }
@@ -67,7 +59,7 @@ impl<T: 'static> Dialog<T> {
         self
     }
 
-    pub fn prompt(title: &str, typed: &str, submit: impl FnOnce(String) -> T + 'static) -> Self {
+    pub fn prompt(title: &str, typed: &str, submit: impl FnOnce(String) -> T + Send + 'static) -> Self {
         Self::Prompt { title: title.into(), field: Field::new(typed), submit: Box::new(submit), is_kept: false }
     }
 
@@ -79,37 +71,28 @@ impl<T: 'static> Dialog<T> {
         self
     }
 
-    pub fn picker(title: &str, choices: Vec<(String, String)>, pick: impl FnOnce(usize) -> T + 'static) -> Self {
+    /// Each choice is a label, a remark to show at its right, and the value that `pick` gets.
+    pub fn picker<V: Send + 'static>(
+        title: &str,
+        choices: impl IntoIterator<Item = (impl Into<String>, impl Into<String>, V)>,
+        pick: impl FnOnce(V) -> T + Send + 'static,
+    ) -> Self {
+        let (choices, mut values): (Vec<_>, Vec<_>) =
+            choices.into_iter().map(|(label, remark, value)| ((label.into(), remark.into()), value)).unzip();
         let mut list = List::default();
         list.resize(choices.len());
         let shown = (0..choices.len()).collect();
         let picker = Picker { title: title.into(), field: Field::default(), choices, shown, list };
-        Self::Picker { picker: Box::new(picker), pick: Box::new(pick) }
+        Self::Picker { picker: Box::new(picker), pick: Box::new(move |at| pick(values.swap_remove(at))) }
     }
 
     /// `submit` is told which entries are ticked.
-    pub fn checklist(checklist: Checklist, submit: impl FnOnce(Vec<bool>) -> T + 'static) -> Self {
+    pub fn checklist(checklist: Checklist, submit: impl FnOnce(Vec<bool>) -> T + Send + 'static) -> Self {
         Self::Checklist { checklist: Box::new(checklist), submit: Box::new(submit) }
     }
 
     pub fn page(title: impl Into<String>, rows: Vec<Row>) -> Self {
         Self::Page { title: title.into(), pager: Pager::new(rows) }
-    }
-
-    pub fn map<U>(self, wrap: impl FnOnce(T) -> U + 'static) -> Dialog<U> {
-        match self {
-            Self::Confirm { question, below, yes, is_leaving } => {
-                Dialog::Confirm { question, below, yes: wrap(yes), is_leaving }
-            }
-            Self::Prompt { title, field, submit, is_kept } => {
-                Dialog::Prompt { title, field, submit: Box::new(|typed| wrap(submit(typed))), is_kept }
-            }
-            Self::Picker { picker, pick } => Dialog::Picker { picker, pick: Box::new(|at| wrap(pick(at))) },
-            Self::Page { title, pager } => Dialog::Page { title, pager },
-            Self::Checklist { checklist, submit } => {
-                Dialog::Checklist { checklist, submit: Box::new(|ticks| wrap(submit(ticks))) }
-            }
-        }
     }
 
     /// What was typed, if it is to be kept as a draft.
@@ -130,42 +113,41 @@ impl<T: 'static> Dialog<T> {
         }
     }
 
-    pub fn draw(&self, theme: &Theme, frame: &mut Frame, within: Rect) {
+    pub fn draw(&self, screen: &mut Screen, within: Rect) {
+        let theme = screen.theme;
         let mut window = |title: &str, height: usize| {
             let height = u16::try_from(height + 2).unwrap_or(u16::MAX);
             let area = within.centered(Constraint::Length(76), Constraint::Length(height));
-            frame.render_widget(Clear, area);
-            frame.buffer_mut().set_style(area, theme.base);
-            panel(frame, theme, area, title, Emphasis::On)
+            screen.clear(area);
+            screen.panel(area, title, Emphasis::On)
         };
         let width = within.width.min(76).saturating_sub(4);
         match self {
             Self::Confirm { question, below, .. } => {
-                let question = Pager::new(vec![Row::new([text(question, theme.base.bold())])]);
+                let question = Pager::new(vec![Row::styled(question, theme.base.bold())]);
                 let (asking, reading) = (question.height(width), below.height(width));
                 let inner = window("Are you sure?", asking + reading + usize::from(reading > 0));
-                let [top, rest] =
-                    Layout::vertical([Constraint::Length(asking as u16 + 1), Constraint::Fill(1)]).areas(inner);
-                question.draw(frame, theme, top, 0..0);
-                below.draw(frame, theme, rest, 0..0);
+                let [top, rest] = cut_top(inner, asking as u16 + 1);
+                question.draw(screen, top);
+                below.draw(screen, rest);
             }
             Self::Prompt { title, field, .. } => {
                 let inner = window(title, 1);
-                field.draw(frame, theme, inner, "", true);
+                field.draw(screen, inner, "", true);
             }
             Self::Picker { picker, .. } => {
                 let inner = window(&picker.title, picker.choices.len().clamp(1, 16) + 1);
-                let [top, below] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inner);
-                picker.field.draw(frame, theme, top, "type to narrow", true);
-                picker.list.draw(frame, theme, below, Emphasis::On, 1, |at, width| {
+                let [top, below] = cut_top(inner, 1);
+                picker.field.draw(screen, top, "type to narrow", true);
+                picker.list.draw(screen, below, Emphasis::On, |at, width| {
                     let (choice, remark) = &picker.choices[picker.shown[at]];
-                    vec![spread(Line::from(text(choice, Default::default())), text(remark, theme.muted), width)]
+                    [spread(raw(choice), text(remark, theme.muted), width)]
                 });
             }
-            Self::Checklist { checklist, .. } => checklist.draw(theme, frame, within),
+            Self::Checklist { checklist, .. } => checklist.draw(screen, within),
             Self::Page { title, pager } => {
                 let inner = window(title, pager.height(width));
-                pager.draw(frame, theme, inner, 0..0);
+                pager.draw(screen, inner);
             }
         }
     }

@@ -5,13 +5,20 @@ use std::ops::Range;
 use foldhash::HashSet;
 use ratatui::style::Style;
 
-use super::{marks::Marks, pager::Row, spans::text};
+use super::{
+    marks::Marks,
+    pager::Row,
+    spans::{raw, text},
+};
 use crate::{
     checks::gate::losses::Loss,
     ops::inbox::{Change, text_of},
     store::Store,
     sys::display::{count, marked},
-    text::{diff, diff::Hunk, note::NoteId},
+    text::{
+        diff::{self, Hunk},
+        note::NoteId,
+    },
     tui::theme::Theme,
 };
 
@@ -140,8 +147,7 @@ struct FileDiff<'a> {
 
 impl FileDiff<'_> {
     fn remark(&mut self, words: &str) {
-        self.rows
-            .push(Row::new([text(words, self.theme.muted)]).after(text(" ".repeat(self.digits + 3), Style::new())));
+        self.rows.push(Row::styled(words, self.theme.muted).after(raw(" ".repeat(self.digits + 3))));
     }
 
     fn with_gutter(&self, row: Row, number: usize, look: Look) -> Row {
@@ -190,7 +196,7 @@ impl FileDiff<'_> {
         let (old, new) = (&self.old.lines[hunk.old.clone()], &self.new.lines[hunk.new.clone()]);
         if is_skipped {
             let mark = text(format!("{:>1$} ", "○", self.digits + 2), self.theme.warn);
-            self.rows.push(Row::new([text("skipped", self.theme.warn)]).after(mark));
+            self.rows.push(Row::styled("skipped", self.theme.warn).after(mark));
         }
         if old.is_empty() && new.is_empty() {
             self.remark("No line differs: the file is empty, or only its encoding or mode changes.");
@@ -228,7 +234,7 @@ impl FileDiff<'_> {
 
     fn moved_away(&mut self, loss: &Loss, line: usize) {
         let look = Look::flat('→', self.theme.accent);
-        let row = self.with_gutter(Row::new([text(format!("moved: {}", loss.summary), self.theme.accent)]), line, look);
+        let row = self.with_gutter(Row::styled(format!("moved: {}", loss.summary), self.theme.accent), line, look);
         self.push(Some(row), None);
     }
 

@@ -1,14 +1,21 @@
 //! One line of text being typed.
 
 use crossterm::event::Event as Input;
-use ratatui::{Frame, layout::Rect, text::Line};
+use ratatui::{
+    layout::{Position, Rect},
+    text::Line,
+};
 use ratatui_textarea::{CursorMove, TextArea};
 use unicode_width::UnicodeWidthStr;
 
-use super::{graphemes, spans::text};
+use super::{
+    graphemes,
+    screen::Screen,
+    spans::{raw, text},
+};
 use crate::{
     sys::display::{one_line, safe},
-    tui::{keys, theme::Theme},
+    tui::keys,
 };
 
 #[derive(Default)]
@@ -42,7 +49,8 @@ impl Field {
         }
     }
 
-    pub fn draw(&self, frame: &mut Frame, theme: &Theme, area: Rect, placeholder: &str, is_focused: bool) {
+    pub fn draw(&self, screen: &mut Screen, area: Rect, placeholder: &str, is_focused: bool) {
+        let theme = screen.theme;
         let cursor = self.text().char_indices().nth(self.0.cursor().1).map_or(self.text().len(), |(at, _)| at);
         let (mut before, room) = (&self.text()[..cursor], usize::from(area.width).saturating_sub(4));
         before = &before[before.ceil_char_boundary(before.len().saturating_sub(4 * room))..];
@@ -51,11 +59,11 @@ impl Field {
         }
         let shown = match self.text() {
             "" => text(placeholder, theme.muted),
-            whole => text(&whole[cursor - before.len()..], Default::default()),
+            whole => raw(&whole[cursor - before.len()..]),
         };
-        frame.render_widget(Line::from(vec![text(" › ", theme.accent), shown]), area);
+        screen.put(area, Line::from(vec![text(" › ", theme.accent), shown]));
         if is_focused && area.width > 3 && area.height > 0 {
-            frame.set_cursor_position((area.x + 3 + safe(before).width() as u16, area.y));
+            screen.cursor = Some(Position::new(area.x + 3 + safe(before).width() as u16, area.y));
         }
     }
 }

@@ -2,7 +2,10 @@
 
 use ratatui::style::Style;
 
-use super::{pager::Row, spans::text};
+use super::{
+    pager::Row,
+    spans::{raw, text},
+};
 use crate::{
     sys::display::one_line,
     text::{
@@ -37,7 +40,7 @@ pub fn rows(theme: &Theme, note: &Note) -> Vec<Row> {
             }
             "description" => description.push(text(plain::line(&values.join(", ")), Style::new().italic())),
             _ if CLIENT_STAMPS.contains(&key) => {}
-            _ => others.extend([text(format!("{key} "), theme.muted), text(values.join(", ") + "   ", Style::new())]),
+            _ => others.extend([text(format!("{key} "), theme.muted), raw(values.join(", ") + "   ")]),
         }
     }
     let loose = note.frontmatter.loose.lines().map(|line| vec![text(line, theme.muted)]);

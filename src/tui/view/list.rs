@@ -2,16 +2,13 @@
 
 use std::cell::Cell;
 
-use ratatui::{Frame, layout::Rect, text::Line};
+use ratatui::{layout::Rect, text::Line};
 
 use super::{
-    panel::Emphasis,
+    screen::{Emphasis, Screen},
     spans::{fit, text},
 };
-use crate::tui::{
-    keys::{Motion, Pointer},
-    theme::Theme,
-};
+use crate::tui::keys::{Motion, Pointer};
 
 #[derive(Debug, Default)]
 pub struct List {
@@ -61,30 +58,28 @@ impl List {
         self.drawn.set((0, Rect::ZERO, 1));
     }
 
-    /// Draws items of `height` lines each; `item` is given a position and the width that it may use.
-    pub fn draw(
+    /// Draws items of `HEIGHT` lines each; `item` is given a position and the width that it may use.
+    pub fn draw<const HEIGHT: usize>(
         &self,
-        frame: &mut Frame,
-        theme: &Theme,
+        screen: &mut Screen,
         area: Rect,
         emphasis: Emphasis,
-        height: u16,
-        item: impl Fn(usize, usize) -> Vec<Line<'static>>,
+        item: impl Fn(usize, usize) -> [Line<'static>; HEIGHT],
     ) {
+        let (theme, height) = (screen.theme, HEIGHT as u16);
         let room = usize::from(area.height / height).max(1);
         let first =
             self.drawn.get().0.clamp((self.at + 1).saturating_sub(room), self.at).min(self.len.saturating_sub(room));
         self.drawn.set((first, area, height));
         let width = usize::from(area.width).saturating_sub(2);
-        let lines =
-            (first..self.len.min(first + room)).flat_map(|at| item(at, width).into_iter().map(move |line| (at, line)));
+        let lines = (first..self.len.min(first + room)).flat_map(|at| item(at, width).map(move |line| (at, line)));
         for ((at, line), row) in lines.zip(area.rows()) {
             let is_selected = emphasis == Emphasis::On && at == self.at;
             let mut line = fit(line, width);
             line.spans.insert(0, text(if is_selected { "▌" } else { " " }, theme.accent));
-            frame.render_widget(line, row);
+            screen.put(row, line);
             if is_selected {
-                frame.buffer_mut().set_style(row, theme.selection);
+                screen.buffer.set_style(row, theme.selection);
             }
         }
     }

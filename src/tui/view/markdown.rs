@@ -3,7 +3,11 @@
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Tag, TagEnd, TextMergeWithOffset};
 use ratatui::{style::Style, text::Span};
 
-use super::{header, highlight, pager::Row, spans::text};
+use super::{
+    header, highlight,
+    pager::Row,
+    spans::{raw, text},
+};
 use crate::{
     text::{
         document::markdown::{self, Lines},
@@ -43,8 +47,7 @@ pub fn render(theme: &Theme, note: &Note, code_style: CodeStyle) -> Vec<Row> {
     }
     page.flush();
     if shown.len() < whole.len() {
-        page.rows
-            .extend([Row::default(), Row::new([text("The note goes on. Press E to open all of it.", theme.warn)])]);
+        page.rows.extend([Row::default(), Row::styled("The note goes on. Press E to open all of it.", theme.warn)]);
     }
     page.rows
 }
@@ -245,7 +248,7 @@ impl<'a> Renderer<'a> {
         let (language, code) = self.code.take().unwrap_or_default();
         let coloured = (self.code_style == CodeStyle::Highlighted && !language.is_empty())
             .then(|| highlight::lines(self.theme, &language, &code));
-        let plain = || code.lines().map(|line| vec![text(line, Style::new())]).collect();
+        let plain = || code.lines().map(|line| vec![raw(line)]).collect();
         for (at, spans) in coloured.flatten().unwrap_or_else(plain).into_iter().enumerate() {
             self.row(spans, self.line + at + 1, Some(text("│ ", self.theme.border)));
         }
@@ -264,7 +267,7 @@ impl<'a> Renderer<'a> {
                     0 => cell.into_iter().map(|span| span.patch_style(Style::new().bold())).collect(),
                     _ => [text(format!("{name}: "), self.theme.muted)].into_iter().chain(cell).collect(),
                 };
-                self.row(spans, source, (column > 0).then(|| text("  ", Style::new())));
+                self.row(spans, source, (column > 0).then(|| raw("  ")));
             }
         }
     }

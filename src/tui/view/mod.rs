@@ -13,7 +13,7 @@ pub mod markdown;
 mod marks;
 mod matches;
 mod pager;
-mod panel;
+mod screen;
 mod sides;
 mod spans;
 
@@ -22,8 +22,8 @@ pub use self::{
     field::Field,
     list::List,
     matches::Wanted,
-    pager::{Pager, Row},
-    panel::{Emphasis, explain, panel, split},
+    pager::{Pager, Row, explain},
+    screen::{Emphasis, Screen, cut_bottom, cut_left, cut_top, split},
     sides::{ComparedText, SideBySide},
-    spans::{bar, fit, fuzzy, spread, text},
+    spans::{bar, fit, fuzzy, raw, spread, text},
 };

@@ -6,7 +6,6 @@ use std::{
 };
 
 use ratatui::{
-    Frame,
     layout::Rect,
     style::Style,
     text::{Line, Span},
@@ -14,11 +13,11 @@ use ratatui::{
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use super::spans::text;
-use crate::tui::{
-    keys::{Motion, Pointer},
-    theme::Theme,
+use super::{
+    screen::Screen,
+    spans::{raw, text},
 };
+use crate::tui::keys::{Motion, Pointer};
 
 /// From this width on, a row with halves is drawn in two columns.
 const TWO_COLUMNS: usize = 110;
@@ -43,7 +42,11 @@ impl Row {
     }
 
     pub fn plain(words: impl AsRef<str>) -> Self {
-        Self::new([text(words, Style::new())])
+        Self::new([raw(words)])
+    }
+
+    pub fn styled(words: impl AsRef<str>, style: Style) -> Self {
+        Self::new([text(words, style)])
     }
 
     pub fn after(mut self, lead: Span<'static>) -> Self {
@@ -199,8 +202,12 @@ impl Pager {
         row(top)..row((top + usize::from(self.area.get().height)).saturating_sub(1)) + 1
     }
 
+    pub fn draw(&self, screen: &mut Screen, area: Rect) {
+        self.draw_marked(screen, area, 0..0);
+    }
+
     /// Draws with a margin on each side: the left one marks `marked`, and the right one is the scroll bar.
-    pub fn draw(&self, frame: &mut Frame, theme: &Theme, area: Rect, marked: Range<usize>) {
+    pub fn draw_marked(&self, screen: &mut Screen, area: Rect, marked: Range<usize>) {
         const CONTEXT: usize = 2;
         let (wrapped, height) = (self.wrapped(area.width.saturating_sub(2)), usize::from(area.height));
         let (total, mut top) = (wrapped.lines.len(), self.top.get());
@@ -213,15 +220,22 @@ impl Pager {
         self.area.set(area);
         for ((row, line), place) in wrapped.lines[top..].iter().zip(area.rows()) {
             let mut line = line.clone();
-            line.spans.insert(0, text(if marked.contains(row) { "▌" } else { " " }, theme.accent));
-            frame.render_widget(line, place);
+            line.spans.insert(0, text(if marked.contains(row) { "▌" } else { " " }, screen.theme.accent));
+            screen.put(place, line);
         }
         if total > height && area.width > 0 && height > 1 {
             let length = (height * height / total).max(1);
             let start = top * (height - length) / (total - height);
             for place in area.rows().skip(start).take(length) {
-                frame.buffer_mut().set_string(area.right() - 1, place.y, "┃", theme.border);
+                screen.buffer.set_string(area.right() - 1, place.y, "┃", screen.theme.border);
             }
         }
     }
+}
+
+/// Draws what an empty pane says: why it is empty and, muted, what to do next.
+pub fn explain(screen: &mut Screen, area: Rect, paragraphs: &[&str]) {
+    let style = |at| if at == 0 { Style::new() } else { screen.theme.muted };
+    let rows = paragraphs.iter().enumerate().map(|(at, words)| Row::styled(words, style(at)));
+    Pager::new(rows.collect()).draw(screen, area);
 }

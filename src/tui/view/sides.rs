@@ -3,21 +3,16 @@
 use std::cell::RefCell;
 
 use ratatui::{
-    Frame,
     layout::{Constraint, Layout, Rect},
     style::Style,
 };
 
 use super::{
     pager::{Pager, Row},
-    panel::{Emphasis, panel},
+    screen::{Emphasis, Screen},
     spans::text,
 };
-use crate::{
-    sys::display::marked,
-    text::diff,
-    tui::{keys::Motion, theme::Theme},
-};
+use crate::{sys::display::marked, text::diff, tui::keys::Motion};
 
 pub struct ComparedText<'a> {
     pub title: String,
@@ -51,25 +46,24 @@ impl SideBySide {
         if is_beside { heights.max().unwrap_or(0) } else { heights.sum() }
     }
 
-    pub fn draw(&self, frame: &mut Frame, theme: &Theme, area: Rect, sides: Vec<ComparedText>) {
+    pub fn draw(&self, screen: &mut Screen, area: Rect, sides: Vec<ComparedText>) {
+        let theme = screen.theme;
         let shares = vec![Constraint::Fill(1); sides.len()];
         let areas =
             if are_beside(sides.len(), area.width) { Layout::horizontal(shares) } else { Layout::vertical(shares) }
                 .split(area);
         for ((side, area), pager) in sides.into_iter().zip(areas.iter()).zip(&self.0) {
-            let inner = panel(
-                frame,
-                theme,
+            let inner = screen.panel(
                 *area,
                 &format!("{}{}", side.title, if side.is_kept { " ✓" } else { "" }),
                 Emphasis::when(side.is_kept),
             );
             let style = if side.is_old { theme.removed_word } else { theme.added_word };
-            pager.borrow_mut().replace(side.own.map_or_else(
-                || vec![Row::new([text(side.absent, theme.muted)])],
-                |own| words(own, side.against, style),
-            ));
-            pager.borrow().draw(frame, theme, inner, 0..0);
+            pager.borrow_mut().replace(
+                side.own
+                    .map_or_else(|| vec![Row::styled(side.absent, theme.muted)], |own| words(own, side.against, style)),
+            );
+            pager.borrow().draw(screen, inner);
         }
     }
 }

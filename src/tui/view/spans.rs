@@ -16,6 +16,11 @@ pub fn text(content: impl AsRef<str>, style: Style) -> Span<'static> {
     Span::styled(safe(content.as_ref()).into_owned(), style)
 }
 
+/// As [`text`], with no style.
+pub fn raw(content: impl AsRef<str>) -> Span<'static> {
+    text(content, Style::new())
+}
+
 /// The line cut to `width` cells, ending in `…` if it was longer.
 pub fn fit(line: Line<'static>, width: usize) -> Line<'static> {
     if line.width() <= width {
@@ -34,7 +39,8 @@ pub fn fit(line: Line<'static>, width: usize) -> Line<'static> {
 }
 
 /// `left`, with `right` at the far end. When space is short, `right` gets at most half.
-pub fn spread(left: Line<'static>, right: Span<'static>, width: usize) -> Line<'static> {
+pub fn spread(left: impl Into<Line<'static>>, right: Span<'static>, width: usize) -> Line<'static> {
+    let left = left.into();
     let right = fit(right.into(), width.saturating_sub(left.width() + 1).max(width / 2));
     let mut line = fit(left, width.saturating_sub(right.width() + usize::from(right.width() > 0)));
     line.push_span(" ".repeat(width.saturating_sub(line.width() + right.width())));

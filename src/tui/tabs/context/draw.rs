@@ -1,53 +1,41 @@
 //! Draws the Context tab.
 
-use ratatui::{
-    Frame,
-    layout::{Constraint, Layout, Rect},
-    style::Style,
-    text::Line,
-};
-
 use super::{ContextTab, Pane, rows::ContextRow};
 use crate::{
     agents::When,
     ops::context::ContextReport,
     sys::display::{count, grouped},
-    tui::{
-        context::Context,
-        theme::Theme,
-        view::{Emphasis, bar, explain, panel, split, spread, text},
-    },
+    tui::prelude::*,
 };
 
 /// A list that is this wide has room for long bars and remarks.
 const WIDE: usize = 48;
 
-pub fn draw(tab: &ContextTab, context: &Context, frame: &mut Frame, area: Rect) {
+pub fn draw(tab: &ContextTab, context: &Context, screen: &mut Screen, area: Rect) {
     let (theme, report) = (&context.theme, &tab.report);
-    let [top, below] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(area);
+    let [top, below] = cut_top(area, 1);
     let place = Line::from(vec![
         text(format!(" {}", tab.agent().name), theme.heading),
-        text(format!(" in {}", context.store().paths.tilde(&report.dir)), Style::new()),
+        raw(format!(" in {}", context.store().paths.tilde(&report.dir))),
     ]);
     let total = format!("{} at every start · {} ", count(report.tokens, "token"), count(report.rules, "rule"));
-    frame.render_widget(spread(place, text(total, Style::new().bold()), top.width.into()), top);
+    screen.put(top, spread(place, text(total, Style::new().bold()), top.width.into()));
 
     if tab.pane == Pane::Text {
         tab.list.hide();
-        let inner = panel(frame, theme, below, "What arrives at the start", Emphasis::On);
-        return tab.text.draw(frame, theme, inner, 0..0);
+        let inner = screen.panel(below, "What arrives at the start", Emphasis::On);
+        return tab.text.draw(screen, inner);
     }
     let Some(selected) = tab.row() else {
-        let inner = panel(frame, theme, below, "Load order", Emphasis::On);
+        let inner = screen.panel(below, "Load order", Emphasis::On);
         let nothing = format!("{} gets no instructions or memory here.", tab.agent().name);
         let next = "Press a for the next agent, or P for another project.";
-        return explain(frame, theme, inner, &if tab.is_loaded { [&nothing, next] } else { ["Reading…", ""] });
+        return explain(screen, inner, &if tab.is_loaded { [&nothing, next] } else { ["Reading…", ""] });
     };
     let [left, right] = split(below, 50);
-    let inner = panel(frame, theme, left, "Load order", Emphasis::when(tab.pane == Pane::List));
+    let inner = screen.panel(left, "Load order", Emphasis::when(tab.pane == Pane::List));
     let largest = report.files_that_load(When::Start).map(|file| file.tokens).max().unwrap_or(0);
-    tab.list
-        .draw(frame, theme, inner, Emphasis::On, 1, |at, width| vec![row(theme, report, tab.rows[at], largest, width)]);
+    tab.list.draw(screen, inner, Emphasis::On, |at, width| [row(theme, report, tab.rows[at], largest, width)]);
     let title = match selected {
         ContextRow::File { file, .. } => report.files[file].name.clone(),
         ContextRow::Section { file, section } => {
@@ -55,8 +43,8 @@ pub fn draw(tab: &ContextTab, context: &Context, frame: &mut Frame, area: Rect) 
         }
         ContextRow::Group { when, .. } => group_title(when).into(),
     };
-    let inner = panel(frame, theme, right, &title, Emphasis::when(tab.pane == Pane::Detail));
-    tab.detail.draw(frame, theme, inner, 0..0);
+    let inner = screen.panel(right, &title, Emphasis::when(tab.pane == Pane::Detail));
+    tab.detail.draw(screen, inner);
 }
 
 fn group_title(when: When) -> &'static str {
@@ -79,7 +67,7 @@ fn row(theme: &Theme, report: &ContextReport, row: ContextRow, largest: usize, w
         ContextRow::File { file: at, is_open } => {
             let file = &report.files[at];
             let name = format!("{}{}", if file.depth > 0 { "@" } else { "" }, file.name);
-            let mut spans = vec![marker(is_open), text(name, Style::new())];
+            let mut spans = vec![marker(is_open), raw(name)];
             let mark = |line| if width >= WIDE { format!(" ! cut at {line}") } else { " !".into() };
             spans.extend(file.cut_at_line.map(|line| text(mark(line), theme.bad)));
             (at, spans, file.tokens)
@@ -90,10 +78,10 @@ fn row(theme: &Theme, report: &ContextReport, row: ContextRow, largest: usize, w
         }
     };
     let file = &report.files[at];
-    let indent = text("  ".repeat(file.depth + usize::from(file.when != When::Start)), Style::new());
+    let indent = raw("  ".repeat(file.depth + usize::from(file.when != When::Start)));
     let bar_width = if width >= WIDE { 11 } else { 5 };
     let name = Line::from_iter([indent].into_iter().chain(name));
-    let mut line = spread(name, text("", Style::new()), width.saturating_sub(bar_width + 8));
+    let mut line = spread(name, raw(""), width.saturating_sub(bar_width + 8));
     let share = tokens as f64 / largest.max(1) as f64;
     let filled = if file.when == When::Start && tokens > 0 { bar(share, bar_width) } else { String::new() };
     let is_file = matches!(row, ContextRow::File { .. }) && file.when == When::Start;

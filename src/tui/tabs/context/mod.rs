@@ -1,31 +1,17 @@
-//! Context: what an agent gets when it starts in the project. `rows` makes the load order, and `text` renders the files.
+//! Context: what an agent gets when it starts in the project. `rows` makes the load order, and `files` renders their text.
 
-mod actions;
 mod draw;
+mod files;
 mod rows;
-mod text;
 
 use std::{collections::HashMap, sync::Arc};
 
-use ratatui::{Frame, layout::Rect};
-
-use self::{
-    actions::Action,
-    rows::{ContextRow, Fold},
-};
+use self::rows::{ContextRow, Fold};
 use crate::{
     agents::{AGENTS, Agent, When},
     ops::context::{self, ContextReport},
     text::note::NoteId,
-    tui::{
-        command::{Command, Flow, ShellRequest},
-        context::Context,
-        edit::EditorChoice,
-        jobs::Lane,
-        keys::{Binding, Navigation, Pointer},
-        tab::{Tab, TabView},
-        view::{List, Pager, Row},
-    },
+    tui::{flows::propose, prelude::*},
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -53,11 +39,6 @@ pub struct ContextTab {
     text_places: Vec<(usize, usize)>,
 }
 
-pub enum Message {
-    Read { report: Box<ContextReport>, text: Vec<Row>, owners: Vec<usize> },
-    Detail(Vec<Row>),
-}
-
 impl ContextTab {
     fn agent(&self) -> &'static Agent {
         AGENTS[self.agent]
@@ -83,24 +64,58 @@ impl ContextTab {
         Some((self.report.files[file].note.clone()?, line.max(1)))
     }
 
-    fn lay_out(&mut self, context: &Context) -> Command<Message> {
+    fn lay_out(&mut self, context: &Context) -> Command {
         self.rows = rows::rows(&self.report, &self.opened);
         self.list.resize(self.rows.len());
         self.load_detail(context)
     }
 
-    fn load_detail(&self, context: &Context) -> Command<Message> {
+    fn load_detail(&self, context: &Context) -> Command {
         let Some(row) = self.row() else { return Command::None };
         let (theme, report) = (context.theme, self.report.clone());
-        Command::read(Lane::Highlight, move |_| Ok(Message::Detail(text::detail(&theme, &report, row))))
+        Command::read(Lane::Highlight, move |_| {
+            let detail = Pager::new(files::detail(&theme, &report, row));
+            Ok(Command::update(|tab: &mut Self, _| tab.detail = detail))
+        })
     }
 
-    fn set_open(&mut self, fold: Fold, is_open: bool, context: &Context) -> Command<Message> {
+    /// `owners` has the file of each row of the assembled `text`.
+    fn show(&mut self, report: ContextReport, text: Vec<Row>, owners: Vec<usize>, context: &Context) -> Command {
+        self.text_places = owners.into_iter().zip(text.iter().map(|row| row.source)).collect();
+        if (report.agent, &report.dir) == (self.report.agent, &self.report.dir) {
+            self.text.replace(text);
+        } else {
+            self.text = Pager::new(text);
+            self.list.select(0);
+        }
+        (self.report, self.is_loaded) = (Arc::new(report), true);
+        self.lay_out(context)
+    }
+
+    fn set_open(&mut self, fold: Fold, is_open: bool, context: &Context) -> Command {
         self.opened.insert(fold, is_open);
         self.lay_out(context)
     }
 
-    /// Starts at the selected file or section or, if that file is cut, just above the cut.
+    fn is_on_titled_section(&self) -> bool {
+        let Some(ContextRow::Section { file, section }) = self.row() else { return false };
+        self.pane != Pane::Text && !self.report.files[file].sections[section].title.is_empty()
+    }
+
+    fn open_selected(&mut self, context: &Context) -> Command {
+        match self.row() {
+            _ if self.pane == Pane::Text => self.pane = Pane::List,
+            Some(ContextRow::Group { when, is_open, .. }) => {
+                return self.set_open(Fold::Group(when), !is_open, context);
+            }
+            Some(row) if row.file().is_some_and(|file| self.report.files[file].when == When::Start) => self.show_text(),
+            Some(_) => self.pane = Pane::Detail,
+            None => {}
+        }
+        Command::None
+    }
+
+    /// Shows the assembled text from the selected file or section or, if that file is cut, just above the cut.
     fn show_text(&mut self) {
         if let Some((file, line)) = self.place() {
             let is_whole_file = matches!(self.row(), Some(ContextRow::File { .. }));
@@ -114,62 +129,16 @@ impl ContextTab {
 }
 
 impl Tab for ContextTab {
-    type Action = Action;
-    type Message = Message;
-
-    const NAME: &str = "Context";
-    const DIGIT: &str = "9";
-    const KEYS: &[Binding<Action>] = actions::KEYS;
-
-    fn refresh(&mut self, context: &Context) -> Command<Message> {
+    fn refresh(&mut self, context: &Context) -> Command {
         let (theme, agent) = (context.theme, self.agent());
         Command::read(Lane::Detail, move |snapshot| {
             let report = context::context(&snapshot.store, &context::Request { dir: None, agent })?;
-            let (text, owners) = text::assembled(&theme, &report);
-            Ok(Message::Read { report: Box::new(report), text, owners })
+            let (text, owners) = files::assembled(&theme, &report);
+            Ok(Command::update(move |tab: &mut Self, context| tab.show(report, text, owners, context)))
         })
     }
 
-    fn perform(&mut self, action: Action, context: &Context) -> Command<Message> {
-        let edit = |editor| {
-            self.note().map_or(Command::None, |(note, line)| ShellRequest::EditNote { note, line, editor }.into())
-        };
-        match action {
-            Action::NextAgent => {
-                self.agent = (self.agent + 1) % AGENTS.len();
-                return self.refresh(context);
-            }
-            Action::Open => {
-                return self.note().map_or(Command::None, |(note, line)| Command::open_note(note, Some(line)));
-            }
-            Action::Wash => return Command::start(Flow::Wash(Vec::new())),
-            Action::Extract => {
-                let Some((note, line)) = self.note() else { return Command::None };
-                let is_titled = matches!(self.row(), Some(ContextRow::Section { file, section })
-                    if self.pane != Pane::Text && !self.report.files[file].sections[section].title.is_empty());
-                return Command::start(Flow::Extract(note, is_titled.then_some(line)));
-            }
-            Action::Promote => {
-                return self.note().map_or(Command::None, |(note, _)| Command::start(Flow::Promote(vec![note])));
-            }
-            Action::Edit => return edit(EditorChoice::BuiltIn),
-            Action::EditOutside => return edit(EditorChoice::External),
-            Action::ShowText => match self.row() {
-                _ if self.pane == Pane::Text => self.pane = Pane::List,
-                Some(ContextRow::Group { when, is_open, .. }) => {
-                    return self.set_open(Fold::Group(when), !is_open, context);
-                }
-                Some(row) if row.file().is_some_and(|file| self.report.files[file].when == When::Start) => {
-                    self.show_text()
-                }
-                Some(_) => self.pane = Pane::Detail,
-                None => {}
-            },
-        }
-        Command::None
-    }
-
-    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command<Message> {
+    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command {
         let fold = self.row().and_then(|row| row.fold(&self.report));
         match (navigation, self.pane, fold) {
             (Navigation::Move(motion), Pane::Text, _) => self.text.go(motion),
@@ -194,35 +163,78 @@ impl Tab for ContextTab {
         Command::None
     }
 
-    fn point(&mut self, pointer: Pointer, context: &Context) -> Command<Message> {
+    fn point(&mut self, pointer: Pointer, context: &Context) -> Command {
         if self.pane == Pane::Text {
             self.text.point(pointer);
         } else if let Some(was_selected) = self.list.point(pointer) {
             self.pane = Pane::List;
-            return if was_selected { self.perform(Action::ShowText, context) } else { self.load_detail(context) };
+            return if was_selected { self.open_selected(context) } else { self.load_detail(context) };
         } else if self.detail.point(pointer).is_some() && pointer.is_click() {
             self.pane = Pane::Detail;
         }
         Command::None
     }
 
-    fn receive(&mut self, message: Message, context: &Context) -> Command<Message> {
-        match message {
-            Message::Detail(rows) => {
-                self.detail = Pager::new(rows);
-                Command::None
+    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
+        draw::draw(self, context, screen, area);
+    }
+
+    fn selected_note(&self, _: &Context) -> Option<NoteId> {
+        self.note().map(|(note, _)| note)
+    }
+
+    fn text_to_copy(&self, _: &Context) -> Option<(&'static str, String)> {
+        (self.pane == Pane::Text).then(|| ("the text", self.report.text.clone()))
+    }
+
+    fn is_in_detail(&self) -> bool {
+        self.pane != Pane::List
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    ShowText,
+    NextAgent,
+    Extract,
+    Wash,
+    Promote,
+    Open,
+    Edit,
+    EditOutside,
+}
+
+impl TabActions for ContextTab {
+    type Action = Action;
+
+    const KEYS: &[Binding<Action>] = &[
+        bind("enter", Action::ShowText, "text", "Show the text as it arrives, or go back to the list"),
+        bind("a", Action::NextAgent, "agent", "Switch to the next agent"),
+        bind("x", Action::Extract, "extract", "Move the section to a file of its own, or to a rule for some files"),
+        bind("w", Action::Wash, "slim", "Propose to slim or tidy what is loaded"),
+        bind("p", Action::Promote, "", "Promote the note, or one of its facts, to instructions"),
+        bind("o", Action::Open, "open", "Open the file in Notes"),
+        bind("e", Action::Edit, "edit", "Edit the file here"),
+        bind("E", Action::EditOutside, "", "Edit the file in your editor"),
+    ];
+
+    fn perform(&mut self, action: Action, context: &Context) -> Command {
+        match (action, self.note()) {
+            (Action::ShowText, _) => self.open_selected(context),
+            (Action::NextAgent, _) => {
+                self.agent = (self.agent + 1) % AGENTS.len();
+                self.refresh(context)
             }
-            Message::Read { report, text, owners } => {
-                self.text_places = owners.into_iter().zip(text.iter().map(|row| row.source)).collect();
-                if (report.agent, &report.dir) == (self.report.agent, &self.report.dir) {
-                    self.text.replace(text);
-                } else {
-                    self.text = Pager::new(text);
-                    self.list.select(0);
-                }
-                (self.report, self.is_loaded) = (Arc::from(report), true);
-                self.lay_out(context)
+            (Action::Wash, _) => propose::wash(Vec::new()),
+            (_, None) => Command::None,
+            (Action::Open, Some((note, line))) => Command::open_note(note, Some(line)),
+            (Action::Extract, Some((note, line))) if self.is_on_titled_section() => {
+                propose::extract_section(note, line)
             }
+            (Action::Extract, Some((note, _))) => propose::extract(note),
+            (Action::Promote, Some((note, _))) => propose::promote(vec![note]),
+            (Action::Edit, Some((note, line))) => Command::edit_note(note, line, EditorChoice::BuiltIn),
+            (Action::EditOutside, Some((note, line))) => Command::edit_note(note, line, EditorChoice::External),
         }
     }
 
@@ -237,23 +249,5 @@ impl Tab for ContextTab {
 
     fn footer_label(&self, action: Action, usual: &'static str, _: &Context) -> Option<&'static str> {
         Some(if action == Action::ShowText && self.pane == Pane::Text { "list" } else { usual })
-    }
-}
-
-impl TabView for ContextTab {
-    fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
-        draw::draw(self, context, frame, area);
-    }
-
-    fn selected_note(&self, _: &Context) -> Option<NoteId> {
-        self.note().map(|(note, _)| note)
-    }
-
-    fn text_to_copy(&self, _: &Context) -> Option<(&'static str, String)> {
-        (self.pane == Pane::Text).then(|| ("the text", self.report.text.clone()))
-    }
-
-    fn is_in_detail(&self) -> bool {
-        self.pane != Pane::List
     }
 }

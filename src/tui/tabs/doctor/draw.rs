@@ -1,11 +1,6 @@
 //! Draws the Doctor tab.
 
-use ratatui::{
-    Frame,
-    layout::{Constraint, Layout, Rect},
-    style::Style,
-    text::Line,
-};
+use ratatui::layout::{Constraint, Layout};
 
 use super::{
     DoctorTab, finding,
@@ -18,45 +13,33 @@ use crate::{
     },
     sys::display::{count, grouped},
     text::note::{file_name, plain, stem, without_ending},
-    tui::{
-        context::Context,
-        jobs::Lane,
-        view::{ComparedText, Emphasis, Row, bar, explain, panel, spread, text},
-    },
+    tui::{prelude::*, view::ComparedText},
 };
 
-pub fn draw(tab: &DoctorTab, context: &Context, frame: &mut Frame, area: Rect) {
-    let (theme, (done, total)) = (&context.theme, context.check_progress);
+pub fn draw(tab: &DoctorTab, context: &Context, screen: &mut Screen, area: Rect) {
+    let (done, total) = context.check_progress;
     let work = if context.is_busy(Lane::History) { "Reading history" } else { "Checking" };
     let progress = format!("{work} {:<8}", bar(done as f64 / total.max(1) as f64, 8));
     let Some((review, group)) = context.review.as_ref().zip(tab.group()) else {
-        let inner = panel(frame, theme, area, "Doctor", Emphasis::On);
-        return explain(
-            frame,
-            theme,
-            inner,
-            &[&progress, &format!("{} of {} read", grouped(done), count(total, "note"))],
-        );
+        let inner = screen.panel(area, "Doctor", Emphasis::On);
+        return explain(screen, inner, &[&progress, &format!("{} of {} read", grouped(done), count(total, "note"))]);
     };
-    let [left, right] =
-        Layout::horizontal([Constraint::Length((area.width / 3).min(32)), Constraint::Fill(1)]).areas(area);
+    let [left, right] = cut_left(area, (area.width / 3).min(32));
     let is_busy = context.is_busy(Lane::Check) || context.is_busy(Lane::History);
     let title = if is_busy { progress } else { review.doctor.summary().replace("no f", "No f") };
-    let inner = panel(frame, theme, left, &title, Emphasis::when(!tab.is_in_rows));
-    tab.group_list.draw(frame, theme, inner, Emphasis::On, 1, |at, width| {
-        vec![group_row(context, review, tab.groups[at], width)]
-    });
+    let inner = screen.panel(left, &title, Emphasis::when(!tab.is_in_rows));
+    tab.group_list.draw(screen, inner, Emphasis::On, |at, width| [group_row(context, review, tab.groups[at], width)]);
 
     let ((title, why), rows) = (group.words(review), group.len(review));
     let Some(selected) = tab.row(context) else {
         tab.rows.hide();
-        let inner = panel(frame, theme, right, title, Emphasis::Off);
+        let inner = screen.panel(right, title, Emphasis::Off);
         let outcome = match group.check(review).map(|check| (check.status, check.detail.as_deref())) {
             Some((Status::Skipped, Some(why))) => format!("Skipped: {why}"),
             Some((_, Some(detail))) => format!("No finding; {detail}"),
             _ => "No finding.".into(),
         };
-        return explain(frame, theme, inner, &[&outcome, "", why]);
+        return explain(screen, inner, &[&outcome, "", why]);
     };
     let heights = match selected {
         DoctorRow::Pair(_) => [Constraint::Length((rows as u16).min(right.height / 4).max(1) + 2), Constraint::Fill(1)],
@@ -69,25 +52,23 @@ pub fn draw(tab: &DoctorTab, context: &Context, frame: &mut Frame, area: Rect) {
         ],
     };
     let [above, below] = Layout::vertical(heights).areas(right);
-    let inner = panel(
-        frame,
-        theme,
+    let inner = screen.panel(
         above,
         &format!("{title}: {} of {}", tab.rows.selected().map_or(0, |at| at + 1), grouped(rows)),
         Emphasis::when(tab.is_in_rows),
     );
-    tab.rows.draw(frame, theme, inner, Emphasis::On, 1, |at, width| {
-        Vec::from_iter(group.get(review, at).map(|entry| row(context, entry, width)))
+    tab.rows.draw(screen, inner, Emphasis::On, |at, width| {
+        [group.get(review, at).map(|entry| row(context, entry, width)).unwrap_or_default()]
     });
     match selected {
-        DoctorRow::Pair(pair) => draw_pair(tab, context, frame, below, pair),
+        DoctorRow::Pair(pair) => draw_pair(tab, context, screen, below, pair),
         _ => {
             let place = match selected {
                 DoctorRow::Finding(finding) => finding.place(context.store()),
                 _ => selected.place().map(|(note, _)| context.store().label(&note)).unwrap_or_default(),
             };
-            let inner = panel(frame, theme, below, &place, Emphasis::Off);
-            tab.detail.draw(frame, theme, inner, 0..0);
+            let inner = screen.panel(below, &place, Emphasis::Off);
+            tab.detail.draw(screen, inner);
         }
     }
 }
@@ -104,8 +85,8 @@ fn group_row(context: &Context, review: &Review, group: RowGroup, width: usize) 
     };
     // A check's title names the fault, which would read oddly beside a tick.
     let passed = group.check(review).filter(|_| rows == 0).map(|check| text(check.name.replace('-', " "), theme.muted));
-    let title = passed.unwrap_or_else(|| text(group.words(review).0, Style::new()));
-    spread(Line::from(vec![text(mark, style), title]), text(remark, theme.muted), width)
+    let title = passed.unwrap_or_else(|| raw(group.words(review).0));
+    spread(vec![text(mark, style), title], text(remark, theme.muted), width)
 }
 
 fn row(context: &Context, entry: DoctorRow, width: usize) -> Line<'static> {
@@ -122,7 +103,7 @@ fn row(context: &Context, entry: DoctorRow, width: usize) -> Line<'static> {
         DoctorRow::Link(link) => (format!("{} → {}", stem(&link.from.path), stem(&link.to.path)), String::new()),
         DoctorRow::Island(island) => (island.name.clone(), count(island.notes.len(), "note")),
     };
-    spread(text(words, Style::new()).into(), text(remark, theme.muted), width)
+    spread(raw(words), text(remark, theme.muted), width)
 }
 
 pub fn detail(tab: &DoctorTab, context: &Context) -> Vec<Row> {
@@ -138,7 +119,7 @@ pub fn detail(tab: &DoctorTab, context: &Context) -> Vec<Row> {
         }
         Some(DoctorRow::Pair(_)) | None => return Vec::new(),
     };
-    vec![Row::plain(words), Row::new([text(group.words(review).1, context.theme.muted)])]
+    vec![Row::plain(words), Row::styled(group.words(review).1, context.theme.muted)]
 }
 
 /// Two files of one name are told apart by their folders, or else by their roots.
@@ -151,14 +132,11 @@ fn side_names(pair: &Pair) -> [String; 2] {
     })
 }
 
-fn draw_pair(tab: &DoctorTab, context: &Context, frame: &mut Frame, area: Rect, pair: &Pair) {
+fn draw_pair(tab: &DoctorTab, context: &Context, screen: &mut Screen, area: Rect, pair: &Pair) {
     let (theme, store, (id, bodies)) = (&context.theme, context.store(), &tab.bodies);
-    let [above, below] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(area);
+    let [above, below] = cut_top(area, 1);
     let effect = pair.effect();
-    frame.render_widget(
-        Line::from(vec![text(format!(" {}. ", pair.title()), theme.heading), text(effect, theme.muted)]),
-        above,
-    );
+    screen.put(above, Line::from(vec![text(format!(" {}. ", pair.title()), theme.heading), text(effect, theme.muted)]));
     let texts = if *id == pair.id { [&bodies[0], &bodies[1]] } else { [&pair.first.text, &pair.second.text] };
     let side = |at: usize, name: &str, side: &crate::ops::doctor::coherence::PairSide| ComparedText {
         title: format!("{name}: {}:{}, {}", side_names(pair)[at], side.line, store.clock.ago(side.modified)),
@@ -168,5 +146,5 @@ fn draw_pair(tab: &DoctorTab, context: &Context, frame: &mut Frame, area: Rect, 
         is_kept: false,
         is_old: false,
     };
-    tab.sides.draw(frame, theme, below, vec![side(0, "First", &pair.first), side(1, "Second", &pair.second)]);
+    tab.sides.draw(screen, below, vec![side(0, "First", &pair.first), side(1, "Second", &pair.second)]);
 }

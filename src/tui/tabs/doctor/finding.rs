@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use ratatui::style::Style;
-
 use crate::{
     checks::secrets::Masker,
     ops::{
@@ -16,13 +14,8 @@ use crate::{
         log::OrLog,
     },
     tui::{
-        context::Context,
-        snapshot::Snapshot,
-        view::{
-            Row,
-            diff::{self, FileNames},
-            text,
-        },
+        prelude::*,
+        view::diff::{self, FileNames},
     },
 };
 
@@ -59,15 +52,15 @@ pub fn rows(context: &Context, finding: &Finding, excerpt: &Excerpt) -> Vec<Row>
     let mut rows = vec![Row::plain(&finding.message)];
     if let Some(evidence) = &finding.evidence {
         let commit = format!("{}, {}: {}", evidence.short_commit(), store.clock.ago(evidence.at), evidence.subject);
-        rows.push(Row::new([text(commit, theme.muted)]));
+        rows.push(Row::styled(commit, theme.muted));
     }
     if let Some(reason) = finding.minor {
-        rows.push(Row::new([text(format!("Minor ({}). {}", reason.id(), reason.description()), theme.muted)]));
+        rows.push(Row::styled(format!("Minor ({}). {}", reason.id(), reason.description()), theme.muted));
     }
     if let Some(repair) = &finding.repair {
-        rows.push(Row::new([text(format!("Repair: {}.", repair.about), theme.good)]));
+        rows.push(Row::styled(format!("Repair: {}.", repair.about), theme.good));
     } else if let Some(why) = &finding.withheld {
-        rows.push(Row::new([text(format!("No repair: {why}."), theme.warn)]));
+        rows.push(Row::styled(format!("No repair: {why}."), theme.warn));
     }
     if excerpt.finding == finding.id && !excerpt.lines.is_empty() {
         rows.push(Row::default());
@@ -80,14 +73,14 @@ pub fn rows(context: &Context, finding: &Finding, excerpt: &Excerpt) -> Vec<Row>
         rows.extend(diff::render(theme, store, &excerpt.changes, &[], names).0);
     }
     if !finding.places.is_empty() {
-        rows.extend([Row::default(), Row::new([text(count(finding.places.len(), "place"), theme.heading)])]);
+        rows.extend([Row::default(), Row::styled(count(finding.places.len(), "place"), theme.heading)]);
         for place in finding.places.iter().take(MAX_PLACES) {
             let own = if place.message == finding.message { "" } else { &place.message };
-            rows.push(Row::new([text(format!("{}  ", place.place(store)), theme.accent), text(own, Style::new())]));
+            rows.push(Row::new([text(format!("{}  ", place.place(store)), theme.accent), raw(own)]));
         }
     }
     if let Ok(check) = doctor::checks::named(&finding.check) {
-        rows.extend([Row::default(), Row::new([text(check.why, theme.muted)])]);
+        rows.extend([Row::default(), Row::styled(check.why, theme.muted)]);
     }
     rows
 }
@@ -96,7 +89,7 @@ fn line_row(context: &Context, finding: &Finding, number: usize, line: &str) -> 
     let theme = &context.theme;
     let lead = |style| text(format!("{number:>4} "), style);
     if number != finding.line {
-        return Row::new([text(clip(line, MAX_WIDTH / 3), theme.muted)]).after(lead(theme.muted));
+        return Row::styled(clip(line, MAX_WIDTH / 3), theme.muted).after(lead(theme.muted));
     }
     let own = finding.each_place().iter().find(|place| place.line == number && place.path == finding.path);
     let subject = own.and_then(|place| place.subject.as_deref());
@@ -105,10 +98,5 @@ fn line_row(context: &Context, finding: &Finding, number: usize, line: &str) -> 
     let start = line.floor_char_boundary(marked.start.saturating_sub(MAX_WIDTH / 2));
     let before = format!("{}{}", if start > 0 { "…" } else { "" }, &line[start..marked.start]);
     let after = clip(&line[marked.end..], MAX_WIDTH - (marked.start - start));
-    Row::new([
-        text(before, Style::new()),
-        text(&line[marked.clone()], theme.warn.underlined()),
-        text(after, Style::new()),
-    ])
-    .after(lead(theme.warn))
+    Row::new([raw(before), text(&line[marked.clone()], theme.warn.underlined()), raw(after)]).after(lead(theme.warn))
 }

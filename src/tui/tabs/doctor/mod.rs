@@ -7,12 +7,10 @@ mod finding;
 mod remedy;
 mod rows;
 
-use ratatui::{Frame, layout::Rect};
-
 use self::{
     actions::Action,
     finding::Excerpt,
-    remedy::{Message, Remedy},
+    remedy::Remedy,
     rows::{DoctorRow, RowGroup},
 };
 use crate::{
@@ -27,13 +25,9 @@ use crate::{
     sys::ids::PairId,
     text::note::{NoteId, Source},
     tui::{
-        command::{Command, Destination, Flow, ShellRequest, TabId},
-        context::Context,
-        edit::{EditorChoice, Subject, Target},
-        jobs::Lane,
-        keys::{Binding, Motion, Navigation, Pointer},
-        tab::{RowMark, Tab, TabView},
-        view::{Dialog, List, Pager, SideBySide},
+        edit::{Subject, Target},
+        prelude::*,
+        view::SideBySide,
     },
 };
 
@@ -78,7 +72,7 @@ impl DoctorTab {
     }
 
     /// Fits the rows to the selected group, and reads the notes of the selected row.
-    fn load(&mut self, context: &Context) -> Command<Message> {
+    fn load(&mut self, context: &Context) -> Command {
         let rows = self.row_count(context);
         self.rows.resize(rows);
         self.is_in_rows &= rows > 0;
@@ -86,7 +80,11 @@ impl DoctorTab {
         if let Some(DoctorRow::Finding(finding)) = self.row(context) {
             let finding = finding.clone();
             return Command::read(Lane::Detail, move |snapshot| {
-                Ok(Message::Excerpt(Box::new(Excerpt::read(snapshot, &finding))))
+                let excerpt = Excerpt::read(snapshot, &finding);
+                Ok(Command::update(move |tab: &mut Self, context| {
+                    tab.excerpt = excerpt;
+                    tab.detail.replace(draw::detail(tab, context));
+                }))
             });
         }
         let unread = self.pair(context).filter(|pair| pair.extent == Extent::Note && pair.id != self.bodies.0);
@@ -96,12 +94,12 @@ impl DoctorTab {
                 Ok(note) => note.body().trim().to_owned(),
                 Err(error) => error.to_string(),
             });
-            Ok(Message::Bodies(pair.id, bodies))
+            Ok(Command::update(move |tab: &mut Self, _| tab.bodies = (pair.id, bodies)))
         })
     }
 }
 
-fn act_on_row(action: Action, row: DoctorRow, context: &Context) -> Command<Message> {
+fn act_on_row(action: Action, row: DoctorRow, context: &Context) -> Command {
     match (action, row) {
         (Action::KeepFirst, DoctorRow::Pair(pair)) => settle(pair, Settlement::Merge { keeps_first: true }),
         (Action::KeepSecond, DoctorRow::Pair(pair)) => settle(pair, Settlement::Merge { keeps_first: false }),
@@ -136,11 +134,11 @@ fn act_on_row(action: Action, row: DoctorRow, context: &Context) -> Command<Mess
         (Action::AddLink, DoctorRow::Link(link)) => Remedy::AddLink(link.clone()).command(),
         (Action::ArchiveNote, DoctorRow::Stale(stale)) => Remedy::ArchiveNote(stale.note.clone()).command(),
         (Action::DismissLink, DoctorRow::Link(link)) => Remedy::DismissLink(link.clone()).command(),
-        (Action::Open, DoctorRow::Island(island)) => Command::open(Destination::Map(island.notes[0].clone())),
+        (Action::Open, DoctorRow::Island(island)) => Command::Open(Destination::Map(island.notes[0].clone())),
         (Action::Open | Action::Edit, _) => {
             match row.place().filter(|(note, _)| context.snapshot.catalog.get(note).is_some()) {
                 Some((note, line)) if action == Action::Open => Command::open_note(note, Some(line)),
-                Some((note, line)) => ShellRequest::EditNote { note, line, editor: EditorChoice::BuiltIn }.into(),
+                Some((note, line)) => Command::edit_note(note, line, EditorChoice::BuiltIn),
                 None => Command::error("That is no note, so it cannot be opened here. Press y to copy the finding."),
             }
         }
@@ -148,12 +146,12 @@ fn act_on_row(action: Action, row: DoctorRow, context: &Context) -> Command<Mess
     }
 }
 
-fn settle(pair: &Pair, settlement: Settlement) -> Command<Message> {
+fn settle(pair: &Pair, settlement: Settlement) -> Command {
     Remedy::SettlePair(Box::new(pair.clone()), settlement).command()
 }
 
 /// Asks first if the pair is of single facts, since the whole of the `hidden` note leaves recall.
-fn replace(pair: &Pair, hidden: &NoteId, settlement: Settlement, context: &Context) -> Command<Message> {
+fn replace(pair: &Pair, hidden: &NoteId, settlement: Settlement, context: &Context) -> Command {
     let command = settle(pair, settlement);
     if pair.extent != Extent::Fact {
         return command;
@@ -164,29 +162,22 @@ fn replace(pair: &Pair, hidden: &NoteId, settlement: Settlement, context: &Conte
 }
 
 impl Tab for DoctorTab {
-    type Action = Action;
-    type Message = Message;
-
-    const NAME: &str = "Doctor";
-    const DIGIT: &str = "5";
-    const KEYS: &[Binding<Action>] = actions::KEYS;
-
-    fn refresh(&mut self, context: &Context) -> Command<Message> {
+    fn refresh(&mut self, context: &Context) -> Command {
         // A group that was just emptied leaves the selection at its place, and so on the next one.
         let was_emptied = self.row_count(context) == 0 && self.rows.selected().is_some();
         self.set_groups(if was_emptied { None } else { self.group() }, context);
         self.load(context)
     }
 
-    fn enter(&mut self, context: &Context) -> Command<Message> {
-        self.refresh(context).and(ShellRequest::Recheck.into())
+    fn enter(&mut self, context: &Context) -> Command {
+        self.refresh(context).and(Command::Recheck)
     }
 
-    fn review_changed(&mut self, context: &Context) -> Command<Message> {
+    fn review_changed(&mut self, context: &Context) -> Command {
         self.refresh(context)
     }
 
-    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command<Message>> {
+    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command> {
         let group = match to {
             Destination::Waiting(Place::Check(id)) => RowGroup::Check(id),
             Destination::Waiting(Place::Pairs(kind)) => RowGroup::Pairs(*kind),
@@ -200,16 +191,7 @@ impl Tab for DoctorTab {
         Some(self.load(context))
     }
 
-    fn perform(&mut self, action: Action, context: &Context) -> Command<Message> {
-        match action {
-            Action::Open if !self.is_in_rows => self.navigate(Navigation::Right, context),
-            Action::Recheck => ShellRequest::Recheck.into(),
-            Action::RepairAll => remedy::propose_repairs(Vec::new()),
-            _ => self.row(context).map_or(Command::None, |row| act_on_row(action, row, context)),
-        }
-    }
-
-    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command<Message> {
+    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command {
         let is_in_pair = self.is_in_rows && matches!(self.group(), Some(RowGroup::Pairs(_)));
         match navigation {
             Navigation::Move(motion @ (Motion::PageUp | Motion::PageDown)) if is_in_pair => self.sides.go(motion),
@@ -229,7 +211,7 @@ impl Tab for DoctorTab {
         self.load(context)
     }
 
-    fn point(&mut self, pointer: Pointer, context: &Context) -> Command<Message> {
+    fn point(&mut self, pointer: Pointer, context: &Context) -> Command {
         if self.group_list.point(pointer).is_some() {
             self.is_in_rows = false;
             self.rows.select(0);
@@ -242,29 +224,54 @@ impl Tab for DoctorTab {
         self.load(context)
     }
 
-    fn receive(&mut self, message: Message, context: &Context) -> Command<Message> {
-        match message {
-            Message::Excerpt(excerpt) => {
-                self.excerpt = *excerpt;
-                self.detail.replace(draw::detail(self, context));
-                Command::None
-            }
-            Message::Bodies(pair, bodies) => {
-                self.bodies = (pair, bodies);
-                Command::None
-            }
-            Message::Repaired(fixed) if fixed.submitted.proposal.is_none() && !fixed.repaired.is_empty() => {
-                Command::say(fixed.repaired.join(" "))
-            }
-            Message::Repaired(fixed) => Command::start(Flow::ShowProposal(fixed.submitted)),
-            Message::Settled { row, sentence } => {
-                Command::from(ShellRequest::RemoveFromReview(row)).and(Command::say(sentence + " Press u to undo."))
-            }
-        }
+    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
+        draw::draw(self, context, screen, area);
     }
 
-    fn decides(&self, action: Action) -> bool {
-        !matches!(action, Action::Open | Action::Edit | Action::Repair | Action::RepairAll | Action::Recheck)
+    fn selected_row(&self, context: &Context) -> Option<RowMark> {
+        Some(match self.row(context)? {
+            DoctorRow::Finding(finding) => RowMark::new(&finding.id),
+            DoctorRow::Pair(pair) => RowMark::new(&pair.id),
+            DoctorRow::Stale(stale) => RowMark::new(&stale.note),
+            DoctorRow::Link(link) => RowMark::new(&link.id),
+            DoctorRow::Island(island) => RowMark::new(island.notes.first()?),
+        })
+    }
+
+    fn selected_note(&self, context: &Context) -> Option<NoteId> {
+        Some(self.row(context)?.place()?.0)
+    }
+
+    fn text_to_copy(&self, context: &Context) -> Option<(&'static str, String)> {
+        let DoctorRow::Finding(finding) = self.row(context)? else { return None };
+        Some(("the finding", format!("{}: {}", finding.place(context.store()), finding.message)))
+    }
+
+    fn badge(&self, context: &Context) -> usize {
+        context.review.as_ref().map_or(0, |review| review.doctor.findings().count())
+    }
+
+    fn has_room_in_footer(&self, _: &Context) -> bool {
+        false
+    }
+
+    fn is_loading(&self, context: &Context) -> bool {
+        context.review.is_none()
+    }
+}
+
+impl TabActions for DoctorTab {
+    type Action = Action;
+
+    const KEYS: &[Binding<Action>] = actions::KEYS;
+
+    fn perform(&mut self, action: Action, context: &Context) -> Command {
+        match action {
+            Action::Open if !self.is_in_rows => self.navigate(Navigation::Right, context),
+            Action::Recheck => Command::Recheck,
+            Action::RepairAll => remedy::propose_repairs(Vec::new()),
+            _ => self.row(context).map_or(Command::None, |row| act_on_row(action, row, context)),
+        }
     }
 
     fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
@@ -313,41 +320,8 @@ impl Tab for DoctorTab {
             _ => Some(usual),
         }
     }
-}
 
-impl TabView for DoctorTab {
-    fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
-        draw::draw(self, context, frame, area);
-    }
-
-    fn selected_row(&self, context: &Context) -> Option<RowMark> {
-        Some(match self.row(context)? {
-            DoctorRow::Finding(finding) => RowMark::new(&finding.id),
-            DoctorRow::Pair(pair) => RowMark::new(&pair.id),
-            DoctorRow::Stale(stale) => RowMark::new(&stale.note),
-            DoctorRow::Link(link) => RowMark::new(&link.id),
-            DoctorRow::Island(island) => RowMark::new(island.notes.first()?),
-        })
-    }
-
-    fn selected_note(&self, context: &Context) -> Option<NoteId> {
-        Some(self.row(context)?.place()?.0)
-    }
-
-    fn text_to_copy(&self, context: &Context) -> Option<(&'static str, String)> {
-        let DoctorRow::Finding(finding) = self.row(context)? else { return None };
-        Some(("the finding", format!("{}: {}", finding.place(context.store()), finding.message)))
-    }
-
-    fn badge(&self, context: &Context) -> usize {
-        context.review.as_ref().map_or(0, |review| review.doctor.findings().count())
-    }
-
-    fn has_room_in_footer(&self, _: &Context) -> bool {
-        false
-    }
-
-    fn is_loading(&self, context: &Context) -> bool {
-        context.review.is_none()
+    fn decides(&self, action: Action) -> bool {
+        !matches!(action, Action::Open | Action::Edit | Action::Repair | Action::RepairAll | Action::Recheck)
     }
 }

@@ -1,10 +1,9 @@
 //! What can be done about a row of the Doctor tab, each as one operation.
 
-use super::finding::Excerpt;
 use crate::{
     ops::{
         doctor::{
-            self, DoctorRequest, Finding, Fixed, Listing, Patience,
+            self, DoctorRequest, Finding, Listing, Patience,
             coherence::{
                 Pair,
                 settle::{Settlement, settle},
@@ -14,24 +13,10 @@ use crate::{
         restructure::organise::relocate::MovePlan,
         today::{link_suggestions::Suggestion, stale},
     },
-    sys::{error::Result, ids::PairId},
+    sys::error::Result,
     text::note::NoteId,
-    tui::{
-        command::{Command, ReviewRow},
-        snapshot::{Snapshot, Touches},
-    },
+    tui::{command::ReviewRow, flows::propose, prelude::*},
 };
-
-pub enum Message {
-    /// The notes of a pair, which has this id.
-    Bodies(PairId, [String; 2]),
-    Excerpt(Box<Excerpt>),
-    Repaired(Fixed),
-    Settled {
-        row: ReviewRow,
-        sentence: String,
-    },
-}
 
 pub enum Remedy {
     SettlePair(Box<Pair>, Settlement),
@@ -44,9 +29,10 @@ pub enum Remedy {
 }
 
 impl Remedy {
-    pub fn command(self) -> Command<Message> {
+    pub fn command(self) -> Command {
         Command::write(Touches::Notes, move |snapshot| {
-            Ok(Message::Settled { sentence: self.apply(snapshot)?, row: self.row() })
+            let sentence = self.apply(snapshot)? + " Press u to undo.";
+            Ok(Command::RemoveFromReview(self.row()).and(Command::say(sentence)))
         })
     }
 
@@ -78,9 +64,13 @@ impl Remedy {
 }
 
 /// Proposes the repairs with these ids, or all. It checks afresh, since a repair names places in the files.
-pub fn propose_repairs(only: Vec<String>) -> Command<Message> {
+pub fn propose_repairs(only: Vec<String>) -> Command {
     Command::write(Touches::Notes, move |snapshot| {
         let request = DoctorRequest { fix: Some(only), listing: Listing::Usual, patience: Patience::Quick };
-        Ok(Message::Repaired(doctor::run(&snapshot.store, &request, &|_, _| {})?.fixed))
+        let fixed = doctor::run(&snapshot.store, &request, &|_, _| {})?.fixed;
+        Ok(match fixed.submitted.proposal {
+            None if !fixed.repaired.is_empty() => Command::say(fixed.repaired.join(" ")),
+            _ => propose::show(&snapshot.store, &fixed.submitted),
+        })
     })
 }

@@ -1,11 +1,6 @@
 //! Draws the map: lines on a canvas, and labels over them.
 
-use ratatui::{
-    Frame,
-    layout::{Constraint, Layout, Position, Rect},
-    style::{Color, Style},
-    text::Line,
-};
+use ratatui::{layout::Position, style::Color};
 
 use super::{
     MapTab,
@@ -15,10 +10,7 @@ use crate::{
     search::graph::Grouping,
     sys::display::{clip, count, grouped},
     text::note::{NoteType, plain},
-    tui::{
-        context::Context,
-        view::{Emphasis, Pager, Row, explain, panel, text},
-    },
+    tui::prelude::*,
 };
 
 const MAX_LINES: usize = 8;
@@ -26,9 +18,9 @@ const CELL_WIDTH: u16 = 26;
 /// With this much width, a cell is wide enough for nearly any name.
 const WIDE: (u16, u16) = (130, 38);
 
-pub fn draw(tab: &MapTab, context: &Context, frame: &mut Frame, area: Rect) {
+pub fn draw(tab: &MapTab, context: &Context, screen: &mut Screen, area: Rect) {
     let theme = &context.theme;
-    let [above, below] = Layout::vertical([Constraint::Fill(1), Constraint::Length(4)]).areas(area);
+    let [above, below] = cut_bottom(area, 4);
     let cell_width = if above.width >= WIDE.0 { WIDE.1 } else { CELL_WIDTH };
     let cell_height = if above.height >= 30 { 3 } else { 2 };
     tab.grid.set((
@@ -38,24 +30,21 @@ pub fn draw(tab: &MapTab, context: &Context, frame: &mut Frame, area: Rect) {
     let scene = tab.scene();
     let by = if tab.grouping == Grouping::Cluster { "by cluster" } else { "by project" };
     let is_grouped = matches!(scene.spots.first(), Some(Spot { kind: SpotKind::Group(_), .. }));
-    let inner = panel(
-        frame,
-        theme,
+    let inner = screen.panel(
         above,
         &if is_grouped { format!("{}, {by}", scene.title) } else { scene.title.clone() },
         Emphasis::On,
     );
-    let [inner, foot] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(inner);
+    let [inner, foot] = cut_bottom(inner, 1);
     let hint = match scene.hidden {
         0 if is_grouped => " Enter opens a group. Indexes are left out.".into(),
         0 => " Indexes are left out, since they link to everything.".into(),
         hidden => format!(" {} more: PageDown shows them, and / finds one. Indexes are left out.", grouped(hidden)),
     };
-    frame.render_widget(text(hint, theme.muted), foot);
+    screen.put(foot, text(hint, theme.muted));
     if scene.spots.is_empty() {
         explain(
-            frame,
-            theme,
+            screen,
             inner,
             &["There is nothing to draw yet.", "Notes appear here, joined by their [[links]] and relations."],
         );
@@ -75,7 +64,7 @@ pub fn draw(tab: &MapTab, context: &Context, frame: &mut Frame, area: Rect) {
                 continue;
             }
             trace(
-                frame,
+                screen,
                 inner,
                 [middle(&scene.spots[*a]), middle(&scene.spots[*b])],
                 if is_own { theme.accent.not_dim() } else { theme.border },
@@ -107,18 +96,18 @@ pub fn draw(tab: &MapTab, context: &Context, frame: &mut Frame, area: Rect) {
         let ((x, y), length) = (middle(spot), line.width() as u16);
         let place = Rect::new(inner.x + (x as u16).saturating_sub(length / 2), inner.y + y as u16, length, 1)
             .intersection(inner);
-        frame.render_widget(line, place);
+        screen.put(place, line);
         places.push(place);
     }
     let (title, rows) = describe(tab, context, &scene).unwrap_or_default();
-    let inner = panel(frame, theme, below, &title, Emphasis::Off);
+    let inner = screen.panel(below, &title, Emphasis::Off);
     Pager::new(
         rows.into_iter()
             .zip([Style::new(), theme.muted])
-            .map(|(words, style)| Row::new([text(clip(&words, usize::from(inner.width).saturating_sub(2)), style)]))
+            .map(|(words, style)| Row::styled(clip(&words, usize::from(inner.width).saturating_sub(2)), style))
             .collect(),
     )
-    .draw(frame, theme, inner, 0..0);
+    .draw(screen, inner);
 }
 
 /// A name that is too long first loses the type that it opens with, as in `feedback_no_mocks`.
@@ -130,7 +119,7 @@ fn shortened(name: &str, width: usize) -> String {
 }
 
 /// Braille would be finer, but many terminal fonts lack it.
-fn trace(frame: &mut Frame, area: Rect, [(x1, y1), (x2, y2)]: [(f64, f64); 2], style: Style) {
+fn trace(screen: &mut Screen, area: Rect, [(x1, y1), (x2, y2)]: [(f64, f64); 2], style: Style) {
     let (dx, dy) = (x2 - x1, y2 - y1);
     let (symbol, steps) = match (dx == 0.0, dy == 0.0) {
         (true, _) => ("│", dy.abs()),
@@ -140,7 +129,7 @@ fn trace(frame: &mut Frame, area: Rect, [(x1, y1), (x2, y2)]: [(f64, f64); 2], s
     for share in (0..=steps as u32).map(|step| f64::from(step) / steps.max(1.0)) {
         let place = Position::new(area.x + (x1 + dx * share) as u16, area.y + (y1 + dy * share).round() as u16);
         if area.contains(place) {
-            frame.buffer_mut()[place].set_symbol(symbol).set_style(style);
+            screen.buffer[place].set_symbol(symbol).set_style(style);
         }
     }
 }

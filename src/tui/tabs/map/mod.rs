@@ -1,40 +1,21 @@
 //! Map: the link graph, as an overview of groups, one group's notes, or a note's neighbourhood. `scene` lays one view
 //! out on a grid, and `draw` paints it.
 
-mod actions;
 mod draw;
 mod scene;
 
-use crate::ops::search::map;
 use std::{
     cell::{Cell, RefCell},
     rc::Rc,
 };
 
-use ratatui::{Frame, layout::Rect};
-
-use self::{
-    actions::Action,
-    scene::{Scene, SpotKind, View},
-};
+use self::scene::{Scene, SpotKind, View};
 use crate::{
+    ops::search::map,
     search::graph::{Graph, Group, Grouping},
     text::note::NoteId,
-    tui::{
-        command::{Command, Destination, TabId},
-        context::Context,
-        jobs::Lane,
-        keys::{Binding, Motion, Navigation, Pointer},
-        tab::{Tab, TabView},
-        view::Dialog,
-    },
+    tui::prelude::*,
 };
-
-pub enum Message {
-    Built(Graph, Vec<Group>),
-    Found(NoteId),
-    Followed(NoteId),
-}
 
 #[derive(Default)]
 pub struct MapTab {
@@ -89,20 +70,16 @@ impl MapTab {
         self.show(self.view.clone(), page, 0);
     }
 
-    fn choose_link(&self, from: usize) -> Command<Message> {
-        let near = self.graph.neighbours[from].iter();
-        let describe = |at: &usize| {
+    fn choose_link(&self, from: usize) -> Command {
+        let follow = |note| Command::update(|tab: &mut Self, _| tab.go_to(note));
+        let choice = |at: &usize| {
             let way = if self.graph.links(from, *at) { "→ it links there" } else { "← links here" };
-            ((scene::label(&self.graph.nodes[*at]), way.to_owned()), self.graph.nodes[*at].note.clone())
+            (scene::label(&self.graph.nodes[*at]), way, self.graph.nodes[*at].note.clone())
         };
-        let (choices, notes): (Vec<_>, Vec<_>) = near.map(describe).unzip();
-        match &notes[..] {
+        match &self.graph.neighbours[from][..] {
             [] => Command::error("This note has no links or backlinks."),
-            [only] => Command::Send(Message::Followed(only.clone())),
-            _ => Dialog::picker("Follow which link?", choices, move |at| {
-                Command::Send(Message::Followed(notes[at].clone()))
-            })
-            .into(),
+            [only] => follow(self.graph.nodes[*only].note.clone()),
+            several => Dialog::picker("Follow which link?", several.iter().map(choice), follow).into(),
         }
     }
 
@@ -115,22 +92,15 @@ impl MapTab {
         }
     }
 
-    fn find(&self, context: &Context) -> Command<Message> {
-        let notes: Vec<_> = self.graph.nodes.iter().map(|node| node.note.clone()).collect();
-        let choices = notes.iter().map(|note| (context.store().label(note), String::new())).collect();
-        Dialog::picker("Find on the map", choices, move |at| Command::Send(Message::Found(notes[at].clone()))).into()
+    fn find(&self, context: &Context) -> Command {
+        let notes = self.graph.nodes.iter().map(|node| (context.store().label(&node.note), "", node.note.clone()));
+        let centre = |note| Command::update(|tab: &mut Self, _| tab.descend(View::Around(note)));
+        Dialog::picker("Find on the map", notes, centre).into()
     }
 }
 
 impl Tab for MapTab {
-    type Action = Action;
-    type Message = Message;
-
-    const NAME: &str = "Map";
-    const DIGIT: &str = "6";
-    const KEYS: &[Binding<Action>] = actions::KEYS;
-
-    fn refresh(&mut self, context: &Context) -> Command<Message> {
+    fn refresh(&mut self, context: &Context) -> Command {
         self.is_one_project = context.snapshot.focus.project().is_some() && self.grouping == Grouping::Project;
         let grouping = self.grouping;
         Command::read(Lane::Detail, move |snapshot| {
@@ -142,17 +112,85 @@ impl Tab for MapTab {
                 with_dot: false,
             };
             let report = map::map(&snapshot.store, &snapshot.catalog, &request)?;
-            Ok(Message::Built(report.graph, report.groups))
+            Ok(Command::update(move |tab: &mut Self, _| {
+                (tab.graph, tab.groups) = (report.graph, report.groups);
+                tab.laid_out.take();
+            }))
         })
     }
 
-    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command<Message>> {
+    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command> {
         let Destination::Map(note) = to else { return None };
         self.descend(View::Around(note.clone()));
         Some(self.refresh(context))
     }
 
-    fn perform(&mut self, action: Action, context: &Context) -> Command<Message> {
+    fn navigate(&mut self, navigation: Navigation, _: &Context) -> Command {
+        match navigation {
+            Navigation::Left => self.step((-1, 0)),
+            Navigation::Right => self.step((1, 0)),
+            Navigation::Move(Motion::Up) => self.step((0, -1)),
+            Navigation::Move(Motion::Down) => self.step((0, 1)),
+            Navigation::Move(Motion::Top) => self.at = 0,
+            Navigation::Move(Motion::Bottom) => self.at = self.scene().spots.len().saturating_sub(1),
+            Navigation::Move(Motion::PageUp) => self.turn_to(self.page.saturating_sub(1)),
+            Navigation::Move(Motion::PageDown) => self.turn_to(self.page + 1),
+            Navigation::Back => match self.trail.pop() {
+                Some((view, page, at)) => self.show(view, page, at),
+                None => return Command::go_home(),
+            },
+        }
+        Command::None
+    }
+
+    fn point(&mut self, pointer: Pointer, context: &Context) -> Command {
+        let under = self.places.borrow().iter().position(|place| place.contains(pointer.at));
+        if let Some(at) = under
+            && pointer.is_click()
+        {
+            if at == self.at {
+                return self.perform(Action::Open, context);
+            }
+            self.at = at;
+        }
+        Command::None
+    }
+
+    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
+        draw::draw(self, context, screen, area);
+    }
+
+    fn selected_note(&self, _: &Context) -> Option<NoteId> {
+        let SpotKind::Note(at) = self.selected()? else { return None };
+        Some(self.graph.nodes[at].note.clone())
+    }
+
+    fn is_in_detail(&self) -> bool {
+        true
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Open,
+    Follow,
+    Centre,
+    Find,
+    Regroup,
+}
+
+impl TabActions for MapTab {
+    type Action = Action;
+
+    const KEYS: &[Binding<Action>] = &[
+        bind("enter", Action::Open, "open", "Open the note or group"),
+        bind("f", Action::Follow, "follow", "Follow one of the note's links or backlinks"),
+        bind("space", Action::Centre, "centre", "Show the note's neighbourhood"),
+        bind("/", Action::Find, "find", "Find a note on the map"),
+        bind("c", Action::Regroup, "regroup", "Group by project, or by cluster of links"),
+    ];
+
+    fn perform(&mut self, action: Action, context: &Context) -> Command {
         match (action, self.selected()) {
             (Action::Open | Action::Centre, Some(SpotKind::Group(at))) => {
                 self.descend(View::Group(self.groups[at].name.clone()))
@@ -173,63 +211,5 @@ impl Tab for MapTab {
             }
         }
         Command::None
-    }
-
-    fn navigate(&mut self, navigation: Navigation, _: &Context) -> Command<Message> {
-        match navigation {
-            Navigation::Left => self.step((-1, 0)),
-            Navigation::Right => self.step((1, 0)),
-            Navigation::Move(Motion::Up) => self.step((0, -1)),
-            Navigation::Move(Motion::Down) => self.step((0, 1)),
-            Navigation::Move(Motion::Top) => self.at = 0,
-            Navigation::Move(Motion::Bottom) => self.at = self.scene().spots.len().saturating_sub(1),
-            Navigation::Move(Motion::PageUp) => self.turn_to(self.page.saturating_sub(1)),
-            Navigation::Move(Motion::PageDown) => self.turn_to(self.page + 1),
-            Navigation::Back => match self.trail.pop() {
-                Some((view, page, at)) => self.show(view, page, at),
-                None => return Command::go_home(),
-            },
-        }
-        Command::None
-    }
-
-    fn point(&mut self, pointer: Pointer, context: &Context) -> Command<Message> {
-        let under = self.places.borrow().iter().position(|place| place.contains(pointer.at));
-        if let Some(at) = under
-            && pointer.is_click()
-        {
-            if at == self.at {
-                return self.perform(Action::Open, context);
-            }
-            self.at = at;
-        }
-        Command::None
-    }
-
-    fn receive(&mut self, message: Message, _: &Context) -> Command<Message> {
-        match message {
-            Message::Built(graph, groups) => {
-                (self.graph, self.groups) = (graph, groups);
-                self.laid_out.take();
-            }
-            Message::Followed(note) => self.go_to(note),
-            Message::Found(note) => self.descend(View::Around(note)),
-        }
-        Command::None
-    }
-}
-
-impl TabView for MapTab {
-    fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
-        draw::draw(self, context, frame, area);
-    }
-
-    fn selected_note(&self, _: &Context) -> Option<NoteId> {
-        let SpotKind::Note(at) = self.selected()? else { return None };
-        Some(self.graph.nodes[at].note.clone())
-    }
-
-    fn is_in_detail(&self) -> bool {
-        true
     }
 }

@@ -1,6 +1,6 @@
 //! The commands that act on the selected note, or on the marked ones.
 
-use super::{message::Message, reader::Neighbour};
+use super::{NotesTab, Opening, reader::Neighbour, tree::Order};
 use crate::{
     ops::{
         restructure::organise::{
@@ -13,37 +13,47 @@ use crate::{
     },
     sys::display::count,
     text::note::{NoteId, NoteType},
-    tui::{
-        command::Command,
-        context::Context,
-        jobs::Lane,
-        snapshot::{Snapshot, Touches},
-        view::Dialog,
-    },
+    tui::prelude::*,
 };
 
-pub fn copy(note: NoteId) -> Command<Message> {
+pub fn copy(note: NoteId) -> Command {
     Command::read(Lane::Read, move |snapshot| {
-        Ok(Message::ReadToCopy(snapshot.store.open_note(&note)?.source.into_text()))
+        Ok(Command::copy("the note", snapshot.store.open_note(&note)?.source.into_text()))
     })
 }
 
-pub fn follow(link: &Neighbour) -> Command<Message> {
+pub fn follow(link: &Neighbour) -> Command {
     match &link.note {
         Some(note) => Command::open_note(note.clone(), link.line),
         None => Command::error(format!("There is no note called `{}` yet.", link.name)),
     }
 }
 
-pub fn choose_link(links: Vec<Neighbour>) -> Command<Message> {
-    let choices = links.iter().map(|link| {
-        let arrow = if link.line.is_some() { "←" } else { "→" };
-        (format!("{arrow} {}", link.name), link.remark.to_owned())
-    });
-    Dialog::picker("Links and backlinks", choices.collect(), move |at| follow(&links[at])).into()
+pub fn choose_link(links: Vec<Neighbour>) -> Command {
+    let choices = links.into_iter().map(|link| (format!("{} {}", link.arrow(), link.name), link.remark, link));
+    Dialog::picker("Links and backlinks", choices, |link| follow(&link)).into()
 }
 
-pub fn ask_where_to_move(notes: Vec<NoteId>) -> Command<Message> {
+pub fn ask_for_order() -> Command {
+    let sort = |order| {
+        Command::update(move |tab: &mut NotesTab, context| {
+            tab.order = order;
+            tab.refresh(context)
+        })
+    };
+    Dialog::picker("Sort by", Order::ALL.map(|(order, name, about)| (name, about, order)), sort).into()
+}
+
+/// Ends a change to the chosen notes: clears the marks, goes to the note that is `shown`, and says what was done.
+fn finish(shown: Option<NoteId>, sentence: String) -> Command {
+    let update = Command::update(|tab: &mut NotesTab, context| {
+        tab.marked.clear();
+        shown.map_or(Command::None, |note| tab.reveal(&note, Opening::default(), context))
+    });
+    update.and(Command::say(sentence))
+}
+
+pub fn ask_where_to_move(notes: Vec<NoteId>) -> Command {
     let (title, typed) = match &notes[..] {
         [only] => ("Move to a path, or to ROOT:path".into(), only.path.clone()),
         _ => (format!("Move {} to a folder, or to ROOT:folder", count(notes.len(), "note")), String::new()),
@@ -55,13 +65,13 @@ pub fn ask_where_to_move(notes: Vec<NoteId>) -> Command<Message> {
                 [only] if store.split_root(to.trim()).0.is_none() => format!("{}:{to}", only.root),
                 _ => to,
             };
-            Ok(Message::MovePlanned(Box::new(MovePlan::new(store, &catalog.reload(store), &notes, &to)?)))
+            Ok(confirm_move(MovePlan::new(store, &catalog.reload(store), &notes, &to)?))
         })
     };
     Dialog::prompt(&title, &typed, plan).into()
 }
 
-pub fn confirm_move(plan: MovePlan) -> Command<Message> {
+fn confirm_move(plan: MovePlan) -> Command {
     let question = plan.question.clone();
     let commit = Command::write(Touches::Notes, move |Snapshot { store, .. }| {
         let moved = plan.commit(store)?;
@@ -70,7 +80,7 @@ pub fn confirm_move(plan: MovePlan) -> Command<Message> {
             several => count(several, "note"),
         };
         let sentence = format!("Moved {what}, and relinked {}.", count(moved.linked_from.len(), "note"));
-        Ok(Message::Organised(Some(moved.written.note), sentence))
+        Ok(finish(Some(moved.written.note), sentence))
     });
     match question {
         Some(question) => Dialog::confirm(question, commit).into(),
@@ -78,27 +88,27 @@ pub fn confirm_move(plan: MovePlan) -> Command<Message> {
     }
 }
 
-pub fn archive(notes: Vec<NoteId>) -> Command<Message> {
+pub fn archive(notes: Vec<NoteId>) -> Command {
     Command::write(Touches::Notes, move |Snapshot { store, catalog, .. }| {
         MovePlan::archiving(store, &catalog.reload(store), &notes)?.commit(store)?;
-        Ok(Message::Organised(None, format!("Archived {}. Press u to undo.", describe(store, &notes))))
+        Ok(finish(None, format!("Archived {}. Press u to undo.", describe(store, &notes))))
     })
 }
 
-pub fn ask_which_to_keep(mut notes: Vec<NoteId>, context: &Context) -> Command<Message> {
-    let choices = notes.iter().map(|note| (context.store().label(note), String::new())).collect();
+pub fn ask_which_to_keep(mut notes: Vec<NoteId>, context: &Context) -> Command {
+    let choices: Vec<_> = notes.iter().zip(0..).map(|(note, at)| (context.store().label(note), "", at)).collect();
     let pick = move |at| {
         let into = notes.remove(at);
         Command::write(Touches::Notes, move |Snapshot { store, catalog, .. }| {
             merge::merge(store, &catalog.reload(store), &into, &notes)?;
             let sentence = format!("Merged {} into {}. Press u to undo.", describe(store, &notes), store.label(&into));
-            Ok(Message::Organised(Some(into), sentence))
+            Ok(finish(Some(into), sentence))
         })
     };
     Dialog::picker("Merge into which?", choices, pick).into()
 }
 
-pub fn ask_for_tags(notes: Vec<NoteId>) -> Command<Message> {
+pub fn ask_for_tags(notes: Vec<NoteId>) -> Command {
     let submit = |typed: String| {
         let mut labels = Labels::default();
         for tag in typed.split([' ', ',']).filter(|tag| !tag.is_empty()) {
@@ -112,29 +122,25 @@ pub fn ask_for_tags(notes: Vec<NoteId>) -> Command<Message> {
     Dialog::prompt("Tags to add, or -tag to remove", "", submit).into()
 }
 
-pub fn ask_for_type(notes: Vec<NoteId>) -> Command<Message> {
-    let choices = NoteType::names().map(|name| (name.to_owned(), String::new())).collect();
-    let pick = |at| {
-        set_labels(notes, Labels { kind: NoteType::names().nth(at).and_then(NoteType::parse), ..Labels::default() })
-    };
-    Dialog::picker("Type", choices, pick).into()
+pub fn ask_for_type(notes: Vec<NoteId>) -> Command {
+    let choices = NoteType::names().map(|name| (name, "", NoteType::parse(name)));
+    Dialog::picker("Type", choices, |kind| set_labels(notes, Labels { kind, ..Labels::default() })).into()
 }
 
-fn set_labels(notes: Vec<NoteId>, labels: Labels) -> Command<Message> {
+fn set_labels(notes: Vec<NoteId>, labels: Labels) -> Command {
     Command::write(Touches::Notes, move |Snapshot { store, .. }| {
         let sentence = match label::set(store, &notes, &labels)?.operation {
             Some(_) => format!("Labelled {}. Press u to undo.", describe(store, &notes)),
             None => "There is nothing to change.".into(),
         };
-        Ok(Message::Organised(None, sentence))
+        Ok(finish(None, sentence))
     })
 }
 
-pub fn ask_to_forget(note: NoteId, context: &Context) -> Command<Message> {
+pub fn ask_to_forget(note: NoteId, context: &Context) -> Command {
     let plan = ForgetPlan { note };
     let question = plan.question(context.store());
-    let forget = Command::write_and_say(Touches::Notes, move |Snapshot { store, .. }| {
-        Ok(plan.commit(store)?.sentences(store).join(" "))
-    });
+    let forget =
+        Command::write_and_say(Touches::Notes, move |store| Ok(plan.commit(store)?.sentences(store).join(" ")));
     Dialog::confirm(question, forget).into()
 }

@@ -2,13 +2,6 @@
 
 use std::collections::HashSet;
 
-use ratatui::{
-    Frame,
-    layout::{Constraint, Layout, Rect},
-    style::Style,
-    text::Line,
-};
-
 use super::{
     NotesTab,
     reader::NO_SUCH_NOTE,
@@ -18,10 +11,7 @@ use crate::{
     store::Entry,
     sys::display::{clip, count, grouped},
     text::note::{NoteId, plain, short_name},
-    tui::{
-        context::Context,
-        view::{Emphasis, Pager, Row, explain, fit, panel, spread, text},
-    },
+    tui::prelude::*,
 };
 
 const MAX_LINK_ROWS: usize = 5;
@@ -31,21 +21,20 @@ const TWO_PANES: u16 = 110;
 /// On a narrow terminal the list is above the note, and makes way while that is read.
 fn panes(tab: &NotesTab, area: Rect) -> [Rect; 2] {
     if area.width >= TWO_PANES {
-        return Layout::horizontal([Constraint::Length((area.width * 2 / 5).clamp(56, 68)), Constraint::Fill(1)])
-            .areas(area);
+        return cut_left(area, (area.width * 2 / 5).clamp(56, 68));
     }
     let height =
         if tab.is_reading { 0 } else { (tab.rows.len() + 3).clamp(5, usize::from(area.height * 3 / 5).max(5)) };
-    Layout::vertical([Constraint::Length(height as u16), Constraint::Fill(1)]).areas(area)
+    cut_top(area, height as u16)
 }
 
-pub fn draw(tab: &NotesTab, context: &Context, frame: &mut Frame, area: Rect) {
+pub fn draw(tab: &NotesTab, context: &Context, screen: &mut Screen, area: Rect) {
     let [left, right] = panes(tab, area);
-    draw_list(tab, context, frame, left);
-    draw_note(tab, context, frame, right);
+    draw_list(tab, context, screen, left);
+    draw_note(tab, context, screen, right);
 }
 
-fn draw_list(tab: &NotesTab, context: &Context, frame: &mut Frame, area: Rect) {
+fn draw_list(tab: &NotesTab, context: &Context, screen: &mut Screen, area: Rect) {
     let theme = &context.theme;
     let mut title = match tab.finder {
         Some(_) => format!("Find: {}", count(tab.rows.len(), "note")),
@@ -55,63 +44,57 @@ fn draw_list(tab: &NotesTab, context: &Context, frame: &mut Frame, area: Rect) {
     if tab.order != Order::Name && tab.finder.is_none() {
         title += &format!(" by {}", tab.order.name());
     }
-    let inner = panel(frame, theme, area, &title, Emphasis::when(!tab.is_reading));
-    let [top, inner] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inner);
+    let inner = screen.panel(area, &title, Emphasis::when(!tab.is_reading));
+    let [top, inner] = cut_top(inner, 1);
     let unreviewed = tree::unreviewed(context);
     if let Some(finder) = &tab.finder {
-        finder.draw(frame, theme, top, "part of a name or path", true);
+        finder.draw(screen, top, "part of a name or path", true);
     } else if !tab.rows.is_empty() {
         let legend = if unreviewed.is_empty() { "" } else { "   * unreviewed" };
         let heads = text(columns("type", "age", "tokens", "loads"), theme.muted);
-        frame.render_widget(
-            spread(text(legend, theme.warn).into(), heads, usize::from(top.width).saturating_sub(1)),
-            top,
-        );
+        screen.put(top, spread(text(legend, theme.warn), heads, usize::from(top.width).saturating_sub(1)));
     }
-    tab.list.draw(frame, theme, inner, Emphasis::On, 1, |at, width| {
-        vec![row(tab, context, &tab.rows[at], &unreviewed, width)]
-    });
+    tab.list.draw(screen, inner, Emphasis::On, |at, width| [row(tab, context, &tab.rows[at], &unreviewed, width)]);
     if tab.rows.is_empty() && context.can_browse {
         let words = if tab.finder.is_some() {
             ["No name matches.", "Recall (3) searches the text too."]
         } else {
             ["No notes yet.", "Press + to write one."]
         };
-        explain(frame, theme, inner, &words);
+        explain(screen, inner, &words);
     }
 }
 
-fn draw_note(tab: &NotesTab, context: &Context, frame: &mut Frame, right: Rect) {
+fn draw_note(tab: &NotesTab, context: &Context, screen: &mut Screen, right: Rect) {
     let (theme, store) = (&context.theme, context.store());
     tab.link_list.hide();
     let (Some(selected), Some(shown)) = (tab.note(), &tab.shown) else {
-        return draw_folder(tab, context, frame, right);
+        return draw_folder(tab, context, screen, right);
     };
     let links = if tab.links.is_empty() || right.height < 16 {
         0
     } else {
         tab.links.len().min(MAX_LINK_ROWS).min(usize::from(right.height / 8)) + 2
     };
-    let [above, below] = Layout::vertical([Constraint::Fill(1), Constraint::Length(links as u16)]).areas(right);
+    let [above, below] = cut_bottom(right, links as u16);
     let title = match store.root(&shown.root).ok().and_then(|root| root.read_only_at(&shown.path)) {
         Some(why) => format!("{} · read-only: {}", store.label(shown), why.reason),
         None => store.label(shown),
     };
     let title = tab.reading.progress().map_or(title.clone(), |progress| format!("{progress} · {title}"));
-    let inner = panel(frame, theme, above, &title, Emphasis::when(tab.is_reading && *shown == selected));
-    let [page, line] =
-        Layout::vertical([Constraint::Fill(1), Constraint::Length(tab.search.is_some().into())]).areas(inner);
-    tab.reading.pager.draw(frame, theme, page, tab.reading.current());
+    let inner = screen.panel(above, &title, Emphasis::when(tab.is_reading && *shown == selected));
+    let [page, line] = cut_bottom(inner, tab.search.is_some().into());
+    tab.reading.pager.draw_marked(screen, page, tab.reading.current());
     if let Some(search) = &tab.search {
-        search.draw(frame, theme, line, "text in this note", true);
+        search.draw(screen, line, "text in this note", true);
     }
     if links > 0 {
-        let inner = panel(frame, theme, below, &count(tab.links.len(), "link"), Emphasis::Off);
-        tab.link_list.draw(frame, theme, inner, Emphasis::Off, 1, |at, width| {
+        let inner = screen.panel(below, &count(tab.links.len(), "link"), Emphasis::Off);
+        tab.link_list.draw(screen, inner, Emphasis::Off, |at, width| {
             let link = &tab.links[at];
             let name = text(&link.name, if link.remark == NO_SUCH_NOTE { theme.warn } else { Style::new() });
-            vec![spread(
-                Line::from(vec![text(if link.line.is_some() { "← " } else { "→ " }, theme.accent), name]),
+            [spread(
+                vec![text(format!("{} ", link.arrow()), theme.accent), name],
                 text(link.remark, theme.muted),
                 width,
             )]
@@ -131,14 +114,14 @@ fn row(
     width: usize,
 ) -> Line<'static> {
     let theme = &context.theme;
-    let indent = text(" ".repeat(node.depth.min(8)), Style::new());
+    let indent = raw(" ".repeat(node.depth.min(8)));
     let is_changed = !unreviewed.is_empty() && node.notes.iter().any(|entry| unreviewed.contains(&entry.id));
     let changed = text(if is_changed { " *" } else { "" }, theme.warn);
     let Some(entry) = node.note() else {
         let marker = text(if node.is_open == Some(true) { "▾ " } else { "▸ " }, theme.muted);
         let name = text(&node.label, if node.depth == 0 { theme.heading } else { theme.accent });
         let total = text(count(node.notes.len(), "note"), theme.muted);
-        return spread(Line::from(vec![indent, marker, name, changed]), total, width);
+        return spread(vec![indent, marker, name, changed], total, width);
     };
     let right = match &tab.finder {
         Some(_) => clip(context.store().project_of(&entry.id).unwrap_or(&entry.id.root), width / 3).into_owned(),
@@ -146,7 +129,7 @@ fn row(
     };
     let name = match tab.marked.contains(&entry.id) {
         true => text(format!("● {}", node.label), theme.accent.bold()),
-        false => text(format!("  {}", node.label), Style::new()),
+        false => raw(format!("  {}", node.label)),
     };
     let mut left = fit(Line::from(vec![indent, name]), width.saturating_sub(right.len() + 1 + changed.width()));
     left.push_span(changed);
@@ -163,15 +146,15 @@ fn details(context: &Context, entry: &Entry) -> String {
 }
 
 /// For a folder, what it costs, and the notes in it with what each is about.
-fn draw_folder(tab: &NotesTab, context: &Context, frame: &mut Frame, area: Rect) {
+fn draw_folder(tab: &NotesTab, context: &Context, screen: &mut Screen, area: Rect) {
     let (theme, store) = (&context.theme, context.store());
     let Some(node) = tab.node().filter(|node| node.is_open.is_some()) else {
-        panel(frame, theme, area, "Note", Emphasis::Off);
+        screen.panel(area, "Note", Emphasis::Off);
         return;
     };
     let tokens = node.notes.iter().map(|entry| entry.tokens).sum();
     let title = format!("{}: {}, {}", node.label, count(node.notes.len(), "note"), count(tokens, "token"));
-    let inner = panel(frame, theme, area, &title, Emphasis::Off);
+    let inner = screen.panel(area, &title, Emphasis::Off);
     let mut rows = Vec::new();
     for of_root in node.notes[..node.notes.len().min(inner.height.into())].chunk_by(|a, b| a.id.root == b.id.root) {
         let Ok(root) = store.root(&of_root[0].id.root) else { continue };
@@ -180,8 +163,8 @@ fn draw_folder(tab: &NotesTab, context: &Context, frame: &mut Frame, area: Rect)
         for entry in of_root {
             let about = text(format!("  {}", plain::line(&entry.meta.description)), theme.muted);
             let row = Row::new([text(short_name(&entry.id.path), Style::new().bold()), about]);
-            rows.push(Row { hang: Some(vec![text("  ", Style::new())]), ..row });
+            rows.push(Row { hang: Some(vec![raw("  ")]), ..row });
         }
     }
-    Pager::new(rows).draw(frame, theme, inner, 0..0);
+    Pager::new(rows).draw(screen, inner);
 }

@@ -6,13 +6,8 @@ use crate::{
     store::knit::provenance,
     text::note::{LinkKind, Note, NoteId, is_markdown},
     tui::{
-        snapshot::Snapshot,
-        theme::Theme,
-        view::{
-            Row,
-            markdown::{self, CodeStyle},
-            text,
-        },
+        prelude::*,
+        view::markdown::{self, CodeStyle},
     },
 };
 
@@ -29,6 +24,12 @@ pub struct Neighbour {
     pub remark: &'static str,
 }
 
+impl Neighbour {
+    pub fn arrow(&self) -> &str {
+        if self.line.is_some() { "←" } else { "→" }
+    }
+}
+
 pub struct RenderedNote {
     pub id: NoteId,
     pub rows: Vec<Row>,
@@ -41,7 +42,7 @@ impl RenderedNote {
     pub fn read(snapshot: &Snapshot, theme: &Theme, id: NoteId) -> Self {
         let (rows, to_highlight) = match snapshot.store.open_note(&id) {
             Ok(note) => (render(snapshot, theme, &id, &note, CodeStyle::Plain), Some(note).filter(markdown::has_code)),
-            Err(error) => (vec![Row::new([text(error.to_string(), theme.bad)])], None),
+            Err(error) => (vec![Row::styled(error.to_string(), theme.bad)], None),
         };
         Self { links: neighbours(snapshot, &id), id, rows, to_highlight }
     }

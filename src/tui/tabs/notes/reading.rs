@@ -2,10 +2,7 @@
 
 use std::ops::Range;
 
-use crate::tui::{
-    theme::Theme,
-    view::{Pager, Row, Wanted},
-};
+use crate::tui::{prelude::*, view::Wanted};
 
 #[derive(Default)]
 pub struct Reading {

@@ -9,7 +9,7 @@ use std::{
 use crate::{
     store::{Entry, Root},
     text::note::{NoteId, folder, is_index, short_name, without_ending},
-    tui::context::Context,
+    tui::prelude::*,
 };
 
 /// In a project with more notes than this, folders start folded. With as many in all, so do projects.

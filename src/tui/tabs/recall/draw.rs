@@ -1,21 +1,10 @@
 //! Draws the Recall tab: the query, the results, and the selected one with the parts of its score.
 
-use ratatui::{
-    Frame,
-    layout::{Constraint, Layout, Rect},
-    style::Style,
-    text::Line,
-};
-
 use super::{RecallTab, explanation};
 use crate::{
     sys::display::{clip, count, grouped},
     text::note::folder,
-    tui::{
-        context::Context,
-        jobs::Lane,
-        view::{Emphasis, Pager, Row, explain, fit, panel, split, spread, text},
-    },
+    tui::prelude::*,
 };
 
 const HINTS: [(&str, &str); 5] = [
@@ -26,17 +15,15 @@ const HINTS: [(&str, &str); 5] = [
     ("/ 4.8.1", "Press / first to begin with a digit."),
 ];
 
-pub fn draw(tab: &RecallTab, context: &Context, frame: &mut Frame, area: Rect) {
+pub fn draw(tab: &RecallTab, context: &Context, screen: &mut Screen, area: Rect) {
     let (theme, recalled) = (&context.theme, &tab.recalled);
-    let [top, below] = Layout::vertical([Constraint::Length(3), Constraint::Fill(1)]).areas(area);
-    let inner = panel(
-        frame,
-        theme,
+    let [top, below] = cut_top(area, 3);
+    let inner = screen.panel(
         top,
         if tab.is_semantic { "Recall, by words and meaning" } else { "Recall" },
         Emphasis::when(tab.is_typing),
     );
-    tab.field.draw(frame, theme, inner, "any words, or a whole sentence", tab.is_typing && !context.has_dialog);
+    tab.field.draw(screen, inner, "any words, or a whole sentence", tab.is_typing && !context.has_dialog);
 
     let [left, right] = split(below, 45);
     let title = if tab.is_blank() {
@@ -48,8 +35,8 @@ pub fn draw(tab: &RecallTab, context: &Context, frame: &mut Frame, area: Rect) {
         format!("{} {among}", grouped(recalled.matched))
             + &String::from_iter(recalled.filters.iter().map(|filter| format!(" · {filter}")))
     };
-    let inner = panel(frame, theme, left, &title, Emphasis::when(!tab.is_typing));
-    tab.list.draw(frame, theme, inner, Emphasis::On, 2, |at, width| {
+    let inner = screen.panel(left, &title, Emphasis::when(!tab.is_typing));
+    tab.list.draw(screen, inner, Emphasis::On, |at, width| {
         let hit = &recalled.results[at];
         let place =
             context.store().project_of(&hit.note).unwrap_or(match hit.note.root == context.store().trunk().id {
@@ -59,7 +46,7 @@ pub fn draw(tab: &RecallTab, context: &Context, frame: &mut Frame, area: Rect) {
         let is_implied = context.snapshot.focus.project().is_some_and(|project| project.id == place);
         let place = if is_implied { "" } else { place };
         let section = hit.snippet.section.as_ref().map(|section| format!(" › {section}")).unwrap_or_default();
-        let head = Line::from(vec![text(&hit.name, Style::new().bold()), text(section, Style::new())]);
+        let head = Line::from(vec![text(&hit.name, Style::new().bold()), raw(section)]);
         let place = text(clip(place, width / 3), theme.accent);
         let pieces = hit.snippet.pieces().enumerate().map(|(at, (piece, is_match))| match is_match {
             true => text(piece, theme.found),
@@ -67,14 +54,13 @@ pub fn draw(tab: &RecallTab, context: &Context, frame: &mut Frame, area: Rect) {
             false => text(piece, theme.muted),
         });
         let head = fit(head, width.saturating_sub(place.width() + 1));
-        vec![spread(head, place, width), [text("  ", theme.muted)].into_iter().chain(pieces).collect()]
+        [spread(head, place, width), [text("  ", theme.muted)].into_iter().chain(pieces).collect()]
     });
     if let Some((done, total)) = context.index_progress {
-        explain(frame, theme, inner, &[&format!("Indexing: {} of {}", grouped(done), count(total, "note"))]);
+        explain(screen, inner, &[&format!("Indexing: {} of {}", grouped(done), count(total, "note"))]);
     } else if tab.is_blank() {
         explain(
-            frame,
-            theme,
+            screen,
             inner,
             &[
                 "Type to search every note.",
@@ -84,17 +70,16 @@ pub fn draw(tab: &RecallTab, context: &Context, frame: &mut Frame, area: Rect) {
     } else if tab.elsewhere > 0 {
         let elsewhere =
             format!("In other projects: {}. Press Esc and then P to show all.", count(tab.elsewhere, "note"));
-        explain(frame, theme, inner, &["Nothing matches here.", &elsewhere]);
+        explain(screen, inner, &["Nothing matches here.", &elsewhere]);
     } else if recalled.results.is_empty() && !context.is_busy(Lane::Search) {
         explain(
-            frame,
-            theme,
+            screen,
             inner,
             &["Nothing matches.", "Try other words, or press Esc and then w to ask about one note."],
         );
     }
 
-    draw_preview(tab, context, frame, right);
+    draw_preview(tab, context, screen, right);
 }
 
 /// So that the first match shows in a narrow list.
@@ -104,13 +89,13 @@ fn last_words(lead: &str, most: usize) -> String {
 }
 
 /// The note at its best passage, and under it the parts of its score.
-fn draw_preview(tab: &RecallTab, context: &Context, frame: &mut Frame, area: Rect) {
+fn draw_preview(tab: &RecallTab, context: &Context, screen: &mut Screen, area: Rect) {
     let (theme, hit, recalled) = (&context.theme, tab.hit(), &tab.recalled);
     let explanation = hit.and_then(|hit| hit.explain.as_ref());
     let mut rows = Vec::new();
     let mut remark = |label: &str, words: Vec<String>, style| {
         if !words.is_empty() {
-            rows.push(Row::new([text(label, style), text(words.join(", "), Style::new())]));
+            rows.push(Row::new([text(label, style), raw(words.join(", "))]));
         }
     };
     let lacking = explanation.iter().flat_map(|why| &why.unmatched).filter(|word| !recalled.unmatched.contains(word));
@@ -122,30 +107,27 @@ fn draw_preview(tab: &RecallTab, context: &Context, frame: &mut Frame, area: Rec
     let remarks_height = remarks.height(area.width.saturating_sub(4)).min(4) as u16;
 
     let Some(hit) = hit else {
-        let inner = panel(frame, theme, area, "How to search", Emphasis::Off);
-        let [above, below] = Layout::vertical([Constraint::Length(remarks_height), Constraint::Fill(1)]).areas(inner);
-        remarks.draw(frame, theme, above, 0..0);
+        let inner = screen.panel(area, "How to search", Emphasis::Off);
+        let [above, below] = cut_top(inner, remarks_height);
+        remarks.draw(screen, above);
         let hints = HINTS.iter().flat_map(|(example, about)| {
-            [
-                Row::new([text(example, theme.accent)]),
-                Row::new([text(about, theme.muted)]).after(text("  ", theme.muted)),
-            ]
+            [Row::styled(example, theme.accent), Row::styled(about, theme.muted).after(text("  ", theme.muted))]
         });
-        return Pager::new(hints.collect()).draw(frame, theme, below, 0..0);
+        return Pager::new(hints.collect()).draw(screen, below);
     };
     let height = if hit.score > 0.0 { 4 + remarks_height } else { 0 };
-    let [above, below] = Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]).areas(area);
-    let inner = panel(frame, theme, above, &context.store().label(&hit.note), Emphasis::Off);
-    tab.preview.draw(frame, theme, inner, 0..0);
+    let [above, below] = cut_bottom(area, height);
+    let inner = screen.panel(above, &context.store().label(&hit.note), Emphasis::Off);
+    tab.preview.draw(screen, inner);
     let title = format!("Why {:.2}  {}", hit.score, hit.usage.words());
-    let inner = panel(frame, theme, below, title.trim_end(), Emphasis::Off);
-    let [parts, rest] = Layout::vertical([Constraint::Length(2), Constraint::Fill(1)]).areas(inner);
+    let inner = screen.panel(below, title.trim_end(), Emphasis::Off);
+    let [parts, rest] = cut_top(inner, 2);
     let mut strip = Vec::from_iter(explanation.map(|explanation| explanation::strip(theme, explanation)));
     // It has two lines, and the smallest parts make way.
     while Pager::new(strip.clone()).height(parts.width.saturating_sub(2)) > 2 {
         let kept = strip[0].spans.len().saturating_sub(2);
         strip[0].spans.truncate(kept);
     }
-    Pager::new(strip).draw(frame, theme, parts, 0..0);
-    remarks.draw(frame, theme, rest, 0..0);
+    Pager::new(strip).draw(screen, parts);
+    remarks.draw(screen, rest);
 }

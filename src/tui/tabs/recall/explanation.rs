@@ -1,14 +1,9 @@
 //! Why a note scores what it does: in two lines under the preview, and in full for a newcomer.
 
-use ratatui::style::Style;
-
 use crate::{
     search::{Explanation, Part},
     sys::display::{clip, count},
-    tui::{
-        theme::Theme,
-        view::{Row, bar, text},
-    },
+    tui::prelude::*,
 };
 
 const LABEL_WIDTH: usize = 18;
@@ -34,28 +29,19 @@ pub fn in_full(theme: &Theme, explanation: &Explanation) -> Vec<Row> {
     ];
     let mut rows = Vec::new();
     for (title, parts) in sections.into_iter().filter(|(_, parts)| !parts.is_empty()) {
-        rows.push(Row::new([text(title, theme.heading)]));
+        rows.push(Row::styled(title, theme.heading));
         for part in parts {
             let label = text(clip(&part.label, LABEL_WIDTH), Style::new().bold());
             let score = format!("{:1$} {2:>5.2} ", "", LABEL_WIDTH.saturating_sub(label.width()), part.score);
-            rows.push(Row::new([
-                label,
-                text(score, Style::new()),
-                text(bar(part.score / largest, BAR_WIDTH), theme.accent),
-            ]));
-            rows.extend(
-                reason(part).map(|reason| Row::new([text(reason, theme.muted)]).after(text("  ", theme.muted))),
-            );
+            rows.push(Row::new([label, raw(score), text(bar(part.score / largest, BAR_WIDTH), theme.accent)]));
+            rows.extend(reason(part).map(|reason| Row::styled(reason, theme.muted).after(text("  ", theme.muted))));
         }
         rows.push(Row::default());
     }
     if !explanation.unmatched.is_empty() {
-        rows.push(Row::new([
-            text("Not in this note: ", theme.warn),
-            text(explanation.unmatched.join(", "), Style::new()),
-        ]));
+        rows.push(Row::new([text("Not in this note: ", theme.warn), raw(explanation.unmatched.join(", "))]));
     }
-    rows.push(Row::new([text("The parts add up to the score. Only the order of scores matters.", theme.muted)]));
+    rows.push(Row::styled("The parts add up to the score. Only the order of scores matters.", theme.muted));
     rows
 }
 

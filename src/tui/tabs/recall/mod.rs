@@ -1,34 +1,26 @@
 //! Recall: results as you type, and why each scores what it does. The index stays open between queries.
 //!
-//! This file holds the state and runs the searches, `actions` has the keys, `draw` the results, and `explanation` words a score.
+//! This file holds the state and runs the searches, `draw` shows the results, and `explanation` puts a score in words.
 
-mod actions;
 mod draw;
 mod explanation;
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use crossterm::event::Event as Input;
-use ratatui::{Frame, layout::Rect};
 
-use self::actions::Action;
 use crate::{
     ops::search::recall::Session,
-    search::{Hit, Query, Recalled, WhyNot, semantic::model},
+    search::{Hit, Query, Recalled, semantic::model},
     store::Catalog,
     sys::error::Result,
     text::note::NoteId,
     tui::{
-        command::{Command, Destination, ShellRequest, TabId},
-        context::Context,
-        jobs::{Job, Lane, Reply},
-        keys::{Binding, Motion, Navigation, Pointer},
-        snapshot::Snapshot,
-        tab::{Tab, TabView, WaitsFor},
+        command::Job,
+        prelude::*,
         view::{
-            Dialog, Field, List, Pager, Row, Wanted,
+            Wanted,
             markdown::{self, CodeStyle},
-            text,
         },
     },
 };
@@ -62,24 +54,10 @@ struct OpenIndex {
 }
 
 /// What becomes of the selection when new results arrive.
-#[derive(Clone, Copy)]
-pub enum Selection {
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Selection {
     Keep,
     Reset,
-}
-
-pub enum Message {
-    Indexing(Option<(usize, usize)>),
-    Found {
-        recalled: Box<Recalled>,
-        elsewhere: usize,
-        selection: Selection,
-        semantic_missing: Option<String>,
-    },
-    /// With the line to show.
-    Previewed(Vec<Row>, usize),
-    AskWhyNot(NoteId),
-    Explained(Box<WhyNot>),
 }
 
 impl RecallTab {
@@ -94,8 +72,8 @@ impl RecallTab {
     /// Brings the session up to date, and then lets `ask` put the typed query to it.
     fn with_session(
         &self,
-        ask: impl FnOnce(&Snapshot, &Session, Query) -> Result<Message> + Send + 'static,
-    ) -> Command<Message> {
+        ask: impl FnOnce(&Snapshot, &Session, Query) -> Result<Command> + Send + 'static,
+    ) -> Command {
         let (index, text, is_semantic) = (self.index.clone(), self.field.text().to_owned(), self.is_semantic);
         Command::Run(Job::new(Lane::Search, None, move |snapshot, report| {
             let mut index = index.lock().unwrap_or_else(PoisonError::into_inner);
@@ -103,8 +81,8 @@ impl RecallTab {
             if !index.catalog.ptr_eq(&catalog) {
                 let refreshed = index
                     .session
-                    .refresh(&snapshot.store, &|done, total| report(Message::Indexing(Some((done, total)))));
-                report(Message::Indexing(None));
+                    .refresh(&snapshot.store, &|done, total| report(Command::ShowIndexProgress(Some((done, total)))));
+                report(Command::ShowIndexProgress(None));
                 refreshed?;
                 index.catalog = catalog;
             }
@@ -119,28 +97,34 @@ impl RecallTab {
                 is_being_typed: true,
                 ..Query::default()
             };
-            ask(snapshot, &index.session, query).map(Reply::Message)
+            ask(snapshot, &index.session, query)
         }))
     }
 
-    fn search(&self, selection: Selection) -> Command<Message> {
+    fn search(&self, selection: Selection) -> Command {
         self.with_session(move |Snapshot { store, .. }, session, query| {
             let semantic_missing = model::installed(&store.paths).err().map(|error| error.to_string());
-            let recalled = Box::new(session.recall(store, query.clone())?);
+            let recalled = session.recall(store, query.clone())?;
             let elsewhere = match recalled.results.is_empty() && query.focus.is_some() {
                 true => session.recall(store, Query { focus: None, limit: 0, ..query })?.matched,
                 false => 0,
             };
-            Ok(Message::Found { recalled, elsewhere, selection, semantic_missing })
+            Ok(Command::update(move |tab: &mut Self, context| {
+                let kept = tab.selected_note(context).filter(|_| selection == Selection::Keep);
+                tab.list.resize(recalled.results.len());
+                tab.list.select(recalled.results.iter().position(|hit| Some(&hit.note) == kept.as_ref()).unwrap_or(0));
+                (tab.recalled, tab.elsewhere, tab.semantic_missing) = (recalled, elsewhere, semantic_missing);
+                tab.load_preview(context)
+            }))
         })
     }
 
-    fn open_hit(&self) -> Command<Message> {
+    fn open_hit(&self) -> Command {
         let Some(Hit { note, snippet, .. }) = self.hit() else { return Command::None };
-        Command::open(Destination::Note { note: note.clone(), line: Some(snippet.line), words: snippet.words.clone() })
+        Command::Open(Destination::Note { note: note.clone(), line: Some(snippet.line), words: snippet.words.clone() })
     }
 
-    fn load_preview(&self, context: &Context) -> Command<Message> {
+    fn load_preview(&self, context: &Context) -> Command {
         let Some(hit) = self.hit().cloned() else { return Command::None };
         let theme = context.theme;
         Command::read(Lane::Highlight, move |snapshot| {
@@ -152,68 +136,54 @@ impl RecallTab {
                 let place = text(format!("{}:{}  ", pointer.path, pointer.line), theme.muted);
                 rows.splice(0..0, [Row::new([place, text(&pointer.text, theme.found)]), Row::default()]);
             }
-            Ok(Message::Previewed(rows, if hit.snippet.words.is_empty() { 0 } else { hit.snippet.line }))
+            let preview = Pager::new(rows);
+            preview.reveal_source(if hit.snippet.words.is_empty() { 0 } else { hit.snippet.line });
+            Ok(Command::update(move |tab: &mut Self, _| tab.preview = preview))
         })
     }
 
-    fn explain(&self, context: &Context) -> Command<Message> {
+    fn explain(&self, context: &Context) -> Command {
         let Some((hit, why)) = self.hit().and_then(|hit| Some((hit, hit.explain.as_ref()?))) else {
             return Command::None;
         };
-        Dialog::page(format!("Why {} scores {:.2}", hit.name, hit.score), explanation::in_full(&context.theme, why))
-            .into()
+        let rows = explanation::in_full(&context.theme, why);
+        Dialog::page(format!("Why {} scores {:.2}", hit.name, hit.score), rows).into()
+    }
+
+    fn explain_why_not(&self, note: NoteId, theme: Theme) -> Command {
+        self.with_session(move |Snapshot { store, catalog, .. }, session, query| {
+            let why_not = session.why_not(store, catalog, query, &note.to_string())?;
+            let mut rows = vec![Row::plain(&why_not.reason), Row::default()];
+            rows.extend(explanation::in_full(&theme, &why_not.explain));
+            Ok(Dialog::page(store.label(&why_not.note), rows).into())
+        })
     }
 }
 
-fn choose_why_not(context: &Context) -> Command<Message> {
-    let catalog = context.snapshot.catalog.clone();
-    let choices = catalog.notes.iter().map(|entry| (context.store().label(&entry.id), String::new())).collect();
-    Dialog::picker("Why not this note?", choices, move |at| {
-        Command::Send(Message::AskWhyNot(catalog.notes[at].id.clone()))
-    })
-    .into()
+fn choose_why_not(context: &Context) -> Command {
+    let notes =
+        context.snapshot.catalog.notes.iter().map(|entry| (context.store().label(&entry.id), "", entry.id.clone()));
+    let explain = |note| Command::update(|tab: &mut RecallTab, context| tab.explain_why_not(note, context.theme));
+    Dialog::picker("Why not this note?", notes, explain).into()
 }
 
 impl Tab for RecallTab {
-    type Action = Action;
-    type Message = Message;
-
-    const NAME: &str = "Recall";
-    const DIGIT: &str = "3";
-    const KEYS: &[Binding<Action>] = actions::KEYS;
-
-    fn refresh(&mut self, _: &Context) -> Command<Message> {
+    fn refresh(&mut self, _: &Context) -> Command {
         self.search(Selection::Keep)
     }
 
-    fn enter(&mut self, context: &Context) -> Command<Message> {
+    fn enter(&mut self, context: &Context) -> Command {
         (self.is_typing, self.has_asked_to_type) = (self.is_blank(), false);
         self.refresh(context)
     }
 
-    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command<Message>> {
+    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command> {
         let Destination::Search = to else { return None };
         (self.is_typing, self.has_asked_to_type) = (true, true);
         Some(self.refresh(context))
     }
 
-    fn perform(&mut self, action: Action, context: &Context) -> Command<Message> {
-        match action {
-            Action::Type => {
-                (self.is_typing, self.has_asked_to_type) = (true, true);
-                Command::None
-            }
-            Action::Open => self.open_hit(),
-            Action::Explain => self.explain(context),
-            Action::WhyNot => choose_why_not(context),
-            Action::ToggleSemantic => {
-                self.is_semantic = !self.is_semantic;
-                self.search(Selection::Reset)
-            }
-        }
-    }
-
-    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command<Message> {
+    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command {
         match navigation {
             Navigation::Move(motion @ (Motion::PageUp | Motion::PageDown)) => self.preview.go(motion),
             Navigation::Move(motion) => {
@@ -228,7 +198,7 @@ impl Tab for RecallTab {
         Command::None
     }
 
-    fn point(&mut self, pointer: Pointer, context: &Context) -> Command<Message> {
+    fn point(&mut self, pointer: Pointer, context: &Context) -> Command {
         match self.list.point(pointer) {
             Some(true) => return self.open_hit(),
             Some(false) => return self.load_preview(context),
@@ -238,57 +208,12 @@ impl Tab for RecallTab {
         Command::None
     }
 
-    fn type_in(&mut self, input: &Input, _: &Context) -> Command<Message> {
+    fn type_in(&mut self, input: &Input, _: &Context) -> Command {
         if self.field.input(input) { self.search(Selection::Reset) } else { Command::None }
     }
 
-    fn receive(&mut self, message: Message, context: &Context) -> Command<Message> {
-        match message {
-            Message::Indexing(progress) => ShellRequest::ShowIndexProgress(progress).into(),
-            Message::Found { recalled, elsewhere, selection, semantic_missing } => {
-                let keep = match selection {
-                    Selection::Keep => self.selected_note(context),
-                    Selection::Reset => None,
-                };
-                self.list.resize(recalled.results.len());
-                self.list.select(recalled.results.iter().position(|hit| Some(&hit.note) == keep.as_ref()).unwrap_or(0));
-                (self.recalled, self.elsewhere) = (*recalled, elsewhere);
-                self.semantic_missing = semantic_missing;
-                self.load_preview(context)
-            }
-            Message::Previewed(rows, line) => {
-                self.preview = Pager::new(rows);
-                self.preview.reveal_source(line);
-                Command::None
-            }
-            Message::AskWhyNot(note) => self.with_session(move |Snapshot { store, catalog, .. }, session, query| {
-                Ok(Message::Explained(Box::new(session.why_not(store, catalog, query, &note.to_string())?)))
-            }),
-            Message::Explained(why_not) => {
-                let mut rows = vec![Row::plain(&why_not.reason), Row::default()];
-                rows.extend(explanation::in_full(&context.theme, &why_not.explain));
-                Dialog::page(context.store().label(&why_not.note), rows).into()
-            }
-        }
-    }
-
-    fn disabled_reason(&self, action: Action, _: &Context) -> Option<String> {
-        match action {
-            Action::Explain if self.hit().is_none() => Some("There is no result to explain.".into()),
-            Action::WhyNot if self.is_blank() => Some("Type a query first.".into()),
-            Action::ToggleSemantic if !self.is_semantic => self.semantic_missing.clone(),
-            _ => None,
-        }
-    }
-
-    fn waits_for(action: Action) -> WaitsFor {
-        if action == Action::Type { WaitsFor::Nothing } else { WaitsFor::Screen }
-    }
-}
-
-impl TabView for RecallTab {
-    fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
-        draw::draw(self, context, frame, area);
+    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
+        draw::draw(self, context, screen, area);
     }
 
     fn selected_note(&self, _: &Context) -> Option<NoteId> {
@@ -306,5 +231,55 @@ impl TabView for RecallTab {
 
     fn typing_keys(&self) -> &'static [(&'static str, &'static str)] {
         &[("↑↓", "choose"), ("enter", "open"), ("ctrl-x", "explain"), ("pgdn", "scroll"), ("esc", "stop typing")]
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Type,
+    Open,
+    Explain,
+    WhyNot,
+    ToggleSemantic,
+}
+
+impl TabActions for RecallTab {
+    type Action = Action;
+
+    const KEYS: &[Binding<Action>] = &[
+        bind("/ i", Action::Type, "search", "Type a query"),
+        bind("enter", Action::Open, "open", "Open the note at its matches"),
+        bind("x ctrl-x", Action::Explain, "explain", "Explain the score in full"),
+        bind("w", Action::WhyNot, "why not", "Ask why a note ranks where it does"),
+        bind("s", Action::ToggleSemantic, "semantic", "Also rank by meaning, or stop doing so"),
+    ];
+
+    fn perform(&mut self, action: Action, context: &Context) -> Command {
+        match action {
+            Action::Type => {
+                (self.is_typing, self.has_asked_to_type) = (true, true);
+                Command::None
+            }
+            Action::Open => self.open_hit(),
+            Action::Explain => self.explain(context),
+            Action::WhyNot => choose_why_not(context),
+            Action::ToggleSemantic => {
+                self.is_semantic = !self.is_semantic;
+                self.search(Selection::Reset)
+            }
+        }
+    }
+
+    fn disabled_reason(&self, action: Action, _: &Context) -> Option<String> {
+        match action {
+            Action::Explain if self.hit().is_none() => Some("There is no result to explain.".into()),
+            Action::WhyNot if self.is_blank() => Some("Type a query first.".into()),
+            Action::ToggleSemantic if !self.is_semantic => self.semantic_missing.clone(),
+            _ => None,
+        }
+    }
+
+    fn waits_for(action: Action) -> WaitsFor {
+        if action == Action::Type { WaitsFor::Nothing } else { WaitsFor::Screen }
     }
 }

@@ -1,6 +1,6 @@
 //! The actions of the Review tab, and their keys.
 
-use crate::tui::keys::{Binding, bind};
+use crate::tui::prelude::*;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {

@@ -4,29 +4,26 @@ use super::{
     actions::Action,
     detail::ShownLoss,
     items::{Group, ReviewItem},
-    state::{Message, ReviewTab},
+    moves,
+    state::ReviewTab,
 };
-use crate::ops::inbox::Overlaps;
 use crate::{
     ops::{
-        inbox::{self, Assessment, Proposal, ProposalAnswer},
+        inbox::{self, Assessment, Overlaps, Proposal, ProposalAnswer},
         review::{
             authors::Author,
             changes::{self, Decision, Outside},
         },
     },
-    store::{Store, history::ChangeKind, reach::Effect},
+    store::{history::ChangeKind, reach::Effect},
     sys::{
         display::count,
-        error::{Code, Error, Result},
+        error::{Code, Error},
         ids::{HunkId, ProposalId},
     },
     tui::{
-        command::Command,
-        context::Context,
-        edit::{EditorChoice, Subject, Target},
-        snapshot::{Snapshot, Touches},
-        view::Dialog,
+        edit::{Subject, Target},
+        prelude::*,
     },
 };
 
@@ -64,7 +61,7 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
     use Action::*;
     let assessment = &tab.detail.assessment;
     let result = || assessment.results.get(tab.placed()?.change)?.as_ref();
-    let chosen = super::moves::selected(tab, context);
+    let chosen = moves::selected(tab, context);
     let is_idle = || match chosen {
         Some((proposal, _)) => proposal.moves.iter().all(|one| one.skipped),
         None => tab.detail.changes.iter().zip(&assessment.results).all(|(change, result)| change.base == *result),
@@ -138,14 +135,14 @@ pub fn footer_label(tab: &ReviewTab, action: Action, usual: &'static str, contex
         (Accept, Some(ReviewItem::Outside(_))) => "keep",
         (Decline, Some(ReviewItem::Outside(outside))) if outside.step.kind() == ChangeKind::Deleted => "restore",
         (Decline, Some(ReviewItem::Outside(_))) => "revert",
-        (Toggle, _) if let Some((_, one)) = super::moves::selected(tab, context) => {
+        (Toggle, _) if let Some((_, one)) = moves::selected(tab, context) => {
             if one.skipped {
                 "take move"
             } else {
                 "skip move"
             }
         }
-        (Next, _) if let Some((proposal, _)) = super::moves::selected(tab, context) => {
+        (Next, _) if let Some((proposal, _)) = moves::selected(tab, context) => {
             return (proposal.moves.len() > 1).then_some("next move");
         }
         (Toggle, Some(_)) if cursor(tab).is_some_and(|(_, is_skipped)| is_skipped) => "keep hunk",
@@ -163,7 +160,7 @@ pub fn footer_label(tab: &ReviewTab, action: Action, usual: &'static str, contex
     })
 }
 
-pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Command<Message> {
+pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Command {
     if action == Action::Toggle
         && let Some(ReviewItem::Outside(outside)) = tab.item(context)
     {
@@ -183,7 +180,7 @@ pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Comman
         (Action::KeepAll, _) => ask_to_keep_all(tab, context),
         (Action::KeepRoutine, _) => {
             let all = context.snapshot.changes.clone();
-            write_undoably(move |store| match changes::keep_routine(store, &all.changes)? {
+            Command::write_undoably(move |store| match changes::keep_routine(store, &all.changes)? {
                 reviewed if reviewed.kept.is_empty() => Err(Error::new(
                     Code::Invalid,
                     "each update or move shares its lines with another change",
@@ -201,11 +198,7 @@ pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Comman
     }
 }
 
-fn write_undoably(work: impl FnOnce(&Store) -> Result<String> + Send + 'static) -> Command<Message> {
-    Command::write_and_say(Touches::Notes, |snapshot| Ok(format!("{} Press u to undo.", work(&snapshot.store)?)))
-}
-
-fn bring_back(shown: &ShownLoss, context: &Context) -> Command<Message> {
+fn bring_back(shown: &ShownLoss, context: &Context) -> Command {
     let changes = &context.snapshot.changes.changes;
     let Some(outside) = changes.iter().find(|outside| outside.step.note == shown.note).cloned() else {
         return Command::None;
@@ -214,10 +207,10 @@ fn bring_back(shown: &ShownLoss, context: &Context) -> Command<Message> {
     let Some(lost) = outside.losses.iter().find(|lost| lost.loss.id == shown.loss.id).cloned() else {
         return Command::None;
     };
-    write_undoably(move |store| Ok(changes::bring_back(store, &outside, &lost.loss)?.sentence()))
+    Command::write_undoably(move |store| Ok(changes::bring_back(store, &outside, &lost.loss)?.sentence()))
 }
 
-fn decide_group(group: &Group, action: Action, context: &Context) -> Command<Message> {
+fn decide_group(group: &Group, action: Action, context: &Context) -> Command {
     let decision = match action {
         Action::Accept => Decision::Keep,
         Action::Decline => Decision::Revert,
@@ -225,7 +218,7 @@ fn decide_group(group: &Group, action: Action, context: &Context) -> Command<Mes
     };
     let Some(id) = group.id().map(str::to_owned) else { return Command::None };
     let members: Vec<_> = group.members(&context.snapshot).cloned().collect();
-    write_undoably(move |store| Ok(changes::settle_group(store, &members, &id, decision)?.sentence(store)))
+    Command::write_undoably(move |store| Ok(changes::settle_group(store, &members, &id, decision)?.sentence(store)))
 }
 
 fn with_choices(tab: &ReviewTab, outside: &Outside) -> Outside {
@@ -234,16 +227,14 @@ fn with_choices(tab: &ReviewTab, outside: &Outside) -> Outside {
     outside
 }
 
-fn ask_to_keep_all(tab: &ReviewTab, context: &Context) -> Command<Message> {
+fn ask_to_keep_all(tab: &ReviewTab, context: &Context) -> Command {
     let all: Vec<_> = context.snapshot.changes.changes.iter().map(|outside| with_choices(tab, outside)).collect();
     let question = format!("Mark {} as reviewed?", count(all.len(), "outside change"));
-    let keep = Command::write_and_say(Touches::Notes, move |Snapshot { store, .. }| {
-        Ok(changes::keep(store, &all)?.sentence(store))
-    });
+    let keep = Command::write_and_say(Touches::Notes, move |store| Ok(changes::keep(store, &all)?.sentence(store)));
     Dialog::confirm(question, keep).into()
 }
 
-fn edit(tab: &ReviewTab, item: ReviewItem, editor: EditorChoice) -> Command<Message> {
+fn edit(tab: &ReviewTab, item: ReviewItem, editor: EditorChoice) -> Command {
     let Some(placed) = tab.placed() else { return Command::None };
     let change = &tab.detail.changes[placed.change];
     let (base, target) = match item {
@@ -256,36 +247,31 @@ fn edit(tab: &ReviewTab, item: ReviewItem, editor: EditorChoice) -> Command<Mess
     Command::edit_text(Subject { note: change.note.clone(), base, target }, placed.hunk.new.start + 1, editor)
 }
 
-fn decide_outside(tab: &ReviewTab, outside: &Outside, action: Action) -> Command<Message> {
+fn decide_outside(tab: &ReviewTab, outside: &Outside, action: Action) -> Command {
     let settle = match action {
         Action::Accept => changes::keep,
         Action::Decline => changes::revert,
         _ => return Command::None,
     };
     let outside = with_choices(tab, outside);
-    write_undoably(move |store| Ok(settle(store, &[outside])?.sentence(store)))
+    Command::write_undoably(move |store| Ok(settle(store, &[outside])?.sentence(store)))
 }
 
-fn decide_proposal(tab: &ReviewTab, proposal: &Proposal, action: Action) -> Command<Message> {
+fn decide_proposal(tab: &ReviewTab, proposal: &Proposal, action: Action) -> Command {
     let id = proposal.id.clone();
     match action {
         Action::Toggle => {
-            let Some((hunk, is_skipped)) = cursor(tab) else { return Command::None };
-            Command::write_and_say(Touches::Inbox, move |snapshot| {
-                inbox::answer(&snapshot.store, &id, vec![ProposalAnswer::Skip { hunk, skip: !is_skipped }])?;
-                Ok(String::new())
-            })
+            cursor(tab).map_or(Command::None, |(hunk, is_skipped)| moves::set_skipped(id, hunk, !is_skipped))
         }
         Action::Approve => tab.loss().map_or(Command::None, |shown| toggle_approval(id, shown)),
         Action::Accept => {
             let as_shown = proposal.clone();
-            Command::write_and_say(Touches::Notes, move |snapshot| {
-                let accepted = inbox::accept(&snapshot.store, &id, Vec::new(), Some(&as_shown))?;
-                Ok(format!("{} Press u to undo.", accepted.sentence()))
+            Command::write_undoably(move |store| {
+                Ok(inbox::accept(store, &id, Vec::new(), Some(&as_shown))?.sentence().into())
             })
         }
-        Action::Decline => Command::write_and_say(Touches::Inbox, move |snapshot| {
-            inbox::reject(&snapshot.store, &id)?;
+        Action::Decline => Command::write_and_say(Touches::Inbox, move |store| {
+            inbox::reject(store, &id)?;
             Ok("Rejected. Press u to undo.".into())
         }),
         Action::Rebase => rebase(id, Overlaps::Refuse),
@@ -293,7 +279,7 @@ fn decide_proposal(tab: &ReviewTab, proposal: &Proposal, action: Action) -> Comm
     }
 }
 
-fn toggle_approval(proposal: ProposalId, shown: &ShownLoss) -> Command<Message> {
+fn toggle_approval(proposal: ProposalId, shown: &ShownLoss) -> Command {
     let ShownLoss { loss, blocks, .. } = shown;
     let sentence =
         format!("{}: {}: {}", if *blocks { "Approved" } else { "No longer approved" }, shown.label(), loss.summary);
@@ -306,19 +292,23 @@ fn toggle_approval(proposal: ProposalId, shown: &ShownLoss) -> Command<Message> 
         let Assessment { effects, losses, .. } = inbox::answer(&snapshot.store, &proposal, answers)?.assessment;
         let mut approvals =
             effects.iter().map(|effect| effect.approved).chain(losses.iter().map(|found| found.approved));
-        Ok(Message::Approved { next: approvals.position(|is_approved| !is_approved), sentence })
+        let Some(next) = approvals.position(|is_approved| !is_approved) else { return Ok(Command::say(sentence)) };
+        let select_next = Command::update(move |tab: &mut ReviewTab, _| {
+            tab.losses.select(next);
+            tab.go_to_loss();
+        });
+        Ok(select_next.and(Command::say(sentence)))
     })
 }
 
-fn rebase(proposal: ProposalId, overlaps: Overlaps) -> Command<Message> {
+fn rebase(proposal: ProposalId, overlaps: Overlaps) -> Command {
     Command::write(Touches::Inbox, move |snapshot| match inbox::refresh(&snapshot.store, &proposal, overlaps) {
-        Ok(left) => Ok(Message::Rebased { is_anything_left: left.is_some() }),
-        Err(error) if error.code == Code::Overlap => Ok(Message::Overlaps { proposal, problem: error.message }),
+        Ok(Some(_)) => Ok(Command::say("Refreshed.")),
+        Ok(None) => Ok(Command::say("Nothing of it was left to do.")),
+        Err(Error { code: Code::Overlap, message, .. }) => {
+            let question = format!("{message}. Let that stand, and leave the overlapping parts out of the proposal?");
+            Ok(Dialog::confirm(question, rebase(proposal, Overlaps::Drop)).into())
+        }
         Err(error) => Err(error),
     })
-}
-
-pub fn ask_to_drop_overlaps(proposal: ProposalId, problem: &str) -> Command<Message> {
-    let question = format!("{problem}. Let that stand, and leave the overlapping parts out of the proposal?");
-    Dialog::confirm(question, rebase(proposal, Overlaps::Drop)).into()
 }

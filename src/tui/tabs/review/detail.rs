@@ -18,12 +18,8 @@ use crate::{
     sys::{error::Result, ids::HunkId},
     text::note::NoteId,
     tui::{
-        snapshot::Snapshot,
-        theme::Theme,
-        view::{
-            Row,
-            diff::{self, FileNames, PlacedHunk},
-        },
+        prelude::*,
+        view::diff::{self, FileNames, PlacedHunk},
     },
 };
 

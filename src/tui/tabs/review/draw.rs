@@ -1,12 +1,5 @@
 //! Draws the Review tab.
 
-use ratatui::{
-    Frame,
-    layout::{Constraint, Layout, Rect},
-    style::Style,
-    text::{Line, Span},
-};
-
 use super::{
     decide,
     items::{Entry, Group, ReviewItem},
@@ -17,10 +10,7 @@ use super::{
 use crate::{
     ops::{context::load_change::LoadChange, review::changes::OutsideLoss},
     sys::display::{count, grouped},
-    tui::{
-        context::Context,
-        view::{Emphasis, explain, panel, spread, text},
-    },
+    tui::prelude::*,
 };
 
 /// From this width on, the list stands beside the diff and still leaves it two columns.
@@ -46,7 +36,7 @@ fn group_row(context: &Context, group: &Group, width: usize) -> Line<'static> {
         (Some(author), ..2) => author.describe(clock),
         (Some(author), commits) => format!("{}, {}, {commits} commits", author.name(), clock.ago(author.time)),
     };
-    spread(text(title, Style::new().bold()).into(), worst(context, group.losses(&context.snapshot)), width)
+    spread(text(title, Style::new().bold()), worst(context, group.losses(&context.snapshot)), width)
 }
 
 fn item_row(tab: &ReviewTab, context: &Context, at: usize, width: usize) -> Line<'static> {
@@ -72,7 +62,7 @@ fn item_row(tab: &ReviewTab, context: &Context, at: usize, width: usize) -> Line
         }
         None => return Line::default(),
     };
-    spread(Line::from(vec![text(format!("{kind:<10}"), theme.accent), text(title, Style::new())]), status, width)
+    spread(vec![text(format!("{kind:<10}"), theme.accent), raw(title)], status, width)
 }
 
 fn diff_title(tab: &ReviewTab, context: &Context, item: ReviewItem) -> String {
@@ -106,57 +96,52 @@ fn diff_title(tab: &ReviewTab, context: &Context, item: ReviewItem) -> String {
     parts.join(" · ")
 }
 
-pub fn draw(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect) {
-    let theme = &context.theme;
+pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect) {
     for list in [&tab.items, &tab.losses, &tab.questions, &tab.moves] {
         list.hide();
     }
     let Some(item) = tab.item(context) else {
-        let inner = panel(frame, theme, area, "Review", Emphasis::On);
+        let inner = screen.panel(area, "Review", Emphasis::On);
         let next = match context.snapshot.waiting_elsewhere() {
             0 => "Proposals wait here, and so does every note that an agent or another program adds, edits or deletes."
                 .into(),
             elsewhere => format!("In other projects, {elsewhere} more. Press P to show them."),
         };
         return explain(
-            frame,
-            theme,
+            screen,
             inner,
             &if context.is_loaded { ["Nothing is waiting.", &next] } else { ["Looking for changes…", ""] },
         );
     };
     let mut diff = area;
     if !tab.is_full_screen {
-        let mut rest = draw_items(tab, context, frame, area);
+        let mut rest = draw_items(tab, context, screen, area);
         if let Some((proposal, _)) = moves::selected(tab, context) {
-            rest = moves::draw(tab, context, frame, rest, proposal);
+            rest = moves::draw(tab, context, screen, rest, proposal);
         }
         if let Some((proposal, question)) = tab.question(context) {
-            return three_way::draw(tab, context, frame, rest, proposal, question);
+            return three_way::draw(tab, context, screen, rest, proposal, question);
         }
         let strip;
-        [diff, strip] =
-            Layout::vertical([Constraint::Fill(1), Constraint::Length(losses::height(tab, context, area))]).areas(rest);
-        losses::draw(tab, context, frame, strip);
+        [diff, strip] = cut_bottom(rest, losses::height(tab, context, area));
+        losses::draw(tab, context, screen, strip);
     }
-    let inner = panel(
-        frame,
-        theme,
+    let inner = screen.panel(
         diff,
         &diff_title(tab, context, item),
         Emphasis::when(tab.pane == Pane::Diff && tab.moves.selected().is_none()),
     );
-    tab.pager.draw(frame, theme, inner, tab.placed().map(|placed| placed.rows.clone()).unwrap_or_default());
+    tab.pager.draw_marked(screen, inner, tab.placed().map(|placed| placed.rows.clone()).unwrap_or_default());
 }
 
 /// Returns the space that is left.
-fn draw_items(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect) -> Rect {
+fn draw_items(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect) -> Rect {
     // Once the person is reading, the list only says where they are.
     let most = if tab.pane == Pane::Items { (area.height / 4).saturating_sub(2) } else { area.height / 12 };
     let rows = tab.entries.len().min(most.max(1).into()) as u16;
     let [list, rest] = match area.width {
-        WIDE.. => Layout::horizontal([Constraint::Length(LIST_WIDTH), Constraint::Fill(1)]).areas(area),
-        _ => Layout::vertical([Constraint::Length(rows + 2), Constraint::Fill(1)]).areas(area),
+        WIDE.. => cut_left(area, LIST_WIDTH),
+        _ => cut_top(area, rows + 2),
     };
     let above = tab.entries.iter().take(tab.items.selected().map_or(0, |at| at + 1));
     let mut title = match tab.entries.iter().any(|entry| matches!(entry, Entry::Group(_))) {
@@ -172,7 +157,7 @@ fn draw_items(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect)
     if routine > 0 {
         title += &format!(" · {} routine", grouped(routine));
     }
-    let inner = panel(frame, &context.theme, list, &title, Emphasis::when(tab.pane == Pane::Items));
-    tab.items.draw(frame, &context.theme, inner, Emphasis::On, 1, |at, width| vec![item_row(tab, context, at, width)]);
+    let inner = screen.panel(list, &title, Emphasis::when(tab.pane == Pane::Items));
+    tab.items.draw(screen, inner, Emphasis::On, |at, width| [item_row(tab, context, at, width)]);
     rest
 }

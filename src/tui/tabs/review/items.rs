@@ -8,7 +8,7 @@ use crate::{
             changes::{Outside, OutsideLoss},
         },
     },
-    tui::snapshot::Snapshot,
+    tui::prelude::*,
 };
 
 /// A row, by positions in the snapshot.

@@ -1,11 +1,6 @@
 //! Draws the strip under the diff: the losses, and a line that sums them up.
 
-use ratatui::{
-    Frame,
-    layout::{Constraint, Layout, Rect},
-    style::Style,
-    text::{Line, Span},
-};
+use ratatui::layout::{Constraint, Layout};
 
 use super::{
     decide,
@@ -16,11 +11,7 @@ use super::{
 use crate::{
     checks::gate::losses::{self, LossKind},
     sys::display::count,
-    tui::{
-        context::Context,
-        jobs::Lane,
-        view::{Emphasis, Pager, Row, fit, spread, text},
-    },
+    tui::prelude::*,
 };
 
 /// How many lines the strip wants, out of `room`.
@@ -41,19 +32,19 @@ fn explanation(tab: &ReviewTab, width: u16) -> (Pager, u16) {
     (pager, height as u16)
 }
 
-pub fn draw(tab: &ReviewTab, context: &Context, frame: &mut Frame, area: Rect) {
+pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect) {
     let remarks = remarks(tab, context);
     let (explanation, height) = explanation(tab, area.width);
     let lengths = [Constraint::Length(height), Constraint::Fill(1), Constraint::Length(remarks.len() as u16)];
     let [top, above, below] = Layout::vertical(lengths).areas(area);
-    explanation.draw(frame, &context.theme, top, 0..0);
+    explanation.draw(screen, top);
     let is_proposal = matches!(tab.item(context), Some(ReviewItem::Proposal(_)));
-    tab.losses.draw(frame, &context.theme, above, Emphasis::On, 1, |at, width| {
-        vec![loss_row(tab, context, &tab.listed_losses()[at], is_proposal, width)]
+    tab.losses.draw(screen, above, Emphasis::On, |at, width| {
+        [loss_row(tab, context, &tab.listed_losses()[at], is_proposal, width)]
     });
     for (mut line, row) in remarks.into_iter().zip(below.rows()) {
         line.spans.insert(0, Span::raw(" "));
-        frame.render_widget(fit(line, row.width.into()), row);
+        screen.put(row, fit(line, row.width.into()));
     }
 }
 
@@ -73,8 +64,8 @@ fn loss_row(tab: &ReviewTab, context: &Context, shown: &ShownLoss, is_proposal: 
     };
     let words =
         shown.effect.as_ref().map_or(loss.summary.as_str(), |effect| effect.text.lines().next().unwrap_or_default());
-    let left = vec![text(format!("{mark} {:<16} ", shown.label()), style), text(words, Style::new())];
-    spread(Line::from(left), text(place, theme.muted), width)
+    let left = vec![text(format!("{mark} {:<16} ", shown.label()), style), raw(words)];
+    spread(left, text(place, theme.muted), width)
 }
 
 fn remarks(tab: &ReviewTab, context: &Context) -> Vec<Line<'static>> {

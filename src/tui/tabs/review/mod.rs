@@ -16,37 +16,22 @@ mod three_way;
 
 use std::collections::BTreeSet;
 
-use ratatui::{Frame, layout::Rect};
-
-pub use self::state::ReviewTab;
 use self::{
     actions::Action,
     items::{Entry, ReviewItem},
-    state::{Message, Pane},
+    state::Pane,
 };
 use crate::{
     ops::{inbox::meaning, today::agenda::Place},
     sys::hash::Hash,
     text::note::NoteId,
-    tui::{
-        command::{Command, Destination, Flow, TabId},
-        context::Context,
-        jobs::Lane,
-        keys::{Binding, Motion, Navigation, Pointer},
-        snapshot::Touches,
-        tab::{RowMark, Tab, TabView},
-    },
+    tui::{flows::versions, prelude::*},
 };
 
-/// This may have to index, so the diff does not wait for it.
-fn find_displaced(tab: &ReviewTab, context: &Context) -> Command<Message> {
-    let Some(ReviewItem::Proposal(assessed)) = tab.item(context) else { return Command::None };
-    let (assessed, key) = (assessed.clone(), tab.detail.key.clone());
-    Command::read(Lane::Search, move |snapshot| Ok(Message::Displaced(key, assessed.displaced(&snapshot.store))))
-}
+pub use self::state::ReviewTab;
 
 /// Has the local model read what it has not yet, while the keys go on working. After a failure it is not asked again.
-fn judge_meaning(tab: &mut ReviewTab, context: &Context) -> Command<Message> {
+fn judge_meaning(tab: &mut ReviewTab, context: &Context) -> Command {
     let snapshot = context.snapshot.clone();
     let in_proposals: usize = snapshot.proposals.iter().map(|assessed| assessed.assessment.unjudged).sum();
     if tab.is_judging || snapshot.changes.unjudged + in_proposals == 0 {
@@ -57,31 +42,21 @@ fn judge_meaning(tab: &mut ReviewTab, context: &Context) -> Command<Message> {
         let proposals = snapshot.proposals.iter().map(|assessed| &assessed.proposal);
         let proposed =
             proposals.filter(|proposal| proposal.questions.is_empty()).flat_map(|proposal| &proposal.changes);
-        meaning::judge(
-            store,
-            proposed.chain(snapshot.changes.changes.iter().map(|outside| &outside.change)),
-            &|_, _| {},
-        )?;
-        Ok(Message::Judged)
+        let outside = snapshot.changes.changes.iter().map(|outside| &outside.change);
+        meaning::judge(store, proposed.chain(outside), &|_, _| {})?;
+        Ok(Command::update(|tab: &mut ReviewTab, _| tab.is_judging = false))
     })
 }
 
 impl Tab for ReviewTab {
-    type Action = Action;
-    type Message = Message;
-
-    const NAME: &str = "Review";
-    const DIGIT: &str = "4";
-    const KEYS: &[Binding<Action>] = actions::KEYS;
-
-    fn refresh(&mut self, context: &Context) -> Command<Message> {
+    fn refresh(&mut self, context: &Context) -> Command {
         let snapshot = &context.snapshot;
         self.list(context);
         self.skipped.retain(|note, _| snapshot.changes.changes.iter().any(|outside| outside.step.note == *note));
         self.load(context).and(judge_meaning(self, context))
     }
 
-    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command<Message>> {
+    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command> {
         let Destination::Waiting(Place::Review(at)) = to else { return None };
         self.list(context);
         let proposals = context.snapshot.proposals.len();
@@ -94,31 +69,7 @@ impl Tab for ReviewTab {
         Some(self.load(context))
     }
 
-    fn perform(&mut self, action: Action, context: &Context) -> Command<Message> {
-        if let Some(command) =
-            three_way::perform(self, action, context).or_else(|| moves::perform(self, action, context))
-        {
-            return command;
-        }
-        match action {
-            Action::EnterDiff if self.placed().is_some() => self.pane = Pane::Diff,
-            Action::Next => self.go_to_hunk(self.hunk + 1),
-            Action::Previous => self.go_to_hunk(self.hunk.saturating_sub(1)),
-            Action::FullScreen => (self.is_full_screen, self.pane) = (!self.is_full_screen, Pane::Diff),
-            Action::ShowRoutine => {
-                self.shows_routine = !self.shows_routine;
-                self.losses.resize(self.listed_losses().len());
-            }
-            Action::Versions | Action::Blame => {
-                let flow = if action == Action::Blame { Flow::Blame } else { Flow::Versions };
-                return self.selected_note(context).map_or(Command::None, |note| Command::start(flow(note)));
-            }
-            _ => return decide::perform(self, action, context),
-        }
-        Command::None
-    }
-
-    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command<Message> {
+    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command {
         let is_asking = self.question(context).is_some();
         let has_moves = moves::selected(self, context).is_some() && !self.is_full_screen;
         match (navigation, self.pane) {
@@ -160,7 +111,7 @@ impl Tab for ReviewTab {
         Command::None
     }
 
-    fn point(&mut self, pointer: Pointer, context: &Context) -> Command<Message> {
+    fn point(&mut self, pointer: Pointer, context: &Context) -> Command {
         if self.items.point(pointer).is_some() {
             self.pane = Pane::Items;
             return self.load(context);
@@ -183,66 +134,8 @@ impl Tab for ReviewTab {
         Command::None
     }
 
-    fn receive(&mut self, message: Message, context: &Context) -> Command<Message> {
-        match message {
-            Message::Loaded(detail, rows) => {
-                self.show(*detail, rows);
-                find_displaced(self, context)
-            }
-            Message::Displaced(key, displaced) => {
-                if self.detail.key == key {
-                    self.detail.displaced = displaced;
-                }
-                Command::None
-            }
-            Message::Approved { next, sentence } => {
-                if let Some(next) = next {
-                    self.losses.select(next);
-                    self.go_to_loss();
-                }
-                Command::say(sentence)
-            }
-            Message::Judged => {
-                self.is_judging = false;
-                Command::None
-            }
-            Message::Overlaps { proposal, problem } => decide::ask_to_drop_overlaps(proposal, &problem),
-            Message::Rebased { is_anything_left: true } => Command::say("Refreshed."),
-            Message::Rebased { is_anything_left: false } => Command::say("Nothing of it was left to do."),
-            Message::Answered { moves_on } => {
-                self.pane = Pane::Diff;
-                if moves_on {
-                    self.questions.go(Motion::Down);
-                }
-                Command::None
-            }
-        }
-    }
-
-    fn decides(&self, action: Action) -> bool {
-        use Action::*;
-        matches!(action, Accept | Decline | BringBack | Approve | Toggle | KeepMine | KeepTheirs | KeepBoth)
-    }
-
-    fn closes_row(&self, action: Action) -> bool {
-        matches!(action, Action::Accept | Action::Decline)
-    }
-
-    fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
-        decide::disabled_reason(self, action, context)
-    }
-
-    fn footer_label(&self, action: Action, usual: &'static str, context: &Context) -> Option<&'static str> {
-        match self.question(context) {
-            Some((_, question)) if action != Action::Rebase => three_way::footer_label(question, action, usual),
-            _ => decide::footer_label(self, action, usual, context),
-        }
-    }
-}
-
-impl TabView for ReviewTab {
-    fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
-        draw::draw(self, context, frame, area);
+    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
+        draw::draw(self, context, screen, area);
     }
 
     fn selected_row(&self, context: &Context) -> Option<RowMark> {
@@ -290,5 +183,55 @@ impl TabView for ReviewTab {
     fn quit_question(&self) -> Option<&'static str> {
         let has_choices = self.skipped.values().any(|hunks| !hunks.is_empty());
         has_choices.then_some("Quit, and drop the hunks that you marked to skip?")
+    }
+}
+
+impl TabActions for ReviewTab {
+    type Action = Action;
+
+    const KEYS: &[Binding<Action>] = actions::KEYS;
+
+    fn perform(&mut self, action: Action, context: &Context) -> Command {
+        if let Some(command) =
+            three_way::perform(self, action, context).or_else(|| moves::perform(self, action, context))
+        {
+            return command;
+        }
+        match action {
+            Action::EnterDiff if self.placed().is_some() => self.pane = Pane::Diff,
+            Action::Next => self.go_to_hunk(self.hunk + 1),
+            Action::Previous => self.go_to_hunk(self.hunk.saturating_sub(1)),
+            Action::FullScreen => (self.is_full_screen, self.pane) = (!self.is_full_screen, Pane::Diff),
+            Action::ShowRoutine => {
+                self.shows_routine = !self.shows_routine;
+                self.losses.resize(self.listed_losses().len());
+            }
+            Action::Versions | Action::Blame => {
+                let flow = if action == Action::Blame { versions::blame } else { versions::history };
+                return self.selected_note(context).map_or(Command::None, |note| flow(note, context));
+            }
+            _ => return decide::perform(self, action, context),
+        }
+        Command::None
+    }
+
+    fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
+        decide::disabled_reason(self, action, context)
+    }
+
+    fn footer_label(&self, action: Action, usual: &'static str, context: &Context) -> Option<&'static str> {
+        match self.question(context) {
+            Some((_, question)) if action != Action::Rebase => three_way::footer_label(question, action, usual),
+            _ => decide::footer_label(self, action, usual, context),
+        }
+    }
+
+    fn decides(&self, action: Action) -> bool {
+        use Action::*;
+        matches!(action, Accept | Decline | BringBack | Approve | Toggle | KeepMine | KeepTheirs | KeepBoth)
+    }
+
+    fn closes_row(&self, action: Action) -> bool {
+        matches!(action, Action::Accept | Action::Decline)
     }
 }

@@ -2,17 +2,11 @@
 
 use std::cell::RefCell;
 
-use ratatui::{Frame, layout::Rect, style::Style};
-
 use crate::{
     ops::inbox::{Choice, Proposal, Question, apply_answers, text_of},
     sys::ids::QuestionId,
     text::diff,
-    tui::{
-        keys::Motion,
-        theme::Theme,
-        view::{Emphasis, Pager, Row, panel, text},
-    },
+    tui::prelude::*,
 };
 
 /// Lines of the note that are shown before the first that changes, and after the last.
@@ -38,20 +32,21 @@ impl Outcome {
         self.made_for.take();
     }
 
-    pub fn draw(&self, frame: &mut Frame, theme: &Theme, area: Rect, proposal: &Proposal, questions: &[Question]) {
+    pub fn draw(&self, screen: &mut Screen, area: Rect, proposal: &Proposal, questions: &[Question]) {
+        let theme = screen.theme;
         let first = &questions[0];
         let title = match (&first.answer, first.suggestion()) {
             (None, Some(_)) if questions.len() == 1 => "The note, if you take theirs",
             (None, None) if questions.len() == 1 => "The note as it is",
             _ => "The note afterwards",
         };
-        let inner = panel(frame, theme, area, title, Emphasis::Off);
+        let inner = screen.panel(area, title, Emphasis::Off);
         let wanted = (questions.iter().map(|one| (one.id.clone(), one.answer.clone())).collect(), inner);
         if *self.made_for.borrow() != wanted {
             self.made_for.replace(wanted);
             self.pager.replace(Pager::new(rows(theme, proposal, questions, inner)));
         }
-        self.pager.borrow().draw(frame, theme, inner, 0..0);
+        self.pager.borrow().draw(screen, inner);
     }
 }
 
@@ -75,7 +70,7 @@ fn rows(theme: &Theme, proposal: &Proposal, questions: &[Question], area: Rect) 
         changed = Vec::from_iter(at.map(|at| at..at + own.lines().count()));
     }
     let Some((start, end)) = changed.first().zip(changed.last()).map(|(first, last)| (first.start, last.end)) else {
-        return vec![Row::new([text("Nothing is added.", theme.muted)])];
+        return vec![Row::styled("Nothing is added.", theme.muted)];
     };
     let start = changed.iter().find(|lines| !lines.is_empty()).map_or(start, |lines| lines.start);
     // As many neighbours stand above it as fill a third of the pane.
@@ -88,7 +83,7 @@ fn rows(theme: &Theme, proposal: &Proposal, questions: &[Question], area: Rect) 
     let shown = (start - above..new.len().min(end + AFTER)).take(MAX_ROWS).map(|at| {
         let is_own = changed.iter().any(|lines| lines.contains(&at));
         let mark = text(if is_own { "▌" } else { " " }, theme.good);
-        Row::new([text(new[at].trim_end(), if is_own { Style::new() } else { theme.muted })]).after(mark)
+        Row::styled(new[at].trim_end(), if is_own { Style::new() } else { theme.muted }).after(mark)
     });
     shown.collect()
 }

@@ -2,16 +2,11 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use ratatui::{style::Style, text::Line};
-
 use crate::{
     ops::inbox::{Addition, Choice, Proposal, Question, QuestionKind},
     sys::display::count,
     text::note::{NoteId, plain, stem},
-    tui::{
-        context::Context,
-        view::{spread, text},
-    },
+    tui::prelude::*,
 };
 
 /// With more new facts than this, they are folded under their notes.
@@ -64,7 +59,7 @@ pub fn draw(context: &Context, proposal: &Proposal, row: &QuestionRow, width: us
         let state = format!("{tick} {:<6}", if *is_open { "▾" } else { "▸" });
         let remark = format!("{}{}", if is_new { "a new note, " } else { "" }, count(questions.len(), "new fact"));
         return spread(
-            vec![text(state, style), text(&question.note.path, theme.accent)].into(),
+            vec![text(state, style), text(&question.note.path, theme.accent)],
             text(remark, theme.muted),
             width,
         );
@@ -86,9 +81,5 @@ pub fn draw(context: &Context, proposal: &Proposal, row: &QuestionRow, width: us
     };
     let fact = question.their_news();
     let words = plain::line(&fact[..fact.floor_char_boundary(400)]);
-    spread(
-        vec![text(format!("{state:<10}"), style), text(words, Style::new())].into(),
-        text(stem(&question.note.path), theme.muted),
-        width,
-    )
+    spread(vec![text(format!("{state:<10}"), style), raw(words)], text(stem(&question.note.path), theme.muted), width)
 }

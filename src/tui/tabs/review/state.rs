@@ -10,41 +10,12 @@ use super::{
 };
 use crate::{
     ops::inbox::{Proposal, Question},
-    search::Displaced,
-    sys::ids::ProposalId,
     text::note::NoteId,
     tui::{
-        command::Command,
-        context::Context,
-        jobs::Lane,
-        keys::Motion,
-        view::{List, Pager, Row, SideBySide, diff::PlacedHunk},
+        prelude::*,
+        view::{SideBySide, diff::PlacedHunk},
     },
 };
-
-pub enum Message {
-    Loaded(Box<Detail>, Vec<Row>),
-    /// The notes that the proposal with this id would push down in recall.
-    Displaced(String, Vec<Displaced>),
-    /// With the position of the next loss that is not approved.
-    Approved {
-        next: Option<usize>,
-        sentence: String,
-    },
-    /// The proposal overlaps a later edit.
-    Overlaps {
-        proposal: ProposalId,
-        problem: String,
-    },
-    Rebased {
-        is_anything_left: bool,
-    },
-    /// The local model has read the changed sentences.
-    Judged,
-    Answered {
-        moves_on: bool,
-    },
-}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Pane {
@@ -161,7 +132,7 @@ impl ReviewTab {
     }
 
     /// Has a worker render the selected row.
-    pub fn load(&mut self, context: &Context) -> Command<Message> {
+    pub fn load(&mut self, context: &Context) -> Command {
         let Some(entry) = self.items.selected().and_then(|at| self.entries.get(at)).cloned() else {
             (self.detail, self.losses, self.pane) = (Detail::default(), List::default(), Pane::Items);
             self.is_full_screen = false;
@@ -187,11 +158,29 @@ impl ReviewTab {
         let (theme, skipped) = (context.theme, self.skipped.clone());
         Command::read(Lane::Detail, move |snapshot| {
             let (detail, rows) = Detail::of(snapshot, &theme, &entry, &skipped, shown_move)?;
-            Ok(Message::Loaded(Box::new(detail), rows))
+            Ok(Command::update(move |tab: &mut Self, context| {
+                tab.show(detail, rows);
+                tab.find_displaced(context)
+            }))
         })
     }
 
-    pub fn show(&mut self, detail: Detail, rows: Vec<Row>) {
+    /// Finds the notes that the selected proposal would push down in recall. That may have to index, so the diff does
+    /// not wait for it.
+    fn find_displaced(&self, context: &Context) -> Command {
+        let Some(ReviewItem::Proposal(assessed)) = self.item(context) else { return Command::None };
+        let (assessed, key) = (assessed.clone(), self.detail.key.clone());
+        Command::read(Lane::Search, move |snapshot| {
+            let displaced = assessed.displaced(&snapshot.store);
+            Ok(Command::update(move |tab: &mut Self, _| {
+                if tab.detail.key == key {
+                    tab.detail.displaced = displaced;
+                }
+            }))
+        })
+    }
+
+    fn show(&mut self, detail: Detail, rows: Vec<Row>) {
         let is_another = detail.key != self.detail.key;
         if is_another {
             (self.pager, self.hunk, self.losses) = (Pager::new(rows), 0, List::default());

@@ -1,14 +1,11 @@
 //! Questions about single facts: mine, base and theirs side by side, and the answer.
 
-use ratatui::{
-    Frame,
-    layout::{Constraint, Layout, Rect},
-};
+use ratatui::layout::{Constraint, Layout};
 
 use super::{
     actions::Action,
     questions::{self, QuestionRow},
-    state::{Message, Pane, ReviewTab},
+    state::{Pane, ReviewTab},
 };
 use crate::{
     ops::{
@@ -18,12 +15,9 @@ use crate::{
     sys::{display::count, ids::ProposalId},
     text::note::{NoteId, Source},
     tui::{
-        command::Command,
-        context::Context,
-        edit::{EditorChoice, Subject, Target},
-        keys::Motion,
-        snapshot::Touches,
-        view::{ComparedText, Dialog, Emphasis, SideBySide, panel, text},
+        edit::{Subject, Target},
+        prelude::*,
+        view::{ComparedText, SideBySide},
     },
 };
 
@@ -45,7 +39,7 @@ pub fn footer_label(question: &Question, action: Action, usual: &'static str) ->
 }
 
 /// Returns `None` if no question is selected, or if the action is about the whole proposal.
-pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Option<Command<Message>> {
+pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Option<Command> {
     let (proposal, question) = tab.question(context)?;
     let choice = match action {
         Action::KeepMine => Some(Choice::Mine),
@@ -83,29 +77,33 @@ pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Option
     Some(record(proposal.id.clone(), answers.collect(), action != Action::Toggle))
 }
 
-fn record(proposal: ProposalId, answers: Vec<ProposalAnswer>, moves_on: bool) -> Command<Message> {
+fn record(proposal: ProposalId, answers: Vec<ProposalAnswer>, moves_on: bool) -> Command {
     Command::write(Touches::Inbox, move |snapshot| {
         inbox::answer(&snapshot.store, &proposal, answers)?;
-        Ok(Message::Answered { moves_on })
+        Ok(Command::update(move |tab: &mut ReviewTab, _| {
+            tab.pane = Pane::Diff;
+            if moves_on {
+                tab.questions.go(Motion::Down);
+            }
+        }))
     })
 }
 
-fn ask_for_all(proposal: &Proposal, note: &NoteId, context: &Context) -> Command<Message> {
-    let (mut choices, mut answers) = (Vec::new(), Vec::new());
+fn ask_for_all(proposal: &Proposal, note: &NoteId, context: &Context) -> Command {
+    let mut choices = Vec::new();
     for (place, note) in [(context.store().label(note), Some(note)), ("All that is left".into(), None)] {
         for choice in [Choice::Theirs, Choice::Mine, Choice::Both] {
             let all = for_all_open(proposal, note, &choice);
             if !all.is_empty() {
-                choices.push((format!("{place}: keep {}", choice.label()), count(all.len(), "conflict")));
-                answers.push(all);
+                choices.push((format!("{place}: keep {}", choice.label()), count(all.len(), "conflict"), all));
             }
         }
     }
     let id = proposal.id.clone();
-    Dialog::picker("Answer at once", choices, move |at| record(id, answers.swap_remove(at), false)).into()
+    Dialog::picker("Answer at once", choices, |answers| record(id, answers, false)).into()
 }
 
-fn edit(proposal: &Proposal, question: &Question, editor: EditorChoice) -> Command<Message> {
+fn edit(proposal: &Proposal, question: &Question, editor: EditorChoice) -> Command {
     let start = if let Some(Choice::Edited(text)) = &question.answer { text } else { &question.theirs.text };
     let subject = Subject {
         base: Source::new(start.clone().into()),
@@ -118,7 +116,7 @@ fn edit(proposal: &Proposal, question: &Question, editor: EditorChoice) -> Comma
 pub fn draw(
     tab: &ReviewTab,
     context: &Context,
-    frame: &mut Frame,
+    screen: &mut Screen,
     area: Rect,
     proposal: &Proposal,
     question: &Question,
@@ -132,17 +130,17 @@ pub fn draw(
     let [top, place, below] =
         Layout::vertical([Constraint::Length(rows + 2), Constraint::Length(1), Constraint::Fill(1)]).areas(area);
     let title = format!("From {} · {} of {}", proposal.origin, row.positions().start + 1, proposal.questions.len());
-    let inner = panel(frame, theme, top, &title, Emphasis::when(tab.pane != Pane::Items));
-    tab.questions.draw(frame, theme, inner, Emphasis::On, 1, |at, width| {
-        vec![questions::draw(context, proposal, &tab.question_rows[at], width)]
+    let inner = screen.panel(top, &title, Emphasis::when(tab.pane != Pane::Items));
+    tab.questions.draw(screen, inner, Emphasis::On, |at, width| {
+        [questions::draw(context, proposal, &tab.question_rows[at], width)]
     });
     let titles = if matches!(row, QuestionRow::One(_)) { question.headings() } else { Vec::new() };
     let path = [context.store().label(&question.note)].into_iter().chain(titles);
-    frame.render_widget(text(format!(" {}", path.collect::<Vec<_>>().join(" › ")), theme.heading), place);
+    screen.put(place, text(format!(" {}", path.collect::<Vec<_>>().join(" › ")), theme.heading));
 
     let chosen = &proposal.questions[row.positions()];
     if question.kind == QuestionKind::Add {
-        return tab.outcome.draw(frame, theme, below, proposal, chosen);
+        return tab.outcome.draw(screen, below, proposal, chosen);
     }
     let (mine, base) =
         (question.mine.as_ref().map(|mine| mine.text.as_str()), question.base.as_ref().map(|base| base.text.as_str()));
@@ -164,8 +162,8 @@ pub fn draw(
     let texts: Vec<_> = sides.iter().map(|(_, own, ..)| own.unwrap_or_default()).collect();
     let height =
         SideBySide::height(&texts, below.width).min(below.height.saturating_sub(4).min(below.height * 2 / 3).max(3));
-    let [above, below] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(below);
-    tab.outcome.draw(frame, theme, below, proposal, chosen);
+    let [above, below] = cut_top(below, height);
+    tab.outcome.draw(screen, below, proposal, chosen);
     let side = |(title, own, against, is_kept): (&str, _, _, _)| ComparedText {
         title: title.into(),
         own,
@@ -174,5 +172,5 @@ pub fn draw(
         is_old: title == "Base",
         absent: "Deleted.",
     };
-    tab.sides.draw(frame, theme, above, sides.into_iter().map(side).collect());
+    tab.sides.draw(screen, above, sides.into_iter().map(side).collect());
 }

@@ -1,38 +1,22 @@
 //! System: the `wiring`, `tending` and what it costs, the observer, how notes are used, and updates. Each section's
 //! file describes it as a `page`, on a worker, and has its commands.
 
-mod actions;
 mod observing;
 mod page;
 mod tending;
 mod updating;
-mod usage;
+
 mod wiring;
 
-use ratatui::{
-    Frame,
-    layout::{Constraint, Layout, Rect},
-    style::Style,
-    text::Line,
-};
-
 use self::{
-    actions::Action,
-    page::{Page, Section},
+    page::{MAX_LISTED, Page, Section},
     updating::RunningUpdate,
 };
 use crate::{
     ops::{setup::install::update, today::agenda::Place},
-    tui::{
-        command::{Command, Destination, TabId},
-        context::Context,
-        jobs::Lane,
-        keys::{Binding, Navigation, Pointer},
-        snapshot::Snapshot,
-        tab::{Tab, TabView},
-        theme::Theme,
-        view::{Emphasis, List, Pager, panel, text},
-    },
+    store::activity::usage::Utility,
+    sys::display::count,
+    tui::prelude::*,
 };
 
 #[derive(Default)]
@@ -42,14 +26,6 @@ pub struct SystemTab {
     pager: Pager,
     is_reading: bool,
     running_update: Option<RunningUpdate>,
-}
-
-pub enum Message {
-    Pages(Vec<Page>),
-    Wiring(wiring::Message),
-    Tending(tending::Message),
-    Observer(observing::Message),
-    Update(updating::Message),
 }
 
 impl SystemTab {
@@ -68,12 +44,23 @@ impl SystemTab {
     }
 }
 
+/// The actions that the footer shows with a section.
+fn actions_of(section: Section) -> &'static [Action] {
+    match section {
+        Section::Wiring => &[Action::InstallHooks],
+        Section::Queue => &[Action::ToggleTending, Action::TendNow, Action::CheckCredit],
+        Section::Observer => &[Action::ToggleObserver, Action::ToggleMute, Action::KeepAdvice, Action::ObserveNow],
+        Section::Usage => &[],
+        Section::Update => &[Action::LookForUpdate, Action::Update, Action::RollBack],
+    }
+}
+
 fn read_page(section: Section, snapshot: &Snapshot, theme: Theme) -> Page {
     let describe = match section {
         Section::Wiring => wiring::describe,
         Section::Queue => tending::describe,
         Section::Observer => observing::describe,
-        Section::Usage => usage::describe,
+        Section::Usage => describe_usage,
         Section::Update => updating::describe,
     };
     let mut page = Page::new(section, theme);
@@ -81,51 +68,42 @@ fn read_page(section: Section, snapshot: &Snapshot, theme: Theme) -> Page {
     page
 }
 
+/// Lists the notes that agents open, and those that they never do.
+fn describe_usage(snapshot: &Snapshot, page: &mut Page) -> String {
+    let (utility, theme) = (Utility::of(&snapshot.store.paths, &snapshot.catalog), page.theme);
+    for (title, list) in [
+        ("Most used", &utility.most_used),
+        ("Suggested, never opened", &utility.never_opened),
+        ("Unused", &utility.unused),
+    ] {
+        page.heading(format!("{title}: {}", list.len()));
+        for counted in list.iter().take(MAX_LISTED) {
+            page.entry("", theme.muted, snapshot.store.label(&counted.note), counted.usage.words());
+        }
+    }
+    format!("{} opened", count(utility.most_used.len(), "note"))
+}
+
 impl Tab for SystemTab {
-    type Action = Action;
-    type Message = Message;
-
-    const NAME: &str = "System";
-    const DIGIT: &str = "8";
-    const KEYS: &[Binding<Action>] = actions::KEYS;
-
-    fn refresh(&mut self, context: &Context) -> Command<Message> {
+    fn refresh(&mut self, context: &Context) -> Command {
         let theme = context.theme;
         Command::read(Lane::Detail, move |snapshot| {
-            Ok(Message::Pages(Section::ALL.map(|section| read_page(section, snapshot, theme)).into()))
+            let pages = Section::ALL.map(|section| read_page(section, snapshot, theme));
+            Ok(Command::update(move |tab: &mut Self, _| {
+                tab.list.resize(pages.len());
+                tab.pages = pages.into();
+                tab.pager.replace(tab.page().map(|page| page.rows.clone()).unwrap_or_default());
+            }))
         })
     }
 
-    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command<Message>> {
+    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command> {
         let Destination::Waiting(Place::Update) = to else { return None };
         self.show_updates();
         Some(self.refresh(context))
     }
 
-    fn perform(&mut self, action: Action, _: &Context) -> Command<Message> {
-        match action {
-            Action::InstallHooks => wiring::plan_install().map(Message::Wiring),
-            Action::RemoveHooks => wiring::plan_removal().map(Message::Wiring),
-            Action::ToggleTending => tending::toggle().map(Message::Tending),
-            Action::TendNow => tending::tend_now().map(Message::Tending),
-            Action::CheckCredit => tending::check_credit().map(Message::Tending),
-            Action::ToggleObserver => observing::toggle().map(Message::Observer),
-            Action::ToggleMute => observing::toggle_mute().map(Message::Observer),
-            Action::KeepAdvice => observing::choose_advice().map(Message::Observer),
-            Action::ObserveNow => observing::observe_now().map(Message::Observer),
-            Action::LookForUpdate => {
-                self.show_updates();
-                updating::check().map(Message::Update)
-            }
-            Action::Update => {
-                self.show_updates();
-                updating::plan().map(Message::Update)
-            }
-            Action::RollBack => updating::ask_to_roll_back().map(Message::Update),
-        }
-    }
-
-    fn navigate(&mut self, navigation: Navigation, _: &Context) -> Command<Message> {
+    fn navigate(&mut self, navigation: Navigation, _: &Context) -> Command {
         match navigation {
             Navigation::Move(motion) if self.is_reading => self.pager.go(motion),
             Navigation::Move(motion) => {
@@ -139,7 +117,7 @@ impl Tab for SystemTab {
         Command::None
     }
 
-    fn point(&mut self, pointer: Pointer, _: &Context) -> Command<Message> {
+    fn point(&mut self, pointer: Pointer, _: &Context) -> Command {
         if self.list.point(pointer).is_some() {
             self.is_reading = false;
             self.turn();
@@ -149,23 +127,94 @@ impl Tab for SystemTab {
         Command::None
     }
 
-    fn receive(&mut self, message: Message, context: &Context) -> Command<Message> {
-        match message {
-            Message::Pages(pages) => {
-                self.list.resize(pages.len());
-                self.pages = pages;
-                self.pager.replace(self.page().map(|page| page.rows.clone()).unwrap_or_default());
-                Command::None
+    fn is_loading(&self, context: &Context) -> bool {
+        !context.is_loaded
+    }
+
+    fn is_in_detail(&self) -> bool {
+        true
+    }
+
+    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
+        let theme = &context.theme;
+        let [left, right] = cut_left(area, (area.width / 3).min(32));
+        let inner = screen.panel(left, "System", Emphasis::when(!self.is_reading));
+        self.list.draw(screen, inner, Emphasis::On, |at, _| {
+            let Some(page) = self.pages.get(at) else { return Default::default() };
+            [
+                raw(page.section.title()).into(),
+                Line::from(text(format!("  {}", page.summary), if page.needs_care { theme.warn } else { theme.muted })),
+            ]
+        });
+        let inner =
+            screen.panel(right, self.page().map_or("", |page| page.section.title()), Emphasis::when(self.is_reading));
+        let shows_updates = self.page().is_some_and(|page| page.section == Section::Update);
+        match &self.running_update {
+            Some(running) if shows_updates => running.draw(screen, inner),
+            _ => self.pager.draw(screen, inner),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    InstallHooks,
+    RemoveHooks,
+    ToggleTending,
+    TendNow,
+    CheckCredit,
+    ToggleObserver,
+    ToggleMute,
+    KeepAdvice,
+    ObserveNow,
+    LookForUpdate,
+    Update,
+    RollBack,
+}
+
+impl TabActions for SystemTab {
+    type Action = Action;
+
+    const KEYS: &[Binding<Action>] = &[
+        bind("i", Action::InstallHooks, "install hooks", "Install Claude Code's hooks"),
+        bind("", Action::RemoveHooks, "", "Remove Claude Code's hooks"),
+        bind("e", Action::ToggleTending, "tending", "Turn tending on or off in this workspace"),
+        bind("t", Action::TendNow, "tend now", "Run the worker's round now"),
+        bind("c", Action::CheckCredit, "credit", "Ask the model provider whether it answers"),
+        bind("o", Action::ToggleObserver, "on/off", "Turn the observer on or off in this workspace"),
+        bind("m", Action::ToggleMute, "mute", "Mute or unmute background model calls and advice here"),
+        bind("a", Action::KeepAdvice, "advice to note", "Turn the observer's advice into a note"),
+        bind("n", Action::ObserveNow, "pass now", "Run a pass of the observer now"),
+        bind("r", Action::LookForUpdate, "check", "Look for a new release"),
+        bind("U", Action::Update, "update", "Update to the newest release"),
+        bind("B", Action::RollBack, "roll back", "Go back to the version before"),
+    ];
+
+    fn perform(&mut self, action: Action, context: &Context) -> Command {
+        match action {
+            Action::InstallHooks => wiring::connect(context.theme),
+            Action::RemoveHooks => wiring::disconnect(context.theme),
+            Action::ToggleTending => tending::toggle(),
+            Action::TendNow => tending::tend_now(),
+            Action::CheckCredit => tending::check_credit(),
+            Action::ToggleObserver => observing::toggle(),
+            Action::ToggleMute => observing::toggle_mute(),
+            Action::KeepAdvice => observing::choose_advice(),
+            Action::ObserveNow => observing::observe_now(),
+            Action::LookForUpdate => {
+                self.show_updates();
+                updating::check()
             }
-            Message::Wiring(message) => wiring::receive(message, context).map(Message::Wiring),
-            Message::Tending(message) => tending::receive(message).map(Message::Tending),
-            Message::Observer(message) => observing::receive(message, context).map(Message::Observer),
-            Message::Update(message) => updating::receive(message, &mut self.running_update).map(Message::Update),
+            Action::Update => {
+                self.show_updates();
+                updating::plan()
+            }
+            Action::RollBack => updating::ask_to_roll_back(),
         }
     }
 
     fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
-        if !Section::Update.actions().contains(&action) {
+        if !actions_of(Section::Update).contains(&action) {
             None
         } else if self.running_update.is_some() {
             Some("An update is running.".into())
@@ -177,42 +226,6 @@ impl Tab for SystemTab {
     }
 
     fn footer_label(&self, action: Action, usual: &'static str, _: &Context) -> Option<&'static str> {
-        self.page()?.section.actions().contains(&action).then_some(usual)
-    }
-}
-
-impl TabView for SystemTab {
-    fn is_loading(&self, context: &Context) -> bool {
-        !context.is_loaded
-    }
-
-    fn is_in_detail(&self) -> bool {
-        true
-    }
-
-    fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
-        let theme = &context.theme;
-        let [left, right] =
-            Layout::horizontal([Constraint::Length((area.width / 3).min(32)), Constraint::Fill(1)]).areas(area);
-        let inner = panel(frame, theme, left, "System", Emphasis::when(!self.is_reading));
-        self.list.draw(frame, theme, inner, Emphasis::On, 2, |at, _| {
-            let Some(page) = self.pages.get(at) else { return Vec::new() };
-            vec![
-                text(page.section.title(), Style::new()).into(),
-                Line::from(text(format!("  {}", page.summary), if page.needs_care { theme.warn } else { theme.muted })),
-            ]
-        });
-        let inner = panel(
-            frame,
-            theme,
-            right,
-            self.page().map_or("", |page| page.section.title()),
-            Emphasis::when(self.is_reading),
-        );
-        let shows_updates = self.page().is_some_and(|page| page.section == Section::Update);
-        match &self.running_update {
-            Some(running) if shows_updates => running.draw(frame, theme, inner),
-            _ => self.pager.draw(frame, theme, inner, 0..0),
-        }
+        actions_of(self.page()?.section).contains(&action).then_some(usual)
     }
 }

@@ -7,13 +7,7 @@ use crate::{
         report::{self, ObserverStatus, Stats, TaskLedger},
     },
     sys::display::count,
-    tui::{
-        command::Command,
-        context::Context,
-        jobs::Lane,
-        snapshot::{Snapshot, Touches},
-        view::{Dialog, Row, text},
-    },
+    tui::prelude::*,
 };
 
 const MAX_ADVICE: usize = 20;
@@ -56,7 +50,7 @@ pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
             store.clock.ago(advice.at),
             advice.why.last().map_or("", String::as_str)
         );
-        page.rows.push(Row::new([text(why, theme.muted)]).after(text(" ".repeat(10), theme.muted)));
+        page.rows.push(Row::styled(why, theme.muted).after(text(" ".repeat(10), theme.muted)));
     }
     for ledger in ledgers.iter().filter(|ledger| ledger.live) {
         page.heading(format!("Live in {}", ledger.project));
@@ -65,82 +59,64 @@ pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
         }
         if let Some(sent) = &ledger.last_sent {
             page.heading("What was last sent");
-            page.rows
-                .extend(sent.lines().map(|line| Row::new([text(line, theme.muted)]).after(text("│ ", theme.border))));
+            page.rows.extend(sent.lines().map(|line| Row::styled(line, theme.muted).after(text("│ ", theme.border))));
         }
     }
     let waiting = stats.advice.get(AdviceStatus::Waiting.label()).copied().unwrap_or(0);
     page.needs_care = waiting > 0;
-    format!(
-        "{}, {}",
-        status.word(),
-        if waiting > 0 { format!("{waiting} waiting") } else { count(stats.calls, "call") }
-    )
+    let summary = if waiting > 0 { format!("{waiting} waiting") } else { count(stats.calls, "call") };
+    format!("{}, {summary}", status.word())
 }
 
-pub enum Message {
-    ReadToToggle(Box<ObserverStatus>),
-    /// What could become a note, the latest first.
-    Advice(Vec<Advice>),
+pub fn toggle() -> Command {
+    Command::read(Lane::Read, |snapshot| {
+        let status = ObserverStatus::of(&snapshot.store);
+        if status.enabled {
+            return Ok(configure(ObserverChange::Disable, "The observer is off here."));
+        }
+        let question = format!("Observe this workspace? {}", ObserverStatus { enabled: true, ..status }.consequence());
+        Ok(Dialog::confirm(question, configure(ObserverChange::Enable, "The observer is on here.")).into())
+    })
 }
 
-pub fn toggle() -> Command<Message> {
-    Command::read(Lane::Read, |snapshot| Ok(Message::ReadToToggle(Box::new(ObserverStatus::of(&snapshot.store)))))
-}
-
-fn configure(change: ObserverChange, sentence: &'static str) -> Command<Message> {
-    Command::write_and_say(Touches::Status, move |snapshot| {
-        observe::configure(&snapshot.store, change)?;
+fn configure(change: ObserverChange, sentence: &'static str) -> Command {
+    Command::write_and_say(Touches::Status, move |store| {
+        observe::configure(store, change)?;
         Ok(sentence.into())
     })
 }
 
-pub fn toggle_mute() -> Command<Message> {
-    Command::write_and_say(Touches::Status, |Snapshot { store, .. }| {
+pub fn toggle_mute() -> Command {
+    Command::write_and_say(Touches::Status, |store| {
         let change = if ObserverStatus::of(store).muted { ObserverChange::Unmute } else { ObserverChange::Mute };
         let is_muted = observe::configure(store, change)?.muted;
         Ok(if is_muted { "Muted: no background model call is made here." } else { "Unmuted." }.into())
     })
 }
 
-pub fn observe_now() -> Command<Message> {
+pub fn observe_now() -> Command {
     Command::call_and_say(Touches::Status, |store| {
         Ok(observe::run_pass(store, None)?.pass.map(|pass| pass.words()).unwrap_or_default())
     })
 }
 
-pub fn choose_advice() -> Command<Message> {
-    Command::read(Lane::Read, |snapshot| {
-        let ledgers = TaskLedger::all(&snapshot.store);
-        Ok(Message::Advice(
-            advice(&ledgers).into_iter().filter(|advice| advice.status != AdviceStatus::Dropped).cloned().collect(),
-        ))
+pub fn choose_advice() -> Command {
+    Command::read(Lane::Read, |Snapshot { store, .. }| {
+        let ledgers = TaskLedger::all(store);
+        let mut all = advice(&ledgers);
+        all.retain(|advice| advice.status != AdviceStatus::Dropped);
+        let choices = all.iter().map(|advice| (&advice.finding.message, store.clock.ago(advice.at), keep(advice)));
+        Ok(match all[..] {
+            [] => Command::say("There is no advice yet."),
+            [only] => keep(only),
+            _ => Dialog::picker("Turn advice into a note", choices, |command| command).into(),
+        })
     })
 }
 
-fn keep(advice: &Advice) -> Command<Message> {
+fn keep(advice: &Advice) -> Command {
     let id = advice.id.clone();
-    Command::write_and_say(Touches::Notes, move |snapshot| {
-        Ok(format!("Remembered as {}.", report::keep(&snapshot.store, &id)?.note.path))
+    Command::write_and_say(Touches::Notes, move |store| {
+        Ok(format!("Remembered as {}.", report::keep(store, &id)?.note.path))
     })
-}
-
-pub fn receive(message: Message, context: &Context) -> Command<Message> {
-    match message {
-        Message::ReadToToggle(status) if status.enabled => {
-            configure(ObserverChange::Disable, "The observer is off here.")
-        }
-        Message::ReadToToggle(status) => {
-            let question =
-                format!("Observe this workspace? {}", ObserverStatus { enabled: true, ..*status }.consequence());
-            Dialog::confirm(question, configure(ObserverChange::Enable, "The observer is on here.")).into()
-        }
-        Message::Advice(all) if all.is_empty() => Command::say("There is no advice yet."),
-        Message::Advice(all) if all.len() == 1 => keep(&all[0]),
-        Message::Advice(all) => {
-            let clock = context.store().clock;
-            let choices = all.iter().map(|advice| (advice.finding.message.clone(), clock.ago(advice.at))).collect();
-            Dialog::picker("Turn advice into a note", choices, move |at| keep(&all[at])).into()
-        }
-    }
 }

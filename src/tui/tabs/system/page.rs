@@ -1,12 +1,6 @@
 //! The sections of the System tab, and the text of one as it is built.
 
-use ratatui::style::Style;
-
-use super::actions::Action;
-use crate::tui::{
-    theme::Theme,
-    view::{Row, text},
-};
+use crate::tui::prelude::*;
 
 /// Rows of one list.
 pub const MAX_LISTED: usize = 20;
@@ -34,23 +28,28 @@ impl Page {
     }
 
     pub fn say(&mut self, words: impl AsRef<str>) {
-        self.rows.push(Row::new([text(words, Style::new())]));
+        self.rows.push(Row::plain(words));
     }
 
     pub fn hint(&mut self, words: &str) {
-        self.rows.extend([Row::default(), Row::new([text(words, self.theme.muted)])]);
+        self.rows.extend([Row::default(), Row::styled(words, self.theme.muted)]);
     }
 
     pub fn heading(&mut self, words: impl AsRef<str>) {
         if !self.rows.is_empty() {
             self.rows.push(Row::default());
         }
-        self.rows.push(Row::new([text(words, self.theme.heading)]));
+        self.rows.push(Row::styled(words, self.theme.heading));
+    }
+
+    /// A named value, in line with the others.
+    pub fn field(&mut self, name: &str, value: impl AsRef<str>, remark: impl AsRef<str>) {
+        self.entry(&format!("{name:<7}"), self.theme.muted, value, remark);
     }
 
     pub fn entry(&mut self, label: &str, style: Style, words: impl AsRef<str>, remark: impl AsRef<str>) {
         self.rows.push(
-            Row::new([text(words, Style::new()), text(format!("  {}", remark.as_ref()), self.theme.muted)])
+            Row::new([raw(words), text(format!("  {}", remark.as_ref()), self.theme.muted)])
                 .after(text(format!("{label} "), style)),
         );
     }
@@ -61,16 +60,5 @@ impl Section {
 
     pub fn title(self) -> &'static str {
         ["Wiring", "Queue and spend", "Observer", "Use of notes", "Updates"][self as usize]
-    }
-
-    /// The keys that the footer shows with it.
-    pub fn actions(self) -> &'static [Action] {
-        match self {
-            Self::Wiring => &[Action::InstallHooks],
-            Self::Queue => &[Action::ToggleTending, Action::TendNow, Action::CheckCredit],
-            Self::Observer => &[Action::ToggleObserver, Action::ToggleMute, Action::KeepAdvice, Action::ObserveNow],
-            Self::Usage => &[],
-            Self::Update => &[Action::LookForUpdate, Action::Update, Action::RollBack],
-        }
     }
 }

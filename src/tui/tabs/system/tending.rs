@@ -10,99 +10,58 @@ use crate::{
         worker,
     },
     store::activity::workspace::{self, Workspace},
-    tui::{
-        command::Command,
-        jobs::Lane,
-        snapshot::{Snapshot, Touches},
-        view::{Dialog, bar},
-    },
+    tui::prelude::*,
 };
 
-pub enum Message {
-    IsOn,
-    /// With where excerpts would go, if a model is set up.
-    IsOff(Option<String>),
-    Probed(Box<Credit>),
-}
-
-pub fn toggle() -> Command<Message> {
+pub fn toggle() -> Command {
     Command::read(Lane::Read, |Snapshot { store, .. }| {
         if Workspace::at(&store.paths, &store.paths.cwd).tend {
-            return Ok(Message::IsOn);
+            return Ok(Command::write_and_say(Touches::Status, |store| Ok(tend::disable(store)?.sentence)));
         }
         // As with the command, tending can be allowed before there is a model; the answer then says what is missing.
-        Ok(Message::IsOff(Client::new(store).ok().map(|client| client.destination())))
+        let model = Client::new(store).map_or("the model that you set up".into(), |client| client.destination());
+        let question =
+            format!("Send excerpts of this workspace's conversations, and its notes, to {model} in the background?");
+        let enable = Command::write_and_say(Touches::Status, |store| Ok(tend::enable(store)?.sentence));
+        Ok(Dialog::confirm(question, enable).into())
     })
 }
 
-pub fn tend_now() -> Command<Message> {
-    Command::write_and_say(Touches::Status, |snapshot| {
-        worker::wake(&snapshot.store)?;
+pub fn tend_now() -> Command {
+    Command::write_and_say(Touches::Status, |store| {
+        worker::wake(store)?;
         Ok("The worker has started. What it proposes will appear in Review.".into())
     })
 }
 
-pub fn check_credit() -> Command<Message> {
-    Command::call(Touches::Status, |store| Ok(Message::Probed(Box::new(Credit::probe(store)))))
-}
-
-pub fn receive(message: Message) -> Command<Message> {
-    match message {
-        Message::IsOn => {
-            Command::write_and_say(Touches::Status, |snapshot| Ok(tend::disable(&snapshot.store)?.sentence))
-        }
-        Message::IsOff(destination) => {
-            let destination = destination.as_deref().unwrap_or("the model that you set up");
-            let question = format!(
-                "Send excerpts of this workspace's conversations, and its notes, to {destination} in the background?"
-            );
-            let enable =
-                Command::write_and_say(Touches::Status, |snapshot| Ok(tend::enable(&snapshot.store)?.sentence));
-            Dialog::confirm(question, enable).into()
-        }
-        Message::Probed(credit) if credit.reason.is_some() => Command::error(credit.standing()),
-        Message::Probed(credit) => Command::say(credit.standing()),
-    }
+pub fn check_credit() -> Command {
+    Command::call(Touches::Status, |store| {
+        let credit = Credit::probe(store);
+        Ok(if credit.reason.is_some() { Command::error(credit.standing()) } else { Command::say(credit.standing()) })
+    })
 }
 
 pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
     let (store, theme) = (&snapshot.store, page.theme);
     let (credit, all, here) =
         (Credit::read(store), audit::conversations(store), Workspace::at(&store.paths, &store.paths.cwd));
-    page.entry("Model  ", theme.muted, credit.standing(), "");
-    page.entry(
-        "Spend  ",
-        theme.muted,
-        credit.spend(),
-        if credit.spent > 0 { bar(credit.spent as f64 / credit.daily_tokens.max(1) as f64, 12) } else { String::new() },
-    );
-    page.entry(
-        "Tending",
-        theme.muted,
-        if here.muted {
-            "muted"
-        } else if here.tend {
-            "on"
-        } else {
-            "off"
-        },
-        format!("in {}", store.paths.tilde(&workspace::top(&store.paths.cwd))),
-    );
-    page.heading(format!(
-        "Conversations: {}",
-        ConversationStatus::ALL
-            .map(|standing| format!("{} {}", audit::count(&all, standing), standing.label()))
-            .join(", ")
-    ));
+    page.field("Model", credit.standing(), "");
+    let spent =
+        if credit.spent > 0 { bar(credit.spent as f64 / credit.daily_tokens.max(1) as f64, 12) } else { String::new() };
+    page.field("Spend", credit.spend(), spent);
+    let state = match (here.muted, here.tend) {
+        (true, _) => "muted",
+        (false, true) => "on",
+        (false, false) => "off",
+    };
+    page.field("Tending", state, format!("in {}", store.paths.tilde(&workspace::top(&store.paths.cwd))));
+    let counts = ConversationStatus::ALL.map(|status| format!("{} {}", audit::count(&all, status), status.label()));
+    page.heading(format!("Conversations: {}", counts.join(", ")));
     for audited in all.iter().take(MAX_LISTED) {
         let remark =
             [store.clock.ago(audited.at)].into_iter().chain(audited.reason.clone()).collect::<Vec<_>>().join("; ");
-        page.entry(
-            &format!("{:<9}", audited.status.label()),
-            if audited.status == ConversationStatus::Missed { theme.warn } else { theme.accent },
-            &audited.project,
-            remark,
-        );
+        let style = if audited.status == ConversationStatus::Missed { theme.warn } else { theme.accent };
+        page.entry(&format!("{:<9}", audited.status.label()), style, &audited.project, remark);
     }
     page.hint(
         "A conversation is archived when it ends. Only where tending is on does the model distil it into proposals.",

@@ -2,10 +2,9 @@
 
 use std::collections::VecDeque;
 
-use ratatui::{Frame, layout::Rect, style::Style};
-
-use super::page::Page;
+use super::{SystemTab, page::Page};
 use crate::{
+    checks::secrets::mask,
     ops::setup::install::{
         Layout,
         release::{Signature, UpdateCheck},
@@ -14,13 +13,7 @@ use crate::{
         },
     },
     sys::{display::clip, error::Result, panics},
-    tui::{
-        command::{Command, ShellRequest},
-        jobs::{Job, Lane, Reply},
-        snapshot::{Snapshot, Touches},
-        theme::Theme,
-        view::{Dialog, Pager, Row, text},
-    },
+    tui::{command::Job, prelude::*},
 };
 
 const MAX_LOG: usize = 200;
@@ -41,22 +34,22 @@ impl RunningUpdate {
         }
     }
 
-    pub fn draw(&self, frame: &mut Frame, theme: &Theme, area: Rect) {
+    pub fn draw(&self, screen: &mut Screen, area: Rect) {
+        let theme = screen.theme;
         let steps = UpdateStep::ALL.into_iter().map(|step| {
             let (mark, style) = match step.cmp(&self.step) {
                 std::cmp::Ordering::Less => ("✓ ", theme.good),
                 std::cmp::Ordering::Equal => ("◐ ", theme.accent),
                 std::cmp::Ordering::Greater => ("○ ", theme.muted),
             };
-            Row::new([text(step.label(), Style::new())]).after(text(mark, style))
+            Row::plain(step.label()).after(text(mark, style))
         });
         let tail = self
             .log
             .iter()
             .skip(self.log.len().saturating_sub(usize::from(area.height).saturating_sub(UpdateStep::ALL.len() + 1)));
-        let tail =
-            tail.map(|line| Row::new([text(clip(line, usize::from(area.width).saturating_sub(2)), theme.muted)]));
-        Pager::new(steps.chain([Row::default()]).chain(tail).collect()).draw(frame, theme, area, 0..0);
+        let tail = tail.map(|line| Row::styled(clip(line, usize::from(area.width).saturating_sub(2)), theme.muted));
+        Pager::new(steps.chain([Row::default()]).chain(tail).collect()).draw(screen, area);
     }
 }
 
@@ -67,25 +60,15 @@ pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
         return format!("version {}", env!("CARGO_PKG_VERSION"));
     };
     let last_check = UpdateCheck::load(&store.paths);
-    page.entry(
-        "Version",
-        theme.muted,
-        version.to_string(),
-        receipt.previous(&layout).map(|name| format!("a rollback goes to {name}")).unwrap_or_default(),
-    );
-    page.entry(
-        "Source ",
-        theme.muted,
-        crate::checks::secrets::mask(receipt.source.as_deref().unwrap_or("none")),
-        if receipt.signers.is_some() { "with a pinned signer" } else { "with no signer pinned" },
-    );
-    page.entry(
-        "Looked ",
-        theme.muted,
-        last_check.as_ref().map_or("never".into(), |seen| store.clock.ago(seen.at)),
-        last_check.as_ref().and_then(|seen| seen.error.clone()).unwrap_or_default(),
-    );
-    page.entry("Updates", theme.muted, if receipt.auto { "are silent" } else { "ask first" }, "");
+    let previous = receipt.previous(&layout).map(|name| format!("a rollback goes to {name}"));
+    page.field("Version", version.to_string(), previous.unwrap_or_default());
+    let signer = if receipt.signers.is_some() { "with a pinned signer" } else { "with no signer pinned" };
+    page.field("Source", mask(receipt.source.as_deref().unwrap_or("none")), signer);
+    match &last_check {
+        Some(seen) => page.field("Looked", store.clock.ago(seen.at), seen.error.as_deref().unwrap_or_default()),
+        None => page.field("Looked", "never", ""),
+    }
+    page.field("Updates", if receipt.auto { "are silent" } else { "ask first" }, "");
     let Some(release) = last_check.and_then(|seen| seen.release) else { return format!("version {version}") };
     page.heading(format!("Version {}", release.version));
     let (mark, style) = match release.signature {
@@ -102,43 +85,47 @@ pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
     format!("{} is available", release.version)
 }
 
-pub enum Message {
-    Offered(Box<PendingUpdate>),
-    Confirmed(Box<PendingUpdate>),
-    Progress(UpdateProgress),
-    /// Of a check, an update or a rollback.
-    Finished(Box<Result<UpdateReport>>),
+pub fn check() -> Command {
+    Command::call(Touches::Status, |store| Ok(finish(Ok(update::check(store)?))))
 }
 
-fn finished(report: UpdateReport) -> Message {
-    Message::Finished(Box::new(Ok(report)))
-}
-
-pub fn check() -> Command<Message> {
-    Command::call(Touches::Status, |store| update::check(store).map(finished))
-}
-
-pub fn plan() -> Command<Message> {
-    Command::call(Touches::Status, |store| {
-        Ok(match update::plan(store, UpdateMode::Attended)? {
-            UpdatePlan::NothingToInstall(report) => finished(report),
-            UpdatePlan::Ready(pending) => Message::Offered(Box::new(pending)),
-        })
+pub fn plan() -> Command {
+    Command::call(Touches::Status, |store| match update::plan(store, UpdateMode::Attended)? {
+        UpdatePlan::NothingToInstall(report) => Ok(finish(Ok(report))),
+        UpdatePlan::Ready(pending) => {
+            let question = format!("{} {}", pending.question(), pending.release.signature.words());
+            Ok(Command::Recheck.and(Dialog::confirm(question, install(pending)).into()))
+        }
     })
 }
 
-pub fn ask_to_roll_back() -> Command<Message> {
-    let roll_back = Command::call(Touches::Status, |store| update::rollback(store).map(finished));
+pub fn ask_to_roll_back() -> Command {
+    let roll_back = Command::call(Touches::Status, |store| Ok(finish(Ok(update::rollback(store)?))));
     Dialog::confirm("Go back to the version before?", roll_back).into()
 }
 
-fn install(pending: PendingUpdate) -> Command<Message> {
-    Command::Run(Job::new(Lane::Network, Some(Touches::Notes), |snapshot, report| {
-        // The steps stay on screen until a message ends them, so even a panic has to become one.
-        let outcome =
-            panics::contain(|| pending.commit(&snapshot.store, &mut |progress| report(Message::Progress(progress))));
-        Ok(Reply::Message(Message::Finished(Box::new(outcome.flatten()))))
-    }))
+fn install(pending: PendingUpdate) -> Command {
+    let running = RunningUpdate { step: UpdateStep::Verify, log: VecDeque::new() };
+    let follow = |progress| {
+        Command::update(|tab: &mut SystemTab, _| {
+            if let Some(running) = &mut tab.running_update {
+                running.follow(progress);
+            }
+        })
+    };
+    let job = Job::new(Lane::Network, Some(Touches::Notes), move |snapshot, report| {
+        // The steps stay on screen until `finish` removes them, so even a panic has to reach it.
+        Ok(finish(
+            panics::contain(|| pending.commit(&snapshot.store, &mut |progress| report(follow(progress)))).flatten(),
+        ))
+    });
+    Command::update(|tab: &mut SystemTab, _| tab.running_update = Some(running)).and(Command::Run(job))
+}
+
+/// Announces how a check, an update or a rollback ended. The checks run again, since the agenda lists a waiting release.
+fn finish(outcome: Result<UpdateReport>) -> Command {
+    let announce = outcome.map_or_else(Command::error, |report| Command::say(sentence(&report)));
+    Command::update(|tab: &mut SystemTab, _| tab.running_update = None).and(Command::Recheck).and(announce)
 }
 
 fn sentence(report: &UpdateReport) -> String {
@@ -150,33 +137,5 @@ fn sentence(report: &UpdateReport) -> String {
             format!("Went back to {current}. Start the console again to use it.")
         }
         UpdateOutcome::Unmanaged { .. } | UpdateOutcome::AutoSet { .. } => report.text(),
-    }
-}
-
-pub fn receive(message: Message, running: &mut Option<RunningUpdate>) -> Command<Message> {
-    // The agenda lists a waiting release.
-    let recheck = Command::from(ShellRequest::Recheck);
-    match message {
-        Message::Offered(pending) => {
-            let question = format!("{} {}", pending.question(), pending.release.signature.words());
-            recheck.and(Dialog::confirm(question, Command::Send(Message::Confirmed(pending))).into())
-        }
-        Message::Confirmed(pending) => {
-            *running = Some(RunningUpdate { step: UpdateStep::Verify, log: VecDeque::new() });
-            install(*pending)
-        }
-        Message::Progress(progress) => {
-            if let Some(running) = running {
-                running.follow(progress);
-            }
-            Command::None
-        }
-        Message::Finished(outcome) => {
-            *running = None;
-            recheck.and(match *outcome {
-                Ok(report) => Command::say(sentence(&report)),
-                Err(error) => Command::error(error),
-            })
-        }
     }
 }

@@ -7,51 +7,40 @@ use crate::{
         connect::{probe, settings::SettingsPlan},
         install,
     },
+    store::Store,
     sys::error::Result,
-    tui::{
-        command::Command,
-        context::Context,
-        jobs::Lane,
-        snapshot::{Snapshot, Touches},
-        view::{Dialog, Row, text},
-    },
+    tui::prelude::*,
 };
 
-pub enum Message {
-    Planned(Box<SettingsPlan>),
+pub fn connect(theme: Theme) -> Command {
+    choose_agent("Connect which agent?", theme, |store, agent| SettingsPlan::install(store, agent, &[]))
 }
 
-pub fn plan_install() -> Command<Message> {
-    choose_agent("Connect which agent?", |snapshot, agent| SettingsPlan::install(&snapshot.store, agent, &[]))
+pub fn disconnect(theme: Theme) -> Command {
+    choose_agent("Disconnect which agent?", theme, |store, agent| SettingsPlan::uninstall(&store.paths, agent))
 }
 
-pub fn plan_removal() -> Command<Message> {
-    choose_agent("Disconnect which agent?", |snapshot, agent| SettingsPlan::uninstall(&snapshot.store.paths, agent))
+fn choose_agent(question: &str, theme: Theme, plan: fn(&Store, &'static Agent) -> Result<SettingsPlan>) -> Command {
+    let pick = move |agent| {
+        Command::read(Lane::Read, move |Snapshot { store, .. }| Ok(confirm(store, &theme, plan(store, agent)?)))
+    };
+    Dialog::picker(question, agents::wirable().map(|agent| (agent.name, "", agent)), pick).into()
 }
 
-fn choose_agent(question: &str, plan: fn(&Snapshot, &'static Agent) -> Result<SettingsPlan>) -> Command<Message> {
-    let agents: Vec<_> = agents::wirable().collect();
-    let choices = agents.iter().map(|agent| (agent.name.to_owned(), String::new())).collect();
-    Dialog::picker(question, choices, move |at| {
-        Command::read(Lane::Read, move |snapshot| Ok(Message::Planned(Box::new(plan(snapshot, agents[at])?))))
-    })
-    .into()
-}
-
-pub fn receive(Message::Planned(plan): Message, context: &Context) -> Command<Message> {
+fn confirm(store: &Store, theme: &Theme, plan: SettingsPlan) -> Command {
     if !plan.changes_anything() {
         return Command::say("The settings need no change.");
     }
     let style = |line: &str| match line.chars().next() {
-        Some('+') => context.theme.added,
-        Some('-') => context.theme.removed,
-        _ => context.theme.muted,
+        Some('+') => theme.added,
+        Some('-') => theme.removed,
+        _ => theme.muted,
     };
     let rows =
-        plan.changes().flat_map(|change| change.diff.lines()).map(|line| Row::new([text(line, style(line))])).collect();
-    let question = format!("Make this change to {}? The old version is backed up.", plan.files(&context.store().paths));
-    let apply = Command::write_and_say(Touches::Status, |snapshot| {
-        let done = install::rewire(&snapshot.store, *plan)?;
+        plan.changes().flat_map(|change| change.diff.lines()).map(|line| Row::styled(line, style(line))).collect();
+    let question = format!("Make this change to {}? The old version is backed up.", plan.files(&store.paths));
+    let apply = Command::write_and_say(Touches::Status, |store| {
+        let done = install::rewire(store, plan)?;
         Ok(format!("Changed. {}", done.next_step.unwrap_or("It applies from the next conversation.")))
     });
     Dialog::confirm_after(question, rows, apply).into()
@@ -83,12 +72,8 @@ fn describe_agent(snapshot: &Snapshot, agent: &'static Agent, page: &mut Page) -
             format!("{}, in {} ms", snapshot.store.clock.ago(last.at), last.milliseconds)
         });
         page.needs_care |= fault.is_some();
-        page.entry(
-            if fault.is_some() { "✗" } else { "✓" },
-            if fault.is_some() { theme.bad } else { theme.good },
-            format!("{:<19}", wire.event),
-            fault.unwrap_or(fired),
-        );
+        let (mark, style) = if fault.is_some() { ("✗", theme.bad) } else { ("✓", theme.good) };
+        page.entry(mark, style, format!("{:<19}", wire.event), fault.unwrap_or(fired));
     }
     if let Some(step) = probe::next_step(&snapshot.store.paths, agent, &wires) {
         page.say(step);

@@ -1,18 +1,14 @@
 //! Today: what waits here, the other projects that need something, where to pick up, and the latest notes, as four
 //! lists that one selection moves through.
 //!
-//! This file holds the state, `actions` has the keys, `draw` the lists, and `side` the gauges beside them.
+//! This file holds the state, `draw` draws the lists, and `side` the gauges beside them.
 
-mod actions;
 mod draw;
 mod projects;
 mod side;
 
 use std::collections::HashSet;
 
-use ratatui::{Frame, layout::Rect};
-
-use self::actions::Action;
 use crate::{
     ops::{
         review::next::Point,
@@ -21,14 +17,9 @@ use crate::{
     sys::display::count,
     text::note::{NoteId, is_index},
     tui::{
-        command::{Command, Destination, Flow, ShellRequest, TabId},
-        context::Context,
+        flows::{self, knit, propose, trunk},
         focus::Focus,
-        jobs::Lane,
-        keys::{Binding, Motion, Navigation, Pointer},
-        snapshot::{Snapshot, Touches},
-        tab::{RowMark, Tab, TabView, WaitsFor},
-        view::List,
+        prelude::*,
     },
 };
 
@@ -37,10 +28,6 @@ const WAITING: usize = 0;
 const PROJECTS: usize = 1;
 const POINTS: usize = 2;
 const RECENT: usize = 3;
-
-pub enum Message {
-    Switch(Focus),
-}
 
 #[derive(Default)]
 pub struct TodayTab {
@@ -76,15 +63,16 @@ impl TodayTab {
         points(context).get(self.selected(POINTS)?).copied()
     }
 
-    fn open_selected(&self, context: &Context) -> Command<Message> {
+    fn open_selected(&self, context: &Context) -> Command {
         if let Some(item) = self.item(context) {
-            return Command::open(Destination::Waiting(item.place));
+            return Command::Open(Destination::Waiting(item.place));
         }
         if let Some(project) =
             self.selected(PROJECTS).and_then(|at| Some(projects::needy(context).get(at)?.project.clone()))
         {
             return Command::read(Lane::Read, move |snapshot| {
-                Ok(Message::Switch(Focus::on(&project, &snapshot.store)))
+                let focus = Command::Focus(Focus::on(&project, &snapshot.store));
+                Ok(Command::update(|tab: &mut Self, _| tab.chosen = WAITING).and(focus))
             });
         }
         match self.selected_note(context) {
@@ -114,31 +102,24 @@ fn points(context: &Context) -> Vec<&Point> {
     all.filter(|point| point.is_current && seen.insert(&point.note)).take(MAX_POINTS).collect()
 }
 
-fn snooze(item: Item) -> Command<Message> {
-    Command::write_and_say(Touches::Status, move |Snapshot { store, .. }| {
+fn snooze(item: Item) -> Command {
+    Command::write_and_say(Touches::Status, move |store| {
         let until = store.clock.date(agenda::snooze(store, &item, SNOOZE_DAYS)?);
         Ok(format!("Snoozed until {until}, or until it grows. Press Z to show it again."))
     })
 }
 
-fn wake(snoozed: Vec<Item>) -> Command<Message> {
-    Command::write_and_say(Touches::Status, move |snapshot| {
+fn wake(snoozed: Vec<Item>) -> Command {
+    Command::write_and_say(Touches::Status, move |store| {
         for item in &snoozed {
-            agenda::snooze(&snapshot.store, item, 0)?;
+            agenda::snooze(store, item, 0)?;
         }
         Ok(format!("Woke {}.", count(snoozed.len(), "item")))
     })
 }
 
 impl Tab for TodayTab {
-    type Action = Action;
-    type Message = Message;
-
-    const NAME: &str = "Today";
-    const DIGIT: &str = "1";
-    const KEYS: &[Binding<Action>] = actions::KEYS;
-
-    fn refresh(&mut self, context: &Context) -> Command<Message> {
+    fn refresh(&mut self, context: &Context) -> Command {
         self.lists[WAITING].resize(context.agenda.items.len());
         self.lists[PROJECTS].resize(projects::needy(context).len());
         self.lists[POINTS].resize(points(context).len());
@@ -146,34 +127,21 @@ impl Tab for TodayTab {
         Command::None
     }
 
-    fn review_changed(&mut self, context: &Context) -> Command<Message> {
+    fn review_changed(&mut self, context: &Context) -> Command {
         self.refresh(context)
     }
 
-    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command<Message>> {
-        Some(Command::start(match to {
-            Destination::Waiting(Place::Stranded(at)) => Flow::SettleStranded(*at),
+    fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command> {
+        match to {
+            Destination::Waiting(Place::Stranded(at)) => Some(flows::projects::settle_stranded(*at, context)),
             Destination::Waiting(Place::Promotion(at)) => {
-                Flow::Promote(context.review.as_ref()?.shared_feedback.get(*at)?.notes.clone())
+                Some(propose::promote(context.review.as_ref()?.shared_feedback.get(*at)?.notes.clone()))
             }
-            _ => return None,
-        }))
-    }
-
-    fn perform(&mut self, action: Action, context: &Context) -> Command<Message> {
-        match action {
-            Action::Open => self.open_selected(context),
-            Action::Walk => ShellRequest::Walk.into(),
-            Action::Snooze => self.item(context).cloned().map_or(Command::None, snooze),
-            Action::Wake => wake(context.agenda.snoozed.clone()),
-            Action::AddDemo => Command::start(Flow::AddDemo),
-            Action::Wash => Command::start(Flow::Wash(Vec::new())),
-            Action::Share => Command::start(Flow::Share),
-            Action::Pull => Command::start(Flow::Pull),
+            _ => None,
         }
     }
 
-    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command<Message> {
+    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command {
         match navigation {
             Navigation::Move(motion) => self.go(motion),
             Navigation::Right => return self.open_selected(context),
@@ -182,7 +150,7 @@ impl Tab for TodayTab {
         Command::None
     }
 
-    fn point(&mut self, pointer: Pointer, context: &Context) -> Command<Message> {
+    fn point(&mut self, pointer: Pointer, context: &Context) -> Command {
         for list in [WAITING, PROJECTS, POINTS, RECENT] {
             if let Some(was_selected) = self.lists[list].point(pointer) {
                 let had_focus = self.focus() == list;
@@ -193,14 +161,59 @@ impl Tab for TodayTab {
         Command::None
     }
 
-    fn receive(&mut self, message: Message, _: &Context) -> Command<Message> {
-        let Message::Switch(focus) = message;
-        self.chosen = WAITING;
-        ShellRequest::Focus(focus).into()
+    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
+        draw::draw(self, context, screen, area);
     }
 
-    fn decides(&self, action: Action) -> bool {
-        action == Action::Snooze
+    fn selected_row(&self, context: &Context) -> Option<RowMark> {
+        Some(RowMark::new(&self.item(context)?.id))
+    }
+
+    fn selected_note(&self, context: &Context) -> Option<NoteId> {
+        match self.resume_point(context) {
+            Some(point) => Some(point.note.clone()),
+            None => Some(context.snapshot.recent.get(self.selected(RECENT)?)?.id.clone()),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Open,
+    Walk,
+    Snooze,
+    Wake,
+    AddDemo,
+    Wash,
+    Share,
+    Pull,
+}
+
+impl TabActions for TodayTab {
+    type Action = Action;
+
+    const KEYS: &[Binding<Action>] = &[
+        bind("enter", Action::Open, "open", "Open the selected item"),
+        bind("n", Action::Walk, "next", "Go to the next thing that waits"),
+        bind("z", Action::Snooze, "snooze", "Hide the item for a week, or until it grows"),
+        bind("Z", Action::Wake, "", "Show the snoozed items again"),
+        bind("d", Action::AddDemo, "demo", "Add the demo notes"),
+        bind("w", Action::Wash, "wash", "Propose a clean-up of every note"),
+        bind("s", Action::Share, "share", "Share a project with a teammate"),
+        bind("p", Action::Pull, "pull", "Pull a teammate's share"),
+    ];
+
+    fn perform(&mut self, action: Action, context: &Context) -> Command {
+        match action {
+            Action::Open => self.open_selected(context),
+            Action::Walk => Command::Walk,
+            Action::Snooze => self.item(context).cloned().map_or(Command::None, snooze),
+            Action::Wake => wake(context.agenda.snoozed.clone()),
+            Action::AddDemo => trunk::add_demo(),
+            Action::Wash => propose::wash(Vec::new()),
+            Action::Share => knit::share(),
+            Action::Pull => knit::pull(),
+        }
     }
 
     fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
@@ -228,21 +241,8 @@ impl Tab for TodayTab {
     fn waits_for(action: Action) -> WaitsFor {
         if action == Action::Walk { WaitsFor::Agenda } else { WaitsFor::Screen }
     }
-}
 
-impl TabView for TodayTab {
-    fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
-        draw::draw(self, context, frame, area);
-    }
-
-    fn selected_row(&self, context: &Context) -> Option<RowMark> {
-        Some(RowMark::new(&self.item(context)?.id))
-    }
-
-    fn selected_note(&self, context: &Context) -> Option<NoteId> {
-        match self.resume_point(context) {
-            Some(point) => Some(point.note.clone()),
-            None => Some(context.snapshot.recent.get(self.selected(RECENT)?)?.id.clone()),
-        }
+    fn decides(&self, action: Action) -> bool {
+        action == Action::Snooze
     }
 }

@@ -1,6 +1,6 @@
 //! The other projects that need something, a line each.
 
-use crate::{store::Project, sys::display::count, tui::context::Context};
+use crate::{store::Project, sys::display::count, tui::prelude::*};
 
 pub struct Needy<'a> {
     pub project: &'a Project,

@@ -1,38 +1,29 @@
 //! Today's side panels: what is loaded at every start, health over time, and the open roots.
 
-use ratatui::{
-    Frame,
-    layout::{Constraint, Layout, Rect},
-    style::Style,
-};
-
 use crate::{
     agents::claude::load,
     ops::restructure::wash::gauge::Gauged,
     store::RootKind,
     sys::display::{count, grouped},
-    tui::{
-        context::Context,
-        view::{Emphasis, Pager, Row, bar, panel, spread, text},
-    },
+    tui::prelude::*,
 };
 
-pub fn draw(context: &Context, frame: &mut Frame, area: Rect) {
+pub fn draw(context: &Context, screen: &mut Screen, area: Rect) {
     let (theme, snapshot) = (&context.theme, &context.snapshot);
     let width = usize::from(area.width).saturating_sub(4);
     let loaded: Vec<_> = snapshot.loaded.iter().take(8).flat_map(|file| gauge_rows(context, file, width)).collect();
     let height = if loaded.is_empty() { 0 } else { (loaded.len() as u16 + 2).min(area.height * 2 / 3) };
-    let [above, area] = Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area);
-    let inner = panel(frame, theme, above, "Loaded at every start", Emphasis::Off);
-    Pager::new(loaded).draw(frame, theme, inner, 0..0);
+    let [above, area] = cut_top(area, height);
+    let inner = screen.panel(above, "Loaded at every start", Emphasis::Off);
+    Pager::new(loaded).draw(screen, inner);
 
     let title = if snapshot.focus.project().is_some() { "Health of all projects" } else { "Health" };
-    let inner = panel(frame, theme, area, title, Emphasis::Off);
+    let inner = screen.panel(area, title, Emphasis::Off);
     let mut rows = Vec::new();
     if let Some(review) = &context.review {
         for (name, value, line) in review.metrics.series(width.saturating_sub(23)) {
             let left = ratatui::text::Line::from(vec![
-                text(format!("{name:<14}"), Style::new()),
+                raw(format!("{name:<14}")),
                 text(if line.chars().count() > 1 { &line } else { "" }, theme.accent),
             ]);
             rows.push(Row::new(spread(left, text(grouped(value), theme.muted), width).spans));
@@ -40,13 +31,13 @@ pub fn draw(context: &Context, frame: &mut Frame, area: Rect) {
         rows.push(Row::default());
     }
     for root in snapshot.roots.iter().filter(|root| root.notes > 0 || !root.online) {
-        rows.push(Row::new(spread(text(&root.id, Style::new()).into(), text(root.status(), theme.muted), width).spans));
+        rows.push(Row::new(spread(raw(&root.id), text(root.status(), theme.muted), width).spans));
     }
     if !snapshot.store.unread_imports.is_empty() {
         let words = format!("{} left unread: see `brain roots`.", count(snapshot.store.unread_imports.len(), "import"));
-        rows.extend([Row::default(), Row::new([text(words, theme.warn)])]);
+        rows.extend([Row::default(), Row::styled(words, theme.warn)]);
     }
-    Pager::new(rows).draw(frame, theme, inner, 0..0);
+    Pager::new(rows).draw(screen, inner);
 }
 
 /// A file's cost and, for an index, how near it is to the limit.
@@ -60,12 +51,7 @@ fn gauge_rows(context: &Context, file: &Gauged, width: usize) -> Vec<Row> {
         String::new()
     };
     let mut rows = vec![Row::new(
-        spread(
-            text(name, Style::new()).into(),
-            text(format!("{} tok{fat}", grouped(cost.loaded_tokens)), theme.muted),
-            width,
-        )
-        .spans,
+        spread(raw(name), text(format!("{} tok{fat}", grouped(cost.loaded_tokens)), theme.muted), width).spans,
     )];
     if let Some(index) = &file.index {
         let (style, mark) = if index.first_unloaded.is_some() { (theme.bad, " !") } else { (theme.accent, "") };
@@ -76,7 +62,7 @@ fn gauge_rows(context: &Context, file: &Gauged, width: usize) -> Vec<Row> {
             format!("{}/{} lines{mark}", index.lines, load::MAX_LINES)
         };
         rows.push(Row::new(
-            spread(text(bar(index.fullness(), width.saturating_sub(17)), style).into(), text(used, style), width).spans,
+            spread(text(bar(index.fullness(), width.saturating_sub(17)), style), text(used, style), width).spans,
         ));
     }
     rows

@@ -1,21 +1,9 @@
 //! History: every operation with its diff, and undo.
 
-mod actions;
-
 use crossterm::event::Event as Input;
-use ratatui::{
-    Frame,
-    layout::{Constraint, Layout, Rect},
-    style::Style,
-    text::Line,
-};
 
-use self::actions::Action;
 use crate::{
-    ops::review::history::{
-        self,
-        log::{self, Logged},
-    },
+    ops::review::history::log::{self, Logged},
     store::{
         Store,
         history::{Actor, OperationId},
@@ -23,18 +11,9 @@ use crate::{
     sys::{display::count, error::Result},
     text::note::NoteId,
     tui::{
-        command::Command,
-        context::Context,
-        jobs::Lane,
-        keys::{Binding, Navigation, Pointer},
-        snapshot::Touches,
-        tab::{RowMark, Tab, TabView},
-        theme::Theme,
-        view::{
-            Emphasis, Field, List, Pager, Row,
-            diff::{self, FileNames},
-            explain, panel, split, spread, text,
-        },
+        flows::trunk,
+        prelude::*,
+        view::diff::{self, FileNames},
     },
 };
 
@@ -53,10 +32,6 @@ pub struct HistoryTab {
     pager: Pager,
 }
 
-pub enum Message {
-    Rendered(OperationId, Vec<Row>),
-}
-
 impl HistoryTab {
     fn selected<'a>(&self, context: &'a Context) -> Option<&'a Logged> {
         context.snapshot.operations.get(*self.listed.get(self.list.selected()?)?)
@@ -69,15 +44,29 @@ impl HistoryTab {
         filter.text().to_lowercase().split_whitespace().all(|word| all.contains(word))
     }
 
-    fn load(&self, context: &Context) -> Command<Message> {
+    fn load(&self, context: &Context) -> Command {
         let Some(id) = self.selected(context).map(|operation| operation.id) else { return Command::None };
         let theme = context.theme;
         Command::read(Lane::Detail, move |snapshot| {
             let rows = render(&snapshot.store, &theme, id)
-                .unwrap_or_else(|error| vec![Row::new([text(error.to_string(), theme.bad)])]);
-            Ok(Message::Rendered(id, rows))
+                .unwrap_or_else(|error| vec![Row::styled(error.to_string(), theme.bad)]);
+            Ok(Command::update(move |tab: &mut Self, _| tab.show(id, rows)))
         })
     }
+
+    /// The same operation keeps its scroll position.
+    fn show(&mut self, id: OperationId, rows: Vec<Row>) {
+        if self.shown.replace(id) == Some(id) { self.pager.replace(rows) } else { self.pager = Pager::new(rows) }
+    }
+}
+
+fn row(context: &Context, operation: &Logged, width: usize) -> [Line<'static>; 2] {
+    let theme = &context.theme;
+    let (style, undone) = if operation.undone { (theme.muted, ", undone") } else { (Style::new(), "") };
+    let who = text(operation.actor.label(), if operation.actor == Actor::Person { theme.muted } else { theme.warn });
+    let when = text(format!(", {}{undone}", context.store().clock.ago(operation.at)), theme.muted);
+    let id = text(operation.id.to_string(), theme.muted);
+    [text(&operation.title, style).into(), spread(vec![raw("  "), who, when], id, width)]
 }
 
 fn render(store: &Store, theme: &Theme, id: OperationId) -> Result<Vec<Row>> {
@@ -92,19 +81,12 @@ fn render(store: &Store, theme: &Theme, id: OperationId) -> Result<Vec<Row>> {
         }
         _ => return Ok(rows),
     };
-    rows.push(Row::new([text(remark, theme.muted)]));
+    rows.push(Row::styled(remark, theme.muted));
     Ok(rows)
 }
 
 impl Tab for HistoryTab {
-    type Action = Action;
-    type Message = Message;
-
-    const NAME: &str = "History";
-    const DIGIT: &str = "7";
-    const KEYS: &[Binding<Action>] = actions::KEYS;
-
-    fn refresh(&mut self, context: &Context) -> Command<Message> {
+    fn refresh(&mut self, context: &Context) -> Command {
         let operations = &context.snapshot.operations;
         // At the top, the selection follows the newest; further down, it stays with its operation.
         let stays = self.is_reading || self.list.selected().is_some_and(|at| at > 0);
@@ -115,30 +97,7 @@ impl Tab for HistoryTab {
         self.load(context)
     }
 
-    fn perform(&mut self, action: Action, context: &Context) -> Command<Message> {
-        match action {
-            Action::Filter => {
-                self.filter.get_or_insert_default();
-                (self.is_typing, self.is_reading) = (true, false);
-                Command::None
-            }
-            Action::EnterDiff if self.is_typing => {
-                self.is_typing = false;
-                Command::None
-            }
-            Action::EnterDiff => self.navigate(Navigation::Right, context),
-            Action::UndoSelected => {
-                let Some(id) = self.selected(context).map(|operation| operation.id.to_string()) else {
-                    return Command::None;
-                };
-                Command::write_and_say(Touches::Notes, move |snapshot| {
-                    Ok(format!("Undid \"{}\".", history::undo(&snapshot.store, Some(&id))?.title))
-                })
-            }
-        }
-    }
-
-    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command<Message> {
+    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command {
         match navigation {
             Navigation::Move(motion) if self.is_reading => self.pager.go(motion),
             Navigation::Move(motion) => {
@@ -156,7 +115,7 @@ impl Tab for HistoryTab {
         Command::None
     }
 
-    fn point(&mut self, pointer: Pointer, context: &Context) -> Command<Message> {
+    fn point(&mut self, pointer: Pointer, context: &Context) -> Command {
         if self.list.point(pointer).is_some() {
             self.is_reading = false;
             return self.load(context);
@@ -167,37 +126,11 @@ impl Tab for HistoryTab {
         Command::None
     }
 
-    fn type_in(&mut self, input: &Input, context: &Context) -> Command<Message> {
+    fn type_in(&mut self, input: &Input, context: &Context) -> Command {
         let has_changed = self.filter.as_mut().is_some_and(|filter| filter.input(input));
         if has_changed { self.refresh(context) } else { Command::None }
     }
 
-    fn receive(&mut self, Message::Rendered(id, rows): Message, _: &Context) -> Command<Message> {
-        if self.shown == Some(id) {
-            self.pager.replace(rows);
-        } else {
-            self.shown = Some(id);
-            self.pager = Pager::new(rows);
-        }
-        Command::None
-    }
-
-    fn decides(&self, action: Action) -> bool {
-        action == Action::UndoSelected
-    }
-
-    fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
-        match (action, self.selected(context)) {
-            (Action::UndoSelected, None) => Some("There is no operation to undo.".into()),
-            (Action::UndoSelected, Some(operation)) if operation.undone => {
-                Some("It is undone already. To redo it, undo its undo.".into())
-            }
-            _ => None,
-        }
-    }
-}
-
-impl TabView for HistoryTab {
     fn selected_row(&self, context: &Context) -> Option<RowMark> {
         Some(RowMark::new(&self.selected(context)?.id))
     }
@@ -222,37 +155,26 @@ impl TabView for HistoryTab {
         self.is_reading
     }
 
-    fn draw(&self, context: &Context, frame: &mut Frame, area: Rect) {
-        let (theme, clock) = (&context.theme, context.store().clock);
+    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
         let [left, right] = split(area, 42);
-        let mut inner = panel(frame, theme, left, "Operations", Emphasis::when(!self.is_reading));
+        let mut inner = screen.panel(left, "Operations", Emphasis::when(!self.is_reading));
         if let Some(filter) = &self.filter {
             let top;
-            [top, inner] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inner);
-            filter.draw(frame, theme, top, "words of a title, a note or an author", self.is_typing);
+            [top, inner] = cut_top(inner, 1);
+            filter.draw(screen, top, "words of a title, a note or an author", self.is_typing);
         }
-        self.list.draw(frame, theme, inner, Emphasis::On, 2, |at, width| {
-            let Some(operation) = context.snapshot.operations.get(self.listed[at]) else { return Vec::new() };
-            let title = text(&operation.title, if operation.undone { theme.muted } else { Style::new() });
-            let who =
-                text(operation.actor.label(), if operation.actor == Actor::Person { theme.muted } else { theme.warn });
-            let when = text(
-                format!(", {}{}", clock.ago(operation.at), if operation.undone { ", undone" } else { "" }),
-                theme.muted,
-            );
-            vec![
-                title.into(),
-                spread(
-                    Line::from(vec![text("  ", theme.muted), who, when]),
-                    text(operation.id.to_string(), theme.muted),
-                    width,
-                ),
-            ]
+        self.list.draw(screen, inner, Emphasis::On, |at, width| {
+            context
+                .snapshot
+                .operations
+                .get(self.listed[at])
+                .map(|operation| row(context, operation, width))
+                .unwrap_or_default()
         });
         match self.selected(context) {
             Some(operation) => {
-                let inner = panel(frame, theme, right, &operation.title, Emphasis::when(self.is_reading));
-                self.pager.draw(frame, theme, inner, 0..0);
+                let inner = screen.panel(right, &operation.title, Emphasis::when(self.is_reading));
+                self.pager.draw(screen, inner);
             }
             None => {
                 let words = match self.filter {
@@ -261,9 +183,58 @@ impl TabView for HistoryTab {
                         ["Nothing has happened yet.", "Every edit, move and review will be listed here, ready to undo."]
                     }
                 };
-                explain(frame, theme, inner, &words);
-                panel(frame, theme, right, "Diff", Emphasis::Off);
+                explain(screen, inner, &words);
+                screen.panel(right, "Diff", Emphasis::Off);
             }
         }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Filter,
+    EnterDiff,
+    UndoSelected,
+}
+
+impl TabActions for HistoryTab {
+    type Action = Action;
+
+    const KEYS: &[Binding<Action>] = &[
+        bind("/", Action::Filter, "filter", "Show only the operations that have some words"),
+        bind("enter", Action::EnterDiff, "diff", "Move into the diff"),
+        bind("x", Action::UndoSelected, "undo this", "Undo the selected operation"),
+    ];
+
+    fn perform(&mut self, action: Action, context: &Context) -> Command {
+        match action {
+            Action::Filter => {
+                self.filter.get_or_insert_default();
+                (self.is_typing, self.is_reading) = (true, false);
+                Command::None
+            }
+            Action::EnterDiff if self.is_typing => {
+                self.is_typing = false;
+                Command::None
+            }
+            Action::EnterDiff => self.navigate(Navigation::Right, context),
+            Action::UndoSelected => {
+                self.selected(context).map_or(Command::None, |operation| trunk::undo(Some(operation.id.to_string())))
+            }
+        }
+    }
+
+    fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
+        match (action, self.selected(context)) {
+            (Action::UndoSelected, None) => Some("There is no operation to undo.".into()),
+            (Action::UndoSelected, Some(operation)) if operation.undone => {
+                Some("It is undone already. To redo it, undo its undo.".into())
+            }
+            _ => None,
+        }
+    }
+
+    fn decides(&self, action: Action) -> bool {
+        action == Action::UndoSelected
     }
 }

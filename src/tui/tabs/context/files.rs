@@ -2,18 +2,13 @@
 
 use std::ops::Range;
 
-use ratatui::style::Style;
-
 use super::rows::ContextRow;
 use crate::{
     agents::{ContextFile, Evidence, When},
     ops::context::ContextReport,
     sys::display::{clip, count},
     text::document::markdown::Lines,
-    tui::{
-        theme::Theme,
-        view::{Row, text},
-    },
+    tui::prelude::*,
 };
 
 /// Lines shown of one span, and characters of a line.
@@ -62,12 +57,12 @@ pub fn detail(theme: &Theme, report: &ContextReport, row: ContextRow) -> Vec<Row
         _ => String::new(),
     };
     let mut rows = vec![
-        Row::new([text(format!("{when}: "), style), text(format!("{}.", file.reason), Style::new())]),
+        Row::new([text(format!("{when}: "), style), raw(format!("{}.", file.reason))]),
         Row::plain(format!("{}{share}. {}.", count(tokens, "token"), count(rules, "rule"))),
     ];
-    rows.extend(file.caveats().iter().map(|caveat| Row::new([text(caveat, theme.bad)]).after(text("! ", theme.bad))));
+    rows.extend(file.caveats().iter().map(|caveat| Row::styled(caveat, theme.bad).after(text("! ", theme.bad))));
     if file.evidence == Evidence::Documented {
-        rows.push(Row::new([text("This is from the agent's documentation only.", theme.muted)]));
+        rows.push(Row::styled("This is from the agent's documentation only.", theme.muted));
     }
     rows.push(Row::default());
     rows.extend(lines(theme, loaded, span));
@@ -84,7 +79,7 @@ fn summary(theme: &Theme, report: &ContextReport, row: ContextRow) -> Vec<Row> {
         rows.extend([
             Row::default(),
             Row::plain(format!("{}{more}", alike[0].name)),
-            Row::new([text(&alike[0].reason, theme.muted)]).after(text("  ", theme.muted)),
+            Row::styled(&alike[0].reason, theme.muted).after(text("  ", theme.muted)),
         ]);
     }
     rows
@@ -99,8 +94,7 @@ fn lines(theme: &Theme, file: &ContextFile, span: Range<usize>) -> Vec<Row> {
         let start = end;
         end += line.len();
         let kept = file.kept_within(start..end);
-        let row =
-            |words: &str, style| Row { source: number, ..Row::new([text(clip(words.trim_end(), MAX_LINE), style)]) };
+        let row = |words: &str, style| Row { source: number, ..Row::styled(clip(words.trim_end(), MAX_LINE), style) };
         if !kept.is_empty() {
             rows.push(row(&kept, if kept.starts_with('#') { theme.heading } else { Style::new() }));
         }
@@ -108,7 +102,7 @@ fn lines(theme: &Theme, file: &ContextFile, span: Range<usize>) -> Vec<Row> {
         if past_cut == 0 {
             let lost = count(file.text[cut.span.clone()].lines().count(), "line");
             let words = format!("┄┄ cut ┄┄ {}. It never sees {lost}:", cut.limit);
-            rows.push(Row { source: number, ..Row::new([text(words, theme.bad.bold())]) });
+            rows.push(Row { source: number, ..Row::styled(words, theme.bad.bold()) });
         }
         past_cut += 1;
         if past_cut <= LINES_PAST_CUT {

@@ -1,0 +1,22 @@
+//! What tabs and flows are written with. Each imports all of it, and names only its own operations and types.
+
+pub use ratatui::{
+    layout::Rect,
+    style::Style,
+    text::{Line, Span},
+};
+
+pub use super::{
+    command::{Command, Destination, TabId},
+    context::Context,
+    edit::EditorChoice,
+    jobs::Lane,
+    keys::{Binding, Motion, Navigation, Pointer, bind},
+    snapshot::{Snapshot, Touches},
+    tab::{RowMark, Tab, TabActions, WaitsFor},
+    theme::Theme,
+    view::{
+        Dialog, Emphasis, Field, List, Pager, Row, Screen, bar, cut_bottom, cut_left, cut_top, explain, fit, raw,
+        split, spread, text,
+    },
+};
