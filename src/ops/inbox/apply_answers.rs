@@ -53,7 +53,7 @@ fn as_written(whole: &str, questions: &[&Question]) -> String {
         Choice::Theirs | Choice::Both => Some(fact.text),
     });
     let texts: Vec<_> = texts.collect();
-    whole[..Frontmatter::parse(whole).end].to_owned() + &excerpt::body(whole, &document, &texts, |_| true)
+    whole[..Frontmatter::parse(whole).end].to_owned() + &excerpt::body(&document, &texts, |_| true)
 }
 
 /// Text to be inserted at one place.

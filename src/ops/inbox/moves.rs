@@ -6,6 +6,7 @@ use std::{
     ops::Range,
 };
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{Assessment, Change, Proposal, ProposalKind, text_of};
@@ -52,7 +53,7 @@ pub struct Move {
     pub meant_lines: BTreeSet<usize>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct MoveEdit {
     pub note: NoteId,
     /// In the file as it was.
@@ -106,14 +107,14 @@ impl Move {
 
     pub fn overlaps(&self, other: &Self) -> bool {
         let clash =
-            |a: &MoveEdit, b: &MoveEdit| a.note == b.note && a.span.start < b.span.end && b.span.start < a.span.end;
+            |a: &MoveEdit, b: &MoveEdit| a.span.start < b.span.end && b.span.start < a.span.end && a.note == b.note;
         self.edits.iter().any(|own| other.edits.iter().any(|theirs| clash(own, theirs)))
     }
 
     /// The changes that it alone would make, given the proposal's.
     pub fn alone(&self, changes: &[Change]) -> Result<Vec<Change>> {
         let touched = changes.iter().filter(|change| self.edits.iter().any(|edit| edit.note == change.note));
-        touched.map(|change| made_by(change, [self].into_iter())).collect()
+        made_by(touched, [self].into_iter())
     }
 
     pub fn report(&self) -> MoveReport {
@@ -124,32 +125,28 @@ impl Move {
 }
 
 /// Several moves may each want the same line in a file, such as its frontmatter. It is written once.
-fn made_by<'a>(change: &Change, moves: impl Iterator<Item = &'a Move>) -> Result<Change> {
-    let mut edits: Vec<&MoveEdit> = Vec::new();
-    for edit in moves.flat_map(|one| &one.edits).filter(|edit| edit.note == change.note) {
-        if !edits.contains(&edit) {
-            edits.push(edit);
-        }
-    }
-    if edits.is_empty() {
-        return Ok(Change { content: change.base.clone(), ..change.clone() });
-    }
-    let edits = edits.into_iter().map(|edit| Edit::new(edit.span.clone(), edit.text.as_str())).collect();
-    let content = change.base.clone().unwrap_or_else(|| Source::new(Vec::new())).splice(edits)?;
-    Ok(Change { content: Some(Source::new(content)), ..change.clone() })
+fn made_by<'c, 'm>(
+    changes: impl Iterator<Item = &'c Change>,
+    moves: impl Iterator<Item = &'m Move>,
+) -> Result<Vec<Change>> {
+    let mut edits = moves.flat_map(|one| &one.edits).unique().into_group_map_by(|edit| &edit.note);
+    let made = |change: &'c Change| {
+        let Some(edits) = edits.remove(&change.note) else {
+            return Ok(Change { content: change.base.clone(), ..change.clone() });
+        };
+        let edits = edits.into_iter().map(|edit| Edit::new(edit.span.clone(), edit.text.as_str())).collect();
+        let content = change.base.clone().unwrap_or_else(|| Source::new(Vec::new())).splice(edits)?;
+        Ok(Change { content: Some(Source::new(content)), ..change.clone() })
+    };
+    changes.map(made).collect()
 }
 
 /// What the moves that are not skipped do. `bases` are the files that they edit, as read. Any other is to be created.
 pub fn changes_of(moves: &[Move], bases: &[(NoteId, Source)]) -> Result<Vec<Change>> {
-    let mut changes: Vec<Change> = Vec::new();
-    for edit in moves.iter().flat_map(|one| &one.edits) {
-        if changes.iter().all(|change| change.note != edit.note) {
-            let base = bases.iter().find(|(note, _)| *note == edit.note).map(|(_, base)| base.bytes().to_vec());
-            changes
-                .push(made_by(&Change::new(edit.note.clone(), base, None), moves.iter().filter(|one| !one.skipped))?);
-        }
-    }
-    Ok(changes)
+    let bases: HashMap<_, _> = bases.iter().rev().map(|(note, base)| (note, base)).collect();
+    let notes = moves.iter().flat_map(|one| &one.edits).map(|edit| &edit.note).unique();
+    let unmade = |note: &NoteId| Change::new(note.clone(), bases.get(note).map(|base| base.bytes().to_vec()), None);
+    made_by(notes.map(unmade).collect_vec().iter(), moves.iter().filter(|one| !one.skipped))
 }
 
 impl Proposal {
@@ -164,7 +161,7 @@ impl Proposal {
     /// Makes each change what the moves that are not skipped do, and approves the losses that those mean.
     fn follow_moves(&mut self) -> Result<()> {
         let taken = || self.moves.iter().filter(|one| !one.skipped);
-        self.changes = self.changes.iter().map(|change| made_by(change, taken())).collect::<Result<_>>()?;
+        self.changes = made_by(self.changes.iter(), taken())?;
         let written: HashSet<_> = self.changes.iter().flat_map(|change| text_of(&change.content).lines()).collect();
         let old_lines: HashMap<_, Vec<_>> =
             self.changes.iter().map(|change| (&change.note, text_of(&change.base).lines().collect())).collect();

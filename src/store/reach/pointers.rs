@@ -7,19 +7,18 @@ use percent_encoding::percent_decode_str;
 use crate::{
     sys::paths::Paths,
     text::{
-        document::markdown::is_fence,
+        document::markdown::{LineKind, classify_lines},
+        lexicon::{STRUCTURE, WordList, words},
         note::{is_in_archive, stem},
-        phrases,
     },
 };
 
+static RECORD_FILES: WordList = STRUCTURE.list("record_files");
+static WARNINGS: WordList = STRUCTURE.list("warnings");
+static READING_VERBS: WordList = STRUCTURE.list("reading_verbs");
+
 /// How many of one file's mentions of markdown are looked at.
 const MAX_MENTIONS: usize = 1_000;
-/// Instructions name these to have them kept up to date, and no agent looks for its rules in them.
-const RECORDS: [&str; 8] =
-    ["changelog", "changes", "history", "journal", "news", "releases", "release_notes", "license"];
-const NEGATIONS: [&str; 3] = ["never", "not", "dont"];
-const READING: [&str; 7] = ["read", "open", "look", "load", "access", "print", "touch"];
 
 /// Where the files that a text points to may be. Each is tried beside the text's own file, and from the top of its project.
 pub fn targets(paths: &Paths, text: &str, file: &Path, top: &Path) -> Vec<PathBuf> {
@@ -37,16 +36,14 @@ pub fn targets(paths: &Paths, text: &str, file: &Path, top: &Path) -> Vec<PathBu
 }
 
 pub fn is_record(path: &str) -> bool {
-    is_in_archive(path) || RECORDS.contains(&stem(path).to_lowercase().replace('-', "_").as_str())
+    is_in_archive(path) || RECORD_FILES.contains(&stem(path).to_lowercase().replace('-', "_"))
 }
 
 /// Every command comes here, so this looks at lines and parses no markdown. A path in a code block is an example.
 fn written_paths(text: &str) -> impl Iterator<Item = &str> {
-    let mut is_fenced = false;
-    let prose = text.lines().filter(move |line| {
-        is_fenced ^= is_fence(line) && !line.trim().trim_start_matches('`').contains('`');
-        !is_fenced && line.contains(".md")
-    });
+    let prose = classify_lines(text)
+        .filter(|(line, kind)| *kind == LineKind::Prose && line.contains(".md"))
+        .map(|(line, _)| line);
     let ends = prose.flat_map(|line| line.match_indices(".md").map(move |(at, _)| line.split_at(at + ".md".len())));
     ends.take(MAX_MENTIONS).filter_map(|(before, after)| path_between(before, after))
 }
@@ -68,9 +65,9 @@ fn path_between<'a>(before: &'a str, after: &str) -> Option<&'a str> {
 }
 
 /// Whether the clause that these words end in warns the agent off reading what follows, as "Never open" does.
-fn forbids(words: &str) -> bool {
-    let clause = [", ", ". ", "; ", "—"].iter().fold(words, |rest, pause| rest.rsplit(pause).next().unwrap_or(rest));
-    let is_warning = |pair: &[String]| NEGATIONS.contains(&&*pair[0]) && READING.contains(&&*pair[1]);
-    let words = phrases::words(clause);
+fn forbids(before: &str) -> bool {
+    let clause = [", ", ". ", "; ", "—"].iter().fold(before, |rest, pause| rest.rsplit(pause).next().unwrap_or(rest));
+    let is_warning = |pair: &[String]| WARNINGS.contains(&pair[0]) && READING_VERBS.contains(&pair[1]);
+    let words = words(clause);
     words.windows(2).any(is_warning) || words.first().is_some_and(|word| word == "ignore")
 }

@@ -118,8 +118,7 @@ impl<'a> Audience<'a> {
     fn judge_facts(&self) -> Result<Standings> {
         let (store, note) = (self.store, Note::parse(self.text.as_bytes().to_vec()));
         let document = Document::of(note.text());
-        let (marked, shared) =
-            (privacy::marked(note.text(), &document), store.shared_facts(&self.note, &note, self.records)?);
+        let (marked, shared) = (privacy::marked(&document), store.shared_facts(&self.note, &note, self.records)?);
         // An agent's memory is often ignored as a whole by a repository of dotfiles, which says nothing of one note.
         let is_agents_own = store.root(&self.note.root).is_ok_and(|root| root.kind == RootKind::AutoMemory);
         let is_hidden = self.sight() == Sight::Unknown || self.sight() == Sight::Ignored && !is_agents_own;

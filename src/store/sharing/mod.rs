@@ -59,7 +59,7 @@ impl Store {
         else {
             return Ok(vec![false; document.facts.len()]);
         };
-        let (choices, marked) = (Choices::load_with(self, &project, records)?, privacy::marked(note.text(), &document));
+        let (choices, marked) = (Choices::load_with(self, &project, records)?, privacy::marked(&document));
         let goes = |(at, fact)| {
             !marked.contains(&at) && !choices.leaves_out(&member.path, &choices::marks_of(&member.path, fact))
         };

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    BlockKind, Document, Force, force,
+    Block, BlockKind, Document, Force, force,
     markdown::{ends_in_colon, is_pointer},
 };
 
@@ -21,23 +21,18 @@ impl<'a> Document<'a> {
         let block = &self.blocks[at];
         let words = block.words();
         let start = block.span.start + block.text.find(words).unwrap_or(0);
-        let is_running_text = matches!(block.kind, BlockKind::Item | BlockKind::Paragraph) && !is_pointer(block.text);
-        let spans = if is_running_text { sentences(words) } else { vec![Range { start: 0, end: words.len() }] };
+        let spans = if is_running_text(block) { sentences(words) } else { vec![Range { start: 0, end: words.len() }] };
         let is_demanded = self.is_demanded(at);
-        let force_of = |text: &str| match block.kind {
-            BlockKind::Heading | BlockKind::TableHead | BlockKind::Field | BlockKind::Other => Force::Fact,
-            _ if is_demanded => Force::Firm,
-            BlockKind::Code => Force::Fact,
-            _ if is_running_text => Force::of(text),
-            // A cell or an index's line is a fragment, and "Run the tests" in one describes a script or a note.
-            _ if force::is_firm(text) => Force::Firm,
-            _ => Force::Fact,
-        };
         let sentence = |span: Range<usize>| {
             let text = &words[span.clone()];
-            Sentence { text, span: start + span.start..start + span.end, force: force_of(text) }
+            Sentence { text, span: start + span.start..start + span.end, force: force_in(block, is_demanded, text) }
         };
         spans.into_iter().map(sentence).collect()
+    }
+
+    /// The force that some words have in the block at a position.
+    pub fn force_of(&self, at: usize, text: &str) -> Force {
+        force_in(&self.blocks[at], self.is_demanded(at), text)
     }
 
     /// The force of a block: that of its firmest sentence.
@@ -53,6 +48,22 @@ impl<'a> Document<'a> {
     pub fn is_demanded(&self, at: usize) -> bool {
         let mut leads = self.leads(at).map(|lead| &self.blocks[lead]);
         leads.any(|lead| ends_in_colon(lead.text) && force::is_firm(super::setting::end_of_lead(lead.text)))
+    }
+}
+
+fn is_running_text(block: &Block) -> bool {
+    matches!(block.kind, BlockKind::Item | BlockKind::Paragraph) && !is_pointer(block.text)
+}
+
+fn force_in(block: &Block, is_demanded: bool, text: &str) -> Force {
+    match block.kind {
+        BlockKind::Heading | BlockKind::TableHead | BlockKind::Field | BlockKind::Other => Force::Fact,
+        _ if is_demanded => Force::Firm,
+        BlockKind::Code => Force::Fact,
+        _ if is_running_text(block) => Force::of(text),
+        // A cell or an index's line is a fragment, and "Run the tests" in one describes a script or a note.
+        _ if force::is_firm(text) => Force::Firm,
+        _ => Force::Fact,
     }
 }
 

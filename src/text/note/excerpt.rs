@@ -7,11 +7,11 @@ use crate::text::document::{BlockKind, Document, Fact, Frontmatter, markdown::st
 
 /// `texts` has, for each fact of the document, what stands for it, or `None` to leave it out. `keeps_empty` is asked
 /// about each heading that never had a fact under it.
-pub fn body(text: &str, document: &Document, texts: &[Option<&str>], keeps_empty: impl Fn(usize) -> bool) -> String {
+pub fn body(document: &Document, texts: &[Option<&str>], keeps_empty: impl Fn(usize) -> bool) -> String {
     let (mut has_any, mut is_needed) = (vec![false; document.headings.len()], vec![false; document.headings.len()]);
-    let above = |section| std::iter::successors(section, |at: &usize| document.headings[*at].parent);
+    let text = document.text;
     for (fact, own) in document.facts.iter().zip(texts) {
-        for at in above(fact.section) {
+        for at in document.headings_from(fact.section) {
             (has_any[at], is_needed[at]) = (true, is_needed[at] || own.is_some());
         }
     }
@@ -35,7 +35,7 @@ pub fn body(text: &str, document: &Document, texts: &[Option<&str>], keeps_empty
         if is_spacing(gap) {
             result += gap;
         } else if !is_next && !result.is_empty() {
-            result += if gap.trim_end().lines().last().is_some_and(is_rule) { "\n---\n\n" } else { "\n" };
+            result += if gap.trim_end().lines().last().is_some_and(is_horizontal_rule) { "\n---\n\n" } else { "\n" };
         }
         result.extend(head.into_iter().flat_map(|head| [head, "\n"]).chain([words, "\n"]));
         (end, previous) = (span.end, fact);
@@ -44,14 +44,14 @@ pub fn body(text: &str, document: &Document, texts: &[Option<&str>], keeps_empty
     result.replace("\r\n", "\n")
 }
 
-fn is_rule(line: &str) -> bool {
+fn is_horizontal_rule(line: &str) -> bool {
     let marks = line.trim().replace(' ', "");
     marks.len() >= 3 && ['-', '*', '_'].iter().any(|mark| marks.chars().all(|c| c == *mark))
 }
 
 /// Only blank lines and horizontal rules.
 fn is_spacing(text: &str) -> bool {
-    text.lines().all(|line| line.trim().is_empty() || is_rule(line))
+    text.lines().all(|line| line.trim().is_empty() || is_horizontal_rule(line))
 }
 
 /// Whether a fact is the next item of the same list, or the next row of the same table.

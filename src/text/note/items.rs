@@ -1,16 +1,18 @@
 //! What tells one item or row from its neighbours, and how two versions of an item with sub-items come together.
 
-use crate::text::document::{
-    BlockKind,
-    history::is_dated_entry,
-    keys::{normalise, sentence_key},
-    markdown::{LineKind, classify_lines, is_pointer, strip_bullet},
+use crate::text::{
+    document::{
+        BlockKind,
+        history::is_dated_entry,
+        keys::{normalise, sentence_key},
+        markdown::{LineKind, classify_lines, is_pointer, strip_bullet},
+    },
+    lexicon::{STRUCTURE, WordList},
 };
 
+static EMPTY_LABELS: WordList = STRUCTURE.list("empty_labels");
+
 const MAX_LABEL: usize = 80;
-/// These open any number of facts, and name the subject of none.
-const NO_SUBJECT: [&str; 10] =
-    ["note", "nb", "todo", "tip", "warning", "important", "example", "e.g", "never", "always"];
 
 /// What a fact opens with to name its subject: a bold label, words before a colon or dash, a pointer's target, or a
 /// row's first cell.
@@ -32,11 +34,8 @@ pub fn label(kind: BlockKind, text: &str) -> Option<String> {
     };
     let key = sentence_key(label.trim().trim_end_matches([':', '：']));
     let is_an_entry = is_dated_entry(&key);
-    (key.contains(char::is_alphanumeric)
-        && label.len() <= MAX_LABEL
-        && !is_an_entry
-        && !NO_SUBJECT.contains(&key.as_str()))
-    .then_some(key)
+    (key.contains(char::is_alphanumeric) && label.len() <= MAX_LABEL && !is_an_entry && !EMPTY_LABELS.contains(&key))
+        .then_some(key)
 }
 
 /// An item's own text, and then each of its direct sub-items with all that is under that.

@@ -16,12 +16,11 @@ use crate::{
 pub fn joined(keeper: &Source, other: &str) -> Result<Source> {
     let (said, other) = (Said::of(keeper.text()), other[Frontmatter::parse(other).end..].replace("\r\n", "\n"));
     let (ours, theirs) = (Document::of(keeper.text()), Document::of(&other));
-    let repeats = said.repeats(&other, &theirs);
+    let repeats = said.repeats(&theirs);
     if !repeats.contains(&false) {
         return Ok(keeper.clone());
     }
-    let joining =
-        Joining { text: keeper.text(), ours: &ours, other: &other, theirs: &theirs, said: &said, title: ours.title() };
+    let joining = Joining { ours: &ours, theirs: &theirs, said: &said };
     let attempts: [&dyn Fn() -> Vec<Edit>; 3] =
         [&|| joining.in_place(&repeats), &|| joining.at_end(&said.without_repeats(&other)), &|| joining.at_end(&other)];
     for attempt in attempts {
@@ -60,13 +59,9 @@ pub fn heading_line(written: &str, level: usize) -> String {
 }
 
 struct Joining<'a> {
-    text: &'a str,
     ours: &'a Document<'a>,
-    other: &'a str,
     theirs: &'a Document<'a>,
     said: &'a Said,
-    /// The heading above all of our text.
-    title: Option<&'a str>,
 }
 
 /// What is inserted at one place, in this order.
@@ -84,7 +79,7 @@ enum Part {
 impl Joining<'_> {
     fn in_place(&self, repeats: &[bool]) -> Vec<Edit> {
         let (ours, theirs) = (self.ours, self.theirs);
-        let (own_settings, settings) = (Setting::of_each(self.text, ours), Setting::of_each(self.other, theirs));
+        let (own_settings, settings) = (Setting::of_each(ours), Setting::of_each(theirs));
         let list_of = |fact: &Fact, setting: &Setting| {
             let is_plain = fact.kind == BlockKind::Item && !is_step(fact) && !setting.is_private;
             is_plain.then(|| self.said.key_of(setting))
@@ -126,7 +121,7 @@ impl Joining<'_> {
 
     /// For each of their headings, ours with the same path.
     fn twins(&self) -> Vec<Option<usize>> {
-        let title = self.title.map(label_key);
+        let title = self.ours.title().map(label_key);
         let key = |path: &[String]| {
             let mut keys = path.iter().map(|heading| label_key(heading)).peekable();
             keys.next_if(|first| Some(first) == title.as_ref());
@@ -139,7 +134,7 @@ impl Joining<'_> {
     /// The nearest of our headings that stands above this fact of theirs, and whether it is the fact's own.
     fn section_for(&self, fact: &Fact, twins: &[Option<usize>]) -> (Option<usize>, bool) {
         let mut above = std::iter::successors(fact.section, |at| self.theirs.headings[*at].parent);
-        let section = above.find_map(|at| twins[at]).or(self.title.map(|_| 0));
+        let section = above.find_map(|at| twins[at]).or(self.ours.title().map(|_| 0));
         (section, fact.section.is_none_or(|at| twins[at].is_some()))
     }
 
@@ -148,7 +143,7 @@ impl Joining<'_> {
         let (headings, facts) = (&self.ours.headings, &self.ours.facts);
         let level = section.map_or(0, |at| headings[at].level);
         let next = headings[section.map_or(0, |at| at + 1)..].iter().find(|next| is_own || next.level <= level);
-        let mut end = next.map_or(self.text.len(), |next| next.span.start);
+        let mut end = next.map_or(self.ours.text.len(), |next| next.span.start);
         if is_own && is_unled {
             let inside = facts[..facts.partition_point(|fact| fact.span.start < end)].iter().rev();
             let prose = inside.take_while(|fact| fact.section == section).filter(|it| it.kind == BlockKind::Paragraph);
@@ -176,7 +171,7 @@ impl Joining<'_> {
             let missing: Vec<_> = above.take_while(|at| twins[*at].is_none()).collect();
             for (depth, at) in missing.iter().rev().enumerate().filter(|(_, at)| opened.insert(**at)) {
                 let level = self.level_below(self.section_for(fact, twins).0) + depth;
-                text.extend(["\n", &heading_line(&self.other[self.theirs.headings[*at].span.clone()], level)]);
+                text.extend(["\n", &heading_line(&self.theirs.text[self.theirs.headings[*at].span.clone()], level)]);
             }
             let is_next = previous.replace(fact).is_some_and(|previous| {
                 previous.span.end == fact.span.start || excerpt::continues_block(previous, fact)
@@ -198,10 +193,10 @@ impl Joining<'_> {
 
     /// What stands before their first main heading gets a neutral one, which ends whatever section is last.
     fn at_end(&self, new: &str) -> Vec<Edit> {
-        let level = self.level_below(self.title.map(|_| 0));
+        let level = self.level_below(self.ours.title().map(|_| 0));
         let mut new = format!("\n{}\n", new.trim_matches('\n'));
         let document = Document::of(&new);
-        if document.title().is_some_and(|own| self.title.map(label_key) == Some(label_key(own))) {
+        if document.title().is_some_and(|own| self.ours.title().map(label_key) == Some(label_key(own))) {
             let span = document.headings[0].span.clone();
             new = format!("{}\n{}", new[..span.start].trim_end(), &new[span.end..]);
         }
@@ -214,17 +209,17 @@ impl Joining<'_> {
         };
         let gap = if sections.is_empty() { "" } else { "\n" };
         let text = format!("{opening}{gap}{}", with_top_level(sections, level));
-        vec![self.insertion(self.after_last_line(self.text.len()), &text)]
+        vec![self.insertion(self.after_last_line(self.ours.text.len()), &text)]
     }
 
     /// The end of the last line before this place that is not blank.
     fn after_last_line(&self, end: usize) -> usize {
-        let last = self.text[..end].trim_end().len();
-        if last == 0 { 0 } else { self.text[last..].find('\n').map_or(self.text.len(), |at| last + at + 1) }
+        let last = self.ours.text[..end].trim_end().len();
+        if last == 0 { 0 } else { self.ours.text[last..].find('\n').map_or(self.ours.text.len(), |at| last + at + 1) }
     }
 
     fn insertion(&self, at: usize, text: &str) -> Edit {
-        let (before, after) = self.text.split_at(at);
+        let (before, after) = self.ours.text.split_at(at);
         let opening = if before.is_empty() || before.ends_with('\n') { "" } else { "\n" };
         let is_apart = after.lines().next().is_none_or(|line| line.trim().is_empty());
         let text = if before.is_empty() { text.trim_start_matches('\n') } else { text };

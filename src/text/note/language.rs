@@ -3,31 +3,33 @@
 //! It counts common words. Detectors that go by letter sequences are slower, and take English that is full of code and
 //! paths for another language, which then gets the wrong stemmer.
 
+use crate::text::lexicon::{SEARCH, WordList};
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
 use frostem::Algorithm;
 use serde::{Deserialize, Serialize};
 
+static COMMONEST: WordList = SEARCH.list("commonest");
+
 /// How much of a text is looked at.
 const SAMPLE: usize = 1_200;
 
-/// The languages in Latin script, each with its commonest words. Other scripts are told apart word by word.
-#[rustfmt::skip]
+/// The languages in Latin script, each with its code in the lexicon. Other scripts are told apart word by word.
 const LANGUAGES: [(Algorithm, &str); 13] = [
-    (Algorithm::English, "the and of to is in that it for with this you are be on not can have was or if when a an as at by i we do so no my"),
-    (Algorithm::German, "der die das und ist nicht ein eine einen mit von zu den dem auf für wird werden sich auch bei nach wie wenn im des wir ich oder sind was in"),
-    (Algorithm::French, "le la les des est et une un du dans pour pas que qui sur avec au aux ce sont il nous de en comment ne à je"),
-    (Algorithm::Spanish, "el la los las es y una un del en para que con por se no al como cómo pero está son de su lo qué a"),
-    (Algorithm::Italian, "il la le gli di che è e una un per non con del della sono nel si come anche alla dei in i"),
-    (Algorithm::Portuguese, "o os as de que é e uma um para não com do da dos das em no na são como ao se a"),
-    (Algorithm::Dutch, "de het een en van is niet dat op voor met zijn wordt worden aan ook bij naar hoe te in die ik we"),
-    (Algorithm::Swedish, "och att det är som en ett på av för med inte till den har vi jag från ska hur i om"),
-    (Algorithm::Danish, "og at det er som en et på af av for med ikke til den har vi jeg fra skal hvordan i å"),
-    (Algorithm::Finnish, "ja on ei että se kun tai myös ovat oli mutta jos miten kanssa ole tämä joka"),
-    (Algorithm::Hungarian, "az és hogy nem egy van meg ha kell vagy csak után hogyan is a"),
-    (Algorithm::Polish, "i w się na nie z jest że do jak po dla oraz są przez ale czy to"),
-    (Algorithm::Turkish, "ve bir bu için ile değil olarak daha çok nasıl sonra ama gibi veya da de"),
+    (Algorithm::English, "en"),
+    (Algorithm::German, "de"),
+    (Algorithm::French, "fr"),
+    (Algorithm::Spanish, "es"),
+    (Algorithm::Italian, "it"),
+    (Algorithm::Portuguese, "pt"),
+    (Algorithm::Dutch, "nl"),
+    (Algorithm::Swedish, "sv"),
+    (Algorithm::Danish, "da"),
+    (Algorithm::Finnish, "fi"),
+    (Algorithm::Hungarian, "hu"),
+    (Algorithm::Polish, "pl"),
+    (Algorithm::Turkish, "tr"),
 ];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -104,8 +106,8 @@ impl Tally {
 static LANGUAGES_BY_WORD: LazyLock<HashMap<&str, Vec<Language>>> = LazyLock::new(|| {
     let mut by_word = HashMap::<_, Vec<_>>::default();
     for language in Language::all() {
-        let (_, common_words) = LANGUAGES[language.number()];
-        for word in common_words.split(' ') {
+        let own = COMMONEST.languages().filter(|(code, _)| *code == LANGUAGES[language.number()].1);
+        for word in own.flat_map(|(_, words)| words.split_whitespace()) {
             by_word.entry(word).or_default().push(language);
         }
     }

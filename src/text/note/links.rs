@@ -276,15 +276,7 @@ pub fn definitions_for(text: &str, whole: &str) -> String {
         return String::new();
     }
     let body = &whole[Frontmatter::parse(whole).end..];
-    let notes = |text| {
-        let events = Parser::new_ext(text, Options::ENABLE_FOOTNOTES).into_offset_iter();
-        let notes = events.filter_map(|(event, span)| match event {
-            Event::Start(Tag::FootnoteDefinition(label)) => Some((format!("^{}", label.to_lowercase()), span)),
-            _ => None,
-        });
-        notes.collect::<std::collections::HashMap<_, _>>()
-    };
-    let (parser, footnotes, own_footnotes) = (markdown::parser(body), notes(body), notes(text));
+    let (parser, footnotes, own_footnotes) = (markdown::parser(body), footnotes_in(body), footnotes_in(text));
     let mut needed = std::collections::BTreeSet::new();
     let on_missing = |link: BrokenLink| {
         let label = link.reference.to_lowercase();
@@ -295,6 +287,26 @@ pub fn definitions_for(text: &str, whole: &str) -> String {
     };
     Parser::new_with_broken_link_callback(text, Options::ENABLE_TABLES, Some(on_missing)).for_each(drop);
     needed.into_iter().flat_map(|(start, end)| ["\n", body[start..end].trim(), "\n"]).collect()
+}
+
+/// Only the definitions of a text, which is all that [`definitions_for`] needs of it.
+pub fn definitions_in(text: &str) -> String {
+    let body = &text[Frontmatter::parse(text).end..];
+    let mut spans: Vec<_> = footnotes_in(body).into_values().collect();
+    spans.extend(markdown::parser(body).reference_definitions().iter().map(|(_, definition)| definition.span.clone()));
+    spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
+    spans.dedup_by_key(|span| span.start);
+    spans.into_iter().flat_map(|span| ["\n", body[span].trim(), "\n"]).collect()
+}
+
+/// Each footnote's definition, by its label.
+fn footnotes_in(text: &str) -> std::collections::HashMap<String, Range<usize>> {
+    let events = Parser::new_ext(text, Options::ENABLE_FOOTNOTES).into_offset_iter();
+    let definition = |(event, span)| match event {
+        Event::Start(Tag::FootnoteDefinition(label)) => Some((format!("^{}", label.to_lowercase()), span)),
+        _ => None,
+    };
+    events.filter_map(definition).collect()
 }
 
 /// A label that both texts define, each with another address. Joined, one's links would lead to the other's.
@@ -342,6 +354,18 @@ pub fn pointer(name: &str, path: &str, description: &str) -> String {
     // Brackets in the description would read as further links.
     let hook = description.replace(['[', ']', '<', '`'], "");
     if hook.is_empty() { link } else { format!("{link}: {}", crate::sys::display::clip(&hook, 100)) }
+}
+
+/// The one link of an item that opens with it, and is there only to point. `span` is where the item stands among `links`.
+pub fn pointing_link<'a>(item: &str, span: &Range<usize>, links: &'a [Link]) -> Option<&'a Link> {
+    let [link] = within(links, span) else { return None };
+    let opening = strip_bullet(item).trim_start_matches('*');
+    // In "[[Sam]] must approve", the link is the subject of a sentence.
+    let after = item.get(link.span.end - span.start..)?.split_once([']', ')']).map_or("", |(_, rest)| rest);
+    let is_sentence = after.trim_start_matches([']', ' ', '*']).starts_with(char::is_lowercase);
+    let is_link_first =
+        opening.starts_with("[[") || opening.split_once(']').is_some_and(|(_, rest)| rest.starts_with('('));
+    (opening.starts_with('[') && is_link_first && !is_sentence).then_some(link)
 }
 
 /// The edit that adds pointers to an index, if there are any: after its last pointer, or else at its end.

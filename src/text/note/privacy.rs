@@ -55,9 +55,9 @@ pub fn is_only_a_mark(text: &str) -> bool {
 /// `moving` is the span as it will be written, which may have other headings or links. The whole of it is marked.
 pub fn kept_private(path: &str, note: &Note, span: Range<usize>, moving: &str) -> Option<String> {
     let (document, is_own) = (Document::of(note.text()), is_own_note(path, note));
-    let marked_here = marked(note.text(), &document);
+    let marked_here = marked(&document);
     let there = Document::of(moving);
-    let marked_there = marked(moving, &there);
+    let marked_there = marked(&there);
     let unmarked_there: HashSet<_> =
         (0..there.facts.len()).filter(|at| !marked_there.contains(at)).map(|at| there.facts[at].key()).collect();
     let inside = |at: &usize| document.facts[*at].span.start < span.end && span.start < document.facts[*at].span.end;
@@ -97,7 +97,7 @@ fn is_closer(fact: &Fact) -> bool {
 
 /// Whether the note is private, or any fact of it. Its name and description may have been made from that fact.
 pub fn has_private_parts(note: &Note) -> bool {
-    is_private_note(note) || !marked(note.text(), &Document::of(note.text())).is_empty()
+    is_private_note(note) || !marked(&Document::of(note.text())).is_empty()
 }
 
 /// A mark on a line of its own: a comment, or nothing but tags.
@@ -119,12 +119,12 @@ fn block_end(facts: &[Fact], from: usize) -> usize {
 }
 
 /// The positions of the marked facts.
-pub fn marked(text: &str, document: &Document) -> HashSet<usize> {
-    let facts = &document.facts;
+pub fn marked(document: &Document) -> HashSet<usize> {
+    let (text, facts) = (document.text, &document.facts);
     let closers: Vec<_> = (0..facts.len()).filter(|at| is_closer(&facts[*at])).collect();
     let mut marked = HashSet::from_iter(closers.iter().copied());
     let is_under_mark = |fact: &Fact| {
-        let mut above = std::iter::successors(fact.section, |at| document.headings[*at].parent);
+        let mut above = document.headings_from(fact.section);
         above.any(|at| is_marked_personal(&text[document.headings[at].span.clone()]))
             || fact.lead.is_some_and(is_marked_personal)
     };
@@ -183,7 +183,7 @@ impl FactKeys {
     pub fn of(note: &Note) -> Self {
         let document = Document::of(note.text());
         let is_private = is_private_note(note);
-        let marked = marked(note.text(), &document);
+        let marked = marked(&document);
         let mut keys = Self::default();
         for (at, fact) in document.facts.iter().enumerate() {
             if is_private || marked.contains(&at) {

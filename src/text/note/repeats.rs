@@ -27,8 +27,8 @@ pub struct Setting<'a> {
 
 impl<'a> Setting<'a> {
     /// The setting of each fact of a document, in order.
-    pub fn of_each(text: &str, document: &'a Document) -> Vec<Self> {
-        let (facts, marked) = (&document.facts, privacy::marked(text, document));
+    pub fn of_each(document: &'a Document) -> Vec<Self> {
+        let (facts, marked) = (&document.facts, privacy::marked(document));
         let setting = |(at, (fact, leads)): (usize, (&'a Fact, Vec<usize>))| Self {
             headings: &fact.headings,
             leads: leads.into_iter().map(|lead| (lead, facts[lead].text)).collect(),
@@ -56,7 +56,7 @@ impl Said {
 
     pub fn add(&mut self, text: &str) {
         let document = Document::of(text);
-        let settings = Setting::of_each(text, &document);
+        let settings = Setting::of_each(&document);
         let statements = self.statements_of(&document, &settings);
         self.statements.extend(with_private_as_one(statements, &settings));
     }
@@ -64,8 +64,8 @@ impl Said {
     /// For each fact of another text, whether this one says it already, in the same setting.
     ///
     /// Steps are repeats only if their whole list is. A lead-in is one only if all that it introduces is.
-    pub fn repeats(&self, text: &str, document: &Document) -> Vec<bool> {
-        let settings = Setting::of_each(text, document);
+    pub fn repeats(&self, document: &Document) -> Vec<bool> {
+        let settings = Setting::of_each(document);
         let statements = with_private_as_one(self.statements_of(document, &settings), &settings);
         let mut repeats: Vec<_> = statements.iter().map(|statement| self.statements.contains(statement)).collect();
         let mut needed = HashSet::new();
@@ -82,10 +82,10 @@ impl Said {
     /// empty. Its lines end in LF. It is empty if it says nothing new.
     pub fn without_repeats(&self, text: &str) -> String {
         let document = Document::of(text);
-        let repeats = self.repeats(text, &document);
+        let repeats = self.repeats(&document);
         let new: Vec<_> =
             document.facts.iter().zip(repeats).map(|(fact, is_repeat)| (!is_repeat).then_some(fact.text)).collect();
-        if new.iter().all(Option::is_none) { String::new() } else { excerpt::body(text, &document, &new, |_| true) }
+        if new.iter().all(Option::is_none) { String::new() } else { excerpt::body(&document, &new, |_| true) }
     }
 
     /// Whether the result has every fact of these texts in its setting, and in public only what one of them had so.
@@ -94,7 +94,7 @@ impl Said {
             let mut all = HashMap::<_, bool>::new();
             for text in texts {
                 let document = Document::of(text);
-                let settings = Setting::of_each(text, &document);
+                let settings = Setting::of_each(&document);
                 for (statement, setting) in self.statements_of(&document, &settings).into_iter().zip(&settings) {
                     *all.entry(statement).or_default() |= !setting.is_private;
                 }

@@ -49,7 +49,7 @@ fn excerpt(
     wanted: &HashSet<String>,
 ) -> Option<NoteExcerpt> {
     let document = Document::of(note.text());
-    let personal = marked(note.text(), &document);
+    let personal = marked(&document);
     let open = document.facts.iter().enumerate().filter(|(at, _)| !personal.contains(at));
     let mut facts: Vec<_> = open.map(|(_, fact)| fact.text).collect();
     facts.sort_by_cached_key(|text| {

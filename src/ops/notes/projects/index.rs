@@ -32,7 +32,7 @@ impl Overflow {
     pub fn of(index: &Source, name: String) -> Option<Self> {
         let (text, document) = (index.text(), Document::of(index.text()));
         Load::of(text).first_unloaded?;
-        let settings = Setting::of_each(text, &document);
+        let settings = Setting::of_each(&document);
         let leads: HashSet<_> = settings.iter().flat_map(|setting| &setting.leads).map(|(at, _)| *at).collect();
         let may_move = |at: &usize| {
             let (fact, setting) = (&document.facts[*at], &settings[*at]);
@@ -58,7 +58,7 @@ impl Overflow {
         for at in moving.iter().flat_map(|at| settings[*at].leads.iter().map(|(lead, _)| *lead).chain([*at])) {
             texts[at] = Some(document.facts[at].text);
         }
-        let body = excerpt::body(text, &document, &texts, |_| false);
+        let body = excerpt::body(&document, &texts, |_| false);
         let definitions = document.facts.iter().filter(|fact| {
             fact.kind == BlockKind::Other && fact.text.split_once("]: ").is_some_and(|(label, _)| body.contains(label))
         });
@@ -75,11 +75,11 @@ impl Overflow {
     pub fn take_from(&self, index: &Source) -> Result<Source> {
         let (text, document) = (index.text(), Document::of(index.text()));
         let stays = |at: usize| (!self.keys.contains(&key_of(&document, at))).then_some(document.facts[at].text);
-        let body = excerpt::body(text, &document, &Vec::from_iter((0..document.facts.len()).map(stays)), |_| true);
+        let body = excerpt::body(&document, &Vec::from_iter((0..document.facts.len()).map(stays)), |_| true);
         let rest = Source::new(index.rewrite(&(text[..Frontmatter::parse(text).end].to_owned() + &body))?);
         let document = Document::of(rest.text());
         // A mark that opens the text reaches as far as it does only while it comes first.
-        let has_title = document.title().is_some() && privacy::marked(rest.text(), &document).is_empty();
+        let has_title = document.title().is_some() && privacy::marked(&document).is_empty();
         let pointer = links::pointer("More", &self.name, ABOUT);
         let edit = match (has_title, Frontmatter::parse(rest.text()).end) {
             (true, _) => {

@@ -10,6 +10,8 @@ pub mod relocate;
 mod renaming;
 pub mod unlink;
 
+use itertools::Itertools;
+
 pub use self::{drafts::Drafts, renaming::Renaming};
 use crate::{
     store::{Catalog, Store},
@@ -19,14 +21,8 @@ use crate::{
 
 /// The notes that these names, paths or `ROOT:path`s stand for, each once.
 pub fn find_all(store: &Store, catalog: &Catalog, typed: &[String]) -> Result<Vec<NoteId>> {
-    let mut notes = Vec::new();
-    for one in typed {
-        let id = &catalog.find(store, one)?.id;
-        if !notes.contains(id) {
-            notes.push(id.clone());
-        }
-    }
-    Ok(notes)
+    let notes = typed.iter().map(|one| Ok(catalog.find(store, one)?.id.clone())).collect::<Result<Vec<_>>>()?;
+    Ok(notes.into_iter().unique().collect())
 }
 
 /// One note by its name, and several by their number.

@@ -1,6 +1,9 @@
 //! Mends what leads to a note that goes: its pointers leave their indexes, and other links become plain words.
 
-use std::ops::Range;
+use std::{
+    collections::{BTreeMap, HashSet},
+    ops::Range,
+};
 
 use super::Drafts;
 use crate::{
@@ -10,7 +13,7 @@ use crate::{
     sys::error::Result,
     text::{
         document::{
-            BlockKind, blocks,
+            BlockKind, Document,
             markdown::{block_removal, whole_lines},
         },
         note::{
@@ -36,8 +39,9 @@ pub fn unlink(
     gone: &[NoteId],
     others: OtherLinks,
 ) -> Result<Vec<NoteId>> {
-    let mut unmended = Vec::new();
-    for holder in holders(catalog, gone) {
+    let (mut unmended, holders) = (Vec::new(), holders(catalog, gone));
+    let gone: HashSet<_> = gone.iter().collect();
+    for holder in holders {
         let id = &holder.id;
         if store.file(id)?.is_symlink() && store.linked_note(id).is_ok() {
             continue;
@@ -46,36 +50,57 @@ pub fn unlink(
             unmended.push(id.clone());
             continue;
         }
-        // One at a time and from the end, since two edits may meet in one line.
-        let mut end = usize::MAX;
-        loop {
+        let is_listing = is_index(&id.path) || holder.meta.continues_index;
+        // Two edits may meet in one line. The later one is made, and the earlier waits for the next round.
+        for _ in 0..holder.links.len() {
             let note = drafts.open(id)?;
-            let all = note.links(store.root(&id.root)?.imports());
+            let (document, all) = (Document::of(note.text()), note.links(store.root(&id.root)?.imports()));
             let leads_there = |link: &&Link| catalog.target(id, link).is_some_and(|target| gone.contains(&target.id));
-            let Some(link) = all.iter().filter(|link| link.span.start < end).rfind(leads_there) else { break };
-            let is_listing = is_index(&id.path) || holder.meta.continues_index;
-            let pointer = pointer_line(note.text(), &all, link).filter(|_| is_listing);
-            let edit = match (pointer, others) {
-                (Some(line), _) => Some(Edit::new(block_removal(note.text(), line), "")),
-                (None, OtherLinks::Leave) => None,
-                (None, OtherLinks::LeadTo(new)) if new != id => {
-                    Some(Edit::new(link.span.clone(), name_of(store, catalog, id, link, new)?))
+            let (mut pointers, mut mendings) = (Vec::new(), Vec::new());
+            for link in all.iter().filter(leads_there) {
+                match (pointer_line(&document, &all, link).filter(|_| is_listing), others) {
+                    (Some(line), _) => pointers.push(line),
+                    (None, OtherLinks::Leave) => {}
+                    (None, OtherLinks::LeadTo(new)) if new != id => {
+                        mendings.push(vec![Edit::new(link.span.clone(), name_of(store, catalog, id, link, new)?)]);
+                    }
+                    (None, _) => mendings.extend(
+                        without_definition(note.text(), link).or_else(|| Some(vec![as_plain_words(&note, link)?])),
+                    ),
                 }
-                (None, _) if let Some(edits) = without_definition(note.text(), link) => {
-                    drafts.edit(id, edits)?;
-                    continue;
-                }
-                (None, _) => as_plain_words(&note, link),
-            };
-            end = edit.as_ref().map_or(link.span.start, |edit| edit.span.start);
-            drafts.edit(id, Vec::from_iter(edit))?;
+            }
+            for run in pointers.chunk_by(|a, b| a.end == b.start) {
+                mendings.push(vec![Edit::new(block_removal(note.text(), run[0].start..run[run.len() - 1].end), "")]);
+            }
+            let (edits, is_all) = those_that_fit(mendings);
+            drafts.edit(id, edits)?;
+            if is_all {
+                break;
+            }
         }
     }
     Ok(unmended)
 }
 
+/// The edits of the groups that overlap no later group, and whether that is all of them.
+fn those_that_fit(groups: Vec<Vec<Edit>>) -> (Vec<Edit>, bool) {
+    let (mut taken, mut is_all) = (BTreeMap::<usize, Edit>::new(), true);
+    for group in groups.into_iter().rev() {
+        let overlaps = |edit: &Edit| {
+            taken.range(..edit.span.end).next_back().is_some_and(|(_, other)| other.span.end > edit.span.start)
+        };
+        if group.iter().any(overlaps) {
+            is_all = false;
+        } else {
+            taken.extend(group.into_iter().map(|edit| (edit.span.start, edit)));
+        }
+    }
+    (taken.into_values().collect(), is_all)
+}
+
 /// The other notes that link to one of these.
 pub fn holders<'a>(catalog: &'a Catalog, notes: &[NoteId]) -> Vec<&'a Entry> {
+    let notes: HashSet<_> = notes.iter().collect();
     let links_there = |entry: &&Entry| {
         entry.links.iter().any(|link| catalog.target(&entry.id, link).is_some_and(|target| notes.contains(&target.id)))
     };
@@ -83,21 +108,11 @@ pub fn holders<'a>(catalog: &'a Catalog, notes: &[NoteId]) -> Vec<&'a Entry> {
 }
 
 /// The item that is there only to point with this link.
-fn pointer_line(text: &str, all: &[Link], link: &Link) -> Option<Range<usize>> {
-    let parts = blocks(text);
-    let at = parts.iter().position(|block| block.span.contains(&link.span.start))?;
-    let (item, opening) = (&parts[at], parts[at].words().trim_start_matches('*'));
-    let is_alone =
-        links::within(all, &item.span).len() == 1 && parts.get(at + 1).is_none_or(|next| next.parent != Some(at));
-    // In "[[Sam]] must approve", the link is the subject of a sentence.
-    let after = text[link.span.end..item.span.end].split_once([']', ')']).map_or("", |(_, rest)| rest);
-    let is_sentence = after.trim_start_matches([']', ' ', '*']).starts_with(char::is_lowercase);
-    (item.kind == BlockKind::Item
-        && opening.starts_with('[')
-        && !opening.starts_with("[ ]")
-        && is_alone
-        && !is_sentence)
-        .then(|| item.span.clone())
+fn pointer_line(document: &Document, all: &[Link], link: &Link) -> Option<Range<usize>> {
+    let at = document.block_at(link.span.start)?;
+    let item = &document.blocks[at];
+    let is_lone_item = item.kind == BlockKind::Item && !document.has_children(at);
+    links::pointing_link(item.text, &item.span, all).filter(|_| is_lone_item).map(|_| item.span.clone())
 }
 
 fn name_of(store: &Store, catalog: &Catalog, holder: &NoteId, link: &Link, new: &NoteId) -> Result<String> {

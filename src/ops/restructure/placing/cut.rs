@@ -89,7 +89,7 @@ pub fn cut(
     };
     let has_content = |heading: usize| document.section_at(heading).len() > 1;
     let is_staying = |at: &usize| match document.blocks[*at].level {
-        Some(_) => !has_content(*at) || links::is_anchored(document.text, document.blocks[*at].words()),
+        Some(_) => !has_content(*at) || origin.links_to_heading(document.blocks[*at].words()),
         None => !leaving.contains(at) || gists.contains_key(at),
     };
     let mut staying = with_context(section.clone().filter(is_staying).collect());
@@ -110,13 +110,16 @@ pub fn cut(
         None => joined(document, &staying, gists),
     };
     // What stays may use a link that the section defines.
-    let remaining = [&document.text[..span.start], &left, &document.text[span.end..]].concat();
-    left = left.trim_end().to_owned() + "\n" + &definitions_for(&remaining, document.text);
+    left = left.trim_end().to_owned() + "\n";
+    if document.text[span.clone()].contains("]:") {
+        let remaining = [&document.text[..span.start], &left, &document.text[span.end..]].concat();
+        left += &definitions_for(&remaining, origin.definitions());
+    }
     left = left.trim_start_matches('\n').to_owned();
     if !left.is_empty() {
         left = format!("{}\n{}", left.trim_end(), if span.end < document.text.len() { "\n" } else { "" });
     }
-    let linking = leaving.iter().flat_map(|at| links::linking_lines(document.text, document.blocks[*at].span.clone()));
+    let linking = leaving.iter().flat_map(|at| links::linking_lines(&document.blocks[*at]));
     Cut { edits: changed_lines(origin, span, &left), moved, linking_lines: linking.collect() }
 }
 

@@ -5,10 +5,7 @@ use std::{collections::HashSet, path::Path};
 use super::{Origin, links};
 use crate::{
     agents::{AGENT_DOCS, AGENTS, Agent, GLOBAL_DOCS, claude, codex, is_agents_file},
-    checks::{
-        gate::admission::{Admission, admit},
-        secrets::Masker,
-    },
+    checks::gate::admission::{Admission, admit},
     ops::{inbox::MoveEdit, notes::numbered},
     store::{
         Root, RootKind, Sight, Store,
@@ -20,7 +17,7 @@ use crate::{
     text::{
         document::frontmatter::quote,
         note::{
-            MOVED_FROM, NoteId, NoteType, Source, file_name, folder,
+            MOVED_FROM, NoteId, NoteType, Source, file_name, folder, is_index,
             links::{clashing_label, without_imports},
             privacy,
             resolve::join,
@@ -59,7 +56,7 @@ impl<'a> Homes<'a> {
 
     /// The first free name in a folder that is made from a title, with no secret in it.
     fn free(&mut self, origin: &Origin, root: &Root, dir: &str, title: &str, ending: &str) -> NoteId {
-        let heading = Masker::knowing(origin.text()).strip(title);
+        let heading = origin.masker().strip(title);
         let short = heading.split(['(', '（', '—', ':']).map(slug).find(|name| !name.is_empty());
         let name = short.unwrap_or("details".into());
         // On a disk that ignores case, `agents.md` would be loaded as instructions, and `changelog.md` is no reading matter.
@@ -102,10 +99,10 @@ impl<'a> Homes<'a> {
     /// As [`Self::reference`], for text that may be marked private although its note is not.
     pub fn reference_for(&mut self, origin: &Origin, title: &str, is_marked: bool) -> Result<Addition> {
         let is_private = is_marked || privacy::is_own_note(&origin.id.path, &origin.note);
-        let (store, root) = (self.store, origin.root);
+        let (store, root, about) = (self.store, origin.root, format!("More on {}", origin.masker().describe(title)));
         if !root.kind.holds_instructions() {
             let note = self.free(origin, root, folder(&origin.id.path), title, ".md");
-            return Ok(Addition { head: topic_head(origin, &note, title, is_private), note });
+            return Ok(Addition { head: topic_head(&origin.id, &note, &about, is_private), note });
         }
         let folders =
             if root.kind == RootKind::Global { vec![GLOBAL_DOCS.into()] } else { reference_folders(&root.dir) };
@@ -120,7 +117,7 @@ impl<'a> Homes<'a> {
         };
         let note = self.free(origin, memory, "", title, ".md");
         // A share takes the agent's memory, and never an instruction file.
-        Ok(Addition { head: topic_head(origin, &note, title, true), note })
+        Ok(Addition { head: topic_head(&origin.id, &note, &about, true), note })
     }
 
     /// A new rule that one agent loads for the files that match a pattern. `None` if it has no such rules.
@@ -222,8 +219,13 @@ impl<'a> Homes<'a> {
     /// As [`Self::append`], for text of the origin, whose links are rewritten and whose lines end as they did there.
     pub fn carry(&mut self, origin: &Origin, addition: &Addition, text: &str) -> Result<Vec<MoveEdit>> {
         let to = self.store.file(&addition.note)?;
-        let text =
-            links::rebased(&text.replace("\r\n", "\n"), origin.text(), &origin.file, &to, links::Anchors::LeadBack);
+        let text = links::rebased(
+            &text.replace("\r\n", "\n"),
+            origin.definitions(),
+            &origin.file,
+            &to,
+            links::Anchors::LeadBack,
+        );
         // In memory, `@.env` is a mention. In an instruction file it would be an import.
         let starts_importing =
             !origin.root.kind.holds_instructions() && self.store.root(&addition.note.root)?.kind.holds_instructions();
@@ -238,7 +240,7 @@ impl<'a> Homes<'a> {
             ));
         }
         let mut edits = self.append(addition, &format!("{}\n", text.trim_end()))?;
-        if origin.text().contains("\r\n") && !to.exists() {
+        if origin.text().split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n")) && !to.exists() {
             for edit in &mut edits {
                 edit.text = edit.text.replace('\n', "\r\n");
             }
@@ -259,14 +261,10 @@ fn reference_folders(top: &Path) -> Vec<String> {
 }
 
 /// The frontmatter of a note that holds what left another.
-fn topic_head(origin: &Origin, note: &NoteId, title: &str, is_private: bool) -> String {
-    let about = format!("More on {}", Masker::knowing(origin.text()).describe(title));
+pub fn topic_head(from: &NoteId, note: &NoteId, about: &str, is_private: bool) -> String {
     let private = if is_private { "private: true\n" } else { "" };
-    let from = if crate::text::note::is_index(&origin.id.path) {
-        format!("  {MOVED_FROM}: {}\n", file_name(&origin.id.path))
-    } else {
-        String::new()
-    };
+    let from =
+        if is_index(&from.path) { format!("  {MOVED_FROM}: {}\n", file_name(&from.path)) } else { String::new() };
     let (name, kind) = (quote(stem(&note.path)), NoteType::Reference.name());
-    format!("---\nname: {name}\ndescription: {}\n{private}metadata:\n  type: {kind}\n{from}---\n\n", quote(&about))
+    format!("---\nname: {name}\ndescription: {}\n{private}metadata:\n  type: {kind}\n{from}---\n\n", quote(about))
 }

@@ -1,7 +1,6 @@
 //! Keeps the links of a text working when it moves to another file.
 
 use std::{
-    collections::BTreeSet,
     path::{Component, Path, PathBuf},
     sync::LazyLock,
 };
@@ -12,7 +11,7 @@ use regex::Regex;
 use crate::{
     store::{RootKind, Store},
     text::{
-        document::{Frontmatter, markdown},
+        document::{Block, Frontmatter, markdown},
         note::{
             Edit, Imports, LinkKind, NoteId, file_name,
             links::{self, encode_path},
@@ -59,7 +58,7 @@ pub enum Anchors {
     LeadBack,
 }
 
-/// The text as it must read in the file `to`. `whole` is the text of the file `from`.
+/// The text as it must read in the file `to`. `whole` has the link definitions of the file `from`.
 pub fn rebased(text: &str, whole: &str, from: &Path, to: &Path, anchors: Anchors) -> String {
     let definitions = links::definitions_for(text, whole);
     let ending = if definitions.is_empty() || text.ends_with('\n') { "" } else { "\n" };
@@ -95,21 +94,13 @@ pub fn rebased(text: &str, whole: &str, from: &Path, to: &Path, anchors: Anchors
     links::edited(&text, edits)
 }
 
-/// The numbers of the lines in a span that have a link which [`rebased`] may rewrite.
-pub fn linking_lines(whole: &str, span: std::ops::Range<usize>) -> BTreeSet<usize> {
-    let first = whole[..span.start].matches('\n').count() + 1;
+/// The numbers of the lines of a block that have a link which [`rebased`] may rewrite.
+pub fn linking_lines(block: &Block) -> impl Iterator<Item = usize> {
     let has_link = |line: &str| {
         line.contains("=\"")
             || line.contains("]:")
             || line.contains(" @")
             || line.split("](").skip(1).any(|address| !address.starts_with("http"))
     };
-    whole[span].lines().zip(first..).filter(|(line, _)| has_link(line)).map(|(_, number)| number).collect()
-}
-
-/// Whether a link in the text leads to this heading of its own.
-pub fn is_anchored(text: &str, title: &str) -> bool {
-    let kept = title.to_lowercase().replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), "");
-    let name = kept.replace(' ', "-");
-    text.contains(&format!("#{name}")) && links::anchors(text).iter().any(|(_, anchor)| *anchor == name)
+    block.text.lines().zip(block.line..).filter(move |(line, _)| has_link(line)).map(|(_, number)| number)
 }

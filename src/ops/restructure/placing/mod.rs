@@ -6,11 +6,12 @@ pub mod cut;
 mod homes;
 pub mod links;
 
-use std::path::PathBuf;
+use std::{cell::OnceCell, collections::HashSet, path::PathBuf};
 
-pub use self::homes::{Addition, Homes};
+pub use self::homes::{Addition, Homes, topic_head};
 use crate::{
     agents::{self, AGENTS, Agent, SCOPE_KEYS, StartingPlace, Wanted, When},
+    checks::secrets::Masker,
     store::{Root, Sight, Store},
     sys::{
         error::{Code, Error, Result},
@@ -18,7 +19,7 @@ use crate::{
     },
     text::{
         document::markdown,
-        note::{Note, NoteId, file_name, folder, privacy, stem},
+        note::{self, Note, NoteId, file_name, folder, privacy, stem},
     },
 };
 
@@ -27,16 +28,47 @@ pub struct Origin<'a> {
     pub note: Note,
     pub root: &'a Root,
     pub file: PathBuf,
+    // Slim asks for these at every move, and each reads the whole text.
+    masker: OnceCell<Masker>,
+    anchors: OnceCell<HashSet<String>>,
+    definitions: OnceCell<String>,
 }
 
 impl<'a> Origin<'a> {
     pub fn open(store: &'a Store, id: &NoteId) -> Result<Self> {
         let id = store.write_target(id)?;
-        Ok(Self { note: store.open_note(&id)?, root: store.root(&id.root)?, file: store.file(&id)?, id })
+        let (note, root, file) = (store.open_note(&id)?, store.root(&id.root)?, store.file(&id)?);
+        Ok(Self {
+            id,
+            note,
+            root,
+            file,
+            masker: OnceCell::new(),
+            anchors: OnceCell::new(),
+            definitions: OnceCell::new(),
+        })
     }
 
     pub fn text(&self) -> &str {
         self.note.text()
+    }
+
+    /// It knows the secrets in the text.
+    pub fn masker(&self) -> &Masker {
+        self.masker.get_or_init(|| Masker::knowing(self.text()))
+    }
+
+    /// Whether a link in the text leads to this heading of its own.
+    pub fn links_to_heading(&self, title: &str) -> bool {
+        let anchors =
+            self.anchors.get_or_init(|| note::links::anchors(self.text()).into_iter().map(|(_, name)| name).collect());
+        let kept = title.to_lowercase().replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), "");
+        anchors.contains(&kept.replace(' ', "-"))
+    }
+
+    /// What its reference links and footnotes are defined as.
+    pub fn definitions(&self) -> &str {
+        self.definitions.get_or_init(|| note::links::definitions_in(self.text()))
     }
 
     /// The files that it loads for, if it is a rule for only some.

@@ -91,8 +91,10 @@ pub fn find_fact(store: &Store, origin: &Origin, typed: &str) -> Result<ChosenFa
         description.filter(|words| gate::confines(words, &format!("{} {above}{}", fact.headings.join(" "), fact.text)));
     let above = limit.map(|words| words + "\n\n").unwrap_or_default() + &above;
     let head: String = fact.table_head.into_iter().flat_map(|head| [head, "\n"]).collect();
-    let headings = std::iter::successors(fact.section, |at| document.headings[*at].parent);
-    let headings = headings.map(|at| &document.headings[at]).filter(|heading| may_limit(&heading.title));
+    let headings = document
+        .headings_from(fact.section)
+        .map(|at| &document.headings[at])
+        .filter(|heading| may_limit(&heading.title));
     let mut headings: Vec<_> = headings.map(|heading| text[heading.span.clone()].to_owned()).collect();
     headings.reverse();
     Ok(ChosenFact {

@@ -1,9 +1,6 @@
 //! Moves an `@import` of a file that lies among the code it describes, to the instruction file of that folder.
 
-use super::{
-    scoped::EVERYWHERE,
-    staying::{Stay, has_word},
-};
+use super::{scoped::GENERAL_FOLDERS, staying::Stay};
 use crate::{
     agents::claude,
     ops::{
@@ -52,7 +49,7 @@ fn move_of(store: &Store, origin: &Origin, link: &Link, target: &NoteId, homes: 
     let is_code = |file: &String| file.contains('.') && !is_markdown(file) && is_own_code(file);
     let is_among_code = files::names_in(&origin.root.dir.join(dir)).iter().any(is_code);
     let is_a_part =
-        dir != folder(&origin.id.path) && !dir.is_empty() && !dir.starts_with('.') && !has_word(dir, EVERYWHERE);
+        dir != folder(&origin.id.path) && !dir.is_empty() && !dir.starts_with('.') && !GENERAL_FOLDERS.is_in(dir);
     let nested = origin.root.note(format!("{dir}/{}", claude::AGENT.in_projects.files[0]));
     if !is_among_code || !is_a_part || name.contains(' ') || origin.is_private(store) || !is_shared(store, &nested) {
         return None;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::SignedDuration;
 
-use super::staying::{Stay, has_word};
+use super::staying::Stay;
 use crate::{
     ops::{
         inbox::{Move, MoveEdit, MoveKind},
@@ -25,13 +25,14 @@ use crate::{
     text::{
         dates::date_in,
         document::{BlockKind, Document, force::is_firm, markdown},
+        lexicon::{STRUCTURE, WordList},
         note::{self, Imports, Link, links},
     },
 };
 
-const FINISHED: &str =
-    "done completed complete finished shipped merged resolved released archived archive history changelog";
-const UNFINISHED: &str = "not todo pending wip blocked until when once if before awaiting";
+static FINISHED: WordList = STRUCTURE.list("finished");
+static UNFINISHED: WordList = STRUCTURE.list("unfinished");
+
 /// An entry that opens with a date is history after this long.
 const DATED_AFTER: SignedDuration = SignedDuration::from_hours(30 * 24);
 const MIN_FINISHED_TOKENS: usize = 50;
@@ -102,15 +103,15 @@ fn is_finished(store: &Store, document: &Document, at: usize) -> bool {
         || words.contains('✅')
         || words
             .split(|c: char| !c.is_alphabetic())
-            .any(|word| word.len() > 3 && word == word.to_uppercase() && has_word(word, FINISHED))
+            .any(|word| word.len() > 3 && word == word.to_uppercase() && FINISHED.is_in(word))
         || words
             .split(['(', '—', ':'])
             .skip(1)
-            .any(|part| has_word(part.split_whitespace().next().unwrap_or_default(), FINISHED))
+            .any(|part| FINISHED.is_in(part.split_whitespace().next().unwrap_or_default()))
         || words.contains("已完成");
     let is_dated = is_old(&words[..words.floor_char_boundary(16)]) || is_old(under);
-    let is_open = words.starts_with("[ ]") || has_word(under, UNFINISHED) || is_marked && has_word(words, UNFINISHED);
-    !is_open && (is_marked || is_dated || has_word(under, FINISHED))
+    let is_open = words.starts_with("[ ]") || UNFINISHED.is_in(under) || is_marked && UNFINISHED.is_in(words);
+    !is_open && (is_marked || is_dated || FINISHED.is_in(under))
 }
 
 fn retire(origin: &Origin, document: &Document, finished: &BTreeSet<usize>, homes: &mut Homes) -> Result<Move> {

@@ -205,13 +205,23 @@ fn within_target(
     target: usize,
 ) -> Result<Vec<Move>> {
     moves.sort_by_key(|one| (one.skipped, one.kind != MoveKind::Finished, std::cmp::Reverse(one.saving)));
+    let agent_of =
+        |one: &Move| loaded.iter().find(|(id, _)| id == one.source()).map_or(claude::AGENT.id, |(_, agent)| agent.id);
     let mut taken: Vec<Move> = Vec::new();
-    for one in moves {
-        let agent = loaded.iter().find(|(id, _)| id == one.source()).map_or(&claude::AGENT, |(_, agent)| agent);
-        let so_far: Vec<_> = taken.iter().cloned().chain([Move { skipped: true, ..one.clone() }]).collect();
-        if load_change::after(store, &inbox::changes_of(&so_far, &homes.bases)?, agent) > target {
-            taken.push(one);
+    for agent in AGENTS {
+        let own: Vec<_> = moves.iter().filter(|one| agent_of(one) == agent.id).cloned().collect();
+        // Each move lowers the load, so the first number of them that is enough can be found by halving.
+        let (mut too_few, mut enough) = (0, own.len());
+        while too_few < enough {
+            let count = too_few.midpoint(enough);
+            let so_far = [&taken, &own[..count], &[Move { skipped: true, ..own[count].clone() }]].concat();
+            if load_change::after(store, &inbox::changes_of(&so_far, &homes.bases)?, agent) > target {
+                too_few = count + 1;
+            } else {
+                enough = count;
+            }
         }
+        taken.extend_from_slice(&own[..enough]);
     }
     Ok(taken)
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use super::staying::{Stay, gist, has_word};
+use super::staying::{Stay, gist};
 use crate::{
     ops::{
         inbox::{Move, MoveKind},
@@ -16,15 +16,17 @@ use crate::{
     sys::{display::clip, error::Result},
     text::{
         document::{BlockKind, Document},
+        lexicon::{STRUCTURE, WordList},
         note::{self, is_index},
     },
 };
+
+static OVERVIEW_HEADINGS: WordList = STRUCTURE.list("overview_headings");
 
 /// Less than this is not worth a file, and the line that points to it.
 const MIN_TOKENS: usize = 100;
 /// So much of what says what the project is stays, since every task needs it.
 const MAX_OVERVIEW: usize = 200;
-const OVERVIEW_HEADINGS: &str = "overview about goal goals purpose summary introduction stack";
 const MAX_TOPICS: usize = 4;
 
 pub fn moves(
@@ -35,11 +37,9 @@ pub fn moves(
     homes: &mut Homes,
 ) -> Result<Vec<Move>> {
     let mut moves = Vec::new();
-    for section in document.main_sections() {
+    for (number, section) in document.main_sections().into_iter().enumerate() {
         let (title, mut leaving) = (document.blocks[section.start].words(), free_in(document, &section, stays));
-        let is_overview = has_word(title, OVERVIEW_HEADINGS)
-            || title.contains('概')
-            || document.main_sections().first() == Some(&section);
+        let is_overview = OVERVIEW_HEADINGS.is_in(title) || number == 0;
         let opening = section.start + 1;
         if is_overview && document.blocks.get(opening).is_some_and(|first| first.kind == BlockKind::Paragraph) {
             leaving.blocks.remove(&opening);
@@ -88,8 +88,12 @@ fn free_in(document: &Document, section: &Range<usize>, stays: &[Stay]) -> Leavi
         if own == all || 2 * own >= all && own >= MIN_TOKENS / 2 {
             leaving.blocks.extend(free());
         } else {
-            let of_group = |top: usize| tokens(document, free().filter(|other| document.top_of(*other) == top));
-            leaving.blocks.extend(free().filter(|at| of_group(document.top_of(*at)) >= MIN_TOKENS));
+            for group in document.groups_in(part[0]..part[0] + part.len()) {
+                let free = group.filter(|at| stays[*at] == Stay::Free);
+                if tokens(document, free.clone()) >= MIN_TOKENS {
+                    leaving.blocks.extend(free);
+                }
+            }
         }
         let rules = part.iter().filter(|at| stays[**at] == Stay::Rule);
         leaving.gists.extend(rules.filter_map(|at| Some((*at, gist(document, *at)?))));

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, path::Path};
 
-use super::staying::{Stay, has_word};
+use super::staying::Stay;
 use crate::{
     ops::{
         inbox::{Move, MoveKind},
@@ -22,18 +22,19 @@ use crate::{
         citations::{self, Cited},
         code::is_own_code,
         document::Document,
+        lexicon::{RULES, STRUCTURE, WordList, words},
         note::{file_name, folder, resolve::join},
         pattern,
     },
 };
 
+static GENERAL_SUBJECTS: WordList = RULES.list("general_subjects");
+
+pub static GENERAL_FOLDERS: WordList = STRUCTURE.list("general_folders");
+
 const MIN_TOKENS: usize = 60;
 /// With fewer files of code, their share in a folder says nothing.
 const MIN_FILES: usize = 20;
-/// What is said of these applies to every change, before any file in them is read.
-pub const EVERYWHERE: &str = "test tests spec specs docs doc documentation scripts github claude bin";
-/// A rule about these holds wherever the agent is, whichever section it stands in.
-const UNSCOPED: &str = "commit commits push branch branches pr prs secret secrets credentials everywhere anywhere";
 
 /// A path that the file cites, and the checkout has.
 struct CitedPath {
@@ -51,16 +52,15 @@ pub fn moves(store: &Store, origin: &Origin, document: &Document, stays: &mut [S
     let (mut moves, mut sections) = (Vec::new(), document.main_sections());
     sections.reverse();
     while let Some(section) = sections.pop() {
-        let is_leaving = |at: &usize| {
-            let is_unscoped = |at: usize| stays[at] == Stay::Rule && has_word(document.blocks[at].text, UNSCOPED);
-            let mut group = section.clone().filter(|other| document.top_of(*other) == document.top_of(*at));
-            !document.blocks[*at].is_heading() && stays[*at] != Stay::Fixed && !group.any(is_unscoped)
-        };
+        let is_general = |at: usize| stays[at] == Stay::Rule && GENERAL_SUBJECTS.is_in(document.blocks[at].text);
         let dir = folder_of(document, &section, &cited, &copy, stays[section.clone()].contains(&Stay::Rule));
         let dir = dir.filter(|dir| {
             !Path::new(&origin.id.path).starts_with(dir) && !stays[section.clone()].contains(&Stay::Taken)
         });
-        let leaving: Leaving = section.clone().filter(|at| dir.is_some() && is_leaving(at)).collect();
+        let groups = if dir.is_some() { document.groups_in(section.clone()) } else { Vec::new() };
+        let scoped = groups.into_iter().filter(|group| !group.clone().any(is_general)).flatten();
+        let leaving: Leaving =
+            scoped.filter(|at| !document.blocks[*at].is_heading() && stays[*at] != Stay::Fixed).collect();
         let dir = dir.filter(|_| leaving.saving(document) >= MIN_TOKENS);
         match dir
             .and_then(|dir| scope(store, origin, document, &section, &leaving, &dir, homes).or_log("scope a section"))
@@ -113,6 +113,7 @@ fn cited_paths(origin: &Origin, copy: &WorkingCopy) -> Vec<CitedPath> {
             found.push(CitedPath { offset: citation.span.start, folder });
         }
     }
+    found.sort_by_key(|path| path.offset);
     found
 }
 
@@ -124,7 +125,8 @@ fn folder_of(
     copy: &WorkingCopy,
     has_rules: bool,
 ) -> Option<String> {
-    let cited_in = |span: Range<usize>| cited.iter().filter(move |path| span.contains(&path.offset));
+    let before = |offset: usize| cited.partition_point(|path| path.offset < offset);
+    let cited_in = |span: Range<usize>| cited[before(span.start)..before(span.end)].iter();
     let heading = &document.blocks[section.start];
     let all: Vec<_> = cited_in(heading.span.start..document.blocks[section.end - 1].span.end).collect();
     let holds_all = |dir: &&str| all.iter().all(|path| Path::new(&path.folder).starts_with(dir));
@@ -136,7 +138,7 @@ fn folder_of(
         return Some(dir.clone());
     }
     let common: Vec<_> =
-        common.into_iter().filter(|dir| !has_word(dir.split('/').next().unwrap_or_default(), EVERYWHERE)).collect();
+        common.into_iter().filter(|dir| !GENERAL_FOLDERS.is_in(dir.split('/').next().unwrap_or_default())).collect();
     // The modules of one program call each other, so a rule that cites one of them may bind the rest.
     let code = |files: &[String]| files.iter().filter(|file| is_own_code(file)).count();
     let is_a_part = |dir: &&str| {
@@ -145,7 +147,7 @@ fn folder_of(
         !is_most && !(is_module && (has_rules || !dir.contains('/')))
     };
     let parts: Vec<_> = common.into_iter().filter(is_a_part).collect();
-    if let Some(dir) = parts.iter().rfind(|dir| has_word(heading.words(), &file_name(dir).to_lowercase())) {
+    if let Some(dir) = parts.iter().rfind(|dir| words(heading.words()).contains(&file_name(dir).to_lowercase())) {
         return Some((*dir).to_owned());
     }
     let lines: Vec<_> = section.clone().filter(|at| document.blocks[*at].is_prose()).collect();

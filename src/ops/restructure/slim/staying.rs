@@ -4,20 +4,19 @@ use crate::{
     ops::restructure::placing::cut::tokens,
     text::{
         document::{Block, BlockKind, Document, Force, force::is_firm},
+        lexicon::{RULES, STRUCTURE, WordList},
         note::{estimate_tokens, links, privacy},
-        phrases,
     },
 };
 
-/// Under a heading with one of these, a plain statement such as "two spaces in YAML" is a rule too.
-const RULE_HEADINGS: &str = "rule rules convention conventions style guidelines policy policies principles standards \
-    boundaries constraints requirements gotchas gotcha traps pitfalls checklist mandatory required critical important \
-    safety do dont never always before preferences practices naming etiquette quality instructions commit commits";
-const RULE_HEADINGS_UNSPACED: [&str; 11] =
-    ["风格", "策略", "红线", "纪律", "规范", "规则", "约定", "原则", "注意", "規約", "ルール"];
-/// A block of shell under one of these is what the agent runs every day.
-const COMMAND_HEADINGS: &str = "command commands build building test tests testing run running start quickstart \
-    development dev lint linting format formatting scripts usage workflow";
+static RULE_HEADINGS: WordList = RULES.list("rule_headings");
+static COMMAND_HEADINGS: WordList = STRUCTURE.list("command_headings");
+static TASK_RUNNERS: WordList = STRUCTURE.list("task_runners");
+static BACK_REFERENCES: WordList = STRUCTURE.list("back_references");
+static EXPLANATION_OPENERS: WordList = STRUCTURE.list("explanation_openers");
+static REGION_STARTS: WordList = STRUCTURE.list("region_starts");
+static REGION_ENDS: WordList = STRUCTURE.list("region_ends");
+
 /// A block with more lines is a reference, or a long example.
 const MAX_COMMAND_LINES: usize = 45;
 const MAX_EXAMPLE_LINES: usize = 12;
@@ -33,11 +32,6 @@ pub enum Stay {
     Fixed,
     /// Another move has it.
     Taken,
-}
-
-/// Unlike [`phrases::has_any`], it takes no entry for a phrase, since one may be a folder's name such as `my_lib`.
-pub fn has_word(text: &str, list: &str) -> bool {
-    phrases::words(text).iter().any(|word| list.split_whitespace().any(|entry| entry == word))
 }
 
 /// Of a long passage that mostly explains: its opening and the sentences that command, each with what it refers back to.
@@ -57,7 +51,7 @@ pub fn gist(document: &Document, at: usize) -> Option<String> {
     let mut kept: Vec<_> = sentences.iter().enumerate().map(|(at, one)| at == 0 || one.force > Force::Fact).collect();
     for at in (1..all.len()).rev() {
         let opening = all[at].split_whitespace().take(4).collect::<Vec<_>>().join(" ");
-        kept[at - 1] |= kept[at] && has_word(&opening, "this that it its these those they them so otherwise instead");
+        kept[at - 1] |= kept[at] && BACK_REFERENCES.is_in(&opening);
     }
     let gist =
         Vec::from_iter(all.iter().zip(kept).filter(|(_, is_kept)| *is_kept).map(|(sentence, _)| *sentence)).join(" ");
@@ -69,8 +63,7 @@ pub fn gist(document: &Document, at: usize) -> Option<String> {
 /// For each block.
 pub fn of(document: &Document) -> Vec<Stay> {
     let text = document.text;
-    let mut held: Vec<_> =
-        privacy::marked(text, document).into_iter().map(|at| document.facts[at].span.clone()).collect();
+    let mut held: Vec<_> = privacy::marked(document).into_iter().map(|at| document.facts[at].span.clone()).collect();
     held.extend(
         links::imports(text, 0).into_iter().filter(|link| link.target.contains(['/', '.'])).map(|link| link.span),
     );
@@ -97,7 +90,7 @@ pub fn of(document: &Document) -> Vec<Stay> {
 /// From one comment to the next, if the first opens something. A tool rewrites what stands between.
 fn generated_regions(document: &Document) -> Vec<std::ops::Range<usize>> {
     let comments: Vec<_> = document.blocks.iter().filter(|block| block.text.starts_with("<!--")).collect();
-    let is_region = |pair: &&[&Block]| has_word(pair[0].text, "begin start") || has_word(pair[1].text, "end");
+    let is_region = |pair: &&[&Block]| REGION_STARTS.is_in(pair[0].text) || REGION_ENDS.is_in(pair[1].text);
     comments.windows(2).filter(is_region).map(|pair| pair[0].span.start..pair[1].span.end).collect()
 }
 
@@ -108,24 +101,14 @@ fn is_under_rules(document: &Document, at: usize) -> bool {
     let mut titles = above.iter().filter(|heading| !is_title(heading)).map(|heading| document.blocks[*heading].words());
     let is_long_example =
         document.blocks[at].kind == BlockKind::Code && document.blocks[at].text.lines().count() > 2 * MAX_EXAMPLE_LINES;
-    !is_long_example
-        && titles.any(|title| {
-            has_word(title, RULE_HEADINGS)
-                || RULE_HEADINGS_UNSPACED.iter().any(|word| title.contains(word))
-                || is_firm(title)
-        })
+    !is_long_example && titles.any(|title| RULE_HEADINGS.is_in(title) || is_firm(title))
 }
 
 fn is_command(document: &Document, at: usize) -> bool {
-    const RUNNERS: &str =
-        "npm pnpm yarn bun npx make just task cargo go uv poetry pytest mise bundle dotnet mvn gradle gradlew";
     let block = &document.blocks[at];
     let runs_a_tool =
-        |code: &str| code.contains(' ') && has_word(code.split_whitespace().next().unwrap_or_default(), RUNNERS);
-    let is_under_commands = document
-        .titles_above(at)
-        .next()
-        .is_some_and(|title| has_word(title, COMMAND_HEADINGS) || title.contains("命令"));
+        |code: &str| code.contains(' ') && TASK_RUNNERS.is_in(code.split_whitespace().next().unwrap_or_default());
+    let is_under_commands = document.titles_above(at).next().is_some_and(|title| COMMAND_HEADINGS.is_in(title));
     if block.kind != BlockKind::Code {
         let mut spans = block.text.split('`').skip(1).step_by(2);
         return is_under_commands
@@ -145,7 +128,7 @@ fn explains(block: &Block) -> bool {
     match block.kind {
         BlockKind::Code => block.text.lines().count() <= MAX_EXAMPLE_LINES,
         BlockKind::Paragraph if estimate_tokens(block.text) >= MIN_CONDENSED => false,
-        BlockKind::Paragraph => has_word(opening, "why this that it these they otherwise because exception except but"),
+        BlockKind::Paragraph => EXPLANATION_OPENERS.is_in(opening),
         _ => false,
     }
 }

@@ -5,66 +5,33 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use crate::{
     agents::claude::load::{LINE_CHARACTERS, Load, characters},
     checks::secrets::Masker,
+    ops::{notes::numbered, restructure::placing::topic_head},
     store::{Catalog, Entry, Store},
     sys::error::Result,
     text::{
         claims::{Duty, Negation, Reader, Role, Token, headings_contrast},
-        document::{
-            BlockKind, Document, Fact,
-            frontmatter::quote,
-            keys::label_key,
-            markdown::{is_pointer, strip_bullet},
-        },
+        document::{BlockKind, Document, Fact, keys::label_key},
+        lexicon::{STRUCTURE, WordList},
         note::{
-            self, Edit, Imports, Link, LinkKind, MOVED_FROM, Note, NoteId, NoteType, Source, folder, links,
+            self, Edit, Imports, Link, LinkKind, Note, NoteId, Source, excerpt, folder, links,
             repeats::Setting,
             resolve::{join, relative},
         },
     },
 };
 
+static CURRENT_HEADINGS: WordList = STRUCTURE.list("current_headings");
+
 /// The link of an item that only points to a note, and so may be removed with it or must stay in the index.
 fn sole_link<'a>(fact: &Fact, links: &'a [Link]) -> Option<&'a Link> {
-    let [link] = links::within(links, &fact.span) else { return None };
-    if fact.kind != BlockKind::Item || fact.text.contains('\n') {
-        return None;
-    }
-    let text = strip_bullet(fact.text).trim_start_matches('*');
-    let (is_pointer, closing) = match link.kind {
-        LinkKind::Wiki => (text.starts_with("[["), "]]"),
-        _ => (is_pointer(&format!("- {text}")) && note::is_markdown(&link.target), ")"),
-    };
-    // In "[[Sam]] must approve", the link is the subject of a sentence.
-    let after = fact.text[link.span.end - fact.span.start..].split_once(closing).map_or("", |(_, rest)| rest);
-    let is_sentence = after.trim_start_matches([' ', '*']).starts_with(char::is_lowercase);
-    (is_pointer && !is_sentence).then_some(link)
+    let is_to_a_note = |link: &&Link| link.kind == LinkKind::Wiki || note::is_markdown(&link.target);
+    let is_one_item = fact.kind == BlockKind::Item && !fact.text.contains('\n');
+    links::pointing_link(fact.text, &fact.span, links).filter(|_| is_one_item).filter(is_to_a_note)
 }
 
 /// Whether a heading of an index is over what the agent needs now, or must read.
 pub fn is_current(title: &str) -> bool {
-    const WORDS: [&str; 20] = [
-        "yet",
-        "unfinished",
-        "ongoing",
-        "pending",
-        "wip",
-        "blocked",
-        "first",
-        "current",
-        "now",
-        "active",
-        "progress",
-        "next",
-        "todo",
-        "open",
-        "important",
-        "critical",
-        "always",
-        "rules",
-        "pinned",
-        "resume",
-    ];
-    title.split(|c: char| !c.is_alphabetic()).any(|word| WORDS.iter().any(|wanted| wanted.eq_ignore_ascii_case(word)))
+    CURRENT_HEADINGS.is_in(title)
 }
 
 pub fn wants_pointer(entry: &Entry) -> bool {
@@ -131,7 +98,7 @@ impl<'a> Indexes<'a> {
         let mut seen = HashMap::new();
         let mut reader = Reader::default();
         let document = Document::of(text);
-        for (fact, setting) in document.facts.iter().zip(Setting::of_each(text, &document)) {
+        for (fact, setting) in document.facts.iter().zip(Setting::of_each(&document)) {
             let Some(link) = sole_link(fact, &links) else { continue };
             let anchor = text[link.span.end..].split([']', ')', '|']).next().filter(|rest| rest.starts_with('#'));
             // A file that exists is not dead just because it is no note, and an attachment is not ours to judge.
@@ -209,25 +176,19 @@ impl<'a> Indexes<'a> {
                 self.store.file(place).is_ok_and(|file| file.symlink_metadata().is_err())
                     && created.iter().all(|(taken, _)| taken != place)
             };
-            let names =
-                (1..1_000).map(|number| if number == 1 { format!("{name}.md") } else { format!("{name}-{number}.md") });
             let Some(place) =
-                names.filter_map(|file| Some(NoteId::new(&id.root, join(folder(&id.path), &file)?))).find(is_free)
+                numbered(&NoteId::new(&id.root, join(folder(&id.path), &format!("{name}.md")).unwrap_or_default()))
+                    .take(1_000)
+                    .find(is_free)
             else {
                 break;
             };
             let (stem, about) = (note::stem(&place.path), format!("More on {}", masker.describe(&title)));
             edits[0].text = links::pointer(stem, note::file_name(&place.path), &about) + "\n";
-            let kind = NoteType::Reference.name();
-            let head = format!(
-                "---\nname: {}\ndescription: {}\nmetadata:\n  type: {kind}\n  {MOVED_FROM}: {}\n---\n",
-                quote(stem),
-                quote(&about),
-                note::file_name(&id.path)
-            );
+            let head = topic_head(id, &place, &about, false);
             // A reference link needs its definition beside it, and the index may still need it too.
             let definitions = links::definitions_for(&body, source.text());
-            created.push((place.clone(), format!("{head}\n{}\n{definitions}", body.replace("\r\n", "\n").trim_end())));
+            created.push((place.clone(), format!("{head}{}\n{definitions}", body.replace("\r\n", "\n").trim_end())));
             source = Source::new(source.splice(edits)?);
         }
         Ok((source, created))
@@ -280,28 +241,17 @@ fn detail(note: &Note) -> Option<MovedText> {
     let facts = &facts[start.unwrap_or(0)..];
 
     let title = facts[0].headings.last().cloned().unwrap_or("this project".into());
-    let mut body = headings_above(&document, facts[0]);
+    let mut texts = vec![None; document.facts.len()];
     let mut edits = Vec::new();
     for (at, fact) in facts.iter().enumerate() {
-        let previous = at.checked_sub(1).map(|before| facts[before]);
+        texts[document.facts.partition_point(|other| other.line < fact.line)] = Some(fact.text);
         let mut span = if at == 0 { fact.span.clone() } else { fact.removal(text) };
-        let is_same_table = previous.is_some_and(|previous| previous.table_head == fact.table_head);
-        let opens_table = if is_same_table { None } else { fact.table_head };
-        if let Some(head) = opens_table {
+        if let Some(head) = fact.table_head.filter(|_| at == 0 || facts[at - 1].table_head != fact.table_head) {
             span.start = text[..fact.span.start].rfind(head).unwrap_or(span.start);
         }
-        let continues = previous.is_none_or(|previous| {
-            previous.kind == fact.kind && matches!(fact.kind, BlockKind::Item | BlockKind::Row) && opens_table.is_none()
-        });
-        if !continues {
-            body.push('\n');
-        }
-        if let Some(head) = opens_table {
-            body.extend([head, "\n"]);
-        }
-        body.extend([fact.text, "\n"]);
         edits.push(Edit::new(span, ""));
     }
+    let body = excerpt::body(&document, &texts, |_| false).trim_start_matches('\n').to_owned();
     Some(MovedText { title, body, edits })
 }
 

@@ -44,7 +44,7 @@ fn place_of<'a>(fact: &Fact, setting: &Setting<'a>) -> (Option<usize>, Vec<&'a s
 pub fn without_duplicates(source: &Source) -> Result<Source> {
     let (text, mut seen) = (source.text(), HashSet::new());
     let document = Document::of(text);
-    let (facts, settings) = (&document.facts, Setting::of_each(text, &document));
+    let (facts, settings) = (&document.facts, Setting::of_each(&document));
     let mut edits = Vec::new();
     for (at, fact) in facts.iter().enumerate() {
         // What depends on a repeat would fall under something else without it.
@@ -96,7 +96,7 @@ pub fn without_surplus_space(source: &Source) -> Result<Source> {
 /// Pairs of facts in one section that say nearly the same. No fact is in two pairs.
 pub fn near_duplicates(text: &str) -> Vec<(PlacedFact, PlacedFact)> {
     let (document, mut reader) = (Document::of(text), Reader::default());
-    let (mut sections, settings) = (HashMap::<_, Vec<&Fact>>::new(), Setting::of_each(text, &document));
+    let (mut sections, settings) = (HashMap::<_, Vec<&Fact>>::new(), Setting::of_each(&document));
     for (at, fact) in document.facts.iter().enumerate() {
         if stands_alone(&document.facts, at) && fact.kind != BlockKind::Row && !fact.is_title() {
             sections.entry(place_of(fact, &settings[at])).or_default().push(fact);

@@ -4,10 +4,16 @@ use crate::{
     sys::display::{clip, one_line},
     text::{
         dates::date_in,
-        document::{BlockKind, Document, Fact, markdown::strip_bullet},
+        document::{
+            BlockKind, Document, Fact,
+            markdown::{self, classify_lines, strip_bullet},
+        },
+        lexicon::{STRUCTURE, WordList},
         note::Note,
     },
 };
+
+static CLOSED_STATUSES: WordList = STRUCTURE.list("closed_statuses");
 
 const MARKERS: [&str; 5] = ["resume here", "resume point", "pick up here", "next step", "left to do"];
 const MAX_STEPS: usize = 12;
@@ -77,23 +83,7 @@ fn is_done(line: &str) -> bool {
 /// Whether a note says of itself that its work is over: by its `status`, or by a word in capitals or a tick in its
 /// description or title.
 pub fn is_finished(note: &Note, description: &str) -> bool {
-    const OVER: [&str; 11] = [
-        "done",
-        "complete",
-        "completed",
-        "finished",
-        "shipped",
-        "merged",
-        "closed",
-        "resolved",
-        "archived",
-        "abandoned",
-        "cancelled",
-    ];
-    let opens_so = |text: &str| {
-        let first = text.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
-        first.is_some_and(|word| OVER.contains(&word.to_lowercase().as_str()))
-    };
+    let opens_so = |text: &str| CLOSED_STATUSES.opens(text.trim_start_matches(|c: char| !c.is_alphabetic()));
     let stated = note.body().lines().take(10).find_map(|line| {
         let (label, value) = line.split_once(':')?;
         label.trim_matches(|c: char| !c.is_alphabetic()).eq_ignore_ascii_case("status").then_some(value)
@@ -115,15 +105,12 @@ fn steps(text: &str) -> Vec<String> {
     let mut found = Vec::<String>::new();
     // The indent of the ticked item that the line lies under.
     let mut done_at = None;
-    let mut is_fenced = false;
-    for line in text.lines() {
+    for (line, _) in classify_lines(text).filter(|(_, kind)| *kind == markdown::LineKind::Prose) {
         let indent = line.len() - line.trim_start().len();
         let is_item = strip_bullet(line) != line.trim_start();
-        let is_fence = line.trim_start().starts_with("```");
-        is_fenced ^= is_fence;
         done_at = done_at.filter(|outer| !is_item || indent > *outer).or(is_done(line).then_some(indent));
         match found.last_mut() {
-            _ if done_at.is_some() || is_fenced || is_fence => {}
+            _ if done_at.is_some() => {}
             Some(last) if !is_item => last.extend([" ", line]),
             _ => found.push(strip_bullet(line).trim_start_matches("[ ]").to_owned()),
         }
@@ -170,7 +157,7 @@ pub fn in_text(text: &str) -> Vec<MarkedSteps> {
         if !is_prose(&fact) || covered.iter().any(|span| span.contains(&fact.span.start)) {
             continue;
         }
-        let mut lines = fact.text.lines().take_while(|line| !line.trim_start().starts_with("```")).zip(fact.line..);
+        let mut lines = fact.text.lines().take_while(|line| !markdown::is_fence(line)).zip(fact.line..);
         let Some((line, (marker, own))) = lines
             .by_ref()
             .take_while(|(line, _)| !is_done(line))

@@ -42,7 +42,7 @@ pub fn erase(store: &Store, names: &BTreeSet<NoteId>, text: &str) -> Result<Vec<
             let document = Document::of(&file.text);
             let texts: Vec<_> =
                 document.facts.iter().map(|fact| current.contains(&fact.key()).then_some(fact.text)).collect();
-            file.text = excerpt::body(&file.text, &document, &texts, |_| false);
+            file.text = excerpt::body(&document, &texts, |_| false);
         }
         share.save(store)?;
     }

@@ -119,7 +119,7 @@ fn judge<'a>(
     let text = note.text();
     let document = Document::of(text);
     let secrets = screen.masker.find(text);
-    let marked = privacy::marked(text, &document);
+    let marked = privacy::marked(&document);
     // For each heading, why nothing below it may leave.
     let mut sections: Vec<Option<String>> = Vec::new();
     for heading in &document.headings {
@@ -301,7 +301,7 @@ pub fn select(store: &Store, project: &ProjectNotes, choices: &Choices) -> Resul
             let is_fit = |at: usize| {
                 is_whole && draft.is_heading_fit[at] && link_objection(&draft.document.headings[at].span).is_none()
             };
-            let body = excerpt::body(draft.note.text(), &draft.document, &kept, is_fit);
+            let body = excerpt::body(&draft.document, &kept, is_fit);
             let body = if head.is_empty() { body.trim_start_matches('\n') } else { &body };
             let body = if head.is_empty() && body.starts_with("---") { format!("\n{body}") } else { body.to_owned() };
             // Leaving facts out brings others together, which may give a secret away that nothing did before.
