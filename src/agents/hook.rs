@@ -16,7 +16,8 @@ use crate::sys::paths::Paths;
 /// Seconds that an agent gives a hook. A hook gives up by itself a second earlier.
 pub const TIMEOUT_SECONDS: u64 = 5;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Hook {
     SessionStart,
     Prompt,
@@ -32,14 +33,7 @@ impl Hook {
 
     /// Its subcommand.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::SessionStart => "session-start",
-            Self::Prompt => "prompt",
-            Self::PostTool => "post-tool",
-            Self::Stop => "stop",
-            Self::PreCompact => "pre-compact",
-            Self::SessionEnd => "session-end",
-        }
+        self.into()
     }
 
     pub fn named(name: &str) -> Option<Self> {

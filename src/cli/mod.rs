@@ -189,7 +189,7 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
         store.require_named_trunk()?;
     }
     if !is_unattended(&command)
-        && let Some(ending) = crate::ops::setup::install::news::take_ending(&store.paths)
+        && let Some(ending) = crate::ops::setup::install::update::take_ending(&store.paths)
     {
         store.notify(ending);
     }

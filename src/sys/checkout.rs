@@ -59,7 +59,7 @@ pub fn git_dir(top: &Path) -> Option<PathBuf> {
     }
 }
 
-/// The git folder that a worktree's own shares with the other worktrees.
+/// Given a worktree's git folder, the one that all of the repository's worktrees share.
 pub fn shared_dir(git_dir: &Path) -> PathBuf {
     path_in(&git_dir.join("commondir"), git_dir).unwrap_or_else(|| git_dir.to_owned())
 }
@@ -71,14 +71,9 @@ pub fn common_dir(main: &Path) -> PathBuf {
 
 /// The tops of a repository's linked worktrees that still exist.
 pub fn worktrees(main: &Path) -> Vec<PathBuf> {
-    let records = common_dir(main).join("worktrees");
-    let mut tops = Vec::new();
-    for record in files::names_in(&records).into_iter().map(|name| records.join(name)) {
-        if let Some(dot_git) = path_in(&record.join("gitdir"), &record).filter(|file| file.exists()) {
-            tops.extend(dot_git.parent().map(Path::to_owned));
-        }
-    }
-    tops
+    let records = files::paths_in(&common_dir(main).join("worktrees"));
+    let dot_gits = records.iter().filter_map(|record| path_in(&record.join("gitdir"), record));
+    dot_gits.filter(|file| file.exists()).filter_map(|file| Some(file.parent()?.to_owned())).collect()
 }
 
 /// In a worktree or a submodule, `.git` is a file that names the folder.

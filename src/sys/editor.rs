@@ -7,10 +7,9 @@ use std::{
     process::{Command, Stdio},
 };
 
-use crate::sys::{
+use super::{
     error::{Code, Error, IoContext, Result},
-    files,
-    files::Durability,
+    files::{self, Durability},
     log::OrLog,
     paths::Paths,
     state::Kind,

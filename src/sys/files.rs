@@ -7,7 +7,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::sys::{
+use itertools::Itertools;
+
+use super::{
     encoding,
     error::{Code, Error, IoContext, Result},
     log::OrLog,
@@ -17,9 +19,10 @@ use crate::sys::{
 pub const MAX_NOTE: u64 = 16 << 20;
 /// The largest other input: a proposal, a bundle, a golden set.
 pub const MAX_INPUT: u64 = 64 << 20;
-
 /// The largest file of any kind that a transaction can replace, since it keeps the old version.
 pub const MAX_FILE: u64 = 256 << 20;
+/// Opening with this flag keeps a named pipe from hanging us.
+const NONBLOCK: i32 = rustix::fs::OFlags::NONBLOCK.bits() as i32;
 
 /// Reads a regular file of at most `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
@@ -127,6 +130,13 @@ pub fn write_private(path: &Path, bytes: &[u8], durability: Durability) -> Resul
     write().during("write", path)
 }
 
+/// Opens a file that only its owner can read, to append to it. The file and its folder are made if they are missing.
+pub fn open_to_append(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    options.create(true).append(true).mode(0o600).custom_flags(NONBLOCK);
+    options.open(path).or_else(|_| create_private_dir(path.parent().unwrap_or(path)).and_then(|()| options.open(path)))
+}
+
 /// Makes a rename durable. Some file systems cannot sync a folder, and there is nothing better to do on those.
 pub fn sync_dir(dir: &Path) {
     File::open(dir).and_then(|dir| dir.sync_all()).or_log("flush a folder");
@@ -139,15 +149,17 @@ pub fn all_names_in(dir: &Path) -> impl Iterator<Item = String> + use<> {
 
 /// As [`all_names_in`], sorted, and without hidden ones.
 pub fn names_in(dir: &Path) -> Vec<String> {
-    let mut names: Vec<_> = all_names_in(dir).filter(|name| !name.starts_with('.')).collect();
-    names.sort();
-    names
+    all_names_in(dir).filter(|name| !name.starts_with('.')).sorted().collect()
+}
+
+/// As [`names_in`], each as a path.
+pub fn paths_in(dir: &Path) -> Vec<PathBuf> {
+    names_in(dir).into_iter().map(|name| dir.join(name)).collect()
 }
 
 /// The files in the folders of a folder.
 pub fn grandchildren(dir: &Path) -> Vec<PathBuf> {
-    let folders = names_in(dir).into_iter().map(|name| dir.join(name));
-    folders.flat_map(|folder| names_in(&folder).into_iter().map(move |name| folder.join(name))).collect()
+    paths_in(dir).iter().flat_map(|folder| paths_in(folder)).collect()
 }
 
 /// Makes everything written so far on this file system durable: cheaper than syncing thousands of files.
@@ -162,7 +174,7 @@ pub fn sync_all(dir: &Path) {
 
 /// Deletes the files and folders in a folder that were last written more than `days` ago.
 pub fn sweep(dir: &Path, days: u64) {
-    for path in names_in(dir).into_iter().map(|name| dir.join(name)) {
+    for path in paths_in(dir) {
         if age(&path).is_some_and(|age| age.as_secs() > days * 86_400) {
             fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).or_log("remove an old file");
         }
@@ -173,9 +185,9 @@ pub fn age(path: &Path) -> Option<std::time::Duration> {
     Some(path.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
 }
 
-/// Opens a regular file for reading. Opening without blocking keeps a named pipe from hanging us.
+/// Opens a regular file for reading, and returns its size too.
 pub fn open(path: &Path) -> io::Result<(File, u64)> {
-    let file = File::options().read(true).custom_flags(rustix::fs::OFlags::NONBLOCK.bits() as i32).open(path)?;
+    let file = File::options().read(true).custom_flags(NONBLOCK).open(path)?;
     let metadata = file.metadata()?;
     if metadata.is_file() { Ok((file, metadata.len())) } else { Err(io::Error::other("it is not a regular file")) }
 }

@@ -8,7 +8,7 @@ use std::{
 
 use semver::Version;
 
-use crate::sys::{
+use super::{
     error::{IoContext, Result},
     files,
     hash::Hash,

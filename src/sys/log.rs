@@ -20,7 +20,7 @@ use tracing_subscriber::{
     prelude::*,
 };
 
-use crate::sys::error::Error;
+use super::error::Error;
 
 /// Where the lines go.
 #[derive(Debug)]

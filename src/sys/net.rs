@@ -6,7 +6,7 @@ use ipnet::IpNet;
 use serde_json::Value;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
-use crate::sys::error::{Code, Error, Result};
+use super::error::{Code, Error, Result};
 
 const MAX_REPLY: u64 = 32 << 20;
 
@@ -50,11 +50,8 @@ pub fn request(
 ) -> Result<Reply> {
     let has_credential = headers.iter().any(|(name, _)| matches!(*name, "authorization" | "x-api-key"));
     if has_credential && !url.starts_with("https://") && !is_loopback(url) {
-        return Err(Error::new(
-            Code::Config,
-            format!("a key would go to {} unencrypted", host(url)),
-            "Use an https:// address.",
-        ));
+        let message = format!("a key would go to {} unencrypted", host(url));
+        return Err(Error::new(Code::Config, message, "Use an https:// address."));
     }
     let agent = agent(url, deadline, 0)?;
     let send = || {
@@ -124,17 +121,13 @@ fn proxy(url: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Option<
 fn is_listed(host: &str, list: &str) -> bool {
     let host = host.trim_matches(['[', ']']).to_lowercase();
     list.split([',', ' ']).filter(|entry| !entry.is_empty()).any(|entry| {
-        match (host.parse::<IpAddr>(), entry.parse::<IpNet>()) {
-            (Ok(address), Ok(range)) => range.contains(&address),
-            _ => {
-                let name = entry.trim_start_matches(['*', '.']).trim_matches(['[', ']']).to_lowercase();
-                let name = name
-                    .split_once(':')
-                    .filter(|(_, port)| port.parse::<u16>().is_ok())
-                    .map_or(&*name, |(name, _)| name);
-                entry == "*" || host == name || host.ends_with(&format!(".{name}"))
-            }
+        if let (Ok(address), Ok(range)) = (host.parse::<IpAddr>(), entry.parse::<IpNet>()) {
+            return range.contains(&address);
         }
+        let name = entry.trim_start_matches(['*', '.']).trim_matches(['[', ']']).to_lowercase();
+        let with_port = name.split_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
+        let name = with_port.map_or(&*name, |(name, _)| name);
+        entry == "*" || host == name || host.ends_with(&format!(".{name}"))
     })
 }
 
@@ -155,19 +148,12 @@ fn agent(url: &str, deadline: Duration, redirects: u32) -> Result<ureq::Agent> {
 }
 
 fn failure(url: &str, deadline: Duration, cause: ureq::Error) -> Error {
-    let error = match &cause {
-        ureq::Error::Timeout(_) => Error::new(
-            Code::Timeout,
-            format!("{} did not answer within {} s", host(url), deadline.as_secs()),
-            "Try again later.",
-        ),
-        _ => Error::new(
-            Code::Network,
-            format!("the request to {} failed: {cause}", host(url)),
-            "Check the address and your connection.",
-        ),
-    };
-    error.with_source(cause)
+    if matches!(cause, ureq::Error::Timeout(_)) {
+        let message = format!("{} did not answer within {} s", host(url), deadline.as_secs());
+        return Error::new(Code::Timeout, message, "Try again later.").with_source(cause);
+    }
+    let message = format!("the request to {} failed: {cause}", host(url));
+    Error::new(Code::Network, message, "Check the address and your connection.").with_source(cause)
 }
 
 #[cfg(test)]

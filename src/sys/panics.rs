@@ -5,7 +5,7 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use crate::sys::error::{Code, Error, Result};
+use super::error::{Code, Error, Result};
 
 /// Where the latest panic was. Its message is not kept, since it may quote a note.
 static LAST_PLACE: Mutex<Option<String>> = Mutex::new(None);

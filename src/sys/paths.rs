@@ -8,7 +8,7 @@ use std::{
     sync::Arc,
 };
 
-use crate::sys::error::{Code, Error, IoContext, Result};
+use super::error::{Code, Error, IoContext, Result};
 
 #[derive(Debug, Clone)]
 pub struct Paths {

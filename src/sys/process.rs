@@ -11,7 +11,7 @@ use std::{
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use crate::sys::{
+use super::{
     error::{Code, Error, IoContext, Result},
     files,
 };
@@ -24,11 +24,11 @@ pub struct Finished {
 
 /// A program that is not installed is an error with [`Code::NotInstalled`].
 pub fn run(command: &mut Command, input: &str, deadline: Duration) -> Result<Finished> {
-    run_telling(command.process_group(0), input, deadline, &mut |_| {})
+    run_streaming(command.process_group(0), input, deadline, &mut |_| {})
 }
 
 /// As [`run`], handing over each line of standard error as it comes. Ctrl-C reaches the program too.
-pub fn run_telling(
+pub fn run_streaming(
     command: &mut Command,
     input: &str,
     deadline: Duration,
@@ -66,10 +66,9 @@ pub fn run_telling(
                 }
             }
         };
-        let text = |mut file: std::fs::File| {
-            file.rewind()
-                .and_then(|()| files::read_stream(file, 0, files::MAX_INPUT))
-                .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+        let text = |mut file: std::fs::File| -> std::io::Result<String> {
+            file.rewind()?;
+            Ok(String::from_utf8_lossy(&files::read_stream(file, 0, files::MAX_INPUT)?).into_owned())
         };
         Ok(Some(Finished { succeeded: status.success(), stdout: text(stdout)?, stderr: text(stderr)? }))
     };
@@ -78,17 +77,14 @@ pub fn run_telling(
     tracing::debug!(program = name, elapsed = ?started.elapsed(), "ran a program");
     match result {
         Ok(Some(finished)) => Ok(finished),
-        Ok(None) => Err(Error::new(
-            Code::Timeout,
-            format!("`{name}` did not finish within {} s", deadline.as_secs()),
-            "Try again later.",
-        )),
-        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Err(Error::new(
-            Code::NotInstalled,
-            format!("`{name}` is not installed"),
-            "Install it, or put it on your PATH.",
-        )
-        .with_source(cause)),
+        Ok(None) => {
+            let message = format!("`{name}` did not finish within {} s", deadline.as_secs());
+            Err(Error::new(Code::Timeout, message, "Try again later."))
+        }
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
+            let hint = "Install it, or put it on your PATH.";
+            Err(Error::new(Code::NotInstalled, format!("`{name}` is not installed"), hint).with_source(cause))
+        }
         Err(cause) => Err(Error::io("run", name.as_ref(), cause)),
     }
 }

@@ -8,7 +8,9 @@ fn project(lines: &[Value], tail: &str) -> (String, Cursor) {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, lines.iter().map(|line| format!("{line}\n")).collect::<String>() + tail).unwrap();
     let (mut cursor, mut text) = (Cursor::default(), String::new());
-    cursor.read(file.path(), Caps::default(), |event| text += &event.to_string()).unwrap();
+    cursor
+        .read(file.path(), crate::sys::config::Config::default().transcript, |event| text += &event.to_string())
+        .unwrap();
     (text, cursor)
 }
 

@@ -1,21 +1,18 @@
 //! What happens when an agent runs one of our hooks.
 //!
-//! Memory's part is in [`conversation`](super::conversation) and the observer's in [`observe`]. This calls both, joins
+//! Memory's part is in [`conversations`](crate::ops::conversations) and the observer's in [`observe`]. This calls both, joins
 //! what they have to say, and wakes the worker for whatever is too slow for a hook.
 
 use std::path::Path;
 
 use super::tend::worker;
-use crate::ops::{
-    conversations::{
-        conversation::{archive, briefing, frame::Frame, pointers, tools},
-        observe,
-    },
-    setup::install::news,
-};
 use crate::{
     agents::hook::{Hook, HookEvent, HookProtocol, HookReply},
     checks::secrets::Masker,
+    ops::{
+        conversations::{archive, briefing, frame::Frame, observe, tools},
+        setup::install::update,
+    },
     store::{Setup, Store},
     sys::{
         error::{Code, Error, Result},
@@ -68,8 +65,7 @@ pub fn respond(mut setup: Setup, protocol: &HookProtocol, event: &HookEvent) -> 
 
 /// Whether a hook could work here.
 pub fn probe(setup: &Setup) -> Result<()> {
-    open_store(setup)?;
-    Ok(())
+    open_store(setup).map(drop)
 }
 
 fn open_store(setup: &Setup) -> Result<Store> {
@@ -90,7 +86,7 @@ fn consult_memory(setup: &Setup, protocol: &HookProtocol, event: &HookEvent, tra
         Hook::SessionStart => {
             let store = open_store(setup)?;
             let mut frame = briefing::brief(&store, event.conversation, protocol)?;
-            if let Some(news) = news::at_session_start(&store).or_log("check for an update").flatten() {
+            if let Some(news) = update::at_session_start(&store).or_log("check for an update").flatten() {
                 frame.say(&news);
             }
             // The worker sets the baseline that the agent's edits will be seen against.
@@ -101,7 +97,7 @@ fn consult_memory(setup: &Setup, protocol: &HookProtocol, event: &HookEvent, tra
         }
         Hook::Prompt => {
             let store = open_store(setup)?;
-            match pointers::point(&store, event.conversation, event.prompt) {
+            match briefing::point(&store, event.conversation, event.prompt) {
                 Err(error) if error.code == Code::Timeout => {
                     worker::wake(&store)?;
                     say_nothing("too many notes wait to be indexed")
@@ -115,11 +111,8 @@ fn consult_memory(setup: &Setup, protocol: &HookProtocol, event: &HookEvent, tra
             if !tools::may_concern_notes(call) {
                 return say_nothing("the tool touched no note");
             }
-            tools::follow(
-                &open_store(setup)?,
-                &tools::Caller { agent: protocol.agent, conversation: event.conversation, transcript },
-                call,
-            )
+            let caller = tools::Caller { agent: protocol.agent, conversation: event.conversation, transcript };
+            tools::follow(&open_store(setup)?, &caller, call)
         }
         Hook::Stop => say_nothing("a turn's end is the observer's alone"),
         Hook::PreCompact | Hook::SessionEnd => {

@@ -1,6 +1,12 @@
-//! What memory does for a running agent: in its [`conversation`], through the tools in [`scoped`], and as the second
-//! opinion of [`observe`].
+//! What memory does for a running agent.
+//!
+//! [`briefing`] speaks at the start and at each prompt, and [`tools`] after each tool call, both through a [`frame`]
+//! that marks note text as data. At the end, [`archive`] writes the conversation as a note, and queues it to be
+//! distilled. [`scoped`] holds the MCP tools, and [`observe`] gives a second opinion.
 
-pub mod conversation;
+pub mod archive;
+pub mod briefing;
+pub mod frame;
 pub mod observe;
 pub mod scoped;
+pub mod tools;

@@ -16,7 +16,7 @@ use crate::{
         notes::projects::{self, Stranded, questions::ProjectQuestion},
         restructure::promote::suggest::{SharedFeedback, shared_feedback},
         review::next::{self, Point},
-        setup::install::news,
+        setup::install::update,
     },
     search::graph::Graph,
     store::{Catalog, Store},
@@ -112,7 +112,7 @@ impl Review {
             shared_feedback: shared_feedback(store, catalog),
             stranded,
             project_questions,
-            update: news::waiting(&store.paths).map(|release| release.version.to_string()),
+            update: update::waiting(&store.paths).map(|release| release.version.to_string()),
             ..Self::default()
         }
     }

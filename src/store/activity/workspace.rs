@@ -67,11 +67,11 @@ impl Workspace {
         Self::all(paths).remove(&top(dir)).unwrap_or_default()
     }
 
-    pub fn update(paths: &Paths, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<Self> {
+    pub fn update(paths: &Paths, change: impl FnOnce(&mut Self)) -> Result<Self> {
         let _lock = Lock::named(paths, "workspaces.lock", state::LOCK_TIMEOUT)?;
         let mut all = WORKSPACES.file(paths).load()?.unwrap_or_default();
         let own = all.entry(top(&paths.cwd)).or_default();
-        change(own)?;
+        change(own);
         let changed = own.clone();
         WORKSPACES.file(paths).save(&all)?;
         Ok(changed)

@@ -7,8 +7,7 @@ use serde::de::DeserializeOwned;
 use super::{Kind, file::spare_of};
 use crate::sys::{
     error::{Code, Error, IoContext, Result},
-    files,
-    files::Durability,
+    files::{self, Durability},
     hash::Hash,
     paths::Paths,
 };
@@ -70,9 +69,8 @@ impl Damage {
             }
             // What cannot be read, such as a folder in its place, can still be moved.
             None if self.found.is_none() && file.symlink_metadata().is_ok() => {
-                let mut numbered = (2..).map(|number| copy.with_added_extension(number.to_string()));
-                let free =
-                    [copy.clone()].into_iter().chain(&mut numbered).find(|place| place.symlink_metadata().is_err());
+                let numbered = (2..).map(|number| copy.with_added_extension(number.to_string()));
+                let free = [copy.clone()].into_iter().chain(numbered).find(|place| place.symlink_metadata().is_err());
                 files::create_private_dir(&paths.state.join(NEW))
                     .and_then(|()| fs::rename(&file, free.unwrap_or(copy.clone())))
                     .during("move", &file)
@@ -85,11 +83,8 @@ impl Damage {
     pub fn repair(&self, paths: &Paths) -> Result<String> {
         let file = paths.state.join(&self.name);
         if read(paths, &self.name).map(Hash::of) != self.found {
-            return Err(Error::new(
-                Code::Stale,
-                format!("{} changed just now", paths.tilde(&file)),
-                "Run doctor again.",
-            ));
+            let message = format!("{} changed just now", paths.tilde(&file));
+            return Err(Error::new(Code::Stale, message, "Run doctor again."));
         }
         self.keep_copy(paths)?;
         match &self.replacement {

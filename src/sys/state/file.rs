@@ -1,18 +1,18 @@
-//! One JSON file of the state, read and written by its kind's policy.
+//! One file of the state, read and written by its kind's policy: a JSON value, or a log of one value a line.
 
 use std::{
     fs,
+    io::Write,
     marker::PhantomData,
     path::{Path, PathBuf},
 };
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Checked, Damage, Kind, Policy};
+use super::{Checked, Damage, Kind, Lock, Policy};
 use crate::sys::{
     error::{IoContext, Result},
-    files,
-    files::Durability,
+    files::{self, Durability},
     log::OrLog,
     paths::Paths,
 };
@@ -78,10 +78,7 @@ pub fn refresh_spare(paths: &Paths, name: &str) -> Result<()> {
     let spare = spare_of(&file);
     match files::optional(files::read(&file, MAX_BYTES)).during("read", &file)? {
         Some(bytes) => files::write_private(&spare, &bytes, Durability::Lazy),
-        None => {
-            files::optional(fs::remove_file(&spare)).during("delete", &spare)?;
-            Ok(())
-        }
+        None => files::optional(fs::remove_file(&spare)).map(drop).during("delete", &spare),
     }
 }
 
@@ -90,7 +87,7 @@ impl<T: Serialize + DeserializeOwned> StateFile<'_, T> {
         self.paths.state.join(&self.name)
     }
 
-    /// What it holds, or else what is wrong with it.
+    /// The file's content, or else its damage.
     fn inspect(&self) -> Result<Option<T>, Damage> {
         let path = self.path();
         let spare = self.kind.policy().has_spare().then(|| spare_of(&path));
@@ -160,6 +157,17 @@ impl<T: Serialize + DeserializeOwned> StateFile<'_, T> {
         self.inspect().unwrap_or_else(|damage| damage.replacement())
     }
 
+    /// Reads it, or starts from the default, and writes it back if `change` succeeds.
+    pub fn update<R>(&self, _lock: &Lock, change: impl FnOnce(&mut T) -> Result<R>) -> Result<R>
+    where
+        T: Default,
+    {
+        let mut value = self.load()?.unwrap_or_default();
+        let outcome = change(&mut value)?;
+        self.save(&value)?;
+        Ok(outcome)
+    }
+
     /// Replaces it, on disk before the call returns.
     pub fn save(&self, value: &T) -> Result<()> {
         self.write(value, Durability::Synced)
@@ -191,5 +199,73 @@ impl<T: Serialize + DeserializeOwned> StateFile<'_, T> {
             files::optional(fs::remove_file(&file)).during("delete", &file)?;
         }
         Ok(())
+    }
+}
+
+/// Says that each line of a kind's files holds a `T`. Processes append to them side by side, with no lock.
+pub struct StateLog<T> {
+    pub kind: Kind,
+    line: PhantomData<fn() -> T>,
+}
+
+fn lines<T: Serialize>(entries: &[T]) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    for entry in entries {
+        bytes.extend(files::to_json(entry)?);
+        bytes.push(b'\n');
+    }
+    Ok(bytes)
+}
+
+impl<T: Serialize + DeserializeOwned> StateLog<T> {
+    pub const fn new(kind: Kind) -> Self {
+        Self { kind, line: PhantomData }
+    }
+
+    /// A single small write keeps the lines whole among other writers.
+    pub fn append(&self, paths: &Paths, key: &str, entries: &[T]) -> Result<()> {
+        let (path, bytes) = (self.kind.path(paths, key), lines(entries)?);
+        files::open_to_append(&path).and_then(|mut file| file.write_all(&bytes)).during("write", &path)
+    }
+
+    /// The lines that can be read, and whether that is all of them.
+    fn inspect(&self, paths: &Paths, key: &str) -> (Vec<T>, bool) {
+        let Ok(bytes) = files::optional(files::read(&self.kind.path(paths, key), files::MAX_INPUT)) else {
+            return (Vec::new(), self.kind.path(paths, key).symlink_metadata().is_err());
+        };
+        let bytes = bytes.unwrap_or_default();
+        let lines: Vec<_> = bytes.split(|byte| *byte == b'\n').filter(|line| !line.is_empty()).collect();
+        let entries: Vec<T> = lines.iter().filter_map(|line| serde_json::from_slice(line).ok()).collect();
+        let is_whole = entries.len() == lines.len();
+        (entries, is_whole)
+    }
+
+    pub fn read(&self, paths: &Paths, key: &str) -> Vec<T> {
+        self.inspect(paths, key).0
+    }
+
+    /// Replaces the whole log. A line that is appended in the same instant may be lost.
+    pub fn replace(&self, paths: &Paths, key: &str, entries: &[T]) -> Result<()> {
+        if let Some(damage) = self.damage_of(paths, key) {
+            damage.keep_copy(paths)?;
+        }
+        files::write_private(&self.kind.path(paths, key), &lines(entries)?, Durability::Lazy)
+    }
+
+    fn damage_of(&self, paths: &Paths, key: &str) -> Option<Damage> {
+        let (entries, is_whole) = self.inspect(paths, key);
+        let cause = "some of its lines cannot be read".to_owned();
+        (!is_whole).then(|| Damage::new(paths, self.kind, self.kind.name(key), cause, lines(&entries).ok()))
+    }
+}
+
+impl<T: Serialize + DeserializeOwned> Checked for StateLog<T> {
+    #[cfg(test)]
+    fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    fn damage(&self, paths: &Paths) -> Vec<Damage> {
+        self.kind.keys(paths).iter().filter_map(|key| self.damage_of(paths, key)).collect()
     }
 }

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use itertools::Itertools;
+
 use crate::sys::{files, paths::Paths};
 
 /// What happens when a file cannot be read.
@@ -119,7 +121,11 @@ impl Kind {
     }
 
     pub fn folder(self, paths: &Paths) -> PathBuf {
-        paths.state.join(self.pattern().rsplit_once('/').map_or("", |(folder, _)| folder))
+        paths.state.join(self.folder_name())
+    }
+
+    fn folder_name(self) -> &'static str {
+        self.pattern().rsplit_once('/').map_or("", |(folder, _)| folder)
     }
 
     /// The kind and key of a path within the state folder.
@@ -147,17 +153,11 @@ impl Kind {
         if !self.pattern().contains('*') {
             return vec![String::new()];
         }
-        let folder = self.pattern().rsplit_once('/').map_or("", |(folder, _)| folder);
-        let mut keys = Vec::new();
-        for name in files::all_names_in(&self.folder(paths)) {
+        let key_of = |name: String| {
             let spared = name.strip_prefix('.').and_then(|name| name.strip_suffix(super::file::SPARE));
-            let name = spared.unwrap_or(&name);
-            if !name.starts_with('.') {
-                keys.extend(self.key_in(&format!("{folder}/{name}")).map(str::to_owned));
-            }
-        }
-        keys.sort();
-        keys.dedup();
-        keys
+            let name = Some(spared.unwrap_or(&name)).filter(|name| !name.starts_with('.'))?;
+            self.key_in(&format!("{}/{name}", self.folder_name())).map(str::to_owned)
+        };
+        files::all_names_in(&self.folder(paths)).filter_map(key_of).sorted().dedup().collect()
     }
 }

@@ -2,15 +2,13 @@
 
 use std::{
     fs::{File, TryLockError},
-    os::unix::fs::OpenOptionsExt,
     time::{Duration, Instant},
 };
 
 use super::Kind;
 use crate::sys::{
     error::{Code, Error, IoContext, Result},
-    files,
-    files::Durability,
+    files::{self, Durability},
     paths::Paths,
 };
 
@@ -63,7 +61,7 @@ impl Lock {
             files::write_private(&format, format!("{FORMAT}\n").as_bytes(), Durability::Synced)?;
         }
         let path = paths.state.join(name);
-        let file = File::options().create(true).append(true).mode(0o600).open(&path).during("open", &path)?;
+        let file = files::open_to_append(&path).during("open", &path)?;
         let deadline = Instant::now() + timeout;
         loop {
             match file.try_lock() {

@@ -8,12 +8,10 @@ mod damage;
 mod file;
 mod kind;
 mod lock;
-mod log;
 
 pub use self::{
     damage::{Checked, Damage, KeptCopy},
-    file::{StateFile, Stored, refresh_spare},
+    file::{StateFile, StateLog, Stored, refresh_spare},
     kind::{Kind, Policy},
     lock::{FORMAT, LOCK_TIMEOUT, Lock, check_format},
-    log::StateLog,
 };

@@ -1,7 +1,5 @@
 //! `audit`: what became of each conversation.
 
-use crate::sys::checkout::Checkout;
-use crate::sys::ids::ConversationId;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -13,16 +11,23 @@ use crate::{
         claude::{self, folders},
         transcript::Cursor,
     },
-    ops::conversations::conversation::{archive, queue::Record},
+    ops::conversations::archive::{self, Record},
     store::{Store, activity::workspace::Workspace},
-    sys::{error::Result, files, ids::ProposalId, log::OrLog},
+    sys::{
+        checkout::Checkout,
+        error::Result,
+        files,
+        ids::{ConversationId, ProposalId},
+        log::OrLog,
+    },
 };
 
 /// A transcript that was written to within this many seconds may belong to a running conversation.
 const RUNNING_SECONDS: u64 = 3_600;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum ConversationStatus {
     Archived,
     Queued,
@@ -35,13 +40,7 @@ impl ConversationStatus {
     pub const ALL: [Self; 5] = [Self::Archived, Self::Queued, Self::Distilled, Self::Missed, Self::Open];
 
     pub fn label(self) -> &'static str {
-        match self {
-            Self::Archived => "archived",
-            Self::Queued => "queued",
-            Self::Distilled => "distilled",
-            Self::Missed => "missed",
-            Self::Open => "open",
-        }
+        self.into()
     }
 }
 
@@ -94,19 +93,16 @@ pub fn conversations(store: &Store) -> Vec<Audited> {
 }
 
 fn of_record(store: &Store, record: Record) -> Audited {
+    use ConversationStatus::{Distilled, Missed, Queued};
     let (status, reason) = match &record.archive {
-        None if !record.transcript.exists() => {
-            (ConversationStatus::Missed, Some("its transcript was gone before it could be archived".into()))
-        }
-        None => (ConversationStatus::Queued, Some("it waits for the worker".into())),
-        Some(_) if !record.is_queued() => (ConversationStatus::Distilled, None),
-        Some(note) if store.file(note).is_ok_and(|file| !file.exists()) => {
-            (ConversationStatus::Missed, Some("its archive was deleted".into()))
-        }
+        None if !record.transcript.exists() => (Missed, Some("its transcript was gone before it could be archived")),
+        None => (Queued, Some("it waits for the worker")),
+        Some(_) if !record.is_queued() => (Distilled, None),
+        Some(note) if store.file(note).is_ok_and(|file| !file.exists()) => (Missed, Some("its archive was deleted")),
         Some(_) if !Workspace::at(&store.paths, &record.workspace).may_tend() => {
-            (ConversationStatus::Queued, Some("tending is off or muted in its workspace".into()))
+            (Queued, Some("tending is off or muted in its workspace"))
         }
-        Some(_) => (ConversationStatus::Queued, record.error),
+        Some(_) => (Queued, record.error.as_deref()),
     };
     Audited {
         id: record.id,
@@ -115,7 +111,7 @@ fn of_record(store: &Store, record: Record) -> Audited {
         at: record.ended,
         path: record.archive.map(|note| note.path),
         proposal: record.proposal,
-        reason,
+        reason: reason.map(str::to_owned),
         transcript: record.transcript,
     }
 }
@@ -123,19 +119,15 @@ fn of_record(store: &Store, record: Record) -> Audited {
 fn of_transcript(transcript: PathBuf) -> Audited {
     let text = |name: Option<&std::ffi::OsStr>| name.unwrap_or_default().to_string_lossy().into_owned();
     let age = files::age(&transcript).unwrap_or_default();
-    let (status, reason) = if age.as_secs() < RUNNING_SECONDS {
-        (ConversationStatus::Open, None)
-    } else {
-        (ConversationStatus::Missed, Some("no hook saw it end".into()))
-    };
+    let is_running = age.as_secs() < RUNNING_SECONDS;
     Audited {
         id: text(transcript.file_stem()).into(),
-        status,
+        status: if is_running { ConversationStatus::Open } else { ConversationStatus::Missed },
         project: text(transcript.parent().and_then(|dir| dir.file_name())),
         at: Timestamp::now().saturating_sub(age).unwrap_or_default(),
         path: None,
         proposal: None,
-        reason,
+        reason: (!is_running).then(|| "no hook saw it end".into()),
         transcript,
     }
 }
@@ -151,10 +143,8 @@ pub fn count(all: &[Audited], status: ConversationStatus) -> usize {
 pub fn recover(store: &Store) -> Result<AuditReport> {
     store.require_person("archive past conversations")?;
     let mut recovered = 0;
-    for missed in conversations(store)
-        .into_iter()
-        .filter(|audited| audited.status == ConversationStatus::Missed && audited.path.is_none())
-    {
+    let is_missed = |audited: &Audited| audited.status == ConversationStatus::Missed && audited.path.is_none();
+    for missed in conversations(store).into_iter().filter(is_missed) {
         let mut cursor = Cursor::default();
         if cursor.read(&missed.transcript, store.config.transcript, |_| {}).or_log("read a transcript").is_some()
             && let Some(cwd) = cursor.cwd

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::{
     checks::secrets::Masker,
     llm::{Client, Request, budget, object},
-    ops::conversations::conversation::queue::Record,
+    ops::conversations::archive::Record,
     store::Store,
     sys::{
         display::grouped,
@@ -32,33 +32,22 @@ impl Credit {
     pub fn read(store: &Store) -> Self {
         let daily_tokens = store.config.model.daily_tokens as usize;
         let spent = budget::spent_today(store);
-        let mut credit = Self {
-            model: None,
-            available: None,
-            reason: None,
+        let model = Client::new(store).map(|client| client.destination());
+        Self {
+            available: model.is_err().then_some(false),
+            reason: model.as_ref().err().map(ToString::to_string),
+            model: model.ok(),
             daily_tokens,
             spent,
             left: daily_tokens.saturating_sub(spent),
             queued: Record::all(&store.paths).iter().filter(|record| record.is_queued()).count(),
-        };
-        match Client::new(store) {
-            Ok(client) => credit.model = Some(client.destination()),
-            Err(error) => {
-                credit.available = Some(false);
-                credit.reason = Some(error.to_string());
-            }
         }
-        credit
     }
 
     /// Also asks the provider whether it answers.
     pub fn probe(store: &Store) -> Self {
-        let answered = smallest_call(store);
-        Self {
-            available: Some(answered.is_ok()),
-            reason: answered.err().map(|error| error.to_string()),
-            ..Self::read(store)
-        }
+        let reason = smallest_call(store).err().map(|error| error.to_string());
+        Self { available: Some(reason.is_none()), reason, ..Self::read(store) }
     }
 
     /// A model is set up, and did not answer.
@@ -68,9 +57,7 @@ impl Credit {
 
     pub fn standing(&self) -> String {
         let model = self.model.clone().unwrap_or_default();
-        self.reason
-            .clone()
-            .unwrap_or_else(|| if self.available.is_some() { format!("{model} answers.") } else { model })
+        self.reason.clone().unwrap_or(if self.available.is_some() { format!("{model} answers.") } else { model })
     }
 
     pub fn spend(&self) -> String {
@@ -78,7 +65,7 @@ impl Credit {
     }
 }
 
-/// It holds no note or conversation.
+/// Makes a call that holds no note or conversation.
 fn smallest_call(store: &Store) -> Result<()> {
     let client = Client::new(store)?;
     let request = Request {

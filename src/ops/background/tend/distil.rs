@@ -3,15 +3,15 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Mission, report::MissionReport};
+use super::{Mission, MissionReport, propose};
 use crate::{
     agents::transcript::{Event, EventKind, Excerpt},
     checks::secrets::{Masker, Outgoing},
     llm::{Client, Request, object},
     ops::{
-        conversations::conversation::{archive, queue::Record},
-        inbox::{self, Change, Proposal, ProposalKind, text_of},
-        notes::remember,
+        conversations::archive::{self, Record},
+        inbox::{Change, Proposal, text_of},
+        notes::{numbered, remember},
     },
     search::related,
     store::{AgentScope, Catalog, Store, activity::missions::PROPOSED},
@@ -56,7 +56,7 @@ enum DistilledKind {
 }
 
 pub struct DistilJob {
-    record: Record,
+    pub record: Record,
     turns: Vec<Event>,
 }
 
@@ -67,11 +67,8 @@ pub fn prepare(store: &Store, catalog: &Catalog, record: Record) -> Result<(Outg
     related.retain(is_sendable);
     let mut masker = store.secrets_of(&related);
     let excerpt = masker.mask(&excerpt);
-    let known: String = related
-        .iter()
-        .filter_map(|note| catalog.get(note))
-        .map(|entry| format!("- {}\n", entry.meta.description))
-        .collect();
+    let entries = related.iter().filter_map(|note| catalog.get(note));
+    let known: String = entries.map(|entry| format!("- {}\n", entry.meta.description)).collect();
     let text = |about: &str| json!({ "type": "string", "description": about });
     let fact = object(json!({
         "kind": { "type": "string", "enum": ["constraint", "decision", "preference", "lesson", "fact"] },
@@ -79,10 +76,9 @@ pub fn prepare(store: &Store, catalog: &Catalog, record: Record) -> Result<(Outg
         "fact": text("One or two sentences that stand alone"),
         "quote": text("Words copied exactly from one turn"),
     }));
-    let user = format!("Known notes:\n{known}\nConversation:\n{excerpt}");
     let request = Request {
         system: Mission::Distil.prompt(),
-        user,
+        user: format!("Known notes:\n{known}\nConversation:\n{excerpt}"),
         schema: object(json!({ "facts": { "type": "array", "items": fact } })),
         max_tokens: 1_500,
     };
@@ -113,11 +109,7 @@ fn is_known(store: &Store, fact: &str, pending: &[String]) -> Result<bool> {
 }
 
 impl DistilJob {
-    pub fn failures(&self) -> u32 {
-        self.record.failures
-    }
-
-    /// It is marked as done only once its proposal is stored.
+    /// The conversation is marked as distilled only once its proposal is stored.
     pub fn run(self, store: &Store, client: &Client, request: &Outgoing<Request>) -> Result<MissionReport> {
         let outcome = client.ask(request).and_then(|answer| self.propose(store, answer));
         Record::update(&store.paths, &self.record.id, |record| match &outcome {
@@ -142,11 +134,8 @@ impl DistilJob {
         let scope = AgentScope::of(store);
         let ledger = PROPOSED.file(&store.paths);
         let mut proposed = ledger.load()?.unwrap_or_default();
-        let waiting: Vec<_> = Proposal::all(store)
-            .into_iter()
-            .flat_map(|proposal| proposal.changes)
-            .filter(|change| change.base.is_none() && scope.sees_note(store, &change.note))
-            .collect();
+        let mut waiting: Vec<_> = Proposal::all(store).into_iter().flat_map(|proposal| proposal.changes).collect();
+        waiting.retain(|change| change.base.is_none() && scope.sees_note(store, &change.note));
         let mut pending: Vec<_> = waiting.iter().map(|change| text_of(&change.content).to_owned()).collect();
         let mut changes: Vec<Change> = Vec::new();
         let mut pointers = Vec::new();
@@ -155,12 +144,9 @@ impl DistilJob {
             let mut masker = Masker::default();
             let text = one_line(&masker.mask(&fact));
             let quotation = one_line(&quotation);
-            let quoted_from: Vec<_> = self
-                .turns
-                .iter()
-                .filter(|turn| quotation.chars().count() >= MIN_QUOTE && one_line(&turn.text).contains(&quotation))
-                .map(|turn| turn.kind)
-                .collect();
+            let is_long_enough = quotation.chars().count() >= MIN_QUOTE;
+            let is_quoted = |turn: &&Event| is_long_enough && one_line(&turn.text).contains(&quotation);
+            let quoted_from: Vec<_> = self.turns.iter().filter(is_quoted).map(|turn| turn.kind).collect();
             let key = Hash::of_parts(&[&scope.project.name, &normalise(&text, BlockKind::Paragraph)]).short(16);
             let needs_user = matches!(kind, DistilledKind::Constraint | DistilledKind::Preference);
             let fault = if quoted_from.is_empty() {
@@ -178,39 +164,25 @@ impl DistilJob {
                 dropped.push(format!("{}: {fault}", clip(&text, 80)));
                 continue;
             }
+            let in_project = || format!("projects/{}", store.trunk_folder_of(&scope.project));
             let (kind, folder) = match kind {
-                DistilledKind::Constraint | DistilledKind::Decision => {
-                    (NoteType::Project, format!("projects/{}", store.trunk_folder_of(&scope.project)))
-                }
-                DistilledKind::Fact => {
-                    (NoteType::Reference, format!("projects/{}", store.trunk_folder_of(&scope.project)))
-                }
+                DistilledKind::Constraint | DistilledKind::Decision => (NoteType::Project, in_project()),
+                DistilledKind::Fact => (NoteType::Reference, in_project()),
                 DistilledKind::Preference => (NoteType::Feedback, "meta".into()),
                 DistilledKind::Lesson => (NoteType::Lesson, "lessons".into()),
             };
-            let name = [slug(&masker.strip(&name)), slug(&text)]
-                .into_iter()
-                .find(|name| !name.is_empty())
-                .unwrap_or("fact".into());
+            let name = [slug(&masker.strip(&name)), slug(&text)].into_iter().find(|name| !name.is_empty());
+            let wanted = store.trunk().note(format!("{folder}/{}.md", name.as_deref().unwrap_or("fact")));
             let is_free = |note: &NoteId| {
                 store.read(note).is_ok_and(|bytes| bytes.is_none())
                     && !is_index(&note.path)
                     && changes.iter().chain(&waiting).all(|change| change.note != *note)
             };
-            let Some(note) =
-                crate::ops::notes::numbered(&store.trunk().note(format!("{folder}/{name}.md"))).take(100).find(is_free)
-            else {
-                continue;
-            };
+            let Some(note) = numbered(&wanted).take(100).find(is_free) else { continue };
             let description = clip(&text, 140);
-            let source = self.record.archive.as_ref().map_or("", |note| stem(&note.path));
-            let content = remember::compose(
-                &note,
-                &description,
-                kind,
-                &format!("  source: {}\n", quote(source)),
-                &format!("{text}\n\n> {quotation}"),
-            );
+            let source = quote(self.record.archive.as_ref().map_or("", |note| stem(&note.path)));
+            let (metadata, body) = (format!("  source: {source}\n"), format!("{text}\n\n> {quotation}"));
+            let content = remember::compose(&note, &description, kind, &metadata, &body);
             pointers.push(links::pointer(stem(&note.path), &note.path, &description));
             changes.push(Change::new(note, None, Some(content.into())));
             pending.push(text);
@@ -220,23 +192,12 @@ impl DistilJob {
             [only] => format!("Remember: {}", clip(only, 100)),
             several => format!("Remember {} facts from a conversation in {}", several.len(), scope.project.name),
         };
+        let index = store.trunk().note(MAIN_INDEX);
         changes.extend(
-            remember::with_pointers(store, &pointers)
-                .map(|(index, content)| Change::new(store.trunk().note(MAIN_INDEX), Some(index), Some(content))),
+            remember::with_pointers(store, &pointers).map(|(old, new)| Change::new(index, Some(old), Some(new))),
         );
-        let submitted = inbox::submit(
-            store,
-            Proposal {
-                origin: Mission::Distil.name().into(),
-                ..Proposal::draft(store, ProposalKind::Tend, title, changes)
-            },
-        )?;
+        let report = propose(store, Mission::Distil, title, changes, dropped)?;
         ledger.save(&proposed)?;
-        Ok(MissionReport {
-            mission: Mission::Distil,
-            proposal: submitted.proposal,
-            dropped,
-            refused: submitted.refused,
-        })
+        Ok(report)
     }
 }

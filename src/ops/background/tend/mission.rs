@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Mission, material, report::MissionReport};
+use super::{Mission, MissionReport, material, propose};
 use crate::{
     checks::{
         gate::admission::{Admission, admit},
@@ -13,8 +13,7 @@ use crate::{
     },
     llm::{Client, Request, object},
     ops::{
-        inbox,
-        inbox::{Change, Proposal, ProposalKind},
+        inbox::{Change, Proposal},
         notes::free_name,
     },
     store::{AgentScope, Catalog, Store, activity::workspace::Workspace, corpus},
@@ -51,14 +50,15 @@ enum ProposedAction {
 }
 
 pub struct NotesJob {
+    mission: Mission,
     notes: BTreeMap<NoteId, Note>,
 }
 
 pub fn prepare(store: &Store, scope: &AgentScope, mission: Mission) -> Result<Option<(Outgoing<Request>, NotesJob)>> {
-    let tended = Workspace::all(&store.paths)
-        .into_iter()
-        .filter(|(_, workspace)| mission == Mission::Synthesise && workspace.may_tend());
-    let tended: Vec<_> = tended.filter_map(|(top, _)| store.projects.around(&top)).collect();
+    // Only synthesising sees beyond this project, to the others that are tended.
+    let mut tended = Workspace::all(&store.paths);
+    tended.retain(|_, workspace| mission == Mission::Synthesise && workspace.may_tend());
+    let tended: Vec<_> = tended.keys().filter_map(|top| store.projects.around(top)).collect();
     let catalog = Catalog::of_some(store, |root, path| {
         scope.sees(root, path)
             || root.fence.is_none() && tended.iter().any(|project| store.belongs_to(&root.note(path), project))
@@ -77,9 +77,8 @@ pub fn prepare(store: &Store, scope: &AgentScope, mission: Mission) -> Result<Op
     let mut reasons = Vec::new();
     for cause in material::causes(store, &catalog, mission) {
         let Some(own) = cause.notes.iter().map(sendable).collect::<Option<Vec<_>>>() else { continue };
-        if notes.values().chain(own.iter().map(|(_, note)| note)).map(|note| note.text().len()).sum::<usize>()
-            <= MAX_MATERIAL
-        {
+        let size: usize = notes.values().chain(own.iter().map(|(_, note)| note)).map(|note| note.text().len()).sum();
+        if size <= MAX_MATERIAL {
             notes.extend(own);
             reasons.push(format!("- {}\n", one_line(&cause.reason)));
         }
@@ -110,17 +109,12 @@ pub fn prepare(store: &Store, scope: &AgentScope, mission: Mission) -> Result<Op
     for note in notes.values() {
         masker.learn(note.text());
     }
-    Ok(Some((masker.release(request)?, NotesJob { notes })))
+    Ok(Some((masker.release(request)?, NotesJob { mission, notes })))
 }
 
 impl NotesJob {
-    pub fn run(
-        self,
-        store: &Store,
-        client: &Client,
-        request: &Outgoing<Request>,
-        mission: Mission,
-    ) -> Result<MissionReport> {
+    pub fn run(self, store: &Store, client: &Client, request: &Outgoing<Request>) -> Result<MissionReport> {
+        let mission = self.mission;
         let answer: ProposedChanges = client.ask(request)?;
         let mut changes: Vec<Change> = Vec::new();
         let mut dropped = Vec::new();
@@ -160,13 +154,7 @@ impl NotesJob {
                 _ => dropped.push(format!("{}: that is outside the mission", clip(&typed, 80))),
             }
         }
-        let title = Some(clip(&one_line(&answer.title), 120).into_owned())
-            .filter(|title| !title.is_empty())
-            .unwrap_or(mission.name().into());
-        let submitted = inbox::submit(
-            store,
-            Proposal { origin: mission.name().into(), ..Proposal::draft(store, ProposalKind::Tend, title, changes) },
-        )?;
-        Ok(MissionReport { mission, proposal: submitted.proposal, dropped, refused: submitted.refused })
+        let title = clip(&one_line(&answer.title), 120).into_owned();
+        propose(store, mission, if title.is_empty() { mission.name().into() } else { title }, changes, dropped)
     }
 }

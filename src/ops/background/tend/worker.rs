@@ -9,14 +9,14 @@ use std::{
 
 use serde::Serialize;
 
-use super::{Mission, report::MissionReport, request::MissionRequest};
+use super::{Mission, MissionReport, run::MissionRequest};
 use crate::{
     ops::{
         conversations::{
-            conversation::{archive, queue::Record},
+            archive::{self, Record},
             observe,
         },
-        inbox::{self, ProposalKind},
+        inbox::{self, Assessed, ProposalKind},
         search::recall,
     },
     store::{
@@ -77,10 +77,7 @@ pub fn wake(store: &Store) -> Result<()> {
         return Ok(());
     }
     let trunk = store.named_trunk();
-    let mut args = Vec::new();
-    if let Some(trunk) = &trunk {
-        args.extend([OsStr::new("--trunk"), trunk.as_os_str()]);
-    }
+    let mut args: Vec<_> = trunk.iter().flat_map(|trunk| [OsStr::new("--trunk"), trunk.as_os_str()]).collect();
     args.push(OsStr::new("drain"));
     process::detach(&args, &store.paths.cwd)
 }
@@ -108,12 +105,8 @@ pub fn drain(store: &Store) -> Result<Drained> {
         round(store, end, &mut drained);
         tracing::debug!(missions = drained.outcomes.len(), errors = drained.errors.len(), elapsed = ?start.elapsed(), "the round is done");
         WorkerStatus::announce(paths, "idle");
-        HookRun {
-            at: store.clock.now(),
-            milliseconds: start.elapsed().as_millis() as u64,
-            error: drained.errors.first().cloned(),
-        }
-        .record(paths, "worker");
+        let (milliseconds, error) = (start.elapsed().as_millis() as u64, drained.errors.first().cloned());
+        HookRun { at: store.clock.now(), milliseconds, error }.record(paths, "worker");
     }
     Ok(drained)
 }
@@ -150,10 +143,8 @@ fn round(store: &Store, end: Instant, drained: &mut Drained) {
 /// Stops at the first failure, since a lack of credit or time would be the same in the next workspace.
 fn tend_workspaces(store: &Store, end: Instant, outcomes: &mut Vec<MissionReport>) -> Result<()> {
     let paths = &store.paths;
-    let mut workspaces = BTreeSet::new();
-    for record in Record::all(paths).into_iter().filter(Record::is_queued) {
-        workspaces.insert((record.workspace, record.trunk));
-    }
+    let queued = Record::all(paths).into_iter().filter(Record::is_queued);
+    let mut workspaces: BTreeSet<_> = queued.map(|record| (record.workspace, record.trunk)).collect();
     workspaces.extend(Workspace::all(paths).into_keys().map(|top| (top, store.named_trunk())));
     workspaces.retain(|(top, _)| Workspace::at(paths, top).may_tend());
     for (top, trunk) in workspaces {
@@ -171,31 +162,26 @@ fn tend(store: &Store, end: Instant, outcomes: &mut Vec<MissionReport>) -> Resul
     let paths = &store.paths;
     let file = RUNS.file(paths);
     let mut runs = file.load()?.unwrap_or_default();
-    for waiting in inbox::waiting(store)?
-        .0
-        .iter()
-        .filter(|waiting| waiting.proposal.kind == ProposalKind::Tend && !waiting.assessment.stale.is_empty())
-    {
-        // One that overlaps a later edit stays stale, for the person to decide.
-        inbox::refresh(store, &waiting.proposal.id, inbox::Overlaps::Refuse).or_log("refresh a stale proposal");
+    for Assessed { proposal, assessment } in inbox::waiting(store)?.0 {
+        if proposal.kind == ProposalKind::Tend && !assessment.stale.is_empty() {
+            // One that overlaps a later edit stays stale, for the person to decide.
+            inbox::refresh(store, &proposal.id, inbox::Overlaps::Refuse).or_log("refresh a stale proposal");
+        }
     }
     for mission in Mission::all() {
         let key = format!("{} {}", mission.name(), paths.cwd.display());
-        let last = runs.get(&key).copied();
-        if last.is_some_and(|(at, _)| store.clock.days_since(at) < mission.cooldown_days()) {
+        let (last, (activity, cooldown_days)) = (runs.get(&key).copied(), mission.activity_and_cooldown());
+        if last.is_some_and(|(at, _)| store.clock.days_since(at) < cooldown_days) {
             continue;
         }
         for call in MissionRequest::prepare(store, *mission)? {
             let sent = Some(Hash::of(&call.request.user));
-            let is_hopeless = call.failures() >= MAX_FAILURES;
+            let is_repeat = last.is_some_and(|(_, before)| before == sent);
             // Consent is read again before every call, since it may have been withdrawn meanwhile.
-            if is_hopeless
-                || last.is_some_and(|(_, before)| before == sent)
-                || !Workspace::at(paths, &paths.cwd).may_tend()
-            {
+            if call.failures() >= MAX_FAILURES || is_repeat || !Workspace::at(paths, &paths.cwd).may_tend() {
                 continue;
             }
-            WorkerStatus::announce(paths, mission.activity());
+            WorkerStatus::announce(paths, activity);
             let outcome = call.run(store, Some(end));
             if *mission != Mission::Distil {
                 runs.insert(key.clone(), (store.clock.now(), if outcome.is_ok() { sent } else { None }));

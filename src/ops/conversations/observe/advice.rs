@@ -1,8 +1,9 @@
 //! What a detector found, and what became of it.
 
-use crate::sys::ids::AdviceId;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+
+use crate::sys::ids::AdviceId;
 
 /// What a detector found.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -28,25 +29,19 @@ pub enum Audience {
     Both,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum AdviceStatus {
-    Dropped,
-    Waiting,
     Delivered,
+    Waiting,
     Expired,
+    Dropped,
 }
 
 impl AdviceStatus {
-    pub const ALL: [Self; 4] = [Self::Delivered, Self::Waiting, Self::Expired, Self::Dropped];
-
     pub fn label(self) -> &'static str {
-        match self {
-            Self::Dropped => "dropped",
-            Self::Waiting => "waiting",
-            Self::Delivered => "delivered",
-            Self::Expired => "expired",
-        }
+        self.into()
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::records::{HOUR, lock, seconds_between};
+use super::{HOUR, lock, seconds_between};
 use crate::sys::{
     config::Observer as Settings,
     display::grouped,
@@ -39,16 +39,9 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// A damaged file is an error, and so silence.
+    /// A damaged budget file is an error, which turns the observer off.
     pub fn load(paths: &Paths) -> Result<Self> {
         Ok(BUDGET.file(paths).load()?.unwrap_or_default())
-    }
-
-    fn update<T>(paths: &Paths, _: &Lock, change: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let mut budget = Self::load(paths)?;
-        let outcome = change(&mut budget)?;
-        BUDGET.file(paths).save(&budget)?;
-        Ok(outcome)
     }
 
     pub fn of_task(&self, task: &str) -> usize {
@@ -62,15 +55,10 @@ impl Budget {
     pub fn allows(&self, settings: &Settings, task: &str, now: Timestamp, tokens: usize) -> Result<()> {
         let limits =
             [("task", self.of_task(task), settings.task_tokens), ("hour", self.of_hour(now), settings.hour_tokens)];
-        let Some((span, spent, limit)) =
-            limits.into_iter().find(|(_, spent, limit)| spent.saturating_add(tokens) > *limit)
-        else {
-            return Ok(());
-        };
-        let message = format!(
-            "the {} tokens that are left of the {span}'s budget are too few",
-            grouped(limit.saturating_sub(spent))
-        );
+        let exceeded = limits.into_iter().find(|(_, spent, limit)| spent.saturating_add(tokens) > *limit);
+        let Some((span, spent, limit)) = exceeded else { return Ok(()) };
+        let left = grouped(limit.saturating_sub(spent));
+        let message = format!("the {left} tokens that are left of the {span}'s budget are too few");
         Err(Error::new(Code::Budget, message, format!("Raise `observer.{span}_tokens`.")))
     }
 
@@ -82,7 +70,7 @@ impl Budget {
 
 /// Books the most that a call can take.
 pub fn reserve(paths: &Paths, settings: &Settings, task: &str, now: Timestamp, tokens: usize) -> Result<()> {
-    Budget::update(paths, &lock(paths)?, |budget| {
+    BUDGET.file(paths).update(&lock(paths)?, |budget| {
         budget.allows(settings, task, now, tokens)?;
         let account = budget.tasks.entry(task.into()).or_default();
         account.tokens += tokens;
@@ -95,7 +83,7 @@ pub fn reserve(paths: &Paths, settings: &Settings, task: &str, now: Timestamp, t
 
 /// Puts what the task's latest call took in the place of what was booked.
 pub fn settle(paths: &Paths, task: &str, used: usize) -> Result<()> {
-    Budget::update(paths, &lock(paths)?, |budget| {
+    BUDGET.file(paths).update(&lock(paths)?, |budget| {
         let call = budget.calls.iter_mut().rfind(|(_, own, _)| own == task);
         if let Some(((.., booked), account)) = call.zip(budget.tasks.get_mut(task)) {
             account.tokens = account.tokens.saturating_sub(*booked).saturating_add(used);
@@ -107,7 +95,7 @@ pub fn settle(paths: &Paths, task: &str, used: usize) -> Result<()> {
 
 /// Books the continuation of a stopped turn, or says why there can be none.
 pub fn continue_turn(paths: &Paths, lock: &Lock, task: &str, now: Timestamp) -> Result<()> {
-    Budget::update(paths, lock, |budget| {
+    BUDGET.file(paths).update(lock, |budget| {
         let account = budget.tasks.entry(task.into()).or_default();
         let refusal = |why: &str| Err(Error::new(Code::Budget, why, "The advice waits for the next hook."));
         match &account.continuations[..] {
@@ -122,8 +110,9 @@ pub fn continue_turn(paths: &Paths, lock: &Lock, task: &str, now: Timestamp) -> 
     })
 }
 
+/// Keeps how far a transcript was read, before its ledger is deleted.
 pub fn bookmark(paths: &Paths, lock: &Lock, task: &str, at: Timestamp, offset: u64) -> Result<()> {
-    Budget::update(paths, lock, |budget| {
+    BUDGET.file(paths).update(lock, |budget| {
         let account = budget.tasks.entry(task.into()).or_default();
         account.at = account.at.max(at);
         account.offset = offset;
@@ -136,7 +125,7 @@ pub fn prune(paths: &Paths, now: Timestamp) -> Result<()> {
     if !Budget::load(paths).is_ok_and(|budget| budget.tasks.values().any(is_old)) {
         return Ok(());
     }
-    Budget::update(paths, &lock(paths)?, |budget| {
+    BUDGET.file(paths).update(&lock(paths)?, |budget| {
         budget.tasks.retain(|_, account| !is_old(account));
         Ok(())
     })

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 
 use super::{
+    HOUR,
     advice::{Advice, AdviceStatus, Audience, Observation},
-    records::{HOUR, seconds_between},
+    seconds_between,
     task::Task,
 };
 use crate::{
@@ -17,12 +18,12 @@ use crate::{
 };
 
 /// The least confidence for advice to be kept, to reach the agent, and to continue a stopped turn.
-const WORTH_KEEPING: f64 = 0.35;
-const WORTH_TELLING: f64 = 0.6;
-pub const WORTH_CONTINUING: f64 = 0.75;
-const MOST_AN_HOUR: usize = 4;
+const MIN_TO_KEEP: f64 = 0.35;
+const MIN_TO_TELL: f64 = 0.6;
+pub const MIN_TO_CONTINUE: f64 = 0.75;
+const MAX_PER_HOUR: usize = 4;
 const COOLDOWN_SECONDS: i64 = 5 * 60;
-const LIFE_SECONDS: i64 = 15 * 60;
+const EXPIRY_SECONDS: i64 = 15 * 60;
 /// A shorter quotation could be found in any conversation.
 const MIN_EVIDENCE: usize = 8;
 
@@ -87,11 +88,11 @@ impl Task {
             dropped(&format!("it repeats {}", earlier.id))
         } else if !(0.0..=1.0).contains(&finding.confidence) {
             dropped("its confidence is not a number from 0 to 1")
-        } else if finding.confidence < WORTH_KEEPING {
-            dropped(&format!("its confidence is under {WORTH_KEEPING}"))
-        } else if finding.confidence < WORTH_TELLING {
-            withheld(&format!("its confidence is under {WORTH_TELLING}"))
-        } else if told_within(HOUR) >= MOST_AN_HOUR {
+        } else if finding.confidence < MIN_TO_KEEP {
+            dropped(&format!("its confidence is under {MIN_TO_KEEP}"))
+        } else if finding.confidence < MIN_TO_TELL {
+            withheld(&format!("its confidence is under {MIN_TO_TELL}"))
+        } else if told_within(HOUR) >= MAX_PER_HOUR {
             withheld("the agent has had four pieces of advice within the hour")
         } else if told_within(COOLDOWN_SECONDS) > 0 {
             withheld("the agent had advice within the last five minutes")
@@ -105,7 +106,7 @@ impl Task {
     }
 
     pub(super) fn expire(&mut self, now: Timestamp) {
-        for advice in self.waiting().filter(|advice| seconds_between(advice.at, now) >= LIFE_SECONDS) {
+        for advice in self.waiting().filter(|advice| seconds_between(advice.at, now) >= EXPIRY_SECONDS) {
             advice.decide(AdviceStatus::Expired, "Expired: no hook delivered it within 15 minutes.");
         }
     }

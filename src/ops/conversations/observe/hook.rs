@@ -6,13 +6,11 @@ use jiff::Timestamp;
 
 use super::{
     advice::{Advice, AdviceStatus, Audience},
-    budget, consent,
-    gate::WORTH_CONTINUING,
-    records,
-    records::seconds_between,
+    budget, folder,
+    gate::MIN_TO_CONTINUE,
+    lock, seconds_between, settings_in,
     task::Task,
-    touched,
-    touched::Touch,
+    touched::{self, Touch},
 };
 use crate::{
     agents::{
@@ -20,7 +18,7 @@ use crate::{
         transcript::{Event, EventKind, keep},
     },
     checks::secrets::Masker,
-    ops::conversations::conversation::frame::{advisory, inert},
+    ops::conversations::frame::{advisory, inert},
     store::{
         Setup,
         activity::workspace::{self, Workspace},
@@ -50,7 +48,7 @@ pub fn observe(setup: &Setup, event: &HookEvent, transcript: &Path) -> Result<Ho
     let now = setup.clock.now();
     let key = Task::key_of(event.conversation);
     if event.hook == Hook::SessionEnd {
-        if records::folder(paths).exists() {
+        if folder(paths).exists() {
             end_task(paths, &key, now)?;
         }
         return Ok(say_nothing("the conversation has ended"));
@@ -64,7 +62,7 @@ pub fn observe(setup: &Setup, event: &HookEvent, transcript: &Path) -> Result<Ho
         return Ok(say_nothing("the conversation has no id"));
     }
     let config = Config::load(paths)?;
-    let settings = consent::settings(&config, &workspace);
+    let settings = settings_in(&config, &workspace);
     let top = workspace::top(&paths.cwd);
     let edited = event.edited_file().map(|path| paths.cwd.join(path));
     match edited.clone() {
@@ -72,7 +70,7 @@ pub fn observe(setup: &Setup, event: &HookEvent, transcript: &Path) -> Result<Ho
         None => touched::prune(paths, now)?,
     }
 
-    let lock = records::lock(paths)?;
+    let lock = lock(paths)?;
     let mut task = Task::load_or_begin(paths, &key);
     task.enter(&top);
     task.trunk = setup.trunk.clone();
@@ -125,10 +123,7 @@ pub fn observe(setup: &Setup, event: &HookEvent, transcript: &Path) -> Result<Ho
 
 fn end_task(paths: &Paths, key: &str, now: Timestamp) -> Result<()> {
     Task::update(paths, key, |task| {
-        task.drop_spool();
-        for advice in task.waiting() {
-            advice.decide(AdviceStatus::Expired, "Expired: the conversation ended.");
-        }
+        task.stop_reading("Expired: the conversation ended.");
         task.has_ended = true;
         task.seen = now;
     })?;
@@ -136,7 +131,7 @@ fn end_task(paths: &Paths, key: &str, now: Timestamp) -> Result<()> {
 }
 
 fn is_worth_continuing(advice: &Advice) -> bool {
-    advice.audience == Audience::Both && advice.finding.confidence >= WORTH_CONTINUING
+    advice.audience == Audience::Both && advice.finding.confidence >= MIN_TO_CONTINUE
 }
 
 /// The finish gate: books the continuation of a stopped turn, or says why there can be none.
@@ -149,7 +144,7 @@ fn continue_turn(
     now: Timestamp,
 ) -> Result<(), String> {
     if !task.waiting().any(|advice| is_worth_continuing(advice)) {
-        return Err(format!("its confidence is under {WORTH_CONTINUING}"));
+        return Err(format!("its confidence is under {MIN_TO_CONTINUE}"));
     }
     if event.is_continued {
         return Err("a hook has continued it already".into());
@@ -160,7 +155,7 @@ fn continue_turn(
     budget::continue_turn(paths, lock, &task.key, now).map_err(|error| error.message)
 }
 
-/// Telling the agent anything here continues its turn, so without leave for that its advice waits for the next hook.
+/// Telling the agent anything here continues its turn, so unless that was allowed, its advice waits for the next hook.
 fn deliver_at_turn_end(task: &mut Task, continued: Result<(), String>) -> HookReply {
     if let Err(why) = &continued {
         for advice in task.waiting().filter(|advice| advice.audience == Audience::Both) {

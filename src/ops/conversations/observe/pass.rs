@@ -1,38 +1,39 @@
 //! A pass: the detectors over what is new, with at most one call to the model. And the worker that runs passes.
 
-use crate::agents::claude::folders;
 use std::{
     path::Path,
     time::{Duration, Instant},
 };
 
 use jiff::Timestamp;
-use serde_json::json;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::{
-    Task,
+    Advice, Task,
     advice::Observation,
-    budget, consent,
-    detector::{Detector, Detectors},
-    records,
-    records::seconds_between,
-    request, rules,
+    budget,
+    detector::{Detector, Detectors, apply_rule},
+    lock,
+    request::{self, PreparedRequest},
+    seconds_between, settings_in,
     task::{Pass, Trigger},
 };
 use crate::{
-    agents::transcript::{Cursor, EventKind},
-    checks::secrets::Outgoing,
+    agents::{
+        claude::folders,
+        transcript::{Cursor, EventKind},
+    },
     llm::{Client, Request},
     store::{
         Store,
-        activity::{workspace, workspace::Workspace},
+        activity::workspace::{self, Workspace},
     },
     sys::{
         config::Observer as Settings,
-        error::{Code, Error, IoContext, Result},
+        error::{Code, Error, Result},
         files,
         paths::real,
-        state,
         state::Lock,
     },
 };
@@ -59,17 +60,11 @@ impl Task {
 
 /// How long whatever runs passes may take.
 pub fn time_limit(store: &Store) -> Duration {
-    time_limit_of(&consent::settings(&store.config, &Workspace::at(&store.paths, &store.paths.cwd)))
+    time_limit_of(&settings_in(&store.config, &Workspace::at(&store.paths, &store.paths.cwd)))
 }
 
 fn time_limit_of(settings: &Settings) -> Duration {
     Duration::from_secs(settings.deadline_seconds.into())
-}
-
-fn worker_lock(store: &Store, key: &str, timeout: Duration) -> Result<Lock> {
-    let locks = state::Kind::ObserverLock.folder(&store.paths);
-    files::create_private_dir(&locks).during("create", &locks)?;
-    Lock::named(&store.paths, &Task::worker_lock(key), timeout)
 }
 
 /// The worker that a hook starts. It runs the passes that are due, and ends.
@@ -81,13 +76,13 @@ pub fn work(store: &Store, key: &str, time_limit: Duration) -> Result<()> {
     }
     loop {
         // A hook that looks at the lock holds it for an instant.
-        let mut lock = Some(worker_lock(store, key, Duration::from_millis(200))?);
+        let mut lock = Some(Lock::named(paths, &Task::worker_lock(key), Duration::from_millis(200))?);
         let next = Task::update(paths, key, |task| {
-            let settings = consent::settings(&store.config, &Workspace::at(paths, &task.workspace));
+            let settings = settings_in(&store.config, &Workspace::at(paths, &task.workspace));
             let has_time = start.elapsed() < time_limit / 2;
             let trigger = if has_time { task.due(&settings, store.clock.now()) } else { None };
             task.launched = None;
-            // Deciding to leave and letting go are one step, so that a hook never counts on a worker that is leaving.
+            // The worker's lock is released within this update, so that a hook never counts on a worker that is ending.
             if trigger.is_none() {
                 drop(lock.take());
             }
@@ -100,41 +95,65 @@ pub fn work(store: &Store, key: &str, time_limit: Duration) -> Result<()> {
     }
 }
 
-/// Runs a pass now, on the transcript's conversation or else the latest one here. Returns its task.
-pub fn run(store: &Store, transcript: Option<&Path>) -> Result<Task> {
+#[derive(Debug, Serialize)]
+pub struct PassReport {
+    pub task: String,
+    pub pass: Option<Pass>,
+    /// What this pass found.
+    pub advice: Vec<Advice>,
+}
+
+/// Runs a pass now, on the transcript's conversation or else the latest one here.
+pub fn run_pass(store: &Store, transcript: Option<&Path>) -> Result<PassReport> {
     let paths = &store.paths;
     let workspace = Workspace::at(paths, &paths.cwd);
-    let time_limit = time_limit_of(&consent::settings(&store.config, &workspace));
+    let time_limit = time_limit_of(&settings_in(&store.config, &workspace));
     let end = Instant::now() + time_limit;
     if !workspace.observe {
         let hint = "Run `brain observe enable`. `brain observe preview` shows what would be sent.";
         return Err(Error::new(Code::Declined, "the observer is off in this workspace", hint));
     }
+    let earlier: Vec<_> = Task::all(paths).into_iter().flat_map(|task| task.advice).map(|advice| advice.id).collect();
     let key = {
-        let lock = records::lock(paths)?;
+        let lock = lock(paths)?;
         let mut task = caught_up(store, transcript, &workspace::top(&paths.cwd), &workspace)?;
         task.save(paths, &lock)?;
         task.key
     };
-    let _lock = worker_lock(store, &key, time_limit / 2)?;
+    let _lock = Lock::named(paths, &Task::worker_lock(&key), time_limit / 2)?;
     pass(store, &key, Trigger::Run, end)?;
-    Ok(Task::load(paths, &key).unwrap_or_default())
+    let mut task = Task::load(paths, &key).unwrap_or_default();
+    task.advice.retain(|advice| !earlier.contains(&advice.id));
+    Ok(PassReport { pass: task.passes.pop(), task: task.key, advice: task.advice })
+}
+
+/// The request that a pass would send. It is empty if there is nothing new.
+#[derive(Debug, Default, Serialize)]
+pub struct PassPreview {
+    pub system: Option<String>,
+    pub text: Option<String>,
+    pub schema: Option<Value>,
+    pub most_tokens: usize,
 }
 
 /// The request that a pass would send now. Nothing is stored.
-pub fn preview(store: &Store, transcript: Option<&Path>) -> Result<Option<Outgoing<Request>>> {
+pub fn preview(store: &Store, transcript: Option<&Path>) -> Result<PassPreview> {
     let mut cursor = Cursor::default();
     if let Some(file) = transcript {
         cursor.read(file, store.config.transcript, drop)?;
     }
     let top = workspace::top(&cursor.cwd.filter(|dir| dir.is_dir()).unwrap_or(store.paths.cwd.clone()));
     let workspace = Workspace::at(&store.paths, &top);
-    let settings = consent::settings(&store.config, &workspace);
+    let settings = settings_in(&store.config, &workspace);
     let task = caught_up(store, transcript, &top, &workspace)?;
     let detectors = task.detectors(store, &settings, Trigger::Run);
     let there = store.in_workspace(&top, task.trunk.clone())?;
-    let prepared = request::prepare(&there, &workspace, &task, &detectors, Instant::now() + time_limit_of(&settings))?;
-    Ok(prepared.map(|prepared| prepared.request))
+    let end = Instant::now() + time_limit_of(&settings);
+    let Some(PreparedRequest { request, .. }) = request::prepare(&there, &workspace, &task, &detectors, end)? else {
+        return Ok(PassPreview::default());
+    };
+    let Request { system, user, schema, .. } = (*request).clone();
+    Ok(PassPreview { system: Some(system), text: Some(user), schema: Some(schema), most_tokens: request.most_tokens() })
 }
 
 /// The task of a transcript, or else the latest one in the workspace, with what is new read into its spool.
@@ -176,21 +195,22 @@ fn pass(store: &Store, key: &str, trigger: Trigger, end: Instant) -> Result<bool
         return Ok(false);
     }
     let store = &store.in_workspace(&task.workspace, task.trunk.clone())?;
-    let settings = consent::settings(&store.config, &workspace);
+    let settings = settings_in(&store.config, &workspace);
     let detectors = task.detectors(store, &settings, trigger);
     let events = task.spool.numbered();
     let characters = task.spool.characters_after(task.spool.checked);
-    let cut_short = Some("none has come".into());
-    let mut entry = Pass { at: store.clock.now(), trigger, characters, called: false, tokens: 0, silence: cut_short };
+    // This stands if the worker is ended during the call.
+    let silence = Some("none has come".into());
+    let mut entry = Pass { at: store.clock.now(), trigger, characters, called: false, tokens: 0, silence };
 
-    // What needs no model does not wait for one.
-    let found = detectors.iter().flat_map(|detector| rules::apply(store, &task, detector)).collect();
+    // The rules' findings are stored first, so that they do not wait for the model.
+    let found = detectors.iter().flat_map(|detector| apply_rule(store, &task, detector)).collect();
     Task::update(paths, key, |stored| {
         stored.spool.checked = stored.spool.checked.max(task.spool.latest);
         stored.passes.push(Pass { called: true, ..entry.clone() });
         stored.weigh(found, events, entry.at);
     })?;
-    let answered = consult(store, &settings, &task, &detectors, end, &mut entry);
+    let answered = ask_model(store, &settings, &task, &detectors, end, &mut entry);
     entry.silence = answered.as_ref().err().map(|error| error.message.clone());
     tracing::debug!(?trigger, characters, entry.called, entry.tokens, answered = answered.is_ok(), "ran a pass");
     let stored = Task::update(paths, key, |stored| {
@@ -204,7 +224,7 @@ fn pass(store: &Store, key: &str, trigger: Trigger, end: Instant) -> Result<bool
     Ok(stored?.is_some())
 }
 
-fn consult(
+fn ask_model(
     store: &Store,
     settings: &Settings,
     task: &Task,

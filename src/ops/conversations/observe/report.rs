@@ -1,16 +1,17 @@
 //! What the observer has done, for its commands and the console.
 
-use crate::sys::checkout::Checkout;
 use std::{collections::BTreeMap, path::PathBuf};
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::Serialize;
+use strum::VariantArray;
 
 use super::{
     Advice, AdviceStatus, Task,
     budget::Budget,
-    consent,
     detector::{Detector, Detectors},
+    settings_in,
     task::{Pass, Trigger},
 };
 use crate::{
@@ -21,14 +22,16 @@ use crate::{
     },
     store::{
         Store,
-        activity::{workspace, workspace::Workspace},
+        activity::workspace::{self, Workspace},
     },
     sys::{
+        checkout::Checkout,
         config::Observer as Settings,
         display::{count, grouped},
         error::{Code, Error, Result},
         log::OrLog,
     },
+    text::note::NoteType,
 };
 
 #[derive(Debug, Serialize)]
@@ -57,7 +60,7 @@ impl ObserverStatus {
     pub fn of(store: &Store) -> Self {
         let here = Workspace::at(&store.paths, &store.paths.cwd);
         let detectors = Detectors::load(&store.paths);
-        let settings = consent::settings(&store.config, &here);
+        let settings = settings_in(&store.config, &here);
         let list = |detector: Detector| DetectorStatus {
             on: !settings.off.contains(&detector.name),
             granted: here.grants.get(&detector.name).cloned().unwrap_or_default().covers(&detector.asks_for()),
@@ -153,18 +156,16 @@ pub struct Stats {
 impl Stats {
     pub fn of(store: &Store, ledgers: &[TaskLedger]) -> Self {
         let passes = || ledgers.iter().flat_map(|ledger| &ledger.passes);
-        let with =
-            |status| ledgers.iter().flat_map(|ledger| &ledger.advice).filter(|advice| advice.status == status).count();
+        let advice = || ledgers.iter().flat_map(|ledger| &ledger.advice);
+        let tally = |status: &AdviceStatus| (status.label(), advice().filter(|one| one.status == *status).count());
+        let budget = Budget::load(&store.paths).or_log("read the budget").unwrap_or_default();
         Self {
             tasks: ledgers.len(),
             passes: passes().count(),
             calls: passes().filter(|pass| pass.called).count(),
             tokens: ledgers.iter().fold(0, |sum, ledger| sum.saturating_add(ledger.tokens)),
-            tokens_this_hour: Budget::load(&store.paths)
-                .or_log("read the budget")
-                .unwrap_or_default()
-                .of_hour(store.clock.now()),
-            advice: AdviceStatus::ALL.into_iter().map(|status| (status.label(), with(status))).collect(),
+            tokens_this_hour: budget.of_hour(store.clock.now()),
+            advice: AdviceStatus::VARIANTS.iter().map(tally).collect(),
         }
     }
 
@@ -179,9 +180,8 @@ impl Stats {
     }
 
     pub fn outcomes(&self) -> String {
-        AdviceStatus::ALL
-            .map(|status| format!("{} {}", self.advice.get(status.label()).unwrap_or(&0), status.label()))
-            .join(", ")
+        let statuses = AdviceStatus::VARIANTS.iter().map(|status| status.label());
+        statuses.map(|status| format!("{} {status}", self.advice.get(status).unwrap_or(&0))).join(", ")
     }
 }
 
@@ -212,6 +212,6 @@ pub fn keep(store: &Store, id: &str) -> Result<Written> {
     let there = store.in_workspace(&ledger.workspace, store.named_trunk())?;
     let project = Some(store.trunk_folder_of(&there.projects.working));
     let text = format!("{}\n\n> {}", finding.message, finding.evidence);
-    remember(store, &Memory { text, project, kind: Some(crate::text::note::NoteType::Reference), ..Memory::default() })
+    remember(store, &Memory { text, project, kind: Some(NoteType::Reference), ..Memory::default() })
         .map(|remembered| remembered.written)
 }

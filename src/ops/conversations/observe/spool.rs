@@ -33,6 +33,7 @@ pub struct Spool {
     pub sent: usize,
     /// A reply that a hook handed over before the transcript had it.
     early: Option<String>,
+    /// The transcript has named a folder of this machine, or several folders.
     names_folders: bool,
 }
 
@@ -87,7 +88,7 @@ impl Spool {
         self.events.push((self.latest, event));
     }
 
-    /// The transcript lags behind the hook that ends a turn.
+    /// Adds a turn's last reply, since the transcript lags behind the hook that ends the turn.
     pub fn close_turn(&mut self, reply: &str, caps: Caps) {
         let text = keep(&mut Masker::default(), reply, caps.text).trim().to_owned();
         if !text.is_empty() && self.events.last().is_none_or(|(_, last)| last.text != text) {
@@ -112,7 +113,7 @@ impl Spool {
         }
     }
 
-    /// Drops the text, and keeps the place.
+    /// Drops the events, and keeps the position in the transcript.
     pub fn clear(&mut self) {
         self.events.clear();
         self.early = None;

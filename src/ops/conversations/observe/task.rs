@@ -1,23 +1,27 @@
 //! One observed conversation: its spool while it runs, and its ledger of passes and advice for a week.
 
 use std::{
+    cmp::Reverse,
     fs,
     path::{Path, PathBuf},
     time::Duration,
 };
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    advice::Advice,
-    budget,
-    records::{folder, lock},
+    advice::{Advice, AdviceStatus},
+    budget, folder, lock,
     spool::Spool,
     touched,
 };
 use crate::{
-    store::activity::conversation::key,
+    store::{
+        Store,
+        activity::{conversation::key, workspace},
+    },
     sys::{
         clock::Clock,
         error::{IoContext, Result},
@@ -104,9 +108,7 @@ impl Task {
 
     /// The latest first.
     pub fn all(paths: &Paths) -> Vec<Self> {
-        let mut all: Vec<_> = TASKS.all(paths).iter().filter_map(|file| file.peek()).collect();
-        all.sort_by_key(|task| std::cmp::Reverse(task.seen));
-        all
+        TASKS.all(paths).iter().filter_map(|file| file.peek()).sorted_by_key(|task| Reverse(task.seen)).collect()
     }
 
     pub(super) fn save(&mut self, paths: &Paths, _: &Lock) -> Result<()> {
@@ -130,6 +132,12 @@ impl Task {
         self.is_turn_over = false;
     }
 
+    /// Drops the spool, and lets the advice that waits expire for this reason.
+    pub(super) fn stop_reading(&mut self, why: &str) {
+        self.drop_spool();
+        self.waiting().for_each(|advice| advice.decide(AdviceStatus::Expired, why));
+    }
+
     /// The name of the lock that its worker holds.
     pub(super) fn worker_lock(key: &str) -> String {
         Kind::ObserverLock.name(key)
@@ -149,25 +157,37 @@ impl Task {
     }
 }
 
-/// Deletes the ledgers of one workspace, or of all, and says how many there were. What was spent stays counted.
-pub(super) fn forget(paths: &Paths, top: Option<&Path>) -> Result<usize> {
-    let tasks: Vec<_> =
-        Task::all(paths).into_iter().filter(|task| top.is_none_or(|top| task.workspace == top)).collect();
+#[derive(Debug, Clone, Copy)]
+pub enum ForgetScope {
+    ThisWorkspace,
+    Everywhere,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ForgottenLedgers {
+    pub forgotten: usize,
+}
+
+/// Deletes the ledgers of one workspace, or of all. What was spent stays counted.
+pub fn forget(store: &Store, scope: ForgetScope) -> Result<ForgottenLedgers> {
+    let (paths, is_everywhere) = (&store.paths, matches!(scope, ForgetScope::Everywhere));
+    let (mut tasks, top) = (Task::all(paths), workspace::top(&paths.cwd));
+    tasks.retain(|task| is_everywhere || task.workspace == top);
     for task in &tasks {
         task.remove(paths)?;
         touched::leave(paths, &task.key)?;
     }
-    // This also takes what could not be read.
-    if top.is_none() {
+    // Removing the folders also removes the ledgers that could not be read.
+    if is_everywhere {
         for dir in [Kind::ObserverTask, Kind::ObserverDebug].map(|kind| kind.folder(paths)) {
             files::optional(fs::remove_dir_all(&dir)).during("delete", &dir)?;
         }
         delete_damaged_copies(paths, Duration::ZERO)?;
     }
-    Ok(tasks.len())
+    Ok(ForgottenLedgers { forgotten: tasks.len() })
 }
 
-/// Deletes what has had its time. A conversation whose end no hook saw loses its spool after a quiet day.
+/// Deletes the records that are too old. A conversation whose end no hook saw loses its spool after a quiet day.
 pub fn sweep(paths: &Paths, clock: Clock) -> Result<()> {
     if !folder(paths).exists() {
         return Ok(());

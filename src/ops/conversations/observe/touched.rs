@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::records::{lock, seconds_between};
+use super::{lock, seconds_between};
 use crate::sys::{
     error::Result,
     paths::Paths,
@@ -13,7 +13,7 @@ use crate::sys::{
 };
 
 const TOUCHED: Stored<Vec<Touch>> = Stored::new(Kind::ObserverTouched);
-const LIFE_SECONDS: i64 = 15 * 60;
+const EXPIRY_SECONDS: i64 = 15 * 60;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Touch {
@@ -39,7 +39,7 @@ fn update(paths: &Paths, change: impl FnOnce(&mut Vec<Touch>)) -> Result<()> {
 
 impl Touch {
     fn is_live(&self, now: Timestamp) -> bool {
-        seconds_between(self.at, now) < LIFE_SECONDS
+        seconds_between(self.at, now) < EXPIRY_SECONDS
     }
 
     pub fn record(self, paths: &Paths) -> Result<()> {

@@ -6,7 +6,7 @@ use super::prelude::*;
 use crate::{
     llm::budget,
     ops::{
-        conversations::{conversation::queue, observe},
+        conversations::{archive, observe},
         doctor::repair::{DECLINED, StateRepair},
         inbox,
         notes::demo,
@@ -62,7 +62,7 @@ const CHECKED: [&dyn Checked; 32] = [
     &samples::SAMPLES,
     &workspace::WORKSPACES,
     &budget::SPENT,
-    &queue::QUEUE,
+    &archive::QUEUE,
     &missions::RUNS,
     &missions::PROPOSED,
     &usage::LOG,

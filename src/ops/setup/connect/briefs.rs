@@ -9,13 +9,14 @@ use crate::{agents::claude::folders, sys::paths::Paths, text::document::Frontmat
 
 static BRIEFS: Dir = include_dir!("$CARGO_MANIFEST_DIR/agents");
 
-/// Their folder is also the plugin, and holds its other files.
+/// The markdown files alone, since the briefs' folder holds the plugin's other files too.
 fn briefs() -> impl Iterator<Item = &'static File<'static>> {
     BRIEFS.files().filter(|file| file.path().extension().is_some_and(|ending| ending == "md"))
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Mission {
     #[value(alias = "distill")]
     Distil,
@@ -34,41 +35,30 @@ impl Mission {
         clap::ValueEnum::value_variants()
     }
 
-    /// Its name, what the status line says while it runs, and the days that it rests after a run in the background.
-    fn facts(self) -> (&'static str, &'static str, i64) {
-        match self {
-            Self::Distil => ("distil", "distilling", 0),
-            Self::Garden => ("garden", "gardening", 3),
-            Self::Challenge => ("challenge", "challenging", 3),
-            Self::Link => ("link", "linking", 7),
-            Self::Archive => ("archive", "weeding", 14),
-            Self::Repair => ("repair", "repairing", 1),
-            Self::Watch => ("watch", "watching", 7),
-            Self::Synthesise => ("synthesise", "synthesising", 14),
-        }
-    }
-
     pub fn name(self) -> &'static str {
-        self.facts().0
+        self.into()
     }
 
-    pub fn activity(self) -> &'static str {
-        self.facts().1
-    }
-
-    pub fn cooldown_days(self) -> i64 {
-        self.facts().2
+    /// What the status line says while it runs, and the days that it rests after a run in the background.
+    pub fn activity_and_cooldown(self) -> (&'static str, i64) {
+        match self {
+            Self::Distil => ("distilling", 0),
+            Self::Garden => ("gardening", 3),
+            Self::Challenge => ("challenging", 3),
+            Self::Link => ("linking", 7),
+            Self::Archive => ("weeding", 14),
+            Self::Repair => ("repairing", 1),
+            Self::Watch => ("watching", 7),
+            Self::Synthesise => ("synthesising", 14),
+        }
     }
 
     /// The opening of its brief, and its own section.
     pub fn prompt(self) -> String {
         let own = briefs().filter_map(|file| file.contents_utf8()).find_map(|text| {
             let mut sections = text[Frontmatter::parse(text).end..].split("\n## ");
-            Some(format!(
-                "{}\n\n{}",
-                sections.next()?.trim(),
-                sections.find_map(|section| section.strip_prefix(self.name()))?.trim()
-            ))
+            let (opening, own) = (sections.next()?, sections.find_map(|section| section.strip_prefix(self.name()))?);
+            Some(format!("{}\n\n{}", opening.trim(), own.trim()))
         });
         own.unwrap_or_default()
     }
@@ -83,8 +73,10 @@ pub fn subagents(paths: &Paths) -> Vec<(PathBuf, Vec<u8>)> {
 mod tests {
     #[test]
     fn every_mission_has_a_section_of_its_own() {
-        let prompts: std::collections::BTreeSet<_> =
-            super::Mission::all().iter().map(|mission| mission.prompt()).collect();
-        assert!(prompts.len() == 8 && prompts.iter().all(|prompt| prompt.contains("only propose")));
+        for mission in super::Mission::all() {
+            assert!(mission.prompt().contains("only propose"), "{mission:?} has no brief");
+            let alike = super::Mission::all().iter().filter(|other| other.prompt() == mission.prompt());
+            assert_eq!(Vec::from_iter(alike), [mission]);
+        }
     }
 }

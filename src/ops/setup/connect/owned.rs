@@ -6,8 +6,7 @@ use serde::Serialize;
 
 use crate::sys::{
     error::{IoContext, Result},
-    files,
-    files::Durability,
+    files::{self, Durability},
     hash::Hash,
     paths::Paths,
     state::{Kind, Stored},
@@ -39,10 +38,8 @@ pub fn place(paths: &Paths, set: &str, wanted: Vec<(PathBuf, Vec<u8>)>) -> Resul
             placed.kept.push(file);
             continue;
         }
-        if is_as_wanted {
-            continue;
-        }
         match text {
+            _ if is_as_wanted => continue,
             Some(text) => {
                 files::write_private(&file, &text, Durability::Synced)?;
                 written.insert(file.clone(), Hash::of(&text));

@@ -16,8 +16,7 @@ use crate::{
     store::{Store, Transaction, history::OperationKind},
     sys::{
         error::{Code, Error, IoContext, Result},
-        files,
-        files::Durability,
+        files::{self, Durability},
         hash::Hash,
         log::OrLog,
         paths::{Paths, real},
@@ -38,7 +37,7 @@ pub const RECEIPT: Stored<SettingsReceipt> = Stored::new(Kind::SettingsReceipt);
 /// A file that is no note, and its new content, as a [`Transaction`] takes it.
 pub type Record = (String, Option<Vec<u8>>);
 
-/// Claude Code's is named for its folder, as it always was.
+/// A receipt is named by the hash of its file's path or, for Claude Code, of its folder's.
 fn receipt_file<'a>(paths: &'a Paths, file: &Path) -> StateFile<'a, SettingsReceipt> {
     let place = if file == real(&folders::settings_file(paths)) { folders::config(paths) } else { file.to_owned() };
     RECEIPT.named(paths, &Hash::of(place.as_os_str().as_encoded_bytes()).short(12))
@@ -50,11 +49,8 @@ fn read(file: &Path) -> Result<Option<Source>> {
 }
 
 fn invalid(paths: &Paths, file: &Path, fault: &str) -> Error {
-    Error::new(
-        Code::Invalid,
-        format!("{} {fault}", paths.tilde(file)),
-        "Correct it, then try again. It was not touched.",
-    )
+    let hint = "Correct it, then try again. It was not touched.";
+    Error::new(Code::Invalid, format!("{} {fault}", paths.tilde(file)), hint)
 }
 
 /// The settings that hold an agent's hooks.
@@ -110,7 +106,7 @@ impl SettingsPart {
 }
 
 /// A change to one file.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct FileChange {
     pub file: PathBuf,
     pub changed: bool,
@@ -192,15 +188,7 @@ impl SettingsPlan {
                 }
             }
             let after = if text == base.text() { before.clone() } else { Some(Source::new(base.rewrite(&text)?)) };
-            let mut change = FileChange {
-                file,
-                changed: false,
-                diff: String::new(),
-                backup: None,
-                before,
-                after: None,
-                had_our_entries,
-            };
+            let mut change = FileChange { file, before, had_our_entries, ..FileChange::default() };
             change.set_after(after);
             Ok(change)
         };
@@ -275,7 +263,7 @@ impl FileChange {
         self.after = after;
     }
 
-    /// The last install's, if the file is still as that left it.
+    /// The receipt of the last install, if the file is still as that left it.
     fn receipt(&self, paths: &Paths) -> Option<SettingsReceipt> {
         let receipt = receipt_file(paths, &self.file).load().or_log("read the receipt of the settings")??;
         (Hash::of(self.before.as_ref()?.bytes()) == receipt.after).then_some(receipt)

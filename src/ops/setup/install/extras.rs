@@ -29,8 +29,9 @@ pub struct Manuals {
     pub man: Vec<u8>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum ExtraStatus {
     Added,
     Present,
@@ -41,13 +42,7 @@ pub enum ExtraStatus {
 
 impl ExtraStatus {
     pub fn label(self) -> &'static str {
-        match self {
-            Self::Added => "added",
-            Self::Present => "present",
-            Self::Removed => "removed",
-            Self::Declined => "declined",
-            Self::Skipped => "skipped",
-        }
+        self.into()
     }
 }
 
@@ -82,13 +77,11 @@ pub fn remove(store: &Store, extra: Extra) -> ExtraReport {
 fn try_add(store: &Store, extra: Extra, manuals: &Manuals) -> Result<bool> {
     let paths = &store.paths;
     let shared_file = |path: &str, text: &[u8]| (paths.data.with_file_name(path), text.to_vec());
+    let wire = |part| Ok(SettingsPlan::add(store, &claude::AGENT, &[part])?.apply(store)?.changes_anything());
     match extra {
-        Extra::Hooks => {
-            Ok(SettingsPlan::add(store, &claude::AGENT, &[SettingsPart::Hooks])?.apply(store)?.changes_anything())
-        }
+        Extra::Hooks => wire(SettingsPart::Hooks),
         Extra::Statusline => {
-            let changed =
-                SettingsPlan::add(store, &claude::AGENT, &[SettingsPart::StatusLine])?.apply(store)?.changes_anything();
+            let changed = wire(SettingsPart::StatusLine)?;
             if !agents::settings::has_our_status_line(&hook_settings(paths, wiring_of(&claude::AGENT)?)?) {
                 return Err(Error::new(Code::Declined, "you have a status line", "It was left as it is."));
             }
@@ -112,13 +105,10 @@ fn try_add(store: &Store, extra: Extra, manuals: &Manuals) -> Result<bool> {
 /// Returns whether anything changed.
 fn try_remove(store: &Store, extra: Extra) -> Result<bool> {
     let paths = &store.paths;
+    let unwire = |part| Ok(SettingsPlan::remove(paths, &claude::AGENT, &[part])?.apply(store)?.changes_anything());
     match extra {
-        Extra::Hooks => {
-            Ok(SettingsPlan::remove(paths, &claude::AGENT, &[SettingsPart::Hooks])?.apply(store)?.changes_anything())
-        }
-        Extra::Statusline => Ok(SettingsPlan::remove(paths, &claude::AGENT, &[SettingsPart::StatusLine])?
-            .apply(store)?
-            .changes_anything()),
+        Extra::Hooks => unwire(SettingsPart::Hooks),
+        Extra::Statusline => unwire(SettingsPart::StatusLine),
         Extra::Mcp => claude::mcp::remove(paths, &connect::program(store)),
         Extra::Agents | Extra::Completions | Extra::Man => place(paths, extra, Vec::new()),
         Extra::Timer => {

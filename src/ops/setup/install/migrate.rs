@@ -4,11 +4,9 @@ use serde::Serialize;
 
 use crate::sys::{
     error::Result,
-    files,
-    files::Durability,
+    files::{self, Durability},
     paths::Paths,
-    state,
-    state::{Kind, Lock},
+    state::{self, Kind, Lock},
 };
 
 /// They get paths and no store, so none can reach a note. Add at the end, and never renumber.

@@ -10,9 +10,9 @@ use std::{
 
 use semver::Version;
 
-use super::{Receipt, attempt::UpdateProgress};
+use super::{Receipt, release::refusal};
 use crate::sys::{
-    error::{Code, Error, IoContext, Result},
+    error::{IoContext, Result},
     files::{self, Durability},
     hash::Hash,
     net, process,
@@ -47,17 +47,11 @@ fn binary_name(version: &Version) -> String {
 
 /// The verified binary, in `dir`. `None` if there is none to be had, which leaves building. One that is published and
 /// fails a check is an error.
-pub fn fetch(
-    receipt: &Receipt,
-    version: &Version,
-    dir: &Path,
-    on_progress: &mut dyn FnMut(UpdateProgress),
-) -> Result<Option<PathBuf>> {
+pub fn fetch(receipt: &Receipt, version: &Version, dir: &Path, mut say: impl FnMut(String)) -> Result<Option<PathBuf>> {
     let (Some(releases), Some(signers)) = (receipt.source.as_deref().and_then(releases_of), &receipt.signers) else {
         return Ok(None);
     };
     let download = |name: &str, limit| net::download(&format!("{releases}/v{version}/{name}"), limit, &|_, _| {});
-    let mut say = |words: String| on_progress(UpdateProgress::Log(words));
     let signed_list =
         download(CHECKSUMS, MAX_LIST).and_then(|list| Ok((list, download(&format!("{CHECKSUMS}.sig"), MAX_LIST)?)));
     let (list, signature) = match signed_list {
@@ -68,13 +62,7 @@ pub fn fetch(
         }
     };
     let list = String::from_utf8_lossy(&list);
-    let refused = |why: &str| {
-        Error::new(
-            Code::Untrusted,
-            format!("the binary of {version} is refused: {why}"),
-            "Nothing was changed. Ask its maintainer.",
-        )
-    };
+    let refused = |why: &str| refusal(&format!("the binary of {version}"), why);
     if !is_signed(&list, &signature, signers, dir)? {
         return Err(refused("its checksums are not signed by a pinned signer"));
     }
@@ -92,9 +80,8 @@ pub fn fetch(
     let file = dir.join("brain");
     files::write_private(&file, &bytes, Durability::Synced)?;
     fs::set_permissions(&file, fs::Permissions::from_mode(0o700)).during("write", &file)?;
-    if !process::run(Command::new(&file).args(["--json", "version"]), "", TIMEOUT)
-        .is_ok_and(|finished| finished.succeeded)
-    {
+    let trial = process::run(Command::new(&file).args(["--json", "version"]), "", TIMEOUT);
+    if !trial.is_ok_and(|finished| finished.succeeded) {
         say("That binary does not run on this system, so it is built here.".into());
         return Ok(None);
     }

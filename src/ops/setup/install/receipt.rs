@@ -9,12 +9,12 @@ use crate::sys::{
     error::Result,
     installation::Layout,
     paths::Paths,
-    state,
-    state::{Kind, Lock, Stored},
+    state::{self, Kind, Lock, Stored},
 };
 
 /// What the installer offers.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Extra {
     Hooks,
     Agents,
@@ -30,15 +30,7 @@ impl Extra {
         [Self::Hooks, Self::Agents, Self::Mcp, Self::Statusline, Self::Completions, Self::Man, Self::Timer];
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Hooks => "hooks",
-            Self::Agents => "agents",
-            Self::Mcp => "mcp",
-            Self::Statusline => "statusline",
-            Self::Completions => "completions",
-            Self::Man => "man",
-            Self::Timer => "timer",
-        }
+        self.into()
     }
 
     pub fn question(self) -> &'static str {
@@ -113,15 +105,8 @@ impl Receipt {
         self.choice(extra) == Some(true)
     }
 
-    /// Records a choice that was made after the install, if there was one.
-    pub fn choose(paths: &Paths, extras: &[Extra], is_wanted: bool) -> Result<()> {
-        if !RECEIPT.file(paths).path().exists() {
-            return Ok(());
-        }
-        Self::update(paths, |receipt| {
-            receipt.choices.extend(extras.iter().map(|extra| (extra.name().to_owned(), is_wanted)))
-        })?;
-        Ok(())
+    pub fn choose(&mut self, extra: Extra, is_wanted: bool) {
+        self.choices.insert(extra.name().to_owned(), is_wanted);
     }
 
     /// The folder that a rollback would go to.

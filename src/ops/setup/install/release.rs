@@ -11,12 +11,14 @@ use serde::{Deserialize, Serialize};
 
 use super::Receipt;
 use crate::{
-    store::{Store, git_program, git_program::GitTarget},
+    store::{
+        Store,
+        git_program::{self, GitTarget},
+    },
     sys::{
         display::head,
         error::{Code, Error, IoContext, Result},
-        files,
-        files::Durability,
+        files::{self, Durability},
         installation::Layout,
         log::OrLog,
         paths::Paths,
@@ -69,7 +71,7 @@ pub struct UpdateCheck {
 const LAST_CHECK: Stored<UpdateCheck> = Stored::new(Kind::UpdateCheck);
 
 impl UpdateCheck {
-    /// Without a release that is no newer than what is installed now.
+    /// The last check. Its release is dropped if that has been installed since.
     pub fn load(paths: &Paths) -> Option<Self> {
         let mut check = LAST_CHECK.file(paths).peek()?;
         let installed = Layout::of(paths).version()?;
@@ -97,7 +99,7 @@ fn mirror(paths: &Paths) -> PathBuf {
 }
 
 /// Fetches the tags, and returns the newest release that is newer than the installed one.
-pub fn look(store: &Store, receipt: &Receipt) -> Result<Option<Release>> {
+pub fn check_for_release(store: &Store, receipt: &Receipt) -> Result<Option<Release>> {
     let found = newest(&store.paths, receipt);
     let (release, error) = match &found {
         Ok(release) => (release.clone(), None),
@@ -113,24 +115,19 @@ fn newest(paths: &Paths, receipt: &Receipt) -> Result<Option<Release>> {
     })?;
     let mirror = mirror(paths);
     let installed = Layout::of(paths).version();
-    git(&mirror, &["init", "--bare", "--quiet", "--template="], LOCAL_TIMEOUT)?;
-    git(
-        &mirror,
-        &["fetch", "--quiet", "--prune", "--no-tags", "--", source, "+refs/tags/v*:refs/tags/v*"],
-        FETCH_TIMEOUT,
-    )?;
-    let listing =
-        git(&mirror, &["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/tags"], LOCAL_TIMEOUT)?;
-    let tags = listing
-        .lines()
-        .filter_map(|line| line.strip_prefix('v')?.split_once(' '))
-        .filter_map(|(name, object)| Some((Version::parse(name).ok()?, object)));
+    let locally = |args: &[&str]| git(&mirror, args, LOCAL_TIMEOUT);
+    locally(&["init", "--bare", "--quiet", "--template="])?;
+    let fetch = ["fetch", "--quiet", "--prune", "--no-tags", "--", source, "+refs/tags/v*:refs/tags/v*"];
+    git(&mirror, &fetch, FETCH_TIMEOUT)?;
+    let listing = locally(&["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/tags"])?;
+    let tags = listing.lines().filter_map(|line| line.strip_prefix('v')?.split_once(' '));
     let newest = tags
+        .filter_map(|(name, object)| Some((Version::parse(name).ok()?, object)))
         .filter(|(version, _)| version.pre.is_empty() && version.build.is_empty() && Some(version) > installed.as_ref())
         .max();
     let Some((version, object)) = newest else { return Ok(None) };
     // A lightweight tag has no object of its own, and so no text.
-    let tag = git(&mirror, &["cat-file", "tag", object], LOCAL_TIMEOUT).unwrap_or_default();
+    let tag = locally(&["cat-file", "tag", object]).unwrap_or_default();
     let (header, message) = tag.split_once("\n\n").unwrap_or_default();
     let signature = match &receipt.signers {
         None => Signature::Unpinned,
@@ -171,14 +168,14 @@ fn verify(paths: &Paths, signers: &str, object: &str) -> Result<Signature> {
     })
 }
 
+pub(super) fn refusal(what: &str, why: &str) -> Error {
+    Error::new(Code::Untrusted, format!("{what} is refused: {why}"), "Nothing was changed. Ask its maintainer.")
+}
+
 impl Release {
     pub fn require_trusted(&self) -> Result<()> {
         match &self.signature {
-            Signature::Refused(why) => Err(Error::new(
-                Code::Untrusted,
-                format!("version {} is refused: {why}", self.version),
-                "Nothing was changed. Ask its maintainer.",
-            )),
+            Signature::Refused(why) => Err(refusal(&format!("version {}", self.version), why)),
             _ => Ok(()),
         }
     }
@@ -188,16 +185,12 @@ impl Release {
         files::optional(std::fs::remove_dir_all(dir))
             .and_then(|_| files::create_private_dir(dir))
             .during("create", dir)?;
-        // What a killed update left. Only the holder of the update lock comes here.
+        // A killed update may have left these. The update lock is held, so none is in use.
         for name in ["index", "index.lock"] {
             files::optional(std::fs::remove_file(mirror(paths).join(name))).or_log("remove the mirror's index");
         }
         let tree = format!("{}^{{tree}}", self.object);
-        git(
-            &mirror(paths),
-            &["--work-tree", &dir.to_string_lossy(), "read-tree", "--reset", "-u", &tree],
-            LOCAL_TIMEOUT,
-        )?;
-        Ok(())
+        let args = ["--work-tree", &dir.to_string_lossy(), "read-tree", "--reset", "-u", &tree];
+        git(&mirror(paths), &args, LOCAL_TIMEOUT).map(drop)
     }
 }

@@ -75,10 +75,8 @@ impl ScratchHome<'_> {
 
     fn recall(&self) -> CheckResult {
         self.run(&["remember", RULE, "--project", "shop", "--name", "retries"], "")?;
-        expect(
-            self.run(&["recall", "retrying charges"], "")?["results"][0]["name"] == "retries",
-            "the note to be found",
-        )
+        let found = self.run(&["recall", "retrying charges"], "")?;
+        expect(found["results"][0]["name"] == "retries", "the note to be found")
     }
 
     fn gate(&self) -> CheckResult {
@@ -102,10 +100,8 @@ impl ScratchHome<'_> {
         let pulled =
             teammate.run(&["knit", "pull", shared["code"].as_str().unwrap_or_default(), "--file", &bundle], "")?;
         teammate.run(&["inbox", "accept", pulled["proposal"].as_str().unwrap_or_default()], "")?;
-        expect(
-            fs::read_to_string(teammate.note()).is_ok_and(|text| text.contains(RULE)),
-            "the fact to reach the teammate",
-        )
+        let received = fs::read_to_string(teammate.note()).unwrap_or_default();
+        expect(received.contains(RULE), "the fact to reach the teammate")
     }
 
     fn hooks(&self) -> CheckResult {
@@ -137,9 +133,6 @@ pub fn run() -> Result<SelftestReport> {
         ("knit", own.knit(&teammate)),
         ("hooks", own.hooks()),
     ];
-    let checks: Vec<_> = outcomes
-        .into_iter()
-        .map(|(name, outcome)| SelftestCheck { name, pass: outcome.is_ok(), detail: outcome.err() })
-        .collect();
-    Ok(SelftestReport { pass: checks.iter().all(|check| check.pass), checks })
+    let checks = outcomes.map(|(name, outcome)| SelftestCheck { name, pass: outcome.is_ok(), detail: outcome.err() });
+    Ok(SelftestReport { pass: checks.iter().all(|check| check.pass), checks: checks.into() })
 }

@@ -10,16 +10,16 @@ use semver::Version;
 use serde::Serialize;
 
 use super::{
-    Extra, Receipt, attempt, extras,
-    extras::{ExtraReport, Manuals},
+    Extra, Receipt,
+    extras::{self, ExtraReport, Manuals},
     migrate,
     release::git,
-    selftest,
+    selftest, switch,
 };
 use crate::{
     agents::{self, hook::Hook},
     ops::{notes::trunk, setup::connect::probe},
-    store::{ExistingRepository, Store},
+    store::Store,
     sys::{
         error::{Code, Error, IoContext, Result},
         files,
@@ -79,7 +79,7 @@ pub fn install(store: &Store, request: InstallRequest, manuals: &Manuals) -> Res
     }
     let paths = &store.paths;
     let layout = Layout::of(paths);
-    let _lock = attempt::lock(paths)?;
+    let _lock = switch::lock(paths)?;
     let before = Receipt::load(paths)?.unwrap_or_default();
     let (source, signers) = origin(store, &request, &before)?;
     let selftest = selftest::run()?;
@@ -105,8 +105,8 @@ pub fn install(store: &Store, request: InstallRequest, manuals: &Manuals) -> Res
         receipt.source = source;
         receipt.signers = signers;
         receipt.link = Some(link.clone());
-        receipt.choices.extend(request.with.iter().map(|extra| (extra.name().to_owned(), true)));
-        receipt.choices.extend(request.without.iter().map(|extra| (extra.name().to_owned(), false)));
+        request.with.iter().for_each(|extra| receipt.choose(*extra, true));
+        request.without.iter().for_each(|extra| receipt.choose(*extra, false));
         if let Some(old) = old.as_ref().filter(|old| **old != new) {
             receipt.came_from.insert(new.clone(), old.clone());
         }
@@ -118,9 +118,7 @@ pub fn install(store: &Store, request: InstallRequest, manuals: &Manuals) -> Res
         fs::remove_file(&earlier).during("delete", &earlier)?;
     }
     remarks.extend(put_on_path(store, &layout, &link)?);
-    if !store.trunk().dir.exists() {
-        trunk::init(store, ExistingRepository::LeaveAlone)?;
-    }
+    trunk::ensure(store)?;
 
     let extras = Vec::from(Extra::ALL.map(|extra| {
         if receipt.has_accepted(extra) { extras::add(store, extra, manuals) } else { extras::remove(store, extra) }
@@ -164,11 +162,8 @@ fn origin(store: &Store, request: &InstallRequest, before: &Receipt) -> Result<(
     };
     let signers = match (&request.signers, &before.signers, &checkout) {
         (Some(file), _, _) => Some(files::read_text(&paths.expand(file, &paths.cwd))?.ok_or_else(|| {
-            Error::new(
-                Code::NotFound,
-                format!("there is no file {}", file.display()),
-                "Name a file of allowed signers.",
-            )
+            let message = format!("there is no file {}", file.display());
+            Error::new(Code::NotFound, message, "Name a file of allowed signers.")
         })?),
         (None, Some(pinned), _) => Some(pinned.clone()),
         (None, None, Some(checkout)) => files::read_text(&checkout.join(SIGNERS))?,
@@ -210,24 +205,20 @@ fn allowed_signers(text: &str) -> Result<String> {
     Ok(signers)
 }
 
-/// Never over, or ahead of, another program of that name. Returns what the person should know.
+/// Links the program on the PATH, but never over or ahead of another of that name. Returns what the person should know.
 fn put_on_path(store: &Store, layout: &Layout, link: &Path) -> Result<Option<String>> {
     let paths = &store.paths;
     let program = layout.program();
     let is_ours = |file: &Path| real(file) == real(&program);
     let at_link = link.symlink_metadata().is_ok().then(|| link.to_owned());
     if let Some(other) = [at_link, process::find("brain")].into_iter().flatten().find(|file| !is_ours(file)) {
-        return Ok(Some(format!(
-            "{} is another program called brain, and was left. Run this one as {}.",
-            paths.tilde(&other),
-            paths.tilde(&program)
-        )));
+        let (other, program) = (paths.tilde(&other), paths.tilde(&program));
+        return Ok(Some(format!("{other} is another program called brain, and was left. Run this one as {program}.")));
     }
     let dir = link.parent().unwrap_or(link);
     if !is_ours(link) {
         fs::create_dir_all(dir).and_then(|()| std::os::unix::fs::symlink(&program, link)).during("create", link)?;
     }
-    Ok(process::find("brain")
-        .is_none()
-        .then(|| format!("Add {} to your PATH, to run it as `brain`.", paths.tilde(dir))))
+    let is_off_path = process::find("brain").is_none();
+    Ok(is_off_path.then(|| format!("Add {} to your PATH, to run it as `brain`.", paths.tilde(dir))))
 }

@@ -9,14 +9,10 @@ use std::{
     time::Duration,
 };
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{
-    attempt::{ATTEMPT, Attempt, UpdateProgress, UpdateStep},
-    prebuilt,
-    receipt::Receipt,
-    release::Release,
-};
+use super::{prebuilt, receipt::Receipt, release::Release};
 use crate::{
     store::{Store, fault},
     sys::{
@@ -27,19 +23,90 @@ use crate::{
         log::OrLog,
         paths::Paths,
         process,
-        state::Lock,
+        state::{Kind, Lock, Stored},
     },
 };
 
+pub(super) const LOCK: &str = "update.lock";
 const BUILD_TIMEOUT: Duration = Duration::from_secs(3_600);
 const COMMAND_TIMEOUT: Duration = Duration::from_secs(600);
 /// Versions that are kept, the one in use included.
 const VERSIONS_KEPT: usize = 3;
 
-#[derive(Debug)]
-pub struct Switched {
-    pub from: String,
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum UpdateOutcome {
+    Unmanaged {
+        current: &'static str,
+        message: String,
+    },
+    AutoSet {
+        auto: bool,
+    },
+    /// Nothing was installed. `release` is `None` if there is no newer one.
+    Checked {
+        current: String,
+        release: Option<Release>,
+    },
+    Updated {
+        current: String,
+        release: Release,
+        from: String,
+    },
+    RolledBack {
+        current: String,
+        from: String,
+    },
+}
+
+pub type OnProgress<'a> = &'a mut dyn FnMut(UpdateProgress);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum UpdateStep {
+    Verify,
+    Build,
+    Selftest,
+    Migrate,
+    Switch,
+    Replay,
+}
+
+impl UpdateStep {
+    pub const ALL: [Self; 6] = [Self::Verify, Self::Build, Self::Selftest, Self::Migrate, Self::Switch, Self::Replay];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Verify => "verify",
+            Self::Build => "download or build",
+            Self::Selftest => "selftest",
+            Self::Migrate => "migrate",
+            Self::Switch => "switch",
+            Self::Replay => "replay your choices",
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum UpdateProgress {
+    Step(UpdateStep),
+    Log(String),
+}
+
+/// An update that is under way or, if nobody holds the lock, one that the person has not heard the end of.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Attempt {
     pub to: String,
+    pub step: UpdateStep,
+    /// How it ended, if it did.
+    pub ending: Option<String>,
+}
+
+pub const ATTEMPT: Stored<Attempt> = Stored::new(Kind::UpdateAttempt);
+
+/// Held by whatever changes the installation.
+pub fn lock(paths: &Paths) -> Result<Lock> {
+    Lock::for_work(paths, LOCK, "update")
 }
 
 /// Runs a command of another version of this program, and returns its JSON report.
@@ -64,14 +131,8 @@ fn replay_choices(layout: &Layout) -> Result<Value> {
 
 impl Release {
     /// With `is_unattended`, the next start tells how it went.
-    pub fn install(
-        &self,
-        store: &Store,
-        _lock: &Lock,
-        is_unattended: bool,
-        on_progress: &mut dyn FnMut(UpdateProgress),
-    ) -> Result<Switched> {
-        let paths = &store.paths;
+    pub fn install(&self, store: &Store, is_unattended: bool, on_progress: OnProgress) -> Result<UpdateOutcome> {
+        let (paths, _lock) = (&store.paths, lock(&store.paths)?);
         let from = Layout::of(paths).version_text();
         let to = self.version.to_string();
         let outcome = self.run_steps(paths, on_progress).map_err(|error| Error {
@@ -89,13 +150,13 @@ impl Release {
             ATTEMPT.file(paths).remove()?;
         }
         outcome?;
-        Ok(Switched { from, to })
+        Ok(UpdateOutcome::Updated { current: to, release: self.clone(), from })
     }
 
-    fn run_steps(&self, paths: &Paths, on_progress: &mut dyn FnMut(UpdateProgress)) -> Result<()> {
+    fn run_steps(&self, paths: &Paths, on_progress: OnProgress) -> Result<()> {
         let layout = Layout::of(paths);
         let work = paths.cache.join("update");
-        let begin = |step: UpdateStep, on_progress: &mut dyn FnMut(UpdateProgress)| {
+        let begin = |step: UpdateStep, on_progress: OnProgress| {
             tracing::debug!(?step, version = %self.version, "updating");
             ATTEMPT.file(paths).save(&Attempt { to: self.version.to_string(), step, ending: None })?;
             on_progress(UpdateProgress::Step(step));
@@ -110,7 +171,8 @@ impl Release {
 
         begin(UpdateStep::Build, on_progress)?;
         let receipt = Receipt::load(paths)?.unwrap_or_default();
-        let built = match prebuilt::fetch(&receipt, &self.version, &work.join("download"), on_progress)? {
+        let log = |line| on_progress(UpdateProgress::Log(line));
+        let built = match prebuilt::fetch(&receipt, &self.version, &work.join("download"), log)? {
             Some(binary) => binary,
             None => {
                 self.export(paths, &work.join("source"))?;
@@ -132,11 +194,8 @@ impl Release {
         run_version(&layout.program_of(&new), &["migrate"])?;
 
         begin(UpdateStep::Switch, on_progress)?;
-        let receipt = Receipt::update(paths, |receipt| {
-            if let Some(old) = &old {
-                receipt.came_from.insert(new.clone(), old.clone());
-            }
-        })?;
+        let came_from = old.clone().map(|old| (new.clone(), old));
+        let receipt = Receipt::update(paths, |receipt| receipt.came_from.extend(came_from))?;
         layout.switch(&new)?;
 
         if let Err(error) = begin(UpdateStep::Replay, on_progress).and_then(|()| replay_choices(&layout)) {
@@ -152,7 +211,7 @@ impl Release {
 }
 
 /// Builds `source` in the work folder, and returns the binary.
-fn build(work: &Path, on_progress: &mut dyn FnMut(UpdateProgress)) -> Result<PathBuf> {
+fn build(work: &Path, on_progress: OnProgress) -> Result<PathBuf> {
     let built = work.join("target/release/brain");
     files::optional(fs::remove_file(&built)).or_log("remove the previous build");
     let mut cargo = Command::new("cargo");
@@ -161,8 +220,9 @@ fn build(work: &Path, on_progress: &mut dyn FnMut(UpdateProgress)) -> Result<Pat
         .arg(work.join("target"))
         .current_dir(work.join("source"))
         .env_remove("CARGO_BUILD_TARGET");
-    let finished =
-        process::run_telling(&mut cargo, "", BUILD_TIMEOUT, &mut |line| on_progress(UpdateProgress::Log(line.into())))?;
+    let finished = process::run_streaming(&mut cargo, "", BUILD_TIMEOUT, &mut |line| {
+        on_progress(UpdateProgress::Log(line.into()))
+    })?;
     if !finished.succeeded {
         let cause = finished.stderr.lines().find(|line| line.starts_with("error")).unwrap_or_default();
         let message = format!("the build failed: {}", clip(cause, 300));
@@ -181,8 +241,8 @@ fn remove_old_versions(layout: &Layout, receipt: &Receipt, current: &String) {
     }
 }
 
-pub fn roll_back(store: &Store, _lock: &Lock) -> Result<Switched> {
-    let paths = &store.paths;
+pub fn roll_back(store: &Store) -> Result<UpdateOutcome> {
+    let (paths, _lock) = (&store.paths, lock(&store.paths)?);
     let layout = Layout::of(paths);
     let receipt = Receipt::load(paths)?.unwrap_or_default();
     let previous = receipt.previous(&layout).ok_or_else(|| {
@@ -199,5 +259,5 @@ pub fn roll_back(store: &Store, _lock: &Lock) -> Result<Switched> {
         hint: format!("Version {to} is in use; finish with `brain install --yes`."),
         ..error
     })?;
-    Ok(Switched { from, to })
+    Ok(UpdateOutcome::RolledBack { current: to, from })
 }

@@ -45,16 +45,9 @@ pub fn files(paths: &Paths) -> Vec<(PathBuf, Vec<u8>)> {
         variables.map(|(name, value)| format!("Environment={}\n", quoted(&format!("{name}={value}")))).collect();
     let dir = paths.config.with_file_name("systemd/user");
     let head = "[Unit]\nDescription=Work through the queue of brain\n\n";
-    vec![
-        (
-            dir.join(format!("{UNIT}.service")),
-            format!("{head}[Service]\nType=oneshot\n{variables}ExecStart={} drain\n", quoted(&program)).into(),
-        ),
-        (
-            dir.join(format!("{UNIT}.timer")),
-            format!("{head}[Timer]\nOnCalendar=hourly\nPersistent=true\n\n[Install]\nWantedBy=timers.target\n").into(),
-        ),
-    ]
+    let service = format!("{head}[Service]\nType=oneshot\n{variables}ExecStart={} drain\n", quoted(&program));
+    let timer = format!("{head}[Timer]\nOnCalendar=hourly\nPersistent=true\n\n[Install]\nWantedBy=timers.target\n");
+    vec![(dir.join(format!("{UNIT}.service")), service.into()), (dir.join(format!("{UNIT}.timer")), timer.into())]
 }
 
 fn run_manager(args: &[&str]) -> bool {

@@ -5,8 +5,9 @@ use std::{fs, path::PathBuf};
 use serde::Serialize;
 
 use super::{
-    Extra, Receipt, attempt, extras,
-    extras::{ExtraReport, ExtraStatus},
+    Extra, Receipt,
+    extras::{self, ExtraReport, ExtraStatus},
+    switch,
 };
 use crate::{
     agents::{self, Agent},
@@ -38,7 +39,7 @@ pub const QUESTION: &str = "Remove brain's program, hooks, subagents and timer? 
 pub fn uninstall(store: &Store) -> Result<Uninstalled> {
     let paths = &store.paths;
     let layout = Layout::of(paths);
-    let _lock = attempt::lock(paths)?;
+    let _lock = switch::lock(paths)?;
     let receipt = Receipt::load(paths).or_log("read the receipt").flatten();
     let link = receipt.and_then(|receipt| receipt.link).filter(|link| layout.is_link_to_program(link));
     // With hooks and status line taken out together, the settings get their very bytes back.
@@ -65,11 +66,8 @@ pub fn uninstall(store: &Store) -> Result<Uninstalled> {
             .chain(store.roots.iter().map(|root| root.dir.clone()))
             .all(|kept| !kept.starts_with(place) && (place.is_symlink() || !real(&kept).starts_with(real(place))))
     };
-    for place in link
-        .into_iter()
-        .chain([layout.engine, layout.versions, layout.records, paths.cache.clone(), model::folder(paths)])
-        .filter(is_safe)
-    {
+    let folders = [layout.engine, layout.versions, layout.records, paths.cache.clone(), model::folder(paths)];
+    for place in link.into_iter().chain(folders).filter(is_safe) {
         let outcome = if place.is_symlink() { fs::remove_file(&place) } else { fs::remove_dir_all(&place) };
         if files::optional(outcome).during("delete", &place)?.is_some() {
             removed.push(place);
@@ -79,7 +77,7 @@ pub fn uninstall(store: &Store) -> Result<Uninstalled> {
     Ok(Uninstalled { extras, removed, trunk: paths.trunk(), history: paths.state.clone(), is_program_left })
 }
 
-/// Judged from the text, since the settings may not be valid JSON.
+/// Whether an agent's settings name the installed program. This is judged from the text, since the settings may not be valid JSON.
 fn settings_name_program(store: &Store, agent: &Agent, layout: &Layout) -> bool {
     let Some(wiring) = &agent.wiring else { return false };
     let places = [wiring.file].into_iter().chain(wiring.server.as_ref().map(|server| server.file));

@@ -1,21 +1,26 @@
-//! `update`: decides whether a release may be installed, and whether the person is asked first.
+//! `update`: decides whether a release may be installed, whether the person is asked first, and what they hear unasked:
+//! that one waits, and how an unwatched update ended.
+
+use std::ffi::OsStr;
 
 use serde::Serialize;
 
-pub use super::attempt::{ATTEMPT, UpdateProgress, UpdateStep};
+pub use super::switch::{ATTEMPT, UpdateOutcome, UpdateProgress, UpdateStep};
 use super::{
-    attempt::lock,
-    receipt::Receipt,
-    release,
-    release::{Release, Signature},
-    switch,
+    Receipt,
+    release::{self, Release, Signature, UpdateCheck},
+    switch::{self, Attempt, LOCK, OnProgress, lock},
 };
 use crate::{
     store::Store,
     sys::{
         error::{Code, Error, Result},
+        files::{self, Durability},
         installation::Layout,
+        log::OrLog,
         paths::Paths,
+        process,
+        state::{Kind, Lock},
     },
 };
 
@@ -30,32 +35,6 @@ pub struct UpdateReport {
     updated: Option<bool>,
     #[serde(flatten)]
     pub outcome: UpdateOutcome,
-}
-
-#[derive(Debug, Serialize)]
-#[serde(untagged)]
-pub enum UpdateOutcome {
-    Unmanaged {
-        current: &'static str,
-        message: String,
-    },
-    AutoSet {
-        auto: bool,
-    },
-    /// Nothing was installed. `release` is `None` if there is no newer one.
-    Checked {
-        current: String,
-        release: Option<Release>,
-    },
-    Updated {
-        current: String,
-        release: Release,
-        from: String,
-    },
-    RolledBack {
-        current: String,
-        from: String,
-    },
 }
 
 impl From<UpdateOutcome> for UpdateReport {
@@ -127,7 +106,7 @@ pub struct PendingUpdate {
 pub fn check(store: &Store) -> Result<UpdateReport> {
     let Some(receipt) = managed(&store.paths)? else { return Ok(UpdateReport::unmanaged(&store.paths)) };
     let _lock = lock(&store.paths)?;
-    let release = release::look(store, &receipt)?;
+    let release = release::check_for_release(store, &receipt)?;
     Ok(UpdateOutcome::Checked { current: Layout::of(&store.paths).version_text(), release }.into())
 }
 
@@ -156,10 +135,8 @@ impl PendingUpdate {
         format!("Install {}{caution}?", self.release.version)
     }
 
-    pub fn commit(self, store: &Store, on_progress: &mut dyn FnMut(UpdateProgress)) -> Result<UpdateReport> {
-        let lock = lock(&store.paths)?;
-        let switched = self.release.install(store, &lock, self.mode == UpdateMode::Unattended, on_progress)?;
-        Ok(UpdateOutcome::Updated { current: switched.to, release: self.release, from: switched.from }.into())
+    pub fn commit(self, store: &Store, on_progress: OnProgress) -> Result<UpdateReport> {
+        Ok(self.release.install(store, self.mode == UpdateMode::Unattended, on_progress)?.into())
     }
 }
 
@@ -168,8 +145,7 @@ pub fn rollback(store: &Store) -> Result<UpdateReport> {
     if managed(&store.paths)?.is_none() {
         return Ok(UpdateReport::unmanaged(&store.paths));
     }
-    let switched = switch::roll_back(store, &lock(&store.paths)?)?;
-    Ok(UpdateOutcome::RolledBack { current: switched.to, from: switched.from }.into())
+    Ok(switch::roll_back(store)?.into())
 }
 
 /// Allows or stops installing signed releases without asking.
@@ -192,10 +168,73 @@ pub fn managed(paths: &Paths) -> Result<Option<Receipt>> {
     Ok(if receipt.is_some() && Layout::of(paths).is_running() { receipt } else { None })
 }
 
-/// The updater's own check before it acts unasked, whatever the hook that started it believed.
-pub(super) fn may_be_silent(receipt: &Receipt, release: &Release) -> bool {
+/// Whether a release may be installed unasked. The updater checks this itself, whatever the hook that started it believed.
+fn may_be_silent(receipt: &Receipt, release: &Release) -> bool {
     receipt.auto
         && matches!(release.signature, Signature::Verified(_))
         && !receipt.was_rolled_back(&release.version)
         && receipt.failed.as_ref() != Some(&release.version)
+}
+
+/// How an update ended that nobody saw end. It is told once.
+pub fn take_ending(paths: &Paths) -> Option<String> {
+    // Every command comes here, so a damaged record is left for doctor to report.
+    let Attempt { to, step, ending } = ATTEMPT.file(paths).load().ok()??;
+    if Lock::is_held(paths, LOCK) {
+        return None;
+    }
+    ATTEMPT.file(paths).remove().or_log("remove the record of an update")?;
+    let installed = Layout::of(paths).version()?;
+    if ending.is_some() {
+        return ending;
+    }
+    Some(if matches!(step, UpdateStep::Switch | UpdateStep::Replay) && installed.to_string() == to {
+        format!(
+            "The update to {to} was interrupted after the switch. \
+             Finish it with `brain install --yes`, or go back with `brain update --rollback`."
+        )
+    } else {
+        format!(
+            "The update to {to} was interrupted at the step \"{}\". \
+             Version {installed} is still in use; `brain update` tries again.",
+            step.label()
+        )
+    })
+}
+
+/// A release that could be installed, and that the person has not gone back from.
+pub fn waiting(paths: &Paths) -> Option<Release> {
+    let release = UpdateCheck::load(paths)?.release?;
+    let receipt = Receipt::load(paths).or_log("read the receipt")??;
+    (!matches!(release.signature, Signature::Refused(_)) && !receipt.was_rolled_back(&release.version))
+        .then_some(release)
+}
+
+/// For the session-start hook: launches the day's check, and returns what the agent should pass on.
+pub fn at_session_start(store: &Store) -> Result<Option<String>> {
+    let paths = &store.paths;
+    let Some(receipt) = managed(paths)? else { return Ok(None) };
+    if receipt.source.is_none() || !store.config.update.check {
+        return Ok(None);
+    }
+    let release = waiting(paths);
+    let last_check = UpdateCheck::load(paths).unwrap_or_default();
+    if store.clock.days_since(last_check.at) >= 1 {
+        UpdateCheck { at: store.clock.now(), ..last_check }.save(paths)?;
+        let mode = if receipt.auto && receipt.signers.is_some() { "--unattended" } else { "--check" };
+        process::detach(&["update", mode].map(OsStr::new), &paths.home)?;
+    }
+    let Some(release) = release.filter(|release| !may_be_silent(&receipt, release)) else { return Ok(None) };
+    // Each release is mentioned once a day.
+    let file = Kind::UpdateTold.path(paths, "");
+    let told = format!("{} {}", release.version, store.clock.date(store.clock.now()));
+    if files::read_text(&file).ok().flatten().as_ref() == Some(&told) {
+        return Ok(None);
+    }
+    files::write_private(&file, told.as_bytes(), Durability::Lazy)?;
+    Ok(Some(format!(
+        "Version {} of brain, the user's memory tool, is available. {} The user has not been asked yet; if they agree, `brain update --yes` installs it.",
+        release.version,
+        release.signature.words()
+    )))
 }

@@ -1,26 +1,90 @@
-//! `config.toml`: its keys, their defaults, and edits that keep the person's comments.
+//! `config.toml`: its keys, and edits that keep the person's comments.
 //!
-//! [`Config`] and its sections give each setting's type and default. `keys` lists the settings by name with their help,
-//! for the commands and screens that show or set them.
-
-mod keys;
+//! [`KEYS`] gives each setting's default and help, and [`Config`] and its sections give its type.
 
 use std::path::PathBuf;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use toml::de::{DeTable, DeValue};
 use toml_edit::{DocumentMut, Item};
 
-pub use self::keys::{KEYS, Key};
-use crate::sys::{
+use super::{
     error::{Code, Error, Result},
-    files,
-    files::Durability,
+    files::{self, Durability},
     paths::{Paths, real},
 };
 
+pub struct Key {
+    pub name: &'static str,
+    /// As TOML.
+    default: &'static str,
+    /// Setting it grants something or gives up a safeguard, so an agent may not.
+    pub is_consent: bool,
+    pub about: &'static str,
+}
+
+/// A setting that an agent may change too.
+const fn anyone(name: &'static str, default: &'static str, about: &'static str) -> Key {
+    Key { name, default, is_consent: false, about }
+}
+
+const fn person(name: &'static str, default: &'static str, about: &'static str) -> Key {
+    Key { name, default, is_consent: true, about }
+}
+
+#[rustfmt::skip]
+pub const KEYS: &[Key] = &[
+    anyone("theme", "'default'", "Console colours: default, dark, light, high-contrast, or a theme of your own"),
+    anyone("ascii", "false", "Draw the console with ASCII symbols only"),
+    anyone("mouse", "true", "Let the console take clicks and the wheel"),
+    anyone("review.stale_days", "180", "How long a note may go unchanged and unconfirmed before the review asks about it"),
+    person("gate.meaning", "false", "Have the local model read reworded sentences in changes and proposals"),
+    person("discover", "true", "Open the memory and instruction files of your agents and projects"),
+    person("roots", "[]", "More folders or files of memory to open"),
+    person("history.keep_days", "90", "How long operations and old versions are kept"),
+    person("agents.trusted", "false", "Let agents approve findings, mark changes as reviewed and give consent"),
+    person("agents.other_projects", "false", "Let hooks and MCP see every project, and not just the current one"),
+    person("agents.life", "false", "Let hooks and MCP see life/"),
+    person("git.sessions", "false", "Let `save` commit sessions/"),
+    person("git.denylist", "false", "Let `save` commit config/denylist.txt"),
+    person("model.provider", "'none'", "none, anthropic, openai (or any compatible server), or claude (your own `claude -p`)"),
+    person("model.name", "''", "The model; by default Haiku, for anthropic and claude"),
+    person("model.base_url", "''", "The server's address, if it is not the provider's own"),
+    person("model.key_env", "''", "The variable that holds the key, if it is not the provider's usual one"),
+    person("model.timeout_seconds", "120", "The deadline for one call, retries included"),
+    person("model.daily_tokens", "200_000", "The most that all calls of a day may take"),
+    person("update.check", "true", "Look for a release once a day, when a conversation starts"),
+    person("worker.deadline_seconds", "300", "When a background worker is ended, whatever it is doing"),
+    person("observer.pass_characters", "6_000", "New characters of a conversation after which the observer runs a pass"),
+    person("observer.pass_seconds", "90", "The least time between two such passes"),
+    person("observer.task_tokens", "100_000", "The most that the observer may spend on one conversation"),
+    person("observer.hour_tokens", "60_000", "The most that it may spend in an hour, on all of them"),
+    person("observer.deadline_seconds", "60", "When its worker is ended, whatever it is doing"),
+    person("observer.finish_gate", "true", "Let sure advice continue a stopped turn"),
+    person("observer.debug", "false", "Keep each request and answer in the state folder"),
+    person("observer.off", "[]", "The detectors that do not run"),
+    person("transcript.text", "4_000", "Characters kept of each prompt and reply"),
+    person("transcript.subagent", "1_500", "Characters kept of a subagent's final message"),
+    person("transcript.failure", "400", "Characters kept of a failed tool's output"),
+    person("transcript.command", "400", "Characters kept of a shell command"),
+    person("transcript.new_text", "200", "Characters kept of what an edit or write puts in"),
+    person("transcript.old_text", "100", "Characters kept of what an edit takes out"),
+    person("transcript.other", "400", "Characters kept of any other tool's input"),
+    person("transcript.excerpt", "8_000", "Characters in an archived conversation"),
+];
+
+impl Key {
+    pub fn named(name: &str) -> Result<&'static Key> {
+        KEYS.iter().find(|key| key.name == name).ok_or_else(|| {
+            Error::new(Code::NotFound, format!("there is no setting called `{name}`"), "Use one of these keys.")
+                .with_choices(KEYS.iter().map(|key| key.name.to_owned()).collect())
+        })
+    }
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Config {
     pub theme: String,
     pub ascii: bool,
@@ -40,64 +104,31 @@ pub struct Config {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Review {
     pub stale_days: u32,
 }
 
-impl Default for Review {
-    fn default() -> Self {
-        Self { stale_days: 180 }
-    }
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Gate {
     pub meaning: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(default)]
 pub struct History {
     pub keep_days: u32,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Agents {
     pub trusted: bool,
     pub other_projects: bool,
     pub life: bool,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Git {
     pub sessions: bool,
     pub denylist: bool,
-}
-
-impl Default for Config {
-    fn default() -> Self {
-        Self {
-            theme: "default".into(),
-            ascii: false,
-            mouse: true,
-            discover: true,
-            roots: Vec::new(),
-            history: History::default(),
-            agents: Agents::default(),
-            git: Git::default(),
-            model: Model::default(),
-            review: Review::default(),
-            gate: Gate::default(),
-            transcript: Transcript::default(),
-            worker: Worker::default(),
-            update: Update::default(),
-            observer: Observer::default(),
-        }
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -110,7 +141,6 @@ pub enum Provider {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Model {
     pub provider: Provider,
     pub name: String,
@@ -120,22 +150,8 @@ pub struct Model {
     pub daily_tokens: u32,
 }
 
-impl Default for Model {
-    fn default() -> Self {
-        let [name, base_url, key_env] = Default::default();
-        Self { provider: Provider::None, name, base_url, key_env, timeout_seconds: 120, daily_tokens: 200_000 }
-    }
-}
-
-impl Default for History {
-    fn default() -> Self {
-        Self { keep_days: 90 }
-    }
-}
-
 /// How many characters of each part of a conversation are kept.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Transcript {
     pub text: usize,
     pub subagent: usize,
@@ -147,47 +163,17 @@ pub struct Transcript {
     pub excerpt: usize,
 }
 
-impl Default for Transcript {
-    fn default() -> Self {
-        Self {
-            text: 4_000,
-            subagent: 1_500,
-            failure: 400,
-            command: 400,
-            new_text: 200,
-            old_text: 100,
-            other: 400,
-            excerpt: 8_000,
-        }
-    }
-}
-
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Worker {
     pub deadline_seconds: u32,
 }
 
-impl Default for Worker {
-    fn default() -> Self {
-        Self { deadline_seconds: 300 }
-    }
-}
-
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Update {
     pub check: bool,
 }
 
-impl Default for Update {
-    fn default() -> Self {
-        Self { check: true }
-    }
-}
-
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Observer {
     pub pass_characters: usize,
     pub pass_seconds: u32,
@@ -199,19 +185,27 @@ pub struct Observer {
     pub off: Vec<String>,
 }
 
-impl Default for Observer {
+impl Default for Config {
     fn default() -> Self {
-        Self {
-            pass_characters: 6_000,
-            pass_seconds: 90,
-            task_tokens: 100_000,
-            hour_tokens: 60_000,
-            deadline_seconds: 60,
-            finish_gate: true,
-            debug: false,
-            off: Vec::new(),
+        with_defaults("").expect("every setting has a default of its type")
+    }
+}
+
+fn with_defaults(text: &str) -> Result<Config, toml::de::Error> {
+    fn fill_in<'a>(table: &mut DeTable<'a>, defaults: DeTable<'a>) {
+        for (key, default) in defaults {
+            match (table.get_mut(&key).map(|own| own.get_mut()), default.get_ref()) {
+                (Some(DeValue::Table(section)), DeValue::Table(defaults)) => fill_in(section, defaults.clone()),
+                (Some(_), _) => {}
+                (None, _) => _ = table.insert(key, default),
+            }
         }
     }
+    let defaults = KEYS.iter().map(|key| format!("{} = {}", key.name, key.default)).join("\n");
+    // The parsed table keeps its spans, so an error names its line in `text`.
+    let mut table = DeTable::parse(text)?;
+    fill_in(table.get_mut(), DeTable::parse(&defaults)?.into_inner());
+    Config::deserialize(toml::de::Deserializer::from(table))
 }
 
 impl Config {
@@ -220,7 +214,7 @@ impl Config {
     }
 
     fn parse(text: &str, paths: &Paths) -> Result<Self> {
-        toml::from_str(text).map_err(|cause| broken(text, cause.span(), cause.message(), paths).with_source(cause))
+        with_defaults(text).map_err(|cause| broken(text, cause.span(), cause.message(), paths).with_source(cause))
     }
 
     /// The keys in the file that are no setting, each with its line.

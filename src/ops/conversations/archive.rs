@@ -1,8 +1,15 @@
-//! Archives a conversation as a note in `sessions/`, which is never recalled and by default never committed.
+//! Queues an ended conversation, and archives it as a note in `sessions/`, which is never recalled and by default never
+//! committed.
 
-use std::{path::Path, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
-use super::queue::Record;
+use itertools::Itertools;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
 use crate::{
     agents::{
         self, claude,
@@ -12,7 +19,10 @@ use crate::{
     ops::notes::trunk,
     store::{
         Store, Transaction, Write,
-        activity::{conversation::Conversation, workspace},
+        activity::{
+            conversation::{Conversation, key},
+            workspace,
+        },
         history::OperationKind,
     },
     sys::{
@@ -21,7 +31,10 @@ use crate::{
         error::Result,
         files,
         hash::Hash,
+        ids::{ConversationId, ProposalId},
         log::OrLog,
+        paths::Paths,
+        state::{self, Kind, Lock, Stored},
     },
     text::{
         document::frontmatter::quote,
@@ -29,12 +42,61 @@ use crate::{
     },
 };
 
+pub const QUEUE: Stored<Record> = Stored::new(Kind::Queue);
 /// A larger transcript is left to the worker.
 const QUICK_BYTES: u64 = 4 << 20;
 /// How long a late transcript is waited for, and for how long the next round of the worker reads it again.
 const LATE_WRITE: Duration = Duration::from_secs(2);
 const LATEST_WRITE: Duration = Duration::from_secs(60);
 const FENCE: &str = "~~~~~~~~";
+
+/// One ended conversation, from the hook that saw it end until it is distilled.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    pub id: ConversationId,
+    /// The id of the agent whose transcript it is; without one, Claude Code.
+    pub agent: Option<String>,
+    pub transcript: PathBuf,
+    pub workspace: PathBuf,
+    /// The folder that was open in place of the trunk.
+    pub trunk: Option<PathBuf>,
+    pub ended: Timestamp,
+    /// The transcript has grown since it was archived.
+    pub is_behind: bool,
+    pub archive: Option<NoteId>,
+    /// Of the archived excerpt, and of the last one that was distilled.
+    pub excerpt: Option<Hash>,
+    pub distilled: Option<Hash>,
+    pub proposal: Option<ProposalId>,
+    /// Why the last attempt failed, and how many did.
+    pub error: Option<String>,
+    pub failures: u32,
+}
+
+impl Record {
+    /// Oldest first.
+    pub fn all(paths: &Paths) -> Vec<Self> {
+        QUEUE.all(paths).iter().filter_map(|file| file.peek()).sorted_by_key(|record| record.ended).collect()
+    }
+
+    pub fn update(paths: &Paths, id: &str, change: impl FnOnce(&mut Self)) -> Result<Self> {
+        let _lock = Lock::named(paths, "queue.lock", state::LOCK_TIMEOUT)?;
+        let file = QUEUE.named(paths, &key(id));
+        let mut record = file.load()?.unwrap_or(Self { id: id.into(), ..Self::default() });
+        change(&mut record);
+        file.save(&record)?;
+        Ok(record)
+    }
+
+    pub fn remove(&self, paths: &Paths) {
+        QUEUE.named(paths, &key(&self.id)).remove().or_log("remove a conversation from the queue");
+    }
+
+    pub fn is_queued(&self) -> bool {
+        self.excerpt.is_some() && self.excerpt != self.distilled
+    }
+}
 
 /// Queues a conversation, and archives it at once if that is quick. Returns whether there was anything to queue.
 pub fn end(store: &Store, agent: &str, id: &str, transcript: &Path, workspace: &Path) -> Result<bool> {
@@ -65,13 +127,13 @@ fn protocol_of(agent: Option<&str>) -> &'static HookProtocol {
     agent.and_then(agents::named).and_then(|agent| agent.hooks.as_ref()).unwrap_or(&claude::PROTOCOL)
 }
 
-/// Whether the conversation ended less than so long ago, in an agent that may still be writing it down.
-fn is_still_written(store: &Store, record: &Record, patience: Duration) -> bool {
+/// Whether the conversation ended within this time, in an agent that may still be writing it down.
+fn is_still_written(store: &Store, record: &Record, within: Duration) -> bool {
     let since = store.clock.now().duration_since(record.ended).unsigned_abs();
-    protocol_of(record.agent.as_deref()).writes_late && since < patience
+    protocol_of(record.agent.as_deref()).writes_late && since < within
 }
 
-/// For the worker, which the last hook has just started.
+/// Gives an agent that writes late the time to finish its transcript, since the last hook has only just started the worker.
 pub fn wait_for_transcript(store: &Store, record: &Record) {
     if record.is_behind && is_still_written(store, record, LATE_WRITE) {
         std::thread::sleep(LATE_WRITE);
@@ -102,24 +164,16 @@ pub fn write(store: &Store, record: &Record, lock_timeout: Duration) -> Result<(
     let fields =
         [("name", stem(&note.path)), ("description", &opening), ("project", &project), ("session", &record.id)]
             .map(|(key, value)| format!("{key}: {}\n", quote(value)));
-    let content = format!(
-        "---\n{}metadata:\n  type: {}\n---\n\n{FENCE}text\n{text}{FENCE}\n",
-        fields.concat(),
-        NoteType::Reference.name()
-    );
+    let (fields, kind) = (fields.concat(), NoteType::Reference.name());
+    let content = format!("---\n{fields}metadata:\n  type: {kind}\n---\n\n{FENCE}text\n{text}{FENCE}\n");
     let mut writes = vec![Write::new(note.clone(), store.read(&note)?.as_deref(), Some(content.into()))];
-    let guard = store.trunk().note("sessions/.gitignore");
-    let file = store.file(&note)?;
-    if file.ancestors().any(|dir| dir.join(".git").exists())
-        && !store.git_ignores(&file)
-        && store.read(&guard)?.is_none()
-    {
-        writes.push(Write::create(guard, "*\n"));
+    let (gitignore, file) = (store.trunk().note("sessions/.gitignore"), store.file(&note)?);
+    let is_in_repository = file.ancestors().any(|dir| dir.join(".git").exists());
+    if is_in_repository && !store.git_ignores(&file) && store.read(&gitignore)?.is_none() {
+        writes.push(Write::create(gitignore, "*\n"));
     }
-    store.commit_under(
-        &lock,
-        Transaction::new(OperationKind::Upkeep, format!("Archive a conversation in {project}"), writes),
-    )?;
+    let title = format!("Archive a conversation in {project}");
+    store.commit_under(&lock, Transaction::new(OperationKind::Upkeep, title, writes))?;
     Record::update(&store.paths, &record.id, |record| {
         record.archive = Some(note);
         record.excerpt = Some(Hash::of(text));
@@ -142,11 +196,6 @@ fn place(store: &Store, record: &Record, project: &str) -> Result<NoteId> {
 
 /// The excerpt in an archived note as it is now, so that what the person cut from it is never sent.
 pub fn excerpt(store: &Store, note: &NoteId) -> Result<String> {
-    Ok(store
-        .open_note(note)?
-        .body()
-        .lines()
-        .filter(|line| !line.starts_with(FENCE))
-        .flat_map(|line| [line, "\n"])
-        .collect())
+    let note = store.open_note(note)?;
+    Ok(note.body().lines().filter(|line| !line.starts_with(FENCE)).flat_map(|line| [line, "\n"]).collect())
 }

@@ -32,22 +32,19 @@ use crate::{
 const MAX_CHANGES: usize = 50;
 const MAX_LOSSES: usize = 8;
 
-/// Whether it may have touched a note. Most calls have not, and need no store.
+/// Whether a call may have touched a note. Most calls have not, and need no store.
 pub fn may_concern_notes(call: &ToolCall) -> bool {
     let names_memory = || [".md", "memory", "brain/", "trunk"].iter().any(|word| call.command.contains(word));
     call.paths.iter().any(|path| is_markdown_or_rule(path)) || call.kind == ToolKind::Shell && names_memory()
 }
 
-/// For the status line.
+/// Records how many lines the call changed, for the status line.
 pub fn count_lines(paths: &Paths, conversation: &str, call: &ToolCall) -> Result<()> {
     if call.lines_added + call.lines_removed == 0 {
         return Ok(());
     }
-    Conversation::record(
-        paths,
-        conversation,
-        ConversationEvent::Lines { added: call.lines_added, removed: call.lines_removed },
-    )
+    let event = ConversationEvent::Lines { added: call.lines_added, removed: call.lines_removed };
+    Conversation::record(paths, conversation, event)
 }
 
 pub struct Caller<'a> {

@@ -1,10 +1,12 @@
-//! What a conversation starts with: the project's most authoritative memories, its resume point, and what waits.
+//! Which notes an agent is told of unasked: a briefing at the start, and pointers at each prompt.
 
 use std::collections::{HashMap, HashSet};
 
-use super::{frame::Frame, pointers::record_suggested};
+use itertools::Itertools;
+
+use super::frame::Frame;
 use crate::{
-    agents::{self, Agent, hook::HookProtocol},
+    agents::{self, Agent, hook::HookProtocol, transcript::unwrapped},
     ops::{
         context,
         review::next::{self, Point},
@@ -13,7 +15,11 @@ use crate::{
     search::Query,
     store::{
         AgentScope, Catalog, Entry, Store,
-        activity::{usage, worker_status::WorkerStatus},
+        activity::{
+            conversation::{Conversation, ConversationEvent},
+            usage::{self, Use},
+            worker_status::WorkerStatus,
+        },
     },
     sys::{display::count, error::Result, files, log::OrLog},
     text::{
@@ -22,6 +28,11 @@ use crate::{
     },
 };
 
+const MAX_POINTERS: usize = 3;
+/// In a prompt, this asks for a search whether or not recall is sure.
+const FORCE: &str = "?brain";
+/// Of a longer prompt, only this much of each end is searched for: the middle is a paste.
+const END_BYTES: usize = 1_500;
 const MAX_MEMORIES: usize = 5;
 const MAX_STEPS: usize = 5;
 /// One rank of authority is worth 1, so a note that fits the work can pass the rank above it.
@@ -32,15 +43,10 @@ const OTHER_PROJECT: f64 = -2.0;
 const FATIGUE: f64 = 0.2;
 const MAX_FATIGUE: f64 = 3.0;
 
-/// Its rank, and the word for it.
+/// A note's rank by its type, and the word for that type.
 fn authority(entry: &Entry) -> (u8, &'static str) {
-    let layer = entry
-        .id
-        .path
-        .split('/')
-        .rev()
-        .skip(1)
-        .find_map(|folder| NoteType::of_layer(folder).filter(|_| folder.ends_with('s')));
+    let folders = entry.id.path.split('/').rev().skip(1);
+    let layer = folders.filter(|folder| folder.ends_with('s')).find_map(NoteType::of_layer);
     match entry.meta.kind.or(layer) {
         Some(NoteType::Feedback) => (4, "feedback"),
         Some(NoteType::User) => (3, "user"),
@@ -82,33 +88,20 @@ impl AlreadyLoaded {
 /// How well each note fits the work at hand, from 0 to 1: the project, its branch, its top files and its open steps.
 fn relevance(store: &Store, scope: &AgentScope, point: Option<&Point>) -> Result<HashMap<NoteId, f64>> {
     let top = &store.projects.checkout.top;
-    let branch = files::read_text(&top.join(".git/HEAD"))
-        .ok()
-        .flatten()
-        .and_then(|head| Some(head.strip_prefix("ref: refs/heads/")?.trim().to_owned()));
-    let branch = branch.filter(|branch| !matches!(branch.as_str(), "main" | "master"));
-    let files = files::names_in(top)
-        .into_iter()
-        .filter(|_| *top != store.paths.home)
-        .take(40)
-        .map(|name| stem(&name).to_owned());
-    let words = [scope.project.name.clone()]
-        .into_iter()
-        .chain(branch)
-        .chain(files)
-        .chain(point.into_iter().flat_map(|point| point.steps.clone()));
-    let query = Query {
-        text: words.collect::<Vec<_>>().join(" "),
-        limit: 1,
-        is_rough: true,
-        reach: Some(scope.clone()),
-        ..Query::default()
-    };
+    let head = files::read_text(&top.join(".git/HEAD")).ok().flatten().unwrap_or_default();
+    let branch =
+        head.strip_prefix("ref: refs/heads/").map(str::trim).filter(|name| !matches!(*name, "main" | "master"));
+    let names = if *top == store.paths.home { Vec::new() } else { files::names_in(top) };
+    let files = names.iter().take(40).map(|name| stem(name));
+    let steps = point.into_iter().flat_map(|point| &point.steps).map(String::as_str);
+    let text = [scope.project.name.as_str()].into_iter().chain(branch).chain(files).chain(steps).join(" ");
+    let query = Query { text, limit: 1, is_rough: true, reach: Some(scope.clone()), ..Query::default() };
     let scores = recall::rank_quickly(store, &query)?;
     let best = scores.first().map_or(0.0, |(_, score)| *score).max(2.0);
     Ok(scores.into_iter().map(|(note, score)| (note, score / best)).collect())
 }
 
+/// What a conversation starts with: the project's most authoritative memories, its resume point, and what waits.
 pub fn brief(store: &Store, conversation: &str, agent: &HookProtocol) -> Result<Frame> {
     let scope = AgentScope::of(store);
     let catalog = Catalog::of_some(store, |root, path| scope.sees(root, path));
@@ -142,13 +135,8 @@ pub fn brief(store: &Store, conversation: &str, agent: &HookProtocol) -> Result<
     let mut ranked: Vec<_> =
         catalog.notes.iter().filter(|entry| is_memory(entry)).map(|entry| (score(entry), entry)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.stamp.mtime.cmp(&a.1.stamp.mtime)));
-    let mut titles = HashSet::new();
-    let mut chosen: Vec<_> = ranked
-        .into_iter()
-        .map(|(_, entry)| entry)
-        .filter(|entry| !loaded.holds(entry) && titles.insert(&entry.meta.description))
-        .take(MAX_MEMORIES)
-        .collect();
+    let unloaded = ranked.into_iter().map(|(_, entry)| entry).filter(|entry| !loaded.holds(entry));
+    let mut chosen: Vec<_> = unloaded.unique_by(|entry| &entry.meta.description).take(MAX_MEMORIES).collect();
     chosen.sort_by_key(|entry| std::cmp::Reverse(authority(entry).0));
 
     let mut frame = Frame::default();
@@ -167,14 +155,68 @@ pub fn brief(store: &Store, conversation: &str, agent: &HookProtocol) -> Result<
         }
     }
     if let waiting @ 1.. = WorkerStatus::read(&store.paths).inbox {
-        frame.say(&format!(
-            "The memory inbox holds {} for the user to review, with `brain tui`.",
-            count(waiting, "proposal")
-        ));
+        let proposals = count(waiting, "proposal");
+        frame.say(&format!("The memory inbox holds {proposals} for the user to review, with `brain tui`."));
     }
-    let shown: Vec<_> = chosen.iter().map(|entry| entry.id.clone()).collect();
-    if !shown.is_empty() {
-        record_suggested(store, conversation, shown);
+    if !chosen.is_empty() {
+        record_suggested(store, conversation, chosen.iter().map(|entry| entry.id.clone()).collect());
     }
     Ok(frame)
+}
+
+/// The notes that a prompt is surely about, each at most once in a conversation.
+pub fn point(store: &Store, conversation: &str, prompt: &str) -> Result<Frame> {
+    let mut frame = Frame::default();
+    let prompt = unwrapped(prompt.to_owned());
+    let is_forced = prompt.contains(FORCE);
+    let text = without_middle(&prompt).replace(FORCE, " ");
+    if !text.contains(char::is_alphanumeric) {
+        tracing::debug!("the prompt has no words");
+        return Ok(frame);
+    }
+    let query = Query { text, limit: 30, is_rough: !is_forced, reach: Some(AgentScope::of(store)), ..Query::default() };
+    let mut notes = if is_forced {
+        recall::rank_quickly(store, &query)?.into_iter().take(query.limit).map(|(note, _)| note).collect()
+    } else {
+        recall::confident_notes(store, &query)?
+    };
+    notes.retain(|note| {
+        !is_index(&note.path) && store.root(&note.root).is_ok_and(|root| !root.kind.holds_instructions())
+    });
+    // Cut first, so that once the best have been shown, lesser notes do not move up to take their place.
+    notes.truncate(MAX_POINTERS);
+    let found = notes.len();
+    if !is_forced && found > 0 {
+        let shown = Conversation::load(&store.paths, conversation).shown;
+        notes.retain(|note| !shown.contains(note));
+    }
+    tracing::debug!(is_forced, found, not_shown_before = notes.len(), "searched for the prompt");
+    if notes.is_empty() {
+        if is_forced {
+            frame.say("A search of memory for this prompt found no note.");
+        }
+        return Ok(frame);
+    }
+    frame.say("These notes seem to bear on this prompt:");
+    for id in &notes {
+        frame.pointer(store, id, "", &store.open_note(id)?.meta(&id.path).description);
+    }
+    record_suggested(store, conversation, notes);
+    Ok(frame)
+}
+
+fn without_middle(prompt: &str) -> String {
+    if prompt.len() <= 2 * END_BYTES {
+        return prompt.to_owned();
+    }
+    let start = &prompt[..prompt.floor_char_boundary(END_BYTES)];
+    let end = &prompt[prompt.ceil_char_boundary(prompt.len() - END_BYTES)..];
+    format!("{start}\n{end}")
+}
+
+/// A failure is only logged, since showing the notes matters more than the record of it.
+fn record_suggested(store: &Store, conversation: &str, notes: Vec<NoteId>) {
+    usage::record(&store.paths, &notes, Use::SUGGESTED)
+        .and_then(|()| Conversation::record(&store.paths, conversation, ConversationEvent::Shown(notes)))
+        .or_log("record the notes that were suggested");
 }
