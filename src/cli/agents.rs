@@ -2,13 +2,17 @@
 
 use std::time::Duration;
 
+use clap::{
+    Subcommand,
+    builder::{PossibleValue, PossibleValuesParser, TypedValueParser},
+};
+
 use super::{
-    args::{Agents, Hooks, Tend},
-    output,
+    observe::{self, Observe},
     output::{Output, Page, Tone::*},
 };
 use crate::{
-    agents::Agent,
+    agents::{self, Agent},
     hooks::{self, Format},
     ops::{
         background::tend::{
@@ -37,7 +41,113 @@ use crate::{
 /// Rows of one list that are shown to a person; JSON has them all.
 const MAX_LISTED: usize = 15;
 
-pub fn perform(store: &Store, out: Output, command: Agents) -> Result<Exit> {
+#[derive(Debug, Subcommand)]
+pub enum Agents {
+    /// Print, install or remove the hooks that connect an editor
+    Hooks {
+        #[command(subcommand)]
+        action: Option<Hooks>,
+        /// The editor
+        #[arg(long, global = true, default_value = "claude", value_parser = connectable_agent())]
+        tool: &'static Agent,
+    },
+    /// Serve memory to an agent over MCP, on standard input and output
+    Mcp,
+    /// Have the model distil queued conversations and tend the notes, as proposals
+    #[command(args_conflicts_with_subcommands = true)]
+    Tend {
+        #[command(subcommand)]
+        action: Option<Tend>,
+        /// By default, every mission that has cause
+        mission: Option<Mission>,
+        /// Print exactly what would be sent, and send nothing
+        #[arg(long)]
+        dry_run: bool,
+        /// Do not ask before sending
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Get a second opinion on running conversations; off until you enable it
+    Observe {
+        #[command(subcommand)]
+        action: Option<Observe>,
+    },
+    /// Do the worker's round now: archive, save, index, and tend where that is enabled
+    Drain,
+    /// Show what became of each conversation
+    Audit {
+        /// Archive and queue the conversations that no hook saw end
+        #[arg(long)]
+        recover: bool,
+    },
+    /// Ask the model provider whether it answers, and show the day's budget
+    Credit,
+    /// Show which notes agents open, pass over, or never meet
+    Utility,
+    /// Print Claude Code's status line
+    Statusline,
+    /// Print the status for a terminal or menu bar
+    Capsule {
+        #[arg(long, default_value = "text")]
+        format: Format,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Hooks {
+    /// Merge the hooks into the editor's settings
+    Install {
+        /// Leave Claude Code's status line alone
+        #[arg(long, alias = "no-status-line")]
+        no_statusline: bool,
+        /// Leave out the MCP server
+        #[arg(long)]
+        no_mcp: bool,
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Take them out again
+    Uninstall {
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// For the editor: brief the agent
+    SessionStart,
+    /// For the editor: point to notes that a prompt is about
+    Prompt,
+    /// For the editor: count changes, and check an edit of memory
+    PostTool,
+    /// For the editor: a turn has ended
+    Stop,
+    /// For the editor: archive the conversation so far
+    PreCompact,
+    /// For the editor: archive the conversation, and save the trunk
+    SessionEnd,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Tend {
+    /// Let the worker send this workspace's conversations and notes to the model
+    Enable {
+        #[arg(long, short, hide = true)]
+        yes: bool,
+    },
+    /// Stop that
+    Disable,
+    /// Install the briefs as Claude Code subagents
+    Install,
+    /// Remove those subagents
+    Uninstall,
+}
+
+fn connectable_agent() -> impl TypedValueParser<Value = &'static Agent> {
+    let names = agents::connectable().map(|agent| PossibleValue::new(agent.id).aliases(agent.aliases.iter().copied()));
+    PossibleValuesParser::new(names).try_map(|name| agents::named(&name).ok_or("there is no such agent"))
+}
+
+pub fn run(store: &Store, out: Output, command: Agents) -> Result<Exit> {
     match command {
         Agents::Hooks { action: None, tool } => print_instructions(store, out, tool),
         Agents::Hooks { action: Some(Hooks::Install { yes, no_statusline, no_mcp }), tool } => {
@@ -60,7 +170,7 @@ pub fn perform(store: &Store, out: Output, command: Agents) -> Result<Exit> {
         }
         Agents::Tend { mission, yes, .. } => run_missions(store, out, mission, yes),
         Agents::Drain => drain(store, out),
-        Agents::Observe { action } => super::observe::observe(store, out, action),
+        Agents::Observe { action } => observe::run(store, out, action),
         Agents::Audit { recover: true } => show_audit(store, out, &audit::recover(store)?),
         Agents::Audit { recover: false } => show_audit(store, out, &AuditReport::of(store)),
         Agents::Credit => credit(store, out),
@@ -89,8 +199,8 @@ fn print_instructions(store: &Store, out: Output, agent: &Agent) -> Result<Exit>
 fn rewire(store: &Store, out: Output, plan: SettingsPlan, yes: bool) -> Result<Exit> {
     let files = plan.files(&store.paths);
     if plan.changes_anything() {
-        for change in plan.changes().filter(|_| !out.json) {
-            output::tell(|page| page.line(Strong, store.paths.tilde(&change.file)).diff(&change.diff));
+        for change in plan.changes() {
+            out.preview(|page| page.line(Strong, store.paths.tilde(&change.file)).diff(&change.diff));
         }
         out.confirm(yes, &format!("Make this change to {files}?"))?;
     }
@@ -132,8 +242,8 @@ fn print_requests(page: &mut Page, plan: &TendPlan) {
 fn run_missions(store: &Store, out: Output, mission: Option<Mission>, yes: bool) -> Result<Exit> {
     let plan = TendPlan::prepare(store, mission)?;
     if let Some(question) = plan.question(store)? {
-        if !yes && !out.json {
-            output::tell(|page| print_requests(page, &plan));
+        if !yes {
+            out.preview(|page| print_requests(page, &plan));
         }
         out.confirm(yes, &question)?;
     }
@@ -164,9 +274,7 @@ fn drain(store: &Store, out: Output) -> Result<Exit> {
     let drained = worker::drain(store)?;
     out.show(&drained, |page| {
         print_missions(page, &drained.outcomes);
-        for error in &drained.errors {
-            page.line(Warn, error);
-        }
+        page.lines(Warn, &drained.errors);
         page.say(if drained.ran { "The round is done." } else { "A worker is running already." });
     })
 }

@@ -1,10 +1,10 @@
 //! `changes`.
 
+use clap::{Args, Subcommand};
+
 use super::{
-    args,
-    inbox::{print_change, print_loss},
-    output,
-    output::{Output, Page, Tone::*},
+    output::{self, Output, Page, Tone::*},
+    proposals::{print_change, print_loss},
 };
 use crate::{
     checks::gate::losses,
@@ -16,23 +16,62 @@ use crate::{
     },
 };
 
-/// How much of each change is printed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ChangeDetail {
-    Name,
-    Diff,
+#[derive(Debug, Args)]
+pub struct Changes {
+    #[command(subcommand)]
+    action: Option<Settle>,
+    /// Print each change's diff
+    #[arg(long)]
+    diff: bool,
 }
 
-pub fn list(store: &Store, out: Output, detail: ChangeDetail) -> Result<Exit> {
+#[derive(Debug, Subcommand)]
+enum Settle {
+    /// Mark changes as reviewed: these, or all
+    Keep {
+        paths: Vec<String>,
+        /// Revert this hunk, and keep the rest
+        #[arg(long, value_name = "HUNK")]
+        skip: Vec<String>,
+        /// Only what this conversation, or this move of git, did
+        #[arg(long, value_name = "ID", conflicts_with = "skip")]
+        conversation: Option<String>,
+        /// Only updated values and moved text
+        #[arg(long, conflicts_with_all = ["skip", "conversation", "paths"])]
+        routine: bool,
+    },
+    /// Put notes back as they were at the last review
+    Revert {
+        #[arg(required_unless_present = "conversation")]
+        paths: Vec<String>,
+        /// Only what this conversation, or this move of git, did; other edits stay
+        #[arg(long, value_name = "ID")]
+        conversation: Option<String>,
+    },
+    /// Put back one thing that a change lost, and leave the rest of it
+    BringBack {
+        /// Its id, from `changes`
+        loss: String,
+    },
+}
+
+pub fn run(store: &Store, out: Output, Changes { action, diff }: Changes) -> Result<Exit> {
+    match action {
+        Some(action) => settle(store, out, action),
+        None => list(store, out, diff),
+    }
+}
+
+fn list(store: &Store, out: Output, with_diffs: bool) -> Result<Exit> {
     let report = output::with_progress("Reading sentences", |progress| changes::list(store, progress))?;
     out.show(&report, |page| {
         for outside in &report.changes {
-            if detail == ChangeDetail::Diff {
+            if with_diffs {
                 print_change(page, store, &outside.change);
             } else {
                 page.put(Muted, format!("{:<8}", outside.change.kind.label())).say(store.label(&outside.change.note));
             }
-            print_losses(page, store, outside, detail);
+            print_losses(page, store, outside, with_diffs);
         }
         if !report.changes.is_empty() {
             page.line(Muted, "Settle them with `brain changes keep [PATH...]` or `brain changes revert PATH...`.");
@@ -56,13 +95,12 @@ pub fn list(store: &Store, out: Output, detail: ChangeDetail) -> Result<Exit> {
     })
 }
 
-fn print_losses(page: &mut Page, store: &Store, outside: &OutsideReport, detail: ChangeDetail) {
+fn print_losses(page: &mut Page, store: &Store, outside: &OutsideReport, with_diffs: bool) {
     for author in &outside.by {
         page.line(Muted, format!("  by {}  [{}]", author.describe(store.clock), author.short_id()));
     }
     let is_shared = outside.by.len() + usize::from(outside.by_unknown) > 1;
-    let (folded, listed): (Vec<_>, Vec<_>) =
-        outside.losses.iter().partition(|lost| lost.routine && detail == ChangeDetail::Name);
+    let (folded, listed): (Vec<_>, Vec<_>) = outside.losses.iter().partition(|lost| lost.routine && !with_diffs);
     for lost in listed {
         let by = lost.by.as_ref().filter(|_| is_shared).map(|author| format!("  [{}]", author.short_id()));
         print_loss(page, &lost.loss, &by.unwrap_or_default());
@@ -72,18 +110,16 @@ fn print_losses(page: &mut Page, store: &Store, outside: &OutsideReport, detail:
     }
 }
 
-pub fn settle(store: &Store, out: Output, action: args::Changes) -> Result<Exit> {
+fn settle(store: &Store, out: Output, action: Settle) -> Result<Exit> {
     let reviewed = match action {
-        args::Changes::Keep { paths, routine: true, .. } => match changes::keep_named(store, &paths, Part::Routine)? {
+        Settle::Keep { paths, routine: true, .. } => match changes::keep_named(store, &paths, Part::Routine)? {
             reviewed if reviewed.kept.is_empty() => return out.say(&reviewed, "No hunk is only an update or a move."),
             reviewed => reviewed,
         },
-        args::Changes::Keep { paths, conversation: Some(id), .. } => {
-            changes::keep_named(store, &paths, Part::Group(id))?
-        }
-        args::Changes::Keep { paths, skip, .. } => changes::keep_named(store, &paths, Part::AllBut(skip))?,
-        args::Changes::Revert { paths, conversation } => changes::revert_named(store, &paths, conversation.as_deref())?,
-        args::Changes::BringBack { loss } => {
+        Settle::Keep { paths, conversation: Some(id), .. } => changes::keep_named(store, &paths, Part::Group(id))?,
+        Settle::Keep { paths, skip, .. } => changes::keep_named(store, &paths, Part::AllBut(skip))?,
+        Settle::Revert { paths, conversation } => changes::revert_named(store, &paths, conversation.as_deref())?,
+        Settle::BringBack { loss } => {
             let brought = changes::bring_back_named(store, &loss)?;
             return out.say(&brought, brought.sentence());
         }

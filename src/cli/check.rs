@@ -1,7 +1,10 @@
 //! `check`.
 
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
 use super::{
-    args::{self, CheckFormat},
     doctor::{print_findings, print_skipped},
     output::{self, Output, Page, Tone::*},
 };
@@ -17,7 +20,36 @@ use crate::{
     },
 };
 
-pub fn check(store: &Store, out: Output, args: args::Check) -> Result<Exit> {
+#[derive(Debug, Args)]
+pub struct Check {
+    /// A folder in the repository
+    #[arg(default_value = ".")]
+    pub dir: PathBuf,
+    /// Text, annotations for GitHub Actions, or SARIF 2.1.0
+    #[arg(long, default_value = "text")]
+    pub format: CheckFormat,
+    /// Pass over the findings that this file lists
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Write today's findings to the baseline
+    #[arg(long, requires = "baseline")]
+    pub write_baseline: bool,
+    /// Also report the rules that were removed since the branch left this revision
+    #[arg(long, value_name = "REV")]
+    pub base: Option<String>,
+    /// Count the minor findings too
+    #[arg(long)]
+    pub all: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum CheckFormat {
+    Text,
+    Github,
+    Sarif,
+}
+
+pub fn check(store: &Store, out: Output, args: Check) -> Result<Exit> {
     let request = CheckRequest {
         baseline: args.baseline,
         writes_baseline: args.write_baseline,

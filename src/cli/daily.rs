@@ -1,8 +1,9 @@
 //! `status`, `snooze`, `coherence`, `next`, `metrics`, `review` and `map`.
 
+use clap::{Args, Subcommand, ValueEnum};
+
 use super::{
-    args::{self, Daily, KeptSide, MapFormat},
-    doctor,
+    check, doctor,
     output::{self, Output, Page, Tone::*},
 };
 use crate::{
@@ -14,12 +15,13 @@ use crate::{
         review::next::{self, Point},
         search::map,
         today::{
-            agenda::Urgency,
+            agenda::{SNOOZE_DAYS, Urgency},
             metrics::{self, Metrics},
             review::{self, Review, ReviewDecision},
             status::{self, Overview},
         },
     },
+    search::graph::Grouping,
     store::{Catalog, Store},
     sys::{
         display::{clip, count, grouped, one_line},
@@ -33,10 +35,102 @@ const MAX_LISTED: usize = 5;
 /// Days of a sparkline.
 const MAX_DAYS: usize = 40;
 
-pub fn perform(store: &Store, out: Output, command: Daily) -> Result<Exit> {
+#[derive(Debug, Subcommand)]
+pub enum Daily {
+    /// See what waits for you
+    Status,
+    /// Hide an item of `status` for a while
+    Snooze {
+        id: String,
+        /// For how long; 0 shows it again
+        #[arg(long, default_value_t = SNOOZE_DAYS, value_parser = clap::value_parser!(u32).range(0..=3650))]
+        days: u32,
+    },
+    /// Check the notes and the set-up
+    Doctor(doctor::Doctor),
+    /// Check one repository's instructions and memory, for CI and pre-commit
+    Check(check::Check),
+    /// Find notes and facts that repeat or contradict each other
+    Coherence {
+        #[command(subcommand)]
+        action: Option<Coherence>,
+    },
+    /// List the points where work can be picked up
+    Next {
+        /// Only this project's
+        #[arg(long)]
+        project: Option<String>,
+    },
+    /// Show notes, links, loaded tokens and findings over time
+    Metrics,
+    /// Report on all memory: findings, pairs, stale notes, islands and missing links
+    Review {
+        #[command(subcommand)]
+        action: Option<ReviewAction>,
+    },
+    /// Export the link graph
+    Map(Map),
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Coherence {
+    /// Merge a pair, mark one side as replaced, or keep both
+    Settle {
+        id: String,
+        /// The side that stands. A fact's twin goes; a note takes in its twin's other facts, and replaces it
+        #[arg(long, required_unless_present = "text")]
+        keep: Option<KeptSide>,
+        /// Only mark the other side's note as replaced, and move no text
+        #[arg(long, requires = "keep")]
+        replace: bool,
+        /// Keep this text in place of both facts
+        #[arg(long, conflicts_with = "keep", allow_hyphen_values = true)]
+        text: Option<String>,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum KeptSide {
+    First,
+    Second,
+    Both,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum ReviewAction {
+    /// Say that a stale note is still true
+    Confirm { note: String },
+    /// Add a suggested link
+    Link { id: String },
+    /// Never suggest this link again
+    Dismiss { id: String },
+}
+
+#[derive(Debug, Args)]
+pub struct Map {
+    /// Only the notes around this one
+    pub note: Option<String>,
+    /// How many links away from NOTE
+    #[arg(long, default_value_t = 2)]
+    pub depth: usize,
+    /// Without it, the groups are listed
+    #[arg(long)]
+    pub format: Option<MapFormat>,
+    /// How notes are grouped
+    #[arg(long, default_value = "project")]
+    pub by: Grouping,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum MapFormat {
+    Json,
+    Dot,
+}
+
+pub fn run(store: &Store, out: Output, command: Daily) -> Result<Exit> {
     match command {
         Daily::Doctor(args) => doctor::doctor(store, out, args),
-        Daily::Check(args) => super::check::check(store, out, args),
+        Daily::Check(args) => check::check(store, out, args),
         Daily::Status => {
             let overview = status::status(store)?;
             out.show(&overview, |page| print_status(page, store, &overview))
@@ -55,9 +149,9 @@ pub fn perform(store: &Store, out: Output, command: Daily) -> Result<Exit> {
         }
         Daily::Review { action: Some(action) } => {
             let decision = match action {
-                args::Review::Confirm { note } => ReviewDecision::Confirm(note),
-                args::Review::Link { id } => ReviewDecision::Link(id),
-                args::Review::Dismiss { id } => ReviewDecision::Dismiss(id),
+                ReviewAction::Confirm { note } => ReviewDecision::Confirm(note),
+                ReviewAction::Link { id } => ReviewDecision::Link(id),
+                ReviewAction::Dismiss { id } => ReviewDecision::Dismiss(id),
             };
             let settled = review::decide(store, &decision)?;
             out.say(&settled, &settled.message)
@@ -122,8 +216,8 @@ fn list_pairs(store: &Store, out: Output) -> Result<Exit> {
     })
 }
 
-fn settle_pair(store: &Store, out: Output, action: args::Coherence) -> Result<Exit> {
-    let args::Coherence::Settle { id, keep, replace, text } = action;
+fn settle_pair(store: &Store, out: Output, action: Coherence) -> Result<Exit> {
+    let Coherence::Settle { id, keep, replace, text } = action;
     let settlement = match (keep, text) {
         (_, Some(text)) => Settlement::Reword(text),
         (Some(KeptSide::Both) | None, _) => Settlement::KeepBoth,
@@ -196,7 +290,7 @@ fn print_review(page: &mut Page, store: &Store, review: &Review) {
     print_metrics(page, &review.metrics);
 }
 
-fn map(store: &Store, catalog: &Catalog, out: Output, args: &args::Map) -> Result<Exit> {
+fn map(store: &Store, catalog: &Catalog, out: Output, args: &Map) -> Result<Exit> {
     let with_dot = args.format == Some(MapFormat::Dot);
     let request =
         map::Request { project: None, around: args.note.clone(), depth: args.depth, grouping: args.by, with_dot };
@@ -210,14 +304,8 @@ fn map(store: &Store, catalog: &Catalog, out: Output, args: &args::Map) -> Resul
                     .put(Strong, &group.name)
                     .line(Muted, format!("  {}", clip(&best.join(", "), 80)));
             }
-            page.line(
-                Muted,
-                format!(
-                    "{}, {}. Export with --format json or dot.",
-                    count(report.graph.nodes.len(), "note"),
-                    count(report.graph.edges.len(), "link")
-                ),
-            );
+            let (notes, links) = (count(report.graph.nodes.len(), "note"), count(report.graph.edges.len(), "link"));
+            page.line(Muted, format!("{notes}, {links}. Export with --format json or dot."));
         }
     })
 }

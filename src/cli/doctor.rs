@@ -1,18 +1,18 @@
 //! `doctor`.
 
+use clap::{Args, Subcommand};
+
 use super::{
-    args,
-    inbox::print_submitted,
-    output,
-    output::{Output, Page, Tone, Tone::*},
+    output::{
+        self, Output, Page,
+        Tone::{self, *},
+    },
+    proposals::print_submitted,
 };
 use crate::{
-    ops::{
-        doctor,
-        doctor::{
-            Check, CheckResult, DoctorReport, DoctorRequest, Finding, Fixed, Listing, Patience, Report, Status,
-            dismiss::{self, Dismissal, Selection},
-        },
+    ops::doctor::{
+        self, Check, CheckResult, DoctorReport, DoctorRequest, Finding, Fixed, Listing, Patience, Report, Status,
+        dismiss::{self, Dismissal, Selection},
     },
     store::Store,
     sys::{
@@ -25,6 +25,49 @@ use crate::{
 const MAX_LISTED: usize = 8;
 const INDENT: &str = "        ";
 
+#[derive(Debug, Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Doctor {
+    /// Propose the safe repairs: of these checks or findings, or all
+    #[arg(long, num_args = 0.., value_name = "CHECK|FINDING")]
+    pub fix: Option<Vec<String>>,
+    /// List every finding: the minor ones too, and not just the first of each check
+    #[arg(long)]
+    pub all: bool,
+    /// List the findings that you dismissed
+    #[arg(long, conflicts_with = "fix")]
+    pub dismissed: bool,
+    #[command(subcommand)]
+    pub action: Option<DoctorAction>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum DoctorAction {
+    /// Hide findings until their lines change
+    Dismiss(Findings),
+    /// Show dismissed findings again
+    Restore(Findings),
+    /// Say what a check finds, why that matters, and what it holds back
+    Explain {
+        /// Its name, such as `cited-paths`
+        check: String,
+    },
+}
+
+#[derive(Debug, Args)]
+#[group(required = true, multiple = true)]
+pub struct Findings {
+    /// Their ids
+    #[arg(value_name = "FINDING")]
+    pub ids: Vec<String>,
+    /// Those in this note
+    #[arg(long, value_name = "NOTE")]
+    pub file: Option<String>,
+    /// Those of this check
+    #[arg(long)]
+    pub check: Option<String>,
+}
+
 /// Whether each finding opens with its id, by which it is repaired or dismissed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ids {
@@ -32,11 +75,11 @@ pub enum Ids {
     Hidden,
 }
 
-pub fn doctor(store: &Store, out: Output, args: args::Doctor) -> Result<Exit> {
+pub fn doctor(store: &Store, out: Output, args: Doctor) -> Result<Exit> {
     let listing = match args.action {
-        Some(args::DoctorAction::Dismiss(findings)) => return dismiss(store, out, Dismissal::Dismiss, findings),
-        Some(args::DoctorAction::Restore(findings)) => return dismiss(store, out, Dismissal::Restore, findings),
-        Some(args::DoctorAction::Explain { check }) => return explain(out, doctor::checks::named(&check)?),
+        Some(DoctorAction::Dismiss(findings)) => return dismiss(store, out, Dismissal::Dismiss, findings),
+        Some(DoctorAction::Restore(findings)) => return dismiss(store, out, Dismissal::Restore, findings),
+        Some(DoctorAction::Explain { check }) => return explain(out, doctor::checks::named(&check)?),
         None if args.dismissed => Listing::Dismissed,
         None if args.all => Listing::WithMinor,
         None => Listing::Usual,
@@ -72,7 +115,7 @@ pub fn doctor(store: &Store, out: Output, args: args::Doctor) -> Result<Exit> {
     Ok(if report.count(Status::Fail) > 0 && listing != Listing::Dismissed { Exit::Failed } else { Exit::Done })
 }
 
-fn dismiss(store: &Store, out: Output, dismissal: Dismissal, findings: args::Findings) -> Result<Exit> {
+fn dismiss(store: &Store, out: Output, dismissal: Dismissal, findings: Findings) -> Result<Exit> {
     let selection = Selection { ids: findings.ids, file: findings.file, check: findings.check };
     let report = output::with_progress("Checking", |progress| dismiss::run(store, dismissal, &selection, progress))?;
     out.say(&report, &report.message)
@@ -123,9 +166,7 @@ pub fn print_skipped<'a>(page: &mut Page, checks: impl Iterator<Item = &'a Check
 }
 
 fn print_fixed(page: &mut Page, store: &Store, fixed: &Fixed) {
-    for sentence in &fixed.repaired {
-        page.line(Good, sentence);
-    }
+    page.lines(Good, &fixed.repaired);
     if fixed.repaired.is_empty() || fixed.submitted.proposal.is_some() {
         print_submitted(page, store, &fixed.submitted);
     }

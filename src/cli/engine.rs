@@ -1,15 +1,17 @@
 //! `install`, `update`, `uninstall`, `selftest` and `migrate`.
 
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
 use clap_complete::Shell;
 
 use super::{
-    args,
-    args::Engine,
-    output,
-    output::{Output, Page, Tone::*},
+    help,
+    output::{self, Output, Page, Tone::*},
 };
 use crate::{
     ops::setup::install::{
+        Extra,
         extras::{ExtraReport, ExtraStatus, Manuals},
         migrate, selftest,
         steps::{self, InstallRequest},
@@ -24,7 +26,75 @@ use crate::{
     },
 };
 
-pub fn perform(store: &Store, out: Output, command: Engine) -> Result<Exit> {
+#[derive(Debug, Subcommand)]
+pub enum Engine {
+    /// Install this program, and offer to connect it; install.sh runs this
+    Install(Install),
+    /// Build and switch to the newest release, or go back
+    Update(Update),
+    /// Remove what was installed, and keep the notes and history
+    Uninstall {
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Check this program's own code, in a scratch home
+    Selftest,
+    /// Bring brain's own files up to this version; an update runs this
+    Migrate,
+}
+
+#[derive(Debug, Args)]
+pub struct Install {
+    /// Ask nothing, and accept each offer that was not declined before
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Accept these offers
+    #[arg(long, value_delimiter = ',', value_name = "OFFER")]
+    pub with: Vec<Extra>,
+    /// Decline these, now and through updates
+    #[arg(long, value_delimiter = ',', value_name = "OFFER", hide_possible_values = true)]
+    pub without: Vec<Extra>,
+    /// The git repository whose tags updates follow; by default the checkout's origin
+    #[arg(long, value_name = "URL")]
+    pub source: Option<String>,
+    /// The SSH keys that may sign a release; by default the checkout's .allowed_signers
+    #[arg(long, value_name = "FILE")]
+    pub signers: Option<PathBuf>,
+    /// Where to link `brain`; by default ~/.local/bin
+    #[arg(long, value_name = "DIR")]
+    pub bin: Option<PathBuf>,
+    /// The checkout that was built
+    #[arg(long, value_name = "DIR")]
+    pub from: Option<PathBuf>,
+    /// Only do the recorded choices again
+    #[arg(long, hide = true)]
+    pub replay: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct Update {
+    /// Do not ask first
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Only look
+    #[arg(long, group = "mode")]
+    pub check: bool,
+    /// Go back to the version before
+    #[arg(long, group = "mode")]
+    pub rollback: bool,
+    /// Install signed releases without asking, from now on
+    #[arg(long, group = "mode")]
+    pub auto_on: bool,
+    /// Ask again
+    #[arg(long, group = "mode")]
+    pub auto_off: bool,
+    /// Install only what --auto-on allows
+    #[arg(long, group = "mode", hide = true)]
+    pub unattended: bool,
+}
+
+pub fn run(store: &Store, out: Output, command: Engine) -> Result<Exit> {
     match command {
         Engine::Install(args) if args.replay => {
             let replayed = steps::replay(store, &manuals())?;
@@ -39,9 +109,7 @@ pub fn perform(store: &Store, out: Output, command: Engine) -> Result<Exit> {
         Engine::Selftest => selftest(out),
         Engine::Migrate => {
             let migrated = migrate::run(&store.paths)?;
-            out.show(&migrated, |page| {
-                page.say(format!("Ran {}.", count(migrated.applied.len(), "migration")));
-            })
+            out.say(&migrated, format!("Ran {}.", count(migrated.applied.len(), "migration")))
         }
     }
 }
@@ -60,9 +128,9 @@ pub fn selftest(out: Output) -> Result<Exit> {
 }
 
 fn manuals() -> Manuals {
-    let [bash, zsh, fish] = [Shell::Bash, Shell::Zsh, Shell::Fish].map(super::setup::completion_script);
+    let [bash, zsh, fish] = [Shell::Bash, Shell::Zsh, Shell::Fish].map(help::completion_script);
     let mut man = Vec::new();
-    clap_mangen::Man::new(args::command()).render(&mut man).or_log("render the man page");
+    clap_mangen::Man::new(help::command()).render(&mut man).or_log("render the man page");
     Manuals { bash, zsh, fish, man }
 }
 
@@ -79,8 +147,8 @@ fn print_extras(page: &mut Page, extras: &[ExtraReport]) {
     }
 }
 
-fn install(store: &Store, out: Output, args: args::Install) -> Result<Exit> {
-    let args::Install { yes, with, without, source, signers, bin, from, .. } = args;
+fn install(store: &Store, out: Output, args: Install) -> Result<Exit> {
+    let Install { yes, with, without, source, signers, bin, from, .. } = args;
     let mut request = InstallRequest { from, source, signers, bin, with, without };
     for extra in request.open_offers(store)? {
         if yes || !out.can_ask() {
@@ -103,13 +171,11 @@ fn install(store: &Store, out: Output, args: args::Install) -> Result<Exit> {
         }
         let on_demand = installed.on_demand.join(", ");
         page.say(format!("Not connected: {on_demand}. See `brain hooks install --tool NAME`."));
-        for remark in &installed.remarks {
-            page.line(Warn, remark);
-        }
+        page.lines(Warn, &installed.remarks);
     })
 }
 
-fn update(store: &Store, out: Output, args: &args::Update) -> Result<UpdateReport> {
+fn update(store: &Store, out: Output, args: &Update) -> Result<UpdateReport> {
     if args.auto_on || args.auto_off {
         return update::set_auto(store, args.auto_on);
     }
@@ -124,9 +190,7 @@ fn update(store: &Store, out: Output, args: &args::Update) -> Result<UpdateRepor
         UpdatePlan::NothingToInstall(report) => return Ok(report),
         UpdatePlan::Ready(pending) => pending,
     };
-    if !out.json {
-        output::tell(|page| page.verbatim(&pending.announcement()));
-    }
+    out.preview(|page| page.verbatim(&pending.announcement()));
     out.confirm(args.yes || args.unattended, &pending.question())?;
     pending.commit(store, &mut |progress| {
         if out.can_ask() {

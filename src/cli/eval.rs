@@ -1,10 +1,11 @@
 //! `eval`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
 
 use super::{
-    args, output,
-    output::{Output, Page, Tone::*},
+    output::{self, Output, Page, Tone::*},
     read_input,
 };
 use crate::{
@@ -17,11 +18,38 @@ use crate::{
     },
 };
 
+#[derive(Debug, Args)]
+pub struct Eval {
+    /// JSON lines of `query` and `relevant`; by default the trunk's config/golden.jsonl
+    pub queries: Option<PathBuf>,
+    /// Use these weights in place of the trunk's
+    #[arg(long, value_name = "FILE")]
+    pub ranking: Option<PathBuf>,
+    /// Compare with this ranking file or, given two, the first with the second
+    #[arg(long, value_name = "FILE", num_args = 1..=2)]
+    pub compare: Vec<PathBuf>,
+    /// Only every other query: tune on one half, and check on the other
+    #[arg(long)]
+    pub half: Option<Half>,
+    /// How many of the worst queries to list
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    pub worst: usize,
+    /// Also rank by meaning
+    #[arg(long)]
+    pub semantic: bool,
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub enum Half {
+    Tune,
+    Check,
+}
+
 fn read_ranking(file: &Path) -> Result<RankingFile> {
     Ok(RankingFile { name: file.display().to_string(), text: read_input(file)?.into_text() })
 }
 
-fn read_request(store: &Store, args: &args::Eval) -> Result<Request> {
+fn read_request(store: &Store, args: &Eval) -> Result<Request> {
     let golden_set = match &args.queries {
         Some(file) => read_input(file)?,
         None => read_input(&store.trunk().dir.join(GOLDEN_FILE))
@@ -38,19 +66,13 @@ fn read_request(store: &Store, args: &args::Eval) -> Result<Request> {
     })
 }
 
-pub fn eval(store: &Store, out: Output, args: &args::Eval) -> Result<Exit> {
+pub fn eval(store: &Store, out: Output, args: &Eval) -> Result<Exit> {
     let request = read_request(store, args)?;
     let report = output::with_progress("Indexing", |progress| eval::eval(store, &request, progress))?;
     let rank = |rank: Option<usize>| rank.map_or("none".into(), |rank| rank.to_string());
     out.show(&report, |page| {
-        page.line(
-            Muted,
-            format!(
-                "nDCG@10  recall@5  MRR    over {} {}",
-                grouped(report.queries),
-                if report.queries == 1 { "query" } else { "queries" }
-            ),
-        );
+        let noun = if report.queries == 1 { "query" } else { "queries" };
+        page.line(Muted, format!("nDCG@10  recall@5  MRR    over {} {noun}", grouped(report.queries)));
         print_scores(page, report.scores, request.ranking.as_ref().map_or("current", |file| &file.name));
         if let (Some(compared), Some(file)) = (&report.compared, &request.compared_with) {
             print_scores(page, compared.scores, &file.name);

@@ -1,48 +1,65 @@
 //! `propose` and `inbox`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use clap::Subcommand;
 
 use super::{
-    args::Inbox,
-    output,
-    output::{Output, Page, Tone::*},
+    output::{self, Output, Page, Tone::*},
+    proposals::{print_change, print_conflict, print_loss, print_moves, print_submitted},
     read_input,
 };
 use crate::{
-    checks::gate::losses::{Loss, LossKind},
-    ops::{
-        inbox,
-        inbox::{
-            ChangeReport, MoveReport, ProposalAnswer, ProposalList, ProposalReport, QuestionReport, RefreshRequest,
-            Submitted, Summary,
-        },
-    },
+    ops::inbox::{self, ProposalAnswer, ProposalList, ProposalReport, RefreshRequest, Summary},
     store::Store,
     sys::{
-        display::{count, grouped},
+        display::count,
         error::{Exit, Result},
     },
 };
+
+#[derive(Debug, Subcommand)]
+pub enum Inbox {
+    /// Print a proposal's diff and findings
+    Show { id: String },
+    /// Apply a proposal
+    Accept {
+        id: String,
+        /// Approve one of the gate's findings, or an effect
+        #[arg(long, value_name = "ID")]
+        approve: Vec<String>,
+        /// Leave out a hunk, which stays in the inbox, or a move
+        #[arg(long, value_name = "HUNK")]
+        skip: Vec<String>,
+        /// Make a move that is skipped so far
+        #[arg(long, value_name = "MOVE")]
+        take: Vec<String>,
+    },
+    /// Replace what a proposal would write to one note
+    Edit {
+        id: String,
+        note: String,
+        /// The new text; `-` is standard input
+        #[arg(long, value_name = "FILE")]
+        file: PathBuf,
+    },
+    /// Rebase a proposal onto notes that changed since it was made
+    Refresh {
+        id: String,
+        /// Where both changed the same lines, let the note's version stand
+        #[arg(long)]
+        drop_overlaps: bool,
+    },
+    /// Turn a proposal down
+    Reject { id: String },
+}
 
 pub fn propose(store: &Store, out: Output, file: &Path) -> Result<Exit> {
     let submitted = inbox::propose(store, read_input(file)?.text())?;
     out.show(&submitted, |page| print_submitted(page, store, &submitted))
 }
 
-pub fn print_submitted(page: &mut Page, store: &Store, submitted: &Submitted) {
-    for refused in &submitted.refused {
-        page.put(Warn, "left out ").say(format!("{}: {}", store.label(&refused.note), refused.reason));
-    }
-    page.effects(&submitted.effects);
-    match &submitted.proposal {
-        Some(id) => {
-            page.say(format!("Proposal {id} is waiting. Review it in the console, or with `brain inbox show {id}`."))
-        }
-        None => page.say("There is nothing to change."),
-    };
-}
-
-pub fn inbox(store: &Store, out: Output, action: Option<Inbox>) -> Result<Exit> {
+pub fn run(store: &Store, out: Output, action: Option<Inbox>) -> Result<Exit> {
     match action {
         None => {
             let list = inbox::list(store)?;
@@ -102,67 +119,11 @@ fn print_proposal(page: &mut Page, store: &Store, report: &ProposalReport) {
     for change in &report.changes {
         print_change(page.say(""), store, change);
         for found in report.losses.iter().filter(|found| found.note == change.note) {
-            print_loss(
-                page,
-                &found.loss,
-                if found.approved && !found.loss.findings.is_empty() { " (approved)" } else { "" },
-            );
+            let is_approved = found.approved && !found.loss.findings.is_empty();
+            print_loss(page, &found.loss, if is_approved { " (approved)" } else { "" });
         }
     }
     for warning in &report.recall_warnings {
         page.put(Warn, "  recall  ").say(&warning.message);
     }
-}
-
-pub fn print_moves(page: &mut Page, moves: &[MoveReport]) {
-    for one in moves {
-        page.put(Accent, &one.id).put(
-            Plain,
-            format!(
-                "  [{}] {:>6}  ",
-                if one.skipped { ' ' } else { 'x' },
-                if one.saving > 0 { format!("−{}", grouped(one.saving)) } else { String::new() }
-            ),
-        );
-        page.line(Strong, &one.title).line(Muted, format!("{:22}{}", "", one.reason));
-    }
-}
-
-pub fn print_conflict(page: &mut Page, store: &Store, conflict: &QuestionReport) {
-    let mut place = vec![store.label(&conflict.note)];
-    place.extend_from_slice(&conflict.headings);
-    page.put(Warn, format!("conflict {}  ", conflict.id)).put(Strong, place.join(" › "));
-    let word = |side| match side {
-        "mine" if conflict.is_repeat => "first",
-        "theirs" if conflict.is_repeat => "second",
-        other => other,
-    };
-    page.line(Good, conflict.answer.map(|answer| format!("  keep {}", word(answer))).unwrap_or_default());
-    for (side, text) in [("base", &conflict.base), ("mine", &conflict.mine), ("theirs", &conflict.theirs)] {
-        if text.is_some() || side != "base" {
-            for (at, line) in text.as_deref().unwrap_or("(deleted)").lines().enumerate() {
-                page.put(Muted, format!("  {:<8}", if at == 0 { word(side) } else { "" })).say(line);
-            }
-        }
-    }
-}
-
-pub fn print_change(page: &mut Page, store: &Store, change: &ChangeReport) {
-    page.put(Muted, format!("{} ", change.kind.label())).line(Strong, store.label(&change.note)).diff(&change.diff);
-    for hunk in change.hunks.iter().filter(|hunk| change.hunks.len() > 1 || hunk.skipped) {
-        page.line(
-            Muted,
-            format!("hunk {} at line {}{}", hunk.id, hunk.line, if hunk.skipped { ", skipped" } else { "" }),
-        );
-    }
-}
-
-pub fn print_loss(page: &mut Page, loss: &Loss, remark: &str) {
-    let tone = match loss.kind {
-        LossKind::Removed | LossKind::Changed => Bad,
-        LossKind::Reworded => Warn,
-        LossKind::Updated | LossKind::Moved => Muted,
-    };
-    page.put(Accent, format!("  {} ", loss.id)).put(Muted, format!("line {}  ", loss.line));
-    page.put(tone, format!("{}: ", loss.label())).put(Plain, &loss.summary).line(Muted, remark);
 }

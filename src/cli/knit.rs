@@ -1,12 +1,12 @@
 //! `knit`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use clap::Subcommand;
 
 use super::{
-    args::{Keep, Knit},
-    inbox::{print_conflict, print_submitted},
-    output,
     output::{Output, Page, Tone::*},
+    proposals::{print_conflict, print_submitted},
     read_input,
 };
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
         inbox::Choice,
         share::knit::{
             Candidate, Verdict, pull, review,
-            share::{self, ShareList, SharePlan, ShareRequest},
+            share::{self, DEFAULT_DAYS, ShareList, SharePlan, ShareRequest},
         },
     },
     store::Store,
@@ -24,7 +24,88 @@ use crate::{
     },
 };
 
-pub fn knit(store: &Store, out: Output, action: Knit) -> Result<Exit> {
+#[derive(Debug, Subcommand)]
+pub enum Knit {
+    /// Encrypt one project's shareable facts, and print the code that opens them
+    Share {
+        project: String,
+        /// Write the bundle to this file, and not to a secret gist
+        #[arg(long, value_name = "OUT")]
+        file: Option<PathBuf>,
+        /// Share only these notes, folders, patterns or facts, from now on
+        #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+        only: Vec<String>,
+        /// Leave these out, from now on
+        #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+        except: Vec<String>,
+        /// Tick what you left out, or by its id a teammate's fact that you edited
+        #[arg(long, value_name = "WHAT")]
+        include: Vec<String>,
+        /// Forget what you left out of earlier shares
+        #[arg(long)]
+        all: bool,
+        /// Show every fact with its id, and not a summary
+        #[arg(long)]
+        full: bool,
+        /// How long the share can be pulled
+        #[arg(long, default_value_t = DEFAULT_DAYS, value_parser = clap::value_parser!(u32).range(1..=3650))]
+        days: u32,
+        /// Show what would go and what would be stripped, and stop
+        #[arg(long)]
+        dry_run: bool,
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Turn a teammate's share into a proposal
+    Pull {
+        /// `-` reads it from standard input, which keeps it out of your shell's history
+        #[arg(default_value = "-")]
+        code: String,
+        /// Read the bundle from this file
+        #[arg(long, value_name = "IN")]
+        file: Option<PathBuf>,
+        /// Your project to pull into; by default the sender's name for it
+        #[arg(long)]
+        project: Option<String>,
+    },
+    /// Open the console on what waits, or list the conflicts
+    Review,
+    /// Answer a conflict or a new fact; `inbox accept` applies the answers
+    Resolve {
+        /// Its id, or `all` for every conflict that is open
+        conflict: String,
+        /// With `all`, only those in this note
+        #[arg(long, conflicts_with = "text")]
+        note: Option<String>,
+        /// For a new fact, `mine` unticks it. Of a repeat, keep the `first` or `second`
+        #[arg(long, required_unless_present = "text")]
+        keep: Option<Keep>,
+        /// Keep this text in place of both
+        #[arg(long, conflicts_with = "keep", allow_hyphen_values = true)]
+        text: Option<String>,
+    },
+    /// List your shares
+    List,
+    /// Delete a share's gist
+    Revoke {
+        id: String,
+        #[arg(long, short, hide = true)]
+        yes: bool,
+    },
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub enum Keep {
+    Mine,
+    Theirs,
+    First,
+    Second,
+    Both,
+    Later,
+}
+
+pub fn run(store: &Store, out: Output, action: Knit) -> Result<Exit> {
     match action {
         Knit::Share { project, file, only, except, include, all, full, days, dry_run, yes } => {
             let plan = SharePlan::prepare(store, &ShareRequest { project, all, only, except, include })?;
@@ -35,9 +116,7 @@ pub fn knit(store: &Store, out: Output, action: Knit) -> Result<Exit> {
                 });
             }
             SharePlan::require_person(store)?;
-            if !out.json {
-                output::tell(|page| print_share(page, store, &plan, full));
-            }
+            out.preview(|page| print_share(page, store, &plan, full));
             out.confirm(yes || plan.included.is_empty(), &plan.question(file.as_deref()))?;
             let sent = plan.send(store, file.as_deref(), days)?;
             out.show(&sent, |page| page.verbatim(&sent.instructions()))
@@ -53,21 +132,14 @@ pub fn knit(store: &Store, out: Output, action: Knit) -> Result<Exit> {
             };
             let resolved = match choice {
                 Some(Choice::Edited(_)) | None if conflict == review::ALL => {
-                    return Err(Error::new(
-                        Code::Usage,
-                        "`all` takes one side for each",
-                        "Give --keep mine, theirs or both.",
-                    ));
+                    let hint = "Give --keep mine, theirs or both.";
+                    return Err(Error::new(Code::Usage, "`all` takes one side for each", hint));
                 }
                 Some(choice) if conflict == review::ALL => review::resolve_all(store, note.as_deref(), &choice)?,
                 _ => review::resolve(store, &conflict, choice)?,
             };
-            out.show(&resolved, |page| {
-                page.say(format!(
-                    "Recorded; {} left. Apply with `brain inbox accept {}`.",
-                    resolved.open_conflicts, resolved.proposal
-                ));
-            })
+            let (left, proposal) = (resolved.open_conflicts, &resolved.proposal);
+            out.say(&resolved, format!("Recorded; {left} left. Apply with `brain inbox accept {proposal}`."))
         }
         Knit::Review => {
             let waiting = review::waiting(store)?;
@@ -94,9 +166,7 @@ pub fn knit(store: &Store, out: Output, action: Knit) -> Result<Exit> {
         }
         Knit::Revoke { id, .. } => {
             let revoked = share::revoke(store, &id)?;
-            out.show(&revoked, |page| {
-                page.say(&revoked.message);
-            })
+            out.say(&revoked, &revoked.message)
         }
     }
 }
@@ -108,18 +178,13 @@ fn print_share(page: &mut Page, store: &Store, plan: &SharePlan, full: bool) {
         let tally = |test: fn(&Candidate) -> bool| of_note.iter().filter(|one| test(one)).count();
         let (going, new) = (tally(|one| one.verdict == Verdict::Goes), tally(|one| one.is_new));
         let is_unticked = tally(|one| matches!(one.verdict, Verdict::Unticked | Verdict::Offered)) == of_note.len();
-        let (tone, fate) = if going > 0 {
-            (Good, "goes      ")
-        } else if is_unticked {
-            (Muted, "left out  ")
-        } else {
-            (Warn, "stripped  ")
+        let (tone, fate) = match going {
+            1.. => (Good, "goes      "),
+            0 if is_unticked => (Muted, "left out  "),
+            0 => (Warn, "stripped  "),
         };
-        let share = if going == of_note.len() {
-            count(going, "fact")
-        } else {
-            format!("{going} of {}", count(of_note.len(), "fact"))
-        };
+        let all = count(of_note.len(), "fact");
+        let share = if going == of_note.len() { all } else { format!("{going} of {all}") };
         page.put(tone, fate).put(Strong, store.label(&of_note[0].note));
         match of_note {
             [only] if only.text.is_empty() => {

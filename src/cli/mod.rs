@@ -1,16 +1,17 @@
 //! The command line: parse, call one operation, show its report.
 //!
-//! `args` defines the commands. This file opens the store and hands each command to the file for its family, which
-//! builds the request, calls `ops` and renders the report. Everything is printed through `output`.
+//! This file lists the commands, opens the store, and hands each command to the file for its family. That file defines
+//! the arguments, whose doc comments are the help text, calls `ops`, and prints the report through `output`.
 
 mod agents;
-mod args;
+
 mod changes;
 mod check;
 mod daily;
 mod doctor;
 mod engine;
 mod eval;
+mod help;
 mod history;
 mod inbox;
 mod knit;
@@ -19,32 +20,30 @@ mod observe;
 mod organise;
 mod output;
 mod projects;
+mod proposals;
 mod recall;
 mod setup;
 mod sync;
-mod versions;
+
 mod wash;
 
-use std::{env, io::IsTerminal, path::Path};
+use std::{
+    env,
+    io::IsTerminal,
+    path::{Path, PathBuf},
+};
 
-use clap::{FromArgMatches, error::ErrorKind};
-use serde::Serialize;
+use clap::{FromArgMatches, Parser, Subcommand};
 
 use self::{
-    args::{Cli, Command},
-    changes::ChangeDetail,
-    output::Output,
+    agents::Agents, daily::Daily, engine::Engine, knit::Knit, observe::Observe, output::Output, setup::Trunk,
+    wash::Wash,
 };
 use crate::{
     hooks, mcp,
-    ops::{
-        notes::{edit::EditRequest, remember::Memory, roots::TrustRequest},
-        review::history::LogRequest,
-    },
     store::{Breadth, Setup, Store, history::Actor},
     sys::{
         config::Config,
-        display::one_line,
         error::{Code, Error, Exit, Result},
         files,
         log::{self, LogOutput, Loggable},
@@ -55,6 +54,97 @@ use crate::{
     text::note::Source,
     tui,
 };
+
+/// Review and maintain a coding agent's memory. With no command, opens the console.
+#[derive(Debug, Parser)]
+#[command(name = "brain", version, disable_help_subcommand = true, max_term_width = 100)]
+struct Cli {
+    /// Open only this folder of markdown (or set BRAIN_TRUNK)
+    #[arg(long, global = true, value_name = "DIR", display_order = 900)]
+    trunk: Option<PathBuf>,
+    /// Print exactly one JSON object, and never prompt
+    #[arg(long, global = true, display_order = 901)]
+    json: bool,
+    /// Approve an effect for which a write was refused
+    #[arg(long, global = true, value_name = "EFFECT", hide = true)]
+    approve: Vec<String>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Open the console
+    Tui,
+    #[command(flatten)]
+    Daily(Daily),
+    #[command(flatten)]
+    Agents(Agents),
+    #[command(flatten)]
+    Engine(Engine),
+    /// Find the notes that best match some words
+    Recall(recall::Recall),
+    /// Score recall against queries with known answers
+    Eval(eval::Eval),
+    /// Embed the notes for `recall --semantic`, fetching the model the first time
+    Embed {
+        /// Take the model from this folder, and download nothing
+        #[arg(long, value_name = "DIR")]
+        model: Option<PathBuf>,
+        #[arg(long, short, hide = true)]
+        yes: bool,
+    },
+    #[command(flatten)]
+    Notes(notes::Notes),
+    /// List, read and settle the proposals that wait
+    Inbox {
+        #[command(subcommand)]
+        action: Option<inbox::Inbox>,
+    },
+    /// Put a change in the inbox, from JSON
+    Propose {
+        /// The proposal; `-` is standard input
+        file: PathBuf,
+    },
+    /// See what agents and other programs changed since your last review
+    Changes(changes::Changes),
+    #[command(flatten)]
+    Organise(organise::Organise),
+    /// Measure and trim memory, behind a gate that checks for losses
+    Wash {
+        #[command(subcommand)]
+        action: Wash,
+    },
+    /// Share a project's memory with a teammate, or pull theirs
+    Knit {
+        #[command(subcommand)]
+        action: Knit,
+    },
+    #[command(flatten)]
+    Remote(sync::Remote),
+    #[command(flatten)]
+    Timeline(history::Timeline),
+    #[command(flatten)]
+    Trunk(Trunk),
+    /// List your projects, add or hide one, or attach stranded memory
+    Projects {
+        #[command(subcommand)]
+        action: Option<projects::Projects>,
+    },
+    /// See what an agent gets when it starts in a folder
+    Context(projects::Context),
+    /// Read or change settings
+    Config {
+        #[command(subcommand)]
+        action: Option<setup::Config>,
+    },
+    /// Print a completion script for your shell
+    Completions { shell: clap_complete::Shell },
+    /// List every command
+    Commands,
+    /// Print the version
+    Version,
+}
 
 pub fn run() -> Exit {
     panics::install_hook();
@@ -67,13 +157,14 @@ pub fn run() -> Exit {
         hook.run();
         return Exit::Done;
     }
-    let parsed = args::command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
+    let parsed = help::command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
     let cli = match parsed {
         Ok(cli) => cli,
-        Err(error) => return show_usage(&error),
+        Err(error) => return help::show_usage(&error),
     };
 
-    log::start(log_destination(cli.command.as_ref()));
+    let logs_to_file = cli.command.as_ref().is_none_or(|command| matches!(command, Command::Tui) || is_worker(command));
+    log::start(if logs_to_file { log_file() } else { LogOutput::Stderr });
     let started = std::time::Instant::now();
     let out = Output { json: cli.json };
     let outcome = panics::contain(|| dispatch(cli, out)).flatten();
@@ -89,51 +180,16 @@ fn log_file() -> LogOutput {
     Paths::from_env().map_or(LogOutput::Stderr, |paths| LogOutput::File(Kind::Log.path(&paths, "")))
 }
 
-fn log_destination(command: Option<&Command>) -> LogOutput {
-    match command {
-        None | Some(Command::Tui) => log_file(),
-        Some(command) if is_worker(command) => log_file(),
-        Some(_) => LogOutput::Stderr,
-    }
-}
-
 fn is_worker(command: &Command) -> bool {
-    matches!(
-        command,
-        Command::Agents(args::Agents::Drain | args::Agents::Observe { action: Some(args::Observe::Work { .. }) })
-    )
+    matches!(command, Command::Agents(Agents::Drain | Agents::Observe { action: Some(Observe::Work { .. }) }))
 }
 
 /// Whether a hook or a timer may have started it, so that a notice which is given only once would go unread.
 fn is_unattended(command: &Command) -> bool {
     match command {
-        Command::Engine(args::Engine::Update(update)) => update.check || update.unattended,
+        Command::Engine(Engine::Update(update)) => update.check || update.unattended,
         other => is_worker(other),
     }
-}
-
-#[derive(Serialize)]
-struct HelpReport<'a> {
-    help: &'a str,
-}
-
-/// Prints the help, the version or a usage error, all of which clap reports as errors.
-fn show_usage(error: &clap::Error) -> Exit {
-    let out = Output { json: env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json") };
-    let text = error.render().to_string();
-    let shown = match error.kind() {
-        ErrorKind::DisplayVersion => setup::version(out),
-        ErrorKind::DisplayHelp => out.show(&HelpReport { help: &text }, |page| page.verbatim(&text)),
-        _ if out.json => {
-            let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-            Err(Error::new(Code::Usage, one_line(cause), "See `brain --help`."))
-        }
-        _ => {
-            output::tell(|page| page.verbatim(&text));
-            Ok(Exit::BadInput)
-        }
-    };
-    shown.unwrap_or_else(|error| out.fail(&error))
 }
 
 fn wants_no_colour() -> bool {
@@ -143,11 +199,11 @@ fn wants_no_colour() -> bool {
 fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
     let is_interactive = !out.json && std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
     let command = match cli.command {
-        Some(Command::Engine(args::Engine::Selftest)) => return engine::selftest(out),
-        Some(Command::Commands) => return setup::commands(out),
-        Some(Command::Version) => return setup::version(out),
-        Some(Command::Completions { shell }) => return setup::completions(out, shell),
-        Some(Command::Wash { action: args::Wash::Gate { before, after, meaning: false, .. } }) => {
+        Some(Command::Engine(Engine::Selftest)) => return engine::selftest(out),
+        Some(Command::Commands) => return help::commands(out),
+        Some(Command::Version) => return help::version(out),
+        Some(Command::Completions { shell }) => return help::completions(out, shell),
+        Some(Command::Wash { action: Wash::Gate { before, after, meaning: false, .. } }) => {
             return wash::gate(out, &before, &after, None);
         }
         Some(command) => command,
@@ -161,13 +217,13 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
         setup.approvals.ask = out.can_ask().then_some(output::ask_to_approve);
     }
     match command {
-        Command::Agents(args::Agents::Mcp) => {
+        Command::Agents(Agents::Mcp) => {
             mcp::serve(setup)?;
             return Ok(Exit::Done);
         }
-        Command::Agents(args::Agents::Capsule { format }) => return agents::capsule(&setup.paths, out, format),
-        Command::Agents(args::Agents::Drain) => (setup.actor, setup.breadth) = (Actor::Agent, Breadth::AllProjects),
-        Command::Daily(args::Daily::Check(ref check)) => {
+        Command::Agents(Agents::Capsule { format }) => return agents::capsule(&setup.paths, out, format),
+        Command::Agents(Agents::Drain) => (setup.actor, setup.breadth) = (Actor::Agent, Breadth::AllProjects),
+        Command::Daily(Daily::Check(ref check)) => {
             return perform_and_tell(&Store::of_repository(&setup, &check.dir)?, out, command);
         }
         Command::Context(_) => setup.breadth = Breadth::WorkingProject,
@@ -178,14 +234,14 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
     }
     let store = match command {
         // A broken config must not stand in the way of finding it, or of going back to a version that reads it.
-        Command::Daily(args::Daily::Doctor(_)) | Command::Engine(_) => {
+        Command::Daily(Daily::Doctor(_)) | Command::Engine(_) => {
             Store::open_with(&setup, Config::load(&setup.paths).unwrap_or_default())?
         }
         // The console draws its first frame before it opens the other projects.
         Command::Tui => Store::open(&Setup { breadth: Breadth::WorkingProject, ..setup.clone() })?,
         _ => Store::open(&setup)?,
     };
-    if !matches!(command, Command::Init { .. } | Command::Demo { remove: false }) {
+    if !matches!(command, Command::Trunk(Trunk::Init { .. } | Trunk::Demo { remove: false })) {
         store.require_named_trunk()?;
     }
     if !is_unattended(&command)
@@ -193,7 +249,7 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
     {
         store.notify(ending);
     }
-    let is_review = is_interactive && matches!(command, Command::Knit { action: args::Knit::Review });
+    let is_review = is_interactive && matches!(command, Command::Knit { action: Knit::Review });
     if is_review || matches!(command, Command::Tui) {
         let options = tui::Options { is_colourless: wants_no_colour(), opens_on_conflicts: is_review };
         return console(setup, store, is_interactive, options);
@@ -222,49 +278,24 @@ fn console(setup: Setup, store: Store, is_interactive: bool, options: tui::Optio
 
 fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
     match command {
-        Command::Agents(command) => agents::perform(store, out, command),
-        Command::Engine(command) => engine::perform(store, out, command),
-        Command::Daily(command) => daily::perform(store, out, command),
+        Command::Daily(command) => daily::run(store, out, command),
+        Command::Agents(command) => agents::run(store, out, command),
+        Command::Engine(command) => engine::run(store, out, command),
         Command::Recall(args) => recall::recall(store, out, args),
         Command::Eval(args) => eval::eval(store, out, &args),
         Command::Embed { model, .. } => recall::embed(store, out, model.as_deref()),
-        Command::Remember { text, name, project, kind } => {
-            let text = if text == ["-"] { read_input("-".as_ref())?.into_text() } else { text.join(" ") };
-            notes::remember(store, out, &Memory { text, name, project, kind })
-        }
-        Command::Inbox { action } => inbox::inbox(store, out, action),
+        Command::Notes(command) => notes::run(store, out, command),
+        Command::Inbox { action } => inbox::run(store, out, action),
         Command::Propose { file } => inbox::propose(store, out, &file),
-        Command::Changes { action: Some(action), .. } => changes::settle(store, out, action),
-        Command::Changes { diff: true, .. } => changes::list(store, out, ChangeDetail::Diff),
-        Command::Changes { diff: false, .. } => changes::list(store, out, ChangeDetail::Name),
-        Command::Undo { operation } => history::undo(store, out, operation.as_deref()),
-        Command::Log { operation: Some(id), .. } => history::operation(store, out, &id),
-        Command::Log { limit, all, .. } => history::log(store, out, LogRequest { limit, include_outside: all }),
-        Command::Wash { action } => wash::wash(store, out, action),
-        Command::Knit { action } => knit::knit(store, out, action),
-        Command::Leakcheck { history } => sync::leakcheck(store, out, history),
-        Command::Push { yes } => sync::push(store, out, yes),
-        Command::Sync { action: None, yes } => sync::sync(store, out, yes),
-        Command::Sync { action: Some(action), .. } => sync::choose(store, out, action),
-        Command::History { note } => versions::history(store, out, &note),
-        Command::Blame { note } => versions::blame(store, out, &note),
-        Command::Restore { note, version } => versions::restore(store, out, &note, &version),
-        Command::Save => history::save(store, out),
-        Command::Forget { path, yes } => history::forget(store, out, &path, yes),
-        Command::List(filter) => notes::list(store, out, &filter),
-        Command::Show { note } => notes::show(store, out, &note),
-        Command::Edit { note, file, expect_sha256 } => {
-            let request = EditRequest { note: &note, expect_sha256: expect_sha256.as_deref() };
-            notes::edit(store, out, request, file.as_deref())
-        }
+        Command::Changes(args) => changes::run(store, out, args),
         Command::Organise(command) => organise::run(store, out, command),
-        Command::Init { adopt } => setup::init(store, out, adopt),
-        Command::Demo { remove: false } => setup::install_demo(store, out),
-        Command::Demo { remove: true } => setup::remove_demo(store, out),
-        Command::Projects { action } => projects::projects(store, out, action),
+        Command::Wash { action } => wash::run(store, out, action),
+        Command::Knit { action } => knit::run(store, out, action),
+        Command::Remote(command) => sync::run(store, out, command),
+        Command::Timeline(command) => history::run(store, out, command),
+        Command::Trunk(command) => setup::run(store, out, command),
+        Command::Projects { action } => projects::run(store, out, action),
         Command::Context(args) => projects::context(store, out, args),
-        Command::Roots => setup::roots(store, out),
-        Command::Trust { dir, revoke } => setup::trust(store, out, TrustRequest { dir: &dir, trusted: !revoke }),
         Command::Tui | Command::Config { .. } | Command::Completions { .. } | Command::Commands | Command::Version => {
             unreachable!("these are handled before a command is given a store")
         }

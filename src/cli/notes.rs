@@ -1,11 +1,11 @@
-//! `list`, `show`, `remember`, `edit`, `mv` and `archive`.
+//! `list`, `show`, `remember` and `edit`.
 
-use std::{path::Path, process::Stdio};
+use std::{path::PathBuf, process::Stdio};
 
+use clap::{Args, Subcommand};
 use unicode_width::UnicodeWidthStr;
 
 use super::{
-    args::Filter,
     output::{Output, Tone::*},
     read_input,
 };
@@ -21,10 +21,76 @@ use crate::{
         editor::{self, Draft},
         error::{Code, Error, Exit, Result},
     },
-    text::note::file_name,
+    text::note::{NoteType, file_name},
 };
 
-pub fn list(store: &Store, out: Output, filter: &Filter) -> Result<Exit> {
+#[derive(Debug, Subcommand)]
+pub enum Notes {
+    /// Write a new note
+    Remember {
+        /// What to remember; `-` reads it from standard input
+        #[arg(required = true)]
+        text: Vec<String>,
+        /// The note's name; by default its first words
+        #[arg(long)]
+        name: Option<String>,
+        /// File it under projects/PROJECT/
+        #[arg(long)]
+        project: Option<String>,
+        /// By default `project` with --project, and otherwise `lesson`
+        #[arg(long = "type", value_name = "TYPE")]
+        kind: Option<NoteType>,
+    },
+    /// List the notes
+    List(Filter),
+    /// Print a note with its links and backlinks
+    Show {
+        /// A name, a path or ROOT:path
+        note: String,
+    },
+    /// Edit a note in $EDITOR, or replace its text
+    Edit {
+        /// A name, a path or ROOT:path
+        note: String,
+        /// Take the new text from this file; `-` is standard input
+        #[arg(long, value_name = "FILE")]
+        file: Option<PathBuf>,
+        /// Refuse unless the note still has this hash, from `show`
+        #[arg(long, value_name = "HASH")]
+        expect_sha256: Option<String>,
+    },
+}
+
+#[derive(Debug, Args)]
+pub struct Filter {
+    /// Only this project's notes
+    #[arg(long)]
+    pub project: Option<String>,
+    /// Only notes of this type
+    #[arg(long = "type", value_name = "TYPE")]
+    pub kind: Option<NoteType>,
+}
+
+pub fn run(store: &Store, out: Output, command: Notes) -> Result<Exit> {
+    match command {
+        Notes::List(filter) => list(store, out, &filter),
+        Notes::Show { note } => show(store, out, &note),
+        Notes::Remember { text, name, project, kind } => {
+            let text = if text == ["-"] { read_input("-".as_ref())?.into_text() } else { text.join(" ") };
+            remember(store, out, &Memory { text, name, project, kind })
+        }
+        Notes::Edit { note, file, expect_sha256 } => {
+            let plan = EditPlan::new(store, EditRequest { note: &note, expect_sha256: expect_sha256.as_deref() })?;
+            let edited = match file {
+                Some(file) => plan.commit_text(store, read_input(&file)?.text())?,
+                None => edit_in_editor(store, out, &plan)?,
+            };
+            out.say(&edited, edited.sentence(store))
+        }
+    }
+}
+
+fn list(store: &Store, out: Output, filter: &Filter) -> Result<Exit> {
     let catalog = Catalog::load(store);
     let list = read::list(store, &catalog, ListRequest { project: filter.project.as_deref(), kind: filter.kind });
     out.show(&list, |page| {
@@ -40,7 +106,7 @@ pub fn list(store: &Store, out: Output, filter: &Filter) -> Result<Exit> {
     })
 }
 
-pub fn show(store: &Store, out: Output, typed: &str) -> Result<Exit> {
+fn show(store: &Store, out: Output, typed: &str) -> Result<Exit> {
     let report = read::show(store, typed)?;
     let ShowReport { view, origins } = &report;
     out.show(&report, |page| {
@@ -63,24 +129,13 @@ pub fn show(store: &Store, out: Output, typed: &str) -> Result<Exit> {
     })
 }
 
-pub fn remember(store: &Store, out: Output, memory: &Memory) -> Result<Exit> {
+fn remember(store: &Store, out: Output, memory: &Memory) -> Result<Exit> {
     let remembered = remember::remember(store, memory)?;
     let verb = if remembered.written.operation.is_some() { "Remembered in" } else { "That is already in" };
     out.show(&remembered, |page| {
         page.say(format!("{verb} {}.", remembered.written.note.path));
-        for warning in &remembered.warnings {
-            page.line(Warn, warning);
-        }
+        page.lines(Warn, &remembered.warnings);
     })
-}
-
-pub fn edit(store: &Store, out: Output, request: EditRequest, file: Option<&Path>) -> Result<Exit> {
-    let plan = EditPlan::new(store, request)?;
-    let edited = match file {
-        Some(file) => plan.commit_text(store, read_input(file)?.text())?,
-        None => edit_in_editor(store, out, &plan)?,
-    };
-    out.say(&edited, edited.sentence(store))
 }
 
 fn edit_in_editor(store: &Store, out: Output, plan: &EditPlan) -> Result<Edited> {

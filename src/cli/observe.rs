@@ -1,12 +1,13 @@
 //! `observe`.
 
-use std::{path::Path, time::Duration};
-
-use super::{
-    args::Observe,
-    output,
-    output::{Output, Page, Tone::*},
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
 };
+
+use clap::Subcommand;
+
+use super::output::{self, Output, Page, Tone::*};
 use crate::{
     ops::{
         background::tend::worker,
@@ -25,7 +26,65 @@ use crate::{
 /// Passes of one conversation that are shown to a person; JSON has them all.
 const MAX_PASSES: usize = 10;
 
-pub fn observe(store: &Store, out: Output, action: Option<Observe>) -> Result<Exit> {
+#[derive(Debug, Subcommand)]
+pub enum Observe {
+    /// Observe this workspace's conversations
+    Enable {
+        #[arg(long, short, hide = true)]
+        yes: bool,
+    },
+    /// Stop observing them
+    Disable,
+    /// Stop every background model call and all advice here, and go on observing locally
+    Mute,
+    /// Let calls and advice go on; the next pass covers the gap
+    Unmute,
+    /// Print exactly what would be sent, and send nothing
+    Preview {
+        /// By default, this workspace's latest conversation
+        transcript: Option<PathBuf>,
+    },
+    /// Run a pass now
+    Run {
+        /// By default, this workspace's latest conversation
+        transcript: Option<PathBuf>,
+    },
+    /// Explain every pass, and what became of each piece of advice
+    Why,
+    /// Count passes, tokens and advice
+    Stats,
+    /// Turn a piece of advice into a note
+    Keep {
+        /// Its id, from `observe why`
+        advice: String,
+    },
+    /// Change one of the observer's settings for this workspace alone
+    Set {
+        key: String,
+        /// Without one, the global setting applies again
+        value: Option<String>,
+    },
+    /// Let a detector read the files and run the commands that it names, in this workspace
+    Grant {
+        detector: String,
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Take that back
+    Revoke { detector: String },
+    /// Delete this workspace's ledgers, or all of them
+    Forget {
+        #[arg(value_parser = ["all"])]
+        all: Option<String>,
+        #[arg(long, short, hide = true)]
+        yes: bool,
+    },
+    #[command(hide = true)]
+    Work { task: String },
+}
+
+pub fn run(store: &Store, out: Output, action: Option<Observe>) -> Result<Exit> {
     let Some(action) = action else { return show_in_full(store, out, &ObserverStatus::of(store)) };
     let switch = |change| {
         let status = observe::configure(store, change)?;
@@ -58,16 +117,12 @@ pub fn observe(store: &Store, out: Output, action: Option<Observe>) -> Result<Ex
         Observe::Stats => stats(store, out),
         Observe::Keep { advice } => {
             let written = report::keep(store, &advice)?;
-            out.show(&written, |page| {
-                page.say(format!("Remembered as {}.", store.label(&written.note)));
-            })
+            out.say(&written, format!("Remembered as {}.", store.label(&written.note)))
         }
         Observe::Forget { all, .. } => {
             let scope = if all.is_some() { ForgetScope::Everywhere } else { ForgetScope::ThisWorkspace };
             let report = observe::forget(store, scope)?;
-            out.show(&report, |page| {
-                page.say(format!("Deleted {}.", count(report.forgotten, "ledger")));
-            })
+            out.say(&report, format!("Deleted {}.", count(report.forgotten, "ledger")))
         }
     }
 }
@@ -113,10 +168,8 @@ fn preview(store: &Store, out: Output, transcript: Option<&Path>) -> Result<Exit
     out.show(&preview, |page| {
         if let (Some(system), Some(text)) = (&preview.system, &preview.text) {
             page.verbatim(&format!("{system}\n\n{text}"));
-            output::warn(&format!(
-                "Nothing was sent. This would take at most {}.",
-                count(preview.most_tokens, "token")
-            ));
+            let most = count(preview.most_tokens, "token");
+            output::warn(&format!("Nothing was sent. This would take at most {most}."));
         } else {
             page.say("There is nothing new to send.");
         }

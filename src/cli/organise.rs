@@ -1,12 +1,13 @@
 //! `mv`, `archive`, `merge`, `set`, `extract` and `promote`.
 
+use clap::{Subcommand, builder::PossibleValuesParser};
+
 use super::{
-    args::Organise,
-    inbox::{print_moves, print_submitted},
     output::{Output, Page, Tone::*},
+    proposals::print_slimmed,
 };
 use crate::{
-    agents::{self, claude},
+    agents::{self, AGENTS, claude},
     ops::restructure::{
         extract::{self, Heading, Target},
         organise::{
@@ -15,16 +16,82 @@ use crate::{
             merge,
             relocate::{MovePlan, Relocated},
         },
-        promote::{self, PromoteRequest},
-        slim::Slimmed,
+        promote::{self, PromoteRequest, Reach},
     },
     store::{Catalog, Store},
-    sys::{
-        display::{count, grouped},
-        error::{Exit, Result},
-    },
-    text::note::NoteId,
+    sys::error::{Exit, Result},
+    text::note::{NoteId, NoteType},
 };
+
+#[derive(Debug, Subcommand)]
+pub enum Organise {
+    /// Rename or move notes, rewriting the links to them
+    Mv {
+        /// Names, paths or ROOT:path
+        #[arg(value_name = "NOTE", required = true)]
+        notes: Vec<String>,
+        /// A new name, a folder or a path; with ROOT: before it, in another root
+        to: String,
+        /// Do not ask before a private note enters a repository
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Move notes to their root's .archive/, mending the links to them
+    Archive {
+        /// Names, paths or ROOT:path
+        #[arg(value_name = "NOTE", required = true)]
+        notes: Vec<String>,
+    },
+    /// Take the facts of other notes into one, and archive those
+    Merge {
+        /// The note that stays
+        into: String,
+        #[arg(value_name = "OTHER", required = true)]
+        others: Vec<String>,
+    },
+    /// Give notes a type or tags
+    #[command(group = clap::ArgGroup::new("label").required(true).multiple(true))]
+    Set {
+        #[arg(value_name = "NOTE", required = true)]
+        notes: Vec<String>,
+        #[arg(long = "type", value_name = "TYPE", group = "label")]
+        kind: Option<NoteType>,
+        /// Add tags
+        #[arg(long, value_delimiter = ',', group = "label")]
+        tag: Vec<String>,
+        /// Remove tags
+        #[arg(long, value_name = "TAG", value_delimiter = ',', group = "label")]
+        untag: Vec<String>,
+    },
+    /// Propose to move a section to a note of its own, or to a rule for some files
+    Extract {
+        note: String,
+        /// Its words, some of them, or its line
+        heading: String,
+        /// The file, from the top of the note's root; by default a new one
+        #[arg(long, value_name = "PATH")]
+        to: Option<String>,
+        /// Make it a rule that loads for these files
+        #[arg(long, value_name = "GLOB", conflicts_with = "to")]
+        paths: Option<String>,
+    },
+    /// Propose to make notes, or one fact, into instructions that are always loaded
+    Promote {
+        #[arg(value_name = "NOTE", required = true)]
+        notes: Vec<String>,
+        #[arg(long)]
+        to: Reach,
+        /// Only the fact with these words, or at this line
+        #[arg(long, value_name = "WORDS")]
+        fact: Option<String>,
+        /// Make it a rule that loads for these files
+        #[arg(long, value_name = "GLOB")]
+        paths: Option<String>,
+        /// Whose instructions
+        #[arg(long, default_value = claude::AGENT.id, value_parser = PossibleValuesParser::new(AGENTS.iter().map(|agent| agent.id)))]
+        agent: String,
+    },
+}
 
 pub fn run(store: &Store, out: Output, command: Organise) -> Result<Exit> {
     let catalog = &Catalog::load(store);
@@ -46,11 +113,8 @@ pub fn run(store: &Store, out: Output, command: Organise) -> Result<Exit> {
             let others = find(&others)?;
             let merged = merge::merge(store, catalog, &catalog.find(store, &into)?.id, &others)?;
             out.show_written(store, &merged, |page| {
-                page.say(format!(
-                    "Merged {} into {}. `brain undo` takes it back.",
-                    describe(store, &others),
-                    store.label(&merged.written.note)
-                ));
+                let into = store.label(&merged.written.note);
+                page.say(format!("Merged {} into {into}. `brain undo` takes it back.", describe(store, &others)));
                 print_unmended(page, store, &merged.unmended);
             })
         }
@@ -73,25 +137,10 @@ pub fn run(store: &Store, out: Output, command: Organise) -> Result<Exit> {
             let promoted = promote::promote(store, catalog, &request)?;
             out.show(&promoted, |page| {
                 page.say(format!("It would go to {}.", store.label(&promoted.to)));
-                for warning in &promoted.remarks {
-                    page.line(Warn, warning);
-                }
+                page.lines(Warn, &promoted.remarks);
                 print_slimmed(page, store, &promoted.proposed);
             })
         }
-    }
-}
-
-pub fn print_slimmed(page: &mut Page, store: &Store, slimmed: &Slimmed) {
-    print_moves(page, &slimmed.moves);
-    if slimmed.submitted.proposal.is_some() {
-        let name = agents::named(slimmed.agent).map_or(slimmed.agent, |agent| agent.name);
-        let (before, after) = (grouped(slimmed.loaded_before), count(slimmed.loaded_after, "token"));
-        page.line(Strong, format!("{name} loads {before} → {after} at every start."));
-    }
-    print_submitted(page, store, &slimmed.submitted);
-    if slimmed.moves.len() > 1 || slimmed.moves.iter().any(|one| one.skipped) {
-        page.line(Muted, "`brain inbox accept` leaves a move out with --skip, and makes an unticked one with --take.");
     }
 }
 

@@ -83,6 +83,13 @@ impl Page {
         self.line(Tone::Plain, text)
     }
 
+    /// A line for each of these texts.
+    pub fn lines(&mut self, tone: Tone, texts: impl IntoIterator<Item = impl AsRef<str>>) {
+        for text in texts {
+            self.line(tone, text);
+        }
+    }
+
     /// Several lines, as they are written: tabs and trailing spaces stay.
     pub fn verbatim(&mut self, text: &str) {
         for line in text.lines() {
@@ -159,6 +166,13 @@ impl Output {
         })
     }
 
+    /// Shows a person something before the report, such as what they are about to confirm. With JSON it does nothing.
+    pub fn preview(self, render: impl FnOnce(&mut Page)) {
+        if !self.json {
+            tell(render);
+        }
+    }
+
     pub fn fail(self, error: &Error) -> Exit {
         let report = ErrorReport::of(error);
         if !self.json || self.show(&report, |_| {}).is_err() {
@@ -194,7 +208,7 @@ impl Output {
     }
 }
 
-/// Shows what a write would do to reach, and asks whether that is meant.
+/// Lists the effects that a write would have, and asks whether to go ahead.
 pub fn ask_to_approve(effects: &[Effect]) -> bool {
     tell(|page| page.effects(effects));
     matches!(ask("Go ahead?", "[y/N]").ok().flatten().as_deref(), Some("y" | "yes"))
@@ -210,7 +224,7 @@ fn ask(question: &str, choices: &str) -> Result<Option<String>> {
     Ok((length > 0).then(|| reply.trim().to_lowercase()))
 }
 
-/// Writes to standard error. If that is closed, there is nobody left to tell.
+/// Writes to standard error.
 pub fn tell(render: impl FnOnce(&mut Page)) {
     let mut page = Page::for_stream(&io::stderr());
     render(&mut page);

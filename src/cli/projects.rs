@@ -1,11 +1,12 @@
 //! `projects` and `context`.
 
-use super::{
-    args,
-    output::{self, Output, Page, Tone::*},
-};
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, builder::PossibleValuesParser};
+
+use super::output::{Output, Page, Tone::*};
 use crate::{
-    agents::{self, Evidence, When, claude},
+    agents::{self, AGENTS, Evidence, When, claude},
     ops::{
         context::{self, ContextReport, FileReport},
         notes::projects::{
@@ -27,24 +28,54 @@ const MAX_ALIKE: usize = 3;
 const LARGE_FILE: usize = 1_000;
 const MAX_SECTIONS: usize = 5;
 
-pub fn projects(store: &Store, out: Output, action: Option<args::Projects>) -> Result<Exit> {
+#[derive(Debug, Subcommand)]
+pub enum Projects {
+    /// Add a folder that no agent has worked in yet, or show a hidden project again
+    Add { dir: PathBuf },
+    /// Stop showing a project. Nothing of it is deleted
+    Hide { id: String },
+    /// Move a stranded project's memory to its new folder, or merge it with what is there
+    Attach {
+        id: String,
+        dir: PathBuf,
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Answer a question of `brain projects`: the two repositories are one project, and share its memory
+    Same { question: String },
+    /// Answer a question of `brain projects`: the two repositories are different projects
+    Apart { question: String },
+}
+
+#[derive(Debug, Args)]
+pub struct Context {
+    /// Where the agent starts; by default, here
+    pub dir: Option<PathBuf>,
+    /// Which agent
+    #[arg(long, default_value = claude::AGENT.id, value_parser = PossibleValuesParser::new(AGENTS.iter().map(|agent| agent.id)))]
+    pub agent: String,
+    /// Print the text that arrives at the start, and nothing else
+    #[arg(long)]
+    pub text: bool,
+}
+
+pub fn run(store: &Store, out: Output, action: Option<Projects>) -> Result<Exit> {
     match action {
         None => list(store, out),
-        Some(args::Projects::Add { dir }) => {
+        Some(Projects::Add { dir }) => {
             let added = projects::add(store, &dir)?;
             out.say(&added, format!("{} is a project, at {}.", added.id, store.paths.tilde(&added.path)))
         }
-        Some(args::Projects::Hide { id }) => {
+        Some(Projects::Hide { id }) => {
             let hidden = projects::hide(store, &id)?;
-            out.say(
-                &hidden,
-                format!("Hid {}. `brain projects add {}` shows it again.", hidden.id, shell_word(&hidden.id)),
-            )
+            let id = &hidden.id;
+            out.say(&hidden, format!("Hid {id}. `brain projects add {}` shows it again.", shell_word(id)))
         }
-        Some(args::Projects::Attach { id, dir, yes }) => {
+        Some(Projects::Attach { id, dir, yes }) => {
             let plan = AttachPlan::new(store, &id, &dir)?;
-            if !yes && !out.json {
-                output::tell(|page| page.verbatim(&plan.effects(store).join("\n")));
+            if !yes {
+                out.preview(|page| page.verbatim(&plan.effects(store).join("\n")));
             }
             out.confirm(yes, &plan.question(store))?;
             let attached = plan.commit(store)?;
@@ -52,8 +83,8 @@ pub fn projects(store: &Store, out: Output, action: Option<args::Projects>) -> R
                 page.say(attached.sentence());
             })
         }
-        Some(args::Projects::Same { question }) => answer(store, out, &question, Answer::Same),
-        Some(args::Projects::Apart { question }) => answer(store, out, &question, Answer::Apart),
+        Some(Projects::Same { question }) => answer(store, out, &question, Answer::Same),
+        Some(Projects::Apart { question }) => answer(store, out, &question, Answer::Apart),
     }
 }
 
@@ -95,18 +126,15 @@ fn list(store: &Store, out: Output) -> Result<Exit> {
     })
 }
 
-pub fn context(store: &Store, out: Output, args: args::Context) -> Result<Exit> {
+pub fn context(store: &Store, out: Output, args: Context) -> Result<Exit> {
     let agent = agents::named(&args.agent).unwrap_or(&claude::AGENT);
     let report = context::context(store, &context::Request { dir: args.dir, agent })?;
     out.show(&report, |page| {
         if args.text {
             return page.verbatim(&report.text);
         }
-        page.put(Strong, format!("{} in {}: ", agent.name, store.paths.tilde(&report.dir))).say(format!(
-            "{} at every start, {}",
-            count(report.tokens, "token"),
-            count(report.rules, "rule")
-        ));
+        page.put(Strong, format!("{} in {}: ", agent.name, store.paths.tilde(&report.dir)));
+        page.say(format!("{} at every start, {}", count(report.tokens, "token"), count(report.rules, "rule")));
         print_files(page, &report);
     })
 }

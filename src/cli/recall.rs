@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
+use clap::Args;
+
 use super::{
-    args, output,
-    output::{Output, Page, Tone::*},
+    notes::Filter,
+    output::{self, Output, Page, Tone::*},
 };
 use crate::{
     ops::search::recall::{self, Request},
-    search::{Hit, Part, Query, semantic::model},
+    search::{DEFAULT_BUDGET, Hit, Part, Query, semantic::model},
     store::Store,
     sys::{
         display::count,
@@ -16,8 +18,35 @@ use crate::{
     },
 };
 
-pub fn recall(store: &Store, out: Output, args: args::Recall) -> Result<Exit> {
-    let args::Filter { project, kind } = args.filter;
+#[derive(Debug, Args)]
+pub struct Recall {
+    /// Any words; put `--` before a query that opens with a dash
+    #[arg(required = true)]
+    pub query: Vec<String>,
+    /// How many results
+    #[arg(short = 'k', value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    pub limit: u32,
+    /// Break each score into its parts
+    #[arg(long)]
+    pub explain: bool,
+    /// Say why this note ranks where it does, or is left out
+    #[arg(long, value_name = "NOTE")]
+    pub why_not: Option<String>,
+    /// Return the best passages, with their line numbers
+    #[arg(long)]
+    pub lines: bool,
+    /// The most that those passages may cost
+    #[arg(long, value_name = "TOKENS", requires = "lines", default_value_t = DEFAULT_BUDGET, value_parser = clap::value_parser!(u32).range(1..))]
+    pub budget: u32,
+    /// Also rank by meaning; `embed` sets that up
+    #[arg(long)]
+    pub semantic: bool,
+    #[command(flatten)]
+    pub filter: Filter,
+}
+
+pub fn recall(store: &Store, out: Output, args: Recall) -> Result<Exit> {
+    let Filter { project, kind } = args.filter;
     let is_filtered = project.is_some() || kind.is_some();
     let query = Query {
         text: args.query.join(" "),

@@ -1,14 +1,11 @@
-//! `init`, `demo`, `roots`, `trust`, `config`, `completions` and `version`.
+//! `init`, `demo`, `roots`, `trust` and `config`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use clap::Subcommand;
 use serde_json::Value;
 
-use super::{
-    args,
-    output::{Output, Tone::*},
-};
+use super::output::{Output, Tone::*};
 use crate::{
     ops::{
         notes::{
@@ -23,41 +20,86 @@ use crate::{
         config::KEYS,
         display::count,
         error::{Exit, Result},
-        state,
     },
     tui,
 };
 
-pub fn init(store: &Store, out: Output, adopt: bool) -> Result<Exit> {
-    let existing = if adopt { ExistingRepository::Adopt } else { ExistingRepository::LeaveAlone };
-    let report = trunk::init(store, existing)?;
-    out.show(&report, |page| {
-        let verb = if report.created.is_empty() { "The trunk is already set up in" } else { "Set up the trunk in" };
-        page.say(format!("{verb} {}.", store.paths.tilde(&store.trunk().dir))).say(report.history.explanation());
-    })
+#[derive(Debug, Subcommand)]
+pub enum Trunk {
+    /// Create the trunk
+    Init {
+        /// Let brain commit in a git repository that is already there
+        #[arg(long)]
+        adopt: bool,
+    },
+    /// Add a few sample notes to look around with
+    Demo {
+        /// Take them out again, except any that you edited
+        #[arg(long)]
+        remove: bool,
+    },
+    /// List the folders of memory that are open
+    Roots,
+    /// Let a repository's instruction files import from outside it
+    Trust {
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+        /// Stop trusting it
+        #[arg(long)]
+        revoke: bool,
+    },
 }
 
-pub fn install_demo(store: &Store, out: Output) -> Result<Exit> {
-    let report = demo::install(store)?;
-    out.show(&report, |page| {
-        page.say(report.sentence());
-        if !report.added.is_empty() {
-            page.say("Open them with `brain tui`, and take them out with `brain demo --remove`.");
+#[derive(Debug, Subcommand)]
+pub enum Config {
+    /// Print one setting
+    Get { key: String },
+    /// Change one setting
+    Set { key: String, value: String },
+    /// Print every setting
+    List,
+}
+
+pub fn run(store: &Store, out: Output, command: Trunk) -> Result<Exit> {
+    match command {
+        Trunk::Init { adopt } => {
+            let existing = if adopt { ExistingRepository::Adopt } else { ExistingRepository::LeaveAlone };
+            let report = trunk::init(store, existing)?;
+            out.show(&report, |page| {
+                let verb =
+                    if report.created.is_empty() { "The trunk is already set up in" } else { "Set up the trunk in" };
+                page.say(format!("{verb} {}.", store.paths.tilde(&store.trunk().dir)))
+                    .say(report.history.explanation());
+            })
         }
-    })
-}
-
-pub fn remove_demo(store: &Store, out: Output) -> Result<Exit> {
-    let report = demo::remove(store)?;
-    out.show(&report, |page| {
-        page.say(report.sentence());
-        for path in &report.kept {
-            page.say(format!("Kept {path}, which you edited."));
+        Trunk::Demo { remove: false } => {
+            let report = demo::install(store)?;
+            out.show(&report, |page| {
+                page.say(report.sentence());
+                if !report.added.is_empty() {
+                    page.say("Open them with `brain tui`, and take them out with `brain demo --remove`.");
+                }
+            })
         }
-    })
+        Trunk::Demo { remove: true } => {
+            let report = demo::remove(store)?;
+            out.show(&report, |page| {
+                page.say(report.sentence());
+                for path in &report.kept {
+                    page.say(format!("Kept {path}, which you edited."));
+                }
+            })
+        }
+        Trunk::Roots => list_roots(store, out),
+        Trunk::Trust { dir, revoke } => {
+            let report = roots::trust(store, TrustRequest { dir: &dir, trusted: !revoke })?;
+            let repository = store.paths.tilde(Path::new(&report.repository));
+            out.say(&report, format!("{repository} is {} trusted.", if report.trusted { "now" } else { "not" }))
+        }
+    }
 }
 
-pub fn roots(store: &Store, out: Output) -> Result<Exit> {
+fn list_roots(store: &Store, out: Output) -> Result<Exit> {
     let list = roots::list(store);
     out.show(&list, |page| {
         let width = list.roots.iter().map(|root| root.id.chars().count()).max().unwrap_or(0);
@@ -79,19 +121,11 @@ pub fn roots(store: &Store, out: Output) -> Result<Exit> {
     })
 }
 
-pub fn trust(store: &Store, out: Output, request: TrustRequest) -> Result<Exit> {
-    let report = roots::trust(store, request)?;
-    let repository = store.paths.tilde(Path::new(&report.repository));
-    out.say(&report, format!("{repository} is {} trusted.", if report.trusted { "now" } else { "not" }))
-}
-
-pub fn config(setup: &Setup, out: Output, action: Option<args::Config>) -> Result<Exit> {
+pub fn config(setup: &Setup, out: Output, action: Option<Config>) -> Result<Exit> {
     let setting = match action {
-        Some(args::Config::Get { key }) => config::get(&setup.paths, &key)?,
-        Some(args::Config::Set { key, value }) => {
-            config::set(&setup.paths, setup.actor, &key, &value, tui::check_theme)?
-        }
-        None | Some(args::Config::List) => return list_settings(setup, out),
+        Some(Config::Get { key }) => config::get(&setup.paths, &key)?,
+        Some(Config::Set { key, value }) => config::set(&setup.paths, setup.actor, &key, &value, tui::check_theme)?,
+        None | Some(Config::List) => return list_settings(setup, out),
     };
     match &setting.value {
         Value::String(text) => out.say(&setting, text),
@@ -107,43 +141,4 @@ fn list_settings(setup: &Setup, out: Output) -> Result<Exit> {
             page.put(Plain, format!("{assignment:<34} ")).line(Muted, format!("# {}", key.about));
         }
     })
-}
-
-pub fn completion_script(shell: clap_complete::Shell) -> Vec<u8> {
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut args::command(), "brain", &mut script);
-    script
-}
-
-#[derive(Serialize)]
-struct CompletionsReport {
-    shell: String,
-    script: String,
-}
-
-pub fn completions(out: Output, shell: clap_complete::Shell) -> Result<Exit> {
-    let script = String::from_utf8_lossy(&completion_script(shell)).into_owned();
-    let report = CompletionsReport { shell: shell.to_string(), script };
-    out.show(&report, |page| page.verbatim(&report.script))
-}
-
-#[derive(Serialize)]
-struct VersionReport {
-    version: &'static str,
-    state_format: u32,
-}
-
-#[derive(Serialize)]
-struct CommandList {
-    commands: Vec<args::ListedCommand>,
-}
-
-pub fn commands(out: Output) -> Result<Exit> {
-    let list = CommandList { commands: args::listed() };
-    out.show(&list, |page| page.verbatim(&args::listing(&list.commands)))
-}
-
-pub fn version(out: Output) -> Result<Exit> {
-    let report = VersionReport { version: env!("CARGO_PKG_VERSION"), state_format: state::FORMAT };
-    out.say(&report, format!("brain {}", report.version))
 }

@@ -1,9 +1,8 @@
 //! `leakcheck`, `push` and `sync`.
 
-use super::{
-    args::{Sync, SyncedMemory},
-    output::{self, Output, Tone::*},
-};
+use clap::Subcommand;
+
+use super::output::{Output, Tone::*};
 use crate::{
     ops::share::sync::{
         PushPlan, SyncPlan,
@@ -17,7 +16,79 @@ use crate::{
     },
 };
 
-pub fn leakcheck(store: &Store, out: Output, with_history: bool) -> Result<Exit> {
+#[derive(Debug, Subcommand)]
+pub enum Remote {
+    /// Look for secrets in the notes, without printing them
+    Leakcheck {
+        /// Also check every commit of the trunk
+        #[arg(long)]
+        history: bool,
+    },
+    /// Push the trunk to its git remote, after a leak check
+    Push {
+        /// Do not ask before the first push
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Merge the trunk with its git remote, then push
+    Sync {
+        #[command(subcommand)]
+        action: Option<Sync>,
+        /// Do not ask before the first push
+        #[arg(long, short)]
+        yes: bool,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Sync {
+    /// Sync a project's auto memory, or your global instructions, too
+    Add {
+        #[command(flatten)]
+        memory: SyncedMemory,
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Stop syncing them on this machine
+    Remove(SyncedMemory),
+    /// List the agents' memory that is synced, or that waits for its repository
+    List,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct SyncedMemory {
+    /// By default, the working directory's
+    pub project: Option<String>,
+    /// Every agent's global instruction files
+    #[arg(long, conflicts_with = "project")]
+    pub global: bool,
+}
+
+pub fn run(store: &Store, out: Output, command: Remote) -> Result<Exit> {
+    match command {
+        Remote::Leakcheck { history } => leakcheck(store, out, history),
+        Remote::Push { yes } => {
+            let plan = PushPlan::prepare(store)?;
+            if plan.first {
+                confirm_push(out, &plan, yes)?;
+            }
+            let report = plan.commit(store)?;
+            out.say(&report, report.sentence())
+        }
+        Remote::Sync { action: None, yes } => {
+            let plan = SyncPlan::prepare(store)?;
+            if let Some(push) = plan.push_to_confirm() {
+                confirm_push(out, push, yes).map_err(|error| plan.received.explain(error))?;
+            }
+            let report = plan.commit(store)?;
+            out.show(&report, |page| page.lines(Plain, report.sentences()))
+        }
+        Remote::Sync { action: Some(action), .. } => choose_memory(store, out, action),
+    }
+}
+
+fn leakcheck(store: &Store, out: Output, with_history: bool) -> Result<Exit> {
     let report = leaks::check(store, if with_history { LeakScope::NotesAndHistory } else { LeakScope::Notes })?;
     out.show(&report, |page| {
         for leak in &report.findings {
@@ -38,44 +109,14 @@ fn confirm_push(out: Output, plan: &PushPlan, yes: bool) -> Result<()> {
 
 /// Lists the files that would leave for the first time, and asks. In JSON they are the error's choices.
 fn confirm_files(out: Output, files: &[String], question: &str, yes: bool) -> Result<()> {
-    if !out.json {
-        output::tell(|page| {
-            for file in files {
-                page.say(format!("  {file}"));
-            }
-        });
-    }
+    out.preview(|page| page.lines(Plain, files.iter().map(|file| format!("  {file}"))));
     match out.confirm(yes, question) {
         Err(error) if error.code == Code::Declined && out.json => Err(error.with_choices(files.to_vec())),
         answer => answer,
     }
 }
 
-pub fn push(store: &Store, out: Output, yes: bool) -> Result<Exit> {
-    let plan = PushPlan::prepare(store)?;
-    if plan.first {
-        confirm_push(out, &plan, yes)?;
-    }
-    let report = plan.commit(store)?;
-    out.show(&report, |page| {
-        page.say(report.sentence());
-    })
-}
-
-pub fn sync(store: &Store, out: Output, yes: bool) -> Result<Exit> {
-    let plan = SyncPlan::prepare(store)?;
-    if let Some(push) = plan.push_to_confirm() {
-        confirm_push(out, push, yes).map_err(|error| plan.received.explain(error))?;
-    }
-    let report = plan.commit(store)?;
-    out.show(&report, |page| {
-        for sentence in report.sentences() {
-            page.say(sentence);
-        }
-    })
-}
-
-pub fn choose(store: &Store, out: Output, action: Sync) -> Result<Exit> {
+fn choose_memory(store: &Store, out: Output, action: Sync) -> Result<Exit> {
     let memory = |chosen: SyncedMemory| if chosen.global { Memory::Global } else { Memory::OfProject(chosen.project) };
     match action {
         Sync::Add { memory: chosen, yes } => {
@@ -100,14 +141,10 @@ pub fn choose(store: &Store, out: Output, action: Sync) -> Result<Exit> {
                         Standing::Waiting => (Muted, "not here   "),
                         Standing::NotAdded => (Warn, "not added  "),
                     };
-                    page.put(tone, standing).put(Strong, &one.name).line(
-                        Muted,
-                        format!(
-                            "  {}  {}",
-                            count(one.notes, "note"),
-                            one.owner.repository.remote.as_deref().unwrap_or_default()
-                        ),
-                    );
+                    let remote = one.owner.repository.remote.as_deref().unwrap_or_default();
+                    page.put(tone, standing)
+                        .put(Strong, &one.name)
+                        .line(Muted, format!("  {}  {remote}", count(one.notes, "note")));
                 }
                 if list.memory.is_empty() {
                     page.say("Only the trunk is synced. Add more with `brain sync add PROJECT`, or --global.");

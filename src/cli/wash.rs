@@ -1,13 +1,12 @@
 //! `wash`.
 
-use crate::ops::restructure::wash::semantic::Purpose;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use clap::Subcommand;
 
 use super::{
-    args::Wash,
-    inbox::{print_loss, print_submitted},
-    output,
-    output::{Output, Page, Tone::*},
+    output::{self, Output, Page, Tone::*},
+    proposals::{print_loss, print_slimmed, print_submitted},
     read_input,
 };
 use crate::{
@@ -21,7 +20,7 @@ use crate::{
                 compare,
                 gauge::{self, Cost, Gauge},
                 plan::{self, Planned},
-                semantic::RewriteRequest,
+                semantic::{Purpose, RewriteRequest},
             },
         },
     },
@@ -36,7 +35,52 @@ use crate::{
 /// Files listed for a person; JSON has them all.
 const MAX_LISTED: usize = 15;
 
-pub fn wash(store: &Store, out: Output, action: Wash) -> Result<Exit> {
+#[derive(Debug, Subcommand)]
+pub enum Wash {
+    /// Show what memory costs, what is loaded at every start, and how much is fat
+    Gauge,
+    /// Propose a clean-up of these notes or folders, or of all
+    Plan {
+        paths: Vec<String>,
+        /// Have the configured model tighten the prose
+        #[arg(long)]
+        semantic: bool,
+        /// Print exactly what would be sent, and send nothing
+        #[arg(long, requires = "semantic")]
+        dry_run: bool,
+        /// Do not ask before sending
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Propose moves that lower what is loaded at every start
+    Slim {
+        /// Instruction files or indexes; by default, all that load here
+        #[arg(value_name = "NOTE")]
+        notes: Vec<String>,
+        /// Stop once no more than this is loaded
+        #[arg(long, value_name = "TOKENS")]
+        target: Option<usize>,
+    },
+    /// Compare two texts, and name what the second has lost
+    Gate {
+        before: PathBuf,
+        after: PathBuf,
+        /// Also have a local model read the reworded sentences, fetching it the first time
+        #[arg(long)]
+        meaning: bool,
+        /// Do not ask before fetching it
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Fetch the local model that `--meaning` and the gate.meaning setting use
+    Model {
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+}
+
+pub fn run(store: &Store, out: Output, action: Wash) -> Result<Exit> {
     match action {
         Wash::Gate { before, after, meaning: false, .. } => gate(out, &before, &after, None),
         Wash::Gate { before, after, meaning: true, yes } => {
@@ -45,11 +89,8 @@ pub fn wash(store: &Store, out: Output, action: Wash) -> Result<Exit> {
         }
         Wash::Model { yes } => {
             let report = fetch_model(store, out, yes)?;
-            let next = if store.config.gate.meaning {
-                ""
-            } else {
-                " Use it everywhere with `brain config set gate.meaning true`."
-            };
+            let hint = " Use it everywhere with `brain config set gate.meaning true`.";
+            let next = if store.config.gate.meaning { "" } else { hint };
             out.say(&report, format!("{} is installed.{next}", report.model))
         }
         Wash::Gauge => {
@@ -59,7 +100,7 @@ pub fn wash(store: &Store, out: Output, action: Wash) -> Result<Exit> {
         Wash::Slim { notes, target } => {
             let slimmed =
                 slim::slim(store, &Catalog::load(store), &SlimRequest { notes, target }, doctor::stale_lines)?;
-            out.show(&slimmed, |page| super::organise::print_slimmed(page, store, &slimmed))
+            out.show(&slimmed, |page| print_slimmed(page, store, &slimmed))
         }
         Wash::Plan { paths, semantic: false, .. } => {
             let planned = plan::plan(store, &Catalog::load(store), &paths)?;
@@ -71,8 +112,8 @@ pub fn wash(store: &Store, out: Output, action: Wash) -> Result<Exit> {
             if dry_run {
                 return out.show(&request, |page| print_request(page, store, &request));
             }
-            if !yes && !out.json {
-                output::tell(|page| print_request(page, store, &request));
+            if !yes {
+                out.preview(|page| print_request(page, store, &request));
             }
             out.confirm(yes || request.files.is_empty(), &request.question())?;
             let submitted = output::with_progress("Tightening", |progress| request.send(store, progress))?;

@@ -1,0 +1,144 @@
+//! What the program says about itself: help, usage errors, `commands`, `completions` and `version`.
+
+use std::env;
+
+use clap::{CommandFactory, error::ErrorKind};
+use serde::Serialize;
+
+use super::{
+    Cli,
+    output::{self, Output},
+};
+use crate::sys::{
+    display::one_line,
+    error::{Code, Error, Exit, Result},
+    state,
+};
+
+/// `--help` shows the first of these, and `brain commands` all.
+const GROUPS: &[(&str, &[&str])] = &[
+    ("Every day", &["tui", "status", "recall", "remember", "changes", "inbox", "doctor", "context", "wash", "undo"]),
+    ("Review", &["check", "review", "coherence", "next", "metrics", "map", "snooze"]),
+    ("Notes", &["list", "show", "edit", "mv", "archive", "merge", "set", "extract", "promote", "propose"]),
+    ("Upkeep", &["leakcheck", "eval", "embed"]),
+    ("Agents", &["hooks", "mcp", "tend", "observe", "audit", "credit", "utility", "drain", "statusline", "capsule"]),
+    ("Sharing", &["knit", "push", "sync"]),
+    ("History", &["log", "history", "blame", "restore", "save", "forget"]),
+    ("Set-up", &["init", "demo", "projects", "roots", "trust", "config", "completions", "commands", "version"]),
+    ("Installation", &["install", "update", "uninstall", "selftest", "migrate"]),
+];
+
+#[derive(Serialize)]
+struct ListedCommand {
+    group: &'static str,
+    name: &'static str,
+    about: String,
+}
+
+fn listed(command: &clap::Command, groups: &[(&'static str, &[&'static str])]) -> Vec<ListedCommand> {
+    let about = |name| command.find_subcommand(name).and_then(clap::Command::get_about).unwrap_or_default().to_string();
+    let names = groups.iter().flat_map(|(group, names)| names.iter().map(move |name| (*group, *name)));
+    names.map(|(group, name)| ListedCommand { group, name, about: about(name) }).collect()
+}
+
+/// Each group under its heading, with a blank line between two.
+fn listing(commands: &[ListedCommand]) -> String {
+    let group = |own: &[ListedCommand]| {
+        let lines: String = own.iter().map(|one| format!("  {:<13}{}\n", one.name, one.about)).collect();
+        format!("{}:\n{lines}", own[0].group)
+    };
+    Vec::from_iter(commands.chunk_by(|a, b| a.group == b.group).map(group)).join("\n")
+}
+
+/// The command, with a help text that fits one screen.
+pub fn command() -> clap::Command {
+    let command = Cli::command();
+    let daily = listing(&listed(&command, &GROUPS[..1]));
+    let rest = "Run `brain commands` to list the rest, and `brain COMMAND --help` for details.";
+    // Every command takes `--approve`, and those that commonly have effects list it.
+    let approve =
+        command.get_arguments().find(|arg| arg.get_id() == "approve").map(|arg| arg.clone().hide(false).global(false));
+    let listing_approve = |command: clap::Command| command.args(approve.clone());
+    let command =
+        ["mv", "archive", "merge"].iter().fold(command, |command, name| command.mut_subcommand(name, listing_approve));
+    let command = command.mut_subcommand("projects", |projects| projects.mut_subcommand("attach", listing_approve));
+    command.help_template(format!("{{about}}\n\nUsage: {{usage}}\n\n{daily}\n{rest}\n\nOptions:\n{{options}}"))
+}
+
+#[derive(Serialize)]
+struct HelpReport<'a> {
+    help: &'a str,
+}
+
+/// Prints the help, the version or a usage error, all of which clap reports as errors.
+pub fn show_usage(error: &clap::Error) -> Exit {
+    let out = Output { json: env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json") };
+    let text = error.render().to_string();
+    let shown = match error.kind() {
+        ErrorKind::DisplayVersion => version(out),
+        ErrorKind::DisplayHelp => out.show(&HelpReport { help: &text }, |page| page.verbatim(&text)),
+        _ if out.json => {
+            let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+            Err(Error::new(Code::Usage, one_line(cause), "See `brain --help`."))
+        }
+        _ => {
+            output::tell(|page| page.verbatim(&text));
+            Ok(Exit::BadInput)
+        }
+    };
+    shown.unwrap_or_else(|error| out.fail(&error))
+}
+
+pub fn completion_script(shell: clap_complete::Shell) -> Vec<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command(), "brain", &mut script);
+    script
+}
+
+#[derive(Serialize)]
+struct CompletionsReport {
+    shell: String,
+    script: String,
+}
+
+pub fn completions(out: Output, shell: clap_complete::Shell) -> Result<Exit> {
+    let script = String::from_utf8_lossy(&completion_script(shell)).into_owned();
+    let report = CompletionsReport { shell: shell.to_string(), script };
+    out.show(&report, |page| page.verbatim(&report.script))
+}
+
+#[derive(Serialize)]
+struct CommandList {
+    commands: Vec<ListedCommand>,
+}
+
+pub fn commands(out: Output) -> Result<Exit> {
+    let list = CommandList { commands: listed(&Cli::command(), GROUPS) };
+    out.show(&list, |page| page.verbatim(&listing(&list.commands)))
+}
+
+#[derive(Serialize)]
+struct VersionReport {
+    version: &'static str,
+    state_format: u32,
+}
+
+pub fn version(out: Output) -> Result<Exit> {
+    let report = VersionReport { version: env!("CARGO_PKG_VERSION"), state_format: state::FORMAT };
+    out.say(&report, format!("brain {}", report.version))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn help_lists_every_command_once() {
+        let mut grouped: Vec<_> =
+            GROUPS.iter().flat_map(|(_, names)| names.iter().map(|name| name.to_string())).collect();
+        let mut all: Vec<_> = Cli::command().get_subcommands().map(|sub| sub.get_name().to_owned()).collect();
+        grouped.sort();
+        all.sort();
+        assert_eq!(grouped, all);
+    }
+}
