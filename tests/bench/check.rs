@@ -3,8 +3,9 @@
 use std::{fmt::Write as _, fs, io::Write as _, path::Path, process::Stdio};
 
 use crate::{
-    home::{BRAIN, Home},
-    percentile, report, time,
+    OPTIONS,
+    home::Home,
+    timing::{percentile, report, time},
 };
 
 const COMMITS: usize = 5_000;
@@ -72,7 +73,7 @@ pub fn measure(_: &Home, _: &[String]) {
     home.env.extend(std::env::var_os("PATH").map(|path| ("PATH".into(), path)));
     let top = home.dir.join("repository");
     make_repository(&home, &top);
-    let check = || time(home.program(BRAIN).arg("check").current_dir(&top)).unwrap();
+    let check = || time(home.program(&OPTIONS.program).arg("check").current_dir(&top)).unwrap();
     report("check, 5,000 commits: cold", format!("{:.0} ms", check()));
     let (ours, theirs): (Vec<_>, Vec<_>) =
         (0..ROUNDS).map(|_| (check(), time(home.program("ctxlint").current_dir(&top)))).unzip();

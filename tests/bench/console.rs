@@ -2,7 +2,13 @@
 
 use std::{fs, time::Duration};
 
-use crate::{home::Home, milliseconds, percentile, pty::Session, report};
+use crate::{
+    OPTIONS, corpus,
+    daily::Editor,
+    home::Home,
+    pty::Session,
+    timing::{median, milliseconds, percentile, report, verdict},
+};
 
 fn quiet(session: &mut Session, millis: u64) {
     while session.read(Duration::from_millis(millis)) || session.parser.screen().contents().contains("busy") {}
@@ -25,25 +31,34 @@ fn keys<'a>(session: &mut Session, what: &str, keys: impl Iterator<Item = &'a st
     );
 }
 
-pub fn first_frame(home: &Home) -> f64 {
+/// Starts the console. Returns the time until it shows a text, and the session.
+pub fn start(home: &Home, until: &str) -> (f64, Session) {
     let mut session = None;
-    milliseconds(|| _ = session.insert(Session::start(home, &["tui"])).expect("Today"))
+    let taken =
+        milliseconds(|| _ = session.insert(Session::start_program(&OPTIONS.program, home, &["tui"])).expect(until));
+    (taken, session.unwrap())
 }
 
 pub fn measure(home: &Home, words: &[String]) {
-    let start = |until: &str| {
-        let mut session = None;
-        (milliseconds(|| _ = session.insert(Session::start(home, &["tui"])).expect(until)), session.unwrap())
-    };
-    report("console: first run, with its baseline", format!("{:.0} ms", start("Checking the notes").0));
-    for (what, until) in [
-        ("console: first frame", "Today"),
-        ("console: notes listed", "note-"),
-        ("console: changes checked", "Checking the notes"),
-    ] {
-        report(what, format!("{:.0} ms", percentile((0..7).map(|_| start(until).0).collect(), 0.5)));
+    const DOCTORS_COUNT: &str = "Doctor(99+)";
+    let editor = Editor::of(home.trunk().join(corpus::path(0)));
+    let (first, mut session) = start(home, DOCTORS_COUNT);
+    quiet(&mut session, 500);
+    drop(session);
+    report("the first run, until its counts", format!("{first:.0} ms"));
+    let until = |text| median(7, || editor.after_edit(|| start(home, text).0));
+    for (what, text) in [("first frame", "Today"), ("notes listed", "note-")] {
+        report(what, format!("{:.0} ms", until(text)));
     }
-    let mut session = start("Doctor(99+)").1;
+    for (what, text) in
+        [("Review's count, after an edit", "Review(1)"), ("Doctor's count, after an edit", DOCTORS_COUNT)]
+    {
+        let taken = until(text);
+        report(what, format!("{taken:.0} ms; {}", verdict(taken, 150.0)));
+    }
+    editor.edit();
+    let mut session = start(home, DOCTORS_COUNT).1;
+    quiet(&mut session, 100);
     session.send("2/note-1\r").expect("search").send("h").expect("find");
     keys(&mut session, "key to frame, moving through notes", std::iter::repeat_n("j", 90), false);
     session.send("/").expect("Find");
@@ -74,7 +89,8 @@ pub fn measure(home: &Home, words: &[String]) {
         return report("memory and idle CPU", "need /proc".into());
     };
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap().trim().trim_end_matches(" kB");
-    report("console: peak memory", format!("{} MB", peak.parse::<u64>().unwrap() / 1024));
+    let peak = peak.parse::<f64>().unwrap() / 1024.0;
+    report("peak memory", format!("{peak:.0} MB; {}", verdict(peak, 150.0)));
     let on_cpu = || -> u64 {
         let threads = fs::read_dir(format!("{process}/task")).unwrap().flatten();
         threads
@@ -85,7 +101,7 @@ pub fn measure(home: &Home, words: &[String]) {
     let (before, written) = (on_cpu(), session.raw.len());
     session.read(Duration::from_secs(3));
     report(
-        "console: idle for 3 s",
+        "idle for 3 s",
         format!("{} µs of CPU, {} bytes drawn", (on_cpu() - before) / 1_000, session.raw.len() - written),
     );
 }

@@ -1,76 +1,87 @@
-//! Measures the release binary on generated notes: `cargo bench -- [SUITE]... [NOTES]... [FOLDER]`.
-//!
-//! The suites are recall, hooks, console, review, upkeep, projects, slim, check and growth; by default all of them, at 1,000, 10,000 and 100,000 notes.
-//! FOLDER holds real markdown to draw the text from. Without it, words are made up with a Zipf distribution.
+//! Measures `brain` as whole processes, in throwaway homes: `cargo bench -- [SUITE]... [OPTIONS]`. See `--help`.
 #![allow(clippy::unwrap_used)]
 
 mod check;
+mod commands;
 mod console;
 mod corpus;
+mod daily;
 mod growth;
 #[path = "../support/home.rs"]
 mod home;
 mod projects;
 #[path = "../support/pty.rs"]
+#[allow(dead_code)]
 mod pty;
 mod recall;
+mod timing;
 mod upkeep;
 
-use std::{
-    process::{Command, Stdio},
-    time::Instant,
-};
+use std::{path::PathBuf, sync::LazyLock};
 
+use clap::Parser;
 use home::Home;
 
+/// It is given a home with generated notes, and the words of a query that has results there.
 type Suite = fn(&Home, &[String]);
 
-const SUITES: [(&str, Suite); 9] = [
+/// These run at each number of notes.
+const BY_SIZE: [(&str, Suite); 4] = [
     ("recall", recall::measure),
-    ("hooks", recall::hooks),
-    ("review", upkeep::review),
+    ("daily", daily::among_many_notes),
     ("console", console::measure),
-    ("upkeep", upkeep::measure),
+    ("commands", commands::measure),
+];
+/// These make homes of their own, and run once.
+const ONCE: [(&str, Suite); 5] = [
+    ("real", daily::in_real_repositories),
     ("projects", projects::measure),
-    ("slim", upkeep::slim),
+    ("upkeep", upkeep::measure),
     ("check", check::measure),
     ("growth", growth::measure),
 ];
 
-fn milliseconds(work: impl FnOnce()) -> f64 {
-    let start = Instant::now();
-    work();
-    start.elapsed().as_secs_f64() * 1e3
+#[derive(Parser)]
+struct Options {
+    /// By default, all of them
+    #[arg(value_parser = Vec::from_iter(BY_SIZE.iter().chain(&ONCE).map(|(name, _)| *name)))]
+    suites: Vec<String>,
+    /// How many notes to generate, at least 1,000
+    #[arg(long, value_delimiter = ',', default_value = "1000,10000")]
+    notes: Vec<usize>,
+    /// A folder of markdown to draw the notes' text from, in place of made-up words
+    #[arg(long)]
+    text: Option<String>,
+    /// The build to time
+    #[arg(long, default_value = home::BRAIN)]
+    program: PathBuf,
+    /// An earlier build, for the suite `projects` to compare with
+    #[arg(long)]
+    earlier: Option<PathBuf>,
+    /// Clones, bare or not, for the suite `real`
+    #[arg(long, num_args = 1..)]
+    repositories: Vec<PathBuf>,
+    /// Cargo passes this.
+    #[arg(long = "bench", hide = true)]
+    _bench: bool,
 }
 
-fn percentile(mut samples: Vec<f64>, share: f64) -> f64 {
-    samples.sort_by(f64::total_cmp);
-    samples[((samples.len() - 1) as f64 * share) as usize]
-}
+static OPTIONS: LazyLock<Options> = LazyLock::new(Options::parse);
 
-/// The time of one whole process, or `None` if the program is not installed.
-fn time(command: &mut Command) -> Option<f64> {
-    let mut status = None;
-    let taken = milliseconds(|| status = command.stdin(Stdio::null()).stdout(Stdio::null()).status().ok());
-    assert!(matches!(status?.code(), Some(0 | 1)), "{command:?} failed");
-    Some(taken)
-}
-
-fn report(what: &str, value: String) {
-    println!("{what:<44}{value}");
+fn run(suites: &[(&str, Suite)], notes: usize) {
+    let is_wanted = |name: &str| OPTIONS.suites.is_empty() || OPTIONS.suites.iter().any(|wanted| wanted == name);
+    for (name, measure) in suites.iter().filter(|(name, _)| is_wanted(name)) {
+        let mut home = Home::new();
+        home.env.extend(std::env::var_os("PATH").map(|path| ("PATH".into(), path)));
+        let words = corpus::generate(&home, notes, OPTIONS.text.as_ref());
+        println!("\n{name}, from {notes} notes of 2 KB");
+        measure(&home, &words);
+    }
 }
 
 fn main() {
-    let args: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with("--")).collect();
-    let is_suite = |arg: &String| SUITES.iter().any(|(name, _)| name == arg);
-    let sizes: Vec<usize> = args.iter().filter_map(|arg| arg.parse().ok()).collect();
-    let folder = args.iter().find(|arg| !is_suite(arg) && arg.parse::<usize>().is_err());
-    for notes in if sizes.is_empty() { vec![1_000, 10_000, 100_000] } else { sizes } {
-        let mut home = Home::new();
-        home.env.extend(std::env::var_os("PATH").map(|path| ("PATH".into(), path)));
-        let words = corpus::generate(&home, notes, folder);
-        println!("\n{notes} notes of 2 KB, {} cores, medians", std::thread::available_parallelism().unwrap());
-        let wanted = SUITES.iter().filter(|(name, _)| !args.iter().any(is_suite) || args.iter().any(|arg| arg == name));
-        wanted.for_each(|(_, measure)| measure(&home, &words));
-    }
+    LazyLock::force(&OPTIONS);
+    println!("{} cores, medians", std::thread::available_parallelism().unwrap());
+    OPTIONS.notes.iter().for_each(|notes| run(&BY_SIZE, *notes));
+    run(&ONCE, 1_000);
 }

@@ -1,18 +1,19 @@
 //! Measures a home with many repositories and memory folders, beside one with a single project.
 
-use std::{fs, path::Path, process::Stdio};
+use std::{fs, path::Path};
 
 use crate::{
-    console,
-    home::{BRAIN, Home},
-    milliseconds, percentile, report, time,
+    OPTIONS, console,
+    daily::{COMMANDS, Editor, memory_of},
+    home::Home,
+    timing::{median, medians, report, report_ratio, time},
 };
 
 const REPOSITORIES: usize = 50;
 const FILES: usize = 5_000;
 const MEMORY_FOLDERS: usize = 300;
 const NOTES: usize = 8;
-const ROUNDS: usize = 21;
+const ROUNDS: usize = 11;
 
 fn git(home: &Home, top: &Path, args: &[&str]) {
     let identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com"];
@@ -43,8 +44,7 @@ fn lay_out(home: &Home, source: &Home, repositories: usize, memory_folders: usiz
             git(home, &top, &["add", "-A"]);
             git(home, &top, &["commit", "-qm", &project.to_string()]);
         }
-        let slug = top.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        let memory = home.dir.join(".claude/projects").join(slug).join("memory");
+        let memory = memory_of(home, &top);
         let mut index = String::new();
         for note in 0..NOTES {
             let body = text(project * NOTES + note);
@@ -63,38 +63,34 @@ pub fn measure(source: &Home, words: &[String]) {
         home.cwd = home.dir.join("code/project-0");
         home
     });
-    let brain = |home: &Home, args: &[&str]| time(home.program(BRAIN).arg("--json").args(args)).unwrap();
+    let [many, one] = &homes;
+    let editor = Editor::of(many.cwd.join("CLAUDE.md"));
     let recall = ["recall", words[0].as_str()];
     println!("{REPOSITORIES} repositories of {FILES} files, and {MEMORY_FOLDERS} memory folders of {NOTES} notes");
-    report("the first status", format!("{:.0} ms", brain(&homes[0], &["status"])));
-    report("the first recall", format!("{:.0} ms", brain(&homes[0], &recall)));
-    brain(&homes[1], &["status"]);
-    brain(&homes[1], &recall);
-    for args in [&["status"][..], &["context"], &["changes"], &["projects"], &recall] {
-        let taken = percentile((0..ROUNDS).map(|_| brain(&homes[0], args)).collect(), 0.5);
-        report(args[0], format!("{taken:.1} ms"));
+    for args in [&["status"][..], &recall] {
+        report(&format!("the first {}", args[0]), format!("{:.0} ms", many.time(args)));
+        one.time(args);
     }
-    report(
-        "first frame",
-        format!("{:.1} ms", percentile((0..5).map(|_| console::first_frame(&homes[0])).collect(), 0.5)),
-    );
+    for command in COMMANDS {
+        let own = || editor.after_edit(|| many.time(&[command]));
+        let what = format!("{command} after an edit");
+        if let Some(earlier) = &OPTIONS.earlier {
+            let folders = ["XDG_STATE_HOME", "XDG_CACHE_HOME"].map(|name| (name, many.dir.join("earlier").join(name)));
+            let earlier = || time(many.program(earlier).envs(folders.clone()).args(["--json", command])).unwrap();
+            let [taken, before] = medians(ROUNDS, || [own(), editor.after_edit(earlier)]);
+            report_ratio(&format!("{what}, to the earlier build"), taken, before, 0.2);
+        } else {
+            report(&what, format!("{:.1} ms", median(ROUNDS, own)));
+        }
+    }
+    for args in [&["context"][..], &["projects"], &recall] {
+        report(args[0], format!("{:.1} ms", median(ROUNDS, || editor.after_edit(|| many.time(args)))));
+    }
+    report("console: first frame", format!("{:.1} ms", median(5, || console::start(many, "Today").0)));
 
     for hook in ["prompt", "post-tool", "session-start"] {
-        let run = |home: &Home| {
-            let edited = serde_json::json!({ "file_path": home.cwd.join("CLAUDE.md") });
-            let input = serde_json::json!({ "session_id": "bench", "cwd": home.cwd, "prompt": words.join(" "), "tool_name": "Edit", "tool_input": edited });
-            let input = fs::File::open(home.write(home.dir.join("input"), input.to_string())).unwrap();
-            let mut command = home.program(BRAIN);
-            command.args(["hooks", hook]).stdin(input).stdout(Stdio::null());
-            let taken = milliseconds(|| assert!(command.status().unwrap().success()));
-            // The worker that a start wakes must not run during the next round.
-            if hook == "session-start" {
-                std::thread::sleep(std::time::Duration::from_millis(700));
-            }
-            taken
-        };
-        let rounds: Vec<_> = (0..ROUNDS).map(|_| [run(&homes[0]), run(&homes[1])]).collect();
-        let [many, one] = [0, 1].map(|at| percentile(rounds.iter().map(|round| round[at]).collect(), 0.5));
+        let [many, one] =
+            medians(ROUNDS, || [many, one].map(|home| home.time_hook(&["hooks", hook], &words.join(" "))));
         report(&format!("hooks {hook}"), format!("{many:.1} ms ({:.2} times one project's)", many / one));
     }
 }

@@ -1,27 +1,15 @@
-//! Measures doctor, the review, the gate, the wash and knit, as whole processes.
+//! Measures the gate, slim and knit on large inputs.
 
 use std::fs;
 
 use crate::{
     corpus,
-    home::{BRAIN, Home},
-    percentile, report, time,
+    home::Home,
+    timing::{median, report},
 };
 
 const MEGABYTE: usize = 1 << 20;
 const FACTS: usize = 5_000;
-
-fn median(home: &Home, what: &str, args: &[&str], mut before_each: impl FnMut()) {
-    let run = |_| {
-        before_each();
-        time(home.program(BRAIN).arg("--json").args(args)).unwrap()
-    };
-    report(what, format!("{:.0} ms", percentile((0..5).map(run).collect(), 0.5)));
-}
-
-pub fn review(home: &Home, _: &[String]) {
-    ["doctor", "review"].into_iter().for_each(|command| median(home, command, &[command], || {}));
-}
 
 pub fn measure(home: &Home, _: &[String]) {
     let notes = (100..).map(|number| fs::read_to_string(home.trunk().join(corpus::path(number)))).map_while(Result::ok);
@@ -45,9 +33,9 @@ pub fn measure(home: &Home, _: &[String]) {
     for (what, before, after) in pairs {
         home.write(home.dir.join("before"), before);
         home.write(home.dir.join("after"), after);
-        median(home, what, &["wash", "gate", "before", "after"], || {});
+        report(what, format!("{:.0} ms", median(5, || home.time(&["wash", "gate", "before", "after"]))));
     }
-    median(home, "wash gauge", &["wash", "gauge"], || {});
+    slim(home);
 
     let (sam, kim) = (Home::new(), Home::new());
     let fact = |number: usize, value: usize| format!("- The svc{number} worker keeps {value} jobs in its queue\n");
@@ -57,18 +45,18 @@ pub fn measure(home: &Home, _: &[String]) {
         (0..FACTS).map(|number| [fact(number, 10), fact(number, 20), fact(number + FACTS, 10)][number % 3].clone());
     sam.write("projects/shop/facts.md", theirs.collect::<String>());
     let file = kim.dir.join("bundle");
-    let shared =
-        sam.program(BRAIN).args(["--json", "knit", "share", "shop", "--yes", "--file"]).arg(&file).output().unwrap();
-    let shared: serde_json::Value = serde_json::from_slice(&shared.stdout).unwrap();
+    let shared = sam.json(&["knit", "share", "shop", "--yes", "--file", file.to_str().unwrap()]);
     let pull = ["knit", "pull", shared["code"].as_str().unwrap(), "--file", "bundle"];
-    median(&kim, "knit pull, 5,000 facts against 5,000", &pull, || {
-        drop(fs::remove_dir_all(kim.dir.join(".local/state")))
+    let taken = median(5, || {
+        drop(fs::remove_dir_all(kim.dir.join(".local/state")));
+        kim.time(&pull)
     });
+    report("knit pull, 5,000 facts against 5,000", format!("{taken:.0} ms"));
 }
 
 /// `wash slim` on an instruction file of 100 KB.
-pub fn slim(source: &Home, _: &[String]) {
-    let home = Home::new();
+fn slim(source: &Home) {
+    let mut home = Home::new();
     let mut text = String::from("# Project\n");
     for number in 0..1_000 {
         let note = std::fs::read_to_string(source.trunk().join(crate::corpus::path(number))).unwrap();
@@ -77,7 +65,6 @@ pub fn slim(source: &Home, _: &[String]) {
             break;
         }
     }
-    let top = home.write(home.dir.join("project/CLAUDE.md"), text).with_file_name("");
-    let times = (0..5).map(|_| time(home.program(BRAIN).args(["wash", "slim"]).current_dir(&top)).unwrap());
-    report("wash slim, 100 KB", format!("{:.0} ms", percentile(times.collect(), 0.5)));
+    home.cwd = home.write(home.dir.join("project/CLAUDE.md"), text).with_file_name("");
+    report("wash slim, 100 KB", format!("{:.0} ms", median(5, || home.time(&["wash", "slim"]))));
 }
