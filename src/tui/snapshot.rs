@@ -86,7 +86,7 @@ impl Snapshot {
     }
 
     /// Roots and notes alone, which is enough to start browsing.
-    pub fn read_notes(&self, setup: &Setup) -> Result<(Self, Listing)> {
+    fn read_notes(&self, setup: &Setup) -> Result<(Self, Listing)> {
         let mut setup = setup.clone();
         if let Focus::One { dir, .. } = &self.focus {
             setup.paths.cwd.clone_from(dir);
@@ -104,10 +104,12 @@ impl Snapshot {
         Ok((next, listing))
     }
 
-    /// A snapshot with the touched parts read again, and the others shared with this one.
-    pub fn refreshed(&self, setup: &Setup, touches: Touches) -> Result<Self> {
+    /// A snapshot with the touched parts read again, and the others shared with this one. If the notes are read,
+    /// `browse` is shown them before the rest.
+    pub fn refreshed(&self, setup: &Setup, touches: Touches, browse: impl FnOnce(&Self)) -> Result<Self> {
         let mut next = if touches == Touches::Notes {
             let (next, listing) = self.read_notes(setup)?;
+            browse(&next);
             let changes = next.store.snapshot_of(&listing).and_then(|snapshot| Changes::of(&next.store, snapshot));
             Self { all_changes: Arc::new(or_notice(&next.store, changes)), ..next }
         } else {

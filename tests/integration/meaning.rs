@@ -46,7 +46,12 @@ fn the_real_model_blocks_a_reversal_and_passes_a_paraphrase() {
     assert!(!column(&home.ok(&["changes"])["changes"][0]["findings"], "class").contains(&"meaning".into()));
     home.write("b.md", "The nightly job causes a backlog of refunds.\n");
     assert!(column(&home.ok(&["changes"])["changes"][0]["findings"], "class").contains(&"meaning".into()));
-    assert!(!home.read(home.dir.join(".cache/brain/meaning.json")).contains("workers"));
+    let verdicts = || {
+        let mut tables = tree(&home.dir.join(".cache/brain/summaries")).into_iter();
+        let (_, (_, bytes)) = tables.find(|(file, _)| file.to_string_lossy().starts_with("meaning-")).unwrap();
+        bytes
+    };
+    assert!(!String::from_utf8_lossy(&verdicts()).contains("workers"));
 
     // It leaves a true contradiction and a true repeat standing.
     home.write("c.md", "- Deploys go out on Tuesdays.\n- Prices are stored as integer cents.\n- Ask Sam about DNS.\n");
@@ -54,10 +59,9 @@ fn the_real_model_blocks_a_reversal_and_passes_a_paraphrase() {
         "d.md",
         "- Deploys go out on Thursdays.\n- We store prices in cents as integers.\n- Logs last a week.\n",
     );
-    let verdicts = home.dir.join(".cache/brain/meaning.json");
-    let known = home.read(&verdicts);
+    let known = verdicts();
     assert_eq!(column(&home.ok(&["coherence"])["pairs"], "kind"), ["contradiction", "duplicate"]);
-    assert!(home.read(&verdicts).len() > known.len());
+    assert!(verdicts().len() > known.len());
 
     // What was read once needs the model no more.
     std::fs::remove_dir_all(home.dir.join(".local/share/brain/meaning-model")).unwrap();

@@ -1,7 +1,7 @@
 //! What applying a proposal would do, and what stands in its way. Preview and apply both start here.
 
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Change, Move, MoveReport, Proposal, ProposalKind, QuestionKind, QuestionReport,
@@ -19,12 +19,14 @@ use crate::{
     },
     search::{Displaced, entailment::Verdicts, ranking_impact},
     store::{
-        Store,
+        Store, Summaries,
         reach::{Draft, Effect, Unapproved},
+        summaries::fingerprint,
     },
     sys::{
         display::count,
         error::{Code, Error, Result},
+        files,
         ids::ProposalId,
     },
     text::note::{NoteId, Source, estimate_tokens, is_index},
@@ -164,10 +166,7 @@ impl Assessment {
         for found in &mut assessment.losses {
             found.approved = found.loss.findings.iter().all(|finding| proposal.approved.contains(finding));
         }
-        let is_stale = |change: &&Change| {
-            !store.read(&change.note).is_ok_and(|now| now.as_deref() == change.base.as_ref().map(Source::bytes))
-        };
-        assessment.stale = proposal.changes.iter().filter(is_stale).map(|change| change.note.clone()).collect();
+        assessment.stale = stale_files(store, proposal);
         if assessment.stale.is_empty() {
             assessment.effects = store.effects_of(&proposal.transaction(store, &assessment.results))?;
         }
@@ -204,6 +203,13 @@ impl Assessment {
         let source = of_effects.and_then(|error| error.source);
         Some(Error { source, ..Error::new(Code::Blocked, message, hint).with_choices(ids) })
     }
+}
+
+fn stale_files(store: &Store, proposal: &Proposal) -> Vec<NoteId> {
+    let is_stale = |change: &&Change| {
+        !store.read(&change.note).is_ok_and(|now| now.as_deref() == change.base.as_ref().map(Source::bytes))
+    };
+    proposal.changes.iter().filter(is_stale).map(|change| change.note.clone()).collect()
 }
 
 #[derive(Clone, Copy)]
@@ -264,7 +270,22 @@ pub fn losses_of(store: &Store, files: Vec<(&Change, Option<&Source>, &[Finding]
     losses
 }
 
-#[derive(Debug, Clone, Serialize)]
+/// A fingerprint of all that a proposal's assessment depends on.
+fn inputs_of(store: &Store, proposal: &Proposal) -> Result<u64> {
+    let (stale, changes) = (stale_files(store, proposal), proposal.realised()?);
+    let results = changes.iter().map(Change::result).collect::<Result<Vec<_>>>()?;
+    let mut drafts = Vec::new();
+    for (change, result) in changes.iter().zip(&results) {
+        let [before, after] = [&change.base, result].map(|version| version.as_ref().map(Source::text));
+        drafts.push(Draft::of_note(store, &change.note, before, after)?);
+    }
+    // The note that a promotion delivers to counts even if it is not written.
+    let delivered = proposal.intent.delivery.as_ref().map(|(_, note)| store.read(note)).transpose()?;
+    let effects = stale.is_empty().then(|| store.effect_inputs(&drafts, &proposal.intent)).transpose()?;
+    Ok(fingerprint((files::to_json(proposal)?, stale, delivered, effects)))
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Summary {
     pub id: ProposalId,
     pub kind: ProposalKind,
@@ -282,6 +303,45 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// Those of the proposals that a list shows. Each is assessed again only if something that it depends on changed.
+    pub fn of_all(store: &Store, proposals: &[Proposal]) -> Result<Vec<Self>> {
+        let summaries = Summaries::open(&store.paths, "proposals");
+        let summary = |proposal: &Proposal| {
+            let assess = || Ok(Self::new(proposal, &Assessment::of(store, proposal)?));
+            // The local model's verdicts are no part of the inputs.
+            match inputs_of(store, proposal).ok().filter(|_| !store.config.gate.meaning) {
+                Some(inputs) => summaries.try_get_or(&proposal.id, inputs, assess),
+                None => assess(),
+            }
+        };
+        proposals.par_iter().map(summary).collect()
+    }
+
+    fn new(proposal: &Proposal, assessment: &Assessment) -> Self {
+        Self {
+            id: proposal.id.clone(),
+            kind: proposal.kind,
+            title: proposal.title.clone(),
+            origin: proposal.origin.clone(),
+            created: proposal.created,
+            files: proposal
+                .changes
+                .iter()
+                .filter(|change| proposal.moves.is_empty() || change.base != change.content)
+                .count(),
+            blocking: assessment.blocking().count() + assessment.unapproved_effects().count(),
+            open_conflicts: proposal
+                .questions
+                .iter()
+                .filter(|question| question.kind != QuestionKind::Add && question.answer.is_none())
+                .count(),
+            new_facts: proposal.questions.iter().filter(|question| question.kind == QuestionKind::Add).count(),
+            stale: !assessment.stale.is_empty(),
+            tokens_before: assessment.tokens_before,
+            tokens_after: assessment.tokens_after,
+        }
+    }
+
     /// What matters most about it, in a few words.
     pub fn status(&self) -> String {
         let mut parts = vec![count(self.files, "file")];
@@ -335,29 +395,7 @@ impl Assessed {
     }
 
     pub fn summary(&self) -> Summary {
-        let Self { proposal, assessment } = self;
-        Summary {
-            id: proposal.id.clone(),
-            kind: proposal.kind,
-            title: proposal.title.clone(),
-            origin: proposal.origin.clone(),
-            created: proposal.created,
-            files: proposal
-                .changes
-                .iter()
-                .filter(|change| proposal.moves.is_empty() || change.base != change.content)
-                .count(),
-            blocking: assessment.blocking().count() + assessment.unapproved_effects().count(),
-            open_conflicts: proposal
-                .questions
-                .iter()
-                .filter(|question| question.kind != QuestionKind::Add && question.answer.is_none())
-                .count(),
-            new_facts: proposal.questions.iter().filter(|question| question.kind == QuestionKind::Add).count(),
-            stale: !assessment.stale.is_empty(),
-            tokens_before: assessment.tokens_before,
-            tokens_after: assessment.tokens_after,
-        }
+        Summary::new(&self.proposal, &self.assessment)
     }
 
     /// The notes that it would push down in recall. They block nothing, so a failure here is only a notice.

@@ -31,8 +31,8 @@ pub struct ProposalList {
 }
 
 pub fn list(store: &Store) -> Result<ProposalList> {
-    let (here, elsewhere) = waiting(store)?;
-    Ok(ProposalList { proposals: here.iter().map(Assessed::summary).collect(), elsewhere })
+    let (here, elsewhere): (Vec<_>, Vec<_>) = Proposal::all(store).into_iter().partition(|one| one.is_open(store));
+    Ok(ProposalList { proposals: Summary::of_all(store, &here)?, elsewhere: elsewhere.len() })
 }
 
 /// `progress` is told how far the local model has read.

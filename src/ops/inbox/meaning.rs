@@ -77,6 +77,5 @@ pub fn judge<'a>(store: &Store, changes: impl IntoIterator<Item = &'a Change>, p
         let hint = "Fetch it with `brain wash model`, or run `brain config set gate.meaning false`.";
         return Err(Error::new(Code::NotFound, "gate.meaning is on, but its model is not installed", hint));
     }
-    read(&store.paths, &mut verdicts, &all, progress)?;
-    verdicts.save()
+    read(&store.paths, &mut verdicts, &all, progress)
 }

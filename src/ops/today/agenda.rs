@@ -7,7 +7,7 @@ use super::review::Review;
 use crate::{
     ops::{
         doctor::{CheckResult, Status, coherence::PairKind},
-        inbox::Assessed,
+        inbox::Summary,
         notes::projects::{Stranded, questions::ProjectQuestion},
         review::changes::{Changes, Outside},
     },
@@ -98,7 +98,7 @@ pub fn snooze(store: &Store, item: &Item, days: u32) -> Result<Timestamp> {
 }
 
 impl Agenda {
-    pub fn new(store: &Store, proposals: &[Assessed], changes: &Changes, review: &Review, snoozes: &Snoozes) -> Self {
+    pub fn new(store: &Store, proposals: &[Summary], changes: &Changes, review: &Review, snoozes: &Snoozes) -> Self {
         let mut items = of_checks(store, &review.doctor.checks);
         items.extend(of_proposals(proposals));
         items.extend(of_changes(store, changes, proposals.len()));
@@ -293,15 +293,14 @@ fn of_checks(store: &Store, checks: &[CheckResult]) -> Vec<Item> {
     items
 }
 
-fn of_proposals(proposals: &[Assessed]) -> Vec<Item> {
-    let single = |(at, assessed): (usize, &Assessed)| {
-        let summary = assessed.summary();
+fn of_proposals(proposals: &[Summary]) -> Vec<Item> {
+    let single = |(at, summary): (usize, &Summary)| {
         let (detail, command) = (summary.status(), format!("brain inbox show {}", summary.id));
         Item {
             id: summary.id.to_string().into(),
             kind: summary.kind.label(),
             urgency: Urgency::Normal,
-            title: summary.title,
+            title: summary.title.clone(),
             detail,
             count: 1,
             command,

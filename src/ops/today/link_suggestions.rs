@@ -2,12 +2,12 @@
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     ops::doctor::coherence::settle::{SettlementReport, open_for_rewrite, rewrite},
     search::graph::{Graph, Node},
-    store::{Catalog, Store, Transaction, activity::verdicts::Verdicts, history::OperationKind},
+    store::{Catalog, Store, Summaries, Transaction, activity::verdicts::Verdicts, history::OperationKind},
     sys::{error::Result, hash::Hash, ids::SuggestionId, log::OrLog},
     text::{
         claims::{ShortTerm, Term},
@@ -40,6 +40,7 @@ pub struct Suggestion {
     pub score: f32,
 }
 
+#[derive(Default, Serialize, Deserialize)]
 struct Words {
     name: Vec<ShortTerm>,
     /// In order.
@@ -188,14 +189,20 @@ impl<'a> WordIndex<'a> {
 }
 
 /// The likeliest first, and at most one from each note.
-pub fn suggestions(store: &Store, graph: &Graph) -> Vec<Suggestion> {
-    let read = |analyser: &mut Analyser, node: &Node| {
-        let note = store.open_note(&node.note).or_log("read a note to suggest links");
-        let body = note.as_ref().map_or("", |note| note.body());
-        let name = words(analyser, &node.name);
-        Words { name, text: words(analyser, &body[..body.floor_char_boundary(MAX_BYTES)]).into() }
+pub fn suggestions(store: &Store, catalog: &Catalog, graph: &Graph) -> Vec<Suggestion> {
+    let summaries = Summaries::open(&store.paths, "words");
+    let words_of = |analyser: &mut Analyser, node: &Node| {
+        let read = || {
+            store.open_note(&node.note).map(|note| {
+                let body = &note.body()[..note.body().floor_char_boundary(MAX_BYTES)];
+                Words { name: words(analyser, &node.name), text: words(analyser, body).into() }
+            })
+        };
+        let revision = catalog.get(&node.note).map(|entry| entry.revision);
+        summaries.try_get_or(&node.note, revision, read).or_log("read a note to suggest links").unwrap_or_default()
     };
-    let notes: Vec<_> = graph.nodes.par_iter().map_init(Analyser::default, read).collect();
+    let notes: Vec<_> = graph.nodes.par_iter().map_init(Analyser::default, words_of).collect();
+    drop(summaries);
     let index = WordIndex::new(&notes);
     let verdicts = Verdicts::load(store);
     let id_of = |a: &NoteId, b: &NoteId| Hash::of_parts(&[&a.min(b).to_string(), &a.max(b).to_string()]).short(8);

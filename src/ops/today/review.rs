@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{link_suggestions, link_suggestions::Suggestion, metrics::Metrics, stale, stale::Stale};
@@ -55,7 +56,8 @@ pub struct Review {
 }
 
 pub fn review(store: &Store, progress: Progress) -> Review {
-    Review::with_graph(store, &Catalog::load(store), Patience::Full, progress)
+    let catalog = Catalog::load(store);
+    Review::of_waiting(store, &catalog, Patience::Full, progress).with_graph(store, &catalog)
 }
 
 /// What a person can decide about one row of the review.
@@ -79,7 +81,7 @@ pub fn decide(store: &Store, decision: &ReviewDecision) -> Result<SettlementRepo
 }
 
 fn find_suggestion(store: &Store, catalog: &Catalog, id: &str) -> Result<Suggestion> {
-    link_suggestions::suggestions(store, &Graph::of(store, catalog))
+    link_suggestions::suggestions(store, catalog, &Graph::of(store, catalog))
         .into_iter()
         .find(|suggestion| suggestion.id == id)
         .ok_or_else(|| Error::new(Code::NotFound, format!("no link `{id}` is suggested"), "See `brain review`."))
@@ -98,51 +100,54 @@ impl Review {
     }
 
     /// All that can be waiting for a person: everything but islands and missing links.
-    pub(super) fn without_graph(store: &Store, catalog: &Catalog, examine: impl FnOnce() -> Report + Send) -> Self {
-        let others = || rayon::join(|| coherence::pairs(store, catalog), || next::points(store, catalog, &|_| true));
-        let (doctor, (pairs, next)) = rayon::join(examine, others);
-        let (project_questions, mut stranded) = (projects::questions::open(store), projects::stranded(store, catalog));
-        stranded.retain(|project| !project_questions.iter().any(|question| question.is_about(&project.id)));
-        Self {
-            metrics: Metrics::take(store, catalog, &doctor),
-            doctor,
-            pairs,
-            next,
-            stale: stale::find(store, catalog),
-            shared_feedback: shared_feedback(store, catalog),
-            stranded,
-            project_questions,
-            update: update::waiting(&store.paths).map(|release| release.version.to_string()),
-            ..Self::default()
-        }
-    }
-
-    /// All of it, for a catalog that is in hand. It does not wait for a long history to be read.
-    pub fn of(store: &Store, catalog: &Catalog, progress: Progress) -> Self {
-        let mut review = Self::with_graph(store, catalog, Patience::Quick, progress);
-        for note in review.doctor.findings().filter_map(|finding| finding.note()) {
+    pub fn of_waiting(store: &Store, catalog: &Catalog, patience: Patience, progress: Progress) -> Self {
+        let rest = || {
+            let (project_questions, mut stranded) =
+                (projects::questions::open(store), projects::stranded(store, catalog));
+            stranded.retain(|project| !project_questions.iter().any(|question| question.is_about(&project.id)));
+            Self {
+                next: next::points(store, catalog, &|_| true),
+                stale: stale::find(store, catalog),
+                shared_feedback: shared_feedback(store, catalog),
+                stranded,
+                project_questions,
+                update: update::waiting(&store.paths).map(|release| release.version.to_string()),
+                ..Self::default()
+            }
+        };
+        let (doctor, (pairs, mut review)) = rayon::join(
+            || doctor::examine(store, catalog, patience, progress),
+            || rayon::join(|| coherence::pairs(store, catalog), rest),
+        );
+        for note in doctor.findings().filter_map(|finding| finding.note()) {
             if let Some(project) = store.project_of(&note) {
                 *review.findings_by_project.entry(project.to_owned()).or_default() += 1;
             }
         }
-        for project in store.projects.open.iter().filter(|project| !project.is_gone && store.discovers) {
-            for agent in AGENTS {
-                let loaded = context::at_start(store, &project.path, agent);
-                review.loaded.extend(loaded.at_start().filter_map(|file| store.note_at(&file.real)));
-            }
-        }
-        review
+        Self { metrics: Metrics::take(store, catalog, &doctor), doctor, pairs, ..review }
     }
 
-    fn with_graph(store: &Store, catalog: &Catalog, patience: Patience, progress: Progress) -> Self {
-        let review = Self::without_graph(store, catalog, || doctor::examine(store, catalog, patience, progress));
+    /// Adds the notes that are loaded.
+    pub fn with_loaded(self, store: &Store) -> Self {
+        let projects = store.projects.open.par_iter().filter(|project| !project.is_gone && store.discovers);
+        let loaded = projects.flat_map_iter(|project| {
+            AGENTS.iter().flat_map(|agent| {
+                let loaded = context::at_start(store, &project.path, agent);
+                Vec::from_iter(loaded.at_start().filter_map(|file| store.note_at(&file.real)))
+            })
+        });
+        Self { loaded: loaded.collect(), ..self }
+    }
+
+    /// Adds the islands and the missing links.
+    pub fn with_graph(self, store: &Store, catalog: &Catalog) -> Self {
         let graph = Graph::of(store, catalog);
         let notes = |nodes: Vec<usize>| nodes.into_iter().map(|at| graph.nodes[at].note.clone()).collect();
         let islands =
             graph.islands().into_iter().map(|group| Island { name: group.name, notes: notes(group.nodes) }).collect();
-        let mut missing_links = link_suggestions::suggestions(store, &graph);
+        let mut missing_links = link_suggestions::suggestions(store, catalog, &graph);
         let superseded = catalog.superseded();
-        let twins: foldhash::HashSet<_> = review
+        let twins: foldhash::HashSet<_> = self
             .pairs
             .iter()
             .filter(|pair| pair.extent == coherence::Extent::Note)
@@ -154,6 +159,6 @@ impl Review {
                 && !superseded.contains(from)
                 && !superseded.contains(to)
         });
-        Self { islands, missing_links, ..review }
+        Self { islands, missing_links, ..self }
     }
 }

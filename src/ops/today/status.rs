@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     ops::{
-        doctor::{self, Patience, Status},
+        doctor::{Patience, Status},
         inbox,
         review::{changes::Changes, next::Point},
     },
@@ -35,12 +35,11 @@ pub fn status(store: &Store) -> Result<Overview> {
     // The snapshot mends damaged state, so it is taken before doctor looks at that.
     let (snapshot, catalog) =
         rayon::join(|| store.snapshot_of(&listing), || Catalog::default().reload_from(store, &listing));
-    let examine = || doctor::examine(store, &catalog, Patience::Quick, &|_, _| {});
     let (review, (changes, waiting)) = rayon::join(
-        || Review::without_graph(store, &catalog, examine),
-        || rayon::join(|| Changes::of(store, snapshot?), || inbox::waiting(store)),
+        || Review::of_waiting(store, &catalog, Patience::Quick, &|_, _| {}),
+        || rayon::join(|| Changes::of(store, snapshot?), || inbox::list(store)),
     );
-    let (changes, (proposals, _)) = (changes?, waiting?);
+    let (changes, proposals) = (changes?, waiting?.proposals);
     Ok(Overview {
         notes: catalog.notes.len(),
         proposals: proposals.len(),

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     agents::{AGENTS, Agent, StartingPlace, Wanted},
-    store::{Project, Root, RootKind, Store, corpus, projects::InstructionNames},
+    store::{Project, Root, RootKind, Store, corpus, projects::InstructionNames, summaries::fingerprint},
     sys::{
         checkout::Checkout,
         paths::{Paths, real},
@@ -99,6 +99,15 @@ struct Sides<'a> {
     after: View<'a>,
 }
 
+/// Where an agent starts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Start<'a> {
+    Top,
+    /// At the top of a project that the change moves.
+    Relocated,
+    Subfolder(&'a Path),
+}
+
 impl<'a> Comparison<'a> {
     pub fn new(store: &'a Store, drafts: &'a Drafts<'a>, intent: &'a Intent, deletions: Deletions) -> Self {
         let files =
@@ -119,6 +128,39 @@ impl<'a> Comparison<'a> {
     pub fn run(&self) -> LoadDifference {
         let (mut gathered, mut loadings) = (Gathered::new(), Vec::<Loading>::new());
         let mut loaded_before = HashSet::default();
+        self.visit_sides(|sides, start| match start {
+            Start::Subfolder(dir) => self.find_unloaded(sides, &|file| file.starts_with(dir), &mut gathered),
+            Start::Top | Start::Relocated => {
+                self.find_unloaded(sides, &|_| true, &mut gathered);
+                loaded_before.extend(sides.before.loaded_files().map(|file| file.real.clone()));
+                if start == Start::Top {
+                    loadings.extend(self.find_loaded(sides));
+                    self.find_undelivered(sides, &mut gathered);
+                }
+            }
+        });
+        if self.deletions == Deletions::Unmeant {
+            self.find_unsearchable(&mut gathered);
+        }
+        let mut seen = HashSet::default();
+        loadings.retain(|loading| seen.insert((loading.agent.id, loading.file.clone())));
+        LoadDifference { unloadings: gathered.into_values().collect(), loadings, loaded_before }
+    }
+
+    /// A fingerprint of all that [`Self::run`] learns from the disk.
+    pub fn inputs(&self) -> u64 {
+        let mut seen = Vec::new();
+        self.visit_sides(|Sides { agent, before, after }, start| {
+            // In a subfolder only its own files are judged, so pointers matter only if one of those is drafted.
+            let is_drafted = |dir| self.drafts.all.iter().any(|draft| draft.file.starts_with(dir));
+            let with_pointers = !matches!(start, Start::Subfolder(dir) if !is_drafted(dir));
+            seen.push((agent.id, before.inputs(with_pointers), after.inputs(with_pointers)));
+        });
+        fingerprint(seen)
+    }
+
+    /// Shows a visitor each agent in use, in each folder that it may start in.
+    fn visit_sides(&self, mut visit: impl FnMut(&Sides, Start)) {
         for (from, to) in self.folders() {
             let (before, after) =
                 (self.place(&from, &self.drafts.texts_before), self.place(&to, &self.drafts.texts_after));
@@ -126,27 +168,16 @@ impl<'a> Comparison<'a> {
             for agent in AGENTS.iter().copied().filter(|agent| is_named(agent) || agent.is_in_use(&after)) {
                 let sides =
                     Sides { agent, before: View::new(agent, before.clone()), after: View::new(agent, after.clone()) };
-                self.find_unloaded(&sides, &|_| true, &mut gathered);
-                loaded_before.extend(sides.before.loaded_files().map(|file| file.real.clone()));
-                if from == to {
-                    loadings.extend(self.find_loaded(&sides));
-                    self.find_undelivered(&sides, &mut gathered);
-                }
+                visit(&sides, if from == to { Start::Top } else { Start::Relocated });
                 // Such an agent reads a subfolder's file only when it starts there, and within the same limit.
                 for dir in
                     after.folders_below.iter().filter(|_| agent.has_size_limit && from == to).take(MAX_SUBFOLDERS)
                 {
                     let [before, after] = [&before, &after].map(|place| started_in(agent, place, dir));
-                    self.find_unloaded(&Sides { agent, before, after }, &|file| file.starts_with(dir), &mut gathered);
+                    visit(&Sides { agent, before, after }, Start::Subfolder(dir));
                 }
             }
         }
-        if self.deletions == Deletions::Unmeant {
-            self.find_unsearchable(&mut gathered);
-        }
-        let mut seen = HashSet::default();
-        loadings.retain(|loading| seen.insert((loading.agent.id, loading.file.clone())));
-        LoadDifference { unloadings: gathered.into_values().collect(), loadings, loaded_before }
     }
 
     /// Where agents start that the change can concern, each before and after it.

@@ -29,9 +29,9 @@ use self::{
     drafts::Drafts,
     exposure::Exposure,
     loading::{Comparison, LoadDifference, Loading},
-    readers::Reader,
+    readers::{Audience, Reader},
 };
-use super::{AgentScope, Store, fault, history::Actor, sharing::choices::Records};
+use super::{AgentScope, Revision, Store, fault, history::Actor, sharing::choices::Records, summaries::fingerprint};
 use crate::{
     checks::secrets::Masker,
     sys::{
@@ -71,6 +71,19 @@ impl Store {
             (effect.privacy == Some(Privacy::Unpublished), effect.kind, std::cmp::Reverse(effect.privacy))
         });
         Ok(effects)
+    }
+
+    /// A fingerprint of all that the effects of these changes depend on. It parses no note, so it costs far less.
+    pub fn effect_inputs(&self, drafts: &[Draft], intent: &Intent) -> Result<u64> {
+        let drafts = Drafts::new(drafts);
+        let drafted = drafts.all.iter().filter_map(|draft| {
+            Some((draft.note?.clone(), draft.file.clone(), draft.before.unwrap_or_default().to_owned()))
+        });
+        let origins = drafted.chain(untouched::notes_like_the_new_text(self, &drafts));
+        let readers = origins.map(|(note, file, text)| Audience::new(self, note, file, text.into(), &[]).inputs());
+        let loading = panics::contain(|| Comparison::new(self, &drafts, intent, Deletions::Reviewed).inputs())?;
+        let ignored_in_trunk = Revision::of_file(&self.trunk().dir.join(".brainignore"));
+        Ok(fingerprint((readers.collect::<Result<Vec<_>>>()?, loading, ignored_in_trunk)))
     }
 
     /// How changes that are made already have altered what agents get. Text that is deleted is left to the gate.

@@ -6,7 +6,11 @@ use super::statements::{Role, Statement};
 use crate::{
     store::{
         GitHistory, RootKind, Sight, Store,
-        sharing::{ProjectNotes, choices::Records},
+        sharing::{
+            ProjectNotes,
+            choices::{Choices, Records},
+        },
+        summaries::fingerprint,
     },
     sys::{checkout::Checkout, error::Result},
     text::{
@@ -60,6 +64,14 @@ impl<'a> Audience<'a> {
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// A fingerprint of its text, and of all that git and the state say of its readers.
+    pub fn inputs(&self) -> Result<u64> {
+        let place = ProjectNotes::place_of(self.store, &self.note);
+        let choices = place.as_ref().map(|(project, _)| Choices::load(self.store, project)).transpose()?;
+        let readers = format!("{:?}", (self.sight(), self.repository(), self.is_synced(), place, choices));
+        Ok(fingerprint((&self.note, &self.file, &self.text, readers)))
     }
 
     /// The trunk's own repository is the person's history, and goes only where `sync` takes it.

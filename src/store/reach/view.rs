@@ -2,6 +2,7 @@
 
 use std::{
     cell::OnceCell,
+    collections::BTreeSet,
     ffi::OsStr,
     ops::Range,
     path::{Path, PathBuf},
@@ -15,6 +16,7 @@ use super::{
 };
 use crate::{
     agents::{self, Agent, ContextFile, StartingPlace, Wanted, When},
+    store::summaries::fingerprint,
     sys::paths::real,
     text::claims::Term,
 };
@@ -65,6 +67,14 @@ impl<'a> View<'a> {
         let positions = files.iter().map(|file| file.real.clone()).zip(0..).collect();
         let memory = (agent.memory_of)(place.paths, place.dir).first().map(|folder| real(&folder.dir));
         Self { place, files, positions, memory, pointed_to: OnceCell::new(), loaded_statements: OnceCell::new() }
+    }
+
+    /// A fingerprint of what the agent gets and, if asked, of what that points to.
+    pub fn inputs(&self, with_pointers: bool) -> u64 {
+        let files =
+            self.files.iter().map(|file| (&file.real, file.when, &file.scope, &file.reason, &file.text, &file.kept));
+        let pointed_to = with_pointers.then(|| BTreeSet::from_iter(self.pointed_to()));
+        fingerprint((Vec::from_iter(files), &self.memory, pointed_to))
     }
 
     pub fn file(&self, real: &Path) -> Option<&ContextFile> {

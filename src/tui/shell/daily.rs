@@ -76,17 +76,27 @@ impl Shell {
     fn rank(&mut self) {
         let snapshot = &self.context.snapshot;
         let review = self.context.review.clone().unwrap_or_default();
-        self.context.agenda =
-            Agenda::new(&snapshot.store, &snapshot.proposals, &snapshot.changes, &review, &snapshot.snoozes);
+        let proposals: Vec<_> = snapshot.proposals.iter().map(|assessed| assessed.summary()).collect();
+        self.context.agenda = Agenda::new(&snapshot.store, &proposals, &snapshot.changes, &review, &snapshot.snoozes);
     }
 
     pub(super) fn recheck(&mut self) {
-        self.daily.basis = Some(basis_of(&self.context.snapshot));
+        let is_first = self.daily.basis.replace(basis_of(&self.context.snapshot)).is_none();
         self.context.check_progress = (0, self.context.snapshot.catalog.notes.len());
-        self.submit(Job::new(Lane::Check, None, |snapshot, report| {
+        self.submit(Job::new(Lane::Check, None, move |snapshot, report| {
+            let (store, catalog) = (&snapshot.store, &snapshot.catalog);
             let progress = |done, total| report(show_check_progress(done, total));
-            let mut review = on_own_threads(|| Review::of(&snapshot.store, &snapshot.catalog, &progress));
-            review.retain(|note| snapshot.shows(note));
+            let shown = |mut review: Review| {
+                review.retain(|note| snapshot.shows(note));
+                review
+            };
+            let review = on_own_threads(|| Review::of_waiting(store, catalog, doctor::Patience::Quick, &progress));
+            // The first counts do not wait for the rest. Later, rows that are on the screen would go and come back.
+            if is_first {
+                let early = shown(review.clone());
+                report(Self::command(|shell| shell.set_review(early)));
+            }
+            let review = shown(on_own_threads(|| review.with_graph(store, catalog).with_loaded(store)));
             Ok(Self::command(|shell| shell.finish_check(review)))
         }));
     }

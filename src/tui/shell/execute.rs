@@ -74,7 +74,7 @@ impl Shell {
         self.execute(Command::read(Lane::Disk, move |previous| {
             let mut previous = previous.clone();
             previous.focus = focus;
-            let loaded = Loaded::read(&previous, &setup, Touches::Notes);
+            let loaded = Loaded::read(&previous, &setup, Touches::Notes, |_| {});
             Ok(Self::command(|shell| shell.adopt(loaded, false)))
         }));
     }

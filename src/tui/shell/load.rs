@@ -22,14 +22,14 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    pub fn notes_only(previous: &Snapshot, setup: &Setup) -> Result<Self> {
-        let (snapshot, _) = previous.read_notes(setup)?;
-        Ok(Self { theme_and_places: Some(theme_and_places(&snapshot.store)), covers: None, snapshot })
+    pub fn notes_only(snapshot: &Snapshot) -> Self {
+        Self { theme_and_places: Some(theme_and_places(&snapshot.store)), covers: None, snapshot: snapshot.clone() }
     }
 
-    pub fn read(previous: &Snapshot, setup: &Setup, touches: Touches) -> Result<Self> {
+    /// See [`Snapshot::refreshed`].
+    pub fn read(previous: &Snapshot, setup: &Setup, touches: Touches, browse: impl FnOnce(&Snapshot)) -> Result<Self> {
         let started = Instant::now();
-        let snapshot = previous.refreshed(setup, touches)?;
+        let snapshot = previous.refreshed(setup, touches, browse)?;
         tracing::debug!(?touches, notes = snapshot.catalog.notes.len(), elapsed = ?started.elapsed(), "refreshed");
         Ok(Self {
             theme_and_places: (touches == Touches::Notes).then(|| theme_and_places(&snapshot.store)),

@@ -153,7 +153,7 @@ impl Shell {
             Arc::make_mut(&mut shell.context.snapshot).focus = Focus::All;
             shell.open(&Destination::Waiting(Place::Review(0)));
         }
-        shell.load(Loaded::notes_only);
+        shell.load(Touches::Notes);
         shell
     }
 
@@ -233,15 +233,20 @@ impl Shell {
         if let Some(change) = self.outdated.take()
             && !self.covered.is_some_and(|covered| covered.includes(change))
         {
-            self.load(move |previous, setup| Loaded::read(previous, setup, change.touches));
+            self.load(change.touches);
         }
     }
 
     /// Reads on the lane of the writes, so that snapshots arrive in order, but without holding up the keys.
-    fn load(&mut self, read: impl FnOnce(&Snapshot, &Setup) -> Result<Loaded> + Send + 'static) {
-        let setup = self.setup.clone();
-        self.submit(Job::new(Lane::Disk, None, move |previous, _| {
-            let loaded = panics::contain(|| read(previous, &setup)).flatten();
+    fn load(&mut self, touches: Touches) {
+        let (setup, is_first) = (self.setup.clone(), !self.context.can_browse);
+        self.submit(Job::new(Lane::Disk, None, move |previous, report| {
+            let browse = |snapshot: &Snapshot| {
+                if let Some(notes) = is_first.then(|| Loaded::notes_only(snapshot)) {
+                    report(Self::command(|shell| shell.adopt(Ok(notes), false)));
+                }
+            };
+            let loaded = panics::contain(|| Loaded::read(previous, &setup, touches, browse)).flatten();
             Ok(Self::command(|shell| shell.adopt(loaded, false)))
         }));
     }

@@ -65,7 +65,7 @@ fn run(QueuedJob { job, ticket, snapshot }: QueuedJob, setup: &Setup, events: &S
     let reply = panics::contain(|| work(&snapshot, &report)).flatten();
     let loaded = match touches {
         Some(touches) if lane == Lane::Disk => {
-            Some(panics::contain(|| Loaded::read(&snapshot, setup, touches)).flatten())
+            Some(panics::contain(|| Loaded::read(&snapshot, setup, touches, |_| {})).flatten())
         }
         _ => None,
     };

@@ -35,7 +35,7 @@ pub fn causes(store: &Store, catalog: &Catalog, mission: Mission) -> Vec<Cause> 
             )
         })
     };
-    let unlinked_pairs = || link_suggestions::suggestions(store, &Graph::of(store, catalog)).into_iter();
+    let unlinked_pairs = || link_suggestions::suggestions(store, catalog, &Graph::of(store, catalog)).into_iter();
     match mission {
         Mission::Distil => Vec::new(),
         Mission::Garden => {

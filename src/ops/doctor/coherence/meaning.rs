@@ -25,10 +25,7 @@ pub fn sift(store: &Store, pairs: &mut Vec<Pair>) {
     let unread: Vec<_> =
         all.filter(|(one, other)| verdicts.contradicts(one, other).is_none()).take(MAX_UNREAD).collect();
     if !unread.is_empty() {
-        verdicts
-            .judge(&store.paths, &unread, &|_, _| {})
-            .and_then(|()| verdicts.save())
-            .or_log("run the meaning model");
+        verdicts.judge(&store.paths, &unread, &|_, _| {}).or_log("run the meaning model");
     }
     pairs.retain(|pair| {
         let verdict = sentences(pair).and_then(|[one, other]| verdicts.contradicts(&one, &other));

@@ -12,7 +12,6 @@ use crate::{
     sys::{
         error::{Code, Error, Result},
         files,
-        log::OrLog,
         paths::Paths,
     },
     text::note::Source,
@@ -41,7 +40,6 @@ pub fn compare(before: &Source, after: &Source, model: Option<WithModel>) -> Res
     if let Some(WithModel { paths, progress }) = model {
         let (mut verdicts, sentences) = (Verdicts::load(paths), meaning::sentences(before.text(), after.text()));
         meaning::read(paths, &mut verdicts, &sentences, progress)?;
-        verdicts.save().or_log("cache the model's verdicts");
         findings.extend(meaning::findings(&verdicts, "", &sentences).0);
     }
     let rewrite = Rewrite { name: String::new(), before: Some(before), after: Some(after) };

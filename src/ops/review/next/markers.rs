@@ -1,5 +1,7 @@
 //! Finds markers such as "Next steps" or "RESUME HERE" in a text, and the open steps that follow them.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     sys::display::{clip, one_line},
     text::{
@@ -18,7 +20,7 @@ static CLOSED_STATUSES: WordList = STRUCTURE.list("closed_statuses");
 const MARKERS: [&str; 5] = ["resume here", "resume point", "pick up here", "next step", "left to do"];
 const MAX_STEPS: usize = 12;
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct MarkedSteps {
     pub line: usize,
     pub marker: String,

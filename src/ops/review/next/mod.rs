@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use self::markers::MarkedSteps;
 use crate::{
-    store::{Catalog, Entry, Store},
+    store::{Catalog, Entry, Store, Summaries},
     sys::log::OrLog,
     text::{
         dates::date_in,
@@ -49,7 +49,7 @@ pub fn list(store: &Store, project: Option<&str>) -> PointList {
 
 /// The points of the projects that pass a test, the newest first.
 pub fn points(store: &Store, catalog: &Catalog, is_wanted: &(dyn Fn(Option<&str>) -> bool + Sync)) -> Vec<Point> {
-    let superseded = catalog.superseded();
+    let (superseded, summaries) = (catalog.superseded(), Summaries::open(&store.paths, "next"));
     let points_in = |entry: &Entry| {
         let project = store.project_of(&entry.id).or_else(|| entry.id.path.strip_prefix("projects/").map(stem));
         // A folder that is opened on its own has no projects, so there any note but a lesson counts.
@@ -60,14 +60,20 @@ pub fn points(store: &Store, catalog: &Catalog, is_wanted: &(dyn Fn(Option<&str>
         if !counts || is_rule || !is_wanted(project) || superseded.contains(&entry.id) {
             return Vec::new();
         }
-        let Some(note) = store.open_note(&entry.id).or_log("read a note for resume points") else { return Vec::new() };
-        let is_open = !markers::is_finished(&note, &entry.meta.description);
+        let read = || {
+            let note = store.open_note(&entry.id);
+            note.map(|note| (!markers::is_finished(&note, &entry.meta.description), markers::in_text(note.text())))
+        };
+        let (is_open, marked) = summaries
+            .try_get_or(&entry.id, entry.revision, read)
+            .or_log("read a note for resume points")
+            .unwrap_or_default();
         let to_point = |MarkedSteps { line, marker, steps }| {
             let at = date_in(&marker).unwrap_or(entry.stamp.modified());
             let is_current = is_open && store.clock.now().duration_since(at).as_hours() < 24 * CURRENT_DAYS;
             Point { note: entry.id.clone(), project: project.map(str::to_owned), line, marker, steps, at, is_current }
         };
-        markers::in_text(note.text()).into_iter().map(to_point).collect()
+        marked.into_iter().map(to_point).collect()
     };
     let mut points: Vec<_> = catalog.notes.par_iter().flat_map_iter(|entry| points_in(entry)).collect();
     points.sort_by_key(|point| std::cmp::Reverse(point.at));
