@@ -246,7 +246,7 @@ impl Store {
     pub(super) fn recover(&self, _lock: &Lock) -> Result<Option<String>> {
         let journal = JOURNAL.file(&self.paths);
         let Some(operation) = journal.load()? else {
-            if JOURNAL.damage(&self.paths).is_empty() {
+            if JOURNAL.damage(&self.paths, "").is_none() {
                 return Ok(None);
             }
             tracing::warn!("dropping a damaged journal");

@@ -3,9 +3,12 @@
 use std::{
     fs::{self, File},
     path::PathBuf,
-    time::SystemTime,
+    time::{SystemTime, UNIX_EPOCH},
 };
 
+use rayon::prelude::*;
+
+use super::{Revision, Summaries, corpus::Stamp};
 use crate::sys::{
     error::{Code, Error, IoContext, Result},
     files,
@@ -71,10 +74,31 @@ impl Objects {
     }
 
     pub(super) fn all(&self) -> impl Iterator<Item = Hash> {
-        files::names_in(&self.dir).into_iter().flat_map(|head| {
-            files::names_in(&self.dir.join(&head))
-                .into_iter()
-                .filter_map(move |rest| (head.clone() + &rest).try_into().ok())
-        })
+        files::names_in(&self.dir).into_iter().flat_map(|folder| self.in_folder(folder))
+    }
+
+    fn in_folder(&self, folder: String) -> impl Iterator<Item = Hash> + use<> {
+        files::names_in(&self.dir.join(&folder))
+            .into_iter()
+            .filter_map(move |rest| (folder.clone() + &rest).try_into().ok())
+    }
+
+    /// Those that do not match their hash. A folder that was whole is read again when a file in it changes, and once a
+    /// week, since a failing disk changes no stamp.
+    pub(super) fn damaged(&self, whole: &Summaries<()>) -> Vec<Hash> {
+        let now = SystemTime::now();
+        let week = now.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() / (7 * 86_400);
+        let damaged_in = |folder: String| {
+            let entries = fs::read_dir(self.dir.join(&folder)).into_iter().flatten().flatten();
+            let stamps = entries.filter_map(|entry| Some(Stamp::of(&entry.metadata().ok()?)));
+            let revisions: Vec<_> = stamps.map(|stamp| Revision::of_stamp(stamp, now)).collect();
+            let verify = || {
+                let is_damaged = |hash: &Hash| self.get(*hash).is_err() && self.file(*hash).exists();
+                let damaged: Vec<_> = self.in_folder(folder.clone()).filter(is_damaged).collect();
+                if damaged.is_empty() { Ok(()) } else { Err(damaged) }
+            };
+            whole.try_get_or(&folder, (revisions, week), verify).err().unwrap_or_default()
+        };
+        files::names_in(&self.dir).into_par_iter().flat_map_iter(damaged_in).collect()
     }
 }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Root, Store,
+    Revision, Root, Store, Summaries,
     baseline::{BASELINES, Baseline},
     corpus::Stamp,
     history::{Actor, History, OPERATIONS, Operation, OperationKind},
@@ -84,9 +84,23 @@ impl Store {
         }
     }
 
+    /// The damaged files of one kind. One that was whole is not read again until it changes.
+    pub fn damage_in(&self, files: &dyn Checked, whole: &Summaries<()>) -> Vec<Damage> {
+        let damage = |key: &String| {
+            let file = files.kind().path(&self.paths, key);
+            let inspect = || files.damage(&self.paths, key).map_or(Ok(()), Err);
+            // A file that is missing is damaged or not by its spare.
+            match Revision::of_file(&file) {
+                Revision::MISSING => inspect().err(),
+                revision => whole.try_get_or(&file, revision, inspect).err(),
+            }
+        };
+        files.kind().keys(&self.paths).par_iter().filter_map(damage).collect()
+    }
+
     /// The operations that cannot be read. Each is replaced by a blank, so that its number is never used again.
-    pub fn damaged_operations(&self) -> Vec<Damage> {
-        let mut found = OPERATIONS.damage(&self.paths);
+    pub fn damaged_operations(&self, whole: &Summaries<()>) -> Vec<Damage> {
+        let mut found = self.damage_in(&OPERATIONS, whole);
         for damage in &mut found {
             let Some(id) = Kind::of(&damage.name).and_then(|(_, key)| key.to_owned().try_into().ok()) else { continue };
             let title = "An operation whose record was damaged".to_owned();
@@ -98,10 +112,8 @@ impl Store {
     }
 
     /// The old versions that no longer match their hash. One that a note still holds is replaced from there.
-    pub fn damaged_objects(&self) -> Vec<Damage> {
-        let all: Vec<_> = self.objects.all().collect();
-        let is_damaged = |hash: &Hash| self.objects.get(*hash).is_err() && self.objects.file(*hash).exists();
-        let damaged: Vec<_> = all.into_par_iter().filter(is_damaged).collect();
+    pub fn damaged_objects(&self, whole: &Summaries<()>) -> Vec<Damage> {
+        let damaged = self.objects.damaged(whole);
         if damaged.is_empty() {
             return Vec::new();
         }

@@ -18,9 +18,9 @@ const SEEN: &str = "damaged/seen";
 
 /// A kind of file whose damage can be looked for.
 pub trait Checked: Sync {
-    #[cfg(test)]
     fn kind(&self) -> Kind;
-    fn damage(&self, paths: &Paths) -> Vec<Damage>;
+    /// What is wrong with the file that has this key, if anything.
+    fn damage(&self, paths: &Paths, key: &str) -> Option<Damage>;
 }
 
 #[derive(Debug, Clone)]

@@ -47,13 +47,12 @@ impl<T: Serialize + DeserializeOwned> Stored<T> {
 }
 
 impl<T: Serialize + DeserializeOwned> Checked for Stored<T> {
-    #[cfg(test)]
     fn kind(&self) -> Kind {
         self.kind
     }
 
-    fn damage(&self, paths: &Paths) -> Vec<Damage> {
-        self.all(paths).iter().filter_map(|file| file.inspect().err()).collect()
+    fn damage(&self, paths: &Paths, key: &str) -> Option<Damage> {
+        self.named(paths, key).inspect().err()
     }
 }
 
@@ -260,12 +259,11 @@ impl<T: Serialize + DeserializeOwned> StateLog<T> {
 }
 
 impl<T: Serialize + DeserializeOwned> Checked for StateLog<T> {
-    #[cfg(test)]
     fn kind(&self) -> Kind {
         self.kind
     }
 
-    fn damage(&self, paths: &Paths) -> Vec<Damage> {
-        self.kind.keys(paths).iter().filter_map(|key| self.damage_of(paths, key)).collect()
+    fn damage(&self, paths: &Paths, key: &str) -> Option<Damage> {
+        self.damage_of(paths, key)
     }
 }

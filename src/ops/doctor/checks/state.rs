@@ -17,7 +17,7 @@ use crate::{
         },
     },
     store::{
-        self, Store,
+        self, Store, Summaries,
         activity::{missions, samples, snoozes, usage, verdicts, workspace},
         knit,
     },
@@ -75,8 +75,10 @@ const CHECKED: [&dyn Checked; 32] = [
 ];
 
 fn check(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
-    let mut damaged: Vec<_> = CHECKED.iter().flat_map(|kind| kind.damage(&store.paths)).collect();
-    damaged.extend([store.damaged_operations(), store.damaged_objects(), knit::missing_ledgers(store)].concat());
+    let whole = &Summaries::open(&store.paths, "state");
+    let mut damaged: Vec<_> = CHECKED.iter().flat_map(|files| store.damage_in(*files, whole)).collect();
+    damaged
+        .extend([store.damaged_operations(whole), store.damaged_objects(whole), knit::missing_ledgers(store)].concat());
     for copy in KeptCopy::unseen(&store.paths) {
         if damaged.iter().all(|damage| damage.name != copy.original) {
             let holds = copy.kind().map_or("state", Kind::holds);
