@@ -74,6 +74,23 @@ pub struct Item {
     pub place: Place,
 }
 
+impl Item {
+    /// An item about one thing, with the kind, urgency and command that are usual for its place.
+    fn new(id: impl Into<AgendaItemId>, title: String, place: Place) -> Self {
+        let (kind, urgency, command) = match place {
+            Place::Review(_) => ("changed", Urgency::Normal, "brain changes"),
+            Place::Check(_) => ("warning", Urgency::Low, "brain doctor"),
+            Place::Pairs(PairKind::Duplicate) => ("pair", Urgency::Low, "brain coherence"),
+            Place::Pairs(_) => ("pair", Urgency::Normal, "brain coherence"),
+            Place::Stale => ("stale", Urgency::Low, "brain review"),
+            Place::Promotion(_) => ("promote", Urgency::Low, "brain promote"),
+            Place::Stranded(_) => ("stranded", Urgency::Normal, "brain projects"),
+            Place::Update => ("update", Urgency::Normal, "brain update"),
+        };
+        Self { id: id.into(), kind, urgency, title, detail: String::new(), count: 1, command: command.into(), place }
+    }
+}
+
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Agenda {
     pub items: Vec<Item>,
@@ -127,127 +144,61 @@ impl Agenda {
     }
 }
 
-/// One row each for contradictions, duplicates, stale notes and a waiting update.
+/// One row each for contradictions, drift, duplicates, stale notes, shared feedback and a waiting update.
 fn of_review(store: &Store, review: &Review) -> Vec<Item> {
-    let pairs_of = |kind| review.pairs.iter().filter(|pair| pair.kind == kind).count();
-    let contradictions = pairs_of(PairKind::Contradiction);
-    let drifts = pairs_of(PairKind::Drift);
-    let duplicates = pairs_of(PairKind::Duplicate);
-    let stale = review.stale.len();
-    let mut items = vec![
-        Item {
-            id: "contradictions".into(),
-            kind: "pair",
-            urgency: Urgency::Normal,
-            title: format!("{} that cannot both be true", count(contradictions, "pair")),
-            detail: String::new(),
-            count: contradictions,
-            command: "brain coherence".into(),
-            place: Place::Pairs(PairKind::Contradiction),
-        },
-        Item {
-            id: "drift".into(),
-            kind: "pair",
-            urgency: Urgency::Normal,
-            title: format!("{} where two agents' instructions differ", count(drifts, "place")),
-            detail: String::new(),
-            count: drifts,
-            command: "brain coherence".into(),
-            place: Place::Pairs(PairKind::Drift),
-        },
-        Item {
-            id: "duplicates".into(),
-            kind: "pair",
-            urgency: Urgency::Low,
-            title: format!(
-                "{} that {} the same",
-                count(duplicates, "pair"),
-                if duplicates == 1 { "says" } else { "say" }
-            ),
-            detail: String::new(),
-            count: duplicates,
-            command: "brain coherence".into(),
-            place: Place::Pairs(PairKind::Duplicate),
-        },
-        Item {
-            id: "stale".into(),
-            kind: "stale",
-            urgency: Urgency::Low,
-            title: format!("{} not confirmed in {} days", count(stale, "note"), store.config.review.stale_days),
-            detail: String::new(),
-            count: stale,
-            command: "brain review".into(),
-            place: Place::Stale,
-        },
-    ];
+    let mut items = Vec::new();
+    for kind in [PairKind::Contradiction, PairKind::Drift, PairKind::Duplicate] {
+        let pairs = review.pairs.iter().filter(|pair| pair.kind == kind).count();
+        let (id, title) = match kind {
+            PairKind::Contradiction => ("contradictions", format!("{} that cannot both be true", count(pairs, "pair"))),
+            PairKind::Drift => ("drift", format!("{} where two agents' instructions differ", count(pairs, "place"))),
+            PairKind::Duplicate if pairs == 1 => ("duplicates", "1 pair that says the same".into()),
+            PairKind::Duplicate => ("duplicates", format!("{} that say the same", count(pairs, "pair"))),
+        };
+        items.push(Item { count: pairs, ..Item::new(id, title, Place::Pairs(kind)) });
+    }
+    let (stale, days) = (review.stale.len(), store.config.review.stale_days);
+    let title = format!("{} not confirmed in {days} days", count(stale, "note"));
+    items.push(Item { count: stale, ..Item::new("stale", title, Place::Stale) });
     items.retain(|item| item.count > 0);
     for (at, shared) in review.shared_feedback.iter().enumerate().take(MAX_PROMOTIONS) {
-        let notes: Vec<_> = shared
-            .notes
-            .iter()
-            .map(|note| shlex::try_quote(&note.to_string()).unwrap_or_default().into_owned())
-            .collect();
+        let notes: Vec<_> = shared.notes.iter().map(ToString::to_string).collect();
+        let title = format!("The same feedback in {}: {}", count(notes.len(), "project"), shared.description);
+        let arguments = shlex::try_join(notes.iter().map(String::as_str)).unwrap_or_default();
         items.push(Item {
-            id: format!("promote-{}", Hash::of(shared.notes[0].to_string()).short(6)).into(),
-            kind: "promote",
-            urgency: Urgency::Low,
-            title: format!("The same feedback in {}: {}", count(notes.len(), "project"), shared.description),
             detail: "make it a rule for all".into(),
             count: notes.len(),
-            command: format!("brain promote {} --to user", notes.join(" ")),
-            place: Place::Promotion(at),
+            command: format!("brain promote {arguments} --to user"),
+            ..Item::new(format!("promote-{}", Hash::of(&notes[0]).short(6)), title, Place::Promotion(at))
         });
     }
     if let Some(version) = &review.update {
-        items.push(Item {
-            id: format!("v{version}").into(),
-            kind: "update",
-            urgency: Urgency::Normal,
-            title: format!("Version {version} is available"),
-            detail: String::new(),
-            count: 1,
-            command: "brain update".into(),
-            place: Place::Update,
-        });
+        items.push(Item::new(format!("v{version}"), format!("Version {version} is available"), Place::Update));
     }
     items
 }
 
 fn of_stranded(store: &Store, stranded: &[Stranded]) -> Vec<Item> {
-    let row = |id: String, title, detail, count, at| Item {
-        id: id.into(),
-        kind: "stranded",
-        urgency: Urgency::Normal,
-        title,
-        detail,
-        count,
-        command: "brain projects".into(),
-        place: Place::Stranded(at),
-    };
     if stranded.len() > MAX_STRANDED {
         let title = format!("{} are gone, and left memory behind", count(stranded.len(), "project"));
         let found = stranded.iter().filter(|project| project.suggestion.is_some()).count();
         let detail = if found == 0 { String::new() } else { format!("{found} likely moved") };
-        return vec![row("stranded".into(), title, detail, stranded.len(), None)];
+        return vec![Item { detail, count: stranded.len(), ..Item::new("stranded", title, Place::Stranded(None)) }];
     }
     let single = |(at, project): (usize, &Stranded)| {
         let title = format!("{} is gone, and left {}", store.paths.tilde(&project.path), project.what_is_left());
         let detail = project.suggestion.as_ref().map(|dir| format!("now {}?", store.paths.tilde(dir)));
-        row(format!("stranded-{}", project.id), title, detail.unwrap_or_default(), 1, Some(at))
+        let item = Item::new(format!("stranded-{}", project.id), title, Place::Stranded(Some(at)));
+        Item { detail: detail.unwrap_or_default(), ..item }
     };
     stranded.iter().enumerate().map(single).collect()
 }
 
 fn of_project_questions(store: &Store, review: &Review) -> Vec<Item> {
-    let row = |(question, at): (&ProjectQuestion, usize)| Item {
-        id: format!("project-{}", question.id).into(),
-        kind: "project",
-        urgency: Urgency::Normal,
-        title: format!("Is {} the same project as another?", store.paths.tilde(&question.path)),
-        detail: format!("kept from {}", question.at_stake.join(" and ")),
-        count: 1,
-        command: "brain projects".into(),
-        place: Place::Stranded(Some(at)),
+    let row = |(question, at): (&ProjectQuestion, usize)| {
+        let title = format!("Is {} the same project as another?", store.paths.tilde(&question.path));
+        let item = Item::new(format!("project-{}", question.id), title, Place::Stranded(Some(at)));
+        Item { kind: "project", detail: format!("kept from {}", question.at_stake.join(" and ")), ..item }
     };
     review.project_questions.iter().zip(review.stranded.len()..).map(row).collect()
 }
@@ -258,35 +209,22 @@ fn of_checks(store: &Store, checks: &[CheckResult]) -> Vec<Item> {
         let number = findings().count();
         let repairable = findings().filter(|finding| finding.repair.is_some()).count();
         let first = &checks[0].findings[0];
-        let is_failing = first.status == Status::Fail;
         let detail = match (number, repairable) {
             (1, 0) => first.place(store),
             (1, _) => format!("{}, with a repair", first.place(store)),
             (_, 0) => count(number, "finding"),
             _ => format!("{}, {repairable} with a repair", count(number, "finding")),
         };
-        let (kind, urgency) = if is_failing { ("fault", Urgency::High) } else { ("warning", Urgency::Low) };
-        Item {
-            id: id.into(),
-            kind,
-            urgency,
-            title,
-            detail,
-            count: number,
-            command: "brain doctor".into(),
-            place: Place::Check(checks[0].name),
-        }
+        let item = Item { detail, count: number, ..Item::new(id, title, Place::Check(checks[0].name)) };
+        if first.status == Status::Fail { Item { kind: "fault", urgency: Urgency::High, ..item } } else { item }
     };
     let single = |check: &&CheckResult| row(check.name, check.title.into(), &[check]);
     let [failing, warning] = [Status::Fail, Status::Warn]
         .map(|status| checks.iter().filter(|check| check.status == status).collect::<Vec<_>>());
     let mut items: Vec<_> = failing.iter().map(single).collect();
     if warning.len() > MAX_CHECKS {
-        items.push(row(
-            "warnings",
-            format!("{} and {}", warning[0].title, count(warning.len() - 1, "other check")),
-            &warning,
-        ));
+        let title = format!("{} and {}", warning[0].title, count(warning.len() - 1, "other check"));
+        items.push(row("warnings", title, &warning));
     } else {
         items.extend(warning.iter().map(single));
     }
@@ -294,33 +232,18 @@ fn of_checks(store: &Store, checks: &[CheckResult]) -> Vec<Item> {
 }
 
 fn of_proposals(proposals: &[Summary]) -> Vec<Item> {
-    let single = |(at, summary): (usize, &Summary)| {
-        let (detail, command) = (summary.status(), format!("brain inbox show {}", summary.id));
-        Item {
-            id: summary.id.to_string().into(),
-            kind: summary.kind.label(),
-            urgency: Urgency::Normal,
-            title: summary.title.clone(),
-            detail,
-            count: 1,
-            command,
-            place: Place::Review(at),
-        }
-    };
-    let mut items: Vec<_> = proposals.iter().enumerate().take(MAX_SINGLE).map(single).collect();
     if proposals.len() > MAX_SINGLE {
-        let first = items.swap_remove(0);
-        return vec![Item {
-            id: "inbox".into(),
-            kind: "inbox",
-            title: format!("{} in the inbox", count(proposals.len(), "proposal")),
-            detail: format!("first: {}", first.title),
-            count: proposals.len(),
-            command: "brain inbox".into(),
-            ..first
-        }];
+        let title = format!("{} in the inbox", count(proposals.len(), "proposal"));
+        let (item, detail) = (Item::new("inbox", title, Place::Review(0)), format!("first: {}", proposals[0].title));
+        return vec![Item { kind: "inbox", detail, count: proposals.len(), command: "brain inbox".into(), ..item }];
     }
-    items
+    let single = |(at, summary): (usize, &Summary)| Item {
+        kind: summary.kind.label(),
+        detail: summary.status(),
+        command: format!("brain inbox show {}", summary.id),
+        ..Item::new(summary.id.to_string(), summary.title.clone(), Place::Review(at))
+    };
+    proposals.iter().enumerate().map(single).collect()
 }
 
 /// `first` is the position of the first change in the review, where they follow the proposals.
@@ -338,33 +261,16 @@ fn of_changes(store: &Store, changes: &Changes, first: usize) -> Vec<Item> {
             Some(_) => format!("{} lost something", losing.len()),
             None => String::new(),
         };
-        let title = count(all.len(), "note") + &since;
         let place = Place::Review(first + losing.first().unwrap_or(&0));
-        return vec![Item {
-            id: "changes".into(),
-            kind: "changed",
-            urgency: urgency(!losing.is_empty()),
-            title,
-            detail,
-            count: all.len(),
-            command: "brain changes".into(),
-            place,
-        }];
+        let item = Item::new("changes", count(all.len(), "note") + &since, place);
+        return vec![Item { urgency: urgency(!losing.is_empty()), detail, count: all.len(), ..item }];
     }
     let single = |(at, outside): (usize, &Outside)| {
         let title = store.label(&outside.step.note);
         let version = outside.step.after.map(|version| version.sha256.to_string()).unwrap_or_default();
-        let id = Hash::of_parts(&[&title, &version]).short(6);
-        Item {
-            id: id.into(),
-            kind: outside.step.kind().label(),
-            urgency: urgency(outside.to_read().next().is_some()),
-            title,
-            detail: outside.loss(),
-            count: 1,
-            command: "brain changes".into(),
-            place: Place::Review(first + at),
-        }
+        let item = Item::new(Hash::of_parts(&[&title, &version]).short(6), title, Place::Review(first + at));
+        let urgency = urgency(outside.to_read().next().is_some());
+        Item { kind: outside.step.kind().label(), urgency, detail: outside.loss(), ..item }
     };
     all.iter().enumerate().map(single).collect()
 }
