@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use jiff::{Timestamp, fmt::rfc2822};
 use serde_json::{Value, json};
 
-use super::{Completion, Request, failed};
+use super::{Completion, Request, failed, total_tokens};
 use crate::{
     checks::secrets::Outgoing,
     sys::{
@@ -49,11 +50,8 @@ impl Endpoint {
         };
         let key = Some(&key_variable).filter(|name| !name.is_empty()).and_then(|name| net::variable(name));
         if key.is_none() && !key_variable.is_empty() {
-            return Err(Error::new(
-                Code::Config,
-                format!("{key_variable} is not set"),
-                "Export your API key in it, then try again.",
-            ));
+            let hint = "Export your API key in it, then try again.";
+            return Err(Error::new(Code::Config, format!("{key_variable} is not set"), hint));
         }
         let base = own_base.or_else(|| net::variable(&format!("{prefix}_BASE_URL"))).unwrap_or(usual.into());
         Ok(Self { is_anthropic, base: base.trim_end_matches('/').to_owned(), key, key_variable })
@@ -138,24 +136,15 @@ impl Endpoint {
     }
 
     fn read(&self, reply: &Value) -> Completion {
-        let sum = |fields: &[&str]| {
-            fields
-                .iter()
-                .filter_map(|field| reply["usage"][field].as_u64())
-                .reduce(u64::saturating_add)
-                .map(|sum| sum as usize)
-        };
+        let sum = |fields: &[&str]| total_tokens(fields.iter().map(|field| &reply["usage"][field]));
         let (text, stop, tokens) = if self.is_anthropic {
             let blocks = reply["content"].as_array().into_iter().flatten().filter(|block| block["type"] == "text");
             let usage = ["input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
             (blocks.filter_map(|block| block["text"].as_str()).collect(), &reply["stop_reason"], sum(&usage))
         } else {
             let choice = &reply["choices"][0];
-            (
-                choice["message"]["content"].as_str().unwrap_or_default().to_owned(),
-                &choice["finish_reason"],
-                sum(&["prompt_tokens", "completion_tokens"]),
-            )
+            let text = choice["message"]["content"].as_str().unwrap_or_default().to_owned();
+            (text, &choice["finish_reason"], sum(&["prompt_tokens", "completion_tokens"]))
         };
         let answer = match stop.as_str() {
             Some("end_turn" | "stop") => Ok(text),
@@ -167,12 +156,11 @@ impl Endpoint {
     }
 }
 
-/// Seconds, or a date.
+/// Parses a `Retry-After` header, which holds seconds or a date.
 fn retry_after(header: &str) -> Option<Duration> {
-    let until = || {
-        jiff::fmt::rfc2822::parse(header)
-            .ok()
-            .map(|date| date.timestamp().as_second() - jiff::Timestamp::now().as_second())
+    let seconds = match header.trim().parse() {
+        Ok(seconds) => seconds,
+        Err(_) => (rfc2822::parse(header).ok()?.timestamp().as_second() - Timestamp::now().as_second()).max(0) as f64,
     };
-    Duration::try_from_secs_f64(header.trim().parse().ok().or_else(|| Some(until()?.max(0) as f64))?).ok()
+    Duration::try_from_secs_f64(seconds).ok()
 }

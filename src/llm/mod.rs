@@ -22,6 +22,7 @@ use crate::{
         display::{clip, one_line},
         error::{Code, Error, Result},
         log::Loggable,
+        net,
     },
     text::note::estimate_tokens,
 };
@@ -55,6 +56,11 @@ struct Completion {
     tokens: Option<usize>,
 }
 
+/// Adds up the counts that a reply has. `None` if it has none.
+fn total_tokens<'a>(counts: impl Iterator<Item = &'a serde_json::Value>) -> Option<usize> {
+    counts.filter_map(serde_json::Value::as_u64).reduce(u64::saturating_add).map(|sum| sum as usize)
+}
+
 fn failed(what: &str, detail: &str) -> Error {
     let detail =
         if detail.trim().is_empty() { String::new() } else { format!(": {}", clip(&one_line(&mask(detail)), 200)) };
@@ -78,23 +84,16 @@ impl<'a> Client<'a> {
         let unset = |what: &str, hint: &str| Err(Error::new(Code::Config, format!("no {what} is configured"), hint));
         let model = match (config.provider, config.name.as_str()) {
             (Provider::None, _) => {
-                return unset(
-                    "model provider",
-                    "Run `brain config set model.provider anthropic`, or openai, or claude.",
-                );
+                let hint = "Run `brain config set model.provider anthropic`, or openai, or claude.";
+                return unset("model provider", hint);
             }
             (Provider::Openai, "") => return unset("model name", "Run `brain config set model.name NAME`."),
             (Provider::Anthropic, "") => "claude-haiku-4-5",
             (Provider::Claude, "") => "haiku",
             (_, name) => name,
         };
-        Ok(Self {
-            store,
-            model,
-            end: None,
-            used: Cell::new(0),
-            endpoint: (config.provider != Provider::Claude).then(|| http::Endpoint::new(config)).transpose()?,
-        })
+        let endpoint = (config.provider != Provider::Claude).then(|| http::Endpoint::new(config)).transpose()?;
+        Ok(Self { store, model, endpoint, end: None, used: Cell::new(0) })
     }
 
     pub fn until(self, end: Option<Instant>) -> Self {
@@ -103,11 +102,10 @@ impl<'a> Client<'a> {
 
     /// Where text goes, in words.
     pub fn destination(&self) -> String {
-        let place = self
-            .endpoint
-            .as_ref()
-            .map_or("through your `claude`".into(), |endpoint| format!("at {}", crate::sys::net::host(&endpoint.base)));
-        format!("{} {place}", self.model)
+        match &self.endpoint {
+            Some(endpoint) => format!("{} at {}", self.model, net::host(&endpoint.base)),
+            None => format!("{} through your `claude`", self.model),
+        }
     }
 
     pub fn ask<T: DeserializeOwned>(&self, request: &Outgoing<Request>) -> Result<T> {
@@ -130,14 +128,9 @@ impl<'a> Client<'a> {
             Err(error) if error.code == Code::Timeout => most,
             Err(_) => 0,
         };
-        tracing::info!(
-        provider = ?self.store.config.model.provider,
-        reserved = most,
-        used,
-        elapsed = ?started.elapsed(),
-        error = completion.as_ref().err().map(Loggable::kind_for_log),
-        "called the model"
-        );
+        let (provider, error) =
+            (self.store.config.model.provider, completion.as_ref().err().map(Loggable::kind_for_log));
+        tracing::info!(?provider, reserved = most, used, elapsed = ?started.elapsed(), error, "called the model");
         self.used.set(used);
         budget::settle(self.store, most, used)?;
         let answer = completion?.answer?;

@@ -1,6 +1,6 @@
 //! The MCP server, on standard input and output. Its caller is an agent, and no tool accepts or approves anything.
 //!
-//! `tools` declares each tool as a type that calls one operation, and `spec` derives its schema and converts its JSON.
+//! `tools` declares each tool as a function that calls one operation, and `spec` derives its schema and converts its JSON.
 //! This file speaks the protocol, and masks the secrets in every result and error before it leaves.
 
 mod spec;
@@ -12,7 +12,7 @@ use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
         CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-        PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+        PaginatedRequestParams, ServerCapabilities, ServerConfig,
     },
     service::RequestContext,
 };
@@ -62,6 +62,7 @@ fn notes_named(store: &Store, result: &Value) -> BTreeSet<NoteId> {
 
 struct Server {
     setup: Setup,
+    tools: Vec<ToolSpec>,
 }
 
 impl ServerHandler for Server {
@@ -76,11 +77,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let describe = |tool: &ToolSpec| {
-            Tool::new(tool.name, tool.about, (tool.schema)())
-                .annotate(ToolAnnotations::new().read_only(!tool.writes).destructive(false).open_world(false))
-        };
-        Ok(ListToolsResult::with_all_items(tools::ALL.iter().map(describe).collect()))
+        Ok(ListToolsResult::with_all_items(self.tools.iter().map(|tool| tool.description.clone()).collect()))
     }
 
     async fn call_tool(
@@ -88,16 +85,15 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = tools::ALL
-            .iter()
-            .find(|tool| tool.name == request.name)
-            .ok_or_else(|| ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None))?;
+        let name = &*request.name;
+        let tool = self.tools.iter().find(|tool| tool.description.name == name);
+        let tool = tool.ok_or_else(|| ErrorData::invalid_params(format!("there is no tool `{name}`"), None))?;
         let arguments = request.arguments.unwrap_or_default();
         // Opened for each call, so that it sees the roots and settings of the moment.
         let store = Store::open(&self.setup);
         let outcome = store.as_ref().map_err(Clone::clone).and_then(|store| (tool.call)(store, arguments));
         let is_error = outcome.is_err();
-        tracing::debug!(tool = tool.name, error = outcome.as_ref().err().map(Loggable::kind_for_log), "called a tool");
+        tracing::debug!(tool = name, error = outcome.as_ref().err().map(Loggable::kind_for_log), "called a tool");
         let result = match outcome {
             Ok(report) => report,
             // An error holds only strings, so it always serialises.
@@ -115,7 +111,7 @@ fn session_error(cause: impl std::error::Error + Send + Sync + 'static) -> Error
 }
 
 pub fn serve(setup: Setup) -> Result<()> {
-    let server = Server { setup: setup.for_agent() };
+    let server = Server { setup: setup.for_agent(), tools: tools::all() };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(session_error)?;
     let outcome = runtime.block_on(async {
         let service = server.serve(rmcp::transport::stdio()).await.map_err(session_error)?;

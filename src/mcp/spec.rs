@@ -1,6 +1,6 @@
 //! The bridge between a typed tool and the JSON of the protocol.
 
-use rmcp::model::JsonObject;
+use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
@@ -10,43 +10,41 @@ use crate::{
     sys::error::{Code, Error, Result},
 };
 
-/// Implemented by the type of a tool's arguments.
-pub trait Tool: DeserializeOwned + JsonSchema {
-    const NAME: &str;
-    const ABOUT: &str;
-    const WRITES: bool;
-    type Report: Serialize;
-
-    fn run(self, store: &Store) -> Result<Self::Report>;
+/// Whether a tool changes anything. Clients may run one that only reads without asking.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Reads,
+    Writes,
 }
 
-/// A tool without its types, so that all of them fit in one list.
+type Call = Box<dyn Fn(&Store, JsonObject) -> Result<Value> + Send + Sync>;
+
+/// A tool without the types of its arguments and report, so that all of them fit in one list.
 pub struct ToolSpec {
-    pub name: &'static str,
-    pub about: &'static str,
-    pub writes: bool,
-    pub schema: fn() -> JsonObject,
-    pub call: fn(&Store, JsonObject) -> Result<Value>,
+    pub description: Tool,
+    pub call: Call,
 }
 
-impl ToolSpec {
-    pub const fn of<T: Tool>() -> Self {
-        Self { name: T::NAME, about: T::ABOUT, writes: T::WRITES, schema: input_schema::<T>, call: call::<T> }
-    }
+pub fn tool<A, R>(name: &'static str, access: Access, about: &'static str, run: fn(&Store, A) -> Result<R>) -> ToolSpec
+where
+    A: DeserializeOwned + JsonSchema + 'static,
+    R: Serialize + 'static,
+{
+    let annotations = ToolAnnotations::new().read_only(access == Access::Reads).destructive(false).open_world(false);
+    let call = move |store: &Store, arguments| {
+        let arguments = serde_json::from_value(Value::Object(arguments)).map_err(|cause| {
+            Error::new(Code::Invalid, format!("the arguments are not valid: {cause}"), "See the tool's schema.")
+                .with_source(cause)
+        })?;
+        serde_json::to_value(run(store, arguments)?).map_err(|cause| {
+            Error::new(Code::Bug, format!("the result cannot be written as JSON: {cause}"), "Please report this.")
+                .with_source(cause)
+        })
+    };
+    ToolSpec { description: Tool::new(name, about, input_schema::<A>()).annotate(annotations), call: Box::new(call) }
 }
 
-fn call<T: Tool>(store: &Store, arguments: JsonObject) -> Result<Value> {
-    let tool: T = serde_json::from_value(Value::Object(arguments)).map_err(|cause| {
-        Error::new(Code::Invalid, format!("the arguments are not valid: {cause}"), "See the tool's schema.")
-            .with_source(cause)
-    })?;
-    serde_json::to_value(tool.run(store)?).map_err(|cause| {
-        Error::new(Code::Bug, format!("the result cannot be written as JSON: {cause}"), "Please report this.")
-            .with_source(cause)
-    })
-}
-
-fn input_schema<T: Tool>() -> JsonObject {
+fn input_schema<T: JsonSchema>() -> JsonObject {
     let mut settings = SchemaSettings::draft2020_12().with_transform(RecursiveTransform(simplify));
     settings.inline_subschemas = true;
     settings.meta_schema = None;

@@ -1,19 +1,17 @@
-//! The tools. Each is the type of its arguments, from which its schema is derived: the doc comments of the fields are
-//! the descriptions that a model reads.
+//! The tools. Each is a function, and its schema is derived from the type of its arguments: the doc comments of the
+//! fields are the descriptions that a model reads.
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
-use super::spec::{Tool, ToolSpec};
+use super::spec::{Access::*, ToolSpec, tool};
 use crate::{
     ops::{
-        conversations::scoped::{self, RecallResults, ScopeStatus},
-        inbox::{ProposalRequest, Submitted},
+        conversations::scoped::{self, RecallResults},
         notes::{
             read::NoteView,
             remember::{Memory, Remembered},
         },
-        review::next::PointList,
     },
     search::{DEFAULT_BUDGET, Query},
     store::Store,
@@ -21,14 +19,28 @@ use crate::{
     text::note::NoteType,
 };
 
-pub const ALL: [ToolSpec; 6] = [
-    ToolSpec::of::<RecallArguments>(),
-    ToolSpec::of::<ShowArguments>(),
-    ToolSpec::of::<RememberArguments>(),
-    ToolSpec::of::<ProposalRequest>(),
-    ToolSpec::of::<NextArguments>(),
-    ToolSpec::of::<StatusArguments>(),
-];
+pub fn all() -> Vec<ToolSpec> {
+    let next = |store: &Store, NoArguments {}| Ok(scoped::resume_points(store));
+    let status = |store: &Store, NoArguments {}| scoped::status(store);
+    vec![
+        tool(
+            "recall",
+            Reads,
+            "Search the user's memory with any words. Returns the best notes, each with a snippet.",
+            recall,
+        ),
+        tool("show", Reads, "Read one note, with its links and its sha256. A long one comes in pages.", show),
+        tool("remember", Writes, "Save one new fact as a note. The user sees it in their review.", remember),
+        tool(
+            "propose",
+            Writes,
+            "Propose to rewrite or delete notes. Nothing changes until the user accepts.",
+            scoped::propose,
+        ),
+        tool("next", Reads, "List where work on this project was left, with the open steps.", next),
+        tool("status", Reads, "Count the notes in reach, and what waits for the user's review.", status),
+    ]
+}
 
 const DEFAULT_RESULTS: usize = 5;
 const MAX_RESULTS: usize = 25;
@@ -52,23 +64,16 @@ struct RecallArguments {
     lines: bool,
 }
 
-impl Tool for RecallArguments {
-    const NAME: &str = "recall";
-    const ABOUT: &str = "Search the user's memory with any words. Returns the best notes, each with a snippet.";
-    const WRITES: bool = false;
-    type Report = RecallResults;
-
-    fn run(self, store: &Store) -> Result<RecallResults> {
-        let query = Query {
-            text: self.query,
-            limit: self.limit.unwrap_or(DEFAULT_RESULTS).clamp(1, MAX_RESULTS),
-            kind: self.kind,
-            has_syntax: true,
-            lines: self.lines.then_some(DEFAULT_BUDGET as usize),
-            ..Query::default()
-        };
-        scoped::recall(store, query)
-    }
+fn recall(store: &Store, arguments: RecallArguments) -> Result<RecallResults> {
+    let query = Query {
+        text: arguments.query,
+        limit: arguments.limit.unwrap_or(DEFAULT_RESULTS).clamp(1, MAX_RESULTS),
+        kind: arguments.kind,
+        has_syntax: true,
+        lines: arguments.lines.then_some(DEFAULT_BUDGET as usize),
+        ..Query::default()
+    };
+    scoped::recall(store, query)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -92,26 +97,19 @@ struct NotePage {
     next_line: Option<usize>,
 }
 
-impl Tool for ShowArguments {
-    const NAME: &str = "show";
-    const ABOUT: &str = "Read one note, with its links and its sha256. A long one comes in pages.";
-    const WRITES: bool = false;
-    type Report = NotePage;
-
-    fn run(self, store: &Store) -> Result<NotePage> {
-        let view = scoped::show(store, &self.note)?;
-        let (mut body, mut next_line) = (String::new(), None);
-        for (line, number) in
-            view.body.split_inclusive('\n').zip(1..).skip(self.from_line.unwrap_or(1).saturating_sub(1))
-        {
-            if !body.is_empty() && body.len() + line.len() > PAGE {
-                next_line = Some(number);
-                break;
-            }
-            body += line;
+fn show(store: &Store, arguments: ShowArguments) -> Result<NotePage> {
+    let view = scoped::show(store, &arguments.note)?;
+    let (mut body, mut next_line) = (String::new(), None);
+    for (line, number) in
+        view.body.split_inclusive('\n').zip(1..).skip(arguments.from_line.unwrap_or(1).saturating_sub(1))
+    {
+        if !body.is_empty() && body.len() + line.len() > PAGE {
+            next_line = Some(number);
+            break;
         }
-        Ok(NotePage { view: NoteView { body, ..view }, next_line })
+        body += line;
     }
+    Ok(NotePage { view: NoteView { body, ..view }, next_line })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -127,53 +125,10 @@ struct RememberArguments {
     project: Option<String>,
 }
 
-impl Tool for RememberArguments {
-    const NAME: &str = "remember";
-    const ABOUT: &str = "Save one new fact as a note. The user sees it in their review.";
-    const WRITES: bool = true;
-    type Report = Remembered;
-
-    fn run(self, store: &Store) -> Result<Remembered> {
-        let Self { text, name, kind, project } = self;
-        scoped::remember(store, Memory { text, name, project, kind })
-    }
-}
-
-impl Tool for ProposalRequest {
-    const NAME: &str = "propose";
-    const ABOUT: &str = "Propose to rewrite or delete notes. Nothing changes until the user accepts.";
-    const WRITES: bool = true;
-    type Report = Submitted;
-
-    fn run(self, store: &Store) -> Result<Submitted> {
-        scoped::propose(store, self)
-    }
+fn remember(store: &Store, arguments: RememberArguments) -> Result<Remembered> {
+    let RememberArguments { text, name, kind, project } = arguments;
+    scoped::remember(store, Memory { text, name, project, kind })
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct NextArguments {}
-
-impl Tool for NextArguments {
-    const NAME: &str = "next";
-    const ABOUT: &str = "List where work on this project was left, with the open steps.";
-    const WRITES: bool = false;
-    type Report = PointList;
-
-    fn run(self, store: &Store) -> Result<PointList> {
-        Ok(scoped::resume_points(store))
-    }
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct StatusArguments {}
-
-impl Tool for StatusArguments {
-    const NAME: &str = "status";
-    const ABOUT: &str = "Count the notes in reach, and what waits for the user's review.";
-    const WRITES: bool = false;
-    type Report = ScopeStatus;
-
-    fn run(self, store: &Store) -> Result<ScopeStatus> {
-        scoped::status(store)
-    }
-}
+struct NoArguments {}

@@ -11,7 +11,7 @@ use super::layouts;
 #[derive(Debug, Clone)]
 pub struct Binding<A> {
     /// Separated by spaces. The first is the one that is shown; with none, only the palette has the action.
-    pub keys: Cow<'static, str>,
+    pub keys: &'static str,
     pub action: A,
     /// Its word in the footer, if it is shown there.
     pub label: &'static str,
@@ -19,7 +19,7 @@ pub struct Binding<A> {
 }
 
 pub const fn bind<A>(keys: &'static str, action: A, label: &'static str, about: &'static str) -> Binding<A> {
-    Binding { keys: Cow::Borrowed(keys), action, label, about: Cow::Borrowed(about) }
+    Binding { keys, action, label, about: Cow::Borrowed(about) }
 }
 
 impl<A> Binding<A> {
@@ -28,7 +28,7 @@ impl<A> Binding<A> {
     }
 
     pub fn with_action<B>(&self, action: B) -> Binding<B> {
-        Binding { keys: self.keys.clone(), action, label: self.label, about: self.about.clone() }
+        Binding { keys: self.keys, action, label: self.label, about: self.about.clone() }
     }
 }
 
@@ -77,7 +77,7 @@ impl Pointer {
 
 impl Motion {
     /// Where it leads from `at`, before any upper limit.
-    pub fn from(self, at: usize, page: usize) -> usize {
+    pub fn apply(self, at: usize, page: usize) -> usize {
         let page = page.saturating_sub(1).max(1);
         match self {
             Self::Up => at.saturating_sub(1),

@@ -16,7 +16,7 @@ pub use super::{
     tab::{RowMark, Tab, TabActions, WaitsFor},
     theme::Theme,
     view::{
-        Dialog, Emphasis, Field, List, Pager, Row, Screen, bar, cut_bottom, cut_left, cut_top, explain, fit, raw,
-        split, spread, text,
+        Dialog, Emphasis, Field, List, Pager, Row, Screen, bar, cut_bottom, cut_left, cut_right, cut_top, explain, fit,
+        raw, split, spread, text,
     },
 };

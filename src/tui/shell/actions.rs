@@ -5,7 +5,7 @@ use ratatui::text::Span;
 use super::{Effect, Shell, keymap::Action, unseen};
 use crate::tui::{
     command::{Command, Destination, TabId},
-    flows::{knit, projects, sync, trunk},
+    flows::{projects, trunk},
     jobs::Lane,
     snapshot::Touches,
     view::{Dialog, Row, text},
@@ -48,23 +48,16 @@ impl Shell {
             Action::ChooseProject => self.execute(projects::choose(&self.context)),
             Action::Search => self.open(&Destination::Search),
             Action::Remember => self.execute(trunk::remember("")),
-            Action::Undo => self.execute(trunk::undo(None)),
+            Action::Start(flow) => self.execute(flow()),
             Action::Copy => match self.tab().text_to_copy(&self.context) {
                 Some((what, text)) => self.execute(Command::copy(what, text)),
                 None => self.copy_path(),
             },
             Action::CopyPath => self.copy_path(),
-            Action::Save => self.execute(trunk::save()),
             Action::Reload => {
                 self.mark_outdated(DiskChange::now(Touches::Notes));
                 self.recheck();
             }
-            Action::Revoke => self.execute(knit::revoke()),
-            Action::Leakcheck => self.execute(sync::check_for_leaks()),
-            Action::Sync => self.execute(sync::sync()),
-            Action::Push => self.execute(sync::push()),
-            Action::ChooseTheme => self.execute(trunk::choose_theme()),
-            Action::RemoveDemo => self.execute(trunk::remove_demo()),
             Action::Palette => self.dialog = Some(self.palette()),
             Action::Help => self.dialog = Some(self.help()),
             Action::Suspend => self.effects.push_back(Effect::Suspend),

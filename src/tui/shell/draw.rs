@@ -13,9 +13,12 @@ use crate::{
     tui::{
         command::TabId,
         keys::Binding,
-        view::{Pager, Row, Screen, bar, fit, text},
+        view::{Pager, Row, Screen, bar, cut_right, fit, text},
     },
 };
+
+/// A part of the header or footer, and what a click on it does.
+type Piece = (Line<'static>, Option<Action>);
 
 pub fn draw(shell: &Shell, frame: &mut Frame) {
     let (theme, area) = (&shell.context.theme, frame.area());
@@ -55,12 +58,7 @@ fn capitalised(sentence: &str) -> String {
 }
 
 /// Lays out pieces from the left while they fit, and notes which can be clicked.
-fn strip<'a>(
-    shell: &Shell,
-    screen: &mut Screen,
-    mut area: Rect,
-    pieces: impl IntoIterator<Item = (Line<'a>, Option<Action>)>,
-) {
+fn draw_pieces(shell: &Shell, screen: &mut Screen, mut area: Rect, pieces: impl IntoIterator<Item = Piece>) {
     for (line, action) in pieces {
         let Some(width) = u16::try_from(line.width()).ok().filter(|width| *width <= area.width) else { return };
         let place = Rect { width, ..area };
@@ -86,7 +84,7 @@ fn header(shell: &Shell, screen: &mut Screen, area: Rect, body: Rect) {
 
     let project = project_label(shell);
     let wanted = project.as_ref().map_or(0, Line::width) + status.width();
-    let width_of = |pieces: &[(Line, _)]| pieces.iter().map(|(line, _)| line.width()).sum::<usize>();
+    let width_of = |pieces: &[Piece]| pieces.iter().map(|(line, _)| line.width()).sum::<usize>();
     let room = usize::from(area.width);
     let mut pieces = tab_names(shell, " ", " ");
     if width_of(&pieces) + wanted > room {
@@ -96,7 +94,7 @@ fn header(shell: &Shell, screen: &mut Screen, area: Rect, body: Rect) {
         pieces = tab_names(shell, "", "");
     }
     let room = room.saturating_sub(width_of(&pieces) + 1);
-    strip(shell, screen, area, pieces);
+    draw_pieces(shell, screen, area, pieces);
 
     let mut at_right = Vec::new();
     let mut row = area;
@@ -111,13 +109,12 @@ fn header(shell: &Shell, screen: &mut Screen, area: Rect, body: Rect) {
     if wanted <= room {
         at_right.push((Line::from(status), None));
     }
-    let [_, right] =
-        Layout::horizontal([Constraint::Fill(1), Constraint::Length(width_of(&at_right) as u16)]).areas(row);
-    strip(shell, screen, right, at_right);
+    let [_, right] = cut_right(row, width_of(&at_right) as u16);
+    draw_pieces(shell, screen, right, at_right);
 }
 
 /// Each tab's digit, name and badge. `within` is put after the digit, and `gap` after the badge.
-fn tab_names(shell: &Shell, within: &str, gap: &'static str) -> Vec<(Line<'static>, Option<Action>)> {
+fn tab_names(shell: &Shell, within: &str, gap: &'static str) -> Vec<Piece> {
     let theme = &shell.context.theme;
     let mut pieces = Vec::new();
     for (at, tab) in shell.tabs.iter().enumerate() {
@@ -163,22 +160,18 @@ fn footer(shell: &Shell, screen: &mut Screen, area: Rect) {
         _ => &[],
     };
     if !fixed.is_empty() {
-        return strip(shell, screen, area, fixed.iter().map(|(key, label)| (hint(key, label, true), None)));
+        return draw_pieces(shell, screen, area, fixed.iter().map(|(key, label)| (hint(key, label, true), None)));
     }
-    let [left, right] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(16)]).areas(area);
+    let [left, right] = cut_right(area, 16);
     let mut bindings: Vec<_> = shell.keymap().0.iter().collect();
-    bindings.sort_by_key(|binding| binding.action != Action::Walk);
+    bindings.sort_by_key(|binding| !matches!(binding.action, Action::Walk));
     let hints = bindings.into_iter().filter_map(|binding| {
         let label = footer_label(shell, binding).filter(|label| !label.is_empty())?;
         Some((hint(binding.key(), label, shell.disabled_reason(binding.action).is_none()), Some(binding.action)))
     });
-    strip(shell, screen, left, hints);
-    strip(
-        shell,
-        screen,
-        right,
-        [(hint("?", "help", true), Some(Action::Help)), (hint("q", "quit", true), Some(Action::Quit))],
-    );
+    draw_pieces(shell, screen, left, hints);
+    let always = [(hint("?", "help", true), Some(Action::Help)), (hint("q", "quit", true), Some(Action::Quit))];
+    draw_pieces(shell, screen, right, always);
 }
 
 fn footer_label(shell: &Shell, binding: &Binding<Action>) -> Option<&'static str> {

@@ -3,13 +3,14 @@
 use crossterm::event::KeyEvent;
 
 use crate::tui::{
-    command::TabId,
+    command::{Command, TabId},
+    flows::{knit, sync, trunk},
     keys::{self, Binding, Motion, Navigation, bind},
     tab::{AnyTab, TabAction},
     tabs::ListedTab,
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy)]
 pub enum Action {
     /// An action of the tab that is showing.
     Tab(TabAction),
@@ -21,17 +22,11 @@ pub enum Action {
     ChooseProject,
     Search,
     Remember,
-    Undo,
+    /// Starts a flow that needs nothing from the screen.
+    Start(fn() -> Command),
     Copy,
     CopyPath,
-    Save,
     Reload,
-    Revoke,
-    Leakcheck,
-    Sync,
-    Push,
-    ChooseTheme,
-    RemoveDemo,
     Palette,
     Help,
     Suspend,
@@ -61,17 +56,17 @@ const COMMANDS: &[Binding<Action>] = &[
     bind("P", Action::ChooseProject, "", "Show another project, or all of them"),
     bind("/", Action::Search, "search", "Search every note"),
     bind("+", Action::Remember, "remember", "Write a new note"),
-    bind("u", Action::Undo, "undo", "Undo your last operation"),
+    bind("u", Action::Start(|| trunk::undo(None)), "undo", "Undo your last operation"),
     bind("y", Action::Copy, "", "Copy what is selected"),
     bind("Y", Action::CopyPath, "", "Copy the path of the selected note"),
-    bind("S", Action::Save, "", "Save the trunk to git"),
+    bind("S", Action::Start(trunk::save), "", "Save the trunk to git"),
     bind("ctrl-r", Action::Reload, "", "Read everything from disk again"),
-    bind("", Action::Revoke, "", "Revoke a share"),
-    bind("", Action::Leakcheck, "", "Look for secrets in the notes"),
-    bind("", Action::Sync, "", "Sync the trunk with its git remote"),
-    bind("", Action::Push, "", "Push the trunk to its git remote"),
-    bind("", Action::ChooseTheme, "", "Choose a theme"),
-    bind("", Action::RemoveDemo, "", "Remove the demo notes"),
+    bind("", Action::Start(knit::revoke), "", "Revoke a share"),
+    bind("", Action::Start(sync::check_for_leaks), "", "Look for secrets in the notes"),
+    bind("", Action::Start(sync::sync), "", "Sync the trunk with its git remote"),
+    bind("", Action::Start(sync::push), "", "Push the trunk to its git remote"),
+    bind("", Action::Start(trunk::choose_theme), "", "Choose a theme"),
+    bind("", Action::Start(trunk::remove_demo), "", "Remove the demo notes"),
     bind(":", Action::Palette, "", "Open the command palette"),
     bind("?", Action::Help, "", "Show the keys"),
     bind("ctrl-z", Action::Suspend, "", "Suspend to the shell"),
@@ -80,17 +75,12 @@ const COMMANDS: &[Binding<Action>] = &[
 
 /// The bindings that work everywhere, with the number key of each tab.
 pub fn global(tabs: &[ListedTab]) -> Vec<Binding<Action>> {
-    let mut numbers: Vec<_> = tabs
-        .iter()
-        .enumerate()
-        .map(|(at, tab)| Binding {
-            keys: tab.digit.into(),
-            action: Action::GoTo(TabId(at)),
-            label: "",
-            about: format!("Go to {}", tab.name).into(),
-        })
-        .collect();
-    numbers.sort_by(|a, b| a.keys.cmp(&b.keys));
+    let go_to = |(at, tab): (usize, &ListedTab)| Binding {
+        about: format!("Go to {}", tab.name).into(),
+        ..bind(tab.digit, Action::GoTo(TabId(at)), "", "")
+    };
+    let mut numbers: Vec<_> = tabs.iter().enumerate().map(go_to).collect();
+    numbers.sort_by_key(|binding| binding.keys);
     MOVEMENT.iter().cloned().chain(numbers).chain(COMMANDS.iter().cloned()).collect()
 }
 

@@ -121,7 +121,7 @@ impl Checklist {
         self.rows.get(self.list.selected()?).copied()
     }
 
-    fn within(&self, row: Shown) -> Vec<usize> {
+    fn entries_of(&self, row: Shown) -> Vec<usize> {
         match row {
             Shown::Group(first) => self.members(first).collect(),
             Shown::Entry(at) => vec![at],
@@ -138,11 +138,8 @@ impl Checklist {
 
     /// Folds or unfolds the selected group, or the one that the selected entry is in.
     fn fold(&mut self, is_open: Option<bool>) {
-        let above = self
-            .rows
-            .iter()
-            .take(self.list.selected().map_or(0, |at| at + 1))
-            .rposition(|row| matches!(row, Shown::Group(_)));
+        let Some(selected) = self.list.selected() else { return };
+        let above = self.rows[..=selected].iter().rposition(|row| matches!(row, Shown::Group(_)));
         let Some((at, Shown::Group(first))) = above.map(|at| (at, self.rows[at])) else { return };
         if is_open.unwrap_or(!self.opened.contains(&first)) {
             self.opened.insert(first);
@@ -169,14 +166,11 @@ impl Checklist {
             "esc" | "q" | "n" => return ChecklistStep::Cancelled,
             "y" => return ChecklistStep::Done,
             "/" => self.is_searching = true,
-            "space" => self.toggle(self.selected().map(|row| self.within(row)).unwrap_or_default()),
-            "a" => self.toggle(
-                self.rows
-                    .iter()
-                    .filter(|row| matches!(row, Shown::Group(_)))
-                    .flat_map(|row| self.within(*row))
-                    .collect(),
-            ),
+            "space" => self.toggle(self.selected().map(|row| self.entries_of(row)).unwrap_or_default()),
+            "a" => {
+                let groups = self.rows.iter().filter(|row| matches!(row, Shown::Group(_)));
+                self.toggle(groups.flat_map(|row| self.entries_of(*row)).collect());
+            }
             "enter" => self.fold(None),
             "right" | "l" => self.fold(Some(true)),
             "left" | "h" => self.fold(Some(false)),
@@ -210,7 +204,7 @@ impl Checklist {
         }
         self.list.draw(screen, inner, Emphasis::On, |at, width| [self.row(theme, self.rows[at], width)]);
         let Some(row) = self.selected() else { return };
-        let entries: Vec<_> = self.within(row).into_iter().map(|at| &self.entries[at]).collect();
+        let entries: Vec<_> = self.entries_of(row).into_iter().map(|at| &self.entries[at]).collect();
         let inner = screen.panel(detail, &entries[0].group, Emphasis::Off);
         // Of a group, only what needs a look.
         let has_remarks = entries.iter().any(|entry| !entry.remark.is_empty());
@@ -223,7 +217,7 @@ impl Checklist {
     }
 
     fn row(&self, theme: &Theme, row: Shown, width: usize) -> Line<'static> {
-        let entries: Vec<_> = self.within(row).into_iter().map(|at| &self.entries[at]).collect();
+        let entries: Vec<_> = self.entries_of(row).into_iter().map(|at| &self.entries[at]).collect();
         let tally = |test: fn(&Entry) -> bool| entries.iter().filter(|entry| test(entry)).count();
         let (tick, style) =
             match (tally(|entry| entry.is_ticked == Some(true)), tally(|entry| entry.is_ticked == Some(false))) {
@@ -240,10 +234,8 @@ impl Checklist {
                 let counts =
                     counts.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number}{what}"));
                 let fold = text(if is_open { "▾ " } else { "▸ " }, theme.muted);
-                (
-                    vec![fold, text(tick, style), text(&entries[0].group, theme.accent)],
-                    Vec::from_iter(counts).join(" · "),
-                )
+                let name = text(&entries[0].group, theme.accent);
+                (vec![fold, text(tick, style), name], Vec::from_iter(counts).join(" · "))
             }
             Shown::Entry(_) => {
                 let words = plain::line(&entries[0].text[..entries[0].text.floor_char_boundary(400)]);

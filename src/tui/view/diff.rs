@@ -60,10 +60,8 @@ pub fn render(
             if at > 0 {
                 rows.push(Row::default());
             }
-            rows.push(Row::new([
-                text(store.label(&change.note), theme.heading),
-                text(format!("  {}", change.kind().label()), theme.muted),
-            ]));
+            let kind = text(format!("  {}", change.kind().label()), theme.muted);
+            rows.push(Row::new([text(store.label(&change.note), theme.heading), kind]));
         }
         let hunks = change.hunks();
         let old = Side::of(theme, text_of(&change.base), hunks.iter().map(|hunk| &hunk.old));

@@ -43,11 +43,8 @@ pub fn rows(theme: &Theme, note: &Note) -> Vec<Row> {
             _ => others.extend([text(format!("{key} "), theme.muted), raw(values.join(", ") + "   ")]),
         }
     }
+    let bar = text("┃ ", theme.border);
     let loose = note.frontmatter.loose.lines().map(|line| vec![text(line, theme.muted)]);
     let lines = [title, description, others].into_iter().chain(loose).filter(|spans| !spans.is_empty());
-    lines.map(|spans| Row { source: 1, hang: Some(vec![bar(theme)]), ..Row::new(spans).after(bar(theme)) }).collect()
-}
-
-fn bar(theme: &Theme) -> ratatui::text::Span<'static> {
-    text("┃ ", theme.border)
+    lines.map(|spans| Row { source: 1, hang: Some(vec![bar.clone()]), ..Row::new(spans).after(bar.clone()) }).collect()
 }

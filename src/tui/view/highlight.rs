@@ -51,10 +51,8 @@ pub fn lines(theme: &Theme, language: &str, code: &str) -> Option<Vec<Vec<Span<'
             stack.apply(change).ok()?;
             let role =
                 |scope: &Scope| roles.iter().find(|(prefix, _)| prefix.is_prefix_of(*scope)).map(|(_, style)| *style);
-            spans.push(text(
-                piece.trim_end_matches('\n'),
-                stack.as_slice().iter().rev().find_map(role).unwrap_or_default(),
-            ));
+            let style = stack.as_slice().iter().rev().find_map(role).unwrap_or_default();
+            spans.push(text(piece.trim_end_matches('\n'), style));
         }
         spans.retain(|span| !span.content.is_empty());
         Some(spans)

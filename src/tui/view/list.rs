@@ -38,7 +38,7 @@ impl List {
 
     pub fn go(&mut self, motion: Motion) {
         let (_, area, height) = self.drawn.get();
-        self.select(motion.from(self.at, usize::from(area.height / height.max(1))));
+        self.select(motion.apply(self.at, usize::from(area.height / height.max(1))));
     }
 
     /// Selects by a click or the wheel. If the pointer was on the list, says whether it clicked the selected item.

@@ -28,8 +28,9 @@ pub fn has_code(note: &Note) -> bool {
 }
 
 /// Colouring code is slow, so a note is shown plain first.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum CodeStyle {
+    #[default]
     Plain,
     Highlighted,
 }
@@ -38,8 +39,7 @@ pub fn render(theme: &Theme, note: &Note, code_style: CodeStyle) -> Vec<Row> {
     let whole = note.text();
     let shown = &whole[..whole.floor_char_boundary(MAX_BYTES)];
     let start = note.frontmatter.end.min(shown.len());
-    let mut page = Renderer { code_style, ..Renderer::new(theme) };
-    page.rows = header::rows(theme, note);
+    let mut page = Renderer { theme: *theme, code_style, rows: header::rows(theme, note), ..Renderer::default() };
     let lines = Lines::new(shown);
     for (event, span) in TextMergeWithOffset::new(markdown::events(shown, start)) {
         page.line = lines.number(span.start);
@@ -58,8 +58,9 @@ struct Indent {
     rest: Span<'static>,
 }
 
-struct Renderer<'a> {
-    theme: &'a Theme,
+#[derive(Default)]
+struct Renderer {
+    theme: Theme,
     code_style: CodeStyle,
     rows: Vec<Row>,
     spans: Vec<Span<'static>>,
@@ -70,28 +71,12 @@ struct Renderer<'a> {
     /// The language and text of the code block being read.
     code: Option<(String, String)>,
     table: Vec<Vec<Vec<Span<'static>>>>,
+    /// The line of the file that is being read, and the one on which `spans` began.
     line: usize,
     first_line: usize,
 }
 
-impl<'a> Renderer<'a> {
-    fn new(theme: &'a Theme) -> Self {
-        let (rows, spans, styles, indents, lists, table) = Default::default();
-        Self {
-            theme,
-            code_style: CodeStyle::Plain,
-            rows,
-            spans,
-            styles,
-            indents,
-            lists,
-            code: None,
-            table,
-            line: 1,
-            first_line: 1,
-        }
-    }
-
+impl Renderer {
     fn push(&mut self, content: &str, style: Style) {
         if self.spans.is_empty() {
             self.first_line = self.line;
@@ -247,7 +232,7 @@ impl<'a> Renderer<'a> {
     fn code_block(&mut self) {
         let (language, code) = self.code.take().unwrap_or_default();
         let coloured = (self.code_style == CodeStyle::Highlighted && !language.is_empty())
-            .then(|| highlight::lines(self.theme, &language, &code));
+            .then(|| highlight::lines(&self.theme, &language, &code));
         let plain = || code.lines().map(|line| vec![raw(line)]).collect();
         for (at, spans) in coloured.flatten().unwrap_or_else(plain).into_iter().enumerate() {
             self.row(spans, self.line + at + 1, Some(text("│ ", self.theme.border)));

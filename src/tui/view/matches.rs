@@ -58,10 +58,8 @@ fn restyled(spans: &[Span<'static>], edges: &[usize], style: Style) -> Vec<Span<
             passed += edges[passed..].iter().take_while(|edge| **edge <= offset).count();
             let (piece, after) =
                 rest.split_at(edges.get(passed).map_or(rest.len(), |edge| rest.len().min(edge - offset)));
-            pieces.push(Span::styled(
-                piece.to_owned(),
-                if passed % 2 == 1 { span.style.patch(style) } else { span.style },
-            ));
+            let style = if passed % 2 == 1 { span.style.patch(style) } else { span.style };
+            pieces.push(Span::styled(piece.to_owned(), style));
             (rest, offset) = (after, offset + piece.len());
         }
     }

@@ -23,7 +23,7 @@ pub use self::{
     list::List,
     matches::Wanted,
     pager::{Pager, Row, explain},
-    screen::{Emphasis, Screen, cut_bottom, cut_left, cut_top, split},
+    screen::{Emphasis, Screen, cut_bottom, cut_left, cut_right, cut_top, split},
     sides::{ComparedText, SideBySide},
     spans::{bar, fit, fuzzy, raw, spread, text},
 };

@@ -15,7 +15,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{
     screen::Screen,
-    spans::{raw, text},
+    spans::{raw, spread, text},
 };
 use crate::tui::keys::{Motion, Pointer};
 
@@ -49,6 +49,12 @@ impl Row {
         Self::new([text(words, style)])
     }
 
+    /// A row with `right` at the far end: see [`spread`].
+    pub fn spread(left: impl Into<Line<'static>>, right: Span<'static>, width: usize) -> Self {
+        Self::new(spread(left, right, width).spans)
+    }
+
+    /// Adds to the lead, which stands before the text.
     pub fn after(mut self, lead: Span<'static>) -> Self {
         self.lead.push(lead);
         self
@@ -161,7 +167,7 @@ impl Pager {
 
     pub fn go(&self, motion: Motion) {
         let page = usize::from(self.area.get().height);
-        self.top.set(motion.from(self.top.get(), page).min(self.wrapped.borrow().lines.len().saturating_sub(page)));
+        self.top.set(motion.apply(self.top.get(), page).min(self.wrapped.borrow().lines.len().saturating_sub(page)));
     }
 
     /// Scrolls by the wheel. If the pointer was on the text, returns the row under it.

@@ -80,3 +80,8 @@ pub fn cut_bottom(area: Rect, height: u16) -> [Rect; 2] {
 pub fn cut_left(area: Rect, width: u16) -> [Rect; 2] {
     Layout::horizontal([Constraint::Length(width), Constraint::Fill(1)]).areas(area)
 }
+
+/// Cuts `width` columns off the right, and returns the rest and them.
+pub fn cut_right(area: Rect, width: u16) -> [Rect; 2] {
+    Layout::horizontal([Constraint::Fill(1), Constraint::Length(width)]).areas(area)
+}

@@ -53,16 +53,13 @@ impl SideBySide {
             if are_beside(sides.len(), area.width) { Layout::horizontal(shares) } else { Layout::vertical(shares) }
                 .split(area);
         for ((side, area), pager) in sides.into_iter().zip(areas.iter()).zip(&self.0) {
-            let inner = screen.panel(
-                *area,
-                &format!("{}{}", side.title, if side.is_kept { " ✓" } else { "" }),
-                Emphasis::when(side.is_kept),
-            );
+            let title = format!("{}{}", side.title, if side.is_kept { " ✓" } else { "" });
+            let inner = screen.panel(*area, &title, Emphasis::when(side.is_kept));
             let style = if side.is_old { theme.removed_word } else { theme.added_word };
-            pager.borrow_mut().replace(
-                side.own
-                    .map_or_else(|| vec![Row::styled(side.absent, theme.muted)], |own| words(own, side.against, style)),
-            );
+            pager.borrow_mut().replace(match side.own {
+                Some(own) => words(own, side.against, style),
+                None => vec![Row::styled(side.absent, theme.muted)],
+            });
             pager.borrow().draw(screen, inner);
         }
     }

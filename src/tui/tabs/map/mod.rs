@@ -40,11 +40,8 @@ impl MapTab {
     fn scene(&self) -> Rc<Scene> {
         let (mut known, grid) = (self.laid_out.borrow_mut(), self.grid.get().max((1, 1)));
         known.take_if(|scene| scene.grid != grid);
-        known
-            .get_or_insert_with(|| {
-                Rc::new(Scene::new(&self.graph, &self.groups, &self.view, self.page, grid, self.is_one_project))
-            })
-            .clone()
+        let lay_out = || Scene::new(&self.graph, &self.groups, &self.view, self.page, grid, self.is_one_project);
+        known.get_or_insert_with(|| Rc::new(lay_out())).clone()
     }
 
     fn selected(&self) -> Option<SpotKind> {
@@ -104,13 +101,8 @@ impl Tab for MapTab {
         self.is_one_project = context.snapshot.focus.project().is_some() && self.grouping == Grouping::Project;
         let grouping = self.grouping;
         Command::read(Lane::Detail, move |snapshot| {
-            let request = map::Request {
-                project: snapshot.focus.project().cloned(),
-                around: None,
-                depth: 0,
-                grouping,
-                with_dot: false,
-            };
+            let project = snapshot.focus.project().cloned();
+            let request = map::Request { project, around: None, depth: 0, grouping, with_dot: false };
             let report = map::map(&snapshot.store, &snapshot.catalog, &request)?;
             Ok(Command::update(move |tab: &mut Self, _| {
                 (tab.graph, tab.groups) = (report.graph, report.groups);

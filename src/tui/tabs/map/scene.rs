@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use itertools::Itertools;
+
 use crate::{
     search::graph::{Graph, Group, Node},
     sys::display::{count, grouped},
@@ -98,11 +100,9 @@ impl Scene {
             SpotKind::More => format!("{} more", grouped(hidden)),
         };
         let lines = lines(graph, groups, &kinds);
-        let spots = kinds
-            .iter()
-            .zip(arrange(kinds.len(), &lines, (grid.0, grid.1.max(3))))
-            .map(|(kind, cell)| Spot { kind: *kind, label: label_of(kind), cell })
-            .collect();
+        let cells = arrange(kinds.len(), &lines, (grid.0, grid.1.max(3)));
+        let spots =
+            kinds.iter().zip(cells).map(|(kind, cell)| Spot { kind: *kind, label: label_of(kind), cell }).collect();
         Self { title, hidden, spots, lines, grid }
     }
 
@@ -149,17 +149,15 @@ fn lines(graph: &Graph, groups: &[Group], kinds: &[SpotKind]) -> Vec<(usize, usi
     {
         *weights.entry((a.min(b), a.max(b))).or_default() += 1;
     }
-    let (mut lines, mut drawn): (Vec<_>, _) = (weights.into_iter().collect(), vec![0; kinds.len()]);
-    lines.sort_by_key(|(_, weight)| std::cmp::Reverse(*weight));
+    let (mut lines, mut drawn) = (Vec::new(), vec![0; kinds.len()]);
+    for ((a, b), _) in weights.into_iter().sorted_by_key(|(_, weight)| std::cmp::Reverse(*weight)) {
+        if !matches!(kinds[a], SpotKind::Group(_)) || drawn[a].max(drawn[b]) < GROUP_LINKS {
+            drawn[a] += 1;
+            drawn[b] += 1;
+            lines.push((a, b));
+        }
+    }
     lines
-        .into_iter()
-        .map(|(line, _)| line)
-        .filter(|&(a, b)| {
-            let is_drawn = !matches!(kinds[a], SpotKind::Group(_)) || drawn[a].max(drawn[b]) < GROUP_LINKS;
-            (drawn[a], drawn[b]) = (drawn[a] + usize::from(is_drawn), drawn[b] + usize::from(is_drawn));
-            is_drawn
-        })
-        .collect()
 }
 
 /// Fills the grid from its middle, then swaps cells while that shortens the lines. The first spot stays in the middle.
@@ -175,11 +173,8 @@ fn arrange(spots: usize, lines: &[(usize, usize)], (columns, rows): (i32, i32)) 
         apart(a, b) + if a.0 == b.0 && (a.1 - b.1).abs() > 1 || a.1 == b.1 && (a.0 - b.0).abs() > 1 { 30 } else { 0 }
     };
     let cost = |cells: &[(i32, i32)], moved: [usize; 2]| {
-        lines
-            .iter()
-            .filter(|(a, b)| moved.contains(a) || moved.contains(b))
-            .map(|(a, b)| length(cells[*a], cells[*b]))
-            .sum::<i32>()
+        let affected = lines.iter().filter(|(a, b)| moved.contains(a) || moved.contains(b));
+        affected.map(|(a, b)| length(cells[*a], cells[*b])).sum::<i32>()
     };
     for _ in 0..4 {
         for a in 1..spots.min(cells.len()) {

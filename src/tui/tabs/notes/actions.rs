@@ -108,30 +108,21 @@ impl TabActions for NotesTab {
     }
 
     fn disabled_reason(&self, action: Action, _: &Context) -> Option<String> {
+        use Action::*;
         let reason = match action {
-            Action::Find if self.is_reading => "Go back to the list to find a note.",
-            Action::SearchWithin if !self.is_reading => "Open a note with Enter first.",
-            Action::NextMatch | Action::PreviousMatch if !self.reading.has_matches() => {
-                "Nothing is marked in this note."
-            }
-            Action::Find | Action::Open | Action::Sort => return None,
-            Action::Mark if self.is_reading => "Go back to the list to mark notes.",
-            Action::Mark => return None,
-            Action::Merge if self.marked.len() < 2 => "Mark two or more notes with space first.",
-            Action::Rename
-            | Action::Archive
-            | Action::Merge
-            | Action::SetTags
-            | Action::SetType
-            | Action::Wash
-            | Action::Promote
-                if !self.marked.is_empty() =>
-            {
+            Find if self.is_reading => "Go back to the list to find a note.",
+            SearchWithin if !self.is_reading => "Open a note with Enter first.",
+            NextMatch | PreviousMatch if !self.reading.has_matches() => "Nothing is marked in this note.",
+            Find | Open | Sort => return None,
+            Mark if self.is_reading => "Go back to the list to mark notes.",
+            Mark => return None,
+            Merge if self.marked.len() < 2 => "Mark two or more notes with space first.",
+            Rename | Archive | Merge | SetTags | SetType | Wash | Promote if !self.marked.is_empty() => {
                 return None;
             }
-            Action::ShowOnMap if self.note().is_none() => "No note is selected.",
+            ShowOnMap if self.note().is_none() => "No note is selected.",
             _ if self.note().is_none() => "Select a note first.",
-            Action::FollowLink if self.links.is_empty() => "This note has no links or backlinks.",
+            FollowLink if self.links.is_empty() => "This note has no links or backlinks.",
             _ => return None,
         };
         Some(reason.into())

@@ -56,10 +56,9 @@ fn draw_list(tab: &NotesTab, context: &Context, screen: &mut Screen, area: Rect)
     }
     tab.list.draw(screen, inner, Emphasis::On, |at, width| [row(tab, context, &tab.rows[at], &unreviewed, width)]);
     if tab.rows.is_empty() && context.can_browse {
-        let words = if tab.finder.is_some() {
-            ["No name matches.", "Recall (3) searches the text too."]
-        } else {
-            ["No notes yet.", "Press + to write one."]
+        let words = match tab.finder {
+            Some(_) => ["No name matches.", "Recall (3) searches the text too."],
+            None => ["No notes yet.", "Press + to write one."],
         };
         explain(screen, inner, &words);
     }
@@ -93,11 +92,8 @@ fn draw_note(tab: &NotesTab, context: &Context, screen: &mut Screen, right: Rect
         tab.link_list.draw(screen, inner, Emphasis::Off, |at, width| {
             let link = &tab.links[at];
             let name = text(&link.name, if link.remark == NO_SUCH_NOTE { theme.warn } else { Style::new() });
-            [spread(
-                vec![text(format!("{} ", link.arrow()), theme.accent), name],
-                text(link.remark, theme.muted),
-                width,
-            )]
+            let arrow = text(format!("{} ", link.arrow()), theme.accent);
+            [spread(vec![arrow, name], text(link.remark, theme.muted), width)]
         });
     }
 }
@@ -137,12 +133,9 @@ fn row(
 }
 
 fn details(context: &Context, entry: &Entry) -> String {
-    columns(
-        entry.meta.kind.map_or("", |kind| kind.name()),
-        &context.store().clock.age(entry.stamp.modified()),
-        &grouped(entry.tokens),
-        if tree::is_loaded(context, &entry.id) { "start" } else { "" },
-    )
+    let (kind, age) =
+        (entry.meta.kind.map_or("", |kind| kind.name()), context.store().clock.age(entry.stamp.modified()));
+    columns(kind, &age, &grouped(entry.tokens), if tree::is_loaded(context, &entry.id) { "start" } else { "" })
 }
 
 /// For a folder, what it costs, and the notes in it with what each is about.

@@ -98,7 +98,7 @@ impl NotesTab {
     }
 
     fn tree(&self, revealed: Option<&NoteId>, context: &Context) -> Vec<TreeRow> {
-        Tree { context, opened: &self.opened, order: self.order, revealed }.rows()
+        Tree { context, opened: &self.opened, order: self.order, revealed, rows: Vec::new() }.build()
     }
 
     /// Unfolds the tree as far as the note, and shows it.

@@ -79,6 +79,8 @@ pub struct Tree<'a> {
     pub order: Order,
     /// A note whose folders are open, whatever else says.
     pub revealed: Option<&'a NoteId>,
+    /// The rows so far.
+    pub rows: Vec<TreeRow>,
 }
 
 /// The notes of one root within one project, and how much of their paths goes without saying.
@@ -90,7 +92,7 @@ struct Place<'a> {
 
 impl Tree<'_> {
     /// The working project first, then what belongs to no project, then the other projects.
-    pub fn rows(&self) -> Vec<TreeRow> {
+    pub fn build(mut self) -> Vec<TreeRow> {
         let (snapshot, store) = (&self.context.snapshot, self.context.store());
         if self.order != Order::Name {
             return self.sorted(snapshot.notes().collect());
@@ -113,70 +115,47 @@ impl Tree<'_> {
             }
         }
         let are_few = groups.values().flatten().map(|place| place.notes.len()).sum::<usize>() <= OPEN_UP_TO;
-        let mut rows = Vec::new();
+
         for (at, ((rank, name), places)) in groups.iter().enumerate() {
             let notes: Vec<_> = places.iter().flat_map(|place| &place.notes).cloned().collect();
             let (key, opens_folders) = (format!("{rank} {name}"), notes.len() <= OPEN_UP_TO);
-            if !self.folder(&mut rows, &key, name, 0, &notes, at == 0 || are_few) {
+            if !self.add_folder(&key, name, 0, &notes, at == 0 || are_few) {
                 continue;
             }
             match &places[..] {
-                [only] => self.inside(&mut rows, &key, 1, only.skip, &only.notes, opens_folders),
+                [only] => self.add_contents(&key, 1, only.skip, &only.notes, opens_folders),
                 _ => {
                     for Place { root, skip, notes } in places {
                         let key = format!("{key} {}", root.id);
-                        if self.folder(&mut rows, &key, root.kind.label(), 1, notes, true) {
-                            self.inside(&mut rows, &key, 2, *skip, notes, opens_folders);
+                        if self.add_folder(&key, root.kind.label(), 1, notes, true) {
+                            self.add_contents(&key, 2, *skip, notes, opens_folders);
                         }
                     }
                 }
             }
         }
-        rows
+        self.rows
     }
 
     /// Adds a folder's row, and says whether it is open.
-    fn folder(
-        &self,
-        rows: &mut Vec<TreeRow>,
-        key: &str,
-        label: &str,
-        depth: usize,
-        notes: &[Arc<Entry>],
-        starts_open: bool,
-    ) -> bool {
+    fn add_folder(&mut self, key: &str, label: &str, depth: usize, notes: &[Arc<Entry>], starts_open: bool) -> bool {
         let is_open = self.revealed.is_some_and(|note| notes.iter().any(|entry| entry.id == *note))
             || self.opened.get(key).copied().unwrap_or(starts_open);
-        rows.push(TreeRow {
-            key: key.into(),
-            label: label.into(),
-            depth,
-            notes: notes.to_vec(),
-            is_open: Some(is_open),
-        });
+        let (key, label) = (key.into(), label.into());
+        self.rows.push(TreeRow { key, label, depth, notes: notes.to_vec(), is_open: Some(is_open) });
         is_open
     }
 
     /// `notes` is sorted by path, so each subfolder's notes are together. A folder with just one is not a row of its own.
-    fn inside(
-        &self,
-        rows: &mut Vec<TreeRow>,
-        key: &str,
-        depth: usize,
-        skip: usize,
-        notes: &[Arc<Entry>],
-        opens_folders: bool,
-    ) {
+    fn add_contents(&mut self, key: &str, depth: usize, skip: usize, notes: &[Arc<Entry>], opens_folders: bool) {
         let subfolder = |entry: &Entry| entry.id.path[skip..].find('/').map(|at| skip + at);
         let together =
             |a: &Arc<Entry>, b: &Arc<Entry>| subfolder(a).is_some_and(|end| b.id.path.starts_with(&a.id.path[..=end]));
         let (mut singles, folders): (Vec<_>, Vec<_>) = notes.chunk_by(together).partition(|group| group.len() == 1);
         singles.sort_by_key(|single| (subfolder(&single[0]).is_some(), !is_index(&single[0].id.path)));
-        rows.extend(
-            singles
-                .iter()
-                .map(|single| TreeRow::of_note(&single[0], without_ending(&single[0].id.path[skip..]), depth)),
-        );
+        for entry in singles.into_iter().flatten() {
+            self.rows.push(TreeRow::of_note(entry, without_ending(&entry.id.path[skip..]), depth));
+        }
         for group in folders {
             // Folders that hold only each other are one row.
             let mut path = folder(&group[0].id.path);
@@ -184,8 +163,8 @@ impl Tree<'_> {
                 path = folder(path);
             }
             let key = format!("{key} {path}");
-            if self.folder(rows, &key, &path[skip..], depth, group, opens_folders) {
-                self.inside(rows, &key, depth + 1, path.len() + 1, group, opens_folders);
+            if self.add_folder(&key, &path[skip..], depth, group, opens_folders) {
+                self.add_contents(&key, depth + 1, path.len() + 1, group, opens_folders);
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use super::{RecallTab, explanation};
 use crate::{
+    search::Hit,
     sys::display::{clip, count, grouped},
     text::note::folder,
     tui::prelude::*,
@@ -16,13 +17,10 @@ const HINTS: [(&str, &str); 5] = [
 ];
 
 pub fn draw(tab: &RecallTab, context: &Context, screen: &mut Screen, area: Rect) {
-    let (theme, recalled) = (&context.theme, &tab.recalled);
+    let recalled = &tab.recalled;
     let [top, below] = cut_top(area, 3);
-    let inner = screen.panel(
-        top,
-        if tab.is_semantic { "Recall, by words and meaning" } else { "Recall" },
-        Emphasis::when(tab.is_typing),
-    );
+    let title = if tab.is_semantic { "Recall, by words and meaning" } else { "Recall" };
+    let inner = screen.panel(top, title, Emphasis::when(tab.is_typing));
     tab.field.draw(screen, inner, "any words, or a whole sentence", tab.is_typing && !context.has_dialog);
 
     let [left, right] = split(below, 45);
@@ -36,50 +34,37 @@ pub fn draw(tab: &RecallTab, context: &Context, screen: &mut Screen, area: Rect)
             + &String::from_iter(recalled.filters.iter().map(|filter| format!(" · {filter}")))
     };
     let inner = screen.panel(left, &title, Emphasis::when(!tab.is_typing));
-    tab.list.draw(screen, inner, Emphasis::On, |at, width| {
-        let hit = &recalled.results[at];
-        let place =
-            context.store().project_of(&hit.note).unwrap_or(match hit.note.root == context.store().trunk().id {
-                true => folder(&hit.note.path),
-                false => &hit.note.root,
-            });
-        let is_implied = context.snapshot.focus.project().is_some_and(|project| project.id == place);
-        let place = if is_implied { "" } else { place };
-        let section = hit.snippet.section.as_ref().map(|section| format!(" › {section}")).unwrap_or_default();
-        let head = Line::from(vec![text(&hit.name, Style::new().bold()), raw(section)]);
-        let place = text(clip(place, width / 3), theme.accent);
-        let pieces = hit.snippet.pieces().enumerate().map(|(at, (piece, is_match))| match is_match {
-            true => text(piece, theme.found),
-            false if at == 0 && hit.snippet.pieces().count() > 1 => text(last_words(piece, width / 4), theme.muted),
-            false => text(piece, theme.muted),
-        });
-        let head = fit(head, width.saturating_sub(place.width() + 1));
-        [spread(head, place, width), [text("  ", theme.muted)].into_iter().chain(pieces).collect()]
-    });
+    tab.list.draw(screen, inner, Emphasis::On, |at, width| hit_row(context, &recalled.results[at], width));
     if let Some((done, total)) = context.index_progress {
         explain(screen, inner, &[&format!("Indexing: {} of {}", grouped(done), count(total, "note"))]);
     } else if tab.is_blank() {
-        explain(
-            screen,
-            inner,
-            &[
-                "Type to search every note.",
-                "No word is required, and code counts: try an error name or an identifier.",
-            ],
-        );
+        let next = "No word is required, and code counts: try an error name or an identifier.";
+        explain(screen, inner, &["Type to search every note.", next]);
     } else if tab.elsewhere > 0 {
-        let elsewhere =
-            format!("In other projects: {}. Press Esc and then P to show all.", count(tab.elsewhere, "note"));
-        explain(screen, inner, &["Nothing matches here.", &elsewhere]);
+        let next = format!("In other projects: {}. Press Esc and then P to show all.", count(tab.elsewhere, "note"));
+        explain(screen, inner, &["Nothing matches here.", &next]);
     } else if recalled.results.is_empty() && !context.is_busy(Lane::Search) {
-        explain(
-            screen,
-            inner,
-            &["Nothing matches.", "Try other words, or press Esc and then w to ask about one note."],
-        );
+        let next = "Try other words, or press Esc and then w to ask about one note.";
+        explain(screen, inner, &["Nothing matches.", next]);
     }
-
     draw_preview(tab, context, screen, right);
+}
+
+fn hit_row(context: &Context, hit: &Hit, width: usize) -> [Line<'static>; 2] {
+    let (theme, store) = (&context.theme, context.store());
+    let home = if hit.note.root == store.trunk().id { folder(&hit.note.path) } else { &hit.note.root };
+    let place = store.project_of(&hit.note).unwrap_or(home);
+    let is_implied = context.snapshot.focus.project().is_some_and(|project| project.id == place);
+    let place = text(clip(if is_implied { "" } else { place }, width / 3), theme.accent);
+    let section = hit.snippet.section.as_ref().map(|section| format!(" › {section}")).unwrap_or_default();
+    let head = Line::from(vec![text(&hit.name, Style::new().bold()), raw(section)]);
+    let pieces = hit.snippet.pieces().enumerate().map(|(at, (piece, is_match))| match is_match {
+        true => text(piece, theme.found),
+        false if at == 0 && hit.snippet.pieces().count() > 1 => text(last_words(piece, width / 4), theme.muted),
+        false => text(piece, theme.muted),
+    });
+    let head = fit(head, width.saturating_sub(place.width() + 1));
+    [spread(head, place, width), [text("  ", theme.muted)].into_iter().chain(pieces).collect()]
 }
 
 /// So that the first match shows in a narrow list.
@@ -122,7 +107,7 @@ fn draw_preview(tab: &RecallTab, context: &Context, screen: &mut Screen, area: R
     let title = format!("Why {:.2}  {}", hit.score, hit.usage.words());
     let inner = screen.panel(below, title.trim_end(), Emphasis::Off);
     let [parts, rest] = cut_top(inner, 2);
-    let mut strip = Vec::from_iter(explanation.map(|explanation| explanation::strip(theme, explanation)));
+    let mut strip = Vec::from_iter(explanation.map(|explanation| explanation::in_brief(theme, explanation)));
     // It has two lines, and the smallest parts make way.
     while Pager::new(strip.clone()).height(parts.width.saturating_sub(2)) > 2 {
         let kept = strip[0].spans.len().saturating_sub(2);

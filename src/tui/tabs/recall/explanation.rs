@@ -10,7 +10,7 @@ const LABEL_WIDTH: usize = 18;
 const BAR_WIDTH: usize = 30;
 
 /// The parts, the largest first.
-pub fn strip(theme: &Theme, explanation: &Explanation) -> Row {
+pub fn in_brief(theme: &Theme, explanation: &Explanation) -> Row {
     let mut parts: Vec<_> = explanation.parts.iter().collect();
     parts.sort_by(|a, b| b.score.total_cmp(&a.score));
     let pieces = parts.into_iter().flat_map(|part| {

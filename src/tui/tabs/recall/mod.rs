@@ -79,9 +79,8 @@ impl RecallTab {
             let mut index = index.lock().unwrap_or_else(PoisonError::into_inner);
             let catalog = Arc::downgrade(&snapshot.catalog);
             if !index.catalog.ptr_eq(&catalog) {
-                let refreshed = index
-                    .session
-                    .refresh(&snapshot.store, &|done, total| report(Command::ShowIndexProgress(Some((done, total)))));
+                let progress = |done, total| report(Command::ShowIndexProgress(Some((done, total))));
+                let refreshed = index.session.refresh(&snapshot.store, &progress);
                 report(Command::ShowIndexProgress(None));
                 refreshed?;
                 index.catalog = catalog;

@@ -62,7 +62,7 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
     let assessment = &tab.detail.assessment;
     let result = || assessment.results.get(tab.placed()?.change)?.as_ref();
     let chosen = moves::selected(tab, context);
-    let is_idle = || match chosen {
+    let changes_nothing = || match chosen {
         Some((proposal, _)) => proposal.moves.iter().all(|one| one.skipped),
         None => tab.detail.changes.iter().zip(&assessment.results).all(|(change, result)| change.base == *result),
     };
@@ -91,7 +91,9 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
         (Toggle | Edit | EditOutside, Some(ReviewItem::Group(_))) => "Choose one of its notes first.",
         (Accept, _) if assessment.is_unsettled => "Nothing is settled yet. Choose with m, t, b or e.",
         (Edit | EditOutside, _) if chosen.is_some() => "Apply the moves first, and then edit the files.",
-        (Accept, _) if chosen.is_some() && is_idle() => "No move is ticked. Tick one with space, or reject all with x.",
+        (Accept, _) if chosen.is_some() && changes_nothing() => {
+            "No move is ticked. Tick one with space, or reject all with x."
+        }
         (Edit | EditOutside, _) if !is_asking && result().is_none() => "A deleted note has no text to edit.",
         (Rebase | Approve, Some(ReviewItem::Outside(_) | ReviewItem::Group(_))) => {
             "This change is on disk already: keep it with a, or revert it with x."
@@ -116,7 +118,7 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
             let next_step = if effect.is_secret() { "Take it out with e" } else { "Approve that with o" };
             return Some(format!("{next_step}, or reject with x: {}.", effect.message));
         }
-        (Accept, Some(ReviewItem::Proposal(_))) if !is_asking && is_idle() => {
+        (Accept, Some(ReviewItem::Proposal(_))) if !is_asking && changes_nothing() => {
             "Every hunk is skipped. Press x to reject it."
         }
         _ => return None,
@@ -126,6 +128,7 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
 
 pub fn footer_label(tab: &ReviewTab, action: Action, usual: &'static str, context: &Context) -> Option<&'static str> {
     use Action::*;
+    let chosen = moves::selected(tab, context);
     Some(match (action, tab.item(context)) {
         (KeepMine | KeepTheirs | KeepBoth | AnswerAll, _) => return None,
         (Accept | Decline, Some(ReviewItem::Group(Group { author: None, .. }))) => return None,
@@ -135,16 +138,9 @@ pub fn footer_label(tab: &ReviewTab, action: Action, usual: &'static str, contex
         (Accept, Some(ReviewItem::Outside(_))) => "keep",
         (Decline, Some(ReviewItem::Outside(outside))) if outside.step.kind() == ChangeKind::Deleted => "restore",
         (Decline, Some(ReviewItem::Outside(_))) => "revert",
-        (Toggle, _) if let Some((_, one)) = moves::selected(tab, context) => {
-            if one.skipped {
-                "take move"
-            } else {
-                "skip move"
-            }
-        }
-        (Next, _) if let Some((proposal, _)) = moves::selected(tab, context) => {
-            return (proposal.moves.len() > 1).then_some("next move");
-        }
+        (Toggle, _) if chosen.is_some_and(|(_, one)| one.skipped) => "take move",
+        (Toggle, _) if chosen.is_some() => "skip move",
+        (Next, _) if let Some((proposal, _)) = chosen => return (proposal.moves.len() > 1).then_some("next move"),
         (Toggle, Some(_)) if cursor(tab).is_some_and(|(_, is_skipped)| is_skipped) => "keep hunk",
         (Approve, Some(ReviewItem::Proposal(_)))
             if tab.loss().is_some_and(|shown| !shown.blocks && !shown.loss.findings.is_empty()) =>
@@ -199,14 +195,10 @@ pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Comman
 }
 
 fn bring_back(shown: &ShownLoss, context: &Context) -> Command {
-    let changes = &context.snapshot.changes.changes;
-    let Some(outside) = changes.iter().find(|outside| outside.step.note == shown.note).cloned() else {
-        return Command::None;
-    };
-    // Its edits must be those for the text that is in hand.
-    let Some(lost) = outside.losses.iter().find(|lost| lost.loss.id == shown.loss.id).cloned() else {
-        return Command::None;
-    };
+    let outside = context.snapshot.changes.changes.iter().find(|outside| outside.step.note == shown.note);
+    // The loss is taken from the snapshot, since the one on screen may have edits for an older text.
+    let lost = outside.and_then(|outside| outside.losses.iter().find(|lost| lost.loss.id == shown.loss.id));
+    let Some((outside, lost)) = outside.cloned().zip(lost.cloned()) else { return Command::None };
     Command::write_undoably(move |store| Ok(changes::bring_back(store, &outside, &lost.loss)?.sentence()))
 }
 
@@ -283,11 +275,8 @@ fn toggle_approval(proposal: ProposalId, shown: &ShownLoss) -> Command {
     let ShownLoss { loss, blocks, .. } = shown;
     let sentence =
         format!("{}: {}: {}", if *blocks { "Approved" } else { "No longer approved" }, shown.label(), loss.summary);
-    let answers = loss
-        .findings
-        .iter()
-        .map(|finding| ProposalAnswer::Approve { finding: finding.clone(), approve: *blocks })
-        .collect();
+    let answer = |finding| ProposalAnswer::Approve { finding, approve: *blocks };
+    let answers = loss.findings.iter().cloned().map(answer).collect();
     Command::write(Touches::Inbox, move |snapshot| {
         let Assessment { effects, losses, .. } = inbox::answer(&snapshot.store, &proposal, answers)?.assessment;
         let mut approvals =

@@ -79,11 +79,8 @@ fn diff_title(tab: &ReviewTab, context: &Context, item: ReviewItem) -> String {
     }];
     parts.push(match detail.load {
         Some(LoadChange { agent, before, after }) => {
-            let whose = if decide::author(tab, context).is_some_and(|author| author.agent == Some(agent.id)) {
-                ""
-            } else {
-                agent.name
-            };
+            let is_author = decide::author(tab, context).is_some_and(|author| author.agent == Some(agent.id));
+            let whose = if is_author { "" } else { agent.name };
             format!("{whose} loads {} → {}", grouped(before), count(after, "token")).trim_start().into()
         }
         None => {
@@ -107,11 +104,8 @@ pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect)
                 .into(),
             elsewhere => format!("In other projects, {elsewhere} more. Press P to show them."),
         };
-        return explain(
-            screen,
-            inner,
-            &if context.is_loaded { ["Nothing is waiting.", &next] } else { ["Looking for changes…", ""] },
-        );
+        let words = if context.is_loaded { ["Nothing is waiting.", &next] } else { ["Looking for changes…", ""] };
+        return explain(screen, inner, &words);
     };
     let mut diff = area;
     if !tab.is_full_screen {
@@ -119,18 +113,15 @@ pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect)
         if let Some((proposal, _)) = moves::selected(tab, context) {
             rest = moves::draw(tab, context, screen, rest, proposal);
         }
-        if let Some((proposal, question)) = tab.question(context) {
-            return three_way::draw(tab, context, screen, rest, proposal, question);
+        if tab.question(context).is_some() {
+            return three_way::draw(tab, context, screen, rest);
         }
         let strip;
         [diff, strip] = cut_bottom(rest, losses::height(tab, context, area));
         losses::draw(tab, context, screen, strip);
     }
-    let inner = screen.panel(
-        diff,
-        &diff_title(tab, context, item),
-        Emphasis::when(tab.pane == Pane::Diff && tab.moves.selected().is_none()),
-    );
+    let emphasis = Emphasis::when(tab.pane == Pane::Diff && tab.moves.selected().is_none());
+    let inner = screen.panel(diff, &diff_title(tab, context, item), emphasis);
     tab.pager.draw_marked(screen, inner, tab.placed().map(|placed| placed.rows.clone()).unwrap_or_default());
 }
 

@@ -58,11 +58,8 @@ pub fn draw(context: &Context, proposal: &Proposal, row: &QuestionRow, width: us
         let is_new = proposal.changes.iter().any(|change| change.note == question.note && change.base.is_none());
         let state = format!("{tick} {:<6}", if *is_open { "▾" } else { "▸" });
         let remark = format!("{}{}", if is_new { "a new note, " } else { "" }, count(questions.len(), "new fact"));
-        return spread(
-            vec![text(state, style), text(&question.note.path, theme.accent)],
-            text(remark, theme.muted),
-            width,
-        );
+        let name = text(&question.note.path, theme.accent);
+        return spread(vec![text(state, style), name], text(remark, theme.muted), width);
     }
     let noun = match question.addition() {
         Some(Addition::Move) => "moved",

@@ -41,40 +41,51 @@ pub fn footer_label(question: &Question, action: Action, usual: &'static str) ->
 /// Returns `None` if no question is selected, or if the action is about the whole proposal.
 pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Option<Command> {
     let (proposal, question) = tab.question(context)?;
-    let choice = match action {
-        Action::KeepMine => Some(Choice::Mine),
-        Action::KeepTheirs => Some(Choice::Theirs),
-        Action::KeepBoth => Some(Choice::Both),
-        Action::Next => None,
-        Action::Toggle if question.kind != QuestionKind::Add => return Some(Command::None),
-        Action::Toggle => Some(if question.answer == Some(Choice::Mine) { Choice::Theirs } else { Choice::Mine }),
+    let (row, is_new_fact) = (tab.question_row()?, question.kind == QuestionKind::Add);
+    let answer = |choice: Option<Choice>| {
+        let chosen = proposal.questions[row.positions()].iter();
+        let answers = chosen.map(|one| ProposalAnswer::Choose { question: one.id.clone(), choice: choice.clone() });
+        record(proposal.id.clone(), answers.collect(), action != Action::Toggle)
+    };
+    Some(match action {
+        Action::KeepMine => answer(Some(Choice::Mine)),
+        Action::KeepTheirs => answer(Some(Choice::Theirs)),
+        Action::KeepBoth => answer(Some(Choice::Both)),
+        Action::Next => answer(None),
+        Action::Toggle if !is_new_fact => Command::None,
+        Action::Toggle if question.answer == Some(Choice::Mine) => answer(Some(Choice::Theirs)),
+        Action::Toggle => answer(Some(Choice::Mine)),
+        Action::AnswerAll => ask_for_all(proposal, &question.note, context),
+        Action::Edit | Action::EditOutside if matches!(row, QuestionRow::Note { .. }) => {
+            Command::error("Unfold the note with Enter, and choose one fact.")
+        }
+        Action::Edit => edit(proposal, question, EditorChoice::BuiltIn),
+        Action::EditOutside => edit(proposal, question, EditorChoice::External),
         Action::Previous => {
             tab.questions.go(Motion::Up);
-            return Some(Command::None);
+            Command::None
         }
-        Action::AnswerAll => return Some(ask_for_all(proposal, &question.note, context)),
-        Action::EnterDiff if tab.pane != Pane::Items && question.kind == QuestionKind::Add => {
-            let is_its_note = |row: &QuestionRow| matches!(row, QuestionRow::Note { adds, .. } if proposal.questions[adds.start].note == question.note);
-            tab.question_rows.iter().position(is_its_note).into_iter().for_each(|at| tab.questions.select(at));
-            if !tab.unfolded.remove(&question.note) {
-                tab.unfolded.insert(question.note.clone());
-            }
-            return Some(tab.load(context));
-        }
-        Action::Edit | Action::EditOutside if matches!(tab.question_row(), Some(QuestionRow::Note { .. })) => {
-            return Some(Command::error("Unfold the note with Enter, and choose one fact."));
+        Action::EnterDiff if tab.pane != Pane::Items && is_new_fact => {
+            toggle_fold(tab, proposal, &question.note, context)
         }
         Action::EnterDiff => {
             tab.pane = Pane::Diff;
-            return Some(Command::None);
+            Command::None
         }
-        Action::Edit => return Some(edit(proposal, question, EditorChoice::BuiltIn)),
-        Action::EditOutside => return Some(edit(proposal, question, EditorChoice::External)),
         _ => return None,
-    };
-    let chosen = proposal.questions[tab.question_row()?.positions()].iter();
-    let answers = chosen.map(|one| ProposalAnswer::Choose { question: one.id.clone(), choice: choice.clone() });
-    Some(record(proposal.id.clone(), answers.collect(), action != Action::Toggle))
+    })
+}
+
+/// Folds or unfolds the new facts of a note, and selects the note's row.
+fn toggle_fold(tab: &mut ReviewTab, proposal: &Proposal, note: &NoteId, context: &Context) -> Command {
+    let is_its_row = |row: &QuestionRow| matches!(row, QuestionRow::Note { adds, .. } if proposal.questions[adds.start].note == *note);
+    if let Some(at) = tab.question_rows.iter().position(is_its_row) {
+        tab.questions.select(at);
+    }
+    if !tab.unfolded.remove(note) {
+        tab.unfolded.insert(note.clone());
+    }
+    tab.load(context)
 }
 
 fn record(proposal: ProposalId, answers: Vec<ProposalAnswer>, moves_on: bool) -> Command {
@@ -113,16 +124,9 @@ fn edit(proposal: &Proposal, question: &Question, editor: EditorChoice) -> Comma
     Command::edit_text(subject, 1, editor)
 }
 
-pub fn draw(
-    tab: &ReviewTab,
-    context: &Context,
-    screen: &mut Screen,
-    area: Rect,
-    proposal: &Proposal,
-    question: &Question,
-) {
+pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect) {
     let theme = &context.theme;
-    let Some(row) = tab.question_row() else { return };
+    let Some(((proposal, question), row)) = tab.question(context).zip(tab.question_row()) else { return };
     // The sides and the note need most of a small screen. A new fact has no sides.
     let has_sides = proposal.questions.iter().any(|question| question.kind != QuestionKind::Add);
     let most = if has_sides { (area.height / 6).max(area.height.saturating_sub(22) / 2) } else { area.height * 2 / 5 };

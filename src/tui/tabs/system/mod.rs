@@ -33,14 +33,14 @@ impl SystemTab {
         self.pages.get(self.list.selected()?)
     }
 
-    fn turn(&mut self) {
+    fn show_page(&mut self) {
         self.pager = Pager::new(self.page().map(|page| page.rows.clone()).unwrap_or_default());
     }
 
     fn show_updates(&mut self) {
         self.list.resize(Section::ALL.len());
         self.list.select(Section::Update as usize);
-        self.turn();
+        self.show_page();
     }
 }
 
@@ -108,7 +108,7 @@ impl Tab for SystemTab {
             Navigation::Move(motion) if self.is_reading => self.pager.go(motion),
             Navigation::Move(motion) => {
                 self.list.go(motion);
-                self.turn();
+                self.show_page();
             }
             Navigation::Right => self.is_reading = true,
             Navigation::Back if !self.is_reading => return Command::go_home(),
@@ -120,7 +120,7 @@ impl Tab for SystemTab {
     fn point(&mut self, pointer: Pointer, _: &Context) -> Command {
         if self.list.point(pointer).is_some() {
             self.is_reading = false;
-            self.turn();
+            self.show_page();
         } else if self.pager.point(pointer).is_some() && pointer.is_click() {
             self.is_reading = true;
         }
@@ -141,13 +141,11 @@ impl Tab for SystemTab {
         let inner = screen.panel(left, "System", Emphasis::when(!self.is_reading));
         self.list.draw(screen, inner, Emphasis::On, |at, _| {
             let Some(page) = self.pages.get(at) else { return Default::default() };
-            [
-                raw(page.section.title()).into(),
-                Line::from(text(format!("  {}", page.summary), if page.needs_care { theme.warn } else { theme.muted })),
-            ]
+            let style = if page.needs_care { theme.warn } else { theme.muted };
+            [raw(page.section.title()).into(), text(format!("  {}", page.summary), style).into()]
         });
-        let inner =
-            screen.panel(right, self.page().map_or("", |page| page.section.title()), Emphasis::when(self.is_reading));
+        let title = self.page().map_or("", |page| page.section.title());
+        let inner = screen.panel(right, title, Emphasis::when(self.is_reading));
         let shows_updates = self.page().is_some_and(|page| page.section == Section::Update);
         match &self.running_update {
             Some(running) if shows_updates => running.draw(screen, inner),
@@ -191,6 +189,9 @@ impl TabActions for SystemTab {
     ];
 
     fn perform(&mut self, action: Action, context: &Context) -> Command {
+        if matches!(action, Action::LookForUpdate | Action::Update) {
+            self.show_updates();
+        }
         match action {
             Action::InstallHooks => wiring::connect(context.theme),
             Action::RemoveHooks => wiring::disconnect(context.theme),
@@ -201,14 +202,8 @@ impl TabActions for SystemTab {
             Action::ToggleMute => observing::toggle_mute(),
             Action::KeepAdvice => observing::choose_advice(),
             Action::ObserveNow => observing::observe_now(),
-            Action::LookForUpdate => {
-                self.show_updates();
-                updating::check()
-            }
-            Action::Update => {
-                self.show_updates();
-                updating::plan()
-            }
+            Action::LookForUpdate => updating::check(),
+            Action::Update => updating::plan(),
             Action::RollBack => updating::ask_to_roll_back(),
         }
     }

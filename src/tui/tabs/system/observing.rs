@@ -43,13 +43,9 @@ pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
     for advice in advice(&ledgers).into_iter().take(MAX_ADVICE) {
         let style = [theme.muted, theme.warn, theme.good, theme.muted][advice.status as usize];
         page.entry(&format!("{:<9}", advice.status.label()), style, &advice.finding.message, "");
-        let why = format!(
-            "{} {:.2}, {}. {}",
-            advice.finding.detector,
-            advice.finding.confidence,
-            store.clock.ago(advice.at),
-            advice.why.last().map_or("", String::as_str)
-        );
+        let (finding, last_reason) = (&advice.finding, advice.why.last().map_or("", String::as_str));
+        let why =
+            format!("{} {:.2}, {}. {last_reason}", finding.detector, finding.confidence, store.clock.ago(advice.at));
         page.rows.push(Row::styled(why, theme.muted).after(text(" ".repeat(10), theme.muted)));
     }
     for ledger in ledgers.iter().filter(|ledger| ledger.live) {

@@ -44,10 +44,8 @@ impl RunningUpdate {
             };
             Row::plain(step.label()).after(text(mark, style))
         });
-        let tail = self
-            .log
-            .iter()
-            .skip(self.log.len().saturating_sub(usize::from(area.height).saturating_sub(UpdateStep::ALL.len() + 1)));
+        let room = usize::from(area.height).saturating_sub(UpdateStep::ALL.len() + 1);
+        let tail = self.log.iter().skip(self.log.len().saturating_sub(room));
         let tail = tail.map(|line| Row::styled(clip(line, usize::from(area.width).saturating_sub(2)), theme.muted));
         Pager::new(steps.chain([Row::default()]).chain(tail).collect()).draw(screen, area);
     }

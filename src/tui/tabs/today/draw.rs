@@ -1,115 +1,115 @@
 //! Draws Today.
 
-use ratatui::layout::{Constraint, Layout};
+use itertools::Itertools;
 
-use super::{POINTS, PROJECTS, RECENT, TodayTab, WAITING, is_first_run, points, projects, side};
+use super::{POINTS, PROJECTS, PendingCounts, RECENT, TodayTab, WAITING, is_first_run, other_projects, points, side};
 use crate::{
-    ops::today::agenda::{Item, Urgency},
+    ops::{
+        review::next::Point,
+        today::agenda::{Item, Urgency},
+    },
+    store::Entry,
     sys::display::count,
     text::note::{plain, short_name},
     tui::prelude::*,
 };
 
 pub fn draw(tab: &TodayTab, context: &Context, screen: &mut Screen, area: Rect) {
-    let (theme, snapshot, lists, focus) = (&context.theme, &context.snapshot, &tab.lists, tab.focus());
-    let (agenda, points) = (&context.agenda, points(context));
-    let side = if area.width >= 76 { (area.width / 3).clamp(30, 52) } else { 0 };
-    // A newcomer is welcomed even if doctor has something to say.
-    let is_welcome = is_first_run(context) && snapshot.waiting() == 0;
-    let idle = Pager::new(if agenda.items.is_empty() || is_welcome { idle_rows(context) } else { Vec::new() });
-    let idle_height = idle.height(area.width.saturating_sub(4)) as u16;
-    let top = idle_height + agenda.items.len() as u16 + u16::from(idle_height > 0 && !agenda.items.is_empty());
-    let [above, below] = cut_top(area, (top + 2).min(area.height * 3 / 5));
-    let [left, right] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(side)]).areas(below);
+    let (snapshot, points, projects) = (&context.snapshot, points(context), other_projects(context));
+    let emphasis = |list| Emphasis::when(tab.focus() == list);
+    let side_width = if area.width >= 76 { (area.width / 3).clamp(30, 52) } else { 0 };
+    let [rest, right] = cut_right(draw_waiting(tab, context, screen, area), side_width);
 
-    let snoozed =
-        if agenda.snoozed.is_empty() { String::new() } else { format!(" · {} snoozed", agenda.snoozed.len()) };
-    let title = match snapshot.focus.project() {
-        _ if is_welcome => "Welcome".into(),
-        Some(project) => format!("Waiting for you in {}", project.id),
-        None => "Waiting for you".into(),
-    };
-    let inner = screen.panel(above, &format!("{title}{snoozed}"), Emphasis::when(focus == WAITING));
-    let [words, rows] = cut_top(inner, top - agenda.items.len() as u16);
-    idle.draw(screen, words);
-    lists[WAITING].draw(screen, rows, Emphasis::when(focus == WAITING), |at, width| {
-        [item_row(context, &agenda.items[at], width)]
+    let height = if projects.is_empty() { 0 } else { (projects.len() as u16 + 2).min(rest.height * 3 / 5) };
+    let [area, rest] = cut_top(rest, height);
+    let noun = if snapshot.focus.project().is_some() { "other project" } else { "project" };
+    let inner = screen.panel(area, &format!("In {}", count(projects.len(), noun)), emphasis(PROJECTS));
+    tab.lists[PROJECTS].draw(screen, inner, emphasis(PROJECTS), |at, width| {
+        [projects.get(at).map(|pending| project_row(context, pending, width)).unwrap_or_default()]
     });
 
-    let left = draw_projects(tab, context, screen, left);
-    let height = if points.is_empty() { 0 } else { (2 * points.len() as u16 + 2).min(left.height / 2) };
-    let [middle, left] = cut_top(left, height);
-    let inner = screen.panel(middle, "Pick up here", Emphasis::when(focus == POINTS));
-    lists[POINTS].draw(screen, inner, Emphasis::when(focus == POINTS), |at, width| {
-        let point = points[at];
-        let name = Line::from(vec![
-            raw(point.project.as_deref().unwrap_or("notes")),
-            text(format!("  {}", short_name(&point.note.path)), theme.muted),
-        ]);
-        let more = if point.steps.len() > 1 { format!("+{}", point.steps.len() - 1) } else { String::new() };
-        let step = Line::from(vec![text("  → ", theme.accent), raw(plain::line(&point.steps[0]))]);
-        [
-            spread(name, text(snapshot.store.clock.ago(point.at), theme.muted), width),
-            spread(step, text(more, theme.muted), width),
-        ]
-    });
+    let height = if points.is_empty() { 0 } else { (2 * points.len() as u16 + 2).min(rest.height / 2) };
+    let [area, rest] = cut_top(rest, height);
+    let inner = screen.panel(area, "Pick up here", emphasis(POINTS));
+    tab.lists[POINTS].draw(screen, inner, emphasis(POINTS), |at, width| point_row(context, points[at], width));
 
-    let inner = screen.panel(left, "Recent notes", Emphasis::when(focus == RECENT && !snapshot.recent.is_empty()));
-    lists[RECENT].draw(screen, inner, Emphasis::when(focus == RECENT), |at, width| {
-        let entry = &snapshot.recent[at];
-        let project = snapshot.store.project_of(&entry.id).filter(|_| snapshot.focus.project().is_none());
-        let project = project.filter(|project| !short_name(&entry.id.path).starts_with(&format!("{project}/")));
-        let name = Line::from(vec![
-            text(project.map(|project| format!("{project} ")).unwrap_or_default(), theme.accent),
-            raw(short_name(&entry.id.path)),
-        ]);
-        let mut line = spread(name, raw(""), (width / 2).min(40));
-        line.push_span(text(format!("  {}", plain::line(&entry.meta.description)), theme.muted));
-        [spread(line, text(snapshot.store.clock.age(entry.stamp.modified()), theme.muted), width)]
-    });
+    let inner =
+        screen.panel(rest, "Recent notes", Emphasis::when(tab.focus() == RECENT && !snapshot.recent.is_empty()));
+    tab.lists[RECENT]
+        .draw(screen, inner, emphasis(RECENT), |at, width| [note_row(context, &snapshot.recent[at], width)]);
     if snapshot.recent.is_empty() && context.can_browse {
         explain(screen, inner, &["No notes yet.", "Press + to write one, or d for the demo."]);
     }
-    if side > 0 {
+    if side_width > 0 {
         side::draw(context, screen, right);
     }
 }
 
-/// Returns the room that is left below.
-fn draw_projects(tab: &TodayTab, context: &Context, screen: &mut Screen, area: Rect) -> Rect {
-    let (theme, needy) = (&context.theme, projects::needy(context));
-    let height = if needy.is_empty() { 0 } else { (needy.len() as u16 + 2).min(area.height * 3 / 5) };
-    let [own, rest] = cut_top(area, height);
-    let noun = if context.snapshot.focus.project().is_some() { "other project" } else { "project" };
-    let emphasis = Emphasis::when(tab.focus() == PROJECTS);
-    let inner = screen.panel(own, &format!("In {}", count(needy.len(), noun)), emphasis);
-    tab.lists[PROJECTS].draw(screen, inner, emphasis, |at, width| {
-        let line = |one: &projects::Needy| {
-            let what = text(one.describe(), if one.lost_rules > 0 { theme.bad } else { theme.muted });
-            spread(raw(&one.project.id), what, width)
-        };
-        [needy.get(at).map(line).unwrap_or_default()]
-    });
+/// Draws the agenda, or the welcome, and returns the space that is left below.
+fn draw_waiting(tab: &TodayTab, context: &Context, screen: &mut Screen, area: Rect) -> Rect {
+    let (items, emphasis) = (&context.agenda.items, Emphasis::when(tab.focus() == WAITING));
+    // A newcomer is welcomed even if doctor has something to say.
+    let is_welcome = is_first_run(context) && context.snapshot.waiting() == 0;
+    let idle = Pager::new(if items.is_empty() || is_welcome { idle_rows(context) } else { Vec::new() });
+    let mut idle_height = idle.height(area.width.saturating_sub(4)) as u16;
+    idle_height += u16::from(idle_height > 0 && !items.is_empty());
+    let [area, rest] = cut_top(area, (idle_height + items.len() as u16 + 2).min(area.height * 3 / 5));
+    let mut title = match context.snapshot.focus.project() {
+        _ if is_welcome => "Welcome".into(),
+        Some(project) => format!("Waiting for you in {}", project.id),
+        None => "Waiting for you".into(),
+    };
+    if !context.agenda.snoozed.is_empty() {
+        title += &format!(" · {} snoozed", context.agenda.snoozed.len());
+    }
+    let [words, rows] = cut_top(screen.panel(area, &title, emphasis), idle_height);
+    idle.draw(screen, words);
+    tab.lists[WAITING].draw(screen, rows, emphasis, |at, width| [item_row(context, &items[at], width)]);
     rest
 }
 
-fn item_row(context: &Context, item: &Item, width: usize) -> Line<'static> {
-    let theme = &context.theme;
+fn item_row(Context { theme, .. }: &Context, item: &Item, width: usize) -> Line<'static> {
     let (kind, detail) = match item.urgency {
         Urgency::High => (theme.bad, theme.bad),
         Urgency::Normal => (theme.accent, theme.muted),
         Urgency::Low => (theme.muted, theme.muted),
     };
-    spread(
-        vec![text(format!("{:<10}", item.kind), kind), raw(plain::line(&item.title))],
-        text(plain::line(&item.detail), detail),
-        width,
-    )
+    let left = vec![text(format!("{:<10}", item.kind), kind), raw(plain::line(&item.title))];
+    spread(left, text(plain::line(&item.detail), detail), width)
+}
+
+fn project_row(Context { theme, .. }: &Context, pending: &PendingCounts, width: usize) -> Line<'static> {
+    let PendingCounts { project, waiting, findings } = *pending;
+    let parts = [
+        (waiting.lost_rules, format!("{} lost", count(waiting.lost_rules, "rule"))),
+        (waiting.items, format!("{} to review", waiting.items)),
+        (findings, count(findings, "finding")),
+    ];
+    let words = parts.into_iter().filter(|(number, _)| *number > 0).map(|(_, words)| words).join(" · ");
+    spread(raw(&project.id), text(words, if waiting.lost_rules > 0 { theme.bad } else { theme.muted }), width)
+}
+
+fn point_row(Context { theme, snapshot, .. }: &Context, point: &Point, width: usize) -> [Line<'static>; 2] {
+    let project = raw(point.project.as_deref().unwrap_or("notes"));
+    let name = text(format!("  {}", short_name(&point.note.path)), theme.muted);
+    let step = vec![text("  → ", theme.accent), raw(plain::line(&point.steps[0]))];
+    let more = if point.steps.len() > 1 { format!("+{}", point.steps.len() - 1) } else { String::new() };
+    let age = text(snapshot.store.clock.ago(point.at), theme.muted);
+    [spread(vec![project, name], age, width), spread(step, text(more, theme.muted), width)]
+}
+
+fn note_row(Context { theme, snapshot, .. }: &Context, entry: &Entry, width: usize) -> Line<'static> {
+    let name = short_name(&entry.id.path);
+    let project = snapshot.store.project_of(&entry.id).filter(|_| snapshot.focus.project().is_none());
+    let project = project.filter(|project| !name.starts_with(&format!("{project}/")));
+    let project = text(project.map(|project| format!("{project} ")).unwrap_or_default(), theme.accent);
+    let mut line = spread(vec![project, raw(name)], raw(""), (width / 2).min(40));
+    line.push_span(text(format!("  {}", plain::line(&entry.meta.description)), theme.muted));
+    spread(line, text(snapshot.store.clock.age(entry.stamp.modified()), theme.muted), width)
 }
 
 fn idle_rows(context: &Context) -> Vec<Row> {
     let (theme, snapshot) = (&context.theme, &context.snapshot);
-
     let key = |key: &str, words: &str| Row::plain(words).after(text(format!("{key}  "), theme.accent));
     if is_first_run(context) {
         let found: Vec<_> = snapshot.roots.iter().skip(1).filter(|root| root.notes > 0).collect();

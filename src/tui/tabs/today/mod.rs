@@ -4,7 +4,7 @@
 //! This file holds the state, `draw` draws the lists, and `side` the gauges beside them.
 
 mod draw;
-mod projects;
+
 mod side;
 
 use std::collections::HashSet;
@@ -14,11 +14,12 @@ use crate::{
         review::next::Point,
         today::agenda::{self, Item, Place, SNOOZE_DAYS},
     },
+    store::Project,
     sys::display::count,
     text::note::{NoteId, is_index},
     tui::{
         flows::{self, knit, propose, trunk},
-        focus::Focus,
+        focus::{Focus, Waiting},
         prelude::*,
     },
 };
@@ -68,7 +69,7 @@ impl TodayTab {
             return Command::Open(Destination::Waiting(item.place));
         }
         if let Some(project) =
-            self.selected(PROJECTS).and_then(|at| Some(projects::needy(context).get(at)?.project.clone()))
+            self.selected(PROJECTS).and_then(|at| Some(other_projects(context).get(at)?.project.clone()))
         {
             return Command::read(Lane::Read, move |snapshot| {
                 let focus = Command::Focus(Focus::on(&project, &snapshot.store));
@@ -95,7 +96,29 @@ impl TodayTab {
     }
 }
 
-/// Each note once.
+/// How much waits in a project other than the one that is shown.
+struct PendingCounts<'a> {
+    project: &'a Project,
+    waiting: Waiting,
+    findings: usize,
+}
+
+/// The other projects in which something waits, the most pressing first.
+fn other_projects(context: &Context) -> Vec<PendingCounts<'_>> {
+    let (snapshot, mut pending) = (&context.snapshot, Vec::new());
+    for project in &snapshot.store.projects.open {
+        let waiting = snapshot.waiting_by_project.get(&project.id).copied().unwrap_or_default();
+        let findings = context.review.as_ref().and_then(|review| review.findings_by_project.get(&project.id));
+        let findings = findings.copied().unwrap_or(0);
+        if waiting.items + findings > 0 && !project.is_gone && Some(project) != snapshot.focus.project() {
+            pending.push(PendingCounts { project, waiting, findings });
+        }
+    }
+    pending.sort_by_key(|one| std::cmp::Reverse((one.waiting.lost_rules, one.waiting.items, one.findings)));
+    pending
+}
+
+/// The current resume points, at most one for each note.
 fn points(context: &Context) -> Vec<&Point> {
     let mut seen = HashSet::new();
     let all = context.review.iter().flat_map(|review| &review.next);
@@ -121,7 +144,7 @@ fn wake(snoozed: Vec<Item>) -> Command {
 impl Tab for TodayTab {
     fn refresh(&mut self, context: &Context) -> Command {
         self.lists[WAITING].resize(context.agenda.items.len());
-        self.lists[PROJECTS].resize(projects::needy(context).len());
+        self.lists[PROJECTS].resize(other_projects(context).len());
         self.lists[POINTS].resize(points(context).len());
         self.lists[RECENT].resize(context.snapshot.recent.len());
         Command::None

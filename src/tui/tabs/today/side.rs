@@ -22,16 +22,17 @@ pub fn draw(context: &Context, screen: &mut Screen, area: Rect) {
     let mut rows = Vec::new();
     if let Some(review) = &context.review {
         for (name, value, line) in review.metrics.series(width.saturating_sub(23)) {
-            let left = ratatui::text::Line::from(vec![
-                raw(format!("{name:<14}")),
-                text(if line.chars().count() > 1 { &line } else { "" }, theme.accent),
-            ]);
-            rows.push(Row::new(spread(left, text(grouped(value), theme.muted), width).spans));
+            let sparkline = text(if line.chars().count() > 1 { &line } else { "" }, theme.accent);
+            rows.push(Row::spread(
+                vec![raw(format!("{name:<14}")), sparkline],
+                text(grouped(value), theme.muted),
+                width,
+            ));
         }
         rows.push(Row::default());
     }
     for root in snapshot.roots.iter().filter(|root| root.notes > 0 || !root.online) {
-        rows.push(Row::new(spread(raw(&root.id), text(root.status(), theme.muted), width).spans));
+        rows.push(Row::spread(raw(&root.id), text(root.status(), theme.muted), width));
     }
     if !snapshot.store.unread_imports.is_empty() {
         let words = format!("{} left unread: see `brain roots`.", count(snapshot.store.unread_imports.len(), "import"));
@@ -45,14 +46,11 @@ fn gauge_rows(context: &Context, file: &Gauged, width: usize) -> Vec<Row> {
     let (theme, cost) = (&context.theme, file.cost);
     let is_global = context.store().root(&file.note.root).is_ok_and(|root| root.kind == RootKind::Global);
     let name = format!("{}{}", if is_global { "global " } else { "" }, file.note.path);
-    let fat = if cost.fat_tokens * 20 > cost.tokens {
-        format!(", {}% fat", cost.fat_tokens * 100 / cost.tokens)
-    } else {
-        String::new()
-    };
-    let mut rows = vec![Row::new(
-        spread(raw(name), text(format!("{} tok{fat}", grouped(cost.loaded_tokens)), theme.muted), width).spans,
-    )];
+    let mut size = format!("{} tok", grouped(cost.loaded_tokens));
+    if cost.fat_tokens * 20 > cost.tokens {
+        size += &format!(", {}% fat", cost.fat_tokens * 100 / cost.tokens);
+    }
+    let mut rows = vec![Row::spread(raw(name), text(size, theme.muted), width)];
     if let Some(index) = &file.index {
         let (style, mark) = if index.first_unloaded.is_some() { (theme.bad, " !") } else { (theme.accent, "") };
         let by_size = index.characters * load::MAX_LINES > index.lines * load::MAX_CHARACTERS && index.fullness() > 0.5;
@@ -61,9 +59,7 @@ fn gauge_rows(context: &Context, file: &Gauged, width: usize) -> Vec<Row> {
         } else {
             format!("{}/{} lines{mark}", index.lines, load::MAX_LINES)
         };
-        rows.push(Row::new(
-            spread(text(bar(index.fullness(), width.saturating_sub(17)), style), text(used, style), width).spans,
-        ));
+        rows.push(Row::spread(text(bar(index.fullness(), width.saturating_sub(17)), style), text(used, style), width));
     }
     rows
 }
