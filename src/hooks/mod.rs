@@ -62,14 +62,14 @@ impl EntryPoint {
     }
 }
 
-/// A hook's command line. It is read leniently, since a parser's complaint would exit with a code that erases the prompt.
+/// A hook's command line. It is not parsed by clap, whose exit code for a usage error makes an agent erase the prompt.
 #[derive(Debug)]
 pub struct Invocation {
     entry: EntryPoint,
     trunk: Option<PathBuf>,
     agent: Option<&'static Agent>,
     wants_json: bool,
-    /// The plugin runs it, and has to leave the work to an installed hook.
+    /// The plugin runs the hook, which does nothing if the same hook is installed in the settings.
     is_from_plugin: bool,
 }
 
@@ -97,7 +97,7 @@ impl Invocation {
             ["statusline", ..] => EntryPoint::StatusLine,
             ["hooks"] | ["hooks", "install" | "uninstall" | "help", ..] => return None,
             ["hooks", ..] if let Some(hook) = words.iter().find_map(|word| Hook::named(word)) => EntryPoint::Hook(hook),
-            // At a terminal it is a person's slip, which the command line should explain.
+            // At a terminal, an unknown hook is a typo, which the command line should report.
             ["hooks", ..] if !std::io::stdin().is_terminal() => EntryPoint::UnknownHook,
             _ => return None,
         };
@@ -182,7 +182,7 @@ fn touched_files(paths: &Paths, event: &HookEvent) -> Vec<PathBuf> {
     named.map(|path| real(&paths.expand(path.as_ref(), event.cwd.unwrap_or(&paths.cwd)))).collect()
 }
 
-/// Whatever draws on notes leaves through here, so it has to have been masked.
+/// Prints a hook's reply. The type ensures that its secrets were masked.
 fn send(reply: &Outgoing<Value>) {
     print_line(&reply.to_string());
 }

@@ -50,7 +50,7 @@ pub fn object(fields: serde_json::Value) -> serde_json::Value {
 /// Set for a `claude -p` that we start, so that our hooks leave it alone.
 pub const OWN_CALL: &str = "BRAIN_MODEL_CALL";
 
-/// A call that was carried out, and so is paid for, whether or not its answer is any use.
+/// A call that reached the model, and so is paid for even if its answer is unusable.
 struct Completion {
     answer: Result<String>,
     tokens: Option<usize>,
@@ -124,7 +124,7 @@ impl<'a> Client<'a> {
         };
         let used = match &completion {
             Ok(completion) => completion.tokens.filter(|tokens| *tokens > 0).unwrap_or(most),
-            // The server may have gone on working after we gave up.
+            // After a timeout, the server may still finish the call and charge for it.
             Err(error) if error.code == Code::Timeout => most,
             Err(_) => 0,
         };

@@ -31,7 +31,7 @@ use crate::{
     text::note::NoteId,
 };
 
-/// In bytes. From about 50,000, Claude Code shows the model a short preview and a file in place of a result.
+/// The most bytes in a result. From about 50,000, Claude Code shows the model only a preview and a file's name.
 const MAX_RESULT: usize = 45_000;
 
 fn content(result: &Outgoing<Value>) -> ContentBlock {

@@ -87,7 +87,7 @@ impl TabId {
 /// Something to show, in whichever tab shows such things.
 #[derive(Clone)]
 pub enum Destination {
-    /// With the words to mark in it.
+    /// A note, with the words to mark in it.
     Note {
         note: NoteId,
         line: Option<usize>,

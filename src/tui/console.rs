@@ -33,8 +33,8 @@ pub struct Console<B: Backend, H> {
     events: Receiver<Event>,
     workers: Workers,
     watcher: Option<Sender<watch::Message>>,
-    /// A batch of input has arrived, and the reader waits to hear that it was dealt with.
-    owes_reader: bool,
+    /// The input thread has sent a batch, and waits for permission to read the next.
+    is_reader_waiting: bool,
 }
 
 /// Runs until the person quits. Returns what they should be told once the screen is theirs again.
@@ -61,7 +61,7 @@ pub fn run(setup: Setup, store: Store, options: Options) -> Result<Vec<String>> 
         console.step().or_log("draw while quitting");
     }
     let Console { shell, terminal, .. } = console;
-    // Its destructor prints a complaint, and panics doing so, when the terminal has hung up.
+    // After a hang-up, the terminal's destructor would panic while printing its error.
     std::mem::forget(terminal);
     if shell.exit_messages.is_empty() {
         outcome.during("draw on", "the terminal".as_ref())?;
@@ -71,14 +71,14 @@ pub fn run(setup: Setup, store: Store, options: Options) -> Result<Vec<String>> 
 
 impl<B: Backend, H: Host> Console<B, H> {
     pub fn new(shell: Shell, terminal: Terminal<B>, host: H, events: Receiver<Event>, workers: Workers) -> Self {
-        Self { shell, terminal, host, events, workers, watcher: None, owes_reader: false }
+        Self { shell, terminal, host, events, workers, watcher: None, is_reader_waiting: false }
     }
 
     /// Sleeps until something happens, handles all that has, and draws once.
     pub fn step(&mut self) -> io::Result<()> {
         let first = self.events.recv().unwrap_or(Event::Terminate);
         for event in [first].into_iter().chain(self.events.try_iter()).collect::<Vec<_>>() {
-            self.owes_reader |= matches!(event, Event::Input(_));
+            self.is_reader_waiting |= matches!(event, Event::Input(_));
             self.shell.update(event);
         }
         self.settle()
@@ -89,9 +89,9 @@ impl<B: Backend, H: Host> Console<B, H> {
         while let Some(effect) = self.shell.effects.pop_front() {
             outcome = outcome.and(self.perform(effect));
         }
-        if self.owes_reader && !self.shell.may_start_editor() {
-            self.owes_reader = false;
-            self.host.read_on();
+        if self.is_reader_waiting && !self.shell.may_start_editor() {
+            self.is_reader_waiting = false;
+            self.host.resume_input();
         }
         outcome?;
         self.terminal

@@ -15,9 +15,9 @@ use crate::{
 pub struct Context {
     pub snapshot: Arc<Snapshot>,
     pub theme: Theme,
-    /// The notes have been read.
+    /// Whether the notes have been read.
     pub can_browse: bool,
-    /// So have the proposals, the outside changes and the history.
+    /// Whether the proposals, the outside changes and the history have been read too.
     pub is_loaded: bool,
     /// What the daily checks found, once they have run.
     pub review: Option<Arc<Review>>,
@@ -46,7 +46,7 @@ impl Context {
         }
     }
 
-    /// For labels, the clock and the config. Reading or writing through it belongs in a job.
+    /// The store, for labels, the clock and the config. Reading or writing through it belongs in a job.
     pub fn store(&self) -> &Store {
         &self.snapshot.store
     }

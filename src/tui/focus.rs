@@ -25,7 +25,7 @@ impl Focus {
         Self::One { project: Box::new(project.clone()), dir: store.folder_of(project) }
     }
 
-    /// The focus as it stands with the projects that are open now.
+    /// Resolves the focus against the projects that are open now. If its project is gone, all are shown.
     pub fn settled(&self, store: &Store) -> Self {
         let projects = &store.projects;
         let wanted = match self {
@@ -49,7 +49,7 @@ impl Focus {
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Waiting {
-    /// Proposals and changes.
+    /// The number of proposals and outside changes.
     pub items: usize,
     pub lost_rules: usize,
 }

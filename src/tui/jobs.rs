@@ -9,7 +9,7 @@ pub enum Lane {
     Read,
     /// Calls to a model or a server, which may take long.
     Network,
-    /// From here on, a newer job replaces those that wait, and the answer to an older one is dropped.
+    /// On this lane and those below, a newer job replaces the waiting ones, and an older one's result is dropped.
     Search,
     Detail,
     Highlight,

@@ -10,10 +10,10 @@ use super::layouts;
 /// One row of a key table. The tables feed dispatch, the footer, help, the palette and the docs.
 #[derive(Debug, Clone)]
 pub struct Binding<A> {
-    /// Separated by spaces. The first is the one that is shown; with none, only the palette has the action.
+    /// The keys, separated by spaces. The first is the one that is shown; with none, only the palette has the action.
     pub keys: &'static str,
     pub action: A,
-    /// Its word in the footer, if it is shown there.
+    /// The action's word in the footer. If it is empty, the footer leaves the action out.
     pub label: &'static str,
     pub about: Cow<'static, str>,
 }
@@ -76,7 +76,7 @@ impl Pointer {
 }
 
 impl Motion {
-    /// Where it leads from `at`, before any upper limit.
+    /// The position after this motion from `at`. The caller applies the upper limit.
     pub fn apply(self, at: usize, page: usize) -> usize {
         let page = page.saturating_sub(1).max(1);
         match self {

@@ -2,7 +2,7 @@
 
 const LATIN: &str = "qwertyuiop[]asdfghjkl;'zxcvbnm,.";
 
-/// The same keys, in the same order. A space stands for a key that types no letter of that alphabet.
+/// What the keys of [`LATIN`] type in other layouts. A space stands for a key that types no letter there.
 const LAYOUTS: [&str; 7] = [
     "йцукенгшщзхъфывапролджэячсмитьбю",
     "           ї і        є         ",

@@ -18,7 +18,7 @@ pub enum WaitsFor {
     Nothing,
     /// Whatever the tab is still loading.
     Screen,
-    /// That, and something on the agenda.
+    /// The tab's loading, and the agenda's first item.
     Agenda,
 }
 

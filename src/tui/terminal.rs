@@ -29,18 +29,18 @@ pub trait Host {
     fn leave(&mut self);
     fn suspend(&mut self);
     /// Lets the next batch of input be read.
-    fn read_on(&mut self);
+    fn resume_input(&mut self);
     fn copy(&mut self, text: &str);
 }
 
 pub struct Tty {
     mouse: bool,
-    read_on: Sender<()>,
+    resume_input: Sender<()>,
     /// On X11 the text is served only while this lives.
     clipboard: Option<arboard::Clipboard>,
 }
 
-/// Each step is tried even if the one before it failed.
+/// Puts the terminal back as it was. Each step is tried even if the one before it failed.
 fn restore() {
     write!(io::stdout(), "{MOUSE_OFF}").or_log("turn the mouse off");
     execute!(io::stdout(), DisableBracketedPaste, LeaveAlternateScreen, Show).or_log("leave the console's screen");
@@ -58,8 +58,8 @@ impl Tty {
                 }
             }
         });
-        let (read_on, permission) = mpsc::channel();
-        let mut tty = Self { mouse, read_on, clipboard: None };
+        let (resume_input, permission) = mpsc::channel();
+        let mut tty = Self { mouse, resume_input, clipboard: None };
         tty.enter()?;
         let sender = events.clone();
         thread::spawn(move || {
@@ -97,9 +97,9 @@ impl Host for Tty {
         signal_hook::low_level::raise(SIGTSTP).or_log("suspend");
     }
 
-    fn read_on(&mut self) {
+    fn resume_input(&mut self) {
         // The reader is gone only once the terminal is.
-        let _ = self.read_on.send(());
+        let _ = self.resume_input.send(());
     }
 
     fn copy(&mut self, text: &str) {

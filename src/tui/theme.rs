@@ -57,7 +57,7 @@ impl Theme {
         Ok(self)
     }
 
-    /// For `NO_COLOR`: weight, underline and reverse only.
+    /// The theme for `NO_COLOR`: weight, underline and reverse only.
     pub fn colourless() -> Self {
         let mut theme = Self::standard();
         for (_, style) in theme.roles() {

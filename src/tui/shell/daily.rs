@@ -20,11 +20,12 @@ use crate::{
 
 #[derive(Default)]
 pub struct Daily {
-    /// The notes and the latest operation when the checks were last started.
-    basis: Option<(Arc<Catalog>, Option<OperationId>)>,
-    /// What the console showed then, and which projects were gone.
+    /// The notes and the latest operation, as they were when the checks last started.
+    checked: Option<(Arc<Catalog>, Option<OperationId>)>,
+    /// The focus and the open projects at the last reload.
     projects: Option<(Focus, Vec<Project>)>,
-    /// The last check found history unread, and had it read. If the next one does too, it could not be cached.
+    /// The last check found unread git history, and started a job to read it. If the next check finds the same, the
+    /// history cannot be cached, and is not read again.
     has_asked_for_history: bool,
     /// The items that this walk has shown.
     visited: HashSet<AgendaItemId>,
@@ -36,12 +37,12 @@ impl Daily {
     }
 }
 
-fn basis_of(snapshot: &Snapshot) -> (Arc<Catalog>, Option<OperationId>) {
+fn check_inputs(snapshot: &Snapshot) -> (Arc<Catalog>, Option<OperationId>) {
     (snapshot.catalog.clone(), snapshot.operations.first().map(|operation| operation.id))
 }
 
 /// Runs work in a thread pool of its own, so that a search never queues behind it, and its memory is freed afterwards.
-fn on_own_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+fn in_own_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     match rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build() {
         Ok(pool) => pool.install(work),
         Err(_) => work(),
@@ -55,7 +56,7 @@ fn show_check_progress(done: usize, total: usize) -> Command {
 impl Shell {
     /// Ranks what waits again and, if a note or the history changed, checks again.
     pub(super) fn follow_snapshot(&mut self) {
-        let (catalog, latest) = basis_of(&self.context.snapshot);
+        let (catalog, latest) = check_inputs(&self.context.snapshot);
         let projects = Some((self.context.snapshot.focus.clone(), self.context.store().projects.open.clone()));
         let before = std::mem::replace(&mut self.daily.projects, projects.clone());
         if before.as_ref().map(|(focus, _)| focus) != Some(&self.context.snapshot.focus) {
@@ -63,10 +64,14 @@ impl Shell {
             self.daily.visited.clear();
         }
         if before == projects
-            && self.daily.basis.as_ref().is_some_and(|(checked, then)| *then == latest && checked.is_same(&catalog))
+            && self
+                .daily
+                .checked
+                .as_ref()
+                .is_some_and(|(notes, operation)| *operation == latest && notes.is_same(&catalog))
         {
-            // An equal catalog takes the place of the old one, which frees it.
-            self.daily.basis = Some((catalog, latest));
+            // Keeping the new, equal catalog lets the old one be freed.
+            self.daily.checked = Some((catalog, latest));
         } else if self.context.is_loaded {
             self.recheck();
         }
@@ -81,7 +86,7 @@ impl Shell {
     }
 
     pub(super) fn recheck(&mut self) {
-        let is_first = self.daily.basis.replace(basis_of(&self.context.snapshot)).is_none();
+        let is_first = self.daily.checked.replace(check_inputs(&self.context.snapshot)).is_none();
         self.context.check_progress = (0, self.context.snapshot.catalog.notes.len());
         self.submit(Job::new(Lane::Check, None, move |snapshot, report| {
             let (store, catalog) = (&snapshot.store, &snapshot.catalog);
@@ -90,13 +95,13 @@ impl Shell {
                 review.retain(|note| snapshot.shows(note));
                 review
             };
-            let review = on_own_threads(|| Review::of_waiting(store, catalog, doctor::Patience::Quick, &progress));
+            let review = in_own_pool(|| Review::of_waiting(store, catalog, doctor::Patience::Quick, &progress));
             // The first counts do not wait for the rest. Later, rows that are on the screen would go and come back.
             if is_first {
                 let early = shown(review.clone());
                 report(Self::command(|shell| shell.set_review(early)));
             }
-            let review = shown(on_own_threads(|| review.with_graph(store, catalog).with_loaded(store)));
+            let review = shown(in_own_pool(|| review.with_graph(store, catalog).with_loaded(store)));
             Ok(Self::command(|shell| shell.finish_check(review)))
         }));
     }
@@ -106,12 +111,12 @@ impl Shell {
         if is_unread && !self.daily.has_asked_for_history {
             self.submit(Job::new(Lane::History, None, |snapshot, report| {
                 let progress = |done, total| report(show_check_progress(done, total));
-                on_own_threads(|| doctor::read_history(&snapshot.store, &snapshot.catalog, &progress));
+                in_own_pool(|| doctor::read_history(&snapshot.store, &snapshot.catalog, &progress));
                 Ok(Command::Recheck)
             }));
         }
         self.daily.has_asked_for_history = is_unread;
-        self.watching_row(false, |shell| shell.set_review(review));
+        self.guarding_selection(false, |shell| shell.set_review(review));
     }
 
     fn set_review(&mut self, review: Review) {

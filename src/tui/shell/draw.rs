@@ -50,7 +50,7 @@ pub fn draw(shell: &Shell, frame: &mut Frame) {
     }
 }
 
-/// Errors are worded to follow "error: ", but a sentence that opens with a path is left as it is.
+/// Capitalises an error, which is worded to follow "error: ". A sentence that opens with a path is left as it is.
 fn capitalised(sentence: &str) -> String {
     let first = sentence.split(' ').next().unwrap_or_default();
     let is_word = !first.is_empty() && first.bytes().all(|byte| byte.is_ascii_lowercase());
@@ -68,7 +68,7 @@ fn draw_pieces(shell: &Shell, screen: &mut Screen, mut area: Rect, pieces: impl 
     }
 }
 
-/// Without room beside the tabs, the project stands on the bottom border of the `body`.
+/// Draws the tabs, the project and the status. If the project does not fit, it goes on the bottom border of `body`.
 fn header(shell: &Shell, screen: &mut Screen, area: Rect, body: Rect) {
     let theme = &shell.context.theme;
     let status = match shell.context.index_progress {

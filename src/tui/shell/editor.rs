@@ -17,7 +17,7 @@ use crate::{
     },
 };
 
-/// Past this, the text area is too slow to be pleasant.
+/// The most bytes that the built-in editor opens. Past this, the text area is too slow.
 const MAX_IN_PLACE: usize = 1 << 20;
 
 pub fn save_external_edit(subject: Subject, edited: Result<(Vec<u8>, Draft)>) -> Command {
@@ -83,7 +83,7 @@ impl Editor {
         Command::None
     }
 
-    /// The editor stays open until the text is safe.
+    /// Saves the text. The editor closes only if that succeeds.
     fn save(&self) -> Command {
         let (subject, text) = (self.subject.clone(), self.text());
         Command::write(subject.touches(), move |snapshot| {

@@ -10,7 +10,7 @@ use crate::{
 
 pub enum Event {
     Input(Vec<Input>),
-    /// From a job that is still running.
+    /// A command from a job that is still running.
     Progress(Command),
     Done(Box<JobResult>),
     Watcher(watch::Notification),
@@ -28,6 +28,6 @@ pub struct JobResult {
     pub ticket: u64,
     pub reply: Result<Command>,
     pub touches: Option<Touches>,
-    /// For a write, what it touched, read again.
+    /// After a write, a new reading of what it touched.
     pub loaded: Option<Result<Loaded>>,
 }

@@ -58,7 +58,7 @@ impl Shell {
             }
             Command::Walk => self.walk(),
             Command::Recheck => self.recheck(),
-            Command::RemoveFromReview(row) => self.watching_row(true, |shell| shell.remove_from_review(&row)),
+            Command::RemoveFromReview(row) => self.guarding_selection(true, |shell| shell.remove_from_review(&row)),
             Command::ShowIndexProgress(progress) => self.context.index_progress = progress,
         }
     }

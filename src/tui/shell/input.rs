@@ -56,7 +56,7 @@ impl Shell {
         }
     }
 
-    /// Of the actions that share a key, the first that can be done. If none can, the first says why.
+    /// The first enabled action that a key is bound to, or else the first disabled one, which will say why.
     fn action_of(&self, mut key: KeyEvent) -> Option<Action> {
         if let Some(typed) = key.code.as_char().filter(|_| self.is_layout_cyrillic) {
             key.code = KeyCode::Char(layouts::latin_punctuation(typed));

@@ -86,7 +86,7 @@ pub struct Shell {
     pub exit_messages: Vec<String>,
     options: Options,
     tabs: Vec<ListedTab>,
-    /// One for each tab.
+    /// The keymap of each tab.
     keymaps: Vec<Keymap>,
     current: TabId,
     daily: Daily,
@@ -252,7 +252,7 @@ impl Shell {
     }
 
     /// Does something that may put another row under the cursor, or change the one that is there.
-    fn watching_row(&mut self, is_own_write: bool, reload: impl FnOnce(&mut Self)) {
+    fn guarding_selection(&mut self, is_own_write: bool, reload: impl FnOnce(&mut Self)) {
         let (tab, before) = (self.current, self.tab().selected_row(&self.context));
         let was_listed = self.context.is_loaded && !self.tab().is_loading(&self.context);
         reload(self);
@@ -264,7 +264,7 @@ impl Shell {
 
     fn adopt(&mut self, loaded: Result<Loaded>, is_own_write: bool) {
         let is_first_full_reading = self.context.can_browse && !self.context.is_loaded;
-        self.watching_row(is_own_write, |shell| shell.show_loaded(loaded));
+        self.guarding_selection(is_own_write, |shell| shell.show_loaded(loaded));
         if let Some(destination) = self.to_open.take_if(|_| self.context.snapshot.focus == Focus::All) {
             self.open(&destination);
         }

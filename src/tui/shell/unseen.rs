@@ -17,18 +17,18 @@ pub struct UnseenRows {
     tabs: HashSet<usize>,
     /// The last action was one that closes its row.
     is_next_row_expected: bool,
-    /// The tab whose selected row followed such an action.
+    /// The tab whose selected row took the place of a row that was closed.
     follows_closing: Option<usize>,
-    /// How many of the inputs that wait were typed before the latest such row was on screen.
-    blind_inputs: usize,
-    /// The input that was handled last was one of those, and so chooses nothing.
-    is_blind: bool,
+    /// How many of the waiting inputs were typed before the latest unchosen row was on screen.
+    early_inputs: usize,
+    /// The current input was typed before that row was on screen, and so cannot choose it.
+    is_input_early: bool,
     /// The message line shows [`REFUSAL`].
     is_refusing: bool,
 }
 
 impl UnseenRows {
-    /// Takes note of what a reload did to the selected row. A change that the person made to it is no surprise.
+    /// Records whether a reload replaced or changed the selected row. The person's own change to it does not count.
     pub fn compare(&mut self, tab: TabId, rows: [Option<RowMark>; 2], is_own_write: bool, waiting_inputs: usize) {
         let is_unseen = match rows {
             [_, None] => false,
@@ -37,7 +37,7 @@ impl UnseenRows {
         };
         if is_unseen {
             self.tabs.insert(tab.0);
-            self.blind_inputs = waiting_inputs;
+            self.early_inputs = waiting_inputs;
             self.follows_closing = (is_own_write && std::mem::take(&mut self.is_next_row_expected)).then_some(tab.0);
         }
     }
@@ -48,14 +48,14 @@ impl UnseenRows {
 
     /// To be called before each input is handled. Says whether it answers a refusal that the person has seen.
     pub fn begin_input(&mut self) -> bool {
-        self.is_blind = self.blind_inputs > 0;
-        self.blind_inputs = self.blind_inputs.saturating_sub(1);
-        std::mem::take(&mut self.is_refusing) && !self.is_blind
+        self.is_input_early = self.early_inputs > 0;
+        self.early_inputs = self.early_inputs.saturating_sub(1);
+        std::mem::take(&mut self.is_refusing) && !self.is_input_early
     }
 
     /// The person has gone to the tab's selected row.
     pub fn choose(&mut self, tab: TabId) {
-        if !self.is_blind {
+        if !self.is_input_early {
             self.tabs.remove(&tab.0);
         }
     }

@@ -54,7 +54,7 @@ impl HistoryTab {
         })
     }
 
-    /// The same operation keeps its scroll position.
+    /// Shows an operation's diff. If it was showing already, the scroll position stays.
     fn show(&mut self, id: OperationId, rows: Vec<Row>) {
         if self.shown.replace(id) == Some(id) { self.pager.replace(rows) } else { self.pager = Pager::new(rows) }
     }

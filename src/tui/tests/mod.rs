@@ -40,7 +40,7 @@ impl Host for FakeHost {
 
     fn suspend(&mut self) {}
 
-    fn read_on(&mut self) {}
+    fn resume_input(&mut self) {}
 
     fn copy(&mut self, text: &str) {
         self.copied.push(text.to_owned());

@@ -30,14 +30,14 @@ pub struct Entry {
     pub text: String,
     /// `None` if it cannot be ticked.
     pub is_ticked: Option<bool>,
-    /// Why it cannot, or what to look at. It is shown as a warning.
+    /// A warning: why the entry cannot be ticked, or what to look at.
     pub remark: String,
     pub is_new: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Shown {
-    /// By the position of its first entry.
+    /// A group's heading, by the position of its first entry.
     Group(usize),
     Entry(usize),
 }
@@ -45,7 +45,7 @@ enum Shown {
 pub struct Checklist {
     question: String,
     entries: Vec<Entry>,
-    /// As [`Shown::Group`].
+    /// The unfolded groups, each by the position of its first entry.
     opened: BTreeSet<usize>,
     search: Field,
     is_searching: bool,
@@ -71,7 +71,7 @@ impl Checklist {
         checklist
     }
 
-    /// For each entry.
+    /// Whether each entry is ticked.
     pub fn ticks(&self) -> Vec<bool> {
         self.entries.iter().map(|entry| entry.is_ticked == Some(true)).collect()
     }
@@ -90,7 +90,7 @@ impl Checklist {
         }
     }
 
-    /// The positions of a group's entries that the search leaves. "new" finds those that are.
+    /// The positions of a group's entries that match the search. The word "new" also matches new entries.
     fn members(&self, first: usize) -> impl Iterator<Item = usize> {
         let wanted = self.search.text().trim().to_lowercase();
         let own =
@@ -128,7 +128,7 @@ impl Checklist {
         }
     }
 
-    /// Unticks them all if any is ticked.
+    /// Ticks these entries or, if any is ticked already, unticks them all.
     fn toggle(&mut self, positions: Vec<usize>) {
         let is_ticked = !positions.iter().any(|at| self.entries[*at].is_ticked == Some(true));
         for at in positions {
@@ -206,7 +206,7 @@ impl Checklist {
         let Some(row) = self.selected() else { return };
         let entries: Vec<_> = self.entries_of(row).into_iter().map(|at| &self.entries[at]).collect();
         let inner = screen.panel(detail, &entries[0].group, Emphasis::Off);
-        // Of a group, only what needs a look.
+        // If some entries of a group have remarks, only those are shown.
         let has_remarks = entries.iter().any(|entry| !entry.remark.is_empty());
         let mut rows = Vec::new();
         for entry in entries.iter().filter(|entry| !has_remarks || !entry.remark.is_empty()).take(40) {

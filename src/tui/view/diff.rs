@@ -26,7 +26,7 @@ const CONTEXT: usize = 2;
 /// Lines shown of each side of a hunk, and characters of a line.
 const MAX_LINES: usize = 2_000;
 const MAX_LINE: usize = 10_000;
-/// A shorter line may stand in two places by chance.
+/// The shortest line that can count as moved. A shorter one may be in two places by chance.
 const MIN_MOVED: usize = 20;
 
 #[derive(Debug, Clone)]
@@ -46,7 +46,7 @@ pub enum FileNames {
     Hidden,
 }
 
-/// Of the `losses`, those that moved to another file are drawn as one line each.
+/// Renders the changes, and says where each hunk is. Any of `losses` that moved to another file becomes one line.
 pub fn render(
     theme: &Theme,
     store: &Store,
@@ -99,7 +99,7 @@ struct Side<'a> {
     lines: Vec<&'a str>,
     starts: Vec<usize>,
     marks: Marks,
-    /// Its lines that are in some hunk.
+    /// The lines that are in some hunk, trimmed.
     changed: HashSet<&'a str>,
 }
 
@@ -118,14 +118,14 @@ impl<'a> Side<'a> {
 
 /// How a line is drawn.
 #[derive(Clone, Copy)]
-struct Look {
+struct LineStyle {
     sign: char,
     /// `None` leaves it the colours of its markdown.
     style: Option<Style>,
     changed_word: Style,
 }
 
-impl Look {
+impl LineStyle {
     const UNCHANGED: Self = Self { sign: ' ', style: None, changed_word: Style::new() };
 
     fn flat(sign: char, style: Style) -> Self {
@@ -148,12 +148,12 @@ impl FileDiff<'_> {
         self.rows.push(Row::styled(words, self.theme.muted).after(raw(" ".repeat(self.digits + 3))));
     }
 
-    fn with_gutter(&self, row: Row, number: usize, look: Look) -> Row {
+    fn with_gutter(&self, row: Row, number: usize, look: LineStyle) -> Row {
         let gutter = text(format!("{:>1$} ", number + 1, self.digits), self.theme.muted);
         row.after(gutter).after(text(format!("{} ", look.sign), look.style.unwrap_or_default()))
     }
 
-    fn line(&self, side: &Side, number: usize, words: &[Range<usize>], look: Look) -> Row {
+    fn line(&self, side: &Side, number: usize, words: &[Range<usize>], look: LineStyle) -> Row {
         let whole = side.lines[number];
         let content = whole.strip_suffix('\n').map_or(whole, |line| line.strip_suffix('\r').unwrap_or(line));
         let shown = &content[..content.floor_char_boundary(MAX_LINE)];
@@ -175,8 +175,8 @@ impl FileDiff<'_> {
 
     fn context(&mut self, old_start: usize, new: Range<usize>) {
         for (from, to) in (old_start..).zip(new) {
-            let row = self.line(self.new, to, &[], Look::UNCHANGED);
-            let halves = Box::new([Some(self.line(self.old, from, &[], Look::UNCHANGED)), Some(row.clone())]);
+            let row = self.line(self.new, to, &[], LineStyle::UNCHANGED);
+            let halves = Box::new([Some(self.line(self.old, from, &[], LineStyle::UNCHANGED)), Some(row.clone())]);
             self.rows.push(Row { halves: Some(halves), ..row });
         }
     }
@@ -231,7 +231,7 @@ impl FileDiff<'_> {
     }
 
     fn moved_away(&mut self, loss: &Loss, line: usize) {
-        let look = Look::flat('→', self.theme.accent);
+        let look = LineStyle::flat('→', self.theme.accent);
         let row = self.with_gutter(Row::styled(format!("moved: {}", loss.summary), self.theme.accent), line, look);
         self.push(Some(row), None);
     }
@@ -242,13 +242,13 @@ impl FileDiff<'_> {
             .zip(to)
             .map(|(from, to)| diff::changed_words(self.old.lines[from], self.new.lines[to]))
             .unwrap_or_default();
-        let look = |usual: Look, has_moved: bool, arrow: char| match has_moved {
-            _ if is_skipped => Look::flat(usual.sign, theme.muted),
-            true if from.is_none() || to.is_none() => Look::flat(arrow, theme.accent),
+        let look = |usual: LineStyle, has_moved: bool, arrow: char| match has_moved {
+            _ if is_skipped => LineStyle::flat(usual.sign, theme.muted),
+            true if from.is_none() || to.is_none() => LineStyle::flat(arrow, theme.accent),
             _ => usual,
         };
-        let removed = Look { sign: '-', style: Some(theme.removed), changed_word: theme.removed_word };
-        let added = Look { sign: '+', style: Some(theme.added), changed_word: theme.added_word };
+        let removed = LineStyle { sign: '-', style: Some(theme.removed), changed_word: theme.removed_word };
+        let added = LineStyle { sign: '+', style: Some(theme.added), changed_word: theme.added_word };
         let old =
             from.map(|at| self.line(self.old, at, &gone, look(removed, self.new.has_moved(self.old.lines[at]), '→')));
         let new = to.map(|at| self.line(self.new, at, &come, look(added, self.old.has_moved(self.new.lines[at]), '←')));

@@ -15,7 +15,7 @@ use crate::{
     tui::theme::Theme,
 };
 
-/// Each field that has a value, those under `metadata:` and the like included.
+/// Lists the keys that have values, including those nested under `metadata:` and the like.
 fn flattened(fields: &[HeaderField]) -> Vec<(&str, Vec<String>)> {
     let mut all = Vec::new();
     for field in fields {

@@ -53,7 +53,7 @@ impl List {
         Some(pointer.is_click() && clicked == before)
     }
 
-    /// For a list that is not on screen, so that clicks do not find it.
+    /// Marks the list as not on screen, so that clicks do not find it.
     pub fn hide(&self) {
         self.drawn.set((0, Rect::ZERO, 1));
     }

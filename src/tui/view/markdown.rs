@@ -18,7 +18,7 @@ use crate::{
 
 /// How much of a note is rendered.
 const MAX_BYTES: usize = 256 << 10;
-/// A wider table would wrap, and lose its columns.
+/// The widest table that is drawn in columns. A wider one would wrap.
 const MAX_TABLE: usize = 76;
 /// Deeper lists and quotes are not indented further.
 const MAX_INDENT: usize = 8;
@@ -239,7 +239,7 @@ impl Renderer {
         }
     }
 
-    /// Each row under its first cell, with the other cells named by their columns.
+    /// Renders a wide table as one block for each row: the first cell in bold, then `column: cell` lines.
     fn table_as_blocks(&mut self, mut table: Vec<Vec<Vec<Span<'static>>>>) {
         let head = table.remove(0);
         for (at, row) in table.into_iter().enumerate() {

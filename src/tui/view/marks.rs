@@ -10,7 +10,7 @@ use crate::{
     tui::theme::Theme,
 };
 
-/// A longer text is left plain.
+/// A text with more bytes than this is left plain.
 const MAX_BYTES: usize = 512 << 10;
 
 /// The styled spans of a text, in order. They do not overlap.

@@ -6,12 +6,12 @@ use regex::{Regex, RegexBuilder};
 use super::pager::Row;
 
 #[derive(Clone)]
-pub struct Wanted {
+pub struct Highlighter {
     pattern: Regex,
     is_whole_word: bool,
 }
 
-impl Wanted {
+impl Highlighter {
     /// The words that a search matched. A part of an identifier counts as a word.
     pub fn words(words: &[String]) -> Option<Self> {
         let mut words: Vec<_> = words.iter().filter(|word| !word.is_empty()).map(|word| regex::escape(word)).collect();
@@ -20,7 +20,7 @@ impl Wanted {
         Some(Self { pattern, is_whole_word: true })
     }
 
-    /// What a person typed, wherever it stands. Case matters only if they typed a capital.
+    /// Matches typed text anywhere, even within a word. Case matters only if the text has a capital.
     pub fn typed(text: &str) -> Option<Self> {
         let pattern =
             RegexBuilder::new(&regex::escape(text)).case_insensitive(!text.contains(char::is_uppercase)).build();

@@ -21,7 +21,7 @@ pub use self::{
     dialog::{Dialog, DialogStep},
     field::Field,
     list::List,
-    matches::Wanted,
+    matches::Highlighter,
     pager::{Pager, Row, explain},
     screen::{Emphasis, Screen, cut_bottom, cut_left, cut_right, cut_top, split},
     sides::{ComparedText, SideBySide},

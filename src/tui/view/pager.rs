@@ -27,12 +27,12 @@ const TWO_COLUMNS: usize = 110;
 pub struct Row {
     /// Shown before the first wrapped line.
     pub lead: Vec<Span<'static>>,
-    /// Shown before the others; by default, space as wide as the lead.
+    /// Shown before each later wrapped line; by default, space as wide as the lead.
     pub hang: Option<Vec<Span<'static>>>,
     pub spans: Vec<Span<'static>>,
     /// The line of the file that it shows, or 0.
     pub source: usize,
-    /// Its left and right column. Without room for both, the row itself is shown or, if it is blank, one under the other.
+    /// The row as two columns. In a narrow pane the row itself is shown or, if it is blank, one half under the other.
     pub halves: Option<Box<[Option<Row>; 2]>>,
 }
 
@@ -126,7 +126,7 @@ impl Row {
 #[derive(Debug, Default)]
 struct Wrapped {
     width: Option<u16>,
-    /// Each with the row that it comes from.
+    /// The wrapped lines, each with the position of its row.
     lines: Vec<(usize, Line<'static>)>,
 }
 

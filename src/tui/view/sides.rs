@@ -19,10 +19,10 @@ pub struct ComparedText<'a> {
     pub own: Option<&'a str>,
     /// The text that it is compared with.
     pub against: Option<&'a str>,
-    /// What to say if it has no text.
+    /// What to show if `own` is `None`.
     pub absent: &'a str,
     pub is_kept: bool,
-    /// Its own words are marked as gone, and not as new.
+    /// Whether the words that differ are marked as removed, and not as added.
     pub is_old: bool,
 }
 

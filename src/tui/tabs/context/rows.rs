@@ -42,7 +42,7 @@ impl ContextRow {
         }
     }
 
-    /// What it folds, and whether that is open.
+    /// The file or group that this row folds, and whether it is open.
     pub fn fold(self, report: &ContextReport) -> Option<(Fold, bool)> {
         match self {
             Self::File { file, is_open } => Some((Fold::File(report.files[file].file.clone()), is_open?)),

@@ -109,7 +109,7 @@ fn shortened(name: &str, width: usize) -> String {
     clip(&rest.map_or(name.to_owned(), |(_, rest)| format!("…{rest}")), width).into_owned()
 }
 
-/// Braille would be finer, but many terminal fonts lack it.
+/// Draws a line between two points. Braille would be finer, but many terminal fonts lack it.
 fn trace(screen: &mut Screen, area: Rect, [(x1, y1), (x2, y2)]: [(f64, f64); 2], style: Style) {
     let (dx, dy) = (x2 - x1, y2 - y1);
     let (symbol, steps) = match (dx == 0.0, dy == 0.0) {

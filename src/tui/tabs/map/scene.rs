@@ -25,7 +25,7 @@ pub enum View {
 pub enum SpotKind {
     Note(usize),
     Group(usize),
-    /// What did not fit on this page.
+    /// Stands for the spots that did not fit on this page.
     More,
 }
 
@@ -42,7 +42,7 @@ pub struct Scene {
     /// How many notes or groups are on other pages.
     pub hidden: usize,
     pub spots: Vec<Spot>,
-    /// Between positions in `spots`.
+    /// The links to draw, as pairs of positions in `spots`.
     pub lines: Vec<(usize, usize)>,
     /// Columns and rows.
     pub grid: (i32, i32),
@@ -85,7 +85,7 @@ impl Scene {
             ),
         };
         let mut hidden = 0;
-        // The gaps that keep lines apart are given up, if that shows everything.
+        // Pages are used only if the spots do not fit even without gaps between them.
         if kinds.len() > room.max((grid.0 * grid.1) as usize).min(48) {
             let fixed = usize::from(centre.is_some());
             let size = (room - 1 - fixed).max(1);
@@ -118,7 +118,7 @@ impl Scene {
     }
 }
 
-/// Each note followed by its neighbours, so that a page shows both ends of most links. The unlinked come last.
+/// Puts each note's neighbours after it, so that a page shows both ends of most links. Unlinked notes come last.
 fn linked_together(graph: &Graph, nodes: &[usize]) -> Vec<usize> {
     let mut left: HashSet<_> = nodes.iter().copied().collect();
     let (linked, unlinked): (Vec<&usize>, Vec<_>) = nodes.iter().partition(|at| !graph.neighbours[**at].is_empty());
@@ -126,7 +126,7 @@ fn linked_together(graph: &Graph, nodes: &[usize]) -> Vec<usize> {
     with_neighbours.chain(unlinked).copied().filter(|at| left.remove(at)).collect()
 }
 
-/// A file's name is shorter than a declared one, and is what links use.
+/// A note is labelled by its file's name, which is shorter than a declared name, and is what links use.
 pub fn label(node: &Node) -> String {
     short_name(&node.note.path).to_owned()
 }

@@ -138,7 +138,7 @@ fn details(context: &Context, entry: &Entry) -> String {
     columns(kind, &age, &grouped(entry.tokens), if tree::is_loaded(context, &entry.id) { "start" } else { "" })
 }
 
-/// For a folder, what it costs, and the notes in it with what each is about.
+/// Draws the selected folder: its size in tokens, and its notes with their descriptions.
 fn draw_folder(tab: &NotesTab, context: &Context, screen: &mut Screen, area: Rect) {
     let (theme, store) = (&context.theme, context.store());
     let Some(node) = tab.node().filter(|node| node.is_open.is_some()) else {

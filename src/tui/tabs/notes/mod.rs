@@ -22,7 +22,7 @@ use crate::{
     text::note::{NoteId, short_name},
     tui::{
         prelude::*,
-        view::{Wanted, fuzzy, markdown::CodeStyle},
+        view::{Highlighter, fuzzy, markdown::CodeStyle},
     },
 };
 
@@ -135,7 +135,7 @@ impl NotesTab {
             self.reading.replace(&context.theme, rows);
         }
         if let Some(line) = opening.line {
-            self.reading.mark(&context.theme, Wanted::words(&opening.words));
+            self.reading.mark(&context.theme, Highlighter::words(&opening.words));
             self.reading.go_from(self.reading.pager.row_of(line));
             self.reading.pager.reveal_source(line);
         }
@@ -203,7 +203,7 @@ impl NotesTab {
     }
 
     fn go_back(&mut self, context: &Context) -> Command {
-        // Marks that came with a result do not stand in the way back to it.
+        // Esc first clears a search. If the marks came from Recall, it goes straight back there.
         if self.search.take().is_some() || self.is_reading && self.reading.is_marked() && self.trail.is_empty() {
             self.reading.mark(&context.theme, None);
             return Command::None;
@@ -306,7 +306,7 @@ impl Tab for NotesTab {
         if let Some(search) = &mut self.search {
             search.input(input);
             let top = self.reading.pager.visible().start;
-            self.reading.mark(&context.theme, Wanted::typed(search.text()));
+            self.reading.mark(&context.theme, Highlighter::typed(search.text()));
             self.reading.go_from(top);
             return Command::None;
         }

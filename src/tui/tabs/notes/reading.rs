@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use crate::tui::{prelude::*, view::Wanted};
+use crate::tui::{prelude::*, view::Highlighter};
 
 #[derive(Default)]
 pub struct Reading {
     pub pager: Pager,
     unmarked: Vec<Row>,
-    wanted: Option<Wanted>,
+    highlighter: Option<Highlighter>,
     /// The rows that have a match, and the position among them of the current one.
     matches: Vec<usize>,
     at: usize,
@@ -18,19 +18,20 @@ impl Reading {
     /// Shows the rows at the same position, with the same words marked.
     pub fn replace(&mut self, theme: &Theme, rows: Vec<Row>) {
         self.unmarked = rows;
-        self.mark(theme, self.wanted.clone());
+        self.mark(theme, self.highlighter.clone());
     }
 
-    pub fn mark(&mut self, theme: &Theme, wanted: Option<Wanted>) {
+    pub fn mark(&mut self, theme: &Theme, highlighter: Option<Highlighter>) {
         let mut rows = self.unmarked.clone();
-        self.matches = wanted.as_ref().map(|wanted| wanted.mark(&mut rows, theme.found)).unwrap_or_default();
+        self.matches =
+            highlighter.as_ref().map(|highlighter| highlighter.mark(&mut rows, theme.found)).unwrap_or_default();
         self.at = self.at.min(self.matches.len().saturating_sub(1));
-        self.wanted = wanted;
+        self.highlighter = highlighter;
         self.pager.replace(rows);
     }
 
     pub fn is_marked(&self) -> bool {
-        self.wanted.is_some()
+        self.highlighter.is_some()
     }
 
     pub fn has_matches(&self) -> bool {
@@ -63,9 +64,9 @@ impl Reading {
         self.matches.get(self.at).map_or(0..0, |row| *row..row + 1)
     }
 
-    /// For the pane's title.
+    /// `match 2 of 5`, for the pane's title.
     pub fn progress(&self) -> Option<String> {
-        self.wanted.as_ref().map(|_| match self.matches.len() {
+        self.highlighter.as_ref().map(|_| match self.matches.len() {
             0 => "no match".into(),
             all => format!("match {} of {all}", self.at + 1),
         })

@@ -12,12 +12,12 @@ use crate::{
     tui::prelude::*,
 };
 
-/// In a project with more notes than this, folders start folded. With as many in all, so do projects.
+/// Folders start folded in a project with more notes than this. Projects do if there are more than this in all.
 const OPEN_UP_TO: usize = 60;
 
 #[derive(Debug, Clone)]
 pub struct TreeRow {
-    /// Names the row from one reading to the next.
+    /// Identifies the row across reloads.
     pub key: String,
     pub label: String,
     pub depth: usize,
@@ -77,13 +77,13 @@ pub struct Tree<'a> {
     /// The folders that the person has opened or folded.
     pub opened: &'a HashMap<String, bool>,
     pub order: Order,
-    /// A note whose folders are open, whatever else says.
+    /// A note whose folders are open even if the person folded them.
     pub revealed: Option<&'a NoteId>,
     /// The rows so far.
     pub rows: Vec<TreeRow>,
 }
 
-/// The notes of one root within one project, and how much of their paths goes without saying.
+/// The notes of one root within one project. `skip` is the length of the path prefix that is not shown.
 struct Place<'a> {
     root: &'a Root,
     skip: usize,
@@ -169,7 +169,7 @@ impl Tree<'_> {
         }
     }
 
-    /// One list for all that is shown, so each note names its project.
+    /// Sorts the notes into one flat list, in which each names its project.
     fn sorted(&self, mut notes: Vec<&Arc<Entry>>) -> Vec<TreeRow> {
         let unreviewed = unreviewed(self.context);
         match self.order {

@@ -67,7 +67,7 @@ fn hit_row(context: &Context, hit: &Hit, width: usize) -> [Line<'static>; 2] {
     [spread(head, place, width), [text("  ", theme.muted)].into_iter().chain(pieces).collect()]
 }
 
-/// So that the first match shows in a narrow list.
+/// Shortens the text before the first match to about `most` bytes, so that the match shows in a narrow list.
 fn last_words(lead: &str, most: usize) -> String {
     let end = &lead[lead.ceil_char_boundary(lead.len().saturating_sub(most))..];
     if end == lead { lead.into() } else { format!("…{}", end.split_once(' ').map_or(end, |(_, words)| words)) }
@@ -108,7 +108,7 @@ fn draw_preview(tab: &RecallTab, context: &Context, screen: &mut Screen, area: R
     let inner = screen.panel(below, title.trim_end(), Emphasis::Off);
     let [parts, rest] = cut_top(inner, 2);
     let mut strip = Vec::from_iter(explanation.map(|explanation| explanation::in_brief(theme, explanation)));
-    // It has two lines, and the smallest parts make way.
+    // The summary has two lines, so the smallest parts are dropped until it fits.
     while Pager::new(strip.clone()).height(parts.width.saturating_sub(2)) > 2 {
         let kept = strip[0].spans.len().saturating_sub(2);
         strip[0].spans.truncate(kept);

@@ -9,7 +9,7 @@ use crate::{
 const LABEL_WIDTH: usize = 18;
 const BAR_WIDTH: usize = 30;
 
-/// The parts, the largest first.
+/// The parts of a score in one row, the largest first.
 pub fn in_brief(theme: &Theme, explanation: &Explanation) -> Row {
     let mut parts: Vec<_> = explanation.parts.iter().collect();
     parts.sort_by(|a, b| b.score.total_cmp(&a.score));

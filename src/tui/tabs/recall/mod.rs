@@ -19,7 +19,7 @@ use crate::{
         command::Job,
         prelude::*,
         view::{
-            Wanted,
+            Highlighter,
             markdown::{self, CodeStyle},
         },
     },
@@ -31,7 +31,7 @@ const RESULTS: usize = 30;
 pub struct RecallTab {
     field: Field,
     is_typing: bool,
-    /// The person asked to type, and did not just arrive here. A digit is then text.
+    /// The person pressed `/`, and did not just arrive on the tab. A digit is then text, and does not switch tabs.
     has_asked_to_type: bool,
     is_semantic: bool,
     /// Why ranking by meaning cannot be turned on, as of the latest search.
@@ -128,8 +128,8 @@ impl RecallTab {
         let theme = context.theme;
         Command::read(Lane::Highlight, move |snapshot| {
             let mut rows = markdown::render(&theme, &snapshot.store.open_note(&hit.note)?, CodeStyle::Plain);
-            if let Some(wanted) = Wanted::words(&hit.snippet.words) {
-                wanted.mark(&mut rows, theme.found);
+            if let Some(highlighter) = Highlighter::words(&hit.snippet.words) {
+                highlighter.mark(&mut rows, theme.found);
             }
             if let Some(pointer) = &hit.pointer {
                 let place = text(format!("{}:{}  ", pointer.path, pointer.line), theme.muted);

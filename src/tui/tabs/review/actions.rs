@@ -9,7 +9,7 @@ pub enum Action {
     KeepBoth,
     /// Says yes to the selected item.
     Accept,
-    /// Says no to it.
+    /// Says no to the selected item.
     Decline,
     Rebase,
     Approve,

@@ -41,7 +41,7 @@ fn has_routine(context: &Context) -> bool {
     context.snapshot.changes.changes.iter().flat_map(|outside| &outside.losses).any(|lost| lost.routine)
 }
 
-/// Whoever made the selected row or, of several, the selected loss or the last edit.
+/// The author of the selected row. If it has several, the author of the selected loss, or else of the last edit.
 pub fn author<'a>(tab: &'a ReviewTab, context: &'a Context) -> Option<&'a Author> {
     match tab.item(context)? {
         ReviewItem::Proposal(_) => None,

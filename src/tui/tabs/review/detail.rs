@@ -23,7 +23,7 @@ use crate::{
     },
 };
 
-/// Of a conversation's notes, so many are drawn together. Each can still be chosen alone.
+/// The most notes whose diffs are drawn together for one conversation. Each can still be chosen alone.
 const MAX_FILES: usize = 100;
 
 /// Hunks of outside changes that are marked to be taken back. A proposal stores its own.
@@ -33,7 +33,7 @@ pub struct ShownLoss {
     pub note: NoteId,
     pub loss: Loss,
     pub by: Option<Author>,
-    /// It is in a proposal, and is not approved.
+    /// The loss is in a proposal, and is not approved.
     pub blocks: bool,
     /// The row is about this effect of a proposal, and `loss` only holds what is needed to list and approve it.
     pub effect: Option<Effect>,
@@ -144,7 +144,7 @@ impl Detail {
         self.changes.push(Change { skipped, ..outside.change.clone() });
     }
 
-    /// Only the group's own edits are drawn, where they can be told from the others.
+    /// Adds a group's changes. Where its edits can be told from other authors', only its own are drawn.
     fn add_group(&mut self, snapshot: &Snapshot, group: &Group) {
         for outside in group.members(snapshot).take(MAX_FILES) {
             let own = group.id().and_then(|id| outside.after_deciding(&snapshot.store, id, Decision::Keep).ok());

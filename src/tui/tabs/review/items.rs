@@ -71,7 +71,7 @@ impl Entry {
         }
     }
 
-    /// Tells the row from others across reloads.
+    /// Identifies the row across reloads.
     pub fn key(&self, snapshot: &Snapshot) -> Option<String> {
         Some(match self {
             Self::Proposal(at) => snapshot.proposals.get(*at)?.proposal.id.to_string(),
@@ -83,7 +83,8 @@ impl Entry {
     }
 }
 
-/// Whoever lost a rule comes first, and git after the others. If nobody is known at all, the changes have no heading.
+/// Lists the proposals, then the changes by author: those who lost a rule first, and git after the others.
+/// If no author is known at all, the changes have no heading.
 pub fn entries(snapshot: &Snapshot) -> Vec<Entry> {
     let changes = &snapshot.changes.changes;
     let mut by_id = std::collections::BTreeMap::<_, Group>::new();
@@ -98,7 +99,7 @@ pub fn entries(snapshot: &Snapshot) -> Vec<Entry> {
             }
         }
     }
-    // `None` would sort first, and is for what lost nothing.
+    // Changes that lost nothing have no rank, and sort last.
     let gravest = |losses: &mut dyn Iterator<Item = &OutsideLoss>| {
         let rank = losses.filter(|lost| !lost.routine).map(|lost| lost.loss.rank()).min();
         (rank.is_none(), rank)

@@ -25,7 +25,7 @@ pub fn go(tab: &mut ReviewTab, motion: Motion, context: &Context) -> Command {
     tab.load(context)
 }
 
-/// `None` for what is done as in any proposal.
+/// Returns `None` for an action that works as in any other proposal.
 pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Option<Command> {
     let (proposal, one) = selected(tab, context)?;
     Some(match action {

@@ -14,7 +14,7 @@ const BEFORE: usize = 40;
 const AFTER: usize = 40;
 const MAX_ROWS: usize = 2_000;
 
-/// Working it out reads the whole note, so it is kept for as long as the questions, answers and pane are the same.
+/// The preview. Making it reads the whole note, so it is kept while the questions, answers and pane are the same.
 #[derive(Default)]
 pub struct Outcome {
     made_for: RefCell<(Answers, Rect)>,
@@ -73,7 +73,7 @@ fn rows(theme: &Theme, proposal: &Proposal, questions: &[Question], area: Rect) 
         return vec![Row::styled("Nothing is added.", theme.muted)];
     };
     let start = changed.iter().find(|lines| !lines.is_empty()).map_or(start, |lines| lines.start);
-    // As many neighbours stand above it as fill a third of the pane.
+    // The lines before the change fill at most a third of the pane.
     let mut room = usize::from(area.height) / 3;
     let fits = |line: &&&str| {
         let height = line.len() / usize::from(area.width.max(1)) + 1;

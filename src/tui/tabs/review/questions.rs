@@ -12,7 +12,7 @@ use crate::{
 /// With more new facts than this, they are folded under their notes.
 const MAX_UNFOLDED: usize = 12;
 
-/// By positions among the proposal's questions.
+/// A row of the list, by positions among the proposal's questions.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum QuestionRow {
     One(usize),

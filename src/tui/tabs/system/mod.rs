@@ -141,7 +141,7 @@ impl Tab for SystemTab {
         let inner = screen.panel(left, "System", Emphasis::when(!self.is_reading));
         self.list.draw(screen, inner, Emphasis::On, |at, _| {
             let Some(page) = self.pages.get(at) else { return Default::default() };
-            let style = if page.needs_care { theme.warn } else { theme.muted };
+            let style = if page.needs_attention { theme.warn } else { theme.muted };
             [raw(page.section.title()).into(), text(format!("  {}", page.summary), style).into()]
         });
         let title = self.page().map_or("", |page| page.section.title());

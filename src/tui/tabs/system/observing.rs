@@ -13,7 +13,7 @@ use crate::{
 const MAX_ADVICE: usize = 20;
 const MAX_PASSES: usize = 5;
 
-/// The latest first.
+/// All advice, the latest first.
 fn advice(ledgers: &[TaskLedger]) -> Vec<&Advice> {
     let mut all: Vec<_> = ledgers.iter().flat_map(|ledger| ledger.advice.iter().rev()).collect();
     all.sort_by_key(|advice| std::cmp::Reverse(advice.at));
@@ -59,7 +59,7 @@ pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
         }
     }
     let waiting = stats.advice.get(AdviceStatus::Waiting.label()).copied().unwrap_or(0);
-    page.needs_care = waiting > 0;
+    page.needs_attention = waiting > 0;
     let summary = if waiting > 0 { format!("{waiting} waiting") } else { count(stats.calls, "call") };
     format!("{}, {summary}", status.word())
 }

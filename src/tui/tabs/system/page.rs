@@ -2,7 +2,7 @@
 
 use crate::tui::prelude::*;
 
-/// Rows of one list.
+/// The most rows that one list shows.
 pub const MAX_LISTED: usize = 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,14 +17,14 @@ pub enum Section {
 pub struct Page {
     pub section: Section,
     pub summary: String,
-    pub needs_care: bool,
+    pub needs_attention: bool,
     pub rows: Vec<Row>,
     pub theme: Theme,
 }
 
 impl Page {
     pub fn new(section: Section, theme: Theme) -> Self {
-        Self { section, summary: String::new(), needs_care: false, rows: Vec::new(), theme }
+        Self { section, summary: String::new(), needs_attention: false, rows: Vec::new(), theme }
     }
 
     pub fn say(&mut self, words: impl AsRef<str>) {

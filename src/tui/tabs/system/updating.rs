@@ -79,7 +79,7 @@ pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
     for line in release.notes.lines() {
         page.say(line);
     }
-    page.needs_care = true;
+    page.needs_attention = true;
     format!("{} is available", release.version)
 }
 

@@ -54,10 +54,10 @@ pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
         return "not connected".into();
     }
     page.hint("Each command was run just now. Press i to connect another agent. `brain hooks` prints the rules for its instructions.");
-    if page.needs_care { "a hook fails" } else { "connected" }.into()
+    if page.needs_attention { "a hook fails" } else { "connected" }.into()
 }
 
-/// Returns whether it is connected.
+/// Lists an agent's hooks, and returns whether it has any.
 fn describe_agent(snapshot: &Snapshot, agent: &'static Agent, page: &mut Page) -> bool {
     let theme = page.theme;
     let wires =
@@ -71,7 +71,7 @@ fn describe_agent(snapshot: &Snapshot, agent: &'static Agent, page: &mut Page) -
         let fired = wire.last.as_ref().map_or("has not fired yet".into(), |last| {
             format!("{}, in {} ms", snapshot.store.clock.ago(last.at), last.milliseconds)
         });
-        page.needs_care |= fault.is_some();
+        page.needs_attention |= fault.is_some();
         let (mark, style) = if fault.is_some() { ("✗", theme.bad) } else { ("✓", theme.good) };
         page.entry(mark, style, format!("{:<19}", wire.event), fault.unwrap_or(fired));
     }

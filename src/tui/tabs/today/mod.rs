@@ -32,7 +32,7 @@ const RECENT: usize = 3;
 
 #[derive(Default)]
 pub struct TodayTab {
-    /// From the top of the screen down.
+    /// The four lists, from the top of the screen down.
     lists: [List; 4],
     /// The list that the person moved to, if they did.
     chosen: usize,
