@@ -2,23 +2,26 @@
 
 use std::{ops::Range, path::PathBuf};
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::text::{document::markdown::Lines, note::estimate_tokens};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum When {
+    #[default]
     Start,
     OnDemand,
     Never,
 }
 
 /// How we know that an agent treats a file so.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Evidence {
     /// The real client was seen to, or its source says so.
+    #[default]
     Observed,
     /// Only its makers' documentation says so.
     Documented,
@@ -32,7 +35,7 @@ pub struct Cut {
     pub limit: String,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct ContextFile {
     /// As the agent names it.
     pub file: PathBuf,
@@ -147,7 +150,6 @@ impl AgentContext {
     /// What arrives at the start, without the few words that the agent puts around each file.
     pub fn text(&self) -> String {
         let parts = self.assembly().into_iter().map(|(at, span)| self.files[at].kept_within(span));
-        let parts: Vec<_> = parts.filter(|part| !part.trim().is_empty()).collect();
-        parts.iter().map(|part| format!("{}\n", part.trim())).collect::<Vec<_>>().join("\n")
+        parts.filter(|part| !part.trim().is_empty()).map(|part| format!("{}\n", part.trim())).join("\n")
     }
 }

@@ -16,7 +16,7 @@ use crate::sys::paths::Paths;
 /// Seconds that an agent gives a hook. A hook gives up by itself a second earlier.
 pub const TIMEOUT_SECONDS: u64 = 5;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, strum::EnumString)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Hook {
     SessionStart,
@@ -28,16 +28,13 @@ pub enum Hook {
 }
 
 impl Hook {
-    pub const ALL: [Self; 6] =
-        [Self::SessionStart, Self::Prompt, Self::PostTool, Self::Stop, Self::PreCompact, Self::SessionEnd];
-
     /// Its subcommand.
     pub fn name(self) -> &'static str {
         self.into()
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|hook| hook.name() == name)
+        name.parse().ok()
     }
 }
 

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::context::{AgentContext, ContextFile, Evidence, When};
+use super::context::{AgentContext, ContextFile, When};
 use crate::{
     sys::{
         checkout::Checkout,
@@ -113,21 +113,8 @@ impl<'a> Loader<'a> {
         if text.contains('\0') {
             return None;
         }
-        let whole = 0..text.len();
-        Some(ContextFile {
-            file: file.to_owned(),
-            real,
-            when: When::Start,
-            scope: Vec::new(),
-            reason: String::new(),
-            evidence: Evidence::Observed,
-            depth: 0,
-            inserted_at: None,
-            text,
-            kept: vec![whole],
-            cut: None,
-            unread_bytes: is_unread.then_some(size),
-        })
+        let (whole, unread_bytes) = (0..text.len(), is_unread.then_some(size));
+        Some(ContextFile { file: file.to_owned(), real, text, kept: vec![whole], unread_bytes, ..Default::default() })
     }
 
     pub(super) fn add(&mut self, file: ContextFile) {
@@ -264,6 +251,12 @@ pub(super) fn files_below(dir: &Path, ending: &str) -> Vec<PathBuf> {
     walk.filter_entry(|entry| entry.file_name() != ".git");
     let paths = walk.build().flatten().take(MAX_FILES).map(ignore::DirEntry::into_path);
     paths.filter(|path| path.to_string_lossy().ends_with(ending)).collect()
+}
+
+/// The nearest folder from `dir` up that holds one of the markers of a setting, by default `.git`. Otherwise `dir`.
+pub(super) fn project_root<'a>(dir: &'a Path, markers: Option<&serde_json::Value>) -> &'a Path {
+    let markers = markers.map_or_else(|| vec![".git".into()], files::strings_in);
+    dir.ancestors().find(|above| markers.iter().any(|marker| above.join(marker).exists())).unwrap_or(dir)
 }
 
 /// The path with `..` worked out by its spelling, as agents do.

@@ -30,8 +30,8 @@ pub struct Wiring {
     pub allows_comments: bool,
     /// What that file has to state as its `version`.
     pub version: Option<u32>,
-    /// The events that run a hook. With none, the hook is of no use to this agent.
-    pub events: fn(Hook) -> &'static [&'static str],
+    /// The agent's name for each event that we want, with the hook that it runs.
+    pub events: &'static [(&'static str, Hook)],
     /// In the agent's own unit.
     pub timeout: fn(Hook) -> u64,
     /// Which starts of a conversation get a briefing.
@@ -56,18 +56,13 @@ impl Wiring {
         file: |_| PathBuf::new(),
         allows_comments: false,
         version: None,
-        events: |_| &[],
+        events: &[],
         timeout: |_| TIMEOUT_SECONDS,
         start_matcher: None,
         has_status_line: false,
         server: None,
         next_step: None,
     };
-
-    /// Each event that we want, with its hook.
-    pub fn wanted(&self) -> Vec<(&'static str, Hook)> {
-        Hook::ALL.into_iter().flat_map(|hook| (self.events)(hook).iter().map(move |event| (*event, hook))).collect()
-    }
 
     /// The settings in a text. An error says what is wrong with the file.
     pub fn parse(&self, text: &str) -> Result<Value, String> {
@@ -77,7 +72,7 @@ impl Wiring {
             _ => serde_json::from_str(text).map_err(|cause| format!("is not valid JSON: {cause}"))?,
         };
         let has_lists = |hooks: &Value| {
-            hooks.is_object() && self.wanted().iter().all(|(event, _)| hooks.get(event).is_none_or(Value::is_array))
+            hooks.is_object() && self.events.iter().all(|(event, _)| hooks.get(event).is_none_or(Value::is_array))
         };
         if !settings.is_object() || !settings.get("hooks").is_none_or(has_lists) {
             return Err("is not laid out as settings are: `hooks` should map events to lists".into());
@@ -105,7 +100,7 @@ pub fn edited(text: &str, change: impl FnOnce(&CstObject) -> Result<(), String>)
     let tree = tree(start)?;
     let root = tree.object_value().ok_or("is not a JSON object")?;
     let keys: Vec<_> = root.properties().iter().filter_map(|field| field.name()?.decoded_value().ok()).collect();
-    // The agent reads the last, and the first would be edited.
+    // Of two equal keys the agent reads the last, and we would edit the first.
     if let Some(twice) = ["hooks", SERVERS].iter().find(|key| keys.iter().filter(|other| other == key).count() > 1) {
         return Err(format!("has `{twice}` twice"));
     }
@@ -113,8 +108,8 @@ pub fn edited(text: &str, change: impl FnOnce(&CstObject) -> Result<(), String>)
     Ok(Some(tree.to_string()).filter(|changed| changed != start).unwrap_or(text.to_owned()))
 }
 
-/// For [`ServerEntry::edit`]. Whatever else the person has set for our server stays.
-pub(super) fn with_server(text: &str, wanted: Option<Value>) -> Result<String, String> {
+/// The [`ServerEntry::edit`] of a JSON file. Whatever else the person has set for our server stays.
+pub(super) fn with_server(text: &str, program: Option<&Program>) -> Result<String, String> {
     edited(text, |root| {
         let servers = root.object_value(SERVERS);
         let present = servers.as_ref().and_then(|servers| servers.get("brain"));
@@ -124,7 +119,7 @@ pub(super) fn with_server(text: &str, wanted: Option<Value>) -> Result<String, S
             let args: Vec<_> = entry["args"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
             is_our_server(entry["command"].as_str(), &args)
         });
-        match (wanted, present, ours) {
+        match (program.map(Program::mcp_server), present, ours) {
             (Some(_), None, _) if servers.is_none() && root.get(SERVERS).is_some() => {
                 return Err(format!("is not laid out as settings are: `{SERVERS}` should be an object"));
             }
@@ -151,11 +146,8 @@ pub(super) fn with_server(text: &str, wanted: Option<Value>) -> Result<String, S
 
 /// All the hooks that we add, and the status line, as settings of their own.
 pub(super) fn block(wiring: &Wiring, program: &Program) -> Value {
-    let hooks: Map<_, _> = wiring
-        .wanted()
-        .into_iter()
-        .map(|(event, hook)| (event.into(), json!([hook_group(wiring, program, hook)])))
-        .collect();
+    let group = |&(event, hook): &(&str, Hook)| (event.into(), json!([hook_group(wiring, program, hook)]));
+    let hooks: Map<_, _> = wiring.events.iter().map(group).collect();
     let mut settings = json!({ "hooks": hooks });
     if wiring.has_status_line {
         settings[STATUS_LINE] = status_line(program);
@@ -192,15 +184,9 @@ pub fn disables_hooks(settings: &Value) -> bool {
 pub fn our_hooks(settings: &Value) -> Vec<(&str, &str)> {
     let mut found = Vec::new();
     for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
-        for group in groups.as_array().into_iter().flatten() {
-            for hook in group["hooks"].as_array().into_iter().flatten() {
-                if let Some(command) = hook["command"].as_str()
-                    && is_our_command(command)
-                {
-                    found.push((event.as_str(), command));
-                }
-            }
-        }
+        let hooks = groups.as_array().into_iter().flatten().filter_map(|group| group["hooks"].as_array()).flatten();
+        let commands = hooks.filter_map(|hook| hook["command"].as_str()).filter(|command| is_our_command(command));
+        found.extend(commands.map(|command| (event.as_str(), command)));
     }
     found
 }
@@ -214,20 +200,14 @@ pub fn add_hooks(root: &CstObject, wiring: &Wiring, program: &Program) {
     if let Some(version) = wiring.version.filter(|_| root.get("version").is_none()) {
         root.append("version", to_syntax(&version.into()));
     }
-    let mut missing = wiring.wanted();
+    let mut missing = wiring.events.to_vec();
     retain_our_hooks(root, |event, command| {
-        let position = missing
-            .iter()
-            .position(|(wanted, hook)| *wanted == event && hook_command(wiring, program, *hook) == command);
-        if let Some(position) = position {
-            missing.remove(position);
-        }
-        position.is_some()
+        let is_it = |&(wanted, hook): &(&str, Hook)| wanted == event && hook_command(wiring, program, hook) == command;
+        missing.iter().position(is_it).map(|at| missing.remove(at)).is_some()
     });
     for (event, hook) in missing {
-        root.object_value_or_set("hooks")
-            .array_value_or_set(event)
-            .append(to_syntax(&hook_group(wiring, program, hook)));
+        let groups = root.object_value_or_set("hooks").array_value_or_set(event);
+        groups.append(to_syntax(&hook_group(wiring, program, hook)));
     }
 }
 
@@ -235,7 +215,7 @@ pub fn remove_hooks(root: &CstObject) {
     retain_our_hooks(root, |_, _| false);
 }
 
-/// It is set only where there is none, or ours.
+/// Sets our status line, unless the person has another.
 pub fn add_status_line(root: &CstObject, program: &Program) {
     let wanted = status_line(program);
     if root.get(STATUS_LINE).is_none() {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use super::slug::{self, slug};
@@ -74,15 +75,14 @@ pub fn latest_transcript(paths: &Paths) -> Option<PathBuf> {
 
 /// The settings that apply in a folder, each with its file. A later one overrides an earlier one.
 pub(super) fn settings_in(paths: &Paths, dir: &Path) -> Vec<(PathBuf, Value)> {
-    let mut layers = vec![
+    let layers = [
         settings_file(paths),
         dir.join(".claude/settings.json"),
         Checkout::around(dir).main.join(".claude/settings.local.json"),
         dir.join(".claude/settings.local.json"),
         managed(paths).join("managed-settings.json"),
     ];
-    layers.dedup();
-    layers.into_iter().map(|file| (file.clone(), files::read_settings(&file))).collect()
+    layers.into_iter().dedup().map(|file| (file.clone(), files::read_settings(&file))).collect()
 }
 
 fn moved_memory(paths: &Paths, settings: &Value) -> Option<PathBuf> {
@@ -113,19 +113,13 @@ pub(super) fn own_folders(paths: &Paths) -> Vec<OwnFolder> {
 
 pub(super) fn memory_of(paths: &Paths, dir: &Path) -> Vec<MemoryFolder> {
     let checkout = Checkout::around(dir);
-    let mut folders = Vec::new();
-    for (file, settings) in settings_in(paths, dir).into_iter().rev() {
-        if let Some(dir) = moved_memory(paths, &settings) {
-            let is_the_projects = file != settings_file(paths) && !file.starts_with(managed(paths));
-            folders.push(MemoryFolder { dir, named_in: is_the_projects.then_some(file) });
-            break;
-        }
-    }
-    // Earlier versions kept memory for each worktree and subfolder.
-    let mut named_after = vec![checkout.main.as_path(), &checkout.top, dir];
-    named_after.dedup();
-    folders.extend(named_after.into_iter().map(|dir| projects(paths).join(slug(dir)).join("memory").into()));
-    folders
+    let moved = settings_in(paths, dir).into_iter().rev().find_map(|(file, settings)| {
+        let is_the_projects = file != settings_file(paths) && !file.starts_with(managed(paths));
+        Some(MemoryFolder { dir: moved_memory(paths, &settings)?, named_in: is_the_projects.then_some(file) })
+    });
+    // Earlier versions of Claude Code kept memory for each worktree and subfolder.
+    let named_after = [checkout.main.as_path(), &checkout.top, dir].into_iter().dedup();
+    moved.into_iter().chain(named_after.map(|dir| projects(paths).join(slug(dir)).join("memory").into())).collect()
 }
 
 pub(super) fn visits(paths: &Paths, cache: &mut VisitCache) -> Vec<Visit> {
@@ -147,9 +141,7 @@ pub(super) fn visits(paths: &Paths, cache: &mut VisitCache) -> Vec<Visit> {
             if folders.is_empty() {
                 folders.push(slug::likely_folder(&name, &paths.home));
             }
-            folders.sort();
-            folders.dedup();
-            folders
+            folders.into_iter().sorted().dedup().collect()
         });
         visits.extend(folders.into_iter().map(|folder| Visit { folder, memory: Some(record.join("memory")) }));
     }

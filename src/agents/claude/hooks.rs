@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::{
     agents::hook::{Hook, HookEvent, HookReply, ToolCall, ToolKind},
@@ -11,26 +11,26 @@ use crate::{
 
 const TOOL_FAILED: &str = "PostToolUseFailure";
 
-/// The events that run a hook. There is always at least one.
-pub fn events(hook: Hook) -> &'static [&'static str] {
-    match hook {
-        Hook::SessionStart => &["SessionStart"],
-        Hook::Prompt => &["UserPromptSubmit"],
-        Hook::PostTool => &["PostToolUse", TOOL_FAILED],
-        Hook::Stop => &["Stop"],
-        Hook::PreCompact => &["PreCompact"],
-        Hook::SessionEnd => &["SessionEnd"],
-    }
-}
+/// Every hook has at least one event.
+pub const EVENTS: &[(&str, Hook)] = &[
+    ("SessionStart", Hook::SessionStart),
+    ("UserPromptSubmit", Hook::Prompt),
+    ("PostToolUse", Hook::PostTool),
+    (TOOL_FAILED, Hook::PostTool),
+    ("Stop", Hook::Stop),
+    ("PreCompact", Hook::PreCompact),
+    ("SessionEnd", Hook::SessionEnd),
+];
 
 /// Cursor runs Claude Code's hooks too, so its names for the conversation and the folder are also read.
 pub fn read(hook: Hook, input: &Value) -> HookEvent<'_> {
     let text = |name: &str| input[name].as_str().unwrap_or_default();
     let name = text("hook_event_name");
     let folders = [text("cwd"), input["workspace_roots"][0].as_str().unwrap_or_default()];
+    let mut names = EVENTS.iter().filter(|(_, own)| *own == hook).map(|(event, _)| *event);
     HookEvent {
         hook,
-        name: events(hook).iter().find(|event| **event == name).unwrap_or(&events(hook)[0]),
+        name: names.clone().find(|event| *event == name).or(names.next()).unwrap_or_default(),
         conversation: input["session_id"].as_str().unwrap_or(text("conversation_id")),
         cwd: folders.into_iter().map(Path::new).find(|dir| dir.is_absolute()),
         transcript: Path::new(text("transcript_path")),
@@ -72,21 +72,14 @@ fn tool_call<'a>(name: &str, input: &'a Value, response: &'a Value) -> ToolCall<
 }
 
 pub fn reply(event: &HookEvent, reply: HookReply) -> Option<Value> {
-    let mut fields = Map::new();
-    match reply.for_agent {
+    let mut fields = match reply.for_agent {
         // At a turn's end, the only way to be heard is to continue the turn.
-        Some(context) if event.hook == Hook::Stop => {
-            fields.insert("decision".into(), "block".into());
-            fields.insert("reason".into(), context.into());
-        }
-        Some(context) => {
-            let output = json!({ "hookEventName": event.name, "additionalContext": context });
-            fields.insert("hookSpecificOutput".into(), output);
-        }
-        None => {}
-    }
+        Some(context) if event.hook == Hook::Stop => json!({ "decision": "block", "reason": context }),
+        Some(context) => json!({ "hookSpecificOutput": { "hookEventName": event.name, "additionalContext": context } }),
+        None => Value::Null,
+    };
     if let Some(message) = reply.for_person {
-        fields.insert("systemMessage".into(), message.into());
+        fields["systemMessage"] = message.into();
     }
-    (!fields.is_empty()).then_some(Value::Object(fields))
+    (!fields.is_null()).then_some(fields)
 }

@@ -46,11 +46,8 @@ fn run(args: &[&str]) -> Result<()> {
     let by_hand = format!("Run `claude mcp {}` yourself.", shlex::try_join(args.iter().copied()).unwrap_or_default());
     let mut command = Command::new("claude");
     command.arg("mcp").args(args).env_remove("CLAUDECODE");
-    let finished = process::run(&mut command, "", Duration::from_secs(30)).map_err(|error| Error {
-        code: Code::Declined,
-        hint: by_hand.clone(),
-        ..error
-    })?;
+    let declined = |error| Error { code: Code::Declined, hint: by_hand.clone(), ..error };
+    let finished = process::run(&mut command, "", Duration::from_secs(30)).map_err(declined)?;
     if finished.succeeded {
         return Ok(());
     }

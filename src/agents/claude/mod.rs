@@ -15,9 +15,9 @@ mod start;
 use super::{
     Agent,
     agent::{ProjectFiles, ScopedRules},
-    hook::{HookProtocol, TIMEOUT_SECONDS},
+    hook::HookProtocol,
     settings::{self, Wiring},
-    setup::{Connection, FileSnippet, Program, rules_when_briefed},
+    setup::{Connection, Program, RULES},
 };
 use crate::sys::paths::Paths;
 
@@ -59,8 +59,7 @@ pub const PROTOCOL: HookProtocol = HookProtocol {
 const WIRING: Wiring = Wiring {
     tool: None,
     file: folders::settings_file,
-    events: hooks::events,
-    timeout: |_| TIMEOUT_SECONDS,
+    events: hooks::EVENTS,
     start_matcher: Some("startup|clear|compact"),
     has_status_line: true,
     ..Wiring::BLANK
@@ -68,17 +67,12 @@ const WIRING: Wiring = Wiring {
 
 fn setup(paths: &Paths, program: &Program) -> Connection {
     let settings = settings::block(&WIRING, program);
-    let rules = rules_when_briefed();
-    let add_server = format!("claude mcp add --scope user brain -- {}", program.command("mcp"));
-    Connection {
-        files: vec![
-            FileSnippet::json(&paths.tilde(&folders::settings_file(paths)), &settings),
-            FileSnippet::new("CLAUDE.md", &rules),
-            FileSnippet::new("your shell, for the MCP tools", &add_server),
-        ],
-        settings,
-        rules,
-        automatic: "Claude Code gets the whole loop: a briefing, pointers, edit checks and archiving. \
-                    `brain hooks install` merges the settings for you.",
-    }
+    let files = [
+        (&*paths.tilde(&folders::settings_file(paths)), &*format!("{settings:#}")),
+        ("CLAUDE.md", RULES),
+        ("your shell, for the MCP tools", &format!("claude mcp add --scope user brain -- {}", program.command("mcp"))),
+    ];
+    let automatic = "Claude Code gets the whole loop: a briefing, pointers, edit checks and archiving. \
+                     `brain hooks install` merges the settings for you.";
+    Connection::new(settings, &files, automatic)
 }

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 /// A longer slug is cut here, and gets a hash of the path.
 const MAX_LENGTH: usize = 200;
 /// How many folders are listed in search of one slug.
@@ -30,9 +32,7 @@ fn base_36(number: u32) -> String {
 /// The existing folders that have this slug. A slug loses which dashes were slashes, so the file system is asked,
 /// and only the folders along the way are listed.
 pub fn folders(wanted: &str) -> Vec<PathBuf> {
-    let mut found: Vec<_> = along_the_way(wanted).into_iter().filter(|dir| slug(dir) == wanted).collect();
-    found.sort();
-    found
+    along_the_way(wanted).into_iter().filter(|dir| slug(dir) == wanted).sorted().collect()
 }
 
 /// Where a folder that is gone most likely was.

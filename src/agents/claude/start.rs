@@ -96,15 +96,15 @@ struct Start<'a, 'b> {
 }
 
 /// A file that is loaded for its own sake, and all that it imports.
-struct Tree {
+struct ImportTree {
     owner: Owner,
     /// In a rule's tree, each file's own `paths:` say when it loads.
     is_rule: bool,
-    /// A file that waits does not count as loaded, and could otherwise be met twice.
+    /// The files met so far. The loader skips only those that load at the start, so one that waits could be met twice.
     seen: Vec<PathBuf>,
 }
 
-impl Tree {
+impl ImportTree {
     fn of(owner: Owner) -> Self {
         Self { owner, is_rule: false, seen: Vec::new() }
     }
@@ -117,7 +117,7 @@ pub(super) fn load(loader: &mut Loader) {
     let managed = folders::managed(paths);
     for file in [managed.join("CLAUDE.md")].into_iter().chain(files_below(&managed.join(".claude/rules"), ".md")) {
         if let Some(file) = start.open(&file, &file) {
-            start.add_tree(file.at_start("managed policy").documented(), &mut Tree::of(Owner::User));
+            start.add_tree(file.at_start("managed policy").documented(), &mut ImportTree::of(Owner::User));
         }
     }
     let config = folders::config(paths);
@@ -193,7 +193,7 @@ impl Start<'_, '_> {
 
     fn add(&mut self, file: &Path, owner: Owner, reason: &str) {
         if let Some(file) = self.open(file, file) {
-            self.add_unless_switched_off(file.at_start(reason), Tree::of(owner));
+            self.add_unless_switched_off(file.at_start(reason), ImportTree::of(owner));
         }
     }
 
@@ -204,15 +204,13 @@ impl Start<'_, '_> {
                 self.loader.add(file.never(format!("a link to {NEEDS_APPROVAL}")));
             } else {
                 let reason = if owner == Owner::User { "your rule for every project" } else { "a rule without paths" };
-                self.add_unless_switched_off(
-                    narrowed(file.at_start(reason)),
-                    Tree { is_rule: true, ..Tree::of(owner) },
-                );
+                let tree = ImportTree { is_rule: true, ..ImportTree::of(owner) };
+                self.add_unless_switched_off(scoped_by_paths(file.at_start(reason)), tree);
             }
         }
     }
 
-    fn add_unless_switched_off(&mut self, file: ContextFile, mut tree: Tree) {
+    fn add_unless_switched_off(&mut self, file: ContextFile, mut tree: ImportTree) {
         if self.settings.instruction_files == InstructionFiles::ManagedOnly {
             self.loader.add(file.never("the instructionFiles option is managed-only"));
         } else {
@@ -232,7 +230,7 @@ impl Start<'_, '_> {
         })
     }
 
-    fn add_tree(&mut self, file: ContextFile, tree: &mut Tree) {
+    fn add_tree(&mut self, file: ContextFile, tree: &mut ImportTree) {
         if self.settings.excludes(&file) {
             return self.loader.add(file.never("excluded by claudeMdExcludes"));
         }
@@ -242,7 +240,7 @@ impl Start<'_, '_> {
             Vec::new()
         };
         let (importer, source, depth) = (self.loader.name(&file.file), file.file.clone(), file.depth + 1);
-        // What a waiting rule imports arrives without it.
+        // A scoped rule's imports load at the start, although the rule itself waits.
         let reason = match file.when {
             When::Start => format!("imported by {importer}"),
             _ => format!("imported by {importer}, whose paths do not hold its imports back"),
@@ -267,7 +265,7 @@ impl Start<'_, '_> {
             } else if self.is_external(&import, tree.owner) {
                 self.loader.add(import.never(format!("{reason}, but {NEEDS_APPROVAL}")));
             } else {
-                self.add_tree(if tree.is_rule { narrowed(import) } else { import }, tree);
+                self.add_tree(if tree.is_rule { scoped_by_paths(import) } else { import }, tree);
             }
         }
     }
@@ -284,10 +282,8 @@ impl Start<'_, '_> {
             } else {
                 if let Some(at) = Load::of(&file.text).cut_at {
                     let (lines, size) = (load::MAX_LINES, grouped(load::MAX_CHARACTERS));
-                    file.cut(
-                        at..file.text.len(),
-                        format!("Claude Code loads {lines} lines or {size} characters of it"),
-                    );
+                    let limit = format!("Claude Code loads {lines} lines or {size} characters of it");
+                    file.cut(at..file.text.len(), limit);
                 }
                 let may_list_notes = self.loader.wants_notes() && file.unread_bytes.is_none();
                 self.loader.add(file.at_start("the index of its memory of this project"));
@@ -336,7 +332,7 @@ impl Start<'_, '_> {
 }
 
 /// A rule waits if its `paths:` match less than everything.
-fn narrowed(rule: ContextFile) -> ContextFile {
+fn scoped_by_paths(rule: ContextFile) -> ContextFile {
     let patterns = patterns_in(&rule.text, "paths");
     if patterns.iter().all(|pattern| pattern.strip_suffix("/**").unwrap_or(pattern) == "**") {
         return rule;

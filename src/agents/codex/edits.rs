@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::folders;
 use crate::agents::edits::{Reading, Transcripts, patch::FilePatch, text_in};
 
 pub const TRANSCRIPTS: Transcripts = Transcripts {
-    list: |paths| folders::transcripts(paths).collect(),
+    list: |paths| super::transcripts(paths).collect(),
     read_line,
     edit_marker: "\"FileChange\"",
     result_marker: None,

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::folders::{self, FILE_NAMES};
+use super::FILE_NAMES;
 use crate::{
-    agents::loader::Loader,
+    agents::loader::{Loader, project_root},
     sys::{display::grouped, files},
 };
 
@@ -16,8 +16,8 @@ const PROJECT_BYTES: u64 = 32 << 10;
 const SUMMARY_BYTES: usize = 10_000;
 
 pub fn load(loader: &mut Loader) {
-    let home = folders::home(loader.place.paths);
-    let config = folders::config_in(&home);
+    let home = super::home(loader.place.paths);
+    let config = super::config_in(&home);
     add_memory(loader, &home.join("memories"), &config);
 
     let [overriding, usual] = FILE_NAMES.map(|name| home.join(name));
@@ -26,9 +26,7 @@ pub fn load(loader: &mut Loader) {
             loader.add(file.at_start("your instructions for every project"));
             loader.add_never(&usual, &format!("hidden by {}", loader.name(&overriding)));
         }
-        None => {
-            loader.add_at_start(&usual, "your instructions for every project");
-        }
+        None => _ = loader.add_at_start(&usual, "your instructions for every project"),
     }
     add_project_files(loader, &config);
 }
@@ -55,13 +53,12 @@ fn add_memory(loader: &mut Loader, folder: &Path, config: &Value) {
 
 fn add_project_files(loader: &mut Loader, config: &Value) {
     let dir = loader.place.dir;
-    let markers = config.get("project_root_markers").map_or_else(|| vec![".git".into()], files::strings_in);
-    let root = dir.ancestors().find(|above| markers.iter().any(|marker| above.join(marker).exists())).unwrap_or(dir);
+    let root = project_root(dir, config.get("project_root_markers"));
     let folders = loader.folders_from(root);
 
     let mut layers = vec![config.clone()];
     if config["projects"][&*loader.place.checkout.main.to_string_lossy()]["trust_level"] == "trusted" {
-        layers.extend(folders.iter().map(|folder| folders::config_in(&folder.join(".codex"))));
+        layers.extend(folders.iter().map(|folder| super::config_in(&folder.join(".codex"))));
     }
     let setting = |key: &str| layers.iter().rev().find_map(|layer| layer.get(key)).unwrap_or(&Value::Null);
     let budget = setting("project_doc_max_bytes").as_u64().unwrap_or(PROJECT_BYTES) as usize;

@@ -4,14 +4,13 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::folders;
 use crate::{
     agents::edits::{Effect, Reading, Replacement, Transcripts, patch, text_in},
     sys::checkout::folder_name,
 };
 
 pub const TRANSCRIPTS: Transcripts = Transcripts {
-    list: |paths| folders::conversations(paths).into_iter().map(|folder| folder.join("events.jsonl")).collect(),
+    list: |paths| super::conversations(paths).into_iter().map(|folder| folder.join("events.jsonl")).collect(),
     read_line,
     edit_marker: "\"tool.execution_start\"",
     result_marker: Some("\"tool.execution_complete\""),

@@ -5,24 +5,14 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::folders;
 use crate::{
     agents::{
-        claude,
         edits::{patch, text_in},
-        hook::{Hook, HookEvent, HookReply},
+        hook::{HookEvent, HookReply},
         transcript::{Content, Step},
     },
     sys::paths::Paths,
 };
-
-pub fn events(hook: Hook) -> &'static [&'static str] {
-    match hook {
-        Hook::Stop | Hook::PreCompact => &[],
-        Hook::PostTool => &["PostToolUse"],
-        _ => claude::hooks::events(hook),
-    }
-}
 
 pub fn reply(_: &HookEvent, reply: HookReply) -> Option<Value> {
     Some(json!({ "additionalContext": reply.for_agent? }))
@@ -30,7 +20,7 @@ pub fn reply(_: &HookEvent, reply: HookReply) -> Option<Value> {
 
 pub fn transcript_of(paths: &Paths, conversation: &str) -> Option<PathBuf> {
     let is_name = !conversation.is_empty() && conversation.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-    is_name.then(|| folders::home(paths).join("session-state").join(conversation).join("events.jsonl"))
+    is_name.then(|| super::home(paths).join("session-state").join(conversation).join("events.jsonl"))
 }
 
 pub fn steps_in(line: &Value) -> Vec<Step> {

@@ -1,30 +1,35 @@
 //! GitHub Copilot CLI, which reads the other agents' instruction files as well as its own.
 
 mod edits;
-mod folders;
 mod hooks;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use self::folders::{HOME_VARIABLE, home, visits};
+use itertools::Itertools;
+
 use super::{
     Agent,
-    agent::{OwnFolder, ProjectFiles},
+    agent::{OwnFolder, ProjectFiles, ScopedRules},
     claude,
     context::ContextFile,
-    hook::HookProtocol,
+    hook::{Hook, HookProtocol},
     loader::{Loader, patterns_in},
     settings::{self, ServerEntry, Wiring},
-    setup::{Connection, FileSnippet, Program, rules_when_briefed},
+    setup::{Connection, Program, RULES},
+    visits::{MAX_RECORDS, Visit, VisitCache},
 };
-use crate::{sys::paths::Paths, text::document::Frontmatter};
+use crate::{
+    sys::{files, paths::Paths},
+    text::document::Frontmatter,
+};
 
 const GLOBAL_FILE: &str = "copilot-instructions.md";
 const PROJECT_FILE: &str = ".github/copilot-instructions.md";
 const PROJECT_RULES: &str = ".github/instructions";
 const RULE_ENDING: &str = ".instructions.md";
-/// Its own limit is not known.
+/// How far imports are followed. Copilot's own limit is not known.
 const IMPORT_HOPS: usize = 5;
+const HOME_VARIABLE: &str = "COPILOT_HOME";
 
 pub const AGENT: Agent = Agent {
     id: "copilot",
@@ -34,10 +39,7 @@ pub const AGENT: Agent = Agent {
     own_folders: |paths| vec![OwnFolder::instructions("copilot", home(paths), &[GLOBAL_FILE], &["instructions"])],
     in_projects: ProjectFiles { files: &[PROJECT_FILE], rules: &[PROJECT_RULES], ..ProjectFiles::NONE },
     reads_others_files: true,
-    scoped_rules: Some(super::agent::ScopedRules {
-        ending: RULE_ENDING,
-        fields: |pattern| format!("applyTo: {pattern}\n"),
-    }),
+    scoped_rules: Some(ScopedRules { ending: RULE_ENDING, fields: |pattern| format!("applyTo: {pattern}\n") }),
     visits,
     load,
     setup: Some(setup),
@@ -55,32 +57,34 @@ pub const AGENT: Agent = Agent {
     ..Agent::BLANK
 };
 
-const SERVERS_FILE: &str = "mcp-config.json";
-
 const WIRING: Wiring = Wiring {
     tool: Some("copilot"),
     file: |paths| home(paths).join("hooks/brain.json"),
     version: Some(1),
-    events: hooks::events,
-    server: Some(ServerEntry {
-        file: |paths| home(paths).join(SERVERS_FILE),
-        edit: |text, program| settings::with_server(text, program.map(Program::mcp_server)),
-    }),
+    events: &[
+        ("SessionStart", Hook::SessionStart),
+        ("UserPromptSubmit", Hook::Prompt),
+        ("PostToolUse", Hook::PostTool),
+        ("SessionEnd", Hook::SessionEnd),
+    ],
+    server: Some(ServerEntry { file: servers_file, edit: settings::with_server }),
     ..Wiring::BLANK
 };
 
+fn servers_file(paths: &Paths) -> PathBuf {
+    home(paths).join("mcp-config.json")
+}
+
 fn setup(paths: &Paths, program: &Program) -> Connection {
-    let (settings, rules) = (settings::block(&WIRING, program), rules_when_briefed());
-    Connection {
-        files: vec![
-            FileSnippet::json(&paths.tilde(&(WIRING.file)(paths)), &settings),
-            FileSnippet::json(&paths.tilde(&home(paths).join(SERVERS_FILE)), &program.mcp_servers()),
-            FileSnippet::new(&paths.tilde(&home(paths).join(GLOBAL_FILE)), &rules),
-        ],
-        settings,
-        rules,
-        automatic: "Copilot CLI gets the whole loop. `brain hooks install --tool copilot` merges the settings for you.",
-    }
+    let settings = settings::block(&WIRING, program);
+    let files = [
+        (&*paths.tilde(&(WIRING.file)(paths)), &*format!("{settings:#}")),
+        (&paths.tilde(&servers_file(paths)), &format!("{:#}", program.mcp_servers())),
+        (&paths.tilde(&home(paths).join(GLOBAL_FILE)), RULES),
+    ];
+    let automatic =
+        "Copilot CLI gets the whole loop. `brain hooks install --tool copilot` merges the settings for you.";
+    Connection::new(settings, &files, automatic)
 }
 
 fn load(loader: &mut Loader) {
@@ -103,10 +107,8 @@ fn load(loader: &mut Loader) {
     add_rules(loader, &top.join(".claude/rules"), ".md", "paths");
     for below in &loader.place.folders_below {
         if let Some(file) = loader.open(&below.join("AGENTS.md")) {
-            loader.add(
-                file.with_paths(loader.scope_of(below), format!("when it works in {}/", loader.name(below)))
-                    .documented(),
-            );
+            let reason = format!("when it works in {}/", loader.name(below));
+            loader.add(file.with_paths(loader.scope_of(below), reason).documented());
         }
     }
 }
@@ -141,12 +143,34 @@ fn add_rules(loader: &mut Loader, folder: &Path, ending: &str, key: &str) {
         if patterns.iter().all(|pattern| matches!(pattern.as_str(), "**" | "**/*" | "*")) {
             loader.add(file.at_start("a rule for every file"));
         } else {
-            loader.add(
-                file.with_paths(
-                    patterns.clone(),
-                    format!("named at the start, to be read for {}", patterns.join(", ")),
-                ),
-            );
+            let reason = format!("named at the start, to be read for {}", patterns.join(", "));
+            loader.add(file.with_paths(patterns, reason));
         }
     }
+}
+
+fn home(paths: &Paths) -> PathBuf {
+    paths.movable(HOME_VARIABLE, ".copilot")
+}
+
+/// A folder for each conversation, the newest first.
+fn conversations(paths: &Paths) -> Vec<PathBuf> {
+    files::paths_in(&home(paths).join("session-state"))
+        .into_iter()
+        .sorted_by_cached_key(|dir| files::age(dir))
+        .collect()
+}
+
+fn working_folder(conversation: &Path) -> Option<PathBuf> {
+    let record = files::read_text(&conversation.join("workspace.yaml")).ok()??;
+    let fields = Frontmatter::parse(&format!("---\n{record}\n---\n"));
+    Some(PathBuf::from(fields.text("cwd")?)).filter(|folder| folder.is_absolute())
+}
+
+fn visits(paths: &Paths, cache: &mut VisitCache) -> Vec<Visit> {
+    let mut folders = Vec::new();
+    for conversation in conversations(paths).iter().take(MAX_RECORDS) {
+        folders.extend(cache.folders(conversation, || Vec::from_iter(working_folder(conversation))));
+    }
+    folders.into_iter().map(Visit::from).collect()
 }

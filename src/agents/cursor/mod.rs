@@ -1,32 +1,40 @@
 //! Cursor, which is briefed by a hook at the start, and uses the rest of memory on demand.
 
-mod start;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::{
     Agent,
-    agent::{ProjectFiles, Traces},
+    agent::{ProjectFiles, ScopedRules, Traces},
     claude,
+    context::ContextFile,
     hook::{HookEvent, HookProtocol, HookReply},
-    setup::{Connection, FileSnippet, Program, rules_when_briefed},
+    loader::{Loader, patterns_in},
+    setup::{Connection, Program, RULES},
     visits::{Visit, VisitCache},
 };
-use crate::sys::{files, paths::Paths};
+use crate::{
+    sys::{files, paths::Paths},
+    text::document::Frontmatter,
+};
+
+const RULES_FOLDER: &str = ".cursor/rules";
+const OLD_RULES_FILE: &str = ".cursorrules";
 
 pub const AGENT: Agent = Agent {
     id: "cursor",
     name: "Cursor",
     variables: &["CURSOR_AGENT", "CURSOR_VERSION"],
-    in_projects: ProjectFiles { files: &[start::OLD_RULES_FILE], rules: &[start::RULES], ..ProjectFiles::NONE },
+    in_projects: ProjectFiles { files: &[OLD_RULES_FILE], rules: &[RULES_FOLDER], ..ProjectFiles::NONE },
     // Cursor reads quotes as part of the pattern.
-    scoped_rules: Some(super::agent::ScopedRules {
+    scoped_rules: Some(ScopedRules {
         ending: ".mdc",
         fields: |pattern| format!("globs: {}\nalwaysApply: false\n", pattern.trim_matches('"').replace(r"\\", r"\")),
     }),
     traces: Traces { in_home: &[".cursor"], in_project: &[] },
     visits,
-    load: start::load,
+    load: load,
     setup: Some(setup),
     hooks: Some(HookProtocol { agent: "cursor", reply, loads_memory: false, is_observable: false, ..claude::PROTOCOL }),
     ..Agent::BLANK
@@ -45,22 +53,66 @@ fn visits(paths: &Paths, cache: &mut VisitCache) -> Vec<Visit> {
 fn setup(_: &Paths, program: &Program) -> Connection {
     let command = program.command("hooks session-start --tool cursor");
     let settings = json!({ "version": 1, "hooks": { "sessionStart": [{ "command": command }] } });
-    let rules = rules_when_briefed();
-    let rule_file = format!("---\ndescription: Use the user's memory\nalwaysApply: true\n---\n{rules}");
-    Connection {
-        files: vec![
-            FileSnippet::json("~/.cursor/hooks.json", &settings),
-            FileSnippet::json("~/.cursor/mcp.json", &program.mcp_servers()),
-            FileSnippet::new(".cursor/rules/brain.mdc", &rule_file),
-        ],
-        settings,
-        rules,
-        automatic: "Cursor gets the briefing at the start, and the rest on demand. \
-                    With \"Third-party skills\" switched on in its settings, it runs Claude Code's hooks instead; \
-                    leave out hooks.json then.",
-    }
+    let files = [
+        ("~/.cursor/hooks.json", &*format!("{settings:#}")),
+        ("~/.cursor/mcp.json", &format!("{:#}", program.mcp_servers())),
+        (
+            ".cursor/rules/brain.mdc",
+            &format!("---\ndescription: Use the user's memory\nalwaysApply: true\n---\n{RULES}"),
+        ),
+    ];
+    let automatic = "Cursor gets the briefing at the start, and the rest on demand. \
+                     With \"Third-party skills\" switched on in its settings, it runs Claude Code's hooks instead; \
+                     leave out hooks.json then.";
+    Connection::new(settings, &files, automatic)
 }
 
 fn reply(_: &HookEvent, reply: HookReply) -> Option<Value> {
     Some(json!({ "additional_context": reply.for_agent? }))
+}
+
+/// Cursor has no client that can be run offline, so all of this is from its documentation. The user's and the team's
+/// rules are in its settings, and cannot be seen.
+fn load(loader: &mut Loader) {
+    let place = loader.place;
+    for dir in loader.folders_from(&place.checkout.top) {
+        for rule in rules_in(loader, dir) {
+            loader.add(rule.documented());
+        }
+        for name in ["AGENTS.md", OLD_RULES_FILE] {
+            if let Some(file) = loader.open(&dir.join(name)) {
+                loader.add(file.at_start("the project's instructions").documented());
+            }
+        }
+    }
+    for below in &place.folders_below {
+        let reason = format!("when it works in {}/", place.name(below));
+        let rules = loader.files_below(&below.join(RULES_FOLDER), ".mdc");
+        for path in rules.into_iter().chain([below.join("AGENTS.md")]) {
+            if let Some(file) = loader.open(&path) {
+                loader.add(file.with_paths(loader.scope_of(below), &reason).documented());
+            }
+        }
+    }
+}
+
+fn rules_in(loader: &Loader, dir: &Path) -> Vec<ContextFile> {
+    let open_all =
+        |ending| loader.files_below(&dir.join(RULES_FOLDER), ending).into_iter().filter_map(|path| loader.open(&path));
+    let ignored = open_all(".md").map(|file| file.never("a rule must end in .mdc"));
+    open_all(".mdc").map(by_its_frontmatter).chain(ignored).collect()
+}
+
+fn by_its_frontmatter(mut rule: ContextFile) -> ContextFile {
+    let (fields, globs) = (Frontmatter::parse(&rule.text), patterns_in(&rule.text, "globs"));
+    rule.leave_out(&(0..fields.end));
+    if fields.text("alwaysApply") == Some("true") {
+        rule.at_start("a rule with alwaysApply")
+    } else if !globs.is_empty() {
+        rule.with_paths(globs.clone(), format!("when a file that matches {} is in use", globs.join(", ")))
+    } else if fields.text("description").is_some_and(|description| !description.is_empty()) {
+        rule.on_demand("when the agent picks it by its description")
+    } else {
+        rule.on_demand("only when you mention it with @")
+    }
 }

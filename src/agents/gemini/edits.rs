@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::folders;
 use crate::{
     agents::edits::{Effect, Reading, Replacement, Transcripts, text_in},
     sys::{files, paths::Paths},
@@ -22,7 +21,7 @@ pub const TRANSCRIPTS: Transcripts = Transcripts {
 
 fn list(paths: &Paths) -> Vec<PathBuf> {
     let mut found = Vec::new();
-    for chats in folders::projects(paths).into_iter().map(|(_, own)| own.join("chats")) {
+    for chats in super::projects(paths).into_iter().map(|(_, own)| own.join("chats")) {
         found.extend(files::all_names_in(&chats).filter(|name| name.ends_with(".jsonl")).map(|name| chats.join(name)));
     }
     found

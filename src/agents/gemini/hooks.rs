@@ -13,15 +13,12 @@ use crate::agents::{
 const INSERTED: [&str; 2] = ["--- Content from referenced files ---", "I ran the following shell command:"];
 
 /// Its PreCompress fires before every request, and compressing leaves the transcript whole, so that one is not used.
-pub fn events(hook: Hook) -> &'static [&'static str] {
-    match hook {
-        Hook::SessionStart => &["SessionStart"],
-        Hook::Prompt => &["BeforeAgent"],
-        Hook::PostTool => &["AfterTool"],
-        Hook::SessionEnd => &["SessionEnd"],
-        Hook::Stop | Hook::PreCompact => &[],
-    }
-}
+pub const EVENTS: &[(&str, Hook)] = &[
+    ("SessionStart", Hook::SessionStart),
+    ("BeforeAgent", Hook::Prompt),
+    ("AfterTool", Hook::PostTool),
+    ("SessionEnd", Hook::SessionEnd),
+];
 
 pub fn read(hook: Hook, input: &Value) -> HookEvent<'_> {
     let kind = match input["tool_name"].as_str() {
@@ -34,7 +31,7 @@ pub fn read(hook: Hook, input: &Value) -> HookEvent<'_> {
     let original = response["returnDisplay"]["originalContent"].as_str();
     let call = ToolCall { original, ..ToolCall::new(kind, &input["tool_input"]) };
     let usual = claude::hooks::read(hook, input);
-    let name = events(hook).first().unwrap_or(&usual.name);
+    let name = EVENTS.iter().find(|(_, own)| *own == hook).map_or(usual.name, |(event, _)| event);
     HookEvent { name, tool: response["error"].is_null().then_some(call), ..usual }
 }
 
@@ -42,17 +39,10 @@ pub fn read(hook: Hook, input: &Value) -> HookEvent<'_> {
 pub fn steps_in(line: &Value) -> Vec<Step> {
     let step = |part: String, content| Step { id: line["id"].as_str().map(|id| format!("{id} {part}")), content };
     let mut text = text_in(&line["content"]);
+    let is_tool_result = |part: &Value| part["text"].is_null() && part["inlineData"].is_null();
     match line["type"].as_str() {
         // Text beside a tool's result is the client's, or more of that result.
-        Some("user")
-            if line["content"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .any(|part| part["text"].is_null() && part["inlineData"].is_null()) =>
-        {
-            Vec::new()
-        }
+        Some("user") if line["content"].as_array().is_some_and(|parts| parts.iter().any(is_tool_result)) => Vec::new(),
         Some("user") => {
             text.truncate(INSERTED.iter().filter_map(|mark| text.find(mark)).min().unwrap_or(text.len()));
             vec![step(String::new(), Content::Prompt(text))]

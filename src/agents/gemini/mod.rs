@@ -1,32 +1,38 @@
 //! Gemini CLI, which gets the whole loop.
 
 mod edits;
-mod folders;
 mod hooks;
 mod start;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
 
 use super::{
     Agent,
-    agent::ProjectFiles,
+    agent::{MemoryFolder, OwnFolder, ProjectFiles},
     claude,
     hook::{HookProtocol, TIMEOUT_SECONDS},
     settings::{self, ServerEntry, Wiring},
-    setup::{Connection, FileSnippet, Program, rules_when_briefed},
+    setup::{Connection, Program, RULES},
+    visits::{Visit, VisitCache},
 };
-use crate::sys::paths::Paths;
+use crate::sys::{files, paths::Paths};
+
+/// It stands in for the home folder.
+const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
+const FILE_NAME: &str = "GEMINI.md";
 
 pub const AGENT: Agent = Agent {
     id: "gemini",
     name: "Gemini CLI",
     variables: &["GEMINI_CLI"],
-    folder_variables: &[folders::HOME_VARIABLE],
-    own_folders: folders::own_folders,
-    in_projects: ProjectFiles { files: &[folders::FILE_NAME], ..ProjectFiles::NONE },
-    configured_names: folders::configured_names,
-    visits: folders::visits,
-    memory_of: folders::memory_of,
+    folder_variables: &[HOME_VARIABLE],
+    own_folders: own_folders,
+    in_projects: ProjectFiles { files: &[FILE_NAME], ..ProjectFiles::NONE },
+    configured_names: configured_names,
+    visits: visits,
+    memory_of: memory_of,
     load: start::load,
     setup: Some(setup),
     hooks: Some(HookProtocol {
@@ -45,29 +51,66 @@ const WIRING: Wiring = Wiring {
     tool: Some("gemini"),
     file: settings_file,
     allows_comments: true,
-    events: hooks::events,
+    events: hooks::EVENTS,
     timeout: |_| TIMEOUT_SECONDS * 1_000,
-    server: Some(ServerEntry {
-        file: settings_file,
-        edit: |text, program| settings::with_server(text, program.map(Program::mcp_server)),
-    }),
+    server: Some(ServerEntry { file: settings_file, edit: settings::with_server }),
     ..Wiring::BLANK
 };
 
 fn settings_file(paths: &Paths) -> PathBuf {
-    folders::home(paths).join("settings.json")
+    home(paths).join("settings.json")
 }
 
 fn setup(paths: &Paths, program: &Program) -> Connection {
-    let (mut settings, rules) = (program.mcp_servers(), rules_when_briefed());
+    let mut settings = program.mcp_servers();
     settings["hooks"] = settings::block(&WIRING, program)["hooks"].take();
-    Connection {
-        files: vec![
-            FileSnippet::json(&paths.tilde(&settings_file(paths)), &settings),
-            FileSnippet::new(&paths.tilde(&folders::home(paths).join(folders::FILE_NAME)), &rules),
-        ],
-        settings,
-        rules,
-        automatic: "Gemini CLI gets the whole loop. `brain hooks install --tool gemini` merges the settings for you.",
+    let files = [
+        (&*paths.tilde(&settings_file(paths)), &*format!("{settings:#}")),
+        (&paths.tilde(&home(paths).join(FILE_NAME)), RULES),
+    ];
+    let automatic = "Gemini CLI gets the whole loop. `brain hooks install --tool gemini` merges the settings for you.";
+    Connection::new(settings, &files, automatic)
+}
+
+fn home(paths: &Paths) -> PathBuf {
+    paths.movable(HOME_VARIABLE, "").join(".gemini")
+}
+
+/// The names that it looks for, given its `context.fileName` setting.
+fn file_names(setting: &Value) -> Vec<String> {
+    let mut names = files::strings_in(setting);
+    if !names.iter().any(|name| name == FILE_NAME) {
+        names.push(FILE_NAME.into());
     }
+    names
+}
+
+fn configured_names(paths: &Paths) -> Vec<String> {
+    file_names(&files::read_settings(&settings_file(paths))["context"]["fileName"])
+}
+
+fn own_folders(paths: &Paths) -> Vec<OwnFolder> {
+    let names = configured_names(paths);
+    vec![OwnFolder::instructions("gemini", home(paths), &Vec::from_iter(names.iter().map(String::as_str)), &[])]
+}
+
+/// Each folder that it has started in, with its own folder for that one.
+fn projects(paths: &Paths) -> Vec<(PathBuf, PathBuf)> {
+    let listed = files::read_settings(&home(paths).join("projects.json"));
+    let mut projects = Vec::new();
+    for (folder, name) in listed["projects"].as_object().into_iter().flatten() {
+        if let Some(name) = name.as_str().filter(|name| !name.contains('/') && Path::new(folder).is_absolute()) {
+            projects.push((folder.into(), home(paths).join("tmp").join(name)));
+        }
+    }
+    projects
+}
+
+fn visits(paths: &Paths, _: &mut VisitCache) -> Vec<Visit> {
+    projects(paths).into_iter().map(|(folder, own)| Visit { folder, memory: Some(own.join("memory")) }).collect()
+}
+
+fn memory_of(paths: &Paths, dir: &Path) -> Vec<MemoryFolder> {
+    let own = projects(paths).into_iter().filter(|(folder, _)| folder == dir);
+    own.map(|(_, own)| own.join("memory").into()).collect()
 }

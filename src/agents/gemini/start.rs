@@ -2,11 +2,13 @@
 
 use std::{ops::Range, path::Path};
 
-use super::folders;
+use serde_json::Value;
+
+use super::settings_file;
 use crate::{
     agents::{
         context::ContextFile,
-        loader::{Loader, MAX_IMPORTS, files_below, without_dots},
+        loader::{Loader, MAX_IMPORTS, files_below, project_root, without_dots},
     },
     sys::{files, paths::real},
     text::note::MAIN_INDEX,
@@ -16,24 +18,24 @@ const IMPORT_HOPS: usize = 5;
 
 struct Start<'a, 'b> {
     loader: &'b mut Loader<'a>,
-    /// What marks the top of a project.
-    markers: Vec<String>,
+    /// The setting that says what marks the top of a project.
+    markers: Option<&'b Value>,
 }
 
 pub fn load(loader: &mut Loader) {
     let place = loader.place;
-    let layers = [files::read_settings(&place.dir.join(".gemini/settings.json")), folders::settings(place.paths)];
+    let layers =
+        [place.dir.join(".gemini/settings.json"), settings_file(place.paths)].map(|file| files::read_settings(&file));
     let setting = |key: &str| layers.iter().find_map(|layer| layer["context"].get(key));
-    let names = folders::file_names(setting("fileName").unwrap_or(&serde_json::Value::Null));
-    let markers = setting("memoryBoundaryMarkers").map_or_else(|| vec![".git".into()], files::strings_in);
-    let mut start = Start { loader, markers };
+    let names = super::file_names(setting("fileName").unwrap_or(&Value::Null));
+    let mut start = Start { loader, markers: setting("memoryBoundaryMarkers") };
 
-    let home = folders::home(place.paths);
+    let home = super::home(place.paths);
     for name in &names {
         start.add(&home.join(name), "your instructions for every project");
     }
-    for memory in folders::memory_of(place.paths, place.dir) {
-        let index = [MAIN_INDEX, folders::FILE_NAME].map(|name| memory.dir.join(name));
+    for memory in super::memory_of(place.paths, place.dir) {
+        let index = [MAIN_INDEX, super::FILE_NAME].map(|name| memory.dir.join(name));
         if let Some(index) = index.iter().find(|file| start.loader.has(file)) {
             start.add(index, "the index of its memory of this folder");
         }
@@ -43,7 +45,7 @@ pub fn load(loader: &mut Loader) {
     }
     start.add_extensions(&home.join("extensions"));
 
-    let root = start.root_of(place.dir);
+    let root = project_root(place.dir, start.markers);
     let folders = start.loader.folders_from(root);
     let mut own: Vec<_> = folders.iter().flat_map(|dir| names.iter().map(|name| dir.join(name))).collect();
     own.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
@@ -64,21 +66,17 @@ pub fn load(loader: &mut Loader) {
 }
 
 impl Start<'_, '_> {
-    fn root_of<'p>(&self, dir: &'p Path) -> &'p Path {
-        dir.ancestors().find(|above| self.markers.iter().any(|marker| above.join(marker).exists())).unwrap_or(dir)
-    }
-
     fn add(&mut self, path: &Path, reason: &str) {
         if let Some(file) = self.loader.open(path) {
-            let boundary = real(self.root_of(path.parent().unwrap_or(path)));
+            let boundary = real(project_root(path.parent().unwrap_or(path), self.markers));
             self.add_tree(file.at_start(reason), &boundary);
         }
     }
 
     fn add_extensions(&mut self, extensions: &Path) {
-        for folder in files::names_in(extensions).into_iter().map(|name| extensions.join(name)) {
+        for folder in files::paths_in(extensions) {
             let manifest = files::read_settings(&folder.join("gemini-extension.json"));
-            let names = manifest.get("contextFileName").map_or(vec![folders::FILE_NAME.into()], files::strings_in);
+            let names = manifest.get("contextFileName").map_or(vec![super::FILE_NAME.into()], files::strings_in);
             for name in names.iter().filter(|_| manifest.is_object()) {
                 if let Some(file) = self.loader.open(&folder.join(name)) {
                     self.add_tree(file.at_start("an extension's, while it is enabled").documented(), &real(&folder));
@@ -90,10 +88,8 @@ impl Start<'_, '_> {
     /// An import takes the place of its `@path`, and may not leave the boundary.
     fn add_tree(&mut self, file: ContextFile, boundary: &Path) {
         let base = file.file.parent().unwrap_or(&file.file);
-        let imports: Vec<_> = imports(&file.text)
-            .into_iter()
-            .map(|span| (without_dots(&base.join(&file.text[span.clone()])), span))
-            .collect();
+        let with_path = |span: Range<usize>| (without_dots(&base.join(&file.text[span.clone()])), span);
+        let imports: Vec<_> = imports(&file.text).into_iter().map(with_path).collect();
         let (source, depth) = (file.file.clone(), file.depth + 1);
         let reason = format!("imported by {}", self.loader.name(&source));
         let (when, scope) = (file.when, file.scope.clone());
@@ -106,11 +102,8 @@ impl Start<'_, '_> {
                 let boundary = self.loader.place.paths.tilde(boundary);
                 self.loader.add(import.never(format!("{reason}, but outside {boundary}")));
             } else {
-                let inserted_at = Some(span.end);
-                self.add_tree(
-                    ContextFile { depth, when, scope: scope.clone(), inserted_at, reason: reason.clone(), ..import },
-                    boundary,
-                );
+                let (inserted_at, scope, reason) = (Some(span.end), scope.clone(), reason.clone());
+                self.add_tree(ContextFile { depth, when, scope, inserted_at, reason, ..import }, boundary);
             }
         }
     }
@@ -134,7 +127,7 @@ fn imports(text: &str) -> Vec<Range<usize>> {
     found
 }
 
-/// From each run of backticks to the next that is as long.
+/// Code as Gemini CLI finds it, which is not as markdown does: from each run of backticks to the next that is as long.
 fn code_spans(text: &str) -> Vec<Range<usize>> {
     let mut spans = Vec::new();
     let mut from = 0;

@@ -42,7 +42,7 @@ pub fn run_name(agent: &Agent, hook: &str) -> String {
 pub fn is_installed(paths: &Paths, agent: &'static Agent, hook: Hook) -> bool {
     let Some(wiring) = &agent.wiring else { return false };
     let value = hook_settings(paths, wiring).unwrap_or_default();
-    settings::our_hooks(&value).iter().any(|(event, _)| (wiring.events)(hook).contains(event))
+    settings::our_hooks(&value).iter().any(|(event, _)| wiring.events.contains(&(event, hook)))
 }
 
 /// What the person still has to do, if no hook has fired since the settings last changed.
@@ -61,7 +61,6 @@ pub fn wires(store: &Store, agent: &'static Agent) -> Result<Vec<Wire>> {
     if installed.is_empty() {
         return Ok(Vec::new());
     }
-    let wanted = wiring.wanted();
     let wire = |&(event, hook): &(&'static str, Hook)| {
         let fault = if settings::disables_hooks(&value) {
             Some("`disableAllHooks` is set, or `hooksConfig` turns hooks off".into())
@@ -72,7 +71,7 @@ pub fn wires(store: &Store, agent: &'static Agent) -> Result<Vec<Wire>> {
         };
         Wire { event, fault, last: HookRun::last(&store.paths, &run_name(agent, hook.name())) }
     };
-    Ok(wanted.par_iter().map(wire).collect())
+    Ok(wiring.events.par_iter().map(wire).collect())
 }
 
 fn run(store: &Store, command: &str) -> Result<(), String> {

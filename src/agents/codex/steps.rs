@@ -1,22 +1,12 @@
-//! What Codex tells a hook, and what its transcripts hold. Its hooks are Claude Code's.
+//! The prompts, replies and tool calls in Codex's transcripts.
 
 use serde_json::{Value, json};
 
 use super::edits::patch_of;
 use crate::agents::{
-    claude,
     edits::text_in,
-    hook::Hook,
     transcript::{Content, Step},
 };
-
-pub fn events(hook: Hook) -> &'static [&'static str] {
-    match hook {
-        Hook::Stop => &[],
-        Hook::PostTool => &["PostToolUse"],
-        _ => claude::hooks::events(hook),
-    }
-}
 
 /// Only finished items are read. The other lines repeat them, along with instruction files and what hooks said.
 pub fn steps_in(line: &Value) -> Vec<Step> {
