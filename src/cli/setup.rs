@@ -10,7 +10,7 @@ use crate::{
     ops::{
         notes::{
             demo,
-            roots::{self, TrustRequest},
+            read::{self, TrustRequest},
             trunk,
         },
         setup::config,
@@ -92,7 +92,7 @@ pub fn run(store: &Store, out: Output, command: Trunk) -> Result<Exit> {
         }
         Trunk::Roots => list_roots(store, out),
         Trunk::Trust { dir, revoke } => {
-            let report = roots::trust(store, TrustRequest { dir: &dir, trusted: !revoke })?;
+            let report = read::trust(store, TrustRequest { dir: &dir, trusted: !revoke })?;
             let repository = store.paths.tilde(Path::new(&report.repository));
             out.say(&report, format!("{repository} is {} trusted.", if report.trusted { "now" } else { "not" }))
         }
@@ -100,7 +100,7 @@ pub fn run(store: &Store, out: Output, command: Trunk) -> Result<Exit> {
 }
 
 fn list_roots(store: &Store, out: Output) -> Result<Exit> {
-    let list = roots::list(store);
+    let list = read::list_roots(store);
     out.show(&list, |page| {
         let width = list.roots.iter().map(|root| root.id.chars().count()).max().unwrap_or(0);
         for root in &list.roots {

@@ -155,10 +155,8 @@ fn home(paths: &Paths) -> PathBuf {
 
 /// A folder for each conversation, the newest first.
 fn conversations(paths: &Paths) -> Vec<PathBuf> {
-    files::paths_in(&home(paths).join("session-state"))
-        .into_iter()
-        .sorted_by_cached_key(|dir| files::age(dir))
-        .collect()
+    let folders = files::paths_in(&home(paths).join("session-state"));
+    folders.into_iter().sorted_by_cached_key(|dir| files::age(dir)).collect()
 }
 
 fn working_folder(conversation: &Path) -> Option<PathBuf> {

@@ -8,17 +8,16 @@ use super::{
     Secret,
     clause::{Word, Words},
     keywords::{Keyword, KeywordClass},
-    value::{Look, is_among, look},
+    value::{Look, is_among, is_listed, look},
 };
+use crate::text::lexicon::{SECRETS, WordList, is_unspaced};
 
 /// How many words of a clause, and lines of a block, are looked at.
 const MAX_WORDS: usize = 16;
 const MAX_LINES: usize = 12;
 
-/// Words that join a thing to its value, as "is" and "changed to" do.
-const LINKS: &str = "is are was be to now as set becomes equals ist lautet war auf est sera es era será é è je jest är er \
-    on adalah là это равен на теперь";
-/// The same in scripts that put no spaces around them.
+static LINKING_WORDS: WordList = SECRETS.list("linking_words");
+/// Linking words in scripts that put no spaces around them.
 const UNSPACED_LINKS: [char; 11] = ['是', '为', '為', '成', 'は', 'を', '는', '은', '를', 'ค', '→'];
 
 /// How a value is tied to its keyword.
@@ -90,7 +89,7 @@ fn end_of_name(text: &str, from: usize) -> usize {
     let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
     let rest = &text[from..];
     // After a keyword in an unspaced script, a value follows at once.
-    let length = if text[..from].ends_with(crate::text::lexicon::is_unspaced) && !rest.starts_with(['-', '_']) {
+    let length = if text[..from].ends_with(is_unspaced) && !rest.starts_with(['-', '_']) {
         0
     } else {
         rest.bytes().take(160).take_while(is_part).count()
@@ -114,7 +113,7 @@ fn in_name(text: &str, keyword: &Keyword, name_end: usize) -> Vec<Range<usize>> 
         {
             found.push(span);
         }
-        tie = if is_among(LINKS, part) { tie.max(Tie::Linked) } else { Tie::Nearby };
+        tie = if is_listed(&LINKING_WORDS, part) { tie.max(Tie::Linked) } else { Tie::Nearby };
     }
     found
 }
@@ -175,7 +174,7 @@ fn after_keyword(text: &str, class: KeywordClass, from: usize) -> Vec<Range<usiz
         }
         tie = match word.text {
             _ if has_assigned => Tie::Nearby,
-            link if is_among(LINKS, link) => tie.max(Tie::Linked),
+            link if is_listed(&LINKING_WORDS, link) => tie.max(Tie::Linked),
             // `Password (staging): X`
             _ if word.is_in_brackets => tie,
             _ => Tie::Nearby,

@@ -4,7 +4,8 @@ use std::{ops::Range, sync::LazyLock};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::value::{is_among, is_random};
+use super::value::{is_listed, is_random};
+use crate::text::lexicon::{SECRETS, WordList};
 
 /// What a keyword announces. People choose passwords, so those may be short and wordy; keys are generated.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,39 +27,16 @@ impl KeywordClass {
     }
 }
 
-/// Separated by commas. A leading `*` lets the word end a compound, and a trailing one lets it be inflected.
-const KEYWORDS: [(KeywordClass, &str); 4] = [
-    (
-        KeywordClass::Password,
-        "*password,*passwd,*passphrase,pass phrase,passcode,pwd,pw,p/w,pswd,psw,pword,psk,requirepass,\
-         *passwort*,*passwörter*,*kennwort*,*wachtwoord*,mot de passe,mots de passe,mdp,contraseña,contrasena,\
-         contrasenya,senha,palavra-passe,parola*,parolă,*lösenord*,*passord*,*adgangskode*,*kodeord*,*salasan*,\
-         hasło,hasła,haslo,heslo,hesla,jelszó*,jelszav*,lozink*,geslo,slaptažod*,şifre*,sifre,kata sandi,kata laluan,\
-         mật khẩu,mat khau,парол*,κωδικός,κωδικό,סיסמה,סיסמא,סיסמת,كلمة المرور,كلمة السر,كلمة مرور,رمز عبور,گذرواژه,\
-         पासवर्ड,পাসওয়ার্ড,รหัสผ่าน,密码,密碼,口令,パスワード,パスフレーズ,暗証番号,비밀번호,비번,패스워드,암호",
-    ),
-    (
-        KeywordClass::Key,
-        "secret,*token,credential,bearer,apikey,accesskey,secretkey,privatekey,authkey,appkey,appsecret,clientsecret,\
-         *schlüssel*,geheimnis,zugangsdaten,clé api,clé d'api,clé secrète,jeton,secreto,segredo,segreto,\
-         clave api,clave de api,clave secreta,chave api,chave de api,chave secreta,chiave api,токен*,секрет*,\
-         密钥,密鑰,秘钥,金鑰,令牌,凭证,憑證,トークン,シークレット,apiキー,秘密鍵,토큰,시크릿,api 키,api키,비밀키,인증키",
-    ),
-    (KeywordClass::MaybePassword, "pass,pin,login,creds,clave,sandi"),
-    (
-        KeywordClass::MaybeKey,
-        "key,auth,authorization,cookie,dsn,clé,clef,chave,chiave,*sleutel,*nyckel,*nøgle,*nøkkel,klucz*,klíč,anahtar*,\
-         kunci,khóa,ключ*,κλειδί,מפתח,مفتاح,キー,鍵,키",
-    ),
+static KEYWORDS: [(KeywordClass, WordList); 4] = [
+    (KeywordClass::Password, SECRETS.list("password_keywords")),
+    (KeywordClass::Key, SECRETS.list("key_keywords")),
+    (KeywordClass::MaybePassword, SECRETS.list("possible_password_keywords")),
+    (KeywordClass::MaybeKey, SECRETS.list("possible_key_keywords")),
 ];
 
-/// The words before `key` that make it a secret one.
-const SECRET_KEYS: &str = "api access secret private signing encryption license licence master auth app account client \
-    admin service deploy webhook subscription session shared recovery";
+static SECRET_KEY_PREFIXES: WordList = SECRETS.list("secret_key_prefixes");
 
-/// What a longer name ends in when it is about a secret, and does not hold one: `password_file`, `tokenCount`.
-const ABOUT_A_SECRET: &str = "file path dir url uri endpoint name names id ids arn ref type kind count length len \
-    limit size ttl expiry expires policy field env var prefix usage";
+static METADATA_SUFFIXES: WordList = SECRETS.list("metadata_suffixes");
 
 #[derive(Debug, Clone)]
 pub struct Keyword {
@@ -74,18 +52,14 @@ struct Spelling {
 }
 
 static SEARCHER: LazyLock<(AhoCorasick, Vec<Spelling>)> = LazyLock::new(|| {
-    let mut words = Vec::new();
-    let mut spellings = Vec::new();
-    for (class, list) in KEYWORDS {
-        for entry in list.split(',') {
+    let (mut words, mut spellings) = (Vec::new(), Vec::new());
+    for (class, list) in &KEYWORDS {
+        for entry in list.iter() {
+            let (may_end_compound, may_be_inflected) = (entry.starts_with('*'), entry.ends_with('*'));
             // The searcher ignores the case of ASCII letters only.
-            for word in cases_of(entry.trim_matches('*')) {
+            for word in cases_of(&entry.trim_matches('*').replace('_', " ")) {
                 words.push(word);
-                spellings.push(Spelling {
-                    class,
-                    may_end_compound: entry.starts_with('*'),
-                    may_be_inflected: entry.ends_with('*'),
-                });
+                spellings.push(Spelling { class: *class, may_end_compound, may_be_inflected });
             }
         }
     }
@@ -131,28 +105,32 @@ pub fn find(text: &str) -> Vec<Keyword> {
         }
         // `$(pwd)` is the working folder.
         let is_a_command = text[..hit.start()].ends_with("$(") && text[end..].starts_with(')');
-        if !splits_word(end) && !is_a_command && !is_about_a_secret(&text[end..]) && !is_by_chance(text, hit.range()) {
-            found.push(Keyword { class: sharpened(spelling.class, &text[..hit.start()]), span: hit.start()..end });
+        if !splits_word(end)
+            && !is_a_command
+            && !has_metadata_suffix(&text[end..])
+            && !is_in_random_id(text, hit.range())
+        {
+            found.push(Keyword { class: class_after(spelling.class, &text[..hit.start()]), span: hit.start()..end });
         }
     }
     found
 }
 
-/// Whether it is a few letters of a generated id.
-fn is_by_chance(text: &str, span: Range<usize>) -> bool {
+/// Whether a short keyword is only a few letters of a generated id.
+fn is_in_random_id(text: &str, span: Range<usize>) -> bool {
     let before = text[..span.start].bytes().rev().take(20).take_while(u8::is_ascii_alphanumeric).count();
     let after = text[span.end..].bytes().take(20).take_while(u8::is_ascii_alphanumeric).count();
     span.len() <= 4 && is_random(&text[span.start - before..span.end + after])
 }
 
-fn is_about_a_secret(after: &str) -> bool {
+fn has_metadata_suffix(after: &str) -> bool {
     let rest = after.strip_prefix(['_', '-']).unwrap_or(after);
     let length = rest.bytes().take(12).take_while(u8::is_ascii_alphabetic).count();
-    is_among(ABOUT_A_SECRET, &rest[..length])
+    is_listed(&METADATA_SUFFIXES, &rest[..length])
 }
 
-/// `API key` and `DB_PASS` leave none of the doubt that `key` and `pass` do.
-fn sharpened(class: KeywordClass, before: &str) -> KeywordClass {
+/// A keyword's class, given the text before it: `API key` and `DB_PASS` announce a secret, where `key` and `pass` may not.
+fn class_after(class: KeywordClass, before: &str) -> KeywordClass {
     match class {
         KeywordClass::MaybePassword if before.ends_with(['_', '/']) || before.ends_with("--") => KeywordClass::Password,
         KeywordClass::MaybeKey => {
@@ -160,7 +138,11 @@ fn sharpened(class: KeywordClass, before: &str) -> KeywordClass {
             let length = head.bytes().rev().take(16).take_while(u8::is_ascii_alphabetic).count();
             let previous = &head[head.len() - length..];
             let last_hump = previous.rfind(char::is_uppercase).map_or(previous, |at| &previous[at..]);
-            if is_among(SECRET_KEYS, previous) || is_among(SECRET_KEYS, last_hump) { KeywordClass::Key } else { class }
+            if is_listed(&SECRET_KEY_PREFIXES, previous) || is_listed(&SECRET_KEY_PREFIXES, last_hump) {
+                KeywordClass::Key
+            } else {
+                class
+            }
         }
         _ => class,
     }

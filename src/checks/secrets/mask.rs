@@ -1,4 +1,5 @@
-//! Puts numbered stand-ins in the place of secrets, and the secrets back in the place of their stand-ins.
+//! Puts numbered stand-ins in the place of secrets, and the secrets back in the place of their stand-ins. It also keeps
+//! secrets out of names and descriptions, which are copied to places that a note's body never reaches.
 
 use std::collections::BTreeMap;
 
@@ -6,6 +7,9 @@ use foldhash::HashMap;
 
 use super::{STAND_IN, Secret, join_overlapping, known::KnownSecrets, scan};
 use crate::sys::error::{Code, Error, Result};
+
+/// What a description says in the place of a secret.
+const OMITTED: &str = "(secret)";
 
 /// Masks texts that belong together. A secret that one of them gives away is masked in the others too, by one number.
 #[derive(Debug, Clone, Default)]
@@ -36,7 +40,7 @@ fn stand_ins(text: &str) -> impl Iterator<Item = (std::ops::Range<usize>, u64)> 
 }
 
 impl Masker {
-    /// One that knows the secrets of this text.
+    /// A masker that knows the secrets of this text.
     pub fn knowing(text: &str) -> Self {
         let mut masker = Self::default();
         masker.learn(text);
@@ -74,18 +78,43 @@ impl Masker {
 
     fn replace(&mut self, text: &str, line_breaks_after: fn(&str) -> usize) -> String {
         let own = self.learn(text);
-        let mut masked = String::with_capacity(text.len());
-        let mut copied = 0;
-        for Secret { span, .. } in self.with_known(text, own) {
-            let secret = &text[span.clone()];
+        replace_all(text, &self.with_known(text, own), |secret| {
             let number = *self.numbers.entry(secret.to_owned()).or_insert_with(|| {
                 self.highest += 1;
                 self.highest
             });
-            masked.extend([&text[copied..span.start], &stand_in(number), &"\n".repeat(line_breaks_after(secret))]);
-            copied = span.end;
-        }
-        masked + &text[copied..]
+            stand_in(number) + &"\n".repeat(line_breaks_after(secret))
+        })
+    }
+
+    /// Text for a description or a pointer. Clip it afterwards: half a secret has no shape to be found by.
+    pub fn describe(&self, text: &str) -> String {
+        replace_all(text, &self.find(text), |_| OMITTED.into())
+    }
+
+    /// A path that can be shown.
+    pub fn describe_name(&self, path: &str) -> String {
+        replace_all(path, &self.find_in_name(path), |_| OMITTED.into())
+    }
+
+    /// Text to make a name from, with a space in the place of each secret.
+    pub fn strip(&self, text: &str) -> String {
+        replace_all(text, &self.find_in_name(text), |_| " ".into())
+    }
+
+    /// Remembers the secrets in a name or a path.
+    pub fn learn_name(&mut self, path: &str) {
+        let stem = path.strip_suffix(".md").unwrap_or(path);
+        self.learn(stem);
+        self.learn(&stem.replace('/', "\n"));
+    }
+
+    /// The secrets in a name or a path. To the scanner a whole file name is harmless, so each part is read alone.
+    pub fn find_in_name(&self, path: &str) -> Vec<Secret> {
+        let stem = path.strip_suffix(".md").unwrap_or(path);
+        let mut found = self.find(stem);
+        found.extend(self.find(&stem.replace('/', "\n")));
+        join_overlapping(found)
     }
 }
 
@@ -103,7 +132,7 @@ impl Masked {
         Self::by(Masker::default(), original)
     }
 
-    /// Masked by one that has learnt from other texts, and masked none.
+    /// Masks with a masker that has learnt from other texts. It must not have masked any, since its numbers are taken over.
     pub fn by(mut masker: Masker, original: &str) -> Self {
         let text = masker.mask(original);
         let secrets = masker.numbers.into_iter().map(|(secret, number)| (number, secret)).collect();
@@ -130,13 +159,20 @@ impl Masked {
                 copied = span.end;
             } else if !self.own_stand_ins.contains(&number) {
                 let message = format!("{} stands for a secret that is not this note's", stand_in(number));
-                return Err(Error::new(
-                    Code::Invalid,
-                    message,
-                    "Leave that line out, or ask the user to edit the note.",
-                ));
+                let hint = "Leave that line out, or ask the user to edit the note.";
+                return Err(Error::new(Code::Invalid, message, hint));
             }
         }
         Ok(restored + &rewritten[copied..])
     }
+}
+
+/// The text with what `with` gives in the place of each secret.
+fn replace_all(text: &str, secrets: &[Secret], mut with: impl FnMut(&str) -> String) -> String {
+    let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
+    for Secret { span, .. } in secrets {
+        result.extend([&text[copied..span.start], &with(&text[span.clone()])]);
+        copied = span.end;
+    }
+    result + &text[copied..]
 }

@@ -4,13 +4,14 @@
 //! random tail), `context` (a keyword, then a value in the same clause or block) and `tables` (a keyword in a column's
 //! header). `keywords` and `value` own the two vocabularies that they share. A [`Masker`] remembers what was found, so
 //! that a secret is also masked where it stands with no hint, and is the only way to make an [`Outgoing`].
+//! [`personal`] and [`cautions`] find what else a share holds back.
 
+pub mod cautions;
 mod clause;
 mod context;
 mod keywords;
 mod known;
 mod mask;
-mod names;
 mod outgoing;
 mod patterns;
 pub mod personal;
@@ -21,13 +22,12 @@ mod tests;
 mod tokens;
 mod value;
 
-use std::ops::Range;
-
 pub use self::{
     mask::{Masked, Masker, mask},
     outgoing::{Inspection, Outgoing},
     samples::is_sample,
 };
+use std::ops::Range;
 
 /// How every stand-in for a secret begins.
 const STAND_IN: &str = "MASKED_SECRET";

@@ -8,7 +8,10 @@ use serde_json::Value;
 
 use super::{Masker, Secret};
 use crate::{
-    sys::error::{Code, Error, Result},
+    sys::{
+        display::head,
+        error::{Code, Error, Result},
+    },
     text::note::is_markdown,
 };
 
@@ -28,16 +31,8 @@ impl<T> Deref for Outgoing<T> {
 fn each_string(value: &mut Value, visit: &mut impl FnMut(&mut String)) {
     match value {
         Value::String(text) => visit(text),
-        Value::Array(items) => {
-            for item in items {
-                each_string(item, visit);
-            }
-        }
-        Value::Object(fields) => {
-            for field in fields.values_mut() {
-                each_string(field, visit);
-            }
-        }
+        Value::Array(items) => items.iter_mut().for_each(|item| each_string(item, visit)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| each_string(field, visit)),
         Value::Null | Value::Bool(_) | Value::Number(_) => {}
     }
 }
@@ -55,12 +50,8 @@ impl Masker {
 
     /// As [`Self::release`], and then cuts each string to `max_characters`.
     pub fn release_json(mut self, mut tree: Value, max_characters: usize) -> Outgoing<Value> {
-        each_string(&mut tree, &mut |text| {
-            self.learn(text);
-        });
-        each_string(&mut tree, &mut |text| {
-            *text = crate::sys::display::head(&self.mask(text), max_characters).into_owned()
-        });
+        each_string(&mut tree, &mut |text| _ = self.learn(text));
+        each_string(&mut tree, &mut |text| *text = head(&self.mask(text), max_characters).into_owned());
         Outgoing(tree)
     }
 }
@@ -83,7 +74,7 @@ impl Outgoing<Value> {
 /// A text keeps `most` characters, and a list an item for every ten of them.
 fn shorten(tree: &mut Value, most: usize) {
     match tree {
-        Value::String(text) => *text = crate::sys::display::head(text, most).into_owned(),
+        Value::String(text) => *text = head(text, most).into_owned(),
         Value::Array(items) => {
             items.truncate(most / 10);
             items.iter_mut().for_each(|item| shorten(item, most));

@@ -4,13 +4,16 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-fn pattern(source: &str) -> Regex {
+use super::value::{is_among, is_listed};
+use crate::text::lexicon::{SECRETS, WordList};
+
+/// Compiles an expression that is part of the program.
+pub fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a built-in pattern is valid")
 }
 
 pub fn has_email(text: &str) -> bool {
-    const ROLES: &str = "git hg noreply no-reply do-not-reply root admin support security ops oncall alerts help info team dev \
-        billing deploy ubuntu ec2-user user postmaster webmaster";
+    static ROLE_MAILBOXES: WordList = SECRETS.list("role_mailboxes");
     const FILE_ENDINGS: &str = "png jpg jpeg gif svg webp avif ico pdf js mjs ts css json service timer socket tgz";
     static ADDRESS: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"([\p{Latin}0-9._%+-]{1,64})@((?:[\p{Latin}0-9-]+\.)+([A-Za-z]{2,24}))(:[\w~/])?"));
@@ -21,10 +24,8 @@ pub fn has_email(text: &str) -> bool {
             let is_login = found.get(4).is_some()
                 || word.contains("://") && !word.contains(['?', '=']) && word.matches('/').count() == 2
                 || before.ends_with("ssh ");
-            let is_among =
-                |list: &str, part: &str| list.split_whitespace().any(|known| known.eq_ignore_ascii_case(part));
             !is_login
-                && !is_among(ROLES, &found[1])
+                && !is_listed(&ROLE_MAILBOXES, &found[1])
                 && !is_among(FILE_ENDINGS, &found[3])
                 && !found[2].ends_with(".gserviceaccount.com")
                 && !is_reserved(&found[2])
@@ -34,9 +35,8 @@ pub fn has_email(text: &str) -> bool {
 /// Whether a domain is one that is kept for examples, and so is nobody's.
 fn is_reserved(domain: &str) -> bool {
     let domain = format!(".{}", domain.to_ascii_lowercase());
-    [".example.com", ".example.org", ".example.net", ".example", ".test", ".invalid"]
-        .iter()
-        .any(|end| domain.ends_with(end))
+    let reserved = [".example.com", ".example.org", ".example.net", ".example", ".test", ".invalid"];
+    reserved.iter().any(|end| domain.ends_with(end))
 }
 
 /// Whether the digits are several numbers of one series, or follow a word such as "tickets".
@@ -72,11 +72,7 @@ pub fn has_phone_number(text: &str) -> bool {
             r"^(?:0[0-7]{3}(?: 0[0-7]{3})+$|[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{2}[.-][0-9]{2}[.-][0-9]{4}|(?:[0-9]{1,3}\.){3}[0-9]{1,3}$)",
         )
     });
-    let text = if text.is_ascii() {
-        text.to_owned()
-    } else {
-        text.replace(['\u{a0}', '\u{202f}'], " ").replace(['‑', '–'], "-")
-    };
+    let text = text.replace(['\u{a0}', '\u{202f}'], " ").replace(['‑', '–'], "-");
     NUMBER.captures_iter(&text).any(|found| {
         let (number, fewest) = found.get(1).map_or_else(|| (&found[2], 7), |number| (number.as_str(), 9));
         (fewest..=15).contains(&number.bytes().filter(u8::is_ascii_digit).count())

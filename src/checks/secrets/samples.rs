@@ -1,17 +1,15 @@
-//! Tells the secrets that their author would likely not call one. They are still masked, and still kept from leaving.
+//! Recognises sample secrets, which doctor does not report. They are still masked, and still kept from leaving.
 
 use super::{
     Secret, keywords,
-    value::{Look, is_among, is_word, look, runs},
+    value::{Look, is_listed, is_word, look, runs},
 };
 use crate::text::{
     document::{BlockKind, Document, Fact},
-    phrases::{announces_mistake, has_any, words},
+    lexicon::{SECRETS, WordList, words},
+    phrases::announces_mistake,
 };
 
-/// Servers' defaults, and what else people put together when any password will do.
-const STOCK_WORDS: &str = "root admin postgres mysql guest minioadmin test dev user password secret \
-    my pass pwd key secure strong super local demo default abc qwerty";
 const MADE_UP: [&str; 4] = ["fake", "dummy", "sample", "mypass"];
 const MIN_PASSWORD: usize = 8;
 /// What stands in for the body of a private key is no longer than this, and has no longer word.
@@ -21,27 +19,25 @@ const MAX_WORD: usize = 15;
 const MAX_OPENING: usize = 32;
 /// A password that only repeats words from within this many bytes is named after the project.
 const NEAR: usize = 2_000;
-/// A long random name right after one of these identifies something.
-const NAMING: &str = "id ids session branch worktree worktrees client_key \
-    page_token next_token file_token folder_token node_token parent_token";
-/// A key that is called one of these is meant to be handed out.
-const HANDED_OUT: &str = "publishable public anon site_key";
-/// A prefix with one of these says that its token is secret.
-const SECRET_PREFIXES: &str = "sk pat live prod";
-/// With one of these in its name, host or heading, even a weak password opens something.
-const IN_EARNEST: &str = "prod production live staging";
+
+static STOCK_WORDS: WordList = SECRETS.list("stock_words");
+static ID_LABELS: WordList = SECRETS.list("id_labels");
+static PUBLIC_KEY_LABELS: WordList = SECRETS.list("public_key_labels");
+static SECRET_TOKEN_PREFIXES: WordList = SECRETS.list("secret_token_prefixes");
+static TEST_HEADINGS: WordList = SECRETS.list("test_headings");
+static PRODUCTION_WORDS: WordList = SECRETS.list("production_words");
 
 pub fn is_sample(secret: &Secret, text: &str, document: &Document) -> bool {
     let (value, after) = (&text[secret.span.clone()], &text[secret.span.end..]);
     if secret.is_certain {
-        return is_empty_armour(value);
+        return is_key_without_body(value);
     }
     let before = &text[text.ceil_char_boundary(secret.span.start.saturating_sub(100))..secret.span.start];
     let before = before.rsplit('\n').next().unwrap_or_default();
     let label = &before[before.ceil_char_boundary(before.len().saturating_sub(40))..];
     let label = words(label.rsplit(". ").next().unwrap_or_default());
     let is_key = matches!(secret.kind, "token" | "credential");
-    if is_blank_or_code(value, after)
+    if is_template_or_code(value, after)
         || is_key && is_id_or_public(value, &label)
         || secret.kind == "token" && !is_called_a_secret(value, before)
     {
@@ -50,8 +46,8 @@ pub fn is_sample(secret: &Secret, text: &str, document: &Document) -> bool {
     let (host, fact) = (host_of(before, after), document.fact_at(secret.span.start));
     let heading = fact.and_then(|fact| fact.headings.last()).map_or("", String::as_str);
     let opens_a_server = host.contains('.') && !host.starts_with("127.") && !host.starts_with("0.");
-    let is_in_earnest = [&label.join(" "), host, heading].iter().any(|place| has_any(place, IN_EARNEST));
-    if is_in_earnest || opens_a_server && !has_any(host, "example") {
+    let is_for_production = [&label.join(" "), host, heading].iter().any(|place| PRODUCTION_WORDS.is_in(place));
+    if is_for_production || opens_a_server && !has_word(host, &["example"]) {
         return false;
     }
     // Nearly every weak password in notes opens a developer's own database, or nothing.
@@ -68,7 +64,7 @@ fn around<'a>(secret: &Secret, text: &'a str) -> &'a str {
 }
 
 /// The first and last lines of a private key, with only dots or a short remark between them.
-fn is_empty_armour(value: &str) -> bool {
+fn is_key_without_body(value: &str) -> bool {
     let ["", _, body, _, ""] = value.split("-----").collect::<Vec<_>>()[..] else { return false };
     let mut runs = body.split(|c: char| !c.is_ascii_alphanumeric() && !"+/=".contains(c));
     body.len() <= MAX_REMARK && runs.all(|run| run.len() <= MAX_WORD) && super::scan(body).is_empty()
@@ -84,7 +80,11 @@ fn host_of<'a>(before: &'a str, after: &'a str) -> &'a str {
 
 /// Most random names with a prefix are the ids of records. A key says what it is, or the words before it do.
 fn is_called_a_secret(value: &str, before: &str) -> bool {
-    has_any(value, SECRET_PREFIXES) || !keywords::find(value).is_empty() || !keywords::find(before).is_empty()
+    SECRET_TOKEN_PREFIXES.is_in(value) || !keywords::find(value).is_empty() || !keywords::find(before).is_empty()
+}
+
+fn has_word(text: &str, wanted: &[&str]) -> bool {
+    words(text).iter().any(|word| wanted.contains(&word.as_str()))
 }
 
 /// Whether it holds nothing but stock words, words from the text around it, and counting: `Password123!`, `shop_dev`.
@@ -93,7 +93,7 @@ fn is_predictable(value: &str, around: &str) -> bool {
     let is_known = |run: &str| {
         "01234567890".starts_with(run)
             || "1234567890".starts_with(run)
-            || is_among(STOCK_WORDS, run)
+            || is_listed(&STOCK_WORDS, run)
             || run.len() >= 3 && nearby.contains(&run.to_lowercase())
     };
     let mut parts = value.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
@@ -106,7 +106,7 @@ fn is_predictable(value: &str, around: &str) -> bool {
 }
 
 /// Only a generated password holds a quote, a bar or a brace. Much code does.
-fn is_blank_or_code(value: &str, after: &str) -> bool {
+fn is_template_or_code(value: &str, after: &str) -> bool {
     value.starts_with('<')
         || value.starts_with("$env:")
         || value.contains("$(")
@@ -124,13 +124,13 @@ fn is_strong(value: &str) -> bool {
 }
 
 fn says_it_is_made_up(value: &str) -> bool {
-    has_any(value, "test") || MADE_UP.iter().any(|word| value.to_lowercase().contains(word))
+    has_word(value, &["test"]) || MADE_UP.iter().any(|word| value.to_lowercase().contains(word))
 }
 
 fn is_id_or_public(value: &str, label: &[String]) -> bool {
     let joined = format!("_{}", label.join("_"));
-    NAMING.split_whitespace().any(|name| joined.ends_with(&format!("_{name}")))
-        || has_any(&label[label.len().saturating_sub(3)..].join(" "), HANDED_OUT)
+    ID_LABELS.iter().any(|name| joined.ends_with(&format!("_{name}")))
+        || PUBLIC_KEY_LABELS.is_in(&label[label.len().saturating_sub(3)..].join(" "))
         || is_made_of_words(&value.to_lowercase())
 }
 
@@ -147,7 +147,8 @@ fn is_made_of_words(value: &str) -> bool {
 /// A note on how to find secrets shows made-up ones.
 fn is_about_finding_secrets(fact: &Fact) -> bool {
     fact.headings.first().is_some_and(|title| {
-        has_any(title, "scanning scanner prevention") && has_any(title, "secret secrets credential credentials")
+        has_word(title, &["scanning", "scanner", "prevention"])
+            && has_word(title, &["secret", "secrets", "credential", "credentials"])
     })
 }
 
@@ -155,12 +156,12 @@ fn is_about_finding_secrets(fact: &Fact) -> bool {
 fn is_fixture_or_warning(fact: &Fact) -> bool {
     let above = fact.heading_and_lead();
     // "If you get a wrong password" leads to the right one.
-    let is_warning = announces_mistake(&above) && !has_any(&above, "if when error errors");
+    let is_warning = announces_mistake(&above) && !has_word(&above, &["if", "when", "error", "errors"]);
     match fact.kind {
         BlockKind::Code => {
             is_warning
-                || has_any(&above, "conftest fixture fixtures")
-                || fact.headings.last().is_some_and(|heading| has_any(heading, "tests test_suite"))
+                || has_word(&above, &["conftest", "fixture", "fixtures"])
+                || fact.headings.last().is_some_and(|heading| TEST_HEADINGS.is_in(heading))
         }
         BlockKind::Row => is_warning,
         _ => false,

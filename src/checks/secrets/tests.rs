@@ -42,10 +42,9 @@ fn finds_each_kind_and_masks_exactly_the_secret() {
         let text = template.replace("{}", &secret);
         let masked = Masked::new(&text);
         assert_eq!(masked.text, template.replace("{}", "MASKED_SECRET_1_END"));
-        assert_eq!(
-            (masked.unmask(&masked.text).unwrap(), masked.is_whole_in("lost"), scan(&masked.text)),
-            (text, false, vec![])
-        );
+        assert_eq!(masked.unmask(&masked.text).unwrap(), text);
+        assert!(!masked.is_whole_in("lost"), "{text}");
+        assert_eq!(scan(&masked.text), [], "{text}");
     }
 }
 
@@ -93,14 +92,12 @@ fn contact_details_are_told_from_look_alikes() {
         "mode 0755 0644 0600",
         "Call timeout is 3600000 ms",
     ];
-    assert_eq!(
-        personal
-            .into_iter()
-            .filter(|text| !is_personal(text))
-            .chain(alike.into_iter().filter(|text| is_personal(text)))
-            .collect::<Vec<_>>(),
-        [""; 0]
-    );
+    for text in personal {
+        assert!(is_personal(text), "{text} is missed");
+    }
+    for text in alike {
+        assert!(!is_personal(text), "{text} is taken for personal");
+    }
 }
 
 /// The cases in which anything but exactly `{}` is found.

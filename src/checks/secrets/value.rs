@@ -1,6 +1,7 @@
 //! How much a value looks like a secret by itself, whatever stands around it.
 
 use super::STAND_IN;
+use crate::text::lexicon::{SECRETS, WordList};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Look {
@@ -18,10 +19,8 @@ pub enum Look {
     Random,
 }
 
-const PLACEHOLDERS: &str = "password passwd pass pwd pw secret token changeme change-me redacted none null nil true \
-    false example placeholder todo string mypassword apikey api_key required optional hashed encrypted unchanged unknown \
-    missing hidden rotated expired disabled enabled generated mandatory protected";
-
+static PLACEHOLDERS: WordList = SECRETS.list("placeholders");
+static UNITS: WordList = SECRETS.list("units");
 const PLACEHOLDER_PARTS: [&str; 8] = ["your_", "your-", "xxxx", "...", "_here", "-here", "replace-", "replace_"];
 
 /// Names with a digit in them, which notes about secrets are full of.
@@ -44,6 +43,11 @@ pub fn is_among(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|known| known.eq_ignore_ascii_case(word))
 }
 
+/// The same, for a list of the lexicon.
+pub fn is_listed(list: &WordList, word: &str) -> bool {
+    list.contains(&word.to_ascii_lowercase())
+}
+
 pub fn is_placeholder(value: &str) -> bool {
     let lower = value.to_lowercase();
     let is_bracketed = value.starts_with(['<', '{', '[', '('])
@@ -56,7 +60,7 @@ pub fn is_placeholder(value: &str) -> bool {
         || value.starts_with('%') && (value.ends_with('%') || value.len() == 2)
         || value.chars().all(|c| "xX*.•…_-".contains(c))
         || value.contains(STAND_IN)
-        || is_among(PLACEHOLDERS, &lower)
+        || PLACEHOLDERS.contains(&lower)
         || PLACEHOLDER_PARTS.iter().any(|part| lower.contains(part))
         || ["_…", "-…", "_xxx", "-xxx"].iter().any(|ending| lower.ends_with(ending))
         || value.starts_with([')', '\\'])
@@ -178,14 +182,12 @@ fn is_amount(value: &str) -> bool {
     let unit = rest.trim_start_matches(|c: char| c.is_ascii_digit() || ".,_:/+%–-".contains(c));
     let number = &rest[..rest.len() - unit.len()];
     let is_plain_unit = unit.chars().all(|c| c.is_alphabetic() || "/-+".contains(c))
-        && (unit.len() <= 3 && number.len() <= 5 || !is_digits(number) || is_among(UNITS, unit));
+        && (unit.len() <= 3 && number.len() <= 5 || !is_digits(number) || is_listed(&UNITS, unit));
     let letters = value.chars().filter(|c| c.is_alphabetic()).count();
     number.starts_with(|c: char| c.is_ascii_digit()) && (is_plain_unit || number.contains('.'))
         || letters < 3 && !value.contains(SYMBOLS) && value.contains(|c: char| !c.is_alphanumeric())
         || letters == 0
 }
-
-const UNITS: &str = "bits bytes chars characters digits tokens secs seconds mins minutes hours days weeks months years";
 
 fn is_term(part: &str) -> bool {
     is_among(TERMS, part) || part.strip_prefix(['v', 'V']).is_some_and(is_digits)

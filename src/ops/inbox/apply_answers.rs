@@ -97,10 +97,8 @@ impl AnswerApplier<'_> {
             let text = match &question.answer {
                 Some(Choice::Theirs) => &question.theirs.text,
                 Some(Choice::Edited(text)) => text,
-                Some(Choice::Both) => &question
-                    .mine
-                    .as_ref()
-                    .map_or(question.theirs.text.clone(), |mine| mine.field_joined_with(&question.theirs)),
+                Some(Choice::Both) if let Some(mine) = &question.mine => &mine.field_joined_with(&question.theirs),
+                Some(Choice::Both) => &question.theirs.text,
                 Some(Choice::Mine) | None => return,
             };
             return self.edits.extend(Note::parse(self.text.into()).replace_field(key, text.trim_end()));
@@ -168,13 +166,14 @@ impl AnswerApplier<'_> {
     }
 
     fn insertion_at(&mut self, at: usize, last: Option<(BlockKind, Option<String>)>, path: Vec<String>) -> usize {
-        if let Some(existing) =
-            self.insertions.iter().position(|insertion| insertion.at == at && insertion.path == path)
-        {
-            return existing;
-        }
-        self.insertions.push(Insertion { at, text: String::new(), last, path });
-        self.insertions.len() - 1
+        self.find_insertion(at, &path).unwrap_or_else(|| {
+            self.insertions.push(Insertion { at, text: String::new(), last, path });
+            self.insertions.len() - 1
+        })
+    }
+
+    fn find_insertion(&self, at: usize, path: &[String]) -> Option<usize> {
+        self.insertions.iter().position(|insertion| insertion.at == at && insertion.path == path)
     }
 
     fn insertion_after(&mut self, at: usize) -> usize {
@@ -201,30 +200,20 @@ impl AnswerApplier<'_> {
         // A missing subsection goes after the ones that are there.
         let ends = |next: &&Heading| next.span.start >= start && (depth == titles.len() || next.level <= level);
         let end = document.headings.iter().find(ends).map_or(self.text.len(), |next| next.span.start);
-        let inside = document
-            .facts
-            .iter()
-            .enumerate()
-            .filter(|(_, fact)| (start..end).contains(&fact.span.start) && depth == titles.len());
-        let like = inside.clone().rfind(|(_, fact)| is_same_list_or_table(fact, placed)).map(|(at, _)| at);
-        // Under its own lead-in; and an item with none stays clear of any list that has one.
+        let is_inside = |fact: &Fact| (start..end).contains(&fact.span.start) && depth == titles.len();
+        let inside = || document.facts.iter().filter(|fact| is_inside(fact));
+        let like = document.facts.iter().rposition(|fact| is_inside(fact) && is_same_list_or_table(fact, placed));
+        // A fact goes under its own lead-in, and an item with none goes before any list that has one.
         let beside = match placed.lead.as_deref() {
-            Some(lead) => inside
-                .clone()
-                .rfind(|(_, fact)| fact.text == lead || fact.lead == Some(lead))
-                .map(|(_, fact)| fact.span.end),
-            None => inside
-                .clone()
-                .find(|(_, fact)| fact.is_lead_in() && placed.kind == BlockKind::Item)
-                .map(|(_, fact)| whole_lines(self.text, 0..fact.span.start).end.min(fact.span.start)),
+            Some(lead) => inside().rfind(|fact| fact.text == lead || fact.lead == Some(lead)).map(|fact| fact.span.end),
+            None => inside()
+                .find(|fact| fact.is_lead_in() && placed.kind == BlockKind::Item)
+                .map(|fact| whole_lines(self.text, 0..fact.span.start).end.min(fact.span.start)),
         };
         // Nothing may be put inside a code block that is never closed.
-        let limit = document
-            .facts
-            .last()
-            .filter(|fact| fact.kind == BlockKind::Code && swallows(fact.text))
-            .map_or(self.text.len(), |fact| fact.span.start);
-        let last = inside.into_iter().next_back().map(|(_, fact)| fact.span.end);
+        let unclosed = document.facts.last().filter(|fact| fact.kind == BlockKind::Code && swallows(fact.text));
+        let limit = unclosed.map_or(self.text.len(), |fact| fact.span.start);
+        let last = inside().next_back().map(|fact| fact.span.end);
         let at = whole_lines(self.text, 0..end).end.min(end);
         let insertion = match like {
             Some(like) => {
@@ -244,22 +233,13 @@ impl AnswerApplier<'_> {
     /// An insertion of its own for a section that does not exist yet, starting with the headings that are missing.
     fn open_section(&mut self, parent: usize, placed: &PlacedFact, depth: usize) -> usize {
         let (at, titles) = (self.insertions[parent].at, placed.titles());
-        if let Some(insertion) =
-            self.insertions.iter().position(|insertion| insertion.at == at && insertion.path == titles)
-        {
+        if let Some(insertion) = self.find_insertion(at, &titles) {
             return insertion;
         }
-        let before = self
-            .insertions
-            .iter()
-            .rfind(|insertion| insertion.at == at)
-            .map(|insertion| &insertion.path[..])
-            .unwrap_or_default();
+        let before = self.insertions.iter().rfind(|other| other.at == at).map_or(&[][..], |other| &other.path);
         let open = before.iter().zip(&titles).take_while(|(a, b)| a == b).count().max(depth).min(titles.len() - 1);
-        let text = placed.headings[open..]
-            .iter()
-            .map(|(level, title)| format!("\n{} {title}\n", "#".repeat((*level).clamp(1, 6))))
-            .collect();
+        let heading = |(level, title): &(usize, String)| format!("\n{} {title}\n", "#".repeat((*level).clamp(1, 6)));
+        let text = placed.headings[open..].iter().map(heading).collect();
         self.insertions.push(Insertion { at, text, last: None, path: titles });
         self.insertions.len() - 1
     }
@@ -268,10 +248,7 @@ impl AnswerApplier<'_> {
         let (insertion, block) = (&mut self.insertions[insertion], (placed.kind, placed.table_head.clone()));
         if insertion.last.as_ref() != Some(&block) || !matches!(placed.kind, BlockKind::Item | BlockKind::Row) {
             insertion.text.push('\n');
-            if let Some(head) = &placed.table_head {
-                insertion.text.push_str(head);
-                insertion.text.push('\n');
-            }
+            insertion.text.extend(placed.table_head.iter().flat_map(|head| [head, "\n"]));
         }
         let is_one_line_item = placed.kind == BlockKind::Item && !text.contains('\n');
         insertion.text.push_str(if is_one_line_item { text.trim_start() } else { text });

@@ -8,8 +8,7 @@ use crate::{
     store::history::ChangeKind,
     sys::{error::Result, hash::Hash, ids::HunkId},
     text::{
-        diff,
-        diff::Hunk,
+        diff::{self, Hunk},
         note::{Edit, NoteId, Source},
     },
 };
@@ -104,21 +103,16 @@ impl Change {
         let marks = |sign: &str, lines: &[&str]| {
             lines.iter().map(|line| Hash::of_parts(&[&note, sign, line]).short(12)).collect::<Vec<_>>()
         };
-        self.hunks()
-            .into_iter()
-            .map(|hunk| (hunk.id, [marks("-", &old[hunk.old]), marks("+", &new[hunk.new])].concat()))
-            .collect()
+        let of_hunk = |hunk: Hunk| (hunk.id, [marks("-", &old[hunk.old]), marks("+", &new[hunk.new])].concat());
+        self.hunks().into_iter().map(of_hunk).collect()
     }
 
     fn declined_hunks(&self, declined: &BTreeSet<String>) -> BTreeSet<HunkId> {
         if declined.is_empty() || self.base == self.content {
             return BTreeSet::new();
         }
-        self.fingerprints()
-            .into_iter()
-            .filter(|(_, marks)| marks.iter().all(|mark| declined.contains(mark)))
-            .map(|(id, _)| id)
-            .collect()
+        let is_declined = |(_, marks): &(HunkId, Vec<String>)| marks.iter().all(|mark| declined.contains(mark));
+        self.fingerprints().into_iter().filter(is_declined).map(|(id, _)| id).collect()
     }
 
     pub fn is_declined(&self, declined: &BTreeSet<String>) -> bool {

@@ -67,8 +67,6 @@ pub struct RefreshReport {
 
 pub fn refresh_and_show(store: &Store, request: RefreshRequest) -> Result<RefreshReport> {
     let overlaps = if request.drop_overlaps { settle::Overlaps::Drop } else { settle::Overlaps::Refuse };
-    Ok(match settle::refresh(store, request.id, overlaps)? {
-        Some(assessed) => RefreshReport { report: Some(assessed.report(store)), proposal: Some(assessed.proposal.id) },
-        None => RefreshReport { report: None, proposal: None },
-    })
+    let report = settle::refresh(store, request.id, overlaps)?.map(|assessed| assessed.report(store));
+    Ok(RefreshReport { proposal: report.as_ref().map(|report| report.summary.id.clone()), report })
 }

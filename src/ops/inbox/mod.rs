@@ -1,16 +1,16 @@
 //! The inbox: whatever `brain` or an agent would change in a note waits here as a proposal.
 //!
-//! A `proposal` holds either a `change` to each of some files, or a `question` about each of some facts. Its
-//! changes may be made of `moves`. `propose` reads one from outside, and `submit` stores it. `assess` works out what it would do and what the gate finds, with
-//! `apply_answers` turning answered questions into text. `settle` records answers, and accepts, rejects or rebases it;
-//! `meaning` adds the local model's findings, and the `ledger` remembers what was declined. `unloaded` makes losses of the rules that a change on disk put out of an agent's reach. `commands` holds the reports of `brain inbox`.
+//! A `proposal` holds either a `change` to each of some files, which may be made of `moves`, or a `question` about each
+//! of some facts. `propose` reads one from outside, and `submit` stores it. `assess` works out what it would do and
+//! what the gate finds, with `apply_answers` turning answered questions into text. `settle` records answers, and
+//! accepts, rejects or rebases it. `meaning` adds the local model's findings, and `unloaded` the rules that a change on
+//! disk put out of an agent's reach. `commands` holds the reports of `brain inbox`.
 
 mod apply_answers;
 mod assess;
 mod change;
 mod commands;
 mod finder;
-mod ledger;
 pub mod meaning;
 mod moves;
 mod proposal;
@@ -25,9 +25,8 @@ pub use self::{
     assess::{Assessed, Assessment, FileFinding, FileLoss, ProposalReport, Summary, Timing, losses_of},
     change::{Change, ChangeReport, text_of},
     commands::{ProposalList, RefreshRequest, edit, list, refresh_and_show, show, waiting},
-    ledger::Account,
     moves::{Move, MoveEdit, MoveKind, MoveReport, changes_of},
-    proposal::{PROPOSALS, Proposal, ProposalKind},
+    proposal::{Account, PROPOSALS, Proposal, ProposalKind},
     propose::{ProposalRequest, propose, submit_request},
     question::{Addition, Choice, Question, QuestionKind, QuestionReport},
     settle::{Overlaps, ProposalAnswer, accept, answer, refresh, reject},

@@ -19,6 +19,7 @@ use crate::{
         ids::MoveId,
     },
     text::{
+        diff::Hunk,
         document::markdown::Lines,
         note::{Edit, NoteId, Source},
     },
@@ -49,7 +50,7 @@ pub struct Move {
     pub skipped: bool,
     /// The first is to the file that the text leaves.
     pub edits: Vec<MoveEdit>,
-    /// The lines of that file that it drops, or whose links it rewrites. What the gate finds there is meant.
+    /// The lines of that file that it drops, or whose links it rewrites. The gate's findings there are approved.
     pub meant_lines: BTreeSet<usize>,
 }
 
@@ -124,7 +125,7 @@ impl Move {
     }
 }
 
-/// Several moves may each want the same line in a file, such as its frontmatter. It is written once.
+/// What some moves make of these files. An edit that several of them have, such as a frontmatter, is made once.
 fn made_by<'c, 'm>(
     changes: impl Iterator<Item = &'c Change>,
     moves: impl Iterator<Item = &'m Move>,
@@ -211,16 +212,14 @@ impl Proposal {
     }
 
     fn makes_hunk(&self, one: &Move, id: &str) -> bool {
-        self.changes.iter().filter(|change| !one.skipped && one.edits.iter().any(|edit| edit.note == change.note)).any(
-            |change| {
-                let Some(hunk) = change.hunks().into_iter().find(|hunk| hunk.id == id) else { return false };
-                let lines = Lines::new(text_of(&change.base));
-                let mut own = one.edits.iter().filter(|edit| edit.note == change.note);
-                own.any(|edit| {
-                    lines.number(edit.span.start) <= hunk.old.end + 1 && hunk.old.start < lines.number(edit.span.end)
-                })
-            },
-        )
+        let makes_it = |change: &Change| {
+            let mut edits = one.edits.iter().filter(|edit| edit.note == change.note).peekable();
+            let hunk = edits.peek().and_then(|_| change.hunks().into_iter().find(|hunk| hunk.id == id));
+            let Some(Hunk { old, .. }) = hunk else { return false };
+            let lines = Lines::new(text_of(&change.base));
+            edits.any(|edit| lines.number(edit.span.start) <= old.end + 1 && old.start < lines.number(edit.span.end))
+        };
+        !one.skipped && self.changes.iter().any(makes_it)
     }
 }
 

@@ -1,14 +1,12 @@
 //! A proposal as it is stored: its changes, the bytes that they were made from, and the answers so far.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    os::unix::fs::MetadataExt,
-};
+use std::{collections::BTreeSet, os::unix::fs::MetadataExt};
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Account, Change, Move, Question, QuestionReport, apply_answers::apply_answers};
+use super::{Change, Move, Question, QuestionReport, apply_answers::apply_answers};
 use crate::{
     store::{
         RootKind, Store, Transaction, Write,
@@ -18,17 +16,17 @@ use crate::{
     sys::{
         error::{Code, Error, Result},
         ids::{EffectId, GateFindingId, ProposalId},
-        state,
-        state::{Kind, Stored},
+        state::{self, Kind, Stored},
     },
     text::note::{NoteId, Source},
 };
 
 pub const PROPOSALS: Stored<Proposal> = Stored::new(Kind::Proposal);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ProposalKind {
+    #[default]
     Edit,
     Wash,
     Knit,
@@ -53,7 +51,16 @@ impl ProposalKind {
     }
 }
 
+/// Where a proposal's answers are recorded.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Account {
+    /// A path in the state folder.
+    pub ledger: String,
+    /// Orders the proposals of one sender.
+    pub sequence: u64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Proposal {
     pub id: ProposalId,
     pub kind: ProposalKind,
@@ -74,7 +81,7 @@ pub struct Proposal {
     pub questions: Vec<Question>,
     #[serde(default)]
     pub account: Option<Account>,
-    /// The files whose encoding or frontmatter it repairs. Admission refuses them to any other proposal.
+    /// The files whose encoding or frontmatter it repairs. No other proposal may rewrite such a file.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub mends: BTreeSet<NoteId>,
     /// If there are any, `changes` holds what those that are not skipped do.
@@ -85,21 +92,8 @@ pub struct Proposal {
 impl Proposal {
     /// A proposal that is not in the inbox yet, and so has no id.
     pub fn draft(store: &Store, kind: ProposalKind, title: impl Into<String>, changes: Vec<Change>) -> Self {
-        Self {
-            id: Default::default(),
-            kind,
-            title: title.into(),
-            origin: store.actor.label().to_owned(),
-            created: store.clock.now(),
-            changes,
-            approved: BTreeSet::new(),
-            approved_effects: BTreeSet::new(),
-            intent: Intent::default(),
-            questions: Vec::new(),
-            account: None,
-            mends: BTreeSet::new(),
-            moves: Vec::new(),
-        }
+        let origin = store.actor.label().to_owned();
+        Self { kind, title: title.into(), origin, created: store.clock.now(), changes, ..Self::default() }
     }
 
     /// A draft that asks about facts, bound to their notes as they are now.
@@ -121,10 +115,7 @@ impl Proposal {
         if self.questions.is_empty() {
             return Ok(self.changes.clone());
         }
-        let mut by_note = HashMap::<_, Vec<_>>::new();
-        for question in &self.questions {
-            by_note.entry(&question.note).or_default().push(question);
-        }
+        let by_note = self.questions.iter().into_group_map_by(|question| &question.note);
         let realise = |change: &Change| {
             let content = apply_answers(change.base.as_ref(), by_note.get(&change.note).map_or(&[], Vec::as_slice))?;
             Ok(Change { content, ..change.clone() })
@@ -157,7 +148,7 @@ impl Proposal {
         }
     }
 
-    /// What accepting it as it stands would do to reach.
+    /// The effects that accepting it would have, with its answers so far.
     pub fn effects(&self, store: &Store) -> Result<Vec<Effect>> {
         let results = self.realised()?.iter().map(Change::result).collect::<Result<Vec<_>>>()?;
         store.effects_of(&self.transaction(store, &results))
@@ -191,13 +182,8 @@ impl Proposal {
 
     /// Every waiting proposal, oldest first. One that cannot be read is a notice, and hides no other.
     pub fn all(store: &Store) -> Vec<Self> {
-        let mut all = Vec::new();
-        for id in Kind::Proposal.keys(&store.paths) {
-            match Self::load(store, &id) {
-                Ok(proposal) => all.push(proposal),
-                Err(error) => store.notify(error.to_string()),
-            }
-        }
+        let load = |id: &String| Self::load(store, id).inspect_err(|error| store.notify(error.to_string())).ok();
+        let mut all: Vec<_> = Kind::Proposal.keys(&store.paths).iter().filter_map(load).collect();
         all.sort_by(|a, b| (a.created, a.kind, &a.id).cmp(&(b.created, b.kind, &b.id)));
         all
     }

@@ -68,10 +68,7 @@ pub fn propose(store: &Store, json: &str) -> Result<Submitted> {
 
 impl RequestedChange {
     pub fn note(&self, store: &Store) -> Result<NoteId> {
-        let root = match &self.root {
-            Some(id) => store.root(id)?,
-            None => store.trunk(),
-        };
+        let root = self.root.as_ref().map_or(Ok(store.trunk()), |id| store.root(id))?;
         Ok(root.note(self.path.trim_start_matches("./")))
     }
 

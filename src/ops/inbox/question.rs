@@ -11,8 +11,9 @@ use crate::{
     },
 };
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Choice {
     Mine,
     Theirs,
@@ -22,12 +23,7 @@ pub enum Choice {
 
 impl Choice {
     pub fn label(&self) -> &'static str {
-        match self {
-            Self::Mine => "mine",
-            Self::Theirs => "theirs",
-            Self::Both => "both",
-            Self::Edited(_) => "edited",
-        }
+        self.into()
     }
 }
 
@@ -110,7 +106,7 @@ impl Question {
         }
     }
 
-    /// Those above the place that an answer changes.
+    /// The headings above the place that an answer changes.
     pub fn headings(&self) -> Vec<String> {
         self.mine.as_ref().filter(|_| self.kind != QuestionKind::Add).unwrap_or(&self.theirs).titles()
     }
@@ -120,23 +116,13 @@ impl Question {
     }
 
     pub fn new(kind: QuestionKind, note: NoteId, mine: Option<PlacedFact>, theirs: PlacedFact) -> Self {
-        let id =
-            Hash::of_parts(&[&note.to_string(), &theirs.id(), &mine.as_ref().map(PlacedFact::id).unwrap_or_default()])
-                .short(8);
-        Self {
-            id: id.into(),
-            kind,
-            note,
-            base: None,
-            mine,
-            theirs,
-            preface: String::new(),
-            whole: String::new(),
-            answer: (kind == QuestionKind::Add).then_some(Choice::Theirs),
-        }
+        let my_id = mine.as_ref().map(PlacedFact::id).unwrap_or_default();
+        let id = Hash::of_parts(&[&note.to_string(), &theirs.id(), &my_id]).short(8).into();
+        let answer = (kind == QuestionKind::Add).then_some(Choice::Theirs);
+        Self { id, kind, note, base: None, mine, theirs, preface: String::new(), whole: String::new(), answer }
     }
 
-    /// Theirs, when only they changed the fact.
+    /// The choice to suggest: theirs, when only they changed the fact.
     pub fn suggestion(&self) -> Option<Choice> {
         let is_mine_unchanged = self.kind != QuestionKind::Add && self.base.as_ref()?.key == self.mine.as_ref()?.key;
         is_mine_unchanged.then_some(Choice::Theirs)

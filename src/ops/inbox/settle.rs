@@ -1,15 +1,16 @@
-//! Answers, refreshes, applies or rejects a waiting proposal.
+//! Answers, refreshes, applies or rejects a waiting proposal, and enters what was settled in its [`Ledger`].
 
 use serde::Serialize;
 
 use super::{
     Assessed, Assessment, Change, Choice, Proposal, Question, QuestionKind, finder::FactFinder, meaning,
-    submit::admit_all, text_of,
+    question::Addition, submit::admit_all, text_of,
 };
 use crate::{
     store::{
         Store, Transaction,
         history::{OperationId, OperationKind},
+        ledger::{Ledger, SettledFact},
         reach::{Draft, Effect, Intent, puts_rule_under_new_heading},
     },
     sys::{
@@ -17,7 +18,10 @@ use crate::{
         files,
         ids::{GateFindingId, HunkId, ProposalId, QuestionId},
     },
-    text::note::{NoteId, Source},
+    text::{
+        document::PlacedFact,
+        note::{NoteId, Source},
+    },
 };
 
 /// One answer to a proposal's open questions.
@@ -57,11 +61,8 @@ impl Proposal {
     pub fn answer(&mut self, store: &Store, answers: Vec<ProposalAnswer>) -> Result<()> {
         let id = self.id.clone();
         let unknown = |what: &str, typed: &str| {
-            Error::new(
-                Code::NotFound,
-                format!("the proposal has no {what} `{typed}`"),
-                format!("See `brain inbox show {id}`."),
-            )
+            let hint = format!("See `brain inbox show {id}`.");
+            Error::new(Code::NotFound, format!("the proposal has no {what} `{typed}`"), hint)
         };
         // The gate's findings, kept until an answer changes the text.
         let mut known = None;
@@ -106,11 +107,8 @@ impl Proposal {
                 }
                 ProposalAnswer::Choose { question, choice } => {
                     store.require_person("settle a conflict")?;
-                    self.questions
-                        .iter_mut()
-                        .find(|other| other.id == question)
-                        .ok_or_else(|| unknown("conflict", &question))?
-                        .answer = choice;
+                    let asked = self.questions.iter_mut().find(|other| other.id == question);
+                    asked.ok_or_else(|| unknown("conflict", &question))?.answer = choice;
                 }
                 ProposalAnswer::Edit { .. } if !self.questions.is_empty() => {
                     return Err(unknown("text to edit, only questions:", &id));
@@ -123,7 +121,7 @@ impl Proposal {
                     let change = change.ok_or_else(|| unknown("change to", &note.to_string()))?;
                     change.content = Some(Source::new(content));
                     change.skipped.clear();
-                    // The command that made the proposal vouches for its own text alone.
+                    // The intent and approvals were for the old text, so an agent's edit clears them.
                     if store.require_person("edit a proposal").is_err() {
                         self.intent = Intent::default();
                         self.approved.clear();
@@ -136,7 +134,7 @@ impl Proposal {
         Ok(())
     }
 
-    /// Once a text is no longer what the moves make, only the changes stand, and the gate guards them.
+    /// Drops the moves and keeps their changes, once a text is no longer what the moves would make.
     fn dissolve_moves(&mut self) {
         if !std::mem::take(&mut self.moves).is_empty() {
             self.prune();
@@ -153,13 +151,9 @@ impl Proposal {
 /// Loads a proposal whose roots are all open.
 pub fn open(store: &Store, id: &str) -> Result<Proposal> {
     let proposal = Proposal::load(store, id)?;
-    match proposal.notes().iter().find(|note| !store.is_open(note)) {
-        Some(note) => {
-            let message = format!("the proposal changes the root {}, which is not open", note.root);
-            Err(Error::new(Code::Offline, message, "Run this in that root's project, or with --trunk DIR."))
-        }
-        None => Ok(proposal),
-    }
+    let Some(closed) = proposal.notes().into_iter().find(|note| !store.is_open(note)) else { return Ok(proposal) };
+    let message = format!("the proposal changes the root {}, which is not open", closed.root);
+    Err(Error::new(Code::Offline, message, "Run this in that root's project, or with --trunk DIR."))
 }
 
 /// Records answers, which survive a restart.
@@ -215,11 +209,8 @@ pub fn accept(store: &Store, id: &str, answers: Vec<ProposalAnswer>, seen: Optio
 /// An agent may not accept what changes a sentence or its setting, since no check can tell that it still means the same.
 fn require_only_additions_and_moves(store: &Store, proposal: &Proposal, assessment: &Assessment) -> Result<()> {
     if let Some(found) = assessment.losses.iter().find(|found| found.needs_person()) {
-        return store.require_person(&format!(
-            "accept a proposal with a {} (“{}”)",
-            found.loss.label(),
-            found.loss.opening()
-        ));
+        let (kind, opening) = (found.loss.label(), found.loss.opening());
+        return store.require_person(&format!("accept a proposal with a {kind} (“{opening}”)"));
     }
     let drafts = proposal.changes.iter().zip(&assessment.results).map(|(change, result)| {
         Draft::of_note(store, &change.note, change.base.as_ref().map(Source::text), result.as_ref().map(Source::text))
@@ -234,7 +225,7 @@ pub fn reject(store: &Store, id: &str) -> Result<Settled> {
     let lock = store.lock()?;
     let proposal = Proposal::load(store, id)?;
     if !proposal.questions.is_empty() {
-        // That would answer every one of them.
+        // Rejecting it answers every question.
         store.require_person("reject a proposal that asks the user to choose")?;
     }
     let mut settlement = proposal.settlement(OperationKind::Reject, format!("Reject: {}", proposal.title), None)?;
@@ -325,4 +316,62 @@ fn reanchor(questions: &mut Vec<Question>, note: &NoteId, text: &str) {
             }
         }
     });
+}
+
+impl Ledger {
+    fn enter(&mut self, question: &Question, choice: &Choice, sequence: u64) {
+        if question.kind == QuestionKind::Duplicate {
+            if *choice == Choice::Both {
+                self.declined.insert(question.id.to_string());
+            }
+            return;
+        }
+        let edited = if let Choice::Edited(text) = choice { Some(text.clone()) } else { None };
+        let settled = SettledFact {
+            note: question.note.clone(),
+            fact: question.theirs.clone(),
+            // A fact that they only moved stays whose it was.
+            taken: matches!(choice, Choice::Theirs | Choice::Both) && question.addition() != Some(Addition::Move),
+            edited,
+            replaces: question.base.as_ref().map(PlacedFact::id),
+            sequence,
+        };
+        self.facts.insert(question.theirs.id(), settled);
+    }
+}
+
+/// A path in the state folder with its new content, as a transaction takes it.
+type Record = (String, Option<Vec<u8>>);
+
+impl Proposal {
+    /// The ledger with this proposal's answers entered, if it has a ledger and asks anything.
+    fn ledger_after_accepting(&self, store: &Store) -> Result<Option<Record>> {
+        let Some(account) = &self.account else { return Ok(None) };
+        if self.questions.is_empty() && self.moves.is_empty() {
+            return Ok(None);
+        }
+        let mut ledger = Ledger::load(store, &account.ledger)?;
+        ledger.declined.extend(self.moves.iter().filter(|one| one.skipped).map(|one| one.id.to_string()));
+        for question in &self.questions {
+            if let Some(choice) = &question.answer {
+                ledger.enter(question, choice, account.sequence);
+            }
+        }
+        Ok(Some((account.ledger.clone(), Some(files::to_json(&ledger)?))))
+    }
+
+    /// The ledger with all of this proposal declined, if it has a ledger.
+    fn ledger_after_rejecting(&self, store: &Store) -> Result<Option<Record>> {
+        let Some(account) = &self.account else { return Ok(None) };
+        let mut ledger = Ledger::load(store, &account.ledger)?;
+        for question in &self.questions {
+            let as_it_was = if question.kind == QuestionKind::Duplicate { Choice::Both } else { Choice::Mine };
+            ledger.enter(question, &as_it_was, account.sequence);
+        }
+        ledger.declined.extend(self.moves.iter().map(|one| one.id.to_string()));
+        if self.questions.is_empty() && self.moves.is_empty() {
+            ledger.declined.extend(self.changes.iter().flat_map(Change::fingerprints).flat_map(|(_, marks)| marks));
+        }
+        Ok(Some((account.ledger.clone(), Some(files::to_json(&ledger)?))))
+    }
 }

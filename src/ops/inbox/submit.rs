@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::{PROPOSALS, Proposal};
+use super::{Move, PROPOSALS, Proposal};
 use crate::{
     checks::gate::admission::{Admission, admit},
     store::{
@@ -79,7 +79,7 @@ fn require_none(store: &Store, refused: &[Refused]) -> Result<()> {
     Err(Error::new(Code::Blocked, message, "See `brain doctor`."))
 }
 
-/// Names what a proposal would do, whatever its title, age and answers.
+/// A hash of what a proposal would do, whatever its title, age and answers.
 fn content_hash(proposal: &Proposal) -> Result<Hash> {
     let hash = |source: &Option<Source>| source.as_ref().map(|source| Hash::of(source.bytes()));
     let changes: Vec<_> =
@@ -94,34 +94,29 @@ fn content_hash(proposal: &Proposal) -> Result<Hash> {
 pub fn supersede(store: &Store, mut draft: Proposal) -> Result<Submitted> {
     let ledger = |proposal: &Proposal| proposal.account.as_ref().map(|account| account.ledger.clone());
     let earlier: Vec<_> = Proposal::all(store).into_iter().filter(|other| ledger(other) == ledger(&draft)).collect();
-    let answers: HashMap<_, _> = earlier
-        .iter()
-        .flat_map(|proposal| &proposal.questions)
-        .map(|question| (&question.id, &question.answer))
-        .collect();
+    let asked = earlier.iter().flat_map(|proposal| &proposal.questions);
+    let answers: HashMap<_, _> = asked.map(|question| (&question.id, &question.answer)).collect();
     for question in &mut draft.questions {
         if let Some(answer) = answers.get(&question.id) {
             question.answer.clone_from(answer);
         }
     }
-    let submitted = submit(store, draft)?;
-    let _lock = store.lock()?;
-    for old in earlier.iter().filter(|old| Some(&old.id) != submitted.proposal.as_ref()) {
-        PROPOSALS.named(&store.paths, &old.id).remove()?;
-    }
-    Ok(submitted)
+    submit_in_place_of(store, draft, &earlier)
 }
 
 /// Submits a draft in place of the waiting proposals that move text out of the same files.
 pub fn supersede_moves(store: &Store, draft: Proposal) -> Result<Submitted> {
-    let sources: HashSet<_> = draft.moves.iter().map(|one| one.source().clone()).collect();
-    let account = draft.account.clone();
+    let sources: HashSet<_> = draft.moves.iter().map(Move::source).collect();
+    let mut earlier = Proposal::all(store);
+    earlier.retain(|old| old.account == draft.account && old.moves.iter().any(|one| sources.contains(one.source())));
+    submit_in_place_of(store, draft, &earlier)
+}
+
+fn submit_in_place_of(store: &Store, draft: Proposal, earlier: &[Proposal]) -> Result<Submitted> {
     let submitted = submit(store, draft)?;
     let _lock = store.lock()?;
-    for old in Proposal::all(store).iter().filter(|old| Some(&old.id) != submitted.proposal.as_ref()) {
-        if old.account == account && old.moves.iter().any(|one| sources.contains(one.source())) {
-            PROPOSALS.named(&store.paths, &old.id).remove()?;
-        }
+    for old in earlier.iter().filter(|old| Some(&old.id) != submitted.proposal.as_ref()) {
+        PROPOSALS.named(&store.paths, &old.id).remove()?;
     }
     Ok(submitted)
 }

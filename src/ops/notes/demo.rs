@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{trunk, trunk::embedded};
+use super::trunk::{self, embedded};
 use crate::{
     ops::inbox::{Change, Proposal, ProposalKind, Question, QuestionKind},
     store::{
@@ -99,16 +99,13 @@ pub fn install(store: &Store) -> Result<Demo> {
         return Ok(demo);
     }
     if store.discovers {
-        // Under its own name, agents that work on this program would load it.
+        // The skeleton has `CLAUDE.md` under another name, or agents that work on this program would load it.
         let named = |(path, bytes): (String, _)| (path.replace("instructions.md", "CLAUDE.md"), bytes);
         store.make_sample_project(&Vec::from_iter(embedded("demo/project").into_iter().map(named)))?;
     }
     for draft in proposals {
-        let proposal = Proposal {
-            id: Hash::of_parts(&[&record, &draft.title]).short(6).into(),
-            origin: "the demo".into(),
-            ..draft
-        };
+        let id = Hash::of_parts(&[&record, &draft.title]).short(6).into();
+        let proposal = Proposal { id, origin: "the demo".into(), ..draft };
         transaction.records.push((Proposal::record(&proposal.id), Some(files::to_json(&proposal)?)));
         if !manifest.proposals.contains(&proposal.id) {
             manifest.proposals.push(proposal.id);

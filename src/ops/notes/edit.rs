@@ -1,6 +1,5 @@
 //! Saves a person's edit. If the file changed meanwhile, neither side is lost.
 
-use crate::text::note::without_ending;
 use serde::Serialize;
 
 use super::{Written, free_name};
@@ -10,7 +9,7 @@ use crate::{
         error::{Code, Error, Result},
         hash::Hash,
     },
-    text::note::{NoteId, Source, file_name, privacy::is_local_name},
+    text::note::{NoteId, Source, file_name, privacy::is_local_name, without_ending},
 };
 
 /// How often a save is tried while another program keeps changing the file.
@@ -143,10 +142,8 @@ fn place_for_copy(store: &Store, note: &NoteId) -> Result<NoteId> {
         }
     };
     if is_private {
-        let message = format!(
-            "{} changed on the same lines meanwhile, and is too private for a copy in the trunk",
-            store.label(note)
-        );
+        let note = store.label(note);
+        let message = format!("{note} changed on the same lines meanwhile, and is too private for a copy in the trunk");
         return Err(Error::new(Code::Overlap, message, "Edit it again as it is now."));
     }
     Ok(copy)

@@ -8,16 +8,14 @@ pub mod edit;
 pub mod projects;
 pub mod read;
 pub mod remember;
-pub mod roots;
 pub mod trunk;
 
-use crate::text::note::without_ending;
 use serde::Serialize;
 
 use crate::{
     store::{Store, corpus, history::OperationId},
     sys::error::{Code, Error, Result},
-    text::note::NoteId,
+    text::note::{NoteId, without_ending},
 };
 
 #[derive(Debug, Serialize)]
@@ -31,12 +29,8 @@ pub struct Written {
 /// Refuses a place where a file would not count as a note.
 pub fn require_in_corpus(store: &Store, note: &NoteId) -> Result<()> {
     store.file(note)?;
-    match corpus::exclusion(store.root(&note.root)?, &note.path) {
-        Some(why) => {
-            Err(Error::new(Code::Invalid, format!("{} would be no note: {why}", note.path), "Choose another place."))
-        }
-        None => Ok(()),
-    }
+    let Some(why) = corpus::exclusion(store.root(&note.root)?, &note.path) else { return Ok(()) };
+    Err(Error::new(Code::Invalid, format!("{} would be no note: {why}", note.path), "Choose another place."))
 }
 
 /// `base.md`, then `base-2.md` and so on.

@@ -1,12 +1,12 @@
-//! Lists roots and notes, and shows one note with its links.
+//! `list`, `show` and `roots`, and `trust`, which says which repositories may import from outside themselves.
 
-use std::slice;
+use std::{path::Path, slice};
 
 use serde::Serialize;
 
 use crate::{
     store::{
-        Catalog, RootKind, Store,
+        Catalog, RootKind, Store, UnreadImport,
         activity::usage::{self, Use},
         history::Actor,
         knit::provenance::{self, Origin},
@@ -175,4 +175,32 @@ pub fn roots(store: &Store, catalog: &Catalog) -> Vec<OpenRoot> {
         notes: counts.get(&root.id).copied().unwrap_or(0),
     });
     roots.collect()
+}
+
+#[derive(Debug, Serialize)]
+pub struct RootList {
+    pub roots: Vec<OpenRoot>,
+    pub unread_imports: Vec<UnreadImport>,
+}
+
+pub fn list_roots(store: &Store) -> RootList {
+    RootList { roots: roots(store, &Catalog::load(store)), unread_imports: store.unread_imports.clone() }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct TrustRequest<'a> {
+    /// Any folder of the repository.
+    pub dir: &'a Path,
+    pub trusted: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct TrustReport {
+    pub repository: String,
+    pub trusted: bool,
+}
+
+pub fn trust(store: &Store, request: TrustRequest) -> Result<TrustReport> {
+    let top = store.set_trust(request.dir, request.trusted)?;
+    Ok(TrustReport { repository: top.to_string_lossy().into_owned(), trusted: request.trusted })
 }

@@ -114,16 +114,10 @@ fn stem_of(name: &str) -> &str {
 }
 
 fn check_name(what: &str, typed: &str) -> Result<()> {
-    if slug(typed).is_empty()
-        || typed.contains(['/', '\\'])
-        || typed.contains(char::is_control)
-        || typed.trim().starts_with('.')
-    {
-        return Err(Error::new(
-            Code::Invalid,
-            format!("`{typed}` cannot be a {what}"),
-            "Use letters, digits and dashes.",
-        ));
+    let is_path = typed.contains(['/', '\\']) || typed.trim().starts_with('.');
+    if is_path || slug(typed).is_empty() || typed.contains(char::is_control) {
+        let message = format!("`{typed}` cannot be a {what}");
+        return Err(Error::new(Code::Invalid, message, "Use letters, digits and dashes."));
     }
     Ok(())
 }

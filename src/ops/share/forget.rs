@@ -1,13 +1,22 @@
 //! `forget`: purges a note's old versions, and says where copies remain.
 
-use std::path::PathBuf;
+use std::{
+    collections::{BTreeSet, HashSet},
+    path::PathBuf,
+};
 
 use serde::Serialize;
 
+use super::knit::{reconcile::facts_of, screen::without_home};
 use crate::{
-    ops::{inbox::Proposal, share::knit::erase::erase},
+    ops::inbox::Proposal,
     search,
-    store::{Catalog, Store, sharing::carried, summaries},
+    store::{
+        Catalog, Store,
+        knit::{self, Peer, Share},
+        sharing::carried,
+        summaries,
+    },
     sys::{
         display::count,
         error::{IoContext, Result},
@@ -16,7 +25,10 @@ use crate::{
         log::OrLog,
         state::{KeptCopy, Kind},
     },
-    text::note::{Link, NoteId, Resolver, Source, file_name, is_index, stem},
+    text::{
+        document::{Document, PlacedFact},
+        note::{Link, NoteId, Resolver, Source, excerpt, file_name, is_index, stem},
+    },
 };
 
 #[derive(Debug, Serialize)]
@@ -76,55 +88,95 @@ impl ForgetPlan {
     }
 
     pub fn commit(&self, store: &Store) -> Result<Forgotten> {
-        forget(store, &self.note)
+        let note = &self.note;
+        store.require_person("purge history")?;
+        let purged = store.purge(note)?;
+        search::forget(store, &Vec::from_iter(purged.names.iter().cloned()))?;
+        let now = store.read(note)?.map(Source::new);
+        let ledgers = erase_from_knit(store, &purged.names, now.as_ref().map_or("", Source::text))?;
+        if !ledgers.is_empty() {
+            store.purge_records(&ledgers)?;
+        }
+        let copies_in_trunk = carried::copies_of(store, &purged.names);
+        for copy in &copies_in_trunk {
+            store.purge(copy)?;
+        }
+        let pairs = store.paths.pairs_cache();
+        files::optional(std::fs::remove_file(&pairs)).during("delete", &pairs)?;
+        let holds_it = |proposal: &Proposal| proposal.notes().iter().any(|note| purged.names.contains(note));
+        let in_proposals = Proposal::all(store).into_iter().filter(holds_it).map(|proposal| proposal.id).collect();
+        let catalog = Catalog::load(store);
+        summaries::clear(&store.paths)?;
+        let points_there = |link: &Link| purged.names.iter().any(|name| stem(&name.path) == stem(&link.target));
+        let indexes =
+            catalog.notes.iter().filter(|entry| is_index(&entry.id.path) && entry.links.iter().any(points_there));
+        let has_its_name = |file: &PathBuf| purged.names.iter().any(|name| file.ends_with(file_name(&name.path)));
+        let copies =
+            [Kind::Draft, Kind::Rescued].into_iter().flat_map(|kind| files::grandchildren(&kind.folder(&store.paths)));
+        let names_it = |file: &PathBuf| {
+            let text = files::read_text(file).or_log("read a kept copy").flatten().unwrap_or_default();
+            purged.names.iter().any(|name| text.contains(&name.path))
+        };
+        let damaged = KeptCopy::all(&store.paths).into_iter().map(|copy| copy.file).filter(names_it);
+        let copies = copies.filter(has_its_name).chain(damaged).map(|file| store.paths.tilde(&file));
+        let in_files = indexes.map(|entry| store.label(&entry.id)).chain(copies).collect();
+        let mut files = purged.names.iter().chain(&copies_in_trunk).flat_map(|name| store.file(name));
+        let in_git = files.any(|file| store.git_holds(&file, &purged.texts));
+        let (versions, was_unreviewed) = (purged.versions, purged.was_unreviewed);
+        Ok(Forgotten { note: note.clone(), versions, in_git, in_proposals, in_files, was_unreviewed })
     }
 }
 
-pub fn forget(store: &Store, note: &NoteId) -> Result<Forgotten> {
-    store.require_person("purge history")?;
-    let purged = store.purge(note)?;
-    search::forget(store, &Vec::from_iter(purged.names.iter().cloned()))?;
-    let now = store.read(note)?.map(Source::new);
-    let ledgers = erase(store, &purged.names, now.as_ref().map_or("", Source::text))?;
-    if !ledgers.is_empty() {
-        store.purge_records(&ledgers)?;
-    }
-    let copies_in_trunk = carried::copies_of(store, &purged.names);
-    for copy in &copies_in_trunk {
-        store.purge(copy)?;
-    }
-    let pairs = store.paths.pairs_cache();
-    files::optional(std::fs::remove_file(&pairs)).during("delete", &pairs)?;
-    let holding = Proposal::all(store)
-        .into_iter()
-        .filter(|proposal| proposal.notes().iter().any(|note| purged.names.contains(note)));
-    let catalog = Catalog::load(store);
-    summaries::clear(&store.paths)?;
-    let points_there = |link: &Link| purged.names.iter().any(|name| stem(&name.path) == stem(&link.target));
-    let indexes = catalog.notes.iter().filter(|entry| is_index(&entry.id.path) && entry.links.iter().any(points_there));
-    let has_its_name = |file: &PathBuf| purged.names.iter().any(|name| file.ends_with(file_name(&name.path)));
-    let copies =
-        [Kind::Draft, Kind::Rescued].into_iter().flat_map(|kind| files::grandchildren(&kind.folder(&store.paths)));
-    let names_it = |file: &PathBuf| {
-        let text = files::read_text(file).or_log("read a kept copy").flatten().unwrap_or_default();
-        purged.names.iter().any(|name| text.contains(&name.path))
+/// Takes a note's old text out of knit's records. Each fact keeps its hash, so it is still known to have been a
+/// teammate's, or declined. `names` are all that the note has had, and `text` is what it holds now.
+/// Returns the ledgers that changed.
+fn erase_from_knit(store: &Store, names: &BTreeSet<NoteId>, text: &str) -> Result<Vec<String>> {
+    let _lock = knit::lock(store)?;
+    let current = [text.to_owned(), without_home(store, text)].into_iter().flat_map(|text| facts_of("", &text));
+    let current: HashSet<_> = current.map(|filed| filed.fact.key).collect();
+    let is_its = |project: &str, path: &str| {
+        names.iter().any(|name| {
+            let is_in_project =
+                store.project_of(name).is_none_or(|own| own.eq_ignore_ascii_case(project)) || project == "project";
+            is_in_project && std::path::Path::new(&name.path).ends_with(path)
+        })
     };
-    let damaged = KeptCopy::all(&store.paths).into_iter().map(|copy| copy.file).filter(names_it);
-    let copies = copies.filter(has_its_name).chain(damaged);
-    Ok(Forgotten {
-        note: note.clone(),
-        versions: purged.versions,
-        was_unreviewed: purged.was_unreviewed,
-        in_git: purged
-            .names
-            .iter()
-            .chain(&copies_in_trunk)
-            .flat_map(|name| store.file(name))
-            .any(|file| store.git_holds(&file, &purged.texts)),
-        in_proposals: holding.map(|proposal| proposal.id).collect(),
-        in_files: indexes
-            .map(|entry| store.label(&entry.id))
-            .chain(copies.map(|file| store.paths.tilde(&file)))
-            .collect(),
-    })
+    let blank = |fact: &mut PlacedFact| {
+        if !current.contains(&fact.key) {
+            (fact.text, fact.lead, fact.table_head) = (String::new(), None, None);
+        }
+    };
+
+    for mut share in Share::all(store)? {
+        if !share.files.iter().any(|file| is_its(&share.project, &file.path)) {
+            continue;
+        }
+        for file in share.files.iter_mut().filter(|file| is_its(&share.project, &file.path)) {
+            let document = Document::of(&file.text);
+            let texts: Vec<_> =
+                document.facts.iter().map(|fact| current.contains(&fact.key()).then_some(fact.text)).collect();
+            file.text = excerpt::body(&document, &texts, |_| false);
+        }
+        share.save(store)?;
+    }
+    for mut peer in Peer::all(store)? {
+        for filed in peer.agreed.values_mut().filter(|filed| is_its(&peer.project, &filed.path)) {
+            blank(&mut filed.fact);
+        }
+        peer.save(store)?;
+    }
+    let mut changed = Vec::new();
+    for file in knit::LEDGERS.all(&store.paths) {
+        let mut ledger = file.load()?.unwrap_or_default();
+        if !ledger.facts.values().any(|settled| names.contains(&settled.note)) {
+            continue;
+        }
+        for settled in ledger.facts.values_mut().filter(|settled| names.contains(&settled.note)) {
+            blank(&mut settled.fact);
+            settled.edited.take_if(|edited| !text.contains(edited.trim()));
+        }
+        file.save(&ledger)?;
+        changed.push(file.name);
+    }
+    Ok(changed)
 }

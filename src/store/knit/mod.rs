@@ -5,6 +5,7 @@ pub mod provenance;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -75,9 +76,7 @@ pub struct Share {
 impl Share {
     /// Oldest first.
     pub fn all(store: &Store) -> Result<Vec<Self>> {
-        let mut shares: Vec<Self> = all(store, &SHARES)?;
-        shares.sort_by_key(|share| share.sequence);
-        Ok(shares)
+        Ok(all(store, &SHARES)?.into_iter().sorted_by_key(|share| share.sequence).collect())
     }
 
     pub fn save(&self, store: &Store) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{LEDGERS, Peer, ensure_own_id, lock, missing_ledgers, own_id};
@@ -98,35 +99,19 @@ impl Provenance {
         }
         let keys: Vec<_> = document.facts.iter().map(|fact| fact.key()).collect();
         let mut reader = Reader::default();
-        let mut present = HashMap::<_, usize>::new();
-        for key in &keys {
-            *present.entry(key).or_default() += 1;
-        }
+        let present = keys.iter().counts();
         // A fact of theirs that is gone, with one of mine on its subject in its place, is one that I edited.
-        let gone: Vec<_> = self
-            .filed
-            .iter()
-            .filter(|(into, fact)| {
-                !present.contains_key(&fact.key)
-                    && (into == note || into.root == note.root && folder(&into.path) == folder(&note.path))
-            })
-            .map(|(_, fact)| fact)
-            .collect();
+        let is_beside = |into: &NoteId| into.root == note.root && folder(&into.path) == folder(&note.path);
+        let gone = self.filed.iter().filter(|(into, fact)| !present.contains_key(&fact.key) && is_beside(into));
+        let gone: Vec<_> = gone.map(|(_, fact)| fact).collect();
         let statements: Vec<_> = gone.iter().map(|fact| Statement::of(&reader.read(&fact.as_fact()))).collect();
         let rivals = Rivals::new(statements.iter());
         let origin = |(fact, key): (&Fact, &Hash)| {
+            let mut taken = self.filed.iter().map(|(_, taken)| taken).filter(|taken| taken.key == *key);
+            let is_in_other_setting = |taken: &PlacedFact| headings_contrast(&taken.titles(), &fact.headings);
             let (from, is_edited) = match self.taken.get(key) {
                 // The same words in another setting were mine before theirs came.
-                Some(_)
-                    if present[key] > 1
-                        && self
-                            .filed
-                            .iter()
-                            .filter(|(_, taken)| taken.key == *key)
-                            .all(|(_, taken)| headings_contrast(&taken.titles(), &fact.headings)) =>
-                {
-                    return None;
-                }
+                Some(_) if present[key] > 1 && taken.all(is_in_other_setting) => return None,
                 Some((name, is_edited)) => (name.clone(), *is_edited),
                 None if let Some(is_edited) = self.absorbed_elsewhere(*key) => (None, is_edited),
                 None if gone.is_empty() => return None,
@@ -171,11 +156,8 @@ pub fn record_absorbed(store: &Store) -> Result<()> {
         for id in BTreeSet::from_iter(provenance.filed.iter().map(|(note, _)| note)) {
             let Ok(note) = store.open_note(id) else { continue };
             let document = Document::of(note.text());
-            let edited = document
-                .facts
-                .iter()
-                .zip(provenance.of(id, &document))
-                .filter(|(_, origin)| origin.as_ref().is_some_and(|origin| origin.is_edited));
+            let origins = document.facts.iter().zip(provenance.of(id, &document));
+            let edited = origins.filter(|(_, origin)| origin.as_ref().is_some_and(|origin| origin.is_edited));
             hashes.extend(edited.map(|(fact, _)| salted(&salt, fact.key(), true)));
         }
         let text: String = hashes.into_iter().map(|hash| hash + "\n").collect();
@@ -199,14 +181,8 @@ pub fn adopt(store: &Store, notes: &[NoteId]) -> Result<()> {
         let document = Document::of(note.text());
         for fact in document.facts.iter().filter(|fact| !provenance.taken.contains_key(&fact.key())) {
             if provenance.absorbed_elsewhere(fact.key()) == Some(false) {
-                found.push(SettledFact {
-                    note: id.clone(),
-                    fact: document.place(fact),
-                    taken: true,
-                    edited: None,
-                    replaces: None,
-                    sequence: 0,
-                });
+                let (note, fact) = (id.clone(), document.place(fact));
+                found.push(SettledFact { note, fact, taken: true, edited: None, replaces: None, sequence: 0 });
             }
         }
     }

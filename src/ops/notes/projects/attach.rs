@@ -79,11 +79,8 @@ impl AttachPlan {
         if !project.is_gone {
             let message =
                 format!("{} is not stranded: {} is still there", project.id, store.paths.tilde(&project.path));
-            return Err(Error::new(
-                Code::Invalid,
-                message,
-                "Give the id of a stranded project, from `brain projects`.",
-            ));
+            let hint = "Give the id of a stranded project, from `brain projects`.";
+            return Err(Error::new(Code::Invalid, message, hint));
         }
         if store.projects.hidden.contains(&project) {
             let hint = format!("Show it first, with `brain projects add {}`.", shell_word(&project.id));
@@ -174,7 +171,8 @@ fn moves_to(store: &Store, project: &Project, top: &Path) -> (Vec<MemoryMove>, V
     (moves, unmoved)
 }
 
-/// The new roots need their baselines first, so that what is moved into them keeps its state of review.
+/// Makes the new folders, and opens the store with them. They need their baselines first,
+/// so that what is moved into them keeps its state of review.
 fn open_with_folders(store: &Store, moves: &[MemoryMove], dir: &Path) -> Result<Store> {
     for step in moves {
         files::create_private_dir(&step.to).during("create", &step.to)?;
@@ -220,8 +218,8 @@ fn carry_review(store: &Store, project: &Project, to: &Checkout, transaction: &m
     }
     let mut moves = Vec::new();
     for (old, root) in store.roots_moved(&project.path, &to.top) {
-        moves
-            .extend(corpus::walk(root).notes.iter().map(|note| (NoteId::new(&old, &note.path), root.note(&note.path))));
+        let notes = corpus::walk(root).notes;
+        moves.extend(notes.iter().map(|note| (NoteId::new(&old, &note.path), root.note(&note.path))));
     }
     Verdicts::follow(store, transaction, &moves)
 }

@@ -78,24 +78,17 @@ impl Overflow {
         let body = excerpt::body(&document, &Vec::from_iter((0..document.facts.len()).map(stays)), |_| true);
         let rest = Source::new(index.rewrite(&(text[..Frontmatter::parse(text).end].to_owned() + &body))?);
         let document = Document::of(rest.text());
-        // A mark that opens the text reaches as far as it does only while it comes first.
+        // A privacy mark that opens the text covers it only while it comes first, so the pointer then goes last.
         let has_title = document.title().is_some() && privacy::marked(&document).is_empty();
         let pointer = links::pointer("More", &self.name, ABOUT);
-        let edit = match (has_title, Frontmatter::parse(rest.text()).end) {
-            (true, _) => {
-                Edit::new(document.headings[0].span.end..document.headings[0].span.end, format!("\n{pointer}\n\n"))
-            }
-            (false, top)
-                if document
-                    .facts
-                    .first()
-                    .is_none_or(|first| first.section.is_some() || first.kind != BlockKind::Other) =>
-            {
-                Edit::new(top..top, format!("{pointer}\n\n"))
-            }
-            _ => Edit::new(rest.text().len()..rest.text().len(), format!("\n{pointer}\n")),
+        let opens_with_mark =
+            document.facts.first().is_some_and(|fact| fact.section.is_none() && fact.kind == BlockKind::Other);
+        let (at, line) = match (has_title, opens_with_mark) {
+            (true, _) => (document.headings[0].span.end, format!("\n{pointer}\n\n")),
+            (false, false) => (Frontmatter::parse(rest.text()).end, format!("{pointer}\n\n")),
+            (false, true) => (rest.text().len(), format!("\n{pointer}\n")),
         };
-        Ok(Source::new(rest.splice(vec![edit])?))
+        Ok(Source::new(rest.splice(vec![Edit::new(at..at, line)])?))
     }
 }
 

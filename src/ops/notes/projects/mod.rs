@@ -1,6 +1,6 @@
 //! `projects`: lists the projects, and adjusts the list.
 //!
-//! The store finds them. `stranded` says which of those that are gone left something behind and where each likely
+//! The store finds them. [`stranded`] says which of those that are gone left something behind and where each likely
 //! went, and [`attach`] brings that to the new place, with `mover` and `index`. [`questions`] asks whether two
 //! repositories are one project. Every choice is an operation, which can be undone.
 
@@ -8,21 +8,23 @@ pub mod attach;
 mod index;
 mod mover;
 pub mod questions;
-mod stranded;
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde::Serialize;
 
-pub use self::stranded::{Stranded, stranded};
 use crate::{
     store::{
-        Catalog, PROJECT_CHOICES, Project, ProjectChoices, Store, Transaction,
-        history::{OperationId, OperationKind},
+        Catalog, Likeness, PROJECT_CHOICES, Project, ProjectChoices, Store, Transaction,
+        history::{OperationId, OperationKind, same_content},
     },
     sys::{
         checkout::Checkout,
+        display::count,
         error::{Code, Error, IoContext, Result},
+        files,
+        log::OrLog,
     },
     text::note::RootId,
 };
@@ -51,7 +53,7 @@ pub struct ProjectList {
 
 pub fn list(store: &Store, catalog: &Catalog) -> ProjectList {
     let stranded = stranded(store, catalog);
-    let notes = notes_by_project(store, catalog);
+    let notes = catalog.notes.iter().filter_map(|entry| store.project_of(&entry.id)).counts_by(Project::key);
     let mut hidden: Vec<_> = store.projects.hidden.iter().map(|project| project.id.clone()).collect();
     let mut projects = Vec::new();
     for project in &store.projects.open {
@@ -75,15 +77,6 @@ pub fn list(store: &Store, catalog: &Catalog) -> ProjectList {
         }
     }
     ProjectList { projects, hidden, questions: questions::open(store) }
-}
-
-/// By the keys of the projects' folders.
-fn notes_by_project(store: &Store, catalog: &Catalog) -> std::collections::BTreeMap<String, usize> {
-    let mut counts = std::collections::BTreeMap::new();
-    for project in catalog.notes.iter().filter_map(|entry| store.project_of(&entry.id)) {
-        *counts.entry(Project::key(project)).or_default() += 1;
-    }
-    counts
 }
 
 #[derive(Debug, Serialize)]
@@ -164,4 +157,85 @@ fn commit_choice(
     change(&mut choices);
     transaction.records.push(file.record(Some(&choices))?);
     store.commit_under(&lock, transaction)
+}
+
+/// How many of the folders beside the old one are asked whether they are the same repository.
+const MAX_NEIGHBOURS: usize = 200;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Stranded {
+    pub id: String,
+    pub path: PathBuf,
+    pub notes: usize,
+    /// The changes to its instruction files that waited for review.
+    pub changes: usize,
+    pub suggestion: Option<PathBuf>,
+}
+
+impl Stranded {
+    /// `12 notes and 1 change`
+    pub fn what_is_left(&self) -> String {
+        match (self.notes, self.changes) {
+            (0, 0) => "its memory's history".into(),
+            (0, changes) => count(changes, "change"),
+            (notes, 0) => count(notes, "note"),
+            (notes, changes) => format!("{} and {}", count(notes, "note"), count(changes, "change")),
+        }
+    }
+}
+
+/// The projects whose folder is gone, with what they left behind and where each likely went.
+pub fn stranded(store: &Store, catalog: &Catalog) -> Vec<Stranded> {
+    let (gone, there): (Vec<_>, Vec<_>) = store.projects.open.iter().partition(|project| project.is_gone);
+    if gone.is_empty() {
+        return Vec::new();
+    }
+    let in_roots = catalog.notes.chunk_by(|a, b| a.id.root == b.id.root);
+    let in_roots: Vec<_> = in_roots.filter_map(|notes| Some((store.root(&notes[0].id.root).ok()?, notes))).collect();
+    let trunk_folders = files::names_in(&store.trunk().dir.join("projects"));
+    let closed = store.instruction_roots_by_folder();
+    let mut found = Vec::new();
+    for project in gone {
+        let is_own = |id: &Option<String>| id.as_ref() == Some(&project.id);
+        let mut notes = in_roots.iter().filter(|(root, _)| is_own(&root.project)).map(|(_, notes)| notes.len()).sum();
+        let (mut changes, mut is_offline) = (0, false);
+        if !store.projects.choices.is_attached(project) {
+            let is_left =
+                |name: &&String| project.owns_folder(name) && there.iter().all(|other| !other.owns_folder(name));
+            for folder in trunk_folders.iter().filter(is_left) {
+                let in_trunk = catalog.notes.iter().filter(|entry| entry.id.root == store.trunk().id);
+                notes += in_trunk.filter(|entry| store.project_of(&entry.id) == Some(folder)).count();
+            }
+            for (_, root) in closed.iter().filter(|(dir, _)| dir.starts_with(&project.path)) {
+                let tracked = store.tracked_in(root).or_log("read a baseline").unwrap_or_default();
+                changes += tracked.values().filter(|note| !same_content(note.reviewed, note.seen)).count();
+            }
+            is_offline = store.roots.iter().any(|root| is_own(&root.project) && !root.is_online());
+        }
+        if notes + changes > 0 || is_offline {
+            let elsewhere: Vec<_> = there.iter().copied().filter(|other| other.path != project.place()).collect();
+            let suggestion = likely_place(project, &elsewhere).filter(|dir| dir != project.place());
+            found.push(Stranded { id: project.id.clone(), path: project.path.clone(), notes, changes, suggestion });
+        }
+    }
+    found
+}
+
+/// The repository with its remote and first commit: among the projects, or else beside where it was. If those were
+/// never read, the one project that has its name.
+fn likely_place(project: &Project, others: &[&Project]) -> Option<PathBuf> {
+    if !project.repository.has_evidence() {
+        let namesakes: Vec<_> = others.iter().filter(|other| other.name == project.name).collect();
+        return if let [only] = namesakes[..] { Some(only.working_folder()) } else { None };
+    }
+    let is_like = |other: &&&Project| other.likeness(&project.repository) != Likeness::Different;
+    let mut candidates: Vec<_> = others.iter().filter(is_like).map(|other| other.path.clone()).collect();
+    if let Some(parent) = project.path.parent() {
+        let beside = files::names_in(parent).into_iter().map(|name| parent.join(name));
+        let unknown = beside.filter(|dir| dir.join(".git").is_dir() && others.iter().all(|other| other.path != *dir));
+        candidates.extend(unknown.take(MAX_NEIGHBOURS));
+    }
+    // Of two that are as like it, the later is one that has not been worked in, and so more likely the moved one.
+    let scored = candidates.into_iter().map(|dir| (project.traits_found_in(&dir), dir));
+    scored.filter(|(likeness, _)| *likeness > 0).max_by_key(|(likeness, _)| *likeness).map(|(_, dir)| dir)
 }

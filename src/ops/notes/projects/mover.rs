@@ -6,6 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use ignore::DirEntry;
+
 use super::index::{self, Overflow};
 use crate::{
     agents::claude::load::Load,
@@ -29,10 +31,8 @@ use crate::{
 pub fn files_of(root: &Root) -> Vec<String> {
     let mut walk = ignore::WalkBuilder::new(&root.dir);
     walk.standard_filters(false).sort_by_file_name(Ord::cmp).filter_entry(|entry| entry.file_name() != ".git");
-    let entries = walk
-        .build()
-        .flatten()
-        .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file() || kind.is_symlink()));
+    let is_file_or_link = |entry: &DirEntry| entry.file_type().is_some_and(|kind| kind.is_file() || kind.is_symlink());
+    let entries = walk.build().flatten().filter(is_file_or_link);
     entries.filter_map(|entry| Some(entry.path().strip_prefix(&root.dir).ok()?.to_str()?.to_owned())).collect()
 }
 

@@ -46,6 +46,15 @@ enum Other {
     Predecessor(Box<Project>),
 }
 
+impl Other {
+    fn repository(&self) -> &Fingerprint {
+        match self {
+            Self::Repository(repository) => repository,
+            Self::Predecessor(old) => &old.repository,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Answer {
     Same,
@@ -71,14 +80,10 @@ impl ProjectQuestion {
 
     fn new(store: &Store, project: &Project, other: Other, at_stake: String) -> Self {
         let (place, own) = (store.paths.tilde(&project.path), project.repository.describe());
-        let (repository, text) = match &other {
-            Other::Repository(other) => {
-                (other, format!("Is {place} ({own}) the same project as {}?", other.describe()))
-            }
-            Other::Predecessor(old) => {
-                let before = old.repository.describe();
-                (&old.repository, format!("Is {place} ({own}) the project that was there before ({before})?"))
-            }
+        let (repository, theirs) = (other.repository(), other.repository().describe());
+        let text = match other {
+            Other::Repository(_) => format!("Is {place} ({own}) the same project as {theirs}?"),
+            Other::Predecessor(_) => format!("Is {place} ({own}) the project that was there before ({theirs})?"),
         };
         let id = Hash::of_parts(&[&project.stored_id, &format!("{:?}", repository.portable())]).short(6);
         Self {
@@ -94,7 +99,7 @@ impl ProjectQuestion {
     }
 }
 
-/// An agent is given none, since they name other projects.
+/// The questions that wait for an answer. An agent is given none, since they name other projects.
 pub fn open(store: &Store) -> Vec<ProjectQuestion> {
     if store.actor != Actor::Person || !store.discovers {
         return Vec::new();
@@ -143,13 +148,8 @@ pub fn open(store: &Store) -> Vec<ProjectQuestion> {
             );
         }
         for (other, at_stake) in doubts.into_iter().filter(|(other, _)| !choices.is_apart(project, other)) {
-            let is_asked = |question: &&mut ProjectQuestion| {
-                let repository = match &question.other {
-                    Other::Repository(repository) => repository,
-                    Other::Predecessor(old) => &old.repository,
-                };
-                question.path == project.path && repository.matches(other)
-            };
+            let is_asked =
+                |asked: &&mut ProjectQuestion| asked.path == project.path && asked.other.repository().matches(other);
             match questions.iter_mut().find(is_asked) {
                 Some(question) => question.at_stake.push(at_stake),
                 None => {

@@ -1,6 +1,6 @@
-//! The bundle, its sealed form, and the code that opens it.
+//! The bundle: the frontmatter that travels in it, its sealed form, and the code that opens it.
 
-use std::fmt;
+use std::{collections::HashSet, fmt};
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use chacha20poly1305::{
@@ -17,11 +17,13 @@ use crate::{
         sharing::{is_plain_name, may_travel},
     },
     sys::{
+        display::one_line,
         error::{Code, Error, Result},
         files,
         hash::random,
         ids::{SenderId, ShareId},
     },
+    text::{document::frontmatter::quote, note::Note},
 };
 
 const MAGIC: &str = "brain-knit";
@@ -76,11 +78,8 @@ impl ShareCode {
             Some(Self { gist: (place != "file").then(|| place.to_owned()), key })
         };
         parse().ok_or_else(|| {
-            Error::new(
-                Code::Invalid,
-                "that is not a whole share code",
-                format!("Copy all of it again; it starts with {CODE_PREFIX}"),
-            )
+            let hint = format!("Copy all of it again; it starts with {CODE_PREFIX}");
+            Error::new(Code::Invalid, "that is not a whole share code", hint)
         })
     }
 
@@ -100,21 +99,16 @@ pub fn is_sealed(text: &str) -> bool {
 }
 
 pub fn too_large() -> Error {
-    Error::new(
-        Code::TooLarge,
-        format!("the bundle is larger than the limit of {} MB", MAX_SEALED >> 20),
-        "Wash or split the project, and share it again.",
-    )
+    let message = format!("the bundle is larger than the limit of {} MB", MAX_SEALED >> 20);
+    Error::new(Code::TooLarge, message, "Wash or split the project, and share it again.")
 }
 
 impl Bundle {
     pub fn seal(bundle: &Outgoing<Self>, code: &ShareCode) -> Result<String> {
         let header = format!("{MAGIC} {FORMAT}");
         let nonce = random::<24>()?;
-        let sealed = code
-            .cipher()
-            .encrypt(&nonce.into(), Payload { msg: &files::to_json(bundle)?, aad: header.as_bytes() })
-            .map_err(|_| too_large())?;
+        let payload = Payload { msg: &files::to_json(bundle)?, aad: header.as_bytes() };
+        let sealed = code.cipher().encrypt(&nonce.into(), payload).map_err(|_| too_large())?;
         let all = [&nonce[..], &sealed].concat();
         let mut text = header + "\n";
         // 57 bytes make a line of 76 characters, which mail and chat leave whole.
@@ -136,25 +130,20 @@ impl Bundle {
         match words.next().filter(|word| *word == MAGIC).and_then(|_| words.next()?.parse::<u32>().ok()) {
             Some(FORMAT) => {}
             Some(later) if later > FORMAT => {
-                return Err(Error::new(
-                    Code::TooNew,
-                    format!("the bundle is in format {later}"),
-                    "Install a newer brain.",
-                ));
+                let message = format!("the bundle is in format {later}");
+                return Err(Error::new(Code::TooNew, message, "Install a newer brain."));
             }
             _ => return Err(invalid("that is not a knit bundle")),
         }
-        let bytes = BASE64_STANDARD
-            .decode(words.collect::<String>())
-            .map_err(|cause| invalid("the bundle is damaged").with_source(cause))?;
-        let (nonce, sealed) = bytes.split_first_chunk::<24>().ok_or_else(|| invalid("the bundle is damaged"))?;
-        let plain = code
-            .cipher()
-            .decrypt(&(*nonce).into(), Payload { msg: sealed, aad: format!("{MAGIC} {FORMAT}").as_bytes() });
+        let damaged = || invalid("the bundle is damaged");
+        let bytes = BASE64_STANDARD.decode(words.collect::<String>()).map_err(|cause| damaged().with_source(cause))?;
+        let (nonce, sealed) = bytes.split_first_chunk::<24>().ok_or_else(damaged)?;
+        let header = format!("{MAGIC} {FORMAT}");
         // The cipher gives no reason, by design.
-        let plain = plain.map_err(|_| {
-            invalid("the code does not open this bundle: it is the wrong code, or the bundle is damaged")
-        })?;
+        let plain =
+            code.cipher().decrypt(&(*nonce).into(), Payload { msg: sealed, aad: header.as_bytes() }).map_err(|_| {
+                invalid("the code does not open this bundle: it is the wrong code, or the bundle is damaged")
+            })?;
         let bundle: Self = serde_json::from_slice(&plain)
             .map_err(|cause| invalid("the bundle's content is damaged").with_source(cause))?;
         if bundle.expires < now {
@@ -163,16 +152,46 @@ impl Bundle {
         if bundle.files.len() > MAX_FILES {
             return Err(too_large());
         }
-        if !is_plain_name(&bundle.project)
-            || !bundle.files.iter().all(|file| may_travel(&file.path) && !file.text.contains('\0'))
-        {
-            return Err(Error {
-                code: Code::OutsideRoot,
-                ..invalid("the bundle holds something other than notes inside one project")
-            });
+        let is_note = |file: &Shared| may_travel(&file.path) && !file.text.contains('\0');
+        if !is_plain_name(&bundle.project) || !bundle.files.iter().all(is_note) {
+            let error = invalid("the bundle holds something other than notes inside one project");
+            return Err(Error { code: Code::OutsideRoot, ..error });
         }
         Ok(bundle)
     }
+}
+
+/// The frontmatter that travels: only what names and describes the note.
+pub fn preface(note: &Note, mut allows: impl FnMut(&str, &str) -> bool) -> String {
+    let fields = &note.frontmatter;
+    let tags = fields.list("tags").collect::<Vec<_>>().join(", ");
+    let values = [
+        ("name", fields.text("name")),
+        ("description", fields.text("description")),
+        ("type", fields.text("type")),
+        ("tags", Some(&*tags)),
+    ];
+    let given = values.into_iter().filter_map(|(key, value)| Some((key, one_line(value?))));
+    let given: Vec<_> = given.filter(|(_, value)| !value.is_empty()).collect();
+    let allowed: Vec<_> = given.iter().filter(|(key, value)| allows(key, value)).collect();
+    let written = note.text()[fields.inner.clone()].replace("\r\n", "\n");
+    let block = if allowed.len() == given.len() && is_plain(&written) {
+        written
+    } else {
+        allowed.iter().map(|(key, value)| format!("{key}: {}\n", quote(value))).collect()
+    };
+    if block.is_empty() { block } else { format!("---\n{block}---\n") }
+}
+
+/// Whether each line of a frontmatter holds one of the fields that travel, and nothing else, so that the block can go as it was written.
+fn is_plain(lines: &str) -> bool {
+    let mut keys = HashSet::new();
+    lines.lines().all(|line| {
+        let key = line.split(':').next().unwrap_or_default();
+        let is_known =
+            ["name", "description", "type", "tags", "  type"].contains(&key) || line.trim_end() == "metadata:";
+        is_known && keys.insert(key.trim()) && !line.contains('#')
+    })
 }
 
 #[cfg(test)]
@@ -210,7 +229,8 @@ mod tests {
             let (whole, code) = (&sealed, &code.to_string());
             for opened in [open(whole, code), open(&mangle(whole), code), open(whole, &mangle(code))].into_iter().flatten() {
                 let is_below = |part| matches!(part, std::path::Component::Normal(_));
-                prop_assert!(opened.files[0].path == path && std::path::Path::new(&path).components().all(is_below));
+                prop_assert_eq!(&opened.files[0].path, &path);
+                prop_assert!(std::path::Path::new(&path).components().all(is_below));
             }
         }
     }

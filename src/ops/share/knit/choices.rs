@@ -1,16 +1,53 @@
-//! Turns what a person ticked or typed into the [`Choices`] that are stored for a project.
+//! The list that a person ticks when they share, and how what they ticked or typed becomes the [`Choices`] stored for a
+//! project.
 
 use std::collections::BTreeSet;
 
-use super::candidate::{Candidate, Verdict};
+use serde::Serialize;
+
 use crate::{
     store::{
         knit::Shared,
         sharing::choices::{Choices, names_note},
     },
     sys::error::{Code, Error, Result},
-    text::note::file_name,
+    text::note::{NoteId, file_name},
 };
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Goes,
+    /// The person left it out.
+    Unticked,
+    /// It goes only if it is ticked: a teammate's fact that was edited, or one with a caution.
+    Offered,
+    Stripped,
+}
+
+/// A fact that could be shared, or a whole note that may not.
+#[derive(Debug, Clone, Serialize)]
+pub struct Candidate {
+    pub id: String,
+    #[serde(flatten)]
+    pub note: NoteId,
+    pub line: usize,
+    pub verdict: Verdict,
+    /// Why it does not go.
+    pub reason: Option<String>,
+    /// What the person may want to look at before it goes.
+    pub caution: Option<String>,
+    /// The last share of the project did not have it.
+    pub is_new: bool,
+    /// With secrets masked. It is for the screen: a report never quotes what was stripped.
+    #[serde(skip)]
+    pub text: String,
+    /// Of its note, within the project.
+    #[serde(skip)]
+    pub path: String,
+    #[serde(skip)]
+    pub(super) marks: Vec<String>,
+}
 
 /// Makes the choices those of a list of all candidates, each with whether it is ticked. A note with none ticked
 /// stays whole, whatever is added to it.

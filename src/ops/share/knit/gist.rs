@@ -8,7 +8,8 @@ use super::bundle::{MAX_SEALED, too_large};
 use crate::sys::{
     display::{clip, one_line},
     error::{Code, Error, Result},
-    net, process,
+    net::{self, Reply},
+    process,
 };
 
 const FILE: &str = "knit.txt";
@@ -59,28 +60,19 @@ impl GitHub {
             if body.is_some() {
                 command.args(["--input", "-"]);
             }
-            let finished = process::run(
-                command.env("GH_PROMPT_DISABLED", "1"),
-                &body.map(Value::to_string).unwrap_or_default(),
-                TIMEOUT,
-            )?;
+            let input = body.map(Value::to_string).unwrap_or_default();
+            let finished = process::run(command.env("GH_PROMPT_DISABLED", "1"), &input, TIMEOUT)?;
             let status = finished.stderr.split("HTTP ").nth(1).and_then(|rest| rest.get(..3)?.parse().ok());
             match status.or(finished.succeeded.then_some(200)) {
                 Some(status) => {
-                    return Ok(ApiReply {
-                        status,
-                        body: serde_json::from_str(&finished.stdout).unwrap_or_default(),
-                        is_limited: finished.stderr.contains("rate limit"),
-                    });
+                    let body = serde_json::from_str(&finished.stdout).unwrap_or_default();
+                    return Ok(ApiReply { status, body, is_limited: finished.stderr.contains("rate limit") });
                 }
                 // A `gh` that is not logged in cannot read what anyone may.
                 None if method == "GET" => {}
                 None => {
-                    return Err(Error::new(
-                        Code::Network,
-                        format!("`gh` failed: {}", clip(&one_line(&finished.stderr), 200)),
-                        "Run `gh auth login`, or use --file.",
-                    ));
+                    let message = format!("`gh` failed: {}", clip(&one_line(&finished.stderr), 200));
+                    return Err(Error::new(Code::Network, message, "Run `gh auth login`, or use --file."));
                 }
             }
         }
@@ -88,9 +80,8 @@ impl GitHub {
             vec![("accept", "application/vnd.github+json".to_owned()), ("x-github-api-version", "2022-11-28".into())];
         headers.extend(self.token.iter().map(|token| ("authorization", format!("Bearer {token}"))));
         let reply = net::request(method, &format!("{}/{path}", self.api), &headers, body, TIMEOUT)?;
-        let is_limited = reply.status == 429
-            || reply.status == 403
-                && (reply.header("x-ratelimit-remaining") == Some("0") || reply.header("retry-after").is_some());
+        let says_so = reply.header("x-ratelimit-remaining") == Some("0") || reply.header("retry-after").is_some();
+        let is_limited = reply.status == 429 || reply.status == 403 && says_so;
         tracing::debug!(method, reply.status, is_limited, "GitHub answered");
         Ok(ApiReply { status: reply.status, body: reply.json(), is_limited })
     }
@@ -145,11 +136,10 @@ impl GitHub {
         match (file["truncated"] == true, file["content"].as_str(), file["raw_url"].as_str().filter(is_githubs)) {
             (false, Some(content), _) => Ok(content.to_owned()),
             (true, _, Some(url)) => match net::request("GET", url, &[], None, TIMEOUT)? {
-                reply if reply.status == 200 => Ok(reply.body),
-                reply => Err(self.refusal(
-                    &ApiReply { status: reply.status, body: Value::Null, is_limited: reply.status == 429 },
-                    Access::Read,
-                )),
+                Reply { status: 200, body, .. } => Ok(body),
+                Reply { status, .. } => {
+                    Err(self.refusal(&ApiReply { status, body: Value::Null, is_limited: status == 429 }, Access::Read))
+                }
             },
             _ => Err(Error::new(Code::Invalid, "that gist holds no knit bundle", "Check the code with its sender.")),
         }
@@ -157,11 +147,8 @@ impl GitHub {
 
     pub fn delete(&self, id: &str) -> Result<()> {
         if !self.can_write() {
-            return Err(Error::new(
-                Code::Config,
-                "deleting a gist needs a GitHub login",
-                "Set GH_TOKEN, or install `gh` and run `gh auth login`.",
-            ));
+            let hint = "Set GH_TOKEN, or install `gh` and run `gh auth login`.";
+            return Err(Error::new(Code::Config, "deleting a gist needs a GitHub login", hint));
         }
         let reply = self.call("DELETE", &format!("gists/{id}"), None)?;
         // A missing scope looks like a missing gist, so it counts as gone only if it cannot be read either.

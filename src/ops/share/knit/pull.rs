@@ -2,22 +2,22 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{
-    bundle::{Bundle, ShareCode},
-    compose::preface,
+    bundle::{Bundle, ShareCode, preface},
     gist::GitHub,
     questions,
     reconcile::{FactOutcome, facts_of, reconcile},
     screen::without_home,
 };
 use crate::{
-    checks::gate,
+    checks::gate::admission::{Admission, admit},
     ops::{
         inbox::{
-            self, Account, Choice, Ledger, Proposal, ProposalKind, Question, QuestionKind, QuestionReport, Refused,
-            Submitted,
+            self, Account, Addition, Choice, Ledger, Proposal, ProposalKind, Question, QuestionKind, QuestionReport,
+            Refused, Submitted,
         },
         notes::trunk,
     },
@@ -35,6 +35,8 @@ use crate::{
         note::{Imports, Note, NoteId, folder, is_index, is_markdown, links, resolve::join},
     },
 };
+
+const PULLED_BEFORE: &str = "this bundle, or a later one, was pulled before";
 
 #[derive(Debug, Serialize)]
 pub struct SkippedFact {
@@ -61,7 +63,7 @@ impl Pulled {
     pub fn sentence(&self) -> String {
         let found =
             format!("{} new, {}, {} skipped", self.add.len(), count(self.conflicts.len(), "conflict"), self.skip.len());
-        let found = if self.repeated { "this bundle, or a later one, was pulled before" } else { &found };
+        let found = if self.repeated { PULLED_BEFORE } else { &found };
         format!("From {} (unverified) into {}: {found}.", self.sender, self.project)
     }
 }
@@ -69,13 +71,8 @@ impl Pulled {
 /// Gets the bundle, from the given text or else its gist.
 pub fn fetch(store: &Store, code: &str, sealed: Option<String>) -> Result<Bundle> {
     let code = ShareCode::parse(code)?;
-    let sealed = match (sealed, &code.gist) {
-        (Some(sealed), _) => sealed,
-        (None, Some(gist)) => GitHub::from_env().fetch(gist)?,
-        (None, None) => {
-            return Err(Error::new(Code::Usage, "this share travels as a file", "Name the file with --file."));
-        }
-    };
+    let no_file = || Error::new(Code::Usage, "this share travels as a file", "Name the file with --file.");
+    let sealed = sealed.map_or_else(|| GitHub::from_env().fetch(code.gist.as_ref().ok_or_else(no_file)?), Ok)?;
     Bundle::open(&sealed, &code, store.clock.now())
 }
 
@@ -90,19 +87,15 @@ fn base(store: &Store, peer: &mut Peer, bundle: &Bundle, project: &ProjectNotes)
         peer.agreed.extend(facts.map(|filed| (filed.fact.id(), filed)));
     }
     let mut base = peer.agreed.clone();
-    let mut settled: Vec<_> = Ledger::load(store, &peer.ledger())?.facts.into_iter().collect();
-    settled.sort_by_key(|(_, settled)| settled.sequence);
-    for (id, settled) in settled {
+    let ledger = Ledger::load(store, &peer.ledger())?;
+    for (id, settled) in ledger.facts.into_iter().sorted_by_key(|(_, settled)| settled.sequence) {
         // Their version moved on, so going back to the earlier one later is a change again.
         if let Some(earlier) = &settled.replaces {
             base.remove(earlier);
         }
         if peer.dropped.get(&id).is_none_or(|since| *since < settled.sequence) {
-            let path = project
-                .places
-                .iter()
-                .find_map(|place| settled.note.path.strip_prefix(&place.prefix))
-                .unwrap_or(&settled.note.path);
+            let whole = &settled.note.path;
+            let path = project.places.iter().find_map(|place| whole.strip_prefix(&place.prefix)).unwrap_or(whole);
             base.insert(id, Filed { path: path.to_owned(), fact: settled.fact });
         }
     }
@@ -122,22 +115,16 @@ fn my_facts<'a>(store: &Store, members: &'a [Member]) -> Result<MyFacts<'a>> {
     for member in members {
         let note = store.open_note(&member.id)?;
         let own = facts_of(&member.path, note.text());
-        let text = without_home(store, note.text());
-        if text != note.text()
-            && let portable = facts_of(&member.path, &text)
-            && portable.len() == own.len()
-        {
-            facts.portable.extend(portable);
-        } else {
-            facts.portable.extend(own.iter().cloned());
-        }
+        let text = Some(without_home(store, note.text())).filter(|text| text != note.text());
+        let portable = text.map(|text| facts_of(&member.path, &text)).filter(|portable| portable.len() == own.len());
+        facts.portable.extend(portable.unwrap_or_else(|| own.clone()));
         facts.as_written.extend(own.into_iter().map(|filed| (&member.id, filed.fact)));
     }
     Ok(facts)
 }
 
-/// Only a fact that we both moved on from leaves the base. One that they merely left out must not return as new.
-fn retire_outgrown(peer: &mut Peer, newly_agreed: &[Filed], dropped: &[Filed], sequence: u64) {
+/// Takes the facts that we have both replaced out of the base. One that they merely left out stays, or it would return as new.
+fn drop_replaced_from_base(peer: &mut Peer, newly_agreed: &[Filed], dropped: &[Filed], sequence: u64) {
     for (outcome, filed) in reconcile(newly_agreed, &[], dropped).outcomes.into_iter().zip(dropped) {
         if matches!(outcome, FactOutcome::Conflict { .. }) {
             peer.agreed.remove(&filed.fact.id());
@@ -154,18 +141,13 @@ pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled
     knit::ensure_own_id(store, &lock)?;
     let sender = clip(&one_line(&bundle.sender.name), 60).into_owned();
     let mut peer = Peer::load(store, &bundle.sender.id, &bundle.project, &project.name)?;
-    let mut pulled = Pulled {
-        sender: sender.clone(),
-        project: project.name.clone(),
-        repeated: bundle.sequence <= peer.sequence,
-        ..Pulled::default()
-    };
+    let repeated = bundle.sequence <= peer.sequence;
+    let mut pulled = Pulled { sender: sender.clone(), project: project.name.clone(), repeated, ..Pulled::default() };
     let theirs: Vec<_> = bundle.files.iter().flat_map(|file| facts_of(&file.path, &file.text)).collect();
     let skipped =
         |filed: &Filed, reason| SkippedFact { path: filed.path.clone(), text: filed.fact.text.clone(), reason };
     if pulled.repeated {
-        pulled.skip =
-            theirs.iter().map(|filed| skipped(filed, "this bundle, or a later one, was pulled before")).collect();
+        pulled.skip = theirs.iter().map(|filed| skipped(filed, PULLED_BEFORE)).collect();
         return Ok(pulled);
     }
 
@@ -192,29 +174,25 @@ pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled
     }
     let new_notes = bundle.files.iter().filter(|file| !homes.contains_key(&file.path.to_lowercase()));
     let mut new_notes: HashMap<_, _> =
-        new_notes.map(|file| (home_of(&file.path), opening_and_whole(&file.text))).collect();
+        new_notes.map(|file| (home_of(&file.path), preface_and_text(&file.text))).collect();
     for question in &mut questions {
         if let Some((preface, whole)) = new_notes.get_mut(&question.note) {
             (question.preface, question.whole) = (preface.clone(), std::mem::take(whole));
         }
     }
     let dropped: Vec<_> = reconciled.dropped.iter().map(|at| base[*at].clone()).collect();
-    retire_outgrown(&mut peer, &newly_agreed, &dropped, bundle.sequence);
+    drop_replaced_from_base(&mut peer, &newly_agreed, &dropped, bundle.sequence);
     tracing::debug!(theirs = theirs.len(), mine = mine.len(), base = base.len(), asked = questions.len(), "reconciled");
 
     let mut refused = refuse_unwritable(store, &mut questions)?;
-    untick_idle_pointers(store, &mut questions);
+    untick_useless_pointers(store, &mut questions);
     questions.sort_by_key(|question| question.kind == QuestionKind::Add);
     if !questions.is_empty() && project.places[0].root == store.trunk().id {
         trunk::ensure(store)?;
     }
     let account = Some(Account { ledger: peer.ledger(), sequence: bundle.sequence });
-    let title = format!("{}, from {sender}", project.name);
-    let draft = Proposal {
-        origin: format!("{sender} (unverified)"),
-        account,
-        ..Proposal::asking(store, ProposalKind::Knit, title, questions)?
-    };
+    let draft = Proposal::asking(store, ProposalKind::Knit, format!("{}, from {sender}", project.name), questions)?;
+    let draft = Proposal { origin: format!("{sender} (unverified)"), account, ..draft };
     pulled.submitted = inbox::supersede(store, draft)?;
     pulled.submitted.refused.append(&mut refused);
     if let Some(id) = &pulled.submitted.proposal {
@@ -230,11 +208,11 @@ pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled
     Ok(pulled)
 }
 
-/// The frontmatter that a new note may have, and the note with that.
-fn opening_and_whole(text: &str) -> (String, String) {
+/// The frontmatter that a new note may keep, and the note's whole text with only that.
+fn preface_and_text(text: &str) -> (String, String) {
     let note = Note::parse(text.into());
     let preface = preface(&note, |_, value| !value.contains(is_active));
-    // A body that opens with a rule must not become frontmatter.
+    // A body that opens with `---` must not become frontmatter.
     let gap = if preface.is_empty() && note.body().starts_with("---") { "\n" } else { "" };
     let whole = format!("{preface}{gap}{}", note.body());
     (preface, whole)
@@ -255,18 +233,15 @@ fn keep_new_notes_whole(theirs: &[Filed], outcomes: &mut [FactOutcome], is_new: 
 }
 
 /// A new line of an index starts unticked if the index has its note already, or that note would not exist.
-fn untick_idle_pointers(store: &Store, questions: &mut [Question]) {
+fn untick_useless_pointers(store: &Store, questions: &mut [Question]) {
     let written: HashSet<_> = questions.iter().map(|question| question.note.clone()).collect();
     let mut listed = HashMap::new();
-    for question in questions.iter_mut().filter(|question| {
-        question.mine.is_none() && question.kind == QuestionKind::Add && is_index(&question.note.path)
-    }) {
+    let is_new_fact = |question: &&mut Question| question.addition() == Some(Addition::Fact);
+    for question in questions.iter_mut().filter(is_new_fact).filter(|question| is_index(&question.note.path)) {
         let (index, line) = (&question.note, &question.theirs.text);
         let [link] = &links::find(line, &Frontmatter::default(), Imports::Ignored)[..] else { continue };
-        let Some(target) = join(folder(&index.path), &link.target).filter(|path| is_markdown(path) && is_pointer(line))
-        else {
-            continue;
-        };
+        let target = join(folder(&index.path), &link.target).filter(|path| is_markdown(path) && is_pointer(line));
+        let Some(target) = target else { continue };
         let target = NoteId::new(&index.root, target);
         let own = || store.open_note(index).map(|note| note.links(Imports::Ignored)).unwrap_or_default();
         let is_listed = listed.entry(index.clone()).or_insert_with(own).iter().any(|own| own.target == link.target);
@@ -280,11 +255,7 @@ fn untick_idle_pointers(store: &Store, questions: &mut [Question]) {
 fn refuse_unwritable(store: &Store, questions: &mut Vec<Question>) -> Result<Vec<Refused>> {
     let mut refused = Vec::new();
     for note in questions.iter().map(|question| &question.note).collect::<BTreeSet<&NoteId>>() {
-        let is_pinned = || {
-            store
-                .open_note(note)
-                .is_ok_and(|note| gate::admission::admit(&note.source) == gate::admission::Admission::Pinned)
-        };
+        let is_pinned = || store.open_note(note).is_ok_and(|note| admit(&note.source) == Admission::Pinned);
         let reason = match corpus::exclusion(store.root(&note.root)?, &note.path) {
             Some(why) => why.to_string(),
             None if store.write_target(note).ok().as_ref() != Some(note) => "it is a link".into(),

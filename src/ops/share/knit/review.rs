@@ -3,10 +3,7 @@
 use serde::Serialize;
 
 use crate::{
-    ops::{
-        inbox,
-        inbox::{Choice, Proposal, ProposalAnswer, ProposalReport, Question, QuestionKind, QuestionReport},
-    },
+    ops::inbox::{self, Choice, Proposal, ProposalAnswer, ProposalReport, Question, QuestionKind, QuestionReport},
     store::Store,
     sys::{
         error::{Code, Error, Result},
@@ -18,7 +15,7 @@ use crate::{
 /// In the place of a conflict's id, it stands for all that are open.
 pub const ALL: &str = "all";
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Serialize)]
 pub struct WaitingConflicts {
     /// The proposals that ask something.
     pub proposals: Vec<ProposalReport>,
@@ -26,15 +23,12 @@ pub struct WaitingConflicts {
 }
 
 pub fn waiting(store: &Store) -> Result<WaitingConflicts> {
-    let mut report = WaitingConflicts::default();
-    for assessed in inbox::waiting(store)?.0 {
-        if !assessed.proposal.questions.is_empty() {
-            let shown = assessed.report(store);
-            report.conflicts.extend(shown.conflicts.iter().cloned());
-            report.proposals.push(shown);
-        }
-    }
-    Ok(report)
+    let asking = inbox::waiting(store)?.0.into_iter().filter(|assessed| !assessed.proposal.questions.is_empty());
+    let proposals: Vec<_> = asking.map(|assessed| assessed.report(store)).collect();
+    Ok(WaitingConflicts {
+        conflicts: proposals.iter().flat_map(|report| report.conflicts.clone()).collect(),
+        proposals,
+    })
 }
 
 #[derive(Debug, Serialize)]
@@ -52,7 +46,7 @@ pub fn for_all_open(proposal: &Proposal, note: Option<&NoteId>, choice: &Choice)
             && note.is_none_or(|note| question.note == *note)
     };
     let answer = |question: &Question| {
-        // Of a fact and its deletion, both cannot stand.
+        // "Both" makes no sense for a deletion, so the fact stays.
         let choice =
             if question.kind == QuestionKind::Deletion && *choice == Choice::Both { &Choice::Mine } else { choice };
         ProposalAnswer::Choose { question: question.id.clone(), choice: Some(choice.clone()) }
@@ -70,12 +64,7 @@ pub fn resolve_all(store: &Store, note: Option<&str>, choice: &Choice) -> Result
         };
         let answers = for_all_open(&proposal, note, choice);
         if !answers.is_empty() {
-            let summary = inbox::answer(store, &proposal.id, answers)?.summary();
-            return Ok(ResolvedConflict {
-                proposal: summary.id,
-                conflict: ALL.into(),
-                open_conflicts: summary.open_conflicts,
-            });
+            return record(store, &proposal, ALL, answers);
         }
     }
     Err(Error::new(Code::NotFound, "no such conflict is open", "See `brain knit review`."))
@@ -90,6 +79,15 @@ pub fn resolve(store: &Store, conflict: &str, choice: Option<Choice>) -> Result<
         Error::new(Code::NotFound, format!("no conflict `{conflict}` is waiting"), "See `brain knit review --json`.")
     })?;
     let answer = ProposalAnswer::Choose { question: conflict.into(), choice };
-    let summary = inbox::answer(store, &proposal.id, vec![answer])?.summary();
+    record(store, &proposal, conflict, vec![answer])
+}
+
+fn record(
+    store: &Store,
+    proposal: &Proposal,
+    conflict: &str,
+    answers: Vec<ProposalAnswer>,
+) -> Result<ResolvedConflict> {
+    let summary = inbox::answer(store, &proposal.id, answers)?.summary();
     Ok(ResolvedConflict { proposal: summary.id, conflict: conflict.into(), open_conflicts: summary.open_conflicts })
 }

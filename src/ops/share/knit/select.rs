@@ -1,22 +1,23 @@
 //! Decides, fact by fact, what of a project is shared. The shared text is built up from what passed, not cut down.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
+use itertools::chain;
 use serde::Serialize;
 
 use super::{
-    candidate::{Candidate, Verdict},
-    compose,
+    bundle,
+    choices::{Candidate, Verdict},
     screen::{Screen, without_home},
 };
 use crate::{
     checks::secrets::Masker,
     store::{
         Store, corpus,
-        knit::{
-            Shared,
-            provenance::{Origin, Provenance},
-        },
+        knit::provenance::Provenance,
         sharing::{
             self, Member, ProjectNotes,
             choices::{self, Choices},
@@ -26,8 +27,8 @@ use crate::{
     text::{
         document::{BlockKind, Document, Fact, markdown::Lines},
         note::{
-            Imports, Link, LinkKind, Note, NoteId, Resolver, excerpt, folder, is_index, links, privacy, resolve::join,
-            stem, without_ending,
+            Imports, Link, LinkKind, Note, NoteId, Resolver, excerpt, folder, is_index, is_markdown, links, privacy,
+            resolve::join, stem, without_ending,
         },
     },
 };
@@ -45,6 +46,15 @@ pub struct Stripped {
     pub text: Option<String>,
 }
 
+#[derive(Debug, Clone, Serialize)]
+pub struct Included {
+    #[serde(flatten)]
+    pub note: NoteId,
+    pub text: String,
+    #[serde(skip)]
+    pub(super) path_in_project: String,
+}
+
 const UNTICKED: &str = "you left it out";
 
 #[derive(Debug, Default)]
@@ -52,7 +62,7 @@ pub struct Selection {
     pub candidates: Vec<Candidate>,
     /// The name travels too, so it is a neutral one if the project's own may not.
     pub project: String,
-    pub included: Vec<(NoteId, Shared)>,
+    pub included: Vec<Included>,
     pub stripped: Vec<Stripped>,
     /// It knows the secrets of the whole project.
     pub masker: Masker,
@@ -89,10 +99,9 @@ impl JudgedNote<'_> {
     /// Whether its file name repeats a fact that does not travel, as the name that `remember` gives would.
     fn is_name_withheld(&self, resolver: &Resolver, project: &ProjectNotes) -> bool {
         let (id, name) = (&self.member.id, stem(&self.member.path));
-        let leaves = |link: &Link| {
-            resolver
-                .resolve(id, link.kind, &link.target)
-                .map_or(link.target.contains('/'), |at| !project.holds(&resolver.ids()[at]))
+        let leaves = |link: &Link| match resolver.resolve(id, link.kind, &link.target) {
+            Some(at) => !project.holds(&resolver.ids()[at]),
+            None => link.target.contains('/'),
         };
         let is_source = |fact: &&Fact| quotes(name, &folded(fact.text));
         let links_out = |fact: &Fact| {
@@ -130,7 +139,7 @@ fn judge<'a>(
         document.headings.iter().map(|heading| screen.caution(&text[heading.span.clone()])).collect();
     let of_name = screen.caution(without_ending(&member.path));
     let caution = |fact: &Fact| {
-        let mut above = std::iter::successors(fact.section, |at| document.headings[*at].parent);
+        let mut above = document.headings_from(fact.section);
         let own = [fact.text].into_iter().chain(fact.lead).chain(fact.table_head).find_map(|text| screen.caution(text));
         own.or_else(|| above.find_map(|at| of_headings[at].clone())).or_else(|| of_name.clone())
     };
@@ -153,26 +162,19 @@ fn judge<'a>(
             .or_else(|| is_orphaned.then(|| "the line that introduces it was stripped".into()));
         let id = fact.key().short(8);
         let caution = cautions[at].as_ref().filter(|_| !choices.ticked.contains(&id));
+        let is_unticked = choices.leaves_out(&member.path, &choices::marks_of(&member.path, fact));
         if fact.kind == BlockKind::Paragraph {
-            // Without "Never run these", its list would read as part of the one before.
-            let is_unticked = choices.leaves_out(&member.path, &choices::marks_of(&member.path, fact));
-            orphans = ((objection.is_some() || is_unticked || caution.is_some())
-                && !fact.text.trim_end().ends_with('.')
-                && fact.text.to_lowercase().split(' ').any(|word| matches!(word, "never" | "not" | "don't")))
-            .then_some(fact.section);
+            let is_left_out = objection.is_some() || is_unticked || caution.is_some();
+            orphans = (is_left_out && is_negative_lead_in(fact.text)).then_some(fact.section);
         }
         let stripped_before = selection.stripped.len();
-        match (objection, &origins[at]) {
+        match (objection, origins[at].as_ref().map(|origin| origin.is_edited)) {
             (Some(reason), _) => selection.strip(&member.id, fact.line, reason),
-            (None, Some(Origin { is_edited: false, .. })) => {
-                selection.strip(&member.id, fact.line, "it came from a teammate")
-            }
-            (None, Some(_)) if !choices.ticked.contains(&id) => {
+            (None, Some(false)) => selection.strip(&member.id, fact.line, "it came from a teammate"),
+            (None, Some(true)) if !choices.ticked.contains(&id) => {
                 selection.offer(&member.id, fact, "it is a teammate's fact that you edited")
             }
-            _ if choices.leaves_out(&member.path, &choices::marks_of(&member.path, fact)) => {
-                selection.strip(&member.id, fact.line, UNTICKED)
-            }
+            _ if is_unticked => selection.strip(&member.id, fact.line, UNTICKED),
             _ if let Some(caution) = caution => selection.offer(&member.id, fact, &format!("it has {caution}")),
             _ => {}
         }
@@ -185,6 +187,12 @@ fn judge<'a>(
     let is_heading_fit =
         sections.iter().zip(&of_headings).map(|(why, caution)| why.is_none() && caution.is_none()).collect();
     JudgedNote { member, note, document, is_kept, is_heading_fit, withheld, cautions }
+}
+
+/// Whether a paragraph is like "Never run these", without which its list would read as part of the one before.
+fn is_negative_lead_in(text: &str) -> bool {
+    let is_negative = text.to_lowercase().split(' ').any(|word| matches!(word, "never" | "not" | "don't"));
+    is_negative && !text.trim_end().ends_with('.')
 }
 
 fn folded(text: &str) -> String {
@@ -224,54 +232,39 @@ pub fn select(store: &Store, project: &ProjectNotes, choices: &Choices) -> Resul
         store.roots.iter().flat_map(|root| corpus::walk(root).notes.into_iter().map(|listed| root.note(listed.path)));
     let resolver = Resolver::of_paths(outside);
     let travelling: HashMap<_, _> = drafts.iter().map(|draft| (&draft.member.id, draft)).collect();
-    let withheld_names: HashSet<_> = drafts
-        .iter()
-        .filter(|draft| draft.is_name_withheld(&resolver, project))
-        .map(|draft| &draft.member.id)
-        .collect();
+    let named_after_withheld = drafts.iter().filter(|draft| draft.is_name_withheld(&resolver, project));
+    let withheld_names: HashSet<_> = named_after_withheld.map(|draft| &draft.member.id).collect();
     let objection = |from: &NoteId, link: &Link, holder: &str| {
         let leaves = "it links into another scope";
         let Some(target) = resolver.resolve(from, link.kind, &link.target).map(|at| &resolver.ids()[at]) else {
             let base = if link.kind == LinkKind::Wiki { "" } else { folder(&from.path) };
             let is_inside = join(base, &link.target).is_some_and(|path| project.holds(&NoteId::new(&from.root, path)))
                 && !link.target.starts_with(['~', '/']);
-            let is_note = link.kind == LinkKind::Wiki || crate::text::note::is_markdown(&link.target);
+            let is_note = link.kind == LinkKind::Wiki || is_markdown(&link.target);
             return (is_note && link.target.contains('/') && !is_inside).then_some(leaves);
         };
+        let description = holder.rsplit([')', ']']).next().unwrap_or_default();
+        let tells_of_stripped = |to: &JudgedNote| !to.is_kept.contains(&true) || quotes(description, &to.withheld);
         match travelling.get(target) {
             _ if !project.holds(target) => Some(leaves),
-            Some(_) if withheld_names.contains(target) => Some("it points at what was stripped"),
-            Some(draft)
-                if is_index(&from.path)
-                    && (!draft.is_kept.contains(&true)
-                        || quotes(holder.rsplit([')', ']']).next().unwrap_or_default(), &draft.withheld)) =>
-            {
-                Some("it points at what was stripped")
-            }
-            Some(_) => None,
+            Some(to) => (withheld_names.contains(target) || is_index(&from.path) && tells_of_stripped(to))
+                .then_some("it points at what was stripped"),
             None => Some("it links to a note that is not shared"),
         }
     };
     for draft in &drafts {
         let (id, links) = (&draft.member.id, draft.note.links(Imports::Ignored));
-        let link_objection = |span: &std::ops::Range<usize>| {
+        let link_objection = |span: &Range<usize>| {
             links::within(&links, span).iter().find_map(|link| objection(id, link, &draft.note.text()[span.clone()]))
         };
         let definitions = definitions(&draft.document);
         let mut kept = vec![None; draft.document.facts.len()];
         let mut withheld = draft.withheld.clone();
         for (at, fact) in draft.document.facts.iter().enumerate().filter(|(at, _)| draft.is_kept[*at]) {
-            let above = std::iter::successors(fact.section, |at| draft.document.headings[*at].parent)
-                .map(|at| draft.document.headings[at].span.clone());
+            let above = draft.document.headings_from(fact.section).map(|at| draft.document.headings[at].span.clone());
             let context = fact.lead.into_iter().chain(fact.table_head).map(|part| span_in(draft.note.text(), part));
             let cited = labels(fact.text).filter_map(|label| definitions.get(&label).cloned());
-            match [fact.span.clone()]
-                .into_iter()
-                .chain(above)
-                .chain(context)
-                .chain(cited)
-                .find_map(|span| link_objection(&span))
-            {
+            match chain!([fact.span.clone()], above, context, cited).find_map(|span| link_objection(&span)) {
                 Some(reason) => {
                     selection.strip(id, fact.line, reason);
                     withheld += &folded(fact.text);
@@ -284,7 +277,7 @@ pub fn select(store: &Store, project: &ProjectNotes, choices: &Choices) -> Resul
             selection.strip(id, 1, "its file name quotes a fact that was stripped");
         } else if has_any {
             let (fields, lines) = (&draft.note.frontmatter, Lines::new(draft.note.text()));
-            let head = compose::preface(draft.note, |key, value| {
+            let head = bundle::preface(draft.note, |key, value| {
                 let span = fields.get(key).map(|entry| entry.span.clone()).unwrap_or_default();
                 let quoting = quotes(value, &withheld).then(|| "it quotes a fact that was stripped".into());
                 let reason = screen
@@ -306,7 +299,7 @@ pub fn select(store: &Store, project: &ProjectNotes, choices: &Choices) -> Resul
             let body = if head.is_empty() && body.starts_with("---") { format!("\n{body}") } else { body.to_owned() };
             // Leaving facts out brings others together, which may give a secret away that nothing did before.
             let text = screen.masker.mask(&without_home(store, &(head + &body)));
-            selection.included.push((id.clone(), Shared { path: draft.member.path.clone(), text }));
+            selection.included.push(Included { note: id.clone(), text, path_in_project: draft.member.path.clone() });
         }
     }
     selection.candidates = candidates(store, &members, &drafts, &selection, &mut screen.masker);
@@ -330,7 +323,7 @@ fn candidates(
     let reasons: HashMap<_, _> =
         selection.stripped.iter().rev().map(|stripped| ((&stripped.note, stripped.line), stripped)).collect();
     let drafts: HashMap<_, _> = drafts.iter().map(|draft| (&draft.member.id, draft)).collect();
-    let going: HashSet<_> = selection.included.iter().map(|(id, _)| id).collect();
+    let going: HashSet<_> = selection.included.iter().map(|included| &included.note).collect();
     let mut all = Vec::new();
     for member in members {
         let of_note = reasons.get(&(&member.id, 1));
@@ -376,7 +369,7 @@ fn candidates(
 }
 
 /// Where each reference link of a note is defined, by its label.
-fn definitions(document: &Document) -> HashMap<String, std::ops::Range<usize>> {
+fn definitions(document: &Document) -> HashMap<String, Range<usize>> {
     let mut definitions = HashMap::new();
     for fact in document.facts.iter().filter(|fact| fact.kind == BlockKind::Other) {
         let mut start = fact.span.start;
@@ -396,7 +389,7 @@ fn labels(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// Where a slice of `text` lies in it.
-fn span_in(text: &str, part: &str) -> std::ops::Range<usize> {
+fn span_in(text: &str, part: &str) -> Range<usize> {
     let start = (part.as_ptr() as usize).saturating_sub(text.as_ptr() as usize).min(text.len());
     start..(start + part.len()).min(text.len())
 }

@@ -10,10 +10,9 @@ use serde::Serialize;
 
 use super::{
     bundle::{Bundle, Sender, ShareCode, is_sealed},
-    candidate::{Candidate, Verdict},
-    choices,
+    choices::{self, Candidate, Verdict},
     gist::GitHub,
-    select::{Stripped, select},
+    select::{Included, Selection, Stripped, select},
 };
 use crate::{
     checks::secrets::Masker,
@@ -35,23 +34,14 @@ use crate::{
     },
     text::{
         document::{BlockKind, Document, keys::normalise},
-        note::{NoteId, file_name, slug},
+        note::{file_name, slug},
     },
 };
 
 pub const DEFAULT_DAYS: u32 = 14;
 
-#[derive(Debug, Clone, Serialize)]
-pub struct Included {
-    #[serde(flatten)]
-    pub note: NoteId,
-    pub text: String,
-    #[serde(skip)]
-    path_in_project: String,
-}
-
 /// What would leave, and after [`SharePlan::send`], what did.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct SharePlan {
     pub project: String,
     pub code: Option<String>,
@@ -122,7 +112,7 @@ impl SharePlan {
         Self::with_choices(store, &self.typed, Some(choices))
     }
 
-    /// With none, it takes those of the last share.
+    /// Given no choices, it takes those of the last share.
     fn with_choices(store: &Store, typed: &str, choices: Option<Choices>) -> Result<Self> {
         let project = ProjectNotes::find(store, typed)?;
         if !project.exists {
@@ -139,29 +129,12 @@ impl SharePlan {
             let keys_of = |text: &str| Vec::from_iter(Document::of(text).facts.iter().map(|fact| fact.key()));
             let known: HashSet<_> = last.files.iter().flat_map(|file| keys_of(&file.text)).collect();
             for one in selection.candidates.iter_mut().filter(|one| one.verdict == Verdict::Goes) {
-                one.is_new = !last_had(&known, &one.text);
+                one.is_new = !is_among(&known, &one.text);
             }
         }
-        let included = selection.included.into_iter().map(|(note, Shared { path, text })| Included {
-            note,
-            text,
-            path_in_project: path,
-        });
-        Ok(Self {
-            project: selection.project,
-            code: None,
-            id: None,
-            expires: None,
-            gist: None,
-            file: None,
-            included: included.collect(),
-            stripped: selection.stripped,
-            facts: selection.candidates,
-            typed: typed.to_owned(),
-            name: project.name,
-            choices,
-            masker: selection.masker,
-        })
+        let (typed, name) = (typed.to_owned(), project.name);
+        let Selection { candidates: facts, project, included, stripped, masker } = selection;
+        Ok(Self { project, included, stripped, facts, typed, name, choices, masker, ..Self::default() })
     }
 
     /// Refuses an agent before the person's question is put to it.
@@ -174,79 +147,50 @@ impl SharePlan {
         let place = if file.is_none() && GitHub::from_env().can_write() { "a secret gist" } else { "a file" };
         let tally = |test: fn(&Candidate) -> bool| self.facts.iter().filter(|one| test(one)).count();
         let unticked = tally(|one| one.verdict == Verdict::Unticked);
+        let cautioned = tally(|one| one.verdict == Verdict::Goes && one.caution.is_some());
         let remarks = [
             (tally(|one| one.is_new), "new since the last share"),
-            (
-                tally(|one| one.verdict == Verdict::Goes && one.caution.is_some()),
-                "with a login, user name or private address",
-            ),
+            (cautioned, "with a login, user name or private address"),
             (unticked, "left out"),
         ];
-        let remarks: String = remarks
-            .iter()
-            .filter(|(number, _)| *number > 0)
-            .map(|(number, what)| format!(", {number} {what}"))
-            .collect();
-        format!(
-            "Share {} in {} of {}, encrypted, as {place}? {} stripped{remarks}.",
-            count(facts, "fact"),
-            count(self.included.len(), "note"),
-            self.project,
-            self.stripped.len() - unticked
-        )
+        let remarks = remarks.iter().filter(|(number, _)| *number > 0);
+        let remarks: String = remarks.map(|(number, what)| format!(", {number} {what}")).collect();
+        let (facts, notes) = (count(facts, "fact"), count(self.included.len(), "note"));
+        let stripped = self.stripped.len() - unticked;
+        format!("Share {facts} in {notes} of {}, encrypted, as {place}? {stripped} stripped{remarks}.", self.project)
     }
 
     pub fn send(self, store: &Store, file: Option<&Path>, days: u32) -> Result<Self> {
         Self::require_person(store)?;
         if self.included.is_empty() {
-            return Err(Error::new(
-                Code::Declined,
-                format!("nothing of {} may be shared", self.project),
-                "See why with --dry-run.",
-            ));
+            let message = format!("nothing of {} may be shared", self.project);
+            return Err(Error::new(Code::Declined, message, "See why with --dry-run."));
         }
         let github = GitHub::from_env();
         let mut code = ShareCode::fresh()?;
         let id = ShareId::from(knit::random_id(10)?);
         let fallback = (!github.can_write()).then(|| PathBuf::from(format!("knit-{}-{id}.txt", slug(&self.project))));
         let file = file.map(Path::to_owned).or(fallback).map(|file| store.paths.expand(&file, &store.paths.cwd));
-        if let Some(file) = &file
-            && !may_overwrite(file)
-        {
-            return Err(Error::new(
-                Code::Exists,
-                format!("{} exists, and is no bundle", file.display()),
-                "Choose another name for --file.",
-            ));
+        if let Some(file) = file.as_ref().filter(|file| !may_overwrite(file)) {
+            let message = format!("{} exists, and is no bundle", file.display());
+            return Err(Error::new(Code::Exists, message, "Choose another name for --file."));
         }
         let created = store.clock.now();
         let expires = Timestamp::from_second(created.as_second() + i64::from(days) * 86_400).unwrap_or(Timestamp::MAX);
-        let shared: Vec<_> = self
-            .included
-            .iter()
-            .map(|included| Shared { path: included.path_in_project.clone(), text: included.text.clone() })
-            .collect();
+        let shared = |one: &Included| Shared { path: one.path_in_project.clone(), text: one.text.clone() };
+        let files: Vec<_> = self.included.iter().map(shared).collect();
 
         // The share is recorded before it leaves, so that its number is never used twice.
         let lock = knit::lock(store)?;
         let sequence = Share::all(store)?.last().map_or(1, |last| last.sequence + 1);
         let sender =
             Sender { id: knit::ensure_own_id(store, &lock)?, name: store.git_name().unwrap_or("someone".into()) };
-        let project = self.project.clone();
-        let absorbed = absorbed(store, &project)?;
-        let bundle = Bundle {
-            id: id.clone(),
-            sender,
-            project: project.clone(),
-            sequence,
-            created,
-            expires,
-            absorbed,
-            files: shared.clone(),
-        };
-        let sealed = Bundle::seal(&self.masker.clone().release(bundle)?, &code)?;
+        let (project, absorbed) = (self.project.clone(), absorbed(store, &self.project)?);
+        let bundle = Bundle { id, sender, project, sequence, created, expires, absorbed, files };
+        let sealed = Bundle::seal(&self.masker.clone().release(bundle.clone())?, &code)?;
+        let Bundle { id, project, files, .. } = bundle;
         let mut share =
-            Share { id, project, sequence, created, expires, gist: None, file: None, revoked: false, files: shared };
+            Share { id, project, sequence, created, expires, gist: None, file: None, revoked: false, files };
         share.save(store)?;
         self.choices.save(store, &self.name)?;
         drop(lock);
@@ -258,14 +202,8 @@ impl SharePlan {
         share.file = file.map(|file| file.to_string_lossy().into_owned());
         tracing::debug!(notes = share.files.len(), bytes = sealed.len(), as_gist = share.gist.is_some(), "shared");
         share.save(store)?;
-        Ok(Self {
-            code: Some(code.to_string()),
-            id: Some(share.id),
-            expires: Some(expires),
-            gist: share.gist,
-            file: share.file,
-            ..self
-        })
+        let Share { id, gist, file, .. } = share;
+        Ok(Self { code: Some(code.to_string()), id: Some(id), expires: Some(expires), gist, file, ..self })
     }
 
     /// What to tell the teammate.
@@ -280,11 +218,10 @@ impl SharePlan {
     }
 }
 
-/// A fact is keyed as an item, a row or code, and this text may be any of them.
-fn last_had(keys: &HashSet<Hash>, text: &str) -> bool {
-    [BlockKind::Item, BlockKind::Paragraph, BlockKind::Row, BlockKind::Code]
-        .into_iter()
-        .any(|kind| keys.contains(&Hash::of(normalise(text, kind))))
+/// Whether a fact's text has one of these keys. A key depends on the kind of fact, so each kind is tried.
+fn is_among(keys: &HashSet<Hash>, text: &str) -> bool {
+    let kinds = [BlockKind::Item, BlockKind::Paragraph, BlockKind::Row, BlockKind::Code];
+    kinds.into_iter().any(|kind| keys.contains(&Hash::of(normalise(text, kind))))
 }
 
 /// Only an earlier bundle, or nothing, is written over.
@@ -294,11 +231,8 @@ fn may_overwrite(file: &Path) -> bool {
 
 /// The bundles that I pulled into this project, but for any whose proposal still waits.
 fn absorbed(store: &Store, project: &str) -> Result<Vec<ShareId>> {
-    let waiting: Vec<_> = Proposal::all(store)
-        .into_iter()
-        .filter_map(|proposal| proposal.account)
-        .map(|account| account.ledger)
-        .collect();
+    let accounts = Proposal::all(store).into_iter().filter_map(|proposal| proposal.account);
+    let waiting: Vec<_> = accounts.map(|account| account.ledger).collect();
     let settled = |mut peer: Peer| {
         if waiting.contains(&peer.ledger()) {
             peer.bundles.pop();

@@ -13,8 +13,8 @@ use crate::{
     checks::secrets::Masker,
     ops::inbox::{Change, Question},
     store::{
-        Root, RootKind, Store, Write, corpus,
-        corpus::Exclusion,
+        Root, RootKind, Store, Write,
+        corpus::{self, Exclusion},
         history::{Actor, OperationKind},
         sharing::carried::{self, Carried, Owner, Tie, notes_in},
     },
@@ -36,7 +36,7 @@ pub struct Exchange {
     pub(super) written: BTreeMap<NoteId, Option<Vec<u8>>>,
 }
 
-/// The remote decides which paths a copy has, so each must be one where the root takes a note.
+/// Whether a sync may write this path of a root. The remote decides which paths a copy has, so each must be a note's.
 ///
 /// A file that global instructions point to is listed only once they and it are here. So it may also be one that a
 /// note of the copy names, or that was synced before.
@@ -96,8 +96,8 @@ fn hard_link_notice(store: &Store, note: &NoteId) -> Option<String> {
     Some(format!("{} is not synced: {}. {}", store.label(note), error.message, error.hint))
 }
 
-/// Whether no line that was agreed on stands in any note. That is a folder which was wiped, and written to again.
-fn has_started_anew(store: &Store, root: &Root, tie: &Tie, present: &BTreeSet<String>) -> bool {
+/// Whether a folder was wiped and written to again, which shows in that no line that was agreed on is left in it.
+fn was_wiped(store: &Store, root: &Root, tie: &Tie, present: &BTreeSet<String>) -> bool {
     let lines_of = |bytes: Vec<u8>| {
         let note = Note::parse(bytes);
         let lines = note.body().lines().filter(|line| !line.starts_with('#') && line.contains(char::is_alphanumeric));
@@ -131,7 +131,7 @@ impl Exchange {
             };
             let is_new = made != tie.made
                 || tie.agreed.iter().any(is_displaced)
-                || tie.agreed.keys().any(has_vanished) && has_started_anew(store, root, tie, &paths);
+                || tie.agreed.keys().any(has_vanished) && was_wiped(store, root, tie, &paths);
             if is_new && !tie.agreed.is_empty() {
                 let what = tie.owner.describe();
                 self.notices.push(format!("{what} was wiped or made anew here, so its notes are brought back."));
@@ -143,7 +143,7 @@ impl Exchange {
             paths.extend(in_copy.into_iter().chain(tie.agreed.keys().cloned()));
             paths.retain(|path| may_write(store, root, path, tie));
             for path in &paths {
-                self.one_note(store, [root.note(path), copy_of(path)], tie, &|| &known)?;
+                self.exchange_note(store, [root.note(path), copy_of(path)], tie, &|| &known)?;
             }
         }
         for (note, content) in std::mem::take(&mut self.written) {
@@ -152,7 +152,7 @@ impl Exchange {
         Ok(())
     }
 
-    fn one_note<'k>(
+    fn exchange_note<'k>(
         &mut self,
         store: &Store,
         [note, copy]: [NoteId; 2],
@@ -168,7 +168,7 @@ impl Exchange {
             self.notices.push(format!("{} is not synced until its secret is gone.", leak.describe(store)));
             return Ok(());
         }
-        // A side is written unless the other still has what they agreed on, or the same.
+        // A hard link is in the way only on a side that would be written: one whose other side has changed.
         let obstacle = |side, other| (own != theirs && other != &base).then(|| hard_link_notice(store, side)).flatten();
         if let Some(notice) = obstacle(&note, &theirs).or_else(|| obstacle(&copy, &own)) {
             self.notices.push(notice);
@@ -187,10 +187,8 @@ impl Exchange {
                 Some(bytes)
             }
             _ => {
-                self.notices.push(format!(
-                    "{} was deleted on one machine and edited on another, so it stays.",
-                    store.label(&note)
-                ));
+                let label = store.label(&note);
+                self.notices.push(format!("{label} was deleted on one machine and edited on another, so it stays."));
                 own.clone().or(theirs.clone())
             }
         };
@@ -218,10 +216,9 @@ impl Exchange {
             return Ok(None);
         }
         for (root, tie) in ties::tied(store, carried) {
-            let within = path
-                .strip_prefix(&carried::notes_folder(&tie.copy))
-                .filter(|within| may_write(store, root, within, tie));
-            let Some(note) = within.map(|within| root.note(within)) else { continue };
+            let within = path.strip_prefix(&carried::notes_folder(&tie.copy));
+            let Some(within) = within.filter(|within| may_write(store, root, within, tie)) else { continue };
+            let note = root.note(within);
             if store.read(&note)?.as_deref() == before && hard_link_notice(store, &note).is_none() {
                 agree(store, tie, &note.path, after)?;
                 self.arrive(note.clone(), before.map(Vec::from), after.map(Vec::from));

@@ -29,11 +29,7 @@ pub struct Leak {
 
 impl Leak {
     pub fn describe(&self, store: &Store) -> String {
-        let commit = self
-            .commit
-            .as_ref()
-            .map(|commit| format!(" in commit {}", &commit[..commit.len().min(10)]))
-            .unwrap_or_default();
+        let commit = self.commit.as_ref().map(|commit| format!(" in commit {commit:.10}")).unwrap_or_default();
         format!("{}:{}: {}{commit}", store.label(&self.note), self.line, self.kind)
     }
 }
@@ -102,22 +98,20 @@ fn repeated_in(known: &Masker, note: &NoteId, bytes: &[u8], commit: Option<&str>
     Some(Leak { note: NoteId::new(&note.root, path), line, kind, commit: commit.map(str::to_owned) })
 }
 
+/// The secrets that a note's bytes and name give away by themselves.
+fn in_bytes(note: &NoteId, bytes: Vec<u8>) -> Vec<Leak> {
+    let mut inspection = Inspection::default();
+    inspect(&mut inspection, note, bytes, None);
+    inspection.into_found()
+}
+
 /// The first secret in a note's bytes or name.
 pub(super) fn first_in(known: &Masker, note: &NoteId, bytes: &[u8]) -> Option<Leak> {
-    let mut inspection = Inspection::default();
-    inspect(&mut inspection, note, bytes.to_vec(), None);
-    inspection.into_found().into_iter().next().or_else(|| repeated_in(known, note, bytes, None))
+    in_bytes(note, bytes.to_vec()).into_iter().next().or_else(|| repeated_in(known, note, bytes, None))
 }
 
 fn in_note(store: &Store, note: &NoteId) -> Vec<Leak> {
-    let mut inspection = Inspection::default();
-    inspect(
-        &mut inspection,
-        note,
-        store.read(note).or_log("read a note for the leak check").flatten().unwrap_or_default(),
-        None,
-    );
-    inspection.into_found()
+    in_bytes(note, store.read(note).or_log("read a note for the leak check").flatten().unwrap_or_default())
 }
 
 fn in_notes(store: &Store) -> Vec<Leak> {
@@ -126,7 +120,7 @@ fn in_notes(store: &Store) -> Vec<Leak> {
     joined(in_roots(store, &store.roots), repeated.collect())
 }
 
-/// A place where a secret stands by itself is not listed again as a repeat.
+/// Both lists, without the repeats at a place where a secret was found by itself.
 fn joined(mut found: Vec<Leak>, mut repeated: Vec<Leak>) -> Vec<Leak> {
     let place = |leak: &Leak| (leak.note.clone(), leak.line, leak.commit.clone());
     let places: HashSet<_> = found.iter().map(place).collect();

@@ -5,10 +5,9 @@
 //! between them so that the person can be asked before a first push.
 //!
 //! An agent's own memory goes along as a copy in the trunk, once the person has chosen that in `opting`. `ties` joins
-//! each folder to its copy, and `exchange` keeps the two in step. `claiming` says whose each project's folder is,
-//! and `namesakes` keeps two machines' projects of one name apart.
+//! each folder to its copy, and `exchange` keeps the two in step. `namesakes` keeps
+//! two machines' projects of one name apart.
 
-mod claiming;
 mod exchange;
 mod fields;
 mod headings;

@@ -1,13 +1,14 @@
-//! Keeps two machines' projects of one name apart in the trunk, before a merge. The first to claim a folder has it, and
-//! the other moves its own notes out. Notes that arrive where nothing is claimed stay unconfirmed.
+//! Keeps two machines' projects of one name apart in the trunk.
+//!
+//! Before a push, each folder of `projects/` is claimed for its repository. The first to claim a folder has it, and
+//! before a merge the other moves its own notes out. Notes that arrive where nothing is claimed stay unconfirmed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::claiming::{self, folders, owners};
 use crate::{
     ops::restructure::organise::{Drafts, Renaming},
     store::{
-        Catalog, Claim, Fingerprint, Likeness, Project, Remote, Store, Transaction,
+        Catalog, Claim, Fingerprint, Likeness, Project, Remote, Store, Transaction, Write,
         history::OperationKind,
         sharing::{
             Divergence,
@@ -16,9 +17,74 @@ use crate::{
             writers::Writers,
         },
     },
-    sys::{display::count, error::Result},
+    sys::{display::count, error::Result, files},
     text::note::{is_markdown, without_ending},
 };
+
+fn project_folders(store: &Store) -> Vec<String> {
+    if store.discovers { files::names_in(&store.trunk().dir.join("projects")) } else { Vec::new() }
+}
+
+/// The projects that have a folder on this machine.
+fn owners<'a>(store: &'a Store, folder: &str) -> Vec<&'a Project> {
+    let projects = &store.projects;
+    projects.open.iter().chain(&projects.hidden).filter(|project| project.owns_folder(folder)).collect()
+}
+
+fn write_claim(store: &Store, folder: &str, claim: &Claim) -> Result<Write> {
+    let note = store.trunk().note(Claim::path(folder));
+    Ok(Write::new(note.clone(), store.read(&note)?.as_deref(), Some(files::to_json(claim)?)))
+}
+
+/// Adds a project to a claim, and confirms the notes that it is known to have written.
+fn join_claim(store: &Store, remote: &Remote, folder: &str, claim: &mut Claim, project: &Project) -> Result<()> {
+    claim.add(project);
+    if project.is_said_to_be(&Fingerprint::UNKNOWN) {
+        claim.unconfirmed.clear();
+    } else if !claim.unconfirmed.is_empty() {
+        let Writers { created_here, .. } = store.writers(remote, folder)?;
+        claim.unconfirmed.retain(|path| !created_here.contains_key(path));
+    }
+    Ok(())
+}
+
+/// The claim on a folder that has none. `None` if this machine wrote none of the folder's notes.
+fn first_claim(store: &Store, remote: &Remote, folder: &str, project: &Project) -> Result<Option<Claim>> {
+    let (prefix, writers) = (format!("projects/{folder}/"), store.writers(remote, folder)?);
+    let arrived = Namesakes::file(store).load()?.unwrap_or_default().arrived;
+    let notes = notes_in(store, &prefix).into_iter().map(|path| prefix.clone() + &path);
+    let (unconfirmed, others): (BTreeSet<_>, BTreeSet<_>) = notes.partition(|path| arrived.contains(path));
+    let on_remote = store.files_at(store.tip(remote)?, &prefix)?;
+    let was_shared = others.iter().any(|path| on_remote.contains_key(path));
+    let is_written_here = others.iter().any(|path| writers.is_own(path));
+    Ok(is_written_here.then(|| Claim { unconfirmed, was_shared, ..Claim::of(project) }))
+}
+
+/// Claims each folder for the projects that have it here.
+pub fn record_claims(store: &Store, remote: &Remote) -> Result<()> {
+    let before = Claim::all(&store.trunk().dir);
+    let mut claims = before.clone();
+    for folder in project_folders(store) {
+        let key = Project::key(&folder);
+        for project in owners(store, &folder).into_iter().filter(|project| project.repository.has_evidence()) {
+            if !claims.contains_key(&key) {
+                claims.extend(first_claim(store, remote, &folder, project)?.map(|claim| (key.clone(), claim)));
+            }
+            if let Some(claim) = claims.get_mut(&key)
+                && before.get(&key).is_none_or(|claim| claim.admits(project))
+            {
+                claim.unconfirmed.retain(|path| store.trunk().dir.join(path).exists());
+                join_claim(store, remote, &folder, claim, project)?;
+            }
+        }
+    }
+    let changed = claims.iter().filter(|(folder, claim)| before.get(*folder) != Some(claim));
+    let writes: Vec<_> = changed.map(|(folder, claim)| write_claim(store, folder, claim)).collect::<Result<_>>()?;
+    if !writes.is_empty() {
+        store.commit(Transaction::new(OperationKind::Upkeep, "Record whose each project's folder is", writes))?;
+    }
+    Ok(())
+}
 
 pub struct Parted {
     /// One about each folder that notes moved out of.
@@ -42,7 +108,7 @@ struct Parting<'a> {
     sentences: Vec<String>,
 }
 
-/// The trunk must be saved first.
+/// Moves this machine's notes out of the folders that another repository has claimed. The trunk must be saved first.
 pub fn make_way(store: &Store, remote: &Remote) -> Result<Parted> {
     let (divergence, ours) = (store.divergence_or_none(remote)?, Claim::all(&store.trunk().dir));
     let (mut claims, mut incoming) = (ours.clone(), BTreeSet::new());
@@ -55,7 +121,7 @@ pub fn make_way(store: &Store, remote: &Remote) -> Result<Parted> {
     let (before, unchanged) = (Namesakes::file(store).load()?.unwrap_or_default(), claims.clone());
     let (record, (moves, staying, sentences)) = (before.clone(), Default::default());
     let mut parting = Parting { store, remote, divergence, record, claims, incoming, moves, staying, sentences };
-    for folder in folders(store) {
+    for folder in project_folders(store) {
         parting.settle(&folder)?;
     }
     parting.mark_arrivals()?;
@@ -82,12 +148,12 @@ impl Parting<'_> {
         };
         if let Some(project) = owners.iter().find(|owner| claim.admits(owner)) {
             if self.incoming.contains(&key) {
-                claiming::join(store, self.remote, folder, &mut claim, project)?;
+                join_claim(store, self.remote, folder, &mut claim, project)?;
             }
         } else if let Some(project) = owners.first().copied().or(store.projects.open.iter().find(has_lost_it)) {
             let writers = store.writers(self.remote, folder)?;
             if self.has_shared(project, &claim, &writers) {
-                claiming::join(store, self.remote, folder, &mut claim, project)?;
+                join_claim(store, self.remote, folder, &mut claim, project)?;
             } else {
                 self.leave(folder, project, &mut claim, &writers)?;
                 self.record.left.insert(mark(project));
@@ -157,9 +223,8 @@ impl Parting<'_> {
         let is_new = |base: &Option<_>, theirs: &Option<_>| base.is_none() && theirs.is_some();
         for file in self.divergence.files.iter().filter(|file| is_new(&file.base, &file.theirs)) {
             let path = &file.path;
-            let Some(folder) = folder_of(path).filter(|_| is_markdown(path) && file.ours != file.theirs) else {
-                continue;
-            };
+            let folder = folder_of(path).filter(|_| is_markdown(path) && file.ours != file.theirs);
+            let Some(folder) = folder else { continue };
             let key = Project::key(folder);
             match self.claims.get_mut(&key) {
                 None => self.record.arrived.insert(path.clone()),
@@ -199,7 +264,7 @@ impl Parting<'_> {
         let own = self.claims.iter().filter(|(folder, _)| !self.incoming.contains(*folder));
         let changed = own.filter(|(folder, claim)| ours.get(*folder) != Some(claim));
         let mut writes: Vec<_> =
-            changed.map(|(folder, claim)| claiming::write(store, folder, claim)).collect::<Result<_>>()?;
+            changed.map(|(folder, claim)| write_claim(store, folder, claim)).collect::<Result<_>>()?;
         if !self.moves.is_empty() {
             let moves = self.moves.iter().map(|(from, to)| (trunk.note(from), trunk.note(to))).collect();
             let catalog = Catalog::load(store);

@@ -1,5 +1,6 @@
 //! `sync add`, `sync remove` and `sync list`: which of the agents' own memory this machine syncs.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::leaks;
@@ -101,15 +102,13 @@ impl AddPlan {
 
     pub fn question(&self) -> String {
         let files = count(self.files.len(), "file");
-        format!(
-            "Sync these {files}, and whatever is written beside them later, to {}? They go unencrypted.",
-            self.remote
-        )
+        let remote = &self.remote;
+        format!("Sync these {files}, and whatever is written beside them later, to {remote}? They go unencrypted.")
     }
 
     pub fn commit(self, store: &Store) -> Result<Self> {
         let roots = self.roots.iter().map(|id| store.root(id)).collect::<Result<Vec<_>>>()?;
-        let operation = record(store, format!("Sync {}", names(&self.roots)), |carried| {
+        let operation = record(store, format!("Sync {}", self.roots.iter().join(", ")), |carried| {
             for memory in roots.into_iter().filter_map(|root| OwnMemory::of(store, root)) {
                 carried.stopped.retain(|stopped| !memory.was(stopped));
                 if carried.tie_of(&memory).is_none() {
@@ -121,7 +120,7 @@ impl AddPlan {
     }
 
     pub fn sentence(&self) -> String {
-        format!("The next `brain sync` carries {}.", names(&self.roots))
+        format!("The next `brain sync` carries {}.", self.roots.iter().join(", "))
     }
 }
 
@@ -130,7 +129,7 @@ pub fn remove(store: &Store, memory: &Memory) -> Result<Removed> {
     store.require_person("take memory out of the sync")?;
     let own = roots_of(store, memory)?;
     let roots: Vec<_> = own.iter().map(|root| root.id.clone()).collect();
-    let operation = record(store, format!("Stop syncing {}", names(&roots)), |carried| {
+    let operation = record(store, format!("Stop syncing {}", roots.iter().join(", ")), |carried| {
         for memory in own.into_iter().filter_map(|root| OwnMemory::of(store, root)) {
             carried.ties.retain(|dir, tie| *dir != memory.dir && !memory.is(&tie.owner));
             carried.stopped.push(memory.owner);
@@ -141,12 +140,8 @@ pub fn remove(store: &Store, memory: &Memory) -> Result<Removed> {
 
 impl Removed {
     pub fn sentence(&self) -> String {
-        format!("This machine no longer syncs {}. What has left stays on the remote.", names(&self.roots))
+        format!("This machine no longer syncs {}. What has left stays on the remote.", self.roots.iter().join(", "))
     }
-}
-
-fn names(roots: &[RootId]) -> String {
-    Vec::from_iter(roots.iter().map(ToString::to_string)).join(", ")
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

@@ -4,7 +4,11 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{claiming, leaks, leaks::Leak, receive::require_no_conflicts};
+use super::{
+    leaks::{self, Leak},
+    namesakes,
+    receive::require_no_conflicts,
+};
 use crate::{
     checks::secrets::Outgoing,
     store::{Commits, Remote, Store, knit::provenance},
@@ -39,7 +43,7 @@ impl PushPlan {
     pub fn prepare(store: &Store) -> Result<Self> {
         store.require_person("push the trunk")?;
         let remote = store.remote()?;
-        // Until they are settled my side stands in for them, and the other machine would take that as my choice.
+        // While a conflict waits the note has my side of it, and the other machine would take that as my choice.
         require_no_conflicts(store)?;
         if store.undone_sync().load()?.is_some() {
             let message = "a sync was undone, and pushing would take its changes from the other machine too";
@@ -53,7 +57,7 @@ impl PushPlan {
             return Err(blocked(store, message, hint, &in_names));
         }
         provenance::record_absorbed(store)?;
-        claiming::record_claims(store, &remote)?;
+        namesakes::record_claims(store, &remote)?;
         store.save()?;
         let head = store.head()?;
         let refuse = |found: Vec<Leak>| {
@@ -72,22 +76,13 @@ impl PushPlan {
             }
         })?;
         tracing::debug!(commits, files = files.len(), "prepared a push");
-        Ok(Self {
-            remote: remote.url.clone(),
-            first: store.tip(&remote)?.is_none(),
-            commits,
-            files,
-            target: remote,
-            head,
-        })
+        let first = store.tip(&remote)?.is_none();
+        Ok(Self { remote: remote.url.clone(), first, commits, files, target: remote, head })
     }
 
     pub fn question(&self) -> String {
-        format!(
-            "Push these {}, with their history, to {}? They go unencrypted.",
-            count(self.files.len(), "file"),
-            self.remote
-        )
+        let files = count(self.files.len(), "file");
+        format!("Push these {files}, with their history, to {}? They go unencrypted.", self.remote)
     }
 
     pub fn commit(self, store: &Store) -> Result<PushReport> {

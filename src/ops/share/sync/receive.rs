@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{exchange::Exchange, merge::merge_file, namesakes, ties::Tying};
@@ -57,14 +58,9 @@ impl SyncResult {
 
 pub(super) fn require_no_conflicts(store: &Store) -> Result<()> {
     let is_waiting = |proposal: &Proposal| proposal.kind == ProposalKind::Sync && proposal.is_open(store);
-    match Proposal::all(store).into_iter().find(is_waiting) {
-        Some(proposal) => Err(Error::new(
-            Code::Unsettled,
-            "conflicts from the last sync still wait",
-            format!("Settle proposal {} first: `brain knit review`.", proposal.id),
-        )),
-        None => Ok(()),
-    }
+    let Some(proposal) = Proposal::all(store).into_iter().find(is_waiting) else { return Ok(()) };
+    let hint = format!("Settle proposal {} first: `brain knit review`.", proposal.id);
+    Err(Error::new(Code::Unsettled, "conflicts from the last sync still wait", hint))
 }
 
 /// Takes in what the agents wrote here, merges the remote's commits, and hands the result back to the agents.
@@ -94,8 +90,7 @@ pub fn receive(store: &Store) -> Result<SyncResult> {
         let questions = projects::questions::open(&reopened).into_iter();
         result.notices.extend(questions.map(|question| format!("{} {}", question.text, question.how_to_answer())));
     }
-    let mut seen = std::collections::HashSet::new();
-    result.notices.retain(|notice| seen.insert(notice.clone()));
+    result.notices = result.notices.into_iter().unique().collect();
     Ok(result)
 }
 
@@ -173,12 +168,8 @@ fn merge_remote(
             merged.push((path.clone(), content));
         }
     }
-    tracing::debug!(
-        incoming = divergence.files.len(),
-        written = writes.len(),
-        conflicts = exchange.questions.len(),
-        "merged"
-    );
+    let (incoming, conflicts) = (divergence.files.len(), exchange.questions.len());
+    tracing::debug!(incoming, written = writes.len(), conflicts, "merged");
 
     let mut transaction = Transaction::new(OperationKind::Sync, format!("Sync with {}", remote.name), writes);
     transaction.merge_base = divergence.base.map(|base| base.to_string());

@@ -12,7 +12,7 @@ use crate::{
     text::note::NoteId,
 };
 
-/// A copy has the names of its notes, and many a global gitignore names `CLAUDE.md`.
+/// Goes into each copy, whose files keep their names: many a global gitignore names `CLAUDE.md`.
 const GITIGNORE: &str =
     "# These files are synced even if a global gitignore names them.\n!*/\n!*.md\n!*.mdc\n!*.json\n";
 
@@ -33,7 +33,7 @@ pub struct Tying<'a> {
     stored: BTreeMap<String, Owner>,
     /// The copies as the writes leave them.
     pub copies: BTreeMap<String, Owner>,
-    /// Take back what this machine put in a copy that has become another repository's.
+    /// The writes that take back what this machine put in a copy that has become another repository's.
     withdrawals: Vec<Write>,
     pub notices: Vec<String>,
 }
@@ -72,10 +72,8 @@ impl<'a> Tying<'a> {
             if (is_renamed || is_overtaken) && !memory.was(&owner) || is_renamed && tied.iter().any(has_parted) {
                 carried.ties.remove(&memory.dir);
                 lost.extend(incoming.map(|_| &tie.copy));
-                self.notices.push(format!(
-                    "{} is not synced any more, since its remote is no longer that of the other clones.",
-                    memory.owner.describe()
-                ));
+                let why = "its remote is no longer that of the other clones";
+                self.notices.push(format!("{} is not synced any more, since {why}.", memory.owner.describe()));
             }
         }
         for copy in lost.into_iter().filter(|copy| carried.ties.values().all(|tie| tie.copy != **copy)) {
@@ -122,10 +120,8 @@ impl<'a> Tying<'a> {
                 }
             }
             // A checkout that has moved is still the one that the person added.
-            let moved = carried
-                .ties
-                .iter()
-                .find(|(dir, old)| memory.is(&old.owner) && !self.here.iter().any(|(_, other)| other.dir == **dir));
+            let is_vacated = |dir| self.here.iter().all(|(_, other)| &other.dir != dir);
+            let moved = carried.ties.iter().find(|(dir, old)| memory.is(&old.owner) && is_vacated(*dir));
             let is_added = tie.is_some() || moved.is_some();
             let before = moved.map(|(_, old)| old.copy.clone()).filter(|copy| self.copies.contains_key(copy));
             let same = || self.copies.iter().find(|(_, owner)| memory.is(owner)).map(|(name, _)| name.clone());

@@ -1,5 +1,5 @@
-//! What is no sure secret, but tells a reader more about a person or their network than they may mean to. A fact with
-//! any of it starts unticked.
+//! Finds logins, user names and private addresses. They are no sure secrets, but may tell a reader more than the person
+//! means to, so a fact with one starts unticked in a share.
 
 use std::{
     net::{Ipv4Addr, Ipv6Addr},
@@ -8,9 +8,8 @@ use std::{
 
 use regex::Regex;
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
+use super::personal::pattern;
+use crate::text::lexicon::{SECRETS, WordList};
 
 static HOME_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -55,51 +54,15 @@ static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
 });
 const PRIVATE_DOMAINS: [&str; 8] =
     [".ts.net", ".internal", ".intranet", ".corp", ".lan", ".local", ".localdomain", ".home.arpa"];
-/// Placeholders, accounts that are nobody's, and words that stand where a name or a password could.
-const NOBODY: [&str; 34] = [
-    "user",
-    "username",
-    "you",
-    "me",
-    "name",
-    "public",
-    "shared",
-    "runner",
-    "ubuntu",
-    "node",
-    "app",
-    "linuxbrew",
-    "git",
-    "a",
-    "an",
-    "the",
-    "your",
-    "their",
-    "any",
-    "another",
-    "usual",
-    "yourself",
-    "then",
-    "no",
-    "not",
-    "required",
-    "optional",
-    "unique",
-    "password",
-    "sso",
-    "oauth",
-    "signup",
-    "logout",
-    "string",
-];
+static GENERIC_ACCOUNTS: WordList = SECRETS.list("generic_accounts");
 
-/// What the first group of each match holds, unless that is nobody's. Emphasis and code marks are passed over.
+/// What the first group of each match holds, unless that is a generic account. Emphasis and code marks are passed over.
 fn captured(pattern: &Regex, text: &str) -> Vec<String> {
     let text = text.replace(['`', '*', '"', '\''], "");
     let words = pattern.captures_iter(&text).filter_map(|found| found.iter().skip(1).flatten().next());
     let words = words.map(|word| word.as_str().trim_end_matches(['.', ',', ';', ')']));
     let is_real =
-        |word: &&str| word.starts_with(char::is_alphanumeric) && !NOBODY.contains(&word.to_lowercase().as_str());
+        |word: &&str| word.starts_with(char::is_alphanumeric) && !GENERIC_ACCOUNTS.contains(&word.to_lowercase());
     words.filter(is_real).map(str::to_owned).collect()
 }
 
