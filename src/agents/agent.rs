@@ -150,7 +150,7 @@ impl OwnFolder {
 }
 
 /// Why `brain` does not write in a folder.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ReadOnly {
     pub reason: &'static str,
     /// What to do instead.

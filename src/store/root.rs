@@ -12,7 +12,7 @@ use crate::{
 
 pub const TRUNK_ID: &str = "trunk";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RootKind {
     Trunk,
@@ -53,13 +53,13 @@ impl RootKind {
 }
 
 /// Which part of its folder a root covers.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Scope {
     Whole,
     Listed { files: Vec<String>, folders: Vec<String> },
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Root {
     pub id: RootId,
     pub kind: RootKind,

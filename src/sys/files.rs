@@ -84,15 +84,6 @@ pub fn strings_in(setting: &serde_json::Value) -> Vec<String> {
     items.iter().filter_map(|item| item.as_str()).map(str::to_owned).collect()
 }
 
-/// A JSON file in the cache. One that is missing or damaged is simply made again.
-pub fn read_cache<T: serde::de::DeserializeOwned>(path: &Path) -> Option<T> {
-    serde_json::from_slice(&read(path, MAX_INPUT).ok()?).ok()
-}
-
-pub fn write_cache(path: &Path, value: &impl serde::Serialize) -> Result<()> {
-    write_private(path, &to_json(value)?, Durability::Lazy)
-}
-
 pub fn to_json(value: &impl serde::Serialize) -> Result<Vec<u8>> {
     serde_json::to_vec(value).map_err(|cause| {
         Error::new(Code::Invalid, format!("cannot write JSON: {cause}"), "Use UTF-8 folder names.").with_source(cause)

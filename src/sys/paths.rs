@@ -76,7 +76,7 @@ impl Paths {
         self.data.join("trunk")
     }
 
-    /// The pairs that were last found. It quotes notes, so it goes when one is forgotten.
+    /// Where earlier versions cached the pairs. It quotes notes, so it goes when one is forgotten.
     pub fn pairs_cache(&self) -> PathBuf {
         self.cache.join("pairs.json")
     }

@@ -94,21 +94,24 @@ fn the_map_exports_clusters_and_keeps_names_as_text() {
 }
 
 #[test]
-fn the_pairs_of_many_notes_are_cached_until_one_changes_or_is_forgotten() {
+fn pairs_are_cached_until_a_note_changes_or_is_forgotten() {
     let home = Home::with(&[("a.md", "- The worker pool size is 12.\n"), ("b.md", "- The worker pool size is 16.\n")]);
-    for number in 0..500 {
-        home.write(format!("n{number}.md"), "x\n");
-    }
     let pairs = || {
         std::thread::sleep(std::time::Duration::from_millis(30));
         home.ok(&["coherence"])["pairs"].clone()
     };
-    let (first, cache) = (pairs(), home.dir.join(".cache/brain/pairs.json"));
+    let is_cached = || {
+        let mut tables = std::fs::read_dir(home.dir.join(".cache/brain/summaries")).into_iter().flatten().flatten();
+        tables.any(|table| table.file_name().to_string_lossy().starts_with("pairs-"))
+    };
+    let first = pairs();
     assert_eq!(first.as_array().unwrap().len(), 1);
-    assert!(cache.exists());
+    assert!(is_cached());
     assert_eq!(pairs(), first);
+    let of_earlier_version = home.write(home.dir.join(".cache/brain/pairs.json"), "{}");
     home.ok(&["forget", "a"]);
-    assert!(!cache.exists());
+    assert!(!is_cached(), "the table outlived `forget`");
+    assert!(!of_earlier_version.exists());
     assert_eq!(pairs(), first);
     home.write("b.md", "- Something else.\n");
     assert_eq!(pairs(), json!([]));

@@ -1,46 +1,48 @@
-//! The pairs of the last comparison, which stand for as long as no note changes.
+//! Remembers the pairs of each batch of notes, so that an edit redoes only its own batch.
 
-use std::time::SystemTime;
-
-use serde::{Deserialize, Serialize};
+use foldhash::{HashMap, HashSet};
 
 use super::pair::Pair;
 use crate::{
-    store::{Catalog, Store},
-    sys::{files, hash::Hash, log::OrLog},
+    store::{Catalog, Entry, Store, Summaries, summaries::fingerprint},
+    sys::files,
+    text::note::{LinkKind, NoteId, Relation, RootId},
 };
 
-/// Comparing fewer notes than this takes no time worth saving.
-const MIN_NOTES: usize = 500;
-
-#[derive(Serialize, Deserialize)]
-struct Cached {
-    fingerprint: Hash,
-    /// Each with its mark.
-    pairs: Vec<(Pair, String)>,
+pub struct PairCache<'a> {
+    catalog: &'a Catalog,
+    imported: &'a HashSet<&'a NoteId>,
+    roots: HashMap<&'a RootId, u64>,
+    /// Each pair with its mark, as JSON, since postcard cannot read a pair back.
+    table: Summaries<Vec<u8>>,
 }
 
-/// `None` if a note is too fresh for its stamp to vouch for it.
-fn fingerprint(store: &Store, catalog: &Catalog) -> Option<Hash> {
-    let now = SystemTime::now();
-    // Another build of the program may compare in another way.
-    let mut all = format!("{:?}", std::env::current_exe().ok()?.metadata().ok()?.modified().ok()?);
-    for entry in &catalog.notes {
-        all += &format!("{}\0{:?}\0{:?}\0", entry.id, store.project_of(&entry.id), entry.stamp.settled(now)?);
+impl<'a> PairCache<'a> {
+    pub fn open(store: &'a Store, catalog: &'a Catalog, imported: &'a HashSet<&'a NoteId>) -> Self {
+        let roots = store.roots.iter().map(|root| (&root.id, fingerprint(root))).collect();
+        Self { catalog, imported, roots, table: Summaries::of(&store.paths, "pairs", &store.trunk().dir) }
     }
-    Some(Hash::of(&all))
-}
 
-pub fn cached_or(store: &Store, catalog: &Catalog, compare: impl FnOnce() -> Vec<Pair>) -> Vec<Pair> {
-    let Some(fingerprint) = (catalog.notes.len() >= MIN_NOTES).then(|| fingerprint(store, catalog)).flatten() else {
-        return compare();
-    };
-    let stored = files::read_cache(&store.paths.pairs_cache());
-    if let Some(cached) = stored.filter(|cached: &Cached| cached.fingerprint == fingerprint) {
-        return cached.pairs.into_iter().map(|(pair, mark)| Pair { mark, ..pair }).collect();
+    /// Covers all that a comparison reads of these notes.
+    pub fn inputs(&self, notes: &[&Entry]) -> u64 {
+        let of_note = |entry: &&Entry| {
+            let declared = entry.links.iter().filter(|link| link.kind == LinkKind::Relation(Relation::Contradicts));
+            let declared = Vec::from_iter(declared.map(|link| self.catalog.target(&entry.id, link).map(|to| &to.id)));
+            let (root, is_imported) = (self.roots.get(&entry.id.root), self.imported.contains(&entry.id));
+            fingerprint((&entry.id.path, entry.revision, root, is_imported, declared))
+        };
+        fingerprint(Vec::from_iter(notes.iter().map(of_note)))
     }
-    let pairs = compare();
-    let cached = Cached { fingerprint, pairs: pairs.iter().map(|pair| (pair.clone(), pair.mark.clone())).collect() };
-    files::write_cache(&store.paths.pairs_cache(), &cached).or_log("cache the pairs");
-    pairs
+
+    /// A batch is known by its first note.
+    pub fn get(&self, first: Option<&NoteId>, inputs: [u64; 2]) -> Option<Vec<Pair>> {
+        let marked: Vec<(Pair, String)> = serde_json::from_slice(&self.table.get(first, inputs)?).ok()?;
+        Some(marked.into_iter().map(|(pair, mark)| Pair { mark, ..pair }).collect())
+    }
+
+    pub fn put(&self, first: Option<&NoteId>, inputs: [u64; 2], pairs: &[Pair]) {
+        if let Ok(json) = files::to_json(&Vec::from_iter(pairs.iter().map(|pair| (pair, &pair.mark)))) {
+            self.table.put(first, inputs, &json);
+        }
+    }
 }

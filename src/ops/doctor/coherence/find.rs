@@ -6,7 +6,8 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{
-    cache, drift, located,
+    cache::PairCache,
+    drift, located,
     matching::{self, MAX_REPEATS, Match},
     meaning,
     pair::{Extent, Pair, PairKind, PairSide},
@@ -24,7 +25,6 @@ use crate::{
 
 /// Two notes are one if this much of the larger one's text has a twin in the other.
 const SAME_NOTE: f64 = 0.6;
-const NOTES_PER_BATCH: usize = 5_000;
 
 /// For each block's key, the positions of the notes that hold it, in order and once each.
 type Holders = HashMap<u64, Vec<Holder>>;
@@ -37,7 +37,7 @@ struct Holder {
 
 /// Contradictions first.
 pub fn pairs(store: &Store, catalog: &Catalog) -> Vec<Pair> {
-    let mut pairs = cache::cached_or(store, catalog, || compare(store, catalog));
+    let mut pairs = compare(store, catalog);
     let dismissed = Verdicts::load(store).dismissed;
     pairs.retain(|pair| !dismissed.contains(&pair.mark));
     if meaning::is_on(store) {
@@ -46,18 +46,32 @@ pub fn pairs(store: &Store, catalog: &Catalog) -> Vec<Pair> {
     pairs
 }
 
+/// Two projects' notes are never compared, so each batch of projects is compared on its own, along with the shared notes.
 fn compare(store: &Store, catalog: &Catalog) -> Vec<Pair> {
     let (shared, projects) = live_notes(store, catalog);
     let imported = imported_notes(catalog);
-    let mut notes = parse_all(store, &shared, &imported);
-    let shared_notes = notes.len();
-    let mut pairs = Vec::new();
-    // Two projects' notes are never compared, so only some projects need to be in memory at a time.
-    for batch in batches(projects, NOTES_PER_BATCH.max(shared_notes)) {
-        notes.extend(parse_all(store, &batch, &imported));
-        notes.sort_by_key(|note| catalog.resolver.position(&note.entry.id));
-        pairs.extend(pairs_among(store, catalog, &notes));
+    let cache = PairCache::open(store, catalog, &imported);
+    let shared_inputs = cache.inputs(&shared);
+    let (mut parsed_shared, mut pairs) = (None, Vec::new());
+    for batch in batches(projects, shared.len()) {
+        let (first, inputs) = (batch.first().map(|entry| &entry.id), [shared_inputs, cache.inputs(&batch)]);
+        if let Some(known) = cache.get(first, inputs) {
+            pairs.extend(known);
+            continue;
+        }
+        let (notes, is_shared_whole) = parsed_shared.get_or_insert_with(|| parse_all(store, &shared, &imported));
+        let (own, is_whole) = parse_all(store, &batch, &imported);
+        notes.extend(own);
+        notes.sort_by_cached_key(|note| catalog.resolver.position(&note.entry.id));
+        let mut found = pairs_among(store, catalog, notes);
         notes.retain(|note| note.project.is_none());
+        // The pairs among shared notes are the empty batch's.
+        let is_of_a_project = |side: &PairSide| store.project_of(&side.note).is_some();
+        found.retain(|pair| batch.is_empty() || is_of_a_project(&pair.first) || is_of_a_project(&pair.second));
+        if is_whole && *is_shared_whole {
+            cache.put(first, inputs, &found);
+        }
+        pairs.extend(found);
     }
     pairs
         .sort_by_cached_key(|pair| (pair.kind, pair.extent, pair.first.note.clone(), pair.first.line, pair.id.clone()));
@@ -80,12 +94,13 @@ fn live_notes<'a>(store: &Store, catalog: &'a Catalog) -> (Vec<&'a Entry>, Vec<V
     (shared, projects.into_values().collect())
 }
 
-/// Whole projects, joined until they have `size` notes. There is always one batch.
-fn batches(projects: Vec<Vec<&Entry>>, size: usize) -> Vec<Vec<&Entry>> {
+/// An empty batch, and then whole projects. The shared notes are compared again in each batch, so projects are joined
+/// until they outnumber those.
+fn batches(projects: Vec<Vec<&Entry>>, shared_notes: usize) -> Vec<Vec<&Entry>> {
     let mut batches = vec![Vec::new()];
     for project in projects {
         match batches.last_mut() {
-            Some(batch) if batch.len() < size => batch.extend(project),
+            Some(batch) if (1..shared_notes).contains(&batch.len()) => batch.extend(project),
             _ => batches.push(project),
         }
     }
@@ -102,15 +117,17 @@ fn imported_notes(catalog: &Catalog) -> HashSet<&NoteId> {
     imported
 }
 
-fn parse_all<'a>(store: &'a Store, entries: &[&'a Entry], imported: &HashSet<&NoteId>) -> Vec<ParsedNote<'a>> {
-    entries
+/// Also says whether no note was passed over for a panic.
+fn parse_all<'a>(store: &'a Store, entries: &[&'a Entry], imported: &HashSet<&NoteId>) -> (Vec<ParsedNote<'a>>, bool) {
+    let outcomes: Vec<_> = entries
         .par_iter()
         .filter(|entry| !store.file(&entry.id).is_ok_and(|file| file.is_symlink()))
         .map_init(Reader::default, |reader, entry| {
-            store.isolate(&entry.id, || parse(store, entry, imported.contains(&entry.id), reader))?
+            store.isolate(&entry.id, || parse(store, entry, imported.contains(&entry.id), reader))
         })
-        .flatten()
-        .collect()
+        .collect();
+    let is_whole = outcomes.iter().all(Option::is_some);
+    (outcomes.into_iter().flatten().flatten().collect(), is_whole)
 }
 
 fn pairs_among(store: &Store, catalog: &Catalog, notes: &[ParsedNote]) -> Vec<Pair> {

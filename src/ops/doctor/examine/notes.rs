@@ -30,7 +30,7 @@ pub fn check(store: &Store, catalog: &Catalog, memory_roots: &HashSet<&RootId>, 
     for entries in catalog.notes.chunk_by(|a, b| a.id.root == b.id.root) {
         let Ok(root) = store.root(&entries[0].id.root) else { continue };
         let has_memory_layout = memory_roots.contains(&root.id);
-        let setting = fingerprint((format!("{root:?}"), has_memory_layout));
+        let setting = fingerprint((root, has_memory_layout));
         findings.par_extend(entries.par_iter().flat_map_iter(|entry| {
             let done = done.fetch_add(1, Ordering::Relaxed) + 1;
             if done.is_multiple_of(NOTES_PER_STEP) {
