@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// Changes whenever the same notes would be indexed differently.
-const INDEX_FOLDER: &str = concat!("4-", env!("CARGO_PKG_VERSION"));
+const INDEX_FOLDER: &str = concat!("5-", env!("CARGO_PKG_VERSION"));
 const VECTORS_FOLDER: &str = "vectors";
 
 fn top_folder(paths: &Paths) -> PathBuf {

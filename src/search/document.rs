@@ -19,9 +19,10 @@ use crate::{
     },
 };
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Document {
     /// The position of its root in the store.
+    #[serde(skip)]
     pub root: usize,
     pub path: String,
     /// `None` if the file was too fresh for its stamp to be trusted.

@@ -72,15 +72,15 @@ impl<'a> Search<'a> {
         }
         search.sum_scores();
         let phrases_held = search.phrases_held();
-        search.put_first(&phrases_held);
+        search.boost_phrases(&phrases_held);
         let is_listing = search.syntax.is_only_filters();
         let is_shown = |slot: &usize| (is_listing || search.scores[*slot] > 0.0) && search.exclusion(*slot).is_none();
         search.matching = (0..index.note_count()).filter(is_shown).collect();
         if !query.is_rough {
             search.read_the_best();
-            search.put_first(&phrases_held);
+            search.boost_phrases(&phrases_held);
         }
-        search.bring_forward(query.limit);
+        search.sort_best(query.limit);
         Ok(search)
     }
 
@@ -92,7 +92,7 @@ impl<'a> Search<'a> {
         }
         self.scores = own.clone();
         self.inherited.clear();
-        for (&old, &new) in &self.index.succession.successors {
+        for (&old, &new) in &self.index.successors {
             if own[old] > self.scores[new] {
                 self.scores[new] = own[old];
                 self.inherited.insert(new, (old, own[old] - own[new]));
@@ -101,7 +101,7 @@ impl<'a> Search<'a> {
     }
 
     /// Puts the best so many first, in order.
-    fn bring_forward(&mut self, number: usize) -> usize {
+    fn sort_best(&mut self, number: usize) -> usize {
         let mut matching = std::mem::take(&mut self.matching);
         let top = number.min(matching.len());
         if top < matching.len() {
@@ -130,7 +130,7 @@ impl<'a> Search<'a> {
     }
 
     /// Each phrase is worth as much as the best note scores without any.
-    fn put_first(&mut self, phrases_held: &HashMap<usize, usize>) {
+    fn boost_phrases(&mut self, phrases_held: &HashMap<usize, usize>) {
         if phrases_held.is_empty() {
             return;
         }
@@ -202,7 +202,7 @@ impl<'a> Search<'a> {
     /// Signals only add, so those who are read stay ahead of those who are not. An index or instruction file holds many
     /// subjects, and its length hides the one line that answers, so the best few of those are read as well.
     fn read_the_best(&mut self) {
-        let top = self.bring_forward(self.ranking.pool);
+        let top = self.sort_best(self.ranking.pool);
         let holds_many_subjects = |slot: &usize| {
             let document = &self.index.documents[*slot];
             self.store.roots[document.root].kind.holds_instructions() || is_index(&document.path)
@@ -211,8 +211,7 @@ impl<'a> Search<'a> {
         long.sort_by(|a, b| self.order(*a, *b));
         long.truncate(top / 3);
         let pool = [&self.matching[..top], &long].concat();
-        let replaced =
-            self.index.succession.successors.iter().filter(|(_, new)| pool.contains(new)).map(|(old, _)| *old);
+        let replaced = self.index.successors.iter().filter(|(_, new)| pool.contains(new)).map(|(old, _)| *old);
         let slots: Vec<_> = pool.iter().copied().chain(replaced).filter(|slot| self.by_words[*slot] > 0.0).collect();
         let read = |slots: &[usize]| {
             let mut analysers = Analysers::default();
@@ -248,7 +247,7 @@ impl<'a> Search<'a> {
         let focus = self.query.focus.as_ref().filter(|_| !self.syntax.names_a_project());
         if self.query.reach.as_ref().is_some_and(|scope| !scope.sees(root, &document.path)) {
             Some(Placement::Filtered)
-        } else if self.index.succession.successors.contains_key(&slot) {
+        } else if self.index.successors.contains_key(&slot) {
             Some(Placement::Replaced)
         } else if document.lineage.as_ref().is_some_and(|lineage| lineage.retired) {
             Some(Placement::Retired)

@@ -8,16 +8,9 @@ use crate::{
     text::note::{LinkKind, Resolver, file_name, resolve::fold, stem},
 };
 
-#[derive(Debug, Default)]
-pub struct Succession {
-    /// From the slot of each replaced note to that of the last of its successors.
-    pub successors: BTreeMap<usize, usize>,
-}
-
-impl Succession {
-    pub fn of(store: &Store, documents: &[Document]) -> Self {
-        Self { successors: last_successors(&direct_successors(store, documents)) }
-    }
+/// From the slot of each replaced note to that of the last of its successors.
+pub fn successors(store: &Store, documents: &[Document]) -> BTreeMap<usize, usize> {
+    last_successors(&direct_successors(store, documents))
 }
 
 fn direct_successors(store: &Store, documents: &[Document]) -> BTreeMap<usize, usize> {

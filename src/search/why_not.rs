@@ -65,8 +65,7 @@ impl Search<'_> {
         };
         let (standing, reason) = match (rank, self.exclusion(slot)) {
             (_, Some(Placement::Replaced)) => {
-                let successor =
-                    index.succession.successors.get(&slot).map(|next| store.label(&index.note(store, *next)));
+                let successor = index.successors.get(&slot).map(|next| store.label(&index.note(store, *next)));
                 (
                     Placement::Replaced,
                     format!("It is replaced by {}, which ranks in its place.", successor.unwrap_or_default()),

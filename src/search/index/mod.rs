@@ -1,25 +1,23 @@
 //! The index, which is true to the files whenever it is opened.
 //!
 //! Each root has a tantivy index in the cache ([`stored`]). Opening walks the root and [`compare`]s the two: documents
-//! of changed or deleted notes are passed over, and the notes that are missing are indexed in [`memory`]. Once enough
+//! of changed or deleted notes are passed over, and the notes that are missing are indexed in memory. Once enough
 //! has changed, it is committed first. Statistics come from live notes alone, so an updated index scores exactly like
 //! a fresh one. A cache that is busy, damaged or read-only only leaves more to do in memory.
 
 mod compare;
-mod memory;
 mod notes;
 mod postings;
 mod schema;
 mod stored;
 #[cfg(test)]
 mod tests;
-mod tokens;
 
-use std::sync::OnceLock;
+use std::{collections::BTreeMap, sync::OnceLock};
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
-use tantivy::{DocId, TantivyError};
+use tantivy::{DocId, SegmentReader, TantivyDocument, TantivyError, directory::RamDirectory};
 
 use self::{
     compare::Freshness,
@@ -32,7 +30,7 @@ use super::{
     document::Document,
     indexes,
     ranking::{Field, PerField},
-    succession::Succession,
+    succession,
 };
 use crate::{
     store::{Store, corpus, corpus::NoteFile},
@@ -50,6 +48,8 @@ const COMMIT_AFTER_BYTES: u64 = 32 << 10;
 /// The most notes that a hook reads.
 const HOOK_LIMIT: usize = 3_000;
 const NOTES_PER_MEMORY_SEGMENT: usize = 2_500;
+/// This only sizes the first hash table of a segment in memory, which grows.
+const FIRST_TABLE_BYTES: usize = 200_000;
 
 /// Who opens the index, which decides how much work it may do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,7 +69,8 @@ pub struct Index {
     /// Each field's mean length, over the notes that have it.
     pub(super) mean_lengths: PerField<f64>,
     pub(super) notes_per_language: [usize; Language::COUNT],
-    pub(super) succession: Succession,
+    /// From the slot of each replaced note to that of the last of its successors.
+    pub(super) successors: BTreeMap<usize, usize>,
     /// The notes that stand in for their files.
     drafts: HashMap<NoteId, Note>,
     /// By root and path, once a pointer has to be followed.
@@ -94,7 +95,7 @@ impl RootState {
         let stored = StoredIndex::of(store, root);
         let (walk, segments) = rayon::join(|| corpus::walk(&store.roots[root]), || stored.read());
         let notes = walk.notes;
-        Self { freshness: stored.compare(segments.as_deref(), &notes), stored, notes }
+        Self { freshness: Freshness::of(segments, &notes), stored, notes }
     }
 
     fn changes(&self) -> usize {
@@ -103,7 +104,7 @@ impl RootState {
 
     fn commit(&mut self, reader: &NoteReader, merging: Merging) {
         self.stored.update(&self.notes, reader, merging).or_log("write the index");
-        self.freshness = self.stored.compare(self.stored.read().as_deref(), &self.notes);
+        self.freshness = Freshness::of(self.stored.read(), &self.notes);
     }
 }
 
@@ -149,7 +150,7 @@ impl Index {
         }
         let in_memory = remaining.par_chunks(NOTES_PER_MEMORY_SEGMENT).map(|notes| {
             let mut analysers = Analysers::default();
-            memory::build(notes.iter().filter_map(|(root, note)| reader.read(*root, note, &mut analysers)))
+            segment_in_memory(notes.iter().filter_map(|(root, note)| reader.read(*root, note, &mut analysers)))
         });
         segments.extend(in_memory.collect::<tantivy::Result<Vec<_>>>().map_err(cannot_index)?.into_iter().flatten());
         Ok(Self::of_segments(store, segments))
@@ -179,7 +180,7 @@ impl Index {
                 segments[*segment].documents.push((*doc, document.clone()));
             }
         }
-        segments.extend(memory::build(analysed.into_iter()).map_err(cannot_index)?);
+        segments.extend(segment_in_memory(analysed.into_iter()).map_err(cannot_index)?);
         let drafts = drafts.into_iter().filter_map(|(id, note)| Some((id, note?))).collect();
         Ok(Self { drafts, ..Self::of_segments(store, segments) })
     }
@@ -207,7 +208,7 @@ impl Index {
         }
         index.mean_lengths =
             std::array::from_fn(|field| words[field].max(1) as f64 / f64::from(notes_with_field[field].max(1)));
-        index.succession = Succession::of(store, &index.documents);
+        index.successors = succession::successors(store, &index.documents);
         index
     }
 
@@ -276,6 +277,24 @@ impl Index {
     pub(super) fn note(&self, store: &Store, slot: usize) -> NoteId {
         self.documents[slot].id(store)
     }
+}
+
+/// For the notes that the stored indexes lack, and for the drafts of a proposal. `None` if there are none.
+fn segment_in_memory(
+    analysed: impl Iterator<Item = (Document, TantivyDocument)>,
+) -> tantivy::Result<Option<LiveSegment>> {
+    // Unlike the usual writer, this one starts no threads and keeps the documents in order.
+    let mut writer = schema::index_builder().single_segment_index_writer(RamDirectory::create(), FIRST_TABLE_BYTES)?;
+    let mut documents = Vec::new();
+    for (doc, (document, indexed)) in (0..).zip(analysed) {
+        writer.add_document(indexed)?;
+        documents.push((doc, document));
+    }
+    if documents.is_empty() {
+        return Ok(None);
+    }
+    let Some(segment) = writer.finalize()?.searchable_segments()?.pop() else { return Ok(None) };
+    Ok(Some(LiveSegment { terms: SegmentTerms::open(&SegmentReader::open(&segment)?)?, documents }))
 }
 
 fn cannot_index(cause: TantivyError) -> Error {

@@ -16,8 +16,9 @@ use tantivy::{
 };
 
 use super::{
-    compare::Freshness,
+    compare::{Freshness, read_segment},
     notes::NoteReader,
+    postings::LiveSegment,
     schema::{self, FIELDS},
 };
 use crate::{
@@ -53,28 +54,22 @@ impl StoredIndex {
         Self { root, folder: cache::index_folder(&root_folder), root_folder }
     }
 
-    /// The segments, or `None` if the index is missing or damaged.
-    pub fn read(&self) -> Option<Vec<SegmentReader>> {
+    /// An index that is missing or damaged has no segments.
+    pub fn read(&self) -> Vec<LiveSegment> {
         if !self.folder.is_dir() {
             cache::remove_other_versions(&self.root_folder);
-            return None;
+            return Vec::new();
         }
-        let attempt = || guarded(|| verified_segments(&self.open()?));
+        let attempt = || guarded(|| verified_segments(self.root, &self.open()?));
         // A writer may delete a segment just after it was listed.
-        attempt().or_else(attempt)
-    }
-
-    pub fn compare(&self, segments: Option<&[SegmentReader]>, notes: &[NoteFile]) -> Freshness {
-        let compared = segments.and_then(|segments| guarded(|| Freshness::of(self.root, segments, notes)));
-        compared.unwrap_or_else(|| Freshness::with_no_index(notes))
+        attempt().or_else(attempt).unwrap_or_default()
     }
 
     fn open(&self) -> tantivy::Result<tantivy::Index> {
-        let mut index = tantivy::Index::open(MmapDirectory::open(&self.folder)?)?;
+        let index = tantivy::Index::open(MmapDirectory::open(&self.folder)?)?;
         if index.schema() != FIELDS.schema {
             return Err(DataCorruption::comment_only("the schema is not ours").into());
         }
-        index.set_tokenizers(schema::tokenizers());
         Ok(index)
     }
 
@@ -87,23 +82,25 @@ impl StoredIndex {
             tracing::debug!("another process is writing the index");
             return Ok(());
         }
-        let (index, changes) = match guarded(|| self.open_for_writing(notes)) {
+        let (index, indexed) = match guarded(|| self.open_for_writing()) {
             Some(opened) => opened,
-            None => (self.create()?, Freshness::with_no_index(notes)),
+            None => (self.create()?, Vec::new()),
         };
-        let mut added: Vec<_> = changes.unindexed.iter().filter(|note| reader.is_settled(note)).collect();
-        added.sort_unstable_by_key(|note| &note.path);
+        let changes = Freshness::of(indexed, notes);
+        let added: Vec<_> = changes.unindexed.iter().filter(|note| reader.is_settled(note)).collect();
         tracing::debug!(added = added.len(), deleted = changes.outdated.len(), "writing the index");
 
         let mut writer = new_writer(&index, added.len(), merging)?;
         for path in &changes.outdated {
-            writer.delete_term(Term::from_field_bytes(FIELDS.path, path));
+            writer.delete_term(Term::from_field_bytes(FIELDS.path, path.as_bytes()));
         }
         let share = added.len().div_ceil(rayon::current_num_threads()).max(250);
         added.par_chunks(share).try_for_each(|notes| -> tantivy::Result<()> {
             let mut analysers = Analysers::default();
             for note in notes {
-                if let Some((_, indexed)) = reader.read(self.root, note, &mut analysers) {
+                if let Some((document, indexed)) = reader.read(self.root, note, &mut analysers)
+                    && schema::fits_its_field(&document)
+                {
                     writer.add_document(indexed)?;
                 }
             }
@@ -119,13 +116,13 @@ impl StoredIndex {
     }
 
     /// Checks every file, since a merge would give damaged bytes a good checksum.
-    fn open_for_writing(&self, notes: &[NoteFile]) -> tantivy::Result<(tantivy::Index, Freshness)> {
+    fn open_for_writing(&self) -> tantivy::Result<(tantivy::Index, Vec<LiveSegment>)> {
         let index = self.open()?;
         if let Some(file) = index.validate_checksum()?.into_iter().next() {
             return Err(wrong_checksum(file));
         }
-        let changes = Freshness::of(self.root, &verified_segments(&index)?, notes)?;
-        Ok((index, changes))
+        let indexed = verified_segments(self.root, &index)?;
+        Ok((index, indexed))
     }
 
     fn create(&self) -> tantivy::Result<tantivy::Index> {
@@ -157,8 +154,8 @@ fn new_writer(index: &tantivy::Index, notes: usize, merging: Merging) -> tantivy
 }
 
 /// Opens the segments, after checking the files that ranking reads.
-fn verified_segments(index: &tantivy::Index) -> tantivy::Result<Vec<SegmentReader>> {
-    let mut readers = Vec::new();
+fn verified_segments(root: usize, index: &tantivy::Index) -> tantivy::Result<Vec<LiveSegment>> {
+    let mut segments = Vec::new();
     for segment in index.searchable_segments()? {
         let mut components = vec![SegmentComponent::Terms, SegmentComponent::Postings, SegmentComponent::FastFields];
         if segment.meta().has_deletes() {
@@ -170,9 +167,9 @@ fn verified_segments(index: &tantivy::Index) -> tantivy::Result<Vec<SegmentReade
                 return Err(wrong_checksum(file));
             }
         }
-        readers.push(SegmentReader::open(&segment)?);
+        segments.push(read_segment(root, &SegmentReader::open(&segment)?)?);
     }
-    Ok(readers)
+    Ok(segments)
 }
 
 fn wrong_checksum(file: PathBuf) -> TantivyError {

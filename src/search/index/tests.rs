@@ -1,12 +1,7 @@
 use std::{fs, path::PathBuf, time::Duration};
 
-use tantivy::{Term, collector::Count, query::PhraseQuery};
-
 use super::*;
-use crate::{
-    search::{cache, ranking::Field},
-    store::Setup,
-};
+use crate::{search::cache, store::Setup};
 
 /// A store whose notes are all committed, and the folder of its index.
 fn committed(home: &tempfile::TempDir, notes: &[(&str, &str)]) -> (Store, PathBuf) {
@@ -30,14 +25,11 @@ fn notes_with(store: &Store, term: &str) -> Vec<String> {
 }
 
 #[test]
-fn positions_tell_a_phrase_from_its_words() {
+fn a_tag_is_one_term_although_it_has_a_space() {
     let home = tempfile::tempdir().unwrap();
-    let notes =
-        [("a.md", "a red fox"), ("b.md", "fox, red"), ("c.md", "red\n# Title\nfox"), ("d.md", "the darkRed fox")];
-    let (_, folder) = committed(&home, &notes);
-    let phrase = ["red", "fox"].map(|word| Term::from_field_text(schema::FIELDS.text[Field::Body as usize], word));
-    let searcher = tantivy::Index::open_in_dir(folder).unwrap().reader().unwrap().searcher();
-    assert_eq!(searcher.search(&PhraseQuery::new(phrase.into()), &Count).unwrap(), 2);
+    let (store, _) = committed(&home, &[("a.md", "---\ntags: [\"red fox\"]\n---\nhen"), ("b.md", "red fox")]);
+    assert_eq!(notes_with(&store, &document::tag_term("red fox")), ["a.md"]);
+    assert_eq!(notes_with(&store, "fox"), ["a.md", "b.md"]);
 }
 
 #[test]
