@@ -13,20 +13,20 @@ use crate::text::note::{
 };
 
 /// What people say to an agent, whatever the subject.
-const CHAT: &str = "yes yeah yep ok okay sure no nope not go ahead continue proceed please thanks thank hi hello hey just also really \
+const SMALL_TALK: &str = "yes yeah yep ok okay sure no nope not go ahead continue proceed please thanks thank hi hello hey just also really \
     actually maybe think thought know let lets like want need try trying good great fine nice perfect look looks sounds right now then \
     again still thing things something anything anyway bit lot much very well sorry help wondering wonder tell remember remind mind quick \
     question morning afternoon today yesterday week dont cant im ive id ill its thats keep going done next got get getting make made sense \
     way here all one more other out up over back about after before first last same stop wait see work working works fix guess hope idea \
     appreciate cheers honestly basically kind sort figure stuck";
 /// A clause of nothing but these is a routine order, and about no note.
-const ROUTINE: &str = "run rerun test tests fix failing commit push merge ship undo revert change changes explain detail plan take break build";
+const ROUTINE_WORDS: &str = "run rerun test tests fix failing commit push merge ship undo revert change changes explain detail plan take break build";
 /// The least evidence among 2,000 notes, in words that only one note has. Among fewer, chance plays less of a part.
-const SURE: f64 = 1.8;
+const MIN_EVIDENCE: f64 = 1.8;
 /// What a word that the note lacks costs a stretch, for each unit that it would have been worth.
-const MISS: f64 = 0.5;
+const MISSING_WORD_COST: f64 = 0.5;
 /// A phrase that this many notes have says little about any of them, so half of the last one's evidence is taken off.
-const CROWD: usize = 10;
+const COMMON_PHRASE_NOTES: usize = 10;
 
 /// The telling terms of each clause, in order and once each.
 fn clauses(prompt: &str) -> Vec<Vec<String>> {
@@ -38,13 +38,13 @@ fn clauses(prompt: &str) -> Vec<Vec<String>> {
             clauses.push((Vec::new(), true));
         }
         end = term.span.end;
-        let is_telling = matches!(term.form, Form::Word | Form::Pair) && !is_common(&word) && !is_in(CHAT, &word);
+        let is_telling = matches!(term.form, Form::Word | Form::Pair) && !is_common(&word) && !is_in(SMALL_TALK, &word);
         if is_telling
             && let Some((terms, is_routine)) = clauses.last_mut()
             && !terms.iter().any(|known| known == term.text)
         {
             terms.push(term.text.to_owned());
-            *is_routine &= is_in(ROUTINE, &word);
+            *is_routine &= is_in(ROUTINE_WORDS, &word);
         }
     });
     clauses.into_iter().filter(|(_, is_routine)| !is_routine).map(|(terms, _)| terms).collect()
@@ -74,7 +74,7 @@ fn evidence(terms: &[ClauseTerm], slot: usize) -> f64 {
             current.evidence += term.worth * strength;
             current.matches += 1;
         } else {
-            current.evidence -= MISS * term.worth;
+            current.evidence -= MISSING_WORD_COST * term.worth;
         }
         if current.evidence <= 0.0 {
             current = Stretch::default();
@@ -91,7 +91,7 @@ impl Search<'_> {
     /// The notes that the query is surely about, the surest first.
     pub fn confident(&self) -> Vec<NoteId> {
         let notes = self.index.note_count().max(2) as f64;
-        let (most, least) = (rarity(notes, 1.0), SURE * (0.6 + 0.4 * notes.ln() / 2_000_f64.ln()));
+        let (most, least) = (rarity(notes, 1.0), MIN_EVIDENCE * (0.6 + 0.4 * notes.ln() / 2_000_f64.ln()));
         let mut sure = HashMap::<usize, f64>::default();
         let by_stem: HashMap<_, _> =
             self.scorer.terms.iter().map(|term| (term.stem(Language::ENGLISH), term)).collect();
@@ -109,10 +109,10 @@ impl Search<'_> {
                 .map(|slot| (evidence(&terms, slot), slot))
                 .collect();
             found.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let crowd = found.get(CROWD - 1).map_or(0.0, |(evidence, _)| evidence / 2.0);
-            for (evidence, slot) in found.into_iter().take_while(|(evidence, _)| evidence - crowd >= least) {
+            let background = found.get(COMMON_PHRASE_NOTES - 1).map_or(0.0, |(evidence, _)| evidence / 2.0);
+            for (evidence, slot) in found.into_iter().take_while(|(evidence, _)| evidence - background >= least) {
                 let known = sure.entry(slot).or_default();
-                *known = known.max(evidence - crowd);
+                *known = known.max(evidence - background);
             }
         }
         let mut sure: Vec<_> = sure.into_iter().collect();

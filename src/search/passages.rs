@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{reading::in_passage, snippet::Finder};
 use crate::text::{
-    document::markdown::Lines,
+    document::markdown::{Lines, is_fence},
     note::{Note, estimate_tokens},
 };
 
@@ -16,7 +16,7 @@ const MAX_BYTES: usize = 600;
 /// How much of a huge note is looked at.
 const MAX_BYTES_READ: usize = 1 << 20;
 /// A passage is left out if it is worth less than this share of its note's best.
-const SHARE: f64 = 0.5;
+const MIN_SHARE_OF_BEST: f64 = 0.5;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Passage {
@@ -49,7 +49,7 @@ pub fn split(note: &Note) -> Vec<Range<usize>> {
                 _ => spans.push(at..end),
             }
         }
-        is_in_fence ^= line.trim_start().starts_with("```");
+        is_in_fence ^= is_fence(line);
         is_after_blank = is_blank;
         at += line.len();
     }
@@ -66,8 +66,11 @@ pub fn offer(finder: &mut Finder, note: &Note, score: f64) -> Vec<(f64, Passage)
     };
     let all: Vec<_> = split(note).into_iter().map(|span| (worth(&span), span)).collect();
     let best = all.iter().map(|(worth, _)| *worth).fold(0.0, f64::max);
-    let good =
-        all.into_iter().filter(|(worth, _)| *worth >= SHARE * best).take(if best > 0.0 { usize::MAX } else { 1 });
+    let good = all.into_iter().filter(|(worth, _)| *worth >= MIN_SHARE_OF_BEST * best).take(if best > 0.0 {
+        usize::MAX
+    } else {
+        1
+    });
     let passage = |span: Range<usize>| Passage {
         start_line: lines.number(span.start),
         end_line: lines.number(span.end - 1),

@@ -100,7 +100,7 @@ pub fn best(finder: &mut Finder, note: &Note) -> Snippet {
     let line_start = text[..anchor].rfind('\n').map_or(0, |at| at + 1);
     let start = text.ceil_char_boundary(line_start.max(anchor.saturating_sub(AROUND)));
     let end = text.floor_char_boundary(anchor + AROUND);
-    let (section, is_fenced) = setting(&text[..line_start]);
+    let (section, is_fenced) = heading_and_fence_at_end(&text[..line_start]);
     let piece = plain::line(&format!("{}{}", if is_fenced { "```\n" } else { "" }, &text[start..end]));
     let shown = cut(&piece, finder.marks(&piece).1, end < text.trim_end().len());
     let before = note.text().get(..offset + anchor).unwrap_or_default();
@@ -119,7 +119,7 @@ fn heading(line: &str) -> Option<&str> {
 }
 
 /// The last heading of a text, and whether it ends within a block of code.
-fn setting(text: &str) -> (Option<&str>, bool) {
+fn heading_and_fence_at_end(text: &str) -> (Option<&str>, bool) {
     let (mut last, mut is_fenced) = (None, false);
     for line in text.lines() {
         is_fenced ^= is_fence(line);

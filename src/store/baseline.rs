@@ -30,7 +30,7 @@ pub const BASELINES: Stored<Baseline> = Stored::new(Kind::Baseline);
 pub struct Tracked {
     pub reviewed: Option<Version>,
     pub seen: Option<Version>,
-    /// Vouches that the file still holds `seen`.
+    /// While the file has this stamp, it still holds `seen`.
     pub stamp: Option<Stamp>,
     /// Kept for instruction files only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -52,7 +52,7 @@ pub struct Links {
 pub struct CheckedOut {
     pub branch: String,
     pub head: Option<String>,
-    /// They vouch that `HEAD` has not moved.
+    /// While these stamps of git's files stay the same, `HEAD` has not moved.
     pub stamps: [Option<Stamp>; 3],
 }
 
@@ -65,10 +65,10 @@ pub struct Parked {
     pub reviewed: BTreeMap<String, Option<Version>>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Baseline {
     pub reviewed_at: Timestamp,
-    /// The last operation that is worked in.
+    /// The last operation that has been replayed on it.
     pub through: OperationId,
     pub notes: BTreeMap<String, Tracked>,
     /// False if it lists only the primary notes. The next snapshot migrates it.

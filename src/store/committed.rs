@@ -26,18 +26,18 @@ impl Store {
         if root.kind == RootKind::Trunk || root.read_only.is_some() {
             return Ok(());
         }
-        let around = |path: &Path| self.or_unchecked(root, Repository::around(path)).flatten();
+        let around = |path: &Path| self.or_notify_unchecked(root, Repository::around(path)).flatten();
         let git = around(&root.dir);
-        let own = git.as_ref().and_then(|git| self.or_unchecked(root, Committed::head(git))?);
+        let own = git.as_ref().and_then(|git| self.or_notify_unchecked(root, Committed::head(git))?);
         let mut paths: BTreeSet<_> = baseline.notes.keys().cloned().collect();
-        paths.extend(own.iter().filter_map(|head| self.or_unchecked(root, head.missing_notes(root))).flatten());
+        paths.extend(own.iter().filter_map(|head| self.or_notify_unchecked(root, head.missing_notes(root))).flatten());
         for path in paths.into_iter().filter(|path| is_new(path)) {
             let linked = root.link_targets.iter().find(|(_, name)| *name == path).map(|(target, _)| target);
             let other = linked.and_then(|target| around(target));
-            let elsewhere = other.as_ref().and_then(|git| self.or_unchecked(root, Committed::head(git))?);
+            let elsewhere = other.as_ref().and_then(|git| self.or_notify_unchecked(root, Committed::head(git))?);
             let Some(head) = (if linked.is_some() { elsewhere.as_ref() } else { own.as_ref() }) else { continue };
             let file = linked.cloned().unwrap_or_else(|| root.dir.join(&path));
-            if let Some(bytes) = self.or_unchecked(root, head.version_before_edit(&file)).flatten() {
+            if let Some(bytes) = self.or_notify_unchecked(root, head.version_before_edit(&file)).flatten() {
                 let tracked = baseline.notes.entry(path).or_default();
                 let sha256 = self.objects.put(&bytes, Durability::Synced)?;
                 tracked.reviewed =
@@ -48,7 +48,7 @@ impl Store {
     }
 
     /// Tells the person what git could not answer.
-    pub(super) fn or_unchecked<T>(&self, root: &Root, answer: Result<T>) -> Option<T> {
+    pub(super) fn or_notify_unchecked<T>(&self, root: &Root, answer: Result<T>) -> Option<T> {
         answer.inspect_err(|cause| self.notify(format!("{} was not checked against git: {cause}", root.id))).ok()
     }
 }

@@ -189,28 +189,9 @@ impl Store {
         };
         let trusted = registry.trusted.clone();
         registry.identify(&paths, &mut roots);
-        let root_positions = roots.iter().map(|root| root.id.clone()).zip(0..).collect();
         tracing::debug!(roots = roots.len(), discovers, "found the roots");
-        let (history, objects, notices) = (History::new(&paths), Objects::new(&paths), Mutex::default());
-        let Setup { clock, actor, .. } = *setup;
-        let mut store = Self {
-            paths,
-            clock,
-            actor,
-            approvals: setup.approvals.clone(),
-            config,
-            roots,
-            root_positions,
-            breadth,
-            projects,
-            trusted,
-            unread_imports,
-            discovers,
-            history,
-            objects,
-            recovered: None,
-            notices,
-        };
+        let mut store =
+            Self { breadth, trusted, unread_imports, discovers, ..Self::new(setup, paths, config, roots, projects) };
         // If the lock is taken, the journal's owner is alive and there is nothing to recover.
         if journal::JOURNAL.file(&store.paths).path().exists()
             && let Err(error) = store.lock_within(Duration::ZERO)
@@ -220,6 +201,28 @@ impl Store {
         }
         store.recovered = store.notices.get_mut().ok().and_then(|notices| notices.first().cloned());
         Ok(store)
+    }
+
+    /// A store of these roots alone, with nothing trusted.
+    fn new(setup: &Setup, paths: Paths, config: Config, roots: Vec<Root>, projects: Projects) -> Self {
+        Self {
+            clock: setup.clock,
+            actor: setup.actor,
+            approvals: setup.approvals.clone(),
+            config,
+            root_positions: roots.iter().map(|root| root.id.clone()).zip(0..).collect(),
+            roots,
+            breadth: Breadth::WorkingProject,
+            projects,
+            trusted: Vec::new(),
+            unread_imports: Vec::new(),
+            discovers: false,
+            history: History::new(&paths),
+            objects: Objects::new(&paths),
+            recovered: None,
+            notices: Mutex::default(),
+            paths,
+        }
     }
 
     pub fn trunk(&self) -> &Root {

@@ -1,6 +1,7 @@
 //! Old versions of files, stored under the hash of their content.
 
 use std::{
+    collections::HashSet,
     fs::{self, File},
     path::PathBuf,
     time::{SystemTime, UNIX_EPOCH},
@@ -68,9 +69,14 @@ impl Objects {
         if Hash::of(&bytes) == hash { Ok(bytes) } else { Err(damaged()) }
     }
 
-    pub(super) fn remove(&self, hash: Hash) -> Result<bool> {
+    pub(super) fn remove(&self, hash: Hash) -> Result<()> {
         let path = self.file(hash);
-        Ok(files::optional(fs::remove_file(&path)).during("delete", &path)?.is_some())
+        files::optional(fs::remove_file(&path)).during("delete", &path).map(drop)
+    }
+
+    /// Deletes all the others.
+    pub(super) fn retain(&self, needed: &HashSet<Hash>) -> Result<()> {
+        self.all().filter(|hash| !needed.contains(hash)).try_for_each(|hash| self.remove(hash))
     }
 
     pub(super) fn all(&self) -> impl Iterator<Item = Hash> {

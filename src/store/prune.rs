@@ -2,7 +2,6 @@
 
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
-    fs,
     time::Duration,
 };
 
@@ -56,7 +55,7 @@ impl Store {
         if !self.history.ids().first().is_some_and(|oldest| self.history.get(*oldest).is_ok_and(|op| is_old(&op))) {
             return Ok(());
         }
-        let (mut baselines, mut operations) = self.everything()?;
+        let (mut baselines, mut operations) = self.all_records()?;
         // A baseline must not depend on an operation that is about to go.
         for (root, baseline) in &mut baselines {
             self.save_baseline(root, baseline)?;
@@ -69,8 +68,7 @@ impl Store {
         }
         let needed = needed(&baselines, &operations);
         for hash in self.objects.all().filter(|hash| !needed.contains(hash)) {
-            let age = fs::metadata(self.objects.file(hash)).and_then(|metadata| metadata.modified());
-            if age.is_ok_and(|modified| modified.elapsed().is_ok_and(|age| age > GRACE)) {
+            if files::age(&self.objects.file(hash)).is_some_and(|age| age > GRACE) {
                 self.objects.remove(hash)?;
             }
         }
@@ -78,7 +76,7 @@ impl Store {
     }
 
     /// Every baseline and operation, of closed roots too. One that is unreadable stops any deletion.
-    fn everything(&self) -> Result<(HashMap<RootId, Baseline>, Vec<Operation>)> {
+    fn all_records(&self) -> Result<(HashMap<RootId, Baseline>, Vec<Operation>)> {
         let roots: Vec<RootId> = Kind::Baseline.keys(&self.paths).into_iter().map(RootId::from).collect();
         for root in &roots {
             BASELINES.named(&self.paths, root).load_whole()?;
@@ -89,7 +87,7 @@ impl Store {
 
     /// Every note of the open roots that history knows, deleted ones included.
     pub fn remembered(&self) -> Result<BTreeSet<NoteId>> {
-        let (baselines, operations) = self.everything()?;
+        let (baselines, operations) = self.all_records()?;
         let tracked =
             baselines.iter().flat_map(|(root, baseline)| baseline.notes.keys().map(|path| NoteId::new(root, path)));
         Ok(tracked
@@ -110,7 +108,7 @@ impl Store {
     /// Deletes a note's old versions, from before any move too. The file as it is now counts as reviewed.
     pub fn purge(&self, note: &NoteId) -> Result<Purged> {
         let _lock = self.lock()?;
-        let (mut baselines, mut operations) = self.everything()?;
+        let (mut baselines, mut operations) = self.all_records()?;
         let (before, own) = (needed(&baselines, &operations), self.aliases(note)?);
         let (now, mut was_unreviewed, mut versions) = (self.preserve(&self.file(note)?)?, false, BTreeSet::new());
         for (root, baseline) in &mut baselines {
@@ -149,9 +147,7 @@ impl Store {
         let texts = versions.iter().filter_map(|hash| self.objects.get(*hash).ok()).collect();
         let after = needed(&baselines, &operations);
         // Refused and rolled-back transactions leave objects that nothing names, so all of those go as well.
-        for hash in self.objects.all().filter(|hash| !after.contains(hash)) {
-            self.objects.remove(hash)?;
-        }
+        self.objects.retain(&after)?;
         let versions = before.difference(&after).filter(|hash| versions.contains(hash)).count();
         Ok(Purged { versions, names, texts, was_unreviewed })
     }
@@ -159,18 +155,14 @@ impl Store {
     /// Deletes the old versions of these files of the state, so that undoing an operation leaves them as they are.
     pub fn purge_records(&self, paths: &[String]) -> Result<()> {
         let _lock = self.lock()?;
-        let (baselines, mut operations) = self.everything()?;
+        let (baselines, mut operations) = self.all_records()?;
         for operation in
             operations.iter_mut().filter(|one| one.records.iter().any(|record| paths.contains(&record.path)))
         {
             operation.records.retain(|record| !paths.contains(&record.path));
             self.history.file(operation.id).save(operation)?;
         }
-        let after = needed(&baselines, &operations);
-        for hash in self.objects.all().filter(|hash| !after.contains(hash)) {
-            self.objects.remove(hash)?;
-        }
-        Ok(())
+        self.objects.retain(&needed(&baselines, &operations))
     }
 
     /// Takes a note out of an operation, along with versions of an index whose pointer may quote it.

@@ -196,8 +196,8 @@ impl Store {
         UNDONE_SYNCS.named(&self.paths, &self.trunk().id)
     }
 
-    /// Makes the undo of a sync leave word for the next one.
-    pub(super) fn note_undone_sync(&self, target: &Operation, inverse: &mut Operation) -> Result<()> {
+    /// Adds to the undo of a sync the record that tells the next sync where to merge from.
+    pub(super) fn record_undone_sync(&self, target: &Operation, inverse: &mut Operation) -> Result<()> {
         let file = self.undone_sync();
         // A sync that redid an undone one gets the older record back by being undone itself.
         if target.kind != OperationKind::Sync || inverse.records.iter().any(|record| record.path == file.name) {

@@ -1,10 +1,9 @@
 //! A store of one repository's own files, for a machine that has no trunk and no state.
 
-use std::{collections::HashMap, path::Path, sync::Mutex};
+use std::path::Path;
 
 use super::{
-    Breadth, Projects, Root, RootKind, Scope, Setup, Store, discover::Discovery, history::History, objects::Objects,
-    projects::InstructionNames, registry::Registry,
+    Projects, Root, RootKind, Scope, Setup, Store, discover::Discovery, projects::InstructionNames, registry::Registry,
 };
 use crate::sys::{
     checkout::Checkout,
@@ -35,24 +34,7 @@ impl Store {
         for (at, root) in roots.iter_mut().enumerate().skip(1) {
             root.id = format!("{}-{at}", root.id).into();
         }
-        Ok(Self {
-            clock: setup.clock,
-            actor: setup.actor,
-            approvals: setup.approvals.clone(),
-            config: Config::default(),
-            root_positions: roots.iter().map(|root| root.id.clone()).zip(0..).collect::<HashMap<_, _>>(),
-            roots,
-            breadth: Breadth::WorkingProject,
-            projects,
-            trusted: Vec::new(),
-            unread_imports: Vec::new(),
-            discovers: false,
-            history: History::new(&paths),
-            objects: Objects::new(&paths),
-            recovered: None,
-            notices: Mutex::default(),
-            paths,
-        })
+        Ok(Self::new(setup, paths, Config::default(), roots, projects))
     }
 
     /// Whether a path from the top of the working checkout is an instruction file's, even if none is there now. With a

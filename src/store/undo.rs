@@ -98,7 +98,7 @@ impl Store {
             let step = RecordStep { path: record.path.clone(), before: now, after: record.before };
             inverse.records.extend((step.before != step.after).then_some(step));
         }
-        self.note_undone_sync(&target, &mut inverse)?;
+        self.record_undone_sync(&target, &mut inverse)?;
         inverse.marks = self.marks(&inverse, &[], &target.marks)?;
         let operation = self.finish(&lock, inverse)?;
         remove_empty(&target.created_dirs);

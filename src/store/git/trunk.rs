@@ -149,7 +149,7 @@ impl Store {
             return Ok(saved);
         }
         let lock = self.lock()?;
-        let repository = Repository::open(&self.trunk().dir)?;
+        let repository = self.repository()?;
         if repository.state() != RepositoryState::Clean || repository.index()?.has_conflicts() {
             let hint = "Finish or abort it with git, then save again.";
             return Err(Error::new(Code::Declined, "the trunk is in the middle of a git merge or rebase", hint));
@@ -166,7 +166,7 @@ impl Store {
 
     /// The trunk's files that differ from its last commit.
     pub fn unsaved_files(&self) -> Result<Vec<PathBuf>> {
-        self.unsaved(&Repository::open(&self.trunk().dir)?)
+        self.unsaved(&self.repository()?)
     }
 
     fn unsaved(&self, repository: &Repository) -> Result<Vec<PathBuf>> {

@@ -21,7 +21,7 @@ use crate::{
 
 pub const KNOWN_PROJECTS: Stored<Vec<Project>> = Stored::new(Kind::Projects);
 
-/// Works the projects that were just seen into those that are known, and stores that if it can.
+/// Merges the projects that were just seen into those that are known, and stores that if it can.
 /// Returns those that are newly known to have been replaced by another repository.
 pub(super) fn remember(paths: &Paths, known: &mut Vec<Project>, seen: &[Project]) -> Vec<Project> {
     let end_trust =
@@ -29,20 +29,22 @@ pub(super) fn remember(paths: &Paths, known: &mut Vec<Project>, seen: &[Project]
     let store = || -> Result<_> {
         let _lock = Lock::named(paths, "projects.lock", state::LOCK_TIMEOUT)?;
         let mut all = KNOWN_PROJECTS.file(paths).load()?.unwrap_or_default();
-        work_in(paths, &mut all, seen).iter().try_for_each(end_trust)?;
+        merge_seen(paths, &mut all, seen).iter().try_for_each(end_trust)?;
         KNOWN_PROJECTS.file(paths).save(&all)?;
         Ok(all)
     };
     let before: Vec<_> = known.iter().map(|project| project.path.clone()).collect();
     match store().or_log("register new projects") {
         Some(all) => *known = all,
-        None => drop(work_in(paths, known, seen).iter().try_for_each(end_trust).or_log("set a project's roots aside")),
+        None => {
+            drop(merge_seen(paths, known, seen).iter().try_for_each(end_trust).or_log("set a project's roots aside"))
+        }
     }
     known.iter().filter(|project| project.replaced.is_some() && !before.contains(&project.path)).cloned().collect()
 }
 
 /// Returns the projects whose place another has taken.
-fn work_in(paths: &Paths, known: &mut Vec<Project>, seen: &[Project]) -> Vec<Project> {
+fn merge_seen(paths: &Paths, known: &mut Vec<Project>, seen: &[Project]) -> Vec<Project> {
     let (mut new, mut replaced) = (Vec::new(), Vec::new());
     for project in seen {
         match known.iter().position(|old| old.path == project.path) {

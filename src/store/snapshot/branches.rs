@@ -58,7 +58,7 @@ impl Store {
             *baseline = Baseline { checked_out, is_unsaved: true, ..follower.baseline };
             Ok(())
         };
-        self.or_unchecked(root, follow());
+        self.or_notify_unchecked(root, follow());
     }
 }
 
@@ -201,7 +201,7 @@ impl Follower<'_> {
                     Some(version) => Ok(*version),
                     None => text.and_then(|text| text.map(|text| self.version_of(&text)).transpose()),
                 };
-                if let Some(version) = self.store.or_unchecked(self.root, version) {
+                if let Some(version) = self.store.or_notify_unchecked(self.root, version) {
                     let note = self.baseline.notes.entry(path.clone()).or_default();
                     // Whether it was a link on this branch is not known, but a link that is gone here is still missed.
                     let links = note.links.filter(|_| note.is_other_name && !self.root.dir.join(&path).exists());

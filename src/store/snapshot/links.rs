@@ -56,7 +56,7 @@ pub fn other_names(root: &Root, baseline: &Baseline) -> Vec<NoteFile> {
 
 impl Store {
     /// Records which of these files are links now.
-    pub(super) fn note_links(&self, root: &Root, baseline: &mut Baseline, listed: &[&NoteFile]) -> Result<()> {
+    pub(super) fn record_links(&self, root: &Root, baseline: &mut Baseline, listed: &[&NoteFile]) -> Result<()> {
         for NoteFile { path, is_link, .. } in listed {
             let Some(note) = baseline.notes.get_mut(path) else { continue };
             let (link, before) = (is_link.then(|| link_at(&root.dir.join(path))).flatten(), *note);
@@ -76,7 +76,7 @@ impl Store {
     }
 
     /// An other name that is not listed any more is forgotten, unless the link alone was removed.
-    pub(super) fn note_removed_names(&self, root: &Root, baseline: &mut Baseline, listed: &HashSet<&String>) {
+    pub(super) fn record_removed_names(&self, root: &Root, baseline: &mut Baseline, listed: &HashSet<&String>) {
         baseline.notes.retain(|path, note| {
             if !note.is_other_name || listed.contains(path) {
                 return true;

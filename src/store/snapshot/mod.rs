@@ -138,16 +138,12 @@ impl Store {
             let mut baseline = known.unwrap_or_else(|| Baseline {
                 reviewed_at: self.clock.now(),
                 through,
-                notes: [].into(),
                 covers_every_agent: true,
-                checked_out: None,
-                unreviewed_in_head: [].into(),
-                parked: Vec::new(),
-                old_tips: Vec::new(),
                 is_unsaved: true,
+                ..Baseline::default()
             });
             self.follow_branch(root, &mut baseline, is_first && !is_lost);
-            let (mut observed, untracked) = self.look(root, walk, &mut baseline, durability)?;
+            let (mut observed, untracked) = self.observe(root, walk, &mut baseline, durability)?;
             let mut found = ReviewState::default();
             if is_lost {
                 self.start_from_now(root, &mut baseline);
@@ -160,7 +156,7 @@ impl Store {
             } else {
                 self.migrate(root, &mut baseline, &mut observed)?;
                 let last_review = baseline.reviewed_at;
-                self.widen(root, &mut baseline, &mut observed, &|path| {
+                self.baseline_newly_covered(root, &mut baseline, &mut observed, &|path| {
                     self.is_newly_pointed_to(root, path, last_review)
                 })?;
                 found.observed = observed;
@@ -188,7 +184,7 @@ impl Store {
     /// Extends a stored baseline that lists only the primary notes to all of them, so that the rest do not show as added.
     fn migrate(&self, root: &Root, baseline: &mut Baseline, observed: &mut Vec<Step>) -> Result<()> {
         if !baseline.covers_every_agent {
-            self.widen(root, baseline, observed, &|path| !root.is_primary_note(path))?;
+            self.baseline_newly_covered(root, baseline, observed, &|path| !root.is_primary_note(path))?;
             (baseline.covers_every_agent, baseline.is_unsaved) = (true, true);
         }
         Ok(())
@@ -207,7 +203,7 @@ impl Store {
     }
 
     /// Gives files that were there before they became notes their first baseline, so that they do not show as added.
-    fn widen(
+    fn baseline_newly_covered(
         &self,
         root: &Root,
         baseline: &mut Baseline,
@@ -231,7 +227,7 @@ impl Store {
     }
 
     /// A known note that has grown past the limit is no note any more, but what it held must not be lost from sight.
-    fn overgrown(&self, root: &Root, left_out: &[(String, Exclusion)], baseline: &Baseline) -> Vec<NoteFile> {
+    fn oversized(&self, root: &Root, left_out: &[(String, Exclusion)], baseline: &Baseline) -> Vec<NoteFile> {
         let known =
             left_out.iter().filter(|(path, why)| *why == Exclusion::TooLarge && baseline.notes.contains_key(path));
         let mut listed = Vec::new();
@@ -250,19 +246,19 @@ impl Store {
     }
 
     /// Brings `seen` up to date. Returns what changed, and the known paths that are not notes at present.
-    fn look(
+    fn observe(
         &self,
         root: &Root,
         walk: &Walk,
         baseline: &mut Baseline,
         durability: Durability,
     ) -> Result<(Vec<Step>, HashSet<String>)> {
-        let overgrown = self.overgrown(root, &walk.left_out, baseline);
+        let oversized = self.oversized(root, &walk.left_out, baseline);
         let other_names = links::other_names(root, baseline);
         // A link to another note is reviewed once, at its target.
         let leads_elsewhere = |note: NoteId| self.linked_note(&note).is_ok_and(|target| target != note);
         let own = walk.notes.iter().filter(|note| !note.is_link || !leads_elsewhere(root.note(&note.path)));
-        let listed: Vec<_> = own.chain(&overgrown).chain(&other_names).collect();
+        let listed: Vec<_> = own.chain(&oversized).chain(&other_names).collect();
         let read_at = SystemTime::now();
         let read = listed.par_iter().filter(|note| !baseline.has_seen(note)).filter_map(|note| {
             let file = root.dir.join(&note.path);
@@ -273,7 +269,7 @@ impl Store {
         let mut updates = read.collect::<Result<Vec<_>>>()?;
         let present: HashSet<_> = listed.iter().map(|note| &note.path).collect();
         let mut untracked = HashSet::default();
-        self.note_removed_names(root, baseline, &present);
+        self.record_removed_names(root, baseline, &present);
         for (path, tracked) in baseline.notes.iter().filter(|(path, _)| !present.contains(path)) {
             // A link or folder in a note's place does not bring its text back.
             let is_gone = match files::optional(fs::symlink_metadata(root.dir.join(path))) {
@@ -315,7 +311,7 @@ impl Store {
             baseline.is_unsaved |= std::mem::replace(tracked, now) != now;
         }
         if root.kind.holds_instructions() {
-            self.note_links(root, baseline, &listed)?;
+            self.record_links(root, baseline, &listed)?;
         }
         Ok((observed, untracked))
     }
