@@ -6,21 +6,18 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{Search, score::rarity};
-use crate::text::note::{
-    NoteId,
-    language::Language,
-    words::{Analysers, Form, fold, is_common},
+use crate::text::{
+    lexicon::{SEARCH, WordList},
+    note::{
+        NoteId,
+        language::Language,
+        words::{Analysers, Form, fold, is_common},
+    },
 };
 
-/// What people say to an agent, whatever the subject.
-const SMALL_TALK: &str = "yes yeah yep ok okay sure no nope not go ahead continue proceed please thanks thank hi hello hey just also really \
-    actually maybe think thought know let lets like want need try trying good great fine nice perfect look looks sounds right now then \
-    again still thing things something anything anyway bit lot much very well sorry help wondering wonder tell remember remind mind quick \
-    question morning afternoon today yesterday week dont cant im ive id ill its thats keep going done next got get getting make made sense \
-    way here all one more other out up over back about after before first last same stop wait see work working works fix guess hope idea \
-    appreciate cheers honestly basically kind sort figure stuck";
-/// A clause of nothing but these is a routine order, and about no note.
-const ROUTINE_WORDS: &str = "run rerun test tests fix failing commit push merge ship undo revert change changes explain detail plan take break build";
+static SMALL_TALK: WordList = SEARCH.list("small_talk");
+static ROUTINE_WORDS: WordList = SEARCH.list("routine");
+
 /// The least evidence among 2,000 notes, in words that only one note has. Among fewer, chance plays less of a part.
 const MIN_EVIDENCE: f64 = 1.8;
 /// What a word that the note lacks costs a stretch, for each unit that it would have been worth.
@@ -31,20 +28,20 @@ const COMMON_PHRASE_NOTES: usize = 10;
 /// The telling terms of each clause, in order and once each.
 fn clauses(prompt: &str) -> Vec<Vec<String>> {
     let (mut clauses, mut end) = (vec![(Vec::new(), true)], 0);
-    let is_in = |list: &str, word: &str| list.split_whitespace().any(|listed| listed == word);
     Analysers::default().of(Language::ENGLISH).terms(prompt, &mut |term| {
         let (gap, word) = (prompt.get(end..term.span.start).unwrap_or_default(), fold(&prompt[term.span.clone()]));
         if gap.contains('\n') || gap.contains(' ') && gap.contains(['.', '?', '!', ';', ':', ',', '—']) {
             clauses.push((Vec::new(), true));
         }
         end = term.span.end;
-        let is_telling = matches!(term.form, Form::Word | Form::Pair) && !is_common(&word) && !is_in(SMALL_TALK, &word);
+        let is_telling =
+            matches!(term.form, Form::Word | Form::Pair) && !is_common(&word) && !SMALL_TALK.contains(&word);
         if is_telling
             && let Some((terms, is_routine)) = clauses.last_mut()
             && !terms.iter().any(|known| known == term.text)
         {
             terms.push(term.text.to_owned());
-            *is_routine &= is_in(ROUTINE_WORDS, &word);
+            *is_routine &= ROUTINE_WORDS.contains(&word);
         }
     });
     clauses.into_iter().filter(|(_, is_routine)| !is_routine).map(|(terms, _)| terms).collect()
