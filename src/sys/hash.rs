@@ -29,6 +29,12 @@ impl Hash {
         Self::of(parts.join("\0"))
     }
 
+    /// [`Self::of_parts`] for many lists that differ only in their last part. The others are read once.
+    pub fn with_prefix(parts: &[&str]) -> impl Fn(&str) -> Self + use<> {
+        let prefix = Sha256::new_with_prefix(parts.join("\0") + "\0");
+        move |last| Self(prefix.clone().chain_update(last).finalize().into())
+    }
+
     /// The first eight bytes, for a key in a table.
     pub fn number(self) -> u64 {
         self.0.first_chunk().copied().map_or(0, u64::from_be_bytes)

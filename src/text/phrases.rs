@@ -2,9 +2,6 @@
 //!
 //! In a list, spaces separate the entries and `_` joins the words of a phrase.
 
-const EXAMPLE: &str = "example examples e_g etc such_as template naming pascalcase camelcase \
-    kebab snake_case good correct ejemplo exemplo exemple beispiel пример";
-const EXAMPLE_UNSPACED: [&str; 3] = ["例", "命名", "예시"];
 const MISTAKE: &str = "bad incorrect wrong forbidden prohibited anti hardcode hardcoded incorrecto falsch плохо";
 /// What an entry of a log opens with.
 const LOGGED: &str = "added created updated implemented fixed built wrote shipped refactored";
@@ -20,11 +17,6 @@ pub fn words(text: &str) -> Vec<String> {
 pub fn has_any(text: &str, list: &str) -> bool {
     let joined = format!("_{}_", words(text).join("_"));
     list.split_whitespace().any(|entry| joined.contains(&format!("_{entry}_")))
-}
-
-/// Whether the names that follow may be made up to show a form, be it a good or a bad one.
-pub fn announces_example(text: &str) -> bool {
-    has_any(text, EXAMPLE) || EXAMPLE_UNSPACED.iter().any(|word| text.contains(word)) || announces_mistake(text)
 }
 
 /// Whether what follows shows how not to do it.

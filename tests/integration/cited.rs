@@ -48,9 +48,8 @@ fn commit(home: &Home, message: &str) {
 #[test]
 fn a_number_after_a_packages_name_is_not_always_its_version() {
     let mut home = Home::new();
-    let manifest =
-        r#"{"dependencies": {"react": "18.0.0", "eslint-plugin-react": "17.0.0", "redis": "4.0.0", "slack": "9.0.0"}}"#;
-    let text = "We lint with ESLint Plugin React 17.\n\nSam called on Slack (10 minutes).\n\nWe run Redis 8.\n\nWe are on React 16.\n";
+    let manifest = r#"{"dependencies": {"react": "18.0.0", "redis": "4.0.0", "slack": "9.0.0"}}"#;
+    let text = "Sam called on Slack (10 minutes).\n\nWe run Redis 8.\n\nWe are on React 16.\n";
     home.repository("shop", &[("CLAUDE.md", text), ("package.json", manifest)]);
     home.enter("shop");
     assert_eq!(stale(&home.ok(&["doctor"])), ["it says react 16, but package.json has 18.0.0"]);
@@ -64,7 +63,6 @@ fn a_journal_entry_and_a_note_on_another_project_are_minor() {
     home.write(home.memory_of("warehouse").join("MEMORY.md"), "Nothing yet.\n");
     let memory = home.memory_of("shop");
     home.write(memory.join("2026-01-05-launch.md"), "The import is in `src/gone.js`.\n");
-    home.write(memory.join("phase-2-complete.md"), "Output goes through `src/logger.ts`.\n");
     home.write(memory.join("stock.md"), "Stock belongs to warehouse. Count it with `npm run count`.\n");
     home.write(memory.join("mail.md"), "Send the letter with `npm run mail`.\n");
     assert_eq!(stale(&home.ok(&["doctor"])), ["`npm run mail`: package.json has no such script"]);
@@ -110,75 +108,42 @@ fn what_never_was_is_still_there_or_is_said_to_be_gone_is_no_finding() {
 }
 
 #[test]
-fn an_example_a_log_and_a_borrowed_file_are_minor() {
+fn a_log_and_a_borrowed_file_are_minor() {
     for (text, is_minor) in [
         ("## Helpers\n\n```js\nconst cart = oldHelper();\n```", false),
-        ("## Bad\n\n```js\nconst cart = oldHelper();\n```", true),
-        ("```js\nfunction oldHelper() {}\n```", true),
-        ("From `a.rs`:\n\n```js\nfunction oldHelper() {}\n```", false),
-        ("- Name files in camelCase (`logger.ts`)", true),
         ("- Write modules as in, for example, `src/logger.ts`", false),
         ("# Work\n\n## March 2026\n\n- The import is in `src/gone.js`", true),
         ("# Notes of March 2026\n\n## Import\n\n- It is in `src/gone.js`", false),
-        ("Add `\"types\": \"tsc\"` to the scripts. Then `npm run types` works.", true),
-        ("The kit has `one.ts`, `two.ts`, `three.ts`, `four.ts` and `five.ts`. Call `oldHelper()`.", true),
-        ("The kit has `one.ts`, `two.ts`, `three.ts`, `four.ts` and `five.ts`. Run `npm run docs`.", true),
         ("# Chat history\n\nThe store is `src/logger.ts`.", false),
         ("- Fixed timeouts live in `src/logger.ts`", false),
         ("## Conventions\n\nAll output goes through `logger.ts`.", false),
         ("If you do not have a token run `src/gone.js`.", false),
         ("## 删除用户\n\n入口在 `src/gone.js`", false),
         ("- ✅ Created `src/gone.js`", true),
-        ("| Library | Old site | New site |\n|---|---|---|\n| React | v16 | v19 |", true),
         ("We are on React 19. The basket fails on React 18.", true),
     ] {
         let home = shop(text);
         let [listed, all] = [&["doctor"][..], &["doctor", "--all"]].map(|command| stale(&home.ok(command)).len());
         assert_eq!([listed, all], [usize::from(!is_minor), 1], "{text}");
     }
-    let home = shop(
-        "The shop does not currently have a `src/logger.ts`. Run `npm run X:append` for a task X.\n\n\
-        ```sh\n# End to end, when implemented\nnpm run e2e\n```\n\nWrite React 17+ syntax.\n\n## Migration\n\n- `oldHelper` → `keptHelper`\n",
-    );
-    home.write(home.cwd.join(".claude/rules/style.md"), "## Carts\n\n```js\nconst cart = oldHelper();\n```\n");
+    let home = shop("Run `npm run X:append` for a task X.\n\nWrite React 17+ syntax.\n");
     home.write(home.cwd.join("examples/CLAUDE.md"), "Run `npm run dev`, and log through `src/logger.ts`.\n");
     commit(&home, "Add an example");
-    assert_eq!((stale(&home.ok(&["doctor"])).len(), stale(&home.ok(&["doctor", "--all"])).len()), (0, 3));
+    assert_eq!((stale(&home.ok(&["doctor"])).len(), stale(&home.ok(&["doctor", "--all"])).len()), (0, 2));
 }
 
 #[test]
-fn a_name_that_the_code_only_quoted_or_that_left_with_ignored_files_may_be_a_librarys() {
+fn a_name_that_left_with_ignored_files_is_no_finding() {
     let mut home = Home::new();
-    let code = "load({ when: 'lazyOnload' });\nconst retries = settings['max_retries'];\n";
-    let text = "Scripts may be `lazyOnload`. Set `max_retries`. We use `LibModule`.\n";
+    let code = "const retries = settings['max_retries'];\n";
+    let text = "Set `max_retries`. We use `LibModule`.\n";
     let top =
         home.repository("shop", &[("CLAUDE.md", text), ("a.js", code), (".cache/lib.js", "class LibModule {}\n")]);
     home.git_in(&top, &["rm", "-q", "a.js", ".cache/lib.js"]);
     home.write(top.join(".gitignore"), ".cache/\n");
     home.enter("shop");
     commit(&home, "Tidy up");
-    assert_eq!(stale(&home.ok(&["doctor"])), ["`max_retries` was removed from a.js"]);
-    assert_eq!(stale(&home.ok(&["doctor", "--all"])).len(), 2);
-}
-
-#[test]
-fn an_import_a_tools_setting_and_a_servers_version_are_minor() {
-    let mut home = Home::new();
-    let text = "Icons such as `IconCart` exist. Set `fetch-depth` in CI. Call `loadCart`.\n\nWe run Redis 7.\n";
-    let top = home.repository(
-        "shop",
-        &[
-            ("CLAUDE.md", text),
-            ("package.json", r#"{"dependencies": {"redis": "5.0.0"}}"#),
-            ("a.ts", "import {\n  IconCart,\n} from 'icons';\nexport function loadCart() {}\n"),
-            (".github/workflows/ci.yml", "fetch-depth: 0\n"),
-        ],
-    );
-    home.git_in(&top, &["rm", "-q", "a.ts", ".github/workflows/ci.yml"]);
-    home.enter("shop");
-    commit(&home, "Tidy up");
-    assert_eq!(stale(&home.ok(&["doctor"])), ["`loadCart` was removed from a.ts"]);
-    assert_eq!(stale(&home.ok(&["doctor", "--all"])).len(), 3);
+    assert_eq!(stale(&home.ok(&["doctor", "--all"])), ["`max_retries` was removed from a.js"]);
 }
 
 #[test]
@@ -295,11 +260,10 @@ fn of_files_made_from_one_pattern_each_is_followed_to_its_own_new_place() {
 }
 
 #[test]
-fn a_blank_or_a_plan_is_no_finding() {
+fn a_blank_or_a_list_of_what_was_removed_is_no_finding() {
     let home = shop(
-        "Write React 17+ hook patterns.\n\nCall it `<thing>oldHelper`. Run any script with `npm run script-name`.\n\n## End to end (not yet implemented)\n\n- `npm run e2e`\n\n\
-         # Services\n\n## Removed\n\n### `src/gone.js`\n\nIt ran once.\n\n\
-         ## Proposed layout\n\n```\nlib/\n└── logger.ts\n```\n",
+        "Write React 17+ hook patterns.\n\nCall it `<thing>oldHelper`. Run any script with `npm run script-name`.\n\n\
+         ## Removed\n\n- `src/gone.js`\n",
     );
     assert_eq!(stale(&home.ok(&["doctor", "--all"])), [""; 0]);
 }
@@ -317,6 +281,31 @@ fn the_answer_follows_new_commits_other_branches_and_the_working_copy() {
     assert_eq!(found(), ["`keptHelper` was removed from src/a.rs"]);
     home.git_in(&home.cwd, &["checkout", "-q", "-"]);
     assert_eq!(found(), ["`logger.ts` was removed"]);
+}
+
+/// None of these changes touches the note, `HEAD` or the index, and the project is not the working one.
+#[test]
+fn remembered_findings_follow_the_files_of_the_checkout() {
+    let mut home = shop("Log through `src/logger.ts`. Run `npm run pack`. See `src/pay/card.ts`.\n");
+    let top = home.cwd.clone();
+    home.ok(&["doctor"]);
+    home.enter("");
+    let (logger, card) = ("`src/logger.ts` was removed", "`src/pay/card.ts` moved to `src/billing/card.ts`");
+    let pack = "`npm run pack`: the script was removed from package.json";
+    for (file, text, expected) in [
+        ("src/unrelated.ts", "", vec![logger, card, pack]),
+        ("src/logger.ts", "", vec![card, pack]),
+        ("package.json", r#"{"scripts": {"pack": "zip"}}"#, vec![card]),
+        ("src/.gitignore", "pay/\n", vec![]),
+        ("src/.gitignore", "", vec![card]),
+        ("src/pay/card.ts", "", vec![]),
+    ] {
+        // Only what was written before the current clock tick is remembered.
+        std::thread::sleep(std::time::Duration::from_millis(30));
+        home.ok(&["doctor"]);
+        home.write(top.join(file), text);
+        assert_eq!(stale(&home.ok(&["doctor"])), expected, "after writing {file}");
+    }
 }
 
 #[test]

@@ -150,10 +150,10 @@ impl Finding {
         findings.flat_map(|finding| [finding].into_iter().chain(&finding.places)).find(|finding| finding.id == id)
     }
 
-    pub(super) fn take_fingerprint(&mut self, line: &str) {
-        // A count in the message may change while the finding stays the same.
-        let about = self.subject.clone().unwrap_or_else(|| self.message.replace(|c: char| c.is_ascii_digit(), ""));
-        self.fingerprint = Hash::of_parts(&[&self.check, line.trim(), &about]).short(16);
+    /// What tells it from the other findings of its check on its line. A count in the message may change while the
+    /// finding stays the same.
+    pub(super) fn about(&self) -> String {
+        self.subject.clone().unwrap_or_else(|| self.message.replace(|c: char| c.is_ascii_digit(), ""))
     }
 
     /// Takes the secrets out of all that it says. Its path stays, because repairs and dismissals find the note by it.

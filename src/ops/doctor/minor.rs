@@ -11,17 +11,14 @@ pub enum Minor {
     SampleSecret,
     UnreadComment,
     HarmlessComment,
-    Recounted,
-    Record,
+    History,
     Borrowed,
-    Example,
     Namesake,
-    OtherCode,
+    EmptiedFolder,
     OtherProject,
     WrittenAfterRemoval,
     UnplacedPattern,
     ComparedVersion,
-    OtherVersion,
 }
 
 impl Minor {
@@ -46,14 +43,14 @@ impl Minor {
             Self::HarmlessComment => {
                 "The comment gives no order or permission, and names no command, secret or address."
             }
-            Self::Recounted => "A dated entry or a log tells of its own time.",
-            Self::Record => "The whole note tells of its own time: it is archived, or has a date in its name.",
-            Self::Borrowed => "Instructions under `skills/`, `examples/` or `templates/` speak of any project.",
-            Self::Example => "It stands in an example, and may be made up.",
-            Self::Namesake => "Something else may have that name, such as a library's.",
-            Self::OtherCode => {
-                "The repository never had two thirds of the files that the note names, so it is likely a framework's guide."
+            Self::History => {
+                "It tells of its own time: a dated entry, a log, or a note that is archived or named by a date."
             }
+            Self::Borrowed => "Instructions under `skills/`, `examples/` or `templates/` speak of any project.",
+            Self::Namesake => {
+                "Something else may have that name: a variable of an example, any folder, or a tool with other version numbers."
+            }
+            Self::EmptiedFolder => "Files come and go in the folder, and git forgets it whenever it is empty.",
             Self::OtherProject => "The repository never had it, and the note names another of your projects.",
             Self::WrittenAfterRemoval => {
                 "Git shows that the text was written after the thing had gone, so it is likely a warning or an example."
@@ -62,9 +59,6 @@ impl Minor {
                 "One of a rule's several patterns is tied to no folder, so such a file may come again."
             }
             Self::ComparedVersion => "It stands beside another version of the same package.",
-            Self::OtherVersion => {
-                "The repository never had that version, and it is likely of something else with the package's name."
-            }
         }
     }
 

@@ -12,7 +12,10 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::repository::Repository;
 use crate::{
-    store::corpus::Stamp,
+    store::{
+        corpus::Stamp,
+        summaries::{self, Revision},
+    },
     sys::{
         error::{IoContext, Result},
         files,
@@ -77,6 +80,13 @@ impl Ignores {
     /// The files of rules that apply to the whole checkout, beside its own `.gitignore`.
     pub fn outer_files(&self) -> &[PathBuf] {
         &self.outer_files
+    }
+
+    /// Changes whenever the rules for a path, or for what is in it, may have. It reads no rule.
+    pub fn fingerprint(&self, path: &str) -> u64 {
+        let own = Path::new(path).ancestors().map(|folder| self.top.join(folder).join(".gitignore"));
+        let files = self.outer_files.iter().cloned().chain(own);
+        summaries::fingerprint((self.ignores_case, Vec::from_iter(files.map(|file| Revision::of_file(&file)))))
     }
 
     /// Whether the rules name a path from the top, or a folder above it. They do not apply to a tracked file.

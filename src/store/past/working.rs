@@ -151,13 +151,11 @@ impl WorkingCopy {
         &from[..from.partition_point(|file| file.starts_with(&start))]
     }
 
-    /// Whether git would ignore a file or a folder at this path.
-    pub fn ignores(&self, paths: &Paths, path: &str) -> bool {
-        let read = || Ignores::of(self.repository.as_ref()?, paths).or_log("read git's settings");
-        let Some(rules) = self.ignores.get_or_init(read) else { return false };
-        let (path, ignores) =
-            (path.trim_matches('/'), |path: &str, is_dir| rules.ignore(path, is_dir).unwrap_or(false));
-        ignores(path, false) || ignores(path, true) || ignores(&format!("{path}/"), false)
+    /// `None` without git.
+    pub fn ignores(&self, paths: &Paths) -> Option<&Ignores> {
+        self.ignores
+            .get_or_init(|| Ignores::of(self.repository.as_ref()?, paths).or_log("read git's settings"))
+            .as_ref()
     }
 
     /// A listed file's bytes. A link is not followed, since it may leave the repository.

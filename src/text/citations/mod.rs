@@ -17,9 +17,10 @@ use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 pub use self::{commands::CommandUse, stance::Stance};
 use super::{
     code::{ending, names, versions::Version},
+    document::markdown,
+    lexicon::is_unspaced,
     note::{Imports, Link, LinkKind, Note, file_name},
 };
-use crate::text::document::markdown;
 
 /// A longer line is data.
 const MAX_LINE: usize = 4_000;
@@ -169,6 +170,7 @@ impl Finder<'_> {
     }
 
     fn symbols(&mut self, within: Range<usize>, setting: Setting) {
+        let bracket = self.text[within.clone()].find('(');
         for word in words(self.text, within.clone()) {
             let written = &self.text[word.clone()];
             // In `src/pay.rs::charge`, only what follows the path is a name.
@@ -185,9 +187,9 @@ impl Finder<'_> {
                 // In `run(xml_path, config)`, the inner names are the note's own words for the arguments.
                 let before = &self.text[within.start..span.start];
                 let is_argument = setting == Setting::CodeSpan
-                    && before.contains('(')
                     && after.starts_with([',', ')'])
-                    && name.starts_with(char::is_lowercase);
+                    && name.starts_with(char::is_lowercase)
+                    && bracket.is_some_and(|at| at < before.len());
                 // `<Name>Props` is only an ending.
                 let is_pattern = is_argument
                     || setting == Setting::CodeSpan && before.ends_with(['>', '}', '*']) && !before.ends_with("->")
@@ -221,8 +223,7 @@ fn looks_like_a_file(word: &str) -> bool {
 
 /// The runs of characters that a path or an address can hold.
 fn words(text: &str, within: Range<usize>) -> Vec<Range<usize>> {
-    let is_inside =
-        |c: char| c.is_alphanumeric() && !crate::text::lexicon::is_unspaced(c) || "/._-@+~$*<>{}[]:#%".contains(c);
+    let is_inside = |c: char| c.is_alphanumeric() && !is_unspaced(c) || "/._-@+~$*<>{}[]:#%".contains(c);
     let mut found: Vec<Range<usize>> = Vec::new();
     for (at, c) in text[within.clone()].char_indices().filter(|(_, c)| is_inside(*c)) {
         let span = within.start + at..within.start + at + c.len_utf8();

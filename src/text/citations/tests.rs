@@ -32,17 +32,16 @@ fn the_words_around_a_citation_give_its_stance() {
     for (text, expected) in [
         ("Logging is in `a/b.rs`. The cache was removed.", Stance::Present),
         ("`a/b.rs` deletes old rows, and `removed` counts them.", Stance::Present),
-        ("`a/b.rs` purges deleted users.", Stance::Present),
         ("Never edit `a/b.rs` by hand.", Stance::Supposed),
         ("- 2026-01-05: wrote `a/b.rs`", Stance::Recounted),
         ("`a/b.rs` was removed in\nthe spring.", Stance::Absent),
         ("Do not use the old `a/b.rs`.", Stance::Absent),
         ("## Removed\n\n- `a/b.rs`", Stance::Absent),
-        ("In the website repo, edit `a/b.rs`.", Stance::Absent),
         ("`a/b.rs` 已删除。", Stance::Absent),
         ("Later, add `a/b.rs`.", Stance::Supposed),
     ] {
         let citation = find(&Note::parse(text.into())).remove(0);
-        assert_eq!(citation.stance(text, &Document::of(text)), expected, "{text}");
+        let of_fact = Stance::of_fact(Document::of(text).fact_at(citation.span.start).unwrap());
+        assert_eq!(citation.stance(text).max(of_fact), expected, "{text}");
     }
 }

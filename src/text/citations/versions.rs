@@ -5,7 +5,14 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Citation, Cited, Setting};
-use crate::text::{code::versions::Version, note::Note, phrases::has_any};
+use crate::text::{
+    code::versions::Version,
+    lexicon::{CITATIONS, WordList},
+    note::Note,
+};
+
+static VERSIONED_NOUNS: WordList = CITATIONS.list("versioned_nouns");
+static AFTER_REQUIREMENT: WordList = CITATIONS.list("after_requirement");
 
 /// A name of one or two words, the marks that may stand between, and a number.
 static STATED: LazyLock<Regex> = LazyLock::new(|| {
@@ -42,10 +49,7 @@ pub fn find(note: &Note) -> Vec<Citation> {
 
 /// "Python 3.10+ pattern matching" is there in any later version too, and "Tailwind 4 projects" are other people's.
 fn qualifies_a_noun(after: &str) -> bool {
-    const NOUNS: &str = "syntax style features patterns projects users";
-    /// What may follow a requirement, such as "Node 20+".
-    const GOING_ON: &str = "required recommended installed needed is are with and or for on in via using only runtime";
     let Some(rest) = after.trim_start_matches(".x").trim_start_matches('+').strip_prefix(' ') else { return false };
     let next = rest.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
-    has_any(next, NOUNS) || after.starts_with('+') && !next.is_empty() && !has_any(next, GOING_ON)
+    VERSIONED_NOUNS.is_in(next) || after.starts_with('+') && !next.is_empty() && !AFTER_REQUIREMENT.is_in(next)
 }

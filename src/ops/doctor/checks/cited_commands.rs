@@ -3,11 +3,7 @@
 use super::prelude::*;
 use crate::{
     store::past::last_removal,
-    text::{
-        citations::{Citation, Cited, CommandUse},
-        code::versions::package_key,
-        note::folder,
-    },
+    text::{citations::CommandUse, code::versions::package_key},
 };
 
 pub const CHECK: Check = Check {
@@ -16,7 +12,7 @@ pub const CHECK: Check = Check {
     finds: "A package.json script, or a make, just or task target, that no manifest has",
     why: "An agent runs the command that it is told to, and has to guess when that fails.",
     repair: Some("The new name"),
-    reasons: &[Minor::Example, Minor::Recounted, Minor::Record, Minor::Borrowed, Minor::OtherCode, Minor::OtherProject],
+    reasons: &[Minor::History, Minor::Borrowed, Minor::OtherProject],
     tended_from: Some(Status::Warn),
     runs: &[Run::Repository(check)],
     ..Check::DEFAULT
@@ -43,9 +39,8 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation, command: &Comman
         let nearest = citing.bases.iter().find_map(|base| manifests.iter().find(|(path, _)| folder(path) == base));
         let (path, _) = nearest.or(manifests.first())?;
         let is_sure = command.is_surely_a_target && manifests.iter().all(|(_, targets)| !targets.is_open);
-        let minor = citing.text().contains(&format!("\"{name}\":")).then_some(Minor::Example);
         let group = Some("commands in it are in no manifest");
-        return is_sure.then(|| Stale { minor, group, ..stale(format!("`{typed}`: {path} has no such {noun}")) });
+        return is_sure.then(|| Stale { group, ..stale(format!("`{typed}`: {path} has no such {noun}")) });
     };
     let last = last_removal(first, |name| code.past.target(runner, name).filter(|_| !exists(name)));
     Some(match last.became.clone().filter(|new| exists(new)) {

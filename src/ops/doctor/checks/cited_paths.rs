@@ -10,10 +10,9 @@ use crate::{
     agents::is_agents_file,
     store::past::{Removal, last_removal},
     text::{
-        citations::{Citation, Cited},
         code::ending,
         note::{
-            MAIN_INDEX, file_name, folder,
+            MAIN_INDEX,
             links::{encode_import, encode_path},
             resolve::{join, relative},
         },
@@ -26,15 +25,7 @@ pub const CHECK: Check = Check {
     finds: "A file or folder that the repository once had, and has no longer",
     why: "A note that names a file which is gone sends an agent looking for it.",
     repair: Some("The new path"),
-    reasons: &[
-        Minor::Namesake,
-        Minor::Example,
-        Minor::Recounted,
-        Minor::Record,
-        Minor::Borrowed,
-        Minor::OtherCode,
-        Minor::WrittenAfterRemoval,
-    ],
+    reasons: &[Minor::History, Minor::Borrowed, Minor::Namesake, Minor::EmptiedFolder, Minor::WrittenAfterRemoval],
     needs: Some(Need::History),
     tended_from: Some(Status::Warn),
     runs: &[Run::Repository(check)],
@@ -103,15 +94,12 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
     };
     let replacement = replacement.map(|new| format!("{opening}{}{slash}", escaped_like(citation, text, new)));
     let stale = Stale::new(citation.span.clone(), written, message).proven_by(Some(gone.removal));
-    // "Create `plan.md`" may well name a file that somebody once committed.
     // `sync/` may be any folder of that name, on any machine.
     let is_any_folder = is_bare && slash == "/" && wholes.iter().all(|(_, whole)| *whole != gone.path);
-    // Without its slash, `TokenSize` is as likely a type as the folder that once had its name.
-    let is_any_name = is_bare && slash.is_empty() && !is_link && !code.past.files.contains_key(&gone.path);
-    let is_minor = is_any_folder || is_any_name || gone.moved_to.is_none() && is_only_empty(code, &gone);
-    let is_example = citation.cited == Cited::Path && !written.contains('/') && citing.is_in_example(citation);
-    let minor = is_minor.then_some(Minor::Namesake).or(is_example.then_some(Minor::Example));
+    let is_emptied = gone.moved_to.is_none() && is_only_empty(code, &gone);
+    let minor = is_any_folder.then_some(Minor::Namesake).or(is_emptied.then_some(Minor::EmptiedFolder));
     let cause = Some(cause(code, &gone, is_cited_whole));
+    // A bare name is no proof: "Create `plan.md`" may well name a file that somebody once committed.
     Some(Stale { replacement, minor, cause, file: Some(gone.path), is_proven: !is_bare, ..stale })
 }
 

@@ -3,11 +3,8 @@
 use super::prelude::*;
 use crate::{
     store::corpus::Exclusion,
-    sys::{
-        display::count,
-        error::{Code, Error},
-    },
-    text::note::{NoteId, is_markdown},
+    sys::error::{Code, Error},
+    text::note::is_markdown,
 };
 
 pub const CHECK: Check = Check {

@@ -1,7 +1,7 @@
 //! Notes that are not plain UTF-8 text.
 
 use super::prelude::*;
-use crate::{sys::encoding::Encoding, text::note::Edit};
+use crate::sys::encoding::Encoding;
 
 pub const CHECK: Check = Check {
     id: "encodings",

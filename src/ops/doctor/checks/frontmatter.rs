@@ -4,13 +4,12 @@ use super::{prelude::*, requote::requoted};
 use crate::{
     checks::gate::admission::readable,
     ops::restructure::wash::scope::is_authored,
-    sys::display::clip,
     text::{
         document::{
             Frontmatter,
             frontmatter::{quote, split_key},
         },
-        note::{Edit, Note, NoteId, NoteType, Source, is_index, stem},
+        note::{NoteType, Source, is_index, stem},
     },
 };
 

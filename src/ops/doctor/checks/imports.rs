@@ -4,10 +4,8 @@ use std::path::Path;
 
 use super::prelude::*;
 use crate::{
-    store::{Entry, Root, Store},
-    sys::{display::clip, paths::real},
+    sys::paths::real,
     text::note::{
-        Link, LinkKind, file_name, folder,
         links::encode_import,
         resolve::{join, relative},
     },

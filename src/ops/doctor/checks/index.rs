@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
     finds: "A note that no index lists",
     why: "An agent learns of a note from its line in the index.",
     repair: Some("Adds its line"),
-    reasons: &[Minor::Record],
+    reasons: &[Minor::History],
     needs: Some(Need::MemoryLayout),
     runs: &[Run::Catalog(check)],
     ..Check::DEFAULT
@@ -20,6 +20,6 @@ fn check(input: &CatalogInput, out: &mut Outcome) {
         let repair = Repair::new(index, format!("add its line to {}", index.path), Action::Point((*id).clone()));
         let finding = Finding::warn(id, 1, format!("{} has no line for it", index.path));
         let finding = finding.with_group(index.to_string(), format!("notes have no line in {}", index.path));
-        out.add(finding.minor_if(is_in_archive(&id.path), Minor::Record).with_repair(repair));
+        out.add(finding.minor_if(is_in_archive(&id.path), Minor::History).with_repair(repair));
     }
 }

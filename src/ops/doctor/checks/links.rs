@@ -7,12 +7,11 @@ use foldhash::HashSet;
 use super::{near::SimilarNames, prelude::*};
 use crate::{
     agents::is_agents_file,
-    store::{Catalog, Entry, Root, RootKind, Store},
-    sys::display::clip,
+    store::Catalog,
     text::{
         lexicon::is_unspaced,
         note::{
-            Link, LinkKind, Relation, file_name, folder, is_index, is_markdown,
+            Relation, is_index, is_markdown,
             links::encode_path,
             resolve::{fold, relative},
         },

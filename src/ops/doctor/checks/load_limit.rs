@@ -9,7 +9,6 @@ use crate::{
     agents::{AGENTS, claude::load::Load},
     ops::context,
     store::Project,
-    sys::display::count,
 };
 
 pub const CHECK: Check = Check {

@@ -35,14 +35,22 @@ mod transaction;
 mod unsaved;
 mod vocabulary;
 
-/// What every check's file needs.
+/// What most checks need.
 mod prelude {
-    pub use crate::ops::doctor::{
-        check::{CatalogInput, Check, Need, NoteInput, Outcome, Run, SetupInput, is_free_form, is_kept_by_agent},
-        cited::{CitingNote, Code, Stale, doubts},
-        finding::{Cause, Finding, SUBJECTS, Status},
-        minor::Minor,
-        repair::{Action, Repair},
+    pub use crate::{
+        ops::doctor::{
+            check::{CatalogInput, Check, Need, NoteInput, Outcome, Run, SetupInput, is_free_form, is_kept_by_agent},
+            cited::{CitingNote, Code, Stale, doubts},
+            finding::{Cause, Finding, SUBJECTS, Status},
+            minor::Minor,
+            repair::{Action, Repair},
+        },
+        store::{Entry, Root, RootKind, Store},
+        sys::display::{clip, count},
+        text::{
+            citations::{Citation, Cited},
+            note::{Edit, Link, LinkKind, Note, NoteId, file_name, folder},
+        },
     };
 }
 

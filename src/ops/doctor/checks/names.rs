@@ -6,8 +6,8 @@ use foldhash::HashSet;
 
 use super::prelude::*;
 use crate::{
-    store::{Catalog, Entry, Root, RootKind},
-    text::note::{Link, LinkKind, file_name, folder, is_index, original_of_conflicted_copy, resolve::fold},
+    store::Catalog,
+    text::note::{is_index, original_of_conflicted_copy, resolve::fold},
 };
 
 pub const CHECK: Check = Check {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::prelude::*;
 use crate::{
     agents::claude,
-    store::{Claim, Project, Store},
+    store::{Claim, Project},
     sys::files,
     text::note::slug,
 };

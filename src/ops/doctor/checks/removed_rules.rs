@@ -10,12 +10,9 @@ use crate::{
         secrets::Masker,
     },
     ops::inbox::{OtherFile, unloaded_rules},
-    store::{
-        Store,
-        git::{ChangedFile, Repository},
-    },
+    store::git::{ChangedFile, Repository},
     sys::{
-        display::{clip, one_line},
+        display::one_line,
         error::{Code, Error, Result},
         files,
     },

@@ -3,7 +3,7 @@
 use globset::{GlobBuilder, GlobSet};
 
 use super::prelude::*;
-use crate::text::{document::frontmatter::Scalar, note::folder, pattern};
+use crate::text::{document::frontmatter::Scalar, pattern};
 
 pub const CHECK: Check = Check {
     id: "rule-paths",

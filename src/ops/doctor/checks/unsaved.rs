@@ -3,7 +3,7 @@
 use std::{os::unix::fs::MetadataExt, path::Path};
 
 use super::prelude::*;
-use crate::sys::{display::count, editor::Draft};
+use crate::sys::editor::Draft;
 
 pub const CHECK: Check = Check {
     id: "unsaved",

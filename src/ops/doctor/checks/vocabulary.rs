@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::{frontmatter, prelude::*};
 use crate::{
-    sys::display::{clip, likeliest},
-    text::note::{Edit, NoteType, Relation},
+    sys::display::likeliest,
+    text::note::{NoteType, Relation},
 };
 
 pub const CHECK: Check = Check {

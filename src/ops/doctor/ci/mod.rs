@@ -61,7 +61,7 @@ pub fn run(store: &Store, request: &CheckRequest, progress: Progress) -> Result<
         found.skip(Need::History, &not_checked[0]);
     }
     let is_known = |finding: &Finding| request.writes_baseline || known.has(&file_of(store, finding), finding);
-    let mut report = found.into_report(store, catalog.notes.len(), is_known);
+    let mut report = found.into_report(store, &catalog, is_known);
     if request.shows_minor {
         let minor = std::mem::take(&mut report.minor);
         report.extend(minor);

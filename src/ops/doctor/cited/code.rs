@@ -1,32 +1,15 @@
 //! A checkout and its past, arranged for looking things up by the end of a path.
 
-use std::{
-    cell::{OnceCell, RefCell},
-    collections::BTreeMap,
-};
+use std::cell::{OnceCell, RefCell};
 
-use foldhash::{HashMap, HashSet};
-use serde::{Deserialize, Serialize};
+use foldhash::HashMap;
 
-use super::manifests::Manifests;
+use super::{manifests::Manifests, probes::Probes};
 use crate::{
     store::past::{Past, WorkingCopy},
     sys::paths::Paths,
-    text::{
-        code::ending,
-        note::{file_name, folder},
-    },
+    text::note::{file_name, folder},
 };
-
-/// A question whose answer can change while `HEAD`, the index and the note stay the same.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Probe {
-    /// Whether something is on disk at this path of the checkout.
-    Exists(String),
-    Ignored(String),
-    /// Whether a link from the note to this target reaches another note.
-    ReachesNote(String),
-}
 
 pub struct Code<'a> {
     pub paths: &'a Paths,
@@ -35,48 +18,25 @@ pub struct Code<'a> {
     pub present: Endings<'a>,
     /// The files that are gone, and their folders, which may still be there.
     pub gone: Endings<'a>,
-    /// What was asked of the disk, with each answer. Findings stand for as long as the answers do.
-    pub probes: RefCell<BTreeMap<Probe, bool>>,
+    /// What the checks of the current note have asked of the disk.
+    pub probes: RefCell<Probes>,
     manifests: OnceCell<Manifests>,
-    file_endings: OnceCell<HashSet<&'a str>>,
 }
 
 impl<'a> Code<'a> {
     pub fn new(paths: &'a Paths, copy: &'a WorkingCopy, past: &'a Past) -> Self {
         let (present, gone) = (Endings::new(copy.files.iter()), Endings::new(past.files.keys()));
-        Self {
-            paths,
-            copy,
-            past,
-            present,
-            gone,
-            probes: RefCell::default(),
-            manifests: OnceCell::new(),
-            file_endings: OnceCell::new(),
-        }
-    }
-
-    /// Whether the name of some file ends or ended so after its dot.
-    pub fn has_had_ending(&self, wanted: &str) -> bool {
-        let files = self.copy.files.iter().chain(self.past.files.keys());
-        !wanted.is_empty()
-            && self.file_endings.get_or_init(|| files.map(|path| ending(path)).collect()).contains(wanted)
+        Self { paths, copy, past, present, gone, probes: RefCell::default(), manifests: OnceCell::new() }
     }
 
     /// Whether a file or folder is there, or would be in a whole checkout.
     pub fn has(&self, path: &str) -> bool {
-        let is_on_disk =
-            *self.probes.borrow_mut().entry(Probe::Exists(path.into())).or_insert_with(|| self.copy.is_on_disk(path));
-        is_on_disk || self.copy.leaves_out(path)
+        self.probes.borrow_mut().is_on_disk(self.copy, path) || self.copy.leaves_out(path)
     }
 
     /// Whether git would ignore a file or a folder at this path, as it does what a build makes.
     pub fn ignores(&self, path: &str) -> bool {
-        *self
-            .probes
-            .borrow_mut()
-            .entry(Probe::Ignored(path.into()))
-            .or_insert_with(|| self.copy.ignores(self.paths, path))
+        self.probes.borrow_mut().is_ignored(self.paths, self.copy, path)
     }
 
     pub fn manifests(&self) -> &Manifests {

@@ -1,18 +1,20 @@
 //! What the checks of a repository share: a note with what it cites, the `code` as it is and was, and the `doubts`
-//! that hold a finding back.
+//! and `hindsight` that hold a finding back. `probes` records what they ask of the disk.
 //!
 //! A citation is stale if the repository once had the thing and no longer does, so plans, placeholders and other
 //! people's names are never findings.
 
 mod code;
 pub mod doubts;
+mod hindsight;
 mod manifests;
+mod probes;
 
-use std::{cell::OnceCell, ops::Range};
+use std::ops::Range;
 
 pub use self::{
-    code::{Code, Probe},
-    manifests::Manifests,
+    code::Code,
+    probes::{Answers, Probes},
 };
 use super::{
     finding::{Cause, Evidence, Finding, SUBJECTS},
@@ -26,9 +28,8 @@ use crate::{
     sys::display::clip,
     text::{
         citations::Citation,
-        document::{Document, frontmatter::HeaderField},
+        document::frontmatter::HeaderField,
         note::{Edit, Note, NoteId},
-        phrases::announces_example,
     },
 };
 
@@ -36,36 +37,26 @@ use crate::{
 pub struct CitingNote<'a> {
     pub id: &'a NoteId,
     pub root: &'a Root,
-    pub note: &'a Note,
+    pub note: Note,
     /// In the order of the text.
     pub citations: Vec<Citation>,
     /// The folders, named from the top, that its relative paths may start in. The nearest comes first.
     pub bases: Vec<String>,
     /// The names of the open projects, but for its own.
     pub other_projects: Vec<&'a str>,
-    pub(super) document: OnceCell<Document<'a>>,
 }
 
-impl<'a> CitingNote<'a> {
-    pub fn text(&self) -> &'a str {
+impl CitingNote<'_> {
+    pub fn text(&self) -> &str {
         self.note.text()
     }
 
-    pub fn written(&self, citation: &Citation) -> &'a str {
+    pub fn written(&self, citation: &Citation) -> &str {
         &self.text()[citation.span.clone()]
     }
 
-    pub fn document(&self) -> &Document<'a> {
-        self.document.get_or_init(|| Document::of(self.text()))
-    }
-
-    /// Whether the citation's sentence, lead-in or heading announces an example.
-    pub fn is_in_example(&self, citation: &Citation) -> bool {
-        announces_example(&citation.words_around(self.text(), self.document()))
-    }
-
     /// For a rule file, the field that says for which files an agent is given it.
-    pub fn rule_patterns(&self) -> Option<&'a HeaderField> {
+    pub fn rule_patterns(&self) -> Option<&HeaderField> {
         let is_rule = AGENTS.iter().flat_map(|agent| agent.in_projects.rules).any(|rules| self.id.path.contains(rules));
         SCOPE_KEYS.iter().find_map(|key| self.note.frontmatter.get(key)).filter(|_| is_rule)
     }

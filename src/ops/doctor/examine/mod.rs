@@ -22,8 +22,13 @@ use crate::{
     checks::secrets::Masker,
     ops::restructure::{slim::StaleLine, wash::index::Indexes},
     search::Progress,
-    store::{Catalog, GitHistory, Store, activity::verdicts::Verdicts, past::Patience},
-    sys::{display::count, error::Result},
+    store::{
+        Catalog, GitHistory, Store,
+        activity::verdicts::Verdicts,
+        past::Patience,
+        summaries::{Summaries, fingerprint},
+    },
+    sys::{display::count, error::Result, hash::Hash},
     text::note::{Note, NoteId},
 };
 
@@ -32,7 +37,7 @@ pub fn examine(store: &Store, catalog: &Catalog, patience: Patience, progress: P
         rayon::join(|| Examination::of_notes(store, catalog, patience, progress), || check_setup(store));
     found.add(of_setup);
     let verdicts = Verdicts::load(store);
-    let report = found.into_report(store, catalog.notes.len(), |finding| finding.is_dismissed(&verdicts));
+    let report = found.into_report(store, catalog, |finding| finding.is_dismissed(&verdicts));
     tracing::debug!(notes = report.notes, findings = report.findings().count(), "ran the checks");
     report
 }
@@ -54,7 +59,7 @@ pub fn stale_lines(store: &Store, catalog: &Catalog, notes: &[&NoteId]) -> Vec<S
     let (checkouts, verdicts) = (Checkouts::new(store), Verdicts::load(store));
     let found = repositories::check(store, catalog, &checkouts, &|id| notes.contains(&id), Patience::Quick, &|_, _| {});
     let found = Examination { findings: found.findings, ..Examination::default() };
-    let report = found.into_report(store, notes.len(), |finding| finding.is_dismissed(&verdicts));
+    let report = found.into_report(store, catalog, |finding| finding.is_dismissed(&verdicts));
     let places = report.findings().flat_map(Finding::each_place).filter(|place| place.repair.is_none());
     places
         .filter_map(|place| Some(StaleLine { note: place.note()?, line: place.line, message: place.message.clone() }))
@@ -79,9 +84,41 @@ fn signed(check: &Check, mut findings: Vec<Finding>) -> Vec<Finding> {
 /// Gives the findings of one note their fingerprints.
 fn take_fingerprints(text: &str, findings: &mut [Finding]) {
     let lines = std::cell::LazyCell::new(|| Vec::from_iter(text.lines()));
+    let mut hashers = foldhash::HashMap::default();
     for finding in findings.iter_mut().filter(|finding| finding.fingerprint.is_empty()) {
-        finding.take_fingerprint(lines.get(finding.line.saturating_sub(1)).unwrap_or(&""));
+        let line = lines.get(finding.line.saturating_sub(1)).unwrap_or(&"");
+        let hasher = hashers
+            .entry((finding.check.clone(), finding.line))
+            .or_insert_with(|| Hash::with_prefix(&[&finding.check, line.trim()]));
+        finding.fingerprint = hasher(&finding.about()).short(16);
     }
+}
+
+/// Gives findings, sorted by file, their ids and the fingerprints that they lack. A note is read only if it changed.
+fn identify(store: &Store, catalog: &Catalog, findings: &mut [Finding]) {
+    let table = Summaries::<String>::open(&store.paths, "doctor-fingerprints");
+    findings.par_chunk_by_mut(|a, b| a.root == b.root && a.path == b.path).for_each(|of_file| {
+        let id = of_file[0].note();
+        let revision = id.as_ref().and_then(|id| catalog.get(id)).map(|entry| entry.revision);
+        let key = |finding: &Finding| fingerprint((&id, &finding.check, finding.line, finding.about()));
+        let mut unknown = Vec::new();
+        for (at, finding) in of_file.iter_mut().enumerate() {
+            finding.identify();
+            if finding.fingerprint.is_empty() {
+                finding.fingerprint =
+                    revision.and_then(|revision| table.get(key(finding), revision)).unwrap_or_default();
+                unknown.extend(finding.fingerprint.is_empty().then_some(at));
+            }
+        }
+        if !unknown.is_empty() {
+            let note = id.as_ref().and_then(|id| store.open_note(id).ok());
+            take_fingerprints(note.as_ref().map_or("", Note::text), of_file);
+            for (at, revision) in unknown.into_iter().filter_map(|at| Some((at, revision.filter(|_| note.is_some())?)))
+            {
+                table.put(key(&of_file[at]), revision, &of_file[at].fingerprint);
+            }
+        }
+    });
 }
 
 /// Runs, in parallel, the functions that `select` picks.
@@ -181,16 +218,10 @@ impl Examination {
     }
 
     /// `is_dismissed` is asked about each place on its own, so a new place of a dismissed cause shows.
-    pub fn into_report(self, store: &Store, notes: usize, is_dismissed: impl Fn(&Finding) -> bool) -> Report {
+    pub fn into_report(self, store: &Store, catalog: &Catalog, is_dismissed: impl Fn(&Finding) -> bool) -> Report {
         let mut findings = self.findings;
         findings.sort_by(|a, b| (&a.root, &a.path, a.line).cmp(&(&b.root, &b.path, b.line)));
-        findings.par_chunk_by_mut(|a, b| a.root == b.root && a.path == b.path).for_each(|of_file| {
-            if of_file.iter().any(|finding| finding.fingerprint.is_empty()) {
-                let note = of_file[0].note().and_then(|note| store.open_note(&note).ok());
-                take_fingerprints(note.as_ref().map_or("", Note::text), of_file);
-            }
-            of_file.iter_mut().for_each(Finding::identify);
-        });
+        identify(store, catalog, &mut findings);
         fix::withhold_unsafe_repairs(store, &mut findings);
         let masker = masker_for(store, &findings);
         findings.par_iter_mut().for_each(|finding| finding.mask(&masker));
@@ -208,7 +239,13 @@ impl Examination {
             self.ran.contains(check.id) || check.runs.iter().any(|run| matches!(run, Run::Note(_) | Run::Repository(_)))
         };
         let checks = checks::ALL.iter().filter(was_run).map(result_of).collect();
-        let mut report = Report { notes, checks, minor, dismissed, has_unread_history: self.has_unread_history };
+        let mut report = Report {
+            notes: catalog.notes.len(),
+            checks,
+            minor,
+            dismissed,
+            has_unread_history: self.has_unread_history,
+        };
         report.extend(findings);
         report
     }

@@ -14,7 +14,7 @@ use crate::{
     ops::doctor::{
         check::Run,
         checkouts::Checkouts,
-        cited::{CitingNote, Code, Probe},
+        cited::{Answers, CitingNote, Code, Probes},
         finding::Finding,
     },
     search::Progress,
@@ -50,15 +50,7 @@ struct Checked {
     findings: Vec<Finding>,
     /// Why some of its citations could not be judged.
     gap: Option<Gap>,
-    probes: BTreeMap<Probe, bool>,
-}
-
-/// A note that is read for its citations.
-struct Read<'a> {
-    entry: &'a Entry,
-    note: Note,
-    citations: Vec<Citation>,
-    probes: BTreeMap<Probe, bool>,
+    probes: Probes,
 }
 
 struct Checker<'a> {
@@ -122,8 +114,8 @@ fn with_date(store: &Store, mut finding: Finding) -> Finding {
 impl<'a> Checker<'a> {
     fn in_checkout(&self, top: &Path, entries: &[&'a Entry]) -> Found {
         let (store, paths) = (self.store, &self.store.paths);
-        // Comparing a checkout with its last commit looks at every file, which is worth it only where the work is.
         let mut copy = WorkingCopy::unlisted(top);
+        // Comparing a checkout with its last commit looks at every file, which is worth it only where the work is.
         if top == store.projects.checkout.top {
             copy.find_uncommitted(paths);
         }
@@ -133,51 +125,51 @@ impl<'a> Checker<'a> {
             let root = store.root(&entry.id.root).map(|root| (&root.dir, root.kind.holds_instructions())).ok();
             (state, entry.revision, root, store.project_of(&entry.id).map(str::to_owned))
         };
+        let remember = |entry: &Entry, checked: &Checked| {
+            if state.is_some() {
+                table.put(&entry.id, inputs(entry), checked);
+            }
+        };
+        let recall = |entry: &Entry| {
+            let mut known = table.get(&entry.id, inputs(entry))?;
+            let answers = known.probes.ask_again(paths, &copy, |target| self.reaches_note(&entry.id, target));
+            if answers == Answers::Renewed {
+                remember(entry, &known);
+            }
+            (answers != Answers::Different).then_some(known)
+        };
         let (mut checked, mut changed) = (Vec::new(), Vec::new());
         for entry in entries {
-            let stands = |known: &Checked| {
-                known.probes.iter().all(|(probe, answer)| self.answer(&copy, &entry.id, probe) == *answer)
-            };
-            match table.get(&entry.id, inputs(entry)).filter(stands) {
+            match recall(entry) {
                 Some(known) => checked.push(known),
                 None => changed.push(*entry),
             }
         }
 
-        let notes: Vec<_> = changed.into_par_iter().filter_map(|entry| self.read(entry)).collect();
-        let (mut citing, mut silent) = (Vec::new(), Vec::new());
-        for read in &notes {
-            match self.citing(read).filter(|note| !note.citations.is_empty() || note.rule_patterns().is_some()) {
-                Some(note) => citing.push((read, note)),
-                None => silent.push(read),
-            }
-        }
-        for read in silent.into_iter().filter(|_| state.is_some()) {
-            table.put(
-                &read.entry.id,
-                inputs(read.entry),
-                &Checked { probes: read.probes.clone(), ..Checked::default() },
-            );
+        let mut notes: Vec<_> = changed.into_par_iter().filter_map(|entry| self.read(entry)).collect();
+        for (entry, _, probes) in
+            notes.extract_if(.., |(_, note, _)| note.citations.is_empty() && note.rule_patterns().is_none())
+        {
+            remember(entry, &Checked { probes, ..Checked::default() });
         }
         let mut is_unanswered = false;
-        if !citing.is_empty() {
+        if !notes.is_empty() {
+            let citing: Vec<_> = notes.iter().map(|(_, note, _)| note).collect();
             copy.list();
             let mut past = Past::of(paths, &copy, self.patience, &self.meter);
-            copy.add_uncommitted(&mut past, &citing.iter().flat_map(|(_, note)| cited_symbols(note)).collect());
+            copy.add_uncommitted(&mut past, &citing.iter().flat_map(|note| cited_symbols(note)).collect());
             let code = Code::new(paths, &copy, &past);
             is_unanswered = past.gap == Some(Gap::Unreadable)
-                || past.gap == Some(Gap::MissingObjects)
-                    && cites_what_is_absent(&code, citing.iter().map(|(_, note)| note));
-            let is_lasting =
-                state.is_some() && !matches!(past.gap, Some(Gap::Unreadable | Gap::MissingObjects | Gap::Unread));
-            for (read, note) in &citing {
-                code.probes.replace(read.probes.clone());
-                let Some(findings) = store.isolate(note.id, || findings(&code, note)) else { continue };
+                || past.gap == Some(Gap::MissingObjects) && cites_what_is_absent(&code, &citing);
+            for (entry, note, probes) in notes {
+                code.probes.replace(probes);
+                let Some(findings) = store.isolate(note.id, || findings(&code, &note)) else { continue };
                 let gap =
                     past.gap.filter(|gap| is_unanswered || *gap == Gap::Unread || note.citations.iter().any(is_path));
                 let fresh = Checked { findings, gap, probes: code.probes.take() };
-                if is_lasting {
-                    table.put(note.id, inputs(read.entry), &fresh);
+                // These gaps can close with no change to the checkout.
+                if !matches!(past.gap, Some(Gap::Unreadable | Gap::MissingObjects | Gap::Unread)) {
+                    remember(entry, &fresh);
                 }
                 checked.push(fresh);
             }
@@ -193,41 +185,26 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn answer(&self, copy: &WorkingCopy, note: &NoteId, probe: &Probe) -> bool {
-        match probe {
-            Probe::Exists(path) => copy.is_on_disk(path),
-            Probe::Ignored(path) => copy.ignores(&self.store.paths, path),
-            Probe::ReachesNote(target) => self.reaches_note(note, target),
-        }
-    }
-
     fn reaches_note(&self, from: &NoteId, target: &str) -> bool {
         self.catalog.resolver.resolve(from, LinkKind::Path, target).is_some()
     }
 
     /// `None` for a note that cannot be read, which is another check's finding.
-    fn read(&self, entry: &'a Entry) -> Option<Read<'a>> {
-        let note = self.store.open_note(&entry.id).ok()?;
-        let mut citations = self.store.isolate(&entry.id, || citations::find(&note))?;
-        let mut probes = BTreeMap::new();
+    fn read(&self, entry: &'a Entry) -> Option<(&'a Entry, CitingNote<'a>, Probes)> {
+        let (store, id, mut probes) = (self.store, &entry.id, Probes::default());
+        let note = store.open_note(id).ok()?;
+        let mut citations = store.isolate(id, || citations::find(&note))?;
         citations.retain(|citation| {
             let Some(target) = target_among_notes(citation, &note) else { return true };
-            !*probes.entry(Probe::ReachesNote(target.into())).or_insert_with(|| self.reaches_note(&entry.id, target))
+            !*probes.reaches_note.entry(target.into()).or_insert_with(|| self.reaches_note(id, target))
         });
-        Some(Read { entry, note, citations, probes })
-    }
-
-    fn citing<'r>(&'r self, Read { entry: Entry { id, .. }, note, citations, .. }: &'r Read) -> Option<CitingNote<'r>> {
-        let others = self.projects.iter().filter(|(project, _)| self.store.project_of(id) != Some(project));
-        Some(CitingNote {
-            id,
-            note,
-            root: self.store.root(&id.root).ok()?,
-            citations: citations.clone(),
-            bases: self.checkouts.bases_of(id),
-            other_projects: others.map(|(_, name)| *name).collect(),
-            document: Default::default(),
-        })
+        let others = self.projects.iter().filter(|(project, _)| store.project_of(id) != Some(project));
+        let (root, other_projects) = (store.root(&id.root).ok()?, others.map(|(_, name)| *name).collect());
+        Some((
+            entry,
+            CitingNote { id, root, note, citations, bases: self.checkouts.bases_of(id), other_projects },
+            probes,
+        ))
     }
 
     /// Of notes whose checkout is not known, the first for which that matters.
@@ -286,15 +263,15 @@ fn cited_symbols<'a>(citing: &'a CitingNote) -> impl Iterator<Item = &'a str> {
 }
 
 /// Whether some cited path or name is neither in the checkout nor known to have left it.
-fn cites_what_is_absent<'a, 'n: 'a>(code: &Code, notes: impl Iterator<Item = &'a CitingNote<'n>> + Clone) -> bool {
+fn cites_what_is_absent(code: &Code, notes: &[&CitingNote]) -> bool {
     let is_absent_path = |citing: &CitingNote, citation: &Citation| {
         let path = citing.written(citation).trim_start_matches("./").trim_matches('/');
         let mut known = code.present.ending_in(path).chain(code.gone.ending_in(path));
         is_path(citation) && code.past.lacks_trees && known.next().is_none()
     };
     let mut names =
-        notes.clone().flat_map(|note| cited_symbols(note)).filter(|name| code.past.symbol(name).is_none()).peekable();
-    notes.clone().any(|citing| citing.citations.iter().any(|citation| is_absent_path(citing, citation)))
+        notes.iter().flat_map(|note| cited_symbols(note)).filter(|name| code.past.symbol(name).is_none()).peekable();
+    notes.iter().any(|citing| citing.citations.iter().any(|citation| is_absent_path(citing, citation)))
         || names.peek().is_some() && !code.copy.mentions_all(names)
 }
 
