@@ -4,6 +4,7 @@
 mod authors;
 mod carried;
 mod changes;
+mod checks;
 mod choosing;
 mod cited;
 mod claude;
