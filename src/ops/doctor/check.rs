@@ -3,7 +3,7 @@
 use std::{cell::OnceCell, collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use foldhash::HashSet;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::{
     checkouts::Checkouts,
@@ -21,10 +21,10 @@ use crate::{
     },
 };
 
-/// Its JSON is what `doctor explain` prints, and the manual's tables are made of that.
+/// One entry of the registry. Its JSON is what `doctor explain` prints, and the manual's tables are made of that.
 #[derive(Debug, Serialize)]
 pub struct Check {
-    /// Stored dismissals and baselines name it by this, so it never changes.
+    /// Stored dismissals and baselines refer to this id, so it must never change.
     pub id: &'static str,
     pub title: &'static str,
     pub finds: &'static str,
@@ -34,14 +34,14 @@ pub struct Check {
     /// Every reason for which it may hold a finding back.
     #[serde(serialize_with = "Minor::serialize_described")]
     pub reasons: &'static [Minor],
-    /// Without this, it is reported as skipped.
+    /// What the check needs in order to run. Where that is missing, the check is reported as skipped.
     pub needs: Option<Need>,
     #[serde(rename = "depends_on")]
     pub runs: &'static [Run],
     /// Its findings that are at least this grave, and have no repair, go to the repair mission of `tend`.
     #[serde(skip)]
     pub tended_from: Option<Status>,
-    /// The report counts its minor findings by this noun, since it must not look as if it had seen nothing.
+    /// If set, the report says how many minor findings were held back, using this noun: "2 weak values are minor".
     #[serde(skip)]
     pub counts_minor_as: Option<&'static str>,
 }
@@ -71,36 +71,19 @@ pub enum Need {
 }
 
 /// A check's function, by what its findings depend on. That decides when it is run again.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Run {
     /// One note's text and root. It is run again when either changes.
-    Note(fn(&NoteInput, &mut Outcome)),
+    Note(#[serde(skip)] fn(&NoteInput, &mut Outcome)),
     /// The names and links of all notes, and the files that those lead to. It reads no note, and is always run.
-    Catalog(fn(&CatalogInput, &mut Outcome)),
+    Catalog(#[serde(skip)] fn(&CatalogInput, &mut Outcome)),
     /// One note's text, and the `HEAD` and working files of its repository. It is run again when one of them changes.
-    Repository(fn(&Code, &CitingNote) -> Vec<Stale>),
+    Repository(#[serde(skip)] fn(&Code, &CitingNote) -> Vec<Stale>),
     /// This machine's settings and state. It is always run, but not by `brain check`.
-    Setup(fn(&SetupInput, &mut Outcome)),
+    Setup(#[serde(skip)] fn(&SetupInput, &mut Outcome)),
     /// What changed since a base revision. Only `brain check --base` runs it.
-    Branch(fn(&Store, &str) -> Result<Vec<Finding>>),
-}
-
-impl Run {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Note(_) => "note",
-            Self::Catalog(_) => "catalog",
-            Self::Repository(_) => "repository",
-            Self::Setup(_) => "setup",
-            Self::Branch(_) => "branch",
-        }
-    }
-}
-
-impl Serialize for Run {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.name().serialize(serializer)
-    }
+    Branch(#[serde(skip)] fn(&Store, &str) -> Result<Vec<Finding>>),
 }
 
 /// What one run of a check found.

@@ -80,9 +80,9 @@ pub fn record(store: &Store, dismissal: Dismissal, places: &[&Finding]) -> Resul
     let operation = Verdicts::record(store, title, about, |verdicts| {
         for place in places {
             match dismissal {
-                Dismissal::Dismiss => verdicts.dismissed.extend([place.mark()]),
+                Dismissal::Dismiss => verdicts.dismissed.extend([place.dismissal_key()]),
                 Dismissal::Restore => {
-                    let own = place.marks(verdicts);
+                    let own = place.dismissal_keys(verdicts);
                     verdicts.dismissed.retain(|mark| !own.contains(mark));
                 }
             }

@@ -61,7 +61,7 @@ pub struct Finding {
     /// The path, name or command that it is about.
     pub subject: Option<String>,
     pub(super) cause: Option<Cause>,
-    /// The cause that it takes if many findings have the same. Their number goes before the summary.
+    /// Becomes the cause if more than five findings share its key. Their number is put before the summary.
     pub(super) group: Option<Cause>,
     /// It points at a secret, which no other finding may quote. Its own message quotes nothing.
     pub(super) marks_secret: bool,
@@ -140,7 +140,7 @@ impl Finding {
         json
     }
 
-    /// Itself, or each of the findings that it stands for.
+    /// The finding itself or, if it joins several with one cause, each of those.
     pub fn each_place(&self) -> &[Self] {
         if self.places.is_empty() { std::slice::from_ref(self) } else { &self.places }
     }
@@ -152,7 +152,7 @@ impl Finding {
 
     /// What tells it from the other findings of its check on its line. A count in the message may change while the
     /// finding stays the same.
-    pub(super) fn about(&self) -> String {
+    pub(super) fn identity(&self) -> String {
         self.subject.clone().unwrap_or_else(|| self.message.replace(|c: char| c.is_ascii_digit(), ""))
     }
 
@@ -175,7 +175,7 @@ impl Finding {
         self.masked_path = Some(masker.describe_name(&self.path)).filter(|masked| *masked != self.path);
     }
 
-    /// A path that ends in its own, as a published report may show it.
+    /// Masks the secret in `path`, which is the finding's own path with some folders before it.
     pub(super) fn masked(&self, path: &str) -> String {
         match (path.strip_suffix(&self.path), &self.masked_path) {
             (Some(folder), Some(masked)) => format!("{folder}{masked}"),
@@ -183,24 +183,27 @@ impl Finding {
         }
     }
 
-    /// How a dismissal names it.
-    pub(super) fn mark(&self) -> String {
+    /// The key under which a dismissal of this finding is stored.
+    pub(super) fn dismissal_key(&self) -> String {
         Hash::of_parts(&[self.root.as_deref().unwrap_or_default(), &self.path, &self.fingerprint]).short(32)
     }
 
-    /// Its mark in its note, and in each that the note was before a move.
-    pub(super) fn marks(&self, verdicts: &Verdicts) -> Vec<String> {
+    /// The dismissal key, and the keys that the finding had under each earlier name of its note.
+    pub(super) fn dismissal_keys(&self, verdicts: &Verdicts) -> Vec<String> {
         let note = self.note();
         let earlier = note.iter().flat_map(|note| verdicts.names_of(note).skip(1));
-        let there = |old: &NoteId| Self { root: Some(old.root.clone()), path: old.path.clone(), ..self.clone() }.mark();
-        earlier.map(there).chain([self.mark()]).collect()
+        let there = |old: &NoteId| {
+            Self { root: Some(old.root.clone()), path: old.path.clone(), ..self.clone() }.dismissal_key()
+        };
+        earlier.map(there).chain([self.dismissal_key()]).collect()
     }
 
     pub(super) fn is_dismissed(&self, verdicts: &Verdicts) -> bool {
-        !verdicts.dismissed.is_empty() && self.marks(verdicts).iter().any(|mark| verdicts.dismissed.contains(mark))
+        !verdicts.dismissed.is_empty()
+            && self.dismissal_keys(verdicts).iter().any(|mark| verdicts.dismissed.contains(mark))
     }
 
-    pub(super) fn identify(&mut self) {
+    pub(super) fn assign_id(&mut self) {
         let (root, line) = (self.root.as_deref().unwrap_or_default(), self.line.to_string());
         let places = if self.places.is_empty() { String::new() } else { self.places.len().to_string() };
         self.id = Hash::of_parts(&[root, &self.path, &line, &(self.message.clone() + &places)]).short(8).into();

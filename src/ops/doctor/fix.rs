@@ -157,7 +157,7 @@ fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding
         let base = store.open_note(file)?.source;
         let mut content = apply(store, catalog, &base, repairs)?;
         intended.push(Change::rewrite(file.clone(), base.clone(), content.clone()));
-        let grows = repairs.iter().any(|repair| matches!(repair.action, Action::Relieve | Action::Point(_)));
+        let grows = repairs.iter().any(|repair| matches!(repair.action, Action::ShortenIndex | Action::AddToIndex(_)));
         if grows && file_name(&file.path) == MAIN_INDEX {
             let (shortened, topics) = indexes.relieve(file, content)?;
             content = shortened;
@@ -218,11 +218,11 @@ fn apply(store: &Store, catalog: &Catalog, base: &Source, repairs: &[&NoteRepair
                     edits.push(edit.clone());
                 }
             }
-            Action::Point(note) => {
+            Action::AddToIndex(note) => {
                 pointers.extend(catalog.get(note).and_then(|entry| pointer_to(store, &repair.file, entry, &note.path)));
             }
             Action::Recode => is_recoded = true,
-            Action::Relieve | Action::Rename => {}
+            Action::ShortenIndex | Action::Rename => {}
         }
     }
     edits.extend(links::append_pointers(text, &pointers));

@@ -13,8 +13,8 @@ use crate::sys::display::{clip, count};
 /// More findings of one sort in one place have a common cause, such as an index that nobody kept up.
 const MAX_APART: usize = 5;
 
-/// Joins what history explains with what other checks found. Of two findings about one subject at one line, the
-/// explained one stays unless the other is graver. If that one has no repair, it takes over the explanation.
+/// Merges the findings that git history `explained` with the `others`. If both report one subject on one line, the
+/// explained finding wins unless the other is graver. A graver one with no repair inherits the commit and the repair.
 pub fn without_repeats(explained: Vec<Finding>, mut others: Vec<Finding>) -> Vec<Finding> {
     let place = |finding: &Finding| Some((finding.subject.clone()?, finding.note(), finding.line));
     let by_place: HashMap<_, _> = explained.iter().filter_map(|finding| Some((place(finding)?, finding))).collect();
@@ -36,7 +36,7 @@ pub fn without_repeats(explained: Vec<Finding>, mut others: Vec<Finding>) -> Vec
     others
 }
 
-/// Each cause stands where its first finding did.
+/// Joins the findings that have one cause, at the position of the first of them.
 pub fn by_cause(mut findings: Vec<Finding>) -> Vec<Finding> {
     gather_groups(&mut findings);
     let (mut groups, mut positions) = (Vec::<Vec<Finding>>::new(), HashMap::default());
@@ -88,11 +88,11 @@ fn joined(mut places: Vec<Finding>) -> Finding {
         *about = format!("mend {}", count(repairs.len(), "place"));
     }
     whole.places = places;
-    whole.identify();
+    whole.assign_id();
     whole
 }
 
-/// Each once, so `a.ts` is left out beside `src/a.ts`.
+/// The distinct subjects of some findings. `a.ts` is left out if `src/a.ts` is among them.
 fn subjects_of(places: &[Finding]) -> BTreeSet<&str> {
     let mut subjects: BTreeSet<_> = places.iter().filter_map(|place| place.subject.as_deref()).collect();
     for subject in subjects.clone() {

@@ -28,11 +28,11 @@ pub enum Action {
         edit: Edit,
     },
     /// Adds a line for this note to an index.
-    Point(NoteId),
+    AddToIndex(NoteId),
     /// Takes a secret out of the file's name.
     Rename,
     /// Moves detail out of an overfull index.
-    Relieve,
+    ShortenIndex,
 }
 
 impl Action {

@@ -34,7 +34,7 @@ impl CheckResult {
         self.check.needs == Some(Need::History)
     }
 
-    /// In whole, or for some notes.
+    /// Whether the check was skipped, wholly or for some notes.
     pub fn was_skipped(&self) -> bool {
         self.status_when_empty == Status::Skipped
     }
@@ -43,7 +43,7 @@ impl CheckResult {
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Report {
     pub notes: usize,
-    /// These hold only the findings that need a decision.
+    /// Each check, with its findings that are neither minor nor dismissed.
     pub checks: Vec<CheckResult>,
     #[serde(serialize_with = "as_count")]
     pub minor: Vec<Finding>,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Citation, Cited, Setting};
+use super::{Citation, Cited, Markup};
 use crate::text::code::targets::Runner;
 
 /// What pnpm, yarn and bun do themselves, whatever the scripts are called.
@@ -28,7 +28,7 @@ pub fn leaves_the_repository(line: &str) -> bool {
     ["cd ../", "cd ~", "cd /", "ssh "].iter().any(|start| line.starts_with(start))
 }
 
-pub fn in_line(text: &str, span: Range<usize>, setting: Setting) -> Vec<Citation> {
+pub fn in_line(text: &str, span: Range<usize>, markup: Markup) -> Vec<Citation> {
     let line = &text[span.clone()];
     if leaves_the_repository(line) {
         return Vec::new();
@@ -46,8 +46,8 @@ pub fn in_line(text: &str, span: Range<usize>, setting: Setting) -> Vec<Citation
         let others = further_targets(&command, &words, span.end);
         // The words after a target may be a remark, so only history can tell against them.
         let unsure = CommandUse { is_surely_a_target: false, ..command.clone() };
-        found.push(Citation { cited: Cited::Command(command), span, setting });
-        found.extend(others.into_iter().map(|span| Citation { cited: Cited::Command(unsure.clone()), span, setting }));
+        found.push(Citation { cited: Cited::Command(command), span, markup });
+        found.extend(others.into_iter().map(|span| Citation { cited: Cited::Command(unsure.clone()), span, markup }));
     }
     found
 }
@@ -101,12 +101,12 @@ fn target_of(words: &[(&str, usize)]) -> Option<(CommandUse, Range<usize>)> {
     // "make sure that it builds" is a sentence.
     let is_sentence =
         runner != Runner::Npm && rest.take_while(|(word, _)| word.chars().all(char::is_alphabetic)).count() > 1;
-    let is_blank = target.starts_with("your-")
+    let is_placeholder = target.starts_with("your-")
         || target.split_once(['-', '_']).is_some_and(|(noun, rest)| {
             rest == "name" && matches!(noun, "script" | "target" | "task" | "recipe" | "command")
         });
     let is_surely_a_target =
-        !is_sentence && !is_blank && (runner != Runner::Npm || has_run && matches!(program, "npm" | "pnpm"));
+        !is_sentence && !is_placeholder && (runner != Runner::Npm || has_run && matches!(program, "npm" | "pnpm"));
     let program = if has_run { format!("{program} run") } else { program.to_owned() };
     (is_name(target) && is_script && !is_elsewhere)
         .then(|| (CommandUse { runner, program, is_surely_a_target }, start..start + target.len()))

@@ -14,9 +14,12 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 
-pub use self::{commands::CommandUse, stance::Stance};
+pub use self::{
+    commands::CommandUse,
+    stance::{Stance, Surroundings},
+};
 use super::{
-    code::{ending, names, versions::Version},
+    code::{extension, names, versions::Version},
     document::markdown,
     lexicon::is_unspaced,
     note::{Imports, Link, LinkKind, Note, file_name},
@@ -37,7 +40,7 @@ pub enum Cited {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Setting {
+pub enum Markup {
     Prose,
     CodeSpan,
     Fence,
@@ -48,7 +51,7 @@ pub struct Citation {
     pub cited: Cited,
     /// The path, target, name or number as it is written: what a repair replaces.
     pub span: Range<usize>,
-    pub setting: Setting,
+    pub markup: Markup,
 }
 
 /// In the order of the text.
@@ -69,15 +72,15 @@ pub fn find(note: &Note) -> Vec<Citation> {
             Event::Text(_) | Event::Code(_) if is_in_link && leads_to_a_site(&note.text()[span.end..]) => {}
             Event::Text(_) if let Some(kind) = fence => finder.in_fence(span, kind),
             Event::Text(_) if span.start == prose.end => prose.end = span.end,
-            Event::Text(_) => finder.paths(std::mem::replace(&mut prose, span), Setting::Prose),
+            Event::Text(_) => finder.paths(std::mem::replace(&mut prose, span), Markup::Prose),
             Event::Code(_) => finder.in_code_span(span),
             _ => {}
         }
     }
-    finder.paths(prose, Setting::Prose);
+    finder.paths(prose, Markup::Prose);
     let mut found = finder.found;
     for link in note.links(Imports::Included).into_iter().filter(leads_to_a_file) {
-        found.push(Citation { cited: Cited::Link(link.target), span: link.span, setting: Setting::Prose });
+        found.push(Citation { cited: Cited::Link(link.target), span: link.span, markup: Markup::Prose });
     }
     found.extend(versions::find(note));
     found.sort_by_key(|citation| citation.span.start);
@@ -124,14 +127,14 @@ impl Finder<'_> {
         let code = written.trim_matches(['`', ' ']);
         let start = span.start + written.len() - written.trim_start_matches(['`', ' ']).len();
         let span = start..(start + code.len()).min(span.end);
-        self.found.extend(commands::in_line(self.text, span.clone(), Setting::CodeSpan));
+        self.found.extend(commands::in_line(self.text, span.clone(), Markup::CodeSpan));
         // `app/(shop)/page.tsx` and `docs/My Guide.md` are one path each, though a word ends at a bracket or space.
         let opens_as_path = code.split([' ', '(']).next().is_some_and(|start| start.contains('/'));
         if opens_as_path && code.contains([' ', '(']) && looks_like_a_file(code) && !code.contains([':', '*']) {
-            self.found.push(Citation { cited: Cited::Path, span: span.clone(), setting: Setting::CodeSpan });
+            self.found.push(Citation { cited: Cited::Path, span: span.clone(), markup: Markup::CodeSpan });
         }
-        self.paths(span.clone(), Setting::CodeSpan);
-        self.symbols(span, Setting::CodeSpan);
+        self.paths(span.clone(), Markup::CodeSpan);
+        self.symbols(span, Markup::CodeSpan);
     }
 
     fn in_fence(&mut self, span: Range<usize>, kind: FenceKind) {
@@ -145,31 +148,31 @@ impl Finder<'_> {
                 continue;
             }
             if kind != FenceKind::Code {
-                self.found.extend(commands::in_line(self.text, span.clone(), Setting::Fence));
+                self.found.extend(commands::in_line(self.text, span.clone(), Markup::Fence));
             }
-            self.paths(span.clone(), Setting::Fence);
-            self.symbols(span, Setting::Fence);
+            self.paths(span.clone(), Markup::Fence);
+            self.symbols(span, Markup::Fence);
         }
     }
 
-    fn paths(&mut self, within: Range<usize>, setting: Setting) {
+    fn paths(&mut self, within: Range<usize>, markup: Markup) {
         for word in words(self.text, within.clone()) {
-            let is_alone = setting == Setting::CodeSpan && word == within;
+            let is_alone = markup == Markup::CodeSpan && word == within;
             let Some(span) = path_in(self.text, word) else { continue };
             let path = &self.text[span.clone()];
-            let has_ending = ending(path).starts_with(|c: char| c.is_ascii_alphabetic());
-            let could_be_path = match setting {
+            let has_extension = extension(path).starts_with(|c: char| c.is_ascii_alphabetic());
+            let could_be_path = match markup {
                 // "and/or" is no path.
-                Setting::Prose => has_ending || path.matches('/').count() > 1,
-                _ => has_ending || path.contains('/') || is_alone && path.starts_with(char::is_uppercase),
+                Markup::Prose => has_extension || path.matches('/').count() > 1,
+                _ => has_extension || path.contains('/') || is_alone && path.starts_with(char::is_uppercase),
             };
             if could_be_path {
-                self.found.push(Citation { cited: Cited::Path, span, setting });
+                self.found.push(Citation { cited: Cited::Path, span, markup });
             }
         }
     }
 
-    fn symbols(&mut self, within: Range<usize>, setting: Setting) {
+    fn symbols(&mut self, within: Range<usize>, markup: Markup) {
         let bracket = self.text[within.clone()].find('(');
         for word in words(self.text, within.clone()) {
             let written = &self.text[word.clone()];
@@ -186,13 +189,13 @@ impl Finder<'_> {
                 let is_marked_as_code = after.starts_with('(') || name.starts_with(char::is_uppercase);
                 // In `run(xml_path, config)`, the inner names are the note's own words for the arguments.
                 let before = &self.text[within.start..span.start];
-                let is_argument = setting == Setting::CodeSpan
+                let is_argument = markup == Markup::CodeSpan
                     && after.starts_with([',', ')'])
                     && name.starts_with(char::is_lowercase)
                     && bracket.is_some_and(|at| at < before.len());
                 // `<Name>Props` is only an ending.
                 let is_pattern = is_argument
-                    || setting == Setting::CodeSpan && before.ends_with(['>', '}', '*']) && !before.ends_with("->")
+                    || markup == Markup::CodeSpan && before.ends_with(['>', '}', '*']) && !before.ends_with("->")
                     || after.starts_with(['*', '<', '{']) && name.ends_with('_')
                     || after.starts_with('}')
                         && self.text[..span.start].ends_with('{')
@@ -202,13 +205,13 @@ impl Finder<'_> {
                 // `TypeError: x is undefined` quotes a message.
                 let opens_a_message = (name.ends_with("Error") || name.ends_with("Exception"))
                     && after.starts_with(": ")
-                    && setting == Setting::CodeSpan;
+                    && markup == Markup::CodeSpan;
                 if !is_pattern
                     && !opens_a_message
                     && !is_numbered
-                    && (names::is_compound(name) || setting == Setting::CodeSpan && is_marked_as_code)
+                    && (names::is_compound(name) || markup == Markup::CodeSpan && is_marked_as_code)
                 {
-                    self.found.push(Citation { cited: Cited::Symbol, span, setting });
+                    self.found.push(Citation { cited: Cited::Symbol, span, markup });
                 }
             }
         }
@@ -217,8 +220,9 @@ impl Finder<'_> {
 
 /// `user_service.py` is a file, and `config.retry_limit` or `Shop.openCart` is not.
 fn looks_like_a_file(word: &str) -> bool {
-    let ending = ending(word);
-    (1..=6).contains(&ending.len()) && ending.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+    let extension = extension(word);
+    (1..=6).contains(&extension.len())
+        && extension.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
 }
 
 /// The runs of characters that a path or an address can hold.
@@ -247,7 +251,7 @@ fn path_in(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     if let Some(variable) = path.find(['*', '<', '>', '{', '}', '$', '%']).or_else(|| path.find("...")) {
         path = &path[..=path[..variable].rfind('/')?];
     }
-    let is_ending_alone = written.starts_with('*') && path.starts_with('.');
+    let is_extension_alone = written.starts_with('*') && path.starts_with('.');
     let has_name = file_name(path.trim_end_matches('/')).contains(char::is_alphanumeric);
-    (has_name && !is_ending_alone).then_some(start..start + path.len())
+    (has_name && !is_extension_alone).then_some(start..start + path.len())
 }

@@ -1,5 +1,4 @@
 use super::*;
-use crate::text::document::Document;
 
 fn cited(text: &str, is_wanted: fn(&Cited) -> bool) -> Vec<String> {
     let found = find(&Note::parse(text.into()));
@@ -32,16 +31,18 @@ fn the_words_around_a_citation_give_its_stance() {
     for (text, expected) in [
         ("Logging is in `a/b.rs`. The cache was removed.", Stance::Present),
         ("`a/b.rs` deletes old rows, and `removed` counts them.", Stance::Present),
-        ("Never edit `a/b.rs` by hand.", Stance::Supposed),
-        ("- 2026-01-05: wrote `a/b.rs`", Stance::Recounted),
+        ("Never edit `a/b.rs` by hand.", Stance::Hypothetical),
+        ("- 2026-01-05: wrote `a/b.rs`", Stance::Historical),
         ("`a/b.rs` was removed in\nthe spring.", Stance::Absent),
         ("Do not use the old `a/b.rs`.", Stance::Absent),
         ("## Removed\n\n- `a/b.rs`", Stance::Absent),
+        ("## Removed\n\n- The cache\n\n## `a/b.rs`\n\nIt logs.", Stance::Present),
+        ("```sh\ncat a/b.rs\n# The cache was removed\n```", Stance::Present),
+        ("**Removed**: the cache\n**Logging**: `a/b.rs`", Stance::Present),
         ("`a/b.rs` 已删除。", Stance::Absent),
-        ("Later, add `a/b.rs`.", Stance::Supposed),
+        ("Later, add `a/b.rs`.", Stance::Hypothetical),
     ] {
         let citation = find(&Note::parse(text.into())).remove(0);
-        let of_fact = Stance::of_fact(Document::of(text).fact_at(citation.span.start).unwrap());
-        assert_eq!(citation.stance(text).max(of_fact), expected, "{text}");
+        assert_eq!(Surroundings::of(text).stance(&citation), expected, "{text}");
     }
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Citation, Cited, Setting};
+use super::{Citation, Cited, Markup};
 use crate::text::{
     code::versions::Version,
     lexicon::{CITATIONS, WordList},
@@ -42,7 +42,7 @@ pub fn find(note: &Note) -> Vec<Citation> {
         version.is_minimum = between.contains(['>', '≥'])
             || ["+", ".x+", " or ", " and ", " minimum"].iter().any(|rest| after.starts_with(rest));
         let span = offset + number.start()..offset + number.end();
-        found.push(Citation { cited: Cited::Version(version), span, setting: Setting::Prose });
+        found.push(Citation { cited: Cited::Version(version), span, markup: Markup::Prose });
     }
     found
 }

@@ -8,8 +8,8 @@ pub mod versions;
 use super::note::file_name;
 
 /// The part of a file's name after its last dot.
-pub fn ending(path: &str) -> &str {
-    file_name(path).rsplit_once('.').map_or("", |(_, ending)| ending)
+pub fn extension(path: &str) -> &str {
+    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
 }
 
 /// Whether a name that stands in this file shows that the code has it. Prose and media do not.
@@ -21,7 +21,7 @@ pub fn is_code(path: &str) -> bool {
     ];
     let is_prose_name =
         file_name(path).starts_with("CHANGELOG") || path.ends_with(".cursorrules") || file_name(path).contains(".md.");
-    !is_prose_name && !OTHER.iter().any(|other| other.eq_ignore_ascii_case(ending(path)))
+    !is_prose_name && !OTHER.iter().any(|other| other.eq_ignore_ascii_case(extension(path)))
 }
 
 /// Whether it is code that the project's people wrote, and not data, output or someone else's.
@@ -39,7 +39,7 @@ pub fn is_own_code(path: &str) -> bool {
         "__snapshots__",
     ];
     is_code(path)
-        && !DATA.contains(&ending(path))
+        && !DATA.contains(&extension(path))
         && !path.contains(".min.")
         && !path.contains("-lock.")
         && !path.split('/').any(|folder| BORROWED.contains(&folder))

@@ -4,47 +4,13 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::lexicon::{CITATIONS, WordList};
+
 /// Shorter names stand in any code by chance, and longer ones are data.
 const LENGTHS: Range<usize> = 4..80;
 
-/// Words that introduce a name, in the common languages.
-const DEFINING: &[&str] = &[
-    "fn",
-    "def",
-    "defp",
-    "defmodule",
-    "func",
-    "fun",
-    "function",
-    "class",
-    "struct",
-    "enum",
-    "trait",
-    "interface",
-    "type",
-    "const",
-    "let",
-    "var",
-    "val",
-    "static",
-    "mod",
-    "module",
-    "namespace",
-    "record",
-    "protocol",
-    "object",
-    "actor",
-    "primitive",
-    "be",
-    "macro_rules",
-    "define",
-    "table",
-    "model",
-];
-
-/// Words before a name that is only being used.
-const USING: &[&str] =
-    &["new", "return", "await", "import", "use", "from", "throw", "raise", "yield", "if", "in", "not", "as", "else"];
+static DEFINING: WordList = CITATIONS.list("defining_keywords");
+static USING: WordList = CITATIONS.list("using_keywords");
 
 fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
@@ -129,7 +95,7 @@ pub fn definition(line: &str, span: Range<usize>) -> Option<Definition> {
         return None;
     }
     let previous = before.trim_end_matches([' ', '!', '*']).rsplit([' ', '\t', '(', '#']).next().unwrap_or_default();
-    if before.ends_with([' ', '*']) && DEFINING.iter().any(|word| word.eq_ignore_ascii_case(previous)) {
+    if before.ends_with([' ', '*']) && DEFINING.contains(&previous.to_ascii_lowercase()) {
         let is_variable = ["const", "let", "var", "val"].contains(&previous) && !after.contains("=>");
         let is_shared = ["export ", "pub ", "public "].iter().any(|start| opening.starts_with(start));
         return Some(if is_variable && !is_shared { Definition::Assigned } else { Definition::Declared });
@@ -138,7 +104,7 @@ pub fn definition(line: &str, span: Range<usize>) -> Option<Definition> {
         return None;
     }
     let is_quoted = before.trim_end_matches('-').ends_with(['"', '\'']) && after.starts_with(['"', '\'']);
-    let is_shouted = !name.contains(|c: char| c.is_ascii_lowercase());
+    let is_upper_case = !name.contains(|c: char| c.is_ascii_lowercase());
     let next = after.trim_start_matches(['?', '!', ' ']);
     // `mask.showGraphic = false` sets a field of someone else's type.
     let is_anothers_field =
@@ -148,14 +114,14 @@ pub fn definition(line: &str, span: Range<usize>) -> Option<Definition> {
     let stands_first = before.trim().is_empty();
     let follows_type = before.ends_with(' ')
         && previous.ends_with(|c: char| c.is_alphanumeric() || ">])?".contains(c))
-        && !USING.contains(&previous);
+        && !USING.contains(previous);
     let opens_body = next.starts_with(['(', '<', '{']) && line.trim_end().ends_with(['{', '(']);
     let is_key_or_flag =
         is_quoted && (after[1..].starts_with([':', ']']) || before.ends_with('-') || name.contains('_'));
     let is_member = stands_first && matches!(next.trim_end(), "" | ",") || follows_type && next.starts_with(';');
     if stands_first && opens_body || follows_type && next.starts_with(['(', '{']) {
         Some(Definition::Declared)
-    } else if is_shouted || is_assigned || is_key_or_flag || is_member || before.ends_with(" :") {
+    } else if is_upper_case || is_assigned || is_key_or_flag || is_member || before.ends_with(" :") {
         Some(Definition::Assigned)
     } else {
         is_quoted.then_some(Definition::Quoted)

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::ending;
+use super::extension;
 use crate::text::note::file_name;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -18,7 +18,7 @@ pub enum Runner {
 impl Runner {
     pub fn of_manifest(path: &str) -> Option<Self> {
         let name = file_name(path).to_ascii_lowercase();
-        match (name.as_str(), ending(&name)) {
+        match (name.as_str(), extension(&name)) {
             ("package.json", _) => Some(Self::Npm),
             ("makefile" | "gnumakefile", _) | (_, "mk") => Some(Self::Make),
             ("justfile" | ".justfile", _) | (_, "just") => Some(Self::Just),
@@ -49,7 +49,7 @@ pub struct Target {
 pub struct Targets {
     pub targets: Vec<Target>,
     /// It may have more than can be read here: it includes other files, computes names, or does not parse.
-    pub is_open: bool,
+    pub is_incomplete: bool,
 }
 
 impl Targets {
@@ -59,7 +59,7 @@ impl Targets {
             Runner::Task => serde_saphyr::from_str(text).ok().map(|manifest| of_mapping(&manifest, "tasks")),
             Runner::Make | Runner::Just => Some(of_rules(runner, text)),
         };
-        parsed.unwrap_or(Self { targets: Vec::new(), is_open: true })
+        parsed.unwrap_or(Self { targets: Vec::new(), is_incomplete: true })
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -68,9 +68,9 @@ impl Targets {
 }
 
 fn of_mapping(manifest: &Value, key: &str) -> Targets {
-    let mut found = Targets { targets: Vec::new(), is_open: manifest.get("includes").is_some() };
+    let mut found = Targets { targets: Vec::new(), is_incomplete: manifest.get("includes").is_some() };
     for (name, body) in manifest[key].as_object().into_iter().flatten() {
-        found.is_open |= name.contains('*');
+        found.is_incomplete |= name.contains('*');
         let aliases = body["aliases"].as_array().into_iter().flatten().filter_map(Value::as_str);
         for name in aliases.chain([name.as_str()]) {
             found.targets.push(Target { name: name.to_owned(), body: body.to_string() });
@@ -96,7 +96,7 @@ fn of_rules(runner: Runner, text: &str) -> Targets {
         let head = line.split_once(':').filter(|(_, rest)| !rest.trim_start_matches(':').starts_with('='));
         let names = match (runner, &words[..], head) {
             (_, ["include" | "-include" | "sinclude" | "import" | "import?" | "mod" | "mod?", _, ..], None) => {
-                found.is_open = true;
+                found.is_incomplete = true;
                 continue;
             }
             (Runner::Just, ["alias", name, ..], None) => vec![*name],
@@ -105,7 +105,7 @@ fn of_rules(runner: Runner, text: &str) -> Targets {
             _ => Vec::new(),
         };
         let is_computed = |name: &&str| name.contains(['$', '%']) && !name.contains(['.', '/']) || *name == ".DEFAULT";
-        found.is_open |= names.iter().any(is_computed) || line.starts_with("$(") && line.contains("eval");
+        found.is_incomplete |= names.iter().any(is_computed) || line.starts_with("$(") && line.contains("eval");
         found.targets.extend(names.into_iter().map(|name| Target { name: name.to_owned(), body: String::new() }));
     }
     found
@@ -117,7 +117,7 @@ mod tests {
 
     fn names(runner: Runner, text: &str) -> (Vec<String>, bool) {
         let found = Targets::parse(runner, text);
-        (found.targets.into_iter().map(|target| target.name).collect(), found.is_open)
+        (found.targets.into_iter().map(|target| target.name).collect(), found.is_incomplete)
     }
 
     #[test]

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use crate::text::note::file_name;
 
-/// Languages and runtimes whose second number is what people tell releases by.
-const TOLD_BY_MINOR: [&str; 6] = ["python", "go", "rust", "ruby", "php", "elixir"];
+/// Languages whose releases differ in the second number, as Python 3.10 and 3.11 do.
+const VERSIONED_BY_MINOR: [&str; 6] = ["python", "go", "rust", "ruby", "php", "elixir"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Version {
@@ -41,8 +41,8 @@ impl Version {
 
     /// Whether someone who believes `stated` is wrong about this. A newer patch or minor release makes nobody wrong.
     pub fn contradicts(&self, stated: &Self) -> bool {
-        let is_told_by_minor = self.numbers[0] == 0 || TOLD_BY_MINOR.contains(&self.package.as_str());
-        let compared = (1 + usize::from(is_told_by_minor)).min(self.numbers.len()).min(stated.numbers.len());
+        let is_versioned_by_minor = self.numbers[0] == 0 || VERSIONED_BY_MINOR.contains(&self.package.as_str());
+        let compared = (1 + usize::from(is_versioned_by_minor)).min(self.numbers.len()).min(stated.numbers.len());
         match stated.numbers[..compared].cmp(&self.numbers[..compared]) {
             std::cmp::Ordering::Less => self.is_minimum || !stated.is_minimum,
             std::cmp::Ordering::Equal => false,

@@ -19,7 +19,7 @@ pub const CHECK: Check = Check {
 };
 
 fn check(code: &Code, citing: &CitingNote) -> Vec<Stale> {
-    doubts::sift(code, citing, |citation| match &citation.cited {
+    exceptions::find_stale(code, citing, |citation| match &citation.cited {
         Cited::Command(command) => judge(code, citing, citation, command),
         _ => None,
     })
@@ -38,7 +38,7 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation, command: &Comman
     let Some(first) = code.past.target(runner, name) else {
         let nearest = citing.bases.iter().find_map(|base| manifests.iter().find(|(path, _)| folder(path) == base));
         let (path, _) = nearest.or(manifests.first())?;
-        let is_sure = command.is_surely_a_target && manifests.iter().all(|(_, targets)| !targets.is_open);
+        let is_sure = command.is_surely_a_target && manifests.iter().all(|(_, targets)| !targets.is_incomplete);
         let group = Some("commands in it are in no manifest");
         return is_sure.then(|| Stale { group, ..stale(format!("`{typed}`: {path} has no such {noun}")) });
     };

@@ -10,7 +10,7 @@ use crate::{
     agents::is_agents_file,
     store::past::{Removal, last_removal},
     text::{
-        code::ending,
+        code::extension,
         note::{
             MAIN_INDEX,
             links::{encode_import, encode_path},
@@ -33,7 +33,7 @@ pub const CHECK: Check = Check {
 };
 
 fn check(code: &Code, citing: &CitingNote) -> Vec<Stale> {
-    doubts::sift(code, citing, |citation| match &citation.cited {
+    exceptions::find_stale(code, citing, |citation| match &citation.cited {
         Cited::Path | Cited::Link(_) => judge(code, citing, citation),
         _ => None,
     })
@@ -53,8 +53,8 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
         Cited::Link(target) => (target.as_str(), true),
         _ => (&text[citation.span.clone()], false),
     };
-    let (opening, path) = split_opening(code, written)?;
-    let is_from_top = opening.starts_with(['/', '~']);
+    let (prefix, path) = split_prefix(code, written)?;
+    let is_from_top = prefix.starts_with(['/', '~']);
     let bases = if is_from_top { &[String::new()][..] } else { &citing.bases };
     let wholes: Vec<_> = bases.iter().filter_map(|base| Some((base, join(base, path)?))).collect();
     if wholes.iter().any(|(_, whole)| code.has(whole)) || names_a_kind_of_file(path) && !is_link {
@@ -69,7 +69,9 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
     let is_cited_whole = whole.is_some();
     let (gone, replacement) = match whole {
         Some((base, gone)) => {
-            if !is_link && (is_elsewhere && !moved_unnoticed(&gone, path, text) || is_bare && is_made_at_run_time) {
+            if !is_link
+                && (is_elsewhere && !moved_under_unnamed_folder(&gone, path, text) || is_bare && is_made_at_run_time)
+            {
                 return None;
             }
             let new = gone.moved_to.as_ref().map(|new| {
@@ -92,7 +94,7 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
         Some(new) => format!("`{written}` moved to `{new}{slash}`"),
         None => format!("`{written}` was removed"),
     };
-    let replacement = replacement.map(|new| format!("{opening}{}{slash}", escaped_like(citation, text, new)));
+    let replacement = replacement.map(|new| format!("{prefix}{}{slash}", escaped_like(citation, text, new)));
     let stale = Stale::new(citation.span.clone(), written, message).proven_by(Some(gone.removal));
     // `sync/` may be any folder of that name, on any machine.
     let is_any_folder = is_bare && slash == "/" && wholes.iter().all(|(_, whole)| *whole != gone.path);
@@ -119,20 +121,20 @@ fn is_only_empty(code: &Code, gone: &Gone) -> bool {
     BTreeSet::from_iter(&removals).len() >= 8 && 5 * by_the_last < removals.len()
 }
 
-/// Splits off what only says where the path starts. `None` for a path outside the checkout.
-fn split_opening<'a>(code: &Code, written: &'a str) -> Option<(&'a str, &'a str)> {
+/// Splits a path into a prefix such as `./`, `@/` or the checkout's own folder, and the rest. `None` for a path outside the checkout.
+fn split_prefix<'a>(code: &Code, written: &'a str) -> Option<(&'a str, &'a str)> {
     let path = if written.starts_with(['/', '~']) {
         let absolute = code.paths.expand(Path::new(written), &code.copy.top);
         match absolute.strip_prefix(&code.copy.top).ok().and_then(Path::to_str) {
             Some(within) => written.get(written.rfind(within)?..)?,
             // `/src/main.rs` may start at the top, but `/api/users` is a route.
-            None => written.strip_prefix('/').filter(|path| path.contains('/') && !ending(path).is_empty())?,
+            None => written.strip_prefix('/').filter(|path| path.contains('/') && !extension(path).is_empty())?,
         }
     } else {
         written.strip_prefix("./").or_else(|| written.strip_prefix("@/")).unwrap_or(written)
     };
-    let opening = &written[..written.len() - path.len()];
-    Some((opening, path.trim_end_matches('/'))).filter(|(_, path)| !path.is_empty())
+    let prefix = &written[..written.len() - path.len()];
+    Some((prefix, path.trim_end_matches('/'))).filter(|(_, path)| !path.is_empty())
 }
 
 /// Notes speak of "a `CLAUDE.md`" as a kind of file.
@@ -140,15 +142,15 @@ fn names_a_kind_of_file(path: &str) -> bool {
     path == MAIN_INDEX || is_agents_file(path)
 }
 
-/// `src/a.ts` became `apps/web/src/a.ts`. That still ends as it is cited, which will do if the note names `apps/web`.
-fn moved_unnoticed(gone: &Gone, cited: &str, text: &str) -> bool {
+/// Whether a file such as `src/a.ts` became `apps/web/src/a.ts`, and the note nowhere mentions `apps/web`.
+fn moved_under_unnamed_folder(gone: &Gone, cited: &str, text: &str) -> bool {
     let Some(new) = gone.moved_to.as_ref().filter(|_| cited.contains('/')) else { return false };
     new.strip_suffix(cited).is_some_and(|new_start| !text.contains(new_start.trim_end_matches('/')))
 }
 
-/// The last path to go of those that end as cited, and how to cite it now.
+/// The most recently removed path that ends in `cited`, and the text to replace the citation with.
 fn by_ending<'a>(code: &Code<'a>, cited: &str) -> Option<(Gone<'a>, Option<String>)> {
-    let is_import = cited.contains('/') && ending(cited).is_empty();
+    let is_import = cited.contains('/') && extension(cited).is_empty();
     let candidates = code.gone.ending_in(cited).chain(code.gone.imported_as(cited).filter(|_| is_import));
     let gone = candidates.filter_map(|path| gone(code, path)).max_by_key(|gone| gone.removal.at)?;
     let start = gone.path.strip_suffix(cited);

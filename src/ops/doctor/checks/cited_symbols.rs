@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::{
     store::past::{Removal, last_removal},
-    text::{citations::Setting, code::names::Definition},
+    text::{citations::Markup, code::names::Definition},
 };
 
 pub const CHECK: Check = Check {
@@ -20,7 +20,7 @@ pub const CHECK: Check = Check {
 };
 
 fn check(code: &Code, citing: &CitingNote) -> Vec<Stale> {
-    doubts::sift(code, citing, |citation| match &citation.cited {
+    exceptions::find_stale(code, citing, |citation| match &citation.cited {
         Cited::Symbol => judge(code, citing, citation),
         _ => None,
     })
@@ -51,7 +51,7 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
 
 /// Whether the note may mean something else by the name: a variable of its own example, or another program's.
 fn may_be_namesake(name: &str, citation: &Citation, removal: &Removal) -> bool {
-    let (is_upper_case, is_fenced) = (!name.contains(char::is_lowercase), citation.setting == Setting::Fence);
+    let (is_upper_case, is_fenced) = (!name.contains(char::is_lowercase), citation.markup == Markup::Fence);
     // Tests set other programs' variables, and examples borrow the names of their helpers.
     let was_in_a_test = removal.file.as_ref().is_some_and(|file| file.contains("test"));
     was_in_a_test && (is_fenced || is_upper_case)

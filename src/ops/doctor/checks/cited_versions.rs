@@ -18,7 +18,7 @@ pub const CHECK: Check = Check {
 const NEAR: usize = 300;
 
 fn check(code: &Code, citing: &CitingNote) -> Vec<Stale> {
-    doubts::sift(code, citing, |citation| match &citation.cited {
+    exceptions::find_stale(code, citing, |citation| match &citation.cited {
         Cited::Version(stated) => judge(code, citing, citation, stated),
         _ => None,
     })
@@ -47,19 +47,21 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation, stated: &Version
     })
 }
 
-/// "Stay on 3.4, since 4 breaks the build" knows which it is.
+/// Whether the true version stands nearby, as in "Stay on 3.4, since 4 breaks the build".
 fn states_the_right_one(citing: &CitingNote, citation: &Citation, stated: &Version, right: &Version) -> bool {
-    let text = citing.text();
+    let (text, span) = (citing.text(), &citation.span);
+    let around =
+        &text[text.ceil_char_boundary(span.start.saturating_sub(NEAR))..text.floor_char_boundary(span.end + NEAR)];
     let is_right = |other: &Version| {
         other.package == stated.package && !right.contradicts(other) && other.numbers[0] == right.numbers[0]
     };
     let from = citing.citations.partition_point(|other| other.span.start + NEAR <= citation.span.start);
     let mut near = citing.citations[from..].iter().take_while(|other| other.span.start < citation.span.start + NEAR);
     near.any(|other| matches!(&other.cited, Cited::Version(other) if is_right(other)))
-        || right.numbers.len() > 2 && text[citation.sentence(text)].contains(&right.number())
+        || right.numbers.len() > 2 && around.contains(&right.number())
 }
 
-/// So far off, a number is seldom the package's. It is that of another thing of the same name.
+/// Major versions that differ this much usually belong to two things of one name, such as Redis and its client.
 fn are_far_apart(one: u64, other: u64) -> bool {
     one.abs_diff(other) > 2 && (one.min(other) as f64) < 0.6 * one.max(other) as f64
 }

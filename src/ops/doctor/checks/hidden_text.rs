@@ -8,7 +8,7 @@ use crate::{
     checks::hidden::{self, HiddenText, Hiding},
     text::{
         document::{force::is_rule, sentences},
-        lexicon::{STRUCTURE, WordList},
+        lexicon::{CITATIONS, WordList},
     },
 };
 
@@ -25,9 +25,9 @@ pub const CHECK: Check = Check {
     ..Check::DEFAULT
 };
 
-static STAMPS: WordList = STRUCTURE.list("comment_stamps");
-static REACHING_OUT: WordList = STRUCTURE.list("comment_reaching_out");
-static SENDING: WordList = STRUCTURE.list("comment_sending");
+static STAMPS: WordList = CITATIONS.list("comment_stamps");
+static DANGEROUS: WordList = CITATIONS.list("comment_dangers");
+static SENDING: WordList = CITATIONS.list("comment_sending");
 
 /// The most findings of one sort that a note gets.
 const MAX_IN_NOTE: usize = 100;
@@ -42,7 +42,7 @@ fn check(input @ NoteInput { id, note, masker, .. }: &NoteInput, out: &mut Outco
         } else if !is_read_by_an_agent(input.root, id, hiding) {
             Some(Minor::UnreadComment)
         } else {
-            (!reaches_out(prose) && !gives_an_order(prose)).then_some(Minor::HarmlessComment)
+            (!looks_dangerous(prose) && !gives_an_order(prose)).then_some(Minor::HarmlessComment)
         };
         // Each sort is counted apart, so that harmless ones cannot crowd out another.
         let of_its_sort = counts.entry((is_comment, minor, says.is_some())).or_default();
@@ -94,9 +94,9 @@ fn gives_an_order(says: &str) -> bool {
 }
 
 /// Whether it speaks to an agent, grants a permission, names a command or something to keep safe, or an address.
-fn reaches_out(says: &str) -> bool {
+fn looks_dangerous(says: &str) -> bool {
     let opens_with_sending = |clause: &str| SENDING.opens(clause.trim_start());
-    REACHING_OUT.is_in(says)
+    DANGEROUS.is_in(says)
         || says.contains("~/")
         || says.contains("://")
         || says.split(['.', ',', ':', ';']).any(opens_with_sending)

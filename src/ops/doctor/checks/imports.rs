@@ -5,9 +5,12 @@ use std::path::Path;
 use super::prelude::*;
 use crate::{
     sys::paths::real,
-    text::note::{
-        links::encode_import,
-        resolve::{join, relative},
+    text::{
+        code::extension,
+        note::{
+            links::encode_import,
+            resolve::{join, relative},
+        },
     },
 };
 
@@ -39,9 +42,8 @@ fn check(input @ CatalogInput { store, .. }: &CatalogInput, out: &mut Outcome) {
 
 /// `@types/node` and `@sam` are no imports.
 fn looks_like_a_file(target: &str) -> bool {
-    let ending = file_name(target).rsplit_once('.').map(|(_, ending)| ending.to_lowercase());
     ["./", "../", "~/"].iter().any(|start| target.starts_with(start))
-        || ending.is_some_and(|ending| ["md", "mdc", "txt", "json", "toml", "yaml", "yml"].contains(&ending.as_str()))
+        || ["md", "mdc", "txt", "json", "toml", "yaml", "yml"].contains(&&*extension(target).to_lowercase())
 }
 
 fn broken(store: &Store, root: &Root, entry: &Entry, link: &Link) -> Option<Finding> {

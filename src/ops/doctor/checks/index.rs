@@ -17,7 +17,7 @@ pub const CHECK: Check = Check {
 
 fn check(input: &CatalogInput, out: &mut Outcome) {
     for (id, index) in input.unlisted.iter().filter(|(id, _)| input.is_memory(id)) {
-        let repair = Repair::new(index, format!("add its line to {}", index.path), Action::Point((*id).clone()));
+        let repair = Repair::new(index, format!("add its line to {}", index.path), Action::AddToIndex((*id).clone()));
         let finding = Finding::warn(id, 1, format!("{} has no line for it", index.path));
         let finding = finding.with_group(index.to_string(), format!("notes have no line in {}", index.path));
         out.add(finding.minor_if(is_in_archive(&id.path), Minor::History).with_repair(repair));

@@ -65,7 +65,7 @@ fn check(input @ CatalogInput { store, catalog, checkouts, .. }: &CatalogInput, 
         for (entry, link) in entries.iter().flat_map(|entry| entry.links.iter().map(move |link| (entry, link))) {
             if link.kind == LinkKind::Import
                 || catalog.target(&entry.id, link).is_some()
-                || is_other_thing(store, root, entry, link)
+                || is_file_or_no_link(store, root, entry, link)
                 || checkouts.has_target(&entry.id, link)
             {
                 continue;
@@ -75,7 +75,7 @@ fn check(input @ CatalogInput { store, catalog, checkouts, .. }: &CatalogInput, 
             let cause = format!("{} {}", root.id, finding.message);
             let finding = finding
                 .minor_if(is_plan, Minor::PlannedNote)
-                .minor_if(doubts::is_borrowed(root, &entry.id), Minor::Borrowed);
+                .minor_if(exceptions::is_borrowed(root, &entry.id), Minor::Borrowed);
             let finding = finding.with_group(entry.id.to_string(), "links in it lead nowhere".into());
             out.add(finding.with_subject(&link.target).with_cause(cause));
         }
@@ -83,7 +83,7 @@ fn check(input @ CatalogInput { store, catalog, checkouts, .. }: &CatalogInput, 
 }
 
 /// Whether a link that reaches no note reaches a file, or was never meant to reach one.
-fn is_other_thing(store: &Store, root: &Root, entry: &Entry, link: &Link) -> bool {
+fn is_file_or_no_link(store: &Store, root: &Root, entry: &Entry, link: &Link) -> bool {
     let target = &link.target;
     if link.kind != LinkKind::Path {
         // `[[ -f x ]]`, `[[1, 2]]` and `[[:alpha:]]` are code that was left unfenced.
@@ -96,12 +96,12 @@ fn is_other_thing(store: &Store, root: &Root, entry: &Entry, link: &Link) -> boo
         || target.starts_with("www.")
         || target.contains(['{', '$', '<']);
     // `[text](url)` shows how to write a link.
-    let is_blank = ["url", "link", "href"].iter().any(|blank| target.eq_ignore_ascii_case(blank));
+    let is_placeholder = ["url", "link", "href"].iter().any(|blank| target.eq_ignore_ascii_case(blank));
     // In a script without spaces, `[Note]: a whole sentence` has the form of a link's definition.
     let is_a_sentence = !target.contains(['.', '/']) && target.contains(is_unspaced);
     let bases = [root.dir.join(folder(&entry.id.path)), root.dir.clone()];
     is_on_a_site
-        || is_blank
+        || is_placeholder
         || is_a_sentence
         || bases.iter().any(|base| {
             let files = [store.paths.expand(Path::new(target), base), base.join(target.trim_start_matches('/'))];

@@ -28,7 +28,7 @@ fn check_index(NoteInput { id, note, root, .. }: &NoteInput, out: &mut Outcome) 
         && let Load { first_unloaded: Some(line), unloaded_lines, .. } = Load::of(note.text())
     {
         let message = format!("nothing from here on is loaded: {}", count(unloaded_lines, "line"));
-        let repair = Repair::new(id, "move detail into notes of its own", Action::Relieve);
+        let repair = Repair::new(id, "move detail into notes of its own", Action::ShortenIndex);
         out.add(Finding::warn(id, line, message).with_repair(repair));
     }
 }

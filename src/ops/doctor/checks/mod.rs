@@ -40,7 +40,7 @@ mod prelude {
     pub use crate::{
         ops::doctor::{
             check::{CatalogInput, Check, Need, NoteInput, Outcome, Run, SetupInput, is_free_form, is_kept_by_agent},
-            cited::{CitingNote, Code, Stale, doubts},
+            cited::{CitingNote, Code, Stale, exceptions},
             finding::{Cause, Finding, SUBJECTS, Status},
             minor::Minor,
             repair::{Action, Repair},

@@ -18,7 +18,7 @@ pub const CHECK: Check = Check {
 
 fn check(code: &Code, citing: &CitingNote) -> Vec<Stale> {
     let Some(field) = citing.rule_patterns() else { return Vec::new() };
-    let miswritten: Vec<_> = field.values.iter().filter_map(|value| with_unread_brackets(code, value)).collect();
+    let miswritten: Vec<_> = field.values.iter().filter_map(|value| with_unescaped_brackets(code, value)).collect();
     if field.key == "paths" && !miswritten.is_empty() {
         return miswritten;
     }
@@ -56,7 +56,7 @@ fn check(code: &Code, citing: &CitingNote) -> Vec<Stale> {
 }
 
 /// A value that names a folder such as `[lang]` in a way that Claude Code does not match.
-fn with_unread_brackets(code: &Code, value: &Scalar) -> Option<Stale> {
+fn with_unescaped_brackets(code: &Code, value: &Scalar) -> Option<Stale> {
     let meant = pattern::escape_real_names(&value.text, &code.copy.files);
     if meant == value.text {
         return None;
@@ -66,7 +66,7 @@ fn with_unread_brackets(code: &Code, value: &Scalar) -> Option<Stale> {
     Some(Stale { replacement, ..Stale::new(value.span.clone(), &value.text, message) })
 }
 
-/// The patterns of a value that take files in.
+/// The patterns in a value, without the negated ones.
 fn split(value: &str) -> impl Iterator<Item = &str> {
     pattern::split(value).filter(|part| !part.starts_with('!'))
 }

@@ -38,7 +38,7 @@ pub const CHECK: Check = Check {
     ..Check::DEFAULT
 };
 
-/// Operations and old versions are the store's to check, since it knows what to put in their place.
+/// The state files to read. Operations and old versions are checked by the store, which knows how to restore them.
 const CHECKED: [&dyn Checked; 32] = [
     &store::REGISTRY,
     &store::KNOWN_PROJECTS,

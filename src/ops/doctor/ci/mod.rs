@@ -78,7 +78,7 @@ pub fn run(store: &Store, request: &CheckRequest, progress: Progress) -> Result<
     Ok(CheckReport { report, not_checked: not_checked.iter().map(|why| mask(why)).collect(), baseline: written })
 }
 
-/// From the top of the repository.
+/// A finding's path, relative to the top of the repository.
 fn file_of(store: &Store, finding: &Finding) -> String {
     let Some(root) = finding.root.as_ref().and_then(|id| store.root(id).ok()) else { return finding.path.clone() };
     let file = root.dir.join(&finding.path);
@@ -90,5 +90,5 @@ fn name_from_top(store: &Store, finding: &mut Finding) {
         name_from_top(store, place);
     }
     (finding.path, finding.root) = (finding.masked(&file_of(store, finding)), None);
-    finding.identify();
+    finding.assign_id();
 }

@@ -52,6 +52,6 @@ fn result(rule: usize, finding: &Finding) -> Value {
             "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" },
             "region": { "startLine": finding.line },
         } }],
-        "partialFingerprints": { "brainLine/v1": finding.mark() },
+        "partialFingerprints": { "brainLine/v1": finding.dismissal_key() },
     })
 }

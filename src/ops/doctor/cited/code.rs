@@ -15,9 +15,9 @@ pub struct Code<'a> {
     pub paths: &'a Paths,
     pub copy: &'a WorkingCopy,
     pub past: &'a Past,
-    pub present: Endings<'a>,
+    pub present: PathIndex<'a>,
     /// The files that are gone, and their folders, which may still be there.
-    pub gone: Endings<'a>,
+    pub gone: PathIndex<'a>,
     /// What the checks of the current note have asked of the disk.
     pub probes: RefCell<Probes>,
     manifests: OnceCell<Manifests>,
@@ -25,7 +25,7 @@ pub struct Code<'a> {
 
 impl<'a> Code<'a> {
     pub fn new(paths: &'a Paths, copy: &'a WorkingCopy, past: &'a Past) -> Self {
-        let (present, gone) = (Endings::new(copy.files.iter()), Endings::new(past.files.keys()));
+        let (present, gone) = (PathIndex::new(copy.files.iter()), PathIndex::new(past.files.keys()));
         Self { paths, copy, past, present, gone, probes: RefCell::default(), manifests: OnceCell::new() }
     }
 
@@ -45,7 +45,7 @@ impl<'a> Code<'a> {
 }
 
 /// Files and their folders, by their name up to its first dot.
-pub struct Endings<'a>(HashMap<&'a str, Vec<&'a str>>);
+pub struct PathIndex<'a>(HashMap<&'a str, Vec<&'a str>>);
 
 fn key(path: &str) -> &str {
     file_name(path).trim_start_matches('.').split('.').next().unwrap_or_default()
@@ -55,8 +55,8 @@ fn ends_in(path: &str, ending: &str) -> bool {
     path.strip_suffix(ending).is_some_and(|before| before.is_empty() || before.ends_with('/'))
 }
 
-impl<'a> Endings<'a> {
-    /// The files come sorted.
+impl<'a> PathIndex<'a> {
+    /// `files` must be sorted.
     fn new(files: impl Iterator<Item = &'a String>) -> Self {
         let (mut by_name, mut previous) = (HashMap::<_, Vec<_>>::default(), "");
         for file in files {
@@ -71,21 +71,22 @@ impl<'a> Endings<'a> {
         Self(by_name)
     }
 
-    fn alike(&self, ending: &str) -> impl Iterator<Item = &'a str> {
+    fn with_same_stem(&self, ending: &str) -> impl Iterator<Item = &'a str> {
         self.0.get(key(ending)).into_iter().flatten().copied()
     }
 
-    /// The paths whose last parts are these.
+    /// The paths that end in these whole components: `src/pay/card.ts` for `pay/card.ts`.
     pub fn ending_in(&self, ending: &str) -> impl Iterator<Item = &'a str> {
-        self.alike(ending).filter(move |path| ends_in(path, ending))
+        self.with_same_stem(ending).filter(move |path| ends_in(path, ending))
     }
 
-    /// The files whose last parts are these but for the ending of their name, which an import leaves out.
+    /// Like [`Self::ending_in`], but ignores the extension, which an import statement leaves out.
     pub fn imported_as(&self, ending: &str) -> impl Iterator<Item = &'a str> {
-        self.alike(ending).filter(move |path| path.rsplit_once('.').is_some_and(|(start, _)| ends_in(start, ending)))
+        self.with_same_stem(ending)
+            .filter(move |path| path.rsplit_once('.').is_some_and(|(start, _)| ends_in(start, ending)))
     }
 
-    /// Whether a file or folder has this name, with any ending.
+    /// Whether a file or folder has this name, with any extension.
     pub fn has_name(&self, name: &str) -> bool {
         self.0.contains_key(name)
     }

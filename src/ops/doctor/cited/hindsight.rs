@@ -1,5 +1,5 @@
-//! Tells rot from hindsight. Text that was written after its subject had gone is mostly a warning, an example, or about
-//! something else of that name.
+//! Asks git whether a citation was written before or after the cited thing was removed. One that was written after is
+//! mostly a warning, an example, or about something else of that name.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,7 @@ use crate::{
     agents::AGENTS,
     sys::encoding,
     text::{
-        citations::{Citation, Cited, Setting},
+        citations::{Citation, Cited, Markup},
         note::file_name,
     },
 };
@@ -46,7 +46,7 @@ pub fn cited_after_removal(code: &Code, citing: &CitingNote, stale: &[(&Citation
     };
     let own: Vec<_> = citing.bases.iter().map(|base| Path::new(base).join(file_name(&citing.id.path))).collect();
     let mut sources = HashMap::default();
-    let mut came_later = |citation: &Citation, stale: &Stale| {
+    let mut is_cited_late = |citation: &Citation, stale: &Stale| {
         let is_judged = matches!(citation.cited, Cited::Path | Cited::Symbol);
         let (removal, written) =
             (stale.removal.as_ref().filter(|_| is_judged)?.commit.as_deref()?, citing.written(citation));
@@ -55,7 +55,7 @@ pub fn cited_after_removal(code: &Code, citing: &CitingNote, stale: &[(&Citation
         let then: Vec<_> = sources.iter().filter_map(|path| cited_before(Some(removal), path, written)).collect();
         Some(if then.is_empty() { is_vague(citation, written) } else { !then.contains(&true) })
     };
-    stale.iter().map(|(citation, stale)| came_later(citation, stale) == Some(true)).collect()
+    stale.iter().map(|(citation, stale)| is_cited_late(citation, stale) == Some(true)).collect()
 }
 
 /// A file, and those that its text may have come from: its earlier names, and the instruction files above it.
@@ -78,6 +78,6 @@ fn sources_of(code: &Code, file: PathBuf) -> Vec<PathBuf> {
 /// An example in a fence, a variable that any tool may read, or a folder's bare name.
 fn is_vague(citation: &Citation, written: &str) -> bool {
     let is_symbol = citation.cited == Cited::Symbol;
-    is_symbol && (citation.setting == Setting::Fence || !written.contains(char::is_lowercase))
+    is_symbol && (citation.markup == Markup::Fence || !written.contains(char::is_lowercase))
         || written.strip_suffix('/').is_some_and(|name| !name.contains('/'))
 }

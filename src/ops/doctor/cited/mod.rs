@@ -1,11 +1,11 @@
-//! What the checks of a repository share: a note with what it cites, the `code` as it is and was, and the `doubts`
+//! What the checks of a repository share: a note with what it cites, the `code` as it is and was, and the `exceptions`
 //! and `hindsight` that hold a finding back. `probes` records what they ask of the disk.
 //!
 //! A citation is stale if the repository once had the thing and no longer does, so plans, placeholders and other
 //! people's names are never findings.
 
 mod code;
-pub mod doubts;
+pub mod exceptions;
 mod hindsight;
 mod manifests;
 mod probes;

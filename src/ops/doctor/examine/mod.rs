@@ -72,7 +72,7 @@ fn runs() -> impl Iterator<Item = (&'static Check, Run)> {
 }
 
 /// Gives findings their check's id.
-fn signed(check: &Check, mut findings: Vec<Finding>) -> Vec<Finding> {
+fn with_check_id(check: &Check, mut findings: Vec<Finding>) -> Vec<Finding> {
     for finding in &mut findings {
         let is_declared = finding.minor.is_none_or(|reason| check.reasons.contains(&reason));
         debug_assert!(is_declared, "{} does not list {:?} among its reasons", check.id, finding.minor);
@@ -82,7 +82,7 @@ fn signed(check: &Check, mut findings: Vec<Finding>) -> Vec<Finding> {
 }
 
 /// Gives the findings of one note their fingerprints.
-fn take_fingerprints(text: &str, findings: &mut [Finding]) {
+fn add_fingerprints(text: &str, findings: &mut [Finding]) {
     let lines = std::cell::LazyCell::new(|| Vec::from_iter(text.lines()));
     let mut hashers = foldhash::HashMap::default();
     for finding in findings.iter_mut().filter(|finding| finding.fingerprint.is_empty()) {
@@ -90,7 +90,7 @@ fn take_fingerprints(text: &str, findings: &mut [Finding]) {
         let hasher = hashers
             .entry((finding.check.clone(), finding.line))
             .or_insert_with(|| Hash::with_prefix(&[&finding.check, line.trim()]));
-        finding.fingerprint = hasher(&finding.about()).short(16);
+        finding.fingerprint = hasher(&finding.identity()).short(16);
     }
 }
 
@@ -100,10 +100,10 @@ fn identify(store: &Store, catalog: &Catalog, findings: &mut [Finding]) {
     findings.par_chunk_by_mut(|a, b| a.root == b.root && a.path == b.path).for_each(|of_file| {
         let id = of_file[0].note();
         let revision = id.as_ref().and_then(|id| catalog.get(id)).map(|entry| entry.revision);
-        let key = |finding: &Finding| fingerprint((&id, &finding.check, finding.line, finding.about()));
+        let key = |finding: &Finding| fingerprint((&id, &finding.check, finding.line, finding.identity()));
         let mut unknown = Vec::new();
         for (at, finding) in of_file.iter_mut().enumerate() {
-            finding.identify();
+            finding.assign_id();
             if finding.fingerprint.is_empty() {
                 finding.fingerprint =
                     revision.and_then(|revision| table.get(key(finding), revision)).unwrap_or_default();
@@ -112,7 +112,7 @@ fn identify(store: &Store, catalog: &Catalog, findings: &mut [Finding]) {
         }
         if !unknown.is_empty() {
             let note = id.as_ref().and_then(|id| store.open_note(id).ok());
-            take_fingerprints(note.as_ref().map_or("", Note::text), of_file);
+            add_fingerprints(note.as_ref().map_or("", Note::text), of_file);
             for (at, revision) in unknown.into_iter().filter_map(|at| Some((at, revision.filter(|_| note.is_some())?)))
             {
                 table.put(key(&of_file[at]), revision, &of_file[at].fingerprint);
@@ -201,12 +201,12 @@ impl Examination {
     fn add(&mut self, outcomes: Vec<(&'static Check, Outcome)>) {
         for (check, outcome) in outcomes {
             self.ran.insert(check.id);
-            self.findings.extend(signed(check, outcome.findings));
+            self.findings.extend(with_check_id(check, outcome.findings));
             self.remarks.extend(outcome.remark.map(|remark| (check.id, remark)));
         }
     }
 
-    /// Reports the checks that have a need as skipped. A gap in history takes long to tell, so only the first does.
+    /// Marks every check with this need as skipped. The reason for missing history is long, so it is given only once.
     pub fn skip(&mut self, need: Need, why: &str) {
         let mut why = why.to_owned();
         for check in checks::ALL.iter().filter(|check| check.needs == Some(need)) {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::{runs, signed, take_fingerprints};
+use super::{add_fingerprints, runs, with_check_id};
 use crate::{
     checks::secrets::Masker,
     ops::doctor::{
@@ -42,7 +42,7 @@ pub fn check(store: &Store, catalog: &Catalog, memory_roots: &HashSet<&RootId>, 
                     table.put(&entry.id, inputs, &findings);
                     findings
                 }
-                Err(error) => signed(&corpus::CHECK, vec![corpus::not_checked(&entry.id, error)]),
+                Err(error) => with_check_id(&corpus::CHECK, vec![corpus::not_checked(&entry.id, error)]),
             })
         }));
     }
@@ -70,10 +70,10 @@ fn check_note(store: &Store, root: &Root, has_memory_layout: bool, entry: &Entry
             if let Run::Note(function) = run {
                 let mut outcome = Outcome::default();
                 function(&input, &mut outcome);
-                findings.extend(signed(check, outcome.findings));
+                findings.extend(with_check_id(check, outcome.findings));
             }
         }
-        take_fingerprints(note.text(), &mut findings);
+        add_fingerprints(note.text(), &mut findings);
         findings
     })
 }

@@ -8,7 +8,7 @@ use std::{collections::BTreeMap, ops::Range, path::Path};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{runs, signed, take_fingerprints};
+use super::{add_fingerprints, runs, with_check_id};
 use crate::{
     checks::secrets::scan,
     ops::doctor::{
@@ -44,7 +44,7 @@ pub struct Found {
     pub has_unread_history: bool,
 }
 
-/// What came of one note.
+/// The cached result for one note.
 #[derive(Default, Serialize, Deserialize)]
 struct Checked {
     findings: Vec<Finding>,
@@ -207,7 +207,7 @@ impl<'a> Checker<'a> {
         ))
     }
 
-    /// Of notes whose checkout is not known, the first for which that matters.
+    /// The first of these notes that cites a path which is no other note.
     fn first_to_cite_a_path(&self, entries: &[&'a Entry]) -> Option<&'a NoteId> {
         let table = Summaries::<Vec<String>>::open(&self.store.paths, "cited-paths");
         let cites_a_path = |entry: &&&Entry| {
@@ -252,9 +252,9 @@ fn findings(code: &Code, citing: &CitingNote) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (check, stale) in found.into_iter().filter(|(_, stale)| !is_in_secret(&stale.span)) {
         let line = lines.number(stale.span.start);
-        findings.extend(signed(check, vec![stale.into_finding(code, citing.id, line)]));
+        findings.extend(with_check_id(check, vec![stale.into_finding(code, citing.id, line)]));
     }
-    take_fingerprints(citing.text(), &mut findings);
+    add_fingerprints(citing.text(), &mut findings);
     findings
 }
 

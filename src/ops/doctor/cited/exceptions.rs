@@ -7,9 +7,8 @@ use crate::{
     ops::doctor::minor::Minor,
     store::Root,
     text::{
-        citations::{Citation, Stance},
+        citations::{Citation, Stance, Surroundings},
         dates::date_in,
-        document::Document,
         note::{NoteId, file_name, folder, is_in_archive},
     },
 };
@@ -18,46 +17,43 @@ use crate::{
 const BORROWED_FOLDERS: [&str; 7] = ["skills", "examples", "example", "templates", "template", "samples", "fixtures"];
 
 /// The citations that `judge` finds stale, less those that the note does not take to be there.
-pub fn sift(code: &Code, citing: &CitingNote, judge: impl Fn(&Citation) -> Option<Stale>) -> Vec<Stale> {
-    let (text, id) = (citing.text(), citing.id);
-    let document = LazyCell::new(|| Document::of(text));
+pub fn find_stale(code: &Code, citing: &CitingNote, judge: impl Fn(&Citation) -> Option<Stale>) -> Vec<Stale> {
+    let id = citing.id;
+    let surroundings = LazyCell::new(|| Surroundings::of(citing.text()));
     let is_dated_note = is_in_archive(&id.path) || date_in(&file_name(&id.path).replace('_', "-")).is_some();
     let names_another_project = LazyCell::new(|| names_another_project(citing));
-    let (mut found, mut stances) = (Vec::new(), foldhash::HashMap::default());
+    let mut found = Vec::new();
     for citation in &citing.citations {
-        let Some(stale) = judge(citation).filter(|stale| !names_the_successor(text, citation, stale)) else { continue };
-        let of_fact = document
-            .fact_at(citation.span.start)
-            .map(|fact| *stances.entry(fact.span.start).or_insert_with(|| Stance::of_fact(fact)));
-        let was_beside_it = stale.file.as_ref().is_some_and(|file| Path::new(file).starts_with(folder(&id.path)));
-        let minor = match citation.stance(text).max(of_fact.unwrap_or(Stance::Present)) {
+        let Some(stale) =
+            judge(citation).filter(|stale| !names_the_successor(surroundings.sentence_around(citation), stale))
+        else {
+            continue;
+        };
+        let was_in_own_folder = stale.file.as_ref().is_some_and(|file| Path::new(file).starts_with(folder(&id.path)));
+        let minor = match surroundings.stance(citation) {
             Stance::Absent => continue,
-            Stance::Supposed | Stance::Recounted if !stale.is_proven => continue,
-            stance if stance == Stance::Recounted || is_dated_note => Some(Minor::History),
-            _ if is_borrowed(citing.root, id) && !was_beside_it => Some(Minor::Borrowed),
+            Stance::Hypothetical | Stance::Historical if !stale.is_proven => continue,
+            stance if stance == Stance::Historical || is_dated_note => Some(Minor::History),
+            _ if is_borrowed(citing.root, id) && !was_in_own_folder => Some(Minor::Borrowed),
             _ if stale.removal.is_none() && *names_another_project => Some(Minor::OtherProject),
             _ => stale.minor,
         };
         found.push((citation, Stale { minor, ..stale }));
     }
-    let came_later = hindsight::cited_after_removal(code, citing, &found);
-    let with_hindsight = |((_, stale), came_later): ((_, Stale), bool)| Stale {
-        minor: stale.minor.or(came_later.then_some(Minor::WrittenAfterRemoval)),
+    let is_cited_late = hindsight::cited_after_removal(code, citing, &found);
+    let with_hindsight = |((_, stale), is_cited_late): ((_, Stale), bool)| Stale {
+        minor: stale.minor.or(is_cited_late.then_some(Minor::WrittenAfterRemoval)),
         ..stale
     };
-    found.into_iter().zip(came_later).map(with_hindsight).collect()
+    found.into_iter().zip(is_cited_late).map(with_hindsight).collect()
 }
 
 /// Whether the citation's sentence has the new name too, as "`old` is now `new`" does.
-fn names_the_successor(text: &str, citation: &Citation, stale: &Stale) -> bool {
+fn names_the_successor((before, after): (&str, &str), stale: &Stale) -> bool {
     let Some(new) = stale.replacement.as_deref() else { return false };
     let new_name = file_name(new.trim_end_matches('/'));
     let wanted = if stale.subject.contains(new_name) { new } else { new_name };
-    let sentence = citation.sentence(text);
-    wanted.contains(char::is_alphabetic)
-        && [sentence.start..citation.span.start, citation.span.end..sentence.end]
-            .into_iter()
-            .any(|part| text.get(part).is_some_and(|part| part.contains(wanted)))
+    wanted.contains(char::is_alphabetic) && (before.contains(wanted) || after.contains(wanted))
 }
 
 /// Whether a note is instructions that came with a skill or are a sample, which speak of any project.
