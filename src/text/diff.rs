@@ -6,9 +6,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use similar::{Algorithm, DiffOp, DiffTag, TextDiff};
+use similar::{Algorithm, DiffTag, TextDiff};
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::{
+    align::{Link, Matching},
+    similarity::{Pool, literal_terms, similarity},
+};
 use crate::sys::{hash::Hash, ids::HunkId};
 
 /// Past this a diff is coarser, but still correct.
@@ -28,15 +32,20 @@ pub fn lines(text: &str) -> Vec<&str> {
     text.split_inclusive('\n').collect()
 }
 
-fn operations(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + DIFF_TIMEOUT))
-}
-
 /// The changed runs between two sequences, as index ranges into each.
 pub fn changed_runs(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
+    runs_by(Algorithm::Myers, old, new)
+}
+
+/// As [`changed_runs`], but anchored on the entries that stand once on each side, which suits whole passages.
+pub fn anchored_runs(old: &[String], new: &[String]) -> Vec<(Range<usize>, Range<usize>)> {
+    runs_by(Algorithm::Patience, old, new)
+}
+
+fn runs_by<T: Ord + std::hash::Hash>(algorithm: Algorithm, old: &[T], new: &[T]) -> Vec<(Range<usize>, Range<usize>)> {
     let mut runs: Vec<(Range<usize>, Range<usize>)> = Vec::new();
     let (mut old_at, mut new_at) = (0, 0);
-    for operation in operations(old, new) {
+    for operation in similar::capture_diff_slices_deadline(algorithm, old, new, Some(Instant::now() + DIFF_TIMEOUT)) {
         let (from, to) = (old_at..old_at + operation.old_range().len(), new_at..new_at + operation.new_range().len());
         (old_at, new_at) = (from.end, to.end);
         match runs.last_mut() {
@@ -84,42 +93,25 @@ pub fn changed_words(old: &str, new: &str) -> [Vec<Range<usize>>; 2] {
 
 /// The lines of a hunk in reading order, each old one with the new one that it became, if any.
 pub fn paired_lines(old: &[&str], new: &[&str]) -> Vec<(Option<usize>, Option<usize>)> {
-    const MIN_LIKENESS: f32 = 0.4;
-    const MAX_PAIRS: usize = 250_000;
-    let apart =
-        |old: Range<usize>, new: Range<usize>| old.map(|at| (Some(at), None)).chain(new.map(|at| (None, Some(at))));
-    if old.len() * new.len() > MAX_PAIRS {
-        return apart(0..old.len(), 0..new.len()).collect();
-    }
-    let [old_words, new_words] = [old, new].map(|lines| {
-        lines.iter().map(|line| line.unicode_words().take(200).collect::<foldhash::HashSet<_>>()).collect::<Vec<_>>()
-    });
-    let likeness = |from: usize, to: usize| {
-        let (one, other) = (&old_words[from], &new_words[to]);
-        let share = 2.0 * one.intersection(other).count() as f32 / (one.len() + other.len()).max(1) as f32;
-        if share >= MIN_LIKENESS { share } else { 0.0 }
-    };
-    // The most likeness that the lines from each two positions on can have, in order.
-    let mut best = vec![vec![0.0_f32; new.len() + 1]; old.len() + 1];
-    for from in (0..old.len()).rev() {
-        for to in (0..new.len()).rev() {
-            best[from][to] =
-                (best[from + 1][to + 1] + likeness(from, to)).max(best[from + 1][to]).max(best[from][to + 1]);
+    const MIN_SIMILARITY: f32 = 0.4;
+    let candidates = Pool::new(new.iter().map(|line| literal_terms(line)).enumerate());
+    let mut links = Vec::new();
+    for (from, terms) in old.iter().map(|line| literal_terms(line)).enumerate() {
+        for (to, theirs) in candidates.candidates(&terms, from * new.len() / old.len(), 6) {
+            links.push(Link { old: from, new: *to, score: similarity(&terms, theirs) });
         }
     }
-    let (mut pairs, mut from, mut to, mut listed) = (Vec::new(), 0, 0, (0, 0));
-    while from < old.len() && to < new.len() {
-        if best[from][to] == best[from + 1][to] {
-            from += 1;
-        } else if best[from][to] == best[from][to + 1] {
-            to += 1;
-        } else {
-            pairs.extend(apart(listed.0..from, listed.1..to).chain([(Some(from), Some(to))]));
-            (from, to) = (from + 1, to + 1);
-            listed = (from, to);
+    let mut matching = Matching::new(old.len(), new.len());
+    matching.pair_in_order(links.into_iter().filter(|link| link.score >= MIN_SIMILARITY));
+    let (mut pairs, mut listed) = (Vec::new(), 0);
+    for (from, to) in matching.forward.into_iter().enumerate() {
+        if let Some(to) = to {
+            pairs.extend((listed..to).map(|added| (None, Some(added))));
+            listed = to + 1;
         }
+        pairs.push((Some(from), to));
     }
-    pairs.extend(apart(listed.0..old.len(), listed.1..new.len()));
+    pairs.extend((listed..new.len()).map(|added| (None, Some(added))));
     pairs
 }
 
@@ -206,6 +198,13 @@ mod tests {
         let [old, new] = changed_words("The pool size is 8", "The pool size is 16");
         assert_eq!((old.first(), new.first()), (Some(&(17..18)), Some(&(17..19))));
         assert!(changed_words("", "A wholly new line").iter().all(Vec::is_empty));
+    }
+
+    #[test]
+    fn pairs_each_line_with_the_one_that_it_became() {
+        let pairs =
+            paired_lines(&["Lunch is at noon", "The pool size is 8"], &["Be brief", "The pool size is 16", "Bye"]);
+        assert_eq!(pairs, [(Some(0), None), (None, Some(0)), (Some(1), Some(1)), (None, Some(2))]);
     }
 
     #[test]

@@ -3,10 +3,12 @@
 //! [`document`] is the one reading of markdown, and [`lexicon`] holds every word list. A [`note`] adds a file's bytes,
 //! links and privacy. [`claims`] reads what a fact
 //! says, so that two wordings can be compared. [`dates`] reads dates as people write them, for both and for search.
+//! [`similarity`] says how alike two texts are, and [`align`] which new block or sentence an old one became.
 //! [`diff`] compares and merges lines. [`citations`] finds what a note says about a repository, and [`code`] reads the
 //! repository's own files for the names, targets and versions to hold that against.
 //! [`phrases`] looks for the words of a list, and [`pattern`] reads and writes the patterns that scope a rule.
 
+pub mod align;
 pub mod citations;
 pub mod claims;
 pub mod code;
@@ -17,3 +19,4 @@ pub mod lexicon;
 pub mod note;
 pub mod pattern;
 pub mod phrases;
+pub mod similarity;

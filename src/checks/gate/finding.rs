@@ -8,7 +8,10 @@ use crate::{
         hash::Hash,
         ids::GateFindingId,
     },
-    text::claims::{Claim, Token},
+    text::{
+        claims::{Claim, Token},
+        document::Force,
+    },
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -81,6 +84,11 @@ impl Finding {
             line,
             side: FindingSide::Before,
         }
+    }
+
+    /// A sentence that is gone.
+    pub(super) fn vanished(text: &str, line: usize, force: Force) -> Self {
+        Self::new(Class::Vanished, if force.is_rule() { "rule lost" } else { "fact lost" }, text, line, "")
     }
 
     /// A finding about one word of a sentence.

@@ -4,10 +4,13 @@ use foldhash::{HashMap, HashSet};
 use pulldown_cmark::{Event, Tag};
 
 use super::{Class, Finding};
-use crate::text::document::{BlockKind, Fact, keys::normalise, markdown};
+use crate::text::{
+    align::FileEdit,
+    document::{Block, BlockKind, keys::normalise, markdown},
+};
 
 struct Marked<'a> {
-    /// The fact without its marks.
+    /// The block without its marks.
     plain: String,
     ticks: Vec<bool>,
     struck: Vec<&'a str>,
@@ -16,20 +19,19 @@ struct Marked<'a> {
 
 const BOXES: [&str; 3] = ["[ ]", "[x]", "[X]"];
 
-fn may_have_marks(fact: &Fact) -> bool {
-    match fact.kind {
-        BlockKind::Code => false,
-        BlockKind::Item if BOXES.iter().any(|mark| fact.text.contains(mark)) => true,
-        _ => fact.text.contains("~~"),
+fn may_have_marks(block: &Block) -> bool {
+    match block.kind {
+        BlockKind::Item if BOXES.iter().any(|mark| block.text.contains(mark)) => true,
+        _ => block.text.contains("~~"),
     }
 }
 
 impl<'a> Marked<'a> {
-    fn of(fact: &Fact<'a>) -> Self {
-        let text = fact.text.trim_start();
+    fn of(block: &Block<'a>) -> Self {
+        let text = block.text.trim_start();
         let (mut ticks, mut struck) = (Vec::new(), Vec::new());
-        if !may_have_marks(fact) {
-            return Self { plain: normalise(text, fact.kind), ticks, struck, line: fact.line };
+        if !may_have_marks(block) {
+            return Self { plain: normalise(text, block.kind), ticks, struck, line: block.line };
         }
         for (event, span) in markdown::parser(text).into_offset_iter() {
             match event {
@@ -41,41 +43,44 @@ impl<'a> Marked<'a> {
             }
         }
         let plain = BOXES.iter().fold(text.replace("~~", ""), |text, mark| text.replace(mark, ""));
-        Self { plain: normalise(&plain, fact.kind), ticks, struck, line: fact.line }
+        Self { plain: normalise(&plain, block.kind), ticks, struck, line: block.line }
     }
 }
 
-/// Compares the facts that differ between two texts.
-pub fn compare(old: &[&Fact], new: &[&Fact]) -> Vec<Finding> {
-    if old.is_empty() || !old.iter().chain(new).any(|fact| may_have_marks(fact)) {
+/// `blocks` are the positions of the touched blocks of each side.
+pub fn compare(edit: &FileEdit, blocks: &[Vec<usize>; 2]) -> Vec<Finding> {
+    let [old, new] = [(&edit.old, &blocks[0]), (&edit.new, &blocks[1])].map(|(version, touched)| {
+        Vec::from_iter(
+            touched.iter().map(|at| &version.document.blocks[*at]).filter(|block| block.kind != BlockKind::Code),
+        )
+    });
+    if old.is_empty() || !old.iter().chain(&new).any(|block| may_have_marks(block)) {
         return Vec::new();
     }
-    let [old, new] = [old, new].map(|facts| {
-        facts.iter().filter(|fact| fact.kind != BlockKind::Code).map(|fact| Marked::of(fact)).collect::<Vec<_>>()
-    });
-    let twins: HashMap<_, _> = old.iter().map(|fact| (&fact.plain, fact)).collect();
-    let was_struck: HashSet<_> = old.iter().flat_map(|fact| &fact.struck).collect();
+    let [old, new] = [old, new].map(|blocks| Vec::from_iter(blocks.into_iter().map(Marked::of)));
+    let twins: HashMap<_, _> = old.iter().map(|block| (&block.plain, block)).collect();
+    let was_struck: HashSet<_> = old.iter().flat_map(|block| &block.struck).collect();
     // Struck text may be reworded like any other.
-    let [before, after] = [&old, &new].map(|facts| facts.iter().map(|fact| fact.struck.len()).sum::<usize>());
+    let [before, after] = [&old, &new].map(|blocks| blocks.iter().map(|block| block.struck.len()).sum::<usize>());
     let mut findings = Vec::new();
-    for fact in &new {
+    for block in &new {
         let mut report = |class, what, value: &str| {
-            findings.push(Finding::new(class, what, value, fact.line, &fact.plain).in_after());
+            findings.push(Finding::new(class, what, value, block.line, &block.plain).in_after());
         };
-        let twin = twins.get(&fact.plain);
+        let twin = twins.get(&block.plain);
         if after > before || twin.is_some() {
-            for text in fact.struck.iter().filter(|text| !was_struck.contains(text)) {
+            for text in block.struck.iter().filter(|text| !was_struck.contains(text)) {
                 report(Class::Negation, "struck through", text);
             }
         }
         let Some(twin) = twin else { continue };
-        if fact.struck.len() < twin.struck.len()
+        if block.struck.len() < twin.struck.len()
             && let Some(text) = twin.struck.first()
         {
             report(Class::Negation, "no longer struck through", text);
         }
-        if twin.ticks != fact.ticks && twin.ticks.iter().chain(&fact.ticks).any(|is_ticked| *is_ticked) {
-            report(Class::Opposite, "tick changed", &fact.plain);
+        if twin.ticks != block.ticks && twin.ticks.iter().chain(&block.ticks).any(|is_ticked| *is_ticked) {
+            report(Class::Opposite, "tick changed", &block.plain);
         }
     }
     findings

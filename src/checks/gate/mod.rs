@@ -1,19 +1,19 @@
 //! The fidelity gate: compares text before and after, and names what would be lost. Deterministic, and linear in time.
 //!
-//! [`changed_facts`] sets aside the facts that are the same on both sides. Each check then looks for one kind of thing
-//! in what is left: `tokens` (values and code), `meaning` (what a sentence says), `marks` (ticks and strike-through)
-//! and `encoding`. `settings` looks at what stands above the facts that are the same. Each reports a [`Finding`], and
-//! [`losses`] groups those into what a person would call one event.
+//! [`align`](crate::text::align) sets aside the blocks that are the same on both sides. Each check then looks for one kind
+//! of thing in what is left: `tokens` (values and code), `meaning` (what a sentence says), `marks` (ticks and
+//! strike-through), `structure` and `encoding`. `settings` looks at what stands above the blocks that are the same. Each
+//! reports a [`Finding`], and [`losses`] groups those into what a person would call one event.
 //! [`admission`] is separate: it refuses to rewrite a file that cannot be read for sure.
 
 pub mod admission;
-pub mod changed_facts;
 mod encoding;
 mod finding;
 pub mod losses;
 mod marks;
 mod meaning;
 mod settings;
+mod structure;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -21,7 +21,6 @@ mod tokens;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use self::changed_facts::{ChangedFacts, Piece};
 pub use self::{
     encoding::has_hidden_characters,
     finding::{Class, Finding, FindingSide},
@@ -30,7 +29,7 @@ pub use self::{
 use crate::{
     sys::{hash::Hash, panics},
     text::{
-        claims::{Term, TermIndex, shared_terms},
+        align::{ChangedClaims, FileEdit},
         note::Source,
     },
 };
@@ -71,69 +70,34 @@ fn check_together(files: &[Rewrite]) -> Vec<Verdict> {
     if files.iter().all(|file| file.before.is_none()) {
         return vec![Verdict::default(); files.len()];
     }
-    let texts: Vec<_> = files.iter().map(|file| (text(file.before), text(file.after))).collect();
-    let (mut all_changes, of_settings): (Vec<_>, _) = rayon::join(
-        || texts.par_iter().map(|(before, after)| ChangedFacts::of(before, after)).collect(),
-        || settings::check(&texts),
-    );
-    for (changes, findings) in all_changes.iter_mut().zip(of_settings) {
-        let is_gone = |unread: &Finding| !texts.iter().any(|(_, after)| after.contains(&unread.value));
-        changes.findings.extend(findings.into_iter().chain(changes.unread.drain(..).filter(is_gone)));
-    }
-    if files.len() > 1 {
-        follow_moves(&mut all_changes);
-    }
-    files.par_iter().zip(all_changes).map(|(file, changes)| judge(file, changes)).collect()
+    let edits: Vec<_> = files.par_iter().map(|file| FileEdit::of(text(file.before), text(file.after))).collect();
+    let (changes, of_settings) = rayon::join(|| ChangedClaims::of_each(&edits), || settings::check(&edits));
+    let of_file = |(at, (changes, mut findings)): (usize, (ChangedClaims, Vec<Finding>))| {
+        let is_gone = |deleted: &Finding| !files.iter().any(|file| text(file.after).contains(&deleted.value));
+        findings.extend(structure::deleted_without_claims(&edits[at], &changes.blocks).into_iter().filter(is_gone));
+        judge(&files[at], &edits[at], changes, findings)
+    };
+    changes.into_par_iter().zip(of_settings).enumerate().map(of_file).collect()
 }
 
-/// Lends each file the new facts of other files that its own lost facts became.
-fn follow_moves(all_changes: &mut [ChangedFacts]) {
-    let terms = |piece: &Piece| {
-        let code = piece.passage.code.iter().flat_map(|block| &block.lines).map(|(line, _)| Term::of(line));
-        let mut terms: Vec<_> =
-            piece.passage.claims().flat_map(|claim| claim.terms.iter().copied()).chain(code).collect();
-        terms.sort_unstable();
-        terms.dedup();
-        terms
-    };
-    let all = all_changes
-        .iter()
-        .enumerate()
-        .flat_map(|(file, changes)| changes.gained.iter().map(move |piece| (file, piece)));
-    let gained: Vec<_> = all.map(|(file, piece)| (file, piece, terms(piece))).collect();
-    let index = TermIndex::new(gained.iter().map(|(.., terms)| &terms[..]));
-    let borrow = |(file, changes): (usize, &ChangedFacts)| {
-        let mut taken = std::collections::BTreeSet::new();
-        for own in changes.lost.iter().map(terms) {
-            let is_its = |at: &usize| {
-                let (owner, _, theirs) = &gained[*at];
-                let shared = shared_terms(&own, theirs);
-                *owner != file && (shared * 3 >= own.len() * 2 || shared >= 3 && shared * 3 >= theirs.len() * 2)
-            };
-            taken.extend(index.candidates(&own, taken.last().copied().unwrap_or(0), 4).into_iter().filter(is_its));
-        }
-        taken.into_iter().map(|at| gained[at].1.clone()).collect::<Vec<_>>()
-    };
-    let borrowed: Vec<_> = all_changes.iter().enumerate().map(borrow).collect();
-    for (changes, pieces) in all_changes.iter_mut().zip(borrowed) {
-        changes.gained.extend(pieces);
-    }
-}
-
-fn judge(file: &Rewrite, mut changes: ChangedFacts) -> Verdict {
+/// `findings` are those that took all the files to make.
+fn judge(file: &Rewrite, edit: &FileEdit, mut changes: ChangedClaims, mut findings: Vec<Finding>) -> Verdict {
     let Some(before) = file.before else { return Verdict::default() };
     panics::on_request(before.text());
-    let (mut findings, mut warnings) = (std::mem::take(&mut changes.findings), Vec::new());
-    if file.after.is_none() {
-        changes.lost.retain(|piece| piece.is_statement);
+    let mut warnings = Vec::new();
+    if file.after.is_some() {
+        let [lost, gained] = structure::changed_labels(edit);
+        changes.lost.extend(lost);
+        changes.gained.extend(gained);
     }
     let of_tokens = || {
-        let mut found = Vec::new();
-        tokens::values(&changes.lost, &changes.gained, file.after.map_or("", Source::text), &mut found);
+        let mut found = structure::reordered_steps(edit);
+        found.extend(marks::compare(edit, &changes.blocks));
+        tokens::values(&changes.lost, &changes.gained, edit.new.document.text, &mut found);
         tokens::code(&changes.lost, &changes.gained, &mut found);
         found
     };
-    let (of_tokens, of_meaning) = rayon::join(of_tokens, || meaning::check(&changes));
+    let (of_tokens, of_meaning) = rayon::join(of_tokens, || meaning::check(&edit.old, &changes));
     findings.extend(of_tokens.into_iter().chain(of_meaning));
     match file.after {
         Some(after) => {

@@ -7,13 +7,15 @@ use rayon::prelude::*;
 
 use super::{Class, Finding};
 use crate::text::{
-    claims::{Negation, Reader, Role, Term, Token, headings_contrast},
+    align::{FileEdit, Version},
+    claims::{Negation, Reader, Role, headings_contrast},
     document::{
-        Block, BlockKind, Document, force,
+        Block, BlockKind, Document,
         keys::label_key,
         markdown::{ends_in_colon, strip_bullet},
     },
     phrases,
+    similarity::Term,
 };
 
 /// A rule under a heading or lead-in with one of these no longer holds.
@@ -25,9 +27,9 @@ const MAX_ARRIVALS: usize = 8;
 /// A longer lead-in is a sentence with a subject of its own.
 const MAX_LABEL_WORDS: usize = 8;
 
-/// One version of one file.
-struct Version<'a> {
-    parts: Document<'a>,
+/// One version of one file, indexed by what its blocks say and where.
+struct Placed<'a> {
+    document: &'a Document<'a>,
     /// For each block: its words, and what stands above it.
     keys: Vec<(Term, Term)>,
     placed: HashSet<(Term, Term)>,
@@ -35,36 +37,33 @@ struct Version<'a> {
 }
 
 /// A block, by its version and its position there.
-type Place<'a> = (&'a Version<'a>, usize);
+type Place<'a> = (&'a Placed<'a>, usize);
 
-impl<'a> Version<'a> {
-    fn of(text: &'a str) -> Self {
-        let parts = Document::of(text);
-        let own: Vec<_> = parts.blocks.iter().map(|block| Term::of(&block.key())).collect();
-        let key = |at: usize| (own[at], Term::of_all(parts.above(at).map(|above| own[above])));
+impl<'a> Placed<'a> {
+    fn of(Version { document, keys: own, .. }: &'a Version) -> Self {
+        let key = |at: usize| (own[at], Term::of_all(document.above(at).map(|above| own[above])));
         let keys: Vec<_> = (0..own.len()).map(key).collect();
-        Self { placed: keys.iter().copied().collect(), words: own.into_iter().collect(), keys, parts }
+        Self { placed: keys.iter().copied().collect(), words: own.iter().copied().collect(), keys, document }
     }
 
     /// The facts that the other version does not have in the same setting.
     fn only_here(&self, other: &Self) -> impl Iterator<Item = usize> {
         let is_fact = |block: &Block| block.is_prose() || block.kind == BlockKind::Code;
         (0..self.keys.len())
-            .filter(move |at| is_fact(&self.parts.blocks[*at]) && !other.placed.contains(&self.keys[*at]))
+            .filter(move |at| is_fact(&self.document.blocks[*at]) && !other.placed.contains(&self.keys[*at]))
     }
 }
 
-/// The findings of each file, given its text before and after.
-pub fn check(files: &[(&str, &str)]) -> Vec<Vec<Finding>> {
-    let versions: Vec<_> =
-        files.par_iter().map(|file| rayon::join(|| Version::of(file.0), || Version::of(file.1))).collect();
+/// The findings of each file.
+pub fn check(files: &[FileEdit]) -> Vec<Vec<Finding>> {
+    let versions: Vec<_> = files.par_iter().map(|file| (Placed::of(&file.old), Placed::of(&file.new))).collect();
     let mut arrivals = HashMap::<_, Vec<_>>::default();
     for (file, (old, new)) in versions.iter().enumerate() {
         for at in new.only_here(old) {
             arrivals.entry(new.keys[at].0).or_default().push((file, at));
         }
     }
-    let of_file = |(file, (old, new)): (usize, &(Version, Version))| {
+    let of_file = |(file, (old, new)): (usize, &(Placed, Placed))| {
         let (mut findings, mut reader) = (Vec::new(), Reader::default());
         for at in old.only_here(new) {
             let Some(places) = arrivals.get(&old.keys[at].0) else { continue };
@@ -87,7 +86,7 @@ pub fn check(files: &[(&str, &str)]) -> Vec<Vec<Finding>> {
                 )
             });
             if let Some([what, ..]) = differences.collect::<Option<Vec<_>>>().as_deref() {
-                let block = &old.parts.blocks[at];
+                let block = &old.document.blocks[at];
                 findings.push(Finding::new(Class::Swap, what, strip_bullet(block.text), block.line, ""));
             }
         }
@@ -99,33 +98,33 @@ pub fn check(files: &[(&str, &str)]) -> Vec<Vec<Finding>> {
 /// The other versions of the two files that a fact moves between.
 struct Surroundings<'a> {
     /// The file that it leaves, afterwards.
-    left: &'a Version<'a>,
+    left: &'a Placed<'a>,
     /// The file that it goes to, beforehand.
-    found: &'a Version<'a>,
+    found: &'a Placed<'a>,
     /// They are one file.
     is_own: bool,
 }
 
 /// The move in words, if the fact says something else in its new place.
 fn difference(reader: &mut Reader, old: Place, new: Place, around: Surroundings) -> Option<String> {
-    let words = |(version, _): Place, at: usize| version.parts.blocks[at].words().to_owned();
-    let is_heading = |(version, _): Place, at: usize| version.parts.blocks[at].is_heading();
-    let above = |(version, at): Place| version.parts.above(at).collect::<Vec<_>>();
+    let words = |(version, _): Place, at: usize| version.document.blocks[at].words().to_owned();
+    let is_heading = |(version, _): Place, at: usize| version.document.blocks[at].is_heading();
+    let above = |(version, at): Place| version.document.above(at).collect::<Vec<_>>();
     let says =
         |place: Place, lead: &str| above(place).into_iter().any(|at| label_key(&words(place, at)) == label_key(lead));
     // A lead-in that stands before and after, and is above the fact only once. This needs no word list.
-    let parted = |from: Place, to: Place, others: [&Version; 2]| {
+    let parted = |from: Place, to: Place, others: [&Placed; 2]| {
         above(from).into_iter().any(|at| {
-            let lead = &from.0.parts.blocks[at];
+            let lead = &from.0.document.blocks[at];
             (lead.kind == BlockKind::TableHead || !lead.is_heading() && ends_in_colon(lead.text))
                 && others.iter().any(|version| version.words.contains(&from.0.keys[at].0))
                 && !says(to, lead.words())
         })
     };
     // A long lead-in that was reworded is judged as a sentence. A new paragraph above a list is as often a remark.
-    let labels = |place: Place, other: Place, file: &Version| {
+    let labels = |place: Place, other: Place, file: &Placed| {
         let counts = |at: &usize| {
-            let lead = &place.0.parts.blocks[*at];
+            let lead = &place.0.document.blocks[*at];
             let is_unchanged = file.words.contains(&place.0.keys[*at].0);
             match lead.kind {
                 BlockKind::Heading => true,
@@ -147,12 +146,12 @@ fn difference(reader: &mut Reader, old: Place, new: Place, around: Surroundings)
     let what = format!("moved from {} to {}", name(texts(old, &from)), name(texts(new, &to)));
     if !around.is_own {
         // A file's title names its subject. So does a new heading, such as "No mocks", unless it only forbids.
-        from.retain(|at| Some(*at) != old.0.parts.title_block() || says(new, &words(old, *at)));
+        from.retain(|at| Some(*at) != old.0.document.title_block() || says(new, &words(old, *at)));
         to.retain(|at| {
             let heading = words(new, *at);
             !is_heading(new, *at)
                 || says(old, &heading)
-                || Some(*at) != new.0.parts.title_block() && around.found.words.contains(&new.0.keys[*at].0)
+                || Some(*at) != new.0.document.title_block() && around.found.words.contains(&new.0.keys[*at].0)
                 || reader.sentences(&heading, 0).iter().all(|claim| claim.terms.is_empty())
         });
     }
@@ -163,7 +162,7 @@ fn difference(reader: &mut Reader, old: Place, new: Place, around: Surroundings)
     }
     let [had, has] = [&before, &after].map(|labels| Limits::of(reader, &labels.join("\n\n")));
     let is_retired = |labels: &[String]| labels.iter().any(|label| phrases::has_any(label, RETIRED));
-    if force::is_rule(&own) && is_retired(&after) && !is_retired(&before) {
+    if old.0.document.is_rule(old.1) && is_retired(&after) && !is_retired(&before) {
         return Some(what);
     }
     let itself = Limits::of(reader, &own);
@@ -194,10 +193,8 @@ struct Limits {
 
 impl Limits {
     fn of(reader: &mut Reader, text: &str) -> Self {
-        static STAGES: LazyLock<Vec<Term>> = LazyLock::new(|| {
-            Reader::default().sentences("production staging", 0).into_iter().flat_map(|claim| claim.terms).collect()
-        });
-        let tokens: Vec<Token> = reader.sentences(text, 0).into_iter().flat_map(|claim| claim.tokens).collect();
+        static STAGES: LazyLock<Vec<Term>> = LazyLock::new(|| Reader::default().terms("production staging"));
+        let tokens = reader.tokens(text);
         let has = |test: fn(Role) -> bool| tokens.iter().any(|token| test(token.role));
         Self {
             forbids: has(|role| role == Role::Negation(Negation::Plain)),

@@ -2,10 +2,11 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Class, Finding, changed_facts, changed_facts::Piece};
+use super::{Class, Finding, structure};
 use crate::text::{
-    claims::{Claim, Reader, Term, Token, ValueKind, lexicon::PROOF},
+    claims::{Claim, ClaimKind, Reader, Token, ValueKind, lexicon::PROOF},
     document::{Frontmatter, markdown::Lines},
+    similarity::Term,
 };
 
 /// How widely one value stands.
@@ -15,6 +16,7 @@ struct Spread<'a> {
     /// Counting the items within a fact apart.
     parts: usize,
     mentions: Vec<(&'a Claim, &'a Token)>,
+    /// The fact and the part that it was last seen in.
     last: Option<(usize, usize)>,
 }
 
@@ -30,42 +32,32 @@ enum QuotedValues {
     Skipped,
 }
 
-fn spreads(pieces: &[Piece], quoted: QuotedValues) -> HashMap<(Term, bool), Spread<'_>> {
+fn spreads(claims: &[Claim], quoted: QuotedValues) -> HashMap<(Term, bool), Spread<'_>> {
     let mut all = HashMap::<_, Spread>::default();
-    for (fact, piece) in pieces.iter().enumerate() {
+    let fact_of = |claim: &Claim| (claim.place.file, claim.place.fact, claim.kind == ClaimKind::Label);
+    for (fact, claims) in claims.chunk_by(|a, b| fact_of(a) == fact_of(b)).enumerate() {
         let mut count = |key, part, mention| {
             let spread = all.entry(key).or_default();
             spread.facts += usize::from(spread.last.is_none_or(|(last, _)| last != fact));
             spread.parts += usize::from(spread.last.replace((fact, part)) != Some((fact, part)));
             spread.mentions.extend::<Option<_>>(mention);
         };
-        for (part, claims) in piece.passage.parts.iter().enumerate() {
-            for claim in claims {
-                let values = claim
-                    .tokens
-                    .iter()
-                    .filter(|token| token.kind().is_some() && (quoted == QuotedValues::Counted || !token.is_quoted));
-                for token in values {
-                    count(key(token), part, Some((claim, token)));
-                }
+        for claim in claims {
+            let is_code = claim.kind == ClaimKind::Code;
+            let counts =
+                |token: &&Token| token.kind().is_some() && (quoted == QuotedValues::Counted || !token.is_quoted);
+            for token in claim.tokens.iter().filter(counts) {
+                count(key(token), claim.place.part, (!is_code).then_some((claim, token)));
             }
-        }
-        if quoted == QuotedValues::Skipped {
-            continue;
-        }
-        for block in &piece.passage.code {
-            for token in block.tokens.iter().filter(|token| token.kind().is_some()) {
-                count(key(token), usize::MAX, None);
-            }
-            for (line, _) in &block.lines {
-                count((Term::of(line.trim()), true), usize::MAX, None);
+            if is_code && quoted == QuotedValues::Counted {
+                count((Term::of(claim.text.trim()), true), claim.place.part, None);
             }
         }
     }
     all
 }
 
-pub fn values(lost: &[Piece], gained: &[Piece], after: &str, findings: &mut Vec<Finding>) {
+pub fn values(lost: &[Claim], gained: &[Claim], after: &str, findings: &mut Vec<Finding>) {
     let (old, new) = rayon::join(|| spreads(lost, QuotedValues::Skipped), || spreads(gained, QuotedValues::Counted));
     let claims_proof = std::cell::LazyCell::new(|| {
         let lower = after.to_lowercase();
@@ -204,11 +196,11 @@ fn code_key(line: &str) -> String {
 }
 
 /// Every line of a code block must survive, in order.
-pub fn code(lost: &[Piece], gained: &[Piece], findings: &mut Vec<Finding>) {
-    let blocks = |pieces| <[Piece]>::iter(pieces).flat_map(|piece| &piece.passage.code);
+pub fn code(lost: &[Claim], gained: &[Claim], findings: &mut Vec<Finding>) {
+    let is_code = |claim: &&Claim| claim.kind == ClaimKind::Code;
     let mut places = HashMap::<String, std::collections::VecDeque<usize>>::default();
-    for (at, (line, _)) in blocks(gained).flat_map(|block| &block.lines).enumerate() {
-        let key = code_key(line);
+    for (at, line) in gained.iter().filter(is_code).enumerate() {
+        let key = code_key(&line.text);
         // A line to which a comment was added is still there.
         let comments = COMMENT_MARKS.iter().filter_map(|mark| key.find(mark));
         for without in comments.map(|comment| &key[..comment]).filter(|code| !code.trim().is_empty()) {
@@ -216,19 +208,19 @@ pub fn code(lost: &[Piece], gained: &[Piece], findings: &mut Vec<Finding>) {
         }
         places.entry(key).or_default().push_back(at);
     }
-    let spans = gained.iter().flat_map(|piece| piece.passage.claims()).flat_map(|claim| &claim.tokens);
+    let spans = gained.iter().flat_map(|claim| &claim.tokens);
     let spans: HashSet<_> =
         spans.filter(|token| token.kind() == Some(ValueKind::Code)).map(|token| token.term).collect();
-    for block in blocks(lost) {
+    for block in Vec::from_iter(lost.iter().filter(is_code)).chunk_by(|a, b| a.place.part == b.place.part) {
         let mut previous = None;
-        for (line, number) in &block.lines {
+        for Claim { text: line, line: number, .. } in block {
             let left = places.get_mut(&code_key(line)).filter(|left| !left.is_empty());
             match left.map(|left| {
                 left.remove(left.partition_point(|at| Some(*at) < previous)).ok_or_else(|| left.pop_front())
             }) {
                 Some(Ok(at)) => previous = Some(at),
                 Some(Err(_)) => findings.push(Finding::new(Class::Fence, "code line out of order", line, *number, "")),
-                None if block.lines.len() == 1 && spans.contains(&Term::of(line)) => {}
+                None if block.len() == 1 && spans.contains(&Term::of(line)) => {}
                 None => findings.push(Finding::new(Class::Fence, "code line lost", line, *number, "")),
             }
         }
@@ -239,7 +231,7 @@ pub fn code(lost: &[Piece], gained: &[Piece], findings: &mut Vec<Finding>) {
 pub fn frontmatter(before: &str, after: &str, findings: &mut Vec<Finding>) {
     let (old, new) = (Frontmatter::parse(before), Frontmatter::parse(after));
     let (kept, lines): (HashSet<_>, _) = (
-        changed_facts::entries(&new.entries, "").into_iter().map(|(path, _)| path).collect(),
+        structure::entries(&new.entries, "").into_iter().map(|(path, _)| path).collect(),
         Lines::new(&before[..old.end]),
     );
     if let (Some(entry), Some(was), Some(is)) =
@@ -264,7 +256,7 @@ pub fn frontmatter(before: &str, after: &str, findings: &mut Vec<Finding>) {
             || kept.contains(&format!("metadata.{bare}"))
             || crate::text::note::CLIENT_STAMPS.contains(&bare)
     };
-    for (path, entry) in changed_facts::entries(&old.entries, "").into_iter().filter(|(path, _)| !is_kept(path)) {
+    for (path, entry) in structure::entries(&old.entries, "").into_iter().filter(|(path, _)| !is_kept(path)) {
         findings.push(Finding::new(
             Class::Frontmatter,
             "frontmatter key lost",

@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    checks::gate::losses::{Destination, Loss, LossKind, Severity, Subject},
+    checks::gate::losses::{Destination, Loss, LossKind, Severity},
     store::{
         Store,
         git::ChangedFile,
@@ -150,20 +150,8 @@ fn who_no_longer_gets(lost: &LostRules) -> String {
 
 fn loss_of(lost: &LostRules, file: &Path, (line, last_line): (usize, usize), summary: String) -> Loss {
     let before = Vec::from_iter(lost.rules.iter().map(|rule| rule.text.as_str())).join("\n");
-    Loss {
-        id: Hash::of_parts(&["unloaded", &file.to_string_lossy(), &before, &line.to_string()]).short(8).into(),
-        kind: LossKind::Removed,
-        severity: Severity::Rule,
-        subject: Subject::Rule,
-        line,
-        last_line,
-        before,
-        after: None,
-        to: None,
-        summary,
-        findings: Vec::new(),
-        restoration: Vec::new(),
-    }
+    let id = Hash::of_parts(&["unloaded", &file.to_string_lossy(), &before, &line.to_string()]).short(8).into();
+    Loss { id, last_line, summary, ..Loss::new(LossKind::Removed, line, before) }.of_a_rule()
 }
 
 /// The edit of the new text that puts some lines of the old one back where they stood.

@@ -10,7 +10,6 @@ use crate::{
     store::{Catalog, Store, Summaries, Transaction, activity::verdicts::Verdicts, history::OperationKind},
     sys::{error::Result, hash::Hash, ids::SuggestionId, log::OrLog},
     text::{
-        claims::{ShortTerm, Term},
         note::{
             Edit, NoteId, Relation, folder,
             links::encode_path,
@@ -18,6 +17,7 @@ use crate::{
             stem,
             words::{Analyser, Form, is_common},
         },
+        similarity::{ShortTerm, Term},
     },
 };
 

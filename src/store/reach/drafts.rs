@@ -12,7 +12,7 @@ use super::statements::{Likeness, Role, Statement, statements};
 use crate::{
     store::Store,
     sys::{error::Result, paths::real},
-    text::{claims::Term, note::NoteId},
+    text::{note::NoteId, similarity::Term},
 };
 
 /// Of a line that stands in more places than this, only so many are looked at.

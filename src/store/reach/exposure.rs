@@ -21,7 +21,7 @@ use crate::{
     checks::secrets::{self, Masker},
     store::{Store, sharing::choices::Records},
     sys::error::Result,
-    text::{claims::Term, document::Document},
+    text::{document::Document, similarity::Term},
 };
 
 /// A shorter sentence may stand in a note that the change does not touch by chance.

@@ -9,7 +9,6 @@ use foldhash::HashMap;
 use regex::{Captures, Regex};
 
 use crate::text::{
-    claims::{Term, TermIndex, shared_terms},
     document::{
         Block, BlockKind, Document,
         keys::label_key,
@@ -17,6 +16,7 @@ use crate::text::{
         setting::{end_of_lead, may_limit},
     },
     note::privacy,
+    similarity::{Pool, Term, shared_terms, term_set},
 };
 
 #[derive(Debug, Clone)]
@@ -53,10 +53,7 @@ impl Statement {
     /// Its pairs of neighbouring words, sorted.
     pub fn phrases(&self) -> Vec<Term> {
         let words: Vec<_> = self.words.split(' ').collect();
-        let mut phrases: Vec<_> = words.windows(2).map(|pair| Term::of(&pair.join(" "))).collect();
-        phrases.sort_unstable();
-        phrases.dedup();
-        phrases
+        term_set(words.windows(2).map(|pair| Term::of(&pair.join(" "))))
     }
 
     /// Whether it holds wherever another with the same words did, since no heading limits it that did not limit that.
@@ -146,24 +143,19 @@ fn plain_words(text: &str, links: Links) -> String {
 }
 
 /// Finds, among some statements, those that another was made from or became.
-pub struct Likeness {
-    phrases: Vec<Vec<Term>>,
-    index: TermIndex,
-}
+pub struct Likeness(Pool<usize>);
 
 impl Likeness {
     pub fn among<'a>(statements: impl Iterator<Item = &'a Statement>) -> Self {
-        let phrases: Vec<_> = statements.map(Statement::phrases).collect();
-        Self { index: TermIndex::new(phrases.iter().map(Vec::as_slice)), phrases }
+        Self(Pool::new(statements.map(Statement::phrases).enumerate()))
     }
 
     /// The positions of the statements that have half of these phrases, or half of whose own are among them.
     pub fn like(&self, phrases: &[Term]) -> Vec<usize> {
-        let mut candidates = self.index.candidates(phrases, 0, 5);
-        candidates.retain(|at| {
-            let shared = shared_terms(phrases, &self.phrases[*at]);
-            shared >= 2 && 2 * shared >= phrases.len().min(self.phrases[*at].len())
+        let alike = self.0.candidates(phrases, 0, 5).filter(|(_, theirs)| {
+            let shared = shared_terms(phrases, theirs);
+            shared >= 2 && 2 * shared >= phrases.len().min(theirs.len())
         });
-        candidates
+        alike.map(|(at, _)| *at).collect()
     }
 }

@@ -18,7 +18,7 @@ use crate::{
     agents::{self, Agent, ContextFile, StartingPlace, Wanted, When},
     store::summaries::fingerprint,
     sys::paths::real,
-    text::claims::Term,
+    text::similarity::Term,
 };
 
 /// An agent is taken to follow a pointer in its instructions, and one more in the file that it finds there.

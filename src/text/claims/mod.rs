@@ -2,52 +2,29 @@
 //! The gate, wash and knit all compare facts through this.
 //!
 //! `scan` splits a sentence into the tokens of a [`Claim`], using `values` for numbers, dates and paths, and
-//! `vocabulary` to look words up in the [`lexicon`]. A [`Reader`] does that for a whole fact, with its headings as
-//! context. `matcher` decides whether two [`Statement`]s are about the same thing, and an [`Index`] finds the few that
-//! are worth comparing. [`rules`] tells what commands from what describes.
+//! `vocabulary` to look words up in the lexicon. A [`Reader`] does that for a whole fact or block. `matcher` decides
+//! whether two [`Statement`]s are about the same thing.
 
-mod index;
 #[rustfmt::skip]
 pub mod lexicon;
 mod matcher;
-mod parsed_fact;
+mod reader;
 mod scan;
 #[cfg(test)]
 mod tests;
 mod values;
 mod vocabulary;
 
-use std::{hash::BuildHasher, ops::Range, sync::Arc};
+use std::{ops::Range, sync::Arc};
 
 pub use self::{
-    index::{TermIndex, shared_terms},
     matcher::{Rivals, Statement},
-    parsed_fact::{ParsedFact, Reader},
+    reader::Reader,
 };
-use crate::sys::display::{clip, one_line};
-
-/// A stem or value, reduced to a number that is quick to compare. It is never stored.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Term(u64);
-
-impl Term {
-    pub fn of(text: &str) -> Self {
-        Self(foldhash::quality::FixedState::default().hash_one(text))
-    }
-
-    /// One term for a sequence of them.
-    pub fn of_all(terms: impl Iterator<Item = Self>) -> Self {
-        terms.fold(Self(0), |all, term| Self(foldhash::quality::FixedState::default().hash_one((all, term))))
-    }
-
-    /// Half the size, for where every word of every note is held, and a rare collision does no harm.
-    pub fn short(self) -> ShortTerm {
-        ShortTerm((self.0 >> 32) as u32)
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
-pub struct ShortTerm(u32);
+use crate::{
+    sys::display::{clip, one_line},
+    text::similarity::{Term, term_set},
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ValueKind {
@@ -164,9 +141,35 @@ impl Token {
     }
 }
 
-/// One sentence.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum ClaimKind {
+    #[default]
+    Sentence,
+    /// Of a heading, table head or frontmatter value. It may be reworded freely, as long as its values survive.
+    Label,
+    Code,
+}
+
+/// Where a claim stands, if it was read from a document.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Place {
+    /// The position of its file in an edit.
+    pub file: usize,
+    /// One term for its headings.
+    pub section: Term,
+    /// The first line of its fact.
+    pub fact: usize,
+    /// The position of its block.
+    pub block: usize,
+    /// The first line of its item, paragraph or code, which may be one of several in a quotation or an HTML block.
+    pub part: usize,
+}
+
+/// The tokens of one sentence, or of one line of code.
 #[derive(Debug, Clone, Default)]
 pub struct Claim {
+    pub kind: ClaimKind,
+    pub place: Place,
     pub text: String,
     pub line: usize,
     pub tokens: Vec<Token>,
@@ -178,10 +181,8 @@ pub struct Claim {
 
 impl Claim {
     fn new(text: &str, line: usize, tokens: Vec<Token>) -> Self {
-        let mut terms: Vec<_> = tokens.iter().filter(|token| token.is_content()).map(|token| token.term).collect();
-        terms.sort_unstable();
-        terms.dedup();
-        Self { text: text.to_owned(), line, tokens, terms, context: Arc::default() }
+        let terms = term_set(tokens.iter().filter(|token| token.is_content()).map(|token| token.term));
+        Self { text: text.to_owned(), line, tokens, terms, ..Self::default() }
     }
 
     fn mark_as_quotation(&mut self, whole: &str) {
@@ -266,13 +267,7 @@ pub fn headings_contrast(a: &[String], b: &[String]) -> bool {
         return false;
     }
     thread_local!(static READER: std::cell::RefCell<Reader> = Default::default());
-    let read = |path: &[String]| {
-        READER
-            .with_borrow_mut(|reader| reader.sentences(&path.join(", "), 0))
-            .into_iter()
-            .flat_map(|claim| claim.tokens)
-            .collect::<Vec<_>>()
-    };
+    let read = |path: &[String]| READER.with_borrow_mut(|reader| reader.tokens(&path.join(", ")));
     let (a, b) = (read(a), read(b));
     let only_in = |one: &[Token], other: &[Token]| {
         one.iter()

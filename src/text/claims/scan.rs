@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
-    Bound, Claim, Negation, Role, Term, Token, ValueKind, lexicon::UNSPACED_NEGATIONS, values, values::Found,
+    Bound, Claim, Negation, Role, Token, ValueKind, lexicon::UNSPACED_NEGATIONS, values, values::Found,
     vocabulary::VOCABULARY,
 };
 use crate::{
@@ -14,6 +14,7 @@ use crate::{
     text::{
         lexicon::is_unspaced,
         note::words::{self, Analyser},
+        similarity::Term,
     },
 };
 

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::{Role, Term, lexicon};
-use crate::text::note::words::Analyser;
+use super::{Role, lexicon};
+use crate::text::{note::words::Analyser, similarity::Term};
 
 #[derive(Default)]
 pub struct Vocabulary {

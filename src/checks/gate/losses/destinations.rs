@@ -4,14 +4,17 @@ use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 
-use super::wording::Wording;
 use crate::text::{
-    claims::{Reader, TermIndex},
-    document::{Block, blocks},
+    claims::Reader,
+    document::{
+        Block, BlockKind, blocks,
+        markdown::{LineKind, classify_lines},
+    },
     note::privacy::is_only_a_mark,
+    similarity::{Pool, Term, containment, literal_terms},
 };
 
-/// Text has moved if so much of its wording is in one block elsewhere.
+/// Text has moved if so much of its terms are in one block elsewhere.
 const MIN_SHARE: f32 = 0.8;
 
 pub struct Destination<'a> {
@@ -31,9 +34,17 @@ pub struct Destinations<'a> {
 
 /// The new blocks of all the files, each with its file's position.
 struct Arrivals {
-    by_key: HashMap<String, Vec<usize>>,
-    wordings: Vec<(usize, Wording)>,
-    index: TermIndex,
+    by_key: HashMap<Term, Vec<usize>>,
+    by_terms: Pool<usize>,
+}
+
+/// The terms that a block is compared by.
+pub(super) fn terms_of(reader: &mut Reader, block: &Block) -> Vec<Term> {
+    if block.kind != BlockKind::Code {
+        return reader.terms(block.words());
+    }
+    let code = classify_lines(block.text).filter(|(_, kind)| *kind != LineKind::Fence).map(|(line, _)| line);
+    literal_terms(&String::from_iter(code).replace(|c: char| !c.is_alphanumeric(), " "))
 }
 
 impl<'a> Destinations<'a> {
@@ -41,40 +52,35 @@ impl<'a> Destinations<'a> {
         Self { files, arrivals: OnceLock::new() }
     }
 
-    fn arrivals(&self) -> &Arrivals {
-        self.arrivals.get_or_init(|| {
-            let (mut by_key, mut wordings, mut reader) =
-                (HashMap::<_, Vec<_>>::default(), Vec::new(), Reader::default());
+    /// `None` if there is no other file to look in.
+    fn arrivals(&self, own_name: &str) -> Option<&Arrivals> {
+        let find = || {
+            let (mut by_key, mut terms, mut reader) = (HashMap::<_, Vec<_>>::default(), Vec::new(), Reader::default());
             for (at, file) in self.files.iter().enumerate() {
                 let known: HashSet<_> = blocks(file.before).iter().map(Block::key).collect();
                 for block in blocks(file.after) {
                     let key = block.key();
                     if !known.contains(&key) && (!key.starts_with("<!--") || is_only_a_mark(&key)) {
-                        by_key.entry(key).or_default().push(at);
-                        wordings.push((at, Wording::of(&mut reader, &block)));
+                        by_key.entry(Term::of(&key)).or_default().push(at);
+                        terms.push((at, terms_of(&mut reader, &block)));
                     }
                 }
             }
-            Arrivals { index: TermIndex::new(wordings.iter().map(|(_, wording)| &wording.0[..])), by_key, wordings }
-        })
+            Arrivals { by_key, by_terms: Pool::new(terms.into_iter()) }
+        };
+        self.files.iter().any(|file| file.name != own_name).then(|| self.arrivals.get_or_init(find))
     }
 
     /// The other file that has this very block now.
-    pub(super) fn with_key(&self, key: &str, own_name: &str) -> Option<&str> {
-        if self.files.iter().all(|file| file.name == own_name) {
-            return None;
-        }
-        self.arrivals().by_key.get(key)?.iter().map(|at| self.files[*at].name.as_str()).find(|name| *name != own_name)
+    pub(super) fn with_key(&self, key: Term, own_name: &str) -> Option<&str> {
+        let holders = self.arrivals(own_name)?.by_key.get(&key)?.iter();
+        holders.map(|at| self.files[*at].name.as_str()).find(|name| *name != own_name)
     }
 
-    /// The other file that has nearly all of this wording in one block.
-    pub(super) fn with_wording(&self, wording: &Wording, own_name: &str) -> Option<&str> {
-        if self.files.iter().all(|file| file.name == own_name) {
-            return None;
-        }
-        let arrivals = self.arrivals();
-        let candidates = arrivals.index.candidates(&wording.0, 0, 5).into_iter().map(|at| &arrivals.wordings[at]);
-        let holders = candidates.filter(|(_, other)| wording.share_in(other) >= MIN_SHARE);
+    /// The other file that has nearly all of these terms in one block.
+    pub(super) fn with_terms(&self, terms: &[Term], own_name: &str) -> Option<&str> {
+        let candidates = self.arrivals(own_name)?.by_terms.candidates(terms, 0, 5);
+        let holders = candidates.filter(|(_, theirs)| containment(terms, theirs) >= MIN_SHARE);
         holders.map(|(at, _)| self.files[*at].name.as_str()).find(|name| *name != own_name)
     }
 }

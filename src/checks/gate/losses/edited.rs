@@ -1,9 +1,9 @@
 //! The losses in one block that is still there: each rule that left it, and one for whatever else changed.
 
 use super::{
+    destinations::terms_of,
     loss::{Loss, LossKind, Severity, Subject, contrast, plain},
     pairing::{Fate, Pairing},
-    wording::Wording,
 };
 use crate::{
     checks::gate::{Class, Finding},
@@ -12,10 +12,11 @@ use crate::{
         ids::GateFindingId,
     },
     text::{
-        claims::{Reader, Role, Token, ValueKind},
+        claims::{Reader, Role, ValueKind},
         diff,
-        document::{Block, BlockKind, force, keys::sentence_key, sentences},
+        document::{Block, BlockKind, Force, keys::sentence_key, sentences},
         note::Edit,
+        similarity::{Term, containment, similarity},
     },
 };
 
@@ -41,11 +42,8 @@ pub fn changed_sentences<'a>(old: &'a Block, new: &'a Block) -> [Vec<&'a str>; 2
 
 /// The values in which two texts differ, if they differ in nothing else.
 pub fn replaced_values(reader: &mut Reader, before: &str, after: &str) -> Option<Vec<ValueKind>> {
-    let mut tokens = |text| {
-        let all = reader.sentences(text, 0).into_iter().flat_map(|claim| claim.tokens);
-        all.filter(|token| !token.is_quoted).collect::<Vec<Token>>()
-    };
-    let (old, new) = (tokens(before), tokens(after));
+    let [old, new] =
+        [before, after].map(|text| Vec::from_iter(reader.tokens(text).into_iter().filter(|token| !token.is_quoted)));
     let differing: Vec<_> = old.iter().zip(&new).filter(|(a, b)| a.term != b.term).collect();
     let kinds = differing.iter().map(|(a, b)| a.kind().filter(|_| matches!(b.role, Role::Value(_))));
     kinds.collect::<Option<Vec<_>>>().filter(|kinds| old.len() == new.len() && !kinds.is_empty())
@@ -54,36 +52,25 @@ pub fn replaced_values(reader: &mut Reader, before: &str, after: &str) -> Option
 pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: Vec<&Finding>) -> Vec<Loss> {
     let Some(partner) = pairing.fates[at].partner() else { return Vec::new() };
     let (old, new) = (&pairing.old[at], &pairing.new[partner]);
-    let is_rule = |sentence: &str| old.is_prose() && (pairing.is_under_rule(at) || force::is_rule(sentence));
+    let force = |sentence: &str| pairing.before().force_of(at, sentence);
     if findings.is_empty() && (pairing.fates[at] == Fate::Same(partner) || !old.is_prose()) {
         return Vec::new();
     }
-    let whole = Loss {
-        id: Default::default(),
-        kind: LossKind::Changed,
-        severity: Severity::Fact,
-        subject: Subject::Fact,
-        line: old.line,
-        last_line: old.line + old.text.matches('\n').count(),
-        before: old.text.to_owned(),
-        after: Some(new.text.to_owned()),
-        to: None,
-        summary: String::new(),
-        findings: Vec::new(),
-        restoration: vec![pairing.restore_block(at)],
-    };
+    let whole = pairing.loss_of_block(LossKind::Changed, at);
     let [mut gone, come] = changed_sentences(old, new);
     gone.retain(|sentence| !pairing.has_kept(at, sentence));
-    let arrived: Vec<_> = come.iter().map(|sentence| Wording::of_text(reader, sentence)).collect();
-    let all_arrived = Wording::of_text(reader, &come.join(" "));
+    let arrived: Vec<_> = come.iter().map(|sentence| reader.terms(sentence)).collect();
+    let all_arrived = reader.terms(&come.join(" "));
+    let is_still_here = |terms: &[Term]| {
+        arrived.iter().any(|other| similarity(terms, other) >= MIN_LIKENESS) || containment(terms, &all_arrived) >= 0.5
+    };
 
     let mut losses = Vec::new();
     let mut changed_rules = Vec::new();
-    for rule in gone.clone().into_iter().filter(|sentence| is_rule(sentence)) {
-        let wording = Wording::of_text(reader, rule);
-        let is_still_here = arrived.iter().any(|other| wording.likeness(other) >= MIN_LIKENESS)
-            || wording.share_in(&all_arrived) >= 0.5;
-        let elsewhere = if is_still_here { None } else { pairing.holder_of(&wording) };
+    for rule in gone.clone().into_iter().filter(|sentence| force(sentence).is_rule()) {
+        let terms = reader.terms(rule);
+        let is_still_here = is_still_here(&terms);
+        let elsewhere = if is_still_here { None } else { pairing.holder_of(&terms) };
         if elsewhere.is_some_and(|holder| holder.key().contains(&sentence_key(rule))) {
             gone.retain(|sentence| *sentence != rule);
         } else if is_still_here || elsewhere.is_some() || old.words() == rule {
@@ -93,17 +80,16 @@ pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: V
             let flat = one_line(rule);
             let own = findings
                 .extract_if(.., |finding| gone.is_empty() || flat.contains(finding.value.trim_end_matches(['.', '*'])));
-            losses.push(removed_sentence(&whole, (old, new), rule, own.map(|finding| finding.id.clone()).collect()));
+            losses.push(
+                removed_sentence(&whole, (old, new), rule, own.map(|finding| finding.id.clone()).collect()).of_a_rule(),
+            );
         }
     }
     if findings.is_empty() && changed_rules.is_empty() {
         for sentence in gone {
-            let wording = Wording::of_text(reader, sentence);
-            let is_reworded =
-                old.words() == sentence || arrived.iter().any(|other| wording.likeness(other) >= MIN_LIKENESS);
-            if !is_reworded && wording.share_in(&all_arrived) < 0.5 && pairing.holder_of(&wording).is_none() {
-                let loss = removed_sentence(&whole, (old, new), sentence, Vec::new());
-                losses.push(Loss { severity: Severity::Fact, subject: Subject::Fact, ..loss });
+            let terms = reader.terms(sentence);
+            if old.words() != sentence && !is_still_here(&terms) && pairing.holder_of(&terms).is_none() {
+                losses.push(removed_sentence(&whole, (old, new), sentence, Vec::new()));
             }
         }
         return losses;
@@ -111,11 +97,17 @@ pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: V
     let (before, after) = (gone.join(" "), come.join(" "));
     let values = replaced_values(reader, &before, &after);
     let (kind, severity, subject) = match changed_rules[..] {
-        [] if pairing.is_rule(at) && findings.iter().any(|finding| finding.class == Class::Swap) && gone.is_empty() => {
+        [] if pairing.before().is_rule(at)
+            && findings.iter().any(|finding| finding.class == Class::Swap)
+            && gone.is_empty() =>
+        {
             (LossKind::Changed, Severity::Rule, Subject::Rule)
         }
         [] => of_fact(reader, (old, new), &findings, values.is_some()),
-        _ => of_rule(&changed_rules, &findings, values),
+        _ => {
+            let is_firm = changed_rules.iter().any(|rule| force(rule) == Force::Firm);
+            of_rule(&changed_rules, is_firm, &findings, values)
+        }
     };
     let summary = match (old.kind, findings.iter().min_by_key(|finding| finding.class)) {
         (BlockKind::Code, _) => code_summary(old, new),
@@ -127,9 +119,9 @@ pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: V
     let mut restoration = whole.restoration.clone();
     if matches!(old.kind, BlockKind::Item | BlockKind::Paragraph) && matches!(pairing.fates[at], Fate::Became(_)) {
         // A sentence that is wholly new is no part of the loss, and stays.
-        let departed: Vec<_> = gone.iter().map(|sentence| Wording::of_text(reader, sentence)).collect();
-        for (sentence, wording) in come.iter().zip(&arrived) {
-            if come.len() > 1 && departed.iter().all(|other| wording.likeness(other) < MIN_LIKENESS) || gone.is_empty()
+        let departed: Vec<_> = gone.iter().map(|sentence| reader.terms(sentence)).collect();
+        for (sentence, terms) in come.iter().zip(&arrived) {
+            if come.len() > 1 && departed.iter().all(|other| similarity(terms, other) < MIN_LIKENESS) || gone.is_empty()
             {
                 restoration[0].text += &format!(" {sentence}");
             }
@@ -140,41 +132,34 @@ pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: V
 }
 
 /// One sentence of a block. It goes back after the sentence that it followed.
-fn removed_sentence(whole: &Loss, (old, new): (&Block, &Block), rule: &str, findings: Vec<GateFindingId>) -> Loss {
-    let start = old.text.find(rule).unwrap_or(0);
+fn removed_sentence(whole: &Loss, (old, new): (&Block, &Block), sentence: &str, findings: Vec<GateFindingId>) -> Loss {
+    let start = old.text.find(sentence).unwrap_or(0);
     let earlier = &old.text[old.text.len() - old.words().len()..start.max(old.text.len() - old.words().len())];
     let previous = sentences(earlier).pop().map(|span| &earlier[span]);
     let insertion = match previous {
         None => {
             let at = new.span.start + new.text.len() - new.words().len();
-            Edit::new(at..at, format!("{rule} "))
+            Edit::new(at..at, format!("{sentence} "))
         }
         Some(previous) => {
             let at = new.span.start + new.text.find(previous).map_or(new.text.len(), |at| at + previous.len());
-            Edit::new(at..at, format!(" {rule}"))
+            Edit::new(at..at, format!(" {sentence}"))
         }
     };
     let is_row = old.kind == BlockKind::Row || new.kind == BlockKind::Row;
     let line = old.line + old.text[..start].matches('\n').count();
-    Loss {
-        kind: LossKind::Removed,
-        severity: Severity::Rule,
-        subject: Subject::Rule,
-        line,
-        last_line: line + rule.matches('\n').count(),
-        before: rule.to_owned(),
-        after: None,
-        summary: plain(rule),
-        findings,
-        restoration: if is_row { whole.restoration.clone() } else { vec![insertion] },
-        ..whole.clone()
-    }
+    let restoration = if is_row { whole.restoration.clone() } else { vec![insertion] };
+    Loss { findings, restoration, ..Loss::new(LossKind::Removed, line, sentence.to_owned()) }
 }
 
 /// A new number in a firm rule moves a limit. In a mere instruction, such as which port to use, it is an update.
-fn of_rule(changed: &[&str], findings: &[&Finding], values: Option<Vec<ValueKind>>) -> (LossKind, Severity, Subject) {
+fn of_rule(
+    changed: &[&str],
+    is_firm: bool,
+    findings: &[&Finding],
+    values: Option<Vec<ValueKind>>,
+) -> (LossKind, Severity, Subject) {
     let is_amount = |kind: &ValueKind| kind.is_numeric() || *kind == ValueKind::Date;
-    let is_firm = changed.iter().any(|rule| force::is_firm(rule));
     let is_replaced = |finding: &Finding| {
         finding.class == Class::Vanished && changed.iter().any(|rule| one_line(rule) == finding.value)
     };
@@ -209,15 +194,13 @@ fn of_fact(
         return (kind, Severity::Detail, Subject::Code);
     }
     let mut values = |block: &Block| {
-        let tokens = reader.sentences(block.words(), 0).into_iter().flat_map(|claim| claim.tokens);
-        tokens
-            .filter(|token| token.kind().is_some() && !token.is_quoted)
-            .map(|token| token.term)
-            .collect::<foldhash::HashSet<_>>()
+        let values =
+            reader.tokens(block.words()).into_iter().filter(|token| token.kind().is_some() && !token.is_quoted);
+        foldhash::HashSet::from_iter(values.map(|token| token.term))
     };
     let (had, has) = (values(old), values(new));
-    let [old_words, new_words] = [old, new].map(|block| Wording::of(reader, block));
-    let has_new_words = new_words.share_in(&old_words) < MIN_UPDATED;
+    let [old_words, new_words] = [old, new].map(|block| terms_of(reader, block));
+    let has_new_words = containment(&new_words, &old_words) < MIN_UPDATED;
     let is_ticked = |finding: &&Finding| finding.message.starts_with("tick changed") && new.words().starts_with("[x]");
     if findings.iter().all(is_ticked) {
         (LossKind::Updated, Severity::Detail, Subject::Value)
@@ -226,8 +209,8 @@ fn of_fact(
     } else if !only_values_differ && findings.iter().any(|finding| finding.class == Class::Vanished) {
         (if has_new_words { LossKind::Changed } else { LossKind::Removed }, Severity::Fact, Subject::Fact)
     } else if !only_values_differ
-        && old_words.likeness(&new_words) < MIN_UPDATED
-        && old_words.share_in(&new_words) < MIN_UPDATED
+        && similarity(&old_words, &new_words) < MIN_UPDATED
+        && containment(&old_words, &new_words) < MIN_UPDATED
     {
         (LossKind::Changed, Severity::Detail, Subject::Fact)
     } else if only_values_differ || has.difference(&had).next().is_some() || had.is_subset(&has) {

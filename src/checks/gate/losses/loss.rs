@@ -103,6 +103,28 @@ pub struct Loss {
 }
 
 impl Loss {
+    /// The loss of a fact that starts on `line`, with no id yet.
+    pub fn new(kind: LossKind, line: usize, before: String) -> Self {
+        Self {
+            id: LossId::default(),
+            kind,
+            severity: Severity::Fact,
+            subject: Subject::Fact,
+            line,
+            last_line: line + before.matches('\n').count(),
+            summary: plain(&before),
+            before,
+            after: None,
+            to: None,
+            findings: Vec::new(),
+            restoration: Vec::new(),
+        }
+    }
+
+    pub fn of_a_rule(self) -> Self {
+        Self { severity: Severity::Rule, subject: Subject::Rule, ..self }
+    }
+
     /// Nothing is lost by it, so in a change that is on disk already it needs no reading.
     pub fn is_routine(&self) -> bool {
         matches!(self.kind, LossKind::Updated | LossKind::Moved)

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     checks::gate::{Class, Finding},
     sys::display::{clip, count},
-    text::document::{Block, BlockKind, force, sentences},
+    text::document::{Block, BlockKind},
 };
 
 /// So many facts in a row are one passage, and fewer are each their own loss.
@@ -35,21 +35,6 @@ struct Grouper<'a> {
 }
 
 impl Grouper<'_> {
-    /// An item under "Never do these:" is a rule, though it does not say so itself.
-    fn is_rule(&self, at: usize) -> bool {
-        let (old, block) = (&self.pairing.old, &self.pairing.old[at]);
-        let has_children = old.get(at + 1).is_some_and(|next| next.parent == Some(at));
-        let is_lead_in = has_children && block.text.trim_end_matches('*').ends_with(':');
-        let is_under_rule = self.pairing.is_under_rule(at);
-        block.is_prose()
-            && (is_under_rule
-                || if is_lead_in {
-                    force::is_firm(block.text) && old[at + 1].kind != BlockKind::Item
-                } else {
-                    force::is_rule(block.text)
-                })
-    }
-
     /// `run` is neighbouring blocks, none of which is in the new text.
     fn add_run(&mut self, run: Range<usize>) {
         let (old, fates) = (&self.pairing.old, &self.pairing.fates);
@@ -100,12 +85,9 @@ impl Grouper<'_> {
             // What stands in another setting there has not simply moved.
             let swap = |at: usize| self.findings[at].iter().find(|finding| finding.class == Class::Swap);
             for (at, finding) in members.iter().filter_map(|at| Some((*at, swap(*at)?))) {
-                let mut loss = self.loss_of(&(at..at + 1), &[at]);
-                (loss.kind, loss.summary) = (LossKind::Changed, finding.message.clone());
-                if self.is_rule(at) {
-                    (loss.severity, loss.subject) = (Severity::Rule, Subject::Rule);
-                }
-                self.losses.push(loss);
+                let summary = finding.message.clone();
+                let loss = Loss { kind: LossKind::Changed, summary, ..self.loss_of(&(at..at + 1), &[at]) };
+                self.losses.push(if self.pairing.before().is_rule(at) { loss.of_a_rule() } else { loss });
             }
             members.retain(|at| swap(*at).is_none());
             if members.is_empty() {
@@ -114,11 +96,7 @@ impl Grouper<'_> {
             let loss = self.loss_of(&whole, &members);
             let summary = format!("{} → {file}", clip(&loss.summary, 60));
             // A heading or a table's head that happens to stand elsewhere too has not moved.
-            if !loss.findings.is_empty()
-                || members
-                    .iter()
-                    .any(|at| self.pairing.old[*at].is_prose() || self.pairing.old[*at].kind == BlockKind::Code)
-            {
+            if !loss.findings.is_empty() || self.says_something(&members) {
                 let (after, to) = (Some(loss.before.clone()), Some(file.to_owned()));
                 self.losses.push(Loss {
                     kind: LossKind::Moved,
@@ -131,7 +109,8 @@ impl Grouper<'_> {
             }
             return;
         }
-        let (rules, mut others): (Vec<usize>, Vec<usize>) = members.iter().partition(|at| self.is_rule(**at));
+        let (rules, mut others): (Vec<usize>, Vec<usize>) =
+            members.iter().partition(|at| self.pairing.before().is_rule(**at));
         for at in rules {
             // What illustrates a rule goes with it.
             let from = others.partition_point(|other| *other < at);
@@ -141,27 +120,25 @@ impl Grouper<'_> {
             let length = others[from..].iter().zip(at + 1..).take_while(is_under_it).count();
             let own: Vec<_> = [at].into_iter().chain(others.drain(from..from + length)).collect();
             let loss = self.loss_of(&(at..at + own.len()), &own);
-            let words = self.pairing.old[at].words();
-            let rules: Vec<_> = sentences(words)
-                .into_iter()
-                .map(|span| &words[span])
-                .filter(|sentence| force::is_rule(sentence))
-                .collect();
-            let from_rule =
-                rules.iter().find(|rule| force::is_firm(rule)).or(rules.first()).and_then(|rule| words.find(rule));
-            let summary = plain(&words[from_rule.unwrap_or(0)..]);
-            self.losses.push(Loss { severity: Severity::Rule, subject: Subject::Rule, summary, ..loss });
+            // The summary starts at its firmest sentence.
+            let (document, end) = (self.pairing.before(), self.pairing.old[at].span.end);
+            let firmest = document.sentences_of(at).into_iter().rev().max_by_key(|sentence| sentence.force);
+            let summary = plain(&document.text[firmest.map_or(end, |sentence| sentence.span.start)..end]);
+            self.losses.push(Loss { summary, ..loss }.of_a_rule());
         }
         if others.is_empty() {
             return;
         }
         let loss = self.loss_of(&whole, &others);
-        let says_something =
-            others.iter().any(|at| self.pairing.old[*at].is_prose() || self.pairing.old[*at].kind == BlockKind::Code);
+        let says_something = self.says_something(&others);
         if !loss.findings.is_empty() || says_something {
             let severity = if says_something { Severity::Fact } else { Severity::Detail };
             self.losses.push(Loss { severity, ..loss });
         }
+    }
+
+    fn says_something(&self, members: &[usize]) -> bool {
+        members.iter().map(|at| &self.pairing.old[*at]).any(|block| block.is_prose() || block.kind == BlockKind::Code)
     }
 
     /// The removal of some blocks of a group. Bringing it back brings all of the group that shared their fate.
@@ -208,18 +185,12 @@ impl Grouper<'_> {
             };
         let texts: Vec<_> = members.iter().map(|at| old[*at].text).collect();
         Loss {
-            id: Default::default(),
-            kind: LossKind::Removed,
-            severity: Severity::Fact,
             subject,
-            line: first.line,
             last_line: last.line + last.text.matches('\n').count(),
-            before: texts.join("\n"),
-            after: None,
-            to: None,
             summary,
             findings: members.iter().flat_map(|at| &self.findings[*at]).map(|finding| finding.id.clone()).collect(),
             restoration,
+            ..Loss::new(LossKind::Removed, first.line, texts.join("\n"))
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Groups the gate's findings into what a person would call one event, the most serious first.
 //!
-//! `pairing` says what became of each block of the old text, going by its `wording` and looking in the
+//! `pairing` says what became of each block of the old text, looking in the
 //! `destinations` for what moved. `missing` makes losses of the blocks that are gone, and `edited` of those that
 //! changed. Each finding goes to the block that it is in. `restore` works out how each loss can be brought back.
 //! `reworded` adds what only a proposal is held to.
@@ -14,23 +14,24 @@ mod restore;
 mod reworded;
 #[cfg(test)]
 mod tests;
-mod wording;
 
 use foldhash::HashMap;
 use unicode_segmentation::UnicodeSegmentation;
 
+use self::pairing::{Fate, Pairing};
 pub use self::{
     destinations::{Destination, Destinations},
     loss::{Loss, LossKind, Severity, Subject, tally},
 };
-use self::{
-    pairing::{Fate, Pairing},
-    wording::Wording,
-};
 use super::{Class, Finding, FindingSide, Rewrite};
 use crate::{
     sys::{hash::Hash, log::OrLog, panics},
-    text::{claims::Reader, document::Block, note::Source},
+    text::{
+        align::{Alignment, ChangedClaims, FileEdit, Sentences},
+        claims::Reader,
+        document::{Block, keys::sentence_key},
+        note::Source,
+    },
 };
 
 /// Every finding is in exactly one of them. A sentence that is gone, and a rule whose words changed, is one even if
@@ -53,7 +54,8 @@ fn gathered(
 ) -> Vec<Loss> {
     let Some(before) = file.before else { return Vec::new() };
     let group = || {
-        let pairing = Pairing::new(&file.name, before.text(), file.after.map_or("", Source::text), destinations);
+        let edit = FileEdit::of(before.text(), file.after.map_or("", Source::text));
+        let pairing = Pairing::new(&file.name, &edit, destinations);
         let mut losses = grouped(&pairing, findings);
         more(&pairing, &mut losses);
         losses
@@ -88,8 +90,8 @@ fn grouped(pairing: &Pairing, findings: &[Finding]) -> Vec<Loss> {
     for finding in findings {
         let block = match finding.side {
             _ if matches!(finding.class, Class::Unchecked | Class::Deleted | Class::Encoding) => None,
-            FindingSide::Before => block_at(&pairing.old, finding.line),
-            FindingSide::After => block_at(&pairing.new, finding.line).and_then(|at| origins[at]),
+            FindingSide::Before => block_at(pairing.old, finding.line),
+            FindingSide::After => block_at(pairing.new, finding.line).and_then(|at| origins[at]),
         };
         match block {
             Some(at) => by_block[at].push(finding),
@@ -121,19 +123,12 @@ fn block_at(blocks: &[Block], line: usize) -> Option<usize> {
 /// A finding that is about no one block of the old text.
 fn on_its_own(finding: &Finding) -> Loss {
     let is_about_file = matches!(finding.class, Class::Unchecked | Class::Deleted | Class::Encoding);
+    let kind = if finding.class == Class::Deleted { LossKind::Removed } else { LossKind::Changed };
     Loss {
-        id: Default::default(),
-        kind: if finding.class == Class::Deleted { LossKind::Removed } else { LossKind::Changed },
-        severity: Severity::Fact,
         subject: if is_about_file { Subject::File } else { Subject::Fact },
-        line: finding.line,
-        last_line: finding.line,
-        before: finding.value.clone(),
-        after: None,
-        to: None,
         summary: finding.message.clone(),
         findings: vec![finding.id.clone()],
-        restoration: Vec::new(),
+        ..Loss::new(kind, finding.line, finding.value.clone())
     }
 }
 
@@ -155,26 +150,22 @@ fn only_grew(before: &str, after: &str) -> bool {
 /// For a model to judge. It takes a longer list, another value or another subject for a contradiction, so sentences that
 /// differ in those ways are left to the word rules.
 pub fn changed_sentences(before: &str, after: &str) -> Vec<ChangedSentence> {
-    const MIN_LIKENESS: f32 = 0.5;
-    let nowhere = Destinations::default();
-    let (pairing, mut reader) = (Pairing::new("", before, after, &nowhere), Reader::default());
-    let mut found = Vec::new();
-    for (old, fate) in pairing.old.iter().zip(&pairing.fates).filter(|(old, _)| old.is_prose()) {
-        let (Fate::Became(partner) | Fate::Merged(partner)) = *fate else { continue };
-        let [gone, come] = edited::changed_sentences(old, &pairing.new[partner]);
-        let arrived: Vec<_> = come.iter().map(|sentence| Wording::of_text(&mut reader, sentence)).collect();
-        for sentence in &gone {
-            let wording = Wording::of_text(&mut reader, sentence);
-            let likeness = arrived.iter().map(|other| wording.likeness(other));
-            let best = likeness.zip(&come).max_by(|a, b| a.0.total_cmp(&b.0));
-            let Some((_, became)) = best.filter(|(likeness, _)| *likeness >= MIN_LIKENESS) else {
-                continue;
-            };
-            if !only_grew(sentence, became) && edited::replaced_values(&mut reader, sentence, became).is_none() {
-                let line = old.line + old.text[..old.text.find(sentence).unwrap_or(0)].matches('\n').count();
-                found.push(ChangedSentence { before: (*sentence).to_owned(), after: (*became).to_owned(), line });
-            }
-        }
-    }
-    found
+    const MIN_SCORE: f32 = 0.5;
+    let changes = ChangedClaims::of_each(&[FileEdit::of(before, after)]).remove(0);
+    let (old, new) = (Sentences::among(&changes.lost), Sentences::among(&changes.gained));
+    let (alignment, mut reader) = (Alignment::new(&old, &new), Reader::default());
+    let changed = |at: usize| {
+        let (became, score) = alignment.best(at)?;
+        let (before, after) = (old.claims[at].text.trim(), became.text.trim());
+        let is_for_the_model = score >= MIN_SCORE
+            && sentence_key(before) != sentence_key(after)
+            && !only_grew(before, after)
+            && edited::replaced_values(&mut reader, before, after).is_none();
+        is_for_the_model.then(|| ChangedSentence {
+            before: before.into(),
+            after: after.into(),
+            line: old.claims[at].line,
+        })
+    };
+    (0..old.claims.len()).filter_map(changed).collect()
 }

@@ -2,7 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::pairing::{Fate, Pairing};
+use super::{
+    loss::{Loss, LossKind},
+    pairing::{Fate, Pairing},
+};
 use crate::text::{
     document::{Block, BlockKind, Frontmatter},
     note::Edit,
@@ -16,8 +19,17 @@ fn is_tight(above: &Block, below: &Block) -> bool {
 }
 
 impl Pairing<'_> {
+    /// The loss of one whole block, which can be brought back.
+    pub fn loss_of_block(&self, kind: LossKind, at: usize) -> Loss {
+        Loss {
+            after: self.fates[at].partner().map(|partner| self.new[partner].text.to_owned()),
+            restoration: vec![self.restore_block(at)],
+            ..Loss::new(kind, self.old[at].line, self.old[at].text.to_owned())
+        }
+    }
+
     /// The edit that puts a block back in place of what it became, or beside what it was merged into.
-    pub fn restore_block(&self, at: usize) -> Edit {
+    fn restore_block(&self, at: usize) -> Edit {
         match self.fates[at] {
             Fate::Became(partner) | Fate::Same(partner) if self.old[at].text != self.new[partner].text => {
                 let now = &self.new[partner];
@@ -29,15 +41,16 @@ impl Pairing<'_> {
 
     /// The edit that inserts some neighbouring blocks, with the heading and lead-in that they would otherwise lack.
     pub fn restore_run(&self, run: RangeInclusive<usize>) -> Edit {
+        let after = self.edit.new.document.text;
         let (first, last) = (&self.old[*run.start()], &self.old[*run.end()]);
         if first.kind == BlockKind::Field && last.kind != BlockKind::Field && self.new.is_empty() {
-            return Edit::new(0..0, &self.before[..last.span.end]);
+            return Edit::new(0..0, &self.before().text[..last.span.end]);
         }
-        if first.kind == BlockKind::Field && Frontmatter::parse(self.after).end == 0 {
-            return Edit::new(0..0, &self.before[..Frontmatter::parse(self.before).end]);
+        if first.kind == BlockKind::Field && Frontmatter::parse(after).end == 0 {
+            return Edit::new(0..0, &self.before().text[..Frontmatter::parse(self.before().text).end]);
         }
         let is_missing = |at: &usize| self.fates[*at].partner().is_none();
-        let mut text = self.before[first.span.start..last.span.end].trim_end().to_owned();
+        let mut text = self.before().text[first.span.start..last.span.end].trim_end().to_owned();
         let mut top = first;
         while let Some(lead) = top.parent.filter(is_missing).map(|at| &self.old[at]) {
             text = format!("{}{}{text}", lead.text, if is_tight(lead, top) { "\n" } else { "\n\n" });
@@ -53,7 +66,7 @@ impl Pairing<'_> {
             if let Some(title) = title.filter(|title| title.level == Some(1) && title.line < top.line) {
                 text = format!("{}\n\n{text}", title.text);
             }
-            text.insert_str(0, &self.before[..Frontmatter::parse(self.before).end]);
+            text.insert_str(0, &self.before().text[..Frontmatter::parse(self.before().text).end]);
         }
 
         let next =
@@ -67,13 +80,13 @@ impl Pairing<'_> {
             }
             (Some(above), _) => {
                 let end = if above.kind == BlockKind::Field && !joins_above {
-                    Frontmatter::parse(self.after).end
+                    Frontmatter::parse(after).end
                 } else {
                     above.span.end
                 };
-                let ending = if self.after[..end].ends_with('\n') { "" } else { "\n" };
-                let is_apart = joins_below
-                    || self.after[end..].lines().next().is_none_or(|line| matches!(line.trim(), "" | "---"));
+                let ending = if after[..end].ends_with('\n') { "" } else { "\n" };
+                let is_apart =
+                    joins_below || after[end..].lines().next().is_none_or(|line| matches!(line.trim(), "" | "---"));
                 let (before, after) = (if joins_above { "" } else { "\n" }, if is_apart { "" } else { "\n" });
                 Edit::new(end..end, format!("{ending}{before}{text}\n{after}"))
             }

@@ -21,7 +21,7 @@ pub fn add(pairing: &Pairing, losses: &mut Vec<Loss>) {
     };
     let mut is_reported = vec![false; pairing.old.len()];
     for loss in losses.iter_mut() {
-        let is_open = |at: usize| pairing.is_rule(at) && !pairing.is_word_for_word(at);
+        let is_open = |at: usize| pairing.before().is_rule(at) && !pairing.is_word_for_word(at);
         if loss.kind == LossKind::Updated && within(loss).any(is_open) {
             (loss.kind, loss.severity, loss.subject) = (LossKind::Reworded, Severity::Rule, Subject::Rule);
         }
@@ -46,27 +46,16 @@ pub fn add(pairing: &Pairing, losses: &mut Vec<Loss>) {
                 None => continue,
             },
         };
-        let is_rule = pairing.is_rule(at);
-        losses.push(Loss {
-            id: Default::default(),
-            kind: if pairing.fates[at] == Fate::Gone { LossKind::Removed } else { LossKind::Reworded },
-            severity: if is_rule { Severity::Rule } else { Severity::Detail },
-            subject: if is_rule { Subject::Rule } else { Subject::Fact },
-            line: old.line,
-            last_line: old.line + old.text.matches('\n').count(),
-            before: old.text.to_owned(),
-            after: new.map(|new| new.text.to_owned()),
-            to: None,
-            summary,
-            findings: Vec::new(),
-            restoration: vec![pairing.restore_block(at)],
-        });
+        let kind = if pairing.fates[at] == Fate::Gone { LossKind::Removed } else { LossKind::Reworded };
+        let loss = Loss { severity: Severity::Detail, summary, ..pairing.loss_of_block(kind, at) };
+        losses.push(if pairing.before().is_rule(at) { loss.of_a_rule() } else { loss });
     }
 }
 
 fn lost_description(pairing: &Pairing) -> bool {
     let of = |text| Frontmatter::parse(text).text("description").map(sentence_key);
-    of(pairing.before).is_some_and(|old| of(pairing.after).as_ref() != Some(&old) && !pairing.has_moved(&old))
+    of(pairing.before().text)
+        .is_some_and(|old| of(pairing.edit.new.document.text).as_ref() != Some(&old) && !pairing.has_moved(&old))
 }
 
 /// New words that may take back some of a fact whose own words stay: any more in a rule, or "Except on Fridays." after it.
@@ -76,9 +65,7 @@ fn added_exception(reader: &mut Reader, pairing: &Pairing, at: usize) -> Option<
         return None;
     }
     let is_new = |sentence: &&str| !pairing.had(sentence);
-    let mut roles = |sentence: &str| {
-        Vec::from_iter(reader.sentences(sentence, 0).into_iter().flat_map(|claim| claim.tokens).map(|token| token.role))
-    };
+    let mut roles = |sentence: &str| Vec::from_iter(reader.tokens(sentence).into_iter().map(|token| token.role));
     if pairing.fates[at] != Fate::Same(partner) {
         let [_, come] = changed_sentences(old, &pairing.new[partner]);
         let qualifies = |role: &Role| {
@@ -86,10 +73,9 @@ fn added_exception(reader: &mut Reader, pairing: &Pairing, at: usize) -> Option<
         };
         // The word lists know little of other languages.
         let is_foreign = |sentence: &str| sentence.contains(|c: char| c.is_alphabetic() && !c.is_ascii());
-        let added = come
-            .into_iter()
-            .filter(is_new)
-            .find(|sentence| pairing.is_rule(at) || is_foreign(sentence) || roles(sentence).iter().any(qualifies));
+        let added = come.into_iter().filter(is_new).find(|sentence| {
+            pairing.before().is_rule(at) || is_foreign(sentence) || roles(sentence).iter().any(qualifies)
+        });
         if let Some(added) = added {
             return Some(added.to_owned());
         }

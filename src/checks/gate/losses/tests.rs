@@ -12,7 +12,8 @@ fn losses_beside(before: &str, after: &str, other: &str) -> Vec<Loss> {
     let findings = gate::check(&rewrite).remove(0).findings;
     let destinations = Destinations::new(vec![Destination { name: "docs/x.md".into(), before: "", after: other }]);
     // Not only `of`, which would hide a panic.
-    let pairing = Pairing::new("a", before.text(), after.text(), &destinations);
+    let edit = FileEdit::of(before.text(), after.text());
+    let pairing = Pairing::new("a", &edit, &destinations);
     reworded::add(&pairing, &mut grouped(&pairing, &findings));
     let losses = of(&rewrite[0], &findings, &destinations);
     let mut held: Vec<_> = losses.iter().flat_map(|loss| &loss.findings).collect();

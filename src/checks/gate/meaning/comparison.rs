@@ -1,9 +1,12 @@
 //! A bound or an order that changed.
 
-use super::align::{Rewording, tokens};
+use super::rewording::{Rewording, tokens};
 use crate::{
     checks::gate::{Class, Finding},
-    text::claims::{Bound, Claim, Order, Role, Term, Token, ValueKind},
+    text::{
+        claims::{Bound, Claim, Order, Role, Token, ValueKind},
+        similarity::Term,
+    },
 };
 
 /// The bound on a value, with a negation before it worked in: "never more than" is "at most".

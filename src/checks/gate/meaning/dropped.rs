@@ -1,12 +1,13 @@
 //! Parts of a surviving sentence that are gone with nothing in their place: a condition, a clause or a count.
 
-use super::align::{Rewording, is_one_of, tokens};
+use super::rewording::{Rewording, is_one_of, tokens};
 use super::vanished::is_aside;
 use crate::{
     checks::gate::{Class, Finding},
     text::{
-        claims::{Claim, Duty, Role, Term, Token, ValueKind, lexicon},
+        claims::{Claim, Duty, Role, Token, ValueKind, lexicon},
         document::force,
+        similarity::Term,
     },
 };
 

@@ -1,21 +1,22 @@
 //! Checks that what a sentence says survives its rewording, by a short list of named rules.
 //!
-//! `align` pairs the sentences of both sides. Each rule in the two tables looks at one pair, and `vanished` and `swap`
+//! The aligner pairs the sentences of both sides. Each rule in the two tables looks at one pair, and `vanished` and `swap`
 //! look across all of them. The words that the rules go by are in the claims' lexicon.
 
-mod align;
 mod comparison;
 mod dropped;
 mod negation;
 mod obligation;
 mod opposite;
+mod rewording;
 mod swap;
 mod vanished;
 
 use rayon::prelude::*;
 
-use self::align::{Alignment, Rewording, Sentences};
-use super::{Finding, changed_facts::ChangedFacts};
+use self::rewording::Rewording;
+use super::Finding;
+use crate::text::align::{Alignment, ChangedClaims, Sentences, Version};
 
 type Rule = fn(&Rewording) -> Option<Finding>;
 
@@ -37,19 +38,18 @@ const OF_NEW: &[Rule] = &[negation::added, obligation::weakened];
 /// A new sentence that has less of its words from before is an addition.
 const MIN_INHERITED: f32 = 0.45;
 
-pub fn check(changes: &ChangedFacts) -> Vec<Finding> {
-    let (old, new) = rayon::join(|| Sentences::of(&changes.lost), || Sentences::of(&changes.gained));
-    let mut swapped = Vec::new();
-    let (mut findings, ()) =
-        rayon::join(|| of_sentences(&old, &new, changes), || swap::check(&old, &new, &mut swapped));
+pub fn check(before: &Version, changes: &ChangedClaims) -> Vec<Finding> {
+    let (old, new) = rayon::join(|| Sentences::among(&changes.lost), || Sentences::among(&changes.gained));
+    let (mut findings, swapped) =
+        rayon::join(|| of_sentences(&old, &new, before, &changes.untouched), || swap::check(&old, &new));
     findings.extend(swapped);
     findings
 }
 
-fn of_sentences(old: &Sentences, new: &Sentences, changes: &ChangedFacts) -> Vec<Finding> {
+fn of_sentences(old: &Sentences, new: &Sentences, before: &Version, untouched: &[bool]) -> Vec<Finding> {
     let (forward, backward) = rayon::join(|| Alignment::new(old, new), || Alignment::new(new, old));
     let mut findings = Vec::new();
-    let vanished = vanished::check(&forward, &backward, &changes.unchanged, &mut findings);
+    let vanished = vanished::check(&forward, &backward, before, untouched, &mut findings);
     let of_old = (0..old.claims.len())
         .into_par_iter()
         .filter(|at| !vanished[*at] && forward.is_reworded(*at))

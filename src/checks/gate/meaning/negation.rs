@@ -1,9 +1,12 @@
 //! A negation that is lost or added, whether it is a word of its own or part of another.
 
-use super::align::{Alignment, Rewording, is_one_of, tokens};
+use super::rewording::{Rewording, is_one_of, tokens};
 use crate::{
     checks::gate::{Class, Finding},
-    text::claims::{Claim, Negation, Role, Token, lexicon},
+    text::{
+        align::Alignment,
+        claims::{Claim, Negation, Role, Token, lexicon},
+    },
 };
 
 pub fn lost(rewording: &Rewording) -> Option<Finding> {

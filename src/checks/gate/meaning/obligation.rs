@@ -1,6 +1,6 @@
 //! A demand that became a wish, a habit or a choice.
 
-use super::align::{Rewording, is_one_of, tokens};
+use super::rewording::{Rewording, is_one_of, tokens};
 use crate::{
     checks::gate::{Class, Finding},
     text::{

@@ -1,6 +1,6 @@
 //! A word that gave way to its opposite, or to another of its kind.
 
-use super::align::{Rewording, is_one_of};
+use super::rewording::{Rewording, is_one_of};
 use crate::{
     checks::gate::{Class, Finding},
     text::claims::{Claim, Negation, Role, Token, lexicon},

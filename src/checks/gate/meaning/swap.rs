@@ -2,9 +2,15 @@
 
 use foldhash::HashMap;
 
-use super::align::{Rewording, Sentences};
-use crate::checks::gate::{Class, Finding};
-use crate::text::claims::{Claim, Role, Term, Token, ValueKind, lexicon};
+use super::rewording::Rewording;
+use crate::{
+    checks::gate::{Class, Finding},
+    text::{
+        align::Sentences,
+        claims::{Claim, Role, Token, ValueKind, lexicon},
+        similarity::Term,
+    },
+};
 
 /// A value is compared with this many of those that follow it.
 const NEIGHBOURS: usize = 6;
@@ -85,7 +91,7 @@ fn fit(before: &[Mention], after: &[Mention]) -> f32 {
     before.iter().flat_map(|a| after.iter().map(move |b| shared(a, b))).fold(0.0, f32::max)
 }
 
-pub fn check(old: &Sentences, new: &Sentences, findings: &mut Vec<Finding>) {
+pub fn check(old: &Sentences, new: &Sentences) -> Vec<Finding> {
     fn mentions<'a>(
         side: &Sentences<'a>,
         other: &Sentences,
@@ -129,6 +135,7 @@ pub fn check(old: &Sentences, new: &Sentences, findings: &mut Vec<Finding>) {
     order.sort_by_key(|term| sort(before[term][0].token));
     let values: Vec<_> =
         order.iter().map(|term| (&before[term], &after[term], fit(&before[term], &after[term]))).collect();
+    let mut findings = Vec::new();
     for (at, (was, is, own)) in values.iter().enumerate() {
         let whole: f32 = was[0].label.iter().map(|(_, weight)| weight * weight).sum();
         let others = values[at + 1..]
@@ -157,6 +164,7 @@ pub fn check(old: &Sentences, new: &Sentences, findings: &mut Vec<Finding>) {
             }
         }
     }
+    findings
 }
 
 /// Two words that changed places in a sentence that is otherwise the same, and that are not just items of a list.

@@ -4,12 +4,14 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::align::{Alignment, tokens};
+use super::rewording::tokens;
 use crate::{
-    checks::gate::{Class, Finding},
+    checks::gate::Finding,
     text::{
-        claims::{Claim, Duty, Negation, Reader, Role, Term, TermIndex, Token, ValueKind, lexicon::ASIDES},
-        document::{Fact, force, markdown::ends_in_colon},
+        align::{Alignment, Version},
+        claims::{Claim, ClaimKind, Duty, Negation, Role, Token, ValueKind, lexicon::ASIDES},
+        document::{BlockKind, markdown::ends_in_colon},
+        similarity::{Term, TermIndex},
     },
 };
 
@@ -22,7 +24,8 @@ const MIN_REWRITE: usize = 3;
 pub fn check(
     forward: &Alignment,
     backward: &Alignment,
-    unchanged: &[(Fact, Term)],
+    before: &Version,
+    untouched: &[bool],
     findings: &mut Vec<Finding>,
 ) -> Vec<bool> {
     let (old, new) = (forward.own, forward.other);
@@ -37,7 +40,8 @@ pub fn check(
         let is_owed =
             |term: &Term| rivals.len() == links.len() && rivals.iter().any(|rival| old.claims[**rival].has(*term));
         let own: Vec<_> = claim.terms.iter().copied().filter(|term| !is_owed(term)).collect();
-        let is_other_section = rivals.first().is_some_and(|rival| old.sections[**rival] != old.sections[at]);
+        let is_other_section =
+            rivals.first().is_some_and(|rival| old.claims[**rival].place.section != claim.place.section);
         // With many new words in their place, fewer of the old ones need to be left.
         let is_turned = |token: &Token| {
             matches!(token.role, Role::Negation(_) | Role::Only | Role::Exception | Role::Duty(_) | Role::Bound(_))
@@ -71,87 +75,70 @@ pub fn check(
     let mut new_tokens = new.claims.iter().flat_map(|claim| claim.tokens.iter().chain(claim.context.iter()));
     let has_negation =
         std::cell::LazyCell::new(move || new_tokens.any(|token| matches!(token.role, Role::Negation(_))));
-    let unchanged = std::cell::LazyCell::new(|| UnchangedClaims::new(unchanged));
+    let unchanged = std::cell::LazyCell::new(|| UntouchedClaims::new(before, untouched));
+    let opening = before.document.facts.first().filter(|fact| fact.kind == BlockKind::Paragraph).map(|fact| fact.line);
     let (mut vanished, mut start) = (vec![false; survived.len()], 0);
-    for fact in old.facts.chunk_by(|a, b| a == b) {
-        let is_whole = survived[start..start + fact.len()].iter().all(|survived| !survived);
-        for at in (start..start + fact.len()).filter(|at| !survived[*at]) {
+    for block in old.claims.chunk_by(|a, b| a.place.block == b.place.block) {
+        let is_whole = survived[start..start + block.len()].iter().all(|survived| !survived);
+        for at in (start..start + block.len()).filter(|at| !survived[*at]) {
             let claim = old.claims[at];
+            let force = before.document.force_of(claim.place.block, &claim.text);
             // When a note is rewritten throughout, the sentence that only opened it goes first.
-            let is_opener = at == 0 && is_rewritten && fact.len() == 1 && old.opens_with_prose && is_remark(claim);
+            let is_opener =
+                at == 0 && is_rewritten && block.len() == 1 && opening == Some(claim.place.fact) && is_remark(claim);
             // "Never do these:" is all that forbids the items under it.
             let is_sole_ban = claim.is_negated() && claim.text.trim_end().ends_with(':') && !*has_negation;
             let is_deleted = is_small_edit && claim.text.contains(char::is_alphabetic);
-            let is_order = || force::is_rule(&claim.text) && !ends_in_colon(&claim.text) && !is_aside(&claim.text);
+            let is_order = || force.is_rule() && !ends_in_colon(&claim.text) && !is_aside(&claim.text);
             let is_weighty = is_sole_ban || is_deleted || is_whole && is_order();
-            vanished[at] = (is_weighty || !is_opener && says_something(claim, is_whole))
-                && !old.settings[at].is_some_and(|setting| unchanged.says(claim, setting));
-            if vanished[at] {
-                let what = if is_rule(claim) { "rule lost" } else { "fact lost" };
-                findings.push(Finding::new(Class::Vanished, what, &claim.text, claim.line, ""));
-            }
+            vanished[at] = (is_weighty || !is_opener && says_something(claim, is_whole)) && !unchanged.says(claim);
+            findings.extend(vanished[at].then(|| Finding::vanished(&claim.text, claim.line, force)));
         }
-        start += fact.len();
+        start += block.len();
     }
     vanished
 }
 
-fn is_rule(claim: &Claim) -> bool {
-    claim.tokens.iter().any(|token| {
-        matches!(token.role, Role::Negation(Negation::Plain) | Role::Duty(Duty::Must | Duty::Should) | Role::Only)
-    })
-}
-
 /// A tightening drops asides and lead-ins, and those are short or only announce what follows.
-fn says_something(claim: &Claim, is_whole_fact: bool) -> bool {
+fn says_something(claim: &Claim, is_whole_block: bool) -> bool {
     if is_remark(claim) && is_aside(&claim.text) {
         return false;
     }
     let is_lead_in = claim.text.trim_end().trim_end_matches('*').ends_with(':');
-    let needed = match (is_rule(claim), is_whole_fact) {
-        _ if is_lead_in => 6,
-        (true, true) => 1,
-        (true, false) | (false, true) => 2,
-        (false, false) => 3,
-    };
+    // "not", "must" and "only" are no terms, but say as much as one.
+    let is_operator =
+        |role| matches!(role, Role::Negation(Negation::Plain) | Role::Duty(Duty::Must | Duty::Should) | Role::Only);
+    let operators = usize::from(claim.with_role(is_operator).next().is_some());
+    let needed = if is_lead_in { 6 } else { 3 - usize::from(is_whole_block) - operators };
     claim.terms.len() >= needed
-        || (is_whole_fact && !is_lead_in && !claim.terms.is_empty() && claim.text.split_whitespace().count() <= 3)
+        || (is_whole_block && !is_lead_in && !claim.terms.is_empty() && claim.text.split_whitespace().count() <= 3)
 }
 
-/// The sentences of the facts that did not change. Removing one that says no more than these is no loss.
-struct UnchangedClaims {
-    claims: Vec<(Claim, Term)>,
+/// The sentences of the blocks that did not change. Removing one that says no more than these is no loss.
+struct UntouchedClaims<'a> {
+    version: &'a Version<'a>,
+    claims: Vec<Claim>,
     index: TermIndex,
 }
 
-impl UnchangedClaims {
-    fn new(facts: &[(Fact, Term)]) -> Self {
-        let mut reader = Reader::default();
-        let read = |(fact, setting): &(Fact, Term)| {
-            reader.read(fact).parts.into_iter().flatten().zip(std::iter::repeat(*setting))
-        };
-        let claims: Vec<_> = facts.iter().flat_map(read).collect();
-        Self { index: TermIndex::new(claims.iter().map(|(claim, _)| &claim.terms[..])), claims }
+impl<'a> UntouchedClaims<'a> {
+    fn new(version: &'a Version, untouched: &[bool]) -> Self {
+        let mut claims = version.claims(0, &Vec::from_iter((0..untouched.len()).filter(|at| untouched[*at])));
+        claims.retain(|claim| claim.kind == ClaimKind::Sentence);
+        Self { index: TermIndex::new(claims.iter().map(|claim| &claim.terms[..])), claims, version }
     }
 
-    fn says(&self, claim: &Claim, setting: Term) -> bool {
-        let force = |claim: &Claim| {
-            claim
-                .tokens
-                .iter()
-                .map(|token| token.role)
-                .filter(|role| matches!(role, Role::Duty(_) | Role::Only | Role::Order(_) | Role::Bound(_)))
-                .collect::<Vec<_>>()
+    fn says(&self, claim: &Claim) -> bool {
+        let is_limit = |role| matches!(role, Role::Duty(_) | Role::Only | Role::Order(_) | Role::Bound(_));
+        let covers = |other: &Claim| {
+            self.version.settings[other.place.block] == self.version.settings[claim.place.block]
+                && claim.terms.iter().all(|term| other.has(*term))
+                && other.is_negated() == claim.is_negated()
+                && claim.with_role(is_limit).all(|(_, own)| other.tokens.iter().any(|token| token.role == own.role))
         };
-        self.index.candidates(&claim.terms, 0, 4).into_iter().map(|at| &self.claims[at]).any(
-            |(other, other_setting)| {
-                *other_setting == setting
-                    && !ends_in_colon(&claim.text)
-                    && claim.terms.iter().all(|term| other.has(*term))
-                    && other.is_negated() == claim.is_negated()
-                    && force(claim).iter().all(|role| force(other).contains(role))
-            },
-        )
+        !self.version.is_step(claim.place.block)
+            && !ends_in_colon(&claim.text)
+            && self.index.candidates(&claim.terms, 0, 4).into_iter().any(|at| covers(&self.claims[at]))
     }
 }
 

@@ -4,18 +4,21 @@ use std::{ops::Range, sync::LazyLock};
 
 use foldhash::HashSet;
 use regex::Regex;
-use similar::{Algorithm, DiffOp};
 
 use crate::{
     agents::AGENTS,
     text::{
         dates::MACHINE_TIME,
+        diff::anchored_runs,
         document::{Block, BlockKind, blocks, force::is_firm},
+        similarity::{literal_terms, similarity},
     },
 };
 
 /// Files with less of the smaller one in common were written apart.
 const MIN_SHARED: f32 = 0.5;
+/// Two passages that are less alike than this were worded apart.
+const MIN_SAME_WORDING: f32 = 2.0 / 3.0;
 /// Where each has this many bytes of its own in one place, they are two texts, and neither is a stale copy.
 const OWN_TEXT: usize = 1_000;
 
@@ -49,11 +52,7 @@ pub fn differences(texts: [&str; 2]) -> Vec<Difference> {
         return Vec::new();
     }
     let mut found = Vec::new();
-    for change in similar::capture_diff_slices(Algorithm::Patience, &keys[0], &keys[1]) {
-        if matches!(change, DiffOp::Equal { .. }) {
-            continue;
-        }
-        let ranges = [change.old_range(), change.new_range()];
+    for ranges in anchored_runs(&keys[0], &keys[1]).into_iter().map(<[_; 2]>::from) {
         let changed = || (0..2).flat_map(|side| ranges[side].clone().map(move |at| (side, at)));
         let about_an_agent = changed().filter(|&(side, at)| AGENT_NAMES.is_match(parts[side][at].text)).count();
         // "Claude must run it" and "Codex must never run it" differ in more than the name.
@@ -62,8 +61,8 @@ pub fn differences(texts: [&str; 2]) -> Vec<Difference> {
         // Two passages that each speak of an agent, in words of their own, were written for the one that reads them.
         let names_one = |side: usize| ranges[side].clone().any(|at| AGENT_NAMES.is_match(parts[side][at].text));
         let is_for_its_agent = names_one(0) && names_one(1) && {
-            let [one, other] = [0, 1].map(|side| keys[side][ranges[side].clone()].join(" "));
-            shared_words(&one, &other) < MIN_SHARED
+            let [one, other] = [0, 1].map(|side| literal_terms(&keys[side][ranges[side].clone()].join(" ")));
+            similarity(&one, &other) < MIN_SAME_WORDING
         };
         let has_moved = changed().any(|(side, at)| known[1 - side].contains(&keys[side][at]));
         let is_only_a_title = changed().all(|(side, at)| parts[side][at].is_heading());
@@ -79,12 +78,6 @@ pub fn differences(texts: [&str; 2]) -> Vec<Difference> {
         found.push(Difference { spans, lines: [line(0), line(1)] });
     }
     found
-}
-
-/// The share of all their words that both have.
-fn shared_words(one: &str, other: &str) -> f32 {
-    let [one, other] = [one, other].map(|text| HashSet::from_iter(text.split(' ')));
-    one.intersection(&other).count() as f32 / one.union(&other).count() as f32
 }
 
 /// From the last word before these blocks to the line of the first one after them.

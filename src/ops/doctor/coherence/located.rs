@@ -1,7 +1,7 @@
 //! A passage together with its note, and what their places tell of two passages.
 
 use super::{parse::ParsedNote, passages::Passage};
-use crate::text::{claims::Term, note::folder};
+use crate::text::{note::folder, similarity::Term};
 
 /// A passage with fewer terms leans on what it stands under.
 pub const SELF_CONTAINED: usize = 5;

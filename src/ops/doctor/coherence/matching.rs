@@ -10,14 +10,17 @@ use super::{
     pair::PairKind,
 };
 use crate::text::{
-    claims::{Term, TermIndex, headings_contrast, shared_terms},
+    claims::headings_contrast,
     note::{folder, is_index},
     phrases::has_any,
+    similarity::{Term, TermIndex, shared_terms, similarity, weighted_similarity},
 };
 
 /// What has more look-alikes than this is a formula, such as a footer, or a pattern that many entries fill in.
 pub const MAX_REPEATS: usize = 4;
 const CANDIDATES: usize = 12;
+/// Passages that are less alike than this are not compared further.
+const MIN_COMPARED: f32 = 1.0 / 3.0;
 /// The share of their words, weighted by rarity, from which two passages say the same.
 const SAME: f32 = 0.56;
 /// Sentences and the lines of one note share words more readily, so they need more.
@@ -37,10 +40,6 @@ pub struct Match<'a> {
 pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
     let index = TermIndex::new(passages.iter().map(Located::terms));
     let weight = |term: &Term| (1.0 + (passages.len() + 20) as f32 / index.count(*term) as f32).ln();
-    let likeness = |one: &[Term], other: &[Term]| {
-        let shared: f32 = one.iter().filter(|term| other.binary_search(term).is_ok()).map(weight).sum();
-        2.0 * shared / one.iter().chain(other).map(weight).sum::<f32>()
-    };
     let mut copies = HashMap::<_, usize>::default();
     for passage in passages {
         *copies.entry((&passage.note.project, passage.passage.key)).or_default() += 1;
@@ -52,7 +51,7 @@ pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
         let (mut found, mut alike) = (Vec::new(), HashSet::default());
         for other_at in index.candidates(own.terms(), at, CANDIDATES) {
             let other = passages[other_at];
-            if own.place() == other.place() || !shares_a_third(own.terms(), other.terms()) {
+            if own.place() == other.place() || similarity(own.terms(), other.terms()) < MIN_COMPARED {
                 continue;
             }
             let are_counterparts = own.note.is_counterpart_of(other.note);
@@ -60,7 +59,7 @@ pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
                 continue;
             }
             let (first, second) = (at.min(other_at), at.max(other_at));
-            let likeness = likeness(own.terms(), other.terms());
+            let likeness = weighted_similarity(own.terms(), other.terms(), weight);
             let kind = match judge(passages[first], passages[second], likeness) {
                 Some(PairKind::Contradiction) if are_counterparts => {
                     (!differ_only_in_the_agent(&own.passage.text, &other.passage.text)).then_some(PairKind::Drift)
@@ -91,10 +90,6 @@ pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
         }
     }
     matches
-}
-
-fn shares_a_third(one: &[Term], other: &[Term]) -> bool {
-    6 * shared_terms(one, other) >= one.len() + other.len()
 }
 
 fn judge(first: Located, second: Located, likeness: f32) -> Option<PairKind> {

@@ -10,9 +10,10 @@ use crate::{
     store::{Entry, Root, RootKind, Store},
     sys::{hash::Hash, log::OrLog},
     text::{
-        claims::{Reader, Term},
+        claims::Reader,
         document::{Document, keys::normalise},
         note::{folder, is_journal_entry},
+        similarity::Term,
     },
 };
 

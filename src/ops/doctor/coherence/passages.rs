@@ -1,11 +1,11 @@
 //! Cuts a note into what can be compared, and taken out, on its own: items, paragraphs, and the sentences in them.
 
-use std::{ops::Range, sync::Arc};
+use std::sync::Arc;
 
 use crate::{
     sys::hash::Hash,
     text::{
-        claims::{Claim, ParsedFact, Reader, Statement},
+        claims::{Claim, Reader, Statement},
         dates::{MACHINE_TIME, opens_with_date},
         document::{
             Block, BlockKind, blocks,
@@ -58,9 +58,9 @@ pub fn of_note(text: &str, reader: &mut Reader) -> Vec<Passage> {
             (place, context) = ((block.section, block.parent), context_of(block, &all));
         }
         let introduces = all.get(at + 1).is_some_and(|next| next.kind == BlockKind::Code);
-        let is_step = is_numbered(block) || block.parent.is_some_and(|parent| is_numbered(&all[parent]));
-        let mut add = |text: &str, line: usize, claims: Vec<Claim>, is_whole: bool, is_bound: bool| {
-            let statement = Statement::of(&ParsedFact { parts: vec![claims], code: Vec::new() });
+        let is_step = block.is_numbered() || block.parent.is_some_and(|parent| all[parent].is_numbered());
+        let mut add = |text: &str, line: usize, claims: &[Claim], is_whole: bool, is_bound: bool| {
+            let statement = Statement::of(claims);
             if statement.terms.len() >= 2 && text.len() <= MAX_PASSAGE {
                 let key = Hash::of(normalise(text, BlockKind::Item)).number();
                 // A copy has no spare capacity.
@@ -69,25 +69,21 @@ pub fn of_note(text: &str, reader: &mut Reader) -> Vec<Passage> {
             }
         };
         let words = block.words();
-        let spans: Vec<Range<usize>> = sentences(words);
+        let spans = sentences(words);
         let mut whole = Vec::new();
         for span in &spans {
             let (sentence, claims) = (&words[span.clone()], reader.sentences(&words[span.clone()], 0));
             if spans.len() > 1 && !is_aside(sentence) && !leans_back(sentence) && is_closed(sentence) {
                 let line = block.line + words[..span.start].matches('\n').count();
-                add(sentence, line, claims.clone(), false, is_step || sentence.ends_with(':'));
+                add(sentence, line, &claims, false, is_step || sentence.ends_with(':'));
             }
             whole.extend(claims);
         }
         if !leans_back(words) {
-            add(block.text, block.line, whole, true, is_step || introduces || words.ends_with(':'));
+            add(block.text, block.line, &whole, true, is_step || introduces || words.ends_with(':'));
         }
     }
     passages
-}
-
-fn is_numbered(block: &Block) -> bool {
-    block.kind == BlockKind::Item && block.text.trim_start().starts_with(char::is_numeric)
 }
 
 fn context_of(block: &Block, all: &[Block]) -> Arc<[String]> {

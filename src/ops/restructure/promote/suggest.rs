@@ -7,8 +7,9 @@ use serde::Serialize;
 use crate::{
     store::{Catalog, Entry, Store},
     text::{
-        claims::{Reader, Term, TermIndex},
+        claims::Reader,
         note::{NoteId, NoteType, stem},
+        similarity::{Term, TermIndex},
     },
 };
 

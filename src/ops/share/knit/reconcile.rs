@@ -7,6 +7,7 @@ use crate::{
     store::knit::Filed,
     sys::hash::Hash,
     text::{
+        align::{Link, Matching, Side},
         claims::{Reader, Rivals, Statement, headings_contrast},
         document::{BlockKind, Document, PlacedFact, keys::label_key},
         note::{items, stem},
@@ -118,101 +119,41 @@ impl<'a> FactSet<'a> {
         has_twin
     }
 
-    /// For each of the asked facts, the free one in its section with the same first line or label, however much the rest differs.
-    fn pair_same_label(
-        &self,
-        asked: &[(usize, &Filed, &Statement)],
-        free: &[(usize, Statement)],
-    ) -> Vec<Option<usize>> {
-        let (mut paired, mut is_used) = (vec![None; asked.len()], vec![false; self.facts.len()]);
-        let first_line =
-            |fact: &PlacedFact| (fact.kind == BlockKind::Item).then(|| items::part_key(items::parts(&fact.text)[0]));
-        let label = |fact: &PlacedFact| items::label(fact.kind, &fact.text).filter(|_| !fact.as_fact().is_lead_in());
-        for name_of in [first_line, label] {
-            let key = |filed: &Filed| {
-                let columns = filed
-                    .fact
-                    .table_head
-                    .as_deref()
-                    .map(|head| head.split('|').nth(1).map(|cell| cell.trim().to_owned()));
-                Some((section_of(filed), columns, filed.fact.lead.clone(), name_of(&filed.fact)?))
-            };
-            let mut groups = HashMap::<_, (Vec<usize>, Vec<usize>)>::default();
-            for (position, (at, _)) in free.iter().enumerate().filter(|(_, (at, _))| !is_used[*at]) {
-                key(&self.facts[*at]).into_iter().for_each(|key| groups.entry(key).or_default().0.push(position));
-            }
-            for (number, (_, filed, _)) in asked.iter().enumerate().filter(|(number, _)| paired[*number].is_none()) {
-                key(filed).and_then(|key| groups.get_mut(&key)).into_iter().for_each(|group| group.1.push(number));
-            }
-            // A label that several facts share is a category, and their words must tell them apart.
-            for (own, theirs) in groups.into_values() {
-                if let ([position], [number]) = (&own[..], &theirs[..]) {
-                    (paired[*number], is_used[free[*position].0]) = (Some(free[*position].0), true);
-                }
-            }
-        }
-        paired
-    }
-
-    /// By label where that tells, and else by words.
+    /// For each of the asked facts, at most one free fact of this side: by label where that tells, and else by words.
     fn pair(
         &self,
         asked: &[(usize, &Filed, &Statement)],
         free: &[(usize, Statement)],
         places: &mut Places,
     ) -> Vec<Option<usize>> {
-        let paired = self.pair_same_label(asked, free);
-        self.pair_same_subject(asked, free, places, paired)
-    }
-
-    /// Gives each of the asked facts that has none at most one free fact of this side on the same subject, the likest pairs first.
-    fn pair_same_subject(
-        &self,
-        asked: &[(usize, &Filed, &Statement)],
-        free: &[(usize, Statement)],
-        places: &mut Places,
-        mut paired: Vec<Option<usize>>,
-    ) -> Vec<Option<usize>> {
+        let mut matching = Matching::new(asked.len(), free.len());
+        let first_line =
+            |fact: &PlacedFact| (fact.kind == BlockKind::Item).then(|| items::part_key(items::parts(&fact.text)[0]));
+        let label = |fact: &PlacedFact| items::label(fact.kind, &fact.text).filter(|_| !fact.as_fact().is_lead_in());
+        // A label that several facts share is a category, and their words must tell them apart.
+        for name_of in [first_line, label] {
+            matching.pair_unique(|side, at| {
+                let filed = if side == Side::Old { asked[at].1 } else { &self.facts[free[at].0] };
+                let column = filed.fact.table_head.as_deref().map(|head| head.split('|').nth(1).map(str::trim));
+                Some((section_of(filed), column, filed.fact.lead.as_deref(), name_of(&filed.fact)?))
+            });
+        }
         let rivals = Rivals::new(free.iter().map(|(_, statement)| statement));
-        let candidates = |(number, (_, _, statement)): (usize, &(usize, &Filed, &Statement))| {
-            rivals
-                .of(statement, number * free.len() / asked.len())
-                .map(move |(at, likeness)| (likeness, number, free[at].0))
-                .collect::<Vec<_>>()
+        let links_of = |old: usize| {
+            let found = rivals.of(asked[old].2, old * free.len() / asked.len());
+            found.map(move |(new, score)| Link { old, new, score })
         };
-        let unpaired = asked.par_iter().enumerate().filter(|(number, _)| paired[*number].is_none());
-        let mut pairs: Vec<_> = unpaired.flat_map_iter(candidates).collect();
-        let shape =
-            |filed: &Filed| Some(filed.fact.kind).filter(|kind| matches!(kind, BlockKind::Code | BlockKind::Row));
-        // Swapping one lead-in for another would put a list under words that were not meant for it.
-        pairs.retain(|(_, number, at)| {
-            !asked[*number].1.fact.as_fact().is_lead_in() && !self.facts[*at].fact.as_fact().is_lead_in()
+        let mut links: Vec<_> =
+            Vec::from_iter(matching.free(Side::Old)).into_par_iter().flat_map_iter(links_of).collect();
+        links.sort_by_key(|link| (link.old, link.new));
+        links.retain_mut(|link| {
+            let ((place, filed, _), at) = (asked[link.old], free[link.new].0);
+            let fits = may_dispute(filed, &self.facts[at], link.score) && !places.contrast(place, self.places[at]);
+            link.score += if place == self.places[at] { SAME_PLACE_BONUS } else { 0.0 };
+            fits
         });
-        pairs.retain(|(_, number, at)| {
-            shape(asked[*number].1) == shape(&self.facts[*at]) && !places.contrast(asked[*number].0, self.places[*at])
-        });
-        // The same words under another heading are a move, and no dispute.
-        pairs.retain(|(_, number, at)| asked[*number].1.fact.key != self.facts[*at].fact.key);
-        pairs.retain(|(likeness, number, at)| {
-            *likeness >= MIN_LIKENESS_ACROSS_NOTES || asked[*number].1.path == self.facts[*at].path
-        });
-        for (likeness, number, at) in &mut pairs {
-            if asked[*number].0 == self.places[*at] {
-                *likeness += SAME_PLACE_BONUS;
-            }
-        }
-        pairs.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));
-        let mut is_used = vec![false; self.facts.len()];
-        for at in paired.iter().flatten() {
-            is_used[*at] = true;
-        }
-        for (_, number, at) in pairs {
-            if paired[number].is_none() && !is_used[at] {
-                paired[number] = Some(at);
-                is_used[at] = true;
-            }
-        }
-        paired
+        matching.pair_best(links);
+        matching.forward.into_iter().map(|partner| Some(free[partner?].0)).collect()
     }
 
     fn statements(&self, is_wanted: impl Fn(usize) -> bool + Sync) -> Vec<(usize, Statement)> {
@@ -221,6 +162,16 @@ impl<'a> FactSet<'a> {
             .map_init(Reader::default, |reader, at| (at, Statement::of(&reader.read(&self.facts[at].fact.as_fact()))))
             .collect()
     }
+}
+
+/// Whether two facts on one subject can be versions of each other.
+fn may_dispute(a: &Filed, b: &Filed, likeness: f32) -> bool {
+    let shape = |filed: &Filed| Some(filed.fact.kind).filter(|kind| matches!(kind, BlockKind::Code | BlockKind::Row));
+    // Swapping one lead-in for another would put a list under words that were not meant for it.
+    let has_lead_in = a.fact.as_fact().is_lead_in() || b.fact.as_fact().is_lead_in();
+    // The same words under another heading are a move, and no dispute.
+    let is_move = a.fact.key == b.fact.key;
+    shape(a) == shape(b) && !has_lead_in && !is_move && (likeness >= MIN_LIKENESS_ACROSS_NOTES || a.path == b.path)
 }
 
 /// The same words under "You may:" and under "Never:" are two facts.

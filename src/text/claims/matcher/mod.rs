@@ -2,7 +2,8 @@
 
 mod strict;
 
-use super::{Claim, Duty, Negation, ParsedFact, Role, Term, TermIndex, ValueKind};
+use super::{Claim, ClaimKind, Duty, Negation, Role, ValueKind};
+use crate::text::similarity::{Term, TermIndex, shared_terms, similarity, term_set};
 
 /// Words of a long fact that are compared in order.
 const MAX_WORDS: usize = 60;
@@ -57,12 +58,13 @@ fn has_word(gap: &str, words: &str) -> bool {
 }
 
 impl Statement {
-    pub fn of(passage: &ParsedFact) -> Self {
+    pub fn of(claims: &[Claim]) -> Self {
         let mut statement = Self::default();
-        for claim in passage.claims() {
+        for claim in claims.iter().filter(|claim| claim.kind != ClaimKind::Code) {
             statement.read(claim);
         }
-        let code = passage.code.iter().flat_map(|block| &block.tokens).filter(|token| token.is_content());
+        let code = claims.iter().filter(|claim| claim.kind == ClaimKind::Code);
+        let code = code.flat_map(|line| &line.tokens).filter(|token| token.is_content());
         statement.words.extend(code.map(|token| ContentWord {
             term: token.term,
             kind: token.kind(),
@@ -70,9 +72,7 @@ impl Statement {
             is_in_subject: false,
             is_qualifier: false,
         }));
-        statement.terms = statement.words.iter().map(|word| word.term).collect();
-        statement.terms.sort_unstable();
-        statement.terms.dedup();
+        statement.terms = term_set(statement.words.iter().map(|word| word.term));
         statement.words.truncate(MAX_WORDS);
         statement
     }
@@ -197,8 +197,7 @@ impl Statement {
 
     /// How alike the two are, from 0 to 1, if they are about the same subject.
     pub fn subject_similarity(&self, other: &Self) -> Option<f32> {
-        let shared = self.terms.iter().filter(|term| other.has(**term)).count();
-        let likeness = 2.0 * shared as f32 / (self.terms.len() + other.terms.len()).max(1) as f32;
+        let (shared, likeness) = (shared_terms(&self.terms, &other.terms), similarity(&self.terms, &other.terms));
         (shared > 0 && self.is_same_subject(other, shared, likeness)).then_some(likeness)
     }
 
@@ -238,9 +237,7 @@ impl Statement {
                 .any(|word| word.is_in_subject || word.is_qualifier || word.term.is_setting());
             return !(is_narrower && amounts_differ) && (shared >= 2 || likeness >= 0.5);
         }
-        let order =
-            |a: &Self, b: &Self| a.words.iter().map(|word| word.term).filter(|term| b.has(*term)).collect::<Vec<_>>();
-        if order(self, other) == order(other, self) && runs[0].len() == runs[1].len() {
+        if self.is_built_like(other) && runs[0].len() == runs[1].len() {
             return self.fills_one_slot(other, &runs, amounts_differ) && (shared >= 2 || likeness >= 0.4);
         }
         // Differently built, so either a rewording or a fact that merely shares some words.

@@ -59,7 +59,7 @@ impl Statement {
     }
 
     /// Whether the words that they share stand in the same order.
-    fn is_built_like(&self, other: &Self) -> bool {
+    pub(super) fn is_built_like(&self, other: &Self) -> bool {
         let shared =
             |a: &Self, b: &Self| Vec::from_iter(a.words.iter().map(|word| word.term).filter(|term| b.has(*term)));
         shared(self, other) == shared(other, self)

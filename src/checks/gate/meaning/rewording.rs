@@ -1,0 +1,41 @@
+//! One sentence with its counterparts, as the rules of meaning see it.
+
+use crate::text::{
+    align::Alignment,
+    claims::{Claim, Token},
+};
+
+pub fn tokens<'a>(claims: &[&'a Claim]) -> impl Iterator<Item = &'a Token> {
+    claims.iter().flat_map(|claim| &claim.tokens)
+}
+
+/// One sentence, and what it became or came from.
+pub struct Rewording<'a> {
+    pub alignment: &'a Alignment<'a>,
+    pub claim: &'a Claim,
+    /// Never empty, with the main one first.
+    pub theirs: Vec<&'a Claim>,
+    /// Those of them that came from this very sentence.
+    pub heirs: Vec<&'a Claim>,
+}
+
+impl<'a> Rewording<'a> {
+    pub fn main(&self) -> &'a Claim {
+        self.theirs[0]
+    }
+
+    /// The tokens that are gone and those that took their place, where the rest of the sentence is as it was.
+    pub fn light_edit(&self) -> Option<(Vec<&'a Token>, Vec<&'a Token>)> {
+        let [old, new] =
+            [self.claim, self.main()].map(|claim| Vec::from_iter(claim.tokens.iter().filter(|token| !token.is_quoted)));
+        let same = |(a, b): &(&&Token, &&Token)| a.term == b.term;
+        let head = old.iter().zip(&new).take_while(same).count();
+        let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(same).count();
+        (head + tail > 0).then(|| (old[head..old.len() - tail].to_vec(), new[head..new.len() - tail].to_vec()))
+    }
+}
+
+/// Whether a token is written as one of these words or phrases.
+pub fn is_one_of(claim: &Claim, token: &Token, words: &[&str]) -> bool {
+    words.iter().any(|word| claim.written(token).eq_ignore_ascii_case(word))
+}
