@@ -14,13 +14,11 @@ use crate::text::{
         keys::label_key,
         markdown::{ends_in_colon, strip_bullet},
     },
-    phrases,
+    lexicon::{CLAIMS, WordList},
     similarity::Term,
 };
 
-/// A rule under a heading or lead-in with one of these no longer holds.
-const RETIRED: &str =
-    "dropped obsolete deprecated retired superseded outdated former old legacy archived no_longer ignore";
+static RETIRED: WordList = CLAIMS.list("retired");
 
 /// Of more places than this that gained the same words, only the first are looked at.
 const MAX_ARRIVALS: usize = 8;
@@ -161,7 +159,7 @@ fn difference(reader: &mut Reader, old: Place, new: Place, around: Surroundings)
         return Some(what);
     }
     let [had, has] = [&before, &after].map(|labels| Limits::of(reader, &labels.join("\n\n")));
-    let is_retired = |labels: &[String]| labels.iter().any(|label| phrases::has_any(label, RETIRED));
+    let is_retired = |labels: &[String]| labels.iter().any(|label| RETIRED.is_in(label));
     if old.0.document.is_rule(old.1) && is_retired(&after) && !is_retired(&before) {
         return Some(what);
     }
@@ -193,7 +191,8 @@ struct Limits {
 
 impl Limits {
     fn of(reader: &mut Reader, text: &str) -> Self {
-        static STAGES: LazyLock<Vec<Term>> = LazyLock::new(|| Reader::default().terms("production staging"));
+        static STAGES: LazyLock<Vec<Term>> =
+            LazyLock::new(|| CLAIMS.list("stages").iter().flat_map(|word| Reader::default().terms(word)).collect());
         let tokens = reader.tokens(text);
         let has = |test: fn(Role) -> bool| tokens.iter().any(|token| test(token.role));
         Self {

@@ -4,10 +4,14 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Class, Finding, structure};
 use crate::text::{
-    claims::{Claim, ClaimKind, Reader, Token, ValueKind, lexicon::PROOF},
+    claims::{Claim, ClaimKind, Reader, Token, ValueKind},
     document::{Frontmatter, markdown::Lines},
+    lexicon::{CLAIMS, WordList},
     similarity::Term,
 };
+
+static PROOF: WordList = CLAIMS.list("proof");
+static WORDS_FOR_ONE: WordList = CLAIMS.list("words_for_one");
 
 /// How widely one value stands.
 #[derive(Default)]
@@ -132,11 +136,7 @@ fn least_kept<'a>(before: &[(&'a Claim, &'a Token)], now: &[(&Claim, &Token)]) -
 /// "1" may fairly become "one", "once" or "hourly".
 fn is_said_in_words(claim: &Claim, token: &Token, after: &str) -> bool {
     let is_one = token.term == Term::of("1") && claim.text.len() < 2_000 && after.len() < 100_000;
-    is_one
-        && after
-            .to_lowercase()
-            .split(|c: char| !c.is_alphabetic())
-            .any(|word| matches!(word, "one" | "once" | "single" | "hourly" | "daily" | "weekly"))
+    is_one && WORDS_FOR_ONE.is_in(after)
 }
 
 fn amount(claim: &Claim, token: &Token) -> Option<f64> {

@@ -5,8 +5,6 @@
 //! `vocabulary` to look words up in the lexicon. A [`Reader`] does that for a whole fact or block. `matcher` decides
 //! whether two [`Statement`]s are about the same thing.
 
-#[rustfmt::skip]
-pub mod lexicon;
 mod matcher;
 mod reader;
 mod scan;
@@ -20,6 +18,7 @@ use std::{ops::Range, sync::Arc};
 pub use self::{
     matcher::{Rivals, Statement},
     reader::Reader,
+    vocabulary::BEFORE_TOOL,
 };
 use crate::{
     sys::display::{clip, one_line},

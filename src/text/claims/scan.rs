@@ -5,10 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{
-    Bound, Claim, Negation, Role, Token, ValueKind, lexicon::UNSPACED_NEGATIONS, values, values::Found,
-    vocabulary::VOCABULARY,
-};
+use super::{Bound, Claim, Negation, Role, Token, ValueKind, values, values::Found, vocabulary::VOCABULARY};
 use crate::{
     sys::display::one_line,
     text::{
@@ -344,7 +341,7 @@ fn comparison(reading: &mut Reading, text: &str, at: usize, sign: char) -> usize
 
 /// Without spaces there are no words, so each pair of characters stands in for one.
 fn unspaced(reading: &mut Reading, text: &str, at: usize) -> usize {
-    if let Some(word) = UNSPACED_NEGATIONS.iter().find(|word| text[at..].starts_with(**word)) {
+    if let Some(word) = VOCABULARY.unspaced_negations.iter().find(|word| text[at..].starts_with(**word)) {
         reading.push(Role::Negation(Negation::Plain), Term::of(word), at..at + word.len());
         return at + word.len();
     }

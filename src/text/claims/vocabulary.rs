@@ -4,8 +4,39 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::{Role, lexicon};
-use crate::text::{note::words::Analyser, similarity::Term};
+use super::{Bound, Duty, Negation, Order, Role};
+use crate::text::{
+    lexicon::{CLAIMS, WordList},
+    note::words::Analyser,
+    similarity::Term,
+};
+
+pub static BEFORE_TOOL: WordList = CLAIMS.list("before_tool");
+
+static ROLES: [(Role, WordList); 22] = [
+    (Role::Negation(Negation::Plain), CLAIMS.list("negations")),
+    (Role::Negation(Negation::Implied), CLAIMS.list("implied_negations")),
+    (Role::Duty(Duty::Must), CLAIMS.list("must")),
+    (Role::Duty(Duty::Should), CLAIMS.list("should")),
+    (Role::Duty(Duty::Hedged), CLAIMS.list("hedges")),
+    (Role::Duty(Duty::Usual), CLAIMS.list("habits")),
+    (Role::Duty(Duty::May), CLAIMS.list("permissions")),
+    (Role::Bound(Bound::AtLeast), CLAIMS.list("at_least")),
+    (Role::Bound(Bound::AtMost), CLAIMS.list("at_most")),
+    (Role::Bound(Bound::Above), CLAIMS.list("above")),
+    (Role::Bound(Bound::Below), CLAIMS.list("below")),
+    (Role::TrailingBound(Bound::AtLeast), CLAIMS.list("or_more")),
+    (Role::TrailingBound(Bound::AtMost), CLAIMS.list("or_less")),
+    (Role::Condition, CLAIMS.list("conditions")),
+    (Role::Exception, CLAIMS.list("exceptions")),
+    (Role::Only, CLAIMS.list("only")),
+    (Role::Order(Order::Before), CLAIMS.list("before")),
+    (Role::Then, CLAIMS.list("then")),
+    (Role::Order(Order::After), CLAIMS.list("after")),
+    (Role::Break, CLAIMS.list("clause_breaks")),
+    (Role::And, CLAIMS.list("conjunctions")),
+    (Role::Filler, CLAIMS.list("fillers")),
+];
 
 #[derive(Default)]
 pub struct Vocabulary {
@@ -18,38 +49,43 @@ pub struct Vocabulary {
     linking: Vec<Term>,
     units: HashMap<&'static str, &'static str>,
     pub numbers: HashMap<&'static str, u32>,
+    pub unspaced_negations: Vec<&'static str>,
 }
 
 pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let (mut all, analyser) = (Vocabulary::default(), Analyser::default());
-    for (role, entries) in lexicon::ROLES {
-        for mut words in entries.split_whitespace().map(|entry| entry.split('_')) {
+    for (role, entries) in &ROLES {
+        for mut words in entries.iter().map(|entry| entry.split('_')) {
             all.phrases.entry(words.next().unwrap_or_default()).or_default().push((words.collect(), *role));
         }
     }
     for phrases in all.phrases.values_mut() {
         phrases.sort_by_key(|(rest, _)| std::cmp::Reverse(rest.len()));
     }
-    for group in lexicon::SYNONYMS.split('|') {
+    for group in CLAIMS.list("synonyms").groups() {
         let terms: Vec<_> = group.split_whitespace().map(|word| Term::of(&analyser.stem(word))).collect();
         all.synonyms.extend(terms.iter().map(|term| (*term, terms[0])));
     }
-    let sides = |groups: &[&str]| {
+    let sides = |list: WordList| {
         let mut table = HashMap::default();
-        for (group, sides) in groups.iter().enumerate() {
-            for (side, words) in sides.split(' ').enumerate() {
+        for (group, sides) in list.groups().enumerate() {
+            for (side, words) in sides.split_whitespace().enumerate() {
                 table.extend(words.split('/').map(|word| (all.term(&analyser.stem(word)), (group, side))));
             }
         }
         table
     };
-    (all.opposites, all.settings) = (sides(lexicon::OPPOSITES), sides(lexicon::SETTINGS));
-    all.linking = lexicon::LINKING.split_whitespace().map(|word| all.term(&analyser.stem(word))).collect();
-    for group in lexicon::UNITS.split('|') {
+    (all.opposites, all.settings) = (sides(CLAIMS.list("opposites")), sides(CLAIMS.list("environments")));
+    all.linking = CLAIMS.list("linking").iter().map(|word| all.term(&analyser.stem(word))).collect();
+    for group in CLAIMS.list("units").groups() {
         let name = group.split_whitespace().next().unwrap_or_default();
         all.units.extend(group.split_whitespace().map(|spelling| (spelling, name)));
     }
-    all.numbers.extend(lexicon::NUMBERS.split_whitespace().zip(0..).chain(lexicon::OTHER_NUMBERS.iter().copied()));
+    for mut group in CLAIMS.list("numbers").groups().map(str::split_whitespace) {
+        let value = group.next().and_then(|value| value.parse().ok());
+        all.numbers.extend(group.filter_map(|word| Some((word, value?))));
+    }
+    all.unspaced_negations = CLAIMS.list("unspaced_negations").iter().collect();
     all
 });
 

@@ -1,15 +1,21 @@
 //! Parts of a surviving sentence that are gone with nothing in their place: a condition, a clause or a count.
 
-use super::rewording::{Rewording, is_one_of, tokens};
-use super::vanished::is_aside;
+use super::{
+    rewording::{Rewording, tokens},
+    vanished::ASIDES,
+};
 use crate::{
     checks::gate::{Class, Finding},
     text::{
-        claims::{Claim, Duty, Role, Token, ValueKind, lexicon},
+        claims::{Claim, Duty, Role, Token, ValueKind},
         document::force,
+        lexicon::{self, CLAIMS, WordList},
         similarity::Term,
     },
 };
+
+static WEAK_CONDITIONS: WordList = CLAIMS.list("weak_conditions");
+static LIMITING_PREPOSITIONS: WordList = CLAIMS.list("limiting_prepositions");
 
 fn is_marker(role: Role) -> bool {
     matches!(role, Role::Condition | Role::Exception | Role::Order(_) | Role::Only)
@@ -38,7 +44,7 @@ pub fn condition(rewording: &Rewording) -> Option<Finding> {
         let is_ordered =
             count(heirs, |role| role == Role::Then) > 0 || tokens(heirs).any(|token| token.term == Term::of("first"));
         let is_strict = at.checked_sub(1).is_some_and(|before| claim.tokens[before].role == Role::Only);
-        let is_temporal = is_one_of(claim, token, lexicon::WEAK_CONDITIONS);
+        let is_temporal = WEAK_CONDITIONS.contains(&claim.written(token).to_lowercase());
         let is_scarcer = |term: &Term| alignment.other.index.count(*term) < alignment.own.index.count(*term);
         let may_be_gone = at + usize::from(claim.text.contains([',', '.'])) > 0
             && words.iter().any(is_scarcer)
@@ -61,8 +67,11 @@ pub fn condition(rewording: &Rewording) -> Option<Finding> {
     };
     // "in production" limits a rule as much as an "if" does.
     let is_lost_setting = |token: &&Token| {
-        let is_placed =
-            || ["in ", "on ", "for "].iter().any(|word| claim.text[..token.span.start].to_lowercase().ends_with(word));
+        let is_placed = || {
+            lexicon::words(&claim.text[..token.span.start])
+                .last()
+                .is_some_and(|word| LIMITING_PREPOSITIONS.contains(word))
+        };
         token.term.is_setting()
             && !token.is_quoted
             && is_placed()
@@ -70,7 +79,7 @@ pub fn condition(rewording: &Rewording) -> Option<Finding> {
     };
     let dropped = claim.with_role(is_marker).find(is_dropped).map(|(_, token)| token);
     let token = dropped.or_else(|| claim.tokens.iter().find(is_lost_setting))?;
-    if is_aside(&claim.text) {
+    if ASIDES.is_in(&claim.text) {
         return None;
     }
     Some(Finding::at(Class::Condition, "condition dropped", claim, token))
@@ -96,14 +105,13 @@ pub fn clause(rewording: &Rewording) -> Option<Finding> {
         // What follows "if … and", or opens with "For", is a condition without a word that says so.
         let follows_condition = clause[0].role == Role::And
             && claim.tokens.iter().any(|token| token.role == Role::Condition && token.clause + 1 == clause[0].clause);
-        let limits = follows_condition
-            || clause[0].clause == claim.tokens[0].clause
-                && claim.text.split(' ').next().is_some_and(|word| lexicon::LIMITING_OPENERS.contains(&word));
+        let limits =
+            follows_condition || clause[0].clause == claim.tokens[0].clause && LIMITING_PREPOSITIONS.opens(&claim.text);
         let is_lost = kept.is_empty()
             && is_wordy
             && nowhere + usize::from(limits) >= MIN_WORDS + 2 * novelty
             && !claim.text.trim_end().ends_with(':')
-            && !is_aside(&claim.text);
+            && !ASIDES.is_in(&claim.text);
         is_lost
             .then(|| Finding::new(Class::Vanished, "part of a fact lost", text, claim.line_of(&clause[0]), &claim.text))
     })

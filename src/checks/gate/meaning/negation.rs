@@ -1,13 +1,17 @@
 //! A negation that is lost or added, whether it is a word of its own or part of another.
 
-use super::rewording::{Rewording, is_one_of, tokens};
+use super::rewording::{Rewording, is_firm_negation, tokens};
 use crate::{
     checks::gate::{Class, Finding},
     text::{
         align::Alignment,
-        claims::{Claim, Negation, Role, Token, lexicon},
+        claims::{Claim, Negation, Role, Token},
+        lexicon::{CLAIMS, WordList},
     },
 };
+
+static NEGATING_STEMS: WordList = CLAIMS.list("negating_stems");
+static NEGATIVE_PREFIXES: WordList = CLAIMS.list("negative_prefixes");
 
 pub fn lost(rewording: &Rewording) -> Option<Finding> {
     let token = unmatched_negation(rewording.alignment, rewording.claim, &rewording.theirs)?;
@@ -22,15 +26,7 @@ pub fn added(rewording: &Rewording) -> Option<Finding> {
 /// A word lost or gained a negative prefix, as "unfinished" did in "finished", and no negation makes up for it.
 pub fn affix(rewording: &Rewording) -> Option<Finding> {
     let (claim, other) = (rewording.claim, rewording.main());
-    let negations = |claim: &Claim| {
-        claim
-            .tokens
-            .iter()
-            .filter(|token| {
-                token.role == Role::Negation(Negation::Plain) || is_one_of(claim, token, lexicon::FIRM_NEGATIONS)
-            })
-            .count()
-    };
+    let negations = |claim: &Claim| claim.tokens.iter().filter(|token| is_firm_negation(claim, token)).count();
     if negations(claim) != negations(other) {
         return None;
     }
@@ -54,7 +50,7 @@ pub fn verb(rewording: &Rewording) -> Option<Finding> {
     let ([old], [new]) = (&gone[..], &come[..]) else { return None };
     let negates = |claim: &Claim, token: &Token| {
         let word = claim.written(token).to_lowercase();
-        lexicon::NEGATING_STEMS.iter().any(|stem| word.starts_with(stem))
+        NEGATING_STEMS.iter().any(|stem| word.starts_with(stem))
     };
     let is_plain = |claim: &Claim, token: &Token| {
         token.role == Role::Word
@@ -68,7 +64,7 @@ pub fn verb(rewording: &Rewording) -> Option<Finding> {
 /// "safe" for "unsafe", and "state" for "stateless", if the word has such a form at all.
 fn positive_of(word: &str) -> Option<&str> {
     const MIN_LETTERS: usize = 4;
-    let without_prefix = lexicon::NEGATIVE_PREFIXES.iter().find_map(|prefix| word.strip_prefix(prefix));
+    let without_prefix = NEGATIVE_PREFIXES.iter().find_map(|prefix| word.strip_prefix(prefix));
     without_prefix.or(word.strip_suffix("less")).filter(|rest| rest.len() >= MIN_LETTERS)
 }
 
@@ -138,9 +134,8 @@ fn unmatched_negation<'a>(alignment: &Alignment, claim: &'a Claim, theirs: &[&Cl
             && !is_turned_round
             && (is_head_kept || alignment.coverage(clause.iter().copied(), &[other]) >= 0.6)
     };
-    let is_firm =
-        |(_, token): &(usize, &Token)| !token.is_content() || is_one_of(claim, token, lexicon::FIRM_NEGATIONS);
-    claim.with_role(|role| matches!(role, Role::Negation(_))).filter(is_firm).find(is_unmatched).map(|(_, token)| token)
+    let firm = claim.with_role(|role| matches!(role, Role::Negation(_)));
+    firm.filter(|(_, token)| is_firm_negation(claim, token)).find(is_unmatched).map(|(_, token)| token)
 }
 
 /// "unsafe" in place of "not safe".

@@ -1,6 +1,6 @@
 //! A demand that became a wish, a habit or a choice.
 
-use super::rewording::{Rewording, is_one_of, tokens};
+use super::rewording::{Rewording, is_word, tokens};
 use crate::{
     checks::gate::{Class, Finding},
     text::{
@@ -21,8 +21,8 @@ pub fn weakened(rewording: &Rewording) -> Option<Finding> {
     // "Need not" and "do not have to" lift a duty, and are no prohibition.
     let waiver = |claim: &Claim| {
         let lifts = |pair: &[Token]| match (pair[0].role, pair[1].role) {
-            (Role::Negation(Negation::Plain), Role::Duty(Duty::Must)) => !is_one_of(claim, &pair[1], &["always"]),
-            (Role::Duty(Duty::Must), Role::Negation(Negation::Plain)) => is_one_of(claim, &pair[0], &["need"]),
+            (Role::Negation(Negation::Plain), Role::Duty(Duty::Must)) => !is_word(claim, &pair[1], "always"),
+            (Role::Duty(Duty::Must), Role::Negation(Negation::Plain)) => is_word(claim, &pair[0], "need"),
             _ => false,
         };
         claim.tokens.windows(2).position(lifts)

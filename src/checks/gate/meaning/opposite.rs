@@ -1,16 +1,13 @@
 //! A word that gave way to its opposite, or to another of its kind.
 
-use super::rewording::{Rewording, is_one_of};
+use super::rewording::{Rewording, is_firm_negation, is_word};
 use crate::{
     checks::gate::{Class, Finding},
-    text::claims::{Claim, Negation, Role, Token, lexicon},
+    text::claims::{BEFORE_TOOL, Claim, Role, Token},
 };
 
 fn is_under_negation(claim: &Claim, token: &Token) -> bool {
-    claim.tokens.iter().any(|other| {
-        other.clause == token.clause
-            && (other.role == Role::Negation(Negation::Plain) || is_one_of(claim, other, lexicon::FIRM_NEGATIONS))
-    })
+    claim.tokens.iter().any(|other| other.clause == token.clause && is_firm_negation(claim, other))
 }
 
 /// A setting that was on is off, or the reverse.
@@ -38,12 +35,9 @@ pub fn replaced(rewording: &Rewording) -> Option<Finding> {
     let (gone, come) = rewording.light_edit()?;
     let ([old], [new]) = (&gone[..], &come[..]) else { return None };
     let word_before = claim.text[..old.span.start].split_whitespace().next_back().unwrap_or_default().to_lowercase();
-    let is_named =
-        old.role == Role::Name && new.role == Role::Name || lexicon::BEFORE_TOOL.contains(&word_before.as_str());
+    let is_named = old.role == Role::Name && new.role == Role::Name || BEFORE_TOOL.contains(&word_before);
     let class = match (old.role, new.role) {
-        (Role::And, Role::And)
-            if is_one_of(claim, old, &["or"]) != is_one_of(other, new, &["or"]) && !claim.is_negated() =>
-        {
+        (Role::And, Role::And) if is_word(claim, old, "or") != is_word(other, new, "or") && !claim.is_negated() => {
             Class::Condition
         }
         _ if is_named && old.kind().is_none() && old.is_content() && new.is_content() => Class::Opposite,

@@ -2,8 +2,11 @@
 
 use crate::text::{
     align::Alignment,
-    claims::{Claim, Token},
+    claims::{Claim, Negation, Role, Token},
+    lexicon::{CLAIMS, WordList},
 };
+
+static FIRM_NEGATIONS: WordList = CLAIMS.list("firm_negations");
 
 pub fn tokens<'a>(claims: &[&'a Claim]) -> impl Iterator<Item = &'a Token> {
     claims.iter().flat_map(|claim| &claim.tokens)
@@ -35,7 +38,15 @@ impl<'a> Rewording<'a> {
     }
 }
 
-/// Whether a token is written as one of these words or phrases.
-pub fn is_one_of(claim: &Claim, token: &Token, words: &[&str]) -> bool {
-    words.iter().any(|word| claim.written(token).eq_ignore_ascii_case(word))
+/// Whether a token is written as this word, in any case.
+pub fn is_word(claim: &Claim, token: &Token, word: &str) -> bool {
+    claim.written(token).eq_ignore_ascii_case(word)
+}
+
+/// Whether a token is "not", "never" or as firm, and no mere "skip" or "hardly".
+pub fn is_firm_negation(claim: &Claim, token: &Token) -> bool {
+    match token.role {
+        Role::Negation(Negation::Plain) => true,
+        _ => FIRM_NEGATIONS.contains(&claim.written(token).to_lowercase()),
+    }
 }

@@ -7,10 +7,13 @@ use crate::{
     checks::gate::{Class, Finding},
     text::{
         align::Sentences,
-        claims::{Claim, Role, Token, ValueKind, lexicon},
+        claims::{Claim, Role, Token, ValueKind},
+        lexicon::{CLAIMS, WordList},
         similarity::Term,
     },
 };
+
+static ROLE_VERBS: WordList = CLAIMS.list("role_verbs");
 
 /// A value is compared with this many of those that follow it.
 const NEIGHBOURS: usize = 6;
@@ -121,7 +124,7 @@ pub fn check(old: &Sentences, new: &Sentences) -> Vec<Finding> {
         let mut words = claim.text.split(' ');
         let opens_with_name = words.next().is_some_and(|first| {
             first.starts_with(char::is_uppercase) && !first.ends_with('s') && claim.tokens[0].span == (0..first.len())
-        }) && words.next().is_some_and(|verb| lexicon::ROLE_VERBS.contains(&verb));
+        }) && words.next().is_some_and(|verb| ROLE_VERBS.contains(verb));
         claim
             .tokens
             .iter()

@@ -1,19 +1,18 @@
 //! Facts that are gone with no counterpart.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::rewording::tokens;
 use crate::{
     checks::gate::Finding,
     text::{
         align::{Alignment, Version},
-        claims::{Claim, ClaimKind, Duty, Negation, Role, Token, ValueKind, lexicon::ASIDES},
+        claims::{Claim, ClaimKind, Duty, Negation, Role, Token, ValueKind},
         document::{BlockKind, markdown::ends_in_colon},
+        lexicon::{CLAIMS, WordList},
         similarity::{Term, TermIndex},
     },
 };
+
+pub static ASIDES: WordList = CLAIMS.list("asides");
 
 /// Below this share of its own words, a sentence has no counterpart.
 const MIN_COVERAGE: f32 = 0.26;
@@ -89,7 +88,7 @@ pub fn check(
             // "Never do these:" is all that forbids the items under it.
             let is_sole_ban = claim.is_negated() && claim.text.trim_end().ends_with(':') && !*has_negation;
             let is_deleted = is_small_edit && claim.text.contains(char::is_alphabetic);
-            let is_order = || force.is_rule() && !ends_in_colon(&claim.text) && !is_aside(&claim.text);
+            let is_order = || force.is_rule() && !ends_in_colon(&claim.text) && !ASIDES.is_in(&claim.text);
             let is_weighty = is_sole_ban || is_deleted || is_whole && is_order();
             vanished[at] = (is_weighty || !is_opener && says_something(claim, is_whole)) && !unchanged.says(claim);
             findings.extend(vanished[at].then(|| Finding::vanished(&claim.text, claim.line, force)));
@@ -101,7 +100,7 @@ pub fn check(
 
 /// A tightening drops asides and lead-ins, and those are short or only announce what follows.
 fn says_something(claim: &Claim, is_whole_block: bool) -> bool {
-    if is_remark(claim) && is_aside(&claim.text) {
+    if is_remark(claim) && ASIDES.is_in(&claim.text) {
         return false;
     }
     let is_lead_in = claim.text.trim_end().trim_end_matches('*').ends_with(':');
@@ -140,13 +139,6 @@ impl<'a> UntouchedClaims<'a> {
             && !ends_in_colon(&claim.text)
             && self.index.candidates(&claim.terms, 0, 4).into_iter().any(|at| covers(&self.claims[at]))
     }
-}
-
-pub fn is_aside(text: &str) -> bool {
-    static ANY: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(&format!(r"(?i-u)\b(?:{})", ASIDES.join("|"))).expect("the phrases are plain words")
-    });
-    ANY.is_match(&text.replace('’', "'"))
 }
 
 /// It has no value, and neither opens with a prohibition nor demands anything.

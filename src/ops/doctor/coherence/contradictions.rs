@@ -7,9 +7,12 @@ use super::{
 };
 use crate::text::{
     code::names,
+    lexicon::{CLAIMS, WordList, words},
     note::is_index,
-    phrases::{announces_mistake, has_any, opens_as_a_log, words},
+    phrases::{announces_mistake, opens_as_a_log},
 };
+
+static FORBIDDING: WordList = CLAIMS.list("forbidding");
 
 /// In items and paragraphs.
 const SHORT_NOTE: usize = 30;
@@ -84,9 +87,8 @@ fn can_both_names_be_right(one: &Passage, other: &Passage) -> bool {
 
 /// An item under "Never" means the opposite of what it says.
 fn is_forbidden_by_its_heading(passage: &Passage) -> bool {
-    const FORBIDDING: &str = "never dont donts do_not avoid";
-    passage.context.last().is_some_and(|above| has_any(above, FORBIDDING) || announces_mistake(above))
-        && !has_any(&passage.text, FORBIDDING)
+    passage.context.last().is_some_and(|above| FORBIDDING.is_in(above) || announces_mistake(above))
+        && !FORBIDDING.is_in(&passage.text)
 }
 
 /// Several settings in a row, as in "engine: fast, threads: 2", are those of one run or one service.

@@ -11,10 +11,12 @@ use super::{
 };
 use crate::text::{
     claims::headings_contrast,
+    lexicon::{CLAIMS, WordList, words},
     note::{folder, is_index},
-    phrases::has_any,
     similarity::{Term, TermIndex, shared_terms, similarity, weighted_similarity},
 };
+
+static OWN_FOLDER: WordList = CLAIMS.list("own_folder");
 
 /// What has more look-alikes than this is a formula, such as a footer, or a pattern that many entries fill in.
 pub const MAX_REPEATS: usize = 4;
@@ -105,12 +107,12 @@ fn judge(first: Located, second: Located, likeness: f32) -> Option<PairKind> {
 
 /// "This package" is another thing in another folder, and "here" is another place.
 fn are_each_about_their_folder(first: Located, second: Located) -> bool {
-    const OWN_PLACE: &str = "this_directory this_folder this_package this_module this_crate";
-    let says = |side: Located, list: &str| has_any(&side.passage.text, list);
+    let names_its_folder = |side: Located| OWN_FOLDER.is_in(&side.passage.text);
+    let says_here = |side: Located| words(&side.passage.text).iter().any(|word| word == "here");
     let are_in_two_folders = folder(&first.note.entry.id.path) != folder(&second.note.entry.id.path);
     let are_for_two_folders = first.note.subfolder() != second.note.subfolder();
-    are_in_two_folders && says(first, OWN_PLACE) && says(second, OWN_PLACE)
-        || are_for_two_folders && (says(first, "here") || says(second, "here"))
+    are_in_two_folders && names_its_folder(first) && names_its_folder(second)
+        || are_for_two_folders && (says_here(first) || says_here(second))
 }
 
 fn is_repeat(first: Located, second: Located, likeness: f32) -> bool {

@@ -12,8 +12,12 @@ use crate::{
             keys::{normalise, sentence_key},
             sentences,
         },
+        lexicon::{CLAIMS, WordList},
     },
 };
+
+static REFERENCE_OPENERS: WordList = CLAIMS.list("reference_openers");
+static BACK_REFERENCES: WordList = CLAIMS.list("back_references");
 
 /// A longer text is compared only by its sentences.
 const MAX_PASSAGE: usize = 1_500;
@@ -73,13 +77,14 @@ pub fn of_note(text: &str, reader: &mut Reader) -> Vec<Passage> {
         let mut whole = Vec::new();
         for span in &spans {
             let (sentence, claims) = (&words[span.clone()], reader.sentences(&words[span.clone()], 0));
-            if spans.len() > 1 && !is_aside(sentence) && !leans_back(sentence) && is_closed(sentence) {
+            if spans.len() > 1 && !is_aside(sentence) && !opens_with(sentence, &BACK_REFERENCES) && is_closed(sentence)
+            {
                 let line = block.line + words[..span.start].matches('\n').count();
                 add(sentence, line, &claims, false, is_step || sentence.ends_with(':'));
             }
             whole.extend(claims);
         }
-        if !leans_back(words) {
+        if !opens_with(words, &BACK_REFERENCES) {
             add(block.text, block.line, &whole, true, is_step || introduces || words.ends_with(':'));
         }
     }
@@ -93,24 +98,19 @@ fn context_of(block: &Block, all: &[Block]) -> Arc<[String]> {
     above.into_iter().map(|words| words[..words.floor_char_boundary(120)].to_owned()).collect()
 }
 
-fn opens_with(text: &str, words: &[&str]) -> bool {
+fn opens_with(text: &str, list: &WordList) -> bool {
     let opening = text.trim_start_matches(['*', '_']).split([' ', ':', ',', '*']).next().unwrap_or_default();
-    words.iter().any(|word| word.eq_ignore_ascii_case(opening))
+    list.contains(&opening.to_lowercase().replace('\'', ""))
 }
 
 /// A pointer to further reading, a task, a dated entry of a log, a program's stamp, a quotation or a question.
 fn is_aside(text: &str) -> bool {
-    opens_with(text, &["see", "h/t", "source", "sources", "related", "here", "here's", "let's"])
+    opens_with(text, &REFERENCE_OPENERS)
         || opens_with_date(text)
         || MACHINE_TIME.is_match(text)
         || text.trim_start_matches('*').starts_with(['[', '!', '~', '>', '@'])
         || text.contains("? ")
         || text.ends_with('?')
-}
-
-/// It goes on from what stands before it.
-fn leans_back(text: &str) -> bool {
-    opens_with(text, &["this", "that", "it", "these", "they", "now", "then", "and", "but", "or", "otherwise"])
 }
 
 /// Whether it could be taken out and leave no mark open.

@@ -2,8 +2,16 @@
 
 mod strict;
 
-use super::{Claim, ClaimKind, Duty, Negation, Role, ValueKind};
-use crate::text::similarity::{Term, TermIndex, shared_terms, similarity, term_set};
+use super::{BEFORE_TOOL, Claim, ClaimKind, Duty, Negation, Role, ValueKind};
+use crate::text::{
+    lexicon::{CLAIMS, WordList},
+    similarity::{Term, TermIndex, shared_terms, similarity, term_set},
+};
+
+static ASSIGNING_VERBS: WordList = CLAIMS.list("assigning_verbs");
+static QUALIFIERS: WordList = CLAIMS.list("qualifiers");
+static SUBJECTLESS_OPENERS: WordList = CLAIMS.list("subjectless_openers");
+static OPEN_ENDED_VERBS: WordList = CLAIMS.list("open_ended_verbs");
 
 /// Words of a long fact that are compared in order.
 const MAX_WORDS: usize = 60;
@@ -52,9 +60,19 @@ pub struct Statement {
     bound: Option<bool>,
 }
 
-fn has_word(gap: &str, words: &str) -> bool {
-    gap.split(|c: char| !c.is_alphabetic())
-        .any(|word| !word.is_empty() && words.split(' ').any(|wanted| wanted.eq_ignore_ascii_case(word)))
+fn letter_runs(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())
+}
+
+fn is_any(word: &str, words: &[&str]) -> bool {
+    words.iter().any(|other| other.eq_ignore_ascii_case(word))
+}
+
+/// Quicker than [`WordList::is_in`], since it is asked between every two tokens.
+fn has_word(text: &str, list: &WordList) -> bool {
+    letter_runs(text).any(|word| {
+        if word.contains(char::is_uppercase) { list.contains(&word.to_lowercase()) } else { list.contains(word) }
+    })
 }
 
 impl Statement {
@@ -91,13 +109,13 @@ impl Statement {
                 continue;
             }
             let is_after_date = at == 1 && self.words[start].kind == Some(ValueKind::Date);
-            let follows_verb = has_word(gap, "is are was were use uses has have must should will may can go goes");
+            let follows_verb = has_word(gap, &ASSIGNING_VERBS);
             let assigns = follows_verb || gap.contains([':', '=', '|', '→']);
             let is_verb = token.role == Role::Word && (token.term.is_linking() && claim.written(token).ends_with('s'));
             has_verb |= at > 0 && (follows_verb || is_verb);
             verb = verb.or((at > 0 && !is_after_date && (assigns || is_verb)).then_some(at));
-            is_qualifier = has_word(gap, "for when if during before after") || (is_qualifier && gap.len() <= 1);
-            let is_value = matches!(token.role, Role::Name | Role::Value(_)) || has_word(gap, "use uses using via");
+            is_qualifier = has_word(gap, &QUALIFIERS) || (is_qualifier && gap.len() <= 1);
+            let is_value = matches!(token.role, Role::Name | Role::Value(_)) || has_word(gap, &BEFORE_TOOL);
             self.words.push(ContentWord {
                 term: token.term,
                 kind: token.kind(),
@@ -107,15 +125,14 @@ impl Statement {
             });
         }
         if is_first {
-            let opens_with_verb =
-                has_word(claim.text.split(' ').next().unwrap_or_default(), "use we always never do don it there");
+            let opens_with_verb = has_word(claim.text.split(' ').next().unwrap_or_default(), &SUBJECTLESS_OPENERS);
             self.is_assignment = verb.is_some();
             self.is_imperative = self.words.first().is_some_and(|first| first.term.is_linking())
-                && !has_word(&claim.text[..claim.text.floor_char_boundary(4)], "the a our");
+                && !letter_runs(&claim.text).next().is_some_and(|word| is_any(word, &["the", "a", "our"]));
             let first_word = claim.tokens.first().map_or("", |token| claim.written(token));
-            self.is_directive = self.is_imperative && !first_word.ends_with("ed") || has_word(&claim.text, "use uses");
-            self.is_open_ended =
-                has_word(&claim.text, "supports accepts requires includes offers provides needs depends");
+            self.is_directive = self.is_imperative && !first_word.ends_with("ed")
+                || letter_runs(&claim.text).any(|word| is_any(word, &["use", "uses"]));
+            self.is_open_ended = has_word(&claim.text, &OPEN_ENDED_VERBS);
             let subject_length = verb.unwrap_or(usize::from(!opens_with_verb));
             for word in self.words.iter_mut().take(subject_length) {
                 word.is_in_subject = true;
