@@ -9,6 +9,7 @@ use super::{Bound, Claim, Negation, Role, Token, ValueKind, values, values::Foun
 use crate::{
     sys::display::one_line,
     text::{
+        document::sentences,
         lexicon::is_unspaced,
         note::words::{self, Analyser},
         similarity::Term,
@@ -37,6 +38,8 @@ pub struct Scanner {
 
 struct Reading<'a> {
     text: &'a str,
+    /// Where each later sentence starts, in order, counted from the end of the text. One in a quotation is passed over.
+    breaks: &'a [usize],
     tokens: Vec<Token>,
     clause: u16,
     /// Inside code or a quotation, where words are not the note's own.
@@ -83,9 +86,15 @@ impl Scanner {
         let normal: Option<String> = (!text.is_ascii()).then(|| text.nfkc().collect());
         let text = normal.as_deref().unwrap_or(text);
         let (mut claims, mut start) = (Vec::new(), 0);
+        let breaks = Vec::from_iter(sentences(text).iter().skip(1).map(|span| text.len() - span.start));
         while start < text.len() {
-            let mut reading =
-                Reading { text: &text[start..], tokens: Vec::with_capacity(16), clause: 0, is_quoted: false };
+            let mut reading = Reading {
+                text: &text[start..],
+                breaks: &breaks,
+                tokens: Vec::with_capacity(16),
+                clause: 0,
+                is_quoted: false,
+            };
             let length = self.read(&mut reading, 0..text.len() - start);
             let sentence = &text[start..start + length];
             if !reading.tokens.is_empty() {
@@ -100,7 +109,7 @@ impl Scanner {
 
     /// The words and values of some text, as if it were quoted.
     pub fn tokens(&mut self, text: &str) -> Vec<Token> {
-        let mut reading = Reading { text, tokens: Vec::new(), clause: 0, is_quoted: true };
+        let mut reading = Reading { text, breaks: &[], tokens: Vec::new(), clause: 0, is_quoted: true };
         self.read(&mut reading, 0..text.len());
         reading.tokens
     }
@@ -110,12 +119,11 @@ impl Scanner {
         let (text, mut at) = (&reading.text[..within.end], within.start);
         while let Some(c) = text[at..].chars().next() {
             let (next, follows_word) = (at + c.len_utf8(), text[..at].ends_with(char::is_alphanumeric));
-            let ends_sentence =
-                c == '。' || matches!(c, '.' | '!' | '?') && is_sentence_end(&text[..at], &text[next..]);
+            let opens_sentence = at > 0 && reading.breaks.binary_search_by(|left| (text.len() - at).cmp(left)).is_ok();
             // What is left of a word would read as something else, such as the flag `-FTS` in `server-FTS`.
             let may_cut = !follows_word || c == ' ' || is_unspaced(c) || reading.tokens.len() >= 2 * MAX_TOKENS;
-            if !reading.is_quoted && (ends_sentence || may_cut && reading.tokens.len() >= MAX_TOKENS) {
-                return if ends_sentence { text.len() - text[next..].trim_start().len() } else { at };
+            if !reading.is_quoted && (opens_sentence || may_cut && reading.tokens.len() >= MAX_TOKENS) {
+                return at;
             }
             at = match c {
                 ' ' | '\n' => next,
@@ -281,13 +289,6 @@ impl Scanner {
 
 pub fn quotation_key(quoted: &str) -> String {
     quoted.trim_end_matches(['.', ',']).replace('’', "'")
-}
-
-fn is_sentence_end(before: &str, after: &str) -> bool {
-    let is_abbreviation =
-        ["e.g", "i.e", " vs", " etc", "approx", " incl", " cf"].iter().any(|short| before.ends_with(short));
-    let after = after.strip_prefix("**").unwrap_or(after);
-    after.starts_with([' ', '\n']) && !is_abbreviation
 }
 
 fn wikilink(reading: &mut Reading, text: &str, at: usize) -> Option<usize> {
