@@ -106,3 +106,34 @@ fn a_move_between_notes_is_kept_only_with_its_arrival_and_without_what_took_its_
         assert_eq!(home.waiting().len(), waiting, "{in_its_place}{beside_it}");
     }
 }
+
+#[test]
+fn every_command_agrees_on_which_deleted_lines_were_rules() {
+    let lines = [
+        ("- No force pushes to main.\n", true),
+        ("- Run the migrations before the tests.\n", true),
+        ("- Refunds must have a second approver.\n", true),
+        ("- Drop the orders table\n", true),
+        ("- 提交前必须运行测试\n", true),
+        ("- The warehouse is in Dublin.\n", false),
+        ("- No invoices are printed on Sundays.\n", false),
+        ("- The queue was never empty in March.\n", false),
+    ];
+    let all = format!("# Shop\n\n{}", String::from_iter(lines.map(|(line, _)| line)));
+    let (home, top) = crate::slim::shop(&[("CLAUDE.md", &all)]);
+    let original = home.write(home.dir.join("original"), &all);
+    let loaded_rules = || home.ok(&["context", "--agent", "claude"])["rules"].as_u64().unwrap();
+    let loses_a_rule = |report: &Value| kinds(report) == ["rule removed"];
+    let rules_before = loaded_rules();
+    home.ok(&["changes"]);
+    for (line, is_rule) in lines {
+        home.write(top.join("CLAUDE.md"), all.replace(line, ""));
+        let answers = [
+            ("gate", loses_a_rule(&home.exits(1, &["wash", "gate", original.to_str().unwrap(), "CLAUDE.md"]))),
+            ("changes", loses_a_rule(&home.ok(&["changes"])["changes"][0])),
+            ("check", home.run(&["check", "--base", "HEAD"]).stdout.contains("a rule was removed")),
+            ("context", loaded_rules() < rules_before),
+        ];
+        assert_eq!(answers, answers.map(|(command, _)| (command, is_rule)), "{line}");
+    }
+}
