@@ -8,7 +8,6 @@ use crate::{
     checks::gate::{Class, Finding},
     text::{
         claims::{Claim, Duty, Role, Token, ValueKind},
-        document::force,
         lexicon::{self, CLAIMS, WordList},
         similarity::Term,
     },
@@ -124,7 +123,7 @@ pub fn list_member(rewording: &Rewording) -> Option<Finding> {
     let is_member = gone.iter().all(|token| matches!(token.role, Role::Word | Role::Name | Role::And))
         && gone.iter().any(|token| token.role == Role::And)
         && gone.iter().any(|token| token.is_content() && !rewording.main().knows(token.term));
-    let words = claim.text.get(first.span.start..last.span.end).filter(|_| is_member && force::is_firm(&claim.text))?;
+    let words = claim.text.get(first.span.start..last.span.end).filter(|_| is_member && rewording.was_firm(claim))?;
     Some(Finding::new(Class::Vanished, "part of a rule lost", words, claim.line_of(first), &claim.text))
 }
 

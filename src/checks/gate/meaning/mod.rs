@@ -55,7 +55,8 @@ fn of_sentences(old: &Sentences, new: &Sentences, before: &Version, untouched: &
         .filter(|at| !vanished[*at] && forward.is_reworded(*at))
         .flat_map_iter(|at| {
             let (theirs, heirs) = (forward.counterparts(at), forward.heirs(at, &backward));
-            let rewording = Rewording { alignment: &forward, claim: old.claims[at], theirs, heirs };
+            let rewording =
+                Rewording { alignment: &forward, before: &before.document, claim: old.claims[at], theirs, heirs };
             let first_of = |rules: &[Rule]| rules.iter().find_map(|rule| rule(&rewording));
             let found: Vec<_> = OF_OLD.iter().filter_map(|group| first_of(group)).collect();
             if found.is_empty() { Vec::from_iter(first_of(OF_LIGHT_EDITS)) } else { found }
@@ -65,7 +66,7 @@ fn of_sentences(old: &Sentences, new: &Sentences, before: &Version, untouched: &
         if backward.coverage(claim.terms.iter().copied(), &theirs) < MIN_INHERITED {
             return Vec::new();
         }
-        let rewording = Rewording { alignment: &backward, claim, theirs, heirs: Vec::new() };
+        let rewording = Rewording { alignment: &backward, before: &before.document, claim, theirs, heirs: Vec::new() };
         OF_NEW.iter().filter_map(|rule| rule(&rewording)).map(Finding::in_after).collect()
     });
     findings.par_extend(of_old.chain(of_new));

@@ -3,10 +3,7 @@
 use super::rewording::{Rewording, is_word, tokens};
 use crate::{
     checks::gate::{Class, Finding},
-    text::{
-        claims::{Claim, Duty, Negation, Role, Token},
-        document::force,
-    },
+    text::claims::{Claim, Duty, Negation, Role, Token},
 };
 
 /// A hedge in the sentence after, where the one before had none as weak.
@@ -30,7 +27,7 @@ pub fn weakened(rewording: &Rewording) -> Option<Finding> {
     if theirs.iter().any(|other| waiver(other).is_some()) {
         return None;
     }
-    let forbade = theirs[0].is_negated() && force::is_firm(&theirs[0].text);
+    let forbade = theirs[0].is_negated() && rewording.was_firm(theirs[0]);
     if forbade && let Some(at) = waiver(claim) {
         return Some(Finding::at(Class::Obligation, "obligation weakened", claim, &claim.tokens[at]));
     }

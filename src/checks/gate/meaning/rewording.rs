@@ -3,6 +3,7 @@
 use crate::text::{
     align::Alignment,
     claims::{Claim, Negation, Role, Token},
+    document::{Document, Force},
     lexicon::{CLAIMS, WordList},
 };
 
@@ -15,6 +16,8 @@ pub fn tokens<'a>(claims: &[&'a Claim]) -> impl Iterator<Item = &'a Token> {
 /// One sentence, and what it became or came from.
 pub struct Rewording<'a> {
     pub alignment: &'a Alignment<'a>,
+    /// The text that the old sentences stand in.
+    pub before: &'a Document<'a>,
     pub claim: &'a Claim,
     /// Never empty, with the main one first.
     pub theirs: Vec<&'a Claim>,
@@ -25,6 +28,11 @@ pub struct Rewording<'a> {
 impl<'a> Rewording<'a> {
     pub fn main(&self) -> &'a Claim {
         self.theirs[0]
+    }
+
+    /// Whether an old sentence was a rule in the strongest words.
+    pub fn was_firm(&self, old: &Claim) -> bool {
+        self.before.force_of(old.place.block, &old.text) == Force::Firm
     }
 
     /// The tokens that are gone and those that took their place, where the rest of the sentence is as it was.

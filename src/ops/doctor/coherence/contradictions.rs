@@ -7,9 +7,9 @@ use super::{
 };
 use crate::text::{
     code::names,
+    document::history::opens_as_a_log,
     lexicon::{CLAIMS, WordList, words},
     note::is_index,
-    phrases::{announces_mistake, opens_as_a_log},
 };
 
 static FORBIDDING: WordList = CLAIMS.list("forbidding");
@@ -87,8 +87,7 @@ fn can_both_names_be_right(one: &Passage, other: &Passage) -> bool {
 
 /// An item under "Never" means the opposite of what it says.
 fn is_forbidden_by_its_heading(passage: &Passage) -> bool {
-    passage.context.last().is_some_and(|above| FORBIDDING.is_in(above) || announces_mistake(above))
-        && !FORBIDDING.is_in(&passage.text)
+    passage.context.last().is_some_and(|above| FORBIDDING.is_in(above)) && !FORBIDDING.is_in(&passage.text)
 }
 
 /// Several settings in a row, as in "engine: fast, threads: 2", are those of one run or one service.

@@ -10,7 +10,7 @@ use crate::{
     text::{
         dates::MACHINE_TIME,
         diff::anchored_runs,
-        document::{Block, BlockKind, blocks, force::is_firm},
+        document::{Block, BlockKind, Document, Force},
         similarity::{literal_terms, similarity},
     },
 };
@@ -43,7 +43,9 @@ pub fn differ_only_in_the_agent(one: &str, other: &str) -> bool {
 
 /// Empty if the two are no copies. What names an agent is meant to differ, and what only moved is no difference.
 pub fn differences(texts: [&str; 2]) -> Vec<Difference> {
-    let parts = texts.map(|text| Vec::from_iter(blocks(text).into_iter().filter(|one| one.kind != BlockKind::Field)));
+    let documents = texts.map(Document::of);
+    let fields = documents.each_ref().map(|all| all.blocks.partition_point(|block| block.kind == BlockKind::Field));
+    let parts = [0, 1].map(|side| &documents[side].blocks[fields[side]..]);
     let key = |block: &Block| AGENT_NAMES.replace_all(&block.key(), "agent").into_owned();
     let keys = parts.each_ref().map(|parts| Vec::from_iter(parts.iter().map(key)));
     let known = keys.each_ref().map(HashSet::from_iter);
@@ -56,7 +58,8 @@ pub fn differences(texts: [&str; 2]) -> Vec<Difference> {
         let changed = || (0..2).flat_map(|side| ranges[side].clone().map(move |at| (side, at)));
         let about_an_agent = changed().filter(|&(side, at)| AGENT_NAMES.is_match(parts[side][at].text)).count();
         // "Claude must run it" and "Codex must never run it" differ in more than the name.
-        let has_rule = |side: usize| ranges[side].clone().any(|at| is_firm(parts[side][at].text));
+        let has_rule =
+            |side: usize| ranges[side].clone().any(|at| documents[side].force(fields[side] + at) == Force::Firm);
         let is_about_an_agent = 3 * about_an_agent >= changed().count() && !(has_rule(0) && has_rule(1));
         // Two passages that each speak of an agent, in words of their own, were written for the one that reads them.
         let names_one = |side: usize| ranges[side].clone().any(|at| AGENT_NAMES.is_match(parts[side][at].text));
@@ -69,7 +72,7 @@ pub fn differences(texts: [&str; 2]) -> Vec<Difference> {
         if has_moved || is_only_a_title || is_about_an_agent || is_for_its_agent {
             continue;
         }
-        let spans = [0, 1].map(|side| between(texts[side], &parts[side], ranges[side].clone()));
+        let spans = [0, 1].map(|side| between(texts[side], parts[side], ranges[side].clone()));
         let [one, other] = [0, 1].map(|side| MACHINE_TIME.replace_all(texts[side][spans[side].clone()].trim(), "time"));
         if one == other || one.len().min(other.len()) >= OWN_TEXT {
             continue;

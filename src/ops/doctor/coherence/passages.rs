@@ -6,9 +6,10 @@ use crate::{
     sys::hash::Hash,
     text::{
         claims::{Claim, Reader, Statement},
-        dates::{MACHINE_TIME, opens_with_date},
+        dates::MACHINE_TIME,
         document::{
             Block, BlockKind, blocks,
+            history::is_dated_entry,
             keys::{normalise, sentence_key},
             sentences,
         },
@@ -106,7 +107,7 @@ fn opens_with(text: &str, list: &WordList) -> bool {
 /// A pointer to further reading, a task, a dated entry of a log, a program's stamp, a quotation or a question.
 fn is_aside(text: &str) -> bool {
     opens_with(text, &REFERENCE_OPENERS)
-        || opens_with_date(text)
+        || is_dated_entry(text)
         || MACHINE_TIME.is_match(text)
         || text.trim_start_matches('*').starts_with(['[', '!', '~', '>', '@'])
         || text.contains("? ")
