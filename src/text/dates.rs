@@ -7,34 +7,34 @@
 
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use jiff::{Timestamp, civil, tz::TimeZone};
 use regex::Regex;
+
+use super::lexicon::{DATES, WordList};
 
 /// A date with its time of day, as programs write it and people do not.
 pub static MACHINE_TIME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9:.]{5,}| [0-9:.]{8,}| [0-9:]{5} UTC)").expect("the pattern is valid")
 });
 
-/// English first, then its abbreviations, German, French, Spanish, Italian, Portuguese and Dutch.
-const MONTHS: [&[&str]; 12] = [
-    &["january", "jan", "januar", "janvier", "enero", "gennaio", "janeiro", "januari"],
-    &["february", "feb", "februar", "février", "febrero", "febbraio", "fevereiro", "februari"],
-    &["march", "mar", "märz", "mars", "marzo", "março", "maart"],
-    &["april", "apr", "avril", "abril", "aprile"],
-    &["may", "mai", "mayo", "maggio", "maio", "mei"],
-    &["june", "jun", "juni", "juin", "junio", "giugno", "junho"],
-    &["july", "jul", "juli", "juillet", "julio", "luglio", "julho"],
-    &["august", "aug", "août", "agosto", "augustus"],
-    &["september", "sep", "sept", "septembre", "septiembre", "settembre", "setembro"],
-    &["october", "oct", "oktober", "octobre", "octubre", "ottobre", "outubro"],
-    &["november", "nov", "novembre", "noviembre", "novembro"],
-    &["december", "dec", "dezember", "décembre", "diciembre", "dicembre", "dezembro"],
-];
-const ORDINAL_ENDINGS: [&str; 4] = ["st", "nd", "rd", "th"];
-/// What may stand between the parts of a date, besides an ordinal's ending.
-const FILLERS: [&str; 5] = ["er", "of", "de", "年", "月"];
-/// The words for "in", after which a month's name needs no day or year.
-const PREPOSITIONS: [&str; 5] = ["in", "im", "en", "em", "nel"];
+static MONTHS: WordList = DATES.list("months");
+static ORDINAL_ENDINGS: WordList = DATES.list("ordinal_endings");
+static FILLERS: WordList = DATES.list("fillers");
+static PREPOSITIONS: WordList = DATES.list("prepositions");
+
+/// Each name of a month, with the month's number and whether the name is English.
+static MONTHS_BY_NAME: LazyLock<HashMap<&str, (i8, bool)>> = LazyLock::new(|| {
+    let mut by_name = HashMap::default();
+    for (language, months) in MONTHS.languages() {
+        for (names, month) in months.split('|').zip(1..) {
+            for name in names.split_whitespace() {
+                by_name.entry(name).or_insert((month, false)).1 |= language == "en";
+            }
+        }
+    }
+    by_name
+});
 
 /// The parts that were written. They are not checked against the calendar, since a mistyped day is still a date.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -68,7 +68,7 @@ pub fn find_all(text: &str) -> Vec<WrittenDate> {
             found.push(date);
             after = after_date;
         } else if is_placed_like_a_month(previous_word, word)
-            && let Some(month) = month_in_any_language(word)
+            && let Some((month, _)) = month_named(word)
         {
             found.push(WrittenDate::new(None, month, None));
         }
@@ -93,7 +93,7 @@ pub fn opens_with_date(text: &str) -> bool {
 
 /// Tells "in march" and "March" from the verb, and leaves out "May" at the start of a sentence.
 fn is_placed_like_a_month(previous_word: &str, word: &str) -> bool {
-    PREPOSITIONS.iter().any(|preposition| preposition.eq_ignore_ascii_case(previous_word))
+    previous_word.len() <= 3 && PREPOSITIONS.contains(&previous_word.to_ascii_lowercase())
         || word.len() > 3 && word.starts_with(char::is_uppercase)
 }
 
@@ -191,7 +191,9 @@ impl Grammar {
         let (digits, rest) = split_digits(text);
         let day = digits.parse().ok().filter(|day| digits.len() <= 2 && (1..=31).contains(day))?;
         let after_ending = match self {
-            Self::Strict => ORDINAL_ENDINGS.iter().find_map(|ending| rest.strip_prefix(ending)),
+            Self::Strict => {
+                rest.split_at_checked(2).filter(|(ending, _)| ORDINAL_ENDINGS.contains(ending)).map(|(_, after)| after)
+            }
             // The ending is skipped as part of the gap.
             Self::Loose => None,
         };
@@ -201,7 +203,7 @@ impl Grammar {
     fn month_name(self, text: &str) -> Option<(i8, &str)> {
         if self == Self::Loose {
             let (word, rest) = split_word(text);
-            return Some((month_in_any_language(word)?, rest));
+            return Some((month_named(word)?.0, rest));
         }
         let (word, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_alphabetic).count());
         let month = month_in_english(word)?;
@@ -222,7 +224,7 @@ impl Grammar {
         loop {
             rest = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
             let (word, after) = split_word(rest);
-            if !ORDINAL_ENDINGS.contains(&word) && !FILLERS.contains(&word) {
+            if !ORDINAL_ENDINGS.contains(word) && !FILLERS.contains(word) {
                 return rest;
             }
             rest = after;
@@ -230,25 +232,13 @@ impl Grammar {
     }
 }
 
-fn month_where(is_named: impl Fn(&[&str]) -> bool) -> Option<i8> {
-    MONTHS.into_iter().zip(1..).find(|(names, _)| is_named(names)).map(|(_, month)| month)
-}
-
-/// The full name or its first three letters. In lower case, "may" is taken for the verb.
+/// The full name or its abbreviation. In lower case, "may" is taken for the verb.
 fn month_in_english(word: &str) -> Option<i8> {
-    match word {
-        "may" => None,
-        "Sept" => Some(9),
-        _ => month_where(|names| word.eq_ignore_ascii_case(names[0]) || word.eq_ignore_ascii_case(&names[0][..3])),
-    }
+    month_named(word).filter(|(_, is_english)| *is_english && word != "may").map(|(month, _)| month)
 }
 
-fn month_in_any_language(word: &str) -> Option<i8> {
-    if !(3..=10).contains(&word.len()) {
-        return None;
-    }
-    let lower = word.to_lowercase();
-    month_where(|names| names.contains(&lower.as_str()))
+fn month_named(word: &str) -> Option<(i8, bool)> {
+    (3..=10).contains(&word.len()).then(|| MONTHS_BY_NAME.get(word.to_lowercase().as_str()).copied())?
 }
 
 fn split_digits(text: &str) -> (&str, &str) {

@@ -108,7 +108,7 @@ fn is_finished(store: &Store, document: &Document, at: usize) -> bool {
             .split(['(', '—', ':'])
             .skip(1)
             .any(|part| FINISHED.is_in(part.split_whitespace().next().unwrap_or_default()))
-        || words.contains("已完成");
+        || FINISHED.has_fragment_in(words);
     let is_dated = is_old(&words[..words.floor_char_boundary(16)]) || is_old(under);
     let is_open = words.starts_with("[ ]") || UNFINISHED.is_in(under) || is_marked && UNFINISHED.is_in(words);
     !is_open && (is_marked || is_dated || FINISHED.is_in(under))

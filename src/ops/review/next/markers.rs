@@ -1,5 +1,7 @@
 //! Finds markers such as "Next steps" or "RESUME HERE" in a text, and the open steps that follow them.
 
+use std::sync::LazyLock;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -16,8 +18,11 @@ use crate::{
 };
 
 static CLOSED_STATUSES: WordList = STRUCTURE.list("closed_statuses");
+static NOTHING_LEFT: WordList = STRUCTURE.list("nothing_left");
+static RESUME_MARKERS: WordList = STRUCTURE.list("resume_markers");
+static MARKERS: LazyLock<Vec<String>> =
+    LazyLock::new(|| RESUME_MARKERS.iter().map(|words| words.replace('_', " ")).collect());
 
-const MARKERS: [&str; 5] = ["resume here", "resume point", "pick up here", "next step", "left to do"];
 const MAX_STEPS: usize = 12;
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -49,7 +54,7 @@ fn split_marker(line: &str, kind: LineKind) -> Option<(String, String)> {
         .strip_prefix("next")
         .filter(|rest| rest.trim_start_matches(['*', '_']).starts_with(':') || is_heading && rest.trim().is_empty())
         .map(|_| (opening, "next"));
-    let (at, marker) = MARKERS.iter().find_map(|marker| Some((lower.find(marker)?, *marker))).or(bare_next)?;
+    let (at, marker) = MARKERS.iter().find_map(|marker| Some((lower.find(marker)?, marker.as_str()))).or(bare_next)?;
     let end = at + marker.len() + usize::from(lower[at + marker.len()..].starts_with('s'));
     let rest = line[end..].trim_start_matches(['*', '_', ' ']);
     let is_label = at == opening
@@ -75,7 +80,7 @@ fn split_marker(line: &str, kind: LineKind) -> Option<(String, String)> {
 
 fn says_nothing_is_left(step: &str) -> bool {
     let opening = step.split(['.', ',', ';', '—', '(']).next().unwrap_or_default().trim_matches([' ', '*', '_']);
-    ["none", "nothing", "n/a", "done", "all done"].contains(&opening.to_lowercase().as_str())
+    NOTHING_LEFT.contains(&opening.to_lowercase().replace(' ', "_"))
 }
 
 fn is_done(line: &str) -> bool {
@@ -130,7 +135,7 @@ fn steps(text: &str) -> Vec<String> {
 /// The markers that have open steps, in the text's order.
 pub fn in_text(text: &str) -> Vec<MarkedSteps> {
     let lower = text.to_ascii_lowercase();
-    if !MARKERS.iter().chain(&["next:", "next**", "# next"]).any(|marker| lower.contains(marker)) {
+    if !MARKERS.iter().map(String::as_str).chain(["next:", "next**", "# next"]).any(|marker| lower.contains(marker)) {
         return Vec::new();
     }
     let document = Document::of(text);
