@@ -86,11 +86,6 @@ pub fn date_in(text: &str) -> Option<Timestamp> {
     TimeZone::UTC.to_timestamp(date.at(12, 0, 0, 0)).ok()
 }
 
-/// Whether such a date stands at the start, after at most a few marks, as in an entry of a log.
-pub fn opens_with_date(text: &str) -> bool {
-    date_in(&text[..text.floor_char_boundary(14)]).is_some()
-}
-
 /// Tells "in march" and "March" from the verb, and leaves out "May" at the start of a sentence.
 fn is_placed_like_a_month(previous_word: &str, word: &str) -> bool {
     previous_word.len() <= 3 && PREPOSITIONS.contains(&previous_word.to_ascii_lowercase())

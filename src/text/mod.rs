@@ -6,7 +6,7 @@
 //! [`similarity`] says how alike two texts are, and [`align`] which new block or sentence an old one became.
 //! [`diff`] compares and merges lines. [`citations`] finds what a note says about a repository, and [`code`] reads the
 //! repository's own files for the names, targets and versions to hold that against.
-//! [`phrases`] looks for the words of a list, and [`pattern`] reads and writes the patterns that scope a rule.
+//! [`pattern`] reads and writes the patterns that scope a rule.
 
 pub mod align;
 pub mod citations;
@@ -18,5 +18,4 @@ pub mod document;
 pub mod lexicon;
 pub mod note;
 pub mod pattern;
-pub mod phrases;
 pub mod similarity;

@@ -7,7 +7,6 @@ use super::{
 use crate::text::{
     document::{BlockKind, Document, Fact},
     lexicon::{SECRETS, WordList, words},
-    phrases::announces_mistake,
 };
 
 const MADE_UP: [&str; 4] = ["fake", "dummy", "sample", "mypass"];
@@ -21,6 +20,7 @@ const MAX_OPENING: usize = 32;
 const NEAR: usize = 2_000;
 
 static STOCK_WORDS: WordList = SECRETS.list("stock_words");
+static MISTAKE_WORDS: WordList = SECRETS.list("mistake_words");
 static ID_LABELS: WordList = SECRETS.list("id_labels");
 static PUBLIC_KEY_LABELS: WordList = SECRETS.list("public_key_labels");
 static SECRET_TOKEN_PREFIXES: WordList = SECRETS.list("secret_token_prefixes");
@@ -156,7 +156,7 @@ fn is_about_finding_secrets(fact: &Fact) -> bool {
 fn is_fixture_or_warning(fact: &Fact) -> bool {
     let above = fact.heading_and_lead();
     // "If you get a wrong password" leads to the right one.
-    let is_warning = announces_mistake(&above) && !has_word(&above, &["if", "when", "error", "errors"]);
+    let is_warning = MISTAKE_WORDS.is_in(&above) && !has_word(&above, &["if", "when", "error", "errors"]);
     match fact.kind {
         BlockKind::Code => {
             is_warning

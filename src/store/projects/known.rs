@@ -37,7 +37,7 @@ pub(super) fn remember(paths: &Paths, known: &mut Vec<Project>, seen: &[Project]
     match store().or_log("register new projects") {
         Some(all) => *known = all,
         None => {
-            drop(merge_seen(paths, known, seen).iter().try_for_each(end_trust).or_log("set a project's roots aside"))
+            merge_seen(paths, known, seen).iter().try_for_each(end_trust).or_log("set a project's roots aside");
         }
     }
     known.iter().filter(|project| project.replaced.is_some() && !before.contains(&project.path)).cloned().collect()
