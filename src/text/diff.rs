@@ -10,7 +10,7 @@ use similar::{Algorithm, DiffTag, TextDiff};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{
-    align::{Link, Matching},
+    matching::{Link, Matching},
     similarity::{Pool, literal_terms, similarity},
 };
 use crate::sys::{hash::Hash, ids::HunkId};

@@ -16,6 +16,7 @@ pub mod dates;
 pub mod diff;
 pub mod document;
 pub mod lexicon;
+pub mod matching;
 pub mod note;
 pub mod pattern;
 pub mod similarity;

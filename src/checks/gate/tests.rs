@@ -24,21 +24,21 @@ fn every_short_case_is_right() {
     assert_eq!(misses(include_str!("../../../tests/fixtures/gate.jsonl")), [Value::Null; 0]);
 }
 
-/// Run with `--nocapture` for the figures in the manual.
+/// The snapshot names each case that is known to be missed, and gives the figures in the manual.
 #[test]
-fn whole_rewritten_notes_score_no_worse() {
+fn whole_rewritten_notes_have_only_the_known_misses() {
     let tuned = include_str!("../../../tests/fixtures/rewrites-tuned.jsonl");
     let held_out = include_str!("../../../tests/fixtures/rewrites-held-out.jsonl");
-    for (name, cases, most) in [("tuned", tuned, [0, 24, 35]), ("held out", held_out, [0, 12, 11])] {
+    let mut listing = String::new();
+    for (name, cases) in [("tuned", tuned), ("held out", held_out)] {
         let missed = misses(cases);
-        let of = |class: &str| missed.iter().filter(|case| case["class"] == class).count();
-        let counts = [of("token"), missed.len() - of("token") - of("harmless"), of("harmless")];
-        println!(
-            "{name}, {} cases: [token losses missed, meaning changes missed, harmless blocked] = {counts:?}",
-            cases.lines().count()
-        );
-        assert!(counts.iter().zip(most).all(|(count, most)| *count <= most), "{name}: {counts:?}");
+        assert!(missed.iter().all(|case| case["class"] != "token"), "{name}: a lost token passed in {missed:?}");
+        listing += &format!("{name}: {} of {} cases\n", missed.len(), cases.lines().count());
+        listing.extend(missed.iter().map(|case| format!("  {} {}\n", case["id"], case["class"]).replace('"', "")));
     }
+    insta::with_settings!({ snapshot_path => "../../../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!("gate-misses", listing);
+    });
 }
 
 proptest! {

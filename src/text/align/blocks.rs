@@ -2,9 +2,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::matching::{Matching, Side};
 use crate::text::{
     document::{Block, BlockKind, Document, Fact, setting::is_step},
+    matching::{Matching, Side},
     similarity::Term,
 };
 

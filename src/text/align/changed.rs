@@ -4,13 +4,11 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use super::{
-    blocks::{FileEdit, Version},
-    matching::Side,
-};
+use super::blocks::{FileEdit, Version};
 use crate::text::{
     claims::{Claim, ClaimKind, Reader},
     document::{Block, BlockKind},
+    matching::Side,
     similarity::{Pool, Term, shared_terms, term_set},
 };
 

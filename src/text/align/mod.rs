@@ -6,12 +6,11 @@
 //! | [`ChangedClaims`] | Reads what is left, and follows it into the other files of the edit |
 //! | [`Alignment`] | Each sentence of that with the sentences that it became, and scores each pair |
 //!
-//! A [`Matching`] pairs any units one to one. Blocks, the lines of a diff and a teammate's facts all
+//! A [`Matching`](super::matching::Matching) pairs any units one to one. Blocks, the lines of a diff and a teammate's facts all
 //! go through it, each with a score from [`similarity`](super::similarity).
 
 mod blocks;
 mod changed;
-mod matching;
 mod sentences;
 #[cfg(test)]
 mod tests;
@@ -19,6 +18,5 @@ mod tests;
 pub use self::{
     blocks::{FileEdit, Version},
     changed::ChangedClaims,
-    matching::{Link, Matching, Side},
     sentences::{Alignment, Sentences},
 };

@@ -21,13 +21,3 @@ fn a_sub_item_that_changes_its_parent_is_touched() {
     let edit = FileEdit::of("- Web\n  - port 80\n- Mail\n  - port 25\n", "- Web\n  - port 25\n- Mail\n  - port 80\n");
     assert_eq!(edit.untouched(), [true, false, true, false]);
 }
-
-#[test]
-fn the_best_link_wins_and_in_order_none_crosses_it() {
-    let links = [(0, 1, 0.5), (1, 0, 0.9), (1, 2, 0.6), (2, 2, 0.4)].map(|(old, new, score)| Link { old, new, score });
-    let [mut anywhere, mut in_order] = [(); 2].map(|()| Matching::new(3, 3));
-    anywhere.pair_best(links);
-    in_order.pair_in_order(links);
-    assert_eq!(anywhere.forward, [Some(1), Some(0), Some(2)]);
-    assert_eq!(in_order.forward, [None, Some(0), Some(2)]);
-}

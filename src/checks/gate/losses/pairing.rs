@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::destinations::{Destinations, terms_of};
 use crate::text::{
-    align::{FileEdit, Link, Side},
+    align::FileEdit,
     claims::Reader,
     document::{
         Block, BlockKind, Document, Force,
@@ -14,6 +14,7 @@ use crate::text::{
         markdown::ends_in_colon,
         sentences,
     },
+    matching::{Link, Side},
     similarity::{Pool, Term, containment, similarity},
 };
 

@@ -7,9 +7,9 @@ use crate::{
     store::knit::Filed,
     sys::hash::Hash,
     text::{
-        align::{Link, Matching, Side},
         claims::{Reader, Rivals, Statement, headings_contrast},
         document::{BlockKind, Document, PlacedFact, keys::label_key},
+        matching::{Link, Matching, Side},
         note::{items, stem},
     },
 };

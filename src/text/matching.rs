@@ -106,3 +106,19 @@ fn best_first(links: impl IntoIterator<Item = Link>) -> Vec<Link> {
     links.sort_by(|a, b| b.score.total_cmp(&a.score));
     links
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_best_link_wins_and_in_order_none_crosses_it() {
+        let links =
+            [(0, 1, 0.5), (1, 0, 0.9), (1, 2, 0.6), (2, 2, 0.4)].map(|(old, new, score)| Link { old, new, score });
+        let [mut anywhere, mut in_order] = [(); 2].map(|()| Matching::new(3, 3));
+        anywhere.pair_best(links);
+        in_order.pair_in_order(links);
+        assert_eq!(anywhere.forward, [Some(1), Some(0), Some(2)]);
+        assert_eq!(in_order.forward, [None, Some(0), Some(2)]);
+    }
+}
