@@ -5,7 +5,10 @@ use std::{ops::Range, sync::LazyLock};
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::value::{is_listed, is_random};
-use crate::text::lexicon::{SECRETS, WordList};
+use crate::{
+    sys::display::capitalised,
+    text::lexicon::{SECRETS, WordList},
+};
 
 /// What a keyword announces. People choose passwords, so those may be short and wordy; keys are generated.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -69,8 +72,7 @@ static SEARCHER: LazyLock<(AhoCorasick, Vec<Spelling>)> = LazyLock::new(|| {
 });
 
 fn cases_of(word: &str) -> Vec<String> {
-    let (first, rest) = word.split_at(word.ceil_char_boundary(1));
-    let mut cases = vec![word.to_owned(), first.to_uppercase() + rest, word.to_uppercase()];
+    let mut cases = vec![word.to_owned(), capitalised(word), word.to_uppercase()];
     cases.dedup_by(|a, b| a.eq_ignore_ascii_case(b));
     cases
 }

@@ -2,27 +2,37 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
     finding::Finding,
-    rename,
     repair::{Action, DECLINED, NoteRepair},
     report::Report,
 };
 use crate::{
-    checks::gate::admission::{Admission, admit, readable},
+    checks::{
+        gate::admission::{Admission, admit, readable},
+        secrets::Masker,
+    },
     ops::{
         inbox::{self, Account, Assessment, Change, Proposal, ProposalKind, Refused, Submitted},
-        restructure::wash::index::{Indexes, pointer_to},
+        notes::free_name_except,
+        restructure::{
+            organise::{Drafts, Renaming},
+            wash::index::{Indexes, pointer_to},
+        },
     },
     store::{Catalog, Store, reach::Intent},
     sys::{
         display::count,
         error::{Code, Error, Result},
     },
-    text::note::{MAIN_INDEX, NoteId, Source, file_name, links},
+    text::{
+        document::markdown::is_pointer,
+        note::{MAIN_INDEX, Note, NoteId, Source, file_name, is_index, links, slug, stem},
+    },
 };
 
 #[derive(Debug, Default, Serialize)]
@@ -106,9 +116,7 @@ fn choose<'a>(report: &'a Report, only: &[String]) -> Result<Vec<&'a Finding>> {
             return Err(Error::new(Code::NotFound, message, "See `brain doctor`."));
         }
     }
-    let mut seen = BTreeSet::new();
-    chosen.retain(|finding| seen.insert(std::ptr::from_ref(*finding)));
-    Ok(chosen)
+    Ok(chosen.into_iter().unique_by(|finding| std::ptr::from_ref(*finding)).collect())
 }
 
 fn repairs_by_file<'a>(findings: &[&'a Finding]) -> BTreeMap<&'a NoteId, Vec<&'a NoteRepair>> {
@@ -136,12 +144,8 @@ fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding
     let mut by_file = repairs_by_file(chosen);
     let repaired = chosen.iter().filter(|finding| finding.note_repair().is_some()).count();
     // No other repair can be made to a file before it is mended.
-    for mend in report
-        .findings_with_minor()
-        .chain(&report.dismissed)
-        .filter_map(Finding::note_repair)
-        .filter(|repair| repair.is_mend())
-    {
+    let all = report.findings_with_minor().chain(&report.dismissed).filter_map(Finding::note_repair);
+    for mend in all.filter(|repair| repair.is_mend()) {
         if let Some(repairs) = by_file.get_mut(&mend.file)
             && !repairs.iter().any(|other| std::ptr::eq(*other, mend))
         {
@@ -161,7 +165,7 @@ fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding
         if grows && file_name(&file.path) == MAIN_INDEX {
             let (shortened, topics) = indexes.relieve(file, content)?;
             content = shortened;
-            changes.extend(topics.into_iter().map(|(note, text)| Change::new(note, None, Some(text.into_bytes()))));
+            changes.extend(topics);
         }
         if readable(base.bytes()).is_err() && repairs.iter().any(|repair| repair.is_mend()) {
             mends.insert(file.clone());
@@ -171,7 +175,7 @@ fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding
     let is_renamed = |repairs: &[&NoteRepair]| repairs.iter().any(|repair| matches!(repair.action, Action::Rename));
     let renamed: Vec<_> = by_file.iter().filter(|(_, repairs)| is_renamed(repairs)).map(|(file, _)| *file).collect();
     if !renamed.is_empty() {
-        changes = rename::without_secrets(store, catalog, &renamed, changes)?;
+        changes = rename(store, catalog, &renamed, changes)?;
         intended.clone_from(&changes);
     }
     let mut title = match (chosen, by_file.keys().next()) {
@@ -191,10 +195,8 @@ fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding
     // A repaired pattern or import makes a note load as its author meant it to.
     let narrowed = by_file.keys().map(|file| (*file).clone()).collect();
     let intent = Intent { narrowed, mends_loading: true, ..Intent::default() };
-    let mut submitted = inbox::supersede(
-        store,
-        Proposal { approved, intent, mends, account, ..Proposal::draft(store, ProposalKind::Doctor, title, changes) },
-    )?;
+    let draft = Proposal::draft(store, ProposalKind::Doctor, title, changes);
+    let mut submitted = inbox::supersede(store, Proposal { approved, intent, mends, account, ..draft })?;
     let places = chosen.iter().flat_map(|finding| finding.each_place());
     let withheld: BTreeMap<_, _> = places.filter_map(|place| place.note().zip(place.withheld.clone())).collect();
     submitted.refused.extend(withheld.into_iter().map(|(note, reason)| Refused { note, reason }));
@@ -232,4 +234,55 @@ fn apply(store: &Store, catalog: &Catalog, base: &Source, repairs: &[&NoteRepair
     edits.dedup_by(|next, kept| next.span.start < kept.span.end);
     let plain = is_recoded.then(|| Source::new(text.into()));
     Ok(Source::new(plain.as_ref().unwrap_or(base).splice(edits)?))
+}
+
+/// The repair for a secret in a file's name, on top of the other changes: a new name, and no copy of the old one.
+fn rename(store: &Store, catalog: &Catalog, notes: &[&NoteId], changes: Vec<Change>) -> Result<Vec<Change>> {
+    let mut masker = Masker::default();
+    let mut moves = BTreeMap::new();
+    for from in notes {
+        let wanted = clean_name(from, &store.secrets_of([*from]));
+        if let Some(to) = free_name_except(store, &wanted, |to| moves.values().any(|other| other == to)) {
+            store.require_as_private(from, &to)?;
+            store.teach(&mut masker, [*from]);
+            moves.insert((*from).clone(), to);
+        }
+    }
+    let renaming = Renaming::new(store, catalog, &moves);
+    let mut drafts = Drafts::on_top_of(store, changes);
+    for id in renaming.affected() {
+        let relinked = Note::parse(renaming.rewrite(id, &drafts.open(id)?)?);
+        drafts.set(id, Some(without_copies(id, &relinked, &moves, &masker)?))?;
+    }
+    moves.iter().try_for_each(|(from, to)| drafts.move_to(from, to))?;
+    Ok(drafts.into_changes())
+}
+
+fn clean_name(note: &NoteId, masker: &Masker) -> NoteId {
+    let clean = |part: &str| match masker.strip(part) {
+        stripped if stripped == part => stripped,
+        stripped => Some(slug(&stripped)).filter(|name| !name.is_empty()).unwrap_or("note".into()),
+    };
+    let folders = note.path.split('/').take(note.path.matches('/').count());
+    let parts: Vec<_> = folders.chain([stem(&note.path)]).map(clean).collect();
+    NoteId::new(&note.root, parts.join("/") + ".md")
+}
+
+/// The note without the old names, and without the secret in its description or its pointers. Its body keeps it.
+fn without_copies(id: &NoteId, note: &Note, moves: &BTreeMap<NoteId, NoteId>, masker: &Masker) -> Result<Vec<u8>> {
+    let mut text = String::new();
+    let mut start = 0;
+    for line in note.text().split_inclusive('\n') {
+        let is_own_summary = start < note.frontmatter.end && moves.contains_key(id) && line.starts_with("description:");
+        start += line.len();
+        let mut line = line.to_owned();
+        for (from, to) in moves.iter().filter(|(from, _)| is_index(&id.path) || stem(&from.path).contains('-')) {
+            line = line.replace(stem(&from.path), stem(&to.path));
+        }
+        let points_there = is_pointer(&line) && moves.values().any(|to| line.contains(stem(&to.path)));
+        // With no copy in the body, the description is the only one, and stays.
+        let is_copy = is_own_summary && !masker.find(note.body()).is_empty();
+        text += &if points_there || is_copy { masker.describe(&line) } else { line };
+    }
+    note.source.rewrite(&text)
 }

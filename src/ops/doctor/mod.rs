@@ -17,7 +17,6 @@ mod finding;
 mod fix;
 mod grouping;
 mod minor;
-mod rename;
 mod repair;
 mod report;
 

@@ -42,6 +42,12 @@ pub fn numbered(base: &NoteId) -> impl Iterator<Item = NoteId> {
         .chain((2..).map(move |number| NoteId::new(&root, format!("{stem}-{number}.{ending}"))))
 }
 
+/// The first of those names that no file has, and that is not spoken for. `None` if the store can place none of them.
+pub fn free_name_except(store: &Store, base: &NoteId, is_taken: impl Fn(&NoteId) -> bool) -> Option<NoteId> {
+    let is_free = |note: &NoteId| store.file(note).is_ok_and(|file| file.symlink_metadata().is_err());
+    numbered(base).take(10_000).find(|note| is_free(note) && !is_taken(note))
+}
+
 /// The first of those names that nothing has yet.
 pub fn free_name(store: &Store, base: &NoteId) -> NoteId {
     let is_taken = |note: &NoteId| store.file(note).is_ok_and(|file| file.symlink_metadata().is_ok());

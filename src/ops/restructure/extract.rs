@@ -4,24 +4,21 @@ use std::ops::Range;
 
 use crate::{
     ops::{
-        inbox::{self, Move, MoveKind, Proposal, ProposalKind},
+        inbox::{self, MoveKind, Proposal, ProposalKind},
         restructure::{
             placing::{
                 Addition, Homes, Origin,
                 cut::{Leaving, cut},
-                is_shared, links,
+                is_shared,
             },
             slim::Slimmed,
         },
     },
     store::{RootKind, Store},
-    sys::{
-        display::clip,
-        error::{Code, Error, Result},
-    },
+    sys::error::{Code, Error, Result},
     text::{
         document::Document,
-        note::{self, Note, NoteId, is_index, is_markdown_or_rule, links::pointer, privacy, resolve::join},
+        note::{Note, NoteId, is_markdown_or_rule, privacy, resolve::join},
     },
 };
 
@@ -44,7 +41,7 @@ pub enum Target {
 
 pub fn extract(store: &Store, note: &NoteId, heading: &Heading, target: &Target) -> Result<Slimmed> {
     let origin = Origin::open(store, note)?;
-    origin.require_merged(store)?;
+    origin.require_merged()?;
     let document = Document::of(origin.text());
     let section = find_section(store, &origin, &document, heading)?;
     let (title, mut homes) = (document.blocks[section.start].words(), Homes::new(store));
@@ -58,7 +55,7 @@ pub fn extract(store: &Store, note: &NoteId, heading: &Heading, target: &Target)
     let is_marked = kept_private(&origin.text()[span.clone()]).is_some() || privacy::is_marked_personal(title);
     let (mut loads_itself, mut imports) = (false, Vec::new());
     let home = match target {
-        Target::Usual => homes.reference_for(&origin, title, is_marked)?,
+        Target::Usual => homes.reference(&origin, title, is_marked)?,
         Target::File(typed) => named_home(store, &origin, typed)?,
         Target::Pattern(_) if !matches!(origin.root.kind, RootKind::Instructions | RootKind::Global) => {
             let message = format!("{} is no instruction file", store.label(note));
@@ -70,27 +67,18 @@ pub fn extract(store: &Store, note: &NoteId, heading: &Heading, target: &Target)
             scoped.addition
         }
     };
-    let link = links::link_to(store, &origin.id, &home.note);
     let line = match target {
-        Target::Pattern(pattern) => format!("Before you work in `{pattern}`, read {link}."),
-        _ if is_index(&origin.id.path) && home.note.root == origin.id.root => pointer(
-            note::stem(&home.note.path),
-            &links::way(&origin.file, &store.file(&home.note)?),
-            "read before work on this",
-        ),
-        _ => format!("When your work touches this, first read {link}."),
+        Target::Pattern(pattern) => format!("Before you work in `{pattern}`, read {}.", origin.link_to(&home.note)),
+        _ => origin.pointer_to(&home.note, None)?,
     };
     let mut cut = cut(&document, &origin, section.clone(), &leaving, Some(line.as_str()).filter(|_| !loads_itself));
     let is_new_private_note = privacy::is_private_note(&Note::parse(home.head.clone().into_bytes()));
-    let moved = kept_private(&cut.moved).filter(|_| !is_new_private_note).unwrap_or(cut.moved);
+    let moved = kept_private(&cut.moved).filter(|_| !is_new_private_note).unwrap_or(cut.moved.clone());
     cut.edits.extend(homes.carry(&origin, &home, &moved)?);
     cut.edits.extend(imports);
     let kind = if matches!(target, Target::Pattern(_)) { MoveKind::Scope } else { MoveKind::Reference };
-    let title = format!("Move “{}” to {}", clip(title, 48), home.note.path);
-    let one = Move {
-        meant_lines: cut.linking_lines,
-        ..Move::new(kind, title.clone(), "As you asked".into(), origin.text(), cut.edits)
-    };
+    let one = cut.into_move(&origin, kind, title, &home.note, "As you asked".into());
+    let title = one.title.clone();
     homes.bases.push((origin.id.clone(), origin.note.source.clone()));
     let mut draft = Proposal { kind: ProposalKind::Edit, ..Proposal::of_moves(store, title, vec![one], &homes.bases)? };
     // Only a person can say that a rule applies to some files alone.
@@ -142,17 +130,14 @@ fn named_home(store: &Store, origin: &Origin, typed: &str) -> Result<Addition> {
     let within =
         std::path::Path::new(&file).strip_prefix(&root.dir).ok().and_then(|path| path.to_str()).unwrap_or(&file);
     let Some(path) = join("", within).filter(|_| !within.starts_with('/')) else {
-        return Err(Error::new(
-            Code::OutsideRoot,
-            format!("`{typed}` is outside {}", root.id),
-            "Give a path within it, or ROOT:path.",
-        ));
+        let message = format!("`{typed}` is outside {}", root.id);
+        return Err(Error::new(Code::OutsideRoot, message, "Give a path within it, or ROOT:path."));
     };
     let note = root.note(path);
     if crate::sys::paths::real(&store.file(&note)?) == origin.file {
         return Err(Error::new(Code::Invalid, "the section is in that file already", "Give another."));
     }
-    if origin.is_private(store) && is_shared(store, &note) {
+    if origin.is_private() && is_shared(store, &note) {
         let message = format!("{} is private, and git would see {}", store.label(&origin.id), note.path);
         return Err(Error::new(Code::Declined, message, "Give a place that git ignores, or use `brain promote`."));
     }

@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::lexicon::{CITATIONS, WordList};
+use crate::{
+    sys::display::capitalised,
+    text::lexicon::{CITATIONS, WordList},
+};
 
 /// Shorter names stand in any code by chance, and longer ones are data.
 const LENGTHS: Range<usize> = 4..80;
@@ -61,14 +64,7 @@ pub fn is_compound(name: &str) -> bool {
 
 /// The other ways in which code spells a flag or key such as `dry-run`.
 pub fn other_spellings(name: &str) -> Vec<String> {
-    if !name.contains('-') {
-        return Vec::new();
-    }
-    let capitalised = |word: &str| {
-        let (first, rest) = word.split_at(word.ceil_char_boundary(1));
-        first.to_uppercase() + rest
-    };
-    let (first, rest) = name.split_once('-').unwrap_or_default();
+    let Some((first, rest)) = name.split_once('-') else { return Vec::new() };
     let rest: String = rest.split('-').map(capitalised).collect();
     vec![name.replace('-', "_"), format!("{first}{rest}"), capitalised(first) + &rest]
 }
@@ -88,10 +84,9 @@ pub enum Definition {
 pub fn definition(line: &str, span: Range<usize>) -> Option<Definition> {
     let (before, name, after) = (&line[..span.start], &line[span.clone()], &line[span.end..]);
     let opening = line.trim_start();
-    if ["//", "# ", "#if", "#elif", "* ", "/*", "import ", "use ", "using ", "from "]
-        .iter()
-        .any(|start| opening.starts_with(start))
-    {
+    const COMMENTS_AND_IMPORTS: [&str; 10] =
+        ["//", "# ", "#if", "#elif", "* ", "/*", "import ", "use ", "using ", "from "];
+    if COMMENTS_AND_IMPORTS.iter().any(|start| opening.starts_with(start)) {
         return None;
     }
     let previous = before.trim_end_matches([' ', '!', '*']).rsplit([' ', '\t', '(', '#']).next().unwrap_or_default();

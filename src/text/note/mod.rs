@@ -29,7 +29,7 @@ use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 pub use self::{
     links::{Imports, Link, LinkKind},
     resolve::Resolver,
-    source::{Edit, Source},
+    source::{Edit, Source, line_edits},
     vocabulary::{
         CLIENT_STAMPS, LAST_VALIDATED, MAIN_INDEX, MOVED_FROM, NoteType, Relation, is_in_archive, is_index,
         is_journal_entry,

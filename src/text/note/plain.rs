@@ -25,6 +25,11 @@ pub fn line(piece: &str) -> String {
     one_line(&words.join(" "))
 }
 
+/// Whether a piece could be taken out of its line, and leave no bold text or code span open.
+pub fn is_closed(piece: &str) -> bool {
+    ["**", "`"].iter().all(|mark| piece.matches(mark).count().is_multiple_of(2))
+}
+
 fn cells(row: &str) -> String {
     if !row.contains(|c| !matches!(c, '|' | '-' | ':' | ' ')) {
         return String::new();

@@ -40,6 +40,14 @@ impl Edit {
     }
 }
 
+/// The edits to `old` that make it read as `new`, whatever their line endings. They replace whole lines, ending in LF.
+pub fn line_edits(old: &str, new: &str) -> Vec<Edit> {
+    let [plain, new] = [old, new].map(|text| text.replace("\r\n", "\n"));
+    let (starts, new) = (diff::offsets(&diff::lines(old)), diff::lines(&new));
+    let runs = diff::changed_runs(&diff::lines(&plain), &new).into_iter();
+    runs.map(|(from, to)| Edit::new(starts[from.start]..starts[from.end], new[to].concat())).collect()
+}
+
 impl Source {
     pub fn new(bytes: Vec<u8>) -> Self {
         let (encoding, bom) = encoding::detect(&bytes);
@@ -120,11 +128,7 @@ impl Source {
 
     /// The bytes for a new version of the text. Lines that read the same keep their bytes, endings included.
     pub fn rewrite(&self, text: &str) -> Result<Vec<u8>> {
-        let (old_text, new_text) = (self.text.replace("\r\n", "\n"), text.replace("\r\n", "\n"));
-        let new = diff::lines(&new_text);
-        let starts = diff::offsets(&diff::lines(&self.text));
-        let runs = diff::changed_runs(&diff::lines(&old_text), &new).into_iter();
-        self.splice(runs.map(|(from, to)| Edit::new(starts[from.start]..starts[from.end], new[to].concat())).collect())
+        self.splice(line_edits(&self.text, text))
     }
 
     /// As [`Self::rewrite`], for text that takes lines from another version. Where either version mixes its line

@@ -103,11 +103,8 @@ pub fn settle(store: &Store, catalog: &Catalog, pair: &Pair, settlement: &Settle
     }
     let (title, writes) = match (settlement, pair.extent) {
         (Settlement::Reword(_), Extent::Note) => {
-            return Err(Error::new(
-                Code::Invalid,
-                "two whole notes cannot be reworded as one fact",
-                "Merge them, then edit the result.",
-            ));
+            let message = "two whole notes cannot be reworded as one fact";
+            return Err(Error::new(Code::Invalid, message, "Merge them, then edit the result."));
         }
         (Settlement::Merge { .. }, _) if pair.kind == PairKind::Drift => {
             (format!("Wrote what {kept_label} says to {other_label}"), align(store, pair, keeps_first)?)
@@ -232,11 +229,8 @@ fn replace(
     facts: OtherFacts,
 ) -> Result<Vec<Write>> {
     if kept.note == other.note || kept.note.root != other.note.root {
-        return Err(Error::new(
-            Code::Invalid,
-            "a note can replace only another in its own root",
-            "Keep one side, or archive a note.",
-        ));
+        let message = "a note can replace only another in its own root";
+        return Err(Error::new(Code::Invalid, message, "Keep one side, or archive a note."));
     }
     if store.root(&other.note.root)?.kind.holds_instructions() {
         let message = format!("an agent would go on loading {}", store.label(&other.note));

@@ -34,11 +34,8 @@ pub fn set(store: &Store, notes: &[NoteId], labels: &Labels) -> Result<Labelled>
     let is_unfit =
         |tag: &&String| bare(tag).is_empty() || tag.contains(|c: char| c.is_control() || ",[]{}".contains(c));
     if let Some(tag) = labels.added_tags.iter().find(is_unfit) {
-        return Err(Error::new(
-            Code::Invalid,
-            format!("`{tag}` cannot be a tag"),
-            "Give words without commas or brackets.",
-        ));
+        let message = format!("`{tag}` cannot be a tag");
+        return Err(Error::new(Code::Invalid, message, "Give words without commas or brackets."));
     }
     let mut drafts = Drafts::new(store);
     for id in notes {
@@ -49,9 +46,9 @@ pub fn set(store: &Store, notes: &[NoteId], labels: &Labels) -> Result<Labelled>
             let message = format!("the frontmatter of {} cannot be edited safely", store.label(id));
             return Err(Error::new(Code::Blocked, message, "Edit it by hand, or see `brain doctor`."));
         }
-        drafts.edit(id, Vec::from_iter(labels.kind.map(|kind| type_edit(&note, kind))))?;
+        drafts.edit(id, labels.kind.map(|kind| type_edit(&note, kind)))?;
         let edit = tags_edit(&drafts.open(id)?, labels);
-        drafts.edit(id, Vec::from_iter(edit))?;
+        drafts.edit(id, edit)?;
     }
     let title = format!("Label {}", describe(store, notes));
     let operation = store.commit(Transaction::new(OperationKind::Edit, title, drafts.into_writes()))?;
@@ -67,24 +64,16 @@ fn type_edit(note: &Note, kind: NoteType) -> Edit {
     let (fields, text) = (&note.frontmatter, note.text());
     let last = fields.get("metadata").and_then(|metadata| metadata.children.last());
     let indent = last.map(|last| text[..last.span.start].rsplit('\n').next().unwrap_or_default());
-    match last.zip(indent) {
-        _ if fields.get("type").is_some() => note.set_field("type", kind.name()),
-        Some((last, indent)) if indent.trim().is_empty() => {
-            Edit::new(last.span.end..last.span.end, format!("\n{indent}type: {}", kind.name()))
-        }
-        _ if fields.get("metadata").is_some() => note.set_field("type", kind.name()),
-        _ => note.add_fields(&format!("metadata:\n  type: {}\n", kind.name())),
+    match last.zip(indent).filter(|(_, indent)| indent.trim().is_empty() && fields.get("type").is_none()) {
+        Some((last, indent)) => Edit::new(last.span.end..last.span.end, format!("\n{indent}type: {}", kind.name())),
+        None if fields.get("type").or(fields.get("metadata")).is_some() => note.set_field("type", kind.name()),
+        None => note.add_fields(&format!("metadata:\n  type: {}\n", kind.name())),
     }
 }
 
 fn tags_edit(note: &Note, labels: &Labels) -> Option<Edit> {
-    let before: Vec<_> = note
-        .frontmatter
-        .list("tags")
-        .flat_map(|tags| tags.split(','))
-        .map(bare)
-        .filter(|tag| !tag.is_empty())
-        .collect();
+    let written = note.frontmatter.list("tags").flat_map(|tags| tags.split(','));
+    let before: Vec<_> = written.map(bare).filter(|tag| !tag.is_empty()).collect();
     let mut after = before.clone();
     for tag in labels.added_tags.iter().map(|tag| bare(tag)) {
         if !after.iter().any(|other| other.eq_ignore_ascii_case(tag)) {

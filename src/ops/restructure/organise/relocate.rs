@@ -77,7 +77,7 @@ impl MovePlan {
                     && catalog.target(id, link).is_some_and(|target| !moves.contains_key(&target.id))
             };
             let links = note.links(Imports::Ignored).into_iter().filter(stays_behind);
-            drafts.edit(id, links.filter_map(|link| as_plain_words(&note, &link)).collect())?;
+            drafts.edit(id, links.filter_map(|link| as_plain_words(&note, &link)))?;
         }
         let renaming = Renaming::new(store, catalog, &moves);
         let mut linked_from = Vec::new();
@@ -92,12 +92,8 @@ impl MovePlan {
         for entry in leaving.iter().filter_map(|from| catalog.get(from)) {
             list_in_index(store, catalog, &mut drafts, entry, &moves[&entry.id])?;
         }
-        let question = (!exposed.is_empty()).then(|| {
-            format!(
-                "{} would go from private memory into a repository, for git to see. Move anyway?",
-                describe(store, &exposed)
-            )
-        });
+        let risk = "would go from private memory into a repository, for git to see";
+        let question = (!exposed.is_empty()).then(|| format!("{} {risk}. Move anyway?", describe(store, &exposed)));
         let moved: Vec<_> =
             notes.iter().map(|from| MovedNote { from: from.clone(), to: moves[from].clone() }).collect();
         let place = match &moved[..] {
@@ -156,7 +152,7 @@ fn list_in_index(store: &Store, catalog: &Catalog, drafts: &mut Drafts, entry: &
     let Some(index) = indexes.max_by_key(|id| id.path.len()).filter(|_| wants_pointer(entry)) else { return Ok(()) };
     let line = pointer_to(store, index, entry, &to.path);
     let edit = links::append_pointers(drafts.open(index)?.text(), &Vec::from_iter(line));
-    drafts.edit(index, Vec::from_iter(edit))
+    drafts.edit(index, edit)
 }
 
 /// A symbolic link to one of these notes would lead nowhere once it has moved, and only its owner can make it anew.

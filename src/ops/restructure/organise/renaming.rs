@@ -33,10 +33,8 @@ pub struct Renaming<'a> {
 
 impl<'a> Renaming<'a> {
     pub fn new(store: &'a Store, catalog: &'a Catalog, moves: &'a BTreeMap<NoteId, NoteId>) -> Self {
-        let notes = catalog
-            .notes
-            .iter()
-            .map(|entry| (moves.get(&entry.id).unwrap_or(&entry.id).clone(), &entry.meta.link_names[..]));
+        let new_id = |id: &NoteId| moves.get(id).unwrap_or(id).clone();
+        let notes = catalog.notes.iter().map(|entry| (new_id(&entry.id), &entry.meta.link_names[..]));
         let files =
             moves.iter().filter_map(|(from, to)| Some((store.file(from).ok()?, store.file(to).ok()?))).collect();
         Self { store, catalog, after: Resolver::new(notes), moves, files }

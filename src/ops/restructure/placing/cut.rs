@@ -7,11 +7,11 @@ use std::{
 
 use super::{Origin, links};
 use crate::{
-    ops::inbox::MoveEdit,
+    ops::inbox::{Move, MoveEdit, MoveKind},
+    sys::display::clip,
     text::{
-        diff,
         document::{Document, setting::may_limit},
-        note::{estimate_tokens, links::definitions_for},
+        note::{NoteId, estimate_tokens, line_edits, links::definitions_for},
     },
 };
 
@@ -35,6 +35,14 @@ pub struct Cut {
     /// The blocks as they were written, under the headings and lead-ins that they had.
     pub moved: String,
     pub linking_lines: BTreeSet<usize>,
+}
+
+impl Cut {
+    /// The move of the section with this title, once the edits that write it at `home` are among the others.
+    pub fn into_move(self, origin: &Origin, kind: MoveKind, title: &str, home: &NoteId, reason: String) -> Move {
+        let title = format!("Move “{}” to {}", clip(title, 48), home.path);
+        Move { meant_lines: self.linking_lines, ..Move::new(kind, title, reason, origin.text(), self.edits) }
+    }
 }
 
 impl Leaving {
@@ -68,14 +76,8 @@ fn joined(document: &Document, positions: &[usize], gists: &BTreeMap<usize, Stri
 }
 
 /// Takes the blocks at `leaving` out of a section. A heading or lead-in stays if something under it does, and
-/// goes along if something under it leaves. `pointer` is left under the section's own heading.
-pub fn cut(
-    document: &Document,
-    origin: &Origin,
-    section: Range<usize>,
-    leaving: &Leaving,
-    pointer: Option<&str>,
-) -> Cut {
+/// goes along if something under it leaves. `line`, which points to the new place, is left under the section's own heading.
+pub fn cut(document: &Document, origin: &Origin, section: Range<usize>, leaving: &Leaving, line: Option<&str>) -> Cut {
     let Leaving { blocks: leaving, gists } = leaving;
     let with_context = |chosen: Vec<usize>| {
         let mut all = BTreeSet::from_iter(chosen);
@@ -93,20 +95,14 @@ pub fn cut(
         None => !leaving.contains(at) || gists.contains_key(at),
     };
     let mut staying = with_context(section.clone().filter(is_staying).collect());
-    staying.extend(pointer.map(|_| section.start));
+    staying.extend(line.map(|_| section.start));
     let going = Vec::from_iter(with_context(leaving.iter().copied().collect()));
     let moved = limiting_headings(document, section.start) + &joined(document, &going, &BTreeMap::new());
 
-    let span = document.extent(section.clone());
+    let (span, heading) = (document.extent(section.clone()), document.blocks[section.start].text);
     let staying = Vec::from_iter(staying);
-    let mut left = match pointer {
-        Some(pointer) => {
-            format!(
-                "{}\n\n{pointer}\n\n{}",
-                document.blocks[section.start].text,
-                joined(document, &staying[1..], gists)
-            )
-        }
+    let mut left = match line {
+        Some(line) => format!("{heading}\n\n{line}\n\n{}", joined(document, &staying[1..], gists)),
         None => joined(document, &staying, gists),
     };
     // What stays may use a link that the section defines.
@@ -120,7 +116,10 @@ pub fn cut(
         left = format!("{}\n{}", left.trim_end(), if span.end < document.text.len() { "\n" } else { "" });
     }
     let linking = leaving.iter().flat_map(|at| links::linking_lines(&document.blocks[*at]));
-    Cut { edits: changed_lines(origin, span, &left), moved, linking_lines: linking.collect() }
+    // Only the lines that change, so that another move can take one that stays.
+    let edits = line_edits(&origin.text()[span.clone()], &left).into_iter();
+    let edits = edits.map(|edit| origin.edit(span.start + edit.span.start..span.start + edit.span.end, edit.text));
+    Cut { edits: edits.collect(), moved, linking_lines: linking.collect() }
 }
 
 /// The headings above a section that may say where its text holds, such as "Staging only", each with a blank line.
@@ -129,17 +128,4 @@ fn limiting_headings(document: &Document, section: usize) -> String {
     let is_limiting = |at: &usize| Some(*at) != title && may_limit(document.blocks[*at].words());
     let limiting: Vec<_> = document.headings_above(section).filter(is_limiting).collect();
     limiting.iter().rev().map(|at| format!("{}\n\n", document.blocks[*at].text)).collect()
-}
-
-/// Only the lines that change, so that another move can take one that stays.
-fn changed_lines(origin: &Origin, span: Range<usize>, new: &str) -> Vec<MoveEdit> {
-    let old = &origin.text()[span.clone()];
-    let (plain, new) = (old.replace("\r\n", "\n"), new.replace("\r\n", "\n"));
-    let (starts, new) = (diff::offsets(&diff::lines(old)), diff::lines(&new));
-    let edit = |(from, to): (Range<usize>, Range<usize>)| MoveEdit {
-        note: origin.id.clone(),
-        span: span.start + starts[from.start]..span.start + starts[from.end],
-        text: new[to].concat(),
-    };
-    diff::changed_runs(&diff::lines(&plain), &new).into_iter().map(edit).collect()
 }

@@ -59,15 +59,13 @@ impl<'a> Homes<'a> {
         let heading = origin.masker().strip(title);
         let short = heading.split(['(', '（', '—', ':']).map(slug).find(|name| !name.is_empty());
         let name = short.unwrap_or("details".into());
+        let mut agents_files = AGENTS.iter().flat_map(|agent| agent.in_projects.files);
         // On a disk that ignores case, `agents.md` would be loaded as instructions, and `changelog.md` is no reading matter.
         let is_special = ["memory", "index", "readme", "security"].contains(&name.as_str())
             || is_record(&name)
-            || AGENTS
-                .iter()
-                .flat_map(|agent| agent.in_projects.files)
-                .any(|file| stem(file).eq_ignore_ascii_case(&name));
-        let wanted =
-            root.note(join(dir, &format!("{name}{}.md", if is_special { "-notes" } else { "" })).unwrap_or_default());
+            || agents_files.any(|file| stem(file).eq_ignore_ascii_case(&name));
+        let file = format!("{name}{}.md", if is_special { "-notes" } else { "" });
+        let wanted = root.note(join(dir, &file).unwrap_or_default());
         let mut names =
             numbered(&wanted).map(|note| root.note(format!("{}{ending}", note.path.trim_end_matches(".md"))));
         let is_free = |note: &NoteId| {
@@ -81,7 +79,7 @@ impl<'a> Homes<'a> {
     /// Whether those who have the origin, and only they, would have a file at this place.
     fn suits(&self, origin: &Origin, place: &NoteId) -> bool {
         let Ok(file) = self.store.file(place) else { return false };
-        let is_private = origin.is_private(self.store);
+        let is_private = origin.is_private();
         match self.store.git_sight(&file) {
             Sight::Tracked | Sight::Untracked => !is_private && !privacy::is_local_name(&place.path),
             Sight::Ignored => is_private,
@@ -91,13 +89,8 @@ impl<'a> Homes<'a> {
         }
     }
 
-    /// A new file that nothing loads until it is read.
-    pub fn reference(&mut self, origin: &Origin, title: &str) -> Result<Addition> {
-        self.reference_for(origin, title, false)
-    }
-
-    /// As [`Self::reference`], for text that may be marked private although its note is not.
-    pub fn reference_for(&mut self, origin: &Origin, title: &str, is_marked: bool) -> Result<Addition> {
+    /// A new file that nothing loads until it is read. Its text may be marked private although its note is not.
+    pub fn reference(&mut self, origin: &Origin, title: &str, is_marked: bool) -> Result<Addition> {
         let is_private = is_marked || privacy::is_own_note(&origin.id.path, &origin.note);
         let (store, root, about) = (self.store, origin.root, format!("More on {}", origin.masker().describe(title)));
         if !root.kind.holds_instructions() {
@@ -111,7 +104,7 @@ impl<'a> Homes<'a> {
         }
         let is_own_memory = |other: &&Root| other.kind == RootKind::AutoMemory && other.project == root.project;
         let memory = store.roots.iter().filter(is_own_memory).find(|memory| self.suits(origin, &memory.note("a.md")));
-        let Some(memory) = memory.filter(|_| origin.is_private(store)) else {
+        let Some(memory) = memory.filter(|_| origin.is_private()) else {
             let hint = "Have git ignore `.claude/docs/` for private files, or see `docs/` for shared ones.";
             return Err(Error::new(Code::Declined, "no folder for its text is as private as it is", hint));
         };
@@ -121,27 +114,20 @@ impl<'a> Homes<'a> {
     }
 
     /// A new rule that one agent loads for the files that match a pattern. `None` if it has no such rules.
-    pub fn rule(
-        &mut self,
-        origin: &Origin,
-        root: &Root,
-        agent: &Agent,
-        title: &str,
-        pattern: &str,
-    ) -> Option<Addition> {
+    pub fn rule(&mut self, from: &Origin, root: &Root, agent: &Agent, title: &str, glob: &str) -> Option<Addition> {
         let form = agent.scoped_rules.as_ref()?;
         let dir = match &root.scope {
             crate::store::Scope::Listed { folders, .. } if root.kind == RootKind::Global => folders.first()?.as_str(),
             _ => agent.in_projects.rules.first()?,
         };
-        let files = if pattern.contains('[') { WorkingCopy::open(&root.dir).files } else { Vec::new() };
-        let fields = (form.fields)(&serde_json::Value::from(pattern::escape_real_names(pattern, &files)).to_string());
-        Some(Addition { note: self.free(origin, root, dir, title, form.ending), head: format!("---\n{fields}---\n\n") })
+        let files = if glob.contains('[') { WorkingCopy::open(&root.dir).files } else { Vec::new() };
+        let fields = (form.fields)(&serde_json::Value::from(pattern::escape_real_names(glob, &files)).to_string());
+        Some(Addition { note: self.free(from, root, dir, title, form.ending), head: format!("---\n{fields}---\n\n") })
     }
 
     /// Where text goes that applies to the files of a pattern, for all who read the origin. Some take only `DIR/**`.
     pub fn scoped(&mut self, origin: &Origin, title: &str, pattern: &str) -> Result<ScopedHome> {
-        let (root, mut readers) = (origin.root, origin.readers(self.store));
+        let (root, mut readers) = (origin.root, origin.readers());
         if readers.is_empty() {
             readers.push((&claude::AGENT, file_name(&origin.id.path).to_owned()));
         }
@@ -168,10 +154,8 @@ impl<'a> Homes<'a> {
         {
             let importer = root.note(format!("{dir}/{own}"));
             let is_linked = self.store.file(&importer)?.is_symlink();
-            let has_it = self
-                .store
-                .read(&importer)?
-                .is_some_and(|bytes| Source::new(bytes).text().contains(&format!("@{name}")));
+            let there = self.store.read(&importer)?.map(Source::new);
+            let has_it = there.is_some_and(|there| there.text().contains(&format!("@{name}")));
             if !is_linked && !has_it {
                 imports.extend(self.append(&Addition { note: importer, head: String::new() }, &format!("@{name}\n"))?);
             }
@@ -200,10 +184,8 @@ impl<'a> Homes<'a> {
         let Some(base) = self.store.read(&note)?.map(Source::new) else {
             // Another move may write here too, and any of them may be skipped.
             let is_shared_file = !self.taken.contains(&note) && !text.starts_with('@');
-            return Ok(vec![
-                edit(0, &addition.head),
-                edit(0, &format!("{text}{}", if is_shared_file { "\n" } else { "" })),
-            ]);
+            let gap = if is_shared_file { "\n" } else { "" };
+            return Ok(vec![edit(0, &addition.head), edit(0, &format!("{text}{gap}"))]);
         };
         if admit(&base) != Admission::Admitted || crate::text::document::swallows(base.text()) {
             let message = format!("{} is pinned, or cannot be added to", self.store.label(&note));
@@ -219,13 +201,8 @@ impl<'a> Homes<'a> {
     /// As [`Self::append`], for text of the origin, whose links are rewritten and whose lines end as they did there.
     pub fn carry(&mut self, origin: &Origin, addition: &Addition, text: &str) -> Result<Vec<MoveEdit>> {
         let to = self.store.file(&addition.note)?;
-        let text = links::rebased(
-            &text.replace("\r\n", "\n"),
-            origin.definitions(),
-            &origin.file,
-            &to,
-            links::Anchors::LeadBack,
-        );
+        let text = text.replace("\r\n", "\n");
+        let text = links::rebased(&text, origin.definitions(), &origin.file, &to, links::Anchors::LeadBack);
         // In memory, `@.env` is a mention. In an instruction file it would be an import.
         let starts_importing =
             !origin.root.kind.holds_instructions() && self.store.root(&addition.note.root)?.kind.holds_instructions();
@@ -233,6 +210,7 @@ impl<'a> Homes<'a> {
         let there = self.store.read(&addition.note)?.map(Source::new);
         if let Some(label) = there.and_then(|there| clashing_label(there.text(), &text)) {
             let message = format!("{} defines the link [{label}] otherwise", self.store.label(&addition.note));
+            let message = message;
             return Err(Error::new(
                 Code::Declined,
                 message,

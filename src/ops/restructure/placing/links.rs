@@ -8,15 +8,12 @@ use std::{
 use pulldown_cmark::Event;
 use regex::Regex;
 
-use crate::{
-    store::{RootKind, Store},
-    text::{
-        document::{Block, Frontmatter, markdown},
-        note::{
-            Edit, Imports, LinkKind, NoteId, file_name,
-            links::{self, encode_path},
-            resolve::relative,
-        },
+use crate::text::{
+    document::{Block, Frontmatter, markdown},
+    note::{
+        Edit, Imports, LinkKind,
+        links::{self, encode_path},
+        resolve::relative,
     },
 };
 
@@ -37,16 +34,6 @@ pub fn plain(path: &Path) -> PathBuf {
 pub fn way(from: &Path, to: &Path) -> String {
     let name = |path: &Path| path.to_string_lossy().trim_start_matches('/').to_owned();
     relative(&name(from.parent().unwrap_or(from)), &name(to))
-}
-
-/// A link in one note to another. An agent is not told where its global file is, so that gives the whole path.
-pub fn link_to(store: &Store, from: &NoteId, to: &NoteId) -> String {
-    let (own, other) = (store.file(from).unwrap_or_default(), store.file(to).unwrap_or_default());
-    let is_global = store.root(&from.root).is_ok_and(|root| root.kind == RootKind::Global);
-    if is_global || from.root != to.root {
-        return format!("`{}`", store.paths.tilde(&other));
-    }
-    format!("[{}]({})", file_name(&to.path).replace(['[', ']'], ""), encode_path(&way(&own, &other)))
 }
 
 /// What becomes of a link to a heading of the same file.
@@ -77,9 +64,8 @@ pub fn rebased(text: &str, whole: &str, from: &Path, to: &Path, anchors: Anchors
     }
     static HTML: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"\b(?:src|href)="([^"\#:/][^"\#:]*)"#).expect("the pattern is valid"));
-    for (_, span) in
-        markdown::events(&text, 0).filter(|(event, _)| matches!(event, Event::Html(_) | Event::InlineHtml(_)))
-    {
+    let is_html = |event: &Event| matches!(event, Event::Html(_) | Event::InlineHtml(_));
+    for (_, span) in markdown::events(&text, 0).filter(|(event, _)| is_html(event)) {
         for path in HTML.captures_iter(&text[span.clone()]).filter_map(|found| found.get(1)) {
             let target = plain(&from.with_file_name(path.as_str()));
             if target.exists() {
@@ -97,9 +83,7 @@ pub fn rebased(text: &str, whole: &str, from: &Path, to: &Path, anchors: Anchors
 /// The numbers of the lines of a block that have a link which [`rebased`] may rewrite.
 pub fn linking_lines(block: &Block) -> impl Iterator<Item = usize> {
     let has_link = |line: &str| {
-        line.contains("=\"")
-            || line.contains("]:")
-            || line.contains(" @")
+        ["=\"", "]:", " @"].iter().any(|mark| line.contains(mark))
             || line.split("](").skip(1).any(|address| !address.starts_with("http"))
     };
     block.text.lines().zip(block.line..).filter(move |(line, _)| has_link(line)).map(|(_, number)| number)

@@ -6,24 +6,26 @@ pub mod cut;
 mod homes;
 pub mod links;
 
-use std::{cell::OnceCell, collections::HashSet, path::PathBuf};
+use std::{cell::OnceCell, collections::HashSet, ops::Range, path::PathBuf};
 
 pub use self::homes::{Addition, Homes, topic_head};
 use crate::{
     agents::{self, AGENTS, Agent, SCOPE_KEYS, StartingPlace, Wanted, When},
     checks::secrets::Masker,
-    store::{Root, Sight, Store},
+    ops::inbox::MoveEdit,
+    store::{Root, RootKind, Sight, Store},
     sys::{
         error::{Code, Error, Result},
         paths::real,
     },
     text::{
         document::markdown,
-        note::{self, Note, NoteId, file_name, folder, privacy, stem},
+        note::{self, Note, NoteId, file_name, folder, is_index, links::encode_path, privacy, stem},
     },
 };
 
 pub struct Origin<'a> {
+    store: &'a Store,
     pub id: NoteId,
     pub note: Note,
     pub root: &'a Root,
@@ -38,15 +40,8 @@ impl<'a> Origin<'a> {
     pub fn open(store: &'a Store, id: &NoteId) -> Result<Self> {
         let id = store.write_target(id)?;
         let (note, root, file) = (store.open_note(&id)?, store.root(&id.root)?, store.file(&id)?);
-        Ok(Self {
-            id,
-            note,
-            root,
-            file,
-            masker: OnceCell::new(),
-            anchors: OnceCell::new(),
-            definitions: OnceCell::new(),
-        })
+        let (masker, anchors, definitions) = Default::default();
+        Ok(Self { store, id, note, root, file, masker, anchors, definitions })
     }
 
     pub fn text(&self) -> &str {
@@ -73,11 +68,8 @@ impl<'a> Origin<'a> {
 
     /// The files that it loads for, if it is a rule for only some.
     pub fn patterns(&self) -> Vec<&str> {
-        SCOPE_KEYS
-            .iter()
-            .flat_map(|key| self.note.frontmatter.list(key))
-            .filter(|pattern| !pattern.is_empty())
-            .collect()
+        let all = SCOPE_KEYS.iter().flat_map(|key| self.note.frontmatter.list(key));
+        all.filter(|pattern| !pattern.is_empty()).collect()
     }
 
     /// A section's title, after what its file is about: "Responsibilities" in `parser/FEATURE.md` says little alone.
@@ -92,12 +84,13 @@ impl<'a> Origin<'a> {
     }
 
     /// Whether the people who clone the repository lack it, or should.
-    pub fn is_private(&self, store: &Store) -> bool {
-        !is_seen_by_git(store, &self.id) || privacy::is_private_note(&self.note)
+    pub fn is_private(&self) -> bool {
+        !is_seen_by_git(self.store, &self.id) || privacy::is_private_note(&self.note)
     }
 
     /// The agents in use that load it, each with the name of the file by which it comes to them.
-    pub fn readers(&self, store: &Store) -> Vec<(&'static Agent, String)> {
+    pub fn readers(&self) -> Vec<(&'static Agent, String)> {
+        let store = self.store;
         let folder = self.root.applies_in.as_ref().unwrap_or(&store.paths.home);
         let place = store.starting_place(if store.discovers { folder } else { &self.root.dir }, Wanted::Instructions);
         let drafts = [(real(&self.file), Some(self.text()))].into();
@@ -111,12 +104,36 @@ impl<'a> Origin<'a> {
         AGENTS.iter().copied().filter(|agent| agent.is_in_use(&place)).filter_map(entry).collect()
     }
 
+    pub fn edit(&self, span: Range<usize>, text: impl Into<String>) -> MoveEdit {
+        MoveEdit { note: self.id.clone(), span, text: text.into() }
+    }
+
+    /// The line that stays in the place of a section, and tells an agent to read its new file.
+    pub fn pointer_to(&self, home: &NoteId, topics: Option<&str>) -> Result<String> {
+        if is_index(&self.id.path) && home.root == self.id.root {
+            let topics = topics.map(|topics| format!(": {topics}")).unwrap_or_default();
+            let path = links::way(&self.file, &self.store.file(home)?);
+            return Ok(note::links::pointer(stem(&home.path), &path, &format!("read before work on this{topics}")));
+        }
+        let topics = topics.map(|topics| format!(" ({topics})")).unwrap_or_default();
+        Ok(format!("When your work touches this, first read {}{topics}.", self.link_to(home)))
+    }
+
+    /// A link in it to another note. An agent is not told where its global file is, so that gives the whole path.
+    pub fn link_to(&self, to: &NoteId) -> String {
+        let file = self.store.file(to).unwrap_or_default();
+        if self.root.kind == RootKind::Global || self.id.root != to.root {
+            return format!("`{}`", self.store.paths.tilde(&file));
+        }
+        format!("[{}]({})", file_name(&to.path).replace(['[', ']'], ""), encode_path(&links::way(&self.file, &file)))
+    }
+
     /// Half of an unfinished merge must not move away from the other half.
-    pub fn require_merged(&self, store: &Store) -> Result<()> {
+    pub fn require_merged(&self) -> Result<()> {
         if markdown::conflicts(self.text()).is_empty() {
             return Ok(());
         }
-        let message = format!("{} holds an unfinished merge", store.label(&self.id));
+        let message = format!("{} holds an unfinished merge", self.store.label(&self.id));
         Err(Error::new(Code::Declined, message, "Settle the conflict in it first."))
     }
 }

@@ -1,20 +1,21 @@
 //! `promote`: proposes to make notes, or one fact, into instructions that an agent always loads, and to remove them
 //! where they were.
 //!
-//! `home` finds the file, `text` writes the notes as instructions, and `meant` says which of the gate's findings that
-//! causes on purpose. `suggest` finds feedback that stands in several projects.
+//! `home` finds the file, and `text` writes the notes as instructions. `suggest` finds feedback that stands in several projects.
 
 mod home;
-mod meant;
 pub mod suggest;
 mod text;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
 use crate::{
     agents::Agent,
+    checks::gate::{Class, FindingSide},
     ops::{
-        inbox::{self, Proposal, ProposalKind},
+        inbox::{self, Assessment, Change, FileFinding, Proposal, ProposalKind, text_of},
         restructure::{
             organise::{
                 Drafts, describe,
@@ -26,10 +27,13 @@ use crate::{
     },
     store::{
         Catalog, Store,
-        reach::{Effect, EffectKind, Privacy},
+        reach::{Effect, EffectKind, Privacy, Role, statements},
     },
-    sys::error::{Code, Error, Result},
-    text::note::{Edit, NoteId, is_index},
+    sys::{
+        error::{Code, Error, Result},
+        ids::GateFindingId,
+    },
+    text::note::{Edit, NoteId, Source, is_index},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -69,13 +73,10 @@ pub fn promote(store: &Store, catalog: &Catalog, request: &PromoteRequest) -> Re
         return Err(Error::new(Code::Invalid, "a single fact is taken from one note", "Name just that note."));
     };
     if let Some(index) = origins.iter().find(|origin| is_index(&origin.id.path) && request.fact.is_none()) {
-        return Err(Error::new(
-            Code::Invalid,
-            format!("{} is an index", store.label(&index.id)),
-            "Promote one fact of it, with --fact.",
-        ));
+        let message = format!("{} is an index", store.label(&index.id));
+        return Err(Error::new(Code::Invalid, message, "Promote one fact of it, with --fact."));
     }
-    origins.iter().try_for_each(|origin| origin.require_merged(store))?;
+    origins.iter().try_for_each(|origin| origin.require_merged())?;
     let mut homes = Homes::new(store);
     let mut candidates = home::candidates(store, first, request, &mut homes)?.into_iter();
     let mut draft_for = |home: Addition| Promotion::new(store, catalog, request, &origins, &mut homes, home);
@@ -91,10 +92,9 @@ pub fn promote(store: &Store, catalog: &Catalog, request: &PromoteRequest) -> Re
     if !exposures.is_empty() {
         store.require_person("move private text to where others can read it")?;
         if is_shared(store, &to) {
-            warnings.push(format!(
-                "In {} this text is tracked by git, and all who have the repository can read it.",
-                to.path
-            ));
+            let path = &to.path;
+            warnings
+                .push(format!("In {path} this text is tracked by git, and all who have the repository can read it."));
         }
         if exposures.iter().any(|effect| effect.privacy == Some(Privacy::Private)) {
             draft.title += ", exposing private text";
@@ -109,15 +109,12 @@ pub fn promote(store: &Store, catalog: &Catalog, request: &PromoteRequest) -> Re
     draft.approved_effects = exposures.iter().filter(is_meant).map(|effect| effect.id.clone()).collect();
     // An agent's request is left to the gate.
     if store.require_person("promote").is_ok() {
-        draft.approved = meant::findings(store, &draft.changes, &origins, &to)?;
+        draft.approved = meant_findings(store, &draft.changes, &origins, &to)?;
     }
     let mut remarks = Vec::new();
     for origin in origins.iter().filter(|origin| request.pattern.is_none() && !origin.patterns().is_empty()) {
-        remarks.push(format!(
-            "{} loads only for {}, and would load always.",
-            store.label(&origin.id),
-            origin.patterns().join(", ")
-        ));
+        let (label, patterns) = (store.label(&origin.id), origin.patterns().join(", "));
+        remarks.push(format!("{label} loads only for {patterns}, and would load always."));
     }
     warnings.extend(remarks.clone());
     let measured = Slimmed::of(store, &draft);
@@ -154,7 +151,7 @@ impl Promotion {
         };
         if !addition.is_empty() {
             let edits = homes.append(&home, &addition)?.into_iter().map(|edit| Edit::new(edit.span, edit.text));
-            drafts.edit(&home.note, edits.collect())?;
+            drafts.edit(&home.note, edits)?;
         }
         let gone: Vec<_> = origins.iter().map(|origin| origin.id.clone()).collect();
         match &fact {
@@ -179,4 +176,44 @@ impl Promotion {
     fn changes_loading(&self) -> bool {
         self.effects.iter().any(|effect| effect.kind != EffectKind::Exposed)
     }
+}
+
+/// The gate's findings that a promotion causes on purpose, and that therefore need no approval.
+/// The promoted notes' frontmatter and the links to them go. Their text counts only where the new home has it.
+fn meant_findings(
+    store: &Store,
+    changes: &[Change],
+    origins: &[Origin],
+    home: &NoteId,
+) -> Result<BTreeSet<GateFindingId>> {
+    let text_after =
+        |note: &NoteId| changes.iter().find(|change| change.note == *note).map(|change| text_of(&change.content));
+    let there = store.read(home)?.map(Source::new);
+    let in_home = text_after(home).unwrap_or(text_of(&there));
+    let mut lines_left_out = HashMap::new();
+    for origin in origins {
+        let kept = [in_home].into_iter().chain(text_after(&origin.id)).flat_map(statements);
+        let kept: Vec<_> = kept.map(|statement| statement.words).collect();
+        let (all_kept, kept_words) =
+            (kept.join(" "), HashSet::<_>::from_iter(kept.iter().flat_map(|words| words.split(' '))));
+        let mut left_out = statements(origin.text());
+        left_out.retain(|old| {
+            // A link becomes plain words, with its target after them.
+            let has_link = origin.text()[old.span.clone()].contains('[');
+            let is_kept =
+                all_kept.contains(&old.words) || has_link && old.words.split(' ').all(|word| kept_words.contains(word));
+            let is_heading = old.role == Role::Label && old.span.start >= origin.note.frontmatter.end;
+            !is_kept && !is_heading
+        });
+        lines_left_out.insert(&origin.id, Vec::from_iter(left_out.iter().map(|old| old.lines.0..=old.lines.1)));
+    }
+    let is_meant = |found: &FileFinding| match lines_left_out.get(&found.note) {
+        _ if matches!(found.finding.class, Class::Unchecked | Class::Swap) => false,
+        // Every sentence arrives word for word, so the gate has only paired two that are alike.
+        Some(left_out) if left_out.is_empty() => true,
+        _ if found.finding.side == FindingSide::After || found.finding.class == Class::Deleted => false,
+        Some(left_out) => !left_out.iter().any(|lines| lines.contains(&found.finding.line)),
+        None => found.note != *home,
+    };
+    Ok(Assessment::of_changes(changes)?.findings.into_iter().filter(is_meant).map(|found| found.finding.id).collect())
 }

@@ -9,7 +9,7 @@ use crate::{
     text::{
         claims::Reader,
         note::{NoteId, NoteType, stem},
-        similarity::{Term, TermIndex},
+        similarity::{Term, TermIndex, shared_terms, similarity, term_set},
     },
 };
 
@@ -38,9 +38,9 @@ pub fn shared_feedback(store: &Store, catalog: &Catalog) -> Vec<SharedFeedback> 
             entry.meta.kind.map_or(stem(&entry.id.path).starts_with("feedback"), |kind| kind == NoteType::Feedback);
         let Some(project) = store.project_of(&entry.id).filter(|_| is_feedback) else { continue };
         let claims = reader.sentences(&entry.meta.description, 0);
-        let terms = BTreeSet::from_iter(claims.iter().flat_map(|claim| claim.terms.iter().copied()));
+        let terms = term_set(claims.iter().flat_map(|claim| claim.terms.iter().copied()));
         let is_negated = claims.first().is_some_and(|claim| claim.is_negated());
-        all.push(Feedback { entry, project, terms: terms.into_iter().collect(), is_negated });
+        all.push(Feedback { entry, project, terms, is_negated });
     }
     let index = TermIndex::new(all.iter().map(|one| &one.terms[..]));
     let (mut found, mut grouped) = (Vec::new(), BTreeSet::new());
@@ -55,18 +55,15 @@ pub fn shared_feedback(store: &Store, catalog: &Catalog) -> Vec<SharedFeedback> 
         if group.len() > 1 && !grouped.contains(&at) {
             grouped.extend(group.iter().copied());
             let description = store.secrets_of([&one.entry.id]).describe(&one.entry.meta.description).to_string();
-            found.push(SharedFeedback {
-                description,
-                notes: group.iter().map(|member| all[*member].entry.id.clone()).collect(),
-            });
+            let notes = group.iter().map(|member| all[*member].entry.id.clone()).collect();
+            found.push(SharedFeedback { description, notes });
         }
     }
     found
 }
 
 fn is_same(one: &Feedback, other: &Feedback) -> bool {
-    let shared = one.terms.iter().filter(|term| other.terms.contains(term)).count();
-    let likeness = 2.0 * shared as f32 / (one.terms.len() + other.terms.len()).max(1) as f32;
+    let (shared, likeness) = (shared_terms(&one.terms, &other.terms), similarity(&one.terms, &other.terms));
     let name = |feedback: &Feedback| stem(&feedback.entry.id.path).replace('_', "-").to_lowercase();
     // "feedback-testing" is a subject, on which two projects may have been told different things.
     let needed = if name(one) == name(other) { SAME * 0.7 } else { SAME };

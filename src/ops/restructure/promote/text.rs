@@ -13,7 +13,7 @@ use crate::{
     },
     store::Store,
     sys::{
-        display::{clip, one_line},
+        display::{capitalised, clip, one_line},
         error::{Code, Error, Result},
     },
     text::{
@@ -25,7 +25,7 @@ use crate::{
             setting::{leads_of_each, may_limit},
         },
         note::{
-            Imports, LinkKind, Note, NoteType,
+            Edit, Imports, Link, LinkKind, Note, NoteType,
             join::{heading_line, with_top_level},
             links::without_imports,
             privacy,
@@ -62,11 +62,8 @@ pub fn find_fact(store: &Store, origin: &Origin, typed: &str) -> Result<ChosenFa
             if found.is_empty() { (Code::NotFound, "no such fact") } else { (Code::Ambiguous, "several such facts") };
         let choices =
             found.iter().map(|fact| format!("line {}: {}", fact.line, clip(&one_line(strip_bullet(fact.text)), 70)));
-        let error = Error::new(
-            code,
-            format!("{} has {problem}", store.label(&origin.id)),
-            "Give more of its words, or its line.",
-        );
+        let message = format!("{} has {problem}", store.label(&origin.id));
+        let error = Error::new(code, message, "Give more of its words, or its line.");
         return Err(error.with_choices(choices.collect()));
     };
     let (text, at) = (origin.text(), facts.partition_point(|other| other.line < fact.line));
@@ -91,10 +88,8 @@ pub fn find_fact(store: &Store, origin: &Origin, typed: &str) -> Result<ChosenFa
         description.filter(|words| gate::confines(words, &format!("{} {above}{}", fact.headings.join(" "), fact.text)));
     let above = limit.map(|words| words + "\n\n").unwrap_or_default() + &above;
     let head: String = fact.table_head.into_iter().flat_map(|head| [head, "\n"]).collect();
-    let headings = document
-        .headings_from(fact.section)
-        .map(|at| &document.headings[at])
-        .filter(|heading| may_limit(&heading.title));
+    let headings = document.headings_from(fact.section).map(|at| &document.headings[at]);
+    let headings = headings.filter(|heading| may_limit(&heading.title));
     let mut headings: Vec<_> = headings.map(|heading| text[heading.span.clone()].to_owned()).collect();
     headings.reverse();
     Ok(ChosenFact {
@@ -196,9 +191,7 @@ fn title_from_name(name: &str) -> String {
     if words.len() > 1 && NoteType::parse(words[0]).is_some() {
         words.remove(0);
     }
-    let title = words.join(" ");
-    let (first, rest) = title.split_at(title.ceil_char_boundary(1));
-    first.to_uppercase() + rest
+    capitalised(&words.join(" "))
 }
 
 /// Links to the notes beside it mean nothing in an instruction file, and become plain words.
@@ -208,20 +201,14 @@ fn carried(origin: &Origin, text: &str, to: &Path) -> String {
     let note = Note::parse(format!("\n{text}").into_bytes());
     let leaves_its_root = !to.starts_with(&origin.root.dir);
     let mut plain = note.text().to_owned();
-    for link in note.links(Imports::Ignored).iter().rev() {
-        if link.kind == LinkKind::Wiki || link.kind == LinkKind::Path && leaves_its_root {
-            let Some(edit) = as_plain_words(&note, link)
-                .filter(|edit| plain.get(edit.span.clone()) == note.text().get(edit.span.clone()))
-            else {
-                continue;
-            };
-            let target = if link.kind == LinkKind::Path && edit.text != link.target {
-                format!(" (`{}`)", link.target)
-            } else {
-                String::new()
-            };
-            plain.replace_range(edit.span, &(edit.text + &target));
+    let is_lost = |link: &&Link| link.kind == LinkKind::Wiki || link.kind == LinkKind::Path && leaves_its_root;
+    for link in note.links(Imports::Ignored).iter().rev().filter(is_lost) {
+        let is_untouched = |edit: &Edit| plain.get(edit.span.clone()) == note.text().get(edit.span.clone());
+        let Some(mut edit) = as_plain_words(&note, link).filter(is_untouched) else { continue };
+        if link.kind == LinkKind::Path && edit.text != link.target {
+            edit.text += &format!(" (`{}`)", link.target);
         }
+        plain.replace_range(edit.span, &edit.text);
     }
     // `@.env` is a mention in memory, and in an instruction file would load that file.
     let has_imports = origin.root.kind.holds_instructions() && !origin.id.path.ends_with(".mdc");

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use jiff::SignedDuration;
 
-use super::staying::Stay;
+use super::{LoadedFile, staying::Stay};
 use crate::{
     ops::{
-        inbox::{Move, MoveEdit, MoveKind},
+        inbox::{Move, MoveKind},
         restructure::{
             placing::{
                 Addition, Homes, Origin,
@@ -16,7 +16,7 @@ use crate::{
             wash::index::is_current,
         },
     },
-    store::{Catalog, Store},
+    store::Store,
     sys::{
         display::{clip, count},
         error::Result,
@@ -24,9 +24,13 @@ use crate::{
     },
     text::{
         dates::date_in,
-        document::{BlockKind, Document, force::is_firm, markdown},
+        document::{
+            Block, BlockKind, Document,
+            force::{is_firm, is_rule},
+            markdown,
+        },
         lexicon::{STRUCTURE, WordList},
-        note::{self, Imports, Link, links},
+        note::{self, Imports, Link, links, plain::is_closed},
     },
 };
 
@@ -41,14 +45,8 @@ const MAX_POINTER: usize = 150;
 /// A pointer is cut at the first pause after this much of its description.
 const MIN_HOOK: usize = 24;
 
-pub fn moves(
-    store: &Store,
-    catalog: &Catalog,
-    origin: &Origin,
-    document: &Document,
-    stays: &mut [Stay],
-    homes: &mut Homes,
-) -> Result<Vec<Move>> {
+pub fn moves(file: LoadedFile, stays: &mut [Stay], homes: &mut Homes) -> Result<Vec<Move>> {
+    let LoadedFile { store, origin, document, .. } = file;
     let all_links = origin.note.links(Imports::Ignored);
     let content = || (0..stays.len()).filter(|at| document.blocks[*at].is_prose());
     let top = content().next().map(|first| document.blocks[first].section);
@@ -58,14 +56,9 @@ pub fn moves(
 
     let mut finished = BTreeSet::new();
     for group in document.groups_in(0..stays.len()) {
-        let (top, may_leave) = (group.start, |at: usize| {
-            stays[at] != Stay::Fixed && !document.is_rule(at) && !is_firm(document.blocks[at].text)
-        });
-        if !is_kept(top)
-            && !document.blocks[top].is_heading()
-            && is_finished(store, document, top)
-            && group.clone().all(may_leave)
-        {
+        let may_leave = |at| stays[at] != Stay::Fixed && !document.is_rule(at) && !is_firm(document.blocks[at].text);
+        let is_entry = !is_kept(group.start) && !document.blocks[group.start].is_heading();
+        if is_entry && is_finished(store, document, group.start) && group.clone().all(may_leave) {
             finished.extend(group);
         }
     }
@@ -81,8 +74,7 @@ pub fn moves(
         let mut is_taken = finished.contains(&at);
         if is_pointer && !is_taken && !document.titles_above(at).any(is_current) && stays[at] != Stay::Fixed {
             let link = links::within(&all_links, &block.span).first();
-            let found =
-                link.and_then(|link| shorten(store, catalog, origin, link, block.span.start, block.text, homes));
+            let found = link.and_then(|link| shorten(file, link, block, homes));
             is_taken = found.is_some();
             moves.extend(found);
         }
@@ -99,15 +91,12 @@ fn is_finished(store: &Store, document: &Document, at: usize) -> bool {
     let words = document.blocks[at].words();
     let is_old = |text: &str| date_in(text).is_some_and(|date| store.clock.now().duration_since(date) > DATED_AFTER);
     let under = document.titles_above(at).next().unwrap_or_default();
+    let is_stamp = |word: &str| word.len() > 3 && word == word.to_uppercase() && FINISHED.is_in(word);
+    let is_status = |part: &str| FINISHED.is_in(part.split_whitespace().next().unwrap_or_default());
     let is_marked = words.starts_with("[x]")
         || words.contains('✅')
-        || words
-            .split(|c: char| !c.is_alphabetic())
-            .any(|word| word.len() > 3 && word == word.to_uppercase() && FINISHED.is_in(word))
-        || words
-            .split(['(', '—', ':'])
-            .skip(1)
-            .any(|part| FINISHED.is_in(part.split_whitespace().next().unwrap_or_default()))
+        || words.split(|c: char| !c.is_alphabetic()).any(is_stamp)
+        || words.split(['(', '—', ':']).skip(1).any(is_status)
         || FINISHED.has_fragment_in(words);
     let is_dated = is_old(&words[..words.floor_char_boundary(16)]) || is_old(under);
     let is_open = words.starts_with("[ ]") || UNFINISHED.is_in(under) || is_marked && UNFINISHED.is_in(words);
@@ -115,7 +104,7 @@ fn is_finished(store: &Store, document: &Document, at: usize) -> bool {
 }
 
 fn retire(origin: &Origin, document: &Document, finished: &BTreeSet<usize>, homes: &mut Homes) -> Result<Move> {
-    let home = homes.reference(origin, "Finished work")?;
+    let home = homes.reference(origin, "Finished work", false)?;
     let (mut edits, mut moved, mut meant_lines) = (Vec::new(), String::new(), BTreeSet::new());
     let leaving: Vec<_> = finished.iter().copied().collect();
     // Each run is cut on its own, so that other moves can take the lines between.
@@ -133,34 +122,22 @@ fn retire(origin: &Origin, document: &Document, finished: &BTreeSet<usize>, home
         let title =
             heading.map(|at| format!("{}\n\n", document.blocks[at].text)).filter(|title| !moved.contains(title));
         moved += &format!("{}{}\n\n", title.unwrap_or_default(), origin.text()[span.clone()].trim_end());
-        edits.push(MoveEdit { note: origin.id.clone(), span, text: String::new() });
+        edits.push(origin.edit(span, ""));
     }
-    let pointer = links::pointer(
-        note::stem(&home.note.path),
-        note::file_name(&home.note.path),
-        "read for work that is done or past",
-    );
+    let path = &home.note.path;
+    let pointer = links::pointer(note::stem(path), note::file_name(path), "read for work that is done or past");
     let first = &mut edits[0];
     let is_section = origin.text()[first.span.clone()].starts_with('#');
     first.text = format!("{pointer}\n{}{}", if is_section { "\n" } else { "" }, first.text);
     edits.extend(homes.carry(origin, &home, &moved)?);
     let title = format!("Move {} to {}", count(finished.len(), "finished or dated line"), home.note.path);
-    Ok(Move {
-        meant_lines,
-        ..Move::new(MoveKind::Finished, title, "It is done, or over a month old".into(), origin.text(), edits)
-    })
+    let reason = "It is done, or over a month old".into();
+    Ok(Move { meant_lines, ..Move::new(MoveKind::Finished, title, reason, origin.text(), edits) })
 }
 
 /// The whole description goes to the end of the note, and the index keeps its start.
-fn shorten(
-    store: &Store,
-    catalog: &Catalog,
-    origin: &Origin,
-    link: &Link,
-    start: usize,
-    line: &str,
-    homes: &mut Homes,
-) -> Option<Move> {
+fn shorten(file: LoadedFile, link: &Link, pointer: &Block, homes: &mut Homes) -> Option<Move> {
+    let (LoadedFile { store, catalog, origin, .. }, start, line) = (file, pointer.span.start, pointer.text);
     let target =
         catalog.target(&origin.id, link).filter(|target| target.id.root == origin.id.root && target.id != origin.id)?;
     let after_link = link.span.end - start;
@@ -168,23 +145,18 @@ fn shorten(
         - line[after_link..].split_once([')', ']'])?.1.trim_start_matches([']', ' ', '—', '–', '-', ':']).len();
     let hook = &line[hook_start..];
     let is_pause = |at: &usize| {
-        let is_closed = ["`", "**"].iter().all(|mark| hook[..*at].matches(mark).count().is_multiple_of(2))
-            && hook[..*at].matches(['(', '[']).count() == hook[..*at].matches([')', ']']).count();
-        is_closed
+        is_closed(&hook[..*at])
+            && hook[..*at].matches(['(', '[']).count() == hook[..*at].matches([')', ']']).count()
             && ["; ", ". ", " — ", " (", ": ", "；", "。", "，"].iter().any(|pause| hook[*at..].starts_with(pause))
     };
     let end = hook.char_indices().map(|(at, _)| at).skip(MIN_HOOK).find(is_pause)?;
     let detail = &hook[end..];
-    if line.chars().count() <= MAX_POINTER
-        || detail.len() < 2 * MIN_HOOK
-        || is_firm(detail)
-        || crate::text::document::force::is_rule(detail)
-    {
+    if line.chars().count() <= MAX_POINTER || detail.len() < 2 * MIN_HOOK || is_firm(detail) || is_rule(detail) {
         return None;
     }
     store.require_as_private(&origin.id, &target.id).ok()?;
     let span = start + hook_start + end..start + line.len();
-    let mut edits = vec![MoveEdit { note: origin.id.clone(), span, text: String::new() }];
+    let mut edits = vec![origin.edit(span, "")];
     let home = Addition { note: target.id.clone(), head: String::new() };
     if !store.open_note(&target.id).ok()?.text().contains(hook) {
         edits.extend(homes.carry(origin, &home, hook).or_log("add a pointer's detail to its note")?);

@@ -1,34 +1,36 @@
 //! `wash slim`: lowers what is loaded at every start, with no model, as one proposal of separate moves.
 //!
 //! `staying` says which parts of a file must stay loaded. The moves are then
-//! found by `imports`, `scoped`, `reference`, `index` and `surplus`, and [`crate::ops::restructure::placing`] finds their new files.
-//! `safe` unticks any move that would have an effect.
+//! found by `scoped`, `reference`, `index` and `surplus`, and [`crate::ops::restructure::placing`] finds their new files.
 
-mod imports;
 mod index;
 mod reference;
-mod safe;
 mod scoped;
 mod staying;
 mod surplus;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 pub use self::surplus::StaleLine;
+use self::surplus::Surplus;
 use crate::{
     agents::{AGENTS, Agent, claude, is_agents_file},
     ops::{
         context::{self, load_change},
-        inbox::{self, Move, MoveKind, MoveReport, Proposal, Refused, Submitted},
+        inbox::{self, Move, MoveKind, MoveReport, Proposal, ProposalKind, Refused, Submitted},
         restructure::{
             placing::{Homes, Origin},
             wash::{
-                self, DECLINED,
+                self,
                 scope::{self, Candidate},
             },
         },
     },
-    store::{Catalog, Store, reach::Intent},
+    store::{
+        Catalog, Store,
+        reach::{Effect, Intent},
+    },
     sys::{
         display::count,
         error::{Code, Result},
@@ -84,11 +86,11 @@ pub fn slim(store: &Store, catalog: &Catalog, request: &SlimRequest, stale_lines
         request.notes.clone()
     };
     let mut candidates = if typed.is_empty() { Vec::new() } else { scope::candidates(store, catalog, &typed)? };
-    let declined = DECLINED.file(&store.paths).load()?.unwrap_or_default().declined;
+    let declined = wash::declined(store)?;
 
     let (mut homes, mut moves, mut refused) = (Homes::new(store), Vec::new(), Vec::new());
     let stale = stale_lines(store, catalog, &Vec::from_iter(candidates.iter().map(|one| &one.id)));
-    let surplus = surplus::Surplus::new(store, &loaded, &stale);
+    let surplus = Surplus::new(store, &loaded, &stale);
     // An importer comes before what it imports, which is left alone once it no longer loads.
     candidates.sort_by_key(|candidate| loaded.iter().position(|(id, _)| *id == candidate.id));
     let mut unloaded = Vec::new();
@@ -101,7 +103,11 @@ pub fn slim(store: &Store, catalog: &Catalog, request: &SlimRequest, stale_lines
             continue;
         }
         let origin = Origin::open(store, &candidate.id)?;
-        match store.isolate(&origin.id, || moves_of(store, catalog, &origin, &surplus, &mut homes, &mut unloaded)) {
+        let find_moves = || {
+            let file = LoadedFile { store, catalog, origin: &origin, document: &Document::of(origin.text()) };
+            moves_of(file, &surplus, &mut homes, &mut unloaded)
+        };
+        match store.isolate(&origin.id, find_moves) {
             Some(Err(error)) if error.code == Code::Declined => {
                 refused.push(Refused { note: origin.id.clone(), reason: error.message });
             }
@@ -110,9 +116,8 @@ pub fn slim(store: &Store, catalog: &Catalog, request: &SlimRequest, stale_lines
         }
         homes.bases.push((origin.id, origin.note.source));
     }
-    let mut seen = std::collections::HashSet::new();
-    moves.retain(|one| !declined.contains(&*one.id) && seen.insert(one.id.clone()));
-    moves = without_clashes(moves);
+    moves.retain(|one| !declined.contains(&*one.id));
+    moves = without_clashes(moves.into_iter().unique_by(|one| one.id.clone()).collect());
     if let Some(target) = request.target {
         moves = within_target(store, moves, &homes, &loaded, target)?;
     }
@@ -121,12 +126,10 @@ pub fn slim(store: &Store, catalog: &Catalog, request: &SlimRequest, stale_lines
     let homes_of_scoped =
         scoped.flat_map(|one| one.edits.iter().map(|edit| &edit.note).filter(|note| *note != one.source()));
     let intent = Intent { narrowed: homes_of_scoped.cloned().chain(unloaded).collect(), ..Intent::default() };
-    safe::untick_those_with_effects(store, &mut moves, &homes.bases, &intent)?;
+    untick_those_with_effects(store, &mut moves, &homes, &intent)?;
     moves.sort_by_key(|one| one.skipped);
 
-    let mut sources: Vec<_> = moves.iter().map(Move::source).collect();
-    sources.sort();
-    sources.dedup();
+    let sources: Vec<_> = moves.iter().map(Move::source).unique().collect();
     let title = match sources[..] {
         [only] => format!("Slim {}", store.label(only)),
         _ => format!("Slim {}", count(sources.len(), "file")),
@@ -146,9 +149,7 @@ fn loaded_notes(store: &Store, catalog: &Catalog) -> Vec<(NoteId, &'static Agent
     if !store.discovers {
         found.extend(["CLAUDE.md", "AGENTS.md", MAIN_INDEX].map(|name| (store.trunk().note(name), &claude::AGENT)));
     }
-    let mut seen = std::collections::HashSet::new();
-    found.retain(|(id, _)| catalog.get(id).is_some() && seen.insert(id.clone()));
-    found
+    found.into_iter().filter(|(id, _)| catalog.get(id).is_some()).unique_by(|(id, _)| id.clone()).collect()
 }
 
 fn refusal(store: &Store, candidate: &Candidate) -> Option<String> {
@@ -159,29 +160,27 @@ fn refusal(store: &Store, candidate: &Candidate) -> Option<String> {
     candidate.refusal.clone().or_else(|| (!is_loaded).then(|| "it is read only when it is needed".into()))
 }
 
-fn moves_of(
-    store: &Store,
-    catalog: &Catalog,
-    origin: &Origin,
-    surplus: &surplus::Surplus,
-    homes: &mut Homes,
-    unloaded: &mut Vec<NoteId>,
-) -> Result<Vec<Move>> {
-    origin.require_merged(store)?;
-    let document = Document::of(origin.text());
-    let mut stays = staying::of(&document);
-    let mut moves = if is_index(&origin.id.path) {
-        index::moves(store, catalog, origin, &document, &mut stays, homes)?
+/// The file that moves are looked for in.
+#[derive(Clone, Copy)]
+struct LoadedFile<'a> {
+    store: &'a Store,
+    catalog: &'a Catalog,
+    origin: &'a Origin<'a>,
+    document: &'a Document<'a>,
+}
+
+fn moves_of(file: LoadedFile, surplus: &Surplus, homes: &mut Homes, unloaded: &mut Vec<NoteId>) -> Result<Vec<Move>> {
+    file.origin.require_merged()?;
+    let mut stays = staying::of(file.document);
+    let mut moves = Vec::new();
+    if is_index(&file.origin.id.path) {
+        moves = index::moves(file, &mut stays, homes)?;
     } else {
-        let (mut moves, files): (Vec<_>, Vec<_>) =
-            imports::moves(store, catalog, origin, &document, &mut stays, homes).into_iter().unzip();
-        unloaded.extend(files);
-        moves.extend(scoped::moves(store, origin, &document, &mut stays, homes));
-        moves
-    };
-    moves.extend(reference::moves(store, origin, &document, &stays, homes)?);
-    let deletions = surplus.moves(origin, &document, &moves);
-    moves.extend(deletions);
+        moves.extend(scoped::import_moves(file, &mut stays, homes, unloaded));
+        moves.extend(scoped::section_moves(file, &mut stays, homes));
+    }
+    moves.extend(reference::moves(file, &stays, homes)?);
+    moves.extend(surplus.moves(file.origin, file.document, &moves));
     Ok(moves)
 }
 
@@ -224,4 +223,36 @@ fn within_target(
         taken.extend_from_slice(&own[..enough]);
     }
     Ok(taken)
+}
+
+/// After so many trials, moves that are still in doubt are all unticked.
+const MAX_TRIALS: usize = 64;
+
+/// Unticks the moves that would unload a rule, load a file or expose private text, so that a slim needs no approval.
+/// Nearly always one trial of all the moves is enough. Otherwise they are halved until each culprit stands alone.
+fn untick_those_with_effects(store: &Store, moves: &mut [Move], homes: &Homes, intent: &Intent) -> Result<()> {
+    let first_effect = |chosen: Vec<Move>| -> Result<Option<Effect>> {
+        let draft = Proposal::draft(store, ProposalKind::Wash, "", inbox::changes_of(&chosen, &homes.bases)?);
+        Ok(Proposal { intent: intent.clone(), ..draft }.effects(store)?.into_iter().next())
+    };
+    let ticked: Vec<_> = (0..moves.len()).filter(|at| !moves[*at].skipped).collect();
+    let (mut safe, mut groups, mut trials) = (Vec::new(), vec![&ticked[..]], 0);
+    while let Some(group) = groups.pop() {
+        trials += 1;
+        let mut chosen = [&safe[..], group].concat();
+        chosen.sort_unstable();
+        match first_effect(chosen.iter().map(|at| moves[*at].clone()).collect())? {
+            None => safe = chosen,
+            Some(_) if group.len() > 1 && trials < MAX_TRIALS => {
+                let (first, second) = group.split_at(group.len() / 2);
+                groups.extend([second, first]);
+            }
+            Some(effect) => {
+                for at in group {
+                    (moves[*at].skipped, moves[*at].reason) = (true, effect.message.clone());
+                }
+            }
+        }
+    }
+    Ok(())
 }

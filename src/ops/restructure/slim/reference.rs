@@ -2,22 +2,22 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use super::staying::{Stay, gist};
+use super::{
+    LoadedFile,
+    staying::{Stay, gist},
+};
 use crate::{
     ops::{
         inbox::{Move, MoveKind},
         restructure::placing::{
-            Homes, Origin,
+            Homes,
             cut::{Leaving, cut, tokens},
-            links,
         },
     },
-    store::Store,
-    sys::{display::clip, error::Result},
+    sys::error::Result,
     text::{
         document::{BlockKind, Document},
         lexicon::{STRUCTURE, WordList},
-        note::{self, is_index},
     },
 };
 
@@ -29,13 +29,8 @@ const MIN_TOKENS: usize = 100;
 const MAX_OVERVIEW: usize = 200;
 const MAX_TOPICS: usize = 4;
 
-pub fn moves(
-    store: &Store,
-    origin: &Origin,
-    document: &Document,
-    stays: &[Stay],
-    homes: &mut Homes,
-) -> Result<Vec<Move>> {
+pub fn moves(file: LoadedFile, stays: &[Stay], homes: &mut Homes) -> Result<Vec<Move>> {
+    let LoadedFile { origin, document, .. } = file;
     let mut moves = Vec::new();
     for (number, section) in document.main_sections().into_iter().enumerate() {
         let (title, mut leaving) = (document.blocks[section.start].words(), free_in(document, &section, stays));
@@ -48,32 +43,14 @@ pub fn moves(
         if leaving.saving(document) < if is_overview { MAX_OVERVIEW } else { MIN_TOKENS } {
             continue;
         }
-        let home = homes.reference(origin, &origin.qualified(title))?;
-        let topics = topics(document, &section, &leaving.blocks);
-        let pointer = if is_index(&origin.id.path) {
-            let hook =
-                format!("read before work on this{}", topics.map(|topics| format!(": {topics}")).unwrap_or_default());
-            note::links::pointer(note::stem(&home.note.path), note::file_name(&home.note.path), &hook)
-        } else {
-            let link = links::link_to(store, &origin.id, &home.note);
-            format!(
-                "When your work touches this, first read {link}{}.",
-                topics.map(|topics| format!(" ({topics})")).unwrap_or_default()
-            )
-        };
+        let home = homes.reference(origin, &origin.qualified(title), false)?;
+        let pointer = origin.pointer_to(&home.note, topics(document, &section, &leaving.blocks).as_deref())?;
         let has_rules = section.clone().any(|at| stays[at] != Stay::Free);
-        let reason = if has_rules {
-            "Reference matter; its rules and commands stay"
-        } else {
-            "Reference matter, with no rule in it"
-        };
+        let of_rules = if has_rules { "; its rules and commands stay" } else { ", with no rule in it" };
         let mut cut = cut(document, origin, section.clone(), &leaving, Some(&pointer));
         cut.edits.extend(homes.carry(origin, &home, &cut.moved)?);
-        let title = format!("Move “{}” to {}", clip(title, 48), home.note.path);
-        moves.push(Move {
-            meant_lines: cut.linking_lines,
-            ..Move::new(MoveKind::Reference, title, reason.into(), origin.text(), cut.edits)
-        });
+        let reason = format!("Reference matter{of_rules}");
+        moves.push(cut.into_move(origin, MoveKind::Reference, title, &home.note, reason));
     }
     Ok(moves)
 }

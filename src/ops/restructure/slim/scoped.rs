@@ -1,21 +1,22 @@
-//! Moves a section about one part of the tree, rules and all, to a file that loads when an agent works there.
+//! Moves a section or an import that is about one part of the tree, rules and all, to a file that loads when an agent works there.
 
 use std::{ops::Range, path::Path};
 
-use super::staying::Stay;
+use super::{LoadedFile, staying::Stay};
 use crate::{
+    agents::claude,
     ops::{
         inbox::{Move, MoveKind},
         restructure::placing::{
-            Homes, Origin,
+            Addition, Homes, Origin,
             cut::{Leaving, cut},
-            links,
+            is_shared,
         },
     },
     store::{RootKind, Store, past::WorkingCopy},
     sys::{
-        display::clip,
         error::{Code, Error, Result},
+        files,
         log::OrLog,
     },
     text::{
@@ -23,14 +24,13 @@ use crate::{
         code::is_own_code,
         document::Document,
         lexicon::{RULES, STRUCTURE, WordList, words},
-        note::{file_name, folder, resolve::join},
+        note::{Imports, Link, LinkKind, NoteId, estimate_tokens, file_name, folder, is_markdown, resolve::join},
         pattern,
     },
 };
 
 static GENERAL_SUBJECTS: WordList = RULES.list("general_subjects");
-
-pub static GENERAL_FOLDERS: WordList = STRUCTURE.list("general_folders");
+static GENERAL_FOLDERS: WordList = STRUCTURE.list("general_folders");
 
 const MIN_TOKENS: usize = 60;
 /// With fewer files of code, their share in a folder says nothing.
@@ -43,7 +43,8 @@ struct CitedPath {
     folder: String,
 }
 
-pub fn moves(store: &Store, origin: &Origin, document: &Document, stays: &mut [Stay], homes: &mut Homes) -> Vec<Move> {
+pub fn section_moves(file: LoadedFile, stays: &mut [Stay], homes: &mut Homes) -> Vec<Move> {
+    let LoadedFile { origin, document, .. } = file;
     if origin.root.kind != RootKind::Instructions || origin.root.project.is_none() || !origin.patterns().is_empty() {
         return Vec::new();
     }
@@ -62,9 +63,7 @@ pub fn moves(store: &Store, origin: &Origin, document: &Document, stays: &mut [S
         let leaving: Leaving =
             scoped.filter(|at| !document.blocks[*at].is_heading() && stays[*at] != Stay::Fixed).collect();
         let dir = dir.filter(|_| leaving.saving(document) >= MIN_TOKENS);
-        match dir
-            .and_then(|dir| scope(store, origin, document, &section, &leaving, &dir, homes).or_log("scope a section"))
-        {
+        match dir.and_then(|dir| scope(file, &section, &leaving, &dir, homes).or_log("scope a section")) {
             Some(found) => {
                 stays[section].fill(Stay::Taken);
                 moves.push(found);
@@ -75,35 +74,26 @@ pub fn moves(store: &Store, origin: &Origin, document: &Document, stays: &mut [S
     moves
 }
 
-fn scope(
-    store: &Store,
-    origin: &Origin,
-    document: &Document,
-    section: &Range<usize>,
-    leaving: &Leaving,
-    dir: &str,
-    homes: &mut Homes,
-) -> Result<Move> {
+fn scope(file: LoadedFile, section: &Range<usize>, leaving: &Leaving, dir: &str, homes: &mut Homes) -> Result<Move> {
+    let LoadedFile { origin, document, .. } = file;
     let title = document.blocks[section.start].words();
     let pattern = pattern::of_folder(dir).ok_or_else(|| {
         Error::new(Code::Declined, format!("no pattern names the folder {dir}"), "The section stays where it is.")
     })?;
     let home = homes.scoped(origin, title, &pattern)?;
-    let link = links::link_to(store, &origin.id, &home.addition.note);
+    let link = origin.link_to(&home.addition.note);
     let pointer = (!home.loads_itself).then(|| format!("Before you work in `{dir}/`, read {link}."));
     let mut cut = cut(document, origin, section.clone(), leaving, pointer.as_deref());
     cut.edits.extend(homes.carry(origin, &home.addition, &cut.moved)?);
     cut.edits.extend(home.imports);
-    let title = format!("Move “{}” to {}", clip(title, 48), home.addition.note.path);
     let reason = format!("It is about {dir}/ alone, and will load for work there");
-    Ok(Move { meant_lines: cut.linking_lines, ..Move::new(MoveKind::Scope, title, reason, origin.text(), cut.edits) })
+    Ok(cut.into_move(origin, MoveKind::Scope, title, &home.addition.note, reason))
 }
 
 fn cited_paths(origin: &Origin, copy: &WorkingCopy) -> Vec<CitedPath> {
     let mut found = Vec::new();
-    for citation in
-        citations::find(&origin.note).into_iter().filter(|one| matches!(one.cited, Cited::Path | Cited::Link(_)))
-    {
+    let citations = citations::find(&origin.note);
+    for citation in citations.iter().filter(|one| matches!(one.cited, Cited::Path | Cited::Link(_))) {
         let written = &origin.text()[citation.span.clone()];
         let mut paths = [folder(&origin.id.path), ""].into_iter().filter_map(|base| join(base, written));
         let Some(path) = paths.find(|path| !path.is_empty() && copy.has(path)) else { continue };
@@ -113,7 +103,6 @@ fn cited_paths(origin: &Origin, copy: &WorkingCopy) -> Vec<CitedPath> {
             found.push(CitedPath { offset: citation.span.start, folder });
         }
     }
-    found.sort_by_key(|path| path.offset);
     found
 }
 
@@ -132,10 +121,8 @@ fn folder_of(
     let holds_all = |dir: &&str| all.iter().all(|path| Path::new(&path.folder).starts_with(dir));
     let above = std::iter::successors(Some(all.first()?.folder.as_str()), |dir| Some(folder(dir)));
     let common: Vec<_> = above.take_while(|dir| !dir.is_empty()).filter(holds_all).collect();
-    if let Some(dir) =
-        cited_in(heading.span.clone()).map(|path| &path.folder).find(|dir| common.contains(&dir.as_str()))
-    {
-        return Some(dir.clone());
+    if let Some(path) = cited_in(heading.span.clone()).find(|path| common.contains(&path.folder.as_str())) {
+        return Some(path.folder.clone());
     }
     let common: Vec<_> =
         common.into_iter().filter(|dir| !GENERAL_FOLDERS.is_in(dir.split('/').next().unwrap_or_default())).collect();
@@ -155,4 +142,54 @@ fn folder_of(
     // The widest, since its rules may reach further than its examples.
     let widest = parts.last();
     widest.filter(|_| all.len() >= 3 && 2 * citing >= lines.len()).map(|dir| (*dir).to_owned())
+}
+
+/// Moves each `@import` of a file that lies among the code it describes to the instruction file of that folder.
+/// `unloaded` gains the files that are then no longer loaded at the start.
+pub fn import_moves(file: LoadedFile, stays: &mut [Stay], homes: &mut Homes, unloaded: &mut Vec<NoteId>) -> Vec<Move> {
+    let LoadedFile { store, catalog, origin, document } = file;
+    let is_for_claude = origin.readers().iter().any(|(agent, _)| agent.id == claude::AGENT.id);
+    if origin.root.kind != RootKind::Instructions || !is_for_claude {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    for link in origin.note.links(Imports::Included).iter().filter(|link| link.kind == LinkKind::Import) {
+        let Some(target) = catalog.target(&origin.id, link).map(|entry| &entry.id) else { continue };
+        let is_only_here = catalog.backlinks(target).all(|(holder, _)| {
+            holder.id == origin.id || holder.links.iter().all(|other| other.kind != LinkKind::Import)
+        });
+        if let Some(one) = is_only_here.then(|| move_import(store, origin, link, target, homes)).flatten() {
+            document.block_at(link.span.start).into_iter().for_each(|at| stays[at] = Stay::Taken);
+            unloaded.push(target.clone());
+            found.push(one);
+        }
+    }
+    found
+}
+
+fn move_import(store: &Store, origin: &Origin, link: &Link, target: &NoteId, homes: &mut Homes) -> Option<Move> {
+    let (dir, name) = (folder(&target.path), file_name(&target.path));
+    let is_code = |file: &String| file.contains('.') && !is_markdown(file) && is_own_code(file);
+    let is_among_code = files::names_in(&origin.root.dir.join(dir)).iter().any(is_code);
+    let is_a_part =
+        dir != folder(&origin.id.path) && !dir.is_empty() && !dir.starts_with('.') && !GENERAL_FOLDERS.is_in(dir);
+    let nested = origin.root.note(format!("{dir}/{}", claude::AGENT.in_projects.files[0]));
+    if !is_among_code || !is_a_part || name.contains(' ') || origin.is_private() || !is_shared(store, &nested) {
+        return None;
+    }
+    let mut edits = vec![origin.edit(link.span.start - 1..link.span.end, format!("`{}`", link.target))];
+    let is_there = store
+        .open_note(&nested)
+        .is_ok_and(|note| note.text().contains(&format!("@{name}")) || note.text().contains(&format!("@./{name}")));
+    if nested != *target && !is_there {
+        let home = Addition { note: nested, head: String::new() };
+        edits.extend(homes.append(&home, &format!("@{name}\n")).or_log("move an import")?);
+    }
+    let title = format!("Load {} only for work there", target.path);
+    let reason = format!("It lies among the code of {dir}/, which it describes");
+    Some(Move {
+        saving: estimate_tokens(store.open_note(target).ok()?.body()),
+        meant_lines: [link.line].into(),
+        ..Move::new(MoveKind::Scope, title, reason, origin.text(), edits)
+    })
 }

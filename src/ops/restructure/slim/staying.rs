@@ -1,11 +1,13 @@
 //! Which parts of a file must stay loaded: its rules, its everyday commands, and what those lean on.
 
+use itertools::Itertools;
+
 use crate::{
     ops::restructure::placing::cut::tokens,
     text::{
         document::{Block, BlockKind, Document, Force, force::is_firm},
         lexicon::{RULES, STRUCTURE, WordList},
-        note::{estimate_tokens, links, privacy},
+        note::{estimate_tokens, links, plain::is_closed, privacy},
     },
 };
 
@@ -38,36 +40,29 @@ pub enum Stay {
 pub fn gist(document: &Document, at: usize) -> Option<String> {
     let block = &document.blocks[at];
     let least = if is_under_rules(document, at) { 5 * MIN_CONDENSED / 2 } else { MIN_CONDENSED };
-    let stands_alone = block.indent() == 0 && document.blocks.get(at + 1).is_none_or(|next| next.parent != Some(at));
-    if !matches!(block.kind, BlockKind::Item | BlockKind::Paragraph)
-        || !stands_alone
-        || estimate_tokens(block.text) < least
-    {
+    let stands_alone = block.indent() == 0 && !document.has_children(at);
+    let is_running_text = matches!(block.kind, BlockKind::Item | BlockKind::Paragraph);
+    if !is_running_text || !stands_alone || estimate_tokens(block.text) < least {
         return None;
     }
     let words = block.words();
     let sentences = document.sentences_of(at);
-    let all: Vec<_> = sentences.iter().map(|sentence| sentence.text).collect();
     let mut kept: Vec<_> = sentences.iter().enumerate().map(|(at, one)| at == 0 || one.force > Force::Fact).collect();
-    for at in (1..all.len()).rev() {
-        let opening = all[at].split_whitespace().take(4).collect::<Vec<_>>().join(" ");
+    for at in (1..sentences.len()).rev() {
+        let opening = sentences[at].text.split_whitespace().take(4).join(" ");
         kept[at - 1] |= kept[at] && BACK_REFERENCES.is_in(&opening);
     }
-    let gist =
-        Vec::from_iter(all.iter().zip(kept).filter(|(_, is_kept)| *is_kept).map(|(sentence, _)| *sentence)).join(" ");
-    let is_closed = ["**", "`"].iter().all(|mark| gist.matches(mark).count().is_multiple_of(2));
+    let gist = sentences.iter().zip(kept).filter(|(_, is_kept)| *is_kept).map(|(one, _)| one.text).join(" ");
     let bullet = &block.text[..block.text.len() - words.len()];
-    (is_closed && 5 * gist.len() <= 3 * words.len()).then(|| format!("{bullet}{gist}"))
+    (is_closed(&gist) && 5 * gist.len() <= 3 * words.len()).then(|| format!("{bullet}{gist}"))
 }
 
 /// For each block.
 pub fn of(document: &Document) -> Vec<Stay> {
     let text = document.text;
     let mut held: Vec<_> = privacy::marked(document).into_iter().map(|at| document.facts[at].span.clone()).collect();
-    held.extend(
-        links::imports(text, 0).into_iter().filter(|link| link.target.contains(['/', '.'])).map(|link| link.span),
-    );
-    held.extend(generated_regions(document));
+    let imports = links::imports(text, 0).into_iter().filter(|link| link.target.contains(['/', '.']));
+    held.extend(imports.map(|link| link.span).chain(generated_regions(document)));
 
     let mut stays: Vec<Stay> = Vec::new();
     for (at, block) in document.blocks.iter().enumerate() {

@@ -7,10 +7,12 @@ use std::{
     path::Path,
 };
 
+use itertools::Itertools;
+
 use crate::{
     agents::Agent,
     ops::{
-        inbox::{Move, MoveEdit, MoveKind},
+        inbox::{Move, MoveKind},
         restructure::placing::Origin,
     },
     store::{Store, past::WorkingCopy},
@@ -90,20 +92,12 @@ impl<'a> Surplus<'a> {
         }
         let mut moves = Vec::new();
         for (reason, span) in found {
-            let words = {
-                let lines = origin.text()[span.clone()].lines().filter(|line| !is_fence(line));
-                one_line(&Vec::from_iter(lines.map(strip_bullet)).join(" ").replace("**", ""))
-            };
+            let unfenced = origin.text()[span.clone()].lines().filter(|line| !is_fence(line));
+            let words = one_line(&unfenced.map(strip_bullet).join(" ").replace("**", ""));
             let meant_lines = (lines.number(span.start)..=lines.number(span.end - 1)).collect();
-            let edit =
-                MoveEdit { note: origin.id.clone(), span: block_removal(origin.text(), span), text: String::new() };
-            let one = Move::new(
-                MoveKind::Delete,
-                format!("Delete “{}”", clip(&words, 56)),
-                reason,
-                origin.text(),
-                vec![edit],
-            );
+            let edit = origin.edit(block_removal(origin.text(), span), "");
+            let title = format!("Delete “{}”", clip(&words, 56));
+            let one = Move::new(MoveKind::Delete, title, reason, origin.text(), vec![edit]);
             if others.iter().all(|other| !other.overlaps(&one) || 2 * one.saving >= other.saving) {
                 moves.push(Move { meant_lines, ..one });
             }

@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, HashMap},
     path::Path,
+    sync::Arc,
 };
 
 use rayon::prelude::*;
@@ -10,9 +11,12 @@ use serde::Serialize;
 
 use super::tidy;
 use crate::{
-    agents::{ContextFile, claude, claude::load::Load},
+    agents::{
+        ContextFile,
+        claude::{self, load::Load},
+    },
     ops::context,
-    store::{Catalog, Project, Store},
+    store::{Catalog, Entry, Project, Store},
     sys::log::OrLog,
     text::note::{MAIN_INDEX, NoteId, estimate_tokens},
 };
@@ -57,13 +61,8 @@ pub fn gauge(store: &Store, catalog: &Catalog) -> Gauge {
     let mut folders = vec![store.paths.cwd.clone()];
     folders.extend(store.projects.open.iter().map(Project::working_folder));
     let loaded: HashMap<_, _> = folders.par_iter().flat_map_iter(|dir| loaded_tokens(store, dir)).collect();
-    summed(
-        catalog
-            .notes
-            .par_iter()
-            .filter_map(|entry| measure(store, &entry.id, loaded.get(&entry.id).copied()))
-            .collect(),
-    )
+    let measured = |entry: &Arc<Entry>| measure(store, &entry.id, loaded.get(&entry.id).copied());
+    summed(catalog.notes.par_iter().filter_map(measured).collect())
 }
 
 /// Measures only what Claude Code loads at every start in the working directory.
@@ -116,16 +115,14 @@ fn measure(store: &Store, id: &NoteId, loaded_tokens: Option<usize>) -> Option<G
 
 fn summed(mut files: Vec<Gauged>) -> Gauge {
     files.sort_by_key(|file| (!file.loaded, std::cmp::Reverse(file.cost.tokens)));
-    let mut projects = BTreeMap::<_, (usize, Cost)>::new();
-    for file in &files {
-        let (count, sum) = projects.entry(file.project.clone()).or_default();
-        *count += 1;
-        sum.tokens += file.cost.tokens;
-        sum.loaded_tokens += file.cost.loaded_tokens;
-        sum.fat_tokens += file.cost.fat_tokens;
+    let mut projects = BTreeMap::new();
+    for Gauged { project, cost, .. } in &files {
+        let empty = || ProjectCost { project: project.clone(), files: 0, cost: Cost::default() };
+        let sum = projects.entry(project.clone()).or_insert_with(empty);
+        sum.files += 1;
+        sum.cost.tokens += cost.tokens;
+        sum.cost.loaded_tokens += cost.loaded_tokens;
+        sum.cost.fat_tokens += cost.fat_tokens;
     }
-    Gauge {
-        files,
-        projects: projects.into_iter().map(|(project, (files, cost))| ProjectCost { project, files, cost }).collect(),
-    }
+    Gauge { files, projects: projects.into_values().collect() }
 }

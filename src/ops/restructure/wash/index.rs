@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use crate::{
     agents::claude::load::{LINE_CHARACTERS, Load, characters},
     checks::secrets::Masker,
-    ops::{notes::numbered, restructure::placing::topic_head},
+    ops::{inbox::Change, notes::free_name_except, restructure::placing::topic_head},
     store::{Catalog, Entry, Store},
     sys::error::Result,
     text::{
@@ -53,12 +53,6 @@ pub struct Indexes<'a> {
     pub unlisted: BTreeMap<&'a NoteId, Vec<&'a Entry>>,
 }
 
-pub struct Repaired {
-    pub source: Source,
-    /// The pointers that were removed on purpose.
-    pub removed: Vec<String>,
-}
-
 impl<'a> Indexes<'a> {
     pub fn new(store: &'a Store, catalog: &'a Catalog) -> Self {
         let holders = catalog.notes.iter().filter(|entry| note::is_index(&entry.id.path) || entry.meta.continues_index);
@@ -69,11 +63,8 @@ impl<'a> Indexes<'a> {
         let by_folder: HashMap<_, _> = indexes.map(|id| ((&*id.root, folder(&id.path)), id)).collect();
         let superseded = catalog.superseded();
         let mut unlisted = BTreeMap::<_, Vec<_>>::new();
-        for entry in catalog
-            .notes
-            .iter()
-            .filter(|entry| wants_pointer(entry) && !listed.contains(&entry.id) && !superseded.contains(&entry.id))
-        {
+        let lacks_pointer = |id: &NoteId| !listed.contains(id) && !superseded.contains(id);
+        for entry in catalog.notes.iter().filter(|entry| wants_pointer(entry) && lacks_pointer(&entry.id)) {
             let mut above =
                 std::iter::successors(Some(folder(&entry.id.path)), |dir| (!dir.is_empty()).then(|| folder(dir)));
             if let Some(index) = above.find_map(|dir| by_folder.get(&(&*entry.id.root, dir))) {
@@ -87,8 +78,8 @@ impl<'a> Indexes<'a> {
         self.store.root(&id.root).is_ok_and(|root| root.is_limited_index(&id.path))
     }
 
-    /// Removes dead and doubled pointers.
-    pub fn repair(&self, id: &NoteId, source: &Source) -> Result<Repaired> {
+    /// Removes dead and doubled pointers. Also returns those of them whose loss is intended.
+    pub fn repair(&self, id: &NoteId, source: &Source) -> Result<(Source, Vec<String>)> {
         let (text, root) = (source.text(), self.store.root(&id.root)?);
         let links = links::find(text, &note::Frontmatter::parse(text), Imports::Ignored);
         let project = self.store.projects.open.iter().find(|project| self.store.belongs_to(id, project));
@@ -118,10 +109,8 @@ impl<'a> Indexes<'a> {
                 // If its description is a rule, this may be the only copy, so the gate asks.
                 None => !tokens().any(is_rule),
                 Some(target) => {
-                    let weighty: HashSet<_> = tokens()
-                        .filter(|token| is_rule(token) || token.kind().is_some())
-                        .map(|token| token.term)
-                        .collect();
+                    let weighty = tokens().filter(|token| is_rule(token) || token.kind().is_some());
+                    let weighty: HashSet<_> = weighty.map(|token| token.term).collect();
                     let leads = setting.leads.iter().filter(|(at, _)| document.facts[*at].is_lead_in());
                     let leads: Vec<_> = leads.map(|(_, lead)| label_key(lead)).collect();
                     let (line, headings, known) = seen
@@ -139,18 +128,13 @@ impl<'a> Indexes<'a> {
             }
             edits.push(Edit::new(fact.removal(text), ""));
         }
-        Ok(Repaired { source: Source::new(source.splice(edits)?), removed })
+        Ok((Source::new(source.splice(edits)?), removed))
     }
 
     /// Adds the pointers that are missing, or as many as are loaded without pushing anything out.
     pub fn complete(&self, id: &NoteId, source: &Source) -> Result<Source> {
-        let lines = self
-            .unlisted
-            .get(id)
-            .into_iter()
-            .flatten()
-            .filter_map(|entry| pointer_to(self.store, id, entry, &entry.id.path));
-        let lines: Vec<_> = lines.collect();
+        let unlisted = self.unlisted.get(id).into_iter().flatten();
+        let lines: Vec<_> = unlisted.filter_map(|entry| pointer_to(self.store, id, entry, &entry.id.path)).collect();
         let with = |count: usize| source.splice(Vec::from_iter(links::append_pointers(source.text(), &lines[..count])));
         let fits = |count: &usize| {
             with(*count).is_ok_and(|bytes| Load::of(Source::new(bytes).text()).first_unloaded.is_none())
@@ -161,9 +145,9 @@ impl<'a> Indexes<'a> {
     }
 
     /// Moves detail out of an overfull index, leaving a pointer, until it fits. Returns it with the new notes.
-    pub fn relieve(&self, id: &NoteId, mut source: Source) -> Result<(Source, Vec<(NoteId, String)>)> {
+    pub fn relieve(&self, id: &NoteId, mut source: Source) -> Result<(Source, Vec<Change>)> {
         const MAX_TOPICS: usize = 40;
-        let mut created: Vec<(NoteId, String)> = Vec::new();
+        let mut created: Vec<Change> = Vec::new();
         while Load::of(source.text()).first_unloaded.is_some() && created.len() <= MAX_TOPICS {
             let note = Note::parse(source.bytes().to_vec());
             let detail = if created.len() < MAX_TOPICS { detail(&note) } else { None };
@@ -172,23 +156,16 @@ impl<'a> Indexes<'a> {
             let name = Some(note::slug(&masker.strip(&title)))
                 .filter(|name| !name.is_empty() && name != "memory" && name != "index")
                 .unwrap_or("details".into());
-            let is_free = |place: &NoteId| {
-                self.store.file(place).is_ok_and(|file| file.symlink_metadata().is_err())
-                    && created.iter().all(|(taken, _)| taken != place)
-            };
-            let Some(place) =
-                numbered(&NoteId::new(&id.root, join(folder(&id.path), &format!("{name}.md")).unwrap_or_default()))
-                    .take(1_000)
-                    .find(is_free)
-            else {
-                break;
-            };
+            let wanted = NoteId::new(&id.root, join(folder(&id.path), &format!("{name}.md")).unwrap_or_default());
+            let is_taken = |place: &NoteId| created.iter().any(|other| other.note == *place);
+            let Some(place) = free_name_except(self.store, &wanted, is_taken) else { break };
             let (stem, about) = (note::stem(&place.path), format!("More on {}", masker.describe(&title)));
             edits[0].text = links::pointer(stem, note::file_name(&place.path), &about) + "\n";
             let head = topic_head(id, &place, &about, false);
             // A reference link needs its definition beside it, and the index may still need it too.
             let definitions = links::definitions_for(&body, source.text());
-            created.push((place.clone(), format!("{head}{}\n{definitions}", body.replace("\r\n", "\n").trim_end())));
+            let text = format!("{head}{}\n{definitions}", body.replace("\r\n", "\n").trim_end());
+            created.push(Change::new(place, None, Some(text.into_bytes())));
             source = Source::new(source.splice(edits)?);
         }
         Ok((source, created))
@@ -202,10 +179,6 @@ struct MovedText {
     edits: Vec<Edit>,
 }
 
-fn headings_above(document: &Document, fact: &Fact) -> String {
-    document.place(fact).headings.iter().map(|(level, title)| format!("{} {title}\n\n", "#".repeat(*level))).collect()
-}
-
 /// The facts, other than pointers, of the section where they take the most room.
 fn detail(note: &Note) -> Option<MovedText> {
     const WORTH_A_NOTE: usize = 4;
@@ -214,21 +187,15 @@ fn detail(note: &Note) -> Option<MovedText> {
     let room = |facts: &[&Fact]| {
         facts.iter().map(|fact| fact.text.lines().count().max(characters(fact.text) / LINE_CHARACTERS)).sum::<usize>()
     };
-    let movable: Vec<_> = document
-        .facts
-        .iter()
-        .filter(|fact| fact.kind != BlockKind::Other && sole_link(fact, &links).is_none())
-        .collect();
+    let is_movable = |fact: &&Fact| fact.kind != BlockKind::Other && sole_link(fact, &links).is_none();
+    let movable: Vec<_> = document.facts.iter().filter(is_movable).collect();
     let top = document.facts.first()?.section;
     let is_kept = |facts: &&[&Fact]| {
         let is_on_top = facts[0].section == top && room(facts) * 2 <= Load::of(text).lines;
         is_on_top || facts[0].headings.last().is_some_and(|title| is_current(title))
     };
-    let facts = movable
-        .chunk_by(|a, b| a.section == b.section)
-        .filter(|facts| !is_kept(facts))
-        .max_by_key(|facts| room(facts))
-        .filter(|facts| room(facts) >= WORTH_A_NOTE)?;
+    let sections = movable.chunk_by(|a, b| a.section == b.section).filter(|facts| !is_kept(facts));
+    let facts = sections.max_by_key(|facts| room(facts)).filter(|facts| room(facts) >= WORTH_A_NOTE)?;
     // A section that is most of the index keeps as much of its start as fits.
     let load = Load::of(text);
     let is_dominant = room(facts) * 2 > load.lines;
@@ -262,12 +229,10 @@ const HEADROOM: usize = 10;
 fn overflow(note: &Note) -> Option<MovedText> {
     let (text, document) = (note.text(), Document::of(note.text()));
     let last_line = Load::of(text).first_unloaded?.saturating_sub(HEADROOM);
-    let first = document
-        .facts
-        .iter()
-        .rfind(|fact| fact.line <= last_line && fact.table_head.is_none())
-        .filter(|fact| fact.line > document.facts[0].line)?;
-    let headings = headings_above(&document, first);
+    let first = document.facts.iter().rfind(|fact| fact.line <= last_line && fact.table_head.is_none());
+    let first = first.filter(|fact| fact.line > document.facts[0].line)?;
+    let above = document.place(first).headings.into_iter();
+    let headings: String = above.map(|(level, title)| format!("{} {title}\n\n", "#".repeat(level))).collect();
     let edits = vec![Edit::new(first.span.start..text.len(), "")];
     Some(MovedText { title: "the rest of this index".into(), body: headings + &text[first.span.start..], edits })
 }

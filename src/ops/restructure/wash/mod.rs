@@ -12,9 +12,18 @@ pub mod scope;
 pub mod semantic;
 pub mod tidy;
 
+use std::collections::BTreeSet;
+
 use crate::{
-    ops::inbox::{Account, Ledger},
-    sys::state::{Kind, Stored},
+    ops::{
+        inbox::{Account, Change, Ledger, Proposal, ProposalKind},
+        restructure::organise::describe,
+    },
+    store::Store,
+    sys::{
+        error::Result,
+        state::{Kind, Stored},
+    },
 };
 
 /// Where rejected hunks are recorded, so that they are not offered again.
@@ -22,4 +31,15 @@ pub const DECLINED: Stored<Ledger> = Stored::new(Kind::WashDeclined);
 
 pub fn account() -> Option<Account> {
     Some(Account { ledger: DECLINED.kind.name(""), sequence: 0 })
+}
+
+pub fn declined(store: &Store) -> Result<BTreeSet<String>> {
+    Ok(DECLINED.file(&store.paths).load()?.unwrap_or_default().declined)
+}
+
+/// A wash's proposal, whose title is a verb and the notes that it rewrites.
+fn draft(store: &Store, verb: &str, changes: Vec<Change>) -> Proposal {
+    let rewritten = changes.iter().filter(|change| change.base.is_some()).map(|change| change.note.clone());
+    let title = format!("{verb} {}", describe(store, &Vec::from_iter(rewritten)));
+    Proposal { account: account(), ..Proposal::draft(store, ProposalKind::Wash, title, changes) }
 }

@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{DECLINED, index::Indexes, scope, scope::Candidate, tidy};
+use super::{
+    index::Indexes,
+    scope::{self, Candidate},
+    tidy,
+};
 use crate::{
     checks::gate::FindingSide,
-    ops::{
-        inbox,
-        inbox::{Assessment, Change, Proposal, ProposalKind, Question, QuestionKind, Submitted},
-    },
+    ops::inbox::{self, Assessment, Change, Proposal, ProposalKind, Question, QuestionKind, Submitted},
     store::{Catalog, Store},
     sys::{
         display::count,
@@ -54,9 +55,7 @@ fn wash(candidate: &Candidate, indexes: &Indexes, declined: &BTreeSet<String>) -
     let mut washed = Washed::default();
     let mut source = tidy::without_duplicates(original)?;
     if is_index(&id.path) {
-        let repaired = indexes.repair(id, &source)?;
-        source = repaired.source;
-        washed.intended = repaired.removed;
+        (source, washed.intended) = indexes.repair(id, &source)?;
     }
     let change = |source| Change::rewrite(id.clone(), original.clone(), source);
     let mut lean = change(tidy::without_surplus_space(&source)?).without(declined)?;
@@ -65,8 +64,6 @@ fn wash(candidate: &Candidate, indexes: &Indexes, declined: &BTreeSet<String>) -
     {
         // A move is offered whole or not at all, since half of one would lose or double its text.
         let (relieved, topics) = indexes.relieve(id, content.clone())?;
-        let topics: Vec<_> =
-            topics.into_iter().map(|(note, text)| Change::new(note, None, Some(text.into_bytes()))).collect();
         if topics.iter().all(|topic| !topic.is_declined(declined)) && !topics.is_empty() {
             lean = change(tidy::without_surplus_space(&relieved)?);
             washed.changes = topics;
@@ -84,10 +81,8 @@ fn wash(candidate: &Candidate, indexes: &Indexes, declined: &BTreeSet<String>) -
             washed.questions.push(Question::new(QuestionKind::Duplicate, id.clone(), Some(first), second));
         }
     }
-    washed.flags = tidy::empty_parts(original.text())
-        .into_iter()
-        .map(|(line, message)| EmptyPart { note: id.clone(), line, message })
-        .collect();
+    let flag = |(line, message)| EmptyPart { note: id.clone(), line, message };
+    washed.flags = tidy::empty_parts(original.text()).into_iter().map(flag).collect();
     if lean.base != lean.content {
         washed.changes.insert(0, lean);
     }
@@ -96,19 +91,11 @@ fn wash(candidate: &Candidate, indexes: &Indexes, declined: &BTreeSet<String>) -
 
 pub fn plan(store: &Store, catalog: &Catalog, typed: &[String]) -> Result<Planned> {
     let (candidates, indexes) = (scope::candidates(store, catalog, typed)?, Indexes::new(store, catalog));
-    let mut declined = DECLINED.file(&store.paths).load()?.unwrap_or_default().declined;
-    declined.extend(
-        Proposal::all(store)
-            .into_iter()
-            .flat_map(|proposal| proposal.questions)
-            .map(|question| question.id.to_string()),
-    );
-    let results: Vec<_> = candidates
-        .par_iter()
-        .map(|candidate| {
-            store.isolate(&candidate.id, || wash(candidate, &indexes, &declined)).unwrap_or(Ok(Washed::default()))
-        })
-        .collect();
+    let mut declined = super::declined(store)?;
+    let asked = Proposal::all(store).into_iter().flat_map(|proposal| proposal.questions);
+    declined.extend(asked.map(|question| question.id.to_string()));
+    let wash_one = |one: &Candidate| store.isolate(&one.id, || wash(one, &indexes, &declined));
+    let results: Vec<_> = candidates.par_iter().map(|one| wash_one(one).unwrap_or(Ok(Washed::default()))).collect();
 
     let (mut planned, mut all) = (Planned::default(), Washed::default());
     for (candidate, washed) in candidates.iter().zip(results) {
@@ -125,17 +112,8 @@ pub fn plan(store: &Store, catalog: &Catalog, typed: &[String]) -> Result<Planne
         all.questions.extend(washed.questions.into_iter().filter(|question| !declined.contains(&*question.id)));
         planned.flags.extend(washed.flags);
     }
-    let title = match &all.changes.iter().filter(|change| change.base.is_some()).collect::<Vec<_>>()[..] {
-        [only] => format!("Tidy {}", store.label(&only.note)),
-        several => format!("Tidy {}", count(several.len(), "note")),
-    };
     let approved = intended_findings(&all.changes, &all.intended)?;
-    let draft = Proposal {
-        approved,
-        account: super::account(),
-        ..Proposal::draft(store, ProposalKind::Wash, title, all.changes)
-    };
-    let submitted = inbox::submit(store, draft)?;
+    let submitted = inbox::submit(store, Proposal { approved, ..super::draft(store, "Tidy", all.changes) })?;
     (planned.submitted.proposal, planned.submitted.effects) = (submitted.proposal, submitted.effects);
 
     let title = format!("Choose within {} of near-duplicates", count(all.questions.len(), "pair"));
@@ -156,14 +134,10 @@ fn intended_findings(changes: &[Change], lines: &[String]) -> Result<BTreeSet<Ga
         (Assessment::of_changes(changes)?.findings, BTreeSet::from_iter(lines.iter().map(String::as_str)));
     for change in changes.iter().filter(|change| is_index(&change.note.path)) {
         let old: Vec<_> = inbox::text_of(&change.base).lines().collect();
-        let own = findings
-            .iter()
-            .filter(|found| found.note == change.note && found.finding.side == FindingSide::Before)
-            .map(|found| &found.finding);
-        approved.extend(
-            own.filter(|finding| old.get(finding.line - 1).is_some_and(|line| lines.contains(line)))
-                .map(|finding| finding.id.clone()),
-        );
+        let own = findings.iter().filter(|found| found.note == change.note).map(|found| &found.finding);
+        let is_intended = |line: usize| old.get(line - 1).is_some_and(|line| lines.contains(line));
+        let intended = own.filter(|finding| finding.side == FindingSide::Before && is_intended(finding.line));
+        approved.extend(intended.map(|finding| finding.id.clone()));
     }
     Ok(approved)
 }

@@ -48,10 +48,8 @@ pub fn candidates(store: &Store, catalog: &Catalog, typed: &[String]) -> Result<
 
 /// Whether it is a skill, command, agent brief or transcript, which someone wrote on purpose, and not a memory.
 pub fn is_authored(id: &NoteId, note: &Note) -> bool {
-    folder(&id.path)
-        .split('/')
-        .skip(if id.path.starts_with("projects/") { 2 } else { 0 })
-        .any(|folder| AUTHORED_FOLDERS.contains(&folder))
+    let mut folders = folder(&id.path).split('/').skip(if id.path.starts_with("projects/") { 2 } else { 0 });
+    folders.any(|folder| AUTHORED_FOLDERS.contains(&folder))
         || file_name(&id.path) == "SKILL.md"
         || note.frontmatter.entries.iter().any(|entry| AUTHORED_KEYS.contains(&entry.key.as_str()))
 }
@@ -61,11 +59,8 @@ fn refusal(store: &Store, id: &NoteId, note: &Note) -> Option<String> {
         text.trim_start().starts_with(['{', '[']) && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
     };
     let user = rustix::process::geteuid();
-    let is_foreign = || {
-        store
-            .file(id)
-            .is_ok_and(|file| file.metadata().is_ok_and(|metadata| !user.is_root() && metadata.uid() != user.as_raw()))
-    };
+    let owner = || Some(store.file(id).ok()?.metadata().ok()?.uid());
+    let is_foreign = || !user.is_root() && owner().is_some_and(|owner| owner != user.as_raw());
     let read_only = store.root(&id.root).ok().and_then(|root| root.read_only_at(&id.path));
     Some(match admit(&note.source) {
         Admission::Pinned => "it is pinned".into(),

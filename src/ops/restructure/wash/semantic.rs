@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{DECLINED, compare, scope};
+use super::{compare, scope};
 use crate::{
     checks::secrets::{Masked, Masker},
     llm::{Client, Request},
-    ops::inbox::{self, Change, Proposal, ProposalKind, Refused, Submitted},
+    ops::inbox::{self, Change, Proposal, Refused, Submitted},
     store::{Catalog, Store},
     sys::{
         config::Provider,
@@ -97,44 +97,29 @@ impl RewriteRequest {
                 source: (candidate.note, masked),
             }
         });
-        Ok(Self {
-            destination,
-            files: outgoing.collect(),
-            refused: refused.iter().filter_map(scope::Candidate::refused).collect(),
-        })
+        let refused = refused.iter().filter_map(scope::Candidate::refused).collect();
+        Ok(Self { destination, files: outgoing.collect(), refused })
     }
 
     pub fn question(&self) -> String {
-        let tokens: usize = self.files.iter().map(|file| file.tokens).sum();
-        let masked: usize = self.files.iter().map(|file| file.masked).sum();
-        format!(
-            "Send {} (about {}, {} masked) to {}?",
-            count(self.files.len(), "note"),
-            count(tokens, "token"),
-            count(masked, "secret"),
-            self.destination
-        )
+        let tokens = count(self.files.iter().map(|file| file.tokens).sum(), "token");
+        let secrets = count(self.files.iter().map(|file| file.masked).sum(), "secret");
+        format!("Send {} (about {tokens}, {secrets} masked) to {}?", count(self.files.len(), "note"), self.destination)
     }
 
     /// If a call fails, the notes already done are still proposed, since they are paid for, and the error says so.
     pub fn send(self, store: &Store, progress: &dyn Fn(usize, usize)) -> Result<Submitted> {
         store.require_person("send notes to a model")?;
         let client = Client::new(store)?;
-        let declined = DECLINED.file(&store.paths).load()?.unwrap_or_default().declined;
+        let declined = super::declined(store)?;
         let mut changes = Vec::new();
         let mut refused = self.refused;
         let mut failure = None;
         for (done, file) in self.files.iter().enumerate() {
             progress(done, self.files.len());
             let (note, masked) = &file.source;
-            let reply =
-                match parts(&file.text).into_iter().map(|part| tighten(&client, part)).collect::<Result<String>>() {
-                    Ok(reply) => reply,
-                    Err(error) => {
-                        failure = Some(error);
-                        break;
-                    }
-                };
+            let reply: Result<String> = parts(&file.text).into_iter().map(|part| tighten(&client, part)).collect();
+            let Ok(reply) = reply.map_err(|error| failure = Some(error)) else { break };
             match masked.unmask(&reply) {
                 Ok(body) if masked.is_whole_in(&reply) => {
                     let content = note.source.rewrite(&format!("{}{body}", &note.text()[..note.frontmatter.end]))?;
@@ -147,16 +132,7 @@ impl RewriteRequest {
             }
         }
         changes.retain(|change| change.base != change.content);
-        let title = if let [only] = &changes[..] {
-            format!("Tighten {}", store.label(&only.note))
-        } else {
-            format!("Tighten {}", count(changes.len(), "note"))
-        };
-        let draft = Proposal {
-            origin: self.destination,
-            account: super::account(),
-            ..Proposal::draft(store, ProposalKind::Wash, title, changes)
-        };
+        let draft = Proposal { origin: self.destination, ..super::draft(store, "Tighten", changes) };
         let proposal = inbox::submit(store, draft)?.proposal;
         match failure {
             Some(error) => {
@@ -189,11 +165,8 @@ fn tighten(client: &Client, part: &str) -> Result<String> {
         let request = Request { system: BRIEF.into(), user, schema, max_tokens: estimate_tokens(part) * 2 + 256 };
         let answer: RewriteReply = client.ask(&Masker::default().release(request)?)?;
         let margin = &part[..part.len() - part.trim_start_matches('\n').len()];
-        Ok::<_, Error>(format!(
-            "{margin}{}{}",
-            answer.text.trim_matches('\n').trim_end(),
-            &part[part.trim_end().len()..]
-        ))
+        let (words, ending) = (answer.text.trim_matches('\n').trim_end(), &part[part.trim_end().len()..]);
+        Ok::<_, Error>(format!("{margin}{words}{ending}"))
     };
     let findings = |rewritten: &str| {
         let [before, after] = [part, rewritten].map(|text| Source::new(text.into()));

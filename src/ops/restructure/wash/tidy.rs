@@ -48,11 +48,8 @@ pub fn without_duplicates(source: &Source) -> Result<Source> {
     let mut edits = Vec::new();
     for (at, fact) in facts.iter().enumerate() {
         // What depends on a repeat would fall under something else without it.
-        let is_needed = || {
-            facts
-                .get(at + 1)
-                .is_some_and(|next| continues(fact, next) || settings[at + 1].leads.iter().any(|(lead, _)| *lead == at))
-        };
+        let leads_next = || settings[at + 1].leads.iter().any(|(lead, _)| *lead == at);
+        let is_needed = || facts.get(at + 1).is_some_and(|next| continues(fact, next) || leads_next());
         if !seen.insert((place_of(fact, &settings[at]), fact.key())) && stands_alone(facts, at) && !is_needed() {
             edits.push(Edit::new(fact.removal(text), ""));
         }
@@ -128,23 +125,18 @@ pub fn near_duplicates(text: &str) -> Vec<(PlacedFact, PlacedFact)> {
 /// Empty headings and tables, each with its line. They may be placeholders, so they are never removed.
 pub fn empty_parts(text: &str) -> Vec<(usize, String)> {
     let (document, mut found) = (Document::of(text), Vec::new());
+    let lines = std::cell::LazyCell::new(|| Lines::new(text));
     for (at, heading) in document.headings.iter().enumerate() {
         let next = document.headings.get(at + 1);
-        if next.is_none_or(|next| next.level <= heading.level)
-            && text[heading.span.end..next.map_or(text.len(), |next| next.span.start).max(heading.span.end)]
-                .trim()
-                .is_empty()
-        {
+        let end = next.map_or(text.len(), |next| next.span.start).max(heading.span.end);
+        if next.is_none_or(|next| next.level <= heading.level) && text[heading.span.end..end].trim().is_empty() {
             found.push((heading.line, format!("the heading \"{}\" has nothing under it", heading.title)));
         }
     }
-    let tables = markdown::events(text, Frontmatter::parse(text).end)
-        .filter(|(event, _)| matches!(event, Event::Start(Tag::Table(_))));
-    let lines = std::cell::LazyCell::new(|| Lines::new(text));
-    found.extend(
-        tables
-            .filter(|(_, span)| text[span.clone()].trim_end().lines().count() <= 2)
-            .map(|(_, span)| (lines.number(span.start), "a table has no rows".into())),
-    );
+    for (event, span) in markdown::events(text, Frontmatter::parse(text).end) {
+        if matches!(event, Event::Start(Tag::Table(_))) && text[span.clone()].trim_end().lines().count() <= 2 {
+            found.push((lines.number(span.start), "a table has no rows".into()));
+        }
+    }
     found
 }
