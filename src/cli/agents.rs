@@ -30,7 +30,7 @@ use crate::{
             install,
         },
     },
-    store::Store,
+    store::{Store, activity::usage::Utility},
     sys::{
         display::count,
         error::{Code, Error, Exit, Result},
@@ -149,7 +149,7 @@ fn connectable_agent() -> impl TypedValueParser<Value = &'static Agent> {
 
 pub fn run(store: &Store, out: Output, command: Agents) -> Result<Exit> {
     match command {
-        Agents::Hooks { action: None, tool } => print_instructions(store, out, tool),
+        Agents::Hooks { action: None, tool } => out.print(store, &connect::instructions(store, tool)?, print_instructions),
         Agents::Hooks { action: Some(Hooks::Install { yes, no_statusline, no_mcp }), tool } => {
             let declined = [no_statusline.then_some(SettingsPart::StatusLine), no_mcp.then_some(SettingsPart::Server)];
             let declined: Vec<_> = declined.into_iter().flatten().collect();
@@ -159,8 +159,8 @@ pub fn run(store: &Store, out: Output, command: Agents) -> Result<Exit> {
             rewire(store, out, SettingsPlan::uninstall(&store.paths, tool)?, yes)
         }
         Agents::Tend { action: Some(action), .. } => match action {
-            Tend::Enable { .. } => show_tending(out, &tend::enable(store)?),
-            Tend::Disable => show_tending(out, &tend::disable(store)?),
+            Tend::Enable { .. } => out.sum_up(&tend::enable(store)?, |status| status.sentence.clone()),
+            Tend::Disable => out.sum_up(&tend::disable(store)?, |status| status.sentence.clone()),
             Tend::Install => show_subagents(store, out, "Installed", &install::add_subagents(store)?),
             Tend::Uninstall => show_subagents(store, out, "Removed", &install::remove_subagents(store)?),
         },
@@ -171,10 +171,10 @@ pub fn run(store: &Store, out: Output, command: Agents) -> Result<Exit> {
         Agents::Tend { mission, yes, .. } => run_missions(store, out, mission, yes),
         Agents::Drain => drain(store, out),
         Agents::Observe { action } => observe::run(store, out, action),
-        Agents::Audit { recover: true } => show_audit(store, out, &audit::recover(store)?),
-        Agents::Audit { recover: false } => show_audit(store, out, &AuditReport::of(store)),
+        Agents::Audit { recover: true } => out.print(store, &audit::recover(store)?, print_audit),
+        Agents::Audit { recover: false } => out.print(store, &AuditReport::of(store), print_audit),
         Agents::Credit => credit(store, out),
-        Agents::Utility => utility(store, out),
+        Agents::Utility => out.print(store, &tend::utility(store), print_utility),
         Agents::Hooks { .. } | Agents::Mcp | Agents::Statusline | Agents::Capsule { .. } => {
             Err(Error::new(Code::Usage, "that command is for an editor to run", "See `brain hooks --help`."))
         }
@@ -186,14 +186,11 @@ pub fn capsule(paths: &Paths, out: Output, format: Format) -> Result<Exit> {
     out.show(&capsule, |page| page.verbatim(&capsule.text))
 }
 
-fn print_instructions(store: &Store, out: Output, agent: &Agent) -> Result<Exit> {
-    let instructions = connect::instructions(store, agent)?;
-    out.show(&instructions, |page| {
+fn print_instructions(page: &mut Page, _: &Store, instructions: &connect::Instructions) {
         for snippet in &instructions.connection.files {
             page.line(Accent, format!("# For {}", snippet.file)).verbatim(&format!("{}\n\n", snippet.text.trim_end()));
         }
         page.say(instructions.connection.automatic);
-    })
 }
 
 fn rewire(store: &Store, out: Output, plan: SettingsPlan, yes: bool) -> Result<Exit> {
@@ -206,22 +203,13 @@ fn rewire(store: &Store, out: Output, plan: SettingsPlan, yes: bool) -> Result<E
     }
     let done = install::rewire(store, plan)?;
     out.show(&done, |page| {
-        if done.changes_anything() {
-            page.say(format!("Changed {files}. It applies from the next conversation."));
-        } else {
-            page.say(format!("{files} needs no change."));
-        }
+        let changed = format!("Changed {files}. It applies from the next conversation.");
+        page.say(if done.changes_anything() { changed } else { format!("{files} needs no change.") });
         for backup in done.changes().flat_map(|change| &change.backup) {
             page.line(Muted, format!("The old version is in {}.", store.paths.tilde(backup)));
         }
-        if let Some(step) = done.next_step {
-            page.line(Warn, step);
-        }
+        page.lines(Warn, done.next_step);
     })
-}
-
-fn show_tending(out: Output, status: &tend::TendingStatus) -> Result<Exit> {
-    out.say(status, &status.sentence)
 }
 
 fn show_subagents(store: &Store, out: Output, verb: &str, placed: &Placed) -> Result<Exit> {
@@ -258,14 +246,9 @@ fn run_missions(store: &Store, out: Output, mission: Option<Mission>, yes: bool)
 
 fn print_missions(page: &mut Page, reports: &[MissionReport]) {
     for report in reports {
-        page.put(Accent, format!("{:<11}", report.mission.name()));
-        match &report.proposal {
-            Some(id) => page.say(format!("see `brain inbox show {id}`")),
-            None => page.say("nothing to propose"),
-        };
-        for dropped in &report.dropped {
-            page.line(Muted, format!("  dropped {dropped}"));
-        }
+        let outcome = report.proposal.as_ref().map(|id| format!("see `brain inbox show {id}`"));
+        page.put(Accent, format!("{:<11}", report.mission.name())).say(outcome.unwrap_or("nothing to propose".into()));
+        page.lines(Muted, report.dropped.iter().map(|dropped| format!("  dropped {dropped}")));
     }
 }
 
@@ -279,8 +262,7 @@ fn drain(store: &Store, out: Output) -> Result<Exit> {
     })
 }
 
-fn show_audit(store: &Store, out: Output, report: &AuditReport) -> Result<Exit> {
-    out.show(report, |page| {
+fn print_audit(page: &mut Page, store: &Store, report: &AuditReport) {
         for audited in report.conversations.iter().take(MAX_LISTED) {
             let tone = if audited.status == ConversationStatus::Missed { Warn } else { Accent };
             let remark = audited.reason.as_deref().or(audited.proposal.as_deref()).unwrap_or_default();
@@ -293,7 +275,6 @@ fn show_audit(store: &Store, out: Output, report: &AuditReport) -> Result<Exit> 
         if report.missed > 0 {
             page.line(Muted, "`brain audit --recover` archives those that were missed.");
         }
-    })
 }
 
 fn credit(store: &Store, out: Output) -> Result<Exit> {
@@ -305,9 +286,7 @@ fn credit(store: &Store, out: Output) -> Result<Exit> {
     Ok(if credit.has_failed() { Exit::Failed } else { Exit::Done })
 }
 
-fn utility(store: &Store, out: Output) -> Result<Exit> {
-    let utility = tend::utility(store);
-    out.show(&utility, |page| {
+fn print_utility(page: &mut Page, store: &Store, utility: &Utility) {
         for (title, list) in [
             ("Most used", &utility.most_used),
             ("Suggested, never opened", &utility.never_opened),
@@ -318,5 +297,4 @@ fn utility(store: &Store, out: Output) -> Result<Exit> {
                 page.put(Plain, format!("  {}  ", store.label(&counted.note))).line(Muted, counted.usage.words());
             }
         }
-    })
 }

@@ -50,14 +50,10 @@ pub enum CheckFormat {
 }
 
 pub fn check(store: &Store, out: Output, args: Check) -> Result<Exit> {
-    let request = CheckRequest {
-        baseline: args.baseline,
-        writes_baseline: args.write_baseline,
-        base: args.base,
-        shows_minor: args.all,
-    };
+    let Check { format, baseline, write_baseline, base, all, .. } = args;
+    let request = CheckRequest { baseline, writes_baseline: write_baseline, base, shows_minor: all };
     let checked = output::with_progress("Reading history", |progress| ci::run(store, &request, progress))?;
-    match args.format {
+    match format {
         CheckFormat::Sarif => Output { json: true }.show(&sarif::of(&checked.report), |_| {}),
         CheckFormat::Github => out.show(&checked, |page| {
             print_annotations(page, &checked.report);
@@ -65,10 +61,8 @@ pub fn check(store: &Store, out: Output, args: Check) -> Result<Exit> {
         }),
         CheckFormat::Text => out.show(&checked, |page| {
             print_findings(page, store, &checked.report, usize::MAX, super::doctor::Ids::Hidden);
-            print_skipped(
-                page,
-                checked.report.checks.iter().filter(|check| check.needs_history() && checked.not_checked.is_empty()),
-            );
+            let checks = checked.report.checks.iter();
+            print_skipped(page, checks.filter(|check| check.needs_history() && checked.not_checked.is_empty()));
             print_total(page, &checked);
         }),
     }?;
@@ -77,18 +71,14 @@ pub fn check(store: &Store, out: Output, args: Check) -> Result<Exit> {
 }
 
 fn print_total(page: &mut Page, CheckReport { report, not_checked, baseline }: &CheckReport) {
-    for why in not_checked {
-        page.line(Bad, format!("Not checked: {why}."));
-    }
+    page.lines(Bad, not_checked.iter().map(|why| format!("Not checked: {why}.")));
     let (files, known) = (count(report.notes, "file"), report.dismissed.len());
-    page.line(
-        Strong,
-        match baseline {
-            Some(file) => format!("{files} checked. Wrote {} to {}.", count(known, "finding"), file.display()),
-            None if known > 0 => format!("{files} checked: {}, beside {known} in the baseline.", report.summary()),
-            None => format!("{files} checked: {}.", report.summary()),
-        },
-    );
+    let total = match baseline {
+        Some(file) => format!("{files} checked. Wrote {} to {}.", count(known, "finding"), file.display()),
+        None if known > 0 => format!("{files} checked: {}, beside {known} in the baseline.", report.summary()),
+        None => format!("{files} checked: {}.", report.summary()),
+    };
+    page.line(Strong, total);
 }
 
 fn print_annotations(page: &mut Page, report: &Report) {

@@ -79,7 +79,7 @@ pub fn doctor(store: &Store, out: Output, args: Doctor) -> Result<Exit> {
     let listing = match args.action {
         Some(DoctorAction::Dismiss(findings)) => return dismiss(store, out, Dismissal::Dismiss, findings),
         Some(DoctorAction::Restore(findings)) => return dismiss(store, out, Dismissal::Restore, findings),
-        Some(DoctorAction::Explain { check }) => return explain(out, doctor::checks::named(&check)?),
+        Some(DoctorAction::Explain { check }) => return out.print(store, doctor::checks::named(&check)?, explain),
         None if args.dismissed => Listing::Dismissed,
         None if args.all => Listing::WithMinor,
         None => Listing::Usual,
@@ -88,13 +88,8 @@ pub fn doctor(store: &Store, out: Output, args: Doctor) -> Result<Exit> {
     let examined = output::with_progress("Checking", |progress| doctor::run(store, &request, progress))?;
     let DoctorReport { report, fixed } = &examined;
     out.show(&examined, |page| {
-        print_findings(
-            page,
-            store,
-            report,
-            if listing == Listing::Usual { MAX_LISTED } else { usize::MAX },
-            Ids::Shown,
-        );
+        let limit = if listing == Listing::Usual { MAX_LISTED } else { usize::MAX };
+        print_findings(page, store, report, limit, Ids::Shown);
         if listing == Listing::Dismissed {
             page.line(Strong, format!("{} dismissed.", count(report.dismissed.len(), "finding")));
             if !report.dismissed.is_empty() {
@@ -121,8 +116,7 @@ fn dismiss(store: &Store, out: Output, dismissal: Dismissal, findings: Findings)
     out.say(&report, &report.message)
 }
 
-fn explain(out: Output, check: &Check) -> Result<Exit> {
-    out.show(check, |page| {
+fn explain(page: &mut Page, _: &Store, check: &Check) {
         page.put(Strong, check.title).line(Muted, format!("  {}", check.id)).say("");
         let repair = check.repair.unwrap_or("None");
         for (label, text) in [("Finds", check.finds), ("Why", check.why), ("Repair", repair)] {
@@ -134,8 +128,6 @@ fn explain(out: Output, check: &Check) -> Result<Exit> {
         for reason in check.reasons {
             page.put(Accent, format!("  {}", reason.id())).say(format!(": {}", reason.description()));
         }
-    })?;
-    Ok(Exit::Done)
 }
 
 fn print_next_steps(page: &mut Page, report: &Report, listing: Listing) {

@@ -105,7 +105,10 @@ pub fn run(store: &Store, out: Output, command: Engine) -> Result<Exit> {
             let report = update(store, out, &args)?;
             out.show(&report, |page| page.verbatim(&report.text()))
         }
-        Engine::Uninstall { yes } => uninstall(store, out, yes),
+        Engine::Uninstall { yes } => {
+            out.confirm(yes, uninstall::QUESTION)?;
+            out.print(store, &uninstall::uninstall(store)?, print_uninstalled)
+        }
         Engine::Selftest => selftest(out),
         Engine::Migrate => {
             let migrated = migrate::run(&store.paths)?;
@@ -119,9 +122,8 @@ pub fn selftest(out: Output) -> Result<Exit> {
     out.show(&report, |page| {
         for check in &report.checks {
             let (tone, verdict) = if check.pass { (Good, "ok    ") } else { (Bad, "fail  ") };
-            page.put(tone, verdict)
-                .put(Plain, check.name)
-                .line(Muted, format!("  {}", check.detail.as_deref().unwrap_or_default()));
+            let detail = check.detail.as_deref().unwrap_or_default();
+            page.put(tone, verdict).put(Plain, check.name).line(Muted, format!("  {detail}"));
         }
     })?;
     Ok(if report.pass { Exit::Done } else { Exit::Failed })
@@ -153,12 +155,9 @@ fn install(store: &Store, out: Output, args: Install) -> Result<Exit> {
     for extra in request.open_offers(store)? {
         if yes || !out.can_ask() {
             out.confirm(yes, extra.question())?;
-            request.with.push(extra);
-        } else if out.offer(extra.question())? {
-            request.with.push(extra);
-        } else {
-            request.without.push(extra);
         }
+        let is_accepted = yes || out.offer(extra.question())?;
+        if is_accepted { request.with.push(extra) } else { request.without.push(extra) }
     }
     let installed = steps::install(store, request, &manuals())?;
     out.show(&installed, |page| {
@@ -204,26 +203,15 @@ fn update(store: &Store, out: Output, args: &Update) -> Result<UpdateReport> {
     })
 }
 
-fn uninstall(store: &Store, out: Output, yes: bool) -> Result<Exit> {
-    out.confirm(yes, uninstall::QUESTION)?;
-    let report = uninstall::uninstall(store)?;
-    let paths = &store.paths;
-    out.show(&report, |page| {
+fn print_uninstalled(page: &mut Page, store: &Store, report: &uninstall::Uninstalled) {
         print_extras(page, &report.extras);
-        for place in &report.removed {
-            page.put(Good, "removed   ").say(paths.tilde(place));
-        }
-        page.say(format!(
-            "Your notes stay in {}, their history in {}, and any settings in {}.",
-            paths.tilde(&report.trunk),
-            paths.tilde(&report.history),
-            paths.tilde(&paths.config)
-        ));
-        if report.is_program_left {
-            page.say(
-                "This copy of the program was not the installer's. \
-                 If cargo put it there, run `cargo uninstall brain-console`.",
-            );
-        }
-    })
+    for place in &report.removed {
+        page.put(Good, "removed   ").say(store.paths.tilde(place));
+    }
+    let [notes, history, config] = [&report.trunk, &report.history, &store.paths.config].map(|it| store.paths.tilde(it));
+    page.say(format!("Your notes stay in {notes}, their history in {history}, and any settings in {config}."));
+    if report.is_program_left {
+        let hint = "If cargo put it there, run `cargo uninstall brain-console`.";
+        page.say(format!("This copy of the program was not the installer's. {hint}"));
+    }
 }

@@ -4,6 +4,7 @@ use std::env;
 
 use clap::{CommandFactory, error::ErrorKind};
 use serde::Serialize;
+use serde_json::json;
 
 use super::{
     Cli,
@@ -65,18 +66,13 @@ pub fn command() -> clap::Command {
     command.help_template(format!("{{about}}\n\nUsage: {{usage}}\n\n{daily}\n{rest}\n\nOptions:\n{{options}}"))
 }
 
-#[derive(Serialize)]
-struct HelpReport<'a> {
-    help: &'a str,
-}
-
 /// Prints the help, the version or a usage error, all of which clap reports as errors.
 pub fn show_usage(error: &clap::Error) -> Exit {
     let out = Output { json: env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json") };
     let text = error.render().to_string();
     let shown = match error.kind() {
         ErrorKind::DisplayVersion => version(out),
-        ErrorKind::DisplayHelp => out.show(&HelpReport { help: &text }, |page| page.verbatim(&text)),
+        ErrorKind::DisplayHelp => out.show(&json!({ "help": text }), |page| page.verbatim(&text)),
         _ if out.json => {
             let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
             Err(Error::new(Code::Usage, one_line(cause), "See `brain --help`."))
@@ -95,50 +91,31 @@ pub fn completion_script(shell: clap_complete::Shell) -> Vec<u8> {
     script
 }
 
-#[derive(Serialize)]
-struct CompletionsReport {
-    shell: String,
-    script: String,
-}
-
 pub fn completions(out: Output, shell: clap_complete::Shell) -> Result<Exit> {
     let script = String::from_utf8_lossy(&completion_script(shell)).into_owned();
-    let report = CompletionsReport { shell: shell.to_string(), script };
-    out.show(&report, |page| page.verbatim(&report.script))
-}
-
-#[derive(Serialize)]
-struct CommandList {
-    commands: Vec<ListedCommand>,
+    out.show(&json!({ "shell": shell.to_string(), "script": script }), |page| page.verbatim(&script))
 }
 
 pub fn commands(out: Output) -> Result<Exit> {
-    let list = CommandList { commands: listed(&Cli::command(), GROUPS) };
-    out.show(&list, |page| page.verbatim(&listing(&list.commands)))
-}
-
-#[derive(Serialize)]
-struct VersionReport {
-    version: &'static str,
-    state_format: u32,
+    let commands = listed(&Cli::command(), GROUPS);
+    out.show(&json!({ "commands": commands }), |page| page.verbatim(&listing(&commands)))
 }
 
 pub fn version(out: Output) -> Result<Exit> {
-    let report = VersionReport { version: env!("CARGO_PKG_VERSION"), state_format: state::FORMAT };
-    out.say(&report, format!("brain {}", report.version))
+    let version = env!("CARGO_PKG_VERSION");
+    out.say(&json!({ "version": version, "state_format": state::FORMAT }), format!("brain {version}"))
 }
 
 #[cfg(test)]
 mod tests {
+    use itertools::Itertools;
+
     use super::*;
 
     #[test]
     fn help_lists_every_command_once() {
-        let mut grouped: Vec<_> =
-            GROUPS.iter().flat_map(|(_, names)| names.iter().map(|name| name.to_string())).collect();
-        let mut all: Vec<_> = Cli::command().get_subcommands().map(|sub| sub.get_name().to_owned()).collect();
-        grouped.sort();
-        all.sort();
-        assert_eq!(grouped, all);
+        let command = Cli::command();
+        let grouped = GROUPS.iter().flat_map(|(_, names)| names.iter().copied());
+        itertools::assert_equal(grouped.sorted(), command.get_subcommands().map(clap::Command::get_name).sorted());
     }
 }

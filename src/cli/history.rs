@@ -3,13 +3,13 @@
 use clap::Subcommand;
 
 use super::{
-    output::{Output, Tone::*},
+    output::{Output, Page, Tone::*},
     proposals::print_change,
 };
 use crate::{
     ops::{
         review::history::{self, LogRequest, blame, versions},
-        share::forget::ForgetPlan,
+        share::forget,
     },
     store::Store,
     sys::{
@@ -62,36 +62,29 @@ pub enum Timeline {
 }
 
 pub fn run(store: &Store, out: Output, command: Timeline) -> Result<Exit> {
+    let find = |typed: &str| versions::find_note(store, typed);
     match command {
-        Timeline::Log { operation: Some(id), .. } => show_operation(store, out, &id),
-        Timeline::Log { limit, all, .. } => log(store, out, LogRequest { limit, include_outside: all }),
+        Timeline::Log { operation: Some(id), .. } => out.print(store, &history::show(store, &id)?, print_operation),
+        Timeline::Log { limit, all: include_outside, .. } => out.print(store, &history::list(store, LogRequest { limit, include_outside }), print_log),
         Timeline::Undo { operation } => {
             let undone = history::undo(store, operation.as_deref())?;
             out.say(&undone, format!("Undid \"{}\". Redo it with `brain undo {}`.", undone.title, undone.operation))
         }
-        Timeline::History { note } => list_versions(store, out, &note),
-        Timeline::Blame { note } => blame(store, out, &note),
-        Timeline::Restore { note, version } => {
-            let restored = versions::restore_named(store, &versions::find_note(store, &note)?, &version)?;
-            out.say(&restored, restored.sentence(store))
-        }
-        Timeline::Save => {
-            let saved = history::save(store)?;
-            out.say(&saved, saved.sentence())
-        }
+        Timeline::History { note } => out.print(store, &versions::history(store, &find(&note)?)?, print_versions),
+        Timeline::Blame { note } => out.print(store, &blame::blame(store, &find(&note)?)?, print_blame),
+        Timeline::Restore { note, version } => out.sum_up(&versions::restore_named(store, &find(&note)?, &version)?, |done| done.sentence(store)),
+        Timeline::Save => out.sum_up(&history::save(store)?, |saved| saved.sentence()),
         Timeline::Forget { path, yes } => {
-            let plan = ForgetPlan::new(store, &path)?;
+            let note = forget::find(store, &path)?;
             // Naming the note is consent enough for a script; a person at a terminal is asked once more.
-            out.confirm(yes || !out.can_ask(), &plan.question(store))?;
-            let forgotten = plan.commit(store)?;
-            out.show(&forgotten, |page| page.verbatim(&forgotten.sentences(store).join("\n")))
+            out.confirm(yes || !out.can_ask(), &forget::question(store, &note))?;
+            let forgotten = forget::purge(store, &note)?;
+            out.show(&forgotten, |page| page.lines(Plain, forgotten.sentences(store)))
         }
     }
 }
 
-fn log(store: &Store, out: Output, request: LogRequest) -> Result<Exit> {
-    let list = history::list(store, request);
-    out.show(&list, |page| {
+fn print_log(page: &mut Page, store: &Store, list: &history::OperationList) {
         for operation in &list.operations {
             page.put(Accent, format!("{:>4}  ", operation.id.to_string()));
             page.put(Muted, format!("{:<12} {:<8}", store.clock.ago(operation.at), operation.actor.label()));
@@ -100,39 +93,29 @@ fn log(store: &Store, out: Output, request: LogRequest) -> Result<Exit> {
         if list.operations.is_empty() {
             page.say("Nothing has been done here yet.");
         }
-    })
 }
 
-fn show_operation(store: &Store, out: Output, id: &str) -> Result<Exit> {
-    let report = history::show(store, id)?;
-    out.show(&report, |page| {
+fn print_operation(page: &mut Page, store: &Store, report: &history::OperationReport) {
         page.put(Strong, &report.title)
             .line(Muted, format!("  {}, {}", report.actor.label(), store.clock.ago(report.at)));
         for change in &report.changes {
             print_change(page.say(""), store, change);
         }
-    })
 }
 
-fn list_versions(store: &Store, out: Output, typed: &str) -> Result<Exit> {
-    let history = versions::history(store, &versions::find_note(store, typed)?)?;
-    out.show(&history, |page| {
+fn print_versions(page: &mut Page, store: &Store, history: &versions::NoteHistory) {
         for version in &history.versions {
             page.put(Accent, format!("{}  ", version.id)).say(version.describe(store.clock));
         }
         let label = store.label(&history.note);
         page.line(Muted, format!("Go back to one with `brain restore {} VERSION`.", shell_word(&label)));
-    })
 }
 
-fn blame(store: &Store, out: Output, typed: &str) -> Result<Exit> {
-    let blame = blame::blame(store, &versions::find_note(store, typed)?)?;
-    out.show(&blame, |page| {
+fn print_blame(page: &mut Page, _: &Store, blame: &blame::Blame) {
         for run in blame.lines.chunk_by(|a, b| a.description == b.description && a.version == b.version) {
             page.put(Accent, format!("{}  ", run[0].version)).line(Muted, &run[0].description);
             for line in run {
                 page.put(Muted, format!("{:>8}  ", line.line)).say(&line.text);
             }
         }
-    })
 }

@@ -10,7 +10,7 @@ use super::{
     read_input,
 };
 use crate::{
-    ops::inbox::{self, ProposalAnswer, ProposalList, ProposalReport, RefreshRequest, Summary},
+    ops::inbox::{self, Overlaps, ProposalAnswer, ProposalList, ProposalReport, Summary},
     store::Store,
     sys::{
         display::count,
@@ -55,19 +55,15 @@ pub enum Inbox {
 }
 
 pub fn propose(store: &Store, out: Output, file: &Path) -> Result<Exit> {
-    let submitted = inbox::propose(store, read_input(file)?.text())?;
-    out.show(&submitted, |page| print_submitted(page, store, &submitted))
+    out.print(store, &inbox::propose(store, read_input(file)?.text())?, print_submitted)
 }
 
 pub fn run(store: &Store, out: Output, action: Option<Inbox>) -> Result<Exit> {
     match action {
-        None => {
-            let list = inbox::list(store)?;
-            out.show(&list, |page| print_list(page, store, &list))
-        }
+        None => out.print(store, &inbox::list(store)?, print_list),
         Some(Inbox::Show { id }) => {
             let report = output::with_progress("Reading sentences", |progress| inbox::show(store, &id, progress))?;
-            out.show(&report, |page| print_proposal(page, store, &report))
+            out.print(store, &report, print_proposal)
         }
         Some(Inbox::Accept { id, approve, skip, take }) => {
             let takes = take.into_iter().map(|id| ProposalAnswer::Skip { hunk: id.into(), skip: false });
@@ -79,10 +75,11 @@ pub fn run(store: &Store, out: Output, action: Option<Inbox>) -> Result<Exit> {
         }
         Some(Inbox::Edit { id, note, file }) => {
             let report = inbox::edit(store, &id, &note, read_input(&file)?.bytes().to_vec())?;
-            out.show(&report, |page| print_proposal(page, store, &report))
+            out.print(store, &report, print_proposal)
         }
         Some(Inbox::Refresh { id, drop_overlaps }) => {
-            let refreshed = inbox::refresh_and_show(store, RefreshRequest { id: &id, drop_overlaps })?;
+            let overlaps = if drop_overlaps { Overlaps::Drop } else { Overlaps::Refuse };
+let refreshed = inbox::refresh_and_show(store, &id, overlaps)?;
             match &refreshed.report {
                 Some(report) => out.show(&refreshed, |page| print_proposal(page, store, report)),
                 None => out.say(&refreshed, "Nothing of it is left to do, so it is withdrawn."),

@@ -1,6 +1,6 @@
 //! `knit`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Subcommand;
 
@@ -115,13 +115,19 @@ pub fn run(store: &Store, out: Output, action: Knit) -> Result<Exit> {
                     page.line(Strong, plan.question(file.as_deref()));
                 });
             }
-            SharePlan::require_person(store)?;
+            // An agent is refused before the question is put to it.
+            store.require_person("share memory")?;
             out.preview(|page| print_share(page, store, &plan, full));
             out.confirm(yes || plan.included.is_empty(), &plan.question(file.as_deref()))?;
             let sent = plan.send(store, file.as_deref(), days)?;
             out.show(&sent, |page| page.verbatim(&sent.instructions()))
         }
-        Knit::Pull { code, file, project } => pull(store, out, &code, file.as_deref(), project.as_deref()),
+        Knit::Pull { code, file, project } => {
+    let code = if code == "-" { read_input("-".as_ref())?.into_text() } else { code };
+    let sealed = file.as_deref().map(read_input).transpose()?.map(|source| source.into_text());
+    let bundle = pull::fetch(store, &code, sealed)?;
+    out.print(store, &pull::pull(store, &bundle, project.as_deref())?, print_pulled)
+}
         Knit::Resolve { conflict, note, keep, text } => {
             let choice = match keep {
                 Some(Keep::Mine | Keep::First) => Some(Choice::Mine),
@@ -141,33 +147,9 @@ pub fn run(store: &Store, out: Output, action: Knit) -> Result<Exit> {
             let (left, proposal) = (resolved.open_conflicts, &resolved.proposal);
             out.say(&resolved, format!("Recorded; {left} left. Apply with `brain inbox accept {proposal}`."))
         }
-        Knit::Review => {
-            let waiting = review::waiting(store)?;
-            out.show(&waiting, |page| {
-                for conflict in &waiting.conflicts {
-                    print_conflict(page, store, conflict);
-                }
-                let conflicts = count(waiting.conflicts.len(), "conflict");
-                page.say(format!("{conflicts} in {}.", count(waiting.proposals.len(), "proposal")));
-            })
-        }
-        Knit::List => {
-            let list = ShareList::of(store);
-            out.show(&list, |page| {
-                for share in &list.shares {
-                    page.put(Accent, &share.id)
-                        .put(Strong, format!("  {}  ", share.project))
-                        .line(Muted, share.describe(store));
-                }
-                if list.shares.is_empty() {
-                    page.say("Nothing is shared. Share a project with `brain knit share PROJECT`.");
-                }
-            })
-        }
-        Knit::Revoke { id, .. } => {
-            let revoked = share::revoke(store, &id)?;
-            out.say(&revoked, &revoked.message)
-        }
+        Knit::Review => out.print(store, &review::waiting(store)?, print_waiting),
+        Knit::List => out.print(store, &ShareList { shares: share::list(store) }, print_list),
+        Knit::Revoke { id, .. } => out.sum_up(&share::revoke(store, &id)?, |revoked| revoked.message.clone()),
     }
 }
 
@@ -185,13 +167,12 @@ fn print_share(page: &mut Page, store: &Store, plan: &SharePlan, full: bool) {
         };
         let all = count(of_note.len(), "fact");
         let share = if going == of_note.len() { all } else { format!("{going} of {all}") };
-        page.put(tone, fate).put(Strong, store.label(&of_note[0].note));
-        match of_note {
-            [only] if only.text.is_empty() => {
-                page.line(Muted, format!("  {}", only.reason.as_deref().unwrap_or_default()))
-            }
-            _ => page.line(Muted, format!("  {share}{}", if new > 0 { format!(", {new} new") } else { String::new() })),
+        let summary = match of_note {
+            [only] if only.text.is_empty() => only.reason.clone().unwrap_or_default(),
+            _ if new > 0 => format!("{share}, {new} new"),
+            _ => share,
         };
+        page.put(tone, fate).put(Strong, store.label(&of_note[0].note)).line(Muted, format!("  {summary}"));
         let is_notable = |one: &&Candidate| match one.verdict {
             _ if one.text.is_empty() => false,
             Verdict::Goes => full || one.caution.is_some(),
@@ -218,16 +199,29 @@ fn print_share(page: &mut Page, store: &Store, plan: &SharePlan, full: bool) {
     }
 }
 
-fn pull(store: &Store, out: Output, code: &str, file: Option<&Path>, project: Option<&str>) -> Result<Exit> {
-    let code = if code == "-" { read_input("-".as_ref())?.into_text() } else { code.to_owned() };
-    let sealed = file.map(read_input).transpose()?.map(|source| source.into_text());
-    let bundle = pull::fetch(store, &code, sealed)?;
-    let pulled = pull::pull(store, &bundle, project)?;
-    out.show(&pulled, |page| {
-        page.say(pulled.sentence());
-        for conflict in &pulled.conflicts {
-            print_conflict(page, store, conflict);
-        }
-        print_submitted(page, store, &pulled.submitted);
-    })
+fn print_pulled(page: &mut Page, store: &Store, pulled: &pull::Pulled) {
+    page.say(pulled.sentence());
+    for conflict in &pulled.conflicts {
+        print_conflict(page, store, conflict);
+    }
+    print_submitted(page, store, &pulled.submitted);
+}
+
+fn print_waiting(page: &mut Page, store: &Store, waiting: &review::WaitingConflicts) {
+                for conflict in &waiting.conflicts {
+                    print_conflict(page, store, conflict);
+                }
+                let conflicts = count(waiting.conflicts.len(), "conflict");
+                page.say(format!("{conflicts} in {}.", count(waiting.proposals.len(), "proposal")));
+}
+
+fn print_list(page: &mut Page, store: &Store, list: &ShareList) {
+                for share in &list.shares {
+                    page.put(Accent, &share.id)
+                        .put(Strong, format!("  {}  ", share.project))
+                        .line(Muted, share.describe(store));
+                }
+                if list.shares.is_empty() {
+                    page.say("Nothing is shared. Share a project with `brain knit share PROJECT`.");
+                }
 }

@@ -4,13 +4,11 @@
 //! the arguments, whose doc comments are the help text, calls `ops`, and prints the report through `output`.
 
 mod agents;
-
 mod changes;
 mod check;
 mod daily;
 mod doctor;
 mod engine;
-mod eval;
 mod help;
 mod history;
 mod inbox;
@@ -24,7 +22,6 @@ mod proposals;
 mod recall;
 mod setup;
 mod sync;
-
 mod wash;
 
 use std::{
@@ -85,7 +82,7 @@ enum Command {
     /// Find the notes that best match some words
     Recall(recall::Recall),
     /// Score recall against queries with known answers
-    Eval(eval::Eval),
+    Eval(recall::Eval),
     /// Embed the notes for `recall --semantic`, fetching the model the first time
     Embed {
         /// Take the model from this folder, and download nothing
@@ -217,20 +214,15 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
         setup.approvals.ask = out.can_ask().then_some(output::ask_to_approve);
     }
     match command {
-        Command::Agents(Agents::Mcp) => {
-            mcp::serve(setup)?;
-            return Ok(Exit::Done);
-        }
+        Command::Agents(Agents::Mcp) => return mcp::serve(setup).map(|()| Exit::Done),
         Command::Agents(Agents::Capsule { format }) => return agents::capsule(&setup.paths, out, format),
         Command::Agents(Agents::Drain) => (setup.actor, setup.breadth) = (Actor::Agent, Breadth::AllProjects),
         Command::Daily(Daily::Check(ref check)) => {
             return perform_and_tell(&Store::of_repository(&setup, &check.dir)?, out, command);
         }
+        Command::Config { action } => return setup::config(&setup, out, action),
         Command::Context(_) => setup.breadth = Breadth::WorkingProject,
         _ => {}
-    }
-    if let Command::Config { action } = command {
-        return setup::config(&setup, out, action);
     }
     let store = match command {
         // A broken config must not stand in the way of finding it, or of going back to a version that reads it.
@@ -282,7 +274,7 @@ fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
         Command::Agents(command) => agents::run(store, out, command),
         Command::Engine(command) => engine::run(store, out, command),
         Command::Recall(args) => recall::recall(store, out, args),
-        Command::Eval(args) => eval::eval(store, out, &args),
+        Command::Eval(args) => recall::eval(store, out, &args),
         Command::Embed { model, .. } => recall::embed(store, out, model.as_deref()),
         Command::Notes(command) => notes::run(store, out, command),
         Command::Inbox { action } => inbox::run(store, out, action),

@@ -6,13 +6,13 @@ use clap::{Args, Subcommand};
 use unicode_width::UnicodeWidthStr;
 
 use super::{
-    output::{Output, Tone::*},
+    output::{Output, Page, Tone::*},
     read_input,
 };
 use crate::{
     ops::notes::{
-        edit::{EditPlan, EditRequest, Edited},
-        read::{self, ListRequest, ShowReport},
+        edit::{self, EditPlan, Edited},
+        read::{self, NoteList, ShowReport},
         remember::{self, Memory},
     },
     store::{Catalog, Store},
@@ -73,16 +73,16 @@ pub struct Filter {
 
 pub fn run(store: &Store, out: Output, command: Notes) -> Result<Exit> {
     match command {
-        Notes::List(filter) => list(store, out, &filter),
-        Notes::Show { note } => show(store, out, &note),
+        Notes::List(Filter { project, kind }) => out.print(store, &read::list(store, &Catalog::load(store), project.as_deref(), kind), print_list),
+        Notes::Show { note } => out.print(store, &read::show(store, &note)?, print_note),
         Notes::Remember { text, name, project, kind } => {
             let text = if text == ["-"] { read_input("-".as_ref())?.into_text() } else { text.join(" ") };
-            remember(store, out, &Memory { text, name, project, kind })
+            out.print(store, &remember::remember(store, &Memory { text, name, project, kind })?, print_remembered)
         }
         Notes::Edit { note, file, expect_sha256 } => {
-            let plan = EditPlan::new(store, EditRequest { note: &note, expect_sha256: expect_sha256.as_deref() })?;
+            let plan = EditPlan::new(store, &note, expect_sha256.as_deref())?;
             let edited = match file {
-                Some(file) => plan.commit_text(store, read_input(&file)?.text())?,
+                Some(file) => edit::save(store, &plan.note, &plan.base, plan.base.rewrite(read_input(&file)?.text())?)?,
                 None => edit_in_editor(store, out, &plan)?,
             };
             out.say(&edited, edited.sentence(store))
@@ -90,10 +90,7 @@ pub fn run(store: &Store, out: Output, command: Notes) -> Result<Exit> {
     }
 }
 
-fn list(store: &Store, out: Output, filter: &Filter) -> Result<Exit> {
-    let catalog = Catalog::load(store);
-    let list = read::list(store, &catalog, ListRequest { project: filter.project.as_deref(), kind: filter.kind });
-    out.show(&list, |page| {
+fn print_list(page: &mut Page, store: &Store, list: &NoteList) {
         let labels: Vec<_> = list.notes.iter().map(|summary| store.label(summary.note)).collect();
         let width = labels.iter().map(|label| label.width()).max().unwrap_or(0).min(44);
         for (label, summary) in labels.iter().zip(&list.notes) {
@@ -103,20 +100,14 @@ fn list(store: &Store, out: Output, filter: &Filter) -> Result<Exit> {
         if list.notes.is_empty() {
             page.say("No notes. Write one with `brain remember TEXT`, or try `brain demo`.");
         }
-    })
 }
 
-fn show(store: &Store, out: Output, typed: &str) -> Result<Exit> {
-    let report = read::show(store, typed)?;
-    let ShowReport { view, origins } = &report;
-    out.show(&report, |page| {
+fn print_note(page: &mut Page, store: &Store, ShowReport { view, origins }: &ShowReport) {
         page.line(Accent, store.label(&view.note)).verbatim(&view.text());
         if !view.links.is_empty() || !view.backlinks.is_empty() {
             page.say("");
         }
-        for origin in origins {
-            page.line(Muted, format!("line {} is {}", origin.line, origin.describe()));
-        }
+        page.lines(Muted, origins.iter().map(|origin| format!("line {} is {}", origin.line, origin.describe())));
         for link in &view.links {
             match &link.path {
                 Some(path) => page.put(Muted, "links to     ").say(path),
@@ -126,16 +117,12 @@ fn show(store: &Store, out: Output, typed: &str) -> Result<Exit> {
         for backlink in &view.backlinks {
             page.put(Muted, "linked from  ").say(format!("{}:{}", store.label(&backlink.note), backlink.line));
         }
-    })
 }
 
-fn remember(store: &Store, out: Output, memory: &Memory) -> Result<Exit> {
-    let remembered = remember::remember(store, memory)?;
+fn print_remembered(page: &mut Page, _: &Store, remembered: &remember::Remembered) {
     let verb = if remembered.written.operation.is_some() { "Remembered in" } else { "That is already in" };
-    out.show(&remembered, |page| {
         page.say(format!("{verb} {}.", remembered.written.note.path));
         page.lines(Warn, &remembered.warnings);
-    })
 }
 
 fn edit_in_editor(store: &Store, out: Output, plan: &EditPlan) -> Result<Edited> {
@@ -147,5 +134,5 @@ fn edit_in_editor(store: &Store, out: Output, plan: &EditPlan) -> Result<Edited>
     // With --json, standard output holds the report and nothing else.
     let editor_output = if out.json { std::io::stderr().into() } else { Stdio::inherit() };
     let bytes = draft.edit(editor_output)?;
-    draft.settle(plan.commit(store, bytes))
+    draft.settle(edit::save(store, &plan.note, &plan.base, bytes))
 }

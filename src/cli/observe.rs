@@ -1,9 +1,6 @@
 //! `observe`.
 
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{path::PathBuf, time::Duration};
 
 use clap::Subcommand;
 
@@ -85,12 +82,9 @@ pub enum Observe {
 }
 
 pub fn run(store: &Store, out: Output, action: Option<Observe>) -> Result<Exit> {
-    let Some(action) = action else { return show_in_full(store, out, &ObserverStatus::of(store)) };
-    let switch = |change| {
-        let status = observe::configure(store, change)?;
-        out.show(&status, |page| print_status(page, store, &status))
-    };
-    let adjust = |change| show_in_full(store, out, &observe::configure(store, change)?);
+    let Some(action) = action else { return out.print(store, &ObserverStatus::of(store), print_in_full) };
+    let switch = |change| out.print(store, &observe::configure(store, change)?, print_status);
+    let adjust = |change| out.print(store, &observe::configure(store, change)?, print_in_full);
     match action {
         Observe::Enable { .. } => switch(ObserverChange::Enable),
         Observe::Disable => switch(ObserverChange::Disable),
@@ -105,16 +99,16 @@ pub fn run(store: &Store, out: Output, action: Option<Observe>) -> Result<Exit> 
             }
             adjust(ObserverChange::Grant(plan))
         }
-        Observe::Preview { transcript } => preview(store, out, transcript.as_deref()),
-        Observe::Run { transcript } => run_pass(store, out, transcript.as_deref()),
+        Observe::Preview { transcript } => out.print(store, &observe::preview(store, transcript.as_deref())?, print_preview),
+        Observe::Run { transcript } => out.print(store, &observe::run_pass(store, transcript.as_deref())?, print_pass),
         Observe::Work { task } => {
             let time_limit = pass::time_limit(store);
             worker::leave_session(time_limit + Duration::from_secs(1));
             pass::work(store, &task, time_limit)?;
             Ok(Exit::Done)
         }
-        Observe::Why => why(store, out),
-        Observe::Stats => stats(store, out),
+        Observe::Why => out.print(store, &report::why(store)?, print_ledgers),
+        Observe::Stats => out.print(store, &report::stats(store)?, print_stats),
         Observe::Keep { advice } => {
             let written = report::keep(store, &advice)?;
             out.say(&written, format!("Remembered as {}.", store.label(&written.note)))
@@ -135,8 +129,7 @@ fn print_status(page: &mut Page, store: &Store, status: &ObserverStatus) {
     page.say(format!("The observer is {} in {workspace}. {}", status.word(), status.consequence()));
 }
 
-fn show_in_full(store: &Store, out: Output, status: &ObserverStatus) -> Result<Exit> {
-    out.show(status, |page| {
+fn print_in_full(page: &mut Page, store: &Store, status: &ObserverStatus) {
         print_status(page, store, status);
         page.say("");
         for listed in &status.detectors {
@@ -156,16 +149,11 @@ fn show_in_full(store: &Store, out: Output, status: &ObserverStatus) -> Result<E
         }
         page.say("");
         if let Ok(serde_json::Value::Object(settings)) = serde_json::to_value(&status.settings) {
-            for (key, value) in settings {
-                page.line(Muted, format!("{key} = {value}"));
-            }
+page.lines(Muted, settings.iter().map(|(key, value)| format!("{key} = {value}")));
         }
-    })
 }
 
-fn preview(store: &Store, out: Output, transcript: Option<&Path>) -> Result<Exit> {
-    let preview = observe::preview(store, transcript)?;
-    out.show(&preview, |page| {
+fn print_preview(page: &mut Page, _: &Store, preview: &pass::PassPreview) {
         if let (Some(system), Some(text)) = (&preview.system, &preview.text) {
             page.verbatim(&format!("{system}\n\n{text}"));
             let most = count(preview.most_tokens, "token");
@@ -173,32 +161,21 @@ fn preview(store: &Store, out: Output, transcript: Option<&Path>) -> Result<Exit
         } else {
             page.say("There is nothing new to send.");
         }
-    })
 }
 
-fn run_pass(store: &Store, out: Output, transcript: Option<&Path>) -> Result<Exit> {
-    let report = observe::run_pass(store, transcript)?;
-    out.show(&report, |page| {
-        if let Some(pass) = &report.pass {
-            page.say(pass.words());
-        }
+fn print_pass(page: &mut Page, _: &Store, report: &pass::PassReport) {
+page.lines(Plain, report.pass.as_ref().map(|pass| pass.words()));
         print_advice(page, &report.advice);
-    })
 }
 
-fn stats(store: &Store, out: Output) -> Result<Exit> {
-    let stats = report::stats(store)?;
-    out.show(&stats, |page| {
+fn print_stats(page: &mut Page, store: &Store, stats: &report::Stats) {
         let spend = stats.spend(&ObserverStatus::of(store).settings);
         for (label, words) in [("Work", stats.work()), ("Spend", spend), ("Advice", stats.outcomes())] {
             page.put(Accent, format!("{label:<8}")).say(words);
         }
-    })
 }
 
-fn why(store: &Store, out: Output) -> Result<Exit> {
-    let ledgers = report::why(store)?;
-    out.show(&ledgers, |page| {
+fn print_ledgers(page: &mut Page, store: &Store, ledgers: &report::Ledgers) {
         for ledger in ledgers.tasks.iter().rev() {
             let state = if ledger.live { "live" } else { "ended" };
             page.put(Strong, &ledger.project).line(Muted, format!("  {state}, {}", store.clock.ago(ledger.seen)));
@@ -214,7 +191,6 @@ fn why(store: &Store, out: Output) -> Result<Exit> {
             let state = ObserverStatus::of(store).word();
             page.say(format!("No conversation has been observed. The observer is {state} here."));
         }
-    })
 }
 
 fn print_advice(page: &mut Page, all: &[Advice]) {
@@ -224,8 +200,6 @@ fn print_advice(page: &mut Page, all: &[Advice]) {
         page.put(Accent, format!("  {:<12}", advice.id)).line(tone, &finding.message);
         let source = finding.note.as_ref().map(|note| format!(", against {note}")).unwrap_or_default();
         let basis = format!("{} at {:.2}{source}: \"{}\"", finding.detector, finding.confidence, finding.evidence);
-        for line in std::iter::once(&basis).chain(&advice.why) {
-            page.line(Muted, format!("{:14}{line}", ""));
-        }
+page.lines(Muted, std::iter::once(&basis).chain(&advice.why).map(|line| format!("{:14}{line}", "")));
     }
 }

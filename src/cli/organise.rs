@@ -127,9 +127,8 @@ pub fn run(store: &Store, out: Output, command: Organise) -> Result<Exit> {
         }
         Organise::Extract { note, heading, to, paths } => {
             let target = to.map(Target::File).or(paths.map(Target::Pattern)).unwrap_or(Target::Usual);
-            let extracted =
-                extract::extract(store, &catalog.find(store, &note)?.id, &Heading::Named(heading), &target)?;
-            out.show(&extracted, |page| print_slimmed(page, store, &extracted))
+            let note = &catalog.find(store, &note)?.id;
+            out.print(store, &extract::extract(store, note, &Heading::Named(heading), &target)?, print_slimmed)
         }
         Organise::Promote { notes, to, fact, paths, agent } => {
             let agent = agents::named(&agent).unwrap_or(&claude::AGENT);

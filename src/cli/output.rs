@@ -18,30 +18,16 @@ use crate::{
     },
 };
 
-#[derive(Debug, Clone, Copy)]
+/// Each value is the parameter of the escape sequence that selects it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tone {
-    Plain,
-    Strong,
-    Muted,
-    Accent,
-    Good,
-    Warn,
-    Bad,
-}
-
-impl Tone {
-    /// The parameter of the escape sequence that selects it.
-    fn ansi_code(self) -> Option<&'static str> {
-        match self {
-            Self::Plain => None,
-            Self::Strong => Some("1"),
-            Self::Muted => Some("2"),
-            Self::Accent => Some("36"),
-            Self::Good => Some("32"),
-            Self::Warn => Some("33"),
-            Self::Bad => Some("31"),
-        }
-    }
+    Plain = 0,
+    Strong = 1,
+    Muted = 2,
+    Accent = 36,
+    Good = 32,
+    Warn = 33,
+    Bad = 31,
 }
 
 /// Text for a person, built a piece at a time.
@@ -61,10 +47,8 @@ impl Page {
     }
 
     pub fn put(&mut self, tone: Tone, text: impl AsRef<str>) -> &mut Self {
-        if self.is_coloured
-            && let Some(code) = tone.ansi_code()
-        {
-            self.text.extend(["\x1b[", code, "m", &safe(text.as_ref()), "\x1b[0m"]);
+        if self.is_coloured && tone != Tone::Plain {
+            self.text += &format!("\x1b[{}m{}\x1b[0m", tone as u8, safe(text.as_ref()));
         } else {
             self.text.push_str(&safe(text.as_ref()));
         }
@@ -148,6 +132,11 @@ impl Output {
         }
     }
 
+    /// As [`Self::show`], with the function that prints this type of report.
+    pub fn print<T: Serialize>(self, store: &Store, report: &T, print: fn(&mut Page, &Store, &T)) -> Result<Exit> {
+        self.show(report, |page| print(page, store, report))
+    }
+
     /// As [`Self::show`], for a direct write. Its JSON also lists the effects that it had.
     pub fn show_written<T: Serialize>(self, store: &Store, report: &T, render: impl FnOnce(&mut Page)) -> Result<Exit> {
         #[derive(Serialize)]
@@ -166,6 +155,11 @@ impl Output {
         })
     }
 
+    /// Prints the report as JSON, or else the one line that `sentence` makes of it.
+    pub fn sum_up<T: Serialize>(self, report: &T, sentence: impl FnOnce(&T) -> String) -> Result<Exit> {
+        self.say(report, sentence(report))
+    }
+
     /// Shows a person something before the report, such as what they are about to confirm. With JSON it does nothing.
     pub fn preview(self, render: impl FnOnce(&mut Page)) {
         if !self.json {
@@ -182,9 +176,8 @@ impl Output {
                     page.effects(report.effects);
                 }
                 let is_listed = |choice: &str| report.effects.iter().any(|effect| effect.id == choice);
-                for choice in error.choices.iter().filter(|choice| !is_listed(choice)).take(40) {
-                    page.say(format!("  {choice}"));
-                }
+                let choices = error.choices.iter().filter(|choice| !is_listed(choice)).take(40);
+                page.lines(Tone::Plain, choices.map(|choice| format!("  {choice}")));
             });
         }
         error.code.exit()

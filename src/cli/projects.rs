@@ -61,8 +61,9 @@ pub struct Context {
 }
 
 pub fn run(store: &Store, out: Output, action: Option<Projects>) -> Result<Exit> {
+    let answer = |id: &str, answer| out.sum_up(&questions::answer(store, id, answer)?, |done| done.message.clone());
     match action {
-        None => list(store, out),
+        None => out.print(store, &projects::list(store, &Catalog::load(store)), print_list),
         Some(Projects::Add { dir }) => {
             let added = projects::add(store, &dir)?;
             out.say(&added, format!("{} is a project, at {}.", added.id, store.paths.tilde(&added.path)))
@@ -75,27 +76,18 @@ pub fn run(store: &Store, out: Output, action: Option<Projects>) -> Result<Exit>
         Some(Projects::Attach { id, dir, yes }) => {
             let plan = AttachPlan::new(store, &id, &dir)?;
             if !yes {
-                out.preview(|page| page.verbatim(&plan.effects(store).join("\n")));
+                out.preview(|page| page.lines(Plain, plan.effects(store)));
             }
             out.confirm(yes, &plan.question(store))?;
             let attached = plan.commit(store)?;
-            out.show_written(store, &attached, |page| {
-                page.say(attached.sentence());
-            })
+            out.show_written(store, &attached, |page| page.lines(Plain, [attached.sentence()]))
         }
-        Some(Projects::Same { question }) => answer(store, out, &question, Answer::Same),
-        Some(Projects::Apart { question }) => answer(store, out, &question, Answer::Apart),
+        Some(Projects::Same { question }) => answer(&question, Answer::Same),
+        Some(Projects::Apart { question }) => answer(&question, Answer::Apart),
     }
 }
 
-fn answer(store: &Store, out: Output, question: &str, answer: Answer) -> Result<Exit> {
-    let answered = questions::answer(store, question, answer)?;
-    out.say(&answered, &answered.message)
-}
-
-fn list(store: &Store, out: Output) -> Result<Exit> {
-    let list = projects::list(store, &Catalog::load(store));
-    out.show(&list, |page| {
+fn print_list(page: &mut Page, store: &Store, list: &projects::ProjectList) {
         let width = list.projects.iter().map(|project| project.id.chars().count()).max().unwrap_or(0);
         for project in &list.projects {
             page.put(Strong, format!("{:<width$}  ", project.id))
@@ -123,7 +115,6 @@ fn list(store: &Store, out: Output) -> Result<Exit> {
         if !list.hidden.is_empty() {
             page.line(Muted, format!("Hidden: {}", list.hidden.join(", ")));
         }
-    })
 }
 
 pub fn context(store: &Store, out: Output, args: Context) -> Result<Exit> {
@@ -168,9 +159,7 @@ fn print_file(page: &mut Page, file: &FileReport) {
         (if file.depth > 0 { "@" } else { "" }, if file.evidence == Evidence::Documented { " *" } else { "" });
     page.put(Plain, format!("{:>8}  {indent}{import}{}  ", grouped(file.tokens), file.name))
         .line(Muted, format!("{}{mark}", file.reason));
-    for caveat in file.caveats() {
-        page.line(Warn, format!("{:>8}  {indent}{caveat}", "!"));
-    }
+    page.lines(Warn, file.caveats().into_iter().map(|caveat| format!("{:>8}  {indent}{caveat}", "!")));
     if file.when == When::Start && file.tokens > LARGE_FILE && file.sections.len() > 1 {
         let mut sections: Vec<_> = file.sections.iter().filter(|section| !section.title.is_empty()).collect();
         sections.sort_by_key(|section| std::cmp::Reverse(section.tokens));

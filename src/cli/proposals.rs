@@ -17,12 +17,8 @@ pub fn print_submitted(page: &mut Page, store: &Store, submitted: &Submitted) {
         page.put(Warn, "left out ").say(format!("{}: {}", store.label(&refused.note), refused.reason));
     }
     page.effects(&submitted.effects);
-    match &submitted.proposal {
-        Some(id) => {
-            page.say(format!("Proposal {id} is waiting. Review it in the console, or with `brain inbox show {id}`."))
-        }
-        None => page.say("There is nothing to change."),
-    };
+    let waiting = |id| format!("Proposal {id} is waiting. Review it in the console, or with `brain inbox show {id}`.");
+    page.say(submitted.proposal.as_ref().map_or("There is nothing to change.".into(), waiting));
 }
 
 pub fn print_slimmed(page: &mut Page, store: &Store, slimmed: &Slimmed) {

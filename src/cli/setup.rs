@@ -5,17 +5,13 @@ use std::path::{Path, PathBuf};
 use clap::Subcommand;
 use serde_json::Value;
 
-use super::output::{Output, Tone::*};
+use super::output::{Output, Page, Tone::*};
 use crate::{
     ops::{
-        notes::{
-            demo,
-            read::{self, TrustRequest},
-            trunk,
-        },
+        notes::{demo, read, trunk},
         setup::config,
     },
-    store::{ExistingRepository, Setup, Store},
+    store::{ExistingRepository, Setup, Store, UnreadImport},
     sys::{
         config::KEYS,
         display::count,
@@ -64,44 +60,34 @@ pub fn run(store: &Store, out: Output, command: Trunk) -> Result<Exit> {
     match command {
         Trunk::Init { adopt } => {
             let existing = if adopt { ExistingRepository::Adopt } else { ExistingRepository::LeaveAlone };
-            let report = trunk::init(store, existing)?;
-            out.show(&report, |page| {
-                let verb =
-                    if report.created.is_empty() { "The trunk is already set up in" } else { "Set up the trunk in" };
-                page.say(format!("{verb} {}.", store.paths.tilde(&store.trunk().dir)))
-                    .say(report.history.explanation());
-            })
+            out.print(store, &trunk::init(store, existing)?, print_initialised)
         }
-        Trunk::Demo { remove: false } => {
-            let report = demo::install(store)?;
+        Trunk::Demo { remove } => {
+            let report = if remove { demo::remove(store) } else { demo::install(store) }?;
             out.show(&report, |page| {
                 page.say(report.sentence());
-                if !report.added.is_empty() {
+                if remove {
+                    page.lines(Plain, report.kept.iter().map(|path| format!("Kept {path}, which you edited.")));
+                } else if !report.added.is_empty() {
                     page.say("Open them with `brain tui`, and take them out with `brain demo --remove`.");
                 }
             })
         }
-        Trunk::Demo { remove: true } => {
-            let report = demo::remove(store)?;
-            out.show(&report, |page| {
-                page.say(report.sentence());
-                for path in &report.kept {
-                    page.say(format!("Kept {path}, which you edited."));
-                }
-            })
-        }
-        Trunk::Roots => list_roots(store, out),
+        Trunk::Roots => out.print(store, &read::list_roots(store), print_roots),
         Trunk::Trust { dir, revoke } => {
-            let report = read::trust(store, TrustRequest { dir: &dir, trusted: !revoke })?;
+            let report = read::trust(store, &dir, !revoke)?;
             let repository = store.paths.tilde(Path::new(&report.repository));
             out.say(&report, format!("{repository} is {} trusted.", if report.trusted { "now" } else { "not" }))
         }
     }
 }
 
-fn list_roots(store: &Store, out: Output) -> Result<Exit> {
-    let list = read::list_roots(store);
-    out.show(&list, |page| {
+fn print_initialised(page: &mut Page, store: &Store, report: &trunk::Initialised) {
+    let verb = if report.created.is_empty() { "The trunk is already set up in" } else { "Set up the trunk in" };
+    page.say(format!("{verb} {}.", store.paths.tilde(&store.trunk().dir))).say(report.history.explanation());
+}
+
+fn print_roots(page: &mut Page, store: &Store, list: &read::RootList) {
         let width = list.roots.iter().map(|root| root.id.chars().count()).max().unwrap_or(0);
         for root in &list.roots {
             page.put(Strong, format!("{:<width$}  ", root.id))
@@ -109,16 +95,12 @@ fn list_roots(store: &Store, out: Output) -> Result<Exit> {
             page.put(Muted, store.paths.tilde(root.location.as_ref()));
             page.line(Warn, root.read_only.map(|why| format!("  read-only: {why}")).unwrap_or_default());
         }
-        for import in &list.unread_imports {
-            page.put(Warn, "not read: ").say(format!(
-                "@{} in {} line {} leaves {}",
-                import.target, import.from, import.line, import.repository
-            ));
-        }
+    for UnreadImport { target, from, line, repository, .. } in &list.unread_imports {
+        page.put(Warn, "not read: ").say(format!("@{target} in {from} line {line} leaves {repository}"));
+    }
         if !list.unread_imports.is_empty() {
             page.say(format!("Allow {} with `brain trust DIR`.", count(list.unread_imports.len(), "import")));
         }
-    })
 }
 
 pub fn config(setup: &Setup, out: Output, action: Option<Config>) -> Result<Exit> {

@@ -2,11 +2,11 @@
 
 use clap::Subcommand;
 
-use super::output::{Output, Tone::*};
+use super::output::{Output, Page, Tone::*};
 use crate::{
     ops::share::sync::{
         PushPlan, SyncPlan,
-        leaks::{self, LeakScope},
+        leaks,
         opting::{self, AddPlan, Memory, Standing},
     },
     store::Store,
@@ -70,16 +70,13 @@ pub fn run(store: &Store, out: Output, command: Remote) -> Result<Exit> {
         Remote::Leakcheck { history } => leakcheck(store, out, history),
         Remote::Push { yes } => {
             let plan = PushPlan::prepare(store)?;
-            if plan.first {
-                confirm_push(out, &plan, yes)?;
-            }
-            let report = plan.commit(store)?;
-            out.say(&report, report.sentence())
+            confirm_first_push(out, &plan, yes)?;
+            out.sum_up(&plan.commit(store)?, PushPlan::sentence)
         }
         Remote::Sync { action: None, yes } => {
             let plan = SyncPlan::prepare(store)?;
-            if let Some(push) = plan.push_to_confirm() {
-                confirm_push(out, push, yes).map_err(|error| plan.received.explain(error))?;
+            if let Some(push) = &plan.push {
+                confirm_first_push(out, push, yes).map_err(|error| plan.received.explain(error))?;
             }
             let report = plan.commit(store)?;
             out.show(&report, |page| page.lines(Plain, report.sentences()))
@@ -89,22 +86,18 @@ pub fn run(store: &Store, out: Output, command: Remote) -> Result<Exit> {
 }
 
 fn leakcheck(store: &Store, out: Output, with_history: bool) -> Result<Exit> {
-    let report = leaks::check(store, if with_history { LeakScope::NotesAndHistory } else { LeakScope::Notes })?;
+    let report = leaks::check(store, with_history)?;
     out.show(&report, |page| {
-        for leak in &report.findings {
-            page.line(Bad, leak.describe(store));
-        }
-        page.say(if report.findings.is_empty() {
-            "No secret was found."
-        } else {
-            "Revoke each with its provider, take it out of the note, and run `brain forget NOTE`."
-        });
+        page.lines(Bad, report.findings.iter().map(|leak| leak.describe(store)));
+        let advice = "Revoke each with its provider, take it out of the note, and run `brain forget NOTE`.";
+        page.say(if report.findings.is_empty() { "No secret was found." } else { advice });
     })?;
     Ok(if report.findings.is_empty() { Exit::Done } else { Exit::Failed })
 }
 
-fn confirm_push(out: Output, plan: &PushPlan, yes: bool) -> Result<()> {
-    confirm_files(out, &Vec::from_iter(plan.files.iter().cloned()), &plan.question(), yes)
+fn confirm_first_push(out: Output, plan: &PushPlan, yes: bool) -> Result<()> {
+    let files = Vec::from_iter(plan.files.iter().cloned());
+    if plan.first { confirm_files(out, &files, &plan.question(), yes) } else { Ok(()) }
 }
 
 /// Lists the files that would leave for the first time, and asks. In JSON they are the error's choices.
@@ -125,16 +118,14 @@ fn choose_memory(store: &Store, out: Output, action: Sync) -> Result<Exit> {
                 store.notify(format!("{leak} stays here until its secret is gone."));
             }
             confirm_files(out, &plan.files, &plan.question(), yes)?;
-            let added = plan.commit(store)?;
-            out.say(&added, added.sentence())
+            out.sum_up(&plan.commit(store)?, AddPlan::sentence)
         }
-        Sync::Remove(chosen) => {
-            let removed = opting::remove(store, &memory(chosen))?;
-            out.say(&removed, removed.sentence())
-        }
-        Sync::List => {
-            let list = opting::list(store)?;
-            out.show(&list, |page| {
+        Sync::Remove(chosen) => out.sum_up(&opting::remove(store, &memory(chosen))?, opting::Removed::sentence),
+        Sync::List => out.print(store, &opting::list(store)?, print_synced),
+    }
+}
+
+fn print_synced(page: &mut Page, _: &Store, list: &opting::CarriedList) {
                 for one in &list.memory {
                     let (tone, standing) = match one.standing {
                         Standing::Synced => (Good, "synced     "),
@@ -149,7 +140,4 @@ fn choose_memory(store: &Store, out: Output, action: Sync) -> Result<Exit> {
                 if list.memory.is_empty() {
                     page.say("Only the trunk is synced. Add more with `brain sync add PROJECT`, or --global.");
                 }
-            })
-        }
-    }
 }

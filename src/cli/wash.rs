@@ -93,31 +93,24 @@ pub fn run(store: &Store, out: Output, action: Wash) -> Result<Exit> {
             let next = if store.config.gate.meaning { "" } else { hint };
             out.say(&report, format!("{} is installed.{next}", report.model))
         }
-        Wash::Gauge => {
-            let gauge = gauge::gauge(store, &Catalog::load(store));
-            out.show(&gauge, |page| print_gauge(page, store, &gauge))
-        }
+        Wash::Gauge => out.print(store, &gauge::gauge(store, &Catalog::load(store)), print_gauge),
         Wash::Slim { notes, target } => {
-            let slimmed =
-                slim::slim(store, &Catalog::load(store), &SlimRequest { notes, target }, doctor::stale_lines)?;
-            out.show(&slimmed, |page| print_slimmed(page, store, &slimmed))
+            let request = SlimRequest { notes, target };
+            out.print(store, &slim::slim(store, &Catalog::load(store), &request, doctor::stale_lines)?, print_slimmed)
         }
-        Wash::Plan { paths, semantic: false, .. } => {
-            let planned = plan::plan(store, &Catalog::load(store), &paths)?;
-            out.show(&planned, |page| print_plan(page, store, &planned))
-        }
+        Wash::Plan { paths, semantic: false, .. } => out.print(store, &plan::plan(store, &Catalog::load(store), &paths)?, print_plan),
         Wash::Plan { paths, semantic: true, dry_run, yes } => {
             let purpose = if dry_run { Purpose::Preview } else { Purpose::Send };
             let request = RewriteRequest::prepare(store, &Catalog::load(store), &paths, purpose)?;
             if dry_run {
-                return out.show(&request, |page| print_request(page, store, &request));
+                return out.print(store, &request, print_request);
             }
             if !yes {
                 out.preview(|page| print_request(page, store, &request));
             }
             out.confirm(yes || request.files.is_empty(), &request.question())?;
             let submitted = output::with_progress("Tightening", |progress| request.send(store, progress))?;
-            out.show(&submitted, |page| print_submitted(page, store, &submitted))
+            out.print(store, &submitted, print_submitted)
         }
     }
 }
@@ -139,10 +132,7 @@ fn print_gauge(page: &mut Page, store: &Store, gauge: &Gauge) {
         format!("{:>9} {:>8} {:>7}  ", grouped(cost.tokens), grouped(cost.loaded_tokens), grouped(cost.fat_tokens))
     };
     page.line(Muted, "   tokens   loaded     fat  file");
-    for (position, file) in gauge.files.iter().enumerate() {
-        if position >= MAX_LISTED && !file.loaded {
-            continue;
-        }
+    for (_, file) in gauge.files.iter().enumerate().filter(|(at, file)| *at < MAX_LISTED || file.loaded) {
         page.put(Plain, columns(&file.cost)).put(Plain, store.label(&file.note));
         if let Some(index) = &file.index
             && let Some(first) = index.first_unloaded

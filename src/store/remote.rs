@@ -63,8 +63,8 @@ pub const UNDONE_SYNCS: Stored<UndoneSync> = Stored::new(Kind::UndoneSync);
 /// What the remote has that we lack.
 pub struct Divergence {
     pub base: Option<Oid>,
-    ours: Oid,
-    theirs: Oid,
+    /// Our last commit and theirs. `None` if we have all of their changes.
+    pub tips: Option<(Oid, Oid)>,
     pub files: Vec<Incoming>,
 }
 
@@ -80,35 +80,25 @@ impl Store {
     }
 
     pub fn remote(&self) -> Result<Remote> {
-        if self.git_history() != GitHistory::On {
-            return Err(Error::new(
-                Code::Declined,
-                "the trunk has no git history of brain's",
-                self.git_history().explanation(),
-            ));
+        let history = self.git_history();
+        if history != GitHistory::On {
+            return Err(Error::new(Code::Declined, "the trunk has no git history of brain's", history.explanation()));
         }
         let repository = self.repository()?;
         let head = repository.find_reference("HEAD")?;
-        let branch = head
-            .symbolic_target_bytes()
-            .and_then(|target| std::str::from_utf8(target).ok()?.strip_prefix("refs/heads/"));
-        let branch = branch
-            .ok_or_else(|| {
-                Error::new(Code::Declined, "the trunk is on no git branch", "Check one out, then try again.")
-            })?
-            .to_owned();
+        let target = head.symbolic_target_bytes().and_then(|target| std::str::from_utf8(target).ok());
+        let Some(branch) = target.and_then(|target| target.strip_prefix("refs/heads/")) else {
+            return Err(Error::new(Code::Declined, "the trunk is on no git branch", "Check one out, then try again."));
+        };
         let (config, remotes) = (repository.config()?, repository.remotes()?);
         let mut names: Vec<_> = remotes.iter_bytes().map(|name| String::from_utf8_lossy(name).into_owned()).collect();
         names.sort_by_key(|name| name != "origin");
-        let name = config.get_string(&format!("branch.{branch}.remote")).ok().or(names.into_iter().next()).ok_or_else(
-            || {
-                let hint =
-                    format!("Add a private one: git -C {} remote add origin URL", self.paths.tilde(&self.trunk().dir));
-                Error::new(Code::Config, "the trunk has no git remote", hint)
-            },
-        )?;
+        let Some(name) = config.get_string(&format!("branch.{branch}.remote")).ok().or(names.into_iter().next()) else {
+            let hint = format!("Add a private one: git -C {} remote add origin URL", self.paths.tilde(&self.trunk().dir));
+            return Err(Error::new(Code::Config, "the trunk has no git remote", hint));
+        };
         let url = mask(&config.get_string(&format!("remote.{name}.url")).unwrap_or_default());
-        Ok(Remote { name, branch, url })
+        Ok(Remote { name, branch: branch.to_owned(), url })
     }
 
     fn run_git(&self, args: &[&str]) -> Result<()> {
@@ -129,14 +119,8 @@ impl Store {
 
     /// Pushes exactly the commit that was checked, even if the branch has moved on since.
     pub fn push(&self, remote: &Remote, commit: &Outgoing<String>) -> Result<()> {
-        self.run_git(&[
-            "push",
-            "--quiet",
-            "--no-follow-tags",
-            "--",
-            &remote.name,
-            &format!("{}:refs/heads/{}", **commit, remote.branch),
-        ])
+        let refspec = format!("{}:refs/heads/{}", **commit, remote.branch);
+        self.run_git(&["push", "--quiet", "--no-follow-tags", "--", &remote.name, &refspec])
     }
 
     pub fn head(&self) -> Result<String> {
@@ -211,12 +195,12 @@ impl Store {
         Ok(())
     }
 
-    /// `None` if we have all of the remote's changes.
-    pub fn divergence(&self, remote: &Remote) -> Result<Option<Divergence>> {
+    pub fn divergence(&self, remote: &Remote) -> Result<Divergence> {
         let repository = self.repository()?;
         let ours = repository.head()?.peel_to_commit()?.id();
         let undone = self.undone_sync().load()?;
-        let Some(theirs) = remote.tip(&repository).or(undone.as_ref().map(|_| ours)) else { return Ok(None) };
+        let up_to_date = Divergence { base: remote.tip(&repository), tips: None, files: Vec::new() };
+        let Some(theirs) = up_to_date.base.or(undone.as_ref().map(|_| ours)) else { return Ok(up_to_date) };
         // Two machines that each ran `init` have no common commit, and merge from nothing.
         let base_id = match &undone {
             Some(undone) => {
@@ -225,7 +209,7 @@ impl Store {
             None => repository.merge_base(ours, theirs).ok(),
         };
         if base_id == Some(theirs) && undone.is_none() {
-            return Ok(None);
+            return Ok(up_to_date);
         }
         let tree = |id| repository.find_commit(id).and_then(|commit| commit.tree());
         let (base, our_tree, their_tree) = (base_id.map(tree).transpose()?, tree(ours)?, tree(theirs)?);
@@ -235,11 +219,8 @@ impl Store {
         let mut files = Vec::new();
         for path in paths {
             let unusual = || {
-                Error::new(
-                    Code::Declined,
-                    format!("the remote changes {}, which is no ordinary file", path.display()),
-                    "Merge it with git yourself, then sync again.",
-                )
+                let message = format!("the remote changes {}, which is no ordinary file", path.display());
+                Error::new(Code::Declined, message, "Merge it with git yourself, then sync again.")
             };
             let read = |tree: Option<&Tree>| match tree.and_then(|tree| tree.get_path(&path).ok()) {
                 Some(entry) if entry.filemode() & 0o170_000 == 0o100_000 => {
@@ -248,25 +229,12 @@ impl Store {
                 Some(_) => Err(unusual()),
                 None => Ok(None),
             };
-            let name = path
-                .to_str()
-                .filter(|name| name.split('/').all(|part| !part.eq_ignore_ascii_case(".git")))
-                .ok_or_else(unusual)?;
-            files.push(Incoming {
-                path: name.into(),
-                base: read(base.as_ref())?,
-                ours: read(Some(&our_tree))?,
-                theirs: read(Some(&their_tree))?,
-            });
+            let is_outside_git = |name: &&str| name.split('/').all(|part| !part.eq_ignore_ascii_case(".git"));
+            let name = path.to_str().filter(is_outside_git).ok_or_else(unusual)?;
+            let (base, ours, theirs) = (read(base.as_ref())?, read(Some(&our_tree))?, read(Some(&their_tree))?);
+            files.push(Incoming { path: name.into(), base, ours, theirs });
         }
-        Ok(Some(Divergence { base: base_id, ours, theirs, files }))
-    }
-
-    /// As [`Self::divergence`], with no files if we have all of the remote's changes.
-    pub fn divergence_or_none(&self, remote: &Remote) -> Result<Divergence> {
-        let none =
-            Divergence { base: self.tip(remote)?, ours: Oid::ZERO_SHA1, theirs: Oid::ZERO_SHA1, files: Vec::new() };
-        Ok(self.divergence(remote)?.unwrap_or(none))
+        Ok(Divergence { base: base_id, tips: Some((ours, theirs)), files })
     }
 
     /// The files below a folder in a commit, by their paths in the trunk.
@@ -280,18 +248,13 @@ impl Store {
     }
 
     /// Records that the remote's commits are merged, with these files changed from ours. Touches no note.
-    pub fn record_merge(
-        &self,
-        lock: &Lock,
-        divergence: &Divergence,
-        merged: &[(String, Option<Vec<u8>>)],
-    ) -> Result<()> {
-        self.write_git(lock, || self.commit_merge(divergence, merged))
+    pub fn record_merge(&self, lock: &Lock, tips: (Oid, Oid), merged: &[(String, Option<Vec<u8>>)]) -> Result<()> {
+        self.write_git(lock, || self.commit_merge(tips, merged))
     }
 
-    fn commit_merge(&self, divergence: &Divergence, merged: &[(String, Option<Vec<u8>>)]) -> Result<()> {
+    fn commit_merge(&self, (ours, theirs): (Oid, Oid), merged: &[(String, Option<Vec<u8>>)]) -> Result<()> {
         let repository = self.repository()?;
-        let (ours, theirs) = (repository.find_commit(divergence.ours)?, repository.find_commit(divergence.theirs)?);
+        let (ours, theirs) = (repository.find_commit(ours)?, repository.find_commit(theirs)?);
         let (mut next, mut staged) = (Index::new()?, repository.index()?);
         next.read_tree(&ours.tree()?)?;
         for (path, content) in merged {

@@ -7,7 +7,7 @@ use crate::{
     agents::hook::{ToolCall, ToolKind},
     checks::{gate::losses::LossKind, secrets::Masker},
     ops::{
-        inbox::{Assessment, Change, FileLoss, text_of},
+        inbox::{Assessment, Change, FileLoss, Timing, text_of},
         review::{authors::with_unix_endings, changes},
     },
     store::{
@@ -174,7 +174,7 @@ fn report_losses(store: &Store, changed: &[Change]) -> Result<Frame> {
     let notes: Vec<_> = changed.iter().map(|change| &change.note).collect();
     let others =
         changes::moves::other_files(store, assessment.findings.iter().map(|found| (&found.note, None)), &notes);
-    let mut losses = assessment.with_losses(store, &changed, &others).losses;
+    let mut losses = assessment.with_losses(store, &changed, Timing::Made { others: &others }).losses;
     losses.retain(|FileLoss { loss, .. }| {
         !loss.is_routine() && (!loss.findings.is_empty() || loss.kind == LossKind::Removed)
     });

@@ -1,5 +1,6 @@
 //! What applying a proposal would do, and what stands in its way. Preview and apply both start here.
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -11,10 +12,9 @@ use super::{
 };
 use crate::{
     checks::{
-        gate,
         gate::{
-            Finding, Rewrite, losses,
-            losses::{Destination, Destinations, Loss, LossKind},
+            self, Finding, Rewrite,
+            losses::{self, Destination, Destinations, Loss, LossKind},
         },
     },
     search::{Displaced, entailment::Verdicts, ranking_impact},
@@ -98,11 +98,8 @@ impl Assessment {
             after: result.as_ref(),
         });
         for (change, verdict) in changes.iter().zip(gate::check(&rewrites.collect::<Vec<_>>())) {
-            assessment.findings.extend(verdict.findings.into_iter().map(|finding| FileFinding {
-                note: change.note.clone(),
-                finding,
-                approved: false,
-            }));
+            let of_file = |finding| FileFinding { note: change.note.clone(), finding, approved: false };
+            assessment.findings.extend(verdict.findings.into_iter().map(of_file));
         }
         Ok(assessment)
     }
@@ -123,25 +120,15 @@ impl Assessment {
         self
     }
 
-    /// Groups the findings of changes that are on disk. Text may have moved among them, or to one of the other files.
-    pub fn with_losses(self, store: &Store, changes: &[Change], others: &[OtherFile]) -> Self {
-        self.grouped(store, changes, Timing::Made { others })
-    }
-
-    fn grouped(mut self, store: &Store, changes: &[Change], timing: Timing) -> Self {
-        let mut by_note = foldhash::HashMap::<_, Vec<_>>::default();
-        for found in &self.findings {
-            by_note.entry(&found.note).or_default().push(found.finding.clone());
-        }
+    /// Groups the findings into losses. Text may have moved among the changed files.
+    pub fn with_losses(mut self, store: &Store, changes: &[Change], timing: Timing) -> Self {
+        let by_note = self.findings.iter().map(|found| (&found.note, found.finding.clone())).into_group_map();
         let findings_of = |change: &Change| by_note.get(&change.note).map_or(&[][..], Vec::as_slice);
         let files =
             changes.iter().zip(&self.results).map(|(change, result)| (change, result.as_ref(), findings_of(change)));
         for (change, losses) in changes.iter().zip(losses_of(store, files.collect(), timing)) {
-            self.losses.extend(losses.into_iter().map(|loss| FileLoss {
-                note: change.note.clone(),
-                approved: false,
-                loss,
-            }));
+            let of_file = |loss| FileLoss { note: change.note.clone(), loss, approved: false };
+            self.losses.extend(losses.into_iter().map(of_file));
         }
         self.losses.sort_by_cached_key(|found| found.loss.rank());
         self
@@ -150,11 +137,8 @@ impl Assessment {
     pub fn of(store: &Store, proposal: &Proposal) -> Result<Self> {
         // Choosing a side of a conflict is the approval of what that loses.
         let mut assessment = if proposal.questions.is_empty() {
-            Self::of_changes(&proposal.changes)?.with_meaning(store, &proposal.changes).grouped(
-                store,
-                &proposal.changes,
-                Timing::Proposed,
-            )
+            let changes = &proposal.changes;
+            Self::of_changes(changes)?.with_meaning(store, changes).with_losses(store, changes, Timing::Proposed)
         } else {
             Self::ungated(&proposal.realised()?)?
         };
@@ -248,12 +232,8 @@ pub fn losses_of(store: &Store, files: Vec<(&Change, Option<&Source>, &[Finding]
     let drafts = files.iter().map(|(change, result, _)| {
         let (before, after) = (change.base.as_ref().map(Source::text), result.map(Source::text));
         let file = || store.root(&change.note.root).map(|root| root.dir.join(&change.note.path)).unwrap_or_default();
-        Draft::of_note(store, &change.note, before, after).unwrap_or_else(|_| Draft {
-            file: file(),
-            note: Some(&change.note),
-            before,
-            after,
-        })
+        let unresolved = |_| Draft { file: file(), note: Some(&change.note), before, after };
+        Draft::of_note(store, &change.note, before, after).unwrap_or_else(unresolved)
     });
     // A note that differs only from its last commit has been reviewed as it is.
     let others = others.iter().map(OtherFile::draft).map(|draft| match store.note_at(&draft.file) {
@@ -324,17 +304,9 @@ impl Summary {
             title: proposal.title.clone(),
             origin: proposal.origin.clone(),
             created: proposal.created,
-            files: proposal
-                .changes
-                .iter()
-                .filter(|change| proposal.moves.is_empty() || change.base != change.content)
-                .count(),
+            files: proposal.changes.iter().filter(|change| proposal.touches(change)).count(),
             blocking: assessment.blocking().count() + assessment.unapproved_effects().count(),
-            open_conflicts: proposal
-                .questions
-                .iter()
-                .filter(|question| question.kind != QuestionKind::Add && question.answer.is_none())
-                .count(),
+            open_conflicts: proposal.questions.iter().filter(|question| question.is_open_conflict()).count(),
             new_facts: proposal.questions.iter().filter(|question| question.kind == QuestionKind::Add).count(),
             stale: !assessment.stale.is_empty(),
             tokens_before: assessment.tokens_before,
@@ -344,23 +316,17 @@ impl Summary {
 
     /// What matters most about it, in a few words.
     pub fn status(&self) -> String {
-        let mut parts = vec![count(self.files, "file")];
-        if self.tokens_after < self.tokens_before {
-            parts.push(format!("−{}", count(self.tokens_before - self.tokens_after, "token")));
-        }
-        if self.blocking > 0 {
-            parts.push(format!("{} to approve", self.blocking));
-        }
-        if self.open_conflicts > 0 {
-            parts.push(count(self.open_conflicts, if self.kind == ProposalKind::Wash { "choice" } else { "conflict" }));
-        }
-        if self.new_facts > 0 {
-            parts.push(format!("{} new", self.new_facts));
-        }
-        if self.stale {
-            parts.push("stale".into());
-        }
-        parts.join(", ")
+        let saved = self.tokens_before.saturating_sub(self.tokens_after);
+        let conflict = if self.kind == ProposalKind::Wash { "choice" } else { "conflict" };
+        let parts = [
+            (true, count(self.files, "file")),
+            (saved > 0, format!("−{}", count(saved, "token"))),
+            (self.blocking > 0, format!("{} to approve", self.blocking)),
+            (self.open_conflicts > 0, count(self.open_conflicts, conflict)),
+            (self.new_facts > 0, format!("{} new", self.new_facts)),
+            (self.stale, "stale".into()),
+        ];
+        parts.into_iter().filter_map(|(applies, words)| applies.then_some(words)).join(", ")
     }
 }
 
@@ -398,14 +364,14 @@ impl Assessed {
         Summary::new(&self.proposal, &self.assessment)
     }
 
+    /// Each change, with the file as applying would leave it.
+    fn results(&self) -> impl Iterator<Item = (&Change, &Option<Source>)> {
+        self.proposal.changes.iter().zip(&self.assessment.results)
+    }
+
     /// The notes that it would push down in recall. They block nothing, so a failure here is only a notice.
     pub fn displaced(&self, store: &Store) -> Vec<Displaced> {
-        let results = self
-            .proposal
-            .changes
-            .iter()
-            .zip(&self.assessment.results)
-            .filter(|(change, result)| change.base != **result);
+        let results = self.results().filter(|(change, result)| change.base != **result);
         let displaced = ranking_impact(store, results.map(|(change, result)| (&change.note, result.as_ref())));
         displaced.inspect_err(|error| store.notify(error.to_string())).unwrap_or_default()
     }
@@ -413,10 +379,8 @@ impl Assessed {
     pub fn report(&self, store: &Store) -> ProposalReport {
         let Self { proposal, assessment } = self;
         let mut changes = Vec::new();
-        for (change, result) in proposal.changes.iter().zip(&assessment.results) {
-            if change.base == change.content && !proposal.moves.is_empty() {
-                continue;
-            } else if proposal.questions.is_empty() {
+        for (change, result) in self.results().filter(|(change, _)| proposal.touches(change)) {
+            if proposal.questions.is_empty() {
                 changes.push(change.report());
             } else if change.base != *result {
                 changes.push(Change { content: result.clone(), ..change.clone() }.report());

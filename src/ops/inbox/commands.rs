@@ -7,7 +7,7 @@ use super::{
     assess::{Assessed, ProposalReport, Summary},
     meaning,
     proposal::Proposal,
-    settle::{self, ProposalAnswer},
+    settle::{self, Overlaps, ProposalAnswer},
 };
 use crate::{
     search::Progress,
@@ -50,13 +50,6 @@ pub fn edit(store: &Store, id: &str, typed: &str, content: Vec<u8>) -> Result<Pr
     Ok(settle::answer(store, id, vec![answer])?.report(store))
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct RefreshRequest<'a> {
-    pub id: &'a str,
-    /// Where the proposal and a later edit changed the same lines, let the edit stand.
-    pub drop_overlaps: bool,
-}
-
 /// Both fields are `None` if nothing was left to do, and the proposal was withdrawn.
 #[derive(Debug, Serialize)]
 pub struct RefreshReport {
@@ -65,8 +58,7 @@ pub struct RefreshReport {
     pub proposal: Option<ProposalId>,
 }
 
-pub fn refresh_and_show(store: &Store, request: RefreshRequest) -> Result<RefreshReport> {
-    let overlaps = if request.drop_overlaps { settle::Overlaps::Drop } else { settle::Overlaps::Refuse };
-    let report = settle::refresh(store, request.id, overlaps)?.map(|assessed| assessed.report(store));
+pub fn refresh_and_show(store: &Store, id: &str, overlaps: Overlaps) -> Result<RefreshReport> {
+    let report = settle::refresh(store, id, overlaps)?.map(|assessed| assessed.report(store));
     Ok(RefreshReport { proposal: report.as_ref().map(|report| report.summary.id.clone()), report })
 }

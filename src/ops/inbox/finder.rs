@@ -2,6 +2,8 @@
 
 use std::{cell::OnceCell, collections::HashMap};
 
+use itertools::Itertools;
+
 use crate::{
     sys::hash::Hash,
     text::{
@@ -19,30 +21,18 @@ pub struct FactFinder<'a> {
 impl<'a> FactFinder<'a> {
     pub fn new(text: &'a str) -> Self {
         let document = Document::of(text);
-        let mut by_key = HashMap::<_, Vec<_>>::new();
-        for (at, fact) in document.facts.iter().enumerate() {
-            by_key.entry(fact.key()).or_default().push(at);
-        }
+        let by_key = (0..document.facts.len()).into_group_map_by(|at| document.facts[*at].key());
         Self { document, by_key, statements: OnceCell::new() }
     }
 
     /// The fact that is most plainly about the same subject as this one.
     pub fn rival(&self, placed: &PlacedFact) -> Option<PlacedFact> {
-        let mut reader = Reader::default();
-        let statements = self
-            .statements
-            .get_or_init(|| self.document.facts.iter().map(|fact| Statement::of(&reader.read(fact))).collect());
+        let (facts, titles, mut reader) = (&self.document.facts, placed.titles(), Reader::default());
+        let own = self.statements.get_or_init(|| facts.iter().map(|fact| Statement::of(&reader.read(fact))).collect());
         let theirs = Statement::of(&reader.read(&placed.as_fact()));
-        let titles = placed.titles();
-        let rivals = self
-            .document
-            .facts
-            .iter()
-            .zip(statements)
-            .filter_map(|(fact, mine)| Some((mine.subject_similarity(&theirs)?, fact)));
-        let best = rivals
-            .filter(|(_, fact)| !headings_contrast(&fact.headings, &titles))
-            .max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let rivals = facts.iter().zip(own).filter_map(|(fact, mine)| Some((mine.subject_similarity(&theirs)?, fact)));
+        let in_same_setting = rivals.filter(|(_, fact)| !headings_contrast(&fact.headings, &titles));
+        let best = in_same_setting.max_by(|a, b| a.0.total_cmp(&b.0))?;
         Some(self.document.place(best.1))
     }
 
@@ -57,9 +47,7 @@ impl<'a> FactFinder<'a> {
         let mut candidates = self.by_key.get(&placed.key)?.iter().copied();
         let titles = placed.titles();
         let headings = |at: &usize| &self.document.facts[*at].headings[..];
-        candidates
-            .clone()
-            .find(|at| headings(at) == titles)
-            .or_else(|| candidates.find(|at| !headings_contrast(headings(at), &titles)))
+        let exact = candidates.clone().find(|at| headings(at) == titles);
+        exact.or_else(|| candidates.find(|at| !headings_contrast(headings(at), &titles)))
     }
 }

@@ -24,7 +24,7 @@ pub use self::{
     apply_answers::apply_answers,
     assess::{Assessed, Assessment, FileFinding, FileLoss, ProposalReport, Summary, Timing, losses_of},
     change::{Change, ChangeReport, text_of},
-    commands::{ProposalList, RefreshRequest, edit, list, refresh_and_show, show, waiting},
+    commands::{ProposalList, edit, list, refresh_and_show, show, waiting},
     moves::{Move, MoveEdit, MoveKind, MoveReport, changes_of},
     proposal::{Account, PROPOSALS, Proposal, ProposalKind},
     propose::{ProposalRequest, propose, submit_request},

@@ -23,10 +23,12 @@ use crate::{
 
 pub const PROPOSALS: Stored<Proposal> = Stored::new(Kind::Proposal);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum ProposalKind {
     #[default]
+    #[strum(to_string = "proposal")]
     Edit,
     Wash,
     Knit,
@@ -35,19 +37,13 @@ pub enum ProposalKind {
     Tend,
     /// Written by a later version.
     #[serde(other)]
+    #[strum(to_string = "proposal")]
     Other,
 }
 
 impl ProposalKind {
     pub fn label(self) -> &'static str {
-        match self {
-            Self::Edit | Self::Other => "proposal",
-            Self::Doctor => "doctor",
-            Self::Tend => "tend",
-            Self::Wash => "wash",
-            Self::Knit => "knit",
-            Self::Sync => "sync",
-        }
+        self.into()
     }
 }
 
@@ -152,6 +148,11 @@ impl Proposal {
     pub fn effects(&self, store: &Store) -> Result<Vec<Effect>> {
         let results = self.realised()?.iter().map(Change::result).collect::<Result<Vec<_>>>()?;
         store.effects_of(&self.transaction(store, &results))
+    }
+
+    /// Whether one of its changes counts. A file that only skipped moves would edit does not.
+    pub(super) fn touches(&self, change: &Change) -> bool {
+        self.moves.is_empty() || change.base != change.content
     }
 
     /// Drops the changes that have nothing left to do.

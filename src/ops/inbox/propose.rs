@@ -53,11 +53,8 @@ pub struct RequestedChange {
 }
 
 fn invalid(cause: &str) -> Error {
-    Error::new(
-        Code::Invalid,
-        format!("the proposal is not valid: {cause}"),
-        r#"Give {"title": "…", "changes": [{"path": "a.md", "content": "…"} or {"path": "b.md", "delete": true}]}."#,
-    )
+    let hint = r#"Give {"title": "…", "changes": [{"path": "a.md", "content": "…"} or {"path": "b.md", "delete": true}]}."#;
+    Error::new(Code::Invalid, format!("the proposal is not valid: {cause}"), hint)
 }
 
 /// Submits a [`ProposalRequest`] that is written as JSON.
@@ -116,11 +113,9 @@ pub fn submit_request(store: &Store, request: ProposalRequest) -> Result<Submitt
         }
         let base = store.read(&note)?;
         if requested.expect_sha256.is_some_and(|expected| base.as_ref().map(Hash::of) != Some(expected)) {
-            return Err(Error::new(
-                Code::Stale,
-                format!("{} is not the version that `expect_sha256` names", store.label(&note)),
-                "Read it again with `brain show`, and propose from what it holds now.",
-            ));
+            let message = format!("{} is not the version that `expect_sha256` names", store.label(&note));
+            let hint = "Read it again with `brain show`, and propose from what it holds now.";
+            return Err(Error::new(Code::Stale, message, hint));
         }
         if requested.delete && base.is_none() {
             refused.push(Refused { note, reason: "there is no such file to delete".into() });

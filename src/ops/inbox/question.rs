@@ -98,6 +98,10 @@ impl Question {
         })
     }
 
+    pub fn is_open_conflict(&self) -> bool {
+        self.kind != QuestionKind::Add && self.answer.is_none()
+    }
+
     /// The lines that an addition brings, or else their whole fact.
     pub fn their_news(&self) -> String {
         match self.mine.as_ref().filter(|_| self.addition() == Some(Addition::SubItems)) {

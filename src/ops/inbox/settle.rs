@@ -141,10 +141,29 @@ impl Proposal {
         }
     }
 
-    /// The transaction that takes it out of the inbox, or leaves `remainder` in its place.
-    fn settlement(&self, kind: OperationKind, title: String, remainder: Option<&Proposal>) -> Result<Transaction> {
-        let records = vec![(Self::record(&self.id), remainder.map(files::to_json).transpose()?)];
-        Ok(Transaction { records, about: self.notes(), ..Transaction::new(kind, title, Vec::new()) })
+    /// The transaction that takes it out of the inbox and changes no note.
+    fn removal(&self, verb: &str) -> Transaction {
+        let transaction = Transaction::new(OperationKind::Reject, format!("{verb}: {}", self.title), Vec::new());
+        Transaction { records: vec![(Self::record(&self.id), None)], about: self.notes(), ..transaction }
+    }
+
+    /// The record of its ledger, if it has one, with the answers given. A rejection declines all of the proposal.
+    fn ledger_record(&self, store: &Store, is_rejected: bool) -> Result<Option<(String, Option<Vec<u8>>)>> {
+        let is_plain = self.questions.is_empty() && self.moves.is_empty();
+        let Some(account) = self.account.as_ref().filter(|_| is_rejected || !is_plain) else { return Ok(None) };
+        let mut ledger = Ledger::load(store, &account.ledger)?;
+        for question in &self.questions {
+            let as_it_was = if question.kind == QuestionKind::Duplicate { Choice::Both } else { Choice::Mine };
+            if let Some(choice) = if is_rejected { Some(&as_it_was) } else { question.answer.as_ref() } {
+                ledger.enter(question, choice, account.sequence);
+            }
+        }
+        let declined = self.moves.iter().filter(|one| is_rejected || one.skipped);
+        ledger.declined.extend(declined.map(|one| one.id.to_string()));
+        if is_plain {
+            ledger.declined.extend(self.changes.iter().flat_map(Change::fingerprints).flat_map(|(_, marks)| marks));
+        }
+        Ok(Some((account.ledger.clone(), Some(files::to_json(&ledger)?))))
     }
 }
 
@@ -199,8 +218,8 @@ pub fn accept(store: &Store, id: &str, answers: Vec<ProposalAnswer>, seen: Optio
     remainder.questions.retain(|question| question.answer.is_none());
     remainder.prune();
     let remainder = (!remainder.changes.is_empty()).then_some(remainder);
-    let mut records = proposal.settlement(OperationKind::Accept, proposal.title.clone(), remainder.as_ref())?.records;
-    records.extend(proposal.ledger_after_accepting(store)?);
+    let mut records = vec![(Proposal::record(&proposal.id), remainder.as_ref().map(files::to_json).transpose()?)];
+    records.extend(proposal.ledger_record(store, false)?);
     tracing::debug!(kind = ?proposal.kind, writes = transaction.writes.len(), in_part = remainder.is_some(), "accepting a proposal");
     let operation = store.commit_under(&lock, Transaction { records, ..transaction })?;
     Ok(Settled { operation, remaining: remainder.map(|remainder| remainder.id), effects: assessment.effects })
@@ -228,8 +247,8 @@ pub fn reject(store: &Store, id: &str) -> Result<Settled> {
         // Rejecting it answers every question.
         store.require_person("reject a proposal that asks the user to choose")?;
     }
-    let mut settlement = proposal.settlement(OperationKind::Reject, format!("Reject: {}", proposal.title), None)?;
-    settlement.records.extend(proposal.ledger_after_rejecting(store)?);
+    let mut settlement = proposal.removal("Reject");
+    settlement.records.extend(proposal.ledger_record(store, true)?);
     Ok(Settled { operation: store.commit_under(&lock, settlement)?, remaining: None, effects: Vec::new() })
 }
 
@@ -245,7 +264,7 @@ pub enum Overlaps {
 pub fn refresh(store: &Store, id: &str, overlaps: Overlaps) -> Result<Option<Assessed>> {
     let lock = store.lock()?;
     let mut proposal = open(store, id)?;
-    let withdrawal = proposal.settlement(OperationKind::Reject, format!("Withdraw: {}", proposal.title), None)?;
+    let withdrawal = proposal.removal("Withdraw");
     let is_asking = !proposal.questions.is_empty();
     if !proposal.moves.is_empty() && !Assessment::of(store, &proposal)?.stale.is_empty() {
         proposal.dissolve_moves();
@@ -337,41 +356,5 @@ impl Ledger {
             sequence,
         };
         self.facts.insert(question.theirs.id(), settled);
-    }
-}
-
-/// A path in the state folder with its new content, as a transaction takes it.
-type Record = (String, Option<Vec<u8>>);
-
-impl Proposal {
-    /// The ledger with this proposal's answers entered, if it has a ledger and asks anything.
-    fn ledger_after_accepting(&self, store: &Store) -> Result<Option<Record>> {
-        let Some(account) = &self.account else { return Ok(None) };
-        if self.questions.is_empty() && self.moves.is_empty() {
-            return Ok(None);
-        }
-        let mut ledger = Ledger::load(store, &account.ledger)?;
-        ledger.declined.extend(self.moves.iter().filter(|one| one.skipped).map(|one| one.id.to_string()));
-        for question in &self.questions {
-            if let Some(choice) = &question.answer {
-                ledger.enter(question, choice, account.sequence);
-            }
-        }
-        Ok(Some((account.ledger.clone(), Some(files::to_json(&ledger)?))))
-    }
-
-    /// The ledger with all of this proposal declined, if it has a ledger.
-    fn ledger_after_rejecting(&self, store: &Store) -> Result<Option<Record>> {
-        let Some(account) = &self.account else { return Ok(None) };
-        let mut ledger = Ledger::load(store, &account.ledger)?;
-        for question in &self.questions {
-            let as_it_was = if question.kind == QuestionKind::Duplicate { Choice::Both } else { Choice::Mine };
-            ledger.enter(question, &as_it_was, account.sequence);
-        }
-        ledger.declined.extend(self.moves.iter().map(|one| one.id.to_string()));
-        if self.questions.is_empty() && self.moves.is_empty() {
-            ledger.declined.extend(self.changes.iter().flat_map(Change::fingerprints).flat_map(|(_, marks)| marks));
-        }
-        Ok(Some((account.ledger.clone(), Some(files::to_json(&ledger)?))))
     }
 }

@@ -15,14 +15,6 @@ use crate::{
 /// How often a save is tried while another program keeps changing the file.
 const MAX_ATTEMPTS: usize = 4;
 
-#[derive(Debug, Clone, Copy)]
-pub struct EditRequest<'a> {
-    /// A name, a path or `ROOT:path`.
-    pub note: &'a str,
-    /// Refuse unless the note still has this hash.
-    pub expect_sha256: Option<&'a str>,
-}
-
 /// A note that may be written, as it was when the edit began.
 #[derive(Debug)]
 pub struct EditPlan {
@@ -31,27 +23,16 @@ pub struct EditPlan {
 }
 
 impl EditPlan {
-    pub fn new(store: &Store, request: EditRequest) -> Result<Self> {
-        let note = Catalog::load(store).find(store, request.note)?.id.clone();
+    /// `typed` is a name, a path or `ROOT:path`. If a hash is expected, the note must still have it.
+    pub fn new(store: &Store, typed: &str, expect_sha256: Option<&str>) -> Result<Self> {
+        let note = Catalog::load(store).find(store, typed)?.id.clone();
         store.write_target(&note)?;
         let base = store.open_note(&note)?.source;
-        if let Some(expected) = request.expect_sha256
-            && !expected.eq_ignore_ascii_case(&Hash::of(base.bytes()).to_string())
-        {
+        if expect_sha256.is_some_and(|expected| !expected.eq_ignore_ascii_case(&Hash::of(base.bytes()).to_string())) {
             let message = format!("{} is not the version that --expect-sha256 names", store.label(&note));
             return Err(Error::new(Code::Stale, message, "Read it again with `brain show`."));
         }
         Ok(Self { note, base })
-    }
-
-    /// Saves a new text in the note's own encoding and line endings.
-    pub fn commit_text(&self, store: &Store, text: &str) -> Result<Edited> {
-        self.commit(store, self.base.rewrite(text)?)
-    }
-
-    /// Saves the bytes as an editor left them.
-    pub fn commit(&self, store: &Store, bytes: Vec<u8>) -> Result<Edited> {
-        save(store, &self.note, &self.base, bytes)
     }
 }
 

@@ -30,22 +30,15 @@ pub struct NoteList<'a> {
     pub notes: Vec<NoteSummary<'a>>,
 }
 
-/// A field that is `None` lets every note through.
-#[derive(Debug, Clone, Copy)]
-pub struct ListRequest<'a> {
-    pub project: Option<&'a str>,
-    pub kind: Option<NoteType>,
-}
-
-/// The report borrows from the catalog, since it may list 100,000 notes.
-pub fn list<'a>(store: &'a Store, catalog: &'a Catalog, request: ListRequest) -> NoteList<'a> {
-    let wanted = request.project.map(|typed| store.projects.ids_matching(typed));
+/// The notes of a project and a type, where those are given. The report borrows, since it may list 100,000 notes.
+pub fn list<'a>(store: &'a Store, catalog: &'a Catalog, project: Option<&str>, kind: Option<NoteType>) -> NoteList<'a> {
+    let wanted = project.map(|typed| store.projects.ids_matching(typed));
     let mut notes = Vec::new();
     for entry in &catalog.notes {
         let project = store.project_of(&entry.id);
         let is_in_project =
             wanted.as_ref().is_none_or(|ids| project.is_some_and(|own| ids.contains(&own.to_lowercase())));
-        let is_of_kind = request.kind.is_none_or(|wanted| entry.meta.kind == Some(wanted));
+        let is_of_kind = kind.is_none_or(|wanted| entry.meta.kind == Some(wanted));
         if is_in_project && is_of_kind {
             notes.push(NoteSummary { note: &entry.id, meta: &entry.meta, project, modified: entry.stamp.modified() });
         }
@@ -187,20 +180,13 @@ pub fn list_roots(store: &Store) -> RootList {
     RootList { roots: roots(store, &Catalog::load(store)), unread_imports: store.unread_imports.clone() }
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct TrustRequest<'a> {
-    /// Any folder of the repository.
-    pub dir: &'a Path,
-    pub trusted: bool,
-}
-
 #[derive(Debug, Serialize)]
 pub struct TrustReport {
     pub repository: String,
     pub trusted: bool,
 }
 
-pub fn trust(store: &Store, request: TrustRequest) -> Result<TrustReport> {
-    let top = store.set_trust(request.dir, request.trusted)?;
-    Ok(TrustReport { repository: top.to_string_lossy().into_owned(), trusted: request.trusted })
+/// `dir` is any folder of the repository.
+pub fn trust(store: &Store, dir: &Path, trusted: bool) -> Result<TrustReport> {
+    Ok(TrustReport { repository: store.set_trust(dir, trusted)?.to_string_lossy().into_owned(), trusted })
 }

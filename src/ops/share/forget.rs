@@ -47,13 +47,9 @@ pub struct Forgotten {
 
 impl Forgotten {
     pub fn sentences(&self, store: &Store) -> Vec<String> {
-        let mut sentences =
-            vec![format!("Purged {} of {}.", count(self.versions, "old version"), store.label(&self.note))];
-        if self.in_git {
-            sentences.push("Git history still holds it; rewrite that with a tool such as git-filter-repo.".into());
-        } else {
-            sentences.push("No git commit holds it.".into());
-        }
+        let purged = format!("Purged {} of {}.", count(self.versions, "old version"), store.label(&self.note));
+        let in_git = "Git history still holds it; rewrite that with a tool such as git-filter-repo.";
+        let mut sentences = vec![purged, if self.in_git { in_git } else { "No git commit holds it." }.into()];
         if self.was_unreviewed {
             sentences.push("A change to it was unreviewed, and can no longer be reverted.".into());
         }
@@ -67,28 +63,20 @@ impl Forgotten {
     }
 }
 
-/// A purge that is yet to be confirmed.
-#[derive(Debug, Clone)]
-pub struct ForgetPlan {
-    pub note: NoteId,
-}
-
-impl ForgetPlan {
     /// `typed` is a name, a path or `ROOT:path`. The note may have been deleted.
-    pub fn new(store: &Store, typed: &str) -> Result<Self> {
+    pub fn find(store: &Store, typed: &str) -> Result<NoteId> {
         let mut known = store.remembered()?;
         known.extend(Catalog::load(store).notes.iter().map(|entry| entry.id.clone()));
         let resolver = Resolver::of_paths(known);
         let position = store.select(&resolver, typed)?.ok_or_else(|| store.no_such_note(typed))?;
-        Ok(Self { note: resolver.ids()[position].clone() })
+        Ok(resolver.ids()[position].clone())
     }
 
-    pub fn question(&self, store: &Store) -> String {
-        format!("Purge the old versions of {}? This cannot be undone.", store.label(&self.note))
+    pub fn question(store: &Store, note: &NoteId) -> String {
+        format!("Purge the old versions of {}? This cannot be undone.", store.label(note))
     }
 
-    pub fn commit(&self, store: &Store) -> Result<Forgotten> {
-        let note = &self.note;
+    pub fn purge(store: &Store, note: &NoteId) -> Result<Forgotten> {
         store.require_person("purge history")?;
         let purged = store.purge(note)?;
         search::forget(store, &Vec::from_iter(purged.names.iter().cloned()))?;
@@ -124,7 +112,6 @@ impl ForgetPlan {
         let in_git = files.any(|file| store.git_holds(&file, &purged.texts));
         let (versions, was_unreviewed) = (purged.versions, purged.was_unreviewed);
         Ok(Forgotten { note: note.clone(), versions, in_git, in_proposals, in_files, was_unreviewed })
-    }
 }
 
 /// Takes a note's old text out of knit's records. Each fact keeps its hash, so it is still known to have been a

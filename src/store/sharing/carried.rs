@@ -211,24 +211,22 @@ pub fn copies_of(store: &Store, notes: &BTreeSet<NoteId>) -> Vec<NoteId> {
     notes.iter().filter_map(copy_of).collect()
 }
 
-/// Makes the memory folder of each checkout here that has a copy and no folder yet. Says whether there was any.
-pub fn make_missing_folders(store: &Store) -> Result<bool> {
+/// Makes the memory folder of each checkout here that has a copy and no folder yet.
+pub fn make_missing_folders(store: &Store) -> Result<()> {
     let (copies, carried) = (copies(store), Carried::load(store)?);
     if copies.is_empty() || !store.discovers {
-        return Ok(false);
+        return Ok(());
     }
     // A folder that a setting names may be on a disk that is not there just now.
     let usual = real(&claude::folders::projects(&store.paths));
-    let mut has_made = false;
     let projects = store.projects.open.iter().chain([&store.projects.working]);
     for memory in projects.filter_map(|project| OwnMemory::of_claude(store, project)) {
         let is_missing = memory.dir.starts_with(&usual) && memory.dir.symlink_metadata().is_err();
         if is_missing && !carried.is_stopped(&memory) && copies.values().any(|owner| memory.is(owner)) {
             files::create_private_dir(&memory.dir).during("create", &memory.dir)?;
-            has_made = true;
         }
     }
-    Ok(has_made)
+    Ok(())
 }
 
 /// The paths of the files in a folder of the trunk, from there.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -65,14 +66,8 @@ fn keys(store: &Store, name: &str) -> Vec<String> {
     let projects = store.projects.open.iter().chain([&store.projects.working]);
     let owners = projects.filter(|project| !name.is_empty() && project.owns_folder(name));
     let ids = owners.flat_map(|project| [&project.id, &project.stored_id].into_iter().chain(&project.also_owns));
-    let mut keys = Vec::new();
-    for name in [name.to_owned()].into_iter().chain(ids.flat_map(|id| [id.clone(), Project::key(id)])) {
-        let key = Hash::of(name.to_lowercase()).short(16);
-        if !keys.contains(&key) {
-            keys.push(key);
-        }
-    }
-    keys
+    let names = [name.to_owned()].into_iter().chain(ids.flat_map(|id| [id.clone(), Project::key(id)]));
+    names.map(|name| Hash::of(name.to_lowercase()).short(16)).unique().collect()
 }
 
 impl Choices {

@@ -112,11 +112,8 @@ impl ProjectNotes {
         let name = typed.trim_end_matches('/');
         let trunk = store.trunk();
         if !is_plain_name(name) {
-            return Err(Error::new(
-                Code::Invalid,
-                format!("`{typed}` cannot be a project"),
-                "Give one project's name, as in projects/NAME/.",
-            ));
+            let hint = "Give one project's name, as in projects/NAME/.";
+            return Err(Error::new(Code::Invalid, format!("`{typed}` cannot be a project"), hint));
         }
         let memories = || store.roots.iter().filter(|root| root.kind == RootKind::AutoMemory && root.is_online());
         let by_id = memories().find(|root| *root.id == *name);
@@ -127,16 +124,11 @@ impl ProjectNotes {
         let is_own = |folder: &str| owner.is_none_or(|owner| owner.owns_folder(folder));
         let has_folder = by_id.is_none() && trunk.dir.join("projects").join(name).is_dir() && is_own(name);
         let name = id.filter(|_| !has_folder).unwrap_or(name);
-        let memory: Vec<_> = by_id.map_or_else(
-            || memories().filter(|root| id.is_some() && root.project.as_deref() == id).collect(),
-            |root| vec![root],
-        );
+        let of_project = memories().filter(|root| id.is_some() && root.project.as_deref() == id);
+        let memory = by_id.map_or_else(|| of_project.collect(), |root| vec![root]);
         if memory.len() > 1 {
-            let error = Error::new(
-                Code::Ambiguous,
-                format!("{name} has several folders of memory"),
-                "Name one by its root; `brain roots` says where each is.",
-            );
+            let hint = "Name one by its root; `brain roots` says where each is.";
+            let error = Error::new(Code::Ambiguous, format!("{name} has several folders of memory"), hint);
             return Err(error.with_choices(memory.iter().map(|root| root.id.to_string()).collect()));
         }
         let place = |root: &Root, prefix: String| ProjectFolder { root: root.id.clone(), prefix };
@@ -145,16 +137,12 @@ impl ProjectNotes {
         let others = others.filter(|folder| folder != name && owner.is_some() && is_own(folder));
         places.extend(others.map(|folder| place(trunk, format!("projects/{folder}/"))));
         places.extend(memory.into_iter().map(|root| place(root, String::new())));
-        places.extend(
-            store.roots.iter().filter(|root| has_scope(root, name)).map(|root| place(root, format!("{name}/"))),
-        );
+        let with_scope = store.roots.iter().filter(|root| has_scope(root, name));
+        places.extend(with_scope.map(|root| place(root, format!("{name}/"))));
         let fallback = if has_scope(trunk, name) { place(trunk, format!("{name}/")) } else { places[0].clone() };
         places.retain(|place| store.root(&place.root).is_ok_and(|root| root.dir.join(&place.prefix).is_dir()));
-        Ok(Self {
-            name: name.to_owned(),
-            exists: !places.is_empty(),
-            places: if places.is_empty() { vec![fallback] } else { places },
-        })
+        let exists = !places.is_empty();
+        Ok(Self { name: name.to_owned(), exists, places: if exists { places } else { vec![fallback] } })
     }
 
     /// The names of the projects that can be shared.

@@ -3,7 +3,7 @@
 use crate::{
     ops::share::sync::{
         PushPlan, SyncPlan,
-        leaks::{self, LeakScope},
+        leaks,
     },
     sys::display::count,
     tui::prelude::*,
@@ -43,7 +43,7 @@ fn confirm(question: Option<(String, Vec<Row>)>, commit: Command) -> Command {
 
 pub fn check_for_leaks() -> Command {
     Command::call(Touches::Status, |store| {
-        let found = leaks::check(store, LeakScope::Notes)?.findings;
+        let found = leaks::in_notes(store);
         if found.is_empty() {
             return Ok(Command::say("No secret was found in the notes."));
         }

@@ -36,23 +36,10 @@ pub struct ProjectQuestion {
     #[serde(skip)]
     stored_id: String,
     #[serde(skip)]
-    other: Other,
-}
-
-#[derive(Debug, Clone)]
-enum Other {
-    Repository(Fingerprint),
-    /// The project that was at the same path before.
-    Predecessor(Box<Project>),
-}
-
-impl Other {
-    fn repository(&self) -> &Fingerprint {
-        match self {
-            Self::Repository(repository) => repository,
-            Self::Predecessor(old) => &old.repository,
-        }
-    }
+    other: Fingerprint,
+    /// The project of the other repository, if that was at the same path before.
+    #[serde(skip)]
+    predecessor: Option<Project>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -75,26 +62,25 @@ impl ProjectQuestion {
 
     /// Whether it is about a stranded project, whose path another has now.
     pub fn is_about(&self, stranded: &str) -> bool {
-        matches!(&self.other, Other::Predecessor(old) if old.id == stranded)
+        self.predecessor.as_ref().is_some_and(|old| old.id == stranded)
     }
 
-    fn new(store: &Store, project: &Project, other: Other, at_stake: String) -> Self {
-        let (place, own) = (store.paths.tilde(&project.path), project.repository.describe());
-        let (repository, theirs) = (other.repository(), other.repository().describe());
-        let text = match other {
-            Other::Repository(_) => format!("Is {place} ({own}) the same project as {theirs}?"),
-            Other::Predecessor(_) => format!("Is {place} ({own}) the project that was there before ({theirs})?"),
+    fn new(store: &Store, project: &Project, other: Fingerprint, old: Option<&Project>, at_stake: String) -> Self {
+        let (place, own, theirs) = (store.paths.tilde(&project.path), project.repository.describe(), other.describe());
+        let text = match old {
+            None => format!("Is {place} ({own}) the same project as {theirs}?"),
+            Some(_) => format!("Is {place} ({own}) the project that was there before ({theirs})?"),
         };
-        let id = Hash::of_parts(&[&project.stored_id, &format!("{:?}", repository.portable())]).short(6);
         Self {
-            id,
+            id: Hash::of_parts(&[&project.stored_id, &format!("{:?}", other.portable())]).short(6),
             project: project.id.clone(),
             path: project.path.clone(),
-            remote: repository.remote.clone(),
+            remote: other.remote.clone(),
             text,
             at_stake: vec![at_stake],
             stored_id: project.stored_id.clone(),
             other,
+            predecessor: old.cloned(),
         }
     }
 }
@@ -112,9 +98,8 @@ pub fn open(store: &Store) -> Vec<ProjectQuestion> {
     let (unconfirmed, unknown) = (Unconfirmed::load(store), Fingerprint::UNKNOWN);
     let mut questions = Vec::<ProjectQuestion>::new();
     for project in all.iter().filter(|project| !project.is_gone) {
-        let mut doubts = Vec::new();
-        doubts
-            .extend(project.rival.iter().map(|rival| (rival, format!("the notes in projects/{}/", project.stored_id))));
+        let in_folder = format!("the notes in projects/{}/", project.stored_id);
+        let mut doubts = Vec::from_iter(project.rival.as_ref().map(|rival| (rival, in_folder)));
         if let withheld @ 1.. = unconfirmed.withheld_from(project).len() {
             doubts.push((&unknown, format!("{} that came from there", count(withheld, "note"))));
         }
@@ -125,8 +110,8 @@ pub fn open(store: &Store) -> Vec<ProjectQuestion> {
                 let may_be_it =
                     || is_unsure() || !other.repository.has_evidence() || !project.repository.has_evidence();
                 if choices.is_undecided(other) && (has_memory || folder_of(other).is_some() && may_be_it()) {
-                    let old = Other::Predecessor(Box::new(other.clone()));
-                    questions.push(ProjectQuestion::new(store, project, old, "that one's memory".into()));
+                    let (repository, at_stake) = (other.repository.clone(), "that one's memory".into());
+                    questions.push(ProjectQuestion::new(store, project, repository, Some(other), at_stake));
                 }
             } else if other.name == project.name
                 && !other.is_gone
@@ -140,21 +125,18 @@ pub fn open(store: &Store) -> Vec<ProjectQuestion> {
             let is_synced = carried.tie_of(&memory).is_some();
             // Two that the person has each added here are meant to have a copy each.
             let is_settled = |copy: &str| is_synced && carried.ties.values().any(|tie| tie.copy == copy);
-            let unsure =
-                copies.iter().filter(|(copy, owner)| memory.likeness(owner) == Likeness::Unsure && !is_settled(copy));
-            let unsure = unsure.filter(|_| !carried.is_stopped(&memory));
-            doubts.extend(
-                unsure.map(|(_, owner)| (&owner.repository, format!("the synced copy of {}", owner.describe()))),
-            );
+            for (copy, owner) in copies.iter().filter(|_| !carried.is_stopped(&memory)) {
+                if memory.likeness(owner) == Likeness::Unsure && !is_settled(copy) {
+                    doubts.push((&owner.repository, format!("the synced copy of {}", owner.describe())));
+                }
+            }
         }
         for (other, at_stake) in doubts.into_iter().filter(|(other, _)| !choices.is_apart(project, other)) {
             let is_asked =
-                |asked: &&mut ProjectQuestion| asked.path == project.path && asked.other.repository().matches(other);
+                |asked: &&mut ProjectQuestion| asked.path == project.path && asked.other.matches(other);
             match questions.iter_mut().find(is_asked) {
                 Some(question) => question.at_stake.push(at_stake),
-                None => {
-                    questions.push(ProjectQuestion::new(store, project, Other::Repository(other.portable()), at_stake))
-                }
+                None => questions.push(ProjectQuestion::new(store, project, other.portable(), None, at_stake)),
             }
         }
     }
@@ -166,18 +148,14 @@ pub fn answer(store: &Store, id: &str, answer: Answer) -> Result<Answered> {
     let Some(question) = open(store).into_iter().find(|question| question.id == id) else {
         return Err(Error::new(Code::NotFound, format!("there is no question `{id}`"), "See `brain projects`."));
     };
-    let ProjectQuestion { project, stored_id, path, at_stake, other, .. } = question;
-    let other = match (other, answer) {
-        (Other::Repository(other), _) => other,
-        (Other::Predecessor(old), Answer::Same) => {
-            let attached = AttachPlan::new(store, &old.id, &path)?.commit(store)?;
-            return Ok(Answered { operation: attached.operation, message: attached.sentence() });
-        }
-        (Other::Predecessor(old), Answer::Apart) => {
-            let (operation, message) = super::attach::leave_behind(store, &old, &stored_id)?;
-            return Ok(Answered { operation, message });
-        }
-    };
+    let ProjectQuestion { project, stored_id, path, at_stake, other, predecessor, .. } = question;
+    if let Some(old) = predecessor {
+        let (operation, message) = match answer {
+            Answer::Same => AttachPlan::new(store, &old.id, &path)?.commit(store).map(|it| (it.operation, it.sentence()))?,
+            Answer::Apart => super::attach::leave_behind(store, &old, &stored_id)?,
+        };
+        return Ok(Answered { operation, message });
+    }
     let (title, message) = match answer {
         Answer::Same => (
             format!("Take {project} for {}", other.describe()),

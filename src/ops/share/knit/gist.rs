@@ -28,12 +28,6 @@ struct ApiReply {
     is_limited: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Access {
-    Read,
-    Write,
-}
-
 impl GitHub {
     pub fn from_env() -> Self {
         Self {
@@ -86,17 +80,18 @@ impl GitHub {
         Ok(ApiReply { status: reply.status, body: reply.json(), is_limited })
     }
 
-    fn refusal(&self, reply: &ApiReply, access: Access) -> Error {
+    fn refusal(&self, method: &str, reply: &ApiReply) -> Error {
+        let log_in = "Set GH_TOKEN, or run `gh auth login`.";
         let (what, hint) = match reply.status {
             _ if reply.is_limited && self.can_write() => {
                 ("its rate limit is spent", "Try again within the hour, or use --file.")
             }
             _ if reply.is_limited => {
-                ("its rate limit for anonymous use is spent", "Set GH_TOKEN, or run `gh auth login`.")
+                ("its rate limit for anonymous use is spent", log_in)
             }
             401 if self.can_write() => ("the token is not valid", "Check GH_TOKEN, or run `gh auth login`."),
-            401 => ("it wants a login", "Set GH_TOKEN, or run `gh auth login`."),
-            404 if access == Access::Read => (
+            401 => ("it wants a login", log_in),
+            404 if method == "GET" => (
                 "there is no such share; it may have been revoked",
                 "Check the code, or ask the sender to share again.",
             ),
@@ -117,13 +112,13 @@ impl GitHub {
         let id = reply.body["id"]
             .as_str()
             .filter(|id| reply.status < 300 && !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric()));
-        id.map(str::to_owned).ok_or_else(|| self.refusal(&reply, Access::Write))
+        id.map(str::to_owned).ok_or_else(|| self.refusal("POST", &reply))
     }
 
     pub fn fetch(&self, id: &str) -> Result<String> {
         let reply = self.call("GET", &format!("gists/{id}"), None)?;
         if reply.status != 200 {
-            return Err(self.refusal(&reply, Access::Read));
+            return Err(self.refusal("GET", &reply));
         }
         let file = &reply.body["files"][FILE];
         if file["size"].as_u64().is_some_and(|size| size > MAX_SEALED as u64) {
@@ -138,7 +133,7 @@ impl GitHub {
             (true, _, Some(url)) => match net::request("GET", url, &[], None, TIMEOUT)? {
                 Reply { status: 200, body, .. } => Ok(body),
                 Reply { status, .. } => {
-                    Err(self.refusal(&ApiReply { status, body: Value::Null, is_limited: status == 429 }, Access::Read))
+                    Err(self.refusal("GET", &ApiReply { status, body: Value::Null, is_limited: status == 429 }))
                 }
             },
             _ => Err(Error::new(Code::Invalid, "that gist holds no knit bundle", "Check the code with its sender.")),
@@ -154,6 +149,6 @@ impl GitHub {
         // A missing scope looks like a missing gist, so it counts as gone only if it cannot be read either.
         let is_gone =
             reply.status < 300 || reply.status == 404 && self.call("GET", &format!("gists/{id}"), None)?.status == 404;
-        if is_gone { Ok(()) } else { Err(self.refusal(&reply, Access::Write)) }
+        if is_gone { Ok(()) } else { Err(self.refusal("DELETE", &reply)) }
     }
 }

@@ -9,7 +9,6 @@ mod bundle;
 mod choices;
 mod gist;
 pub mod pull;
-mod questions;
 pub mod reconcile;
 pub mod review;
 pub mod screen;

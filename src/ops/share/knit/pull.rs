@@ -8,12 +8,11 @@ use serde::Serialize;
 use super::{
     bundle::{Bundle, ShareCode, preface},
     gist::GitHub,
-    questions,
-    reconcile::{FactOutcome, facts_of, reconcile},
+    reconcile::{FactOutcome, facts_of, only_adds_sub_items, reconcile},
     screen::without_home,
 };
 use crate::{
-    checks::gate::admission::{Admission, admit},
+    checks::gate::{admission::{Admission, admit}, has_hidden_characters},
     ops::{
         inbox::{
             self, Account, Addition, Choice, Ledger, Proposal, ProposalKind, Question, QuestionKind, QuestionReport,
@@ -31,8 +30,8 @@ use crate::{
         error::{Code, Error, Result},
     },
     text::{
-        document::{BlockKind, Frontmatter, PlacedFact, markdown::is_pointer},
-        note::{Imports, Note, NoteId, folder, is_index, is_markdown, links, resolve::join},
+        document::{BlockKind, Frontmatter, PlacedFact, markdown::is_pointer, swallows},
+        note::{Imports, Note, NoteId, folder, is_index, is_markdown, items, links, resolve::join},
     },
 };
 
@@ -167,7 +166,7 @@ pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled
         if outcome == FactOutcome::Same && peer.agreed.insert(filed.fact.id(), filed.clone()).is_none() {
             newly_agreed.push(filed.clone());
         }
-        match questions::ask(&filed.fact, outcome, home_of(&filed.path), &as_written, &base) {
+        match ask(&filed.fact, outcome, home_of(&filed.path), &as_written, &base) {
             Ok(question) => questions.push(question),
             Err(reason) => pulled.skip.push(skipped(filed, reason)),
         }
@@ -206,6 +205,58 @@ pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled
     peer.name = sender;
     peer.save(store)?;
     Ok(pulled)
+}
+
+/// Turns the outcome for one of their facts into a question, or into the reason why there is none.
+/// `home` is the note of mine that their fact's note stands for. `mine` and `base` are what the outcome's positions are in.
+fn ask(
+    theirs: &PlacedFact,
+    outcome: FactOutcome,
+    home: NoteId,
+    mine: &[(&NoteId, PlacedFact)],
+    base: &[Filed],
+) -> Result<Question, &'static str> {
+    let about = |kind, at: usize| Question::new(kind, mine[at].0.clone(), Some(mine[at].1.clone()), theirs.clone());
+    let mut question = match outcome {
+        FactOutcome::Same => return Err("you have it already"),
+        FactOutcome::Stale => return Err("you changed, deleted or declined it since"),
+        FactOutcome::Repeated => return Err("it stands twice in the bundle"),
+        FactOutcome::Add => Question::new(QuestionKind::Add, home, None, theirs.clone()),
+        FactOutcome::Moved(at) => Question { base: Some(mine[at].1.clone()), ..about(QuestionKind::Add, at) },
+        FactOutcome::Conflict { mine: own, base: earlier } => {
+            let base = earlier.map(|at| base[at].fact.clone());
+            let question = match own {
+                Some(at) if only_adds_sub_items(&mine[at].1, base.as_ref(), theirs) => about(QuestionKind::Add, at),
+                Some(at) => about(QuestionKind::Conflict, at),
+                None => Question::new(QuestionKind::Conflict, home, None, theirs.clone()),
+            };
+            Question { base, ..question }
+        }
+    };
+    if let Some(own) = question.mine.as_ref().filter(|own| question.kind == QuestionKind::Add && own.key != theirs.key)
+        && items::new_parts(&own.text, question.base_text(), &theirs.text).is_empty()
+    {
+        return Err("you have each of its lines, or took one out");
+    }
+    // Text with something hidden in it waits for a look.
+    if has_hidden_characters(&theirs.text) {
+        question.answer = None;
+    }
+    flaw(theirs).map_or(Ok(question), Err)
+}
+
+/// Why a fact cannot go into a note as it is.
+fn flaw(fact: &PlacedFact) -> Option<&'static str> {
+    let has_marker = fact.text.lines().any(|line| {
+        ["<<<<<<<", ">>>>>>>", "|||||||"].iter().any(|marker| line.trim_start_matches(['-', ' ']).starts_with(marker))
+    });
+    if has_marker || fact.headings.iter().any(|(_, title)| title.contains("<<<<<<<")) {
+        Some("it holds a conflict marker")
+    } else if swallows(&fact.text) {
+        Some("it opens a block that it never closes")
+    } else {
+        None
+    }
 }
 
 /// The frontmatter that a new note may keep, and the note's whole text with only that.

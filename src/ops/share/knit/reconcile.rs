@@ -1,6 +1,7 @@
 //! Sorts another person's facts against mine and our base: skip, add, or conflict.
 
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::{
@@ -73,17 +74,14 @@ impl Places {
 struct FactSet<'a> {
     facts: &'a [Filed],
     places: Vec<usize>,
-    by_key: HashMap<Hash, Vec<usize>>,
+    by_key: std::collections::HashMap<Hash, Vec<usize>>,
     /// Those that one of theirs is already paired with.
     is_taken: Vec<bool>,
 }
 
 impl<'a> FactSet<'a> {
     fn new(facts: &'a [Filed], places: &mut Places) -> Self {
-        let mut by_key = HashMap::<_, Vec<_>>::default();
-        for (at, filed) in facts.iter().enumerate() {
-            by_key.entry(filed.fact.key).or_default().push(at);
-        }
+        let by_key = (0..facts.len()).into_group_map_by(|at| facts[*at].fact.key);
         Self { facts, places: places.of(facts), by_key, is_taken: vec![false; facts.len()] }
     }
 
@@ -95,7 +93,7 @@ impl<'a> FactSet<'a> {
     /// Pairs each of their facts that has a twin here: first within one place, then across places that do not contrast.
     fn pair_identical(&mut self, theirs: &FactSet, places: &mut Places) -> Vec<bool> {
         let mut has_twin = vec![false; theirs.facts.len()];
-        let own_places: foldhash::HashSet<_> = self.places.iter().copied().collect();
+        let own_places: HashSet<_> = self.places.iter().copied().collect();
         for is_strict in [true, false] {
             for (at, filed) in theirs.facts.iter().enumerate() {
                 let place = theirs.places[at];
@@ -252,14 +250,11 @@ pub fn reconcile(mine: &[Filed], base: &[Filed], theirs: &[Filed]) -> Reconciled
                 && (theirs.places[*twin] == place
                     || theirs.facts[*twin].path != filed.path && !places.contrast(theirs.places[*twin], place))
         };
-        if in_mine[at] {
-            FactOutcome::Same
-        } else if in_base[at] {
-            FactOutcome::Stale
-        } else if theirs.twins(filed).iter().any(repeats) {
-            FactOutcome::Repeated
-        } else {
-            FactOutcome::Add
+        match (in_mine[at], in_base[at]) {
+            (true, _) => FactOutcome::Same,
+            (_, true) => FactOutcome::Stale,
+            _ if theirs.twins(filed).iter().any(repeats) => FactOutcome::Repeated,
+            _ => FactOutcome::Add,
         }
     };
     let mut outcomes: Vec<_> = (0..theirs.facts.len()).map(outcome).collect();
@@ -272,12 +267,10 @@ pub fn reconcile(mine: &[Filed], base: &[Filed], theirs: &[Filed]) -> Reconciled
     let of_base = base.pair(&asked, &free_base, &mut places);
 
     // Two edits of one base fact may have little left in common, but each still resembles the base.
-    let used: foldhash::HashSet<_> = of_mine.iter().flatten().copied().collect();
+    let used: HashSet<_> = of_mine.iter().flatten().copied().collect();
     let free_mine: Vec<_> = free_mine.into_iter().filter(|(at, _)| !used.contains(at)).collect();
-    let lone: Vec<_> = (0..new.len())
-        .filter(|number| of_mine[*number].is_none())
-        .filter_map(|number| Some((number, of_base[number]?)))
-        .collect();
+    let unpaired = (0..new.len()).filter(|number| of_mine[*number].is_none());
+    let lone: Vec<_> = unpaired.filter_map(|number| Some((number, of_base[number]?))).collect();
     let statement = |at: usize| &free_base[free_base.partition_point(|(other, _)| *other < at)].1;
     let via_base: Vec<_> = lone.iter().map(|(_, at)| (base.places[*at], &base.facts[*at], statement(*at))).collect();
     for ((number, _), found) in lone.iter().zip(mine.pair(&via_base, &free_mine, &mut places)) {

@@ -25,10 +25,8 @@ pub struct WaitingConflicts {
 pub fn waiting(store: &Store) -> Result<WaitingConflicts> {
     let asking = inbox::waiting(store)?.0.into_iter().filter(|assessed| !assessed.proposal.questions.is_empty());
     let proposals: Vec<_> = asking.map(|assessed| assessed.report(store)).collect();
-    Ok(WaitingConflicts {
-        conflicts: proposals.iter().flat_map(|report| report.conflicts.clone()).collect(),
-        proposals,
-    })
+    let conflicts = proposals.iter().flat_map(|report| report.conflicts.clone()).collect();
+    Ok(WaitingConflicts { proposals, conflicts })
 }
 
 #[derive(Debug, Serialize)]
@@ -40,18 +38,14 @@ pub struct ResolvedConflict {
 
 /// The answers that give every open conflict of a proposal, or of one note in it, the same choice.
 pub fn for_all_open(proposal: &Proposal, note: Option<&NoteId>, choice: &Choice) -> Vec<ProposalAnswer> {
-    let is_open = |question: &&Question| {
-        question.answer.is_none()
-            && question.kind != QuestionKind::Add
-            && note.is_none_or(|note| question.note == *note)
-    };
+    let is_asked = |question: &&Question| question.is_open_conflict() && note.is_none_or(|note| question.note == *note);
     let answer = |question: &Question| {
         // "Both" makes no sense for a deletion, so the fact stays.
         let choice =
             if question.kind == QuestionKind::Deletion && *choice == Choice::Both { &Choice::Mine } else { choice };
         ProposalAnswer::Choose { question: question.id.clone(), choice: Some(choice.clone()) }
     };
-    proposal.questions.iter().filter(is_open).map(answer).collect()
+    proposal.questions.iter().filter(is_asked).map(answer).collect()
 }
 
 /// Answers all that is open, or all in one note, in the first proposal that has any.
@@ -64,7 +58,7 @@ pub fn resolve_all(store: &Store, note: Option<&str>, choice: &Choice) -> Result
         };
         let answers = for_all_open(&proposal, note, choice);
         if !answers.is_empty() {
-            return record(store, &proposal, ALL, answers);
+            return record(store, &proposal.id, ALL, answers);
         }
     }
     Err(Error::new(Code::NotFound, "no such conflict is open", "See `brain knit review`."))
@@ -79,15 +73,10 @@ pub fn resolve(store: &Store, conflict: &str, choice: Option<Choice>) -> Result<
         Error::new(Code::NotFound, format!("no conflict `{conflict}` is waiting"), "See `brain knit review --json`.")
     })?;
     let answer = ProposalAnswer::Choose { question: conflict.into(), choice };
-    record(store, &proposal, conflict, vec![answer])
+    record(store, &proposal.id, conflict, vec![answer])
 }
 
-fn record(
-    store: &Store,
-    proposal: &Proposal,
-    conflict: &str,
-    answers: Vec<ProposalAnswer>,
-) -> Result<ResolvedConflict> {
-    let summary = inbox::answer(store, &proposal.id, answers)?.summary();
+fn record(store: &Store, id: &str, conflict: &str, answers: Vec<ProposalAnswer>) -> Result<ResolvedConflict> {
+    let summary = inbox::answer(store, id, answers)?.summary();
     Ok(ResolvedConflict { proposal: summary.id, conflict: conflict.into(), open_conflicts: summary.open_conflicts })
 }

@@ -137,11 +137,6 @@ impl SharePlan {
         Ok(Self { project, included, stripped, facts, typed, name, choices, masker, ..Self::default() })
     }
 
-    /// Refuses an agent before the person's question is put to it.
-    pub fn require_person(store: &Store) -> Result<()> {
-        store.require_person("share memory")
-    }
-
     pub fn question(&self, file: Option<&Path>) -> String {
         let facts = self.included.iter().map(|included| Document::of(&included.text).facts.len()).sum();
         let place = if file.is_none() && GitHub::from_env().can_write() { "a secret gist" } else { "a file" };
@@ -161,7 +156,7 @@ impl SharePlan {
     }
 
     pub fn send(self, store: &Store, file: Option<&Path>, days: u32) -> Result<Self> {
-        Self::require_person(store)?;
+        store.require_person("share memory")?;
         if self.included.is_empty() {
             let message = format!("nothing of {} may be shared", self.project);
             return Err(Error::new(Code::Declined, message, "See why with --dry-run."));
@@ -280,12 +275,6 @@ impl ShareSummary {
 #[derive(Debug, Serialize)]
 pub struct ShareList {
     pub shares: Vec<ShareSummary>,
-}
-
-impl ShareList {
-    pub fn of(store: &Store) -> Self {
-        Self { shares: list(store) }
-    }
 }
 
 /// The shares that left, newest first.

@@ -19,7 +19,7 @@ use crate::{
         sharing::carried::{self, Carried, Owner, Tie, notes_in},
     },
     sys::error::Result,
-    text::note::{Note, NoteId, Source, file_name},
+    text::note::{Note, NoteId, file_name},
 };
 
 /// What one transaction has to do.
@@ -178,8 +178,8 @@ impl Exchange {
             _ if own == base || own == theirs => theirs.clone(),
             _ if theirs == base => own.clone(),
             (Some(own), Some(theirs)) => {
-                let versions = [base.clone().unwrap_or_default(), own.clone(), theirs.clone()].map(Source::new);
-                let (bytes, asked) = merge_file(&note, versions.each_ref(), &mut self.notices)?;
+                let base = base.as_deref().unwrap_or_default();
+                let (bytes, asked) = merge_file(&note, [base, own, theirs], &mut self.notices)?;
                 if !asked.is_empty() {
                     self.disputed.push(Change::new(note.clone(), Some(bytes.clone()), Some(bytes.clone())));
                 }

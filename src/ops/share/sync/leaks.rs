@@ -41,21 +41,12 @@ pub struct LeakReport {
     pub history: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum LeakScope {
-    Notes,
-    NotesAndHistory,
-}
-
-pub fn check(store: &Store, scope: LeakScope) -> Result<LeakReport> {
+pub fn check(store: &Store, with_history: bool) -> Result<LeakReport> {
     let mut report = LeakReport { findings: in_notes(store), history: false };
-    if scope == LeakScope::Notes {
-        return Ok(report);
-    }
-    if matches!(store.git_history(), GitHistory::On | GitHistory::NotAdopted) {
+    if with_history && matches!(store.git_history(), GitHistory::On | GitHistory::NotAdopted) {
         report.findings.extend(release(store, Commits::All, ())?.err().unwrap_or_default());
         report.history = true;
-    } else {
+    } else if with_history {
         store.notify("The trunk has no git history of its own, so only the notes were checked.".into());
     }
     Ok(report)
@@ -114,7 +105,8 @@ fn in_note(store: &Store, note: &NoteId) -> Vec<Leak> {
     in_bytes(note, store.read(note).or_log("read a note for the leak check").flatten().unwrap_or_default())
 }
 
-fn in_notes(store: &Store) -> Vec<Leak> {
+/// The secrets in the notes of every open root.
+pub fn in_notes(store: &Store) -> Vec<Leak> {
     let (known, notes) = (secrets_to_sync(store), notes_of(&store.roots));
     let repeated = notes.par_iter().filter_map(|note| repeated_in(&known, note, &store.read(note).ok()??, None));
     joined(in_roots(store, &store.roots), repeated.collect())

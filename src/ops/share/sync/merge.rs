@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{fields, headings};
+use itertools::Itertools;
+
+use super::fields;
 use crate::{
     ops::{
         inbox::{Choice, Question, QuestionKind, apply_answers},
@@ -13,17 +15,14 @@ use crate::{
     text::{
         claims::headings_contrast,
         diff,
-        document::{BlockKind, Document, Fact, keys::label_key, setting::is_step},
+        document::{BlockKind, Document, Fact, Heading, keys::label_key, setting::is_step},
         note::{Edit, Note, NoteId, Source, is_markdown, privacy::FactKeys},
     },
 };
 
-/// Merges a file that both machines changed. Returns its bytes, and a question for each fact in dispute.
-pub fn merge_file(
-    note: &NoteId,
-    [base, ours, theirs]: [&Source; 3],
-    notices: &mut Vec<String>,
-) -> Result<(Vec<u8>, Vec<Question>)> {
+/// Merges a file from the base, our and their version. Returns its bytes, and a question for each fact in dispute.
+pub fn merge_file(note: &NoteId, versions: [&[u8]; 3], notices: &mut Vec<String>) -> Result<(Vec<u8>, Vec<Question>)> {
+    let [base, ours, theirs] = &versions.map(|bytes| Source::new(bytes.to_vec()));
     let path = &note.path;
     if !is_markdown(path) {
         let is_binary = ours.bytes().contains(&0);
@@ -62,9 +61,64 @@ fn common_headings(ours: &Source, theirs: &Source) -> Source {
     Source::new(base.into_bytes())
 }
 
+/// For each heading of the base, the position of the one that a side renamed it to.
+fn renames(base: &Document, side: &Document) -> Vec<Option<usize>> {
+    let lines = |document: &Document| -> Vec<String> {
+        document.headings.iter().map(|heading| format!("{} {}", heading.level, heading.title)).collect()
+    };
+    let (old, new) = (lines(base), lines(side));
+    let (old_set, new_set): (HashSet<_>, HashSet<_>) = (old.iter().collect(), new.iter().collect());
+    let keys = |document: &Document| {
+        let mut keys = vec![HashSet::new(); document.headings.len()];
+        for (fact, section) in document.facts.iter().filter_map(|fact| Some((fact, fact.section?))) {
+            keys[section].insert(fact.key());
+        }
+        keys
+    };
+    let (old_keys, new_keys) = (keys(base), keys(side));
+    let mut renamed = vec![None; old.len()];
+    let as_slices = [&old, &new].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
+    for (gone, come) in diff::changed_runs(&as_slices[0], &as_slices[1]) {
+        let mut next = come.start;
+        for at in gone.clone().filter(|at| !new_set.contains(&old[*at])) {
+            // One heading in the place of one other is its new name. Among several, the facts below them tell.
+            let is_its_new_name = |other: &usize| {
+                !old_set.contains(&new[*other])
+                    && side.headings[*other].level == base.headings[at].level
+                    && (gone.len() == 1 && come.len() == 1 || !old_keys[at].is_disjoint(&new_keys[*other]))
+            };
+            renamed[at] = (next..come.end).take(20).find(is_its_new_name);
+            next = renamed[at].map_or(next, |other| other + 1);
+        }
+    }
+    renamed
+}
+
+/// Gives each heading that both sides renamed our name on their side too, and asks which name it should have.
+/// This comes before the facts are merged, so that both sides' facts meet in one section.
+fn align_headings(note: &NoteId, [base, ours, theirs]: [&Source; 3]) -> Result<([Source; 2], Vec<Question>)> {
+    let [old, own, other] = [base, ours, theirs].map(|source| Document::of(source.text()));
+    let mut base_edits = Vec::new();
+    let mut their_edits = Vec::new();
+    let mut questions = Vec::new();
+    let our_line = |heading: &Heading| ours.text()[heading.span.clone()].trim_end().to_owned() + "\n";
+    for ((was, mine), yours) in old.headings.iter().zip(renames(&old, &own)).zip(renames(&old, &other)) {
+        let (Some(mine), Some(yours)) = (mine, yours) else { continue };
+        let (mine, yours) = (&own.headings[mine], &other.headings[yours]);
+        base_edits.push(Edit::new(was.span.clone(), our_line(mine)));
+        their_edits.push(Edit::new(yours.span.clone(), our_line(mine)));
+        if mine.title != yours.title {
+            let (mine, yours) = (own.place_heading(mine), other.place_heading(yours));
+let question = Question::new(QuestionKind::Conflict, note.clone(), Some(mine), yours);
+            questions.push(Question { base: Some(old.place_heading(was)), ..question });
+        }
+    }
+    Ok(([Source::new(base.splice(base_edits)?), Source::new(theirs.splice(their_edits)?)], questions))
+}
+
 /// The note with all that is not in dispute, and a question for each fact that is.
 fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Result<(Vec<u8>, Vec<Question>)> {
-    let ([base, theirs], mut questions) = headings::reconcile(note, base, ours, theirs)?;
+    let ([base, theirs], mut questions) = align_headings(note, [base, ours, theirs])?;
     let (base, theirs) = (&base, &theirs);
     // Lines first, which also carries headings. Ours stand where both changed the same ones.
     let (merged, overlaps) = ours.merge_over(base, theirs)?;
@@ -96,19 +150,15 @@ fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Result
     for (filed, outcome) in theirs.iter().zip(reconciled.outcomes) {
         questions.extend(match outcome {
             FactOutcome::Add => Some(ask(QuestionKind::Add, None, filed)),
-            FactOutcome::Conflict { mine: Some(at), base: earlier }
-                if let earlier = earlier.map(|at| base[at].fact.clone())
-                    && earlier.as_ref().is_none_or(|earlier| earlier.key != now[at].fact.key)
-                    && only_adds_sub_items(&now[at].fact, earlier.as_ref(), &filed.fact) =>
-            {
-                Some(Question { base: earlier, ..ask(QuestionKind::Add, Some(&now[at]), filed) })
-            }
             FactOutcome::Conflict { mine, base: earlier } => {
-                let question = Question {
-                    base: earlier.map(|at| base[at].fact.clone()),
-                    ..ask(QuestionKind::Conflict, mine.map(|at| &now[at]), filed)
-                };
-                Some(Question { answer: question.suggestion(), ..question })
+                let (mine, earlier) = (mine.map(|at| &now[at]), earlier.map(|at| base[at].fact.clone()));
+                let only_adds = mine.is_some_and(|mine| {
+                    earlier.as_ref().is_none_or(|earlier| earlier.key != mine.fact.key)
+                        && only_adds_sub_items(&mine.fact, earlier.as_ref(), &filed.fact)
+                });
+                let kind = if only_adds { QuestionKind::Add } else { QuestionKind::Conflict };
+                let question = Question { base: earlier, ..ask(kind, mine, filed) };
+                Some(Question { answer: question.suggestion().or(question.answer), ..question })
             }
             _ => None,
         });
@@ -140,14 +190,7 @@ fn identity(filed: &Filed) -> (Hash, Option<(usize, String)>) {
 
 /// Both sides may have added one fact at two places in a section.
 fn without_doubled_additions(merged: Source, sides: [&Source; 2]) -> Result<Source> {
-    let tally = |source: &Source| {
-        let mut tally = HashMap::<_, usize>::new();
-        for filed in facts_of("", source.text()) {
-            *tally.entry(filed.fact.id()).or_default() += 1;
-        }
-        tally
-    };
-    let [ours, theirs] = sides.map(tally);
+    let [ours, theirs] = sides.map(|side| facts_of("", side.text()).iter().counts_by(|filed| filed.fact.id()));
     let document = Document::of(merged.text());
     let mut seen = HashMap::<_, usize>::new();
     let is_surplus = |fact: &&Fact| {
@@ -169,13 +212,9 @@ fn without_second_places(merged: Source, sides: [&Source; 3]) -> Result<Source> 
     let [base, ours, theirs] = sides.map(|source| Document::of(source.text()));
     let document = Document::of(merged.text());
     let [in_base, in_ours, in_theirs, in_merged] = [&base, &ours, &theirs, &document].map(|document| {
-        let mut by_key = HashMap::<_, Vec<&Fact>>::new();
-        for fact in document.facts.iter().filter(|fact| {
-            matches!(fact.kind, BlockKind::Item | BlockKind::Paragraph) && !fact.is_lead_in() && !is_step(fact)
-        }) {
-            by_key.entry((fact.key(), fact.lead.map(label_key))).or_default().push(fact);
-        }
-        by_key
+        let is_prose = |fact: &Fact| matches!(fact.kind, BlockKind::Item | BlockKind::Paragraph);
+        let movable = document.facts.iter().filter(|fact| is_prose(fact) && !fact.is_lead_in() && !is_step(fact));
+        movable.into_group_map_by(|fact| (fact.key(), fact.lead.map(label_key)))
     });
     let mut edits = Vec::new();
     for (key, places) in &in_merged {

@@ -21,6 +21,9 @@ use crate::{
     text::note::{is_markdown, without_ending},
 };
 
+/// By folder of `projects/`.
+pub type Claims = BTreeMap<String, Claim>;
+
 fn project_folders(store: &Store) -> Vec<String> {
     if store.discovers { files::names_in(&store.trunk().dir.join("projects")) } else { Vec::new() }
 }
@@ -31,9 +34,13 @@ fn owners<'a>(store: &'a Store, folder: &str) -> Vec<&'a Project> {
     projects.open.iter().chain(&projects.hidden).filter(|project| project.owns_folder(folder)).collect()
 }
 
-fn write_claim(store: &Store, folder: &str, claim: &Claim) -> Result<Write> {
-    let note = store.trunk().note(Claim::path(folder));
-    Ok(Write::new(note.clone(), store.read(&note)?.as_deref(), Some(files::to_json(claim)?)))
+/// The writes of those claims that are no longer as they were `before`.
+fn write_changed(store: &Store, claims: &Claims, before: &Claims) -> Result<Vec<Write>> {
+    let write = |(folder, claim): (&String, &Claim)| {
+        let note = store.trunk().note(Claim::path(folder));
+        Ok(Write::new(note.clone(), store.read(&note)?.as_deref(), Some(files::to_json(claim)?)))
+    };
+    claims.iter().filter(|(folder, claim)| before.get(*folder) != Some(claim)).map(write).collect()
 }
 
 /// Adds a project to a claim, and confirms the notes that it is known to have written.
@@ -78,19 +85,11 @@ pub fn record_claims(store: &Store, remote: &Remote) -> Result<()> {
             }
         }
     }
-    let changed = claims.iter().filter(|(folder, claim)| before.get(*folder) != Some(claim));
-    let writes: Vec<_> = changed.map(|(folder, claim)| write_claim(store, folder, claim)).collect::<Result<_>>()?;
+    let writes = write_changed(store, &claims, &before)?;
     if !writes.is_empty() {
         store.commit(Transaction::new(OperationKind::Upkeep, "Record whose each project's folder is", writes))?;
     }
     Ok(())
-}
-
-pub struct Parted {
-    /// One about each folder that notes moved out of.
-    pub sentences: Vec<String>,
-    /// By folder: the claims that the remote changed, as the merge is to leave them.
-    pub incoming: BTreeMap<String, Claim>,
 }
 
 struct Parting<'a> {
@@ -98,19 +97,20 @@ struct Parting<'a> {
     remote: &'a Remote,
     divergence: Divergence,
     record: Namesakes,
-    /// By folder, with the remote's in the place of ours.
-    claims: BTreeMap<String, Claim>,
+    /// With the remote's in the place of ours.
+    claims: Claims,
     /// The folders whose claim the remote changed.
     incoming: BTreeSet<String>,
     moves: BTreeMap<String, String>,
     /// What stays in the place of a moved note that another machine wrote in too.
     staying: BTreeMap<String, Vec<u8>>,
-    sentences: Vec<String>,
+    notices: &'a mut Vec<String>,
 }
 
 /// Moves this machine's notes out of the folders that another repository has claimed. The trunk must be saved first.
-pub fn make_way(store: &Store, remote: &Remote) -> Result<Parted> {
-    let (divergence, ours) = (store.divergence_or_none(remote)?, Claim::all(&store.trunk().dir));
+/// Returns the claims that the remote changed, as the merge is to leave them.
+pub fn make_way(store: &Store, remote: &Remote, notices: &mut Vec<String>) -> Result<Claims> {
+    let (divergence, ours) = (store.divergence(remote)?, Claim::all(&store.trunk().dir));
     let (mut claims, mut incoming) = (ours.clone(), BTreeSet::new());
     for file in &divergence.files {
         if let Some((folder, bytes)) = Claim::folder_at(&file.path).zip(file.theirs.as_ref()) {
@@ -119,19 +119,19 @@ pub fn make_way(store: &Store, remote: &Remote) -> Result<Parted> {
         }
     }
     let (before, unchanged) = (Namesakes::file(store).load()?.unwrap_or_default(), claims.clone());
-    let (record, (moves, staying, sentences)) = (before.clone(), Default::default());
-    let mut parting = Parting { store, remote, divergence, record, claims, incoming, moves, staying, sentences };
+    let (record, (moves, staying)) = (before.clone(), Default::default());
+    let mut parting = Parting { store, remote, divergence, record, claims, incoming, moves, staying, notices };
     for folder in project_folders(store) {
         parting.settle(&folder)?;
     }
     parting.mark_arrivals()?;
     parting.commit(&ours)?;
-    let Parting { record, mut claims, incoming, sentences, .. } = parting;
+    let Parting { record, mut claims, incoming, .. } = parting;
     if record != before {
         Namesakes::file(store).save(&record)?;
     }
     claims.retain(|folder, claim| incoming.contains(folder) && unchanged.get(folder) != Some(claim));
-    Ok(Parted { sentences, incoming: claims })
+    Ok(claims)
 }
 
 impl Parting<'_> {
@@ -205,9 +205,8 @@ impl Parting<'_> {
         }
         if self.moves.len() > before {
             let notes = count(self.moves.len() - before, "note");
-            self.sentences.push(format!(
-                "{prefix} is another repository's on another machine, so {notes} moved to projects/{to}/."
-            ));
+            let cause = format!("{prefix} is another repository's on another machine");
+            self.notices.push(format!("{cause}, so {notes} moved to projects/{to}/."));
             if project.repository.has_evidence() {
                 self.claims.entry(to).or_insert_with(|| Claim::of(project));
             }
@@ -238,7 +237,7 @@ impl Parting<'_> {
             let may_differ = |project: &&Project| !project.is_said_to_be(&Fingerprint::UNKNOWN);
             if file.ours.is_some() && !self.moves.contains_key(path) && owners(store, folder).iter().any(may_differ) {
                 let to = self.free_path(path);
-                self.sentences.push(format!("Another machine has a {path} too, so this one's is now {to}."));
+                self.notices.push(format!("Another machine has a {path} too, so this one's is now {to}."));
                 self.moves.insert(path.clone(), to);
             }
         }
@@ -259,12 +258,11 @@ impl Parting<'_> {
     }
 
     /// Writes the moves, and the claims that are no longer as in `ours` and that the merge will not write.
-    fn commit(&self, ours: &BTreeMap<String, Claim>) -> Result<()> {
+    fn commit(&self, ours: &Claims) -> Result<()> {
         let (store, trunk) = (self.store, self.store.trunk());
-        let own = self.claims.iter().filter(|(folder, _)| !self.incoming.contains(*folder));
-        let changed = own.filter(|(folder, claim)| ours.get(*folder) != Some(claim));
-        let mut writes: Vec<_> =
-            changed.map(|(folder, claim)| write_claim(store, folder, claim)).collect::<Result<_>>()?;
+        let mut own = self.claims.clone();
+        own.retain(|folder, _| !self.incoming.contains(folder));
+        let mut writes = write_changed(store, &own, ours)?;
         if !self.moves.is_empty() {
             let moves = self.moves.iter().map(|(from, to)| (trunk.note(from), trunk.note(to))).collect();
             let catalog = Catalog::load(store);

@@ -87,12 +87,10 @@ impl AddPlan {
         for root in roots {
             plan.roots.push(root.id.clone());
             for note in corpus::walk(root).notes.into_iter().map(|note| root.note(note.path)) {
-                match leaks::first_in(&known, &note, &store.read(&note)?.unwrap_or_default()) {
-                    Some(leak) => plan.held_back.push(leak.describe(store)),
-                    None if store.write_target(&note).is_ok_and(|target| target == note) => {
-                        plan.files.push(note.to_string())
-                    }
-                    None => {}
+                if let Some(leak) = leaks::first_in(&known, &note, &store.read(&note)?.unwrap_or_default()) {
+                    plan.held_back.push(leak.describe(store));
+                } else if store.write_target(&note).is_ok_and(|target| target == note) {
+                    plan.files.push(note.to_string());
                 }
             }
         }

@@ -18,7 +18,7 @@ use crate::{
     },
 };
 
-/// A push that has passed the leak check.
+/// A push that has passed the leak check. After [`Self::commit`], it is the report of what was sent.
 #[derive(Debug, Serialize)]
 pub struct PushPlan {
     pub remote: String,
@@ -32,11 +32,6 @@ pub struct PushPlan {
     #[serde(skip)]
     head: Outgoing<String>,
 }
-
-/// A push that was carried out.
-#[derive(Debug, Serialize)]
-#[serde(transparent)]
-pub struct PushReport(PushPlan);
 
 impl PushPlan {
     /// Saves the trunk, and checks every commit that would leave.
@@ -85,19 +80,17 @@ impl PushPlan {
         format!("Push these {files}, with their history, to {}? They go unencrypted.", self.remote)
     }
 
-    pub fn commit(self, store: &Store) -> Result<PushReport> {
+    pub fn commit(self, store: &Store) -> Result<Self> {
         if self.commits > 0 {
             store.push(&self.target, &self.head)?;
         }
-        Ok(PushReport(self))
+        Ok(self)
     }
-}
 
-impl PushReport {
     pub fn sentence(&self) -> String {
-        match self.0.commits {
+        match self.commits {
             0 => "The remote has everything already.".into(),
-            commits => format!("Pushed {} to {}.", count(commits, "commit"), self.0.remote),
+            commits => format!("Pushed {} to {}.", count(commits, "commit"), self.remote),
         }
     }
 }

@@ -1,7 +1,5 @@
 //! Fetches the remote's commits, and merges them into the trunk as one operation that can be undone.
 
-use std::collections::BTreeMap;
-
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -54,6 +52,11 @@ impl SyncResult {
         }
         sentences
     }
+
+    /// Adds what the merge did to an error from the push, since the merge stands.
+    pub fn explain(&self, error: Error) -> Error {
+        Error { hint: format!("{} {}", self.sentences().join(" "), error.hint), ..error }
+    }
 }
 
 pub(super) fn require_no_conflicts(store: &Store) -> Result<()> {
@@ -76,10 +79,9 @@ pub fn receive(store: &Store) -> Result<SyncResult> {
     if result.proposal.is_none() {
         provenance::record_absorbed(store)?;
         store.save()?;
-        let parted = namesakes::make_way(store, &remote)?;
-        result.notices.extend(parted.sentences);
+        let claims = namesakes::make_way(store, &remote, &mut result.notices)?;
         store.save()?;
-        merge_remote(store, &remote, &parted.incoming, &mut result)?;
+        merge_remote(store, &remote, &claims, &mut result)?;
     }
     if result.proposal.is_none() {
         // Only now is it known which copies the other machines have made.
@@ -126,14 +128,10 @@ fn exchange(store: &Store, remote: &Remote, ties: Ties, result: &mut SyncResult)
 }
 
 /// Merges in memory, applies through the transaction, and records the merge. `claims` are the remote's with our part added.
-fn merge_remote(
-    store: &Store,
-    remote: &Remote,
-    claims: &BTreeMap<String, Claim>,
-    result: &mut SyncResult,
-) -> Result<()> {
+fn merge_remote(store: &Store, remote: &Remote, claims: &namesakes::Claims, result: &mut SyncResult) -> Result<()> {
     let lock = store.lock()?;
-    let Some(divergence) = store.divergence(remote)? else { return Ok(()) };
+    let divergence = store.divergence(remote)?;
+    let Some(tips) = divergence.tips else { return Ok(()) };
     let (before, mut exchange) = (Carried::load(store)?, Exchange::default());
     let mut carried = before.clone();
     let (mut writes, mut merged) = (Vec::new(), Vec::new());
@@ -147,8 +145,8 @@ fn merge_remote(
         } else if file.ours == file.base || claimed.is_some() || carried::is_about_file(path) {
             (file.theirs.clone(), Vec::new())
         } else if let (Some(ours), Some(theirs)) = (&file.ours, &file.theirs) {
-            let versions = [file.base.clone().unwrap_or_default(), ours.clone(), theirs.clone()].map(Source::new);
-            let (bytes, asked) = merge_file(&note, versions.each_ref(), &mut result.notices)?;
+            let base = file.base.as_deref().unwrap_or_default();
+            let (bytes, asked) = merge_file(&note, [base, ours, theirs], &mut result.notices)?;
             (Some(bytes), asked)
         } else {
             result.notices.push(format!("{path} was deleted on one machine and edited on the other, so it stays."));
@@ -178,7 +176,7 @@ fn merge_remote(
     let is_bookkeeping = |path: &str| carried::is_copy(path) || Claim::folder_at(path).is_some();
     result.changed.extend(merged.iter().map(|(path, _)| path.clone()).filter(|path| !is_bookkeeping(path)));
     result.operation = carry_out(store, &lock, transaction, exchange, result)?.or(result.operation);
-    store.record_merge(&lock, &divergence, &merged)
+    store.record_merge(&lock, tips, &merged)
 }
 
 /// Commits a transaction together with an exchange's writes and questions.

@@ -9,7 +9,6 @@ use crate::{
         sharing::carried::{self, Carried, OwnMemory, Owner, Tie, notes_in},
     },
     sys::{display::shell_word, error::Result, files},
-    text::note::NoteId,
 };
 
 /// Goes into each copy, whose files keep their names: many a global gitignore names `CLAUDE.md`.
@@ -58,7 +57,7 @@ impl<'a> Tying<'a> {
         if tied.is_empty() {
             return Ok(());
         }
-        let divergence = self.store.divergence_or_none(remote)?;
+        let divergence = self.store.divergence(remote)?;
         let mut lost = BTreeSet::new();
         for (memory, tie) in &tied {
             let owner_in = |bytes: &Option<Vec<u8>>| serde_json::from_slice::<Owner>(bytes.as_ref()?).ok();
@@ -134,9 +133,8 @@ impl<'a> Tying<'a> {
                 }
                 Some(_) => {
                     let command = root.project.as_ref().map_or("--global".into(), |id| shell_word(id));
-                    self.notices.push(format!(
-                        "Another machine syncs {what}. To merge this one's with it, run `brain sync add {command}`."
-                    ));
+                    let hint = format!("To merge this one's with it, run `brain sync add {command}`.");
+                    self.notices.push(format!("Another machine syncs {what}. {hint}"));
                     continue;
                 }
                 None if is_added => {
@@ -151,18 +149,17 @@ impl<'a> Tying<'a> {
     }
 
     pub fn writes(&self) -> Result<Vec<Write>> {
-        let write = |note: NoteId, content| Ok(Write::new(note.clone(), self.store.read(&note)?.as_deref(), content));
-        let gone = self.stored.keys().filter(|name| !self.copies.contains_key(*name));
-        let mut writes: Vec<_> =
-            gone.map(|name| write(carried::about_file(self.store, name), None)).collect::<Result<_>>()?;
-        for (name, owner) in self.copies.iter().filter(|(name, owner)| self.stored.get(*name) != Some(owner)) {
-            writes.push(write(carried::about_file(self.store, name), Some(files::to_json(owner)?))?);
+        let names = BTreeSet::from_iter(self.stored.keys().chain(self.copies.keys()));
+        let mut writes = self.withdrawals.clone();
+        for name in names.into_iter().filter(|name| self.stored.get(*name) != self.copies.get(*name)) {
+            let note = carried::about_file(self.store, name);
+            let content = self.copies.get(name).map(files::to_json).transpose()?;
+            writes.push(Write::new(note.clone(), self.store.read(&note)?.as_deref(), content));
         }
         for name in self.copies.keys() {
             let gitignore = self.store.trunk().note(format!("{}/{name}/.gitignore", carried::COPIES));
             writes.extend(self.store.read(&gitignore)?.is_none().then(|| Write::create(gitignore, GITIGNORE)));
         }
-        writes.extend(self.withdrawals.iter().cloned());
         Ok(writes)
     }
 }

@@ -9,7 +9,7 @@ use crate::{
             merge,
             relocate::MovePlan,
         },
-        share::forget::ForgetPlan,
+        share::forget,
     },
     sys::display::count,
     text::note::{NoteId, NoteType},
@@ -138,9 +138,8 @@ fn set_labels(notes: Vec<NoteId>, labels: Labels) -> Command {
 }
 
 pub fn ask_to_forget(note: NoteId, context: &Context) -> Command {
-    let plan = ForgetPlan { note };
-    let question = plan.question(context.store());
+    let question = forget::question(context.store(), &note);
     let forget =
-        Command::write_and_say(Touches::Notes, move |store| Ok(plan.commit(store)?.sentences(store).join(" ")));
+        Command::write_and_say(Touches::Notes, move |store| Ok(forget::purge(store, &note)?.sentences(store).join(" ")));
     Dialog::confirm(question, forget).into()
 }
