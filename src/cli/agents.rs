@@ -149,7 +149,9 @@ fn connectable_agent() -> impl TypedValueParser<Value = &'static Agent> {
 
 pub fn run(store: &Store, out: Output, command: Agents) -> Result<Exit> {
     match command {
-        Agents::Hooks { action: None, tool } => out.print(store, &connect::instructions(store, tool)?, print_instructions),
+        Agents::Hooks { action: None, tool } => {
+            out.print(store, &connect::instructions(store, tool)?, print_instructions)
+        }
         Agents::Hooks { action: Some(Hooks::Install { yes, no_statusline, no_mcp }), tool } => {
             let declined = [no_statusline.then_some(SettingsPart::StatusLine), no_mcp.then_some(SettingsPart::Server)];
             let declined: Vec<_> = declined.into_iter().flatten().collect();
@@ -187,10 +189,10 @@ pub fn capsule(paths: &Paths, out: Output, format: Format) -> Result<Exit> {
 }
 
 fn print_instructions(page: &mut Page, _: &Store, instructions: &connect::Instructions) {
-        for snippet in &instructions.connection.files {
-            page.line(Accent, format!("# For {}", snippet.file)).verbatim(&format!("{}\n\n", snippet.text.trim_end()));
-        }
-        page.say(instructions.connection.automatic);
+    for snippet in &instructions.connection.files {
+        page.line(Accent, format!("# For {}", snippet.file)).verbatim(&format!("{}\n\n", snippet.text.trim_end()));
+    }
+    page.say(instructions.connection.automatic);
 }
 
 fn rewire(store: &Store, out: Output, plan: SettingsPlan, yes: bool) -> Result<Exit> {
@@ -263,18 +265,18 @@ fn drain(store: &Store, out: Output) -> Result<Exit> {
 }
 
 fn print_audit(page: &mut Page, store: &Store, report: &AuditReport) {
-        for audited in report.conversations.iter().take(MAX_LISTED) {
-            let tone = if audited.status == ConversationStatus::Missed { Warn } else { Accent };
-            let remark = audited.reason.as_deref().or(audited.proposal.as_deref()).unwrap_or_default();
-            page.put(tone, format!("{:<10}", audited.status.label()))
-                .put(Muted, format!("{:<13}", store.clock.ago(audited.at)))
-                .put(Plain, audited.path.as_ref().unwrap_or(&audited.project))
-                .line(Muted, format!("  {remark}"));
-        }
-        page.say(report.summary());
-        if report.missed > 0 {
-            page.line(Muted, "`brain audit --recover` archives those that were missed.");
-        }
+    for audited in report.conversations.iter().take(MAX_LISTED) {
+        let tone = if audited.status == ConversationStatus::Missed { Warn } else { Accent };
+        let remark = audited.reason.as_deref().or(audited.proposal.as_deref()).unwrap_or_default();
+        page.put(tone, format!("{:<10}", audited.status.label()))
+            .put(Muted, format!("{:<13}", store.clock.ago(audited.at)))
+            .put(Plain, audited.path.as_ref().unwrap_or(&audited.project))
+            .line(Muted, format!("  {remark}"));
+    }
+    page.say(report.summary());
+    if report.missed > 0 {
+        page.line(Muted, "`brain audit --recover` archives those that were missed.");
+    }
 }
 
 fn credit(store: &Store, out: Output) -> Result<Exit> {
@@ -287,14 +289,14 @@ fn credit(store: &Store, out: Output) -> Result<Exit> {
 }
 
 fn print_utility(page: &mut Page, store: &Store, utility: &Utility) {
-        for (title, list) in [
-            ("Most used", &utility.most_used),
-            ("Suggested, never opened", &utility.never_opened),
-            ("Unused", &utility.unused),
-        ] {
-            page.line(Strong, format!("{title}: {}", list.len()));
-            for counted in list.iter().take(MAX_LISTED) {
-                page.put(Plain, format!("  {}  ", store.label(&counted.note))).line(Muted, counted.usage.words());
-            }
+    for (title, list) in [
+        ("Most used", &utility.most_used),
+        ("Suggested, never opened", &utility.never_opened),
+        ("Unused", &utility.unused),
+    ] {
+        page.line(Strong, format!("{title}: {}", list.len()));
+        for counted in list.iter().take(MAX_LISTED) {
+            page.put(Plain, format!("  {}  ", store.label(&counted.note))).line(Muted, counted.usage.words());
         }
+    }
 }

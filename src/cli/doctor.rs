@@ -117,17 +117,17 @@ fn dismiss(store: &Store, out: Output, dismissal: Dismissal, findings: Findings)
 }
 
 fn explain(page: &mut Page, _: &Store, check: &Check) {
-        page.put(Strong, check.title).line(Muted, format!("  {}", check.id)).say("");
-        let repair = check.repair.unwrap_or("None");
-        for (label, text) in [("Finds", check.finds), ("Why", check.why), ("Repair", repair)] {
-            page.put(Muted, format!("{label:<8}")).say(text);
-        }
-        if !check.reasons.is_empty() {
-            page.say("").say("A finding is minor, and listed only by `--all`, for these reasons:");
-        }
-        for reason in check.reasons {
-            page.put(Accent, format!("  {}", reason.id())).say(format!(": {}", reason.description()));
-        }
+    page.put(Strong, check.title).line(Muted, format!("  {}", check.id)).say("");
+    let repair = check.repair.unwrap_or("None");
+    for (label, text) in [("Finds", check.finds), ("Why", check.why), ("Repair", repair)] {
+        page.put(Muted, format!("{label:<8}")).say(text);
+    }
+    if !check.reasons.is_empty() {
+        page.say("").say("A finding is minor, and listed only by `--all`, for these reasons:");
+    }
+    for reason in check.reasons {
+        page.put(Accent, format!("  {}", reason.id())).say(format!(": {}", reason.description()));
+    }
 }
 
 fn print_next_steps(page: &mut Page, report: &Report, listing: Listing) {

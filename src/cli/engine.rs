@@ -204,11 +204,12 @@ fn update(store: &Store, out: Output, args: &Update) -> Result<UpdateReport> {
 }
 
 fn print_uninstalled(page: &mut Page, store: &Store, report: &uninstall::Uninstalled) {
-        print_extras(page, &report.extras);
+    print_extras(page, &report.extras);
     for place in &report.removed {
         page.put(Good, "removed   ").say(store.paths.tilde(place));
     }
-    let [notes, history, config] = [&report.trunk, &report.history, &store.paths.config].map(|it| store.paths.tilde(it));
+    let [notes, history, config] =
+        [&report.trunk, &report.history, &store.paths.config].map(|it| store.paths.tilde(it));
     page.say(format!("Your notes stay in {notes}, their history in {history}, and any settings in {config}."));
     if report.is_program_left {
         let hint = "If cargo put it there, run `cargo uninstall brain-console`.";

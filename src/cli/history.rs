@@ -65,14 +65,18 @@ pub fn run(store: &Store, out: Output, command: Timeline) -> Result<Exit> {
     let find = |typed: &str| versions::find_note(store, typed);
     match command {
         Timeline::Log { operation: Some(id), .. } => out.print(store, &history::show(store, &id)?, print_operation),
-        Timeline::Log { limit, all: include_outside, .. } => out.print(store, &history::list(store, LogRequest { limit, include_outside }), print_log),
+        Timeline::Log { limit, all: include_outside, .. } => {
+            out.print(store, &history::list(store, LogRequest { limit, include_outside }), print_log)
+        }
         Timeline::Undo { operation } => {
             let undone = history::undo(store, operation.as_deref())?;
             out.say(&undone, format!("Undid \"{}\". Redo it with `brain undo {}`.", undone.title, undone.operation))
         }
         Timeline::History { note } => out.print(store, &versions::history(store, &find(&note)?)?, print_versions),
         Timeline::Blame { note } => out.print(store, &blame::blame(store, &find(&note)?)?, print_blame),
-        Timeline::Restore { note, version } => out.sum_up(&versions::restore_named(store, &find(&note)?, &version)?, |done| done.sentence(store)),
+        Timeline::Restore { note, version } => {
+            out.sum_up(&versions::restore_named(store, &find(&note)?, &version)?, |done| done.sentence(store))
+        }
         Timeline::Save => out.sum_up(&history::save(store)?, |saved| saved.sentence()),
         Timeline::Forget { path, yes } => {
             let note = forget::find(store, &path)?;
@@ -85,37 +89,36 @@ pub fn run(store: &Store, out: Output, command: Timeline) -> Result<Exit> {
 }
 
 fn print_log(page: &mut Page, store: &Store, list: &history::OperationList) {
-        for operation in &list.operations {
-            page.put(Accent, format!("{:>4}  ", operation.id.to_string()));
-            page.put(Muted, format!("{:<12} {:<8}", store.clock.ago(operation.at), operation.actor.label()));
-            page.put(Plain, &operation.title).line(Muted, if operation.undone { " (undone)" } else { "" });
-        }
-        if list.operations.is_empty() {
-            page.say("Nothing has been done here yet.");
-        }
+    for operation in &list.operations {
+        page.put(Accent, format!("{:>4}  ", operation.id.to_string()));
+        page.put(Muted, format!("{:<12} {:<8}", store.clock.ago(operation.at), operation.actor.label()));
+        page.put(Plain, &operation.title).line(Muted, if operation.undone { " (undone)" } else { "" });
+    }
+    if list.operations.is_empty() {
+        page.say("Nothing has been done here yet.");
+    }
 }
 
 fn print_operation(page: &mut Page, store: &Store, report: &history::OperationReport) {
-        page.put(Strong, &report.title)
-            .line(Muted, format!("  {}, {}", report.actor.label(), store.clock.ago(report.at)));
-        for change in &report.changes {
-            print_change(page.say(""), store, change);
-        }
+    page.put(Strong, &report.title).line(Muted, format!("  {}, {}", report.actor.label(), store.clock.ago(report.at)));
+    for change in &report.changes {
+        print_change(page.say(""), store, change);
+    }
 }
 
 fn print_versions(page: &mut Page, store: &Store, history: &versions::NoteHistory) {
-        for version in &history.versions {
-            page.put(Accent, format!("{}  ", version.id)).say(version.describe(store.clock));
-        }
-        let label = store.label(&history.note);
-        page.line(Muted, format!("Go back to one with `brain restore {} VERSION`.", shell_word(&label)));
+    for version in &history.versions {
+        page.put(Accent, format!("{}  ", version.id)).say(version.describe(store.clock));
+    }
+    let label = store.label(&history.note);
+    page.line(Muted, format!("Go back to one with `brain restore {} VERSION`.", shell_word(&label)));
 }
 
 fn print_blame(page: &mut Page, _: &Store, blame: &blame::Blame) {
-        for run in blame.lines.chunk_by(|a, b| a.description == b.description && a.version == b.version) {
-            page.put(Accent, format!("{}  ", run[0].version)).line(Muted, &run[0].description);
-            for line in run {
-                page.put(Muted, format!("{:>8}  ", line.line)).say(&line.text);
-            }
+    for run in blame.lines.chunk_by(|a, b| a.description == b.description && a.version == b.version) {
+        page.put(Accent, format!("{}  ", run[0].version)).line(Muted, &run[0].description);
+        for line in run {
+            page.put(Muted, format!("{:>8}  ", line.line)).say(&line.text);
         }
+    }
 }

@@ -79,7 +79,7 @@ pub fn run(store: &Store, out: Output, action: Option<Inbox>) -> Result<Exit> {
         }
         Some(Inbox::Refresh { id, drop_overlaps }) => {
             let overlaps = if drop_overlaps { Overlaps::Drop } else { Overlaps::Refuse };
-let refreshed = inbox::refresh_and_show(store, &id, overlaps)?;
+            let refreshed = inbox::refresh_and_show(store, &id, overlaps)?;
             match &refreshed.report {
                 Some(report) => out.show(&refreshed, |page| print_proposal(page, store, report)),
                 None => out.say(&refreshed, "Nothing of it is left to do, so it is withdrawn."),

@@ -123,11 +123,11 @@ pub fn run(store: &Store, out: Output, action: Knit) -> Result<Exit> {
             out.show(&sent, |page| page.verbatim(&sent.instructions()))
         }
         Knit::Pull { code, file, project } => {
-    let code = if code == "-" { read_input("-".as_ref())?.into_text() } else { code };
-    let sealed = file.as_deref().map(read_input).transpose()?.map(|source| source.into_text());
-    let bundle = pull::fetch(store, &code, sealed)?;
-    out.print(store, &pull::pull(store, &bundle, project.as_deref())?, print_pulled)
-}
+            let code = if code == "-" { read_input("-".as_ref())?.into_text() } else { code };
+            let sealed = file.as_deref().map(read_input).transpose()?.map(|source| source.into_text());
+            let bundle = pull::fetch(store, &code, sealed)?;
+            out.print(store, &pull::pull(store, &bundle, project.as_deref())?, print_pulled)
+        }
         Knit::Resolve { conflict, note, keep, text } => {
             let choice = match keep {
                 Some(Keep::Mine | Keep::First) => Some(Choice::Mine),
@@ -208,20 +208,18 @@ fn print_pulled(page: &mut Page, store: &Store, pulled: &pull::Pulled) {
 }
 
 fn print_waiting(page: &mut Page, store: &Store, waiting: &review::WaitingConflicts) {
-                for conflict in &waiting.conflicts {
-                    print_conflict(page, store, conflict);
-                }
-                let conflicts = count(waiting.conflicts.len(), "conflict");
-                page.say(format!("{conflicts} in {}.", count(waiting.proposals.len(), "proposal")));
+    for conflict in &waiting.conflicts {
+        print_conflict(page, store, conflict);
+    }
+    let conflicts = count(waiting.conflicts.len(), "conflict");
+    page.say(format!("{conflicts} in {}.", count(waiting.proposals.len(), "proposal")));
 }
 
 fn print_list(page: &mut Page, store: &Store, list: &ShareList) {
-                for share in &list.shares {
-                    page.put(Accent, &share.id)
-                        .put(Strong, format!("  {}  ", share.project))
-                        .line(Muted, share.describe(store));
-                }
-                if list.shares.is_empty() {
-                    page.say("Nothing is shared. Share a project with `brain knit share PROJECT`.");
-                }
+    for share in &list.shares {
+        page.put(Accent, &share.id).put(Strong, format!("  {}  ", share.project)).line(Muted, share.describe(store));
+    }
+    if list.shares.is_empty() {
+        page.say("Nothing is shared. Share a project with `brain knit share PROJECT`.");
+    }
 }

@@ -73,7 +73,9 @@ pub struct Filter {
 
 pub fn run(store: &Store, out: Output, command: Notes) -> Result<Exit> {
     match command {
-        Notes::List(Filter { project, kind }) => out.print(store, &read::list(store, &Catalog::load(store), project.as_deref(), kind), print_list),
+        Notes::List(Filter { project, kind }) => {
+            out.print(store, &read::list(store, &Catalog::load(store), project.as_deref(), kind), print_list)
+        }
         Notes::Show { note } => out.print(store, &read::show(store, &note)?, print_note),
         Notes::Remember { text, name, project, kind } => {
             let text = if text == ["-"] { read_input("-".as_ref())?.into_text() } else { text.join(" ") };
@@ -91,38 +93,38 @@ pub fn run(store: &Store, out: Output, command: Notes) -> Result<Exit> {
 }
 
 fn print_list(page: &mut Page, store: &Store, list: &NoteList) {
-        let labels: Vec<_> = list.notes.iter().map(|summary| store.label(summary.note)).collect();
-        let width = labels.iter().map(|label| label.width()).max().unwrap_or(0).min(44);
-        for (label, summary) in labels.iter().zip(&list.notes) {
-            let gap = " ".repeat(width.saturating_sub(label.width()) + 2);
-            page.put(Plain, label).put(Plain, gap).line(Muted, clip(&summary.meta.description, 80));
-        }
-        if list.notes.is_empty() {
-            page.say("No notes. Write one with `brain remember TEXT`, or try `brain demo`.");
-        }
+    let labels: Vec<_> = list.notes.iter().map(|summary| store.label(summary.note)).collect();
+    let width = labels.iter().map(|label| label.width()).max().unwrap_or(0).min(44);
+    for (label, summary) in labels.iter().zip(&list.notes) {
+        let gap = " ".repeat(width.saturating_sub(label.width()) + 2);
+        page.put(Plain, label).put(Plain, gap).line(Muted, clip(&summary.meta.description, 80));
+    }
+    if list.notes.is_empty() {
+        page.say("No notes. Write one with `brain remember TEXT`, or try `brain demo`.");
+    }
 }
 
 fn print_note(page: &mut Page, store: &Store, ShowReport { view, origins }: &ShowReport) {
-        page.line(Accent, store.label(&view.note)).verbatim(&view.text());
-        if !view.links.is_empty() || !view.backlinks.is_empty() {
-            page.say("");
-        }
-        page.lines(Muted, origins.iter().map(|origin| format!("line {} is {}", origin.line, origin.describe())));
-        for link in &view.links {
-            match &link.path {
-                Some(path) => page.put(Muted, "links to     ").say(path),
-                None => page.put(Muted, "links to     ").put(Plain, &link.target).line(Warn, " (no such note)"),
-            };
-        }
-        for backlink in &view.backlinks {
-            page.put(Muted, "linked from  ").say(format!("{}:{}", store.label(&backlink.note), backlink.line));
-        }
+    page.line(Accent, store.label(&view.note)).verbatim(&view.text());
+    if !view.links.is_empty() || !view.backlinks.is_empty() {
+        page.say("");
+    }
+    page.lines(Muted, origins.iter().map(|origin| format!("line {} is {}", origin.line, origin.describe())));
+    for link in &view.links {
+        match &link.path {
+            Some(path) => page.put(Muted, "links to     ").say(path),
+            None => page.put(Muted, "links to     ").put(Plain, &link.target).line(Warn, " (no such note)"),
+        };
+    }
+    for backlink in &view.backlinks {
+        page.put(Muted, "linked from  ").say(format!("{}:{}", store.label(&backlink.note), backlink.line));
+    }
 }
 
 fn print_remembered(page: &mut Page, _: &Store, remembered: &remember::Remembered) {
     let verb = if remembered.written.operation.is_some() { "Remembered in" } else { "That is already in" };
-        page.say(format!("{verb} {}.", remembered.written.note.path));
-        page.lines(Warn, &remembered.warnings);
+    page.say(format!("{verb} {}.", remembered.written.note.path));
+    page.lines(Warn, &remembered.warnings);
 }
 
 fn edit_in_editor(store: &Store, out: Output, plan: &EditPlan) -> Result<Edited> {

@@ -99,7 +99,9 @@ pub fn run(store: &Store, out: Output, action: Option<Observe>) -> Result<Exit> 
             }
             adjust(ObserverChange::Grant(plan))
         }
-        Observe::Preview { transcript } => out.print(store, &observe::preview(store, transcript.as_deref())?, print_preview),
+        Observe::Preview { transcript } => {
+            out.print(store, &observe::preview(store, transcript.as_deref())?, print_preview)
+        }
         Observe::Run { transcript } => out.print(store, &observe::run_pass(store, transcript.as_deref())?, print_pass),
         Observe::Work { task } => {
             let time_limit = pass::time_limit(store);
@@ -130,67 +132,67 @@ fn print_status(page: &mut Page, store: &Store, status: &ObserverStatus) {
 }
 
 fn print_in_full(page: &mut Page, store: &Store, status: &ObserverStatus) {
-        print_status(page, store, status);
-        page.say("");
-        for listed in &status.detectors {
-            let detector = &listed.detector;
-            let remark = if !listed.on {
-                "off".into()
-            } else if !listed.granted {
-                format!("asks for more: `brain observe grant {}`", shell_word(&detector.name))
-            } else if detector.question.is_none() {
-                "needs no model".into()
-            } else {
-                String::new()
-            };
-            page.put(Accent, format!("{:<20}", detector.name))
-                .put(Plain, &detector.about)
-                .line(Muted, format!("  {remark}"));
-        }
-        page.say("");
-        if let Ok(serde_json::Value::Object(settings)) = serde_json::to_value(&status.settings) {
-page.lines(Muted, settings.iter().map(|(key, value)| format!("{key} = {value}")));
-        }
+    print_status(page, store, status);
+    page.say("");
+    for listed in &status.detectors {
+        let detector = &listed.detector;
+        let remark = if !listed.on {
+            "off".into()
+        } else if !listed.granted {
+            format!("asks for more: `brain observe grant {}`", shell_word(&detector.name))
+        } else if detector.question.is_none() {
+            "needs no model".into()
+        } else {
+            String::new()
+        };
+        page.put(Accent, format!("{:<20}", detector.name))
+            .put(Plain, &detector.about)
+            .line(Muted, format!("  {remark}"));
+    }
+    page.say("");
+    if let Ok(serde_json::Value::Object(settings)) = serde_json::to_value(&status.settings) {
+        page.lines(Muted, settings.iter().map(|(key, value)| format!("{key} = {value}")));
+    }
 }
 
 fn print_preview(page: &mut Page, _: &Store, preview: &pass::PassPreview) {
-        if let (Some(system), Some(text)) = (&preview.system, &preview.text) {
-            page.verbatim(&format!("{system}\n\n{text}"));
-            let most = count(preview.most_tokens, "token");
-            output::warn(&format!("Nothing was sent. This would take at most {most}."));
-        } else {
-            page.say("There is nothing new to send.");
-        }
+    if let (Some(system), Some(text)) = (&preview.system, &preview.text) {
+        page.verbatim(&format!("{system}\n\n{text}"));
+        let most = count(preview.most_tokens, "token");
+        output::warn(&format!("Nothing was sent. This would take at most {most}."));
+    } else {
+        page.say("There is nothing new to send.");
+    }
 }
 
 fn print_pass(page: &mut Page, _: &Store, report: &pass::PassReport) {
-page.lines(Plain, report.pass.as_ref().map(|pass| pass.words()));
-        print_advice(page, &report.advice);
+    page.lines(Plain, report.pass.as_ref().map(|pass| pass.words()));
+    print_advice(page, &report.advice);
 }
 
 fn print_stats(page: &mut Page, store: &Store, stats: &report::Stats) {
-        let spend = stats.spend(&ObserverStatus::of(store).settings);
-        for (label, words) in [("Work", stats.work()), ("Spend", spend), ("Advice", stats.outcomes())] {
-            page.put(Accent, format!("{label:<8}")).say(words);
-        }
+    let spend = stats.spend(&ObserverStatus::of(store).settings);
+    for (label, words) in [("Work", stats.work()), ("Spend", spend), ("Advice", stats.outcomes())] {
+        page.put(Accent, format!("{label:<8}")).say(words);
+    }
 }
 
 fn print_ledgers(page: &mut Page, store: &Store, ledgers: &report::Ledgers) {
-        for ledger in ledgers.tasks.iter().rev() {
-            let state = if ledger.live { "live" } else { "ended" };
-            page.put(Strong, &ledger.project).line(Muted, format!("  {state}, {}", store.clock.ago(ledger.seen)));
-            for pass in &ledger.passes[ledger.passes.len().saturating_sub(MAX_PASSES)..] {
-                page.put(Muted, format!("  {:<12}", store.clock.ago(pass.at))).say(pass.words());
-            }
-            if ledger.passes.is_empty() {
-                page.say("  No pass was due yet.");
-            }
-            print_advice(page, &ledger.advice);
+    for ledger in ledgers.tasks.iter().rev() {
+        let state = if ledger.live { "live" } else { "ended" };
+        page.put(Strong, &ledger.project).line(Muted, format!("  {state}, {}", store.clock.ago(ledger.seen)));
+        for pass in &ledger.passes[ledger.passes.len().saturating_sub(MAX_PASSES)..] {
+            page.put(Muted, format!("  {:<12}", store.clock.ago(pass.at))).say(pass.words());
         }
-        if ledgers.tasks.is_empty() {
-            let state = ObserverStatus::of(store).word();
-            page.say(format!("No conversation has been observed. The observer is {state} here."));
+        if ledger.passes.is_empty() {
+            page.say("  No pass was due yet.");
         }
+        print_advice(page, &ledger.advice);
+    }
+    if ledgers.tasks.is_empty() {
+        let state = ObserverStatus::of(store).word();
+        page.say(format!("No conversation has been observed. The observer is {state} here."));
+    }
 }
 
 fn print_advice(page: &mut Page, all: &[Advice]) {
@@ -200,6 +202,6 @@ fn print_advice(page: &mut Page, all: &[Advice]) {
         page.put(Accent, format!("  {:<12}", advice.id)).line(tone, &finding.message);
         let source = finding.note.as_ref().map(|note| format!(", against {note}")).unwrap_or_default();
         let basis = format!("{} at {:.2}{source}: \"{}\"", finding.detector, finding.confidence, finding.evidence);
-page.lines(Muted, std::iter::once(&basis).chain(&advice.why).map(|line| format!("{:14}{line}", "")));
+        page.lines(Muted, std::iter::once(&basis).chain(&advice.why).map(|line| format!("{:14}{line}", "")));
     }
 }

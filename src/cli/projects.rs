@@ -88,33 +88,29 @@ pub fn run(store: &Store, out: Output, action: Option<Projects>) -> Result<Exit>
 }
 
 fn print_list(page: &mut Page, store: &Store, list: &projects::ProjectList) {
-        let width = list.projects.iter().map(|project| project.id.chars().count()).max().unwrap_or(0);
-        for project in &list.projects {
-            page.put(Strong, format!("{:<width$}  ", project.id))
-                .put(Plain, format!("{:>11}  ", count(project.notes, "note")))
-                .put(Muted, store.paths.tilde(&project.path))
-                .line(Warn, if project.stranded { "  stranded" } else { "" });
-        }
-        for question in &list.questions {
-            page.line(Warn, &question.text).say(question.how_to_answer());
-        }
-        let is_asked = |id: &str| list.questions.iter().any(|question| question.is_about(id));
-        for project in list.projects.iter().filter(|project| project.stranded && !is_asked(&project.id)) {
-            let id = shell_word(&project.id);
-            let place = project.suggestion.as_ref().map(|dir| dir.to_string_lossy());
-            let place = place.as_deref().map_or("DIR".into(), shell_word);
-            page.say(format!(
-                "If {id} moved: `brain projects attach {id} {place}`. If not: `brain projects hide {id}`."
-            ));
-        }
-        if list.projects.is_empty() {
-            page.say(
-                "No project is known yet. One appears when an agent works in it, or with `brain projects add DIR`.",
-            );
-        }
-        if !list.hidden.is_empty() {
-            page.line(Muted, format!("Hidden: {}", list.hidden.join(", ")));
-        }
+    let width = list.projects.iter().map(|project| project.id.chars().count()).max().unwrap_or(0);
+    for project in &list.projects {
+        page.put(Strong, format!("{:<width$}  ", project.id))
+            .put(Plain, format!("{:>11}  ", count(project.notes, "note")))
+            .put(Muted, store.paths.tilde(&project.path))
+            .line(Warn, if project.stranded { "  stranded" } else { "" });
+    }
+    for question in &list.questions {
+        page.line(Warn, &question.text).say(question.how_to_answer());
+    }
+    let is_asked = |id: &str| list.questions.iter().any(|question| question.is_about(id));
+    for project in list.projects.iter().filter(|project| project.stranded && !is_asked(&project.id)) {
+        let id = shell_word(&project.id);
+        let place = project.suggestion.as_ref().map(|dir| dir.to_string_lossy());
+        let place = place.as_deref().map_or("DIR".into(), shell_word);
+        page.say(format!("If {id} moved: `brain projects attach {id} {place}`. If not: `brain projects hide {id}`."));
+    }
+    if list.projects.is_empty() {
+        page.say("No project is known yet. One appears when an agent works in it, or with `brain projects add DIR`.");
+    }
+    if !list.hidden.is_empty() {
+        page.line(Muted, format!("Hidden: {}", list.hidden.join(", ")));
+    }
 }
 
 pub fn context(store: &Store, out: Output, args: Context) -> Result<Exit> {

@@ -10,8 +10,15 @@ use super::{
     read_input,
 };
 use crate::{
-    ops::search::recall::{self, Request, eval::{self, RankingFile}},
-    search::{DEFAULT_BUDGET, Hit, Part, Query, eval::{FORMAT_HINT, GOLDEN_FILE, Scores}, semantic::model},
+    ops::search::recall::{
+        self, Request,
+        eval::{self, RankingFile},
+    },
+    search::{
+        DEFAULT_BUDGET, Hit, Part, Query,
+        eval::{FORMAT_HINT, GOLDEN_FILE, Scores},
+        semantic::model,
+    },
     store::Store,
     sys::{
         display::{clip, count, grouped, one_line},
@@ -211,8 +218,7 @@ pub fn eval(store: &Store, out: Output, args: &Eval) -> Result<Exit> {
             page.say("").say(format!("{change:+.3} ± {margin:.3}{verdict}: {better} better, {worse} worse."));
             for shift in &compared.most_changed {
                 let ranks = format!("{:>6} → {:<5}", rank(shift.rank_before), rank(shift.rank_after));
-                page.put(if shift.ndcg_change > 0.0 { Good } else { Bad }, ranks)
-                    .say(query(&shift.query));
+                page.put(if shift.ndcg_change > 0.0 { Good } else { Bad }, ranks).say(query(&shift.query));
             }
         } else if !report.worst.is_empty() {
             page.say("").line(Strong, "The worst, by the rank of their first relevant note");

@@ -88,19 +88,19 @@ fn print_initialised(page: &mut Page, store: &Store, report: &trunk::Initialised
 }
 
 fn print_roots(page: &mut Page, store: &Store, list: &read::RootList) {
-        let width = list.roots.iter().map(|root| root.id.chars().count()).max().unwrap_or(0);
-        for root in &list.roots {
-            page.put(Strong, format!("{:<width$}  ", root.id))
-                .put(Plain, format!("{:<16}{:<21}", root.status(), root.kind.label()));
-            page.put(Muted, store.paths.tilde(root.location.as_ref()));
-            page.line(Warn, root.read_only.map(|why| format!("  read-only: {why}")).unwrap_or_default());
-        }
+    let width = list.roots.iter().map(|root| root.id.chars().count()).max().unwrap_or(0);
+    for root in &list.roots {
+        page.put(Strong, format!("{:<width$}  ", root.id))
+            .put(Plain, format!("{:<16}{:<21}", root.status(), root.kind.label()));
+        page.put(Muted, store.paths.tilde(root.location.as_ref()));
+        page.line(Warn, root.read_only.map(|why| format!("  read-only: {why}")).unwrap_or_default());
+    }
     for UnreadImport { target, from, line, repository, .. } in &list.unread_imports {
         page.put(Warn, "not read: ").say(format!("@{target} in {from} line {line} leaves {repository}"));
     }
-        if !list.unread_imports.is_empty() {
-            page.say(format!("Allow {} with `brain trust DIR`.", count(list.unread_imports.len(), "import")));
-        }
+    if !list.unread_imports.is_empty() {
+        page.say(format!("Allow {} with `brain trust DIR`.", count(list.unread_imports.len(), "import")));
+    }
 }
 
 pub fn config(setup: &Setup, out: Output, action: Option<Config>) -> Result<Exit> {

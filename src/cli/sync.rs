@@ -5,8 +5,7 @@ use clap::Subcommand;
 use super::output::{Output, Page, Tone::*};
 use crate::{
     ops::share::sync::{
-        PushPlan, SyncPlan,
-        leaks,
+        PushPlan, SyncPlan, leaks,
         opting::{self, AddPlan, Memory, Standing},
     },
     store::Store,
@@ -126,18 +125,18 @@ fn choose_memory(store: &Store, out: Output, action: Sync) -> Result<Exit> {
 }
 
 fn print_synced(page: &mut Page, _: &Store, list: &opting::CarriedList) {
-                for one in &list.memory {
-                    let (tone, standing) = match one.standing {
-                        Standing::Synced => (Good, "synced     "),
-                        Standing::Waiting => (Muted, "not here   "),
-                        Standing::NotAdded => (Warn, "not added  "),
-                    };
-                    let remote = one.owner.repository.remote.as_deref().unwrap_or_default();
-                    page.put(tone, standing)
-                        .put(Strong, &one.name)
-                        .line(Muted, format!("  {}  {remote}", count(one.notes, "note")));
-                }
-                if list.memory.is_empty() {
-                    page.say("Only the trunk is synced. Add more with `brain sync add PROJECT`, or --global.");
-                }
+    for one in &list.memory {
+        let (tone, standing) = match one.standing {
+            Standing::Synced => (Good, "synced     "),
+            Standing::Waiting => (Muted, "not here   "),
+            Standing::NotAdded => (Warn, "not added  "),
+        };
+        let remote = one.owner.repository.remote.as_deref().unwrap_or_default();
+        page.put(tone, standing)
+            .put(Strong, &one.name)
+            .line(Muted, format!("  {}  {remote}", count(one.notes, "note")));
+    }
+    if list.memory.is_empty() {
+        page.say("Only the trunk is synced. Add more with `brain sync add PROJECT`, or --global.");
+    }
 }

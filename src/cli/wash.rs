@@ -98,7 +98,9 @@ pub fn run(store: &Store, out: Output, action: Wash) -> Result<Exit> {
             let request = SlimRequest { notes, target };
             out.print(store, &slim::slim(store, &Catalog::load(store), &request, doctor::stale_lines)?, print_slimmed)
         }
-        Wash::Plan { paths, semantic: false, .. } => out.print(store, &plan::plan(store, &Catalog::load(store), &paths)?, print_plan),
+        Wash::Plan { paths, semantic: false, .. } => {
+            out.print(store, &plan::plan(store, &Catalog::load(store), &paths)?, print_plan)
+        }
         Wash::Plan { paths, semantic: true, dry_run, yes } => {
             let purpose = if dry_run { Purpose::Preview } else { Purpose::Send };
             let request = RewriteRequest::prepare(store, &Catalog::load(store), &paths, purpose)?;

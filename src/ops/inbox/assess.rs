@@ -11,11 +11,9 @@ use super::{
     unloaded::{OtherFile, unloaded_rules},
 };
 use crate::{
-    checks::{
-        gate::{
-            self, Finding, Rewrite,
-            losses::{self, Destination, Destinations, Loss, LossKind},
-        },
+    checks::gate::{
+        self, Finding, Rewrite,
+        losses::{self, Destination, Destinations, Loss, LossKind},
     },
     search::{Displaced, entailment::Verdicts, ranking_impact},
     store::{

@@ -53,7 +53,8 @@ pub struct RequestedChange {
 }
 
 fn invalid(cause: &str) -> Error {
-    let hint = r#"Give {"title": "…", "changes": [{"path": "a.md", "content": "…"} or {"path": "b.md", "delete": true}]}."#;
+    let hint =
+        r#"Give {"title": "…", "changes": [{"path": "a.md", "content": "…"} or {"path": "b.md", "delete": true}]}."#;
     Error::new(Code::Invalid, format!("the proposal is not valid: {cause}"), hint)
 }
 

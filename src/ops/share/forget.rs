@@ -63,55 +63,54 @@ impl Forgotten {
     }
 }
 
-    /// `typed` is a name, a path or `ROOT:path`. The note may have been deleted.
-    pub fn find(store: &Store, typed: &str) -> Result<NoteId> {
-        let mut known = store.remembered()?;
-        known.extend(Catalog::load(store).notes.iter().map(|entry| entry.id.clone()));
-        let resolver = Resolver::of_paths(known);
-        let position = store.select(&resolver, typed)?.ok_or_else(|| store.no_such_note(typed))?;
-        Ok(resolver.ids()[position].clone())
-    }
+/// `typed` is a name, a path or `ROOT:path`. The note may have been deleted.
+pub fn find(store: &Store, typed: &str) -> Result<NoteId> {
+    let mut known = store.remembered()?;
+    known.extend(Catalog::load(store).notes.iter().map(|entry| entry.id.clone()));
+    let resolver = Resolver::of_paths(known);
+    let position = store.select(&resolver, typed)?.ok_or_else(|| store.no_such_note(typed))?;
+    Ok(resolver.ids()[position].clone())
+}
 
-    pub fn question(store: &Store, note: &NoteId) -> String {
-        format!("Purge the old versions of {}? This cannot be undone.", store.label(note))
-    }
+pub fn question(store: &Store, note: &NoteId) -> String {
+    format!("Purge the old versions of {}? This cannot be undone.", store.label(note))
+}
 
-    pub fn purge(store: &Store, note: &NoteId) -> Result<Forgotten> {
-        store.require_person("purge history")?;
-        let purged = store.purge(note)?;
-        search::forget(store, &Vec::from_iter(purged.names.iter().cloned()))?;
-        let now = store.read(note)?.map(Source::new);
-        let ledgers = erase_from_knit(store, &purged.names, now.as_ref().map_or("", Source::text))?;
-        if !ledgers.is_empty() {
-            store.purge_records(&ledgers)?;
-        }
-        let copies_in_trunk = carried::copies_of(store, &purged.names);
-        for copy in &copies_in_trunk {
-            store.purge(copy)?;
-        }
-        let pairs = store.paths.pairs_cache();
-        files::optional(std::fs::remove_file(&pairs)).during("delete", &pairs)?;
-        let holds_it = |proposal: &Proposal| proposal.notes().iter().any(|note| purged.names.contains(note));
-        let in_proposals = Proposal::all(store).into_iter().filter(holds_it).map(|proposal| proposal.id).collect();
-        let catalog = Catalog::load(store);
-        summaries::clear(&store.paths)?;
-        let points_there = |link: &Link| purged.names.iter().any(|name| stem(&name.path) == stem(&link.target));
-        let indexes =
-            catalog.notes.iter().filter(|entry| is_index(&entry.id.path) && entry.links.iter().any(points_there));
-        let has_its_name = |file: &PathBuf| purged.names.iter().any(|name| file.ends_with(file_name(&name.path)));
-        let copies =
-            [Kind::Draft, Kind::Rescued].into_iter().flat_map(|kind| files::grandchildren(&kind.folder(&store.paths)));
-        let names_it = |file: &PathBuf| {
-            let text = files::read_text(file).or_log("read a kept copy").flatten().unwrap_or_default();
-            purged.names.iter().any(|name| text.contains(&name.path))
-        };
-        let damaged = KeptCopy::all(&store.paths).into_iter().map(|copy| copy.file).filter(names_it);
-        let copies = copies.filter(has_its_name).chain(damaged).map(|file| store.paths.tilde(&file));
-        let in_files = indexes.map(|entry| store.label(&entry.id)).chain(copies).collect();
-        let mut files = purged.names.iter().chain(&copies_in_trunk).flat_map(|name| store.file(name));
-        let in_git = files.any(|file| store.git_holds(&file, &purged.texts));
-        let (versions, was_unreviewed) = (purged.versions, purged.was_unreviewed);
-        Ok(Forgotten { note: note.clone(), versions, in_git, in_proposals, in_files, was_unreviewed })
+pub fn purge(store: &Store, note: &NoteId) -> Result<Forgotten> {
+    store.require_person("purge history")?;
+    let purged = store.purge(note)?;
+    search::forget(store, &Vec::from_iter(purged.names.iter().cloned()))?;
+    let now = store.read(note)?.map(Source::new);
+    let ledgers = erase_from_knit(store, &purged.names, now.as_ref().map_or("", Source::text))?;
+    if !ledgers.is_empty() {
+        store.purge_records(&ledgers)?;
+    }
+    let copies_in_trunk = carried::copies_of(store, &purged.names);
+    for copy in &copies_in_trunk {
+        store.purge(copy)?;
+    }
+    let pairs = store.paths.pairs_cache();
+    files::optional(std::fs::remove_file(&pairs)).during("delete", &pairs)?;
+    let holds_it = |proposal: &Proposal| proposal.notes().iter().any(|note| purged.names.contains(note));
+    let in_proposals = Proposal::all(store).into_iter().filter(holds_it).map(|proposal| proposal.id).collect();
+    let catalog = Catalog::load(store);
+    summaries::clear(&store.paths)?;
+    let points_there = |link: &Link| purged.names.iter().any(|name| stem(&name.path) == stem(&link.target));
+    let indexes = catalog.notes.iter().filter(|entry| is_index(&entry.id.path) && entry.links.iter().any(points_there));
+    let has_its_name = |file: &PathBuf| purged.names.iter().any(|name| file.ends_with(file_name(&name.path)));
+    let copies =
+        [Kind::Draft, Kind::Rescued].into_iter().flat_map(|kind| files::grandchildren(&kind.folder(&store.paths)));
+    let names_it = |file: &PathBuf| {
+        let text = files::read_text(file).or_log("read a kept copy").flatten().unwrap_or_default();
+        purged.names.iter().any(|name| text.contains(&name.path))
+    };
+    let damaged = KeptCopy::all(&store.paths).into_iter().map(|copy| copy.file).filter(names_it);
+    let copies = copies.filter(has_its_name).chain(damaged).map(|file| store.paths.tilde(&file));
+    let in_files = indexes.map(|entry| store.label(&entry.id)).chain(copies).collect();
+    let mut files = purged.names.iter().chain(&copies_in_trunk).flat_map(|name| store.file(name));
+    let in_git = files.any(|file| store.git_holds(&file, &purged.texts));
+    let (versions, was_unreviewed) = (purged.versions, purged.was_unreviewed);
+    Ok(Forgotten { note: note.clone(), versions, in_git, in_proposals, in_files, was_unreviewed })
 }
 
 /// Takes a note's old text out of knit's records. Each fact keeps its hash, so it is still known to have been a

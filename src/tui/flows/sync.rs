@@ -1,10 +1,7 @@
 //! Syncs with the trunk's git remote, pushes to it, and looks for secrets beforehand.
 
 use crate::{
-    ops::share::sync::{
-        PushPlan, SyncPlan,
-        leaks,
-    },
+    ops::share::sync::{PushPlan, SyncPlan, leaks},
     sys::display::count,
     tui::prelude::*,
 };

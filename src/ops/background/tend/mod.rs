@@ -12,7 +12,7 @@ mod mission;
 mod run;
 pub mod worker;
 
-pub use self::run::{TendPlan, TendingStatus, disable, enable};
+pub use self::run::{TendPlan, disable, enable};
 pub use crate::ops::setup::connect::briefs::Mission;
 use serde::Serialize;
 

@@ -132,8 +132,7 @@ pub fn open(store: &Store) -> Vec<ProjectQuestion> {
             }
         }
         for (other, at_stake) in doubts.into_iter().filter(|(other, _)| !choices.is_apart(project, other)) {
-            let is_asked =
-                |asked: &&mut ProjectQuestion| asked.path == project.path && asked.other.matches(other);
+            let is_asked = |asked: &&mut ProjectQuestion| asked.path == project.path && asked.other.matches(other);
             match questions.iter_mut().find(is_asked) {
                 Some(question) => question.at_stake.push(at_stake),
                 None => questions.push(ProjectQuestion::new(store, project, other.portable(), None, at_stake)),
@@ -151,7 +150,9 @@ pub fn answer(store: &Store, id: &str, answer: Answer) -> Result<Answered> {
     let ProjectQuestion { project, stored_id, path, at_stake, other, predecessor, .. } = question;
     if let Some(old) = predecessor {
         let (operation, message) = match answer {
-            Answer::Same => AttachPlan::new(store, &old.id, &path)?.commit(store).map(|it| (it.operation, it.sentence()))?,
+            Answer::Same => {
+                AttachPlan::new(store, &old.id, &path)?.commit(store).map(|it| (it.operation, it.sentence()))?
+            }
             Answer::Apart => super::attach::leave_behind(store, &old, &stored_id)?,
         };
         return Ok(Answered { operation, message });

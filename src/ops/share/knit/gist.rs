@@ -86,9 +86,7 @@ impl GitHub {
             _ if reply.is_limited && self.can_write() => {
                 ("its rate limit is spent", "Try again within the hour, or use --file.")
             }
-            _ if reply.is_limited => {
-                ("its rate limit for anonymous use is spent", log_in)
-            }
+            _ if reply.is_limited => ("its rate limit for anonymous use is spent", log_in),
             401 if self.can_write() => ("the token is not valid", "Check GH_TOKEN, or run `gh auth login`."),
             401 => ("it wants a login", log_in),
             404 if method == "GET" => (

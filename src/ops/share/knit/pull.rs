@@ -12,7 +12,10 @@ use super::{
     screen::without_home,
 };
 use crate::{
-    checks::gate::{admission::{Admission, admit}, has_hidden_characters},
+    checks::gate::{
+        admission::{Admission, admit},
+        has_hidden_characters,
+    },
     ops::{
         inbox::{
             self, Account, Addition, Choice, Ledger, Proposal, ProposalKind, Question, QuestionKind, QuestionReport,

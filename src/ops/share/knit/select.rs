@@ -26,6 +26,7 @@ use crate::{
     sys::{display::one_line, error::Result},
     text::{
         document::{BlockKind, Document, Fact, markdown::Lines},
+        lexicon::{self, WordList},
         note::{
             Imports, Link, LinkKind, Note, NoteId, Resolver, excerpt, folder, is_index, is_markdown, links, privacy,
             resolve::join, stem, without_ending,
@@ -191,8 +192,8 @@ fn judge<'a>(
 
 /// Whether a paragraph is like "Never run these", without which its list would read as part of the one before.
 fn is_negative_lead_in(text: &str) -> bool {
-    let is_negative = text.to_lowercase().split(' ').any(|word| matches!(word, "never" | "not" | "don't"));
-    is_negative && !text.trim_end().ends_with('.')
+    static NEGATIONS: WordList = lexicon::STRUCTURE.list("negative_lead_ins");
+    NEGATIONS.is_in(text) && !text.trim_end().ends_with('.')
 }
 
 fn folded(text: &str) -> String {

@@ -109,7 +109,7 @@ fn align_headings(note: &NoteId, [base, ours, theirs]: [&Source; 3]) -> Result<(
         their_edits.push(Edit::new(yours.span.clone(), our_line(mine)));
         if mine.title != yours.title {
             let (mine, yours) = (own.place_heading(mine), other.place_heading(yours));
-let question = Question::new(QuestionKind::Conflict, note.clone(), Some(mine), yours);
+            let question = Question::new(QuestionKind::Conflict, note.clone(), Some(mine), yours);
             questions.push(Question { base: Some(old.place_heading(was)), ..question });
         }
     }

@@ -22,10 +22,7 @@ use serde::Serialize;
 
 pub use self::push::PushPlan;
 use self::receive::SyncResult;
-use crate::{
-    store::Store,
-    sys::error::Result,
-};
+use crate::{store::Store, sys::error::Result};
 
 /// A sync whose merge is done, and whose push is checked. [`Self::commit`] sends that.
 #[derive(Debug, Serialize)]

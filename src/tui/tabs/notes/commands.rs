@@ -139,7 +139,8 @@ fn set_labels(notes: Vec<NoteId>, labels: Labels) -> Command {
 
 pub fn ask_to_forget(note: NoteId, context: &Context) -> Command {
     let question = forget::question(context.store(), &note);
-    let forget =
-        Command::write_and_say(Touches::Notes, move |store| Ok(forget::purge(store, &note)?.sentences(store).join(" ")));
+    let forget = Command::write_and_say(Touches::Notes, move |store| {
+        Ok(forget::purge(store, &note)?.sentences(store).join(" "))
+    });
     Dialog::confirm(question, forget).into()
 }
