@@ -1,55 +1,34 @@
 //! Dates as terms of the index, so that "3 May 2026" in a query meets 2026-05-03 in a note.
 
-use crate::text::dates::{self, WrittenDate};
+use crate::text::dates::WrittenDate;
 
 /// No word starts with it, so a note's dates can stand among its terms.
 pub const MARK: &str = "\u{1}";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Date {
-    year: Option<i32>,
-    month: i32,
-    day: Option<i32>,
+pub fn term(date: WrittenDate) -> String {
+    format!("{MARK}{:04}{:02}{:02}", date.year.unwrap_or(0), date.month, date.day.unwrap_or(0))
 }
 
-pub fn find(text: &str) -> Vec<Date> {
-    dates::find_all(text).into_iter().map(Date::from).collect()
-}
-
-impl From<WrittenDate> for Date {
-    fn from(date: WrittenDate) -> Self {
-        Self { year: date.year.map(i32::from), month: date.month.into(), day: date.day.map(i32::from) }
-    }
-}
-
-impl Date {
-    pub fn is_whole(&self) -> bool {
-        self.year.is_some() && self.day.is_some()
-    }
-
-    pub fn term(self) -> String {
-        format!("{MARK}{:04}{:02}{:02}", self.year.unwrap_or(0), self.month, self.day.unwrap_or(0))
-    }
-
-    /// 1 for the very day and half for a day of the month that was asked for. A day nearby counts for less, since
-    /// things are written down a little later.
-    pub fn closeness(self, term: &str) -> f64 {
-        let number: i32 = term.trim_start_matches(MARK).parse().unwrap_or(0);
-        let (year, month, day) = (number / 10_000, number / 100 % 100, number % 100);
-        let months = (year - self.year.unwrap_or(year)) * 12 + month - self.month;
-        match self.day.map(|own| (months * 30 + day - own).abs()) {
-            Some(days @ ..=31) => 4.0 / f64::from(4 + days),
-            None if months == 0 => 0.5,
-            _ => 0.0,
-        }
+/// 1 for the very day and half for a day of the month that was asked for. A day nearby counts for less, since things
+/// are written down a little later.
+pub fn closeness(asked: WrittenDate, term: &str) -> f64 {
+    let number: i32 = term.trim_start_matches(MARK).parse().unwrap_or(0);
+    let (year, month, day) = (number / 10_000, number / 100 % 100, number % 100);
+    let months = (year - asked.year.map_or(year, i32::from)) * 12 + month - i32::from(asked.month);
+    match asked.day.map(|own| (months * 30 + day - i32::from(own)).abs()) {
+        Some(days @ ..=31) => 4.0 / f64::from(4 + days),
+        None if months == 0 => 0.5,
+        _ => 0.0,
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use crate::text::dates::find_all;
+
     #[test]
     fn a_date_reads_the_same_however_it_is_written() {
-        let terms = |text| super::find(text).into_iter().map(|date| date.term()[1..].to_owned()).collect::<Vec<_>>();
+        let terms = |text| Vec::from_iter(find_all(text).into_iter().map(|date| super::term(date)[1..].to_owned()));
         for text in [
             "2026-05-03T10:00",
             "on 3 May, 2026",

@@ -2,18 +2,18 @@
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
 use pulldown_cmark::{Event, Tag};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    dates,
-    dates::Date,
     indexes,
     ranking::{Field, PerField},
 };
 use crate::{
     store::{Store, corpus::Stamp},
     text::{
+        dates::{self, WrittenDate},
         document::markdown,
         note::{self, LinkKind, Meta, Note, NoteId, NoteType, Relation, language::Language, links},
     },
@@ -57,7 +57,7 @@ pub struct Described<'a> {
     /// Still without its lengths.
     pub document: Document,
     pub pieces: Vec<(Field, Cow<'a, str>)>,
-    pub dates: Vec<Date>,
+    pub dates: Vec<WrittenDate>,
     pub tags: Vec<String>,
     pub pointers: Vec<indexes::Pointer>,
 }
@@ -82,19 +82,12 @@ pub fn describe<'a>(root: usize, path: &'a str, note: &'a Note, stamp: Option<St
     let dated = dated.chain(in_fields(&[Field::Name, Field::Description, Field::Headings]));
     let dates = dated
         .filter(|text| text.bytes().filter(u8::is_ascii_digit).count() > 4)
-        .flat_map(dates::find)
-        .filter(Date::is_whole)
+        .flat_map(dates::find_all)
+        .filter(|date| date.year.is_some() && date.day.is_some())
         .take(MAX_DATES)
         .collect();
-    let document = Document {
-        root,
-        path: path.to_owned(),
-        stamp,
-        lengths: PerField::default(),
-        kind: meta.kind,
-        language,
-        lineage,
-    };
+    let lengths = PerField::default();
+    let document = Document { root, path: path.to_owned(), stamp, lengths, kind: meta.kind, language, lineage };
     let pointers = if note::is_index(path) { indexes::pointers(path, note) } else { Vec::new() };
     Described { document, pieces, dates, tags: meta.tags, pointers }
 }
@@ -108,20 +101,18 @@ pub fn tag_term(tag: &str) -> String {
 pub fn pieces<'a>(path: &'a str, note: &'a Note, meta: &Meta, max_body: usize) -> Vec<(Field, Cow<'a, str>)> {
     if note::is_index(path) {
         let facts = indexes::facts(note);
-        return body_pieces(&facts, max_body)
-            .into_iter()
-            .map(|(field, text)| (field, text.into_owned().into()))
-            .collect();
+        let pieces = body_pieces(&facts, max_body).into_iter();
+        return pieces.map(|(field, text)| (field, text.into_owned().into())).collect();
     }
     let fields = &note.frontmatter;
-    let names =
+    let mut names =
         [note::stem(path)].into_iter().chain(meta.aliases.iter().map(String::as_str)).chain(fields.text("title"));
     // A folder says what its notes are about, except for the trunk's own, which nearly all of them share.
     let folders = note::folder(path).split('/').filter(|folder| !matches!(*folder, "projects" | "lessons"));
     let mut pieces = vec![
-        (Field::Name, names.collect::<Vec<_>>().join("\n").into()),
+        (Field::Name, names.join("\n").into()),
         (Field::Description, fields.text("description").or(fields.text("summary")).unwrap_or_default().into()),
-        (Field::Tags, meta.tags.iter().map(String::as_str).chain(folders).collect::<Vec<_>>().join("\n").into()),
+        (Field::Tags, meta.tags.iter().map(String::as_str).chain(folders).join("\n").into()),
     ];
     pieces.extend(body_pieces(note, max_body));
     pieces

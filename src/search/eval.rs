@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::Value;
@@ -37,8 +38,8 @@ pub struct Case {
 pub fn cases(store: &Store, index: &Index, text: &str) -> Result<Vec<Case>> {
     let mut known = foldhash::HashMap::<String, Vec<NoteId>>::default();
     for id in index.documents.iter().map(|document| document.id(store)) {
-        for name in BTreeSet::from([id.to_string(), id.path.clone(), stem(&id.path).to_owned()].map(|name| fold(&name)))
-        {
+        let names = [id.to_string(), id.path.clone(), stem(&id.path).to_owned()];
+        for name in BTreeSet::from(names.map(|name| fold(&name))) {
             known.entry(name).or_default().push(id.clone());
         }
     }
@@ -52,10 +53,8 @@ pub fn cases(store: &Store, index: &Index, text: &str) -> Result<Vec<Case>> {
         let invalid = |cause: String| Error::new(Code::Invalid, format!("line {line} of the golden set {cause}"), hint);
         let value = files::parse_typed_json(written.trim_end_matches(','))
             .map_err(|cause| invalid(format!("is not JSON, at column {}", cause.column())))?;
-        let query = value["query"]
-            .as_str()
-            .filter(|query| !query.trim().is_empty())
-            .ok_or_else(|| invalid("has no `query`".into()))?;
+        let query = value["query"].as_str().filter(|query| !query.trim().is_empty());
+        let query = query.ok_or_else(|| invalid("has no `query`".into()))?;
         let listed = value["relevant"].as_array().map_or(std::slice::from_ref(&value["relevant"]), Vec::as_slice);
         let names = listed.iter().map(Value::as_str).collect::<Option<Vec<_>>>().filter(|names| !names.is_empty());
         let names = names.ok_or_else(|| invalid("has no list of paths under `relevant`".into()))?;
@@ -64,20 +63,11 @@ pub fn cases(store: &Store, index: &Index, text: &str) -> Result<Vec<Case>> {
     };
     // A list is read as if its items were the lines.
     let listed = text.trim_start().starts_with('[').then(|| files::parse_typed_json(text).ok()).flatten();
-    let listed = listed
-        .as_ref()
-        .and_then(Value::as_array)
-        .map(|items| items.iter().map(|item| format!("{item}\n")).collect::<String>());
-    let lines = listed
-        .as_deref()
-        .unwrap_or(text)
-        .lines()
-        .map(|line| line.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}')));
-    let lines: Vec<_> = lines
-        .zip(1..)
-        .filter(|(line, _)| !line.is_empty() && !["#", "//", "```"].iter().any(|mark| line.starts_with(mark)))
-        .take(MAX_QUERIES + 1)
-        .collect();
+    let listed = listed.and_then(|list| Some(list.as_array()?.iter().join("\n")));
+    let is_padding = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}');
+    let is_query = |line: &str| !line.is_empty() && !["#", "//", "```"].iter().any(|mark| line.starts_with(mark));
+    let lines = listed.as_deref().unwrap_or(text).lines().map(|line| line.trim_matches(is_padding)).zip(1..);
+    let lines: Vec<_> = lines.filter(|(line, _)| is_query(line)).take(MAX_QUERIES + 1).collect();
     match lines.len() {
         0 => Err(Error::new(Code::Invalid, "the golden set has no queries", hint)),
         1..=MAX_QUERIES => lines.into_iter().map(case).collect(),
@@ -200,12 +190,7 @@ impl EvalReport {
             a.scores.ndcg_at_10.total_cmp(&b.scores.ndcg_at_10).then(a.scores.mrr.total_cmp(&b.scores.mrr))
         });
         worst.truncate(listed);
-        Self {
-            scores,
-            queries: cases.len(),
-            worst,
-            missing: cases.iter().flat_map(|case| case.missing.clone()).collect(),
-            compared,
-        }
+        let missing = cases.iter().flat_map(|case| case.missing.clone()).collect();
+        Self { scores, queries: cases.len(), worst, missing, compared }
     }
 }

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::{
     store::{Catalog, Store},
-    text::note::{LinkKind, NoteId, NoteType, folder, is_index},
+    sys::display::safe,
+    text::note::{Link, LinkKind, NoteId, NoteType, is_index},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, clap::ValueEnum)]
@@ -57,31 +59,22 @@ impl Graph {
     pub fn of(store: &Store, catalog: &Catalog) -> Self {
         let (mut nodes, mut positions) = (Vec::new(), Vec::new());
         for entry in &catalog.notes {
+            positions.push((!is_index(&entry.id.path)).then_some(nodes.len()));
             if is_index(&entry.id.path) {
-                positions.push(None);
                 continue;
             }
-            positions.push(Some(nodes.len()));
-            let top = folder(&entry.id.path)
-                .split('/')
-                .next()
-                .filter(|top| !top.is_empty() && entry.id.root == store.trunk().id);
+            let top = entry.id.path.split_once('/').map(|(top, _)| top).filter(|_| entry.id.root == store.trunk().id);
             let place = store.project_of(&entry.id).or(top).unwrap_or(&entry.id.root).to_owned();
             nodes.push(Node { note: entry.id.clone(), name: entry.meta.name.clone(), kind: entry.meta.kind, place });
         }
         let mut edges = Vec::new();
         for (entry, from) in catalog.notes.iter().zip(&positions).filter_map(|(entry, from)| Some((entry, (*from)?))) {
-            let edge = |link: &crate::text::note::Link| {
-                Some(Edge {
-                    from,
-                    to: positions[catalog.resolver.resolve(&entry.id, link.kind, &link.target)?]?,
-                    kind: link.kind,
-                })
+            let edge = |link: &Link| {
+                let to = positions[catalog.resolver.resolve(&entry.id, link.kind, &link.target)?]?;
+                (to != from).then_some(Edge { from, to, kind: link.kind })
             };
-            let mut own: Vec<_> = entry.links.iter().filter_map(edge).filter(|edge| edge.to != from).collect();
-            own.sort_by_key(|edge| edge.to);
-            own.dedup_by_key(|edge| edge.to);
-            edges.append(&mut own);
+            let own = entry.links.iter().filter_map(edge).sorted_by_key(|edge| edge.to);
+            edges.extend(own.dedup_by(|a, b| a.to == b.to));
         }
         Self::new(nodes, edges)
     }
@@ -129,8 +122,7 @@ impl Graph {
         let edges = self.edges.iter().filter_map(|edge| {
             Some(Edge { from: *positions.get(&edge.from)?, to: *positions.get(&edge.to)?, ..*edge })
         });
-        let mut edges: Vec<_> = edges.collect();
-        edges.sort_by_key(|edge| (edge.from, edge.to));
+        let edges = edges.sorted_by_key(|edge| (edge.from, edge.to)).collect();
         Self::new(kept.iter().map(|at| self.nodes[*at].clone()).collect(), edges)
     }
 
@@ -165,11 +157,9 @@ impl Graph {
         for _ in 0..8 {
             for (at, own) in self.neighbours.iter().enumerate() {
                 degrees[labels[at]] -= own.len();
-                let mut near: Vec<_> = own.iter().map(|other| labels[*other]).collect();
-                near.sort_unstable();
-                let gains = near
-                    .chunk_by(|a, b| a == b)
-                    .map(|run| (run.len() as f64 - (degrees[run[0]] * own.len()) as f64 / all, run[0]));
+                let near = own.iter().map(|other| labels[*other]).sorted_unstable().dedup_with_count();
+                let gains =
+                    near.map(|(links, label)| (links as f64 - (degrees[label] * own.len()) as f64 / all, label));
                 labels[at] = gains.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(at, |(_, label)| label);
                 degrees[labels[at]] += own.len();
             }
@@ -195,8 +185,7 @@ impl Graph {
 
     /// In Graphviz's language, with a subgraph for each group.
     pub fn to_dot(&self, groups: &[Group]) -> String {
-        let quote =
-            |text: &str| format!("\"{}\"", crate::sys::display::safe(text).replace('\\', "\\\\").replace('"', "\\\""));
+        let quote = |text: &str| format!("\"{}\"", safe(text).replace('\\', "\\\\").replace('"', "\\\""));
         let id = |at: usize| quote(&self.nodes[at].note.to_string());
         let mut dot = String::from("digraph memory {\n  node [shape=box, style=rounded];\n");
         for (number, group) in groups.iter().enumerate() {
@@ -207,10 +196,9 @@ impl Graph {
             dot += "  }\n";
         }
         for edge in &self.edges {
-            let label = if let LinkKind::Relation(relation) = edge.kind {
-                format!(" [label={}]", relation.name())
-            } else {
-                String::new()
+            let label = match edge.kind {
+                LinkKind::Relation(relation) => format!(" [label={}]", relation.name()),
+                _ => String::new(),
             };
             dot += &format!("  {} -> {}{label};\n", id(edge.from), id(edge.to));
         }

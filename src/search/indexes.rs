@@ -23,10 +23,8 @@ pub fn facts(index: &Note) -> Note {
     let is_kept = |line: &str| {
         !(is_pointer(line) && line.len() <= MAX_MERE_POINTER || BLANK_INDEX.lines().any(|blank| blank == line))
     };
-    let has_facts = index
-        .body()
-        .lines()
-        .any(|line| is_kept(line) && !line.starts_with('#') && line.contains(char::is_alphanumeric));
+    let is_fact = |line| is_kept(line) && !line.starts_with('#') && line.contains(char::is_alphanumeric);
+    let has_facts = index.body().lines().any(is_fact);
     let header_lines = index.text()[..index.frontmatter.end].matches('\n').count();
     let body = index.body().lines().map(|line| if has_facts && is_kept(line) { line } else { "" });
     Note::parse(Vec::from_iter(std::iter::repeat_n("", header_lines).chain(body)).join("\n").into_bytes())
@@ -48,13 +46,9 @@ pub fn pointers(path: &str, index: &Note) -> Vec<Pointer> {
         let link = links::find(line, &Frontmatter::default(), Imports::Ignored).into_iter().next()?;
         let ending = if link.kind == LinkKind::Wiki && !is_markdown(&link.target) { ".md" } else { "" };
         let target = join(folder(path), &link.target)? + ending;
+        let pointer = Pointer { path: path.into(), line: number, text: line.into(), target };
         // No term may hold a control character.
-        (!target.contains(char::is_control)).then(|| Pointer {
-            path: path.into(),
-            line: number,
-            text: line.into(),
-            target,
-        })
+        Some(pointer).filter(|pointer| !pointer.target.contains(char::is_control))
     };
     index.text().lines().zip(1..).filter(|(line, _)| is_pointer(line)).filter_map(read).collect()
 }

@@ -2,7 +2,7 @@
 //!
 //! The [`index`] holds each note's terms. A [`Search`] turns the query into [`terms`], [`score`]s every note with
 //! BM25F, and adds the signals that come from [`reading`] the best few, from [`dates`] and from the [`semantic`]
-//! model. All weights come from the [`ranking`]. A search is then read as a [`report`], by [`why_not`], or by the
+//! model. All weights come from the [`ranking`]. A search is then read as a [`report`], or by the
 //! prompt hook's [`confidence`]. [`eval`] and [`ranking_impact`] run many searches; [`graph`] is the notes' links.
 //! A typed query may also have [`syntax`], and [`indexes`] says how a `MEMORY.md` is searched.
 //! [`entailment`] is the gate's local model. Both models come from the `hub`.
@@ -14,7 +14,6 @@ mod document;
 pub mod entailment;
 pub mod eval;
 pub mod graph;
-mod guess;
 mod hub;
 mod index;
 mod indexes;
@@ -32,7 +31,6 @@ mod syntax;
 mod terms;
 #[cfg(test)]
 mod tests;
-mod why_not;
 
 use std::sync::Arc;
 
@@ -43,9 +41,8 @@ pub use self::{
     query::Search,
     ranking::{FILE as RANKING_FILE, Ranking},
     ranking_impact::{Displaced, ranking_impact},
-    report::{Explanation, Hit, Recalled},
+    report::{Explanation, Hit, Placement, Recalled, WhyNot},
     score::Part,
-    why_not::{Placement, WhyNot},
 };
 use crate::{
     store::{AgentScope, Project, Store},
@@ -80,6 +77,12 @@ pub struct Query {
     /// Also return the best passages, within so many tokens.
     pub lines: Option<usize>,
     pub semantic: Option<Arc<Semantic>>,
+}
+
+impl Query {
+    fn may_see(&self, store: &Store, document: &document::Document) -> bool {
+        self.reach.as_ref().is_none_or(|scope| scope.sees(&store.roots[document.root], &document.path))
+    }
 }
 
 /// The notes that an agent may see and that are most like a text, the best first.

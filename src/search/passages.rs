@@ -66,11 +66,8 @@ pub fn offer(finder: &mut Finder, note: &Note, score: f64) -> Vec<(f64, Passage)
     };
     let all: Vec<_> = split(note).into_iter().map(|span| (worth(&span), span)).collect();
     let best = all.iter().map(|(worth, _)| *worth).fold(0.0, f64::max);
-    let good = all.into_iter().filter(|(worth, _)| *worth >= MIN_SHARE_OF_BEST * best).take(if best > 0.0 {
-        usize::MAX
-    } else {
-        1
-    });
+    let most = if best > 0.0 { usize::MAX } else { 1 };
+    let good = all.into_iter().filter(|(worth, _)| *worth >= MIN_SHARE_OF_BEST * best).take(most);
     let passage = |span: Range<usize>| Passage {
         start_line: lines.number(span.start),
         end_line: lines.number(span.end - 1),

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{
@@ -10,13 +11,16 @@ use super::{
     ranking::{PerSignal, Signal},
     reading,
     score::Scorer,
-    syntax::Syntax,
+    syntax::{Phrase, Syntax},
     terms,
 };
 use crate::{
     store::Store,
     sys::error::{Code, Error, Result},
-    text::note::{NoteId, is_index, words::Analysers},
+    text::{
+        dates::find_all,
+        note::{NoteId, is_index, words::Analysers},
+    },
 };
 
 const MAX_QUERY: usize = 100_000;
@@ -49,7 +53,7 @@ impl<'a> Search<'a> {
             return Err(Error::new(Code::TooLarge, "the query is longer than 100 KB", "Search for a part of it."));
         }
         let syntax = Syntax::read(store, index, query);
-        let mut scorer = Scorer::new(index, ranking, terms::of(store, index, ranking, &syntax.words, query));
+        let mut scorer = Scorer { index, ranking, terms: terms::of(store, index, ranking, &syntax.words, query) };
         let by_words = scorer.score_all();
         let mut search = Self {
             store,
@@ -119,14 +123,9 @@ impl<'a> Search<'a> {
 
     /// How many of the quoted phrases each note holds, if it holds any.
     fn phrases_held(&self) -> HashMap<usize, usize> {
-        let mut held = HashMap::default();
-        for phrase in &self.syntax.phrases {
-            let wanted: Vec<_> = (0..self.index.note_count()).filter(|slot| self.exclusion(*slot).is_none()).collect();
-            for slot in phrase.holders(self.store, self.index, self.ranking, &wanted) {
-                *held.entry(slot).or_default() += 1;
-            }
-        }
-        held
+        let wanted = || Vec::from_iter((0..self.index.note_count()).filter(|slot| self.exclusion(*slot).is_none()));
+        let holders = |phrase: &Phrase| phrase.holders(self.store, self.index, self.ranking, &wanted());
+        self.syntax.phrases.iter().flat_map(holders).counts().into_iter().collect()
     }
 
     /// Each phrase is worth as much as the best note scores without any.
@@ -158,13 +157,13 @@ impl<'a> Search<'a> {
     }
 
     fn add_dates(&mut self) {
-        let asked = dates::find(&self.syntax.words);
+        let asked = find_all(&self.syntax.words);
         if asked.is_empty() {
             return;
         }
         let index = self.index;
         for term in index.terms_starting(dates::MARK) {
-            let closeness = asked.iter().take(8).map(|date| date.closeness(&term)).fold(0.0, f64::max);
+            let closeness = asked.iter().take(8).map(|date| dates::closeness(*date, &term)).fold(0.0, f64::max);
             if closeness == 0.0 {
                 continue;
             }
@@ -207,26 +206,18 @@ impl<'a> Search<'a> {
             let document = &self.index.documents[*slot];
             self.store.roots[document.root].kind.holds_instructions() || is_index(&document.path)
         };
-        let mut long: Vec<_> = self.matching[top..].iter().copied().filter(holds_many_subjects).collect();
-        long.sort_by(|a, b| self.order(*a, *b));
-        long.truncate(top / 3);
-        let pool = [&self.matching[..top], &long].concat();
+        let long = self.matching[top..].iter().filter(|slot| holds_many_subjects(slot));
+        let best_long = long.sorted_by(|a, b| self.order(**a, **b)).take(top / 3);
+        let pool: Vec<_> = self.matching[..top].iter().chain(best_long).copied().collect();
         let replaced = self.index.successors.iter().filter(|(_, new)| pool.contains(new)).map(|(old, _)| *old);
         let slots: Vec<_> = pool.iter().copied().chain(replaced).filter(|slot| self.by_words[*slot] > 0.0).collect();
-        let read = |slots: &[usize]| {
-            let mut analysers = Analysers::default();
-            let mut found = Vec::new();
-            for &slot in slots {
-                if let Some(note) = self.index.read(self.store, slot) {
-                    let document = &self.index.documents[slot];
-                    found.push((slot, reading::signals(&self.scorer, self.ranking, &mut analysers, document, &note)));
-                }
-            }
-            found
+        let read = |analysers: &mut Analysers, &slot: &usize| {
+            let (document, note) = (&self.index.documents[slot], self.index.read(self.store, slot)?);
+            Some((slot, reading::signals(&self.scorer, analysers, document, &note)))
         };
-        let found: Vec<_> =
-            slots.par_chunks(slots.len().div_ceil(rayon::current_num_threads()).max(4)).flat_map_iter(read).collect();
-        for (slot, more) in found {
+        let share = slots.len().div_ceil(rayon::current_num_threads()).max(4);
+        let found: Vec<_> = slots.par_iter().with_min_len(share / 2).map_init(Analysers::default, read).collect();
+        for (slot, more) in found.into_iter().flatten() {
             for (score, more) in self.signals.entry(slot).or_default().iter_mut().zip(more) {
                 *score += more;
             }
@@ -245,7 +236,7 @@ impl<'a> Search<'a> {
         let root = &self.store.roots[document.root];
         let project = || root.project_of(&document.path).unwrap_or_default().to_lowercase();
         let focus = self.query.focus.as_ref().filter(|_| !self.syntax.names_a_project());
-        if self.query.reach.as_ref().is_some_and(|scope| !scope.sees(root, &document.path)) {
+        if !self.query.may_see(self.store, document) {
             Some(Placement::Filtered)
         } else if self.index.successors.contains_key(&slot) {
             Some(Placement::Replaced)

@@ -49,74 +49,33 @@ pub enum Signal {
     Phrase,
 }
 
-/// One value for each signal, in the order of [`Signal::ALL`].
+/// One value for each signal, in the order of [`SIGNALS`].
 pub type PerSignal<T> = [T; 9];
 
-impl Signal {
-    pub const ALL: PerSignal<Self> = [
-        Self::Passage,
-        Self::Proximity,
-        Self::ExactForm,
-        Self::Opening,
-        Self::RelatedForm,
-        Self::Date,
-        Self::Meaning,
-        Self::Pointer,
-        Self::Phrase,
-    ];
-
-    pub fn label(self) -> &'static str {
-        ["best passage", "proximity", "exact form", "opening", "related form", "date", "semantic", "pointer", "phrase"]
-            [self as usize]
-    }
-
-    fn key(self) -> &'static str {
-        ["passage", "proximity", "exact_form", "opening", "related_form", "date", "semantic", "pointer", "phrase"]
-            [self as usize]
-    }
-
-    pub fn about(self) -> &'static str {
-        match self {
-            Self::Passage => "how much of the query one passage has",
-            Self::Proximity => "the words stand close together",
-            Self::ExactForm => "written as in the query",
-            Self::Opening => "the words come early",
-            Self::RelatedForm => "a longer or shorter word for one it lacks",
-            Self::Date => "dated at or near the query's date",
-            Self::Meaning => "alike in meaning, by the model",
-            Self::Pointer => "its line in the index has words that it lacks",
-            Self::Phrase => "it holds the quoted phrase, so it comes first",
-        }
-    }
-}
+/// Each signal with its key in the file, its label, and what it says of a note.
+pub const SIGNALS: PerSignal<(Signal, &str, &str, &str)> = [
+    (Signal::Passage, "passage", "best passage", "how much of the query one passage has"),
+    (Signal::Proximity, "proximity", "proximity", "the words stand close together"),
+    (Signal::ExactForm, "exact_form", "exact form", "written as in the query"),
+    (Signal::Opening, "opening", "opening", "the words come early"),
+    (Signal::RelatedForm, "related_form", "related form", "a longer or shorter word for one it lacks"),
+    (Signal::Date, "date", "date", "dated at or near the query's date"),
+    (Signal::Meaning, "semantic", "semantic", "alike in meaning, by the model"),
+    (Signal::Pointer, "pointer", "pointer", "its line in the index has words that it lacks"),
+    (Signal::Phrase, "phrase", "phrase", "it holds the quoted phrase, so it comes first"),
+];
 
 /// What in a ranking file cannot be used.
 #[derive(Debug, Clone)]
-pub enum RankingFault {
-    Unreadable(String),
-    NotJson(String),
-    OutOfRange { key: String, most: f64 },
+pub struct RankingFault {
+    pub cause: String,
+    /// What applies instead, as the end of that sentence.
+    fallback: &'static str,
 }
 
-impl RankingFault {
-    pub fn in_file(&self, file: &str) -> String {
-        match self {
-            Self::Unreadable(message) => message.clone(),
-            Self::NotJson(cause) => format!("{file} is not valid JSON ({cause})"),
-            Self::OutOfRange { key, most } => format!("{file}: {key} is not a number from 0 to {most}"),
-        }
-    }
-}
-
-/// As a warning about the trunk's own file.
 impl std::fmt::Display for RankingFault {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let consequence = match self {
-            Self::Unreadable(_) => "",
-            Self::NotJson(_) => ", so the default weights apply",
-            Self::OutOfRange { .. } => ", so its default applies",
-        };
-        write!(f, "{}{consequence}", self.in_file(FILE))
+        write!(f, "{}{}", self.cause, self.fallback)
     }
 }
 
@@ -145,24 +104,27 @@ pub struct Ranking {
 
 impl Ranking {
     pub fn load(store: &Store) -> Self {
-        match files::read_text(&store.trunk().dir.join(FILE)) {
-            Ok(text) => Self::parse(text.as_deref().unwrap_or("{}")),
-            Err(error) => Self { faults: vec![RankingFault::Unreadable(error.message)], ..Self::parse("{}") },
-        }
+        let text = files::read_text(&store.trunk().dir.join(FILE));
+        let mut ranking = Self::parse(FILE, text.clone().ok().flatten().as_deref().unwrap_or("{}"));
+        ranking.faults.extend(text.err().map(|error| RankingFault { cause: error.message, fallback: "" }));
+        ranking
     }
 
-    pub fn parse(text: &str) -> Self {
+    /// `file` is how its faults name it.
+    pub fn parse(file: &str, text: &str) -> Self {
         let mut faults = Vec::new();
         let defaults: Value = serde_json::from_str(DEFAULTS).unwrap_or_default();
         let given = files::parse_typed_json(text).unwrap_or_else(|cause| {
-            faults.push(RankingFault::NotJson(cause.to_string()));
+            let cause = format!("{file} is not valid JSON ({cause})");
+            faults.push(RankingFault { cause, fallback: ", so the default weights apply" });
             Value::Null
         });
         let mut weight = |section: &str, key: &str, most: f64| {
             let value = given.get(format!("{section}.{key}")).unwrap_or(&given[section][key]);
             let usable = value.as_f64().filter(|number| (0.0..=most).contains(number));
             if usable.is_none() && !value.is_null() {
-                faults.push(RankingFault::OutOfRange { key: format!("{section}.{key}"), most });
+                let cause = format!("{file}: {section}.{key} is not a number from 0 to {most}");
+                faults.push(RankingFault { cause, fallback: ", so its default applies" });
             }
             usable.or(defaults[section][key].as_f64()).unwrap_or_default()
         };
@@ -174,7 +136,7 @@ impl Ranking {
             compound: weight("query", "compound_weight", 1e3),
             guess: weight("query", "guess_weight", 1e3),
             rarity_power: weight("bm25", "rarity_power", 4.0),
-            signals: Signal::ALL.map(|signal| weight("signals", &format!("{}_weight", signal.key()), 1e6)),
+            signals: SIGNALS.map(|(_, key, ..)| weight("signals", &format!("{key}_weight"), 1e6)),
             pool: weight("signals", "pool", 1e3) as usize,
             passage_words: weight("signals", "passage_words", 1e4) as usize,
             proximity_words: weight("signals", "proximity_words", 100.0) as usize,

@@ -51,11 +51,8 @@ pub fn ranking_impact<'a>(
     for id in rewritten.into_iter().take(MAX_QUERIES) {
         // A note that the proposal creates cannot be opened, and has no rank to lose.
         if let Ok(note) = store.open_note(id) {
-            probes.push(Probe {
-                query: note.meta(&id.path).description,
-                relevant: BTreeSet::from([id.clone()]),
-                is_golden: false,
-            });
+            let query = note.meta(&id.path).description;
+            probes.push(Probe { query, relevant: BTreeSet::from([id.clone()]), is_golden: false });
         }
     }
     probes.sort_by_key(|probe| !probe.relevant.iter().any(|id| drafts.contains_key(id)));
@@ -104,14 +101,8 @@ impl Probe {
             };
             let what = if self.is_golden { format!("\"{}\"", clip(&self.query, 80)) } else { "its description".into() };
             let message = format!("For {what}, {} would fall from rank {rank_before} {fall}.", store.label(&note));
-            displaced.push(Displaced {
-                note,
-                query: self.query.clone(),
-                golden: self.is_golden,
-                rank_before,
-                rank_after,
-                message,
-            });
+            let (query, golden) = (self.query.clone(), self.is_golden);
+            displaced.push(Displaced { note, query, golden, rank_before, rank_after, message });
         }
         displaced
     }

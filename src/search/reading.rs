@@ -3,9 +3,8 @@
 use foldhash::HashMap;
 
 use super::{
-    document,
-    document::Document,
-    ranking::{PerSignal, Ranking, Signal},
+    document::{self, Document},
+    ranking::{PerSignal, SIGNALS, Signal},
     score::Scorer,
     terms::QueryTerm,
 };
@@ -36,14 +35,8 @@ pub fn in_passage(term: &QueryTerm, weight: f64) -> f64 {
 }
 
 /// Each signal's share of the note's score.
-pub fn signals(
-    scorer: &Scorer,
-    ranking: &Ranking,
-    analysers: &mut Analysers,
-    document: &Document,
-    note: &Note,
-) -> PerSignal<f64> {
-    let (terms, language) = (&scorer.terms, document.language);
+pub fn signals(scorer: &Scorer, analysers: &mut Analysers, document: &Document, note: &Note) -> PerSignal<f64> {
+    let (terms, ranking, language) = (&scorer.terms, scorer.ranking, document.language);
     let by_stem: HashMap<_, _> = terms.iter().enumerate().rev().map(|(at, term)| (term.stem(language), at)).collect();
     let mut by_start = HashMap::<_, Vec<_>>::default();
     for (at, term) in terms.iter().enumerate().filter(|(_, term)| !term.is_minor && term.form == Form::Word) {
@@ -83,21 +76,17 @@ pub fn signals(
         terms.iter().enumerate().map(|(at, term)| part(at, term)).sum::<f64>()
     };
     let span = ranking.passage_words as f64;
-    Signal::ALL.map(|signal| {
-        ranking.signals[signal as usize]
-            * match signal {
-                Signal::Passage => best_passage(terms, &found, ranking.passage_words),
-                Signal::Proximity => closest(terms, &found, ranking.proximity_words),
-                Signal::ExactForm => sum(&|at, term| term.worth * scorer.saturate(exact[at])),
-                Signal::Opening => {
-                    sum(&|at, term| first[at].map_or(0.0, |first| term.worth * span / (span + first.max(1.0))))
-                }
-                Signal::RelatedForm => sum(&|at, term| {
-                    if has_related_form[at] && first[at].is_none() { term.worth.min(MOST_BY_RELATED_FORM) } else { 0.0 }
-                }),
-                Signal::Date | Signal::Meaning | Signal::Pointer | Signal::Phrase => 0.0,
-            }
-    })
+    let value = |signal| match signal {
+        Signal::Passage => best_passage(terms, &found, ranking.passage_words),
+        Signal::Proximity => closest(terms, &found, ranking.proximity_words),
+        Signal::ExactForm => sum(&|at, term| term.worth * scorer.saturate(exact[at])),
+        Signal::Opening => sum(&|at, term| first[at].map_or(0.0, |first| term.worth * span / (span + first.max(1.0)))),
+        Signal::RelatedForm => sum(&|at, term| {
+            if has_related_form[at] && first[at].is_none() { term.worth.min(MOST_BY_RELATED_FORM) } else { 0.0 }
+        }),
+        Signal::Date | Signal::Meaning | Signal::Pointer | Signal::Phrase => 0.0,
+    };
+    SIGNALS.map(|(signal, ..)| ranking.signals[signal as usize] * value(signal))
 }
 
 /// The worth of the best stretch of so many words.

@@ -1,18 +1,22 @@
-//! What a search shows: each hit with its snippet, passages and explanation.
+//! What a search shows: each hit with its snippet, passages and explanation, and why a note ranks where it does.
 
 use serde::Serialize;
 
 use super::{
-    Part, Passage, Search, WhyNot, indexes,
-    indexes::Pointer,
+    Part, Passage, Search,
+    document::Document,
+    indexes::{self, Pointer},
     passages,
-    ranking::Signal,
-    snippet,
-    snippet::{Finder, Snippet},
+    ranking::{SIGNALS, Signal},
+    snippet::{self, Finder, Snippet},
 };
 use crate::{
     checks::secrets::Masker,
-    store::activity::{usage, usage::Use},
+    store::{
+        Catalog,
+        activity::usage::{self, Use},
+    },
+    sys::error::Result,
     text::note::{Note, NoteId, NoteType, is_index, plain, stem, words::Analysers},
 };
 
@@ -75,11 +79,7 @@ impl Search<'_> {
             Recalled { matched: self.matching.len(), searched: self.index.note_count(), ..Recalled::default() };
         let mut offers = Vec::new();
         for &slot in self.matching.iter().take(self.query.limit) {
-            let Some(mut note) = self.index.read(self.store, slot) else { continue };
-            // A snippet may cut a secret in two, so the whole note is masked first.
-            if self.query.masks_secrets {
-                note = Note::parse(Masker::default().mask_keeping_lines(note.text()).into());
-            }
+            let Some(mut note) = self.read_for_showing(slot) else { continue };
             if is_index(&self.index.documents[slot].path) && self.by_words[slot] > 0.0 {
                 note = indexes::facts(&note);
             }
@@ -126,24 +126,24 @@ impl Search<'_> {
         recalled
     }
 
+    /// A snippet may cut a secret in two, so the whole note is masked first.
+    fn read_for_showing(&self, slot: usize) -> Option<Note> {
+        let note = self.index.read(self.store, slot)?;
+        let masked = || Note::parse(Masker::default().mask_keeping_lines(note.text()).into());
+        Some(if self.query.masks_secrets { masked() } else { note })
+    }
+
     fn pointer_to(&self, slot: usize, note: &Note) -> Option<Pointer> {
         let (signals, own) = (self.signals.get(&slot)?, &self.index.documents[slot]);
         let lacks_phrase = || self.syntax.phrases.iter().all(|phrase| !phrase.pattern.is_match(note.text()));
         if signals[Signal::Pointer as usize] == 0.0 && !(signals[Signal::Phrase as usize] > 0.0 && lacks_phrase()) {
             return None;
         }
-        let is_seen =
-            |path| self.query.reach.as_ref().is_none_or(|scope| scope.sees(&self.store.roots[own.root], path));
-        let documents = self.index.documents.iter().enumerate();
-        let mut indexes = documents
-            .filter(|(_, document)| document.root == own.root && is_index(&document.path) && is_seen(&document.path));
-        indexes.find_map(|(at, document)| {
-            let mut index = self.index.read(self.store, at)?;
-            if self.query.masks_secrets {
-                index = Note::parse(Masker::default().mask_keeping_lines(index.text()).into());
-            }
-            let pointer =
-                indexes::pointers(&document.path, &index).into_iter().find(|pointer| pointer.target == own.path)?;
+        let indexes = self.index.documents.iter().enumerate().filter(|(_, document)| is_index(&document.path));
+        let mut seen = indexes.filter(|(_, index)| index.root == own.root && self.query.may_see(self.store, index));
+        seen.find_map(|(at, document)| {
+            let pointers = indexes::pointers(&document.path, &self.read_for_showing(at)?);
+            let pointer = pointers.into_iter().find(|pointer| pointer.target == own.path)?;
             Some(Pointer { text: plain::line(&pointer.text), ..pointer })
         })
     }
@@ -163,9 +163,10 @@ impl Search<'_> {
             }
         }
         explanation.parts.sort_by(|a, b| b.score.total_cmp(&a.score));
-        for (signal, score) in Signal::ALL.into_iter().zip(self.signals.get(&slot).copied().unwrap_or_default()) {
+        let scores = self.signals.get(&slot).copied().unwrap_or_default();
+        for ((signal, _, label, _), score) in SIGNALS.into_iter().zip(scores) {
             if score > 0.0 {
-                explanation.parts.push(Part { label: signal.label().into(), score, term: None, signal: Some(signal) });
+                explanation.parts.push(Part { label: label.into(), score, term: None, signal: Some(signal) });
             }
         }
         if let Some(&(old, score)) = self.inherited.get(&slot) {
@@ -173,5 +174,82 @@ impl Search<'_> {
             explanation.parts.push(Part { label, score, term: None, signal: None });
         }
         explanation
+    }
+}
+
+/// Whether a note is among the results, and if not, why.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Placement {
+    Shown,
+    Outranked,
+    NoMatch,
+    Filtered,
+    Replaced,
+    Retired,
+    Index,
+    NotInCorpus,
+}
+
+#[derive(Debug, Serialize)]
+pub struct WhyNot {
+    #[serde(flatten)]
+    pub note: NoteId,
+    pub standing: Placement,
+    pub reason: String,
+    pub rank: Option<usize>,
+    pub score: f64,
+    pub explain: Explanation,
+}
+
+impl Search<'_> {
+    pub fn why_not(&self, catalog: &Catalog, typed: &str) -> Result<WhyNot> {
+        let (store, index) = (self.store, self.index);
+        let unranked = |note, reason| {
+            let (standing, explain) = (Placement::NotInCorpus, Explanation::default());
+            Ok(WhyNot { note, standing, reason, rank: None, score: 0.0, explain })
+        };
+        let Some(at) = store.select(&catalog.resolver, typed)? else {
+            let (note, why) = store.left_out(typed).ok_or_else(|| store.no_such_note(typed))?;
+            return unranked(note, format!("It is not a note, because {why}."));
+        };
+        let note = catalog.notes[at].id.clone();
+        let is_this_note =
+            |document: &Document| store.roots[document.root].id == note.root && document.path == note.path;
+        let Some(slot) = index.documents.iter().position(is_this_note) else {
+            return unranked(note, "It appeared after the search began.".into());
+        };
+        let (score, explain) = (self.scores[slot], self.explain(slot));
+        let ahead = |other: &&usize| self.order(**other, slot).is_lt();
+        let rank = self.matching.contains(&slot).then(|| self.matching.iter().filter(ahead).count() + 1);
+        let unmatched = explain.unmatched.join(", ");
+        let lacks = if unmatched.is_empty() { String::new() } else { format!(" It lacks: {unmatched}.") };
+        let (all, limit) = (self.matching.len(), self.query.limit);
+        let (standing, reason) = match (rank, self.exclusion(slot)) {
+            (_, Some(Placement::Replaced)) => {
+                let successor = store.label(&index.note(store, index.successors[&slot]));
+                (Placement::Replaced, format!("It is replaced by {successor}, which ranks in its place."))
+            }
+            (_, Some(Placement::Retired)) => (Placement::Retired, "It is marked `retired`.".into()),
+            (_, Some(standing)) => (standing, "A filter leaves it out.".into()),
+            (None, _) if is_index(&note.path) => {
+                (Placement::Index, "No fact in this index has the words. Its pointers count for their notes.".into())
+            }
+            (None, _) if explain.parts.is_empty() => {
+                (Placement::NoMatch, format!("It has none of the query's words.{lacks}"))
+            }
+            (None, _) => (Placement::NoMatch, format!("It has only the query's common words.{lacks}")),
+            (Some(rank), _) if rank <= limit => {
+                (Placement::Shown, format!("It ranks {rank} of {all}, with {score:.2}.{lacks}"))
+            }
+            (Some(rank), _) => {
+                let cut = self.matching[..limit].last().map_or(0.0, |last| self.scores[*last]);
+                let reason =
+                    format!("It ranks {rank} of {all}, with {score:.2}; the top {limit} end at {cut:.2}.{lacks}");
+                (Placement::Outranked, reason)
+            }
+        };
+        let explain = if score > 0.0 { explain } else { Explanation { parts: Vec::new(), ..explain } };
+        Ok(WhyNot { note, standing, reason, rank, score, explain })
     }
 }

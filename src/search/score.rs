@@ -1,12 +1,14 @@
 //! BM25F over the live documents. Ranking and explanation share one formula, so the parts always sum to the score.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{
     index::Index,
-    ranking::{Field, PerField, Ranking, Signal},
+    ranking::{Field, PerField, Ranking, SIGNALS, Signal},
     terms::QueryTerm,
 };
+use crate::sys::display::count;
 
 /// One named share of a score.
 #[derive(Debug, Clone, Serialize)]
@@ -22,8 +24,10 @@ pub struct Part {
 impl Part {
     /// Where the part comes from, in a line or two.
     pub fn details(&self) -> Vec<String> {
-        let of_term = self.term.iter().flat_map(|term| [term.places(), term.spread()]);
-        of_term.chain(self.signal.map(|signal| signal.about().into())).collect()
+        let about = self.signal.map(|signal| SIGNALS[signal as usize]).map(|(.., about)| about.to_owned());
+        let Some(term) = &self.term else { return Vec::from_iter(about) };
+        let places = term.fields.iter().map(|part| format!("{} {}", part.field.name(), part.frequency)).join(", ");
+        vec![places, format!("in {}, rarity {:.2}", count(term.notes, "note"), term.rarity)]
     }
 }
 
@@ -38,22 +42,6 @@ pub struct TermPart {
     pub fields: Vec<FieldPart>,
 }
 
-impl TermPart {
-    /// `name 1, body 4`
-    fn places(&self) -> String {
-        self.fields
-            .iter()
-            .map(|part| format!("{} {}", part.field.name(), part.frequency))
-            .collect::<Vec<_>>()
-            .join(", ")
-    }
-
-    /// `in 12 notes, rarity 4.10`
-    fn spread(&self) -> String {
-        format!("in {}, rarity {:.2}", crate::sys::display::count(self.notes, "note"), self.rarity)
-    }
-}
-
 #[derive(Debug, Clone, Serialize)]
 pub struct FieldPart {
     pub field: Field,
@@ -66,16 +54,12 @@ pub fn rarity(notes: f64, having: f64) -> f64 {
 }
 
 pub struct Scorer<'a> {
-    index: &'a Index,
-    ranking: &'a Ranking,
+    pub index: &'a Index,
+    pub ranking: &'a Ranking,
     pub terms: Vec<QueryTerm>,
 }
 
-impl<'a> Scorer<'a> {
-    pub fn new(index: &'a Index, ranking: &'a Ranking, terms: Vec<QueryTerm>) -> Self {
-        Self { index, ranking, terms }
-    }
-
+impl Scorer<'_> {
     /// What the occurrences in one field count for, given its weight and length.
     pub fn strength(&self, field: usize, frequency: u32, lengths: &PerField<u32>) -> f64 {
         let relative_length = f64::from(lengths[field].max(1)) / self.index.mean_lengths[field];
@@ -92,10 +76,8 @@ impl<'a> Scorer<'a> {
         let mut holders = Vec::new();
         term.occurrences(self.index, |slot, frequencies, lengths| {
             let fields = frequencies.iter().enumerate().filter(|(_, frequency)| **frequency > 0);
-            holders.push((
-                slot,
-                self.saturate(fields.map(|(field, frequency)| self.strength(field, *frequency, lengths)).sum()),
-            ));
+            let strength = fields.map(|(field, frequency)| self.strength(field, *frequency, lengths)).sum();
+            holders.push((slot, self.saturate(strength)));
         });
         holders
     }
@@ -114,12 +96,7 @@ impl<'a> Scorer<'a> {
                 matches[slot] |= !term.is_minor;
             }
         }
-        for (score, is_match) in scores.iter_mut().zip(matches) {
-            if !is_match {
-                *score = 0.0;
-            }
-        }
-        scores
+        scores.into_iter().zip(matches).map(|(score, is_match)| if is_match { score } else { 0.0 }).collect()
     }
 
     /// The term's part of the note's score, if it has one. The fields share it by their strength.
@@ -133,13 +110,10 @@ impl<'a> Scorer<'a> {
         if score <= 0.0 {
             return None;
         }
-        let mut fields = Vec::new();
-        for field in Field::ALL {
-            let frequency = frequencies[field as usize];
-            if frequency > 0 {
-                fields.push(FieldPart { field, frequency, score: score * strengths[field as usize] / total });
-            }
-        }
+        let share =
+            |(field, frequency)| FieldPart { field, frequency, score: score * strengths[field as usize] / total };
+        let fields =
+            Field::ALL.into_iter().zip(frequencies).filter(|(_, frequency)| *frequency > 0).map(share).collect();
         let QueryTerm { rarity, notes, weight, .. } = *term;
         let detail = TermPart { term: stem.into(), frequency: frequencies.iter().sum(), rarity, notes, weight, fields };
         Some(Part { label: term.label.clone(), score, term: Some(detail), signal: None })

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use regex::Regex;
 
@@ -54,9 +55,8 @@ impl Syntax {
             {
                 tried += 1;
                 let Some(passing) = passing(store, index, query, key, value) else {
-                    syntax
-                        .warnings
-                        .push(format!("No note has that {key}, so `{}` was taken as words.", whole.as_str()));
+                    let warning = format!("No note has that {key}, so `{}` was taken as words.", whole.as_str());
+                    syntax.warnings.push(warning);
                     continue;
                 };
                 syntax.add_filter(key, passing);
@@ -111,20 +111,14 @@ fn passing(store: &Store, index: &Index, query: &Query, key: &str, value: &str) 
             passing
         }
         _ => {
-            let (pattern, part) =
-                (globset::Glob::new(&lower).ok().map(|glob| glob.compile_matcher()), format!("/{lower}"));
-            let fits = |path: String| {
-                path.starts_with(&lower)
-                    || path.contains(&part)
-                    || pattern.as_ref().is_some_and(|glob| glob.is_match(path))
-            };
+            let pattern = globset::Glob::new(&lower).map(|glob| glob.compile_matcher());
+            let (part, is_match) = (format!("/{lower}"), |path| pattern.as_ref().is_ok_and(|glob| glob.is_match(path)));
+            let fits = |path: String| path.starts_with(&lower) || path.contains(&part) || is_match(path);
             documents.map(|document| fits(document.path.to_lowercase())).collect()
         }
     };
-    let is_seen = |document: &document::Document| {
-        query.reach.as_ref().is_none_or(|scope| scope.sees(&store.roots[document.root], &document.path))
-    };
-    index.documents.iter().zip(&passing).any(|(document, passes)| *passes && is_seen(document)).then_some(passing)
+    let mut passed = index.documents.iter().zip(&passing).filter(|(_, passes)| **passes);
+    passed.any(|(document, _)| query.may_see(store, document)).then_some(passing)
 }
 
 impl Phrase {
@@ -163,8 +157,6 @@ impl Phrase {
             let holding = pointers.filter(|pointer| self.pattern.is_match(&pointer.text));
             holders.extend(holding.map(|pointer| index.follow(slot, &pointer.target)));
         }
-        holders.sort_unstable();
-        holders.dedup();
-        holders
+        holders.into_iter().sorted_unstable().dedup().collect()
     }
 }

@@ -15,7 +15,7 @@ use crate::{
 
 fn scores(store: &Store, index: &Index) -> Vec<(String, f64)> {
     let query = Query { text: "apple berry the cherry n1".into(), limit: 99, ..Query::default() };
-    let results = Search::run(store, index, &Ranking::parse("{}"), &query).unwrap().report().results;
+    let results = Search::run(store, index, &Ranking::load(store), &query).unwrap().report().results;
     results.into_iter().map(|hit| (hit.note.path, hit.score)).collect()
 }
 

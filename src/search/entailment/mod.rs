@@ -1,26 +1,25 @@
 //! A local model that reads two English sentences, and says whether one contradicts the other.
 //!
-//! This file puts its files in place. `tokenizer` splits the sentences, and `network` runs on them with its `weights`.
+//! This file puts its files in place. `tokenizer` splits the sentences, and `network` runs on them.
 //! Callers ask [`Verdicts`], which remembers the answers.
 
 mod network;
 mod tokenizer;
-mod verdicts;
-mod weights;
 
 use std::path::PathBuf;
 
-pub use self::verdicts::Verdicts;
 use self::{
     network::{MAX_TOKENS, Network},
     tokenizer::Tokenizer,
-    weights::Weights,
 };
 use super::{Progress, hub::HubFile};
-use crate::sys::{
-    error::{Code, Error, Result},
-    files::{self, Durability},
-    paths::Paths,
+use crate::{
+    store::Summaries,
+    sys::{
+        error::{Code, Error, Result},
+        files::{self, Durability},
+        paths::Paths,
+    },
 };
 
 pub const NAME: &str = "cross-encoder/nli-deberta-v3-xsmall";
@@ -75,7 +74,7 @@ impl Model {
         let (dir, place) = (folder(paths), paths.tilde(&folder(paths)));
         let (tokenizer, network) = rayon::join(
             || Ok(Tokenizer::parse(&files::read(&dir.join(TOKENIZER.path), files::MAX_INPUT)?)?),
-            || Network::load(Weights::open(&dir.join(WEIGHTS.path))?),
+            || Network::load(&dir.join(WEIGHTS.path)),
         );
         let tokenizer = tokenizer.map_err(|cause| unusable(&place, cause))?;
         Ok(Self { tokenizer, network: network.map_err(|cause| unusable(&place, cause))?, place })
@@ -106,4 +105,35 @@ fn around_difference([mut one, mut other]: [Vec<u32>; 2]) -> [Vec<u32>; 2] {
         sentence.truncate(ROOM);
     }
     [one, other]
+}
+
+/// From this score on, two sentences count as contradicting each other.
+const THRESHOLD: f32 = 0.5;
+
+/// What the model made of each pair of sentences, as hashes and scores. New ones are saved when it is dropped.
+pub struct Verdicts(Summaries<f32>);
+
+impl Verdicts {
+    pub fn load(paths: &Paths) -> Self {
+        Self(Summaries::lasting(paths, "meaning", &paths.home))
+    }
+
+    /// `None` if the model has not read them yet.
+    pub fn contradicts(&self, before: &str, after: &str) -> Option<bool> {
+        self.0.get((before, after), REVISION).map(|score| score >= THRESHOLD)
+    }
+
+    /// Runs the model on the pairs that it has not read yet.
+    pub fn judge(&mut self, paths: &Paths, pairs: &[(&str, &str)], progress: Progress) -> Result<()> {
+        let unread: Vec<_> = pairs.iter().filter(|(before, after)| self.contradicts(before, after).is_none()).collect();
+        if unread.is_empty() {
+            return Ok(());
+        }
+        let model = Model::load(paths)?;
+        for (done, (before, after)) in unread.iter().enumerate() {
+            progress(done, unread.len());
+            self.0.put((before, after), REVISION, &model.contradiction(before, after)?);
+        }
+        Ok(())
+    }
 }

@@ -3,14 +3,13 @@
 //! It is a transformer in which attention also weighs each pair of tokens by their distance. Every matrix here is a
 //! `Vec` of rows.
 
-use std::io;
+use std::{collections::HashMap, fs::File, io, os::unix::fs::FileExt, path::Path};
 
 use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_tensor::Matrix;
 use rten_vecmath::{Gelu, Softmax};
-
-use super::weights::Weights;
+use serde::Deserialize;
 
 const WIDTH: usize = 384;
 const INNER_WIDTH: usize = 1_536;
@@ -20,6 +19,7 @@ const LAYERS: usize = 12;
 pub const MAX_TOKENS: usize = 128;
 /// The row of the distance 0 among the model's vectors.
 const NO_DISTANCE: usize = 256;
+const WORD_VECTORS: &str = "deberta.embeddings.word_embeddings.weight";
 
 /// `left` times the transpose of `right`, whose rows are as long.
 fn times_transposed(left: &[f32], right: &[f32], row_length: usize, bias: Option<&[f32]>) -> io::Result<Vec<f32>> {
@@ -158,12 +158,10 @@ pub struct Network {
 }
 
 impl Network {
-    pub fn load(weights: Weights) -> io::Result<Self> {
-        let distances = weights.read(
-            "deberta.encoder.rel_embeddings.weight",
-            (NO_DISTANCE - MAX_TOKENS) * WIDTH,
-            2 * MAX_TOKENS * WIDTH,
-        )?;
+    pub fn load(file: &Path) -> io::Result<Self> {
+        let weights = Weights::open(file)?;
+        let (skipped, length) = ((NO_DISTANCE - MAX_TOKENS) * WIDTH, 2 * MAX_TOKENS * WIDTH);
+        let distances = weights.read("deberta.encoder.rel_embeddings.weight", skipped, length)?;
         let distances = LayerNorm::load(&weights, "deberta.encoder")?.apply(distances);
         Ok(Self {
             input_norm: LayerNorm::load(&weights, "deberta.embeddings")?,
@@ -176,15 +174,9 @@ impl Network {
 
     /// How likely it is that the second of the two sentences in these tokens contradicts the first.
     pub fn contradiction(&self, ids: &[u32]) -> io::Result<f32> {
-        let mut vectors = Vec::new();
-        for id in ids.iter().take(MAX_TOKENS) {
-            vectors.extend(self.weights.read(
-                "deberta.embeddings.word_embeddings.weight",
-                *id as usize * WIDTH,
-                WIDTH,
-            )?);
-        }
-        let mut states = self.input_norm.apply(vectors);
+        let vector = |id: &u32| self.weights.read(WORD_VECTORS, *id as usize * WIDTH, WIDTH);
+        let vectors = ids.iter().take(MAX_TOKENS).map(vector).collect::<io::Result<Vec<_>>>()?;
+        let mut states = self.input_norm.apply(vectors.concat());
         for layer in &self.layers {
             states = layer.apply(&states)?;
         }
@@ -193,5 +185,40 @@ impl Network {
         let mut classes = self.classifier.apply(&pooled)?;
         Softmax::new_mut(&mut classes).dispatch();
         Ok(classes[0])
+    }
+}
+
+const MAX_HEADER: u64 = 1 << 20;
+
+#[derive(Deserialize)]
+struct Entry {
+    #[serde(default)]
+    data_offsets: (u64, u64),
+}
+
+/// A safetensors file. Tensors are read one at a time, since most of it is word vectors of which few are needed.
+struct Weights {
+    file: File,
+    data_start: u64,
+    entries: HashMap<String, Entry>,
+}
+
+impl Weights {
+    fn open(path: &Path) -> io::Result<Self> {
+        let (file, _) = crate::sys::files::open(path)?;
+        let mut length = [0; 8];
+        file.read_exact_at(&mut length, 0)?;
+        let mut header = vec![0; u64::from_le_bytes(length).min(MAX_HEADER) as usize];
+        file.read_exact_at(&mut header, 8)?;
+        Ok(Self { entries: serde_json::from_slice(&header)?, data_start: 8 + header.len() as u64, file })
+    }
+
+    /// `length` numbers of a tensor, after the first `skipped`.
+    fn read(&self, name: &str, skipped: usize, length: usize) -> io::Result<Vec<f32>> {
+        let fits = |entry: &&Entry| entry.data_offsets.0 + 4 * (skipped + length) as u64 <= entry.data_offsets.1;
+        let entry = self.entries.get(name).filter(fits).ok_or_else(|| io::Error::other(format!("it lacks {name}")))?;
+        let mut bytes = vec![0; 4 * length];
+        self.file.read_exact_at(&mut bytes, self.data_start + entry.data_offsets.0 + 4 * skipped as u64)?;
+        Ok(bytes.as_chunks().0.iter().map(|number| f32::from_le_bytes(*number)).collect())
     }
 }

@@ -49,12 +49,8 @@ impl Tokenizer {
                 }
             }
         }
-        let mut ids = Vec::new();
-        let mut end = word.len();
-        while end > 0 {
-            ids.push(best[end].2);
-            end = best[end].1;
-        }
+        let ends = std::iter::successors(Some(word.len()), |end| Some(best[*end].1)).take_while(|end| *end > 0);
+        let mut ids: Vec<_> = ends.map(|end| best[end].2).collect();
         ids.reverse();
         ids
     }

@@ -1,12 +1,10 @@
 //! The index, which is true to the files whenever it is opened.
 //!
-//! Each root has a tantivy index in the cache ([`stored`]). Opening walks the root and [`compare`]s the two: documents
+//! Each root has a tantivy index in the cache ([`stored`]). Opening walks the root and compares the two: documents
 //! of changed or deleted notes are passed over, and the notes that are missing are indexed in memory. Once enough
 //! has changed, it is committed first. Statistics come from live notes alone, so an updated index scores exactly like
 //! a fresh one. A cache that is busy, damaged or read-only only leaves more to do in memory.
 
-mod compare;
-mod notes;
 mod postings;
 mod schema;
 mod stored;
@@ -17,23 +15,25 @@ use std::{collections::BTreeMap, sync::OnceLock};
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
-use tantivy::{DocId, SegmentReader, TantivyDocument, TantivyError, directory::RamDirectory};
+use tantivy::{DocId, SegmentReader, TantivyError, directory::RamDirectory};
 
 use self::{
-    compare::Freshness,
-    notes::NoteReader,
     postings::{LiveSegment, SegmentTerms},
-    stored::{Merging, StoredIndex},
+    schema::NoteReader,
+    stored::{Freshness, StoredIndex},
 };
 use super::{
-    Progress, document,
-    document::Document,
+    Progress,
+    document::{self, Document},
     indexes,
     ranking::{Field, PerField},
     succession,
 };
 use crate::{
-    store::{Store, corpus, corpus::NoteFile},
+    store::{
+        Store,
+        corpus::{self, NoteFile},
+    },
     sys::{
         error::{Code, Error, Result},
         files,
@@ -102,8 +102,8 @@ impl RootState {
         self.freshness.unindexed.len().max(self.freshness.outdated.len())
     }
 
-    fn commit(&mut self, reader: &NoteReader, merging: Merging) {
-        self.stored.update(&self.notes, reader, merging).or_log("write the index");
+    fn commit(&mut self, reader: &NoteReader, opener: Opener) {
+        self.stored.update(&self.notes, reader, opener).or_log("write the index");
         self.freshness = Freshness::of(self.stored.read(), &self.notes);
     }
 }
@@ -120,8 +120,7 @@ impl Index {
 
     /// For the worker: commits every change, however small.
     pub fn commit_all(store: &Store) -> Result<()> {
-        Self::open_as(Opener::Worker, store, &|_, _| {})?;
-        Ok(())
+        Self::open_as(Opener::Worker, store, &|_, _| {}).map(drop)
     }
 
     fn open_as(opener: Opener, store: &Store, progress: Progress) -> Result<Self> {
@@ -138,8 +137,7 @@ impl Index {
 
         let reader = NoteReader::new(store, unindexed_notes, progress);
         if opener == Opener::Worker || changes > COMMIT_AFTER_NOTES || unindexed_bytes > COMMIT_AFTER_BYTES {
-            let merging = if opener == Opener::Hook { Merging::Deferred } else { Merging::Allowed };
-            roots.par_iter_mut().filter(|root| root.changes() > 0).for_each(|root| root.commit(&reader, merging));
+            roots.par_iter_mut().filter(|root| root.changes() > 0).for_each(|root| root.commit(&reader, opener));
         }
 
         let mut segments = Vec::new();
@@ -170,11 +168,8 @@ impl Index {
                 analysed.push(schema::analyse(document::describe(root, &id.path, note, None), &mut analysers));
             }
         }
-        let mut segments: Vec<_> = self
-            .segments
-            .iter()
-            .map(|segment| LiveSegment { terms: segment.terms.clone(), documents: Vec::new() })
-            .collect();
+        let emptied = |segment: &Segment| LiveSegment { terms: segment.terms.clone(), documents: Vec::new() };
+        let mut segments: Vec<_> = self.segments.iter().map(emptied).collect();
         for (document, (segment, doc)) in self.documents.iter().zip(&self.addresses) {
             if !replaced.contains(&(document.root, document.path.as_str())) {
                 segments[*segment].documents.push((*doc, document.clone()));
@@ -280,9 +275,7 @@ impl Index {
 }
 
 /// For the notes that the stored indexes lack, and for the drafts of a proposal. `None` if there are none.
-fn segment_in_memory(
-    analysed: impl Iterator<Item = (Document, TantivyDocument)>,
-) -> tantivy::Result<Option<LiveSegment>> {
+fn segment_in_memory(analysed: impl Iterator<Item = schema::Analysed>) -> tantivy::Result<Option<LiveSegment>> {
     // Unlike the usual writer, this one starts no threads and keeps the documents in order.
     let mut writer = schema::index_builder().single_segment_index_writer(RamDirectory::create(), FIRST_TABLE_BYTES)?;
     let mut documents = Vec::new();

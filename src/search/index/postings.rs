@@ -33,16 +33,11 @@ impl SegmentTerms {
 
     /// A cursor for each field that has the term, with the field's number.
     fn cursors(&self, term: &str) -> Vec<(usize, SegmentPostings)> {
-        let mut cursors = Vec::new();
-        for (field, index) in self.fields.iter().enumerate() {
-            if let Some(Some(info)) = index.terms().get(term).or_log("look up a term")
-                && let Some(postings) =
-                    index.read_postings_from_terminfo(&info, IndexRecordOption::WithFreqs).or_log("read postings")
-            {
-                cursors.push((field, postings));
-            }
-        }
-        cursors
+        let cursor = |index: &InvertedIndexReader| {
+            let info = index.terms().get(term).or_log("look up a term")??;
+            index.read_postings_from_terminfo(&info, IndexRecordOption::WithFreqs).or_log("read postings")
+        };
+        self.fields.iter().enumerate().filter_map(|(field, index)| Some((field, cursor(index)?))).collect()
     }
 
     /// Each document that has the term, in order, and how often in each field.

@@ -1,23 +1,38 @@
 //! How a note becomes a tantivy document: postings for its terms, and one fast field for the rest.
 
-use std::sync::LazyLock;
+use std::{
+    sync::{
+        LazyLock,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::SystemTime,
+};
 
 use tantivy::{
-    IndexBuilder, IndexSettings, TantivyDocument, schema,
-    schema::{FAST, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions},
+    IndexBuilder, IndexSettings, TantivyDocument,
+    schema::{self, FAST, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions},
 };
 
 use crate::{
     search::{
-        document::{Described, Document, tag_term},
+        Progress, dates,
+        document::{self, Described, Document, tag_term},
         indexes,
         ranking::{Field, PerField},
     },
-    text::note::words::{Analysers, Form, is_common},
+    store::{Store, corpus::NoteFile},
+    sys::{files, log::OrLog, panics},
+    text::note::{
+        Note,
+        words::{Analysers, Form, is_common},
+    },
 };
 
 /// The fast field that holds a note's [`Document`].
 pub const DOCUMENT: &str = "document";
+
+/// A note's document, and the same for tantivy.
+pub type Analysed = (Document, TantivyDocument);
 
 pub struct Fields {
     pub schema: Schema,
@@ -56,9 +71,9 @@ pub fn fits_its_field(document: &Document) -> bool {
     postcard::to_stdvec(document).is_ok_and(|bytes| bytes.len() <= u16::MAX.into())
 }
 
-/// Returns the note's document with the lengths filled in, and the same for tantivy. Our analyser depends on a note's
-/// language and counts its words, so it runs here, and tantivy is given finished terms.
-pub fn analyse(described: Described, analysers: &mut Analysers) -> (Document, TantivyDocument) {
+/// Fills in the document's lengths. Our analyser depends on a note's language and counts
+/// its words, so it runs here, and tantivy is given finished terms.
+pub fn analyse(described: Described, analysers: &mut Analysers) -> Analysed {
     let Described { mut document, pieces, dates, tags, pointers } = described;
     let (analyser, mut indexed) = (analysers.of(document.language), TantivyDocument::new());
     let mut joined = PerField::<String>::default();
@@ -73,7 +88,7 @@ pub fn analyse(described: Described, analysers: &mut Analysers) -> (Document, Ta
         });
     }
     for date in dates {
-        add(Field::Body, &date.term());
+        add(Field::Body, &dates::term(date));
     }
     for tag in tags {
         add(Field::Tags, &tag_term(&tag));
@@ -92,4 +107,43 @@ pub fn analyse(described: Described, analysers: &mut Analysers) -> (Document, Ta
     // Serialising strings and numbers into memory cannot fail.
     indexed.add_bytes(FIELDS.document, &postcard::to_stdvec(&document).unwrap_or_default());
     (document, indexed)
+}
+
+const NOTES_PER_REPORT: usize = 250;
+
+/// Reads and analyses the notes that are to be indexed, and counts them for a progress bar.
+pub struct NoteReader<'a> {
+    store: &'a Store,
+    /// After every file was stamped, and before any is read.
+    started: SystemTime,
+    done: AtomicUsize,
+    total: usize,
+    progress: Progress<'a>,
+}
+
+impl<'a> NoteReader<'a> {
+    pub fn new(store: &'a Store, total: usize, progress: Progress<'a>) -> Self {
+        Self { store, started: SystemTime::now(), done: AtomicUsize::new(0), total, progress }
+    }
+
+    /// Whether the note's stamp can vouch for what is read now. If not, what is read must not be stored.
+    pub fn is_settled(&self, note: &NoteFile) -> bool {
+        note.stamp.settled(self.started).is_some()
+    }
+
+    /// `None` if the note cannot be read. Doctor reports such notes.
+    pub fn read(&self, root: usize, listed: &NoteFile, analysers: &mut Analysers) -> Option<Analysed> {
+        let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
+        if done.is_multiple_of(NOTES_PER_REPORT) {
+            (self.progress)(done.min(self.total), self.total);
+        }
+        let file = self.store.roots[root].dir.join(&listed.path);
+        let bytes = files::read(&file, files::MAX_NOTE).or_log("read a note for the index")?;
+        let work = || {
+            let note = Note::parse(bytes);
+            let stamp = listed.stamp.settled(self.started);
+            analyse(document::describe(root, &listed.path, &note, stamp), analysers)
+        };
+        panics::contain(work).or_log("index a note")
+    }
 }

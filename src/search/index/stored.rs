@@ -6,9 +6,10 @@ use std::{
     path::PathBuf,
 };
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 use tantivy::{
-    IndexWriter, SegmentReader, TantivyError, Term,
+    DocId, IndexWriter, SegmentReader, TantivyError, Term,
     directory::MmapDirectory,
     error::DataCorruption,
     index::SegmentComponent,
@@ -16,13 +17,12 @@ use tantivy::{
 };
 
 use super::{
-    compare::{Freshness, read_segment},
-    notes::NoteReader,
-    postings::LiveSegment,
-    schema::{self, FIELDS},
+    Opener,
+    postings::{LiveSegment, SegmentTerms},
+    schema::{self, FIELDS, NoteReader},
 };
 use crate::{
-    search::cache,
+    search::{cache, document::Document},
     store::{Store, corpus::NoteFile},
     sys::{files, log::OrLog, panics},
     text::note::words::Analysers,
@@ -33,13 +33,6 @@ const NOTES_PER_THREAD: usize = 2_000;
 const BYTES_PER_THREAD: usize = 48 << 20;
 /// A segment is rewritten when this share of its documents is deleted.
 const MOST_DELETED: f32 = 0.3;
-
-/// Whether a writer may spend time on merging segments.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Merging {
-    Allowed,
-    Deferred,
-}
 
 pub struct StoredIndex {
     /// The position of its root in the store.
@@ -74,7 +67,7 @@ impl StoredIndex {
     }
 
     /// Brings the index up to date with the notes, unless another process is doing so.
-    pub fn update(&self, notes: &[NoteFile], reader: &NoteReader, merging: Merging) -> tantivy::Result<()> {
+    pub(super) fn update(&self, notes: &[NoteFile], reader: &NoteReader, opener: Opener) -> tantivy::Result<()> {
         files::create_private_dir(&self.root_folder)?;
         // Tantivy's own lock is in the index's folder, which is deleted when it is damaged.
         let lock = File::open(&self.root_folder)?;
@@ -90,7 +83,7 @@ impl StoredIndex {
         let added: Vec<_> = changes.unindexed.iter().filter(|note| reader.is_settled(note)).collect();
         tracing::debug!(added = added.len(), deleted = changes.outdated.len(), "writing the index");
 
-        let mut writer = new_writer(&index, added.len(), merging)?;
+        let mut writer = new_writer(&index, added.len(), opener)?;
         for path in &changes.outdated {
             writer.delete_term(Term::from_field_bytes(FIELDS.path, path.as_bytes()));
         }
@@ -132,24 +125,19 @@ impl StoredIndex {
     }
 }
 
-fn new_writer(index: &tantivy::Index, notes: usize, merging: Merging) -> tantivy::Result<IndexWriter> {
+fn new_writer(index: &tantivy::Index, notes: usize, opener: Opener) -> tantivy::Result<IndexWriter> {
     let options = IndexWriterOptions::builder()
         .num_worker_threads((notes / NOTES_PER_THREAD).clamp(1, rayon::current_num_threads()))
         .memory_budget_per_thread(BYTES_PER_THREAD)
         .num_merge_threads(1)
         .build();
     let writer = index.writer_with_options(options)?;
-    match merging {
-        Merging::Deferred => writer.set_merge_policy(Box::new(NoMergePolicy)),
-        Merging::Allowed => {
-            // Each segment costs every process time to open, so small ones are merged early.
-            let mut policy = LogMergePolicy::default();
-            policy.set_min_num_segments(4);
-            policy.set_min_layer_size(1_000);
-            policy.set_del_docs_ratio_before_merge(MOST_DELETED);
-            writer.set_merge_policy(Box::new(policy));
-        }
-    }
+    // Each segment costs every process time to open, so small ones are merged early. A hook has no time for that.
+    let mut policy = LogMergePolicy::default();
+    policy.set_min_num_segments(4);
+    policy.set_min_layer_size(1_000);
+    policy.set_del_docs_ratio_before_merge(MOST_DELETED);
+    writer.set_merge_policy(if opener == Opener::Hook { Box::new(NoMergePolicy) } else { Box::new(policy) });
     Ok(writer)
 }
 
@@ -179,4 +167,56 @@ fn wrong_checksum(file: PathBuf) -> TantivyError {
 /// Tantivy trusts its files, and damage to one can make it panic as well as fail.
 fn guarded<T>(read: impl FnOnce() -> tantivy::Result<T>) -> Option<T> {
     panics::contain(read).or_log("use the stored index")?.or_log("use the stored index")
+}
+
+/// How a stored index differs from the files. A document counts only while its file's stamp matches.
+pub struct Freshness {
+    pub current: Vec<LiveSegment>,
+    /// The notes that are new, or have changed.
+    pub unindexed: Vec<NoteFile>,
+    /// The paths of the documents whose notes have changed, or are gone.
+    pub outdated: Vec<String>,
+}
+
+impl Freshness {
+    /// `indexed` is all that the root's index holds, and `notes` is all that the root does.
+    pub fn of(mut indexed: Vec<LiveSegment>, notes: &[NoteFile]) -> Self {
+        let mut unindexed: HashMap<&str, _> = notes.iter().map(|note| (note.path.as_str(), note)).collect();
+        let mut outdated = Vec::new();
+        for segment in &mut indexed {
+            segment.documents.retain(|(_, Document { path, stamp, .. })| {
+                let note = unindexed.remove(path.as_str());
+                let is_current = note.is_some_and(|note| Some(note.stamp) == *stamp);
+                if !is_current {
+                    unindexed.extend(note.map(|note| (note.path.as_str(), note)));
+                    outdated.push(path.clone());
+                }
+                is_current
+            });
+        }
+        let mut unindexed: Vec<_> = unindexed.into_values().cloned().collect();
+        unindexed.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        Self { current: indexed, unindexed, outdated }
+    }
+}
+
+/// A segment with each document that is not deleted. `root` is the position of their root in the store.
+fn read_segment(root: usize, segment: &SegmentReader) -> tantivy::Result<LiveSegment> {
+    let damaged = || DataCorruption::comment_only("a document cannot be read");
+    let column = segment.fast_fields().bytes(schema::DOCUMENT)?.ok_or_else(damaged)?;
+    // The count comes from the index's list of segments, which has no checksum.
+    if column.num_rows() != segment.max_doc() {
+        return Err(damaged().into());
+    }
+    // One pass over the distinct values is far quicker than a lookup for each document.
+    let (mut stream, mut values) = (column.dictionary().stream()?, Vec::with_capacity(column.num_terms()));
+    while stream.advance() {
+        values.push(postcard::from_bytes::<Document>(stream.key()).ok());
+    }
+    let read = |doc: DocId| {
+        let document = values.get_mut(column.ords().first(doc)? as usize)?.take()?;
+        Some((doc, Document { root, ..document }))
+    };
+    let documents = segment.doc_ids_alive().map(read).collect::<Option<_>>().ok_or_else(damaged)?;
+    Ok(LiveSegment { terms: SegmentTerms::open(segment)?, documents })
 }

@@ -1,20 +1,19 @@
 //! Recall by meaning, for those who ask for it: a small model embeds each passage, and a query is compared with them.
 //!
-//! [`model`] puts the model's files in place, [`runtime`] runs it, and [`vectors`] keeps what it made in the cache.
+//! [`model`] puts the model in place and runs it, and [`vectors`] keeps what it made in the cache.
 
 pub mod model;
-mod runtime;
 mod vectors;
 
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use self::{
-    model::Model,
-    runtime::Workload,
+    model::{Model, Workload},
     vectors::{Embedded, Vector, VectorStore},
 };
 use super::{Index, Progress, passages};
@@ -60,14 +59,12 @@ impl Semantic {
 
     /// For each slot, the cosine of the query with its best passage, blended with that of the whole note.
     pub(super) fn likeness(&self, index: &Index, query: &str, whole_note: f64) -> Result<Vec<Option<f64>>> {
-        let (query, mut likeness) = (Vector::of(0, &self.model.embed(query)?), vec![None; index.note_count()]);
-        for (slot, note) in self.current(index) {
-            likeness[slot] = note.map(|note| {
-                let best = note.passages.iter().map(|passage| passage.cosine(&query)).fold(0.0, f64::max);
-                best * (1.0 - whole_note) + note.whole.cosine(&query) * whole_note
-            });
-        }
-        Ok(likeness)
+        let query = Vector::of(0, &self.model.embed(query)?);
+        let likeness = |note: &Embedded| {
+            let best = note.passages.iter().map(|passage| passage.cosine(&query)).fold(0.0, f64::max);
+            best * (1.0 - whole_note) + note.whole.cosine(&query) * whole_note
+        };
+        Ok(self.current(index).map(|(_, note)| note.map(likeness)).collect())
     }
 
     /// What to tell the person, if some notes are not embedded.
@@ -87,11 +84,7 @@ pub struct Embedding {
 
 /// What is embedded of a note. Its description stands first, as a passage of its own.
 fn texts(note: &Note) -> Vec<String> {
-    let declared = ["title", "description"]
-        .into_iter()
-        .filter_map(|key| note.frontmatter.text(key))
-        .collect::<Vec<_>>()
-        .join(". ");
+    let declared = ["title", "description"].into_iter().filter_map(|key| note.frontmatter.text(key)).join(". ");
     let body = passages::split(note).into_iter().take(MAX_PASSAGES).map(|span| note.text()[span].to_owned());
     [declared].into_iter().chain(body).filter(|text| text.contains(char::is_alphanumeric)).collect()
 }
@@ -134,12 +127,8 @@ pub fn embed(store: &Store, progress: Progress) -> Result<Embedding> {
         semantic.vectors[root].notes.insert(note.path.clone(), note);
     }
     for (at, stored) in semantic.vectors.iter_mut().enumerate().filter(|(at, _)| store.roots[*at].is_online()) {
-        let live: BTreeSet<_> = index
-            .documents
-            .iter()
-            .filter(|document| document.root == at)
-            .map(|document| document.path.as_str())
-            .collect();
+        let own = index.documents.iter().filter(|document| document.root == at);
+        let live: BTreeSet<_> = own.map(|document| document.path.as_str()).collect();
         stored.compact(|path| live.contains(path))?;
     }
     Ok(report)

@@ -99,11 +99,8 @@ impl VectorStore {
         let bytes = postcard::to_stdvec(notes).map_err(|cause| {
             Error::new(Code::Io, format!("cannot store vectors: {cause}"), "Try again.").with_source(cause)
         })?;
-        files::write_private(
-            &self.dir.join(format!("{:012}", last.saturating_add(1))),
-            &with_checksum(bytes),
-            Durability::Lazy,
-        )
+        let file = self.dir.join(format!("{:012}", last.saturating_add(1)));
+        files::write_private(&file, &with_checksum(bytes), Durability::Lazy)
     }
 
     /// Rewrites the files without other models' vectors, old versions, and the notes that are gone, if there can be any.

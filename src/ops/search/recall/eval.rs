@@ -34,10 +34,7 @@ pub struct Request {
 }
 
 pub fn eval(store: &Store, request: &Request, progress: Progress) -> Result<EvalReport> {
-    let ranking = match &request.ranking {
-        Some(file) => parse_strictly(file)?,
-        None => Ranking::load(store),
-    };
+    let ranking = request.ranking.as_ref().map_or_else(|| Ok(Ranking::load(store)), parse_strictly)?;
     let other = request.compared_with.as_ref().map(parse_strictly).transpose()?;
     let index = Index::open(store, progress)?;
     let semantic = if request.by_meaning { Some(Arc::new(Semantic::open(store)?)) } else { None };
@@ -60,9 +57,9 @@ pub fn eval(store: &Store, request: &Request, progress: Progress) -> Result<Eval
 
 /// A file that is being measured must say what it seems to, so any fault in it is an error.
 fn parse_strictly(file: &RankingFile) -> Result<Ranking> {
-    let ranking = Ranking::parse(&file.text);
+    let ranking = Ranking::parse(&file.name, &file.text);
     let message = if let Some(fault) = ranking.faults.first() {
-        fault.in_file(&file.name)
+        fault.cause.clone()
     } else if let Some(key) = ranking.unknown.first() {
         format!("{}: `{key}` is no weight", file.name)
     } else {
