@@ -12,12 +12,9 @@ use super::{
     view::Dialog,
 };
 use crate::{
-    ops::today::agenda::Place,
+    ops::today::{agenda::Place, review::Review},
     store::Store,
-    sys::{
-        error::Result,
-        ids::{DoctorFindingId, PairId, ProposalId, SuggestionId},
-    },
+    sys::{error::Result, ids::ProposalId},
     text::note::NoteId,
 };
 
@@ -45,8 +42,8 @@ pub enum Command {
     Walk,
     /// Runs the daily checks again.
     Recheck,
-    /// Takes a row out of the daily review without waiting for the checks.
-    RemoveFromReview(ReviewRow),
+    /// Changes the daily review without waiting for the checks.
+    UpdateReview(Box<dyn FnOnce(&mut Review) + Send>),
     ShowIndexProgress(Option<(usize, usize)>),
 }
 
@@ -97,14 +94,6 @@ pub enum Destination {
     Map(NoteId),
     Search,
     Waiting(Place),
-}
-
-/// A row of the daily review.
-pub enum ReviewRow {
-    Findings(Vec<DoctorFindingId>),
-    Pair(PairId),
-    StaleNote(NoteId),
-    MissingLink(SuggestionId),
 }
 
 impl From<()> for Command {

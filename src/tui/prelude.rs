@@ -13,10 +13,10 @@ pub use super::{
     jobs::Lane,
     keys::{Binding, Motion, Navigation, Pointer, bind},
     snapshot::{Snapshot, Touches},
-    tab::{RowMark, Tab, TabActions, WaitsFor},
+    tab::{Key, RowMark, Tab, TabKeys, WaitsFor},
     theme::Theme,
     view::{
-        Dialog, Emphasis, Field, List, Pager, Row, Screen, bar, cut_bottom, cut_left, cut_right, cut_top, explain, fit,
-        raw, split, spread, text,
+        Dialog, Emphasis, Field, List, Pager, Panes, Row, Screen, bar, cut_bottom, cut_left, cut_right, cut_top,
+        explain, fit, raw, split, spread, text,
     },
 };

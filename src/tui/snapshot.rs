@@ -3,8 +3,10 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
-use super::focus::{self, Focus};
-
+use super::{
+    focus::{self, Focus},
+    theme::Theme,
+};
 use crate::{
     ops::{
         inbox::{self, Assessed},
@@ -43,6 +45,8 @@ pub enum Touches {
 #[derive(Clone)]
 pub struct Snapshot {
     pub store: Arc<Store>,
+    /// For the jobs that render text. The shell sets it.
+    pub theme: Theme,
     /// The catalog has every project's notes. The lists below have only what this shows.
     pub focus: Focus,
     pub catalog: Arc<Catalog>,
@@ -68,6 +72,7 @@ impl Snapshot {
     pub fn empty(store: Store) -> Self {
         Self {
             store: Arc::new(store),
+            theme: Theme::default(),
             focus: Focus::Undecided,
             all_proposals: Arc::default(),
             all_changes: Arc::default(),

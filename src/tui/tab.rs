@@ -1,6 +1,6 @@
-//! What a tab is to the shell: a [`Tab`] that draws and navigates, with [`TabActions`] for its own keys.
+//! What a tab is to the shell: a [`Tab`] that draws and navigates, with [`TabKeys`] for its own keys.
 
-use std::any::Any;
+use std::{any::Any, borrow::Cow, marker::PhantomData};
 
 use crossterm::event::Event as Input;
 use ratatui::layout::Rect;
@@ -72,7 +72,7 @@ pub trait Tab: Any {
         None
     }
 
-    /// The row that an action would settle. Needed only if some action [decides](TabActions::decides).
+    /// The row that an action would settle. Needed only if some action [decides](TabAction::decides).
     fn selected_row(&self, _context: &Context) -> Option<RowMark> {
         None
     }
@@ -122,82 +122,109 @@ pub trait Tab: Any {
     }
 }
 
-/// A tab's own actions, and when each applies.
-pub trait TabActions: Tab {
-    type Action: Copy + 'static;
-
+/// A tab's own keys.
+pub trait TabKeys: Tab + Sized {
     /// A key here takes the place of the global binding of that key. Actions that never apply at once may share one.
-    const KEYS: &'static [Binding<Self::Action>];
+    fn keys() -> Vec<Key<Self>>;
 
-    fn perform(&mut self, action: Self::Action, context: &Context) -> Command;
-
-    /// Why an action cannot be done just now. While there is a reason, the shell does not perform it.
-    fn disabled_reason(&self, _action: Self::Action, _context: &Context) -> Option<String> {
-        None
+    /// Starts to describe a key. The arguments are those of a [`Binding`].
+    fn key(keys: &'static str, label: &'static str, about: impl Into<Cow<'static, str>>) -> Key<Self> {
+        let action = TabAction {
+            perform: Box::new(|_, _| Command::None),
+            obstacles: Vec::new(),
+            footer_label: Box::new(move |_, _| Some(label)),
+            is_hidden_if_disabled: false,
+            waits_for: WaitsFor::Screen,
+            decides: Box::new(|_, _| false),
+            closes_row: true,
+        };
+        Key { binding: Binding { keys, action, label, about: about.into() }, tab: PhantomData }
     }
+}
 
+type Perform = Box<dyn Fn(&mut dyn Any, &Context) -> Command>;
+type Query<R> = Box<dyn Fn(&dyn Any, &Context) -> R>;
+
+/// What a [`Key`] does and when, without the type of its tab, so that the shell can hold all tabs in one list.
+pub struct TabAction {
+    pub perform: Perform,
+    /// Each may give a reason why the action cannot be done just now. The first reason is the one that is shown.
+    pub obstacles: Vec<Query<Option<String>>>,
     /// The action's word in the footer, or `None` while it is not worth showing.
-    fn footer_label(&self, _action: Self::Action, usual: &'static str, _context: &Context) -> Option<&'static str> {
-        Some(usual)
-    }
-
-    fn waits_for(_action: Self::Action) -> WaitsFor {
-        WaitsFor::Screen
-    }
-
-    /// Whether an action settles the [`Tab::selected_row`] without asking. The person must have chosen that row.
-    fn decides(&self, _action: Self::Action) -> bool {
-        false
-    }
-
+    pub footer_label: Query<Option<&'static str>>,
+    pub is_hidden_if_disabled: bool,
+    pub waits_for: WaitsFor,
+    /// Whether the action settles the [`Tab::selected_row`] without asking. The person must have chosen that row.
+    pub decides: Query<bool>,
     /// Whether a decision is known to close its row, so that the person expects the next one, and looks at it.
-    fn closes_row(&self, _action: Self::Action) -> bool {
-        true
-    }
+    pub closes_row: bool,
 }
 
-/// Some tab's action, as its position in [`TabActions::KEYS`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct TabAction(usize);
-
-/// [`TabActions`] without the type of the actions, so that the shell can hold all tabs in one list.
-pub trait AnyTab: Tab {
-    fn bindings(&self) -> Vec<Binding<TabAction>>;
-    fn perform(&mut self, action: TabAction, context: &Context) -> Command;
-    fn disabled_reason(&self, action: TabAction, context: &Context) -> Option<String>;
-    fn footer_label(&self, action: TabAction, context: &Context) -> Option<&'static str>;
-    fn waits_for(&self, action: TabAction) -> WaitsFor;
-    fn decides(&self, action: TabAction) -> bool;
-    fn closes_row(&self, action: TabAction) -> bool;
+/// Builds the [`TabAction`] of one key of the tab `T`.
+pub struct Key<T> {
+    pub binding: Binding<TabAction>,
+    tab: PhantomData<T>,
 }
 
-impl<T: TabActions> AnyTab for T {
-    fn bindings(&self) -> Vec<Binding<TabAction>> {
-        T::KEYS.iter().enumerate().map(|(at, binding)| binding.with_action(TabAction(at))).collect()
+const OWN_TAB: &str = "a key is given the tab that listed it";
+
+impl<T: Tab> Key<T> {
+    fn query<R>(ask: impl Fn(&T, &Context) -> R + 'static) -> Query<R> {
+        Box::new(move |tab, context| ask(tab.downcast_ref().expect(OWN_TAB), context))
     }
 
-    fn perform(&mut self, action: TabAction, context: &Context) -> Command {
-        TabActions::perform(self, T::KEYS[action.0].action, context)
+    pub fn does<R: Into<Command>>(mut self, perform: impl Fn(&mut T, &Context) -> R + 'static) -> Self {
+        self.binding.action.perform =
+            Box::new(move |tab, context| perform(tab.downcast_mut().expect(OWN_TAB), context).into());
+        self
     }
 
-    fn disabled_reason(&self, action: TabAction, context: &Context) -> Option<String> {
-        TabActions::disabled_reason(self, T::KEYS[action.0].action, context)
+    /// Acts on what `select` finds. While it finds nothing, the key is disabled and says what is `missing`.
+    pub fn acts_on<V: 'static>(
+        self,
+        select: fn(&T, &Context) -> Option<V>,
+        missing: &'static str,
+        act: impl Fn(V, &Context) -> Command + 'static,
+    ) -> Self {
+        self.needs(move |tab, context| select(tab, context).is_some(), missing)
+            .does(move |tab, context| select(tab, context).map_or(Command::None, |found| act(found, context)))
     }
 
-    fn footer_label(&self, action: TabAction, context: &Context) -> Option<&'static str> {
-        let binding = &T::KEYS[action.0];
-        TabActions::footer_label(self, binding.action, binding.label, context)
+    pub fn disabled_by(mut self, reason: impl Fn(&T, &Context) -> Option<String> + 'static) -> Self {
+        self.binding.action.obstacles.push(Self::query(reason));
+        self
     }
 
-    fn waits_for(&self, action: TabAction) -> WaitsFor {
-        <T as TabActions>::waits_for(T::KEYS[action.0].action)
+    pub fn needs(self, condition: impl Fn(&T, &Context) -> bool + 'static, otherwise: &'static str) -> Self {
+        self.disabled_by(move |tab, context| (!condition(tab, context)).then(|| otherwise.into()))
     }
 
-    fn decides(&self, action: TabAction) -> bool {
-        TabActions::decides(self, T::KEYS[action.0].action)
+    pub fn labelled(mut self, label: impl Fn(&T, &Context) -> Option<&'static str> + 'static) -> Self {
+        self.binding.action.footer_label = Self::query(label);
+        self
     }
 
-    fn closes_row(&self, action: TabAction) -> bool {
-        TabActions::closes_row(self, T::KEYS[action.0].action)
+    pub fn in_footer_if(self, condition: impl Fn(&T, &Context) -> bool + 'static) -> Self {
+        let label = self.binding.label;
+        self.labelled(move |tab, context| condition(tab, context).then_some(label))
+    }
+
+    pub fn in_footer_if_enabled(mut self) -> Self {
+        self.binding.action.is_hidden_if_disabled = true;
+        self
+    }
+
+    pub fn waits_for(mut self, waits_for: WaitsFor) -> Self {
+        self.binding.action.waits_for = waits_for;
+        self
+    }
+
+    pub fn decides(self) -> Self {
+        self.decides_if(|_, _| true)
+    }
+
+    pub fn decides_if(mut self, condition: impl Fn(&T, &Context) -> bool + 'static) -> Self {
+        self.binding.action.decides = Self::query(condition);
+        self
     }
 }

@@ -16,7 +16,9 @@ impl Shell {
     /// Why an action cannot be done just now.
     pub(super) fn disabled_reason(&self, action: Action) -> Option<String> {
         match action {
-            Action::Tab(action) => self.tab().disabled_reason(action, &self.context),
+            Action::Tab(at) => {
+                self.tab_action(at).obstacles.iter().find_map(|reason| reason(self.tab(), &self.context))
+            }
             Action::CopyPath if self.tab().selected_note(&self.context).is_none() => {
                 Some("No note is selected.".into())
             }
@@ -33,12 +35,15 @@ impl Shell {
         }
         let tabs = self.tabs.len();
         match action {
-            Action::Tab(action) if self.tab().decides(action) && self.unseen.refuses(self.current) => {
-                self.show_error(unseen::REFUSAL)
-            }
-            Action::Tab(action) => {
-                self.unseen.expect_next_row(self.tab().decides(action) && self.tab().closes_row(action));
-                self.tell_tab(|tab, context| tab.perform(action, context));
+            Action::Tab(at) => {
+                let decides = (self.tab_action(at).decides)(self.tab(), &self.context);
+                if decides && self.unseen.refuses(self.current) {
+                    return self.show_error(unseen::REFUSAL);
+                }
+                self.unseen.expect_next_row(decides && self.tab_action(at).closes_row);
+                let tab = &mut self.tabs[self.current.0];
+                let command = (tab.keys[at].action.perform)(&mut *tab.state, &self.context);
+                self.execute_for(self.current, command);
             }
             Action::Navigate(navigation) => self.tell_tab(|tab, context| tab.navigate(navigation, context)),
             Action::GoTo(tab) => self.go_to(tab),
@@ -89,7 +94,7 @@ impl Shell {
         let theme = &self.context.theme;
         let mut rows = Vec::new();
         let mut last_section = "";
-        for binding in self.keymap().0.iter().filter(|binding| !binding.keys.is_empty()) {
+        for binding in self.keymap().iter().filter(|binding| !binding.keys.is_empty()) {
             let section =
                 if matches!(binding.action, Action::Tab(_)) { self.tabs[self.current.0].name } else { "Everywhere" };
             if section != last_section {
@@ -111,7 +116,7 @@ impl Shell {
 
     fn palette(&self) -> Dialog<Command> {
         let listed =
-            self.keymap().0.iter().filter(|binding| !matches!(binding.action, Action::Navigate(_) | Action::Palette));
+            self.keymap().iter().filter(|binding| !matches!(binding.action, Action::Navigate(_) | Action::Palette));
         let choices = listed.map(|binding| (binding.about.clone(), binding.key(), binding.action));
         Dialog::picker("Commands", choices, |action| Self::command(move |shell| shell.perform(action)))
     }

@@ -11,7 +11,7 @@ use crate::{
     store::{Catalog, Project, history::OperationId},
     sys::{display::count, ids::AgendaItemId},
     tui::{
-        command::{Command, Destination, Job, ReviewRow, TabId},
+        command::{Command, Destination, Job, TabId},
         focus::Focus,
         jobs::Lane,
         snapshot::Snapshot,
@@ -125,14 +125,9 @@ impl Shell {
         self.tell_tab(|tab, context| tab.review_changed(context));
     }
 
-    pub(super) fn remove_from_review(&mut self, row: &ReviewRow) {
+    pub(super) fn update_review(&mut self, change: impl FnOnce(&mut Review)) {
         let Some(mut review) = self.context.review.take().map(Arc::unwrap_or_clone) else { return };
-        match row {
-            ReviewRow::Pair(id) => review.pairs.retain(|pair| pair.id != *id),
-            ReviewRow::Findings(ids) => review.doctor.retain_findings(|finding| !ids.contains(&finding.id)),
-            ReviewRow::StaleNote(note) => review.stale.retain(|stale| stale.note != *note),
-            ReviewRow::MissingLink(id) => review.missing_links.retain(|link| link.id != *id),
-        }
+        change(&mut review);
         self.set_review(review);
     }
 

@@ -163,7 +163,7 @@ fn footer(shell: &Shell, screen: &mut Screen, area: Rect) {
         return draw_pieces(shell, screen, area, fixed.iter().map(|(key, label)| (hint(key, label, true), None)));
     }
     let [left, right] = cut_right(area, 16);
-    let mut bindings: Vec<_> = shell.keymap().0.iter().collect();
+    let mut bindings: Vec<_> = shell.keymap().iter().collect();
     bindings.sort_by_key(|binding| !matches!(binding.action, Action::Walk));
     let hints = bindings.into_iter().filter_map(|binding| {
         let label = footer_label(shell, binding).filter(|label| !label.is_empty())?;
@@ -176,7 +176,12 @@ fn footer(shell: &Shell, screen: &mut Screen, area: Rect) {
 
 fn footer_label(shell: &Shell, binding: &Binding<Action>) -> Option<&'static str> {
     match binding.action {
-        Action::Tab(action) => shell.tab().footer_label(action, &shell.context),
+        Action::Tab(at)
+            if shell.tab_action(at).is_hidden_if_disabled && shell.disabled_reason(binding.action).is_some() =>
+        {
+            None
+        }
+        Action::Tab(at) => (shell.tab_action(at).footer_label)(shell.tab(), &shell.context),
         // The walk's key shows only during a walk, and the first tab has its own.
         Action::Walk if shell.current == TabId::HOME || !shell.daily.is_walking() => None,
         Action::Search | Action::Remember if !shell.tab().has_room_in_footer(&shell.context) => None,

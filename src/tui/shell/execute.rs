@@ -12,7 +12,7 @@ use crate::{
         focus::Focus,
         jobs::Lane,
         snapshot::Touches,
-        tab::AnyTab,
+        tab::Tab,
     },
 };
 
@@ -58,7 +58,7 @@ impl Shell {
             }
             Command::Walk => self.walk(),
             Command::Recheck => self.recheck(),
-            Command::RemoveFromReview(row) => self.guarding_selection(true, |shell| shell.remove_from_review(&row)),
+            Command::UpdateReview(change) => self.guarding_selection(true, |shell| shell.update_review(change)),
             Command::ShowIndexProgress(progress) => self.context.index_progress = progress,
         }
     }
@@ -93,7 +93,7 @@ impl Shell {
         ticket
     }
 
-    fn execute_for(&mut self, tab: TabId, command: Command) {
+    pub(super) fn execute_for(&mut self, tab: TabId, command: Command) {
         match command {
             Command::Batch(commands) => {
                 for command in commands {
@@ -107,7 +107,7 @@ impl Shell {
     }
 
     /// Calls the tab that is showing, and carries out the command that it returns.
-    pub(super) fn tell_tab(&mut self, call: impl FnOnce(&mut dyn AnyTab, &Context) -> Command) {
+    pub(super) fn tell_tab(&mut self, call: impl FnOnce(&mut dyn Tab, &Context) -> Command) {
         let command = call(&mut *self.tabs[self.current.0].state, &self.context);
         self.execute_for(self.current, command);
     }

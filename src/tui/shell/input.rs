@@ -61,20 +61,19 @@ impl Shell {
         if let Some(typed) = key.code.as_char().filter(|_| self.is_layout_cyrillic) {
             key.code = KeyCode::Char(layouts::latin_punctuation(typed));
         }
-        let actions = self.keymap().actions(key);
+        let name = keys::name(key);
+        let bound = self.keymap().iter().filter(|binding| binding.keys.split_whitespace().any(|bound| bound == name));
+        let actions: Vec<_> = bound.map(|binding| binding.action).collect();
         actions.iter().find(|action| self.disabled_reason(**action).is_none()).or(actions.first()).copied()
     }
 
     fn waits_for(&self, key: KeyEvent) -> WaitsFor {
         if self.tab().is_typing() {
-            return if matches!(keys::name(key).as_str(), "enter" | "ctrl-x") {
-                WaitsFor::Screen
-            } else {
-                WaitsFor::Nothing
-            };
+            let acts_on_results = matches!(keys::name(key).as_str(), "enter" | "ctrl-x");
+            return if acts_on_results { WaitsFor::Screen } else { WaitsFor::Nothing };
         }
         match self.action_of(key) {
-            Some(Action::Tab(action)) => self.tab().waits_for(action),
+            Some(Action::Tab(at)) => self.tab_action(at).waits_for,
             Some(Action::Walk) => WaitsFor::Agenda,
             Some(Action::Navigate(Navigation::Move(_))) if !self.tab().is_in_detail() => WaitsFor::Nothing,
             Some(

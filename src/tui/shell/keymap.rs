@@ -1,19 +1,16 @@
 //! The keys that work everywhere, and how they combine with a tab's own.
 
-use crossterm::event::KeyEvent;
-
 use crate::tui::{
     command::{Command, TabId},
     flows::{knit, sync, trunk},
-    keys::{self, Binding, Motion, Navigation, bind},
-    tab::{AnyTab, TabAction},
+    keys::{Binding, Motion, Navigation, bind},
     tabs::ListedTab,
 };
 
 #[derive(Debug, Clone, Copy)]
 pub enum Action {
-    /// An action of the tab that is showing.
-    Tab(TabAction),
+    /// An action of the tab that is showing, by its position among the tab's keys.
+    Tab(usize),
     Navigate(Navigation),
     GoTo(TabId),
     NextTab,
@@ -85,23 +82,9 @@ pub fn global(tabs: &[ListedTab]) -> Vec<Binding<Action>> {
 }
 
 /// The bindings in force on a tab: its own, then the global ones whose key it has not taken.
-pub struct Keymap(pub Vec<Binding<Action>>);
-
-impl Keymap {
-    pub fn new(tab: &dyn AnyTab, global: &[Binding<Action>]) -> Self {
-        let own = tab.bindings();
-        let mut bindings: Vec<_> = own.iter().map(|binding| binding.with_action(Action::Tab(binding.action))).collect();
-        for binding in global {
-            if binding.keys.is_empty() || own.iter().all(|other| other.key() != binding.key()) {
-                bindings.push(binding.clone());
-            }
-        }
-        Self(bindings)
-    }
-
-    pub fn actions(&self, key: KeyEvent) -> Vec<Action> {
-        let name = keys::name(key);
-        let bound = self.0.iter().filter(|binding| binding.keys.split_whitespace().any(|bound| bound == name));
-        bound.map(|binding| binding.action).collect()
-    }
+pub fn of_tab(tab: &ListedTab, global: &[Binding<Action>]) -> Vec<Binding<Action>> {
+    let own = tab.keys.iter().enumerate().map(|(at, binding)| binding.with_action(Action::Tab(at)));
+    let is_free =
+        |binding: &&Binding<_>| binding.keys.is_empty() || tab.keys.iter().all(|own| own.key() != binding.key());
+    own.chain(global.iter().filter(is_free).cloned()).collect()
 }

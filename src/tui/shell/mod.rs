@@ -24,12 +24,7 @@ use crossterm::event::Event as Input;
 use ratatui::layout::Rect;
 
 use self::{
-    daily::Daily,
-    editor::Editor,
-    event::JobResult,
-    keymap::{Action, Keymap},
-    load::Loaded,
-    unseen::UnseenRows,
+    daily::Daily, editor::Editor, event::JobResult, keymap::Action, load::Loaded, unseen::UnseenRows,
     workers::QueuedJob,
 };
 use super::{
@@ -38,8 +33,9 @@ use super::{
     edit::Subject,
     focus::Focus,
     jobs::Lane,
+    keys::Binding,
     snapshot::{Snapshot, Touches},
-    tab::AnyTab,
+    tab::{Tab, TabAction},
     tabs::{self, ListedTab},
     theme::Theme,
     view::{Dialog, Row, text},
@@ -86,8 +82,8 @@ pub struct Shell {
     pub exit_messages: Vec<String>,
     options: Options,
     tabs: Vec<ListedTab>,
-    /// The keymap of each tab.
-    keymaps: Vec<Keymap>,
+    /// The bindings in force on each tab.
+    keymaps: Vec<Vec<Binding<Action>>>,
     current: TabId,
     daily: Daily,
     editor: Option<Editor>,
@@ -128,7 +124,7 @@ impl Shell {
             effects: VecDeque::new(),
             exit_messages: Vec::new(),
             options,
-            keymaps: tabs.iter().map(|tab| Keymap::new(&*tab.state, &global)).collect(),
+            keymaps: tabs.iter().map(|tab| keymap::of_tab(tab, &global)).collect(),
             tabs,
             current: TabId::HOME,
             daily: Daily::default(),
@@ -181,11 +177,15 @@ impl Shell {
         self.is_quitting && self.blocking_jobs.is_empty()
     }
 
-    fn tab(&self) -> &dyn AnyTab {
+    fn tab(&self) -> &dyn Tab {
         &*self.tabs[self.current.0].state
     }
 
-    fn keymap(&self) -> &Keymap {
+    fn tab_action(&self, at: usize) -> &TabAction {
+        &self.tabs[self.current.0].keys[at].action
+    }
+
+    fn keymap(&self) -> &[Binding<Action>] {
         &self.keymaps[self.current.0]
     }
 
@@ -296,6 +296,7 @@ impl Shell {
 
     fn set_theme(&mut self, theme: Theme) {
         self.context.theme = if self.options.is_colourless { Theme::colourless() } else { theme };
+        Arc::make_mut(&mut self.context.snapshot).theme = self.context.theme;
     }
 
     /// Tells of the store's notices, but not of the same ones at every reload.

@@ -24,17 +24,15 @@ const MAX_FILES: usize = 100;
 pub struct HistoryTab {
     /// The positions of the operations that pass the filter.
     listed: Vec<usize>,
-    list: List,
+    panes: Panes,
     filter: Option<Field>,
     is_typing: bool,
-    is_reading: bool,
     shown: Option<OperationId>,
-    pager: Pager,
 }
 
 impl HistoryTab {
     fn selected<'a>(&self, context: &'a Context) -> Option<&'a Logged> {
-        context.snapshot.operations.get(*self.listed.get(self.list.selected()?)?)
+        context.snapshot.operations.get(*self.listed.get(self.panes.list.selected()?)?)
     }
 
     fn passes_filter(&self, operation: &Logged) -> bool {
@@ -46,17 +44,20 @@ impl HistoryTab {
 
     fn load(&self, context: &Context) -> Command {
         let Some(id) = self.selected(context).map(|operation| operation.id) else { return Command::None };
-        let theme = context.theme;
         Command::read(Lane::Detail, move |snapshot| {
-            let rows = render(&snapshot.store, &theme, id)
-                .unwrap_or_else(|error| vec![Row::styled(error.to_string(), theme.bad)]);
+            let rows = render(&snapshot.store, &snapshot.theme, id)
+                .unwrap_or_else(|error| vec![Row::styled(error.to_string(), snapshot.theme.bad)]);
             Ok(Command::update(move |tab: &mut Self, _| tab.show(id, rows)))
         })
     }
 
     /// Shows an operation's diff. If it was showing already, the scroll position stays.
     fn show(&mut self, id: OperationId, rows: Vec<Row>) {
-        if self.shown.replace(id) == Some(id) { self.pager.replace(rows) } else { self.pager = Pager::new(rows) }
+        if self.shown.replace(id) == Some(id) {
+            self.panes.pager.replace(rows)
+        } else {
+            self.panes.pager = Pager::new(rows)
+        }
     }
 }
 
@@ -89,41 +90,28 @@ impl Tab for HistoryTab {
     fn refresh(&mut self, context: &Context) -> Command {
         let operations = &context.snapshot.operations;
         // At the top, the selection follows the newest; further down, it stays with its operation.
-        let stays = self.is_reading || self.list.selected().is_some_and(|at| at > 0);
+        let stays = self.panes.is_reading || self.panes.list.selected().is_some_and(|at| at > 0);
         self.listed = (0..operations.len()).filter(|at| self.passes_filter(&operations[*at])).collect();
         let shown = self.listed.iter().position(|at| Some(operations[*at].id) == self.shown);
-        self.list.resize(self.listed.len());
-        self.list.select(if stays { shown.unwrap_or(0) } else { 0 });
+        self.panes.list.resize(self.listed.len());
+        self.panes.list.select(if stays { shown.unwrap_or(0) } else { 0 });
         self.load(context)
     }
 
     fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command {
         match navigation {
-            Navigation::Move(motion) if self.is_reading => self.pager.go(motion),
-            Navigation::Move(motion) => {
-                self.list.go(motion);
-                return self.load(context);
-            }
-            Navigation::Right => self.is_reading = self.selected(context).is_some(),
-            Navigation::Back if !self.is_reading && self.filter.is_some() => {
+            Navigation::Back if !self.panes.is_reading && self.filter.is_some() => {
                 (self.filter, self.is_typing) = (None, false);
-                return self.refresh(context);
+                self.refresh(context)
             }
-            Navigation::Back if !self.is_reading => return Command::go_home(),
-            Navigation::Left | Navigation::Back => self.is_reading = false,
+            Navigation::Back if !self.panes.is_reading => Command::go_home(),
+            _ if self.panes.navigate(navigation) => self.load(context),
+            _ => Command::None,
         }
-        Command::None
     }
 
     fn point(&mut self, pointer: Pointer, context: &Context) -> Command {
-        if self.list.point(pointer).is_some() {
-            self.is_reading = false;
-            return self.load(context);
-        }
-        if self.pager.point(pointer).is_some() && pointer.is_click() {
-            self.is_reading = true;
-        }
-        Command::None
+        self.panes.point(pointer).map_or(Command::None, |_| self.load(context))
     }
 
     fn type_in(&mut self, input: &Input, context: &Context) -> Command {
@@ -152,89 +140,50 @@ impl Tab for HistoryTab {
     }
 
     fn is_in_detail(&self) -> bool {
-        self.is_reading
+        self.panes.is_reading
     }
 
     fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
         let [left, right] = split(area, 42);
-        let mut inner = screen.panel(left, "Operations", Emphasis::when(!self.is_reading));
+        let mut inner = screen.panel(left, "Operations", Emphasis::when(!self.panes.is_reading));
         if let Some(filter) = &self.filter {
             let top;
             [top, inner] = cut_top(inner, 1);
             filter.draw(screen, top, "words of a title, a note or an author", self.is_typing);
         }
-        self.list.draw(screen, inner, Emphasis::On, |at, width| {
-            context
-                .snapshot
-                .operations
-                .get(self.listed[at])
-                .map(|operation| row(context, operation, width))
-                .unwrap_or_default()
+        self.panes.list.draw(screen, inner, Emphasis::On, |at, width| {
+            let operation = context.snapshot.operations.get(self.listed[at]);
+            operation.map(|operation| row(context, operation, width)).unwrap_or_default()
         });
-        match self.selected(context) {
-            Some(operation) => {
-                let inner = screen.panel(right, &operation.title, Emphasis::when(self.is_reading));
-                self.pager.draw(screen, inner);
-            }
-            None => {
-                let words = match self.filter {
-                    Some(_) => ["No operation has those words.", "Press esc to list them all."],
-                    None => {
-                        ["Nothing has happened yet.", "Every edit, move and review will be listed here, ready to undo."]
-                    }
-                };
-                explain(screen, inner, &words);
-                screen.panel(right, "Diff", Emphasis::Off);
-            }
+        if let Some(operation) = self.selected(context) {
+            return self.panes.draw_pager(screen, right, &operation.title);
         }
+        let words = match self.filter {
+            Some(_) => ["No operation has those words.", "Press esc to list them all."],
+            None => ["Nothing has happened yet.", "Every edit, move and review will be listed here, ready to undo."],
+        };
+        explain(screen, inner, &words);
+        screen.panel(right, "Diff", Emphasis::Off);
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Action {
-    Filter,
-    EnterDiff,
-    UndoSelected,
-}
-
-impl TabActions for HistoryTab {
-    type Action = Action;
-
-    const KEYS: &[Binding<Action>] = &[
-        bind("/", Action::Filter, "filter", "Show only the operations that have some words"),
-        bind("enter", Action::EnterDiff, "diff", "Move into the diff"),
-        bind("x", Action::UndoSelected, "undo this", "Undo the selected operation"),
-    ];
-
-    fn perform(&mut self, action: Action, context: &Context) -> Command {
-        match action {
-            Action::Filter => {
-                self.filter.get_or_insert_default();
-                (self.is_typing, self.is_reading) = (true, false);
-                Command::None
-            }
-            Action::EnterDiff if self.is_typing => {
-                self.is_typing = false;
-                Command::None
-            }
-            Action::EnterDiff => self.navigate(Navigation::Right, context),
-            Action::UndoSelected => {
-                self.selected(context).map_or(Command::None, |operation| trunk::undo(Some(operation.id.to_string())))
-            }
-        }
-    }
-
-    fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
-        match (action, self.selected(context)) {
-            (Action::UndoSelected, None) => Some("There is no operation to undo.".into()),
-            (Action::UndoSelected, Some(operation)) if operation.undone => {
-                Some("It is undone already. To redo it, undo its undo.".into())
-            }
-            _ => None,
-        }
-    }
-
-    fn decides(&self, action: Action) -> bool {
-        action == Action::UndoSelected
+impl TabKeys for HistoryTab {
+    fn keys() -> Vec<Key<Self>> {
+        let selected_id = |tab: &Self, context: &Context| Some(tab.selected(context)?.id.to_string());
+        let is_in_force = |tab: &Self, context: &Context| tab.selected(context).is_some_and(|one| !one.undone);
+        vec![
+            Self::key("/", "filter", "Show only the operations that have some words").does(|tab, _| {
+                tab.filter.get_or_insert_default();
+                (tab.is_typing, tab.panes.is_reading) = (true, false);
+            }),
+            Self::key("enter", "diff", "Move into the diff").does(|tab, _| {
+                let was_typing = std::mem::take(&mut tab.is_typing);
+                tab.panes.is_reading |= !was_typing && tab.panes.list.selected().is_some();
+            }),
+            Self::key("x", "undo this", "Undo the selected operation")
+                .acts_on(selected_id, "There is no operation to undo.", |id, _| trunk::undo(Some(id)))
+                .needs(is_in_force, "It is undone already. To redo it, undo its undo.")
+                .decides(),
+        ]
     }
 }

@@ -1,4 +1,4 @@
-//! The tabs. Each has a state that implements `Tab` and `TabActions`, and one line in [`all`]. No tab imports another:
+//! The tabs. Each has a state that implements `Tab` and `TabKeys`, and one line in [`all`]. No tab imports another:
 //! one that wants a note shown returns a `Destination`.
 
 mod context;
@@ -11,17 +11,21 @@ mod review;
 mod system;
 mod today;
 
-use super::tab::AnyTab;
+use super::{
+    keys::Binding,
+    tab::{Tab, TabAction, TabKeys},
+};
 
 pub struct ListedTab {
     pub name: &'static str,
     /// The number key that goes to the tab. People's fingers know these, so a new tab takes a new one.
     pub digit: &'static str,
-    pub state: Box<dyn AnyTab>,
+    pub state: Box<dyn Tab>,
+    pub keys: Vec<Binding<TabAction>>,
 }
 
-fn listed<T: AnyTab + Default>(digit: &'static str, name: &'static str) -> ListedTab {
-    ListedTab { name, digit, state: Box::<T>::default() }
+fn listed<T: TabKeys + Default>(digit: &'static str, name: &'static str) -> ListedTab {
+    ListedTab { name, digit, state: Box::<T>::default(), keys: T::keys().into_iter().map(|key| key.binding).collect() }
 }
 
 /// The tabs in the order of the header. The first is where Esc leads.

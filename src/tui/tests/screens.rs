@@ -84,7 +84,7 @@ fn the_key_reference_is_current() {
     let mut sections =
         vec![("Everywhere", Vec::from_iter(keymap::global(&tabs).iter().map(|binding| binding.with_action(()))))];
     for tab in &tabs {
-        sections.push((tab.name, tab.state.bindings().iter().map(|binding| binding.with_action(())).collect()));
+        sections.push((tab.name, tab.keys.iter().map(|binding| binding.with_action(())).collect()));
     }
     for (name, bindings) in sections {
         text += &format!("\n## {name}\n\n| Keys | Action |\n|---|---|\n");

@@ -5,10 +5,11 @@ use std::cell::Cell;
 use ratatui::{layout::Rect, text::Line};
 
 use super::{
+    pager::Pager,
     screen::{Emphasis, Screen},
     spans::{fit, text},
 };
-use crate::tui::keys::{Motion, Pointer};
+use crate::tui::keys::{Motion, Navigation, Pointer};
 
 #[derive(Debug, Default)]
 pub struct List {
@@ -82,5 +83,38 @@ impl List {
                 screen.buffer.set_style(row, theme.selection);
             }
         }
+    }
+}
+
+/// A list, and a text about its selected item. The keys move in one of the two.
+#[derive(Default)]
+pub struct Panes {
+    pub list: List,
+    pub pager: Pager,
+    pub is_reading: bool,
+}
+
+impl Panes {
+    /// Returns whether the move was in the list, so that the text may be out of date.
+    pub fn navigate(&mut self, navigation: Navigation) -> bool {
+        match navigation {
+            Navigation::Move(motion) if self.is_reading => self.pager.go(motion),
+            Navigation::Move(motion) => self.list.go(motion),
+            Navigation::Right => self.is_reading = self.list.selected().is_some(),
+            Navigation::Left | Navigation::Back => self.is_reading = false,
+        }
+        matches!(navigation, Navigation::Move(_)) && !self.is_reading
+    }
+
+    /// Returns what [`List::point`] does.
+    pub fn point(&mut self, pointer: Pointer) -> Option<bool> {
+        let on_list = self.list.point(pointer);
+        let is_click_on_text = self.pager.point(pointer).is_some() && pointer.is_click();
+        self.is_reading = on_list.is_none() && (self.is_reading || is_click_on_text);
+        on_list
+    }
+
+    pub fn draw_pager(&self, screen: &mut Screen, area: Rect, title: &str) {
+        self.pager.draw_panel(screen, area, title, Emphasis::when(self.is_reading));
     }
 }

@@ -20,7 +20,7 @@ mod spans;
 pub use self::{
     dialog::{Dialog, DialogStep},
     field::Field,
-    list::List,
+    list::{List, Panes},
     matches::Highlighter,
     pager::{Pager, Row, explain},
     screen::{Emphasis, Screen, cut_bottom, cut_left, cut_right, cut_top, split},

@@ -14,7 +14,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use super::{
-    screen::Screen,
+    screen::{Emphasis, Screen},
     spans::{raw, spread, text},
 };
 use crate::tui::keys::{Motion, Pointer};
@@ -210,6 +210,11 @@ impl Pager {
 
     pub fn draw(&self, screen: &mut Screen, area: Rect) {
         self.draw_marked(screen, area, 0..0);
+    }
+
+    pub fn draw_panel(&self, screen: &mut Screen, area: Rect, title: &str, emphasis: Emphasis) {
+        let inner = screen.panel(area, title, emphasis);
+        self.draw(screen, inner);
     }
 
     /// Draws with a margin on each side: the left one marks `marked`, and the right one is the scroll bar.

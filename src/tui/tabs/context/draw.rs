@@ -1,6 +1,6 @@
 //! Draws the Context tab.
 
-use super::{ContextTab, Pane, rows::ContextRow};
+use super::{ContextTab, rows::ContextRow};
 use crate::{
     agents::When,
     ops::context::ContextReport,
@@ -21,10 +21,9 @@ pub fn draw(tab: &ContextTab, context: &Context, screen: &mut Screen, area: Rect
     let total = format!("{} at every start · {} ", count(report.tokens, "token"), count(report.rules, "rule"));
     screen.put(top, spread(place, text(total, Style::new().bold()), top.width.into()));
 
-    if tab.pane == Pane::Text {
-        tab.list.hide();
-        let inner = screen.panel(below, "What arrives at the start", Emphasis::On);
-        return tab.text.draw(screen, inner);
+    if tab.shows_text {
+        tab.panes.list.hide();
+        return tab.text.draw_panel(screen, below, "What arrives at the start", Emphasis::On);
     }
     let Some(selected) = tab.row() else {
         let inner = screen.panel(below, "Load order", Emphasis::On);
@@ -33,9 +32,9 @@ pub fn draw(tab: &ContextTab, context: &Context, screen: &mut Screen, area: Rect
         return explain(screen, inner, &if tab.is_loaded { [&nothing, next] } else { ["Reading…", ""] });
     };
     let [left, right] = split(below, 50);
-    let inner = screen.panel(left, "Load order", Emphasis::when(tab.pane == Pane::List));
+    let inner = screen.panel(left, "Load order", Emphasis::when(!tab.panes.is_reading));
     let largest = report.files_that_load(When::Start).map(|file| file.tokens).max().unwrap_or(0);
-    tab.list.draw(screen, inner, Emphasis::On, |at, width| [row(theme, report, tab.rows[at], largest, width)]);
+    tab.panes.list.draw(screen, inner, Emphasis::On, |at, width| [row(theme, report, tab.rows[at], largest, width)]);
     let title = match selected {
         ContextRow::File { file, .. } => report.files[file].name.clone(),
         ContextRow::Section { file, section } => {
@@ -43,8 +42,7 @@ pub fn draw(tab: &ContextTab, context: &Context, screen: &mut Screen, area: Rect
         }
         ContextRow::Group { when, .. } => group_title(when).into(),
     };
-    let inner = screen.panel(right, &title, Emphasis::when(tab.pane == Pane::Detail));
-    tab.detail.draw(screen, inner);
+    tab.panes.draw_pager(screen, right, &title);
 }
 
 fn group_title(when: When) -> &'static str {

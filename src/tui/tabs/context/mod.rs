@@ -14,15 +14,6 @@ use crate::{
     tui::{flows::propose, prelude::*},
 };
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Pane {
-    #[default]
-    List,
-    Detail,
-    /// The assembled text, in place of the other two.
-    Text,
-}
-
 #[derive(Default)]
 pub struct ContextTab {
     /// A position in the table of agents.
@@ -31,9 +22,9 @@ pub struct ContextTab {
     report: Arc<ContextReport>,
     opened: HashMap<Fold, bool>,
     rows: Vec<ContextRow>,
-    list: List,
-    pane: Pane,
-    detail: Pager,
+    panes: Panes,
+    /// The assembled text is shown in place of the panes.
+    shows_text: bool,
     text: Pager,
     /// For each row of the text, its file and line.
     text_places: Vec<(usize, usize)>,
@@ -45,12 +36,12 @@ impl ContextTab {
     }
 
     fn row(&self) -> Option<ContextRow> {
-        self.rows.get(self.list.selected()?).copied()
+        self.rows.get(self.panes.list.selected()?).copied()
     }
 
     /// The file and line that the person is looking at.
     fn place(&self) -> Option<(usize, usize)> {
-        if self.pane == Pane::Text {
+        if self.shows_text {
             return self.text_places.get(self.text.visible().start).copied();
         }
         match self.row()? {
@@ -66,7 +57,7 @@ impl ContextTab {
 
     fn lay_out(&mut self, context: &Context) -> Command {
         self.rows = rows::rows(&self.report, &self.opened);
-        self.list.resize(self.rows.len());
+        self.panes.list.resize(self.rows.len());
         self.load_detail(context)
     }
 
@@ -75,7 +66,7 @@ impl ContextTab {
         let (theme, report) = (context.theme, self.report.clone());
         Command::read(Lane::Highlight, move |_| {
             let detail = Pager::new(files::detail(&theme, &report, row));
-            Ok(Command::update(|tab: &mut Self, _| tab.detail = detail))
+            Ok(Command::update(|tab: &mut Self, _| tab.panes.pager = detail))
         })
     }
 
@@ -86,7 +77,7 @@ impl ContextTab {
             self.text.replace(text);
         } else {
             self.text = Pager::new(text);
-            self.list.select(0);
+            self.panes.list.select(0);
         }
         (self.report, self.is_loaded) = (Arc::new(report), true);
         self.lay_out(context)
@@ -99,17 +90,17 @@ impl ContextTab {
 
     fn is_on_titled_section(&self) -> bool {
         let Some(ContextRow::Section { file, section }) = self.row() else { return false };
-        self.pane != Pane::Text && !self.report.files[file].sections[section].title.is_empty()
+        !self.shows_text && !self.report.files[file].sections[section].title.is_empty()
     }
 
     fn open_selected(&mut self, context: &Context) -> Command {
         match self.row() {
-            _ if self.pane == Pane::Text => self.pane = Pane::List,
+            _ if self.shows_text => self.shows_text = false,
             Some(ContextRow::Group { when, is_open, .. }) => {
                 return self.set_open(Fold::Group(when), !is_open, context);
             }
             Some(row) if row.file().is_some_and(|file| self.report.files[file].when == When::Start) => self.show_text(),
-            Some(_) => self.pane = Pane::Detail,
+            Some(_) => self.panes.is_reading = true,
             None => {}
         }
         Command::None
@@ -124,7 +115,7 @@ impl ContextTab {
             let row = self.text_places.iter().position(|place| place.0 == file && place.1 >= line).unwrap_or(0);
             self.text.reveal(row..self.text_places.len());
         }
-        self.pane = Pane::Text;
+        (self.shows_text, self.panes.is_reading) = (true, false);
     }
 }
 
@@ -140,37 +131,28 @@ impl Tab for ContextTab {
 
     fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command {
         let fold = self.row().and_then(|row| row.fold(&self.report));
-        match (navigation, self.pane, fold) {
-            (Navigation::Move(motion), Pane::Text, _) => self.text.go(motion),
-            (Navigation::Move(motion), Pane::Detail, _) => self.detail.go(motion),
-            (Navigation::Move(motion), Pane::List, _) => {
-                self.list.go(motion);
+        match (navigation, fold) {
+            (Navigation::Move(motion), _) if self.shows_text => self.text.go(motion),
+            _ if self.shows_text => self.shows_text = navigation == Navigation::Right,
+            _ if self.panes.is_reading => _ = self.panes.navigate(navigation),
+            (Navigation::Right, Some((fold, false))) => return self.set_open(fold, true, context),
+            (Navigation::Left, Some((fold, true))) => return self.set_open(fold, false, context),
+            (Navigation::Left, _) if let Some(ContextRow::Section { section, .. }) = self.row() => {
+                self.panes.list.select(self.panes.list.selected().unwrap_or(0).saturating_sub(section + 1));
                 return self.load_detail(context);
             }
-            (Navigation::Right, Pane::List, Some((fold, false))) => return self.set_open(fold, true, context),
-            (Navigation::Right, Pane::List, _) if self.row().is_some() => self.pane = Pane::Detail,
-            (Navigation::Left, Pane::List, Some((fold, true))) => return self.set_open(fold, false, context),
-            (Navigation::Left, Pane::List, _) => {
-                if let Some(ContextRow::Section { section, .. }) = self.row() {
-                    self.list.select(self.list.selected().unwrap_or(0).saturating_sub(section + 1));
-                    return self.load_detail(context);
-                }
-            }
-            (Navigation::Back, Pane::List, _) => return Command::go_home(),
-            (Navigation::Left | Navigation::Back, ..) => self.pane = Pane::List,
-            (Navigation::Right, ..) => {}
+            (Navigation::Back, _) => return Command::go_home(),
+            _ if self.panes.navigate(navigation) => return self.load_detail(context),
+            _ => {}
         }
         Command::None
     }
 
     fn point(&mut self, pointer: Pointer, context: &Context) -> Command {
-        if self.pane == Pane::Text {
+        if self.shows_text {
             self.text.point(pointer);
-        } else if let Some(was_selected) = self.list.point(pointer) {
-            self.pane = Pane::List;
+        } else if let Some(was_selected) = self.panes.point(pointer) {
             return if was_selected { self.open_selected(context) } else { self.load_detail(context) };
-        } else if self.detail.point(pointer).is_some() && pointer.is_click() {
-            self.pane = Pane::Detail;
         }
         Command::None
     }
@@ -184,70 +166,48 @@ impl Tab for ContextTab {
     }
 
     fn text_to_copy(&self, _: &Context) -> Option<(&'static str, String)> {
-        (self.pane == Pane::Text).then(|| ("the text", self.report.text.clone()))
+        self.shows_text.then(|| ("the text", self.report.text.clone()))
     }
 
     fn is_in_detail(&self) -> bool {
-        self.pane != Pane::List
+        self.shows_text || self.panes.is_reading
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Action {
-    ShowText,
-    NextAgent,
-    Extract,
-    Wash,
-    Promote,
-    Open,
-    Edit,
-    EditOutside,
+impl TabKeys for ContextTab {
+    fn keys() -> Vec<Key<Self>> {
+        vec![
+            Self::key("enter", "text", "Show the text as it arrives, or go back to the list")
+                .does(Self::open_selected)
+                .labelled(|tab, _| Some(if tab.shows_text { "list" } else { "text" })),
+            Self::key("a", "agent", "Switch to the next agent").does(|tab, context| {
+                tab.agent = (tab.agent + 1) % AGENTS.len();
+                tab.refresh(context)
+            }),
+            Self::key("x", "extract", "Move the section to a file of its own, or to a rule for some files").on_line(
+                |tab, note, line| match tab.is_on_titled_section() {
+                    true => propose::extract_section(note, line),
+                    false => propose::extract(note),
+                },
+            ),
+            Self::key("w", "slim", "Propose to slim or tidy what is loaded").does(|_, _| propose::wash(Vec::new())),
+            Self::key("p", "", "Promote the note, or one of its facts, to instructions")
+                .on_line(|_, note, _| propose::promote(vec![note])),
+            Self::key("o", "open", "Open the file in Notes")
+                .on_line(|_, note, line| Command::open_note(note, Some(line))),
+            Self::key("e", "edit", "Edit the file here")
+                .on_line(|_, note, line| Command::edit_note(note, line, EditorChoice::BuiltIn)),
+            Self::key("E", "", "Edit the file in your editor")
+                .on_line(|_, note, line| Command::edit_note(note, line, EditorChoice::External)),
+        ]
+    }
 }
 
-impl TabActions for ContextTab {
-    type Action = Action;
-
-    const KEYS: &[Binding<Action>] = &[
-        bind("enter", Action::ShowText, "text", "Show the text as it arrives, or go back to the list"),
-        bind("a", Action::NextAgent, "agent", "Switch to the next agent"),
-        bind("x", Action::Extract, "extract", "Move the section to a file of its own, or to a rule for some files"),
-        bind("w", Action::Wash, "slim", "Propose to slim or tidy what is loaded"),
-        bind("p", Action::Promote, "", "Promote the note, or one of its facts, to instructions"),
-        bind("o", Action::Open, "open", "Open the file in Notes"),
-        bind("e", Action::Edit, "edit", "Edit the file here"),
-        bind("E", Action::EditOutside, "", "Edit the file in your editor"),
-    ];
-
-    fn perform(&mut self, action: Action, context: &Context) -> Command {
-        match (action, self.note()) {
-            (Action::ShowText, _) => self.open_selected(context),
-            (Action::NextAgent, _) => {
-                self.agent = (self.agent + 1) % AGENTS.len();
-                self.refresh(context)
-            }
-            (Action::Wash, _) => propose::wash(Vec::new()),
-            (_, None) => Command::None,
-            (Action::Open, Some((note, line))) => Command::open_note(note, Some(line)),
-            (Action::Extract, Some((note, line))) if self.is_on_titled_section() => {
-                propose::extract_section(note, line)
-            }
-            (Action::Extract, Some((note, _))) => propose::extract(note),
-            (Action::Promote, Some((note, _))) => propose::promote(vec![note]),
-            (Action::Edit, Some((note, line))) => Command::edit_note(note, line, EditorChoice::BuiltIn),
-            (Action::EditOutside, Some((note, line))) => Command::edit_note(note, line, EditorChoice::External),
-        }
-    }
-
-    fn disabled_reason(&self, action: Action, _: &Context) -> Option<String> {
-        match action {
-            Action::ShowText | Action::NextAgent | Action::Wash => None,
-            _ if self.place().is_none() => Some("Select a file first.".into()),
-            _ if self.note().is_none() => Some("This file is not a note, so brain does not open it.".into()),
-            _ => None,
-        }
-    }
-
-    fn footer_label(&self, action: Action, usual: &'static str, _: &Context) -> Option<&'static str> {
-        Some(if action == Action::ShowText && self.pane == Pane::Text { "list" } else { usual })
+impl Key<ContextTab> {
+    /// Acts on the note and line that the person is looking at.
+    fn on_line(self, act: fn(&ContextTab, NoteId, usize) -> Command) -> Self {
+        self.needs(|tab, _| tab.place().is_some(), "Select a file first.")
+            .needs(|tab, _| tab.note().is_some(), "This file is not a note, so brain does not open it.")
+            .does(move |tab, _| tab.note().map_or(Command::None, |(note, line)| act(tab, note, line)))
     }
 }

@@ -67,8 +67,7 @@ pub fn draw(tab: &DoctorTab, context: &Context, screen: &mut Screen, area: Rect)
                 DoctorRow::Finding(finding) => finding.place(context.store()),
                 _ => selected.place().map(|(note, _)| context.store().label(&note)).unwrap_or_default(),
             };
-            let inner = screen.panel(below, &place, Emphasis::Off);
-            tab.detail.draw(screen, inner);
+            tab.detail.draw_panel(screen, below, &place, Emphasis::Off);
         }
     }
 }

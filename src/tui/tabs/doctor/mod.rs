@@ -1,34 +1,22 @@
-//! Doctor: the checks and the daily review, as the groups and `rows` of two lists. An action on a row picks the
-//! `remedy` that fits it.
+//! Doctor: the checks and the daily review, as the groups and `rows` of two lists. `actions` has the keys.
 
 mod actions;
 mod draw;
 mod finding;
-mod remedy;
 mod rows;
 
 use self::{
-    actions::Action,
     finding::Excerpt,
-    remedy::Remedy,
     rows::{DoctorRow, RowGroup},
 };
 use crate::{
     ops::{
-        doctor::{
-            Finding,
-            coherence::{Extent, Pair, PairKind, settle::Settlement},
-            dismiss::Dismissal,
-        },
+        doctor::coherence::{Extent, Pair},
         today::agenda::Place,
     },
     sys::ids::PairId,
-    text::note::{NoteId, Source},
-    tui::{
-        edit::{Subject, Target},
-        prelude::*,
-        view::SideBySide,
-    },
+    text::note::NoteId,
+    tui::{prelude::*, view::SideBySide},
 };
 
 #[derive(Default)]
@@ -97,68 +85,26 @@ impl DoctorTab {
             Ok(Command::update(move |tab: &mut Self, _| tab.bodies = (pair.id, bodies)))
         })
     }
-}
 
-fn act_on_row(action: Action, row: DoctorRow, context: &Context) -> Command {
-    match (action, row) {
-        (Action::KeepFirst, DoctorRow::Pair(pair)) => settle(pair, Settlement::Merge { keeps_first: true }),
-        (Action::KeepSecond, DoctorRow::Pair(pair)) => settle(pair, Settlement::Merge { keeps_first: false }),
-        (Action::KeepBoth, DoctorRow::Pair(pair)) => settle(pair, Settlement::KeepBoth),
-        (Action::FirstReplaces, DoctorRow::Pair(pair)) => {
-            replace(pair, &pair.second.note, Settlement::Replace { keeps_first: true }, context)
+    fn open_selected(&mut self, context: &Context) -> Command {
+        match self.row(context) {
+            _ if !self.is_in_rows => self.navigate(Navigation::Right, context),
+            Some(DoctorRow::Island(island)) => Command::Open(Destination::Map(island.notes[0].clone())),
+            _ => self.at_place(context, |note, line| Command::open_note(note, Some(line))),
         }
-        (Action::SecondReplaces, DoctorRow::Pair(pair)) => {
-            replace(pair, &pair.first.note, Settlement::Replace { keeps_first: false }, context)
-        }
-        (Action::Edit, DoctorRow::Pair(pair)) if pair.extent == Extent::Fact && pair.kind != PairKind::Drift => {
-            let base = Source::new(pair.first.text.clone().into());
-            let subject = Subject { note: pair.first.note.clone(), base, target: Target::Pair(Box::new(pair.clone())) };
-            Command::edit_text(subject, 1, EditorChoice::BuiltIn)
-        }
-        (Action::Repair, DoctorRow::Finding(finding)) => remedy::propose_repairs(vec![finding.id.to_string()]),
-        (Action::DismissFinding, DoctorRow::Finding(finding)) => {
-            Remedy::Findings(Dismissal::Dismiss, vec![finding.clone()]).command()
-        }
-        (Action::DismissInFile, DoctorRow::Finding(finding)) => {
-            let all = context.review.iter().flat_map(|review| review.doctor.findings_with_minor());
-            let is_alike = |other: &&Finding| {
-                (&other.check, &other.root, &other.path) == (&finding.check, &finding.root, &finding.path)
-            };
-            let alike = all.flat_map(Finding::each_place).filter(is_alike);
-            Remedy::Findings(Dismissal::Dismiss, alike.cloned().collect()).command()
-        }
-        (Action::RestoreFinding, DoctorRow::Finding(finding)) => {
-            Remedy::Findings(Dismissal::Restore, vec![finding.clone()]).command()
-        }
-        (Action::ConfirmNote, DoctorRow::Stale(stale)) => Remedy::ConfirmNote(stale.note.clone()).command(),
-        (Action::AddLink, DoctorRow::Link(link)) => Remedy::AddLink(link.clone()).command(),
-        (Action::ArchiveNote, DoctorRow::Stale(stale)) => Remedy::ArchiveNote(stale.note.clone()).command(),
-        (Action::DismissLink, DoctorRow::Link(link)) => Remedy::DismissLink(link.clone()).command(),
-        (Action::Open, DoctorRow::Island(island)) => Command::Open(Destination::Map(island.notes[0].clone())),
-        (Action::Open | Action::Edit, _) => {
-            match row.place().filter(|(note, _)| context.snapshot.catalog.get(note).is_some()) {
-                Some((note, line)) if action == Action::Open => Command::open_note(note, Some(line)),
-                Some((note, line)) => Command::edit_note(note, line, EditorChoice::BuiltIn),
-                None => Command::error("That is no note, so it cannot be opened here. Press y to copy the finding."),
-            }
-        }
-        _ => Command::None,
     }
-}
 
-fn settle(pair: &Pair, settlement: Settlement) -> Command {
-    Remedy::SettlePair(Box::new(pair.clone()), settlement).command()
-}
-
-/// Asks first if the pair is of single facts, since the whole of the `hidden` note leaves recall.
-fn replace(pair: &Pair, hidden: &NoteId, settlement: Settlement, context: &Context) -> Command {
-    let command = settle(pair, settlement);
-    if pair.extent != Extent::Fact {
-        return command;
+    /// Acts on the note and line that the selected row is about.
+    fn at_place(&self, context: &Context, act: fn(NoteId, usize) -> Command) -> Command {
+        match self
+            .row(context)
+            .and_then(DoctorRow::place)
+            .filter(|(note, _)| context.snapshot.catalog.get(note).is_some())
+        {
+            Some((note, line)) => act(note, line),
+            None => Command::error("That is no note, so it cannot be opened here. Press y to copy the finding."),
+        }
     }
-    let hidden = context.store().label(hidden);
-    Dialog::confirm(format!("All of {hidden} leaves recall, and not just this fact. Mark it as replaced?"), command)
-        .into()
 }
 
 impl Tab for DoctorTab {
@@ -217,7 +163,7 @@ impl Tab for DoctorTab {
             self.rows.select(0);
         } else if let Some(was_selected) = self.rows.point(pointer) {
             if was_selected && self.is_in_rows {
-                return self.perform(Action::Open, context);
+                return self.open_selected(context);
             }
             self.is_in_rows = true;
         }
@@ -257,71 +203,5 @@ impl Tab for DoctorTab {
 
     fn is_loading(&self, context: &Context) -> bool {
         context.review.is_none()
-    }
-}
-
-impl TabActions for DoctorTab {
-    type Action = Action;
-
-    const KEYS: &[Binding<Action>] = actions::KEYS;
-
-    fn perform(&mut self, action: Action, context: &Context) -> Command {
-        match action {
-            Action::Open if !self.is_in_rows => self.navigate(Navigation::Right, context),
-            Action::Recheck => Command::Recheck,
-            Action::RepairAll => remedy::propose_repairs(Vec::new()),
-            _ => self.row(context).map_or(Command::None, |row| act_on_row(action, row, context)),
-        }
-    }
-
-    fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
-        let needs_pair = matches!(
-            action,
-            Action::KeepFirst | Action::KeepSecond | Action::KeepBoth | Action::FirstReplaces | Action::SecondReplaces
-        );
-        let is_dismissed = self.group() == Some(RowGroup::Dismissed);
-        let reason = match (action, self.row(context)) {
-            (Action::Repair | Action::DismissFinding | Action::DismissInFile, _) if is_dismissed => {
-                "This finding is dismissed. Press x to restore it."
-            }
-            (Action::RestoreFinding, _) if !is_dismissed => "Select a dismissed finding first.",
-            _ if needs_pair && self.pair(context).is_none() => "Select a pair first.",
-            (Action::RepairAll, _) if context.review.as_ref().is_none_or(|review| review.doctor.repairable() == 0) => {
-                "No finding has a repair."
-            }
-            (Action::Repair, Some(DoctorRow::Finding(finding))) if finding.repair.is_none() => {
-                match &finding.withheld {
-                    Some(why) => return Some(format!("There is no repair, because {why}.")),
-                    None => "No repair is safe here. Press e to edit it.",
-                }
-            }
-            (Action::Repair | Action::DismissFinding | Action::DismissInFile, Some(DoctorRow::Finding(_)))
-            | (Action::ConfirmNote | Action::ArchiveNote, Some(DoctorRow::Stale(_)))
-            | (Action::AddLink | Action::DismissLink, Some(DoctorRow::Link(_))) => return None,
-            (Action::Repair, _) => "There is nothing to repair here.",
-            (Action::ConfirmNote, _) => "Select a stale note first.",
-            (Action::AddLink, _) => "Select a missing link first.",
-            (Action::DismissFinding | Action::ArchiveNote | Action::DismissLink, _) => {
-                "Select a finding, a stale note or a missing link first."
-            }
-            (Action::Edit, None) | (Action::DismissInFile, _) => "Select a finding first.",
-            _ => return None,
-        };
-        Some(reason.into())
-    }
-
-    fn footer_label(&self, action: Action, usual: &'static str, context: &Context) -> Option<&'static str> {
-        match (action, self.row(context)) {
-            (Action::FirstReplaces, Some(DoctorRow::Pair(pair))) if pair.extent == Extent::Fact => None,
-            (Action::Edit, Some(DoctorRow::Pair(pair))) if pair.kind == PairKind::Drift => None,
-            (Action::Edit, Some(DoctorRow::Finding(finding))) if finding.root.is_none() => None,
-            (Action::RepairAll | Action::Open, Some(DoctorRow::Pair(_))) => None,
-            _ if self.disabled_reason(action, context).is_some() => None,
-            _ => Some(usual),
-        }
-    }
-
-    fn decides(&self, action: Action) -> bool {
-        !matches!(action, Action::Open | Action::Edit | Action::Repair | Action::RepairAll | Action::Recheck)
     }
 }

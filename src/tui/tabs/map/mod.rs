@@ -67,7 +67,25 @@ impl MapTab {
         self.show(self.view.clone(), page, 0);
     }
 
-    fn choose_link(&self, from: usize) -> Command {
+    fn centre(&mut self) {
+        match self.selected() {
+            Some(SpotKind::Group(at)) => self.descend(View::Group(self.groups[at].name.clone())),
+            Some(SpotKind::Note(at)) => self.descend(View::Around(self.graph.nodes[at].note.clone())),
+            Some(SpotKind::More) | None => {}
+        }
+    }
+
+    fn open_selected(&mut self) -> Command {
+        match self.selected() {
+            Some(SpotKind::Note(at)) => return Command::open_note(self.graph.nodes[at].note.clone(), None),
+            Some(SpotKind::More) => self.turn_to(self.page + 1),
+            _ => self.centre(),
+        }
+        Command::None
+    }
+
+    fn choose_link(&self) -> Command {
+        let Some(SpotKind::Note(from)) = self.selected() else { return Command::None };
         let follow = |note| Command::update(|tab: &mut Self, _| tab.go_to(note));
         let choice = |at: &usize| {
             let way = if self.graph.links(from, *at) { "→ it links there" } else { "← links here" };
@@ -135,16 +153,12 @@ impl Tab for MapTab {
         Command::None
     }
 
-    fn point(&mut self, pointer: Pointer, context: &Context) -> Command {
-        let under = self.places.borrow().iter().position(|place| place.contains(pointer.at));
-        if let Some(at) = under
-            && pointer.is_click()
-        {
-            if at == self.at {
-                return self.perform(Action::Open, context);
-            }
-            self.at = at;
+    fn point(&mut self, pointer: Pointer, _: &Context) -> Command {
+        let clicked = self.places.borrow().iter().position(|place| pointer.is_click() && place.contains(pointer.at));
+        if clicked == Some(self.at) {
+            return self.open_selected();
         }
+        self.at = clicked.unwrap_or(self.at);
         Command::None
     }
 
@@ -162,46 +176,19 @@ impl Tab for MapTab {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Action {
-    Open,
-    Follow,
-    Centre,
-    Find,
-    Regroup,
-}
-
-impl TabActions for MapTab {
-    type Action = Action;
-
-    const KEYS: &[Binding<Action>] = &[
-        bind("enter", Action::Open, "open", "Open the note or group"),
-        bind("f", Action::Follow, "follow", "Follow one of the note's links or backlinks"),
-        bind("space", Action::Centre, "centre", "Show the note's neighbourhood"),
-        bind("/", Action::Find, "find", "Find a note on the map"),
-        bind("c", Action::Regroup, "regroup", "Group by project, or by cluster of links"),
-    ];
-
-    fn perform(&mut self, action: Action, context: &Context) -> Command {
-        match (action, self.selected()) {
-            (Action::Open | Action::Centre, Some(SpotKind::Group(at))) => {
-                self.descend(View::Group(self.groups[at].name.clone()))
-            }
-            (Action::Open, Some(SpotKind::Note(at))) => {
-                return Command::open_note(self.graph.nodes[at].note.clone(), None);
-            }
-            (Action::Open, Some(SpotKind::More)) => self.turn_to(self.page + 1),
-            (Action::Centre, Some(SpotKind::Note(at))) => self.descend(View::Around(self.graph.nodes[at].note.clone())),
-            (Action::Follow, Some(SpotKind::Note(at))) => return self.choose_link(at),
-            (Action::Open | Action::Centre | Action::Follow, _) => {}
-            (Action::Find, _) => return self.find(context),
-            (Action::Regroup, _) => {
-                self.grouping = if self.grouping == Grouping::Project { Grouping::Cluster } else { Grouping::Project };
-                self.trail.clear();
-                self.show(View::Overview, 0, 0);
-                return self.refresh(context);
-            }
-        }
-        Command::None
+impl TabKeys for MapTab {
+    fn keys() -> Vec<Key<Self>> {
+        vec![
+            Self::key("enter", "open", "Open the note or group").does(|tab, _| tab.open_selected()),
+            Self::key("f", "follow", "Follow one of the note's links or backlinks").does(|tab, _| tab.choose_link()),
+            Self::key("space", "centre", "Show the note's neighbourhood").does(|tab, _| tab.centre()),
+            Self::key("/", "find", "Find a note on the map").does(|tab, context| tab.find(context)),
+            Self::key("c", "regroup", "Group by project, or by cluster of links").does(|tab, context| {
+                tab.grouping = if tab.grouping == Grouping::Project { Grouping::Cluster } else { Grouping::Project };
+                tab.trail.clear();
+                tab.show(View::Overview, 0, 0);
+                tab.refresh(context)
+            }),
+        ]
     }
 }

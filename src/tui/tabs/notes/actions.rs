@@ -1,150 +1,104 @@
 //! The actions of the Notes tab, their keys, and when each applies.
 
 use super::{NotesTab, commands};
-use crate::tui::{
-    flows::{propose, versions},
-    prelude::*,
+use crate::{
+    text::note::NoteId,
+    tui::{
+        flows::{propose, versions},
+        prelude::*,
+    },
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Action {
-    Find,
-    SearchWithin,
-    NextMatch,
-    PreviousMatch,
-    Sort,
-    Open,
-    Edit,
-    EditOutside,
-    FollowLink,
-    Mark,
-    Promote,
-    Extract,
-    Merge,
-    SetTags,
-    SetType,
-    Rename,
-    Archive,
-    Copy,
-    Wash,
-    Tighten,
-    ShowOnMap,
-    Versions,
-    Blame,
-    Forget,
+impl TabKeys for NotesTab {
+    fn keys() -> Vec<Key<Self>> {
+        vec![
+            Self::key("/", "find", "Find a note by name")
+                .needs(|tab, _| !tab.is_reading, "Go back to the list to find a note.")
+                .does(|tab, _| {
+                    tab.finder = Some(Field::default());
+                    tab.find(None)
+                })
+                .in_footer_if_enabled()
+                .waits_for(WaitsFor::Nothing),
+            Self::key("/", "search", "While reading, search within the note")
+                .needs(|tab, _| tab.is_reading, "Open a note with Enter first.")
+                .does(|tab, _| tab.search = Some(Field::default()))
+                .in_footer_if_enabled(),
+            Self::key("n", "next", "Go to the next match").steps_through_matches(1),
+            Self::key("N", "previous", "Go to the previous match").steps_through_matches(-1),
+            Self::key("s", "sort", "Sort by name, type, age, tokens, loading or changes")
+                .does(|_, _| commands::ask_for_order())
+                .in_footer_if(|tab, _| !tab.is_reading),
+            Self::key("enter", "", "Read the note, or fold the folder").does(Self::open_selected),
+            Self::key("e", "edit", "Edit the note here").edits(EditorChoice::BuiltIn),
+            Self::key("E", "", "Edit the note in your editor").edits(EditorChoice::External),
+            Self::key("f", "links", "Follow a link or backlink")
+                .on_note(|tab, _| commands::choose_link(tab.links.clone()))
+                .needs(|tab, _| !tab.links.is_empty(), "This note has no links or backlinks."),
+            Self::key("space", "mark", "Mark the note or folder, to act on several at once")
+                .needs(|tab, _| !tab.is_reading, "Go back to the list to mark notes.")
+                .does(Self::toggle_mark)
+                .in_footer_if_enabled(),
+            Self::key("m", "move", "Rename or move the note, rewriting links to it")
+                .on_chosen(commands::ask_where_to_move),
+            Self::key("p", "promote", "Promote the note, or one of its facts, to instructions")
+                .on_chosen(propose::promote),
+            Self::key("X", "", "Move a section to a file of its own, or to a rule for some files")
+                .on_note(|_, note| propose::extract(note)),
+            Self::key("J", "merge", "Merge the marked notes into one of them")
+                .needs(|tab, _| tab.marked.len() >= 2, "Mark two or more notes with space first.")
+                .does(|tab, context| commands::ask_which_to_keep(tab.chosen(), context))
+                .in_footer_if_enabled(),
+            Self::key("t", "", "Add tags, or with a leading - remove them")
+                .on_chosen(commands::ask_for_tags)
+                .labelled(|tab, _| (!tab.marked.is_empty()).then_some("tag")),
+            Self::key("T", "", "Set the type").on_chosen(commands::ask_for_type),
+            Self::key("x", "archive", "Archive the note")
+                .on_chosen(commands::archive)
+                .decides_if(|tab, _| tab.marked.is_empty()),
+            Self::key("y", "copy", "Copy the note").on_note(|_, note| commands::copy(note)),
+            Self::key("w", "wash", "Propose to slim or tidy the note").on_chosen(propose::wash),
+            Self::key("W", "", "Have the model tighten the note").on_note(|_, note| propose::tighten(note)),
+            Self::key("M", "", "Show the note on the map").acts_on(
+                Self::selected_note,
+                "No note is selected.",
+                |note, _| Command::Open(Destination::Map(note)),
+            ),
+            Self::key("H", "", "List the note's versions, and restore one").on_note(|_, note| versions::history(note)),
+            Self::key("B", "", "Show who wrote each line").on_note(|_, note| versions::blame(note)),
+            Self::key("", "", "Forget the note's old versions").acts_on(
+                Self::selected_note,
+                NO_NOTE,
+                commands::ask_to_forget,
+            ),
+        ]
+    }
 }
 
-impl TabActions for NotesTab {
-    type Action = Action;
+const NO_NOTE: &str = "Select a note first.";
 
-    const KEYS: &[Binding<Action>] = &[
-        bind("/", Action::Find, "find", "Find a note by name"),
-        bind("/", Action::SearchWithin, "search", "While reading, search within the note"),
-        bind("n", Action::NextMatch, "next", "Go to the next match"),
-        bind("N", Action::PreviousMatch, "previous", "Go to the previous match"),
-        bind("s", Action::Sort, "sort", "Sort by name, type, age, tokens, loading or changes"),
-        bind("enter", Action::Open, "", "Read the note, or fold the folder"),
-        bind("e", Action::Edit, "edit", "Edit the note here"),
-        bind("E", Action::EditOutside, "", "Edit the note in your editor"),
-        bind("f", Action::FollowLink, "links", "Follow a link or backlink"),
-        bind("space", Action::Mark, "mark", "Mark the note or folder, to act on several at once"),
-        bind("m", Action::Rename, "move", "Rename or move the note, rewriting links to it"),
-        bind("p", Action::Promote, "promote", "Promote the note, or one of its facts, to instructions"),
-        bind("X", Action::Extract, "", "Move a section to a file of its own, or to a rule for some files"),
-        bind("J", Action::Merge, "merge", "Merge the marked notes into one of them"),
-        bind("t", Action::SetTags, "", "Add tags, or with a leading - remove them"),
-        bind("T", Action::SetType, "", "Set the type"),
-        bind("x", Action::Archive, "archive", "Archive the note"),
-        bind("y", Action::Copy, "copy", "Copy the note"),
-        bind("w", Action::Wash, "wash", "Propose to slim or tidy the note"),
-        bind("W", Action::Tighten, "", "Have the model tighten the note"),
-        bind("M", Action::ShowOnMap, "", "Show the note on the map"),
-        bind("H", Action::Versions, "", "List the note's versions, and restore one"),
-        bind("B", Action::Blame, "", "Show who wrote each line"),
-        bind("", Action::Forget, "", "Forget the note's old versions"),
-    ];
-
-    fn perform(&mut self, action: Action, context: &Context) -> Command {
-        match (action, self.note()) {
-            (Action::Find, _) => {
-                self.finder = Some(Field::default());
-                self.is_reading = false;
-                self.find(None)
-            }
-            (Action::SearchWithin, _) => {
-                self.search = Some(Field::default());
-                Command::None
-            }
-            (Action::NextMatch, _) => {
-                self.reading.next();
-                Command::None
-            }
-            (Action::PreviousMatch, _) => {
-                self.reading.previous();
-                Command::None
-            }
-            (Action::Sort, _) => commands::ask_for_order(),
-            (Action::Open, _) => self.open_selected(context),
-            (Action::Mark, _) => self.toggle_mark(context),
-            (Action::Rename, _) => commands::ask_where_to_move(self.chosen()),
-            (Action::Archive, _) => commands::archive(self.chosen()),
-            (Action::Merge, _) => commands::ask_which_to_keep(self.chosen(), context),
-            (Action::SetTags, _) => commands::ask_for_tags(self.chosen()),
-            (Action::SetType, _) => commands::ask_for_type(self.chosen()),
-            (Action::Wash, _) => propose::wash(self.chosen()),
-            (Action::Promote, _) => propose::promote(self.chosen()),
-            (_, None) => Command::None,
-            (Action::Extract, Some(note)) => propose::extract(note),
-            (Action::Edit, Some(note)) => self.edit(note, EditorChoice::BuiltIn),
-            (Action::EditOutside, Some(note)) => self.edit(note, EditorChoice::External),
-            (Action::FollowLink, Some(_)) => commands::choose_link(self.links.clone()),
-            (Action::Copy, Some(note)) => commands::copy(note),
-            (Action::Tighten, Some(note)) => propose::tighten(note),
-            (Action::ShowOnMap, Some(note)) => Command::Open(Destination::Map(note)),
-            (Action::Versions, Some(note)) => versions::history(note, context),
-            (Action::Blame, Some(note)) => versions::blame(note, context),
-            (Action::Forget, Some(note)) => commands::ask_to_forget(note, context),
-        }
+impl Key<NotesTab> {
+    /// Acts on the selected note alone, and so leaves the footer while notes are marked.
+    fn on_note(self, act: impl Fn(&NotesTab, NoteId) -> Command + 'static) -> Self {
+        self.needs(|tab, _| tab.note().is_some(), NO_NOTE)
+            .does(move |tab, _| tab.note().map_or(Command::None, |note| act(tab, note)))
+            .in_footer_if(|tab, _| tab.marked.is_empty())
     }
 
-    fn disabled_reason(&self, action: Action, _: &Context) -> Option<String> {
-        use Action::*;
-        let reason = match action {
-            Find if self.is_reading => "Go back to the list to find a note.",
-            SearchWithin if !self.is_reading => "Open a note with Enter first.",
-            NextMatch | PreviousMatch if !self.reading.has_matches() => "Nothing is marked in this note.",
-            Find | Open | Sort => return None,
-            Mark if self.is_reading => "Go back to the list to mark notes.",
-            Mark => return None,
-            Merge if self.marked.len() < 2 => "Mark two or more notes with space first.",
-            Rename | Archive | Merge | SetTags | SetType | Wash | Promote if !self.marked.is_empty() => {
-                return None;
-            }
-            ShowOnMap if self.note().is_none() => "No note is selected.",
-            _ if self.note().is_none() => "Select a note first.",
-            FollowLink if self.links.is_empty() => "This note has no links or backlinks.",
-            _ => return None,
-        };
-        Some(reason.into())
+    /// Acts on the marked notes or, with none, on the selected one.
+    fn on_chosen(self, act: fn(Vec<NoteId>) -> Command) -> Self {
+        self.needs(|tab, _| !tab.marked.is_empty() || tab.note().is_some(), NO_NOTE)
+            .does(move |tab, _| act(tab.chosen()))
     }
 
-    fn footer_label(&self, action: Action, usual: &'static str, _: &Context) -> Option<&'static str> {
-        match action {
-            Action::Edit | Action::EditOutside | Action::FollowLink | Action::Copy if !self.marked.is_empty() => None,
-            Action::SetTags if !self.marked.is_empty() => Some("tag"),
-            Action::Merge if self.marked.len() < 2 => None,
-            Action::Mark | Action::Find | Action::Sort if self.is_reading => None,
-            Action::SearchWithin if !self.is_reading => None,
-            Action::NextMatch | Action::PreviousMatch if !self.reading.has_matches() => None,
-            _ => Some(usual),
-        }
+    fn edits(self, editor: EditorChoice) -> Self {
+        self.on_note(move |tab, note| Command::edit_note(note, tab.reading.pager.top_source(), editor))
     }
 
-    fn waits_for(action: Action) -> WaitsFor {
-        if action == Action::Find { WaitsFor::Nothing } else { WaitsFor::Screen }
-    }
-
-    fn decides(&self, action: Action) -> bool {
-        action == Action::Archive && self.marked.is_empty()
+    fn steps_through_matches(self, step: isize) -> Self {
+        self.needs(|tab, _| tab.reading.has_matches(), "Nothing is marked in this note.")
+            .needs(|tab, _| tab.note().is_some(), NO_NOTE)
+            .does(move |tab, _| tab.reading.step(step))
+            .in_footer_if(|tab, _| tab.reading.has_matches())
     }
 }

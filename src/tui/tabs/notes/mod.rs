@@ -118,9 +118,8 @@ impl NotesTab {
             self.is_reading = false;
             return Command::None;
         };
-        let theme = context.theme;
         Command::read(Lane::Detail, move |snapshot| {
-            let rendered = RenderedNote::read(snapshot, &theme, id);
+            let rendered = RenderedNote::read(snapshot, &snapshot.theme, id);
             Ok(Command::update(move |tab: &mut Self, context| tab.show(rendered, opening, context)))
         })
     }
@@ -141,13 +140,13 @@ impl NotesTab {
         }
         self.link_list.restart(links.len());
         self.links = links;
-        let theme = context.theme;
         // An earlier version of this note may still be in the lane, so there is a job even with nothing to colour.
         Command::read(Lane::Highlight, move |snapshot| {
-            let rows = to_highlight.map(|note| reader::render(snapshot, &theme, &id, &note, CodeStyle::Highlighted));
-            Ok(Command::update(move |tab: &mut Self, _| {
+            let rows =
+                to_highlight.map(|note| reader::render(snapshot, &snapshot.theme, &id, &note, CodeStyle::Highlighted));
+            Ok(Command::update(move |tab: &mut Self, context| {
                 if let Some(rows) = rows.filter(|_| tab.shown == Some(id)) {
-                    tab.reading.replace(&theme, rows);
+                    tab.reading.replace(&context.theme, rows);
                 }
             }))
         })
@@ -231,10 +230,6 @@ impl NotesTab {
         if let Some(parent) = self.rows[..at].iter().rposition(|above| above.depth < node.depth) {
             self.list.select(parent);
         }
-    }
-
-    fn edit(&self, note: NoteId, editor: EditorChoice) -> Command {
-        Command::edit_note(note, self.reading.pager.top_source(), editor)
     }
 }
 

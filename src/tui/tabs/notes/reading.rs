@@ -44,13 +44,9 @@ impl Reading {
         self.reveal();
     }
 
-    pub fn next(&mut self) {
-        self.at = (self.at + 1) % self.matches.len().max(1);
-        self.reveal();
-    }
-
-    pub fn previous(&mut self) {
-        self.at = self.at.checked_sub(1).unwrap_or(self.matches.len().saturating_sub(1));
+    /// Goes to a later or an earlier match, and round at the ends.
+    pub fn step(&mut self, by: isize) {
+        self.at = (self.at as isize + by).rem_euclid(self.matches.len().max(1) as isize) as usize;
         self.reveal();
     }
 

@@ -102,8 +102,7 @@ fn draw_preview(tab: &RecallTab, context: &Context, screen: &mut Screen, area: R
     };
     let height = if hit.score > 0.0 { 4 + remarks_height } else { 0 };
     let [above, below] = cut_bottom(area, height);
-    let inner = screen.panel(above, &context.store().label(&hit.note), Emphasis::Off);
-    tab.preview.draw(screen, inner);
+    tab.preview.draw_panel(screen, above, &context.store().label(&hit.note), Emphasis::Off);
     let title = format!("Why {:.2}  {}", hit.score, hit.usage.words());
     let inner = screen.panel(below, title.trim_end(), Emphasis::Off);
     let [parts, rest] = cut_top(inner, 2);

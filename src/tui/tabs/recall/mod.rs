@@ -125,28 +125,19 @@ impl RecallTab {
 
     fn load_preview(&self, context: &Context) -> Command {
         let Some(hit) = self.hit().cloned() else { return Command::None };
-        let theme = context.theme;
         Command::read(Lane::Highlight, move |snapshot| {
-            let mut rows = markdown::render(&theme, &snapshot.store.open_note(&hit.note)?, CodeStyle::Plain);
+            let mut rows = markdown::render(&snapshot.theme, &snapshot.store.open_note(&hit.note)?, CodeStyle::Plain);
             if let Some(highlighter) = Highlighter::words(&hit.snippet.words) {
-                highlighter.mark(&mut rows, theme.found);
+                highlighter.mark(&mut rows, snapshot.theme.found);
             }
             if let Some(pointer) = &hit.pointer {
-                let place = text(format!("{}:{}  ", pointer.path, pointer.line), theme.muted);
-                rows.splice(0..0, [Row::new([place, text(&pointer.text, theme.found)]), Row::default()]);
+                let place = text(format!("{}:{}  ", pointer.path, pointer.line), snapshot.theme.muted);
+                rows.splice(0..0, [Row::new([place, text(&pointer.text, snapshot.theme.found)]), Row::default()]);
             }
             let preview = Pager::new(rows);
             preview.reveal_source(if hit.snippet.words.is_empty() { 0 } else { hit.snippet.line });
             Ok(Command::update(move |tab: &mut Self, _| tab.preview = preview))
         })
-    }
-
-    fn explain(&self, context: &Context) -> Command {
-        let Some((hit, why)) = self.hit().and_then(|hit| Some((hit, hit.explain.as_ref()?))) else {
-            return Command::None;
-        };
-        let rows = explanation::in_full(&context.theme, why);
-        Dialog::page(format!("Why {} scores {:.2}", hit.name, hit.score), rows).into()
     }
 
     fn explain_why_not(&self, note: NoteId, theme: Theme) -> Command {
@@ -157,6 +148,11 @@ impl RecallTab {
             Ok(Dialog::page(store.label(&why_not.note), rows).into())
         })
     }
+}
+
+fn explain_score(hit: Hit, context: &Context) -> Command {
+    let Some(why) = &hit.explain else { return Command::None };
+    Dialog::page(format!("Why {} scores {:.2}", hit.name, hit.score), explanation::in_full(&context.theme, why)).into()
 }
 
 fn choose_why_not(context: &Context) -> Command {
@@ -233,52 +229,27 @@ impl Tab for RecallTab {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Action {
-    Type,
-    Open,
-    Explain,
-    WhyNot,
-    ToggleSemantic,
-}
-
-impl TabActions for RecallTab {
-    type Action = Action;
-
-    const KEYS: &[Binding<Action>] = &[
-        bind("/ i", Action::Type, "search", "Type a query"),
-        bind("enter", Action::Open, "open", "Open the note at its matches"),
-        bind("x ctrl-x", Action::Explain, "explain", "Explain the score in full"),
-        bind("w", Action::WhyNot, "why not", "Ask why a note ranks where it does"),
-        bind("s", Action::ToggleSemantic, "semantic", "Also rank by meaning, or stop doing so"),
-    ];
-
-    fn perform(&mut self, action: Action, context: &Context) -> Command {
-        match action {
-            Action::Type => {
-                (self.is_typing, self.has_asked_to_type) = (true, true);
-                Command::None
-            }
-            Action::Open => self.open_hit(),
-            Action::Explain => self.explain(context),
-            Action::WhyNot => choose_why_not(context),
-            Action::ToggleSemantic => {
-                self.is_semantic = !self.is_semantic;
-                self.search(Selection::Reset)
-            }
-        }
-    }
-
-    fn disabled_reason(&self, action: Action, _: &Context) -> Option<String> {
-        match action {
-            Action::Explain if self.hit().is_none() => Some("There is no result to explain.".into()),
-            Action::WhyNot if self.is_blank() => Some("Type a query first.".into()),
-            Action::ToggleSemantic if !self.is_semantic => self.semantic_missing.clone(),
-            _ => None,
-        }
-    }
-
-    fn waits_for(action: Action) -> WaitsFor {
-        if action == Action::Type { WaitsFor::Nothing } else { WaitsFor::Screen }
+impl TabKeys for RecallTab {
+    fn keys() -> Vec<Key<Self>> {
+        vec![
+            Self::key("/ i", "search", "Type a query")
+                .does(|tab, _| (tab.is_typing, tab.has_asked_to_type) = (true, true))
+                .waits_for(WaitsFor::Nothing),
+            Self::key("enter", "open", "Open the note at its matches").does(|tab, _| tab.open_hit()),
+            Self::key("x ctrl-x", "explain", "Explain the score in full").acts_on(
+                |tab, _| tab.hit().cloned(),
+                "There is no result to explain.",
+                explain_score,
+            ),
+            Self::key("w", "why not", "Ask why a note ranks where it does")
+                .needs(|tab, _| !tab.is_blank(), "Type a query first.")
+                .does(|_, context| choose_why_not(context)),
+            Self::key("s", "semantic", "Also rank by meaning, or stop doing so")
+                .disabled_by(|tab, _| tab.semantic_missing.clone().filter(|_| !tab.is_semantic))
+                .does(|tab, _| {
+                    tab.is_semantic = !tab.is_semantic;
+                    tab.search(Selection::Reset)
+                }),
+        ]
     }
 }

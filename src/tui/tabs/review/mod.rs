@@ -186,11 +186,29 @@ impl Tab for ReviewTab {
     }
 }
 
-impl TabActions for ReviewTab {
-    type Action = Action;
+impl TabKeys for ReviewTab {
+    /// What a key does here depends on the kind of row, so each kind takes the action and decides for itself.
+    fn keys() -> Vec<Key<Self>> {
+        use Action::*;
+        let describe = |Binding { keys, action, label, about }| {
+            let decides =
+                matches!(action, Accept | Decline | BringBack | Approve | Toggle | KeepMine | KeepTheirs | KeepBoth);
+            let mut key = Self::key(keys, label, about)
+                .does(move |tab, context| tab.perform(action, context))
+                .disabled_by(move |tab, context| decide::disabled_reason(tab, action, context))
+                .labelled(move |tab, context| match tab.question(context) {
+                    Some((_, question)) if action != Rebase => three_way::footer_label(question, action, label),
+                    _ => decide::footer_label(tab, action, label, context),
+                })
+                .decides_if(move |_, _| decides);
+            key.binding.action.closes_row = matches!(action, Accept | Decline);
+            key
+        };
+        actions::KEYS.iter().cloned().map(describe).collect()
+    }
+}
 
-    const KEYS: &[Binding<Action>] = actions::KEYS;
-
+impl ReviewTab {
     fn perform(&mut self, action: Action, context: &Context) -> Command {
         if let Some(command) =
             three_way::perform(self, action, context).or_else(|| moves::perform(self, action, context))
@@ -208,30 +226,10 @@ impl TabActions for ReviewTab {
             }
             Action::Versions | Action::Blame => {
                 let flow = if action == Action::Blame { versions::blame } else { versions::history };
-                return self.selected_note(context).map_or(Command::None, |note| flow(note, context));
+                return self.selected_note(context).map_or(Command::None, flow);
             }
             _ => return decide::perform(self, action, context),
         }
         Command::None
-    }
-
-    fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
-        decide::disabled_reason(self, action, context)
-    }
-
-    fn footer_label(&self, action: Action, usual: &'static str, context: &Context) -> Option<&'static str> {
-        match self.question(context) {
-            Some((_, question)) if action != Action::Rebase => three_way::footer_label(question, action, usual),
-            _ => decide::footer_label(self, action, usual, context),
-        }
-    }
-
-    fn decides(&self, action: Action) -> bool {
-        use Action::*;
-        matches!(action, Accept | Decline | BringBack | Approve | Toggle | KeepMine | KeepTheirs | KeepBoth)
-    }
-
-    fn closes_row(&self, action: Action) -> bool {
-        matches!(action, Action::Accept | Action::Decline)
     }
 }

@@ -22,36 +22,27 @@ use crate::{
 #[derive(Default)]
 pub struct SystemTab {
     pages: Vec<Page>,
-    list: List,
-    pager: Pager,
-    is_reading: bool,
+    panes: Panes,
     running_update: Option<RunningUpdate>,
 }
 
 impl SystemTab {
     fn page(&self) -> Option<&Page> {
-        self.pages.get(self.list.selected()?)
+        self.pages.get(self.panes.list.selected()?)
+    }
+
+    fn shows(&self, section: Section) -> bool {
+        self.page().is_some_and(|page| page.section == section)
     }
 
     fn show_page(&mut self) {
-        self.pager = Pager::new(self.page().map(|page| page.rows.clone()).unwrap_or_default());
+        self.panes.pager = Pager::new(self.page().map(|page| page.rows.clone()).unwrap_or_default());
     }
 
     fn show_updates(&mut self) {
-        self.list.resize(Section::ALL.len());
-        self.list.select(Section::Update as usize);
+        self.panes.list.resize(Section::ALL.len());
+        self.panes.list.select(Section::Update as usize);
         self.show_page();
-    }
-}
-
-/// The actions that the footer shows with a section.
-fn actions_of(section: Section) -> &'static [Action] {
-    match section {
-        Section::Wiring => &[Action::InstallHooks],
-        Section::Queue => &[Action::ToggleTending, Action::TendNow, Action::CheckCredit],
-        Section::Observer => &[Action::ToggleObserver, Action::ToggleMute, Action::KeepAdvice, Action::ObserveNow],
-        Section::Usage => &[],
-        Section::Update => &[Action::LookForUpdate, Action::Update, Action::RollBack],
     }
 }
 
@@ -86,13 +77,12 @@ fn describe_usage(snapshot: &Snapshot, page: &mut Page) -> String {
 
 impl Tab for SystemTab {
     fn refresh(&mut self, context: &Context) -> Command {
-        let theme = context.theme;
         Command::read(Lane::Detail, move |snapshot| {
-            let pages = Section::ALL.map(|section| read_page(section, snapshot, theme));
+            let pages = Section::ALL.map(|section| read_page(section, snapshot, snapshot.theme));
             Ok(Command::update(move |tab: &mut Self, _| {
-                tab.list.resize(pages.len());
+                tab.panes.list.resize(pages.len());
                 tab.pages = pages.into();
-                tab.pager.replace(tab.page().map(|page| page.rows.clone()).unwrap_or_default());
+                tab.panes.pager.replace(tab.page().map(|page| page.rows.clone()).unwrap_or_default());
             }))
         })
     }
@@ -105,24 +95,16 @@ impl Tab for SystemTab {
 
     fn navigate(&mut self, navigation: Navigation, _: &Context) -> Command {
         match navigation {
-            Navigation::Move(motion) if self.is_reading => self.pager.go(motion),
-            Navigation::Move(motion) => {
-                self.list.go(motion);
-                self.show_page();
-            }
-            Navigation::Right => self.is_reading = true,
-            Navigation::Back if !self.is_reading => return Command::go_home(),
-            Navigation::Left | Navigation::Back => self.is_reading = false,
+            Navigation::Back if !self.panes.is_reading => return Command::go_home(),
+            _ if self.panes.navigate(navigation) => self.show_page(),
+            _ => {}
         }
         Command::None
     }
 
     fn point(&mut self, pointer: Pointer, _: &Context) -> Command {
-        if self.list.point(pointer).is_some() {
-            self.is_reading = false;
+        if self.panes.point(pointer).is_some() {
             self.show_page();
-        } else if self.pager.point(pointer).is_some() && pointer.is_click() {
-            self.is_reading = true;
         }
         Command::None
     }
@@ -138,89 +120,52 @@ impl Tab for SystemTab {
     fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
         let theme = &context.theme;
         let [left, right] = cut_left(area, (area.width / 3).min(32));
-        let inner = screen.panel(left, "System", Emphasis::when(!self.is_reading));
-        self.list.draw(screen, inner, Emphasis::On, |at, _| {
+        let inner = screen.panel(left, "System", Emphasis::when(!self.panes.is_reading));
+        self.panes.list.draw(screen, inner, Emphasis::On, |at, _| {
             let Some(page) = self.pages.get(at) else { return Default::default() };
             let style = if page.needs_attention { theme.warn } else { theme.muted };
             [raw(page.section.title()).into(), text(format!("  {}", page.summary), style).into()]
         });
         let title = self.page().map_or("", |page| page.section.title());
-        let inner = screen.panel(right, title, Emphasis::when(self.is_reading));
-        let shows_updates = self.page().is_some_and(|page| page.section == Section::Update);
+        let inner = screen.panel(right, title, Emphasis::when(self.panes.is_reading));
         match &self.running_update {
-            Some(running) if shows_updates => running.draw(screen, inner),
-            _ => self.pager.draw(screen, inner),
+            Some(running) if self.shows(Section::Update) => running.draw(screen, inner),
+            _ => self.panes.pager.draw(screen, inner),
         }
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Action {
-    InstallHooks,
-    RemoveHooks,
-    ToggleTending,
-    TendNow,
-    CheckCredit,
-    ToggleObserver,
-    ToggleMute,
-    KeepAdvice,
-    ObserveNow,
-    LookForUpdate,
-    Update,
-    RollBack,
+impl TabKeys for SystemTab {
+    fn keys() -> Vec<Key<Self>> {
+        use Section::*;
+        vec![
+            Self::key("i", "install hooks", "Install Claude Code's hooks").under(Wiring, wiring::connect),
+            Self::key("", "", "Remove Claude Code's hooks").under(Wiring, wiring::disconnect),
+            Self::key("e", "tending", "Turn tending on or off in this workspace").under(Queue, tending::toggle),
+            Self::key("t", "tend now", "Run the worker's round now").under(Queue, tending::tend_now),
+            Self::key("c", "credit", "Ask the model provider whether it answers").under(Queue, tending::check_credit),
+            Self::key("o", "on/off", "Turn the observer on or off in this workspace")
+                .under(Observer, observing::toggle),
+            Self::key("m", "mute", "Mute or unmute background model calls and advice here")
+                .under(Observer, observing::toggle_mute),
+            Self::key("a", "advice to note", "Turn the observer's advice into a note")
+                .under(Observer, observing::choose_advice),
+            Self::key("n", "pass now", "Run a pass of the observer now").under(Observer, observing::observe_now),
+            Self::key("r", "check", "Look for a new release").under(Update, updating::check),
+            Self::key("U", "update", "Update to the newest release").under(Update, updating::plan),
+            Self::key("B", "roll back", "Go back to the version before").under(Update, updating::ask_to_roll_back),
+        ]
+    }
 }
 
-impl TabActions for SystemTab {
-    type Action = Action;
-
-    const KEYS: &[Binding<Action>] = &[
-        bind("i", Action::InstallHooks, "install hooks", "Install Claude Code's hooks"),
-        bind("", Action::RemoveHooks, "", "Remove Claude Code's hooks"),
-        bind("e", Action::ToggleTending, "tending", "Turn tending on or off in this workspace"),
-        bind("t", Action::TendNow, "tend now", "Run the worker's round now"),
-        bind("c", Action::CheckCredit, "credit", "Ask the model provider whether it answers"),
-        bind("o", Action::ToggleObserver, "on/off", "Turn the observer on or off in this workspace"),
-        bind("m", Action::ToggleMute, "mute", "Mute or unmute background model calls and advice here"),
-        bind("a", Action::KeepAdvice, "advice to note", "Turn the observer's advice into a note"),
-        bind("n", Action::ObserveNow, "pass now", "Run a pass of the observer now"),
-        bind("r", Action::LookForUpdate, "check", "Look for a new release"),
-        bind("U", Action::Update, "update", "Update to the newest release"),
-        bind("B", Action::RollBack, "roll back", "Go back to the version before"),
-    ];
-
-    fn perform(&mut self, action: Action, context: &Context) -> Command {
-        if matches!(action, Action::LookForUpdate | Action::Update) {
-            self.show_updates();
-        }
-        match action {
-            Action::InstallHooks => wiring::connect(context.theme),
-            Action::RemoveHooks => wiring::disconnect(context.theme),
-            Action::ToggleTending => tending::toggle(),
-            Action::TendNow => tending::tend_now(),
-            Action::CheckCredit => tending::check_credit(),
-            Action::ToggleObserver => observing::toggle(),
-            Action::ToggleMute => observing::toggle_mute(),
-            Action::KeepAdvice => observing::choose_advice(),
-            Action::ObserveNow => observing::observe_now(),
-            Action::LookForUpdate => updating::check(),
-            Action::Update => updating::plan(),
-            Action::RollBack => updating::ask_to_roll_back(),
-        }
-    }
-
-    fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
-        if !actions_of(Section::Update).contains(&action) {
-            None
-        } else if self.running_update.is_some() {
-            Some("An update is running.".into())
-        } else if !context.snapshot.is_installed {
-            Some(update::UNMANAGED.into())
-        } else {
-            None
-        }
-    }
-
-    fn footer_label(&self, action: Action, usual: &'static str, _: &Context) -> Option<&'static str> {
-        actions_of(self.page()?.section).contains(&action).then_some(usual)
+impl Key<SystemTab> {
+    /// Starts a flow that belongs to a section. The key works in every section, but only that one's footer shows it.
+    fn under(self, section: Section, flow: fn() -> Command) -> Self {
+        let why_no_update = |tab: &SystemTab, context: &Context| match tab.running_update {
+            Some(_) => Some("An update is running.".into()),
+            None => (!context.snapshot.is_installed).then(|| update::UNMANAGED.into()),
+        };
+        let key = self.does(move |_, _| flow()).in_footer_if(move |tab, _| tab.shows(section));
+        if section == Section::Update { key.disabled_by(why_no_update) } else { key }
     }
 }

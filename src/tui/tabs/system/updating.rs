@@ -12,6 +12,7 @@ use crate::{
             self, PendingUpdate, UpdateMode, UpdateOutcome, UpdatePlan, UpdateProgress, UpdateReport, UpdateStep,
         },
     },
+    store::Store,
     sys::{display::clip, error::Result, panics},
     tui::{command::Job, prelude::*},
 };
@@ -83,12 +84,17 @@ pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
     format!("{} is available", release.version)
 }
 
+/// Goes to the section about updates, and runs work that may wait for the release server.
+fn call_on_page(work: fn(&Store) -> Result<Command>) -> Command {
+    Command::update(|tab: &mut SystemTab, _| tab.show_updates()).and(Command::call(Touches::Status, work))
+}
+
 pub fn check() -> Command {
-    Command::call(Touches::Status, |store| Ok(finish(Ok(update::check(store)?))))
+    call_on_page(|store| Ok(finish(Ok(update::check(store)?))))
 }
 
 pub fn plan() -> Command {
-    Command::call(Touches::Status, |store| match update::plan(store, UpdateMode::Attended)? {
+    call_on_page(|store| match update::plan(store, UpdateMode::Attended)? {
         UpdatePlan::NothingToInstall(report) => Ok(finish(Ok(report))),
         UpdatePlan::Ready(pending) => {
             let question = format!("{} {}", pending.question(), pending.release.signature.words());

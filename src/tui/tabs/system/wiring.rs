@@ -12,17 +12,17 @@ use crate::{
     tui::prelude::*,
 };
 
-pub fn connect(theme: Theme) -> Command {
-    choose_agent("Connect which agent?", theme, |store, agent| SettingsPlan::install(store, agent, &[]))
+pub fn connect() -> Command {
+    choose_agent("Connect which agent?", |store, agent| SettingsPlan::install(store, agent, &[]))
 }
 
-pub fn disconnect(theme: Theme) -> Command {
-    choose_agent("Disconnect which agent?", theme, |store, agent| SettingsPlan::uninstall(&store.paths, agent))
+pub fn disconnect() -> Command {
+    choose_agent("Disconnect which agent?", |store, agent| SettingsPlan::uninstall(&store.paths, agent))
 }
 
-fn choose_agent(question: &str, theme: Theme, plan: fn(&Store, &'static Agent) -> Result<SettingsPlan>) -> Command {
+fn choose_agent(question: &str, plan: fn(&Store, &'static Agent) -> Result<SettingsPlan>) -> Command {
     let pick = move |agent| {
-        Command::read(Lane::Read, move |Snapshot { store, .. }| Ok(confirm(store, &theme, plan(store, agent)?)))
+        Command::read(Lane::Read, move |Snapshot { store, theme, .. }| Ok(confirm(store, theme, plan(store, agent)?)))
     };
     Dialog::picker(question, agents::wirable().map(|agent| (agent.name, "", agent)), pick).into()
 }

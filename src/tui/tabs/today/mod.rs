@@ -125,7 +125,7 @@ fn points(context: &Context) -> Vec<&Point> {
     all.filter(|point| point.is_current && seen.insert(&point.note)).take(MAX_POINTS).collect()
 }
 
-fn snooze(item: Item) -> Command {
+fn snooze(item: Item, _: &Context) -> Command {
     Command::write_and_say(Touches::Status, move |store| {
         let until = store.clock.date(agenda::snooze(store, &item, SNOOZE_DAYS)?);
         Ok(format!("Snoozed until {until}, or until it grows. Press Z to show it again."))
@@ -200,72 +200,29 @@ impl Tab for TodayTab {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Action {
-    Open,
-    Walk,
-    Snooze,
-    Wake,
-    AddDemo,
-    Wash,
-    Share,
-    Pull,
-}
-
-impl TabActions for TodayTab {
-    type Action = Action;
-
-    const KEYS: &[Binding<Action>] = &[
-        bind("enter", Action::Open, "open", "Open the selected item"),
-        bind("n", Action::Walk, "next", "Go to the next thing that waits"),
-        bind("z", Action::Snooze, "snooze", "Hide the item for a week, or until it grows"),
-        bind("Z", Action::Wake, "", "Show the snoozed items again"),
-        bind("d", Action::AddDemo, "demo", "Add the demo notes"),
-        bind("w", Action::Wash, "wash", "Propose a clean-up of every note"),
-        bind("s", Action::Share, "share", "Share a project with a teammate"),
-        bind("p", Action::Pull, "pull", "Pull a teammate's share"),
-    ];
-
-    fn perform(&mut self, action: Action, context: &Context) -> Command {
-        match action {
-            Action::Open => self.open_selected(context),
-            Action::Walk => Command::Walk,
-            Action::Snooze => self.item(context).cloned().map_or(Command::None, snooze),
-            Action::Wake => wake(context.agenda.snoozed.clone()),
-            Action::AddDemo => trunk::add_demo(),
-            Action::Wash => propose::wash(Vec::new()),
-            Action::Share => knit::share(),
-            Action::Pull => knit::pull(),
-        }
-    }
-
-    fn disabled_reason(&self, action: Action, context: &Context) -> Option<String> {
-        let reason = match action {
-            Action::AddDemo if has_own_notes(&context.snapshot) => {
-                "This trunk has notes already. To add the demo all the same, run `brain demo`."
-            }
-            Action::Snooze if self.item(context).is_none() => "Select something that waits first.",
-            Action::Wake if context.agenda.snoozed.is_empty() => "Nothing is snoozed.",
-            _ => return None,
-        };
-        Some(reason.into())
-    }
-
-    fn footer_label(&self, action: Action, usual: &'static str, context: &Context) -> Option<&'static str> {
-        let is_shown = match action {
-            Action::AddDemo => is_first_run(context),
-            Action::Walk => !context.agenda.items.is_empty(),
-            Action::Snooze => self.item(context).is_some(),
-            _ => true,
-        };
-        is_shown.then_some(usual)
-    }
-
-    fn waits_for(action: Action) -> WaitsFor {
-        if action == Action::Walk { WaitsFor::Agenda } else { WaitsFor::Screen }
-    }
-
-    fn decides(&self, action: Action) -> bool {
-        action == Action::Snooze
+impl TabKeys for TodayTab {
+    fn keys() -> Vec<Key<Self>> {
+        const HAS_NOTES: &str = "This trunk has notes already. To add the demo all the same, run `brain demo`.";
+        vec![
+            Self::key("enter", "open", "Open the selected item").does(|tab, context| tab.open_selected(context)),
+            Self::key("n", "next", "Go to the next thing that waits")
+                .does(|_, _| Command::Walk)
+                .in_footer_if(|_, context| !context.agenda.items.is_empty())
+                .waits_for(WaitsFor::Agenda),
+            Self::key("z", "snooze", "Hide the item for a week, or until it grows")
+                .acts_on(|tab, context| tab.item(context).cloned(), "Select something that waits first.", snooze)
+                .in_footer_if_enabled()
+                .decides(),
+            Self::key("Z", "", "Show the snoozed items again")
+                .needs(|_, context| !context.agenda.snoozed.is_empty(), "Nothing is snoozed.")
+                .does(|_, context| wake(context.agenda.snoozed.clone())),
+            Self::key("d", "demo", "Add the demo notes")
+                .needs(|_, context| !has_own_notes(&context.snapshot), HAS_NOTES)
+                .does(|_, _| trunk::add_demo())
+                .in_footer_if(|_, context| is_first_run(context)),
+            Self::key("w", "wash", "Propose a clean-up of every note").does(|_, _| propose::wash(Vec::new())),
+            Self::key("s", "share", "Share a project with a teammate").does(|_, _| knit::share()),
+            Self::key("p", "pull", "Pull a teammate's share").does(|_, _| knit::pull()),
+        ]
     }
 }

@@ -14,8 +14,7 @@ pub fn draw(context: &Context, screen: &mut Screen, area: Rect) {
     let loaded: Vec<_> = snapshot.loaded.iter().take(8).flat_map(|file| gauge_rows(context, file, width)).collect();
     let height = if loaded.is_empty() { 0 } else { (loaded.len() as u16 + 2).min(area.height * 2 / 3) };
     let [above, area] = cut_top(area, height);
-    let inner = screen.panel(above, "Loaded at every start", Emphasis::Off);
-    Pager::new(loaded).draw(screen, inner);
+    Pager::new(loaded).draw_panel(screen, above, "Loaded at every start", Emphasis::Off);
 
     let title = if snapshot.focus.project().is_some() { "Health of all projects" } else { "Health" };
     let inner = screen.panel(area, title, Emphasis::Off);
