@@ -1,10 +1,7 @@
 //! The entry points that agents call: the hooks and the status line.
 //!
 //! Whatever is wrong, they end quickly, silently and with 0, and leave a record for doctor. This file reads the command
-//! line and standard input, has the agent's [`HookProtocol`] translate them, and calls [`hook::respond`]. `status`
-//! renders the status line, and the capsule for other bars.
-
-mod status;
+//! line and standard input, has the agent's [`HookProtocol`] translate them, and calls [`hook::respond`].
 
 use std::{
     ffi::OsString,
@@ -13,10 +10,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-pub use self::status::{Format, capsule};
 use crate::{
     agents::{
         self, Agent, claude,
@@ -28,8 +24,13 @@ use crate::{
         background::hook,
         setup::connect::probe::{self, PROBE},
     },
-    store::{Setup, activity::hook_runs::HookRun, search_only_at},
+    store::{
+        Setup,
+        activity::{conversation::Conversation, hook_runs::HookRun, worker_status::WorkerStatus},
+        search_only_at,
+    },
     sys::{
+        display::count,
         error::{Code, Error, Result},
         log::{Loggable, OrLog},
         net::variable,
@@ -134,7 +135,7 @@ impl Invocation {
         match self.entry {
             EntryPoint::StatusLine => {
                 let input = read_input().or_log("read the status line's input").unwrap_or_default();
-                print_line(&status::status_line(&setup.paths, &input, self.wants_json));
+                print_line(&status_line(&setup.paths, &input, self.wants_json));
             }
             _ if variable(PROBE).is_some() => {
                 search_only_at(Vec::new());
@@ -201,4 +202,59 @@ fn read_input() -> Result<Value> {
         let message = format!("its input is not JSON of at most {} MB: {cause}", MAX_INPUT >> 20);
         Error::new(Code::Invalid, message, "Check the editor's version.").with_source(cause)
     })
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Tmux,
+    Waybar,
+    Swiftbar,
+}
+
+#[derive(Debug, Serialize)]
+struct StatusLine {
+    #[serde(flatten)]
+    status: Capsule,
+    /// Lines that the agent has changed in this conversation.
+    added: usize,
+    removed: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Capsule {
+    activity: String,
+    inbox: usize,
+    pub text: String,
+}
+
+fn status_line(paths: &Paths, input: &Value, wants_json: bool) -> String {
+    let mut status = capsule(paths, Format::Text);
+    let Conversation { added, removed, .. } =
+        Conversation::load(paths, input["session_id"].as_str().unwrap_or_default());
+    if added + removed > 0 {
+        status.text += &format!(" · +{added} −{removed}");
+    }
+    if wants_json { json!(StatusLine { status, added, removed }).to_string() } else { status.text }
+}
+
+/// The worker's status, in the format of a bar.
+pub fn capsule(paths: &Paths, format: Format) -> Capsule {
+    let status = WorkerStatus::read(paths);
+    let line = format!("brain {}", status.line());
+    let waiting = format!("{} in the inbox", count(status.inbox, "proposal"));
+    let (class, colour) = if !status.is_idle() {
+        ("working", "cyan")
+    } else if status.inbox > 0 {
+        ("waiting", "yellow")
+    } else {
+        ("idle", "default")
+    };
+    let text = match format {
+        Format::Text => line,
+        Format::Tmux => format!("#[fg={colour}]{line}#[default]"),
+        Format::Waybar => json!({ "text": line, "alt": class, "class": class, "tooltip": waiting }).to_string(),
+        Format::Swiftbar => format!("{line}\n---\n{waiting}\nRefresh | refresh=true"),
+    };
+    Capsule { activity: status.activity, inbox: status.inbox, text }
 }

@@ -4,15 +4,16 @@
 //! [`budget`], sends it through `http` or the person's own `claude`, books what was used, and parses the answer.
 
 pub mod budget;
-mod claude;
 mod http;
 
 use std::{
     cell::Cell,
+    process::Command,
     time::{Duration, Instant},
 };
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
 
 use crate::{
     checks::secrets::{Outgoing, mask},
@@ -20,9 +21,9 @@ use crate::{
     sys::{
         config::Provider,
         display::{clip, one_line},
-        error::{Code, Error, Result},
+        error::{Code, Error, IoContext, Result},
         log::Loggable,
-        net,
+        net, process,
     },
     text::note::estimate_tokens,
 };
@@ -120,7 +121,7 @@ impl<'a> Client<'a> {
         let started = Instant::now();
         let completion = match &self.endpoint {
             Some(endpoint) => endpoint.complete(self.model, request, deadline),
-            None => claude::complete(self.model, request, deadline),
+            None => complete_with_claude(self.model, request, deadline),
         };
         let used = match &completion {
             Ok(completion) => completion.tokens.filter(|tokens| *tokens > 0).unwrap_or(most),
@@ -140,4 +141,27 @@ impl<'a> Client<'a> {
             failed("the model's answer is malformed: it is not the JSON that was asked for", "").with_source(cause)
         })
     }
+}
+
+/// Asks the person's own `claude -p`, with no tools, hooks, servers or saved session.
+fn complete_with_claude(model: &str, request: &Outgoing<Request>, deadline: Duration) -> Result<Completion> {
+    // An empty folder has no instructions or settings for it to pick up.
+    let dir = tempfile::tempdir().during("create", "a temporary folder".as_ref())?;
+    let mut command = Command::new("claude");
+    command.args(["-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"]);
+    command.args(["--output-format", "json", "--model", model, "--json-schema", &request.schema.to_string()]);
+    command.current_dir(dir.path()).env(OWN_CALL, "1").env_remove("CLAUDECODE");
+    let finished = process::run(&mut command, &format!("{}\n\n{}", request.system, request.user), deadline)?;
+    let Ok(result @ Value::Object(_)) = serde_json::from_str(&finished.stdout) else {
+        return Err(failed("`claude` gave no result", &finished.stderr));
+    };
+    let usage = result["usage"].as_object().into_iter().flatten().filter(|(name, _)| name.ends_with("_tokens"));
+    let tokens = total_tokens(usage.map(|(_, count)| count));
+    let detail = result["result"].as_str().or(result["errors"][0].as_str()).unwrap_or_default();
+    let answer = match &result["structured_output"] {
+        _ if !finished.succeeded || result["is_error"] == true => Err(failed("`claude` failed", detail)),
+        Value::Null => Err(failed("`claude` gave no structured answer", "")),
+        answer => Ok(answer.to_string()),
+    };
+    Ok(Completion { answer, tokens })
 }

@@ -1,9 +1,8 @@
 //! The MCP server, on standard input and output. Its caller is an agent, and no tool accepts or approves anything.
 //!
-//! `tools` declares each tool as a function that calls one operation, and `spec` derives its schema and converts its JSON.
+//! `tools` declares each tool as a function that calls one operation, derives its schema and converts its JSON.
 //! This file speaks the protocol, and masks the secrets in every result and error before it leaves.
 
-mod spec;
 mod tools;
 
 use std::collections::BTreeSet;
@@ -19,7 +18,7 @@ use rmcp::{
 use serde::Deserialize;
 use serde_json::Value;
 
-use self::spec::ToolSpec;
+use self::tools::ToolSpec;
 use crate::{
     checks::secrets::Outgoing,
     ops::ErrorReport,

@@ -4,11 +4,9 @@
 use std::any::{Any, TypeId};
 
 use super::{
-    context::Context,
     edit::{EditorChoice, Subject, Target},
-    focus::Focus,
     jobs::Lane,
-    snapshot::{Snapshot, Touches},
+    snapshot::{Context, Focus, Snapshot, Touches},
     view::Dialog,
 };
 use crate::{
@@ -84,16 +82,19 @@ impl TabId {
 /// Something to show, in whichever tab shows such things.
 #[derive(Clone)]
 pub enum Destination {
-    /// A note, with the words to mark in it.
-    Note {
-        note: NoteId,
-        line: Option<usize>,
-        words: Vec<String>,
-    },
+    Note(NoteId, Opening),
     Proposal(ProposalId),
     Map(NoteId),
     Search,
     Waiting(Place),
+}
+
+/// How a note is first shown.
+#[derive(Clone, Default)]
+pub struct Opening {
+    pub line: Option<usize>,
+    /// The words to mark.
+    pub words: Vec<String>,
 }
 
 impl From<()> for Command {
@@ -126,7 +127,7 @@ impl Command {
     }
 
     pub fn open_note(note: NoteId, line: Option<usize>) -> Self {
-        Self::Open(Destination::Note { note, line, words: Vec::new() })
+        Self::Open(Destination::Note(note, Opening { line, words: Vec::new() }))
     }
 
     /// Reads a note, checks that it can be written, and edits it from a line.

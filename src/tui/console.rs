@@ -12,8 +12,7 @@ use ratatui::{
 };
 
 use super::{
-    shell,
-    shell::{Effect, Event, Options, Shell, Workers},
+    shell::{self, Effect, Event, Options, Shell, Workers},
     terminal::{Host, Tty},
     watch,
 };
@@ -119,7 +118,7 @@ impl<B: Backend, H: Host> Console<B, H> {
                 self.host.leave();
                 let draft = Draft::new(&self.shell.setup.paths, subject.file_name(), subject.base.bytes());
                 let edited = draft.and_then(|draft| Ok((draft.edit(Stdio::inherit())?, draft)));
-                self.shell.update(Event::Edited { subject, edited });
+                self.shell.update(Event::Command(shell::save_external_edit(*subject, edited)));
                 return self.repaint();
             }
         }

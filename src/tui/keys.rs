@@ -1,11 +1,10 @@
-//! Keys and the mouse as the console names them, and the binding of a key to an action.
+//! Keys and the mouse as the console names them, and the binding of a key to an action. A key of another alphabet is
+//! named as on a Latin keyboard, so that commands work without switching layouts.
 
 use std::borrow::Cow;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
-
-use super::layouts;
 
 /// One row of a key table. The tables feed dispatch, the footer, help, the palette and the docs.
 #[derive(Debug, Clone)]
@@ -17,6 +16,9 @@ pub struct Binding<A> {
     pub label: &'static str,
     pub about: Cow<'static, str>,
 }
+
+/// Keys and their words, for the footer of a screen that has no key table.
+pub type KeyHints = &'static [(&'static str, &'static str)];
 
 pub const fn bind<A>(keys: &'static str, action: A, label: &'static str, about: &'static str) -> Binding<A> {
     Binding { keys, action, label, about: Cow::Borrowed(about) }
@@ -98,11 +100,64 @@ pub fn name(key: KeyEvent) -> String {
     }
     let base = match key.code {
         KeyCode::Char(' ') => "space".into(),
-        KeyCode::Char(c) => layouts::latin(c).to_string(),
+        KeyCode::Char(c) => latin(c).to_string(),
         KeyCode::BackTab => "shift-tab".into(),
         other => format!("{other:?}").to_lowercase(),
     };
     let held = [(KeyModifiers::CONTROL, "ctrl-"), (KeyModifiers::ALT, "alt-")];
     held.iter().filter(|(modifier, _)| key.modifiers.contains(*modifier)).map(|(_, prefix)| *prefix).collect::<String>()
         + &base
+}
+
+const LATIN: &str = "qwertyuiop[]asdfghjkl;'zxcvbnm,.";
+
+/// What the keys of [`LATIN`] type in other layouts. A space stands for a key that types no letter there.
+const LAYOUTS: [&str; 7] = [
+    "йцукенгшщзхъфывапролджэячсмитьбю",
+    "           ї і        є         ",
+    " ςερτυθιοπ  ασδφγηξκλ  ζχψωβνμ  ",
+    "  קראטוןםפ  שדגכעיחלךף זסבהנמצתץ",
+    "ضصثقفغعهخحجدشسيبلاتنمكطئءؤر ىةوز",
+    "ㅂㅈㄷㄱㅅㅛㅕㅑㅐㅔ  ㅁㄴㅇㄹㅎㅗㅓㅏㅣ  ㅋㅌㅊㅍㅠㅜㅡ  ",
+    "ๆไำพะัีรนยบลฟหกดเ้่าสวงผปแอิืทมใ",
+];
+
+pub fn latin(typed: char) -> char {
+    if typed.is_ascii() {
+        return typed;
+    }
+    let lower = typed.to_lowercase().next().unwrap_or(typed);
+    let position = LAYOUTS.iter().find_map(|layout| layout.chars().position(|letter| letter == lower));
+    match position.and_then(|at| LATIN.chars().nth(at)) {
+        Some(';') if typed != lower => ':',
+        Some(key) if typed != lower => key.to_ascii_uppercase(),
+        Some(key) => key,
+        None => typed,
+    }
+}
+
+pub fn is_cyrillic(typed: char) -> bool {
+    ('\u{400}'..='\u{4ff}').contains(&typed)
+}
+
+/// On a Cyrillic layout, the key for `/` and `?` types `.` and `,`.
+pub fn latin_punctuation(typed: char) -> char {
+    match typed {
+        '.' => '/',
+        ',' => '?',
+        other => other,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_layout_has_every_key_in_its_place() {
+        for layout in LAYOUTS {
+            assert_eq!(layout.chars().count(), LATIN.len(), "{layout}");
+        }
+        assert_eq!(String::from_iter("ойПЖіξחㅓé".chars().map(latin)), "jqG:sjjjé");
+    }
 }

@@ -1,20 +1,17 @@
 //! The console: a small shell and its tabs.
 //!
 //! `console` is the loop, which passes events to the `shell` and draws. The shell hands each key to the tab that is
-//! showing. A tab (the traits are in `tab`, the table in `tabs`) owns its state, reads the shared `context` with its
-//! `snapshot` of the disk, and returns a `command` for the shell to carry out. Whatever touches the disk or the network
+//! showing. A tab (the traits are in `tab`, the table in `tabs`) owns its state, reads the shared `snapshot` of
+//! the disk, and returns a `command` for the shell to carry out. Whatever touches the disk or the network
 //! is a job, which runs on a worker thread and returns the next command. `flows` are the sequences of jobs and dialogs
 //! that belong to no tab, such as sharing, and `view` holds the widgets.
 
 mod command;
 mod console;
-mod context;
 mod edit;
 mod flows;
-mod focus;
 mod jobs;
 mod keys;
-mod layouts;
 mod prelude;
 mod shell;
 mod snapshot;

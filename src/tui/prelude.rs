@@ -7,16 +7,15 @@ pub use ratatui::{
 };
 
 pub use super::{
-    command::{Command, Destination, TabId},
-    context::Context,
+    command::{Command, Destination, Opening, TabId},
     edit::EditorChoice,
     jobs::Lane,
-    keys::{Binding, Motion, Navigation, Pointer, bind},
-    snapshot::{Snapshot, Touches},
-    tab::{Key, RowMark, Tab, TabKeys, WaitsFor},
+    keys::{Binding, KeyHints, Motion, Navigation, Pointer, bind},
+    snapshot::{Context, Snapshot, Touches},
+    tab::{Draw, Key, RowMark, Tab, TabKeys, TabStatus, WaitsFor},
     theme::Theme,
     view::{
         Dialog, Emphasis, Field, List, Pager, Panes, Row, Screen, bar, cut_bottom, cut_left, cut_right, cut_top,
-        explain, fit, raw, split, spread, text,
+        explain, fit, raw, split, spread, text, tick_box,
     },
 };

@@ -1,11 +1,12 @@
-//! What the console shows of the disk, as one read-only value that tabs and jobs share. It holds no note's text,
-//! except for the changes that wait for review.
+//! What every tab may read: the [`Context`], which only the shell changes, and in it the [`Snapshot`] of the disk.
+//! Jobs share that too. A [`Focus`] narrows it to one project. It holds no note's text, except for what waits for review.
 
-use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
+use std::{cmp::Reverse, collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use super::{
-    focus::{self, Focus},
+    jobs::{Lane, Tickets},
     theme::Theme,
+    watch::{self, DiskChange},
 };
 use crate::{
     ops::{
@@ -13,14 +14,17 @@ use crate::{
         notes::read::{self, OpenRoot},
         restructure::wash::gauge::{Gauged, gauge_loaded},
         review::{
-            changes::Changes,
+            changes::{Changes, OutsideLoss},
             history::log::{self, Logged},
         },
         setup::install::update,
-        today::agenda,
+        today::{
+            agenda::{self, Agenda},
+            review::Review,
+        },
     },
     store::{
-        Catalog, Entry, Setup, Store,
+        Catalog, Entry, Project, Setup, Store,
         activity::{snoozes::Snoozes, worker_status::WorkerStatus},
         corpus::Listing,
     },
@@ -28,25 +32,19 @@ use crate::{
     text::note::NoteId,
 };
 
+pub use super::watch::Touches;
+
 const RECENT_NOTES: usize = 30;
 const OPERATIONS: usize = 300;
-
-/// How much of the snapshot a change puts out of date. Each includes those before it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Touches {
-    /// Small state files: snoozes, consent, the worker's status and the installation.
-    Status,
-    /// Proposals and the history, but no note.
-    Inbox,
-    /// Notes, roots or the config. Every root is walked, though only changed notes are read.
-    Notes,
-}
 
 #[derive(Clone)]
 pub struct Snapshot {
     pub store: Arc<Store>,
-    /// For the jobs that render text. The shell sets it.
     pub theme: Theme,
+    is_colourless: bool,
+    /// The changes that this reading is sure to include. `None` if only the notes were read.
+    pub covers: Option<DiskChange>,
+    pub to_watch: Arc<watch::Places>,
     /// The catalog has every project's notes. The lists below have only what this shows.
     pub focus: Focus,
     pub catalog: Arc<Catalog>,
@@ -59,7 +57,7 @@ pub struct Snapshot {
     /// These two are of every project.
     all_proposals: Arc<[Assessed]>,
     all_changes: Arc<Changes>,
-    pub waiting_by_project: BTreeMap<String, focus::Waiting>,
+    pub waiting_by_project: BTreeMap<String, Waiting>,
     /// Each with only the first of its files.
     pub operations: Arc<[Logged]>,
     pub snoozes: Snoozes,
@@ -69,10 +67,18 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    pub fn empty(store: Store) -> Self {
+    /// Reads only the theme. One that does not load is a notice, and the standard one stands in.
+    pub fn empty(store: Store, is_colourless: bool) -> Self {
+        let theme = Theme::load(&store.paths, &store.config.theme).unwrap_or_else(|error| {
+            store.notify(error.message);
+            Theme::standard()
+        });
         Self {
             store: Arc::new(store),
-            theme: Theme::default(),
+            theme: if is_colourless { Theme::colourless() } else { theme },
+            is_colourless,
+            covers: None,
+            to_watch: Arc::default(),
             focus: Focus::Undecided,
             all_proposals: Arc::default(),
             all_changes: Arc::default(),
@@ -96,7 +102,8 @@ impl Snapshot {
         if let Focus::One { dir, .. } = &self.focus {
             setup.paths.cwd.clone_from(dir);
         }
-        let mut next = Self::empty(Store::open(&setup)?);
+        let mut next = Self::empty(Store::open(&setup)?, self.is_colourless);
+        next.to_watch = Arc::new(watch::places(&next.store));
         next.focus = self.focus.settled(&next.store);
         let listing = Listing::of(&next.store);
         next.catalog = Arc::new(self.catalog.reload_from(&next.store, &listing));
@@ -112,6 +119,7 @@ impl Snapshot {
     /// A snapshot with the touched parts read again, and the others shared with this one. If the notes are read,
     /// `browse` is shown them before the rest.
     pub fn refreshed(&self, setup: &Setup, touches: Touches, browse: impl FnOnce(&Self)) -> Result<Self> {
+        let started = DiskChange::now(touches);
         let mut next = if touches == Touches::Notes {
             let (next, listing) = self.read_notes(setup)?;
             browse(&next);
@@ -120,7 +128,7 @@ impl Snapshot {
         } else {
             self.clone()
         };
-        let store = &next.store;
+        let store = &next.store.clone();
         if touches >= Touches::Inbox {
             next.all_proposals = or_notice(store, inbox::waiting(store)).0.into();
             let mut operations = log::recent(store, log::LogRequest { limit: OPERATIONS, include_outside: true });
@@ -131,19 +139,19 @@ impl Snapshot {
                 operation.files.shrink_to_fit();
             }
             next.operations = operations.into();
+            next.narrow_what_waits();
         }
         next.snoozes = agenda::snoozes(store);
         next.worker = WorkerStatus::read(&store.paths);
         next.is_installed = update::managed(&store.paths).is_ok_and(|receipt| receipt.is_some());
-        if touches >= Touches::Inbox {
-            next.narrow_what_waits();
-        }
+        next.covers = Some(started);
+        tracing::debug!(?touches, notes = next.catalog.notes.len(), elapsed = ?started.at.elapsed(), "refreshed");
         Ok(next)
     }
 
     fn narrow_what_waits(&mut self) {
         let (proposals, changes) = (self.all_proposals.clone(), self.all_changes.clone());
-        self.waiting_by_project = focus::waiting_by_project(&self.store, &proposals, &changes);
+        self.waiting_by_project = waiting_by_project(&self.store, &proposals, &changes);
         if self.focus.project().is_none() {
             (self.proposals, self.changes) = (proposals, changes);
             return;
@@ -168,6 +176,10 @@ impl Snapshot {
         self.catalog.notes.iter().filter(|entry| self.shows(&entry.id))
     }
 
+    pub fn outside_losses(&self) -> impl Iterator<Item = &OutsideLoss> {
+        self.changes.changes.iter().flat_map(|outside| &outside.losses)
+    }
+
     /// How many proposals and outside changes wait in the projects that are not shown.
     pub fn waiting_elsewhere(&self) -> usize {
         self.all_proposals.len() + self.all_changes.changes.len() - self.waiting()
@@ -185,4 +197,112 @@ fn or_notice<T: Default>(store: &Store, result: Result<T>) -> T {
         store.notify(error.to_string());
         T::default()
     })
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Focus {
+    /// The console has just started: the working directory's project if it is one, and otherwise all.
+    Undecided,
+    All,
+    /// The store is opened in `dir`, so that whatever is about "this project" follows.
+    One {
+        project: Box<Project>,
+        dir: PathBuf,
+    },
+}
+
+impl Focus {
+    pub fn on(project: &Project, store: &Store) -> Self {
+        Self::One { project: Box::new(project.clone()), dir: store.folder_of(project) }
+    }
+
+    /// Resolves the focus against the projects that are open now. If its project is gone, all are shown.
+    pub fn settled(&self, store: &Store) -> Self {
+        let projects = &store.projects;
+        let wanted = match self {
+            Self::All => None,
+            Self::Undecided if store.paths.home.starts_with(&projects.working.path) || !store.discovers => None,
+            Self::Undecided => Some(&projects.working.path),
+            Self::One { project, .. } => Some(&project.path),
+        };
+        let project = projects.open.iter().find(|project| Some(&project.path) == wanted);
+        project.map_or(Self::All, |project| Self::on(project, store))
+    }
+
+    pub fn project(&self) -> Option<&Project> {
+        if let Self::One { project, .. } = self { Some(project) } else { None }
+    }
+
+    pub fn shows(&self, store: &Store, note: &NoteId) -> bool {
+        self.project().is_none_or(|project| store.root(&note.root).is_ok_and(|root| root.concerns(&note.path, project)))
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Waiting {
+    /// The number of proposals and outside changes.
+    pub items: usize,
+    pub lost_rules: usize,
+}
+
+/// What waits in each project, by its id.
+pub fn waiting_by_project(store: &Store, proposals: &[Assessed], changes: &Changes) -> BTreeMap<String, Waiting> {
+    let proposed = proposals.iter().filter_map(|assessed| Some((&assessed.proposal.changes.first()?.note, 0)));
+    let changed = changes
+        .changes
+        .iter()
+        .map(|outside| (&outside.step.note, outside.losses.iter().filter(|lost| lost.is_lost_rule()).count()));
+    let mut waiting = BTreeMap::<_, Waiting>::new();
+    for (note, lost_rules) in proposed.chain(changed) {
+        if let Some(project) = store.projects.open.iter().find(|project| store.belongs_to(note, project)) {
+            let own = waiting.entry(project.id.clone()).or_default();
+            own.items += 1;
+            own.lost_rules += lost_rules;
+        }
+    }
+    waiting
+}
+
+pub struct Context {
+    pub snapshot: Arc<Snapshot>,
+    /// Whether the notes have been read.
+    pub can_browse: bool,
+    /// Whether the proposals, the outside changes and the history have been read too.
+    pub is_loaded: bool,
+    /// What the daily checks found, once they have run.
+    pub review: Option<Arc<Review>>,
+    pub agenda: Agenda,
+    /// How many of how many notes the running checks have read.
+    pub check_progress: (usize, usize),
+    /// How many of how many notes are indexed, while that goes on.
+    pub index_progress: Option<(usize, usize)>,
+    pub tickets: Tickets,
+}
+
+impl Context {
+    pub fn new(snapshot: Snapshot) -> Self {
+        Self {
+            snapshot: Arc::new(snapshot),
+            can_browse: false,
+            is_loaded: false,
+            review: None,
+            agenda: Agenda::default(),
+            check_progress: (0, 0),
+            index_progress: None,
+            tickets: Tickets::default(),
+        }
+    }
+
+    /// The store, for labels, the clock and the config. Reading or writing through it belongs in a job.
+    pub fn store(&self) -> &Store {
+        &self.snapshot.store
+    }
+
+    pub fn theme(&self) -> &Theme {
+        &self.snapshot.theme
+    }
+
+    pub fn is_busy(&self, lane: Lane) -> bool {
+        self.tickets.is_busy(lane)
+    }
 }

@@ -7,8 +7,8 @@ use ratatui::layout::Rect;
 
 use super::{
     command::{Command, Destination, TabId},
-    context::Context,
-    keys::{Binding, Navigation, Pointer},
+    keys::{Binding, KeyHints, Navigation, Pointer},
+    snapshot::Context,
 };
 use crate::{sys::hash::Hash, text::note::NoteId, tui::view::Screen};
 
@@ -36,8 +36,12 @@ impl RowMark {
     }
 }
 
+pub trait Draw {
+    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect);
+}
+
 /// A tab's state, and the keys that all tabs share. No method may touch the disk: that is what jobs are for.
-pub trait Tab: Any {
+pub trait Tab: Draw + Any {
     /// Brings the tab up to date with the snapshot. Called after each reload while it shows.
     fn refresh(&mut self, context: &Context) -> Command;
 
@@ -61,12 +65,10 @@ pub trait Tab: Any {
 
     fn point(&mut self, pointer: Pointer, context: &Context) -> Command;
 
-    /// Takes a key or a paste while [`Tab::is_typing`].
+    /// Takes a key or a paste while the person is [typing](TabStatus::typing).
     fn type_in(&mut self, _input: &Input, _context: &Context) -> Command {
         Command::None
     }
-
-    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect);
 
     fn selected_note(&self, _context: &Context) -> Option<NoteId> {
         None
@@ -82,44 +84,31 @@ pub trait Tab: Any {
         None
     }
 
-    /// The number beside its name in the header.
-    fn badge(&self, _context: &Context) -> usize {
-        0
+    fn status(&self, _context: &Context) -> TabStatus {
+        TabStatus::default()
     }
 
-    /// Whether the footer has room for the global search and remember keys.
-    fn has_room_in_footer(&self, _context: &Context) -> bool {
-        true
-    }
-
-    /// Whether what it lists has yet to be read for the first time.
-    fn is_loading(&self, _context: &Context) -> bool {
-        false
-    }
-
-    /// Whether the keys move within text that a worker prepares, and not within a list.
-    fn is_in_detail(&self) -> bool {
-        false
-    }
-
-    fn is_typing(&self) -> bool {
-        false
-    }
-
-    /// Whether a key keeps its meaning while the tab [`Self::is_typing`], besides those that every field passes on.
+    /// Whether a key keeps its meaning while the person types, besides those that every field passes on.
     fn passes_on(&self, _key: &str) -> bool {
         false
     }
+}
 
-    /// The footer while it [`Self::is_typing`].
-    fn typing_keys(&self) -> &'static [(&'static str, &'static str)] {
-        &[("↑↓", "choose"), ("enter", "open"), ("esc", "stop typing"), ("tab", "next tab")]
-    }
-
+/// What the shell has to know of a tab's state.
+#[derive(Default)]
+pub struct TabStatus {
+    /// The number beside the tab's name in the header.
+    pub badge: usize,
+    /// The footer has no room for the global search and remember keys.
+    pub is_footer_full: bool,
+    /// What the tab lists has yet to be read for the first time.
+    pub is_loading: bool,
+    /// The keys move within text that a worker prepares, and not within a list.
+    pub is_in_detail: bool,
+    /// The keys for the footer while the person types in a field, and otherwise `None`.
+    pub typing: Option<KeyHints>,
     /// The question to ask before quitting, if that would lose something.
-    fn quit_question(&self) -> Option<&'static str> {
-        None
-    }
+    pub quit_question: Option<&'static str>,
 }
 
 /// A tab's own keys.

@@ -10,7 +10,6 @@ use std::{
 
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::snapshot::Touches;
 use crate::{
     agents::claude::folders,
     store::{Scope, Store},
@@ -32,6 +31,17 @@ pub enum Message {
 pub enum Notification {
     Changed(DiskChange),
     Warning(String),
+}
+
+/// How much of the snapshot a change puts out of date. Each includes those before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Touches {
+    /// Small state files: snoozes, consent, the worker's status and the installation.
+    Status,
+    /// Proposals and the history, but no note.
+    Inbox,
+    /// Notes, roots or the config. Every root is walked, though only changed notes are read.
+    Notes,
 }
 
 /// Changes of some extent, all made before `at`.

@@ -4,6 +4,5 @@
 pub mod knit;
 pub mod projects;
 pub mod propose;
-pub mod sync;
 pub mod trunk;
 pub mod versions;

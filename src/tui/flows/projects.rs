@@ -10,7 +10,7 @@ use crate::{
     },
     store::Project,
     sys::{display::count, paths::Paths},
-    tui::{focus::Focus, prelude::*},
+    tui::{prelude::*, snapshot::Focus},
 };
 
 /// Asks which project to show. Those in which something waits come first.

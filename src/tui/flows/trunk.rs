@@ -1,4 +1,4 @@
-//! The short flows: remember, undo, save, the demo and the theme.
+//! The short flows about the trunk: remember, undo, save, the demo, the theme, and syncing with its git remote.
 
 use crate::{
     ops::{
@@ -8,6 +8,7 @@ use crate::{
         },
         review::history,
         setup::config,
+        share::sync::{PushPlan, SyncPlan, leaks},
     },
     sys::{display::count, panics},
     tui::{prelude::*, theme},
@@ -73,5 +74,40 @@ fn set_theme(name: String) -> Command {
     Command::write_and_say(Touches::Notes, move |store| {
         config::set(&store.paths, store.actor, "theme", &name, theme::check_theme)?;
         Ok(format!("The theme is now {name}."))
+    })
+}
+
+pub fn sync() -> Command {
+    Command::say("Syncing…").and(Command::call(Touches::Notes, |store| {
+        let plan = SyncPlan::prepare(store)?;
+        let Some(push) = &plan.push else { return Ok(Command::error(plan.received.sentences().join(" "))) };
+        let confirm = confirm_if_first(push);
+        Ok(confirm(Command::call_and_say(Touches::Notes, |store| Ok(plan.commit(store)?.sentences().join(" ")))))
+    }))
+}
+
+pub fn push() -> Command {
+    Command::call(Touches::Notes, |store| {
+        let plan = PushPlan::prepare(store)?;
+        let confirm = confirm_if_first(&plan);
+        Ok(confirm(Command::call_and_say(Touches::Notes, |store| Ok(plan.commit(store)?.sentence()))))
+    })
+}
+
+/// A first push needs the person's agreement, and lists its files. Returns what wraps the push in that question.
+fn confirm_if_first(push: &PushPlan) -> impl FnOnce(Command) -> Command + use<> {
+    let (is_first, question, files) = (push.first, push.question(), push.files.iter().map(Row::plain).collect());
+    move |commit| if is_first { Dialog::confirm_after(question, files, commit).into() } else { commit }
+}
+
+pub fn check_for_leaks() -> Command {
+    Command::call(Touches::Status, |store| {
+        let found = leaks::in_notes(store);
+        if found.is_empty() {
+            return Ok(Command::say("No secret was found in the notes."));
+        }
+        let title = count(found.len(), "secret");
+        let choices = found.into_iter().map(|leak| (leak.describe(store), "", leak));
+        Ok(Dialog::picker(&title, choices, |leak| Command::open_note(leak.note, Some(leak.line))).into())
     })
 }

@@ -12,9 +12,8 @@ use crate::{
     sys::{display::count, ids::AgendaItemId},
     tui::{
         command::{Command, Destination, Job, TabId},
-        focus::Focus,
         jobs::Lane,
-        snapshot::Snapshot,
+        snapshot::{Focus, Snapshot},
     },
 };
 
@@ -63,13 +62,8 @@ impl Shell {
             self.context.review = None;
             self.daily.visited.clear();
         }
-        if before == projects
-            && self
-                .daily
-                .checked
-                .as_ref()
-                .is_some_and(|(notes, operation)| *operation == latest && notes.is_same(&catalog))
-        {
+        let is_as_checked = |(notes, operation): &(Arc<Catalog>, _)| *operation == latest && notes.is_same(&catalog);
+        if before == projects && self.daily.checked.as_ref().is_some_and(is_as_checked) {
             // Keeping the new, equal catalog lets the old one be freed.
             self.daily.checked = Some((catalog, latest));
         } else if self.context.is_loaded {

@@ -7,7 +7,7 @@ use ratatui::{
     text::{Line, Span},
 };
 
-use super::{Shell, editor::Editor, keymap::Action};
+use super::{Shell, actions::Action, editor::Editor};
 use crate::{
     sys::display::is_active,
     tui::{
@@ -21,7 +21,7 @@ use crate::{
 type Piece = (Line<'static>, Option<Action>);
 
 pub fn draw(shell: &Shell, frame: &mut Frame) {
-    let (theme, area) = (&shell.context.theme, frame.area());
+    let (theme, area) = (shell.context.theme(), frame.area());
     let screen = &mut Screen { buffer: frame.buffer_mut(), theme, cursor: None };
     screen.buffer.set_style(area, theme.base);
     shell.buttons.borrow_mut().clear();
@@ -41,6 +41,7 @@ pub fn draw(shell: &Shell, frame: &mut Frame) {
         toast.draw(screen, message);
     }
     if let Some(dialog) = &shell.dialog {
+        screen.cursor = None;
         dialog.draw(screen, body);
     }
     footer(shell, screen, bottom);
@@ -70,7 +71,7 @@ fn draw_pieces(shell: &Shell, screen: &mut Screen, mut area: Rect, pieces: impl 
 
 /// Draws the tabs, the project and the status. If the project does not fit, it goes on the bottom border of `body`.
 fn header(shell: &Shell, screen: &mut Screen, area: Rect, body: Rect) {
-    let theme = &shell.context.theme;
+    let theme = shell.context.theme();
     let status = match shell.context.index_progress {
         Some((done, total)) => {
             text(format!("indexing {:<10} ", bar(done as f64 / total.max(1) as f64, 10)), theme.accent)
@@ -115,12 +116,12 @@ fn header(shell: &Shell, screen: &mut Screen, area: Rect, body: Rect) {
 
 /// Each tab's digit, name and badge. `within` is put after the digit, and `gap` after the badge.
 fn tab_names(shell: &Shell, within: &str, gap: &'static str) -> Vec<Piece> {
-    let theme = &shell.context.theme;
+    let theme = shell.context.theme();
     let mut pieces = Vec::new();
     for (at, tab) in shell.tabs.iter().enumerate() {
         let style = if TabId(at) == shell.current { theme.accent.bold().underlined() } else { Default::default() };
         let mut line = Line::from(vec![text(format!(" {}{within}", tab.digit), theme.muted), text(tab.name, style)]);
-        match tab.state.badge(&shell.context) {
+        match tab.state.status(&shell.context).badge {
             0 => {}
             100.. => line.push_span(text("(99+)", theme.accent)),
             waiting => line.push_span(text(format!("({waiting})"), theme.accent)),
@@ -133,7 +134,7 @@ fn tab_names(shell: &Shell, within: &str, gap: &'static str) -> Vec<Piece> {
 
 /// The project that is shown, and how much waits in the others.
 fn project_label(shell: &Shell) -> Option<Line<'static>> {
-    let (theme, snapshot) = (&shell.context.theme, &shell.context.snapshot);
+    let (theme, snapshot) = (shell.context.theme(), &shell.context.snapshot);
     let name = match snapshot.focus.project() {
         Some(project) => &project.id,
         None if snapshot.store.projects.open.is_empty() => return None,
@@ -147,7 +148,7 @@ fn project_label(shell: &Shell) -> Option<Line<'static>> {
 }
 
 fn footer(shell: &Shell, screen: &mut Screen, area: Rect) {
-    let theme = &shell.context.theme;
+    let theme = shell.context.theme();
     let hint = |key: &str, label: &str, is_enabled: bool| {
         let (key_style, label_style) =
             if is_enabled { (theme.accent, Default::default()) } else { (theme.muted, theme.muted) };
@@ -156,8 +157,7 @@ fn footer(shell: &Shell, screen: &mut Screen, area: Rect) {
     let fixed = match (&shell.dialog, &shell.editor) {
         (Some(dialog), _) => dialog.keys(),
         (_, Some(_)) => Editor::KEYS,
-        _ if shell.tab().is_typing() => shell.tab().typing_keys(),
-        _ => &[],
+        _ => shell.tab_status().typing.unwrap_or_default(),
     };
     if !fixed.is_empty() {
         return draw_pieces(shell, screen, area, fixed.iter().map(|(key, label)| (hint(key, label, true), None)));
@@ -184,7 +184,7 @@ fn footer_label(shell: &Shell, binding: &Binding<Action>) -> Option<&'static str
         Action::Tab(at) => (shell.tab_action(at).footer_label)(shell.tab(), &shell.context),
         // The walk's key shows only during a walk, and the first tab has its own.
         Action::Walk if shell.current == TabId::HOME || !shell.daily.is_walking() => None,
-        Action::Search | Action::Remember if !shell.tab().has_room_in_footer(&shell.context) => None,
+        Action::Search | Action::Remember if shell.tab_status().is_footer_full => None,
         _ => Some(binding.label),
     }
 }

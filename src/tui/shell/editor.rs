@@ -9,11 +9,11 @@ use crate::{
     sys::{display::is_active, editor::Draft, error::Result},
     tui::{
         command::Command,
-        context::Context,
         edit::{Subject, Target},
         keys,
+        snapshot::Context,
         theme::Theme,
-        view::{Dialog, Emphasis, Screen, graphemes},
+        view::{Dialog, Emphasis, Screen, edit_by_grapheme},
     },
 };
 
@@ -32,7 +32,7 @@ fn close() -> Command {
 }
 
 pub struct Editor {
-    subject: Subject,
+    pub subject: Subject,
     area: TextArea<'static>,
 }
 
@@ -58,10 +58,6 @@ impl Editor {
         Ok(Self { subject, area })
     }
 
-    pub fn file_name(&self) -> &str {
-        self.subject.file_name()
-    }
-
     pub fn text(&self) -> String {
         self.area.lines().join("\n")
     }
@@ -78,7 +74,7 @@ impl Editor {
             }
             (Some("esc" | "ctrl-c"), _) => return close(),
             (_, Input::Paste(text)) => self.area.insert_str(text.replace("\r\n", "\n").replace('\r', "\n")),
-            (_, input) => graphemes::input(&mut self.area, &input),
+            (_, input) => edit_by_grapheme(&mut self.area, &input),
         };
         Command::None
     }

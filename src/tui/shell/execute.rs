@@ -2,29 +2,34 @@
 
 use std::any::Any;
 
-use super::{Effect, Shell, editor::Editor, load::Loaded, workers::QueuedJob};
+use super::{Effect, Shell, editor::Editor, workers::QueuedJob};
 use crate::{
     ops::today::agenda::Place,
     tui::{
         command::{Command, Destination, Job, TabId},
-        context::Context,
         edit::EditorChoice,
-        focus::Focus,
         jobs::Lane,
-        snapshot::Touches,
+        snapshot::{Context, Focus, Touches},
         tab::Tab,
     },
 };
 
 impl Shell {
     pub fn execute(&mut self, command: Command) {
+        self.execute_for(None, command);
+    }
+
+    /// `from` is the tab that asked for the command, if one did.
+    pub(super) fn execute_for(&mut self, from: Option<TabId>, command: Command) {
         match command {
             Command::None => {}
             Command::Batch(commands) => {
                 for command in commands {
-                    self.execute(command);
+                    self.execute_for(from, command);
                 }
             }
+            // A hidden tab's job would replace that of the visible one. It is refreshed when it is entered again.
+            Command::Run(job) if from.is_some_and(|tab| tab != self.current) && !job.lane.runs_every_job() => {}
             Command::Run(job) => {
                 let lane = job.lane;
                 let ticket = self.submit(job);
@@ -37,7 +42,7 @@ impl Shell {
                 let found = self.tabs.iter().position(|tab| (&*tab.state as &dyn Any).type_id() == kind);
                 let at = found.expect("only a listed tab asks for an update");
                 let command = update(&mut *self.tabs[at].state, &self.context);
-                self.execute_for(TabId(at), command);
+                self.execute_for(Some(TabId(at)), command);
             }
             Command::UpdateShell(update) => update(self),
             Command::Say(sentence) => self.say(sentence),
@@ -51,7 +56,7 @@ impl Shell {
                 self.effects.push_back(Effect::EditExternally(subject))
             }
             Command::Edit(subject, line, EditorChoice::BuiltIn) => {
-                match Editor::open(*subject, line, &self.context.theme) {
+                match Editor::open(*subject, line, self.context.theme()) {
                     Ok(editor) => self.editor = Some(editor),
                     Err(reason) => self.show_error(reason),
                 }
@@ -74,7 +79,7 @@ impl Shell {
         self.execute(Command::read(Lane::Disk, move |previous| {
             let mut previous = previous.clone();
             previous.focus = focus;
-            let loaded = Loaded::read(&previous, &setup, Touches::Notes, |_| {});
+            let loaded = previous.refreshed(&setup, Touches::Notes, |_| {});
             Ok(Self::command(|shell| shell.adopt(loaded, false)))
         }));
     }
@@ -93,23 +98,10 @@ impl Shell {
         ticket
     }
 
-    pub(super) fn execute_for(&mut self, tab: TabId, command: Command) {
-        match command {
-            Command::Batch(commands) => {
-                for command in commands {
-                    self.execute_for(tab, command);
-                }
-            }
-            // A hidden tab's job would replace that of the visible one. It is refreshed when it is entered again.
-            Command::Run(job) if tab != self.current && !job.lane.runs_every_job() => {}
-            command => self.execute(command),
-        }
-    }
-
     /// Calls the tab that is showing, and carries out the command that it returns.
     pub(super) fn tell_tab(&mut self, call: impl FnOnce(&mut dyn Tab, &Context) -> Command) {
         let command = call(&mut *self.tabs[self.current.0].state, &self.context);
-        self.execute_for(self.current, command);
+        self.execute_for(Some(self.current), command);
     }
 
     pub(super) fn go_to(&mut self, tab: TabId) {
@@ -122,7 +114,7 @@ impl Shell {
     pub(super) fn open(&mut self, destination: &Destination) {
         let snapshot = &self.context.snapshot;
         let is_shown = match destination {
-            Destination::Note { note, .. } => snapshot.shows(note),
+            Destination::Note(note, _) => snapshot.shows(note),
             Destination::Proposal(id) => match snapshot.proposals.iter().position(|one| one.proposal.id == *id) {
                 Some(at) => return self.open(&Destination::Waiting(Place::Review(at))),
                 None => false,
@@ -138,7 +130,7 @@ impl Shell {
             if let Some(command) = self.tabs[tab.0].state.open(destination, from, &self.context) {
                 self.current = tab;
                 self.unseen.choose(tab);
-                return self.execute_for(tab, command);
+                return self.execute_for(Some(tab), command);
             }
         }
     }

@@ -2,11 +2,10 @@
 
 use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyEventKind, MouseEvent, MouseEventKind};
 
-use super::{Effect, Shell, keymap::Action};
+use super::{Effect, Shell, actions::Action};
 use crate::tui::{
     jobs::Lane,
     keys::{self, Navigation, Pointer},
-    layouts,
     tab::WaitsFor,
     view::{DialogStep, Field},
 };
@@ -48,7 +47,7 @@ impl Shell {
             return false;
         }
         let is_screen_pending =
-            self.tab().is_loading(context) || context.is_busy(Lane::Detail) || context.is_busy(Lane::Search);
+            self.tab_status().is_loading || context.is_busy(Lane::Detail) || context.is_busy(Lane::Search);
         match self.waits_for(*key) {
             WaitsFor::Nothing => false,
             WaitsFor::Screen => is_screen_pending,
@@ -59,7 +58,7 @@ impl Shell {
     /// The first enabled action that a key is bound to, or else the first disabled one, which will say why.
     fn action_of(&self, mut key: KeyEvent) -> Option<Action> {
         if let Some(typed) = key.code.as_char().filter(|_| self.is_layout_cyrillic) {
-            key.code = KeyCode::Char(layouts::latin_punctuation(typed));
+            key.code = KeyCode::Char(keys::latin_punctuation(typed));
         }
         let name = keys::name(key);
         let bound = self.keymap().iter().filter(|binding| binding.keys.split_whitespace().any(|bound| bound == name));
@@ -68,22 +67,16 @@ impl Shell {
     }
 
     fn waits_for(&self, key: KeyEvent) -> WaitsFor {
-        if self.tab().is_typing() {
+        if self.tab_status().typing.is_some() {
             let acts_on_results = matches!(keys::name(key).as_str(), "enter" | "ctrl-x");
             return if acts_on_results { WaitsFor::Screen } else { WaitsFor::Nothing };
         }
         match self.action_of(key) {
             Some(Action::Tab(at)) => self.tab_action(at).waits_for,
             Some(Action::Walk) => WaitsFor::Agenda,
-            Some(Action::Navigate(Navigation::Move(_))) if !self.tab().is_in_detail() => WaitsFor::Nothing,
-            Some(
-                Action::GoTo(_)
-                | Action::NextTab
-                | Action::PreviousTab
-                | Action::Navigate(Navigation::Back)
-                | Action::Search
-                | Action::Quit,
-            ) => WaitsFor::Nothing,
+            Some(Action::Navigate(Navigation::Move(_))) if !self.tab_status().is_in_detail => WaitsFor::Nothing,
+            Some(Action::GoTo(_) | Action::NextTab | Action::PreviousTab | Action::Search) => WaitsFor::Nothing,
+            Some(Action::Navigate(Navigation::Back) | Action::Quit) => WaitsFor::Nothing,
             _ => WaitsFor::Screen,
         }
     }
@@ -94,7 +87,7 @@ impl Shell {
         }
         let key = input.as_key_event();
         if let Some(letter) = key.and_then(|key| key.code.as_char()).filter(|typed| typed.is_alphabetic()) {
-            self.is_layout_cyrillic = layouts::is_cyrillic(letter);
+            self.is_layout_cyrillic = keys::is_cyrillic(letter);
         }
         let action = key.and_then(|key| self.action_of(key));
         let is_enter = key.is_some_and(|key| keys::name(key) == "enter");
@@ -124,7 +117,7 @@ impl Shell {
 
     fn is_text(&self, input: &Input) -> bool {
         let is_command = |key| self.tab().passes_on(&keys::name(key));
-        self.tab().is_typing() && !Field::passes_on(input) && !input.as_key_event().is_some_and(is_command)
+        self.tab_status().typing.is_some() && !Field::passes_on(input) && !input.as_key_event().is_some_and(is_command)
     }
 
     fn handle_in_dialog(&mut self, input: &Input, action: Option<Action>) {

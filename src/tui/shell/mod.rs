@@ -1,20 +1,16 @@
 //! The shell: it holds the tabs and the shared context, and carries out their commands.
 //!
 //! State changes only in [`Shell::update`], which leaves in `effects` whatever needs the terminal or a thread. `input`
-//! routes keys by the `keymap`, `actions` has the global ones, and `execute` carries out commands. `workers` run jobs,
-//! `load` reads the disk again, `daily` keeps the checks current, `editor` edits text, and `draw` frames the tab.
+//! routes keys to the tab or to the global `actions`, and `execute` carries out commands. `workers` run jobs,
+//! `daily` keeps the checks current, `editor` edits text, and `draw` frames the tab.
 //! `unseen` keeps decisions off rows that the person has not chosen.
 
-mod actions;
-
+pub mod actions;
 mod daily;
 mod draw;
 mod editor;
-mod event;
 mod execute;
 mod input;
-pub mod keymap;
-mod load;
 mod unseen;
 mod workers;
 
@@ -24,18 +20,19 @@ use crossterm::event::Event as Input;
 use ratatui::layout::Rect;
 
 use self::{
-    daily::Daily, editor::Editor, event::JobResult, keymap::Action, load::Loaded, unseen::UnseenRows,
-    workers::QueuedJob,
+    actions::Action,
+    daily::Daily,
+    editor::Editor,
+    unseen::UnseenRows,
+    workers::{JobResult, QueuedJob},
 };
 use super::{
     command::{Command, Destination, Job, TabId},
-    context::Context,
     edit::Subject,
-    focus::Focus,
     jobs::Lane,
     keys::Binding,
-    snapshot::{Snapshot, Touches},
-    tab::{Tab, TabAction},
+    snapshot::{Context, Focus, Snapshot, Touches},
+    tab::{Tab, TabAction, TabStatus},
     tabs::{self, ListedTab},
     theme::Theme,
     view::{Dialog, Row, text},
@@ -51,7 +48,11 @@ use crate::{
     },
 };
 
-pub use self::{draw::draw, event::Event, workers::Workers};
+pub use self::{
+    draw::draw,
+    editor::save_external_edit,
+    workers::{Event, Workers},
+};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options {
@@ -98,8 +99,6 @@ pub struct Shell {
     blocking_jobs: Vec<(Lane, u64)>,
     /// What has changed on disk and may not be in the snapshot.
     outdated: Option<DiskChange>,
-    /// What the latest reading of the disk is sure to include.
-    covered: Option<DiskChange>,
     /// What is to be shown once the focus has widened to all projects.
     to_open: Option<Destination>,
     last_notices: Vec<String>,
@@ -115,16 +114,15 @@ impl Shell {
             let place = setup.paths.tilde(draft);
             store.notify(format!("An unsaved edit is kept in {place}. Delete it when you are done with it."));
         }
-        let theme = load::configured_theme(&store);
         let tabs = tabs::all();
-        let global = keymap::global(&tabs);
+        let global = actions::global(&tabs);
         let mut shell = Self {
             setup,
-            context: Context::new(store),
+            context: Context::new(Snapshot::empty(store, options.is_colourless)),
             effects: VecDeque::new(),
             exit_messages: Vec::new(),
             options,
-            keymaps: tabs.iter().map(|tab| keymap::of_tab(tab, &global)).collect(),
+            keymaps: tabs.iter().map(|tab| actions::keymap(tab, &global)).collect(),
             tabs,
             current: TabId::HOME,
             daily: Daily::default(),
@@ -136,13 +134,11 @@ impl Shell {
             unseen: UnseenRows::default(),
             blocking_jobs: Vec::new(),
             outdated: Some(DiskChange::now(Touches::Notes)),
-            covered: None,
             to_open: None,
             last_notices: Vec::new(),
             is_layout_cyrillic: false,
             is_quitting: false,
         };
-        shell.set_theme(theme);
         shell.show_new_notices();
         if options.opens_on_conflicts {
             // A pull may be for any project, wherever the console is started.
@@ -160,17 +156,15 @@ impl Shell {
                     self.queue_input(input);
                 }
             }
-            Event::Progress(command) => self.execute(command),
+            Event::Command(command) => self.execute(command),
             Event::Done(result) => self.finish_job(*result),
             Event::Watcher(Notification::Changed(change)) => self.mark_outdated(change),
             Event::Watcher(Notification::Warning(text)) => self.show_error(text),
-            Event::Edited { subject, edited } => self.execute(editor::save_external_edit(*subject, edited)),
             Event::Resumed => self.effects.push_back(Effect::Repaint),
             Event::Terminate => self.terminate(),
         }
         self.handle_ready_input();
         self.reload_if_outdated();
-        self.context.has_dialog = self.dialog.is_some();
     }
 
     pub fn is_finished(&self) -> bool {
@@ -179,6 +173,10 @@ impl Shell {
 
     fn tab(&self) -> &dyn Tab {
         &*self.tabs[self.current.0].state
+    }
+
+    fn tab_status(&self) -> TabStatus {
+        self.tab().status(&self.context)
     }
 
     fn tab_action(&self, at: usize) -> &TabAction {
@@ -204,7 +202,7 @@ impl Shell {
         }
         match reply {
             Ok(command) => self.execute(command),
-            Err(error) if let Some(question) = ask_to_approve(&error, &self.context.theme) => {
+            Err(error) if let Some(question) = ask_to_approve(&error, self.context.theme()) => {
                 self.dialog = Some(question)
             }
             Err(error) => {
@@ -231,7 +229,7 @@ impl Shell {
         }
         // The watcher also reports the console's own writes, which were read as they finished.
         if let Some(change) = self.outdated.take()
-            && !self.covered.is_some_and(|covered| covered.includes(change))
+            && !self.context.snapshot.covers.is_some_and(|covered| covered.includes(change))
         {
             self.load(change.touches);
         }
@@ -242,11 +240,11 @@ impl Shell {
         let (setup, is_first) = (self.setup.clone(), !self.context.can_browse);
         self.submit(Job::new(Lane::Disk, None, move |previous, report| {
             let browse = |snapshot: &Snapshot| {
-                if let Some(notes) = is_first.then(|| Loaded::notes_only(snapshot)) {
+                if let Some(notes) = is_first.then(|| snapshot.clone()) {
                     report(Self::command(|shell| shell.adopt(Ok(notes), false)));
                 }
             };
-            let loaded = panics::contain(|| Loaded::read(previous, &setup, touches, browse)).flatten();
+            let loaded = panics::contain(|| previous.refreshed(&setup, touches, browse)).flatten();
             Ok(Self::command(|shell| shell.adopt(loaded, false)))
         }));
     }
@@ -254,7 +252,7 @@ impl Shell {
     /// Does something that may put another row under the cursor, or change the one that is there.
     fn guarding_selection(&mut self, is_own_write: bool, reload: impl FnOnce(&mut Self)) {
         let (tab, before) = (self.current, self.tab().selected_row(&self.context));
-        let was_listed = self.context.is_loaded && !self.tab().is_loading(&self.context);
+        let was_listed = self.context.is_loaded && !self.tab_status().is_loading;
         reload(self);
         if was_listed && tab == self.current {
             let now = self.tab().selected_row(&self.context);
@@ -262,7 +260,7 @@ impl Shell {
         }
     }
 
-    fn adopt(&mut self, loaded: Result<Loaded>, is_own_write: bool) {
+    fn adopt(&mut self, loaded: Result<Snapshot>, is_own_write: bool) {
         let is_first_full_reading = self.context.can_browse && !self.context.is_loaded;
         self.guarding_selection(is_own_write, |shell| shell.show_loaded(loaded));
         if let Some(destination) = self.to_open.take_if(|_| self.context.snapshot.focus == Focus::All) {
@@ -276,27 +274,17 @@ impl Shell {
         }
     }
 
-    fn show_loaded(&mut self, loaded: Result<Loaded>) {
+    fn show_loaded(&mut self, loaded: Result<Snapshot>) {
         self.context.is_loaded |= self.context.can_browse;
         self.context.can_browse = true;
-        let loaded = match loaded {
-            Ok(loaded) => loaded,
+        match loaded {
+            Ok(snapshot) => self.context.snapshot = Arc::new(snapshot),
             Err(error) => return self.show_error(error.to_string()),
-        };
-        self.context.snapshot = Arc::new(loaded.snapshot);
-        self.covered = loaded.covers;
-        if let Some((theme, places)) = loaded.theme_and_places {
-            self.set_theme(theme);
-            self.effects.push_back(Effect::Watch(places));
         }
+        self.effects.push_back(Effect::Watch((*self.context.snapshot.to_watch).clone()));
         self.show_new_notices();
         self.follow_snapshot();
         self.tell_tab(|tab, context| tab.refresh(context));
-    }
-
-    fn set_theme(&mut self, theme: Theme) {
-        self.context.theme = if self.options.is_colourless { Theme::colourless() } else { theme };
-        Arc::make_mut(&mut self.context.snapshot).theme = self.context.theme;
     }
 
     /// Tells of the store's notices, but not of the same ones at every reload.
@@ -328,7 +316,7 @@ impl Shell {
             self.keep_draft("remember.md", &typed);
         }
         if let Some(editor) = self.editor.take().filter(Editor::is_changed) {
-            self.keep_draft(editor.file_name(), &editor.text());
+            self.keep_draft(editor.subject.file_name(), &editor.text());
         }
         self.quit();
     }

@@ -1,4 +1,4 @@
-//! The threads that run jobs, one for each lane.
+//! The threads that run jobs, one for each lane, and the events with which they answer.
 
 use std::{
     sync::{
@@ -8,19 +8,38 @@ use std::{
     thread,
 };
 
-use super::{
-    event::{Event, JobResult},
-    load::Loaded,
-};
+use crossterm::event::Event as Input;
+
 use crate::{
     store::Setup,
-    sys::panics,
+    sys::{error::Result, panics},
     tui::{
-        command::Job,
+        command::{Command, Job},
         jobs::{LANES, Lane},
-        snapshot::Snapshot,
+        snapshot::{Snapshot, Touches},
+        watch,
     },
 };
+
+/// What comes into the shell, from the workers, the terminal and the watcher.
+pub enum Event {
+    Input(Vec<Input>),
+    /// From a job that is still running, or from `$EDITOR` as it closes.
+    Command(Command),
+    Done(Box<JobResult>),
+    Watcher(watch::Notification),
+    Resumed,
+    Terminate,
+}
+
+pub struct JobResult {
+    pub lane: Lane,
+    pub ticket: u64,
+    pub reply: Result<Command>,
+    pub touches: Option<Touches>,
+    /// After a write, a new reading of what it touched.
+    pub loaded: Option<Result<Snapshot>>,
+}
 
 pub struct QueuedJob {
     pub job: Job,
@@ -60,14 +79,10 @@ fn run(QueuedJob { job, ticket, snapshot }: QueuedJob, setup: &Setup, events: &S
     let Job { lane, touches, work } = job;
     let report = |command| {
         // Once the console has ended, nobody needs the progress.
-        let _ = events.send(Event::Progress(command));
+        let _ = events.send(Event::Command(command));
     };
     let reply = panics::contain(|| work(&snapshot, &report)).flatten();
-    let loaded = match touches {
-        Some(touches) if lane == Lane::Disk => {
-            Some(panics::contain(|| Loaded::read(&snapshot, setup, touches, |_| {})).flatten())
-        }
-        _ => None,
-    };
+    let read_again = |touches| panics::contain(|| snapshot.refreshed(setup, touches, |_| {})).flatten();
+    let loaded = touches.filter(|_| lane == Lane::Disk).map(read_again);
     JobResult { lane, ticket, reply, touches, loaded }
 }

@@ -62,7 +62,7 @@ impl HistoryTab {
 }
 
 fn row(context: &Context, operation: &Logged, width: usize) -> [Line<'static>; 2] {
-    let theme = &context.theme;
+    let theme = context.theme();
     let (style, undone) = if operation.undone { (theme.muted, ", undone") } else { (Style::new(), "") };
     let who = text(operation.actor.label(), if operation.actor == Actor::Person { theme.muted } else { theme.warn });
     let when = text(format!(", {}{undone}", context.store().clock.ago(operation.at)), theme.muted);
@@ -98,6 +98,12 @@ impl Tab for HistoryTab {
         self.load(context)
     }
 
+    fn status(&self, context: &Context) -> TabStatus {
+        const KEYS: KeyHints = &[("↑↓", "choose"), ("enter", "open"), ("esc", "stop typing"), ("tab", "next tab")];
+        let (is_in_detail, typing) = (self.panes.is_reading, self.is_typing.then_some(KEYS));
+        TabStatus { is_footer_full: true, is_loading: !context.is_loaded, is_in_detail, typing, ..TabStatus::default() }
+    }
+
     fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command {
         match navigation {
             Navigation::Back if !self.panes.is_reading && self.filter.is_some() => {
@@ -126,23 +132,9 @@ impl Tab for HistoryTab {
     fn selected_note(&self, context: &Context) -> Option<NoteId> {
         Some(self.selected(context)?.files.first()?.note.clone())
     }
+}
 
-    fn is_loading(&self, context: &Context) -> bool {
-        !context.is_loaded
-    }
-
-    fn is_typing(&self) -> bool {
-        self.is_typing
-    }
-
-    fn has_room_in_footer(&self, _: &Context) -> bool {
-        false
-    }
-
-    fn is_in_detail(&self) -> bool {
-        self.panes.is_reading
-    }
-
+impl Draw for HistoryTab {
     fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
         let [left, right] = split(area, 42);
         let mut inner = screen.panel(left, "Operations", Emphasis::when(!self.panes.is_reading));

@@ -1,6 +1,6 @@
 //! Finding and reading notes.
 
-use super::Rig;
+use super::*;
 
 fn shelf() -> Rig {
     Rig::new(|store| {
@@ -11,7 +11,7 @@ fn shelf() -> Rig {
             ("v.md", "We pin v4.8.1.\n"),
         ];
         for (path, text) in notes {
-            std::fs::write(store.trunk().dir.join(path), text).unwrap();
+            put(store, path, text);
         }
     })
 }

@@ -70,17 +70,14 @@ fn links_are_followed_by_key_and_mouse_and_esc_leads_back() {
 fn code_is_highlighted() {
     let mut rig = Rig::new(|store| put(store, "a.md", "```rust\nlet x = \"text\";\n```\n"));
     rig.keys("2j");
-    let (buffer, theme) = (rig.console.terminal.backend().buffer(), rig.console.shell.context.theme);
+    let (buffer, theme) = (rig.console.terminal.backend().buffer(), rig.console.shell.context.theme());
     let coloured = buffer.content.iter().filter(|cell| Some(cell.fg) == theme.string.fg).map(|cell| cell.symbol());
     assert_eq!(coloured.collect::<String>(), "\"text\"");
 }
 
 #[test]
 fn a_first_run_offers_the_demo() {
-    let mut rig = Rig::new(|store| {
-        fs::create_dir_all(store.paths.home.join(".claude")).unwrap();
-        fs::write(store.paths.home.join(".claude/CLAUDE.md"), "Be brief.\n").unwrap();
-    });
+    let mut rig = Rig::new(|store| write(store.paths.home.join(".claude/CLAUDE.md"), "Be brief.\n"));
     rig.shows("Found 1 note in 1 place")
         .keys("d")
         .shows("Tighten the payment rules")
@@ -101,13 +98,8 @@ fn apply_stays_disabled_until_each_finding_is_settled() {
 
 #[test]
 fn a_wash_and_its_choices_run_from_today() {
-    let mut rig = Rig::new(|store| {
-        put(
-            store,
-            "a.md",
-            "- one\n- one\n- Prices are stored as integer cents\n- We store prices in cents as integers\n",
-        )
-    });
+    let facts = "- one\n- one\n- Prices are stored as integer cents\n- We store prices in cents as integers\n";
+    let mut rig = Rig::new(|store| put(store, "a.md", facts));
     rig.keys("w").keys("<down><enter>").shows("Tidy a.md").keys("a").shows("Second").keys("r").keys("<enter>ta");
     assert_eq!(rig.read("a.md"), "- one\n- We store prices in cents as integers\n");
 }
@@ -145,12 +137,8 @@ fn one_key_walks_through_a_repair_and_a_contradiction_to_nothing_left() {
 fn five_hundred_findings_are_a_short_list_and_the_map_shows_groups() {
     let mut rig = Rig::new(|store| {
         for number in 0..500 {
-            fs::create_dir_all(store.trunk().dir.join(format!("projects/p{}", number % 5))).unwrap();
-            put(
-                store,
-                &format!("projects/p{}/n{number}.md", number % 5),
-                &format!("[[n{}]] [[missing]]\n", (number + 5) % 500),
-            );
+            let links = format!("[[n{}]] [[missing]]\n", (number + 5) % 500);
+            put(store, &format!("projects/p{}/n{number}.md", number % 5), &links);
         }
     });
     assert!((1..=4).contains(&rig.console.shell.context.agenda.items.len()));
@@ -208,8 +196,8 @@ fn a_small_write_during_a_reload_does_not_bring_old_notes_back() {
 fn a_finding_shows_its_line_and_repair_and_can_be_dismissed_and_restored() {
     let mut rig = Rig::new(|store| {
         let text = "Before it.\nSee [[cache-rulez]] first.\nAfter it.\n";
-        fs::write(store.paths.trunk().join("a.md"), text).unwrap();
-        fs::write(store.paths.trunk().join("cache-rules.md"), "[[a]]\n").unwrap();
+        put(store, "a.md", text);
+        put(store, "cache-rules.md", "[[a]]\n");
     });
     rig.keys("5").shows("Dead links").keys("<enter>").shows("Before it.").shows("See [[cache-rules]] first.");
     rig.keys("x").shows("Dismissed");

@@ -19,7 +19,6 @@ fn the_conflicts_that_are_left_are_answered_at_once_and_an_earlier_answer_stands
 #[test]
 fn a_fact_is_found_and_unticked_and_the_tree_is_shown_again_before_anything_leaves() {
     let mut rig = Rig::new(|store| {
-        fs::create_dir_all(store.trunk().dir.join("projects/shop")).unwrap();
         put(store, "projects/shop/limits.md", "# Limits\n\n- A basket holds 40 items.\n- Photos are capped at 5 MB.\n");
         put(store, "projects/shop/queue.md", "# Queue\n\n- A failed job is tried three times.\n");
     });

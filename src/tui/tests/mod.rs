@@ -162,6 +162,12 @@ impl Rig {
     }
 }
 
+/// Writes a file of the trunk.
 fn put(store: &Store, path: &str, text: &str) {
-    fs::write(store.trunk().dir.join(path), text).unwrap();
+    write(store.trunk().dir.join(path), text);
+}
+
+fn write(file: PathBuf, text: &str) {
+    fs::create_dir_all(file.parent().unwrap()).unwrap();
+    fs::write(file, text).unwrap();
 }

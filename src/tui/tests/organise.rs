@@ -1,12 +1,6 @@
 //! Slimming move by move, and acting on several marked notes.
 
-use std::fs;
-
-use super::Rig;
-
-fn trunk_file(rig: &Rig, path: &str) -> String {
-    fs::read_to_string(rig.setup.paths.trunk().join(path)).unwrap_or_default()
-}
+use super::*;
 
 fn with_long_instructions() -> Rig {
     Rig::starting_in("code/shop", |store| {
@@ -48,15 +42,15 @@ fn a_section_is_extracted_from_the_context_tab() {
 fn marked_notes_are_tagged_moved_merged_and_archived_together() {
     let mut rig = Rig::new(|store| {
         for name in ["a", "b", "c"] {
-            fs::write(store.paths.trunk().join(format!("{name}.md")), format!("- Fact {name}\n")).unwrap();
+            put(store, &format!("{name}.md"), &format!("- Fact {name}\n"));
         }
     });
     rig.keys("2").keys("  ").shows("2 notes marked").keys("t").keys("db<enter>").shows("Labelled 2 notes");
-    assert!(trunk_file(&rig, "b.md").contains("tags: [db]"));
-    assert!(!trunk_file(&rig, "c.md").contains("tags"));
+    assert!(rig.read("b.md").contains("tags: [db]"));
+    assert!(!rig.read("c.md").contains("tags"));
     rig.keys("g").keys(" ").shows("3 notes marked").keys("m").keys("old<enter>").shows("Moved 3 notes");
     rig.keys("  ").keys("J").keys("<enter>").shows("Merged old/b.md into old/a.md");
-    assert!(trunk_file(&rig, "old/a.md").contains("- Fact a\n- Fact b"));
+    assert!(rig.read("old/a.md").contains("- Fact a\n- Fact b"));
     rig.keys("  ").keys("x").shows("Archived 2 notes").keys("u");
-    assert_eq!(trunk_file(&rig, "old/c.md"), "- Fact c\n");
+    assert_eq!(rig.read("old/c.md"), "- Fact c\n");
 }

@@ -10,11 +10,6 @@ fn memory_of(home: &std::path::Path, folder: &str) -> PathBuf {
     home.join(".claude/projects").join(slug(&home.join(folder))).join("memory")
 }
 
-fn write(file: PathBuf, text: &str) {
-    fs::create_dir_all(file.parent().unwrap()).unwrap();
-    fs::write(file, text).unwrap();
-}
-
 impl Rig {
     /// In shop, with a change waiting there and one in blog, and with the memory of a folder that is gone.
     pub(super) fn in_project() -> Self {

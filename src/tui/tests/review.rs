@@ -17,7 +17,6 @@ impl Rig {
             store.snapshot().unwrap();
             put(store, "rules.md", &RULES.replace(RULE, "").replace("196", "202"));
             let folder = store.paths.home.join(".claude/projects/x");
-            fs::create_dir_all(&folder).unwrap();
             for (id, prompt, old, new, hours) in
                 [("one", "slim the rules", RULE, "", 3), ("two", "add refunds", "196", "202", 2)]
             {
@@ -32,7 +31,7 @@ impl Rig {
                 let lines = contents.map(|content| {
                     json!({ "type": "user", "timestamp": at, "message": { "content": content } }).to_string()
                 });
-                fs::write(folder.join(format!("{id}.jsonl")), lines.join("\n")).unwrap();
+                write(folder.join(format!("{id}.jsonl")), &lines.join("\n"));
             }
         })
     }
@@ -143,9 +142,7 @@ fn a_direct_write_asks_about_its_effects() {
 
 fn with_global_rules(text: &str) -> Rig {
     Rig::new(|store| {
-        let folder = store.paths.home.join(".claude");
-        fs::create_dir(&folder).unwrap();
-        fs::write(folder.join("CLAUDE.md"), text).unwrap();
-        fs::write(folder.join("rules.md"), RULE).unwrap();
+        write(store.paths.home.join(".claude/CLAUDE.md"), text);
+        write(store.paths.home.join(".claude/rules.md"), RULE);
     })
 }

@@ -1,7 +1,7 @@
 //! Every screen and dialog: a snapshot at two sizes, and no panic at any.
 
 use super::*;
-use crate::tui::{check_theme, shell::keymap, tabs, theme};
+use crate::tui::{check_theme, shell::actions, tabs, theme};
 
 const SCREENS: &[(&str, &str)] = &[
     ("today", ""),
@@ -33,20 +33,11 @@ const PROJECT_SCREENS: &[(&str, &str)] =
 
 #[test]
 fn every_screen_at_every_size() {
-    let first_run = ("first-run", Rig::new(|_| {}));
-    let screens = SCREENS.iter().map(|(name, keys)| {
-        let mut rig = Rig::demo();
+    let screens = SCREENS.iter().map(|(name, keys)| (*name, Rig::demo(), *keys));
+    let of_projects = PROJECT_SCREENS.iter().map(|(name, keys)| (*name, Rig::in_project(), *keys));
+    let others = [("first-run", Rig::new(|_| {}), ""), ("review-conversations", Rig::after_a_night(), "4")];
+    for (name, mut rig, keys) in screens.chain(of_projects).chain(others) {
         rig.keys(keys);
-        (*name, rig)
-    });
-    let of_projects = PROJECT_SCREENS.iter().map(|(name, keys)| {
-        let mut rig = Rig::in_project();
-        rig.keys(keys);
-        (*name, rig)
-    });
-    let mut night = Rig::after_a_night();
-    night.keys("4");
-    for (name, mut rig) in screens.chain(of_projects).chain([first_run, ("review-conversations", night)]) {
         let both = rig.screen() + "\n" + &rig.resize(80, 24).screen();
         insta::with_settings!({ snapshot_path => "../../../snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
             insta::assert_snapshot!(name, both);
@@ -65,11 +56,10 @@ fn every_built_in_theme_loads_and_ascii_means_ascii() {
     for name in theme::names(&rig.setup.paths) {
         check_theme(&rig.setup.paths, &name).unwrap();
     }
-    fs::create_dir_all(rig.setup.paths.config.join("themes")).unwrap();
-    fs::write(rig.setup.paths.config.join("themes/mine.toml"), "accent = \"bold #010203\"").unwrap();
+    write(rig.setup.paths.config.join("themes/mine.toml"), "accent = \"bold #010203\"");
     fs::write(rig.setup.paths.config_file(), "ascii = true").unwrap();
     rig.keys(":theme<enter>mine<enter>");
-    assert_eq!(rig.console.shell.context.theme.accent.fg, Some(ratatui::style::Color::Rgb(1, 2, 3)));
+    assert_eq!(rig.console.shell.context.theme().accent.fg, Some(ratatui::style::Color::Rgb(1, 2, 3)));
     for keys in ["1", "2/overview<enter>", "3cache<esc>", "4", "5", "6", "7", "9", "?"] {
         assert!(rig.keys(keys).screen().is_ascii(), "{}", rig.screen());
     }
@@ -82,7 +72,7 @@ fn the_key_reference_is_current() {
     );
     let tabs = tabs::all();
     let mut sections =
-        vec![("Everywhere", Vec::from_iter(keymap::global(&tabs).iter().map(|binding| binding.with_action(()))))];
+        vec![("Everywhere", Vec::from_iter(actions::global(&tabs).iter().map(|binding| binding.with_action(()))))];
     for tab in &tabs {
         sections.push((tab.name, tab.keys.iter().map(|binding| binding.with_action(())).collect()));
     }

@@ -13,13 +13,13 @@ use super::{
     list::List,
     pager::{Pager, Row},
     screen::{Emphasis, Screen, cut_bottom, cut_top},
-    spans::{raw, spread, text},
+    spans::{raw, spread, text, tick_box},
 };
 use crate::{
     sys::display::clip,
     text::note::plain,
     tui::{
-        keys::{Motion, Pointer},
+        keys::{KeyHints, Motion, Pointer},
         theme::Theme,
     },
 };
@@ -53,12 +53,6 @@ pub struct Checklist {
     list: List,
 }
 
-pub enum ChecklistStep {
-    Open,
-    Done,
-    Cancelled,
-}
-
 impl Checklist {
     pub fn new(question: String, entries: Vec<Entry>) -> Self {
         let (opened, search, rows, list) = Default::default();
@@ -76,7 +70,7 @@ impl Checklist {
         self.entries.iter().map(|entry| entry.is_ticked == Some(true)).collect()
     }
 
-    pub fn keys(&self) -> &'static [(&'static str, &'static str)] {
+    pub fn keys(&self) -> KeyHints {
         match self.is_searching {
             true => &[("enter", "done"), ("esc", "clear")],
             false => &[
@@ -150,7 +144,8 @@ impl Checklist {
         self.lay_out();
     }
 
-    pub fn input(&mut self, input: &Input, name: &str, motion: Option<Motion>) -> ChecklistStep {
+    /// Returns whether the list took the input. It leaves the keys that end the dialog, unless they are for its search.
+    pub fn input(&mut self, input: &Input, name: &str, motion: Option<Motion>) -> bool {
         let pointer = input.as_mouse_event().and_then(Pointer::of);
         match name {
             "esc" if !self.search.text().is_empty() || self.is_searching => {
@@ -163,8 +158,7 @@ impl Checklist {
                 self.list.select(0);
                 self.lay_out();
             }
-            "esc" | "q" | "n" => return ChecklistStep::Cancelled,
-            "y" => return ChecklistStep::Done,
+            "esc" | "q" | "n" | "y" => return false,
             "/" => self.is_searching = true,
             "space" => self.toggle(self.selected().map(|row| self.entries_of(row)).unwrap_or_default()),
             "a" => {
@@ -181,7 +175,7 @@ impl Checklist {
                 }
             }
         }
-        ChecklistStep::Open
+        true
     }
 
     pub fn draw(&self, screen: &mut Screen, area: Rect) {
@@ -219,13 +213,10 @@ impl Checklist {
     fn row(&self, theme: &Theme, row: Shown, width: usize) -> Line<'static> {
         let entries: Vec<_> = self.entries_of(row).into_iter().map(|at| &self.entries[at]).collect();
         let tally = |test: fn(&Entry) -> bool| entries.iter().filter(|entry| test(entry)).count();
-        let (tick, style) =
-            match (tally(|entry| entry.is_ticked == Some(true)), tally(|entry| entry.is_ticked == Some(false))) {
-                (0, 0) => (" ✗  ", theme.warn),
-                (0, _) => ("[ ] ", theme.muted),
-                (_, 0) => ("[x] ", theme.good),
-                _ => ("[-] ", theme.good),
-            };
+        let tick = match tally(|entry| entry.is_ticked.is_some()) {
+            0 => text(" ✗  ", theme.warn),
+            tickable => tick_box(theme, tally(|entry| entry.is_ticked == Some(true)), tickable),
+        };
         let (new, remarks) = (tally(|entry| entry.is_new), tally(|entry| !entry.remark.is_empty()));
         let (left, right) = match row {
             Shown::Group(first) => {
@@ -235,12 +226,12 @@ impl Checklist {
                     counts.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number}{what}"));
                 let fold = text(if is_open { "▾ " } else { "▸ " }, theme.muted);
                 let name = text(&entries[0].group, theme.accent);
-                (vec![fold, text(tick, style), name], Vec::from_iter(counts).join(" · "))
+                (vec![fold, tick, name], Vec::from_iter(counts).join(" · "))
             }
             Shown::Entry(_) => {
                 let words = plain::line(&entries[0].text[..entries[0].text.floor_char_boundary(400)]);
                 let remark = if new > 0 && remarks == 0 { "new" } else { &entries[0].remark };
-                (vec![text(format!("    {tick}"), style), raw(words)], clip(remark, width / 2).into_owned())
+                (vec![raw("    "), tick, raw(words)], clip(remark, width / 2).into_owned())
             }
         };
         spread(left, text(right, if remarks > 0 { theme.warn } else { theme.muted }), width)

@@ -4,14 +4,14 @@ use crossterm::event::Event as Input;
 use ratatui::layout::{Constraint, Rect};
 
 use super::{
-    checklist::{Checklist, ChecklistStep},
+    checklist::Checklist,
     field::Field,
     list::List,
     pager::{Pager, Row},
     screen::{Emphasis, Screen, cut_top},
     spans::{fuzzy, raw, spread, text},
 };
-use crate::tui::keys::{self, Motion, Pointer};
+use crate::tui::keys::{self, KeyHints, Motion, Pointer};
 
 /// `T` is what answering it yields.
 pub enum Dialog<T> {
@@ -103,7 +103,7 @@ impl<T: 'static> Dialog<T> {
         }
     }
 
-    pub fn keys(&self) -> &'static [(&'static str, &'static str)] {
+    pub fn keys(&self) -> KeyHints {
         match self {
             Self::Confirm { .. } => &[("y", "yes"), ("n", "no")],
             Self::Prompt { .. } => &[("enter", "done"), ("esc", "cancel")],
@@ -159,11 +159,11 @@ impl<T: 'static> Dialog<T> {
         match (&mut self, name.as_str()) {
             (Self::Confirm { is_leaving: true, .. }, "ctrl-c") => return DialogStep::LeaveAnyway,
             (Self::Checklist { .. }, "ctrl-c") => return DialogStep::Cancelled,
-            (Self::Checklist { checklist, .. }, _) => match checklist.input(input, &name, motion) {
-                ChecklistStep::Open => {}
-                ChecklistStep::Done => return self.conclude(),
-                ChecklistStep::Cancelled => return DialogStep::Cancelled,
-            },
+            (Self::Checklist { checklist, .. }, _) => {
+                if !checklist.input(input, &name, motion) {
+                    return if name == "y" { self.conclude() } else { DialogStep::Cancelled };
+                }
+            }
             (_, "esc" | "ctrl-c") | (Self::Confirm { .. }, "n" | "q") | (Self::Page { .. }, "q" | "?" | "enter") => {
                 return DialogStep::Cancelled;
             }
@@ -182,9 +182,7 @@ impl<T: 'static> Dialog<T> {
                     picker.list.restart(picker.shown.len());
                 }
             }
-            (Self::Prompt { field, .. }, _) => {
-                field.input(input);
-            }
+            (Self::Prompt { field, .. }, _) => _ = field.input(input),
             (Self::Page { pager, .. } | Self::Confirm { below: pager, .. }, _) => {
                 if let Some(motion) = motion {
                     pager.go(motion);

@@ -1,17 +1,21 @@
-//! Renders a note for reading.
+//! Renders a note for reading, with its frontmatter as a few tidy lines above its text.
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Tag, TagEnd, TextMergeWithOffset};
 use ratatui::{style::Style, text::Span};
 
 use super::{
-    header, highlight,
+    highlight,
     pager::Row,
     spans::{raw, text},
 };
 use crate::{
+    sys::display::one_line,
     text::{
-        document::markdown::{self, Lines},
-        note::{Note, links},
+        document::{
+            frontmatter::HeaderField,
+            markdown::{self, Lines},
+        },
+        note::{CLIENT_STAMPS, Note, links, plain},
     },
     tui::theme::Theme,
 };
@@ -39,7 +43,7 @@ pub fn render(theme: &Theme, note: &Note, code_style: CodeStyle) -> Vec<Row> {
     let whole = note.text();
     let shown = &whole[..whole.floor_char_boundary(MAX_BYTES)];
     let start = note.frontmatter.end.min(shown.len());
-    let mut page = Renderer { theme: *theme, code_style, rows: header::rows(theme, note), ..Renderer::default() };
+    let mut page = Renderer { theme: *theme, code_style, rows: frontmatter_rows(theme, note), ..Renderer::default() };
     let lines = Lines::new(shown);
     for (event, span) in TextMergeWithOffset::new(markdown::events(shown, start)) {
         page.line = lines.number(span.start);
@@ -279,4 +283,38 @@ impl Renderer {
             }
         }
     }
+}
+
+/// Lists the keys that have values, including those nested under `metadata:` and the like.
+fn flattened(fields: &[HeaderField]) -> Vec<(&str, Vec<String>)> {
+    let mut all = Vec::new();
+    for field in fields {
+        let values: Vec<_> =
+            field.values.iter().map(|value| one_line(&value.text)).filter(|value| !value.is_empty()).collect();
+        if !values.is_empty() {
+            all.push((field.key.as_str(), values));
+        }
+        all.extend(flattened(&field.children));
+    }
+    all
+}
+
+fn frontmatter_rows(theme: &Theme, note: &Note) -> Vec<Row> {
+    let (mut title, mut description, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    for (key, values) in flattened(&note.frontmatter.entries) {
+        match key {
+            "name" => title.insert(0, text(values.join(", ") + "  ", Style::new().bold())),
+            "type" => title.push(text(values.join(", ") + "  ", theme.accent)),
+            "tags" => {
+                title.extend(values.iter().map(|tag| text(format!("#{} ", tag.trim_start_matches('#')), theme.code)))
+            }
+            "description" => description.push(text(plain::line(&values.join(", ")), Style::new().italic())),
+            _ if CLIENT_STAMPS.contains(&key) => {}
+            _ => others.extend([text(format!("{key} "), theme.muted), raw(values.join(", ") + "   ")]),
+        }
+    }
+    let bar = text("┃ ", theme.border);
+    let loose = note.frontmatter.loose.lines().map(|line| vec![text(line, theme.muted)]);
+    let lines = [title, description, others].into_iter().chain(loose).filter(|spans| !spans.is_empty());
+    lines.map(|spans| Row { source: 1, hang: Some(vec![bar.clone()]), ..Row::new(spans).after(bar.clone()) }).collect()
 }

@@ -5,13 +5,9 @@ pub mod checklist;
 mod dialog;
 pub mod diff;
 mod field;
-pub mod graphemes;
-mod header;
 mod highlight;
 mod list;
 pub mod markdown;
-mod marks;
-mod matches;
 mod pager;
 mod screen;
 mod sides;
@@ -19,11 +15,11 @@ mod spans;
 
 pub use self::{
     dialog::{Dialog, DialogStep},
-    field::Field,
+    field::{Field, edit_by_grapheme},
+    highlight::Highlighter,
     list::{List, Panes},
-    matches::Highlighter,
     pager::{Pager, Row, explain},
     screen::{Emphasis, Screen, cut_bottom, cut_left, cut_right, cut_top, split},
     sides::{ComparedText, SideBySide},
-    spans::{bar, fit, fuzzy, raw, spread, text},
+    spans::{bar, fit, fuzzy, raw, spread, text, tick_box},
 };

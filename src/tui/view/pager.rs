@@ -61,17 +61,11 @@ impl Row {
     }
 
     fn lines(&self, width: usize) -> Vec<Line<'static>> {
-        let wrapped = |rows: &[&Row], width| {
-            let mut lines = Vec::new();
-            for row in rows {
-                row.wrap(width, |line| lines.push(line));
-            }
-            lines
-        };
         match self.halves.as_deref() {
             Some(halves) if width >= TWO_COLUMNS => {
                 let half = (width - 3) / 2;
-                let [left, right] = halves.each_ref().map(|row| wrapped(row.as_ref().as_slice(), half));
+                let [left, right] =
+                    halves.each_ref().map(|row| row.as_ref().map(|row| row.wrap(half)).unwrap_or_default());
                 let join = |at: usize| {
                     let mut line = left.get(at).cloned().unwrap_or_default();
                     line.push_span(" ".repeat((half + 1).saturating_sub(line.width())));
@@ -81,19 +75,19 @@ impl Row {
                 };
                 (0..left.len().max(right.len())).map(join).collect()
             }
-            Some(halves) if self.lead.is_empty() => wrapped(&halves.iter().flatten().collect::<Vec<_>>(), width),
-            _ => wrapped(&[self], width),
+            Some(halves) if self.lead.is_empty() => halves.iter().flatten().flat_map(|half| half.wrap(width)).collect(),
+            _ => self.wrap(width),
         }
     }
 
-    fn wrap(&self, width: usize, mut emit: impl FnMut(Line<'static>)) {
+    fn wrap(&self, width: usize) -> Vec<Line<'static>> {
         let indent: usize = self.lead.iter().map(Span::width).sum();
         let hang = self.hang.clone().unwrap_or_else(|| vec![Span::raw(" ".repeat(indent))]);
         let room = width.saturating_sub(indent).max(4);
-        let (mut line, mut used) = (self.lead.clone(), 0);
+        let (mut lines, mut line, mut used) = (Vec::new(), self.lead.clone(), 0);
         let mut put = |piece: &str, span: &Span, needs: usize| {
             if used > 0 && used + needs > room {
-                emit(Line::from(std::mem::replace(&mut line, hang.clone())));
+                lines.push(Line::from(std::mem::replace(&mut line, hang.clone())));
                 used = 0;
             }
             match line.last_mut() {
@@ -119,22 +113,18 @@ impl Row {
                 }
             }
         }
-        emit(Line::from(line));
+        lines.push(Line::from(line));
+        lines
     }
-}
-
-#[derive(Debug, Default)]
-struct Wrapped {
-    width: Option<u16>,
-    /// The wrapped lines, each with the position of its row.
-    lines: Vec<(usize, Line<'static>)>,
 }
 
 /// Where the text is scrolled to depends on the size of the pane, so it is settled while drawing.
 #[derive(Debug, Default)]
 pub struct Pager {
     rows: Vec<Row>,
-    wrapped: RefCell<Wrapped>,
+    /// The rows as wrapped to `width`. Each line has the position of its row.
+    wrapped: RefCell<Vec<(usize, Line<'static>)>>,
+    width: Cell<Option<u16>>,
     top: Cell<usize>,
     wanted: Cell<Option<(usize, usize)>>,
     area: Cell<Rect>,
@@ -148,34 +138,31 @@ impl Pager {
     /// Shows other text at the same position.
     pub fn replace(&mut self, rows: Vec<Row>) {
         (self.rows, self.wrapped) = (rows, RefCell::default());
+        self.width.set(None);
     }
 
-    fn wrapped(&self, width: u16) -> Ref<'_, Wrapped> {
-        if self.wrapped.borrow().width != Some(width) {
-            let mut lines = Vec::new();
-            for (at, row) in self.rows.iter().enumerate() {
-                lines.extend(row.lines(width.into()).into_iter().map(|line| (at, line)));
-            }
-            self.wrapped.replace(Wrapped { width: Some(width), lines });
+    fn wrapped(&self, width: u16) -> Ref<'_, [(usize, Line<'static>)]> {
+        if self.width.replace(Some(width)) != Some(width) {
+            let lines = |(at, row): (usize, &Row)| row.lines(width.into()).into_iter().map(move |line| (at, line));
+            self.wrapped.replace(self.rows.iter().enumerate().flat_map(lines).collect());
         }
-        self.wrapped.borrow()
+        Ref::map(self.wrapped.borrow(), Vec::as_slice)
     }
 
     pub fn height(&self, width: u16) -> usize {
-        self.wrapped(width).lines.len()
+        self.wrapped(width).len()
     }
 
     pub fn go(&self, motion: Motion) {
         let page = usize::from(self.area.get().height);
-        self.top.set(motion.apply(self.top.get(), page).min(self.wrapped.borrow().lines.len().saturating_sub(page)));
+        self.top.set(motion.apply(self.top.get(), page).min(self.wrapped.borrow().len().saturating_sub(page)));
     }
 
     /// Scrolls by the wheel. If the pointer was on the text, returns the row under it.
     pub fn point(&self, pointer: Pointer) -> Option<usize> {
         let area = Some(self.area.get()).filter(|area| area.contains(pointer.at))?;
         self.top.set(self.top.get().saturating_add_signed(pointer.wheel));
-        let under =
-            self.wrapped.borrow().lines.get(self.top.get() + usize::from(pointer.at.y - area.y)).map(|(row, _)| *row);
+        let under = self.wrapped.borrow().get(self.top.get() + usize::from(pointer.at.y - area.y)).map(|(row, _)| *row);
         Some(under.unwrap_or(self.rows.len()))
     }
 
@@ -197,14 +184,14 @@ impl Pager {
 
     /// The line of the file at the top of the pane.
     pub fn top_source(&self) -> usize {
-        let row = self.wrapped.borrow().lines.get(self.top.get()).map_or(0, |(row, _)| *row);
+        let row = self.wrapped.borrow().get(self.top.get()).map_or(0, |(row, _)| *row);
         self.rows.iter().skip(row).map(|row| row.source).find(|line| *line > 0).unwrap_or(1)
     }
 
     /// The rows that are at least partly on screen.
     pub fn visible(&self) -> Range<usize> {
         let (wrapped, top) = (self.wrapped.borrow(), self.top.get());
-        let row = |line: usize| wrapped.lines.get(line).map_or(self.rows.len(), |(row, _)| *row);
+        let row = |line: usize| wrapped.get(line).map_or(self.rows.len(), |(row, _)| *row);
         row(top)..row((top + usize::from(self.area.get().height)).saturating_sub(1)) + 1
     }
 
@@ -221,15 +208,15 @@ impl Pager {
     pub fn draw_marked(&self, screen: &mut Screen, area: Rect, marked: Range<usize>) {
         const CONTEXT: usize = 2;
         let (wrapped, height) = (self.wrapped(area.width.saturating_sub(2)), usize::from(area.height));
-        let (total, mut top) = (wrapped.lines.len(), self.top.get());
+        let (total, mut top) = (wrapped.len(), self.top.get());
         if let Some((from, to)) = self.wanted.take() {
-            let [start, end] = [from, to].map(|row| wrapped.lines.partition_point(|(other, _)| *other < row));
+            let [start, end] = [from, to].map(|row| wrapped.partition_point(|(other, _)| *other < row));
             top = top.max((end + CONTEXT).saturating_sub(height)).min(start.saturating_sub(CONTEXT.min(height / 3)));
         }
         top = top.min(total.saturating_sub(height));
         self.top.set(top);
         self.area.set(area);
-        for ((row, line), place) in wrapped.lines[top..].iter().zip(area.rows()) {
+        for ((row, line), place) in wrapped[top..].iter().zip(area.rows()) {
             let mut line = line.clone();
             line.spans.insert(0, text(if marked.contains(row) { "▌" } else { " " }, screen.theme.accent));
             screen.put(place, line);

@@ -38,11 +38,12 @@ impl SideBySide {
     }
 
     /// How many rows these texts want, with their frames.
-    pub fn height(texts: &[&str], width: u16) -> u16 {
+    pub fn height(texts: &[ComparedText], width: u16) -> u16 {
         let is_beside = are_beside(texts.len(), width);
         let inner = (if is_beside { width / texts.len().max(1) as u16 } else { width }).saturating_sub(4);
-        let heights =
-            texts.iter().map(|own| Pager::new(words(own, None, Style::new())).height(inner).min(200) as u16 + 2);
+        let height_of =
+            |side: &ComparedText| Pager::new(words(side.own.unwrap_or_default(), None, Style::new())).height(inner);
+        let heights = texts.iter().map(|side| height_of(side).min(200) as u16 + 2);
         if is_beside { heights.max().unwrap_or(0) } else { heights.sum() }
     }
 
@@ -73,16 +74,13 @@ fn are_beside(sides: usize, width: u16) -> bool {
 fn words(own: &str, against: Option<&str>, style: Style) -> Vec<Row> {
     let own = &own[..own.floor_char_boundary(20_000)];
     let [changed, _] = against.map(|against| diff::changed_words(own, against)).unwrap_or_default();
-    let mut rows = vec![Row::default()];
+    let (mut rows, mut row) = (Vec::new(), Row::default());
     for (piece, is_changed) in marked(own, &changed) {
-        for (at, part) in piece.split('\n').enumerate() {
-            if at > 0 {
-                rows.push(Row::default());
-            }
-            if let Some(row) = rows.last_mut() {
-                row.spans.push(text(part.trim_end_matches('\r'), if is_changed { style } else { Style::new() }));
-            }
+        for part in piece.split_inclusive('\n') {
+            row.spans.push(text(part.trim_end_matches(['\r', '\n']), if is_changed { style } else { Style::new() }));
+            rows.extend(part.ends_with('\n').then(|| std::mem::take(&mut row)));
         }
     }
+    rows.push(row);
     rows
 }

@@ -9,7 +9,10 @@ use ratatui::{
     text::{Line, Span},
 };
 
-use crate::sys::display::{clip, safe};
+use crate::{
+    sys::display::{clip, safe},
+    tui::theme::Theme,
+};
 
 /// Any text, made safe to show.
 pub fn text(content: impl AsRef<str>, style: Style) -> Span<'static> {
@@ -46,6 +49,14 @@ pub fn spread(left: impl Into<Line<'static>>, right: Span<'static>, width: usize
     line.push_span(" ".repeat(width.saturating_sub(line.width() + right.width())));
     line.extend(right.spans);
     line
+}
+
+/// The tick box of a row that stands for `all` things, of which some are `ticked`.
+pub fn tick_box(theme: &Theme, ticked: usize, all: usize) -> Span<'static> {
+    match ticked {
+        0 => text("[ ] ", theme.muted),
+        _ => text(if ticked == all { "[x] " } else { "[-] " }, theme.good),
+    }
 }
 
 /// A bar that fills `share` of `width` cells, to an eighth of a cell.

@@ -1,6 +1,6 @@
 //! Draws the Context tab.
 
-use super::{ContextTab, rows::ContextRow};
+use super::{ContextTab, files::ContextRow};
 use crate::{
     agents::When,
     ops::context::ContextReport,
@@ -11,38 +11,42 @@ use crate::{
 /// A list that is this wide has room for long bars and remarks.
 const WIDE: usize = 48;
 
-pub fn draw(tab: &ContextTab, context: &Context, screen: &mut Screen, area: Rect) {
-    let (theme, report) = (&context.theme, &tab.report);
-    let [top, below] = cut_top(area, 1);
-    let place = Line::from(vec![
-        text(format!(" {}", tab.agent().name), theme.heading),
-        raw(format!(" in {}", context.store().paths.tilde(&report.dir))),
-    ]);
-    let total = format!("{} at every start · {} ", count(report.tokens, "token"), count(report.rules, "rule"));
-    screen.put(top, spread(place, text(total, Style::new().bold()), top.width.into()));
+impl Draw for ContextTab {
+    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
+        let (theme, report) = (context.theme(), &self.report);
+        let [top, below] = cut_top(area, 1);
+        let place = Line::from(vec![
+            text(format!(" {}", self.agent().name), theme.heading),
+            raw(format!(" in {}", context.store().paths.tilde(&report.dir))),
+        ]);
+        let total = format!("{} at every start · {} ", count(report.tokens, "token"), count(report.rules, "rule"));
+        screen.put(top, spread(place, text(total, Style::new().bold()), top.width.into()));
 
-    if tab.shows_text {
-        tab.panes.list.hide();
-        return tab.text.draw_panel(screen, below, "What arrives at the start", Emphasis::On);
-    }
-    let Some(selected) = tab.row() else {
-        let inner = screen.panel(below, "Load order", Emphasis::On);
-        let nothing = format!("{} gets no instructions or memory here.", tab.agent().name);
-        let next = "Press a for the next agent, or P for another project.";
-        return explain(screen, inner, &if tab.is_loaded { [&nothing, next] } else { ["Reading…", ""] });
-    };
-    let [left, right] = split(below, 50);
-    let inner = screen.panel(left, "Load order", Emphasis::when(!tab.panes.is_reading));
-    let largest = report.files_that_load(When::Start).map(|file| file.tokens).max().unwrap_or(0);
-    tab.panes.list.draw(screen, inner, Emphasis::On, |at, width| [row(theme, report, tab.rows[at], largest, width)]);
-    let title = match selected {
-        ContextRow::File { file, .. } => report.files[file].name.clone(),
-        ContextRow::Section { file, section } => {
-            format!("{} › {}", report.files[file].name, section_title(report, file, section))
+        if self.shows_text {
+            self.panes.list.hide();
+            return self.text.draw_panel(screen, below, "What arrives at the start", Emphasis::On);
         }
-        ContextRow::Group { when, .. } => group_title(when).into(),
-    };
-    tab.panes.draw_pager(screen, right, &title);
+        let Some(selected) = self.row() else {
+            let inner = screen.panel(below, "Load order", Emphasis::On);
+            let nothing = format!("{} gets no instructions or memory here.", self.agent().name);
+            let next = "Press a for the next agent, or P for another project.";
+            return explain(screen, inner, &if self.is_loaded { [&nothing, next] } else { ["Reading…", ""] });
+        };
+        let [left, right] = split(below, 50);
+        let inner = screen.panel(left, "Load order", Emphasis::when(!self.panes.is_reading));
+        let largest = report.files_that_load(When::Start).map(|file| file.tokens).max().unwrap_or(0);
+        self.panes
+            .list
+            .draw(screen, inner, Emphasis::On, |at, width| [row(theme, report, self.rows[at], largest, width)]);
+        let title = match selected {
+            ContextRow::File { file, .. } => report.files[file].name.clone(),
+            ContextRow::Section { file, section } => {
+                format!("{} › {}", report.files[file].name, section_title(report, file, section))
+            }
+            ContextRow::Group { when, .. } => group_title(when).into(),
+        };
+        self.panes.draw_pager(screen, right, &title);
+    }
 }
 
 fn group_title(when: When) -> &'static str {

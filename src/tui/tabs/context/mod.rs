@@ -1,12 +1,11 @@
-//! Context: what an agent gets when it starts in the project. `rows` makes the load order, and `files` renders their text.
+//! Context: what an agent gets when it starts in the project. `files` makes the load order, and renders its text.
 
 mod draw;
 mod files;
-mod rows;
 
 use std::{collections::HashMap, sync::Arc};
 
-use self::rows::{ContextRow, Fold};
+use self::files::{ContextRow, Fold};
 use crate::{
     agents::{AGENTS, Agent, When},
     ops::context::{self, ContextReport},
@@ -55,23 +54,23 @@ impl ContextTab {
         Some((self.report.files[file].note.clone()?, line.max(1)))
     }
 
-    fn lay_out(&mut self, context: &Context) -> Command {
-        self.rows = rows::rows(&self.report, &self.opened);
+    fn lay_out(&mut self) -> Command {
+        self.rows = files::rows(&self.report, &self.opened);
         self.panes.list.resize(self.rows.len());
-        self.load_detail(context)
+        self.load_detail()
     }
 
-    fn load_detail(&self, context: &Context) -> Command {
+    fn load_detail(&self) -> Command {
         let Some(row) = self.row() else { return Command::None };
-        let (theme, report) = (context.theme, self.report.clone());
-        Command::read(Lane::Highlight, move |_| {
-            let detail = Pager::new(files::detail(&theme, &report, row));
+        let report = self.report.clone();
+        Command::read(Lane::Highlight, move |snapshot| {
+            let detail = Pager::new(files::detail(&snapshot.theme, &report, row));
             Ok(Command::update(|tab: &mut Self, _| tab.panes.pager = detail))
         })
     }
 
     /// `owners` has the file of each row of the assembled `text`.
-    fn show(&mut self, report: ContextReport, text: Vec<Row>, owners: Vec<usize>, context: &Context) -> Command {
+    fn show(&mut self, report: ContextReport, text: Vec<Row>, owners: Vec<usize>) -> Command {
         self.text_places = owners.into_iter().zip(text.iter().map(|row| row.source)).collect();
         if (report.agent, &report.dir) == (self.report.agent, &self.report.dir) {
             self.text.replace(text);
@@ -80,12 +79,12 @@ impl ContextTab {
             self.panes.list.select(0);
         }
         (self.report, self.is_loaded) = (Arc::new(report), true);
-        self.lay_out(context)
+        self.lay_out()
     }
 
-    fn set_open(&mut self, fold: Fold, is_open: bool, context: &Context) -> Command {
+    fn set_open(&mut self, fold: Fold, is_open: bool) -> Command {
         self.opened.insert(fold, is_open);
-        self.lay_out(context)
+        self.lay_out()
     }
 
     fn is_on_titled_section(&self) -> bool {
@@ -93,11 +92,11 @@ impl ContextTab {
         !self.shows_text && !self.report.files[file].sections[section].title.is_empty()
     }
 
-    fn open_selected(&mut self, context: &Context) -> Command {
+    fn open_selected(&mut self) -> Command {
         match self.row() {
             _ if self.shows_text => self.shows_text = false,
             Some(ContextRow::Group { when, is_open, .. }) => {
-                return self.set_open(Fold::Group(when), !is_open, context);
+                return self.set_open(Fold::Group(when), !is_open);
             }
             Some(row) if row.file().is_some_and(|file| self.report.files[file].when == When::Start) => self.show_text(),
             Some(_) => self.panes.is_reading = true,
@@ -120,45 +119,45 @@ impl ContextTab {
 }
 
 impl Tab for ContextTab {
-    fn refresh(&mut self, context: &Context) -> Command {
-        let (theme, agent) = (context.theme, self.agent());
+    fn refresh(&mut self, _: &Context) -> Command {
+        let agent = self.agent();
         Command::read(Lane::Detail, move |snapshot| {
             let report = context::context(&snapshot.store, &context::Request { dir: None, agent })?;
-            let (text, owners) = files::assembled(&theme, &report);
-            Ok(Command::update(move |tab: &mut Self, context| tab.show(report, text, owners, context)))
+            let (text, owners) = files::assembled(&snapshot.theme, &report);
+            Ok(Command::update(move |tab: &mut Self, _| tab.show(report, text, owners)))
         })
     }
 
-    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command {
+    fn status(&self, _: &Context) -> TabStatus {
+        TabStatus { is_in_detail: self.shows_text || self.panes.is_reading, ..TabStatus::default() }
+    }
+
+    fn navigate(&mut self, navigation: Navigation, _: &Context) -> Command {
         let fold = self.row().and_then(|row| row.fold(&self.report));
         match (navigation, fold) {
             (Navigation::Move(motion), _) if self.shows_text => self.text.go(motion),
             _ if self.shows_text => self.shows_text = navigation == Navigation::Right,
             _ if self.panes.is_reading => _ = self.panes.navigate(navigation),
-            (Navigation::Right, Some((fold, false))) => return self.set_open(fold, true, context),
-            (Navigation::Left, Some((fold, true))) => return self.set_open(fold, false, context),
+            (Navigation::Right, Some((fold, false))) => return self.set_open(fold, true),
+            (Navigation::Left, Some((fold, true))) => return self.set_open(fold, false),
             (Navigation::Left, _) if let Some(ContextRow::Section { section, .. }) = self.row() => {
                 self.panes.list.select(self.panes.list.selected().unwrap_or(0).saturating_sub(section + 1));
-                return self.load_detail(context);
+                return self.load_detail();
             }
             (Navigation::Back, _) => return Command::go_home(),
-            _ if self.panes.navigate(navigation) => return self.load_detail(context),
+            _ if self.panes.navigate(navigation) => return self.load_detail(),
             _ => {}
         }
         Command::None
     }
 
-    fn point(&mut self, pointer: Pointer, context: &Context) -> Command {
+    fn point(&mut self, pointer: Pointer, _: &Context) -> Command {
         if self.shows_text {
             self.text.point(pointer);
         } else if let Some(was_selected) = self.panes.point(pointer) {
-            return if was_selected { self.open_selected(context) } else { self.load_detail(context) };
+            return if was_selected { self.open_selected() } else { self.load_detail() };
         }
         Command::None
-    }
-
-    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
-        draw::draw(self, context, screen, area);
     }
 
     fn selected_note(&self, _: &Context) -> Option<NoteId> {
@@ -168,17 +167,13 @@ impl Tab for ContextTab {
     fn text_to_copy(&self, _: &Context) -> Option<(&'static str, String)> {
         self.shows_text.then(|| ("the text", self.report.text.clone()))
     }
-
-    fn is_in_detail(&self) -> bool {
-        self.shows_text || self.panes.is_reading
-    }
 }
 
 impl TabKeys for ContextTab {
     fn keys() -> Vec<Key<Self>> {
         vec![
             Self::key("enter", "text", "Show the text as it arrives, or go back to the list")
-                .does(Self::open_selected)
+                .does(|tab, _| tab.open_selected())
                 .labelled(|tab, _| Some(if tab.shows_text { "list" } else { "text" })),
             Self::key("a", "agent", "Switch to the next agent").does(|tab, context| {
                 tab.agent = (tab.agent + 1) % AGENTS.len();

@@ -1,79 +1,88 @@
-//! Draws the Doctor tab.
+//! Draws the Doctor tab. The detail of a finding has its evidence, its line in context, and what its repair would change.
 
-use ratatui::layout::{Constraint, Layout};
+use std::ops::Range;
 
 use super::{
-    DoctorTab, finding,
+    DoctorTab,
     rows::{DoctorRow, RowGroup},
 };
 use crate::{
+    checks::secrets::Masker,
     ops::{
-        doctor::{Status, coherence::Pair},
+        doctor::{self, Finding, Status, coherence::Pair},
+        inbox::Change,
         today::review::Review,
     },
-    sys::display::{count, grouped},
+    sys::{
+        display::{clip, count, grouped},
+        ids::DoctorFindingId,
+        log::OrLog,
+    },
     text::note::{file_name, plain, stem, without_ending},
-    tui::{prelude::*, view::ComparedText},
+    tui::{
+        prelude::*,
+        view::{
+            ComparedText,
+            diff::{self, FileNames},
+        },
+    },
 };
 
-pub fn draw(tab: &DoctorTab, context: &Context, screen: &mut Screen, area: Rect) {
-    let (done, total) = context.check_progress;
-    let work = if context.is_busy(Lane::History) { "Reading history" } else { "Checking" };
-    let progress = format!("{work} {:<8}", bar(done as f64 / total.max(1) as f64, 8));
-    let Some((review, group)) = context.review.as_ref().zip(tab.group()) else {
-        let inner = screen.panel(area, "Doctor", Emphasis::On);
-        return explain(screen, inner, &[&progress, &format!("{} of {} read", grouped(done), count(total, "note"))]);
-    };
-    let [left, right] = cut_left(area, (area.width / 3).min(32));
-    let is_busy = context.is_busy(Lane::Check) || context.is_busy(Lane::History);
-    let title = if is_busy { progress } else { review.doctor.summary().replace("no f", "No f") };
-    let inner = screen.panel(left, &title, Emphasis::when(!tab.is_in_rows));
-    tab.group_list.draw(screen, inner, Emphasis::On, |at, width| [group_row(context, review, tab.groups[at], width)]);
-
-    let ((title, why), rows) = (group.words(review), group.len(review));
-    let Some(selected) = tab.row(context) else {
-        tab.rows.hide();
-        let inner = screen.panel(right, title, Emphasis::Off);
-        let outcome = match group.check(review).map(|check| (check.status, check.detail.as_deref())) {
-            Some((Status::Skipped, Some(why))) => format!("Skipped: {why}"),
-            Some((_, Some(detail))) => format!("No finding; {detail}"),
-            _ => "No finding.".into(),
+impl Draw for DoctorTab {
+    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
+        let (done, total) = context.check_progress;
+        let work = if context.is_busy(Lane::History) { "Reading history" } else { "Checking" };
+        let progress = format!("{work} {:<8}", bar(done as f64 / total.max(1) as f64, 8));
+        let Some((review, group)) = context.review.as_ref().zip(self.group()) else {
+            let inner = screen.panel(area, "Doctor", Emphasis::On);
+            return explain(
+                screen,
+                inner,
+                &[&progress, &format!("{} of {} read", grouped(done), count(total, "note"))],
+            );
         };
-        return explain(screen, inner, &[&outcome, "", why]);
-    };
-    let heights = match selected {
-        DoctorRow::Pair(_) => [Constraint::Length((rows as u16).min(right.height / 4).max(1) + 2), Constraint::Fill(1)],
-        DoctorRow::Finding(_) => {
-            [Constraint::Length((rows as u16).min(right.height / 3).max(1) + 2), Constraint::Fill(1)]
-        }
-        _ => [
-            Constraint::Fill(1),
-            Constraint::Length((tab.detail.height(right.width.saturating_sub(4)) as u16 + 2).min(right.height / 2)),
-        ],
-    };
-    let [above, below] = Layout::vertical(heights).areas(right);
-    let inner = screen.panel(
-        above,
-        &format!("{title}: {} of {}", tab.rows.selected().map_or(0, |at| at + 1), grouped(rows)),
-        Emphasis::when(tab.is_in_rows),
-    );
-    tab.rows.draw(screen, inner, Emphasis::On, |at, width| {
-        [group.get(review, at).map(|entry| row(context, entry, width)).unwrap_or_default()]
-    });
-    match selected {
-        DoctorRow::Pair(pair) => draw_pair(tab, context, screen, below, pair),
-        _ => {
-            let place = match selected {
-                DoctorRow::Finding(finding) => finding.place(context.store()),
-                _ => selected.place().map(|(note, _)| context.store().label(&note)).unwrap_or_default(),
+        let [left, right] = cut_left(area, (area.width / 3).min(32));
+        let is_busy = context.is_busy(Lane::Check) || context.is_busy(Lane::History);
+        let title = if is_busy { progress } else { review.doctor.summary().replace("no f", "No f") };
+        let inner = screen.panel(left, &title, Emphasis::when(!self.is_in_rows));
+        self.group_list
+            .draw(screen, inner, Emphasis::On, |at, width| [group_row(context, review, self.groups[at], width)]);
+
+        let ((title, why), rows) = (group.words(review), group.rows(review).len());
+        let Some(selected) = self.row(context) else {
+            self.rows.hide();
+            let inner = screen.panel(right, title, Emphasis::Off);
+            let outcome = match group.check(review).map(|check| (check.status, check.detail.as_deref())) {
+                Some((Status::Skipped, Some(why))) => format!("Skipped: {why}"),
+                Some((_, Some(detail))) => format!("No finding; {detail}"),
+                _ => "No finding.".into(),
             };
-            tab.detail.draw_panel(screen, below, &place, Emphasis::Off);
-        }
+            return explain(screen, inner, &[&outcome, "", why]);
+        };
+        let list_height = |share: u16| (rows as u16).min(right.height / share).max(1) + 2;
+        let [above, below] = match selected {
+            DoctorRow::Pair(_) => cut_top(right, list_height(4)),
+            DoctorRow::Finding(_) => cut_top(right, list_height(3)),
+            _ => {
+                cut_bottom(right, (self.detail.height(right.width.saturating_sub(4)) as u16 + 2).min(right.height / 2))
+            }
+        };
+        let title = format!("{title}: {} of {}", self.rows.selected().map_or(0, |at| at + 1), grouped(rows));
+        let inner = screen.panel(above, &title, Emphasis::when(self.is_in_rows));
+        self.rows.draw(screen, inner, Emphasis::On, |at, width| {
+            [group.rows(review).nth(at).map(|entry| row(context, entry, width)).unwrap_or_default()]
+        });
+        let place = match selected {
+            DoctorRow::Pair(pair) => return draw_pair(self, context, screen, below, pair),
+            DoctorRow::Finding(finding) => finding.place(context.store()),
+            _ => selected.place().map(|(note, _)| context.store().label(&note)).unwrap_or_default(),
+        };
+        self.detail.draw_panel(screen, below, &place, Emphasis::Off);
     }
 }
 
 fn group_row(context: &Context, review: &Review, group: RowGroup, width: usize) -> Line<'static> {
-    let (theme, rows) = (&context.theme, group.len(review));
+    let (theme, rows) = (context.theme(), group.rows(review).len());
     let (mark, style, remark) = match group.check(review).map(|check| check.status) {
         Some(Status::Fail) => ("✗ ", theme.bad, grouped(rows)),
         Some(Status::Warn) => ("! ", theme.warn, grouped(rows)),
@@ -89,7 +98,7 @@ fn group_row(context: &Context, review: &Review, group: RowGroup, width: usize) 
 }
 
 fn row(context: &Context, entry: DoctorRow, width: usize) -> Line<'static> {
-    let (theme, store) = (&context.theme, context.store());
+    let (theme, store) = (context.theme(), context.store());
     let (words, remark) = match entry {
         DoctorRow::Finding(finding) => {
             let line = if finding.line > 1 { format!(":{}", finding.line) } else { String::new() };
@@ -108,7 +117,7 @@ fn row(context: &Context, entry: DoctorRow, width: usize) -> Line<'static> {
 pub fn detail(tab: &DoctorTab, context: &Context) -> Vec<Row> {
     let Some((group, review)) = tab.group().zip(context.review.as_ref()) else { return Vec::new() };
     let words = match tab.row(context) {
-        Some(DoctorRow::Finding(found)) => return finding::rows(context, found, &tab.excerpt),
+        Some(DoctorRow::Finding(found)) => return finding_detail(context, found, &tab.excerpt),
         Some(DoctorRow::Stale(stale)) => {
             format!("{} (as of {})", stale.description, context.store().clock.date(stale.since))
         }
@@ -118,7 +127,7 @@ pub fn detail(tab: &DoctorTab, context: &Context) -> Vec<Row> {
         }
         Some(DoctorRow::Pair(_)) | None => return Vec::new(),
     };
-    vec![Row::plain(words), Row::styled(group.words(review).1, context.theme.muted)]
+    vec![Row::plain(words), Row::styled(group.words(review).1, context.theme().muted)]
 }
 
 /// Two files of one name are told apart by their folders, or else by their roots.
@@ -132,7 +141,7 @@ fn side_names(pair: &Pair) -> [String; 2] {
 }
 
 fn draw_pair(tab: &DoctorTab, context: &Context, screen: &mut Screen, area: Rect, pair: &Pair) {
-    let (theme, store, (id, bodies)) = (&context.theme, context.store(), &tab.bodies);
+    let (theme, store, (id, bodies)) = (context.theme(), context.store(), &tab.bodies);
     let [above, below] = cut_top(area, 1);
     let effect = pair.effect();
     screen.put(above, Line::from(vec![text(format!(" {}. ", pair.title()), theme.heading), text(effect, theme.muted)]));
@@ -146,4 +155,86 @@ fn draw_pair(tab: &DoctorTab, context: &Context, screen: &mut Screen, area: Rect
         is_old: false,
     };
     tab.sides.draw(screen, below, vec![side(0, "First", &pair.first), side(1, "Second", &pair.second)]);
+}
+
+/// Lines that are shown on each side of the finding's.
+const CONTEXT_LINES: usize = 2;
+/// A longer line is shown only around what the finding is about.
+const MAX_WIDTH: usize = 240;
+const MAX_PLACES: usize = 50;
+
+/// What has to be read from the notes to show a finding.
+#[derive(Default)]
+pub struct Excerpt {
+    pub finding: DoctorFindingId,
+    /// Each with its number.
+    lines: Vec<(usize, String)>,
+    changes: Vec<Change>,
+}
+
+impl Excerpt {
+    pub fn read(Snapshot { store, catalog, .. }: &Snapshot, finding: &Finding) -> Self {
+        let note = finding.note().and_then(|note| store.open_note(&note).ok());
+        let masked = note.map(|note| Masker::default().mask_keeping_lines(note.text())).unwrap_or_default();
+        let around = (1..).zip(masked.lines()).filter(|(number, _)| finding.line.abs_diff(*number) <= CONTEXT_LINES);
+        Self {
+            finding: finding.id.clone(),
+            lines: around.map(|(number, line)| (number, line.to_owned())).collect(),
+            changes: doctor::preview(store, catalog, finding).or_log("preview a repair").unwrap_or_default(),
+        }
+    }
+}
+
+fn finding_detail(context: &Context, finding: &Finding, excerpt: &Excerpt) -> Vec<Row> {
+    let (theme, store) = (context.theme(), context.store());
+    let mut rows = vec![Row::plain(&finding.message)];
+    if let Some(evidence) = &finding.evidence {
+        let commit = format!("{}, {}: {}", evidence.short_commit(), store.clock.ago(evidence.at), evidence.subject);
+        rows.push(Row::styled(commit, theme.muted));
+    }
+    if let Some(reason) = finding.minor {
+        rows.push(Row::styled(format!("Minor ({}). {}", reason.id(), reason.description()), theme.muted));
+    }
+    if let Some(repair) = &finding.repair {
+        rows.push(Row::styled(format!("Repair: {}.", repair.about), theme.good));
+    } else if let Some(why) = &finding.withheld {
+        rows.push(Row::styled(format!("No repair: {why}."), theme.warn));
+    }
+    if excerpt.finding == finding.id && !excerpt.lines.is_empty() {
+        rows.push(Row::default());
+        // The diff of a finding's own file has its line in context already.
+        if excerpt.changes.iter().all(|change| Some(&change.note) != finding.note().as_ref()) {
+            rows.extend(excerpt.lines.iter().map(|(number, line)| line_row(context, finding, *number, line)));
+        }
+        let is_elsewhere = excerpt.changes.iter().any(|change| Some(&change.note) != finding.note().as_ref());
+        let names = if is_elsewhere { FileNames::Shown } else { FileNames::Hidden };
+        rows.extend(diff::render(theme, store, &excerpt.changes, &[], names).0);
+    }
+    if !finding.places.is_empty() {
+        rows.extend([Row::default(), Row::styled(count(finding.places.len(), "place"), theme.heading)]);
+        for place in finding.places.iter().take(MAX_PLACES) {
+            let own = if place.message == finding.message { "" } else { &place.message };
+            rows.push(Row::new([text(format!("{}  ", place.place(store)), theme.accent), raw(own)]));
+        }
+    }
+    if let Ok(check) = doctor::checks::named(&finding.check) {
+        rows.extend([Row::default(), Row::styled(check.why, theme.muted)]);
+    }
+    rows
+}
+
+fn line_row(context: &Context, finding: &Finding, number: usize, line: &str) -> Row {
+    let theme = context.theme();
+    let lead = |style| text(format!("{number:>4} "), style);
+    if number != finding.line {
+        return Row::styled(clip(line, MAX_WIDTH / 3), theme.muted).after(lead(theme.muted));
+    }
+    let own = finding.each_place().iter().find(|place| place.line == number && place.path == finding.path);
+    let subject = own.and_then(|place| place.subject.as_deref());
+    let marked: Range<usize> =
+        subject.and_then(|subject| line.find(subject).map(|at| at..at + subject.len())).unwrap_or(0..0);
+    let start = line.floor_char_boundary(marked.start.saturating_sub(MAX_WIDTH / 2));
+    let before = format!("{}{}", if start > 0 { "…" } else { "" }, &line[start..marked.start]);
+    let after = clip(&line[marked.end..], MAX_WIDTH - (marked.start - start));
+    Row::new([raw(before), text(&line[marked.clone()], theme.warn.underlined()), raw(after)]).after(lead(theme.warn))
 }

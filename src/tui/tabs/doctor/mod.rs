@@ -2,11 +2,10 @@
 
 mod actions;
 mod draw;
-mod finding;
 mod rows;
 
 use self::{
-    finding::Excerpt,
+    draw::Excerpt,
     rows::{DoctorRow, RowGroup},
 };
 use crate::{
@@ -39,7 +38,7 @@ impl DoctorTab {
     }
 
     fn row<'a>(&self, context: &'a Context) -> Option<DoctorRow<'a>> {
-        self.group()?.get(context.review.as_ref()?, self.rows.selected()?)
+        self.group()?.rows(context.review.as_ref()?).nth(self.rows.selected()?)
     }
 
     fn pair<'a>(&self, context: &'a Context) -> Option<&'a Pair> {
@@ -56,7 +55,7 @@ impl DoctorTab {
     }
 
     fn row_count(&self, context: &Context) -> usize {
-        self.group().zip(context.review.as_ref()).map_or(0, |(group, review)| group.len(review))
+        self.group().zip(context.review.as_ref()).map_or(0, |(group, review)| group.rows(review).len())
     }
 
     /// Fits the rows to the selected group, and reads the notes of the selected row.
@@ -137,6 +136,11 @@ impl Tab for DoctorTab {
         Some(self.load(context))
     }
 
+    fn status(&self, context: &Context) -> TabStatus {
+        let badge = context.review.as_ref().map_or(0, |review| review.doctor.findings().count());
+        TabStatus { badge, is_footer_full: true, is_loading: context.review.is_none(), ..TabStatus::default() }
+    }
+
     fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command {
         let is_in_pair = self.is_in_rows && matches!(self.group(), Some(RowGroup::Pairs(_)));
         match navigation {
@@ -170,10 +174,6 @@ impl Tab for DoctorTab {
         self.load(context)
     }
 
-    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
-        draw::draw(self, context, screen, area);
-    }
-
     fn selected_row(&self, context: &Context) -> Option<RowMark> {
         Some(match self.row(context)? {
             DoctorRow::Finding(finding) => RowMark::new(&finding.id),
@@ -191,17 +191,5 @@ impl Tab for DoctorTab {
     fn text_to_copy(&self, context: &Context) -> Option<(&'static str, String)> {
         let DoctorRow::Finding(finding) = self.row(context)? else { return None };
         Some(("the finding", format!("{}: {}", finding.place(context.store()), finding.message)))
-    }
-
-    fn badge(&self, context: &Context) -> usize {
-        context.review.as_ref().map_or(0, |review| review.doctor.findings().count())
-    }
-
-    fn has_room_in_footer(&self, _: &Context) -> bool {
-        false
-    }
-
-    fn is_loading(&self, context: &Context) -> bool {
-        context.review.is_none()
     }
 }

@@ -64,7 +64,7 @@ impl RowGroup {
             Self::Minor,
             Self::Dismissed,
         ];
-        let noticed = noticed.into_iter().filter(|group| group.len(review) > 0);
+        let noticed = noticed.into_iter().filter(|group| group.rows(review).len() > 0);
         checks(Status::Fail)
             .chain(checks(Status::Warn))
             .chain(noticed)
@@ -82,27 +82,17 @@ impl RowGroup {
         &pairs[pairs.partition_point(|pair| pair.kind < kind)..pairs.partition_point(|pair| pair.kind <= kind)]
     }
 
-    pub fn len(self, review: &Review) -> usize {
+    pub fn rows(self, review: &Review) -> Box<dyn ExactSizeIterator<Item = DoctorRow<'_>> + '_> {
         match self {
-            Self::Check(_) => self.check(review).map_or(0, |check| check.findings.len()),
-            Self::Pairs(kind) => Self::pairs(kind, review).len(),
-            Self::Stale => review.stale.len(),
-            Self::Links => review.missing_links.len(),
-            Self::Islands => review.islands.len(),
-            Self::Minor => review.doctor.minor.len(),
-            Self::Dismissed => review.doctor.dismissed.len(),
-        }
-    }
-
-    pub fn get(self, review: &Review, at: usize) -> Option<DoctorRow<'_>> {
-        match self {
-            Self::Check(_) => self.check(review)?.findings.get(at).map(DoctorRow::Finding),
-            Self::Pairs(kind) => Self::pairs(kind, review).get(at).map(DoctorRow::Pair),
-            Self::Stale => review.stale.get(at).map(DoctorRow::Stale),
-            Self::Links => review.missing_links.get(at).map(DoctorRow::Link),
-            Self::Islands => review.islands.get(at).map(DoctorRow::Island),
-            Self::Minor => review.doctor.minor.get(at).map(DoctorRow::Finding),
-            Self::Dismissed => review.doctor.dismissed.get(at).map(DoctorRow::Finding),
+            Self::Check(_) => {
+                Box::new(self.check(review).map_or(&[][..], |check| &check.findings).iter().map(DoctorRow::Finding))
+            }
+            Self::Pairs(kind) => Box::new(Self::pairs(kind, review).iter().map(DoctorRow::Pair)),
+            Self::Stale => Box::new(review.stale.iter().map(DoctorRow::Stale)),
+            Self::Links => Box::new(review.missing_links.iter().map(DoctorRow::Link)),
+            Self::Islands => Box::new(review.islands.iter().map(DoctorRow::Island)),
+            Self::Minor => Box::new(review.doctor.minor.iter().map(DoctorRow::Finding)),
+            Self::Dismissed => Box::new(review.doctor.dismissed.iter().map(DoctorRow::Finding)),
         }
     }
 

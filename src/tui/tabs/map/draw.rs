@@ -17,37 +17,39 @@ use crate::{
 /// With more links than this, the long ones are drawn only for the selected spot.
 const MAX_LINES: usize = 8;
 
-pub fn draw(tab: &MapTab, context: &Context, screen: &mut Screen, area: Rect) {
-    let theme = &context.theme;
-    let [above, below] = cut_bottom(area, 4);
-    // On a wide screen, a cell has room for nearly any name.
-    let width = if above.width >= 130 { 38 } else { 26 };
-    let height = if above.height >= 30 { 3 } else { 2 };
-    tab.grid.set((
-        i32::from(above.width.saturating_sub(2) / width).clamp(1, 7),
-        i32::from(above.height.saturating_sub(3) / height).clamp(1, 13),
-    ));
-    let scene = tab.scene();
-    let by = if tab.grouping == Grouping::Cluster { "by cluster" } else { "by project" };
-    let is_grouped = matches!(scene.spots.first(), Some(Spot { kind: SpotKind::Group(_), .. }));
-    let title = if is_grouped { format!("{}, {by}", scene.title) } else { scene.title.clone() };
-    let [inner, foot] = cut_bottom(screen.panel(above, &title, Emphasis::On), 1);
-    let hint = match scene.hidden {
-        0 if is_grouped => " Enter opens a group. Indexes are left out.".into(),
-        0 => " Indexes are left out, since they link to everything.".into(),
-        hidden => format!(" {} more: PageDown shows them, and / finds one. Indexes are left out.", grouped(hidden)),
-    };
-    screen.put(foot, text(hint, theme.muted));
-    if scene.spots.is_empty() {
-        let next = "Notes appear here, joined by their [[links]] and relations.";
-        explain(screen, inner, &["There is nothing to draw yet.", next]);
+impl Draw for MapTab {
+    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
+        let theme = context.theme();
+        let [above, below] = cut_bottom(area, 4);
+        // On a wide screen, a cell has room for nearly any name.
+        let width = if above.width >= 130 { 38 } else { 26 };
+        let height = if above.height >= 30 { 3 } else { 2 };
+        self.grid.set((
+            i32::from(above.width.saturating_sub(2) / width).clamp(1, 7),
+            i32::from(above.height.saturating_sub(3) / height).clamp(1, 13),
+        ));
+        let scene = self.scene();
+        let by = if self.grouping == Grouping::Cluster { "by cluster" } else { "by project" };
+        let is_grouped = matches!(scene.spots.first(), Some(Spot { kind: SpotKind::Group(_), .. }));
+        let title = if is_grouped { format!("{}, {by}", scene.title) } else { scene.title.clone() };
+        let [inner, foot] = cut_bottom(screen.panel(above, &title, Emphasis::On), 1);
+        let hint = match scene.hidden {
+            0 if is_grouped => " Enter opens a group. Indexes are left out.".into(),
+            0 => " Indexes are left out, since they link to everything.".into(),
+            hidden => format!(" {} more: PageDown shows them, and / finds one. Indexes are left out.", grouped(hidden)),
+        };
+        screen.put(foot, text(hint, theme.muted));
+        if scene.spots.is_empty() {
+            let next = "Notes appear here, joined by their [[links]] and relations.";
+            explain(screen, inner, &["There is nothing to draw yet.", next]);
+        }
+        draw_links(self, &scene, screen, inner);
+        draw_labels(self, &scene, screen, inner);
+        let (title, lines) = describe(self, context, &scene).unwrap_or_default();
+        let inner = screen.panel(below, &title, Emphasis::Off);
+        let [about, links] = lines.each_ref().map(|line| clip(line, usize::from(inner.width).saturating_sub(2)));
+        Pager::new(vec![Row::plain(about), Row::styled(links, theme.muted)]).draw(screen, inner);
     }
-    draw_links(tab, &scene, screen, inner);
-    draw_labels(tab, &scene, screen, inner);
-    let (title, lines) = describe(tab, context, &scene).unwrap_or_default();
-    let inner = screen.panel(below, &title, Emphasis::Off);
-    let [about, links] = lines.each_ref().map(|line| clip(line, usize::from(inner.width).saturating_sub(2)));
-    Pager::new(vec![Row::plain(about), Row::styled(links, theme.muted)]).draw(screen, inner);
 }
 
 fn cell_width(scene: &Scene, area: Rect) -> f64 {

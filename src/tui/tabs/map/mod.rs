@@ -135,6 +135,10 @@ impl Tab for MapTab {
         Some(self.refresh(context))
     }
 
+    fn status(&self, _: &Context) -> TabStatus {
+        TabStatus { is_in_detail: true, ..TabStatus::default() }
+    }
+
     fn navigate(&mut self, navigation: Navigation, _: &Context) -> Command {
         match navigation {
             Navigation::Left => self.step((-1, 0)),
@@ -162,17 +166,9 @@ impl Tab for MapTab {
         Command::None
     }
 
-    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
-        draw::draw(self, context, screen, area);
-    }
-
     fn selected_note(&self, _: &Context) -> Option<NoteId> {
         let SpotKind::Note(at) = self.selected()? else { return None };
         Some(self.graph.nodes[at].note.clone())
-    }
-
-    fn is_in_detail(&self) -> bool {
-        true
     }
 }
 

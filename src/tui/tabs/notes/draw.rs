@@ -28,14 +28,16 @@ fn panes(tab: &NotesTab, area: Rect) -> [Rect; 2] {
     cut_top(area, height as u16)
 }
 
-pub fn draw(tab: &NotesTab, context: &Context, screen: &mut Screen, area: Rect) {
-    let [left, right] = panes(tab, area);
-    draw_list(tab, context, screen, left);
-    draw_note(tab, context, screen, right);
+impl Draw for NotesTab {
+    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
+        let [left, right] = panes(self, area);
+        draw_list(self, context, screen, left);
+        draw_note(self, context, screen, right);
+    }
 }
 
 fn draw_list(tab: &NotesTab, context: &Context, screen: &mut Screen, area: Rect) {
-    let theme = &context.theme;
+    let theme = context.theme();
     let mut title = match tab.finder {
         Some(_) => format!("Find: {}", count(tab.rows.len(), "note")),
         None if !tab.marked.is_empty() => format!("{} marked", count(tab.marked.len(), "note")),
@@ -65,7 +67,7 @@ fn draw_list(tab: &NotesTab, context: &Context, screen: &mut Screen, area: Rect)
 }
 
 fn draw_note(tab: &NotesTab, context: &Context, screen: &mut Screen, right: Rect) {
-    let (theme, store) = (&context.theme, context.store());
+    let (theme, store) = (context.theme(), context.store());
     tab.link_list.hide();
     let (Some(selected), Some(shown)) = (tab.note(), &tab.shown) else {
         return draw_folder(tab, context, screen, right);
@@ -109,7 +111,7 @@ fn row(
     unreviewed: &HashSet<&NoteId>,
     width: usize,
 ) -> Line<'static> {
-    let theme = &context.theme;
+    let theme = context.theme();
     let indent = raw(" ".repeat(node.depth.min(8)));
     let is_changed = !unreviewed.is_empty() && node.notes.iter().any(|entry| unreviewed.contains(&entry.id));
     let changed = text(if is_changed { " *" } else { "" }, theme.warn);
@@ -140,7 +142,7 @@ fn details(context: &Context, entry: &Entry) -> String {
 
 /// Draws the selected folder: its size in tokens, and its notes with their descriptions.
 fn draw_folder(tab: &NotesTab, context: &Context, screen: &mut Screen, area: Rect) {
-    let (theme, store) = (&context.theme, context.store());
+    let (theme, store) = (context.theme(), context.store());
     let Some(node) = tab.node().filter(|node| node.is_open.is_some()) else {
         screen.panel(area, "Note", Emphasis::Off);
         return;

@@ -1,12 +1,9 @@
 //! Notes: a `tree` of every project on the left, and on the right the selected note with its links, which `reader`
-//! prepares and `reading` holds. `actions` has the keys, and `commands` what they do to a note.
+//! prepares and holds. `actions` has the keys.
 
 mod actions;
-mod commands;
 mod draw;
-
 mod reader;
-mod reading;
 mod tree;
 
 use std::collections::{BTreeSet, HashMap};
@@ -14,8 +11,7 @@ use std::collections::{BTreeSet, HashMap};
 use crossterm::event::Event as Input;
 
 use self::{
-    reader::{Neighbour, RenderedNote},
-    reading::Reading,
+    reader::{Neighbour, Reading, RenderedNote},
     tree::{Order, Tree, TreeRow},
 };
 use crate::{
@@ -45,14 +41,6 @@ pub struct NotesTab {
     link_list: List,
     /// Where Esc leads back to.
     trail: Vec<ReturnPoint>,
-}
-
-/// How a note is first shown.
-#[derive(Default)]
-struct Opening {
-    line: Option<usize>,
-    /// The words to mark.
-    words: Vec<String>,
 }
 
 enum ReturnPoint {
@@ -106,20 +94,20 @@ impl NotesTab {
         self.finder = None;
         self.set_rows(self.tree(Some(note), context), Some(note.to_string()));
         self.opened.extend(self.rows.iter().filter(|row| row.is_open == Some(true)).map(|row| (row.key.clone(), true)));
-        self.load_at(opening, context)
+        self.load_at(opening)
     }
 
-    fn load(&mut self, context: &Context) -> Command {
-        self.load_at(Opening::default(), context)
+    fn load(&mut self) -> Command {
+        self.load_at(Opening::default())
     }
 
-    fn load_at(&mut self, opening: Opening, context: &Context) -> Command {
+    fn load_at(&mut self, opening: Opening) -> Command {
         let Some(id) = self.note() else {
             self.is_reading = false;
             return Command::None;
         };
         Command::read(Lane::Detail, move |snapshot| {
-            let rendered = RenderedNote::read(snapshot, &snapshot.theme, id);
+            let rendered = RenderedNote::read(snapshot, id);
             Ok(Command::update(move |tab: &mut Self, context| tab.show(rendered, opening, context)))
         })
     }
@@ -129,12 +117,12 @@ impl NotesTab {
         if self.shown.as_ref() != Some(&id) {
             self.shown = Some(id.clone());
             self.reading = Reading::default();
-            self.reading.replace(&context.theme, rows);
+            self.reading.replace(context.theme(), rows);
         } else if to_highlight.is_none() {
-            self.reading.replace(&context.theme, rows);
+            self.reading.replace(context.theme(), rows);
         }
         if let Some(line) = opening.line {
-            self.reading.mark(&context.theme, Highlighter::words(&opening.words));
+            self.reading.mark(context.theme(), Highlighter::words(&opening.words));
             self.reading.go_from(self.reading.pager.row_of(line));
             self.reading.pager.reveal_source(line);
         }
@@ -142,11 +130,10 @@ impl NotesTab {
         self.links = links;
         // An earlier version of this note may still be in the lane, so there is a job even with nothing to colour.
         Command::read(Lane::Highlight, move |snapshot| {
-            let rows =
-                to_highlight.map(|note| reader::render(snapshot, &snapshot.theme, &id, &note, CodeStyle::Highlighted));
+            let rows = to_highlight.map(|note| reader::render(snapshot, &id, &note, CodeStyle::Highlighted));
             Ok(Command::update(move |tab: &mut Self, context| {
                 if let Some(rows) = rows.filter(|_| tab.shown == Some(id)) {
-                    tab.reading.replace(&context.theme, rows);
+                    tab.reading.replace(context.theme(), rows);
                 }
             }))
         })
@@ -159,17 +146,15 @@ impl NotesTab {
             let found = fuzzy(&typed, notes.iter().map(|entry| snapshot.store.label(&entry.id)));
             let rows = found.into_iter().map(|at| TreeRow::of_note(notes[at], short_name(&notes[at].id.path), 0));
             let rows = rows.collect();
-            Ok(Command::update(move |tab: &mut Self, context| tab.show_found(rows, keep, context)))
+            Ok(Command::update(move |tab: &mut Self, _| {
+                if tab.finder.is_none() {
+                    return Command::None;
+                }
+                tab.list.select(0);
+                tab.set_rows(rows, keep);
+                tab.load()
+            }))
         })
-    }
-
-    fn show_found(&mut self, rows: Vec<TreeRow>, keep: Option<String>, context: &Context) -> Command {
-        if self.finder.is_none() {
-            return Command::None;
-        }
-        self.list.select(0);
-        self.set_rows(rows, keep);
-        self.load(context)
     }
 
     fn close_finder(&mut self, context: &Context) -> Command {
@@ -204,7 +189,7 @@ impl NotesTab {
     fn go_back(&mut self, context: &Context) -> Command {
         // Esc first clears a search. If the marks came from Recall, it goes straight back there.
         if self.search.take().is_some() || self.is_reading && self.reading.is_marked() && self.trail.is_empty() {
-            self.reading.mark(&context.theme, None);
+            self.reading.mark(context.theme(), None);
             return Command::None;
         }
         if self.finder.is_some() {
@@ -241,17 +226,24 @@ impl Tab for NotesTab {
             return self.find(keep);
         }
         self.set_rows(self.tree(None, context), keep);
-        self.load(context)
+        self.load()
     }
 
     fn open(&mut self, to: &Destination, from: Option<TabId>, context: &Context) -> Option<Command> {
-        let Destination::Note { note, line, words } = to else { return None };
+        let Destination::Note(note, opening) = to else { return None };
         match from {
             Some(tab) => self.trail = vec![ReturnPoint::Tab(tab)],
             None => self.trail.extend(self.shown.clone().map(ReturnPoint::Note)),
         }
         self.is_reading = true;
-        Some(self.reveal(note, Opening { line: *line, words: words.clone() }, context))
+        Some(self.reveal(note, opening.clone(), context))
+    }
+
+    fn status(&self, _: &Context) -> TabStatus {
+        const SEARCH_KEYS: KeyHints = &[("enter", "keep the marks"), ("esc", "cancel")];
+        const FINDER_KEYS: KeyHints = &[("↑↓", "choose"), ("enter", "open"), ("esc", "stop typing")];
+        let typing = self.search.as_ref().map(|_| SEARCH_KEYS).or(self.finder.as_ref().map(|_| FINDER_KEYS));
+        TabStatus { is_in_detail: self.is_reading, typing, ..TabStatus::default() }
     }
 
     fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command {
@@ -265,7 +257,7 @@ impl Tab for NotesTab {
             (Navigation::Move(motion), _) => {
                 self.trail.clear();
                 self.list.go(motion);
-                return self.load(context);
+                return self.load();
             }
             (Navigation::Right, None) => self.is_reading = self.note().is_some(),
             (Navigation::Right, Some((folder, false))) => return self.set_open(folder, true, context),
@@ -283,15 +275,12 @@ impl Tab for NotesTab {
             self.is_reading = false;
             let opens = was_selected || (pointer.is_click() && self.folder().is_some());
             let open = if opens { self.open_selected(context) } else { Command::None };
-            return open.and(self.load(context));
+            return open.and(self.load());
         }
-        if self.link_list.point(pointer).is_some() {
-            if let Some(at) = self.link_list.selected()
-                && pointer.is_click()
-            {
-                return commands::follow(&self.links[at]);
-            }
-        } else if self.reading.pager.point(pointer).is_some() && pointer.is_click() && self.finder.is_none() {
+        if self.link_list.point(pointer).is_some() && pointer.is_click() {
+            return self.link_list.selected().map_or(Command::None, |at| actions::follow(&self.links[at]));
+        }
+        if self.reading.pager.point(pointer).is_some() && pointer.is_click() && self.finder.is_none() {
             self.is_reading = self.note().is_some();
         }
         Command::None
@@ -301,16 +290,12 @@ impl Tab for NotesTab {
         if let Some(search) = &mut self.search {
             search.input(input);
             let top = self.reading.pager.visible().start;
-            self.reading.mark(&context.theme, Highlighter::typed(search.text()));
+            self.reading.mark(context.theme(), Highlighter::typed(search.text()));
             self.reading.go_from(top);
             return Command::None;
         }
         let has_changed = self.finder.as_mut().is_some_and(|finder| finder.input(input));
         if has_changed { self.find(None) } else { Command::None }
-    }
-
-    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
-        draw::draw(self, context, screen, area);
     }
 
     fn selected_row(&self, _: &Context) -> Option<RowMark> {
@@ -319,20 +304,5 @@ impl Tab for NotesTab {
 
     fn selected_note(&self, _: &Context) -> Option<NoteId> {
         self.note()
-    }
-
-    fn is_in_detail(&self) -> bool {
-        self.is_reading
-    }
-
-    fn is_typing(&self) -> bool {
-        self.finder.is_some() || self.search.is_some()
-    }
-
-    fn typing_keys(&self) -> &'static [(&'static str, &'static str)] {
-        match self.search {
-            Some(_) => &[("enter", "keep the marks"), ("esc", "cancel")],
-            None => &[("↑↓", "choose"), ("enter", "open"), ("esc", "stop typing")],
-        }
     }
 }

@@ -1,8 +1,8 @@
-//! Draws the Recall tab: the query, the results, and the selected one with the parts of its score.
+//! Draws the Recall tab: the query, the results, and why the selected one scores what it does, in brief or in full.
 
-use super::{RecallTab, explanation};
+use super::RecallTab;
 use crate::{
-    search::Hit,
+    search::{Explanation, Hit, Part},
     sys::display::{clip, count, grouped},
     text::note::folder,
     tui::prelude::*,
@@ -16,42 +16,45 @@ const HINTS: [(&str, &str); 5] = [
     ("/ 4.8.1", "Press / first to begin with a digit."),
 ];
 
-pub fn draw(tab: &RecallTab, context: &Context, screen: &mut Screen, area: Rect) {
-    let recalled = &tab.recalled;
-    let [top, below] = cut_top(area, 3);
-    let title = if tab.is_semantic { "Recall, by words and meaning" } else { "Recall" };
-    let inner = screen.panel(top, title, Emphasis::when(tab.is_typing));
-    tab.field.draw(screen, inner, "any words, or a whole sentence", tab.is_typing && !context.has_dialog);
+impl Draw for RecallTab {
+    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
+        let recalled = &self.recalled;
+        let [top, below] = cut_top(area, 3);
+        let title = if self.is_semantic { "Recall, by words and meaning" } else { "Recall" };
+        let inner = screen.panel(top, title, Emphasis::when(self.is_typing));
+        self.field.draw(screen, inner, "any words, or a whole sentence", self.is_typing);
 
-    let [left, right] = split(below, 45);
-    let title = if tab.is_blank() {
-        "Results".into()
-    } else {
-        let project = context.snapshot.focus.project().filter(|_| recalled.filters.is_empty());
-        let among =
-            project.map_or(format!("of {}", count(recalled.searched, "note")), |project| format!("in {}", project.id));
-        format!("{} {among}", grouped(recalled.matched))
-            + &String::from_iter(recalled.filters.iter().map(|filter| format!(" · {filter}")))
-    };
-    let inner = screen.panel(left, &title, Emphasis::when(!tab.is_typing));
-    tab.list.draw(screen, inner, Emphasis::On, |at, width| hit_row(context, &recalled.results[at], width));
-    if let Some((done, total)) = context.index_progress {
-        explain(screen, inner, &[&format!("Indexing: {} of {}", grouped(done), count(total, "note"))]);
-    } else if tab.is_blank() {
-        let next = "No word is required, and code counts: try an error name or an identifier.";
-        explain(screen, inner, &["Type to search every note.", next]);
-    } else if tab.elsewhere > 0 {
-        let next = format!("In other projects: {}. Press Esc and then P to show all.", count(tab.elsewhere, "note"));
-        explain(screen, inner, &["Nothing matches here.", &next]);
-    } else if recalled.results.is_empty() && !context.is_busy(Lane::Search) {
-        let next = "Try other words, or press Esc and then w to ask about one note.";
-        explain(screen, inner, &["Nothing matches.", next]);
+        let [left, right] = split(below, 45);
+        let title = if self.is_blank() {
+            "Results".into()
+        } else {
+            let project = context.snapshot.focus.project().filter(|_| recalled.filters.is_empty());
+            let among = project
+                .map_or(format!("of {}", count(recalled.searched, "note")), |project| format!("in {}", project.id));
+            format!("{} {among}", grouped(recalled.matched))
+                + &String::from_iter(recalled.filters.iter().map(|filter| format!(" · {filter}")))
+        };
+        let inner = screen.panel(left, &title, Emphasis::when(!self.is_typing));
+        self.list.draw(screen, inner, Emphasis::On, |at, width| hit_row(context, &recalled.results[at], width));
+        if let Some((done, total)) = context.index_progress {
+            explain(screen, inner, &[&format!("Indexing: {} of {}", grouped(done), count(total, "note"))]);
+        } else if self.is_blank() {
+            let next = "No word is required, and code counts: try an error name or an identifier.";
+            explain(screen, inner, &["Type to search every note.", next]);
+        } else if self.elsewhere > 0 {
+            let next =
+                format!("In other projects: {}. Press Esc and then P to show all.", count(self.elsewhere, "note"));
+            explain(screen, inner, &["Nothing matches here.", &next]);
+        } else if recalled.results.is_empty() && !context.is_busy(Lane::Search) {
+            let next = "Try other words, or press Esc and then w to ask about one note.";
+            explain(screen, inner, &["Nothing matches.", next]);
+        }
+        draw_preview(self, context, screen, right);
     }
-    draw_preview(tab, context, screen, right);
 }
 
 fn hit_row(context: &Context, hit: &Hit, width: usize) -> [Line<'static>; 2] {
-    let (theme, store) = (&context.theme, context.store());
+    let (theme, store) = (context.theme(), context.store());
     let home = if hit.note.root == store.trunk().id { folder(&hit.note.path) } else { &hit.note.root };
     let place = store.project_of(&hit.note).unwrap_or(home);
     let is_implied = context.snapshot.focus.project().is_some_and(|project| project.id == place);
@@ -75,7 +78,7 @@ fn last_words(lead: &str, most: usize) -> String {
 
 /// The note at its best passage, and under it the parts of its score.
 fn draw_preview(tab: &RecallTab, context: &Context, screen: &mut Screen, area: Rect) {
-    let (theme, hit, recalled) = (&context.theme, tab.hit(), &tab.recalled);
+    let (theme, hit, recalled) = (context.theme(), tab.hit(), &tab.recalled);
     let explanation = hit.and_then(|hit| hit.explain.as_ref());
     let mut rows = Vec::new();
     let mut remark = |label: &str, words: Vec<String>, style| {
@@ -106,7 +109,7 @@ fn draw_preview(tab: &RecallTab, context: &Context, screen: &mut Screen, area: R
     let title = format!("Why {:.2}  {}", hit.score, hit.usage.words());
     let inner = screen.panel(below, title.trim_end(), Emphasis::Off);
     let [parts, rest] = cut_top(inner, 2);
-    let mut strip = Vec::from_iter(explanation.map(|explanation| explanation::in_brief(theme, explanation)));
+    let mut strip = Vec::from_iter(explanation.map(|explanation| score_in_brief(theme, explanation)));
     // The summary has two lines, so the smallest parts are dropped until it fits.
     while Pager::new(strip.clone()).height(parts.width.saturating_sub(2)) > 2 {
         let kept = strip[0].spans.len().saturating_sub(2);
@@ -114,4 +117,52 @@ fn draw_preview(tab: &RecallTab, context: &Context, screen: &mut Screen, area: R
     }
     Pager::new(strip).draw(screen, parts);
     remarks.draw(screen, rest);
+}
+
+const LABEL_WIDTH: usize = 18;
+const BAR_WIDTH: usize = 30;
+
+/// The parts of a score in one row, the largest first.
+fn score_in_brief(theme: &Theme, explanation: &Explanation) -> Row {
+    let mut parts: Vec<_> = explanation.parts.iter().collect();
+    parts.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let pieces = parts.into_iter().flat_map(|part| {
+        let style = if part.term.is_some() { Style::new().bold() } else { Style::new() };
+        [text(&part.label, style), text(format!(" {:.1}  ", part.score), theme.accent)]
+    });
+    Row::new(pieces)
+}
+
+pub fn score_in_full(theme: &Theme, explanation: &Explanation) -> Vec<Row> {
+    let largest = explanation.parts.iter().map(|part| part.score).fold(0.0, f64::max);
+    let (words, others): (Vec<_>, Vec<_>) = explanation.parts.iter().partition(|part| part.term.is_some());
+    let sections = [
+        ("Your words. A rare word counts for more, as does one in the name or description.", words),
+        ("What else speaks for this note.", others),
+    ];
+    let mut rows = Vec::new();
+    for (title, parts) in sections.into_iter().filter(|(_, parts)| !parts.is_empty()) {
+        rows.push(Row::styled(title, theme.heading));
+        for part in parts {
+            let label = text(clip(&part.label, LABEL_WIDTH), Style::new().bold());
+            let score = format!("{:1$} {2:>5.2} ", "", LABEL_WIDTH.saturating_sub(label.width()), part.score);
+            rows.push(Row::new([label, raw(score), text(bar(part.score / largest, BAR_WIDTH), theme.accent)]));
+            rows.extend(reason(part).map(|reason| Row::styled(reason, theme.muted).after(text("  ", theme.muted))));
+        }
+        rows.push(Row::default());
+    }
+    if !explanation.unmatched.is_empty() {
+        rows.push(Row::new([text("Not in this note: ", theme.warn), raw(explanation.unmatched.join(", "))]));
+    }
+    rows.push(Row::styled("The parts add up to the score. Only the order of scores matters.", theme.muted));
+    rows
+}
+
+fn reason(part: &Part) -> Option<String> {
+    let Some(term) = &part.term else { return part.details().pop() };
+    let places = term.fields.iter().map(|field| match field.frequency {
+        1 => format!("once in the {}", field.field.name()),
+        times => format!("{times} times in the {}", field.field.name()),
+    });
+    Some(format!("{}; it is in {}", Vec::from_iter(places).join(", "), count(term.notes, "note")))
 }

@@ -1,9 +1,8 @@
 //! Recall: results as you type, and why each scores what it does. The index stays open between queries.
 //!
-//! This file holds the state and runs the searches, `draw` shows the results, and `explanation` puts a score in words.
+//! This file holds the state and runs the searches, and `draw` shows the results.
 
 mod draw;
-mod explanation;
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
@@ -26,6 +25,8 @@ use crate::{
 };
 
 const RESULTS: usize = 30;
+const TYPING_KEYS: KeyHints =
+    &[("↑↓", "choose"), ("enter", "open"), ("ctrl-x", "explain"), ("pgdn", "scroll"), ("esc", "stop typing")];
 
 #[derive(Default)]
 pub struct RecallTab {
@@ -113,17 +114,18 @@ impl RecallTab {
                 tab.list.resize(recalled.results.len());
                 tab.list.select(recalled.results.iter().position(|hit| Some(&hit.note) == kept.as_ref()).unwrap_or(0));
                 (tab.recalled, tab.elsewhere, tab.semantic_missing) = (recalled, elsewhere, semantic_missing);
-                tab.load_preview(context)
+                tab.load_preview()
             }))
         })
     }
 
     fn open_hit(&self) -> Command {
         let Some(Hit { note, snippet, .. }) = self.hit() else { return Command::None };
-        Command::Open(Destination::Note { note: note.clone(), line: Some(snippet.line), words: snippet.words.clone() })
+        let opening = Opening { line: Some(snippet.line), words: snippet.words.clone() };
+        Command::Open(Destination::Note(note.clone(), opening))
     }
 
-    fn load_preview(&self, context: &Context) -> Command {
+    fn load_preview(&self) -> Command {
         let Some(hit) = self.hit().cloned() else { return Command::None };
         Command::read(Lane::Highlight, move |snapshot| {
             let mut rows = markdown::render(&snapshot.theme, &snapshot.store.open_note(&hit.note)?, CodeStyle::Plain);
@@ -140,11 +142,11 @@ impl RecallTab {
         })
     }
 
-    fn explain_why_not(&self, note: NoteId, theme: Theme) -> Command {
-        self.with_session(move |Snapshot { store, catalog, .. }, session, query| {
+    fn explain_why_not(&self, note: NoteId) -> Command {
+        self.with_session(move |Snapshot { store, catalog, theme, .. }, session, query| {
             let why_not = session.why_not(store, catalog, query, &note.to_string())?;
             let mut rows = vec![Row::plain(&why_not.reason), Row::default()];
-            rows.extend(explanation::in_full(&theme, &why_not.explain));
+            rows.extend(draw::score_in_full(theme, &why_not.explain));
             Ok(Dialog::page(store.label(&why_not.note), rows).into())
         })
     }
@@ -152,13 +154,13 @@ impl RecallTab {
 
 fn explain_score(hit: Hit, context: &Context) -> Command {
     let Some(why) = &hit.explain else { return Command::None };
-    Dialog::page(format!("Why {} scores {:.2}", hit.name, hit.score), explanation::in_full(&context.theme, why)).into()
+    Dialog::page(format!("Why {} scores {:.2}", hit.name, hit.score), draw::score_in_full(context.theme(), why)).into()
 }
 
 fn choose_why_not(context: &Context) -> Command {
     let notes =
         context.snapshot.catalog.notes.iter().map(|entry| (context.store().label(&entry.id), "", entry.id.clone()));
-    let explain = |note| Command::update(|tab: &mut RecallTab, context| tab.explain_why_not(note, context.theme));
+    let explain = |note| Command::update(|tab: &mut RecallTab, _| tab.explain_why_not(note));
     Dialog::picker("Why not this note?", notes, explain).into()
 }
 
@@ -178,12 +180,16 @@ impl Tab for RecallTab {
         Some(self.refresh(context))
     }
 
-    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command {
+    fn status(&self, _: &Context) -> TabStatus {
+        TabStatus { typing: self.is_typing.then_some(TYPING_KEYS), ..TabStatus::default() }
+    }
+
+    fn navigate(&mut self, navigation: Navigation, _: &Context) -> Command {
         match navigation {
             Navigation::Move(motion @ (Motion::PageUp | Motion::PageDown)) => self.preview.go(motion),
             Navigation::Move(motion) => {
                 self.list.go(motion);
-                return self.load_preview(context);
+                return self.load_preview();
             }
             Navigation::Right => return self.open_hit(),
             Navigation::Back if self.is_typing => self.is_typing = false,
@@ -193,10 +199,10 @@ impl Tab for RecallTab {
         Command::None
     }
 
-    fn point(&mut self, pointer: Pointer, context: &Context) -> Command {
+    fn point(&mut self, pointer: Pointer, _: &Context) -> Command {
         match self.list.point(pointer) {
             Some(true) => return self.open_hit(),
-            Some(false) => return self.load_preview(context),
+            Some(false) => return self.load_preview(),
             None if pointer.is_click() && pointer.at.y < 4 => self.is_typing = true,
             None => _ = self.preview.point(pointer),
         }
@@ -207,25 +213,13 @@ impl Tab for RecallTab {
         if self.field.input(input) { self.search(Selection::Reset) } else { Command::None }
     }
 
-    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
-        draw::draw(self, context, screen, area);
-    }
-
     fn selected_note(&self, _: &Context) -> Option<NoteId> {
         self.hit().map(|hit| hit.note.clone())
-    }
-
-    fn is_typing(&self) -> bool {
-        self.is_typing
     }
 
     fn passes_on(&self, key: &str) -> bool {
         let is_for_the_tabs = matches!(key.as_bytes(), [b'1'..=b'9' | b'?' | b'/']);
         key == "ctrl-x" || is_for_the_tabs && self.field.text().is_empty() && !self.has_asked_to_type
-    }
-
-    fn typing_keys(&self) -> &'static [(&'static str, &'static str)] {
-        &[("↑↓", "choose"), ("enter", "open"), ("ctrl-x", "explain"), ("pgdn", "scroll"), ("esc", "stop typing")]
     }
 }
 

@@ -1,7 +1,7 @@
 //! The decisions that Review offers, and why one is not open just now.
 
 use super::{
-    actions::Action,
+    Action,
     detail::ShownLoss,
     items::{Group, ReviewItem},
     moves,
@@ -37,10 +37,6 @@ fn has_open_conflicts(proposal: &Proposal) -> bool {
     proposal.questions.iter().any(|question| question.answer.is_none() && question.addition().is_none())
 }
 
-fn has_routine(context: &Context) -> bool {
-    context.snapshot.changes.changes.iter().flat_map(|outside| &outside.losses).any(|lost| lost.routine)
-}
-
 /// The author of the selected row. If it has several, the author of the selected loss, or else of the last edit.
 pub fn author<'a>(tab: &'a ReviewTab, context: &'a Context) -> Option<&'a Author> {
     match tab.item(context)? {
@@ -53,7 +49,7 @@ pub fn author<'a>(tab: &'a ReviewTab, context: &'a Context) -> Option<&'a Author
     }
 }
 
-fn resume_command(tab: &ReviewTab, context: &Context) -> Option<String> {
+pub fn resume_command(tab: &ReviewTab, context: &Context) -> Option<String> {
     author(tab, context)?.resume.clone()
 }
 
@@ -74,10 +70,10 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
         (KeepAll, _) if is_asking => "No conflict is open here.",
         (KeepAll, _) if context.snapshot.changes.changes.is_empty() => "There are no outside changes.",
         (KeepMine | KeepTheirs | KeepBoth, _) if !is_asking => "There is no conflict here.",
-        (KeepRoutine, _) if !has_routine(context) => "No change has an update or a move.",
-        (KeepRoutine, _) | (Accept, Some(ReviewItem::Group(_)))
-            if tab.skipped.values().any(|hunks| !hunks.is_empty()) =>
-        {
+        (KeepRoutine, _) if !context.snapshot.outside_losses().any(|lost| lost.routine) => {
+            "No change has an update or a move."
+        }
+        (KeepRoutine, _) | (Accept, Some(ReviewItem::Group(_))) if tab.has_skipped_hunks() => {
             "First keep the note in which you marked hunks to take back."
         }
         (EnterDiff | KeepAll, _) => return None,
@@ -157,20 +153,18 @@ pub fn footer_label(tab: &ReviewTab, action: Action, usual: &'static str, contex
 }
 
 pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Command {
-    if action == Action::Toggle
-        && let Some(ReviewItem::Outside(outside)) = tab.item(context)
-    {
-        let (note, Some((hunk, is_skipped))) = (outside.step.note.clone(), cursor(tab)) else { return Command::None };
-        let skipped = tab.skipped.entry(note).or_default();
-        if is_skipped {
-            skipped.remove(&hunk);
-        } else {
-            skipped.insert(hunk);
-        }
-        return tab.load(context);
-    }
     let Some(item) = tab.item(context) else { return Command::None };
     match (action, item) {
+        (Action::Toggle, ReviewItem::Outside(outside)) if let Some((hunk, is_skipped)) = cursor(tab) => {
+            let note = outside.step.note.clone();
+            let skipped = tab.skipped.entry(note).or_default();
+            if is_skipped {
+                skipped.remove(&hunk);
+            } else {
+                skipped.insert(hunk);
+            }
+            tab.load(context)
+        }
         (Action::Edit, _) => edit(tab, item, EditorChoice::BuiltIn),
         (Action::EditOutside, _) => edit(tab, item, EditorChoice::External),
         (Action::KeepAll, _) => ask_to_keep_all(tab, context),
@@ -188,9 +182,15 @@ pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Comman
         (Action::CopyResume, _) => resume_command(tab, context)
             .map_or(Command::None, |command| Command::copy("the command that resumes it", command)),
         (Action::BringBack, _) => tab.loss().map_or(Command::None, |shown| bring_back(shown, context)),
-        (_, ReviewItem::Group(group)) => decide_group(group, action, context),
-        (_, ReviewItem::Outside(outside)) => decide_outside(tab, outside, action),
+        (Action::Accept, ReviewItem::Group(group)) => settle_group(group, Decision::Keep, context),
+        (Action::Decline, ReviewItem::Group(group)) => settle_group(group, Decision::Revert, context),
+        (Action::Accept | Action::Decline, ReviewItem::Outside(outside)) => {
+            let settle = if action == Action::Accept { changes::keep } else { changes::revert };
+            let outside = with_choices(tab, outside);
+            Command::write_undoably(move |store| Ok(settle(store, &[outside])?.sentence(store)))
+        }
         (_, ReviewItem::Proposal(assessed)) => decide_proposal(tab, &assessed.proposal, action),
+        _ => Command::None,
     }
 }
 
@@ -202,12 +202,7 @@ fn bring_back(shown: &ShownLoss, context: &Context) -> Command {
     Command::write_undoably(move |store| Ok(changes::bring_back(store, &outside, &lost.loss)?.sentence()))
 }
 
-fn decide_group(group: &Group, action: Action, context: &Context) -> Command {
-    let decision = match action {
-        Action::Accept => Decision::Keep,
-        Action::Decline => Decision::Revert,
-        _ => return Command::None,
-    };
+fn settle_group(group: &Group, decision: Decision, context: &Context) -> Command {
     let Some(id) = group.id().map(str::to_owned) else { return Command::None };
     let members: Vec<_> = group.members(&context.snapshot).cloned().collect();
     Command::write_undoably(move |store| Ok(changes::settle_group(store, &members, &id, decision)?.sentence(store)))
@@ -237,16 +232,6 @@ fn edit(tab: &ReviewTab, item: ReviewItem, editor: EditorChoice) -> Command {
     };
     let Some(base) = base.clone() else { return Command::None };
     Command::edit_text(Subject { note: change.note.clone(), base, target }, placed.hunk.new.start + 1, editor)
-}
-
-fn decide_outside(tab: &ReviewTab, outside: &Outside, action: Action) -> Command {
-    let settle = match action {
-        Action::Accept => changes::keep,
-        Action::Decline => changes::revert,
-        _ => return Command::None,
-    };
-    let outside = with_choices(tab, outside);
-    Command::write_undoably(move |store| Ok(settle(store, &[outside])?.sentence(store)))
 }
 
 fn decide_proposal(tab: &ReviewTab, proposal: &Proposal, action: Action) -> Command {

@@ -88,14 +88,14 @@ pub struct Detail {
 impl Detail {
     pub fn of(
         snapshot: &Snapshot,
-        theme: &Theme,
         entry: &Entry,
         skipped: &Skipped,
         shown_move: Option<usize>,
     ) -> Result<(Self, Vec<Row>)> {
         let mut detail = Self { key: entry.key(snapshot).unwrap_or_default(), ..Self::default() };
-        let mut names = FileNames::Shown;
-        match entry.item(snapshot) {
+        let item = entry.item(snapshot);
+        let names = if matches!(item, Some(ReviewItem::Outside(_))) { FileNames::Hidden } else { FileNames::Shown };
+        match item {
             Some(ReviewItem::Proposal(assessed)) => {
                 detail.assessment = assessed.assessment.clone();
                 if assessed.proposal.questions.is_empty() {
@@ -108,7 +108,6 @@ impl Detail {
                 }
             }
             Some(ReviewItem::Outside(outside)) => {
-                names = FileNames::Hidden;
                 detail.add_outside(outside, skipped.get(&outside.step.note).cloned().unwrap_or_default());
                 detail.finish_outside()?;
             }
@@ -119,7 +118,7 @@ impl Detail {
             None => {}
         }
         detail.load = load_change::of(&snapshot.store, &detail.changes, &detail.assessment.results);
-        if let Some(ReviewItem::Proposal(assessed)) = entry.item(snapshot)
+        if let Some(ReviewItem::Proposal(assessed)) = item
             && let Some(one) = shown_move.and_then(|at| assessed.proposal.moves.get(at))
         {
             detail.load = Some(load_change::or_unchanged(&snapshot.store, &detail.changes, &detail.assessment.results));
@@ -129,7 +128,7 @@ impl Detail {
         }
         let losses = detail.losses.iter().filter(|shown| shown.effect.is_none());
         let losses: Vec<_> = losses.map(|shown| (&shown.note, &shown.loss)).collect();
-        let (rows, hunks) = diff::render(theme, &snapshot.store, &detail.changes, &losses, names);
+        let (rows, hunks) = diff::render(&snapshot.theme, &snapshot.store, &detail.changes, &losses, names);
         Ok((Self { hunks, ..detail }, rows))
     }
 

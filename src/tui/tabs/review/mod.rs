@@ -2,14 +2,11 @@
 //! it, and `state` has the selection. `decide` holds the decisions, `three_way` the questions about single facts,
 //! and `moves` the proposals that are ticked move by move.
 
-mod actions;
 mod decide;
 mod detail;
 mod draw;
 mod items;
-mod losses;
 mod moves;
-mod outcome;
 mod questions;
 mod state;
 mod three_way;
@@ -17,7 +14,6 @@ mod three_way;
 use std::collections::BTreeSet;
 
 use self::{
-    actions::Action,
     items::{Entry, ReviewItem},
     state::Pane,
 };
@@ -67,6 +63,17 @@ impl Tab for ReviewTab {
         };
         self.items.select(self.entries.iter().position(is_meant).unwrap_or(0));
         Some(self.load(context))
+    }
+
+    fn status(&self, context: &Context) -> TabStatus {
+        TabStatus {
+            badge: context.snapshot.waiting(),
+            is_footer_full: self.item(context).is_some(),
+            is_loading: !context.is_loaded,
+            is_in_detail: self.pane != Pane::Items,
+            typing: None,
+            quit_question: self.has_skipped_hunks().then_some("Quit, and drop the hunks that you marked to skip?"),
+        }
     }
 
     fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command {
@@ -134,10 +141,6 @@ impl Tab for ReviewTab {
         Command::None
     }
 
-    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
-        draw::draw(self, context, screen, area);
-    }
-
     fn selected_row(&self, context: &Context) -> Option<RowMark> {
         let mut id = self.entries.get(self.items.selected()?)?.key(&context.snapshot)?;
         let changes: Vec<_> = match self.item(context)? {
@@ -163,27 +166,6 @@ impl Tab for ReviewTab {
         let diffs = self.detail.changes.iter().map(|change| format!("{}\n{}", change.note, change.report().diff));
         Some(("the diff", diffs.collect()))
     }
-
-    fn badge(&self, context: &Context) -> usize {
-        context.snapshot.waiting()
-    }
-
-    fn has_room_in_footer(&self, context: &Context) -> bool {
-        self.item(context).is_none()
-    }
-
-    fn is_loading(&self, context: &Context) -> bool {
-        !context.is_loaded
-    }
-
-    fn is_in_detail(&self) -> bool {
-        self.pane != Pane::Items
-    }
-
-    fn quit_question(&self) -> Option<&'static str> {
-        let has_choices = self.skipped.values().any(|hunks| !hunks.is_empty());
-        has_choices.then_some("Quit, and drop the hunks that you marked to skip?")
-    }
 }
 
 impl TabKeys for ReviewTab {
@@ -204,7 +186,7 @@ impl TabKeys for ReviewTab {
             key.binding.action.closes_row = matches!(action, Accept | Decline);
             key
         };
-        actions::KEYS.iter().cloned().map(describe).collect()
+        KEYS.iter().cloned().map(describe).collect()
     }
 }
 
@@ -233,3 +215,57 @@ impl ReviewTab {
         Command::None
     }
 }
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    KeepMine,
+    KeepTheirs,
+    KeepBoth,
+    /// Says yes to the selected item.
+    Accept,
+    /// Says no to the selected item.
+    Decline,
+    Rebase,
+    Approve,
+    /// Takes the selected hunk or fact in or out.
+    Toggle,
+    Next,
+    Previous,
+    Edit,
+    EditOutside,
+    AnswerAll,
+    KeepAll,
+    KeepRoutine,
+    ShowRoutine,
+    BringBack,
+    FullScreen,
+    CopyResume,
+    Versions,
+    Blame,
+    EnterDiff,
+}
+
+const KEYS: &[Binding<Action>] = &[
+    bind("b", Action::BringBack, "bring back", "Bring back the selected loss, and leave the rest of the change"),
+    bind("m", Action::KeepMine, "mine", "In a conflict, keep mine"),
+    bind("t", Action::KeepTheirs, "theirs", "In a conflict, keep theirs"),
+    bind("b", Action::KeepBoth, "both", "In a conflict, keep both"),
+    bind("a", Action::Accept, "apply", "Apply the proposal, or keep the change or conversation"),
+    bind("x", Action::Decline, "reject", "Reject the proposal, or revert the change or conversation"),
+    bind("r", Action::Rebase, "refresh", "Rebase a stale proposal"),
+    bind("o", Action::Approve, "approve", "Approve the loss, or take that back"),
+    bind("space", Action::Toggle, "skip hunk", "Keep or skip the hunk or move, or tick a new fact"),
+    bind("n", Action::Next, "next hunk", "Go to the next hunk or move, or leave a conflict for later"),
+    bind("p", Action::Previous, "", "Go to the previous hunk or conflict"),
+    bind("e", Action::Edit, "edit", "Edit the result here"),
+    bind("E", Action::EditOutside, "", "Edit the result in your editor"),
+    bind("A", Action::AnswerAll, "all", "Answer every open conflict of the note, or of the proposal"),
+    bind("A", Action::KeepAll, "", "Mark every outside change as reviewed"),
+    bind("R", Action::KeepRoutine, "keep routine", "Keep every updated value and all moved text"),
+    bind("v", Action::ShowRoutine, "", "List the updates and moves too, or fold them"),
+    bind("f", Action::FullScreen, "", "Give the diff the whole screen, or take that back"),
+    bind("c", Action::CopyResume, "", "Copy the command that resumes the conversation"),
+    bind("H", Action::Versions, "", "List the note's versions, and restore one"),
+    bind("B", Action::Blame, "", "Show who wrote each line of the note"),
+    bind("enter", Action::EnterDiff, "", "Move into the diff, or unfold a note's new facts"),
+];

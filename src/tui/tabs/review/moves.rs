@@ -1,7 +1,7 @@
 //! A proposal that is made of moves: the list to tick, above the diff of the selected one.
 
 use super::{
-    actions::Action,
+    Action,
     items::ReviewItem,
     state::{Pane, ReviewTab},
 };
@@ -46,7 +46,7 @@ pub fn set_skipped(proposal: ProposalId, hunk: HunkId, skip: bool) -> Command {
 
 /// Draws the list, and returns the space that is left.
 pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect, proposal: &Proposal) -> Rect {
-    let (theme, moves) = (&context.theme, &proposal.moves);
+    let (theme, moves) = (context.theme(), &proposal.moves);
     let rows = moves.len().min((area.height * 2 / 5).saturating_sub(2).max(1).into()) as u16;
     let [above, rest] = cut_top(area, rows + 2);
     let mut title = format!("{} of {}", moves.iter().filter(|one| !one.skipped).count(), count(moves.len(), "move"));
@@ -56,9 +56,10 @@ pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect,
     let inner = screen.panel(above, &title, Emphasis::when(tab.pane == Pane::Diff));
     tab.moves.draw(screen, inner, Emphasis::On, |at, width| {
         let one = &moves[at];
-        let (tick, style) = if one.skipped { ("[ ] ", theme.muted) } else { ("[x] ", theme.good) };
+        let tick = tick_box(theme, usize::from(!one.skipped), 1);
+        let saving = text(format!("−{}", grouped(one.saving)), tick.style);
         let title = text(&one.title, if one.skipped { theme.muted } else { Style::new() });
-        [spread(vec![text(tick, style), title], text(format!("−{}", grouped(one.saving)), style), width)]
+        [spread(vec![tick, title], saving, width)]
     });
     rest
 }

@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use super::{
     detail::{Detail, ShownLoss, Skipped},
     items::{self, Entry, ReviewItem},
-    outcome::Outcome,
-    questions::{self, QuestionRow},
+    questions::{self, Outcome, QuestionRow},
 };
 use crate::{
     ops::inbox::{Proposal, Question},
@@ -51,6 +50,10 @@ pub struct ReviewTab {
 impl ReviewTab {
     pub fn placed(&self) -> Option<&PlacedHunk> {
         self.detail.hunks.get(self.hunk)
+    }
+
+    pub fn has_skipped_hunks(&self) -> bool {
+        self.skipped.values().any(|hunks| !hunks.is_empty())
     }
 
     /// The losses that are not folded away.
@@ -155,9 +158,9 @@ impl ReviewTab {
             self.moves.restart(moves);
         }
         let shown_move = self.moves.selected();
-        let (theme, skipped) = (context.theme, self.skipped.clone());
+        let skipped = self.skipped.clone();
         Command::read(Lane::Detail, move |snapshot| {
-            let (detail, rows) = Detail::of(snapshot, &theme, &entry, &skipped, shown_move)?;
+            let (detail, rows) = Detail::of(snapshot, &entry, &skipped, shown_move)?;
             Ok(Command::update(move |tab: &mut Self, context| {
                 tab.show(detail, rows);
                 tab.find_displaced(context)

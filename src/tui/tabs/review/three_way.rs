@@ -3,7 +3,7 @@
 use ratatui::layout::{Constraint, Layout};
 
 use super::{
-    actions::Action,
+    Action,
     questions::{self, QuestionRow},
     state::{Pane, ReviewTab},
 };
@@ -125,7 +125,7 @@ fn edit(proposal: &Proposal, question: &Question, editor: EditorChoice) -> Comma
 }
 
 pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect) {
-    let theme = &context.theme;
+    let theme = context.theme();
     let Some(((proposal, question), row)) = tab.question(context).zip(tab.question_row()) else { return };
     // The sides and the note need most of a small screen. A new fact has no sides.
     let has_sides = proposal.questions.iter().any(|question| question.kind != QuestionKind::Add);
@@ -152,23 +152,7 @@ pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect)
     let keeps = |side: Choice| answer == Some(&side) || answer == Some(&Choice::Both);
     let suggested =
         if question.suggestion().is_some() && answer.is_none() { "Theirs (only they changed it)" } else { "Theirs" };
-    let mut sides = match question.kind {
-        QuestionKind::Duplicate => {
-            vec![("First", mine, theirs, keeps(Choice::Mine)), ("Second", theirs, mine, keeps(Choice::Theirs))]
-        }
-        _ => vec![
-            ("Mine", mine, base.or(theirs), keeps(Choice::Mine)),
-            ("Base", base, mine.filter(|_| mine != base).or(theirs), false),
-            (suggested, theirs, base.or(mine), keeps(Choice::Theirs)),
-        ],
-    };
-    sides.retain(|(title, own, ..)| *title != "Base" || own.is_some());
-    let texts: Vec<_> = sides.iter().map(|(_, own, ..)| own.unwrap_or_default()).collect();
-    let height =
-        SideBySide::height(&texts, below.width).min(below.height.saturating_sub(4).min(below.height * 2 / 3).max(3));
-    let [above, below] = cut_top(below, height);
-    tab.outcome.draw(screen, below, proposal, chosen);
-    let side = |(title, own, against, is_kept): (&str, _, _, _)| ComparedText {
+    let side = |title: &str, own, against, is_kept| ComparedText {
         title: title.into(),
         own,
         against,
@@ -176,5 +160,20 @@ pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect)
         is_old: title == "Base",
         absent: "Deleted.",
     };
-    tab.sides.draw(screen, above, sides.into_iter().map(side).collect());
+    let mut sides = match question.kind {
+        QuestionKind::Duplicate => {
+            vec![side("First", mine, theirs, keeps(Choice::Mine)), side("Second", theirs, mine, keeps(Choice::Theirs))]
+        }
+        _ => vec![
+            side("Mine", mine, base.or(theirs), keeps(Choice::Mine)),
+            side("Base", base, mine.filter(|_| mine != base).or(theirs), false),
+            side(suggested, theirs, base.or(mine), keeps(Choice::Theirs)),
+        ],
+    };
+    sides.retain(|side| !side.is_old || side.own.is_some());
+    let height =
+        SideBySide::height(&sides, below.width).min(below.height.saturating_sub(4).min(below.height * 2 / 3).max(3));
+    let [above, below] = cut_top(below, height);
+    tab.outcome.draw(screen, below, proposal, chosen);
+    tab.sides.draw(screen, above, sides);
 }

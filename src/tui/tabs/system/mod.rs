@@ -1,17 +1,12 @@
 //! System: the `wiring`, `tending` and what it costs, the observer, how notes are used, and updates. Each section's
-//! file describes it as a `page`, on a worker, and has its commands.
+//! file describes it as a [`Page`], on a worker, and has its commands.
 
 mod observing;
-mod page;
 mod tending;
 mod updating;
-
 mod wiring;
 
-use self::{
-    page::{MAX_LISTED, Page, Section},
-    updating::RunningUpdate,
-};
+use self::updating::RunningUpdate;
 use crate::{
     ops::{setup::install::update, today::agenda::Place},
     store::activity::usage::Utility,
@@ -32,7 +27,7 @@ impl SystemTab {
     }
 
     fn shows(&self, section: Section) -> bool {
-        self.page().is_some_and(|page| page.section == section)
+        self.panes.list.selected() == Some(section as usize)
     }
 
     fn show_page(&mut self) {
@@ -46,17 +41,30 @@ impl SystemTab {
     }
 }
 
-fn read_page(section: Section, snapshot: &Snapshot, theme: Theme) -> Page {
-    let describe = match section {
-        Section::Wiring => wiring::describe,
-        Section::Queue => tending::describe,
-        Section::Observer => observing::describe,
-        Section::Usage => describe_usage,
-        Section::Update => updating::describe,
-    };
-    let mut page = Page::new(section, theme);
-    page.summary = describe(snapshot, &mut page);
-    page
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Section {
+    Wiring,
+    Queue,
+    Observer,
+    Usage,
+    Update,
+}
+
+impl Section {
+    const ALL: [Self; 5] = [Self::Wiring, Self::Queue, Self::Observer, Self::Usage, Self::Update];
+
+    fn read(self, snapshot: &Snapshot) -> Page {
+        let (title, describe): (_, fn(&Snapshot, &mut Page) -> String) = match self {
+            Self::Wiring => ("Wiring", wiring::describe),
+            Self::Queue => ("Queue and spend", tending::describe),
+            Self::Observer => ("Observer", observing::describe),
+            Self::Usage => ("Use of notes", describe_usage),
+            Self::Update => ("Updates", updating::describe),
+        };
+        let mut page = Page { title, theme: snapshot.theme, ..Page::default() };
+        page.summary = describe(snapshot, &mut page);
+        page
+    }
 }
 
 /// Lists the notes that agents open, and those that they never do.
@@ -76,9 +84,9 @@ fn describe_usage(snapshot: &Snapshot, page: &mut Page) -> String {
 }
 
 impl Tab for SystemTab {
-    fn refresh(&mut self, context: &Context) -> Command {
+    fn refresh(&mut self, _: &Context) -> Command {
         Command::read(Lane::Detail, move |snapshot| {
-            let pages = Section::ALL.map(|section| read_page(section, snapshot, snapshot.theme));
+            let pages = Section::ALL.map(|section| section.read(snapshot));
             Ok(Command::update(move |tab: &mut Self, _| {
                 tab.panes.list.resize(pages.len());
                 tab.pages = pages.into();
@@ -91,6 +99,10 @@ impl Tab for SystemTab {
         let Destination::Waiting(Place::Update) = to else { return None };
         self.show_updates();
         Some(self.refresh(context))
+    }
+
+    fn status(&self, context: &Context) -> TabStatus {
+        TabStatus { is_loading: !context.is_loaded, is_in_detail: true, ..TabStatus::default() }
     }
 
     fn navigate(&mut self, navigation: Navigation, _: &Context) -> Command {
@@ -108,25 +120,19 @@ impl Tab for SystemTab {
         }
         Command::None
     }
+}
 
-    fn is_loading(&self, context: &Context) -> bool {
-        !context.is_loaded
-    }
-
-    fn is_in_detail(&self) -> bool {
-        true
-    }
-
+impl Draw for SystemTab {
     fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
-        let theme = &context.theme;
+        let theme = context.theme();
         let [left, right] = cut_left(area, (area.width / 3).min(32));
         let inner = screen.panel(left, "System", Emphasis::when(!self.panes.is_reading));
         self.panes.list.draw(screen, inner, Emphasis::On, |at, _| {
             let Some(page) = self.pages.get(at) else { return Default::default() };
             let style = if page.needs_attention { theme.warn } else { theme.muted };
-            [raw(page.section.title()).into(), text(format!("  {}", page.summary), style).into()]
+            [raw(page.title).into(), text(format!("  {}", page.summary), style).into()]
         });
-        let title = self.page().map_or("", |page| page.section.title());
+        let title = self.page().map_or("", |page| page.title);
         let inner = screen.panel(right, title, Emphasis::when(self.panes.is_reading));
         match &self.running_update {
             Some(running) if self.shows(Section::Update) => running.draw(screen, inner),
@@ -167,5 +173,46 @@ impl Key<SystemTab> {
         };
         let key = self.does(move |_, _| flow()).in_footer_if(move |tab, _| tab.shows(section));
         if section == Section::Update { key.disabled_by(why_no_update) } else { key }
+    }
+}
+
+/// The most rows that one list shows.
+pub const MAX_LISTED: usize = 20;
+
+#[derive(Default)]
+pub struct Page {
+    pub title: &'static str,
+    pub summary: String,
+    pub needs_attention: bool,
+    pub rows: Vec<Row>,
+    pub theme: Theme,
+}
+
+impl Page {
+    pub fn say(&mut self, words: impl AsRef<str>) {
+        self.rows.push(Row::plain(words));
+    }
+
+    pub fn hint(&mut self, words: &str) {
+        self.rows.extend([Row::default(), Row::styled(words, self.theme.muted)]);
+    }
+
+    pub fn heading(&mut self, words: impl AsRef<str>) {
+        if !self.rows.is_empty() {
+            self.rows.push(Row::default());
+        }
+        self.rows.push(Row::styled(words, self.theme.heading));
+    }
+
+    /// A named value, in line with the others.
+    pub fn field(&mut self, name: &str, value: impl AsRef<str>, remark: impl AsRef<str>) {
+        self.entry(&format!("{name:<7}"), self.theme.muted, value, remark);
+    }
+
+    pub fn entry(&mut self, label: &str, style: Style, words: impl AsRef<str>, remark: impl AsRef<str>) {
+        self.rows.push(
+            Row::new([raw(words), text(format!("  {}", remark.as_ref()), self.theme.muted)])
+                .after(text(format!("{label} "), style)),
+        );
     }
 }

@@ -1,6 +1,6 @@
 //! The observer in the console: what it advises and sends, as it happens.
 
-use super::page::Page;
+use super::Page;
 use crate::{
     ops::conversations::observe::{
         self, Advice, AdviceStatus, ObserverChange,

@@ -1,6 +1,6 @@
 //! The queue of conversations and what the model costs, and turning tending on or off.
 
-use super::page::{MAX_LISTED, Page};
+use super::{MAX_LISTED, Page};
 use crate::{
     llm::Client,
     ops::background::tend::{

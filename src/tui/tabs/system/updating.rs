@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{SystemTab, page::Page};
+use super::{Page, SystemTab};
 use crate::{
     checks::secrets::mask,
     ops::setup::install::{

@@ -1,6 +1,6 @@
 //! The agents' hooks: whether each fires, and adding or removing them.
 
-use super::page::Page;
+use super::Page;
 use crate::{
     agents::{self, Agent},
     ops::setup::{

@@ -1,47 +1,51 @@
-//! Draws Today.
+//! Draws Today: its four lists, and beside them what is loaded at every start, health over time, and the open roots.
 
 use itertools::Itertools;
 
-use super::{POINTS, PROJECTS, PendingCounts, RECENT, TodayTab, WAITING, is_first_run, other_projects, points, side};
+use super::{POINTS, PROJECTS, PendingCounts, RECENT, TodayTab, WAITING, is_first_run, other_projects, points};
 use crate::{
+    agents::claude::load,
     ops::{
+        restructure::wash::gauge::Gauged,
         review::next::Point,
         today::agenda::{Item, Urgency},
     },
-    store::Entry,
-    sys::display::count,
+    store::{Entry, RootKind},
+    sys::display::{count, grouped},
     text::note::{plain, short_name},
     tui::prelude::*,
 };
 
-pub fn draw(tab: &TodayTab, context: &Context, screen: &mut Screen, area: Rect) {
-    let (snapshot, points, projects) = (&context.snapshot, points(context), other_projects(context));
-    let emphasis = |list| Emphasis::when(tab.focus() == list);
-    let side_width = if area.width >= 76 { (area.width / 3).clamp(30, 52) } else { 0 };
-    let [rest, right] = cut_right(draw_waiting(tab, context, screen, area), side_width);
+impl Draw for TodayTab {
+    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
+        let (snapshot, points, projects) = (&context.snapshot, points(context), other_projects(context));
+        let emphasis = |list| Emphasis::when(self.focus() == list);
+        let side_width = if area.width >= 76 { (area.width / 3).clamp(30, 52) } else { 0 };
+        let [rest, right] = cut_right(draw_waiting(self, context, screen, area), side_width);
 
-    let height = if projects.is_empty() { 0 } else { (projects.len() as u16 + 2).min(rest.height * 3 / 5) };
-    let [area, rest] = cut_top(rest, height);
-    let noun = if snapshot.focus.project().is_some() { "other project" } else { "project" };
-    let inner = screen.panel(area, &format!("In {}", count(projects.len(), noun)), emphasis(PROJECTS));
-    tab.lists[PROJECTS].draw(screen, inner, emphasis(PROJECTS), |at, width| {
-        [projects.get(at).map(|pending| project_row(context, pending, width)).unwrap_or_default()]
-    });
+        let height = if projects.is_empty() { 0 } else { (projects.len() as u16 + 2).min(rest.height * 3 / 5) };
+        let [area, rest] = cut_top(rest, height);
+        let noun = if snapshot.focus.project().is_some() { "other project" } else { "project" };
+        let inner = screen.panel(area, &format!("In {}", count(projects.len(), noun)), emphasis(PROJECTS));
+        self.lists[PROJECTS].draw(screen, inner, emphasis(PROJECTS), |at, width| {
+            [projects.get(at).map(|pending| project_row(context.theme(), pending, width)).unwrap_or_default()]
+        });
 
-    let height = if points.is_empty() { 0 } else { (2 * points.len() as u16 + 2).min(rest.height / 2) };
-    let [area, rest] = cut_top(rest, height);
-    let inner = screen.panel(area, "Pick up here", emphasis(POINTS));
-    tab.lists[POINTS].draw(screen, inner, emphasis(POINTS), |at, width| point_row(context, points[at], width));
+        let height = if points.is_empty() { 0 } else { (2 * points.len() as u16 + 2).min(rest.height / 2) };
+        let [area, rest] = cut_top(rest, height);
+        let inner = screen.panel(area, "Pick up here", emphasis(POINTS));
+        self.lists[POINTS].draw(screen, inner, emphasis(POINTS), |at, width| point_row(snapshot, points[at], width));
 
-    let inner =
-        screen.panel(rest, "Recent notes", Emphasis::when(tab.focus() == RECENT && !snapshot.recent.is_empty()));
-    tab.lists[RECENT]
-        .draw(screen, inner, emphasis(RECENT), |at, width| [note_row(context, &snapshot.recent[at], width)]);
-    if snapshot.recent.is_empty() && context.can_browse {
-        explain(screen, inner, &["No notes yet.", "Press + to write one, or d for the demo."]);
-    }
-    if side_width > 0 {
-        side::draw(context, screen, right);
+        let inner =
+            screen.panel(rest, "Recent notes", Emphasis::when(self.focus() == RECENT && !snapshot.recent.is_empty()));
+        self.lists[RECENT]
+            .draw(screen, inner, emphasis(RECENT), |at, width| [note_row(snapshot, &snapshot.recent[at], width)]);
+        if snapshot.recent.is_empty() && context.can_browse {
+            explain(screen, inner, &["No notes yet.", "Press + to write one, or d for the demo."]);
+        }
+        if side_width > 0 {
+            draw_side(context, screen, right);
+        }
     }
 }
 
@@ -64,11 +68,11 @@ fn draw_waiting(tab: &TodayTab, context: &Context, screen: &mut Screen, area: Re
     }
     let [words, rows] = cut_top(screen.panel(area, &title, emphasis), idle_height);
     idle.draw(screen, words);
-    tab.lists[WAITING].draw(screen, rows, emphasis, |at, width| [item_row(context, &items[at], width)]);
+    tab.lists[WAITING].draw(screen, rows, emphasis, |at, width| [item_row(context.theme(), &items[at], width)]);
     rest
 }
 
-fn item_row(Context { theme, .. }: &Context, item: &Item, width: usize) -> Line<'static> {
+fn item_row(theme: &Theme, item: &Item, width: usize) -> Line<'static> {
     let (kind, detail) = match item.urgency {
         Urgency::High => (theme.bad, theme.bad),
         Urgency::Normal => (theme.accent, theme.muted),
@@ -78,7 +82,7 @@ fn item_row(Context { theme, .. }: &Context, item: &Item, width: usize) -> Line<
     spread(left, text(plain::line(&item.detail), detail), width)
 }
 
-fn project_row(Context { theme, .. }: &Context, pending: &PendingCounts, width: usize) -> Line<'static> {
+fn project_row(theme: &Theme, pending: &PendingCounts, width: usize) -> Line<'static> {
     let PendingCounts { project, waiting, findings } = *pending;
     let parts = [
         (waiting.lost_rules, format!("{} lost", count(waiting.lost_rules, "rule"))),
@@ -89,27 +93,27 @@ fn project_row(Context { theme, .. }: &Context, pending: &PendingCounts, width: 
     spread(raw(&project.id), text(words, if waiting.lost_rules > 0 { theme.bad } else { theme.muted }), width)
 }
 
-fn point_row(Context { theme, snapshot, .. }: &Context, point: &Point, width: usize) -> [Line<'static>; 2] {
+fn point_row(Snapshot { store, theme, .. }: &Snapshot, point: &Point, width: usize) -> [Line<'static>; 2] {
     let project = raw(point.project.as_deref().unwrap_or("notes"));
     let name = text(format!("  {}", short_name(&point.note.path)), theme.muted);
     let step = vec![text("  → ", theme.accent), raw(plain::line(&point.steps[0]))];
     let more = if point.steps.len() > 1 { format!("+{}", point.steps.len() - 1) } else { String::new() };
-    let age = text(snapshot.store.clock.ago(point.at), theme.muted);
+    let age = text(store.clock.ago(point.at), theme.muted);
     [spread(vec![project, name], age, width), spread(step, text(more, theme.muted), width)]
 }
 
-fn note_row(Context { theme, snapshot, .. }: &Context, entry: &Entry, width: usize) -> Line<'static> {
+fn note_row(Snapshot { store, theme, focus, .. }: &Snapshot, entry: &Entry, width: usize) -> Line<'static> {
     let name = short_name(&entry.id.path);
-    let project = snapshot.store.project_of(&entry.id).filter(|_| snapshot.focus.project().is_none());
+    let project = store.project_of(&entry.id).filter(|_| focus.project().is_none());
     let project = project.filter(|project| !name.starts_with(&format!("{project}/")));
     let project = text(project.map(|project| format!("{project} ")).unwrap_or_default(), theme.accent);
     let mut line = spread(vec![project, raw(name)], raw(""), (width / 2).min(40));
     line.push_span(text(format!("  {}", plain::line(&entry.meta.description)), theme.muted));
-    spread(line, text(snapshot.store.clock.age(entry.stamp.modified()), theme.muted), width)
+    spread(line, text(store.clock.age(entry.stamp.modified()), theme.muted), width)
 }
 
 fn idle_rows(context: &Context) -> Vec<Row> {
-    let (theme, snapshot) = (&context.theme, &context.snapshot);
+    let (theme, snapshot) = (context.theme(), &context.snapshot);
     let key = |key: &str, words: &str| Row::plain(words).after(text(format!("{key}  "), theme.accent));
     if is_first_run(context) {
         let found: Vec<_> = snapshot.roots.iter().skip(1).filter(|root| root.notes > 0).collect();
@@ -138,4 +142,59 @@ fn idle_rows(context: &Context) -> Vec<Row> {
         ],
         false => vec![Row::styled("Looking for changes…", theme.muted)],
     }
+}
+
+fn draw_side(context: &Context, screen: &mut Screen, area: Rect) {
+    let (theme, snapshot) = (context.theme(), &context.snapshot);
+    let width = usize::from(area.width).saturating_sub(4);
+    let loaded: Vec<_> = snapshot.loaded.iter().take(8).flat_map(|file| gauge_rows(context, file, width)).collect();
+    let height = if loaded.is_empty() { 0 } else { (loaded.len() as u16 + 2).min(area.height * 2 / 3) };
+    let [above, area] = cut_top(area, height);
+    Pager::new(loaded).draw_panel(screen, above, "Loaded at every start", Emphasis::Off);
+
+    let title = if snapshot.focus.project().is_some() { "Health of all projects" } else { "Health" };
+    let inner = screen.panel(area, title, Emphasis::Off);
+    let mut rows = Vec::new();
+    if let Some(review) = &context.review {
+        for (name, value, line) in review.metrics.series(width.saturating_sub(23)) {
+            let sparkline = text(if line.chars().count() > 1 { &line } else { "" }, theme.accent);
+            rows.push(Row::spread(
+                vec![raw(format!("{name:<14}")), sparkline],
+                text(grouped(value), theme.muted),
+                width,
+            ));
+        }
+        rows.push(Row::default());
+    }
+    for root in snapshot.roots.iter().filter(|root| root.notes > 0 || !root.online) {
+        rows.push(Row::spread(raw(&root.id), text(root.status(), theme.muted), width));
+    }
+    if !snapshot.store.unread_imports.is_empty() {
+        let words = format!("{} left unread: see `brain roots`.", count(snapshot.store.unread_imports.len(), "import"));
+        rows.extend([Row::default(), Row::styled(words, theme.warn)]);
+    }
+    Pager::new(rows).draw(screen, inner);
+}
+
+/// A file's cost and, for an index, how near it is to the limit.
+fn gauge_rows(context: &Context, file: &Gauged, width: usize) -> Vec<Row> {
+    let (theme, cost) = (context.theme(), file.cost);
+    let is_global = context.store().root(&file.note.root).is_ok_and(|root| root.kind == RootKind::Global);
+    let name = format!("{}{}", if is_global { "global " } else { "" }, file.note.path);
+    let mut size = format!("{} tok", grouped(cost.loaded_tokens));
+    if cost.fat_tokens * 20 > cost.tokens {
+        size += &format!(", {}% fat", cost.fat_tokens * 100 / cost.tokens);
+    }
+    let mut rows = vec![Row::spread(raw(name), text(size, theme.muted), width)];
+    if let Some(index) = &file.index {
+        let (style, mark) = if index.first_unloaded.is_some() { (theme.bad, " !") } else { (theme.accent, "") };
+        let by_size = index.characters * load::MAX_LINES > index.lines * load::MAX_CHARACTERS && index.fullness() > 0.5;
+        let used = if by_size {
+            format!("{}/25k chars{mark}", index.characters.div_ceil(1_000))
+        } else {
+            format!("{}/{} lines{mark}", index.lines, load::MAX_LINES)
+        };
+        rows.push(Row::spread(text(bar(index.fullness(), width.saturating_sub(17)), style), text(used, style), width));
+    }
+    rows
 }

@@ -1,11 +1,7 @@
 //! Today: what waits here, the other projects that need something, where to pick up, and the latest notes, as four
 //! lists that one selection moves through.
-//!
-//! This file holds the state, `draw` draws the lists, and `side` the gauges beside them.
 
 mod draw;
-
-mod side;
 
 use std::collections::HashSet;
 
@@ -19,8 +15,8 @@ use crate::{
     text::note::{NoteId, is_index},
     tui::{
         flows::{self, knit, propose, trunk},
-        focus::{Focus, Waiting},
         prelude::*,
+        snapshot::{Focus, Waiting},
     },
 };
 
@@ -182,10 +178,6 @@ impl Tab for TodayTab {
             }
         }
         Command::None
-    }
-
-    fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
-        draw::draw(self, context, screen, area);
     }
 
     fn selected_row(&self, context: &Context) -> Option<RowMark> {
