@@ -28,8 +28,9 @@ pub struct Agent {
     pub own_folders: fn(&Paths) -> Vec<OwnFolder>,
     /// What it reads in a project's folders.
     pub in_projects: ProjectFiles,
-    /// What shows that it is in use, beside those folders and files.
-    pub traces: Traces,
+    /// What else shows that it is in use, in the home folder and in a project.
+    pub traces_in_home: &'static [&'static str],
+    pub traces_in_project: &'static [&'static str],
     /// It reads the other agents' files too, so a file of its own does not show that it is used with theirs.
     pub reads_others_files: bool,
     /// How to write a rule that it loads only for some files. Without that, it takes a file in their folder.
@@ -63,7 +64,8 @@ impl Agent {
         folder_variables: &[],
         own_folders: |_| Vec::new(),
         in_projects: ProjectFiles::NONE,
-        traces: Traces { in_home: &[], in_project: &[] },
+        traces_in_home: &[],
+        traces_in_project: &[],
         reads_others_files: false,
         scoped_rules: None,
         configured_names: |_| Vec::new(),
@@ -80,26 +82,19 @@ impl Agent {
     /// Whether it has run on this machine, or the project has a file that is there for it. A teammate may use that.
     pub fn is_in_use(&self, place: &StartingPlace) -> bool {
         let own_folders = (self.own_folders)(place.paths).into_iter().map(|folder| folder.dir);
-        let mut on_machine = own_folders.chain(self.traces.in_home.iter().map(|name| place.paths.home.join(name)));
+        let mut on_machine = own_folders.chain(self.traces_in_home.iter().map(|name| place.paths.home.join(name)));
         let ProjectFiles { files, rules, .. } = self.in_projects;
         let is_drafted = |path: &Path| {
             place.drafts.range(path.to_owned()..).next().is_some_and(|(draft, _)| draft.starts_with(path))
         };
         let is_link_to_draft = |path: &Path| path.is_symlink() && is_drafted(&real(path));
-        let in_project =
-            [place.checkout.top.as_path()].into_iter().chain(place.folders_below.iter().map(AsRef::as_ref));
-        let mut in_project = in_project
-            .flat_map(|dir| files.iter().chain(rules).chain(self.traces.in_project).map(move |name| dir.join(name)));
+        let names = || files.iter().chain(rules).chain(self.traces_in_project);
+        let folders = [&place.checkout.top].into_iter().chain(&place.folders_below);
+        let mut in_project = folders.flat_map(|dir| names().map(|name| dir.join(name)));
         place.only_within.is_none() && on_machine.any(|path| path.exists())
             || in_project
                 .any(|path| !self.reads_others_files && path.exists() || is_drafted(&path) || is_link_to_draft(&path))
     }
-}
-
-#[derive(Debug)]
-pub struct Traces {
-    pub in_home: &'static [&'static str],
-    pub in_project: &'static [&'static str],
 }
 
 /// Paths within a folder of a project, whether or not they exist.
@@ -164,10 +159,4 @@ pub struct MemoryFolder {
     pub dir: PathBuf,
     /// The project's own settings file, if that is what named the folder.
     pub named_in: Option<PathBuf>,
-}
-
-impl From<PathBuf> for MemoryFolder {
-    fn from(dir: PathBuf) -> Self {
-        Self { dir, named_in: None }
-    }
 }

@@ -71,6 +71,11 @@ impl ContextFile {
         Self { scope, ..self.on_demand(reason) }
     }
 
+    /// It arrives once the agent works in this folder.
+    pub(super) fn in_folder(self, dir: &str, reason: &str) -> Self {
+        self.with_paths(vec![format!("{dir}/**")], reason)
+    }
+
     pub(super) fn never(self, reason: impl Into<String>) -> Self {
         Self { when: When::Never, reason: reason.into(), ..self }
     }

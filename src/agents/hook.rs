@@ -16,7 +16,8 @@ use crate::sys::paths::Paths;
 /// Seconds that an agent gives a hook. A hook gives up by itself a second earlier.
 pub const TIMEOUT_SECONDS: u64 = 5;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, strum::EnumString)]
+/// Each is displayed as its subcommand.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::IntoStaticStr, strum::EnumString)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Hook {
     SessionStart,
@@ -25,17 +26,6 @@ pub enum Hook {
     Stop,
     PreCompact,
     SessionEnd,
-}
-
-impl Hook {
-    /// Its subcommand.
-    pub fn name(self) -> &'static str {
-        self.into()
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        name.parse().ok()
-    }
 }
 
 /// How one agent talks to our hooks.

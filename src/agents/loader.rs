@@ -68,10 +68,6 @@ impl<'a> Loader<'a> {
         self.wanted != Wanted::Start
     }
 
-    pub(super) fn wants_notes(&self) -> bool {
-        self.wanted == Wanted::All
-    }
-
     /// Whether there is such a file, or a draft of it.
     pub(super) fn has(&self, file: &Path) -> bool {
         self.place.find(file).is_some()
@@ -126,36 +122,40 @@ impl<'a> Loader<'a> {
         }
     }
 
-    /// Adds the file, whole, if it exists. Returns whether it does.
-    pub(super) fn add_at_start(&mut self, file: &Path, reason: &str) -> bool {
+    /// Adds the file, if it can be opened, in the way that `how` says.
+    pub(super) fn add_as(&mut self, file: &Path, how: impl FnOnce(ContextFile) -> ContextFile) {
         if let Some(file) = self.open(file) {
-            self.add(file.at_start(reason));
+            self.add(how(file));
         }
-        self.has(file)
+    }
+
+    pub(super) fn add_at_start(&mut self, file: &Path, reason: &str) {
+        self.add_as(file, |file| file.at_start(reason));
     }
 
     /// Adds a file that arrives by itself, once the agent works in a folder.
     pub(super) fn add_for_folder(&mut self, file: &Path, dir: &Path, reason: &str) {
-        if self.wants_all()
-            && let Some(file) = self.open(file)
-        {
-            self.add(file.with_paths(self.scope_of(dir), reason));
+        if self.wants_all() {
+            self.add_as(file, |file| file.in_folder(&self.place.name(dir), reason));
+        }
+    }
+
+    /// Adds the notes in a folder, which are read only when the agent asks for them.
+    pub(super) fn add_notes(&mut self, dir: &Path, reason: &str) {
+        for note in if self.wanted == Wanted::All { files_below(dir, ".md") } else { Vec::new() } {
+            self.add_on_demand(&note, reason);
         }
     }
 
     pub(super) fn add_on_demand(&mut self, file: &Path, reason: &str) {
-        if self.wants_notes()
-            && let Some(file) = self.open(file)
-        {
-            self.add(file.on_demand(reason));
+        if self.wanted == Wanted::All {
+            self.add_as(file, |file| file.on_demand(reason));
         }
     }
 
     pub(super) fn add_never(&mut self, file: &Path, reason: &str) {
-        if self.wants_all()
-            && let Some(file) = self.open(file)
-        {
-            self.add(file.never(reason));
+        if self.wants_all() {
+            self.add_as(file, |file| file.never(reason));
         }
     }
 
@@ -171,11 +171,6 @@ impl<'a> Loader<'a> {
         let mut folders: Vec<_> = self.place.dir.ancestors().take_while(|dir| dir.starts_with(top)).collect();
         folders.reverse();
         folders
-    }
-
-    /// The pattern for all that is in a folder.
-    pub(super) fn scope_of(&self, dir: &Path) -> Vec<String> {
-        vec![format!("{}/**", self.name(dir))]
     }
 
     /// A path as a reason names it.
@@ -263,10 +258,9 @@ pub(super) fn project_root<'a>(dir: &'a Path, markers: Option<&serde_json::Value
 pub(super) fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for part in path.components() {
-        if part == std::path::Component::ParentDir {
-            plain.pop();
-        } else {
-            plain.push(part);
+        match part {
+            std::path::Component::ParentDir => _ = plain.pop(),
+            other => plain.push(other),
         }
     }
     plain

@@ -71,6 +71,11 @@ pub fn is_instruction_name(path: &str) -> bool {
     AGENTS.iter().any(|agent| agent.in_projects.files.iter().any(|name| path.ends_with(name)))
 }
 
+/// The environment variables that move any agent's files.
+pub fn folder_variables() -> impl Iterator<Item = &'static str> {
+    AGENTS.iter().flat_map(|agent| agent.folder_variables).copied()
+}
+
 /// Those whose settings `hooks install` edits.
 pub fn wirable() -> impl Iterator<Item = &'static Agent> {
     AGENTS.iter().copied().filter(|agent| agent.wiring.is_some())
@@ -100,9 +105,7 @@ pub fn context(agent: &Agent, place: &StartingPlace, wanted: Wanted) -> AgentCon
         return loader.finish();
     }
     for (folder, _) in TOOL_MEMORY {
-        for file in files_below(&place.checkout.top.join(folder), ".md") {
-            loader.add_on_demand(&file, "read only when an instruction or a tool asks for it");
-        }
+        loader.add_notes(&place.checkout.top.join(folder), "read only when an instruction or a tool asks for it");
     }
     let reason = format!("{} does not read it", agent.name);
     for dir in loader.folders_from(&place.checkout.top) {

@@ -160,7 +160,7 @@ pub(super) fn block(wiring: &Wiring, program: &Program) -> Value {
 
 fn hook_command(wiring: &Wiring, program: &Program, hook: Hook) -> String {
     let tool = wiring.tool.map(|tool| format!(" --tool {tool}")).unwrap_or_default();
-    program.command(&format!("hooks {}{tool}", hook.name()))
+    program.command(&format!("hooks {hook}{tool}"))
 }
 
 fn hook_group(wiring: &Wiring, program: &Program, hook: Hook) -> Value {
@@ -196,7 +196,9 @@ pub fn has_our_status_line(settings: &Value) -> bool {
 }
 
 /// Leaves each of our hooks that is right where it stands, takes out the rest of ours, and appends what is missing.
-pub fn add_hooks(root: &CstObject, wiring: &Wiring, program: &Program) {
+/// Given no program, it takes out all of ours.
+pub fn set_hooks(root: &CstObject, wiring: &Wiring, program: Option<&Program>) {
+    let Some(program) = program else { return retain_our_hooks(root, |_, _| false) };
     if let Some(version) = wiring.version.filter(|_| root.get("version").is_none()) {
         root.append("version", to_syntax(&version.into()));
     }
@@ -211,28 +213,16 @@ pub fn add_hooks(root: &CstObject, wiring: &Wiring, program: &Program) {
     }
 }
 
-pub fn remove_hooks(root: &CstObject) {
-    retain_our_hooks(root, |_, _| false);
-}
-
-/// Sets our status line, unless the person has another.
-pub fn add_status_line(root: &CstObject, program: &Program) {
-    let wanted = status_line(program);
-    if root.get(STATUS_LINE).is_none() {
-        root.append(STATUS_LINE, to_syntax(&wanted));
-    } else if let Some(line) = root.object_value(STATUS_LINE)
-        && our_command(&line).is_some_and(|command| wanted["command"] != command)
-        && let Some(field) = line.get("command")
-    {
-        field.set_value(to_syntax(&wanted["command"]));
-    }
-}
-
-pub fn remove_status_line(root: &CstObject) {
-    if root.object_value(STATUS_LINE).is_some_and(|line| our_command(&line).is_some())
-        && let Some(field) = root.get(STATUS_LINE)
-    {
-        field.remove();
+/// Sets our status line or, given no program, removes it. One of the person's own stays.
+pub fn set_status_line(root: &CstObject, program: Option<&Program>) {
+    let ours = root.object_value(STATUS_LINE).and_then(|line| Some((our_command(&line)?, line.get("command")?)));
+    match (program.map(status_line), root.get(STATUS_LINE), ours) {
+        (Some(wanted), None, _) => _ = root.append(STATUS_LINE, to_syntax(&wanted)),
+        (Some(wanted), _, Some((now, field))) if wanted["command"] != now => {
+            field.set_value(to_syntax(&wanted["command"]))
+        }
+        (None, Some(line), Some(_)) => line.remove(),
+        _ => {}
     }
 }
 

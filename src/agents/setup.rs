@@ -98,7 +98,7 @@ pub(super) fn is_our_command(command: &str) -> bool {
     let ([program, "--trunk", _, subcommand @ ..] | [program, subcommand @ ..]) = &words[..] else { return false };
     let is_us = is_our_program(program);
     match subcommand {
-        ["hooks", name] | ["hooks", name, "--tool", _] => is_us && Hook::named(name).is_some(),
+        ["hooks", name] | ["hooks", name, "--tool", _] => is_us && name.parse::<Hook>().is_ok(),
         ["statusline"] => is_us,
         _ => false,
     }

@@ -45,6 +45,15 @@ impl VisitCache {
         }
         folders
     }
+
+    /// A visit to each folder that `read` finds in one of the records.
+    pub(super) fn visits(
+        &mut self,
+        records: impl IntoIterator<Item = PathBuf>,
+        read: fn(&Path) -> Vec<PathBuf>,
+    ) -> Vec<Visit> {
+        records.into_iter().flat_map(|record| self.folders(&record, || read(&record))).map(Visit::from).collect()
+    }
 }
 
 /// The first absolute path that a line of a JSON transcript has at this pointer, such as `/cwd`.

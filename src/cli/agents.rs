@@ -24,13 +24,12 @@ use crate::{
         setup::{
             connect::{
                 self,
-                owned::Placed,
                 settings::{SettingsPart, SettingsPlan},
             },
-            install,
+            install::extras::{self, Placed},
         },
     },
-    store::{Store, activity::usage::Utility},
+    store::{Catalog, Store, activity::usage::Utility},
     sys::{
         display::count,
         error::{Code, Error, Exit, Result},
@@ -163,12 +162,12 @@ pub fn run(store: &Store, out: Output, command: Agents) -> Result<Exit> {
         Agents::Tend { action: Some(action), .. } => match action {
             Tend::Enable { .. } => out.sum_up(&tend::enable(store)?, |status| status.sentence.clone()),
             Tend::Disable => out.sum_up(&tend::disable(store)?, |status| status.sentence.clone()),
-            Tend::Install => show_subagents(store, out, "Installed", &install::add_subagents(store)?),
-            Tend::Uninstall => show_subagents(store, out, "Removed", &install::remove_subagents(store)?),
+            Tend::Install => show_subagents(store, out, "Installed", &extras::set_subagents(&store.paths, true)?),
+            Tend::Uninstall => show_subagents(store, out, "Removed", &extras::set_subagents(&store.paths, false)?),
         },
         Agents::Tend { mission, dry_run: true, .. } => {
             let plan = TendPlan::prepare(store, mission)?;
-            out.show(&plan.preview(), |page| print_requests(page, &plan))
+            out.show(&plan, |page| print_requests(page, &plan))
         }
         Agents::Tend { mission, yes, .. } => run_missions(store, out, mission, yes),
         Agents::Drain => drain(store, out),
@@ -176,7 +175,7 @@ pub fn run(store: &Store, out: Output, command: Agents) -> Result<Exit> {
         Agents::Audit { recover: true } => out.print(store, &audit::recover(store)?, print_audit),
         Agents::Audit { recover: false } => out.print(store, &AuditReport::of(store), print_audit),
         Agents::Credit => credit(store, out),
-        Agents::Utility => out.print(store, &tend::utility(store), print_utility),
+        Agents::Utility => out.print(store, &Utility::of(&store.paths, &Catalog::load(store)), print_utility),
         Agents::Hooks { .. } | Agents::Mcp | Agents::Statusline | Agents::Capsule { .. } => {
             Err(Error::new(Code::Usage, "that command is for an editor to run", "See `brain hooks --help`."))
         }
@@ -203,7 +202,7 @@ fn rewire(store: &Store, out: Output, plan: SettingsPlan, yes: bool) -> Result<E
         }
         out.confirm(yes, &format!("Make this change to {files}?"))?;
     }
-    let done = install::rewire(store, plan)?;
+    let done = extras::rewire(store, plan)?;
     out.show(&done, |page| {
         let changed = format!("Changed {files}. It applies from the next conversation.");
         page.say(if done.changes_anything() { changed } else { format!("{files} needs no change.") });
@@ -224,8 +223,8 @@ fn show_subagents(store: &Store, out: Output, verb: &str, placed: &Placed) -> Re
 }
 
 fn print_requests(page: &mut Page, plan: &TendPlan) {
-    for request in plan.preview().requests {
-        page.line(Accent, request.mission.name()).verbatim(&request.text);
+    for call in &plan.requests {
+        page.line(Accent, call.mission.name()).verbatim(&call.request.user);
     }
 }
 
@@ -268,7 +267,7 @@ fn print_audit(page: &mut Page, store: &Store, report: &AuditReport) {
     for audited in report.conversations.iter().take(MAX_LISTED) {
         let tone = if audited.status == ConversationStatus::Missed { Warn } else { Accent };
         let remark = audited.reason.as_deref().or(audited.proposal.as_deref()).unwrap_or_default();
-        page.put(tone, format!("{:<10}", audited.status.label()))
+        page.put(tone, format!("{:<10}", audited.status))
             .put(Muted, format!("{:<13}", store.clock.ago(audited.at)))
             .put(Plain, audited.path.as_ref().unwrap_or(&audited.project))
             .line(Muted, format!("  {remark}"));

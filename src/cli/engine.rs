@@ -143,7 +143,7 @@ fn print_extras(page: &mut Page, extras: &[ExtraReport]) {
             ExtraStatus::Declined => Muted,
             _ => Good,
         };
-        page.put(tone, format!("{:<10}", extra.status.label()))
+        page.put(tone, format!("{:<10}", extra.status))
             .put(Plain, format!("{:<13}", extra.name))
             .line(Muted, extra.detail.as_deref().unwrap_or_default());
     }
@@ -195,7 +195,7 @@ fn update(store: &Store, out: Output, args: &Update) -> Result<UpdateReport> {
         if out.can_ask() {
             output::tell(|page| {
                 match progress {
-                    UpdateProgress::Step(step) => page.line(Accent, step.label()),
+                    UpdateProgress::Step(step) => page.line(Accent, step.to_string()),
                     UpdateProgress::Log(line) => page.line(Muted, line),
                 };
             });

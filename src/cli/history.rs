@@ -8,10 +8,10 @@ use super::{
 };
 use crate::{
     ops::{
-        review::history::{self, LogRequest, blame, versions},
+        review::history::{self, blame, versions},
         share::forget,
     },
-    store::Store,
+    store::{Store, knit::provenance},
     sys::{
         display::shell_word,
         error::{Exit, Result},
@@ -65,11 +65,9 @@ pub fn run(store: &Store, out: Output, command: Timeline) -> Result<Exit> {
     let find = |typed: &str| versions::find_note(store, typed);
     match command {
         Timeline::Log { operation: Some(id), .. } => out.print(store, &history::show(store, &id)?, print_operation),
-        Timeline::Log { limit, all: include_outside, .. } => {
-            out.print(store, &history::list(store, LogRequest { limit, include_outside }), print_log)
-        }
+        Timeline::Log { limit, all, .. } => out.print(store, &history::list(store, limit, all), print_log),
         Timeline::Undo { operation } => {
-            let undone = history::undo(store, operation.as_deref())?;
+            let undone = store.undo(operation.as_deref())?;
             out.say(&undone, format!("Undid \"{}\". Redo it with `brain undo {}`.", undone.title, undone.operation))
         }
         Timeline::History { note } => out.print(store, &versions::history(store, &find(&note)?)?, print_versions),
@@ -77,7 +75,7 @@ pub fn run(store: &Store, out: Output, command: Timeline) -> Result<Exit> {
         Timeline::Restore { note, version } => {
             out.sum_up(&versions::restore_named(store, &find(&note)?, &version)?, |done| done.sentence(store))
         }
-        Timeline::Save => out.sum_up(&history::save(store)?, |saved| saved.sentence()),
+        Timeline::Save => out.sum_up(&provenance::save(store)?, |saved| saved.sentence()),
         Timeline::Forget { path, yes } => {
             let note = forget::find(store, &path)?;
             // Naming the note is consent enough for a script; a person at a terminal is asked once more.

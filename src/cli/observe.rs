@@ -9,7 +9,7 @@ use crate::{
     ops::{
         background::tend::worker,
         conversations::observe::{
-            self, Advice, AdviceStatus, ForgetScope, GrantPlan, ObserverChange, pass,
+            self, Advice, AdviceStatus, consent, pass,
             report::{self, ObserverStatus},
         },
     },
@@ -83,21 +83,21 @@ pub enum Observe {
 
 pub fn run(store: &Store, out: Output, action: Option<Observe>) -> Result<Exit> {
     let Some(action) = action else { return out.print(store, &ObserverStatus::of(store), print_in_full) };
-    let switch = |change| out.print(store, &observe::configure(store, change)?, print_status);
-    let adjust = |change| out.print(store, &observe::configure(store, change)?, print_in_full);
+    let show = |status| out.print(store, &status, print_status);
+    let show_in_full = |status| out.print(store, &status, print_in_full);
     match action {
-        Observe::Enable { .. } => switch(ObserverChange::Enable),
-        Observe::Disable => switch(ObserverChange::Disable),
-        Observe::Mute => switch(ObserverChange::Mute),
-        Observe::Unmute => switch(ObserverChange::Unmute),
-        Observe::Set { key, value } => adjust(ObserverChange::Set { key, value }),
-        Observe::Revoke { detector } => adjust(ObserverChange::Revoke { detector }),
+        Observe::Enable { .. } => show(consent::enable(store)?),
+        Observe::Disable => show(consent::disable(store)?),
+        Observe::Mute => show(consent::set_muted(store, true)?),
+        Observe::Unmute => show(consent::set_muted(store, false)?),
+        Observe::Set { key, value } => show_in_full(consent::set(store, &key, value.as_deref())?),
+        Observe::Revoke { detector } => show_in_full(consent::revoke(store, &detector)?),
         Observe::Grant { detector, yes } => {
-            let plan = GrantPlan::prepare(store, &detector)?;
+            let plan = consent::GrantPlan::prepare(store, &detector)?;
             if let Some(question) = plan.question() {
                 out.confirm(yes, &question)?;
             }
-            adjust(ObserverChange::Grant(plan))
+            show_in_full(plan.commit(store)?)
         }
         Observe::Preview { transcript } => {
             out.print(store, &observe::preview(store, transcript.as_deref())?, print_preview)
@@ -116,8 +116,7 @@ pub fn run(store: &Store, out: Output, action: Option<Observe>) -> Result<Exit> 
             out.say(&written, format!("Remembered as {}.", store.label(&written.note)))
         }
         Observe::Forget { all, .. } => {
-            let scope = if all.is_some() { ForgetScope::Everywhere } else { ForgetScope::ThisWorkspace };
-            let report = observe::forget(store, scope)?;
+            let report = observe::forget(store, all.is_some())?;
             out.say(&report, format!("Deleted {}.", count(report.forgotten, "ledger")))
         }
     }

@@ -115,7 +115,7 @@ fn print_list(page: &mut Page, store: &Store, list: &projects::ProjectList) {
 
 pub fn context(store: &Store, out: Output, args: Context) -> Result<Exit> {
     let agent = agents::named(&args.agent).unwrap_or(&claude::AGENT);
-    let report = context::context(store, &context::Request { dir: args.dir, agent })?;
+    let report = context::context(store, agent, args.dir.as_deref())?;
     out.show(&report, |page| {
         if args.text {
             return page.verbatim(&report.text);

@@ -57,7 +57,7 @@ impl EntryPoint {
     fn name(self) -> &'static str {
         match self {
             Self::StatusLine => "statusline",
-            Self::Hook(hook) => hook.name(),
+            Self::Hook(hook) => hook.into(),
             Self::UnknownHook => "unknown",
         }
     }
@@ -97,7 +97,7 @@ impl Invocation {
         invocation.entry = match words[..] {
             ["statusline", ..] => EntryPoint::StatusLine,
             ["hooks"] | ["hooks", "install" | "uninstall" | "help", ..] => return None,
-            ["hooks", ..] if let Some(hook) = words.iter().find_map(|word| Hook::named(word)) => EntryPoint::Hook(hook),
+            ["hooks", ..] if let Some(hook) = words.iter().find_map(|word| word.parse().ok()) => EntryPoint::Hook(hook),
             // At a terminal, an unknown hook is a typo, which the command line should report.
             ["hooks", ..] if !std::io::stdin().is_terminal() => EntryPoint::UnknownHook,
             _ => return None,
@@ -139,7 +139,7 @@ impl Invocation {
             }
             _ if variable(PROBE).is_some() => {
                 search_only_at(Vec::new());
-                let fault = hook::probe(&setup).err().map(|error| error.message).unwrap_or_default();
+                let fault = hook::open_store(&setup).err().map(|error| error.message).unwrap_or_default();
                 print_line(&format!("{PROBE} {fault}"));
             }
             EntryPoint::UnknownHook => tracing::debug!("silent: this version has no such hook"),

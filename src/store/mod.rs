@@ -73,7 +73,6 @@ pub use self::{
     snapshot::ReviewState,
     summaries::{Revision, Summaries},
     transaction::{Transaction, Write},
-    undo::Undone,
 };
 use self::{
     discover::Discovery,

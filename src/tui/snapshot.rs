@@ -15,7 +15,7 @@ use crate::{
         restructure::wash::gauge::{Gauged, gauge_loaded},
         review::{
             changes::{Changes, OutsideLoss},
-            history::log::{self, Logged},
+            history::{self, Logged},
         },
         setup::install::update,
         today::{
@@ -131,8 +131,8 @@ impl Snapshot {
         let store = &next.store.clone();
         if touches >= Touches::Inbox {
             next.all_proposals = or_notice(store, inbox::waiting(store)).0.into();
-            let mut operations = log::recent(store, log::LogRequest { limit: OPERATIONS, include_outside: true });
-            let is_shown = |file: &log::ChangedFile| next.focus.shows(store, &file.note);
+            let mut operations = history::list(store, OPERATIONS, true).operations;
+            let is_shown = |file: &history::ChangedFile| next.focus.shows(store, &file.note);
             operations.retain(|operation| operation.files.is_empty() || operation.files.iter().any(is_shown));
             for operation in &mut operations {
                 operation.files.truncate(1);

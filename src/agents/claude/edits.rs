@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::folders;
 use crate::{
     agents::{
-        edits::{Effect, Reading, Replacement, Transcripts, text_in},
+        edits::{Effect, Reading, Replacement, Transcripts, text_in, transcripts_in},
         transcript::unwrapped,
     },
     sys::{files, paths::Paths},
@@ -24,17 +24,12 @@ pub const TRANSCRIPTS: Transcripts = Transcripts {
 };
 
 fn list(paths: &Paths) -> Vec<PathBuf> {
-    let mut found = Vec::new();
-    for entry in files::grandchildren(&folders::projects(paths)) {
-        if entry.extension().is_some() {
-            found.push(entry);
-        } else if !entry.ends_with("memory") {
-            let subagents = entry.join("subagents");
-            found.extend(files::all_names_in(&subagents).map(|name| subagents.join(name)));
-        }
-    }
-    found.retain(|file| file.extension().is_some_and(|ending| ending == "jsonl"));
-    found
+    let with_subagents = |entry: PathBuf| match entry.extension() {
+        Some(ending) => Vec::from_iter((ending == "jsonl").then(|| entry.clone())),
+        None if entry.ends_with("memory") => Vec::new(),
+        None => transcripts_in(&entry.join("subagents")),
+    };
+    files::grandchildren(&folders::projects(paths)).into_iter().flat_map(with_subagents).collect()
 }
 
 fn parent(file: &Path) -> Option<PathBuf> {

@@ -9,6 +9,7 @@ use super::slug::{self, slug};
 use crate::{
     agents::{
         agent::{MemoryFolder, OwnContent, OwnFolder, ReadOnly},
+        edits::transcripts_in,
         visits::{Visit, VisitCache, first_folder_in},
     },
     sys::{checkout::Checkout, files, paths::Paths},
@@ -64,13 +65,9 @@ pub fn transcripts(paths: &Paths) -> Vec<PathBuf> {
     found
 }
 
-fn transcripts_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    files::all_names_in(folder).filter(|name| name.ends_with(".jsonl")).map(|name| folder.join(name))
-}
-
 /// The transcript of the conversation that was last active in the working directory.
 pub fn latest_transcript(paths: &Paths) -> Option<PathBuf> {
-    transcripts_in(&projects(paths).join(slug(&paths.cwd))).min_by_key(|file| files::age(file))
+    transcripts_in(&projects(paths).join(slug(&paths.cwd))).into_iter().min_by_key(|file| files::age(file))
 }
 
 /// The settings that apply in a folder, each with its file. A later one overrides an earlier one.
@@ -119,7 +116,8 @@ pub(super) fn memory_of(paths: &Paths, dir: &Path) -> Vec<MemoryFolder> {
     });
     // Earlier versions of Claude Code kept memory for each worktree and subfolder.
     let named_after = [checkout.main.as_path(), &checkout.top, dir].into_iter().dedup();
-    moved.into_iter().chain(named_after.map(|dir| projects(paths).join(slug(dir)).join("memory").into())).collect()
+    let usual = |dir| MemoryFolder { dir: projects(paths).join(slug(dir)).join("memory"), named_in: None };
+    moved.into_iter().chain(named_after.map(usual)).collect()
 }
 
 pub(super) fn visits(paths: &Paths, cache: &mut VisitCache) -> Vec<Visit> {
@@ -135,7 +133,7 @@ pub(super) fn visits(paths: &Paths, cache: &mut VisitCache) -> Vec<Visit> {
             let mut folders = slug::folders(&name);
             folders.extend(listed.iter().filter(|(own, _)| *own == name).map(|(_, dir)| dir.clone()));
             if folders.is_empty() {
-                let recorded = transcripts_in(&record).filter_map(|file| first_folder_in(&file, "/cwd"));
+                let recorded = transcripts_in(&record).into_iter().filter_map(|file| first_folder_in(&file, "/cwd"));
                 folders.extend(recorded.take(3).filter(|dir| slug(dir) == name));
             }
             if folders.is_empty() {

@@ -112,11 +112,9 @@ impl Load {
 
 fn fitting_bytes(line: &str) -> usize {
     let mut used = 0;
-    for (at, c) in line.char_indices() {
+    let is_over = |c: char| {
         used += c.len_utf16();
-        if used > MAX_CHARACTERS {
-            return at;
-        }
-    }
-    line.len()
+        used > MAX_CHARACTERS
+    };
+    line.find(is_over).unwrap_or(line.len())
 }

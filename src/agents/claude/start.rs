@@ -30,18 +30,21 @@ const MEMORY_SWITCH: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
 const NEEDS_APPROVAL: &str = "outside the folder that Claude Code starts in, and external imports were not approved";
 
 /// Whose file it is. A project's may not reach outside the working folder without approval.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
 enum Owner {
+    #[default]
     User,
     Project,
 }
 
 /// The `instructionFiles` option.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Default, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
 enum InstructionFiles {
-    ClaudeOrAgents,
-    ClaudeAndAgents,
-    ClaudeOnly,
+    #[default]
+    ClaudeMdOrAgentsMd,
+    ClaudeMdAndAgentsMd,
+    ClaudeMd,
     ManagedOnly,
 }
 
@@ -71,12 +74,7 @@ impl Settings {
         };
         Self {
             excludes: globs.map(|glob| glob.compile_matcher()).collect(),
-            instruction_files: match option {
-                Some("claude-md-and-agents-md") => InstructionFiles::ClaudeAndAgents,
-                Some("claude-md") => InstructionFiles::ClaudeOnly,
-                Some("managed-only") => InstructionFiles::ManagedOnly,
-                _ => InstructionFiles::ClaudeOrAgents,
-            },
+            instruction_files: option.and_then(|option| option.parse().ok()).unwrap_or_default(),
             has_memory,
         }
     }
@@ -96,18 +94,13 @@ struct Start<'a, 'b> {
 }
 
 /// A file that is loaded for its own sake, and all that it imports.
+#[derive(Default)]
 struct ImportTree {
     owner: Owner,
     /// In a rule's tree, each file's own `paths:` say when it loads.
     is_rule: bool,
     /// The files met so far. The loader skips only those that load at the start, so one that waits could be met twice.
     seen: Vec<PathBuf>,
-}
-
-impl ImportTree {
-    fn of(owner: Owner) -> Self {
-        Self { owner, is_rule: false, seen: Vec::new() }
-    }
 }
 
 pub(super) fn load(loader: &mut Loader) {
@@ -117,7 +110,7 @@ pub(super) fn load(loader: &mut Loader) {
     let managed = folders::managed(paths);
     for file in [managed.join("CLAUDE.md")].into_iter().chain(files_below(&managed.join(".claude/rules"), ".md")) {
         if let Some(file) = start.open(&file, &file) {
-            start.add_tree(file.at_start("managed policy").documented(), &mut ImportTree::of(Owner::User));
+            start.add_tree(file.at_start("managed policy").documented(), &mut ImportTree::default());
         }
     }
     let config = folders::config(paths);
@@ -150,9 +143,9 @@ impl Start<'_, '_> {
 
     fn why_agents_file_is_hidden(&self) -> Option<String> {
         match self.settings.instruction_files {
-            InstructionFiles::ClaudeAndAgents | InstructionFiles::ManagedOnly => return None,
-            InstructionFiles::ClaudeOnly => return Some("the instructionFiles option leaves it out".into()),
-            InstructionFiles::ClaudeOrAgents => {}
+            InstructionFiles::ClaudeMdAndAgentsMd | InstructionFiles::ManagedOnly => return None,
+            InstructionFiles::ClaudeMd => return Some("the instructionFiles option leaves it out".into()),
+            InstructionFiles::ClaudeMdOrAgentsMd => {}
         }
         for dir in self.loader.place.dir.ancestors() {
             let names = if self.is_outer_checkout(dir) { &OWN_NAMES[2..] } else { &OWN_NAMES[..] };
@@ -193,7 +186,7 @@ impl Start<'_, '_> {
 
     fn add(&mut self, file: &Path, owner: Owner, reason: &str) {
         if let Some(file) = self.open(file, file) {
-            self.add_unless_switched_off(file.at_start(reason), ImportTree::of(owner));
+            self.add_unless_switched_off(file.at_start(reason), ImportTree { owner, ..ImportTree::default() });
         }
     }
 
@@ -204,7 +197,7 @@ impl Start<'_, '_> {
                 self.loader.add(file.never(format!("a link to {NEEDS_APPROVAL}")));
             } else {
                 let reason = if owner == Owner::User { "your rule for every project" } else { "a rule without paths" };
-                let tree = ImportTree { is_rule: true, ..ImportTree::of(owner) };
+                let tree = ImportTree { owner, is_rule: true, seen: Vec::new() };
                 self.add_unless_switched_off(scoped_by_paths(file.at_start(reason)), tree);
             }
         }
@@ -234,11 +227,7 @@ impl Start<'_, '_> {
         if self.settings.excludes(&file) {
             return self.loader.add(file.never("excluded by claudeMdExcludes"));
         }
-        let imports = if file.depth < IMPORT_HOPS || self.loader.wants_all() {
-            self.loader.imports_in(&file.kept_text(), &file.real)
-        } else {
-            Vec::new()
-        };
+        let imports = self.loader.imports_in(&file.kept_text(), &file.real);
         let (importer, source, depth) = (self.loader.name(&file.file), file.file.clone(), file.depth + 1);
         // A scoped rule's imports load at the start, although the rule itself waits.
         let reason = match file.when {
@@ -285,10 +274,10 @@ impl Start<'_, '_> {
                     let limit = format!("Claude Code loads {lines} lines or {size} characters of it");
                     file.cut(at..file.text.len(), limit);
                 }
-                let may_list_notes = self.loader.wants_notes() && file.unread_bytes.is_none();
+                let may_list_notes = file.unread_bytes.is_none();
                 self.loader.add(file.at_start("the index of its memory of this project"));
-                for note in if may_list_notes { files_below(&folder.dir, ".md") } else { Vec::new() } {
-                    self.loader.add_on_demand(&note, "a note of its memory, read when it seems useful");
+                if may_list_notes {
+                    self.loader.add_notes(&folder.dir, "a note of its memory, read when it seems useful");
                 }
             }
         }
@@ -300,7 +289,7 @@ impl Start<'_, '_> {
             let reason = format!("when a file in {}/ is read", self.loader.name(dir));
             let own = OWN_NAMES.map(|name| dir.join(name));
             let hidden = self.agents_file_hidden.clone().or_else(|| {
-                let is_fallback = self.settings.instruction_files == InstructionFiles::ClaudeOrAgents;
+                let is_fallback = self.settings.instruction_files == InstructionFiles::ClaudeMdOrAgentsMd;
                 let beside = own.iter().find(|file| is_fallback && self.loader.has(file))?;
                 Some(format!("hidden by {}, which does not import it", self.loader.name(beside)))
             });
@@ -311,7 +300,7 @@ impl Start<'_, '_> {
                     continue;
                 }
                 let imports = self.loader.imports_in(&file.kept_text(), &file.real);
-                self.loader.add(file.with_paths(self.loader.scope_of(dir), &reason));
+                self.loader.add(file.in_folder(&self.loader.name(dir), &reason));
                 for import in imports.iter().filter(|import| import.starts_with(&place.checkout.top)) {
                     self.loader.add_for_folder(import, dir, &reason);
                 }

@@ -3,23 +3,15 @@
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
 use crate::agents::{
+    folder_variables,
     settings::OTHER_SERVER,
     setup::{Program, is_our_server},
 };
 
 const SERVERS: &str = "mcp_servers";
-/// Codex gives a server only a few variables. Without these, it would open other memory than the hooks do.
-pub const VARIABLES: [&str; 9] = [
-    "XDG_DATA_HOME",
-    "XDG_STATE_HOME",
-    "XDG_CACHE_HOME",
-    "XDG_CONFIG_HOME",
-    "BRAIN_TRUNK",
-    "CLAUDE_CONFIG_DIR",
-    "CODEX_HOME",
-    "GEMINI_CLI_HOME",
-    "COPILOT_HOME",
-];
+/// Codex gives a server only a few variables. Without these and the agents' own, it would open other memory than
+/// the hooks do.
+const VARIABLES: [&str; 5] = ["XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "BRAIN_TRUNK"];
 
 /// Whatever else the person has set for our server stays.
 pub fn with_server(text: &str, program: Option<&Program>) -> Result<String, String> {
@@ -64,7 +56,7 @@ fn add(config: &mut DocumentMut, program: &Program) -> Option<()> {
         entry.insert("args", value(Array::from_iter(program.args("mcp"))));
     }
     let variables = entry.entry("env_vars").or_insert(value(Array::new())).as_array_mut()?;
-    for name in VARIABLES {
+    for name in VARIABLES.into_iter().chain(folder_variables()) {
         if !variables.iter().any(|listed| listed.as_str() == Some(name)) {
             variables.push(name);
         }

@@ -1,9 +1,8 @@
 //! Codex, which loads `AGENTS.md`, and gets the whole loop once the person has trusted our hooks.
 
-mod edits;
 mod mcp;
 mod start;
-mod steps;
+mod transcripts;
 
 use std::path::{Path, PathBuf};
 
@@ -29,21 +28,21 @@ pub const AGENT: Agent = Agent {
     name: "Codex",
     variables: &["CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX"],
     folder_variables: &[HOME_VARIABLE],
-    own_folders: own_folders,
+    own_folders,
     in_projects: ProjectFiles { files: &["AGENTS.md", "AGENTS.override.md"], ..ProjectFiles::NONE },
     configured_names: fallback_names,
-    visits: visits,
+    visits,
     load: start::load,
     has_size_limit: true,
     setup: Some(setup),
     hooks: Some(HookProtocol {
         agent: "codex",
         is_observable: false,
-        steps_in: Some(steps::steps_in),
+        steps_in: Some(transcripts::steps_in),
         ..claude::PROTOCOL
     }),
     wiring: Some(WIRING),
-    transcripts: Some(edits::TRANSCRIPTS),
+    transcripts: Some(transcripts::TRANSCRIPTS),
     ..Agent::BLANK
 };
 
@@ -120,9 +119,7 @@ fn transcripts(paths: &Paths) -> impl Iterator<Item = PathBuf> {
 fn visits(paths: &Paths, cache: &mut VisitCache) -> Vec<Visit> {
     let config = config_in(&home(paths));
     let listed = config["projects"].as_object().into_iter().flat_map(|projects| projects.keys());
-    let mut folders: Vec<_> = listed.map(PathBuf::from).filter(|dir| dir.is_absolute()).collect();
-    for file in transcripts(paths).take(MAX_RECORDS) {
-        folders.extend(cache.folders(&file, || Vec::from_iter(first_folder_in(&file, "/payload/cwd"))));
-    }
-    folders.into_iter().map(Visit::from).collect()
+    let listed = listed.map(PathBuf::from).filter(|dir| dir.is_absolute()).map(Visit::from);
+    let read = |file: &Path| Vec::from_iter(first_folder_in(file, "/payload/cwd"));
+    listed.chain(cache.visits(transcripts(paths).take(MAX_RECORDS), read)).collect()
 }

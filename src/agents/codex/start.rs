@@ -26,7 +26,7 @@ pub fn load(loader: &mut Loader) {
             loader.add(file.at_start("your instructions for every project"));
             loader.add_never(&usual, &format!("hidden by {}", loader.name(&overriding)));
         }
-        None => _ = loader.add_at_start(&usual, "your instructions for every project"),
+        None => loader.add_at_start(&usual, "your instructions for every project"),
     }
     add_project_files(loader, &config);
 }

@@ -1,11 +1,11 @@
 //! GitHub Copilot CLI, which reads the other agents' instruction files as well as its own.
 
-mod edits;
-mod hooks;
+mod transcripts;
 
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use serde_json::json;
 
 use super::{
     Agent,
@@ -43,17 +43,18 @@ pub const AGENT: Agent = Agent {
     visits,
     load,
     setup: Some(setup),
+    // Under Claude Code's names for the events, it sends nearly what that does.
     hooks: Some(HookProtocol {
         agent: "copilot",
-        reply: hooks::reply,
+        reply: |_, reply| Some(json!({ "additionalContext": reply.for_agent? })),
         is_observable: false,
-        transcript_of: hooks::transcript_of,
+        transcript_of: transcripts::transcript_of,
         writes_late: true,
-        steps_in: Some(hooks::steps_in),
+        steps_in: Some(transcripts::steps_in),
         ..claude::PROTOCOL
     }),
     wiring: Some(WIRING),
-    transcripts: Some(edits::TRANSCRIPTS),
+    transcripts: Some(transcripts::TRANSCRIPTS),
     ..Agent::BLANK
 };
 
@@ -88,17 +89,14 @@ fn setup(paths: &Paths, program: &Program) -> Connection {
 }
 
 fn load(loader: &mut Loader) {
-    const REASON: &str = "the project's instructions";
     let (home, top) = (home(loader.place.paths), &loader.place.checkout.top);
     loader.add_at_start(&home.join(GLOBAL_FILE), "your instructions for every project");
     let folders = loader.folders_from(top);
-    for dir in &folders {
-        add_with_imports(loader, &dir.join(PROJECT_FILE), REASON);
-    }
-    for dir in &folders {
-        add_with_imports(loader, &dir.join("AGENTS.md"), REASON);
-        add_with_imports(loader, &dir.join("CLAUDE.md"), REASON);
-        loader.add_at_start(&dir.join("GEMINI.md"), REASON);
+    let others = folders.iter().flat_map(|dir| ["AGENTS.md", "CLAUDE.md", "GEMINI.md"].map(|name| dir.join(name)));
+    for path in folders.iter().map(|dir| dir.join(PROJECT_FILE)).chain(others) {
+        let Some(file) = loader.open(&path).map(|file| file.at_start("the project's instructions")) else { continue };
+        // It follows no import in Gemini's file.
+        if path.ends_with("GEMINI.md") { loader.add(file) } else { add_tree(loader, file) }
     }
     add_rules(loader, &home.join("instructions"), RULE_ENDING, "applyTo");
     for dir in &folders {
@@ -106,16 +104,10 @@ fn load(loader: &mut Loader) {
     }
     add_rules(loader, &top.join(".claude/rules"), ".md", "paths");
     for below in &loader.place.folders_below {
-        if let Some(file) = loader.open(&below.join("AGENTS.md")) {
-            let reason = format!("when it works in {}/", loader.name(below));
-            loader.add(file.with_paths(loader.scope_of(below), reason).documented());
-        }
-    }
-}
-
-fn add_with_imports(loader: &mut Loader, path: &Path, reason: &str) {
-    if let Some(file) = loader.open(path) {
-        add_tree(loader, file.at_start(reason));
+        let dir = loader.name(below);
+        loader.add_as(&below.join("AGENTS.md"), |file| {
+            file.in_folder(&dir, &format!("when it works in {dir}/")).documented()
+        });
     }
 }
 
@@ -166,9 +158,5 @@ fn working_folder(conversation: &Path) -> Option<PathBuf> {
 }
 
 fn visits(paths: &Paths, cache: &mut VisitCache) -> Vec<Visit> {
-    let mut folders = Vec::new();
-    for conversation in conversations(paths).iter().take(MAX_RECORDS) {
-        folders.extend(cache.folders(conversation, || Vec::from_iter(working_folder(conversation))));
-    }
-    folders.into_iter().map(Visit::from).collect()
+    cache.visits(conversations(paths).into_iter().take(MAX_RECORDS), |record| Vec::from_iter(working_folder(record)))
 }

@@ -1,21 +1,19 @@
 //! Cursor, which is briefed by a hook at the start, and uses the rest of memory on demand.
 
-use std::path::Path;
-
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
     Agent,
-    agent::{ProjectFiles, ScopedRules, Traces},
+    agent::{ProjectFiles, ScopedRules},
     claude,
     context::ContextFile,
-    hook::{HookEvent, HookProtocol, HookReply},
+    hook::HookProtocol,
     loader::{Loader, patterns_in},
     setup::{Connection, Program, RULES},
     visits::{Visit, VisitCache},
 };
 use crate::{
-    sys::{files, paths::Paths},
+    sys::{checkout::folder_name, files, paths::Paths},
     text::document::Frontmatter,
 };
 
@@ -32,34 +30,34 @@ pub const AGENT: Agent = Agent {
         ending: ".mdc",
         fields: |pattern| format!("globs: {}\nalwaysApply: false\n", pattern.trim_matches('"').replace(r"\\", r"\")),
     }),
-    traces: Traces { in_home: &[".cursor"], in_project: &[] },
+    traces_in_home: &[".cursor"],
     visits,
-    load: load,
+    load,
     setup: Some(setup),
-    hooks: Some(HookProtocol { agent: "cursor", reply, loads_memory: false, is_observable: false, ..claude::PROTOCOL }),
+    hooks: Some(HookProtocol {
+        agent: "cursor",
+        reply: |_, reply| Some(json!({ "additional_context": reply.for_agent? })),
+        loads_memory: false,
+        is_observable: false,
+        ..claude::PROTOCOL
+    }),
     ..Agent::BLANK
 };
 
 /// It names a project's folder as Claude Code does, without the first dash.
 fn visits(paths: &Paths, cache: &mut VisitCache) -> Vec<Visit> {
-    let projects = paths.home.join(".cursor/projects");
-    let mut folders = Vec::new();
-    for name in files::names_in(&projects) {
-        folders.extend(cache.folders(&projects.join(&name), || claude::slug::folders(&format!("-{name}"))));
-    }
-    folders.into_iter().map(Visit::from).collect()
+    let projects = files::paths_in(&paths.home.join(".cursor/projects"));
+    cache.visits(projects, |project| claude::slug::folders(&format!("-{}", folder_name(project))))
 }
 
 fn setup(_: &Paths, program: &Program) -> Connection {
     let command = program.command("hooks session-start --tool cursor");
     let settings = json!({ "version": 1, "hooks": { "sessionStart": [{ "command": command }] } });
+    let rule = format!("---\ndescription: Use the user's memory\nalwaysApply: true\n---\n{RULES}");
     let files = [
         ("~/.cursor/hooks.json", &*format!("{settings:#}")),
         ("~/.cursor/mcp.json", &format!("{:#}", program.mcp_servers())),
-        (
-            ".cursor/rules/brain.mdc",
-            &format!("---\ndescription: Use the user's memory\nalwaysApply: true\n---\n{RULES}"),
-        ),
+        (".cursor/rules/brain.mdc", &rule),
     ];
     let automatic = "Cursor gets the briefing at the start, and the rest on demand. \
                      With \"Third-party skills\" switched on in its settings, it runs Claude Code's hooks instead; \
@@ -67,40 +65,28 @@ fn setup(_: &Paths, program: &Program) -> Connection {
     Connection::new(settings, &files, automatic)
 }
 
-fn reply(_: &HookEvent, reply: HookReply) -> Option<Value> {
-    Some(json!({ "additional_context": reply.for_agent? }))
-}
-
 /// Cursor has no client that can be run offline, so all of this is from its documentation. The user's and the team's
 /// rules are in its settings, and cannot be seen.
 fn load(loader: &mut Loader) {
     let place = loader.place;
     for dir in loader.folders_from(&place.checkout.top) {
-        for rule in rules_in(loader, dir) {
-            loader.add(rule.documented());
+        for path in loader.files_below(&dir.join(RULES_FOLDER), ".mdc") {
+            loader.add_as(&path, |rule| by_its_frontmatter(rule).documented());
+        }
+        for path in loader.files_below(&dir.join(RULES_FOLDER), ".md") {
+            loader.add_as(&path, |rule| rule.never("a rule must end in .mdc").documented());
         }
         for name in ["AGENTS.md", OLD_RULES_FILE] {
-            if let Some(file) = loader.open(&dir.join(name)) {
-                loader.add(file.at_start("the project's instructions").documented());
-            }
+            loader.add_as(&dir.join(name), |file| file.at_start("the project's instructions").documented());
         }
     }
     for below in &place.folders_below {
         let reason = format!("when it works in {}/", place.name(below));
         let rules = loader.files_below(&below.join(RULES_FOLDER), ".mdc");
         for path in rules.into_iter().chain([below.join("AGENTS.md")]) {
-            if let Some(file) = loader.open(&path) {
-                loader.add(file.with_paths(loader.scope_of(below), &reason).documented());
-            }
+            loader.add_as(&path, |file| file.in_folder(&place.name(below), &reason).documented());
         }
     }
-}
-
-fn rules_in(loader: &Loader, dir: &Path) -> Vec<ContextFile> {
-    let open_all =
-        |ending| loader.files_below(&dir.join(RULES_FOLDER), ending).into_iter().filter_map(|path| loader.open(&path));
-    let ignored = open_all(".md").map(|file| file.never("a rule must end in .mdc"));
-    open_all(".mdc").map(by_its_frontmatter).chain(ignored).collect()
 }
 
 fn by_its_frontmatter(mut rule: ContextFile) -> ContextFile {

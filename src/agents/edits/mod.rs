@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 pub use self::outline::{Outline, Reading};
-use crate::sys::paths::Paths;
+use crate::sys::{files, paths::Paths};
 
 /// How to read one agent's transcripts, which are files of JSON lines.
 #[derive(Debug)]
@@ -96,4 +96,9 @@ pub(super) fn text_in(content: &Value) -> String {
     let blocks = blocks.filter(|block| block.get("type").is_none_or(|kind| kind == "text" || kind == "Text"));
     let blocks = blocks.filter_map(|block| block["text"].as_str());
     content.as_str().into_iter().chain(blocks).collect::<Vec<_>>().join("\n")
+}
+
+/// The files of JSON lines in a folder, in no order.
+pub(super) fn transcripts_in(dir: &Path) -> Vec<PathBuf> {
+    files::all_names_in(dir).filter(|name| name.ends_with(".jsonl")).map(|name| dir.join(name)).collect()
 }

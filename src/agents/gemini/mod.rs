@@ -1,8 +1,7 @@
 //! Gemini CLI, which gets the whole loop.
 
-mod edits;
-mod hooks;
 mod start;
+mod transcripts;
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +11,7 @@ use super::{
     Agent,
     agent::{MemoryFolder, OwnFolder, ProjectFiles},
     claude,
-    hook::{HookProtocol, TIMEOUT_SECONDS},
+    hook::{Hook, HookEvent, HookProtocol, TIMEOUT_SECONDS, ToolCall, ToolKind},
     settings::{self, ServerEntry, Wiring},
     setup::{Connection, Program, RULES},
     visits::{Visit, VisitCache},
@@ -28,22 +27,22 @@ pub const AGENT: Agent = Agent {
     name: "Gemini CLI",
     variables: &["GEMINI_CLI"],
     folder_variables: &[HOME_VARIABLE],
-    own_folders: own_folders,
+    own_folders,
     in_projects: ProjectFiles { files: &[FILE_NAME], ..ProjectFiles::NONE },
-    configured_names: configured_names,
-    visits: visits,
-    memory_of: memory_of,
+    configured_names,
+    visits,
+    memory_of,
     load: start::load,
     setup: Some(setup),
     hooks: Some(HookProtocol {
         agent: "gemini",
-        read: hooks::read,
+        read: read_event,
         is_observable: false,
-        steps_in: Some(hooks::steps_in),
+        steps_in: Some(transcripts::steps_in),
         ..claude::PROTOCOL
     }),
     wiring: Some(WIRING),
-    transcripts: Some(edits::TRANSCRIPTS),
+    transcripts: Some(transcripts::TRANSCRIPTS),
     ..Agent::BLANK
 };
 
@@ -51,11 +50,34 @@ const WIRING: Wiring = Wiring {
     tool: Some("gemini"),
     file: settings_file,
     allows_comments: true,
-    events: hooks::EVENTS,
+    events: EVENTS,
     timeout: |_| TIMEOUT_SECONDS * 1_000,
     server: Some(ServerEntry { file: settings_file, edit: settings::with_server }),
     ..Wiring::BLANK
 };
+
+/// Its PreCompress fires before every request, and compressing leaves the transcript whole, so that one is not used.
+const EVENTS: &[(&str, Hook)] = &[
+    ("SessionStart", Hook::SessionStart),
+    ("BeforeAgent", Hook::Prompt),
+    ("AfterTool", Hook::PostTool),
+    ("SessionEnd", Hook::SessionEnd),
+];
+
+fn read_event(hook: Hook, input: &Value) -> HookEvent<'_> {
+    let kind = match input["tool_name"].as_str() {
+        Some("read_file") => ToolKind::Read,
+        Some("write_file" | "replace") => ToolKind::Edit,
+        Some("run_shell_command") => ToolKind::Shell,
+        _ => ToolKind::Other,
+    };
+    let response = &input["tool_response"];
+    let original = response["returnDisplay"]["originalContent"].as_str();
+    let call = ToolCall { original, ..ToolCall::new(kind, &input["tool_input"]) };
+    let usual = claude::hooks::read(hook, input);
+    let name = EVENTS.iter().find(|(_, own)| *own == hook).map_or(usual.name, |(event, _)| event);
+    HookEvent { name, tool: response["error"].is_null().then_some(call), ..usual }
+}
 
 fn settings_file(paths: &Paths) -> PathBuf {
     home(paths).join("settings.json")
@@ -112,5 +134,5 @@ fn visits(paths: &Paths, _: &mut VisitCache) -> Vec<Visit> {
 
 fn memory_of(paths: &Paths, dir: &Path) -> Vec<MemoryFolder> {
     let own = projects(paths).into_iter().filter(|(folder, _)| folder == dir);
-    own.map(|(_, own)| own.join("memory").into()).collect()
+    own.map(|(_, own)| MemoryFolder { dir: own.join("memory"), named_in: None }).collect()
 }

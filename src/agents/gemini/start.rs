@@ -8,7 +8,7 @@ use super::settings_file;
 use crate::{
     agents::{
         context::ContextFile,
-        loader::{Loader, MAX_IMPORTS, files_below, project_root, without_dots},
+        loader::{Loader, MAX_IMPORTS, project_root, without_dots},
     },
     sys::{files, paths::real},
     text::note::MAIN_INDEX,
@@ -16,95 +16,83 @@ use crate::{
 
 const IMPORT_HOPS: usize = 5;
 
-struct Start<'a, 'b> {
-    loader: &'b mut Loader<'a>,
-    /// The setting that says what marks the top of a project.
-    markers: Option<&'b Value>,
-}
-
 pub fn load(loader: &mut Loader) {
     let place = loader.place;
     let layers =
         [place.dir.join(".gemini/settings.json"), settings_file(place.paths)].map(|file| files::read_settings(&file));
     let setting = |key: &str| layers.iter().find_map(|layer| layer["context"].get(key));
     let names = super::file_names(setting("fileName").unwrap_or(&Value::Null));
-    let mut start = Start { loader, markers: setting("memoryBoundaryMarkers") };
+    let markers = setting("memoryBoundaryMarkers");
+    let add = |loader: &mut Loader, path: &Path, reason: &str| {
+        if let Some(file) = loader.open(path) {
+            add_tree(loader, file.at_start(reason), &real(project_root(path.parent().unwrap_or(path), markers)));
+        }
+    };
 
     let home = super::home(place.paths);
     for name in &names {
-        start.add(&home.join(name), "your instructions for every project");
+        add(loader, &home.join(name), "your instructions for every project");
     }
     for memory in super::memory_of(place.paths, place.dir) {
         let index = [MAIN_INDEX, super::FILE_NAME].map(|name| memory.dir.join(name));
-        if let Some(index) = index.iter().find(|file| start.loader.has(file)) {
-            start.add(index, "the index of its memory of this folder");
+        if let Some(index) = index.iter().find(|file| loader.has(file)) {
+            add(loader, index, "the index of its memory of this folder");
         }
-        for note in if start.loader.wants_notes() { files_below(&memory.dir, ".md") } else { Vec::new() } {
-            start.loader.add_on_demand(&note, "a note of its memory, read when it seems useful");
-        }
+        loader.add_notes(&memory.dir, "a note of its memory, read when it seems useful");
     }
-    start.add_extensions(&home.join("extensions"));
+    add_extensions(loader, &home.join("extensions"));
 
-    let root = project_root(place.dir, start.markers);
-    let folders = start.loader.folders_from(root);
+    let root = project_root(place.dir, markers);
+    let folders = loader.folders_from(root);
     let mut own: Vec<_> = folders.iter().flat_map(|dir| names.iter().map(|name| dir.join(name))).collect();
     own.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     for file in own {
-        start.add(&file, "the project's instructions");
+        add(loader, &file, "the project's instructions");
     }
     for name in &names {
         for above in root.ancestors().skip(1) {
-            start.loader.add_never(&above.join(name), "above the project's root");
+            loader.add_never(&above.join(name), "above the project's root");
         }
         for below in &place.folders_below {
             let reason = format!("when a file in {}/ is read", place.name(below));
-            if let Some(file) = start.loader.open(&below.join(name)).filter(|_| start.loader.wants_all()) {
-                start.add_tree(file.with_paths(start.loader.scope_of(below), reason), &real(root));
+            if let Some(file) = loader.open(&below.join(name)).filter(|_| loader.wants_all()) {
+                add_tree(loader, file.in_folder(&place.name(below), &reason), &real(root));
             }
         }
     }
 }
 
-impl Start<'_, '_> {
-    fn add(&mut self, path: &Path, reason: &str) {
-        if let Some(file) = self.loader.open(path) {
-            let boundary = real(project_root(path.parent().unwrap_or(path), self.markers));
-            self.add_tree(file.at_start(reason), &boundary);
-        }
-    }
-
-    fn add_extensions(&mut self, extensions: &Path) {
-        for folder in files::paths_in(extensions) {
-            let manifest = files::read_settings(&folder.join("gemini-extension.json"));
-            let names = manifest.get("contextFileName").map_or(vec![super::FILE_NAME.into()], files::strings_in);
-            for name in names.iter().filter(|_| manifest.is_object()) {
-                if let Some(file) = self.loader.open(&folder.join(name)) {
-                    self.add_tree(file.at_start("an extension's, while it is enabled").documented(), &real(&folder));
-                }
+fn add_extensions(loader: &mut Loader, extensions: &Path) {
+    for folder in files::paths_in(extensions) {
+        let manifest = files::read_settings(&folder.join("gemini-extension.json"));
+        let names = manifest.get("contextFileName").map_or(vec![super::FILE_NAME.into()], files::strings_in);
+        for name in names.iter().filter(|_| manifest.is_object()) {
+            if let Some(file) = loader.open(&folder.join(name)) {
+                add_tree(loader, file.at_start("an extension's, while it is enabled").documented(), &real(&folder));
             }
         }
     }
+}
 
-    /// An import takes the place of its `@path`, and may not leave the boundary.
-    fn add_tree(&mut self, file: ContextFile, boundary: &Path) {
-        let base = file.file.parent().unwrap_or(&file.file);
-        let with_path = |span: Range<usize>| (without_dots(&base.join(&file.text[span.clone()])), span);
-        let imports: Vec<_> = imports(&file.text).into_iter().map(with_path).collect();
-        let (source, depth) = (file.file.clone(), file.depth + 1);
-        let reason = format!("imported by {}", self.loader.name(&source));
-        let (when, scope) = (file.when, file.scope.clone());
-        self.loader.add(file);
-        for (path, span) in imports {
-            let Some(import) = self.loader.open_named_in(&path, &source) else { continue };
-            if depth > IMPORT_HOPS {
-                self.loader.add(import.never(format!("{reason}, more than {IMPORT_HOPS} imports away")));
-            } else if !import.real.starts_with(boundary) {
-                let boundary = self.loader.place.paths.tilde(boundary);
-                self.loader.add(import.never(format!("{reason}, but outside {boundary}")));
-            } else {
-                let (inserted_at, scope, reason) = (Some(span.end), scope.clone(), reason.clone());
-                self.add_tree(ContextFile { depth, when, scope, inserted_at, reason, ..import }, boundary);
-            }
+/// An import takes the place of its `@path`, and may not leave the boundary.
+fn add_tree(loader: &mut Loader, file: ContextFile, boundary: &Path) {
+    let base = file.file.parent().unwrap_or(&file.file);
+    let with_path = |span: Range<usize>| (without_dots(&base.join(&file.text[span.clone()])), span);
+    let imports: Vec<_> = imports(&file.text).into_iter().map(with_path).collect();
+    let (source, depth) = (file.file.clone(), file.depth + 1);
+    let reason = format!("imported by {}", loader.name(&source));
+    let (when, scope) = (file.when, file.scope.clone());
+    loader.add(file);
+    for (path, span) in imports {
+        let Some(import) = loader.open_named_in(&path, &source) else { continue };
+        if depth > IMPORT_HOPS {
+            loader.add(import.never(format!("{reason}, more than {IMPORT_HOPS} imports away")));
+        } else if !import.real.starts_with(boundary) {
+            let boundary = loader.place.paths.tilde(boundary);
+            loader.add(import.never(format!("{reason}, but outside {boundary}")));
+        } else {
+            let (inserted_at, scope, reason) = (Some(span.end), scope.clone(), reason.clone());
+            add_tree(loader, ContextFile { depth, when, scope, inserted_at, reason, ..import }, boundary);
         }
     }
 }

@@ -4,11 +4,7 @@ use std::path::{Path, PathBuf};
 
 use globset::GlobBuilder;
 
-use super::{
-    Agent,
-    agent::{OwnFolder, Traces},
-    loader::Loader,
-};
+use super::{Agent, agent::OwnFolder, loader::Loader};
 use crate::sys::{files, paths::Paths};
 
 /// It loads the files of the first name that the project has at all.
@@ -19,10 +15,8 @@ pub const AGENT: Agent = Agent {
     name: "OpenCode",
     variables: &["OPENCODE"],
     own_folders: |paths| vec![OwnFolder::instructions("opencode", home(paths), &["AGENTS.md"], &[])],
-    traces: Traces {
-        in_home: &[".local/share/opencode"],
-        in_project: &["opencode.json", "opencode.jsonc", ".opencode"],
-    },
+    traces_in_home: &[".local/share/opencode"],
+    traces_in_project: &["opencode.json", "opencode.jsonc", ".opencode"],
     load,
     ..Agent::BLANK
 };
@@ -34,7 +28,8 @@ fn home(paths: &Paths) -> PathBuf {
 fn load(loader: &mut Loader) {
     let place = loader.place;
     let (own, claudes) = (home(place.paths).join("AGENTS.md"), place.paths.home.join(".claude/CLAUDE.md"));
-    if loader.add_at_start(&own, "your instructions for every project") {
+    if loader.has(&own) {
+        loader.add_at_start(&own, "your instructions for every project");
         loader.add_never(&claudes, &format!("hidden by {}", loader.name(&own)));
     } else {
         loader.add_at_start(&claudes, "your instructions for Claude Code, since it has none of its own");

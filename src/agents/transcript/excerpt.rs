@@ -66,28 +66,22 @@ impl Excerpt {
 
     pub fn text(mut self) -> String {
         self.trim(self.limit);
-        let mut next = 0;
-        self.events
-            .iter()
-            .map(|(number, event)| {
-                format!("{}{event}", if std::mem::replace(&mut next, number + 1) == *number { "" } else { GAP })
-            })
-            .collect()
+        let (mut text, mut next) = (String::new(), 0);
+        for (number, event) in &self.events {
+            text += &format!("{}{event}", if *number == next { "" } else { GAP });
+            next = number + 1;
+        }
+        text
     }
 
     /// The turns of an excerpt's text.
     pub fn parse(text: &str) -> Vec<Event> {
         let mut events = Vec::<Event>::new();
         for line in text.lines() {
-            match (
-                EventKind::ALL.into_iter().find_map(|kind| Some((kind, line.strip_prefix(kind.label())?))),
-                events.last_mut(),
-            ) {
-                (Some((kind, text)), _) => events.push(Event { kind, text: text.into() }),
-                (None, Some(last)) => {
-                    last.text.extend(line.strip_prefix("  ").into_iter().flat_map(|rest| ["\n", rest]))
-                }
-                _ => {}
+            if let Some((Ok(kind), text)) = line.split_once(": ").map(|(label, text)| (label.parse(), text)) {
+                events.push(Event { kind, text: text.into() });
+            } else if let Some((last, rest)) = events.last_mut().zip(line.strip_prefix("  ")) {
+                last.text.extend(["\n", rest]);
             }
         }
         events

@@ -1,16 +1,15 @@
 //! The projection of a conversation: the only way that a transcript is read. It is an allowlist, so whatever it does
 //! not know is dropped, and so are successful tool output, thinking, and what hooks injected.
 //!
-//! This file reads Claude Code's layout, and `steps` that of the other agents.
+//! A [`Cursor`] reads Claude Code's layout. The other agents turn theirs into [`Step`]s.
 
 mod excerpt;
-mod steps;
 #[cfg(test)]
 mod tests;
 mod tools;
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeSet, HashMap},
     io::{BufRead, BufReader, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
 };
@@ -19,10 +18,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use self::{
-    excerpt::Excerpt,
-    steps::{Content, Step, read_steps},
-};
+pub use self::excerpt::Excerpt;
 use crate::{
     checks::secrets::Masker,
     sys::{
@@ -57,12 +53,16 @@ const WRAPPERS: [&str; 16] = [
 /// The tag around everything that we inject.
 pub const FRAME: &str = "brain-memory";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// Each is displayed as the label of its turn in an excerpt.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
 #[serde(rename_all = "snake_case")]
 pub enum EventKind {
+    #[strum(serialize = "User")]
     Prompt,
+    #[strum(serialize = "Agent")]
     Reply,
     Tool,
+    #[strum(serialize = "Failed")]
     Failure,
     Subagent,
 }
@@ -73,18 +73,10 @@ pub struct Event {
     pub text: String,
 }
 
-impl EventKind {
-    pub const ALL: [Self; 5] = [Self::Prompt, Self::Reply, Self::Tool, Self::Failure, Self::Subagent];
-
-    pub fn label(self) -> &'static str {
-        ["User: ", "Agent: ", "Tool: ", "Failed: ", "Subagent: "][self as usize]
-    }
-}
-
 impl std::fmt::Display for Event {
     /// Later lines are indented, so that no text can pose as another speaker's turn.
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        writeln!(f, "{}{}", self.kind.label(), self.text.replace('\n', "\n  "))
+        writeln!(f, "{}: {}", self.kind, self.text.replace('\n', "\n  "))
     }
 }
 
@@ -169,16 +161,13 @@ impl Cursor {
                 emit(Event { kind, text: text.trim().to_owned() })
             }
         };
-        let is_notification = line["origin"]["kind"] == "task-notification" || line["type"] == "attachment";
-        if is_notification {
+        let is_notification = line["origin"]["kind"] == "task-notification";
+        if is_notification || line["type"] == "attachment" {
             for answer in self.background_answers(&text_of(content)) {
                 send(EventKind::Subagent, keep(masker, &unwrapped(answer.to_owned()), caps.subagent));
             }
         }
-        if line["origin"]["kind"] == "task-notification"
-            || line["isMeta"] == true
-            || line["isVisibleInTranscriptOnly"] == true
-        {
+        if is_notification || line["isMeta"] == true || line["isVisibleInTranscriptOnly"] == true {
             return;
         }
         self.cwd = self.cwd.take().or_else(|| line["cwd"].as_str().map(PathBuf::from));
@@ -224,6 +213,56 @@ impl Cursor {
     }
 }
 
+pub struct Step {
+    /// A step that is written again under the same id takes the earlier one's place.
+    pub id: Option<String>,
+    pub content: Content,
+}
+
+/// There is no way to hand over the output of a tool that succeeded.
+pub enum Content {
+    Prompt(String),
+    Reply(String),
+    /// With the name and arguments that Claude Code's like tool has, if there is one.
+    Call(String, Value),
+    Failure(String),
+}
+
+impl From<Content> for Step {
+    fn from(content: Content) -> Self {
+        Self { id: None, content }
+    }
+}
+
+/// Reads all of another agent's transcript, through the same limits as Claude Code's. Returns the secrets that it met.
+pub fn read_steps(
+    file: &Path,
+    steps_in: fn(&Value) -> Vec<Step>,
+    caps: Caps,
+    emit: impl FnMut(Event),
+) -> Result<Masker> {
+    let mut masker = Masker::default();
+    let (mut events, mut positions) = (Vec::new(), HashMap::new());
+    Cursor::default().each_line(file, &["\"type\""], |_, line| {
+        for Step { id, content } in steps_in(line) {
+            let (kind, text) = match content {
+                Content::Prompt(text) => (EventKind::Prompt, keep(&mut masker, &unwrapped(text), caps.text)),
+                Content::Reply(text) => (EventKind::Reply, keep(&mut masker, &text, caps.text)),
+                Content::Call(name, input) => (EventKind::Tool, tools::describe(&name, &input, caps, &mut masker)),
+                Content::Failure(text) => (EventKind::Failure, keep(&mut masker, &unwrapped(text), caps.failure)),
+            };
+            let event = Event { kind, text: text.trim().to_owned() };
+            let at = id.map_or(events.len(), |id| *positions.entry(id).or_insert(events.len()));
+            match events.get_mut(at) {
+                Some(earlier) => *earlier = event,
+                None => events.push(event),
+            }
+        }
+    })?;
+    events.into_iter().filter(|event| !event.text.is_empty()).for_each(emit);
+    Ok(masker)
+}
+
 /// Whether a subagent's result says only that it has started in the background.
 fn is_launch_notice(result: &Value, text: &str) -> bool {
     result["isAsync"] == true
@@ -231,42 +270,21 @@ fn is_launch_notice(result: &Value, text: &str) -> bool {
         || text.trim_start().starts_with("Async agent launched")
 }
 
-/// The secrets in what is kept of a whole transcript. One that cannot be read has none to give away.
-pub fn secrets_in(file: &Path, caps: Caps) -> Masker {
-    Cursor::default().read(file, caps, drop).unwrap_or_default()
-}
-
 fn text_of(content: &Value) -> String {
-    let blocks = content
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter(|block| block["type"] == "text")
-        .filter_map(|block| block["text"].as_str());
+    let blocks = content.as_array().into_iter().flatten().filter(|block| block["type"] == "text");
+    let blocks = blocks.filter_map(|block| block["text"].as_str());
     content.as_str().into_iter().chain(blocks).collect::<Vec<_>>().join("\n")
 }
 
 /// The text without the editor's blocks. A block may quote its own closing tag, so it runs to the last one, or to the end.
 pub fn unwrapped(mut text: String) -> String {
     for tag in WRAPPERS {
-        if let Some(start) = text.find(&format!("<{tag}")) {
-            let close = format!("</{tag}>");
-            let is_balanced = text.matches(&format!("<{tag}")).count() == text.matches(&close).count();
-            let pieces: Vec<_> = text
-                .split(&format!("<{tag}"))
-                .skip(1)
-                .map(|piece| piece.split_once(&close).map(|(_, after)| after))
-                .collect();
-            text = match pieces.into_iter().collect::<Option<String>>().filter(|_| is_balanced) {
-                Some(between) => text[..start].to_owned() + &between,
-                None => {
-                    text[..start].to_owned()
-                        + text[start..]
-                            .rsplit_once(&close)
-                            .map_or("", |(_, after)| after.split(&format!("<{tag}")).next().unwrap_or_default())
-                }
-            };
-        }
+        let (open, close) = (format!("<{tag}"), format!("</{tag}>"));
+        let Some((before, rest)) = text.split_once(&open) else { continue };
+        let is_balanced = text.matches(&open).count() == text.matches(&close).count();
+        let between: Option<String> = rest.split(&open).map(|block| Some(block.split_once(&close)?.1)).collect();
+        let after_last = rest.rsplit_once(&close).and_then(|(_, after)| after.split(&open).next());
+        text = [before, between.as_deref().filter(|_| is_balanced).or(after_last).unwrap_or_default()].concat();
     }
     text
 }

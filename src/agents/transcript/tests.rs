@@ -8,9 +8,8 @@ fn project(lines: &[Value], tail: &str) -> (String, Cursor) {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, lines.iter().map(|line| format!("{line}\n")).collect::<String>() + tail).unwrap();
     let (mut cursor, mut text) = (Cursor::default(), String::new());
-    cursor
-        .read(file.path(), crate::sys::config::Config::default().transcript, |event| text += &event.to_string())
-        .unwrap();
+    let caps = crate::sys::config::Config::default().transcript;
+    cursor.read(file.path(), caps, |event| text += &event.to_string()).unwrap();
     (text, cursor)
 }
 
@@ -29,39 +28,30 @@ fn only_what_is_allowed_is_kept() {
     let result = |id: &str, is_error, text: &str| {
         said("user", json!([{ "type": "tool_result", "tool_use_id": id, "is_error": is_error, "content": text }]))
     };
-    let (text, _) = project(
-        &[
-            said(
-                "user",
-                json!(
-                    "<system-reminder>LEAK</system-reminder>keep1 <system-reminder>LEAK</system-reminder><bash-stdout></bash-stdout>LEAK</bash-stdout><task-notification>LEAK"
-                ),
-            ),
-            said(
-                "assistant",
-                json!([{ "type": "thinking", "thinking": "LEAK" }, { "type": "text", "text": format!("keep2 {token}") }]),
-            ),
-            call("Bash", json!({ "command": format!("cat <<'EOF' > keep3\nLEAK\nEOF\necho \"LEAK {long}\" keep4") })),
-            result("Bash", false, "LEAK"),
-            result("Bash", true, &format!("keep5 {} {token} {long} LEAK", "y".repeat(380))),
-            call("Write", json!({ "file_path": path, "content": format!("keep6 {long} LEAK") })),
-            call(
-                "Edit",
-                json!({ "file_path": "a", "old_string": format!("{} LEAK", &long[..100]), "new_string": format!("keep7 {long} LEAK") }),
-            ),
-            json!({ "type": "user", "message": { "content": [{ "type": "tool_result", "content": "LEAK" }, { "type": "text", "text": "LEAK" }] },
+    let wrapped = "<system-reminder>LEAK</system-reminder>keep1 <system-reminder>LEAK</system-reminder>\
+                   <bash-stdout></bash-stdout>LEAK</bash-stdout><task-notification>LEAK";
+    let thinking = json!({ "type": "thinking", "thinking": "LEAK" });
+    let (old, new) = (format!("{} LEAK", &long[..100]), format!("keep7 {long} LEAK"));
+    let lines = [
+        said("user", json!(wrapped)),
+        said("assistant", json!([thinking, { "type": "text", "text": format!("keep2 {token}") }])),
+        call("Bash", json!({ "command": format!("cat <<'EOF' > keep3\nLEAK\nEOF\necho \"LEAK {long}\" keep4") })),
+        result("Bash", false, "LEAK"),
+        result("Bash", true, &format!("keep5 {} {token} {long} LEAK", "y".repeat(380))),
+        call("Write", json!({ "file_path": path, "content": format!("keep6 {long} LEAK") })),
+        call("Edit", json!({ "file_path": "a", "old_string": old, "new_string": new })),
+        json!({ "type": "user", "message": { "content": [{ "type": "tool_result", "content": "LEAK" }, { "type": "text", "text": "LEAK" }] },
             "toolUseResult": { "filePath": "keep8", "oldString": "LEAK", "structuredPatch": [{ "newStart": 40, "lines": [" LEAK", "-LEAK"] }] } }),
-            call("Agent", json!({ "subagent_type": "keep9", "prompt": format!("{long} LEAK") })),
-            result("Agent", false, "keep10"),
-            call("mcp__x", json!({ "env": { "note": format!("a\n{token}") } })),
-            json!({ "type": "attachment", "attachment": { "type": "queued_command", "prompt": "keep11" } }),
-            json!({ "type": "attachment", "attachment": { "type": "hook_additional_context", "content": "LEAK", "role": "user" } }),
-            json!({ "type": "api-request-blob", "message": { "role": "user", "content": "LEAK" } }),
-            json!({ "type": "user", "isCompactSummary": true, "message": { "content": "LEAK" } }),
-            json!({ "type": "user", "isSidechain": true, "message": { "content": "LEAK" } }),
-        ],
-        "",
-    );
+        call("Agent", json!({ "subagent_type": "keep9", "prompt": format!("{long} LEAK") })),
+        result("Agent", false, "keep10"),
+        call("mcp__x", json!({ "env": { "note": format!("a\n{token}") } })),
+        json!({ "type": "attachment", "attachment": { "type": "queued_command", "prompt": "keep11" } }),
+        json!({ "type": "attachment", "attachment": { "type": "hook_additional_context", "content": "LEAK", "role": "user" } }),
+        json!({ "type": "api-request-blob", "message": { "role": "user", "content": "LEAK" } }),
+        json!({ "type": "user", "isCompactSummary": true, "message": { "content": "LEAK" } }),
+        json!({ "type": "user", "isSidechain": true, "message": { "content": "LEAK" } }),
+    ];
+    let (text, _) = project(&lines, "");
     assert!(!text.contains("LEAK") && text.contains(&path) && text.contains("keep8:41"), "{text}");
     for number in 1..=11 {
         assert!(text.contains(&format!("keep{number}")), "{number} in {text}");
@@ -111,22 +101,12 @@ fn an_excerpt_of_any_length_keeps_what_the_person_said_and_nobody_can_pose_as_th
 
 /// JSON of any shape, made of the keys and words that transcripts use.
 fn any_value() -> impl Strategy<Value = Value> {
-    let words = [
-        "text",
-        "tool_use",
-        "Bash",
-        "Edit",
-        "Write",
-        "Agent",
-        "<system-reminder>",
-        "</system-reminder",
-        "cat <<'E",
-        "\"é",
-    ];
+    let names = ["text", "tool_use", "Bash", "Edit", "Write", "Agent"];
+    let unclosed = ["<system-reminder>", "</system-reminder", "cat <<'E", "\"é"];
     let keys =
         ["type", "text", "name", "input", "id", "content", "command", "file_path", "edits", "new_string", "is_error"];
-    let words =
-        prop::collection::vec(prop::sample::select(words.to_vec()), 0..3).prop_map(|words| json!(words.concat()));
+    let words = prop::collection::vec(prop::sample::select([&names[..], &unclosed].concat()), 0..3)
+        .prop_map(|words| json!(words.concat()));
     let leaf = prop_oneof![4 => words, 1 => awkward_text().prop_map(Value::from), 1 => any::<Option<bool>>().prop_map(Value::from)];
     leaf.prop_recursive(4, 40, 6, move |inner| {
         let fields = prop::collection::vec((prop::sample::select(keys.to_vec()), inner.clone()), 0..6);

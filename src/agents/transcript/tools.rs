@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
 use serde_json::{Value, json};
 
@@ -61,28 +62,22 @@ fn changed_lines(patch: &Value, masker: &mut Masker) -> Value {
 
 /// As `name=value`, paths first. Text is not escaped, which would hide a secret's shape.
 fn fields(input: &Value) -> String {
-    let Value::Object(fields) = input else {
-        return input.as_str().map_or_else(
-            || input.as_array().into_iter().flatten().map(fields).collect::<Vec<_>>().join(", "),
-            str::to_owned,
-        );
+    let field = |(name, value): (&String, &Value)| match value {
+        Value::Number(_) | Value::Bool(_) => format!("{name}={value}"),
+        _ => format!("{name}={}", fields(value)),
     };
-    let mut all: Vec<_> = fields.iter().collect();
-    all.sort_by_key(|(name, _)| !name.contains("path"));
-    let value =
-        |value: &Value| if value.is_number() || value.is_boolean() { value.to_string() } else { self::fields(value) };
-    all.into_iter().map(|(name, inner)| format!("{name}={}", value(inner))).collect::<Vec<_>>().join(" ")
+    match input {
+        Value::Object(all) => all.iter().sorted_by_key(|(name, _)| !name.contains("path")).map(field).join(" "),
+        Value::Array(items) => items.iter().map(fields).join(", "),
+        _ => input.as_str().unwrap_or_default().to_owned(),
+    }
 }
 
 /// Where an edit landed, which only its result says. Nothing else of the result is read.
 pub fn edited_line(result: &Value) -> Option<String> {
-    let (hunk, path) =
-        (&result["structuredPatch"][0], result["filePath"].as_str().filter(|_| result["oldString"].is_string())?);
-    let context = hunk["lines"]
-        .as_array()?
-        .iter()
-        .take_while(|line| line.as_str().is_some_and(|line| line.starts_with(' ')))
-        .count();
+    let (hunk, path) = (&result["structuredPatch"][0], result["filePath"].as_str()?);
+    let lines = hunk["lines"].as_array().filter(|_| result["oldString"].is_string())?;
+    let context = lines.iter().take_while(|line| line.as_str().is_some_and(|line| line.starts_with(' '))).count();
     Some(format!("Edited {}:{}", path, hunk["newStart"].as_u64()?.saturating_add(context as u64)))
 }
 

@@ -13,7 +13,10 @@ use crate::{
         conversations::{archive, briefing, frame::Frame, observe, tools},
         setup::install::update,
     },
-    store::{Setup, Store},
+    store::{
+        Setup, Store,
+        activity::conversation::{Conversation, ConversationEvent},
+    },
     sys::{
         error::{Code, Error, Result},
         log::{Loggable, OrLog},
@@ -40,22 +43,15 @@ pub fn respond(mut setup: Setup, protocol: &HookProtocol, event: &HookEvent) -> 
     let known = (protocol.transcript_of)(&setup.paths, event.conversation);
     let transcript = known.unwrap_or_else(|| setup.paths.expand(event.transcript, &setup.paths.cwd));
 
-    let mut fault = None;
-    let memory = consult_memory(&setup, protocol, event, &transcript).unwrap_or_else(|error| {
-        tracing::warn!(error = error.kind_for_log(), "memory failed");
-        fault = Some(error);
-        Frame::default()
-    });
-    let mut reply = HookReply::default();
-    if protocol.is_observable {
-        match observe::hook::observe(&setup, event, &transcript) {
-            Ok(advice) => reply = advice,
-            Err(error) => {
-                tracing::warn!(error = error.kind_for_log(), "the observer failed");
-                fault = Some(error);
-            }
-        }
-    }
+    let memory = consult_memory(&setup, protocol, event, &transcript)
+        .inspect_err(|error| tracing::warn!(error = error.kind_for_log(), "memory failed"));
+    let advice = protocol
+        .is_observable
+        .then(|| observe::hook::observe(&setup, event, &transcript))
+        .transpose()
+        .inspect_err(|error| tracing::warn!(error = error.kind_for_log(), "the observer failed"));
+    let fault = advice.as_ref().err().or(memory.as_ref().err()).cloned();
+    let (memory, mut reply) = (memory.unwrap_or_default(), advice.ok().flatten().unwrap_or_default());
     reply.for_agent = match (memory.framed(), reply.for_agent) {
         (Some(memory), Some(advice)) => Some(format!("{memory}\n{advice}")),
         (memory, advice) => memory.or(advice),
@@ -63,12 +59,8 @@ pub fn respond(mut setup: Setup, protocol: &HookProtocol, event: &HookEvent) -> 
     Ok(HookReport { reply, masker: memory.masker, fault })
 }
 
-/// Whether a hook could work here.
-pub fn probe(setup: &Setup) -> Result<()> {
-    open_store(setup).map(drop)
-}
-
-fn open_store(setup: &Setup) -> Result<Store> {
+/// Fails where no hook could work.
+pub fn open_store(setup: &Setup) -> Result<Store> {
     let store = Store::open(setup)?;
     store.require_named_trunk()?;
     Ok(store)
@@ -107,12 +99,14 @@ fn consult_memory(setup: &Setup, protocol: &HookProtocol, event: &HookEvent, tra
         }
         Hook::PostTool => {
             let Some(call) = &event.tool else { return say_nothing("the tool failed") };
-            tools::count_lines(&setup.paths, event.conversation, call)?;
+            let (added, removed) = (call.lines_added, call.lines_removed);
+            if added + removed > 0 {
+                Conversation::record(&setup.paths, event.conversation, ConversationEvent::Lines { added, removed })?;
+            }
             if !tools::may_concern_notes(call) {
                 return say_nothing("the tool touched no note");
             }
-            let caller = tools::Caller { agent: protocol.agent, conversation: event.conversation, transcript };
-            tools::follow(&open_store(setup)?, &caller, call)
+            tools::follow(&open_store(setup)?, protocol.agent, event.conversation, transcript, call)
         }
         Hook::Stop => say_nothing("a turn's end is the observer's alone"),
         Hook::PreCompact | Hook::SessionEnd => {

@@ -1,28 +1,26 @@
 //! `context`: what an agent gets when it starts in a folder.
 //!
-//! The agents' folders say what is loaded. This measures each file and its `sections`, and ties them to notes.
+//! The agents' folders say what is loaded. This measures each file and its sections, and ties them to notes.
 
 pub mod load_change;
-mod sections;
 
-use std::path::{Path, PathBuf};
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+};
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use self::sections::Section;
 use crate::{
     agents::{self, Agent, AgentContext, ContextFile, Evidence, Wanted, When},
     store::{Breadth, Store, history::Actor},
     sys::error::{Code, Error, IoContext, Result},
-    text::note::NoteId,
+    text::{
+        document::Document,
+        note::{NoteId, estimate_tokens},
+    },
 };
-
-pub struct Request {
-    /// By default, the working directory.
-    pub dir: Option<PathBuf>,
-    pub agent: &'static Agent,
-}
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct ContextReport {
@@ -85,33 +83,33 @@ pub fn at_start(store: &Store, dir: &Path, agent: &Agent) -> AgentContext {
     agents::context(agent, &store.starting_place(dir, Wanted::Start), Wanted::Start)
 }
 
-pub fn context(store: &Store, request: &Request) -> Result<ContextReport> {
-    let Some(typed) = &request.dir else { return Ok(report(store, &store.paths.cwd, request.agent)) };
+/// With no folder typed, for the working directory.
+pub fn context(store: &Store, agent: &'static Agent, typed: Option<&Path>) -> Result<ContextReport> {
+    let Some(typed) = typed else { return Ok(report(store, &store.paths.cwd, agent)) };
     let dir = store.paths.expand(typed, &store.paths.cwd);
     let not_found =
         |error| Error { code: Code::NotFound, hint: "Give a folder that an agent starts in.".into(), ..error };
     let dir = dir.read_dir().and_then(|_| dir.canonicalize()).during("open the folder", &dir).map_err(not_found)?;
     if store.projects.around(&dir).is_some() {
-        return Ok(report(store, &dir, request.agent));
+        return Ok(report(store, &dir, agent));
     }
     if store.actor == Actor::Agent && store.breadth == Breadth::WorkingProject {
         let hint = "The user can allow it with `agents.other_projects`.";
         return Err(Error::new(Code::OutsideRoot, "that folder is outside this project", hint));
     }
-    Ok(report(&store.in_folder(&dir)?, &dir, request.agent))
+    Ok(report(&store.in_folder(&dir)?, &dir, agent))
 }
 
 fn report(store: &Store, dir: &Path, agent: &'static Agent) -> ContextReport {
     let place = store.starting_place(dir, Wanted::All);
     let loaded = agents::context(agent, &place, Wanted::All);
     let describe = |file: &ContextFile| {
-        let sections = sections::of(file);
+        let sections = sections_of(file);
         let note = store.note_at(&file.real);
-        let memory = note.as_ref().filter(|note| {
-            store
-                .root(&note.root)
-                .is_ok_and(|root| !root.kind.holds_instructions() && root.agent.is_some() && root.project.is_some())
-        });
+        let root = note.as_ref().and_then(|note| store.root(&note.root).ok());
+        let is_memory =
+            root.is_some_and(|root| !root.kind.holds_instructions() && root.agent.is_some() && root.project.is_some());
+        let memory = note.as_ref().filter(|_| is_memory);
         FileReport {
             file: file.file.clone(),
             name: memory.map_or_else(|| place.name(&file.file), |note| format!("memory/{}", note.path)),
@@ -140,4 +138,44 @@ fn report(store: &Store, dir: &Path, agent: &'static Agent) -> ContextReport {
         files,
         loaded,
     }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Section {
+    /// Empty for what stands before the first heading.
+    pub title: String,
+    pub line: usize,
+    pub tokens: usize,
+    pub rules: usize,
+    #[serde(skip)]
+    pub span: Range<usize>,
+}
+
+/// The main sections of a file. Each holds its subsections, so that together they are the file.
+fn sections_of(file: &ContextFile) -> Vec<Section> {
+    let document = Document::of(&file.text);
+    // A lone title says nothing about where the tokens go, so the cut is at the first level with several headings.
+    let count_at = |level: &usize| document.headings.iter().filter(|heading| heading.level == *level).count();
+    let level = (1..=6).find(|level| count_at(level) > 1).unwrap_or(6);
+    let mut starts = vec![(String::new(), 1, 0)];
+    let main = document.headings.iter().filter(|heading| heading.level <= level);
+    starts.extend(main.map(|heading| (heading.title.clone(), heading.line, heading.span.start)));
+
+    let arrives = |offset: usize| {
+        file.kept.get(file.kept.partition_point(|part| part.end <= offset)).is_some_and(|part| part.start <= offset)
+    };
+    let ends = starts.iter().skip(1).map(|(.., start)| *start).chain([file.text.len()]);
+    let mut blocks = document.blocks.iter().enumerate().peekable();
+    let mut sections = Vec::new();
+    for ((title, line, start), end) in starts.iter().cloned().zip(ends) {
+        let mut rules = 0;
+        while let Some((at, block)) = blocks.next_if(|(_, block)| block.span.start < end) {
+            rules += usize::from(arrives(block.span.start) && document.is_rule(at));
+        }
+        let kept = file.kept_within(start..end);
+        if !title.is_empty() || !kept.trim().is_empty() {
+            sections.push(Section { title, line, tokens: estimate_tokens(&kept), rules, span: start..end });
+        }
+    }
+    sections
 }

@@ -57,6 +57,10 @@ fn authority(entry: &Entry) -> (u8, &'static str) {
     }
 }
 
+fn is_instruction(store: &Store, note: &NoteId) -> bool {
+    store.root(&note.root).is_ok_and(|root| root.kind.holds_instructions())
+}
+
 /// What the editor puts in the context by itself.
 #[derive(Default)]
 struct AlreadyLoaded {
@@ -107,9 +111,8 @@ pub fn brief(store: &Store, conversation: &str, agent: &HookProtocol) -> Result<
     let catalog = Catalog::of_some(store, |root, path| scope.sees(root, path));
     let loading = agents::named(agent.agent).filter(|_| agent.loads_memory);
     let loaded = loading.map(|agent| AlreadyLoaded::by(agent, store, &catalog)).unwrap_or_default();
-    let is_instruction = |note: &NoteId| store.root(&note.root).is_ok_and(|root| root.kind.holds_instructions());
     let is_repeat = |point: &Point| {
-        is_instruction(&point.note) || loaded.text.contains(&normalise(&point.steps[0], BlockKind::Paragraph))
+        is_instruction(store, &point.note) || loaded.text.contains(&normalise(&point.steps[0], BlockKind::Paragraph))
     };
     let point = next::points(store, &catalog, &|project| project.is_some_and(|project| scope.is_own(project)))
         .into_iter()
@@ -128,7 +131,7 @@ pub fn brief(store: &Store, conversation: &str, agent: &HookProtocol) -> Result<
     };
     let is_memory = |entry: &Entry| {
         !is_index(&entry.id.path)
-            && !is_instruction(&entry.id)
+            && !is_instruction(store, &entry.id)
             && !superseded.contains(&entry.id)
             && !entry.meta.description.is_empty()
     };
@@ -180,9 +183,7 @@ pub fn point(store: &Store, conversation: &str, prompt: &str) -> Result<Frame> {
     } else {
         recall::confident_notes(store, &query)?
     };
-    notes.retain(|note| {
-        !is_index(&note.path) && store.root(&note.root).is_ok_and(|root| !root.kind.holds_instructions())
-    });
+    notes.retain(|note| !is_index(&note.path) && !is_instruction(store, note));
     // Cut first, so that once the best have been shown, lesser notes do not move up to take their place.
     notes.truncate(MAX_POINTERS);
     let found = notes.len();

@@ -47,11 +47,8 @@ fn catalog_in_scope(store: &Store) -> Catalog {
 }
 
 fn out_of_scope(what: &str) -> Error {
-    Error::new(
-        Code::OutsideRoot,
-        format!("{what} is outside this project's memory"),
-        "Use this project, lessons/ or meta/. The user can allow more with `agents.other_projects`.",
-    )
+    let hint = "Use this project, lessons/ or meta/. The user can allow more with `agents.other_projects`.";
+    Error::new(Code::OutsideRoot, format!("{what} is outside this project's memory"), hint)
 }
 
 #[derive(Debug, Serialize)]

@@ -1,4 +1,4 @@
-//! After a tool ran: counts changed lines, notes what was opened, and checks an edit of memory with the gate.
+//! After a tool ran: records what was opened, and checks an edit of memory with the gate.
 
 use std::path::Path;
 
@@ -20,12 +20,7 @@ use crate::{
         corpus,
         history::OperationKind,
     },
-    sys::{
-        error::Result,
-        hash::Hash,
-        log::OrLog,
-        paths::{Paths, real},
-    },
+    sys::{error::Result, hash::Hash, log::OrLog, paths::real},
     text::note::{NoteId, Source, is_markdown_or_rule},
 };
 
@@ -38,23 +33,8 @@ pub fn may_concern_notes(call: &ToolCall) -> bool {
     call.paths.iter().any(|path| is_markdown_or_rule(path)) || call.kind == ToolKind::Shell && names_memory()
 }
 
-/// Records how many lines the call changed, for the status line.
-pub fn count_lines(paths: &Paths, conversation: &str, call: &ToolCall) -> Result<()> {
-    if call.lines_added + call.lines_removed == 0 {
-        return Ok(());
-    }
-    let event = ConversationEvent::Lines { added: call.lines_added, removed: call.lines_removed };
-    Conversation::record(paths, conversation, event)
-}
-
-pub struct Caller<'a> {
-    pub agent: &'static str,
-    pub conversation: &'a str,
-    pub transcript: &'a Path,
-}
-
 /// Records the notes that the call opened or changed, and says what its changes lost.
-pub fn follow(store: &Store, caller: &Caller, call: &ToolCall) -> Result<Frame> {
+pub fn follow(store: &Store, agent: &str, conversation: &str, transcript: &Path, call: &ToolCall) -> Result<Frame> {
     let notes: Vec<_> = call.paths.iter().filter_map(|path| note_at(store, path)).collect();
     let opened: Vec<_> = match call.kind {
         ToolKind::Read => notes.clone(),
@@ -63,11 +43,11 @@ pub fn follow(store: &Store, caller: &Caller, call: &ToolCall) -> Result<Frame> 
     };
     if !opened.is_empty() {
         usage::record(&store.paths, &opened, Use::OPENED)?;
-        Conversation::record(&store.paths, caller.conversation, ConversationEvent::Shown(opened))?;
+        Conversation::record(&store.paths, conversation, ConversationEvent::Shown(opened))?;
     }
     if call.kind == ToolKind::Shell || call.kind == ToolKind::Edit && !notes.is_empty() {
         let changed = changes_made(store, &notes, call.original)?;
-        for change in changed.iter().filter(|_| !caller.conversation.is_empty()) {
+        for change in changed.iter().filter(|_| !conversation.is_empty()) {
             let is_guess = match call.kind {
                 ToolKind::Edit => call.original.is_none() && !is_explained(call, change),
                 _ => match writing_command(store, call, change) {
@@ -75,8 +55,19 @@ pub fn follow(store: &Store, caller: &Caller, call: &ToolCall) -> Result<Frame> 
                     None => continue,
                 },
             };
-            let is_guess = is_guess && change.base.is_some() && change.content.is_some();
-            record_edit(store, caller, change, is_guess).or_log("record who made an edit");
+            let hash = |source: &Option<Source>| source.as_ref().map(|source| Hash::of(source.bytes()));
+            let edit = HookedEdit {
+                agent: agent.into(),
+                conversation: conversation.into(),
+                transcript: transcript.into(),
+                folder: store.paths.cwd.clone(),
+                at: store.clock.exactly_now(),
+                note: change.note.clone(),
+                before: hash(&change.base),
+                after: hash(&change.content),
+                is_guess: is_guess && change.base.is_some() && change.content.is_some(),
+            };
+            edit.record(&store.paths).or_log("record who made an edit");
         }
         return report_losses(store, &changed);
     }
@@ -113,22 +104,6 @@ fn writing_command<'a>(store: &Store, call: &ToolCall<'a>, change: &Change) -> O
         changes_arguments || words.windows(2).any(|pair| pair[0] == ">" && is_its(&pair[1]))
     };
     call.command.split(['\n', ';', '|', '&']).find(writes_it)
-}
-
-fn record_edit(store: &Store, caller: &Caller, change: &Change, is_guess: bool) -> Result<()> {
-    let hash = |source: &Option<Source>| source.as_ref().map(|source| Hash::of(source.bytes()));
-    let edit = HookedEdit {
-        agent: caller.agent.into(),
-        conversation: caller.conversation.into(),
-        transcript: caller.transcript.into(),
-        folder: store.paths.cwd.clone(),
-        at: store.clock.exactly_now(),
-        note: change.note.clone(),
-        before: hash(&change.base),
-        after: hash(&change.content),
-        is_guess,
-    };
-    edit.record(&store.paths)
 }
 
 fn note_at(store: &Store, path: &str) -> Option<NoteId> {
@@ -207,11 +182,8 @@ fn masked(changes: &[Change], masker: &mut Masker) -> Vec<Change> {
         let source = source.as_ref()?;
         let text = masker.mask_keeping_lines(source.text());
         // Its own bytes keep its encoding, which the gate checks too.
-        Some(if text == source.text() {
-            source.bytes().to_vec()
-        } else {
-            source.rewrite(&text).unwrap_or(text.into_bytes())
-        })
+        let is_unchanged = text == source.text();
+        Some(if is_unchanged { source.bytes().to_vec() } else { source.rewrite(&text).unwrap_or(text.into()) })
     };
     changes.iter().map(|change| Change::new(change.note.clone(), mask(&change.base), mask(&change.content))).collect()
 }

@@ -6,10 +6,10 @@ use crate::{
             demo,
             remember::{self, Memory, Remembered},
         },
-        review::history,
         setup::config,
         share::sync::{PushPlan, SyncPlan, leaks},
     },
+    store::knit::provenance,
     sys::{display::count, panics},
     tui::{prelude::*, theme},
 };
@@ -38,13 +38,11 @@ fn show_remembered(Remembered { written, warnings }: Remembered) -> Command {
 
 /// Undoes the operation with this id, or else the person's last.
 pub fn undo(id: Option<String>) -> Command {
-    Command::write_and_say(Touches::Notes, move |store| {
-        Ok(format!("Undid \"{}\".", history::undo(store, id.as_deref())?.title))
-    })
+    Command::write_and_say(Touches::Notes, move |store| Ok(format!("Undid \"{}\".", store.undo(id.as_deref())?.title)))
 }
 
 pub fn save() -> Command {
-    Command::write_and_say(Touches::Notes, |store| Ok(history::save(store)?.sentence()))
+    Command::write_and_say(Touches::Notes, |store| Ok(provenance::save(store)?.sentence()))
 }
 
 pub fn add_demo() -> Command {

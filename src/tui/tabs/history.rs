@@ -3,7 +3,7 @@
 use crossterm::event::Event as Input;
 
 use crate::{
-    ops::review::history::log::{self, Logged},
+    ops::review::history::{self, Logged},
     store::{
         Store,
         history::{Actor, OperationId},
@@ -73,7 +73,7 @@ fn row(context: &Context, operation: &Logged, width: usize) -> [Line<'static>; 2
 fn render(store: &Store, theme: &Theme, id: OperationId) -> Result<Vec<Row>> {
     let operation = store.history.get(id)?;
     let (mut rows, _) =
-        diff::render(theme, store, &log::changes_of(store, &operation, MAX_FILES)?, &[], FileNames::Shown);
+        diff::render(theme, store, &history::changes_of(store, &operation, MAX_FILES)?, &[], FileNames::Shown);
     let remark = match operation.steps().len() {
         _ if operation.forgotten => "Its old versions were forgotten.".into(),
         0 => "It changed the inbox, and no note.".into(),

@@ -25,23 +25,14 @@ use crate::{
 /// A transcript that was written to within this many seconds may belong to a running conversation.
 const RUNNING_SECONDS: u64 = 3_600;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum ConversationStatus {
-    Archived,
     Queued,
     Distilled,
     Missed,
     Open,
-}
-
-impl ConversationStatus {
-    pub const ALL: [Self; 5] = [Self::Archived, Self::Queued, Self::Distilled, Self::Missed, Self::Open];
-
-    pub fn label(self) -> &'static str {
-        self.into()
-    }
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -70,9 +61,12 @@ pub struct AuditReport {
 
 impl AuditReport {
     pub fn of(store: &Store) -> Self {
+        use ConversationStatus::{Distilled, Missed, Open, Queued};
         let conversations = conversations(store);
-        let [archived, queued, distilled, missed, open] =
-            ConversationStatus::ALL.map(|status| count(&conversations, status));
+        let count = |status| conversations.iter().filter(|audited| audited.status == status).count();
+        let [queued, distilled, missed, open] = [Queued, Distilled, Missed, Open].map(count);
+        // Every conversation with a note counts as archived, whatever came after.
+        let archived = conversations.iter().filter(|audited| audited.path.is_some()).count();
         Self { conversations, archived, queued, distilled, missed, open }
     }
 
@@ -83,7 +77,7 @@ impl AuditReport {
 }
 
 /// The newest first. Transcripts that no hook saw end are listed by name, and not read.
-pub fn conversations(store: &Store) -> Vec<Audited> {
+fn conversations(store: &Store) -> Vec<Audited> {
     let mut all: Vec<_> = Record::all(&store.paths).into_iter().map(|record| of_record(store, record)).collect();
     let known: foldhash::HashSet<_> = all.iter().map(|audited| audited.id.clone()).collect();
     let unrecorded = folders::transcripts(&store.paths).into_iter().map(of_transcript);
@@ -130,13 +124,6 @@ fn of_transcript(transcript: PathBuf) -> Audited {
         reason: (!is_running).then(|| "no hook saw it end".into()),
         transcript,
     }
-}
-
-/// How many have this status. Every conversation with a note counts as archived, whatever came after.
-pub fn count(all: &[Audited], status: ConversationStatus) -> usize {
-    all.iter()
-        .filter(|audited| audited.status == status || status == ConversationStatus::Archived && audited.path.is_some())
-        .count()
 }
 
 /// Archives and queues the conversations that no hook saw end.

@@ -75,9 +75,8 @@ fn smallest_call(store: &Store) -> Result<()> {
         max_tokens: 20,
     };
     match client.ask::<serde_json::Value>(&Masker::default().release(request)?) {
-        Ok(_) => Ok(()),
         // An answer that was paid for proves the credit, whatever it says.
         Err(error) if error.code == Code::Model && client.used.get() > 0 => Ok(()),
-        Err(error) => Err(error),
+        answer => answer.map(drop),
     }
 }

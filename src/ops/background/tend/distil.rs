@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Mission, MissionReport, propose};
+use super::{Job, Mission, MissionReport, MissionRequest, propose};
 use crate::{
     agents::transcript::{Event, EventKind, Excerpt},
     checks::secrets::{Masker, Outgoing},
@@ -60,7 +60,7 @@ pub struct DistilJob {
     turns: Vec<Event>,
 }
 
-pub fn prepare(store: &Store, catalog: &Catalog, record: Record) -> Result<(Outgoing<Request>, DistilJob)> {
+pub fn prepare(store: &Store, catalog: &Catalog, record: Record) -> Result<MissionRequest> {
     let excerpt = record.archive.as_ref().map(|note| archive::excerpt(store, note)).transpose()?.unwrap_or_default();
     let is_sendable = |note: &NoteId| store.open_note(note).is_ok_and(|note| !has_private_parts(&note));
     let mut related = related(store, &excerpt, MAX_KNOWN)?;
@@ -82,19 +82,16 @@ pub fn prepare(store: &Store, catalog: &Catalog, record: Record) -> Result<(Outg
         schema: object(json!({ "facts": { "type": "array", "items": fact } })),
         max_tokens: 1_500,
     };
-    Ok((masker.release(request)?, DistilJob { record, turns: Excerpt::parse(&excerpt) }))
+    let job = Job::Distil(Box::new(DistilJob { record, turns: Excerpt::parse(&excerpt) }));
+    Ok(MissionRequest { mission: Mission::Distil, request: masker.release(request)?, job })
 }
 
 /// Whether a note in reach, or one that waits in the inbox, says this already.
 fn is_known(store: &Store, fact: &str, pending: &[String]) -> Result<bool> {
-    let notes = related(store, fact, 10)?
-        .into_iter()
-        .filter(|note| !is_index(&note.path))
-        .filter_map(|note| store.open_note(&note).ok());
-    let texts: Vec<_> = notes
-        .flat_map(|note| [note.meta("").description, note.text().to_owned()])
-        .chain(pending.iter().cloned())
-        .collect();
+    let mut texts = pending.to_vec();
+    for id in related(store, fact, 10)?.iter().filter(|id| !is_index(&id.path)) {
+        texts.extend(store.open_note(id).iter().flat_map(|note| [note.meta("").description, note.text().to_owned()]));
+    }
     let mut reader = Reader::default();
     let mut read = |text: &str| {
         Document::of(text).facts.iter().map(|fact| (fact.key(), Statement::of(&reader.read(fact)))).collect::<Vec<_>>()

@@ -9,7 +9,7 @@ use std::{
 
 use serde::Serialize;
 
-use super::{Mission, MissionReport, run::MissionRequest};
+use super::{Job, Mission, MissionReport, MissionRequest};
 use crate::{
     ops::{
         conversations::{
@@ -147,10 +147,7 @@ fn tend_workspaces(store: &Store, end: Instant, outcomes: &mut Vec<MissionReport
     let mut workspaces: BTreeSet<_> = queued.map(|record| (record.workspace, record.trunk)).collect();
     workspaces.extend(Workspace::all(paths).into_keys().map(|top| (top, store.named_trunk())));
     workspaces.retain(|(top, _)| Workspace::at(paths, top).may_tend());
-    for (top, trunk) in workspaces {
-        tend(&store.in_workspace(&top, trunk)?, end, outcomes)?;
-    }
-    Ok(())
+    workspaces.into_iter().try_for_each(|(top, trunk)| tend(&store.in_workspace(&top, trunk)?, end, outcomes))
 }
 
 /// Asks the next round to commit the trunk.
@@ -177,8 +174,9 @@ fn tend(store: &Store, end: Instant, outcomes: &mut Vec<MissionReport>) -> Resul
         for call in MissionRequest::prepare(store, *mission)? {
             let sent = Some(Hash::of(&call.request.user));
             let is_repeat = last.is_some_and(|(_, before)| before == sent);
+            let keeps_failing = matches!(&call.job, Job::Distil(job) if job.record.failures >= MAX_FAILURES);
             // Consent is read again before every call, since it may have been withdrawn meanwhile.
-            if call.failures() >= MAX_FAILURES || is_repeat || !Workspace::at(paths, &paths.cwd).may_tend() {
+            if keeps_failing || is_repeat || !Workspace::at(paths, &paths.cwd).may_tend() {
                 continue;
             }
             WorkerStatus::announce(paths, activity);

@@ -14,50 +14,12 @@ use crate::{
     },
 };
 
-/// A change to how the observer is set up in this workspace.
-#[derive(Debug, Clone)]
-pub enum ObserverChange {
-    Enable,
-    Disable,
-    Mute,
-    Unmute,
-    /// With no value, the global setting applies again.
-    Set {
-        key: String,
-        value: Option<String>,
-    },
-    Grant(GrantPlan),
-    Revoke {
-        detector: String,
-    },
-}
-
-pub fn configure(store: &Store, change: ObserverChange) -> Result<ObserverStatus> {
-    let paths = &store.paths;
-    match change {
-        ObserverChange::Enable => enable(store)?,
-        ObserverChange::Disable => disable(store)?,
-        ObserverChange::Mute => Workspace::update(paths, |here| here.muted = true)?,
-        ObserverChange::Unmute => {
-            store.require_person("let model calls go on")?;
-            Workspace::update(paths, |here| here.muted = false)?
-        }
-        ObserverChange::Set { key, value } => set(store, &key, value.as_deref())?,
-        ObserverChange::Grant(GrantPlan { detector, grant }) => {
-            store.require_person("let a detector read files or run commands")?;
-            Workspace::update(paths, |here| _ = here.grants.insert(detector, grant))?
-        }
-        ObserverChange::Revoke { detector } => Workspace::update(paths, |here| _ = here.grants.remove(&detector))?,
-    };
-    Ok(ObserverStatus::of(store))
-}
-
-fn enable(store: &Store) -> Result<Workspace> {
+pub fn enable(store: &Store) -> Result<ObserverStatus> {
     store.require_person("consent to observing conversations")?;
     if !Workspace::at(&store.paths, &store.paths.cwd).observe {
         reset_tasks(store)?;
     }
-    Workspace::update(&store.paths, |here| {
+    change_here(store, |here| {
         if !here.observe && here.unread_until.is_some() {
             here.unread_until = Some(store.clock.now());
         }
@@ -65,15 +27,30 @@ fn enable(store: &Store) -> Result<Workspace> {
     })
 }
 
-fn disable(store: &Store) -> Result<Workspace> {
-    let workspace = Workspace::update(&store.paths, |here| {
+pub fn disable(store: &Store) -> Result<ObserverStatus> {
+    let status = change_here(store, |here| {
         if here.observe {
             here.unread_until = Some(store.clock.now());
         }
         here.observe = false;
     })?;
     reset_tasks(store)?;
-    Ok(workspace)
+    Ok(status)
+}
+
+pub fn set_muted(store: &Store, is_muted: bool) -> Result<ObserverStatus> {
+    if !is_muted {
+        store.require_person("let model calls go on")?;
+    }
+    change_here(store, |here| here.muted = is_muted)
+}
+
+pub fn revoke(store: &Store, detector: &str) -> Result<ObserverStatus> {
+    change_here(store, |here| _ = here.grants.remove(detector))
+}
+
+fn change_here(store: &Store, change: impl FnOnce(&mut Workspace)) -> Result<ObserverStatus> {
+    Workspace::update(&store.paths, change).map(|_| ObserverStatus::of(store))
 }
 
 /// Drops what was read in this workspace, and the advice that waits there.
@@ -83,14 +60,14 @@ fn reset_tasks(store: &Store) -> Result<()> {
         Task::update(&store.paths, &task.key, |task| {
             task.stop_reading("Expired: the observer was turned off.");
             // What was said while the observer was off stays unread.
-            task.spool.skip(&task.transcript);
+            task.spool.cursor.offset = task.transcript.metadata().map_or(task.spool.cursor.offset, |file| file.len());
         })?;
     }
     Ok(())
 }
 
 /// Overrides one setting in this workspace or, with no value, stops doing so.
-fn set(store: &Store, name: &str, typed: Option<&str>) -> Result<Workspace> {
+pub fn set(store: &Store, name: &str, typed: Option<&str>) -> Result<ObserverStatus> {
     let name = name.trim_start_matches("observer.");
     let key = Key::named(&format!("observer.{name}")).map_err(|mut error| {
         error.choices.retain(|choice| choice.starts_with("observer."));
@@ -98,7 +75,7 @@ fn set(store: &Store, name: &str, typed: Option<&str>) -> Result<Workspace> {
     })?;
     store.require_person("change the observer's settings")?;
     let value = typed.map(|typed| Config::value(&store.paths, key, typed)).transpose()?;
-    Workspace::update(&store.paths, |here| match value {
+    change_here(store, |here| match value {
         Some(value) => _ = here.observer.insert(name.into(), value),
         None => _ = here.observer.remove(name),
     })
@@ -126,5 +103,10 @@ impl GrantPlan {
         let reads = self.grant.reads.iter().map(|path| format!("read {path}"));
         let wants = reads.chain(self.grant.runs.iter().map(|line| format!("run `{line}`"))).join(", ");
         (!wants.is_empty()).then(|| format!("Let {} {wants} here, and send the result to the model?", self.detector))
+    }
+
+    pub fn commit(self, store: &Store) -> Result<ObserverStatus> {
+        store.require_person("let a detector read files or run commands")?;
+        change_here(store, |here| _ = here.grants.insert(self.detector, self.grant))
     }
 }

@@ -1,25 +1,23 @@
 //! Detectors: small TOML files, ours and the person's own. None is ever read from a repository.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
+use jiff::Timestamp;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Task,
-    advice::Observation,
-    touched::{self, Touch},
-};
+use super::{Task, advice::Observation, lock, seconds_between};
 use crate::{
     agents::transcript::{Event, EventKind},
     store::{Store, activity::workspace::Grant},
     sys::{
-        config::Observer as Settings,
         display::one_line,
+        error::Result,
         files,
         paths::{Paths, real},
+        state::{Kind, Stored},
     },
 };
 
@@ -87,29 +85,20 @@ pub struct Detectors {
 impl Detectors {
     /// A file of the person's replaces the shipped one of its name.
     pub fn load(paths: &Paths) -> Self {
-        let shipped = SHIPPED
-            .files()
-            .filter_map(|file| Some((file.path().to_str()?.to_owned(), Ok(file.contents_utf8()?.to_owned()))));
         let dir = paths.config.join("detectors");
-        let own = files::names_in(&dir).into_iter().map(|name| {
-            let text = files::read_text(&dir.join(&name)).map(Option::unwrap_or_default).map_err(|error| error.message);
-            (name, text)
-        });
+        let shipped = SHIPPED.files().filter_map(|file| Some((file.path().to_str()?.to_owned(), file.contents_utf8())));
+        let own = files::names_in(&dir).into_iter().map(|file| (file, None));
         let mut detectors = Self::default();
-        for (file, text) in shipped.chain(own).collect::<BTreeMap<_, Result<String, String>>>() {
+        for (file, shipped) in shipped.chain(own).collect::<BTreeMap<_, _>>() {
             let Some(name) = file.strip_suffix(".toml") else { continue };
-            match text.and_then(|text| Detector::parse(name, &text)) {
+            let text = shipped.map_or_else(|| files::read_text(&dir.join(&file)), |text| Ok(Some(text.into())));
+            match text.map_err(|error| error.message).and_then(|text| Detector::parse(name, &text.unwrap_or_default()))
+            {
                 Ok(detector) => detectors.all.push(detector),
                 Err(cause) => detectors.faults.push(format!("{} is left out: {cause}", paths.tilde(&dir.join(&file)))),
             }
         }
         detectors
-    }
-
-    pub fn in_force(paths: &Paths, settings: &Settings, is_turn_over: bool) -> Vec<Detector> {
-        let applies =
-            |detector: &Detector| !settings.off.contains(&detector.name) && (is_turn_over || !detector.at_turn_end);
-        Self::load(paths).all.into_iter().filter(applies).collect()
     }
 }
 
@@ -130,8 +119,7 @@ pub(super) fn apply_rule(store: &Store, task: &Task, detector: &Detector) -> Vec
         message: detector.message.replace("{times}", &times.to_string()).replace("{evidence}", &evidence),
         evidence,
         confidence: detector.confidence.unwrap_or(0.7),
-        note: None,
-        fault: None,
+        ..Observation::default()
     };
     found.into_iter().take(3).map(finding).collect()
 }
@@ -148,7 +136,7 @@ fn signature(text: &str) -> String {
 }
 
 fn repeated_failures(task: &Task, least: usize) -> Vec<(String, usize)> {
-    let events = task.spool.numbered();
+    let events = &task.spool.events;
     let recent = &events[events.len().saturating_sub(WINDOW)..];
     // By signature: how often it failed, and the number and event of the last time.
     let mut failures = BTreeMap::<String, (usize, usize, &Event)>::new();
@@ -174,7 +162,7 @@ fn repeated_failures(task: &Task, least: usize) -> Vec<(String, usize)> {
 
 fn shared_files(store: &Store, task: &Task) -> Vec<(String, usize)> {
     let (own, others): (Vec<Touch>, Vec<Touch>) =
-        touched::live(&store.paths, store.clock.now()).into_iter().partition(|touch| touch.task == task.key);
+        live_touches(&store.paths, store.clock.now()).into_iter().partition(|touch| touch.task == task.key);
     let is_shared = |touch: &&Touch| others.iter().any(|other| real(&other.path) == real(&touch.path));
     let shared = own.iter().filter(is_shared).map(|touch| touch.path.display().to_string());
     // An overlap stays on record for many passes, and is advised of once.
@@ -190,4 +178,28 @@ fn matches(task: &Task, pattern: &str) -> Vec<(String, usize)> {
         Some(as_evidence(&turn[turn.ceil_char_boundary(at.saturating_sub(40))..]))
     });
     lines.map(|evidence| (evidence, 1)).collect()
+}
+
+const TOUCHED: Stored<Vec<Touch>> = Stored::new(Kind::ObserverTouched);
+const TOUCH_SECONDS: i64 = 15 * 60;
+
+/// That a conversation changed a file in the last quarter of an hour, which the rule on shared files needs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Touch {
+    pub task: String,
+    pub path: PathBuf,
+    pub at: Timestamp,
+}
+
+fn live_touches(paths: &Paths, now: Timestamp) -> Vec<Touch> {
+    let all = TOUCHED.file(paths).peek().unwrap_or_default();
+    all.into_iter().filter(|touch| seconds_between(touch.at, now) < TOUCH_SECONDS).collect()
+}
+
+/// Changes the touches that are live, and drops the others.
+pub(super) fn update_touches(paths: &Paths, now: Timestamp, change: impl FnOnce(&mut Vec<Touch>)) -> Result<()> {
+    let (_lock, file) = (lock(paths)?, TOUCHED.file(paths));
+    let mut all = live_touches(paths, now);
+    change(&mut all);
+    if all == file.peek().unwrap_or_default() { Ok(()) } else { file.save_lazily(&all) }
 }

@@ -5,12 +5,11 @@ use std::{ffi::OsStr, path::Path};
 use jiff::Timestamp;
 
 use super::{
-    advice::{Advice, AdviceStatus, Audience},
-    budget, folder,
-    gate::MIN_TO_CONTINUE,
-    lock, seconds_between, settings_in,
+    advice::{Advice, AdviceStatus, Audience, MIN_TO_CONTINUE},
+    budget,
+    detector::{Touch, update_touches},
+    has_records, lock, seconds_between, settings_in,
     task::Task,
-    touched::{self, Touch},
 };
 use crate::{
     agents::{
@@ -24,12 +23,12 @@ use crate::{
         activity::workspace::{self, Workspace},
     },
     sys::{
-        config::{Config, Observer as Settings},
+        config::Config,
         error::Result,
         log::OrLog,
         paths::Paths,
         process,
-        state::Lock,
+        state::{Kind, Lock},
     },
 };
 
@@ -48,7 +47,7 @@ pub fn observe(setup: &Setup, event: &HookEvent, transcript: &Path) -> Result<Ho
     let now = setup.clock.now();
     let key = Task::key_of(event.conversation);
     if event.hook == Hook::SessionEnd {
-        if folder(paths).exists() {
+        if has_records(paths) {
             end_task(paths, &key, now)?;
         }
         return Ok(say_nothing("the conversation has ended"));
@@ -65,10 +64,10 @@ pub fn observe(setup: &Setup, event: &HookEvent, transcript: &Path) -> Result<Ho
     let settings = settings_in(&config, &workspace);
     let top = workspace::top(&paths.cwd);
     let edited = event.edited_file().map(|path| paths.cwd.join(path));
-    match edited.clone() {
-        Some(path) => Touch { task: key.clone(), path, at: now }.record(paths)?,
-        None => touched::prune(paths, now)?,
-    }
+    update_touches(paths, now, |all| {
+        all.retain(|touch| touch.task != key || Some(&touch.path) != edited.as_ref());
+        all.extend(edited.clone().map(|path| Touch { task: key.clone(), path, at: now }));
+    })?;
 
     let lock = lock(paths)?;
     let mut task = Task::load_or_begin(paths, &key);
@@ -98,7 +97,15 @@ pub fn observe(setup: &Setup, event: &HookEvent, transcript: &Path) -> Result<Ho
     } else if event.hook == Hook::PreCompact {
         say_nothing("the agent discards what this hook says")
     } else if event.hook == Hook::Stop {
-        let continued = continue_turn(paths, &lock, &mut task, &settings, event, now);
+        let continued = if !task.waiting().any(|advice| is_worth_continuing(advice)) {
+            Err(format!("its confidence is under {MIN_TO_CONTINUE}"))
+        } else if event.is_continued {
+            Err("a hook has continued it already".into())
+        } else if !settings.finish_gate {
+            Err("`observer.finish_gate` is off".into())
+        } else {
+            budget::continue_turn(paths, &lock, &key, now).map_err(|error| error.message)
+        };
         deliver_at_turn_end(&mut task, continued)
     } else {
         deliver(&mut task, event.hook, |_| true)
@@ -107,7 +114,7 @@ pub fn observe(setup: &Setup, event: &HookEvent, transcript: &Path) -> Result<Ho
     let is_starting =
         task.launched.is_some_and(|at| (0..LAUNCH_SECONDS).contains(&seconds_between(at, Timestamp::now())));
     let needs_worker =
-        !is_starting && task.due(&settings, now).is_some() && !Lock::is_held(paths, &Task::worker_lock(&key));
+        !is_starting && task.due(&settings, now).is_some() && !Lock::is_held(paths, &Kind::ObserverLock.name(&key));
     if needs_worker {
         task.launched = Some(Timestamp::now());
     }
@@ -127,32 +134,11 @@ fn end_task(paths: &Paths, key: &str, now: Timestamp) -> Result<()> {
         task.has_ended = true;
         task.seen = now;
     })?;
-    touched::leave(paths, key)
+    update_touches(paths, now, |all| all.retain(|touch| touch.task != key))
 }
 
 fn is_worth_continuing(advice: &Advice) -> bool {
     advice.audience == Audience::Both && advice.finding.confidence >= MIN_TO_CONTINUE
-}
-
-/// The finish gate: books the continuation of a stopped turn, or says why there can be none.
-fn continue_turn(
-    paths: &Paths,
-    lock: &Lock,
-    task: &mut Task,
-    settings: &Settings,
-    event: &HookEvent,
-    now: Timestamp,
-) -> Result<(), String> {
-    if !task.waiting().any(|advice| is_worth_continuing(advice)) {
-        return Err(format!("its confidence is under {MIN_TO_CONTINUE}"));
-    }
-    if event.is_continued {
-        return Err("a hook has continued it already".into());
-    }
-    if !settings.finish_gate {
-        return Err("`observer.finish_gate` is off".into());
-    }
-    budget::continue_turn(paths, lock, &task.key, now).map_err(|error| error.message)
 }
 
 /// Telling the agent anything here continues its turn, so unless that was allowed, its advice waits for the next hook.
@@ -175,14 +161,14 @@ fn deliver(task: &mut Task, hook: Hook, is_wanted: impl Fn(&Advice) -> bool) -> 
         let line = inert(&mut Masker::default(), &format!("{}{source}", advice.finding.message), 700);
         if advice.audience != Audience::Both {
             to_person.push(format!("brain's observer (for you only): {line}"));
-            advice.decide(AdviceStatus::Delivered, format!("Shown to you by the {} hook.", hook.name()));
+            advice.decide(AdviceStatus::Delivered, format!("Shown to you by the {hook} hook."));
             continue;
         }
         to_person.push(format!("brain's observer (told the agent): {line}"));
         to_agent.push(line);
         let why = match hook {
             Hook::Stop => "Delivered when the agent stopped, which continued the turn.".into(),
-            _ => format!("Delivered to the agent and you by the {} hook.", hook.name()),
+            _ => format!("Delivered to the agent and you by the {hook} hook."),
         };
         advice.decide(AdviceStatus::Delivered, why);
     }

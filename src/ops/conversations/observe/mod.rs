@@ -2,31 +2,28 @@
 //!
 //! Each conversation is a `task`. A `hook` reads what is new into its `spool`, and delivers the `advice` that waits.
 //! When enough is new, a short-lived worker runs a `pass`: each `detector` that needs no model, then one `request` to
-//! the model, within the `budget`. The `gate` decides who hears what they found, and `report` shows it to the person.
+//! the model, within the `budget`. `advice` decides who hears what they found, and `report` shows it to the person.
 
 mod advice;
 mod budget;
-mod consent;
+pub mod consent;
 pub mod detector;
-mod gate;
 pub mod hook;
 pub mod pass;
 pub mod report;
 mod request;
 mod spool;
 mod task;
-mod touched;
 
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
 use jiff::Timestamp;
 
 pub use self::{
     advice::{Advice, AdviceStatus},
     budget::BUDGET,
-    consent::{GrantPlan, ObserverChange, configure},
     pass::{preview, run_pass},
-    task::{ForgetScope, TASKS, Task, forget, sweep},
+    task::{TASKS, Task, forget, sweep},
 };
 use crate::{
     store::activity::workspace::Workspace,
@@ -42,9 +39,9 @@ const HOUR: i64 = 3_600;
 /// A hook waits for the lock, so this is well within its time.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// The folder of all records, which exists only once something has been observed.
-fn folder(paths: &Paths) -> PathBuf {
-    Kind::ObserverBudget.folder(paths)
+/// Whether anything was ever observed on this machine.
+fn has_records(paths: &Paths) -> bool {
+    Kind::ObserverBudget.folder(paths).exists()
 }
 
 /// Guards every record. It is never held across a call to the model.

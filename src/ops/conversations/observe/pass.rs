@@ -34,7 +34,7 @@ use crate::{
         error::{Code, Error, Result},
         files,
         paths::real,
-        state::Lock,
+        state::{Kind, Lock},
     },
 };
 
@@ -54,16 +54,15 @@ impl Task {
 
     fn detectors(&self, store: &Store, settings: &Settings, trigger: Trigger) -> Vec<Detector> {
         let has_replied = self.spool.after(0).next_back().is_some_and(|last| last.kind == EventKind::Reply);
-        Detectors::in_force(&store.paths, settings, has_replied && trigger != Trigger::Size)
+        let is_turn_over = has_replied && trigger != Trigger::Size;
+        let all = Detectors::load(&store.paths).all.into_iter();
+        all.filter(|one| !settings.off.contains(&one.name) && (is_turn_over || !one.at_turn_end)).collect()
     }
 }
 
 /// How long whatever runs passes may take.
 pub fn time_limit(store: &Store) -> Duration {
-    time_limit_of(&settings_in(&store.config, &Workspace::at(&store.paths, &store.paths.cwd)))
-}
-
-fn time_limit_of(settings: &Settings) -> Duration {
+    let settings = settings_in(&store.config, &Workspace::at(&store.paths, &store.paths.cwd));
     Duration::from_secs(settings.deadline_seconds.into())
 }
 
@@ -76,7 +75,7 @@ pub fn work(store: &Store, key: &str, time_limit: Duration) -> Result<()> {
     }
     loop {
         // A hook that looks at the lock holds it for an instant.
-        let mut lock = Some(Lock::named(paths, &Task::worker_lock(key), Duration::from_millis(200))?);
+        let mut lock = Some(Lock::named(paths, &Kind::ObserverLock.name(key), Duration::from_millis(200))?);
         let next = Task::update(paths, key, |task| {
             let settings = settings_in(&store.config, &Workspace::at(paths, &task.workspace));
             let has_time = start.elapsed() < time_limit / 2;
@@ -107,7 +106,7 @@ pub struct PassReport {
 pub fn run_pass(store: &Store, transcript: Option<&Path>) -> Result<PassReport> {
     let paths = &store.paths;
     let workspace = Workspace::at(paths, &paths.cwd);
-    let time_limit = time_limit_of(&settings_in(&store.config, &workspace));
+    let time_limit = time_limit(store);
     let end = Instant::now() + time_limit;
     if !workspace.observe {
         let hint = "Run `brain observe enable`. `brain observe preview` shows what would be sent.";
@@ -120,7 +119,7 @@ pub fn run_pass(store: &Store, transcript: Option<&Path>) -> Result<PassReport> 
         task.save(paths, &lock)?;
         task.key
     };
-    let _lock = Lock::named(paths, &Task::worker_lock(&key), time_limit / 2)?;
+    let _lock = Lock::named(paths, &Kind::ObserverLock.name(&key), time_limit / 2)?;
     pass(store, &key, Trigger::Run, end)?;
     let mut task = Task::load(paths, &key).unwrap_or_default();
     task.advice.retain(|advice| !earlier.contains(&advice.id));
@@ -148,7 +147,7 @@ pub fn preview(store: &Store, transcript: Option<&Path>) -> Result<PassPreview> 
     let task = caught_up(store, transcript, &top, &workspace)?;
     let detectors = task.detectors(store, &settings, Trigger::Run);
     let there = store.in_workspace(&top, task.trunk.clone())?;
-    let end = Instant::now() + time_limit_of(&settings);
+    let end = Instant::now() + Duration::from_secs(settings.deadline_seconds.into());
     let Some(PreparedRequest { request, .. }) = request::prepare(&there, &workspace, &task, &detectors, end)? else {
         return Ok(PassPreview::default());
     };
@@ -197,7 +196,7 @@ fn pass(store: &Store, key: &str, trigger: Trigger, end: Instant) -> Result<bool
     let store = &store.in_workspace(&task.workspace, task.trunk.clone())?;
     let settings = settings_in(&store.config, &workspace);
     let detectors = task.detectors(store, &settings, trigger);
-    let events = task.spool.numbered();
+    let events = &task.spool.events;
     let characters = task.spool.characters_after(task.spool.checked);
     // This stands if the worker is ended during the call.
     let silence = Some("none has come".into());
@@ -254,7 +253,7 @@ fn ask_model(
     if settings.debug {
         let Request { system, user, .. } = &**request;
         let dump = json!({ "system": system, "text": user, "answer": answer.as_ref().ok() });
-        let file = Task::dumps(paths, &task.key).join(format!("{}.json", task.spool.latest));
+        let file = Kind::ObserverDebug.path(paths, &task.key).join(format!("{}.json", task.spool.latest));
         files::write_private(&file, &files::to_json(&dump)?, files::Durability::Lazy)?;
     }
     let malformed = |cause| {

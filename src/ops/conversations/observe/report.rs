@@ -150,14 +150,14 @@ pub struct Stats {
     pub tokens: usize,
     pub tokens_this_hour: usize,
     /// How many pieces have each status.
-    pub advice: BTreeMap<&'static str, usize>,
+    pub advice: BTreeMap<String, usize>,
 }
 
 impl Stats {
     pub fn of(store: &Store, ledgers: &[TaskLedger]) -> Self {
         let passes = || ledgers.iter().flat_map(|ledger| &ledger.passes);
         let advice = || ledgers.iter().flat_map(|ledger| &ledger.advice);
-        let tally = |status: &AdviceStatus| (status.label(), advice().filter(|one| one.status == *status).count());
+        let tally = |status: &AdviceStatus| (status.to_string(), advice().filter(|one| one.status == *status).count());
         let budget = Budget::load(&store.paths).or_log("read the budget").unwrap_or_default();
         Self {
             tasks: ledgers.len(),
@@ -180,8 +180,8 @@ impl Stats {
     }
 
     pub fn outcomes(&self) -> String {
-        let statuses = AdviceStatus::VARIANTS.iter().map(|status| status.label());
-        statuses.map(|status| format!("{} {status}", self.advice.get(status).unwrap_or(&0))).join(", ")
+        let statuses = AdviceStatus::VARIANTS.iter().map(ToString::to_string);
+        statuses.map(|status| format!("{} {status}", self.advice.get(&status).unwrap_or(&0))).join(", ")
     }
 }
 
@@ -212,6 +212,5 @@ pub fn keep(store: &Store, id: &str) -> Result<Written> {
     let there = store.in_workspace(&ledger.workspace, store.named_trunk())?;
     let project = Some(store.trunk_folder_of(&there.projects.working));
     let text = format!("{}\n\n> {}", finding.message, finding.evidence);
-    remember(store, &Memory { text, project, kind: Some(NoteType::Reference), ..Memory::default() })
-        .map(|remembered| remembered.written)
+    Ok(remember(store, &Memory { text, project, kind: Some(NoteType::Reference), ..Memory::default() })?.written)
 }

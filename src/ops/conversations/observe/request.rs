@@ -13,19 +13,15 @@ use serde_json::json;
 
 use super::{
     Task,
-    advice::{Audience, Observation},
+    advice::{Audience, Observation, content_words},
     detector::Detector,
-    gate::content_words,
 };
 use crate::{
-    agents::transcript::{self, Event, Excerpt, keep},
+    agents::transcript::{Cursor, Event, Excerpt, keep},
     checks::secrets::{Masker, Outgoing},
     llm::{Request, object},
     search::related,
-    store::{
-        Store,
-        activity::workspace::{Grant, Workspace},
-    },
+    store::{Store, activity::workspace::Workspace},
     sys::{display::one_line, error::Result, files, paths::real, process},
     text::{
         document::Document,
@@ -93,15 +89,23 @@ pub fn prepare(
         }
     };
     section("Notes", &notes.iter().map(|note| format!("- {}: {}\n", note.label, note.text)).collect::<String>());
+    let mut quote = |heading: String, text: String| {
+        let text = keep(&mut Masker::default(), &text, MAX_OUTPUT - 1);
+        section(&heading, &text.lines().flat_map(|line| ["  ", line, "\n"]).collect::<String>());
+    };
+    // Only what a detector asks for now, and was granted word for word, is read or run.
     for detector in &asked {
         let Some(grant) = workspace.grants.get(&detector.name) else { continue };
-        for (heading, text) in granted_sources(detector, grant, &task.workspace, end) {
-            section(&heading, &text.lines().flat_map(|line| ["  ", line, "\n"]).collect::<String>());
+        for path in detector.reads.iter().filter(|path| grant.reads.contains(path)) {
+            quote(format!("The file {path}"), read_granted(path, &task.workspace));
+        }
+        for line in detector.runs.iter().filter(|line| grant.runs.contains(line)) {
+            quote(format!("The output of {line}"), run_granted(line, &task.workspace, end));
         }
     }
     let given = task.advice.iter().rev().filter(|advice| advice.audience != Audience::Nobody).take(5);
     section("Advice already given", &given.map(|advice| format!("- {}\n", advice.finding.message)).collect::<String>());
-    let earlier = spool.numbered().iter().filter(|(number, _)| *number <= spool.sent).map(|(_, event)| event);
+    let earlier = spool.events.iter().filter(|(number, _)| *number <= spool.sent).map(|(_, event)| event);
     section("Earlier turns", &excerpt(earlier, MAX_EARLIER));
     section("New turns", &new);
 
@@ -123,30 +127,30 @@ pub fn prepare(
         max_tokens: MAX_ANSWER,
     };
     // A password may stand bare in these turns, and with its hint only in a note or in a turn that is long past.
-    let mut masker: Masker = transcript::secrets_in(&task.transcript, store.config.transcript);
+    // A transcript that cannot be read has no secret to give away.
+    let mut masker = Cursor::default().read(&task.transcript, store.config.transcript, drop).unwrap_or_default();
     store.teach(&mut masker, notes.iter().map(|note| &note.id));
     Ok(Some(PreparedRequest { request: masker.release(request)?, asked, notes }))
 }
 
 impl PreparedRequest {
     pub fn findings(&self, answer: ModelFindings) -> Vec<Observation> {
-        let check = |mut finding: Observation| {
-            let cited = finding.note.take().filter(|cited| !cited.is_empty());
-            let note =
-                cited.and_then(|cited| self.notes.iter().find(|note| note.label == cited || note.id.path == cited));
+        let mut findings = Vec::from_iter(answer.advice.into_iter().take(MAX_FINDINGS));
+        for finding in &mut findings {
+            let cited = finding.note.take().unwrap_or_default();
+            let note = self.notes.iter().find(|note| note.label == cited || note.id.path == cited);
             finding.note = note.map(|note| note.name.clone());
-            finding.fault = match self.asked.iter().find(|detector| detector.name == finding.detector) {
-                Some(detector) => {
-                    (detector.memory && finding.note.is_none()).then_some("it cites no note that recall found")
+            match self.asked.iter().find(|detector| detector.name == finding.detector) {
+                Some(asked) if asked.memory && note.is_none() => {
+                    finding.fault = Some("it cites no note that recall found")
                 }
+                Some(_) => {}
                 None => {
-                    finding.detector = "unknown".into();
-                    Some("it names no check that was asked")
+                    (finding.detector, finding.fault) = ("unknown".into(), Some("it names no check that was asked"))
                 }
-            };
-            finding
-        };
-        answer.advice.into_iter().take(MAX_FINDINGS).map(check).collect()
+            }
+        }
+        findings
     }
 }
 
@@ -188,16 +192,6 @@ fn note_excerpt(id: NoteId, note: &Note, number: usize, wanted: &HashSet<String>
     let text = description.into_iter().chain(facts).collect::<Vec<_>>().join("\n");
     let text = one_line(&keep(&mut masker, &text, MAX_NOTE_CHARACTERS));
     (!text.is_empty()).then_some(NoteExcerpt { id, label, name, text })
-}
-
-/// A detector's files and commands, each as a heading and its text.
-/// Only what the detector asks for now, and was granted word for word, is touched.
-fn granted_sources(detector: &Detector, grant: &Grant, top: &Path, end: Instant) -> Vec<(String, String)> {
-    let reads = detector.reads.iter().filter(|path| grant.reads.contains(path));
-    let runs = detector.runs.iter().filter(|line| grant.runs.contains(line));
-    let reads = reads.map(|path| (format!("The file {path}"), read_granted(path, top)));
-    let all = reads.chain(runs.map(|line| (format!("The output of {line}"), run_granted(line, top, end))));
-    all.map(|(heading, text)| (heading, keep(&mut Masker::default(), &text, MAX_OUTPUT - 1))).collect()
 }
 
 fn read_granted(path: &str, top: &Path) -> String {

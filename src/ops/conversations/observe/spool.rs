@@ -24,9 +24,9 @@ const MAX_READ: u64 = 4 << 20;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Spool {
-    cursor: Cursor,
+    pub cursor: Cursor,
     /// Each with its number, which counts from 1 and is never used twice.
-    events: Vec<(usize, Event)>,
+    pub events: Vec<(usize, Event)>,
     pub latest: usize,
     /// The last event that a pass looked at, and the last that the model answered on.
     pub checked: usize,
@@ -38,16 +38,6 @@ pub struct Spool {
 }
 
 impl Spool {
-    pub fn from_offset(offset: u64) -> Self {
-        let mut spool = Self::default();
-        spool.cursor.offset = offset;
-        spool
-    }
-
-    pub fn offset(&self) -> u64 {
-        self.cursor.offset
-    }
-
     /// Reads on, without the turns that took place in another workspace, or while the observer was off.
     pub fn catch_up(&mut self, transcript: &Path, top: &Path, since: Option<Timestamp>, caps: Caps) -> Result<()> {
         let Ok((_, size)) = files::open(transcript) else { return Ok(()) };
@@ -76,11 +66,6 @@ impl Spool {
         }
         self.trim();
         Ok(())
-    }
-
-    /// Passes over whatever the transcript holds now.
-    pub fn skip(&mut self, transcript: &Path) {
-        self.cursor.offset = transcript.metadata().map_or(self.cursor.offset, |metadata| metadata.len());
     }
 
     pub fn push(&mut self, event: Event) {
@@ -119,10 +104,6 @@ impl Spool {
         self.early = None;
         self.checked = self.latest;
         self.sent = self.latest;
-    }
-
-    pub fn numbered(&self) -> &[(usize, Event)] {
-        &self.events
     }
 
     pub fn after(&self, number: usize) -> impl DoubleEndedIterator<Item = &Event> {

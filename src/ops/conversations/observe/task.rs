@@ -13,9 +13,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     advice::{Advice, AdviceStatus},
-    budget, folder, lock,
+    budget,
+    detector::update_touches,
+    has_records, lock,
     spool::Spool,
-    touched,
 };
 use crate::{
     store::{
@@ -92,8 +93,9 @@ impl Task {
 
     pub(super) fn load_or_begin(paths: &Paths, key: &str) -> Self {
         Self::load(paths, key).unwrap_or_else(|| {
-            let spool = Spool::from_offset(budget::Budget::load(paths).unwrap_or_default().offset(key));
-            Self { key: key.into(), spool, ..Self::default() }
+            let mut task = Self { key: key.into(), ..Self::default() };
+            task.spool.cursor.offset = budget::Budget::load(paths).unwrap_or_default().offset(key);
+            task
         })
     }
 
@@ -138,29 +140,14 @@ impl Task {
         self.waiting().for_each(|advice| advice.decide(AdviceStatus::Expired, why));
     }
 
-    /// The name of the lock that its worker holds.
-    pub(super) fn worker_lock(key: &str) -> String {
-        Kind::ObserverLock.name(key)
-    }
-
-    pub(super) fn dumps(paths: &Paths, key: &str) -> PathBuf {
-        Kind::ObserverDebug.path(paths, key)
-    }
-
     pub(super) fn remove(&self, paths: &Paths) -> Result<()> {
         let lock = lock(paths)?;
-        let dumps = Self::dumps(paths, &self.key);
+        let dumps = Kind::ObserverDebug.path(paths, &self.key);
         // With a damaged budget nothing is sent anyway.
-        budget::bookmark(paths, &lock, &self.key, self.seen, self.spool.offset()).or_log("bookmark a transcript");
+        budget::bookmark(paths, &lock, &self.key, self.seen, self.spool.cursor.offset).or_log("bookmark a transcript");
         files::optional(fs::remove_dir_all(&dumps)).during("delete", &dumps)?;
         TASKS.named(paths, &self.key).remove()
     }
-}
-
-#[derive(Debug, Clone, Copy)]
-pub enum ForgetScope {
-    ThisWorkspace,
-    Everywhere,
 }
 
 #[derive(Debug, Serialize)]
@@ -169,13 +156,13 @@ pub struct ForgottenLedgers {
 }
 
 /// Deletes the ledgers of one workspace, or of all. What was spent stays counted.
-pub fn forget(store: &Store, scope: ForgetScope) -> Result<ForgottenLedgers> {
-    let (paths, is_everywhere) = (&store.paths, matches!(scope, ForgetScope::Everywhere));
+pub fn forget(store: &Store, is_everywhere: bool) -> Result<ForgottenLedgers> {
+    let paths = &store.paths;
     let (mut tasks, top) = (Task::all(paths), workspace::top(&paths.cwd));
     tasks.retain(|task| is_everywhere || task.workspace == top);
     for task in &tasks {
         task.remove(paths)?;
-        touched::leave(paths, &task.key)?;
+        update_touches(paths, store.clock.now(), |all| all.retain(|touch| touch.task != task.key))?;
     }
     // Removing the folders also removes the ledgers that could not be read.
     if is_everywhere {
@@ -189,7 +176,7 @@ pub fn forget(store: &Store, scope: ForgetScope) -> Result<ForgottenLedgers> {
 
 /// Deletes the records that are too old. A conversation whose end no hook saw loses its spool after a quiet day.
 pub fn sweep(paths: &Paths, clock: Clock) -> Result<()> {
-    if !folder(paths).exists() {
+    if !has_records(paths) {
         return Ok(());
     }
     for task in Task::all(paths) {
@@ -207,7 +194,7 @@ pub fn sweep(paths: &Paths, clock: Clock) -> Result<()> {
         files::sweep(&dir, KEEP_DAYS.unsigned_abs());
     }
     delete_damaged_copies(paths, Duration::from_hours(24 * KEEP_DAYS.unsigned_abs()))?;
-    touched::prune(paths, clock.now())?;
+    update_touches(paths, clock.now(), |_| {})?;
     budget::prune(paths, clock.now())
 }
 

@@ -12,7 +12,7 @@ use crate::{
         notes::demo,
         restructure::wash,
         setup::{
-            connect::{owned, settings},
+            connect::settings,
             install::{self, update},
         },
     },
@@ -71,7 +71,7 @@ const CHECKED: [&dyn Checked; 32] = [
     &install::RECEIPT,
     &update::ATTEMPT,
     &settings::RECEIPT,
-    &owned::WRITTEN,
+    &install::extras::WRITTEN,
 ];
 
 fn check(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {

@@ -9,7 +9,7 @@ use std::{
 use jiff::Timestamp;
 use rayon::prelude::*;
 
-use super::author::{Author, Via};
+use super::{Author, Via};
 use crate::{
     agents::{
         self, AGENTS, Agent,
@@ -38,6 +38,9 @@ const MAX_OPERATIONS: usize = 1_000;
 const MAX_PROMPT: usize = 200;
 /// The table of transcripts' outlines. Raise its number whenever the same transcript would get another outline.
 const OUTLINES: &str = "transcripts-1";
+
+/// By their real paths.
+type NotesByPath<'a> = BTreeMap<PathBuf, &'a NoteId>;
 
 #[derive(Debug, Clone)]
 pub struct Event {
@@ -80,7 +83,7 @@ impl Events {
         self.by_note.get(note).map_or(&[], Vec::as_slice)
     }
 
-    fn add_conversations(&mut self, store: &Store, files: &BTreeMap<PathBuf, &NoteId>, notes: &[&NoteId]) {
+    fn add_conversations(&mut self, store: &Store, files: &NotesByPath, notes: &[&NoteId]) {
         let outlines = Summaries::lasting(&store.paths, OUTLINES, &store.paths.home);
         let mut conversations = Conversations { store, outlines, authors: HashMap::new() };
         for agent in AGENTS {
@@ -89,13 +92,7 @@ impl Events {
         self.add_hooked(&mut conversations, notes);
     }
 
-    /// `notes` are by their real paths.
-    fn add_transcripts(
-        &mut self,
-        conversations: &mut Conversations,
-        agent: &'static Agent,
-        notes: &BTreeMap<PathBuf, &NoteId>,
-    ) {
+    fn add_transcripts(&mut self, conversations: &mut Conversations, agent: &Agent, notes: &NotesByPath) {
         let (Some(format), store) = (&agent.transcripts, conversations.store) else { return };
         let is_recent = |age: &Duration| age.as_secs() / 86_400 <= store.config.history.keep_days.into();
         let read = |transcript: PathBuf| {
@@ -169,10 +166,8 @@ impl Events {
         let mut edits = HookedEdit::all(&store.paths);
         edits.retain(|edit| notes.contains(&&edit.note) && self.is_since_settled(&edit.note, edit.at));
         for edit in edits {
-            let (Some(agent), Some(effect)) = (agents::named(&edit.agent), between(store, edit.before, edit.after))
-            else {
-                continue;
-            };
+            let Some(agent) = agents::named(&edit.agent) else { continue };
+            let Some(effect) = between(store, edit.before, edit.after) else { continue };
             let author = conversations.author(agent, &edit.conversation, Some(&edit.folder), &edit.transcript);
             let author = Some(Author { time: edit.at, ..author.clone() });
             let effect = if edit.is_guess { effect.over_unknown_text() } else { effect };
@@ -180,7 +175,7 @@ impl Events {
         }
     }
 
-    fn add_commits(&mut self, files: &BTreeMap<PathBuf, &NoteId>) {
+    fn add_commits(&mut self, files: &NotesByPath) {
         let mut repositories = HashMap::new();
         for (file, note) in files {
             let checkout = Checkout::around(file.parent().unwrap_or(file));
@@ -194,9 +189,7 @@ impl Events {
                     Arrival::Checkout => Via::Checkout,
                 };
                 for FileCommit { commit, before, after } in moved.commits {
-                    let (Ok(before), Ok(after)) = (git.text(before), git.text(after)) else {
-                        continue;
-                    };
+                    let (Ok(before), Ok(after)) = (git.text(before), git.text(after)) else { continue };
                     let author = Author {
                         commit: Some(commit.id.to_string()),
                         summary: Some(secrets::mask(&format!("{}: {}", commit.author, commit.subject))),
@@ -211,7 +204,7 @@ impl Events {
     }
 }
 
-fn real_files<'a>(store: &Store, notes: &[&'a NoteId]) -> BTreeMap<PathBuf, &'a NoteId> {
+fn real_files<'a>(store: &Store, notes: &[&'a NoteId]) -> NotesByPath<'a> {
     notes.iter().filter_map(|note| Some((real(&store.file(note).ok()?), *note))).collect()
 }
 
@@ -238,41 +231,33 @@ impl Conversations<'_> {
         self.outlines.try_get_or(transcript, Revision::of_file(transcript), update).or_log("read a transcript")
     }
 
-    fn author(&mut self, agent: &'static Agent, id: &str, folder: Option<&Path>, transcript: &Path) -> &Author {
+    fn author(&mut self, agent: &Agent, id: &str, folder: Option<&Path>, transcript: &Path) -> &Author {
         let key = (id.to_owned(), folder.map(Path::to_owned));
         if !self.authors.contains_key(&key) {
-            // What the person said in one conversation is not for the agent of another.
-            let format = agent.transcripts.as_ref().filter(|_| self.store.actor == Actor::Person);
-            let prompt = format.and_then(|format| {
-                let transcript = (format.parent)(transcript).unwrap_or(transcript.to_owned());
-                self.outline(format, &transcript)?.prompt(format, &transcript).or_log("read a prompt")?
-            });
-            self.authors.insert(key.clone(), in_conversation(self.store, agent, id, folder, prompt.as_deref()));
+            let author = Author {
+                agent: Some(agent.id),
+                conversation: Some(id.to_owned()),
+                prompt: self.prompt(agent, transcript),
+                resume: resume_command(agent, id, folder.filter(|folder| *folder != self.store.paths.cwd)),
+                ..Author::new(Via::Conversation, id.to_owned(), Timestamp::UNIX_EPOCH)
+            };
+            self.authors.insert(key.clone(), author);
         }
         &self.authors[&key]
     }
+
+    /// What the person said in one conversation is not for the agent of another.
+    fn prompt(&self, agent: &Agent, transcript: &Path) -> Option<String> {
+        let format = agent.transcripts.as_ref().filter(|_| self.store.actor == Actor::Person)?;
+        let transcript = (format.parent)(transcript).unwrap_or(transcript.to_owned());
+        let prompt = self.outline(format, &transcript)?.prompt(format, &transcript).or_log("read a prompt")??;
+        Some(head(&one_line(&secrets::mask(&prompt)), MAX_PROMPT).into_owned())
+    }
 }
 
-fn in_conversation(
-    store: &Store,
-    agent: &'static Agent,
-    id: &str,
-    folder: Option<&Path>,
-    prompt: Option<&str>,
-) -> Author {
-    let quoted = |word: &str| shlex::try_quote(word).ok().map(|quoted| quoted.into_owned());
-    let resume = agent.transcripts.as_ref().filter(|_| !id.starts_with('-')).and_then(|transcripts| {
-        let command = format!("{}{}", transcripts.resume, quoted(id)?);
-        match folder.filter(|folder| folder.is_absolute() && *folder != store.paths.cwd) {
-            Some(folder) => Some(format!("cd {} && {command}", quoted(folder.to_str()?)?)),
-            None => Some(command),
-        }
-    });
-    Author {
-        agent: Some(agent.id),
-        conversation: Some(id.to_owned()),
-        prompt: prompt.map(|prompt| head(&one_line(&secrets::mask(prompt)), MAX_PROMPT).into_owned()),
-        resume,
-        ..Author::new(Via::Conversation, id.to_owned(), Timestamp::UNIX_EPOCH)
-    }
+fn resume_command(agent: &Agent, id: &str, folder: Option<&Path>) -> Option<String> {
+    let format = agent.transcripts.as_ref().filter(|_| !id.starts_with('-'))?;
+    let command = format!("{}{}", format.resume, shlex::try_quote(id).ok()?);
+    let Some(folder) = folder.filter(|folder| folder.is_absolute()) else { return Some(command) };
+    Some(format!("cd {} && {command}", shlex::try_quote(folder.to_str()?).ok()?))
 }

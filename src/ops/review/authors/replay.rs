@@ -5,10 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use super::{
-    author::{Author, Via},
-    events::Event,
-};
+use super::{Author, Via, events::Event};
 use crate::{
     agents::edits::{Effect, Replacement},
     text::diff,
@@ -104,18 +101,12 @@ impl Authorship {
         let (mut current, mut applied) = (first.clone(), Vec::<(&Event, Arc<str>, Arc<str>)>::new());
         for event in &events[events.len().saturating_sub(MAX_EVENTS)..] {
             // A commit changes no file. It answers only for a text that nothing else does.
-            if let (Some(Via::Commit), Effect::Whole { after, .. }) =
-                (event.author.as_ref().map(|author| author.via), &event.effect)
+            if event.author.as_ref().is_some_and(|author| author.via == Via::Commit)
+                && let Effect::Whole { after, .. } = &event.effect
+                && let committed = with_unix_endings(after).into()
+                && (first == committed || applied.iter().any(|(_, old, new)| [old, new].contains(&&committed)))
             {
-                let committed = with_unix_endings(after);
-                if applied
-                    .iter()
-                    .flat_map(|(_, before, after)| [before, after])
-                    .chain([&first])
-                    .any(|text| **text == committed)
-                {
-                    continue;
-                }
+                continue;
             }
             let Some((before, after)) = outcome(event, &current, &last, reviewed_at) else { continue };
             if after == first {
@@ -145,11 +136,8 @@ impl Authorship {
 
         let (mut stages, mut positions) = (Vec::new(), HashMap::default());
         for (at, (event, before, after)) in applied.iter().enumerate() {
-            if let Some(author) = event
-                .author
-                .as_ref()
-                .filter(|author| groups.contains(&author.group) || explains_all && credited.is_empty())
-            {
+            let Some(author) = &event.author else { continue };
+            if groups.contains(&author.group) || explains_all && credited.is_empty() {
                 positions.insert(at, stages.len());
                 let is_guess = is_guess(&event.effect, before);
                 stages.push(Stage { author: author.clone(), before: before.clone(), after: after.clone(), is_guess });

@@ -1,6 +1,6 @@
 use jiff::Timestamp;
 
-use super::{Author, Authorship, author::Via, events::Event};
+use super::{Author, Authorship, Via, events::Event};
 use crate::agents::edits::{Effect, Replacement};
 
 fn time(second: i64) -> Timestamp {

@@ -1,25 +1,24 @@
-//! `log`, `undo` and `save`: the record of operations, and the trunk's git history.
+//! `log`: the store's record of operations, as reports.
 //!
-//! The store keeps both. This folder turns them into reports. `versions` and `blame` tell the history of one note, from
-//! our snapshots and from git together.
+//! `versions` and `blame` tell the history of one note, from our snapshots and from git together.
 
 pub mod blame;
-pub mod log;
 pub mod versions;
 
-pub use self::log::LogRequest;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use self::log::Logged;
 use crate::{
-    ops::inbox::{Change, ChangeReport},
+    ops::{
+        inbox::{Change, ChangeReport},
+        review::changes,
+    },
     store::{
-        Saved, Store, Undone,
-        history::{Actor, OperationId},
-        knit::provenance,
+        Breadth, Store,
+        history::{Actor, ChangeKind, Operation, OperationId, OperationKind},
     },
     sys::error::Result,
+    text::note::NoteId,
 };
 
 #[derive(Debug, Serialize)]
@@ -37,23 +36,51 @@ pub struct OperationReport {
     pub changes: Vec<ChangeReport>,
 }
 
-pub fn list(store: &Store, request: LogRequest) -> OperationList {
-    OperationList { operations: log::recent(store, request) }
-}
-
 /// One operation, with its diff.
 pub fn show(store: &Store, id: &str) -> Result<OperationReport> {
     let operation = store.history.find(id)?;
-    let changes = log::changes_of(store, &operation, usize::MAX)?.iter().map(Change::report).collect();
+    let changes = changes_of(store, &operation, usize::MAX)?.iter().map(Change::report).collect();
     Ok(OperationReport { id: operation.id, at: operation.at, actor: operation.actor, title: operation.title, changes })
 }
 
-/// Takes back the operation with this id or, without one, the caller's latest.
-pub fn undo(store: &Store, id: Option<&str>) -> Result<Undone> {
-    store.undo(id)
+#[derive(Debug, Clone, Serialize)]
+pub struct Logged {
+    pub id: OperationId,
+    pub at: Timestamp,
+    pub actor: Actor,
+    pub kind: OperationKind,
+    pub title: String,
+    pub undoes: Option<OperationId>,
+    pub undone: bool,
+    pub files: Vec<ChangedFile>,
 }
 
-/// Commits the trunk, together with the record of which facts came from teammates.
-pub fn save(store: &Store) -> Result<Saved> {
-    provenance::save(store)
+#[derive(Debug, Clone, Serialize)]
+pub struct ChangedFile {
+    #[serde(flatten)]
+    pub note: NoteId,
+    pub kind: ChangeKind,
+}
+
+/// The latest operations in the open roots. `include_outside` adds the snapshots of what other programs changed.
+pub fn list(store: &Store, limit: usize, include_outside: bool) -> OperationList {
+    let entries =
+        store.history.newest_first().filter_map(|entry| entry.map_err(|error| store.notify(error.to_string())).ok());
+    let is_listed = |(operation, _): &(Operation, bool)| {
+        let is_open = operation.notes().any(|note| store.is_open(note))
+            || matches!(operation.kind, OperationKind::Project | OperationKind::Wiring)
+                && store.discovers
+                && store.breadth == Breadth::AllProjects;
+        is_open && (include_outside || operation.actor != Actor::Outside)
+    };
+    let logged = |(Operation { id, at, actor, kind, title, undoes, files, .. }, undone)| {
+        let files = files.iter().map(|step| ChangedFile { note: step.note.clone(), kind: step.kind() }).collect();
+        Logged { id, at, actor, kind, title, undoes, undone, files }
+    };
+    OperationList { operations: entries.filter(is_listed).take(limit).map(logged).collect() }
+}
+
+/// What an operation did to each of its first `limit` notes.
+pub fn changes_of(store: &Store, operation: &Operation, limit: usize) -> Result<Vec<Change>> {
+    operation.steps().iter().take(limit).map(|step| changes::load(store, step)).collect()
 }

@@ -29,17 +29,18 @@ const MAX_VERSIONS: usize = 300;
 /// `blame` goes further back in git, but reads no more bytes than this.
 const MAX_COMMITTED_BYTES: usize = 128 << 20;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Maker {
     Person,
     Agent,
     Git,
     /// Nobody known.
+    #[default]
     Outside,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct NoteVersion {
     /// It depends on the text alone.
     pub id: String,
@@ -95,22 +96,8 @@ impl Restored {
 
 impl NoteVersion {
     fn new(bytes: Option<Vec<u8>>, time: Timestamp, actor: Maker) -> Self {
-        Self {
-            id: Hash::of(bytes.as_deref().unwrap_or(b"\0deleted")).short(8),
-            time,
-            actor,
-            conversation: None,
-            commit: None,
-            operation: None,
-            summary: String::new(),
-            deleted: bytes.is_none(),
-            is_older: false,
-            is_merge: false,
-            by: Vec::new(),
-            content: bytes.map(Source::new),
-            authorship: Authorship::default(),
-            arrived: time,
-        }
+        let (id, deleted) = (Hash::of(bytes.as_deref().unwrap_or(b"\0deleted")).short(8), bytes.is_none());
+        Self { id, time, actor, deleted, content: bytes.map(Source::new), arrived: time, ..Self::default() }
     }
 
     pub fn text(&self) -> &str {
@@ -194,27 +181,18 @@ fn stored_versions(store: &Store, note: &NoteId) -> Result<Vec<NoteVersion>> {
         let summary = if operation.actor == Actor::Outside { String::new() } else { operation.title.clone() };
         let is_link = step.after.is_some_and(|version| version.link);
         if let Some(after) = bytes(step.after).filter(|after| !is_link && (after.is_some() || !operation.forgotten)) {
-            versions.push(NoteVersion {
-                operation: Some(operation.id),
-                summary,
-                ..NoteVersion::new(after, operation.at, actor)
-            });
+            let version = NoteVersion::new(after, operation.at, actor);
+            versions.push(NoteVersion { operation: Some(operation.id), summary, ..version });
         }
         let origin = operation.files.iter().find(|other| Some(&other.note) == step.moved_from.as_ref()).unwrap_or(step);
-        (name, first) = (
-            origin.note.clone(),
-            bytes(origin.before.filter(|version| !version.link)).flatten().map(|before| (before, operation.at)),
-        );
+        name = origin.note.clone();
+        first = bytes(origin.before.filter(|version| !version.link)).flatten().map(|before| (before, operation.at));
         if versions.len() == MAX_VERSIONS {
             break;
         }
     }
-    if let Some((before, at)) = first {
-        versions.push(NoteVersion {
-            summary: "as first seen".into(),
-            ..NoteVersion::new(Some(before), at, Maker::Outside)
-        });
-    }
+    let first = first.map(|(before, at)| NoteVersion::new(Some(before), at, Maker::Outside));
+    versions.extend(first.map(|version| NoteVersion { summary: "as first seen".into(), ..version }));
     versions.reverse();
     let modified = store.file(note)?.metadata().and_then(|metadata| metadata.modified()).ok();
     let modified = modified.and_then(|time| Timestamp::try_from(time).ok()).unwrap_or_else(|| store.clock.now());
@@ -329,11 +307,8 @@ pub fn restore_named(store: &Store, note: &NoteId, typed: &str) -> Result<Restor
 /// Refuses if the note is no longer `present`.
 pub fn restore(store: &Store, note: &NoteId, present: &NoteVersion, version: &NoteVersion) -> Result<Restored> {
     let Some(content) = &version.content else {
-        return Err(Error::new(
-            Code::Invalid,
-            "that version is the note's deletion",
-            "Choose another, or use `brain archive`.",
-        ));
+        let hint = "Choose another, or use `brain archive`.";
+        return Err(Error::new(Code::Invalid, "that version is the note's deletion", hint));
     };
     let bytes = match &present.content {
         Some(now) if version.actor == Maker::Git && now.text().contains("\r\n") => now.rewrite(content.text())?,

@@ -32,12 +32,6 @@ pub struct MarkedSteps {
     pub steps: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum LineKind {
-    Heading,
-    Prose,
-}
-
 /// The text without what is struck through.
 fn without_struck(text: &str) -> String {
     let pieces: Vec<_> = text.split("~~").collect();
@@ -45,8 +39,8 @@ fn without_struck(text: &str) -> String {
 }
 
 /// Splits a line after its marker. In running prose a marker counts only in capitals.
-fn split_marker(line: &str, kind: LineKind) -> Option<(String, String)> {
-    let is_heading = kind == LineKind::Heading;
+fn split_marker(line: &str, kind: BlockKind) -> Option<(String, String)> {
+    let is_heading = kind == BlockKind::Heading;
     let line = without_struck(strip_bullet(line).trim_start_matches("[ ]"));
     let lower = line.to_ascii_lowercase();
     let opening = line.len() - line.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '`').len();
@@ -148,7 +142,7 @@ pub fn in_text(text: &str) -> Vec<MarkedSteps> {
         if is_done(written) {
             continue;
         }
-        let Some((marker, own)) = split_marker(written, LineKind::Heading) else { continue };
+        let Some((marker, own)) = split_marker(written, BlockKind::Heading) else { continue };
         let end = document.headings[at + 1..]
             .iter()
             .find(|next| next.level <= heading.level)
@@ -165,25 +159,17 @@ pub fn in_text(text: &str) -> Vec<MarkedSteps> {
             continue;
         }
         let mut lines = fact.text.lines().take_while(|line| !markdown::is_fence(line)).zip(fact.line..);
-        let Some((line, (marker, own))) = lines
-            .by_ref()
-            .take_while(|(line, _)| !is_done(line))
-            .find_map(|(line, number)| Some((number, split_marker(line, LineKind::Prose)?)))
-        else {
-            continue;
-        };
+        let mut open = lines.by_ref().take_while(|(line, _)| !is_done(line));
+        let marked = open.find_map(|(line, number)| Some((number, split_marker(line, fact.kind)?)));
+        let Some((line, (marker, own))) = marked else { continue };
         let rest = lines.fold(own, |rest, (line, _)| rest + "\n" + line);
-        let following = &document.facts[at + 1..];
-        let listed = following.iter().take_while(|next| {
-            fact.kind == BlockKind::Paragraph && next.kind == BlockKind::Item && next.section == fact.section
-        });
-        let mut found: Vec<_> = steps(&rest).into_iter().chain(listed.flat_map(|next| steps(next.text))).collect();
-        if rest.trim().is_empty()
-            && let Some(next) =
-                following.first().filter(|next| next.kind == BlockKind::Paragraph && next.section == fact.section)
-        {
-            found = steps(next.text);
-        }
+        let following = document.facts[at + 1..].iter().take_while(|next| next.section == fact.section);
+        let listed =
+            following.clone().take_while(|next| fact.kind == BlockKind::Paragraph && next.kind == BlockKind::Item);
+        let found = match following.clone().next() {
+            Some(next) if rest.trim().is_empty() && next.kind == BlockKind::Paragraph => steps(next.text),
+            _ => steps(&rest).into_iter().chain(listed.flat_map(|next| steps(next.text))).collect(),
+        };
         points.push(MarkedSteps { line, marker, steps: found });
     }
     points.retain(|point| !point.steps.is_empty());

@@ -1,11 +1,10 @@
 //! `hooks`: connects agents to memory.
 //!
 //! [`instructions`] says what to put in any agent's files. For most, `settings` plans and makes that change, and
-//! `probe` proves that the hooks work. `briefs` holds the subagents, and `owned` puts such files in other programs'
-//! folders without overwriting the person's own. What each agent's files look like is in [`crate::agents`].
+//! `probe` proves that the hooks work. `briefs` holds the subagents. What each agent's files look like is in
+//! [`crate::agents`].
 
 pub mod briefs;
-pub mod owned;
 pub mod probe;
 pub mod settings;
 

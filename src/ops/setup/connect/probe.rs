@@ -69,7 +69,7 @@ pub fn wires(store: &Store, agent: &'static Agent) -> Result<Vec<Wire>> {
         } else {
             Some("it is not installed".into())
         };
-        Wire { event, fault, last: HookRun::last(&store.paths, &run_name(agent, hook.name())) }
+        Wire { event, fault, last: HookRun::last(&store.paths, &run_name(agent, &hook.to_string())) }
     };
     Ok(wiring.events.par_iter().map(wire).collect())
 }

@@ -94,11 +94,9 @@ impl SettingsPart {
         }
         wiring.parse(text)?;
         settings::edited(text, |root| {
-            match (self, program) {
-                (Self::Hooks, Some(program)) => settings::add_hooks(root, wiring, program),
-                (Self::Hooks, None) => settings::remove_hooks(root),
-                (_, Some(program)) => settings::add_status_line(root, program),
-                (_, None) => settings::remove_status_line(root),
+            match self {
+                Self::Hooks => settings::set_hooks(root, wiring, program),
+                _ => settings::set_status_line(root, program),
             }
             Ok(())
         })
@@ -138,23 +136,20 @@ pub struct SettingsPlan {
 }
 
 impl SettingsPlan {
-    pub fn add(store: &Store, agent: &'static Agent, parts: &[SettingsPart]) -> Result<Self> {
-        Self::edit(&store.paths, agent, Some(&program(store)), parts, &[])
+    /// Adds one part, or takes it out, and leaves the others as they are.
+    pub fn set(store: &Store, agent: &'static Agent, part: SettingsPart, is_wanted: bool) -> Result<Self> {
+        Self::edit(&store.paths, agent, Some(&program(store)), &Vec::from_iter(is_wanted.then_some(part)), &[part])
     }
 
     /// Adds every part but those that are declined, and takes those out.
     pub fn install(store: &Store, agent: &'static Agent, declined: &[SettingsPart]) -> Result<Self> {
         let wanted: Vec<_> = SettingsPart::ALL.iter().copied().filter(|part| !declined.contains(part)).collect();
-        Self::edit(&store.paths, agent, Some(&program(store)), &wanted, declined)
-    }
-
-    pub fn remove(paths: &Paths, agent: &'static Agent, parts: &[SettingsPart]) -> Result<Self> {
-        Self::edit(paths, agent, None, &[], parts)
+        Self::edit(&store.paths, agent, Some(&program(store)), &wanted, SettingsPart::ALL)
     }
 
     /// Removes every part. A file that nobody has changed since the install gets its very bytes back.
     pub fn uninstall(paths: &Paths, agent: &'static Agent) -> Result<Self> {
-        let mut plan = Self::remove(paths, agent, SettingsPart::ALL)?;
+        let mut plan = Self::edit(paths, agent, None, &[], SettingsPart::ALL)?;
         for change in [&mut plan.main].into_iter().chain(&mut plan.others) {
             if let Some(receipt) = change.receipt(paths) {
                 change.set_after(receipt.before);
@@ -163,12 +158,13 @@ impl SettingsPlan {
         Ok(plan)
     }
 
+    /// Puts in the `touched` parts that are `added`, and takes out the other touched ones.
     fn edit(
         paths: &Paths,
         agent: &'static Agent,
         program: Option<&Program>,
         added: &[SettingsPart],
-        removed: &[SettingsPart],
+        touched: &[SettingsPart],
     ) -> Result<Self> {
         let wiring = wiring_of(agent)?;
         let plan_file = |file: PathBuf| -> Result<FileChange> {
@@ -183,7 +179,7 @@ impl SettingsPlan {
                     part.edit(wiring, text, program).map_err(|fault| invalid(paths, &file, &fault))
                 };
                 had_our_entries |= edit(base.text(), None)? != base.text();
-                if added.contains(part) || removed.contains(part) {
+                if touched.contains(part) {
                     text = edit(&text, program.filter(|_| added.contains(part)))?;
                 }
             }

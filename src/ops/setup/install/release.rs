@@ -101,10 +101,7 @@ fn mirror(paths: &Paths) -> PathBuf {
 /// Fetches the tags, and returns the newest release that is newer than the installed one.
 pub fn check_for_release(store: &Store, receipt: &Receipt) -> Result<Option<Release>> {
     let found = newest(&store.paths, receipt);
-    let (release, error) = match &found {
-        Ok(release) => (release.clone(), None),
-        Err(error) => (None, Some(error.message.clone())),
-    };
+    let (release, error) = (found.clone().ok().flatten(), found.as_ref().err().map(|error| error.message.clone()));
     UpdateCheck { at: store.clock.now(), release, error }.save(&store.paths)?;
     found
 }

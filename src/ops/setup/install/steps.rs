@@ -120,9 +120,8 @@ pub fn install(store: &Store, request: InstallRequest, manuals: &Manuals) -> Res
     remarks.extend(put_on_path(store, &layout, &link)?);
     trunk::ensure(store)?;
 
-    let extras = Vec::from(Extra::ALL.map(|extra| {
-        if receipt.has_accepted(extra) { extras::add(store, extra, manuals) } else { extras::remove(store, extra) }
-    }));
+    let extras =
+        Extra::ALL.map(|extra| extras::set(store, extra, receipt.has_accepted(extra).then_some(manuals))).into();
     if receipt.source.is_none() {
         let remark = "No git source is known, so `brain update` has nothing to follow; \
                       name one with `brain install --source URL`.";
@@ -149,7 +148,7 @@ pub fn install(store: &Store, request: InstallRequest, manuals: &Manuals) -> Res
 pub fn replay(store: &Store, manuals: &Manuals) -> Result<Replayed> {
     let receipt = Receipt::load(&store.paths)?.unwrap_or_default();
     let chosen = Extra::ALL.into_iter().filter(|extra| receipt.has_accepted(*extra));
-    Ok(Replayed { extras: chosen.map(|extra| extras::add(store, extra, manuals)).collect() })
+    Ok(Replayed { extras: chosen.map(|extra| extras::set(store, extra, Some(manuals))).collect() })
 }
 
 /// The source and signers. Once recorded, they change only when a person names others.

@@ -61,30 +61,20 @@ pub enum UpdateOutcome {
 
 pub type OnProgress<'a> = &'a mut dyn FnMut(UpdateProgress);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display, strum::VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum UpdateStep {
     Verify,
+    #[strum(to_string = "download or build")]
     Build,
     Selftest,
     Migrate,
     Switch,
+    #[strum(to_string = "replay your choices")]
     Replay,
-}
-
-impl UpdateStep {
-    pub const ALL: [Self; 6] = [Self::Verify, Self::Build, Self::Selftest, Self::Migrate, Self::Switch, Self::Replay];
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Verify => "verify",
-            Self::Build => "download or build",
-            Self::Selftest => "selftest",
-            Self::Migrate => "migrate",
-            Self::Switch => "switch",
-            Self::Replay => "replay your choices",
-        }
-    }
 }
 
 #[derive(Debug, Clone)]
@@ -160,7 +150,7 @@ impl Release {
             tracing::debug!(?step, version = %self.version, "updating");
             ATTEMPT.file(paths).save(&Attempt { to: self.version.to_string(), step, ending: None })?;
             on_progress(UpdateProgress::Step(step));
-            fault::step().during("go on with", step.label().as_ref())
+            fault::step().during("go on with", step.to_string().as_ref())
         };
 
         begin(UpdateStep::Verify, on_progress)?;
@@ -215,11 +205,8 @@ fn build(work: &Path, on_progress: OnProgress) -> Result<PathBuf> {
     let built = work.join("target/release/brain");
     files::optional(fs::remove_file(&built)).or_log("remove the previous build");
     let mut cargo = Command::new("cargo");
-    cargo
-        .args(["build", "--release", "--locked", "--color=never", "--target-dir"])
-        .arg(work.join("target"))
-        .current_dir(work.join("source"))
-        .env_remove("CARGO_BUILD_TARGET");
+    cargo.args(["build", "--release", "--locked", "--color=never", "--target-dir"]).arg(work.join("target"));
+    cargo.current_dir(work.join("source")).env_remove("CARGO_BUILD_TARGET");
     let finished = process::run_streaming(&mut cargo, "", BUILD_TIMEOUT, &mut |line| {
         on_progress(UpdateProgress::Log(line.into()))
     })?;

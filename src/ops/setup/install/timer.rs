@@ -3,7 +3,7 @@
 use std::{path::PathBuf, process::Command, time::Duration};
 
 use crate::{
-    agents::AGENTS,
+    agents,
     sys::{installation::Layout, log::OrLog, paths::Paths, process},
 };
 
@@ -21,9 +21,8 @@ pub fn manager() -> &'static str {
 
 pub fn files(paths: &Paths) -> Vec<(PathBuf, Vec<u8>)> {
     let program = Layout::of(paths).program().to_string_lossy().into_owned();
-    let of_agents = AGENTS.iter().flat_map(|agent| agent.folder_variables.iter().copied());
-    let variables =
-        PASSED_VARIABLES.split_whitespace().chain(of_agents).filter_map(|name| Some((name, std::env::var(name).ok()?)));
+    let names = PASSED_VARIABLES.split_whitespace().chain(agents::folder_variables());
+    let variables = names.filter_map(|name| Some((name, std::env::var(name).ok()?)));
     if cfg!(target_os = "macos") {
         let xml = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;");
         let variables: String =
@@ -70,15 +69,8 @@ pub fn main_file(paths: &Paths) -> PathBuf {
 }
 
 /// Returns whether the service manager did it.
-pub fn start(paths: &Paths) -> bool {
-    change(paths, "load", "enable")
-}
-
-pub fn stop(paths: &Paths) {
-    change(paths, "unload", "disable");
-}
-
-fn change(paths: &Paths, launchd_verb: &str, systemd_verb: &str) -> bool {
+pub fn set_running(paths: &Paths, is_on: bool) -> bool {
+    let (launchd_verb, systemd_verb) = if is_on { ("load", "enable") } else { ("unload", "disable") };
     if cfg!(target_os = "macos") {
         return run_manager(&[launchd_verb, &main_file(paths).to_string_lossy()]);
     }

@@ -53,7 +53,7 @@ pub fn uninstall(store: &Store) -> Result<Uninstalled> {
             Err(_) => {}
         }
     }
-    let mut extras = Vec::from(Extra::ALL.map(|extra| extras::remove(store, extra)));
+    let mut extras = Vec::from(Extra::ALL.map(|extra| extras::set(store, extra, None)));
     if was_wired {
         extras[Extra::Hooks as usize].status = ExtraStatus::Removed;
     }

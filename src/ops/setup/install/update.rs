@@ -142,9 +142,7 @@ impl PendingUpdate {
 
 /// Goes back to the version before.
 pub fn rollback(store: &Store) -> Result<UpdateReport> {
-    if managed(&store.paths)?.is_none() {
-        return Ok(UpdateReport::unmanaged(&store.paths));
-    }
+    let Some(_) = managed(&store.paths)? else { return Ok(UpdateReport::unmanaged(&store.paths)) };
     Ok(switch::roll_back(store)?.into())
 }
 
@@ -188,18 +186,13 @@ pub fn take_ending(paths: &Paths) -> Option<String> {
     if ending.is_some() {
         return ending;
     }
-    Some(if matches!(step, UpdateStep::Switch | UpdateStep::Replay) && installed.to_string() == to {
-        format!(
-            "The update to {to} was interrupted after the switch. \
-             Finish it with `brain install --yes`, or go back with `brain update --rollback`."
-        )
+    let is_switched = step >= UpdateStep::Switch && installed.to_string() == to;
+    let rest = if is_switched {
+        "after the switch. Finish it with `brain install --yes`, or go back with `brain update --rollback`.".into()
     } else {
-        format!(
-            "The update to {to} was interrupted at the step \"{}\". \
-             Version {installed} is still in use; `brain update` tries again.",
-            step.label()
-        )
-    })
+        format!("at the step \"{step}\". Version {installed} is still in use; `brain update` tries again.")
+    };
+    Some(format!("The update to {to} was interrupted {rest}"))
 }
 
 /// A release that could be installed, and that the person has not gone back from.

@@ -122,7 +122,7 @@ impl Tab for ContextTab {
     fn refresh(&mut self, _: &Context) -> Command {
         let agent = self.agent();
         Command::read(Lane::Detail, move |snapshot| {
-            let report = context::context(&snapshot.store, &context::Request { dir: None, agent })?;
+            let report = context::context(&snapshot.store, agent, None)?;
             let (text, owners) = files::assembled(&snapshot.theme, &report);
             Ok(Command::update(move |tab: &mut Self, _| tab.show(report, text, owners)))
         })

@@ -3,7 +3,7 @@
 use super::Page;
 use crate::{
     ops::conversations::observe::{
-        self, Advice, AdviceStatus, ObserverChange,
+        self, Advice, AdviceStatus, consent,
         report::{self, ObserverStatus, Stats, TaskLedger},
     },
     sys::display::count,
@@ -42,7 +42,7 @@ pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
     page.heading(format!("Advice: {}", stats.outcomes()));
     for advice in advice(&ledgers).into_iter().take(MAX_ADVICE) {
         let style = [theme.muted, theme.warn, theme.good, theme.muted][advice.status as usize];
-        page.entry(&format!("{:<9}", advice.status.label()), style, &advice.finding.message, "");
+        page.entry(&format!("{:<9}", advice.status), style, &advice.finding.message, "");
         let (finding, last_reason) = (&advice.finding, advice.why.last().map_or("", String::as_str));
         let why =
             format!("{} {:.2}, {}. {last_reason}", finding.detector, finding.confidence, store.clock.ago(advice.at));
@@ -58,7 +58,7 @@ pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
             page.rows.extend(sent.lines().map(|line| Row::styled(line, theme.muted).after(text("│ ", theme.border))));
         }
     }
-    let waiting = stats.advice.get(AdviceStatus::Waiting.label()).copied().unwrap_or(0);
+    let waiting = stats.advice.get(&AdviceStatus::Waiting.to_string()).copied().unwrap_or(0);
     page.needs_attention = waiting > 0;
     let summary = if waiting > 0 { format!("{waiting} waiting") } else { count(stats.calls, "call") };
     format!("{}, {summary}", status.word())
@@ -68,24 +68,23 @@ pub fn toggle() -> Command {
     Command::read(Lane::Read, |snapshot| {
         let status = ObserverStatus::of(&snapshot.store);
         if status.enabled {
-            return Ok(configure(ObserverChange::Disable, "The observer is off here."));
+            return Ok(switch(false));
         }
         let question = format!("Observe this workspace? {}", ObserverStatus { enabled: true, ..status }.consequence());
-        Ok(Dialog::confirm(question, configure(ObserverChange::Enable, "The observer is on here.")).into())
+        Ok(Dialog::confirm(question, switch(true)).into())
     })
 }
 
-fn configure(change: ObserverChange, sentence: &'static str) -> Command {
+fn switch(is_on: bool) -> Command {
     Command::write_and_say(Touches::Status, move |store| {
-        observe::configure(store, change)?;
-        Ok(sentence.into())
+        if is_on { consent::enable(store) } else { consent::disable(store) }?;
+        Ok(format!("The observer is {} here.", if is_on { "on" } else { "off" }))
     })
 }
 
 pub fn toggle_mute() -> Command {
     Command::write_and_say(Touches::Status, |store| {
-        let change = if ObserverStatus::of(store).muted { ObserverChange::Unmute } else { ObserverChange::Mute };
-        let is_muted = observe::configure(store, change)?.muted;
+        let is_muted = consent::set_muted(store, !ObserverStatus::of(store).muted)?.muted;
         Ok(if is_muted { "Muted: no background model call is made here." } else { "Unmuted." }.into())
     })
 }

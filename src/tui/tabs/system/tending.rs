@@ -5,7 +5,7 @@ use crate::{
     llm::Client,
     ops::background::tend::{
         self,
-        audit::{self, ConversationStatus},
+        audit::{AuditReport, ConversationStatus},
         credit::Credit,
         worker,
     },
@@ -43,8 +43,8 @@ pub fn check_credit() -> Command {
 
 pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
     let (store, theme) = (&snapshot.store, page.theme);
-    let (credit, all, here) =
-        (Credit::read(store), audit::conversations(store), Workspace::at(&store.paths, &store.paths.cwd));
+    let (credit, audit, here) =
+        (Credit::read(store), AuditReport::of(store), Workspace::at(&store.paths, &store.paths.cwd));
     page.field("Model", credit.standing(), "");
     let spent =
         if credit.spent > 0 { bar(credit.spent as f64 / credit.daily_tokens.max(1) as f64, 12) } else { String::new() };
@@ -55,16 +55,15 @@ pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
         (false, false) => "off",
     };
     page.field("Tending", state, format!("in {}", store.paths.tilde(&workspace::top(&store.paths.cwd))));
-    let counts = ConversationStatus::ALL.map(|status| format!("{} {}", audit::count(&all, status), status.label()));
-    page.heading(format!("Conversations: {}", counts.join(", ")));
-    for audited in all.iter().take(MAX_LISTED) {
+    page.heading(format!("Conversations: {}", audit.summary()));
+    for audited in audit.conversations.iter().take(MAX_LISTED) {
         let remark =
             [store.clock.ago(audited.at)].into_iter().chain(audited.reason.clone()).collect::<Vec<_>>().join("; ");
         let style = if audited.status == ConversationStatus::Missed { theme.warn } else { theme.accent };
-        page.entry(&format!("{:<9}", audited.status.label()), style, &audited.project, remark);
+        page.entry(&format!("{:<9}", audited.status), style, &audited.project, remark);
     }
     page.hint(
         "A conversation is archived when it ends. Only where tending is on does the model distil it into proposals.",
     );
-    format!("{} queued", audit::count(&all, ConversationStatus::Queued))
+    format!("{} queued", audit.queued)
 }

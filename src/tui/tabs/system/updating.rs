@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use strum::VariantArray;
+
 use super::{Page, SystemTab};
 use crate::{
     checks::secrets::mask,
@@ -37,15 +39,15 @@ impl RunningUpdate {
 
     pub fn draw(&self, screen: &mut Screen, area: Rect) {
         let theme = screen.theme;
-        let steps = UpdateStep::ALL.into_iter().map(|step| {
+        let steps = UpdateStep::VARIANTS.iter().copied().map(|step| {
             let (mark, style) = match step.cmp(&self.step) {
                 std::cmp::Ordering::Less => ("✓ ", theme.good),
                 std::cmp::Ordering::Equal => ("◐ ", theme.accent),
                 std::cmp::Ordering::Greater => ("○ ", theme.muted),
             };
-            Row::plain(step.label()).after(text(mark, style))
+            Row::plain(step.to_string()).after(text(mark, style))
         });
-        let room = usize::from(area.height).saturating_sub(UpdateStep::ALL.len() + 1);
+        let room = usize::from(area.height).saturating_sub(UpdateStep::VARIANTS.len() + 1);
         let tail = self.log.iter().skip(self.log.len().saturating_sub(room));
         let tail = tail.map(|line| Row::styled(clip(line, usize::from(area.width).saturating_sub(2)), theme.muted));
         Pager::new(steps.chain([Row::default()]).chain(tail).collect()).draw(screen, area);

@@ -40,7 +40,7 @@ fn confirm(store: &Store, theme: &Theme, plan: SettingsPlan) -> Command {
         plan.changes().flat_map(|change| change.diff.lines()).map(|line| Row::styled(line, style(line))).collect();
     let question = format!("Make this change to {}? The old version is backed up.", plan.files(&store.paths));
     let apply = Command::write_and_say(Touches::Status, |store| {
-        let done = install::rewire(store, plan)?;
+        let done = install::extras::rewire(store, plan)?;
         Ok(format!("Changed. {}", done.next_step.unwrap_or("It applies from the next conversation.")))
     });
     Dialog::confirm_after(question, rows, apply).into()

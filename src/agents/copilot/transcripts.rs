@@ -1,0 +1,90 @@
+//! Copilot CLI's transcripts: their edits and steps. A call is on one line, and its result on a later one.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use crate::{
+    agents::{
+        edits::{Effect, Reading, Replacement, Transcripts, patch, text_in},
+        transcript::{Content, Step},
+    },
+    sys::{checkout::folder_name, paths::Paths},
+};
+
+pub const TRANSCRIPTS: Transcripts = Transcripts {
+    list: |paths| super::conversations(paths).into_iter().map(|folder| folder.join("events.jsonl")).collect(),
+    read_line,
+    edit_marker: "\"tool.execution_start\"",
+    result_marker: Some("\"tool.execution_complete\""),
+    id_in_path: |file| file.parent().map(folder_name),
+    parent: |_| None,
+    resume: "copilot --resume=",
+};
+
+fn read_line(reading: &mut Reading, line: &Value) {
+    let (data, id) = (&line["data"], line["data"]["toolCallId"].to_string());
+    match line["type"].as_str() {
+        Some("session.start") => reading.outline.folder = data["context"]["cwd"].as_str().map(PathBuf::from),
+        Some("user.message") => reading.add_prompt(&text_in(&data["content"])),
+        Some("tool.execution_start") if !edits_of(data).is_empty() => reading.open_call(&id),
+        Some("tool.execution_complete") => {
+            let calling = reading.close_call(&id).filter(|_| data["success"] == true);
+            for (file, effect) in calling.iter().flat_map(|calling| edits_of(&calling["data"])) {
+                reading.add_edit(Some(&file), &line["timestamp"], Some(effect));
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Each file that a call changes. With OpenAI's models, the call is a patch.
+fn edits_of(call: &Value) -> Vec<(String, Effect)> {
+    let args = &call["arguments"];
+    let effect = match call["toolName"].as_str() {
+        Some("create") => Effect::whole(&Value::Null, &args["file_text"]),
+        Some("edit" | "apply_patch") => Replacement::in_arguments(args).map(Effect::Replace),
+        _ => return Vec::new(),
+    };
+    let patched = patch::in_arguments(args).into_iter().map(|(file, patch)| (file, patch.effect()));
+    let edits = args["path"].as_str().zip(effect).into_iter().chain(patched);
+    edits.map(|(file, effect)| (file.to_owned(), effect)).collect()
+}
+
+pub fn transcript_of(paths: &Paths, conversation: &str) -> Option<PathBuf> {
+    let is_name = !conversation.is_empty() && conversation.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    is_name.then(|| super::home(paths).join("session-state").join(conversation).join("events.jsonl"))
+}
+
+pub fn steps_in(line: &Value) -> Vec<Step> {
+    let data = &line["data"];
+    let has_failed_command = data["shellExecution"]["exitCode"].as_i64().is_some_and(|code| code != 0);
+    let content = match line["type"].as_str().unwrap_or_default() {
+        // A subagent's steps are its own, and a message with a source is the client's.
+        _ if data["parentToolCallId"].is_string() || line["agentId"].is_string() => return Vec::new(),
+        "user.message" if data["source"].is_null() => Content::Prompt(text_in(&data["content"])),
+        "assistant.message" => Content::Reply(text_in(&data["content"])),
+        "tool.execution_start" if data["toolName"] == "apply_patch" => {
+            let files = patch::in_arguments(&data["arguments"]).into_iter();
+            return files.map(|(path, patch)| patch.call(path).into()).collect();
+        }
+        "tool.execution_start" => as_claudes(data["toolName"].as_str().unwrap_or("tool"), &data["arguments"]),
+        "tool.execution_complete" if data["success"] == false => Content::Failure(text_in(&data["error"]["message"])),
+        "tool.execution_complete" if has_failed_command => Content::Failure(text_in(&data["result"]["content"])),
+        _ => return Vec::new(),
+    };
+    vec![content.into()]
+}
+
+fn as_claudes(name: &str, args: &Value) -> Content {
+    let (name, input) = match name {
+        "bash" => ("Bash", args.clone()),
+        "view" => ("Read", args.clone()),
+        "create" => ("Write", json!({ "file_path": args["path"], "content": args["file_text"] })),
+        "edit" => {
+            ("Edit", json!({ "file_path": args["path"], "old_string": args["old_str"], "new_string": args["new_str"] }))
+        }
+        other => (other, args.clone()),
+    };
+    Content::Call(name.into(), input)
+}
