@@ -26,7 +26,10 @@ use crate::{
     },
     store::{
         Setup,
-        activity::{conversation::Conversation, hook_runs::HookRun, worker_status::WorkerStatus},
+        activity::{
+            background::{HookRun, WorkerStatus},
+            conversation::Conversation,
+        },
         search_only_at,
     },
     sys::{

@@ -1,13 +1,16 @@
-//! Reads what git knows of a file: the commits that changed it, and how they reached this checkout.
+//! Reads what git knows of a file: the commits that changed it, how they reached this checkout, and who wrote each line.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use jiff::Timestamp;
 
 use super::git::{Commit, Entry, EntryKind, Id, Repository, renames, trees::TreeReader};
 use crate::{
     sys::{error::Result, log::OrLog},
-    text::note::is_markdown_or_rule,
+    text::{diff, note::is_markdown_or_rule},
 };
 
 /// How far back history is followed, in commits and in moves of `HEAD`.
@@ -101,10 +104,8 @@ impl Repository {
             let followed = parents.iter().position(|(blob, _)| *blob == after).unwrap_or(0);
             let (mut before, parent) = parents.into_iter().nth(followed).map_or((None, None), |(a, b)| (a, Some(b)));
             if before != after {
-                if let (None, Some(parent)) = (before, &parent)
-                    && let Some(old) = self.old_name(parent, &commit, &path)?
-                {
-                    (before, path) = (self.blob_in(parent, &old)?, old);
+                if let (None, Some(parent)) = (before, &parent) {
+                    (before, path) = self.renamed_from(parent, &commit, &path)?;
                 }
                 commits.push(FileCommit { commit: commit.clone(), before, after });
                 if !wants_more(commits) {
@@ -117,8 +118,9 @@ impl Repository {
         Ok(after.is_none())
     }
 
-    /// The file that a commit renamed to `path`. It may have left a link in the old place.
-    pub(super) fn old_name(&self, parent: &Commit, commit: &Commit, path: &Path) -> Result<Option<PathBuf>> {
+    /// The blob and name of the file that a commit renamed to `path`, or else none and `path`. It may have left a link
+    /// in the old place.
+    fn renamed_from(&self, parent: &Commit, commit: &Commit, path: &Path) -> Result<(Option<Id>, PathBuf)> {
         let mut changes = TreeReader::new(self).changes(Some(parent.tree), Some(commit.tree))?;
         for side in changes.iter_mut().flat_map(|change| [&mut change.before, &mut change.after]) {
             side.take_if(|entry| entry.kind != EntryKind::File);
@@ -128,7 +130,8 @@ impl Repository {
             |name: &str, id| self.text_blob(id).ok().filter(|_| is_markdown_or_rule(name) || !name.contains('/'));
         let renamed = renames::deletions(&changes, &read).into_iter().filter(|(_, became)| became.is_some());
         let is_same = |old: &str| self.blob_in(parent, old.as_ref()).ok() == self.blob_in(commit, path).ok();
-        Ok(renamed.map(|(old, _)| old).max_by_key(|old| is_same(old)).map(PathBuf::from))
+        let Some((old, _)) = renamed.max_by_key(|(old, _)| is_same(old)) else { return Ok((None, path.to_owned())) };
+        Ok((self.blob_in(parent, old.as_ref())?, old.into()))
     }
 
     /// The moves of `HEAD` that changed a file after some time, the oldest first.
@@ -180,5 +183,77 @@ impl Repository {
         let Some(head) = self.head()? else { return Ok(Some(base)) };
         // A shallow clone may hold both ends, and nothing that joins them.
         Ok(self.merge_base(base, &[head])?.or(Some(base)))
+    }
+}
+
+/// A line's position in the present text, and in the version that is being looked at.
+type Line = (usize, usize);
+
+/// A version of the file that some lines have been traced back to.
+struct Suspect {
+    commit: Commit,
+    blob: Id,
+    lines: Vec<Line>,
+}
+
+/// Takes out the lines of `newer` that `older` has too, with their positions there.
+fn take_unchanged(lines: &mut Vec<Line>, older: &str, newer: &str) -> Vec<Line> {
+    let [older, newer] = [older, newer].map(|text| text.lines().collect::<Vec<_>>());
+    let mut positions: Vec<_> = (0..older.len()).map(Some).collect();
+    for (from, to) in diff::changed_runs(&older, &newer).into_iter().rev() {
+        positions.splice(from, to.map(|_| None));
+    }
+    let mut unchanged = Vec::new();
+    lines.retain(|&(present, here)| {
+        let there = positions.get(here).copied().flatten();
+        unchanged.extend(there.map(|there| (present, there)));
+        there.is_none()
+    });
+    unchanged
+}
+
+impl Repository {
+    /// The commit behind each of these lines of a file's present text, traced through every parent of a merge as
+    /// `git blame` does. One that is not committed is left out.
+    pub fn origins(&self, file: &Path, text: &str, lines: &[usize]) -> Result<BTreeMap<usize, Commit>> {
+        let mut origins = BTreeMap::new();
+        let (Some(head), Ok(path)) = (self.head()?, file.strip_prefix(&self.top)) else { return Ok(origins) };
+        let commit = self.commit(head)?;
+        let Some(blob) = self.blob_in(&commit, path)? else { return Ok(origins) };
+        let mut lines = lines.iter().map(|at| (*at, *at)).collect();
+        let lines = take_unchanged(&mut lines, &self.text(Some(blob))?, text);
+        // The newest is taken first, so that lines which parted at a merge go on together from the fork.
+        let mut suspects = BTreeMap::from([((commit.at, head, path.to_owned()), Suspect { commit, blob, lines })]);
+        for _ in 0..MAX_COMMITS {
+            let Some(((.., path), Suspect { commit, blob, mut lines })) = suspects.pop_last() else { break };
+            let mut parents = self.versions_before(&commit, &path)?;
+            parents.sort_by_key(|(_, parent)| parent.blob != blob);
+            for (path, parent) in parents {
+                let passed = if parent.blob == blob || lines.is_empty() {
+                    std::mem::take(&mut lines)
+                } else {
+                    take_unchanged(&mut lines, &self.text(Some(parent.blob))?, &self.text(Some(blob))?)
+                };
+                if !passed.is_empty() {
+                    suspects.entry((parent.commit.at, parent.commit.id, path)).or_insert(parent).lines.extend(passed);
+                }
+            }
+            origins.extend(lines.into_iter().map(|(present, _)| (present, commit.clone())));
+        }
+        Ok(origins)
+    }
+
+    /// The file in each parent that has it, with its name there.
+    fn versions_before(&self, commit: &Commit, path: &Path) -> Result<Vec<(PathBuf, Suspect)>> {
+        let mut versions = Vec::new();
+        for id in &commit.parents {
+            let parent = self.commit(*id)?;
+            let (blob, name) = match self.blob_in(&parent, path)? {
+                None => self.renamed_from(&parent, commit, path)?,
+                blob => (blob, path.to_owned()),
+            };
+            versions.extend(blob.map(|blob| (name, Suspect { commit: parent, blob, lines: Vec::new() })));
+        }
+        Ok(versions)
     }
 }

@@ -114,10 +114,8 @@ impl<'a> Committed<'a> {
             return Ok(None);
         };
         let tracked = self.index.binary_search_by(|tracked| tracked.path.as_str().cmp(path)).ok();
-        if matches!(
-            Disk::of(git).change(path, Some(entry), tracked.map(|at| &self.index[at])),
-            None | Some(Now::LeftOut)
-        ) {
+        let change = Disk::of(git).change(path, Some(entry), tracked.map(|at| &self.index[at]));
+        if matches!(change, None | Some(Now::LeftOut)) {
             return Ok(None);
         }
         let committed = git.text_blob(entry.id)?;

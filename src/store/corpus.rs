@@ -154,13 +154,9 @@ pub fn walk(root: &Root) -> Walk {
     let mut walk = Walk::default();
     for folder in folders {
         let dir = root.dir.join(folder);
-        if !dir.is_dir() {
-            continue;
-        }
-        if real(&dir) == dir {
-            walk = walk.join(rules.folder(folder, Links::Followed));
-        } else {
-            walk = walk.join(rules.linked_folder(folder, Links::Followed));
+        if dir.is_dir() {
+            let list = if real(&dir) == dir { InclusionRules::folder } else { InclusionRules::linked_folder };
+            walk = walk.join(list(&rules, folder, Links::Followed));
         }
     }
     for path in files {
@@ -192,12 +188,11 @@ pub fn exclusion(root: &Root, path: &str) -> Option<Exclusion> {
         found if found.is_symlink() => (root.scope == Scope::Whole).then_some(Exclusion::LinkedFolder),
         found => (!found.is_dir()).then(|| Exclusion::Unreadable(format!("{folder} is not a folder"))),
     };
-    folders.find_map(|folder| rules.refuse_folder(folder).or_else(|| is_link(folder))).or_else(
-        || match files::optional(fs::symlink_metadata(root.dir.join(path))).transpose() {
-            Some(metadata) => rules.file(path, metadata).err(),
-            None => rules.is_ignored(path, false).then_some(Exclusion::Ignored),
-        },
-    )
+    let of_file = || match files::optional(fs::symlink_metadata(root.dir.join(path))).transpose() {
+        Some(metadata) => rules.file(path, metadata).err(),
+        None => rules.is_ignored(path, false).then_some(Exclusion::Ignored),
+    };
+    folders.find_map(|folder| rules.refuse_folder(folder).or_else(|| is_link(folder))).or_else(of_file)
 }
 
 /// Whether a link to a folder is entered. Agents follow links among their rules, and we follow one below the top.

@@ -19,12 +19,13 @@ use crate::{
     text::note::{NoteId, RootId},
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Actor {
     Person,
     Agent,
     /// Some other program, seen only by what it left on disk.
+    #[default]
     Outside,
 }
 
@@ -48,7 +49,7 @@ impl Actor {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum OperationKind {
     Init,
@@ -75,6 +76,7 @@ pub enum OperationKind {
     /// Our hooks were put into an agent's settings, or taken out.
     Wiring,
     /// Bookkeeping that nobody asked for by name.
+    #[default]
     Upkeep,
     /// Written by a later version.
     #[serde(other)]
@@ -120,8 +122,9 @@ pub fn same_content(a: Option<Version>, b: Option<Version>) -> bool {
     a.map(|a| (a.sha256, a.link)) == b.map(|b| (b.sha256, b.link))
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum ChangeKind {
     Added,
     Edited,
@@ -138,11 +141,7 @@ impl ChangeKind {
     }
 
     pub fn label(self) -> &'static str {
-        match self {
-            Self::Added => "added",
-            Self::Edited => "edited",
-            Self::Deleted => "deleted",
-        }
+        self.into()
     }
 }
 
@@ -180,7 +179,7 @@ pub struct RecordStep {
     pub after: Option<Version>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Operation {
     pub id: OperationId,
     pub at: Timestamp,
@@ -206,22 +205,7 @@ pub struct Operation {
 
 impl Operation {
     pub(super) fn new(id: OperationId, at: Timestamp, actor: Actor, kind: OperationKind, title: String) -> Self {
-        Self {
-            id,
-            at,
-            actor,
-            kind,
-            title,
-            undoes: None,
-            files: Vec::new(),
-            records: Vec::new(),
-            marks: Vec::new(),
-            about: Vec::new(),
-            roots: BTreeMap::new(),
-            created_dirs: Vec::new(),
-            forgotten: false,
-            merge_base: None,
-        }
+        Self { id, at, actor, kind, title, ..Self::default() }
     }
 
     pub fn notes(&self) -> impl Iterator<Item = &NoteId> {

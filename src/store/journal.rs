@@ -85,14 +85,8 @@ impl Store {
         let mut reached = 0;
         let Err(mut error) = self.advance(operation, &swaps, &mut reached) else {
             self.refresh_spares(operation);
-            tracing::info!(
-            id = %operation.id,
-            kind = ?operation.kind,
-            notes = operation.files.len(),
-            records = operation.records.len(),
-            elapsed = ?started.elapsed(),
-            "committed a transaction"
-            );
+            let (notes, records, elapsed) = (operation.files.len(), operation.records.len(), started.elapsed());
+            tracing::info!(id = %operation.id, kind = ?operation.kind, notes, records, ?elapsed, "committed a transaction");
             return Ok(());
         };
         tracing::warn!(kind = ?operation.kind, swapped = reached, error = error.kind_for_log(), "rolling back a transaction");
@@ -136,11 +130,8 @@ impl Store {
             let message = format!("another program changed {} just now", self.paths.tilde(&swap.path));
             Error::new(Code::Stale, message, "Look at its change, then try again.")
         };
-        let is_busy = operation
-            .files
-            .iter()
-            .filter_map(|step| files::age(&self.file(&step.note).ok()?))
-            .any(|age| age < RECENTLY_WRITTEN);
+        let mut ages = operation.files.iter().filter_map(|step| files::age(&self.file(&step.note).ok()?));
+        let is_busy = ages.any(|age| age < RECENTLY_WRITTEN);
         for swap in swaps {
             fault::step().during("write", &swap.path)?;
             // Other programs ignore our lock, so look at the last moment, and again at what was swapped out.
@@ -175,13 +166,9 @@ impl Store {
     /// Deletes what was swapped out, after saving anything that another program wrote to it. Says if a copy was needed.
     fn clear_away(&self, swap: &Swap) -> Result<Option<String>> {
         let copy = swap.rescue(&self.objects)?.map(|bytes| self.keep_copy(swap, &bytes)).transpose()?;
-        files::optional(fs::remove_file(&swap.staged)).during("delete", &swap.staged)?;
-        Ok(copy.map(|copy| {
-            format!(
-                "another program wrote {} at the same moment; its version is in {copy}",
-                self.paths.tilde(&swap.path)
-            )
-        }))
+        files::remove(&swap.staged)?;
+        let file = self.paths.tilde(&swap.path);
+        Ok(copy.map(|copy| format!("another program wrote {file} at the same moment; its version is in {copy}")))
     }
 
     fn keep_copy(&self, swap: &Swap, bytes: &[u8]) -> Result<String> {
@@ -252,9 +239,8 @@ impl Store {
             tracing::warn!("dropping a damaged journal");
             // Loading kept a copy. Whatever the operation had written differs from the baseline, and so shows in Review.
             journal.remove()?;
-            return Ok(Some(
-                "a write was interrupted, and its journal is damaged; see what it left with `brain changes`".into(),
-            ));
+            let notice = "a write was interrupted, and its journal is damaged; see what it left with `brain changes`";
+            return Ok(Some(notice.into()));
         };
         // Its files would look deleted, and dropping the journal would leave them half changed for good.
         if let Some(dir) = operation.roots.values().find(|dir| !dir.is_dir() && !operation.created_dirs.contains(dir)) {

@@ -16,16 +16,11 @@ use crate::{
 impl Store {
     /// The open root with this id. `trunk` always means the folder in use as the trunk.
     pub fn root(&self, id: &str) -> Result<&Root> {
-        self.root_positions.get(id).map(|at| &self.roots[*at]).or((id == TRUNK_ID).then(|| self.trunk())).ok_or_else(
-            || {
-                Error::new(
-                    Code::NotFound,
-                    format!("no root called `{id}` is open"),
-                    "Use one of these, or --trunk DIR.",
-                )
+        let found = self.root_positions.get(id).map(|at| &self.roots[*at]).or((id == TRUNK_ID).then(|| self.trunk()));
+        found.ok_or_else(|| {
+            Error::new(Code::NotFound, format!("no root called `{id}` is open"), "Use one of these, or --trunk DIR.")
                 .with_choices(self.roots.iter().map(|root| root.id.to_string()).collect())
-            },
-        )
+        })
     }
 
     pub fn is_open(&self, note: &NoteId) -> bool {
@@ -130,11 +125,8 @@ pub(super) fn check_path(path: &str) -> Result<()> {
         return Err(Error::new(Code::OutsideRoot, format!("`{path}` leaves its root"), hint));
     }
     if path.contains('\0') || path.split('/').any(|part| matches!(part, "" | ".") || part.len() > 255) {
-        return Err(Error::new(
-            Code::Invalid,
-            format!("`{path}` is not a usable path"),
-            "Give one like `lessons/name.md`.",
-        ));
+        let hint = "Give one like `lessons/name.md`.";
+        return Err(Error::new(Code::Invalid, format!("`{path}` is not a usable path"), hint));
     }
     Ok(())
 }

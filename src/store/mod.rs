@@ -1,6 +1,6 @@
 //! Everything on disk: roots, the corpus, the transaction, history and git. Only this module writes notes.
 //!
-//! A [`Store`] is opened once for each command, or for one `repository` alone. `projects` finds the projects, `discover` their roots, and `registry`
+//! A [`Store`] is opened once for each command, or for one repository alone. `projects` finds the projects, `discover` their roots, and `registry`
 //! gives each root a lasting id. [`corpus`] lists their notes, `select` turns what was typed into one of them, and
 //! `locate` that into a file.
 //! Every write is a [`Transaction`], which [`reach`] judges, and
@@ -19,7 +19,6 @@ pub mod corpus;
 mod discover;
 pub mod fault;
 pub mod git;
-mod git_lock;
 pub mod git_program;
 pub mod history;
 mod journal;
@@ -27,7 +26,6 @@ pub mod knit;
 pub mod ledger;
 mod locate;
 mod objects;
-mod origins;
 pub mod past;
 mod placement;
 mod projects;
@@ -36,7 +34,6 @@ pub mod reach;
 mod recovery;
 mod registry;
 mod remote;
-mod repository;
 mod root;
 mod sample;
 mod select;
@@ -116,17 +113,16 @@ pub struct Setup {
 }
 
 impl Setup {
+    fn for_person(paths: Paths) -> Self {
+        let (clock, approvals) = Default::default();
+        Self { paths, clock, actor: Actor::Person, breadth: Breadth::AllProjects, trunk: None, approvals }
+    }
+
     pub fn from_env(trunk: Option<PathBuf>) -> Result<Self> {
         let given = |name| std::env::var_os(name).filter(|value| !value.is_empty());
-        let setup = Self {
-            paths: Paths::from_env()?,
-            clock: given("BRAIN_NOW")
-                .map_or_else(Clock::default, |instant| Clock::stopped_at(&instant.to_string_lossy())),
-            actor: Actor::Person,
-            breadth: Breadth::AllProjects,
-            approvals: Approvals::default(),
-            trunk: trunk.or_else(|| given("BRAIN_TRUNK").map(Into::into)),
-        };
+        let mut setup = Self::for_person(Paths::from_env()?);
+        setup.clock = Clock::stopped_at(&given("BRAIN_NOW").unwrap_or_default().to_string_lossy());
+        setup.trunk = trunk.or_else(|| given("BRAIN_TRUNK").map(Into::into));
         Ok(if crate::agents::is_caller() { setup.for_agent() } else { setup })
     }
 
@@ -180,7 +176,7 @@ impl Store {
             if !projects.just_replaced.is_empty() {
                 registry = Registry::load_without(&paths, &projects.just_replaced);
             }
-            let discovery = Discovery { paths: &paths, registry: &registry, projects: &projects, names: &names };
+            let discovery = Discovery::new(&paths, &registry, &projects, &names);
             let unread_imports = discovery.add_roots(&config, &mut roots);
             (projects, unread_imports)
         } else {
@@ -246,14 +242,8 @@ impl Store {
     fn setup_in(&self, dir: &Path) -> Setup {
         let mut paths = self.paths.clone();
         paths.cwd = dir.to_owned();
-        Setup {
-            paths,
-            clock: self.clock,
-            actor: self.actor,
-            breadth: self.breadth,
-            trunk: self.named_trunk(),
-            approvals: self.approvals.clone(),
-        }
+        let Self { clock, actor, breadth, .. } = *self;
+        Setup { paths, clock, actor, breadth, trunk: self.named_trunk(), approvals: self.approvals.clone() }
     }
 
     /// Refuses a `--trunk` that is no folder, which is more likely a slip than a wish for an empty one.
@@ -341,14 +331,6 @@ fn find_projects(setup: &Setup, config: &Config, registry: &Registry, names: &In
 impl Setup {
     /// A person in a throwaway home, at a fixed time.
     pub fn in_home(home: &Path) -> Self {
-        let clock = Clock::stopped_at("2026-03-20T12:00:00Z");
-        Self {
-            paths: Paths::under(home, home),
-            clock,
-            actor: Actor::Person,
-            breadth: Breadth::AllProjects,
-            trunk: None,
-            approvals: Approvals::default(),
-        }
+        Self { clock: Clock::stopped_at("2026-03-20T12:00:00Z"), ..Self::for_person(Paths::under(home, home)) }
     }
 }

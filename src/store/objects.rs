@@ -70,8 +70,7 @@ impl Objects {
     }
 
     pub(super) fn remove(&self, hash: Hash) -> Result<()> {
-        let path = self.file(hash);
-        files::optional(fs::remove_file(&path)).during("delete", &path).map(drop)
+        files::remove(&self.file(hash))
     }
 
     /// Deletes all the others.
@@ -84,9 +83,8 @@ impl Objects {
     }
 
     fn in_folder(&self, folder: String) -> impl Iterator<Item = Hash> + use<> {
-        files::names_in(&self.dir.join(&folder))
-            .into_iter()
-            .filter_map(move |rest| (folder.clone() + &rest).try_into().ok())
+        let names = files::names_in(&self.dir.join(&folder));
+        names.into_iter().filter_map(move |rest| (folder.clone() + &rest).try_into().ok())
     }
 
     /// Those that do not match their hash. A folder that was whole is read again when a file in it changes, and once a

@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     Store,
-    activity::edits::HookedEdit,
+    activity::conversation::HookedEdit,
     baseline::{BASELINES, Baseline, Tracked},
     history::{Operation, OperationKind, Step, same_content},
     registry::Registry,
@@ -15,8 +15,7 @@ use super::{
 use crate::{
     sys::{
         error::Result,
-        files,
-        files::Durability,
+        files::{self, Durability},
         hash::Hash,
         state::{Kind, Lock},
     },
@@ -90,10 +89,8 @@ impl Store {
         let (baselines, operations) = self.all_records()?;
         let tracked =
             baselines.iter().flat_map(|(root, baseline)| baseline.notes.keys().map(|path| NoteId::new(root, path)));
-        Ok(tracked
-            .chain(operations.iter().flat_map(|op| op.notes().cloned()))
-            .filter(|note| self.is_open(note))
-            .collect())
+        let changed = operations.iter().flat_map(|operation| operation.notes().cloned());
+        Ok(tracked.chain(changed).filter(|note| self.is_open(note)).collect())
     }
 
     /// The note as every registered root knows it: one folder may also have been opened from above or below.
@@ -113,13 +110,11 @@ impl Store {
         let (now, mut was_unreviewed, mut versions) = (self.preserve(&self.file(note)?)?, false, BTreeSet::new());
         for (root, baseline) in &mut baselines {
             for name in own.iter().filter(|name| name.root == *root) {
-                let old = baseline
-                    .notes
-                    .insert(name.path.clone(), Tracked { reviewed: now, seen: now, ..Tracked::default() });
-                was_unreviewed |= old.is_some_and(|old| !same_content(old.reviewed, now));
-                versions.extend(
-                    old.into_iter().flat_map(|old| [old.reviewed, old.seen]).flatten().map(|version| version.sha256),
-                );
+                let present = Tracked { reviewed: now, seen: now, ..Tracked::default() };
+                if let Some(old) = baseline.notes.insert(name.path.clone(), present) {
+                    was_unreviewed |= !same_content(old.reviewed, now);
+                    versions.extend([old.reviewed, old.seen].into_iter().flatten().map(|version| version.sha256));
+                }
                 let parked = baseline.parked.iter_mut().filter_map(|parked| parked.reviewed.remove(&name.path)?);
                 versions.extend(parked.map(|version| version.sha256));
             }
@@ -131,12 +126,8 @@ impl Store {
         let (mut names, mut earlier) = (own.clone(), BTreeSet::new());
         for operation in operations.iter_mut().rev() {
             let is_its = |name: &NoteId| own.contains(name) || earlier.contains(name);
-            let moves: Vec<_> = operation
-                .files
-                .iter()
-                .filter(|step| is_its(&step.note))
-                .filter_map(|step| Some((step.note.clone(), step.moved_from.clone()?)))
-                .collect();
+            let steps = operation.files.iter().filter(|step| is_its(&step.note));
+            let moves: Vec<_> = steps.filter_map(|step| Some((step.note.clone(), step.moved_from.clone()?))).collect();
             earlier.extend(moves.iter().map(|(_, from)| from.clone()));
             names.extend(earlier.iter().cloned());
             versions.extend(self.strip(operation, |name| own.contains(name) || earlier.contains(name), &names)?);
@@ -156,9 +147,8 @@ impl Store {
     pub fn purge_records(&self, paths: &[String]) -> Result<()> {
         let _lock = self.lock()?;
         let (baselines, mut operations) = self.all_records()?;
-        for operation in
-            operations.iter_mut().filter(|one| one.records.iter().any(|record| paths.contains(&record.path)))
-        {
+        let has_any = |operation: &Operation| operation.records.iter().any(|record| paths.contains(&record.path));
+        for operation in operations.iter_mut().filter(|operation| has_any(operation)) {
             operation.records.retain(|record| !paths.contains(&record.path));
             self.history.file(operation.id).save(operation)?;
         }

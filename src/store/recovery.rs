@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Revision, Root, Store, Summaries,
+    Objects, Revision, Root, Store, Summaries,
     baseline::{BASELINES, Baseline},
     corpus::Stamp,
     history::{Actor, History, OPERATIONS, Operation, OperationKind},
@@ -126,13 +126,7 @@ impl Store {
         let damage = |hash: Hash| {
             let held =
                 holders.get(&hash).and_then(|note| self.read(note).ok()?).filter(|bytes| Hash::of(bytes) == hash);
-            Damage::new(
-                &self.paths,
-                Kind::Object,
-                super::Objects::name(hash),
-                "it does not match its hash".into(),
-                held,
-            )
+            Damage::new(&self.paths, Kind::Object, Objects::name(hash), "it does not match its hash".into(), held)
         };
         damaged.into_iter().map(damage).collect()
     }

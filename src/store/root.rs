@@ -12,7 +12,7 @@ use crate::{
 
 pub const TRUNK_ID: &str = "trunk";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RootKind {
     Trunk,
@@ -29,6 +29,7 @@ pub enum RootKind {
     /// A folder of notes in a repository, such as `.brain/` or `memory-bank/`.
     Repository,
     /// Listed in the config.
+    #[default]
     Configured,
 }
 
@@ -53,13 +54,17 @@ impl RootKind {
 }
 
 /// Which part of its folder a root covers.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub enum Scope {
+    #[default]
     Whole,
-    Listed { files: Vec<String>, folders: Vec<String> },
+    Listed {
+        files: Vec<String>,
+        folders: Vec<String>,
+    },
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Root {
     pub id: RootId,
     pub kind: RootKind,
@@ -93,21 +98,7 @@ impl Root {
     /// `wanted_id` is what it asks the registry for.
     pub(super) fn new(wanted_id: &str, kind: RootKind, dir: PathBuf, scope: Scope) -> Self {
         let id = Some(slug(wanted_id)).filter(|id| !id.is_empty()).unwrap_or("notes".into());
-        Self {
-            id: id.into(),
-            kind,
-            dir,
-            scope,
-            project: None,
-            applies_in: None,
-            agent: None,
-            read_only: None,
-            link_targets: Vec::new(),
-            other_names: Vec::new(),
-            imported: Vec::new(),
-            pointed_to: Vec::new(),
-            fence: None,
-        }
+        Self { id: id.into(), kind, dir, scope, ..Self::default() }
     }
 
     pub(super) fn named_after_folder(kind: RootKind, dir: PathBuf) -> Self {

@@ -128,10 +128,7 @@ impl Store {
             Some((note, why)) => format!("{note} is not a note, because {why}"),
             None => format!("there is no note called `{typed}`"),
         };
-        Error::new(
-            Code::NotFound,
-            message,
-            "Find it with `brain recall WORDS` or `brain list`. If it was deleted, see `brain changes`.",
-        )
+        let hint = "Find it with `brain recall WORDS` or `brain list`. If it was deleted, see `brain changes`.";
+        Error::new(Code::NotFound, message, hint)
     }
 }

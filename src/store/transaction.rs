@@ -77,7 +77,7 @@ impl Write {
 /// A failure in stage 3 or 4 rolls back at once. If the process dies there, the journal is left behind, and the next
 /// process to open the store or take the lock rolls back. A rollback never overwrites another program's edit: it
 /// leaves that file, and keeps the earlier version in the state folder.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Transaction {
     pub kind: OperationKind,
     pub title: String,
@@ -97,17 +97,7 @@ pub struct Transaction {
 
 impl Transaction {
     pub fn new(kind: OperationKind, title: impl Into<String>, writes: Vec<Write>) -> Self {
-        Self {
-            kind,
-            title: title.into(),
-            writes,
-            records: Vec::new(),
-            about: Vec::new(),
-            reviewed: Vec::new(),
-            merge_base: None,
-            intent: Intent::default(),
-            approved: BTreeSet::new(),
-        }
+        Self { kind, title: title.into(), writes, ..Self::default() }
     }
 }
 

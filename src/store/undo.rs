@@ -73,11 +73,8 @@ impl Store {
             // A mode that was set afterwards is a later edit too, and stays.
             let later_mode = if now == step.after { None } else { now.map(|now| now.mode) };
             let restored = step.before.map(|version| Version { mode: later_mode.unwrap_or(version.mode), ..version });
-            inverse.files.push(Step {
-                moved_from,
-                link_target: step.link_target.clone(),
-                ..Step::new(step.note.clone(), now, restored)
-            });
+            let (note, link_target) = (step.note.clone(), step.link_target.clone());
+            inverse.files.push(Step { note, before: now, after: restored, moved_from, link_target });
         }
         for record in &target.records {
             let now = self.preserve(&self.paths.state.join(&record.path))?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{files, paths::real};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Checkout {
     /// The top of the checkout or, outside a repository, the folder itself.
     pub top: PathBuf,

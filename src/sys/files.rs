@@ -8,6 +8,7 @@ use std::{
 };
 
 use itertools::Itertools;
+use jsonc_parser::ParseOptions;
 
 use super::{
     encoding,
@@ -59,16 +60,11 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
 /// Parses JSON as people write it: perhaps with comments, a trailing comma, or the code fence that it was pasted in.
 pub fn parse_typed_json(text: &str) -> serde_json::Result<serde_json::Value> {
     serde_json::from_str(text).or_else(|cause| {
-        let bare: Vec<_> = text.lines().filter(|line| !line.starts_with("```")).collect();
-        let options = jsonc_parser::ParseOptions {
-            allow_missing_commas: false,
-            allow_non_finite_numbers: false,
-            ..Default::default()
-        };
-        let bare = bare.join("\n");
-        let tree =
-            jsonc_parser::parse_to_ast(&bare, &Default::default(), &options).map(|parsed| parsed.value.map(Into::into));
-        tree.ok().flatten().ok_or(cause)
+        let bare = text.lines().filter(|line| !line.starts_with("```")).join("\n");
+        let options =
+            ParseOptions { allow_missing_commas: false, allow_non_finite_numbers: false, ..Default::default() };
+        let parsed = jsonc_parser::parse_to_ast(&bare, &Default::default(), &options);
+        parsed.ok().and_then(|parsed| parsed.value).map(Into::into).ok_or(cause)
     })
 }
 
@@ -126,6 +122,11 @@ pub fn open_to_append(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     options.create(true).append(true).mode(0o600).custom_flags(NONBLOCK);
     options.open(path).or_else(|_| create_private_dir(path.parent().unwrap_or(path)).and_then(|()| options.open(path)))
+}
+
+/// Deletes a file, if it is there.
+pub fn remove(path: &Path) -> Result<()> {
+    optional(fs::remove_file(path)).map(drop).during("delete", path)
 }
 
 /// Makes a rename durable. Some file systems cannot sync a folder, and there is nothing better to do on those.

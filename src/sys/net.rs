@@ -101,15 +101,12 @@ fn roots(url: &str) -> RootCerts {
 fn proxy(url: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Option<ureq::Proxy>> {
     let either_case = |name: &'static str| Some((name, variable(&name.to_lowercase()).or_else(|| variable(name))?));
     let is_exempt = either_case("NO_PROXY").is_some_and(|(_, list)| is_listed(&host(url), &list));
-    let names = if url.starts_with("https:") {
-        ["HTTPS_PROXY", "ALL_PROXY", "HTTP_PROXY"]
-    } else {
-        ["HTTP_PROXY", "ALL_PROXY", "HTTPS_PROXY"]
-    };
+    let (own, other) =
+        if url.starts_with("https:") { ("HTTPS_PROXY", "HTTP_PROXY") } else { ("HTTP_PROXY", "HTTPS_PROXY") };
     if is_exempt || is_loopback(url) {
         return Ok(None);
     }
-    let Some((name, address)) = names.into_iter().find_map(either_case) else { return Ok(None) };
+    let Some((name, address)) = [own, "ALL_PROXY", other].into_iter().find_map(either_case) else { return Ok(None) };
     // The address may hold a password, so the error neither quotes it nor keeps its source.
     ureq::Proxy::new(&address).map(Some).map_err(|_| {
         let hint = "Give an http://, https:// or socks5:// address, or unset it. Nothing was sent.";

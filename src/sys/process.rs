@@ -46,10 +46,8 @@ pub fn run_streaming(
         let status = loop {
             let status = child.try_wait()?;
             while let length = stderr.read_at(&mut buffer, stderr_offset)?
-                && let Some(end) = buffer[..length]
-                    .iter()
-                    .rposition(|byte| *byte == b'\n')
-                    .or((length == buffer.len()).then(|| length - 1))
+                && let last_break = memchr::memrchr(b'\n', &buffer[..length])
+                && let Some(end) = last_break.or((length == buffer.len()).then(|| length - 1))
             {
                 for line in String::from_utf8_lossy(&buffer[..end]).lines() {
                     on_stderr_line(line);

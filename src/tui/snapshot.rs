@@ -3,6 +3,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, path::PathBuf, sync::Arc};
 
+pub use super::watch::Touches;
 use super::{
     jobs::{Lane, Tickets},
     theme::Theme,
@@ -25,14 +26,12 @@ use crate::{
     },
     store::{
         Catalog, Entry, Project, Setup, Store,
-        activity::{snoozes::Snoozes, worker_status::WorkerStatus},
+        activity::{background::WorkerStatus, today::Snoozes},
         corpus::Listing,
     },
     sys::error::Result,
     text::note::NoteId,
 };
-
-pub use super::watch::Touches;
 
 const RECENT_NOTES: usize = 30;
 const OPERATIONS: usize = 300;

@@ -16,9 +16,9 @@ use crate::{
     store::{
         AgentScope, Catalog, Entry, Store,
         activity::{
+            background::WorkerStatus,
             conversation::{Conversation, ConversationEvent},
             usage::{self, Use},
-            worker_status::WorkerStatus,
         },
     },
     sys::{display::count, error::Result, files, log::OrLog},

@@ -23,8 +23,8 @@ use crate::{
     store::{
         AgentScope, Catalog, Store,
         activity::{
+            background::WorkerStatus,
             usage::{self, Use},
-            worker_status::WorkerStatus,
         },
     },
     sys::{

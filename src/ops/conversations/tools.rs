@@ -13,8 +13,7 @@ use crate::{
     store::{
         AgentScope, Store, Transaction,
         activity::{
-            conversation::{Conversation, ConversationEvent},
-            edits::HookedEdit,
+            conversation::{Conversation, ConversationEvent, HookedEdit},
             usage::{self, Use},
         },
         corpus,

@@ -13,7 +13,7 @@ use crate::{
     },
     store::{
         Store,
-        activity::snoozes::{SNOOZES, Snooze, Snoozes},
+        activity::today::{SNOOZES, Snooze, Snoozes},
     },
     sys::{
         display::count,

@@ -1,7 +1,8 @@
 //! `metrics`: the size and health of memory, one sample for each day on which it was looked at.
 
-use serde::Serialize;
 use std::collections::BTreeMap;
+
+use serde::Serialize;
 
 use crate::{
     ops::{
@@ -10,7 +11,7 @@ use crate::{
     },
     store::{
         Catalog, Store,
-        activity::samples::{SAMPLES, Sample},
+        activity::today::{SAMPLES, Sample},
     },
     sys::{display::sparkline, log::OrLog},
 };

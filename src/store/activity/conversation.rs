@@ -1,5 +1,8 @@
-//! What is remembered about one running conversation. Hooks run side by side, so it is a log that they append to.
+//! What is remembered about a conversation. Hooks run side by side, so it is in logs that they append to.
 
+use std::path::PathBuf;
+
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -46,8 +49,8 @@ impl Conversation {
             match entry {
                 ConversationEvent::Shown(notes) => conversation.shown.extend(notes),
                 ConversationEvent::Lines { added, removed } => {
-                    (conversation.added, conversation.removed) =
-                        (conversation.added.saturating_add(added), conversation.removed.saturating_add(removed))
+                    conversation.added = conversation.added.saturating_add(added);
+                    conversation.removed = conversation.removed.saturating_add(removed);
                 }
             }
         }
@@ -65,5 +68,38 @@ impl Conversation {
     /// A conversation can be resumed, so its log outlives its end for a while.
     pub fn sweep(paths: &Paths) {
         files::sweep(&LOG.kind.folder(paths), 7);
+    }
+}
+
+const EDITS: StateLog<HookedEdit> = StateLog::new(Kind::HookedEdits);
+
+/// Which conversation made which version of a note, as hooks saw it. It holds hashes, and no text.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct HookedEdit {
+    pub agent: String,
+    pub conversation: String,
+    pub transcript: PathBuf,
+    pub folder: PathBuf,
+    pub at: Timestamp,
+    pub note: NoteId,
+    /// `None` is a file that is not there.
+    pub before: Option<Hash>,
+    pub after: Option<Hash>,
+    /// `before` is only the version that was last seen, and the call does not show that nobody edited it since.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_guess: bool,
+}
+
+impl HookedEdit {
+    pub fn record(self, paths: &Paths) -> Result<()> {
+        EDITS.append(paths, &key(&self.conversation), &[self])
+    }
+
+    pub fn all(paths: &Paths) -> Vec<Self> {
+        EDITS.kind.keys(paths).iter().flat_map(|key| EDITS.read(paths, key)).collect()
+    }
+
+    pub fn sweep(paths: &Paths, days: u32) {
+        files::sweep(&EDITS.kind.folder(paths), days.into());
     }
 }

@@ -46,10 +46,8 @@ pub fn load(paths: &Paths) -> BTreeMap<NoteId, Use> {
     let mut all = BTreeMap::<_, Use>::new();
     for (note, more) in LOG.read(paths, "") {
         let sum = all.entry(note).or_default();
-        *sum = Use {
-            suggested: sum.suggested.saturating_add(more.suggested),
-            opened: sum.opened.saturating_add(more.opened),
-        };
+        sum.suggested = sum.suggested.saturating_add(more.suggested);
+        sum.opened = sum.opened.saturating_add(more.opened);
     }
     all
 }

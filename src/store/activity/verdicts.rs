@@ -80,9 +80,7 @@ impl Verdicts {
         let mut verdicts = VERDICTS.file(&store.paths).load()?.unwrap_or_default();
         change(&mut verdicts);
         let records = vec![VERDICTS.file(&store.paths).record(Some(&verdicts))?];
-        store.commit_under(
-            &lock,
-            Transaction { records, about, ..Transaction::new(OperationKind::Settle, title, Vec::new()) },
-        )
+        let empty = Transaction::new(OperationKind::Settle, title, Vec::new());
+        store.commit_under(&lock, Transaction { records, about, ..empty })
     }
 }

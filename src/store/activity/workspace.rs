@@ -68,13 +68,11 @@ impl Workspace {
     }
 
     pub fn update(paths: &Paths, change: impl FnOnce(&mut Self)) -> Result<Self> {
-        let _lock = Lock::named(paths, "workspaces.lock", state::LOCK_TIMEOUT)?;
-        let mut all = WORKSPACES.file(paths).load()?.unwrap_or_default();
-        let own = all.entry(top(&paths.cwd)).or_default();
-        change(own);
-        let changed = own.clone();
-        WORKSPACES.file(paths).save(&all)?;
-        Ok(changed)
+        WORKSPACES.file(paths).update(&Lock::named(paths, "workspaces.lock", state::LOCK_TIMEOUT)?, |all| {
+            let own = all.entry(top(&paths.cwd)).or_default();
+            change(own);
+            Ok(own.clone())
+        })
     }
 
     pub fn may_tend(&self) -> bool {

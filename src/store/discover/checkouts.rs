@@ -1,4 +1,4 @@
-//! The roots in each project's checkouts, and in the folders above them.
+//! Each project's roots: those in its checkouts and in the folders above them, and the agents' private memory of it.
 
 use std::{
     collections::{BTreeSet, HashSet},
@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::Discovery;
 use crate::{
-    agents::{AGENTS, TOOL_MEMORY},
+    agents::{AGENTS, Agent, MemoryFolder, TOOL_MEMORY, claude},
     store::{Project, Root, RootKind, Scope, projects::InstructionFolders},
     sys::{
         checkout::{self, Checkout, folder_name},
@@ -20,62 +20,51 @@ use crate::{
 /// Notes that a team keeps in its repository, and the ending of their root's id.
 const COMMITTED_NOTES: (&str, &str) = (".brain", "brain");
 
-/// The working checkout's come first, from the top folder down.
-pub fn roots(discovery: &Discovery, agents_own: &[Root]) -> Vec<Root> {
-    let projects = discovery.projects;
-    let mut checkouts = vec![(&projects.working, projects.checkout.clone())];
-    for project in projects.open.iter().filter(|project| !project.is_gone) {
-        let others = tops_of(discovery, project).into_iter().filter(|top| *top != projects.checkout.top);
-        checkouts.extend(others.map(|top| (project, Checkout::around(&top))));
-    }
-    let tops: HashSet<_> = checkouts.iter().map(|(_, checkout)| checkout.top.as_path()).collect();
-    let finder = Finder { discovery, agents_own };
-    let within: Vec<_> =
-        checkouts.par_iter().map(|(project, checkout)| finder.in_checkout(project, checkout)).collect();
-
-    let mut roots = Vec::new();
-    let mut seen = HashSet::new();
-    for ((_, checkout), within) in checkouts.iter().zip(within) {
-        let above: Vec<_> =
-            checkout.top.ancestors().skip(1).filter(|dir| !tops.contains(dir) && seen.insert(*dir)).collect();
-        for dir in above.into_iter().rev() {
-            roots.extend(finder.instructions(dir, &[]).map(|root| finder.placed(root, dir, None)));
+impl Discovery<'_> {
+    /// The working checkout's come first, from the top folder down.
+    pub(super) fn checkout_roots(&self) -> Vec<Root> {
+        let projects = self.projects;
+        let mut checkouts = vec![(&projects.working, projects.checkout.clone())];
+        for project in projects.open.iter().filter(|project| !project.is_gone) {
+            let others = self.tops_of(project).into_iter().filter(|top| *top != projects.checkout.top);
+            checkouts.extend(others.map(|top| (project, Checkout::around(&top))));
         }
-        roots.extend(within);
+        let tops: HashSet<_> = checkouts.iter().map(|(_, checkout)| checkout.top.as_path()).collect();
+        let within: Vec<_> =
+            checkouts.par_iter().map(|(project, checkout)| self.in_checkout(project, checkout)).collect();
+
+        let mut roots = Vec::new();
+        let mut seen = HashSet::new();
+        for ((_, checkout), within) in checkouts.iter().zip(within) {
+            let above: Vec<_> =
+                checkout.top.ancestors().skip(1).filter(|dir| !tops.contains(dir) && seen.insert(*dir)).collect();
+            for dir in above.into_iter().rev() {
+                roots.extend(self.instructions(dir, &[]).map(|root| self.placed(root, dir, None)));
+            }
+            roots.extend(within);
+        }
+        roots
     }
-    roots
-}
 
-pub fn in_working_checkout(discovery: &Discovery) -> Vec<Root> {
-    let projects = discovery.projects;
-    Finder { discovery, agents_own: &[] }.in_checkout(&projects.working, &projects.checkout)
-}
-
-/// A worktree holds a second copy of every file, so it is open only once `brain` has run in it.
-fn tops_of(discovery: &Discovery, project: &Project) -> Vec<PathBuf> {
-    let mut tops = checkout::worktrees(&project.path);
-    tops.retain(|top| discovery.registry.knows_instructions(top));
-    let usual = project.working_folder();
-    if !tops.contains(&usual) && !checkout::is_bare(&usual) {
-        tops.insert(0, usual);
+    /// A worktree holds a second copy of every file, so it is open only once `brain` has run in it.
+    fn tops_of(&self, project: &Project) -> Vec<PathBuf> {
+        let mut tops = checkout::worktrees(&project.path);
+        tops.retain(|top| self.registry.knows_instructions(top));
+        let usual = project.working_folder();
+        if !tops.contains(&usual) && !checkout::is_bare(&usual) {
+            tops.insert(0, usual);
+        }
+        tops
     }
-    tops
-}
 
-struct Finder<'a> {
-    discovery: &'a Discovery<'a>,
-    agents_own: &'a [Root],
-}
-
-impl Finder<'_> {
-    fn in_checkout(&self, project: &Project, checkout: &Checkout) -> Vec<Root> {
-        let Discovery { paths, registry, names, .. } = *self.discovery;
+    pub(super) fn in_checkout(&self, project: &Project, checkout: &Checkout) -> Vec<Root> {
+        let Discovery { paths, registry, names, .. } = *self;
         let top = &checkout.top;
         let is_home = paths.home.starts_with(top);
         let mut subfolders =
             if is_home { BTreeSet::new() } else { InstructionFolders::afresh(paths, checkout, names).folders };
         let mut on_the_way = BTreeSet::new();
-        if *checkout == self.discovery.projects.checkout {
+        if *checkout == self.projects.checkout {
             let within = paths.cwd.ancestors().filter_map(|dir| dir.strip_prefix(top).ok()?.to_str());
             on_the_way.extend(within.filter(|folder| !folder.is_empty()).map(str::to_owned));
         }
@@ -109,7 +98,7 @@ impl Finder<'_> {
         if self.agents_own.iter().any(|own| own.dir == dir) {
             return None;
         }
-        let Discovery { paths, registry, names, .. } = *self.discovery;
+        let Discovery { paths, registry, names, .. } = *self;
         let (mut files, mut folders) = (names.files.clone(), names.rules.clone());
         // In the home folder, `.claude` holds the global instructions.
         let is_global = |name: &String| {
@@ -126,15 +115,11 @@ impl Finder<'_> {
             files.extend(names.files.iter().map(|name| format!("{subfolder}/{name}")));
             folders.extend(names.rules.iter().map(|name| format!("{subfolder}/{name}")));
         }
+        let is_project = || self.projects.open.iter().any(|project| project.path == dir);
         // A repository's top is a root from the start, so that the first file which an agent adds shows as added.
-        let is_root =
-            has_any || registry.knows_instructions(dir) || dir.join(".git/index").is_file() && self.is_project(dir);
+        let is_root = has_any || registry.knows_instructions(dir) || dir.join(".git/index").is_file() && is_project();
         let id = if dir == paths.home { "home-rules".into() } else { format!("{}-rules", folder_name(dir)) };
         is_root.then(|| Root::new(&id, RootKind::Instructions, dir.to_owned(), Scope::Listed { files, folders }))
-    }
-
-    fn is_project(&self, dir: &Path) -> bool {
-        self.discovery.projects.open.iter().any(|project| project.path == dir)
     }
 
     /// Says where a root applies, and fences it in unless that is the person's own folder or a trusted one.
@@ -142,8 +127,62 @@ impl Finder<'_> {
         Root {
             project: project.map(|project| project.id.clone()),
             applies_in: Some(boundary.to_owned()),
-            fence: self.discovery.registry.fences(self.discovery.paths, boundary).then(|| boundary.to_owned()),
+            fence: self.registry.fences(self.paths, boundary).then(|| boundary.to_owned()),
             ..root
         }
+    }
+
+    /// A folder that two projects lead to goes to the working one, or else to one that still exists. One that a
+    /// replaced project left under its old path stays that project's.
+    pub(super) fn memory_roots(&self) -> Vec<Root> {
+        let working = &self.projects.working;
+        let mut projects = vec![working];
+        projects.extend(self.projects.open.iter().filter(|project| project.path != working.path));
+        projects.sort_by_key(|project| project.is_gone);
+        let found: Vec<_> = projects.par_iter().flat_map_iter(|project| self.memory_of(project)).collect();
+        let mut taken: HashSet<_> = self.agents_own.iter().map(|root| root.dir.clone()).collect();
+        let mut roots: Vec<_> = found.into_iter().filter(|root| taken.insert(root.dir.clone())).collect();
+        roots.sort_by(|a, b| a.dir.cmp(&b.dir));
+        roots
+    }
+
+    fn memory_of(&self, project: &Project) -> Vec<Root> {
+        let paths = self.paths;
+        let is_working = project.path == self.projects.working.path;
+        let mut folders: Vec<(&Agent, _)> = Vec::new();
+        for agent in AGENTS {
+            for dir in [&project.path].into_iter().chain(is_working.then_some(&paths.cwd)) {
+                let allowed = (agent.memory_of)(paths, dir).into_iter().filter(|folder| self.is_allowed(dir, folder));
+                folders.extend(allowed.map(|folder| (*agent, folder.dir)));
+            }
+        }
+        let recorded = self.projects.recorded_memory.get(&project.path).into_iter().flatten();
+        folders.extend(recorded.map(|memory| (memory.agent, memory.dir.clone())));
+        folders.dedup_by(|a, b| a.1 == b.1);
+
+        let mut roots = Vec::new();
+        for (agent, dir) in folders {
+            let dir = real(&dir);
+            // One that was there before and is gone now shows as offline.
+            if dir.is_dir() || self.registry.knows_folder(&dir) {
+                let is_claudes = agent.id == claude::AGENT.id;
+                let (kind, ending) =
+                    if is_claudes { (RootKind::AutoMemory, "memory") } else { (RootKind::AgentMemory, agent.id) };
+                let root = Root::new(&format!("{}-{ending}", project.name), kind, dir, Scope::Whole);
+                let left_by = self.projects.left_memory.iter().find(|(left, _)| *left == root.dir);
+                let owner = left_by.map_or(&project.id, |(_, id)| id);
+                roots.push(Root { project: Some(owner.clone()), agent: Some(agent.id), ..root });
+            }
+        }
+        roots
+    }
+
+    /// Settings that came with a clone must not make just any folder into memory, which its agent could then search.
+    fn is_allowed(&self, working_folder: &Path, folder: &MemoryFolder) -> bool {
+        let Some(settings) = &folder.named_in else { return true };
+        let (paths, checkout, dir) = (self.paths, Checkout::around(working_folder), real(&folder.dir));
+        dir.starts_with(&checkout.top)
+            || self.registry.trusts(&checkout.top)
+            || InstructionFolders::in_index(paths, &checkout, self.names).is_persons_own(settings)
     }
 }

@@ -50,11 +50,9 @@ pub fn follow(paths: &Paths, roots: &mut Vec<Root>, mut importers: Vec<(usize, P
     let mentions_in = |root: &Root, file: &Path| {
         let top = root.applies_in.as_ref().unwrap_or(&root.dir);
         let read = || {
-            let note = files::read(file, files::MAX_NOTE).map(Note::parse);
-            note.map(|note| Mentions {
-                imports: imports_of(&note),
-                pointers: pointers::targets(paths, note.text(), file, top),
-            })
+            let note = Note::parse(files::read(file, files::MAX_NOTE)?);
+            let pointers = pointers::targets(paths, note.text(), file, top);
+            Ok::<_, std::io::Error>(Mentions { imports: imports_of(&note), pointers })
         };
         // A file that cannot be read leads nowhere. Doctor reports it.
         let mut mentions =

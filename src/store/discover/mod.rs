@@ -1,25 +1,30 @@
 //! Finds the memory that a person already has, without writing to any of it.
 //!
-//! This file makes the roots of the agents' own folders and of the config, and `memory` and `checkouts` make each
-//! project's. `names` then settles which of a file's several names is its note, and `imports` adds what is imported or pointed to.
+//! This file makes the roots of the agents' own folders and of the config, and `checkouts` makes each project's.
+//! `imports` then adds what is imported or pointed to.
 
 mod checkouts;
 mod imports;
-mod memory;
-mod names;
 
-use std::collections::HashSet;
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
+
+use rayon::prelude::*;
 
 pub use self::imports::UnreadImport;
 use super::{
-    Root, RootKind, Scope,
+    Root, RootKind, Scope, Setup, Store, corpus,
     projects::{InstructionNames, Projects},
     registry::Registry,
 };
 use crate::{
     agents::{AGENTS, OwnContent},
     sys::{
+        checkout::Checkout,
         config::Config,
+        error::{Code, Error, IoContext, Result},
         paths::{Paths, real},
     },
     text::note::is_markdown,
@@ -29,21 +34,26 @@ use crate::{
 pub const COMMITTED_MEMORY: &str = ".claude/memory";
 
 pub struct Discovery<'a> {
-    pub paths: &'a Paths,
-    pub registry: &'a Registry,
-    pub projects: &'a Projects,
-    pub names: &'a InstructionNames,
+    paths: &'a Paths,
+    registry: &'a Registry,
+    projects: &'a Projects,
+    names: &'a InstructionNames,
+    /// The agents' own folders, which no project's root may repeat.
+    agents_own: &'a [Root],
 }
 
-impl Discovery<'_> {
+impl<'a> Discovery<'a> {
+    pub fn new(paths: &'a Paths, registry: &'a Registry, projects: &'a Projects, names: &'a InstructionNames) -> Self {
+        Self { paths, registry, projects, names, agents_own: &[] }
+    }
+
     /// Adds the configured and discovered roots to `roots`, each with the id that it would like.
     pub fn add_roots(&self, config: &Config, roots: &mut Vec<Root>) -> Vec<UnreadImport> {
         let mut found = Vec::new();
         if config.discover {
             let own = agents_own(self.paths);
-            found.extend(memory::roots(self, &own));
-            let in_checkouts = checkouts::roots(self, &own);
-            found.extend(own.into_iter().chain(in_checkouts));
+            let discovery = Discovery { agents_own: &own, ..*self };
+            found = [discovery.memory_roots(), own.clone(), discovery.checkout_roots()].concat();
         }
         for location in config.roots.iter().map(|typed| real(&self.paths.expand(typed, &self.paths.home))) {
             if is_markdown(&location.to_string_lossy()) && !location.is_dir() {
@@ -55,19 +65,19 @@ impl Discovery<'_> {
         let place = |root: &Root| (root.location(), root.kind.holds_instructions());
         let mut taken: HashSet<_> = roots.iter().map(place).collect();
         roots.extend(found.into_iter().filter(|root| taken.insert(place(root))));
-        let instructions = names::settle(roots);
+        let instructions = settle_names(roots);
         imports::follow(self.paths, roots, instructions)
     }
 
     /// Adds only what the working checkout itself holds.
-    pub fn add_committed(&self, roots: &mut Vec<Root>) {
+    fn add_committed(&self, roots: &mut Vec<Root>) {
         let top = &self.projects.checkout.top;
-        roots.extend(checkouts::in_working_checkout(self));
+        roots.extend(self.in_checkout(&self.projects.working, &self.projects.checkout));
         let memory = Root::new("memory", RootKind::AutoMemory, real(&top.join(COMMITTED_MEMORY)), Scope::Whole);
         if memory.dir.is_dir() && memory.dir.starts_with(top) {
             roots.push(memory);
         }
-        let instructions = names::settle(roots);
+        let instructions = settle_names(roots);
         imports::follow(self.paths, roots, instructions);
         roots.retain(|root| root.dir.starts_with(top));
         for root in roots.iter_mut().skip(1) {
@@ -94,4 +104,79 @@ fn agents_own(paths: &Paths) -> Vec<Root> {
         }
     }
     roots
+}
+
+/// Makes one note of an instruction file that has several names, through links to it or to its folder.
+/// The first root that has the file keeps it, under its real name if it has that. Returns each instruction file's
+/// real path, with the position of its root.
+fn settle_names(roots: &mut [Root]) -> Vec<(usize, PathBuf)> {
+    let notes_of = |root: &Root| if root.kind.holds_instructions() { corpus::walk(root).notes } else { Vec::new() };
+    let listed: Vec<_> = roots.par_iter().map(notes_of).collect();
+    let mut taken = HashSet::new();
+    let mut files = Vec::new();
+    for (at, mut notes) in listed.into_iter().enumerate() {
+        notes.sort_by(|a, b| (a.is_link, &a.path).cmp(&(b.is_link, &b.path)));
+        for note in notes {
+            let named = roots[at].dir.join(&note.path);
+            let file = if note.is_link { real(&named) } else { named };
+            let holds_it = |root: &Root| {
+                root.scope == Scope::Whole
+                    && root.note_at(&file).is_some_and(|note| corpus::exclusion(root, &note.path).is_none())
+            };
+            if note.is_link && roots.iter().any(holds_it) || !taken.insert(file.clone()) {
+                roots[at].other_names.push(note.path);
+                continue;
+            }
+            if note.is_link {
+                roots[at].link_targets.push((file.clone(), note.path));
+            }
+            files.push((at, file));
+        }
+    }
+    files
+}
+
+impl Store {
+    /// Opens the instruction files and committed memory of the repository around `dir`. No config or state is read
+    /// or written, so the result is the same on every machine.
+    pub fn of_repository(setup: &Setup, dir: &Path) -> Result<Self> {
+        let mut paths = setup.paths.clone();
+        let dir = paths.expand(dir, &paths.cwd);
+        if !dir.is_dir() {
+            let message = format!("{} is no folder", paths.tilde(&dir));
+            return Err(Error::new(Code::Invalid, message, "Give the repository's folder, or nothing for this one."));
+        }
+        paths.cwd = dir.canonicalize().during("open", &dir)?;
+        let projects = Projects::of_one_checkout(&paths);
+        let top = projects.checkout.top.clone();
+        paths.cwd.clone_from(&top);
+
+        let nothing = Scope::Listed { files: Vec::new(), folders: Vec::new() };
+        let mut roots = vec![Root::new(super::root::TRUNK_ID, RootKind::Trunk, top, nothing)];
+        let (registry, names) = (Registry::default(), InstructionNames::by_default());
+        Discovery::new(&paths, &registry, &projects, &names).add_committed(&mut roots);
+        // Two roots may want one id, and there is no registry to settle it.
+        for (at, root) in roots.iter_mut().enumerate().skip(1) {
+            root.id = format!("{}-{at}", root.id).into();
+        }
+        Ok(Self::new(setup, paths, Config::default(), roots, projects))
+    }
+
+    /// Whether a path from the top of the working checkout is an instruction file's, even if none is there now. With a
+    /// slash at its end, whether that folder holds one. What a submodule has for its own agents does not count.
+    pub fn holds_instructions_at(&self, path: &str) -> bool {
+        let (top, names) = (&self.projects.checkout.top, InstructionNames::by_default());
+        let file = top.join(path);
+        let is_own = |folder: &str| Checkout::around(&top.join(folder)).top == *top;
+        let lists_one_below = |root: &Root| {
+            let Scope::Listed { files, folders } = &root.scope else { return false };
+            let listed = files.iter().chain(folders).map(|name| root.dir.join(name));
+            listed.chain(root.link_targets.iter().map(|(target, _)| target.clone())).any(|own| own.starts_with(&file))
+        };
+        let imported = self.note_at(&file).and_then(|note| self.root(&note.root).ok());
+        names.folder_of(path).is_some_and(is_own)
+            || imported.is_some_and(|root| root.kind.holds_instructions())
+            || path.ends_with('/')
+                && self.roots.iter().filter(|root| root.kind.holds_instructions()).any(lists_one_below)
+    }
 }

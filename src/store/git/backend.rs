@@ -36,23 +36,23 @@ pub struct HeadLogEntry {
 }
 
 pub trait Backend: Send {
-    /// The content of an object. It is never fetched.
-    fn object(&self, id: Id) -> Result<Vec<u8>>;
+    /// The content of an object of any kind. It is never fetched.
+    fn blob(&self, id: Id) -> Result<Vec<u8>>;
     /// The commit that a revision names, if any.
     fn resolve(&self, revision: &str) -> Result<Option<Id>>;
-    /// `None` if `HEAD` is detached.
+    /// The ref that is checked out, such as `refs/heads/main`. `None` if `HEAD` is detached.
     fn branch(&self) -> Result<Option<String>>;
     /// The commits that `tip`, or else any ref, has and `known` lacks, the newest first.
     fn commits(&self, tip: Option<Id>, known: Option<Id>, limit: usize) -> Result<Vec<Id>>;
     /// The newest commit that `one` shares with any of the others, of which there is at least one.
-    fn merge_base(&self, one: Id, others: &[Id]) -> Result<Option<Id>>;
+    fn merge_base_of_several(&self, one: Id, others: &[Id]) -> Result<Option<Id>>;
     /// Where the local branches end, and then the remote ones.
     fn branch_tips(&self) -> Result<Vec<Id>>;
-    /// The newest first.
+    /// The moves of `HEAD`, the newest first.
     fn head_log(&self, limit: usize) -> Result<Vec<HeadLogEntry>>;
-    fn index(&self) -> Result<Vec<IndexEntry>>;
+    fn index_entries(&self) -> Result<Vec<IndexEntry>>;
     /// Names in git's canonical case, with their values. A later one overrides an earlier one.
-    fn settings(&self, scope: Settings) -> Result<Vec<(String, String)>>;
+    fn config(&self, scope: Settings) -> Result<Vec<(String, String)>>;
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

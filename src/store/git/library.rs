@@ -43,7 +43,7 @@ impl Library {
 }
 
 impl Backend for Library {
-    fn object(&self, id: Id) -> Result<Vec<u8>> {
+    fn blob(&self, id: Id) -> Result<Vec<u8>> {
         let found = self.ask(|git| Ok(optional(git.odb()?.read(oid_of(id)?))?.map(|object| object.data().to_vec())))?;
         found.ok_or_else(|| missing(&self.dir, id))
     }
@@ -78,7 +78,7 @@ impl Backend for Library {
         })
     }
 
-    fn merge_base(&self, one: Id, others: &[Id]) -> Result<Option<Id>> {
+    fn merge_base_of_several(&self, one: Id, others: &[Id]) -> Result<Option<Id>> {
         self.ask(|git| {
             let ids = [one].iter().chain(others).map(|id| oid_of(*id)).collect::<Result<Vec<_>, _>>()?;
             Ok(optional(git.merge_base_many(&ids))?.and_then(id_of))
@@ -105,7 +105,7 @@ impl Backend for Library {
         self.ask(|git| Ok(git.reflog("HEAD")?.iter().take(limit).filter_map(read).collect()))
     }
 
-    fn index(&self) -> Result<Vec<IndexEntry>> {
+    fn index_entries(&self) -> Result<Vec<IndexEntry>> {
         let time = |time: IndexTime| (time.seconds() as u32, time.nanoseconds());
         let read = |entry: git2::IndexEntry| {
             Some(IndexEntry {
@@ -118,7 +118,7 @@ impl Backend for Library {
         self.ask(|git| Ok(git.index()?.iter().filter_map(read).collect()))
     }
 
-    fn settings(&self, scope: Settings) -> Result<Vec<(String, String)>> {
+    fn config(&self, scope: Settings) -> Result<Vec<(String, String)>> {
         self.ask(|git| {
             let all = git.config()?;
             let config = if scope == Settings::Local { all.open_level(ConfigLevel::Local)? } else { all };

@@ -37,9 +37,8 @@ impl Id {
         if self.as_bytes().len() == SHA1_LENGTH {
             return Self::from_bytes(git2::Oid::hash_object(git2::ObjectType::Blob, content).ok()?.as_bytes());
         }
-        Self::from_bytes(
-            &Sha256::new().chain_update(format!("blob {}\0", content.len())).chain_update(content).finalize(),
-        )
+        let header = Sha256::new_with_prefix(format!("blob {}\0", content.len()));
+        Self::from_bytes(&header.chain_update(content).finalize())
     }
 }
 
@@ -111,40 +110,25 @@ impl Entry {
     }
 }
 
-/// The entries of a tree, in git's order. Only one that is asked for is parsed, since most look-ups want one name.
-pub(super) struct TreeEntries<'a> {
-    rest: &'a [u8],
-    id_length: usize,
-}
-
+/// One entry of a tree. It is parsed only when asked for, since most look-ups want one name.
 pub(super) struct TreeLine<'a> {
     pub name: &'a [u8],
     mode: &'a [u8],
     id: &'a [u8],
 }
 
-impl<'a> TreeEntries<'a> {
-    pub fn of(tree: Id, bytes: &'a [u8]) -> Self {
-        Self { rest: bytes, id_length: tree.length.into() }
-    }
-
-    /// The next entry or, if the tree is damaged there, `None`.
-    fn take_line(&mut self) -> Option<TreeLine<'a>> {
-        let bytes = std::mem::take(&mut self.rest);
-        let (space, end) = (memchr::memchr(b' ', bytes)?, memchr::memchr(0, bytes)?);
-        let (id, rest) = bytes[end + 1..].split_at_checked(self.id_length)?;
-        self.rest = rest;
-        Some(TreeLine { name: bytes.get(space + 1..end)?, mode: &bytes[..space], id })
-    }
-}
-
-impl<'a> Iterator for TreeEntries<'a> {
-    /// `None` where the tree is damaged.
-    type Item = Option<TreeLine<'a>>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        (!self.rest.is_empty()).then(|| self.take_line())
-    }
+/// A tree's entries, in git's order. Where it is damaged, they end with `None`.
+pub(super) fn tree_lines(tree: Id, mut rest: &[u8]) -> impl Iterator<Item = Option<TreeLine<'_>>> {
+    std::iter::from_fn(move || {
+        let bytes = std::mem::take(&mut rest);
+        let parse = || {
+            let (space, end) = (memchr::memchr(b' ', bytes)?, memchr::memchr(0, bytes)?);
+            let id;
+            (id, rest) = bytes[end + 1..].split_at_checked(tree.length.into())?;
+            Some(TreeLine { name: bytes.get(space + 1..end)?, mode: &bytes[..space], id })
+        };
+        (!bytes.is_empty()).then(parse)
+    })
 }
 
 impl TreeLine<'_> {

@@ -60,12 +60,9 @@ impl Program {
 
     /// `None` if git fails without a word, which is how it says that there is no such thing.
     fn optional_output(&self, args: &[&str]) -> Result<Option<String>> {
-        let finished = process::run(self.command().args(args), "", DEADLINE).map_err(|error| match error.code {
-            Code::NotInstalled => {
-                let message = format!("reading {} needs `git`, which is not installed", self.dir.display());
-                Error { message, ..error }
-            }
-            _ => error,
+        let finished = process::run(self.command().args(args), "", DEADLINE).map_err(|error| {
+            let message = format!("reading {} needs `git`, which is not installed", self.dir.display());
+            if error.code == Code::NotInstalled { Error { message, ..error } } else { error }
         })?;
         match finished {
             Finished { succeeded: true, stdout, .. } => Ok(Some(stdout)),
@@ -91,7 +88,7 @@ pub fn not_owned(dir: &Path) -> Error {
 }
 
 impl Backend for Program {
-    fn object(&self, id: Id) -> Result<Vec<u8>> {
+    fn blob(&self, id: Id) -> Result<Vec<u8>> {
         let mut reader = match self.reader.take() {
             Some(reader) => reader,
             None if self.restarts.get() > MAX_RESTARTS => return Err(missing(&self.dir, id)),
@@ -122,7 +119,7 @@ impl Backend for Program {
         Ok(self.output(&args)?.lines().filter_map(Id::parse).collect())
     }
 
-    fn merge_base(&self, one: Id, others: &[Id]) -> Result<Option<Id>> {
+    fn merge_base_of_several(&self, one: Id, others: &[Id]) -> Result<Option<Id>> {
         let ids: Vec<_> = [one].iter().chain(others).map(Id::to_string).collect();
         self.optional_id(&["merge-base"].into_iter().chain(ids.iter().map(String::as_str)).collect::<Vec<_>>())
     }
@@ -151,12 +148,12 @@ impl Backend for Program {
         Ok(entries)
     }
 
-    fn index(&self) -> Result<Vec<IndexEntry>> {
+    fn index_entries(&self) -> Result<Vec<IndexEntry>> {
         let listing = self.output(&["ls-files", "-z", "--full-name", "--stage", "-t", "--debug"])?;
         parse_index(&listing).ok_or_else(|| unreadable(&self.dir, "its list of files is not understood"))
     }
 
-    fn settings(&self, scope: Settings) -> Result<Vec<(String, String)>> {
+    fn config(&self, scope: Settings) -> Result<Vec<(String, String)>> {
         let local = (scope == Settings::Local).then_some("--local");
         let args: Vec<_> = ["config", "--list", "-z", "--includes"].into_iter().chain(local).collect();
         let listing = self.output(&args)?;

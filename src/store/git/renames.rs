@@ -2,7 +2,8 @@
 
 use std::hash::BuildHasher;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
+use itertools::Itertools;
 
 use super::{
     objects::{Entry, Id},
@@ -30,10 +31,7 @@ pub fn deletions<'a>(
         return Vec::new();
     }
     let mut added = only(|change| (change.after, change.before));
-    let mut by_content = HashMap::<_, Vec<_>>::default();
-    for (path, id) in &added {
-        by_content.entry(*id).or_default().push(*path);
-    }
+    let by_content = added.iter().map(|(path, id)| (*id, *path)).into_group_map();
     let mut found: Vec<_> = deleted.iter().map(|(path, id)| (*path, copy_of(path, by_content.get(id)))).collect();
     let taken: HashSet<_> = found.iter().filter_map(|(_, became)| *became).collect();
     added.retain(|(path, _)| !taken.contains(path));
@@ -43,10 +41,7 @@ pub fn deletions<'a>(
         return found;
     }
     if unpaired.len().max(added.len()) > MAX_COMPARED {
-        let mut by_name = HashMap::<_, Vec<_>>::default();
-        for (path, _) in &added {
-            by_name.entry(file_name(path)).or_default().push(*path);
-        }
+        let by_name = added.iter().map(|(path, _)| (file_name(path), *path)).into_group_map();
         for at in unpaired {
             found[at].1 = copy_of(found[at].0, by_name.get(file_name(found[at].0)));
         }

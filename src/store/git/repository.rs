@@ -2,18 +2,19 @@
 
 use std::{
     collections::HashSet,
+    ops::Deref,
     path::{Path, PathBuf},
 };
 
 use super::{
-    backend::{Backend, HeadLogEntry, IndexEntry, Settings, unreadable},
+    backend::{Backend, IndexEntry, Settings, unreadable},
     library::Library,
-    objects::{Commit, Entry, EntryKind, Id, TreeEntries},
+    objects::{Commit, Entry, EntryKind, Id, tree_lines},
     program::{Program, not_owned},
 };
 use crate::sys::{
     checkout::{self, Checkout},
-    error::{Code, Result},
+    error::{Code, Error, Result},
     files,
 };
 
@@ -33,6 +34,15 @@ pub struct Repository {
     backend: Box<dyn Backend>,
     /// The commits at which a shallow clone ends.
     shallow: HashSet<Id>,
+}
+
+/// What the backend answers needs no more work, so those questions are asked of the repository itself.
+impl Deref for Repository {
+    type Target = dyn Backend;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.backend
+    }
 }
 
 impl Repository {
@@ -63,34 +73,9 @@ impl Repository {
         self.resolve("HEAD")
     }
 
-    /// The commit that a revision names, if any.
-    pub fn resolve(&self, revision: &str) -> Result<Option<Id>> {
-        self.backend.resolve(revision)
-    }
-
-    /// The ref that is checked out, such as `refs/heads/main`. `None` if `HEAD` is detached.
-    pub fn branch(&self) -> Result<Option<String>> {
-        self.backend.branch()
-    }
-
-    /// The moves of `HEAD`, the newest first.
-    pub fn head_log(&self, limit: usize) -> Result<Vec<HeadLogEntry>> {
-        self.backend.head_log(limit)
-    }
-
-    /// The commits that `tip`, or else any ref, has and `known` lacks, the newest first.
-    pub fn commits(&self, tip: Option<Id>, known: Option<Id>, limit: usize) -> Result<Vec<Id>> {
-        self.backend.commits(tip, known, limit)
-    }
-
     /// The newest commit that `one` shares with any of the others.
     pub fn merge_base(&self, one: Id, others: &[Id]) -> Result<Option<Id>> {
-        if others.is_empty() { Ok(None) } else { self.backend.merge_base(one, others) }
-    }
-
-    /// Where the local branches end, and then the remote ones.
-    pub fn branch_tips(&self) -> Result<Vec<Id>> {
-        self.backend.branch_tips()
+        if others.is_empty() { Ok(None) } else { self.merge_base_of_several(one, others) }
     }
 
     pub fn is_shallow(&self) -> bool {
@@ -102,21 +87,15 @@ impl Repository {
         self.shallow.contains(&commit)
     }
 
-    pub fn blob(&self, id: Id) -> Result<Vec<u8>> {
-        self.backend.object(id)
-    }
-
     /// Where a shallow clone ends, it has no parents.
     pub fn commit(&self, id: Id) -> Result<Commit> {
-        let commit = Commit::parse(id, &self.backend.object(id)?);
+        let commit = Commit::parse(id, &self.blob(id)?);
         let commit = commit.ok_or_else(|| unreadable(&self.top, &format!("{id} is no commit")))?;
         Ok(if self.ends_at(id) { Commit { parents: Vec::new(), ..commit } } else { commit })
     }
 
-    /// Hands a tree's entries to `read`, which returns `None` if it meets damage.
-    pub(super) fn with_tree<T>(&self, id: Id, read: impl FnOnce(TreeEntries) -> Option<T>) -> Result<T> {
-        let bytes = self.backend.object(id)?;
-        read(TreeEntries::of(id, &bytes)).ok_or_else(|| unreadable(&self.top, &format!("{id} is no tree")))
+    pub(super) fn damaged_tree(&self, id: Id) -> Error {
+        unreadable(&self.top, &format!("{id} is no tree"))
     }
 
     /// What a tree has at a path. The empty path is the tree itself.
@@ -124,14 +103,11 @@ impl Repository {
         let mut found = Some(Entry { id: tree, kind: EntryKind::Folder });
         for part in path {
             let Some(folder) = found.filter(|entry| entry.kind == EntryKind::Folder) else { return Ok(None) };
-            found = self.with_tree(folder.id, |entries| {
-                for line in entries {
-                    if line.as_ref()?.name == part.as_encoded_bytes() {
-                        return line?.entry().map(Some);
-                    }
-                }
-                Some(None)
-            })?;
+            let bytes = self.blob(folder.id)?;
+            let named_or_damaged = tree_lines(folder.id, &bytes)
+                .find(|line| line.as_ref().is_none_or(|line| line.name == part.as_encoded_bytes()));
+            let entry = named_or_damaged.map(|line| line?.entry());
+            found = entry.map(|entry| entry.ok_or_else(|| self.damaged_tree(folder.id))).transpose()?;
         }
         Ok(found)
     }
@@ -139,7 +115,7 @@ impl Repository {
     /// The tracked files, sorted by path.
     pub fn index(&self) -> Result<Vec<IndexEntry>> {
         // libgit2 opens a repository with a split or sparse index, and fails only on the index itself.
-        let mut entries = self.backend.index().or_else(|_| Program::open(&self.top)?.index())?;
+        let mut entries = self.index_entries().or_else(|_| Program::open(&self.top)?.index_entries())?;
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         entries.dedup_by(|a, b| a.path == b.path);
         Ok(entries)
@@ -147,13 +123,13 @@ impl Repository {
 
     /// Every setting in force. A later one overrides an earlier one.
     pub(super) fn settings(&self) -> Result<Vec<(String, String)>> {
-        let settings = self.backend.settings(Settings::All)?;
+        let settings = self.config(Settings::All)?;
         let is_unfollowed = |(name, _): &(String, String)| {
             let condition = name.strip_prefix("includeif.");
             condition.is_some_and(|condition| !FOLLOWED_INCLUDES.iter().any(|kind| condition.starts_with(kind)))
         };
         if settings.iter().any(is_unfollowed) || CONFIG_VARIABLES.iter().any(|name| std::env::var_os(name).is_some()) {
-            return Program::open(&self.top)?.settings(Settings::All);
+            return Program::open(&self.top)?.config(Settings::All);
         }
         Ok(settings)
     }
@@ -162,7 +138,7 @@ impl Repository {
     pub fn remotes(&self) -> Result<Vec<(String, String)>> {
         let remote =
             |(key, url): (String, _)| Some((key.strip_prefix("remote.")?.strip_suffix(".url")?.to_owned(), url));
-        Ok(self.backend.settings(Settings::Local)?.into_iter().filter_map(remote).collect())
+        Ok(self.config(Settings::Local)?.into_iter().filter_map(remote).collect())
     }
 
     /// Where the first parents of `HEAD` end, which in a shallow clone is not the true first commit.

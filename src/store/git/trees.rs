@@ -6,7 +6,7 @@ use std::{cmp::Ordering, rc::Rc};
 use foldhash::HashMap;
 
 use super::{
-    objects::{Entry, EntryKind, Id, TreeEntries},
+    objects::{Entry, EntryKind, Id, tree_lines},
     repository::Repository,
 };
 use crate::sys::error::Result;
@@ -78,18 +78,16 @@ impl<'a> TreeReader<'a> {
         if let Some(entries) = self.kept.get(&id) {
             return Ok(entries.clone());
         }
-        let read = |lines: TreeEntries| {
-            let mut entries = Vec::new();
-            for line in lines {
-                let (name, entry) = (line.as_ref()?.name, line?.entry()?);
-                let slash: &[u8] = if entry.kind == EntryKind::Folder { b"/" } else { b"" };
-                if entry.kind != EntryKind::Submodule || self.lists_submodules {
-                    entries.push(TreeEntry { name: [name, slash].concat().into(), entry });
-                }
+        let (bytes, mut entries) = (self.repository.blob(id)?, Vec::new());
+        for line in tree_lines(id, &bytes) {
+            let parsed = line.and_then(|line| Some((line.name, line.entry()?)));
+            let (name, entry) = parsed.ok_or_else(|| self.repository.damaged_tree(id))?;
+            let slash: &[u8] = if entry.kind == EntryKind::Folder { b"/" } else { b"" };
+            if entry.kind != EntryKind::Submodule || self.lists_submodules {
+                entries.push(TreeEntry { name: [name, slash].concat().into(), entry });
             }
-            Some(entries)
-        };
-        let entries: Rc<[_]> = self.repository.with_tree(id, read)?.into();
+        }
+        let entries: Rc<[_]> = entries.into();
         if self.kept.len() >= MAX_KEPT {
             self.kept.clear();
         }

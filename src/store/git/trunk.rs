@@ -2,18 +2,23 @@
 
 use std::{
     ffi::OsStr,
+    fs,
     os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use git2::{Index, Repository, RepositoryInitOptions, RepositoryState, Signature, Status, StatusOptions};
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::{
     store::Store,
     sys::{
         display::{count, safe},
-        error::{Code, Error, Result},
+        error::{Code, Error, IoContext, Result},
+        files::{self, Durability},
+        state::{Kind, Lock},
     },
     text::note::is_markdown,
 };
@@ -47,8 +52,9 @@ impl GitHistory {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Zone {
     Knowledge,
     Configuration,
@@ -63,14 +69,6 @@ impl Zone {
             Self::Knowledge
         } else {
             Self::Other
-        }
-    }
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Knowledge => "knowledge",
-            Self::Configuration => "configuration",
-            Self::Other => "other",
         }
     }
 }
@@ -122,10 +120,8 @@ impl Store {
     pub fn git_name(&self) -> Option<String> {
         let xdg = self.paths.config.with_file_name("git").join("config");
         let files = [self.trunk().dir.join(".git/config"), self.paths.home.join(".gitconfig"), xdg];
-        files
-            .iter()
-            .filter(|file| file.is_file())
-            .find_map(|file| git2::Config::open(file).ok()?.get_string("user.name").ok())
+        let name_in = |file: &PathBuf| git2::Config::open(file).ok()?.get_string("user.name").ok();
+        files.iter().filter(|file| file.is_file()).find_map(name_in)
     }
 
     /// Gives the trunk a repository if it has none. Someone else's is used only with `adopt`.
@@ -216,7 +212,7 @@ impl Store {
             format!("{}\n", safe(&masker.describe_name(file)))
         };
         let listing: String = files.iter().take(50).map(listed).collect();
-        let message = format!("{}: save {}\n\n{listing}", zone.label(), count(files.len(), "file"));
+        let message = format!("{zone}: save {}\n\n{listing}", count(files.len(), "file"));
         let author = author(repository)?;
         let id = repository.commit(Some("HEAD"), &author, &author, &message, &tree, &Vec::from_iter(&parent))?;
         Ok(Some(Commit { zone, id: id.to_string(), files }))
@@ -225,14 +221,11 @@ impl Store {
 
 impl Saved {
     pub fn sentence(&self) -> String {
-        let zones: Vec<_> = self
-            .commits
-            .iter()
-            .map(|commit| format!("{} ({})", commit.zone.label(), count(commit.files.len(), "file")))
-            .collect();
+        let describe = |commit: &Commit| format!("{} ({})", commit.zone, count(commit.files.len(), "file"));
+        let zones = self.commits.iter().map(describe).join(", ");
         match self.history {
             GitHistory::On if zones.is_empty() => "Everything is saved already.".into(),
-            GitHistory::On => format!("Committed {}.", zones.join(", ")),
+            GitHistory::On => format!("Committed {zones}."),
             off => off.explanation().into(),
         }
     }
@@ -240,4 +233,48 @@ impl Saved {
 
 pub fn author(repository: &Repository) -> Result<Signature<'static>> {
     Ok(repository.signature().or_else(|_| Signature::now("brain", "brain@localhost"))?)
+}
+
+/// A program that uses git as a library holds a lock for less than this.
+const LIBRARY_LOCK_AGE: Duration = Duration::from_secs(2);
+/// Where running programs cannot be seen, only age says that a lock was abandoned.
+const ABANDONED_LOCK_AGE: Duration = Duration::from_hours(1);
+
+/// Whether git is running in a folder. `None` if the system does not say.
+fn is_git_running_in(dir: &Path) -> Option<bool> {
+    let is_git = |process: &Path| fs::read_to_string(process.join("comm")).is_ok_and(|name| name.starts_with("git"));
+    let is_inside = |process: &Path| fs::read_link(process.join("cwd")).is_ok_and(|cwd| cwd.starts_with(dir));
+    let mut processes = fs::read_dir("/proc").ok()?.flatten().map(|entry| entry.path());
+    Some(processes.any(|process| is_git(&process) && is_inside(&process)))
+}
+
+impl Store {
+    /// The lock files in the trunk's repository. One that a killed commit left would block every later one.
+    pub fn git_locks(&self) -> Vec<PathBuf> {
+        let git = self.trunk().dir.join(".git");
+        let files = [files::paths_in(&git), files::paths_in(&git.join("refs/heads"))].into_iter().flatten();
+        files.filter(|file| file.extension().is_some_and(|ending| ending == "lock")).collect()
+    }
+
+    /// Runs a write to the repository, after removing the locks whose owner is gone.
+    pub(in crate::store) fn write_git<T>(&self, _lock: &Lock, write: impl FnOnce() -> Result<T>) -> Result<T> {
+        // We hold the writers' lock, so a marker that is there already is a dead process's.
+        let marker = Kind::GitWrite.path(&self.paths, &self.trunk().id);
+        let was_killed = marker.exists();
+        for lock in self.git_locks() {
+            let is_running = is_git_running_in(&self.trunk().dir);
+            if !was_killed && is_running == Some(false) {
+                std::thread::sleep(LIBRARY_LOCK_AGE.saturating_sub(files::age(&lock).unwrap_or(LIBRARY_LOCK_AGE)));
+            }
+            let least_age = if is_running.is_some() { LIBRARY_LOCK_AGE } else { ABANDONED_LOCK_AGE };
+            if is_running != Some(true) && (was_killed || files::age(&lock).is_some_and(|age| age >= least_age)) {
+                files::remove(&lock)?;
+                self.notify(format!("Removed {}, which an interrupted commit had left.", self.paths.tilde(&lock)));
+            }
+        }
+        files::write_private(&marker, b"", Durability::Lazy)?;
+        let outcome = write();
+        fs::remove_file(&marker).during("delete", &marker)?;
+        outcome
+    }
 }

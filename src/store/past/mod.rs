@@ -1,11 +1,10 @@
 //! What a repository once had and has no longer: its files, names, targets and versions, each with the commit that took it.
 //!
 //! `scan` lists what each commit changed, and
-//! `removals` reads each edit of code for what left. `present` holds the words of today's code, which are not gone
-//! whatever removed them somewhere. The result depends on `HEAD` alone, so it is cached, and a later `HEAD` costs
+//! `removals` reads each edit of code for what left. A word of today's code is not gone,
+//! whatever removed it somewhere. The result depends on `HEAD` alone, so it is cached, and a later `HEAD` costs
 //! only its new commits. `working` adds what is on disk and not committed.
 
-mod present;
 mod removals;
 mod scan;
 mod working;
@@ -14,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use self::present::Present;
+use self::removals::Present;
 pub use self::{scan::Meter, working::WorkingCopy};
 use crate::{
     store::{git::Id, summaries::Summaries},
@@ -49,6 +48,12 @@ pub struct Removal {
     pub became: Option<String>,
     /// For a name, the strongest that it had in any file.
     pub definition: Option<Definition>,
+}
+
+impl Removal {
+    fn uncommitted(file: Option<&str>, became: Option<String>) -> Self {
+        Self { commit: None, at: i64::MAX, file: file.map(str::to_owned), became, definition: None }
+    }
 }
 
 /// Why some of the past is not known.
@@ -118,12 +123,8 @@ impl Past {
         past.files.append(&mut past.restored_files);
         past.symbols.append(&mut past.restored_symbols);
         if let Some(known) = known {
-            past.forget(
-                &repository
-                    .commits(Some(known), Some(head), MAX_COMMITS)
-                    .or_log("list the commits")
-                    .unwrap_or_default(),
-            );
+            let left_behind = repository.commits(Some(known), Some(head), MAX_COMMITS).or_log("list the commits");
+            past.forget(&left_behind.unwrap_or_default());
         }
         past.extend(&copy.top, head, &commits, meter);
         past.gap = past.gap.or((commits.len() > limit).then_some(Gap::TooLong));

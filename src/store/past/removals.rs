@@ -1,12 +1,14 @@
 //! What one edit took out of a file: names that it defined, targets, and versions.
 
-use foldhash::{HashMap, HashSet};
+use std::hash::BuildHasher;
 
-use super::{present::Present, target_key};
+use foldhash::{HashMap, HashSet, quality::FixedState};
+
+use super::{Removal, target_key};
 use crate::{
     sys::encoding,
     text::code::{
-        names::{self, Definition},
+        names,
         targets::{Runner, Targets},
         versions,
     },
@@ -15,16 +17,11 @@ use crate::{
 /// A longer line is generated, or data.
 const MAX_LINE: usize = 400;
 
-/// Something that an edit removed, and what it put in its place.
-pub struct Removed<Key> {
-    pub key: Key,
-    pub became: Option<String>,
-    /// For a name.
-    pub definition: Option<Definition>,
-}
+/// What an edit removed, each under its key in a table of the past, and without a commit yet.
+pub type Removed<Key> = Vec<(Key, Removal)>;
 
 /// The names that `before` defines, and that neither `after` nor today's code has. Those in `seen` are passed over.
-pub fn symbols(before: &[u8], after: &[u8], present: &Present, seen: &mut HashSet<u64>) -> Vec<Removed<u64>> {
+pub fn symbols(path: &str, before: &[u8], after: &[u8], present: &Present, seen: &mut HashSet<u64>) -> Removed<u64> {
     let (old, new) = changed_parts(before, after);
     let lines = |text| split_lines(text).filter(|line: &&[u8]| line.len() <= MAX_LINE);
     let kept: HashSet<_> = lines(new).collect();
@@ -32,7 +29,7 @@ pub fn symbols(before: &[u8], after: &[u8], present: &Present, seen: &mut HashSe
         let old: HashSet<_> = lines(old).collect();
         lines(new).filter(|line| !old.contains(line)).filter_map(|line| str::from_utf8(line).ok()).collect::<Vec<_>>()
     });
-    let mut found = HashMap::<u64, Removed<u64>>::default();
+    let mut found = HashMap::<u64, Removal>::default();
     for bytes in lines(old).filter(|line| !kept.contains(line)) {
         for span in names::spans(bytes).filter(|span| !present.has_exactly(&bytes[span.clone()])) {
             let Ok(line) = str::from_utf8(bytes) else { break };
@@ -51,10 +48,10 @@ pub fn symbols(before: &[u8], after: &[u8], present: &Present, seen: &mut HashSe
             }
             seen.insert(key);
             let became = names::replacement(line, span, &added).filter(|new| is_rename(name, new, before));
-            found.insert(key, Removed { key, became: became.map(str::to_owned), definition });
+            found.insert(key, Removal { definition, ..Removal::uncommitted(Some(path), became.map(str::to_owned)) });
         }
     }
-    found.into_values().collect()
+    found.into_iter().collect()
 }
 
 /// A name that was there before took nothing over, and one that shares no part with the old may just be the next item.
@@ -68,9 +65,8 @@ fn is_rename(old: &str, new: &str, before: &[u8]) -> bool {
 
 fn split_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
-    memchr::memchr_iter(b'\n', text)
-        .chain([text.len()])
-        .map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
+    let ends = memchr::memchr_iter(b'\n', text).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 
 pub fn mentions(text: &[u8], name: &str) -> bool {
@@ -89,21 +85,57 @@ fn changed_parts<'a>(before: &'a [u8], after: &'a [u8]) -> (&'a [u8], &'a [u8]) 
     (&before[..before.len() - end], &after[..after.len() - end])
 }
 
-pub fn targets(path: &str, before: &[u8], after: &[u8]) -> Vec<Removed<String>> {
+pub fn targets(path: &str, before: &[u8], after: &[u8]) -> Removed<String> {
     let Some(runner) = Runner::of_manifest(path) else { return Vec::new() };
     let [old, new] = [before, after].map(|bytes| Targets::parse(runner, &encoding::decode(bytes)));
     let removed = old.targets.iter().filter(|target| !new.has(&target.name)).map(|target| {
         let same = new.targets.iter().find(|other| other.body == target.body && !old.has(&other.name));
         let became = same.filter(|same| !same.body.is_empty()).map(|same| same.name.clone());
-        Removed { key: target_key(runner, &target.name), became, definition: None }
+        (target_key(runner, &target.name), Removal::uncommitted(Some(path), became))
     });
     removed.collect()
 }
 
-pub fn versions(path: &str, before: &[u8], after: &[u8]) -> Vec<Removed<String>> {
+pub fn versions(path: &str, before: &[u8], after: &[u8]) -> Removed<String> {
     let Some(parse) = versions::parser_for(path) else { return Vec::new() };
     let [old, new] = [before, after].map(|bytes| parse(&encoding::decode(bytes)));
     let left = old.iter().filter(|version| !new.contains(version));
     let keys = left.map(|version| format!("{} {}.", version.package, version.number()));
-    keys.map(|key| Removed { key, became: None, definition: None }).collect()
+    keys.map(|key| (key, Removal::uncommitted(Some(path), None))).collect()
+}
+
+/// The words of today's code. It holds hashes, since a large repository has millions of words.
+#[derive(Default)]
+pub struct Present(HashSet<u64>);
+
+impl Present {
+    pub fn add(&mut self, text: &[u8]) {
+        names::for_each_mention(text, &mut |word| {
+            self.0.insert(FixedState::default().hash_one(word));
+        });
+    }
+
+    pub fn joined(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+
+    pub fn has_exactly(&self, word: &[u8]) -> bool {
+        self.0.contains(&FixedState::default().hash_one(word))
+    }
+
+    /// In any of its spellings.
+    pub fn has(&self, name: &str) -> bool {
+        self.has_exactly(name.as_bytes())
+            || names::other_spellings(name).iter().any(|other| self.has_exactly(other.as_bytes()))
+    }
+
+    /// The keys of [`super::Past`]'s symbols are these hashes, so it can be asked about those too.
+    pub fn key(name: &str) -> u64 {
+        FixedState::default().hash_one(name.as_bytes())
+    }
+
+    pub fn has_key(&self, key: u64) -> bool {
+        self.0.contains(&key)
+    }
 }

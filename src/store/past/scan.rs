@@ -1,7 +1,9 @@
 //! Reads commits into a [`Past`], on all cores: first what each changed, then each file's edits from the newest.
 
 use std::{
+    cmp::Reverse,
     collections::BTreeMap,
+    iter::repeat,
     path::Path,
     sync::atomic::{AtomicBool, AtomicUsize, Ordering},
 };
@@ -11,8 +13,7 @@ use rayon::prelude::*;
 
 use super::{
     Gap, Past, Removal,
-    present::Present,
-    removals::{self, Removed},
+    removals::{self, Present},
 };
 use crate::{
     store::git::{
@@ -69,24 +70,21 @@ struct ScannedCommit {
 }
 
 impl ScannedCommit {
-    fn removal(&self, file: Option<&str>, became: Option<String>) -> Removal {
-        Removal {
-            commit: Some(self.id.to_string()),
-            at: self.at,
-            file: file.map(str::to_owned),
-            became,
-            definition: None,
-        }
+    fn claim(&self, removal: Removal) -> Removal {
+        Removal { commit: Some(self.id.to_string()), at: self.at, ..removal }
     }
 }
 
-/// What the edits of some files removed, each with the position of its commit and its file.
+/// What the edits of some files removed, each with the position of its commit.
 #[derive(Default)]
-struct Findings<'a> {
-    symbols: Vec<(usize, &'a str, Removed<u64>)>,
-    targets: Vec<(usize, &'a str, Removed<String>)>,
-    versions: Vec<(usize, &'a str, Removed<String>)>,
+struct Findings {
+    symbols: Vec<(usize, (u64, Removal))>,
+    targets: Vec<(usize, (String, Removal))>,
+    versions: Vec<(usize, (String, Removal))>,
 }
+
+/// A change to a file, with the position of its commit.
+type Edit<'a> = (usize, &'a FileChange);
 
 struct Scan<'a> {
     top: &'a Path,
@@ -111,7 +109,7 @@ impl Past {
         // From the oldest, so that the last removal is the one that stays.
         for commit in scanned.iter().rev() {
             for (path, became) in &commit.deletions {
-                self.files.insert(path.clone(), commit.removal(None, became.clone()));
+                self.files.insert(path.clone(), commit.claim(Removal::uncommitted(None, became.clone())));
             }
         }
         let found = scan.edits(&scanned, follows_names.then_some(&present));
@@ -124,10 +122,8 @@ impl Past {
         }
         self.restored_symbols = self.symbols.extract_if(.., |key, _| !follows_names || present.has_key(*key)).collect();
         let names = self.files.keys().map(|path| file_name(path));
-        self.mentioned_files = names
-            .filter(|name| present.has_exactly(name.trim_start_matches('.').as_bytes()))
-            .map(str::to_owned)
-            .collect();
+        let is_mentioned = |name: &&str| present.has_exactly(name.trim_start_matches('.').as_bytes());
+        self.mentioned_files = names.filter(is_mentioned).map(str::to_owned).collect();
         if scan.lacks_objects.into_inner() {
             self.gap = Some(Gap::MissingObjects);
         } else if !follows_names {
@@ -136,18 +132,12 @@ impl Past {
     }
 }
 
-fn record<Key: Ord>(
-    table: &mut BTreeMap<Key, Removal>,
-    mut found: Vec<(usize, &str, Removed<Key>)>,
-    commits: &[ScannedCommit],
-) {
+fn record<K: Ord>(table: &mut BTreeMap<K, Removal>, mut found: Vec<(usize, (K, Removal))>, commits: &[ScannedCommit]) {
     // Within one commit, an edit that shows a rename says the most.
-    found.sort_by_key(|(at, file, removed)| {
-        (std::cmp::Reverse(*at), removed.became.is_some(), std::cmp::Reverse(*file))
-    });
-    for (at, file, removed) in found {
-        let definition = removed.definition.max(table.get(&removed.key).and_then(|earlier| earlier.definition));
-        table.insert(removed.key, Removal { definition, ..commits[at].removal(Some(file), removed.became) });
+    found.sort_by_cached_key(|(at, (_, one))| (Reverse(*at), one.became.is_some(), Reverse(one.file.clone())));
+    for (at, (key, removal)) in found {
+        let definition = removal.definition.max(table.get(&key).and_then(|earlier| earlier.definition));
+        table.insert(key, commits[at].claim(Removal { definition, ..removal }));
     }
 }
 
@@ -180,12 +170,8 @@ impl Scan<'_> {
             let (mut present, repository) = (Present::default(), self.open());
             for file in files.iter().filter(|file| is_code(&file.path)) {
                 present.add(file.path.as_bytes());
-                let Some((repository, id)) = repository.as_ref().zip(file.after.map(|entry| entry.id)) else {
-                    continue;
-                };
-                if let Some(blob) = self.text(repository, id, MAX_BLOB) {
-                    present.add(&blob);
-                }
+                let blob = repository.as_ref().and_then(|repository| self.text(repository, file.after?.id, MAX_BLOB));
+                present.add(&blob.unwrap_or_default());
             }
             present
         };
@@ -223,8 +209,8 @@ impl Scan<'_> {
         Ok(ScannedCommit { id, at: commit.at.as_second(), deletions, edits: changes })
     }
 
-    fn edits<'c>(&self, commits: &'c [ScannedCommit], present: Option<&Present>) -> Findings<'c> {
-        let mut by_file = HashMap::<&str, Vec<(usize, &FileChange)>>::default();
+    fn edits(&self, commits: &[ScannedCommit], present: Option<&Present>) -> Findings {
+        let mut by_file = HashMap::<&str, Vec<Edit>>::default();
         for (at, commit) in commits.iter().enumerate() {
             for edit in &commit.edits {
                 by_file.entry(&edit.path).or_default().push((at, edit));
@@ -234,12 +220,10 @@ impl Scan<'_> {
         // Files of one name are packed as deltas of each other.
         files.sort_by_key(|edits| file_name(&edits[0].1.path));
         let jobs = files.len().div_ceil(FILES_PER_JOB).max(1);
-        let read = |files: &[Vec<(usize, &'c FileChange)>]| {
+        let read = |files: &[Vec<Edit>]| {
             let mut found = Findings::default();
-            if let Some(repository) = self.open() {
-                for edits in files {
-                    self.edits_of_one_file(&repository, edits, present, &mut found);
-                }
+            if let Some(git) = self.open() {
+                files.iter().for_each(|edits| self.add_edits(&git, edits, present, &mut found));
             }
             self.meter.advance(2 * commits.len() / jobs);
             found
@@ -252,33 +236,23 @@ impl Scan<'_> {
         })
     }
 
-    fn edits_of_one_file<'c>(
-        &self,
-        repository: &Repository,
-        edits: &[(usize, &'c FileChange)],
-        present: Option<&Present>,
-        found: &mut Findings<'c>,
-    ) {
+    /// The edits are of one file.
+    fn add_edits(&self, git: &Repository, edits: &[Edit], present: Option<&Present>, found: &mut Findings) {
         let mut seen = HashSet::default();
         // What one edit starts from is, as a rule, what the next older one made.
         let mut last: Option<(Option<Entry>, Vec<u8>)> = None;
         for (at, edit) in edits {
             let (at, path) = (*at, edit.path.as_str());
-            let read = |entry: Option<Entry>| self.text(repository, entry?.id, MAX_FOLLOWED);
-            let after = last
-                .take()
-                .filter(|(entry, _)| *entry == edit.after)
-                .map(|(_, text)| text)
-                .or_else(|| read(edit.after));
+            let read = |entry: Option<Entry>| self.text(git, entry?.id, MAX_FOLLOWED);
+            let known = last.take().filter(|(entry, _)| *entry == edit.after);
+            let after = known.map(|(_, text)| text).or_else(|| read(edit.after));
             let Some(before) = read(edit.before).filter(|_| after.is_some() == edit.after.is_some()) else { return };
             let (old, new) = (&before[..], after.as_deref().unwrap_or_default());
             if is_manifest(path) {
-                found.targets.extend(removals::targets(path, old, new).into_iter().map(|one| (at, path, one)));
-                found.versions.extend(removals::versions(path, old, new).into_iter().map(|one| (at, path, one)));
+                found.targets.extend(repeat(at).zip(removals::targets(path, old, new)));
+                found.versions.extend(repeat(at).zip(removals::versions(path, old, new)));
             } else if let Some(present) = present {
-                found
-                    .symbols
-                    .extend(removals::symbols(old, new, present, &mut seen).into_iter().map(|one| (at, path, one)));
+                found.symbols.extend(repeat(at).zip(removals::symbols(path, old, new, present, &mut seen)));
             }
             last = Some((edit.before, before));
         }

@@ -8,7 +8,11 @@ use std::{
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::{Past, Removal, present::Present, removals, scan::MAX_BLOB};
+use super::{
+    Past, Removal,
+    removals::{self, Present},
+    scan::MAX_BLOB,
+};
 use crate::{
     store::{
         git::{
@@ -153,9 +157,8 @@ impl WorkingCopy {
 
     /// `None` without git.
     pub fn ignores(&self, paths: &Paths) -> Option<&Ignores> {
-        self.ignores
-            .get_or_init(|| Ignores::of(self.repository.as_ref()?, paths).or_log("read git's settings"))
-            .as_ref()
+        let read = || Ignores::of(self.repository.as_ref()?, paths).or_log("read git's settings");
+        self.ignores.get_or_init(read).as_ref()
     }
 
     /// A listed file's bytes. A link is not followed, since it may leave the repository.
@@ -205,33 +208,21 @@ impl WorkingCopy {
         self.files.sort();
         self.files.dedup();
 
-        let removal = |file: Option<&str>, became| Removal {
-            commit: None,
-            at: i64::MAX,
-            file: file.map(str::to_owned),
-            became,
-            definition: None,
-        };
         let cited: foldhash::HashMap<_, _> = cited.iter().map(|name| (Present::key(name), *name)).collect();
         let mut taken_out = Vec::new();
         let mut written = Present::default();
         for Uncommitted { old_path, new_path, before } in changes {
             let after = new_path.as_ref().and_then(|path| self.read(path)).unwrap_or_default();
             if new_path.as_ref() != Some(&old_path) && !self.has(&old_path) {
-                past.files.insert(old_path.clone(), removal(None, new_path.clone()));
+                past.files.insert(old_path.clone(), Removal::uncommitted(None, new_path.clone()));
             }
-            for removed in removals::targets(&old_path, &before, &after) {
-                past.targets.insert(removed.key, removal(Some(&old_path), removed.became));
-            }
+            past.targets.extend(removals::targets(&old_path, &before, &after));
             if new_path.as_deref().is_some_and(is_code) {
                 written.add(&after);
             }
             if is_own_code(&old_path) {
-                let found = removals::symbols(&before, &after, &Present::default(), &mut HashSet::default());
-                for removals::Removed { key, became, definition } in found {
-                    let removal = Removal { definition, ..removal(Some(&old_path), became) };
-                    taken_out.extend(cited.get(&key).map(|name| (*name, removal)));
-                }
+                let found = removals::symbols(&old_path, &before, &after, &Present::default(), &mut HashSet::default());
+                taken_out.extend(found.into_iter().filter_map(|(key, removal)| Some((*cited.get(&key)?, removal))));
             }
         }
         let (top, code): (_, Vec<_>) = (&self.top, self.files.iter().filter(|path| is_code(path)).collect());

@@ -48,7 +48,7 @@ pub(super) struct RecordedMemory {
     pub dir: PathBuf,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Projects {
     /// The working directory's. It is not among the others if there is nothing to say that it is a project.
     pub working: Project,
@@ -110,8 +110,8 @@ impl Projects {
         let wanted = seen.par_iter_mut().filter(|project| !claims_working || project.path == working);
         wanted.for_each(|project| *project = project.refreshed(reading));
         // Only what has changed is stored, so that it cannot overwrite what another process has just learnt.
-        let seen: Vec<_> = seen.into_iter().enumerate().filter(|(at, one)| known.get(*at) != Some(one)).collect();
-        let seen: Vec<_> = seen.into_iter().map(|(_, project)| project).collect();
+        let changed = seen.into_iter().enumerate().filter(|(at, one)| known.get(*at) != Some(one));
+        let seen: Vec<_> = changed.map(|(_, project)| project).collect();
         let just_replaced = if seen.is_empty() { Vec::new() } else { known::remember(paths, &mut known, &seen) };
         for project in &mut known {
             project.is_gone = !project.path.is_dir();
@@ -153,16 +153,7 @@ impl Projects {
         // Whoever works in a hidden project still needs its notes.
         let is_hidden = |project: &Project| choices.hidden.contains(&project.path) && project.path != working.path;
         let (hidden, open) = known.into_iter().partition(is_hidden);
-        Self {
-            working,
-            checkout,
-            open,
-            hidden,
-            choices,
-            just_replaced: Vec::new(),
-            recorded_memory: HashMap::new(),
-            left_memory,
-        }
+        Self { working, checkout, open, hidden, choices, left_memory, ..Self::default() }
     }
 
     pub fn with_id(&self, id: &str) -> Option<&Project> {

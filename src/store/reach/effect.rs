@@ -14,8 +14,9 @@ use crate::{
 };
 
 /// The gravest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum EffectKind {
     /// Private text gets more readers.
     Exposed,
@@ -27,11 +28,7 @@ pub enum EffectKind {
 
 impl EffectKind {
     pub fn label(self) -> &'static str {
-        match self {
-            Self::Exposed => "exposed",
-            Self::Unloaded => "unloaded",
-            Self::Loaded => "loaded",
-        }
+        self.into()
     }
 }
 

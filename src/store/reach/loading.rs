@@ -38,7 +38,7 @@ pub enum Deletions {
 }
 
 /// Statements of one file that reach an agent less than they did, all for one reason.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Unloading {
     /// `None` if they are in no note any more, and so cannot even be searched for.
     pub agent: Option<&'static Agent>,
@@ -114,15 +114,8 @@ impl<'a> Comparison<'a> {
             |notes: &BTreeSet<NoteId>| notes.iter().flat_map(|note| store.file(note)).map(|file| real(&file)).collect();
         let paths =
             if store.discovers { store.paths.clone() } else { Paths::under(Path::new(NO_HOME), &store.paths.cwd) };
-        Self {
-            store,
-            drafts,
-            intent,
-            deletions,
-            narrowed: files(&intent.narrowed),
-            dropped: files(&intent.dropped),
-            paths,
-        }
+        let (narrowed, dropped) = (files(&intent.narrowed), files(&intent.dropped));
+        Self { store, drafts, intent, deletions, narrowed, dropped, paths }
     }
 
     pub fn run(&self) -> LoadDifference {
@@ -170,9 +163,8 @@ impl<'a> Comparison<'a> {
                     Sides { agent, before: View::new(agent, before.clone()), after: View::new(agent, after.clone()) };
                 visit(&sides, if from == to { Start::Top } else { Start::Relocated });
                 // Such an agent reads a subfolder's file only when it starts there, and within the same limit.
-                for dir in
-                    after.folders_below.iter().filter(|_| agent.has_size_limit && from == to).take(MAX_SUBFOLDERS)
-                {
+                let starts_below = agent.has_size_limit && from == to;
+                for dir in after.folders_below.iter().filter(|_| starts_below).take(MAX_SUBFOLDERS) {
                     let [before, after] = [&before, &after].map(|place| started_in(agent, place, dir));
                     visit(&Sides { agent, before, after }, Start::Subfolder(dir));
                 }
@@ -264,13 +256,10 @@ impl<'a> Comparison<'a> {
         };
         let best = arrivals.max_by_key(|(arrival, to, _)| (is_as_good(to, *arrival), *arrival, *to == file));
         let arrival = best.map_or(Arrival::Never, |(arrival, ..)| arrival);
+        let was_looked_up = was == Arrival::ThroughPointer || old.role == Role::IndexLine;
         let is_effect = match best {
             Some((_, to, _)) if is_as_good(to, arrival) => false,
-            Some((_, to, _))
-                if (was == Arrival::ThroughPointer || old.role == Role::IndexLine) && self.is_recalled(to) =>
-            {
-                false
-            }
+            Some((_, to, _)) if was_looked_up && self.is_recalled(to) => false,
             None => self.deletions == Deletions::Unmeant && old.is_rule && old.role == Role::Content,
             // What is no rule may be left for the agent to look up, but not where it would never find it.
             Some(_) if !old.is_rule => arrival == Arrival::Never,
@@ -360,8 +349,7 @@ impl<'a> Comparison<'a> {
 
 impl Unloading {
     fn blank(agent: Option<&'static Agent>, file: &Path, reason: String) -> Self {
-        let (file, statements) = (file.to_owned(), Vec::new());
-        Self { agent, file, to: None, arrival: Arrival::Never, reason, is_undelivered: false, statements }
+        Self { agent, file: file.to_owned(), reason, ..Self::default() }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reach: which agents get a piece of text, and who can read it. An effect is a difference in reach that a change makes.
 //!
 //! The `drafts` of a change are split into `statements`. `loading` compares two `view`s of each agent in use, which
-//! follow `pointers`. `exposure` compares the `readers` of each statement's old and new place, which may be an `untouched` note. This file words both as
+//! follow `pointers`. `exposure` compares the `readers` of each statement's old and new place, which may be an untouched note. This file words both as
 //! an [`Effect`], and `approval` stops a transaction until a person has approved each.
 
 mod approval;
@@ -12,7 +12,6 @@ mod loading;
 pub mod pointers;
 mod readers;
 mod statements;
-mod untouched;
 mod view;
 
 use std::path::{Path, PathBuf};
@@ -31,7 +30,9 @@ use self::{
     loading::{Comparison, LoadDifference, Loading},
     readers::{Audience, Reader},
 };
-use super::{AgentScope, Revision, Store, fault, history::Actor, sharing::choices::Records, summaries::fingerprint};
+use super::{
+    AgentScope, Revision, Root, Store, fault, history::Actor, sharing::choices::Records, summaries::fingerprint,
+};
 use crate::{
     checks::secrets::Masker,
     sys::{
@@ -79,7 +80,7 @@ impl Store {
         let drafted = drafts.all.iter().filter_map(|draft| {
             Some((draft.note?.clone(), draft.file.clone(), draft.before.unwrap_or_default().to_owned()))
         });
-        let origins = drafted.chain(untouched::notes_like_the_new_text(self, &drafts));
+        let origins = drafted.chain(exposure::notes_like_the_new_text(self, &drafts));
         let readers = origins.map(|(note, file, text)| Audience::new(self, note, file, text.into(), &[]).inputs());
         let loading = panics::contain(|| Comparison::new(self, &drafts, intent, Deletions::Reviewed).inputs())?;
         let ignored_in_trunk = Revision::of_file(&self.trunk().dir.join(".brainignore"));
@@ -93,17 +94,11 @@ impl Store {
 
     /// A file as a person knows it: by its path in its project or its root.
     pub fn short_name(&self, file: &Path) -> String {
-        let note = self
-            .note_at(file)
-            .filter(|note| self.root(&note.root).is_ok_and(|root| root.agent.is_none() || root.project.is_some()));
-        let in_checkout = || {
-            let tops =
-                self.roots.iter().filter(|root| root.project.is_some()).filter_map(|root| root.applies_in.as_ref());
-            tops.filter_map(|top| file.strip_prefix(top).ok())
-                .map(|path| path.display().to_string())
-                .min_by_key(String::len)
-        };
-        in_checkout().or(note.map(|note| note.path)).unwrap_or_else(|| self.paths.tilde(file))
+        let is_named_by_path = |root: &Root| root.agent.is_none() || root.project.is_some();
+        let note = self.note_at(file).filter(|note| self.root(&note.root).is_ok_and(is_named_by_path));
+        let tops = self.roots.iter().filter(|root| root.project.is_some()).filter_map(|root| root.applies_in.as_ref());
+        let in_checkouts = tops.filter_map(|top| Some(file.strip_prefix(top).ok()?.display().to_string()));
+        in_checkouts.min_by_key(String::len).or(note.map(|note| note.path)).unwrap_or_else(|| self.paths.tilde(file))
     }
 
     fn unloaded(&self, unloading: &Unloading, masker: &mut Masker) -> Effect {

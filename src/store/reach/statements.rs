@@ -76,11 +76,8 @@ pub fn statements(text: &str) -> Vec<Statement> {
         let lead_words =
             String::from_iter(leads.map(|lead| plain_words(end_of_lead(lead.words()), Links::Dropped) + "\n"));
         let headings = headings_by_section.entry(block.section).or_insert_with(|| {
-            document
-                .headings_above(at)
-                .filter(|at| Some(*at) != title_block && may_limit(all[*at].words()))
-                .map(term)
-                .collect()
+            let limits = |at: &usize| Some(*at) != title_block && may_limit(all[*at].words());
+            document.headings_above(at).filter(limits).map(term).collect()
         });
         let lines = (block.line, block.line + block.text.matches('\n').count());
         for sentence in document.sentences_of(at) {

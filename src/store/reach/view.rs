@@ -27,8 +27,9 @@ const POINTER_HOPS: usize = 2;
 const LISTED_FOLDERS: [&str; 3] = ["skills", "agents", "commands"];
 
 /// From the least to the most.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Arrival {
+    #[default]
     Never,
     /// The agent is told that it is there, and may read it.
     ThroughPointer,

@@ -89,11 +89,7 @@ impl Damage {
         self.keep_copy(paths)?;
         match &self.replacement {
             Some(bytes) => files::write_private(&file, bytes, Durability::Synced)?,
-            None => {
-                for place in [spare_of(&file), file.clone()] {
-                    files::optional(fs::remove_file(&place)).during("delete", &place)?;
-                }
-            }
+            None => files::remove(&spare_of(&file)).and_then(|()| files::remove(&file))?,
         }
         let done = if self.replacement.is_some() { "Restored" } else { "Set aside" };
         let mut sentence = format!("{done} {}.", paths.tilde(&file));

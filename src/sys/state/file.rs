@@ -77,7 +77,7 @@ pub fn refresh_spare(paths: &Paths, name: &str) -> Result<()> {
     let spare = spare_of(&file);
     match files::optional(files::read(&file, MAX_BYTES)).during("read", &file)? {
         Some(bytes) => files::write_private(&spare, &bytes, Durability::Lazy),
-        None => files::optional(fs::remove_file(&spare)).map(drop).during("delete", &spare),
+        None => files::remove(&spare),
     }
 }
 
@@ -194,10 +194,7 @@ impl<T: Serialize + DeserializeOwned> StateFile<'_, T> {
     pub fn remove(&self) -> Result<()> {
         let path = self.path();
         // The spare goes first, so that a crash leaves no spare alone, and again in case a reader has just made one.
-        for file in [spare_of(&path), path.clone(), spare_of(&path)] {
-            files::optional(fs::remove_file(&file)).during("delete", &file)?;
-        }
-        Ok(())
+        [spare_of(&path), path.clone(), spare_of(&path)].iter().try_for_each(|file| files::remove(file))
     }
 }
 
@@ -245,16 +242,10 @@ impl<T: Serialize + DeserializeOwned> StateLog<T> {
 
     /// Replaces the whole log. A line that is appended in the same instant may be lost.
     pub fn replace(&self, paths: &Paths, key: &str, entries: &[T]) -> Result<()> {
-        if let Some(damage) = self.damage_of(paths, key) {
+        if let Some(damage) = self.damage(paths, key) {
             damage.keep_copy(paths)?;
         }
         files::write_private(&self.kind.path(paths, key), &lines(entries)?, Durability::Lazy)
-    }
-
-    fn damage_of(&self, paths: &Paths, key: &str) -> Option<Damage> {
-        let (entries, is_whole) = self.inspect(paths, key);
-        let cause = "some of its lines cannot be read".to_owned();
-        (!is_whole).then(|| Damage::new(paths, self.kind, self.kind.name(key), cause, lines(&entries).ok()))
     }
 }
 
@@ -264,6 +255,8 @@ impl<T: Serialize + DeserializeOwned> Checked for StateLog<T> {
     }
 
     fn damage(&self, paths: &Paths, key: &str) -> Option<Damage> {
-        self.damage_of(paths, key)
+        let (entries, is_whole) = self.inspect(paths, key);
+        let cause = "some of its lines cannot be read".to_owned();
+        (!is_whole).then(|| Damage::new(paths, self.kind, self.kind.name(key), cause, lines(&entries).ok()))
     }
 }

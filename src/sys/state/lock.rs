@@ -19,14 +19,10 @@ pub const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 /// Refuses state from a later version, which this one could misread or damage.
 pub fn check_format(paths: &Paths) -> Result<()> {
     let stored = files::read_text(&Kind::Format.path(paths, "")).ok().flatten();
-    match stored.and_then(|text| text.trim().parse::<u32>().ok()) {
-        Some(found) if found > FORMAT => Err(Error::new(
-            Code::TooNew,
-            format!("{} is in format {found}, and this version reads {FORMAT}", paths.tilde(&paths.state)),
-            "Install a newer brain. Nothing was changed.",
-        )),
-        _ => Ok(()),
-    }
+    let found = stored.and_then(|text| text.trim().parse::<u32>().ok());
+    let Some(found) = found.filter(|found| *found > FORMAT) else { return Ok(()) };
+    let message = format!("{} is in format {found}, and this version reads {FORMAT}", paths.tilde(&paths.state));
+    Err(Error::new(Code::TooNew, message, "Install a newer brain. Nothing was changed."))
 }
 
 /// Held until dropped. The system releases it when a process dies, so it never goes stale.

@@ -14,7 +14,7 @@ use crate::{
         notes::{numbered, remember},
     },
     search::related,
-    store::{AgentScope, Catalog, Store, activity::missions::PROPOSED},
+    store::{AgentScope, Catalog, Store, activity::background::PROPOSED},
     sys::{
         display::{clip, one_line},
         error::{Code, Result},

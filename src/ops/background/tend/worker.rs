@@ -22,11 +22,9 @@ use crate::{
     store::{
         Store,
         activity::{
+            background::{HookRun, RUNS, WORKER_LOCK, WorkerStatus},
             conversation::Conversation,
-            hook_runs::HookRun,
-            missions::RUNS,
             usage,
-            worker_status::{WORKER_LOCK, WorkerStatus},
             workspace::Workspace,
         },
         knit::provenance,

@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::{
     agents::{self, claude::folders},
     ops::setup::connect::probe,
-    store::activity::hook_runs::HookRun,
+    store::activity::background::HookRun,
 };
 
 pub const CHECK: Check = Check {

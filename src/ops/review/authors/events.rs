@@ -18,7 +18,7 @@ use crate::{
     checks::secrets,
     store::{
         Revision, Store, Summaries,
-        activity::edits::HookedEdit,
+        activity::conversation::HookedEdit,
         commits::{Arrival, FileCommit},
         git::Repository,
         history::{Actor, OperationKind},

@@ -13,7 +13,7 @@ use crate::{
         hook::{Hook, TIMEOUT_SECONDS},
         settings,
     },
-    store::{Store, activity::hook_runs::HookRun},
+    store::{Store, activity::background::HookRun},
     sys::{
         display::{clip, one_line},
         error::Result,

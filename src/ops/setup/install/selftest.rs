@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
-    store::activity::worker_status::WORKER_LOCK,
+    store::activity::background::WORKER_LOCK,
     sys::{
         display::clip,
         error::{Code, Error, IoContext, Result},

@@ -71,11 +71,8 @@ impl InstructionNames {
         let by_rule = self.rules.iter().filter_map(|name| {
             Some(path.split_once(name.as_str()).filter(|(_, rest)| rest.is_empty() || rest.starts_with('/'))?.0)
         });
-        by_file
-            .chain(by_rule)
-            .filter(is_folder)
-            .min_by_key(|before| before.len())
-            .map(|before| before.trim_end_matches('/'))
+        let outermost = by_file.chain(by_rule).filter(is_folder).min_by_key(|before| before.len())?;
+        Some(outermost.trim_end_matches('/'))
     }
 }
 
