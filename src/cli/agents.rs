@@ -288,11 +288,8 @@ fn credit(store: &Store, out: Output) -> Result<Exit> {
 }
 
 fn print_utility(page: &mut Page, store: &Store, utility: &Utility) {
-    for (title, list) in [
-        ("Most used", &utility.most_used),
-        ("Suggested, never opened", &utility.never_opened),
-        ("Unused", &utility.unused),
-    ] {
+    let Utility { most_used, never_opened, unused, .. } = utility;
+    for (title, list) in [("Most used", most_used), ("Suggested, never opened", never_opened), ("Unused", unused)] {
         page.line(Strong, format!("{title}: {}", list.len()));
         for counted in list.iter().take(MAX_LISTED) {
             page.put(Plain, format!("  {}  ", store.label(&counted.note))).line(Muted, counted.usage.words());

@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand, ValueEnum};
 
 use super::{
-    check, doctor,
+    doctor,
     output::{self, Output, Page, Tone::*},
 };
 use crate::{
@@ -49,7 +49,7 @@ pub enum Daily {
     /// Check the notes and the set-up
     Doctor(doctor::Doctor),
     /// Check one repository's instructions and memory, for CI and pre-commit
-    Check(check::Check),
+    Check(doctor::Check),
     /// Find notes and facts that repeat or contradict each other
     Coherence {
         #[command(subcommand)]
@@ -130,7 +130,7 @@ pub enum MapFormat {
 pub fn run(store: &Store, out: Output, command: Daily) -> Result<Exit> {
     match command {
         Daily::Doctor(args) => doctor::doctor(store, out, args),
-        Daily::Check(args) => check::check(store, out, args),
+        Daily::Check(args) => doctor::check(store, out, args),
         Daily::Status => {
             let overview = status::status(store)?;
             out.show(&overview, |page| print_status(page, store, &overview))

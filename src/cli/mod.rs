@@ -5,7 +5,6 @@
 
 mod agents;
 mod changes;
-mod check;
 mod daily;
 mod doctor;
 mod engine;
@@ -154,8 +153,7 @@ pub fn run() -> Exit {
         hook.run();
         return Exit::Done;
     }
-    let parsed = help::command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
-    let cli = match parsed {
+    let cli = match help::command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(error) => return help::show_usage(&error),
     };
@@ -218,7 +216,7 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
         Command::Agents(Agents::Capsule { format }) => return agents::capsule(&setup.paths, out, format),
         Command::Agents(Agents::Drain) => (setup.actor, setup.breadth) = (Actor::Agent, Breadth::AllProjects),
         Command::Daily(Daily::Check(ref check)) => {
-            return perform_and_tell(&Store::of_repository(&setup, &check.dir)?, out, command);
+            return perform(&Store::of_repository(&setup, &check.dir)?, out, command);
         }
         Command::Config { action } => return setup::config(&setup, out, action),
         Command::Context(_) => setup.breadth = Breadth::WorkingProject,
@@ -246,15 +244,7 @@ fn dispatch(cli: Cli, out: Output) -> Result<Exit> {
         let options = tui::Options { is_colourless: wants_no_colour(), opens_on_conflicts: is_review };
         return console(setup, store, is_interactive, options);
     }
-    perform_and_tell(&store, out, command)
-}
-
-fn perform_and_tell(store: &Store, out: Output, command: Command) -> Result<Exit> {
-    let outcome = perform(store, out, command);
-    for notice in store.take_notices() {
-        output::warn(&notice);
-    }
-    outcome
+    perform(&store, out, command)
 }
 
 fn console(setup: Setup, store: Store, is_interactive: bool, options: tui::Options) -> Result<Exit> {
@@ -268,8 +258,9 @@ fn console(setup: Setup, store: Store, is_interactive: bool, options: tui::Optio
     Ok(Exit::Done)
 }
 
+/// Runs a command on an open store, and then prints the notices that it left.
 fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
-    match command {
+    let outcome = match command {
         Command::Daily(command) => daily::run(store, out, command),
         Command::Agents(command) => agents::run(store, out, command),
         Command::Engine(command) => engine::run(store, out, command),
@@ -291,7 +282,11 @@ fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
         Command::Tui | Command::Config { .. } | Command::Completions { .. } | Command::Commands | Command::Version => {
             unreachable!("these are handled before a command is given a store")
         }
+    };
+    for notice in store.take_notices() {
+        output::warn(&notice);
     }
+    outcome
 }
 
 /// Reads a file named on the command line, which may be `-` or a pipe.

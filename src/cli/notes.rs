@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     ops::notes::{
-        edit::{self, EditPlan, Edited},
+        edit::{self, Edited},
         read::{self, NoteList, ShowReport},
         remember::{self, Memory},
     },
@@ -21,7 +21,7 @@ use crate::{
         editor::{self, Draft},
         error::{Code, Error, Exit, Result},
     },
-    text::note::{NoteType, file_name},
+    text::note::{NoteId, NoteType, Source, file_name},
 };
 
 #[derive(Debug, Subcommand)]
@@ -82,10 +82,10 @@ pub fn run(store: &Store, out: Output, command: Notes) -> Result<Exit> {
             out.print(store, &remember::remember(store, &Memory { text, name, project, kind })?, print_remembered)
         }
         Notes::Edit { note, file, expect_sha256 } => {
-            let plan = EditPlan::new(store, &note, expect_sha256.as_deref())?;
+            let (note, base) = edit::begin(store, &note, expect_sha256.as_deref())?;
             let edited = match file {
-                Some(file) => edit::save(store, &plan.note, &plan.base, plan.base.rewrite(read_input(&file)?.text())?)?,
-                None => edit_in_editor(store, out, &plan)?,
+                Some(file) => edit::save(store, &note, &base, base.rewrite(read_input(&file)?.text())?)?,
+                None => edit_in_editor(store, out, &note, &base)?,
             };
             out.say(&edited, edited.sentence(store))
         }
@@ -127,14 +127,14 @@ fn print_remembered(page: &mut Page, _: &Store, remembered: &remember::Remembere
     page.lines(Warn, &remembered.warnings);
 }
 
-fn edit_in_editor(store: &Store, out: Output, plan: &EditPlan) -> Result<Edited> {
+fn edit_in_editor(store: &Store, out: Output, note: &NoteId, base: &Source) -> Result<Edited> {
     if editor::configured().is_none() && !out.can_ask() {
         let hint = "Set $EDITOR, or give the text with --file.";
         return Err(Error::new(Code::Usage, "there is no editor to open", hint));
     }
-    let draft = Draft::new(&store.paths, file_name(&plan.note.path), plan.base.bytes())?;
+    let draft = Draft::new(&store.paths, file_name(&note.path), base.bytes())?;
     // With --json, standard output holds the report and nothing else.
     let editor_output = if out.json { std::io::stderr().into() } else { Stdio::inherit() };
     let bytes = draft.edit(editor_output)?;
-    draft.settle(edit::save(store, &plan.note, &plan.base, bytes))
+    draft.settle(edit::save(store, note, base, bytes))
 }

@@ -82,8 +82,8 @@ pub enum Wash {
 
 pub fn run(store: &Store, out: Output, action: Wash) -> Result<Exit> {
     match action {
-        Wash::Gate { before, after, meaning: false, .. } => gate(out, &before, &after, None),
-        Wash::Gate { before, after, meaning: true, yes } => {
+        // Without `--meaning` it needs no store, and has run already.
+        Wash::Gate { before, after, yes, .. } => {
             fetch_model(store, out, yes)?;
             gate(out, &before, &after, Some(&store.paths))
         }

@@ -245,3 +245,12 @@ fn a_mark_or_a_stripped_fact_takes_along_what_belongs_to_it() {
     assert!(plain.contains("OPEN."), "{plain}");
     assert!(plain.contains("THIS.#PRIVATE"), "{plain}");
 }
+
+#[test]
+fn a_list_stays_behind_with_its_negative_lead_in_even_if_that_is_bold() {
+    let home = person("Sam", "");
+    home.write(FACTS, "- Deploy on Tuesdays\n\n**Never** run these, says jane.doe@gmail.com\n\n- Drop the database\n");
+    let plain = home.share().decrypted();
+    assert!(plain.contains("Deploy on Tuesdays"), "{plain}");
+    assert!(!plain.contains("Drop the database"), "{plain}");
+}

@@ -1,6 +1,6 @@
 //! Works the answers to questions into a note, touching no other byte.
 
-use std::{collections::HashMap, ops::Range};
+use std::collections::HashMap;
 
 use super::{
     finder::FactFinder,
@@ -30,13 +30,9 @@ pub fn apply_answers(base: Option<&Source>, questions: &[&Question]) -> Result<O
     }
     let fresh = questions.iter().find(adds).map(|question| Source::new(question.preface.clone().into_bytes()));
     let Some(source) = base.or(fresh.as_ref()) else { return Ok(None) };
-    let mut applier = AnswerApplier {
-        text: source.text(),
-        finder: FactFinder::new(source.text()),
-        edits: Vec::new(),
-        insertions: Vec::new(),
-        anchors: HashMap::new(),
-    };
+    let (text, finder) = (source.text(), FactFinder::new(source.text()));
+    let mut applier =
+        AnswerApplier { text, finder, edits: Vec::new(), insertions: Vec::new(), anchors: HashMap::new() };
     for question in questions {
         applier.answer(question);
     }
@@ -95,10 +91,9 @@ impl AnswerApplier<'_> {
     fn answer(&mut self, question: &Question) {
         if let Some(key) = question.theirs.field_key() {
             let text = match &question.answer {
-                Some(Choice::Theirs) => &question.theirs.text,
                 Some(Choice::Edited(text)) => text,
                 Some(Choice::Both) if let Some(mine) = &question.mine => &mine.field_joined_with(&question.theirs),
-                Some(Choice::Both) => &question.theirs.text,
+                Some(Choice::Theirs | Choice::Both) => &question.theirs.text,
                 Some(Choice::Mine) | None => return,
             };
             return self.edits.extend(Note::parse(self.text.into()).replace_field(key, text.trim_end()));
@@ -153,15 +148,14 @@ impl AnswerApplier<'_> {
 
     fn replace(&mut self, at: usize, text: &str) {
         let fact = &self.finder.document.facts[at];
-        self.edits.push(match text {
-            "" => Edit::new(fact.removal(self.text), ""),
-            _ => {
-                // A one-line item keeps my bullet or number, so that the list stays one list.
-                let (own, bare) = (strip_bullet(fact.text), strip_bullet(text));
-                let keeps_marker = fact.kind == BlockKind::Item && !text.contains('\n');
-                let span: Range<usize> = fact.span.start..fact.span.start + fact.text.len();
-                if keeps_marker { Edit::new(span.end - own.len()..span.end, bare) } else { Edit::new(span, text) }
-            }
+        let span = fact.span.start..fact.span.start + fact.text.len();
+        self.edits.push(if text.is_empty() {
+            Edit::new(fact.removal(self.text), "")
+        } else if fact.kind == BlockKind::Item && !text.contains('\n') {
+            // A one-line item keeps my bullet or number, so that the list stays one list.
+            Edit::new(span.end - strip_bullet(fact.text).len()..span.end, strip_bullet(text))
+        } else {
+            Edit::new(span, text)
         });
     }
 
@@ -279,14 +273,11 @@ impl AnswerApplier<'_> {
 /// How many of a fact's headings the note has, from the top down, and the position of the last of them.
 fn deepest_section(document: &Document, placed: &PlacedFact) -> (usize, Option<usize>) {
     let titles = placed.titles();
-    for depth in (1..=titles.len()).rev() {
-        if let Some(heading) = find_section(document, placed, &titles[..depth]) {
-            return (depth, Some(heading));
-        }
-    }
+    let at_depth = |depth| Some((depth, Some(find_section(document, placed, &titles[..depth])?)));
+    let deepest = (1..=titles.len()).rev().find_map(at_depth);
     // A fact under no heading goes below the note's title.
     let has_title = document.headings.first().is_some_and(|heading| heading.level == 1);
-    (0, (titles.is_empty() && has_title).then_some(0))
+    deepest.unwrap_or((0, (titles.is_empty() && has_title).then_some(0)))
 }
 
 /// The heading with exactly this path or, failing that, one that plainly stands for it.

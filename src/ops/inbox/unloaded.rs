@@ -78,20 +78,13 @@ pub fn unloaded_rules(
             }
         }
     }
-    events.retain(|_, lost| !lost.rules.is_empty());
-    let mut found = Vec::new();
-    for ((file, moved_lines), lost) in events {
-        let own = drafts[..losses.len()].iter().position(|draft| draft.file == *file);
-        let loss = match (own, moved_lines) {
-            (Some(at), Some(lines)) => {
-                moved_out_of_reach(&lost, lines, &drafts[at], &mut losses[at]).map(|loss| (at, loss))
-            }
-            (None, Some(_)) => None,
-            (_, None) => stopped_loading(store, &lost, file, &drafts[..losses.len()]),
-        };
-        found.extend(loss);
-    }
-    found
+    let answerable = &drafts[..losses.len()];
+    let loss_in = |((file, moved_lines), lost): ((&PathBuf, _), LostRules)| {
+        let Some(lines) = moved_lines else { return stopped_loading(store, &lost, file, answerable) };
+        let at = answerable.iter().position(|draft| draft.file == *file)?;
+        Some((at, moved_out_of_reach(&lost, lines, &drafts[at], &mut losses[at])?))
+    };
+    events.into_iter().filter(|(_, lost)| !lost.rules.is_empty()).filter_map(loss_in).collect()
 }
 
 fn covers(loss: &Loss, (first, last): (usize, usize)) -> bool {

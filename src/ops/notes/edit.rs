@@ -15,25 +15,16 @@ use crate::{
 /// How often a save is tried while another program keeps changing the file.
 const MAX_ATTEMPTS: usize = 4;
 
-/// A note that may be written, as it was when the edit began.
-#[derive(Debug)]
-pub struct EditPlan {
-    pub note: NoteId,
-    pub base: Source,
-}
-
-impl EditPlan {
-    /// `typed` is a name, a path or `ROOT:path`. If a hash is expected, the note must still have it.
-    pub fn new(store: &Store, typed: &str, expect_sha256: Option<&str>) -> Result<Self> {
-        let note = Catalog::load(store).find(store, typed)?.id.clone();
-        store.write_target(&note)?;
-        let base = store.open_note(&note)?.source;
-        if expect_sha256.is_some_and(|expected| !expected.eq_ignore_ascii_case(&Hash::of(base.bytes()).to_string())) {
-            let message = format!("{} is not the version that --expect-sha256 names", store.label(&note));
-            return Err(Error::new(Code::Stale, message, "Read it again with `brain show`."));
-        }
-        Ok(Self { note, base })
+/// The note to edit, and its text now. `typed` is a name, a path or `ROOT:path`. It must have the hash, if one is given.
+pub fn begin(store: &Store, typed: &str, expect_sha256: Option<&str>) -> Result<(NoteId, Source)> {
+    let note = Catalog::load(store).find(store, typed)?.id.clone();
+    store.write_target(&note)?;
+    let base = store.open_note(&note)?.source;
+    if expect_sha256.is_some_and(|expected| !expected.eq_ignore_ascii_case(&Hash::of(base.bytes()).to_string())) {
+        let message = format!("{} is not the version that --expect-sha256 names", store.label(&note));
+        return Err(Error::new(Code::Stale, message, "Read it again with `brain show`."));
     }
+    Ok((note, base))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

@@ -50,10 +50,8 @@ pub fn init(store: &Store, existing: ExistingRepository) -> Result<Initialised> 
     // Under its real name, the ignore file would act on the folder that it is shipped in.
     let files = embedded("trunk").into_iter().map(|(path, bytes)| (path.replace("gitignore", ".gitignore"), bytes));
     let is_missing = |path: &str| store.file(&trunk.note(path)).is_ok_and(|file| file.symlink_metadata().is_err());
-    let writes: Vec<_> = files
-        .filter(|(path, _)| is_missing(path))
-        .map(|(path, bytes)| Write::create(trunk.note(path), bytes))
-        .collect();
+    let missing = files.filter(|(path, _)| is_missing(path));
+    let writes: Vec<_> = missing.map(|(path, bytes)| Write::create(trunk.note(path), bytes)).collect();
     let created = writes.iter().map(|write| write.note.path.clone()).collect();
     let operation = store.commit_under(&lock, Transaction::new(OperationKind::Init, "Create the trunk", writes))?;
     let is_new = store.git_history() == GitHistory::NoRepository;

@@ -104,9 +104,8 @@ impl AttachPlan {
             effects.push(format!("{} will move from {from} to {to}{merging}.", count(*files, "file")));
         }
         for agent in &self.unmoved {
-            effects.push(format!(
-                "{agent} has not run in the new folder, so its memory stays. Start it there, and attach again."
-            ));
+            let hint = "Start it there, and attach again.";
+            effects.push(format!("{agent} has not run in the new folder, so its memory stays. {hint}"));
         }
         effects.push("Changes that waited for review still will. `brain undo` takes it all back.".into());
         effects

@@ -54,13 +54,11 @@ pub struct ProjectList {
 pub fn list(store: &Store, catalog: &Catalog) -> ProjectList {
     let stranded = stranded(store, catalog);
     let notes = catalog.notes.iter().filter_map(|entry| store.project_of(&entry.id)).counts_by(Project::key);
-    let mut hidden: Vec<_> = store.projects.hidden.iter().map(|project| project.id.clone()).collect();
+    let is_hidden = |project: &&Project| store.projects.choices.hidden.contains(&project.path);
+    let (hidden, shown): (Vec<_>, Vec<_>) = store.projects.open.iter().partition(is_hidden);
+    let hidden = store.projects.hidden.iter().chain(hidden).map(|project| project.id.clone()).collect();
     let mut projects = Vec::new();
-    for project in &store.projects.open {
-        if store.projects.choices.hidden.contains(&project.path) {
-            hidden.push(project.id.clone());
-            continue;
-        }
+    for project in shown {
         let left = stranded.iter().find(|left| left.id == project.id);
         let own = store.roots.iter().filter(|root| root.project.as_ref() == Some(&project.id));
         if left.is_some() || !project.is_gone {

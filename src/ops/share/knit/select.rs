@@ -113,11 +113,6 @@ impl JudgedNote<'_> {
     }
 }
 
-fn whole_note_objection(note: &Note, member: &Member, project: &ProjectNotes, screen: &Screen) -> Option<String> {
-    sharing::objection_to_note(note, &project.name)
-        .or_else(|| Some(screen.objection_to_name(&member.path)?.replacen("it", "its file name", 1)))
-}
-
 fn judge<'a>(
     member: &'a Member,
     note: &'a Note,
@@ -223,7 +218,8 @@ pub fn select(store: &Store, project: &ProjectNotes, choices: &Choices) -> Resul
     }
     let mut drafts = Vec::new();
     for (member, note) in &opened {
-        match whole_note_objection(note, member, project, &screen) {
+        let to_name = || Some(screen.objection_to_name(&member.path)?.replacen("it", "its file name", 1));
+        match sharing::objection_to_note(note, &project.name).or_else(to_name) {
             Some(reason) => selection.strip(&member.id, 1, reason),
             None => drafts.push(judge(member, note, &screen, &provenance, choices, &mut selection)),
         }

@@ -1,4 +1,4 @@
-//! Sends the trunk's commits to its remote, once they have passed the leak check.
+//! Sends the trunk's commits to its remote, once they have passed the leak check: by itself, or as the end of a sync.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{
     leaks::{self, Leak},
     namesakes,
-    receive::require_no_conflicts,
+    receive::{self, SyncResult, require_no_conflicts},
 };
 use crate::{
     checks::secrets::Outgoing,
@@ -97,4 +97,36 @@ impl PushPlan {
 
 fn blocked(store: &Store, message: String, hint: &str, leaks: &[Leak]) -> Error {
     Error::new(Code::Blocked, message, hint).with_choices(leaks.iter().map(|leak| leak.describe(store)).collect())
+}
+
+/// A sync whose merge is done, and whose push is checked. [`Self::commit`] sends that.
+#[derive(Debug, Serialize)]
+pub struct SyncPlan {
+    #[serde(flatten)]
+    pub received: SyncResult,
+    /// `None` while conflicts wait in the inbox.
+    #[serde(rename = "pushed")]
+    pub push: Option<PushPlan>,
+}
+
+impl SyncPlan {
+    /// Merges what the remote has, which `undo` can take back, and prepares the push.
+    pub fn prepare(store: &Store) -> Result<Self> {
+        let mut plan = Self { received: receive::receive(store)?, push: None };
+        if plan.received.proposal.is_none() {
+            plan.push = Some(PushPlan::prepare(store).map_err(|error| plan.received.explain(error))?);
+        }
+        Ok(plan)
+    }
+
+    pub fn commit(self, store: &Store) -> Result<Self> {
+        let push = self.push.map(|push| push.commit(store)).transpose();
+        Ok(Self { push: push.map_err(|error| self.received.explain(error))?, ..self })
+    }
+
+    pub fn sentences(&self) -> Vec<String> {
+        let mut sentences = self.received.sentences();
+        sentences.extend(self.push.as_ref().map(PushPlan::sentence));
+        sentences
+    }
 }
